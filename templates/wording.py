@@ -10,12 +10,12 @@ from jinja2 import Environment
 
 from problems.answers.rounding import tex
 from problems.answers.vector import point_tex
-from problems.given import read_given
-from problems.kinds import kind_named
 from problems.maths.points import squared_norm
-from problems.maths.seeding import greatest
-from problems.mistakes import first_misscore, first_slip
-from problems.question import Part, Question
+from problems.questions.given import read_given
+from problems.questions.question import Part, Question
+from problems.topics import kind_named
+from problems.topics.kmeans.maths.seeding import greatest
+from problems.topics.kmeans.mistakes import first_misscore, first_slip
 from templates import notation
 from templates.environment import ROOT, new_environment
 from templates.figures import scene
@@ -27,7 +27,7 @@ FORMS = "shared/forms.md.j2"
 
 @cache
 def statements() -> dict[str, dict[str, str]]:
-    return tomllib.loads((ROOT / "kinds" / "concept.toml").read_text("utf-8"))
+    return tomllib.loads((ROOT / "topics/kmeans" / "concept.toml").read_text("utf-8"))
 
 
 @cache
@@ -72,7 +72,7 @@ class Wording:
             words: Passage = msgspec.convert(stored, Passage)
             return words if figures else without_figures(words)
         kind = self.question.kind
-        module = own_template(self._folder, kind) if self._folder else _ours(f"kinds/{kind}.md.j2")
+        module = own_template(self._folder, kind) if self._folder else _ours(f"topics/kmeans/{kind}.md.j2")
         asks = [[part.ask for part in self.question.parts.values()]] if macro == "solution" else []
         return passage(getattr(module, macro), *self._solved, *names, *asks, figures=figures)
 

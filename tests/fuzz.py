@@ -13,7 +13,7 @@ with atheris.instrument_imports(include=["problems", "grader"]):
     from grader.reading.notebook.cells import Cell
     from problems.answers import Labels, Line, Number, Region, Set, Vector
     from problems.answers.choice import Choice
-    from problems.question import Part
+    from problems.questions.question import Part
 
 KEYS = [
     (Number(), "1/3"),

@@ -8,7 +8,7 @@ import pytest
 from grader import InputError, generate, mark_answer
 from grader.demo.week import run_demo
 from grader.issuing.quiz_file import QuestionEntry, QuizEntry
-from problems.kinds import KINDS, kind_named
+from problems.topics import KINDS, kind_named
 from tests.grader.grading.test_lms import MOODLE
 from tests.support import ROOT, Week, kmquiz, zipped
 

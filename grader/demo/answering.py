@@ -8,7 +8,7 @@ from random import Random
 
 from grader.store.key import Questions
 from problems.answers import rounding
-from problems.question import Part
+from problems.questions.question import Part
 
 _FRACTION = re.compile(r"[0-9]+/[0-9]+")
 

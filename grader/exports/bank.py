@@ -13,8 +13,8 @@ import msgspec
 
 from grader.store.key import Key, questions_of
 from problems.answers import AnyType, Labels, Number, Set, rounding
-from problems.forms import in_form
-from problems.question import Form, Part
+from problems.questions.forms import in_form
+from problems.questions.question import Form, Part
 from templates.passage import Passage, part_title
 from templates.wording import Wording, form_words
 

@@ -16,7 +16,7 @@ from grader.store.results import decimal
 from problems.answers import Line, Number, Vector, rounding
 from problems.answers.base import counted
 from problems.answers.choice import Choice
-from problems.question import Form, Part
+from problems.questions.question import Form, Part
 from templates.environment import render
 from templates.figures.png import png
 from templates.figures.scene import Scene

@@ -11,8 +11,9 @@ from grader.grading.overrides import CHECKED, EVERYONE, ON_TIME, Overrides
 from grader.grading.policy import is_late
 from grader.matching.choosing import Chosen, choose
 from grader.matching.owners import Claim
+from grader.store.answers import typed_of
 from grader.store.key import Key
-from grader.store.results import Concern, Decision, Policy, Result, typed_of
+from grader.store.results import Concern, Decision, Policy, Result
 
 
 def _subject(name: str, chosen: Chosen) -> str:

@@ -9,10 +9,11 @@ from msgspec.structs import replace
 from grader.grading.overrides import CHECKED
 from grader.matching.choosing import ACCEPT
 from grader.reading.meaning import meanings
+from grader.store.answers import Answer, typed_of
 from grader.store.key import Questions
-from grader.store.results import Answer, Concern, Decision, PartResult, Result, Status, Submission, typed_of
+from grader.store.results import Concern, Decision, PartResult, Result, Status, Submission
 from problems.answers.rounding import parse_rational
-from problems.marking import Mark, Verdict, mark_question
+from problems.questions.marking import Mark, Verdict, mark_question
 
 
 class Case(msgspec.Struct, frozen=True, gc=False):

@@ -2,7 +2,8 @@
 
 from datetime import datetime
 
-from grader.store.results import Origin, Policy
+from grader.store.origins import Origin
+from grader.store.results import Policy
 from problems.answers import Number
 from problems.errors import InputError
 

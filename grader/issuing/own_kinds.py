@@ -10,7 +10,7 @@ from traceback import extract_tb
 
 from problems.errors import InputError, unknown
 from problems.kind import AnyKind, Kind
-from problems.kinds import KINDS
+from problems.topics import KINDS
 from templates.wording import MACROS, own_template
 
 

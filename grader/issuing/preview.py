@@ -15,7 +15,7 @@ from grader.store.folder import write_whole
 from grader.store.results import decimal
 from grader.workers import spread
 from problems.errors import InputError
-from problems.question import Question
+from problems.questions.question import Question
 from templates.pages import render_page
 
 SAMPLE = 200

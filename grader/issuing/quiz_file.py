@@ -18,11 +18,11 @@ from grader.store.key import Mode
 from grader.store.tables import as_text
 from problems.drawing.variant import Recipe
 from problems.errors import InputError, unknown
-from problems.given import in_plain_words, read_given
 from problems.kind import AnyKind, Difficulty, Settings
-from problems.kinds import KINDS, kind_named
-from problems.marking import DECIMALS
-from problems.question import Form
+from problems.questions.given import in_plain_words, read_given
+from problems.questions.marking import DECIMALS
+from problems.questions.question import Form
+from problems.topics import KINDS, kind_named
 
 MAX_BYTES, MAX_QUESTIONS = 2**20, 100
 _TAKEN = {

@@ -14,7 +14,7 @@ from grader.store.key import Questions, Sheet
 from problems.drawing.contract import breaches
 from problems.drawing.variant import Recipe, draw, seed_of
 from problems.errors import InputError
-from problems.kinds import KINDS
+from problems.topics import KINDS
 from templates.wording import Wording
 
 

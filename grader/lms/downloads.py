@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
-from grader.store.results import Origin
+from grader.store.origins import Origin
 
 _CANVAS = re.compile(
     r"(?:(.*?)_)??((?:LATE|late)_)?(?:([0-9]+)|anon_([A-Za-z0-9]+))_(?:([0-9]{1,18})_|(?=(?:link|text)\.html$))"

@@ -9,11 +9,12 @@ from grader.reading.files import File, Unopenable, close_zips, files_in
 from grader.reading.submission import read_submission
 from grader.reading.typed_table import typed_submissions
 from grader.store.folder import KEY, NOTEBOOKS
-from grader.store.results import Origin, Submission
+from grader.store.origins import Origin
+from grader.store.results import Submission
 from grader.store.tables import SUFFIXES
 from grader.workers import spread
 from problems.errors import InputError
-from problems.question import Part
+from problems.questions.question import Part
 
 GRADESCOPE_METADATA = "submission_metadata.yml"
 HEAVY = 2**20  # bytes; a queue of such files for the helpers would fill the memory

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from grader.reading.notebook.code import could_run
-from grader.store.results import Answer
+from grader.store.answers import Answer
 from problems.answers.base import AnswerType, Reading
-from problems.question import Question
+from problems.questions.question import Question
 
 _TABLE = re.compile(r"[\w .]*\n[\w .-]* [-0-9]")  # as pandas shows one
 RUN_IT = "If code computes it, end the cell with the answer's name, run the cell and save the notebook."

@@ -7,8 +7,9 @@ from typing import Any
 
 from grader.reading.notebook.answers import STUDENT_ID, UNTOUCHED, find_answers
 from grader.reading.notebook.cells import Cell
-from grader.store.results import Origin, Submission
-from problems.question import Part
+from grader.store.origins import Origin
+from grader.store.results import Submission
+from problems.questions.question import Part
 
 MAX_CELLS, MAX_CODE = 5000, 200_000
 IDENTITY = re.compile(

@@ -7,10 +7,12 @@ from pathlib import Path
 
 from grader.lms.downloads import moments
 from grader.lms.roster import is_roster_heading, people_in
-from grader.store.results import Answer, Origin, Submission
+from grader.store.answers import Answer
+from grader.store.origins import Origin
+from grader.store.results import Submission
 from grader.store.tables import read_table
 from problems.errors import InputError
-from problems.spelling.plain.tidy import MAX_LENGTH
+from problems.parsing.plain.tidy import MAX_LENGTH
 
 # A spreadsheet turns 1/3 into the first of March, and 2027-03-01 would then pass for a subtraction.
 _DATE = re.compile(

@@ -8,7 +8,7 @@ import msgspec
 
 from grader.store.folder import FORMAT, KEY, load
 from problems.errors import InputError
-from problems.question import Part, Question
+from problems.questions.question import Part, Question
 
 Mode: TypeAlias = Literal["graded", "practice"]
 Questions: TypeAlias = dict[str, Question]

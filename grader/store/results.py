@@ -6,44 +6,12 @@ from typing import Literal, TypeAlias
 
 import msgspec
 
+from grader.store.answers import Answer
 from grader.store.folder import FORMAT, RESULTS, load
-from problems.marking import Verdict
+from grader.store.origins import Origin
+from problems.questions.marking import Verdict
 
 Status: TypeAlias = Literal["graded", "review", "missing"]
-
-
-class Answer(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
-    """What a file says after one part's `=`."""
-
-    typed: str
-    expanded: str = ""  # with the student's own names replaced by what they stand for
-    computed: bool = False
-    outputs: tuple[str, ...] = ()  # what the saved output shows for it
-    rivals: tuple["Answer", ...] = ()  # earlier answers in other cells
-    doubt: str = ""  # why a person should look, whatever it says
-    in_cell: bool = True  # false for a table's cell or a prompt, where code cannot be run
-    spoilt: str = ""  # why it cannot be trusted at all
-
-
-def typed_of(answer: Answer | None) -> str:
-    """The student's own text, with its output where that is what counts."""
-    if answer is None:
-        return ""
-    return f"{answer.typed}  →  {answer.outputs[0]}" if answer.computed and answer.outputs else answer.typed
-
-
-class Origin(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
-    """What an LMS's download says of a file."""
-
-    lms: str = ""
-    account: str = ""  # the LMS's own number for the sender
-    ids: tuple[str, ...] = ()  # ids that people know, like a login
-    name: str = ""
-    time: str = ""
-    unclear_time: str = ""  # as written, where it cannot be read for sure
-    serial: int = 0  # Canvas numbers files as they arrive
-    late: bool = False
-    prefix: str = ""  # how feedback must be named to get back to the sender
 
 
 class Submission(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):

@@ -9,13 +9,15 @@ from typing import Any
 from grader.reading.files import MAX_FILE
 from grader.reading.meaning import meanings
 from grader.reading.submission import NotANotebook, cells_of, decoded, submission_of
+from grader.store.answers import Answer, typed_of
 from grader.store.key import Sheet
-from grader.store.results import Answer, Origin, decimal, typed_of
+from grader.store.origins import Origin
+from grader.store.results import decimal
 from grader.student.sheet import PACKED, unpacked
 from problems.answers.base import Reading
 from problems.errors import InputError
-from problems.marking import Mark, mark_question
-from problems.question import Part, Question
+from problems.questions.marking import Mark, mark_question
+from problems.questions.question import Part, Question
 from templates.checks import check_passage
 from templates.passage import Passage
 

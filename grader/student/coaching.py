@@ -8,8 +8,8 @@ from grader.store.key import Sheet
 from problems.drawing.variant import Recipe, draw, seed_of
 from problems.errors import unknown
 from problems.kind import Settings
-from problems.kinds import kind_named
-from problems.marking import DECIMALS
+from problems.questions.marking import DECIMALS
+from problems.topics import kind_named
 from templates.passage import Passage, steps
 from templates.wording import Wording
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 from grader.reading.notebook.answers import STUDENT_ID, UNTOUCHED, find_answers
 from grader.reading.notebook.cells import Cell, label_of, printed_name
 from grader.reading.notebook.statements import statements
+from grader.store.answers import Answer
 from grader.store.key import Sheet
-from grader.store.results import Answer
 from grader.student.checking import check_answers
 from grader.student.sheet import unpacked
 from problems.errors import InputError, unknown

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from itertools import count
 from random import Random
 
-from grader.store.results import Answer
+from grader.store.answers import Answer
 from grader.student.checking import check_answers
 from grader.student.coaching import Coach, fresh
-from problems.kinds import KINDS, kind_named
+from problems.topics import KINDS, kind_named
 from templates.media.terminal import terminal
 
 TRIES = 2

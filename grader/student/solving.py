@@ -11,14 +11,14 @@ from typing import Any
 
 from grader.store.tables import MAX_BYTES, as_text
 from problems.errors import InputError, Undefined
-from problems.given import read_given, write_given
-from problems.kinds import kind_named
-from problems.marking import DECIMALS
-from problems.question import Part, Question
-from problems.spelling import dialects
-from problems.spelling.evaluate import evaluate
-from problems.spelling.plain.tidy import tidy
-from problems.spelling.values import Num, Seq, Unreadable, Value
+from problems.parsing import dialects
+from problems.parsing.evaluate import evaluate
+from problems.parsing.plain.tidy import tidy
+from problems.parsing.values import Num, Seq, Unreadable, Value
+from problems.questions.given import read_given, write_given
+from problems.questions.marking import DECIMALS
+from problems.questions.question import Part, Question
+from problems.topics import kind_named
 from templates.media.terminal import terminal
 from templates.passage import Passage, escaped
 from templates.wording import Wording

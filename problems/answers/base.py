@@ -9,9 +9,9 @@ from typing import Any, ClassVar, Literal, Self
 
 import msgspec
 
-from problems.spelling.evaluate import evaluate
-from problems.spelling.plain.tidy import tidy
-from problems.spelling.values import Refused, Unreadable, Value
+from problems.parsing.evaluate import evaluate
+from problems.parsing.plain.tidy import tidy
+from problems.parsing.values import Refused, Unreadable, Value
 
 _LIST_ARITHMETIC = re.compile(r"\]\)? *[*+]|\* *\(?\[")
 

@@ -6,7 +6,7 @@ from string import ascii_uppercase
 from typing import ClassVar
 
 from problems.answers.base import AnswerType, Reading
-from problems.spelling.values import Refused, Unreadable
+from problems.parsing.values import Refused, Unreadable
 
 _LETTER = re.compile(r"(?i)(?:(?:option|choice|answer):? *)?[(\[{ ]*([a-z])[)\]},. ]*")
 

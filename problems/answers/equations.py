@@ -9,9 +9,9 @@ from typing import Any
 from problems.answers import rounding
 from problems.answers.base import WrongShape
 from problems.maths import halfplanes
-from problems.spelling import dialects, values
-from problems.spelling.plain.rules import rewrite, rules
-from problems.spelling.values import Either, Relation, Root, Seq, Spelt, Unreadable, Value
+from problems.parsing import dialects, values
+from problems.parsing.plain.rules import rewrite, rules
+from problems.parsing.values import Either, Relation, Root, Seq, Spelt, Unreadable, Value
 
 Row = tuple[Fraction, ...]
 

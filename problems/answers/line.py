@@ -21,7 +21,7 @@ from problems.answers.equations import (
     scales,
 )
 from problems.maths import halfplanes
-from problems.spelling.values import Refused, Value
+from problems.parsing.values import Refused, Value
 
 # Between two spellings of one equation.
 _THEREFORE = re.compile(r"(?<==)([^=<>]*?)(?:>=|<=>|⇒|,? i\.e\.,?|,? so |\n)(?=[^=<>]*=)")

@@ -8,9 +8,9 @@ from typing import Any
 
 from problems.answers import rounding
 from problems.answers.base import AnswerType, WrongShape
-from problems.spelling import dialects
-from problems.spelling.plain.rules import rewrite, rules
-from problems.spelling.values import Either, Num, Refused, Relation, Seq, Unreadable, Value, unwrap
+from problems.parsing import dialects
+from problems.parsing.plain.rules import rewrite, rules
+from problems.parsing.values import Either, Num, Refused, Relation, Seq, Unreadable, Value, unwrap
 
 # "J = 43" and "P(x3) = 1/4" name the answer before they give it.
 NAMED = rules((r"^[A-Za-z][A-Za-z0-9_ ]{0,30}(?:\^\w|\^?\{?\([^()=]{0,30}\)\}?)? *[=:](?!=)\s*", ""))

@@ -21,8 +21,8 @@ from problems.answers.equations import (
 )
 from problems.answers.line import Line
 from problems.maths import halfplanes
-from problems.spelling import dialects
-from problems.spelling.values import Refused, Value
+from problems.parsing import dialects
+from problems.parsing.values import Refused, Value
 
 MAX_INEQUALITIES = 100
 

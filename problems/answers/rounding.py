@@ -6,7 +6,7 @@ from functools import lru_cache
 from math import floor, trunc
 from typing import Any
 
-from problems.spelling.values import Num, Spelt
+from problems.parsing.values import Num, Spelt
 
 FLOAT_NOISE = Fraction(1, 10**9)
 _SHOWN = Context(prec=17)

@@ -13,8 +13,8 @@ from problems.answers import rounding
 from problems.answers.base import AnswerType, WrongShape, counted
 from problems.answers.number import one_number
 from problems.answers.vector import entries, list_text
-from problems.spelling import dialects
-from problems.spelling.values import Unreadable, Value, unwrap
+from problems.parsing import dialects
+from problems.parsing.values import Unreadable, Value, unwrap
 
 _CLUSTER = re.compile(r"(?i)\b(?:cluster ?|c)(?=[0-9])")
 _MEMBER = re.compile(r"(?i)\b(?:(?:point|cluster|cell|statement|labelling|candidate)s? ?x?|x|c|mu|p|s)(?=[0-9])")

@@ -9,9 +9,9 @@ from typing import Any
 from problems.answers import rounding
 from problems.answers.base import AnswerType, WrongShape, counted
 from problems.answers.number import NAMED, nudged, one_number
-from problems.spelling import dialects
-from problems.spelling.plain.rules import rewrite, rules
-from problems.spelling.values import Num, Refused, Relation, Seq, Unreadable, Value, unwrap
+from problems.parsing import dialects
+from problems.parsing.plain.rules import rewrite, rules
+from problems.parsing.values import Num, Refused, Relation, Seq, Unreadable, Value, unwrap
 
 _NAMES_Y = re.compile(r"(?i)\by *[=:]")
 

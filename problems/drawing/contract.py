@@ -3,9 +3,9 @@
 from random import Random
 
 from problems.drawing.variant import Recipe, draw
-from problems.given import read_given
-from problems.marking import Mark, mark_question
-from problems.question import Question
+from problems.questions.given import read_given
+from problems.questions.marking import Mark, mark_question
+from problems.questions.question import Question
 
 NONSENSE = "no idea ?!"
 

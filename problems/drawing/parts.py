@@ -6,7 +6,7 @@ from typing import Any
 
 from problems.errors import InputError, Undefined
 from problems.kind import AnyKind
-from problems.question import Part
+from problems.questions.question import Part
 
 
 def spoilt_workings(kind: AnyKind, given: Any, working: Any) -> list[tuple[str, Any]]:

@@ -12,11 +12,11 @@ from msgspec.structs import replace
 
 from problems.drawing.parts import sources, spoilt_workings, typed_part
 from problems.errors import InputError, Undefined
-from problems.forms import in_form
-from problems.given import write_given
 from problems.kind import AnyKind, Settings
-from problems.marking import DECIMALS
-from problems.question import Form, Part, Question
+from problems.questions.forms import in_form
+from problems.questions.given import write_given
+from problems.questions.marking import DECIMALS
+from problems.questions.question import Form, Part, Question
 
 MAX_PROPOSALS = 2000
 

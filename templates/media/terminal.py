@@ -3,7 +3,7 @@
 import re
 import textwrap
 
-from problems.spelling.plain.rules import rewrite, rules
+from problems.parsing.plain.rules import rewrite, rules
 from templates.passage import FORMULA, Passage, Table
 
 _SYMBOLS = {

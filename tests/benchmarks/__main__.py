@@ -56,7 +56,7 @@ def _in_process(name, job, runs=50):
 
 def everything(ours: Class, scratch: Path):
     import grader
-    from problems.kinds import KINDS
+    from problems.topics import KINDS
 
     random = Random(0)
     points = [[round(random.gauss(0, 10), 1) for _ in "xy"] for _ in range(200)]

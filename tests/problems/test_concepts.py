@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from problems.kinds.concept import FACTS
+from problems.topics.kmeans.concept import FACTS
 from templates.wording import statements
 from tests.problems.brute_force import (
     assign,

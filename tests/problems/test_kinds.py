@@ -10,7 +10,7 @@ from grader.issuing.preview import variety
 from problems.drawing.contract import breaches
 from problems.drawing.variant import Recipe, draw
 from problems.kind import Settings
-from problems.kinds import KINDS, kind_named
+from problems.topics import KINDS, kind_named
 from templates.media.html import html
 from templates.media.terminal import terminal
 from templates.wording import Wording

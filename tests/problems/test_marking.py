@@ -3,10 +3,10 @@ from fractions import Fraction
 import pytest
 
 from problems.drawing.variant import Recipe, draw
-from problems.given import read_given
 from problems.kind import Settings
-from problems.kinds import kind_named
-from problems.marking import mark_question
+from problems.questions.given import read_given
+from problems.questions.marking import mark_question
+from problems.topics import kind_named
 
 # 0 stays by the tie rule, and 9 moves: [1, 2, 2, 3, 3].
 PASS = {"points": [-2, 0, 2, 9, 11], "centroids": [-2, 2, 11], "labels": [1, 2, 2, 2, 3]}

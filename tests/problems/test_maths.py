@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from sympy import Rational
 
 from grader import InputError, solve
-from problems.given import read_given
-from problems.kinds import kind_named
+from problems.questions.given import read_given
+from problems.topics import kind_named
 from tests.problems import brute_force
 
 PUBLISHED = json.loads(Path(__file__).with_name("published.json").read_text())

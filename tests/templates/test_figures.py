@@ -7,7 +7,7 @@ from PIL import Image
 
 from grader import solve
 from grader.student.coaching import fresh
-from problems.kinds import KINDS
+from problems.topics import KINDS
 from templates.figures.layout import lay_out
 from templates.figures.png import png
 from templates.figures.scene import Bars, Plane, plane

@@ -10,9 +10,9 @@ from grader.reading.notebook.bindings import Binding, expanded, named_in
 from grader.reading.notebook.cells import Cell, shown
 from grader.reading.notebook.code import changed_names, may_change_lists, unpacked
 from grader.reading.notebook.statements import Statement, statements
-from grader.store.results import Answer
-from problems.question import Part
-from problems.spelling.plain.tidy import MAX_LENGTH
+from grader.store.answers import Answer
+from problems.parsing.plain.tidy import MAX_LENGTH
+from problems.questions.question import Part
 
 STUDENT_ID = "student_id"
 UNTOUCHED = ("...", "…", "")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from grader.reading.notebook.code import needs_running
 from grader.reading.notebook.statements import STRINGS
-from problems.spelling.plain.tidy import MAX_LENGTH
+from problems.parsing.plain.tidy import MAX_LENGTH
 
 MAX_DEPTH = 20
 _WORDS = re.compile(rf"{STRINGS.pattern}|(?<![\w.\\])([^\W\d]\w*+)(?! *=(?!=))")

@@ -6,7 +6,7 @@ import warnings
 from functools import lru_cache
 
 from grader.reading.notebook.statements import STRINGS, Statement
-from problems.spelling.plain.tidy import MAX_LENGTH
+from problems.parsing.plain.tidy import MAX_LENGTH
 
 _NEEDS_A_KERNEL = (
     ast.Subscript, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp, ast.IfExp, ast.Lambda, ast.JoinedStr,

@@ -1,7 +1,7 @@
 import pytest
 
 from grader import generate
-from problems.kinds import KINDS, kind_named
+from problems.topics import KINDS, kind_named
 from tests.support import Week, quiz
 
 INTRO = r"""intro = 'A <b>bold</b> ]]> & {1:SA:=x} intro'"""

@@ -8,8 +8,9 @@ from grader.demo.answering import attempt
 from grader.grading.marks import Case, result_of
 from grader.reports.copying import find_copying
 from grader.reports.statistics import summarise
+from grader.store.answers import Answer
 from grader.store.key import questions_of, read_key
-from grader.store.results import Answer, Submission
+from grader.store.results import Submission
 from tests.support import quiz
 
 KINDS = ("assign", "centroid", "bisector", "kpp-next", "new-point", "concept", "voronoi", "kpp-sequence")

@@ -8,7 +8,7 @@ from grader.reading.meaning import meaning
 from grader.reading.notebook.answers import find_answers
 from grader.reading.notebook.cells import Cell
 from problems.answers import Labels, Line, Region, Set, Vector
-from problems.question import Part
+from problems.questions.question import Part
 
 POINT, RIGHT, SHOWN = Vector((2,)), "(1/3, 2)", "(0.33333333, 2)"
 

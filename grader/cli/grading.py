@@ -1,0 +1,58 @@
+"""Commands for issuing and grading."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from grader.cli.arguments import Folder, IdColumn, Quiz
+
+app = Typer()
+
+
+@app.command()
+def generate(
+    quiz: Quiz,
+    out: Annotated[Path, Option(metavar="DIR", help="Where the notebooks and the key go.")],
+    roster: Annotated[Path | None, Option(help="A class list or an LMS's export: CSV, TSV or xlsx.")] = None,
+    count: Annotated[int | None, Option(help="With no roster: this many students, s001 and on.")] = None,
+    id_column: IdColumn = None,
+    force: Annotated[bool, Option("--force", help="Replace what was issued. The old key is kept.")] = False,
+) -> None:
+    """Issue a notebook to each student."""
+    import grader
+    from grader.summaries import issue_summary
+
+    print(issue_summary(grader.generate(quiz, out, roster, count, id_column=id_column, force=force)))
+
+
+@app.command()
+def grade(
+    folder: Folder,
+    submissions: Annotated[
+        list[Path] | None,
+        Argument(help="Files, folders, zips or a table of answers. With none, overrides.csv is applied again."),
+    ] = None,
+    feedback: Annotated[bool, Option(help="Write a page for each student.")] = True,
+    gradebook: Annotated[Path | None, Option(help="An export of Canvas, Moodle or Brightspace to fill in.")] = None,
+    gradebook_column: Annotated[str | None, Option(metavar="HEADING", help="This quiz's column in it.")] = None,
+    roster: Annotated[Path | None, Option(help="An LMS's export that ties its download's ids to students.")] = None,
+    id_column: IdColumn = None,
+    feedback_zip: Annotated[bool, Option("--feedback-zip", help="Zip the pages for Canvas or Moodle.")] = False,
+    withhold: Annotated[
+        bool | None,
+        Option("--withhold/--release", help="Keep answers and solutions out of the pages. Remembered."),
+    ] = None,
+    due: Annotated[str | None, Option(metavar="TIME", help='As in "2031-03-04 17:00". Remembered.')] = None,
+    late_penalty: Annotated[str | None, Option(metavar="SHARE", help="Taken off late work: 10%. Remembered.")] = None,
+) -> None:
+    """Mark submissions, and write grades and feedback."""
+    import grader
+    from grader.summaries import grading_summary
+
+    grading = grader.grade(
+        folder, submissions or [], feedback=feedback, gradebook=gradebook, gradebook_column=gradebook_column,
+        roster=roster, id_column=id_column, feedback_zip=feedback_zip, withhold=withhold, due=due,
+        late_penalty=late_penalty,
+    )  # fmt: skip
+    print(grading_summary(grading))

@@ -1,0 +1,42 @@
+"""Commands for setting a quiz."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from grader.cli.arguments import Quiz
+
+app = Typer()
+
+
+@app.command()
+def demo(folder: Annotated[Path, Argument(metavar="[DIR]")] = Path("kmquiz-demo")) -> None:
+    """Run a whole week for a made-up class."""
+    from grader.demo.week import run_demo
+
+    run_demo(folder, print)
+
+
+@app.command()
+def init(
+    folder: Annotated[Path, Argument(metavar="[DIR]")] = Path(),
+    starter: Annotated[str, Option(metavar="NAME", help="week, short or exam.")] = "week",
+) -> None:
+    """Write a quiz file and a sample roster."""
+    from grader.issuing import starter as starters
+
+    written = starters.init(folder, starter)
+    print(f"Wrote {' and '.join(map(str, written))}. Next: kmquiz preview {written[0]}")
+
+
+@app.command()
+def preview(
+    quiz: Quiz,
+    out: Annotated[Path | None, Option(help="The page. By default, preview.html beside the quiz file.")] = None,
+    variants: Annotated[int, Option(help="How many variants of each question to show.")] = 3,
+) -> None:
+    """Show sample variants, solutions and their variety."""
+    import grader
+
+    print(f"Open {grader.preview(quiz, out, variants)}")

@@ -1,1 +1,0 @@
-"""The kinds in which points are put into clusters."""

@@ -1,0 +1,44 @@
+"""The other ways in which a list or a number can be meant. The answer's shape picks among them."""
+
+import re
+from collections.abc import Iterator
+
+from problems.parsing.plain.rules import rewrite, rules
+
+# A space separates entries where a value ends and the next begins. "1 -2" is two values, "1 - 2" is one.
+_GAP = re.compile(r"(?<=[0-9A-Za-z.)\]}%])\s+(?=[-+]?[0-9A-Za-z.(\[{\\])|(?<=[)\]])(?=[(\[])")
+_LINE_BREAK = re.compile(r"(?<=[^\s,;(\[{+*/=&-])[ \t]*\r?\n\s*(?=[^\s,;)\]}+*/=&])")
+_DECIMAL_COMMA = re.compile(r"(?<![0-9.])(?<![0-9],)([0-9]+),([0-9]+)(?![0-9.]|,[0-9])")
+_BRACKETED_PAIR = re.compile(r"[A-Za-z]\(|[(\[{]\s*[-+]?[0-9]+,[0-9]+\s*[)\]}]")
+_PRINTED_ROW = re.compile(r"\[ ?-?[0-9.]+(?: +-[0-9.]+)+ *\]")  # NumPy's [ 4 -2] is no subtraction
+_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:([, ])[0-9]{3})(?:\1[0-9]{3})*(?:\.[0-9]+)?")
+_AND = rules((r"(?i),?\s{0,9}(?:\band\b|&)", ","))
+
+
+def and_as_comma(text: str) -> str:
+    return rewrite(text, _AND) if "&" in text or "and" in text.lower() else text
+
+
+def lines_as(separator: str, text: str) -> str:
+    return _LINE_BREAK.sub(separator, text) if "\n" in text else text
+
+
+def spaced(text: str) -> Iterator[str]:
+    """As typed, then with spaces between entries, then with a row on each line."""
+    if not _PRINTED_ROW.search(text):
+        yield text
+    yield _GAP.sub(",", text)
+    if "\n" in text:
+        yield _GAP.sub(",", lines_as(";", text))
+
+
+def decimal_commas(text: str) -> Iterator[str]:
+    """As typed, then with 0,5 as one number. In (1,5) and in round(1/3,2) the comma can only be a separator."""
+    yield text
+    if not _BRACKETED_PAIR.search(text):
+        yield _DECIMAL_COMMA.sub(r"\1.\2", text)
+
+
+def thousands(text: str) -> Iterator[str]:
+    if _THOUSANDS.fullmatch(text):
+        yield text.replace(",", "").replace(" ", "")

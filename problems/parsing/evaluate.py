@@ -1,0 +1,272 @@
+"""Parse tidy text with the grammar and work out its value."""
+
+import re
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache, lru_cache
+from itertools import accumulate
+from typing import Any, cast
+
+from lark import Lark, Token, Tree, UnexpectedInput
+
+from problems.parsing import functions, values
+from problems.parsing.values import Either, Num, Poly, Refused, Relation, Seq, Spelt, Unreadable, Value
+
+MAX_DEPTH = 30
+MAX_ENTRIES = 5000
+AXES = {"x": 0, "y": 1, "z": 2, "x1": 0, "x2": 1, "x3": 2}
+_NOTHING = {"none", "null", "nan", "empty"}
+_BRACKETS = re.compile(r"[][(){}]")
+_DIGITS = r"(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?+"
+# A minus that can only be the number's own goes into its slot, though not that of -2^2 or -3 1/2.
+_NAME_OR_NUMBER = re.compile(rf"[A-Za-z_]\w*|((?<![^(\[{{,;=<>])-{_DIGITS}(?![\s\u2064]*[0-9^])|{_DIGITS})", re.ASCII)
+Node = Tree[Token] | Token
+
+
+@cache
+def _parser() -> Lark:
+    return Lark.open_from_package(__package__, "grammar.lark", parser="lalr", lexer="basic")
+
+
+@dataclass(frozen=True, slots=True)
+class _Numbered:
+    """An entry such as `2: (1, 5)`, which names its own place in the list."""
+
+    place: Value
+    value: Value
+
+
+def evaluate(text: str, *, python_lists: bool = False) -> Value:
+    """With `python_lists`, + joins lists and * repeats them; otherwise they are vectors."""
+    steps = (1 if bracket in "([{" else -1 for bracket in _BRACKETS.findall(text))
+    too_deep = Refused(f"it is nested more than {MAX_DEPTH} levels deep")
+    if max(accumulate(steps), default=0) > MAX_DEPTH:
+        raise too_deep
+    numbers: list[str] = []
+
+    def slot(match: re.Match[str]) -> str:
+        if not match[1]:
+            return match[0]
+        numbers.append(match[1])
+        return str(len(numbers) - 1) + ("" if match[1].lstrip("-").isdigit() else ".")
+
+    tree = _tree(_NAME_OR_NUMBER.sub(slot, text.replace(", ", ",")))
+    if tree is None:
+        raise Unreadable(_fault(text))
+    try:
+        return _Evaluator(numbers, python_lists).value(tree)
+    except RecursionError:
+        raise too_deep from None
+
+
+@lru_cache(4096)
+def _tree(shape: str) -> Node | None:
+    """A class's answers differ mostly in their numbers, so each shape is parsed once, with slots for them."""
+    try:
+        return _parser().parse(shape)
+    except UnexpectedInput:
+        return None
+
+
+def _fault(text: str) -> str:
+    try:
+        _parser().parse(text)
+    except UnexpectedInput as error:
+        return _place(text, error)
+    return "a number in it has two decimal points"
+
+
+def _place(text: str, error: UnexpectedInput) -> str:
+    at_end = getattr(getattr(error, "token", None), "type", "") == "$END"
+    at = len(text) if at_end else error.pos_in_stream or 0
+    before = "…" * (at > 25) + text[max(at - 25, 0) : at].strip()
+    rest = text[at : at + 15].strip() + "…" * (len(text) > at + 15)
+    if at_end:
+        return f"it stops short after “{before}”: a bracket or a number is missing"
+    return f"“{rest}” is not expected after “{before}”" if before else f"an answer cannot start with “{rest}”"
+
+
+@lru_cache(64)
+def _name(text: str) -> Value:
+    name = text.lower()
+    if name in _NOTHING:
+        return None
+    if name not in AXES:
+        raise Unreadable(f"“{text[:40]}” is not a number")
+    return Poly({(AXES[name],): values.ONE})
+
+
+@lru_cache(4096)
+def _number(text: str) -> Num:
+    if len(text) > values.MAX_DIGITS or abs(int(text.lower().partition("e")[2] or 0)) > values.MAX_DIGITS:
+        raise values.too_large()
+    return Num(Fraction(text), Spelt.WHOLE if text.lstrip("-").isdigit() else Spelt.DECIMAL)
+
+
+def _mixed(whole: Num, top: Num, bottom: Num) -> Num:
+    if not 0 < top.value < bottom.value:
+        spelt = f"{whole.value} {top.value}/{bottom.value}"
+        raise Unreadable(f"“{spelt}” is neither one number nor a mixed number such as 3 1/2")
+    return whole + top * bottom.inverse()
+
+
+def _listed(entries: list[Any]) -> Value:
+    if not any(isinstance(entry, _Numbered) for entry in entries):
+        return Seq(tuple(entries))
+    places = {values.number(e.place).value: e.value for e in entries if isinstance(e, _Numbered)}
+    order = sorted(places)
+    if order[0] not in (0, 1) or order != [order[0] + step for step in range(len(entries))]:
+        raise Unreadable("its entries are named, but not once each as 1, 2, 3 and so on")
+    return Seq(tuple(places[place] for place in order))
+
+
+def _is(node: Node, *rules: str) -> bool:
+    return isinstance(node, Tree) and node.data in rules
+
+
+def _starts_with_number(node: Node) -> bool:
+    while isinstance(node, Tree) and node.data in ("power", "percent"):
+        node = node.children[0]
+    return isinstance(node, Token) and node.type != "NAME"
+
+
+@dataclass(frozen=True, slots=True)
+class _Evaluator:
+    """One method for each rule of the grammar."""
+
+    numbers: list[str]
+    python_lists: bool
+
+    def of(self, node: Node | None) -> Any:
+        if node is None:
+            return Seq(())
+        if not isinstance(node, Token):
+            return getattr(self, str(node.data))(*node.children)
+        if node.type == "NUMBER":
+            return _number(self.numbers[int(node.rstrip("."))])
+        if node.type == "NAME":
+            return _name(node.value)
+        return _mixed(*(_number(self.numbers[int(slot)]) for slot in re.findall("[0-9]+", node)))
+
+    def value(self, node: Node) -> Value:
+        found = self.of(node)
+        return _listed([found]) if isinstance(found, _Numbered) else cast(Value, found)
+
+    def items(self, node: Node | None) -> tuple[Value, ...]:
+        found = self.of(node)
+        listed = found if node is None or _is(node, "entries", "rows") else _listed([found])
+        assert isinstance(listed, Seq)
+        return listed.items
+
+    def entries(self, *nodes: Node) -> Value:
+        return _listed([self.of(node) for node in nodes])
+
+    rows = both = entries
+
+    def numbered(self, place: Node, value: Node) -> _Numbered:
+        return _Numbered(self.value(place), self.value(value))
+
+    def either(self, *nodes: Node) -> Value:
+        if not all(isinstance(self.value(node), Relation | Seq) for node in nodes):
+            raise Refused("it offers more than one answer")
+        return Either()
+
+    def round_brackets(self, node: Node | None = None) -> Value:
+        return Seq(()) if node is None else self.value(node)
+
+    def square_brackets(self, node: Node | None = None) -> Value:
+        return Seq(self.items(node), python_list=self.python_lists)
+
+    def braces(self, node: Node | None = None) -> Value:
+        return Seq(self.items(node))
+
+    def call(self, name: Token, node: Node | None = None) -> Value:
+        return functions.call(name[:-1], self.items(node))
+
+    def relation(self, *nodes: Node) -> Value:
+        return Relation(tuple(map(self.value, nodes[::2])), tuple(map(str, nodes[1::2])))
+
+    def sum(self, first: Node, *rest: Node) -> Value:
+        total = self.value(first)
+        for sign, node in zip(rest[::2], rest[1::2]):
+            term = self.value(node)
+            if sign == "-":
+                total = values.subtract(total, term)
+            elif isinstance(total, Seq) and total.python_list:
+                total = _joined(total, term)
+            else:
+                total = values.add(total, term)
+        return total
+
+    def product(self, first: Node, *rest: Node) -> Value:
+        total, sign, divided = self.value(first), "", False
+        for node in rest:
+            if isinstance(node, Token) and node.type == "TIMES":
+                sign = node.value
+                continue
+            factor = self.value(node)
+            if not sign and _starts_with_number(node):
+                raise Unreadable("two of its numbers have no sign or comma between them")
+            if not sign and divided and isinstance(factor, Num):
+                raise Refused("a/b(c) can mean (a/b)·c or a/(b·c): add brackets")
+            divided = sign == "/"
+            total, sign = values.divide(total, factor) if divided else _times(total, factor), ""
+        return total
+
+    def signed(self, sign: Token, node: Node) -> Value:
+        return values.negate(self.value(node)) if sign.value == "-" else self.value(node)
+
+    def power(self, base: Node, exponent: Node) -> Value:
+        return values.power(self.value(base), self.value(exponent))
+
+    def fraction(self, top: Node, bottom: Node) -> Value:
+        return values.divide(self.value(top), self.value(bottom))
+
+    def percent(self, node: Node) -> Value:
+        return Num(values.number(self.value(node)).value / 100, Spelt.DECIMAL)
+
+    def transpose(self, node: Node) -> Value:
+        matrix = self.value(node)
+        items = matrix.items if isinstance(matrix, Seq) else ()
+        rows = [row.items for row in items if isinstance(row, Seq)]
+        if not rows:
+            return matrix
+        if len(rows) != len(items) or len(set(map(len, rows))) != 1:
+            raise Unreadable("it transposes rows of different lengths")
+        return Seq(tuple(map(Seq, zip(*rows))))
+
+
+def _joined(first: Seq, second: Value, times: int = 1) -> Seq:
+    if not isinstance(second, Seq):
+        raise Unreadable("it adds a number to a list")
+    if _size(first) + _size(second) * max(times, 1) + times > MAX_ENTRIES:
+        raise Refused(f"it makes a list of more than {MAX_ENTRIES} entries")
+    return Seq(first.items + second.items * times, python_list=True)
+
+
+def _size(value: Value) -> int:
+    return 1 + sum(map(_size, value.items)) if isinstance(value, Seq) else 1
+
+
+def _times(left: Value, right: Value) -> Value:
+    for repeated, count in ((left, right), (right, left)):
+        if isinstance(repeated, Seq) and repeated.python_list:
+            times = values.number(count).value
+            if times.denominator != 1 or times < 0:
+                raise Unreadable("it repeats a list a number of times that is not whole")
+            return _joined(Seq(()), repeated, times.numerator)
+    left, right = values.unwrap(left), values.unwrap(right)
+    if isinstance(left, Seq) and isinstance(right, Seq):
+        return _dot(left, right)
+    return values.multiply(left, right)
+
+
+def _dot(left: Seq, right: Seq) -> Value:
+    """Only in an equation is a product of two vectors surely their dot product."""
+    entries = left.items + right.items
+    if len(left.items) != len(right.items) or not any(isinstance(entry, Poly) for entry in entries):
+        raise Unreadable("two of its lists have no comma between them")
+    total: Value = values.ZERO
+    for a, b in zip(left.items, right.items):
+        total = values.add(total, values.multiply(a, b))
+    return total

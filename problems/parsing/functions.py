@@ -1,0 +1,93 @@
+"""The calls that only spell a value, as Python, NumPy and SymPy print and accept them."""
+
+from collections.abc import Callable
+from fractions import Fraction
+
+from problems.parsing import values
+from problems.parsing.values import Num, Relation, Seq, Spelt, Unreadable, Value
+
+Function = Callable[[tuple[Value, ...]], Value]
+
+
+def _only(arguments: tuple[Value, ...]) -> Value:
+    if len(arguments) != 1:
+        raise Unreadable("a function in it has the wrong number of arguments")
+    return arguments[0]
+
+
+def _ratio(arguments: tuple[Value, ...]) -> Value:
+    return values.divide(*arguments) if len(arguments) == 2 else _only(arguments)
+
+
+def _collection(arguments: tuple[Value, ...]) -> Value:
+    if len(arguments) == 1 and isinstance(arguments[0], Seq):
+        return Seq(arguments[0].items)
+    return Seq(arguments)
+
+
+def _set(arguments: tuple[Value, ...]) -> Value:
+    members = _collection(arguments)
+    assert isinstance(members, Seq)
+    numbers = {values.number(member).value: member for member in members.items}
+    return Seq(tuple(numbers[number] for number in sorted(numbers)))
+
+
+def _power(arguments: tuple[Value, ...]) -> Value:
+    return values.power(_only(arguments[:1]), _only(arguments[1:]))
+
+
+def _array(arguments: tuple[Value, ...]) -> Value:
+    # Matrix(2, 1, [a, b]) and array(a, b) are not the list of their arguments.
+    return _collection((_only(arguments),))
+
+
+def _whole(arguments: tuple[Value, ...]) -> Value:
+    return Num(Fraction(int(values.number(_only(arguments)).value)))
+
+
+def _absolute(arguments: tuple[Value, ...]) -> Value:
+    signed = values.number(_only(arguments))
+    return Num(abs(signed.value), signed.spelt)
+
+
+def _round(arguments: tuple[Value, ...]) -> Value:
+    places = values.number(arguments[1]).value if len(arguments) == 2 else Fraction(0)
+    if abs(places) > values.MAX_DIGITS:
+        raise values.too_large()
+    exact = values.number(arguments[0] if len(arguments) == 2 else _only(arguments))
+    return Num(round(exact.value, int(places)), Spelt.DECIMAL)
+
+
+def _relation(sign: str) -> Function:
+    def build(arguments: tuple[Value, ...]) -> Value:
+        if len(arguments) != 2:
+            raise Unreadable("a comparison in it does not have two sides")
+        return Relation(arguments, (sign,))
+
+    return build
+
+
+_NAMES: dict[str, Function] = {
+    "Fraction Rational F Fr Frac frac R Q mpq": _ratio,
+    "S Float float Decimal float16 float32 float64 double str": _only,
+    "int Integer int8 int16 int32 int64 intp uint8": _whole,
+    "array asarray matrix Matrix ImmutableMatrix Array tensor": _array,
+    "list tuple Tuple Point Point2D Point3D And c": _collection,
+    "set frozenset FiniteSet": _set,
+    "pow Pow": _power,
+    "abs Abs": _absolute,
+    "round": _round,
+    "sqrt": lambda arguments: values.square_root(_only(arguments)),
+    "Eq Equality": _relation("="),
+    "Le Lt LessThan StrictLessThan": _relation("<="),
+    "Ge Gt GreaterThan StrictGreaterThan": _relation(">="),
+}
+FUNCTIONS = {name: function for names, function in _NAMES.items() for name in names.split()}
+_MODULES = {"", "np", "numpy", "sp", "sym", "sy", "smp", "sympy", "fractions", "decimal", "math", "torch"}
+
+
+def call(dotted_name: str, arguments: tuple[Value, ...]) -> Value:
+    module, _, name = dotted_name.rpartition(".")
+    if module not in _MODULES or name not in FUNCTIONS:
+        raise Unreadable(f"it calls “{dotted_name[:40]}”, and answers are read, not run")
+    return FUNCTIONS[name](arguments)

@@ -1,0 +1,86 @@
+"""Rewrite pasted Unicode, LaTeX and Python's own printing as the plain text of the grammar."""
+
+import re
+import unicodedata
+
+from problems.parsing.plain.decoration import undressed
+from problems.parsing.plain.latex import without_latex
+from problems.parsing.plain.rules import rewrite, rules
+from problems.parsing.values import Refused
+
+MAX_LENGTH = 10_000
+
+
+def _vulgar(match: re.Match[str]) -> str:
+    whole, gap, fraction = match[1], match[2], unicodedata.normalize("NFKC", match[3]).replace("⁄", "/")
+    # U+2064 is the invisible plus: 3½ is one number, whatever else spaces may separate.
+    return whole + (" " if gap else "\u2064") + fraction if whole else f"({fraction})"
+
+
+# These come before NFKC, which would turn x² into x2 and 3½ into 31/2.
+_RAISED = rules(
+    (r"(?:([0-9])(\s?))?([¼-¾⅐-⅞]|[⁰¹²³⁴-⁹]{1,9}[⁄/][₀-₉]+)", _vulgar),
+    (r"[⁺⁻]?[⁰¹²³⁴-⁹]+", r"^(\g<0>)"),
+    (r"[₀-₉]+", r"_{\g<0>}"),
+    ("ᵀ|⊤", "†"),
+    ("[´″′]", "'"),
+)
+_SIGNS = {
+    "‐‑‒–—―−﹣": "-", "×·⋅∙•∗✕": "*", "÷⁄∕": "/", "≤⩽≦": "<=", "≥⩾≧": ">=", "≈≃≅": "=",
+    "∧∩": " and ", "∨∪": " or ", "∅Ø⌀φϕ": "{}", "⟨〈": "(", "⟩〉": ")", "、،": ",", "‖∥": "||",
+    "‘’‚“”„«»\u200b\u200c\u200d\u200e\u200f\u2060\ufeff": "", "μ": "mu", "→↦": ":",
+    "⟹⇔⟺": "⇒", "∞": "oo",
+}  # fmt: skip
+_PLAIN = {ord(sign): plain for signs, plain in _SIGNS.items() for sign in signs}
+
+
+def _without_dtype(match: re.Match[str]) -> str:
+    """dtype=int cuts fractions off, so there the saved output must say what is left."""
+    return match[0] if "int" in match[0] and re.search(r"/|\.[0-9]", match.string) else ""
+
+
+_WORDS = rules(
+    (r",\s{0,200}(?:dtype|evaluate)\s*=\s*[\w.]+|\.tolist\(\)", _without_dtype),
+    (r"\bEmptySet\b", "{}"),
+    (r"\bnp\.nan\b", "nan"),
+    (r"(?i)(?<=[0-9 ])(?:percent|per cent)\b", "%"),
+    (r"(?i)(?<![a-z])(x|z|c|mu|m|p|v)(?:_\{([0-9]+)\}|_([0-9]+))", r"\1\2\3"),
+    (r"\^\{?T\}?", "†"),
+    (r"√(?:([0-9.]+)|\()", lambda match: f"sqrt({match[1]})" if match[1] else "sqrt("),
+    (r"(?<=[0-9])\.\.\.+", ""),
+    (r"(?<=[0-9])_(?=[0-9]{3}\b)", ""),
+    (r" out of ", "/"),
+    (r"\*\*", "^"),
+    ("=<|< =", "<="),
+    ("=>|> =", ">="),
+    ("==|~=", "="),
+    (r"^\s*=", ""),
+    (r"\(=([^()]*)\)\s*$", r"=\1"),  # 7/3 (≈ 2.33)
+)
+_RECURRING = re.compile(r"\.([0-9]{0,20})\(([0-9]{1,9})\)")
+_QUOTES = re.compile(r"""(?<![\w)\]])[rRuU](?=["'])|["'`$]""")
+# Most answers are plain already. Skipping the rules for them is most of the speed of marking.
+_NEEDS_WORK = re.compile(r'[^-+/*0-9.,;()\[\]{} xy<>="and]|\.\.\.|\*\*|[=<>] ?[<>]|[=<>] =|==|^\W*=|\(=')
+
+
+def _recurring(match: re.Match[str]) -> str:
+    if match[1]:
+        raise Refused(f"“{match[0]}” can end a recurring decimal or a product")
+    return "." + match[2] * 12
+
+
+def tidy(text: str) -> str:
+    if len(text) > MAX_LENGTH:
+        raise Refused(f"it is longer than {MAX_LENGTH:,} characters")
+    text = _RECURRING.sub(_recurring, text.replace("{,}", ","))
+    text = _translated(text) if _NEEDS_WORK.search(text) else text.replace('"', "")
+    # A full stop or a semicolon at the very end only ends the sentence.
+    text = text.strip().rstrip(";").rstrip()
+    return text[:-1] if text[-1:] == "." and re.search(r"(?:[)\]}%a-zA-Z]|[./][0-9]+)\.$", text[-40:]) else text
+
+
+def _translated(text: str) -> str:
+    text = undressed(text.strip(" \n\"'"))
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", rewrite(text, _RAISED)).translate(_PLAIN)
+    return rewrite(without_latex(_QUOTES.sub("", text)), _WORDS)

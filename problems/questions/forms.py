@@ -1,0 +1,33 @@
+"""Ask a part in another form: as one number, or as a choice."""
+
+from random import Random
+from typing import cast
+
+from msgspec.structs import replace
+
+from problems.answers import Labels
+from problems.answers.base import AnswerType
+from problems.errors import InputError
+from problems.questions.options import options_for, stored_options
+from problems.questions.question import Form, Part
+
+
+def in_form(typed: Part, form: Form, decimals: int, random: Random) -> tuple[Part, set[str]]:
+    """The part in this form, and the mistakes that would pass in it for the right answer."""
+    base, part = cast(AnswerType, typed.type), replace(typed, form=form)
+    key, wrong = base.load(typed.answer), typed.mistakes
+    if form == "number" and isinstance(base, Labels) and (base.n > 15 or max(key) > 9):
+        raise InputError('form = "number" cannot be met: labels make one number only up to n = 15 and k = 9.')
+    if form == "choice":
+        options = options_for(base, key, [base.load(stored) for _, stored in wrong], decimals, random)
+        part = replace(part, options=stored_options(base, key, options, decimals))
+    asked, answer = part.asked, part.posed(key, decimals)
+    mistakes, passing = [], set()
+    for name, stored in wrong:
+        value = base.load(stored)
+        posed = part.posed(value, decimals)
+        if base.confuses(key, value, decimals) if form == "choice" else asked.confuses(answer, posed, decimals):
+            passing.add(name)
+        elif posed is not None:
+            mistakes.append((name, stored if asked is base else asked.dump(posed)))
+    return replace(part, answer=asked.dump(answer), text=asked.typed(answer), mistakes=tuple(mistakes)), passing

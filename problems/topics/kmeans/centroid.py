@@ -1,0 +1,78 @@
+"""The means of given clusters, and their objective."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from numpy.random import Generator
+from sympy import Rational
+
+from problems.answers import Number, Vector
+from problems.drawing import sieve
+from problems.kind import Ask, Given, Kind, Settings
+from problems.maths.points import Centroids, Labelling, Points, total
+from problems.questions.given import check_labels, check_points
+from problems.topics.kmeans import mistakes, starts
+from problems.topics.kmeans.maths.kmeans import Clustering, costs
+
+
+class Centroid(Given, frozen=True):
+    points: Points
+    labels: Labelling
+
+    def __post_init__(self) -> None:
+        check_points(points=self.points)
+        check_labels(self.labels, len(self.points))
+
+    @property
+    def k(self) -> int:
+        return max(self.labels)
+
+
+def means_type(given: Any) -> Vector:
+    return Vector((given.k, len(given.points[0])))
+
+
+def fractions_of(s: Settings) -> int:
+    """How many of the means' coordinates are not whole: the same for everyone, so the work is."""
+    coordinates = min(s.k, s.n - s.k) * s.dimensions
+    return s.level(0, max(coordinates // 3, 1), max(2 * coordinates // 3, 1))
+
+
+def propose(rng: Generator, s: Settings) -> Iterator[Centroid]:
+    for size in sieve.batches(s, 32):
+        labels = sieve.balanced(rng, s)
+        points = sieve.planted(rng, s, labels, size, whole=not fractions_of(s))
+        totals, sizes = sieve.sums(points, labels, s.k)
+        for at in sieve.survivors((totals % sizes > 0).sum((0, 1)) == fractions_of(s), points):
+            start = starts.shuffled(rng, s, points[..., at], None, labels[:, 0])
+            yield Centroid(start.points, start.labels or ())
+
+
+def objective_with(given: Centroid, centroids: Centroids) -> Rational:
+    return total(costs(given.points, given.labels, centroids))
+
+
+KIND: Kind[Centroid, Clustering] = Kind(
+    name="centroid",
+    given=Centroid,
+    work=lambda g: Clustering(g.points, g.labels, g.k),
+    asks={
+        "centroids": Ask(
+            type=means_type,
+            answer=lambda g, clusters: clusters.centroids,
+            mistakes=mistakes.about(lambda clusters: clusters, mistakes.OF_MEANS),
+            catches=("divided-by-n", "sum-for-mean", "clusters-swapped"),
+        ),
+        "objective": Ask(
+            type=lambda g: Number(),
+            answer=lambda g, clusters: clusters.objective,
+            mistakes=mistakes.about(lambda clusters: clusters, mistakes.OF_OBJECTIVE),
+            catches=("mean-objective", "unsquared-objective"),
+            follows={"centroids": objective_with},
+        ),
+    },
+    takes=("n", "k", "dimensions"),
+    settle=lambda s: starts.sized(s, n=(6, 8, 9), k=(2, 3, 3)),
+    propose=propose,
+    suits=lambda g, clusters, s: len(set(clusters.centroids)) == s.k,
+)

@@ -1,0 +1,91 @@
+"""Lloyd's algorithm, run to convergence."""
+
+from collections.abc import Callable, Iterator
+from typing import TypeAlias
+
+from numpy.random import Generator
+
+from problems.answers import Number
+from problems.kind import Ask, Kind, Settings
+from problems.topics.kmeans import mistakes, starts
+from problems.topics.kmeans.centroid import means_type
+from problems.topics.kmeans.maths.kmeans import COURSE_RULES, Clustering, Pass, Rules, lloyd
+from problems.topics.kmeans.step import Outset, labels_type
+
+Run: TypeAlias = tuple[Pass, ...]
+
+
+def run(given: Outset, rules: Rules = COURSE_RULES) -> Run:
+    return lloyd(given.points, given.first_centroids, given.labels, rules)
+
+
+def ending(passes: Run) -> Clustering:
+    return passes[-1].after
+
+
+def under(rules: Rules) -> Callable[[Outset, Run], Run | None]:
+    return lambda g, passes: run(g, rules) if any(mistakes.retied(made, rules) for made in passes) else None
+
+
+def propose(rng: Generator, settings: Settings) -> Iterator[Outset]:
+    for points, centroids, labels in starts.for_a_run(rng, settings):
+        yield Outset(points, labels, centroids)
+
+
+def suits(given: Outset, passes: Run, s: Settings) -> bool:
+    kept = [[centroid for centroid in made.centroids if centroid] for made in passes]
+    apart = all(len(set(centroids)) == len(centroids) for centroids in kept)
+    return apart and len(passes) == starts.passes_of(s) and len(kept[-1]) == s.k - s.empty
+
+
+EARLY = "stopped-after-one-pass"
+KIND: Kind[Outset, Run] = Kind(
+    name="lloyd",
+    given=Outset,
+    work=run,
+    asks={
+        "labels": Ask(
+            type=labels_type,
+            answer=lambda g, passes: ending(passes).labels,
+            mistakes=[
+                ("labels-unchanged", lambda g, passes: g.labels),
+                *mistakes.about(ending, mistakes.OF_LABELS),
+            ],
+            catches=(EARLY, "labels-unchanged"),
+        ),
+        "centroids": Ask(
+            type=means_type,
+            answer=lambda g, passes: ending(passes).centroids,
+            mistakes=[
+                ("stale-centroids", lambda g, passes: g.centroids),
+                *mistakes.about(ending, mistakes.OF_MEANS),
+            ],
+            catches=(EARLY, "stale-centroids", "sum-for-mean", "divided-by-n"),
+            follows={"labels": lambda g, labels: g.clustered(labels).centroids},
+        ),
+        "iterations": Ask(
+            type=lambda g: Number(whole=True),
+            answer=lambda g, passes: len(passes),
+            mistakes=[
+                ("iterations-off-by-one", lambda g, passes: len(passes) - 1),
+                ("iterations-off-by-one", lambda g, passes: len(passes) + 1),
+            ],
+        ),
+        "objective": Ask(
+            type=lambda g: Number(),
+            answer=lambda g, passes: ending(passes).objective,
+            mistakes=mistakes.about(ending, mistakes.OF_OBJECTIVE),
+            catches=(EARLY, "mean-objective", "unsquared-objective"),
+            follows={"labels": lambda g, labels: g.clustered(labels).objective},
+        ),
+    },
+    mistakes=[
+        (EARLY, lambda g, passes: passes[:1]),
+        *((name, under(rules)) for name, rules in mistakes.TIE_RULES.items()),
+        ("manhattan", lambda g, passes: run(g, mistakes.MANHATTAN)),
+    ],
+    takes=("n", "k", "dimensions", "start", "empty"),
+    settle=lambda s: starts.sized(s.unless_stated(start="centroids"), n=(6, 7, 9), k=(2, 2, 3)),
+    propose=propose,
+    suits=suits,
+)

@@ -1,0 +1,1 @@
+"""K-means, k-means++ and Voronoi cells, on exact numbers."""
