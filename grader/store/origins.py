@@ -4,14 +4,17 @@ import msgspec
 
 
 class Origin(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
-    """What an LMS's download says of a file."""
+    """What an LMS's download says of a file, or a table of its row."""
 
     lms: str = ""
     account: str = ""  # the LMS's own number for the sender
     ids: tuple[str, ...] = ()  # ids that people know, like a login
-    name: str = ""
-    time: str = ""
+    name: str = ""  # the sender's, as the LMS writes it: Canvas has "doejane" for Jane Doe
+    time: str = ""  # in ISO form, with its zone if it had one
     unclear_time: str = ""  # as written, where it cannot be read for sure
     serial: int = 0  # Canvas numbers files as they arrive
     late: bool = False
     prefix: str = ""  # how feedback must be named to get back to the sender
+    upload: str = ""  # the ending of the student's upload, which Canvas gives to the feedback too
+    group: str = ""  # the team that handed it in, where the LMS names no person
+    members: tuple[tuple[str, ...], ...] = ()  # the ids of each sender, where there are several
