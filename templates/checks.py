@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from problems.answers import Vector
-from templates.figures.scene import plane
+from templates.figures.plots import plane
 from templates.passage import Passage, escaped, part_title
 
 _VERDICTS = {"right": "✓ Right", "partial": "◐ Partly right", "wrong": "✗ Not right"}

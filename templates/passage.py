@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import msgspec
 
-from templates.figures.scene import Bars, Plane
+from templates.figures.scene import Scene
 
 
 class Table(msgspec.Struct, frozen=True, tag=True):
@@ -17,7 +17,7 @@ class Table(msgspec.Struct, frozen=True, tag=True):
     rows: list[list[str]]
 
 
-Block: TypeAlias = str | Table | Plane | Bars
+Block: TypeAlias = str | Table | Scene
 Passage: TypeAlias = list[Block]
 
 # A formula, unless it is inside code. Like pandoc, this leaves "$5 and $6" alone.
@@ -57,7 +57,7 @@ def passage(macro: Callable[..., str], *arguments: Any, figures: bool = True) ->
 
 
 def without_figures(blocks: Passage) -> Passage:
-    return [block for block in blocks if not isinstance(block, Plane | Bars)]
+    return [block for block in blocks if not isinstance(block, Scene)]
 
 
 def steps(solution: Passage) -> list[Passage]:

@@ -18,7 +18,7 @@ from problems.topics.kmeans.maths.seeding import greatest
 from problems.topics.kmeans.mistakes import first_misscore, first_slip
 from templates import notation
 from templates.environment import ROOT, new_environment
-from templates.figures import scene
+from templates.figures.builders import FIGURES
 from templates.passage import Passage, passage, placing, table, without_figures
 
 MACROS = ("situation", "ask", "hint", "solution", "mistake")
@@ -42,7 +42,7 @@ def _environment(*own_folders: Path) -> Environment:
     tables: list[Any] = [table, notation.data_table, notation.pass_table, notation.score_table]
     made.filters.update({function.__name__: function for function in filters}, point=point_tex)
     made.globals.update({build.__name__: placing(build) for build in tables}, statements=statements)
-    made.globals.update(plane=placing(scene.plane, is_figure=True), bars=placing(scene.bars, is_figure=True))
+    made.globals.update({name: placing(build, is_figure=True) for name, build in FIGURES.items()})
     return made
 
 

@@ -1,59 +1,62 @@
-"""A squared frame with the same scale on both axes."""
+"""A squared frame round the data."""
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from math import ceil, floor, log10
+from typing import NamedTuple
 
 from templates.figures.marks import GREY, GRID, Rule, Text
 from templates.figures.scene import XY
 
-SIDE, FLAT_WIDTH, FLAT_HEIGHT = 340, 560, 96
+SIDE, FLAT_WIDTH, FLAT_HEIGHT, GRAPH_HEIGHT = 340, 420, 96, 230
 LEFT, BOTTOM, RIGHT = 38, 24, 14
+
+
+class Scale(NamedTuple):
+    step: float  # between grid lines
+    steps: range  # the bounds, in steps
+    cell: int  # pixels to a step
+
+    def ticks(self, across: bool) -> list[tuple[int, str]]:
+        """Each grid line's distance in pixels from the first, and its number if there is room for that."""
+        first = self.steps.start
+        names = {at: f"{at * self.step:.10g}".replace("-", "−") for at in range(first, self.steps.stop + 1)}
+        every = ceil((6 * max(map(len, names.values())) + 8 if across else 20) / self.cell)
+        return [((at - first) * self.cell, "" if at % every else name) for at, name in names.items()]
 
 
 @dataclass(frozen=True)
 class Axes:
-    """The bounds count grid steps."""
-
-    step: float
-    x: range
-    y: range
+    x: Scale
+    y: Scale | None  # data in one dimension have none
     top: int
 
     @cached_property
-    def cell(self) -> int:
-        return min(SIDE // max(len(self.x), len(self.y)), 44) if self.y else FLAT_WIDTH // len(self.x)
+    def box(self) -> tuple[int, int, int, int]:
+        height = len(self.y.steps) * self.y.cell if self.y else FLAT_HEIGHT
+        return LEFT, self.top, LEFT + len(self.x.steps) * self.x.cell, self.top + height
 
     @cached_property
-    def box(self) -> tuple[int, int, int, int]:
-        return (
-            LEFT,
-            self.top,
-            LEFT + len(self.x) * self.cell,
-            self.top + (len(self.y) * self.cell or FLAT_HEIGHT),
-        )
+    def mapping(self) -> tuple[float, float, float, float]:
+        """The origin's pixel, and how far a unit of each axis moves it."""
+        x, y = self.x, self.y
+        down, up = (y.steps.stop * y.cell, -y.cell / y.step) if y else (FLAT_HEIGHT / 2, 0)
+        return LEFT - x.steps.start * x.cell, self.top + down, x.cell / x.step, up
 
-    def pixel(self, at: XY) -> XY:
-        up = (self.y.stop - at[1] / self.step) * self.cell if self.y else FLAT_HEIGHT / 2
-        return LEFT + (at[0] / self.step - self.x.start) * self.cell, self.top + up
-
-    def _ticks(self, steps: range) -> list[tuple[int, str]]:
-        names = {at: f"{at * self.step:.10g}".replace("-", "−") for at in range(steps.start, steps.stop + 1)}
-        every = ceil((6 * max(map(len, names.values())) + 8) / self.cell)
-        return [(at - steps.start, "" if at % every else name) for at, name in names.items()]
+    def pixels(self, points: list[XY] | tuple[XY, ...]) -> list[XY]:
+        x0, y0, across, up = self.mapping
+        return [(x0 + x * across, y0 + y * up) for x, y in points]
 
     @cached_property
     def grid(self) -> tuple[tuple[Rule, ...], tuple[Text, ...]]:
         left, top, right, bottom = self.box
         rules, ticks = [], []
-        for place, name in self._ticks(self.x):
-            x = left + place * self.cell
-            rules.append(Rule(x, top, x, bottom, GREY if name == "0" and self.y else GRID))
-            ticks.append(Text(x, bottom + 12, name, GREY, 11))
-        for place, name in self._ticks(self.y) if self.y else ():
-            y = bottom - place * self.cell
-            rules.append(Rule(left, y, right, y, GREY if name == "0" else GRID))
-            ticks.append(Text(left - 6 - 3 * len(name), y, name, GREY, 11))
+        for place, name in self.x.ticks(across=True):
+            rules.append(Rule(left + place, top, left + place, bottom, GREY if name == "0" and self.y else GRID))
+            ticks.append(Text(left + place, bottom + 12, name, GREY, 11))
+        for place, name in self.y.ticks(across=False) if self.y else ():
+            rules.append(Rule(left, bottom - place, right, bottom - place, GREY if name == "0" else GRID))
+            ticks.append(Text(left - 6 - 3 * len(name), bottom - place, name, GREY, 11))
         if not self.y:
             rules.append(Rule(left, (top + bottom) // 2, right, (top + bottom) // 2, GREY))
         return tuple(sorted(rules, key=lambda rule: rule.colour == GREY)), tuple(t for t in ticks if t.text)
@@ -62,20 +65,41 @@ class Axes:
 _axes = lru_cache(2048)(Axes)
 
 
-def _steps(values: list[float], step: float, least: int) -> range:
+def _step(extent: float, largest: float, most: int, whole: bool) -> float:
+    rough = max(extent / most, 1e-12 * largest, whole and extent >= 2)
+    unit = 10.0 ** floor(log10(rough))
+    return next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough)
+
+
+def _tight(values: list[float], step: float) -> range:
+    low = floor(min(values) / step + 1e-6)
+    return range(low, max(ceil(max(values) / step - 1e-6), low + 1))
+
+
+def _roomy(values: list[float], step: float, least: int) -> range:
     low, high = floor(min(values) / step - 0.5), ceil(max(values) / step + 0.5)
     short = max(least - (high - low), 0)
     # Even bounds: a class then shares a few hundred frames, each drawn once.
     return range((low - short // 2) // 2 * 2, (high + (short + 1) // 2 + 1) // 2 * 2)
 
 
-def axes_round(points: list[XY], flat: bool, top: int) -> Axes:
+def squared_axes(points: list[XY], flat: bool, tight: bool, top: int) -> Axes:
+    """With the same scale on both axes."""
     xs, ys = [x for x, _ in points], [y for _, y in points]
     extent = max(max(xs) - min(xs), max(ys) - min(ys)) or 1
-    rough = max(extent / (36 if flat else 20), 1e-12 * max(map(abs, xs + ys)))
-    if extent >= 2:
-        rough = max(rough, 1)
-    unit = 10.0 ** floor(log10(rough))
-    step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough)
+    step = _step(extent, max(map(abs, xs + ys)), 30 if flat else 20, whole=True)
     least = max(round(extent / step * 0.6), 6)
-    return _axes(step, _steps(xs, step, least), range(0) if flat else _steps(ys, step, least), top)
+    across, up = (_tight(values, step) if tight else _roomy(values, step, least) for values in (xs, ys))
+    if flat:
+        return _axes(Scale(step, across, FLAT_WIDTH // len(across)), None, top)
+    cell = min(SIDE // max(len(across), len(up)), 80 if tight else 44)
+    return _axes(Scale(step, across, cell), Scale(step, up, cell), top)
+
+
+def stretched_axes(points: list[XY], top: int) -> Axes:
+    def scale(values: list[float], most: int, pixels: int) -> Scale:
+        step = _step(max(values) - min(values) or 1, max(map(abs, values)), most, whole=False)
+        steps = _tight(values, step)
+        return Scale(step, steps, pixels // len(steps))
+
+    return _axes(scale([x for x, _ in points], 12, SIDE), scale([y for _, y in points], 9, GRAPH_HEIGHT), top)

@@ -7,7 +7,7 @@ from templates.figures.scene import XY
 
 # Ink, then Okabe and Ito's colours, which stay apart for colour-blind readers, darkened to carry text.
 COLOURS = ("#30343b", "#0072b2", "#d55e00", "#00875f", "#b5529a", "#a87400", "#2f8fc4", "#6a4fb3", "#7a7a00")
-GREY, GRID = "#6b7280", "#d5dae0"
+INK, GREY, GRID = COLOURS[0], "#6b7280", "#d5dae0"
 TINT = 0.13
 
 
@@ -33,7 +33,9 @@ SHAPES: dict[str, float | tuple[XY, ...]] = {
     "hexagon": _regular(6, 6.2, 0.5),
     "cross": _cross(8, 1.8),
     "ring": 10.0,
+    "unit": 16.0,
 }
+HOLLOW = ("ring", "unit")
 _CLUSTER_SHAPES = list(SHAPES)[1:8]
 
 
@@ -43,6 +45,11 @@ def colour_of(cluster: int) -> str:
 
 def shape_of(cluster: int) -> str:
     return _CLUSTER_SHAPES[(cluster - 1) % len(_CLUSTER_SHAPES)] if cluster else "dot"
+
+
+def width_of(text: str, size: int) -> float:
+    """Near enough for any sans-serif font."""
+    return size * (0.58 * len(text) - 0.25 * sum(letter in " .,:;()/'ijlrtf₀₁₂₃₄₅₆₇₈₉" for letter in text))
 
 
 class Marker(NamedTuple):
@@ -61,6 +68,7 @@ class Text(NamedTuple):
     colour: str
     size: int = 12
     subscript: str = ""
+    backed: bool = False  # hides what lies behind it
 
 
 class Rule(NamedTuple):
@@ -74,10 +82,10 @@ class Rule(NamedTuple):
 
 
 class Stroke(NamedTuple):
-    start: XY
-    end: XY
+    points: tuple[XY, ...]
     colour: str
     width: float
+    dashed: bool = False
 
 
 class Patch(NamedTuple):

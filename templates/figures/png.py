@@ -13,7 +13,8 @@ import font_roboto
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from templates.figures.layout import lay_out
-from templates.figures.marks import COLOURS, GREY, GRID, SHAPES, Stroke, Text
+from templates.figures.marks import COLOURS, GREY, GRID, HOLLOW, SHAPES, Stroke, Text
+from templates.figures.names import along
 from templates.figures.scene import Scene
 
 SHADES, ZOOM = 16, 4
@@ -49,15 +50,15 @@ def _stamp(size: tuple[int, int], colour: str, paint: Callable[[ImageDraw.ImageD
 
 @cache
 def _marker(shape: str, colour: str) -> Stamp:
-    outline, centre = SHAPES[shape], 12.5 * ZOOM
+    outline, centre = SHAPES[shape], 17.5 * ZOOM
 
     def paint(pen: ImageDraw.ImageDraw) -> None:
         if isinstance(outline, tuple):
             pen.polygon([(centre + x * ZOOM, centre + y * ZOOM) for x, y in outline], 255)
         else:
-            pen.circle((centre, centre), outline * ZOOM, None if shape == "ring" else 255, 255, 6)
+            pen.circle((centre, centre), outline * ZOOM, None if shape in HOLLOW else 255, 255, 6)
 
-    return _stamp((25, 25), colour, paint, ZOOM)
+    return _stamp((35, 35), colour, paint, ZOOM)
 
 
 @cache
@@ -79,15 +80,21 @@ def _letters(text: str, subscript: str, size: int, colour: str) -> Stamp:
 
 def _write(image: Image.Image, text: Text) -> None:
     shades, cover = _letters(text.text, text.subscript, text.size, text.colour)
+    if text.backed:
+        image.paste(0, (text.x - shades.width // 2, text.y - 7, text.x + shades.width // 2, text.y + 7))
     image.paste(shades, (text.x - shades.width // 2, text.y - text.size), cover)
 
 
 def _stroke(image: Image.Image, stroke: Stroke) -> None:
-    xs, ys = zip(stroke.start, stroke.end)
+    xs, ys = zip(*stroke.points)
     left, top = int(min(xs)) - 2, int(min(ys)) - 2
-    ends = [((x + 0.5 - left) * 3, (y + 0.5 - top) * 3) for x, y in (stroke.start, stroke.end)]
+    ends = [((x + 0.5 - left) * 3, (y + 0.5 - top) * 3) for x, y in stroke.points]
     size = int(max(xs)) - left + 4, int(max(ys)) - top + 4
-    shades, cover = _stamp(size, stroke.colour, lambda pen: pen.line(ends, 255, round(stroke.width * 3)), 3)
+    dots = list(along(ends, 3)) if stroke.dashed else []
+    runs = [dots[at : at + 7] for at in range(0, len(dots), 11)] or [ends]
+    shades, cover = _stamp(
+        size, stroke.colour, lambda pen: [pen.line(run, 255, round(stroke.width * 3)) for run in runs], 3
+    )
     image.paste(shades, (left, top), cover)
 
 
@@ -103,7 +110,7 @@ def png(scene: Scene) -> bytes:
         _stroke(image, stroke)
     for marker in drawing.markers:
         shades, cover = _marker(marker.shape, marker.colour)
-        image.paste(shades, (marker.x - 12, marker.y - 12), cover)
+        image.paste(shades, (marker.x - 17, marker.y - 17), cover)
     for text in (*drawing.ticks, *drawing.texts):
         _write(image, text)
     image.putpalette(_PALETTE)

@@ -1,25 +1,36 @@
-"""What a figure shows, in the data's own coordinates. Floats are fine here: no verdict depends on a picture."""
+"""What a figure shows, in the data's own coordinates. Floats are fine here: no verdict depends on a picture.
 
-from collections.abc import Sequence
-from typing import Any, TypeAlias
+Keys store scenes, so a new field goes last and has a default.
+"""
 
-import msgspec
+from typing import TypeAlias
 
-from problems.answers.rounding import show
+from msgspec import Struct
 
-MAX_NAMED = 24  # beyond this many points, their names would hide them
 XY: TypeAlias = tuple[float, float]
 
 
-class Spot(msgspec.Struct, frozen=True, array_like=True):
+class Spot(Struct, frozen=True, array_like=True):
     at: XY
-    cluster: int  # 0 is none
+    cluster: int  # or its class's place in the legend; 0 is none
     name: str = ""
     centroid: bool = False
     ringed: bool = False
 
 
-class Plane(msgspec.Struct, frozen=True, tag=True, omit_defaults=True):
+class Shape(Struct, frozen=True, omit_defaults=True):
+    """A path through `points`, or the whole line a·x + b·y = c."""
+
+    points: tuple[XY, ...] = ()
+    line: tuple[float, ...] = ()
+    name: str = ""
+    colour: int = 0
+    dashed: bool = False
+    shaded: bool = False  # inside the path, or where a·x + b·y ≥ c
+    arrow: bool = False
+
+
+class Plane(Struct, frozen=True, tag=True, omit_defaults=True):
     alt: str
     spots: tuple[Spot, ...]
     flat: bool = False  # data in one dimension
@@ -27,56 +38,39 @@ class Plane(msgspec.Struct, frozen=True, tag=True, omit_defaults=True):
     lines: tuple[tuple[float, ...], ...] = ()  # a·x + b·y = c
     links: tuple[tuple[XY, XY], ...] = ()
     title: str = ""
+    shapes: tuple[Shape, ...] = ()
+    legend: tuple[str, ...] = ()  # the classes' names
+    axes: tuple[str, ...] = ()  # their names
+    frame: tuple[XY, ...] = ()  # opposite corners, where the figure is cut off
+    include: tuple[XY, ...] = ()  # unmarked places that are in view
+    stretched: bool = False  # each axis has its own scale
 
 
-class Bars(msgspec.Struct, frozen=True, tag=True):
+class Bars(Struct, frozen=True, tag=True, omit_defaults=True):
     alt: str
     heights: tuple[float, ...]
     captions: tuple[str, ...]
     picked: int = 0
+    names: tuple[str, ...] = ()
 
 
-Scene: TypeAlias = Plane | Bars
+class Node(Struct, frozen=True, array_like=True):
+    text: str
+    children: tuple["Node", ...] = ()
 
 
-def _xy(point: Sequence[Any]) -> XY:
-    x, y = [value.numerator / value.denominator for value in point] + [0.0] * (2 - len(point))
-    return x, y
+class Tree(Struct, frozen=True, tag=True):
+    alt: str
+    root: Node
+    branches: tuple[str, ...]
 
 
-def plane(
-    alt: str,
-    points: Sequence[Sequence[Any]] | None = None,
-    labels: Sequence[int] | None = None,
-    centroids: Sequence[Sequence[Any] | None] | None = None,
-    *,
-    ringed: Sequence[int] = (),
-    extra: dict[str, Sequence[Any]] | None = None,
-    letter: str = "x",
-    cells: bool = False,
-    lines: Sequence[Sequence[Any]] = (),
-    links: Sequence[Sequence[Sequence[Any]]] = (),
-    title: str = "",
-) -> Plane | None:
-    """Points, centroids and named extra points. Data in three or more dimensions have no honest picture."""
-    points, centroids = points or (), centroids or ()
-    dimensions = len(next(point for point in (*points, *centroids) if point))
-    if dimensions > 2:
-        return None
-    named = len(points) <= MAX_NAMED
-    spots = [
-        Spot(_xy(point), labels[i - 1] if labels else 0, f"{letter}{i}" if named else "", ringed=i in ringed)
-        for i, point in enumerate(points, 1)
-    ]
-    spots += [Spot(_xy(point), 0, name, ringed=True) for name, point in (extra or {}).items()]
-    spots += [Spot(_xy(centroid), k, f"μ{k}", True) for k, centroid in enumerate(centroids, 1) if centroid]
-    rows = tuple((*_xy(row[:-1]), float(row[-1])) for row in lines)
-    return Plane(alt, tuple(spots), dimensions == 1, cells, rows, tuple((_xy(a), _xy(b)) for a, b in links), title)
+class Network(Struct, frozen=True, tag=True, omit_defaults=True):
+    alt: str
+    units: tuple[tuple[str, ...], ...]  # each layer's names
+    weights: tuple[tuple[tuple[str, ...], ...], ...] = ()  # by layer, unit and input
+    notes: tuple[tuple[str, ...], ...] = ()  # under each unit
+    captions: tuple[str, ...] = ()  # over each layer
 
 
-def bars(alt: str, probabilities: Sequence[Any], picked: int | None = None) -> Bars | None:
-    if len(probabilities) > MAX_NAMED // 2:
-        return None
-    heights = tuple(p.numerator / p.denominator for p in probabilities)
-    captions = tuple(show(p) if p.denominator < 1000 else f"{height:.2f}" for p, height in zip(probabilities, heights))
-    return Bars(alt, heights, captions, picked or 0)
+Scene: TypeAlias = Plane | Bars | Tree | Network

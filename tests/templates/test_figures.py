@@ -9,8 +9,9 @@ from grader import solve
 from grader.student.coaching import fresh
 from problems.topics import KINDS
 from templates.figures.layout import lay_out
+from templates.figures.plots import plane
 from templates.figures.png import png
-from templates.figures.scene import Bars, Plane, plane
+from templates.figures.scene import Bars, Plane
 from templates.figures.svg import svg
 
 
@@ -35,7 +36,7 @@ def test_figures_have_alt_text_and_names_that_do_not_collide(kind):
 def test_a_question_draws_nothing_that_is_not_given(kind):
     question = (wording := fresh(kind, seed=1)[1]).question
     for scene in scenes(wording.situation()):
-        assert isinstance(scene, Plane) and not scene.cells and not scene.lines
+        assert isinstance(scene, Plane) and not scene.cells and not scene.shapes
         assert any(spot.centroid for spot in scene.spots) == ("centroids" in question.given)
         clusters = [spot.cluster for spot in scene.spots if spot.cluster and not spot.centroid]
         assert clusters == list(question.given.get("labels", ()))

@@ -1,0 +1,52 @@
+"""Polygons and paths, cut off at a line or a frame."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from templates.figures.scene import XY
+
+Frame = tuple[int, int, int, int]  # left, top, right, bottom
+
+
+def corners_of(frame: Frame) -> list[XY]:
+    left, top, right, bottom = frame
+    return [(left, top), (right, top), (right, bottom), (left, bottom)]
+
+
+def clipped(corners: list[XY], a: float, b: float, c: float) -> tuple[list[XY], list[XY]]:
+    """The part of a polygon where a·x + b·y ≤ c, and where that line crosses its sides."""
+    kept, cuts = [], []
+    for (x1, y1), (x2, y2) in pairwise(corners + corners[:1]):
+        here, there = a * x1 + b * y1 - c, a * x2 + b * y2 - c
+        if here <= 0:
+            kept.append((x1, y1))
+        if (here <= 0) != (there <= 0):
+            share = here / (here - there)
+            cuts.append((x1 + share * (x2 - x1), y1 + share * (y2 - y1)))
+            kept.append(cuts[-1])
+    return kept, cuts
+
+
+def polygon_within(corners: list[XY], frame: Frame) -> list[XY]:
+    left, top, right, bottom = frame
+    # Half a pixel of grace keeps what runs along the frame itself.
+    for a, b, c in ((-1, 0, -left), (0, -1, -top), (1, 0, right), (0, 1, bottom)):
+        corners = clipped(corners, a, b, c + 0.5)[0]
+    return corners
+
+
+def paths_within(points: Sequence[XY], frame: Frame) -> Iterator[list[XY]]:
+    left, top, right, bottom = frame
+    run: list[XY] = []
+    for start, end in pairwise(points):
+        ends = [start, end]
+        if not all(left <= x <= right and top <= y <= bottom for x, y in ends):
+            # A segment is a polygon with two corners.
+            ends = sorted(polygon_within(ends, frame), reverse=start > end)
+        if run and (not ends or run[-1] != ends[0]):
+            yield run
+            run = []
+        if ends:
+            run += [ends[-1]] if run else [ends[0], ends[-1]]
+    if run:
+        yield run

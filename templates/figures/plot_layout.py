@@ -1,0 +1,136 @@
+"""A plane in pixels."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from math import atan2, cos, sin
+
+from templates.figures.axes import BOTTOM, LEFT, RIGHT, SIDE, Axes, squared_axes, stretched_axes
+from templates.figures.clipping import clipped, corners_of, paths_within, polygon_within
+from templates.figures.marks import GREY, INK, TINT, Drawing, Marker, Patch, Stroke, Text, colour_of, shape_of, width_of
+from templates.figures.names import Names, along
+from templates.figures.scene import XY, Plane, Shape
+
+
+def _cells(scene: Plane, axes: Axes) -> Iterator[Patch]:
+    sites = {axes.pixels([spot.at])[0]: spot.cluster for spot in reversed(scene.spots) if spot.centroid}
+    for (x, y), cluster in sites.items():
+        corners = corners_of(axes.box)
+        for u, v in sites.keys() - {(x, y)}:
+            corners = clipped(corners, 2 * (u - x), 2 * (v - y), u * u + v * v - x * x - y * y)[0]
+        if len(corners) > 2:
+            yield Patch(tuple(corners), colour_of(cluster), TINT)
+
+
+def _borders(patches: list[Patch], axes: Axes) -> Iterator[Stroke]:
+    left, top, right, bottom = axes.box
+    seen = set()
+    for patch in patches:
+        for start, end in pairwise(patch.corners + patch.corners[:1]):
+            x, y = middle = round((start[0] + end[0]) / 2, 1), round((start[1] + end[1]) / 2, 1)
+            if left < x < right and top < y < bottom and middle not in seen:
+                seen.add(middle)
+                yield Stroke((start, end), GREY, 1.4)
+
+
+def _head(tail: XY, tip: XY) -> tuple[XY, ...]:
+    angle = atan2(tip[1] - tail[1], tip[0] - tail[0])
+    one, other = ((tip[0] - 10 * cos(angle + turn), tip[1] - 10 * sin(angle + turn)) for turn in (0.4, -0.4))
+    return one, tip, other
+
+
+def _drawn(shape: Shape, axes: Axes) -> tuple[list[XY], list[Stroke]]:
+    """The corners of what it shades, and its strokes."""
+    if shape.line:
+        (a, b, c), (x0, y0, across, up) = shape.line, axes.mapping
+        a, b = a / across, b / up if up else 0
+        inside, cuts = clipped(corners_of(axes.box), -a, -b, -c - a * x0 - b * y0)
+        paths = [sorted(cuts)] if len(cuts) == 2 else []
+    else:
+        points = axes.pixels(shape.points)
+        inside = polygon_within(points, axes.box) if shape.shaded else []
+        paths = list(paths_within(points, axes.box))
+    colour = colour_of(shape.colour)
+    width = 1.4 if shape.dashed or (shape.points and shape.points[0] == shape.points[-1]) else 2
+    strokes = [Stroke(tuple(path), colour, width, shape.dashed) for path in paths]
+    if shape.arrow and paths:
+        strokes.append(Stroke(_head(*paths[-1][-2:]), colour, 2))
+    return inside if shape.shaded and len(inside) > 2 else [], strokes
+
+
+def _name_shape(shape: Shape, inside: list[XY], own: list[Stroke], strokes: list[Stroke], names: Names) -> None:
+    others = [place for stroke in strokes if stroke not in own for place in along(stroke.points, 8)]
+    region = bool(inside and shape.points)
+    if region:
+        xs, ys = zip(*inside)
+        anchors = [((min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2)]
+    elif shape.arrow:
+        anchors = [own[0].points[-1]]
+    else:
+        anchors = [place for stroke in own for place in along(stroke.points, 16)][::-1]
+        anchors = anchors[:: len(anchors) // 16 + 1]
+    names.beside_shape(shape.name, colour_of(shape.colour), anchors, others, region)
+
+
+def _legend(scene: Plane, top: int) -> tuple[list[Marker], list[Text], int]:
+    """With its right edge."""
+    groups = sorted({spot.cluster for spot in scene.spots if spot.cluster and not spot.centroid})[:8]
+    markers, texts, x = [], [], LEFT + 8
+    for group in groups:
+        usual = f"cluster {group}" if len(groups) <= 3 else str(group)
+        name = scene.legend[group - 1] if group <= len(scene.legend) else usual
+        width = round(width_of(name, 12))
+        markers.append(Marker(x, top + 14, shape_of(group), colour_of(group)))
+        texts.append(Text(x + 11 + width // 2, top + 14, name, INK))
+        x += width + 30
+    return markers, texts, x - 14
+
+
+def _axes(scene: Plane, top: int) -> Axes:
+    seen = [spot.at for spot in scene.spots] + [point for shape in scene.shapes for point in shape.points]
+    seen = list(scene.frame) or [*seen, *scene.include] or [(0, 0)]
+    return stretched_axes(seen, top) if scene.stretched else squared_axes(seen, scene.flat, bool(scene.frame), top)
+
+
+def lay_out_plane(scene: Plane) -> Drawing:
+    heading = 22 * bool(scene.title)
+    keys, texts, width = _legend(scene, heading)
+    across, up = (*scene.axes, "", "")[:2]
+    axes = _axes(scene, 10 + heading + 20 * bool(keys) + 16 * bool(up))
+    left, top, right, bottom = axes.box
+
+    patches = list(_cells(scene, axes)) if scene.cells else []
+    strokes = [*_borders(patches, axes), *(Stroke(tuple(axes.pixels(link)), GREY, 1) for link in scene.links)]
+    shapes = [(shape, *_drawn(shape, axes)) for shape in (*(Shape(line=line) for line in scene.lines), *scene.shapes)]
+    for shape, inside, own in shapes:
+        patches += [Patch(tuple(inside), colour_of(shape.colour), TINT)] if inside else []
+        strokes += own
+
+    places = [(round(x), round(y)) for x, y in axes.pixels([spot.at for spot in scene.spots])]
+    spots = [(spot, x, y) for spot, (x, y) in zip(scene.spots, places) if left <= x <= right and top <= y <= bottom]
+    markers, boxes = [], []
+    for spot, x, y in spots:
+        markers.append(Marker(x, y, "cross" if spot.centroid else shape_of(spot.cluster), colour_of(spot.cluster)))
+        if spot.ringed:
+            markers.append(Marker(x, y, "ring", INK))
+        size = 9.0 if spot.centroid or spot.ringed else 4.0
+        boxes.append((float(x), float(y), size, size))
+
+    names = Names(axes.box, boxes, strokes, scene.flat)
+    for spot, x, y in spots:
+        if spot.name:
+            names.beside_marker(spot.name, colour_of(spot.cluster), (x, y), 12 if spot.ringed or spot.centroid else 7)
+    for shape, inside, own in shapes:
+        if shape.name and own:
+            _name_shape(shape, inside, own, strokes, names)
+
+    width = max(width, right + RIGHT, min(round(width_of(scene.title, 14)) + 16, 2 * SIDE))
+    if scene.title:
+        texts.append(Text(width // 2, 14, scene.title, INK, 14))
+    if across:
+        texts.append(Text((left + right) // 2, bottom + 29, across, INK, 13))
+    if up:
+        texts.append(Text(max(left, round(width_of(up, 13) / 2) + 6), top - 15, up, INK, 13))
+    height = bottom + BOTTOM + 16 * bool(across)
+    return Drawing(
+        width, height, scene.alt, patches, *axes.grid, strokes + names.leaders, markers + keys, names.texts + texts
+    )

@@ -1,0 +1,43 @@
+"""From the values that templates hold to a scene's floats and short texts."""
+
+import re
+from typing import Any
+
+from templates.figures.scene import XY
+
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+
+
+def real(value: Any) -> float:
+    try:
+        return float(value.numerator / value.denominator)  # SymPy's own float() takes fifty times as long
+    except (AttributeError, TypeError):
+        return float(value)
+
+
+def xy(point: Any) -> XY:
+    """A point in one dimension may be a bare number."""
+    if not hasattr(point, "__len__"):
+        return real(point), 0.0
+    return real(point[0]), real(point[1]) if len(point) > 1 else 0.0
+
+
+def short(point: Any) -> XY:
+    """To five digits, which keeps a stored curve small."""
+    x, y = xy(point)
+    return float(f"{x:.5g}"), float(f"{y:.5g}")
+
+
+def caption(value: Any) -> str:
+    """A number as a fraction if that is short, or words with `x_1` and `<=` as they are printed."""
+    if isinstance(value, str):
+        # An underscore and digits, which may be in braces.
+        text = re.sub(r"_\{?([0-9]+)\}?", lambda match: match[1].translate(_SUBSCRIPTS), value)
+        # A hyphen that starts a number or stands alone is a minus.
+        return re.sub(r"(?<!\w)-(?=[0-9. ])", "−", text).replace("<=", "≤").replace(">=", "≥")
+    bottom = getattr(value, "denominator", None)
+    if isinstance(bottom, int) and bottom < 1000:
+        text = str(value.numerator) if bottom == 1 else f"{value.numerator}/{bottom}"
+    else:
+        text = f"{real(value):.3g}"
+    return text.replace("-", "−")
