@@ -12,12 +12,13 @@ from msgspec.structs import asdict, replace
 
 from grader.issuing.notebook import notebook
 from grader.issuing.quiz_file import Quiz, read_quiz
-from grader.issuing.variants import draw_questions, secret_of, sheet_of, variant_code, version_of
+from grader.issuing.variants import draw_questions, secret_of, sheet_of, version_of
 from grader.lms.roster import MAX_STUDENTS, Person, check_class, read_roster
 from grader.store.folder import KEY, NOTEBOOKS, OVERRIDE_HEADINGS, OVERRIDES, Staging, changing
 from grader.store.ids import file_stem, folded
 from grader.store.key import Key, Sheet, Student, questions_of, read_key
 from grader.store.tables import csv_bytes
+from grader.store.variants import variant_code
 from grader.workers import spread
 from problems.errors import InputError
 from templates.wording import Wording

@@ -1,16 +1,13 @@
 """All the questions of one student, or of one lettered version."""
 
-from base64 import b32encode
-from hashlib import sha256
 from string import ascii_uppercase
 
-import msgspec
 from msgspec.structs import replace
 
 from grader.issuing.own_kinds import blamed_on
 from grader.issuing.quiz_file import Quiz
 from grader.store.ids import folded
-from grader.store.key import Questions, Sheet
+from grader.store.key import Sheet
 from problems.drawing.contract import breaches
 from problems.drawing.variant import Recipe, draw, seed_of
 from problems.errors import InputError
@@ -63,12 +60,3 @@ def sheet_of(quiz: Quiz) -> Sheet:
     outline = {name: wording.question.without_answers() for name, wording in trial.items()}
     s = quiz.settings
     return Sheet(s.name, s.title or s.name, s.mode, s.decimals, outline, s.versions, s.install)
-
-
-def variant_code(questions: Questions) -> str:
-    """A digest of what the notebook prints, so it tells nothing about the seed."""
-    printed = [
-        (q.kind, q.given, [(n, p.ask, p.form, p.options) for n, p in q.parts.items()]) for q in questions.values()
-    ]
-    code = b32encode(sha256(msgspec.json.encode(printed)).digest()).decode()
-    return f"{code[:4]}-{code[4:8]}"

@@ -38,6 +38,7 @@ def _is_again(old: Submission, new: Submission, run: int) -> bool:
 
 def merged(known: Sequence[Submission], new: Sequence[Submission]) -> tuple[Submission, ...]:
     """Earlier submissions stay, unless the same student's file of the same name has come again."""
+    new = [submission for submission in new if not submission.cleared]
     run = 1 + max((submission.run for submission in known), default=0)
     kept = {submission.file: submission for submission in _still_standing(known, new)}
     for submission in new:

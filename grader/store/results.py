@@ -27,6 +27,8 @@ class Submission(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     variant: str = ""
     answers: dict[str, Answer] = {}
     run: int = 0  # the run of `grade` that first saw it
+    digest: str = ""  # of a file's bytes
+    cleared: bool = False  # a row of a table that has an id and no answers
 
 
 class Concern(msgspec.Struct, frozen=True, gc=False):
