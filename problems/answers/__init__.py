@@ -2,12 +2,20 @@
 
 from typing import TypeAlias
 
+from problems.answers.base import AnswerType, WrongShape
+from problems.answers.classes import Classes
+from problems.answers.direction import Direction
+from problems.answers.exact import is_exact, to_sympy
 from problems.answers.line import Line
-from problems.answers.number import Number
+from problems.answers.matrix import Matrices, Matrix
+from problems.answers.number import Number, one_number
 from problems.answers.region import Region
 from problems.answers.sets import Labels, Set
-from problems.answers.vector import Vector
+from problems.answers.vector import Vector, entries
 
-__all__ = ["AnyType", "Labels", "Line", "Number", "Region", "Set", "Vector"]
+__all__ = [
+    "AnswerType", "AnyType", "Classes", "Direction", "Labels", "Line", "Matrices", "Matrix", "Number", "Region",
+    "Set", "Vector", "WrongShape", "entries", "is_exact", "one_number", "to_sympy",
+]  # fmt: skip
 
-AnyType: TypeAlias = Number | Vector | Labels | Set | Line | Region
+AnyType: TypeAlias = Number | Vector | Matrix | Matrices | Direction | Labels | Classes | Set | Line | Region

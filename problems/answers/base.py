@@ -1,143 +1,174 @@
-"""What every answer type does, and the one way in which they all read text."""
+"""What an answer type is. A new one needs only `expected` and `fit`."""
 
-import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from random import Random
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Self
 
 import msgspec
 
-from problems.parsing.evaluate import evaluate
+from problems.answers import exact, reasons, rounding
+from problems.answers.nudging import nudged_entry
+from problems.answers.reading import Reading as Reading
+from problems.answers.reading import WrongShape as WrongShape
+from problems.answers.reading import read_spellings
+from problems.answers.reasons import counted as counted
+from problems.parsing import dialects
 from problems.parsing.plain.tidy import tidy
 from problems.parsing.values import Refused, Unreadable, Value
 
-_LIST_ARITHMETIC = re.compile(r"\]\)? *[*+]|\* *\(?\[")
 
+class AnswerType(msgspec.Struct, frozen=True, tag=str.lower, omit_defaults=True, kw_only=True):
+    """A value is a number or nested tuples of numbers. Unless a type says otherwise, all goes entry by entry."""
 
-class WrongShape(Exception):
-    """Readable, but not the kind of thing that the prompt asks for."""
-
-
-@dataclass(frozen=True, slots=True)
-class Reading:
-    """What a text says. It knows nothing of the key, so a graded notebook may show all of it."""
-
-    state: Literal["read", "blank", "misshapen", "unreadable", "refused"]
-    value: Any = None
-    read_as: str = ""
-    note: str = ""
-
-
-class AnswerType(msgspec.Struct, frozen=True, tag=str.lower, omit_defaults=True):
-    """A value is built from Fractions, integers and tuples. Its JSON form has rationals as strings."""
-
+    log2: bool = False  # the question prints base-2 logarithms, so a bare "log" is one
     # Names that mean something in an answer of this type, whatever the student's own code has bound them to.
     own_words: ClassVar[str] = ""
-    # Does [1] * 3 repeat the list, as in Python? Where both are tried, the shape picks.
-    python_lists: ClassVar[tuple[bool, ...]] = (False, True)
-    plainest_wins: ClassVar[bool] = False
+
+    # Reading
 
     @property
     def expected(self) -> str:
         """The form of an answer, in words that are never themselves an answer."""
         raise NotImplementedError
 
-    @property
-    def rounds(self) -> bool:
-        """Does the rounding rule apply?"""
-        return True
-
-    def bare(self) -> Self:
-        """Only what reading needs: nothing of one student's data."""
-        return self
+    def fit(self, parsed: Value) -> Any:
+        """The value that a parsed answer stands for, or WrongShape."""
+        raise NotImplementedError
 
     def spellings(self, text: str) -> Iterable[str]:
-        """Each way in which tidy text could be meant, the plainest first."""
-        raise NotImplementedError
-
-    def fit(self, parsed: Value) -> tuple[Any, str]:
-        """The value, with a note for the student, or WrongShape."""
-        raise NotImplementedError
-
-    def accepts(self, key: Any, value: Any, decimals: int) -> bool:
-        return bool(key == value)
-
-    def confuses(self, key: Any, other: Any, decimals: int) -> bool:
-        """Could `other` pass for the key once a student has rounded it?"""
-        return self.accepts(key, other, decimals)
-
-    def share(self, key: Any, value: Any, decimals: int) -> Fraction:
-        """The share of a wrong answer's entries that earn marks."""
-        return Fraction(0)
-
-    def dump(self, value: Any) -> Any:
-        raise NotImplementedError
-
-    def load(self, stored: Any) -> Any:
-        raise NotImplementedError
-
-    def show(self, value: Any) -> str:
-        raise NotImplementedError
-
-    def tex(self, value: Any) -> str:
-        raise NotImplementedError
-
-    def typed(self, value: Any) -> str:
-        """As a student would write it after the `=`, so that the cell runs."""
-        return self.show(value)
-
-    def nudge(self, value: Any, random: Random) -> Any:
-        """A well-formed value close to this one, for a choice that lacks options."""
-        raise NotImplementedError
-
-    def crossed(self, key: Any, first: Any, second: Any) -> Any:
-        """What two departures from the key would give together, or None."""
-        return None
-
-    def reduce(self, value: Any) -> Fraction:
-        """The one number that stands for the value in the `number` form."""
-        raise NotImplementedError
-
-    @property
-    def reduction(self) -> str:
-        """How a student makes that number, in Markdown."""
-        return ""
+        """Each way in which tidy text could be meant."""
+        return dialects.spaced(text)
 
     def read(self, text: str) -> Reading:
         try:
             plain = tidy(text)
             if plain in ("", "...", "Ellipsis"):
                 return Reading("blank")
-            return self.read_tidy(plain.removeprefix("...").lstrip())
+            return self._read(plain.removeprefix("...").lstrip())
         except Unreadable as reason:
             state: Any = "refused" if isinstance(reason, Refused) else "unreadable"
             return Reading(state, note=f"Could not be read: {reason}. Expected {self.expected}.")
 
-    def read_tidy(self, text: str) -> Reading:
-        readings: list[Reading] = []
-        faults: list[Exception] = []
-        for spelling in dict.fromkeys(self.spellings(text)):
-            for python_lists in self.python_lists if _LIST_ARITHMETIC.search(spelling) else (False,):
-                try:
-                    value, note = self.fit(evaluate(spelling, python_lists=python_lists))
-                except (Unreadable, WrongShape) as fault:
-                    faults.append(fault)
-                    continue
-                if all(value != reading.value for reading in readings):
-                    readings.append(Reading("read", value, self.show(value), note))
-        if len(readings) > 1 and not self.plainest_wins:
-            raise Refused(f"it can mean {readings[0].read_as} or {readings[1].read_as}")
-        if readings:
-            return readings[0]
-        # A doubt outranks a wrong shape, because a doubt goes to a person and a wrong shape scores 0.
-        worst = min(faults, key=lambda fault: (not isinstance(fault, Refused), isinstance(fault, Unreadable)))
-        if isinstance(worst, Unreadable):
-            raise worst
-        note = f"Wrong shape: {worst}. Expected {self.expected}."
-        return Reading("misshapen", read_as=" ".join(text.split()), note=note)
+    def _read(self, text: str) -> Reading:
+        return read_spellings(self, text, self.spellings(text), (False, True))
+
+    def bare(self) -> Self:
+        """Only what reading needs: nothing of one student's data."""
+        return self
+
+    # Comparing
+
+    @property
+    def rounds(self) -> bool:
+        """Does the rounding rule apply?"""
+        return True
+
+    def accepts(self, key: Any, value: Any, decimals: int) -> bool:
+        return all(agreement(key, value, decimals))
+
+    def confuses(self, key: Any, other: Any, decimals: int) -> bool:
+        """Could `other` pass for the key once a student has rounded it?"""
+        if self.accepts(key, other, decimals):
+            return True
+        ways = (rounding.rounded, rounding.cut_off, lambda number, _: exact.Rounded(number)) if self.rounds else ()
+        return any(self.accepts(key, exact.each(lambda x: way(x, decimals), other), decimals) for way in ways)  # noqa: B023
+
+    def share(self, key: Any, value: Any, decimals: int) -> Fraction:
+        """The share of a wrong answer's entries that earn marks. A list of equal entries is a guess."""
+        right = list(agreement(key, value, decimals))
+        return Fraction(sum(right), len(right)) if len(set(exact.numbers_in(value))) > 1 else Fraction(0)
+
+    def near(self, key: Any, value: Any, decimals: int) -> bool:
+        """Is a wrong answer a slip, which a guess or another student's answer would seldom be?"""
+        pairs = list(paired(key, value))
+        if self.rounds and all(a == b or (a and b and _misrounded(a, b, decimals)) for a, b in pairs):
+            return True
+        return self.share(key, value, decimals) >= Fraction(2, 3) or one_slip(pairs, decimals)
+
+    def why(self, key: Any, value: Any, decimals: int) -> str:
+        """One true sentence on what is wrong with a value that was not accepted."""
+        pairs = list(paired(key, value))
+        if len(pairs) == 1:
+            return f"It {entry_fault(*pairs[0], decimals) or 'is not the right value'}."
+        right = agreement(key, value, decimals)
+        wrong = [(at, entry_fault(*pairs[at - 1], decimals)) for at, ok in enumerate(right, 1) if not ok]
+        return reasons.wrong_entries(wrong, len(pairs))
+
+    # Storing and writing
+
+    def dump(self, value: Any) -> Any:
+        """A kind's value as JSON, with each number as SymPy prints it."""
+        return exact.each(exact.dump, value, list)
+
+    def load(self, stored: Any) -> Any:
+        return exact.each(exact.load, stored)
+
+    def show(self, value: Any) -> str:
+        return "[" + ", ".join(map(self.show, value)) + "]" if isinstance(value, tuple) else rounding.show(value)
+
+    def tex(self, value: Any) -> str:
+        if isinstance(value, tuple):
+            return r"\left[" + ", ".join(map(self.tex, value)) + r"\right]"
+        return rounding.tex(value)
+
+    def typed(self, value: Any) -> str:
+        """As a student would write it after the `=`: in quotes, unless the cell would run without them."""
+        text = self.show(value)
+        return f'"{text}"' if any(word in text for word in ("=", "sqrt", "ln", "log", "exp", "pi")) else text
+
+    # The choice and number forms
+
+    def nudge(self, value: Any, random: Random) -> Any:
+        """A well-formed value close to this one, for a choice that lacks options."""
+        return nudged_entry(value, random)
+
+    def summands(self, value: Any) -> list[tuple[int, Any]]:
+        """The weights and numbers whose products add up to the one number that stands for the value."""
+        return list(enumerate(exact.numbers_in(value), 1))
+
+    def reduce(self, value: Any) -> Fraction:
+        return sum((weight * number for weight, number in self.summands(value)), Fraction(0))
+
+    @property
+    def reduction(self) -> str:
+        """How a student makes that number, in Markdown."""
+        return r"Give $s_1 + 2s_2 + 3s_3 + \dots$, where $s_i$ is entry $i$ of your answer."
 
 
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count} {noun if count == 1 else plural or noun + 's'}"
+def paired(key: Any, value: Any) -> Iterator[tuple[Any, Any]]:
+    """Corresponding entries. Where the two differ in shape, each of the key's is paired with None."""
+    if not isinstance(key, tuple):
+        yield key, value
+    elif isinstance(value, tuple) and len(key) == len(value):
+        for a, b in zip(key, value):
+            if isinstance(a, tuple):
+                yield from paired(a, b)
+            else:
+                yield a, b
+    else:
+        yield from ((number, None) for number in exact.numbers_in(key))
+
+
+def agreement(key: Any, value: Any, decimals: int, rule: Callable[..., bool] = rounding.close) -> Iterator[bool]:
+    for a, b in paired(key, value):
+        yield a is b if a is None or b is None or type(b) is tuple else rule(a, b, decimals)
+
+
+def entry_fault(key: Any, typed: Any, decimals: int) -> str:
+    return reasons.fault(key, typed, decimals) if isinstance(key, Fraction) and isinstance(typed, Fraction) else ""
+
+
+def _misrounded(key: Any, typed: Any, decimals: int) -> bool:
+    if isinstance(typed, tuple):
+        return False
+    return rounding.close(key, typed, decimals) or entry_fault(key, typed, decimals) not in ("", "has the wrong sign")
+
+
+def one_slip(pairs: list[tuple[Any, Any]], decimals: int) -> bool:
+    """Is all right but one sign? Only where the size alone would be hard to guess."""
+    if not all(isinstance(a, Fraction) and isinstance(b, Fraction) for a, b in pairs):
+        return False
+    wrong = [(a, b) for a, b in pairs if not rounding.close(a, b, decimals)]
+    telling = sum(abs(a.numerator) + a.denominator - 1 for a, _ in pairs) > 4
+    return len(wrong) == 1 and telling and rounding.close(-wrong[0][0], wrong[0][1], decimals)

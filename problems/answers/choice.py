@@ -8,6 +8,7 @@ from typing import ClassVar
 from problems.answers.base import AnswerType, Reading
 from problems.parsing.values import Refused, Unreadable
 
+# One letter, perhaps in brackets or after "option".
 _LETTER = re.compile(r"(?i)(?:(?:option|choice|answer):? *)?[(\[{ ]*([a-z])[)\]},. ]*")
 
 
@@ -27,15 +28,25 @@ class Choice(AnswerType, frozen=True):
     def rounds(self) -> bool:
         return False
 
-    def read_tidy(self, text: str) -> Reading:
+    def _read(self, text: str) -> Reading:
         if match := _LETTER.fullmatch(text):
             letter = match[1].upper()
             if letter not in self.letters:
                 raise Unreadable(f"there is no option {letter}")
             return Reading("read", letter, letter)
+        # Several letters, as in "A or C".
         if re.fullmatch(r"(?i)\W*[a-h](?:\W+(?:or\W+|and\W+)?[a-h])+\W*", text[:200]):
             raise Refused("it names more than one option")
         raise Unreadable(f"“{text[:40]}” is not the letter of an option")
+
+    def accepts(self, key: str, value: str, decimals: int) -> bool:
+        return key == value
+
+    def near(self, key: str, value: str, decimals: int) -> bool:
+        return False
+
+    def why(self, key: str, value: str, decimals: int) -> str:
+        return f"Option {value} is not the right one."
 
     def dump(self, value: str) -> str:
         return value

@@ -2,39 +2,41 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from fractions import Fraction
 from random import Random
 from typing import Any
 
-from problems.answers import rounding
+from problems.answers import exact, rounding
 from problems.answers.base import WrongShape
-from problems.maths import halfplanes
+from problems.answers.multiples import Row, leading, simplest
+from problems.answers.nudging import nudged
+from problems.answers.writing import is_sum
 from problems.parsing import dialects, values
+from problems.parsing.closed import Closed
 from problems.parsing.plain.rules import rewrite, rules
 from problems.parsing.values import Either, Relation, Root, Seq, Spelt, Unreadable, Value
-
-Row = tuple[Fraction, ...]
 
 
 def _vector_x(match: re.Match[str]) -> str:
     """In (6, 2)·x the x is the whole point; in (2/3)x it is one coordinate."""
     before = match.string[max(match.start() - 80, 0) : match.start()]
+    # A pair in brackets that is not a function's arguments.
     return "*(x,y)" if re.search(r"(?<![A-Za-z])[(\[][^()\[\],]+, ?[^()\[\],]+[)\]]$", before) else match[0]
 
 
 _PLAINER = rules(
-    (r"^(?:[A-Za-z]\w{0,20} ?:|[CLRV][0-9]? ?=)\s*", ""),
-    (r"^f\(x\)", "y"),
+    (r"^(?:[A-Za-z]\w{0,20} ?:|[CLRV][0-9]? ?=)\s*", ""),  # a name, as in "L: ..." or "C1 = ..."
+    (r"^f\(x\)", "y"),  # f(x) = 2x + 1
     (r"(?s)^\{ *(?:\(x1?, ?(?:y|x2)\)|x) *(?:∈ *R\^?[({]?2[)}]?)? *[:|](.*)\}$", r"\1"),  # {(x, y) : ...}
-    (r"\bx\[([012])\]", lambda match: "xyz"[int(match[1])]),
-    (r"(\w{1,2}) *∈ *[(\[]([^,]{1,40}),([^,]{1,40}?)[)\]]", r"\2<=\1<=\3"),
+    (r"\bx\[([012])\]", lambda match: "xyz"[int(match[1])]),  # x[0]
+    (r"(\w{1,2}) *∈ *[(\[]([^,]{1,40}),([^,]{1,40}?)[)\]]", r"\2<=\1<=\3"),  # x ∈ [1, 3]
     # SymPy adds bounds at infinity, which say nothing.
     (r"\(? ?(?:- ?oo < \w{1,2}|\w{1,2} < oo)(?:(?<=\(-oo < .)\)|(?<=\(. < oo)\))?", "()"),
     # ||(x, y) - (1, 3)|| is the root of a dot product with itself.
     (r"\|\| *(?:x|\(x1?, ?(?:y|x2)\)) *- *(\([^()|]{1,60}\)) *\|\|", r"sqrt(((x,y)-\1)*((x,y)-\1))"),
-    (r"(?<=[)\]])†? *[*@.]? *x\b(?! *[-+] *[^=<>]{0,40}y)", _vector_x),
-    (r"(?<=[)\]]) *@", "*"),
+    (r"(?<=[)\]])†? *[*@.]? *x\b(?! *[-+] *[^=<>]{0,40}y)", _vector_x),  # a vector times x
+    (r"(?<=[)\]]) *@", "*"),  # NumPy's product
 )
+# Text that none of those rules can change.
 _ORDINARY = re.compile(r"[-+*/0-9., xy<>=and]*")
 
 
@@ -70,35 +72,18 @@ def row_of(left: Value, right: Value, dimensions: int) -> Row:
     numbers.append(terms.get((), values.ZERO) * values.MINUS_ONE)
     if any(number.spelt is Spelt.DECIMAL for number in numbers):
         return tuple(map(rounding.as_typed, numbers))
-    return halfplanes.lowest_terms([number.value for number in numbers])
-
-
-def _negated(row: Row) -> Row:
-    return tuple(type(factor)(-factor) for factor in row)
-
-
-def facing_right(row: Row) -> Row:
-    return row if next(factor for factor in row if factor) > 0 else _negated(row)
-
-
-def scales(key: Row, row: Row, rule: Callable[..., bool], decimals: int) -> Iterator[Fraction]:
-    """Each scale, taken from one typed coefficient, at which the key's others pass too."""
-    for a, b in zip(key, row):
-        if a and b and all(rule(x * b / a, y, decimals) for x, y in zip(key, row)):
-            yield b / a
-
-
-def is_rounded(row: Row) -> bool:
-    """Any other row is in lowest terms, so it either equals the key or is wrong."""
-    return any(isinstance(factor, rounding.Rounded) for factor in row)
+    return simplest([number.value for number in numbers])
 
 
 def equation(row: Sequence[Any], sign: str, number: Callable[[Any], str]) -> str:
     terms = ""
     for factor, variable in zip(row[:-1], "xyz"):
         if factor:
-            size = number(factor).lstrip("-")
-            size = "" if size == "1" else f"({size})" if "/" in size else size
+            factor = factor if hasattr(factor, "denominator") else exact.as_fraction(factor)
+            irrational = type(factor) is Closed
+            size = number(abs(factor)) if irrational else number(factor).lstrip("-")
+            bracketed = "/" in size or (irrational and (is_sum(factor) or "l" in size or "\\" not in size))
+            size = "" if size == "1" else f"({size})" if bracketed else size + " " * irrational
             terms += (" - " if factor < 0 else " + ") + size + variable
     left = terms[3:] if terms[1] == "+" else "-" + terms[3:]
     return f"{left} {sign} {number(row[-1])}"
@@ -106,9 +91,11 @@ def equation(row: Sequence[Any], sign: str, number: Callable[[Any], str]) -> str
 
 def nudged_row(row: Row, random: Random) -> Row:
     at = random.randrange(len(row))
-    moved = (*row[:at], row[at] + random.choice((-3, -2, -1, 1, 2, 3)), *row[at + 1 :])
-    return halfplanes.lowest_terms(moved) if any(moved[:-1]) else row
+    step = random.choice((-3, -2, -1, 1, 2, 3))
+    moved = (*row[:at], nudged(row[at], random) if type(row[at]) is Closed else row[at] + step, *row[at + 1 :])
+    return (moved if type(row[at]) is Closed else simplest(moved)) if any(moved[:-1]) else row
 
 
-def scaled_sum(row: Row) -> Fraction:
-    return sum(row, Fraction(0)) / abs(next(factor for factor in row if factor))
+def scaled(row: Row) -> list[tuple[int, Any]]:
+    """The summands of the number form: the row with a first coefficient of 1 or -1."""
+    return [(1, factor / abs(leading(row))) for factor in row]

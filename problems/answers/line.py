@@ -6,21 +6,10 @@ from fractions import Fraction
 from random import Random
 from typing import Any, ClassVar
 
-from problems.answers import rounding
+from problems.answers import exact, rounding
 from problems.answers.base import AnswerType, WrongShape
-from problems.answers.equations import (
-    Row,
-    comparisons_in,
-    equation,
-    equation_spellings,
-    facing_right,
-    is_rounded,
-    nudged_row,
-    row_of,
-    scaled_sum,
-    scales,
-)
-from problems.maths import halfplanes
+from problems.answers.equations import comparisons_in, equation, equation_spellings, nudged_row, row_of, scaled
+from problems.answers.multiples import Row, facing_right, is_rounded, scales, simplest
 from problems.parsing.values import Refused, Value
 
 # Between two spellings of one equation.
@@ -31,7 +20,7 @@ class Line(AnswerType, frozen=True):
     """In one dimension a point, in three a plane."""
 
     dimensions: int = 2
-    own_words: ClassVar[str] = "[xyz]|x_?[123]"
+    own_words: ClassVar[str] = "[xyz]|x_?[123]"  # the coordinates
 
     @property
     def form(self) -> str:
@@ -44,7 +33,7 @@ class Line(AnswerType, frozen=True):
     def spellings(self, text: str) -> Iterator[str]:
         return equation_spellings(_THEREFORE.sub(r"\1, ", text))
 
-    def fit(self, parsed: Value) -> tuple[Row, str]:
+    def fit(self, parsed: Value) -> Row:
         comparisons = list(comparisons_in(parsed))
         if not comparisons or any(sign != "=" for _, sign, _ in comparisons):
             raise WrongShape("it is not an equation")
@@ -52,7 +41,7 @@ class Line(AnswerType, frozen=True):
         for other in others:
             if not any(scales(first, other, rounding.close, 2)):
                 raise Refused(f"it can mean {self.show(first)} or {self.show(other)}")
-        return first, ""
+        return first
 
     def accepts(self, key: Row, value: Row, decimals: int) -> bool:
         return key == value or (is_rounded(key + value) and any(scales(key, value, rounding.close, decimals)))
@@ -62,11 +51,28 @@ class Line(AnswerType, frozen=True):
         spellings = (tuple(factor / lead for factor in other) for lead in other[:-1] if lead)
         return any(any(scales(key, row, rounding.confusable, decimals)) for row in spellings)
 
-    def dump(self, value: Any) -> list[str]:
-        return [str(factor) for factor in facing_right(halfplanes.lowest_terms(value))]
+    def share(self, key: Row, value: Row, decimals: int) -> Fraction:
+        return Fraction(0)
 
-    def load(self, stored: list[str]) -> Row:
-        return tuple(map(rounding.parse_rational, stored))
+    def _parallel(self, key: Row, value: Row, decimals: int) -> bool:
+        return any(scales(key[:-1], value[:-1], rounding.close, decimals))
+
+    def near(self, key: Row, value: Row, decimals: int) -> bool:
+        # Many lines share a slope of 0 or 1, and in one dimension all are parallel.
+        telling = len({abs(factor) for factor in key[:-1] if factor}) > 1
+        return (telling and self._parallel(key, value, decimals)) or self.accepts(key, value, 0)
+
+    def why(self, key: Row, value: Row, decimals: int) -> str:
+        if self.accepts(key, value, 0):
+            return "Its coefficients are near the right ones, but not near enough: give more digits, or fractions."
+        if self.dimensions == 1:
+            return "It is not the right point."
+        if self._parallel(key, value, decimals):
+            return "It has the right direction, but the wrong constant."
+        return "It does not have the right direction."
+
+    def dump(self, value: Any) -> list[str]:
+        return [exact.dump(factor) for factor in facing_right(simplest(value))]
 
     def show(self, value: Row) -> str:
         return equation(value, "=", rounding.show)
@@ -74,20 +80,11 @@ class Line(AnswerType, frozen=True):
     def tex(self, value: Row) -> str:
         return equation(value, "=", rounding.tex)
 
-    def typed(self, value: Row) -> str:
-        return f'"{self.show(value)}"'
-
     def nudge(self, value: Row, random: Random) -> Row:
         return facing_right(nudged_row(value, random))
 
-    def crossed(self, key: Row, first: Row, second: Row) -> Row:
-        # Two of each direction, so that the options do not tell the slope.
-        parallel = halfplanes.lowest_terms(first[:-1]) == halfplanes.lowest_terms(key[:-1])
-        turned, shifted = (second, first) if parallel else (first, second)
-        return halfplanes.lowest_terms((*turned[:-1], turned[-1] + shifted[-1] - key[-1]))
-
-    def reduce(self, value: Row) -> Fraction:
-        return scaled_sum(facing_right(value))
+    def summands(self, value: Row) -> list[tuple[int, Any]]:
+        return scaled(facing_right(value))
 
     @property
     def reduction(self) -> str:

@@ -6,15 +6,23 @@ from fractions import Fraction
 from random import Random
 from typing import Any
 
-from problems.answers import rounding
+from problems.answers import exact, rounding
 from problems.answers.base import AnswerType, WrongShape
+from problems.answers.nudging import nudged
+from problems.answers.reading import Doubtful
 from problems.parsing import dialects
 from problems.parsing.plain.rules import rewrite, rules
 from problems.parsing.values import Either, Num, Refused, Relation, Seq, Unreadable, Value, unwrap
 
 # "J = 43" and "P(x3) = 1/4" name the answer before they give it.
 NAMED = rules((r"^[A-Za-z][A-Za-z0-9_ ]{0,30}(?:\^\w|\^?\{?\([^()=]{0,30}\)\}?)? *[=:](?!=)\s*", ""))
+# The x of 3 x 10^-4.
 _TIMES_TEN = re.compile(r"(?<=[0-9]) ?[xX] ?(?=10\^)")
+# The thousands separator in 1/1,640.
+_GROUPED = re.compile(r"(?<![0-9.,])([1-9][0-9]{0,2}),(?=[0-9]{3}(?![0-9]))")
+# A ratio such as 1:3.
+_RATIO = re.compile(r"([0-9.]+) ?: ?([0-9.]+)")
+# A word before or after the number, as in "about 0.3" or "4 passes".
 _UNIT = re.compile(r"(?i)^(?:cluster|c|about|approx\.?|approximately|~) ?(?=[-0-9.])| (?:iterations?|pass(?:es)?)$")
 
 
@@ -41,16 +49,6 @@ def _restated(numbers: list[Fraction]) -> Fraction:
     return first
 
 
-def nudged(number: Fraction, random: Random) -> Fraction:
-    """A neighbour with the same sort of denominator, which stays a probability if it was one."""
-    top, bottom = number.as_integer_ratio()
-    if 0 < top < bottom:
-        bottom *= 1 if bottom > 6 else 3
-        return Fraction(random.randint(1, min(bottom - 1, 2 * int(number * bottom) + 3)), bottom)
-    moved = number + Fraction(random.choice((-3, -2, -1, 1, 2, 3)) * (1 + abs(top) // 9), bottom)
-    return abs(moved) if top > 0 else moved
-
-
 class Number(AnswerType, frozen=True):
     whole: bool = False
     most: int | None = None  # a label runs from 1 to this
@@ -67,16 +65,22 @@ class Number(AnswerType, frozen=True):
 
     def spellings(self, text: str) -> Iterator[str]:
         text = _TIMES_TEN.sub("*", _UNIT.sub("", rewrite(text, NAMED)))
+        if ":" in text and (ratio := _RATIO.fullmatch(text)):
+            # As odds, 1:3 is 1/4.
+            yield from (f"{ratio[1]}/{ratio[2]}", Doubtful(f"{ratio[1]}/({ratio[1]}+{ratio[2]})"))
+            return
+        if "," in text and "/" in text and _GROUPED.search(text):
+            yield _GROUPED.sub(r"\1", text)
         yield from dialects.decimal_commas(next(dialects.spaced(text)))
         yield from dialects.thousands(text)
 
-    def fit(self, parsed: Value) -> tuple[Fraction, str]:
+    def fit(self, parsed: Value) -> Fraction:
         number = one_number(parsed)
         if self.whole and number.denominator != 1:
             raise WrongShape("it is not a whole number")
         if self.most and not 1 <= number <= self.most:
-            raise WrongShape(f"there is no number {number}")
-        return number, ""
+            raise WrongShape(f"there is no number {rounding.show(number)}")
+        return number
 
     def accepts(self, key: Fraction, value: Fraction, decimals: int) -> bool:
         return key == value if self.whole else rounding.close(key, value, decimals)
@@ -84,22 +88,31 @@ class Number(AnswerType, frozen=True):
     def confuses(self, key: Fraction, other: Fraction, decimals: int) -> bool:
         return key == other if self.whole else rounding.confusable(key, other, decimals)
 
+    def share(self, key: Fraction, value: Fraction, decimals: int) -> Fraction:
+        return Fraction(0)
+
+    def near(self, key: Fraction, value: Fraction, decimals: int) -> bool:
+        # A small count that is off by one is what a guess gives, so it must be within a twentieth.
+        return 20 * abs(key - value) <= abs(key) if self.whole else super().near(key, value, decimals)
+
+    def why(self, key: Fraction, value: Fraction, decimals: int) -> str:
+        return "It is not the right number." if self.whole else super().why(key, value, decimals)
+
     def dump(self, value: Any) -> int | str:
-        return int(value) if self.whole else rounding.show_exactly(value)
+        return int(value) if self.whole else exact.dump(value)
 
     def load(self, stored: int | str) -> Fraction:
-        return rounding.parse_rational(stored)
+        return exact.load(stored)
 
     def show(self, value: Fraction) -> str:
         return rounding.show(value)
 
-    def tex(self, value: Fraction) -> str:
-        return rounding.tex(value)
-
     def nudge(self, value: Fraction, random: Random) -> Fraction:
         if self.most:
             return Fraction(random.randint(1, self.most))
-        return max(nudged(value, random), Fraction(1)) if self.whole else nudged(value, random)
+        moved = nudged(value, random)
+        return max(moved, Fraction(value > 0)) if self.whole and value >= 0 else moved
 
-    def reduce(self, value: Fraction) -> Fraction:
-        return value
+    @property
+    def reduction(self) -> str:
+        return ""

@@ -2,27 +2,22 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from random import Random
 from typing import Any, ClassVar
 
-from problems.answers import rounding
-from problems.answers.base import AnswerType, WrongShape
-from problems.answers.equations import (
-    Row,
-    comparisons_in,
-    equation,
-    equation_spellings,
-    is_rounded,
-    nudged_row,
-    row_of,
-    scaled_sum,
-    scales,
-)
+import msgspec
+
+from problems.answers import exact, rounding
+from problems.answers.base import AnswerType, Reading, WrongShape, counted
+from problems.answers.equations import comparisons_in, equation, equation_spellings, nudged_row, row_of, scaled
 from problems.answers.line import Line
+from problems.answers.multiples import Row, is_rounded, scales, simplest
+from problems.answers.reading import read_spellings
 from problems.maths import halfplanes
 from problems.parsing import dialects
-from problems.parsing.values import Refused, Value
+from problems.parsing.values import Refused, Unreadable, Value
 
 MAX_INEQUALITIES = 100
 
@@ -31,36 +26,46 @@ class Region(AnswerType, frozen=True):
     """Rows (a, b, c) that each say a·x + b·y ≤ c."""
 
     dimensions: int = 2
-    plainest_wins: ClassVar[bool] = True  # "x<=3,2x-y<=1" is two inequalities, not a chain through 3.2x
-    own_words: ClassVar[str] = "[xyz]|x_?[123]"
+    # What gives each inequality. Format 1 keys leave it out, and all their regions are cells of centroids.
+    noun: str = msgspec.field(default_factory=lambda: "other centroid")
+    own_words: ClassVar[str] = "[xyz]|x_?[123]"  # the coordinates
 
     @property
     def expected(self) -> str:
         return 'inequalities in quotes, such as "ax + by <= c and dx + ey <= f"'
 
     def spellings(self, text: str) -> Iterator[str]:
-        return equation_spellings(dialects.lines_as(",", re.sub(r"(?i), ?and\b|(?<=\s)and\b(?=\s)", ",", text)))
+        listed = re.sub(r"(?i), ?and\b|(?<=\s)and\b(?=\s)", ",", text)  # "and" between two inequalities
+        return equation_spellings(dialects.lines_as(",", listed))
 
-    def fit(self, parsed: Value) -> tuple[tuple[Row, ...], str]:
+    def _read(self, text: str) -> Reading:
+        # The plainest spelling wins: "x<=3,2x-y<=1" is two inequalities, not a chain through 3.2x.
+        spellings = list(self.spellings(text))
+        with suppress(Unreadable):
+            if (plain := read_spellings(self, text, spellings[:1], (False,))).state == "read":
+                return plain
+        return read_spellings(self, text, spellings, (False,))
+
+    def fit(self, parsed: Value) -> tuple[Row, ...]:
         comparisons = list(comparisons_in(parsed))
         if len(comparisons) > MAX_INEQUALITIES:
             raise Refused(f"it has more than {MAX_INEQUALITIES} inequalities")
         if not comparisons or any(sign == "=" for _, sign, _ in comparisons):
             raise WrongShape("it is not made of inequalities")
         sides = [(a, b) if sign[0] == "<" else (b, a) for a, sign, b in comparisons]
-        return tuple(row_of(less, more, self.dimensions) for less, more in sides), ""
+        return tuple(row_of(less, more, self.dimensions) for less, more in sides)
 
     def _matches(self, key: Sequence[Row], value: Sequence[Row], decimals: int) -> tuple[int, int, int]:
         """The key's edges, how many of them the value has, and how many edges it has that it should not."""
 
-        def same(exact: Row, row: Row) -> bool:
-            if not is_rounded(exact + row):
-                return exact == row
-            return any(scale > 0 for scale in scales(exact, row, rounding.close, decimals))
+        def same(edge: Row, row: Row) -> bool:
+            if not is_rounded(edge + row):
+                return edge == row
+            return any(scale > 0 for scale in scales(edge, row, rounding.close, decimals))
 
         edges = halfplanes.edges(key)
         found = sum(any(same(edge, row) for row in value) for edge in edges)
-        foreign = [row for row in value if not any(same(exact, row) for exact in key)]
+        foreign = [row for row in value if not any(same(edge, row) for edge in key)]
         # Rounded edges are judged by the rounding rule; any other row must cut nothing off the exact region.
         return len(edges), found, sum(halfplanes.cuts(row, edges) for row in foreign)
 
@@ -74,11 +79,19 @@ class Region(AnswerType, frozen=True):
         edges, found, extra = self._matches(key, value, decimals)
         return Fraction(max(found - extra, 0), edges)
 
-    def dump(self, value: Any) -> list[list[str]]:
-        return [[str(factor) for factor in halfplanes.lowest_terms(row)] for row in value]
+    def confuses(self, key: Sequence[Row], other: Sequence[Row], decimals: int) -> bool:
+        return self.accepts(key, other, decimals)
 
-    def load(self, stored: list[list[str]]) -> tuple[Row, ...]:
-        return tuple(tuple(map(rounding.parse_rational, row)) for row in stored)
+    def near(self, key: Sequence[Row], value: Sequence[Row], decimals: int) -> bool:
+        return self.share(key, value, decimals) >= Fraction(1, 2)
+
+    def why(self, key: Sequence[Row], value: Sequence[Row], decimals: int) -> str:
+        edges, found, extra = self._matches(key, value, decimals)
+        cutting = f", and {counted(extra, 'inequality that cuts', 'inequalities that cut')} off part of the region"
+        return f"It has {found} of the region's {counted(edges, 'edge')}{cutting if extra else ''}."
+
+    def dump(self, value: Any) -> list[list[str]]:
+        return [[exact.dump(factor) for factor in simplest(row)] for row in value]
 
     def show(self, value: Sequence[Row]) -> str:
         return " and ".join(equation(row, "<=", rounding.show) for row in value)
@@ -86,20 +99,17 @@ class Region(AnswerType, frozen=True):
     def tex(self, value: Sequence[Row]) -> str:
         return r",\quad ".join(equation(row, r"\le", rounding.tex) for row in value)
 
-    def typed(self, value: Sequence[Row]) -> str:
-        return f'"{self.show(value)}"'
-
     def nudge(self, value: Sequence[Row], random: Random) -> tuple[Row, ...]:
         at = random.randrange(len(value))
         return (*value[:at], nudged_row(value[at], random), *value[at + 1 :])
 
-    def reduce(self, value: Sequence[Row]) -> Fraction:
-        return sum(map(scaled_sum, value), Fraction(0))
+    def summands(self, value: Sequence[Row]) -> list[tuple[int, Any]]:
+        return [summand for row in value for summand in scaled(row)]
 
     @property
     def reduction(self) -> str:
         form = Line(self.dimensions).form.replace("=", r"\le")
         return (
-            f"Write one inequality ${form}$ for each other centroid, needed or not, scaled so that the first "
+            f"Write one inequality ${form}$ for each {self.noun}, needed or not, scaled so that the first "
             "coefficient that is not 0 is 1 or −1. Give the sum of all the coefficients and right-hand sides."
         )

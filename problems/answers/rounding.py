@@ -2,29 +2,29 @@
 
 from decimal import Context, Decimal
 from fractions import Fraction
-from functools import lru_cache
 from math import floor, trunc
 from typing import Any
 
+from problems.answers import exact
+from problems.answers.exact import Rounded as Rounded
+from problems.answers.writing import written
+from problems.parsing.closed import Closed
 from problems.parsing.values import Num, Spelt
 
 FLOAT_NOISE = Fraction(1, 10**9)
+HUGE = 10**12  # from here on a float cannot be trusted with decimal places
 _SHOWN = Context(prec=17)
 
-
-class Rounded(Fraction):
-    """A number typed as a decimal. A plain Fraction is a claim to be exact."""
-
-    __slots__ = ()
+parse_rational, show_exactly = exact.load, exact.dump
 
 
 def as_typed(number: Num) -> Fraction:
-    return number.value if number.spelt is Spelt.FRACTION else Rounded(number.value)
-
-
-@lru_cache(1 << 14)
-def parse_rational(stored: str | int) -> Fraction:
-    return Rounded(stored) if "." in str(stored) else Fraction(stored)
+    value = number.value
+    if number.spelt is not Spelt.FRACTION:
+        return Rounded(value)
+    # Fraction(14/3) is 5254199565265579/1125899906842624: a float's digits, and no claim to be exact.
+    bottom = value.denominator
+    return Rounded(value) if bottom >> 40 and not bottom & (bottom - 1) and type(value) is not Closed else value
 
 
 def places(key: Fraction, decimals: int) -> int:
@@ -35,53 +35,75 @@ def places(key: Fraction, decimals: int) -> int:
     return decimals
 
 
+def unit(key: Fraction, decimals: int) -> Fraction:
+    """One in the last place that counts. A huge key's places are those of its scientific notation."""
+    whole = abs(key.numerator) // key.denominator
+    if whole >= HUGE:
+        return Fraction(10 ** (len(str(whole)) - 1 - min(max(decimals, 1), 12)))
+    return Fraction(1, 10 ** places(key, decimals))
+
+
 def tolerance(key: Fraction, decimals: int) -> Fraction:
-    return Fraction(1, 2 * 10 ** places(key, decimals)) if key else FLOAT_NOISE
+    return unit(key, decimals) / 2 if key else FLOAT_NOISE
 
 
-def cut_off(key: Fraction, decimals: int) -> Rounded:
-    scale = 10 ** places(key, decimals)
-    return Rounded(trunc(key * scale), scale)
+def cut_off(key: Any, decimals: int) -> Rounded:
+    key = Fraction(exact.as_fraction(key))
+    step = unit(key, decimals)
+    return Rounded(trunc(key / step) * step)
 
 
-def rounded(key: Fraction, decimals: int) -> Rounded:
-    scale = 10 ** places(key, decimals)
-    size = floor(abs(key) * scale + Fraction(1, 2))
-    return Rounded(size if key > 0 else -size, scale)
+def rounded(key: Any, decimals: int) -> Rounded:
+    key = Fraction(exact.as_fraction(key))
+    step = unit(key, decimals)
+    size = floor(abs(key) / step + Fraction(1, 2)) * step
+    return Rounded(size if key > 0 else -size)
 
 
 def close(key: Fraction, typed: Fraction, decimals: int) -> bool:
-    if key == typed:
-        return True
-    if not isinstance(typed, Rounded):
-        return False
-    return abs(key - typed) <= tolerance(key, decimals) or typed == cut_off(key, decimals)
+    if type(typed) is not Rounded:
+        if type(typed) is Closed and type(key) is not Closed and key.denominator > 10**4:
+            return abs(key - Fraction(typed)) < abs(key) / 10**5  # a mistake may hold a root to six places
+        return typed == key if type(typed) is Closed else key == typed
+    (a, b), (c, d) = key.as_integer_ratio(), typed.as_integer_ratio()
+    gap = abs(a * d - c * b)
+    if not gap or (gap * 10**decimals >= b * d and abs(a) < HUGE * b):
+        return not gap
+    return Fraction(gap, b * d) <= tolerance(key, decimals) or typed == cut_off(key, decimals)
 
 
 def confusable(key: Fraction, other: Fraction, decimals: int) -> bool:
     """Would a student who got `other`, and wrote it as a decimal, pass for `key`?"""
     (a, b), (c, d) = key.as_integer_ratio(), other.as_integer_ratio()
-    if abs(a * d - c * b) * 10**decimals >= 2 * b * d:
+    if abs(a * d - c * b) * 10**decimals >= 2 * b * d and abs(a) < HUGE * b:
         return False
     spellings = Rounded(other), rounded(other, decimals), cut_off(other, decimals)
     return any(close(key, spelling, decimals) for spelling in spellings)
 
 
+def _decimal(number: Fraction) -> str:
+    digits = _SHOWN.divide(Decimal(number.numerator), Decimal(number.denominator))
+    return format(digits, "f") if -7 <= digits.adjusted() < 17 else format(digits.normalize(_SHOWN), "e")
+
+
 def show(number: Any) -> str:
-    if isinstance(number, Rounded) and number.denominator != 1:
-        return format(_SHOWN.divide(Decimal(number.numerator), Decimal(number.denominator)), "f")
-    return show_exactly(number)
-
-
-def show_exactly(number: Any) -> str:
-    # SymPy's own printer takes twenty times as long.
-    return str(number.numerator) if number.denominator == 1 else f"{number.numerator}/{number.denominator}"
+    """Any exact or rounded number, SymPy's or ours, in plain text that reads back as itself."""
+    if type(number) is Rounded and (number.denominator != 1 or abs(number.numerator) >= 10**17):
+        return _decimal(number)
+    if not hasattr(number, "denominator"):
+        number = exact.as_fraction(number)
+    return written(number, tex=False) if type(number) is Closed else exact.dump(number)
 
 
 def tex(number: Any) -> str:
+    if not hasattr(number, "denominator"):
+        number = exact.as_fraction(number)
+    if type(number) is Closed:
+        return written(number, tex=True)
+    if type(number) is Rounded:
+        digits, _, exponent = show(number).partition("e")
+        return rf"{digits} \times 10^{{{int(exponent)}}}" if exponent else digits
     top, bottom = number.numerator, number.denominator
     if bottom == 1:
         return str(top)
-    if isinstance(number, Rounded):
-        return show(number)
     return rf"\frac{{{top}}}{{{bottom}}}" if top > 0 else rf"-\frac{{{-top}}}{{{bottom}}}"

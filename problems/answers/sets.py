@@ -9,15 +9,21 @@ from typing import Any, ClassVar, Self
 import msgspec
 from msgspec.structs import replace
 
-from problems.answers import rounding
-from problems.answers.base import AnswerType, WrongShape, counted
+from problems.answers import reasons, rounding
+from problems.answers.base import AnswerType, Reading, WrongShape, counted
 from problems.answers.number import one_number
+from problems.answers.reading import Doubtful, Noted, read_spellings
 from problems.answers.vector import entries, list_text
 from problems.parsing import dialects
 from problems.parsing.values import Unreadable, Value, unwrap
 
+# The word before a label, as in "cluster 2" or "C2".
 _CLUSTER = re.compile(r"(?i)\b(?:cluster ?|c)(?=[0-9])")
+# The word before a member, as in "points 2" or "x2".
 _MEMBER = re.compile(r"(?i)\b(?:(?:point|cluster|cell|statement|labelling|candidate)s? ?x?|x|c|mu|p|s)(?=[0-9])")
+# A range of members, as in "1-3" or "1 to 3".
+_RANGE = re.compile(r"(?<![0-9.])([0-9]{1,2}) ?(?:-|to|\.\.) ?([0-9]{1,2})(?![0-9.])")
+# The empty set in words.
 _NO_MEMBERS = re.compile(r"(?i)nothing|(?:the )?empty set|no (?:points?|ties?|ones?)|none of them|nil")
 
 
@@ -25,7 +31,6 @@ class Labels(AnswerType, frozen=True):
     n: int
     k: int | None = None
     given: tuple[int, ...] = ()  # the labels that the question itself prints
-    python_lists: ClassVar[tuple[bool, ...]] = (True,)
 
     @property
     def expected(self) -> str:
@@ -45,7 +50,10 @@ class Labels(AnswerType, frozen=True):
         if digits.isdigit() and len(digits) == self.n:
             yield ",".join(digits)
 
-    def fit(self, parsed: Value) -> tuple[tuple[int, ...], str]:
+    def _read(self, text: str) -> Reading:
+        return read_spellings(self, text, self.spellings(text), (True,))
+
+    def fit(self, parsed: Value) -> Noted:
         numbers = [one_number(item) for item in entries(parsed, self.n, "label")]
         if any(number.denominator != 1 for number in numbers):
             raise WrongShape("a label is not a whole number")
@@ -54,7 +62,14 @@ class Labels(AnswerType, frozen=True):
         if min(labels) < 0 or (self.k and max(labels) + shift > self.k):
             raise WrongShape(f"labels run from 1 to {self.k or 'K'}")
         note = "Your labels start from 0, so 1 was added to each." if shift else ""
-        return tuple(label + shift for label in labels), note
+        return Noted(tuple(label + shift for label in labels), note)
+
+    def accepts(self, key: tuple[int, ...], value: tuple[int, ...], decimals: int) -> bool:
+        return key == value
+
+    def why(self, key: tuple[int, ...], value: tuple[int, ...], decimals: int) -> str:
+        wrong = [(at, "") for at, (a, b) in enumerate(zip(key, value), 1) if a != b]
+        return reasons.wrong_entries(wrong, self.n, "label", "labels")
 
     def share(self, key: tuple[int, ...], value: tuple[int, ...], decimals: int) -> Fraction:
         right = [a == b for a, b in zip(key, value)]
@@ -78,22 +93,24 @@ class Labels(AnswerType, frozen=True):
         at = random.randrange(self.n)
         return (*value[:at], random.randint(1, self.k or max(value)), *value[at + 1 :])
 
-    def crossed(self, key: Any, first: Any, second: Any) -> tuple[int, ...]:
-        return tuple(b if a == right else right if a == b else a for right, a, b in zip(key, first, second))
-
-    def reduce(self, value: tuple[int, ...]) -> Fraction:
-        return Fraction("".join(map(str, value)))
+    def summands(self, value: tuple[int, ...]) -> list[tuple[int, Any]]:
+        return [(1, int("".join(map(str, value))))]
 
     @property
     def reduction(self) -> str:
         return "Write the labels in order as the digits of one number."
 
 
+def _members(span: re.Match[str]) -> str:
+    first, last = int(span[1]), int(span[2])
+    return ",".join(map(str, range(first, last + 1) if first < last else (first, last)))
+
+
 class Set(AnswerType, frozen=True):
     among: int | None = None  # members run from 1 to this
     noun: str = msgspec.field(default_factory=lambda: "point")
-    barred: tuple[int, ...] = ()  # what the question itself rules out, like a cell as its own neighbour
-    own_words: ClassVar[str] = "(?i:x|p|c|mu)_?[0-9]+"
+    barred: tuple[int, ...] = ()  # what the question itself rules out, like a point as its own neighbour
+    own_words: ClassVar[str] = "(?i:x|p|c|mu)_?[0-9]+"  # x2 names the member 2
 
     @property
     def expected(self) -> str:
@@ -107,18 +124,22 @@ class Set(AnswerType, frozen=True):
         return replace(self, barred=())
 
     def spellings(self, text: str) -> Iterator[str]:
-        if re.search(r"\} *(?:and|&|-)\s*\{", text):
+        if re.search(r"\} *(?:and|&|-)\s*\{", text):  # an intersection or a difference
             raise Unreadable("it combines sets; list the members themselves")
-        text = _MEMBER.sub("", list_text(re.sub(r"\} *(?:or|\|)\s*\{", ",", text))).replace("#", "")
+        text = re.sub(r"\} *(?:or|\|)\s*\{", ",", text)  # a union
+        text = _MEMBER.sub("", list_text(text)).replace("#", "")
+        if (ranged := _RANGE.sub(_members, text)) != text:
+            # "1-3" may also be a list with dashes between its members.
+            return iter([*dialects.spaced(ranged), Doubtful(text.replace("-", ","))])
         if (digits := text.strip("{}[]()")).isdigit() and (self.among or 10) < 10:
             text = ",".join(digits)  # among fewer than ten, 25 can only be 2 and 5
         return dialects.spaced("{}" if _NO_MEMBERS.fullmatch(text) else text)
 
-    def fit(self, parsed: Value) -> tuple[tuple[Fraction, ...], str]:
+    def fit(self, parsed: Value) -> tuple[Fraction, ...]:
         members = set() if unwrap(parsed) is None else set(map(one_number, entries(parsed, None)))
         if self.among and not members <= set(range(1, self.among + 1)):
             raise WrongShape(f"the {self.noun}s are numbered from 1 to {self.among}")
-        return tuple(sorted(members)), ""
+        return tuple(sorted(members))
 
     def accepts(self, key: tuple[Fraction, ...], value: tuple[Fraction, ...], decimals: int) -> bool:
         return len(key) == len(value) and all(
@@ -130,6 +151,18 @@ class Set(AnswerType, frozen=True):
             return Fraction(0)
         found = len(set(key) & set(value))
         return Fraction(max(found - (len(value) - found), 0), len(key))
+
+    def near(self, key: tuple[Fraction, ...], value: tuple[Fraction, ...], decimals: int) -> bool:
+        return 3 * len(set(key) & set(value)) >= 2 * len({*key, *value}) and self.share(key, value, decimals) > 0
+
+    def why(self, key: tuple[Fraction, ...], value: tuple[Fraction, ...], decimals: int) -> str:
+        missing, extra = ([rounding.show(x) for x in a if x not in b] for a, b in ((key, value), (value, key)))
+        faults = [
+            f"{verb} {self.noun}{'s' * (len(members) > 1)} {reasons.listed(members)}"
+            for verb, members in (("leaves out", missing), ("should not have", extra))
+            if members
+        ]
+        return f"It {', and '.join(faults)}."
 
     def dump(self, value: Any) -> list[int]:
         return sorted(int(member) for member in value)
@@ -148,12 +181,9 @@ class Set(AnswerType, frozen=True):
         flipped = random.sample(free, min(len(free), random.choice((1, 2))))
         return tuple(sorted(set(value) ^ set(flipped)))
 
-    def crossed(self, key: Any, first: Any, second: Any) -> tuple[int, ...]:
-        return tuple(sorted(set(key) ^ set(first) ^ set(second)))
-
-    def reduce(self, value: tuple[int, ...]) -> Fraction:
+    def summands(self, value: tuple[int, ...]) -> list[tuple[int, Any]]:
         # Powers of two, so that no other set gives the same number.
-        return Fraction(sum(2 ** int(member) for member in value))
+        return [(1, 2 ** int(member)) for member in value]
 
     @property
     def reduction(self) -> str:

@@ -6,13 +6,17 @@ from fractions import Fraction
 from random import Random
 from typing import Any
 
-from problems.answers import rounding
-from problems.answers.base import AnswerType, WrongShape, counted
-from problems.answers.number import NAMED, nudged, one_number
+import msgspec
+
+from problems.answers import exact, reasons, rounding
+from problems.answers.base import AnswerType, WrongShape, agreement, counted, entry_fault, paired
+from problems.answers.nudging import nudged_entry
+from problems.answers.number import NAMED, one_number
 from problems.parsing import dialects
 from problems.parsing.plain.rules import rewrite, rules
 from problems.parsing.values import Num, Refused, Relation, Seq, Unreadable, Value, unwrap
 
+# "y =" or "y:".
 _NAMES_Y = re.compile(r"(?i)\by *[=:]")
 
 
@@ -24,13 +28,13 @@ def _coordinate(match: re.Match[str]) -> str:
 
 # "mu2 = (1, 5)" and "y = 3" become the grammar's numbered entries.
 NUMBERED = rules(
-    (r"(?i)(?<![a-z0-9])(?:mu|u|m|c|x|z|p|cluster|centroid|mean|point) ?([0-9]+) *[=:]", r"\1:"),
+    (r"(?i)(?<![a-z0-9])(?:mu|u|m|c|x|z|p|w|alpha|lambda|xi|cluster|centroid|mean|point) ?([0-9]+) *[=:]", r"\1:"),
     (r"(?i)(?<![a-z0-9])([xyz]) *[=:](?! *(?:[\[({]|[\w.]*(?:array|matrix)))", _coordinate),  # lists may be columns
-    (r"^\([a-z][a-z0-9]{0,2}(?:, ?[a-z][a-z0-9]{0,2})+\) *=", ""),
+    (r"^\([a-z][a-z0-9]{0,2}(?:, ?[a-z][a-z0-9]{0,2})+\) *=", ""),  # (x, y) = ...
 )  # fmt: skip
 _OTHER_BRACKETS = rules(
-    (r"<([^<>=]+)>", r"(\1)"),
-    (r"^\|([^\n]+)\|$", lambda row: row[1].replace("|", ",") if "|" in row[1] else row[0]),
+    (r"<([^<>=]+)>", r"(\1)"),  # <1, 2>
+    (r"^\|([^\n]+)\|$", lambda row: row[1].replace("|", ",") if "|" in row[1] else row[0]),  # a row of a Markdown table
     (r"\([^()|]+(?:\|[^()|]+)+\)", lambda point: point[0].replace("|", ";")),  # German schools write (4|-2)
 )
 
@@ -44,7 +48,12 @@ def list_text(text: str) -> str:
     return rewrite(rewrite(text, NAMED), NUMBERED) if only_one else rewrite(rewrite(text, NUMBERED), NAMED)
 
 
-def entries(parsed: Value, count: int | None, noun: str = "number") -> tuple[Value, ...]:
+def list_spellings(text: str) -> Iterator[str]:
+    for spelling in dialects.decimal_commas(list_text(text)):
+        yield from dialects.spaced(spelling)
+
+
+def entries(parsed: Value, count: int | None, noun: str = "number", plural: str = "") -> tuple[Value, ...]:
     """The items of a list that should have `count` of them, however many brackets are round it."""
     parsed = unwrap(parsed)
     if parsed is None:
@@ -54,7 +63,7 @@ def entries(parsed: Value, count: int | None, noun: str = "number") -> tuple[Val
     if count is not None and len(parsed.items) != count:
         if isinstance(unwrap(parsed), Num | Seq):
             raise WrongShape(
-                f"it has {counted(len(parsed.items), 'entry', 'entries')} where {counted(count, noun)} belong"
+                f"it has {counted(len(parsed.items), 'entry', 'entries')} where {counted(count, noun, plural)} belong"
             )
         raise Unreadable("it is not a list of numbers")
     return parsed.items
@@ -65,12 +74,6 @@ def _is_nothing(parsed: Value) -> bool:
     return parsed is None or (isinstance(parsed, Seq) and all(item is None for item in parsed.items))
 
 
-def _each(function: Callable[[Any], Any], value: Any, build: Callable[[Any], Any] = tuple) -> Any:
-    if isinstance(value, tuple | list):
-        return build([_each(function, item, build) for item in value])
-    return None if value is None else function(value)
-
-
 def _written(value: Any, number: Callable[[Any], str], brackets: tuple[str, str], nothing: str) -> str:
     if not isinstance(value, tuple):
         return nothing if value is None else number(value)
@@ -79,10 +82,12 @@ def _written(value: Any, number: Callable[[Any], str], brackets: tuple[str, str]
 
 
 class Vector(AnswerType, frozen=True):
-    """`shape` is (numbers,) or (points, dimensions). A point may be None: a dropped cluster."""
+    """`shape` is (numbers,) or (points, dimensions). One of several points may be None: it does not exist."""
 
     shape: tuple[int, ...]
-    listed: bool = False  # one number for each point, rather than the coordinates of one
+    listed: bool = False  # a list of separate numbers, rather than the coordinates of one thing
+    # What has the coordinates, such as "weight vector". A factory, so that msgspec omits it from a worker's copy too.
+    noun: str = msgspec.field(default_factory=lambda: "point")
 
     @property
     def is_point(self) -> bool:
@@ -93,49 +98,49 @@ class Vector(AnswerType, frozen=True):
         if self.listed or self.shape[1:] == (1,) or (self.is_point and self.shape[0] > 3):
             return f"a list of {counted(self.shape[0], 'number')}, as [a, b, ...]"
         size = self.shape[-1]
-        point = f"({', '.join('xyz'[:size])})" if size <= 3 else f"({size} coordinates)"
+        point = (
+            f"({', '.join(('xyz' if self.noun in ('point', 'centroid') else 'abc')[:size])})"
+            if size <= 3
+            else f"({size} coordinates)"
+        )
         if self.is_point:
-            return "one number" if size == 1 else f"one point, as {point}"
-        return f"a list of {counted(self.shape[0], 'point')} in order, as [{point}, ...]"
+            return "one number" if size == 1 else f"one {self.noun}, as {point}"
+        return f"a list of {counted(self.shape[0], self.noun)} in order, as [{point}, ...]"
 
     def spellings(self, text: str) -> Iterator[str]:
-        for spelling in dialects.decimal_commas(list_text(text)):
-            yield from dialects.spaced(spelling)
+        return list_spellings(text)
 
-    def fit(self, parsed: Value) -> tuple[Any, str]:
+    def fit(self, parsed: Value) -> Any:
         if isinstance(parsed, Relation) and parsed.signs == ("=",):  # (-5/3, 4) ≈ (-1.67, 4)
-            first, second = (self.fit(side)[0] for side in parsed.sides)
+            first, second = map(self.fit, parsed.sides)
             if not self.accepts(first, second, 0):
                 raise Refused(f"it can mean {self.show(first)} or {self.show(second)}")
-            return first, ""
+            return first
         if len(self.shape) == 1:
-            return tuple(map(one_number, entries(parsed, self.shape[0]))), ""
+            return tuple(map(one_number, entries(parsed, self.shape[0])))
         count, size = self.shape
-        rows = entries(parsed, count, "number" if size == 1 else "point")
-        return tuple(None if _is_nothing(r) else tuple(map(one_number, entries(r, size))) for r in rows), ""
-
-    def _agreement(self, rule: Callable[..., bool], key: Any, value: Any, decimals: int) -> Iterator[bool]:
-        for a, b in zip(key, value) if len(self.shape) == 2 else ((key, value),):
-            if a is None or b is None:
-                yield from [a is b] * self.shape[-1]
-            else:
-                yield from (rule(x, y, decimals) for x, y in zip(a, b))
-
-    def accepts(self, key: Any, value: Any, decimals: int) -> bool:
-        return all(self._agreement(rounding.close, key, value, decimals))
+        rows = entries(parsed, count, "number" if size == 1 else self.noun)
+        return tuple(None if _is_nothing(row) else tuple(map(one_number, entries(row, size))) for row in rows)
 
     def confuses(self, key: Any, other: Any, decimals: int) -> bool:
-        return all(self._agreement(rounding.confusable, key, other, decimals))
+        return all(agreement(key, other, decimals, rounding.confusable))
 
     def share(self, key: Any, value: Any, decimals: int) -> Fraction:
-        right = list(self._agreement(rounding.close, key, value, decimals))
-        return Fraction(sum(right), len(right)) if len(set(value)) > 1 or self.is_point else Fraction(0)
+        # A point that does not exist weighs as much as one that does.
+        items = [list(agreement(a, b, decimals)) for a, b in zip(key, value)]
+        right = sum((Fraction(sum(item), len(item)) for item in items), Fraction(0))
+        return right / len(items) if len(set(value)) > 1 or self.is_point else Fraction(0)
 
-    def dump(self, value: Any) -> Any:
-        return _each(rounding.show_exactly, value, list)
-
-    def load(self, stored: Any) -> Any:
-        return _each(rounding.parse_rational, stored)
+    def why(self, key: Any, value: Any, decimals: int) -> str:
+        if len(self.shape) == 1:
+            return super().why(key, value, decimals)
+        wrong = []
+        for at, (a, b) in enumerate(zip(key, value), 1):
+            pairs = zip(paired(a, b), agreement(a, b, decimals))
+            if faults := {entry_fault(*pair, decimals) for pair, right in pairs if not right}:
+                fault = faults.pop() if len(faults) == 1 else ""
+                wrong.append((at, f"has a coordinate that {fault}" if fault and self.shape[1] > 1 else fault))
+        return reasons.wrong_entries(wrong, len(key), self.noun, self.noun + "s")
 
     def show(self, value: Any) -> str:
         if self.is_point:
@@ -147,22 +152,22 @@ class Vector(AnswerType, frozen=True):
         return r",\ ".join([point_tex(item) for item in items])
 
     def nudge(self, value: Any, random: Random) -> Any:
-        items = list(value)
-        at, other = random.randrange(len(items)), random.randrange(len(items))
-        if self.listed:  # swapping keeps probabilities adding up to 1
-            items[at], items[other] = items[other], items[at]
-        elif len(self.shape) == 1:
-            items[at] = nudged(items[at], random)
-        elif items[at] is not None:
-            items[at] = Vector(self.shape[1:]).nudge(items[at], random)
-        return tuple(items)
+        if not self.listed:
+            return nudged_entry(value, random)
+        # A wrong option keeps what can be seen of the key without working: its zeros, its order, a sum of 1.
+        items = nudged_entry(tuple(x or None for x in value), random) if any(value) else nudged_entry(value, random)
+        items = [x or Fraction(0) for x in items]
+        if sum(value) == 1 and min(value) >= 0:
+            swapped = random.sample(value, len(value))
+            items = swapped if len(set(value)) > 2 else [x / sum(items) for x in items]
+        return tuple(
+            sorted(items, reverse=True) if list(value) == sorted(value, reverse=True) and sum(value) != 1 else items
+        )
 
-    def reduce(self, value: Any) -> Fraction:
-        if self.is_point:
-            return sum(value, Fraction(0))
-        # Weighted, because probabilities always add up to 1 and equal clusters' means to a constant.
-        sums = (item if len(self.shape) == 1 else sum(item or ()) for item in value)
-        return Fraction(sum(place * total for place, total in enumerate(sums, 1)))
+    def summands(self, value: Any) -> list[tuple[int, Any]]:
+        # Lists are weighted, because probabilities always add up to 1.
+        places = enumerate(value, 1)
+        return [(1 if self.is_point else at, number) for at, item in places for number in exact.numbers_in(item)]
 
     @property
     def reduction(self) -> str:
@@ -171,8 +176,8 @@ class Vector(AnswerType, frozen=True):
         terms = [f"{place if place > 1 else ''}s_{{{place}}}" for place in range(1, self.shape[0] + 1)]
         written = " + ".join(terms if len(terms) < 5 else [*terms[:3], r"\dots", terms[-1]])
         if len(self.shape) == 1:
-            return f"Give ${written}$, where $s_i$ is the value for point $i$."
-        return f"Give ${written}$, where $s_k$ is the sum of the coordinates of $\\mu_k$ (0 if it has none)."
+            return f"Give ${written}$, where $s_i$ is entry $i$ of the list."
+        return f"Give ${written}$, where $s_k$ is the sum of the coordinates of {self.noun} $k$ (0 if it has none)."
 
 
 def point_tex(point: Any, number: Callable[[Any], str] = rounding.tex) -> str:

@@ -10,6 +10,7 @@ from typing import Any, cast
 from lark import Lark, Token, Tree, UnexpectedInput
 
 from problems.parsing import functions, values
+from problems.parsing.closed import NoValue
 from problems.parsing.values import Either, Num, Poly, Refused, Relation, Seq, Spelt, Unreadable, Value
 
 MAX_DEPTH = 30
@@ -36,7 +37,7 @@ class _Numbered:
     value: Value
 
 
-def evaluate(text: str, *, python_lists: bool = False) -> Value:
+def evaluate(text: str, *, python_lists: bool = False, log_base: int = 0) -> Value:
     """With `python_lists`, + joins lists and * repeats them; otherwise they are vectors."""
     steps = (1 if bracket in "([{" else -1 for bracket in _BRACKETS.findall(text))
     too_deep = Refused(f"it is nested more than {MAX_DEPTH} levels deep")
@@ -54,9 +55,11 @@ def evaluate(text: str, *, python_lists: bool = False) -> Value:
     if tree is None:
         raise Unreadable(_fault(text))
     try:
-        return _Evaluator(numbers, python_lists).value(tree)
+        return _Evaluator(numbers, python_lists, log_base).value(tree)
     except RecursionError:
         raise too_deep from None
+    except NoValue as reason:
+        raise Refused(str(reason)) from None
 
 
 @lru_cache(4096)
@@ -91,6 +94,8 @@ def _name(text: str) -> Value:
     name = text.lower()
     if name in _NOTHING:
         return None
+    if constant := functions.constant(text):
+        return constant
     if name not in AXES:
         raise Unreadable(f"“{text[:40]}” is not a number")
     return Poly({(AXES[name],): values.ONE})
@@ -136,6 +141,7 @@ class _Evaluator:
 
     numbers: list[str]
     python_lists: bool
+    log_base: int
 
     def of(self, node: Node | None) -> Any:
         if node is None:
@@ -181,7 +187,7 @@ class _Evaluator:
         return Seq(self.items(node))
 
     def call(self, name: Token, node: Node | None = None) -> Value:
-        return functions.call(name[:-1], self.items(node))
+        return functions.call(name[:-1], self.items(node), self.log_base)
 
     def relation(self, *nodes: Node) -> Value:
         return Relation(tuple(map(self.value, nodes[::2])), tuple(map(str, nodes[1::2])))

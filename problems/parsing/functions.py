@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from fractions import Fraction
 
-from problems.parsing import values
+from problems.parsing import closed, values
 from problems.parsing.values import Num, Relation, Seq, Spelt, Unreadable, Value
 
 Function = Callable[[tuple[Value, ...]], Value]
@@ -58,6 +58,37 @@ def _round(arguments: tuple[Value, ...]) -> Value:
     return Num(round(exact.value, int(places)), Spelt.DECIMAL)
 
 
+def _of_number(function: Callable[[Fraction], Fraction]) -> Function:
+    def apply(value: Value) -> Value:
+        if isinstance(value, Seq):  # as NumPy does
+            return Seq(tuple(map(apply, value.items)))
+        return values.derived(function(values.number(value).value), values.number(value))
+
+    return lambda arguments: apply(_only(arguments))
+
+
+def logarithm(arguments: tuple[Value, ...], base: int = 0) -> Value:
+    """A second argument is the base. Base 0 stands for e."""
+    natural = _of_number(closed.ln)
+    if len(arguments) == 2:
+        return values.divide(natural(arguments[:1]), natural(arguments[1:]))
+    return logarithm((_only(arguments), Num(Fraction(base)))) if base else natural(arguments)
+
+
+def _root(arguments: tuple[Value, ...]) -> Value:
+    return values.power(_only(arguments[:1]), values.divide(values.ONE, _only(arguments[1:])))
+
+
+def _extreme(pick: Callable[..., Num]) -> Function:
+    def apply(arguments: tuple[Value, ...]) -> Value:
+        listed = _collection(arguments)
+        if not isinstance(listed, Seq) or not listed.items:
+            raise Unreadable("a function in it has the wrong number of arguments")
+        return pick(map(values.number, listed.items), key=lambda number: number.value)
+
+    return apply
+
+
 def _relation(sign: str) -> Function:
     def build(arguments: tuple[Value, ...]) -> Value:
         if len(arguments) != 2:
@@ -74,20 +105,46 @@ _NAMES: dict[str, Function] = {
     "array asarray matrix Matrix ImmutableMatrix Array tensor": _array,
     "list tuple Tuple Point Point2D Point3D And c": _collection,
     "set frozenset FiniteSet": _set,
-    "pow Pow": _power,
+    "pow Pow power": _power,
     "abs Abs": _absolute,
     "round": _round,
-    "sqrt": lambda arguments: values.square_root(_only(arguments)),
+    "sqrt Sqrt SQRT": lambda arguments: values.square_root(_only(arguments)),
+    "root": _root,
+    "cbrt": lambda arguments: _root((_only(arguments), Num(Fraction(3)))),
+    "exp Exp": _of_number(closed.exp),
+    "log ln Log Ln LN LOG": logarithm,
+    "log2": lambda arguments: logarithm((_only(arguments),), 2),
+    "log10": lambda arguments: logarithm((_only(arguments),), 10),
+    "log1p": _of_number(lambda x: closed.ln(1 + x)),
+    "sigmoid Sigmoid expit sigma logistic": _of_number(lambda x: 1 / (1 + closed.exp(-x))),
+    "tanh": _of_number(lambda x: 1 - 2 / (1 + closed.exp(2 * x))),
+    "max Max": _extreme(max),
+    "min Min": _extreme(min),
     "Eq Equality": _relation("="),
     "Le Lt LessThan StrictLessThan": _relation("<="),
     "Ge Gt GreaterThan StrictGreaterThan": _relation(">="),
 }
 FUNCTIONS = {name: function for names, function in _NAMES.items() for name in names.split()}
 _MODULES = {"", "np", "numpy", "sp", "sym", "sy", "smp", "sympy", "fractions", "decimal", "math", "torch"}
+_MODULES |= {"mpmath", "mp", "scipy.special", "special"}
 
 
-def call(dotted_name: str, arguments: tuple[Value, ...]) -> Value:
+def _short(dotted_name: str) -> str:
     module, _, name = dotted_name.rpartition(".")
-    if module not in _MODULES or name not in FUNCTIONS:
+    return name if module in _MODULES else ""
+
+
+def constant(dotted_name: str) -> Num | None:
+    name = _short(dotted_name).lower()
+    return values.derived(closed.pi() if name == "pi" else closed.exp(Fraction(1))) if name in ("pi", "e") else None
+
+
+def call(dotted_name: str, arguments: tuple[Value, ...], log_base: int = 0) -> Value:
+    """`log_base` is that of a bare "log". A module's, such as np.log, is always natural."""
+    if dotted_name.lower() in ("log", "lg"):
+        return logarithm(arguments, log_base)
+    if (factor := constant(dotted_name)) is not None:  # pi(1 + 2) is a product
+        return values.multiply(factor, _only(arguments))
+    if _short(dotted_name) not in FUNCTIONS:
         raise Unreadable(f"it calls “{dotted_name[:40]}”, and answers are read, not run")
-    return FUNCTIONS[name](arguments)
+    return FUNCTIONS[_short(dotted_name)](arguments)

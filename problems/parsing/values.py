@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from enum import IntEnum
 from fractions import Fraction
-from math import isqrt
 from typing import TypeAlias
+
+from problems.parsing import closed
 
 MAX_DIGITS = 300
 MAX_BITS = 1000
@@ -37,7 +38,7 @@ class Num:
 
     def __post_init__(self) -> None:
         top, bottom = self.value.as_integer_ratio()
-        if top.bit_length() > MAX_BITS or bottom.bit_length() > MAX_BITS:
+        if max(top.bit_length(), bottom.bit_length()) > MAX_BITS and type(self.value) is not closed.Closed:
             raise too_large()
 
     def __add__(self, other: "Num") -> "Num":
@@ -160,20 +161,24 @@ def square_root(value: Value) -> Value:
     value = unwrap(value)
     if isinstance(value, Poly):
         return Root(value)
-    square = number(value)
-    if square.value < 0:
-        raise Refused("it takes the square root of a negative number")
-    top, bottom = square.value.as_integer_ratio()
-    root = Fraction(isqrt(top * bottom * 10**40), bottom * 10**20)
-    return Num(root, square.spelt if root * root == square.value else Spelt.DECIMAL)
+    return derived(closed.power(number(value).value, Fraction(1, 2)), number(value))
+
+
+def derived(value: Fraction, *operands: Num) -> Num:
+    """The result of a function: a claim to be exact, unless a decimal went into it."""
+    return Num(value, max(Spelt.FRACTION, *(operand.spelt for operand in operands), Spelt.FRACTION))
 
 
 def power(base: Value, exponent: Value) -> Value:
     base, times = unwrap(base), number(exponent)
-    if times.value == Fraction(1, 2):
-        return square_root(base)
-    if times.value.denominator != 1:
-        raise Unreadable("it has a power that is not a whole number")
+    if isinstance(base, Poly) and times.value == Fraction(1, 2):
+        return Root(base)
+    if (
+        times.value.denominator != 1
+        or type(times.value) is closed.Closed
+        or (isinstance(base, Num) and type(base.value) is closed.Closed)
+    ):
+        return derived(closed.power(number(base).value, times.value), number(base), times)
     count = times.value.numerator
     if isinstance(base, Root) and count == 2:
         return base.square

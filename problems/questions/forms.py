@@ -1,12 +1,14 @@
 """Ask a part in another form: as one number, or as a choice."""
 
 from random import Random
-from typing import cast
+from typing import Any, cast
 
 from msgspec.structs import replace
 
-from problems.answers import Labels
+from problems.answers import Labels, Matrix, exact, rounding
 from problems.answers.base import AnswerType
+from problems.answers.matrix import transposed
+from problems.answers.writing import is_sum
 from problems.errors import InputError
 from problems.questions.options import options_for, stored_options
 from problems.questions.question import Form, Part
@@ -18,6 +20,11 @@ def in_form(typed: Part, form: Form, decimals: int, random: Random) -> tuple[Par
     key, wrong = base.load(typed.answer), typed.mistakes
     if form == "number" and isinstance(base, Labels) and (base.n > 15 or max(key) > 9):
         raise InputError('form = "number" cannot be met: labels make one number only up to n = 15 and k = 9.')
+    if isinstance(base, Matrix) and "transposed" not in dict(wrong):
+        # Any matrix can be handed in on its side, but an option of another shape would fool nobody.
+        possible = base.rows == base.columns or (form != "choice" and min(base.rows, base.columns) > 1)
+        if possible and not base.confuses(key, transposed(key), decimals):
+            wrong = (*wrong, ("transposed", base.dump(transposed(key))))
     if form == "choice":
         options = options_for(base, key, [base.load(stored) for _, stored in wrong], decimals, random)
         part = replace(part, options=stored_options(base, key, options, decimals))
@@ -30,4 +37,16 @@ def in_form(typed: Part, form: Form, decimals: int, random: Random) -> tuple[Par
             passing.add(name)
         elif posed is not None:
             mistakes.append((name, stored if asked is base else asked.dump(posed)))
-    return replace(part, answer=asked.dump(answer), text=asked.typed(answer), mistakes=tuple(mistakes)), passing
+    stored = typed.answer if asked is base else asked.dump(answer)
+    return replace(part, answer=stored, text=asked.typed(asked.load(stored)), mistakes=tuple(mistakes)), passing
+
+
+def worked_reduction(answer_type: AnswerType, value: Any) -> str:
+    """The sum that gives the one number of the `number` form, in TeX."""
+    terms = []
+    for weight, number in answer_type.summands(value):
+        text = rounding.tex(number)
+        text = rf"\left({text}\right)" if text[0] == "-" or is_sum(number) else text
+        terms.append(text if weight == 1 else rf"{weight} \cdot {text}")
+    total = rounding.tex(exact.load(exact.dump(answer_type.reduce(value))))
+    return f"{' + '.join(terms)} = {total}" if len(terms) > 1 else total

@@ -1,26 +1,39 @@
 """The options of a choice: the named mistakes, arranged so that the right one does not stand out."""
 
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from random import Random
 from typing import Any
 
-from problems.answers import Number, Vector, rounding
+from problems.answers import Classes, Direction, Labels, Line, Number, Set, exact, rounding
 from problems.answers.base import AnswerType
+from problems.answers.multiples import facing_right, simplest
 from problems.errors import InputError
+from problems.parsing.closed import Closed
 
 OPTIONS = 4
+
+
+def _crossed(answer_type: AnswerType, key: Any, first: Any, second: Any) -> Any:
+    """What two departures from the key would give together, or None."""
+    if isinstance(answer_type, Set):
+        return tuple(sorted(set(key) ^ set(first) ^ set(second)))
+    if isinstance(answer_type, Line):  # two of each direction, so that the options do not tell the slope
+        turned, shifted = (second, first) if simplest(first[:-1]) == simplest(key[:-1]) else (first, second)
+        return simplest((*turned[:-1], turned[-1] + shifted[-1] - key[-1]))
+    if isinstance(answer_type, Labels | Classes):
+        return tuple(b if a == right else right if a == b else a for right, a, b in zip(key, first, second))
+    return None
 
 
 def _candidates(answer_type: AnswerType, options: list[Any], wrong: Sequence[Any], random: Random) -> Iterator[Any]:
     """`options` grows as these are taken."""
     for value in wrong:
         # Two mistakes made together are as like the others as the key is, so "the most typical" tells nothing.
-        if len(options) == OPTIONS - 1 and (both := answer_type.crossed(*options)) is not None:
+        if len(options) == OPTIONS - 1 and (both := _crossed(answer_type, *options)) is not None:
             yield both
         yield value
     for _ in range(400):
-        if len(options) == OPTIONS - 1 and (both := answer_type.crossed(*options)) is not None:
+        if len(options) == OPTIONS - 1 and (both := _crossed(answer_type, *options)) is not None:
             yield both
         yield answer_type.nudge(random.choice(options), random)
 
@@ -47,22 +60,19 @@ def options_for(answer_type: AnswerType, key: Any, wrong: Sequence[Any], decimal
     return options
 
 
-def _numbers(value: Any) -> list[Fraction]:
-    if isinstance(value, tuple):
-        return [number for item in value for number in _numbers(item)]
-    return [] if value is None else [value]
-
-
-def _in_decimals(value: Any, decimals: int) -> Any:
-    if isinstance(value, tuple):
-        return [_in_decimals(item, decimals) for item in value]
-    return None if value is None else rounding.show(rounding.rounded(value, decimals))
+def _in_decimals(number: Any, decimals: int) -> str:
+    text = rounding.show(rounding.rounded(number, decimals))
+    # Only a number with a point is loaded as a decimal.
+    return text if "." in text else text.replace("e", ".e") if "e" in text else text + "."
 
 
 def stored_options(answer_type: AnswerType, key: Any, options: Sequence[Any], decimals: int) -> tuple[Any, ...]:
-    """A mistake with square roots has no exact form. Then all are decimals, so that it does not stand out."""
-    if isinstance(answer_type, Number | Vector):
-        longest = [max((number.denominator for number in _numbers(value)), default=1) for value in (key, *options)]
-        if max(longest) > 1000 * longest[0]:
-            return tuple(_in_decimals(option, decimals) for option in options)
+    """Where a root, a logarithm or a long fraction would mark an option out, all are written as decimals."""
+    if isinstance(answer_type, Direction):  # nor may an option's sign or scale
+        options = [facing_right(option if answer_type.scaled else simplest(option)) for option in options]
+    if answer_type.rounds:
+        numbers = exact.numbers_in(list(options))
+        longest = max((number.denominator for number in exact.numbers_in(key)), default=1)
+        if any(type(n) is Closed or n.denominator > min(1000 * longest, 10**6) for n in numbers):
+            return tuple(exact.each(lambda number: _in_decimals(number, decimals), option, list) for option in options)
     return tuple(map(answer_type.dump, options))

@@ -1,0 +1,101 @@
+"""Predicted classes, in the question's own two labels."""
+
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+from random import Random
+from typing import Any
+
+from problems.answers import exact, reasons
+from problems.answers.base import AnswerType, Reading, WrongShape, counted
+from problems.answers.number import one_number
+from problems.answers.reading import read_spellings
+from problems.answers.vector import entries, list_text
+from problems.parsing import dialects
+from problems.parsing.values import Value
+
+# "class 1", or "y = 1" at the start.
+_NAME = re.compile(r"(?i)\b(?:class|label) ?(?=[-+0-9])|^(?:ŷ|y\^) *=")
+# A sign or a word that stands for +1 or -1.
+_SIGN = re.compile(r"(?i)\+(?:ve)?(?! ?[0-9(\[])|\bpositive\b|(-(?:ve)?(?! ?[0-9(\[.])|\bnegative\b)")
+# What a comparison in NumPy gives.
+_TRUTH = re.compile(r"\b(?:np\.)?(?:(True)|False)_?\b")
+
+
+class Classes(AnswerType, frozen=True):
+    """A label for each of `n` points. Without `n` it is a single label, which is stored as an integer."""
+
+    n: int | None = None
+    labels: tuple[int, int] = (-1, 1)
+
+    @property
+    def _either(self) -> str:
+        return " or ".join(f"{label:+}" if min(self.labels) < 0 else str(label) for label in self.labels)
+
+    @property
+    def expected(self) -> str:
+        if self.n is None:
+            return f"one label, {self._either}"
+        return f"a list of {counted(self.n, 'label')} in order, each {self._either}"
+
+    @property
+    def rounds(self) -> bool:
+        return False
+
+    def spellings(self, text: str) -> Iterator[str]:
+        text = list_text(_NAME.sub("", text).strip())
+        if set(self.labels) == {-1, 1}:
+            text = _SIGN.sub(lambda sign: " -1 " if sign[1] else " 1 ", text).strip()
+        elif set(self.labels) == {0, 1}:
+            text = _TRUTH.sub(lambda truth: "1" if truth[1] else "0", text)
+        if (digits := text.strip("[]()")).isdigit() and len(digits) == self.n:
+            text = ",".join(digits)
+        return dialects.spaced(text)
+
+    def _read(self, text: str) -> Reading:
+        return read_spellings(self, text, self.spellings(text), (True,))
+
+    def fit(self, parsed: Value) -> Any:
+        numbers = [one_number(item) for item in entries(parsed, self.n or 1, "label")]
+        if any(number not in self.labels for number in numbers):
+            raise WrongShape(f"a label in this question is {self._either}")
+        return tuple(map(int, numbers)) if self.n else int(numbers[0])
+
+    def accepts(self, key: Any, value: Any, decimals: int) -> bool:
+        return bool(key == value)
+
+    def share(self, key: Any, value: Any, decimals: int) -> Fraction:
+        # A coin gets half of them right, so each wrong label cancels a right one.
+        return max(2 * super().share(key, value, decimals) - 1, Fraction(0))
+
+    def near(self, key: Any, value: Any, decimals: int) -> bool:
+        return self.share(key, value, decimals) >= Fraction(3, 5)
+
+    def why(self, key: Any, value: Any, decimals: int) -> str:
+        if self.n is None:
+            return "It is the other label."
+        wrong = [(at, "") for at, (a, b) in enumerate(zip(key, value), 1) if a != b]
+        return reasons.wrong_entries(wrong, self.n, "label", "labels")
+
+    def dump(self, value: Any) -> Any:
+        return exact.each(int, value, list)
+
+    def load(self, stored: Any) -> Any:
+        return exact.each(int, stored)
+
+    def nudge(self, value: Any, random: Random) -> Any:
+        if self.n is None:
+            return sum(self.labels) - value
+        at = random.randrange(self.n)
+        return (*value[:at], sum(self.labels) - value[at], *value[at + 1 :])
+
+    def summands(self, value: Any) -> list[tuple[int, Any]]:
+        if self.n is None:
+            return [(1, value)]
+        return [(1, 2**at) for at, label in enumerate(value, 1) if label == max(self.labels)]
+
+    @property
+    def reduction(self) -> str:
+        if self.n is None:
+            return f"Give the label, {self._either}."
+        return f"Give the sum of $2^i$ over the places $i$, from 1, whose label is {max(self.labels)} (0 if none is)."

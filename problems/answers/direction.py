@@ -1,0 +1,113 @@
+"""A vector that counts only up to a multiple, or up to its sign."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from random import Random
+from typing import Any
+
+from problems.answers import exact, rounding
+from problems.answers.base import AnswerType, WrongShape, agreement, counted
+from problems.answers.multiples import Row, facing_right, leading, negated, scales, simplest
+from problems.answers.nudging import nudged_entry
+from problems.answers.vector import Vector, list_spellings, point_tex
+from problems.parsing import closed
+from problems.parsing.values import Value
+
+
+def _length(row: Row) -> Fraction:
+    return closed.power(sum((x * x for x in row), Fraction(0)), Fraction(1, 2))
+
+
+def _parallel(key: Row, value: Row, decimals: int) -> bool:
+    # At a scale of the student's own choosing, whole numbers are meant exactly.
+    if all(x.denominator == 1 for x in value):
+        value = tuple(map(Fraction, value))
+    return any(scales(key, value, rounding.close, decimals))
+
+
+class Direction(AnswerType, frozen=True):
+    """Any multiple but zero is right. With `unit` or `sign_only`, only the key and its negative are."""
+
+    size: int
+    unit: bool = False  # the prompt asks for unit length, and the key has it
+    sign_only: bool = False  # a list of any length, such as scores along a component
+
+    @property
+    def scaled(self) -> bool:
+        return self.unit or self.sign_only
+
+    @property
+    def expected(self) -> str:
+        if self.sign_only:
+            return f"a list of {counted(self.size, 'number')}, as [a, b, ...], or its negative"
+        written = f"({', '.join('abc'[: self.size])})" if self.size <= 3 else f"[a, b, ...] with {self.size} entries"
+        return f"a unit vector of either sign, as {written}" if self.unit else f"a vector of any length, as {written}"
+
+    def spellings(self, text: str) -> Iterator[str]:
+        return list_spellings(text.removeprefix("±").removeprefix("+-").removeprefix("+/-").lstrip())
+
+    def fit(self, parsed: Value) -> Row:
+        row: Row = Vector((self.size,)).fit(parsed)
+        if not any(row) and not self.sign_only:
+            raise WrongShape("the zero vector has no direction")
+        return row
+
+    def accepts(self, key: Row, value: Row, decimals: int) -> bool:
+        if self.scaled:
+            return any(all(agreement(row, value, decimals)) for row in (key, negated(key)))
+        return _parallel(key, value, decimals)
+
+    def confuses(self, key: Row, other: Row, decimals: int) -> bool:
+        spellings = [other]
+        if any(other) and not self.scaled:  # as students write it: with unit length, or with an entry of 1
+            plain = tuple(map(Fraction, other))
+            spellings += [tuple(x / size for x in plain) for size in (Fraction(_length(plain)), *plain) if size]
+        return any(AnswerType.confuses(self, key, row, decimals) for row in spellings)
+
+    def _aligned(self, key: Row, value: Row, decimals: int) -> Row:
+        """The key with the sign that agrees better."""
+        return max(key, negated(key), key=lambda row: sum(agreement(row, value, decimals)))
+
+    def share(self, key: Row, value: Row, decimals: int) -> Fraction:
+        # One entry of a direction can always be matched by a choice of sign or scale.
+        return super().share(self._aligned(key, value, decimals), value, decimals) if self.sign_only else Fraction(0)
+
+    def near(self, key: Row, value: Row, decimals: int) -> bool:
+        if self.scaled and _parallel(key, value, decimals):
+            return True
+        return any(AnswerType.near(self, row, value, decimals) for row in (key, negated(key)))
+
+    def why(self, key: Row, value: Row, decimals: int) -> str:
+        if self.scaled and _parallel(key, value, decimals):
+            return "It has the right direction, but " + ("not unit length." if self.unit else "the wrong length.")
+        if self.scaled:
+            return super().why(self._aligned(key, value, decimals), value, decimals)
+        if any(x.denominator > 1 and type(x) is exact.Rounded for x in value) and _parallel(key, value, 0):
+            return "It is near the right direction, but not near enough: give more digits, and round only at the end."
+        return "It is not a multiple of the right vector."
+
+    def show(self, value: Row) -> str:
+        return Vector((self.size,), listed=self.sign_only).show(value)
+
+    def tex(self, value: Row) -> str:
+        return point_tex(value)
+
+    def nudge(self, value: Row, random: Random) -> Row:
+        if not self.scaled:
+            moved = nudged_entry(simplest(value), random)
+            return simplest(moved) if any(moved) else value
+        # Of the same length, or the key would be the only unit vector.
+        if random.random() < 0.8:
+            signs = [random.choice((1, -1)) if self.unit else 1 for _ in value]
+            return tuple(sign * x for sign, x in zip(signs, random.sample(value, len(value))))
+        moved = nudged_entry(value, random)
+        return tuple(x / _length(moved) for x in moved) if self.unit and any(moved) else tuple(moved)
+
+    def summands(self, value: Row) -> list[tuple[int, Any]]:
+        return super().summands(facing_right(value) if self.scaled else tuple(x / leading(value) for x in value))
+
+    @property
+    def reduction(self) -> str:
+        rule = "Choose the sign so that its first entry that is not 0 is positive."
+        rule = rule if self.scaled else "Scale it so that its first entry that is not 0 is 1."
+        return f"{rule} {Vector((self.size,), listed=True).reduction}"

@@ -1,0 +1,84 @@
+"""Exact values in their three guises: SymPy's in a kind, text in a key, and Fractions in marking."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
+
+from problems.parsing import values
+from problems.parsing.closed import Closed
+from problems.parsing.evaluate import evaluate
+from problems.parsing.plain.tidy import tidy
+
+
+class Rounded(Fraction):
+    """A number typed as a decimal. Any other Fraction is a claim to be exact."""
+
+    __slots__ = ()
+
+
+def each(function: Callable[[Any], Any], value: Any, build: Callable[[Any], Any] = tuple) -> Any:
+    """The same nesting with `function` applied to every number."""
+    if isinstance(value, tuple | list):
+        return build([each(function, item, build) for item in value])
+    return None if value is None else function(value)
+
+
+def numbers_in(value: Any) -> list[Any]:
+    if isinstance(value, tuple | list):
+        return [number for item in value for number in numbers_in(item)]
+    return [] if value is None else [value]
+
+
+@lru_cache(1 << 14)
+def load(stored: str | int) -> Fraction:
+    """A number of a key, such as "7/2" or "sqrt(2)/2". Raises Unreadable for any other text."""
+    try:
+        return Rounded(stored) if "." in str(stored) else Fraction(stored)
+    except (ValueError, ZeroDivisionError):
+        return values.number(evaluate(tidy(str(stored)))).value
+
+
+def dump(number: Any) -> str:
+    """As SymPy prints it."""
+    if type(number) is Closed:
+        return str(to_sympy(number))
+    if not hasattr(number, "denominator"):
+        return _printed(number)
+    # SymPy's own printer takes twenty times as long.
+    return str(number.numerator) if number.denominator == 1 else f"{number.numerator}/{number.denominator}"
+
+
+@lru_cache(4096)
+def _printed(expression: Any) -> str:
+    return str(expression)
+
+
+def as_fraction(number: Any) -> Fraction:
+    """A SymPy number as marking holds it."""
+    return number if isinstance(number, Fraction) else load(dump(number))
+
+
+def is_exact(value: Any) -> bool:
+    """Can a key hold it? Not a float, an unknown, or what SymPy makes of 1/0 or log(0)."""
+    if isinstance(value, tuple | list | set | frozenset):
+        return all(map(is_exact, value))
+    if value is None or hasattr(value, "denominator"):
+        return True
+    try:
+        return hasattr(value, "is_number") and "." not in dump(value) and load(dump(value)) is not None
+    except values.Unreadable:
+        return False
+
+
+def to_sympy(value: Any) -> Any:
+    """A read or loaded value, or the text of a closed form, in SymPy's numbers. Labels stay plain integers."""
+    import sympy  # it takes longer to load than a class takes to mark
+
+    if isinstance(value, tuple | list):
+        return tuple(map(to_sympy, value))
+    value = load(value) if isinstance(value, str) else value
+    if type(value) is not Closed:
+        return sympy.Rational(value.numerator, value.denominator) if isinstance(value, Fraction) else value
+    steps = {"+": sympy.Add, "*": sympy.Mul, "/": lambda a, b: a / b, "^": sympy.Pow, "ln": sympy.log, "exp": sympy.exp}
+    return sympy.pi if value.step == "pi" else steps[value.step](*map(to_sympy, value.operands))

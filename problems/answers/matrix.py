@@ -1,0 +1,115 @@
+"""A matrix, with its rows in order, and a list of matrices."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from random import Random
+from typing import Any
+
+from problems.answers import exact, reasons, rounding
+from problems.answers.base import AnswerType, WrongShape, counted, entry_fault
+from problems.answers.nudging import nudged
+from problems.answers.number import one_number
+from problems.answers.vector import entries, list_spellings
+from problems.parsing.values import Num, Refused, Relation, Seq, Unreadable, Value, unwrap
+
+Rows = tuple[tuple[Fraction, ...], ...]
+
+
+def transposed(rows: Rows) -> Rows:
+    return tuple(zip(*rows))
+
+
+class Matrix(AnswerType, frozen=True):
+    rows: int
+    columns: int
+
+    @property
+    def expected(self) -> str:
+        return f"a {self.rows} × {self.columns} matrix, row by row, as [[a, ...], ...]"
+
+    def spellings(self, text: str) -> Iterator[str]:
+        return list_spellings(text)
+
+    def fit(self, parsed: Value) -> Rows:
+        if isinstance(parsed, Relation) and parsed.signs == ("=",):  # restated in decimals
+            first, second = map(self.fit, parsed.sides)
+            if not self.accepts(first, second, 0):
+                raise Refused(f"it can mean {self.show(first)} or {self.show(second)}")
+            return first
+        if not isinstance(unwrap(parsed), Seq | Num):
+            raise Unreadable("it is not a list of rows")
+        rows = tuple(tuple(map(one_number, entries(row, None))) for row in entries(parsed, None))
+        lengths = {len(row) for row in rows}
+        if len(rows) == self.rows and lengths == {self.columns}:
+            return rows
+        if lengths == {1} and len(rows) == self.rows * self.columns:  # one flat list, row after row
+            return tuple(zip(*[iter(exact.numbers_in(rows))] * self.columns))
+        if len(lengths) > 1:
+            raise WrongShape("its rows differ in length")
+        if lengths <= {1}:
+            raise WrongShape(f"it is one list of {counted(len(rows), 'number')}")
+        raise WrongShape(f"it has {counted(len(rows), 'row')} and {counted(lengths.pop(), 'column')}", rows)
+
+    def why(self, key: Rows, value: Rows, decimals: int) -> str:
+        if self.accepts(transposed(key), value, decimals):
+            return "It is the transpose of the right matrix."
+        wrong = [
+            (f"({row}, {column})", entry_fault(a, b, decimals))
+            for row, pair in enumerate(zip(key, value), 1)
+            for column, (a, b) in enumerate(zip(*pair), 1)
+            if not rounding.close(a, b, decimals)
+        ]
+        return reasons.wrong_entries(wrong, self.rows * self.columns)
+
+    def tex(self, value: Rows) -> str:
+        # Stacked fractions touch unless the rows are set apart.
+        rows = [" & ".join(map(rounding.tex, row)) for row in value]
+        between = r" \\[4pt] " if any("frac" in row for row in rows) else r" \\ "
+        return rf"\begin{{bmatrix}} {between.join(rows)} \end{{bmatrix}}"
+
+    def nudge(self, value: Rows, random: Random) -> Rows:
+        rows = [list(row) for row in value]
+        i, j = random.randrange(self.rows), random.randrange(self.columns)
+        rows[i][j] = nudged(rows[i][j], random)
+        if value == transposed(value):  # or the key would be the only symmetric option
+            rows[j][i] = rows[i][j]
+        return tuple(map(tuple, rows))
+
+    @property
+    def reduction(self) -> str:
+        return r"List the entries row by row as $s_1, s_2, \dots$, and give $s_1 + 2s_2 + 3s_3 + \dots$."
+
+
+class Matrices(AnswerType, frozen=True):
+    """`shapes` holds the rows and columns of each matrix."""
+
+    shapes: tuple[tuple[int, int], ...]
+
+    @property
+    def expected(self) -> str:
+        sizes = reasons.listed([f"{rows} × {columns}" for rows, columns in self.shapes])
+        return f"a list of {counted(len(self.shapes), 'matrix', 'matrices')} ({sizes}), each as [[a, ...], ...]"
+
+    def spellings(self, text: str) -> Iterator[str]:
+        return list_spellings(text)
+
+    def fit(self, parsed: Value) -> tuple[Rows, ...]:
+        items = entries(parsed, len(self.shapes), "matrix", "matrices")
+        try:
+            return tuple(Matrix(*shape).fit(item) for shape, item in zip(self.shapes, items))
+        except WrongShape as fault:
+            raise WrongShape(f"in one of its matrices, {fault}") from None
+
+    def why(self, key: Any, value: Any, decimals: int) -> str:
+        for number, (shape, a, b) in enumerate(zip(self.shapes, key, value), 1):
+            if not self.accepts(a, b, decimals):
+                reason = Matrix(*shape).why(a, b, decimals)
+                return f"The first wrong matrix is number {number}: {reason[0].lower()}{reason[1:]}"
+        return ""
+
+    def tex(self, value: Any) -> str:
+        return r",\ ".join(Matrix(*shape).tex(rows) for shape, rows in zip(self.shapes, value))
+
+    @property
+    def reduction(self) -> str:
+        return Matrix(1, 1).reduction.replace("row by row", "matrix by matrix, row by row,")

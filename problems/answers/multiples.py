@@ -1,0 +1,59 @@
+"""Lists of numbers that count only up to a factor: directions, and the coefficients of a line."""
+
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from typing import Any
+
+from problems.answers import exact, rounding
+from problems.maths import halfplanes
+from problems.parsing.closed import Closed
+
+Row = tuple[Fraction, ...]
+
+
+def leading(row: Row) -> Fraction:
+    return next((factor for factor in row if factor), Fraction(1))
+
+
+def negated(row: Row) -> Row:
+    return tuple(exact.Rounded(-factor) if type(factor) is exact.Rounded else -factor for factor in row)
+
+
+def facing_right(row: Row) -> Row:
+    return row if leading(row) > 0 else negated(row)
+
+
+def simplest(numbers: Sequence[Any]) -> Row:
+    """The one positive multiple whose rational entries are whole and in lowest terms."""
+    if all(hasattr(number, "denominator") and type(number) is not Closed for number in numbers):
+        return halfplanes.lowest_terms(numbers)
+    row = tuple(map(exact.as_fraction, numbers))
+    row = tuple(factor / abs(leading(row)) for factor in row)
+    scale = abs(leading(halfplanes.lowest_terms([factor for factor in row if type(factor) is not Closed])))
+    return tuple(factor * scale for factor in row)
+
+
+def is_rounded(row: Row) -> bool:
+    return any(type(factor) is exact.Rounded for factor in row)
+
+
+def scales(key: Row, row: Row, rule: Callable[..., bool], decimals: int) -> Iterator[Fraction]:
+    """Scales at which every entry of the key passes `rule` against the row's."""
+    for scale in _likely_scales(key, row, decimals):
+        if all(rule(x * scale, y, decimals) for x, y in zip(key, row)):
+            yield scale
+
+
+def _likely_scales(key: Row, row: Row, decimals: int) -> Iterator[Fraction]:
+    pairs = [(a, b) for a, b in zip(key, row) if a and b]
+    # One entry may be exact, like the 1 in y = 0.67x.
+    yield from ((Fraction(b) if type(b) is exact.Rounded else b) / a for a, b in pairs)
+    if not pairs or any(type(b) is not exact.Rounded or b.denominator == 1 for _, b in pairs):
+        return
+    # Or all are rounded, or all cut off, as in a unit normal. Each entry then allows a range of scales.
+    for below in (Fraction(1, 2), Fraction(0)):
+        steps = [(abs(Fraction(a)), abs(b), rounding.unit(b, decimals)) for a, b in pairs]
+        least = max((b - below * step) / a for a, b, step in steps)
+        most = min((b + (1 - below) * step) / a for a, b, step in steps)
+        if least <= most:
+            yield (least + most) / 2 * (1 if (pairs[0][0] > 0) == (pairs[0][1] > 0) else -1)

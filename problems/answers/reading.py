@@ -1,0 +1,116 @@
+"""The one way in which every answer type reads text."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Protocol
+
+from problems.answers.exact import Rounded, numbers_in
+from problems.parsing.evaluate import evaluate
+from problems.parsing.values import Refused, Unreadable, Value
+
+# A list beside * or +: Python repeats or joins it, and mathematics scales or adds it.
+_LIST_ARITHMETIC = re.compile(r"\]\)? *[*+]|\* *\(?\[")
+# "log" with no module before it and no base after it.
+_BARE_LOG = re.compile(r"(?i)(?<![a-z.])lo?g(?![a-z_])")
+_BASES = {0: "natural", 2: "to base 2", 10: "to base 10"}
+
+
+class WrongShape(Exception):
+    """Readable, but not the kind of thing that the prompt asks for. `value` may still be a named mistake."""
+
+    def __init__(self, reason: str, value: Any = None) -> None:
+        super().__init__(reason)
+        self.value = value
+
+
+class Doubtful(str):
+    """A spelling that is too far-fetched to earn marks, but sends the answer to a person if it is right."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """What a text says. It knows nothing of the key, so a graded notebook may show all of it.
+
+    `rivals` are the values that it may less plainly mean, each with the condition on which it does.
+    """
+
+    state: Literal["read", "blank", "misshapen", "unreadable", "refused"]
+    value: Any = None
+    read_as: str = ""
+    note: str = ""
+    rivals: tuple[tuple[Any, str], ...] = ()
+
+
+class Readable(Protocol):
+    @property
+    def log2(self) -> bool: ...
+    @property
+    def expected(self) -> str: ...
+    @property
+    def rounds(self) -> bool: ...
+    def fit(self, parsed: Value) -> Any: ...
+    def show(self, value: Any) -> str: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Noted:
+    """What `fit` returns in place of a value when the student should be told how it was taken."""
+
+    value: Any
+    note: str
+
+
+def _reading(asked: Readable, text: str, python_lists: bool, base: int) -> Reading:
+    found = asked.fit(evaluate(text, python_lists=python_lists, log_base=base))
+    value, note = (found.value, found.note) if type(found) is Noted else (found, "")
+    if "." in text and not note and asked.rounds and any(map(_has_one_digit, numbers_in(value))):
+        note = _one_digit_note(text)
+    return Reading("read", value, asked.show(value), note)
+
+
+def _has_one_digit(number: Any) -> bool:
+    return type(number) is Rounded and 0 < abs(number.numerator) < min(10, number.denominator)
+
+
+def _one_digit_note(text: str) -> str:
+    # A decimal such as 0.3 or .06, but not 0.30.
+    short = re.search(r"(?<![0-9.])0?\.0*[1-9](?![0-9eE%])", text)
+    return f"{short[0]} has one significant digit. Unless it is exact, give at least two." if short else ""
+
+
+def read_spellings(asked: Readable, text: str, spellings: Iterable[str], lists: tuple[bool, ...]) -> Reading:
+    """All the spellings that fit must agree. `lists` says whether [1] * 3 repeats the list, scales it, or may do either."""
+    readings: list[Reading] = []
+    rivals: list[tuple[Any, str]] = []
+    faults: list[Exception] = []
+    usual = 2 if asked.log2 else 0
+    for spelling in dict.fromkeys(spellings):
+        bases = _BASES if "g" in spelling.lower() and _BARE_LOG.search(spelling) else (usual,)
+        for python_lists in lists if _LIST_ARITHMETIC.search(spelling) else (False,):
+            for base in bases:
+                plain = base == usual and type(spelling) is not Doubtful
+                try:
+                    reading = _reading(asked, spelling, python_lists, base)
+                except (Unreadable, WrongShape) as fault:
+                    faults += [fault] * plain
+                    continue
+                if not plain:
+                    condition = f"it means {reading.read_as}" if base == usual else f"its log is {_BASES[base]}"
+                    rivals.append((reading.value, condition))
+                elif all(reading.value != other.value for other in readings):
+                    readings.append(reading)
+    if len(readings) > 1:
+        raise Refused(f"it can mean {readings[0].read_as} or {readings[1].read_as}")
+    found = readings[0] if readings else _misshapen(asked, text, faults)
+    return replace(found, rivals=tuple(rivals)) if rivals else found
+
+
+def _misshapen(asked: Readable, text: str, faults: list[Exception]) -> Reading:
+    # A doubt outranks a wrong shape, because a doubt goes to a person and a wrong shape scores 0.
+    worst = min(faults, key=lambda fault: (not isinstance(fault, Refused), isinstance(fault, Unreadable)))
+    if not isinstance(worst, WrongShape):
+        raise worst
+    return Reading(
+        "misshapen", worst.value, " ".join(text.split()), f"Wrong shape: {worst}. Expected {asked.expected}."
+    )

@@ -1,0 +1,61 @@
+"""Why a number, or a list of numbers, is not the key. Each reason says only what the two values show."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from problems.answers import rounding
+from problems.answers.exact import Rounded
+
+MOST_NAMED = 8
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(items: Sequence[object]) -> str:
+    *most, last = [*map(str, items[:MOST_NAMED]), *[f"{len(items) - MOST_NAMED} more"] * (len(items) > MOST_NAMED)]
+    return f"{', '.join(most)} and {last}" if most else last
+
+
+def nearly(key: Fraction, typed: Fraction, decimals: int) -> bool:
+    """Within three units of the last place that counts, and within a twentieth of the key."""
+    gap = abs(Fraction(key) - Fraction(typed))
+    return gap <= 3 * rounding.unit(key, decimals) and 20 * gap <= abs(Fraction(key))
+
+
+def too_few_digits(key: Fraction, typed: Fraction, decimals: int) -> bool:
+    """Is it the key, rounded or cut off at an earlier place?"""
+    if type(typed) is not Rounded or not typed:
+        return False
+    exact, last = Fraction(key), rounding.unit(key, decimals)
+    steps = [last * 10**fewer for fewer in range(1, decimals + 2) if last * 10**fewer < 1]
+    return typed.denominator > 1 and any(
+        typed % step == 0 and (abs(exact - typed) <= step / 2 or typed == int(exact / step) * step) for step in steps
+    )
+
+
+def fault(key: Fraction, typed: Fraction, decimals: int) -> str:
+    """What is the matter with a number that did not pass, after "it". Empty if it is simply another number."""
+    if rounding.close(-key, typed, decimals):
+        return "has the wrong sign"
+    if too_few_digits(key, typed, decimals):
+        return f"has too few digits: give {counted(rounding.places(key, decimals), 'decimal place')}"
+    if type(typed) is not Rounded and nearly(key, typed, decimals):
+        return "is near the answer but not equal to it, and only a decimal may be approximate"
+    if typed.denominator > 1 and nearly(key, typed, decimals):
+        return "is off in its last digits, as happens when a step is rounded too early"
+    return ""
+
+
+def wrong_entries(wrong: Sequence[tuple[object, str]], count: int, noun: str = "entry", plural: str = "entries") -> str:
+    """`wrong` holds the place and the fault of each wrong entry, out of `count`."""
+    places, faults = [place for place, _ in wrong], {fault for _, fault in wrong}
+    shared = faults.pop() if len(faults) == 1 else ""
+    if len(wrong) == count:
+        return f"Every {noun} {shared or 'is wrong'}."
+    rest = "the other is right" if count - len(wrong) == 1 else "the others are right"
+    if len(wrong) == 1:
+        return f"{noun.capitalize()} {places[0]} {shared or 'is wrong'}; {rest}."
+    each = f" (each {shared})" if shared else ""
+    return f"{plural.capitalize()} {listed(places)} are wrong{each}; {rest}."

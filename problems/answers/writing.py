@@ -1,0 +1,116 @@
+"""A closed form as a teacher would write it, in plain text or TeX: ln and log₂, powers of e, fractions in front."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+from problems.parsing.closed import Closed
+
+
+def _step(number: Fraction) -> str:
+    return number.step if type(number) is Closed else ""
+
+
+def _operands(number: Fraction) -> tuple[Fraction, ...]:
+    return number.operands if type(number) is Closed else ()
+
+
+def _factors(number: Fraction) -> tuple[Fraction, list[Fraction], list[Fraction]]:
+    """A product's rational coefficient, and its other factors above and below the line."""
+    if _step(number) not in ("*", "/"):
+        return (Fraction(1), [number], []) if _step(number) else (number, [], [])
+    (a, above, below), (b, over, under) = map(_factors, _operands(number))
+    return (a * b, above + over, below + under) if _step(number) == "*" else (a / b, above + under, below + over)
+
+
+def _terms(number: Fraction, sign: int = 1) -> list[tuple[int, Fraction]]:
+    """A sum's terms, each with the sign in front of it."""
+    if _step(number) == "+":
+        return [term for operand in _operands(number) for term in _terms(operand, sign)]
+    coefficient, above, below = _factors(number)
+    if abs(coefficient) == 1 and not below and [_step(factor) for factor in above] == ["+"]:
+        return _terms(above[0], sign * int(coefficient))
+    return [(sign if coefficient > 0 else -sign, number)]
+
+
+def is_sum(number: Fraction) -> bool:
+    return len(_terms(number)) > 1
+
+
+@dataclass(frozen=True)
+class _Writer:
+    tex: bool
+
+    def sum(self, number: Fraction) -> str:
+        terms = _terms(number)
+        # 1 + e^-2 and 3 - √2: a positive constant comes first, and no sum starts with a minus if it need not.
+        first = min(terms, key=lambda term: (term[0] < 0, bool(_step(term[1]))))
+        terms.insert(0, terms.pop(terms.index(first)))
+        written = "".join((" - " if sign < 0 else " + ") + self.product(term) for sign, term in terms)
+        return written[3:] if written[1] == "+" else "-" + written[3:]
+
+    def product(self, number: Fraction) -> str:
+        """Without its sign."""
+        coefficient, above, below = _factors(number)
+        top, bottom = abs(coefficient).as_integer_ratio()
+        logs = [factor for factor in above if _step(factor) == "ln"]
+        bases = [f for f in below if _step(f) == "ln" and _operands(f)[0] in (2, 10)][: len(logs)]
+        below = [factor for factor in below if not any(factor is base for base in bases[:1])]
+        above = [factor for factor in above if _step(factor) != "ln"]
+        bases = [*bases[:1], *[Fraction(0)] * len(logs)]
+        written = [self.log(log, base) for log, base in zip(logs, bases)]
+        if self.tex and logs and not below:
+            front = self.fraction([str(top)], [str(bottom)] * (bottom > 1)) if top * bottom > 1 else ""
+            return " ".join([front, *map(self.factor, above), *written]).strip()
+        alone = self.tex and (below or bottom > 1)  # a sum that has one side of a fraction to itself
+        over = self.side(top, above, written, bool(alone))
+        return self.fraction(over or ["1"], self.side(bottom, below, [], bool(alone)))
+
+    def side(self, whole: int, factors: list[Fraction], logs: list[str], alone: bool) -> list[str]:
+        if alone and whole == 1 and len(factors) == 1 and not logs:
+            return [self.sum(factors[0])]
+        return [str(whole)] * (whole > 1) + [self.factor(factor) for factor in factors] + logs
+
+    def fraction(self, above: list[str], below: list[str]) -> str:
+        if self.tex:
+            top = above[0] + "".join((r" \cdot " if part[0].isdigit() else " ") + part for part in above[1:])
+            return rf"\frac{{{top}}}{{{self.fraction(below, [])}}}" if below else top
+        bottom = "*".join(below)
+        return "*".join(above) + (f"/({bottom})" if len(below) > 1 else f"/{bottom}" if below else "")
+
+    def bracketed(self, number: Fraction) -> str:
+        text = self.sum(number)
+        if text.isdigit() or _step(number) == "pi":
+            return text
+        return rf"\left({text}\right)" if self.tex and "frac" in text else f"({text})"
+
+    def log(self, number: Fraction, base: Fraction = Fraction(0)) -> str:
+        [inside], name = _operands(number), str(_operands(base)[0]) if base else ""
+        if not self.tex:
+            return f"{'log' + name if name else 'ln'}({self.sum(inside)})"
+        argument = self.bracketed(inside) if _step(inside) else self.sum(inside)
+        return (rf"\log_{{{name}}} " if name else r"\ln ") + argument
+
+    def factor(self, number: Fraction) -> str:
+        match _step(number), _operands(number):
+            case "pi", _:
+                return r"\pi" if self.tex else "pi"
+            case "ln", _:
+                return self.log(number)
+            case "exp", [exponent]:
+                if not self.tex:
+                    return f"exp({self.sum(exponent)})"
+                return "e" if exponent == 1 else f"e^{{{self.raised(exponent)}}}"
+            case "^", [base, exponent] if exponent == Fraction(1, 2):
+                return rf"\sqrt{{{self.sum(base)}}}" if self.tex else f"sqrt({self.sum(base)})"
+            case "^", [base, exponent]:
+                raised = f"^{{{self.raised(exponent)}}}" if self.tex else f"**{self.bracketed(exponent)}"
+                return self.bracketed(base) + raised
+        return self.bracketed(number)
+
+    def raised(self, exponent: Fraction) -> str:
+        """A stacked fraction is too small to read in an exponent."""
+        return self.sum(exponent) if _step(exponent) else str(exponent)
+
+
+def written(number: Closed, *, tex: bool) -> str:
+    return _Writer(tex).sum(number)

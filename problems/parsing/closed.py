@@ -1,0 +1,151 @@
+"""Irrational numbers such as sqrt(2)/2 or ln(3), without SymPy: many digits, and the form that gave them."""
+
+import operator
+from fractions import Fraction
+from functools import cache
+from typing import Any
+
+DIGITS = 200
+MAX_EXPONENT = 5000  # of e
+MAX_DEPTH, MAX_STEPS = 100, 5000
+_EQUAL = Fraction(1, 10**60)
+_NOISE = Fraction(1, 10 ** (DIGITS - 30))
+_ARITHMETIC = {"+": operator.add, "*": operator.mul, "/": operator.truediv, "^": operator.pow}
+
+
+class NoValue(ArithmeticError):
+    """The expression is not a real number, or is past a limit."""
+
+
+class Closed(Fraction):
+    """As a Fraction it is an approximation, so it can be compared and rounded like any other number.
+
+    `step` is one of + * / ^ ln exp pi, and `operands` are the numbers that it was applied to.
+    Arithmetic keeps the form, and gives a plain Fraction where the result is rational.
+    """
+
+    __slots__ = ("depth", "operands", "step", "steps")
+    step: str
+    operands: tuple[Fraction, ...]
+    depth: int
+    steps: int
+
+    def __new__(cls, approximation: Fraction, step: str, operands: tuple[Fraction, ...]) -> "Closed":
+        self = super().__new__(cls, approximation)
+        inner = [operand for operand in operands if type(operand) is Closed]
+        self.step, self.operands = step, operands
+        self.depth = 1 + max((operand.depth for operand in inner), default=0)
+        self.steps = 1 + sum(operand.steps for operand in inner)
+        if self.depth > MAX_DEPTH or self.steps > MAX_STEPS:
+            raise NoValue("it has too many roots, logarithms and powers")
+        return self
+
+    def __reduce__(self) -> Any:
+        return Closed, (Fraction(self), self.step, self.operands)
+
+    def __deepcopy__(self, memo: Any = None) -> "Closed":
+        return self
+
+    __copy__ = __deepcopy__
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Fraction | int):
+            return NotImplemented
+        return abs(Fraction(self) - Fraction(other)) <= abs(Fraction(self)) * _EQUAL
+
+    def __hash__(self) -> int:
+        return hash(round(Fraction(self), 30))
+
+    def __add__(self, other: Any) -> Any:
+        return _apply("+", self, other) if other else self
+
+    def __radd__(self, other: Any) -> Any:
+        return _apply("+", other, self) if other else self
+
+    def __sub__(self, other: Any) -> Any:
+        return self + -other
+
+    def __rsub__(self, other: Any) -> Any:
+        return other + -self
+
+    def __mul__(self, other: Any) -> Any:
+        return self if other == 1 else _apply("*", self, other)
+
+    def __rmul__(self, other: Any) -> Any:
+        return self if other == 1 else _apply("*", other, self)
+
+    def __truediv__(self, other: Any) -> Any:
+        return self if other == 1 else _apply("/", self, other)
+
+    def __rtruediv__(self, other: Any) -> Any:
+        return _apply("/", other, self)
+
+    def __pow__(self, other: Any) -> Any:  # type: ignore[override]
+        return power(self, Fraction(other) if isinstance(other, int) else other)
+
+    def __neg__(self) -> Any:
+        return _apply("*", -1, self)
+
+    def __abs__(self) -> Any:
+        return -self if self < 0 else self
+
+
+@cache
+def _mpmath() -> Any:
+    from mpmath import MPContext  # only an irrational number pays for the import
+
+    context = MPContext()
+    context.dps = DIGITS
+    return context
+
+
+def _apply(step: str, *numbers: Fraction | int) -> Fraction:
+    context = _mpmath()
+    operands = tuple(n if type(n) is Closed else Fraction(n.numerator, n.denominator) for n in numbers)
+    real = [context.mpf(n.numerator) / n.denominator for n in operands]
+    result = (_ARITHMETIC.get(step) or getattr(context, step))(*real)
+    if result and abs(context.mag(result)) > MAX_EXPONENT * 3 // 2:
+        raise NoValue("it has a number that is too large or too small")
+    mantissa, exponent = result.man_exp
+    value = int(mantissa if result > 0 else -mantissa) * Fraction(2) ** exponent
+    if not value or (step == "+" and abs(value) <= abs(Fraction(operands[0])) * _NOISE):
+        return Fraction(0)
+    # A rational and an irrational number give an irrational one. Any other step may not: ln(8)/ln(2) is 3.
+    mixed = step in "+*/" and not all(type(n) is Closed for n in operands)
+    if not mixed and abs(value) < 10**30:
+        simple = value.limit_denominator(10**15)
+        if abs(value - simple) <= abs(value) * _NOISE:
+            return simple
+    return Closed(value, step, operands)
+
+
+def pi() -> Fraction:
+    return _apply("pi")
+
+
+def exp(number: Fraction) -> Fraction:
+    # Judge the size first: exp(exp(exp(9))) would take all the memory there is.
+    if not -MAX_EXPONENT <= number <= MAX_EXPONENT:
+        raise NoValue("it has a number that is too large or too small")
+    return _apply("exp", number)
+
+
+def ln(number: Fraction) -> Fraction:
+    if number <= 0:
+        raise NoValue("it takes the logarithm of a number that is not positive")
+    return _apply("ln", number)
+
+
+def power(base: Fraction, exponent: Fraction) -> Fraction:
+    if exponent == 1 or (not base and exponent > 0):
+        return base
+    if not base:
+        raise NoValue("it divides by zero")
+    if type(base) is Closed and base.step == "exp":
+        return exp(base.operands[0] * exponent)
+    if base < 0 and exponent.denominator != 1:
+        raise NoValue("it takes a root of a negative number")
+    bits = abs(base.numerator.bit_length() - base.denominator.bit_length()) + 1
+    if bits * abs(Fraction(exponent)) > 4 * MAX_EXPONENT:
+        raise NoValue("it has a number that is too large or too small")
+    return _apply("^", base, exponent)

@@ -1,0 +1,84 @@
+"""`mark_answer`: one typed answer against a key that is also text."""
+
+from collections.abc import Callable
+from fractions import Fraction
+
+from problems.answers import AnswerType, Classes, Direction, Labels, Line, Matrix, Number, Region, Set, Vector
+from problems.answers.matrix import transposed
+from problems.answers.reading import doubt
+from problems.answers.vector import list_text
+from problems.errors import InputError, unknown
+from problems.parsing import dialects
+from problems.parsing.evaluate import evaluate
+from problems.parsing.plain.tidy import tidy
+from problems.parsing.values import Seq, Unreadable, unwrap
+from problems.questions.marking import DECIMALS, Mark
+
+
+def _items(key: str) -> Seq:
+    for spelling in dialects.spaced(list_text(tidy(key))):
+        try:
+            parsed = evaluate(spelling)
+        except Unreadable:
+            continue
+        return parsed if isinstance(parsed, Seq) else Seq((parsed,))
+    return Seq((None,))
+
+
+def _shape(key: str) -> tuple[int, ...]:
+    parsed = unwrap(_items(key))
+    items = parsed.items if isinstance(parsed, Seq) else (parsed,)
+    sizes = [len(item.items) for item in items if isinstance(item, Seq)]
+    return (len(items), sizes[0]) if sizes else (len(items), 1) if None in items else (len(items),)
+
+
+def _matrix(key: str) -> Matrix:
+    shape = _shape(key)
+    return Matrix(*shape) if len(shape) == 2 else Matrix(1, shape[0])
+
+
+def _classes(key: str) -> Classes:
+    """A key of all ones does not show its other label, and then either is as good."""
+    count = _shape(key)[0]
+    fitting = (Classes(count, labels) for labels in ((-1, 1), (0, 1), (1, 2)))
+    return next((classes for classes in fitting if classes.read(key).state == "read"), Classes(count))
+
+
+def _dimensions(key: str) -> int:
+    return 3 if "z" in key or "x3" in key.replace("_", "") else 2
+
+
+_TYPES: dict[str, Callable[[str], AnswerType]] = {
+    "number": lambda key: Number(),
+    "vector": lambda key: Vector(_shape(key)),
+    "matrix": _matrix,
+    "direction": lambda key: Direction(_shape(key)[0]),
+    "labels": lambda key: Labels(_shape(key)[0]),
+    "classes": _classes,
+    "set": lambda key: Set(),
+    "line": lambda key: Line(_dimensions(key)),
+    "region": lambda key: Region(_dimensions(key)),
+}
+
+
+def mark_answer(type: str, key: str, typed: str, decimals: int = DECIMALS) -> Mark:
+    """Mark one typed answer against a key, both given as text."""
+    if type not in _TYPES:
+        raise unknown("answer type", type, _TYPES)
+    key, typed = str(key), str(typed)
+    try:
+        asked = _TYPES[type](key)
+    except Unreadable as reason:
+        raise InputError(f"the key cannot be read: {reason}") from None
+    right, reading = asked.read(key), asked.read(typed)
+    if right.state != "read":
+        raise InputError(f"the key “{key}” is not a {type}. {right.note}")
+    if reading.state not in ("read", "misshapen"):
+        return Mark("blank", Fraction(0)) if reading.state == "blank" else Mark("unreadable", None, note=reading.note)
+    if reading.state == "read" and asked.accepts(right.value, reading.value, decimals):
+        return Mark("right", Fraction(1), reading.read_as, reading.note)
+    if unsure := doubt(asked, right.value, reading, decimals):
+        return Mark("unreadable", None, reading.read_as, unsure)
+    turned = type == "matrix" and asked.accepts(transposed(right.value), reading.value, decimals)
+    why = asked.why(right.value, reading.value, decimals) if reading.state == "read" else ""
+    return Mark("wrong", Fraction(0), reading.read_as, reading.note, ("transposed",) * turned, why)
