@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from grader.student.live import new_question
     from grader.student.solving import solve
     from problems.errors import InputError
-    from problems.questions.marking import mark_answer
+    from problems.questions.one_answer import mark_answer
 
 __all__ = [
     "InputError",
@@ -32,7 +32,7 @@ _HOMES = {
     "export": "grader.exports",
     "generate": "grader.issuing.run",
     "grade": "grader.grading.run",
-    "mark_answer": "problems.questions.marking",
+    "mark_answer": "problems.questions.one_answer",
     "new_question": "grader.student.live",
     "preview": "grader.issuing.preview",
     "solve": "grader.student.solving",

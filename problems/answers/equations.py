@@ -93,7 +93,7 @@ def nudged_row(row: Row, random: Random) -> Row:
     at = random.randrange(len(row))
     step = random.choice((-3, -2, -1, 1, 2, 3))
     moved = (*row[:at], nudged(row[at], random) if type(row[at]) is Closed else row[at] + step, *row[at + 1 :])
-    return (moved if type(row[at]) is Closed else simplest(moved)) if any(moved[:-1]) else row
+    return simplest(moved) if any(moved[:-1]) else row
 
 
 def scaled(row: Row) -> list[tuple[int, Any]]:

@@ -51,6 +51,7 @@ class Readable(Protocol):
     def rounds(self) -> bool: ...
     def fit(self, parsed: Value) -> Any: ...
     def show(self, value: Any) -> str: ...
+    def accepts(self, key: Any, value: Any, decimals: int) -> bool: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +81,7 @@ def _one_digit_note(text: str) -> str:
 
 
 def read_spellings(asked: Readable, text: str, spellings: Iterable[str], lists: tuple[bool, ...]) -> Reading:
-    """All the spellings that fit must agree. `lists` says whether [1] * 3 repeats the list, scales it, or may do either."""
+    """All the spellings that fit must agree. `lists` holds True if [1] * 3 may repeat, and False if it may scale."""
     readings: list[Reading] = []
     rivals: list[tuple[Any, str]] = []
     faults: list[Exception] = []
@@ -111,6 +112,13 @@ def _misshapen(asked: Readable, text: str, faults: list[Exception]) -> Reading:
     worst = min(faults, key=lambda fault: (not isinstance(fault, Refused), isinstance(fault, Unreadable)))
     if not isinstance(worst, WrongShape):
         raise worst
-    return Reading(
-        "misshapen", worst.value, " ".join(text.split()), f"Wrong shape: {worst}. Expected {asked.expected}."
-    )
+    note = f"Wrong shape: {worst}. Expected {asked.expected}."
+    return Reading("misshapen", worst.value, " ".join(text.split()), note)
+
+
+def doubt(asked: Readable, key: Any, reading: Reading, decimals: int) -> str:
+    """Why a person must settle an answer that is wrong as it was read, if one must."""
+    for value, condition in reading.rivals:
+        if asked.accepts(key, value, decimals):
+            return f"It was read as {reading.read_as}, but is right if {condition}."
+    return ""

@@ -98,11 +98,8 @@ class Vector(AnswerType, frozen=True):
         if self.listed or self.shape[1:] == (1,) or (self.is_point and self.shape[0] > 3):
             return f"a list of {counted(self.shape[0], 'number')}, as [a, b, ...]"
         size = self.shape[-1]
-        point = (
-            f"({', '.join(('xyz' if self.noun in ('point', 'centroid') else 'abc')[:size])})"
-            if size <= 3
-            else f"({size} coordinates)"
-        )
+        letters = "xyz" if self.noun in ("point", "centroid") else "abc"
+        point = f"({', '.join(letters[:size])})" if size <= 3 else f"({size} coordinates)"
         if self.is_point:
             return "one number" if size == 1 else f"one {self.noun}, as {point}"
         return f"a list of {counted(self.shape[0], self.noun)} in order, as [{point}, ...]"
@@ -156,13 +153,10 @@ class Vector(AnswerType, frozen=True):
             return nudged_entry(value, random)
         # A wrong option keeps what can be seen of the key without working: its zeros, its order, a sum of 1.
         items = nudged_entry(tuple(x or None for x in value), random) if any(value) else nudged_entry(value, random)
-        items = [x or Fraction(0) for x in items]
+        items = tuple(x or Fraction(0) for x in items)
         if sum(value) == 1 and min(value) >= 0:
-            swapped = random.sample(value, len(value))
-            items = swapped if len(set(value)) > 2 else [x / sum(items) for x in items]
-        return tuple(
-            sorted(items, reverse=True) if list(value) == sorted(value, reverse=True) and sum(value) != 1 else items
-        )
+            return tuple(random.sample(value, len(value)) if len(set(value)) > 2 else [x / sum(items) for x in items])
+        return tuple(sorted(items, reverse=True)) if list(value) == sorted(value, reverse=True) else items
 
     def summands(self, value: Any) -> list[tuple[int, Any]]:
         # Lists are weighted, because probabilities always add up to 1.

@@ -5,14 +5,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal, TypeAlias
 
-from problems.answers import AnyType, Labels, Line, Number, Region, Set, Vector
-from problems.answers.base import Reading
-from problems.answers.vector import list_text
-from problems.errors import InputError, Undefined, unknown
-from problems.parsing import dialects
-from problems.parsing.evaluate import evaluate
-from problems.parsing.plain.tidy import tidy
-from problems.parsing.values import Seq, Unreadable, unwrap
+from problems.answers.reading import Reading, doubt
+from problems.errors import Undefined
 from problems.questions.question import Part, Question
 from problems.topics import kind_named
 
@@ -43,21 +37,27 @@ def mark_question(question: Question, readings: Mapping[str, Reading], decimals:
 
 def _mark(question: Question, name: str, readings: Mapping[str, Reading], decimals: int) -> Mark:
     part, reading = question.parts[name], readings[name]
-    if reading.state != "read":
-        return _unmarked(reading)
     asked, value = part.asked, reading.value
+    if value is None:
+        return _unmarked(reading)
     key = asked.load(part.answer)
     if asked.accepts(key, value, decimals):
         return Mark("right", part.worth, reading.read_as, reading.note)
-    for earlier, own_key in _own_keys(question, part, readings, decimals):
-        if asked.accepts(own_key, value, decimals):
-            return Mark("right", part.worth, reading.read_as, f"Right, given your own answer to {earlier}.")
     made = [mistake for mistake, wrong in part.mistakes if asked.accepts(asked.load(wrong), value, decimals)]
+    if reading.state == "misshapen":  # a matrix on its side has a value, and may be a named mistake
+        share = min((Fraction(question.credit.get(mistake, 0)) for mistake in made), default=NOTHING)
+        return Mark("partial" if share else "wrong", part.worth * share, reading.read_as, reading.note, tuple(made))
+    for earlier, own_key in _own_keys(question, part, readings, decimals):
+        if own_key is not None and asked.accepts(own_key, value, decimals):
+            return Mark("right", part.worth, reading.read_as, f"Right, given your own answer to {earlier}.")
+    if unsure := doubt(asked, key, reading, decimals):
+        return Mark("unreadable", None, reading.read_as, unsure)
     unpriced = asked.share(key, value, decimals) if question.partial else NOTHING
     # Of several possible mistakes none is certain, so the cheapest sets the price.
     share = min((Fraction(question.credit.get(mistake, unpriced)) for mistake in made), default=unpriced)
     verdict: Verdict = "partial" if share else "wrong"
-    return Mark(verdict, part.worth * share, reading.read_as, reading.note, tuple(dict.fromkeys(made)))
+    why = asked.why(key, value, decimals)
+    return Mark(verdict, part.worth * share, reading.read_as, reading.note, tuple(dict.fromkeys(made)), why)
 
 
 def _unmarked(reading: Reading) -> Mark:
@@ -89,49 +89,3 @@ def _own_keys(
         if answer is not None:
             stored: Any = part.type.dump(answer)
             yield name, part.posed(part.type.load(stored), decimals)
-
-
-def _shape(key: str) -> tuple[int, ...]:
-    for spelling in dialects.spaced(list_text(tidy(key))):
-        try:
-            parsed = unwrap(evaluate(spelling))
-        except Unreadable:
-            continue
-        items = parsed.items if isinstance(parsed, Seq) else (parsed,)
-        sizes = [len(item.items) for item in items if isinstance(item, Seq)]
-        return (len(items), sizes[0]) if sizes else (len(items), 1) if None in items else (len(items),)
-    return (1,)
-
-
-def _type_of(name: str, key: str) -> AnyType:
-    dimensions = 3 if "z" in key or "x3" in key.replace("_", "") else 2
-    match name:
-        case "number":
-            return Number()
-        case "vector":
-            return Vector(_shape(key))
-        case "labels":
-            return Labels(_shape(key)[0])
-        case "set":
-            return Set()
-        case "line":
-            return Line(dimensions)
-        case "region":
-            return Region(dimensions)
-    raise unknown("answer type", name, ["number", "vector", "labels", "set", "line", "region"])
-
-
-def mark_answer(type: str, key: str, typed: str, decimals: int = DECIMALS) -> Mark:
-    """Mark one typed answer against a key, both given as text."""
-    key, typed = str(key), str(typed)
-    try:
-        answer_type = _type_of(type, key)
-    except Unreadable as reason:
-        raise InputError(f"the key cannot be read: {reason}") from None
-    right, reading = answer_type.read(key), answer_type.read(typed)
-    if right.state != "read":
-        raise InputError(f"the key “{key}” is not a {type}. {right.note}")
-    if reading.state != "read":
-        return _unmarked(reading)
-    accepted = answer_type.accepts(right.value, reading.value, decimals)
-    return Mark("right" if accepted else "wrong", Fraction(accepted), reading.read_as, reading.note)

@@ -104,7 +104,7 @@ def test_past_a_limit_an_answer_is_refused(typed):
 
 
 def test_a_bad_key_or_type_is_an_error():
-    for arguments in (("number", "(", "1"), ("vector", "9" * 20_000, "1"), ("matrix", "1", "1")):
+    for arguments in (("number", "(", "1"), ("vector", "9" * 20_000, "1"), ("tensor", "1", "1")):
         with pytest.raises(InputError):
             mark_answer(*arguments)
 
