@@ -102,7 +102,7 @@ def _name(text: str) -> Value:
 
 
 @lru_cache(4096)
-def _number(text: str) -> Num:
+def literal(text: str) -> Num:
     if len(text) > values.MAX_DIGITS or abs(int(text.lower().partition("e")[2] or 0)) > values.MAX_DIGITS:
         raise values.too_large()
     return Num(Fraction(text), Spelt.WHOLE if text.lstrip("-").isdigit() else Spelt.DECIMAL)
@@ -149,10 +149,10 @@ class _Evaluator:
         if not isinstance(node, Token):
             return getattr(self, str(node.data))(*node.children)
         if node.type == "NUMBER":
-            return _number(self.numbers[int(node.rstrip("."))])
+            return literal(self.numbers[int(node.rstrip("."))])
         if node.type == "NAME":
             return _name(node.value)
-        return _mixed(*(_number(self.numbers[int(slot)]) for slot in re.findall("[0-9]+", node)))
+        return _mixed(*(literal(self.numbers[int(slot)]) for slot in re.findall("[0-9]+", node)))
 
     def value(self, node: Node) -> Value:
         found = self.of(node)

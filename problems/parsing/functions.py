@@ -1,5 +1,6 @@
 """The calls that only spell a value, as Python, NumPy and SymPy print and accept them."""
 
+import math
 from collections.abc import Callable
 from fractions import Fraction
 
@@ -118,6 +119,9 @@ _NAMES: dict[str, Function] = {
     "log1p": _of_number(lambda x: closed.ln(1 + x)),
     "sigmoid Sigmoid expit sigma logistic": _of_number(lambda x: 1 / (1 + closed.exp(-x))),
     "tanh": _of_number(lambda x: 1 - 2 / (1 + closed.exp(2 * x))),
+    "floor": _of_number(lambda x: Fraction(math.floor(x))),
+    "ceil ceiling": _of_number(lambda x: Fraction(math.ceil(x))),
+    "sign": _of_number(lambda x: Fraction((x > 0) - (x < 0))),
     "max Max": _extreme(max),
     "min Min": _extreme(min),
     "Eq Equality": _relation("="),
@@ -134,6 +138,10 @@ def _short(dotted_name: str) -> str:
     return name if module in _MODULES else ""
 
 
+def known(dotted_name: str) -> bool:
+    return _short(dotted_name) in FUNCTIONS
+
+
 def constant(dotted_name: str) -> Num | None:
     name = _short(dotted_name).lower()
     return values.derived(closed.pi() if name == "pi" else closed.exp(Fraction(1))) if name in ("pi", "e") else None
@@ -145,6 +153,6 @@ def call(dotted_name: str, arguments: tuple[Value, ...], log_base: int = 0) -> V
         return logarithm(arguments, log_base)
     if (factor := constant(dotted_name)) is not None:  # pi(1 + 2) is a product
         return values.multiply(factor, _only(arguments))
-    if _short(dotted_name) not in FUNCTIONS:
+    if not known(dotted_name):
         raise Unreadable(f"it calls “{dotted_name[:40]}”, and answers are read, not run")
     return FUNCTIONS[_short(dotted_name)](arguments)
