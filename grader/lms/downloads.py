@@ -2,59 +2,55 @@
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
-from datetime import datetime
+from pathlib import PurePosixPath
 from typing import Any
 
+from grader.lms.times import moment
 from grader.store.origins import Origin
 
+# The sender's name in any script, a late flag, their number or an anonymous code, and the file's number.
+# A flag marks where the name ends. Without one, the name is as short as it can be.
 _CANVAS = re.compile(
-    r"(?:(.*?)_)??((?:LATE|late)_)?(?:([0-9]+)|anon_([A-Za-z0-9]+))_(?:([0-9]{1,18})_|(?=(?:link|text)\.html$))"
+    r"(?:(?:(?P<flagged>[^\sA-Z]*)[_-])?(?P<late>LATE|(?<=[_-])late)_|(?P<name>[^\sA-Z]*?)_|(?=anon_))"
+    r"(?:(?P<account>[1-9][0-9]*)|anon_(?P<code>[A-Za-z0-9]+))_"
+    r"(?:(?P<serial>[1-9][0-9]{0,17})_|(?=(?:link|text)\.html$))"
 )
-_MOODLE = re.compile(r"(.*)_([0-9]+)_assignsubmission_")
-_BLACKBOARD = re.compile(r"(.+)_[^\W\d_]+_([0-9]{4}(?:-[0-9]{2}){5})(?:_|(\.txt$))")
-_BRIGHTSPACE = re.compile(r"([0-9]+)-[0-9]+ - (.+?)(?: ?- (.*[0-9]{4}.*?)(?: - .*)?)?")
-_TIMES = (
-    "%Y-%m-%d-%H-%M-%S", "%b %d, %Y %I%M %p", "%B %d, %Y %I%M %p", "%d %B %Y %I%M %p", "%d %B, %Y %I%M %p",
-    "%d %b %Y %I%M %p", "%d %B %Y %H:%M", "%d %B %Y %H%M", "%d %B, %Y %H%M", "%b %d, %Y %H%M",
-    "%Y/%m/%d %I:%M:%S %p", "%Y/%m/%d %H:%M:%S", "%Y/%m/%d %H:%M",
+# Names that people and LMSs give to a whole download, and names that start with words and a date.
+_NOT_CANVAS = re.compile(
+    r"(?:submissions?|gradebook|download|export)_"
+    r"|(?:[^_]*_)?(?:20[2-9][0-9]_[0-9]{1,2}|[0-9]{1,2}_[0-9]{1,2}_20[2-9][0-9])(?![0-9])"
+)
+# A name and a participant's number. The default group has no number.
+_MOODLE = re.compile(r"(.*?)(?:_([0-9]+))?_assignsubmission_")
+# The usual words in the name of a team. Other teams show by a name that is not their number's.
+_TEAM = re.compile(r"(?i)(?<![^\W\d])(?:team|group|gruppe|groupe|grupo|gruppo|groep|equipo|[eé]quipe)(?![^\W\d])")
+# A title and a username, the local word for "attempt", a time, and then a file or the receipt's ending.
+_BLACKBOARD = re.compile(r"(.+)_[^_0-9]+_([0-9]{4}(?:-[0-9]{2}){5})(?:_|(\.txt$))")
+# The sender's number and the assignment's, unless they are an academic year; a name; a time; a file's own name.
+_BRIGHTSPACE = re.compile(
+    r"(?!20[0-9]{2}-(?:20)?[0-9]{2} )([0-9]+)-[0-9]+ - (.+?)(?: ?- (.*[0-9]{4}.*?)(?: - .*)?)?"
 )  # fmt: skip
 
 
-def moment(text: str) -> str:
-    """In ISO form, or "" for a spelling that could be misread, like 03/04/2031."""
-    text = " ".join(text.split())
-    with suppress(ValueError):
-        return datetime.fromisoformat(re.sub(r" (?=Z$|[-+][0-9:]{4,5}$)", "", text)).isoformat(timespec="seconds")
-    # Forms adds a zone's nickname; Brightspace writes 1:05 as 105.
-    text = re.sub(r" (?:[A-Z]{3,4}|GMT[-+][0-9:]+)$", "", text)
-    text = re.sub(r" ([0-9]{3})(?= [AP]M$|$)", r" 0\1", text)
-    for spelling in _TIMES:
-        with suppress(ValueError):
-            return datetime.strptime(text, spelling).isoformat()
-    return ""
-
-
-def moments(texts: list[str]) -> list[str]:
-    """A column of times. One date such as 3/14/2031 settles whether the day or the month comes first."""
-    dates = [re.fullmatch(r"([0-9]{1,2})[/.]([0-9]{1,2})[/.]([0-9]{4}),? (.*)", text) for text in texts]
-    days = {field for date in dates if date for field in (1, 2) if int(date[field]) > 12}
-    day = days.pop() if len(days) == 1 else 0
-    return [moment(f"{d[3]}/{d[3 - day]}/{d[day]} {d[4]}" if d and day else text) for d, text in zip(dates, texts)]
-
-
 def _canvas(piece: str) -> Origin | None:
-    match = _CANVAS.match(piece)
-    # Canvas writes names in lower case with no spaces; "Quiz 3_2031_03_x.ipynb" is a student's own name for a file.
-    if not match or not (match[4] or (match[1] and re.fullmatch(r"[\w-]+", match[1]) and match[1] == match[1].lower())):
+    if not (match := _CANVAS.match(piece)) or _NOT_CANVAS.match(piece):
         return None
-    late = bool(match[2]) or match[1] == "LATE" or (match[1] or "").endswith("-late")
-    return Origin("canvas", match[3] or f"anon_{match[4]}", serial=int(match[5] or 0), late=late, prefix=match[0])
+    name, account = match["flagged"] or match["name"] or "", match["account"] or f"anon_{match['code']}"
+    # Canvas takes the first two numbers in the name of feedback for the sender's and the file's.
+    prefix = "student" + match[0][len(name) :] if any(map(str.isdigit, name.split("_"))) else match[0]
+    return Origin(
+        "canvas", account, name=name, serial=int(match["serial"] or 0), late=bool(match["late"]), prefix=prefix,
+        upload=PurePosixPath(piece).suffix.lower(),
+    )  # fmt: skip
 
 
 def _moodle(piece: str) -> Origin | None:
-    match = _MOODLE.match(piece)
-    return match and Origin("moodle", match[2], name=match[1], prefix=f"{match[0]}file/")
+    if not (match := _MOODLE.match(piece)):
+        return None
+    # Before version 4.1, a member's folder had the team's name, a hyphen, and the member's own name and number.
+    if not match[2] or (_TEAM.search(match[1]) and not re.search(r"-\S+ \S", match[1])):
+        return Origin("moodle", group=match[1])
+    return Origin("moodle", match[2], name=match[1], prefix=f"{match[0]}file/")
 
 
 def _blackboard(piece: str) -> Origin | None:
@@ -62,7 +58,9 @@ def _blackboard(piece: str) -> Origin | None:
         return None
     # Both the title and the username may hold underscores, so offer each tail, the longest first.
     words = match[1].split("_")
-    return Origin("blackboard", ids=tuple("_".join(words[at:]) for at in range(1, len(words))), time=moment(match[2]))
+    ids = tuple("_".join(words[at:]) for at in range(1, len(words)))
+    # The download itself is called gradebook_COURSE_TITLE_TIME.
+    return Origin("blackboard", ids=ids, time=moment(match[2])) if ids and words[0] != "gradebook" else None
 
 
 def _brightspace(piece: str) -> Origin | None:
@@ -71,7 +69,7 @@ def _brightspace(piece: str) -> Origin | None:
         return None
     name = match[2].split(" - ")[0]
     # Some sites put the username or the student number before the name.
-    ids = tuple(word for word in name.split()[:1] if re.search("[0-9]", word))
+    ids = tuple(word for word in name.split()[:1] if any(map(str.isdigit, word)))
     time = moment(match[3] or "")
     return Origin("brightspace", match[1], ids, name, time, "" if time else match[3] or "")
 
@@ -90,17 +88,34 @@ def origin_of(path: str, described: dict[str, Origin]) -> Origin:
     return Origin()
 
 
+def origin_in_batch(path: str, described: dict[str, Origin], is_alone: bool) -> Origin:
+    """A path starts with the folder or zip that the TA named, whose name is anyone's choice, so what is in it decides.
+
+    It may also be one sender's own folder or zip. Canvas's and Brightspace's names are easily hit by chance, so these
+    count only round a single notebook.
+    """
+    batch, _, within = path.partition("/")
+    inner, outer = origin_of(within, described), origin_of(batch, described)
+    is_sure = outer.lms in ("moodle", "gradescope") or outer.time
+    return outer if is_sure or (is_alone and not inner.lms) else inner
+
+
 def own_words(piece: str) -> str:
     """The part of a name that the student chose. The LMS's own numbers could be taken for someone's id."""
     if not origin_of(piece, {}).lms:
         return piece
-    made = _CANVAS.match(piece) or _MOODLE.match(piece) or _BLACKBOARD.match(piece)
+    made = _MOODLE.match(piece) or _BLACKBOARD.match(piece) or _CANVAS.match(piece)
     return piece[made.end() :] if made else piece.rpartition(" - ")[2] * ("." in piece[-8:])
 
 
 def is_receipt(path: str) -> bool:
     match = _BLACKBOARD.match(path.rpartition("/")[2][:400])
     return bool(match and match[3])
+
+
+def _ids(person: dict[str, Any]) -> tuple[str, ...]:
+    given = (person.get(":sid"), person.get(":email"))
+    return tuple(each for each in given if isinstance(each, str) and each not in ("", "~", "null"))
 
 
 def gradescope_origins(metadata: bytes) -> dict[str, Origin]:
@@ -111,8 +126,11 @@ def gradescope_origins(metadata: bytes) -> dict[str, Origin]:
     entries: Any = yaml.load(re.sub(rb"(?m)^\.\.\.\r?$", b"", metadata), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
     origins = {}
     for name, entry in entries.items():
-        people = entry.get(":submitters") or []
-        ids = [person.get(field) for person in people for field in (":sid", ":email")]
-        known = tuple(each for each in ids if isinstance(each, str) and each not in ("", "~", "null"))
-        origins[name] = Origin("gradescope", ids=known, time=moment(str(entry.get(":created_at", ""))))
+        members = tuple(map(_ids, entry.get(":submitters") or []))
+        origins[name] = Origin(
+            "gradescope",
+            ids=sum(members, ()),
+            time=moment(str(entry.get(":created_at", ""))),
+            members=members if len(members) > 1 else (),
+        )
     return origins

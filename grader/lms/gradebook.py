@@ -1,18 +1,29 @@
-"""Fill in the teacher's own export from Canvas, Moodle or Brightspace."""
+"""Fill in the teacher's own export from Canvas, Moodle, Blackboard or Brightspace."""
 
 import re
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from grader.lms.roster import MOODLE_GRADES, Person, Roster
+from grader.lms.roster import Person, Roster
+from grader.lms.worksheet import worksheet_of
 from grader.store.key import Sheet
 from grader.store.results import Results, decimal
-from grader.store.tables import csv_bytes, heading_of
+from grader.store.tables import csv_bytes, heading_of, inert
 from problems.errors import InputError, unknown
 
-_MOODLE_MAXIMA = ("maximumgrade", "bestwertung", "notemaximale", "calificacionmaxima")
-_ITEM = {"canvas": re.compile(r"(.*) \([0-9]+\)"), "brightspace": re.compile(r"(.*) Points Grade(?: <.*>)?")}
+Finder = Callable[[Person], str | None]
+# The heading of a column of grades: its title, and any details that hold its maximum.
+_ITEM = {
+    "canvas": re.compile(r"(.*) \([0-9]+\)()"),  # Week 3 (5512)
+    "brightspace": re.compile(r"(.*) Points Grade(?: <(.*)>)?"),  # Week 3 Points Grade <Numeric MaxPoints:6>
+    "blackboard": re.compile(r"(.*) \[([^\[]*)\] ?\|[0-9]+"),  # Week 3 [Total Pts: 100 Score] |2730988
+}
+# The first number after a colon, and the words after it.
+_DETAILS = re.compile(r": ?([0-9](?:[0-9., ]*[0-9])?)(.*)")
+# A whole part with any marks between its thousands, and decimals. Three digits after one mark are thousands.
+_NUMBER = re.compile(r"([1-9][0-9]{0,2}(?:[.,'’ ][0-9]{3})+|[0-9]{1,9})(?:([.,])([0-9]{1,9}))?")
 _EXCUSED = ("ex", "excused", "exempt")
 
 
@@ -26,67 +37,138 @@ class Upload:
     replaced: int  # grades that were there already, and different
 
 
-def grade_column(roster: Roster, sheet: Sheet, stated: str | None) -> int:
+def _words(title: str) -> list[str]:
+    """So that "week3" is "Week 3", and "Week 1.1" is not "Week 11"."""
+    return list(filter(None, map(heading_of, re.split(r"([0-9]+)", title))))  # runs of digits stand apart
+
+
+def column_titled(roster: Roster, titles: Sequence[str], stated: str | None) -> int:
+    """The column that was `stated`, or else has one of these titles. No other is ever taken: it may be an exam's."""
     table = roster.table
     if not roster.lms:
         raise InputError(
-            f"{table.path} is not a Canvas gradebook, a Moodle grading worksheet or a Brightspace export. "
+            f"{table.path} is not a gradebook of Canvas, Blackboard or Brightspace, or a Moodle grading worksheet. "
             "For another LMS, import results/grades.csv."
         )
-    if roster.lms == "moodle":
-        items = {at: h for at, h in enumerate(table.headings) if stated or heading_of(h) in MOODLE_GRADES}
+    if roster.lms == "moodle" and (sheet := worksheet_of(table)):  # it is one assignment's, and does not say which
+        items, titles = {sheet.grade: table.headings[sheet.grade]}, [table.headings[sheet.grade]]
     else:
         matches = {at: _ITEM[roster.lms].fullmatch(heading.strip()) for at, heading in enumerate(table.headings)}
         items = {at: match[1] for at, match in matches.items() if match}
-    wanted = {heading_of(name) for name in ([stated] if stated else [sheet.title, sheet.quiz])}
-    named = [at for at, item in items.items() if wanted & {heading_of(item), heading_of(table.headings[at])}]
-    if len(named) == 1 or (len(items) == 1 and not stated):
-        return (named or list(items))[0]
-    headings = [table.headings[at] for at in items]
+    wanted = [_words(title) for title in ([stated] if stated else titles)]
+    named = [at for at, item in items.items() if _words(item) in wanted or _words(table.headings[at]) in wanted]
+    if len(named) == 1:
+        return named[0]
+    headings = [table.headings[at] for at in named or items]
     if stated and not named:
         raise InputError(f"{table.path}: {unknown('grade column', stated, headings)}")
-    remedy = f"Choose among: {', '.join(headings)}" if items else "Create the assignment and export again, or name it"
-    raise InputError(f"{table.path}: which column is this quiz's? {remedy}, with --gradebook-column.")
+    found = f'{table.path}: {len(named) or "no"} columns of grades are called "{stated or titles[0]}".'
+    if not headings:
+        raise InputError(f"{found} Create the assignment, export again, and name it with --gradebook-column.")
+    raise InputError(f"{found} Say which to fill in with --gradebook-column: {', '.join(headings)}.")
+
+
+def grade_column(roster: Roster, sheet: Sheet, stated: str | None) -> int:
+    return column_titled(roster, [sheet.title, sheet.quiz], stated)
 
 
 def _number(text: str) -> Fraction | None:
-    text = text.strip().replace(",", ".")
-    return Fraction(text) if re.fullmatch(r"[0-9]{1,9}(?:\.[0-9]{1,9})?", text) else None
+    match = _NUMBER.fullmatch(" ".join(text.split()))
+    return Fraction(f"{''.join(filter(str.isdigit, match[1]))}.{match[3] or 0}") if match else None
+
+
+def _points_row(roster: Roster) -> list[list[str]]:
+    """Canvas's, whose label is translated: it is above the students, and has numbers where they have grades."""
+    above = (row for at, row in roster.table.rows.items() if at < roster.people[0].row and any(map(_number, row)))
+    labelled = [row for row in roster.table.rows.values() if heading_of(row[0]) == "pointspossible"]
+    return (labelled or list(above))[:1] if roster.lms == "canvas" else []
 
 
 def _stated_maximum(roster: Roster, column: int) -> str:
     table = roster.table
-    if roster.lms == "brightspace":
-        match = re.search(r"MaxPoints: ?([0-9.,]+)", table.headings[column])
-        return match[1] if match else ""
+    if roster.lms == "canvas":
+        return next((row[column] for row in _points_row(roster)), "")
     if roster.lms == "moodle":
-        at = table.column(*_MOODLE_MAXIMA)
-        return table.cells(column + 1 if at is None else at)[0] if column + 1 < len(table.headings) else ""
-    return next((row[column] for row in table.rows.values() if heading_of(row[0]) == "pointspossible"), "")
+        # Moodle marks no thousands, so 10.000 is ten. Of its decimals, the zeros past the second are dropped.
+        return re.sub(r"(?<=[.,][0-9]{2})0+$", "", "".join(table.rows[roster.people[0].row][column + 1 : column + 2]))
+    item = _ITEM[roster.lms].fullmatch(table.headings[column].strip())
+    details = _DETAILS.search(item[2] or "") if item else None
+    if not details or roster.lms == "brightspace":
+        return details[1] if details else ""
+    # Blackboard reads an upload in the form in which the column is shown.
+    shown = heading_of(details[2])
+    if shown.startswith(("percent", "prozent", "pourcent", "porcent")):
+        return "100"
+    return "" if shown.startswith(("letter", "text", "complete")) else details[1]
 
 
-def fill_gradebook(roster: Roster, column: int, results: Results, find: Callable[[Person], str | None]) -> Upload:
-    """Rows without a settled mark are left out, because an empty cell would erase an existing grade."""
-    table, out_of = roster.table, Fraction(results.out_of)
-    stated = _stated_maximum(roster, column)
-    maximum = _number(stated) or out_of
-    rows = [table.headings, *(row for row in table.rows.values() if heading_of(row[0]) == "pointspossible")]
-    above, left_out, listed, replaced = len(rows), [], set(), 0
-    for person in roster.people:
-        row, student = table.rows[person.row], find(person)
-        result = results.students.get(student or "")
-        listed.add(student)
-        if result is None:
+def _kept(roster: Roster, column: int) -> tuple[set[int], set[int]]:
+    """The columns that an upload needs as they are, and those of names, which students may have typed."""
+    table = roster.table
+    exact = {*roster.identifying, column}
+    if roster.lms == "moodle" and (sheet := worksheet_of(table)):
+        return exact | {sheet.modified or 0}, {1} - exact - {sheet.status}
+    if roster.lms == "brightspace":
+        return exact | {table.column("endoflineindicator") or 0}, set()
+    # Canvas and Blackboard know the first columns by their places.
+    last = table.column("section") if roster.lms == "canvas" else None
+    return exact, set(range((max(roster.identifying) if last is None else last) + 1)) - exact
+
+
+def fill_column(
+    roster: Roster,
+    column: int,
+    shares: Mapping[str, Fraction | None],
+    find: Finder,
+    reasons: Mapping[str, str] | None = None,
+    out_of: Fraction = Fraction(100),
+) -> Upload:
+    """An upload of each student's share of the column's maximum, with only the ids and that column.
+
+    A share of None is not settled, perhaps for one of the `reasons`. Its row is left out, because an empty cell would
+    erase an existing grade.
+    """
+    table, stated = roster.table, _stated_maximum(roster, column)
+    if not (maximum := _number(stated)):
+        raise InputError(
+            f'{table.path} gives no maximum in points for "{table.headings[column]}", so the marks cannot be scaled to '
+            "it. Set one in the LMS, export again, and leave the file as it comes."
+        )
+    found = [find(person) for person in roster.people]
+    rows, left_out, replaced, listed = [], [], 0, Counter(found)
+    for person, student in zip(roster.people, found):
+        row = table.rows[person.row]
+        if student is None or student not in shares:
             left_out.append(f"{person.name or person.id} (was not issued this quiz)")
-        elif result.status != "graded" or result.total is None:
-            left_out.append(f"{student} ({result.status})")
+        elif (share := shares[student]) is None:
+            left_out.append(f"{student} ({(reasons or {}).get(student, 'no total')})")
+        elif listed[student] > 1:
+            left_out.append(f"{student} (row {person.row} is one of several with their ids)")
         elif row[column].strip().lower() in _EXCUSED:
             left_out.append(f"{student} (excused)")
         else:
-            grade = decimal(Fraction(result.total) * maximum / (out_of or 1))
+            grade = decimal(share * maximum)
             replaced += _number(row[column]) not in (None, Fraction(grade))
-            rows.append([*row[:column], grade.replace(".", ",") if "," in stated else grade, *row[column + 1 :]])
-    left_out += [f"{s} (not in the export)" for s, r in results.students.items() if s not in listed and r.total]
-    scaled_to = decimal(maximum) if maximum != out_of else ""
-    content = csv_bytes(rows, table.separator, verbatim=True)
-    return Upload(content, table.headings[column], len(rows) - above, left_out, scaled_to, replaced)
+            grade = grade.replace(".", ",") if "," in stated[-3:] else grade
+            rows.append([*row[:column], grade, *row[column + 1 :]])
+    left_out += [f"{s} (not in the export)" for s, share in shares.items() if s not in listed and share is not None]
+    exact, names = _kept(roster, column)
+    columns = sorted(exact | names)
+    upload = [
+        [inert(row[at]) if at in names else row[at] for at in columns]
+        for row in (table.headings, *_points_row(roster), *rows)
+    ]
+    separator = ";" if table.separator == ";" and roster.lms in ("canvas", "moodle") else ","
+    content = csv_bytes(upload, separator, verbatim=True)
+    return Upload(
+        content, table.headings[column], len(rows), left_out, decimal(maximum) * (maximum != out_of), replaced
+    )
+
+
+def fill_gradebook(roster: Roster, column: int, results: Results, find: Finder) -> Upload:
+    out_of = Fraction(results.out_of)
+    shares = {
+        student: Fraction(result.total) / (out_of or 1) if result.status == "graded" and result.total else None
+        for student, result in results.students.items()
+    }
+    return fill_column(roster, column, shares, find, {s: r.status for s, r in results.students.items()}, out_of)

@@ -3,11 +3,14 @@
 import re
 import unicodedata
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from grader.lms.times import TIME
+from grader.lms.worksheet import IDENTIFIERS, Standing, standing, worksheet_of
 from grader.store.ids import folded
 from grader.store.tables import Table, heading_of, read_table
+from grader.store.workbooks import ERROR
 from problems.errors import InputError, unknown
 
 MAX_STUDENTS, MAX_ID = 100_000, 200
@@ -17,28 +20,23 @@ _RANKS = [
     for rank in (
         "id studentid studentnumber studentno studentidnumber idnumber idnummer sid sisuserid sisid orgdefinedid "
         "rollno rollnumber roll regno registrationnumber matriculationnumber matrikelnummer candidatenumber "
-        "enrollmentnumber enrolmentnumber numerodidentification numerodeid",
+        "enrollmentnumber enrolmentnumber numerodidentification numerodeid numerodeidentificacao",
         "username user userid login loginid sisloginid netid uid benutzername anmeldename",
-        "email emailaddress emailid mail studentemail emailadresse adressedecourriel direcciondecorreo",
+        "email emailaddress emailid mail studentemail emailadresse adressedecourriel direcciondecorreo enderecodeemail",
     )
 ]
-_FULL_NAMES = (
-    "name",
-    "fullname",
-    "studentname",
-    "vollstandigername",
-    "nomcomplet",
-    "nombrecompleto",
-    "student",
-)
+_FULL_NAMES = ("name", "fullname", "studentname", "vollstandigername", "nomcomplet", "nombrecompleto", "nomecompleto",
+               "student")  # fmt: skip
 _FIRST_NAMES = ("firstname", "givenname", "forename", "first", "vorname", "prenom", "nombre")
 _LAST_NAMES = ("lastname", "surname", "familyname", "last", "nachname", "nom", "apellidos")
-_MOODLE_IDS = ("identifier", "id", "identifiant", "identificador")
-MOODLE_GRADES = ("grade", "bewertung", "note", "calificacion")
-_KNOWN = {*_FULL_NAMES, *_FIRST_NAMES, *_LAST_NAMES, *_MOODLE_IDS}.union(*_RANKS)
+_KNOWN = {*_FULL_NAMES, *_FIRST_NAMES, *_LAST_NAMES, *IDENTIFIERS}.union(*_RANKS)
 _NOT_STUDENTS = {"studenttest", "teststudent"}
-_PARTICIPANT = re.compile(r"[^\W\d][^\d]{4,}([0-9]+)")
-_LATE = re.compile(r"\blate\b|zu spät|später|En retard")
+# Blackboard ends the heading of each column of grades with a bar and its number.
+_BLACKBOARD_ITEM = re.compile(r"\] ?\|[0-9]+\s*$")
+# Brightspace's #, the marks that keep an id text in Excel, and the .0 of pandas.
+_WRAPPING = re.compile(r"""^[#']|^="(.*)"$|^([0-9]+)\.0$""")
+# A long number as Excel shows it, like 2.03E+11.
+_ROUNDED = re.compile(r"[0-9](?:[.,][0-9]+)?E\+[0-9]+")
 
 
 @dataclass(frozen=True)
@@ -48,7 +46,16 @@ class Person:
     other_ids: tuple[str, ...] = ()
     accounts: dict[str, str] = field(default_factory=dict)
     row: int = 0
-    late: bool = False
+    status_text: str = ""  # of their work, in Moodle's worksheet
+    group: str = ""
+
+    @property
+    def status(self) -> Standing:
+        return standing(self.status_text)
+
+    @property
+    def late(self) -> bool:
+        return self.status == "late"
 
 
 @dataclass(frozen=True)
@@ -57,35 +64,47 @@ class Roster:
     lms: str  # "" for a plain list
     id_column: str
     people: list[Person]
+    identifying: tuple[int, ...] = ()  # the columns of ids of every kind
 
 
 def _clean(cell: str) -> str:
-    """Without Brightspace's #, the marks that keep an id text in Excel, the .0 of pandas, and invisible characters."""
+    """An id without what programs wrap it in, or invisible characters. A spreadsheet's error is no id."""
+    if ERROR.fullmatch(cell.strip()):
+        return ""
     visible = "".join(c for c in cell if unicodedata.category(c) != "Cf") if not cell.isascii() else cell
-    return re.sub(r"""^[#']|^="(.*)"$|^([0-9]+)\.0$""", r"\1\2", unicodedata.normalize("NFC", visible).strip()).strip()
+    return _WRAPPING.sub(r"\1\2", unicodedata.normalize("NFC", visible).strip()).strip()
 
 
 def _lms_of(table: Table) -> tuple[str, int | None]:
     """The LMS that wrote the table, and the column of its own numbers."""
     if table.column("endoflineindicator") is not None:
         return "brightspace", None
+    if any(map(_BLACKBOARD_ITEM.search, table.headings)):
+        return "blackboard", None
     in_order = table.column("student", "lastname") == 0 and table.column("section")
     if table.column("id") is not None and (in_order or table.column("sisuserid", "sisloginid") is not None):
         return "canvas", table.column("id")
-    is_worksheet = table.column(*_MOODLE_IDS) == 0 and table.column(*MOODLE_GRADES) is not None
-    if is_worksheet and all(map(_PARTICIPANT.fullmatch, table.cells(0))):
-        return "moodle", 0
-    return "", None
+    return ("moodle", 0) if worksheet_of(table) else ("", None)
+
+
+def is_microsoft_form(table: Table) -> bool:
+    """It starts with "ID", which only numbers the responses, and the times of starting and of finishing."""
+    if table.column("id") != 0 or len(table.headings) < 4:
+        return False
+    return table.column("starttime") == 1 or all(map(TIME.match, table.cells(1) + table.cells(2)))
 
 
 def _id_columns(table: Table, account: int | None) -> list[list[int]]:
     plain = [heading_of(heading) for heading in table.headings]
-    ranks = [[at for at, name in enumerate(plain) if name in rank and at != account] for rank in _RANKS]
+    passed_over = 0 if is_microsoft_form(table) else account
+    ranks = [[at for at, name in enumerate(plain) if name in rank and at != passed_over] for rank in _RANKS]
     # A heading may be in any language, but a column of e-mail addresses is plain to see.
     ranks[-1] = ranks[-1] or [at for at in range(len(plain)) if all("@" in cell for cell in table.cells(at))][:1]
-    student = table.column("student")
-    if student is not None and not any(" " in cell for cell in table.cells(student)) and account is None:
-        ranks.insert(1, [student])
+    if (student := table.column("student")) is not None and account is None:
+        # "Student" may head ids or names. It heads ids if they are single words, or the names are elsewhere.
+        named_elsewhere = table.column(*_FULL_NAMES) != student
+        if named_elsewhere or not any(" " in cell for cell in table.cells(student)):
+            ranks.insert(1, [student])
     return [*ranks, [account] if account is not None else []]
 
 
@@ -117,45 +136,56 @@ def _name(table: Table, id_column: int) -> Callable[[list[str]], str]:
     )
 
 
+def _is_canvas_student(account: str, name: str) -> bool:
+    """Canvas adds rows for the posting policy and the points, which have no number, and a test student."""
+    return bool(account.strip()) and name not in _NOT_STUDENTS
+
+
 def people_in(table: Table, id_column: str | None = None) -> Roster:
+    table.check_alignment()
     (lms, account), whole_name = _lms_of(table), _name(table, -1)
     rows = {
         at: row
         for at, row in table.rows.items()
-        # Canvas adds rows for the points and the posting policy, and a test student.
-        if lms != "canvas" or (row[account or 0].strip() and heading_of(whole_name(row)) not in _NOT_STUDENTS)
+        if lms != "canvas" or _is_canvas_student(row[account or 0], heading_of(whole_name(row)))
     }
-    students = Table(table.path, table.headings, rows)
+    students = replace(table, rows=rows)
     if not rows:
         raise InputError(f"{table.path} lists no students.")
     if not table.headings and all(len(row) == 1 for row in rows.values()) and not id_column:
         return Roster(table, "", "", [Person(_clean(row[0]), row=at) for at, row in rows.items()])
     ranks = _id_columns(students, account)
     column = _chosen(students, ranks, id_column)
-    others = [other for rank in ranks for other in rank if other not in (column, account)]
-    name, status = _name(table, column), table.column("status", "statut") if lms == "moodle" else None
+    others = dict.fromkeys(other for rank in ranks for other in rank if other not in (column, account))
+    name, sheet = _name(table, column), worksheet_of(table) if lms == "moodle" else None
     people = [
         Person(
             _clean(row[column]),
             name(row),
-            tuple(filter(None, (_clean(row[other]) for other in others))),
-            {} if account is None else {lms: re.sub(r"^\D*", "", _clean(row[account]))},
+            # Microsoft Forms writes "anonymous" for an address that it did not collect.
+            tuple(each for other in others if (each := _clean(row[other])) not in ("", "anonymous")),
+            {} if account is None else {lms: "".join(filter(str.isdigit, _clean(row[account])))},
             at,
-            status is not None and bool(_LATE.search(row[status])),
+            *("" if at is None else row[at].strip() for at in ((sheet.status, sheet.group) if sheet else ())),
         )
         for at, row in rows.items()
     ]
-    return Roster(table, lms, table.headings[column].strip(), people)
+    return Roster(table, lms, table.headings[column].strip(), people, tuple(sorted({column}.union(*ranks))))
 
 
 def is_roster_heading(heading: str) -> bool:
-    return heading_of(heading) in _KNOWN
+    """Blackboard's columns of grades show where the header is in any language."""
+    return heading_of(heading) in _KNOWN or bool(_BLACKBOARD_ITEM.search(heading))
 
 
 def read_roster(path: Path, id_column: str | None = None, usual_column: str = "") -> Roster:
     """`usual_column` is where the ids were last time: it is used again if the table has it."""
     wanted = heading_of(id_column or usual_column)
     table = read_table(path, lambda heading: is_roster_heading(heading) or (wanted and heading_of(heading) == wanted))
+    if not table.headings and table.rows:  # a worksheet in a language of which no heading is known
+        first, *rest = table.rows
+        headed = replace(table, headings=table.rows[first], rows={at: table.rows[at] for at in rest})
+        table = headed if worksheet_of(headed) else table
     return people_in(table, id_column or (usual_column if wanted and table.column(wanted) is not None else None))
 
 
@@ -170,7 +200,7 @@ def check_class(roster: Roster) -> None:
             raise InputError(f'{place}: "{roster.id_column}" is empty. Fill it in, or choose another --id-column.')
         if len(person.id) > MAX_ID or "`" in person.id or not person.id.isprintable():
             raise InputError(f"{place}: an id must be one line of up to {MAX_ID} characters, with no backtick.")
-        if re.fullmatch(r"[0-9][.,][0-9]+E\+[0-9]+", person.id):
+        if _ROUNDED.fullmatch(person.id):
             raise InputError(f"{place}: a spreadsheet has rounded the id to {person.id}. Export the list again.")
         first = seen.setdefault(folded(person.id), person)
         if (first.name, first.other_ids, first.accounts) != (

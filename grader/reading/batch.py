@@ -1,10 +1,14 @@
 """Read everything that a TA names: files, folders, zips and tables of answers."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from hashlib import sha256
 from pathlib import Path
 
-from grader.lms.downloads import gradescope_origins, is_receipt, origin_of
+from msgspec.structs import replace
+
+from grader.lms.downloads import gradescope_origins, is_receipt, origin_in_batch
 from grader.reading.files import File, Unopenable, close_zips, files_in
 from grader.reading.submission import read_submission
 from grader.reading.typed_table import typed_submissions
@@ -21,10 +25,7 @@ HEAVY = 2**20  # bytes; a queue of such files for the helpers would fill the mem
 Loaded = tuple[str, Origin, bytes] | Submission
 
 
-def _read(parts: Mapping[str, Part], loaded: Loaded) -> Submission:
-    if isinstance(loaded, Submission):
-        return loaded
-    name, origin, content = loaded
+def _submission(parts: Mapping[str, Part], name: str, origin: Origin, content: bytes) -> Submission:
     if origin.lms == "blackboard" and is_receipt(name):
         return Submission(name, origin, "it is Blackboard's receipt, and no notebook came with it", attachment=True)
     try:
@@ -33,12 +34,18 @@ def _read(parts: Mapping[str, Part], loaded: Loaded) -> Submission:
         return Submission(name, origin, f"kmquiz failed on it ({error!r:.200}); please report this")
 
 
+def _read(parts: Mapping[str, Part], loaded: Loaded) -> Submission:
+    if isinstance(loaded, Submission):
+        return loaded
+    return replace(_submission(parts, *loaded), digest=sha256(loaded[2]).hexdigest()[:24])
+
+
 def _described(files: Sequence[File]) -> dict[str, Origin]:
     """Only the export's own metadata counts, not a file of that name that a student handed in."""
-    lists = [file for file in files if file.name.endswith(GRADESCOPE_METADATA) and "/submission_" not in
-             file.name.removesuffix(GRADESCOPE_METADATA) and not origin_of(file.name, {}).lms]  # fmt: skip
     described: dict[str, Origin] = {}
-    for file in lists:
+    for file in (file for file in files if file.name.endswith(GRADESCOPE_METADATA)):
+        if "/submission_" in file.name.removesuffix(GRADESCOPE_METADATA) or origin_in_batch(file.name, {}, False).lms:
+            continue
         try:
             described |= gradescope_origins(file.read())
         except Exception as error:  # PyYAML's errors, or any that an unexpected layout brings
@@ -48,10 +55,11 @@ def _described(files: Sequence[File]) -> dict[str, Origin]:
 
 def _loaded(files: Sequence[File], parts: Mapping[str, Part]) -> Iterator[Loaded]:
     described = _described(files)
+    notebooks = Counter(file.name.partition("/")[0] for file in files if ".ipynb" in file.name.lower())
     for file in files:
         if file.name.endswith(GRADESCOPE_METADATA):
             continue
-        origin = origin_of(file.name, described)
+        origin = origin_in_batch(file.name, described, notebooks[file.name.partition("/")[0]] <= 1)
         try:
             loaded = file.name, origin, file.read()
         except Unopenable as fault:
@@ -64,7 +72,7 @@ def _own_files(quiz_folder: Path, given: Path) -> tuple[str, ...]:
     """How the quiz's own files are named, where the TA gave a folder that has the quiz folder in it."""
     if not quiz_folder.is_relative_to(given):
         return ()
-    names = (f"{NOTEBOOKS}/", "results/", KEY, "key-", "overrides.", "versions.csv")
+    names = (f"{NOTEBOOKS}/", "results/", KEY, "key-", "overrides.", "versions.csv", "records.", ".cache/")
     return tuple(f"{quiz_folder.relative_to(given.parent).as_posix()}/{name}" for name in names)
 
 

@@ -16,6 +16,7 @@ MAX_FILE = 25 * 2**20
 MAX_ENTRIES, MAX_INNER_ENTRIES = 200_000, 2000
 MAX_NESTING = 3
 FREE_UNPACKED, MAX_RATIO = 100 * 2**20, 50  # a zip may unpack to the larger of these
+# Folders and files that editors, systems and LMSs add, and that are nobody's work.
 _CLUTTER = re.compile(
     r"(?i)(?:^|/)(?:\.ipynb_checkpoints|__MACOSX|__pycache__|\.git|\.venv|\.vscode|\.idea|\.staging-\w+)/"
     r"|(?:^|/)(?:\._[^/]*|~\$[^/]*|\.DS_Store|\.gitignore|\.gitkeep|\.lock|Thumbs\.db|desktop\.ini|index\.html)$"

@@ -1,64 +1,123 @@
-"""A table of typed answers, one row a student: a Google Forms export, or paper answers keyed in."""
+"""A table of typed answers, one row a student: a form's responses, or paper answers keyed in."""
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping
+from datetime import date, timedelta
 from pathlib import Path
 
-from grader.lms.downloads import moments
-from grader.lms.roster import is_roster_heading, people_in
+from grader.lms.roster import is_microsoft_form, is_roster_heading, people_in
+from grader.lms.times import TIME, moments
 from grader.store.answers import Answer
 from grader.store.origins import Origin
 from grader.store.results import Submission
-from grader.store.tables import read_table
+from grader.store.tables import Table, read_table
+from grader.store.workbooks import ERROR, UNCALCULATED
+from problems.answers import AnswerType, Number
 from problems.errors import InputError
 from problems.parsing.plain.tidy import MAX_LENGTH
+from problems.questions.question import Part
 
-# A spreadsheet turns 1/3 into the first of March, and 2027-03-01 would then pass for a subtraction.
+# A spreadsheet turns 1/3 into the first of March, and 2027-03-01 would then pass for a subtraction. 1:3 becomes a time.
 _DATE = re.compile(
-    r"[0-9]{4}-[0-9]{2}-[0-9]{2}.*|[0-9]{1,2}([/.-])[0-9]{1,2}\1(?:19|20)[0-9]{2}|[0-9]{1,2}/[0-9]{1,2}/[0-9]{2}"
-    r"|[0-9]{1,2}[-. ]+[A-Za-z]{3}|[A-Za-z]{3}[- ][0-9]{1,2}"
+    r"[0-9]{4}([-/])[0-9]{1,2}\1[0-9]{1,2}(?:[ T].*)?|[0-9]{1,2}([/.-])[0-9]{1,2}\2(?:19|20)[0-9]{2}(?: .*)?"
+    r"|[0-9]{1,2}/[0-9]{1,2}/[0-9]{2}|[0-9]{1,2}[-. ]+[A-Za-zä]{3}\.?|[A-Za-z]{3}[- ][0-9]{1,2}"
+    r"|(?:[0-9]+ days?, )?[0-9]{1,2}:[0-9]{2}:[0-9]{2}.{0,7}|0[0-9]:[0-9]{2}|[0-9]:0[0-9]"
 )
+# What a spreadsheet makes of a short list: 4,6 becomes 4.6, (3) becomes -3, and 1,234 becomes 1234.
+_JOINED = re.compile(r"-?[0-9]+\.[0-9]+|-[0-9]+|[0-9]{4,}")
+# "q2a", "Q2a: the labels" and "Question 2 (a)" all name the part q2a.
+_PART = re.compile(r"(?:question\s*([0-9]\w*)|(\w+))(?: ?\(([a-z])\))?")
+# The two columns that Google Forms adds after each question of a quiz.
+_ABOUT_PART = re.compile(r"(?i)\[(?:score|feedback)\]\s*$")
 
 
-def _answer(text: str) -> Answer:
+def _is_day_number(text: str) -> bool:
+    """A date that has lost its format is a count of days. 1/3 falls in a recent year, and 3/41 on 1 March 1941."""
+    if not (len(text) == 5 and text.isdecimal()):
+        return False
+    day = date(1899, 12, 30) + timedelta(int(text))
+    return 2024 <= day.year <= 2040 or (day.day == 1 and 1930 <= day.year <= 2049)
+
+
+def _damage(text: str, asked: AnswerType) -> str:
+    """What a spreadsheet has done, or may have done, to an answer."""
+    if text == UNCALCULATED:
+        return "The cell is a formula, and the spreadsheet has saved no value for it"
+    if ERROR.fullmatch(text):
+        return "The spreadsheet has turned this answer into an error"
+    if _DATE.fullmatch(text) and not any(name in text for name in ("log", "exp", "sin", "cos", "tan")):
+        return "The spreadsheet has turned this answer into a date or a time"
+    if _is_day_number(text):
+        return "The spreadsheet may have turned this answer into a date, and shown that as a number"
+    is_joined = _JOINED.fullmatch(text) and not isinstance(asked, Number) and asked.read(text).state != "read"
+    return "The spreadsheet may have joined a list into this one number" if is_joined else ""
+
+
+def _answer(text: str, asked: AnswerType) -> Answer:
     text = text.strip()[: MAX_LENGTH + 1]
-    if _DATE.fullmatch(text):
-        return Answer(text, spoilt="The spreadsheet has turned this answer into a date. Type it again as text.")
+    if damage := _damage(text, asked):
+        return Answer(text, spoilt=f"{damage}. Type it again, in a cell that is formatted as text.")
     return Answer(text.removeprefix("="), in_cell=False)
 
 
-def typed_submissions(path: Path, parts: Collection[str], id_column: str | None) -> Iterator[Submission]:
-    names = {name.lower(): name for name in parts}
+def _part_of(heading: str, names: Mapping[str, str]) -> str | None:
+    match = None if _ABOUT_PART.search(heading) else _PART.match(heading.strip().lower())
+    return names.get("q" * bool(match[1]) + "".join(match.groups(""))) if match else None
 
-    def part_of(heading: str) -> str | None:
-        """ "q2a", "Q2a: the labels" and "Question 2 (a)" all name the part q2a."""
-        heading = re.sub(r"^question\s*(?=[0-9])", "q", heading.strip().lower())
-        match = re.match(r"(\w+)(?: ?\(([a-z])\))?", heading)
-        return names.get("".join(match.groups(""))) if match else None
 
-    table = read_table(path, lambda heading: is_roster_heading(heading) or part_of(heading))
-    found = [part_of(heading) for heading in table.headings]
-    for name in parts:
+def _columns(table: Table, names: Mapping[str, str]) -> dict[str, int]:
+    found = [_part_of(heading, names) for heading in table.headings]
+    for name in names.values():
         if found.count(name) != 1:
             raise InputError(
-                f'{path}: {found.count(name) or "no"} columns are headed "{name}". A table of answers needs one '
-                f"column for each of: {', '.join(parts)}."
+                f'{table.path}: {found.count(name) or "no"} columns are headed "{name}". A table of answers needs one '
+                f"column for each of: {', '.join(names.values())}."
             )
-    columns = {name: found.index(name) for name in parts}
     if all(table.column(heading) is not None for heading in ("status", "total", "outof")):
-        raise InputError(f"{path} holds marks, not answers. To fill in an LMS's export, use --gradebook.")
-    time, variant = table.column("timestamp", "submitted", "time"), table.column("variant")
-    written = dict(zip(table.rows, [] if time is None else table.cells(time)))
-    times, seen = dict(zip(written, moments(list(written.values())))), Counter[str]()
+        raise InputError(f"{table.path} holds marks, not answers. To fill in an LMS's export, use --gradebook.")
+    return {name: found.index(name) for name in names.values()}
+
+
+def _check_lengths(table: Table, columns: list[int]) -> None:
+    """A cell too few or too many may be anywhere in its row, and would put answers under the wrong parts."""
+    all_padded = len(set(table.lengths.values())) == 1 < len(table.lengths)
+    for number, row in table.rows.items():
+        length = table.lengths[number]
+        is_off = length <= max(columns) or (length > len(table.headings) and not all_padded)
+        if is_off and any(row[at].strip() for at in columns):
+            raise table.misaligned(number)
+
+
+def _written_times(table: Table) -> list[str]:
+    """Forms put the time in a place of their own, under a heading in any language."""
+    named = table.column("timestamp", "completiontime", "submitted", "submittedat", "submissiontime", "time")
+    if named is None and (is_microsoft_form(table) or all(map(TIME.match, table.cells(0)))):
+        named = 2 * is_microsoft_form(table)
+    return [""] * len(table.rows) if named is None else table.cells(named)
+
+
+def typed_submissions(path: Path, parts: Mapping[str, Part], id_column: str | None) -> Iterator[Submission]:
+    names = {name.lower(): name for name in parts}
+    table = read_table(path, lambda heading: is_roster_heading(heading) or _part_of(heading, names))
+    columns, variant, seen = _columns(table, names), table.column("variant"), Counter[str]()
+    _check_lengths(table, list(columns.values()))
+    written = _written_times(table)
+    times = dict(zip(table.rows, zip(moments(written), written)))
+    asked = {name: part.asked for name, part in parts.items()}
     for person in people_in(table, id_column).people:
-        row, when = table.rows[person.row], times.get(person.row, "")
-        answers = {name: _answer(row[column]) for name, column in columns.items()}
-        if any(answer.typed for answer in answers.values()):  # an empty row is a student who was not there
-            ids = tuple(filter(None, (person.id, *person.other_ids)))
-            origin = Origin("table", ids=ids, time=when, unclear_time="" if when else written.get(person.row, ""))
+        row, (time, as_written) = table.rows[person.row], times[person.row]
+        answers = {name: _answer(row[column], asked[name]) for name, column in columns.items()}
+        ids = tuple(filter(None, (person.id, *person.other_ids)))
+        is_empty = not any(answer.typed for answer in answers.values())
+        if is_empty and not ids:
+            continue
+        origin = Origin("table", ids=ids, name=person.name, time=time, unclear_time="" if time else as_written)
+        # Named by the sender, so that sorting the table cannot turn one row into another.
+        seen[sender := person.id or f"row {person.row}"] += 1
+        file = f"{path.resolve().parent.name}/{path.name}: {sender}" + f" ({seen[sender]})" * (seen[sender] > 1)
+        if is_empty:  # a student who was not there, or whose answers have been taken out
+            yield Submission(file, origin, cleared=True)
+        else:
             code = "" if variant is None else row[variant].strip().upper()
-            # Named by the sender, so that sorting the table cannot turn one row into another.
-            seen[sender := person.id or f"row {person.row}"] += 1
-            file = f"{path.resolve().parent.name}/{path.name}: {sender}" + f" ({seen[sender]})" * (seen[sender] > 1)
             yield Submission(file, origin, variant=code, answers=answers)

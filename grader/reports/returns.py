@@ -1,19 +1,84 @@
 """Feedback zips that Canvas and Moodle hand back to each student, named with the download's own ids."""
 
+import re
+from base64 import b64encode
+from html import unescape
+from io import BytesIO
+from zipfile import ZipFile
+
+import msgspec
+
 from grader.reports.feedback import page_name
 from grader.store.folder import Staging, write_zip
-from grader.store.results import Results
+from grader.store.origins import Origin
+from grader.store.results import Result, Results
 
 ZIPS = {"canvas": "results/feedback-canvas.zip", "moodle": "results/feedback-moodle.zip"}
+# A formula with its TeX, a figure, and the place before a question's heading.
+_FORMULA = re.compile(r'<math [^>]*?alttext="([^"]*)".*?</math>', re.DOTALL)
+_FIGURE = re.compile(r"<svg .*?</svg>", re.DOTALL)
+_QUESTION = re.compile(r"(?=<h2)")
+
+
+def _image(figure: re.Match[str]) -> str:
+    label = re.search(r'aria-label="([^"]*)"', figure[0])  # what the figure shows, in words
+    source = f"data:image/svg+xml;base64,{b64encode(figure[0].encode()).decode()}"
+    return f'<img alt="{label[1] if label else "A figure"}" src="{source}">'
+
+
+def _markdown(html: str) -> str:
+    """Notebooks show HTML, but want their maths as TeX and their figures as images."""
+    # A dollar that a student typed must not open a formula, nor an empty line end the block of HTML.
+    html = _FIGURE.sub(_image, html).replace("$", "<span>&#36;</span>")
+    html = _FORMULA.sub(lambda formula: f"${unescape(formula[1]).replace('<', chr(92) + 'lt ')}$", html)
+    return "<div>\n" + "\n".join(filter(str.strip, html.splitlines())) + "\n</div>"
+
+
+def as_notebook(page: bytes) -> bytes:
+    """Made from the page itself, so that it can never tell more than the page does."""
+    body = page.decode().partition("<main>")[2].rpartition("</main>")[0]
+    cells = [
+        {"cell_type": "markdown", "id": f"feedback-{at}", "metadata": {}, "source": _markdown(section)}
+        for at, section in enumerate(_QUESTION.split(body))
+    ]
+    return msgspec.json.encode({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 5})
+
+
+def _zipped(page: bytes) -> bytes:
+    packed = BytesIO()
+    with ZipFile(packed, "w") as archive:
+        archive.writestr("feedback.html", page)
+    return packed.getvalue()
+
+
+def _entry(origin: Origin, page: bytes) -> tuple[str, bytes]:
+    """Canvas hands feedback back under the name of the student's own upload, so it must be that kind of file."""
+    if origin.lms == "moodle" or origin.upload in (".html", ".htm"):
+        return f"{origin.prefix}feedback.html", page
+    if origin.upload == ".zip":
+        return f"{origin.prefix}feedback.zip", _zipped(page)
+    return f"{origin.prefix}feedback.ipynb", as_notebook(page)
+
+
+def _is_returned(result: Result) -> bool:
+    """Students with an open review item wait, as they do in the gradebook."""
+    return result.status == "graded" and result.origin.lms in ZIPS and bool(result.origin.prefix)
+
+
+def left_out(results: Results) -> list[str]:
+    """Who has handed in, but is in no zip, and why."""
+    return [
+        f"{student} ({'review' if result.status == 'review' else 'did not hand in through Canvas or Moodle'})"
+        for student, result in results.students.items()
+        if result.status != "missing" and not _is_returned(result)
+    ]
 
 
 def write_zips(results: Results, staging: Staging) -> list[str]:
-    """Students with an open review item wait, as they do in the gradebook."""
     written = []
     for lms, name in ZIPS.items():
-        settled = {s: r for s, r in results.students.items() if r.origin.lms == lms and r.status == "graded"}
-        if settled:
-            pages = ((f"{r.origin.prefix}feedback.html", staging.current(page_name(s))) for s, r in settled.items())
-            write_zip(staging.path(name), ((entry, page.read_bytes()) for entry, page in pages))
+        if settled := {s: r.origin for s, r in results.students.items() if r.origin.lms == lms and _is_returned(r)}:
+            entries = (_entry(origin, staging.current(page_name(s)).read_bytes()) for s, origin in settled.items())
+            write_zip(staging.path(name), entries)
             written.append(name)
     return written

@@ -3,29 +3,33 @@
 import csv
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
-from io import BytesIO, StringIO
+from io import StringIO
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
+from grader.store.workbooks import MAX_CELLS, sheets_of
 from problems.errors import InputError
 
 MAX_BYTES = 50 * 2**20
 TITLE_ROWS = 30
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
+Rows = list[list[str]]
+# How a cell starts that a spreadsheet would run. A plain negative number or fraction is harmless.
+_FORMULA = re.compile(r"\s*[=+@\t\r-](?![0-9./]+$)")
 
 
 @dataclass(frozen=True)
 class Table:
-    """`rows` maps each row's number in the file to its cells, as many as there are headings."""
+    """`rows` maps each row's number in the file to its cells, at least as many as there are headings."""
 
     path: Path
     headings: list[str]
     rows: dict[int, list[str]]
     separator: str = ","
+    lengths: dict[int, int] = field(default_factory=dict)  # of each row as it was written
 
     def column(self, *names: str) -> int | None:
         """The first of these plain headings that the table has."""
@@ -34,6 +38,19 @@ class Table:
 
     def cells(self, column: int) -> list[str]:
         return [row[column].strip() for row in self.rows.values()]
+
+    def misaligned(self, number: int) -> InputError:
+        return InputError(
+            f"{self.path}, row {number}: it has {self.lengths[number]} cells under {len(self.headings)} headings, so "
+            f'some may be in the wrong column. Give it one cell for each, with quotes round any that holds "'
+            f'{self.separator}".'
+        )
+
+    def check_alignment(self) -> None:
+        """A separator that was typed in a cell moves every later cell of its row along."""
+        for number, row in self.rows.items() if self.headings else ():
+            if any(map(str.strip, row[len(self.headings) :])):
+                raise self.misaligned(number)
 
 
 @lru_cache(1024)
@@ -45,31 +62,47 @@ def heading_of(text: str) -> str:
 def as_text(data: bytes) -> str | None:
     from charset_normalizer import from_bytes
 
-    best = from_bytes(data, cp_isolation=["utf_8", "utf_16", "utf_16_le", "cp1252"], threshold=1.0).best()
+    # Given no sample to judge by, it takes the first encoding that fits. Maths signs would look to it like noise.
+    best = from_bytes(data, steps=1, chunk_size=1, threshold=1.0, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     return None if best is None else str(best)
 
 
-def _cell(value: Any) -> str:
-    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+def saved_as(path: Path) -> list[Path]:
+    """The files that a spreadsheet may have made of this one: the same name, with any table's ending, in any case."""
+    names = {path.with_suffix(suffix).name.lower() for suffix in SUFFIXES}
+    return sorted(each for each in path.parent.iterdir() if each.name.lower() in names and each.is_file())
 
 
-def _workbook(path: Path, data: bytes) -> list[tuple[str, list[list[str]]]]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
+def _records(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str], list[str]]]:
+    """Each row's first line number, the lines that it was read from, and its cells."""
+    lines = list(StringIO(text, newline=""))
+    reader, start = csv.reader(lines, delimiter=separator, skipinitialspace=f'{separator} "' in text), 0
     try:
-        book = CalamineWorkbook.from_filelike(BytesIO(data))
-        sheets = [book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names]
-    except CalamineError as error:
-        raise InputError(f"{path} is not a spreadsheet that can be opened ({error}). Save it as CSV.") from None
-    return [(",", [list(map(_cell, row)) for row in sheet]) for sheet in sheets]
-
-
-def _rows(path: Path, text: str, separator: str, limit: int | None = None) -> list[list[str]]:
-    reader = csv.reader(StringIO(text, newline=""), delimiter=separator, skipinitialspace=f'{separator} "' in text)
-    try:
-        return list(islice(reader, limit))
+        for row in reader:
+            yield start + 1, lines[start : reader.line_num], row
+            start = reader.line_num
     except csv.Error as error:
-        raise InputError(f"{path}, line {reader.line_num}: {error}. Check its quotes.") from None
+        raise InputError(f"{path}, line {start + 1}: {error}. Check its quotes.") from None
+
+
+def _swallows_rows(lines: list[str], separator: str, width: int) -> bool:
+    """Whether a quote that runs past the end of its line was left open, and is no cell of several lines."""
+    try:
+        list(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return True
+    # A second stray quote closes the first. Then each line is a whole row.
+    return width > 1 and all(len(next(csv.reader([line], delimiter=separator))) == width for line in lines)
+
+
+def _rows(path: Path, text: str, separator: str, width: int) -> Rows:
+    rows = []
+    # With one more line, a quote that is left open on the last one shows like any other.
+    for number, lines, row in _records(path, text + "\n\n", separator):
+        if len(lines) > 1 and _swallows_rows(lines, separator, width):
+            raise InputError(f'{path}, line {number}: a quote (") is opened and not closed. Close it or remove it.')
+        rows.append(row)
+    return rows
 
 
 def read_table(path: Path, is_heading: Callable[[str], object]) -> Table:
@@ -81,37 +114,41 @@ def read_table(path: Path, is_heading: Callable[[str], object]) -> Table:
         raise InputError(f"{path} is larger than {MAX_BYTES >> 20} MB, which is the limit for a table.")
     data, text = path.read_bytes(), None
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        layouts = _workbook(path, data)
+        layouts = [(",", sheet) for sheet in sheets_of(path, data)]
     elif (text := as_text(data)) is None or "\0" in text:
         raise InputError(f"{path} is not a table of text. Save it as CSV (UTF-8) or xlsx.")
     else:
-        layouts = [(separator, _rows(path, text, separator, TITLE_ROWS)) for separator in ",;\t|"]
+        opening = text[: csv.field_size_limit()]
+        layouts = [(s, [row for _, _, row in islice(_records(path, opening, s), TITLE_ROWS)]) for s in ",;\t|"]
 
-    def merit(layout: tuple[str, list[list[str]]]) -> tuple[int, int, int]:
+    def merit(layout: tuple[str, Rows]) -> tuple[int, int, int]:
         rows = enumerate(layout[1][:TITLE_ROWS])
         return max(((sum(map(bool, map(is_heading, row))), len(row), -at) for at, row in rows), default=(0, 0, 0))
 
-    separator, rows = max(layouts, key=merit)
-    known, _, above = merit((separator, rows))
+    separator, rows = max(layouts, key=merit, default=(",", []))
+    known, width, above = merit((separator, rows))
     if text is None and known and sum(merit(layout)[0] == known for layout in layouts) > 1:
         raise InputError(f"{path} has several sheets with the same headings. Put their rows on one sheet.")
-    rows = rows if text is None else _rows(path, text, separator)
+    rows = rows if text is None else _rows(path, text, separator, width)
     first = 1 - above if known else 0
-    numbered = {at: row for at, row in enumerate(rows[first:], first + 1) if any(map(str.strip, row))}
     headings = rows[first - 1] if known else []
-    width = max([len(headings), *map(len, numbered.values())])
-    padded = {at: row + [""] * (width - len(row)) for at, row in numbered.items() if row != headings}
-    return Table(path, headings, padded, separator)
+    kept = {at: row for at, row in enumerate(rows[first:], first + 1) if any(map(str.strip, row)) and row != headings}
+    width = max([len(headings), *map(len, kept.values())])
+    if width * len(kept) > MAX_CELLS:
+        raise InputError(f"{path} has {len(kept):,} rows of up to {width:,} cells, past the limit of {MAX_CELLS:,}.")
+    padded = {at: row + [""] * (width - len(row)) for at, row in kept.items()}
+    return Table(path, headings, padded, separator, {at: len(row) for at, row in kept.items()})
 
 
-_FORMULA = re.compile(r"\s*[=+@\t\r-](?![0-9./]+$)")
+def inert(cell: str) -> str:
+    """With an apostrophe in front, if a spreadsheet would run it as a formula."""
+    return "'" + cell if _FORMULA.match(cell) else cell
 
 
 def csv_bytes(rows: Iterable[Sequence[str]], separator: str = ",", verbatim: bool = False) -> bytes:
-    """Unless `verbatim`, a cell that a spreadsheet would run as a formula gets an apostrophe in front."""
+    """Unless `verbatim`, every cell is made inert."""
     written = StringIO()
-    safe = rows if verbatim else (["'" + cell if _FORMULA.match(cell) else cell for cell in row] for row in rows)
-    csv.writer(written, delimiter=separator).writerows(safe)
+    csv.writer(written, delimiter=separator).writerows(rows if verbatim else (map(inert, row) for row in rows))
     text = written.getvalue()
     # Excel shows accents rightly only after a byte order mark.
     return text.encode("ascii" if text.isascii() else "utf-8-sig", "replace")

@@ -107,11 +107,14 @@ def test_the_canvas_gradebook(week):
     week.hand_in("antsample_4101_880017_q.ipynb", week.notebook("s001", q1="[1]"))
     week.hand_in("beesample_4102_880093_q.ipynb", week.notebook("s002", q1="?"))
     grading = week.grade(gradebook=written(week, "canvas.csv", CANVAS), feedback=True)
-    lines = CANVAS.splitlines()
-    expected = [lines[0], lines[2], '"Ant, Sample",4101,s001,007311,A,7.00,8,70']
+    expected = [
+        "Student,ID,SIS User ID,SIS Login ID,Section,Week 3 (5512)",
+        "    Points Possible,,,,,12.00",
+        '"Ant, Sample",4101,s001,007311,A,8',
+    ]
     assert (week.folder / "results/upload.csv").read_text().splitlines() == expected
     assert grading.upload.left_out == ["s002 (review)", "s003 (missing)"]
-    assert ZipFile(week.folder / grading.zips[0]).namelist() == ["antsample_4101_880017_feedback.html"]
+    assert ZipFile(week.folder / grading.zips[0]).namelist() == ["antsample_4101_880017_feedback.ipynb"]
     week.override("s001,q1,2,")
     assert len(week.grade().withdrawn) == 2 and not (week.folder / "results/upload.csv").exists()
 
@@ -125,7 +128,8 @@ def test_other_gradebooks(week, export, column, grade):
     week.hand_in("Sample Ant_7731_assignsubmission_file_/q.ipynb", week.notebook("s001", q1="[1]"))
     grading = week.grade(gradebook=written(week, "export.csv", export), feedback=True)
     original = rows_of(week.root / "export.csv")[0]
-    assert rows_of(week.folder / "results/upload.csv") == [original | {column or list(original)[2]: grade}]
+    (row,) = rows_of(week.folder / "results/upload.csv")
+    assert row.pop(column or list(original)[2]) == grade and row.items() <= original.items() and "Status" not in row
     assert ZipFile(week.folder / grading.zips[0]).namelist() == ["Sample Ant_7731_assignsubmission_file/feedback.html"]
 
 

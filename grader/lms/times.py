@@ -1,0 +1,64 @@
+"""Times as LMSs and spreadsheets write them."""
+
+import re
+from contextlib import suppress
+from datetime import datetime, timedelta, timezone
+from itertools import product
+
+# A date and a time of day, in any order of day and month.
+TIME = re.compile(r"[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{1,4},?[ T][0-9]{1,2}:[0-9]{2}")
+_DAYS = ("%Y/%m/%d", "%Y-%m-%d", "%Y.%m.%d", "%b %d %Y", "%B %d %Y", "%d %B %Y", "%d %b %Y", "%d-%b-%Y")
+_CLOCKS = ("%I:%M:%S %p", "%H:%M:%S", "%I:%M %p", "%H:%M", "%I%M %p", "%H%M")
+# Hours ahead of UTC. Names that several places use, like IST and BST, are left out; Forms' CST is America's.
+_ZONES = {
+    "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "MEZ": 1, "MESZ": 2, "EET": 2, "EEST": 3,
+    "SGT": 8, "HKT": 8, "JST": 9, "KST": 9, "AWST": 8, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13,
+    "EDT": -4, "EST": -5, "CDT": -5, "CST": -6, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8, "AKDT": -8, "AKST": -9,
+    "HST": -10,
+}  # fmt: skip
+# A zone's name at the end, with any offset from it: "MDT", "GMT+5:30".
+_ZONE = re.compile(r" ([A-Z]{3,4})(?:([-+−])([0-9]{1,2}):?([0-9]{2})?)?$")
+# A date whose day and month could be in either order, and the clock after it.
+_EITHER_ORDER = re.compile(r"([0-9]{1,2})[/.-]([0-9]{1,2})[/.-](?:20)?([0-9]{2}),? (.*)")
+# A weekday in front, or the comma or "at" between the day and the clock.
+_PADDING = re.compile(r"^[A-Z][a-z]+day,? |^(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? |,| at(?= )")
+
+
+def _on_the_wall(text: str) -> datetime | None:
+    with suppress(ValueError):
+        # Without the space that Gradescope puts before the offset.
+        return datetime.fromisoformat(re.sub(r" (?=Z$|[-+][0-9:]{4,5}$)", "", text))
+    with suppress(ValueError):
+        return datetime.strptime(text, "%Y-%m-%d-%H-%M-%S")
+    # Brightspace writes 1:05 as 105.
+    text = re.sub(r" ([0-9]{3})(?= [AP]M$|$)", r" 0\1", _PADDING.sub("", text).replace(".m.", "m"))
+    for day, clock in product(_DAYS, _CLOCKS):
+        with suppress(ValueError):
+            return datetime.strptime(text, f"{day} {clock}")
+    return None
+
+
+def moment(text: str) -> str:
+    """In ISO form, with its zone if it has one, or "" for a spelling that could be misread, like 03/04/2031."""
+    text = " ".join(text.split())
+    zone = _ZONE.search(text)
+    time = _on_the_wall(text[: zone.start()] if zone else text) if text else None
+    if time is None or (zone and (zone[1] not in _ZONES or int(zone[3] or 0) > 14)):
+        return ""
+    if zone and not time.tzinfo:
+        offset = timedelta(hours=int(zone[3] or 0), minutes=int(zone[4] or 0)) * (1 if zone[2] == "+" else -1)
+        time = time.replace(tzinfo=timezone(offset if zone[2] else timedelta(hours=_ZONES[zone[1]])))
+    return time.isoformat(timespec="seconds")
+
+
+def moments(texts: list[str]) -> list[str]:
+    """A column of times. One date such as 3/14/2031 settles whether the day or the month comes first."""
+    dates = [_EITHER_ORDER.fullmatch(text) for text in texts]
+    days = {field for date in dates if date for field in (1, 2) if int(date[field]) > 12}
+    settled = days.pop() if len(days) == 1 else 0
+
+    def year_first(date: re.Match[str]) -> str:
+        day = settled or int(int(date[1]) == int(date[2]))
+        return f"20{date[3]}/{date[3 - day]}/{date[day]} {date[4]}" if day else ""
+
+    return [moment(year_first(date) if date else text) for date, text in zip(dates, texts)]

@@ -1,0 +1,70 @@
+"""Moodle's grading worksheet. Its headings are translated, so it is known by its layout."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from grader.store.tables import Table, heading_of
+
+Standing: TypeAlias = Literal["", "on-time", "late", "draft", "absent", "unread"]
+IDENTIFIERS = ("identifier", "id", "identifiant", "identificador", "identificativo", "identificatie")
+_GRADES = ("grade", "bewertung", "note", "calificacion", "nota", "valutazione", "cijfer")
+# The local word for "Participant", in any script, and a number.
+_PARTICIPANT = re.compile(r"([^\d@]{2,}?)[0-9]+")
+# Moodle writes the maximum with its decimals, like 100.00 or 10,00.
+_MAXIMUM = re.compile(r"[0-9]+[.,][0-9]{1,5}")
+# A heading that ends in brackets, like "Last modified (grade)".
+_BRACKETED = re.compile(r".*[(（].*[)）]\s*")
+# How the status starts in English, German, French, Spanish, Portuguese, Italian and Dutch, as a plain heading.
+_SUBMITTED = ("submitted", "zurbewertung", "remis", "devoirsrendus", "enviado", "submetido", "consegnato", "ingestuurd")
+_ABSENT = ("nosubmission", "noattempt", "keineabgabe", "pasdetravail", "sinentrega", "noentregado", "nenhum",
+           "naosubmetido", "semsubmiss", "nessunaconsegna", "geeninzending")  # fmt: skip
+_REOPENED = ("reopened", "erneutgeoffnet", "rouvert", "reabierto", "reaberto", "riaperto", "heropend")
+_DRAFT = ("draft", "entwurf", "brouillon", "borrador", "rascunho", "bozza", "concept", *_REOPENED)
+
+
+@dataclass(frozen=True)
+class Worksheet:
+    """The columns."""
+
+    grade: int
+    modified: int | None  # when the grade last changed, without which Moodle refuses an upload
+    status: int | None
+    group: int | None
+
+
+def _by_maximum(table: Table) -> int | None:
+    """The grade comes just before the maximum, which is the same in every row."""
+    columns = ((at, set(table.cells(at))) for at in range(len(table.headings) - 1, 1, -1))
+    return next((at - 1 for at, cells in columns if len(cells) == 1 and _MAXIMUM.fullmatch(cells.pop())), None)
+
+
+def worksheet_of(table: Table) -> Worksheet | None:
+    if not table.headings:
+        return None
+    people = [_PARTICIPANT.fullmatch(cell) for cell in table.cells(0)]
+    words = {person[1] if person else "" for person in people}
+    dated = [at for at, heading in enumerate(table.headings) if _BRACKETED.fullmatch(heading)]
+    if len(words) != 1 or not (word := words.pop()):
+        return None
+    # A class list may have ids like "s001" and a column of grades too.
+    named = table.column(*_GRADES) if len(word) > 4 and table.column(*IDENTIFIERS) == 0 else None
+    grade = _by_maximum(table) if named is None and len(dated) > 1 else named
+    if grade is None:
+        return None
+    status = table.column("status", "statut", "estado", "estatus", "stato")
+    if status is None:
+        status = next((at for at in range(grade - 1, 1, -1) if all(" -" in cell for cell in table.cells(at))), None)
+    group = table.column("group", "gruppe", "groupe", "grupo", "gruppo", "groep")
+    return Worksheet(grade, dated[-1] if dated else None, status, group)
+
+
+def standing(status: str) -> Standing:
+    """A status is a state, and then remarks such as "3 mins late", "Graded" and "Extension granted until: …"."""
+    state, *remarks = f"{status} ".split(" - ")
+    # A length of time has a number, and no year as the date of an extension has.
+    if any(re.search(r"\d|(?i:\blate\b)", remark) and not re.search(r"\d{4}|:", remark) for remark in remarks):
+        return "draft" if heading_of(state).startswith(_DRAFT) else "late"
+    known: dict[Standing, tuple[str, ...]] = {"on-time": _SUBMITTED, "absent": _ABSENT, "draft": _DRAFT}
+    unknown: Standing = "unread" if state.strip() else ""
+    return next((name for name, starts in known.items() if heading_of(state).startswith(starts)), unknown)

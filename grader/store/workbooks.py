@@ -1,0 +1,70 @@
+"""The cells of a spreadsheet's own file, as text."""
+
+import re
+import zlib
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile, ZipFile
+
+from problems.errors import InputError
+
+MAX_CELLS, MAX_UNPACKED = 5_000_000, 300 * 2**20
+UNCALCULATED = "#FORMULA!"
+# What stands in a cell that has no value, like #NAME?, #DIV/0!, #N/A or LibreOffice's Err:502.
+ERROR = re.compile(r"#[^\W\d_][\w/ ]{1,14}[!?]|#N/?[ADV]|#{3,}|#¿\w+\?|#¡[\w/]+!|Err:[0-9]{3}")
+
+# An xlsx cell that is not empty, with the letters and digits of its address.
+_FILLED = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})([0-9]{1,7})"[^<>]*(?<!/)>')
+# An xlsx cell with a formula and no saved value. A text formula may truly have given nothing.
+_FORMULA = rb'<c (r="\w+")(?![^<>]*t="str")[^<>]*><f\b[^<>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v>%b</v>)?</c>'
+# The attributes that make an ods cell an error.
+_ODS_ERROR = re.compile(rb'office:value-type="\w+" office:(?:string-)?value="0?" calcext:value-type="error"')
+
+
+def _check_extent(path: Path, sheet: bytes) -> None:
+    """A sheet is read as a full rectangle, so one stray cell could ask for gigabytes."""
+    cells = _FILLED.findall(sheet)
+    column = max((letters for letters, _ in cells), key=lambda letters: (len(letters), letters), default=b"A")
+    row = max((int(digits) for _, digits in cells), default=1)
+    if row * sum((letter - 64) * 26**at for at, letter in enumerate(reversed(column))) > MAX_CELLS:
+        raise InputError(
+            f"{path} has cells as far as column {column.decode()} and row {row}, past the limit of {MAX_CELLS:,} "
+            "cells. Delete the stray cells, or copy the table to a new file."
+        )
+
+
+def _with_errors_shown(path: Path, data: bytes) -> BytesIO:
+    """The library reads an error or an uncalculated formula as an empty cell, which would pass for a blank answer."""
+    shown = BytesIO()
+    with ZipFile(BytesIO(data)) as source, ZipFile(shown, "w") as target:
+        if sum(entry.file_size for entry in source.infolist()) > MAX_UNPACKED:
+            raise InputError(f"{path} unpacks to more than {MAX_UNPACKED >> 20} MB, which is the limit for a table.")
+        files = {name: source.read(name) for name in source.namelist()}
+        # Programs that cannot calculate save 0 for each formula, and ask Excel to work them all out.
+        no_value = b"0?" if b'fullCalcOnLoad="1"' in files.get("xl/workbook.xml", b"") else b""
+        for name, content in files.items():
+            if "worksheets/" in name:
+                _check_extent(path, content)
+                content = re.sub(_FORMULA % no_value, rb'<c \1 t="e"><v>%b</v></c>' % UNCALCULATED.encode(), content)
+                content = content.replace(b' t="e"', b' t="str"')
+            elif name == "content.xml":
+                content = _ODS_ERROR.sub(b'office:value-type="string"', content)
+            target.writestr(name, content)
+    shown.seek(0)
+    return shown
+
+
+def _cell(value: Any) -> str:
+    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+
+
+def sheets_of(path: Path, data: bytes) -> list[list[list[str]]]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        book = CalamineWorkbook.from_filelike(_with_errors_shown(path, data) if data[:2] == b"PK" else BytesIO(data))
+        sheets = [book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names]
+    except (CalamineError, BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise InputError(f"{path} is not a spreadsheet that can be opened ({error}). Save it as CSV.") from None
+    return [[list(map(_cell, row)) for row in sheet] for sheet in sheets]
