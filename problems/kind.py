@@ -1,10 +1,11 @@
 """What a question kind is: a situation, the working that solves it, and the things that can be asked."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypeAlias, TypeVar
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Generic, Literal, Self, TypeAlias, TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
 from problems.answers import AnyType
 from problems.errors import InputError, unknown
@@ -24,35 +25,41 @@ G = TypeVar("G", bound=Given)
 W = TypeVar("W")
 
 
-@dataclass(frozen=True)
-class Settings:
-    """What the instructor asked for. 0 and "" mean unstated, until the kind settles them."""
+def about(description: str, least: int | None = None, most: int | None = None) -> msgspec.Meta:
+    """For a setting or a given: `n: Annotated[int, about("how many points", 2, 9)] = 0`."""
+    return msgspec.Meta(description=description, ge=least, le=most)
+
+
+class Settings(msgspec.Struct, frozen=True):
+    """What the instructor asked for. A kind adds its own fields in a subclass, each with a default.
+
+    A default of 0, "" or None means unstated, until the kind settles it.
+    """
 
     asks: tuple[str, ...] = ()
     difficulty: Difficulty = "medium"
-    n: int = 0
-    k: int = 0
-    picked: int = 0
-    dimensions: int = 0
-    start: str = ""
-    empty: bool = False
 
     def level(self, easy: T, medium: T, hard: T) -> T:
         return {"easy": easy, "medium": medium, "hard": hard}[self.difficulty]
 
-    def unless_stated(self, **defaults: Any) -> "Settings":
+    def unless_stated(self, **defaults: Any) -> Self:
         return replace(self, **{name: value for name, value in defaults.items() if not getattr(self, name)})
 
     def require(self, holds: object, setting: str, reason: str) -> None:
         if not holds:
-            value = msgspec.json.encode(self.asks if setting == "ask" else getattr(self, setting)).decode()
-            raise InputError(f"{setting} = {value} cannot be met: {reason}.")
+            value = msgspec.json.encode(self.asks if setting == "ask" else getattr(self, setting), enc_hook=str)
+            raise InputError(f"{setting} = {value.decode()} cannot be met: {reason}.")
+
+    @property
+    def stated(self) -> dict[str, Any]:
+        return {name: value for name in self.__struct_fields__[1:] if (value := getattr(self, name))}
 
 
 @dataclass(frozen=True)
 class Ask(Generic[G, W]):
     """One thing to ask. Its functions take the given data and the working.
 
+    `answer` raises Undefined where the data do not allow the ask.
     A mistake gives the answer that a student would get by it, or None where it cannot be made.
     No variant is issued in which a mistake named in `catches` would be marked right.
     `follows` gives the right answer to this ask from a student's own answer to an earlier one,
@@ -64,6 +71,7 @@ class Ask(Generic[G, W]):
     mistakes: Sequence[tuple[str, Callable[[G, W], Any]]] = ()
     catches: Sequence[str] = ()
     follows: Mapping[str, Callable[[G, Any], Any]] = field(default_factory=dict)
+    about: str = ""  # a few words, for `kmquiz kinds`
 
 
 @dataclass(frozen=True)
@@ -71,37 +79,37 @@ class Kind(Generic[G, W]):
     """`propose` offers random data, quickly and finitely; `suits` has the exact last word on them.
 
     These `mistakes` spoil the working itself, and so the answer to every ask.
+    An `idle` mistake can be made without looking at the data, so nothing follows through from it.
     """
 
     name: str
     given: type[G]
     work: Callable[[G], W]
     asks: Mapping[str, Ask[G, W]]
-    propose: Callable[["Generator", Settings], Iterable[G]]
-    suits: Callable[[G, W, Settings], object] = lambda given, working, settings: True
+    propose: Callable[["Generator", Any], Iterable[G]]
+    suits: Callable[[G, W, Any], object] = lambda given, working, settings: True
     mistakes: Sequence[tuple[str, Callable[[G, W], W | None]]] = ()
-    takes: Sequence[str] = ()
-    settle: Callable[[Settings], Settings] = lambda settings: settings
+    idle: Sequence[str] = ()
+    settings: type[Settings] = Settings
+    settle: Callable[[Any], Settings] = lambda settings: settings
+    about: str = ""
 
     @property
     def mistake_names(self) -> list[str]:
         lists = [self.mistakes, *(ask.mistakes for ask in self.asks.values())]
         return sorted({name for mistakes in lists for name, _ in mistakes})
 
+    @property
+    def setting_names(self) -> tuple[str, ...]:
+        return self.settings.__struct_fields__[1:]
+
     def checked_asks(self, asks: Sequence[str]) -> tuple[str, ...]:
         for ask in asks:
             if ask not in self.asks:
-                raise unknown(f"{self.name} ask", ask, self.asks)
+                raise unknown(f"{self.name} ask", str(ask), self.asks)
             if asks.count(ask) > 1:
                 raise InputError(f'ask lists "{ask}" twice. Remove one.')
         return tuple(asks) or (next(iter(self.asks)),)
-
-    def settled(self, settings: Settings) -> Settings:
-        for name in ("n", "k", "picked", "dimensions", "start", "empty"):
-            if getattr(settings, name) and name not in self.takes:
-                takes = ", ".join(["difficulty", *self.takes])
-                raise InputError(f'"{name}" does not apply to the kind {self.name}, which takes: {takes}.')
-        return self.settle(replace(settings, asks=self.checked_asks(settings.asks)))
 
 
 AnyKind: TypeAlias = Kind[Any, Any]

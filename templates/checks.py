@@ -3,29 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from problems.answers import Vector
-from templates.figures.plots import plane
 from templates.passage import Passage, escaped, part_title
 
 _VERDICTS = {"right": "✓ Right", "partial": "◐ Partly right", "wrong": "✗ Not right"}
-
-
-def _picture(checked: Any) -> Passage:
-    """The student's own answer, drawn on the question's data."""
-    question, part = checked.question, checked.part
-    value, given = part.unposed(checked.reading.value), question.given
-    if value is None or question.words or not question.figure:
-        return []
-    points, centroids = (Vector(()).load(given.get(name)) for name in ("points", "centroids"))
-    alt, letter = "Your answer, drawn on the question's data", "p" if question.kind == "voronoi" else "x"
-    drawn = {
-        "labels": lambda: plane(alt, points, value, letter=letter, title="Your labels"),
-        "centroids": lambda: plane(alt, points, given.get("labels"), value, title="Your centroids"),
-        "line": lambda: plane(alt, centroids=centroids, lines=[value], title="Your line"),
-        "cell": lambda: plane(alt, centroids=centroids, lines=value, title="Your edges"),
-    }
-    scene = drawn[part.ask]() if part.ask in drawn else None
-    return [scene] if scene else []
 
 
 def _part(name: str, checked: Any, decimals: int, figures: bool) -> Passage:
@@ -41,11 +21,13 @@ def _part(name: str, checked: Any, decimals: int, figures: bool) -> Passage:
     if mark is None:
         return [f"{title} is read as {read_as}. {note}".strip(), *doubt]
     said: Passage = [f"{title} {_VERDICTS[mark.verdict]}: {read_as}. {note}".strip(), *doubt]
-    if mark.mistakes:
-        from templates.wording import Wording  # only a named mistake is worth the loading of SymPy
+    if mark.verdict == "right":
+        return said
+    from templates.wording import Wording
 
-        said += Wording(checked.question, decimals).mistakes(name, mark.mistakes)
-    return said + (_picture(checked) if figures and mark.verdict != "right" else [])
+    wording, value = Wording(checked.question, decimals), part.unposed(reading.value)
+    said += wording.mistakes(name, mark.mistakes)
+    return said + (wording.picture(name, value) if figures and value is not None else [])
 
 
 def check_passage(check: Any, summary: bool, decimal: Callable[[Any], str]) -> Passage:

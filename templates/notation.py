@@ -1,60 +1,110 @@
-"""How templates write numbers, points, lists and tables."""
+"""How any kind's template writes numbers, points, matrices, sums and tables."""
 
 from collections.abc import Iterable, Sequence
+from contextvars import ContextVar
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
-from problems.answers import rounding
+from problems.answers import exact, rounding
 from problems.answers.equations import equation
-from problems.answers.rounding import Rounded, show, tex
+from problems.answers.exact import Rounded
 from problems.answers.vector import point_tex
 from problems.maths.halfplanes import lowest_terms
-from problems.maths.points import least
-from templates.passage import Table
+from problems.maths.points import squared_norm
+from problems.parsing.closed import Closed
+from templates.passage import Table, table
+from templates.wording import SHOWN_PLACES
 
 LONGEST_SUM = 9
+# Someone whose own data are decimals wants the working in decimals too.
+in_decimals = ContextVar("in_decimals", default=False)
 
 
-def _datum(number: Any) -> str:
-    """Data that came as decimals are shown as decimals."""
-    top, bottom = number.numerator, number.denominator
-    return str(top) if bottom == 1 else tex(number) if 10**8 % bottom else rounding.show(Rounded(top, bottom))
+def _is_rational(number: Any) -> bool:
+    return hasattr(number, "denominator") and type(number) is not Closed
 
 
-def datum(point: Sequence[Any]) -> str:
-    return _point(tuple([x.numerator for x in point]), tuple([x.denominator for x in point]))
+def _shown(number: Any) -> Any:
+    return rounding.rounded(number, SHOWN_PLACES) if in_decimals.get() else number
+
+
+def tex(number: Any) -> str:
+    return rounding.tex(_shown(number))
+
+
+def cell(value: Any) -> str:
+    """A number or any other value, as a table's cell."""
+    if _is_rational(value):
+        return rounding.show(_shown(value))
+    return f"${tex(value)}$" if hasattr(value, "evalf") or type(value) is Closed else str(value)
+
+
+def decimal(number: Any) -> str:
+    """As a decimal if it ends within 8 places, which is how people give data."""
+    if not _is_rational(number) or 10**8 % number.denominator:
+        return tex(number)
+    return str(number.numerator) if number.denominator == 1 else rounding.show(Rounded(exact.as_fraction(number)))
+
+
+def point(numbers: Sequence[Any] | None) -> str:
+    return point_tex(numbers and tuple(numbers), tex)
+
+
+def datum(numbers: Sequence[Any]) -> str:
+    """A point of the given data, in decimals where they end."""
+    try:
+        plain = [(x.numerator, x.denominator) for x in numbers]
+    except AttributeError:
+        return point_tex(tuple(numbers), decimal)
+    return _datum(in_decimals.get(), *plain)
 
 
 @lru_cache(4096)
-def _point(tops: tuple[int, ...], bottoms: tuple[int, ...]) -> str:
+def _datum(_: bool, *ratios: tuple[int, int]) -> str:
     """Cached by plain integers, which hash far faster than SymPy's numbers."""
-    return point_tex(tuple(map(Fraction, tops, bottoms)), _datum)
+    return point_tex(tuple([Fraction(*each) for each in ratios]), decimal)
 
 
-def term(number: Any) -> str:
+def matrix(rows: Iterable[Iterable[Any]], decimals: bool = False) -> str:
+    lines = [" & ".join(map(decimal if decimals else tex, row)) for row in rows]
+    return r"\begin{bmatrix} " + r" \\ ".join(lines) + r" \end{bmatrix}"
+
+
+def column(numbers: Iterable[Any], decimals: bool = False) -> str:
+    return matrix([[number] for number in numbers], decimals)
+
+
+def term(number: Any, decimals: bool = False) -> str:
     """A number that follows a sign, or is raised to a power."""
-    return (
-        rf"\left({tex(number)}\right)"
-        if number.denominator > 1
-        else f"({number})"
-        if number.numerator < 0
-        else str(number)
-    )
+    written = decimal(number) if decimals else tex(number)
+    if written.replace(".", "").isdigit():
+        return written
+    return rf"\left({written}\right)" if "frac" in written else f"({written})"
 
 
 def about(number: Any) -> str:
-    """A fraction with its decimal value."""
-    if number.denominator == 1:
+    """A value with its decimal, where it is not whole."""
+    if getattr(number, "denominator", 0) == 1 or in_decimals.get():
         return tex(number)
-    exact = Fraction(number.numerator, number.denominator)
-    short = rounding.rounded(exact, 3)
-    return tex(number) + (" = " if short == exact else r" \approx ") + tex(short)
+    short = rounding.rounded(number, 3)
+    return tex(number) + (" = " if exact.as_fraction(number) == short else r" \approx ") + rounding.tex(short)
 
 
 def added(terms: Iterable[str]) -> str:
+    """A sum of terms in TeX, in which "+ -3" is "- 3"."""
     terms = list(terms)
-    return " + ".join(terms if len(terms) <= LONGEST_SUM else [*terms[:3], r"\dots", terms[-1]])
+    return " + ".join(terms if len(terms) <= LONGEST_SUM else [*terms[:3], r"\dots", terms[-1]]).replace("+ -", "- ")
+
+
+def products(a: Iterable[Any], b: Iterable[Any]) -> str:
+    """A dot product, written out."""
+    return added(rf"{term(x)} \cdot {term(y)}" for x, y in zip(a, b))
+
+
+def squares(a: Sequence[Any], b: Sequence[Any]) -> str:
+    """A squared distance, written out."""
+    return added(f"({decimal(x)} - {tex(y) if y.numerator >= 0 else term(y)})^2" for x, y in zip(a, b))
 
 
 def listed(items: Iterable[Any], word: str = "and") -> str:
@@ -62,73 +112,36 @@ def listed(items: Iterable[Any], word: str = "and") -> str:
     return f"{', '.join(most)} {word} {last}" if most else last
 
 
-def members(points: Sequence[Any], labels: Sequence[int], cluster: int) -> list[Any]:
-    return [point for point, label in zip(points, labels) if label == cluster]
-
-
 def named(numbers: Iterable[int], letter: str = "x") -> str:
     return listed([f"${letter}_{{{number}}}$" for number in numbers] or ["no point"])
-
-
-def centroids(points: Sequence[Any], only: Sequence[int] = ()) -> str:
-    pairs = [(k, point) for k, point in enumerate(points, 1) if point and (not only or k in only)]
-    return listed(rf"$\mu_{{{k}}} = {point_tex(point)}$" for k, point in pairs)
-
-
-def squares(a: Sequence[Any], b: Sequence[Any]) -> str:
-    """A squared distance, written out."""
-    return added(f"({_datum(x)} - {tex(y) if y.numerator >= 0 else term(y)})^2" for x, y in zip(a, b))
 
 
 def line(row: Sequence[Any], sign: str = "=", simplified: bool = False) -> str:
     return equation(lowest_terms(row) if simplified else row, sign, tex)
 
 
-def cell(value: Any) -> str:
-    return show(value) if hasattr(value, "denominator") else str(value)
-
-
 def data_table(
     points: Sequence[Any], labels: Sequence[int] | None = None, letter: str = "x", upright: bool = False, **rows: Any
 ) -> Table:
-    """One column a point, or one row a point where there are too many for that."""
+    """One column a point, or one row a point where there are too many for that. Each keyword adds a row."""
     lines = [
         ["point", *[f"${letter}_{{{number}}}$" for number in range(1, len(points) + 1)]],
-        ["position", *[f"${datum(point)}$" for point in points]],
-        *([["cluster", *map(str, labels)]] if labels else []),
-        *([name.replace("_", " "), *map(cell, row)] for name, row in rows.items()),
+        ["position", *[f"${datum(each)}$" for each in points]],
+        *([["label", *map(cell, labels)]] if labels else []),
+        *([name if "$" in name else name.replace("_", " "), *map(cell, row)] for name, row in rows.items()),
     ]
     if upright or len(points) * len(points[0]) > 18 or len(points) > 12:
-        lines = [list(column) for column in zip(*lines)]
+        lines = [list(each) for each in zip(*lines)]
     return Table(lines[0], lines[1:])
 
 
-def distance_cells(distances: Sequence[Any]) -> list[str]:
-    """The least in bold. In a formula, bold would be lost on screen readers and in terminals."""
-    nearest = least(distances)
-    return [f"**{show(d)}**" if k in nearest else show(d) for k, d in enumerate(distances, 1) if d is not None]
+def columns(named_columns: dict[str, Iterable[Any]]) -> Table:
+    """A table from its headings and columns."""
+    return table(named_columns, zip(*[map(cell, each) for each in named_columns.values()]))
 
 
-def pass_table(made: Any, letter: str = "x") -> Table:
-    """Every squared distance of a pass, with its ties marked."""
-    kept = [k for k, centroid in enumerate(made.centroids, 1) if centroid]
-    head = ["point", *[rf"to $\mu_{{{k}}}$" for k in kept], *["was"] * bool(made.before), "goes to"]
-    rows = []
-    for at, (point, label) in enumerate(zip(made.after.points, made.labels)):
-        was = [str(made.before[at])] if made.before else []
-        remarks = ["tie"] * (len(made.nearest[at]) > 1) + ["moves"] * (was not in ([], [str(label)]))
-        outcome = f"{label} ({', '.join(remarks)})" if remarks else str(label)
-        rows.append([f"${letter}_{{{at + 1}}}$ ${datum(point)}$", *distance_cells(made.distances[at]), *was, outcome])
-    return Table(head, rows)
-
-
-def score_table(draw: Any, probabilities: bool = True) -> Table:
-    several = len(draw.chosen) > 1
-    head = ["point", *[f"to $x_{{{pick}}}$" for pick in draw.chosen if several], "score"]
-    rows = [
-        [f"$x_{{{number}}}$ ${datum(point)}$", *(distance_cells(distances) if several else []), show(score)]
-        for number, (point, distances, score) in enumerate(zip(draw.points, draw.distances, draw.scores), 1)
-    ]
-    if probabilities:
-        return Table([*head, "probability"], [[*row, show(p)] for row, p in zip(rows, draw.probabilities)])
-    return Table(head, rows)
+FILTERS = (
+    about, added, cell, column, datum, decimal, line, listed, matrix, named, point, products, squared_norm, squares,
+    term, tex,
+)  # fmt: skip
+BLOCKS = (table, data_table, columns)

@@ -1,124 +1,142 @@
-"""The words of one question, the same for every channel."""
+"""The words of one question, the same for every channel.
 
-import tomllib
-from functools import cache, cached_property
-from pathlib import Path
+A question is worded once, when it is issued, and the key keeps the words. So its feedback is of a piece with its
+answers whatever becomes of the kind's code, and needs no SymPy.
+"""
+
+import zlib
+from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 import msgspec
-from jinja2 import Environment
 
-from problems.answers.rounding import tex
-from problems.answers.vector import point_tex
-from problems.maths.points import squared_norm
-from problems.questions.given import read_given
+from problems.answers import exact
+from problems.answers.rounding import rounded
+from problems.questions.forms import worked_reduction
 from problems.questions.question import Part, Question
-from problems.topics import kind_named
-from problems.topics.kmeans.maths.seeding import greatest
-from problems.topics.kmeans.mistakes import first_misscore, first_slip
-from templates import notation
-from templates.environment import ROOT, new_environment
-from templates.figures.builders import FIGURES
-from templates.passage import Passage, passage, placing, table, without_figures
+from templates.environment import macros
+from templates.passage import Passage, passage, without_figures
 
-MACROS = ("situation", "ask", "hint", "solution", "mistake")
 FORMS = "shared/forms.md.j2"
-
-
-@cache
-def statements() -> dict[str, dict[str, str]]:
-    return tomllib.loads((ROOT / "topics/kmeans" / "concept.toml").read_text("utf-8"))
-
-
-@cache
-def _environment(*own_folders: Path) -> Environment:
-    """What a kind's template may use."""
-    made = new_environment(*own_folders)
-    filters: list[Any] = [
-        tex, squared_norm, greatest, first_slip, first_misscore, notation.datum, notation.about,
-        notation.added, notation.listed, notation.members, notation.named, notation.centroids, notation.squares,
-        notation.line,
-    ]  # fmt: skip
-    tables: list[Any] = [table, notation.data_table, notation.pass_table, notation.score_table]
-    made.filters.update({function.__name__: function for function in filters}, point=point_tex)
-    made.globals.update({build.__name__: placing(build) for build in tables}, statements=statements)
-    made.globals.update({name: placing(build, is_figure=True) for name, build in FIGURES.items()})
-    return made
+SHOWN_PLACES = 6
+MAX_WORDS = 2**24  # bytes unpacked: a notebook's words come from outside
+_stored = msgspec.json.Decoder(dict[str, msgspec.Raw])
+_passage = msgspec.json.Decoder(Passage)
 
 
 class Wording:
-    """`solved` is the given data and the working, for a caller that has them already."""
+    """To word a question anew, give its data and working as `solved`, and its `script` if it is not built in."""
 
     def __init__(
-        self,
-        question: Question,
-        decimals: int,
-        solved: tuple[Any, Any] | None = None,
-        folder: Path | None = None,
+        self, question: Question, decimals: int, solved: tuple[Any, Any] | None = None, script: Any = None
     ) -> None:
-        self.question, self.decimals, self._known, self._folder = question, decimals, solved, folder
+        self.question, self.decimals, self._known, self._own_script = question, decimals, solved, script
+        self._said: dict[str, Passage] = {}
+
+    @cached_property
+    def _stored(self) -> dict[str, msgspec.Raw]:
+        words = self.question.words
+        unpacked = zlib.decompressobj().decompress(words, MAX_WORDS) if isinstance(words, bytes) else None
+        return _stored.decode(unpacked or msgspec.json.encode(words))
+
+    @cached_property
+    def _script(self) -> Any:
+        from templates.scripts import built_in_script
+
+        return self._own_script or built_in_script(self.question.kind)
 
     @cached_property
     def _solved(self) -> tuple[Any, Any]:
         if self._known:
             return self._known
+        from problems.questions.given import read_given  # a key of format 1 has no words for a built-in kind
+        from problems.topics import kind_named
+
         kind = kind_named(self.question.kind)
         given = read_given(kind.given, self.question.given)
         return given, kind.work(given)
 
-    def _words(self, macro: str, *names: str, figures: bool = True) -> Passage:
-        stored = self.question.words.get(" ".join((macro, *names)))
-        if stored is not None:
-            words: Passage = msgspec.convert(stored, Passage)
-            return words if figures else without_figures(words)
-        kind = self.question.kind
-        module = own_template(self._folder, kind) if self._folder else _ours(f"topics/kmeans/{kind}.md.j2")
-        asks = [[part.ask for part in self.question.parts.values()]] if macro == "solution" else []
-        return passage(getattr(module, macro), *self._solved, *names, *asks, figures=figures)
+    def _write(self, name: str, *details: Any) -> Passage:
+        macro = getattr(self._script, name)
+        return passage(macro, *[*self._solved, *details][: len(macro.arguments)])
 
-    def stored(self) -> dict[str, Any]:
-        """Every passage of the kind's own template, as the key holds them for an instructor's kind."""
-        calls: list[tuple[str, ...]] = [("situation",), ("hint",), ("solution",)]
+    def _words(self, macro: str, *names: str) -> Passage:
+        call = " ".join((macro, *names))
+        if call not in self._said:
+            if self.question.words:
+                self._said[call] = _passage.decode(self._stored.get(call) or self._stored.get(macro) or b"[]")
+            elif macro == "solution":
+                self._said[call] = self._write(macro, [part.ask for part in self.question.parts.values()])
+            else:
+                self._said[call] = self._write(macro, *names)
+        return list(self._said[call])
+
+    def finished(self) -> "Wording":
+        """The same, with every passage of the kind's template in its question."""
+        calls: list[tuple[str, ...]] = [("situation",), ("solution",)]
         for part in self.question.parts.values():
-            calls += [("ask", part.ask), *(("mistake", name, part.ask) for name, _ in part.mistakes)]
-        return {" ".join(call): msgspec.to_builtins(self._words(*call)) for call in calls}
+            calls += [("ask", part.ask), ("hint", part.ask)]
+            calls += [("mistake", name, part.ask) for name, _ in part.mistakes if name != "transposed"]
+        said = {" ".join(call): self._words(*call) for call in calls}
+        words = zlib.compress(msgspec.json.encode(said), 1)
+        done = Wording(msgspec.structs.replace(self.question, words=words), self.decimals, self._known, self._script)
+        done._said = said
+        return done
 
     def situation(self, figure: bool = True) -> Passage:
         intro: Passage = [self.question.intro] if self.question.intro else []
-        return intro + self._words("situation", figures=figure and self.question.figure)
+        words = self._words("situation")
+        return intro + (words if figure and self.question.figure else without_figures(words))
 
     def prompt(self, name: str) -> Passage:
         return self._words("ask", self.question.parts[name].ask) + form_words(self.question.parts[name])
 
     def rounding(self, fractions: bool = True) -> Passage:
         rounds = any(part.asked.rounds for part in self.question.parts.values())
-        return passage(_ours(FORMS).rounding, self.decimals, fractions) if rounds else []
+        return passage(macros(FORMS).rounding, self.decimals, fractions) if rounds else []
 
-    def hint(self) -> Passage:
-        return self._words("hint")
+    def hint(self, name: str | None = None) -> Passage:
+        """For one part, or for each in turn."""
+        parts = [self.question.parts[name]] if name in self.question.parts else self.question.parts.values()
+        blocks = [block for part in parts for block in self._words("hint", part.ask)]
+        return [block for at, block in enumerate(blocks) if block not in blocks[:at]]
 
     def solution(self) -> Passage:
-        return self._words("solution")
+        parts = self.question.parts
+        posed = {name: part for name, part in parts.items() if part.form != "typed"}
+        last = passage(macros(FORMS).last_step, posed, len(parts) > 1, worked_reduction) if posed else []
+        return self._words("solution") + last
 
-    def answer(self, name: str) -> Passage:
-        return passage(_ours(FORMS).answer, self.question.parts[name])
+    def answer(self, name: str, in_decimals: bool = False) -> Passage:
+        part = self.question.parts[name]
+        value = part.asked.load(part.answer)
+        return passage(
+            macros(FORMS).answer, part, exact.each(_shown, value) if in_decimals and part.asked.rounds else value
+        )
+
+    def _sentence(self, mistake: str, ask: str) -> Passage:
+        # Any matrix can be transposed, so no kind need say so itself.
+        return passage(macros(FORMS).transposed) if mistake == "transposed" else self._words("mistake", mistake, ask)
 
     def mistakes(self, name: str, mistakes: tuple[str, ...]) -> Passage:
         """Why an answer is wrong. Of two mistakes that give the same answer, neither is claimed."""
         ask = self.question.parts[name].ask
-        sentences = [" ".join(map(str, self._words("mistake", mistake, ask))) for mistake in mistakes]
-        return passage(_ours(FORMS).mistakes, list(zip(mistakes, sentences)))
+        sentences = [" ".join(map(str, self._sentence(mistake, ask))) for mistake in mistakes]
+        return passage(macros(FORMS).mistakes, list(zip(mistakes, sentences)))
+
+    def picture(self, name: str, value: Any) -> Passage:
+        """A student's own answer drawn on the data, where a built-in kind's template has such a figure."""
+        question = self.question
+        if question.own or not question.figure or not hasattr(self._script, "picture"):
+            return []
+        return self._write("picture", question.parts[name].ask, value)
 
 
-@cache
-def _ours(template: str) -> Any:
-    return _environment().get_template(template).module
-
-
-def own_template(folder: Path, kind: str) -> Any:
-    return _environment(folder).get_template(f"{kind}.md.j2").module
+def _shown(number: Fraction) -> Fraction:
+    return rounded(number, SHOWN_PLACES)
 
 
 def form_words(part: Part) -> Passage:
     """A part's options, or how to make its one number."""
-    return passage(_ours(FORMS).form, part)
+    return passage(macros(FORMS).form, part) if part.form != "typed" else []

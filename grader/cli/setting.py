@@ -8,6 +8,7 @@ from typer import Argument, Option, Typer
 from grader.cli.arguments import Quiz
 
 app = Typer()
+Week = Annotated[str, Option(metavar="N", help="A week from 1 to 12, or an exam's weeks: 1-4, 1-8 or 1-12.")]
 
 
 @app.command()
@@ -21,12 +22,13 @@ def demo(folder: Annotated[Path, Argument(metavar="[DIR]")] = Path("kmquiz-demo"
 @app.command()
 def init(
     folder: Annotated[Path, Argument(metavar="[DIR]")] = Path(),
-    starter: Annotated[str, Option(metavar="NAME", help="week, short or exam.")] = "week",
+    starter: Annotated[str, Option(metavar="NAME", help="For week 3: week, short or exam.")] = "week",
+    week: Week = "3",
 ) -> None:
     """Write a quiz file and a sample roster."""
     from grader.issuing import starter as starters
 
-    written = starters.init(folder, starter)
+    written = starters.init(folder, starter, week)
     print(f"Wrote {' and '.join(map(str, written))}. Next: kmquiz preview {written[0]}")
 
 

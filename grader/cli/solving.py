@@ -8,36 +8,68 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from grader.cli.arguments import AsJson
+from problems.errors import InputError
 
 app = Typer()
-Numbers = Annotated[str | None, Option(metavar="NUMBERS")]
 
 
 @app.command()
+def kinds(
+    kind: Annotated[str | None, Argument(metavar="[KIND]", help="By default, list them all.")] = None,
+    week: Annotated[str | None, Option(metavar="N", help="List one week, or a run such as 1-4.")] = None,
+) -> None:
+    """List the kinds of question, or describe one."""
+    from grader.kinds import find_kind
+    from grader.student import catalogue
+    from templates.media.terminal import terminal
+
+    if kind is None:
+        print("\n".join(catalogue.listing(Path(), week)))
+        return
+    found = find_kind(kind, Path())
+    print(terminal(catalogue.described(found)))
+    print(f"\nFor its working, run:\n{catalogue.example_command(found)}")
+
+
+def _kind_and_options(words: list[str]) -> tuple[str, dict[str, str]]:
+    """The options depend on the kind, so they are read here. One with no value, such as --intercept, is true."""
+    names, options, waiting = [], {}, ""
+    for word in words:
+        if word.startswith("--"):
+            name, equals, value = word[2:].partition("=")
+            options[name], waiting = (value, "") if equals else ("true", name)
+        elif waiting:
+            options[waiting], waiting = word, ""
+        else:
+            names.append(word)
+    if len(names) != 1:
+        raise InputError('give one kind, and put each option\'s value in quotes: solve lloyd --points "0, 2, 3" ...')
+    return names[0], options
+
+
+@app.command(context_settings={"ignore_unknown_options": True})
 def solve(
-    kind: Annotated[str, Argument(metavar="KIND", help="Such as lloyd, assign, bisector or kpp-next.")],
+    words: Annotated[
+        list[str],
+        Argument(
+            metavar="KIND [--NAME VALUE]...",
+            help='A kind and its givens, as in: centroid --points "(1, 2), (3, 4)" --labels "1 1". '
+            "`kmquiz kinds KIND` lists them.",
+        ),
+    ],
     given: Annotated[Path | None, Option(help="A JSON or TOML file of the data. Options add to it.")] = None,
-    points: Annotated[str | None, Option(metavar="LIST", help='As in "(1, 2), (3, 4)".')] = None,
-    centroids: Annotated[str | None, Option(metavar="LIST")] = None,
-    labels: Numbers = None,
-    pair: Numbers = None,
-    chosen: Numbers = None,
-    target: Numbers = None,
-    sequence: Numbers = None,
-    point: Numbers = None,
-    cluster: Numbers = None,
-    candidates: Annotated[str | None, Option(metavar="LIST")] = None,
-    k: Numbers = None,
     as_json: AsJson = False,
     html: Annotated[Path | None, Option(help="Also write a page with figures.")] = None,
 ) -> None:
     """Show exact working for your own data."""
-    stated = {name: text for name, text in locals().items() if isinstance(text, str) and name != "kind"}
+    from grader.kinds import find_kind
     from grader.store.folder import write_whole
-    from grader.student import solving
+    from grader.student.solving import solution_of
+    from grader.student.typed_data import given_as_typed, given_in
 
-    data = solving.given_in(given) if given else {}
-    solution = solving.solve(kind, data | {name: solving.given_as_typed(name, text) for name, text in stated.items()})
+    name, options = _kind_and_options(words)
+    found = find_kind(name, Path())
+    solution = solution_of(found, (given_in(given) if given else {}) | given_as_typed(found.kind, options, "--"))
     if html:
         write_whole(html, solution.page())
     print(json.dumps(solution.answers) if as_json else solution)

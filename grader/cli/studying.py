@@ -23,7 +23,8 @@ def check(notebook: Annotated[Path, Argument(metavar="NOTEBOOK")], as_json: AsJs
 
 @app.command()
 def practice(
-    kinds: Annotated[list[str] | None, Argument(metavar="[KIND]...", help="By default, all of them.")] = None,
+    kinds: Annotated[list[str] | None, Argument(metavar="[KIND]...", help="By default, all of the week's.")] = None,
+    week: Annotated[str | None, Option(metavar="N", help="A week, or a run such as 1-4. By default, 3.")] = None,
     difficulty: Annotated[str, Option(metavar="LEVEL", help="easy, medium or hard.")] = "medium",
     questions: Annotated[int | None, Option(min=1, help="Stop after this many.")] = None,
     seed: Annotated[str | None, Option(help="The same seed gives the same questions.")] = None,
@@ -31,4 +32,4 @@ def practice(
     """Practise on fresh questions in the terminal."""
     from grader.student.practising import practise
 
-    practise(kinds or [], input, print, difficulty=difficulty, questions=questions, seed=seed)
+    practise(kinds or [], input, print, difficulty=difficulty, week=week, questions=questions, seed=seed)

@@ -36,7 +36,8 @@ class Variety:
 def _largest_denominator(stored: object) -> int:
     if isinstance(stored, list):
         return max(map(_largest_denominator, stored), default=1)
-    return int(stored.partition("/")[2] or 1) if isinstance(stored, str) else 1
+    bottom = str(stored).rpartition("/")[2] if "/" in str(stored) else ""
+    return int(bottom) if bottom.isdecimal() else 1
 
 
 def variety(variants: Sequence[Question]) -> list[Variety]:

@@ -8,21 +8,21 @@ from fractions import Fraction
 from functools import lru_cache
 from hashlib import sha256
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta
 
-from grader.issuing.own_kinds import own_kind
+from grader.kinds import blamed_on, find_kind
 from grader.store.key import Mode
 from grader.store.tables import as_text
 from problems.drawing.variant import Recipe
 from problems.errors import InputError, unknown
-from problems.kind import AnyKind, Difficulty, Settings
-from problems.questions.given import in_plain_words, read_given
+from problems.kind import AnyKind, Settings
+from problems.questions.given import read_given
 from problems.questions.marking import DECIMALS
 from problems.questions.question import Form
-from problems.topics import KINDS, kind_named
+from problems.questions.stated import converted, fields_of, settings_of
 
 MAX_BYTES, MAX_QUESTIONS = 2**20, 100
 _TAKEN = {
@@ -44,21 +44,15 @@ _BACKSLASHES = "Put text that has backslashes, such as TeX, in 'single quotes'."
 # In double quotes, TOML turns the \f of \frac and the \n of \nu into control characters.
 _SPOILT_TEX = re.compile(r"[\b\f\r]|\A(?:[^$]*+\$[^$]*+\$)*?[^$]*+\$[^$]*[\t\n][a-z][^$]*+\$")
 Amount = int | float | str
-Entry = TypeVar("Entry", bound=msgspec.Struct)
 
 
 class QuestionEntry(msgspec.Struct, frozen=True):
+    """What any question may state. The rest are its kind's own settings."""
+
     kind: str
     id: str = ""
     ask: str | list[str] = []
     marks: Amount | list[Amount] | None = None
-    difficulty: Difficulty | None = None
-    n: Annotated[int, Meta(ge=1, le=30)] = 0
-    k: Annotated[int, Meta(ge=1, le=8)] = 0
-    picked: Annotated[int, Meta(ge=1, le=8)] = 0
-    dimensions: Annotated[int, Meta(ge=1, le=3)] = 0
-    start: Literal["labels", "centroids"] | None = None
-    empty: bool = False
     form: Form = "typed"
     figure: bool = True
     intro: str = ""
@@ -87,29 +81,12 @@ class Quiz:
     text: str
     settings: QuizEntry
     recipes: tuple[Recipe, ...]
+    scripts: dict[str, Any]  # for each question; None for a built-in kind
     fingerprint: str
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Kinds hold functions, so a worker is sent the text and reads it again."""
         return _parsed_once, (self.path, self.text, self.fingerprint)
-
-
-def _entry(data: dict[str, Any], shape: type[Entry]) -> Entry:
-    fields = {field.name: field.type for field in msgspec.inspect.type_info(shape).fields}  # type: ignore[attr-defined]
-    for name, value in data.items():
-        if name not in fields:
-            if shape is QuestionEntry and name in QuizEntry.__struct_fields__:
-                raise InputError(f'"{name}" is a setting of the whole quiz. Move it above the first [[question]].')
-            raise unknown("setting", name, fields)
-        options = [
-            option for each in getattr(fields[name], "types", [fields[name]]) for option in getattr(each, "values", ())
-        ]
-        if options and value not in options:
-            raise unknown(name, str(value), options)
-    try:
-        return msgspec.convert(data, shape)
-    except msgspec.ValidationError as error:
-        raise InputError(f"{in_plain_words(error)}.") from None
 
 
 def _check_tex(value: Any) -> None:
@@ -137,58 +114,74 @@ def _marks(marks: Amount | list[Amount] | None, parts: int) -> tuple[str, ...]:
 
 
 def _credit(entry: QuestionEntry, quiz: QuizEntry, kind: AnyKind) -> dict[str, str]:
+    known = [*kind.mistake_names, "transposed"]
     for name in entry.credit:
-        if name not in kind.mistake_names:
+        if name not in known:
             raise unknown(f"{kind.name} mistake", name, kind.mistake_names)
-    prices = {name: share for name, share in (quiz.credit | entry.credit).items() if name in kind.mistake_names}
+    prices = {name: share for name, share in (quiz.credit | entry.credit).items() if name in known}
     return {name: str(_amount(share, f"credit for {name}", 1)) for name, share in prices.items()}
 
 
-def _recipe(name: str, entry: QuestionEntry, quiz: QuizEntry, folder: Path) -> Recipe:
+def _data(kind: AnyKind, entry: QuestionEntry, stated: dict[str, Any]) -> tuple[Settings, Any]:
+    """The kind's own settings, and the given data if there are any."""
+    asks = kind.checked_asks([entry.ask] if isinstance(entry.ask, str) else entry.ask)
+    for name in (stated.keys() - set(kind.setting_names)) & set(QuizEntry.__struct_fields__):
+        raise InputError(f'"{name}" is a setting of the whole quiz. Move it above the first [[question]].')
+    if entry.given is None:
+        return settings_of(kind, asks, stated, QuestionEntry.__struct_fields__), None
+    # A convention, such as `halved`, is both a setting and a given.
+    for name in stated.keys() - (fields_of(kind.given).keys() - entry.given.keys()):
+        settings_of(kind, asks, {name: stated[name]}, QuestionEntry.__struct_fields__)
+        raise InputError(f'given fixes the data, so remove "{name}".')
+    try:
+        return Settings(asks), read_given(kind.given, stated | entry.given)
+    except InputError as error:
+        raise InputError(f"in given, {error}") from None
+
+
+def _recipe(name: str, stated: dict[str, Any], quiz: QuizEntry, folder: Path) -> tuple[Recipe, Any]:
+    """With its script, if its kind is the instructor's own."""
     if not re.fullmatch("[A-Za-z][A-Za-z0-9_]{0,29}", name):
         raise InputError(f'id = "{name}" cannot name an answer. Use letters, digits and _, such as "q7" or "means".')
     if keyword.iskeyword(name) or name.lower() in _TAKEN:
         raise InputError(f'id = "{name}" is reserved. Choose another.')
-    kind = kind_named(entry.kind) if entry.kind in KINDS else own_kind(folder, entry.kind)
-    asks = kind.checked_asks([entry.ask] if isinstance(entry.ask, str) else entry.ask)
-    sizes = entry.n, entry.k, entry.picked, entry.dimensions, entry.start or "", entry.empty
-    if entry.given is None:
-        given, settings = None, kind.settled(Settings(asks, entry.difficulty or "medium", *sizes))
-    elif any(sizes) or entry.difficulty:
-        raise InputError("given fixes the data, so remove n, k, picked, dimensions, start, empty and difficulty.")
-    else:
-        try:
-            given, settings = read_given(kind.given, entry.given), Settings(asks)
-        except InputError as error:
-            raise InputError(f"in given, {error}") from None
-    partial = quiz.partial if entry.partial is None else entry.partial
+    common = {setting: value for setting, value in stated.items() if setting in QuestionEntry.__struct_fields__}
+    if "kind" not in common:
+        converted(stated, QuestionEntry, "setting")
+    entry = converted(common, QuestionEntry, "setting")
+    found = find_kind(entry.kind, folder)
+    kind = found.kind
+    with blamed_on(kind.name, found.source):
+        settings, given = _data(kind, entry, {each: stated[each] for each in stated if each not in common})
+    follows = entry.follow_through and any(kind.asks[ask].follows.keys() & settings.asks for ask in settings.asks)
     extras = {
         "intro": entry.intro.strip(),
         "figure": entry.figure,
-        "partial": partial,
+        "partial": quiz.partial if entry.partial is None else entry.partial,
         "credit": _credit(entry, quiz, kind),
+        "own": bool(found.source),
+        "source": found.source if follows else "",
     }
-    marks = _marks(entry.marks, len(asks))
-    # The key must do without an own kind's code, which follow-through would need.
-    follows = entry.follow_through and kind.name in KINDS
-    return Recipe(name, kind, settings, marks, entry.form, given, quiz.decimals, follows, extras)
+    marks = _marks(entry.marks, len(settings.asks))
+    return Recipe(name, kind, settings, marks, entry.form, given, quiz.decimals, follows, extras), found.script
 
 
 def _quiz(path: Path, text: str) -> Quiz:
     data = tomllib.loads(text)
     if not isinstance(data.setdefault("question", []), list):
         raise InputError("write [[question]], with two brackets, above each question.")
-    settings = _entry(data, QuizEntry)
+    settings = converted(data, QuizEntry, "setting")
     if not re.fullmatch(r"[\w][\w .-]{0,59}", settings.name) or not str(settings.seed).strip():
         raise InputError('name must be up to 60 letters, digits, spaces, ".", "_" or "-", and seed must not be empty.')
     if not 0 < len(settings.question) <= MAX_QUESTIONS:
         raise InputError(f"a quiz needs 1 to {MAX_QUESTIONS} [[question]] sections.")
-    recipes, names = [], set[str]()
+    recipes, scripts, names = [], {}, set[str]()
     for number, stated in enumerate(settings.question, 1):
         name = str(stated.get("id") or f"q{number}")
         try:
             _check_tex(stated)
-            recipes.append(_recipe(name, _entry(stated, QuestionEntry), settings, path.parent))
+            recipe, scripts[name] = _recipe(name, stated, settings, path.parent)
+            recipes.append(recipe)
             own = {each.lower() for each in (name, *recipes[-1].asks)}
             if clash := own & names:
                 raise InputError(f'an earlier question or part is also called "{min(clash)}". Give it another id.')
@@ -196,11 +189,11 @@ def _quiz(path: Path, text: str) -> Quiz:
         except InputError as error:
             raise InputError(f"question {name}: {error}") from None
     for name in settings.credit:
-        if name not in (known := {mistake for recipe in recipes for mistake in recipe.kind.mistake_names}):
+        if name not in (known := {"transposed"}.union(*(recipe.kind.mistake_names for recipe in recipes))):
             raise unknown("mistake under credit", name, sorted(known))
     # Of the file's own values, so that neither comments nor a later release's new settings change it.
     meaning = msgspec.json.encode(data, order="sorted")
-    return Quiz(path, text, settings, tuple(recipes), sha256(meaning).hexdigest())
+    return Quiz(path, text, settings, tuple(recipes), scripts, sha256(meaning).hexdigest())
 
 
 def parse_quiz(path: Path, text: str) -> Quiz:

@@ -5,23 +5,33 @@ from secrets import token_hex
 
 from grader.store.folder import write_whole
 from problems.errors import InputError, unknown
-from templates.environment import render
+from problems.topics import DEFAULT_WEEK, TOPICS, weeks_of
+from templates.environment import ROOT, render
 
 STARTERS = ("week", "short", "exam")
 ROSTER = "id,name\ns001,Sample Student One\ns002,Sample Student Two\ns003,Sample Student Three\n"
 
 
-def starter_quiz(starter: str, seed: str) -> str:
+def starter_quiz(starter: str, seed: str, week: int | str = DEFAULT_WEEK) -> str:
+    """A run of weeks is an exam, with a little from each."""
     if starter not in STARTERS:
         raise unknown("starter", starter, STARTERS)
-    return render(f"starters/{starter}.toml.j2", seed=seed)
+    weeks = weeks_of(week)
+    run = f"{weeks[0]}-{weeks[-1]}" if weeks[1:] else ""
+    file = "exam-share" if run else "starter" if starter == "week" else starter
+    sections = [f"topics/{TOPICS[each].folder}/{file}.toml.j2" for each in weeks]
+    if (run and starter != "week") or not (ROOT / sections[0]).is_file():
+        raise InputError(f"--starter {starter} is for week {DEFAULT_WEEK}. Leave it out for --week {week}.")
+    name = f"exam{run}" if run else f"week{weeks[0]}"
+    title = f"Exam: weeks {weeks[0]} to {weeks[-1]}" if run else f"Week {weeks[0]}: {TOPICS[weeks[0]].title}"
+    return render("starter.toml.j2", seed=seed, name=name, title=title, sections=sections, exam_of=run)
 
 
-def init(folder: Path, starter: str = "week") -> list[Path]:
+def init(folder: Path, starter: str = "week", week: int | str = DEFAULT_WEEK) -> list[Path]:
     quiz, roster = folder / "quiz.toml", folder / "roster.csv"
     if quiz.exists():
         raise InputError(f"{quiz} is there already. Give another folder, or move it away.")
-    files = {quiz: starter_quiz(starter, token_hex(16))} | ({} if roster.exists() else {roster: ROSTER})
+    files = {quiz: starter_quiz(starter, token_hex(16), week)} | ({} if roster.exists() else {roster: ROSTER})
     for path, text in files.items():
         write_whole(path, text)
     return list(files)

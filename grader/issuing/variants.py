@@ -2,16 +2,13 @@
 
 from string import ascii_uppercase
 
-from msgspec.structs import replace
-
-from grader.issuing.own_kinds import blamed_on
 from grader.issuing.quiz_file import Quiz
+from grader.kinds import blamed_on
 from grader.store.ids import folded
 from grader.store.key import Sheet
 from problems.drawing.contract import breaches
 from problems.drawing.variant import Recipe, draw, seed_of
 from problems.errors import InputError
-from problems.topics import KINDS
 from templates.wording import Wording
 
 
@@ -32,18 +29,14 @@ def secret_of(quiz: Quiz) -> str:
 def _wording(quiz: Quiz, recipe: Recipe, seed: int) -> Wording:
     variant = draw(recipe, seed)
     solved = variant.given, variant.working
-    if recipe.kind.name in KINDS:
-        return Wording(variant.question, recipe.decimals, solved)
-    # The key must do without the kind's files, so it takes the finished words.
-    words = Wording(variant.question, recipe.decimals, solved, quiz.path.parent.resolve()).stored()
-    return Wording(replace(variant.question, words=words), recipe.decimals)
+    return Wording(variant.question, recipe.decimals, solved, quiz.scripts[recipe.id]).finished()
 
 
 def draw_questions(quiz: Quiz, student: str) -> dict[str, Wording]:
     wordings = {}
     for recipe in quiz.recipes:
         try:
-            with blamed_on(quiz.path.parent, recipe.kind.name):
+            with blamed_on(recipe.kind.name, recipe.extras["own"]):
                 wordings[recipe.id] = _wording(quiz, recipe, _seed(quiz, "variant", folded(student), recipe.id))
         except InputError as error:
             raise InputError(f"{quiz.path}: question {recipe.id}: {error}") from None
@@ -54,7 +47,7 @@ def sheet_of(quiz: Quiz) -> Sheet:
     """Drawing one trial variant finds a setting that cannot be met before anything is written."""
     trial = draw_questions(quiz, "trial")
     for recipe in quiz.recipes:
-        for seed in range(0 if recipe.kind.name in KINDS else 10):
+        for seed in range(10 if recipe.extras["own"] else 0):
             if found := breaches(recipe, seed):
                 raise InputError(f"{quiz.path}: question {recipe.id}: the kind breaks its contract: {found[0]}.")
     outline = {name: wording.question.without_answers() for name, wording in trial.items()}

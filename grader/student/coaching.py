@@ -1,15 +1,17 @@
 """Help with a practice question, a little at a time."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from secrets import randbits
 from typing import Any
 
+from grader.kinds import Found, blamed_on, find_kind
 from grader.store.key import Sheet
 from problems.drawing.variant import Recipe, draw, seed_of
-from problems.errors import unknown
-from problems.kind import Settings
+from problems.errors import InputError, unknown
 from problems.questions.marking import DECIMALS
-from problems.topics import kind_named
+from problems.questions.stated import settings_of
 from templates.passage import Passage, steps
 from templates.wording import Wording
 
@@ -32,14 +34,23 @@ class Coach:
         return self.wording.solution() + self.answers()
 
 
-def fresh(kind_name: str, ask: str | None = None, seed: object = None, **settings: Any) -> tuple[Sheet, Wording]:
+def fresh_from(found: Found, ask: Any, seed: object, stated: Mapping[str, Any]) -> tuple[Sheet, Wording]:
     """A one-part practice question. Its seed is never one that a quiz file could give."""
-    kind = kind_named(kind_name)
-    for name in settings.keys() - {"difficulty", *kind.takes}:
-        raise unknown(f"{kind_name} setting", name, ["ask", "difficulty", *kind.takes])
-    if settings.get("difficulty", "easy") not in ("easy", "medium", "hard"):
-        raise unknown("difficulty", str(settings["difficulty"]), ["easy", "medium", "hard"])
-    recipe = Recipe("answer", kind, kind.settled(Settings((ask,) if ask else (), **settings)))
-    variant = draw(recipe, seed_of("fresh", str(randbits(64) if seed is None else seed)))
-    sheet = Sheet("practice", "Practice", "practice", DECIMALS, {"answer": variant.question})
-    return sheet, Wording(variant.question, DECIMALS, (variant.given, variant.working))
+    kind, stated = found.kind, dict(stated)
+    asks = list(ask) if isinstance(ask, list | tuple) else [ask] if ask else []
+    if asks[1:]:
+        raise InputError(f'a practice question has one ask, such as ask="{asks[0]}".')
+    form = stated.pop("form", "typed")
+    if form not in ("typed", "number", "choice"):
+        raise unknown("form", str(form), ["typed", "number", "choice"])
+    with blamed_on(kind.name, found.source):
+        settings = settings_of(kind, list(map(str, asks)), stated, ["ask", "form", "seed"])
+        recipe = Recipe("answer", kind, settings, form=form, extras={"own": bool(found.source)})
+        variant = draw(recipe, seed_of("fresh", str(randbits(64) if seed is None else seed)))
+        wording = Wording(variant.question, DECIMALS, (variant.given, variant.working), found.script).finished()
+    return Sheet("practice", "Practice", "practice", DECIMALS, {"answer": wording.question}), wording
+
+
+def fresh(kind: str, ask: Any = None, seed: object = None, **settings: Any) -> tuple[Sheet, Wording]:
+    """Of a built-in kind, or of an own kind in the working folder."""
+    return fresh_from(find_kind(kind, Path()), ask, seed, settings)

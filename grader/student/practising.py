@@ -5,12 +5,14 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
+from pathlib import Path
 from random import Random
 
+from grader.kinds import find_kind
 from grader.store.answers import Answer
 from grader.student.checking import check_answers
 from grader.student.coaching import Coach, fresh
-from problems.topics import KINDS, kind_named
+from problems.topics import DEFAULT_WEEK, kinds_of
 from templates.media.terminal import terminal
 
 TRIES = 2
@@ -22,13 +24,16 @@ HELP = "Type an answer, or: hint, step, solution, skip, quit."
 class Session:
     ask: Callable[[str], str]
     say: Callable[[str], object]
+    week: int | str
     asked: Counter[str] = field(default_factory=Counter)
     right: Counter[str] = field(default_factory=Counter)
     mistakes: Counter[str] = field(default_factory=Counter)
 
     def question(self, number: int, kind: str, ask: str, difficulty: str, seed: float) -> bool | None:
         """Whether it was right at the first try, or None if it was skipped."""
-        sheet, wording = fresh(kind, ask, seed, difficulty=difficulty)
+        sheet, wording = fresh(
+            kind, ask, seed, difficulty=difficulty, **({"week": self.week} if kind == "concept" else {})
+        )
         coach, tries, expected = (
             Coach(wording),
             0,
@@ -87,11 +92,13 @@ def practise(
     say: Callable[[str], object],
     *,
     difficulty: str = "medium",
+    week: int | str | None = None,
     questions: int | None = None,
     seed: str | None = None,
 ) -> Session:
-    asks = {kind: list(kind_named(kind).asks) for kind in kinds or KINDS}
-    random, session = Random(seed), Session(ask, say)
+    named = [*kinds, *[*kinds_of(week or DEFAULT_WEEK), "concept"] * (bool(week) or not kinds)]
+    asks = {kind: list(find_kind(kind, Path()).kind.asks) for kind in named}
+    random, session = Random(seed), Session(ask, say, week or DEFAULT_WEEK)
     queue: list[tuple[str, str]] = []
     say(HELP)
     with suppress(EOFError, KeyboardInterrupt):

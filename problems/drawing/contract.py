@@ -10,10 +10,10 @@ from problems.questions.question import Question
 NONSENSE = "no idea ?!"
 
 
-def _marked(question: Question, name: str, text: str, decimals: int) -> Mark:
+def _marked(recipe: Recipe, question: Question, name: str, text: str) -> Mark:
     """The mark for this text when every other part is left blank."""
     readings = {other: part.asked.read(text if other == name else "") for other, part in question.parts.items()}
-    return mark_question(question, readings, decimals)[name]
+    return mark_question(question, readings, recipe.decimals, lambda _: recipe.kind)[name]
 
 
 def breaches(recipe: Recipe, seed: int) -> list[str]:
@@ -29,13 +29,13 @@ def breaches(recipe: Recipe, seed: int) -> list[str]:
         asked, key = part.asked, part.asked.load(part.answer)
         nudges = (asked.nudge(key, random) for _ in range(200))
         near_miss = next((value for value in nudges if not asked.confuses(key, value, decimals)), None)
-        if _marked(question, name, part.text, decimals).marks != part.worth:
+        if _marked(recipe, question, name, part.text).marks != part.worth:
             found.append(f"{name}: the key's own text {part.text} does not earn full marks")
-        if near_miss is not None and _marked(question, name, asked.typed(near_miss), decimals).verdict == "right":
+        if near_miss is not None and _marked(recipe, question, name, asked.typed(near_miss)).verdict == "right":
             found.append(f"{name}: the near miss {asked.typed(near_miss)} is marked right")
-        if _marked(question, name, NONSENSE, decimals).verdict != "unreadable":
+        if _marked(recipe, question, name, NONSENSE).verdict != "unreadable":
             found.append(f"{name}: nonsense is not unreadable")
         for mistake, wrong in part.mistakes:
-            if mistake not in _marked(question, name, asked.typed(asked.load(wrong)), decimals).mistakes:
+            if mistake not in _marked(recipe, question, name, asked.typed(asked.load(wrong))).mistakes:
                 found.append(f"{name}: the answer by the mistake {mistake} is not recognised")
     return found

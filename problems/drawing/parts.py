@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
+from problems.answers import is_exact
 from problems.errors import InputError, Undefined
 from problems.kind import AnyKind
 from problems.questions.question import Part
@@ -18,13 +19,6 @@ def spoilt_workings(kind: AnyKind, given: Any, working: Any) -> list[tuple[str, 
     return spoilt
 
 
-def _is_exact(value: Any) -> bool:
-    """Not a float, and not what SymPy makes of a division by zero."""
-    if isinstance(value, tuple | list | set):
-        return all(map(_is_exact, value))
-    return value is None or hasattr(value, "denominator")
-
-
 def _mistaken(
     kind: AnyKind, ask: str, given: Any, working: Any, spoilt: Sequence[tuple[str, Any]]
 ) -> Iterator[tuple[str, Any]]:
@@ -35,16 +29,17 @@ def _mistaken(
             value = answer(given, used)
         except (Undefined, ZeroDivisionError):
             continue
-        if value is not None and _is_exact(value):
+        if value is not None and is_exact(value):
             yield name, value
 
 
-def typed_part(kind: AnyKind, ask: str, given: Any, working: Any, spoilt: Sequence[tuple[str, Any]]) -> Part:
-    """Worth 1, with the mistakes that it is meant to catch first, and none sifted out yet."""
+def typed_part(kind: AnyKind, ask: str, given: Any, working: Any, spoilt: Sequence[tuple[str, Any]] | None) -> Part:
+    """Worth 1. Unless `spoilt` is None it has all its mistakes, with those that it is meant to catch first."""
     key, answer_type = kind.asks[ask].answer(given, working), kind.asks[ask].type(given)
-    if not _is_exact(key):
+    if not is_exact(key):
         raise InputError(f'the answer to "{ask}" is {key}, which is not made of exact numbers')
-    wrong = [(name, answer_type.dump(value)) for name, value in _mistaken(kind, ask, given, working, spoilt)]
+    mistaken = () if spoilt is None else _mistaken(kind, ask, given, working, spoilt)
+    wrong = [(name, answer_type.dump(value)) for name, value in mistaken]
     wrong.sort(key=lambda pair: pair[0] not in kind.asks[ask].catches)
     return Part(ask, "1", answer_type, answer=answer_type.dump(key), mistakes=tuple(wrong))
 

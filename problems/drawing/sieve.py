@@ -1,124 +1,31 @@
-"""Whole batches of candidate data sets at once.
+"""Small whole numbers from NumPy, as the exact data of a question. The exact code then sifts them."""
 
-The batch is the last axis of every array, because NumPy sums over leading axes much faster:
-points are (n, dimensions, batch), labels (n, batch), distances (n, k, batch).
-Each distance is one division of two whole numbers, so equal distances are equal floats.
-"""
-
-from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from problems.kind import Settings
-from problems.maths.points import Labelling, Points, ratio
+from problems.maths.points import Labelling, Point, Points, ratio
 
 Array: TypeAlias = NDArray[Any]
-MAX_WORK = 10**8  # coordinates compared before a search gives up: a second or two
 
 
-def batches(settings: Settings, first: int = 128) -> Iterator[int]:
-    """Growing batch sizes, so that common data are found at once and rare data at all."""
-    cost = max(settings.n, 4) * max(settings.k, settings.picked, 2) * max(settings.dimensions, 2)
-    size, spent = first, 0
-    while spent < MAX_WORK:
-        yield size
-        spent += size * cost
-        size = min(2 * size, 1024)
+def exact_point(numbers: ArrayLike, denominator: int = 1) -> Point:
+    return tuple([ratio(x, denominator) for x in np.asarray(numbers).tolist()])
 
 
-def span(settings: Settings) -> int:
-    """How far from 0 coordinates go: small, but with room for distinct points."""
-    count = max(settings.n, 2 * settings.k)
-    return (count + 4, 5 + count // 10, 3 + count // 12)[settings.dimensions - 1]
-
-
-def scattered(rng: Generator, settings: Settings, count: int, size: int) -> Array:
-    reach = span(settings)
-    return rng.integers(-reach, reach + 1, (count, settings.dimensions, size), dtype=np.int32)
-
-
-def balanced(rng: Generator, settings: Settings) -> Array:
-    """Labels (n, 1), with cluster sizes as equal as they can be."""
-    return rng.permutation(settings.k)[np.arange(settings.n) % settings.k, None]
-
-
-def planted(rng: Generator, settings: Settings, labels: Array, size: int, whole: bool = True) -> Array:
-    """Points that gather by label; with `whole`, each cluster's mean has whole coordinates."""
-    n, k, dimensions = settings.n, settings.k, settings.dimensions
-    apart, within = ((3 * k, 3 + n // k), (k + 1, 3), (k // 2 + 1, 2))[dimensions - 1]
-    centres = rng.integers(-apart, apart + 1, (k, dimensions, size), dtype=np.int32)
-    points = centres[labels[:, 0]] + rng.integers(-within, within + 1, (n, dimensions, size), dtype=np.int32)
-    for cluster in range(k if whole else 0):
-        rows = np.flatnonzero(labels == cluster)
-        points[rows] -= np.arange(len(rows))[:, None, None] < points[rows].sum(0) % len(rows)
-    return points
-
-
-def sums(points: Array, labels: Array, k: int) -> tuple[Array, Array]:
-    """Each cluster's sum (k, dimensions, batch) and size (k, 1, batch)."""
-    member = (labels == np.arange(k)[:, None, None])[:, :, None]
-    return (member * points).sum(1, dtype=np.int32), member.sum(1, dtype=np.int32)
-
-
-def distances(points: Array, centres: Array, sizes: Array | None = None) -> Array:
-    """To the centres, or to the means of clusters with these sums and sizes. An empty one is infinitely far."""
-    if sizes is None:
-        return np.asarray(np.square(points[:, None] - centres).sum(2, dtype=np.int32))
-    scaled = np.square(points[:, None] * sizes - centres).sum(2, dtype=np.int32)
-    return np.where(sizes[:, 0] > 0, scaled / np.maximum(sizes[:, 0], 1) ** 2, np.inf)
-
-
-def manhattan(points: Array, centres: Array) -> Array:
-    return np.asarray(np.abs(points[:, None] - centres).sum(2))
-
-
-def nearest(table: Array) -> Array:
-    return np.asarray(table == table.min(1, keepdims=True))
-
-
-def own(table: Array, labels: Array) -> Array:
-    """Each point's entry for its own cluster."""
-    return np.asarray((table * (labels[:, None] == np.arange(table.shape[1])[:, None])).sum(1))
-
-
-def first(near: Array) -> Array:
-    k = near.shape[1]
-    return np.asarray(k - (near * np.arange(k, 0, -1, dtype=np.int8)[:, None]).max(1))
-
-
-def reassigned(near: Array, labels: Array | None) -> Array:
-    return first(near) if labels is None else np.where(own(near, labels), labels, first(near))
-
-
-def sizes_of(labels: Array, k: int) -> Array:
-    return np.asarray((labels == np.arange(k)[:, None, None]).sum(1))
-
-
-def distinct(points: Array) -> Array:
-    codes = np.sort((points * (1000 ** np.arange(points.shape[1]))[:, None]).sum(1), axis=0)
-    return np.asarray((codes[1:] != codes[:-1]).all(0))
-
-
-def survivors(wanted: Array, points: Array, centres: Array | None = None) -> list[int]:
-    """The wanted candidates that repeat no point and no centre."""
-    places = np.flatnonzero(wanted)
-    for group in (points, centres):
-        if len(places) and group is not None:
-            places = places[distinct(group[..., places])]
-    return list(places[:16])
-
-
-def origin(settings: Settings, *groups: Array) -> Array | int:
-    """Where to count from: easy questions have no negative coordinates."""
-    return np.asarray(np.concatenate(groups).min(0)) if settings.difficulty == "easy" else 0
-
-
-def exact_points(points: Array, denominator: int = 1) -> Points:
-    return tuple([tuple([ratio(x, denominator) for x in point]) for point in points.tolist()])
+def exact_points(points: ArrayLike, denominator: int = 1) -> Points:
+    return tuple([tuple([ratio(x, denominator) for x in point]) for point in np.asarray(points).tolist()])
 
 
 def exact_labels(labels: Array) -> Labelling:
+    """Numbered from 1, where NumPy's are from 0."""
     return tuple((labels + 1).tolist())
+
+
+def grid_points(rng: Generator, count: int, dimensions: int, low: int, high: int) -> Array:
+    """Different points, a row each, with whole coordinates from `low` to `high`."""
+    side = high - low + 1
+    cells = rng.choice(side**dimensions, count, replace=False)
+    return np.stack(np.unravel_index(cells, (side,) * dimensions), axis=1) + low

@@ -72,9 +72,7 @@ def draw(recipe: Recipe, seed: int) -> Variant:
                 return _variant(recipe, given, working, seed)
         except (Undefined, _Uncaught):
             continue
-    stated = ", ".join(
-        f"{name} = {getattr(settings, name)}" for name in ("difficulty", *kind.takes) if getattr(settings, name)
-    )
+    stated = ", ".join(f"{name} = {value}" for name, value in settings.stated.items())
     raise InputError(
         f"no suitable data were found for {stated}. Bring these nearer to their defaults, or lower the difficulty."
     )
@@ -85,8 +83,11 @@ def _variant(recipe: Recipe, given: Any, working: Any, seed: int) -> Variant:
     spoilt, random = spoilt_workings(kind, given, working), Random(seed)
     parts: dict[str, Part] = {}
     for (name, ask), marks in zip(asks.items(), recipe.marks or ("1",) * len(asks)):
-        part, passing = in_form(typed_part(kind, ask, given, working, spoilt), recipe.form, recipe.decimals, random)
+        typed = typed_part(kind, ask, given, working, spoilt)
+        part, passing = in_form(typed, recipe.form, recipe.decimals, random)
         if recipe.given is None and passing.intersection(kind.asks[ask].catches):
             raise _Uncaught
-        parts[name] = replace(part, marks=marks, follows=sources(kind, asks, name) * recipe.follow_through)
+        follows = sources(kind, asks, name) * recipe.follow_through
+        unreduced = typed.answer if recipe.form == "number" else None
+        parts[name] = replace(part, marks=marks, follows=follows, unreduced=unreduced)
     return Variant(Question(kind.name, write_given(given), parts, **recipe.extras), given, working)

@@ -13,7 +13,6 @@ from sympy import Rational
 Point: TypeAlias = tuple[Rational, ...]
 Points: TypeAlias = tuple[Point, ...]
 Labelling: TypeAlias = tuple[int, ...]
-Centroids: TypeAlias = tuple[Point | None, ...]  # None is a dropped cluster
 
 ratio = lru_cache(1 << 16)(Rational)
 

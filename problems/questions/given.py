@@ -1,83 +1,82 @@
 """Given data from and to JSON, and the checks that several kinds make of them."""
 
-import re
 from collections.abc import Mapping, Sequence
-from decimal import Decimal
-from fractions import Fraction
-from functools import lru_cache
 from math import lcm
-from numbers import Real
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
-from sympy import Rational
+from msgspec import inspect
 
-from problems.answers.rounding import show
-from problems.errors import InputError, unknown
+from problems.answers import exact
+from problems.errors import InputError, Undefined
 from problems.kind import G, Given
-from problems.maths.points import Labelling, Point, ratio
+from problems.maths.points import Point
+from problems.questions.numbers import MAX_DIGITS, exact_number
+from problems.questions.stated import alternatives, converted, fields_of
 
-MAX_POINTS, MAX_CLUSTERS, MAX_DIMENSIONS, MAX_DIGITS = 1000, 50, 50, 30
-_TYPE_WORDS = {"int": "whole number", "float": "decimal", "str": "text", "bool": "true or false", "array": "list"}
-_NUMBER = re.compile(r"[-+]?(?:[0-9]+/0*[1-9][0-9]*|(?=\.?[0-9])[0-9]*\.?[0-9]*(?:[eE][-+]?[0-9]{1,2})?)")
-
-
-@lru_cache(1 << 14)
-def _rational(text: str) -> Rational:
-    text = text.replace(" ", "").replace("−", "-")
-    if len(text) > MAX_DIGITS or not _NUMBER.fullmatch(text):
-        raise ValueError(f"“{text[:40]}” is not an integer, decimal or fraction of up to {MAX_DIGITS} digits")
-    return ratio(*Fraction(text).as_integer_ratio())
+MAX_POINTS, MAX_DIMENSIONS, MAX_DEPTH = 1000, 50, 8
+T = TypeVar("T")
 
 
-def _decode(_: type, value: Any) -> Rational:
-    # A float's shortest spelling is what its author typed: 0.1 means exactly 1/10.
-    if isinstance(value, bool) or not isinstance(value, str | int | Decimal | Real):
-        raise ValueError("Expected a number")
-    return _rational(str(value))
+def depth_of(declared: inspect.Type) -> int:
+    """How many levels of lists a field has: 0 for a number, 1 for a point, 2 for points."""
+    return max(
+        1 + depth_of(each.item_type) if isinstance(each, inspect.CollectionType)
+        else 1 + depth_of(each.item_types[0]) if isinstance(each, inspect.TupleType)
+        else 0
+        for each in alternatives(declared)
+    )  # fmt: skip
 
 
-def _as_points(name: str, value: Any) -> Any:
-    """In one dimension, people leave out the inner brackets."""
-    value = value.tolist() if hasattr(value, "tolist") else value
-    if name in ("points", "centroids") and isinstance(value, list | tuple):
-        return [_as_points("point", point) for point in value]
-    return [value] if name == "point" and not isinstance(value, list | tuple | None) else value
+def _plain(value: Any, level: int = 0) -> Any:
+    """Lists in place of pandas' frames, NumPy's arrays and SymPy's matrices."""
+    value = value.to_numpy() if hasattr(value, "to_numpy") else value
+    if getattr(getattr(value, "dtype", None), "kind", "") == "f" and value.dtype.itemsize < 8:
+        value = list(value.__array__()) if value.ndim else value  # as a Python float, 0.1 would gain digits
+    elif hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, list | tuple | range) and level < MAX_DEPTH:
+        if len(value) > MAX_POINTS:
+            raise InputError(f"a list must hold 1 to {MAX_POINTS} points or numbers")
+        return [_plain(item, level + 1) for item in value]
+    return value
+
+
+def _nested(value: Any, depth: int) -> Any:
+    """People leave out the inner brackets of points in one dimension, and NumPy adds them to a column."""
+    if not isinstance(value, list):
+        return value if depth == 0 or value is None else [_nested(value, depth - 1)]
+    if depth == 0:
+        return _nested(value[0], 0) if len(value) == 1 else value
+    return [_nested(item, depth - 1) for item in value]
 
 
 def read_given(given_type: type[G], data: Mapping[str, Any]) -> G:
-    for name in data:
-        if name not in given_type.__struct_fields__:
-            raise unknown("given", name, given_type.__struct_fields__)
-    try:
-        plain = {name: _as_points(name, value) for name, value in data.items()}
-        return msgspec.convert(plain, given_type, dec_hook=_decode)
-    except msgspec.ValidationError as error:
-        raise InputError(in_plain_words(error)) from None
+    fields = fields_of(given_type)
+    depths = {name: depth_of(fields[name].type) for name in data if name in fields}
+    shaped = {name: _nested(_plain(value), depths.get(name, 0)) for name, value in data.items()}
+    # Not strict, because an array of floats may hold labels.
+    return converted(shaped, given_type, "given", strict=False)
 
 
-def in_plain_words(error: msgspec.ValidationError) -> str:
-    reason, _, path = str(error).partition(" - at `$")
-    reason = re.sub(r"Object missing required field (\S+)", r"\1 is missing", reason).replace("`", '"')
-    reason = re.sub(
-        r'Expected "int" ([<>])= ', lambda bound: f"must be at {'most' if bound[1] == '<' else 'least'} ", reason
-    )
-    for name, words in _TYPE_WORDS.items():
-        reason = re.sub(rf'(?<=["| ]){name}(?="| \|)', words, reason)
-    place = re.sub(r"\[(\d+)\]", lambda at: f", entry {int(at[1]) + 1}", path.strip("`."))
-    return f"{place}: {reason}" if place else reason
+def _leaves(value: Any) -> list[Any]:
+    inner = value.values() if isinstance(value, Mapping) else value if isinstance(value, list | tuple) else None
+    return [value] if inner is None else [leaf for item in inner for leaf in _leaves(item)]
+
+
+def has_decimals(stated: Mapping[str, Any]) -> bool:
+    """Were the data given as decimals? The float 4/3 is a fraction."""
+    pointed = [leaf for leaf in _leaves([_plain(value) for value in stated.values()]) if _is_decimal(str(leaf))]
+    return any(bottom > 1 and 10**MAX_DIGITS % bottom == 0 for bottom in (exact_number(each).q for each in pointed))
+
+
+def _is_decimal(text: str) -> bool:
+    return text.removeprefix("-").replace(".", "", 1).isdecimal() and "." in text
 
 
 def write_given(given: Given) -> dict[str, Any]:
-    written: dict[str, Any] = msgspec.to_builtins(given, enc_hook=show)
+    written: dict[str, Any] = msgspec.to_builtins(given, enc_hook=exact.dump)
     return written
-
-
-def exact(value: Any) -> Any:
-    """A student's answer, with SymPy rationals in place of its fractions."""
-    if isinstance(value, tuple):
-        return tuple(map(exact, value))
-    return ratio(*value.as_integer_ratio()) if isinstance(value, Fraction) else value
 
 
 def check_points(**lists: Sequence[Point | None] | None) -> None:
@@ -86,9 +85,8 @@ def check_points(**lists: Sequence[Point | None] | None) -> None:
     for name, points in lists.items():
         if points is None:
             continue
-        limit = MAX_CLUSTERS if name == "centroids" else MAX_POINTS
-        if not any(points) or len(points) > limit:
-            raise InputError(f"{name} must hold 1 to {limit} points")
+        if not any(points) or len(points) > MAX_POINTS:
+            raise InputError(f"{name} must hold 1 to {MAX_POINTS} points")
         for number, point in enumerate(points, 1):
             if point is not None:
                 dimensions = dimensions or len(point)
@@ -97,7 +95,7 @@ def check_points(**lists: Sequence[Point | None] | None) -> None:
                         f"{name}, entry {number} has {len(point)} coordinates, but every point needs "
                         f"the same number of them (1 to {MAX_DIMENSIONS})"
                     )
-                unit = lcm(unit, *[x.q for x in point])
+                unit = lcm(unit, *[getattr(x, "q", 1) for x in point])
         if unit > 10**MAX_DIGITS:
             raise InputError(f"the common denominator of {name} has more than {MAX_DIGITS} digits")
 
@@ -108,7 +106,13 @@ def check_numbers(name: str, numbers: Sequence[int | None] | None, most: int, no
             raise InputError(f"{name} has {number}, but {noun} are numbered from 1 to {most}")
 
 
-def check_labels(labels: Labelling | None, n: int, k: int = MAX_CLUSTERS, name: str = "labels") -> None:
-    if labels is not None and len(labels) != n:
-        raise InputError(f"{name} has {len(labels)} entries, but there are {n} points")
-    check_numbers(name, labels, k, "clusters")
+def check_length(name: str, entries: Sequence[Any] | None, length: int, noun: str = "points") -> None:
+    if entries is not None and len(entries) != length:
+        raise InputError(f"{name} has {len(entries)} entries, but there are {length} {noun}")
+
+
+def needed(value: T | None, what: str) -> T:
+    """An optional given that this ask cannot do without: `needed(given.point, '"point"')`."""
+    if value is None:
+        raise Undefined(f"it needs {what}")
+    return value

@@ -4,6 +4,7 @@ from fractions import Fraction
 from typing import Any, Literal, TypeAlias
 
 import msgspec
+from msgspec.structs import force_setattr
 
 from problems.answers import AnyType, Number
 from problems.answers.base import AnswerType
@@ -26,6 +27,7 @@ class Part(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     text: str = ""
     mistakes: tuple[tuple[str, Any], ...] = ()
     follows: tuple[str, ...] = ()
+    unreduced: Any = None  # in the number form, the answer that the number is made from
 
     @property
     def worth(self) -> Fraction:
@@ -37,7 +39,7 @@ class Part(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
         if self.form == "choice":
             return Choice(len(self.options))
         if self.form == "number" and not isinstance(self.type, Number):
-            return Number(whole=not self.type.rounds)
+            return Number(whole=not self.type.rounds, log2=self.type.log2)
         return self.type
 
     def posed(self, value: Any, decimals: int) -> Any:
@@ -67,8 +69,14 @@ class Question(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     figure: bool = True
     partial: bool = False
     credit: dict[str, str] = {}
-    # The rendered wording of an instructor's own kind, so that grading never needs its files.
-    words: dict[str, Any] = {}
+    # The finished wording, compressed. Format 1 has it plain, and only for an instructor's own kind.
+    words: bytes | dict[str, Any] = {}
+    own: bool = False  # not of a built-in kind, even if it has the name of one
+    source: str = ""  # an own kind's Python, where marking needs it
+
+    def __post_init__(self) -> None:
+        if self.words and isinstance(self.words, dict):
+            force_setattr(self, "own", True)
 
     @property
     def worth(self) -> Fraction:

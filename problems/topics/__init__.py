@@ -1,28 +1,53 @@
-"""The registry of question kinds. Each is one module here and one template in templates/kinds."""
+"""The registry of topics and their kinds. A kind is one module here and one template in templates/topics."""
 
 from importlib import import_module
+from typing import NamedTuple
 
-from problems.errors import unknown
+from problems.errors import InputError, unknown
 from problems.kind import AnyKind
 
-# Modules are named, not imported: marking a class seldom needs SymPy, and never NumPy.
-KINDS = {
-    "assign": "assign",
-    "centroid": "centroid",
-    "step": "step",
-    "lloyd": "lloyd",
-    "new-point": "new_point",
-    "optimum": "optimum",
-    "bisector": "bisector",
-    "voronoi": "voronoi",
-    "kpp-next": "kpp_next",
-    "kpp-sequence": "kpp_sequence",
-    "concept": "concept",
+
+class Topic(NamedTuple):
+    folder: str
+    title: str
+    kinds: str = ""  # modules are named, not imported, so that one week loads no other's code
+
+
+TOPICS = {
+    1: Topic("pca", "PCA"),
+    2: Topic("kernels", "Kernel PCA"),
+    3: Topic(
+        "kmeans", "K-means", "assign centroid step lloyd new-point optimum bisector voronoi kpp-next kpp-sequence"
+    ),
+    4: Topic("estimation", "Estimation"),
+    5: Topic("regression", "Linear regression"),
+    6: Topic("regularisation", "Regularisation"),
+    7: Topic("trees", "Neighbours and trees"),
+    8: Topic("bayes", "Naive Bayes"),
+    9: Topic("perceptron", "The perceptron and logistic regression"),
+    10: Topic("svm", "The hard-margin SVM"),
+    11: Topic("ensembles", "The soft margin and ensembles"),
+    12: Topic("networks", "Losses and networks"),
 }
+DEFAULT_WEEK = 3  # where no week is named
+# Each kind's folder. `concept` serves every week, so it has none.
+KINDS = {kind: topic.folder for topic in TOPICS.values() for kind in topic.kinds.split()} | {"concept": ""}
 
 
 def kind_named(name: str) -> AnyKind:
     if name not in KINDS:
-        raise unknown("kind", name, KINDS)
-    kind: AnyKind = import_module(f"{__name__}.kmeans.{KINDS[name]}").KIND
+        raise unknown("kind", str(name), KINDS)
+    kind: AnyKind = import_module(".".join(filter(None, (__name__, KINDS[name], name.replace("-", "_"))))).KIND
     return kind
+
+
+def weeks_of(stated: int | str) -> range:
+    """One week, or a run of them such as "1-4"."""
+    ends = [end.strip() for end in str(stated).replace("–", "-").split("-")]
+    if len(ends) > 2 or not set(ends) <= set(map(str, TOPICS)) or int(ends[0]) > int(ends[-1]):
+        raise InputError(f'there is no week "{stated}". Give one from 1 to {len(TOPICS)}, or a run such as "1-4".')
+    return range(int(ends[0]), int(ends[-1]) + 1)
+
+
+def kinds_of(weeks: int | str) -> list[str]:
+    return [kind for week in weeks_of(weeks) for kind in TOPICS[week].kinds.split()]

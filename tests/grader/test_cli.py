@@ -43,5 +43,5 @@ def test_what_must_start_quickly_loads_neither_sympy_nor_numpy(module):
 
 
 def test_generate_says_which_answers_are_the_same_for_all(tmp_path):
-    (tmp_path / "quiz.toml").write_text(quiz('kind = "lloyd"; ask = ["labels", "iterations"]'))
+    (tmp_path / "quiz.toml").write_text(quiz('kind = "optimum"; ask = ["best", "count"]; n = 5; k = 2'))
     assert "same answer to q1b," in kmquiz("generate", "quiz.toml", "--count", 12, "--out", "a", cwd=tmp_path).stdout

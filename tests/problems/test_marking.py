@@ -19,7 +19,7 @@ def marks(kind_name, given, answers, form="typed", **extras):
     recipe = Recipe("q", kind, Settings(tuple(answers)), (), form, read_given(kind.given, given), extras=extras)
     question = draw(recipe, 0).question
     readings = {name: part.asked.read(answers[part.ask]) for name, part in question.parts.items()}
-    return list(mark_question(question, readings, 2).values())
+    return list(mark_question(question, readings, 2, lambda _: kind).values())
 
 
 @pytest.mark.parametrize(
@@ -96,13 +96,15 @@ def test_partial(kind, given, ask, typed, share):
     [
         ("centroid", CLUSTERS, {"centroids": "(1, 0), (6, 3)", "objective": "19"}),
         ("assign", PASS, {"labels": "1 1 2 3 3", "moved": "2, 4"}),
-        ("step", CLUSTERS, {"centroids": "(4, 3), (8, 4)", "labels": "1 1 1 2 2"}),
         ("step", {"points": [0, 2, 10], "centroids": [0, 9]}, {"labels": "1 2 2", "centroids": "0, 6"}),
         ("kpp-next", PICKS, {"scores": "0 1 16 8 0", "probability": "0.64"}),
-        ("bisector", {"centroids": [[1, 3], [7, 5]]}, {"line": "2x + y = 1", "slope": "-2"}),
+        ("bisector", {"centroids": [[1, 3], [7, 5]]}, {"line": "3y - x = 8", "slope": "1/3"}),
         ("bisector", {"centroids": [[1, 3], [7, 5]]}, {"slope": "3", "line": "y = 3x - 8"}),
-        ("step", {"points": [0, 1, 5, 6, 12], "labels": [1, 2, 2, 2, 2]}, {"centroids": "0, 1", "labels": "1 2 2 2 2"}),
-        ("new-point", CLUSTERS | {"point": [1, 0]}, {"label": "2", "centroids": "(1, 0), (19/4, 3)"}),
+        (
+            "step",
+            {"points": [0, 1, 5, 6, 12], "labels": [1, 2, 2, 2, 2]},
+            {"centroids": "0, 24", "labels": "1 1 1 1 2"},
+        ),
     ],
 )
 def test_follow_through(kind, given, answers):
@@ -115,7 +117,7 @@ def test_a_later_answer_cannot_vouch_for_an_earlier_one():
     backwards = marks("kpp-next", PICKS, {"probability": "0.64", "scores": "0 1 16 8 0"})
     assert [mark.verdict for mark in backwards] == ["wrong", "wrong"]
     given = {"points": [0, 1, 3], "sequence": [1, 3]}
-    found = marks("kpp-sequence", given, {"probability": "1/7", "conditional": "3/7"})
+    found = marks("kpp-sequence", given, {"probability": "1/4", "conditional": "3/4"})
     assert [mark.verdict for mark in found] == ["wrong", "right"]
 
 
@@ -135,6 +137,10 @@ def test_the_number_form():
     [
         ("step", {"points": [0, 1, 2, 9], "labels": [1, 2, 2, 2]}, {"centroids": "0, 0", "labels": "1 2 2 2"}),
         ("assign", PASS, {"labels": "1 2 2 2 3", "moved": "{}"}),
+        ("step", CLUSTERS, {"centroids": "(0, 0), (99, 99)", "labels": "1 1 1 1 1"}),
+        ("kpp-next", PICKS, {"scores": "1 0 0 0 0", "probability": "0"}),
+        ("bisector", {"centroids": [[1, 3], [7, 5]]}, {"line": "2x + y = 1", "slope": "-2"}),
+        ("kpp-sequence", {"points": [0, 1, 3], "sequence": [1, 3]}, {"probability": "1/6", "conditional": "1/2"}),
         ("kpp-next", PICKS, {"scores": "1 1 1 1 1", "probability": "1/5"}),
         ("kpp-next", PICKS, {"scores": "1 1 1 1 1", "most_likely": "1 2 3 4 5"}),
         ("kpp-next", PICKS, {"scores": "0, -1, -1, 0, 0", "probability": "1/2"}),
@@ -143,6 +149,12 @@ def test_the_number_form():
 )
 def test_no_follow_through_for_no_work_or_the_impossible(kind, given, answers):
     assert [mark.verdict for mark in marks(kind, given, answers)] == ["wrong", "wrong"]
+
+
+def test_two_letters_that_fit_each_other_are_not_followed_through():
+    for first in "ABCD":
+        for second in "ABCD":
+            assert not marks("centroid", CLUSTERS, {"centroids": first, "objective": second}, "choice")[1].note
 
 
 def test_hedging_earns_no_share_and_a_price_beats_a_share():

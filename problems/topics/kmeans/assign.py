@@ -6,11 +6,12 @@ from numpy.random import Generator
 
 from problems.answers import Labels, Set
 from problems.errors import Undefined
-from problems.kind import Ask, Given, Kind, Settings
-from problems.maths.points import Centroids, Labelling, Points
-from problems.questions.given import check_labels, check_points
+from problems.kind import Ask, Given, Kind
+from problems.maths.points import Labelling, Points
 from problems.topics.kmeans import mistakes, starts
-from problems.topics.kmeans.maths.kmeans import Pass, reassign
+from problems.topics.kmeans.checks import check_centroids, check_labels
+from problems.topics.kmeans.maths.kmeans import Centroids, Pass, reassign
+from problems.topics.kmeans.settings import Passes
 
 
 class Assign(Given, frozen=True):
@@ -19,8 +20,8 @@ class Assign(Given, frozen=True):
     labels: Labelling | None = None
 
     def __post_init__(self) -> None:
-        check_points(points=self.points, centroids=self.centroids)
-        check_labels(self.labels, len(self.points), len(self.centroids))
+        check_centroids(self.centroids, self.points)
+        check_labels(self, self.labels, len(self.points), len(self.centroids))
 
 
 def moved(given: Assign, labels: Labelling) -> list[int]:
@@ -29,7 +30,7 @@ def moved(given: Assign, labels: Labelling) -> list[int]:
     return [number for number, (old, new) in enumerate(zip(given.labels, labels), 1) if old != new]
 
 
-def settle(settings: Settings) -> Settings:
+def settle(settings: Passes) -> Passes:
     # On a line, two clusters have room for one tie only.
     crowded = settings.dimensions == 1 and "tied" in settings.asks
     s = starts.sized(settings.unless_stated(start="labels"), n=(6, 8, 9), k=(2 + crowded, 3, 3))
@@ -39,12 +40,12 @@ def settle(settings: Settings) -> Settings:
     return s
 
 
-def propose(rng: Generator, settings: Settings) -> Iterator[Assign]:
+def propose(rng: Generator, settings: Passes) -> Iterator[Assign]:
     for points, centroids, labels in starts.for_a_pass(rng, settings):
         yield Assign(points, centroids or (), labels)
 
 
-def suits(given: object, made: Pass, s: Settings) -> bool:
+def suits(given: object, made: Pass, s: Passes) -> bool:
     lost = len(made.centroids) - len(set(made.labels))
     if lost != s.empty or len(made.tied) < starts.least_ties(s) or len(set(made.centroids)) < s.k:
         return False
@@ -57,26 +58,34 @@ def suits(given: object, made: Pass, s: Settings) -> bool:
 TIES = ("tie-to-smallest", "kept-when-not-nearest")
 KIND: Kind[Assign, Pass] = Kind(
     name="assign",
+    about="One pass under the tie rule, with a point that moves and a tie that matters.",
     given=Assign,
     work=lambda g: reassign(g.points, g.centroids, g.labels),
     asks={
         "labels": Ask(
+            about="each point's cluster after the pass",
             type=lambda g: Labels(len(g.points), len(g.centroids), g.labels or ()),
             answer=lambda g, made: made.labels,
             mistakes=[("labels-unchanged", lambda g, made: g.labels)],
             catches=(*TIES, "labels-unchanged"),
         ),
         "moved": Ask(
+            about="the points that change cluster",
             type=lambda g: Set(len(g.points)),
             answer=lambda g, made: moved(g, made.labels),
             mistakes=[("labels-unchanged", lambda g, made: ())],
             catches=(*TIES, "labels-unchanged"),
             follows={"labels": lambda g, labels: moved(g, labels) or None},  # copied labels are no work
         ),
-        "tied": Ask(type=lambda g: Set(len(g.points)), answer=lambda g, made: made.tied),
+        "tied": Ask(
+            about="the points with more than one nearest centroid",
+            type=lambda g: Set(len(g.points)),
+            answer=lambda g, made: made.tied,
+        ),
     },
     mistakes=mistakes.IN_A_PASS,
-    takes=("n", "k", "dimensions", "start", "empty"),
+    idle=mistakes.IDLE,
+    settings=Passes,
     settle=settle,
     propose=propose,
     suits=suits,

@@ -6,12 +6,15 @@ from numpy.random import Generator
 from sympy import Rational
 
 from problems.answers import Line, Number, Vector
-from problems.drawing import sieve
+from problems.drawing.sieve import exact_points
 from problems.errors import InputError, Undefined
-from problems.kind import Ask, Given, Kind, Settings
+from problems.kind import Ask, Given, Kind
 from problems.maths.points import Point, Points, mean
-from problems.questions.given import check_numbers, check_points
+from problems.questions.given import check_numbers
+from problems.topics.kmeans import batch
+from problems.topics.kmeans.checks import check_centroids
 from problems.topics.kmeans.maths.voronoi import Row, bisector, slope, through
+from problems.topics.kmeans.settings import Layout
 
 
 class Bisector(Given, frozen=True, omit_defaults=False):
@@ -19,7 +22,7 @@ class Bisector(Given, frozen=True, omit_defaults=False):
     pair: tuple[int, int] = (1, 2)
 
     def __post_init__(self) -> None:
-        check_points(centroids=self.centroids)
+        check_centroids(self.centroids)
         if len(self.centroids) < 2:
             raise InputError("a boundary needs at least 2 centroids")
         check_numbers("pair", self.pair, len(self.centroids), "the centroids")
@@ -57,32 +60,34 @@ def joining_slope(given: Bisector, _: None) -> Rational | None:
     return given.gap[1] / given.gap[0] if given.gap[0] else None
 
 
-def settle(settings: Settings) -> Settings:
+def settle(settings: Layout) -> Layout:
     s = settings.unless_stated(k=settings.level(2, 3, 3), dimensions=2)
     s.require(s.k >= 2, "k", "a boundary lies between 2 clusters")
     s.require(s.dimensions == 2 or "slope" not in s.asks, "dimensions", 'the ask "slope" needs 2')
     return s
 
 
-def propose(rng: Generator, s: Settings) -> Iterator[Bisector]:
+def propose(rng: Generator, s: Layout) -> Iterator[Bisector]:
     halves = s.level(1, 1, 2)  # hard centroids are halves, like real means
     reach = (40, s.level(8, 7, 6), 5)[s.dimensions - 1] * halves
-    for size in sieve.batches(s, 16):
+    for size in batch.batches(s, 16):
         centres = rng.integers(-reach, reach + 1, (s.k, s.dimensions, size))
         pair = sorted(rng.permutation(s.k)[:2].tolist())
         gap = abs(centres[pair[0]] - centres[pair[1]])
         wanted = (gap.min(0) > 0) & (gap.max(0) > 2 * halves) & (gap.max(0) <= reach + 2)
         wanted &= (centres[pair] % halves).sum((0, 1)) == (halves - 1) * s.dimensions
-        for at in sieve.survivors(wanted, centres):
-            yield Bisector(sieve.exact_points(centres[..., at], halves), (pair[0] + 1, pair[1] + 1))
+        for at in batch.survivors(wanted, centres):
+            yield Bisector(exact_points(centres[..., at], halves), (pair[0] + 1, pair[1] + 1))
 
 
 KIND: Kind[Bisector, None] = Kind(
     name="bisector",
+    about="The boundary between two clusters.",
     given=Bisector,
     work=lambda g: None,
     asks={
         "line": Ask(
+            about="its equation",
             type=line_type,
             answer=lambda g, _: g.line,
             mistakes=[
@@ -100,6 +105,7 @@ KIND: Kind[Bisector, None] = Kind(
             },
         ),
         "midpoint": Ask(
+            about="where it crosses the segment between the centroids",
             type=lambda g: Vector((len(g.gap),)),
             answer=lambda g, _: g.midpoint,
             mistakes=[
@@ -110,6 +116,7 @@ KIND: Kind[Bisector, None] = Kind(
             catches=("sum-for-mean", "half-the-difference"),
         ),
         "slope": Ask(
+            about="its slope",
             type=lambda g: Number(),
             answer=lambda g, _: slope(g.line),
             mistakes=[("line-through-centroids", joining_slope), ("slope-sign", lambda g, _: -slope(g.line))],
@@ -117,7 +124,7 @@ KIND: Kind[Bisector, None] = Kind(
             follows={"line": lambda g, line: slope(line)},
         ),
     },
-    takes=("k", "dimensions"),
+    settings=Layout,
     settle=settle,
     propose=propose,
 )

@@ -7,13 +7,15 @@ from numpy.random import Generator
 from sympy import Rational
 
 from problems.answers import Number, Set, Vector
-from problems.drawing import sieve
+from problems.drawing.sieve import exact_points
 from problems.errors import InputError, Undefined
-from problems.kind import Ask, Given, Kind, Settings
+from problems.kind import Ask, Given, Kind
 from problems.maths.points import Points, ratio
-from problems.questions.given import MAX_CLUSTERS, check_numbers, check_points
-from problems.topics.kmeans import mistakes
+from problems.questions.given import check_numbers, check_points
+from problems.topics.kmeans import batch, mistakes
+from problems.topics.kmeans.checks import MAX_CLUSTERS
 from problems.topics.kmeans.maths.seeding import Draw, greatest, shares
+from problems.topics.kmeans.settings import Seeding
 
 
 class NextPick(Given, frozen=True):
@@ -46,7 +48,7 @@ def uniform(given: NextPick, left_out: Sequence[int]) -> tuple[Rational, ...]:
     return shares([ratio(int(number not in left_out)) for number in range(1, len(given.points) + 1)])
 
 
-def settle(settings: Settings) -> Settings:
+def settle(settings: Seeding) -> Seeding:
     s = settings.unless_stated(picked=settings.k - 1 if settings.k > 1 else settings.level(1, 2, 3), dimensions=2)
     s = s.unless_stated(n=max(s.level(6, 7, 8), s.picked + 4))
     s.require(not s.k or s.k > s.picked, "k", f"after {s.picked} picks there must be one left to make")
@@ -54,21 +56,21 @@ def settle(settings: Settings) -> Settings:
     return s
 
 
-def propose(rng: Generator, s: Settings) -> Iterator[NextPick]:
+def propose(rng: Generator, s: Seeding) -> Iterator[NextPick]:
     # One likeliest point among 7 is guessed or copied too easily, so more often than not two tie.
     likeliest = 1 + ("most_likely" in s.asks and rng.random() < 0.7)
-    for size in sieve.batches(s, 16):
-        points = sieve.scattered(rng, s, s.n, size)
-        table = sieve.distances(points[s.picked :], points[: s.picked])
+    for size in batch.batches(s, 16):
+        points = batch.scattered(rng, s, s.n, size)
+        table = batch.distances(points[s.picked :], points[: s.picked])
         scores = table.min(1)
-        wanted = sieve.nearest(table).any(0).sum(0) >= min(s.picked, s.n - s.picked, 3)
+        wanted = batch.nearest(table).any(0).sum(0) >= min(s.picked, s.n - s.picked, 3)
         wanted &= (scores == scores.max(0)).sum(0) == likeliest
-        for at in sieve.survivors(wanted, points):
+        for at in batch.survivors(wanted, points):
             order = rng.permutation(s.n)
             numbers = (np.argsort(order) + 1).tolist()
-            shown = points[order, :, at] - sieve.origin(s, points[..., at])
+            shown = points[order, :, at] - batch.origin(s, points[..., at])
             target = numbers[-1] if "probability" in s.asks else None
-            yield NextPick(sieve.exact_points(shown), tuple(numbers[: s.picked]), target)
+            yield NextPick(exact_points(shown), tuple(numbers[: s.picked]), target)
 
 
 def one_each(given: NextPick) -> Vector:
@@ -77,10 +79,12 @@ def one_each(given: NextPick) -> Vector:
 
 KIND: Kind[NextPick, Draw] = Kind(
     name="kpp-next",
+    about="The next k-means++ pick.",
     given=NextPick,
     work=lambda g: Draw(g.points, g.chosen),
     asks={
         "probability": Ask(
+            about="that `target` is next",
             type=lambda g: Number(),
             answer=lambda g, draw: at_target(g, draw.probabilities),
             mistakes=[
@@ -95,6 +99,7 @@ KIND: Kind[NextPick, Draw] = Kind(
             },
         ),
         "probabilities": Ask(
+            about="each point's chance of being next",
             type=one_each,
             answer=lambda g, draw: draw.probabilities,
             mistakes=[
@@ -105,8 +110,14 @@ KIND: Kind[NextPick, Draw] = Kind(
             catches=(*mistakes.SCORES, "uniform-pick"),
             follows={"scores": lambda g, scores: shares(own(scores))},
         ),
-        "scores": Ask(type=one_each, answer=lambda g, draw: draw.scores, catches=tuple(mistakes.SCORES)),
+        "scores": Ask(
+            about="each point's squared distance to the nearest pick",
+            type=one_each,
+            answer=lambda g, draw: draw.scores,
+            catches=tuple(mistakes.SCORES),
+        ),
         "most_likely": Ask(
+            about="the likeliest points, since several can tie",
             type=lambda g: Set(len(g.points)),
             answer=lambda g, draw: greatest(draw.probabilities),
             mistakes=[
@@ -121,7 +132,8 @@ KIND: Kind[NextPick, Draw] = Kind(
         ),
     },
     mistakes=mistakes.in_the_scores(lambda g: len(g.chosen)),
-    takes=("n", "k", "picked", "dimensions"),
+    idle=mistakes.IDLE,
+    settings=Seeding,
     settle=settle,
     propose=propose,
 )

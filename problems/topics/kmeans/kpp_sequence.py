@@ -10,13 +10,15 @@ from numpy.random import Generator
 from sympy import Rational
 
 from problems.answers import Number
-from problems.drawing import sieve
+from problems.drawing.sieve import exact_labels, exact_points
 from problems.errors import InputError, Undefined
-from problems.kind import Ask, Given, Kind, Settings
+from problems.kind import Ask, Given, Kind
 from problems.maths.points import Points, ratio
-from problems.questions.given import MAX_CLUSTERS, check_numbers, check_points
-from problems.topics.kmeans import mistakes
+from problems.questions.given import check_numbers, check_points
+from problems.topics.kmeans import batch, mistakes
+from problems.topics.kmeans.checks import MAX_CLUSTERS
 from problems.topics.kmeans.maths import seeding
+from problems.topics.kmeans.settings import Seeding
 
 
 class Picks(Given, frozen=True):
@@ -68,7 +70,7 @@ def chance(number: Rational) -> Rational:
     return number
 
 
-def settle(settings: Settings) -> Settings:
+def settle(settings: Seeding) -> Seeding:
     s = settings.unless_stated(k=settings.picked or settings.level(2, 2, 3), dimensions=2)
     s = s.unless_stated(n=max(s.level(5, 6, 6), s.k + 2))
     s.require(s.picked in (0, s.k), "picked", "here it is another name for k, the number of picks")
@@ -82,23 +84,25 @@ def settle(settings: Settings) -> Settings:
     return s
 
 
-def propose(rng: Generator, s: Settings) -> Iterator[Picks]:
-    for size in sieve.batches(s, 4):
-        points = sieve.scattered(rng, s, s.n, size)
+def propose(rng: Generator, s: Seeding) -> Iterator[Picks]:
+    for size in batch.batches(s, 4):
+        points = batch.scattered(rng, s, s.n, size)
         # Smaller coordinates than elsewhere, because here the totals are multiplied together.
         points = points * 2 // 3 if s.dimensions == 2 else points
-        for at in sieve.survivors(sieve.distinct(points), points):
-            shown = points[..., at] - sieve.origin(s, points[..., at])
-            yield Picks(sieve.exact_points(shown), sieve.exact_labels(rng.permutation(s.n)[: s.k]))
+        for at in batch.survivors(batch.distinct(points), points):
+            shown = points[..., at] - batch.origin(s, points[..., at])
+            yield Picks(exact_points(shown), exact_labels(rng.permutation(s.n)[: s.k]))
 
 
 CATCHES = (*mistakes.SCORES, "uniform-pick")
 KIND: Kind[Picks, Chain] = Kind(
     name="kpp-sequence",
+    about="Several k-means++ picks in a row.",
     given=Picks,
     work=lambda g: Chain(g.points, g.sequence),
     asks={
         "probability": Ask(
+            about="of those picks in that order, with the first one's 1/n",
             type=lambda g: Number(),
             answer=lambda g, chain: chain.ordered,
             mistakes=[
@@ -110,6 +114,7 @@ KIND: Kind[Picks, Chain] = Kind(
             follows={"conditional": lambda g, conditional: chance(conditional) / len(g.points)},
         ),
         "conditional": Ask(
+            about="the same, given the first pick",
             type=lambda g: Number(),
             answer=lambda g, chain: chain.conditional,
             mistakes=[
@@ -120,6 +125,7 @@ KIND: Kind[Picks, Chain] = Kind(
             follows={"probability": lambda g, ordered: chance(ordered * len(g.points))},
         ),
         "unordered": Ask(
+            about="of those picks in any order",
             type=lambda g: Number(),
             answer=lambda g, chain: chain.unordered,
             mistakes=[
@@ -135,7 +141,8 @@ KIND: Kind[Picks, Chain] = Kind(
         ),
     },
     mistakes=mistakes.in_the_scores(lambda g: len(g.sequence) - 1),
-    takes=("n", "k", "picked", "dimensions"),
+    idle=mistakes.IDLE,
+    settings=Seeding,
     settle=settle,
     propose=propose,
 )

@@ -6,10 +6,11 @@ from typing import TypeAlias
 from numpy.random import Generator
 
 from problems.answers import Number
-from problems.kind import Ask, Kind, Settings
+from problems.kind import Ask, Kind
 from problems.topics.kmeans import mistakes, starts
 from problems.topics.kmeans.centroid import means_type
 from problems.topics.kmeans.maths.kmeans import COURSE_RULES, Clustering, Pass, Rules, lloyd
+from problems.topics.kmeans.settings import Passes
 from problems.topics.kmeans.step import Outset, labels_type
 
 Run: TypeAlias = tuple[Pass, ...]
@@ -27,24 +28,32 @@ def under(rules: Rules) -> Callable[[Outset, Run], Run | None]:
     return lambda g, passes: run(g, rules) if any(mistakes.retied(made, rules) for made in passes) else None
 
 
-def propose(rng: Generator, settings: Settings) -> Iterator[Outset]:
+def settle(s: Passes) -> Passes:
+    # Few runs on six points take five passes.
+    n = (8, 8, 9) if "iterations" in s.asks else (6, 7, 9)
+    return starts.sized(s.unless_stated(start="centroids"), n, k=(2, 2, 3))
+
+
+def propose(rng: Generator, settings: Passes) -> Iterator[Outset]:
     for points, centroids, labels in starts.for_a_run(rng, settings):
         yield Outset(points, labels, centroids)
 
 
-def suits(given: Outset, passes: Run, s: Settings) -> bool:
+def suits(given: Outset, passes: Run, s: Passes) -> bool:
     kept = [[centroid for centroid in made.centroids if centroid] for made in passes]
     apart = all(len(set(centroids)) == len(centroids) for centroids in kept)
-    return apart and len(passes) == starts.passes_of(s) and len(kept[-1]) == s.k - s.empty
+    return apart and len(passes) in starts.passes_of(s) and len(kept[-1]) == s.k - s.empty
 
 
 EARLY = "stopped-after-one-pass"
 KIND: Kind[Outset, Run] = Kind(
     name="lloyd",
+    about="Lloyd's algorithm, run until a pass changes nothing.",
     given=Outset,
     work=run,
     asks={
         "labels": Ask(
+            about="the final labels",
             type=labels_type,
             answer=lambda g, passes: ending(passes).labels,
             mistakes=[
@@ -54,6 +63,7 @@ KIND: Kind[Outset, Run] = Kind(
             catches=(EARLY, "labels-unchanged"),
         ),
         "centroids": Ask(
+            about="the final centroids",
             type=means_type,
             answer=lambda g, passes: ending(passes).centroids,
             mistakes=[
@@ -64,6 +74,7 @@ KIND: Kind[Outset, Run] = Kind(
             follows={"labels": lambda g, labels: g.clustered(labels).centroids},
         ),
         "iterations": Ask(
+            about="how many passes, with the last",
             type=lambda g: Number(whole=True),
             answer=lambda g, passes: len(passes),
             mistakes=[
@@ -72,6 +83,7 @@ KIND: Kind[Outset, Run] = Kind(
             ],
         ),
         "objective": Ask(
+            about="the final objective",
             type=lambda g: Number(),
             answer=lambda g, passes: ending(passes).objective,
             mistakes=mistakes.about(ending, mistakes.OF_OBJECTIVE),
@@ -84,8 +96,9 @@ KIND: Kind[Outset, Run] = Kind(
         *((name, under(rules)) for name, rules in mistakes.TIE_RULES.items()),
         ("manhattan", lambda g, passes: run(g, mistakes.MANHATTAN)),
     ],
-    takes=("n", "k", "dimensions", "start", "empty"),
-    settle=lambda s: starts.sized(s.unless_stated(start="centroids"), n=(6, 7, 9), k=(2, 2, 3)),
+    idle=mistakes.IDLE,
+    settings=Passes,
+    settle=settle,
     propose=propose,
     suits=suits,
 )

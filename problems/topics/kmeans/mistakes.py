@@ -6,12 +6,13 @@ from typing import Any, TypeAlias
 
 from sympy import Rational
 
-from problems.maths.points import Centroids, Labelling, manhattan_distance, ratio, root, total
-from problems.topics.kmeans.maths.kmeans import Clustering, Pass, Rules, costs, reassign, tie_rule
+from problems.maths.points import Labelling, manhattan_distance, ratio, root, total
+from problems.topics.kmeans.maths.kmeans import Centroids, Clustering, Pass, Rules, costs, reassign, tie_rule
 from problems.topics.kmeans.maths.seeding import Draw, Score, greatest, nearest_pick
 
 Named: TypeAlias = list[tuple[str, Callable[[Any, Any], Any]]]
 
+IDLE = ("labels-unchanged", "uniform-pick")
 TIE_RULES = {
     "tie-to-smallest": Rules(choose=lambda nearest, current: nearest[0]),
     "tie-to-largest": Rules(choose=lambda nearest, current: tie_rule(nearest[::-1], current)),

@@ -7,13 +7,13 @@ import numpy as np
 from numpy.random import Generator
 
 from problems.answers import Number
-from problems.drawing import sieve
-from problems.kind import Ask, Kind, Settings
-from problems.maths.points import Centroids, Point, mean
+from problems.kind import Ask, Kind
+from problems.maths.points import Point, mean
 from problems.questions.given import check_points
-from problems.topics.kmeans import mistakes, starts
+from problems.topics.kmeans import batch, mistakes, starts
 from problems.topics.kmeans.centroid import Centroid, means_type
-from problems.topics.kmeans.maths.kmeans import COURSE_RULES, Clustering, Pass, Rules, reassign
+from problems.topics.kmeans.maths.kmeans import COURSE_RULES, Centroids, Clustering, Pass, Rules, reassign
+from problems.topics.kmeans.settings import Sizes
 
 
 class NewPoint(Centroid, frozen=True):
@@ -51,31 +51,38 @@ def halfway(given: NewPoint, right: Arrival) -> Centroids:
     return tuple(mean([centroid, given.point]) if centroid and k == right.label else centroid for k, centroid in old)
 
 
-def propose(rng: Generator, s: Settings) -> Iterator[NewPoint]:
-    for size in sieve.batches(s):
-        labels = sieve.balanced(rng, s)
-        points, new = sieve.planted(rng, s, labels, size), sieve.scattered(rng, s, 1, size)
-        totals, sizes = sieve.sums(points, labels, s.k)
+def propose(rng: Generator, s: Sizes) -> Iterator[NewPoint]:
+    # A tie goes to the smaller number, so left to chance the answer would mostly be 1. The last cluster wins no tie.
+    joins = int(rng.integers(s.k)) if s.difficulty == "hard" and "label" in s.asks else None
+    nearest = 1 if joins == s.k - 1 else s.level(1, 1, 2)
+    for size in batch.batches(s):
+        labels = batch.balanced(rng, s)
+        points, new = batch.planted(rng, s, labels, size), batch.scattered(rng, s, 1, size)
+        totals, sizes = batch.sums(points, labels, s.k)
         centres = totals // sizes
-        near = sieve.nearest(sieve.distances(new, centres))
+        near = batch.nearest(batch.distances(new, centres))
         # Harder questions punish the short cut of looking for the nearest data point.
-        neighbours = sieve.nearest(sieve.distances(new, points))[0]
-        wanted = (neighbours & (labels == sieve.first(near))).any(0) == (s.difficulty == "easy")
-        wanted &= near.sum(1)[0] == s.level(1, 1, 2)
-        wanted &= sieve.own(sieve.nearest(sieve.distances(points, centres)), labels).all(0)
+        neighbours = batch.nearest(batch.distances(new, points))[0]
+        wanted = (neighbours & (labels == batch.first(near))).any(0) == (s.difficulty == "easy")
+        wanted &= (near.sum(1)[0] == nearest) & (joins is None or batch.first(near)[0] == joins)
+        wanted &= batch.own(batch.nearest(batch.distances(points, centres)), labels).all(0)
         everything = np.concatenate([points, new])
-        for at in sieve.survivors(wanted, everything, centres):
+        for at in batch.survivors(wanted, everything, centres):
             start = starts.shuffled(rng, s, points[..., at], new[..., at], labels[:, 0])
             yield NewPoint(start.points, start.labels or (), (start.centroids or ())[0])
 
 
 KIND: Kind[NewPoint, Arrival] = Kind(
     name="new-point",
+    about="A new point joins finished clusters.",
     given=NewPoint,
     work=arrive,
     asks={
-        "label": Ask(type=lambda g: Number(whole=True, most=g.k), answer=lambda g, w: w.label),
+        "label": Ask(
+            about="the cluster that it joins", type=lambda g: Number(whole=True, most=g.k), answer=lambda g, w: w.label
+        ),
         "centroids": Ask(
+            about="the centroids once it has joined",
             type=means_type,
             answer=lambda g, w: w.after.centroids,
             mistakes=[
@@ -92,8 +99,7 @@ KIND: Kind[NewPoint, Arrival] = Kind(
         ("manhattan", lambda g, w: arrive(g, mistakes.MANHATTAN)),
         ("tie-to-largest", lambda g, w: arrive(g, mistakes.TIE_RULES["tie-to-largest"])),
     ],
-    takes=("n", "k", "dimensions"),
+    settings=Sizes,
     settle=lambda s: starts.sized(s, n=(6, 8, 9), k=(2, 3, 3)),
     propose=propose,
-    suits=lambda g, w, s: len(w.placing.nearest[0]) == s.level(1, 1, 2),
 )

@@ -1,21 +1,26 @@
 """Fixed points, and the best of all labellings."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
+from typing import Annotated
 
 import numpy as np
+from msgspec.structs import force_setattr, replace
 from numpy.random import Generator
 
 from problems.answers import Number, Set
-from problems.drawing import sieve
+from problems.drawing.sieve import Array, exact_labels, exact_points
 from problems.errors import InputError, Undefined
-from problems.kind import Ask, Given, Kind, Settings
+from problems.kind import Ask, Given, Kind, about
 from problems.maths.points import Labelling, Points
-from problems.questions.given import MAX_CLUSTERS, check_labels, check_points
-from problems.topics.kmeans import mistakes, starts
+from problems.questions.given import check_points
+from problems.topics.kmeans import batch, mistakes, starts
+from problems.topics.kmeans.checks import MAX_CLUSTERS, from_one
 from problems.topics.kmeans.maths.kmeans import Clustering, Pass, reassign
 from problems.topics.kmeans.maths.optimum import MAX_POINTS, best_clustering
+from problems.topics.kmeans.settings import Sizes
 
 MAX_CANDIDATES, MAX_LABELLINGS = 20, 20_000
 
@@ -23,7 +28,7 @@ MAX_CANDIDATES, MAX_LABELLINGS = 20, 20_000
 class Optimum(Given, frozen=True):
     points: Points
     candidates: tuple[Labelling, ...] = ()
-    k: int | None = None  # the highest label of the candidates, unless stated
+    k: Annotated[int | None, about("the highest label of the candidates, unless stated")] = None
 
     def __post_init__(self) -> None:
         check_points(points=self.points)
@@ -31,8 +36,9 @@ class Optimum(Given, frozen=True):
             raise InputError(f'give 1 to {MAX_CANDIDATES} "candidates", or the number of clusters "k"')
         if self.k is not None and not 1 <= self.k <= MAX_CLUSTERS:
             raise InputError(f"k must be from 1 to {MAX_CLUSTERS}")
-        for number, labels in enumerate(self.candidates, 1):
-            check_labels(labels, len(self.points), self.k or MAX_CLUSTERS, f"candidate {number}")
+        n, k = len(self.points), self.k or MAX_CLUSTERS
+        numbered = [from_one(labels, n, k, f"candidate {at}") for at, labels in enumerate(self.candidates, 1)]
+        force_setattr(self, "candidates", tuple(numbered))
 
     @property
     def clusters(self) -> int:
@@ -70,7 +76,7 @@ def compare(given: Optimum) -> Comparison:
     return Comparison(given, candidates, tuple(reassign(c.points, c.centroids, c.labels) for c in candidates))
 
 
-def settle(settings: Settings) -> Settings:
+def sized(settings: Sizes) -> Sizes:
     s = settings.unless_stated(k=settings.level(2, 2, 3))
     s = starts.sized(s.unless_stated(n=max(s.level(5, 6, 7), s.k + 3)), n=(5, 6, 7), k=(2, 2, 3))
     s.require(s.n <= MAX_POINTS, "n", f"every labelling is tried, so the limit is {MAX_POINTS} points")
@@ -78,8 +84,25 @@ def settle(settings: Settings) -> Settings:
     return s
 
 
+def sizes_of(s: Sizes) -> list[Sizes]:
+    """With one size for everyone, `count` would have one answer. So it varies whichever of n and k is unstated."""
+    usual = sized(s)
+    if "count" not in s.asks:
+        return [usual]
+    larger = [replace(usual, k=usual.k + more) if s.n else replace(usual, n=usual.n + more) for more in (1, 2)]
+    sizes = [usual]
+    for each in () if s.n and s.k else larger:
+        with suppress(InputError):
+            sizes.append(sized(each))
+    return sizes
+
+
+def settle(settings: Sizes) -> Sizes:
+    return sizes[0] if len(sizes := sizes_of(settings)) == 1 else settings
+
+
 @cache
-def partitions(n: int, k: int) -> sieve.Array:
+def partitions(n: int, k: int) -> Array:
     """Every way to split n points into exactly k clusters, once each: (n, count)."""
     rows = [[0]]
     for _ in range(n - 1):
@@ -87,16 +110,18 @@ def partitions(n: int, k: int) -> sieve.Array:
     return np.array([row for row in rows if max(row) == k - 1]).T
 
 
-def propose(rng: Generator, s: Settings) -> Iterator[Optimum]:
+def propose(rng: Generator, settings: Sizes) -> Iterator[Optimum]:
     """One data set at a time: here the batch is all of its labellings."""
+    sizes = sizes_of(settings)
+    s = sizes[rng.integers(len(sizes))] if sizes[1:] else sizes[0]
     labels, count = partitions(s.n, s.k), 5
     for _ in range(300):
-        points = sieve.scattered(rng, s, s.n, 1)
-        if not sieve.distinct(points)[0]:
+        points = batch.scattered(rng, s, s.n, 1)
+        if not batch.distinct(points)[0]:
             continue
-        table = sieve.distances(points, *sieve.sums(points, labels, s.k))
-        by_objective = np.argsort(sieve.own(table, labels).sum(0), kind="stable")
-        is_fixed = (sieve.own(sieve.nearest(table), labels).sum(0) == s.n)[by_objective]
+        table = batch.distances(points, *batch.sums(points, labels, s.k))
+        by_objective = np.argsort(batch.own(table, labels).sum(0), kind="stable")
+        is_fixed = (batch.own(batch.nearest(table), labels).sum(0) == s.n)[by_objective]
         fixed, loose = by_objective[is_fixed], by_objective[~is_fixed]
         if len(fixed) < 2:
             continue
@@ -107,22 +132,25 @@ def propose(rng: Generator, s: Settings) -> Iterator[Optimum]:
             *rng.permutation(loose[: count + 1]),
         ]
         candidates = [rng.permutation(s.k)[labels[:, at]] for at in rng.permutation(chosen[:count])]
-        shown = points[..., 0] - sieve.origin(s, points[..., 0])
-        yield Optimum(sieve.exact_points(shown), tuple(map(sieve.exact_labels, candidates)))
+        shown = points[..., 0] - batch.origin(s, points[..., 0])
+        yield Optimum(exact_points(shown), tuple(map(exact_labels, candidates)))
 
 
 KIND: Kind[Optimum, Comparison] = Kind(
     name="optimum",
+    about="Candidate labellings, among them the best and a fixed point that is not.",
     given=Optimum,
     work=compare,
     asks={
         "converged": Ask(
+            about="the candidates that are fixed points",
             type=lambda g: Set(len(g.candidates), "candidate"),
             answer=lambda g, w: w.converged,
             mistakes=[("only-the-best-converges", lambda g, w: w.winners)],
             catches=("only-the-best-converges",),
         ),
         "best": Ask(
+            about="the least objective of all labellings",
             type=lambda g: Number(),
             answer=lambda g, w: w.best.objective,
             mistakes=[
@@ -136,6 +164,7 @@ KIND: Kind[Optimum, Comparison] = Kind(
             catches=("local-optimum", "mean-objective"),
         ),
         "count": Ask(
+            about="how many labellings there are",
             type=lambda g: Number(whole=True),
             answer=lambda g, w: g.clusters ** len(g.points),
             mistakes=[
@@ -144,8 +173,8 @@ KIND: Kind[Optimum, Comparison] = Kind(
             ],
         ),
     },
-    takes=("n", "k", "dimensions"),
+    settings=Sizes,
     settle=settle,
     propose=propose,
-    suits=lambda g, w, s: w.winners and w.stuck and all(len(set(c.centroids)) == s.k for c in w.candidates),
+    suits=lambda g, w, s: w.winners and w.stuck and all(len(set(c.centroids)) == g.clusters for c in w.candidates),
 )

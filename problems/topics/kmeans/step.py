@@ -7,12 +7,13 @@ from sympy import Rational
 
 from problems.answers import Labels, Number
 from problems.errors import InputError
-from problems.kind import Ask, Given, Kind, Settings
-from problems.maths.points import Centroids, Labelling, Points, total
-from problems.questions.given import check_labels, check_points
+from problems.kind import Ask, Given, Kind
+from problems.maths.points import Labelling, Points, total
 from problems.topics.kmeans import assign, mistakes, starts
 from problems.topics.kmeans.centroid import means_type
-from problems.topics.kmeans.maths.kmeans import Clustering, Pass, costs, means, reassign
+from problems.topics.kmeans.checks import check_centroids, check_labels
+from problems.topics.kmeans.maths.kmeans import Centroids, Clustering, Pass, costs, means, reassign
+from problems.topics.kmeans.settings import Passes
 
 
 class Outset(Given, frozen=True):
@@ -25,8 +26,8 @@ class Outset(Given, frozen=True):
     def __post_init__(self) -> None:
         if (self.labels is None) == (self.centroids is None):
             raise InputError('give either "labels" or "centroids" to start from')
-        check_points(points=self.points, centroids=self.centroids)
-        check_labels(self.labels, len(self.points))
+        check_centroids(self.centroids, self.points)
+        check_labels(self, self.labels, len(self.points))
 
     @property
     def k(self) -> int:
@@ -60,17 +61,19 @@ def objective_from(given: Outset, centroids: Centroids) -> Rational | None:
     return total(costs(given.points, reassign(given.points, given.first_centroids, None).labels, centroids))
 
 
-def propose(rng: Generator, settings: Settings) -> Iterator[Outset]:
+def propose(rng: Generator, settings: Passes) -> Iterator[Outset]:
     for points, centroids, labels in starts.for_a_pass(rng, settings):
         yield Outset(points, labels, None if labels else centroids)
 
 
 KIND: Kind[Outset, Pass] = Kind(
     name="step",
+    about="Means and then labels or, from centroids, labels and then means.",
     given=Outset,
     work=lambda g: reassign(g.points, g.first_centroids, g.labels),
     asks={
         "labels": Ask(
+            about="the labels after the step",
             type=labels_type,
             answer=lambda g, made: made.labels,
             mistakes=[("labels-unchanged", lambda g, made: g.labels)],
@@ -78,6 +81,7 @@ KIND: Kind[Outset, Pass] = Kind(
             follows={"centroids": labels_from},
         ),
         "centroids": Ask(
+            about="the means that the step computes",
             type=means_type,
             answer=lambda g, made: averaged(made).centroids,
             mistakes=[
@@ -89,6 +93,7 @@ KIND: Kind[Outset, Pass] = Kind(
             follows={"labels": lambda g, labels: None if g.labels else g.clustered(labels).centroids},
         ),
         "objective": Ask(
+            about="the objective of the new labels with their own means",
             type=lambda g: Number(),
             answer=lambda g, made: made.after.objective,
             mistakes=[
@@ -100,7 +105,8 @@ KIND: Kind[Outset, Pass] = Kind(
         ),
     },
     mistakes=mistakes.IN_A_PASS,
-    takes=assign.KIND.takes,
+    idle=mistakes.IDLE,
+    settings=Passes,
     settle=assign.settle,
     propose=propose,
     suits=assign.suits,

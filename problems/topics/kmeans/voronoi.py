@@ -8,15 +8,17 @@ import numpy as np
 from numpy.random import Generator
 
 from problems.answers import Labels, Region, Set, Vector
-from problems.drawing import sieve
+from problems.drawing.sieve import Array, exact_points
 from problems.errors import Undefined
-from problems.kind import Ask, Given, Kind, Settings
+from problems.kind import Ask, Given, Kind
 from problems.maths.points import Point, Points, mean
-from problems.questions.given import check_numbers, check_points
-from problems.topics.kmeans import mistakes
+from problems.questions.given import check_numbers
+from problems.topics.kmeans import batch, mistakes
+from problems.topics.kmeans.checks import check_centroids
 from problems.topics.kmeans.maths import voronoi
 from problems.topics.kmeans.maths.kmeans import COURSE_RULES, Pass, Rules, reassign
 from problems.topics.kmeans.maths.voronoi import Row
+from problems.topics.kmeans.settings import Sizes
 
 
 class Voronoi(Given, frozen=True):
@@ -25,7 +27,7 @@ class Voronoi(Given, frozen=True):
     points: Points | None = None
 
     def __post_init__(self) -> None:
-        check_points(centroids=self.centroids, points=self.points)
+        check_centroids(self.centroids, self.points)
         check_numbers("cluster", [self.cluster], len(self.centroids), "the centroids")
 
 
@@ -78,7 +80,7 @@ def through_others(given: Voronoi, cells: Cells) -> list[Row]:
     return [voronoi.through(row[:-1], given.centroids[k - 1]) for k, row in cells.sides.items()]
 
 
-def settle(settings: Settings) -> Settings:
+def settle(settings: Sizes) -> Sizes:
     # With fewer centroids the neighbours can be guessed.
     k = 5 if "neighbours" in settings.asks else settings.level(3, 4, 5)
     s = settings.unless_stated(k=k, n=settings.level(4, 5, 6), dimensions=2)
@@ -87,49 +89,51 @@ def settle(settings: Settings) -> Settings:
     return s
 
 
-def _neat_vertex(centres: sieve.Array, s: Settings) -> sieve.Array:
+def _neat_vertex(centres: Array, s: Sizes) -> Array:
     """Do cells 1, 2 and 3 meet inside the picture, at a small denominator?"""
     (a, b), (d, e) = 2 * (centres[1:3] - centres[0])
     c, f = (centres[1:3] ** 2).sum(1) - (centres[0] ** 2).sum(0)
     determinant, top = a * e - b * d, np.array([c * e - b * f, a * f - c * d])
     size = np.maximum(abs(determinant), 1)
-    neat = (size // np.gcd(top, size) <= s.level(1, 2, 4)) & (abs(top) <= sieve.span(s) * size)
+    neat = (size // np.gcd(top, size) <= s.level(1, 2, 4)) & (abs(top) <= batch.span(s) * size)
     return np.asarray((determinant != 0) & neat.all(0))
 
 
-def propose(rng: Generator, s: Settings) -> Iterator[Voronoi]:
-    for size in sieve.batches(s, 64):
-        centres, points = sieve.scattered(rng, s, s.k, size), sieve.scattered(rng, s, s.n, size)
-        between = sieve.distances(centres, centres)
+def propose(rng: Generator, s: Sizes) -> Iterator[Voronoi]:
+    for size in batch.batches(s, 64):
+        centres, points = batch.scattered(rng, s, s.k, size), batch.scattered(rng, s, s.n, size)
+        between = batch.distances(centres, centres)
         wanted = (between <= 4).sum((0, 1)) == s.k  # each is that near only to itself
         if "vertex" in s.asks:
             wanted &= _neat_vertex(centres, s)
         if "labels" in s.asks:
-            near = sieve.nearest(sieve.distances(points, centres))
+            near = batch.nearest(batch.distances(points, centres))
             wanted &= (near.sum(1) > 1).sum(0) == s.level(0, 0, 1)
             if s.dimensions > 1 and s.difficulty != "easy":
-                wanted &= (sieve.first(sieve.nearest(sieve.manhattan(points, centres))) != sieve.first(near)).any(0)
+                wanted &= (batch.first(batch.nearest(batch.manhattan(points, centres))) != batch.first(near)).any(0)
         # Saying that cells 1, 2 and 3 meet would give away two neighbours of any of them.
         lowest = 4 if {"vertex", "neighbours"} <= set(s.asks) and s.k > 3 else 1
-        for at in sieve.survivors(wanted, np.concatenate([points, centres]) if "labels" in s.asks else centres):
+        for at in batch.survivors(wanted, np.concatenate([points, centres]) if "labels" in s.asks else centres):
             yield Voronoi(
-                sieve.exact_points(centres[..., at]),
+                exact_points(centres[..., at]),
                 int(rng.integers(lowest, s.k + 1)) if {"cell", "neighbours"} & set(s.asks) else None,
-                sieve.exact_points(points[..., at]) if "labels" in s.asks else None,
+                exact_points(points[..., at]) if "labels" in s.asks else None,
             )
 
 
-def suits(given: Voronoi, cells: Cells, s: Settings) -> bool:
+def suits(given: Voronoi, cells: Cells, s: Sizes) -> bool:
     """From four centroids on, one half-plane is redundant: two cells need not touch."""
     return given.cluster is None or s.k < 4 or s.dimensions == 3 or len(cells.neighbours) < s.k - 1
 
 
 KIND: Kind[Voronoi, Cells] = Kind(
     name="voronoi",
+    about="The Voronoi cells of a few centroids.",
     given=Voronoi,
     work=Cells,
     asks={
         "cell": Ask(
+            about="inequalities for the cell of `cluster`",
             type=lambda g: Region(len(g.centroids[0])),
             answer=lambda g, cells: list(cells.sides.values()),
             mistakes=[
@@ -140,6 +144,7 @@ KIND: Kind[Voronoi, Cells] = Kind(
             catches=("flipped-half-plane", "misses-midpoint"),
         ),
         "labels": Ask(
+            about="the cell of each of `points`",
             type=lambda g: Labels(len(g.points or ()), len(g.centroids)),
             answer=lambda g, cells: cells.placed().labels,
             mistakes=[
@@ -151,11 +156,13 @@ KIND: Kind[Voronoi, Cells] = Kind(
             ],
         ),
         "neighbours": Ask(
+            about="the cells that share an edge with that of `cluster`",
             type=lambda g: Set(len(g.centroids), "cluster", barred=(g.cluster or 0,)),
             answer=lambda g, cells: cells.neighbours,
             mistakes=[("all-cells-touch", lambda g, cells: tuple(cells.sides))],
         ),
         "vertex": Ask(
+            about="where cells 1, 2 and 3 meet",
             type=lambda g: Vector((2,)),
             answer=lambda g, cells: cells.vertex,
             mistakes=[
@@ -165,7 +172,7 @@ KIND: Kind[Voronoi, Cells] = Kind(
             catches=("mean-for-vertex",),
         ),
     },
-    takes=("n", "k", "dimensions"),
+    settings=Sizes,
     settle=settle,
     propose=propose,
     suits=suits,

@@ -85,6 +85,6 @@ def test_versions(issue):
 
 
 def test_preview_reports_what_can_be_copied(tmp_path):
-    (tmp_path / "quiz.toml").write_text(quiz('kind = "optimum"; ask = "count"', 'kind = "assign"'))
+    (tmp_path / "quiz.toml").write_text(quiz('kind = "optimum"; ask = "count"; n = 5; k = 2', 'kind = "assign"'))
     page = preview(tmp_path / "quiz.toml").read_text("utf-8")
     assert "<strong>100%</strong>" in page and "tie-to-smallest 100%" in page and page.count("Worked solution") == 6

@@ -17,7 +17,7 @@ from tests.support import HEAD, QUIZ, quiz
         (quiz('kind = "assign"', head="decimal = 3"), 'Did you mean "decimals"'),
         (quiz('kind = "assign"', 'kind = "assign"; n = 3'), "question q2: n = 3 cannot be met"),
         (quiz('kind = "assign"; k = 2; difficulty = "hard"'), "k = 2 cannot be met"),
-        (quiz('kind = "assign"; k = 2; n = 4; ask = "tied"; dimensions = 1'), "q1: no suitable data.*n = 4, k = 2"),
+        (quiz('kind = "assign"; k = 2; n = 4; ask = "tied"; dimensions = 1'), "q1: no suitable data.*k = 2.*n = 4"),
         (quiz('kind = "assign"; n = 500'), "n: must be at most 30"),
         (quiz('kind = "bisector"; n = 5'), '"n" does not apply'),
         (quiz('kind = "assign"; marks = [1, 2]'), "2 numbers for 1 part"),

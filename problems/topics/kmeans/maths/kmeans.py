@@ -3,13 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeAlias
 
 from sympy import Rational
 
 from problems.errors import Undefined
-from problems.maths.points import Centroids, Labelling, Point, Points, least, mean, squared_distance, total
+from problems.maths.points import Labelling, Point, Points, least, mean, squared_distance, total
 
 MAX_PASSES = 200
+Centroids: TypeAlias = tuple[Point | None, ...]  # None is a dropped cluster
 
 
 def means(points: Points, labels: Labelling, k: int) -> Centroids:

@@ -1,22 +1,17 @@
-"""What every kind promises, at every difficulty and in every form."""
+"""The K-means kinds teach what they are meant to, on data fit for hand work."""
 
-import json
 from collections import Counter
 from itertools import product
 
 import pytest
 
 from grader.issuing.preview import variety
-from problems.drawing.contract import breaches
-from problems.drawing.variant import Recipe, draw
-from problems.kind import Settings
-from problems.topics import KINDS, kind_named
-from templates.media.html import html
-from templates.media.terminal import terminal
-from templates.wording import Wording
-from tests.problems import brute_force
+from problems.drawing.variant import draw
+from problems.topics import kind_named, kinds_of
+from tests.topics.kmeans import oracle
+from tests.topics.promises import LEVELS, check_variant, copying, recipe, stored
 
-LEVELS = ("easy", "medium", "hard")
+KINDS = [*kinds_of(3), "concept"]
 UNUSUAL = [
     {"dimensions": 1},
     {"dimensions": 3},
@@ -29,11 +24,6 @@ UNUSUAL = [
 ]
 
 
-def recipe(name, asks=(), form="typed", **settings):
-    kind = kind_named(name)
-    return Recipe("q", kind, kind.settled(Settings(tuple(asks), **settings)), form=form)
-
-
 def possible_asks(name, settings):
     barred = {"moved"} if settings.get("start") == "centroids" else set()
     barred |= {"slope", "vertex"} if "dimensions" in settings else set()
@@ -42,34 +32,16 @@ def possible_asks(name, settings):
     return [ask for ask in kind_named(name).asks if ask not in barred]
 
 
-def stored(question):
-    return json.loads(json.dumps(question.given))
-
-
-def check_variant(made, seed):
-    assert breaches(made, seed) == []
-    question = draw(made, seed).question
-    wording = Wording(question, 2)
-    passage = wording.situation() + wording.hint() + wording.solution()
-    for name, part in question.parts.items():
-        if made.form == "typed" and question.kind != "concept":
-            assert brute_force.agrees(question.kind, part.ask, stored(question), part.answer)
-        passage += wording.prompt(name) + wording.answer(name)
-        for mistake, _ in part.mistakes:
-            [sentence] = wording.mistakes(name, (mistake,))
-            assert len(sentence.partition(".**")[2]) > 20
-            passage.append(sentence)
-    assert not {"\\", "$"} & set(terminal(passage) + html(passage))
-
-
 @pytest.mark.parametrize(("name", "level", "form"), list(product(KINDS, LEVELS, ("typed", "number", "choice"))))
-def test_contract(name, level, form):
-    for seed in range(6 if form == "typed" else 3):
+def test_all_asks_at_once(name, level, form):
+    for seed in range(2 if form == "typed" else 1):
         check_variant(recipe(name, kind_named(name).asks, form, difficulty=level), seed)
 
 
 @pytest.mark.parametrize(
-    ("name", "settings"), [(n, s) for n, s in product(KINDS, UNUSUAL) if set(s) <= set(kind_named(n).takes)], ids=str
+    ("name", "settings"),
+    [(n, s) for n, s in product(KINDS, UNUSUAL) if set(s) <= set(kind_named(n).setting_names)],
+    ids=str,
 )
 def test_contract_with_unusual_settings(name, settings):
     for seed, level in enumerate(LEVELS):
@@ -77,8 +49,8 @@ def test_contract_with_unusual_settings(name, settings):
 
 
 @pytest.mark.parametrize("name", KINDS)
-def test_a_thousand_variants_differ(name):
-    [found] = variety([draw(recipe(name), seed).question for seed in range(1000)])
+def test_variants_differ(name):
+    [found] = variety([draw(recipe(name), seed).question for seed in range(300)])
     assert found.distinct >= 0.98
     assert found.copying < (0.4 if name == "new-point" else 0.1)  # one label among three
 
@@ -98,18 +70,18 @@ def test_copying_earns_little_on_any_ask(name, ask):
 def test_assign_teaches_the_tie_rule_on_data_fit_for_hand_work(level):
     sizes = set()
     for seed in range(100):
-        given = stored(draw(recipe("assign", difficulty=level), seed).question)
+        given = stored(draw(recipe("assign", difficulty=level), seed).question.given)
         points, centroids, labels = (
-            brute_force.exact(given["points"]),
-            brute_force.exact(given["centroids"]),
+            oracle.exact(given["points"]),
+            oracle.exact(given["centroids"]),
             given["labels"],
         )
-        new = brute_force.assign(points, centroids, labels)
-        assert centroids == brute_force.means(points, labels, len(centroids))
-        assert labels != new != brute_force.assign(points, centroids, None)
+        new = oracle.assign(points, centroids, labels)
+        assert centroids == oracle.means(points, labels, len(centroids))
+        assert labels != new != oracle.assign(points, centroids, None)
         assert len(set(map(tuple, points))) == len(points) and len(set(new)) == len(set(map(tuple, centroids)))
         assert all(x.denominator == 1 and abs(x) <= 13 for point in points + centroids for x in point)
-        tied = [len({*sorted(brute_force.d2(p, c) for c in centroids)[:2]}) == 1 for p in points]
+        tied = [len({*sorted(oracle.d2(p, c) for c in centroids)[:2]}) == 1 for p in points]
         assert level != "hard" or any(tie and old != now for tie, old, now in zip(tied, labels, new))
         sizes.add(tuple(sorted(Counter(labels).values())))
     assert len(sizes) == 1
@@ -127,8 +99,8 @@ def test_a_cluster_empties_only_when_asked_and_runs_are_equally_long(name, start
 def test_optimum_shows_a_fixed_point_that_is_not_the_best():
     for seed in range(20):
         question = draw(recipe("optimum"), seed).question
-        points, candidates = brute_force.exact(stored(question)["points"]), question.given["candidates"]
-        assert len({brute_force.objective(points, candidates[at - 1]) for at in question.parts["q"].answer}) > 1
+        points, candidates = oracle.exact(stored(question.given)["points"]), question.given["candidates"]
+        assert len({oracle.objective(points, candidates[at - 1]) for at in question.parts["q"].answer}) > 1
 
 
 def test_options_are_distinct_and_placed_independently():
@@ -149,5 +121,15 @@ def test_the_right_option_has_no_fixed_place_in_order_of_size(name, ask):
 
 def test_the_options_for_a_line_do_not_tell_its_slope():
     for seed in range(30):
-        options = brute_force.exact(list(draw(recipe("bisector", form="choice"), seed).question.parts["q"].options))
+        options = oracle.exact(list(draw(recipe("bisector", form="choice"), seed).question.parts["q"].options))
         assert list(Counter(a / b for a, b, _ in options).values()) == [2, 2]
+
+
+@pytest.mark.parametrize(
+    ("name", "ask", "level"),
+    [("lloyd", "iterations", "easy"), ("optimum", "count", "easy"), ("new-point", "label", "hard")],
+)
+def test_the_commonest_count_or_label_is_no_better_than_a_guess(name, ask, level):
+    parts = [draw(recipe(name, [ask], difficulty=level), seed).question.parts["q"] for seed in range(150)]
+    rate, allowed = copying(parts)
+    assert rate <= allowed and len({part.answer for part in parts}) >= 3

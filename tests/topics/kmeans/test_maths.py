@@ -12,7 +12,7 @@ from sympy import Rational
 from grader import InputError, solve
 from problems.questions.given import read_given
 from problems.topics import kind_named
-from tests.problems import brute_force
+from tests.topics.kmeans import oracle
 
 PUBLISHED = json.loads(Path(__file__).with_name("published.json").read_text())
 
@@ -55,7 +55,7 @@ def test_any_run_agrees_with_brute_force_and_can_be_shown(data, random, from_lab
     start = {"labels": [random.randint(1, 3) for _ in data[0]]} if from_labels else {"centroids": data[1]}
     for kind in ("step", "lloyd"):
         solution = solve(kind, points=data[0], **start)
-        assert all(brute_force.agrees(kind, ask, {"points": data[0], **start}, solution[ask]) for ask in solution)
+        assert all(oracle.agrees(kind, ask, {"points": data[0], **start}, solution[ask]) for ask in solution)
         assert "Answers." in repr(solution) and "</html>" in solution.page()
 
 
@@ -64,14 +64,14 @@ def test_any_cells_agree_with_brute_force(centroids, others):
     data = {"centroids": centroids, "cluster": 1, "points": others}
     solution = solve("voronoi", data)
     if len(set(map(tuple, centroids))) == len(centroids):
-        assert all(brute_force.agrees("voronoi", ask, data, solution[ask]) for ask in solution)
+        assert all(oracle.agrees("voronoi", ask, data, solution[ask]) for ask in solution)
     assert "</html>" in solution.page()
 
 
 @given(points(2, 1, 6), st.integers(1, 3))
 def test_the_best_labelling_is_the_least_of_all(data, k):
     problem = {"points": data, "candidates": [[k] * len(data)]}
-    assert brute_force.agrees("optimum", "best", problem, solve("optimum", problem)["best"])
+    assert oracle.agrees("optimum", "best", problem, solve("optimum", problem)["best"])
 
 
 @given(points(1, 3, 5), st.randoms())
@@ -110,7 +110,7 @@ def test_what_does_not_exist_is_said_so(kind, data, ask, reason):
     [
         ({"points": [[1, 2], [3]], "labels": [1, 1]}, "points, entry 2 has 1 coordinates"),
         ({"points": [1, 2], "labels": [1]}, "labels has 1 entries, but there are 2 points"),
-        ({"points": [1, 2], "labels": [0, 1]}, "numbered from 1"),
+        ({"points": [1, 2], "labels": [-1, 1]}, "numbered from 1"),
         ({"points": [1, "two"], "labels": [1, 1]}, "points, entry 2"),
         ({"points": [1, "1e999999999"], "labels": [1, 1]}, "30 digits"),
         ({"points": [float("nan")], "labels": [1]}, "not an integer"),

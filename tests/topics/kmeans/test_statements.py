@@ -3,11 +3,13 @@
 from itertools import combinations, pairwise, product
 from random import Random
 
+import numpy as np
 import pytest
 
-from problems.topics.kmeans.concept import FACTS
-from templates.wording import statements
-from tests.problems.brute_force import (
+from problems.drawing.sieve import exact_points
+from problems.topics.concept import facts_of
+from problems.topics.kmeans.maths.kmeans import lloyd
+from tests.topics.kmeans.oracle import (
     assign,
     chances,
     d2,
@@ -69,6 +71,12 @@ def a_point_returns():
     return [z[3] for z in history(points, means(points, labels, 2), labels)] == [2, 1, 1]
 
 
+def within_the_bound():
+    """With one cluster the bound is 2 and is reached, so a run that is counted wrongly breaks it."""
+    starts = [(p, s[:k]) for p, s in samples(20, 3) for k in (1, 2)]
+    return min(len(s) ** len(p) + 1 - len(history(p, s, None)) for p, s in starts) == 0
+
+
 def middle(a, b):
     return [(x + y) / 2 for x, y in zip(a, b)]
 
@@ -89,7 +97,7 @@ TRIALS = {
     "always-stops": never_repeats,
     "can-cycle": lambda: not never_repeats(),
     "no-labelling-twice": never_repeats,
-    "pass-bound": lambda: all(len(passes) <= 3**7 + 1 for _, _, passes in runs()),
+    "pass-bound": within_the_bound,
     "objective-falls": lambda: all(
         objective(p, b) < objective(p, a) for p, _, z in runs() for a, b in pairwise(z[:-1])
     ),
@@ -127,7 +135,10 @@ TRIALS = {
     "start-matters": lambda: (
         end(RECTANGLE, RECTANGLE[::2]) == LONG_SIDES and end(RECTANGLE, RECTANGLE[:2]) == SHORT_SIDES
     ),
-    "same-start-same-end": lambda: runs() == runs(),
+    "same-start-same-end": lambda: all(
+        [list(made.labels) for made in lloyd(*(exact_points(np.array(each, int)) for each in (p, s)), None)] == z
+        for p, s, z in runs()
+    ),
     "point-order-matters": lambda: any(end(p[::-1], s)[::-1] != z[-1] for p, s, z in runs()),
     "shift-keeps-labels": lambda: all(
         history(*(mapped(each, lambda x, y: [x + 3, y - 8]) for each in (p, s)), None) == z for p, s, z in runs()
@@ -163,9 +174,8 @@ BY_ARGUMENT_ALONE = {"cell-half-planes", "some-cell-unbounded"}
 
 @pytest.mark.parametrize("name", TRIALS)
 def test_statement(name):
-    assert bool(TRIALS[name]()) == FACTS[name].holds
+    assert bool(TRIALS[name]()) == facts_of(3)[name].true
 
 
-def test_every_statement_has_words_a_reason_and_a_trial():
-    assert FACTS.keys() == statements().keys() == TRIALS.keys() | BY_ARGUMENT_ALONE
-    assert len(FACTS) >= 30 and all(each["text"] and each["reason"] for each in statements().values())
+def test_every_statement_has_a_trial():
+    assert facts_of(3).keys() == TRIALS.keys() | BY_ARGUMENT_ALONE

@@ -1,0 +1,119 @@
+"""Finding a kind: built in, or an instructor's own, as NAME.py and NAME.md.j2 beside the quiz file."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+from importlib.machinery import SourceFileLoader
+from importlib.util import decode_source
+from pathlib import Path
+from traceback import extract_tb
+from types import ModuleType
+from typing import Any
+
+from problems.errors import InputError, unknown
+from problems.kind import AnyKind, Kind
+from problems.questions.question import Question
+from problems.topics import KINDS, kind_named
+
+TEMPLATE = ".md.j2"
+
+
+@dataclass(frozen=True)
+class Found:
+    """For an own kind, `script` is its template and `source` its Python."""
+
+    kind: AnyKind
+    script: Any = None
+    source: str = ""
+
+
+class _Text(SourceFileLoader):
+    """Python's own loader, on the text that was read once: what the key keeps is what ran."""
+
+    def __init__(self, name: str, path: str, source: str) -> None:
+        super().__init__(name, path)
+        self._source = source
+
+    def get_code(self, fullname: str) -> Any:
+        return self.source_to_code(self._source, self.path)
+
+
+@contextmanager
+def blamed_on(name: str, own: object = True) -> Iterator[None]:
+    """A fault in the instructor's own files is theirs to mend, so it is told with the file and line."""
+    try:
+        yield
+    except Exception as error:
+        if isinstance(error, InputError) or not own:
+            raise
+        frames = [
+            frame for frame in extract_tb(error.__traceback__) if Path(frame.filename).name.startswith(f"{name}.")
+        ]
+        place = frames[-1].filename if frames else f"the kind {name}"
+        # A template's frames count the lines of the Python that Jinja made of it, unless it did not compile.
+        if place.endswith(".py") or (frames and hasattr(error, "lineno")):
+            place += f", line {frames[-1].lineno}"
+        raise InputError(f"{place}: {type(error).__name__}: {error}") from error
+
+
+@lru_cache(64)
+def _module(name: str, source: str, path: str) -> ModuleType:
+    """This runs the instructor's own file, as Python would. No student's text ever gets here."""
+    module = sys.modules[f"kmquiz_own_{name}"] = ModuleType(f"kmquiz_own_{name}")
+    module.__file__ = path
+    with blamed_on(name):
+        _Text(module.__name__, path, source).exec_module(module)
+    return module
+
+
+def _own(name: str, path: Path, template: Path) -> Found:
+    from templates.scripts import MACROS, own_script
+
+    with blamed_on(name):
+        source = decode_source(path.read_bytes())
+    module = _module(name, source, str(path))
+    kind = getattr(module, "KIND", None)
+    if not isinstance(kind, Kind) or kind.name != name:
+        raise InputError(f'{path} must set KIND = Kind(name="{name}", ...).')
+    for caught in (each for ask in kind.asks.values() for each in ask.catches if each not in kind.mistake_names):
+        raise InputError(f"{path}: in catches, {unknown('mistake', caught, kind.mistake_names)}")
+    for earlier in (each for ask in kind.asks.values() for each in ask.follows if each not in kind.asks):
+        raise InputError(f"{path}: in follows, {unknown('ask', earlier, kind.asks)}")
+    with blamed_on(name):
+        script = own_script(template.resolve(), vars(module))
+    for absent in (macro for macro in MACROS if not hasattr(script, macro)):
+        raise InputError(f"{template} needs the macro {absent}, even if it is empty.")
+    return Found(kind, script, source)
+
+
+def own_names(folder: Path | None) -> list[str]:
+    """Both files must be there, so that a script which happens to be called pca.py is never run."""
+    names = [path.name.removesuffix(TEMPLATE) for path in folder.glob(f"*{TEMPLATE}")] if folder else []
+    return sorted(name for name in names if folder and (folder / f"{name}.py").is_file())
+
+
+def find_kind(name: str, folder: Path | None = None) -> Found:
+    """An own kind in `folder` wins over a built-in one of the same name."""
+    own = own_names(folder)
+    if folder and name in own:
+        return _own(name, folder / f"{name}.py", folder / f"{name}{TEMPLATE}")
+    if isinstance(name, str) and name in KINDS:
+        return Found(kind_named(name))
+    if folder and any(path.stem == name for path in folder.glob("*.py")):
+        raise InputError(f"the kind {name} needs its wording in {folder / f'{name}{TEMPLATE}'}.")
+    raise unknown("kind", str(name), [*KINDS, *own])
+
+
+def built_in_kind(question: Question) -> AnyKind | None:
+    """For a question that came from outside, such as a notebook's: it may carry any code, and none is run."""
+    return None if question.own else kind_named(question.kind)
+
+
+def issued_kind(question: Question) -> AnyKind | None:
+    """Only for a question from the staff's own key, which keeps an own kind's code where marking needs it."""
+    if not question.source:
+        return built_in_kind(question)
+    kind: AnyKind = _module(question.kind, question.source, f"{question.kind}.py").KIND
+    return kind

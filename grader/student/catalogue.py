@@ -1,0 +1,92 @@
+"""`kinds`: what can be set, told from the kinds' own declarations."""
+
+import json
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import inspect
+
+from grader.kinds import Found, find_kind, own_names
+from grader.student.coaching import fresh_from
+from problems.kind import AnyKind
+from problems.questions.stated import alternatives, fields_of, options_of
+from problems.topics import TOPICS, weeks_of
+from templates.passage import Passage, Table, escaped
+
+
+def description(declared: inspect.Type) -> str:
+    members = declared.types if isinstance(declared, inspect.UnionType) else [declared]
+    notes = (each.extra_json_schema or {} for each in members if isinstance(each, inspect.Metadata))
+    return next((str(note.get("description", "")) for note in notes), "")
+
+
+def _values(field: inspect.Field) -> str:
+    first = alternatives(field.type)[0]
+    if options := options_of(field.type):
+        return ", ".join(f"`{json.dumps(option)}`" for option in options)
+    if isinstance(first, inspect.IntType) and first.ge is not None and first.le is not None:
+        return f"{first.ge} to {first.le}"
+    return "`true`, `false`" if isinstance(first, inspect.BoolType) else ""
+
+
+def _default(field: inspect.Field) -> str:
+    stated = field.default is False or (field.default and not field.required)
+    return f"`{json.dumps(field.default, default=str)}`" if stated else ""
+
+
+def _givens(kind: AnyKind) -> Iterator[str]:
+    for name, field in fields_of(kind.given).items():
+        remarks = [*["optional"] * (not field.required), description(field.type) or _values(field)]
+        yield f"`{name}`" + (f" ({': '.join(filter(None, remarks))})" if any(remarks) else "")
+
+
+def _option(name: str, value: Any) -> str:
+    """As a person would type it: numbers lose their quotes, where there are only numbers."""
+    text = value if isinstance(value, str) else json.dumps(value)
+    numeric = not any(map(str.isalpha, text.replace("null", "")))
+    return f"--{name.replace('_', '-')} " + shlex.quote(text.replace('"', "") if numeric else text)
+
+
+def example_command(found: Found) -> str:
+    given = fresh_from(found, None, "example", {"difficulty": "easy"})[1].question.given
+    stated = (_option(name, value) for name, value in msgspec.to_builtins(given).items() if value not in ((), []))
+    return " ".join(["kmquiz solve", found.kind.name, *stated])
+
+
+def reference(found: Found) -> Passage:
+    """A kind's asks, settings, givens and mistakes."""
+    kind = found.kind
+    fields = fields_of(kind.settings)
+    settings = [
+        [f"`{name}`", _values(fields[name]), _default(fields[name]), description(fields[name].type)]
+        for name in kind.setting_names[1:]
+    ]
+    return [
+        *[kind.about] * bool(kind.about),
+        Table(["ask", "answer"], [[f"`{name}`", ask.about] for name, ask in kind.asks.items()]),
+        *[Table(["setting", "values", "default", "meaning"], settings)] * bool(settings),
+        f"Givens: {', '.join(_givens(kind))}.",
+        *[f"Mistakes: {', '.join(f'`{name}`' for name in kind.mistake_names)}."] * bool(kind.mistake_names),
+    ]
+
+
+def described(found: Found) -> Passage:
+    _, wording = fresh_from(found, None, "example", {"difficulty": "easy"})
+    example = [*wording.situation(figure=False), *wording.prompt("answer"), f"Answer: {wording.answer('answer')[0]}"]
+    every = "The first ask is the default. Every kind also takes `difficulty`: easy, medium or hard."
+    return [f"**{escaped(found.kind.name)}**", *reference(found), every, "**An example.**", *example]
+
+
+def listing(folder: Path, weeks: str | None = None) -> Iterator[str]:
+    groups = {f"Week {week}: {TOPICS[week].title}": TOPICS[week].kinds.split() for week in weeks_of(weeks or "1-12")}
+    groups |= {"Any week": ["concept"], "Your own": own_names(folder)}
+    for heading, names in groups.items():
+        yield from [heading] * bool(names)
+        for kind in (find_kind(name, folder).kind for name in names):
+            yield f"  {kind.name:<19}{kind.about}".rstrip()
+            yield f"{'':21}asks: {', '.join(kind.asks)}"
+            yield f"{'':21}settings: {', '.join(kind.setting_names)}"
+    yield "\nFor one kind's settings, givens, mistakes and an example, run: kmquiz kinds KIND"

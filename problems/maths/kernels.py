@@ -1,0 +1,40 @@
+"""The course's kernels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sympy import Expr, Rational, exp
+
+from problems.errors import InputError
+from problems.maths.linear import dot
+from problems.maths.points import Point, squared_distance
+
+MAX_DEGREE = 20
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """(1 + xᵀy)ᵖ with a `degree`, exp(−‖x − y‖²/(2σ²)) with `sigma2`, and otherwise xᵀy."""
+
+    degree: int | None = None
+    sigma2: Rational | None = None
+    constant: int = 1  # a named mistake drops it
+
+    def __post_init__(self) -> None:
+        if self.degree is not None and self.sigma2 is not None:
+            raise InputError('give "degree" for a polynomial kernel or "sigma2" for a Gaussian one, not both')
+        if self.degree is not None and not 1 <= self.degree <= MAX_DEGREE:
+            raise InputError(f"degree must be from 1 to {MAX_DEGREE}")
+        if self.sigma2 is not None and self.sigma2 <= 0:
+            raise InputError("sigma2 must be above 0")
+
+    def __call__(self, x: Point, y: Point) -> Expr:
+        if self.sigma2 is not None:
+            return exp(-squared_distance(x, y) / (2 * self.sigma2))
+        return dot(x, y) if self.degree is None else (self.constant + dot(x, y)) ** self.degree
+
+    def against(self, points: Sequence[Point], point: Point) -> tuple[Expr, ...]:
+        return tuple([self(each, point) for each in points])
+
+    def matrix(self, points: Sequence[Point]) -> tuple[tuple[Expr, ...], ...]:
+        return tuple([self.against(points, point) for point in points])

@@ -1,0 +1,136 @@
+"""Vectors and matrices as tuples of SymPy rationals. A matrix is its rows.
+
+SymPy's own Matrix takes a millisecond for what these do in microseconds.
+"""
+
+from collections.abc import Iterable, Sequence
+from math import gcd, lcm
+
+from sympy import Expr, Rational
+
+from problems.errors import Undefined
+from problems.maths.points import Point, Points, ratio, total
+
+ZERO, ONE = ratio(0), ratio(1)
+
+
+def dot(a: Iterable[Rational | int], b: Iterable[Rational | int]) -> Rational:
+    top, bottom = 0, 1
+    for x, y in zip(a, b):
+        scale = x.denominator * y.denominator
+        common = lcm(bottom, scale)
+        top, bottom = top * (common // bottom) + x.numerator * y.numerator * (common // scale), common
+    return ratio(top, bottom)
+
+
+def plus(a: Point, b: Point) -> Point:
+    return tuple(map(total, zip(a, b)))
+
+
+def minus(a: Point, b: Point) -> Point:
+    return tuple([ratio(x.p * y.q - y.p * x.q, x.q * y.q) for x, y in zip(a, b)])
+
+
+def times(factor: Expr | int, a: Point) -> Point:
+    return tuple([factor * x for x in a])
+
+
+def transpose(rows: Sequence[Point]) -> Points:
+    return tuple(zip(*rows))
+
+
+def apply(rows: Sequence[Point], vector: Sequence[Rational | int]) -> Point:
+    """The matrix times the vector."""
+    return tuple([dot(row, vector) for row in rows])
+
+
+def combination(weights: Sequence[Rational | int], points: Sequence[Point]) -> Point:
+    """The sum of each point times its weight: Xy, where X has the points as its columns."""
+    return apply(transpose(points), weights)
+
+
+def product(a: Sequence[Point], b: Sequence[Point]) -> Points:
+    columns = transpose(b)
+    return tuple([apply(columns, row) for row in a])
+
+
+def gram(points: Sequence[Point]) -> Points:
+    """Every pair's dot product: XᵀX, where X has the points as its columns."""
+    return tuple([apply(points, point) for point in points])
+
+
+def scatter(points: Sequence[Point]) -> Points:
+    """The sum of xxᵀ over the points: XXᵀ."""
+    return gram(transpose(points))
+
+
+def plus_diagonal(rows: Sequence[Point], amount: Rational) -> Points:
+    return tuple([(*row[:at], row[at] + amount, *row[at + 1 :]) for at, row in enumerate(rows)])
+
+
+def with_constant(points: Sequence[Point], intercept: bool = True) -> Points:
+    """An intercept is a constant 1 as the first feature."""
+    return tuple([(ONE, *point) for point in points] if intercept else points)
+
+
+def whole_multiple(vector: Sequence[Rational]) -> list[int]:
+    """The shortest multiple that is all whole numbers, with the same sign."""
+    scale = lcm(*[x.denominator for x in vector])
+    whole = [x.numerator * (scale // x.denominator) for x in vector]
+    common = gcd(*whole) or 1
+    return [x // common for x in whole]
+
+
+def _reduced(rows: Iterable[Sequence[Rational]]) -> dict[int, list[int]]:
+    """Gauss-Jordan elimination in whole numbers: each pivot's column, and its row."""
+    pivots: dict[int, list[int]] = {}
+
+    def cleared(row: list[int], column: int, by: list[int]) -> list[int]:
+        return whole_multiple([x * by[column] - y * row[column] for x, y in zip(row, by)]) if row[column] else row
+
+    for row in map(whole_multiple, rows):
+        for column, pivot in pivots.items():
+            row = cleared(row, column, pivot)
+        if (first := next((at for at, x in enumerate(row) if x), None)) is not None:
+            pivots = {column: cleared(pivot, first, row) for column, pivot in pivots.items()} | {first: row}
+    return pivots
+
+
+def rank(rows: Sequence[Point]) -> int:
+    return len(_reduced(rows))
+
+
+def _a_solution(rows: Sequence[Point], right: Sequence[Rational]) -> tuple[Point, int]:
+    """Of equations that have one, with their rank. Free unknowns are 0."""
+    pivots = _reduced((*row, value) for row, value in zip(rows, right))
+    unknowns = range(len(rows[0]))
+    solution = tuple([ratio(pivots[at][-1], pivots[at][at]) if at in pivots else ZERO for at in unknowns])
+    return solution, len(pivots.keys() & unknowns)
+
+
+def solve(rows: Sequence[Point], right: Sequence[Rational]) -> Point:
+    """The one solution of a square system."""
+    solution, independent = _a_solution(rows, right)
+    if independent < len(rows):
+        raise Undefined("the matrix is singular")
+    return solution
+
+
+def inverse(rows: Sequence[Point]) -> Points:
+    size = range(len(rows))
+    return transpose([solve(rows, [ratio(int(i == j)) for i in size]) for j in size])
+
+
+def shortest_solution(symmetric: Sequence[Point], right: Sequence[Rational]) -> Point:
+    """A⁺b for a symmetric A: the shortest of the vectors that come nearest to solving Ax = b."""
+    solution, independent = _a_solution(symmetric, right)
+    if independent == len(symmetric):
+        return solution
+    # It lies in A's range, so it is Az, and its normal equations are A³z = Ab.
+    cube = product(gram(symmetric), symmetric)
+    return apply(symmetric, _a_solution(cube, apply(symmetric, right))[0])
+
+
+def least_squares(points: Sequence[Point], y: Sequence[Rational], penalty: Rational = ZERO) -> Point:
+    """(XXᵀ + λI)⁺Xy."""
+    return shortest_solution(plus_diagonal(scatter(points), penalty), combination(y, points))

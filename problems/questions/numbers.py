@@ -1,0 +1,56 @@
+"""A number as an instructor, NumPy or pandas gives it, made exact."""
+
+import re
+from decimal import Decimal
+from fractions import Fraction
+from functools import lru_cache
+from numbers import Real
+from typing import Any
+
+from sympy import Expr, Float, Rational
+
+from problems.answers import Number, to_sympy
+from problems.maths.points import ratio
+
+MAX_DIGITS = 30
+# A fraction, or a decimal with an optional exponent.
+_PLAIN = re.compile(r"[-+]?(?:[0-9]+/0*[1-9][0-9]*|(?=\.?[0-9])[0-9]*\.?[0-9]*(?:[eE][-+]?[0-9]{1,2})?)")
+
+
+def _meant(number: Any) -> Fraction:
+    """A float's shortest spelling is what was typed, so 0.1 is 1/10, unless it has run out of digits, like 4/3."""
+    spelt = Fraction(str(number))
+    digits = len(Decimal(str(number)).normalize().as_tuple().digits)
+    full, bottom = (7, 100) if getattr(number, "itemsize", 8) < 8 else (15, 10_000)
+    simple = spelt.limit_denominator(bottom)
+    # A few roundings may lie between, as in 0.1 + 0.2 or a mean.
+    return simple if digits >= full and abs(simple - spelt) <= abs(spelt) / 10**full else spelt
+
+
+@lru_cache(1 << 14)
+def _written(text: str) -> Expr:
+    plain = text.replace(" ", "").replace("−", "-")
+    if len(plain) <= MAX_DIGITS and _PLAIN.fullmatch(plain):
+        return ratio(*Fraction(plain).as_integer_ratio())
+    reading = Number().read(text) if len(plain) <= 4 * MAX_DIGITS and "," not in plain else None
+    if (
+        reading is None
+        or reading.state != "read"
+        or (reading.value.denominator == 1 and reading.value >= 10**MAX_DIGITS)
+    ):
+        raise ValueError(f"“{text[:40]}” is not an integer, decimal or fraction of up to {MAX_DIGITS} digits")
+    return to_sympy(reading.value)
+
+
+def exact_number(value: Any, wanted: type = Rational) -> Expr:
+    """`wanted` is Rational, or Expr for a field that may hold roots, logarithms and the like."""
+    if isinstance(value, bool) or not isinstance(value, str | Decimal | Real | Expr):
+        raise ValueError("Expected a number")
+    if isinstance(value, Float):
+        value = float(value)
+    if isinstance(value, Real) and not hasattr(value, "denominator") and _PLAIN.fullmatch(str(value)):
+        return ratio(*_meant(value).as_integer_ratio())
+    number = _written(str(value))
+    if not isinstance(number, wanted):
+        raise ValueError(f"“{value}” is not an integer, decimal or fraction")
+    return number

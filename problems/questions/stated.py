@@ -1,0 +1,83 @@
+"""What a person states, as a kind's givens or settings: read exactly, or refused in plain words."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import inspect
+
+from problems.errors import InputError, unknown
+from problems.kind import AnyKind, Settings
+
+Shape = TypeVar("Shape", bound=msgspec.Struct)
+_TYPE_WORDS = {"int": "whole number", "float": "decimal", "str": "text", "bool": "true or false", "array": "list"}
+
+
+def in_plain_words(error: msgspec.ValidationError) -> str:
+    """msgspec says "Expected `int` >= 1 - at `$.labels[2]`"."""
+    reason, _, path = str(error).partition(" - at `$")
+    if (missing := reason.removeprefix("Object missing required field ")) != reason:
+        reason = f"{missing} is missing"
+    reason = reason.replace("`", '"').replace('Expected "int" <= ', "must be at most ")
+    reason = reason.replace('Expected "int" >= ', "must be at least ")
+    for name, words in _TYPE_WORDS.items():
+        reason = re.sub(rf'(?<=["| ]){name}(?="| \|)', words, reason)  # a type's name, alone or in a union
+    place = re.sub(r"\[(\d+)\]", lambda at: f", entry {int(at[1]) + 1}", path.strip("`."))  # people count from 1
+    return f"{place}: {reason}" if place else reason
+
+
+def alternatives(declared: inspect.Type) -> list[inspect.Type]:
+    """The types that a field may have."""
+    if isinstance(declared, inspect.Metadata):
+        return alternatives(declared.type)
+    if isinstance(declared, inspect.UnionType):
+        return [each for member in declared.types for each in alternatives(member)]
+    return [declared]
+
+
+def options_of(declared: inspect.Type) -> list[Any]:
+    return [
+        option for each in alternatives(declared) if isinstance(each, inspect.LiteralType) for option in each.values
+    ]
+
+
+def _fields_of(shape: type[msgspec.Struct]) -> dict[str, inspect.Field]:
+    described = inspect.type_info(shape)
+    assert isinstance(described, inspect.StructType)
+    return {field.encode_name: field for field in described.fields}
+
+
+fields_of: Callable[[type[msgspec.Struct]], dict[str, inspect.Field]] = cache(_fields_of)
+
+
+def converted(data: Mapping[str, Any], shape: type[Shape], noun: str, strict: bool = True) -> Shape:
+    fields = fields_of(shape)
+    for name, value in data.items():
+        if name not in fields:
+            raise unknown(noun, str(name), fields)
+        if (options := options_of(fields[name].type)) and value is not None and value not in options:
+            raise unknown(name, str(value), map(str, options))
+    try:
+        return msgspec.convert(data, shape, strict=strict, dec_hook=_number)
+    except msgspec.ValidationError as error:
+        raise InputError(in_plain_words(error).rstrip(".") + ".") from None
+
+
+def _number(wanted: type, value: Any) -> Any:
+    from problems.questions.numbers import exact_number  # most quiz files can be read without SymPy
+
+    return exact_number(value, wanted)
+
+
+def settings_of(
+    kind: AnyKind, asks: Sequence[str] = (), stated: Mapping[str, Any] | None = None, others: Iterable[str] = ()
+) -> Settings:
+    """A kind's settings, checked and with their defaults filled in. `others` are names that a slip might mean."""
+    for name in stated or ():
+        if name not in kind.setting_names:
+            slip = unknown("setting", name, [*kind.setting_names, *others])
+            takes = f'"{name}" does not apply to the kind {kind.name}, which takes: {", ".join(kind.setting_names)}.'
+            raise slip if "Did you mean" in str(slip) else InputError(takes)
+    return kind.settle(converted({**(stated or {}), "asks": kind.checked_asks(asks)}, kind.settings, "setting"))

@@ -1,0 +1,46 @@
+"""A kind's script: its template, with all that a template may use."""
+
+from collections.abc import Mapping
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment
+
+from problems.topics import KINDS
+from templates import notation
+from templates.environment import ROOT, new_environment
+from templates.figures.builders import FIGURES
+from templates.passage import placing
+
+MACROS = ("situation", "ask", "hint", "solution", "mistake")
+
+
+def _teach(environment: Environment, vocabulary: Mapping[str, Any]) -> Environment:
+    """A module's FILTERS give text or values, and its BLOCKS give tables and figures."""
+    environment.filters.update({function.__name__: function for function in vocabulary.get("FILTERS", ())})
+    environment.globals.update({build.__name__: placing(build) for build in vocabulary.get("BLOCKS", ())})
+    return environment
+
+
+def _environment(*own_folders: Path) -> Environment:
+    made = _teach(new_environment(*own_folders), vars(notation))
+    made.globals.update({name: placing(build, is_figure=True) for name, build in FIGURES.items()})
+    return made
+
+
+@cache
+def _topic_environment(topic: str) -> Environment:
+    has_notation = (ROOT / "topics" / topic / "notation.py").is_file()
+    return _teach(_environment(), vars(import_module(f"templates.topics.{topic}.notation")) if has_notation else {})
+
+
+@cache
+def built_in_script(kind: str) -> Any:
+    name = Path("topics", KINDS[kind], f"{kind}.md.j2")
+    return _topic_environment(KINDS[kind]).get_template(name.as_posix()).module
+
+
+def own_script(template: Path, vocabulary: Mapping[str, Any]) -> Any:
+    return _teach(_environment(template.parent), vocabulary).get_template(template.name).module

@@ -1,0 +1,1 @@
+"""Each topic's wording and starter."""

@@ -1,0 +1,64 @@
+"""What the K-means templates use, beyond what every kind has."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from problems.maths.points import least
+from problems.topics.kmeans.maths.seeding import greatest
+from problems.topics.kmeans.mistakes import first_misscore, first_slip
+from templates import notation
+from templates.notation import cell, datum, listed, point
+from templates.passage import Table
+
+
+def members(points: Sequence[Any], labels: Sequence[int], cluster: int) -> list[Any]:
+    return [each for each, label in zip(points, labels) if label == cluster]
+
+
+def centroids(points: Sequence[Any], only: Sequence[int] = ()) -> str:
+    pairs = [(k, each) for k, each in enumerate(points, 1) if each and (not only or k in only)]
+    return listed(rf"$\mu_{{{k}}} = {point(each)}$" for k, each in pairs)
+
+
+def cluster_table(points: Sequence[Any], labels: Sequence[int] | None, upright: bool = False, **rows: Any) -> Table:
+    return notation.data_table(points, None, "x", upright, **({"cluster": labels} if labels else {}), **rows)
+
+
+def _distance_cells(distances: Sequence[Any]) -> list[str]:
+    """The least in bold. In a formula, bold would be lost on screen readers and in terminals."""
+    nearest = least(distances)
+    return [f"**{cell(d)}**" if k in nearest else cell(d) for k, d in enumerate(distances, 1) if d is not None]
+
+
+def pass_table(made: Any, letter: str = "x") -> Table:
+    """Every squared distance of a pass, with its ties marked."""
+    kept = [k for k, centroid in enumerate(made.centroids, 1) if centroid]
+    head = ["point", *[rf"to $\mu_{{{k}}}$" for k in kept], *["was"] * bool(made.before), "goes to"]
+    rows = []
+    for at, (each, label) in enumerate(zip(made.after.points, made.labels)):
+        was = [str(made.before[at])] if made.before else []
+        remarks = ["tie"] * (len(made.nearest[at]) > 1) + ["moves"] * (was not in ([], [str(label)]))
+        outcome = f"{label} ({', '.join(remarks)})" if remarks else str(label)
+        rows.append([f"${letter}_{{{at + 1}}}$ ${datum(each)}$", *_distance_cells(made.distances[at]), *was, outcome])
+    return Table(head, rows)
+
+
+def score_table(draw: Any, probabilities: bool = True) -> Table:
+    several = len(draw.chosen) > 1
+    head = ["point", *[f"to $x_{{{pick}}}$" for pick in draw.chosen if several], "score"]
+    rows = [
+        [f"$x_{{{number}}}$ ${datum(each)}$", *(_distance_cells(distances) if several else []), cell(score)]
+        for number, (each, distances, score) in enumerate(zip(draw.points, draw.distances, draw.scores), 1)
+    ]
+    if probabilities:
+        return Table([*head, "probability"], [[*row, cell(p)] for row, p in zip(rows, draw.probabilities)])
+    return Table(head, rows)
+
+
+def shaded_sides(rows: Sequence[Sequence[Any]]) -> list[dict[str, Any]]:
+    """An edge is ax + by ≤ c, and a figure shades where ax + by ≥ c."""
+    return [{"at": [-factor for factor in row], "shaded": True, "colour": 1} for row in rows]
+
+
+FILTERS = (centroids, first_misscore, first_slip, greatest, members, shaded_sides)
+BLOCKS = (cluster_table, pass_table, score_table)
