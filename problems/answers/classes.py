@@ -14,8 +14,8 @@ from problems.answers.vector import entries, list_text
 from problems.parsing import dialects
 from problems.parsing.values import Value
 
-# "class 1", or "y = 1" at the start.
-_NAME = re.compile(r"(?i)\b(?:class|label) ?(?=[-+0-9])|^(?:ŷ|y\^) *=")
+# "class 1".
+_NAME = re.compile(r"(?i)\b(?:class|label) ?(?=[-+0-9])")
 # A sign or a word that stands for +1 or -1.
 _SIGN = re.compile(r"(?i)\+(?:ve)?(?! ?[0-9(\[])|\bpositive\b|(-(?:ve)?(?! ?[0-9(\[.])|\bnegative\b)")
 # What a comparison in NumPy gives.

@@ -5,9 +5,9 @@ from fractions import Fraction
 from random import Random
 from typing import Any
 
-from problems.answers import exact, rounding
+from problems.answers import rounding
 from problems.answers.base import AnswerType, WrongShape, agreement, counted
-from problems.answers.multiples import Row, facing_right, leading, negated, scales, simplest
+from problems.answers.multiples import Row, facing_right, leading, negated, roughly, scales, simplest
 from problems.answers.nudging import nudged_entry
 from problems.answers.vector import Vector, list_spellings, point_tex
 from problems.parsing import closed
@@ -73,7 +73,7 @@ class Direction(AnswerType, frozen=True):
         return super().share(self._aligned(key, value, decimals), value, decimals) if self.sign_only else Fraction(0)
 
     def near(self, key: Row, value: Row, decimals: int) -> bool:
-        if self.scaled and _parallel(key, value, decimals):
+        if (self.scaled and _parallel(key, value, decimals)) or roughly(key, value):
             return True
         return any(AnswerType.near(self, row, value, decimals) for row in (key, negated(key)))
 
@@ -82,7 +82,7 @@ class Direction(AnswerType, frozen=True):
             return "It has the right direction, but " + ("not unit length." if self.unit else "the wrong length.")
         if self.scaled:
             return super().why(self._aligned(key, value, decimals), value, decimals)
-        if any(x.denominator > 1 and type(x) is exact.Rounded for x in value) and _parallel(key, value, 0):
+        if roughly(key, value):
             return "It is near the right direction, but not near enough: give more digits, and round only at the end."
         return "It is not a multiple of the right vector."
 

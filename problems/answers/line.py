@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 from problems.answers import exact, rounding
 from problems.answers.base import AnswerType, WrongShape
 from problems.answers.equations import comparisons_in, equation, equation_spellings, nudged_row, row_of, scaled
-from problems.answers.multiples import Row, facing_right, is_rounded, scales, simplest
+from problems.answers.multiples import Row, facing_right, is_rounded, roughly, scales, simplest
 from problems.parsing.values import Refused, Value
 
 # Between two spellings of one equation.
@@ -60,15 +60,15 @@ class Line(AnswerType, frozen=True):
     def near(self, key: Row, value: Row, decimals: int) -> bool:
         # Many lines share a slope of 0 or 1, and in one dimension all are parallel.
         telling = len({abs(factor) for factor in key[:-1] if factor}) > 1
-        return (telling and self._parallel(key, value, decimals)) or self.accepts(key, value, 0)
+        return (telling and self._parallel(key, value, decimals)) or roughly(key, value)
 
     def why(self, key: Row, value: Row, decimals: int) -> str:
-        if self.accepts(key, value, 0):
+        if self.dimensions > 1 and self._parallel(key, value, decimals):
+            return "It has the right direction, but the wrong constant."
+        if roughly(key, value):
             return "Its coefficients are near the right ones, but not near enough: give more digits, or fractions."
         if self.dimensions == 1:
             return "It is not the right point."
-        if self._parallel(key, value, decimals):
-            return "It has the right direction, but the wrong constant."
         return "It does not have the right direction."
 
     def dump(self, value: Any) -> list[str]:

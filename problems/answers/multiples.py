@@ -44,6 +44,12 @@ def scales(key: Row, row: Row, rule: Callable[..., bool], decimals: int) -> Iter
             yield scale
 
 
+def roughly(key: Row, row: Row) -> bool:
+    """Is it in decimals, with every entry within an eighth of a multiple of the key's?"""
+    decimal = any(type(factor) is exact.Rounded and factor.denominator > 1 for factor in row)
+    return decimal and any(scales(key, row, lambda a, b, _: 8 * abs(Fraction(a) - b) <= abs(Fraction(a)), 1))
+
+
 def _likely_scales(key: Row, row: Row, decimals: int) -> Iterator[Fraction]:
     pairs = [(a, b) for a, b in zip(key, row) if a and b]
     # One entry may be exact, like the 1 in y = 0.67x.

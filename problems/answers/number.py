@@ -15,7 +15,13 @@ from problems.parsing.plain.rules import rewrite, rules
 from problems.parsing.values import Either, Num, Refused, Relation, Seq, Unreadable, Value, unwrap
 
 # "J = 43" and "P(x3) = 1/4" name the answer before they give it.
-NAMED = rules((r"^[A-Za-z][A-Za-z0-9_ ]{0,30}(?:\^\w|\^?\{?\([^()=]{0,30}\)\}?)? *[=:](?!=)\s*", ""))
+_NAME = r"""(?x)^
+    (?!(?:sqrt|ln|log\w*|exp|sigm\w+)\(-?[0-9]|e\^[-({0-9])  # though ln(2) = 0.69 gives it twice
+    (?:[^\W0-9_][\w ]{0,30} | \|\|\w\|\|)                    # a word, or a norm
+    (?:\^?\*|\^\{\*\}|\^\w|_\{\w+\})?                        # w*, or R^2
+    (?:\^?\{?\([^()]{0,30}\)\}?)?                            # P(y = 1 | x), or w^(2)
+    \ *[=:](?!=)\s*"""
+NAMED = rules((_NAME, ""))
 # The x of 3 x 10^-4.
 _TIMES_TEN = re.compile(r"(?<=[0-9]) ?[xX] ?(?=10\^)")
 # The thousands separator in 1/1,640.
@@ -23,7 +29,9 @@ _GROUPED = re.compile(r"(?<![0-9.,])([1-9][0-9]{0,2}),(?=[0-9]{3}(?![0-9]))")
 # A ratio such as 1:3.
 _RATIO = re.compile(r"([0-9.]+) ?: ?([0-9.]+)")
 # A word before or after the number, as in "about 0.3" or "4 passes".
-_UNIT = re.compile(r"(?i)^(?:cluster|c|about|approx\.?|approximately|~) ?(?=[-0-9.])| (?:iterations?|pass(?:es)?)$")
+_UNIT = re.compile(
+    r"(?i)^(?:cluster|c|about|approx\.?|approximately|~) ?(?=[-0-9.])| (?:iterations?|pass(?:es)?|bits?|nats?|updates?|mistakes?|parameters?)$"
+)
 
 
 def one_number(parsed: Value) -> Fraction:

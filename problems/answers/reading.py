@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, Protocol
 
 from problems.answers.exact import Rounded, numbers_in
+from problems.parsing.dialects import regrouped
 from problems.parsing.evaluate import evaluate
 from problems.parsing.values import Refused, Unreadable, Value
 
 # A list beside * or +: Python repeats or joins it, and mathematics scales or adds it.
 _LIST_ARITHMETIC = re.compile(r"\]\)? *[*+]|\* *\(?\[")
 # "log" with no module before it and no base after it.
-_BARE_LOG = re.compile(r"(?i)(?<![a-z.])lo?g(?![a-z_])")
+_BARE_LOG = re.compile(r"(?<![a-z.])log(?=\()")
 _BASES = {0: "natural", 2: "to base 2", 10: "to base 10"}
 
 
@@ -86,8 +87,9 @@ def read_spellings(asked: Readable, text: str, spellings: Iterable[str], lists: 
     rivals: list[tuple[Any, str]] = []
     faults: list[Exception] = []
     usual = 2 if asked.log2 else 0
-    for spelling in dict.fromkeys(spellings):
-        bases = _BASES if "g" in spelling.lower() and _BARE_LOG.search(spelling) else (usual,)
+    spellings = list(spellings)
+    for spelling in dict.fromkeys([*spellings, Doubtful(regrouped(spellings[0]))]):
+        bases = _BASES if "log" in spelling and _BARE_LOG.search(spelling) else (usual,)
         for python_lists in lists if _LIST_ARITHMETIC.search(spelling) else (False,):
             for base in bases:
                 plain = base == usual and type(spelling) is not Doubtful

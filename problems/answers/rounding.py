@@ -12,7 +12,7 @@ from problems.parsing.closed import Closed
 from problems.parsing.values import Num, Spelt
 
 FLOAT_NOISE = Fraction(1, 10**9)
-HUGE = 10**12  # from here on a float cannot be trusted with decimal places
+LARGE, HUGE = 10**7, 10**12
 _SHOWN = Context(prec=17)
 
 parse_rational, show_exactly = exact.load, exact.dump
@@ -36,10 +36,14 @@ def places(key: Fraction, decimals: int) -> int:
 
 
 def unit(key: Fraction, decimals: int) -> Fraction:
-    """One in the last place that counts. A huge key's places are those of its scientific notation."""
+    """One in the last place that counts.
+
+    Of a large key that is the ninth digit, the last that NumPy shows. A huge key has its places in scientific notation.
+    """
     whole = abs(key.numerator) // key.denominator
-    if whole >= HUGE:
-        return Fraction(10 ** (len(str(whole)) - 1 - min(max(decimals, 1), 12)))
+    if whole >= LARGE:
+        after_first = min(max(decimals, 1), 8) if whole >= HUGE else 8
+        return Fraction(10) ** max(len(str(whole)) - 1 - after_first, -decimals)
     return Fraction(1, 10 ** places(key, decimals))
 
 
@@ -67,7 +71,7 @@ def close(key: Fraction, typed: Fraction, decimals: int) -> bool:
         return typed == key if type(typed) is Closed else key == typed
     (a, b), (c, d) = key.as_integer_ratio(), typed.as_integer_ratio()
     gap = abs(a * d - c * b)
-    if not gap or (gap * 10**decimals >= b * d and abs(a) < HUGE * b):
+    if not gap or (gap * 10**decimals >= b * d and abs(a) < LARGE * b):
         return not gap
     return Fraction(gap, b * d) <= tolerance(key, decimals) or typed == cut_off(key, decimals)
 
@@ -75,7 +79,7 @@ def close(key: Fraction, typed: Fraction, decimals: int) -> bool:
 def confusable(key: Fraction, other: Fraction, decimals: int) -> bool:
     """Would a student who got `other`, and wrote it as a decimal, pass for `key`?"""
     (a, b), (c, d) = key.as_integer_ratio(), other.as_integer_ratio()
-    if abs(a * d - c * b) * 10**decimals >= 2 * b * d and abs(a) < HUGE * b:
+    if abs(a * d - c * b) * 10**decimals >= 2 * b * d and abs(a) < LARGE * b:
         return False
     spellings = Rounded(other), rounded(other, decimals), cut_off(other, decimals)
     return any(close(key, spelling, decimals) for spelling in spellings)

@@ -34,7 +34,10 @@ NUMBERED = rules(
 )  # fmt: skip
 _OTHER_BRACKETS = rules(
     (r"<([^<>=]+)>", r"(\1)"),  # <1, 2>
-    (r"^\|([^\n]+)\|$", lambda row: row[1].replace("|", ",") if "|" in row[1] else row[0]),  # a row of a Markdown table
+    (
+        r"(?m)^\|([^\n]+)\|$",
+        lambda row: row[1].replace("|", ",") if "|" in row[1] else row[0],
+    ),  # a row of a Markdown table
     (r"\([^()|]+(?:\|[^()|]+)+\)", lambda point: point[0].replace("|", ";")),  # German schools write (4|-2)
 )
 
@@ -51,6 +54,8 @@ def list_text(text: str) -> str:
 def list_spellings(text: str) -> Iterator[str]:
     for spelling in dialects.decimal_commas(list_text(text)):
         yield from dialects.spaced(spelling)
+        if "(" in spelling and ("  " in spelling or "\t" in spelling):
+            yield dialects.widely_spaced(spelling)
 
 
 def entries(parsed: Value, count: int | None, noun: str = "number", plural: str = "") -> tuple[Value, ...]:

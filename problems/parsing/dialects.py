@@ -7,12 +7,23 @@ from problems.parsing.plain.rules import rewrite, rules
 
 # A space separates entries where a value ends and the next begins. "1 -2" is two values, "1 - 2" is one.
 _GAP = re.compile(r"(?<=[0-9A-Za-z.)\]}%])\s+(?=[-+]?[0-9A-Za-z.(\[{\\])|(?<=[)\]])(?=[(\[])")
+# A line break that is not just after or before a bracket, separator or operator.
 _LINE_BREAK = re.compile(r"(?<=[^\s,;(\[{+*/=&-])[ \t]*\r?\n\s*(?=[^\s,;)\]}+*/=&])")
+# 0,5 but not 1,2,3 or 1.5,2.
 _DECIMAL_COMMA = re.compile(r"(?<![0-9.])(?<![0-9],)([0-9]+),([0-9]+)(?![0-9.]|,[0-9])")
+# A call, or a pair in brackets.
 _BRACKETED_PAIR = re.compile(r"[A-Za-z]\(|[(\[{]\s*[-+]?[0-9]+,[0-9]+\s*[)\]}]")
 _PRINTED_ROW = re.compile(r"\[ ?-?[0-9.]+(?: +-[0-9.]+)+ *\]")  # NumPy's [ 4 -2] is no subtraction
+# 1,640 or 1 640.5.
 _THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:([, ])[0-9]{3})(?:\1[0-9]{3})*(?:\.[0-9]+)?")
-_AND = rules((r"(?i),?\s{0,9}(?:\band\b|&)", ","))
+_AND = rules((r"(?i),?\s{0,9}(?:\band\b|&)", ","))  # "and" or "&" between entries
+# Two spaces or a tab between entries, as in a printed table.
+_WIDE_GAP = re.compile(r"(?<=[0-9A-Za-z.)\]}])(?: {2,}|\t) *(?=[-+]?[0-9A-Za-z.(\[{\\])")
+# Where brackets are often left out: in 1/2 ln(3) and in e^-1/2.
+_UNBRACKETED = rules(
+    (r"(?<=/)([0-9]+[ \u2062]?(?:ln|log\w*)\([^()]*\))", r"(\1)"),
+    (r"\^(-?[0-9]+/[0-9]+)", r"^(\1)"),
+)
 
 
 def and_as_comma(text: str) -> str:
@@ -37,6 +48,16 @@ def decimal_commas(text: str) -> Iterator[str]:
     yield text
     if not _BRACKETED_PAIR.search(text):
         yield _DECIMAL_COMMA.sub(r"\1.\2", text)
+
+
+def widely_spaced(text: str) -> str:
+    """For entries such as "2 ln(3)" that hold a space of their own."""
+    return _WIDE_GAP.sub(",", lines_as(";", text))
+
+
+def regrouped(text: str) -> str:
+    """With the brackets that its writer may have had in mind."""
+    return rewrite(text, _UNBRACKETED) if "/" in text and ("^" in text or "l" in text) else text
 
 
 def thousands(text: str) -> Iterator[str]:

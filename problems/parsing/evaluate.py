@@ -10,14 +10,16 @@ from typing import Any, cast
 from lark import Lark, Token, Tree, UnexpectedInput
 
 from problems.parsing import functions, values
-from problems.parsing.closed import NoValue
+from problems.parsing.closed import Closed, NoValue
 from problems.parsing.values import Either, Num, Poly, Refused, Relation, Seq, Spelt, Unreadable, Value
 
 MAX_DEPTH = 30
 MAX_ENTRIES = 5000
 AXES = {"x": 0, "y": 1, "z": 2, "x1": 0, "x2": 1, "x3": 2}
 _NOTHING = {"none", "null", "nan", "empty"}
+# Any bracket.
 _BRACKETS = re.compile(r"[][(){}]")
+# A number such as 12, .5 or 1e-3.
 _DIGITS = r"(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?+"
 # A minus that can only be the number's own goes into its slot, though not that of -2^2 or -3 1/2.
 _NAME_OR_NUMBER = re.compile(rf"[A-Za-z_]\w*|((?<![^(\[{{,;=<>])-{_DIGITS}(?![\s\u2064]*[0-9^])|{_DIGITS})", re.ASCII)
@@ -129,6 +131,12 @@ def _is(node: Node, *rules: str) -> bool:
     return isinstance(node, Tree) and node.data in rules
 
 
+def _is_weighted_log(weight: Value, node: Node) -> bool:
+    """Everybody writes 1/2 ln(3) for half the logarithm."""
+    rational = isinstance(weight, Num) and type(weight.value) is not Closed
+    return rational and isinstance(node, Tree) and _is(node, "call") and str(node.children[0]).startswith(("ln", "log"))
+
+
 def _starts_with_number(node: Node) -> bool:
     while isinstance(node, Tree) and node.data in ("power", "percent"):
         node = node.children[0]
@@ -152,7 +160,7 @@ class _Evaluator:
             return literal(self.numbers[int(node.rstrip("."))])
         if node.type == "NAME":
             return _name(node.value)
-        return _mixed(*(literal(self.numbers[int(slot)]) for slot in re.findall("[0-9]+", node)))
+        return _mixed(*(literal(self.numbers[int(slot)]) for slot in re.findall("[0-9]+", node)))  # its three slots
 
     def value(self, node: Node) -> Value:
         found = self.of(node)
@@ -213,7 +221,7 @@ class _Evaluator:
             factor = self.value(node)
             if not sign and _starts_with_number(node):
                 raise Unreadable("two of its numbers have no sign or comma between them")
-            if not sign and divided and isinstance(factor, Num):
+            if not sign and divided and isinstance(factor, Num) and not _is_weighted_log(total, node):
                 raise Refused("a/b(c) can mean (a/b)·c or a/(b·c): add brackets")
             divided = sign == "/"
             total, sign = values.divide(total, factor) if divided else _times(total, factor), ""

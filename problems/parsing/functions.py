@@ -3,10 +3,12 @@
 import math
 from collections.abc import Callable
 from fractions import Fraction
+from functools import reduce
 
 from problems.parsing import closed, values
-from problems.parsing.values import Num, Relation, Seq, Spelt, Unreadable, Value
+from problems.parsing.values import Num, Refused, Relation, Seq, Spelt, Unreadable, Value
 
+MAX_SIDE = 50
 Function = Callable[[tuple[Value, ...]], Value]
 
 
@@ -38,7 +40,9 @@ def _power(arguments: tuple[Value, ...]) -> Value:
 
 
 def _array(arguments: tuple[Value, ...]) -> Value:
-    # Matrix(2, 1, [a, b]) and array(a, b) are not the list of their arguments.
+    match arguments:
+        case Num(rows), Num(columns), Seq(items) if rows * columns == len(items) and columns >= 1:  # SymPy's
+            return Seq(tuple(map(Seq, zip(*[iter(items)] * int(min(columns, len(items)))))))
     return _collection((_only(arguments),))
 
 
@@ -56,7 +60,7 @@ def _round(arguments: tuple[Value, ...]) -> Value:
     if abs(places) > values.MAX_DIGITS:
         raise values.too_large()
     exact = values.number(arguments[0] if len(arguments) == 2 else _only(arguments))
-    return Num(round(exact.value, int(places)), Spelt.DECIMAL)
+    return Num(round(Fraction(exact.value), int(places)), Spelt.DECIMAL)
 
 
 def _of_number(function: Callable[[Fraction], Fraction]) -> Function:
@@ -77,17 +81,31 @@ def logarithm(arguments: tuple[Value, ...], base: int = 0) -> Value:
 
 
 def _root(arguments: tuple[Value, ...]) -> Value:
-    return values.power(_only(arguments[:1]), values.divide(values.ONE, _only(arguments[1:])))
+    """A second argument is the degree."""
+    if len(arguments) == 1 and isinstance(arguments[0], Seq):  # as NumPy does
+        return Seq(tuple(_root((item,)) for item in arguments[0].items))
+    degree = _only(arguments[1:] or (Num(Fraction(2)),))
+    return values.power(_only(arguments[:1]), values.divide(values.ONE, degree))
+
+
+def _diagonal(arguments: tuple[Value, ...]) -> Value:
+    numbers = _numbers(arguments)
+    if len(numbers) > MAX_SIDE:
+        raise Refused(f"it makes a matrix of more than {MAX_SIDE} rows")
+    places = range(len(numbers))
+    return Seq(tuple(Seq(tuple(numbers[i] if i == j else values.ZERO for j in places)) for i in places))
+
+
+def _numbers(arguments: tuple[Value, ...]) -> list[Num]:
+    """Given one by one, or as one list."""
+    listed = _collection(arguments)
+    if not isinstance(listed, Seq) or not listed.items:
+        raise Unreadable("a function in it has the wrong number of arguments")
+    return list(map(values.number, listed.items))
 
 
 def _extreme(pick: Callable[..., Num]) -> Function:
-    def apply(arguments: tuple[Value, ...]) -> Value:
-        listed = _collection(arguments)
-        if not isinstance(listed, Seq) or not listed.items:
-            raise Unreadable("a function in it has the wrong number of arguments")
-        return pick(map(values.number, listed.items), key=lambda number: number.value)
-
-    return apply
+    return lambda arguments: pick(_numbers(arguments), key=lambda number: number.value)
 
 
 def _relation(sign: str) -> Function:
@@ -103,21 +121,24 @@ _NAMES: dict[str, Function] = {
     "Fraction Rational F Fr Frac frac R Q mpq": _ratio,
     "S Float float Decimal float16 float32 float64 double str": _only,
     "int Integer int8 int16 int32 int64 intp uint8": _whole,
-    "array asarray matrix Matrix ImmutableMatrix Array tensor": _array,
+    "array asarray matrix Matrix ImmutableMatrix MutableDenseMatrix ImmutableDenseMatrix Array tensor": _array,
     "list tuple Tuple Point Point2D Point3D And c": _collection,
     "set frozenset FiniteSet": _set,
     "pow Pow power": _power,
     "abs Abs": _absolute,
     "round": _round,
-    "sqrt Sqrt SQRT": lambda arguments: values.square_root(_only(arguments)),
-    "root": _root,
+    "sqrt root": _root,
+    "Add": lambda arguments: reduce(values.add, arguments, values.ZERO),
+    "Mul": lambda arguments: reduce(values.multiply, arguments, values.ONE),
+    "hypot": lambda arguments: _root((reduce(values.add, map(values.multiply, arguments, arguments), values.ZERO),)),
+    "diag": _diagonal,
     "cbrt": lambda arguments: _root((_only(arguments), Num(Fraction(3)))),
-    "exp Exp": _of_number(closed.exp),
-    "log ln Log Ln LN LOG": logarithm,
+    "exp": _of_number(closed.exp),
+    "log ln": logarithm,
     "log2": lambda arguments: logarithm((_only(arguments),), 2),
     "log10": lambda arguments: logarithm((_only(arguments),), 10),
     "log1p": _of_number(lambda x: closed.ln(1 + x)),
-    "sigmoid Sigmoid expit sigma logistic": _of_number(lambda x: 1 / (1 + closed.exp(-x))),
+    "sigmoid expit sigma logistic": _of_number(lambda x: 1 / (1 + closed.exp(-x))),
     "tanh": _of_number(lambda x: 1 - 2 / (1 + closed.exp(2 * x))),
     "floor": _of_number(lambda x: Fraction(math.floor(x))),
     "ceil ceiling": _of_number(lambda x: Fraction(math.ceil(x))),
@@ -149,8 +170,10 @@ def constant(dotted_name: str) -> Num | None:
 
 def call(dotted_name: str, arguments: tuple[Value, ...], log_base: int = 0) -> Value:
     """`log_base` is that of a bare "log". A module's, such as np.log, is always natural."""
-    if dotted_name.lower() in ("log", "lg"):
+    if dotted_name == "log":
         return logarithm(arguments, log_base)
+    if dotted_name.startswith("log_") and dotted_name[4:].isdigit():
+        return logarithm((_only(arguments), Num(Fraction(int(dotted_name[4:20])))))
     if (factor := constant(dotted_name)) is not None:  # pi(1 + 2) is a product
         return values.multiply(factor, _only(arguments))
     if not known(dotted_name):

@@ -157,16 +157,9 @@ def divide(left: Value, right: Value) -> Value:
     return multiply(left, number(right).inverse())
 
 
-def square_root(value: Value) -> Value:
-    value = unwrap(value)
-    if isinstance(value, Poly):
-        return Root(value)
-    return derived(closed.power(number(value).value, Fraction(1, 2)), number(value))
-
-
 def derived(value: Fraction, *operands: Num) -> Num:
     """The result of a function: a claim to be exact, unless a decimal went into it."""
-    return Num(value, max(Spelt.FRACTION, *(operand.spelt for operand in operands), Spelt.FRACTION))
+    return Num(value, max([Spelt.FRACTION, *(operand.spelt for operand in operands)]))
 
 
 def power(base: Value, exponent: Value) -> Value:

@@ -7,12 +7,13 @@ from problems.parsing.plain.rules import rewrite, rules
 # "- 2" may be a negative number and "1. 2" two numbers, so those count as bullets only before something else.
 _BULLET = re.compile(r"(?:[•◦▪*] |- (?![0-9.])|([0-9]+)(?:\) |\. (?=[^-0-9\s])))\s*")
 _AROUND = rules(
-    (r"^```[a-z]*\n", ""),
-    (r"(?m)(?<=\s)# .*", ""),
-    (r"(?s)^\s*\*\*([^*].*?)\*\*\.?\s*$", r"\1"),
-    (r"(?i)^(?:the [a-z ]{1,40} (?:is|are)|it is|answer is|only):? ", ""),
-    (r"(?i) *\((?:to )?[0-9] ?(?:d\.?p\.?|s\.?f\.?|decimal places)\)\s*$", ""),
+    (r"^```[a-z]*\n", ""),  # a code fence
+    (r"(?m)(?<=\s)# .*", ""),  # a comment
+    (r"(?s)^\s*\*\*([^*].*?)\*\*\.?\s*$", r"\1"),  # bold
+    (r"(?i)^(?:the [a-z ]{1,40} (?:is|are)|it is|answer is|only):? ", ""),  # "The mean is ..."
+    (r"(?i) *\((?:to )?[0-9] ?(?:d\.?p\.?|s\.?f\.?|decimal places)\)\s*$", ""),  # "(2 d.p.)"
 )
+# A quick sign that one of those rules may apply.
 _MAY_BE_DRESSED = re.compile(r"[`#]|^\s*\*\*|^[TtIiAaOo][a-z]+ |[a-z.]\)\s*$")
 
 

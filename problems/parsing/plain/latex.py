@@ -2,6 +2,7 @@
 
 import re
 
+from problems.parsing.plain.bracketless import JOIN
 from problems.parsing.plain.rules import rewrite, rules
 
 _COMMANDS = {
@@ -10,14 +11,16 @@ _COMMANDS = {
     "emptyset varnothing": "{}", "langle": "(", "rangle": ")", "lbrace": "{", "rbrace": "}", "mu": "mu",
     "left right big Big bigl bigr Bigl Bigr displaystyle boxed": "", "quad qquad": " ", "top": "T",
     "in": "∈", "infty": "oo", "Rightarrow implies iff Leftrightarrow": "⇒",
-    "frac dfrac tfrac cfrac nicefrac sfrac": r"\frac", "sqrt": "sqrt", "lVert rVert Vert": "||",
+    "frac dfrac tfrac cfrac nicefrac sfrac": r"\frac", "lVert rVert Vert": "||", "pm": "±", "intercal": "T",
 }  # fmt: skip
 _COMMAND = {name: plain for names, plain in _COMMANDS.items() for name in names.split()}
+_COMMAND |= {name: JOIN + name + JOIN for name in ("sqrt", "ln", "log", "exp", "pi", "tanh", "max", "min")}
+_COMMAND |= {name: name for name in ("alpha", "beta", "gamma", "epsilon", "lambda", "sigma", "Sigma", "theta", "xi")}
 
 
 def _environment(match: re.Match[str]) -> str:
-    rows = [row for row in match[2].split("\\\\") if row.strip()]
-    if re.search(r"[<>=]|\\[lg][et]", match[2]):
+    rows = [row for row in re.split(r"\\\\(?:\[[0-9.]+[a-z]{2}\])?", match[2]) if row.strip()]  # \\ or \\[2pt]
+    if re.search(r"[<>=]|\\[lg](?:eq?|t|eqslant)\b", match[2]):  # a system of equations or inequalities
         return "[" + ",".join(row.replace("&", "").strip().rstrip(",") for row in rows) + "]"
     return "[" + ",".join(f"[{row.replace('&', ',')}]" for row in rows) + "]"
 
@@ -27,26 +30,30 @@ def _mixed(match: re.Match[str]) -> str:
 
 
 _LATEX = rules(
+    # A matrix, an array or cases.
     (r"(?s)\\begin\{([a-zA-Z*]+)\}(?:\{[lcr]+\})?(.{0,4000}?)\\end\{\1\}", _environment),
-    (r"\\(?:text|textbf|mathrm|mathbf|mathit|boldsymbol|bm|vec|mathbb|operatorname) ?\{([^{}]*)\}", r"\1"),
-    (r"\\(?:left|right)\.|\\[][()]|\\\n", ""),
-    (r"\\[,;:! ]|~", " "),
-    (r"\\\|", "||"),
-    (r"\\([{}%])", r"\1"),
+    # A change of font, or an accent on a name.
+    (r"\\(?:text|textbf|mathrm|mathbf|mathit|boldsymbol|bm|vec|hat|mathbb|operatorname) ?\{([^{}]*)\}", r"\1"),
+    (r"\\(?:left|right)\.|\\[][()]|\\\n", ""),  # an invisible bracket, \( or \[, or a continued line
+    (r"\\[,;:! ]|~", " "),  # spaces
+    (r"\\\|", "||"),  # a norm's bars
+    (r"\\([{}%])", r"\1"),  # an escaped sign
+    # A recurring decimal.
     (r"([0-9]*\.[0-9]*)\\(?:overline|bar|dot) ?\{?([0-9]{1,20})\}?", lambda match: match[1] + match[2] * 12),
-    (r"\\([A-Za-z]+)", lambda match: _COMMAND.get(match[1], match[0])),
-    (r"\\frac\s*([0-9])", r"\\frac{\1}"),
-    (r"(\\frac\{[^{}]*\})\s*([0-9])", r"\1{\2}"),
-    (r"(?<![\w.^])([0-9]{1,9}) ?\\frac\{([0-9]{1,9})\}\{([0-9]{1,9})\}", _mixed),
-    (r"sqrt\{([^{}]*)\}", r"sqrt(\1)"),
+    (r"\\([A-Za-z]+)", lambda match: _COMMAND.get(match[1], match[0])),  # any other command
+    (r"\\frac\s*([0-9])", r"\\frac{\1}"),  # the 1 of \frac12
+    (r"(\\frac\{[^{}]*\})\s*([0-9])", r"\1{\2}"),  # and its 2
+    (r"(?<![\w.^\u2062])(?<!\u2062 )([0-9]{1,9}) ?\\frac\{([0-9]{1,9})\}\{([0-9]{1,9})\}", _mixed),  # 3\frac{1}{2}
 )
-_ESCAPED = re.compile(r"(?<!\\)\\\\(?:[dt]?frac|begin|left|le|ge|cdot|times|mu|[{(%])")
+# A command whose backslash is doubled, as in a Python string.
+_ESCAPED = re.compile(r"(?<!\\)\\\\(?:[dt]?frac|begin|left|le|ge|cdot|times|mu|sqrt|ln|log|exp|pi|[{(%])")
 # What Python makes of "\frac", "\begin", "\times" and "\right" outside a raw string.
 _SWALLOWED = rules(
     ("\f(?=rac)", r"\\f"),
     ("\b(?=egin|oxed)", r"\\b"),
     ("\t(?=imes|ext|frac)", r"\\t"),
     ("\r(?=ight)", r"\\r"),
+    ("\a(?=lpha|pprox)", r"\\a"),
 )
 
 
@@ -57,4 +64,4 @@ def without_latex(text: str) -> str:
         return text
     if _ESCAPED.search(text):
         text = text.replace("\\\\", "\\")
-    return rewrite(re.sub(r"\\n(?![a-z]{2})", "\n", text), _LATEX)
+    return rewrite(re.sub(r"\\n(?![a-z]{2})", "\n", text), _LATEX)  # \n, unless it starts a command

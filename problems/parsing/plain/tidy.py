@@ -3,8 +3,10 @@
 import re
 import unicodedata
 
+from problems.parsing.plain.bracketless import JOIN, with_brackets
 from problems.parsing.plain.decoration import undressed
 from problems.parsing.plain.latex import without_latex
+from problems.parsing.plain.pictures import flattened
 from problems.parsing.plain.rules import rewrite, rules
 from problems.parsing.values import Refused
 
@@ -19,45 +21,49 @@ def _vulgar(match: re.Match[str]) -> str:
 
 # These come before NFKC, which would turn x² into x2 and 3½ into 31/2.
 _RAISED = rules(
-    (r"(?:([0-9])(\s?))?([¼-¾⅐-⅞]|[⁰¹²³⁴-⁹]{1,9}[⁄/][₀-₉]+)", _vulgar),
-    (r"[⁺⁻]?[⁰¹²³⁴-⁹]+", r"^(\g<0>)"),
-    (r"[₀-₉]+", r"_{\g<0>}"),
-    ("ᵀ|⊤", "†"),
-    ("[´″′]", "'"),
+    (r"(?:(?<![√∛])([0-9])(\s?))?([¼-¾⅐-⅞]|[⁰¹²³⁴-⁹]{1,9}[⁄/][₀-₉]+)", _vulgar),  # ½, 3½ or ¹⁄₂
+    (r"[⁺⁻]?[⁰¹²³⁴-⁹]+", r"^(\g<0>)"),  # an exponent
+    (r"[₀-₉ₑ]+", r"_{\g<0>}"),  # a subscript
+    ("ᵀ|⊤", "†"),  # a transpose
+    ("[´″′]", "'"),  # what word processors make of quotes
 )
 _SIGNS = {
     "‐‑‒–—―−﹣": "-", "×·⋅∙•∗✕": "*", "÷⁄∕": "/", "≤⩽≦": "<=", "≥⩾≧": ">=", "≈≃≅": "=",
     "∧∩": " and ", "∨∪": " or ", "∅Ø⌀φϕ": "{}", "⟨〈": "(", "⟩〉": ")", "、،": ",", "‖∥": "||",
     "‘’‚“”„«»\u200b\u200c\u200d\u200e\u200f\u2060\ufeff": "", "μ": "mu", "→↦": ":",
-    "⟹⇔⟺": "⇒", "∞": "oo",
+    "⟹⇔⟺": "⇒", "∞": "oo", "α": "alpha", "λ": "lambda", "ξ": "xi", "σ": "sigma",
+    "π": f"{JOIN}pi{JOIN}", "√": f"{JOIN}sqrt{JOIN}", "∛": f"{JOIN}cbrt{JOIN}", "∜": f"{JOIN}root[4]",
 }  # fmt: skip
 _PLAIN = {ord(sign): plain for signs, plain in _SIGNS.items() for sign in signs}
 
 
 def _without_dtype(match: re.Match[str]) -> str:
     """dtype=int cuts fractions off, so there the saved output must say what is left."""
-    return match[0] if "int" in match[0] and re.search(r"/|\.[0-9]", match.string) else ""
+    return match[0] if "int" in match[0] and re.search(r"/|\.[0-9]", match.string) else ""  # 1/2 or 0.5
 
 
 _WORDS = rules(
-    (r",\s{0,200}(?:dtype|evaluate)\s*=\s*[\w.]+|\.tolist\(\)", _without_dtype),
-    (r"\bEmptySet\b", "{}"),
-    (r"\bnp\.nan\b", "nan"),
-    (r"(?i)(?<=[0-9 ])(?:percent|per cent)\b", "%"),
-    (r"(?i)(?<![a-z])(x|z|c|mu|m|p|v)(?:_\{([0-9]+)\}|_([0-9]+))", r"\1\2\3"),
-    (r"\^\{?T\}?", "†"),
-    (r"√(?:([0-9.]+)|\()", lambda match: f"sqrt({match[1]})" if match[1] else "sqrt("),
-    (r"(?<=[0-9])\.\.\.+", ""),
-    (r"(?<=[0-9])_(?=[0-9]{3}\b)", ""),
-    (r" out of ", "/"),
-    (r"\*\*", "^"),
-    ("=<|< =", "<="),
-    ("=>|> =", ">="),
-    ("==|~=", "="),
-    (r"^\s*=", ""),
+    (r",\s{0,200}(?:dtype|evaluate)\s*=\s*[\w.]+|\.tolist\(\)", _without_dtype),  # what leaves a value as it is
+    (r"\bEmptySet\b", "{}"),  # SymPy's
+    (r"\bnp\.nan\b", "nan"),  # NumPy's
+    (r"(?i)(?<=[0-9 ])(?:percent|per cent)\b", "%"),  # 50 percent
+    (r"(?i)(?<![a-z])(x|z|c|mu|m|p|v|w|alpha|lambda|xi)(?:_\{([0-9]+)\}|_([0-9]+))", r"\1\2\3"),  # x_1 is x1
+    (r"\^\{?T\}?|(?<=[)\]])\.T\b", "†"),  # a transpose
+    (r"(?<=[0-9])\.\.\.+", ""),  # 0.333...
+    (r"(?<=[0-9])_(?=[0-9]{3}\b)", ""),  # 1_000
+    (r" out of ", "/"),  # 3 out of 5
+    (r"\*\*", "^"),  # Python's power
+    ("=<|< =", "<="),  # slips in typing ≤
+    ("=>|> =", ">="),  # and ≥
+    ("==|~=", "="),  # Python's equality, and "about"
+    (r"^\s*=", ""),  # a spreadsheet's formula
     (r"\(=([^()]*)\)\s*$", r"=\1"),  # 7/3 (≈ 2.33)
 )
+# A JOIN that does not stand between two letters or digits.
+_IDLE_JOIN = re.compile(r"(?<![A-Za-z0-9])\u2062+|\u2062+(?![A-Za-z0-9\u2062])")
+# 0.(6), or 0.1(6).
 _RECURRING = re.compile(r"\.([0-9]{0,20})\(([0-9]{1,9})\)")
+# Quotes, with Python's prefixes, and the marks round code and mathematics.
 _QUOTES = re.compile(r"""(?<![\w)\]])[rRuU](?=["'])|["'`$]""")
 # Most answers are plain already. Skipping the rules for them is most of the speed of marking.
 _NEEDS_WORK = re.compile(r'[^-+/*0-9.,;()\[\]{} xy<>="and]|\.\.\.|\*\*|[=<>] ?[<>]|[=<>] =|==|^\W*=|\(=')
@@ -72,15 +78,19 @@ def _recurring(match: re.Match[str]) -> str:
 def tidy(text: str) -> str:
     if len(text) > MAX_LENGTH:
         raise Refused(f"it is longer than {MAX_LENGTH:,} characters")
+    text = flattened(text) if "\n" in text else text
     text = _RECURRING.sub(_recurring, text.replace("{,}", ","))
     text = _translated(text) if _NEEDS_WORK.search(text) else text.replace('"', "")
-    # A full stop or a semicolon at the very end only ends the sentence.
+    # A full stop or a semicolon at the very end only ends the sentence, unless it is the point of a number like 2.
     text = text.strip().rstrip(";").rstrip()
     return text[:-1] if text[-1:] == "." and re.search(r"(?:[)\]}%a-zA-Z]|[./][0-9]+)\.$", text[-40:]) else text
 
 
 def _translated(text: str) -> str:
+    if text.count("'") == 1:  # MATLAB's transpose
+        text = text.replace("]'", "]†")
     text = undressed(text.strip(" \n\"'"))
     if not text.isascii():
         text = unicodedata.normalize("NFKC", rewrite(text, _RAISED)).translate(_PLAIN)
-    return rewrite(without_latex(_QUOTES.sub("", text)), _WORDS)
+    text = with_brackets(rewrite(without_latex(_QUOTES.sub("", text)), _WORDS))
+    return _IDLE_JOIN.sub("", text) if JOIN in text else text

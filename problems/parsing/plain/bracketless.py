@@ -1,0 +1,86 @@
+"""Give brackets to functions written without them, as in ln 2, √3 and log_2 3."""
+
+import re
+
+from problems.parsing.values import Refused
+
+MAX_FUNCTIONS = 500
+JOIN = "\u2062"  # the invisible times: it parts two names, where a space would also part the entries of a list
+
+_HEAD = re.compile(
+    r"""(?<![A-Za-z_.])(?:
+        log\u2062?(?:
+            _\{(?P<braced>[0-9]+|e)\}                  # log_{2}
+          | _(?P<lowered>[0-9]+(?=\ ?[(0-9])|10|[0-9e]) # log_2, and LaTeX's log_23
+          | (?P<glued>[0-9]+(?=\()|(?:2|10|e)(?=\ ?[({\\]|\ [0-9.]))  # log2(3) and log2 3, but not log2 alone
+          | \ base\ (?P<spoken>[0-9]+|e)(?:\ of)?      # log base 2 of 3
+        )
+      | (?:sqrt|root)\u2062?\[(?P<degree>[0-9]+)\]     # LaTeX's cube root
+      | (?P<name>ln|log(?!1p)|exp|sqrt|cbrt|root|sigmoid)(?![a-df-oq-z_]|e[a-z]|p[^i])
+    )[\ \u2062]*""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# A number, a constant, or the name of a call, up to its bracket.
+_ATOM = re.compile(r"(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:e-?[0-9]+)?|(?:pi|e)\b|\w+(?=\()|\\frac")
+# The start of an exponent.
+_RAISED = re.compile(r"\^-?")
+# After "ln 2" these may or may not be inside the logarithm: "/3", "x", "pi", "(5)". After "√2", only a constant may.
+_AFTER_LOG = re.compile(r" ?/ ?[0-9(]|\u2062?(?:[xyz(]|pi\b|e\b|sqrt)| \(")
+_AFTER_ROOT = re.compile(r"\u2062?pi\b")
+# "log 3 base 2", and "ln|2|".
+_BASE_LAST = re.compile(r"\blog ?([0-9.]+|\([^()]*\)) (?:to (?:the )?)?base ([0-9]+|e)")
+_BARS = re.compile(r"(?<=ln)\u2062? ?\|([^|]+)\|")
+# Any bracket.
+_BRACKET = re.compile(r"[(){}]")
+
+
+def _group_end(text: str, at: int) -> int:
+    """Just after the bracket that closes the one at `at`, or `at` if there is none."""
+    depth = 0
+    for bracket in _BRACKET.finditer(text, at) if text[at : at + 1] in ("(", "{") else ():
+        depth += 1 if bracket[0] in "({" else -1
+        if not depth:
+            return bracket.end()
+    return at
+
+
+def _operand_end(text: str, at: int) -> int:
+    atom = _ATOM.match(text, at)
+    if not atom:
+        return _group_end(text, at)
+    if atom[0] == "\\frac":
+        return _group_end(text, _group_end(text, atom.end()))
+    return _group_end(text, atom.end()) if atom[0][0].isalpha() and atom[0] not in ("pi", "e") else atom.end()
+
+
+def _called(text: str, head: re.Match[str]) -> str:
+    base = head["braced"] or head["lowered"] or head["glued"] or head["spoken"]
+    name = "ln" if base == "e" else f"log_{base}" if base else (head["name"] or "root").lower()
+    start, end = head.end(), _operand_end(text, head.end())
+    if end == start:
+        return text
+    operand = text[start:end]
+    if operand[0] in "({":
+        operand = operand[1:-1]
+    else:
+        if raised := _RAISED.match(text, end):
+            end = _operand_end(text, raised.end())
+            operand = text[start:end]
+        if more := (_AFTER_ROOT if name in ("sqrt", "cbrt", "root") else _AFTER_LOG).match(text, end):
+            shown = text[head.start() : more.end()].replace(JOIN, "")
+            raise Refused(f"it is not clear where the function in “{shown[:40]}” ends: add brackets")
+    degree = f",{head['degree']}" if head["degree"] else ""
+    return f"{text[: head.start()]}{name}({operand}{degree}){text[end:]}"
+
+
+def with_brackets(text: str) -> str:
+    if not _HEAD.search(text):
+        return text
+    text = _BARS.sub(r"(abs(\1))", _BASE_LAST.sub(r"log_{\2}(\1)", text))
+    heads = list(_HEAD.finditer(text))
+    if len(heads) > MAX_FUNCTIONS:
+        raise Refused(f"it has more than {MAX_FUNCTIONS} roots, logarithms and powers")
+    # From the right, so that the places of the others hold, and in ln √3 the root is a call already.
+    for head in reversed(heads):
+        text = _called(text, head)
+    return text

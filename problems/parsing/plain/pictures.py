@@ -1,0 +1,118 @@
+"""Put on one line what SymPy's pretty printer draws on several: fractions, powers, roots and matrices."""
+
+import re
+from itertools import groupby
+
+from problems.parsing.values import Refused, Unreadable
+
+MAX_CELLS = 20_000
+MAX_DEPTH = 12
+Picture = list[str]  # lines of one length
+Piece = tuple[int, str]  # the line on which it stands, and its text
+
+# Box-drawing characters or, in ASCII, a root, a fraction bar, or the empty line between a matrix's rows.
+_DRAWN = re.compile(r"[─╲⎛⎡]|\\/|(?<![-|:])--+(?![-|:>])|^\[ +\]$", re.MULTILINE)
+# Euler's number on its own.
+_E = re.compile(r"(?<![\w.])[eℯ](?![\w^])")
+# A run of the characters of a fraction bar, or of the bar over a root.
+_BAR, _ROOF = re.compile("─+|-+"), re.compile("_+")
+_UNCLEAR = "it is drawn on several lines that do not line up"
+
+
+def _is_drawn(text: str, picture: Picture) -> bool:
+    if _DRAWN.search(text) or ("ℯ" in text and "^" not in text):
+        return True
+    # Or it has only exponents: they share no column with the line below, which holds an e or is padded to fit.
+    apart = all(len("".join(column).strip()) < 2 for column in zip(*picture))
+    return apart and len(picture) == 2 and bool(_E.search(picture[1]) or text.strip("\r\n") == "\n".join(picture))
+
+
+def flattened(text: str) -> str:
+    """Any other text comes back as it is."""
+    lines = text.strip("\r\n").splitlines() or [""]
+    width = max(map(len, lines))
+    if len(lines) * width > MAX_CELLS:
+        return text
+    picture = [line.ljust(width) for line in lines]
+    if len(lines) < 2 or not _is_drawn(text, picture):
+        return text
+    if all(line[0] in "⎡⎢⎣[" for line in picture):
+        return _matrix([line[1 : width - 1] for line in picture])
+    return _line(picture, 0)[1]
+
+
+def _matrix(picture: Picture) -> str:
+    if any("," in line for line in picture):  # a list
+        return f"[{_line(picture, 0)[1]}]"
+    used = "".join("#" if "".join(column).strip() else " " for column in zip(*picture))
+    columns = [entry.span() for entry in re.finditer("#+(?: #+)*", used)]  # two empty columns part the entries
+    rows = [list(lines) for filled, lines in groupby(picture, lambda line: bool(line.strip())) if filled]
+    written = (",".join(_line(_cut(row, *span), 0)[1] for span in columns) for row in rows)
+    return "[" + ",".join(f"[{row}]" for row in written) + "]"
+
+
+def _cut(picture: Picture, start: int, end: int) -> Picture:
+    return [line[start:end] for line in picture]
+
+
+def _line(picture: Picture, depth: int) -> Piece:
+    if depth > MAX_DEPTH:
+        raise Refused(f"it is nested more than {MAX_DEPTH} levels deep")
+    pieces, at = [], 0
+    while picture and at < len(picture[0]):
+        piece, at = _piece(picture, at, depth + 1)
+        pieces += [piece] if piece else []
+    if not pieces:
+        raise Unreadable(_UNCLEAR)
+    return _joined(pieces)
+
+
+def _joined(pieces: list[Piece]) -> Piece:
+    """What stands above the lowest line is an exponent."""
+    base = max(line for line, _ in pieces)
+    if pieces[0][0] != base:
+        raise Unreadable(_UNCLEAR)
+    runs = [(low, list(run)) for low, run in groupby(pieces, lambda piece: piece[0] == base)]
+    return base, "".join("".join(text for _, text in run) if low else f"^({_joined(run)[1]})" for low, run in runs)
+
+
+def _piece(picture: Picture, at: int, depth: int) -> tuple[Piece | None, int]:
+    """What starts in this column, and the column after it."""
+    marks = [(row, line[at]) for row, line in enumerate(picture) if line[at] != " "]
+    if not marks:
+        return None, at + 1
+    bars = [(bar.end(), row) for row, line in enumerate(picture) if (bar := _BAR.match(line, at))]
+    if bars:
+        end, row = max(bars)
+        above, below = _cut(picture[:row], at, end), _cut(picture[row + 1 :], at, end)
+        if "".join(above + below).strip():
+            return (row, f"(({_line(above, depth)[1]})/({_line(below, depth)[1]}))"), end
+    if marks[0][1] == "⎛":
+        return _bracketed(picture, marks[0][0], at, depth)
+    if marks[-1][1] in "╲\\" and picture[marks[-1][0]][at + 1 : at + 2] in ("╱", "/"):
+        return _root(picture, marks[-1][0], at, depth)
+    if len(marks) > 1:
+        raise Unreadable(_UNCLEAR)
+    return marks[0], at + 1
+
+
+def _bracketed(picture: Picture, top: int, at: int, depth: int) -> tuple[Piece, int]:
+    level = 0
+    for end, mark in enumerate(picture[top][at:], at):
+        level += (mark == "⎛") - (mark == "⎞")
+        if not level:
+            row, text = _line(_cut(picture, at + 1, end), depth)
+            return (row, f"({text})"), end + 1
+    raise Unreadable(_UNCLEAR)
+
+
+def _root(picture: Picture, foot: int, at: int, depth: int) -> tuple[Piece, int]:
+    row, column = foot, at + 1
+    while row >= 0 and picture[row][column : column + 1] in ("╱", "/"):
+        row, column = row - 1, column + 1
+    roof = _ROOF.match(picture[row], column) if row >= 0 else None
+    if not roof or picture[row][column - 1] == "_":
+        raise Unreadable(_UNCLEAR)
+    degree = picture[foot - 1][at].strip() or "2"
+    line, text = _line(_cut(picture[row + 1 :], column, roof.end()), depth)
+    return (row + 1 + line, f"(({text})^(1/{degree}))"), roof.end()
