@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import Any
 
-from problems.answers import Classes, Direction, Labels, Line, Number, Set, exact, rounding
+from problems.answers import Direction, Line, Number, Region, Set, Vector, exact, rounding
 from problems.answers.base import AnswerType
 from problems.answers.multiples import facing_right, simplest
 from problems.errors import InputError
@@ -20,9 +20,16 @@ def _crossed(answer_type: AnswerType, key: Any, first: Any, second: Any) -> Any:
     if isinstance(answer_type, Line):  # two of each direction, so that the options do not tell the slope
         turned, shifted = (second, first) if simplest(first[:-1]) == simplest(key[:-1]) else (first, second)
         return simplest((*turned[:-1], turned[-1] + shifted[-1] - key[-1]))
-    if isinstance(answer_type, Labels | Classes):
-        return tuple(b if a == right else right if a == b else a for right, a, b in zip(key, first, second))
+    # A list's entries, or a direction's, hang together: they may have an order, a sum or a length.
+    if isinstance(key, tuple) and not isinstance(answer_type, Direction | Region):
+        return None if isinstance(answer_type, Vector) and answer_type.listed else _both(key, first, second)
     return None
+
+
+def _both(right: Any, a: Any, b: Any) -> Any:
+    if all(isinstance(value, tuple) for value in (right, a, b)):
+        return tuple(map(_both, right, a, b))
+    return b if a == right else right if a == b else a
 
 
 def _candidates(answer_type: AnswerType, options: list[Any], wrong: Sequence[Any], random: Random) -> Iterator[Any]:

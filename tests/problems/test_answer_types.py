@@ -76,7 +76,7 @@ def test_no_option_stands_out():
     places = Counter()
     for seed in range(60):
         numbers, right = options(Number(), 1 / (1 + exp(-2)), seed)
-        assert all(0 < number < 1 and (100 * number).denominator == 1 for number in numbers)
+        assert all(0 < number <= 1 and type(number) is exact.Rounded for number in numbers)
         places[sorted(numbers).index(numbers[right])] += 1
     assert len(places) == 4 and max(places.values()) < 30
     for seed in range(10):
@@ -84,6 +84,16 @@ def test_no_option_stands_out():
         assert all(rows[0][1] == rows[1][0] for rows in options(*KEYS[7], seed)[0])
         assert all(list(row) == sorted(row, reverse=True) for row in options(*KEYS[5], seed)[0])
         assert all(sum(row) == 1 for row in options(*KEYS[6], seed)[0])
+
+
+def test_the_key_is_not_the_option_most_like_the_others():
+    wins = 0
+    for seed in range(100):
+        matrices, right = options(*KEYS[8], seed)
+        entries = [exact.numbers_in(rows) for rows in matrices]
+        likeness = [sum(a == b for other in entries for a, b in zip(own, other)) for own in entries]
+        wins += likeness.index(max(likeness)) == right
+    assert wins < 38
 
 
 def test_a_transpose_is_a_named_mistake():
