@@ -53,7 +53,7 @@ class Closed(Fraction):
             return NotImplemented
         return abs(Fraction(self) - Fraction(other)) <= abs(Fraction(self)) * _EQUAL
 
-    def __hash__(self) -> int:
+    def __hash__(self) -> int:  # type: ignore[override]
         return hash(round(Fraction(self), 30))
 
     def __add__(self, other: Any) -> Any:
@@ -80,7 +80,7 @@ class Closed(Fraction):
     def __rtruediv__(self, other: Any) -> Any:
         return _apply("/", other, self)
 
-    def __pow__(self, other: Any) -> Any:  # type: ignore[override]
+    def __pow__(self, other: Any, modulo: None = None) -> Any:
         return power(self, Fraction(other) if isinstance(other, int) else other)
 
     def __neg__(self) -> Any:
@@ -107,7 +107,7 @@ def _apply(step: str, *numbers: Fraction | int) -> Fraction:
     if result and abs(context.mag(result)) > MAX_EXPONENT * 3 // 2:
         raise NoValue("it has a number that is too large or too small")
     mantissa, exponent = result.man_exp
-    value = int(mantissa if result > 0 else -mantissa) * Fraction(2) ** exponent
+    value: Fraction = int(mantissa if result > 0 else -mantissa) * Fraction(2) ** exponent
     if not value or (step == "+" and abs(value) <= abs(Fraction(operands[0])) * _NOISE):
         return Fraction(0)
     # A rational and an irrational number give an irrational one. Any other step may not: ln(8)/ln(2) is 3.

@@ -41,8 +41,8 @@ def _power(arguments: tuple[Value, ...]) -> Value:
 
 def _array(arguments: tuple[Value, ...]) -> Value:
     match arguments:
-        case Num(rows), Num(columns), Seq(items) if rows * columns == len(items) and columns >= 1:  # SymPy's
-            return Seq(tuple(map(Seq, zip(*[iter(items)] * int(min(columns, len(items)))))))
+        case Num(rows), Num(columns), Seq(items) if rows * columns == len(items) >= columns >= 1:  # SymPy's
+            return Seq(tuple(map(Seq, zip(*[iter(items)] * int(columns)))))
     return _collection((_only(arguments),))
 
 
@@ -88,6 +88,10 @@ def _root(arguments: tuple[Value, ...]) -> Value:
     return values.power(_only(arguments[:1]), values.divide(values.ONE, degree))
 
 
+def _total(arguments: tuple[Value, ...]) -> Value:
+    return reduce(values.add, arguments) if arguments else values.ZERO
+
+
 def _diagonal(arguments: tuple[Value, ...]) -> Value:
     numbers = _numbers(arguments)
     if len(numbers) > MAX_SIDE:
@@ -128,9 +132,9 @@ _NAMES: dict[str, Function] = {
     "abs Abs": _absolute,
     "round": _round,
     "sqrt root": _root,
-    "Add": lambda arguments: reduce(values.add, arguments, values.ZERO),
-    "Mul": lambda arguments: reduce(values.multiply, arguments, values.ONE),
-    "hypot": lambda arguments: _root((reduce(values.add, map(values.multiply, arguments, arguments), values.ZERO),)),
+    "Add": _total,
+    "Mul": lambda arguments: reduce(values.multiply, (values.ONE, *arguments)),
+    "hypot": lambda arguments: _root((_total(tuple(map(values.multiply, arguments, arguments))),)),
     "diag": _diagonal,
     "cbrt": lambda arguments: _root((_only(arguments), Num(Fraction(3)))),
     "exp": _of_number(closed.exp),

@@ -44,7 +44,7 @@ def closed_form(random):
     return random.choice((1, -1)) * random.choice(shapes)()
 
 
-FORMS = [closed_form(Random(seed)) for seed in range(80)]
+FORMS = [exp(-2), 3 * exp(2), *(closed_form(Random(seed)) for seed in range(50))]
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case['type']} {case['key']}")

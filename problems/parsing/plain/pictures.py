@@ -14,6 +14,8 @@ Piece = tuple[int, str]  # the line on which it stands, and its text
 _DRAWN = re.compile(r"[─╲⎛⎡]|\\/|(?<![-|:])--+(?![-|:>])|^\[ +\]$", re.MULTILINE)
 # Euler's number on its own.
 _E = re.compile(r"(?<![\w.])[eℯ](?![\w^])")
+# A line that may be nothing but exponents.
+_EXPONENTS = re.compile("[-0-9/ ]+")
 # A run of the characters of a fraction bar, or of the bar over a root.
 _BAR, _ROOF = re.compile("─+|-+"), re.compile("_+")
 _UNCLEAR = "it is drawn on several lines that do not line up"
@@ -22,9 +24,12 @@ _UNCLEAR = "it is drawn on several lines that do not line up"
 def _is_drawn(text: str, picture: Picture) -> bool:
     if _DRAWN.search(text) or ("ℯ" in text and "^" not in text):
         return True
-    # Or it has only exponents: they share no column with the line below, which holds an e or is padded to fit.
-    apart = all(len("".join(column).strip()) < 2 for column in zip(*picture))
-    return apart and len(picture) == 2 and bool(_E.search(picture[1]) or text.strip("\r\n") == "\n".join(picture))
+    if len(picture) > 2 or not _EXPONENTS.fullmatch(picture[0]):
+        return False
+    # Exponents stand over a lone e, or else over the spaces with which the line below is padded.
+    apart = all(" " in column for column in zip(*picture))
+    padded = picture[0][0] == " " and text.strip("\r\n") == "\n".join(picture)
+    return bool(_E.search(picture[1])) or (apart and padded)
 
 
 def flattened(text: str) -> str:
