@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
+from hashlib import sha256
 from importlib.machinery import SourceFileLoader
 from importlib.util import decode_source
 from pathlib import Path
@@ -12,6 +13,8 @@ from traceback import extract_tb
 from types import ModuleType
 from typing import Any
 
+from problems.answers import AnswerType
+from problems.answers.own import OWN_MODULE
 from problems.errors import InputError, unknown
 from problems.kind import AnyKind, Kind
 from problems.questions.question import Question
@@ -27,6 +30,7 @@ class Found:
     kind: AnyKind
     script: Any = None
     source: str = ""
+    has_types: bool = False  # answer types of its own
 
 
 class _Text(SourceFileLoader):
@@ -61,8 +65,8 @@ def blamed_on(name: str, own: object = True) -> Iterator[None]:
 @lru_cache(64)
 def _module(name: str, source: str, path: str) -> ModuleType:
     """This runs the instructor's own file, as Python would. No student's text ever gets here."""
-    module = sys.modules[f"kmquiz_own_{name}"] = ModuleType(f"kmquiz_own_{name}")
-    module.__file__ = path
+    module = ModuleType(OWN_MODULE + sha256(source.encode()).hexdigest()[:16])
+    module.__file__, sys.modules[module.__name__] = path, module
     with blamed_on(name):
         _Text(module.__name__, path, source).exec_module(module)
     return module
@@ -85,7 +89,8 @@ def _own(name: str, path: Path, template: Path) -> Found:
         script = own_script(template.resolve(), vars(module))
     for absent in (macro for macro in MACROS if not hasattr(script, macro)):
         raise InputError(f"{template} needs the macro {absent}, even if it is empty.")
-    return Found(kind, script, source)
+    classes = [each for each in vars(module).values() if isinstance(each, type) and each.__module__ == module.__name__]
+    return Found(kind, script, source, any(issubclass(each, AnswerType) for each in classes))
 
 
 def own_names(folder: Path | None) -> list[str]:

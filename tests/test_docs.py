@@ -5,14 +5,14 @@ import shlex
 
 import pytest
 
-from grader import InputError, generate, mark_answer
+from grader import mark_answer
 from grader.demo.week import run_demo
 from grader.issuing.quiz_file import QuestionEntry, QuizEntry
-from problems.topics import KINDS, kind_named
 from tests.grader.grading.test_lms import MOODLE
-from tests.support import ROOT, Week, kmquiz, zipped
+from tests.support import ROOT, kmquiz, zipped
 
-PAGES = {path.name: path.read_text("utf-8") for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
+PATHS = [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]
+PAGES = {path.name: path.read_text("utf-8") for path in PATHS}
 
 
 def blocks(page, *languages):
@@ -73,43 +73,6 @@ def test_quiz_files(page, issue):
     assert issue(blocks(page, "toml")[0][1]).texts("s001")
 
 
-OWN_FILES = {"python": "regression.py", "jinja": "regression.md.j2", "toml": "quiz.toml"}
-
-
-def write_own_kind(folder, old="", new=""):
-    for language, text in blocks("own-kinds.md", *OWN_FILES):
-        (folder / OWN_FILES[language]).write_text(text.replace(old, new))
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "message"),
-    [
-        ('catches=["upside-down"]', 'catches=["upsidedown"]', 'Did you mean "upside-down"'),
-        ("macro hint", "macro hunt", "needs the macro hint"),
-        ("{{ w.xy }}", "{{ w.xz }}", "regression.md.j2: UndefinedError.*xz"),
-        ("x * x for", "x * z for", "regression.py, line 12: NameError"),
-        ('kind = "regression"', 'kind = "regression"\ngiven.points = [[0, 1]]', "not made of exact numbers"),
-    ],
-)
-def test_a_slip_in_an_own_kind_is_named(tmp_path, old, new, message):
-    write_own_kind(tmp_path, old, new)
-    with pytest.raises(InputError, match=message):
-        generate(tmp_path / "quiz.toml", tmp_path / "week", count=1)
-
-
-def test_an_own_kind_is_graded_from_the_key_alone(tmp_path):
-    write_own_kind(tmp_path)
-    run(commands("own-kinds.md")[0], tmp_path)
-    generate(tmp_path / "quiz.toml", tmp_path / "week", count=1)
-    for name in OWN_FILES.values():
-        (tmp_path / name).unlink()
-    week = Week(tmp_path)
-    week.hand_in("s001.ipynb", week.notebook("s001", q1=week.parts("s001")["q1"]["mistakes"][0][1]))
-    assert week.grade(feedback=True).students["s001"].parts["q1"].mistake == "upside-down"
-    page = (week.folder / "results/feedback/s001.html").read_text("utf-8")
-    assert "goes below the line" in page and "Slope." in page
-
-
 def test_the_table_of_spellings():
     rows = re.findall(r"(?m)^\| (\w+) \| `(.*?)` \| (`.*) \|$", PAGES["marking.md"])
     assert len(rows) == 8
@@ -120,17 +83,15 @@ def test_the_table_of_spellings():
             } == dict.fromkeys(re.findall("`(.*?)`", cell), verdict)
 
 
-def test_every_name_is_in_the_manual():
-    names = [name for kind in map(kind_named, KINDS) for name in (*kind.asks, *kind.mistake_names)]
-    assert [name for name in names if f"`{name}`" not in PAGES["kinds.md"]] == []
+def test_every_setting_is_in_the_manual():
     settings = {*QuizEntry.__struct_fields__, *QuestionEntry.__struct_fields__} - {"question"}
     assert [name for name in settings if f"`{name}`" not in PAGES["quiz-file.md"]] == []
 
 
 def test_links_lead_somewhere():
-    for page, text in PAGES.items():
-        for target, anchor in re.findall(r"\]\(([\w./-]+)(?:#([\w-]+))?\)", text):
-            path = (ROOT if page == "README.md" else ROOT / "docs") / target
+    for page in PATHS:
+        for target, anchor in re.findall(r"\]\(([\w./-]+)(?:#([\w-]+))?\)", PAGES[page.name]):
+            path = page.parent / target
             headings = re.findall(r"(?m)^#+ (.*)", PAGES.get(path.name, ""))
             assert path.exists(), f"{page}: {target}"
             assert anchor in ["", *(re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings)]

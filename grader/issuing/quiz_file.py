@@ -16,6 +16,7 @@ from msgspec import Meta
 from grader.kinds import blamed_on, find_kind
 from grader.store.key import Mode
 from grader.store.tables import as_text
+from problems.drawing.contract import check_heeded
 from problems.drawing.variant import Recipe
 from problems.errors import InputError, unknown
 from problems.kind import AnyKind, Settings
@@ -151,8 +152,11 @@ def _recipe(name: str, stated: dict[str, Any], quiz: QuizEntry, folder: Path) ->
     entry = converted(common, QuestionEntry, "setting")
     found = find_kind(entry.kind, folder)
     kind = found.kind
+    own = {setting: value for setting, value in stated.items() if setting not in common}
     with blamed_on(kind.name, found.source):
-        settings, given = _data(kind, entry, {each: stated[each] for each in stated if each not in common})
+        settings, given = _data(kind, entry, own)
+        if found.source and given is None:
+            check_heeded(kind, settings.asks, own)
     follows = entry.follow_through and any(kind.asks[ask].follows.keys() & settings.asks for ask in settings.asks)
     extras = {
         "intro": entry.intro.strip(),
@@ -160,7 +164,7 @@ def _recipe(name: str, stated: dict[str, Any], quiz: QuizEntry, folder: Path) ->
         "partial": quiz.partial if entry.partial is None else entry.partial,
         "credit": _credit(entry, quiz, kind),
         "own": bool(found.source),
-        "source": found.source if follows else "",
+        "source": found.source if follows or found.has_types else "",
     }
     marks = _marks(entry.marks, len(settings.asks))
     return Recipe(name, kind, settings, marks, entry.form, given, quiz.decimals, follows, extras), found.script

@@ -9,6 +9,7 @@ from problems.answers.exact import is_exact, to_sympy
 from problems.answers.line import Line
 from problems.answers.matrix import Matrices, Matrix
 from problems.answers.number import Number, one_number
+from problems.answers.own import Own
 from problems.answers.region import Region
 from problems.answers.sets import Labels, Set
 from problems.answers.vector import Vector, entries
@@ -18,4 +19,4 @@ __all__ = [
     "Set", "Vector", "WrongShape", "entries", "is_exact", "one_number", "to_sympy",
 ]  # fmt: skip
 
-AnyType: TypeAlias = Number | Vector | Matrix | Matrices | Direction | Labels | Classes | Set | Line | Region
+AnyType: TypeAlias = Number | Vector | Matrix | Matrices | Direction | Labels | Classes | Set | Line | Region | Own

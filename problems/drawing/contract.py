@@ -1,11 +1,16 @@
 """The promises that every kind keeps, ours and an instructor's own."""
 
+from collections.abc import Mapping, Sequence
 from random import Random
+from typing import Any
 
 from problems.drawing.variant import Recipe, draw
+from problems.errors import InputError
+from problems.kind import AnyKind
 from problems.questions.given import read_given
 from problems.questions.marking import Mark, mark_question
 from problems.questions.question import Question
+from problems.questions.stated import settings_of
 
 NONSENSE = "no idea ?!"
 
@@ -39,3 +44,18 @@ def breaches(recipe: Recipe, seed: int) -> list[str]:
             if mistake not in _marked(recipe, question, name, asked.typed(asked.load(wrong))).mistakes:
                 found.append(f"{name}: the answer by the mistake {mistake} is not recognised")
     return found
+
+
+def check_heeded(kind: AnyKind, asks: Sequence[str], stated: Mapping[str, Any]) -> None:
+    """A kind that declares a setting and never reads it would leave the instructor believing in it."""
+    settings = settings_of(kind, asks, stated)
+    # Every kind has a difficulty, whether it wants one or not.
+    for name in stated.keys() - {"difficulty"}:
+        try:
+            usual = settings_of(kind, asks, {other: value for other, value in stated.items() if other != name})
+            pairs = ([draw(Recipe("q", kind, each), seed).given for each in (usual, settings)] for seed in range(20))
+            ignored = usual != settings and all(first == second for first, second in pairs)
+        except InputError:
+            continue
+        if ignored:
+            raise InputError(f"{name} = {stated[name]} makes no difference to the data that {kind.name} draws.")

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from problems.answers import is_exact
+from problems.answers.own import OWN_MODULE, Own
 from problems.errors import InputError, Undefined
 from problems.kind import AnyKind
 from problems.questions.question import Part
@@ -36,6 +37,8 @@ def _mistaken(
 def typed_part(kind: AnyKind, ask: str, given: Any, working: Any, spoilt: Sequence[tuple[str, Any]] | None) -> Part:
     """Worth 1. Unless `spoilt` is None it has all its mistakes, with those that it is meant to catch first."""
     key, answer_type = kind.asks[ask].answer(given, working), kind.asks[ask].type(given)
+    if type(answer_type).__module__.startswith(OWN_MODULE):
+        answer_type = Own.of(answer_type)
     if not is_exact(key):
         raise InputError(f'the answer to "{ask}" is {key}, which is not made of exact numbers')
     mistaken = () if spoilt is None else _mistaken(kind, ask, given, working, spoilt)

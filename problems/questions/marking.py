@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal, TypeAlias
 
+from problems.answers.own import Own
 from problems.answers.reading import Reading, doubt
 from problems.questions.following import KindOf, own_keys
 from problems.questions.question import Question
@@ -41,6 +42,8 @@ def _mark(question: Question, name: str, readings: Mapping[str, Reading], decima
     asked, value = part.asked, reading.value
     if value is None:
         return _unmarked(reading)
+    if type(asked) is Own and asked.real is None:  # as in a practice notebook
+        return Mark("unreadable", None, reading.read_as, reading.note)
     key = asked.load(part.answer)
     if asked.accepts(key, value, decimals):
         return Mark("right", part.worth, reading.read_as, reading.note)

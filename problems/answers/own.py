@@ -1,0 +1,65 @@
+"""An instructor's own answer type, in a form that the key and a notebook can hold."""
+
+import sys
+from typing import Any
+
+import msgspec
+
+from problems.answers.base import AnswerType
+from problems.answers.reading import Reading
+
+OWN_MODULE = "kmquiz_own_"
+_INTERFACE = {name for name in vars(AnswerType) if not name.startswith("_")} - {"bare", "expected", "rounds"}
+
+
+class Own(AnswerType, frozen=True):
+    """It acts as the real type wherever the kind's code has been loaded from the staff's own files.
+
+    A student's machine has no such code, so there an answer is only shown as it was typed.
+    """
+
+    module: str
+    name: str
+    fields: dict[str, Any]
+    form: str
+    rounded: bool
+
+    @classmethod
+    def of(cls, real: AnswerType) -> "Own":
+        fields = {name: value for name, value in msgspec.to_builtins(real).items() if name != "type"}
+        return cls(
+            type(real).__module__.removeprefix(OWN_MODULE), type(real).__name__, fields, real.expected, real.rounds
+        )
+
+    @property
+    def real(self) -> AnswerType | None:
+        found = getattr(sys.modules.get(OWN_MODULE + self.module), self.name, None)
+        is_type = isinstance(found, type) and issubclass(found, AnswerType)
+        return msgspec.convert(self.fields, found) if is_type else None
+
+    def __getattribute__(self, name: str) -> Any:
+        real = self.real if name in _INTERFACE else None
+        return super().__getattribute__(name) if real is None else getattr(real, name)
+
+    @property
+    def expected(self) -> str:
+        return self.form
+
+    @property
+    def rounds(self) -> bool:
+        return self.rounded
+
+    def bare(self) -> "Own":
+        return Own(self.module, self.name, {}, self.form, self.rounded)
+
+    def read(self, text: str) -> Reading:
+        if (typed := text.strip()) in ("", "...", "Ellipsis"):
+            return Reading("blank")
+        return Reading("read", typed, typed, "This question has its own way of reading answers, used in marking.")
+
+    def load(self, stored: Any) -> Any:
+        return stored
+
+    def tex(self, value: Any) -> str:
+        plain = "".join(letter for letter in str(value) if letter not in '\\{}$&#%^_~"')
+        return rf"\text{{{plain}}}"

@@ -1,0 +1,71 @@
+"""`solve` takes data as people have them."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import sympy
+from sklearn.cluster import KMeans
+
+from grader import InputError, new_question, solve
+from problems.drawing.variant import draw
+from templates.media.terminal import terminal
+from templates.wording import Wording
+from tests.topics.promises import recipe
+
+X = [[0, 0], [1, 2], [9, 9], [11, 8]]
+MEANS = [["1/2", "1"], ["10", "17/2"]]
+
+
+@pytest.mark.parametrize("kind", [float, np.float64, np.float32])
+def test_the_float_of_a_simple_fraction_is_that_fraction(kind):
+    centroids = [(kind(4 / 3), 0), (kind(8 / 3), 0)]
+    assert solve("assign", points=[(2, 0), (0, 0)], centroids=centroids, labels=[1, 1])["tied"] == [1]
+    assert solve("centroid", points=np.array([0.1, 0.2], kind), labels=[1, 1])["centroids"] == [["3/20"]]
+
+
+@pytest.mark.parametrize("points", [np.array(X), np.array(X, float), pd.DataFrame(X), sympy.Matrix(X), [*np.array(X)]])
+@pytest.mark.parametrize(
+    "labels", [[np.int64(k) for k in (1, 1, 2, 2)], pd.Series([0, 0, 1, 1]), np.array([[1.0], [1], [2], [2]])]
+)
+def test_arrays_frames_and_labels_from_zero(points, labels):
+    assert solve("centroid", points=points, labels=labels)["centroids"] == MEANS
+
+
+def test_scikit_learns_own_result_is_a_fixed_point_shown_in_decimals():
+    points = np.random.default_rng(0).normal(size=(12, 2))
+    fitted = KMeans(2, random_state=0).fit(points)
+    solution = solve("assign", points=points, centroids=fitted.cluster_centers_, labels=fitted.labels_)
+    assert solution["moved"] == [] and "/" not in repr(solution)
+    assert "/3" in repr(solve("centroid", points=[1, 1, 2], labels=[1, 1, 1]))
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: solve("lloyd", np.array(X)), '"labels" or "centroids"'),
+        (lambda: solve("lloyd", X, X[:2]), "name the data"),
+        (lambda: solve(X), "unknown kind"),
+        (lambda: solve("centroid", points=pd.DataFrame({"name": ["a"]}), labels=[1]), "points, entry 1"),
+        (lambda: solve("centroid", points=object(), labels=[1]), "Expected a number"),
+    ],
+)
+def test_a_slip_is_named(call, message):
+    with pytest.raises(InputError, match=message):
+        call()
+
+
+def test_a_hint_fits_its_ask():
+    assert len({repr(new_question("bisector", ask, seed=0).hint()) for ask in ("line", "midpoint", "slope")}) == 3
+
+
+def test_the_number_forms_solution_ends_in_its_sum():
+    question = draw(recipe("centroid", form="number", difficulty="easy"), 0).question
+    last = terminal(Wording(question, 2).solution()[-1:])
+    assert "The one number" in last and last.endswith(f"= {question.parts['q'].answer}.")
+
+
+def test_issued_words_need_no_code(monkeypatch):
+    wording = Wording(draw(recipe("lloyd"), 0).question, 2).finished()
+    monkeypatch.setattr("problems.topics.KINDS", {})
+    monkeypatch.setattr("templates.scripts.built_in_script", None)
+    assert Wording(wording.question, 2).solution() == wording.solution() != []
