@@ -7,6 +7,10 @@ from difflib import get_close_matches
 class InputError(ValueError):
     """Bad input. The message names the place and the remedy."""
 
+    def _render_traceback_(self) -> list[str]:
+        """What a notebook shows in place of a traceback."""
+        return [str(self)]
+
 
 class Undefined(InputError):
     """The data do not allow this ask, like the bisector of two equal centroids."""

@@ -11,11 +11,11 @@ _VERDICTS = {"right": "✓ Right", "partial": "◐ Partly right", "wrong": "✗ 
 def _part(name: str, checked: Any, decimals: int, figures: bool) -> Passage:
     reading, mark, part = checked.reading, checked.mark, checked.part
     title = f"**{escaped(part_title(name))}**"
-    note = escaped((mark or reading).note)
+    note = escaped(" ".join(filter(None, (mark.note, mark.why))) if mark else reading.note)
     doubt = [f"⚠ {escaped(checked.doubt)}"] if checked.doubt and checked.doubt != reading.note else []
     if reading.state == "blank":
         return [f"{title} is blank. {note}".strip(), *doubt]
-    if reading.state != "read":
+    if reading.state != "read" or (mark and mark.verdict == "unreadable"):
         return [f"{title} ⚠ {note}", *doubt]
     read_as = f"${part.asked.tex(reading.value)}$"
     if mark is None:
@@ -37,6 +37,12 @@ def check_passage(check: Any, summary: bool, decimal: Callable[[Any], str]) -> P
     if not summary:
         return said
     found = f"**{check.found} of {len(check.parts)} answers found.**"
+    if check.unseen:
+        return [
+            *said,
+            f"**This check cannot see {check.unseen} of the {len(check.parts)} answers**, as their cells have not been "
+            "run since the kernel started. Nothing that you typed is lost. Run all the cells, and check again.",
+        ]
     if check.sheet.versions and not check.student:
         said.append("⚠ Your `student_id` is not filled in.")
     if check.sheet.mode != "practice":

@@ -45,7 +45,7 @@ def _question_cells(name: str, wording: Wording, sheet: Sheet, words: Any) -> It
 def notebook(sheet: Sheet, student: str, version: str, variant: str, wordings: Mapping[str, Wording]) -> bytes:
     words = macros("notebook.md.j2")
     identity = words.identity(sheet.quiz, student, version, variant)
-    own = {name: wording.question for name, wording in wordings.items()}
+    own = {name: replace(wording.question, source="") for name, wording in wordings.items()}
     outline = own if sheet.mode == "practice" else {name: each.without_answers() for name, each in own.items()}
     carried = replace(sheet, outline=outline)
     total = decimal(sheet.worth)

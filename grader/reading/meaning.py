@@ -3,34 +3,93 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from fractions import Fraction
 
-from grader.reading.notebook.code import could_run
+import msgspec
+
+from grader.reading.displays import one_line
 from grader.store.answers import Answer
 from problems.answers.base import AnswerType, Reading
+from problems.answers.rounding import places
+from problems.parsing.values import Refused
 from problems.questions.question import Question
 
-_TABLE = re.compile(r"[\w .]*\n[\w .-]* [-0-9]")  # as pandas shows one
-RUN_IT = "If code computes it, end the cell with the answer's name, run the cell and save the notebook."
+RUN_IT = "End its cell with the answer's name, run the cell and save the notebook."
+_NUMBER = re.compile(r"(?<![\w.])([0-9]{1,30}(\.[0-9]{0,30})?)(?:e([-+][0-9]{1,2}))?(%)?")  # as Python shows one
+_ZERO_NEEDS = 3  # places, before a 0 on show is believed
 
 
-def _from_output(answer: Answer, asked: AnswerType) -> Reading | None:
-    if answer.outputs and _TABLE.match(answer.outputs[0]):
-        return Reading("unreadable", note="Its output is a table with headings. Make it a list or an array.")
-    readings = [asked.read(output) for output in answer.outputs]
+def _agree(one: Reading, other: Reading, asked: AnswerType, decimals: int) -> bool:
+    pairs = ((one, other), (other, one))
+    return one.state == other.state == "read" and any(asked.accepts(a.value, b.value, decimals) for a, b in pairs)
+
+
+def _is_cut(text: str, kept: int, decimals: int) -> bool:
+    """Could a display that keeps so many places have taken a digit that the rounding rule asks for?"""
+    for digits, point, power, percent in _NUMBER.findall(text):
+        shift = int(power or 0)
+        number = Fraction(digits) * Fraction(10) ** shift / (100 if percent else 1)
+        needed = places(number, decimals) if number else max(decimals, _ZERO_NEEDS)
+        if (point or not kept) and len(point) - 1 <= kept < needed + shift:
+            return True
+    return False
+
+
+def _shown(text: str, answer: Answer, asked: AnswerType) -> Reading:
+    try:
+        line = one_line(text)
+    except Refused as reason:
+        return Reading("unreadable", note=f"Its output cannot be read for sure: {reason}. Make it a list or an array.")
+    reading = asked.read(line)
+    # In a table or among printed words, the wrong shape may be our own misreading.
+    if reading.state == "misshapen" and (answer.printed or (line != text and "\n" in text)):
+        return Reading("unreadable", note=f"{reading.note} {RUN_IT}")
+    return reading
+
+
+def _from_output(answer: Answer, asked: AnswerType, decimals: int) -> Reading | None:
+    if answer.stale:
+        return Reading("unreadable", note=answer.stale)
     # "Ellipsis" was shown before the cell was filled in.
-    shown = [reading for reading in readings if reading.state != "blank"]
-    return min(shown, key=lambda reading: reading.state != "read", default=None)
+    shown = [reading for text in answer.outputs if (reading := _shown(text, answer, asked)).state != "blank"]
+    read = [reading for reading in shown if reading.state == "read"]
+    if not read:
+        return next(iter(shown), None)
+    for other in read[1:]:
+        if not _agree(read[0], other, asked, decimals):
+            note = f"Its outputs show both {read[0].read_as} and {other.read_as}."
+            return Reading("unreadable", note=f"{note} Run the notebook again from the top, and save it.")
+    if answer.places is not None and asked.rounds and _is_cut(answer.outputs[0], answer.places, decimals):
+        note = f"Its output, {read[0].read_as}, is rounded for display, and may lack a digit that counts."
+        return Reading("unreadable", note=f"{note} Show it with more digits, run the cell and save the notebook.")
+    return read[0]
 
 
-def _reading(answer: Answer, asked: AnswerType) -> Reading:
+def _reading(answer: Answer, asked: AnswerType, decimals: int) -> Reading:
     if answer.spoilt:
         return Reading("unreadable", note=answer.spoilt)
+    if answer.defines:
+        return Reading("unreadable", note=f"It is a function. Expected {asked.expected}.")
     if answer.computed:
-        return _from_output(answer, asked) or Reading("unreadable", note=f"No saved output shows its value. {RUN_IT}")
+        shown = _from_output(answer, asked, decimals)
+        return shown or Reading("unreadable", note=f"No saved output shows its value. {RUN_IT}")
     reading = asked.read(answer.expanded or answer.typed)
-    if reading.state == "unreadable" and answer.in_cell and could_run(answer.typed):
-        return _from_output(answer, asked) or replace(reading, note=f"{reading.note} {RUN_IT}")
+    if reading.state == "unreadable" and answer.outputs:  # Python knows more than the grammar does
+        return _from_output(answer, asked, decimals) or reading
+    if reading.state == "unreadable" and answer.code:
+        return replace(reading, note=f"{reading.note} If code computes it: {RUN_IT}")
     return reading
+
+
+def _rival(answer: Answer, reading: Reading, asked: AnswerType, decimals: int) -> str:
+    for rival in answer.rivals:
+        other = _reading(rival, asked, decimals)
+        is_prose = not rival.in_cell and other.state == "unreadable"
+        is_copy = rival.typed == answer.typed and (not rival.computed or other.state != "read")
+        if not (is_prose or is_copy or _agree(other, reading, asked, decimals)):
+            which = "The last is marked; an earlier one" if rival.in_cell else "A text cell, which is not marked,"
+            return f"Two cells answer it. {which} says {rival.typed[:200]}. Delete the one that you do not mean."
+    return ""
 
 
 def meaning(name: str, answer: Answer | None, asked: AnswerType, decimals: int) -> tuple[Reading, str]:
@@ -38,26 +97,16 @@ def meaning(name: str, answer: Answer | None, asked: AnswerType, decimals: int) 
     if answer is None:
         reason = f"No line starts with “{name} =”: its cell may have been deleted or renamed."
         return Reading("blank", note=reason), reason
-    reading = _reading(answer, asked)
+    reading = _reading(answer, asked, decimals)
     if reading.state in ("unreadable", "refused"):
         return reading, reading.note
-    for rival in answer.rivals:
-        other = _reading(rival, asked)
-        agrees = other.state == reading.state == "read" and any(
-            asked.accepts(a.value, b.value, decimals) for a, b in ((other, reading), (reading, other))
-        )
-        if rival.typed != answer.typed and not agrees:
-            return (
-                reading,
-                f"Two cells answer it. The last is marked; an earlier one says {rival.typed[:200]}",
-            )
-    # Under a literal, an output that differs is only stale. Under a name, code may have changed the value.
-    shown = _from_output(answer, asked) if answer.expanded and reading.state == "read" else None
-    if shown and shown.state == "read" and not asked.accepts(reading.value, shown.value, decimals):
-        return (
-            reading,
-            f"The text gives {reading.read_as}, which is marked, but the saved output shows {shown.read_as}.",
-        )
+    if answer.rivals and (rival := _rival(answer, reading, asked, decimals)):
+        return reading, rival
+    # Under a literal, an output that differs is only out of date. Under a name, it is a second reading.
+    shown = _from_output(answer, asked, decimals) if answer.expanded else None
+    if shown and shown.state == "read" and not _agree(reading, shown, asked, decimals):
+        said = f"The text gives {reading.read_as}, which is marked, but the saved output shows {shown.read_as}."
+        return reading, f"{said} Run the cell again and save the notebook."
     return reading, answer.doubt
 
 
@@ -65,5 +114,24 @@ def meanings(
     question: Question, answers: Mapping[str, Answer], decimals: int
 ) -> tuple[dict[str, Reading], dict[str, str]]:
     """Each part's reading, and each part's doubt."""
-    found = {name: meaning(name, answers.get(name), part.asked, decimals) for name, part in question.parts.items()}
-    return {name: reading for name, (reading, _) in found.items()}, {name: doubt for name, (_, doubt) in found.items()}
+    readings, doubts = {}, {}
+    for name, part in question.parts.items():
+        answer, asked = answers.get(name), part.asked
+        reading, doubt = meaning(name, answer, asked, decimals)
+        if answer and answer.suspect and not doubt:
+            is_right = reading.state == "read" and asked.accepts(asked.load(part.answer), reading.value, decimals)
+            doubt = "" if is_right else answer.suspect
+        readings[name], doubts[name] = reading, doubt
+    return readings, doubts
+
+
+def settles(answer: Answer, asked: AnswerType, decimals: int) -> bool:
+    """Has the answer no mark, for want of a value that running its code would give?"""
+    return bool(answer.code) and not answer.defines and _reading(answer, asked, decimals).state == "unreadable"
+
+
+def settled(answer: Answer, shown: str) -> Answer:
+    """The answer, given the text of the value that its code came to."""
+    return msgspec.structs.replace(
+        answer, expanded="", computed=True, outputs=(shown,), stale="", places=None, printed=False
+    )

@@ -2,53 +2,27 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from grader.reading.notebook.answers import STUDENT_ID, UNTOUCHED, find_answers
-from grader.reading.notebook.cells import Cell
+from grader.reading.notebook.cells import Cell, decoded, saved_cells
 from grader.store.origins import Origin
 from grader.store.results import Submission
 from problems.questions.question import Part
 
 MAX_CELLS, MAX_CODE = 5000, 200_000
+# The line that says whose notebook it is, whatever has become of the dots between its fields.
 IDENTITY = re.compile(
     r"Quiz `([^`\n]{1,200})`[^`\n]{1,12}(Student|Version) `([^`\n]{1,200})`[^`\n]{1,12}Variant `([^`\n]{1,20})`"
 )
-_COLAB_PROSE = re.compile(r'^"""(.*?)"""$', re.DOTALL | re.MULTILINE)
-_MEANT_AS_NOTEBOOK = re.compile(r"(?i)\.ipynb(?:\.\w+)?$|(?:^|/)[^./]+$")
-_TEXT_ENDINGS = re.compile(r"(?i)\.(?:py|txt|md)$")
+_COLAB_PROSE = re.compile(r'^"""(.*?)"""$', re.DOTALL | re.MULTILINE)  # a string that has its lines to itself
+_MEANT_AS_NOTEBOOK = re.compile(r"(?i)\.ipynb(?:\.\w+)?$|(?:^|/)[^./]+$")  # by its ending, or by having none
+_TEXT_ENDINGS = re.compile(r"(?i)\.(?:py|txt|md)$")  # what a notebook is exported as
 
 
 class NotANotebook(Exception):
     pass
-
-
-def _text(value: Any) -> str:
-    if isinstance(value, list):
-        return "".join([line for line in value if isinstance(line, str)])
-    return value if isinstance(value, str) else ""
-
-
-def _objects(value: Any) -> list[dict[str, Any]]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
-
-
-def _cell(stored: dict[str, Any]) -> Cell:
-    source = _text(stored.get("source"))
-    if stored.get("cell_type", "code") != "code":
-        return Cell(source, False)
-    result: tuple[str, ...] = ()
-    printed = ""
-    for output in _objects(stored.get("outputs")):
-        if output.get("name") == "stdout":
-            printed += _text(output.get("text"))
-        elif isinstance(data := output.get("data"), dict) and "image/png" not in data:
-            result = tuple(filter(None, (_text(data.get("text/plain")), _text(data.get("text/latex")))))
-        elif output.get("output_type") == "error":
-            result = ()
-    count = stored.get("execution_count")
-    return Cell(source, True, result, printed, count if isinstance(count, int) else None)
 
 
 def _script_cells(text: str) -> list[Cell]:
@@ -57,23 +31,24 @@ def _script_cells(text: str) -> list[Cell]:
     return [Cell(piece, at % 2 == 0) for at, piece in enumerate(pieces)]
 
 
-def decoded(data: bytes) -> str:
-    return data.decode(json.detect_encoding(data), "replace")
+def _json_cells(data: bytes) -> list[Cell]:
+    try:
+        cells = saved_cells(data)
+    except (ValueError, RecursionError) as error:
+        place = f" at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
+        raise NotANotebook(f"the notebook is damaged or cut off{place}") from None
+    if cells is None:
+        raise NotANotebook("it is JSON, but not a notebook")
+    return cells
 
 
-def cells_of(name: str, text: str) -> list[Cell]:
-    if not text.strip():
+def cells_of(name: str, data: bytes) -> list[Cell]:
+    text = "{" if data.startswith(b"{") else decoded(data).lstrip()
+    if not text:
         raise NotANotebook("the file is empty")
-    if text.lstrip().startswith("{"):
-        try:
-            stored = json.loads(text, strict=False)
-        except (ValueError, RecursionError) as error:
-            place = f" at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
-            raise NotANotebook(f"the notebook is damaged or cut off{place}") from None
-        if not isinstance(stored.get("cells"), list):
-            raise NotANotebook("it is JSON, but not a notebook")
-        cells = [_cell(cell) for cell in _objects(stored["cells"][: MAX_CELLS + 1])]
-    elif text.startswith("%PDF") or "\0" in text or text.lstrip().startswith("<"):
+    if text.startswith("{"):
+        cells = _json_cells(data)
+    elif text.startswith(("%PDF", "<")) or "\0" in text:
         raise NotANotebook("it is a PDF, a web page or another kind of file, not a notebook")
     elif _TEXT_ENDINGS.search(name) or (IDENTITY.search(text) and '"cell_type"' not in text):
         cells = _script_cells(text)
@@ -84,7 +59,7 @@ def cells_of(name: str, text: str) -> list[Cell]:
     return cells
 
 
-def _identity(texts: list[str]) -> dict[str, Any]:
+def _identity(texts: Iterable[str]) -> dict[str, Any]:
     match = next(filter(None, (IDENTITY.search(text) for text in texts if "Variant `" in text)), None)
     if not match:
         return {}
@@ -92,8 +67,8 @@ def _identity(texts: list[str]) -> dict[str, Any]:
     return {"quiz": quiz, role.lower(): who, "variant": variant}
 
 
-def submission_of(name: str, cells: list[Cell], origin: Origin, parts: Mapping[str, Part]) -> Submission:
-    answers, stated = find_answers(cells, parts), _identity([cell.source for cell in cells])
+def submission_of(name: str, cells: Sequence[Cell], origin: Origin, parts: Mapping[str, Part]) -> Submission:
+    answers, stated = find_answers(cells, parts), _identity(cell.source for cell in cells)
     own_id = answers.pop(STUDENT_ID, None)
     if own_id and own_id.typed not in UNTOUCHED:
         stated.setdefault("student", own_id.typed.strip("\"'“” ")[:200])
@@ -104,9 +79,8 @@ def submission_of(name: str, cells: list[Cell], origin: Origin, parts: Mapping[s
 
 
 def read_submission(name: str, data: bytes, origin: Origin, parts: Mapping[str, Part]) -> Submission:
-    text = decoded(data)
     try:
-        return submission_of(name, cells_of(name, text), origin, parts)
+        return submission_of(name, cells_of(name, data), origin, parts)
     except NotANotebook as fault:
         # Even a damaged file may still say whose it is.
-        return Submission(name, origin, str(fault), not _MEANT_AS_NOTEBOOK.search(name), **_identity([text]))
+        return Submission(name, origin, str(fault), not _MEANT_AS_NOTEBOOK.search(name), **_identity([decoded(data)]))

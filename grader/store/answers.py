@@ -3,17 +3,30 @@
 import msgspec
 
 
+class Code(msgspec.Struct, frozen=True, gc=False):
+    """The statements of one cell that an answer depends on, each on its own line of that cell."""
+
+    cell: int  # from 1
+    source: str
+
+
 class Answer(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """What a file says after one part's `=`."""
 
     typed: str
     expanded: str = ""  # with the student's own names replaced by what they stand for
     computed: bool = False
-    outputs: tuple[str, ...] = ()  # what the saved output shows for it
-    rivals: tuple["Answer", ...] = ()  # earlier answers in other cells
+    outputs: tuple[str, ...] = ()  # what the saved outputs show for it
+    rivals: tuple["Answer", ...] = ()  # answers in other cells
     doubt: str = ""  # why a person should look, whatever it says
-    in_cell: bool = True  # false for a table's cell or a prompt, where code cannot be run
+    in_cell: bool = True  # false for a table's cell, a prompt or a text cell, where code cannot be run
     spoilt: str = ""  # why it cannot be trusted at all
+    suspect: str = ""  # why a person should look, unless it is right
+    stale: str = ""  # why `outputs` may not be what the code gives, and what to do about it
+    places: int | None = None  # the decimal places to which the display may have rounded `outputs`
+    printed: bool = False  # `outputs` were picked out of printed text
+    defines: bool = False  # the part's name is bound by `def`
+    code: tuple[Code, ...] = ()  # in notebook order
 
 
 def typed_of(answer: Answer | None) -> str:

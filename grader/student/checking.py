@@ -6,9 +6,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from grader.kinds import built_in_kind
 from grader.reading.files import MAX_FILE
 from grader.reading.meaning import meanings
-from grader.reading.submission import NotANotebook, cells_of, decoded, submission_of
+from grader.reading.submission import NotANotebook, cells_of, submission_of
 from grader.store.answers import Answer, typed_of
 from grader.store.key import Sheet
 from grader.store.origins import Origin
@@ -44,7 +45,7 @@ class CheckedPart:
             return seen | {"note": self.reading.note, "review": self.doubt}
         marks = None if self.mark.marks is None else str(self.mark.marks)
         verdict = {"verdict": self.mark.verdict, "marks": marks, "mistake": self.mark.mistake}
-        return seen | {"note": self.mark.note, "review": self.doubt} | verdict
+        return seen | {"note": self.mark.note, "why": self.mark.why, "review": self.doubt} | verdict
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ class Check:
     sheet: Sheet
     parts: dict[str, CheckedPart]
     student: str = ""
+    unseen: int = 0  # parts that a running notebook cannot see, as it has neither their runs nor its file
 
     @property
     def found(self) -> int:
@@ -79,7 +81,7 @@ def check_answers(
         if only is not None and not question.parts.keys() & only:
             continue
         readings, doubts = meanings(question, answers, sheet.decimals)
-        marks = mark_question(question, readings, sheet.decimals) if sheet.mode == "practice" else {}
+        marks = mark_question(question, readings, sheet.decimals, built_in_kind) if sheet.mode == "practice" else {}
         for name, reading in readings.items():
             if only is None or name in only:
                 typed, part = typed_of(answers.get(name)), question.parts[name]
@@ -93,7 +95,7 @@ def check(notebook: str | PathLike[str]) -> Check:
     try:
         if path.stat().st_size > MAX_FILE:
             raise InputError(f"it is larger than {MAX_FILE >> 20} MB, and will not be marked. Clear large outputs.")
-        cells = cells_of(path.name, decoded(path.read_bytes()))
+        cells = cells_of(path.name, path.read_bytes())
         carried = next(filter(None, (PACKED.search(cell.source) for cell in cells)), None)
         if carried is None:
             raise InputError("it has no kmquiz set-up cell. Copy that cell back from the notebook as it was issued.")

@@ -1,16 +1,16 @@
-"""The checks inside a running notebook. They read the kernel's history, because Colab hides the file."""
+"""The checks and the help inside a running notebook. A slip gets a sentence, never a traceback."""
 
-import sys
-from collections.abc import Iterator
-from dataclasses import dataclass
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from grader.reading.notebook.answers import STUDENT_ID, UNTOUCHED, find_answers
-from grader.reading.notebook.cells import Cell, label_of, printed_name
-from grader.reading.notebook.statements import statements
+from grader.reading.submission import submission_of
 from grader.store.answers import Answer
 from grader.store.key import Sheet
+from grader.store.origins import Origin
 from grader.student.checking import check_answers
+from grader.student.session import session
 from grader.student.sheet import unpacked
 from problems.errors import InputError, unknown
 from templates.media.markdown import markdown
@@ -19,6 +19,9 @@ from templates.passage import Passage, escaped
 
 if TYPE_CHECKING:
     from grader.student.coaching import Coach
+
+_UNQUOTED = re.compile(r"\.\w+\( *(\w+) *\)")  # the q1 of quiz.hint(q1)
+_NOT_RUN = Answer("", spoilt="Its cell has not been run since the kernel started. Run it.")
 
 
 @dataclass(frozen=True)
@@ -34,72 +37,86 @@ class Shown:
         return terminal(self.passage)
 
 
-def _history(sheet: Sheet) -> Iterator[Cell]:
-    """The cells as they were typed and run. The text matters: in the kernel, 1/3 is already a float."""
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    if shell is None:
-        raise InputError("these checks work inside a notebook. In a terminal, run: kmquiz check NOTEBOOK")
-    history, names = shell.history_manager, {name.lower() for name in (*sheet.parts, STUDENT_ID)}
-    for count, source in enumerate(history.input_hist_raw):
-        found = [statement for statement in statements(source) if statement.text]
-        result: tuple[str, ...] = ()
-        if found and found[-1].text.lower() in names and count in history.output_hist:
-            shown = shell.display_formatter.format(history.output_hist[count], include=("text/plain", "text/latex"))[0]
-            result = tuple(shown.values())
-        printed = [(name, each) for each in found if (name := printed_name(each)) and name.lower() in names]
-        # The kernel keeps no record of what was printed, so that is made again from the value.
-        text = "\n".join(f"{label_of(each)} {shell.user_ns.get(name, '')}" for name, each in printed)
-        yield Cell(source, True, result, text, count)
-
-
 class LiveQuiz:
     """The notebook's `quiz`."""
 
     def __init__(self, packed_sheet: str) -> None:
-        self._sheet = unpacked(packed_sheet)
+        self._packed, self._sheet, self._session = packed_sheet, unpacked(packed_sheet), session()
         self._coaches: dict[str, Coach] = {}
+        self._last = ""  # the question or part that was last named
+        print(self)
 
-    def _question(self, name: str) -> str:
-        for question_name, question in self._sheet.outline.items():
-            if name.lower() in map(str.lower, (question_name, *question.parts)):
-                return question_name
-        raise unknown("question", name, self._sheet.outline)
+    def __repr__(self) -> str:
+        first = next(iter(self._sheet.outline), "q1")
+        return f'The checks are on. Run quiz.check("{first}") for one question, or quiz.check() for all of them.'
 
-    def check(self, question: str | None = None) -> Shown:
-        """Check one question, or the whole quiz."""
-        answers = find_answers(_history(self._sheet), self._sheet.parts, rerun=True)
-        try:
-            only = None if question is None else self._sheet.outline[self._question(str(question))].parts
-        except InputError as error:
-            return Shown([escaped(f'Name the question in quotes, as in quiz.check("q1"): {error}')])
-        own_id = answers.get(STUDENT_ID, Answer("")).typed
-        for name in self._sheet.parts.keys() - answers.keys():
-            answers[name] = Answer("", doubt="Its cell has not been run yet.")
-        student = "" if own_id in UNTOUCHED else own_id
-        checked = check_answers(self._sheet, answers, student, only)
+    def __getattr__(self, name: str) -> Callable[..., Shown]:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        fault = unknown("command", name, ["check", "hint", "step", "solution"])
+        return lambda *_, **__: Shown([escaped(f"That is an {fault}")])
+
+    def _question(self, command: str, given: tuple[object, ...]) -> str:
+        """The question that is named, however loosely; with no name, the one that was last named."""
+        names = [each for each in given[:1] if isinstance(each, str)] if given else [self._last]
+        if given and self._session:  # without its quotes, the name has become the student's answer
+            names += _UNQUOTED.findall(self._session.source)[-1:]
+        for name in (each.strip().lower() for each in names):
+            for question_name, question in self._sheet.outline.items():
+                for known in (question_name, *question.parts):
+                    if known.lower() in (name, f"q{name}"):
+                        self._last = known
+                        return question_name
+        every = list(self._sheet.outline)
+        raise InputError(
+            f'Name a question in quotes, as in quiz.{command}("{every[0]}"). There are {", ".join(every)}.'
+        )
+
+    def _check(self, given: tuple[object, ...]) -> Passage:
+        if self._session is None:
+            raise InputError("These checks work inside a notebook. In a terminal, run: kmquiz check NOTEBOOK")
+        question, parts = self._question("check", given) if given else "", self._sheet.parts
+        saved_at, saved = self._session.saved(self._packed)
+        found = submission_of("", self._session.cells(saved_at, saved, parts), Origin(), parts)
+        unseen = {} if saved else dict.fromkeys(parts.keys() - found.answers.keys(), _NOT_RUN)
+        only = self._sheet.outline[question].parts if question else None
+        checked = check_answers(self._sheet, found.answers | unseen, found.student, only)
         stuck = question and any(part.mark and part.mark.verdict == "wrong" for part in checked.parts.values())
         offer = f'For help, run `quiz.hint("{question}")`, `quiz.step("{question}")` or `quiz.solution("{question}")`.'
-        return Shown(checked.passage(summary=question is None) + [offer] * bool(stuck))
+        return replace(checked, unseen=len(unseen)).passage(summary=not question) + [offer] * bool(stuck)
 
-    def _coached(self, question: str, help_with: str) -> Shown:
+    def _help(self, command: str, given: tuple[object, ...]) -> Passage:
         if self._sheet.mode != "practice":
-            return Shown(["This quiz is graded, so its notebook has no hints or solutions."])
+            return ["This quiz is graded, so its notebook has no hints or solutions."]
         from grader.student.coaching import Coach  # a graded notebook never needs SymPy
         from templates.wording import Wording
 
-        name = self._question(question)
+        name = self._question(command, given)
         coach = self._coaches.setdefault(name, Coach(Wording(self._sheet.outline[name], self._sheet.decimals)))
-        return Shown(coach.wording.hint() if help_with == "hint" else getattr(coach, help_with)())
+        if command == "hint":
+            return coach.wording.hint(self._last)
+        return coach.next_step() if command == "step" else coach.solution()
 
-    def hint(self, question: str) -> Shown:
-        return self._coached(question, "hint")
+    def _answer(self, command: str, *given: object) -> Shown:
+        named = tuple(each for each in given if each is not None)
+        try:
+            return Shown(self._check(named) if command == "check" else self._help(command, named))
+        except InputError as error:
+            return Shown([escaped(str(error))])
 
-    def step(self, question: str) -> Shown:
+    def check(self, *question: object, **named: object) -> Shown:
+        """Check one question, or the whole quiz."""
+        return self._answer("check", *question, *named.values())
+
+    def hint(self, *question: object, **named: object) -> Shown:
+        return self._answer("hint", *question, *named.values())
+
+    def step(self, *question: object, **named: object) -> Shown:
         """One more step of the solution each time."""
-        return self._coached(question, "next_step")
+        return self._answer("step", *question, *named.values())
 
-    def solution(self, question: str) -> Shown:
-        return self._coached(question, "solution")
+    def solution(self, *question: object, **named: object) -> Shown:
+        return self._answer("solution", *question, *named.values())
 
 
 class FreshQuestion(Shown):
@@ -107,29 +124,42 @@ class FreshQuestion(Shown):
 
     def __init__(self, sheet: Sheet, coach: "Coach") -> None:
         wording, expected = coach.wording, sheet.parts["answer"].asked.expected
-        advice = (
+        self._advice = (
             f"Answer with `.check(...)`: {escaped(expected)}. There are also `.hint()`, `.step()` and `.solution()`."
         )
-        super().__init__([*wording.situation(), *wording.prompt("answer"), *wording.rounding(), advice])
+        super().__init__([*wording.situation(), *wording.prompt("answer"), *wording.rounding(), self._advice])
         self._sheet, self._coach = sheet, coach
 
-    def check(self, answer: object) -> Shown:
-        typed = answer if isinstance(answer, str) else repr(answer)
-        return Shown(check_answers(self._sheet, {"answer": Answer(typed, in_cell=False)}).passage(summary=False))
+    def check(self, *given: Any, **named: Any) -> Shown:
+        """Text is read as it is typed, and anything else as it would be shown."""
+        if not (given := (*given, *named.values())):
+            return Shown([self._advice])
+        value: Any = given[0] if len(given) == 1 else given
+        if isinstance(value, str):
+            answer = Answer(value, in_cell=False)
+        else:  # NumPy's print options may hide digits, which a list keeps
+            shown = repr(value.tolist() if type(value).__module__ == "numpy" else value)
+            answer = Answer(shown, computed=value is not ..., outputs=(shown,))
+        return Shown(check_answers(self._sheet, {"answer": answer}).passage(summary=False))
 
-    def hint(self) -> Shown:
+    def hint(self, *_: object) -> Shown:
         return Shown(self._coach.wording.hint())
 
-    def step(self) -> Shown:
+    def step(self, *_: object) -> Shown:
         return Shown(self._coach.next_step())
 
-    def solution(self) -> Shown:
+    def solution(self, *_: object) -> Shown:
         return Shown(self._coach.solution())
 
 
-def new_question(kind: str, ask: str | None = None, *, seed: object = None, **settings: Any) -> FreshQuestion:
+def new_question(kind: str = "", ask: Any = None, *more: object, seed: object = None, **settings: Any) -> FreshQuestion:
     """Draw a fresh practice question. The settings are those of a quiz file's question."""
     from grader.student.coaching import Coach, fresh
 
+    if more or not kind or not isinstance(kind, str):
+        raise InputError(
+            "name one kind in quotes, and at most one of its asks. Other settings go by name, as in "
+            'new_question(KIND, ask=ASK, difficulty="easy"). `kmquiz kinds` lists them.'
+        )
     sheet, wording = fresh(kind, ask, seed, **settings)
     return FreshQuestion(sheet, Coach(wording))

@@ -1,114 +1,30 @@
 """Find each part's answer among a notebook's cells. The same code serves a saved file and a live kernel."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
-from functools import lru_cache
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from grader.reading.notebook.bindings import Binding, expanded, named_in
-from grader.reading.notebook.cells import Cell, shown
-from grader.reading.notebook.code import changed_names, may_change_lists, unpacked
-from grader.reading.notebook.statements import Statement, statements
+from msgspec.structs import replace
+
+from grader.reading.notebook import evidence
+from grader.reading.notebook.cells import Cell
+from grader.reading.notebook.flow import Flow, Step
+from grader.reading.notebook.layout import added_near, without_set_up, written_in
+from grader.reading.notebook.outputs import display_places
+from grader.reading.notebook.statements import UNTOUCHED, statements
+from grader.reading.notebook.typed import Computed, Typed
 from grader.store.answers import Answer
 from problems.parsing.plain.tidy import MAX_LENGTH
 from problems.questions.question import Part
 
+__all__ = ["STUDENT_ID", "UNTOUCHED", "find_answers"]
+
 STUDENT_ID = "student_id"
-UNTOUCHED = ("...", "…", "")
 MAX_RIVALS = 5
-_PLACEHOLDERS = (*UNTOUCHED, "[]", "None")
-_HEADER = re.compile(r"# \w+: (?:a|one|inequalities|an) ")
-_CHAINED = re.compile(r"(\w+) *=(?!=) *(.*)", re.DOTALL)
-_LOOSE_VALUE = re.compile(r"""[-0-9(\[{]|["'][-0-9xy]""")
-_COMMENTED_OUT = re.compile(r"#+ *(\w+) *=(?! *\.\.\. *$).")
-_LOOKS_LIKE_AN_ANSWER = re.compile(r"""[-0-9(\[{"'].*|(?:ans|answer|result)\w* *=.*""", re.DOTALL | re.IGNORECASE)
-
-
-class _Notebook:
-    """The state of the names as the cells are read from the top."""
-
-    def __init__(self, parts: Iterable[str], rerun: bool) -> None:
-        self.rerun = rerun
-        self.parts = {name.lower(): name for name in (*parts, STUDENT_ID)}
-        self.bound: dict[str, Binding] = {}
-        self.earlier: dict[str, list[Binding]] = {}
-        self.strays: dict[str, str] = {}
-        self.unanswered: list[str] = []  # in the cell above
-
-    def bind(self, name: str, binding: Binding) -> None:
-        name = self.parts.get(name.lower(), name)
-        old = None if self.rerun else self.bound.get(name)
-        if self.rerun:
-            self.strays.pop(name, None)
-        if old and binding.typed in UNTOUCHED and name.lower() in self.parts:
-            return
-        builds_on_it = any(used is old for used in binding.uses.values())
-        if old and old.cell != binding.cell and old.typed not in _PLACEHOLDERS and not builds_on_it:
-            self.earlier.setdefault(name, []).append(old)
-        self.bound[name] = binding
-
-    def expose(self, statement: Statement) -> None:
-        """After fix(z) or other = z, the text of z no longer says for sure what it holds."""
-        for name, used in named_in(statement.value or statement.text, self.bound).items():
-            if not used.exposed and name.lower() not in self.parts and ("[" in used.typed or "{" in used.typed):
-                self.bound[name] = replace(used, exposed=True)
-
-    def run(self, at: int, cell: Cell, statement: Statement) -> None:
-        simple = [(statement.name, statement.value)] if statement.name else unpacked(statement)
-        if (chained := _CHAINED.fullmatch(statement.value)) and chained[1].lower() in self.parts:  # z = q1 = 5
-            simple = [(statement.name, chained[2]), (chained[1], chained[2])]
-        values = [(name, text, named_in(text, self.bound)) for name, text in simple if not statement.nested]
-        for name, text, uses in values:
-            exposed = any(used.exposed for used in uses.values())
-            self.bind(name, Binding(text, at, cell.count, False, uses, exposed))
-        for name in () if values else changed_names(statement.text):
-            own = {name: self.bound[name]} if name in self.bound else {}
-            self.bind(name, Binding(statement.text, at, cell.count, True, own))
-            for part in self.parts.values() if own else ():  # after q1 = z, a change to z is a change to q1
-                if part != name and part in self.bound and self.bound[part].uses.get(name) is own[name]:
-                    self.bound[part] = replace(self.bound[part], exposed="[" in own[name].typed)
-        if statement.name.lower() not in self.parts and may_change_lists(statement):
-            self.expose(statement)
-
-    def read(self, at: int, cell: Cell, found: Sequence[Statement]) -> None:
-        for statement in found:
-            self.run(at, cell, statement)
-        for above, line in pairwise(found):
-            name = self.parts.get(above.name.lower(), "")
-            if name in self.bound and above.value not in UNTOUCHED and _LOOSE_VALUE.match(line.text):
-                doubt = f"The line under it may belong to the answer, but is not marked: {_clipped(line.text)[:200]}"
-                self.bound[name] = replace(self.bound[name], doubt=doubt)
-        for name, outputs in shown(cell, found) if cell.result or cell.printed else ():
-            name = self.parts.get(name.lower(), "")
-            # An output from before the answer was last run shows an older value.
-            if name in self.bound and (cell.count or 0) >= (self.bound[name].count or 0):
-                self.bound[name] = replace(self.bound[name], outputs=outputs)
-        self.note_strays(found)
-
-    def note_strays(self, found: Sequence[Statement]) -> None:
-        """An answer in a comment, under another name or near an untouched `...` must not pass for a blank."""
-        waiting = [s.name for s in found if s.value in UNTOUCHED and s.name.lower() in self.parts]
-        for statement in found:
-            if statement.comment and (hidden := _COMMENTED_OUT.match(statement.comment)):
-                self.strays[self.parts.get(hidden[1].lower(), "")] = statement.comment
-            if "_" in statement.name and (meant := self.parts.get(statement.name.lower().replace("_", ""))):
-                self.strays[meant] = statement.text
-            if waiting:
-                comment = "" if _HEADER.match(statement.comment) else statement.comment
-                ours = statement.text in waiting or statement.name.lower() in self.parts or "quiz." in statement.text
-                if extra := ("" if ours else statement.text) or (comment if re.search("[0-9]", comment) else ""):
-                    self.strays.update(dict.fromkeys(waiting, extra))
-            elif self.unanswered and _LOOKS_LIKE_AN_ANSWER.fullmatch(statement.text):
-                self.strays.update(dict.fromkeys(self.unanswered, statement.text))
-        self.unanswered = waiting
-
-    def answer(self, name: str, kept: re.Pattern[str]) -> Answer | None:
-        binding, stray = self.bound.get(name), self.strays.get(name)
-        if stray and (binding is None or binding.typed in UNTOUCHED):
-            return Answer("", doubt=f"Nothing follows “{name} =”, but there is other text: {_clipped(stray)[:200]}")
-        rivals = tuple(_answer(rival, kept) for rival in self.earlier.get(name, [])[-MAX_RIVALS:])
-        return _answer(binding, kept, rivals) if binding else None
+SOLVED = "It is computed by kmquiz's own solver. Give your own answer in its place."
+_PLACEHOLDERS = ("[]", "None")
+_LOOSE_VALUE = re.compile(r"""(?:[-0-9(\[{]|["'][-0-9xy])[^A-Za-w]*""")  # a line of numbers, x, y and z
 
 
 def _clipped(text: str) -> str:
@@ -116,37 +32,110 @@ def _clipped(text: str) -> str:
     return text[: MAX_LENGTH + 1].encode("utf-8", "replace").decode()
 
 
-def _answer(binding: Binding, kept: re.Pattern[str], rivals: tuple[Answer, ...] = ()) -> Answer:
-    text, outputs = expanded(binding, kept), tuple(map(_clipped, binding.outputs))
-    if text is None or (binding.exposed and outputs):
-        return Answer(_clipped(binding.typed), "", True, outputs, rivals)
-    unsure = "It uses a list that code may have changed, and no saved output shows its value."
-    doubt = unsure if binding.exposed else binding.doubt
-    return Answer(_clipped(binding.typed), _clipped(text) * (text != binding.typed), False, outputs, rivals, doubt)
+def _with_evidence(answer: Answer, flow: Flow, name: str, last: Step, until: int) -> Answer:
+    outputs = evidence.outputs_of(flow, name, last, until)
+    needed = evidence.needed_for(flow, name, last, until)
+    limits = [each for each in (display_places(flow.cells), *(o.places for o in outputs)) if each is not None]
+    stale = evidence.doubt_about(flow, needed)
+    if not outputs and name in last.changes and any(step.at < last.at for step in flow.shows.get(name, ())):
+        stale = stale or f"It is changed after it is shown. End the cell that changes it with {name}, run it and save."
+    solves = any(step.solves or step.statement.effects.solves for step in needed)
+    return replace(
+        answer,
+        outputs=tuple(dict.fromkeys(_clipped(text) for output in reversed(outputs) for text in output.texts)),
+        doubt=SOLVED if solves else answer.doubt,
+        stale=_clipped(stale),
+        places=min(limits, default=None),
+        printed=bool(outputs) and all(output.printed for output in outputs),
+        code=() if solves else evidence.code_of(needed),
+    )
 
 
-@lru_cache(16)
-def _opening(names: tuple[str, ...]) -> re.Pattern[str]:
-    return re.compile(rf"[ \t>*`]{{0,20}}(?:{'|'.join(names)})[ *`]{{0,9}}=", re.IGNORECASE)
+def _loose_line(flow: Flow, last: Step) -> str:
+    below = flow.steps[last.at + 1 : last.at + 2]
+    if below and below[0].cell == last.cell and _LOOSE_VALUE.fullmatch(text := below[0].statement.text):
+        return f"The line under it may belong to the answer, but is not marked: {_clipped(text)[:200]}"
+    return ""
 
 
-def _in_prose(source: str, opening: re.Pattern[str]) -> list[Statement]:
-    """In a cell that was turned to Markdown, only the lines from a part's name on are code."""
-    lines = source.split("\n")
-    starts = [at for at, line in enumerate(lines) if opening.match(line)]
-    found: list[Statement] = []
-    for start, end in zip(starts[-100:], [*starts[-100:][1:], len(lines)]):
-        name, _, value = "\n".join(lines[start:end]).split("\n\n")[0].partition("=")
-        found += statements(re.sub(r"\W", "", name) + " =" + value[: 2 * MAX_LENGTH].replace("`", ""))[:1]
-    return found
+def _answer(flow: Flow, name: str, last: Step, until: int, own_words: str) -> Answer:
+    """The answer as `last` leaves it. Steps from `until` on belong to a later answer."""
+    statement = last.statement
+    if statement.defines:
+        code = evidence.code_of(evidence.needed_by_function(flow, name, last))
+        return Answer(_clipped(statement.text), computed=True, defines=True, code=code)
+    shown = max([last.at, *(step.at for step in flow.shows.get(name, ()) if step.at < until)])
+    while shown + 1 < until and flow.steps[shown + 1].cell == last.cell:
+        shown += 1
+    typed = Typed(flow, own_words, shown)
+    try:
+        text = _clipped(typed.text(name, last))
+    except Computed:
+        own = statement.value if statement.effects.binds == {name} else ""
+        return _with_evidence(Answer(_clipped(own or statement.text), computed=True), flow, name, last, until)
+    spelt = statement.values[name]
+    if not (spelt.names or spelt.functions or (spelt.operates and spelt.mutable)):
+        return Answer(text, doubt=_loose_line(flow, last))
+    own = _clipped(statement.value if len(statement.values) == 1 else spelt.text)
+    expanded = text if typed.uses_names or text != own else ""
+    answer = _with_evidence(Answer(own, expanded, doubt=_loose_line(flow, last)), flow, name, last, until)
+    # A name that the file does not bind, in a cell that ran, came from a cell that has since been deleted.
+    return replace(answer, expanded="", computed=True) if typed.has_unknowns and answer.outputs else answer
 
 
-def find_answers(cells: Iterable[Cell], parts: Mapping[str, Part], rerun: bool = False) -> dict[str, Answer]:
-    """With `rerun` the cells are a kernel's history, in which a later run replaces an earlier one."""
-    notebook, opening = _Notebook(parts, rerun), _opening((*parts, STUDENT_ID))
+def _attempts(flow: Flow, name: str) -> Iterator[tuple[str, Step, int]]:
+    """The last step of each attempt at an answer, and where the next attempt starts."""
+    writers = flow.writers[name]
+    for step, after in pairwise(writers):
+        starts_afresh = after.cell != step.cell and name not in after.changes and name not in after.reads
+        if starts_afresh and step.statement.value not in _PLACEHOLDERS:
+            yield name, step, after.at
+    yield name, writers[-1], len(flow.steps)
+
+
+def _in_code(flow: Flow, spellings: list[str], own_words: str) -> list[Answer]:
+    attempts = [attempt for name in spellings for attempt in _attempts(flow, name)]
+    if len(spellings) > 1:
+        attempts.sort(key=lambda attempt: attempt[1].at)
+    return [_answer(flow, *attempt, own_words) for attempt in attempts[-MAX_RIVALS - 1 :]]
+
+
+def _blank(flow: Flow, name: str, at: int, others: set[int]) -> Answer:
+    step = flow.untouched.get(name)
+    cells = list(flow.cells)
+    if step and step.statement.defines:
+        cells[at] = Cell(cells[at].source.replace(step.statement.text, ""))
+    alike = (steps[-1].statement.text for each, steps in flow.writers.items() if each.replace("_", "").lower() == name)
+    if added := next(alike, "") or added_near(name, cells, at, others - {at}):
+        advice = f"If that is your answer, put it after “{name} =”."
+        return Answer(
+            "", doubt=f"Nothing follows “{name} =”, but there is other text: {_clipped(added)[:200]}. {advice}"
+        )
+    return Answer("...")
+
+
+def find_answers(cells: Sequence[Cell], parts: Mapping[str, Part]) -> dict[str, Answer]:
+    names = (*parts, STUDENT_ID)
+    known = {name.lower(): name for name in names}
+    code = [(at, each) for at, c in enumerate(cells) if c.is_code for each in statements(without_set_up(c.source))]
+    flow = Flow(cells, code, known)
+    spellings, notes = defaultdict(list), defaultdict(list)
+    for name in flow.writers:
+        spellings[known.get(name.lower())].append(name)
+    empty = {name: step.cell for name, step in flow.untouched.items()}
     for at, cell in enumerate(cells):
-        if found := statements(cell.source) if cell.is_code else _in_prose(cell.source, opening):
-            notebook.read(at, cell, found)
-    words = {name: part.asked.own_words for name, part in parts.items()} | {STUDENT_ID: ".*"}
-    answers = {name: notebook.answer(name, re.compile(kept)) for name, kept in words.items()}
-    return {name: answer for name, answer in answers.items() if answer}
+        for name, value in () if cell.is_code else written_in(cell.source, names):
+            if value in UNTOUCHED:
+                empty.setdefault(known.get(name.lower(), name), at)
+            else:  # an answer cell that was turned to text has the name as it was issued; a note often has not
+                notes[known.get(name.lower())].append((name in names, Answer(_clipped(value), in_cell=False)))
+    answers = {}
+    for name in names:
+        found = [note for _, note in sorted(notes[name], key=lambda each: each[0])] if name in notes else []
+        found += _in_code(flow, spellings[name], parts[name].asked.own_words if name in parts else ".*")
+        if found:
+            answers[name] = replace(found[-1], rivals=tuple(found[-MAX_RIVALS - 1 : -1])) if found[1:] else found[0]
+        elif name in empty:
+            others = {*empty.values(), *(flow.writers[each][-1].cell for part in parts for each in spellings[part])}
+            answers[name] = _blank(flow, name, empty[name], others) if name in parts else Answer("...")
+    return answers

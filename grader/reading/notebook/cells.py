@@ -1,62 +1,95 @@
-"""A cell, and which name's value its saved output shows."""
+"""A cell with its saved outputs, from a notebook's JSON."""
 
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import json
+from typing import Any
 
-from grader.reading.notebook.code import changed_names
-from grader.reading.notebook.statements import Statement
-
-_DISPLAYED = re.compile(r"display\((\w+)\)|(\w+)")
-# print(q1), print("labels", q1), print(f"labels: {q1}") and print(f"{q1=}"). A format would round the value.
-_PRINTED = re.compile(
-    r"""print\((?:(?:(["'])(?P<label>[^"'\\]*)\1, *)?(?P<plain>\w+)"""
-    r"""|f(["'])(?P<lead>[^"'{}\\]*)\{(?P<inside>\w+) ?=? ?\}\4)\)"""
-)
-_TIMING = re.compile(r"(?m)^(?:CPU times|Wall time): .*")
-_BARE_NUMBERS = re.compile(r"(?<![^\s])[-\w.]+ +[-0-9.]+$")
+import msgspec
 
 
-@dataclass(frozen=True, slots=True)
-class Cell:
+class Cell(msgspec.Struct, frozen=True, gc=False):
     source: str
     is_code: bool = True
     result: tuple[str, ...] = ()  # the value of the last line, as plain text and then as LaTeX
     printed: str = ""
     count: int | None = None  # when it was run
+    displays: tuple[tuple[str, ...], ...] = ()  # like `result`, for each thing given to display()
+    failed: bool = False
+    id: str = ""
 
 
-def printed_name(statement: Statement) -> str | None:
-    match = None if statement.nested else _PRINTED.fullmatch(statement.text)
-    return match and (match["plain"] or match["inside"])
+# These name only what is read, so that the decoder skips pictures and metadata.
+class _Data(msgspec.Struct, gc=False):
+    plain: Any = msgspec.field(default="", name="text/plain")
+    latex: Any = msgspec.field(default="", name="text/latex")
 
 
-def label_of(statement: Statement) -> str:
-    """What a print puts before the value."""
-    match = _PRINTED.fullmatch(statement.text)
-    return (match["label"] or match["lead"] or "").strip() if match else ""
+class _Output(msgspec.Struct, gc=False):
+    output_type: str = ""
+    name: str = ""
+    text: Any = ""
+    data: _Data | None = None
 
 
-def _last_value(printed: str, label: str) -> str | None:
-    """The end of what a cell printed, from where its brackets balance. Anything may have printed before it."""
-    lines, depth = _TIMING.sub("", printed[-20_000:]).strip().split("\n"), 0
-    for at in reversed(range(len(lines))):
-        depth += sum(map(lines[at].count, ")]}")) - sum(map(lines[at].count, "([{"))
-        if depth <= 0:
-            text = "\n".join(lines[at:]).strip()
-            is_last_row = at > 0 and not label and _BARE_NUMBERS.search(text[-80:])  # of a printed table
-            return text.removeprefix(label).strip() if text.startswith(label) and not is_last_row else None
-    return None
+class _Stored(msgspec.Struct, gc=False):
+    cell_type: Any = "code"
+    source: Any = ""
+    execution_count: Any = None
+    outputs: list[_Output] | None = None
+    id: Any = ""
 
 
-def shown(cell: Cell, statements: Sequence[Statement]) -> Iterator[tuple[str, tuple[str, ...]]]:
-    """The names whose final values the output shows, with the texts."""
-    code = [statement for statement in statements if statement.text]
-    if cell.result and code and not code[-1].nested and (match := _DISPLAYED.fullmatch(code[-1].text)):
-        yield match[1] or match[2], cell.result
-    calls = [at for at, statement in enumerate(code) if "(" in statement.text and "quiz." not in statement.text]
-    if cell.printed and calls and (name := printed_name(code[calls[-1]])):
-        if any(later.name == name or name in changed_names(later.text) for later in code[calls[-1] + 1 :]):
-            return
-        if value := _last_value(cell.printed, label_of(code[calls[-1]])):
-            yield name, (re.sub(rf"^{name} ?= ?", "", value),)
+class _Notebook(msgspec.Struct, gc=False):
+    cells: list[_Stored]
+
+
+_decoder = msgspec.json.Decoder(_Notebook)
+
+
+def _text(value: Any) -> str:
+    try:
+        return value if isinstance(value, str) else "".join(value)
+    except TypeError:
+        return "".join(line for line in value if isinstance(line, str)) if isinstance(value, list) else ""
+
+
+def _cell(stored: _Stored) -> Cell:
+    source, count = _text(stored.source), stored.execution_count
+    if stored.cell_type != "code":
+        return Cell(source, False)
+    result: tuple[str, ...] = ()
+    printed, displays, failed = [], [], False
+    for output in stored.outputs or ():
+        if output.name == "stdout":
+            printed.append(_text(output.text))
+        elif output.data:
+            texts = tuple(filter(None, (_text(output.data.plain), _text(output.data.latex))))
+            if output.output_type == "display_data":
+                displays.append(texts)
+            else:
+                result = texts
+        failed |= output.output_type == "error"
+    count = count if isinstance(count, int) else None
+    return Cell(source, True, result, "".join(printed), count, tuple(displays), failed, _text(stored.id))
+
+
+def _salvaged(stored: dict[str, Any]) -> _Stored:
+    try:
+        return msgspec.convert(stored, _Stored)
+    except ValueError:
+        return _Stored(stored.get("cell_type", "code"), stored.get("source"))
+
+
+def saved_cells(data: bytes) -> list[Cell] | None:
+    """None for JSON that is no notebook. What is not JSON raises ValueError or RecursionError."""
+    try:
+        stored = _decoder.decode(data).cells
+    except (ValueError, msgspec.DecodeError):  # edited by hand, or saved in another encoding
+        whole = json.loads(decoded(data), strict=False)
+        if not isinstance(whole, dict) or not isinstance(whole.get("cells"), list):
+            return None
+        stored = [_salvaged(cell) for cell in whole["cells"] if isinstance(cell, dict)]
+    return [_cell(cell) for cell in stored]
+
+
+def decoded(data: bytes) -> str:
+    return data.decode(json.detect_encoding(data), "replace")

@@ -1,88 +1,136 @@
-"""Split a cell into statements. It need not be valid Python: one syntax error must not hide the next line."""
+"""A cell's top-level statements. Python's parser reads what is Python; nothing is run."""
 
+import ast
 import re
+import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import accumulate
 
-_STRING = r"""'{3}[\s\S]*?'{3}|"{3}[\s\S]*?"{3}|(?<!\\)'(?:\\[\s\S]|[^'\\\n])*+'|(?<!\\)"(?:\\[\s\S]|[^"\\\n])*+\""""
-STRINGS = re.compile(_STRING)
-_PIECES = re.compile(rf"{_STRING}|#[^\n]*|\\\n|[][(){{}}\n;]")
-_NAME = r"[^\W\d]\w*"
-_ASSIGNMENT = re.compile(rf"({_NAME})[ \t]*(?::[ \t]*(?:{_NAME}[\w\[\], .]{{0,60}})?)?[=＝](?!=)\s*(.*)", re.DOTALL)
-_NEW_STATEMENT = re.compile(rf"{_NAME}(?:[ \t]*=(?!=)|\.check\(|[ \t]*(?:\n|$))|(?:print|display)\(")
-_AFTER_SEMICOLON = re.compile(rf"[ \t]*(?:{_NAME}[ \t]*(?:=(?!=)|\n|$)|(?:print|display)\(|import |from )")
-_UNFINISHED = re.compile(r"(?:[=,+*/&-]|\band)$")
-_CONTINUATION = re.compile(r"[+*/^&=,]|- |and ")
-_INEQUALITY = re.compile(r"[<>≤≥]")
-_DATA = re.compile(r"(?:[-+*/0-9.,;()\s<>=≤≥&xyz_\"']|and\b)+")
-_SEVERAL = re.compile(r"[0-9][ ,]+[-0-9]")
+from grader.reading.notebook.effects import Effects, effects_of
+from grader.reading.notebook.lines import ASSIGNMENT, BLOCK, chunks, runs_on, uncommented
+from grader.reading.notebook.showing import Show, show_of
+from grader.reading.notebook.spelling import Spelt, span, spelt
+
+UNTOUCHED = ("...", "…", "")
+_TIMED = re.compile(r"(?m)^([ \t]*)%time +")  # runs the rest of its line as Python
+_MAGIC = re.compile(r"(?m)^([ \t]*)(?:%%?[A-Za-z]|![^=\n]).*")  # a magic or a shell command
+_OTHER_LANGUAGE = re.compile(r"\s*%%(?!time\b|capture\b|prun\b)")  # a cell magic whose body binds no names
+_DEFINED = re.compile(r"(?:def|class) +(\w+)")  # the name in a heading
+_NOTHING = Effects()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Statement:
+    """Statements are shared between the notebooks of a class, so nothing changes one once it is made."""
+
     text: str
-    nested: bool  # inside an if, a loop or a function
-    name: str = ""  # for `name = value`
-    value: str = ""
-    comment: str = ""
+    line: int
+    effects: Effects
+    values: dict[str, Spelt] = field(default_factory=dict)  # the names that it binds to spelt values
+    value: str = ""  # what follows the `=`
+    show: Show | None = None
+    defines: bool = False
+    untouched: bool = False  # `name = ...`, or a function with nothing in it
 
 
-def _lines(source: str) -> Iterator[tuple[str, str]]:
-    """Each logical line, and its comments."""
-    line, comments, depth, at = "", "", 0, 0
-    for match in _PIECES.finditer(source + "\n"):
-        piece, line, at = match[0], line + source[at : match.start()], match.end()
-        if piece[0] == "#":
-            comments += piece
-        elif (piece == "\n" and (depth <= 0 or _abandoned(source, at))) or (
-            piece == ";" and depth <= 0 and _AFTER_SEMICOLON.match(source, at)
-        ):
-            yield line.rstrip(), comments
-            line, comments, depth = "", "", 0
-        else:
-            depth += (piece in "([{") - (piece in ")]}")
-            line += " " if piece == "\\\n" else piece
+def _is_empty(body: list[ast.stmt]) -> bool:
+    def says_nothing(node: ast.stmt) -> bool:
+        match node:
+            case ast.Pass() | ast.Expr(ast.Constant()):
+                return True
+            case ast.Raise(ast.Name("NotImplementedError") | ast.Call(ast.Name("NotImplementedError"))):
+                return True
+        return isinstance(node, ast.Return) and getattr(node.value, "value", None) is ...
+
+    return all(map(says_nothing, body))
 
 
-def _abandoned(source: str, at: int) -> bool:
-    """A bracket that is still open where a new statement starts at the margin was never closed."""
-    return at > len(source) or bool(_NEW_STATEMENT.match(source, at))
+def _assigned(target: ast.expr, value: ast.expr) -> Iterator[tuple[str, ast.expr]]:
+    match target, value:
+        case ast.Name(name), _:
+            yield name, value
+        case ast.Tuple(targets), ast.Tuple(values) if len(targets) == len(values):
+            yield from ((name.id, each) for name, each in zip(targets, values) if isinstance(name, ast.Name))
 
 
-def _runs_on(value: str, line: str) -> bool:
-    """Is this line more of the same answer, written with no brackets round it?"""
-    if not value or _UNFINISHED.search(value[-5:]):
-        return not _NEW_STATEMENT.match(line) or (line[0] in "xy" and "=" in line)
-    if _CONTINUATION.match(line):
-        return True
-    if not _DATA.fullmatch(line) or not _DATA.fullmatch(value):
-        return False
-    return all(map(_INEQUALITY.search, (value, line))) or all(map(_SEVERAL.search, (value, line)))
+def _statement(node: ast.stmt, source: bytes, starts: list[int], line: int) -> Statement:
+    start, end = span(node, starts)
+    first = min([node.lineno, *(each.lineno for each in getattr(node, "decorator_list", ()))])
+    text, line = source[start if first == node.lineno else starts[first - 1] : end].decode(), line + first - 1
+    if isinstance(node, ast.FunctionDef):
+        return Statement(text, line, effects_of(node), defines=True, untouched=_is_empty(node.body))
+    if not isinstance(node, ast.Assign | ast.AnnAssign) or not node.value:
+        return Statement(text, line, effects_of(node), show=show_of(node))
+    targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+    pairs = [pair for target in targets for pair in _assigned(target, node.value)]
+    values = {name: found for name, value in pairs if (found := spelt(value, source, starts))}
+    value = uncommented(text).partition("=")[2].strip()
+    if len(targets) > 1 and len(values) == len(targets):
+        values[pairs[0][0]].equation = pairs[1][0], value
+    is_literal = len(values) == len(targets) == 1 and not any(v.names or v.functions for v in values.values())
+    effects = Effects(binds=set(values)) if is_literal and len(pairs) == 1 and text.startswith(pairs[0][0]) else None
+    return Statement(text, line, effects or effects_of(node), values, value, untouched=value in UNTOUCHED)
 
 
-@lru_cache(512)
+def _python(text: str, line: int) -> list[Statement] | None:
+    try:
+        source = text.encode()
+        with warnings.catch_warnings(action="ignore"):
+            body = ast.parse(text).body
+        starts = [0, *accumulate(map(len, source.splitlines(keepends=True)))]
+        return [_statement(node, source, starts, line) for node in body if not isinstance(node, ast.Pass)]
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+
+
+def typed(name: str, value: str, line: int = 1) -> Statement:
+    effects, values = Effects(binds={name}), {name: Spelt(value)}
+    return Statement(f"{name} = {value}", line, effects, values, value, untouched=value in UNTOUCHED)
+
+
+def _not_python(text: str, line: int) -> Statement:
+    if defined := _DEFINED.match(text):
+        return Statement(text, line, Effects(binds={defined[1]}), defines=True)
+    if BLOCK.match(text):
+        inside = (ASSIGNMENT.match(each.strip()) for each in text.split("\n"))
+        return Statement(text, line, Effects(rebinds={match[1] for match in inside if match}))
+    match = ASSIGNMENT.match(text)
+    return typed(match[1], match[2], line) if match else Statement(text, line, _NOTHING)
+
+
+def _joined(found: list[Statement]) -> Iterator[Statement]:
+    """To Python, a line such as `+ 1/3` under an answer is a statement of its own. To the student it is not."""
+    above = None
+    for statement in found:
+        if above and len(above.values) == 1 and not statement.show and runs_on(above.value, statement.text):
+            above = typed(next(iter(above.values)), f"{above.value}\n{statement.text}", above.line)
+            continue
+        if above:
+            yield above
+        above = statement
+    if above:
+        yield above
+
+
+@lru_cache(2048)
 def statements(source: str) -> tuple[Statement, ...]:
-    found: list[Statement] = []
-    in_block = in_function = False
-    has_globals = "global " in source
-    for line, comment in _lines(source.replace("\r\n", "\n").replace("\r", "\n")):
-        text = line.strip().strip("\ufeff\u200b")
-        if text.startswith(("%time ", "%%time ")):
-            text = text.partition(" ")[2]
-        if not text or text[0] in "%!":
-            found += [Statement("", False, comment=comment)] if comment else []
-            continue
-        last = found[-1] if found else None
-        if last and last.name and len(last.value) < 10_000 and _runs_on(last.value, text):
-            found[-1] = Statement(f"{last.text}\n{text}", last.nested, last.name, f"{last.value}\n{text}".strip())
-            continue
-        nested = in_block and line[0].isspace()
-        in_block = nested or text.endswith(":")
-        in_function = (in_function and nested) or (text.startswith(("def ", "class ")) and not nested)
-        match = _ASSIGNMENT.fullmatch(text)
-        if match and in_function and nested and not has_globals:
-            continue  # a local variable
-        name, value = match.groups() if match else ("", "")
-        found.append(Statement(text, nested, name, value, comment))
-    return tuple(found)
+    if "\r" in source:
+        source = source.replace("\r\n", "\n").replace("\r", "\n")
+    if "%" in source or "!" in source:
+        if _OTHER_LANGUAGE.match(source):
+            return ()
+        source = _MAGIC.sub(r"\1pass", _TIMED.sub(r"\1", source))
+    if (found := _python(source, 1)) is not None:
+        return tuple(_joined(found))
+    parsed = ((line, text, _python(text, line)) for line, text in chunks(source))
+    return tuple(
+        statement
+        for line, text, found in parsed
+        for statement in ([_not_python(text, line)] if found is None or _was_joined(text, found) else found)
+    )
+
+
+def _was_joined(text: str, found: list[Statement]) -> bool:
+    return len(found) > 1 and found[0].line != found[-1].line and not BLOCK.match(text)

@@ -19,7 +19,9 @@ def run(content, before="", after=(), allow_errors=False):
 
 
 def shown(cell):
-    return "".join(output.get("text") or output["data"]["text/markdown"] for output in cell.outputs)
+    return "".join(
+        output.get("text") or output.get("evalue") or output["data"]["text/markdown"] for output in cell.outputs
+    )
 
 
 def test_an_untouched_notebook_runs_without_the_package(week):

@@ -1,0 +1,131 @@
+"""Which statements may change each name, from the top of a notebook to its end."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass
+from operator import attrgetter
+
+from grader.reading.notebook.cells import Cell
+from grader.reading.notebook.effects import Effects
+from grader.reading.notebook.statements import Statement
+
+MAX_CALL_DEPTH = 8
+_NONE: Set[str] = frozenset()
+_AT = attrgetter("at")
+
+
+@dataclass(slots=True, eq=False)
+class Step:
+    """A statement in its place, with what the functions that it calls do."""
+
+    at: int
+    cell: int
+    statement: Statement
+    reads: Set[str]
+    changes: Set[str] = _NONE  # names whose old value may live on in the new one
+    prints: bool = False
+    solves: bool = False
+
+
+class Flow:
+    def __init__(self, cells: Sequence[Cell], found: Iterable[tuple[int, Statement]], parts: Mapping[str, str]) -> None:
+        """`parts` maps each part's name in lower case to its own spelling."""
+        self.cells = cells
+        self.steps: list[Step] = []
+        self.writers: dict[str, list[Step]] = defaultdict(list)
+        self.shows: dict[str, list[Step]] = defaultdict(list)
+        self.untouched: dict[str, Step] = {}
+        self._functions: dict[str, Effects] = {}
+        self._same: dict[str, set[str]] = {}  # after a = b, both names hold one object
+        self._within: dict[str, set[str]] = {}
+        found = list(found)
+        for _, statement in reversed(found):  # a helper may stand below its first use
+            if statement.effects.functions:
+                self._functions |= statement.effects.functions
+        for at, (cell, statement) in enumerate(found):
+            effects = statement.effects
+            step = Step(at, cell, statement, effects.reads)
+            self.steps.append(step)
+            if statement.untouched and (part := parts.get(min(effects.binds, default="").lower())):
+                self.untouched.setdefault(part, step)
+                continue
+            if effects.calls or effects.alters or effects.rebinds:
+                self._follow(step)
+            if effects.within or self._same:
+                self._note_aliases(statement)
+            if effects.functions:
+                self._functions |= effects.functions
+            for name in effects.binds | step.changes if step.changes else effects.binds:
+                self.writers[name].append(step)
+            for piece in statement.show.pieces if statement.show else ():
+                if not isinstance(piece, str):
+                    self.shows[piece.name].append(step)
+
+    def _altered(self, effects: Effects, known: dict[str, set[str]], depth: int = 0) -> set[str]:
+        altered = set(effects.alters)
+        for name, slot, owners in effects.calls:
+            if name in self._functions and depth < MAX_CALL_DEPTH:
+                if name not in known:
+                    known[name] = set()  # it may call itself
+                    known[name] = self._altered(self._functions[name], known, depth + 1)
+                altered |= {each for each in known[name] if each[0] != "#"} | (owners if slot in known[name] else set())
+        return altered
+
+    def used_by(self, names: Iterable[str]) -> set[str]:
+        """These names, and all that the functions among them read."""
+        reads, waiting = set(names), list(names)
+        while waiting:
+            if function := self._functions.get(waiting.pop()):
+                waiting += function.reads - reads
+                reads |= function.reads
+        return reads
+
+    def _follow(self, step: Step) -> None:
+        effects = step.statement.effects
+        step.reads = self.used_by(effects.reads)
+        bodies = [effects, *(self._functions[name] for name in step.reads if name in self._functions)]
+        altered = self._altered(effects, {})
+        altered = altered.union(*(self._within.get(name, ()) for name in altered))
+        altered = altered.union(*(self._same.get(name, ()) for name in altered))
+        step.changes = altered.union(*(body.rebinds for body in bodies)) - effects.binds
+        step.prints, step.solves = any(body.prints for body in bodies), any(body.solves for body in bodies)
+
+    def _note_aliases(self, statement: Statement) -> None:
+        binds = statement.effects.binds
+        source = statement.value.rpartition("=")[2].strip()
+        same = self._same.setdefault(source, {source}) if source.isidentifier() else None
+        if same is None and len(statement.values) > 1 and "=" in statement.value:  # a = b = [1, 2]
+            same = set()
+        for name in binds - {source}:
+            self._same.pop(name, set()).discard(name)
+            self._within[name] = set() if same is not None else statement.effects.within.get(name, set()) - binds
+            if same is not None:
+                same.add(name)
+                self._same[name] = same
+
+    def writer_before(self, name: str, at: int) -> Step | None:
+        writers = self.writers.get(name, ())
+        place = bisect_left(writers, at, key=_AT)
+        return writers[place - 1] if place else None
+
+    def sources(self, step: Step) -> list[tuple[str, Step]]:
+        """Where each name that a step uses gets its value, if the notebook is run from the top."""
+        found = []
+        for name in sorted(step.reads | step.changes):
+            below = [each for each in self.writers.get(name, ())[:1] if each.cell > step.cell]
+            if writer := self.writer_before(name, step.at) or next(iter(below), None):
+                found.append((name, writer))
+            else:
+                found += [(name, each) for each in self.writers.get("*", ())]  # from sympy import *
+        return found
+
+    def needed(self, last: Iterable[Step]) -> list[Step]:
+        """These steps and all that they depend on, in notebook order."""
+        waiting = list(last)
+        needed = set(waiting)
+        while waiting:
+            new = {writer for _, writer in self.sources(waiting.pop())} - needed
+            needed |= new
+            waiting += new
+        return sorted(needed, key=_AT)

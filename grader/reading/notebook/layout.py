@@ -1,0 +1,73 @@
+"""Tell the notebook's own cells and lines from what a student added. templates/notebook.md.j2 writes them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from grader.reading.notebook.cells import Cell
+from grader.reading.notebook.lines import chunks
+from problems.parsing.plain.tidy import MAX_LENGTH
+
+MAX_NOTES = 100
+_PROMPT = re.compile(r"(?m)^(?:## |\*\*)([^\n*]{1,80}) \([0-9./]+ marks?\)")  # a question's heading, or a part's
+_CLOSING = ("## Before you hand in", "## How did it go?")
+_SOLUTION = "<details>\n<summary>Worked solution"
+# The comments above an answer, a call of the checks, and the line that says whose notebook it is.
+_OUR_LINE = re.compile(
+    r"# [^:\n]{1,80}: (?:a|an|one|the|inequalities) .*|# If code computes it, .*|quiz\.\w+\([^()]*\)|# Quiz `.*"
+)
+_ANSWER_IN_PROMPT = re.compile(r"(?im)^[ *>]{0,9}(?:(?:my )?ans(?:wer)?\** ?[:=].*|[-0-9(\[{][-0-9 ,./()\[\]{}]*\Z)")
+
+
+def without_set_up(source: str) -> str:
+    """Students add their imports to the set-up cell, so the rest of it stays, on the same lines."""
+    start, call = source.find("def _set_up("), source.find("\nquiz = _set_up(")
+    if not 0 <= start < call:
+        return source
+    end = source.find("\n", call + 1)
+    return source[:start] + ("\n" * source.count("\n", start, end) + source[end:] if end > 0 else "")
+
+
+def _is_prompt(cell: Cell) -> bool:
+    return not cell.is_code and bool(cell.source.startswith(_CLOSING) or _PROMPT.match(cell.source.lstrip()))
+
+
+def _added_lines(name: str, cell: Cell) -> Iterator[str]:
+    if cell.source.startswith(_SOLUTION):
+        return
+    for line in map(str.strip, without_set_up(cell.source).split("\n")):
+        is_untouched = line.replace(" ", "").lower() in (name.lower() + end for end in ("", "=", "=...", "=…"))
+        if line and not is_untouched and not _OUR_LINE.fullmatch(line):
+            yield line
+
+
+def added_near(name: str, cells: Sequence[Cell], at: int, others: set[int]) -> str:
+    """The first thing that the student added between the prompt above the cell `at` and the next prompt.
+
+    `others` are the cells that hold other parts' answers. With no prompts in sight, they are the bounds.
+    """
+    start = end = at
+    while start > 0 and not _is_prompt(cells[start - 1]) and start - 1 not in others:
+        start -= 1
+    while end + 1 < len(cells) and not _is_prompt(cells[end + 1]) and end + 1 not in others:
+        end += 1
+    has_prompt = start > 0 and _is_prompt(cells[start - 1])
+    if has_prompt and (written := _ANSWER_IN_PROMPT.search(cells[start - 1].source.rstrip().rpartition("\n")[2])):
+        return written[0]
+    near = [*range(at, end + 1), *(range(start, at) if has_prompt else ())]
+    return next((line for place in near for line in _added_lines(name, cells[place])), "")
+
+
+@lru_cache(16)
+def _opening(names: tuple[str, ...]) -> re.Pattern[str]:
+    # A line that starts with a part's name and "=", perhaps quoted, in bold or as code.
+    return re.compile(rf"\n[ \t>*`]{{0,20}}((?i:{'|'.join(map(re.escape, names))}))[ *`]{{0,9}}=")
+
+
+def written_in(source: str, names: tuple[str, ...]) -> list[tuple[str, str]]:
+    """Each `name = value` in a text cell."""
+    pieces = _opening(names).split("\n" + source)[1:][-2 * MAX_NOTES :]
+    values = (text[: 2 * MAX_LENGTH].split("\n\n")[0].replace("`", "") for text in pieces[1::2])
+    return [
+        (name, chunks(f"{name} ={text}")[0][1].partition("=")[2].strip()) for name, text in zip(pieces[::2], values)
+    ]

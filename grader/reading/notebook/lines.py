@@ -1,0 +1,77 @@
+"""Split a cell that is not Python into its lines of meaning: one syntax error must not hide the next line."""
+
+import re
+from collections.abc import Iterator
+
+# A string in triple, single or double quotes.
+_STRING = r"""'{3}[\s\S]*?'{3}|"{3}[\s\S]*?"{3}|(?<!\\)'(?:\\[\s\S]|[^'\\\n])*+'|(?<!\\)"(?:\\[\s\S]|[^"\\\n])*+\""""
+_PIECES = re.compile(rf"{_STRING}|#[^\n]*|\\\n|[][(){{}}\n;]")  # all that bears on where a line ends
+_COMMENT = re.compile(rf"({_STRING})|#[^\n]*|\\(?=\n)")  # or a backslash that joins lines; strings are kept
+_NAME = r"[^\W\d]\w*"
+# name = value, perhaps with an annotation.
+ASSIGNMENT = re.compile(rf"({_NAME})[ \t]*(?::[ \t]*(?:{_NAME}[\w\[\], .]{{0,60}})?)?[=＝](?!=)\s*(.*)", re.DOTALL)
+# An assignment, a check, a bare name or a print.
+_NEW_STATEMENT = re.compile(rf"{_NAME}(?:[ \t]*=(?!=)|\.check\(|[ \t]*(?:\n|$))|(?:print|display)\(")
+# The same after a semicolon, which otherwise parts the rows of a matrix.
+_AFTER_SEMICOLON = re.compile(rf"[ \t]*(?:{_NAME}[ \t]*(?:=(?!=)|\n|$)|(?:print|display)\(|import |from )")
+_UNFINISHED = re.compile(r"(?:[=,+*/&-]|\band)$")  # ends in a sign
+_CONTINUATION = re.compile(r"[+*/^&=,]|- |and ")  # starts with one
+_INEQUALITY = re.compile(r"[<>≤≥]")  # any of its signs
+_DATA = re.compile(r"(?:[-+*/0-9.,;()\s<>=≤≥&xyz_\"']|and\b)+")  # no words
+_SEVERAL = re.compile(r"[0-9][ ,]+[-0-9]")  # numbers in a row
+_LATER_CLAUSE = re.compile(r"(?:else|elif|except|finally)\b")  # of a compound statement
+BLOCK = re.compile(r"(?:def|class|for|while|if|with|try)\b|@")  # what opens one
+
+
+def uncommented(text: str) -> str:
+    return _COMMENT.sub(r"\1", text) if "#" in text or "\\\n" in text else text
+
+
+def _lines(source: str) -> Iterator[tuple[int, str]]:
+    """Each logical line without its comments, and the number of the line on which it starts."""
+    line, depth, at, start, number = "", 0, 0, 0, 1
+    for match in _PIECES.finditer(source + "\n"):
+        piece, line, at = match[0], line + source[at : match.start()], match.end()
+        if (piece == "\n" and (depth <= 0 or _abandoned(source, at))) or (
+            piece == ";" and depth <= 0 and _AFTER_SEMICOLON.match(source, at)
+        ):
+            if line.strip():
+                yield number, line.rstrip()
+            line, depth, start, number = "", 0, at, number + source.count("\n", start, at)
+        elif piece[0] != "#":
+            depth += (piece in "([{") - (piece in ")]}")
+            line += " " if piece == "\\\n" else piece
+
+
+def _abandoned(source: str, at: int) -> bool:
+    """A bracket that is still open where a new statement starts at the margin was never closed."""
+    return at > len(source) or bool(_NEW_STATEMENT.match(source, at))
+
+
+def runs_on(value: str, line: str) -> bool:
+    """Is this line more of the same answer, written with no brackets round it?"""
+    if len(value) > 10_000:
+        return False
+    if not value or _UNFINISHED.search(value[-5:]):
+        return not _NEW_STATEMENT.match(line) or (line[0] in "xy" and "=" in line)
+    if _CONTINUATION.match(line):
+        return True
+    if not _DATA.fullmatch(line) or not _DATA.fullmatch(value):
+        return False
+    return all(map(_INEQUALITY.search, (value, line))) or all(map(_SEVERAL.search, (value, line)))
+
+
+def chunks(source: str) -> list[tuple[int, str]]:
+    """Each top-level statement, or what stands in the place of one, with the number of its first line."""
+    found: list[tuple[int, list[str]]] = []
+    last = 0
+    for number, line in _lines(source):
+        text, above = line.strip().strip("\ufeff\u200b"), found[-1][1] if found else [""]
+        if BLOCK.match(above[0]) and (line[0].isspace() or _LATER_CLAUSE.match(line) or above[-1].startswith("@")):
+            above.append("\n" * (number - last - 1) + line)
+        elif text and (assigned := ASSIGNMENT.match(above[0])) and runs_on(assigned[2], text):
+            above[0] += f"\n{text}"
+        elif text:
+            found.append((number, [text]))
+        last = number + line.count("\n")
+    return [(number, "\n".join(lines)) for number, lines in found]

@@ -1,0 +1,110 @@
+"""Find, among what a cell put out, the text that shows one name's value."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from grader.reading.notebook.cells import Cell
+from grader.reading.notebook.flow import Step
+from grader.reading.notebook.showing import Slot, format_places
+
+MAX_PRINTED = 100_000
+_TIMING = re.compile(r"(?m)^(?:CPU times|Wall time): .*\n?")  # what %%time adds
+_TABLE_ROW = re.compile(r"[^][(){}=<>]*\S  +\S[^][(){}]*|\s.*|[-─ ]+")  # columns, an indent or a fraction's bar
+# A setting of NumPy, IPython or pandas that shortens every number shown, with its places or its format.
+_SHORTENED = re.compile(
+    r"""(?:printoptions\((?:[^()]{0,200}precision *= *)?|%precision +|precision["']? *[,=] *)([0-9]{1,2})\b"""
+    r"|(?:formatter|float_format|%precision)[^\n]{0,80}?(\.[0-9]{1,2}[a-z%])"
+)
+
+
+class Output(NamedTuple):
+    texts: tuple[str, ...]
+    places: int | None
+    printed: bool = False
+
+
+def display_places(cells: Sequence[Cell]) -> int | None:
+    """The fewest decimal places that a setting anywhere in the notebook leaves."""
+    sources = (cell.source for cell in cells if cell.is_code)
+    worded = (text for text in sources if "precision" in text or "format" in text or "printoptions" in text)
+    settings = [match for text in worded for match in _SHORTENED.finditer(text)]
+    return min((int(match[1] or format_places(match[2]) or 0) for match in settings), default=None)
+
+
+def _records(printed: str) -> list[str]:
+    """The lines, with those of one array kept together."""
+    records: list[list[str]] = []
+    depth = 0
+    for line in printed.split("\n"):
+        if depth <= 0:
+            records.append([])
+            depth = 0
+        records[-1].append(line)
+        depth += sum(map(line.count, "([{")) - sum(map(line.count, ")]}"))
+    return ["\n".join(lines) for lines in records]
+
+
+def _cut(text: str, words: list[str]) -> list[str] | None:
+    """What stands between the words, taking each word at its first chance."""
+    if not text.startswith(words[0]) or not text[len(words[0]) :].endswith(words[-1]):
+        return None
+    rest, values = text[len(words[0]) : len(text) - len(words[-1])], []
+    for word in words[1:-1]:
+        if not word or word not in rest:
+            return None
+        value, _, rest = rest.partition(word)
+        values.append(value)
+    return [*values, rest]
+
+
+def _values(text: str, words: list[str]) -> list[str] | None:
+    """The values in a printed text, if there is only one way to tell them from the words around them."""
+    forwards, backwards = _cut(text, words), _cut(text[::-1], [word[::-1] for word in reversed(words)])
+    return forwards if backwards and forwards == [value[::-1] for value in reversed(backwards)] else None
+
+
+def _printed(cell: Cell, step: Step, steps: Sequence[Step], pieces: Sequence[str | Slot]) -> list[str] | None:
+    words = [""]
+    for piece in pieces:
+        words[-1:] = [words[-1] + piece] if isinstance(piece, str) else [words[-1], ""]
+    printed = _TIMING.sub("", cell.printed[-MAX_PRINTED:]).removesuffix("\n")
+    printers = [each for each in steps if each.prints]
+    if printers == [step] and (values := _values(printed, words)):
+        return values
+    records, height = _records(printed), sum(word.count("\n") for word in words) + 1
+    if step is printers[-1]:
+        starts = [len(records) - height]
+    elif words[0].strip():
+        starts = list(range(len(records)))
+    elif step is printers[0] or (len(printers) == len(records) and all(each.statement.show for each in printers)):
+        starts = [printers.index(step)]
+    else:
+        return None
+    found = [values for at in starts if (values := _values("\n".join(records[at : at + height]), words))]
+    if len(found) != 1 or len(cell.printed) > MAX_PRINTED:
+        return None
+    # One row of a table, or the foot of a fraction, is not the value.
+    beside = records[max(starts[0] - 1, 0) : starts[0] + height + 1] if len(starts) == 1 else []
+    is_piece = any(_TABLE_ROW.fullmatch(value[:200]) and value.strip()[:1] not in "[(" for value in found[0])
+    return None if is_piece or any("──" in line for line in beside) else found[0]
+
+
+def output_of(name: str, step: Step, cell: Cell, steps: Sequence[Step]) -> Output | None:
+    """What `step` showed of `name`. `steps` are all those of its cell."""
+    show = step.statement.show
+    assert show
+    slots = [piece for piece in show.pieces if isinstance(piece, Slot)]
+    place, slot = next((at, slot) for at, slot in enumerate(slots) if slot.name == name)
+    texts: tuple[str, ...] = ()
+    if show.way == "result" and step is steps[-1]:
+        texts = cell.result
+    elif show.way == "display":
+        shows = [(each, s) for each in steps if (s := each.statement.show) and s.way == "display"]
+        owners = [each for each, shown in shows for _ in shown.pieces]
+        displays = [texts for texts in cell.displays if texts and not texts[0].startswith("<Figure")]
+        texts = displays[owners.index(step) + place] if len(owners) == len(displays) else ()
+    elif show.way == "print" and cell.printed and (values := _printed(cell, step, steps, show.pieces)):
+        texts = (values[place],)
+    # An untouched cell shows "Ellipsis".
+    return Output(texts, slot.places, show.way == "print") if texts and texts[0] != "Ellipsis" else None

@@ -1,0 +1,91 @@
+"""What a statement shows: the names in it, and the words that it prints around them."""
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from grader.reading.notebook.effects import called
+
+_SAME_VALUE = {"float", "str", "repr", "list", "tuple", "array", "asarray", "tolist", "item", "to_numpy", "Matrix"}
+_PERCENT = re.compile(r"%([-+ 0-9.]*[a-z])")  # a field of "%.2f" % value
+_BRACES = re.compile(r"\{(?:![rs])?(?::([^{}]*))?\}")  # a field of "{:.2f}".format(value)
+_PRECISION = re.compile(r"\.([0-9]{1,2})([a-zA-Z%]?)")  # in a format
+
+
+class Slot(NamedTuple):
+    """A value that is shown. `name` is empty unless it is a name's whole value."""
+
+    name: str = ""
+    places: int | None = None  # to which it is rounded
+
+
+@dataclass(frozen=True, slots=True)
+class Show:
+    way: Literal["result", "display", "print"]
+    pieces: tuple[str | Slot, ...]
+
+
+def format_places(spec: str) -> int | None:
+    """The decimal places that a format is sure to keep."""
+    if match := _PRECISION.search(spec):
+        return max(int(match[1]) + {"f": 0, "F": 0, "%": 2}.get(match[2], -2), 0)
+    return 0 if spec.endswith(("d", "i")) else None
+
+
+def _slot(node: ast.expr, places: int | None = None) -> Slot:
+    match node:
+        case ast.Name(name):
+            return Slot(name, places)
+        case ast.Call(
+            ast.Name("round") | ast.Attribute(_, "round" | "around"), [inner, ast.Constant(int(kept))]
+        ) | ast.Call(ast.Attribute(inner, "round"), [ast.Constant(int(kept))]):
+            return _slot(inner, kept if places is None else min(kept, places))
+        case ast.Call(_, [inner], []) | ast.Call(ast.Attribute(inner), [], []) if called(node) in _SAME_VALUE:
+            return _slot(inner, places)
+    return Slot()
+
+
+def _filled(template: str, fields: re.Pattern[str], values: list[ast.expr]) -> Iterator[str | Slot]:
+    words = fields.split(template)
+    if len(words) != 2 * len(values) + 1:
+        yield Slot()
+        return
+    for before, spec, value in zip(words[::2], words[1::2], values):
+        yield from (before, _slot(value, format_places(spec or "")))
+    yield words[-1]
+
+
+def _pieces(node: ast.expr) -> Iterator[str | Slot]:
+    match node:
+        case ast.Constant(str(text)):
+            yield text
+        case ast.JoinedStr(values):
+            yield from (piece for value in values for piece in _pieces(value))
+        case ast.FormattedValue(value, _, None):
+            yield _slot(value)
+        case ast.FormattedValue(value, _, ast.JoinedStr([ast.Constant(str(spec))])):
+            yield _slot(value, format_places(spec))
+        case ast.BinOp(ast.Constant(str(text)), ast.Mod(), values):
+            yield from _filled(text, _PERCENT, values.elts if isinstance(values, ast.Tuple) else [values])
+        case ast.Call(ast.Attribute(ast.Constant(str(text)), "format"), values):
+            yield from _filled(text, _BRACES, values)
+        case ast.BinOp(ast.Constant(str()) | ast.JoinedStr() as left, ast.Add(), right):
+            yield from (*_pieces(left), *_pieces(right))
+        case _:
+            yield _slot(node)
+
+
+def show_of(node: ast.stmt) -> Show | None:
+    if not isinstance(node, ast.Expr):
+        return None
+    call = node.value
+    if isinstance(call, ast.Call) and called(call) == "display":
+        return Show("display", tuple(map(_slot, call.args)))
+    if isinstance(call, ast.Call) and called(call) in ("print", "pprint", "pretty_print"):
+        options = {keyword.arg: getattr(keyword.value, "value", None) for keyword in call.keywords}
+        between = str(options.get("sep", " "))
+        pieces = [piece for argument in call.args for piece in (between, *_pieces(argument))][1:]
+        return None if "end" in options or "file" in options else Show("print", tuple(pieces))
+    return Show("result", (slot,)) if (slot := _slot(call)).name else None

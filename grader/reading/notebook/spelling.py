@@ -1,0 +1,76 @@
+"""Tell an expression that only spells a value from one that computes it."""
+
+import ast
+from dataclasses import dataclass, field
+
+from problems.parsing.functions import FUNCTIONS
+
+_SIGNS = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.Pow, ast.BitXor, ast.BitAnd, ast.BitOr)
+
+
+@dataclass(slots=True)
+class Spelt:
+    """Literals, arithmetic, known functions and names, or any text that is not Python."""
+
+    text: str
+    names: list[tuple[int, int, str]] = field(default_factory=list)  # where each stands in the text's bytes
+    functions: set[str] = field(default_factory=set)
+    mutable: bool = False
+    operates: bool = False
+    no_number: bool = False  # a string or a set, for which Python's signs do not mean arithmetic
+    equation: tuple[str, str] = ("", "")  # in q1 = y = 3, the y and "y = 3"
+
+
+def _no_number(node: ast.expr) -> bool:
+    match node:
+        case ast.Constant(str()) | ast.Set() | ast.Call(ast.Name("str" | "set")):
+            return True
+    return False
+
+
+def _spells(node: ast.expr | None, spelt: Spelt, names: list[ast.Name]) -> bool:
+    inner: list[ast.expr | None]
+    match node:
+        case ast.Constant():
+            return True
+        case ast.List(items) | ast.Set(items) | ast.Tuple(items):
+            spelt.mutable |= not isinstance(node, ast.Tuple)
+            inner = [*items]
+        case ast.BinOp(left, sign, right) if isinstance(sign, _SIGNS) and not (_no_number(left) or _no_number(right)):
+            spelt.operates, inner = True, [left, right]
+        case ast.UnaryOp(_, operand):
+            inner = [operand]
+        case ast.Name():
+            names.append(node)
+            return True
+        case ast.Compare(left, _, others):
+            inner = [left, *others]
+        case ast.BoolOp(_, items):
+            inner = [*items]
+        case ast.Dict(keys, items):
+            spelt.mutable, inner = True, [*keys, *items]
+        case ast.Attribute(ast.Name(), "pi" | "e" | "E" | "nan"):
+            return True
+        case ast.Call(ast.Name(name) | ast.Attribute(ast.Name(), name) as function, items) if name in FUNCTIONS:
+            spelt.functions.add(getattr(function, "value", function).id)  # type: ignore[union-attr]
+            spelt.mutable, inner = True, [*items]
+        case ast.Call(ast.Constant() | ast.BinOp() | ast.UnaryOp() as factor, items):  # 2(x + 1)
+            inner = [factor, *items]
+        case _:
+            return False
+    return all(isinstance(each, ast.Constant) or _spells(each, spelt, names) for each in inner)
+
+
+def spelt(node: ast.expr, source: bytes, starts: list[int]) -> Spelt | None:
+    """`starts` has the place in `source` of each line, as Python's parser counts in bytes."""
+    start, end = span(node, starts)
+    found = Spelt(source[start:end].decode(), no_number=_no_number(node))
+    names: list[ast.Name] = []
+    if not _spells(node, found, names):
+        return None
+    found.names = sorted((span(n, starts)[0] - start, span(n, starts)[1] - start, n.id) for n in names)
+    return found
+
+
+def span(node: ast.expr | ast.stmt, starts: list[int]) -> tuple[int, int]:
+    return starts[node.lineno - 1] + node.col_offset, starts[(node.end_lineno or 1) - 1] + (node.end_col_offset or 0)

@@ -1,0 +1,73 @@
+"""The text of an answer that is typed: one that means the same whatever was run, and in whatever order."""
+
+import re
+
+from grader.reading.notebook.flow import Flow, Step
+from grader.reading.notebook.lines import uncommented
+from problems.parsing.plain.tidy import MAX_LENGTH
+
+MAX_DEPTH = 20
+
+
+class Computed(Exception):
+    """Only running the code would tell."""
+
+
+class Typed:
+    """`own_words` mean something in the answer itself, whatever the student's code has bound them to."""
+
+    def __init__(self, flow: Flow, own_words: str, shown: int) -> None:
+        self.flow, self.own_words, self.shown = flow, own_words, shown
+        self.uses_names = False  # of the student's own
+        self.has_unknowns = False  # names that nothing in the file binds
+        self._chain: set[Step] = set()
+
+    def _bound(self, name: str) -> list[Step]:
+        return [step for step in self.flow.writers.get(name, ()) if not step.statement.effects.imports]
+
+    def _is_exposed(self, name: str, step: Step) -> bool:
+        """Did other code get hold of a list before the answer was shown?"""
+        between = self.flow.steps[step.at + 1 : self.shown + 1]
+        return any(name in each.reads and each not in self._chain and not each.statement.show for each in between)
+
+    def text(self, name: str, step: Step, depth: int = 0) -> str:
+        """With each name replaced by its own text."""
+        spelt = step.statement.values.get(name)
+        self._chain.add(step)
+        if spelt is None or depth > MAX_DEPTH or any(map(self._bound, spelt.functions)):
+            raise Computed
+        if (spelt.mutable or spelt.names) and self._is_exposed(name, step) and self._holds_a_list(name, step):
+            raise Computed
+        if spelt.equation[0] and re.fullmatch(self.own_words, spelt.equation[0]):
+            offset = len(spelt.equation[1]) - len(uncommented(spelt.text))
+            return spelt.equation[1][:offset] + self._filled(name, step, depth)
+        return self._filled(name, step, depth)
+
+    def _holds_a_list(self, name: str, step: Step) -> bool:
+        spelt = step.statement.values[name]
+        sources = ((used, self.flow.writer_before(used, step.at)) for *_, used in spelt.names)
+        inner = (source.statement.values.get(used) for used, source in sources if source)
+        return spelt.mutable or any(each is None or each.mutable or bool(each.names) for each in inner)
+
+    def _filled(self, name: str, step: Step, depth: int) -> str:
+        spelt = step.statement.values[name]
+        if not spelt.names:
+            return uncommented(spelt.text)
+        source, text, at = spelt.text.encode(), "", 0
+        for start, end, used in spelt.names:
+            bound = self._bound(used)
+            self.uses_names |= bool(bound)
+            if re.fullmatch(self.own_words, used):
+                continue
+            if not bound:
+                self.has_unknowns = True
+                continue
+            # Which of several bindings held depends on the order of running, unless it is in the same cell.
+            writer = self.flow.writer_before(used, step.at)
+            if not writer or (writer.cell != step.cell and len(bound) > 1 + (used == name)) or len(text) > MAX_LENGTH:
+                raise Computed
+            inner = self.text(used, writer, depth + 1)
+            if spelt.operates and writer.statement.values[used].no_number:
+                raise Computed
+            text, at = f"{text}{source[at:start].decode()}({inner})", end
+        return uncommented(text + source[at:].decode())

@@ -1,0 +1,138 @@
+"""The notebook as it would be if it were saved now: the saved file, and the cells that were run since."""
+
+import sys
+import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from grader.reading.files import MAX_FILE
+from grader.reading.notebook.cells import Cell
+from grader.reading.notebook.statements import statements
+from grader.reading.submission import NotANotebook, cells_of
+
+
+def _tapped(owner: Any, method: str, listen: Callable[..., None]) -> Callable[[], None]:
+    """Let `listen` hear each call of the method, until the function that is returned is called."""
+    original = getattr(owner, method)
+
+    def tap(*arguments: Any, **options: Any) -> Any:
+        listen(*arguments, **options)
+        return original(*arguments, **options)
+
+    setattr(owner, method, tap)
+    return lambda: setattr(owner, method, original) if getattr(owner, method) is tap else None
+
+
+def _texts(data: dict[str, Any]) -> tuple[str, ...]:
+    return tuple(filter(None, (data.get("text/plain"), data.get("text/latex"))))
+
+
+class Session:
+    """Outputs are kept as they were shown. The objects behind them may since have been changed in place."""
+
+    def __init__(self, shell: Any) -> None:
+        self.shell = shell
+        self.runs: dict[str, tuple[float, Cell]] = {}  # the last of each cell, with the time at which it ended
+        self._running, self._printed = Cell(""), list[str]()
+        self._untap: list[Callable[[], None]] = []
+        history = shell.history_manager
+        for count, source in enumerate(history.input_hist_raw):
+            shown = history.output_hist_reprs.get(count)
+            self._keep(Cell(source, result=(shown,) if shown else (), count=count))
+        shell.events.register("pre_run_cell", self._start)
+        shell.events.register("post_run_cell", self._end)
+        # An untouched answer cell would show "Ellipsis".
+        shell.display_formatter.ipython_display_formatter.for_type(type(...), lambda _: None)
+
+    def _keep(self, cell: Cell) -> None:
+        if cell.source:
+            self.runs.pop(cell.source, None)
+            self.runs.pop(cell.id, None)
+            self.runs[cell.id or cell.source] = time.time(), cell
+
+    def _start(self, info: Any) -> None:
+        if info.store_history:
+            self._running, self._printed = Cell(info.raw_cell, id=getattr(info, "cell_id", None) or ""), []
+            self._untap = [
+                _tapped(sys.stdout, "write", lambda text: self._printed.append(str(text))),
+                _tapped(self.shell.displayhook, "write_format_data", self._hear_result),
+                _tapped(self.shell.display_pub, "publish", self._hear_display),
+            ]
+
+    def _hear_result(self, data: dict[str, Any], *_: Any, **__: Any) -> None:
+        self._running = replace(self._running, result=_texts(data))
+
+    def _hear_display(self, data: dict[str, Any], *_: Any, **__: Any) -> None:
+        self._running = replace(self._running, displays=(*self._running.displays, _texts(data)))
+
+    def _keep_running(self, failed: bool = False) -> None:
+        count = len(self.shell.history_manager.input_hist_raw) - 1
+        self._keep(replace(self._running, printed="".join(self._printed), count=count, failed=failed))
+
+    def _end(self, result: Any) -> None:
+        if result is None or result.info.store_history:
+            while self._untap:
+                self._untap.pop()()
+            self._keep_running(failed=result is None or not result.success)
+            self._running = Cell("")
+
+    @property
+    def source(self) -> str:
+        """Of the cell that is running."""
+        return self._running.source
+
+    def saved(self, packed: str) -> tuple[float, list[Cell]]:
+        """The file that JupyterLab or VS Code names, or else the only notebook of this quiz in the folder."""
+        named = [Path(str(self.shell.user_ns.get(name, ""))) for name in ("__session__", "__vsc_ipynb_file__")]
+        for paths in (named, Path().glob("*.ipynb")):
+            if len(found := list(_notebooks(paths, packed))) == 1:
+                return found[0]
+        return 0, []
+
+    def cells(self, saved_at: float, saved: list[Cell], parts: Collection[str]) -> list[Cell]:
+        self._keep_running()
+        runs = [cell for ended, cell in self.runs.values() if ended > saved_at]
+        return _merged(saved, runs, parts)
+
+
+def _notebooks(paths: Iterator[Path] | list[Path], packed: str) -> Iterator[tuple[float, list[Cell]]]:
+    for path in paths:
+        with suppress(OSError, NotANotebook):
+            if path.stat().st_size <= MAX_FILE and packed.encode() in (data := path.read_bytes()):
+                yield path.stat().st_mtime, cells_of(path.name, data)
+
+
+def _answered(cell: Cell, parts: Collection[str]) -> set[str]:
+    """The parts that a cell answers afresh."""
+    found = [each.effects for each in statements(cell.source)] if cell.is_code else []
+    return {name for each in found for name in each.binds - each.reads if name in parts}
+
+
+def _merged(saved: list[Cell], runs: list[Cell], parts: Collection[str]) -> list[Cell]:
+    """A run takes the place of its cell. That of a cell not yet saved goes above the cell that was run next."""
+    cells, unsaved = list(saved), list[Cell]()
+    has_ids = any(run.id and run.id == cell.id for run in runs for cell in saved)
+    for run in runs:
+        answered = set() if has_ids else _answered(run, parts)
+        # With no ids to go by, a new answer is taken for an edit of the old one.
+        unsaved = [cell for cell in unsaved if not answered & _answered(cell, parts)]
+        same = [at for at, cell in enumerate(cells) if run.id and cell.id == run.id]
+        same = same or [at for at, cell in enumerate(cells) if cell.source.strip() == run.source.strip()]
+        same = same or [at for at, cell in enumerate(cells) if answered and answered & _answered(cell, parts)]
+        if not same:
+            unsaved.append(run)
+        elif (cells[same[-1]].source, cells[same[-1]].count) != (run.source, run.count) or run.result or run.printed:
+            cells[same[-1] : same[-1] + 1], unsaved = [*unsaved, run], []
+    return cells + unsaved
+
+
+def session() -> Session | None:
+    """One for each kernel, however often the set-up cell is run."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    if shell is not None and not hasattr(shell, "kmquiz_session"):
+        shell.kmquiz_session = Session(shell)
+    return getattr(shell, "kmquiz_session", None)

@@ -1,0 +1,65 @@
+"""Students' ways of working, run in a real kernel: each gets its mark or goes to a person, and few do that."""
+
+from pathlib import Path
+
+import pytest
+
+from grader.reading.meaning import meaning, settled, settles
+from grader.reading.submission import read_submission
+from grader.store.origins import Origin
+from problems.answers import Labels, Line, Number, Region, Set, Vector
+from problems.answers.choice import Choice
+from problems.questions.question import Part
+from tests.grader.reading.styles import kernel, played, styles_in
+
+STYLES = list(styles_in(Path(__file__).with_name("styles.txt")))
+
+
+def type_of(style):
+    entries = style.value.count(",") + 1
+    return {
+        "number": Number(),
+        "whole": Number(whole=True),
+        "vector": Vector((entries // 2, 2) if style.value.startswith("[") else (entries,)),
+        "labels": Labels(entries),
+        "set": Set(5),
+        "line": Line(),
+        "region": Region(),
+        "choice": Choice(4),
+    }[style.type]
+
+
+def outcome(style, answer):
+    asked = type_of(style)
+    reading, doubt = meaning("q1", answer, asked, 2)
+    is_right = reading.state == "read" and asked.accepts(asked.read(style.value).value, reading.value, 2)
+    return "review" if doubt else "right" if is_right else "wrong"
+
+
+@pytest.fixture(scope="module")
+def answers():
+    with kernel() as client:
+        saved = [played(client, style) for style in STYLES]
+    parts = [{"q1": Part("", "1", type_of(style))} for style in STYLES]
+    return [read_submission("a.ipynb", data, Origin(), part).answers.get("q1") for data, part in zip(saved, parts)]
+
+
+def test_no_style_is_marked_wrongly_and_only_the_doubtful_go_to_review(answers):
+    outcomes = {style.name: outcome(style, answer) for style, answer in zip(STYLES, answers)}
+    assert outcomes == {style.name: "review" if style.doubtful else "right" for style in STYLES}
+    assert len(outcomes) == len(STYLES) and sum(style.doubtful for style in STYLES) <= len(STYLES) / 10
+
+
+def test_an_answer_carries_the_code_that_would_settle_it(answers):
+    """The code is this suite's own, so it may run here."""
+    tried = []
+    for style, answer in zip(STYLES, answers):
+        if style.doubtful and settles(answer, type_of(style), 2):
+            names = {}
+            try:
+                for code in answer.code:
+                    exec(code.source, names)
+            except (NameError, AttributeError):  # the student's own error
+                continue
+            tried.append((style.name, outcome(style, settled(answer, repr(names["q1"])))))
+    assert len(tried) >= 7 and [each for each in tried if each[1] != "right"] == []
