@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Protocol
 
-from problems.answers.exact import Rounded, numbers_in
+from problems.answers.exact import Rounded, load, numbers_in
 from problems.parsing.dialects import regrouped
 from problems.parsing.evaluate import evaluate
 from problems.parsing.values import Refused, Unreadable, Value
@@ -14,6 +14,8 @@ from problems.parsing.values import Refused, Unreadable, Value
 _LIST_ARITHMETIC = re.compile(r"\]\)? *[*+]|\* *\(?\[")
 # "log" with no module before it and no base after it.
 _BARE_LOG = re.compile(r"(?<![a-z.])log(?=\()")
+# A decimal such as 0.3 or .06, but not 0.30.
+_ONE_DIGIT = re.compile(r"(?<![0-9.])0?\.0*[1-9](?![0-9eE%])")
 _BASES = {0: "natural", 2: "to base 2", 10: "to base 10"}
 
 
@@ -66,19 +68,10 @@ class Noted:
 def _reading(asked: Readable, text: str, python_lists: bool, base: int) -> Reading:
     found = asked.fit(evaluate(text, python_lists=python_lists, log_base=base))
     value, note = (found.value, found.note) if type(found) is Noted else (found, "")
-    if "." in text and not note and asked.rounds and any(map(_has_one_digit, numbers_in(value))):
-        note = _one_digit_note(text)
+    short = _ONE_DIGIT.search(text) if "." in text else None
+    if short and not note and any(type(n) is Rounded and abs(n) == load(short[0]) for n in numbers_in(value)):
+        note = f"{short[0]} has one significant digit. Unless it is exact, give at least two."
     return Reading("read", value, asked.show(value), note)
-
-
-def _has_one_digit(number: Any) -> bool:
-    return type(number) is Rounded and 0 < abs(number.numerator) < min(10, number.denominator)
-
-
-def _one_digit_note(text: str) -> str:
-    # A decimal such as 0.3 or .06, but not 0.30.
-    short = re.search(r"(?<![0-9.])0?\.0*[1-9](?![0-9eE%])", text)
-    return f"{short[0]} has one significant digit. Unless it is exact, give at least two." if short else ""
 
 
 def read_spellings(asked: Readable, text: str, spellings: Iterable[str], lists: tuple[bool, ...]) -> Reading:
@@ -87,10 +80,12 @@ def read_spellings(asked: Readable, text: str, spellings: Iterable[str], lists: 
     rivals: list[tuple[Any, str]] = []
     faults: list[Exception] = []
     usual = 2 if asked.log2 else 0
-    spellings = list(spellings)
-    for spelling in dict.fromkeys([*spellings, Doubtful(regrouped(spellings[0]))]):
+    distinct = dict.fromkeys(spellings)
+    if "/" in text:
+        distinct.setdefault(Doubtful(regrouped(next(iter(distinct)))))
+    for spelling in distinct:
         bases = _BASES if "log" in spelling and _BARE_LOG.search(spelling) else (usual,)
-        for python_lists in lists if _LIST_ARITHMETIC.search(spelling) else (False,):
+        for python_lists in lists if "[" in spelling and _LIST_ARITHMETIC.search(spelling) else (False,):
             for base in bases:
                 plain = base == usual and type(spelling) is not Doubtful
                 try:

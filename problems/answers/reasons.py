@@ -37,6 +37,9 @@ def too_few_digits(key: Fraction, typed: Fraction, decimals: int) -> bool:
 
 def fault(key: Fraction, typed: Fraction, decimals: int) -> str:
     """What is the matter with a number that did not pass, after "it". Empty if it is simply another number."""
+    (a, b), (c, d) = key.as_integer_ratio(), typed.as_integer_ratio()
+    if 3 * abs(abs(a * d) - abs(c * b)) > b * d * (1 if decimals else 9) and abs(a) < rounding.LARGE * b:
+        return ""  # as most are, and the rest is slow
     if rounding.close(-key, typed, decimals):
         return "has the wrong sign"
     if too_few_digits(key, typed, decimals):
@@ -52,6 +55,8 @@ def wrong_entries(wrong: Sequence[tuple[object, str]], count: int, noun: str = "
     """`wrong` holds the place and the fault of each wrong entry, out of `count`."""
     places, faults = [place for place, _ in wrong], {fault for _, fault in wrong}
     shared = faults.pop() if len(faults) == 1 else ""
+    if not wrong:
+        return ""
     if len(wrong) == count:
         return f"Every {noun} {shared or 'is wrong'}."
     rest = "the other is right" if count - len(wrong) == 1 else "the others are right"

@@ -7,10 +7,14 @@ from problems.parsing.plain.rules import rewrite, rules
 
 # A space separates entries where a value ends and the next begins. "1 -2" is two values, "1 - 2" is one.
 _GAP = re.compile(r"(?<=[0-9A-Za-z.)\]}%])\s+(?=[-+]?[0-9A-Za-z.(\[{\\])|(?<=[)\]])(?=[(\[])")
+# A quick sign of such a place.
+_MAY_HAVE_GAP = re.compile(r"\s(?<!,\s)|[)\]][(\[]")
 # A line break that is not just after or before a bracket, separator or operator.
 _LINE_BREAK = re.compile(r"(?<=[^\s,;(\[{+*/=&-])[ \t]*\r?\n\s*(?=[^\s,;)\]}+*/=&])")
 # 0,5 but not 1,2,3 or 1.5,2.
 _DECIMAL_COMMA = re.compile(r"(?<![0-9.])(?<![0-9],)([0-9]+),([0-9]+)(?![0-9.]|,[0-9])")
+# A quick sign of one.
+_COMMA_IN_DIGITS = re.compile(",(?<=[0-9],)[0-9]")
 # A call, or a pair in brackets.
 _BRACKETED_PAIR = re.compile(r"[A-Za-z]\(|[(\[{]\s*[-+]?[0-9]+,[0-9]+\s*[)\]}]")
 _PRINTED_ROW = re.compile(r"\[ ?-?[0-9.]+(?: +-[0-9.]+)+ *\]")  # NumPy's [ 4 -2] is no subtraction
@@ -38,7 +42,8 @@ def spaced(text: str) -> Iterator[str]:
     """As typed, then with spaces between entries, then with a row on each line."""
     if not _PRINTED_ROW.search(text):
         yield text
-    yield _GAP.sub(",", text)
+    # A space after a comma parts nothing, and most answers have no other.
+    yield _GAP.sub(",", text) if _MAY_HAVE_GAP.search(text) else text
     if "\n" in text:
         yield _GAP.sub(",", lines_as(";", text))
 
@@ -46,7 +51,7 @@ def spaced(text: str) -> Iterator[str]:
 def decimal_commas(text: str) -> Iterator[str]:
     """As typed, then with 0,5 as one number. In (1,5) and in round(1/3,2) the comma can only be a separator."""
     yield text
-    if not _BRACKETED_PAIR.search(text):
+    if _COMMA_IN_DIGITS.search(text) and not _BRACKETED_PAIR.search(text):
         yield _DECIMAL_COMMA.sub(r"\1.\2", text)
 
 
@@ -57,7 +62,7 @@ def widely_spaced(text: str) -> str:
 
 def regrouped(text: str) -> str:
     """With the brackets that its writer may have had in mind."""
-    return rewrite(text, _UNBRACKETED) if "/" in text and ("^" in text or "l" in text) else text
+    return rewrite(text, _UNBRACKETED) if "^" in text or "l" in text else text
 
 
 def thousands(text: str) -> Iterator[str]:

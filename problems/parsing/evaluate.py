@@ -21,8 +21,14 @@ _NOTHING = {"none", "null", "nan", "empty"}
 _BRACKETS = re.compile(r"[][(){}]")
 # A number such as 12, .5 or 1e-3.
 _DIGITS = r"(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?+"
-# A minus that can only be the number's own goes into its slot, though not that of -2^2 or -3 1/2.
-_NAME_OR_NUMBER = re.compile(rf"[A-Za-z_]\w*|((?<![^(\[{{,;=<>])-{_DIGITS}(?![\s\u2064]*[0-9^])|{_DIGITS})", re.ASCII)
+_NAME_OR_NUMBER = re.compile(
+    rf"""[A-Za-z_]\w* | (
+        (?<![^(\[{{,;])-?[0-9]{{1,99}}+/[1-9][0-9]{{0,99}}+(?![^)\]}},;])  # a fraction that is a whole entry
+      | (?<![^(\[{{,;=<>])-{_DIGITS}(?![\s\u2064]*[0-9^])  # with a minus of its own, unlike -2^2 or -3 1/2
+      | {_DIGITS}
+    )""",
+    re.ASCII | re.VERBOSE,
+)
 Node = Tree[Token] | Token
 
 
@@ -39,12 +45,15 @@ class _Numbered:
     value: Value
 
 
+def _too_deep() -> Refused:
+    return Refused(f"it is nested more than {MAX_DEPTH} levels deep")
+
+
 def evaluate(text: str, *, python_lists: bool = False, log_base: int = 0) -> Value:
-    """With `python_lists`, + joins lists and * repeats them; otherwise they are vectors."""
-    steps = (1 if bracket in "([{" else -1 for bracket in _BRACKETS.findall(text))
-    too_deep = Refused(f"it is nested more than {MAX_DEPTH} levels deep")
-    if max(accumulate(steps), default=0) > MAX_DEPTH:
-        raise too_deep
+    """With `python_lists`, + joins lists and * repeats them; otherwise they are vectors. A `log_base` of 0 is e."""
+    brackets = _BRACKETS.findall(text) if len(text) > MAX_DEPTH else ()
+    if len(brackets) > MAX_DEPTH and max(accumulate(1 if b in "([{" else -1 for b in brackets)) > MAX_DEPTH:
+        raise _too_deep()
     numbers: list[str] = []
 
     def slot(match: re.Match[str]) -> str:
@@ -59,7 +68,7 @@ def evaluate(text: str, *, python_lists: bool = False, log_base: int = 0) -> Val
     try:
         return _Evaluator(numbers, python_lists, log_base).value(tree)
     except RecursionError:
-        raise too_deep from None
+        raise _too_deep() from None
     except NoValue as reason:
         raise Refused(str(reason)) from None
 
@@ -107,6 +116,8 @@ def _name(text: str) -> Value:
 def literal(text: str) -> Num:
     if len(text) > values.MAX_DIGITS or abs(int(text.lower().partition("e")[2] or 0)) > values.MAX_DIGITS:
         raise values.too_large()
+    if "/" in text:
+        return Num(Fraction(text), Spelt.FRACTION)
     return Num(Fraction(text), Spelt.WHOLE if text.lstrip("-").isdigit() else Spelt.DECIMAL)
 
 
@@ -155,7 +166,7 @@ class _Evaluator:
         if node is None:
             return Seq(())
         if not isinstance(node, Token):
-            return getattr(self, str(node.data))(*node.children)
+            return getattr(self, node.data)(*node.children)
         if node.type == "NUMBER":
             return literal(self.numbers[int(node.rstrip("."))])
         if node.type == "NAME":

@@ -20,6 +20,8 @@ _HEAD = re.compile(
     )[\ \u2062]*""",
     re.VERBOSE | re.IGNORECASE,
 )
+# A quick sign of one of those.
+_MAY_HAVE_ONE = re.compile("ln|log|exp|rt|root|sig")
 # A number, a constant, or the name of a call, up to its bracket.
 _ATOM = re.compile(r"(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:e-?[0-9]+)?|(?:pi|e)\b|\w+(?=\()|\\frac")
 # The start of an exponent.
@@ -74,7 +76,7 @@ def _called(text: str, head: re.Match[str]) -> str:
 
 
 def with_brackets(text: str) -> str:
-    if not _HEAD.search(text):
+    if not _MAY_HAVE_ONE.search(text.lower()):
         return text
     text = _BARS.sub(r"(abs(\1))", _BASE_LAST.sub(r"log_{\2}(\1)", text))
     heads = list(_HEAD.finditer(text))
