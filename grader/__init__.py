@@ -5,12 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from grader.exports import export
+    from grader.grading.history import history
     from grader.grading.run import grade
     from grader.issuing.preview import preview
     from grader.issuing.run import generate
     from grader.student.checking import check
     from grader.student.live import new_question
     from grader.student.solving import solve
+    from grader.undoing import undo
     from problems.errors import InputError
     from problems.questions.one_answer import mark_answer
 
@@ -20,10 +22,12 @@ __all__ = [
     "export",
     "generate",
     "grade",
+    "history",
     "mark_answer",
     "new_question",
     "preview",
     "solve",
+    "undo",
 ]
 
 _HOMES = {
@@ -32,10 +36,12 @@ _HOMES = {
     "export": "grader.exports",
     "generate": "grader.issuing.run",
     "grade": "grader.grading.run",
+    "history": "grader.grading.history",
     "mark_answer": "problems.questions.one_answer",
     "new_question": "grader.student.live",
     "preview": "grader.issuing.preview",
     "solve": "grader.student.solving",
+    "undo": "grader.undoing",
 }
 
 

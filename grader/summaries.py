@@ -1,11 +1,14 @@
-"""What `generate` and `grade` say on the terminal."""
+"""What the commands say on the terminal."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import groupby, islice
 from statistics import fmean
 from typing import TYPE_CHECKING
 
+from grader.grading.marks import doubts_in
+from grader.grading.notices import some
 from grader.reports.listings import review_items
 from grader.reports.statistics import as_float
 from grader.store.folder import KEY, NOTEBOOKS, UPLOAD
@@ -14,14 +17,12 @@ from grader.store.results import decimal
 from problems.answers.base import counted
 
 if TYPE_CHECKING:
-    from grader.grading.run import Grading
+    from grader.grading.history import History
+    from grader.grading.publishing import Grading
     from grader.issuing.run import Issue
+    from grader.undoing import Undoing
 
 SHOWN = 8
-
-
-def _some(items: Sequence[str], most: int = 12) -> str:
-    return ", ".join(items[:most]) + (f" and {len(items) - most} more" if items[most:] else "")
 
 
 def _printable(line: str) -> str:
@@ -49,13 +50,20 @@ def issue_summary(issue: "Issue") -> str:
     if key.id_column.lower() not in ("", "id"):
         lines.append(f'Their ids are from the column "{key.id_column}".')
     if issue.restored:
-        lines.append(f"Written again, because they were missing: {_some(issue.restored)}.")
+        lines.append(f"Written again, because they were missing: {some(issue.restored)}.")
     if issue.not_in_roster:
-        lines.append(f"Kept, though no longer in the roster: {_some(issue.not_in_roster)}.")
+        lines.append(f"Kept, though no longer in the roster: {some(issue.not_in_roster)}.")
     if issue.replaced_key:
-        lines.append(f"The replaced key is kept as {issue.replaced_key}.")
+        lines.append(f"The replaced key is kept as {issue.replaced_key}. `kmquiz undo` puts it back.")
+        lines.append(
+            f"The data changed for {some(issue.new_data)}. Work on the old data is marked against the old key."
+            if issue.new_data
+            else "The data are the same, so notebooks that are out already still fit."
+        )
+    if issue.regraded:
+        lines += _regrading_lines(issue.regraded)
     if alike := _alike(key):
-        lines.append(f"Everyone has the same answer to {_some(alike)}, so it can be copied.")
+        lines.append(f"Everyone has the same answer to {some(alike)}, so it can be copied.")
     if key.versions:
         lines.append(f"Who takes which version: {issue.folder / 'versions.csv'}")
     lines += [f"Hand out:      {issue.folder / NOTEBOOKS}", f"Keep private:  {issue.folder / KEY}"]
@@ -73,40 +81,99 @@ def _review_lines(grading: "Grading") -> Iterator[str]:
         yield f"  and {len(items) - SHOWN} more"
 
 
-def _grading_lines(grading: "Grading") -> Iterator[str]:
-    results, students = grading.results, grading.students
-    statuses = Counter(result.status for result in students.values())
-    totals = [as_float(result.total) for result in students.values() if result.total is not None]
-    yield (
+def _standing(grading: "Grading") -> str:
+    results = grading.results
+    statuses = Counter(result.status for result in results.students.values())
+    totals = [as_float(result.total) for result in results.students.values() if result.total is not None]
+    return (
         f"{results.quiz}: {statuses['graded']} graded, {statuses['review']} to review, {statuses['missing']} missing."
         + (f" Mean {fmean(totals):.1f} of {decimal(results.out_of)}." if totals else "")
     )
+
+
+def _changed_lines(grading: "Grading") -> Iterator[str]:
+    if grading.changed:
+        yield f"Marks changed for {counted(len(grading.changed), 'student')}:"
+    # First marks are no news beside marks that were corrected, and every one of those is listed.
+    firsts = [student for student, (old, _) in grading.changed.items() if old is None]
+    unlisted = set(firsts[50:])
+    for student, (old, new) in grading.changed.items():
+        if student not in unlisted:
+            yield f"  {student}: {decimal(old) or 'none'} → {decimal(new) or 'none'}"
+    if unlisted:
+        yield f"  and {len(unlisted)} more who had no marks before"
+
+
+def _withdrawn_lines(grading: "Grading") -> Iterator[str]:
+    if grading.withdrawn:
+        yield f"Removed, as the results have changed: {some(grading.withdrawn)}. Grade with --gradebook again."
+
+
+def _regrading_lines(grading: "Grading") -> Iterator[str]:
+    yield _standing(grading)
+    yield from list(_changed_lines(grading)) or ["Nobody's marks changed."]
+    yield from (*_review_lines(grading), *grading.notices, *_withdrawn_lines(grading))
+
+
+def _grading_lines(grading: "Grading") -> Iterator[str]:
+    students = grading.students
+    yield _standing(grading)
     yield from _review_lines(grading)
     groups = {
         "Missing": [student for student, result in students.items() if result.status == "missing"],
         "Late": [student for student, result in students.items() if result.late],
         "Sent several files (the report says which counts)": [s for s, result in students.items() if result.notes],
     }
-    yield from (f"{title}: {_some(group)}." for title, group in groups.items() if group)
-    if grading.changed:
-        yield f"Marks changed for {counted(len(grading.changed), 'student')}:"
-        for student, (old, new) in islice(grading.changed.items(), 50):
-            yield f"  {student}: {decimal(old) or 'none'} → {decimal(new) or 'none'}"
-    if results.policy.withhold:
-        yield "Answers and solutions are withheld from the feedback until you grade with --release."
+    yield from (f"{title}: {some(group)}." for title, group in groups.items() if group)
+    yield from _changed_lines(grading)
+    yield from grading.notices
     if upload := grading.upload:
         scaled = f", scaled to {upload.scaled_to}" if upload.scaled_to else ""
         yield f'Filled in {upload.filled} grades under "{upload.column}"{scaled}: {grading.folder / UPLOAD}'
         if upload.replaced:
             yield f"It changes {counted(upload.replaced, 'existing grade')}: make sure that the column is this quiz's."
         if upload.left_out:
-            yield f"Left out of it: {_some(upload.left_out, 200)}."
+            yield f"Left out of it: {some(upload.left_out, 200)}."
     yield from (f"Feedback to upload: {grading.folder / name}" for name in grading.zips)
-    if grading.withdrawn:
-        yield f"Removed, as the results have changed: {_some(grading.withdrawn)}. Grade with --gradebook again."
+    yield from _withdrawn_lines(grading)
     yield f"Grades: {grading.folder / 'results' / 'grades.csv'}"
     yield f"Report: {grading.folder / 'results' / 'report.html'}"
 
 
 def grading_summary(grading: "Grading") -> str:
     return "\n".join(map(_printable, _grading_lines(grading)))
+
+
+def _when(time: str) -> str:
+    return f"{datetime.fromisoformat(time).astimezone():%Y-%m-%d %H:%M}"
+
+
+def undo_summary(undoing: "Undoing") -> str:
+    change = undoing.change
+    lines = [f"Took back “{change.what}”, by {change.author} at {_when(change.time)}."]
+    lines += _regrading_lines(undoing.regraded) if undoing.regraded else []
+    if undoing.rows:
+        lines.append(
+            f"The next `grade` applies these rows of overrides.csv, unless you delete them: {some(undoing.rows)}."
+        )
+    return "\n".join(map(_printable, lines))
+
+
+def _history_lines(history: "History") -> Iterator[str]:
+    result = history.result
+    for _, events in groupby(history.events, key=lambda event: event.change):
+        first, *rest = events
+        yield f"{_when(first.time)}  {first.author}: {first.command}" + "  (taken back)" * first.undone
+        yield from (f"    {event.text}" for event in (first, *rest))
+    total = "" if result.total is None else f", {decimal(result.total)} of {decimal(history.out_of)}"
+    yield f"Now: {history.student} is {'under review' if result.status == 'review' else result.status}{total}."
+    yield from [f"    Marked: {result.file}"] * bool(result.file)
+    for name, part in result.parts.items():
+        by = ", by a decision" if part.override and part.override.marks is not None else ""
+        yield f"    {name}: {decimal(part.marks) or 'no marks'} ({part.verdict}{by})  {part.typed[:80]}".rstrip()
+    yield from [f"    Late: {decimal(result.penalty) or 'nothing'} is taken off."] * result.late
+    yield from (f"    To review: {doubt}" for doubt in doubts_in(result))
+
+
+def history_summary(history: "History") -> str:
+    return "\n".join(map(_printable, _history_lines(history)))

@@ -17,7 +17,7 @@ def generate(
     roster: Annotated[Path | None, Option(help="A class list or an LMS's export: CSV, TSV or xlsx.")] = None,
     count: Annotated[int | None, Option(help="With no roster: this many students, s001 and on.")] = None,
     id_column: IdColumn = None,
-    force: Annotated[bool, Option("--force", help="Replace what was issued. The old key is kept.")] = False,
+    force: Annotated[bool, Option("--force", help="Correct what was issued, and mark again.")] = False,
 ) -> None:
     """Issue a notebook to each student."""
     import grader
@@ -41,10 +41,11 @@ def grade(
     feedback_zip: Annotated[bool, Option("--feedback-zip", help="Zip the pages for Canvas or Moodle.")] = False,
     withhold: Annotated[
         bool | None,
-        Option("--withhold/--release", help="Keep answers and solutions out of the pages. Remembered."),
+        Option("--withhold/--release", help="Keep solutions out of the pages, or let them all in. Remembered."),
     ] = None,
     due: Annotated[str | None, Option(metavar="TIME", help='As in "2031-03-04 17:00". Remembered.')] = None,
     late_penalty: Annotated[str | None, Option(metavar="SHARE", help="Taken off late work: 10%. Remembered.")] = None,
+    handed_in: Annotated[str | None, Option(metavar="TIME", help="When these files came, if they do not say.")] = None,
 ) -> None:
     """Mark submissions, and write grades and feedback."""
     import grader
@@ -53,6 +54,24 @@ def grade(
     grading = grader.grade(
         folder, submissions or [], feedback=feedback, gradebook=gradebook, gradebook_column=gradebook_column,
         roster=roster, id_column=id_column, feedback_zip=feedback_zip, withhold=withhold, due=due,
-        late_penalty=late_penalty,
+        late_penalty=late_penalty, handed_in=handed_in,
     )  # fmt: skip
     print(grading_summary(grading))
+
+
+@app.command()
+def undo(folder: Folder) -> None:
+    """Take back the last run or change."""
+    import grader
+    from grader.summaries import undo_summary
+
+    print(undo_summary(grader.undo(folder)))
+
+
+@app.command()
+def history(folder: Folder, student: Annotated[str, Argument(metavar="STUDENT", help="Any of their ids.")]) -> None:
+    """Tell how a student's marks came about."""
+    import grader
+    from grader.summaries import history_summary
+
+    print(history_summary(grader.history(folder, student)))

@@ -1,1 +1,1 @@
-"""From the submissions that count to results: marks, overrides and penalties."""
+"""From the records and the key to results."""

@@ -2,18 +2,23 @@
 
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
+from functools import lru_cache
 
 import msgspec
 from msgspec.structs import replace
 
-from grader.grading.overrides import CHECKED
-from grader.matching.choosing import ACCEPT
+from grader.kinds import issued_kind
+from grader.matching.choosing import ACCEPT, filled
 from grader.reading.meaning import meanings
 from grader.store.answers import Answer, typed_of
+from grader.store.facts import CHECKED, Decision
+from grader.store.ids import digest_of
 from grader.store.key import Questions
-from grader.store.results import Concern, Decision, PartResult, Result, Status, Submission
+from grader.store.results import Concern, Override, PartResult, Result, Status, Submission
 from problems.answers.rounding import parse_rational
 from problems.questions.marking import Mark, Verdict, mark_question
+
+CONFIRM = "Remove its row from overrides.csv, or change its marks or comment to confirm it."
 
 
 class Case(msgspec.Struct, frozen=True, gc=False):
@@ -26,9 +31,20 @@ class Case(msgspec.Struct, frozen=True, gc=False):
     concerns: tuple[Concern, ...] = ()
     notes: tuple[str, ...] = ()
     late: bool = False
-    own: dict[str, Decision] = {}  # each with the answer that it was first applied to
+    own: dict[str, Decision] = {}
     shared: dict[str, Decision] = {}
-    accepted: bool = False  # a TA has checked this very submission
+
+
+def subject_of(submission: Submission | None, part: str) -> tuple[str, str]:
+    """What a decision on a part is about: the answer, or for `checked` all of them, and the variant."""
+    if submission is None:
+        return "", ""
+    about = digest_of(filled(submission)) if part == CHECKED else typed_of(submission.answers.get(part))
+    return about, submission.variant or f"key {submission.key}"
+
+
+def _fits(decision: Decision, submission: Submission | None) -> bool:
+    return (decision.about, decision.variant) == subject_of(submission, decision.part)
 
 
 def marked(questions: Questions, answers: Mapping[str, Answer], decimals: int) -> Iterator[tuple[str, Mark, str]]:
@@ -36,7 +52,7 @@ def marked(questions: Questions, answers: Mapping[str, Answer], decimals: int) -
     for question in questions.values():
         try:
             readings, doubts = meanings(question, answers, decimals)
-            marks = mark_question(question, readings, decimals)
+            marks = mark_question(question, readings, decimals, issued_kind)
         except Exception as error:  # our own bug is never a student's failure
             note = f"kmquiz failed on this answer ({error!r:.200}); please report this."
             yield from ((name, Mark("unreadable", None, note=note), note) for name in question.parts)
@@ -54,37 +70,73 @@ def _part_result(student: str, name: str, mark: Mark, doubt: str, answer: Answer
         mark.note,
         () if mark.mistake else mark.mistakes,
         Concern(doubt, f'Add "{student},{name},MARKS,COMMENT" to overrides.csv.') if doubt else None,
+        why=mark.why,
     )
 
 
-def _decided(part: PartResult, worth: Fraction, own: Decision | None, shared: Decision | None) -> PartResult:
-    decision = own or shared
-    assert decision
-    marks = decision.marks if decision.marks is not None or shared is None else shared.marks
-    if marks is None:
-        return replace(part, override=decision)
-    earned = parse_rational(marks)
-    verdict: Verdict = "right" if earned == worth else "partial" if earned else "wrong"
-    review = None
-    if own and own.marks is not None and own.answer != part.typed:
-        reason = f"The override was made for another answer: {own.answer or 'none'}"
-        review = Concern(reason, "Remove its row from overrides.csv, or change its marks or comment to confirm it.")
-    mistakes = {"mistake": None, "possible_mistakes": ()} if verdict == "right" else {}
-    return replace(part, verdict=verdict, marks=marks, review=review, override=decision, **mistakes)
+def _set_by(part: PartResult, worth: Fraction, decision: Decision) -> PartResult:
+    """A comment alone leaves the marks as they are."""
+    about = decision.about or ""
+    if decision.share is None:
+        return replace(part, override=Override(part.override.marks if part.override else None, decision.comment, about))
+    share = parse_rational(decision.share)
+    verdict: Verdict = "right" if share == 1 else "partial" if share else "wrong"
+    part = replace(part, mistake=None, possible_mistakes=(), why="") if share == 1 else part
+    marks = str(share * worth)
+    return replace(part, verdict=verdict, marks=marks, review=None, override=Override(marks, decision.comment, about))
+
+
+def _decided(part: PartResult, name: str, worth: Fraction, case: Case) -> PartResult:
+    own, shared = case.own.get(name), case.shared.get(name)
+    part = _set_by(part, worth, shared) if shared else part
+    if own and _fits(own, case.submission):
+        return _set_by(part, worth, own)
+    if own and own.share is not None:
+        other = "another variant" if own.about == part.typed else f"another answer: {own.about or 'none'}"
+        return replace(part, review=Concern(f"An override is not applied, because it was made for {other}", CONFIRM))
+    return part
 
 
 def _concerns(case: Case, parts: Mapping[str, PartResult]) -> list[Concern]:
     submission, concerns = case.submission, list(case.concerns)
     if submission is None:
         return concerns
-    accept = ACCEPT.format(student=case.student) + "."
     if submission.variant not in ("", case.variant) and not concerns:
         reason = f"It is the variant {submission.variant}, but is marked against the student's own, {case.variant}."
-        concerns.append(Concern(reason, accept, submission.file))
+        concerns.append(Concern(reason, ACCEPT.format(student=case.student) + ".", submission.file))
     if all(part.verdict == "blank" for part in parts.values()):
         reason = "Every answer is blank: this may be the untouched notebook, or one that was not saved."
-        concerns.append(Concern(reason, accept, submission.file))
+        concerns.append(Concern(reason, ACCEPT.format(student=case.student) + ".", submission.file))
     return concerns
+
+
+def doubts_in(result: Result) -> tuple[str, ...]:
+    """What `checked` would settle."""
+    about_parts = (f"{name}: {part.review.reason}" for name, part in result.parts.items() if part.review)
+    return *(concern.reason for concern in result.review), *about_parts
+
+
+def _accepted(part: PartResult, name: str, checked: Decision) -> PartResult:
+    """An answer that could not be read, or an override that no longer fits, still needs marks from a person."""
+    doubt = part.review
+    settled = doubt and part.marks is not None and doubt.remedy != CONFIRM and f"{name}: {doubt.reason}" in checked.seen
+    return replace(part, review=None) if settled else part
+
+
+def _after_marking_by_hand(concerns: list[Concern], case: Case, worths: Mapping[str, Fraction]) -> list[Concern]:
+    """Marks for every part settle what the marker had before them, and nothing that came later."""
+    decisions = [case.own.get(name) for name, worth in worths.items() if worth]
+    if not all(own and own.share is not None and _fits(own, case.submission) for own in decisions):
+        return concerns
+    seen = {reason for own in decisions if own for reason in own.seen}
+    # Work that was marked on paper may be filed afterwards, as a scan.
+    return [each for each in concerns if each.reason not in seen] if seen or case.submission else []
+
+
+@lru_cache(4096)
+def _total(marks: tuple[str | None, ...]) -> Fraction | None:
+    given = [parse_rational(each) for each in marks if each is not None]
+    return sum(given, Fraction(0)) if given else None
 
 
 def result_of(case: Case, questions: Questions, decimals: int, late_penalty: Fraction) -> Result:
@@ -94,31 +146,34 @@ def result_of(case: Case, questions: Questions, decimals: int, late_penalty: Fra
     if submission:
         for name, mark, doubt in marked(questions, submission.answers, decimals):
             parts[name] = _part_result(case.student, name, mark, doubt, submission.answers.get(name))
-    elif case.own.keys() & worths:  # marked by hand
+    elif any(name in worths and own.share is not None for name, own in case.own.items()):  # marked by hand
         unmarked = Mark("unreadable", None), "There is no answer to read, and no override gives its marks."
         parts = {name: _part_result(case.student, name, *unmarked, None) for name in worths}
     concerns = _concerns(case, parts)
     for name in parts.keys() & {*case.own, *case.shared}:
-        parts[name] = _decided(parts[name], worths[name], case.own.get(name), case.shared.get(name))
-    by_hand = all(name in case.own and case.own[name].marks is not None for name in worths)
-    if by_hand or (case.accepted and submission):
-        concerns = []
-    if case.accepted:
-        parts = {n: replace(p, review=None) if p.marks is not None and not p.override else p for n, p in parts.items()}
-    marks = [parse_rational(part.marks) for part in parts.values() if part.marks is not None]
-    total = sum(marks, Fraction(0))
-    penalty = total * late_penalty if case.late else 0
+        parts[name] = _decided(parts[name], name, worths[name], case)
+    for name in [name for name in parts if not worths[name]]:  # dropped, so there is nothing to decide
+        parts[name] = replace(parts[name], marks="0", review=None)
+    concerns = _after_marking_by_hand(concerns, case, worths) if case.own else concerns
+    checked = case.own.get(CHECKED)
+    if checked := checked if checked and _fits(checked, submission) else None:
+        concerns = [each for each in concerns if each.reason not in checked.seen]
+        parts = {name: _accepted(part, name, checked) for name, part in parts.items()}
+    total = _total(tuple(part.marks for part in parts.values()))
+    penalty = total * late_penalty if case.late and total else 0
     needs_review = concerns or any(part.review for part in parts.values())
     status: Status = "review" if needs_review else "graded" if parts else "missing"
     result = Result(
         status,
-        str(total - penalty) if marks else None,
+        None if total is None else str(total - penalty if penalty else total),
         parts,
         case.name,
         late=case.late,
         penalty=str(penalty or ""),
-        checked=case.own.get(CHECKED),
+        checked=Override(None, checked.comment, checked.about or "") if checked else None,
         notes=case.notes,
         review=tuple(concerns),
     )
-    return replace(result, file=submission.file, origin=submission.origin) if submission else result
+    return (
+        replace(result, file=submission.file, origin=submission.origin, attempt=submission.id) if submission else result
+    )

@@ -1,60 +1,71 @@
-"""overrides.csv: the TAs' own decisions. kmquiz reads it and never changes it."""
+"""overrides.csv: one way to decide, and to take a decision back. kmquiz reads it and never changes it."""
 
 import re
-from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from grader.grading.cases import Cases
+from grader.grading.deciding import about_a_file, about_a_part
 from grader.matching.directory import Directory
-from grader.matching.owners import NOBODY
+from grader.store.facts import CHECKED, EVERYONE, FILE, NOBODY, ON_TIME, Decision, State
 from grader.store.folder import OVERRIDE_HEADINGS, OVERRIDES
 from grader.store.key import Sheet
-from grader.store.results import Decision, decimal
-from grader.store.tables import SUFFIXES, heading_of, read_table
+from grader.store.results import decimal
+from grader.store.tables import heading_of, read_table, saved_as
 from problems.answers import Number
 from problems.errors import InputError, unknown
 
-EVERYONE, CHECKED, ON_TIME = "*", "checked", "on-time"
 _SYNONYMS = {
     "student": ("student", "studentid", "id"),
     "part": ("part", "question"),
     "marks": ("marks", "mark", "points", "score"),
     "comment": ("comment", "comments"),
 }
+_NUMERAL = re.compile(r"[-+0-9.,/ ½¼¾]+")  # digits and signs, and so no expression
 
 
 @dataclass(frozen=True)
-class Overrides:
-    decisions: dict[str, dict[str, Decision]] = field(default_factory=dict)  # student → part → decision
-    files: dict[str, str] = field(default_factory=dict)  # file → student
+class Row:
+    """`said` is the decision as written: it has no share or subject yet."""
+
+    place: str
+    said: Decision
 
 
-def _marks(text: str, worth: Fraction) -> str | None:
-    if not text:
-        return None
-    reading = Number().read(text) if re.fullmatch(r"[-+0-9.,/ ½¼¾]+", text) else None
+@contextmanager
+def _blamed_on(place: str, lenient: bool) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        if not lenient:
+            raise InputError(f"{place}: {str(error).rstrip('.')}" + "." * (str(error)[-1] != "?")) from None
+
+
+def _number(text: str) -> str:
+    reading = Number().read(text) if _NUMERAL.fullmatch(text) else None
     if reading is None or reading.state != "read":
         raise InputError(f'the marks "{text}" are not one number, such as 1, 0.5 or 2/3')
+    return str(Fraction(reading.value))
+
+
+def share_of(marks: str, worth: Fraction) -> str | None:
+    """A part that is worth nothing has been dropped, whatever a row gives it."""
+    if not marks or not worth:
+        return None
     # Full marks of 2/3 are shown as 0.67, and may be typed so.
-    marks = worth if reading.value in (Fraction(decimal(worth, 2)), Fraction(decimal(worth, 4))) else reading.value
-    if not 0 <= marks <= worth:
-        raise InputError(f"the marks must be from 0 to {decimal(worth)}, not {text}")
-    return str(Fraction(marks))
+    full = Fraction(marks) in (Fraction(decimal(worth, 2)), Fraction(decimal(worth, 4)))
+    if not (full or 0 <= Fraction(marks) <= worth):
+        raise InputError(f"the marks must be from 0 to {decimal(worth)}, not {float(Fraction(marks)):g}")
+    return "1" if full else str(Fraction(marks) / worth)
 
 
-def _file(name: str, files: Collection[str]) -> str:
-    matches = [name] if name in files else [file for file in files if file.endswith(f"/{name}")]
-    if len(matches) > 1:
-        raise InputError(f'several files are called "{name}". Write it in full, as in review.csv')
-    if not matches:
-        raise InputError(f'no file called "{name}" has been handed in. Copy its name from review.csv')
-    return matches[0]
-
-
-def _student(text: str, directory: Directory, special: str) -> str:
-    if text == special:
+def student_named(text: str, directory: Directory, special: str = "\0") -> str:
+    if text == special or text == f"'{special}":
         return special
     student = directory.find(text) or directory.find(text.removeprefix("'"))
     if student is None and special == EVERYONE and text.lower() in ("all", "everyone"):
@@ -65,53 +76,90 @@ def _student(text: str, directory: Directory, special: str) -> str:
     return student
 
 
-def _add(overrides: Overrides, sheet: Sheet, directory: Directory, files: Collection[str], cells: list[str]) -> None:
+def _said(cells: list[str], parts: Collection[str], directory: Directory) -> Decision:
     who, what, marks, comment = cells
-    if what.lower().startswith("file:"):
-        file, student = _file(what[5:].strip(), files), _student(who, directory, NOBODY)
-        if overrides.files.setdefault(file, student) != student:
-            raise InputError(f"an earlier row gives this file to {overrides.files[file]}. Keep one")
-        return
-    parts = {name.lower(): name for name in (*sheet.parts, CHECKED, ON_TIME)}
-    if (name := parts.get(what.lower())) is None:
-        raise unknown("part", what, parts.values())
-    if name in sheet.parts and not (marks or comment):
+    if what.lower().startswith(FILE):
+        return Decision(student_named(who, directory, NOBODY), FILE + what[5:].strip(), comment=comment, row="")
+    names = {name.lower(): name for name in (*parts, CHECKED, ON_TIME)}
+    if (name := names.get(what.lower())) is None:
+        raise unknown("part", what, names.values())
+    student = student_named(who, directory, EVERYONE)
+    if name in parts and not (marks or comment):
         raise InputError("it gives neither marks nor a comment")
-    if name not in sheet.parts and marks:
+    if name not in parts and marks:
         raise InputError(f'"{name}" takes no marks. Give marks to a part')
-    if name == CHECKED and _student(who, directory, EVERYONE) == EVERYONE:
+    if name == CHECKED and student == EVERYONE:
         raise InputError(f'"{CHECKED}" is for one student at a time')
-    decision = Decision(_marks(marks, sheet.parts[name].worth) if marks else None, comment)
-    own = overrides.decisions.setdefault(_student(who, directory, EVERYONE), {})
-    if own.setdefault(name, decision) != decision:
-        raise InputError(f"an earlier row already decides {name} for {who}. Keep one")
+    return Decision(student, name, comment=comment, row=marks and _number(marks))
 
 
-def read_overrides(folder: Path, sheet: Sheet, directory: Directory, files: Collection[str]) -> Overrides:
-    """A spreadsheet may have saved the file under another ending, and those decisions count too."""
-    overrides = Overrides()
-    for path in ((folder / OVERRIDES).with_suffix(suffix) for suffix in SUFFIXES):
-        if path.exists() and path.read_bytes().strip() not in (b"", ",".join(OVERRIDE_HEADINGS).encode()):
-            _read(path, partial(_add, overrides, sheet, directory, files))
-    return overrides
+def read_rows(folder: Path, sheet: Sheet, state: State, directory: Directory, lenient: bool = False) -> list[Row]:
+    """A spreadsheet may have saved the file under another ending, and those rows count too.
+
+    With `lenient`, a mistyped row is left for the next `grade` to report.
+    """
+    rows: dict[tuple[str, str], Row] = {}
+    # A row may outlive its part.
+    former = (part for _, part in (*state.rows, *state.noted) if part not in (CHECKED, ON_TIME))
+    parts = dict.fromkeys((*sheet.parts, *(part for part in former if not part.startswith(FILE))))
+    for path in saved_as(folder / OVERRIDES):
+        if path.read_bytes().strip() in (b"", ",".join(OVERRIDE_HEADINGS).encode()):
+            continue
+        table = read_table(path, lambda heading: any(heading_of(heading) in names for names in _SYNONYMS.values()))
+        columns = [table.column(*_SYNONYMS[name]) for name in OVERRIDE_HEADINGS]
+        if None in columns[:3]:
+            raise InputError(f"{path}: the headings must be {','.join(OVERRIDE_HEADINGS)}.")
+        for number, row in table.rows.items():
+            cells = ["" if column is None else row[column].strip() for column in columns]
+            spill = [cell.strip() for cell in row[len(table.headings) :] if cell]
+            with _blamed_on(place := f"{path}, row {number}", lenient):
+                if cells[2].isdigit() and cells[3].isdigit() and table.separator == ",":
+                    guess = f"{cells[2]},{cells[3]}"
+                    raise InputError(f"the marks may be {guess}. Write them with a point, or word the comment")
+                # A comma in a comment that was typed without quotes.
+                said = _said([*cells[:3], ", ".join([cells[3], *spill])], parts, directory)
+                if rows.setdefault((said.student, said.part), Row(place, said)).said != said:
+                    raise InputError(f"an earlier row already decides {said.part} for {cells[0]}. Keep one")
+    return list(rows.values())
 
 
-def _read(path: Path, add: Callable[[list[str]], None]) -> None:
-    table = read_table(path, lambda heading: any(heading_of(heading) in names for names in _SYNONYMS.values()))
-    columns = [table.column(*_SYNONYMS[name]) for name in OVERRIDE_HEADINGS]
-    if None in columns[:3]:
-        raise InputError(f"{path}: the headings must be {','.join(OVERRIDE_HEADINGS)}.")
-    for number, row in table.rows.items():
-        cells = ["" if column is None else row[column].strip() for column in columns]
-        spill = [cell.strip() for cell in row[len(table.headings) :] if cell]
-        try:
-            if cells[2].isdigit() and cells[3].isdigit() and table.separator == ",":
-                raise InputError(
-                    f"the marks may be {cells[2]},{cells[3]}. Write them with a point, or word the comment"
-                )
-            # A comma in a comment that was typed without quotes.
-            add([*cells[:3], ", ".join([cells[3], *spill])])
-        except InputError as error:
-            raise InputError(
-                f"{path}, row {number}: {str(error).rstrip('.')}" + "." * (str(error)[-1] != "?")
-            ) from None
+def _as_written(known: Decision | None, said: Decision) -> Decision | None:
+    return known if known and (known.row, known.comment) == (said.row, said.comment) else None
+
+
+def _pinned(said: Decision, sheet: Sheet, seen: Cases | None, coming: Cases | None) -> Decision:
+    """With neither view, there is nothing to see yet, and only its share is settled."""
+    views = [view for view in (seen, coming) if view]
+    if said.part.startswith(FILE):
+        return about_a_file(said, views)
+    if said.row and said.share is None:
+        if said.part not in sheet.parts:
+            raise unknown("part", said.part, sheet.parts)
+        said = replace(said, share=share_of(said.row, sheet.parts[said.part].worth))
+    return about_a_part(said, views[0]) if views else replace(said, about=None)
+
+
+def new_decisions(
+    rows: list[Row], sheet: Sheet, state: State, seen: Callable[[], Cases | None], coming: Cases | None = None
+) -> list[Decision]:
+    """The rows that are not applied yet, each with what its writer could see: the last results, or else `coming`.
+
+    Without `coming`, a row that cannot be applied is left for the next `grade` to report.
+    """
+    decisions, files = [], dict[str | None, str]()
+    for row in rows:
+        said, place = row.said, (row.said.student, row.said.part)
+        with _blamed_on(row.place, coming is None):
+            applied = _as_written(state.rows.get(place), said)
+            decision = applied or _as_written(state.noted.get(place), said)
+            if decision is None or decision.about is None:
+                decision = _pinned(decision or said, sheet, seen(), coming)
+            if said.part.startswith(FILE) and files.setdefault(decision.about, said.student) != said.student:
+                raise InputError(f"an earlier row gives this file to {files[decision.about]}. Keep one")
+            decisions += [] if applied else [decision]
+    return decisions
+
+
+def taken_back(rows: list[Row], state: State) -> list[Decision]:
+    written = {(row.said.student, row.said.part) for row in rows}
+    return [replace(each, taken_back=True) for place, each in state.rows.items() if place not in written]

@@ -1,27 +1,32 @@
 """`generate`: a notebook for each student, and the key."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import partial
-from itertools import count as counting
 from os import PathLike
 from pathlib import Path
 
 import msgspec
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
+from grader.grading.ledger import Ledger
+from grader.grading.publishing import Grading, commit, regraded
+from grader.issuing.enrolling import enrolled, with_details
 from grader.issuing.notebook import notebook
 from grader.issuing.quiz_file import Quiz, read_quiz
+from grader.issuing.replacing import list_versions, set_aside, write_again
 from grader.issuing.variants import draw_questions, secret_of, sheet_of, version_of
 from grader.lms.roster import MAX_STUDENTS, Person, check_class, read_roster
+from grader.store.facts import Rekeyed
 from grader.store.folder import KEY, NOTEBOOKS, OVERRIDE_HEADINGS, OVERRIDES, Staging, changing
 from grader.store.ids import file_stem, folded
-from grader.store.key import Key, Sheet, Student, questions_of, read_key
-from grader.store.tables import csv_bytes
-from grader.store.variants import variant_code
-from grader.workers import spread
+from grader.store.key import Key, Questions, Sheet, Student, questions_of, read_key
+from grader.store.tables import csv_bytes, saved_as
+from grader.store.variants import same_data, variant_code
+from grader.workers import same_helpers, spread
 from problems.errors import InputError
-from templates.wording import Wording
+
+_Job = tuple[str, str, str, bytes]  # the student or the version, then the variant and questions that are replaced
 
 
 @dataclass(frozen=True)
@@ -32,14 +37,23 @@ class Issue:
     restored: list[str]  # notebooks that were missing, and were written again
     not_in_roster: list[str]  # issued earlier, and kept
     replaced_key: Path | None
+    new_data: list[str]  # whose notebooks have other data than before
+    regraded: Grading | None  # the results under the new key, if there were any under the old
 
 
-def _issue(quiz: Quiz, sheet: Sheet, staging: Staging, force: bool, job: tuple[str, str]) -> tuple[str, str, bytes]:
-    student, version = job
+def _code(questions: Questions, variant: str, stored: bytes) -> str:
+    """The code stays while the data do, so that a notebook which is out already still fits."""
+    old = questions_of(stored) if stored else {}
+    same = old.keys() == questions.keys() and all(same_data(old[name], questions[name]) for name in old)
+    return variant if same else variant_code(questions, unlike=variant)
+
+
+def _issue(quiz: Quiz, sheet: Sheet, staging: Staging, force: bool, job: _Job) -> tuple[str, str, bytes]:
+    student, version, *replaced = job
     wordings = draw_questions(quiz, f"version {version}" if version else student)
     questions = {name: wording.question for name, wording in wordings.items()}
     name = f"{NOTEBOOKS}/{f'version-{version}' if version else file_stem(student)}.ipynb"
-    variant = variant_code(questions)
+    variant = _code(questions, *replaced)  # type: ignore[arg-type]
     content = notebook(sheet, student, version, variant, wordings)
     there = staging.folder / name
     if not force and there.exists() and there.read_bytes() != content:
@@ -48,14 +62,9 @@ def _issue(quiz: Quiz, sheet: Sheet, staging: Staging, force: bool, job: tuple[s
     return name, variant, msgspec.json.encode(questions)
 
 
-def _restore(sheet: Sheet, staging: Staging, job: tuple[str, Student]) -> str:
-    student, record = job
-    wordings = {name: Wording(question, sheet.decimals) for name, question in questions_of(record.questions).items()}
-    staging.write(record.notebook, notebook(sheet, student, record.version, record.variant, wordings))
-    return record.notebook
-
-
 def _class(roster: Path | None, count: int | None, id_column: str | None, old: Key | None) -> tuple[list[Person], str]:
+    if old and roster is None and count is None:
+        return [Person(student) for student in old.students], ""
     if (roster is None) == (count is None):
         raise InputError("say who takes the quiz: either --roster FILE or --count N.")
     if roster is None:
@@ -67,15 +76,18 @@ def _class(roster: Path | None, count: int | None, id_column: str | None, old: K
     return listed.people, listed.id_column
 
 
-def _new_students(
-    quiz: Quiz, sheet: Sheet, people: list[Person], kept: Mapping[str, Student], staging: Staging, force: bool
+def _drawn(
+    quiz: Quiz, sheet: Sheet, students: Collection[str], old: Mapping[str, Student], staging: Staging, force: bool
 ) -> dict[str, Student]:
-    versions = {person.id: version_of(quiz, person.id) for person in people}
-    issued = {record.version: record for record in kept.values() if record.version}
+    versions = {student: version_of(quiz, student) for student in students}
+    before = {record.version or student: record for student, record in old.items()}
+    issued = {} if force else dict(before)
     pool = [("", chr(ord("A") + at)) for at in range(sheet.versions) if chr(ord("A") + at) not in issued]
-    jobs = pool if sheet.versions else list(versions.items())
-    work = spread(partial(_issue, quiz, sheet, staging, force), jobs, len(jobs), 0.003 * len(sheet.outline), "Issuing")
-    for (name, variant, questions), (student, version) in zip(work, jobs):
+    names = pool if sheet.versions else list(versions.items())
+    replaced = (before.get(version or student) for student, version in names)
+    jobs = ((*name, *((r.variant, bytes(r.questions)) if r else ("", b""))) for name, r in zip(names, replaced))
+    work = spread(partial(_issue, quiz, sheet, staging, force), jobs, len(names), 0.003 * len(sheet.outline), "Issuing")
+    for (name, variant, questions), (student, version) in zip(work, names):
         issued[version or student] = Student(name, variant, msgspec.Raw(questions), version=version)
     return {student: issued[version or student] for student, version in versions.items()}
 
@@ -87,13 +99,14 @@ def _check_file_names(students: Mapping[str, Student]) -> None:
             raise InputError(f'the ids "{other}" and "{student}" would name the same file. Change one.')
 
 
-def _set_aside(old: Key, new: Key, staging: Staging) -> Path:
-    """Keep the replaced key, and take back the notebooks that nobody has any more."""
-    backup = next(name for number in counting(1) if not (staging.folder / (name := f"key-{number}.json")).exists())
-    staging.write(backup, (staging.folder / KEY).read_bytes())
-    current = {folded(record.notebook) for record in new.students.values()}
-    staging.remove(*{r.notebook for r in old.students.values() if folded(r.notebook) not in current and not r.version})
-    return staging.folder / backup
+def _with_work(ledger: Ledger) -> set[str]:
+    """Not even --force drops someone who has handed in, or about whom something was decided."""
+    state = ledger.state
+    return {
+        *ledger.cases().sorted.claims,
+        *(s for s, own in state.decisions.items() if own),
+        *(s for s, _ in state.noted),
+    }
 
 
 def generate(
@@ -104,52 +117,55 @@ def generate(
     *,
     id_column: str | None = None,
     force: bool = False,
+    author: str | None = None,
 ) -> Issue:
-    """Issue a quiz into the folder `out`. Students who are there already keep what they have."""
+    """Issue a quiz into the folder `out`. Students who are there already keep what they have, unless `force`."""
     source, folder = read_quiz(Path(quiz)), Path(out)
     sheet = sheet_of(source)
     listed = partial(_class, Path(roster) if roster else None, count, id_column)
     people, column = listed(None) if not (folder / KEY).exists() else ([], "")  # refuse before making a folder
-    with changing(folder) as staging:
+    with changing(folder) as staging, same_helpers():
         old = read_key(folder) if (folder / KEY).exists() else None
         if old and old.fingerprint != source.fingerprint and not force:
             raise InputError(
                 f"{source.path} has changed since it was issued into {folder}. Issue it into a new folder, "
-                "or use --force to replace the notebooks and the key."
+                "or use --force to correct this one: it says whose marks change, and `kmquiz undo` takes it back."
             )
         people, column = (people, column) if people else listed(old)
-        kept = old.students if old and not force else {}
-        spelling = {folded(student): student for student in kept}
-        newcomers = [person for person in people if spelling.setdefault(folded(person.id), person.id) not in kept]
-        students = kept | _new_students(source, sheet, newcomers, kept, staging, force)
-        for person in people:
-            record = students[student := spelling[folded(person.id)]]
-            students[student] = replace(
-                record,
-                name=person.name or record.name,
-                other_ids=person.other_ids or record.other_ids,
-                accounts=record.accounts | person.accounts,
-            )
+        earlier = old.students if old else {}
+        present = enrolled(people, earlier)
+        ledger = Ledger(folder) if old and force else None
+        if ledger:
+            ledger.note_rows()
+        staying = _with_work(ledger) if ledger else earlier
+        absent = [student for student in earlier if student in staying and student not in present]
+        kept = {} if force else earlier
+        newcomers = [student for student in (*present, *absent) if student not in kept]
+        students = kept | _drawn(source, sheet, newcomers, earlier, staging, force)
+        students = {s: with_details(r, present.get(s, Person(s)), earlier.get(s)) for s, r in students.items()}
         _check_file_names(students)
         lost = {r.notebook: (student, r) for student, r in kept.items() if not (folder / r.notebook).exists()}
-        restored = [_restore(sheet, staging, job) for job in lost.values()]
-        column = column or (old.id_column if old else "")
+        restored = [write_again(sheet, staging, job) for job in lost.values()]
         key = Key(
             **asdict(sheet),
             fingerprint=source.fingerprint,
             secret=secret_of(source),
-            id_column=column,
+            id_column=column or (old.id_column if old else ""),
             students=students,
         )
-        changed = old and force and (old.fingerprint != key.fingerprint or old.students != students)
-        backup = _set_aside(old, key, staging) if old and changed else None
-        if sheet.versions:
-            rows = [[student, record.name, record.version, record.notebook] for student, record in students.items()]
-            staging.write("versions.csv", csv_bytes([["student", "name", "version", "notebook"], *rows]))
-        if not (folder / OVERRIDES).exists():
+        list_versions(students, staging)
+        if not saved_as(folder / OVERRIDES):
             staging.write(OVERRIDES, csv_bytes([OVERRIDE_HEADINGS]))
         staging.write(KEY, msgspec.json.encode(key))
-        staging.commit(last=KEY)
-    present = {folded(person.id) for person in people}
-    absent = [student for student in kept if folded(student) not in present]
-    return Issue(folder, key, [student for student in students if student not in kept], restored, absent, backup)
+        backup, grading = None, None
+        if ledger and old and (old.fingerprint != key.fingerprint or earlier != students):
+            backup = set_aside(old, key, ledger.keys.replaced + 1, staging)
+            ledger.add([Rekeyed(backup)])
+            grading = regraded(ledger, staging)
+            commit(ledger, staging, f"generate --force {source.path.name}", author)
+        else:
+            staging.check_free()
+            staging.commit(KEY)
+    new_data = [s for s, record in students.items() if s in earlier and earlier[s].variant != record.variant]
+    added = [student for student in students if student not in kept]
+    return Issue(folder, key, added, restored, absent, folder / backup if backup else None, new_data, grading)

@@ -2,87 +2,129 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import NamedTuple
 
+import msgspec
 from msgspec.structs import replace
 
-from grader.matching.owners import Claim, assigning
+from grader.matching.owners import Claim
+from grader.matching.sorting import assigning
 from grader.reading.notebook.answers import UNTOUCHED
+from grader.store.answers import typed_of
 from grader.store.results import Concern, Submission
 
 ACCEPT = 'If the marks can stand, add "{student},checked" to overrides.csv, or change the comment of that row'
+# The 2 of "quiz (2).ipynb" or "quiz-2.ipynb".
 _COPY = re.compile(r"(?: ?\(([0-9]{1,4})\)|-([0-9]{1,2}))(?:\.[A-Za-z]+)*(?: #[0-9]+)?$")
 
 
-@dataclass(frozen=True)
-class Chosen:
+class Chosen(msgspec.Struct, frozen=True, gc=False):
     submission: Submission | None = None
     concerns: tuple[Concern, ...] = ()
     notes: tuple[str, ...] = ()
 
 
-class _Recency(NamedTuple):
-    time: datetime
-    serial: int
-    run: int
-    copy: int
-    file: str
+def filled(submission: Submission) -> dict[str, str]:
+    return {name: typed_of(answer) for name, answer in submission.answers.items() if answer.typed not in UNTOUCHED}
 
 
-def _recency(submission: Submission, among: Sequence[Submission]) -> _Recency:
-    """Times and Canvas's file numbers count only where every file has one."""
-    origin, copy = submission.origin, _COPY.search(submission.file)
-    time = datetime.fromisoformat(origin.time) if all(each.origin.time for each in among) else datetime(2000, 1, 1)
-    serial = origin.serial if all(each.origin.serial for each in among) else 0
-    number = int(copy[1] or copy[2]) if copy else 0
-    return _Recency(time.replace(tzinfo=time.tzinfo or UTC), serial, submission.run, number, submission.file)
+def _moment(submission: Submission) -> datetime:
+    time = datetime.fromisoformat(submission.origin.time)
+    return time.replace(tzinfo=time.tzinfo or UTC)
 
 
-def _filled(submission: Submission) -> dict[str, str]:
-    return {name: answer.typed for name, answer in submission.answers.items() if answer.typed not in UNTOUCHED}
+def _by_time(one: Submission, other: Submission) -> int:
+    """Positive if `one` has the later time, negative if the earlier, and 0 if the times do not tell."""
+    if not (one.origin.time and other.origin.time):
+        return 0
+    return (_moment(one) > _moment(other)) - (_moment(one) < _moment(other))
+
+
+def _by_record(one: Submission, other: Submission) -> int:
+    """The same by what the LMS recorded: times, or else Canvas's file numbers."""
+    ours, theirs = one.origin.serial, other.origin.serial
+    return _by_time(one, other) or (ours and theirs and ours - theirs)
+
+
+def _copy_number(submission: Submission) -> int:
+    copy = _COPY.search(submission.file)
+    return int(copy[1] or copy[2]) if copy else 0
+
+
+def _is_foreign(submission: Submission, quiz: str) -> bool:
+    return submission.quiz not in ("", quiz)
 
 
 def _fault(submission: Submission, quiz: str) -> str:
-    if submission.quiz and submission.quiz != quiz:
+    if _is_foreign(submission, quiz):
         return f'it is a notebook of the quiz "{submission.quiz}", not of "{quiz}"'
     return submission.fault
 
 
-def choose(student: str, claims: Sequence[Claim], quiz: str) -> Chosen:
-    files = [each.submission for each in claims]
-    recency = {each.file: _recency(each, files) for each in files} if len(files) > 1 else {}
+def _two_senders(one: Submission, other: Submission) -> bool:
+    accounts = one.origin.account, other.origin.account
+    return one.origin.lms == other.origin.lms and all(accounts) and accounts[0] != accounts[1]
 
-    def standing(claim: Claim) -> tuple[object, ...]:
+
+def _best(claims: Sequence[Claim], quiz: str) -> Claim:
+    def fitness(claim: Claim) -> tuple[bool, ...]:
         each = claim.submission
-        return not _fault(each, quiz), claim.assigned, bool(_filled(each)), not each.attachment, recency[each.file]
+        return not _fault(each, quiz), bool(claim.assigned), bool(filled(each)), not each.attachment
 
-    *others, best = sorted(claims, key=standing) if recency else claims
+    top = max(map(fitness, claims))
+    fit = [claim for claim in claims if fitness(claim) == top]
+    # A second account that turns up later may be anyone's, so it does not displace the first.
+    first = min((claim.submission for claim in fit), key=lambda each: (not each.origin.account, each.run))
+    fit = [claim for claim in fit if not (claim.submission.run > first.run and _two_senders(claim.submission, first))]
+    latest = [claim for claim in fit if all(_by_record(claim.submission, each.submission) >= 0 for each in fit)]
+    return max(latest or fit, key=lambda c: (c.submission.run, _copy_number(c.submission), c.submission.file))
+
+
+def _against(other: Submission, best: Claim, quiz: str) -> tuple[str, str]:
+    """Why a person should look at a file that is not marked, or else a note that it was passed over."""
+    chosen, fault, two_senders = best.submission, _fault(other, quiz), _two_senders(other, best.submission)
+    if other.attachment:
+        adds_nothing = _by_time(other, chosen) <= 0
+    else:
+        adds_nothing = not fault and filled(other) in ({}, filled(chosen))
+    # The wrong week's download, once the right one has come.
+    if (adds_nothing and not (two_senders and filled(other))) or (_is_foreign(other, quiz) and other.run < chosen.run):
+        return "", ""
+    earlier = _by_time(other, chosen) < 0 or (other.run != chosen.run and _came_before(other, chosen))
+    if (earlier and not two_senders) or (best.assigned and other.id in best.assigned.seen):
+        return "", f"{chosen.file} is marked in place of {other.file}."
+    why = f"but {fault}" if fault else "from another account" if two_senders else "with other answers"
+    since = "has come since it was chosen" if best.assigned else "was handed in too"
+    return f"This file is marked. {other.file} {since}, {why}.", ""
+
+
+def _came_before(one: Submission, other: Submission) -> bool:
+    return (_by_record(one, other) or one.run - other.run) < 0
+
+
+def _with_way_back(chosen: Submission, files: list[Submission]) -> Submission:
+    """A copy sent by e-mail keeps the lateness, and the way back for feedback, of what came through the LMS."""
+    through_lms = [each for each in files if each.origin.lms not in ("", "table")]
+    if chosen.origin.lms or not through_lms:
+        return chosen
+    origin = _best([Claim(each) for each in through_lms], chosen.quiz).submission.origin
+    own_time = {"time": chosen.origin.time, "unclear_time": ""} if chosen.origin.time else {}
+    return replace(chosen, origin=replace(origin, **own_time))
+
+
+def choose(student: str, claims: Sequence[Claim], quiz: str) -> Chosen:
+    best = _best(claims, quiz) if len(claims) > 1 else claims[0]
     chosen = best.submission
     if fault := _fault(chosen, quiz):
         remedy = "Ask for the notebook again and grade it, or give each part's marks in overrides.csv."
         return Chosen(None, (Concern(f"Not marked: {fault}.", remedy, chosen.file),))
-    reasons, notes = [best.doubt] * bool(best.doubt), []
-    for other in (claim.submission for claim in others):
-        fault, its, own = _fault(other, quiz), recency[other.file], recency[chosen.file]
-        two_senders = other.origin.lms == chosen.origin.lms and other.origin.account != chosen.origin.account
-        adds_nothing = (
-            its.time <= own.time if other.attachment else not fault and _filled(other) in ({}, _filled(chosen))
-        )
-        if adds_nothing and not (two_senders and _filled(other)):
-            continue
-        superseded = its < own and (its.time, its.run) != (own.time, own.run) and not two_senders
-        if superseded or best.assigned:
-            notes.append(f"{chosen.file} is marked in place of {other.file}.")
-        else:
-            why = f"but {fault}" if fault else "from another account" if two_senders else "with other answers"
-            reasons.append(f"This file is marked. {other.file} was handed in too, {why}.")
-    # A copy sent by e-mail keeps the lateness, and the way back for feedback, of what came through the LMS.
-    through_lms = [
-        each.origin for each in sorted(files, key=lambda each: each.run) if each.origin.lms not in ("", "table")
-    ]
-    if through_lms and not chosen.origin.lms:
-        chosen = replace(chosen, origin=through_lms[-1])
+    if len(claims) == 1 and not (best.doubt or chosen.doubt):
+        return Chosen(chosen)
+    verdicts = [_against(claim.submission, best, quiz) for claim in claims if claim is not best]
+    reasons = filter(None, (best.doubt, chosen.doubt, *(reason for reason, _ in verdicts)))
     remedy = f"{ACCEPT.format(student=student)}. Otherwise add {assigning('NAME')} for the file that should count."
-    return Chosen(chosen, tuple(Concern(reason, remedy, chosen.file) for reason in reasons), tuple(notes))
+    return Chosen(
+        _with_way_back(chosen, [each.submission for each in claims if not _is_foreign(each.submission, quiz)]),
+        tuple(Concern(reason, remedy, chosen.file) for reason in reasons),
+        tuple(note for _, note in verdicts if note),
+    )

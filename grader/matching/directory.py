@@ -3,32 +3,38 @@
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
+from grader.lms.names import letters
 from grader.lms.roster import Person
+from grader.store.facts import Account
 from grader.store.ids import file_stem, folded
 from grader.store.key import Student
-from grader.store.tables import heading_of
 
 
 def _unique(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
     """What two students share identifies neither."""
-    owners: dict[str, set[str]] = {}
+    owners: dict[str, str] = {}
     for alias, student in pairs:
-        owners.setdefault(alias, set()).add(student)
-    return {alias: min(students) for alias, students in owners.items() if len(students) == 1 and alias}
-
-
-def _name_words(name: str) -> str:
-    return " ".join(sorted(map(heading_of, name.split())))
+        owners[alias] = student if owners.get(alias, student) == student else ""
+    return {alias: student for alias, student in owners.items() if student and alias}
 
 
 class Directory:
     def __init__(self, students: Mapping[str, Student], accounts: Mapping[str, Mapping[str, str]]) -> None:
-        self.students = students
-        self.accounts = {lms: dict(known) for lms, known in accounts.items()}
-        for student, record in students.items():
+        self.students, self._learnt = students, accounts
+
+    @cached_property
+    def accounts(self) -> dict[str, dict[str, str]]:
+        accounts: dict[str, dict[str, str]] = {}
+        for student, record in self.students.items():
             for lms, account in record.accounts.items():
-                self.accounts.setdefault(lms, {}).setdefault(account, student)
-        self._ids = {folded(student): student for student in students}
+                accounts.setdefault(lms, {}).setdefault(account, student)
+        for lms, known in self._learnt.items():
+            accounts.setdefault(lms, {}).update({at: s for at, s in known.items() if s in self.students})
+        return accounts
+
+    @cached_property
+    def _ids(self) -> dict[str, str]:
+        return {folded(student): student for student in self.students}
 
     @cached_property
     def _aliases(self) -> dict[str, str]:
@@ -41,7 +47,11 @@ class Directory:
 
     @cached_property
     def _names(self) -> dict[str, str]:
-        return _unique((_name_words(record.name), student) for student, record in self.students.items())
+        return _unique((letters(record.name), student) for student, record in self.students.items())
+
+    @cached_property
+    def _variants(self) -> dict[str, str]:
+        return _unique((record.variant, student) for student, record in self.students.items())
 
     def exactly(self, text: str) -> str | None:
         return self._ids.get(alias := folded(text)) or self._aliases.get(alias)
@@ -51,16 +61,38 @@ class Directory:
         found = next(filter(None, map(self.exactly, ids)), None)
         return found or next(filter(None, (self._unpadded.get(each.lstrip("0")) for each in ids)), None)
 
-    def person(self, person: Person) -> str | None:
-        by_account = (self.accounts.get(lms, {}).get(account) for lms, account in person.accounts.items())
-        return self.find(person.id, *person.other_ids) or next(filter(None, by_account), None)
+    def everyone(self, ids: Iterable[str], accounts: Mapping[str, str] | None = None) -> list[str]:
+        """Each student that any of these identifiers points to."""
+        by_account = (self.accounts.get(lms, {}).get(account) for lms, account in (accounts or {}).items())
+        return list(dict.fromkeys(filter(None, (*map(self.find, ids), *by_account))))
 
-    def learn(self, people: Iterable[Person]) -> None:
-        for person in people:
-            if student := self.person(person):
-                for lms, account in person.accounts.items():
-                    self.accounts.setdefault(lms, {})[account] = student
+    def named_by(self, person: Person) -> list[str]:
+        """Moodle numbers people afresh for each assignment, so its number counts only where nothing else does."""
+        lasting = {lms: account for lms, account in person.accounts.items() if lms != "moodle"}
+        return self.everyone((person.id, *person.other_ids), lasting) or self.everyone((), person.accounts)
+
+    def person(self, person: Person) -> str | None:
+        """Nobody, where the row's identifiers point to different students."""
+        found = self.named_by(person)
+        return found[0] if len(found) == 1 else None
+
+    def learn(self, people: Iterable[Person]) -> list[Account]:
+        """Take in the accounts that an LMS's export gives these people, and return those that are new."""
+        new = [
+            Account(lms, account, student)
+            for person in people
+            if (student := self.person(person))
+            for lms, account in person.accounts.items()
+            if account and self.accounts.get(lms, {}).get(account) != student
+        ]
+        for each in new:
+            self.accounts.setdefault(each.lms, {})[each.account] = each.student
+        return new
 
     def namesake(self, name: str) -> str | None:
         """Only ever a reason to doubt: a name never decides whose a file is."""
-        return self._names.get(_name_words(name))
+        return self._names.get(letters(name))
+
+    def holder(self, variant: str) -> str | None:
+        """The one student who was issued this variant."""
+        return self._variants.get(variant)

@@ -1,30 +1,32 @@
-"""Whose each submission is."""
+"""Whose each submission is. Every identifier must agree, or nobody else's marks may change."""
 
 import re
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from itertools import chain
+
+import msgspec
 
 from grader.lms.downloads import own_words
+from grader.lms.names import agree
 from grader.matching.directory import Directory
-from grader.store.results import Concern, Submission
+from grader.store.facts import Decision
+from grader.store.results import Submission
 
-NOBODY = "-"
+# A copy number, any endings, and the " #2" that tells two files of one name apart.
 _ENDING = re.compile(r"(?i)(?: ?\([0-9]+\))?(?:\.(?:ipynb|json|txt|py|zip|pdf|html|docx))*(?: #[0-9]+)?$")
-_YEAR = re.compile("20[2-9][0-9]")
-_BREAK = re.compile(r"([\s_.,()\[\]-]+)")
+_YEAR = re.compile("20[2-9][0-9]")  # 2020 to 2099
+_BREAK = re.compile(r"([\s_.,()\[\]-]+)")  # what stands between the words of a file's name
 
 
-def assigning(file: str) -> str:
-    return f'a row to overrides.csv with the student\'s id and the part "file:{file}"'
+class Owner(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    student: str = ""  # nobody, where nothing says or the identifiers disagree
+    doubt: str = ""
+    weak: bool = False  # it could be someone else's, so it never displaces work that is surely the student's
+    suspects: tuple[str, ...] = ()  # who may have sent it, where its identifiers disagree
 
 
-@dataclass(frozen=True, slots=True)
-class Claim:
+class Claim(msgspec.Struct, frozen=True, gc=False):
     submission: Submission
     doubt: str = ""
-    assigned: bool = False
+    assigned: Decision | None = None
 
 
 def _in_name(piece: str, stated: str | None, directory: Directory) -> str | None:
@@ -39,68 +41,76 @@ def _in_name(piece: str, stated: str | None, directory: Directory) -> str | None
     return stated if stated in found else found.pop() if len(found) == 1 else None
 
 
-def _from_names(submission: Submission, stated: str | None, directory: Directory) -> tuple[str | None, str]:
-    """Where no LMS vouches for a file: the student that its path or its own line names, and any doubt."""
+def _foreign(sender: str, submission: Submission) -> str:
+    return f"It came from {sender}, whose variant it is marked against, but says it is {submission.student}'s."
+
+
+def _under_another_name(name: str, student: str, directory: Directory) -> Owner | None:
+    namesake, own = directory.namesake(name) if name else None, directory.students[student].name
+    if namesake in (None, student) or (own and agree(name, own)):
+        return None
+    doubt = f"it is {student}'s, but was sent under the name {name}, which the roster gives to {namesake}"
+    return Owner(doubt=doubt, suspects=(student, str(namesake)))
+
+
+def _from_names(submission: Submission, stated: str | None, directory: Directory) -> Owner:
+    """Where no LMS vouches for a file: the student that its path or its own line names."""
     origin = submission.origin
     batch, *pieces = [own_words(piece) for piece in submission.file.split("/")]
     # The first piece is the TA's own name for the batch, so only a whole id counts there.
     named = [directory.exactly(_ENDING.sub("", batch)), *(_in_name(piece, stated, directory) for piece in pieces)]
     sender = next(filter(None, named), stated)
+    if sender is None:
+        return Owner()
     for name in (origin.name, *(_ENDING.sub("", piece).rpartition(" - ")[2] for piece in pieces if " " in piece)):
-        if name and (namesake := directory.namesake(name)) not in (None, sender):
-            return sender, f"It was sent under the name {name}, which the roster gives to {namesake}."
+        if disputed := _under_another_name(name, sender, directory):
+            return disputed
+    if submission.student and stated != sender:
+        return Owner(sender, _foreign(sender, submission), weak=True, suspects=(sender,))
+    if origin.group:
+        return Owner(sender, f"It came from the group {origin.group}, but only {sender} gets its marks.")
     is_stranger = origin.ids or (directory.accounts.get(origin.lms) and not origin.account.startswith("anon_"))
     if is_stranger and origin.lms != "brightspace":
-        return sender, f"{origin.lms.title()} says {origin.account or origin.ids[0]} sent it, who is not in the roster."
-    return sender, ""
+        who = origin.account or next(iter(origin.ids), origin.name)
+        return Owner(sender, f"{origin.lms.title()} says {who} sent it, who is not in the roster.", weak=True)
+    return Owner(sender)
 
 
-def claim(submission: Submission, directory: Directory) -> tuple[str | None, str]:
-    """The sender, and any doubt. The LMS outranks the file's name, which outranks the notebook's own line."""
-    origin, doubt = submission.origin, ""
+def senders_of(submission: Submission, directory: Directory) -> list[str]:
+    """Everyone that the LMS, or the row's own cells, name as its sender."""
+    origin = submission.origin
+    # Blackboard's ids are the ways in which one name can be split, so the first that fits is the only one.
+    ids = [directory.find(*origin.ids) or ""] if origin.lms == "blackboard" else origin.ids
+    return directory.everyone(filter(None, ids), {origin.lms: origin.account}) if origin.lms else []
+
+
+def _of_a_group(submission: Submission, stated: str | None, directory: Directory) -> Owner:
+    members = senders_of(submission, directory)
+    if stated in members:
+        return Owner(str(stated))
+    doubt = f"it came from a group, {', '.join(members)}, and does not say that it is the work of any of them"
+    return Owner(doubt=doubt, suspects=tuple(members))
+
+
+def owner_of(submission: Submission, directory: Directory) -> Owner:
+    """An LMS vouches for its sender. A file's name comes next, and then the notebook's own line."""
+    origin = submission.origin
     stated = directory.find(submission.student) if submission.student else None
-    sender = directory.accounts.get(origin.lms, {}).get(origin.account) or directory.find(*origin.ids)
-    if origin.lms == "gradescope" and len(group := {directory.find(each) or "" for each in origin.ids} - {""}) > 1:
-        sender = stated if stated in group else sender
-        doubt = f"It came from a group, {', '.join(sorted(group))}, but only {sender} gets its marks."
-    if not sender and origin.lms != "table":
-        sender, doubt = _from_names(submission, stated, directory)
-    if sender and submission.student and stated != sender:
-        doubt = f"It came from {sender}, whose variant it is marked against, but says it is {submission.student}'s."
-    return sender, doubt
-
-
-def sort_out(
-    submissions: Sequence[Submission], directory: Directory, assigned: Mapping[str, str]
-) -> tuple[dict[str, list[Claim]], list[Concern]]:
-    claims: dict[str, list[Claim]] = {}
-    strays = []
-    for submission in submissions:
-        chosen = assigned.get(submission.file)
-        student, doubt = (chosen, "") if chosen else claim(submission, directory)
-        if student is None:
-            strays.append(submission)
-        elif student != NOBODY:
-            claims.setdefault(student, []).append(Claim(submission, doubt, bool(chosen)))
-    own = _own_folders(claims) if any(stray.attachment for stray in strays) else set()
-    return claims, [_unidentified(each) for each in strays if not (each.attachment and own & _folders(each.file))]
-
-
-def _folders(file: str) -> set[str]:
-    """The folders and zips that a file is in, below the batch itself."""
-    pieces = file.split("/")
-    return {"/".join(pieces[:end]) for end in range(2, len(pieces))}
-
-
-def _own_folders(claims: Mapping[str, list[Claim]]) -> set[str]:
-    """Where only one student's work is, other files are that student's attachments."""
-    each_students = (set().union(*(_folders(each.submission.file) for each in own)) for own in claims.values())
-    return {folder for folder, students in Counter(chain.from_iterable(each_students)).items() if students == 1}
-
-
-def _unidentified(submission: Submission) -> Concern:
-    said = submission.student or next(iter(submission.origin.ids), "")
-    reason = f'"{said}" is not in the roster' if said else "nothing says whose it is"
-    reason += f", and {submission.fault}." if submission.fault else "."
-    remedy = f'Add {assigning(submission.file)}; the student "{NOBODY}" sets it aside.'
-    return Concern(f"Not marked: {reason}", remedy, submission.file)
+    if len(origin.members) > 1:
+        return _of_a_group(submission, stated, directory)
+    senders = senders_of(submission, directory)
+    if len(senders) > 1:
+        return Owner(doubt=f"its ids point to different students, {' and '.join(senders)}", suspects=tuple(senders))
+    if not senders:
+        return Owner() if origin.lms == "table" else _from_names(submission, stated, directory)
+    (sender,), known_as = senders, directory.students[senders[0]].name
+    if origin.lms == "table":
+        holder = directory.holder(submission.variant) if submission.variant else None
+        if holder not in (None, sender):
+            return Owner(sender, f"The row has the id of {sender}, but the variant of {holder}.", weak=True)
+        return _under_another_name(origin.name, sender, directory) or Owner(sender)
+    if origin.lms == "moodle" and known_as and not agree(origin.name, known_as) and stated != sender:
+        # A team's number can be a participant's too.
+        doubt = f"its folder has the number of {sender}, but the name {origin.name}"
+        return Owner(doubt=doubt, suspects=(stated or sender,))
+    return Owner(sender, _foreign(sender, submission) if submission.student and stated != sender else "")

@@ -1,45 +1,62 @@
 """report.html: the whole class on one page."""
 
 from collections.abc import Collection
+from functools import lru_cache
 from statistics import fmean, median
 from typing import Any
 from urllib.parse import quote
 
+import msgspec
+
 from grader.reports.copying import find_copying
-from grader.reports.feedback import existing_pages, page_name
+from grader.reports.feedback import page_name
 from grader.reports.listings import review_items
 from grader.reports.statistics import as_float, histogram, summarise
-from grader.store.folder import Staging
-from grader.store.key import Key
+from grader.store.keys import Keys
 from grader.store.results import Result, Results, decimal
-from templates.environment import render
+
+
+@lru_cache(4096)
+def _shown(marks: str | None) -> float | None:
+    """Rounded as the feedback pages round."""
+    return None if marks is None else float(decimal(marks))
+
+
+def _link(student: str, pages: Collection[str]) -> str:
+    return quote(page_name(student).removeprefix("results/")) if student in pages else ""
 
 
 def _row(student: str, result: Result, pages: Collection[str]) -> list[Any]:
-    name = page_name(student)
-    link = quote(name.removeprefix("results/")) if name in pages else ""
-    when = " ".join(filter(None, ("late" * result.late, result.origin.time.replace("T", " "))))
-    marks = [None if marks is None else round(as_float(marks), 2) for marks in
-             (result.total, *(part.marks for part in result.parts.values()))]  # fmt: skip
-    return [link, student, result.name, result.status, when, *marks]
+    when = ("late " * result.late + result.origin.time.replace("T", " ")).strip()
+    marks = [_shown(part.marks) for part in result.parts.values()]
+    return [_link(student, pages), student, result.name, result.status, when, _shown(result.total), *marks]
 
 
-def page(key: Key, results: Results, staging: Staging) -> str:
-    pages = (existing_pages(staging.folder) | existing_pages(staging.waiting)) - set(staging.removed)
+def _script(rows: object) -> str:
+    """JSON that cannot end the script element that holds it."""
+    return msgspec.json.encode(rows).decode().replace("<", "\\u003c")
+
+
+def page(keys: Keys, results: Results, pages: Collection[str]) -> str:
+    """`pages` are the students who have a feedback page."""
+    from templates.environment import render
+
     students = results.students
     totals = [as_float(result.total) for result in students.values() if result.total is not None]
+    names = {"": ""} | {student: result.name for student, result in students.items() if result.status == "review"}
     return render(
         "pages/report.html.j2",
-        sheet=key,
+        sheet=keys.key,
+        script=_script,
         out_of=decimal(results.out_of),
         statuses=[result.status for result in students.values()],
         mean=fmean(totals) if totals else None,
         median=median(totals) if totals else None,
         histogram=histogram(totals, as_float(results.out_of)),
-        parts=summarise(key, students),
-        review=[list(item) for item in review_items(results)],
+        parts=summarise(keys.key, students),
+        review=[[_link(e.student, pages), e.student, names[e.student], *e[1:]] for e in review_items(results)],
         notes=[[student, note] for student, result in students.items() for note in result.notes],
         missing=[student for student, result in students.items() if result.status == "missing"],
-        copying=find_copying(key, students),
+        copying=find_copying(keys.key, keys.places, students),
         rows=[_row(student, result, pages) for student, result in students.items()],
     )

@@ -1,30 +1,35 @@
 """One self-contained page for each student."""
 
-import re
+import os
+from functools import lru_cache
 from pathlib import Path
+
+import msgspec
 
 from grader.store.folder import FEEDBACK
 from grader.store.ids import file_stem
 from grader.store.key import Questions, Sheet
-from grader.store.results import Policy, Result, decimal
+from grader.store.results import Result, decimal
 
 
+class Withheld(msgspec.Struct, frozen=True, gc=False):
+    """The questions of which a student may not yet see everything."""
+
+    solutions: tuple[str, ...] = ()  # nor their answers, mistakes, or why marks were lost
+    verdicts: tuple[str, ...] = ()  # of these, not even the marks: "right" would give the key to those who share it
+
+
+@lru_cache(1 << 17)
 def page_name(student: str) -> str:
     return f"{FEEDBACK}/{file_stem(student)}.html"
 
 
 def existing_pages(folder: Path) -> set[str]:
-    return {f"{FEEDBACK}/{path.name}" for path in (folder / FEEDBACK).glob("*.html")}
+    names = os.listdir(folder / FEEDBACK) if (folder / FEEDBACK).is_dir() else []  # noqa: PTH208 (five times as fast)
+    return {f"{FEEDBACK}/{name}" for name in names if name.endswith(".html")}
 
 
-def basis_of(path: Path) -> str:
-    """A page states the digest of the result that it shows, so that one out of date is never kept."""
-    with path.open("rb") as page:
-        match = re.search(rb'name="basis" content="(\w+)"', page.read(400))
-    return match[1].decode() if match else ""
-
-
-def page(sheet: Sheet, student: str, questions: Questions, result: Result, policy: Policy) -> str:
+def page(sheet: Sheet, student: str, questions: Questions, result: Result, withheld: Withheld) -> str:
     from templates.pages import render_page  # grading without feedback needs no SymPy
     from templates.wording import Wording
 
@@ -34,6 +39,6 @@ def page(sheet: Sheet, student: str, questions: Questions, result: Result, polic
         student=student,
         result=result,
         wordings={name: Wording(question, sheet.decimals) for name, question in questions.items()},
-        withheld=policy.withhold,
+        withheld=withheld,
         decimal=decimal,
     )

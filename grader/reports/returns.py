@@ -60,7 +60,7 @@ def _entry(origin: Origin, page: bytes) -> tuple[str, bytes]:
     return f"{origin.prefix}feedback.ipynb", as_notebook(page)
 
 
-def _is_returned(result: Result) -> bool:
+def is_returned(result: Result) -> bool:
     """Students with an open review item wait, as they do in the gradebook."""
     return result.status == "graded" and result.origin.lms in ZIPS and bool(result.origin.prefix)
 
@@ -70,14 +70,14 @@ def left_out(results: Results) -> list[str]:
     return [
         f"{student} ({'review' if result.status == 'review' else 'did not hand in through Canvas or Moodle'})"
         for student, result in results.students.items()
-        if result.status != "missing" and not _is_returned(result)
+        if result.status != "missing" and not is_returned(result)
     ]
 
 
 def write_zips(results: Results, staging: Staging) -> list[str]:
     written = []
     for lms, name in ZIPS.items():
-        if settled := {s: r.origin for s, r in results.students.items() if r.origin.lms == lms and _is_returned(r)}:
+        if settled := {s: r.origin for s, r in results.students.items() if r.origin.lms == lms and is_returned(r)}:
             entries = (_entry(origin, staging.current(page_name(s)).read_bytes()) for s, origin in settled.items())
             write_zip(staging.path(name), entries)
             written.append(name)

@@ -9,15 +9,17 @@ from pathlib import Path
 from secrets import token_hex
 from typing import TypeVar
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+from zlib import crc32
 
 import msgspec
 
 from problems.errors import InputError
 
-KEY, OVERRIDES, NOTEBOOKS = "key.json", "overrides.csv", "notebooks"
+KEY, OVERRIDES, NOTEBOOKS, RECORDS = "key.json", "overrides.csv", "notebooks", "records.sqlite"
+KEY_INDEX, DERIVED = ".cache/key-index", ".cache/derived"
 RESULTS, FEEDBACK, UPLOAD = "results/results.json", "results/feedback", "results/upload.csv"
 OVERRIDE_HEADINGS = ("student", "part", "marks", "comment")
-FORMAT = 1
+FORMAT = 2
 Stored = TypeVar("Stored")
 
 
@@ -51,16 +53,32 @@ class Staging:
     def remove(self, *names: str) -> None:
         self.removed.extend(names)
 
-    def commit(self, last: str) -> None:
-        """`last` records the others, so it moves only when they are all in place."""
+    def _names(self) -> list[str]:
+        return [path.relative_to(self.waiting).as_posix() for path in self.waiting.rglob("*") if path.is_file()]
+
+    def check_free(self) -> None:
+        """Windows cannot replace a file that Excel has open. Finding that out halfway would mix old files with new."""
+        tables = (self.folder / name for name in (*self._names(), *self.removed) if name.endswith((".csv", ".zip")))
+        for path in filter(Path.exists, tables):
+            try:
+                path.replace(path)
+                path.open("r+b").close()
+            except PermissionError:
+                raise InputError(
+                    f"{path} is open in another program, or is read-only, so nothing was changed. "
+                    "Close the file and run the command again."
+                ) from None
+
+    def commit(self, *last: str) -> None:
+        """The files in `last` record the others, so they move only when those are in place, and in this order."""
         for name in self.removed:
             (self.folder / name).unlink(missing_ok=True)
-        for source in sorted(self.waiting.rglob("*"), key=lambda path: path == self.waiting / last):
-            target = self.folder / source.relative_to(self.waiting)
-            if source.is_dir():
-                target.mkdir(exist_ok=True)
-            else:
-                source.replace(target)
+        self.removed.clear()
+        names = self._names()
+        for parent in {name.rpartition("/")[0] for name in names}:
+            (self.folder / parent).mkdir(parents=True, exist_ok=True)
+        for name in sorted(names, key=lambda name: last.index(name) if name in last else -1):
+            (self.waiting / name).replace(self.folder / name)
 
 
 @contextmanager
@@ -107,15 +125,49 @@ def write_zip(path: Path, files: Iterable[tuple[str, str | bytes]]) -> None:
             archive.writestr(entry, data, ZIP_DEFLATED, 3)
 
 
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """A large class is a million small objects, none of them garbage."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+def read_cache(path: Path, record: type[Stored]) -> Stored | None:
+    """A cache that is absent or damaged is only made again."""
+    try:
+        data = path.read_bytes()
+        with uncollected():
+            return msgspec.msgpack.decode(data[4:], type=record) if data[:4] == _check(data[4:]) else None
+    except (OSError, msgspec.DecodeError):
+        return None
+
+
+def cache_bytes(record: object) -> bytes:
+    data = msgspec.msgpack.encode(record)
+    return _check(data) + data
+
+
+def _check(data: bytes) -> bytes:
+    return crc32(data).to_bytes(4)
+
+
 class _Versioned(msgspec.Struct):
     format: int
 
 
 def load(path: Path, record: type[Stored], remedy: str) -> Stored:
-    data = path.read_bytes()
+    return decoded(path, path.read_bytes(), record, remedy)
+
+
+def decoded(path: Path, data: bytes, record: type[Stored], remedy: str) -> Stored:
     try:
-        gc.disable()  # a large class is a million small objects, none of them garbage
-        loaded = msgspec.json.decode(data, type=record)
+        with uncollected():
+            loaded = msgspec.json.decode(data, type=record)
         version = loaded.format  # type: ignore[attr-defined]
     except msgspec.DecodeError as error:
         try:
@@ -124,8 +176,6 @@ def load(path: Path, record: type[Stored], remedy: str) -> Stored:
             version = FORMAT
         if version <= FORMAT:
             raise InputError(f"{path} is damaged ({error}). {remedy}") from None
-    finally:
-        gc.enable()
     if version > FORMAT:
         raise InputError(f"{path} was written by a newer kmquiz (format {version}). Upgrade kmquiz.")
     return loaded

@@ -1,9 +1,12 @@
-"""Students' ids: when two are the same, and what file each may name."""
+"""Ids: when two students' are the same, what file each may name, and the ids that content gives itself."""
 
 import re
 import unicodedata
 from hashlib import sha256
 
+import msgspec
+
+# Names that Windows keeps for devices, with any ending.
 _RESERVED = re.compile(r"(?i)(?:con|prn|aux|nul|com.|lpt.)(?:\.|$)")
 
 
@@ -15,7 +18,12 @@ def folded(student: str) -> str:
 def file_stem(student: str) -> str:
     """Safe on every system and in every locale. An id that had to be changed gets a digest, so that no two meet."""
     unaccented = unicodedata.normalize("NFKD", student).encode("ascii", "ignore").decode()
+    # Unsafe characters, a leading dot or dash, a trailing dot, or nothing at all.
     stem = re.sub(r"[^\w@.+-]|^[.-]|\.$|^$", "_", unaccented)[:80]
     if stem == student and not _RESERVED.match(stem):
         return stem
     return f"{stem.replace('.', '_')}-{sha256(folded(student).encode()).hexdigest()[:8]}"
+
+
+def digest_of(*values: object) -> str:
+    return sha256(msgspec.json.encode(values)).hexdigest()[:24]

@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 
 import msgspec
 
-from grader.store.folder import FORMAT, KEY, load
+from grader.store.folder import FORMAT, KEY, decoded
 from problems.errors import InputError
 from problems.questions.question import Part, Question
 
@@ -67,6 +67,10 @@ def require_key(folder: Path) -> None:
         raise InputError(f"{folder} has no {KEY}. Give the folder that `kmquiz generate --out` made.")
 
 
+def key_from(path: Path, data: bytes) -> Key:
+    return decoded(path, data, Key, "Restore it, or run `kmquiz generate` with the same quiz file into a new folder.")
+
+
 def read_key(folder: Path) -> Key:
     require_key(folder)
-    return load(folder / KEY, Key, "Restore it, or run `kmquiz generate` with the same quiz file into a new folder.")
+    return key_from(folder / KEY, (folder / KEY).read_bytes())

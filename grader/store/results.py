@@ -1,6 +1,7 @@
 """results.json: what was handed in, and what it earned."""
 
 from fractions import Fraction
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal, TypeAlias
 
@@ -29,6 +30,10 @@ class Submission(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     run: int = 0  # the run of `grade` that first saw it
     digest: str = ""  # of a file's bytes
     cleared: bool = False  # a row of a table that has an id and no answers
+    id: str = ""  # given when it is recorded
+    key: int = 0  # how many keys had been replaced when it came
+    table: str = ""  # the same for the rows of one table, however often that is edited
+    doubt: str = ""  # why it may have been meant to go
 
 
 class Concern(msgspec.Struct, frozen=True, gc=False):
@@ -37,8 +42,8 @@ class Concern(msgspec.Struct, frozen=True, gc=False):
     file: str = ""
 
 
-class Decision(msgspec.Struct, frozen=True, gc=False):
-    """A row of overrides.csv, with the answer that it was first applied to."""
+class Override(msgspec.Struct, frozen=True, gc=False):
+    """A decision as it applies to a result, with the answer that it was made about."""
 
     marks: str | None
     comment: str
@@ -54,7 +59,8 @@ class PartResult(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     note: str = ""
     possible_mistakes: tuple[str, ...] = ()
     review: Concern | None = None
-    override: Decision | None = None
+    override: Override | None = None
+    why: str = ""  # this tells something of the key
 
     @property
     def mistakes(self) -> tuple[str, ...]:
@@ -70,10 +76,11 @@ class Result(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     origin: Origin = msgspec.field(default_factory=Origin)
     late: bool = False
     penalty: str = ""
-    checked: Decision | None = None
+    checked: Override | None = None
     notes: tuple[str, ...] = ()
     review: tuple[Concern, ...] = ()
-    basis: str = ""  # a digest of all that the result depends on
+    attempt: str = ""  # the id of the submission that counts
+    variant: str = ""  # only where the work was done on data that have since been replaced
 
 
 class Policy(msgspec.Struct, frozen=True):
@@ -82,6 +89,7 @@ class Policy(msgspec.Struct, frozen=True):
     withhold: bool = False
     due: str = ""
     late_penalty: str = "0"
+    released: bool = False  # solutions go out, whoever they could help
 
 
 class Results(msgspec.Struct, frozen=True, kw_only=True):
@@ -91,17 +99,15 @@ class Results(msgspec.Struct, frozen=True, kw_only=True):
     policy: Policy = Policy()
     students: dict[str, Result] = {}
     unidentified: tuple[Concern, ...] = ()
-    accounts: dict[str, dict[str, str]] = {}  # LMS → its number → student
-    late_students: tuple[str, ...] = ()  # as an LMS's export records them
-    submissions: tuple[Submission, ...] = ()
 
 
 def read_results(folder: Path, quiz: str) -> Results:
     if not (folder / RESULTS).exists():
         return Results(quiz=quiz)
-    return load(folder / RESULTS, Results, "Move it away, and grade all the submissions again.")
+    return load(folder / RESULTS, Results, "Run `kmquiz grade` on the folder to write it again.")
 
 
+@lru_cache(4096)
 def decimal(marks: str | Fraction | None, places: int = 2) -> str:
     """Marks as people read them. Only results.json has the exact fractions."""
     if marks is None or "/" not in str(marks):

@@ -34,6 +34,8 @@ class Class:
     def grade(self, *options) -> Timing:
         """From nothing, and checked: a fast wrong answer is no result."""
         shutil.rmtree(self.week / "results", ignore_errors=True)
+        shutil.rmtree(self.week / ".cache", ignore_errors=True)
+        (self.week / "records.sqlite").unlink(missing_ok=True)
         timing = timed(KMQUIZ, "grade", self.week, self.handed_in, *options, memory=self.memory)
         results = read_results(self.week, "bench").students
         assert {student: Fraction(result.total) for student, result in results.items()} == self.expected

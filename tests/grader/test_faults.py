@@ -78,7 +78,8 @@ def test_the_same_bytes_in_any_locale_and_with_any_workers(week):
         own.hand_in_all()
         own.hand_in("Łucja μ.ipynb", own.notebook("s003", q1="“Łucja μ”"))
         assert kmquiz("grade", own.folder, own.inbox, env=env).returncode == 0
-        outcomes.append(kept(own.folder))
+        # The records hold the times of the runs.
+        outcomes.append({name: data for name, data in kept(own.folder).items() if name.suffix != ".sqlite"})
     assert outcomes[0] == outcomes[1]
 
 

@@ -88,7 +88,7 @@ def test_brightspace_takes_the_latest_by_time_and_doubts_a_borrowed_notebook(wee
     week.hand_in("52001-90417 - Sample Ant - Mar 4, 2031 105 PM/q.ipynb", week.notebook("s001", q1="[1]"))
     week.hand_in("52002-90417 - Sample Bee - 04 March 2031 612 PM - q.ipynb", week.notebook("s003"))
     students = week.grade().students
-    assert [(r.status, r.total) for r in students.values()] == [("graded", "4"), ("missing", None), ("review", "6")]
+    assert [(r.status, r.total) for r in students.values()] == [("graded", "4"), ("review", None), ("review", None)]
     assert students["s001"].origin.time == "2031-03-04T13:05:00" and students["s001"].notes
 
 
@@ -100,7 +100,7 @@ def test_a_name_is_never_a_match(week):
 def test_one_notebook_from_two_accounts_goes_to_review(week):
     for name in DOWNLOADS["old canvas"]:
         week.hand_in(name, week.notebook("s001"))
-    assert week.marks()["s001"] == ("review", "6")
+    assert list(week.marks().values())[:2] == [("graded", "6"), ("review", None)]
 
 
 def test_the_canvas_gradebook(week):
@@ -208,7 +208,7 @@ def test_an_older_attempt_or_a_mailed_copy_does_not_undo_a_late_one(week):
 def test_another_students_name_or_a_later_attempt_goes_to_review(week, names):
     for name, content in zip(names, (week.notebook("s001"), b"%PDF")):
         week.hand_in(name, content)
-    assert week.marks()["s001"] == ("review", "6")
+    assert week.marks()["s001"] == ("review", "6" if names[1:] else None)
 
 
 def test_an_lms_number_is_not_a_students_id(week):
@@ -216,4 +216,4 @@ def test_an_lms_number_is_not_a_students_id(week):
     generate(week.root / "quiz.toml", week.folder, week.root / "roster.csv", force=True)
     week.hand_in("52001-90417 - Sample Ant - Mar 4, 2031 505 PM/q.ipynb", week.notebook("1001"))
     assert week.marks() == {"1001": ("graded", "6"), "52001": ("missing", None)}
-    assert week.marks(week.hand_in("1001_final.ipynb", week.notebook("52001")))["1001"] == ("review", "0")
+    assert week.marks(week.hand_in("1001_final.ipynb", week.notebook("52001")))["1001"] == ("review", "6")

@@ -27,7 +27,7 @@ def test_it_is_flagged_while_the_answer_under_it_has_changed(doubtful):
     doubtful.override("s001,q4,0.5,")
     doubtful.grade()
     doubtful.hand_in("s001.ipynb", doubtful.notebook("s001"))
-    assert doubtful.marks()["s001"] == doubtful.marks()["s001"] == ("review", "11/2")
+    assert doubtful.marks()["s001"] == doubtful.marks()["s001"] == ("review", "6")
     doubtful.override("s001,q4,0.5,still")
     assert doubtful.marks()["s001"] == ("graded", "11/2")
 
@@ -46,7 +46,7 @@ def test_marking_by_hand(doubtful):
 
 
 def test_checked_accepts_a_doubt_but_not_an_unread_answer(doubtful):
-    doubtful.hand_in("s003.ipynb", doubtful.blank("s003"))
+    doubtful.grade(doubtful.hand_in("s003.ipynb", doubtful.blank("s003")))
     doubtful.override("s001,checked", "s003,checked")
     assert [status for status, _ in doubtful.marks().values()] == ["review", "graded", "graded"]
 

@@ -10,6 +10,7 @@ from grader.reports.copying import find_copying
 from grader.reports.statistics import summarise
 from grader.store.answers import Answer
 from grader.store.key import questions_of, read_key
+from grader.store.keys import Keys
 from grader.store.results import Submission
 from tests.support import quiz
 
@@ -22,7 +23,8 @@ def result(questions, texts):
 
 
 def test_an_honest_class_of_5000_lists_nobody_and_a_copier_is_found(issue):
-    key = read_key(issue(quiz(*(f'kind = "{kind}"; figure = false' for kind in KINDS)), count=200).folder)
+    folder = issue(quiz(*(f'kind = "{kind}"; figure = false' for kind in KINDS)), count=200).folder
+    key = read_key(folder)
     # Each question is drawn apart from the others, so mixing 200 students' questions makes a larger class.
     random, drawn = Random(0), [questions_of(record.questions) for record in key.students.values()]
     everyone = {f"s{n}": {name: random.choice(drawn)[name] for name in key.outline} for n in range(5000)}
@@ -30,15 +32,16 @@ def test_an_honest_class_of_5000_lists_nobody_and_a_copier_is_found(issue):
     records = {
         s: replace(record, variant=s, questions=msgspec.Raw(msgspec.json.encode(q))) for s, q in everyone.items()
     }
-    key = replace(key, students=records)
+    (folder / "key.json").write_bytes(msgspec.json.encode(replace(key, students=records)))
+    keys = Keys(folder)
 
     def texts(student, skill):
         return {name: text for name, (text, _) in attempt(everyone[student], skill, random).items()}
 
     results = {student: result(questions, texts(student, random.random())) for student, questions in everyone.items()}
-    assert find_copying(key, results) == []
+    assert find_copying(keys.key, keys.places, results) == []
     results["s7"] = result(everyone["s7"], texts("s8", 1))
-    assert [(each.student, each.source) for each in find_copying(key, results)] == [("s7", "s8")]
+    assert [(each.student, each.source) for each in find_copying(keys.key, keys.places, results)] == [("s7", "s8")]
 
 
 def test_difficulty_discrimination_and_mistakes(week):

@@ -56,7 +56,7 @@ def test_a_changed_quiz_needs_force_and_the_old_key_is_kept(week):
     handed_out, old_key = week.notebook("s001"), (week.folder / "key.json").read_bytes()
     assert again(week, force=True).replaced_key.read_bytes() == old_key
     week.hand_in("s001.ipynb", handed_out)
-    assert week.marks()["s001"] == ("graded", "5")
+    assert week.marks()["s001"] == ("graded", "13/2")  # the override was for half of q1
 
 
 def test_someone_elses_file_is_not_overwritten(week):

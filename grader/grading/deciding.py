@@ -1,0 +1,41 @@
+"""A decision names what it was made about, so that it never passes to another answer unseen."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from grader.grading.cases import Cases, judged
+from grader.grading.issued import issued_to
+from grader.grading.marks import doubts_in, subject_of
+from grader.store.facts import CHECKED, EVERYONE, FILE, ON_TIME, Decision
+from grader.store.results import Submission
+from problems.errors import InputError
+
+
+def about_a_part(said: Decision, view: Cases) -> Decision:
+    """Also for `checked`. What is decided for everyone, or about lateness, holds whatever the answer."""
+    if said.student == EVERYONE or said.part == ON_TIME:
+        return replace(said, about="")
+    case = replace(view.of(said.student), own={})
+    about, variant = subject_of(case.submission, said.part)
+    issued = issued_to(view.keys, said.student, case.submission)
+    result, _ = judged(case, issued, view.keys.key.decimals, "0")
+    seen = doubts_in(result) if said.part == CHECKED else tuple(concern.reason for concern in result.review)
+    return replace(said, about=about, variant=variant, seen=seen)
+
+
+def _called(name: str, view: Cases) -> Submission | None:
+    files = view.state.submissions.values()
+    matches = [each for each in files if each.file == name] or [e for e in files if e.file.endswith(f"/{name}")]
+    if len(matches) > 1:
+        raise InputError(f'several files are called "{name}". Write it in full, as in review.csv')
+    return matches[0] if matches else None
+
+
+def about_a_file(said: Decision, views: Sequence[Cases]) -> Decision:
+    """The first view that has the file says which it is, and which other attempts it was chosen over."""
+    name = said.part.removeprefix(FILE)
+    for view in views:
+        if submission := _called(name, view):
+            return replace(said, about=submission.id, seen=tuple(each.id for each in view.attempts(said.student)))
+    raise InputError(f'no file called "{name}" has been handed in. Copy its name from review.csv')

@@ -1,0 +1,115 @@
+"""Everyone's result and page. Only those for whom something has changed are marked again."""
+
+from dataclasses import dataclass
+from functools import partial
+from zlib import crc32
+
+import msgspec
+from msgspec.structs import replace
+
+from grader.grading.cases import Cases, judged
+from grader.grading.issued import Issued, issued_to
+from grader.grading.ledger import Derived, Ledger
+from grader.grading.marks import Case
+from grader.grading.withholding import Withholding
+from grader.reports import feedback
+from grader.reports.feedback import Withheld
+from grader.store.folder import RESULTS, Staging, decoded
+from grader.store.ids import digest_of
+from grader.store.key import Sheet
+from grader.store.program import program_digest
+from grader.store.results import Concern, Result, Results
+from grader.workers import spread
+from problems.errors import InputError
+
+
+class Job(msgspec.Struct, frozen=True, gc=False):
+    case: Case
+    issued: Issued
+    withheld: Withheld
+
+
+@dataclass(frozen=True)
+class Derivation:
+    cases: Cases
+    old: Results
+    results: Results
+    derived: Derived  # lacks only the checksum
+    withholding: Withholding
+    withheld: dict[str, Withheld]  # for those who have a result, and not all of its solutions
+    stale: list[str]  # pages that are out of date and were not made again
+    pages_changed: bool
+
+
+def _graded(sheet: Sheet, late_penalty: str, pages: Staging | None, job: Job) -> Result:
+    result, questions = judged(job.case, job.issued, sheet.decimals, late_penalty)
+    if pages and result.parts:
+        try:
+            page = feedback.page(sheet, job.case.student, questions, result, job.withheld)
+        except Exception as error:  # our own bug must not stop the batch
+            reason = f"The marks stand, but kmquiz failed to write the feedback page ({error!r:.200})."
+            return replace(result, status="review", review=(*result.review, Concern(reason, "Please report this.")))
+        pages.write(feedback.page_name(job.case.student), page)
+    return result
+
+
+def _last_results(ledger: Ledger) -> tuple[Results, Derived]:
+    """They only save work and show what has changed, so damaged ones are simply written again."""
+    path, nothing = ledger.folder / RESULTS, Results(quiz=ledger.keys.key.quiz)
+    try:
+        data = path.read_bytes()
+        return decoded(path, data, Results, ""), ledger.derived if crc32(data) == ledger.derived.results else Derived()
+    except (FileNotFoundError, InputError):
+        return nothing, Derived()
+
+
+def derive(ledger: Ledger, staging: Staging, pages: bool) -> Derivation:
+    keys, key, policy, cases = ledger.keys, ledger.keys.key, ledger.state.policy, ledger.cases()
+    old, last = _last_results(ledger)
+    everyone = list(map(cases.of, key.students))
+    withholding, existing = Withholding(keys, policy, everyone), feedback.existing_pages(staging.folder)
+    common = digest_of(program_digest(), key.sheet, policy.late_penalty, keys.former_stamps)
+    students: dict[str, Result] = {}
+    bases, wanted, withheld, kept, jobs = {}, {}, {}, {}, []
+    for case in everyone:
+        student = case.student
+        if not (case.submission or case.concerns or case.own):
+            students[student] = Result("missing", None, {}, case.name)
+            continue
+        basis = bases[student] = digest_of(common, keys.places[student].digest, case)
+        held = withheld[student] = withholding.of(student)
+        wanted[student] = digest_of(basis, held) if held.solutions else basis
+        if last.pages.get(student) == wanted[student] and feedback.page_name(student) in existing:
+            kept[student] = wanted[student]
+        earlier = old.students.get(student) if last.bases.get(student) == basis else None
+        if earlier and (student in kept or not pages or not earlier.parts):
+            students[student] = earlier
+        else:
+            jobs.append(case)
+    work = (Job(case, issued_to(keys, case.student, case.submission), withheld[case.student]) for case in jobs)
+    seconds = len(key.outline) * (0.0015 if pages else 0.0002)
+    mark = partial(_graded, key.sheet, policy.late_penalty, staging if pages else None)
+    students |= zip((case.student for case in jobs), spread(mark, work, len(jobs), seconds, "Marking"))
+    for case in jobs if pages else ():
+        if staging.has(feedback.page_name(case.student)):
+            kept[case.student] = wanted[case.student]
+        elif students[case.student].parts:  # the page failed, so nothing of this is to be trusted next time
+            del bases[case.student]
+    results = Results(
+        quiz=key.quiz,
+        out_of=str(key.worth),
+        policy=policy,
+        students={student: students[student] for student in key.students},
+        unidentified=tuple(cases.sorted.unidentified),
+    )
+    in_order = {student: kept[student] for student in key.students if student in kept}
+    return Derivation(
+        cases,
+        old,
+        results,
+        Derived(0, bases, in_order, ledger.roster_digest(ledger.state), cases.owners),
+        withholding,
+        {student: held for student, held in withheld.items() if held.solutions and students[student].parts},
+        sorted(existing - set(map(feedback.page_name, kept))),
+        kept != last.pages,
+    )

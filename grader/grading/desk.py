@@ -1,0 +1,163 @@
+"""A quiz folder for a long-running program: one student at a time, safe beside other processes and the commands.
+
+Nothing here writes `results/`. The next `grade` does that, from the same records.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from fractions import Fraction
+from os import PathLike
+from pathlib import Path
+from threading import RLock
+
+from msgspec.structs import replace
+
+from grader.grading.cases import Cases
+from grader.grading.deciding import about_a_file, about_a_part
+from grader.grading.ledger import Ledger
+from grader.grading.withholding import Withholding
+from grader.matching.receiving import next_run
+from grader.reports.feedback import Withheld
+from grader.store.answers import Answer
+from grader.store.facts import CHECKED, EVERYONE, FILE, NOBODY, ON_TIME, Decision, Fact, Received, Ruled
+from grader.store.ids import digest_of
+from grader.store.key import Key, Questions, questions_of
+from grader.store.origins import Origin
+from grader.store.records import Change, Pen
+from grader.store.results import Policy, Result, Submission
+from problems.errors import InputError, unknown
+
+WEB = "web"
+
+
+class Changed(InputError):
+    """The item is no longer what the decider saw."""
+
+
+@dataclass(frozen=True)
+class View:
+    result: Result
+    questions: Questions  # that the work is marked against: they hold the key
+    tokens: dict[str, str]  # for each part, `checked` and `on-time`: what `decide` takes as `seen`
+
+
+class Desk:
+    """Every call first catches up with what others have recorded. Threads may share one."""
+
+    def __init__(self, folder: str | PathLike[str]) -> None:
+        self._ledger, self._lock = Ledger(Path(folder)), RLock()
+        self._cases = self._ledger.cases()
+        self._withholding: Withholding | None = None
+
+    @contextmanager
+    def _fresh(self, pen: Pen | None = None) -> Iterator[Cases]:
+        with self._lock:
+            ledger = self._ledger
+            new = (pen or ledger.records).changes(ledger.changes[-1].number if ledger.changes else 0)
+            if new or not ledger.keys.is_current():
+                ledger.keep_owners(self._cases)
+                ledger.catch_up(new)
+                self._cases, self._withholding = ledger.cases(), None
+            yield self._cases
+
+    def record(self, what: str, author: str, facts: Callable[[Cases], Sequence[Fact]]) -> Change | None:
+        """Work out facts from the records while nobody else can write, and add them as one change, durably."""
+        with self._lock, self._ledger.records.writing() as pen, self._fresh(pen) as cases:
+            new = facts(cases)
+            return pen.add(what, author, new) if new else None
+
+    @property
+    def key(self) -> Key:
+        """Without anyone's questions."""
+        with self._fresh() as cases:
+            return cases.keys.key
+
+    @property
+    def policy(self) -> Policy:
+        with self._fresh() as cases:
+            return cases.state.policy
+
+    def questions(self, student: str) -> Questions:
+        """As issued now. They hold the key."""
+        with self._fresh() as cases:
+            return questions_of(cases.keys.stored(student))
+
+    def view(self, student: str) -> View:
+        with self._fresh() as cases:
+            return View(*cases.judge(student), _tokens(cases, student))
+
+    def withheld(self, student: str) -> Withheld:
+        with self._fresh() as cases:
+            # A due date passes without any new record, so only what does not hang on the clock is kept.
+            if self._withholding is None or self._withholding.reason:
+                self._withholding = Withholding(cases.keys, cases.state.policy, map(cases.of, cases.keys.key.students))
+            return self._withholding.of(student)
+
+    def release_to(self, student: str) -> Withheld:
+        """Call this before showing feedback: a later attempt then goes to review, if any solution was shown."""
+        with self._fresh() as cases:
+            withheld, key = self.withheld(student), cases.keys.key
+            if (
+                key.mode == "graded"
+                and student not in cases.state.packed
+                and len(withheld.solutions) < len(key.outline)
+            ):
+                self.record("feedback shown", student, lambda now: [now.packed(student)])
+            return withheld
+
+    def hand_in(self, student: str, work: Mapping[str, str] | Submission, variant: str = "") -> Submission:
+        """Typed answers by part, with the variant that they were for, or a notebook as `read_submission` gives it.
+
+        It is on the disk when this returns. Its `id` and `origin.time` make the receipt.
+        """
+        if not isinstance(work, Submission):
+            answers = {name: Answer(work.get(name, "").strip(), in_cell=False) for name in self.key.parts}
+            work = Submission("typed answers", variant=variant, answers=answers)
+
+        def arrival(cases: Cases) -> list[Fact]:
+            if student not in cases.keys.key.students:
+                raise InputError(f'unknown student "{student}".')
+            time, run = datetime.now().astimezone().isoformat(timespec="seconds"), next_run(cases.state)
+            named = replace(
+                work, file=f"{WEB}/{student}/{run}/{work.file}", origin=Origin(WEB, ids=(student,), time=time)
+            )
+            return [Received(replace(named, id=digest_of(named), run=run, key=cases.keys.replaced))]
+
+        change = self.record("hand in", student, arrival)
+        fact = change.facts[0] if change else None
+        assert isinstance(fact, Received)
+        return fact.submission
+
+    def decide(self, author: str, *decisions: tuple[Decision, str | None]) -> None:
+        """Each comes with its token from `view`. If any item has changed since, this raises `Changed` and makes none.
+
+        Give a decision's student, part, share and comment, or `taken_back`. One about a file or everyone has no token.
+        """
+        self.record("decide", author, lambda cases: [_pinned(cases, *each) for each in decisions])
+
+    def set_policy(self, author: str, change: Callable[[Policy], Policy]) -> None:
+        self.record("set the policy", author, lambda cases: [Ruled(change(cases.state.policy))])
+
+
+def _tokens(cases: Cases, student: str) -> dict[str, str]:
+    case, questions = cases.of(student), cases.keys.places[student].digest
+    seen = digest_of(questions, case.submission, case.concerns)
+    names = (*cases.keys.key.parts, CHECKED, ON_TIME)
+    return {name: digest_of(seen, case.own.get(name), case.shared.get(name)) for name in names}
+
+
+def _pinned(cases: Cases, said: Decision, token: str | None) -> Decision:
+    key, is_file = cases.keys.key, said.part.startswith(FILE)
+    if said.student not in key.students and said.student != (NOBODY if is_file else EVERYONE):
+        raise InputError(f'unknown student "{said.student}".')
+    if is_file:
+        return said if said.taken_back else about_a_file(said, [cases])
+    if said.part not in (names := (*key.parts, ON_TIME, *[CHECKED] * (said.student != EVERYONE))):
+        raise unknown("part", said.part, names)
+    if said.share is not None and not 0 <= Fraction(said.share) <= 1:
+        raise InputError(f"a share of the marks must be from 0 to 1, not {said.share}.")
+    if said.student != EVERYONE and token != _tokens(cases, said.student)[said.part]:
+        raise Changed(f"{said.student}'s {said.part} has changed since you saw it. Look at it again.")
+    return about_a_part(replace(said, share=said.share and str(Fraction(said.share)), row=None), cases)

@@ -1,0 +1,66 @@
+"""What a TA should know after a run, though it needs no decision."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+from grader.grading.deriving import Derivation
+from grader.store.facts import EVERYONE, ON_TIME, State
+from grader.store.results import Results
+from problems.answers.base import counted
+
+
+def some(items: Sequence[str], most: int = 12) -> str:
+    return ", ".join(items[:most]) + (f" and {len(items) - most} more" if items[most:] else "")
+
+
+def _withheld(derivation: Derivation) -> Iterator[str]:
+    withholding, withheld = derivation.withholding, derivation.withheld
+    if withholding.reason:
+        yield f"Answers and solutions are withheld from the feedback, as {withholding.reason}. --release shows them."
+    elif withheld:
+        names = {name for held in withheld.values() for name in held.solutions}
+        questions = [name for name in derivation.cases.keys.key.outline if name in names]
+        yield (
+            f"Solutions to {some(questions)} are withheld from {counted(len(withheld), 'student')}, as the same data "
+            f"are held by {some(withholding.awaited_by(withheld))}, who may still hand in. --release shows them."
+        )
+
+
+def _below_everyone(state: State, results: Results) -> Iterator[str]:
+    for name, shared in state.decisions.get(EVERYONE, {}).items():
+        lower = [
+            student
+            for student, own in state.decisions.items()
+            if shared.share and name in own and Fraction(own[name].share or shared.share) < Fraction(shared.share)
+            if student in results.students and (part := results.students[student].parts.get(name)) and not part.review
+        ]
+        if lower:
+            yield f"Their own decision keeps these below what everyone gets for {name}: {some(lower, 200)}."
+
+
+def _untimed(state: State, results: Results) -> Iterator[str]:
+    if results.policy.due or results.policy.late_penalty != "0":
+        untimed = [
+            student
+            for student, result in results.students.items()
+            if result.file and result.origin.lms != "canvas" and not (result.origin.time or result.origin.unclear_time)
+            if student not in state.standings and ON_TIME not in state.decisions.get(student, ())
+        ]
+        if untimed:
+            yield (
+                f"No time is known for the work of {some(untimed)}, so it is not late and has no penalty. "
+                "To give one, grade the file again with --handed-in TIME, or add Moodle's worksheet with --roster."
+            )
+    unread = {s: standing.text for s, standing in state.standings.items() if standing.status == "unread"}
+    if unread:
+        example = next(iter(unread.values()))
+        yield f"The LMS's status, such as “{example}”, could not be read for {some(list(unread))}, who may be late."
+
+
+def notices(derivation: Derivation) -> Iterator[str]:
+    state, results = derivation.cases.state, derivation.results
+    yield from _withheld(derivation)
+    yield from _below_everyone(state, results)
+    yield from _untimed(state, results)
+    if replaced := [student for student, result in results.students.items() if result.variant]:
+        yield f"Marked against the data that they were issued, which have since been replaced: {some(replaced)}."

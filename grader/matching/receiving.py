@@ -1,0 +1,117 @@
+"""What a run's files add to the records. An attempt is its content, its sender and its time, whatever it is called."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from grader.matching.directory import Directory
+from grader.matching.edits import Edit, edit_of, table_name
+from grader.matching.owners import owner_of
+from grader.store.facts import Fact, Received, State, Withdrawn
+from grader.store.ids import digest_of
+from grader.store.results import Submission
+
+
+def _wording(submission: Submission) -> str:
+    """Stands in for the bytes where there are none: in a row, or a file from a folder of format 1."""
+    typed = {name: answer.typed for name, answer in submission.answers.items()}
+    return digest_of(typed, bool(submission.fault), submission.quiz, submission.student, submission.variant)
+
+
+def _reading(submission: Submission) -> tuple[object, ...]:
+    return submission.digest, submission.origin, submission.answers, submission.fault, submission.attachment
+
+
+@dataclass
+class _Intake:
+    state: State
+    directory: Directory
+    key: int
+    run: int
+
+    def __post_init__(self) -> None:
+        self.alike: dict[str, list[Submission]] = {}
+        self.names = {each.file for each in self.state.submissions.values()}
+        self.ids = set(self.state.submissions)
+        with_bytes = {each.id for each in self.state.submissions.values() if each.digest}
+        former = (each for each in self.state.former if each.digest or each.id not in with_bytes)
+        for each in (*self.state.submissions.values(), *former):
+            self.alike.setdefault(each.digest or _wording(each), []).append(each)
+
+    def _sender(self, submission: Submission) -> object:
+        origin = submission.origin
+        if origin.account or origin.ids or origin.group:
+            return origin.lms, origin.account, origin.ids, origin.group, origin.serial
+        owner = owner_of(submission, self.directory)
+        return owner.student or submission.file.partition(" #")[0].partition("/")[2] or submission.file
+
+    def _same_attempt(self, old: Submission, new: Submission) -> bool:
+        times = {old.origin.time[:19], new.origin.time[:19]} - {""}
+        # A time that a TA gives for a plain file corrects the one before.
+        return (len(times) < 2 or not new.origin.lms) and self._sender(old) == self._sender(new)
+
+    def _free_name(self, file: str) -> str:
+        names = (file if copy == 1 else f"{file} #{copy}" for copy in range(1, len(self.names) + 2))
+        return next(name for name in names if name not in self.names)
+
+    def take(self, new: Submission, edit: Edit | None) -> Iterator[Fact]:
+        alike = [*self.alike.get(new.digest, ()), *self.alike.get(_wording(new), ())]
+        known = [old for old in alike if self._same_attempt(old, new)]
+        # Only a table that is edited back brings a withdrawn row back. An old copy of it does not.
+        known = [old for old in known if old.id in self.ids or not (edit and old.table == edit.table)]
+        if not known:
+            yield Received(self._first(new, edit))
+        elif old := next((self.state.submissions[e.id] for e in known if e.id in self.state.submissions), None):
+            origin = new.origin if new.origin.time or not old.origin.time else old.origin
+            fresher = replace(new, origin=origin, file=old.file, run=old.run, id=old.id, key=old.key, table=old.table)
+            # An older download, graded again, does not bring back what a newer one took away.
+            is_news = _reading(fresher) not in map(_reading, known) or (origin != old.origin and not origin.lms)
+            if is_news or (old.doubt and edit and old.table == edit.table):
+                yield Received(fresher)
+
+    def _first(self, new: Submission, edit: Edit | None) -> Submission:
+        file = self._free_name(new.file)
+        first = replace(
+            new,
+            file=file,
+            id=digest_of(new.digest or _wording(new), new.origin, file),
+            run=self.run,
+            key=edit.keys.get(new.origin.ids, self.key) if edit else self.key,
+            table=edit.table if edit else "",
+        )
+        self.names.add(file)
+        self.ids.add(first.id)
+        self.alike.setdefault(first.digest or _wording(first), []).append(first)
+        return first
+
+
+def _opened_zips(known: Sequence[Submission], new: Sequence[Submission]) -> list[Submission]:
+    zips = {each.file[: at + 4] for each in new if (at := each.file.lower().rfind(".zip/")) > 0}
+    return [old for old in known if old.file in zips] if zips else []
+
+
+def next_run(state: State) -> int:
+    return 1 + max((each.run for each in state.submissions.values()), default=0)
+
+
+def received(state: State, new: Sequence[Submission], directory: Directory, key: int) -> list[Fact]:
+    """`key` is how many keys have been replaced so far."""
+    if not new:
+        return []
+    known, run = list(state.submissions.values()), next_run(state)
+    tables: dict[str, list[Submission]] = {}
+    for submission in new:
+        if name := table_name(submission):
+            tables.setdefault(name, []).append(submission)
+    edits = {name: edit_of(name, rows, known, directory, run) for name, rows in tables.items()}
+    gone = [*_opened_zips(known, new), *(old for edit in edits.values() for old in edit.gone)]
+    intake = _Intake(state, directory, key, run)
+    intake.names -= {old.file for old in gone}
+    intake.ids -= {old.id for old in gone}
+    facts: list[Fact] = [Withdrawn(old.id) for old in gone]
+    facts += [Received(old) for edit in edits.values() for old in edit.doubted]
+    for submission in new:
+        if not submission.cleared:
+            facts += intake.take(submission, edits.get(table_name(submission)))
+    return facts

@@ -1,0 +1,148 @@
+"""What the records hold, and what it comes to. A fact is never changed: a later one takes its place."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+import msgspec
+
+from grader.store.results import Policy, Submission
+
+EVERYONE, NOBODY = "*", "-"
+CHECKED, ON_TIME, FILE = "checked", "on-time", "file:"
+
+
+class _Fact(msgspec.Struct, frozen=True, tag=str.lower, omit_defaults=True, gc=False):
+    pass
+
+
+class Received(_Fact, frozen=True):
+    """A new attempt or, under an id that is known, fresher word of one."""
+
+    submission: Submission
+
+
+class Withdrawn(_Fact, frozen=True):
+    """A table's row that was corrected or cleared, or a damaged zip that now opens."""
+
+    id: str
+
+
+class Decision(_Fact, frozen=True):
+    """`part` is a part's name, `checked`, `on-time` or `file:NAME`."""
+
+    student: str
+    part: str
+    share: str | None = None  # of the part's marks, so that it follows a re-weighting
+    comment: str = ""
+    # The answer's text; for `checked`, a digest of them all; for a file, its id. None until there are results to see.
+    about: str | None = ""
+    variant: str = ""  # what that work was done on
+    seen: tuple[str, ...] = ()  # the doubts that its maker had before them; for a file, the attempts that it beats
+    row: str | None = None  # the marks as overrides.csv has them, if it was made there
+    taken_back: bool = False
+
+
+class Noted(_Fact, frozen=True):
+    """What a row of overrides.csv was written about, though it is not applied yet."""
+
+    decision: Decision
+
+
+class Ruled(_Fact, frozen=True):
+    policy: Policy
+
+
+class Account(_Fact, frozen=True):
+    lms: str
+    account: str
+    student: str
+
+
+class Standing(_Fact, frozen=True):
+    """What an LMS's export says of a student's hand-in: on-time, late, draft, absent or unread."""
+
+    student: str
+    status: str
+    text: str = ""
+
+
+class Packed(_Fact, frozen=True):
+    """Solutions were made ready to go to a student, who had by then handed in the answers with these digests."""
+
+    student: str
+    answers: tuple[str, ...]
+
+
+class Rekeyed(_Fact, frozen=True):
+    replaced: str  # the file that keeps the old key
+
+
+class Shown(_Fact, frozen=True):
+    """Results were written from the changes up to `upto`, and the change `own`."""
+
+    upto: int
+    own: int
+    pages: bool = False  # whether feedback pages have ever been asked for
+
+
+Fact: TypeAlias = Received | Withdrawn | Decision | Noted | Ruled | Account | Standing | Packed | Rekeyed | Shown
+# No undo takes these back: what people have seen stays seen.
+LASTING = (Noted, Packed, Shown)
+
+
+@dataclass
+class State:
+    """What holds now."""
+
+    submissions: dict[str, Submission] = field(default_factory=dict)  # by id, in the order of arrival
+    former: list[Submission] = field(default_factory=list)  # withdrawn, or as they were before fresher word
+    decisions: dict[str, dict[str, Decision]] = field(default_factory=dict)  # student → part → decision
+    rows: dict[tuple[str, str], Decision] = field(default_factory=dict)  # overrides.csv, as last applied
+    noted: dict[tuple[str, str], Decision] = field(default_factory=dict)  # its rows that were read and are not applied
+    policy: Policy = field(default_factory=Policy)
+    accounts: dict[str, dict[str, str]] = field(default_factory=dict)  # LMS → its number → student
+    standings: dict[str, Standing] = field(default_factory=dict)
+    packed: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    shown: Shown | None = None
+
+    def apply(self, facts: Iterable[Fact], undone: bool = False) -> None:
+        for fact in facts:
+            if undone and isinstance(fact, Decision) and fact.row is not None and not fact.taken_back:
+                self.noted[fact.student, fact.part] = fact
+            elif not undone or isinstance(fact, LASTING):
+                self._apply(fact)
+
+    def _apply(self, fact: Fact) -> None:
+        match fact:
+            case Received(submission):
+                if submission.id in self.submissions:
+                    self.former.append(self.submissions[submission.id])
+                self.submissions[submission.id] = submission
+            case Withdrawn(gone) if gone in self.submissions:
+                self.former.append(self.submissions.pop(gone))
+            case Decision():
+                self._decide(fact)
+            case Noted(decision):
+                self.noted[decision.student, decision.part] = decision
+            case Ruled(policy):
+                self.policy = policy
+            case Account(lms, account, student):
+                self.accounts.setdefault(lms, {})[account] = student
+            case Standing(student):
+                self.standings[student] = fact
+            case Packed(student, answers):
+                self.packed.setdefault(student, answers)
+            case Shown():
+                self.shown = fact
+
+    def _decide(self, decision: Decision) -> None:
+        own, place = self.decisions.setdefault(decision.student, {}), (decision.student, decision.part)
+        if decision.row is not None:
+            self.noted.pop(place, None)
+        if not decision.taken_back:
+            own[decision.part] = decision
+            self.rows |= {} if decision.row is None else {place: decision}
+        # Deleting a row takes back that row, and not what was decided elsewhere since.
+        elif decision.row is None or self.rows.pop(place, None) == own.get(decision.part):
+            own.pop(decision.part, None)

@@ -1,0 +1,20 @@
+"""Answers as they would be written down, for telling when one is a copy of another. No mark depends on this."""
+
+import re
+from functools import lru_cache
+
+_NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+|/[0-9]+)")  # a decimal or a fraction
+
+
+@lru_cache(1 << 16)
+def _short(number: str) -> str:
+    top, _, bottom = number.partition("/")
+    value = float(top) / (float(bottom or 1) or 1) + 1e-9
+    return f"{value:.2g}" if value < 0.1 else f"{value:.2f}".rstrip("0").rstrip(".")
+
+
+@lru_cache(1 << 16)
+def likeness(text: str) -> str:
+    """4/23 and 0.174 are the same answer."""
+    text = text[:200]
+    return (_NUMBER.sub(lambda match: _short(match[0]), text) if "/" in text or "." in text else text).strip('"')
