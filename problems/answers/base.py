@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
+from functools import partial
 from random import Random
 from typing import Any, ClassVar, Self
 
@@ -71,8 +72,11 @@ class AnswerType(msgspec.Struct, frozen=True, tag=str.lower, omit_defaults=True,
         """Could `other` pass for the key once a student has rounded it?"""
         if self.accepts(key, other, decimals):
             return True
-        ways = (rounding.rounded, rounding.cut_off, lambda number, _: exact.Rounded(number)) if self.rounds else ()
-        return any(self.accepts(key, exact.each(lambda x: way(x, decimals), other), decimals) for way in ways)  # noqa: B023
+        ways: list[Any] = [
+            exact.Rounded,
+            *(partial(way, decimals=decimals) for way in (rounding.rounded, rounding.cut_off)),
+        ]
+        return self.rounds and any(self.accepts(key, exact.each(way, other), decimals) for way in ways)
 
     def share(self, key: Any, value: Any, decimals: int) -> Fraction:
         """The share of a wrong answer's entries that earn marks. A list of equal entries is a guess."""

@@ -72,10 +72,7 @@ class Classes(AnswerType, frozen=True):
         return self.share(key, value, decimals) >= Fraction(3, 5)
 
     def why(self, key: Any, value: Any, decimals: int) -> str:
-        if self.n is None:
-            return "It is the other label."
-        wrong = [(at, "") for at, (a, b) in enumerate(zip(key, value), 1) if a != b]
-        return reasons.wrong_entries(wrong, self.n, "label", "labels")
+        return reasons.wrong_labels(key, value) if self.n else "It is the other label."
 
     def dump(self, value: Any) -> Any:
         return exact.each(int, value, list)

@@ -9,8 +9,8 @@ from problems.answers import exact, reasons, rounding
 from problems.answers.base import AnswerType, WrongShape, counted, entry_fault
 from problems.answers.nudging import nudged
 from problems.answers.number import one_number
-from problems.answers.vector import entries, list_spellings
-from problems.parsing.values import Num, Refused, Relation, Seq, Unreadable, Value, unwrap
+from problems.answers.vector import entries, list_spellings, restated
+from problems.parsing.values import Num, Relation, Seq, Unreadable, Value, unwrap
 
 Rows = tuple[tuple[Fraction, ...], ...]
 
@@ -30,12 +30,9 @@ class Matrix(AnswerType, frozen=True):
     def spellings(self, text: str) -> Iterator[str]:
         return list_spellings(text)
 
-    def fit(self, parsed: Value) -> Rows:
-        if isinstance(parsed, Relation) and parsed.signs == ("=",):  # restated in decimals
-            first, second = map(self.fit, parsed.sides)
-            if not self.accepts(first, second, 0):
-                raise Refused(f"it can mean {self.show(first)} or {self.show(second)}")
-            return first
+    def fit(self, parsed: Value) -> Any:
+        if isinstance(parsed, Relation):
+            return restated(self, parsed)
         if not isinstance(unwrap(parsed), Seq | Num):
             raise Unreadable("it is not a list of rows")
         rows = tuple(tuple(map(one_number, entries(row, None))) for row in entries(parsed, None))

@@ -51,6 +51,11 @@ def fault(key: Fraction, typed: Fraction, decimals: int) -> str:
     return ""
 
 
+def wrong_labels(key: Sequence[int], value: Sequence[int]) -> str:
+    wrong = [(at, "") for at, (a, b) in enumerate(zip(key, value), 1) if a != b]
+    return wrong_entries(wrong, len(key), "label", "labels")
+
+
 def wrong_entries(wrong: Sequence[tuple[object, str]], count: int, noun: str = "entry", plural: str = "entries") -> str:
     """`wrong` holds the place and the fault of each wrong entry, out of `count`."""
     places, faults = [place for place, _ in wrong], {fault for _, fault in wrong}

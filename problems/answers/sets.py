@@ -68,8 +68,7 @@ class Labels(AnswerType, frozen=True):
         return key == value
 
     def why(self, key: tuple[int, ...], value: tuple[int, ...], decimals: int) -> str:
-        wrong = [(at, "") for at, (a, b) in enumerate(zip(key, value), 1) if a != b]
-        return reasons.wrong_entries(wrong, self.n, "label", "labels")
+        return reasons.wrong_labels(key, value)
 
     def share(self, key: tuple[int, ...], value: tuple[int, ...], decimals: int) -> Fraction:
         right = [a == b for a, b in zip(key, value)]

@@ -74,6 +74,17 @@ def entries(parsed: Value, count: int | None, noun: str = "number", plural: str 
     return parsed.items
 
 
+def restated(asked: AnswerType, parsed: Relation) -> Any:
+    """In (-5/3, 4) ≈ (-1.67, 4) the first is the answer, provided that the rest agree with it."""
+    if set(parsed.signs) != {"="}:
+        raise Unreadable("it has a comparison where numbers belong")
+    first, *others = map(asked.fit, parsed.sides)
+    for other in others:
+        if not asked.accepts(first, other, 0):
+            raise Refused(f"it can mean {asked.show(first)} or {asked.show(other)}")
+    return first
+
+
 def _is_nothing(parsed: Value) -> bool:
     parsed = unwrap(parsed)
     return parsed is None or (isinstance(parsed, Seq) and all(item is None for item in parsed.items))
@@ -113,11 +124,8 @@ class Vector(AnswerType, frozen=True):
         return list_spellings(text)
 
     def fit(self, parsed: Value) -> Any:
-        if isinstance(parsed, Relation) and parsed.signs == ("=",):  # (-5/3, 4) ≈ (-1.67, 4)
-            first, second = map(self.fit, parsed.sides)
-            if not self.accepts(first, second, 0):
-                raise Refused(f"it can mean {self.show(first)} or {self.show(second)}")
-            return first
+        if isinstance(parsed, Relation):
+            return restated(self, parsed)
         if len(self.shape) == 1:
             return tuple(map(one_number, entries(parsed, self.shape[0])))
         count, size = self.shape

@@ -1,40 +1,21 @@
-"""Parse tidy text with the grammar and work out its value."""
+"""Work out the value of tidy text."""
 
 import re
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache, lru_cache
-from itertools import accumulate
+from functools import lru_cache
 from typing import Any, cast
 
-from lark import Lark, Token, Tree, UnexpectedInput
+from lark import Token, Tree
 
 from problems.parsing import functions, values
 from problems.parsing.closed import Closed, NoValue
+from problems.parsing.syntax import Node, parse, too_deep
 from problems.parsing.values import Either, Num, Poly, Refused, Relation, Seq, Spelt, Unreadable, Value
 
-MAX_DEPTH = 30
 MAX_ENTRIES = 5000
 AXES = {"x": 0, "y": 1, "z": 2, "x1": 0, "x2": 1, "x3": 2}
 _NOTHING = {"none", "null", "nan", "empty"}
-# Any bracket.
-_BRACKETS = re.compile(r"[][(){}]")
-# A number such as 12, .5 or 1e-3.
-_DIGITS = r"(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?+"
-_NAME_OR_NUMBER = re.compile(
-    rf"""[A-Za-z_]\w* | (
-        (?<![^(\[{{,;])-?[0-9]{{1,99}}+/[1-9][0-9]{{0,99}}+(?![^)\]}},;])  # a fraction that is a whole entry
-      | (?<![^(\[{{,;=<>])-{_DIGITS}(?![\s\u2064]*[0-9^])  # with a minus of its own, unlike -2^2 or -3 1/2
-      | {_DIGITS}
-    )""",
-    re.ASCII | re.VERBOSE,
-)
-Node = Tree[Token] | Token
-
-
-@cache
-def _parser() -> Lark:
-    return Lark.open_from_package(__package__, "grammar.lark", parser="lalr", lexer="basic")
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,59 +26,15 @@ class _Numbered:
     value: Value
 
 
-def _too_deep() -> Refused:
-    return Refused(f"it is nested more than {MAX_DEPTH} levels deep")
-
-
 def evaluate(text: str, *, python_lists: bool = False, log_base: int = 0) -> Value:
     """With `python_lists`, + joins lists and * repeats them; otherwise they are vectors. A `log_base` of 0 is e."""
-    brackets = _BRACKETS.findall(text) if len(text) > MAX_DEPTH else ()
-    if len(brackets) > MAX_DEPTH and max(accumulate(1 if b in "([{" else -1 for b in brackets)) > MAX_DEPTH:
-        raise _too_deep()
-    numbers: list[str] = []
-
-    def slot(match: re.Match[str]) -> str:
-        if not match[1]:
-            return match[0]
-        numbers.append(match[1])
-        return str(len(numbers) - 1) + ("" if match[1].lstrip("-").isdigit() else ".")
-
-    tree = _tree(_NAME_OR_NUMBER.sub(slot, text.replace(", ", ",")))
-    if tree is None:
-        raise Unreadable(_fault(text))
+    tree, numbers = parse(text)
     try:
         return _Evaluator(numbers, python_lists, log_base).value(tree)
     except RecursionError:
-        raise _too_deep() from None
+        raise too_deep() from None
     except NoValue as reason:
         raise Refused(str(reason)) from None
-
-
-@lru_cache(4096)
-def _tree(shape: str) -> Node | None:
-    """A class's answers differ mostly in their numbers, so each shape is parsed once, with slots for them."""
-    try:
-        return _parser().parse(shape)
-    except UnexpectedInput:
-        return None
-
-
-def _fault(text: str) -> str:
-    try:
-        _parser().parse(text)
-    except UnexpectedInput as error:
-        return _place(text, error)
-    return "a number in it has two decimal points"
-
-
-def _place(text: str, error: UnexpectedInput) -> str:
-    at_end = getattr(getattr(error, "token", None), "type", "") == "$END"
-    at = len(text) if at_end else error.pos_in_stream or 0
-    before = "…" * (at > 25) + text[max(at - 25, 0) : at].strip()
-    rest = text[at : at + 15].strip() + "…" * (len(text) > at + 15)
-    if at_end:
-        return f"it stops short after “{before}”: a bracket or a number is missing"
-    return f"“{rest}” is not expected after “{before}”" if before else f"an answer cannot start with “{rest}”"
 
 
 @lru_cache(64)
@@ -166,7 +103,7 @@ class _Evaluator:
         if node is None:
             return Seq(())
         if not isinstance(node, Token):
-            return getattr(self, node.data)(*node.children)
+            return getattr(self, str(node.data))(*node.children)
         if node.type == "NUMBER":
             return literal(self.numbers[int(node.rstrip("."))])
         if node.type == "NAME":

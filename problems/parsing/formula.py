@@ -12,7 +12,8 @@ from functools import lru_cache
 from typing import Any
 
 from problems.parsing import closed, functions, values
-from problems.parsing.evaluate import MAX_DEPTH, literal
+from problems.parsing.evaluate import literal
+from problems.parsing.syntax import MAX_DEPTH
 from problems.parsing.values import Num, Refused, Seq, Unreadable
 
 MAX_LENGTH = 2000

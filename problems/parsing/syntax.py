@@ -1,0 +1,79 @@
+"""From tidy text to the grammar's tree, or to a message that shows where the text goes astray."""
+
+import re
+from functools import cache, lru_cache
+from itertools import accumulate
+
+from lark import Lark, Token, Tree, UnexpectedInput
+
+from problems.parsing.values import Refused, Unreadable
+
+MAX_DEPTH = 30
+# Any bracket.
+_BRACKETS = re.compile(r"[][(){}]")
+# A number such as 12, .5 or 1e-3.
+_DIGITS = r"(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?+"
+_NAME_OR_NUMBER = re.compile(
+    rf"""[A-Za-z_]\w* | (
+        (?<![^(\[{{,;])-?[0-9]{{1,99}}+/[1-9][0-9]{{0,99}}+(?![^)\]}},;])  # a fraction that is a whole entry
+      | (?<![^(\[{{,;=<>])-{_DIGITS}(?![\s\u2064]*[0-9^])  # with a minus of its own, unlike -2^2 or -3 1/2
+      | {_DIGITS}
+    )""",
+    re.ASCII | re.VERBOSE,
+)
+Node = Tree[Token] | Token
+
+
+@cache
+def _parser() -> Lark:
+    return Lark.open_from_package(__package__, "grammar.lark", parser="lalr", lexer="basic")
+
+
+def too_deep() -> Refused:
+    return Refused(f"it is nested more than {MAX_DEPTH} levels deep")
+
+
+def parse(text: str) -> tuple[Node, list[str]]:
+    """The tree, in which each number is only a place in the list that comes with it."""
+    brackets = _BRACKETS.findall(text) if len(text) > MAX_DEPTH else ()
+    if len(brackets) > MAX_DEPTH and max(accumulate(1 if b in "([{" else -1 for b in brackets)) > MAX_DEPTH:
+        raise too_deep()
+    numbers: list[str] = []
+
+    def slot(match: re.Match[str]) -> str:
+        if not match[1]:
+            return match[0]
+        numbers.append(match[1])
+        return str(len(numbers) - 1) + ("" if match[1].lstrip("-").isdigit() else ".")
+
+    tree = _tree(_NAME_OR_NUMBER.sub(slot, text.replace(", ", ",")))
+    if tree is None:
+        raise Unreadable(_fault(text))
+    return tree, numbers
+
+
+@lru_cache(4096)
+def _tree(shape: str) -> Node | None:
+    """A class's answers differ mostly in their numbers, so each shape is parsed once, with slots for them."""
+    try:
+        return _parser().parse(shape)
+    except UnexpectedInput:
+        return None
+
+
+def _fault(text: str) -> str:
+    try:
+        _parser().parse(text)
+    except UnexpectedInput as error:
+        return _place(text, error)
+    return "a number in it has two decimal points"
+
+
+def _place(text: str, error: UnexpectedInput) -> str:
+    at_end = getattr(getattr(error, "token", None), "type", "") == "$END"
+    at = len(text) if at_end else error.pos_in_stream or 0
+    before = "…" * (at > 25) + text[max(at - 25, 0) : at].strip()
+    rest = text[at : at + 15].strip() + "…" * (len(text) > at + 15)
+    if at_end:
+        return f"it stops short after “{before}”: a bracket or a number is missing"
+    return f"“{rest}” is not expected after “{before}”" if before else f"an answer cannot start with “{rest}”"
