@@ -95,6 +95,13 @@ class Week:
         for student in self.key["students"]:
             self.hand_in(f"{student}.ipynb", self.notebook(student))
 
+    def table(self, **rows):
+        """A table of typed answers, always at one path. Each row is a student's answers by part."""
+        parts = list(self.parts("s001"))
+        with (self.root / "answers.csv").open("w", newline="", encoding="utf-8") as file:
+            csv.writer(file).writerows([["id", *parts], *([s, *map(row.get, parts)] for s, row in rows.items())])
+        return self.root / "answers.csv"
+
     def override(self, *rows):
         (self.folder / "overrides.csv").write_text("\n".join(["student,part,marks,comment", *rows]), "utf-8")
 

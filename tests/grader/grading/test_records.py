@@ -1,0 +1,179 @@
+"""The records under several writers and under a kill, and what they can tell."""
+
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from itertools import count
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+
+from grader import InputError, generate, history, undo
+from grader.grading.desk import Changed, Desk
+from grader.store.facts import Decision
+from grader.store.records import Pen
+from tests.support import QUIZ, ROOT, contents, kmquiz
+
+WRITER = """
+import os, sys
+from grader.grading.desk import Desk
+desk, student = Desk(sys.argv[1]), sys.argv[2]
+for number in range(15):
+    desk.hand_in(student, {"q4": str(number)})
+os._exit(9)
+"""
+
+
+def test_a_hand_in_is_marked_at_once_and_by_the_next_run(week):
+    desk = Desk(week.folder)
+    desk.hand_in("s001", week.texts("s001") | {"q1": "[1]"})
+    receipt = desk.hand_in("s001", week.texts("s001"))
+    result = desk.view("s001").result
+    assert (result.status, result.total, result.attempt) == ("graded", "6", receipt.id)
+    assert week.grade().students["s001"] == result
+
+
+def test_a_decision_fails_if_its_item_changed_unseen(week):
+    ours, theirs = Desk(week.folder), Desk(week.folder)
+    theirs.hand_in("s001", week.texts("s001") | {"q1": "no idea"})
+    token, half = ours.view("s001").tokens["q1"], Decision("s001", "q1", "1/2", "Nearly.")
+    theirs.decide("one", (half, token))
+    with pytest.raises(Changed):
+        ours.decide("other", (replace(half, share="0"), token))
+    token = ours.view("s001").tokens["q1"]
+    theirs.hand_in("s001", week.texts("s001") | {"q1": "still no idea"})
+    with pytest.raises(Changed):
+        ours.decide("other", (half, token))
+    undo(week.folder)
+    assert ours.view("s001").result.total == "5"
+
+
+def test_deleting_a_row_does_not_take_back_a_later_decision(week):
+    week.hand_in_all()
+    week.override("s001,q1,0")
+    week.grade()
+    desk = Desk(week.folder)
+    desk.decide("one", (Decision("s001", "q1", "1/2"), desk.view("s001").tokens["q1"]))
+    assert week.marks()["s001"] == ("graded", "5")
+    week.override()
+    assert week.marks()["s001"] == ("graded", "5")
+
+
+def test_a_row_is_not_about_a_hand_in_that_no_results_have_shown(week):
+    week.grade(week.hand_in("s001.ipynb", week.notebook("s001", q1="no idea")))
+    Desk(week.folder).hand_in("s001", week.texts("s001"))
+    week.override("s001,q1,0")
+    assert week.marks()["s001"] == ("review", "6")
+
+
+def test_a_desk_follows_the_policy_and_the_key(week):
+    desk = Desk(week.folder)
+    desk.hand_in("s001", week.texts("s001"))
+    desk.set_policy("one", lambda policy: replace(policy, due="2099-01-01T00:00:00"))
+    assert len(desk.release_to("s001").solutions) == 4
+    week.grade(withhold=False)
+    (week.root / "quiz.toml").write_text(QUIZ.replace("marks = 2", "marks = 5"))
+    generate(week.root / "quiz.toml", week.folder, force=True)
+    assert (desk.view("s001").result.total, desk.release_to("s001").solutions) == ("9", ())
+    desk.hand_in("s001", week.texts("s001") | {"q4": "7"})
+    assert "after solutions" in desk.view("s001").result.review[0].reason
+
+
+def test_processes_and_threads_write_at_once_and_lose_nothing(week):
+    env, desk = os.environ | {"PYTHONPATH": str(ROOT)}, Desk(week.folder)
+    writers = [subprocess.Popen([sys.executable, "-c", WRITER, week.folder, s], env=env) for s in ("s001", "s002")]
+    with ThreadPoolExecutor(3) as threads:
+        handed_in = threads.map(lambda number: desk.hand_in("s003", {"q4": str(number)}), range(15))
+        while any(writer.poll() is None for writer in writers):
+            week.grade()
+    assert [writer.returncode for writer in writers] == [9, 9] and len(set(each.id for each in handed_in)) == 15
+    assert [len(history(week.folder, student).events) for student in week.key["students"]] == [15] * 3
+    assert week.grade().students["s001"].parts["q4"].typed == "14"
+
+
+class Killed(BaseException):
+    pass
+
+
+@pytest.mark.parametrize("job", ["grade", "force", "undo"])
+def test_a_kill_at_any_step_loses_nothing(week, monkeypatch, job):
+    week.grade(week.hand_in("s001.ipynb", week.notebook("s001", q1="no idea")), feedback=True)
+    week.hand_in("s002.ipynb", week.notebook("s002"))
+    week.override("s001,q1,1,kept")
+    (week.root / "quiz.toml").write_text(QUIZ.replace("marks = 2", "marks = 4").replace("seed of", "other seed of"))
+
+    def force():
+        generate(week.root / "quiz.toml", week.folder, force=True)
+
+    def undo_force():
+        if week.key["outline"]["q1"]["parts"]["q1"]["marks"] == "4":
+            undo(week.folder)
+
+    run = {"grade": lambda: week.grade(feedback=True), "force": force, "undo": undo_force}[job]
+    if job == "undo":
+        force()
+    start, outcomes = shutil.copytree(week.folder, week.root / "start"), []
+    for step in count():
+        steps = count()
+
+        def dying(original, step=step, steps=steps):
+            def call(*arguments, **options):
+                if next(steps) == step:
+                    raise Killed
+                return original(*arguments, **options)
+
+            return call
+
+        with monkeypatch.context() as patch:
+            patch.setattr(Path, "replace", dying(Path.replace))
+            patch.setattr(Pen, "add", dying(Pen.add))
+            try:
+                run()
+            except Killed:
+                patch.undo()
+                run()
+        week.grade(feedback=True)
+        outcomes.append((contents(week.folder / "results"), week.key))
+        if next(steps) <= step:
+            break
+        shutil.rmtree(week.folder)
+        shutil.copytree(start, week.folder)
+    assert step > 8 and all(outcome == outcomes[-1] for outcome in outcomes)
+
+
+def test_the_records_only_grow(week):
+    week.hand_in_all()
+    week.grade()
+    with closing(sqlite3.connect(week.folder / "records.sqlite")) as connection:
+        with pytest.raises(sqlite3.IntegrityError):
+            connection.execute("DELETE FROM facts")
+        connection.execute("PRAGMA user_version = 99")
+    with pytest.raises(InputError, match="newer kmquiz"):
+        week.grade()
+
+
+def test_a_students_history(week):
+    week.hand_in_all()
+    week.grade(week.hand_in("first/s001.ipynb", week.notebook("s001", q1="no idea")), author="First TA")
+    week.override("s001,q1,1,Half", "s002,q1,,Not hers")
+    week.grade(week.inbox / "s002.ipynb", author="Second TA")
+    week.grade(week.inbox / "s001.ipynb")
+    assert "Took back “grade s001.ipynb”" in kmquiz("undo", week.folder).stdout
+    told = kmquiz("history", week.folder, "ant@example.edu").stdout
+    order = [
+        "First TA",
+        "first/s001.ipynb",
+        "Second TA",
+        "50% of its marks, for the answer no idea",
+        "(taken back)",
+        "5 of 6",
+    ]
+    places = [told.index(words) for words in order]
+    assert places == sorted(places) and "s002.ipynb." not in told and "Not hers" not in told
+    with pytest.raises(InputError, match="unknown student"):
+        history(week.folder, "nobody")
