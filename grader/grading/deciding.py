@@ -21,7 +21,7 @@ def about_a_part(said: Decision, view: Cases) -> Decision:
     issued = issued_to(view.keys, said.student, case.submission)
     result, _ = judged(case, issued, view.keys.key.decimals, "0")
     seen = doubts_in(result) if said.part == CHECKED else tuple(concern.reason for concern in result.review)
-    return replace(said, about=about, variant=variant, seen=seen)
+    return replace(said, about=about, variant=variant, attempt=result.attempt, seen=seen)
 
 
 def _called(name: str, view: Cases) -> Submission | None:

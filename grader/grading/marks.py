@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.kinds import issued_kind
-from grader.matching.choosing import ACCEPT, filled
+from grader.matching.choosing import ACCEPT, code_of, filled
 from grader.reading.meaning import meanings
 from grader.store.answers import Answer, typed_of
 from grader.store.facts import CHECKED, Decision
@@ -39,12 +39,15 @@ def subject_of(submission: Submission | None, part: str) -> tuple[str, str]:
     """What a decision on a part is about: the answer, or for `checked` all of them, and the variant."""
     if submission is None:
         return "", ""
-    about = digest_of(filled(submission)) if part == CHECKED else typed_of(submission.answers.get(part))
-    return about, submission.variant or f"key {submission.key}"
+    variant, answer = submission.variant or f"key {submission.key}", submission.answers.get(part)
+    if part == CHECKED:
+        return digest_of(filled(submission)), variant
+    return typed_of(answer), f"{variant} {digest_of(code_of(answer))}" if answer and answer.code else variant
 
 
 def _fits(decision: Decision, submission: Submission | None) -> bool:
-    return (decision.about, decision.variant) == subject_of(submission, decision.part)
+    same_attempt = submission is not None and submission.id == decision.attempt != ""
+    return same_attempt or (decision.about, decision.variant) == subject_of(submission, decision.part)
 
 
 def marked(questions: Questions, answers: Mapping[str, Answer], decimals: int) -> Iterator[tuple[str, Mark, str]]:
@@ -92,7 +95,7 @@ def _decided(part: PartResult, name: str, worth: Fraction, case: Case) -> PartRe
     if own and _fits(own, case.submission):
         return _set_by(part, worth, own)
     if own and own.share is not None:
-        other = "another variant" if own.about == part.typed else f"another answer: {own.about or 'none'}"
+        other = "another variant or other code" if own.about == part.typed else f"another answer: {own.about or 'none'}"
         return replace(part, review=Concern(f"An override is not applied, because it was made for {other}", CONFIRM))
     return part
 

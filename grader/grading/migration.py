@@ -48,11 +48,13 @@ def _as_it_stood(decision: Decision, result: Result | None, sheet: Sheet) -> Dec
         open_items = result.review or any(
             p.review and p.marks is not None and not p.override for p in result.parts.values()
         )
-        return replace(decision, about="") if open_items else decision
+        return replace(decision, about="", attempt="") if open_items else decision
     part = result.parts.get(decision.part)
     if part and (was := part.override) and was.comment == decision.comment and was.answer != part.typed:
         same_marks = share_of(was.marks or "", sheet.parts[decision.part].worth) == decision.share
-        return replace(decision, about=was.answer) if same_marks and decision.share is not None else decision
+        return (
+            replace(decision, about=was.answer, attempt="") if same_marks and decision.share is not None else decision
+        )
     return decision
 
 

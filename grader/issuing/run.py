@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 
 import msgspec
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from grader.grading.ledger import Ledger
 from grader.grading.publishing import Grading, commit, regraded
@@ -151,19 +151,22 @@ def generate(
             fingerprint=source.fingerprint,
             secret=secret_of(source),
             id_column=column or (old.id_column if old else ""),
+            replaced=old.replaced if old else 0,
             students=students,
         )
         list_versions(students, staging)
         if not saved_as(folder / OVERRIDES):
             staging.write(OVERRIDES, csv_bytes([OVERRIDE_HEADINGS]))
-        staging.write(KEY, msgspec.json.encode(key))
         backup, grading = None, None
         if ledger and old and (old.fingerprint != key.fingerprint or earlier != students):
-            backup = set_aside(old, key, ledger.keys.replaced + 1, staging)
+            key = replace(key, replaced=ledger.keys.replaced + 1)
+            staging.write(KEY, msgspec.json.encode(key))
+            backup = set_aside(old, key, key.replaced, staging)
             ledger.add([Rekeyed(backup)])
             grading = regraded(ledger, staging)
             commit(ledger, staging, f"generate --force {source.path.name}", author)
         else:
+            staging.write(KEY, msgspec.json.encode(key))
             staging.check_free()
             staging.commit(KEY)
     new_data = [s for s, record in students.items() if s in earlier and earlier[s].variant != record.variant]

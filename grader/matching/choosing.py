@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from grader.matching.owners import Claim
 from grader.matching.sorting import assigning
 from grader.reading.notebook.answers import UNTOUCHED
-from grader.store.answers import typed_of
+from grader.store.answers import Answer, typed_of
 from grader.store.results import Concern, Submission
 
 ACCEPT = 'If the marks can stand, add "{student},checked" to overrides.csv, or change the comment of that row'
@@ -24,8 +24,14 @@ class Chosen(msgspec.Struct, frozen=True, gc=False):
     notes: tuple[str, ...] = ()
 
 
+def code_of(answer: Answer) -> str:
+    return "\n".join(code.source.strip() for code in answer.code)
+
+
 def filled(submission: Submission) -> dict[str, str]:
-    return {name: typed_of(answer) for name, answer in submission.answers.items() if answer.typed not in UNTOUCHED}
+    """What each answered part says."""
+    answers = submission.answers.items()
+    return {name: typed_of(answer) + code_of(answer) for name, answer in answers if answer.typed not in UNTOUCHED}
 
 
 def _moment(submission: Submission) -> datetime:

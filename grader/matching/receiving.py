@@ -19,6 +19,18 @@ def _wording(submission: Submission) -> str:
     return digest_of(typed, bool(submission.fault), submission.quiz, submission.student, submission.variant)
 
 
+def _receipt(submission: Submission) -> str:
+    """How an LMS knows one upload from another. It stands in for them too, if this release reads a file otherwise."""
+    origin = submission.origin
+    is_numbered = origin.lms not in ("", "table") and (origin.serial or origin.time)
+    return digest_of(origin.serial, origin.time[:19], submission.file.rpartition("/")[2]) if is_numbered else ""
+
+
+def _shows_otherwise(old: Submission, new: Submission) -> bool:
+    pairs = ((answer, new.answers.get(name)) for name, answer in old.answers.items() if answer.computed)
+    return any(now and was.outputs and now.outputs and was.outputs[0] not in now.outputs for was, now in pairs)
+
+
 def _reading(submission: Submission) -> tuple[object, ...]:
     return submission.digest, submission.origin, submission.answers, submission.fault, submission.attachment
 
@@ -37,7 +49,8 @@ class _Intake:
         with_bytes = {each.id for each in self.state.submissions.values() if each.digest}
         former = (each for each in self.state.former if each.digest or each.id not in with_bytes)
         for each in (*self.state.submissions.values(), *former):
-            self.alike.setdefault(each.digest or _wording(each), []).append(each)
+            for sign in {each.digest or _wording(each), each.digest or _receipt(each)} - {""}:
+                self.alike.setdefault(sign, []).append(each)
 
     def _sender(self, submission: Submission) -> object:
         origin = submission.origin
@@ -56,7 +69,8 @@ class _Intake:
         return next(name for name in names if name not in self.names)
 
     def take(self, new: Submission, edit: Edit | None) -> Iterator[Fact]:
-        alike = [*self.alike.get(new.digest, ()), *self.alike.get(_wording(new), ())]
+        worded_alike = (old for old in self.alike.get(_wording(new), ()) if not _shows_otherwise(old, new))
+        alike = [*self.alike.get(new.digest, ()), *self.alike.get(_receipt(new), ()), *worded_alike]
         known = [old for old in alike if self._same_attempt(old, new)]
         # Only a table that is edited back brings a withdrawn row back. An old copy of it does not.
         known = [old for old in known if old.id in self.ids or not (edit and old.table == edit.table)]

@@ -37,7 +37,8 @@ class Decision(_Fact, frozen=True):
     comment: str = ""
     # The answer's text; for `checked`, a digest of them all; for a file, its id. None until there are results to see.
     about: str | None = ""
-    variant: str = ""  # what that work was done on
+    variant: str = ""  # what that work was done on, with a digest of any code behind the answer
+    attempt: str = ""  # the submission that it was in, which may be read in another way after an upgrade
     seen: tuple[str, ...] = ()  # the doubts that its maker had before them; for a file, the attempts that it beats
     row: str | None = None  # the marks as overrides.csv has them, if it was made there
     taken_back: bool = False

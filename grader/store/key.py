@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 
 import msgspec
 
+from grader.kinds import issued_kind
 from grader.store.folder import FORMAT, KEY, decoded
 from problems.errors import InputError
 from problems.questions.question import Part, Question
@@ -51,6 +52,7 @@ class Key(Sheet, frozen=True, kw_only=True):
     fingerprint: str  # of the quiz file's settings
     secret: str  # for names that cannot be guessed
     id_column: str = ""
+    replaced: int = 0  # how many keys came before it
     students: dict[str, Student]
 
     @property
@@ -59,7 +61,12 @@ class Key(Sheet, frozen=True, kw_only=True):
 
 
 def questions_of(stored: msgspec.Raw | bytes) -> Questions:
-    return _questions.decode(stored)
+    """Only for the staff's own key, since an own kind's code is loaded for the answer types that it brings."""
+    questions = _questions.decode(stored)
+    for question in questions.values():
+        if question.source:
+            issued_kind(question)
+    return questions
 
 
 def require_key(folder: Path) -> None:

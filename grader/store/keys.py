@@ -88,7 +88,7 @@ class Keys:
     @property
     def replaced(self) -> int:
         """How many keys have been replaced."""
-        return max(self.numbers, default=0)
+        return max([self.key.replaced, *self.numbers])
 
     def is_current(self) -> bool:
         return self._index.stamp == _stamp(self._path(KEY))

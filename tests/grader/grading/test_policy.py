@@ -75,7 +75,7 @@ def test_a_fresh_worksheet_takes_lateness_back(week):
         ("Submitted for grading - 3 mins late", ("graded", "3")),
         ("Submitted for grading - Extension granted until: Friday, 7 March 2031, 5:00 PM", ("graded", "6")),
         ("Draft (not submitted)", ("review", "6")),
-        ("Lähetetty arvioitavaksi - 3 min myöhässä", ("review", "6")),
+        ("Jokin muu - tila", ("review", "6")),
     ):
         (week.root / "worksheet.csv").write_text(WORKSHEET.format(f'"{status}"'), "utf-8")
         assert week.marks(roster=week.root / "worksheet.csv", late_penalty="50%")["s001"] == expected

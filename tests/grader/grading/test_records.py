@@ -91,7 +91,7 @@ def test_processes_and_threads_write_at_once_and_lose_nothing(week):
         handed_in = threads.map(lambda number: desk.hand_in("s003", {"q4": str(number)}), range(15))
         while any(writer.poll() is None for writer in writers):
             week.grade()
-    assert [writer.returncode for writer in writers] == [9, 9] and len(set(each.id for each in handed_in)) == 15
+    assert [writer.returncode for writer in writers] == [9, 9] and len({each.id for each in handed_in}) == 15
     assert [len(history(week.folder, student).events) for student in week.key["students"]] == [15] * 3
     assert week.grade().students["s001"].parts["q4"].typed == "14"
 
@@ -149,7 +149,7 @@ def test_a_kill_at_any_step_loses_nothing(week, monkeypatch, job):
 def test_the_records_only_grow(week):
     week.hand_in_all()
     week.grade()
-    with closing(sqlite3.connect(week.folder / "records.sqlite")) as connection:
+    with closing(sqlite3.connect(week.folder / "records.sqlite", isolation_level=None)) as connection:
         with pytest.raises(sqlite3.IntegrityError):
             connection.execute("DELETE FROM facts")
         connection.execute("PRAGMA user_version = 99")
