@@ -64,6 +64,8 @@ class Ask(Generic[G, W]):
     No variant is issued in which a mistake named in `catches` would be marked right.
     `follows` gives the right answer to this ask from a student's own answer to an earlier one,
     or None where it does not follow.
+    `code` offers the code form: it is a model solution in NumPy, whose parameters are givens and whose docstring is
+    the task. `floats` says whether rounding errors leave the answer alone, as they may not at a tie.
     """
 
     type: Callable[[G], AnyType]
@@ -72,6 +74,8 @@ class Ask(Generic[G, W]):
     catches: Sequence[str] = ()
     follows: Mapping[str, Callable[[G, Any], Any]] = field(default_factory=dict)
     about: str = ""  # a few words, for `kmquiz kinds`
+    code: Callable[..., Any] | None = None
+    floats: Callable[[G, W], object] = lambda given, working: True
 
 
 @dataclass(frozen=True)

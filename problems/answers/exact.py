@@ -82,3 +82,8 @@ def to_sympy(value: Any) -> Any:
         return sympy.Rational(value.numerator, value.denominator) if isinstance(value, Fraction) else value
     steps = {"+": sympy.Add, "*": sympy.Mul, "/": lambda a, b: a / b, "^": sympy.Pow, "ln": sympy.log, "exp": sympy.exp}
     return sympy.pi if value.step == "pi" else steps[value.step](*map(to_sympy, value.operands))
+
+
+def are_floats(value: Any) -> bool:
+    """Do binary floats hold all these numbers exactly, with room to spare for their squares?"""
+    return all(2**20 % getattr(number, "denominator", 3) == 0 for number in numbers_in(value))

@@ -8,7 +8,7 @@ from problems.answers import Labels, Set
 from problems.errors import Undefined
 from problems.kind import Ask, Given, Kind
 from problems.maths.points import Labelling, Points
-from problems.topics.kmeans import mistakes, starts
+from problems.topics.kmeans import mistakes, models, starts
 from problems.topics.kmeans.checks import check_centroids, check_labels
 from problems.topics.kmeans.maths.kmeans import Centroids, Pass, reassign
 from problems.topics.kmeans.settings import Passes
@@ -66,6 +66,7 @@ KIND: Kind[Assign, Pass] = Kind(
             about="each point's cluster after the pass",
             type=lambda g: Labels(len(g.points), len(g.centroids), g.labels or ()),
             answer=lambda g, made: made.labels,
+            code=models.assign,
             mistakes=[("labels-unchanged", lambda g, made: g.labels)],
             catches=(*TIES, "labels-unchanged"),
         ),

@@ -10,7 +10,7 @@ from problems.answers import Number, Vector
 from problems.kind import Ask, Given, Kind
 from problems.maths.points import Labelling, Points, total
 from problems.questions.given import check_points
-from problems.topics.kmeans import batch, mistakes, starts
+from problems.topics.kmeans import batch, mistakes, models, starts
 from problems.topics.kmeans.checks import check_labels
 from problems.topics.kmeans.maths.kmeans import Centroids, Clustering, costs
 from problems.topics.kmeans.settings import Sizes
@@ -63,6 +63,7 @@ KIND: Kind[Centroid, Clustering] = Kind(
             about="each cluster's mean",
             type=means_type,
             answer=lambda g, clusters: clusters.centroids,
+            code=models.centroids,
             mistakes=mistakes.about(lambda clusters: clusters, mistakes.OF_MEANS),
             catches=("divided-by-n", "sum-for-mean", "clusters-swapped"),
         ),
@@ -70,6 +71,7 @@ KIND: Kind[Centroid, Clustering] = Kind(
             about="the sum of the squared distances to the means",
             type=lambda g: Number(),
             answer=lambda g, clusters: clusters.objective,
+            code=models.objective,
             mistakes=mistakes.about(lambda clusters: clusters, mistakes.OF_OBJECTIVE),
             catches=("mean-objective", "unsquared-objective"),
             follows={"centroids": objective_with},

@@ -12,7 +12,7 @@ from problems.errors import InputError, Undefined
 from problems.kind import Ask, Given, Kind
 from problems.maths.points import Points, ratio
 from problems.questions.given import check_numbers, check_points
-from problems.topics.kmeans import batch, mistakes
+from problems.topics.kmeans import batch, mistakes, models
 from problems.topics.kmeans.checks import MAX_CLUSTERS
 from problems.topics.kmeans.maths.seeding import Draw, greatest, shares
 from problems.topics.kmeans.settings import Seeding
@@ -102,6 +102,7 @@ KIND: Kind[NextPick, Draw] = Kind(
             about="each point's chance of being next",
             type=one_each,
             answer=lambda g, draw: draw.probabilities,
+            code=models.next_pick,
             mistakes=[
                 ("uniform-pick", lambda g, draw: uniform(g, g.chosen)),
                 ("uniform-pick", lambda g, draw: uniform(g, ())),

@@ -6,8 +6,9 @@ from typing import TypeAlias
 from numpy.random import Generator
 
 from problems.answers import Number
+from problems.answers.exact import are_floats
 from problems.kind import Ask, Kind
-from problems.topics.kmeans import mistakes, starts
+from problems.topics.kmeans import mistakes, models, starts
 from problems.topics.kmeans.centroid import means_type
 from problems.topics.kmeans.maths.kmeans import COURSE_RULES, Clustering, Pass, Rules, lloyd
 from problems.topics.kmeans.settings import Passes
@@ -45,6 +46,11 @@ def suits(given: Outset, passes: Run, s: Passes) -> bool:
     return apart and len(passes) in starts.passes_of(s) and len(kept[-1]) == s.k - s.empty
 
 
+def ties_survive(given: Outset, passes: Run) -> bool:
+    """A tie between centroids such as 1/3 is no tie in floats."""
+    return all(are_floats(made.centroids) for made in passes if made.tied)
+
+
 EARLY = "stopped-after-one-pass"
 KIND: Kind[Outset, Run] = Kind(
     name="lloyd",
@@ -56,6 +62,8 @@ KIND: Kind[Outset, Run] = Kind(
             about="the final labels",
             type=labels_type,
             answer=lambda g, passes: ending(passes).labels,
+            code=models.lloyd,
+            floats=ties_survive,
             mistakes=[
                 ("labels-unchanged", lambda g, passes: g.labels),
                 *mistakes.about(ending, mistakes.OF_LABELS),
