@@ -98,9 +98,6 @@ class Cases:
         elif due and origin.unclear_time:
             reason = f"Its time, “{origin.unclear_time}”, cannot be read for sure, so it may be late."
             doubts.append((reason, f'Add "{student},{ON_TIME}" to overrides.csv, or write it as 2031-03-04 17:05.'))
-        elif standing and standing.status == "unread" and self.state.policy.late_penalty != "0":
-            reason = f"Its status in the LMS, “{standing.text}”, cannot be read, so it may be late."
-            doubts.append((reason, f'Add "{student},{ON_TIME}" to overrides.csv, or export it in English.'))
         return bool(late or (standing and standing.status == "late")), doubts
 
     def judge(self, student: str) -> tuple[Result, Questions]:

@@ -54,7 +54,7 @@ def _as_issued(issued: Student, newest_first: list[Student], current: bytes) -> 
 
 def issued_to(keys: Keys, student: str, submission: Submission | None) -> Issued:
     variant, current = keys.key.students[student].variant, keys.stored(student)
-    if submission is None or submission.variant == variant or not (keys.numbers or submission.key):
+    if submission is None or submission.variant == variant or not keys.replaced:
         return Issued(variant, current)
     formers = {number: found for number in keys.numbers if (found := keys.former(number).students.get(student))}
     newest_first = list(reversed(formers.values()))

@@ -54,7 +54,7 @@ def _untimed(state: State, results: Results) -> Iterator[str]:
     unread = {s: standing.text for s, standing in state.standings.items() if standing.status == "unread"}
     if unread:
         example = next(iter(unread.values()))
-        yield f"The LMS's status, such as “{example}”, could not be read for {some(list(unread))}, who may be late."
+        yield f"The LMS's status, such as “{example}”, could not be read for {some(list(unread))}, so look for drafts."
 
 
 def notices(derivation: Derivation) -> Iterator[str]:

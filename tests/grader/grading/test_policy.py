@@ -75,10 +75,11 @@ def test_a_fresh_worksheet_takes_lateness_back(week):
         ("Submitted for grading - 3 mins late", ("graded", "3")),
         ("Submitted for grading - Extension granted until: Friday, 7 March 2031, 5:00 PM", ("graded", "6")),
         ("Draft (not submitted)", ("review", "6")),
-        ("Jokin muu - tila", ("review", "6")),
+        ("Jokin muu - tila", ("graded", "6")),
     ):
         (week.root / "worksheet.csv").write_text(WORKSHEET.format(f'"{status}"'), "utf-8")
         assert week.marks(roster=week.root / "worksheet.csv", late_penalty="50%")["s001"] == expected
+    assert any("Jokin muu" in notice for notice in week.grade().notices)
 
 
 @pytest.mark.parametrize(("due", "late"), [("17:00+00:00", False), ("16:00+00:00", True), ("17:00", True)])
