@@ -13,6 +13,8 @@ from traceback import extract_tb
 from types import ModuleType
 from typing import Any
 
+import msgspec
+
 from problems.answers import AnswerType
 from problems.answers.own import OWN_MODULE
 from problems.errors import InputError, unknown
@@ -21,6 +23,7 @@ from problems.questions.question import Question
 from problems.topics import KINDS, kind_named
 
 TEMPLATE = ".md.j2"
+AUTHORED = ("choice", "formula")  # written wholly in the quiz file
 
 
 @dataclass(frozen=True)
@@ -106,9 +109,11 @@ def find_kind(name: str, folder: Path | None = None) -> Found:
         return _own(name, folder / f"{name}.py", folder / f"{name}{TEMPLATE}")
     if isinstance(name, str) and name in KINDS:
         return Found(kind_named(name))
+    if name in AUTHORED:
+        raise InputError(f"a {name} question is written in a quiz file, and has no data of its own.")
     if folder and any(path.stem == name for path in folder.glob("*.py")):
         raise InputError(f"the kind {name} needs its wording in {folder / f'{name}{TEMPLATE}'}.")
-    raise unknown("kind", str(name), [*KINDS, *own])
+    raise unknown("kind", str(name), [*KINDS, *own, *AUTHORED])
 
 
 def built_in_kind(question: Question) -> AnyKind | None:
@@ -116,9 +121,18 @@ def built_in_kind(question: Question) -> AnyKind | None:
     return None if question.own else kind_named(question.kind)
 
 
+@lru_cache(64)
+def _formula(entry: str) -> AnyKind:
+    from problems.authored.formula import FormulaEntry, formula_kind
+
+    return formula_kind(msgspec.json.decode(entry, type=FormulaEntry))
+
+
 def issued_kind(question: Question) -> AnyKind | None:
     """Only for a question from the staff's own key, which keeps an own kind's code where marking needs it."""
     if not question.source:
         return built_in_kind(question)
+    if question.source.startswith("{"):
+        return _formula(question.source)
     kind: AnyKind = _module(question.kind, question.source, f"{question.kind}.py").KIND
     return kind

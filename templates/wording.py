@@ -5,6 +5,7 @@ answers whatever becomes of the kind's code, and needs no SymPy.
 """
 
 import zlib
+from collections.abc import Mapping
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -72,21 +73,27 @@ class Wording:
                 self._said[call] = self._write(macro, *names)
         return list(self._said[call])
 
-    def finished(self) -> "Wording":
-        """The same, with every passage of the kind's template in its question."""
+    def finished(self, own: Mapping[str, Passage] | None = None) -> "Wording":
+        """The same, with every passage in its question. `own` has those that are not from the kind's template."""
+        self._said |= own or {}
         calls: list[tuple[str, ...]] = [("situation",), ("solution",)]
         for part in self.question.parts.values():
             calls += [("ask", part.ask), ("hint", part.ask)]
             calls += [("mistake", name, part.ask) for name, _ in part.mistakes if name != "transposed"]
         said = {" ".join(call): self._words(*call) for call in calls}
         words = zlib.compress(msgspec.json.encode(said), 1)
-        done = Wording(msgspec.structs.replace(self.question, words=words), self.decimals, self._known, self._script)
+        done = Wording(
+            msgspec.structs.replace(self.question, words=words), self.decimals, self._known, self._own_script
+        )
         done._said = said
         return done
 
+    def own_situation(self) -> Passage:
+        return self._words("situation")
+
     def situation(self, figure: bool = True) -> Passage:
         intro: Passage = [self.question.intro] if self.question.intro else []
-        words = self._words("situation")
+        words = self.own_situation()
         return intro + (words if figure and self.question.figure else without_figures(words))
 
     def prompt(self, name: str) -> Passage:

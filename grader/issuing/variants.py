@@ -5,9 +5,9 @@ from string import ascii_uppercase
 from grader.issuing.quiz_file import Quiz
 from grader.kinds import blamed_on
 from grader.store.ids import folded
-from grader.store.key import Sheet
+from grader.store.key import Questions, Sheet
 from problems.drawing.contract import breaches
-from problems.drawing.variant import Recipe, draw, seed_of
+from problems.drawing.variant import seed_of
 from problems.errors import InputError
 from templates.wording import Wording
 
@@ -26,29 +26,26 @@ def secret_of(quiz: Quiz) -> str:
     return f"{_seed(quiz, 'secret'):064x}"
 
 
-def _wording(quiz: Quiz, recipe: Recipe, seed: int) -> Wording:
-    variant = draw(recipe, seed)
-    solved = variant.given, variant.working
-    return Wording(variant.question, recipe.decimals, solved, quiz.scripts[recipe.id]).finished()
-
-
-def draw_questions(quiz: Quiz, student: str) -> dict[str, Wording]:
+def draw_questions(quiz: Quiz, student: str, issued: Questions | None = None) -> dict[str, Wording]:
+    """Data that were `issued` already are kept, where the question as it now stands could have drawn them."""
     wordings = {}
-    for recipe in quiz.recipes:
+    for entry in quiz.entries:
+        name = entry.recipe.id
         try:
-            with blamed_on(recipe.kind.name, recipe.extras["own"]):
-                wordings[recipe.id] = _wording(quiz, recipe, _seed(quiz, "variant", folded(student), recipe.id))
+            wordings[name] = entry.worded(_seed(quiz, "variant", folded(student), name), (issued or {}).get(name))
         except InputError as error:
-            raise InputError(f"{quiz.path}: question {recipe.id}: {error}") from None
+            raise InputError(f"{quiz.path}: question {name}: {error}") from None
     return wordings
 
 
 def sheet_of(quiz: Quiz) -> Sheet:
     """Drawing one trial variant finds a setting that cannot be met before anything is written."""
     trial = draw_questions(quiz, "trial")
-    for recipe in quiz.recipes:
-        for seed in range(10 if recipe.extras["own"] else 0):
-            if found := breaches(recipe, seed):
+    for recipe in (entry.recipe for entry in quiz.entries if entry.script):
+        for seed in range(10):
+            with blamed_on(recipe.kind.name):
+                found = breaches(recipe, seed)
+            if found:
                 raise InputError(f"{quiz.path}: question {recipe.id}: the kind breaks its contract: {found[0]}.")
     outline = {name: wording.question.without_answers() for name, wording in trial.items()}
     s = quiz.settings

@@ -3,6 +3,7 @@
 from typing import TypeAlias
 
 from problems.answers.base import AnswerType, WrongShape
+from problems.answers.choice import Choice
 from problems.answers.classes import Classes
 from problems.answers.direction import Direction
 from problems.answers.exact import is_exact, to_sympy
@@ -19,4 +20,6 @@ __all__ = [
     "Set", "Vector", "WrongShape", "entries", "is_exact", "one_number", "to_sympy",
 ]  # fmt: skip
 
-AnyType: TypeAlias = Number | Vector | Matrix | Matrices | Direction | Labels | Classes | Set | Line | Region | Own
+AnyType: TypeAlias = (
+    Number | Vector | Matrix | Matrices | Direction | Labels | Classes | Set | Line | Region | Choice | Own
+)

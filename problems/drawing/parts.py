@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from problems.answers import is_exact
+from problems.answers.choice import Choice
 from problems.answers.own import OWN_MODULE, Own
 from problems.errors import InputError, Undefined
 from problems.kind import AnyKind
@@ -39,7 +40,7 @@ def typed_part(kind: AnyKind, ask: str, given: Any, working: Any, spoilt: Sequen
     key, answer_type = kind.asks[ask].answer(given, working), kind.asks[ask].type(given)
     if type(answer_type).__module__.startswith(OWN_MODULE):
         answer_type = Own.of(answer_type)
-    if not is_exact(key):
+    if not is_exact(key) and not isinstance(answer_type, Choice):
         raise InputError(f'the answer to "{ask}" is {key}, which is not made of exact numbers')
     mistaken = () if spoilt is None else _mistaken(kind, ask, given, working, spoilt)
     wrong = [(name, answer_type.dump(value)) for name, value in mistaken]

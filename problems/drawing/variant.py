@@ -1,13 +1,16 @@
 """One student's variant of one question."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
+from dataclasses import replace as replace_fields
 from hashlib import sha256
 from itertools import islice
 from random import Random
 from string import ascii_lowercase
 from typing import Any
 
+from msgspec.json import encode
 from msgspec.structs import replace
 
 from problems.drawing.parts import sources, spoilt_workings, typed_part
@@ -18,7 +21,7 @@ from problems.questions.given import write_given
 from problems.questions.marking import DECIMALS
 from problems.questions.question import Form, Part, Question
 
-MAX_PROPOSALS = 2000
+MAX_PROPOSALS, MAX_PASSED_OVER = 2000, 40
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,10 @@ class Variant:
     working: Any
 
 
+class NoData(InputError):
+    """The search found none that suit."""
+
+
 class _Uncaught(Exception):
     """On these data a mistake that the question is meant to catch would be marked right."""
 
@@ -59,10 +66,28 @@ def seed_of(*names: str) -> int:
     return int.from_bytes(sha256(repr(names).encode()).digest(), "big")
 
 
-def draw(recipe: Recipe, seed: int) -> Variant:
+def _as_issued(recipe: Recipe, seed: int, issued: Mapping[str, Any]) -> Variant | None:
+    """A corrected answer can change which data catch a mistake, but students have worked on these by now."""
+    from numpy.random import default_rng
+
+    kind, wanted, suitable = recipe.kind, encode(issued), 0
+    for given in islice(kind.propose(default_rng(seed), recipe.settings), MAX_PROPOSALS):
+        with suppress(Undefined):
+            if kind.suits(given, working := kind.work(given), recipe.settings):
+                if encode(write_given(given)) == wanted:
+                    return _variant(replace_fields(recipe, given=given), given, working, seed)
+                suitable += 1
+        if suitable > MAX_PASSED_OVER:
+            break
+    return None
+
+
+def draw(recipe: Recipe, seed: int, issued: Mapping[str, Any] | None = None) -> Variant:
     kind, settings = recipe.kind, recipe.settings
     if recipe.given is not None:
         return _variant(recipe, recipe.given, kind.work(recipe.given), seed)
+    if issued and (kept := _as_issued(recipe, seed, issued)):
+        return kept
     from numpy.random import default_rng
 
     for given in islice(kind.propose(default_rng(seed), settings), MAX_PROPOSALS):
@@ -73,7 +98,7 @@ def draw(recipe: Recipe, seed: int) -> Variant:
         except (Undefined, _Uncaught):
             continue
     stated = ", ".join(f"{name} = {value}" for name, value in settings.stated.items())
-    raise InputError(
+    raise NoData(
         f"no suitable data were found for {stated}. Bring these nearer to their defaults, or lower the difficulty."
     )
 

@@ -48,7 +48,7 @@ def _dimensions(key: str) -> int:
     return 3 if "z" in key or "x3" in key.replace("_", "") else 2
 
 
-_TYPES: dict[str, Callable[[str], AnswerType]] = {
+TYPES: dict[str, Callable[[str], AnswerType]] = {
     "number": lambda key: Number(),
     "vector": lambda key: Vector(_shape(key)),
     "matrix": _matrix,
@@ -63,11 +63,11 @@ _TYPES: dict[str, Callable[[str], AnswerType]] = {
 
 def mark_answer(type: str, key: str, typed: str, decimals: int = DECIMALS) -> Mark:
     """Mark one typed answer against a key, both given as text."""
-    if type not in _TYPES:
-        raise unknown("answer type", type, _TYPES)
+    if type not in TYPES:
+        raise unknown("answer type", type, TYPES)
     key, typed = str(key), str(typed)
     try:
-        asked = _TYPES[type](key)
+        asked = TYPES[type](key)
     except Unreadable as reason:
         raise InputError(f"the key cannot be read: {reason}") from None
     right, reading = asked.read(key), asked.read(typed)

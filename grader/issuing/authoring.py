@@ -1,0 +1,90 @@
+"""The kinds that are written wholly in the quiz file: each entry becomes a kind and its words."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from problems.authored.choice import ChoiceEntry, choice_kind
+from problems.authored.formula import FormulaEntry, FormulaPart, formula_kind, why_none
+from problems.drawing.variant import Variant
+from problems.errors import InputError
+from problems.kind import AnyKind
+from problems.questions.stated import converted
+from templates.authored import filled
+from templates.environment import macros
+from templates.passage import Passage, passage
+
+Words = Callable[[Variant], dict[str, Passage]]
+WORDS = "shared/authored.md.j2"
+
+
+@dataclass(frozen=True)
+class Authored:
+    kind: AnyKind
+    words: Words  # every passage, under the name that the key gives it
+    given: Any = None  # where everyone has the same data
+    marks: list[Any] | None = None  # where its parts state them
+    source: str = ""  # what follow-through needs
+    why_none: Callable[[int], str] | None = None
+
+
+def _choice(stated: Mapping[str, Any], folder: Path) -> Authored:
+    entry = converted(stated, ChoiceEntry, "choice setting")
+    several, say = isinstance(entry.right, list), macros(WORDS)
+
+    def words(variant: Variant) -> dict[str, Passage]:
+        options = variant.given.options
+        return {
+            "situation": [],
+            "ask right": [entry.text.strip(), *passage(say.options, options, several)],
+            "hint right": [entry.hint] if entry.hint else passage(say.no_hint),
+            "solution": passage(say.right_options, options, several) + [entry.solution] * bool(entry.solution),
+        }
+
+    return Authored(choice_kind(entry), words)
+
+
+def _bare(part: FormulaPart) -> Any:
+    return replace(part, text="", solution="", hint="", mistakes={})
+
+
+def _formula(stated: Mapping[str, Any], folder: Path) -> Authored:
+    sections = stated.get("part", [])
+    if not isinstance(sections, list) or not all(isinstance(each, dict) for each in sections):
+        raise InputError("write [[question.part]], with two brackets, above each part.")
+    parts = [{name: value for name, value in each.items() if name != "marks"} for each in sections]
+    for part in parts:
+        converted(part, FormulaPart, "setting of a part")
+    entry = converted({**stated, "part": parts}, FormulaEntry, "formula setting")
+    kind, say = formula_kind(entry), macros(WORDS)
+    decimals = "." in str(entry.vary).replace("..", "")  # numbers are shown as the instructor wrote them
+
+    def words(variant: Variant) -> dict[str, Passage]:
+        names = variant.working
+        # Neither a later part nor the question itself may print an answer.
+        shown = {name: value for name, value in names.items() if name in entry.vary or name in entry.let}
+        said = {"situation": filled(entry.text, shown, "text", decimals), "solution": []}
+        for ask, part in entry.parts.items():
+            solved = names | {"answer": kind.asks[ask].answer(variant.given, names)}
+            asking = filled(part.text, shown, "text", decimals) if entry.part else said.pop("situation")
+            said[f"ask {ask}"] = asking or [" "]
+            said[f"hint {ask}"] = filled(part.hint or entry.hint, shown, "hint", decimals) or passage(say.no_hint)
+            said["solution"] += filled(part.solution, solved, "solution", decimals)
+            for name, mistake in part.wrong.items():
+                sentence = filled(mistake.text, solved, f"mistakes.{name}", decimals)
+                said[f"mistake {name} {ask}"] = sentence or passage(say.mistake)
+        if entry.part:
+            said["solution"] += filled(entry.solution, names, "solution", decimals)
+        return {"situation": [], **said}
+
+    marks = [each.get("marks", 1) for each in sections] if any("marks" in each for each in sections) else None
+    source = msgspec.json.encode(replace(_bare(entry), part=list(map(_bare, entry.part)))).decode()
+    fixed = None if entry.vary else kind.given()
+    return Authored(kind, words, fixed, marks, source, lambda places: why_none(entry, places))
+
+
+AUTHORS: dict[str, Callable[[Mapping[str, Any], Path], Authored]] = {"choice": _choice, "formula": _formula}

@@ -1,0 +1,191 @@
+"""One [[question]] of the quiz file, checked and made ready to draw."""
+
+import keyword
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec.structs import asdict
+
+from grader.issuing.authoring import AUTHORS, Authored
+from grader.kinds import blamed_on, find_kind, own_names
+from problems.drawing.contract import check_heeded
+from problems.drawing.variant import NoData, Recipe, Variant, draw
+from problems.errors import InputError, unknown
+from problems.kind import AnyKind, Settings
+from problems.questions.given import read_given
+from problems.questions.question import Form, Question
+from problems.questions.stated import converted, fields_of, settings_of
+from templates.authored import reworded
+from templates.passage import Passage
+from templates.wording import Wording
+
+Amount = int | float | str
+_TAKEN = ("quiz", "student_id", "checked", "x", "y", "z", "x1", "x2", "x3", "print", "student", "name", "total")
+_ID = re.compile("[A-Za-z][A-Za-z0-9_]{0,29}")
+_AMOUNT = re.compile(r"[0-9]{1,9}(?:\.[0-9]{1,20}|/0*[1-9][0-9]{0,8})?")  # whole, a decimal or a fraction
+
+
+class QuestionEntry(msgspec.Struct, frozen=True):
+    """What any question may state. The rest are its kind's own settings."""
+
+    kind: str
+    id: str = ""
+    ask: str | list[str] = []
+    marks: Amount | list[Amount] | None = None
+    form: Form = "typed"
+    figure: bool = True
+    intro: str = ""
+    text: str = ""
+    partial: bool | None = None
+    follow_through: bool = True
+    credit: dict[str, Amount] = {}
+    given: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class Defaults:
+    """What the whole quiz states for its questions."""
+
+    folder: Path
+    decimals: int
+    partial: bool
+    credit: Mapping[str, Amount]
+
+
+@dataclass(frozen=True)
+class Entry:
+    recipe: Recipe
+    script: Any = None  # an own kind's template
+    text: str = ""  # in place of the kind's own prompt
+    authored: Authored | None = None
+
+    def worded(self, seed: int, issued: Question | None = None) -> Wording:
+        recipe, authored = self.recipe, self.authored
+        with blamed_on(recipe.kind.name, self.script):
+            try:
+                variant = draw(recipe, seed, issued.given if issued else None)
+            except NoData:
+                if authored and authored.why_none:
+                    raise InputError(authored.why_none(recipe.decimals)) from None
+                raise
+            wording = Wording(variant.question, recipe.decimals, (variant.given, variant.working), self.script)
+            return wording.finished(authored.words(variant) if authored else self._reworded(variant, wording))
+
+    def _reworded(self, variant: Variant, usual: Wording) -> dict[str, Passage]:
+        """With one part, the text is the whole prompt. With several, each keeps its own ask."""
+        if not self.text:
+            return {}
+        blocks = reworded(self.text, asdict(variant.given), usual.own_situation())
+        first, *others = self.recipe.settings.asks
+        if others:
+            return {"situation": blocks}
+        asking = [blocks.pop()] if blocks and isinstance(blocks[-1], str) and blocks[-1][0] != "-" else [" "]
+        return {"situation": blocks, f"ask {first}": asking}
+
+
+def _amount(value: Amount, setting: str, most: int) -> Fraction:
+    text = str(value).strip()
+    if not _AMOUNT.fullmatch(text) or Fraction(text) > most:
+        raise InputError(f"{setting} must be a number from 0 to {most}, not {value}.")
+    return Fraction(text)
+
+
+def _marks(marks: Amount | list[Amount] | None, parts: int) -> tuple[str, ...]:
+    if not isinstance(marks, list):
+        return ("1" if marks is None else str(_amount(marks, "marks", 1000) / parts),) * parts
+    if len(marks) != parts:
+        raise InputError(
+            f"marks lists {len(marks)} numbers for {parts} part{'s' * (parts > 1)}. Give one for each ask."
+        )
+    return tuple(str(_amount(each, "marks", 1000)) for each in marks)
+
+
+def priceable(kind: AnyKind) -> list[str]:
+    return [*kind.mistake_names, "transposed"]
+
+
+def _credit(entry: QuestionEntry, quiz: Defaults, kind: AnyKind) -> dict[str, str]:
+    for name in entry.credit.keys() - set(priceable(kind)):
+        raise unknown(f"{kind.name} mistake", name, kind.mistake_names)
+    prices = {name: share for name, share in {**quiz.credit, **entry.credit}.items() if name in priceable(kind)}
+    return {name: str(_amount(share, f"credit for {name}", 1)) for name, share in prices.items()}
+
+
+def _data(kind: AnyKind, entry: QuestionEntry, stated: dict[str, Any]) -> tuple[Settings, Any]:
+    """The kind's own settings, and the given data if there are any."""
+    asks = kind.checked_asks([entry.ask] if isinstance(entry.ask, str) else entry.ask)
+    if entry.given is None:
+        return settings_of(kind, asks, stated, QuestionEntry.__struct_fields__), None
+    # A convention, such as `halved`, is both a setting and a given.
+    for name in stated.keys() - (fields_of(kind.given).keys() - entry.given.keys()):
+        if name not in kind.setting_names:
+            settings_of(kind, asks, {name: stated[name]}, QuestionEntry.__struct_fields__)
+        raise InputError(f'given fixes the data, so remove "{name}".')
+    try:
+        return Settings(asks), read_given(kind.given, stated | entry.given)
+    except InputError as error:
+        raise InputError(f"in given, {error}") from None
+
+
+def _recipe(
+    name: str,
+    entry: QuestionEntry,
+    quiz: Defaults,
+    kind: AnyKind,
+    data: tuple[Settings, Any],
+    source: Callable[[bool], str] | None,
+) -> Recipe:
+    """`source` gives what the key must keep of a kind that is not built in, with follow-through or without."""
+    settings, given = data
+    follows = entry.follow_through and any(kind.asks[ask].follows.keys() & settings.asks for ask in settings.asks)
+    extras = {
+        "intro": entry.intro.strip(),
+        "figure": entry.figure,
+        "partial": quiz.partial if entry.partial is None else entry.partial,
+        "credit": _credit(entry, quiz, kind),
+        "own": bool(source),
+        "source": source(follows) if source else "",
+    }
+    marks = _marks(entry.marks, len(settings.asks))
+    return Recipe(name, kind, settings, marks, entry.form, given, quiz.decimals, follows, extras)
+
+
+def _authored(name: str, entry: QuestionEntry, own: dict[str, Any], quiz: Defaults) -> Entry:
+    for setting in ("ask", "given", *["form"] * (entry.kind != "formula")):
+        if getattr(entry, setting) != getattr(QuestionEntry(""), setting):
+            raise InputError(f'"{setting}" does not apply to the kind {entry.kind}.')
+    if not entry.text.strip():
+        raise InputError('"text" is missing.')
+    authored = AUTHORS[entry.kind]({**own, "text": entry.text}, quiz.folder)
+    if authored.marks and entry.marks is not None:
+        raise InputError("its parts state their marks, so remove the question's own.")
+    entry = msgspec.structs.replace(entry, marks=authored.marks or entry.marks)
+    data = Settings(tuple(authored.kind.asks)), authored.given
+    return Entry(
+        _recipe(name, entry, quiz, authored.kind, data, lambda follows: authored.source * follows), authored=authored
+    )
+
+
+def read_entry(name: str, stated: dict[str, Any], quiz: Defaults) -> Entry:
+    if not _ID.fullmatch(name):
+        raise InputError(f'id = "{name}" cannot name an answer. Use letters, digits and _, such as "q7" or "means".')
+    if keyword.iskeyword(name) or name.lower() in _TAKEN:
+        raise InputError(f'id = "{name}" is reserved. Choose another.')
+    own = {setting: value for setting, value in stated.items() if setting not in QuestionEntry.__struct_fields__}
+    # With no kind, its misspelling is among the rest.
+    common = {setting: value for setting, value in stated.items() if setting not in own or "kind" not in stated}
+    entry = converted(common, QuestionEntry, "setting")
+    if entry.kind in AUTHORS and entry.kind not in own_names(quiz.folder):
+        return _authored(name, entry, own, quiz)
+    found = find_kind(entry.kind, quiz.folder)
+    with blamed_on(entry.kind, found.source):
+        settings, given = data = _data(found.kind, entry, own)
+        if found.source and given is None:
+            check_heeded(found.kind, settings.asks, own)
+    source = (lambda follows: found.source * (follows or found.has_types)) if found.source else None
+    return Entry(_recipe(name, entry, quiz, found.kind, data, source), found.script, entry.text.strip())

@@ -1,0 +1,53 @@
+"""Images in the instructor's Markdown become part of the text, so that every notebook and page has them."""
+
+import re
+from base64 import b64encode
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from problems.errors import InputError
+
+WIDEST, LIGHT, MAX_FILE = 1000, 100_000, 20 * 2**20  # pixels, bytes, bytes
+# Code is passed over. Otherwise ![alt](path) or ![alt](<path> "title"), unless the path is an address.
+_IMAGE = re.compile(
+    r'(`+).*?\1|!\[([^\]\n]{0,500})\]\( *<?(?!https?://|data:)([^\n"<>]{1,300}?)>? *(?:"[^"\n]*")?\)(?!\.\w+\))'
+)
+
+
+def _data_uri(path: Path) -> str:
+    from PIL import Image, ImageOps
+
+    if not path.is_file():
+        raise InputError(f"the image {path} does not exist. Its path is taken from the quiz file's folder.")
+    if path.stat().st_size > MAX_FILE:
+        raise InputError(f"the image {path} is larger than {MAX_FILE >> 20} MB.")
+    data = path.read_bytes()
+    try:
+        with Image.open(BytesIO(data)) as opened:
+            form, picture = opened.format, ImageOps.exif_transpose(opened).convert("RGBA")
+    except (OSError, ValueError, Image.DecompressionBombError):
+        raise InputError(f"{path} is not an image that every notebook can show. Save it as PNG or JPEG.") from None
+    if form not in ("PNG", "JPEG") or len(data) > LIGHT:  # every student's notebook has its own copy
+        picture.thumbnail((WIDEST, WIDEST))
+        form, smaller = "JPEG" if form == "JPEG" else "PNG", BytesIO()
+        (picture.convert("RGB") if form == "JPEG" else picture.quantize()).save(smaller, form)
+        data = smaller.getvalue()
+    return f"data:image/{form.lower()};base64,{b64encode(data).decode()}"
+
+
+def with_images(value: Any, folder: Path) -> Any:
+    """Any value from the quiz file."""
+
+    def embedded(match: re.Match[str]) -> str:
+        if match[1]:
+            return match[0]
+        names = [folder / name.replace("\\", "/") for name in (match[3], unquote(match[3]))]
+        return f"![{match[2]}]({_data_uri(next(filter(Path.is_file, names), names[0]))})"
+
+    if isinstance(value, dict):
+        return {name: with_images(item, folder) for name, item in value.items()}
+    if isinstance(value, list):
+        return [with_images(item, folder) for item in value]
+    return _IMAGE.sub(embedded, value) if isinstance(value, str) and "![" in value else value

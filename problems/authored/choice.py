@@ -1,0 +1,67 @@
+"""`choice`: options in the instructor's own words, shuffled for each student."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from problems.answers import Set
+from problems.answers.choice import Choice
+from problems.errors import InputError
+from problems.kind import Ask, Given, Kind, Settings
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
+MAX_OPTIONS = 12
+
+
+class ChoiceEntry(msgspec.Struct, frozen=True):
+    text: str
+    options: list[str | int | float]
+    right: int | list[int]
+    shuffle: bool = True
+    solution: str = ""
+    hint: str = ""
+
+
+class Option(Given, frozen=True):
+    text: str
+    true: bool
+
+
+class Offered(Given, frozen=True):
+    options: tuple[Option, ...]
+
+    @property
+    def right(self) -> list[int]:
+        return [number for number, option in enumerate(self.options, 1) if option.true]
+
+
+def _options(entry: ChoiceEntry) -> list[Option]:
+    texts = [str(option).strip() for option in entry.options]
+    right = entry.right if isinstance(entry.right, list) else [entry.right]
+    if not 2 <= len(texts) <= MAX_OPTIONS or not all(texts):
+        raise InputError(f"options must list 2 to {MAX_OPTIONS} texts, none of them empty.")
+    for twice in (text for text in texts if texts.count(text) > 1):
+        raise InputError(f'options lists "{twice[:40]}" twice. Remove one.')
+    if not right or not set(right) <= set(range(1, len(texts) + 1)):
+        raise InputError(f"right = {entry.right} must name options by their places in the file, 1 to {len(texts)}.")
+    return [Option(text, number in right) for number, text in enumerate(texts, 1)]
+
+
+def choice_kind(entry: ChoiceEntry) -> Kind[Offered, None]:
+    options = _options(entry)
+    # "None of the above" means something else in any other place.
+    loose = [at for at, option in enumerate(options) if entry.shuffle and "the above" not in option.text.lower()]
+
+    def propose(rng: "Generator", settings: Settings) -> Iterator[Offered]:
+        moved = dict(zip(loose, rng.permutation(loose).tolist()))
+        yield Offered(tuple(options[moved.get(at, at)] for at in range(len(options))))
+
+    letter = Choice(len(options))
+    several: Ask[Offered, None] = Ask(lambda g: Set(len(options), "option"), lambda g, _: g.right)
+    one: Ask[Offered, None] = Ask(lambda g: letter, lambda g, _: letter.letters[g.right[0] - 1])
+    return Kind(
+        "choice", Offered, lambda g: None, {"right": several if isinstance(entry.right, list) else one}, propose
+    )

@@ -1,0 +1,148 @@
+"""The instructor's own text from the quiz file, with its blanks filled in. Jinja's sandbox runs no Python."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from fractions import Fraction
+from functools import cache, lru_cache
+from typing import Any
+
+from jinja2 import StrictUndefined, Template, TemplateError, Undefined, pass_context
+from jinja2.meta import find_undeclared_variables
+from jinja2.runtime import Context
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from problems.errors import InputError
+from templates import notation
+from templates.figures.scene import Scene
+from templates.passage import FORMULA, Passage, Table
+
+MAX_POWER = 100
+_MARK = "\ue002"
+_MARKED = re.compile(f"([_^]?){_MARK}([0-9]+){_MARK}")  # a value's place in the text, perhaps as a script
+_BRACE = re.compile(r"\{(?=\{\{)")  # TeX's own, as in \frac{{{ a }}}{2}
+_PUNCTUATION = " \n.,:;"
+
+
+class Tex(str):
+    """Written already, so it needs only its dollar signs."""
+
+
+class Blocks(list[Any]):
+    """A passage that stands where its name does."""
+
+
+class _Sandbox(ImmutableSandboxedEnvironment):
+    intercepted_binops = frozenset(["*", "**"])
+
+    def call_binop(self, context: Any, operator: str, left: Any, right: Any) -> Any:
+        numbers = isinstance(left, int | float | Fraction) and isinstance(right, int | float | Fraction)
+        if not numbers or (operator == "**" and (abs(right) > MAX_POWER or abs(left) > 10**MAX_POWER)):
+            raise TemplateError(f"{operator} takes two numbers, and a power may be up to {MAX_POWER}")
+        return super().call_binop(context, operator, left, right)
+
+
+@pass_context
+def _set_aside(context: Context, value: Any) -> str:
+    """How a value is written depends on whether it stands in a formula, which shows only when the text is whole."""
+    if isinstance(value, Undefined):
+        return str(value)  # which raises
+    if not isinstance(value, str | int | float | Fraction | tuple | list) and not hasattr(value, "evalf"):
+        raise TemplateError("something between {{ and }} is neither a number, a list nor text")
+    context[_MARK].append(value)
+    return f"{_MARK}{len(context[_MARK]) - 1}{_MARK}"
+
+
+@cache
+def _sandbox() -> _Sandbox:
+    # TeX has {# of its own, so comments get another mark.
+    made = _Sandbox(undefined=StrictUndefined, finalize=_set_aside, comment_start_string="{##", trim_blocks=True)
+    for write in (notation.about, notation.column, notation.decimal, notation.matrix, notation.term, notation.tex):
+        made.filters[write.__name__] = lambda *arguments, write=write: Tex(write(*arguments))
+    return made
+
+
+@lru_cache(256)
+def _parsed(text: str) -> tuple[Template, set[str]]:
+    """With the names that it uses."""
+    tree = _sandbox().parse(_BRACE.sub("{ ", text.replace(_MARK, "")))
+    return _sandbox().from_string(tree), find_undeclared_variables(tree)
+
+
+@contextmanager
+def _blamed(place: str, names: Iterable[str]) -> Iterator[None]:
+    try:
+        yield
+    except (TemplateError, ArithmeticError, TypeError, AttributeError, ValueError, RecursionError) as error:
+        raise InputError(f"in {place}, {error}. The names are: {', '.join(names) or 'none'}.") from None
+
+
+def _tex(value: Any, decimals: bool) -> str:
+    if not isinstance(value, tuple | list):
+        return str(value) if isinstance(value, str | float) else (notation.decimal if decimals else notation.tex)(value)
+    if value and isinstance(value[0], tuple | list):
+        return notation.matrix(value, decimals)
+    return (notation.datum if decimals else notation.point)(value)
+
+
+def _inline(value: Any, in_maths: bool, decimals: bool) -> str:
+    written = _tex(value, decimals)
+    plain = written.replace(".", "").lstrip("-").isdigit() or (isinstance(value, str) and not isinstance(value, Tex))
+    return written if in_maths or plain else f"${written}$"
+
+
+def filled(text: str, names: Mapping[str, Any], place: str = "text", decimals: bool = False) -> Passage:
+    """A number is written as TeX, with dollar signs if it is not between some already."""
+    if "{{" not in text and "{%" not in text:
+        return [text.strip()] * bool(text.strip())
+    values: list[Any] = []
+    with _blamed(place, names):
+        marked = _parsed(text)[0].render({**names, _MARK: values})
+    maths = [match.span() for match in FORMULA.finditer(marked) if not match[1]]
+    blocks: Passage = [""]
+    end = 0
+    for match in _MARKED.finditer(marked):
+        value, before, end = values[int(match[2])], marked[end : match.start()] + match[1], match.end()
+        if isinstance(value, Blocks):
+            blocks[-1:] = [f"{blocks[-1]}{before}", *value, ""]
+            continue
+        inside = any(start < match.start() < stop for start, stop in maths)
+        written = _inline(value, inside, decimals)
+        blocks[-1] = f"{blocks[-1]}{before}" + (f"{{{written}}}" if inside and match[1] else written)
+    blocks[-1] = f"{blocks[-1]}{marked[end:]}"
+    return [each.strip() if isinstance(each, str) else each for each in blocks if str(each).strip(_PUNCTUATION)]
+
+
+def _is_shown(value: Any, tables: Sequence[Table]) -> bool:
+    """Is this given a row or a column of one of the tables?"""
+    if not isinstance(value, tuple) or not tables:
+        return False
+    cells = [f"${notation.datum(each)}$" if isinstance(each, tuple) else notation.cell(each) for each in value]
+    rows = [line for table in tables for line in (*table.rows, *map(list, zip(table.head, *table.rows)))]
+    as_rows = isinstance(value[0], tuple) and all(_is_shown(each, tables) for each in value)
+    return as_rows or any(line[1:] == cells for line in rows)
+
+
+def _listed(name: str, value: Any) -> str:
+    if isinstance(value, bool):
+        value = "yes" if value else "no"
+    if isinstance(value, tuple) and isinstance(value[0], tuple):
+        return f"- {name}: " + ", ".join(_inline(each, False, True) for each in value if each)
+    return f"- {name}: {_inline(value, False, True)}"
+
+
+def reworded(text: str, givens: Mapping[str, Any], situation: Passage) -> Passage:
+    """In place of a kind's own situation. `table` has all the data that the text does not print by name."""
+    tables = [block for block in situation if isinstance(block, Table)]
+    with _blamed("text", ["table", "figure", *givens]):
+        used = _parsed(text)[1]
+    if givens and not used & {"table", "figure", "situation", *givens}:
+        raise InputError("text shows none of the student's data. Put {{ table }} in it, or use intro in its place.")
+    stated = {name: value for name, value in givens.items() if value not in (None, ())}
+    rest = [_listed(name, value) for name, value in stated.items() if name not in used and not _is_shown(value, tables)]
+    blocks = {
+        "table": Blocks([*tables, *["\n".join(rest)] * bool(rest)]),
+        "figure": Blocks(block for block in situation if isinstance(block, Scene)),
+        "situation": Blocks(situation),
+    }
+    return filled(text, stated | blocks, decimals=True)

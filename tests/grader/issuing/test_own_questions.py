@@ -1,0 +1,149 @@
+"""Questions that are written in the quiz file."""
+
+import json
+import re
+from collections import Counter
+from fractions import Fraction
+
+import pytest
+from PIL import Image
+
+from grader import InputError, check, export, generate, preview
+from grader.issuing.quiz_file import read_quiz
+from grader.issuing.variants import draw_questions
+from problems.questions.marking import mark_question
+from templates.media.terminal import terminal
+from tests.support import ROOT, quiz
+
+MANUAL = re.search(r"(?s)```toml\n(.*?)```", (ROOT / "docs/own-questions.md").read_text("utf-8"))[1]
+FORMULA = 'kind = "formula"; text = "{{ a }}"; vary = { a = "1..9", b = "1..9" }; '
+CHOICE = 'kind = "choice"; text = "Which?"; '
+
+
+def wordings(tmp_path, text, count=1):
+    (tmp_path / "quiz.toml").write_text(text, "utf-8")
+    source = read_quiz(tmp_path / "quiz.toml")
+    return [draw_questions(source, str(student)) for student in range(count)]
+
+
+def verdict(wording, typed):
+    [(name, part)] = wording.question.parts.items()
+    return mark_question(wording.question, {name: part.asked.read(typed)}, 2, lambda _: None)[name].verdict
+
+
+def test_the_manuals_questions_from_preview_to_export(issue):
+    week = issue(MANUAL.replace("marks = 2", "marks = 1"))
+    coin = week.key["students"]["s002"]["questions"]["q3"]["given"]
+    odds = f"{coin['heads']}/{coin['tails']}"
+    week.hand_in("s001.ipynb", week.notebook("s001"))
+    week.hand_in("s002.ipynb", week.notebook("s002", q3a=odds, q3b=f'"ln({odds})"'))
+    results = week.grade(feedback=True).students
+    assert (results["s001"].total, results["s002"].total, results["s002"].parts["q3a"].mistake) == ("5", "4", "odds")
+    assert "not by the tails" in (week.folder / "results/feedback/s002.html").read_text("utf-8")
+    assert check(week.inbox / "s001.ipynb").found == 5
+    assert "sum-for-mean 100%" in preview(week.root / "quiz.toml").read_text("utf-8")
+    for platform in ("moodle", "canvas"):
+        assert export(week.folder, platform, week.root / f"{platform}.out")
+
+
+def test_each_student_has_values_that_meet_the_conditions_and_their_own_order(tmp_path):
+    drawn = wordings(tmp_path, MANUAL, 60)
+    for own in drawn:
+        a, b, c = map(int, own["q2"].question.given.values())
+        assert a < b and Fraction(own["q2"].question.parts["q2"].answer) == Fraction(a + b + c, 3)
+        assert f"holds {a}, {b} and {c}." in terminal(own["q2"].prompt("q2"))
+        assert f"**{own['q1'].question.parts['q1'].answer}.** Neither" in own["q1"].prompt("q1")[1]
+    assert min(Counter(own["q1"].question.parts["q1"].answer for own in drawn)[letter] for letter in "ABC") > 10
+
+
+def test_tick_all_and_none_of_the_above(tmp_path):
+    text = quiz(CHOICE + 'options = ["p", "q", "r", "None of the above"]; right = [1, 3]')
+    for own in wordings(tmp_path, text, 10):
+        shown = re.findall(r"\*\*(\d)\.\*\* (.*)", own["q1"].prompt("q1")[1])
+        assert shown[-1] == ("4", "None of the above")
+        assert verdict(own["q1"], ", ".join(number for number, option in shown if option in "pr")) == "right"
+
+
+@pytest.mark.parametrize(
+    ("settings", "right", "wrong"),
+    [
+        ('answer = "1/sqrt(a)"', "√2/2", "0.72"),
+        ("answer = 0.1", "1/10", "1/9"),
+        ('answer = ["a", "a/3"]', "(2, 0.67)", "(0.67, 2)"),
+        ('answer = "[[a, 0], [1, a]]"', "[[2, 0], [1, 2]]", "[[2, 1], [0, 2]]"),
+        ('answer = "[a, 4]"; type = "direction"', "(-1, -2)", "(2, 1)"),
+        ('answer = "{a, 5}"; type = "set"', "5, 2", "{2}"),
+        ('answer = "y = a*x - a^2"; type = "line"', "2x - y = 4", "y = 2x + 4"),
+        ('answer = "x <= a and y >= -a"; type = "region"', "y >= -2, x < 2", "x <= 2"),
+        ('answer = "[1, -1 if a > 1 else 1]"; type = "classes"', "+1, -1", "1, 1"),
+    ],
+)
+def test_an_answer_of_any_type(tmp_path, settings, right, wrong):
+    [own] = wordings(tmp_path, quiz('kind = "formula"; text = "{{ a }}"; vary.a = [2]; ' + settings))
+    assert (verdict(own["q1"], right), verdict(own["q1"], wrong)) == ("right", "wrong")
+
+
+def test_a_rare_condition_is_met_for_everyone(tmp_path):
+    rare = 'kind = "formula"; text = "?"; vary = { a = "1..40", b = "1..40" }; answer = "a"; require = "a*b == 37"'
+    assert {own["q1"].question.parts["q1"].answer for own in wordings(tmp_path, quiz(rare), 12)} == {"1", "37"}
+
+
+def test_values_are_written_as_maths(tmp_path):
+    text = r"""text = '{{ f }}: {{ a/3 }}, $x^{{ a }} + \frac{{{ a }}}{2} - {{ b | term }}$ {#'"""
+    [own] = wordings(
+        tmp_path, quiz(f'kind = "formula"; {text}; vary = {{ a = [10], b = [-1], f = ["fig"] }}; answer = 1')
+    )
+    assert own["q1"].prompt("q1") == [r"fig: $\frac{10}{3}$, $x^{10} + \frac{ 10}{2} - (-1)$ {#"]
+
+
+@pytest.mark.parametrize(
+    ("question", "message"),
+    [
+        (FORMULA + 'answer = "a + c"', "“c” has no value"),
+        (FORMULA + 'answer = "2a"', "write \\* for each product"),
+        (FORMULA + "answer = '__import__(\"os\").getcwd()'", "cannot be worked out"),
+        (FORMULA + 'answer = "a"; require = ["a > 9"]', "no values in vary .* require"),
+        (FORMULA + 'answer = "a + b"; mistakes.swapped = "b + a"', "the mistake swapped gives the right answer"),
+        (FORMULA + 'answer = "1/(a - a)"', "divides by zero"),
+        (FORMULA + 'answer = "a"; solution = "{{ c }}"', "in solution, 'c' is undefined"),
+        (FORMULA + 'answer = "a"; solution = "{{ a.__class__ }}"', "in solution, .*unsafe"),
+        (FORMULA + 'answer = "a"; solution = "{{ 9**(9**9) }}"', "a power may be up to"),
+        (FORMULA + 'answer = "a"; hint = "{{ answer }}"', "'answer' is undefined"),
+        (FORMULA + 'anwser = "a"', 'Did you mean "answer"'),
+        (FORMULA.replace("1..9", "9..1") + "answer = 1", "must rise"),
+        (FORMULA.replace("1..9", "1-9") + "answer = 1", "must be a range"),
+        (CHOICE + 'options = ["a", "b"]; right = 0', "1 to 2"),
+        (CHOICE + 'options = ["a", "a"]; right = 1', "twice"),
+        (CHOICE + 'options = ["a", "b"]', '"right" is missing'),
+        (CHOICE + 'options = ["a", "![b](b.png)"]; right = 1', "b.png does not exist"),
+        ('kind = "assign"; text = "Do one pass."', "none of the student's data"),
+    ],
+)
+def test_a_fault_names_the_question_and_the_cause(tmp_path, question, message):
+    (tmp_path / "quiz.toml").write_text(quiz('kind = "bisector"', question), "utf-8")
+    with pytest.raises(InputError, match=f"question q2: .*{message}"):
+        generate(tmp_path / "quiz.toml", tmp_path / "week", count=1)
+
+
+def test_a_reworded_prompt_has_all_the_data(tmp_path):
+    [own] = wordings(tmp_path, quiz('kind = "assign"; text = "Mine: {{ table }} {{ figure }} Which labels?"'))
+    shown = terminal(own["q1"].situation() + own["q1"].prompt("q1"))
+    assert shown.startswith("Mine:") and shown.endswith("Which labels?") and "K-means" not in shown
+    assert "centroids: (" in shown and "points:" not in shown and "labels:" not in shown
+
+
+def test_an_image_is_embedded_and_a_large_one_made_smaller(tmp_path, issue):
+    Image.effect_mandelbrot((3000, 2000), (-2, -1, 1, 1), 50).save(tmp_path / "my run (1).bmp")
+    week = issue(quiz('kind = "bisector"; figure = false; intro = "`![no](no.png)` ![A run](my run (1).bmp)"'), 1)
+    [uri] = re.findall(r"!\[A run\]\(data:image/png;base64,[^)]*\)", json.dumps(json.loads(week.blank("s001"))))
+    assert len(uri) < 200_000
+
+
+def test_a_corrected_answer_keeps_everyones_data(tmp_path):
+    text = quiz(FORMULA + 'answer = "a + b"; mistakes.twice = "2*a"')
+    issued = wordings(tmp_path, text, 40)
+    (tmp_path / "quiz.toml").write_text(text.replace("a + b", "a * b"))
+    source = read_quiz(tmp_path / "quiz.toml")
+    for student, own in enumerate(issued):
+        again = draw_questions(source, str(student), {"q1": own["q1"].question})
+        assert again["q1"].question.given == own["q1"].question.given
