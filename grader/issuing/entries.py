@@ -84,7 +84,7 @@ class Entry:
         first, *others = self.recipe.settings.asks
         if others:
             return {"situation": blocks}
-        asking = [blocks.pop()] if blocks and isinstance(blocks[-1], str) and blocks[-1][0] != "-" else [" "]
+        asking: Passage = [blocks.pop()] if blocks and isinstance(blocks[-1], str) and blocks[-1][0] != "-" else [" "]
         return {"situation": blocks, f"ask {first}": asking}
 
 
