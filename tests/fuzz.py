@@ -2,6 +2,7 @@
 
 import json
 import sys
+import tomllib
 from pathlib import Path
 from tempfile import mkdtemp
 
@@ -11,7 +12,7 @@ with atheris.instrument_imports(include=["problems", "grader"]):
     from grader.reading.meaning import meaning
     from grader.reading.notebook.answers import find_answers
     from grader.reading.notebook.cells import Cell
-    from problems.answers import Labels, Line, Number, Region, Set, Vector
+    from problems.answers import Classes, Direction, Labels, Line, Matrix, Number, Region, Set, Vector
     from problems.answers.choice import Choice
     from problems.questions.question import Part
 
@@ -19,9 +20,14 @@ KEYS = [
     (Number(), "1/3"),
     (Vector((2,)), "1, 2"),
     (Vector((2, 2)), "(1, 2), None"),
+    (Number(log2=True), "log(3)"),
+    (Matrix(2, 2), "1, e^-2; 3, 4"),
+    (Direction(2), "1, sqrt(2)"),
+    (Direction(2, unit=True), "3/5, 4/5"),
+    (Classes(2), "1, -1"),
     (Labels(3, 2), "1 2 1"),
     (Set(5), "1"),
-    (Line(), "x + 2y = 3"),
+    (Line(), "x + 2y = ln 3"),
     (Region(), "x < 1, x + y < 2"),
     (Choice(4), "A"),
 ]
@@ -34,7 +40,10 @@ def grammar(data):
     for asked, key in VALUES:
         reading = asked.read(data.decode("utf-8", "replace"))
         if reading.state == "read":
-            asked.accepts(key, reading.value, 2), asked.share(key, reading.value, 2), asked.tex(reading.value)
+            assert asked.tex(reading.value)
+            if not asked.accepts(key, reading.value, 2):
+                assert asked.why(key, reading.value, 2) and 0 <= asked.share(key, reading.value, 2) <= 1
+                asked.near(key, reading.value, 2)
 
 
 def cells(data):
@@ -47,5 +56,8 @@ def cells(data):
 target, corpus = {"grammar": grammar, "cells": cells}[sys.argv[1]], Path(mkdtemp())
 for number, row in enumerate(json.loads((Path(__file__).parent / "problems/more_spellings.json").read_bytes())):
     (corpus / str(number)).write_text(row["typed"] if target is grammar else CODE.format(row["typed"]), "utf-8")
+for case in tomllib.loads((Path(__file__).parent / "problems/closed_spellings.toml").read_text("utf-8"))["case"]:
+    for typed in case["right"] if target is grammar else ():
+        (corpus / str(hash(typed))).write_text(typed, "utf-8")
 atheris.Setup([sys.argv[0], "-timeout=2", "-max_len=600", *sys.argv[2:], str(corpus)], target)
 atheris.Fuzz()

@@ -8,6 +8,7 @@ from typing import Any, Literal, Protocol
 from problems.answers.exact import Rounded, load, numbers_in
 from problems.parsing.dialects import regrouped
 from problems.parsing.evaluate import evaluate
+from problems.parsing.plain.bracketless import JOIN
 from problems.parsing.values import Refused, Unreadable, Value
 
 # A list beside * or +: Python repeats or joins it, and mathematics scales or adds it.
@@ -81,8 +82,7 @@ def read_spellings(asked: Readable, text: str, spellings: Iterable[str], lists: 
     faults: list[Exception] = []
     usual = 2 if asked.log2 else 0
     distinct = dict.fromkeys(spellings)
-    if "/" in text:
-        distinct.setdefault(Doubtful(regrouped(next(iter(distinct)))))
+    distinct.setdefault(Doubtful(regrouped(next(iter(distinct)))))
     for spelling in distinct:
         bases = _BASES if "log" in spelling and _BARE_LOG.search(spelling) else (usual,)
         for python_lists in lists if "[" in spelling and _LIST_ARITHMETIC.search(spelling) else (False,):
@@ -100,6 +100,8 @@ def read_spellings(asked: Readable, text: str, spellings: Iterable[str], lists: 
                     readings.append(reading)
     if len(readings) > 1:
         raise Refused(f"it can mean {readings[0].read_as} or {readings[1].read_as}")
+    if rivals and not readings:
+        raise Refused(f"it has the form of an answer only if {rivals[0][1]}")
     found = readings[0] if readings else _misshapen(asked, text, faults)
     return replace(found, rivals=tuple(rivals)) if rivals else found
 
@@ -110,7 +112,7 @@ def _misshapen(asked: Readable, text: str, faults: list[Exception]) -> Reading:
     if not isinstance(worst, WrongShape):
         raise worst
     note = f"Wrong shape: {worst}. Expected {asked.expected}."
-    return Reading("misshapen", worst.value, " ".join(text.split()), note)
+    return Reading("misshapen", worst.value, " ".join(text.replace(JOIN, "").split()), note)
 
 
 def doubt(asked: Readable, key: Any, reading: Reading, decimals: int) -> str:

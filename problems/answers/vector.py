@@ -53,9 +53,7 @@ def list_text(text: str) -> str:
 
 def list_spellings(text: str) -> Iterator[str]:
     for spelling in dialects.decimal_commas(list_text(text)):
-        yield from dialects.spaced(spelling)
-        if "(" in spelling and ("  " in spelling or "\t" in spelling):
-            yield dialects.widely_spaced(spelling)
+        yield from dialects.listed(spelling)
 
 
 def entries(parsed: Value, count: int | None, noun: str = "number", plural: str = "") -> tuple[Value, ...]:

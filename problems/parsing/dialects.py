@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from problems.parsing.plain.rules import rewrite, rules
 
 # A space separates entries where a value ends and the next begins. "1 -2" is two values, "1 - 2" is one.
-_GAP = re.compile(r"(?<=[0-9A-Za-z.)\]}%])\s+(?=[-+]?[0-9A-Za-z.(\[{\\])|(?<=[)\]])(?=[(\[])")
+_GAP = re.compile(r"(?<=[0-9A-Za-z.)\]}%])\s+(?=[-+]?[0-9A-Za-z.(\[{\\])|(?<=\))(?=\()|(?<=\])(?=\[)")
 # A quick sign of such a place.
 _MAY_HAVE_GAP = re.compile(r"\s(?<!,\s)|[)\]][(\[]")
 # A line break that is not just after or before a bracket, separator or operator.
@@ -23,11 +23,19 @@ _THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:([, ])[0-9]{3})(?:\1[0-9]{3})*(
 _AND = rules((r"(?i),?\s{0,9}(?:\band\b|&)", ","))  # "and" or "&" between entries
 # Two spaces or a tab between entries, as in a printed table.
 _WIDE_GAP = re.compile(r"(?<=[0-9A-Za-z.)\]}])(?: {2,}|\t) *(?=[-+]?[0-9A-Za-z.(\[{\\])")
-# Where brackets are often left out: in 1/2 ln(3) and in e^-1/2.
+# A space after a number that multiplies a function, as in 2 ln(3).
+_FACTOR_GAP = re.compile(r"(?<=[0-9]) (?=[a-z]\w+\()")
+# One factor before a whole list, as in 1/3 [6 -3; -3 6], or on a line above its rows, as MATLAB prints it.
+_FACTORED = re.compile(r"(?s)([^\s\[\],;]+) *(?:\* *)?\[(.*)\]|([0-9.]+e[-+][0-9]+) \*\s*\n(.*)")
+# Where people leave out brackets or a sign.
 _UNBRACKETED = rules(
-    (r"(?<=/)([0-9]+[ \u2062]?(?:ln|log\w*)\([^()]*\))", r"(\1)"),
-    (r"\^(-?[0-9]+/[0-9]+)", r"^(\1)"),
+    (r"(?<=/)([0-9]+[ \u2062]?(?:ln|log\w*)\([^()]*\))", r"(\1)"),  # 1/2 ln(3)
+    (r"(?<![\w.])e(?=-[0-9])", "e^"),  # e-2
+    (r"\^(-?[0-9]+/[0-9]+)", r"^(\1)"),  # e^-1/2
+    (r"(?<=/)(1 ?\+ ?e(?:\^|xp)[^,;]{1,30})$", r"(\1)"),  # 1/1+e^-2
 )
+# A quick sign that one of those may apply.
+_MAY_LACK_BRACKETS = re.compile(r"[\^l]|e[-x]")
 
 
 def and_as_comma(text: str) -> str:
@@ -55,14 +63,22 @@ def decimal_commas(text: str) -> Iterator[str]:
         yield _DECIMAL_COMMA.sub(r"\1.\2", text)
 
 
-def widely_spaced(text: str) -> str:
-    """For entries such as "2 ln(3)" that hold a space of their own."""
-    return _WIDE_GAP.sub(",", lines_as(";", text))
+def listed(text: str) -> Iterator[str]:
+    """`spaced`, and the further ways of a list whose entries are products or have a common factor."""
+    if factored := text[:1] != "[" and _FACTORED.fullmatch(text):
+        factor, rows = factored.group(1, 2) if factored[1] else factored.group(3, 4)
+        yield from (f"({factor})({spelling})" for spelling in spaced(f"[{rows.strip()}]"))
+        if factored[3]:
+            return
+    yield from spaced(text)
+    if " " in text and _FACTOR_GAP.search(text):
+        yield _WIDE_GAP.sub(",", lines_as(";", text))
+        yield from spaced(_FACTOR_GAP.sub("*", text))
 
 
 def regrouped(text: str) -> str:
     """With the brackets that its writer may have had in mind."""
-    return rewrite(text, _UNBRACKETED) if "^" in text or "l" in text else text
+    return rewrite(text, _UNBRACKETED) if _MAY_LACK_BRACKETS.search(text) else text
 
 
 def thousands(text: str) -> Iterator[str]:

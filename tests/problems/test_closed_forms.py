@@ -115,6 +115,7 @@ def test_a_bare_log_has_the_base_that_the_question_prints():
     assert asked.read("log 3").value == bits and asked.read("np.log(3)").value == nats
     assert "natural" in doubt(asked, nats, asked.read("log(3)"), 2)
     assert not doubt(asked, bits, asked.read("ln(3)"), 2)
+    assert Number(whole=True).read("log 8").state == "refused"
     assert Number().read("log 3").value == nats[0]
 
 

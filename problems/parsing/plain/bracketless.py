@@ -12,10 +12,10 @@ _HEAD = re.compile(
         log\u2062?(?:
             _\{(?P<braced>[0-9]+|e)\}                  # log_{2}
           | _(?P<lowered>[0-9]+(?=\ ?[(0-9])|10|[0-9e]) # log_2, and LaTeX's log_23
-          | (?P<glued>[0-9]+(?=\()|(?:2|10|e)(?=\ ?[({\\]|\ [0-9.]))  # log2(3) and log2 3, but not log2 alone
+          | (?P<glued>[0-9]+(?=\()|(?:2|10|e)(?=\ ?[(\[{\\]|\ [0-9.]))  # log2(3) and log2 3, but not log2 alone
           | \ base\ (?P<spoken>[0-9]+|e)(?:\ of)?      # log base 2 of 3
         )
-      | (?:sqrt|root)\u2062?\[(?P<degree>[0-9]+)\]     # LaTeX's cube root
+      | (?:sqrt|root)\u2062?\[(?P<degree>[0-9]+)\](?=\ ?[({0-9])  # LaTeX's cube root
       | (?P<name>ln|log(?!1p)|exp|sqrt|cbrt|root|sigmoid)(?![a-df-oq-z_]|e[a-z]|p[^i])
     )[\ \u2062]*""",
     re.VERBOSE | re.IGNORECASE,
@@ -33,14 +33,14 @@ _AFTER_ROOT = re.compile(r"\u2062?pi\b")
 _BASE_LAST = re.compile(r"\blog ?([0-9.]+|\([^()]*\)) (?:to (?:the )?)?base ([0-9]+|e)")
 _BARS = re.compile(r"(?<=ln)\u2062? ?\|([^|]+)\|")
 # Any bracket.
-_BRACKET = re.compile(r"[(){}]")
+_BRACKET = re.compile(r"[][(){}]")
 
 
 def _group_end(text: str, at: int) -> int:
     """Just after the bracket that closes the one at `at`, or `at` if there is none."""
     depth = 0
-    for bracket in _BRACKET.finditer(text, at) if text[at : at + 1] in ("(", "{") else ():
-        depth += 1 if bracket[0] in "({" else -1
+    for bracket in _BRACKET.finditer(text, at) if text[at : at + 1] in ("(", "[", "{") else ():
+        depth += 1 if bracket[0] in "([{" else -1
         if not depth:
             return bracket.end()
     return at
@@ -62,8 +62,10 @@ def _called(text: str, head: re.Match[str]) -> str:
     if end == start:
         return text
     operand = text[start:end]
-    if operand[0] in "({":
+    if operand[0] in "([{":
         operand = operand[1:-1]
+        if name == "log" and operand in ("2", "10", "e") and text[end : end + 1] == "(":  # log(2)(3)
+            raise Refused(f"in “log({operand})(…)” the {operand} can be the base or the number")
     else:
         if raised := _RAISED.match(text, end):
             end = _operand_end(text, raised.end())
