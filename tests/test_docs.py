@@ -76,7 +76,7 @@ def test_quiz_files(page, issue):
 
 def test_the_table_of_spellings():
     rows = re.findall(r"(?m)^\| (\w+) \| `(.*?)` \| (`.*) \|$", PAGES["marking.md"])
-    assert len(rows) == 8
+    assert len(rows) == 14
     for kind, key, cells in rows:
         for verdict, cell in zip(("right", "wrong", "unreadable"), cells.split(" | "), strict=True):
             assert {
