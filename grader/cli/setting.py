@@ -12,11 +12,14 @@ Week = Annotated[str, Option(metavar="N", help="A week from 1 to 12, or an exam'
 
 
 @app.command()
-def demo(folder: Annotated[Path, Argument(metavar="[DIR]")] = Path("kmquiz-demo")) -> None:
+def demo(
+    folder: Annotated[Path | None, Argument(metavar="[DIR]", help="By default, kmquiz-demo.")] = None,
+    week: Week = "3",
+) -> None:
     """Run a whole week for a made-up class."""
     from grader.demo.week import run_demo
 
-    run_demo(folder, print)
+    run_demo(folder or Path("kmquiz-demo" if week == "3" else f"kmquiz-demo-{week}"), print, week)
 
 
 @app.command()

@@ -10,7 +10,8 @@ from grader.store.key import Questions
 from problems.answers import rounding
 from problems.questions.question import Part
 
-_FRACTION = re.compile(r"[0-9]+/[0-9]+")
+_FRACTION = re.compile(r"[0-9]+/[0-9]+")  # of whole numbers
+_CLOSED_FORM = re.compile(r"[a-z0-9]\(|\^")  # a function or a power, whose brackets and fractions must stay
 
 
 def filled_in(notebook: bytes, answers: Mapping[str, str]) -> bytes:
@@ -26,6 +27,8 @@ def filled_in(notebook: bytes, answers: Mapping[str, str]) -> bytes:
 
 def _respelt(text: str, random: Random) -> str:
     """People seldom type what the key does."""
+    if _CLOSED_FORM.search(text):
+        return text
     if random.random() < 0.4:
         text = _FRACTION.sub(lambda match: rounding.show(rounding.rounded(Fraction(match[0]), 4)), text)
     if random.random() < 0.4:

@@ -6,14 +6,17 @@ from random import Random
 
 from grader.demo.answering import attempt, filled_in
 from grader.grading.run import grade
+from grader.issuing.quiz_file import read_quiz
 from grader.issuing.run import generate
 from grader.issuing.starter import starter_quiz
+from grader.issuing.variants import sheet_of
 from grader.reports.feedback import page_name
 from grader.store.folder import OVERRIDE_HEADINGS, OVERRIDES, write_whole, write_zip
-from grader.store.key import Key, questions_of
+from grader.store.key import Key, Sheet, questions_of
 from grader.store.tables import csv_bytes
 from grader.summaries import grading_summary, issue_summary
 from problems.errors import InputError
+from problems.topics import DEFAULT_WEEK
 
 SEED = "demo only: never set a real quiz with this seed"
 ANIMALS = (
@@ -34,6 +37,11 @@ def _gradebook(key_title: str, out_of: str) -> bytes:
     return csv_bytes([headings, ["    Points Possible", "", "", "", "", out_of], *rows], verbatim=True)
 
 
+def _puzzling(sheet: Sheet) -> str:
+    """The part that one student answers in words."""
+    return "q6" if "q6" in sheet.parts else next(iter(sheet.parts))
+
+
 def _handed_in(key: Key, folder: Path) -> Iterator[tuple[str, bytes]]:
     random = Random(SEED)
     for number, (student, record) in enumerate(key.students.items()):
@@ -41,22 +49,22 @@ def _handed_in(key: Key, folder: Path) -> Iterator[tuple[str, bytes]]:
         skill = 1 if student == COPIER else random.uniform(0.45, 1)
         answers = {name: text for name, (text, _) in attempt(questions, skill, random).items()}
         if student == UNREADABLE:
-            answers["q6"] = '"halfway between the two centroids"'
+            answers[_puzzling(key)] = '"see my working on paper"'
         content = filled_in((folder / record.notebook).read_bytes(), answers)
         name = f"{STUDENTS[student].lower()}demo{'_LATE' * (student == LATE)}_{_account(student)}_8800{number:02}"
         if student != MISSING:
-            yield f"{name}_week3.ipynb", content[: len(content) // 2] if student == DAMAGED else content
+            yield f"{name}_{key.quiz}.ipynb", content[: len(content) // 2] if student == DAMAGED else content
 
 
-def run_demo(folder: Path, say: Callable[[str], object]) -> None:
-    quiz, gradebook, download, week = (
-        folder / name for name in ("quiz.toml", "gradebook.csv", "download.zip", "week3")
-    )
-    text = starter_quiz("week", SEED)
+def run_demo(folder: Path, say: Callable[[str], object], weeks: int | str = DEFAULT_WEEK) -> None:
+    quiz, gradebook, download = (folder / name for name in ("quiz.toml", "gradebook.csv", "download.zip"))
+    text = starter_quiz("week", SEED, weeks)
     if folder.exists() and any(folder.iterdir()) and not (quiz.is_file() and quiz.read_bytes() == text.encode()):
         raise InputError(f"{folder} holds other files. Give the demo an empty folder.")
     write_whole(quiz, text)
-    write_whole(gradebook, _gradebook("Week 3: K-means", "18.00"))
+    sheet = sheet_of(read_quiz(quiz))
+    week = folder / sheet.quiz
+    write_whole(gradebook, _gradebook(sheet.title, f"{float(sheet.worth):.2f}"))
     say("1. The instructor issues the quiz to a made-up class.")
     say(f"$ kmquiz generate {quiz} --roster {gradebook} --out {week}")
     issue = generate(quiz, week, gradebook)
@@ -67,7 +75,7 @@ def run_demo(folder: Path, say: Callable[[str], object]) -> None:
     say(grading_summary(grade(week, download)))
 
     if (week / OVERRIDES).read_bytes() == csv_bytes([OVERRIDE_HEADINGS]):
-        decision = [UNREADABLE, "q6", "0.5", "The right idea, but the question asks for an equation."]
+        decision = [UNREADABLE, _puzzling(sheet), "0.5", "Your working on paper has the right idea."]
         write_whole(week / OVERRIDES, csv_bytes([OVERRIDE_HEADINGS, decision]))
     say(f"\n3. The TA settles one item in {week / OVERRIDES}, and fills in the gradebook.")
     say(f"$ kmquiz grade {week} --gradebook {gradebook}")
