@@ -15,6 +15,7 @@ from problems.answers.reading import WrongShape as WrongShape
 from problems.answers.reading import read_spellings
 from problems.answers.reasons import counted as counted
 from problems.parsing import dialects
+from problems.parsing.closed import NoValue
 from problems.parsing.plain.tidy import tidy
 from problems.parsing.values import Refused, Unreadable, Value
 
@@ -47,8 +48,8 @@ class AnswerType(msgspec.Struct, frozen=True, tag=str.lower, omit_defaults=True,
             if plain in ("", "...", "Ellipsis"):
                 return Reading("blank")
             return self._read(plain.removeprefix("...").lstrip())
-        except Unreadable as reason:
-            state: Any = "refused" if isinstance(reason, Refused) else "unreadable"
+        except (Unreadable, NoValue) as reason:
+            state: Any = "refused" if isinstance(reason, Refused | NoValue) else "unreadable"
             return Reading(state, note=f"Could not be read: {reason}. Expected {self.expected}.")
 
     def _read(self, text: str) -> Reading:

@@ -1,12 +1,13 @@
 """Lists of numbers that count only up to a factor: directions, and the coefficients of a line."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
 from problems.answers import exact, rounding
 from problems.maths import halfplanes
-from problems.parsing.closed import Closed
+from problems.parsing.closed import Closed, NoValue
 
 Row = tuple[Fraction, ...]
 
@@ -39,9 +40,10 @@ def is_rounded(row: Row) -> bool:
 
 def scales(key: Row, row: Row, rule: Callable[..., bool], decimals: int) -> Iterator[Fraction]:
     """Scales at which every entry of the key passes `rule` against the row's."""
-    for scale in _likely_scales(key, row, decimals):
-        if all(rule(x * scale, y, decimals) for x, y in zip(key, row)):
-            yield scale
+    with suppress(NoValue):  # at a scale that is past the limits, nothing passes
+        for scale in _likely_scales(key, row, decimals):
+            if all(rule(x * scale, y, decimals) for x, y in zip(key, row)):
+                yield scale
 
 
 def roughly(key: Row, row: Row) -> bool:

@@ -44,6 +44,7 @@ class Reading:
     read_as: str = ""
     note: str = ""
     rivals: tuple[tuple[Any, str], ...] = ()
+    cautions: bool = False  # the note only warns of a fault that the key may rule out
 
 
 class Readable(Protocol):
@@ -72,6 +73,7 @@ def _reading(asked: Readable, text: str, python_lists: bool, base: int) -> Readi
     short = _ONE_DIGIT.search(text) if "." in text else None
     if short and not note and any(type(n) is Rounded and abs(n) == load(short[0]) for n in numbers_in(value)):
         note = f"{short[0]} has one significant digit. Unless it is exact, give at least two."
+        return Reading("read", value, asked.show(value), note, cautions=True)
     return Reading("read", value, asked.show(value), note)
 
 

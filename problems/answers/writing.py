@@ -32,6 +32,14 @@ def _terms(number: Fraction, sign: int = 1) -> list[tuple[int, Fraction]]:
     return [(sign if coefficient > 0 else -sign, number)]
 
 
+def _take_base(divisors: list[Fraction]) -> Fraction:
+    """Remove a division by ln 2 or ln 10, and give that 2 or 10. Without one, 0."""
+    for at, divisor in enumerate(divisors):
+        if _step(divisor) == "ln" and _operands(divisor)[0] in (2, 10):
+            return _operands(divisors.pop(at))[0]
+    return Fraction(0)
+
+
 def is_sum(number: Fraction) -> bool:
     return len(_terms(number)) > 1
 
@@ -53,11 +61,8 @@ class _Writer:
         coefficient, above, below = _factors(number)
         top, bottom = abs(coefficient).as_integer_ratio()
         logs = [factor for factor in above if _step(factor) == "ln"]
-        bases = [f for f in below if _step(f) == "ln" and _operands(f)[0] in (2, 10)][: len(logs)]
-        below = [factor for factor in below if not any(factor is base for base in bases[:1])]
         above = [factor for factor in above if _step(factor) != "ln"]
-        bases = [*bases[:1], *[Fraction(0)] * len(logs)]
-        written = [self.log(log, base) for log, base in zip(logs, bases)]
+        written = [self.log(log, _take_base(below)) for log in logs]
         if self.tex and logs and not below:
             front = self.fraction([str(top)], [str(bottom)] * (bottom > 1)) if top * bottom > 1 else ""
             return " ".join([front, *map(self.factor, above), *written]).strip()
@@ -84,7 +89,7 @@ class _Writer:
         return rf"\left({text}\right)" if self.tex and "frac" in text else f"({text})"
 
     def log(self, number: Fraction, base: Fraction = Fraction(0)) -> str:
-        [inside], name = _operands(number), str(_operands(base)[0]) if base else ""
+        [inside], name = _operands(number), str(base) if base else ""
         if not self.tex:
             return f"{'log' + name if name else 'ln'}({self.sum(inside)})"
         argument = self.bracketed(inside) if _step(inside) else self.sum(inside)

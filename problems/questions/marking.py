@@ -46,7 +46,7 @@ def _mark(question: Question, name: str, readings: Mapping[str, Reading], decima
         return Mark("unreadable", None, reading.read_as, reading.note)
     key = asked.load(part.answer)
     if asked.accepts(key, value, decimals):
-        return Mark("right", part.worth, reading.read_as, reading.note)
+        return Mark("right", part.worth, reading.read_as, "" if reading.cautions else reading.note)
     made = [mistake for mistake, wrong in part.mistakes if asked.accepts(asked.load(wrong), value, decimals)]
     if reading.state == "misshapen":  # a matrix on its side has a value, and may be a named mistake
         share = min((Fraction(question.credit.get(mistake, 0)) for mistake in made), default=NOTHING)

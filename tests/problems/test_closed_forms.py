@@ -97,6 +97,7 @@ def test_a_printed_matrix_reads_back(mode):
         (log(3, 2) - Rational(2, 3), "log2(3) - 2/3", r"\log_{2} 3 - \frac{2}{3}"),
         (1 / (1 + exp(-2)), "1/(1 + exp(-2))", r"\frac{1}{1 + e^{-2}}"),
         (log(8) / log(2), "3", "3"),
+        (exact.load("hypot(log2(3), 1)"), "sqrt(1 + log2(3)*log2(3))", r"\sqrt{1 + \log_{2} 3 \log_{2} 3}"),
         (rounding.rounded(exp(-30), 2), "9.4e-14", r"9.4 \times 10^{-14}"),
     ],
 )
@@ -128,6 +129,11 @@ def test_a_bare_log_has_the_base_that_the_question_prints():
 )  # fmt: skip
 def test_past_a_limit_or_without_a_value_it_goes_to_a_person(typed):
     assert mark_answer("number", "1", typed).verdict == "unreadable"
+
+
+def test_a_scale_past_the_limits_is_no_crash():
+    assert mark_answer("line", "x = 3", "(e^-4000)x = exp(4000)").verdict == "unreadable"
+    assert mark_answer("direction", "(e^-4000, 1)", "(exp(4000), 1)").verdict == "wrong"
 
 
 def test_marking_needs_no_sympy_and_rational_marking_no_mpmath():
