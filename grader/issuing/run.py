@@ -41,19 +41,19 @@ class Issue:
     regraded: Grading | None  # the results under the new key, if there were any under the old
 
 
-def _code(questions: Questions, variant: str, stored: bytes) -> str:
+def _code(questions: Questions, variant: str, old: Questions) -> str:
     """The code stays while the data do, so that a notebook which is out already still fits."""
-    old = questions_of(stored) if stored else {}
     same = old.keys() == questions.keys() and all(same_data(old[name], questions[name]) for name in old)
     return variant if same else variant_code(questions, unlike=variant)
 
 
 def _issue(quiz: Quiz, sheet: Sheet, staging: Staging, force: bool, job: _Job) -> tuple[str, str, bytes]:
-    student, version, *replaced = job
-    wordings = draw_questions(quiz, f"version {version}" if version else student)
+    student, version, old_variant, stored = job
+    old = questions_of(stored) if stored else {}
+    wordings = draw_questions(quiz, f"version {version}" if version else student, old)
     questions = {name: wording.question for name, wording in wordings.items()}
     name = f"{NOTEBOOKS}/{f'version-{version}' if version else file_stem(student)}.ipynb"
-    variant = _code(questions, *replaced)  # type: ignore[arg-type]
+    variant = _code(questions, old_variant, old)
     content = notebook(sheet, student, version, variant, wordings)
     there = staging.folder / name
     if not force and there.exists() and there.read_bytes() != content:

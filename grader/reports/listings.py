@@ -41,6 +41,6 @@ def grades(sheet: Sheet, results: Results) -> bytes:
     names, out_of = list(sheet.parts), decimal(results.out_of, PLACES)
     rows = [["student", "name", "status", "total", "out_of", *names]]
     for student, result in results.students.items():
-        marks = [decimal(result.parts[name].marks, PLACES) if result.parts else "" for name in names]
+        marks = [decimal(part.marks, PLACES) for part in result.parts.values()] or [""] * len(names)
         rows.append([student, result.name, result.status, decimal(result.total, PLACES), out_of, *marks])
     return csv_bytes(rows)

@@ -6,6 +6,7 @@ from hashlib import sha256
 
 import msgspec
 
+_PLAIN = re.compile(r"[A-Za-z0-9]{1,80}")  # as most ids are
 # Names that Windows keeps for devices, with any ending.
 _RESERVED = re.compile(r"(?i)(?:con|prn|aux|nul|com.|lpt.)(?:\.|$)")
 
@@ -17,6 +18,8 @@ def folded(student: str) -> str:
 
 def file_stem(student: str) -> str:
     """Safe on every system and in every locale. An id that had to be changed gets a digest, so that no two meet."""
+    if _PLAIN.fullmatch(student) and not _RESERVED.match(student):
+        return student
     unaccented = unicodedata.normalize("NFKD", student).encode("ascii", "ignore").decode()
     # Unsafe characters, a leading dot or dash, a trailing dot, or nothing at all.
     stem = re.sub(r"[^\w@.+-]|^[.-]|\.$|^$", "_", unaccented)[:80]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from hashlib import blake2b, sha1
+from hashlib import sha1
 from pathlib import Path
 
 import msgspec
@@ -13,6 +13,7 @@ from grader.store.ids import digest_of
 from grader.store.key import Key, key_from, require_key
 from grader.store.likeness import likeness
 from grader.store.program import program_digest
+from grader.store.variants import data_digest
 
 _FORMER = re.compile(r"key-([1-9][0-9]*)\.json")  # key-1.json and on
 
@@ -60,7 +61,7 @@ def _index(path: Path) -> _Index:
         start = data.index(stored[:200], end)
         start = start if data.startswith(stored, start) else data.index(stored, end)
         end, questions = start + len(stored), _glance.decode(stored).values()
-        givens = " ".join(blake2b(q.kind.encode() + bytes(q.given), digest_size=6).hexdigest() for q in questions)
+        givens = " ".join(data_digest(q.kind, bytes(q.given)) for q in questions)
         texts = "\0".join(likeness(part.text) for question in questions for part in question.parts.values())
         places[student] = Place(start, len(stored), sha1(stored).hexdigest()[:20], givens, texts)
     light = {student: replace(record, questions=msgspec.Raw(b"{}")) for student, record in key.students.items()}

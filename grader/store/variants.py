@@ -2,7 +2,7 @@
 
 from base64 import b32encode
 from difflib import SequenceMatcher
-from hashlib import sha256
+from hashlib import blake2b, sha256
 from typing import Any
 
 import msgspec
@@ -48,4 +48,18 @@ def same_data(old: Question, new: Question) -> bool:
     if msgspec.json.encode(_printed(old, were)) != msgspec.json.encode(_printed(new, are)):
         return False
     moved = any(text in are and text != now for text, now in zip(were, are))
-    return not moved and all(SequenceMatcher(None, *pair, False).ratio() >= REWORDED for pair in zip(were, are))
+    return not moved and all(map(_is_reworded, were, are))
+
+
+def _is_reworded(old: str, new: str) -> bool:
+    """Another number makes another statement, however alike the two look."""
+    same_digits = list(filter(str.isdigit, old)) == list(filter(str.isdigit, new))
+    return same_digits and SequenceMatcher(None, old, new, False).ratio() >= REWORDED
+
+
+def data_digest(kind: str, given: bytes) -> str:
+    """The same for two students if one's solution would help the other, as it does however options are shuffled."""
+    if b'"true"' in given:
+        statements: list[str] = []
+        given = msgspec.json.encode([_data(msgspec.json.decode(given), statements), sorted(statements)])
+    return blake2b(kind.encode() + given, digest_size=6).hexdigest()

@@ -130,3 +130,10 @@ def test_force_drops_nobody_who_has_handed_in(week):
     week.grade(week.hand_in("s003.ipynb", week.notebook("s003")))
     issue = generate(week.root / "quiz.toml", week.folder, count=1, force=True)
     assert (list(issue.key.students), issue.regraded.students["s003"].total) == (["s001", "s003"], "6")
+
+
+def test_a_corrected_formula_regrades_work_that_is_in(issue):
+    week = issue(quiz('kind = "formula"; text = "Double {{ a }}."; vary = { a = "3..90" }; answer = "3*a"'), count=1)
+    doubled = 2 * int(week.key["students"]["s001"]["questions"]["q1"]["given"]["a"])
+    week.grade(week.hand_in("s001.ipynb", week.notebook("s001", q1=str(doubled))))
+    assert corrected(week, "3*a", "2*a").regraded.changed == {"s001": ("0", "1")}

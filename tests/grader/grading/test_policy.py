@@ -137,3 +137,11 @@ def test_nothing_changes_while_the_grades_are_open_in_excel(week, monkeypatch):
     with pytest.raises(InputError, match=r"grades\.csv is open.*Close the file"):
         week.grade(feedback=True)
     assert contents(week.folder) == before
+
+
+def test_shuffled_options_are_still_shared_data(issue):
+    choice = 'kind = "choice"; text = "Which?"; options = ["one", "two", "three", "four", "five"]; right = 2'
+    week = issue(quiz(choice), count=2)
+    assert len({str(student["questions"]["q1"]["given"]) for student in week.key["students"].values()}) == 2
+    week.grade(week.hand_in("s001.ipynb", week.notebook("s001")), feedback=True)
+    assert SOLUTION not in page(week) and "✓" not in page(week)
