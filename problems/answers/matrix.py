@@ -59,10 +59,8 @@ class Matrix(AnswerType, frozen=True):
         return reasons.wrong_entries(wrong, self.rows * self.columns)
 
     def tex(self, value: Rows) -> str:
-        # Stacked fractions touch unless the rows are set apart.
-        rows = [" & ".join(map(rounding.tex, row)) for row in value]
-        between = r" \\[4pt] " if any("frac" in row for row in rows) else r" \\ "
-        return rf"\begin{{bmatrix}} {between.join(rows)} \end{{bmatrix}}"
+        rows = r" \\ ".join(" & ".join(map(rounding.tex, row)) for row in value)
+        return rf"\begin{{bmatrix}} {rows} \end{{bmatrix}}"
 
     def nudge(self, value: Rows, random: Random) -> Rows:
         rows = [list(row) for row in value]
