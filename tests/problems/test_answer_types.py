@@ -194,6 +194,19 @@ def test_every_reason_about_entries_names_just_the_wrong_ones():
             assert sorted(named) == wrong
 
 
+def test_every_reason_about_a_line_or_a_matrix_is_true():
+    for seed in range(300):
+        random = Random(seed)
+        (a, b, c, d), (p, q, r, s) = ([random.choice((-2, 1, 2)) for _ in range(4)] for _ in "kt")
+        line = mark_answer("line", f"{a}x + {b}y = {c}", f"{p}x + {q}y = {r}")
+        assert ("has the right direction" in line.why) == (a * q == b * p and a * r != c * p)
+        assert ("does not have" in line.why) == (a * q != b * p)
+        why = mark_answer("matrix", [[a, b], [c, d]], [[p, q], [r, s]]).why
+        wrong = [place for place, x, y in zip(("1, 1", "1, 2", "2, 1", "2, 2"), (a, b, c, d), (p, q, r, s)) if x != y]
+        assert ("transpose" in why) == (bool(wrong) and (a, c, b, d) == (p, q, r, s))
+        assert "transpose" in why or re.findall("[12], [12]", why) == (wrong if len(wrong) < 4 else [])
+
+
 def test_a_slip_is_near_and_another_students_answer_seldom_is():
     slips = [
         (Number(), "14/3", "4.7"),
