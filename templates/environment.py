@@ -1,20 +1,43 @@
 """The Jinja environment of pages and notebooks. Pages escape everything; Markdown escapes by name."""
 
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined, select_autoescape
+from jinja2.bccache import Bucket
 
 from templates.passage import escaped, part_title
 
 ROOT = Path(__file__).parent
 
 
+class _Cache(FileSystemBytecodeCache):
+    """Compiling the templates takes half a second. That is all that a blocked or damaged cache may cost."""
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        try:
+            super().load_bytecode(bucket)
+        except Exception:  # a file that was cut off fails in pickle or marshal, in many ways
+            bucket.reset()
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            super().dump_bytecode(bucket)
+
+
+def _cache() -> _Cache | None:
+    try:
+        return _Cache()
+    except (OSError, RuntimeError):  # no temporary folder, or one that is somebody else's
+        return None
+
+
 def new_environment(*own_folders: Path) -> Environment:
     made = Environment(
         loader=FileSystemLoader([ROOT, *own_folders]),
-        bytecode_cache=FileSystemBytecodeCache(),  # compiling the templates takes half a second
+        bytecode_cache=_cache(),
         undefined=StrictUndefined,
         autoescape=select_autoescape(["html.j2", "xml.j2"], default_for_string=False),
         trim_blocks=True,

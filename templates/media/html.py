@@ -1,96 +1,102 @@
 """A passage as HTML that needs no script and no network.
 
-Markdown and TeX are slow to convert, but students' pages differ only in their numbers. So each paragraph is
-converted once with slots for its formulas, and each formula once with slots for its numbers.
+Markdown is slow to convert, but students' paragraphs differ mostly in their formulas. So a paragraph is converted
+once, with a slot for each formula.
 """
 
 import re
 from collections.abc import Callable
 from functools import cache, lru_cache
-from html import escape, unescape
-from itertools import pairwise
-from xml.etree.ElementTree import tostring
+from html import escape
+from typing import TYPE_CHECKING
 
-from latex2mathml.converter import convert_to_element
-from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from templates.figures.scene import Scene
 from templates.figures.svg import svg
+from templates.media.mathml import LONG, mathml
 from templates.passage import FORMULA, Passage, Table
 
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+__all__ = ["Maths", "html", "mathml", "prose"]
 Maths = Callable[[str], str]
-_NUMBER = re.compile(r"(?=[-0-9])((?:(?<![^(\[{])-|(?<=[,=] )-|(?<![\^_\w.\\]))[0-9]+(?:\.[0-9]+)?)")
-_CLOSING = ("&#x00029;", "&#x0005D;", "&#x02016;", "&#x0007C;")
 _SLOT = "\ue000"
-
-
-def _with_slots(text: str, slot: str) -> str:
-    return re.sub(slot, r"{\1}", text.replace("{", "{{").replace("}", "}}"))
-
-
-@lru_cache(4096)
-def _formula_shape(pieces: tuple[str, ...]) -> str | None:
-    numbered = "".join(f"{piece}97{at:04}79" for at, piece in enumerate(pieces[:-1])) + pieces[-1]
-    try:
-        root = convert_to_element(numbered)
-    except Exception:  # latex2mathml has no common error class, and an instructor's TeX may be anything
-        return None
-    root.attrib.clear()
-    for element in root.iter():
-        element.attrib.pop("href", None)
-        element.text = element.text and unescape(element.text)
-        for before, sign in pairwise(element):
-            # latex2mathml spaces every minus as a subtraction.
-            if sign.text == "&#x02212;" and before.tag in ("mo", "mspace") and before.text not in _CLOSING:
-                sign.set("form", "prefix")
-    return _with_slots(tostring(root, encoding="unicode"), r"970{0,3}([0-9]{1,4}?)79(?![0-9])")
-
-
-@lru_cache(1 << 15)
-def mathml(tex: str) -> str:
-    pieces = _NUMBER.split(tex)
-    shape = _formula_shape(tuple(pieces[::2]))
-    if shape is None:
-        return f"<code>{escape(tex)}</code>"
-    return shape.format(*pieces[1::2]).replace("<mn>-", "<mn>−")
+# A slot's number, and the stop that follows it.
+_SLOTS = re.compile(f"{_SLOT}([0-9]+){_SLOT}([.,:;?]?)")
+# Words in which Markdown has nothing to do, but for bold at the start.
+_PLAIN = re.compile(
+    rf"""(?:\*\*([^\W_](?:[\w .,/-]*[\w.])?)\*\*(?=[ ]|$))?     # the bold
+         ((?![0-9]+[.)](?:\s|$))                                # no numbered list
+          (?(1)|(?=[\w({_SLOT}]|-[0-9]))                        # no bullet, rule or indent
+          [\w .,:;?'()/=+%{_SLOT}-]*)(?<![ ])""",
+    re.VERBOSE,
+)
 
 
 @cache
-def _markdown() -> MarkdownIt:
-    return MarkdownIt("commonmark", {"html": False}).enable("table")
+def _markdown() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    class WithImages(MarkdownIt):
+        def validateLink(self, url: str) -> bool:
+            return url.startswith("data:image/svg+xml;base64,") or super().validateLink(url)
+
+    return WithImages("commonmark", {"html": False}).enable("table")
 
 
-@lru_cache(1 << 13)
-def _prose_shape(text: str, inline: bool) -> str:
-    converted = _markdown().renderInline(text) if inline else _markdown().render(text)
-    # Browsers would break the line between a formula and its full stop.
-    converted = re.sub(f"{_SLOT}[0-9]+{_SLOT}[.,:?]", r'<span style="white-space:nowrap">\g<0></span>', converted)
-    return _with_slots(converted, f"{_SLOT}([0-9]+){_SLOT}")
+def _converted(text: str, inline: bool) -> str:
+    if "_" not in text and (plain := _PLAIN.fullmatch(text)):
+        words = f"<strong>{plain[1]}</strong>{plain[2]}" if plain[1] else text
+        return words if inline else f"<p>{words}</p>\n"
+    return str(_markdown().renderInline(text) if inline else _markdown().render(text))
 
 
-@lru_cache(1 << 15)
+@lru_cache(1 << 12)
+def _shape(text: str, inline: bool) -> tuple[str, list[tuple[int, bool, str, str]]]:
+    """The opening HTML. Then for each slot: its number, whether it is inside a tag, its stop and what follows."""
+    opening, *rest = _SLOTS.split(_converted(text, inline))
+    slots, before, in_tag = [], opening, False
+    for number, stop, after in zip(rest[::3], rest[1::3], rest[2::3]):
+        in_tag = before.rfind("<") > before.rfind(">") or (in_tag and ">" not in before)
+        slots.append((int(number), in_tag, stop, before := after))
+    return opening, slots
+
+
+@lru_cache(1 << 14)
 def prose(text: str, maths: Maths = mathml, inline: bool = False) -> str:
     pieces = FORMULA.split(text.replace(_SLOT, ""))
     words, formulas = pieces[0], list[str]()
-    for code, _, displayed, in_line, after in zip(*[iter(pieces[1:])] * 5):
+    for at in range(1, len(pieces), 5):
+        code, _, displayed, in_line, after = pieces[at : at + 5]
         words += (code or f"{_SLOT}{len(formulas)}{_SLOT}") + after
         if not code:
-            formulas.append(maths((displayed or in_line).strip()))
-    return _prose_shape(words, inline).format(*formulas)
+            formulas.append((displayed or in_line).strip())
+    written, slots = _shape(words, inline)
+    for number, in_tag, stop, after in slots:
+        tex = formulas[number] if number < len(formulas) else ""
+        if in_tag:  # such as an image's description
+            written += escape(tex) + stop + after
+        elif stop and len(tex) <= LONG:  # browsers would break the line between a formula and its full stop
+            written += f'<span style="white-space:nowrap">{maths(tex)}{stop}</span>{after}'
+        else:
+            written += maths(tex) + stop + after
+    return written
 
 
 @cache
 def _cell_writer(maths: Maths) -> Callable[[str], str]:
-    return lru_cache(1 << 14)(lambda cell: prose(cell, maths, True))
+    return lru_cache(1 << 14)(lambda cell: prose.__wrapped__(cell, maths, True))
 
 
 def _table(table: Table, maths: Maths) -> str:
     cell = _cell_writer(maths)
     head = "</th><th>".join(map(cell, table.head))
-    rows = ["</td><td>".join(map(cell, row)) for row in table.rows]
-    body = "</td></tr>\n<tr><td>".join(rows)
-    return f'<div class="wide"><table><tr><th>{head}</th></tr>\n<tr><td>{body}</td></tr></table></div>\n'
+    body = "</td></tr>\n<tr><td>".join(["</td><td>".join(map(cell, row)) for row in table.rows])
+    # On a phone, the page's style stands a long strip on its end.
+    look = "wide strip" if len(table.head) > 6 and len(table.rows) < 4 else "wide"
+    return f'<div class="{look}"><table><tr><th>{head}</th></tr>\n<tr><td>{body}</td></tr></table></div>\n'
 
 
 def html(passage: Passage, maths: Maths = mathml, figure: Callable[[Scene], str] = svg) -> Markup:

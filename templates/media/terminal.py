@@ -3,34 +3,19 @@
 import re
 import textwrap
 
-from problems.parsing.plain.rules import rewrite, rules
+from templates.media.linear import linear
 from templates.passage import FORMULA, Passage, Table
 
-_SYMBOLS = {
-    "mu": "μ", "le": "≤", "ge": "≥", "approx": "≈", "cdot": "·", "times": "×", "lVert": "‖", "rVert": "‖",
-    "dots": "…", "lbrace": "{", "rbrace": "}", "emptyset": "{}", "left": "", "right": "", "quad": " ",
-}  # fmt: skip
-
-
-def _fraction(match: re.Match[str]) -> str:
-    return "/".join(f"({part})" if re.search(r"[)\w] [-+\\]", part) else part for part in match.groups())
-
-
-_TEX = rules(
-    (r"_\{([0-9]+)\}|_([0-9])", r"\1\2"),
-    (r"\^2|\^\{2\}", "²"),
-    (r"\^\{([^{}]*)\}", r"^\1"),
-    (r"\\text\{([^{}]*)\}", r"\1"),
-    *[(r"\\frac\{([^{}]*)\}\{([^{}]*)\}", _fraction)] * 2,
-    (r"\\([A-Za-z]+)", lambda match: _SYMBOLS.get(match[1], match[1])),
-    (r"\\ | {2,}", " "),
-    (r"(?<=[{‖]) (?=[^-+=≤])|(?<=[^-+=≤²]) (?=[}‖])", ""),
-)
+_IMAGE = re.compile(r"!\[((?:\\.|[^\\\]])*)\]\([^()]*\)")  # ![its description](its address or data)
+_EMPHASIS = re.compile(r"\\([\W_])|\*\*|^\*|(?<=\.)\*$")  # an escaped sign, or the stars of bold and italics
 
 
 def plain(text: str) -> str:
-    text = FORMULA.sub(lambda match: match[0] if match[1] else rewrite(match[3] or match[4], _TEX), text)
-    return re.sub(r"\\(\W)", r"\1", re.sub(r"\*\*|^\*|(?<=\.)\*$", "", text))
+    def formula(match: re.Match[str]) -> str:
+        return match[0] if match[1] else linear((match[3] or match[4]).strip()).replace("*", r"\*")
+
+    text = _IMAGE.sub(lambda match: f"[Image: {match[1]}]" if match[1] else "[Image]", text)
+    return _EMPHASIS.sub(r"\1", FORMULA.sub(formula, text))
 
 
 def _table(table: Table) -> str:
@@ -42,7 +27,7 @@ def _table(table: Table) -> str:
 
 
 def _paragraph(text: str) -> str:
-    lines = re.split(r"\n(?=- |[0-9]+\. )", plain(text))
+    lines = re.split(r"\n(?=- |[0-9]+\. )", plain(text))  # each item of a list starts a line
     return "\n".join(textwrap.fill(line, 100, break_on_hyphens=False) for line in lines)
 
 

@@ -5,11 +5,11 @@ from typing import Any
 from markupsafe import Markup
 
 from templates.environment import render
-from templates.media.html import html, mathml, prose
+from templates.media.html import html, prose
 
 
 def _inline(passage: list[str]) -> Markup:
-    return Markup(prose(passage[0], mathml, True))
+    return Markup(prose(passage[0], inline=True))
 
 
 def render_page(name: str, **values: Any) -> str:

@@ -1,0 +1,101 @@
+"""A formula on one line of Unicode. It is read from the MathML, so a terminal knows all the TeX that a page does."""
+
+import re
+from functools import lru_cache
+from unicodedata import normalize
+from xml.etree.ElementTree import Element, ParseError, fromstring
+
+from templates.media import symbols
+from templates.media.mathml import mathml
+
+_RAISED = dict(zip("0123456789−+⊤T∗′", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺ᵀᵀ*′"))
+_LOWERED = dict(zip("0123456789ijkn=+−", "₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₙ₌₊₋"))
+_ACCENTS = {"ˆ": "\u0302", "^": "\u0302", "¯": "\u0304", "―": "\u0304", "˜": "\u0303", "~": "\u0303", "→": "\u20d7"}
+_SPACED = {*symbols.RELATIONS.values(), *symbols.PRODUCTS.values(), *symbols.SIGNS.values(), "·"}
+# A number, or one letter with its scripts, perhaps under a root.
+_ONE_THING = re.compile(r"√?(?:[0-9.]+|[^\W\d][0-9]*|\0)[⁰¹²³⁴-⁹₀-₉ᵢⱼₖₙᵀ⁻\u0300-\u036f]*")
+_BRACKETED = re.compile(r"\([^()]*\)|\[[^][]*\]|‖[^‖]*‖[0-9]?")  # an innermost pair
+
+
+def _collapsed(text: str) -> str:
+    """With a null for each bracketed part."""
+    while (shorter := _BRACKETED.sub("\0", text)) != text:
+        text = shorter
+    return text
+
+
+def _unit(text: str) -> str:
+    return text if _ONE_THING.fullmatch(_collapsed(text)) else f"({text})"
+
+
+def _script(text: str, mark: str, small: dict[str, str]) -> str:
+    text = text.replace(" ", "")
+    return "".join(map(small.__getitem__, text)) if set(text) <= small.keys() else mark + _unit(text)
+
+
+def _is_function(element: Element) -> bool:
+    while element.tag in ("msub", "msup", "msubsup", "munder", "munderover"):
+        element = element[0]
+    name = element.text or ""
+    return name in symbols.BIG.values() or name in symbols.FUNCTIONS or (element.tag == "mo" and name.isalpha())
+
+
+def _row(children: list[Element]) -> str:
+    texts = [*map(_text, children), ""]
+    written = ""
+    for child, text, following in zip(children, texts, texts[1:]):
+        # Beside a factor or after a function, a bare 1/2 would take the wrong thing under its line.
+        touches = re.match(r"[\w(\[√‖/∑]", following) or re.search(r"[\w)/] ?$", written)
+        if child.tag == "mfrac" and touches and not child.get("linethickness"):
+            text = f"({text})"
+        elif (child.tag == "msqrt" and following[:1].isalnum()) or (child.tag == "msup" and "^" in text):
+            text += " " * following[:1].isalnum()
+        elif _is_function(child):
+            text = " " * written[-1:].isalnum() + text + " " * (following[:1] != "(")
+        written += text
+    return written
+
+
+def _text(element: Element) -> str:
+    children, own = list(element), element.text or ""
+    if element.tag in ("math", "mrow", "mtd", "mstyle", "mpadded", "msqrt"):
+        return "√" + _unit(_row(children)) if element.tag == "msqrt" else _row(children)
+    parts = [_text(child).strip() for child in children]
+    if element.tag in ("msub", "msup", "msubsup") and children[0].tag in ("mfrac", "mrow", "msqrt"):
+        parts[0] = f"({parts[0]})" if children[0].tag == "msqrt" else _unit(parts[0])
+    match element.tag, parts:
+        case "mfrac", [top, bottom] if element.get("linethickness") == "0":
+            return f"{top} choose {bottom}"
+        case "mfrac", [top, bottom]:
+            return f"{f'({top})' if {' ', '/'} & set(_collapsed(top)) else top}/{_unit(bottom)}"
+        case "msub" | "msubsup" | "munder" | "munderover", [base, below, *above]:
+            # Points are called x1 and x2 in a terminal, as they are typed.
+            lowered = below if below.isdigit() and not base[-1:].isdigit() else _script(below, "_", _LOWERED)
+            return base + lowered + "".join(_script(part, "^", _RAISED) for part in above)
+        case "mover", [base, above] if above in _ACCENTS:
+            return normalize("NFC", base + _ACCENTS[above])
+        case "msup" | "mover", [base, above]:
+            return base + _script(above, "^", _RAISED)
+        case "mroot", [base, degree]:
+            return f"{_unit(base)}^(1/{degree})"
+        case "mtr", _:
+            return ", ".join(part.rstrip(",") for part in parts).replace(", = ", " = ")
+        case "mtable", _:
+            return "; ".join(parts) + "}" * (element.get("columnalign") == "left")
+        case "mspace", _:
+            return " "
+        case "mo", _ if own in _SPACED and element.get("form") != "prefix":
+            return f" {own} "
+        case "mo", _:
+            return own + " " * (own in (",", ";"))
+    return "".join(parts) or "".join(normalize("NFKC", sign) if sign > "\uffff" else sign for sign in own)
+
+
+@lru_cache(4096)
+def linear(tex: str) -> str:
+    """A matrix has commas between its entries and semicolons between its rows: [1, 2; 3, 4]."""
+    try:
+        root = fromstring(mathml(tex))
+    except ParseError:  # a control character
+        return tex
+    return " ".join(_text(root).split()).translate({ord("−"): "-", ord("⋅"): "·", ord("∣"): "|"})

@@ -1,0 +1,213 @@
+"""TeX as MathML.
+
+latex2mathml is too slow for the thousands of formulas in a class's feedback, so the TeX that the templates write
+is converted here, token by token. A formula with anything else in it goes to the library whole.
+"""
+
+import re
+from functools import lru_cache
+from html import escape, unescape
+from itertools import pairwise
+
+from templates.media import symbols
+
+_TOKEN = re.compile(
+    r"""[0-9]+(?:\.[0-9]+)?                                                # a number
+      | \([-0-9, ]+\) | \\frac\{[0-9]+\}\{[0-9]+\} | \{[0-9]+\}            # pieces that come up again and again
+      | \\(?:text|mathrm|operatorname|mathbf|begin|end)\{[^{}\\$]*\}       # a command on plain words
+      | \\[A-Za-z]+ | \\. | \S                                             # any other command or character""",
+    re.VERBOSE,
+)
+_ROW_GAP = re.compile(r"(?<=\\\\)\[[0-9.]+[a-z]{2}\]")  # \\[4pt]: the page's style spaces the rows
+_END = ""
+_CELL_ENDS = ("&", "\\\\")
+LONG = 36  # characters of TeX, past which a formula may wrap
+
+
+def _each(table: dict[str, str], form: str, operand: bool) -> dict[str, tuple[str, bool]]:
+    return {token: (form.format(escape(sign)), operand) for token, sign in table.items()}
+
+
+def _function(name: str) -> str:
+    return f'<mo lspace="0.1em" rspace="0.1em">{escape(name)}</mo>'
+
+
+# Each token's MathML, and whether a sign that follows it has something on its left.
+_ATOMS = {
+    **{str(number): (f"<mn>{number}</mn>", True) for number in range(100)},
+    **_each(symbols.LETTERS, "<mi>{}</mi>", True),
+    **_each(symbols.UPRIGHT, '<mi mathvariant="normal">{}</mi>', True),
+    **_each(symbols.RELATIONS | symbols.PRODUCTS | symbols.BIG | {",": ",", ";": ";"}, "<mo>{}</mo>", False),
+    **_each(symbols.OPENING, '<mo stretchy="false">{}</mo>', False),
+    **_each(symbols.CLOSING, '<mo stretchy="false">{}</mo>', True),
+    **{
+        bar: ('<mo stretchy="false" lspace="0" rspace="0">|</mo>', bar != r"\lvert")
+        for bar in ("|", r"\lvert", r"\rvert")
+    },
+    **{"\\" + name: (_function(name), False) for name in symbols.FUNCTIONS},
+}
+_SIGNS = {token: (f'<mo form="prefix">{sign}</mo>', f"<mo>{sign}</mo>") for token, sign in symbols.SIGNS.items()}
+_DELIMITERS = symbols.OPENING | symbols.CLOSING | {".": ""}
+_BREAKS = {f"<mo>{escape(sign)}</mo>" for sign in (*symbols.RELATIONS.values(), "+", "−", ",", "⋅", "×")}
+
+
+def _fenced(left: str, inside: str, right: str) -> str:
+    left, right = (f"<mo>{sign}</mo>" if sign else "" for sign in (left, right))
+    return f"<mrow>{left}{inside}{right}</mrow>"
+
+
+def _row(tokens: list[str], ends: tuple[str, ...]) -> list[str]:
+    """Takes `tokens`, which are in reverse, up to one of `ends`, and leaves that one. LookupError is not our TeX."""
+    row: list[str] = []
+    operand = False
+    while True:
+        token = tokens.pop()
+        if token in _ATOMS:
+            item, operand = _ATOMS[token]
+        elif token in _SIGNS:
+            item, operand = _SIGNS[token][operand], False
+        elif token in ends:
+            tokens.append(token)
+            return row
+        elif token in ("_", "^"):
+            item = _scripted(row.pop(), token, tokens)
+        elif token in symbols.SPACES:
+            item = f'<mspace width="{symbols.SPACES[token]}em"></mspace>'
+        else:
+            item, operand = _compound(token, tokens), True
+        row.append(item)
+
+
+def _until(tokens: list[str], end: str) -> str:
+    row = _row(tokens, (end,))
+    tokens.pop()
+    return row[0] if len(row) == 1 else f"<mrow>{''.join(row)}</mrow>"
+
+
+def _argument(tokens: list[str]) -> str:
+    token = tokens.pop()
+    if token == "{":
+        return _until(tokens, "}")
+    if token[0] == "(":
+        raise LookupError("TeX would take the bracket alone")
+    if "0" <= token[0] <= "9" and token[1:]:  # TeX takes one digit: \frac12 is a half
+        tokens += reversed(_TOKEN.findall(token[1:]))
+        token = token[0]
+    return _ATOMS[token][0] if token in _ATOMS else _SIGNS[token][0] if token in _SIGNS else _compound(token, tokens)
+
+
+def _scripted(base: str, mark: str, tokens: list[str]) -> str:
+    first = _argument(tokens)
+    if tokens[-1] != ("^" if mark == "_" else "_"):
+        return f"<msub>{base}{first}</msub>" if mark == "_" else f"<msup>{base}{first}</msup>"
+    tokens.pop()
+    second = _argument(tokens)
+    return f"<msubsup>{base}{first + second if mark == '_' else second + first}</msubsup>"
+
+
+def _table(name: str, tokens: list[str]) -> str:
+    (left, right), end = symbols.FENCES[name], rf"\end{{{name}}}"
+    rows, mark = [""], "&"
+    while mark != end:
+        rows[-1] += f"<mtd>{''.join(_row(tokens, (*_CELL_ENDS, end)))}</mtd>"
+        if (mark := tokens.pop()) == "\\\\":
+            rows.append("")
+    if rows[-1] == "<mtd></mtd>":
+        rows.pop()
+    opening = {"cases": '<mtable columnalign="left">', "aligned": '<mtable columnalign="right left">'}.get(
+        name, "<mtable>"
+    )
+    return _fenced(left, f"{opening}<mtr>{'</mtr><mtr>'.join(rows)}</mtr></mtable>", right)
+
+
+@lru_cache(4096)
+def _piece(token: str) -> str:
+    """A point, a fraction or a number in braces, which is one token so that it is converted only once."""
+    if token[0] == "{":
+        return f"<mn>{token[1:-1]}</mn>"
+    if token[0] == "(":
+        return _until([_END, ")", *reversed(_TOKEN.findall(token[1:-1])), "("], _END)
+    return f"<mfrac>{''.join(map(_piece, _TOKEN.findall(token[5:])))}</mfrac>"
+
+
+def _compound(token: str, tokens: list[str]) -> str:
+    if "0" <= token[0] <= "9":
+        return f"<mn>{token}</mn>"
+    if token != "{" and token.startswith(("(", "{", "\\frac{")):
+        return _piece(token)
+    if token in (r"\frac", r"\tfrac", r"\dfrac"):
+        return f"<mfrac>{_argument(tokens)}{_argument(tokens)}</mfrac>"
+    if token == r"\left":
+        left, inside = _DELIMITERS[tokens.pop()], "".join(_row(tokens, (r"\right",)))
+        tokens.pop()
+        return _fenced(left, inside, _DELIMITERS[tokens.pop()])
+    if token == "{":
+        return f"<mrow>{_until(tokens, '}')}</mrow>"
+    if token == r"\sqrt" and tokens[-1] != "[":
+        return f"<msqrt>{_argument(tokens)}</msqrt>"
+    if token == r"\binom":
+        return _fenced("(", f'<mfrac linethickness="0">{_argument(tokens)}{_argument(tokens)}</mfrac>', ")")
+    if token in symbols.ACCENTS:
+        return f'<mover accent="true">{_argument(tokens)}<mo stretchy="false">{symbols.ACCENTS[token]}</mo></mover>'
+    match token[1:-1].partition("{"):
+        case "text", "{", words:
+            return f"<mtext>{escape(words).replace(' ', chr(0xA0))}</mtext>"
+        case "mathrm", "{", words if words.isalnum():
+            return f'<mi mathvariant="normal">{words}</mi>'
+        case "operatorname", "{", words:
+            return _function(words)
+        case "mathbf", "{", words if words.isalpha():
+            return f"<mi>{''.join(map(symbols.bold, words))}</mi>"
+        case "begin", "{", name:
+            return _table(name, tokens)
+    raise LookupError(token)
+
+
+def _in_pieces(row: list[str]) -> str:
+    """Browsers do not break a formula, but the page's style wraps these pieces, which end outside brackets."""
+    depth = 0
+    for at, item in enumerate(row):
+        if item in _BREAKS:
+            row[at] += "" if depth > 0 else "</mrow><mrow>"
+        elif "stretchy" in item:
+            depth += item.count('"false">(') - item.count('"false">)')
+    return f"<mrow>{''.join(row)}</mrow>"
+
+
+def by_hand(tex: str) -> str:
+    """What goes inside <math>. LookupError if the TeX is broken, or is not ours."""
+    tokens = _TOKEN.findall(tex)
+    tokens.append(_END)
+    tokens.reverse()
+    row = _row(tokens, (_END,))
+    return _in_pieces(row) if len(tex) > LONG else f"<mrow>{''.join(row)}</mrow>"
+
+
+def by_library(tex: str) -> str | None:
+    from xml.etree.ElementTree import tostring
+
+    from latex2mathml.converter import convert_to_element
+
+    try:
+        root = convert_to_element(tex)
+    except Exception:  # latex2mathml has no common error class, and an instructor's TeX may be anything
+        return None
+    for element in root.iter():
+        element.attrib.pop("href", None)
+        element.text = element.text and unescape(element.text)
+        for before, sign in pairwise(element):
+            # latex2mathml spaces every minus as a subtraction.
+            closes = unescape(before.text or "") in symbols.CLOSING.values()
+            if sign.text == "&#x02212;" and before.tag in ("mo", "mspace") and not closes:
+                sign.set("form", "prefix")
+    return "".join(tostring(child, encoding="unicode") for child in root)
+
+
+@lru_cache(1 << 14)
+def mathml(tex: str) -> str:
+    bare = _ROW_GAP.sub("", tex) if "\\\\[" in tex else tex
+    try:
+        inside: str | None = by_hand(bare)
+    except (LookupError, RecursionError):
+        inside = by_library(bare)
+    return f"<code>{escape(tex)}</code>" if inside is None else f'<math alttext="{escape(tex)}">{inside}</math>'
