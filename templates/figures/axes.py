@@ -5,10 +5,10 @@ from functools import cached_property, lru_cache
 from math import ceil, floor, log10
 from typing import NamedTuple
 
-from templates.figures.marks import GREY, GRID, Rule, Text
+from templates.figures.marks import GREY, GRID, Grid, Rule, Text
 from templates.figures.scene import XY
 
-SIDE, FLAT_WIDTH, FLAT_HEIGHT, GRAPH_HEIGHT = 340, 420, 96, 230
+SIDE, FLAT_WIDTH, FLAT_HEIGHT, GRAPH_HEIGHT = 340, 380, 96, 230
 LEFT, BOTTOM, RIGHT = 38, 24, 14
 
 
@@ -17,12 +17,14 @@ class Scale(NamedTuple):
     steps: range  # the bounds, in steps
     cell: int  # pixels to a step
 
-    def ticks(self, across: bool) -> list[tuple[int, str]]:
-        """Each grid line's distance in pixels from the first, and its number if there is room for that."""
-        first = self.steps.start
-        names = {at: f"{at * self.step:.10g}".replace("-", "−") for at in range(first, self.steps.stop + 1)}
-        every = ceil((6 * max(map(len, names.values())) + 8 if across else 20) / self.cell)
-        return [((at - first) * self.cell, "" if at % every else name) for at, name in names.items()]
+
+@lru_cache(1024)
+def _ticks(scale: Scale, across: bool) -> list[tuple[int, str]]:
+    """Each grid line's distance in pixels from the first, and its number if there is room for that."""
+    step, steps, cell = scale
+    names = {at: f"{at * step:.10g}".replace("-", "−") for at in range(steps.start, steps.stop + 1)}
+    every = ceil((6 * max(map(len, names.values())) + 8 if across else 20) / cell)
+    return [((at - steps.start) * cell, "" if at % every else name) for at, name in names.items()]
 
 
 @dataclass(frozen=True)
@@ -48,18 +50,18 @@ class Axes:
         return [(x0 + x * across, y0 + y * up) for x, y in points]
 
     @cached_property
-    def grid(self) -> tuple[tuple[Rule, ...], tuple[Text, ...]]:
+    def grid(self) -> Grid:
         left, top, right, bottom = self.box
         rules, ticks = [], []
-        for place, name in self.x.ticks(across=True):
+        for place, name in _ticks(self.x, across=True):
             rules.append(Rule(left + place, top, left + place, bottom, GREY if name == "0" and self.y else GRID))
             ticks.append(Text(left + place, bottom + 12, name, GREY, 11))
-        for place, name in self.y.ticks(across=False) if self.y else ():
+        for place, name in _ticks(self.y, across=False) if self.y else ():
             rules.append(Rule(left, bottom - place, right, bottom - place, GREY if name == "0" else GRID))
             ticks.append(Text(left - 6 - 3 * len(name), bottom - place, name, GREY, 11))
         if not self.y:
             rules.append(Rule(left, (top + bottom) // 2, right, (top + bottom) // 2, GREY))
-        return tuple(sorted(rules, key=lambda rule: rule.colour == GREY)), tuple(t for t in ticks if t.text)
+        return Grid(tuple(sorted(rules, key=lambda rule: rule.colour == GREY)), tuple(t for t in ticks if t.text))
 
 
 _axes = lru_cache(2048)(Axes)
@@ -87,7 +89,7 @@ def squared_axes(points: list[XY], flat: bool, tight: bool, top: int) -> Axes:
     """With the same scale on both axes."""
     xs, ys = [x for x, _ in points], [y for _, y in points]
     extent = max(max(xs) - min(xs), max(ys) - min(ys)) or 1
-    step = _step(extent, max(map(abs, xs + ys)), 30 if flat else 20, whole=True)
+    step = _step(extent, max(map(abs, xs + ys)), 26 if flat else 20, whole=True)
     least = max(round(extent / step * 0.6), 6)
     across, up = (_tight(values, step) if tight else _roomy(values, step, least) for values in (xs, ys))
     if flat:

@@ -3,8 +3,23 @@
 from itertools import pairwise
 from math import dist
 
+from msgspec.structs import replace
+
 from templates.figures.clipping import corners_of
-from templates.figures.marks import GREY, INK, TINT, Drawing, Marker, Patch, Rule, Stroke, Text, colour_of, width_of
+from templates.figures.marks import (
+    GREY,
+    INK,
+    TINT,
+    Drawing,
+    Grid,
+    Marker,
+    Patch,
+    Rule,
+    Stroke,
+    Text,
+    colour_of,
+    width_of,
+)
 from templates.figures.names import lettered
 from templates.figures.plot_layout import lay_out_plane
 from templates.figures.scene import XY, Bars, Network, Node, Plane, Scene, Tree
@@ -37,7 +52,7 @@ def _bars(scene: Bars) -> Drawing:
         patches.append(Patch(tuple(corners_of((x - 14, end, x + 14, floor))), colour, 0.8))
         texts += [Text(x, end + (10 if height < 0 else -10), caption, INK), Text(x, foot, name, INK, size, subscript)]
     width = slot * len(names) + 16
-    return Drawing(width, foot + 15, scene.alt, patches, (Rule(8, floor, width - 8, floor, GREY),), (), [], [], texts)
+    return Drawing(width, foot + 15, scene.alt, patches, Grid((Rule(8, floor, width - 8, floor, GREY),)), [], [], texts)
 
 
 def _leaves(node: Node) -> list[str]:
@@ -45,14 +60,14 @@ def _leaves(node: Node) -> list[str]:
 
 
 def _tree(scene: Tree) -> Drawing:
-    drawing = Drawing(0, 0, scene.alt, [], (), (), [], [], [])
+    drawing = Drawing(0, 0, scene.alt, [], Grid(), [], [], [])
     leaves = sorted(set(_leaves(scene.root)), key=lambda leaf: (leaf not in ("1", "+1"), leaf))
 
     def half(node: Node) -> int:
         return max(round(width_of(node.text, 13) / 2) + 8, 15)
 
     def breadth(node: Node) -> int:
-        return max(2 * half(node) + 10, sum(map(breadth, node.children)))
+        return max(2 * half(node) + 10, 56, sum(map(breadth, node.children)))
 
     def place(node: Node, left: int, y: int) -> int:
         """Draws a node and all below it, and returns its middle."""
@@ -73,7 +88,7 @@ def _tree(scene: Tree) -> Drawing:
         return x
 
     place(scene.root, 4, 20)
-    return drawing._replace(width=breadth(scene.root) + 8, height=max(text.y for text in drawing.texts) + 20)
+    return replace(drawing, width=breadth(scene.root) + 8, height=max(text.y for text in drawing.texts) + 20)
 
 
 def _between(start: XY, end: XY, share: float) -> XY:
@@ -102,6 +117,6 @@ def _network(scene: Network) -> Drawing:
     for spots, names in zip(places, scene.units):
         texts += [Text(x, y, name, INK, 14) for (x, y), name in zip(spots, names) if name]
     for spots, notes in zip(places, scene.notes):
-        texts += [Text(x, y + UNIT + 11, note, GREY, backed=True) for (x, y), note in zip(spots, notes)]
+        texts += [Text(x, y + UNIT + 11, note, GREY) for (x, y), note in zip(spots, notes)]
     height = top + (most - 1) * down + 24 + 16 * bool(scene.notes)
-    return Drawing(places[-1][0][0] + 36, height, scene.alt, [], (), (), strokes, markers, texts)
+    return Drawing(places[-1][0][0] + 36, height, scene.alt, [], Grid(), strokes, markers, texts)

@@ -1,14 +1,19 @@
 """The few things that a painter must be able to draw, in pixels."""
 
+from dataclasses import dataclass
+from functools import lru_cache
 from math import cos, pi, sin
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from templates.figures.scene import XY
 
 # Ink, then Okabe and Ito's colours, which stay apart for colour-blind readers, darkened to carry text.
 COLOURS = ("#30343b", "#0072b2", "#d55e00", "#00875f", "#b5529a", "#a87400", "#2f8fc4", "#6a4fb3", "#7a7a00")
 INK, GREY, GRID = COLOURS[0], "#6b7280", "#d5dae0"
+BACKING = "#eef0f3"
 TINT = 0.13
+DASH, GAP = 6, 5
 
 
 def _regular(corners: int, radius: float, turn: float = 0) -> tuple[XY, ...]:
@@ -47,19 +52,20 @@ def shape_of(cluster: int) -> str:
     return _CLUSTER_SHAPES[(cluster - 1) % len(_CLUSTER_SHAPES)] if cluster else "dot"
 
 
+@lru_cache(1024)
 def width_of(text: str, size: int) -> float:
     """Near enough for any sans-serif font."""
     return size * (0.58 * len(text) - 0.25 * sum(letter in " .,:;()/'ijlrtf₀₁₂₃₄₅₆₇₈₉" for letter in text))
 
 
-class Marker(NamedTuple):
+class Marker(Struct, frozen=True, gc=False):
     x: int
     y: int
     shape: str
     colour: str
 
 
-class Text(NamedTuple):
+class Text(Struct, frozen=True, gc=False):
     """Centred on (x, y)."""
 
     x: int
@@ -71,8 +77,14 @@ class Text(NamedTuple):
     backed: bool = False  # hides what lies behind it
 
 
-class Rule(NamedTuple):
-    """A hairline along an axis."""
+def backing_of(text: Text) -> tuple[int, int, int, int]:
+    """A visible label, so that no line runs up to a weight and passes for its minus sign."""
+    half = round(width_of(text.text, text.size) / 2) + 4
+    return text.x - half, text.y - 8, text.x + half, text.y + 8
+
+
+class Rule(Struct, frozen=True, gc=False):
+    """A hairline along an axis, to the right or down."""
 
     x1: int
     y1: int
@@ -81,28 +93,33 @@ class Rule(NamedTuple):
     colour: str
 
 
-class Stroke(NamedTuple):
+@dataclass(frozen=True, eq=False)  # a painter remembers a grid by its identity
+class Grid:
+    rules: tuple[Rule, ...] = ()
+    ticks: tuple[Text, ...] = ()
+
+
+class Stroke(Struct, frozen=True, gc=False):
     points: tuple[XY, ...]
     colour: str
     width: float
     dashed: bool = False
 
 
-class Patch(NamedTuple):
+class Patch(Struct, frozen=True, gc=False):
     corners: tuple[XY, ...]
     colour: str
     opacity: float
 
 
-class Drawing(NamedTuple):
+class Drawing(Struct, frozen=True, gc=False):
     """The layers, from the back."""
 
     width: int
     height: int
     alt: str
     patches: list[Patch]
-    rules: tuple[Rule, ...]
-    ticks: tuple[Text, ...]
+    grid: Grid
     strokes: list[Stroke]
     markers: list[Marker]
     texts: list[Text]

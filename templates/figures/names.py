@@ -1,106 +1,136 @@
-"""Names placed where they cover nothing, and cannot be taken for another marker's."""
+"""Names placed where they cover nothing, and cannot be taken for another marker's.
 
-from bisect import bisect, insort
+What is covered is one large integer, with a bit for each square of four pixels, so a place is tried in a single step.
+"""
+
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise
-from math import dist
+from itertools import pairwise, repeat
+from math import ceil, dist
 
 from templates.figures.clipping import Frame
 from templates.figures.marks import GREY, Stroke, Text, width_of
 from templates.figures.scene import XY
 
-Box = tuple[float, float, float, float]  # centre, half width, half height
 HALF_HEIGHT = 8
+SQUARE, ROW, ABOVE = 4, 128, 18  # pixels to a square, squares to a row, and spare rows above the figure
 _AROUND = ((1, -1), (-1, -1), (1, 1), (-1, 1), (0, -1), (0, 1), (1, 0), (-1, 0))
-_ABOVE = ((0, -1), (0, 1))
-_OUTSIDE, _MISLEADING = 400.0, 60.0  # as bad as covering so many pixels
+_UPRIGHT = ((0, -1), (0, 1))
+_OUTSIDE, _MISLEADING = 40, 1.5  # as bad as covering so many squares
 
 
 @lru_cache(1024)
-def lettered(name: str) -> tuple[str, str, int, float]:
+def lettered(name: str) -> tuple[str, str, int, int]:
     """A name's text, subscript, size and half width. One letter and a number is a symbol, as in x12."""
-    if name[0].isalpha() and (name[1:].isascii() and name[1:].isdigit()):
+    if name[0].isalpha() and name[1:].isascii() and name[1:].isdigit():
         return name[0], name[1:], 15, 2 + 3 * len(name)
     size = 15 if len(name) < 3 else 13
-    return name, "", size, width_of(name, size) / 2 + 1
+    return name, "", size, round(width_of(name, size) / 2) + 1
+
+
+@lru_cache(4096)
+def _box(x: int, y: int, half_width: int, half_height: int) -> int:
+    """The squares whose middles are in a box round (x, y)."""
+    left, right, top, bottom = (
+        ceil(edge / SQUARE - 0.5) for edge in (x - half_width, x + half_width, y - half_height, y + half_height)
+    )
+    return sum(((1 << right - left) - 1) << max((row + ABOVE) * ROW + left, 0) for row in range(top, bottom))
+
+
+def _square(x: float, y: float) -> int:
+    """How far a box is shifted to stand round (x, y)."""
+    return int(y + 2) // SQUARE * ROW + int(x + 2) // SQUARE
+
+
+def _line(start: int, end: int) -> int:
+    """The squares along a line from one square to a later one. A piece and its copy make one of twice the length."""
+    down, across, squares = end // ROW - start // ROW, end % ROW - start % ROW, 1 << ABOVE * ROW
+    for halvings in range((max(down, abs(across)) // 2).bit_length(), 0, -1):
+        squares |= squares << max(round(down / 2**halvings) * ROW + round(across / 2**halvings), 0)
+    return squares << start
 
 
 @lru_cache(1024)
-def _offsets(half_width: float, reach: int, flat: bool) -> list[XY]:
-    return [
-        (round(dx * (gap + half_width)), dy * (gap + HALF_HEIGHT))
+def _places(half_width: int, reach: int, flat: bool) -> list[tuple[int, int, int, bool]]:
+    """Where a name may stand from its marker, the best first, and what it covers there.
+
+    Every place comes twice: first only if it is empty, which is quick to see, and then however crowded it is.
+    """
+    offsets = [
+        (dx * (gap + half_width), dy * (gap + HALF_HEIGHT))
         for extra in ((0, 16, 32) if flat else (0, 8, 18))
-        for dx, dy in (_ABOVE if flat else _AROUND)
-        for gap in [extra + (reach - 3 if dx and dy else reach)]
+        for dx, dy in (_UPRIGHT if flat else _AROUND)
+        for gap in [extra + (reach - 3 if dx and dy else reach + (dy < 0))]
     ]
+    return [(dx, dy, _box(dx, dy, half_width, HALF_HEIGHT), again) for again in (False, True) for dx, dy in offsets]
 
 
 def along(points: Sequence[XY], gap: int) -> Iterator[XY]:
     for (x1, y1), (x2, y2) in pairwise(points):
         steps = int(dist((x1, y1), (x2, y2)) / gap) + 1
-        yield from ((x1 + (x2 - x1) * at / steps, y1 + (y2 - y1) * at / steps) for at in range(steps))
+        dx, dy = (x2 - x1) / steps, (y2 - y1) / steps
+        yield from [(x1 + dx * at, y1 + dy * at) for at in range(steps)]
 
 
 class Names:
     """Places names one by one. A name that must stand nearer another marker than its own gets a leader line."""
 
-    def __init__(self, frame: Frame, markers: list[Box], strokes: list[Stroke], flat: bool) -> None:
+    def __init__(self, frame: Frame, markers: list[tuple[int, int, int]], strokes: list[Stroke], flat: bool) -> None:
+        """A marker is its place and its half side."""
         self.frame, self.flat = frame, flat
-        self.markers = sorted([box[:2] for box in markers])
-        self.taken = sorted(markers + [(x, y, 1, 1) for stroke in strokes for x, y in along(stroke.points, 12)])
+        self.markers = {(x, y) for x, y, _ in markers} | {(-999, -999)}  # so that there is always another
         self.texts: list[Text] = []
         self.leaders: list[Stroke] = []
+        self.covered = 0
+        for stroke in strokes:
+            for start, end in pairwise([_square(x, y) for x, y in stroke.points]):
+                self.covered |= _line(start, end) if start < end else _line(end, start)
+        for x, y, size in markers:
+            self.covered |= _box(0, 0, size, size) << _square(x, y)
 
-    def _cost(self, x: float, y: float, half_width: float) -> float:
+    def _inside(self, x: float, y: float, half_width: int) -> bool:
         left, top, right, bottom = self.frame
-        cost = 0.0 if left <= x - half_width <= right + 8 - 2 * half_width and top <= y <= bottom - 6 else _OUTSIDE
-        far = half_width + 12
-        for u, v, w, h in self.taken[bisect(self.taken, (x - far,)) : bisect(self.taken, (x + far,))]:
-            if (down := HALF_HEIGHT + h - abs(y - v)) > 0 and (across := half_width + w - abs(x - u)) > 0:
-                cost += across * down
-        return cost
+        return left + half_width <= x <= right + 8 - half_width and top <= y <= bottom - 6
 
-    def _misleads(self, place: XY, own: XY) -> bool:
-        far = dist(place, own) + 1
-        beside = self.markers[bisect(self.markers, (place[0] - far,)) : bisect(self.markers, (place[0] + far,))]
-        return any(other != own and dist(place, other) < far for other in beside)
-
-    def _write(self, name: str, colour: str, x: float, y: float) -> None:
+    def beside_marker(self, name: str, colour: str, at: tuple[int, int], reach: int) -> None:
         text, subscript, size, half_width = lettered(name)
-        # A long name takes several boxes, since only near ones are looked at.
-        pieces = int(half_width // 12) + 1
-        for piece in range(pieces):
-            insort(self.taken, (x + half_width * ((2 * piece + 1) / pieces - 1), y, half_width / pieces, HALF_HEIGHT))
-        self.texts.append(Text(round(x), round(y), text, colour, size, subscript))
-
-    def beside_marker(self, name: str, colour: str, at: XY, reach: int) -> None:
-        half_width, best = lettered(name)[3], (float("inf"), at, False)
-        for dx, dy in _offsets(half_width, reach, self.flat):
-            place = at[0] + dx, at[1] + dy
-            if (cost := self._cost(place[0], place[1], half_width)) < best[0]:
-                misleads = self._misleads(place, at)
-                best = min(best, (cost + _MISLEADING * misleads, place, misleads))
-                if not best[0]:
+        x0, y0 = at
+        square, others = _square(x0, y0), self.markers - {at}
+        around, least = self.covered >> square, float("inf")
+        for dx, dy, box, crowded in _places(half_width, reach, self.flat):
+            if (clash := around & box) and not crowded:
+                continue
+            x, y = place = x0 + dx, y0 + dy
+            misleads = min(map(dist, repeat(place), others)) < dist(place, at) + 1
+            cost = _MISLEADING * misleads + _OUTSIDE * (not self._inside(x, y, half_width))
+            if (cost := cost + (clash and clash.bit_count())) < least:
+                least, best = cost, (place, box, misleads)
+                if not cost:
                     break
-        _, (x, y), misleads = best
-        self._write(name, colour, x, y)
+        (x, y), box, misleads = best
+        self.covered |= box << square
+        self.texts.append(Text(x, y, text, colour, size, subscript))
         if misleads:
-            share = 1 - HALF_HEIGHT / dist(at, (x, y))
-            self.leaders.append(Stroke((at, (at[0] + (x - at[0]) * share, at[1] + (y - at[1]) * share)), GREY, 1))
+            share = 1 - (HALF_HEIGHT + 1) / dist(at, (x, y))
+            self.leaders.append(Stroke((at, (x0 + (x - x0) * share, y0 + (y - y0) * share)), GREY, 1))
 
     def beside_shape(self, name: str, colour: str, anchors: Sequence[XY], others: list[XY], inside: bool) -> None:
         """By the first of `anchors` that has room, and is clear of the places `others` on other shapes."""
-        half_width, best = lettered(name)[3], (float("inf"), anchors[0])
-        offsets = [(0.0, 0.0)] * inside + _offsets(half_width, 6, False)[:8]
+        text, subscript, size, half_width = lettered(name)
+        places = [(0, 0, _box(0, 0, half_width, HALF_HEIGHT), False)] * inside + _places(half_width, 7, False)[:8]
+        least = float("inf")
         for anchor in anchors:
-            near = [other for other in others if dist(other, anchor) < 2 * half_width + 40]
-            for dx, dy in offsets:
+            square = _square(*anchor)
+            around = self.covered >> square
+            near = [] if inside else [other for other in others if dist(other, anchor) < 2 * half_width + 40]
+            for dx, dy, box, _ in places:
                 x, y = place = anchor[0] + dx, anchor[1] + dy
-                room = min([dist(place, other) for other in near], default=99) - dist(place, anchor)
-                cost = self._cost(x, y, half_width) + (0 if inside else max(10 - room, 0) * 2)
-                if cost < best[0]:
-                    best = cost, place
-            if not best[0]:
+                room = min(map(dist, repeat(place), near), default=999) - dist(place, anchor)
+                outside = not self._inside(x, y - 6, half_width) or not self._inside(x, y, half_width)
+                cost = 3 * (around & box).bit_count() + _OUTSIDE * outside + max(10 - room, 0) / 4
+                if cost < least:
+                    least, best = cost, (place, box << square)
+            if not least:
                 break
-        self._write(name, colour, *best[1])
+        self.covered |= best[1]
+        self.texts.append(Text(round(best[0][0]), round(best[0][1]), text, colour, size, subscript))

@@ -112,13 +112,12 @@ def lay_out_plane(scene: Plane) -> Drawing:
         markers.append(Marker(x, y, "cross" if spot.centroid else shape_of(spot.cluster), colour_of(spot.cluster)))
         if spot.ringed:
             markers.append(Marker(x, y, "ring", INK))
-        size = 9.0 if spot.centroid or spot.ringed else 4.0
-        boxes.append((float(x), float(y), size, size))
+        boxes.append((x, y, 11 if spot.centroid or spot.ringed else 5))
 
     names = Names(axes.box, boxes, strokes, scene.flat)
     for spot, x, y in spots:
         if spot.name:
-            names.beside_marker(spot.name, colour_of(spot.cluster), (x, y), 12 if spot.ringed or spot.centroid else 7)
+            names.beside_marker(spot.name, colour_of(spot.cluster), (x, y), 14 if spot.ringed or spot.centroid else 7)
     for shape, inside, own in shapes:
         if shape.name and own:
             _name_shape(shape, inside, own, strokes, names)
@@ -132,5 +131,5 @@ def lay_out_plane(scene: Plane) -> Drawing:
         texts.append(Text(max(left, round(width_of(up, 13) / 2) + 6), top - 15, up, INK, 13))
     height = bottom + BOTTOM + 16 * bool(across)
     return Drawing(
-        width, height, scene.alt, patches, *axes.grid, strokes + names.leaders, markers + keys, names.texts + texts
+        width, height, scene.alt, patches, axes.grid, strokes + names.leaders, markers + keys, names.texts + texts
     )

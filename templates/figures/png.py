@@ -1,122 +1,89 @@
-"""Paint a drawing as a PNG, the only picture that every notebook front end shows.
-
-The image has a palette of 16 shades of each colour. Smooth markers and letters are drawn large once, and
-then stamped, which is several times faster than drawing each figure large and reducing it.
-"""
+"""Paint a drawing as a PNG, the only picture that every notebook front end shows."""
 
 from base64 import b64encode
-from collections.abc import Callable
-from functools import cache, lru_cache
-from io import BytesIO
+from struct import pack
 
-import font_roboto
-from PIL import Image, ImageColor, ImageDraw, ImageFont
+import numpy as np
+from isal import isal_zlib  # compresses a figure in a sixth of the time that Pillow takes
+from PIL import Image, ImageDraw
 
 from templates.figures.layout import lay_out
-from templates.figures.marks import COLOURS, GREY, GRID, HOLLOW, SHAPES, Stroke, Text
-from templates.figures.names import along
+from templates.figures.marks import BACKING, DASH, GAP, Drawing, Stroke, backing_of
 from templates.figures.scene import Scene
-
-SHADES, ZOOM = 16, 4
-_INKS = (*COLOURS, GREY, GRID)
-_PALETTE = bytes(
-    round(255 + (channel - 255) * shade / (SHADES - 1))
-    for ink in _INKS
-    for shade in range(SHADES)
-    for channel in ImageColor.getrgb(ink)
-)
-Stamp = tuple[Image.Image, Image.Image]
+from templates.figures.stamps import FAINTEST, PALETTE, TIP, ZOOM, Pixels, Stamp, index, letters, marker, tips
 
 
-@cache
-def _index(colour: str, opacity: float = 1) -> int:
-    return _INKS.index(colour) * SHADES + round(opacity * (SHADES - 1))
-
-
-@cache
-def _shades(colour: str) -> list[int]:
-    return [_index(colour, level / 255) for level in range(256)]
-
-
-_COVERED = [255 * (level > 24) for level in range(256)]
-
-
-def _stamp(size: tuple[int, int], colour: str, paint: Callable[[ImageDraw.ImageDraw], object], zoom: int) -> Stamp:
-    large = Image.new("L", (size[0] * zoom, size[1] * zoom))
-    paint(ImageDraw.Draw(large))
-    cover = large.reduce(zoom)
-    return cover.point(_shades(colour)), cover.point(_COVERED, "1")
-
-
-@cache
-def _marker(shape: str, colour: str) -> Stamp:
-    outline, centre = SHAPES[shape], 17.5 * ZOOM
-
-    def paint(pen: ImageDraw.ImageDraw) -> None:
-        if isinstance(outline, tuple):
-            pen.polygon([(centre + x * ZOOM, centre + y * ZOOM) for x, y in outline], 255)
-        else:
-            pen.circle((centre, centre), outline * ZOOM, None if shape in HOLLOW else 255, 255, 6)
-
-    return _stamp((35, 35), colour, paint, ZOOM)
-
-
-@cache
-def _font(size: float) -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(font_roboto.font_files["Roboto"], size * ZOOM)
-
-
-@lru_cache(4096)
-def _letters(text: str, subscript: str, size: int, colour: str) -> Stamp:
-    main, small = _font(size), _font(size * 0.72)
-    lead = main.getlength(text)
-
-    def paint(pen: ImageDraw.ImageDraw) -> None:
-        pen.text((ZOOM, 1.33 * size * ZOOM), text, 255, main, "ls")
-        pen.text((ZOOM + lead, 1.55 * size * ZOOM), subscript, 255, small, "ls")
-
-    return _stamp((int(lead + small.getlength(subscript)) // ZOOM + 3, 2 * size), colour, paint, ZOOM)
-
-
-def _write(image: Image.Image, text: Text) -> None:
-    shades, cover = _letters(text.text, text.subscript, text.size, text.colour)
-    if text.backed:
-        image.paste(0, (text.x - shades.width // 2, text.y - 7, text.x + shades.width // 2, text.y + 7))
-    image.paste(shades, (text.x - shades.width // 2, text.y - text.size), cover)
-
-
-def _stroke(image: Image.Image, stroke: Stroke) -> None:
-    xs, ys = zip(*stroke.points)
-    left, top = int(min(xs)) - 2, int(min(ys)) - 2
-    ends = [((x + 0.5 - left) * 3, (y + 0.5 - top) * 3) for x, y in stroke.points]
-    size = int(max(xs)) - left + 4, int(max(ys)) - top + 4
-    dots = list(along(ends, 3)) if stroke.dashed else []
-    runs = [dots[at : at + 7] for at in range(0, len(dots), 11)] or [ends]
-    shades, cover = _stamp(
-        size, stroke.colour, lambda pen: [pen.line(run, 255, round(stroke.width * 3)) for run in runs], 3
-    )
-    image.paste(shades, (left, top), cover)
-
-
-def png(scene: Scene) -> bytes:
-    drawing = lay_out(scene)
+def _ground(drawing: Drawing) -> Pixels:
+    if not drawing.patches:
+        return np.zeros((drawing.height, drawing.width), np.uint8)
     image = Image.new("L", (drawing.width, drawing.height))
     pen = ImageDraw.Draw(image)
     for patch in drawing.patches:
-        pen.polygon(patch.corners, _index(patch.colour, patch.opacity))
-    for rule in drawing.rules:
-        pen.line(rule[:4], _index(rule.colour))
+        pen.polygon(patch.corners, index(patch.colour, patch.opacity))
+    return np.array(image)
+
+
+def _stroke(canvas: Pixels, stroke: Stroke) -> None:
+    """Presses the pen at every half pixel of the way."""
+    height, width = canvas.shape
+    xs, ys = np.array(stroke.points).T
+    gone = np.concatenate([[0], np.hypot(np.diff(xs), np.diff(ys)).cumsum()])
+    stops = np.arange(0, gone[-1] + 0.5, 0.5)
+    if stroke.dashed:
+        stops = stops[stops % (DASH + GAP) < DASH - 1]
+    x, across = np.divmod((np.interp(stops, gone, xs).clip(1, width - TIP) * ZOOM).astype(int), ZOOM)
+    y, down = np.divmod((np.interp(stops, gone, ys).clip(1, height - TIP) * ZOOM).astype(int), ZOOM)
+    places = ((y - 1) * width + x - 1)[:, None] + (np.arange(TIP)[:, None] * width + np.arange(TIP)).ravel()
+    shades = tips(stroke.width)[down, across]
+    places, shades = places[shades >= FAINTEST], shades[shades >= FAINTEST]
+    pixels, white = canvas.ravel(), np.uint8(index(stroke.colour, 0))
+    pixels[places] = white
+    np.maximum.at(pixels, places, shades + white)
+
+
+def _press(canvas: Pixels, stamp: Stamp, x: int, y: int) -> None:
+    pixels, covers, left, top, width, height = stamp
+    x, y = x + left, y + top
+    under = canvas[y : y + height, x : x + width]
+    if under.shape != (height, width):  # at the edge: keep what fits
+        under = canvas[max(y, 0) : y + height, max(x, 0) : x + width]
+        fits = np.s_[max(-y, 0) : max(-y, 0) + under.shape[0], max(-x, 0) : max(-x, 0) + under.shape[1]]
+        pixels, covers = pixels[fits], covers[fits]
+    np.copyto(under, pixels, where=covers)
+
+
+def _painted(drawing: Drawing) -> Pixels:
+    canvas = _ground(drawing)
+    for rule in drawing.grid.rules:
+        canvas[rule.y1 : rule.y2 + 1, rule.x1 : rule.x2 + 1] = index(rule.colour)
     for stroke in drawing.strokes:
-        _stroke(image, stroke)
-    for marker in drawing.markers:
-        shades, cover = _marker(marker.shape, marker.colour)
-        image.paste(shades, (marker.x - 17, marker.y - 17), cover)
-    for text in (*drawing.ticks, *drawing.texts):
-        _write(image, text)
-    image.putpalette(_PALETTE)
-    encoded = BytesIO()
-    image.save(encoded, "PNG", compress_level=4)
-    return encoded.getvalue()
+        _stroke(canvas, stroke)
+    for each in drawing.markers:
+        _press(canvas, marker(each.shape, each.colour), each.x, each.y)
+    for text in (*drawing.grid.ticks, *drawing.texts):
+        if text.backed:
+            left, top, right, bottom = backing_of(text)
+            canvas[top:bottom, left:right] = index(BACKING)
+        _press(canvas, letters(text.text, text.subscript, text.size, text.colour), text.x, text.y)
+    return canvas
+
+
+def _chunk(name: bytes, data: bytes) -> bytes:
+    return pack(">I", len(data)) + name + data + pack(">I", isal_zlib.crc32(name + data))
+
+
+def png(scene: Scene) -> bytes:
+    canvas = _painted(lay_out(scene))
+    height, width = canvas.shape
+    rows = np.zeros((height, width + 1), np.uint8)  # each starts with the number of its filter, which is none
+    rows[:, 1:] = canvas
+    return b"".join([
+        b"\x89PNG\r\n\x1a\n",
+        _chunk(b"IHDR", pack(">IIBBBBB", width, height, 8, 3, 0, 0, 0)),  # a byte for each pixel, from a palette
+        _chunk(b"PLTE", PALETTE),
+        _chunk(b"IDAT", isal_zlib.compress(rows.data, 1)),
+        _chunk(b"IEND", b""),
+    ])  # fmt: skip
 
 
 def data_uri(scene: Scene) -> str:

@@ -1,30 +1,79 @@
-"""Paint a drawing as SVG, to go inside a page."""
+"""Paint a drawing as SVG, which can stand alone or inside a page.
+
+Every value here is a number or one of our own colours, but for the words, which are escaped.
+"""
 
 from functools import cache, lru_cache
-from typing import Any
+from html import escape
+from itertools import groupby
 
-from templates.environment import macros
 from templates.figures.layout import lay_out
-from templates.figures.marks import SHAPES, Rule, Text
-from templates.figures.scene import Scene
+from templates.figures.marks import BACKING, DASH, GAP, HOLLOW, SHAPES, Grid, Stroke, Text, backing_of
+from templates.figures.scene import XY, Scene
 
 
-@cache
-def _painter() -> Any:
-    return macros("figures/svg.j2")
+def _points(points: tuple[XY, ...]) -> str:
+    return " ".join([f"{x:.1f},{y:.1f}" for x, y in points])
 
 
 @lru_cache(2048)
-def _grid(rules: tuple[Rule, ...], ticks: tuple[Text, ...]) -> Any:
-    return _painter().grid(rules, ticks)
+def _grid(grid: Grid) -> str:
+    paths = [
+        f'<path stroke="{colour}" shape-rendering="crispEdges" d="'
+        + "".join([f"M{rule.x1} {rule.y1}L{rule.x2} {rule.y2}" for rule in rules])
+        + '"/>'
+        for colour, rules in groupby(grid.rules, lambda rule: rule.colour)
+    ]
+    ticks = "".join([f'<text x="{tick.x}" y="{tick.y + 4}">{tick.text}</text>' for tick in grid.ticks])
+    return "".join(paths) + (ticks and f'<g font-size="{grid.ticks[0].size}" fill="{grid.ticks[0].colour}">{ticks}</g>')
 
 
 @cache
-def _shape(name: str, colour: str) -> Any:
-    return _painter().shape(name, SHAPES[name], colour)
+def _shape(name: str, colour: str) -> str:
+    """All of a marker's element but its place."""
+    outline = SHAPES[name]
+    if isinstance(outline, tuple):
+        return f'<polygon fill="{colour}" points="{_points(outline)}"'
+    paint = 'fill="none" stroke-width="1.5" stroke' if name in HOLLOW else "fill"
+    return f'<circle r="{outline}" {paint}="{colour}"'
+
+
+def _stroke(stroke: Stroke) -> str:
+    dashes = f' stroke-dasharray="{DASH} {GAP}"' * stroke.dashed
+    return (
+        f'<polyline stroke="{stroke.colour}" stroke-width="{stroke.width}"{dashes} points="{_points(stroke.points)}"/>'
+    )
+
+
+@lru_cache(4096)
+def _letters(text: str, subscript: str, size: int, colour: str) -> str:
+    """All of a text's element but its place."""
+    lowered = subscript and f'<tspan dy="3" font-size="11">{subscript}</tspan>'
+    return f'fill="{colour}" font-size="{size}">{escape(text)}{lowered}</text>'
+
+
+def _backing(text: Text) -> str:
+    left, top, right, bottom = backing_of(text)
+    return f'<rect x="{left}" y="{top}" width="{right - left}" height="{bottom - top}" rx="3" fill="{BACKING}"/>'
 
 
 def svg(scene: Scene) -> str:
     drawing = lay_out(scene)
-    shapes = [(x, y, _shape(name, colour)) for x, y, name, colour in drawing.markers]
-    return str(_painter().figure(drawing, _grid(drawing.rules, drawing.ticks), shapes))
+    width, height = drawing.width, drawing.height
+    return "".join([
+        f'<svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label="{escape(drawing.alt)}" width="{width}" '
+        f'height="{height}" viewBox="0 0 {width} {height}" font-family="Roboto,Helvetica,Arial,sans-serif" '
+        'text-anchor="middle">',
+        *[f'<polygon fill="{p.colour}" opacity="{p.opacity}" points="{_points(p.corners)}"/>' for p in drawing.patches],
+        _grid(drawing.grid),
+        '<g fill="none" stroke-linejoin="round">',
+        *map(_stroke, drawing.strokes),
+        "</g>",
+        *[f'{_shape(m.shape, m.colour)} transform="translate({m.x} {m.y})"/>' for m in drawing.markers],
+        *[_backing(text) for text in drawing.texts if text.backed],
+        *[
+            f'<text x="{t.x}" y="{t.y + t.size // 3}" {_letters(t.text, t.subscript, t.size, t.colour)}'
+            for t in drawing.texts
+        ],
+        "</svg>",
+    ])  # fmt: skip

@@ -14,7 +14,7 @@ from markupsafe import Markup
 
 from templates.figures.scene import Scene
 from templates.figures.svg import svg
-from templates.media.mathml import LONG, mathml
+from templates.media.mathml import mathml
 from templates.passage import FORMULA, Passage, Table
 
 if TYPE_CHECKING:
@@ -78,7 +78,7 @@ def prose(text: str, maths: Maths = mathml, inline: bool = False) -> str:
         tex = formulas[number] if number < len(formulas) else ""
         if in_tag:  # such as an image's description
             written += escape(tex) + stop + after
-        elif stop and len(tex) <= LONG:  # browsers would break the line between a formula and its full stop
+        elif stop:  # browsers would break the line between a formula and its full stop
             written += f'<span style="white-space:nowrap">{maths(tex)}{stop}</span>{after}'
         else:
             written += maths(tex) + stop + after

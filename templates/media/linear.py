@@ -81,7 +81,7 @@ def _text(element: Element) -> str:
         case "mtr", _:
             return ", ".join(part.rstrip(",") for part in parts).replace(", = ", " = ")
         case "mtable", _:
-            return "; ".join(parts) + "}" * (element.get("columnalign") == "left")
+            return "; ".join(parts) + "}" * (element.find("mtr/mtd[1][@columnalign='left']") is not None)
         case "mspace", _:
             return " "
         case "mo", _ if own in _SPACED and element.get("form") != "prefix":

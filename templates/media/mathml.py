@@ -7,21 +7,21 @@ is converted here, token by token. A formula with anything else in it goes to th
 import re
 from functools import lru_cache
 from html import escape, unescape
-from itertools import pairwise
+from itertools import cycle, pairwise
 
 from templates.media import symbols
 
 _TOKEN = re.compile(
     r"""[0-9]+(?:\.[0-9]+)?                                                # a number
-      | \([-0-9, ]+\) | \\frac\{[0-9]+\}\{[0-9]+\} | \{[0-9]+\}            # pieces that come up again and again
+      | \([-0-9, ]+\)(?![_^]) | \\frac\{[0-9]+\}\{[0-9]+\} | \{[0-9]+\}    # pieces that come up again and again
       | \\(?:text|mathrm|operatorname|mathbf|begin|end)\{[^{}\\$]*\}       # a command on plain words
       | \\[A-Za-z]+ | \\. | \S                                             # any other command or character""",
     re.VERBOSE,
 )
 _ROW_GAP = re.compile(r"(?<=\\\\)\[[0-9.]+[a-z]{2}\]")  # \\[4pt]: the page's style spaces the rows
 _END = ""
-_CELL_ENDS = ("&", "\\\\")
-LONG = 36  # characters of TeX, past which a formula may wrap
+_SIDES = {"cases": ("left",), "aligned": ("right", "left")}
+_LONG = 36  # characters of TeX, past which a formula may wrap
 
 
 def _each(table: dict[str, str], form: str, operand: bool) -> dict[str, tuple[str, bool]]:
@@ -52,7 +52,7 @@ _BREAKS = {f"<mo>{escape(sign)}</mo>" for sign in (*symbols.RELATIONS.values(), 
 
 
 def _fenced(left: str, inside: str, right: str) -> str:
-    left, right = (f"<mo>{sign}</mo>" if sign else "" for sign in (left, right))
+    left, right = (f'<mo stretchy="true" fence="true">{sign}</mo>' if sign else "" for sign in (left, right))
     return f"<mrow>{left}{inside}{right}</mrow>"
 
 
@@ -107,17 +107,16 @@ def _scripted(base: str, mark: str, tokens: list[str]) -> str:
 
 def _table(name: str, tokens: list[str]) -> str:
     (left, right), end = symbols.FENCES[name], rf"\end{{{name}}}"
-    rows, mark = [""], "&"
-    while mark != end:
-        rows[-1] += f"<mtd>{''.join(_row(tokens, (*_CELL_ENDS, end)))}</mtd>"
-        if (mark := tokens.pop()) == "\\\\":
-            rows.append("")
-    if rows[-1] == "<mtd></mtd>":
-        rows.pop()
-    opening = {"cases": '<mtable columnalign="left">', "aligned": '<mtable columnalign="right left">'}.get(
-        name, "<mtable>"
-    )
-    return _fenced(left, f"{opening}<mtr>{'</mtr><mtr>'.join(rows)}</mtr></mtable>", right)
+    rows: list[list[str]] = [[]]
+    while True:
+        rows[-1].append("".join(_row(tokens, ("&", "\\\\", end))))
+        if (mark := tokens.pop()) == end:
+            break
+        if mark != "&":
+            rows.append([])
+    cells = [f'<mtd columnalign="{side}">' for side in _SIDES.get(name, ())] or ["<mtd>"]
+    lines = ["".join(f"{cell}{text}</mtd>" for cell, text in zip(cycle(cells), row)) for row in rows if row != [""]]
+    return _fenced(left, f"<mtable><mtr>{'</mtr><mtr>'.join(lines)}</mtr></mtable>", right)
 
 
 @lru_cache(4096)
@@ -180,7 +179,7 @@ def by_hand(tex: str) -> str:
     tokens.append(_END)
     tokens.reverse()
     row = _row(tokens, (_END,))
-    return _in_pieces(row) if len(tex) > LONG else f"<mrow>{''.join(row)}</mrow>"
+    return _in_pieces(row) if len(tex) > _LONG else f"<mrow>{''.join(row)}</mrow>"
 
 
 def by_library(tex: str) -> str | None:

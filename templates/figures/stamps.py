@@ -1,0 +1,99 @@
+"""Smooth markers, letters and pen tips, each drawn large once. Stamping them is far faster than drawing each figure.
+
+A pixel is an index into a palette that has 16 shades of each colour, from white.
+"""
+
+from collections.abc import Callable
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw, ImageFont
+
+from templates.figures.marks import BACKING, COLOURS, GREY, GRID, HOLLOW, SHAPES
+
+Pixels = NDArray[np.uint8]
+FONT = Path(__file__).parents[1] / "fonts" / "figures.ttf"
+SHADES, ZOOM = 16, 4
+FAINTEST = 2  # a fainter shade would be a pale fringe on a tint
+TIP = 4  # a pen tip's side in pixels
+_INKS = (*COLOURS, GREY, GRID, BACKING)
+PALETTE = bytes(
+    round(255 + (channel - 255) * shade / (SHADES - 1))
+    for ink in _INKS
+    for shade in range(SHADES)
+    for channel in bytes.fromhex(ink[1:])
+)
+
+
+class Stamp(NamedTuple):
+    pixels: Pixels
+    covers: NDArray[np.bool_]
+    left: int  # from the place that it is stamped on
+    top: int
+    width: int
+    height: int
+
+
+@cache
+def index(colour: str, opacity: float = 1) -> int:
+    return _INKS.index(colour) * SHADES + round(opacity * (SHADES - 1))
+
+
+def _shades(width: int, height: int, paint: Callable[[ImageDraw.ImageDraw], object]) -> tuple[Pixels, int, int]:
+    """Trimmed, with their corner's place from the middle."""
+    large = Image.new("L", (width * ZOOM, height * ZOOM))
+    paint(ImageDraw.Draw(large))
+    cover = large.reduce(ZOOM)
+    box = cover.getbbox() or (0, 0, 1, 1)
+    return np.rint(np.asarray(cover.crop(box)) / 17).astype(np.uint8), box[0] - width // 2, box[1] - height // 2
+
+
+def _stamp(shades: Pixels, left: int, top: int, colour: str) -> Stamp:
+    return Stamp(shades + np.uint8(index(colour, 0)), shades >= FAINTEST, left, top, shades.shape[1], shades.shape[0])
+
+
+@cache
+def marker(shape: str, colour: str) -> Stamp:
+    outline, centre = SHAPES[shape], 17.5 * ZOOM
+
+    def paint(pen: ImageDraw.ImageDraw) -> None:
+        if isinstance(outline, tuple):
+            pen.polygon([(centre + x * ZOOM, centre + y * ZOOM) for x, y in outline], 255)
+        else:
+            pen.circle((centre, centre), outline * ZOOM, None if shape in HOLLOW else 255, 255, 6)
+
+    return _stamp(*_shades(35, 35, paint), colour)
+
+
+@cache
+def _font(size: float) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(FONT, size * ZOOM, layout_engine=ImageFont.Layout.BASIC)
+
+
+@lru_cache(4096)
+def _written(text: str, subscript: str, size: int) -> tuple[Pixels, int, int]:
+    main, small = _font(size), _font(size * 0.72)
+    lead = main.getlength(text)
+
+    def paint(pen: ImageDraw.ImageDraw) -> None:
+        pen.text((ZOOM, 1.33 * size * ZOOM), text, 255, main, "ls")
+        pen.text((ZOOM + lead, 1.55 * size * ZOOM), subscript, 255, small, "ls")
+
+    return _shades(int(lead + small.getlength(subscript)) // ZOOM + 3, 2 * size, paint)
+
+
+@lru_cache(4096)
+def letters(text: str, subscript: str, size: int, colour: str) -> Stamp:
+    return _stamp(*_written(text, subscript, size), colour)
+
+
+@cache
+def tips(width: float) -> Pixels:
+    """The shades under a round pen, for each place of its centre, down and across, in the tip's second pixel."""
+    away = (np.arange(TIP) - 1 - (np.arange(ZOOM)[:, None] + 0.5) / ZOOM) ** 2
+    distance = np.sqrt(away[:, None, :, None] + away[None, :, None, :]).reshape(ZOOM, ZOOM, -1)
+    shades: Pixels = np.rint(np.clip(width / 2 + 0.55 - distance, 0, 1) * (SHADES - 1)).astype(np.uint8)
+    return shades
