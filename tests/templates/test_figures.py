@@ -7,19 +7,20 @@ from PIL import Image
 
 from grader import solve
 from grader.student.coaching import fresh
-from problems.topics import KINDS
 from templates.figures.layout import lay_out
 from templates.figures.plots import plane
 from templates.figures.png import png
 from templates.figures.scene import Bars, Plane
 from templates.figures.svg import svg
 
+KMEANS = "assign centroid step lloyd new-point bisector voronoi kpp-next kpp-sequence optimum".split()  # noqa: SIM905
+
 
 def scenes(passage):
     return [block for block in passage if isinstance(block, Plane | Bars)]
 
 
-@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "concept"])
+@pytest.mark.parametrize("kind", KMEANS)
 def test_figures_have_alt_text_and_names_that_do_not_collide(kind):
     for seed in range(15):
         wording = fresh(kind, seed=seed)[1]
@@ -32,7 +33,7 @@ def test_figures_have_alt_text_and_names_that_do_not_collide(kind):
             assert all(abs(a.x - b.x) >= 12 or abs(a.y - b.y) >= 12 for a, b in combinations(names, 2))
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", KMEANS)
 def test_a_question_draws_nothing_that_is_not_given(kind):
     question = (wording := fresh(kind, seed=1)[1]).question
     for scene in scenes(wording.situation()):

@@ -5,6 +5,7 @@ the data and the key as JSON holds them.
 """
 
 import json
+import re
 from collections import Counter
 from importlib import import_module
 from math import sqrt
@@ -51,7 +52,7 @@ def check_words(question):
             [sentence] = wording.mistakes(name, (mistake,))
             assert len(sentence.partition(".**")[2]) > 20, mistake
             passage.append(sentence)
-    shown = terminal(passage) + html(passage)
+    shown = terminal(passage) + re.sub('alttext="[^"]*"', "", html(passage))  # which keeps each formula's TeX
     assert not {"\\", "$"} & set(shown), terminal(passage)
 
 
