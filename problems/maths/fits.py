@@ -1,0 +1,96 @@
+"""How a linear model is fitted, and how well it then does."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+from sympy import Expr, Rational, sqrt
+
+from problems.errors import Undefined
+from problems.maths import linear
+from problems.maths.points import Point, Points, squared_norm, total
+
+MAX_ROOT_DIGITS = 100
+
+
+def square_root(square: Rational) -> Expr:
+    if square.p * square.q >= 10**MAX_ROOT_DIGITS:
+        raise Undefined(f"it is the root of a number of more than {MAX_ROOT_DIGITS} digits")
+    return sqrt(square)
+
+
+@dataclass(frozen=True)
+class Equations:
+    """The normal equations, (XXᵀ + λI)w = Xy."""
+
+    xxt: Points
+    xy: Point
+    lam: Rational = linear.ZERO
+
+    @classmethod
+    def of(cls, features: Sequence[Point], y: Sequence[Rational], lam: Rational = linear.ZERO) -> Self:
+        return cls(linear.scatter(features), linear.combination(y, features), lam)
+
+    @cached_property
+    def matrix(self) -> Points:
+        return linear.plus_diagonal(self.xxt, self.lam)
+
+    @cached_property
+    def weights(self) -> Point:
+        return linear.shortest_solution(self.matrix, self.xy)
+
+    @property
+    def singular(self) -> bool:
+        return linear.rank(self.matrix) < len(self.xy)
+
+    @property
+    def possible(self) -> bool:
+        """Could any points give this XXᵀ? It must be symmetric, and elimination must meet no negative pivot."""
+        rows = self.xxt
+        if rows != linear.transpose(rows):
+            return False
+        while rows:
+            (pivot, *top), *rest = rows
+            if pivot < 0 or (pivot == 0 and any(top)):
+                return False
+            rows = tuple([linear.minus(row[1:], linear.times(row[0] / (pivot or 1), tuple(top))) for row in rest])
+        return True
+
+    @property
+    def diagonal(self) -> Point:
+        return tuple([row[at] for at, row in enumerate(self.matrix)])
+
+    @property
+    def perpendicular(self) -> bool:
+        """Are the features so? Then each weight has an equation of its own."""
+        return not any(any(row[:at]) for at, row in enumerate(self.xxt))
+
+
+@dataclass(frozen=True)
+class Fit:
+    """Some weights, tried on labelled points."""
+
+    features: Points
+    y: Point
+    weights: Point
+
+    @cached_property
+    def predictions(self) -> Point:
+        return linear.apply(self.features, self.weights)
+
+    @cached_property
+    def errors(self) -> Point:
+        return linear.minus(self.predictions, self.y)
+
+    @property
+    def sse(self) -> Rational:
+        return squared_norm(self.errors)
+
+    @property
+    def mse(self) -> Rational:
+        return total([self.sse], len(self.y))
+
+    @property
+    def rmse(self) -> Expr:
+        return square_root(self.mse)
