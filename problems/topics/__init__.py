@@ -20,8 +20,8 @@ TOPICS = {
         "kmeans", "K-means", "assign centroid step lloyd new-point optimum bisector voronoi kpp-next kpp-sequence"
     ),
     4: Topic("estimation", "Estimation"),
-    5: Topic("regression", "Linear regression"),
-    6: Topic("regularisation", "Regularisation"),
+    5: Topic("regression", "Linear regression", "least-squares gradient kernel-regression"),
+    6: Topic("regularisation", "Regularisation", "ridge lasso contours cross-validation"),
     7: Topic("trees", "Neighbours and trees"),
     8: Topic("bayes", "Naive Bayes"),
     9: Topic("perceptron", "The perceptron and logistic regression"),

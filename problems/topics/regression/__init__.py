@@ -1,0 +1,1 @@
+"""Week 5: least squares, gradient descent and kernel regression."""

@@ -1,0 +1,197 @@
+"""One step of gradient descent on the squared error, or one pass in batches."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import ceil
+from typing import Annotated
+
+from msgspec.structs import replace
+from numpy.random import Generator
+from sympy import Expr, Rational
+
+from problems.answers import Number, Vector
+from problems.drawing import linear_models
+from problems.drawing.sieve import exact_point, exact_points
+from problems.errors import InputError, Undefined
+from problems.kind import Ask, Kind, about
+from problems.maths.fits import Fit, square_root
+from problems.maths.linear import ZERO, combination, dot, minus, times
+from problems.maths.points import Point, Points, least, mean, ratio, squared_norm
+from problems.questions.given import check_length, check_points, needed
+from problems.topics.regression import models
+
+MAX_STEPS = 25  # each one lengthens the exact fractions
+Halved = Annotated[bool, about("the loss is half the sum of squared errors, so its gradient has no factor 2")]
+Averaged = Annotated[bool, about("a pass in batches returns the mean of the weights after each step, not the last")]
+
+
+class Gradient(linear_models.Model, frozen=True):
+    w: Annotated[Point | None, about("where to start; zero unless stated")] = None
+    step: Annotated[Rational | None, about("the step size η")] = None
+    halved: Halved = False
+    batch: Annotated[int, about("one pass in consecutive batches of so many points", 1)] | None = None
+    averaged: Averaged = False
+    arrows: Annotated[Points | None, about("the directions to choose from")] = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.step is not None and self.step <= 0:
+            raise InputError("step must be above 0")
+        if len(self.batches) > MAX_STEPS:
+            raise InputError(f"a pass may have at most {MAX_STEPS} steps. Raise batch")
+        check_points(arrows=self.arrows)
+        for arrow in self.arrows or ():
+            check_length("each of the arrows", arrow, self.size, "weights")
+            if not any(arrow):
+                raise InputError("an arrow of length 0 has no direction")
+
+    @property
+    def start(self) -> Point:
+        return self.w or (ZERO,) * self.size
+
+    @property
+    def batches(self) -> list[slice]:
+        count = len(self.points)
+        return [slice(at, at + (self.batch or count)) for at in range(0, count, self.batch or count)]
+
+    def nearest_arrow(self, direction: Point) -> int:
+        # The cosine's square, with its sign, ranks the angles and needs no root.
+        along = [(dot(arrow, direction), squared_norm(arrow)) for arrow in needed(self.arrows, '"arrows"')]
+        best, *tied = least([-product * abs(product) / size for product, size in along])
+        if tied or not any(direction):
+            raise Undefined("no one arrow is nearest to the step's direction")
+        return best
+
+
+class Descending(linear_models.Sizes, frozen=True):
+    halved: Halved = False
+    batch: Annotated[int, about("make one pass in consecutive batches of so many points", 1, 7)] = 0
+    averaged: Averaged = False
+
+
+@dataclass(frozen=True)
+class Step:
+    numbers: range  # of the batch's points
+    fit: Fit
+    gradient: Point
+    after: Point
+
+
+@dataclass(frozen=True)
+class Descent:
+    steps: list[Step]
+    result: Point | None
+
+    @property
+    def weights(self) -> Point:
+        return needed(self.result, '"step"')
+
+    @property
+    def gradient(self) -> Point:
+        return self.steps[0].gradient
+
+    @property
+    def downhill(self) -> Point:
+        return times(-1, self.gradient)
+
+    @property
+    def norm(self) -> Expr:
+        return square_root(squared_norm(self.weights))
+
+
+def descend(g: Gradient, sign: int = 1, divided: bool = False) -> Descent:
+    """`sign` and `divided` serve the mistakes."""
+    steps, weights, features = [], g.start, g.features
+    for batch in g.batches if g.step else g.batches[:1]:
+        fit = Fit(features[batch], g.y[batch], weights)
+        factor = ratio(sign * (2 - g.halved), len(fit.y) if divided else 1)
+        gradient = times(factor, combination(fit.errors, fit.features))
+        weights = minus(weights, times(g.step or 0, gradient))
+        steps.append(Step(range(1, len(features) + 1)[batch], fit, gradient, weights))
+    return Descent(steps, g.step and (mean([step.after for step in steps]) if g.averaged else weights))
+
+
+def stepped(g: Gradient, gradient: Point) -> Point | None:
+    return minus(g.start, times(g.step, gradient)) if g.step and len(g.batches) == 1 else None
+
+
+def settle(settings: Descending) -> Descending:
+    s = settings.sized(n=(3, 3, 4), weights=(1 + ("direction" in settings.asks), 2, 2))
+    s.require(s.size == 2 or "direction" not in s.asks, "dimensions", 'the arrows of "direction" need two weights')
+    s.require(s.batch < s.n, "batch", f"a batch must be smaller than all {s.n} points")
+    s.require(not s.batch or ceil(s.n / s.batch) <= 4, "batch", "more than 4 steps are too many to work by hand")
+    s.require(s.batch or not s.averaged, "averaged", 'it needs "batch", since one step has nothing to average')
+    return s
+
+
+def propose(rng: Generator, s: Descending) -> Iterator[Gradient]:
+    moves = {"weights", "prediction", "norm"} & {*s.asks}
+    for given in linear_models.labelled(rng, s):
+        if moves:
+            given["step"] = ratio(1, 10 if s.batch else int(rng.choice(s.level([10], [10, 20], [20, 50]))))
+        if "direction" in s.asks:
+            a, b = rng.permutation([(1, 1), (1, 2), (1, 3), (2, 3)][rng.integers(4)])
+            given["arrows"] = exact_points(rng.permutation([(a, b), (-b, a), (-a, -b), (b, -a)]))
+        w = exact_point(linear_models.nonzero(rng, 3, s.size))
+        yield Gradient(**given, w=w, halved=s.halved, batch=s.batch or None, averaged=s.averaged)
+
+
+def suits(g: Gradient, made: Descent, s: Descending) -> bool:
+    if g.arrows:  # the right arrow must be plain to see: within about 26 degrees
+        arrow = g.arrows[g.nearest_arrow(made.downhill) - 1]
+        if 5 * dot(arrow, made.gradient) ** 2 < 4 * squared_norm(arrow) * squared_norm(made.gradient):
+            return False
+    return all(0 < abs(slope) <= 60 for slope in made.gradient)
+
+
+def changed(g: Gradient, **changes: object) -> Descent:
+    return descend(replace(g, **changes))
+
+
+SCALES = ("factor-2-dropped", "factor-2-added", "uphill")
+CATCHES = (*SCALES, "iterates-averaged", "last-iterate", "one-batch")
+KIND: Kind[Gradient, Descent] = Kind(
+    name="gradient",
+    about="One step of gradient descent on the squared error, or one pass in batches.",
+    given=Gradient,
+    work=descend,
+    asks={
+        "weights": linear_models.weights_ask(
+            "the weights after the step or the pass", CATCHES, follows={"gradient": stepped}
+        ),
+        "gradient": Ask(
+            about="the gradient at the start; with `batch`, that of the first batch",
+            type=lambda g: Vector((g.size,), noun="vector"),
+            answer=lambda g, made: made.gradient,
+            catches=(*SCALES, "one-batch"),
+            code=models.gradient,
+        ),
+        "prediction": linear_models.prediction_ask(*CATCHES),
+        "norm": Ask(
+            about="the length of the new weights",
+            type=lambda g: Number(),
+            answer=lambda g, made: made.norm,
+            catches=CATCHES,
+            # One weight's size shows no work, and many students' slips would share it.
+            follows={"weights": lambda g, weights: square_root(squared_norm(weights)) if g.size > 1 else None},
+        ),
+        "direction": Ask(
+            about="which of the drawn arrows the first step follows most nearly",
+            type=lambda g: Number(whole=True, most=len(g.arrows or ())),
+            answer=lambda g, made: g.nearest_arrow(made.downhill),
+        ),
+    },
+    mistakes=[
+        ("factor-2-dropped", lambda g, made: None if g.halved else changed(g, halved=True)),
+        ("factor-2-added", lambda g, made: changed(g, halved=False) if g.halved else None),
+        ("uphill", lambda g, made: descend(g, sign=-1)),
+        ("mean-for-sum", lambda g, made: descend(g, divided=True)),
+        ("one-batch", lambda g, made: changed(g, batch=None) if g.batch else None),
+        ("iterates-averaged", lambda g, made: changed(g, averaged=True) if g.batch and not g.averaged else None),
+        ("last-iterate", lambda g, made: changed(g, averaged=False) if g.averaged else None),
+    ],
+    settings=Descending,
+    settle=settle,
+    propose=propose,
+    suits=suits,
+)

@@ -1,0 +1,155 @@
+"""The least-squares fit, its prediction and its errors."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Annotated, Any
+
+from numpy.random import Generator
+from sympy import Expr
+
+from problems.answers import Number
+from problems.drawing import linear_models
+from problems.drawing.sieve import exact_point
+from problems.kind import Ask, Kind, about
+from problems.maths.fits import Equations, Fit, square_root
+from problems.maths.linear import ZERO, least_squares, solve, times, with_constant
+from problems.maths.points import Point, total
+from problems.topics.regression import models
+
+Halved = Annotated[bool, about("the MSE divides by 2n, not n")]
+
+
+class LeastSquares(linear_models.Model, frozen=True):
+    w: Annotated[Point | None, about("used in place of the fit for the prediction and the errors")] = None
+    halved: Halved = False
+
+
+class Fitting(linear_models.Sizes, frozen=True):
+    halved: Halved = False
+    supplied: Annotated[bool, about("the question gives the weights, so that nothing is fitted")] = False
+
+
+@dataclass(frozen=True)
+class Working:
+    equations: Equations
+    fit: Fit
+
+    @property
+    def weights(self) -> Point:
+        return self.fit.weights
+
+
+def work(g: LeastSquares) -> Working:
+    equations = Equations.of(g.features, g.y)
+    return Working(equations, g.fit(g.w or equations.weights))
+
+
+def settle(settings: Fitting) -> Fitting:
+    s = settings.sized(n=(3, 3, 4), weights=(1, 2, 2), spare=bool({"sse", "mse", "rmse"} & {*settings.asks}))
+    s.require(not s.supplied or "weights" not in s.asks, "supplied", 'it would print the answer to "weights"')
+    s.require(s.halved <= ("mse" in s.asks), "halved", 'it applies only to the ask "mse"')
+    return s
+
+
+def propose(rng: Generator, s: Fitting) -> Iterator[LeastSquares]:
+    for given in linear_models.labelled(rng, s):
+        w = exact_point(linear_models.nonzero(rng, 3, s.size)) if s.supplied else None
+        yield LeastSquares(**given, w=w, halved=s.halved)
+
+
+def misfitted(weights: Callable[[LeastSquares, Equations], Point | None]) -> Callable[..., Working | None]:
+    def spoil(g: LeastSquares, made: Working) -> Working | None:
+        wrong = None if g.w else weights(g, made.equations)
+        return replace(made, fit=g.fit(wrong)) if wrong else None
+
+    return spoil
+
+
+def fitted_apart(g: LeastSquares, equations: Equations) -> Point | None:
+    diagonal = equations.diagonal
+    return tuple([b / a for a, b in zip(diagonal, equations.xy)]) if g.size > 1 and all(diagonal) else None
+
+
+def determinant_dropped(g: LeastSquares, equations: Equations) -> Point | None:
+    if g.size != 2:
+        return None
+    (a, b), (_, d) = equations.matrix
+    return times(a * d - b * b, solve(equations.matrix, equations.xy))
+
+
+def ratio_of_sums(g: LeastSquares, equations: Equations) -> Point | None:
+    return solve([(total(x for (x,) in g.points),)], [total(g.y)]) if g.size == 1 else None
+
+
+def transposed(g: LeastSquares, equations: Equations) -> Point | None:
+    wrong = linear_models.transposed_data(g, ZERO)
+    return wrong.weights if wrong else None
+
+
+def unasked_intercept(g: LeastSquares, made: Working) -> Point | None:
+    return None if g.intercept else least_squares(with_constant(g.points), g.y)[1:]
+
+
+def own_prediction(g: LeastSquares, weights: Point) -> Expr | None:
+    return None if g.w else linear_models.own_prediction(g, weights)
+
+
+def error_ask(words: str, of: Callable[[LeastSquares, Fit], Expr], *mistakes: Any) -> Ask[Any, Any]:
+    """Its mistakes, like `of`, take the fit."""
+    return Ask(
+        about=words,
+        type=lambda g: Number(),
+        answer=lambda g, made: of(g, made.fit),
+        mistakes=[(name, lambda g, made, wrong=wrong: wrong(g, made.fit)) for name, wrong in mistakes],
+        catches=[name for name, _ in mistakes],
+        follows={"weights": lambda g, weights: None if g.w else of(g, g.fit(weights))},
+    )
+
+
+FITTING = ("fitted-apart", "ratio-of-sums", "transposed-data")
+KIND: Kind[LeastSquares, Working] = Kind(
+    name="least-squares",
+    about="Fit a linear model by the normal equations, then predict with it or measure its error.",
+    given=LeastSquares,
+    work=work,
+    asks={
+        "weights": linear_models.weights_ask(
+            "the least-squares weights; the shortest, if there are several",
+            ("unasked-intercept", *FITTING),
+            ("unasked-intercept", unasked_intercept),
+            answer=lambda g, made: made.equations.weights if g.w else made.weights,
+            code=models.least_squares,
+        ),
+        "prediction": replace(linear_models.prediction_ask(*FITTING), follows={"weights": own_prediction}),
+        "sse": error_ask(
+            "the sum of the squared errors",
+            lambda g, fit: fit.sse,
+            ("half-added", lambda g, fit: fit.sse / 2),
+            ("mean-for-sum", lambda g, fit: fit.mse),
+            ("errors-unsquared", lambda g, fit: total(map(abs, fit.errors))),
+        ),
+        "rmse": error_ask(
+            "the root of the mean squared error, never halved",
+            lambda g, fit: fit.rmse,
+            ("root-dropped", lambda g, fit: fit.mse),
+            ("sum-for-mean", lambda g, fit: square_root(fit.sse)),
+            ("half-added", lambda g, fit: square_root(fit.mse / 2)),
+        ),
+        "mse": error_ask(
+            "the mean squared error",
+            lambda g, fit: fit.mse / (1 + g.halved),
+            ("half-added", lambda g, fit: None if g.halved else fit.mse / 2),
+            ("half-dropped", lambda g, fit: fit.mse if g.halved else None),
+            ("sum-for-mean", lambda g, fit: fit.sse / (1 + g.halved)),
+        ),
+    },
+    mistakes=[
+        ("fitted-apart", misfitted(fitted_apart)),
+        ("determinant-dropped", misfitted(determinant_dropped)),
+        ("ratio-of-sums", misfitted(ratio_of_sums)),
+        ("transposed-data", misfitted(transposed)),
+    ],
+    settings=Fitting,
+    settle=settle,
+    propose=propose,
+)

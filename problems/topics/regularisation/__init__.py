@@ -1,0 +1,1 @@
+"""Week 6: ridge, lasso and cross-validation."""

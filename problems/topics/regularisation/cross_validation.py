@@ -1,0 +1,166 @@
+"""Cross-validation: one point left out, or consecutive folds, and the choice of λ."""
+
+from collections.abc import Iterator
+from math import ceil
+from typing import Annotated
+
+from numpy.random import Generator
+from sympy import Rational
+
+from problems.answers import Number
+from problems.drawing import linear_models
+from problems.drawing.sieve import exact_point, exact_points
+from problems.kind import Ask, Kind, about
+from problems.maths.linear import ZERO, dot, least_squares
+from problems.maths.points import Point, least, ratio, squared_norm, total
+from problems.topics.regularisation.folds import CrossValidation, Validation
+
+ONE_FIT = {"weights", "prediction", "squared_norm"}
+
+
+class Validating(linear_models.Sizes, frozen=True):
+    folds: Annotated[int, about("how many folds; unless stated, the asks and the difficulty decide", 2, 10)] = 0
+
+    @property
+    def counting(self) -> bool:
+        return {*self.asks} <= {"models", "training"}
+
+    @property
+    def tabled(self) -> bool:
+        """A fit for each fold and each λ is too much by hand, so the errors are then given."""
+        return "best" in self.asks and not ONE_FIT & {*self.asks} and bool(self.folds or self.difficulty != "hard")
+
+
+def settle(s: Validating) -> Validating:
+    one_fit = ONE_FIT & {*s.asks}
+    s.require(not s.folds or not one_fit, "folds", "the weights and the prediction come from leaving one point out")
+    if s.counting or s.tabled:
+        for setting in ("n", "dimensions", "intercept"):
+            s.require(not getattr(s, setting), setting, "this question prints no points")
+        return s
+    if "best" in s.asks:
+        return s.sized(n=(3, 3, 4), weights=(1, 1, 1), spare=1)
+    if one_fit or (s.difficulty == "easy" and not s.folds):
+        return s.sized(n=(4, 4, 5), weights=(1 + ("squared_norm" in s.asks), 2, 2), spare=1)
+    s = s.sized(n=(4, 4, 4) if s.folds == 2 else (s.folds or s.level(3, 3, 4),) * 3, weights=(1, 1, 1), spare=1)
+    s = s.unless_stated(folds=2 if s.difficulty == "hard" and s.n >= 2 * s.size else s.n)
+    s.require(s.folds <= s.n, "folds", f"there are only {s.n} points")
+    s.require(s.n - ceil(s.n / s.folds) >= s.size, "folds", "each fit needs as many points as weights")
+    s.require(s.n % s.folds == 0 or "training" not in s.asks, "folds", '"training" needs folds of one size')
+    return s
+
+
+def some_lams(rng: Generator, count: int, most: int) -> Point:
+    return exact_point(sorted(rng.choice(most, count, replace=False) + 1))
+
+
+def without_points(rng: Generator, s: Validating) -> CrossValidation:
+    folds = s.folds or (s.level(3, 5, 5) if s.tabled else int(rng.integers(3, 11)))
+    count = s.level(3, 4, 4) if s.tabled else int(rng.integers(3, 9))
+    return CrossValidation(
+        folds=folds,
+        lams=some_lams(rng, count, 30) if s.asks != ("training",) else None,
+        table=exact_points(rng.integers(2, 20, (count, folds))) if s.tabled else None,
+        n=folds * int(rng.integers(4, 41)) if "training" in s.asks else None,
+    )
+
+
+def with_one_more(rng: Generator, s: Validating, trained: linear_models.Model) -> CrossValidation:
+    """The held-out label is near what some λ predicts, so that any of them may be the best."""
+    lams, at = some_lams(rng, 3, 20) if "best" in s.asks else None, int(rng.integers(s.n))
+    aim = trained.predict(least_squares(trained.features, trained.y, lams[rng.integers(3)] if lams else ZERO))
+    label = ratio(round(float(aim)) + (0 if lams else int(linear_models.nonzero(rng, 9, ()))))
+    points, y = (
+        (*trained.points[:at], trained.point or (), *trained.points[at:]),
+        (*trained.y[:at], label, *trained.y[at:]),
+    )
+    return CrossValidation(points, y, s.intercept, left_out=at + 1, lams=lams)
+
+
+def propose(rng: Generator, s: Validating) -> Iterator[CrossValidation]:
+    while s.counting or s.tabled:
+        yield without_points(rng, s)
+    if s.folds:
+        yield from (CrossValidation(**given, folds=s.folds) for given in linear_models.labelled(rng, s))
+    else:
+        training = linear_models.Sizes(("prediction",), s.difficulty, s.n - 1, s.dimensions, s.intercept)
+        yield from (
+            with_one_more(rng, s, linear_models.Model(**given)) for given in linear_models.labelled(rng, training)
+        )
+
+
+def suits(g: CrossValidation, made: Validation, s: Validating) -> bool:
+    if g.points and any(fold.equations.singular for fold in made.runs[0]):
+        return False
+    return s.counting or (len(least(made.errors)) == 1 and all(made.errors))
+
+
+def predicted(g: CrossValidation, weights: Point) -> Rational | None:
+    return dot(weights, g.features[g.left_out - 1]) if g.left_out else None
+
+
+def best_fold(g: CrossValidation, made: Validation) -> Rational | None:
+    return g.lams[least(list(map(min, made.table)))[0] - 1] if g.lams and g.blocks > 1 else None
+
+
+def unsquared(g: CrossValidation, made: Validation) -> Rational:
+    return total([total(map(abs, fold.held.errors), len(fold.numbers)) for fold in made.runs[made.place]], g.blocks)
+
+
+KIND: Kind[CrossValidation, Validation] = Kind(
+    name="cross-validation",
+    about="Fit without some of the points, measure the error on them, and choose λ by it.",
+    given=CrossValidation,
+    work=Validation,
+    asks={
+        "weights": linear_models.weights_ask("the weights fitted without the point `left_out`", ["held-out-used"]),
+        "prediction": Ask(
+            about="their prediction for that point",
+            type=lambda g: Number(),
+            answer=lambda g, made: predicted(g, made.weights),
+            catches=("held-out-used",),
+            follows={"weights": predicted},
+        ),
+        "error": Ask(
+            about="the mean over the folds of each one's mean squared error; with `lams`, that of the best",
+            type=lambda g: Number(),
+            answer=lambda g, made: made.errors[made.place],
+            mistakes=[
+                ("sum-for-mean", lambda g, made: total(made.table[made.place]) if g.blocks > 1 else None),
+                ("errors-unsquared", unsquared),
+            ],
+            catches=("held-out-used", "sum-for-mean", "errors-unsquared"),
+        ),
+        "best": Ask(
+            about="the λ with the least error; the smallest, if they tie",
+            type=lambda g: Number(),
+            answer=lambda g, made: made.best,
+            mistakes=[("best-single-fold", best_fold)],
+            catches=("best-single-fold",),
+        ),
+        "squared_norm": Ask(
+            about="the squared length of the weights",
+            type=lambda g: Number(),
+            answer=lambda g, made: squared_norm(made.weights),
+            catches=("held-out-used",),
+            follows={"weights": lambda g, weights: squared_norm(weights) if g.size > 1 else None},
+        ),
+        "models": Ask(
+            about="how many models are fitted, for all of `lams` together",
+            type=lambda g: Number(whole=True),
+            answer=lambda g, made: g.models,
+            mistakes=[("one-lambda", lambda g, made: g.blocks)],
+        ),
+        "training": Ask(
+            about="how many points each model is trained on",
+            type=lambda g: Number(whole=True),
+            answer=lambda g, made: g.training,
+            mistakes=[("held-out-counted", lambda g, made: g.count - g.training)],
+        ),
+    },
+    mistakes=[("held-out-used", lambda g, made: Validation(g, peeking=True) if g.points else None)],
+    settings=Validating,
+    settle=settle,
+    propose=propose,
+    suits=suits,
+)
