@@ -151,6 +151,9 @@ def _when(time: str) -> str:
 def undo_summary(undoing: "Undoing") -> str:
     change = undoing.change
     lines = [f"Took back “{change.what}”, by {change.author} at {_when(change.time)}."]
+    lines += ["The key and the notebooks are as they were. Change the quiz file back too."] * undoing.key_restored
+    if undoing.dropped:
+        lines.append(f"Not in that key, so add them again with `generate`: {some(undoing.dropped)}.")
     lines += _regrading_lines(undoing.regraded) if undoing.regraded else []
     if undoing.rows:
         lines.append(

@@ -5,6 +5,7 @@ from pathlib import Path
 from random import Random
 
 from grader.demo.answering import attempt, filled_in
+from grader.grading.history import history
 from grader.grading.run import grade
 from grader.issuing.quiz_file import read_quiz
 from grader.issuing.run import generate
@@ -14,7 +15,7 @@ from grader.reports.feedback import page_name
 from grader.store.folder import OVERRIDE_HEADINGS, OVERRIDES, write_whole, write_zip
 from grader.store.key import Key, Sheet, questions_of
 from grader.store.tables import csv_bytes
-from grader.summaries import grading_summary, issue_summary
+from grader.summaries import grading_summary, history_summary, issue_summary
 from problems.errors import InputError
 from problems.topics import DEFAULT_WEEK
 
@@ -80,6 +81,8 @@ def run_demo(folder: Path, say: Callable[[str], object], weeks: int | str = DEFA
     say(f"\n3. The TA settles one item in {week / OVERRIDES}, and fills in the gradebook.")
     say(f"$ kmquiz grade {week} --gradebook {gradebook}")
     say(grading_summary(grade(week, gradebook=gradebook)))
+    say(f"\n4. A student asks how their marks came about.\n$ kmquiz history {week} {UNREADABLE}")
+    say(history_summary(history(week, UNREADABLE)))
     say("\nOpen these:")
     say(f"  {week / 'results' / 'report.html'}  (the class; one student has copied)")
     say(f"  {week / page_name('s001')}  (one student's feedback)")

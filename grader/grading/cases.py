@@ -70,15 +70,22 @@ class Cases:
         key, decisions, claims = self.keys.key, self.state.decisions, self.sorted.claims.get(student)
         record, chosen = key.students[student], choose(student, claims, key.quiz) if claims else _NOTHING
         own, shared = decisions.get(student, _NO_DECISIONS), decisions.get(EVERYONE, _NO_DECISIONS)
-        submission, concerns, late = (
+        concerns, late = (*chosen.concerns, *self.sorted.concerns.get(student, ())), False
+        if handed_in := chosen.submission or chosen.unread:
+            late, doubts = self._timing(student, handed_in, ON_TIME in own or ON_TIME in shared)
+            concerns += tuple(Concern(reason, remedy, handed_in.file) for reason, remedy in doubts)
+        return Case(
+            student,
+            record.name,
+            record.variant,
             chosen.submission,
-            (*chosen.concerns, *self.sorted.concerns.get(student, ())),
-            False,
+            concerns,
+            chosen.notes,
+            late,
+            own,
+            shared,
+            chosen.unread,
         )
-        if submission:
-            late, doubts = self._timing(student, submission, ON_TIME in own or ON_TIME in shared)
-            concerns += tuple(Concern(reason, remedy, submission.file) for reason, remedy in doubts)
-        return Case(student, record.name, record.variant, submission, concerns, chosen.notes, late, own, shared)
 
     def _timing(self, student: str, submission: Submission, waived: bool) -> tuple[bool, list[tuple[str, str]]]:
         """Whether it is late, and each reason to doubt that it came in time, with the remedy."""

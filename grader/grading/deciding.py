@@ -16,12 +16,13 @@ def about_a_part(said: Decision, view: Cases) -> Decision:
     """Also for `checked`. What is decided for everyone, or about lateness, holds whatever the answer."""
     if said.student == EVERYONE or said.part == ON_TIME:
         return replace(said, about="")
-    case = replace(view.of(said.student), own={})
+    case = replace(view.of(said.student), own={}, shared={})
     about, variant = subject_of(case.submission, said.part)
     issued = issued_to(view.keys, said.student, case.submission)
     result, _ = judged(case, issued, view.keys.key.decimals, "0")
     seen = doubts_in(result) if said.part == CHECKED else tuple(concern.reason for concern in result.review)
-    return replace(said, about=about, variant=variant, attempt=result.attempt, seen=seen)
+    right = said.part in result.parts and result.parts[said.part].verdict == "right"
+    return replace(said, about=about, variant=variant, attempt=result.attempt, was_right=right, seen=seen)
 
 
 def _called(name: str, view: Cases) -> Submission | None:

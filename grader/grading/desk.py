@@ -90,8 +90,7 @@ class Desk:
 
     def withheld(self, student: str) -> Withheld:
         with self._fresh() as cases:
-            # A due date passes without any new record, so only what does not hang on the clock is kept.
-            if self._withholding is None or self._withholding.reason:
+            if self._withholding is None or self._withholding.has_lapsed:
                 self._withholding = Withholding(cases.keys, cases.state.policy, map(cases.of, cases.keys.key.students))
             return self._withholding.of(student)
 

@@ -58,11 +58,11 @@ def issued_to(keys: Keys, student: str, submission: Submission | None) -> Issued
         return Issued(variant, current)
     formers = {number: found for number in keys.numbers if (found := keys.former(number).students.get(student))}
     newest_first = list(reversed(formers.values()))
-    if submission.variant:
-        issued = next((record for record in newest_first if record.variant == submission.variant), None)
-    else:  # a row that states no variant was for the key of the day on which it came
+    issued = next((record for record in newest_first if record.variant == submission.variant), None)
+    if not issued and submission.key < keys.replaced:
+        # Work that states no variant of the student's was for the key of the day on which it came.
         issued = formers.get(submission.key + 1)
-        if submission.key < keys.replaced and submission.key + 1 not in keys.numbers:
+        if submission.key + 1 not in keys.numbers:
             return Issued(variant, current, f"It came under key-{submission.key + 1}.json, which is missing.")
     if issued and issued.variant != variant:
         return _as_issued(issued, newest_first, current)

@@ -97,8 +97,12 @@ class Ledger:
         later = (each for each in self.changes if not shown or (each.number > shown.upto and each.number != shown.own))
         return not shown or any(e.undoes or not all(isinstance(f, LASTING) for f in e.facts) for e in later)
 
-    def note_rows(self) -> None:
-        """Before results or marks change under rows of overrides.csv that no run has read, note what they were for."""
+    def note_rows(self) -> list[tuple[str, str]]:
+        """Before results or marks change under rows of overrides.csv that no run has read, note what they were for.
+
+        Each row's student and part are returned.
+        """
         rows = read_rows(self.folder, self.keys.key, self.state, self.cases().directory, lenient=True)
         new = new_decisions(rows, self.keys.key, self.state, lambda: self.last_shown)
         self.add(Noted(each) for each in new if each != self.state.noted.get((each.student, each.part)))
+        return [(row.said.student, row.said.part) for row in rows]

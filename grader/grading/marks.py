@@ -33,6 +33,7 @@ class Case(msgspec.Struct, frozen=True, gc=False):
     late: bool = False
     own: dict[str, Decision] = {}
     shared: dict[str, Decision] = {}
+    unread: Submission | None = None  # the file that could not be marked, where there is no other
 
 
 def subject_of(submission: Submission | None, part: str) -> tuple[str, str]:
@@ -91,9 +92,15 @@ def _set_by(part: PartResult, worth: Fraction, decision: Decision) -> PartResult
 
 def _decided(part: PartResult, name: str, worth: Fraction, case: Case) -> PartResult:
     own, shared = case.own.get(name), case.shared.get(name)
-    part = _set_by(part, worth, shared) if shared else part
+    is_right, part = part.verdict == "right", _set_by(part, worth, shared) if shared else part
     if own and _fits(own, case.submission):
-        return _set_by(part, worth, own)
+        overtaken = is_right and not own.was_right and own.share not in (None, "1")
+        reason = "The answer now counts as right, which it did not when its override gave it less."
+        return (
+            replace(_set_by(part, worth, own), review=Concern(reason, CONFIRM))
+            if overtaken
+            else _set_by(part, worth, own)
+        )
     if own and own.share is not None:
         other = "another variant or other code" if own.about == part.typed else f"another answer: {own.about or 'none'}"
         return replace(part, review=Concern(f"An override is not applied, because it was made for {other}", CONFIRM))
@@ -177,6 +184,9 @@ def result_of(case: Case, questions: Questions, decimals: int, late_penalty: Fra
         notes=case.notes,
         review=tuple(concerns),
     )
+    handed_in = submission or case.unread
     return (
-        replace(result, file=submission.file, origin=submission.origin, attempt=submission.id) if submission else result
+        replace(result, file=handed_in.file, origin=handed_in.origin, attempt=submission.id if submission else "")
+        if handed_in
+        else result
     )

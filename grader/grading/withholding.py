@@ -32,8 +32,14 @@ class Withholding:
             self.reason = "you asked for that"
         elif is_open and lies_ahead(policy.due):
             self.reason = f"the quiz is not due until {policy.due.replace('T', ' ')}"
+        self._until = policy.due if self.reason and not policy.withhold else ""
         self._absent = [case.student for case in cases if not has_handed_in(case)] if is_open else []
         self._awaited = {data for student in self._absent for data in self._data(student)}
+
+    @property
+    def has_lapsed(self) -> bool:
+        """A due date passes without any new record."""
+        return bool(self._until) and not lies_ahead(self._until)
 
     def _data(self, student: str) -> list[str]:
         return self._places[student].data.split()

@@ -22,6 +22,7 @@ class Chosen(msgspec.Struct, frozen=True, gc=False):
     submission: Submission | None = None
     concerns: tuple[Concern, ...] = ()
     notes: tuple[str, ...] = ()
+    unread: Submission | None = None  # it still tells when and how the student handed in
 
 
 def code_of(answer: Answer) -> str:
@@ -123,7 +124,8 @@ def choose(student: str, claims: Sequence[Claim], quiz: str) -> Chosen:
     chosen = best.submission
     if fault := _fault(chosen, quiz):
         remedy = "Ask for the notebook again and grade it, or give each part's marks in overrides.csv."
-        return Chosen(None, (Concern(f"Not marked: {fault}.", remedy, chosen.file),))
+        concern = Concern(f"Not marked: {fault}.", remedy, chosen.file)
+        return Chosen(None, (concern,), unread=None if _is_foreign(chosen, quiz) else chosen)
     if len(claims) == 1 and not (best.doubt or chosen.doubt):
         return Chosen(chosen)
     verdicts = [_against(claim.submission, best, quiz) for claim in claims if claim is not best]

@@ -39,6 +39,7 @@ class Decision(_Fact, frozen=True):
     about: str | None = ""
     variant: str = ""  # what that work was done on, with a digest of any code behind the answer
     attempt: str = ""  # the submission that it was in, which may be read in another way after an upgrade
+    was_right: bool = False  # by the key of the day
     seen: tuple[str, ...] = ()  # the doubts that its maker had before them; for a file, the attempts that it beats
     row: str | None = None  # the marks as overrides.csv has them, if it was made there
     taken_back: bool = False

@@ -14,6 +14,7 @@ from grader.store.key import Key, key_from, require_key
 from grader.store.likeness import likeness
 from grader.store.program import program_digest
 from grader.store.variants import data_digest
+from problems.errors import InputError
 
 _FORMER = re.compile(r"key-([1-9][0-9]*)\.json")  # key-1.json and on
 
@@ -47,6 +48,10 @@ class _Index(msgspec.Struct):
     places: dict[str, Place]
 
 
+def _digest(stored: bytes) -> str:
+    return sha1(stored).hexdigest()[:20]
+
+
 def _stamp(path: Path) -> str:
     status = path.stat()
     return digest_of(status.st_size, status.st_mtime_ns, str(status.st_ino), program_digest())
@@ -63,7 +68,7 @@ def _index(path: Path) -> _Index:
         end, questions = start + len(stored), _glance.decode(stored).values()
         givens = " ".join(data_digest(q.kind, bytes(q.given)) for q in questions)
         texts = "\0".join(likeness(part.text) for question in questions for part in question.parts.values())
-        places[student] = Place(start, len(stored), sha1(stored).hexdigest()[:20], givens, texts)
+        places[student] = Place(start, len(stored), _digest(stored), givens, texts)
     light = {student: replace(record, questions=msgspec.Raw(b"{}")) for student, record in key.students.items()}
     return _Index(stamp, msgspec.json.encode(replace(key, students=light)), places)
 
@@ -103,7 +108,10 @@ class Keys:
         place = self.places[student]
         with self._path(KEY).open("rb") as file:
             file.seek(place.start)
-            return file.read(place.length)
+            stored = file.read(place.length)
+        if _digest(stored) != place.digest:
+            raise InputError(f"{self._path(KEY)} changed while it was being read. Try again.")
+        return stored
 
     def former(self, number: int) -> Key:
         if number not in self._former:

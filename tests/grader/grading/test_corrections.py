@@ -137,3 +137,21 @@ def test_a_corrected_formula_regrades_work_that_is_in(issue):
     doubled = 2 * int(week.key["students"]["s001"]["questions"]["q1"]["given"]["a"])
     week.grade(week.hand_in("s001.ipynb", week.notebook("s001", q1=str(doubled))))
     assert corrected(week, "3*a", "2*a").regraded.changed == {"s001": ("0", "1")}
+
+
+def test_an_override_that_a_corrected_key_overtakes_is_looked_at_again(issue):
+    week = issue(quiz(STATEMENTS))
+    week.hand_in("s001.ipynb", week.notebook("s001", q1="{2}"))
+    week.override("s001,q1,0.5")
+    assert week.marks()["s001"] == ("graded", "1/2")
+    corrected(week, 'point", true = true', 'point", true = false')
+    assert week.marks()["s001"] == ("review", "1/2")
+
+
+def test_a_checked_notebook_of_another_variant_keeps_the_key_of_its_day(week):
+    code = week.key["students"]["s001"]["variant"].encode()
+    week.hand_in("s001.ipynb", week.notebook("s001").replace(code, b"ABCD-EFGH"))
+    week.override("s001,checked")
+    week.grade()
+    corrected(week, *OTHER_DATA)
+    assert week.marks()["s001"] == ("graded", "6")

@@ -145,3 +145,9 @@ def test_shuffled_options_are_still_shared_data(issue):
     assert len({str(student["questions"]["q1"]["given"]) for student in week.key["students"].values()}) == 2
     week.grade(week.hand_in("s001.ipynb", week.notebook("s001")), feedback=True)
     assert SOLUTION not in page(week) and "✓" not in page(week)
+
+
+def test_a_damaged_file_that_is_marked_by_hand_is_still_late(week):
+    week.hand_in("antsample_LATE_4101_880017_s001.ipynb", b"{")
+    week.override(*(f"s001,{part},1" for part in week.parts("s001")))
+    assert week.marks(late_penalty="20%")["s001"] == ("graded", "4")

@@ -138,7 +138,7 @@ def test_a_kill_at_any_step_loses_nothing(week, monkeypatch, job):
                 patch.undo()
                 run()
         week.grade(feedback=True)
-        outcomes.append((contents(week.folder / "results"), week.key))
+        outcomes.append((contents(week.folder / "results"), week.key["students"]))
         if next(steps) <= step:
             break
         shutil.rmtree(week.folder)
