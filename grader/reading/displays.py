@@ -11,6 +11,7 @@ _NUMBERED = re.compile(r"\D*([0-9]{1,9})")  # a row's or a column's name, such a
 _NOISY = re.compile(r"(?<![\w.])[0-9]{1,9}\.[0-9]*?(?:0{9}|9{9})[0-9]{1,7}(?![\w.])")  # 2.9999999999999996
 _MATRIX_SIDES = "⎡⎢⎣⎤⎥⎦[] "
 _AXES = ("x", "y", "z")
+_FIRST_AXIS = ("x", "x1", "0")  # what a first coordinate is called
 
 
 def _in_order(names: list[str]) -> None:
@@ -38,7 +39,8 @@ def _frame(head: str, lines: list[str]) -> str:
     names = [line.split()[0] for line in lines]
     _in_order(names)
     _in_order([columns[end] for end in ends])
-    if len(ends) > 1 and names[0].lower() in (*_AXES, "x1") and not any(columns[end].lower() in _AXES for end in ends):
+    first = columns[ends[0]].lower()
+    if len(ends) > 1 and names[0].lower() in _FIRST_AXIS and first not in _FIRST_AXIS:
         raise Refused("its points may be its rows or its columns")
     return "[" + ", ".join(f"[{', '.join(row[end] for end in ends)}]" for row in rows) + "]"
 

@@ -8,6 +8,7 @@ from fractions import Fraction
 import msgspec
 
 from grader.reading.displays import one_line
+from grader.reading.notebook.statements import could_run
 from grader.store.answers import Answer
 from problems.answers.base import AnswerType, Reading
 from problems.answers.rounding import places
@@ -15,6 +16,7 @@ from problems.parsing.values import Refused
 from problems.questions.question import Question
 
 RUN_IT = "End its cell with the answer's name, run the cell and save the notebook."
+_IF_COMPUTED = f"If code computes it, {RUN_IT[0].lower()}{RUN_IT[1:]}"
 _NUMBER = re.compile(r"(?<![\w.])([0-9]{1,30}(\.[0-9]{0,30})?)(?:e([-+][0-9]{1,2}))?(%)?")  # as Python shows one
 _ZERO_NEEDS = 3  # places, before a 0 on show is believed
 
@@ -30,7 +32,8 @@ def _is_cut(text: str, kept: int, decimals: int) -> bool:
         shift = int(power or 0)
         number = Fraction(digits) * Fraction(10) ** shift / (100 if percent else 1)
         needed = places(number, decimals) if number else max(decimals, _ZERO_NEEDS)
-        if (point or not kept) and len(point) - 1 <= kept < needed + shift:
+        is_affected = not kept or ((point or percent) and len(point) - 1 <= kept)
+        if is_affected and max(kept, len(point) - 1) - shift < needed:
             return True
     return False
 
@@ -74,10 +77,10 @@ def _reading(answer: Answer, asked: AnswerType, decimals: int) -> Reading:
         shown = _from_output(answer, asked, decimals)
         return shown or Reading("unreadable", note=f"No saved output shows its value. {RUN_IT}")
     reading = asked.read(answer.expanded or answer.typed)
-    if reading.state == "unreadable" and answer.outputs:  # Python knows more than the grammar does
-        return _from_output(answer, asked, decimals) or reading
-    if reading.state == "unreadable" and answer.code:
-        return replace(reading, note=f"{reading.note} If code computes it: {RUN_IT}")
+    # Python knows more than the grammar does, and joins tuples where the grammar adds them.
+    is_lost = reading.state == "unreadable" or (reading.state == "misshapen" and answer.code and answer.outputs)
+    if is_lost and answer.in_cell and could_run(answer.typed):
+        return _from_output(answer, asked, decimals) or replace(reading, note=f"{reading.note} {_IF_COMPUTED}")
     return reading
 
 

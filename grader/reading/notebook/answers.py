@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from grader.reading.notebook import evidence
 from grader.reading.notebook.cells import Cell
 from grader.reading.notebook.flow import Flow, Step
-from grader.reading.notebook.layout import added_near, without_set_up, written_in
+from grader.reading.notebook.layout import added_near, written_in
 from grader.reading.notebook.outputs import display_places
 from grader.reading.notebook.statements import UNTOUCHED, statements
-from grader.reading.notebook.typed import Computed, Typed
+from grader.reading.notebook.typed import Computed, Typed, is_plain
 from grader.store.answers import Answer
 from problems.parsing.plain.tidy import MAX_LENGTH
 from problems.questions.question import Part
@@ -64,8 +64,10 @@ def _answer(flow: Flow, name: str, last: Step, until: int, own_words: str) -> An
     if statement.defines:
         code = evidence.code_of(evidence.needed_by_function(flow, name, last))
         return Answer(_clipped(statement.text), computed=True, defines=True, code=code)
+    if is_plain(flow, name, last):
+        return Answer(_clipped(statement.value), doubt=_loose_line(flow, last))
     shown = max([last.at, *(step.at for step in flow.shows.get(name, ()) if step.at < until)])
-    while shown + 1 < until and flow.steps[shown + 1].cell == last.cell:
+    while shown + 1 < until and not flow.ends_cell(flow.steps[shown]):
         shown += 1
     typed = Typed(flow, own_words, shown)
     try:
@@ -74,7 +76,7 @@ def _answer(flow: Flow, name: str, last: Step, until: int, own_words: str) -> An
         own = statement.value if statement.effects.binds == {name} else ""
         return _with_evidence(Answer(_clipped(own or statement.text), computed=True), flow, name, last, until)
     spelt = statement.values[name]
-    if not (spelt.names or spelt.functions or (spelt.operates and spelt.mutable)):
+    if not (spelt.names or spelt.functions or (spelt.operates and "," in text)):
         return Answer(text, doubt=_loose_line(flow, last))
     own = _clipped(statement.value if len(statement.values) == 1 else spelt.text)
     expanded = text if typed.uses_names or text != own else ""
@@ -117,7 +119,7 @@ def _blank(flow: Flow, name: str, at: int, others: set[int]) -> Answer:
 def find_answers(cells: Sequence[Cell], parts: Mapping[str, Part]) -> dict[str, Answer]:
     names = (*parts, STUDENT_ID)
     known = {name.lower(): name for name in names}
-    code = [(at, each) for at, c in enumerate(cells) if c.is_code for each in statements(without_set_up(c.source))]
+    code = [(at, each) for at, c in enumerate(cells) if c.is_code for each in statements(c.source)]
     flow = Flow(cells, code, known)
     spellings, notes = defaultdict(list), defaultdict(list)
     for name in flow.writers:

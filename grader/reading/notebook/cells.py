@@ -43,6 +43,7 @@ class _Notebook(msgspec.Struct, gc=False):
 
 
 _decoder = msgspec.json.Decoder(_Notebook)
+_PICTURE = b"data:image/png;base64,"
 
 
 def _text(value: Any) -> str:
@@ -56,9 +57,12 @@ def _cell(stored: _Stored) -> Cell:
     source, count = _text(stored.source), stored.execution_count
     if stored.cell_type != "code":
         return Cell(source, False)
+    count = count if isinstance(count, int) else None
+    if not stored.outputs:
+        return Cell(source, True, (), "", count, (), False, _text(stored.id))
     result: tuple[str, ...] = ()
     printed, displays, failed = [], [], False
-    for output in stored.outputs or ():
+    for output in stored.outputs:
         if output.name == "stdout":
             printed.append(_text(output.text))
         elif output.data:
@@ -68,7 +72,6 @@ def _cell(stored: _Stored) -> Cell:
             else:
                 result = texts
         failed |= output.output_type == "error"
-    count = count if isinstance(count, int) else None
     return Cell(source, True, result, "".join(printed), count, tuple(displays), failed, _text(stored.id))
 
 
@@ -79,10 +82,22 @@ def _salvaged(stored: dict[str, Any]) -> _Stored:
         return _Stored(stored.get("cell_type", "code"), stored.get("source"))
 
 
+def _without_pictures(data: bytes) -> bytes:
+    """The figures in the prompts are most of the file, and finding their ends is far quicker than decoding them."""
+    pieces, at, start = [], 0, data.find(_PICTURE)
+    while start >= 0 and (quote := data.find(b'"', start)) >= 0:
+        end = data.find(b")", start, quote)
+        if end > 0 and data.find(b"\\", start, end) < 0:
+            pieces.append(data[at:start])
+            at = end
+        start = data.find(_PICTURE, quote)
+    return b"".join([*pieces, data[at:]])
+
+
 def saved_cells(data: bytes) -> list[Cell] | None:
     """None for JSON that is no notebook. What is not JSON raises ValueError or RecursionError."""
     try:
-        stored = _decoder.decode(data).cells
+        stored = _decoder.decode(_without_pictures(data)).cells
     except (ValueError, msgspec.DecodeError):  # edited by hand, or saved in another encoding
         whole = json.loads(decoded(data), strict=False)
         if not isinstance(whole, dict) or not isinstance(whole.get("cells"), list):

@@ -36,7 +36,9 @@ def _repeats(flow: Flow, name: str, cell: int) -> bool:
 
 def _doubts(flow: Flow, needed: Sequence[Step]) -> Iterator[str]:
     """Execution counts must bear out that each value came from where the notebook's order says."""
-    counts = {cell.count for cell in flow.cells}
+    counts: dict[int | None, int] = {}
+    # A count that a cell above holds too comes from a later start of the kernel.
+    restarted = [counts.setdefault(cell.count, at) != at for at, cell in enumerate(flow.cells)]
     for step in needed:
         cell = flow.cells[step.cell]
         if cell.failed and not step.statement.effects.imports:
@@ -51,6 +53,8 @@ def _doubts(flow: Flow, needed: Sequence[Step]) -> Iterator[str]:
                 fault = "has not been run" if since is None else f"was run after the cell with {_quoted(step)}"
                 yield f"The cell with {_quoted(source)} {fault}, so the output may be out of date. {FROM_THE_TOP}"
                 continue
+            if restarted[source.cell] and not restarted[step.cell]:
+                yield f"The cell with {_quoted(source)} seems to have been run again after a restart. {FROM_THE_TOP}"
             for other in flow.writers.get(name, ()):
                 is_between = since < (flow.cells[other.cell].count or 0) < cell.count
                 is_repeated = other.statement.text == source.statement.text and name not in other.changes

@@ -104,6 +104,9 @@ class Flow:
                 same.add(name)
                 self._same[name] = same
 
+    def ends_cell(self, step: Step) -> bool:
+        return step is self.steps[-1] or self.steps[step.at + 1].cell != step.cell
+
     def writer_before(self, name: str, at: int) -> Step | None:
         writers = self.writers.get(name, ())
         place = bisect_left(writers, at, key=_AT)

@@ -11,10 +11,12 @@ from grader.reading.notebook.showing import Slot, format_places
 MAX_PRINTED = 100_000
 _TIMING = re.compile(r"(?m)^(?:CPU times|Wall time): .*\n?")  # what %%time adds
 _TABLE_ROW = re.compile(r"[^][(){}=<>]*\S  +\S[^][(){}]*|\s.*|[-─ ]+")  # columns, an indent or a fraction's bar
-# A setting of NumPy, IPython or pandas that shortens every number shown, with its places or its format.
+# A setting of NumPy, IPython or pandas that shortens every number shown, with its places or its format
+# if it states them.
 _SHORTENED = re.compile(
     r"""(?:printoptions\((?:[^()]{0,200}precision *= *)?|%precision +|precision["']? *[,=] *)([0-9]{1,2})\b"""
     r"|(?:formatter|float_format|%precision)[^\n]{0,80}?(\.[0-9]{1,2}[a-z%])"
+    r"|printoptions\([^()]{0,200}precision"
 )
 
 
@@ -29,7 +31,7 @@ def display_places(cells: Sequence[Cell]) -> int | None:
     sources = (cell.source for cell in cells if cell.is_code)
     worded = (text for text in sources if "precision" in text or "format" in text or "printoptions" in text)
     settings = [match for text in worded for match in _SHORTENED.finditer(text)]
-    return min((int(match[1] or format_places(match[2]) or 0) for match in settings), default=None)
+    return min((int(match[1] or format_places(match[2] or "") or 0) for match in settings), default=None)
 
 
 def _records(printed: str) -> list[str]:
@@ -69,9 +71,11 @@ def _printed(cell: Cell, step: Step, steps: Sequence[Step], pieces: Sequence[str
     for piece in pieces:
         words[-1:] = [words[-1] + piece] if isinstance(piece, str) else [words[-1], ""]
     printed = _TIMING.sub("", cell.printed[-MAX_PRINTED:]).removesuffix("\n")
-    printers = [each for each in steps if each.prints]
+    printers = [each for each in steps if each.prints or each is step]
     if printers == [step] and (values := _values(printed, words)):
         return values
+    if not words[0].strip() and any("end=" in each.statement.text for each in printers[: printers.index(step)][-1:]):
+        return None  # its line starts with what was printed before
     records, height = _records(printed), sum(word.count("\n") for word in words) + 1
     if step is printers[-1]:
         starts = [len(records) - height]

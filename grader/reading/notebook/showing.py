@@ -30,7 +30,8 @@ class Show:
 def format_places(spec: str) -> int | None:
     """The decimal places that a format is sure to keep."""
     if match := _PRECISION.search(spec):
-        return max(int(match[1]) + {"f": 0, "F": 0, "%": 2}.get(match[2], -2), 0)
+        digits = int(match[1])
+        return {"f": digits, "F": digits, "%": digits + 2}.get(match[2], 0 if digits < 6 else None)
     return 0 if spec.endswith(("d", "i")) else None
 
 

@@ -17,11 +17,11 @@ class Spelt:
     functions: set[str] = field(default_factory=set)
     mutable: bool = False
     operates: bool = False
-    no_number: bool = False  # a string or a set, for which Python's signs do not mean arithmetic
     equation: tuple[str, str] = ("", "")  # in q1 = y = 3, the y and "y = 3"
 
 
 def _no_number(node: ast.expr) -> bool:
+    """For a string or a set, Python's signs do not mean arithmetic."""
     match node:
         case ast.Constant(str()) | ast.Set() | ast.Call(ast.Name("str" | "set")):
             return True
@@ -64,7 +64,7 @@ def _spells(node: ast.expr | None, spelt: Spelt, names: list[ast.Name]) -> bool:
 def spelt(node: ast.expr, source: bytes, starts: list[int]) -> Spelt | None:
     """`starts` has the place in `source` of each line, as Python's parser counts in bytes."""
     start, end = span(node, starts)
-    found = Spelt(source[start:end].decode(), no_number=_no_number(node))
+    found = Spelt(source[start:end].decode())
     names: list[ast.Name] = []
     if not _spells(node, found, names):
         return None

@@ -9,8 +9,9 @@ from functools import lru_cache
 from itertools import accumulate
 
 from grader.reading.notebook.effects import Effects, effects_of
+from grader.reading.notebook.layout import without_set_up
 from grader.reading.notebook.lines import ASSIGNMENT, BLOCK, chunks, runs_on, uncommented
-from grader.reading.notebook.showing import Show, show_of
+from grader.reading.notebook.showing import Show, Slot, show_of
 from grader.reading.notebook.spelling import Spelt, span, spelt
 
 UNTOUCHED = ("...", "…", "")
@@ -18,7 +19,14 @@ _TIMED = re.compile(r"(?m)^([ \t]*)%time +")  # runs the rest of its line as Pyt
 _MAGIC = re.compile(r"(?m)^([ \t]*)(?:%%?[A-Za-z]|![^=\n]).*")  # a magic or a shell command
 _OTHER_LANGUAGE = re.compile(r"\s*%%(?!time\b|capture\b|prun\b)")  # a cell magic whose body binds no names
 _DEFINED = re.compile(r"(?:def|class) +(\w+)")  # the name in a heading
-_NOTHING = Effects()
+_CHANGED = re.compile(r"(?m)^[ \t]*+(\w++) *+(?:[\[.]|[-+*/]?=)")  # a line that may change the name at its start
+# Most cells are an answer as it was issued, filled in with plain numbers or one string, and need no parser.
+# A "[" after a value would be an index, and "//" a whole division.
+_PLAIN = re.compile(
+    r"""((?:#.*\n)*+)([a-z]\w*) = ((?![^\n]*(?://|[])0-9] *\[))[-0-9(\[.][-0-9./, ()\[\]]*(?<![-/, ])|\{[0-9, ]*\}"""
+    r"""|"[^"\\\n]*")\n\2\n?"""
+)
+_CHECK = re.compile(r'(?:#.*\n)?quiz\.check\((?:"\w+")?\)')  # a cell of the notebook's own
 
 
 @dataclass(slots=True)
@@ -69,9 +77,7 @@ def _statement(node: ast.stmt, source: bytes, starts: list[int], line: int) -> S
     value = uncommented(text).partition("=")[2].strip()
     if len(targets) > 1 and len(values) == len(targets):
         values[pairs[0][0]].equation = pairs[1][0], value
-    is_literal = len(values) == len(targets) == 1 and not any(v.names or v.functions for v in values.values())
-    effects = Effects(binds=set(values)) if is_literal and len(pairs) == 1 and text.startswith(pairs[0][0]) else None
-    return Statement(text, line, effects or effects_of(node), values, value, untouched=value in UNTOUCHED)
+    return Statement(text, line, effects_of(node), values, value, untouched=value in UNTOUCHED)
 
 
 def _python(text: str, line: int) -> list[Statement] | None:
@@ -85,19 +91,22 @@ def _python(text: str, line: int) -> list[Statement] | None:
         return None
 
 
-def typed(name: str, value: str, line: int = 1) -> Statement:
-    effects, values = Effects(binds={name}), {name: Spelt(value)}
-    return Statement(f"{name} = {value}", line, effects, values, value, untouched=value in UNTOUCHED)
+@lru_cache(256)
+def _binding(name: str) -> Effects:
+    return Effects(binds={name})
+
+
+def _typed(name: str, value: str, line: int) -> Statement:
+    text = Spelt(value, mutable="[" in value or "{" in value)
+    return Statement(f"{name} = {value}", line, _binding(name), {name: text}, value, untouched=value in UNTOUCHED)
 
 
 def _not_python(text: str, line: int) -> Statement:
     if defined := _DEFINED.match(text):
         return Statement(text, line, Effects(binds={defined[1]}), defines=True)
-    if BLOCK.match(text):
-        inside = (ASSIGNMENT.match(each.strip()) for each in text.split("\n"))
-        return Statement(text, line, Effects(rebinds={match[1] for match in inside if match}))
-    match = ASSIGNMENT.match(text)
-    return typed(match[1], match[2], line) if match else Statement(text, line, _NOTHING)
+    if not BLOCK.match(text) and (match := ASSIGNMENT.match(text)):
+        return _typed(match[1], match[2], line)
+    return Statement(text, line, Effects(rebinds=set(_CHANGED.findall(text))))
 
 
 def _joined(found: list[Statement]) -> Iterator[Statement]:
@@ -105,7 +114,7 @@ def _joined(found: list[Statement]) -> Iterator[Statement]:
     above = None
     for statement in found:
         if above and len(above.values) == 1 and not statement.show and runs_on(above.value, statement.text):
-            above = typed(next(iter(above.values)), f"{above.value}\n{statement.text}", above.line)
+            above = _typed(next(iter(above.values)), f"{above.value}\n{statement.text}", above.line)
             continue
         if above:
             yield above
@@ -115,7 +124,19 @@ def _joined(found: list[Statement]) -> Iterator[Statement]:
 
 
 @lru_cache(2048)
+def _shown(name: str, line: int) -> Statement:
+    return Statement(name, line, Effects({name}), show=Show("result", (Slot(name),)))
+
+
+@lru_cache(2048)
 def statements(source: str) -> tuple[Statement, ...]:
+    """Students add their imports to the set-up cell, so the rest of that cell counts."""
+    if plain := _PLAIN.fullmatch(source):
+        name, value, line = plain[2], plain[3], plain[1].count("\n") + 1
+        return _typed(name, value, line), _shown(name, line + 1)
+    if _CHECK.fullmatch(source):
+        return ()
+    source = without_set_up(source)
     if "\r" in source:
         source = source.replace("\r\n", "\n").replace("\r", "\n")
     if "%" in source or "!" in source:
@@ -134,3 +155,9 @@ def statements(source: str) -> tuple[Statement, ...]:
 
 def _was_joined(text: str, found: list[Statement]) -> bool:
     return len(found) > 1 and found[0].line != found[-1].line and not BLOCK.match(text)
+
+
+def could_run(text: str) -> bool:
+    """Is it Python that does more than state a literal?"""
+    found = _python(f"value = {text}", 1) or ()
+    return any(each.effects.reads or any(value.operates for value in each.values.values()) for each in found)

@@ -7,10 +7,20 @@ from grader.reading.notebook.lines import uncommented
 from problems.parsing.plain.tidy import MAX_LENGTH
 
 MAX_DEPTH = 20
+_BIND_ANY_NAME = {"exec", "globals", "locals", "vars"}
+_NO_NUMBER = ("{", "set(", "str(", "'", '"', "r'", 'r"')  # for these, Python's signs do not mean arithmetic
 
 
 class Computed(Exception):
     """Only running the code would tell."""
+
+
+def is_plain(flow: Flow, name: str, step: Step) -> bool:
+    """The usual case, which takes no thought: a literal that the next line shows, and no later line does."""
+    spelt, shows = step.statement.values.get(name), flow.shows.get(name, ())
+    if spelt is None or spelt.names or spelt.functions or spelt.operates or spelt.text != step.statement.value:
+        return False
+    return len(shows) == 1 and shows[0].at == step.at + 1 and shows[0].cell == step.cell and flow.ends_cell(shows[0])
 
 
 class Typed:
@@ -28,13 +38,18 @@ class Typed:
     def _is_exposed(self, name: str, step: Step) -> bool:
         """Did other code get hold of a list before the answer was shown?"""
         between = self.flow.steps[step.at + 1 : self.shown + 1]
-        return any(name in each.reads and each not in self._chain and not each.statement.show for each in between)
+        return any(name in each.reads and each not in self._chain and not self._only_shows(each) for each in between)
+
+    def _only_shows(self, step: Step) -> bool:
+        return bool(step.statement.show) and not any(self._bound(name) for name, *_ in step.statement.effects.calls)
 
     def text(self, name: str, step: Step, depth: int = 0) -> str:
         """With each name replaced by its own text."""
         spelt = step.statement.values.get(name)
         self._chain.add(step)
         if spelt is None or depth > MAX_DEPTH or any(map(self._bound, spelt.functions)):
+            raise Computed
+        if any(each.reads & _BIND_ANY_NAME for each in self.flow.steps[step.at + 1 : self.shown + 1]):
             raise Computed
         if (spelt.mutable or spelt.names) and self._is_exposed(name, step) and self._holds_a_list(name, step):
             raise Computed
@@ -67,7 +82,7 @@ class Typed:
             if not writer or (writer.cell != step.cell and len(bound) > 1 + (used == name)) or len(text) > MAX_LENGTH:
                 raise Computed
             inner = self.text(used, writer, depth + 1)
-            if spelt.operates and writer.statement.values[used].no_number:
+            if spelt.operates and inner.lstrip("(").startswith(_NO_NUMBER):
                 raise Computed
             text, at = f"{text}{source[at:start].decode()}({inner})", end
         return uncommented(text + source[at:].decode())

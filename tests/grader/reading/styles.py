@@ -95,4 +95,4 @@ def played(client, style):
             cell.source = style.cells[label][1] if "'" in label else cell.source
             if verb == "run":
                 run(client, cell)
-    return writes(new_notebook(cells=list(cells.values()))).encode()
+    return writes(new_notebook(cells=[new_markdown_cell("## Q1 (1 mark)"), *cells.values()])).encode()

@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.reading.meaning import meaning
+from grader.reading.meaning import meaning, settles
 from grader.reading.notebook.answers import find_answers
 from grader.reading.notebook.cells import Cell
+from grader.store.answers import Answer, Code
 from problems.answers import Labels, Line, Region, Set, Vector
 from problems.questions.question import Part
 
@@ -138,6 +139,60 @@ def test_an_untouched_cell_is_only_blank():
 )
 def test_each_type_has_its_own_words(source, asked, read_as):
     assert read(source, asked=asked) == (read_as, False)
+
+
+PROMPT, NEXT = Cell("## Q (1 mark)\n\nFind it.", False), Cell("**R (2 marks).** And this.", False)
+
+
+@pytest.mark.parametrize(
+    ("cells", "doubt"),
+    [
+        (["a = 1", PROMPT, "q = ...\nq", 'quiz.check("q")', NEXT, "b = 2"], False),
+        ([PROMPT, "def q(points):\n    'Find it.'\n    ...", NEXT], False),
+        ([PROMPT, "mean = 1/3, 2", "q = ...\nq", NEXT], True),
+        ([PROMPT, "q = ...\nq", 'quiz.check("q")', Cell("a third, and two", False), NEXT], True),
+        ([Cell(f"{PROMPT.source}\nAnswer: (1/3, 2)", False), "q = ...\nq", NEXT], True),
+    ],
+)
+def test_blank_means_that_nothing_was_added_between_the_prompts(cells, doubt):
+    assert read(*cells) == ("blank", doubt)
+
+
+def test_a_text_cell_never_replaces_an_answer():
+    assert read("q = (1/3, 2)", Cell("Q = hard, I found", False)) == (RIGHT, False)
+    assert read("q = (1/3, 2)", Cell("q = (5, 5)", False)) == (RIGHT, True)
+
+
+def test_an_answer_carries_only_the_code_that_it_depends_on():
+    sources = [
+        "%matplotlib inline\nimport numpy as np\nimport absent",
+        "this is broken (",
+        "def mean(rows):\n    return np.mean(rows, axis=0)\nunused = absent.f(); X = [[0, 2]]",
+        "X.append([2, 2])\nq = mean(X)\nq",
+        "def f(rows):\n    return helper(rows)\n\ndef helper(rows):\n    return np.sum(rows)",
+    ]
+    answers = find_answers(list(map(Cell, sources)), dict.fromkeys("qf", Part("any", "1", POINT)))
+    imports = Code(1, "\nimport numpy as np")
+    assert answers["q"].code == (
+        imports,
+        Code(3, "def mean(rows):\n    return np.mean(rows, axis=0)\nX = [[0, 2]]"),
+        Code(4, "X.append([2, 2])\nq = mean(X)"),
+    )
+    assert answers["f"].defines and answers["f"].code == (imports, Code(5, sources[4]))
+    assert settles(answers["q"], POINT, 2) and not settles(Answer("(1, 2"), POINT, 2)
+
+
+@pytest.mark.parametrize(
+    ("stored", "read_as"),
+    [
+        (Answer("X.mean(axis=0)", outputs=("array([0.33333333, 2.])",)), SHOWN),
+        (Answer("(1/3, 2", outputs=("(5, 5)",)), ""),
+        (Answer("(1/3, 2)", outputs=("(5, 5)",)), RIGHT),
+        (Answer("z[0]", computed=True, outputs=("Ellipsis",)), ""),
+    ],
+)
+def test_answers_as_format_1_stored_them(stored, read_as):
+    assert meaning("q", stored, POINT, 2)[0].read_as == read_as
 
 
 def test_names_cannot_multiply_without_bound():

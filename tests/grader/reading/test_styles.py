@@ -13,6 +13,7 @@ from problems.questions.question import Part
 from tests.grader.reading.styles import kernel, played, styles_in
 
 STYLES = list(styles_in(Path(__file__).with_name("styles.txt")))
+HARD = list(styles_in(Path(__file__).with_name("hard_styles.txt")))
 
 
 def type_of(style):
@@ -37,11 +38,25 @@ def outcome(style, answer):
 
 
 @pytest.fixture(scope="module")
-def answers():
-    with kernel() as client:
-        saved = [played(client, style) for style in STYLES]
-    parts = [{"q1": Part("", "1", type_of(style))} for style in STYLES]
-    return [read_submission("a.ipynb", data, Origin(), part).answers.get("q1") for data, part in zip(saved, parts)]
+def client():
+    with kernel() as started:
+        yield started
+
+
+def answer_of(client, style):
+    parts = {"q1": Part("", "1", type_of(style))}
+    return read_submission("a.ipynb", played(client, style), Origin(), parts).answers.get("q1")
+
+
+@pytest.fixture(scope="module")
+def answers(client):
+    return [answer_of(client, style) for style in STYLES]
+
+
+def test_no_hard_style_is_marked_wrongly(client):
+    outcomes = {style.name: outcome(style, answer_of(client, style)) for style in HARD}
+    assert [name for name, each in outcomes.items() if each == "wrong"] == []
+    assert list(outcomes.values()).count("right") >= 20
 
 
 def test_no_style_is_marked_wrongly_and_only_the_doubtful_go_to_review(answers):
