@@ -46,9 +46,15 @@ def grammar(data):
                 asked.near(key, reading.value, 2)
 
 
+def _run(text):
+    """The text decides its own outputs and execution count, so that the fuzzer steers those too."""
+    size = len(text)
+    return Cell(text, size % 5 > 0, (text[:40],), text[-40:], size % 7 or None, ((text[9:30],),), size % 11 == 0)
+
+
 def cells(data):
     sources = data.decode("utf-8", "replace").split("\f")
-    answers = find_answers([Cell(text, len(text) % 5 > 0, (text[:9],), text[-9:], 1) for text in sources], PARTS)
+    answers = find_answers([_run(text) for text in sources], PARTS)
     for name, part in PARTS.items():
         meaning(name, answers.get(name), part.asked, 2)
 

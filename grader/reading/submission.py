@@ -7,6 +7,7 @@ from typing import Any
 
 from grader.reading.notebook.answers import STUDENT_ID, UNTOUCHED, find_answers
 from grader.reading.notebook.cells import Cell, decoded, saved_cells
+from grader.reading.notebook.flow import MAX_LINKS, TooTangled
 from grader.store.origins import Origin
 from grader.store.results import Submission
 from problems.questions.question import Part
@@ -68,7 +69,11 @@ def _identity(texts: Iterable[str]) -> dict[str, Any]:
 
 
 def submission_of(name: str, cells: Sequence[Cell], origin: Origin, parts: Mapping[str, Part]) -> Submission:
-    answers, stated = find_answers(cells, parts), _identity(cell.source for cell in cells)
+    stated = _identity(cell.source for cell in cells)
+    try:
+        answers = find_answers(cells, parts)
+    except TooTangled:
+        return Submission(name, origin, f"its code is past the limit of {MAX_LINKS:,} uses of names", **stated)
     own_id = answers.pop(STUDENT_ID, None)
     if own_id and own_id.typed not in UNTOUCHED:
         stated.setdefault("student", own_id.typed.strip("\"'“” ")[:200])

@@ -103,4 +103,6 @@ def check(notebook: str | PathLike[str]) -> Check:
     except (NotANotebook, InputError) as fault:
         raise InputError(f"{path}: {fault}") from None
     submission = submission_of(path.name, cells, Origin(), sheet.parts)
+    if submission.fault:
+        raise InputError(f"{path}: {submission.fault}")
     return check_answers(sheet, submission.answers, submission.student)

@@ -1,6 +1,8 @@
 """The saved output of a computed answer, and all that could cast doubt on it."""
 
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from functools import cache
 from itertools import groupby
 
 from grader.reading.notebook.flow import Flow, Step
@@ -34,40 +36,50 @@ def _repeats(flow: Flow, name: str, cell: int) -> bool:
     return any(not text.startswith((f'{name}["', f"{name}['")) or "+=" in text for text in own)
 
 
-def _doubts(flow: Flow, needed: Sequence[Step]) -> Iterator[str]:
-    """Execution counts must bear out that each value came from where the notebook's order says."""
-    counts: dict[int | None, int] = {}
-    # A count that a cell above holds too comes from a later start of the kernel.
-    restarted = [counts.setdefault(cell.count, at) != at for at, cell in enumerate(flow.cells)]
-    for step in needed:
-        cell = flow.cells[step.cell]
-        if cell.failed and not step.statement.effects.imports:
-            yield f"The cell with {_quoted(step)} ended in an error. Mend it. {FROM_THE_TOP}"
-        if cell.count is None or step.statement.effects.imports:
-            continue
-        for name, source in flow.sources(step):
-            if source.cell == step.cell or source.statement.effects.imports:
-                continue
-            since = flow.cells[source.cell].count
-            if since is None or since >= cell.count:
-                fault = "has not been run" if since is None else f"was run after the cell with {_quoted(step)}"
-                yield f"The cell with {_quoted(source)} {fault}, so the output may be out of date. {FROM_THE_TOP}"
-                continue
-            if restarted[source.cell] and not restarted[step.cell]:
-                yield f"The cell with {_quoted(source)} seems to have been run again after a restart. {FROM_THE_TOP}"
-            for other in flow.writers.get(name, ()):
-                is_between = since < (flow.cells[other.cell].count or 0) < cell.count
-                is_repeated = other.statement.text == source.statement.text and name not in other.changes
-                if is_between and not is_repeated:
-                    yield f"The cell with {_quoted(other)} was run out of order, and changes {name}. {FROM_THE_TOP}"
-            # A count that no cell holds any longer may be an earlier run of this very cell.
-            has_gap = sum(since < (count or 0) < cell.count for count in counts) < cell.count - since - 1
-            if has_gap and name in flow.writers and _repeats(flow, name, step.cell):
-                yield f"The cell with {_quoted(step)} changes {name}, and may have been run twice. {FROM_THE_TOP}"
+class _Runs:
+    """What the execution counts say of the order in which the cells were run."""
+
+    def __init__(self, flow: Flow) -> None:
+        self.flow, self.first = flow, {cell.count: at for at, cell in reversed(list(enumerate(flow.cells)))}
+        self.counts = sorted(filter(None, self.first))
+        self.writers = cache(lambda name: sorted(flow.writers.get(name, ()), key=self.count))
+
+    def count(self, step: Step) -> int:
+        return self.flow.cells[step.cell].count or 0
+
+    def is_restarted(self, step: Step) -> bool:
+        """A count that a cell above holds too comes from a later start of the kernel."""
+        return self.first[self.flow.cells[step.cell].count] != step.cell
+
+    def doubt(self, name: str, source: Step, step: Step) -> str:
+        """Why `step` may not have got the name's value from `source`, as the notebook's order says."""
+        since, then, writers = self.count(source), self.count(step), self.writers(name)
+        if not since or since >= then:
+            fault = f"was run after the cell with {_quoted(step)}" if since else "has not been run"
+            return f"The cell with {_quoted(source)} {fault}, so the output may be out of date."
+        if self.is_restarted(source) and not self.is_restarted(step):
+            return f"The cell with {_quoted(source)} seems to have been run again after a restart."
+        for other in writers[bisect_right(writers, since, key=self.count) : bisect_left(writers, then, key=self.count)]:
+            if other.statement.text != source.statement.text or name in other.changes:
+                return f"The cell with {_quoted(other)} was run out of order, and changes {name}."
+        # A count that no cell holds any longer may be an earlier run of this very cell.
+        has_gap = bisect_left(self.counts, then) - bisect_left(self.counts, since) < then - since
+        if has_gap and name in self.flow.writers and _repeats(self.flow, name, step.cell):
+            return f"The cell with {_quoted(step)} changes {name}, and may have been run twice."
+        return ""
 
 
 def doubt_about(flow: Flow, needed: Sequence[Step]) -> str:
-    return next(_doubts(flow, needed), "")
+    """An import gives the same whenever it is run, so it casts no doubt."""
+    runs = _Runs(flow)
+    for step in (each for each in needed if not each.statement.effects.imports):
+        if flow.cells[step.cell].failed:
+            return f"The cell with {_quoted(step)} ended in an error. Mend it. {FROM_THE_TOP}"
+        for name, source in flow.sources(step) if runs.count(step) else ():
+            is_elsewhere = source.cell != step.cell and not source.statement.effects.imports
+            if is_elsewhere and (doubt := runs.doubt(name, source, step)):
+                return f"{doubt} {FROM_THE_TOP}"
+    return ""
 
 
 def needed_for(flow: Flow, name: str, last: Step, until: int) -> list[Step]:

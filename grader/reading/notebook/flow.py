@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
+from functools import cached_property
 from operator import attrgetter
 
 from grader.reading.notebook.cells import Cell
@@ -11,8 +12,13 @@ from grader.reading.notebook.effects import Effects
 from grader.reading.notebook.statements import Statement
 
 MAX_CALL_DEPTH = 8
+MAX_LINKS = 100_000  # from a statement to a name that it reads or changes
 _NONE: Set[str] = frozenset()
 _AT = attrgetter("at")
+
+
+class TooTangled(Exception):
+    pass
 
 
 @dataclass(slots=True, eq=False)
@@ -39,6 +45,7 @@ class Flow:
         self._functions: dict[str, Effects] = {}
         self._same: dict[str, set[str]] = {}  # after a = b, both names hold one object
         self._within: dict[str, set[str]] = {}
+        self._links = 0
         found = list(found)
         for _, statement in reversed(found):  # a helper may stand below its first use
             if statement.effects.functions:
@@ -87,8 +94,11 @@ class Flow:
         bodies = [effects, *(self._functions[name] for name in step.reads if name in self._functions)]
         altered = self._altered(effects, {})
         altered = altered.union(*(self._within.get(name, ()) for name in altered))
-        altered = altered.union(*(self._same.get(name, ()) for name in altered))
+        altered = altered.union(*{id(same): same for name in altered if (same := self._same.get(name))}.values())
         step.changes = altered.union(*(body.rebinds for body in bodies)) - effects.binds
+        self._links += len(step.reads) + len(step.changes) + sum(len(body.calls) for body in bodies)
+        if self._links > MAX_LINKS:
+            raise TooTangled
         step.prints, step.solves = any(body.prints for body in bodies), any(body.solves for body in bodies)
 
     def _note_aliases(self, statement: Statement) -> None:
@@ -103,6 +113,14 @@ class Flow:
             if same is not None:
                 same.add(name)
                 self._same[name] = same
+
+    @cached_property
+    def readers(self) -> dict[str, list[Step]]:
+        readers = defaultdict(list)
+        for step in self.steps:
+            for name in step.reads:
+                readers[name].append(step)
+        return readers
 
     def ends_cell(self, step: Step) -> bool:
         return step is self.steps[-1] or self.steps[step.at + 1].cell != step.cell

@@ -30,7 +30,7 @@ def uncommented(text: str) -> str:
 def _lines(source: str) -> Iterator[tuple[int, str]]:
     """Each logical line without its comments, and the number of the line on which it starts."""
     line, depth, at, start, number = "", 0, 0, 0, 1
-    for match in _PIECES.finditer(source + "\n"):
+    for match in _PIECES.finditer(source + "\n\n"):
         piece, line, at = match[0], line + source[at : match.start()], match.end()
         if (piece == "\n" and (depth <= 0 or _abandoned(source, at))) or (
             piece == ";" and depth <= 0 and _AFTER_SEMICOLON.match(source, at)

@@ -1,6 +1,7 @@
 """The text of an answer that is typed: one that means the same whatever was run, and in whatever order."""
 
 import re
+from functools import cache
 
 from grader.reading.notebook.flow import Flow, Step
 from grader.reading.notebook.lines import uncommented
@@ -31,25 +32,28 @@ class Typed:
         self.uses_names = False  # of the student's own
         self.has_unknowns = False  # names that nothing in the file binds
         self._chain: set[Step] = set()
+        self._bound, self.text = cache(self._bindings), cache(self._text)
 
-    def _bound(self, name: str) -> list[Step]:
+    def _bindings(self, name: str) -> list[Step]:
         return [step for step in self.flow.writers.get(name, ()) if not step.statement.effects.imports]
 
     def _is_exposed(self, name: str, step: Step) -> bool:
         """Did other code get hold of a list before the answer was shown?"""
-        between = self.flow.steps[step.at + 1 : self.shown + 1]
-        return any(name in each.reads and each not in self._chain and not self._only_shows(each) for each in between)
+        return any(each not in self._chain and not self._only_shows(each) for each in self._readers(name, step))
+
+    def _readers(self, name: str, step: Step) -> list[Step]:
+        return [each for each in self.flow.readers.get(name, ()) if step.at < each.at <= self.shown]
 
     def _only_shows(self, step: Step) -> bool:
         return bool(step.statement.show) and not any(self._bound(name) for name, *_ in step.statement.effects.calls)
 
-    def text(self, name: str, step: Step, depth: int = 0) -> str:
+    def _text(self, name: str, step: Step, depth: int = 0) -> str:
         """With each name replaced by its own text."""
         spelt = step.statement.values.get(name)
         self._chain.add(step)
         if spelt is None or depth > MAX_DEPTH or any(map(self._bound, spelt.functions)):
             raise Computed
-        if any(each.reads & _BIND_ANY_NAME for each in self.flow.steps[step.at + 1 : self.shown + 1]):
+        if any(self._readers(each, step) for each in _BIND_ANY_NAME):
             raise Computed
         if (spelt.mutable or spelt.names) and self._is_exposed(name, step) and self._holds_a_list(name, step):
             raise Computed

@@ -62,6 +62,11 @@ def test_a_student_reads_answers_checks_saves_and_gets_the_mark(issue, page, tmp
         run_cell(page, "q1 = ...", f"q1 = {answer}")
         run_cell(page, 'quiz.check("q1")')
         page.locator(".jp-OutputArea", has_text="✓ Right").locator("mjx-container").wait_for()
+        page.locator(".jp-OutputArea", has_text="The checks are on").wait_for()
+        # The check finds the file, and puts the unsaved run in the place of its cell.
+        run_cell(page, "quiz.check()")
+        page.locator(".jp-OutputArea", has_text="1 of 5 answers found").wait_for()
+        assert page.locator(".jp-OutputArea", has_text="⚠").count() == 0
         page.keyboard.press("Control+s")
         deadline = time.monotonic() + 60
         while "✓ Right" not in path.read_text("utf-8") and time.monotonic() < deadline:

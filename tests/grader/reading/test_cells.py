@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 from grader.reading.meaning import meaning, settles
 from grader.reading.notebook.answers import find_answers
 from grader.reading.notebook.cells import Cell
+from grader.reading.submission import submission_of
 from grader.store.answers import Answer, Code
+from grader.store.origins import Origin
 from problems.answers import Labels, Line, Region, Set, Vector
 from problems.questions.question import Part
 
@@ -33,6 +35,7 @@ def ran(source, result="array([0.33333333, 2.        ])", count=None):
         ["q: tuple = (1/3,  # x\n     2)"],
         ["q =\n(1/3, 2)"],
         ["q = 1/3, \\\n 2"],
+        ["q = (1/3, 2) \\"],
         ["q = ... (1/3, 2)"],
         ["  q = (1/3, 2)"],
         ["q = (0, 0)\nq = (1/3, 2)"],
@@ -195,6 +198,12 @@ def test_answers_as_format_1_stored_them(stored, read_as):
     assert meaning("q", stored, POINT, 2)[0].read_as == read_as
 
 
+def test_code_past_the_limit_is_refused():
+    source = "a0 = [1]\n" + "".join(f"a{n + 1} = a{n}\n" for n in range(400)) + "a0[0] = 1\n" * 400 + "q = a0"
+    found = submission_of("a.ipynb", [Cell(source)], Origin(), {"q": Part("any", "1", POINT)})
+    assert "past the limit of 100,000 uses" in found.fault
+
+
 def test_names_cannot_multiply_without_bound():
     doubling = "a = [1, 1]\n" + "a = [a, a, a, a, a, a, a, a]\n" * 18
     assert read(doubling + "q = a") == ("unreadable", True)
@@ -211,17 +220,21 @@ PIECES = [
     "a.append(",
     "\ud800",
     "\0",
+    "def f(a):",
+    "f(q)",
+    "display(q)",
+    "q\n",
+    "é",
 ]
+TEXT = st.lists(st.sampled_from(PIECES), max_size=20).map("".join)
 
 
-@given(
-    st.lists(st.builds(Cell, st.lists(st.sampled_from(PIECES), max_size=20).map("".join), st.booleans()), max_size=3)
-)
+@given(st.lists(st.builds(Cell, TEXT, st.booleans(), st.tuples(TEXT), TEXT, st.integers(0, 3)), max_size=3))
 def test_any_cells_give_a_reading(cells):
     assert read(*cells)[0]
 
 
-@pytest.mark.parametrize("unit", ["a", "a.", "a[", '\\"', "q\n"])
+@pytest.mark.parametrize("unit", ["a", "a.", "a[", '\\"', "q "])
 def test_a_long_cell_is_read_in_one_sweep(unit):
     """Each of these would take minutes if a pattern looked back over the cell for every character."""
     assert read(unit * (190_000 // len(unit)), "q = (1/3, 2)") == (RIGHT, False)
