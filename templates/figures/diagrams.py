@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from templates.figures.scene import Bars, Network, Node, Tree
-from templates.figures.values import caption, real
+from templates.figures.values import caption, if_drawable, real
 
 MAX_BARS, MAX_UNITS = 12, 10
 
 
+@if_drawable
 def bars(alt: str, values: Sequence[Any], picked: int | None = None, names: Sequence[Any] = ()) -> Bars | None:
     """A bar for each value, called x₁, x₂, … or by `names`. The `picked` one, counted from 1, stands out."""
     if not 0 < len(values) <= MAX_BARS:

@@ -16,7 +16,7 @@ HALF_HEIGHT = 8
 SQUARE, ROW, ABOVE = 4, 128, 18  # pixels to a square, squares to a row, and spare rows above the figure
 _AROUND = ((1, -1), (-1, -1), (1, 1), (-1, 1), (0, -1), (0, 1), (1, 0), (-1, 0))
 _UPRIGHT = ((0, -1), (0, 1))
-_OUTSIDE, _MISLEADING = 40, 1.5  # as bad as covering so many squares
+_OUTSIDE, _MISLEADING = 40, 6.5  # as bad as covering so many squares
 
 
 @lru_cache(1024)

@@ -20,7 +20,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from templates.figures.scene import XY, Plane, Shape, Spot
-from templates.figures.values import caption, real, short, xy
+from templates.figures.values import caption, if_drawable, real, short, xy
 
 MAX_NAMED = 24  # beyond this many points, their names would hide them
 STEPS = 48  # along a curve
@@ -99,6 +99,7 @@ def _classes(classes: Sequence[Any]) -> tuple[list[int], tuple[str, ...]]:
     return [places.get(label, 0) for label in classes], tuple(f"class {name}" for name in names.values())
 
 
+@if_drawable
 def plane(
     alt: str,
     points: Sequence[Any] | None = None,
@@ -130,9 +131,6 @@ def plane(
     """
     points, centroids, extra = points or (), centroids or (), extra or {}
     first = next((point for point in (*points, *centroids, *extra.values()) if point is not None), (0, 0))
-    dimensions = len(first) if hasattr(first, "__len__") else 1
-    if dimensions > 2:
-        return None
     groups, known = _classes(classes) if classes else (labels or [0] * len(points), ())
     if names is not None:
         names = list(map(caption, names))
@@ -144,7 +142,7 @@ def plane(
     return Plane(
         alt,
         tuple(spots),
-        flat=dimensions == 1,
+        flat=not hasattr(first, "__len__") or len(first) == 1,
         cells=cells,
         links=tuple((xy(a), xy(b)) for a, b in links),
         title=title,

@@ -1,11 +1,31 @@
 """From the values that templates hold to a scene's floats and short texts."""
 
 import re
-from typing import Any
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
 
 from templates.figures.scene import XY
 
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+Options, Built = ParamSpec("Options"), TypeVar("Built")
+
+
+class Undrawable(Exception):
+    """A point has three or more dimensions."""
+
+
+def if_drawable(build: Callable[Options, Built]) -> Callable[Options, Built | None]:
+    """No figure, rather than a false one or an error, for more than two dimensions or numbers past a float's range."""
+
+    @wraps(build)
+    def tried(*arguments: Options.args, **options: Options.kwargs) -> Built | None:
+        try:
+            return build(*arguments, **options)
+        except (Undrawable, OverflowError):
+            return None
+
+    return tried
 
 
 def real(value: Any) -> float:
@@ -19,6 +39,8 @@ def xy(point: Any) -> XY:
     """A point in one dimension may be a bare number."""
     if not hasattr(point, "__len__"):
         return real(point), 0.0
+    if len(point) > 2:
+        raise Undrawable
     return real(point[0]), real(point[1]) if len(point) > 1 else 0.0
 
 

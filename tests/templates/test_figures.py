@@ -1,5 +1,6 @@
 from io import BytesIO
 from itertools import combinations
+from math import dist
 from xml.etree import ElementTree
 
 import pytest
@@ -20,6 +21,14 @@ def scenes(passage):
     return [block for block in passage if isinstance(block, Plane | Bars)]
 
 
+def check_each_name_points_to_its_marker(scene, drawing):
+    places = [(marker.x, marker.y) for marker in drawing.markers if marker.shape != "ring"][: len(scene.spots)]
+    led = {stroke.points[0] for stroke in drawing.strokes if stroke.width == 1}
+    for own, name in zip(places, drawing.texts):
+        away = [dist((name.x, name.y), place) for place in places]
+        assert min(away) == dist((name.x, name.y), own) or own in led
+
+
 @pytest.mark.parametrize("kind", KMEANS)
 def test_figures_have_alt_text_and_names_that_do_not_collide(kind):
     for seed in range(15):
@@ -31,6 +40,8 @@ def test_figures_have_alt_text_and_names_that_do_not_collide(kind):
             assert ElementTree.fromstring(svg(scene)).get("aria-label") == scene.alt != ""
             names = [text for text in drawing.texts if text.subscript]
             assert all(abs(a.x - b.x) >= 12 or abs(a.y - b.y) >= 12 for a, b in combinations(names, 2))
+            if isinstance(scene, Plane):
+                check_each_name_points_to_its_marker(scene, drawing)
 
 
 @pytest.mark.parametrize("kind", KMEANS)
