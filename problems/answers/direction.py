@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from math import hypot
 from random import Random
 from typing import Any
 
@@ -23,6 +24,12 @@ def _parallel(key: Row, value: Row, decimals: int) -> bool:
     if all(x.denominator == 1 for x in value):
         value = tuple(map(Fraction, value))
     return any(scales(key, value, rounding.close, decimals))
+
+
+def _far_apart(key: Row, other: Row) -> bool:
+    """By over 8°, which no rounding to two significant digits can bridge. It spares trying every spelling."""
+    a, b = ([float(Fraction(x) / (max(abs(Fraction(y)) for y in row) or 1)) for x in row] for row in (key, other))
+    return abs(sum(x * y for x, y in zip(a, b))) < 0.99 * hypot(*a) * hypot(*b)
 
 
 class Direction(AnswerType, frozen=True):
@@ -58,6 +65,8 @@ class Direction(AnswerType, frozen=True):
         return _parallel(key, value, decimals)
 
     def confuses(self, key: Row, other: Row, decimals: int) -> bool:
+        if _far_apart(key, other):
+            return False
         spellings = [other]
         if any(other) and not self.scaled:  # as students write it: with unit length, or with an entry of 1
             plain = tuple(map(Fraction, other))

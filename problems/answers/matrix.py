@@ -22,6 +22,7 @@ def transposed(rows: Rows) -> Rows:
 class Matrix(AnswerType, frozen=True):
     rows: int
     columns: int
+    centred: bool = False  # its rows and columns add up to 0, so the weights 1, 2, 3, … would always give 0
 
     @property
     def expected(self) -> str:
@@ -70,9 +71,14 @@ class Matrix(AnswerType, frozen=True):
             rows[j][i] = rows[i][j]
         return tuple(map(tuple, rows))
 
+    def summands(self, value: Rows) -> list[tuple[int, Any]]:
+        return [(weight**2 if self.centred else weight, number) for weight, number in super().summands(value)]
+
     @property
     def reduction(self) -> str:
-        return r"List the entries row by row as $s_1, s_2, \dots$, and give $s_1 + 2s_2 + 3s_3 + \dots$."
+        weighted = "s_1 + 4s_2 + 9s_3 + 16s_4" if self.centred else "s_1 + 2s_2 + 3s_3"
+        squares = ", with the squares as weights" * self.centred
+        return rf"List the entries row by row as $s_1, s_2, \dots$, and give ${weighted} + \dots${squares}."
 
 
 class Matrices(AnswerType, frozen=True):
