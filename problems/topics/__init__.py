@@ -14,8 +14,8 @@ class Topic(NamedTuple):
 
 
 TOPICS = {
-    1: Topic("pca", "PCA"),
-    2: Topic("kernels", "Kernel PCA"),
+    1: Topic("pca", "PCA", "projection pca pca-storage pca-rank"),
+    2: Topic("kernels", "Kernel PCA", "kernel kernel-pca kernel-valid"),
     3: Topic(
         "kmeans", "K-means", "assign centroid step lloyd new-point optimum bisector voronoi kpp-next kpp-sequence"
     ),

@@ -1,0 +1,1 @@
+"""Week 2: kernels and kernel PCA."""

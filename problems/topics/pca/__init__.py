@@ -1,0 +1,1 @@
+"""Week 1: projections, principal components and compression."""

@@ -1,0 +1,90 @@
+"""What PCA saves in storage."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from numpy.random import Generator
+from sympy import Rational
+
+from problems.answers import Number
+from problems.errors import InputError
+from problems.kind import Ask, Given, Kind, Settings, about
+from problems.maths.points import ratio
+from problems.questions.given import needed
+
+
+class Storage(Given, frozen=True):
+    n: Annotated[int, about("how many points", 1, 10**12)]
+    d: Annotated[int, about("how many features", 1, 10**12)]
+    k: Annotated[int, about("how many components are kept", 1)] | None = None
+    bytes: Annotated[int, about("the size of one number", 1, 64)] | None = None
+
+    def __post_init__(self) -> None:
+        if self.k and self.k > self.d:
+            raise InputError(f"k is {self.k}, but {self.d} features have only {self.d} components")
+
+    @property
+    def ratio(self) -> Rational:
+        return share(self, self.n + self.d)
+
+
+def stored(g: Storage, each: int) -> int:
+    return needed(g.k, '"k"') * each
+
+
+def share(g: Storage, each: int) -> Rational:
+    return ratio(stored(g, each), g.n * g.d)
+
+
+def propose(rng: Generator, s: Settings) -> Iterator[Storage]:
+    while True:
+        n, d = (int(x) * s.level(1, 5, 5) for x in rng.integers(4, s.level(21, 21, 61), 2))
+        n *= s.level(10, 2, 4)
+        k = int(rng.integers(2, max(3, d * 2 // 3)))
+        if k * (n + d) < n * d:
+            size = int(rng.choice((2, 4, 8))) if "memory" in s.asks else None
+            yield Storage(n, d, None if s.asks == ("memory",) else k, size)
+
+
+SLIPS = ("components-left-out", "coefficients-left-out")
+# The working is how many numbers each component costs.
+KIND: Kind[Storage, int] = Kind(
+    name="pca-storage",
+    about="How many numbers the top components and their coefficients take.",
+    given=Storage,
+    work=lambda g: g.n + g.d,
+    asks={
+        "stored": Ask(
+            about="how many numbers are stored: k(n + d)",
+            type=lambda g: Number(whole=True),
+            answer=stored,
+            mistakes=[("mean-counted", lambda g, each: stored(g, each) + g.d)],
+            catches=SLIPS,
+        ),
+        "ratio": Ask(
+            about="the new size over the old",
+            type=lambda g: Number(),
+            answer=share,
+            mistakes=[("ratio-inverted", lambda g, each: 1 / share(g, each))],
+            catches=(*SLIPS, "ratio-inverted"),
+            follows={"stored": lambda g, own: ratio(own, g.n * g.d)},
+        ),
+        "saved": Ask(
+            about="the percentage of the old size that is saved",
+            type=lambda g: Number(),
+            answer=lambda g, each: 100 - 100 * share(g, each),
+            mistakes=[("kept-for-saved", lambda g, each: 100 * share(g, each))],
+            catches=(*SLIPS, "kept-for-saved"),
+            follows={"stored": lambda g, own: 100 - ratio(100 * own, g.n * g.d)},
+        ),
+        "memory": Ask(
+            about="the bytes that the data take before compression",
+            type=lambda g: Number(whole=True),
+            answer=lambda g, _: g.n * g.d * needed(g.bytes, '"bytes"'),
+            mistakes=[("numbers-for-bytes", lambda g, _: g.n * g.d)],
+            catches=("numbers-for-bytes",),
+        ),
+    },
+    mistakes=[(SLIPS[0], lambda g, _: g.n), (SLIPS[1], lambda g, _: g.d)],
+    propose=propose,
+)
