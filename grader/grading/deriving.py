@@ -1,6 +1,6 @@
 """Everyone's result and page. Only those for whom something has changed are marked again."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from zlib import crc32
 
@@ -14,7 +14,7 @@ from grader.grading.marks import Case
 from grader.grading.withholding import Withholding
 from grader.reports import feedback
 from grader.reports.feedback import Withheld
-from grader.store.folder import RESULTS, Staging, decoded
+from grader.store.folder import RESULTS, Staging, decoded, uncollected
 from grader.store.ids import digest_of
 from grader.store.key import Sheet
 from grader.store.program import program_digest
@@ -63,38 +63,57 @@ def _last_results(ledger: Ledger) -> tuple[Results, Derived]:
         return nothing, Derived()
 
 
-def derive(ledger: Ledger, staging: Staging, pages: bool) -> Derivation:
-    keys, key, policy, cases = ledger.keys, ledger.keys.key, ledger.state.policy, ledger.cases()
-    old, last = _last_results(ledger)
-    everyone = list(map(cases.of, key.students))
-    withholding, existing = Withholding(keys, policy, everyone), feedback.existing_pages(staging.folder)
-    common = digest_of(program_digest(), key.sheet, policy.late_penalty, keys.former_stamps)
-    students: dict[str, Result] = {}
-    bases, wanted, withheld, kept, jobs = {}, {}, {}, {}, []
+@dataclass
+class _Plan:
+    """Each dict is by student. A basis is a digest of all that a result, or a page, depends on."""
+
+    students: dict[str, Result] = field(default_factory=dict)  # results that need no marking
+    jobs: list[Case] = field(default_factory=list)
+    bases: dict[str, str] = field(default_factory=dict)
+    page_bases: dict[str, str] = field(default_factory=dict)
+    withheld: dict[str, Withheld] = field(default_factory=dict)
+    current_pages: set[str] = field(default_factory=set)
+
+
+@uncollected()
+def _planned(cases: Cases, old: Results, last: Derived, existing: set[str], pages: bool) -> tuple[_Plan, Withholding]:
+    keys, policy, plan = cases.keys, cases.state.policy, _Plan()
+    everyone = list(map(cases.of, keys.key.students))
+    withholding = Withholding(keys, policy, everyone)
+    common = digest_of(program_digest(), keys.key.sheet, policy.late_penalty, keys.former_stamps)
     for case in everyone:
         student = case.student
         if not (case.submission or case.concerns or case.own):
-            students[student] = Result("missing", None, {}, case.name)
+            plan.students[student] = Result("missing", None, {}, case.name)
             continue
-        basis = bases[student] = digest_of(common, keys.places[student].digest, case)
-        held = withheld[student] = withholding.of(student)
-        wanted[student] = digest_of(basis, held) if held.solutions else basis
-        if last.pages.get(student) == wanted[student] and feedback.page_name(student) in existing:
-            kept[student] = wanted[student]
+        basis = plan.bases[student] = digest_of(common, keys.places[student].digest, case)
+        held = plan.withheld[student] = withholding.of(student)
+        page_basis = plan.page_bases[student] = digest_of(basis, held) if held.solutions else basis
+        if has_page := last.pages.get(student) == page_basis and feedback.page_name(student) in existing:
+            plan.current_pages.add(student)
         earlier = old.students.get(student) if last.bases.get(student) == basis else None
-        if earlier and (student in kept or not pages or not earlier.parts):
-            students[student] = earlier
+        if earlier and (has_page or not pages or not earlier.parts):
+            plan.students[student] = earlier
         else:
-            jobs.append(case)
-    work = (Job(case, issued_to(keys, case.student, case.submission), withheld[case.student]) for case in jobs)
+            plan.jobs.append(case)
+    return plan, withholding
+
+
+def derive(ledger: Ledger, staging: Staging, pages: bool) -> Derivation:
+    keys, key, policy, cases = ledger.keys, ledger.keys.key, ledger.state.policy, ledger.cases()
+    old, last = _last_results(ledger)
+    existing = feedback.existing_pages(staging.folder)
+    plan, withholding = _planned(cases, old, last, existing, pages)
+    jobs, students = plan.jobs, plan.students
+    work = (Job(case, issued_to(keys, case.student, case.submission), plan.withheld[case.student]) for case in jobs)
     seconds = len(key.outline) * (0.0015 if pages else 0.0002)
     mark = partial(_graded, key.sheet, policy.late_penalty, staging if pages else None)
     students |= zip((case.student for case in jobs), spread(mark, work, len(jobs), seconds, "Marking"))
     for case in jobs if pages else ():
         if staging.has(feedback.page_name(case.student)):
-            kept[case.student] = wanted[case.student]
+            plan.current_pages.add(case.student)
         elif students[case.student].parts:  # the page failed, so nothing of this is to be trusted next time
-            del bases[case.student]
+            del plan.bases[case.student]
     results = Results(
         quiz=key.quiz,
         out_of=str(key.worth),
@@ -102,14 +121,14 @@ def derive(ledger: Ledger, staging: Staging, pages: bool) -> Derivation:
         students={student: students[student] for student in key.students},
         unidentified=tuple(cases.sorted.unidentified),
     )
-    in_order = {student: kept[student] for student in key.students if student in kept}
+    kept = {student: basis for student, basis in plan.page_bases.items() if student in plan.current_pages}
     return Derivation(
         cases,
         old,
         results,
-        Derived(0, bases, in_order, ledger.roster_digest(ledger.state), cases.owners),
+        Derived(0, plan.bases, kept, ledger.roster_digest(ledger.state), cases.owners),
         withholding,
-        {student: held for student, held in withheld.items() if held.solutions and students[student].parts},
+        {student: held for student, held in plan.withheld.items() if held.solutions and students[student].parts},
         sorted(existing - set(map(feedback.page_name, kept))),
         kept != last.pages,
     )

@@ -14,7 +14,7 @@ from grader.grading.notices import notices
 from grader.lms.gradebook import Upload
 from grader.reports import class_report, listings, returns
 from grader.store.facts import Shown
-from grader.store.folder import DERIVED, KEY, RESULTS, UPLOAD, Staging, cache_bytes
+from grader.store.folder import DERIVED, KEY, RESULTS, UPLOAD, Staging, cache_bytes, uncollected
 from grader.store.keys import Keys
 from grader.store.records import author_of
 from grader.store.results import Result, Results
@@ -39,13 +39,15 @@ class Grading:
 
 
 def _changes(old: Mapping[str, Result], new: Mapping[str, Result]) -> Changes:
-    def marks(result: Result) -> list[str | None]:
-        return [result.total, *(part.marks for part in result.parts.values())]
-
     pairs = ((student, old[student], result) for student, result in new.items() if student in old)
-    return {s: (was.total, now.total) for s, was, now in pairs if was is not now and marks(was) != marks(now)}
+    return {
+        s: (was.total, now.total)
+        for s, was, now in pairs
+        if was is not now and (was.total, was.marks) != (now.total, now.marks)
+    }
 
 
+@uncollected()
 def stage(ledger: Ledger, staging: Staging, derivation: Derivation) -> Grading:
     """Write the results aside. An upload or a zip that is not staged by now is removed if it is out of date."""
     folder, results, old = ledger.folder, derivation.results, derivation.old

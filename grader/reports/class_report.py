@@ -4,7 +4,6 @@ from collections.abc import Collection
 from functools import lru_cache
 from statistics import fmean, median
 from typing import Any
-from urllib.parse import quote
 
 import msgspec
 
@@ -16,20 +15,20 @@ from grader.store.keys import Keys
 from grader.store.results import Result, Results, decimal
 
 
-@lru_cache(4096)
-def _shown(marks: str | None) -> float | None:
+@lru_cache(1 << 14)
+def _shown(*marks: str | None) -> list[float | None]:
     """Rounded as the feedback pages round."""
-    return None if marks is None else float(decimal(marks))
+    return [None if each is None else float(decimal(each)) for each in marks]
 
 
 def _link(student: str, pages: Collection[str]) -> str:
-    return quote(page_name(student).removeprefix("results/")) if student in pages else ""
+    """A page's name has nothing that an address would need escaped."""
+    return page_name(student).removeprefix("results/") if student in pages else ""
 
 
 def _row(student: str, result: Result, pages: Collection[str]) -> list[Any]:
     when = ("late " * result.late + result.origin.time.replace("T", " ")).strip()
-    marks = [_shown(part.marks) for part in result.parts.values()]
-    return [_link(student, pages), student, result.name, result.status, when, _shown(result.total), *marks]
+    return [_link(student, pages), student, result.name, result.status, when, *_shown(result.total, *result.marks)]
 
 
 def _script(rows: object) -> str:

@@ -1,11 +1,12 @@
 """grades.csv and review.csv."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from grader.store.key import Sheet
 from grader.store.results import Results, decimal
-from grader.store.tables import csv_bytes
+from grader.store.tables import csv_bytes, inert
 
 PLACES = 4
 LONGEST_ANSWER = 500
@@ -37,10 +38,16 @@ def review(results: Results) -> bytes:
     return csv_bytes([ReviewItem._fields, *review_items(results)])
 
 
+@lru_cache(1 << 14)
+def _cells(marks: tuple[str | None, ...]) -> list[str]:
+    return [decimal(each, PLACES) for each in marks]
+
+
 def grades(sheet: Sheet, results: Results) -> bytes:
-    names, out_of = list(sheet.parts), decimal(results.out_of, PLACES)
-    rows = [["student", "name", "status", "total", "out_of", *names]]
-    for student, result in results.students.items():
-        marks = [decimal(part.marks, PLACES) for part in result.parts.values()] or [""] * len(names)
-        rows.append([student, result.name, result.status, decimal(result.total, PLACES), out_of, *marks])
-    return csv_bytes(rows)
+    out_of, no_marks = decimal(results.out_of, PLACES), [""] * len(sheet.parts)
+    rows = [["student", "name", "status", "total", "out_of", *map(inert, sheet.parts)]]
+    rows += (
+        [inert(student), inert(r.name), r.status, decimal(r.total, PLACES), out_of, *(_cells(r.marks) or no_marks)]
+        for student, r in results.students.items()
+    )
+    return csv_bytes(rows, verbatim=True)

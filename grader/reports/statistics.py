@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from math import sqrt
-from operator import attrgetter
 from statistics import fmean
 
 from grader.store.key import Sheet
@@ -43,13 +42,9 @@ def _correlation(pairs: Mapping[tuple[float, float], int]) -> float | None:
     return moment(0, 1) / sqrt(moment(0, 0) * moment(1, 1))
 
 
-def _summary(name: str, kind: str, part: Part, answers: Sequence[PartResult], totals: Sequence[float]) -> PartSummary:
-    # A large class has few different marks, so each is worked with once.
-    pairs = Counter[tuple[float, float]]()
-    for (marks, total), count in Counter(zip(map(attrgetter("marks"), answers), totals)).items():
-        if marks is not None:
-            pairs[as_float(marks), round(total - as_float(marks), 9)] += count
-    lost = [answer for answer in answers if answer.verdict != "right"]
+def _summary(
+    name: str, kind: str, part: Part, pairs: Mapping[tuple[float, float], int], lost: list[PartResult]
+) -> PartSummary:
     wrong = [(answer.mistakes, answer.read_as) for answer in lost if answer.verdict in ("wrong", "partial")]
     mean = fmean([earned for earned, _ in pairs], list(pairs.values())) if pairs else None
     return PartSummary(
@@ -66,11 +61,19 @@ def _summary(name: str, kind: str, part: Part, answers: Sequence[PartResult], to
 
 def summarise(sheet: Sheet, students: Mapping[str, Result]) -> list[PartSummary]:
     marked = [result for result in students.values() if result.total is not None]
-    totals = [as_float(result.total or "0") + as_float(result.penalty or "0") for result in marked]
-    # Every result has its parts in the sheet's order.
-    columns = dict(zip(sheet.parts, zip(*(result.parts.values() for result in marked))))
+    pairs = {name: Counter[tuple[float, float]]() for name in sheet.parts}  # its marks, and those on the other parts
+    for marks, count in Counter(result.marks for result in marked).items():
+        earned = {name: as_float(each) for name, each in zip(pairs, marks) if each is not None}
+        total = sum(earned.values())
+        for name, each in earned.items():
+            pairs[name][each, round(total - each, 9)] += count
+    lost: dict[str, list[PartResult]] = {name: [] for name in pairs}
+    for result in marked:
+        for name, answer in result.parts.items():
+            if answer.verdict != "right":
+                lost[name].append(answer)
     return [
-        _summary(name, question.kind, part, columns.get(name, ()), totals)
+        _summary(name, question.kind, part, pairs[name], lost[name])
         for question in sheet.outline.values()
         for name, part in question.parts.items()
     ]

@@ -82,6 +82,11 @@ class Result(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     attempt: str = ""  # the id of the submission that counts
     variant: str = ""  # only where the work was done on data that have since been replaced
 
+    @property
+    def marks(self) -> tuple[str | None, ...]:
+        """Each part's, in the sheet's order. A class has few different ones, so reports work with each once."""
+        return tuple([part.marks for part in self.parts.values()])
+
 
 class Policy(msgspec.Struct, frozen=True):
     """Kept from run to run, so that grading one late file cannot release solutions by accident."""

@@ -7,12 +7,15 @@ function compare(a, b) {
   return (a ?? -1) - (b ?? -1);
 }
 
+// Without accents or case, and with a space before each word, so that a search matches only where a word begins.
+const plain = (text) => ` ${text.normalize("NFKD").replace(/\p{M}/gu, "").replace(/[^\p{L}\p{N}]+/gu, " ").toLowerCase()}`;
+
 for (const listing of document.querySelectorAll(".listing")) {
   const linked = "linked" in listing.dataset;
   const long = listing.dataset.long.split(" ").filter(Boolean).map(Number);
   const rows = JSON.parse(listing.querySelector("script").textContent).map((row) => {
     const cells = linked ? row.slice(1) : row;
-    return { link: linked && row[0], cells, text: cells.join(" ").toLowerCase() };
+    return { link: linked && row[0], cells, text: plain(cells.join(" ")) };
   });
   const search = listing.querySelector("input");
   const more = listing.querySelector(".more");
@@ -20,7 +23,8 @@ for (const listing of document.querySelectorAll(".listing")) {
   let shown = PAGE;
 
   const draw = () => {
-    const found = rows.filter((row) => row.text.includes(search.value.trim().toLowerCase()));
+    const words = plain(search.value).split(" ").filter(Boolean);
+    const found = rows.filter((row) => words.every((word) => row.text.includes(` ${word}`)));
     const body = document.createElement("tbody");
     for (const row of found.slice(0, shown)) {
       const line = body.insertRow();
@@ -49,6 +53,7 @@ for (const listing of document.querySelectorAll(".listing")) {
     };
   });
   search.oninput = draw;
+  addEventListener("pageshow", () => setTimeout(draw)); // after Back, the browser has filled the box in again by now
   more.onclick = () => {
     shown *= 2;
     draw();
