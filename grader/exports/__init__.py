@@ -1,5 +1,6 @@
 """The issued quiz in other forms. Each is one module with `write(request)`, and one line here."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from os import PathLike
@@ -27,6 +28,8 @@ class Request:
     variants: int
     base_url: str
     roster: Path | None
+    students: Sequence[str]
+    paper: str
 
     def file(self, name: str) -> Path:
         """`out` itself, or this name in it if it is a folder."""
@@ -41,6 +44,8 @@ def export(
     variants: int = 50,
     base_url: str = "",
     roster: str | PathLike[str] | None = None,
+    students: str | Sequence[str] = (),
+    paper: str = "a4",
 ) -> list[str]:
     """Write the export, and return what the instructor should know about it."""
     if to not in EXPORTS:
@@ -52,6 +57,11 @@ def export(
         raise InputError(
             f"{out} is part of the issued quiz, and students get all of {NOTEBOOKS}/. Choose another --out."
         )
-    request = Request(read_key(folder), folder, out, variants, base_url, Path(roster) if roster else None)
+    if students and to != "print":
+        raise InputError("--student is only for --to print.")
+    chosen = [students] if isinstance(students, str) else students
+    request = Request(
+        read_key(folder), folder, out, variants, base_url, Path(roster) if roster else None, chosen, paper
+    )
     notes: list[str] = import_module(f"{__name__}.{EXPORTS[to]}").write(request)
     return notes

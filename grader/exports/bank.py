@@ -1,24 +1,36 @@
 """What the question banks of Moodle and Canvas share: a pool of variants, and parts in forms that they can mark."""
 
 import re
+from base64 import b64decode
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Context, Decimal
 from fractions import Fraction
+from hashlib import sha256
 from html import escape
 from random import Random
-from typing import cast
+from typing import Any, cast
 
 import msgspec
 
+from grader.kinds import issued_kind
 from grader.store.key import Key, questions_of
-from problems.answers import AnyType, Labels, Number, Set, rounding
+from problems.answers import AnyType, Classes, Labels, Matrix, Number, Set, rounding
+from problems.answers.choice import Choice
+from problems.answers.own import Own
+from problems.errors import InputError
 from problems.questions.forms import in_form
 from problems.questions.question import Form, Part
+from templates.figures.png import png
+from templates.figures.scene import Scene
+from templates.media.html import html
 from templates.passage import Passage, part_title
 from templates.wording import Wording, form_words
 
+MOST_BOXES = 30
 _PRECISE = Context(prec=18)
+_EMBEDDED = re.compile(r'src="data:image/(\w+)[\w+]*;base64,([^"]*)"')  # an image in the instructor's text
+_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # control characters, which XML cannot hold
 
 
 @dataclass(frozen=True)
@@ -32,22 +44,77 @@ class Posed:
     converted: bool
 
 
+@dataclass
+class Files:
+    """Writes HTML for a platform that keeps images as files, under `address`."""
+
+    address: str
+    table: str  # the tag that opens one
+    draws: bool = True  # false where only the length of the HTML matters
+    images: dict[str, bytes] = field(default_factory=dict)
+
+    def _kept(self, image: bytes, ending: str) -> str:
+        name = f"{sha256(image).hexdigest()[:16]}.{ending}"
+        self.images[name] = image
+        return f'src="{self.address}/{name}"'
+
+    def _figure(self, scene: Scene) -> str:
+        return f'<img {self._kept(png(scene) if self.draws else b"", "png")} alt="{escape(scene.alt)}">'
+
+    def html(self, passage: Passage) -> str:
+        written = str(html(passage, mathjax, self._figure)).replace("<table>", self.table)
+        return _EMBEDDED.sub(lambda image: self._kept(b64decode(image[2] + "=="), image[1]), written)
+
+
 def pool(key: Key, most: int) -> dict[str, list[Wording]]:
     """Up to `most` different variants of each question, from those issued."""
     found: dict[str, dict[bytes, Wording]] = {name: {} for name in key.outline}
     # Twice as many students as variants are enough to fill the pool, where it can be filled.
     for record in list({record.variant: record for record in key.students.values()}.values())[: 2 * most]:
         for name, question in questions_of(record.questions).items():
-            found[name].setdefault(msgspec.json.encode(question.given), Wording(question, key.decimals))
+            found[name].setdefault(
+                msgspec.json.encode([question.given, question.parts]), Wording(question, key.decimals)
+            )
     return {name: list(variants.values())[:most] for name, variants in found.items()}
 
 
+def boxes(part: Part) -> dict[int, str]:
+    """What could be ticked, where the answer is a pick among numbered things."""
+    asked = part.asked
+    if isinstance(asked, Set):
+        members = range(1, (asked.among or 0) + 1)
+        return {member: f"{asked.noun.capitalize()} {member}" for member in members if member not in asked.barred}
+    return {at: f"Point {at}" for at in range(1, (asked.n or 0) + 1)} if isinstance(asked, Classes) else {}
+
+
 def fits_one_number(part: Part) -> bool:
-    """Labels and sets make one number that no other answer makes."""
+    """Labels, classes and sets make one number that no other answer makes."""
     asked = part.asked
     if isinstance(asked, Labels):
         return asked.n <= 12 and (asked.k or 9) <= 9
-    return isinstance(asked, Number) or (isinstance(asked, Set) and (asked.among or 0) <= 30)
+    if isinstance(asked, Number):
+        return not asked.whole or abs(part.answer) < 2**53  # the platforms compare floats
+    return 0 < len(boxes(part)) <= MOST_BOXES
+
+
+def mistakes_alike(part: Part) -> tuple[tuple[str, Any], ...]:
+    """Without a matrix on its side, which fits neither the blanks nor the other options."""
+    is_oblong = isinstance(part.asked, Matrix) and part.asked.rows != part.asked.columns
+    return tuple(each for each in part.mistakes if not (is_oblong and len(each[1]) != len(part.answer)))
+
+
+def _in_form(wording: Wording, name: str, form: Form) -> Part:
+    part = wording.question.parts[name]
+    typed = Part(part.ask, part.marks, cast(AnyType, part.asked), answer=part.answer, mistakes=mistakes_alike(part))
+    try:
+        if isinstance(part.asked, Own):
+            issued_kind(wording.question)  # which loads the type's code
+        return in_form(typed, form, wording.decimals, Random(f"{name} {wording.question.given}"))[0]
+    except Exception as error:  # an instructor's own type may raise anything
+        raise InputError(
+            f"{name} cannot go into a question bank: it has no blanks to fill in, and no options could be made for it "
+            f"({error}). Give it more named mistakes, or keep it for notebooks or paper."
+        ) from error
 
 
 def posed(wording: Wording, name: str, form: Form) -> Posed:
@@ -55,10 +122,9 @@ def posed(wording: Wording, name: str, form: Form) -> Posed:
     if len(wording.question.parts) > 1:
         prompt = [f"**{part_title(name)}.** {prompt[0]}", *prompt[1:]]
     answer = str(wording.answer(name)[0])
-    if part.form == "choice" or form == "typed" or (form == "number" and isinstance(part.asked, Number)):
+    if isinstance(part.asked, Choice) or form == "typed" or (form == "number" and isinstance(part.asked, Number)):
         return Posed(name, part, prompt, answer, False)
-    typed = Part(part.ask, part.marks, cast(AnyType, part.asked), answer=part.answer, mistakes=part.mistakes)
-    new = in_form(typed, form, wording.decimals, Random(f"{name} {wording.question.given}"))[0]
+    new = _in_form(wording, name, form)
     return Posed(name, new, prompt + form_words(new), f"{answer}, so the answer is {new.answer}", True)
 
 
@@ -72,6 +138,7 @@ def rounding_rule(wording: Wording, parts: list[Posed]) -> Passage:
 
 def accepted(key: Fraction, decimals: int, whole: bool) -> Iterator[tuple[Fraction, Fraction]]:
     """The rounding rule, as values with their tolerances."""
+    key = Fraction(key)  # a root or a logarithm is from here on just its digits
     tolerance = Fraction(0) if whole else rounding.tolerance(key, decimals)
     yield key, tolerance
     if not whole and abs(key - (cut := rounding.cut_off(key, decimals))) > tolerance:
@@ -88,8 +155,7 @@ def mathjax(tex: str) -> str:
 
 
 def xml_safe(text: str) -> str:
-    """XML 1.0 has no way to write control characters."""
-    return re.sub("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", " ", text)
+    return _NOT_XML.sub(" ", text)
 
 
 def conversions(parts: list[Posed]) -> list[str]:

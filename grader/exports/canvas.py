@@ -1,44 +1,27 @@
 """Canvas QTI 1.2: a group for each question, with a self-contained item for each variant."""
 
-from dataclasses import dataclass, field
 from hashlib import sha256
-from html import escape
 from typing import Any
 
 from grader.exports import Request, bank
-from grader.exports.bank import Posed
+from grader.exports.bank import Files, Posed
 from grader.store.folder import write_zip
 from grader.store.results import decimal
 from problems.answers import Number, rounding
 from problems.answers.base import counted
 from problems.errors import InputError
 from templates.environment import render
-from templates.figures.png import png
-from templates.figures.scene import Scene
-from templates.media.html import html
 from templates.passage import Passage
 from templates.wording import Wording
 
 PLACES = 4  # Canvas rounds what a student types to this many, before it marks
-
-
-@dataclass
-class Images:
-    files: dict[str, bytes] = field(default_factory=dict)
-
-    def figure(self, scene: Scene) -> str:
-        image = png(scene)
-        name = f"images/{sha256(image).hexdigest()[:16]}.png"
-        self.files[name] = image
-        return f'<img src="%24IMS-CC-FILEBASE%24/{name}" alt="{escape(scene.alt)}">'
-
-    def html(self, passage: Passage) -> str:
-        table = '<table border="1" cellpadding="5" style="border-collapse: collapse">'
-        return str(html(passage, bank.mathjax, self.figure)).replace("<table>", table)
+FEEDBACK_BYTES = 4500  # Canvas will not save an item with over 5 KB, and it lengthens the addresses of images
+_TABLE = '<table border="1" cellpadding="5" style="border-collapse: collapse">'
 
 
 def _posed(wording: Wording) -> list[Posed]:
-    parts = wording.question.parts
+    # Canvas would give a part that has been dropped the same weight as the others.
+    parts = {name: part for name, part in wording.question.parts.items() if part.worth or not wording.question.worth}
     # Only drop-downs can hold several answers in one item, and separate items would be drawn apart.
     alone = len(parts) == 1
     return [
@@ -54,7 +37,22 @@ def _too_fine(each: Posed, decimals: int) -> bool:
     return rounding.places(key, decimals) > PLACES
 
 
-def _item(identifier: str, wording: Wording, parts: list[Posed], images: Images) -> dict[str, Any]:
+def _feedback(wording: Wording, parts: list[Posed], images: Files) -> str:
+    """As much of the solution as Canvas holds: all, or its words alone, or its first steps. The answers always stay."""
+    whole = bank.solution(wording, parts)
+    working, answers = whole[: -len(parts)], whole[-len(parts) :]
+    words: Passage = [block for block in working if isinstance(block, str)]
+    cut = "*The rest of the working is too long for Canvas.*"
+    shorter = [[*words[:end], cut] for end in reversed(range(len(words)))]
+    # A trial keeps none of its images, so that no unused figure of a solution is among the course's files.
+    trial = Files(images.address, _TABLE, False)
+    fitting = (
+        each for each in (working, words, *shorter) if len(trial.html(each + answers).encode()) <= FEEDBACK_BYTES
+    )
+    return images.html(next(fitting, []) + answers)
+
+
+def _item(identifier: str, wording: Wording, parts: list[Posed], images: Files) -> dict[str, Any]:
     text = images.html(wording.situation())
     for each in parts:
         text += images.html(each.prompt) + (f"<p>Answer: [part_{each.name}]</p>" if len(parts) > 1 else "")
@@ -67,17 +65,13 @@ def _item(identifier: str, wording: Wording, parts: list[Posed], images: Images)
         "id": identifier,
         "type": "multiple_dropdowns" if len(parts) > 1 else "numerical" if ranges else "multiple_choice",
         "text": text + images.html(bank.rounding_rule(wording, parts)),
-        "solution": images.html(bank.solution(wording, parts)),
+        "solution": _feedback(wording, parts, images),
         "parts": parts,
         "ranges": ranges,
     }
 
 
 def _markable(name: str, wordings: list[Wording]) -> list[tuple[Wording, list[Posed]]]:
-    if len({part.worth for part in wordings[0].question.parts.values()}) > 1:
-        raise InputError(
-            f"{name} cannot go to Canvas, which weighs the parts of an item equally. Give its parts equal marks."
-        )
     variants = [(wording, _posed(wording)) for wording in wordings]
     kept = [(wording, parts) for wording, parts in variants if not _too_fine(parts[0], wording.decimals)]
     if not kept:
@@ -89,7 +83,7 @@ def _markable(name: str, wordings: list[Wording]) -> list[tuple[Wording, list[Po
 
 
 def write(request: Request) -> list[str]:
-    key, path, images = request.key, request.file("canvas.zip"), Images()
+    key, path, images = request.key, request.file("canvas.zip"), Files("%24IMS-CC-FILEBASE%24/images", _TABLE)
     quiz = "kmquiz_" + sha256(f"{key.quiz} {key.secret}".encode()).hexdigest()[:16]
     groups, notes = [], []
     for name, wordings in bank.pool(key, request.variants).items():
@@ -97,7 +91,9 @@ def write(request: Request) -> list[str]:
         items = [_item(f"{quiz}_{name}_{at}", *variant, images) for at, variant in enumerate(variants, 1)]
         groups.append({"name": name, "points": decimal(question.worth, PLACES), "items": items})
         said = [f"{name}: {counted(len(items), 'variant')}.", *bank.conversions(variants[0][1])]
-        if len(question.parts) > 1:
+        if len({each.part.worth for each in variants[0][1]}) > 1:
+            said.append("Canvas weighs its parts equally. To keep their own marks, make each a question.")
+        if len(variants[0][1]) > 1:
             said.append("Its parts are drop-downs in one item, since Canvas cannot keep separate items together.")
         if len(variants) < len(wordings):
             said.append(f"{len(wordings) - len(variants)} are left out: their answers need more than {PLACES} places.")
@@ -105,7 +101,8 @@ def write(request: Request) -> list[str]:
             said.append("Canvas gives no partial credit for it.")
         notes.append(" ".join(said))
     total = decimal(key.worth, PLACES)
-    values = {"quiz": quiz, "sheet": key, "groups": groups, "images": images.files, "total": total}
+    files = {f"images/{name}": image for name, image in images.images.items()}
+    values = {"quiz": quiz, "sheet": key, "groups": groups, "images": files, "total": total}
     documents = {
         "imsmanifest.xml": "manifest",
         f"{quiz}/{quiz}.xml": "items",
@@ -114,7 +111,7 @@ def write(request: Request) -> list[str]:
     written = {
         name: bank.xml_safe(render(f"exports/canvas-{each}.xml.j2", **values)) for name, each in documents.items()
     }
-    write_zip(path, [*written.items(), *images.files.items()])
+    write_zip(path, [*written.items(), *files.items()])
     return [
         f"Wrote {path}. In Canvas: Settings, Import Course Content, QTI .zip file.",
         *notes,

@@ -4,6 +4,7 @@ import json
 import sys
 from fractions import Fraction
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from msgspec.structs import replace
@@ -35,7 +36,8 @@ def _visible(name: str, passed: bool, output: str) -> Report:
 def _not_marked(reason: str) -> Report:
     """Gradescope must have a score, so the student is told at once that this one means nothing."""
     output = f"{reason} Nothing was marked. Hand in the notebook that you were given, or tell your instructor."
-    return {"score": 0, "visibility": "after_published", "tests": [_visible("Not marked", False, output)]}
+    test = _visible("Not marked (needs review)", False, output)
+    return {"score": 0, "visibility": "after_published", "tests": [test], "extra_data": {"status": "review"}}
 
 
 def _test(name: str, part: PartResult, wording: Wording) -> Report:
@@ -71,7 +73,7 @@ def _marked(key: Key, student: str, submissions: list[Submission], directory: Di
     said = [terminal(seen.passage(), gap="\n"), *(concern.reason for concern in result.review)]
     tests = [
         _visible(
-            f"{seen.found} of {len(seen.parts)} answers found",
+            f"{seen.found} of {len(seen.parts)} answers found" + " (needs review)" * bool(result.review and seen.found),
             seen.found == len(seen.parts) and result.status == "graded",
             "\n".join(said),
         )
@@ -87,6 +89,18 @@ def _marked(key: Key, student: str, submissions: list[Submission], directory: Di
     }
 
 
+def _of_group(reports: dict[str, Report]) -> Report:
+    """Each member's notebook is marked on its own, but Gradescope keeps one score for them all."""
+    tests = [test | {"name": f"{student}: {test['name']}"} for student, own in reports.items() for test in own["tests"]]
+    said = f"The notebooks of {', '.join(reports)} are each marked on their own. The group's score is their mean."
+    return {
+        "score": fmean(own["score"] for own in reports.values()),
+        "visibility": "after_published",
+        "tests": [_visible("A group (needs review)", True, said), *tests],
+        "extra_data": {"status": "review", "scores": {student: own["score"] for student, own in reports.items()}},
+    }
+
+
 def report(root: Path) -> Report:
     key = read_key(root / "source")
     directory = Directory(key.students, {})
@@ -94,13 +108,18 @@ def report(root: Path) -> Report:
     submissions = read_batch([root / "submission"], root / "source", key.parts)
     if not submissions:
         return _not_marked("No file was handed in.")
-    stated = [directory.find(each.student) for each in submissions if each.student]
     senders = [directory.find(*(str(user[field]) for field in ("sid", "email") if user.get(field))) for user in users]
-    # In an instructor's test run there are no users. In a group, the member whose notebook it is counts.
-    known = sorted(filter(None, senders if users else stated), key=lambda student: student not in stated)
+    own: dict[str | None, list[Submission]] = {}
+    for each in submissions:
+        own.setdefault(directory.find(each.student) if each.student else None, []).append(each)
+    # In an instructor's test run there are no users. In a group, the members whose notebooks are there count.
+    known = list(dict.fromkeys(filter(None, senders if users else own)))
     if not known:
         return _not_marked("Your Gradescope student id and e-mail address are not in this quiz's roster.")
-    return _marked(key, known[0], submissions, directory)
+    authors = [student for student in known if student in own]
+    if len(authors) > 1:
+        return _of_group({student: _marked(key, student, own[student], directory) for student in authors})
+    return _marked(key, (authors or known)[0], submissions, directory)
 
 
 if __name__ == "__main__":

@@ -1,48 +1,82 @@
 """Paper: the students' sheets, the staff's key and solutions, and a table to key the answers into."""
 
+from collections.abc import Sequence
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
-from grader.exports import Request
+from grader.exports import Request, keying, sheets
+from grader.matching.directory import Directory
 from grader.store.folder import write_whole
-from grader.store.key import Sheet, questions_of
+from grader.store.ids import file_stem
+from grader.store.key import Key, Sheet, questions_of
 from grader.store.results import decimal
-from grader.store.tables import csv_bytes
 from grader.workers import spread
+from problems.errors import InputError, unknown
 from templates.environment import render
 from templates.pages import render_page
 from templates.wording import Wording
 
 _SECTIONS = ("sheet", "key", "solutions")
+BATCH = 20  # students to a run of Typst. Each run has its own copy of the fonts
+Job = tuple[tuple[str, str, str], bytes]  # a student's id, name and variant, and their stored questions
 
 
-def _sections(sheet: Sheet, job: tuple[str, str, str, bytes]) -> list[str]:
-    student, name, variant, stored = job
-    wordings = {each: Wording(question, sheet.decimals) for each, question in questions_of(stored).items()}
-    values = {
-        "sheet": sheet,
-        "student": student,
-        "student_name": name,
-        "variant": variant,
-        "wordings": wordings,
-    }
-    return [render_page("paper-section", section=section, decimal=decimal, **values) for section in _SECTIONS]
+def _batch(sheet: Sheet, paper: str | None, jobs: list[Job]) -> tuple[list[str], bytes]:
+    """These students' share of each page, and their PDF."""
+    students = [
+        (who, {name: Wording(question, sheet.decimals) for name, question in questions_of(stored).items()})
+        for who, stored in jobs
+    ]
+    page = partial(render_page, "paper-section", sheet=sheet, decimal=decimal, expected=sheets.expected)
+    pages = [
+        "".join(
+            page(section=section, student=student, student_name=name, variant=variant, wordings=wordings)
+            for (student, name, variant), wordings in students
+        )
+        for section in _SECTIONS
+    ]
+    return pages, sheets.typeset(sheet, paper, students) if paper else b""
+
+
+def _chosen(key: Key, typed: Sequence[str]) -> list[str]:
+    directory = Directory(key.students, {})
+    found = {each: directory.find(each) for each in typed}
+    if stranger := next((each for each, student in found.items() if not student), None):
+        raise InputError(f'unknown student "{stranger}". Use an id from the roster.')
+    return list(dict.fromkeys(filter(None, found.values())))
+
+
+def _paths(out: Path, chosen: list[str]) -> tuple[Path, str]:
+    """The students' file, and how the others start. A few students' files never replace those of the class."""
+    if out.suffix.lower() in (".html", ".pdf"):
+        return out, f"{out.with_suffix('')}-"
+    start = f"{out}/" + (f"{file_stem(chosen[0])}{'-and-others' * (len(chosen) > 1)}-" if chosen else "")
+    return Path(f"{start}quiz.html"), start
 
 
 def write(request: Request) -> list[str]:
-    key, out = request.key, request.out
-    named = out.suffix.lower() == ".html"
-    start = f"{out.with_suffix('')}-" if named else f"{out}/"
-    paths = [out if named else out / "quiz.html", *(Path(f"{start}{name}.html") for name in _SECTIONS[1:])]
-    jobs = ((student, r.name, r.variant, bytes(r.questions)) for student, r in key.students.items())
-    sections = spread(partial(_sections, key.sheet), jobs, len(key.students), 0.002 * len(key.outline), "Printing")
-    for path, section, bodies in zip(paths, _SECTIONS, zip(*sections)):
+    key, paper = request.key, request.paper.lower()
+    if paper not in sheets.PAPERS:
+        raise unknown("size of paper", paper, sheets.PAPERS)
+    chosen = _chosen(key, request.students)
+    main, start = _paths(request.out, chosen)
+    pages, pdf = [main.with_suffix(".html"), *(Path(f"{start}{name}.html") for name in _SECTIONS[1:])], None
+    if find_spec("typst") and find_spec("pypdfium2"):
+        pdf = main.with_suffix(".pdf")
+    records = [(student, key.students[student]) for student in chosen or key.students]
+    jobs = [((student, record.name, record.variant), bytes(record.questions)) for student, record in records]
+    batches = [jobs[at : at + BATCH] for at in range(0, len(jobs), BATCH)]
+    seconds = BATCH * len(key.outline) * (0.004 if pdf else 0.0015)
+    done = spread(partial(_batch, key.sheet, paper if pdf else None), batches, len(batches), seconds, "Printing")
+    for path, section, bodies in zip(pages, _SECTIONS, zip(*(bodies for bodies, _ in done))):
         write_whole(path, render("pages/paper.html.j2", sheet=key, section=section, bodies=bodies))
-    table = Path(f"{start}answers.csv")
-    if not table.exists():  # it may hold a day's typing
-        rows = [[student, r.name, r.variant, *[""] * len(key.parts)] for student, r in key.students.items()]
-        write_whole(table, csv_bytes([["student", "name", "variant", *key.parts], *rows]))
-    return [
-        f"Print {paths[0]} from a browser, one-sided. For staff only: {paths[1]} and {paths[2]}.",
-        f"Key the answers into {table} as text, and give that file to `kmquiz grade`.",
-    ]
+    if pdf:
+        write_whole(pdf, sheets.bound([document for _, document in done]))
+        advice = f"Print {pdf}, on one side or two: each student starts a new sheet."
+    else:
+        main.with_suffix(".pdf").unlink(missing_ok=True)  # or it would be printed in place of the new questions
+        advice = f'Print {pages[0]} from a browser, one-sided. For a PDF with numbered pages, install "kmquiz[print]".'
+    notes = [advice, f"For staff only: {pages[1]} and {pages[2]}."]
+    table = Path(f"{start}answers.csv" if main == request.out else f"{request.out}/answers.csv")
+    return [*notes, keying.write_table(key, table)]

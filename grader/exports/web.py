@@ -1,6 +1,8 @@
 """A folder for any static web host, and a table of links for a mail merge."""
 
 import hmac
+from contextlib import suppress
+from pathlib import Path
 from urllib.parse import quote
 
 from grader.exports import Request
@@ -9,15 +11,29 @@ from grader.store.ids import file_stem, folded
 from grader.store.tables import csv_bytes
 
 
+def _earlier(site: Path, quiz: str) -> set[Path]:
+    """This quiz's notebooks from an earlier export. Another quiz may share the site."""
+    own_line = f"Quiz `{quiz}`".encode()
+    return {path for path in site.glob(f"{'[0-9a-f]' * 24}/*.ipynb") if own_line in path.read_bytes()}
+
+
 def write(request: Request) -> list[str]:
     key, site = request.key, request.out / "site"
     rows = [["student", "name", "email", "link"]]
+    earlier = _earlier(site, key.quiz)
+    tokens = {path.name: path.parent.name for path in earlier}
     for student, record in key.students.items():
-        token = hmac.digest(key.secret.encode(), folded(student).encode(), "sha256").hex()[:24]
-        name = f"{token}/{file_stem(student)}.ipynb"
+        file = f"{file_stem(student)}.ipynb"
+        # A link that has been sent keeps working, even if the seed has changed.
+        token = tokens.get(file) or hmac.digest(key.secret.encode(), folded(student).encode(), "sha256").hex()[:24]
+        earlier.discard(site / (name := f"{token}/{file}"))
         write_whole(site / name, (request.folder / record.notebook).read_bytes())
         email = next((each for each in (student, *record.other_ids) if "@" in each), "")
         rows.append([student, record.name, email, "/".join(filter(None, (request.base_url.rstrip("/"), quote(name))))])
+    for path in earlier:
+        path.unlink()
+        with suppress(OSError):
+            path.parent.rmdir()
     # Without this page, many hosts would list every student's folder.
     write_whole(site / "index.html", "<!doctype html><title>Quiz</title><p>Use the link that you were sent.</p>\n")
     write_whole(request.out / "links.csv", csv_bytes(rows))

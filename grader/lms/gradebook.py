@@ -17,7 +17,7 @@ Finder = Callable[[Person], str | None]
 # The heading of a column of grades: its title, and any details that hold its maximum.
 _ITEM = {
     "canvas": re.compile(r"(.*) \([0-9]+\)()"),  # Week 3 (5512)
-    "brightspace": re.compile(r"(.*) Points Grade(?: <(.*)>)?"),  # Week 3 Points Grade <Numeric MaxPoints:6>
+    "brightspace": re.compile(r"(?i)(.*) Points Grade(?: <(.*)>)?"),  # Week 3 Points Grade <Numeric MaxPoints:6>
     "blackboard": re.compile(r"(.*) \[([^\[]*)\] ?\|[0-9]+"),  # Week 3 [Total Pts: 100 Score] |2730988
 }
 # The first number after a colon, and the words after it.

@@ -61,7 +61,7 @@ def worksheet_of(table: Table) -> Worksheet | None:
 
 def standing(status: str) -> Standing:
     """A status is a state, and then remarks such as "3 mins late", "Graded" and "Extension granted until: …"."""
-    state, *remarks = f"{status} ".split(" - ")
+    state, *remarks = re.split(" [-–] ", f"{status} ")  # a spreadsheet may have changed the dashes
     # A length of time has a number, and no year as the date of an extension has.
     if any(re.search(r"\d|(?i:\blate\b)", remark) and not re.search(r"\d{4}|:", remark) for remark in remarks):
         return "draft" if heading_of(state).startswith(_DRAFT) else "late"

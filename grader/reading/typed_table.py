@@ -37,7 +37,7 @@ def _is_day_number(text: str) -> bool:
     if not (len(text) == 5 and text.isdecimal()):
         return False
     day = date(1899, 12, 30) + timedelta(int(text))
-    return 2024 <= day.year <= 2040 or (day.day == 1 and 1930 <= day.year <= 2049)
+    return 2015 <= day.year <= 2040 or (day.day == 1 and 1930 <= day.year <= 2049)
 
 
 def _damage(text: str, asked: AnswerType) -> str:
@@ -48,8 +48,6 @@ def _damage(text: str, asked: AnswerType) -> str:
         return "The spreadsheet has turned this answer into an error"
     if _DATE.fullmatch(text) and not any(name in text for name in ("log", "exp", "sin", "cos", "tan")):
         return "The spreadsheet has turned this answer into a date or a time"
-    if _is_day_number(text):
-        return "The spreadsheet may have turned this answer into a date, and shown that as a number"
     is_joined = _JOINED.fullmatch(text) and not isinstance(asked, Number) and asked.read(text).state != "read"
     return "The spreadsheet may have joined a list into this one number" if is_joined else ""
 
@@ -58,7 +56,8 @@ def _answer(text: str, asked: AnswerType) -> Answer:
     text = text.strip()[: MAX_LENGTH + 1]
     if damage := _damage(text, asked):
         return Answer(text, spoilt=f"{damage}. Type it again, in a cell that is formatted as text.")
-    return Answer(text.removeprefix("="), in_cell=False)
+    suspect = "The spreadsheet may have turned this answer into a date, and shown that as a number."
+    return Answer(text.removeprefix("="), in_cell=False, suspect=suspect * _is_day_number(text))
 
 
 def _part_of(heading: str, names: Mapping[str, str]) -> str | None:

@@ -1,9 +1,11 @@
 """Tables as spreadsheets and LMSs save them, and CSV that a spreadsheet can open safely."""
 
 import csv
+import json
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from io import StringIO
@@ -60,11 +62,11 @@ def heading_of(text: str) -> str:
 
 
 def as_text(data: bytes) -> str | None:
-    from charset_normalizer import from_bytes
-
-    # Given no sample to judge by, it takes the first encoding that fits. Maths signs would look to it like noise.
-    best = from_bytes(data, steps=1, chunk_size=1, threshold=1.0, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    return None if best is None else str(best)
+    """Unicode, or else what Excel saves on Windows. Guessing from the content would take maths signs for noise."""
+    for encoding in (json.detect_encoding(data), "cp1252"):
+        with suppress(UnicodeDecodeError):
+            return data.decode(encoding)
+    return None
 
 
 def saved_as(path: Path) -> list[Path]:

@@ -6,6 +6,7 @@ from html import unescape
 
 from grader.exports.bank import pool
 from grader.store.key import read_key
+from problems.answers.choice import Choice
 
 
 def variants(week):
@@ -19,7 +20,7 @@ def flat(value):
 def option_letter(prompt, part, stored):
     """The letter under which the prompt lists this answer, if it does."""
     listed = re.findall(r"<strong>([A-D])\.</strong> \\\((.*?)\\\)", prompt)
-    if part.form == "choice":
+    if isinstance(part.asked, Choice):
         return stored
     asked = part.asked
     read = {letter: asked.read(unescape(tex)).value for letter, tex in listed}
@@ -28,13 +29,28 @@ def option_letter(prompt, part, stored):
 
 def numbers(prompt, part, stored):
     value = part.asked.load(stored)
-    if "in this form" in prompt:
-        return [x / value[0] if value[0] else Fraction(999) for x in value[1:]]
+    if "in this form" in prompt or "first entry is 1" in prompt:
+        return [Fraction(x) / Fraction(value[0]) if value[0] else Fraction(999) for x in value[1:]]
+    if "not 0 is positive: " in prompt:
+        return [Fraction(x) * (1 if next(filter(None, value), 1) > 0 else -1) for x in value]
+    if (label := re.search(r"whose label is (.)", prompt)) and "2^i" in prompt and part.form == "typed":
+        return [Fraction(sum(2**at for at, each in enumerate(value, 1) if each == int(label[1])))]
     if "digits of one number" in prompt and part.form == "typed":
         return [Fraction("".join(map(str, value)))]
     if "2^i" in prompt and part.form == "typed":
         return [Fraction(sum(2**member for member in value))]
-    return [Fraction(999) if x is None else x for x in flat(value)]
+    return [Fraction(999) if x is None else Fraction(x) for x in flat(value)]
+
+
+def ticks(prompt, stored):
+    """The numbers of the boxes that stand for this answer."""
+    label = re.search(r"Tick those whose label is (.)", prompt)
+    return {at for at, each in enumerate(stored, 1) if each == int(label[1])} if label else set(stored)
+
+
+def mistakes(part):
+    """Those that can be entered: a matrix on its side may not fit."""
+    return [wrong for name, wrong in part.mistakes if name != "transposed" or len(wrong) == len(part.answer)]
 
 
 def prompts(text, question):

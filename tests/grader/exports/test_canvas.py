@@ -9,6 +9,7 @@ from zipfile import ZipFile
 import pytest
 
 from grader import InputError, export
+from problems.answers import Number
 from problems.answers.rounding import places
 from tests.grader.exports import entries
 from tests.support import quiz
@@ -38,11 +39,15 @@ def earns(item, response, entered):
 
 def too_fine(question):
     [part, *others] = question.parts.values()
-    return not others and isinstance(part.answer, str) and "/" in part.answer and places(Fraction(part.answer), 2) > 4
+    return not others and isinstance(part.asked, Number) and places(part.asked.load(part.answer), 2) > 4
 
 
-def test_the_key_passes_and_named_mistakes_fail(everything):
-    archive = exported(everything)
+@pytest.fixture(scope="module")
+def archive(everything):
+    return exported(everything)
+
+
+def test_the_key_passes_and_named_mistakes_fail(everything, archive):
     questions = [question for question in entries.variants(everything) if not too_fine(question)]
     for item, question in zip(document(archive).findall(".//{*}item"), questions, strict=True):
         text = item.findtext(".//{*}mattext")
@@ -56,7 +61,7 @@ def test_the_key_passes_and_named_mistakes_fail(everything):
                 return entries.spellings(number)
 
             assert all(earns(item, at, entered) for entered in typed(part.answer))
-            assert not any(earns(item, at, entered) for _, wrong in part.mistakes for entered in typed(wrong))
+            assert not any(earns(item, at, entered) for wrong in entries.mistakes(part) for entered in typed(wrong))
         if len(question.parts) > 1:
             assert [text.count(f"[part_{name}]") for name in question.parts] == [1] * len(question.parts)
             assert {each.get("action") for each in item.findall(".//{*}setvar")} == {"Add"}
@@ -72,21 +77,36 @@ def test_the_structure_is_that_of_text2qti(issue):
     from text2qti.config import Config
     from text2qti.quiz import Quiz
 
-    groups = ["1.  How many?\n... Because.\n=   [1.5, 2.5]", "1.  Which?\n... Because.\n*a) A\nb)  B"]
+    answers = "=   [1.5, 2.5]", "=   64", "*a) A\nb)  B"
+    groups = [f"1.  Number {at}?\n... Because.\n{answer}" for at, answer in enumerate(answers)]
     source = "\n\n".join(f"GROUP\npick: 1\npoints per question: 1\n\n{group}\n\nEND_GROUP" for group in groups)
     reference = document(ZipFile(BytesIO(theirs.QTI(Quiz(source, config=Config())).zip_bytes())))
-    assert paths(document(exported(issue(quiz('kind = "kpp-next"', 'kind = "bisector"'))))) == paths(reference)
+    week = issue(quiz('kind = "kpp-next"', 'kind = "assign"', 'kind = "bisector"'), count=1)
+    assert paths(document(exported(week))) == paths(reference)
 
 
-@pytest.mark.parametrize(
-    ("question", "reason"),
-    [
-        ('kind = "centroid"; ask = ["centroids", "objective"]; marks = [2, 1]', "equal marks"),
-        ('kind = "kpp-next"; given = { points = [0, 1, 180], chosen = [1], target = 2 }', "Rescale"),
-    ],
-)
-def test_what_canvas_would_mark_wrongly_is_refused(issue, question, reason):
-    week = issue(quiz(question))
-    with pytest.raises(InputError, match=reason):
+def test_a_whole_number_is_no_range(issue):
+    (item,) = document(exported(issue(quiz('kind = "assign"'), count=1))).findall(".//{*}item")
+    assert item.findtext(".//{*}or/{*}varequal") == item.findtext(".//{*}vargte") == item.findtext(".//{*}varlte")
+
+
+def test_feedback_fits_and_keeps_the_answer(archive):
+    feedback = [each.text for each in document(archive).findall(".//{*}itemfeedback//{*}mattext")]
+    assert all(len(text.encode()) < 5000 and re.search(r"<strong>Q\w+:</strong>", text) for text in feedback)
+    assert any("too long for Canvas" in text for text in feedback)
+    named = set(re.findall(r"images/[\w.]+", ElementTree.tostring(document(archive), "unicode")))
+    assert named == {name for name in archive.namelist() if name.startswith("images/")}
+
+
+def test_unequal_marks_are_reported_and_a_dropped_part_is_left_out(issue):
+    asks = 'kind = "step"; ask = ["centroids", "labels", "objective"]; marks = [2, 0, 1]'
+    week = issue(quiz(asks), count=1)
+    assert "weighs its parts equally" in export(week.folder, "canvas", week.root / "canvas.zip")[1]
+    assert len(document(exported(week)).findall(".//{*}response_lid")) == 2
+
+
+def test_what_canvas_would_mark_wrongly_is_refused(issue):
+    week = issue(quiz('kind = "kpp-next"; given = { points = [0, 1, 180], chosen = [1], target = 2 }'))
+    with pytest.raises(InputError, match="Rescale"):
         exported(week)
     assert not (week.root / "canvas.zip").exists()

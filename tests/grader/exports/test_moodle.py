@@ -2,6 +2,7 @@
 
 import re
 from base64 import b64decode
+from fractions import Fraction
 from html import unescape
 from xml.etree import ElementTree
 from zipfile import ZipFile
@@ -13,7 +14,7 @@ from tests.grader.exports import entries
 from tests.grader.grading.test_lms import MOODLE
 from tests.support import quiz
 
-BLANK = re.compile(r"\{([0-9]+):(NUMERICAL|MULTICHOICE):(.*?)\}")
+BLANK = re.compile(r"\{([0-9]+):(NUMERICAL|MULTICHOICE|MULTIRESPONSE):(.*?)\}")
 OPTION = re.compile(r"(=|%[0-9]+%)?((?:[^#&]|&#?\w+;)+?)(?:#(.*))?")
 
 
@@ -37,41 +38,68 @@ def exported(week):
     return ElementTree.parse(week.root / "moodle.xml").getroot()
 
 
-def test_the_key_passes_and_named_mistakes_fail(everything):
-    items = exported(everything).findall("question[@type='cloze']")
-    for item, question in zip(items, entries.variants(everything), strict=True):
-        text = item.findtext("questiontext/text")
-        for prompt, part in zip(entries.prompts(text, question), question.parts.values(), strict=True):
-            blanks = list(BLANK.finditer(prompt))
+@pytest.fixture(scope="module")
+def root(everything):
+    return exported(everything)
 
-            def responses(stored, spelling, prompt=prompt, part=part, blanks=blanks):
-                if blanks[0][2] == "MULTICHOICE":
-                    return [response(blanks[0], entries.option_letter(prompt, part, stored))]
-                typed = [entries.spellings(number)[spelling] for number in entries.numbers(prompt, part, stored)]
-                return [response(blank, number) for blank, number in zip(blanks, typed)]
 
+def ticked(blank, numbers):
+    """The share that these boxes earn, or "None of these" if there are no others."""
+    boxes = [re.fullmatch(r"(=|%-100%)?(?:None of these|.* ([0-9]+))", option) for option in blank[3].split("~")]
+    right = sum(box[1] == "=" for box in boxes)
+    chosen = [box[1] for box in boxes if (int(box[2]) in numbers if box[2] else not numbers)]
+    return max(0, sum(Fraction(1, right) if mark == "=" else -1 if mark else Fraction(-1, right) for mark in chosen))
+
+
+def responses(prompt, part, stored, spelling):
+    blanks = list(BLANK.finditer(prompt))
+    if blanks[0][2] == "MULTIRESPONSE":
+        return [(ticked(blanks[0], entries.ticks(prompt, stored)), "")]
+    if blanks[0][2] == "MULTICHOICE":
+        return [response(blanks[0], entries.option_letter(prompt, part, stored))]
+    typed = [entries.spellings(number)[spelling] for number in entries.numbers(prompt, part, stored)]
+    return [response(blank, number) for blank, number in zip(blanks, typed)]
+
+
+def test_the_key_passes_and_named_mistakes_fail(everything, root):
+    for item, question in zip(root.findall("question[@type='cloze']"), entries.variants(everything), strict=True):
+        prompts = entries.prompts(item.findtext("questiontext/text"), question)
+        for prompt, part in zip(prompts, question.parts.values(), strict=True):
+            blanks, mistakes = BLANK.findall(prompt), entries.mistakes(part)
             for spelling in range(3):
-                assert [share for share, _ in responses(part.answer, spelling)] == [1] * len(blanks)
-                assert all(0 in dict(responses(wrong, spelling)) for _, wrong in part.mistakes)
-            if part.mistakes and blanks[0][2] == "NUMERICAL":
-                assert any("mistake" in feedback for _, feedback in responses(part.mistakes[0][1], 0))
-        assert len({sum(int(b[1]) for b in BLANK.finditer(p)) for p in entries.prompts(text, question)}) == 1
+                assert [share for share, _ in responses(prompt, part, part.answer, spelling)] == [1] * len(blanks)
+                assert all(min(responses(prompt, part, wrong, spelling))[0] < 1 for wrong in mistakes)
+            if mistakes and len(blanks) == 1 and blanks[0][1] == "NUMERICAL" and not isinstance(part.answer, list):
+                assert "mistake" in responses(prompt, part, mistakes[0], 0)[0][1]
+        assert len({sum(int(b[1]) for b in BLANK.finditer(prompt)) for prompt in prompts}) == 1
 
 
-def test_images_are_inside_and_text_stays_text(everything):
-    root = exported(everything)
+def test_the_width_of_a_blank_tells_nothing(root):
+    text = "".join(each.text for each in root.findall(".//questiontext/text"))
+    numerical = [options.split("~") for _, kind, options in BLANK.findall(text) if kind == "NUMERICAL"]
+    assert {max(len(OPTION.fullmatch(each)[2].split(":")[0]) for each in options) for options in numerical} == {12}
+
+
+def test_sets_are_ticked_and_no_topic_shows(issue):
+    own = 'kind = "formula"; text = "Give both."; answer = "[1/3, 2]"'
+    texts = [each.text for each in exported(issue(quiz('kind = "concept"', own), 1)).findall(".//questiontext/text")]
+    assert "MULTIRESPONSE" in texts[0] and "2^i" not in texts[0] and "luster" not in texts[1]
+
+
+def test_images_are_inside_and_text_stays_text(root):
     assert root.findtext("question/category/text") == "$course$/week3/q1"
     for holder in (*root.iter("questiontext"), *root.iter("generalfeedback")):
         named = re.findall(r"@@PLUGINFILE@@/([\w.]+)", holder.findtext("text"))
-        assert named == [file.get("name") for file in holder.iter("file")]
+        assert set(named) == {file.get("name") for file in holder.iter("file")}
         assert all(b64decode(file.text).startswith(b"\x89PNG") for file in holder.iter("file"))
-        assert "$" not in holder.findtext("text") and "{" not in BLANK.sub("", holder.findtext("text"))
+        assert "data:" not in holder.findtext("text") and "$" not in holder.findtext("text")
+        assert "{" not in BLANK.sub("", holder.findtext("text"))
     assert "&lt;b&gt;bold" in root[-1].findtext("questiontext/text")
 
 
-def test_an_independent_reader_agrees(everything, capsys):
+def test_an_independent_reader_agrees(everything, root, capsys):
     parser = pytest.importorskip("moodle_xml_parser.parser")
-    items = exported(everything).findall("question[@type='cloze']")
+    items = root.findall("question[@type='cloze']")
     read = parser.parse_file(str(everything.root / "moodle.xml"))["cloze"]
     for item, theirs in zip(items, read, strict=True):
         ours = [(int(weight), kind) for weight, kind, _ in BLANK.findall(item.findtext("questiontext/text"))]

@@ -1,4 +1,3 @@
-import csv
 import json
 import os
 import subprocess
@@ -7,8 +6,8 @@ from zipfile import ZipFile
 
 import pytest
 
-from grader import InputError, export
-from tests.support import rows_of
+from grader import InputError, export, generate
+from tests.support import QUIZ, rows_of
 
 
 def test_the_web_folder(week):
@@ -26,15 +25,14 @@ def test_nothing_is_exported_among_the_notebooks(week):
         export(week.folder, "gradescope", week.folder / "notebooks")
 
 
-def test_paper_answers_are_keyed_in_and_graded(week):
-    export(week.folder, "print", week.root / "paper")
-    table = week.root / "paper/answers.csv"
-    rows = rows_of(table)
-    with table.open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows([rows[0], (rows[0] | week.texts("s001")).values(), rows[1].values()])
-    export(week.folder, "print", week.root / "paper")
-    assert week.marks(table) == {"s001": ("graded", "6"), "s002": ("missing", None), "s003": ("missing", None)}
-    assert "Worked" not in (week.root / "paper/quiz.html").read_text("utf-8")
+def test_old_links_hold_the_new_notebooks(week):
+    export(week.folder, "web", week.root / "web")
+    links = {row["student"]: week.root / "web/site" / row["link"] for row in rows_of(week.root / "web/links.csv")}
+    (week.root / "quiz.toml").write_text(QUIZ.replace("seed of the tests", "another"))
+    generate(week.root / "quiz.toml", week.root / "new", count=2)
+    export(week.root / "new", "web", week.root / "web")
+    served = {path: path.read_bytes() for path in (week.root / "web/site").rglob("*.ipynb")}
+    assert served == {links[s]: (week.root / f"new/notebooks/{s}.ipynb").read_bytes() for s in ("s001", "s002")}
 
 
 @pytest.fixture
@@ -52,14 +50,15 @@ def autograde(week):
     (root / "source/venv/bin/python").chmod(0o755)
     (root / "submission").mkdir()
 
-    def run(content, *users):
-        (root / "submission/quiz.ipynb").write_bytes(content)
+    def run(content, *users, **others):
+        for name, notebook in {"quiz": content, **others}.items():
+            (root / f"submission/{name}.ipynb").write_bytes(notebook)
         (root / "submission_metadata.json").write_text(json.dumps({"users": users}))
         subprocess.run(
             ["bash", root / "source/run_autograder"], env=os.environ | {"AUTOGRADER_ROOT": str(root)}, check=True
         )
         report = json.loads((root / "results/results.json").read_text())
-        [visible] = [test for test in report["tests"] if test["visibility"] == "visible"]
+        [visible, *_] = [test for test in report["tests"] if test["visibility"] == "visible"]
         assert report["visibility"] == "after_published" and "score" not in visible
         return report["score"], visible
 
@@ -78,5 +77,12 @@ def test_gradescope_takes_the_sender_from_its_metadata(week, autograde):
     score, visible = autograde(week.notebook("s001"), {"email": "x@example.edu", "sid": "s002"})
     assert score == 0 and "is s001's" in visible["output"]
     assert "not in this quiz's roster" in autograde(week.notebook("s001"), {"email": "x@example.edu"})[1]["output"]
-    assert "cut off" in autograde(b"{", {"sid": "s002"})[1]["output"]
+    damaged = autograde(b"{", {"sid": "s002"})[1]
+    assert "cut off" in damaged["output"] and "needs review" in damaged["name"]
     assert autograde(week.notebook("s003"))[0] == 6
+
+
+def test_each_member_of_a_group_is_marked_on_their_own(week, autograde):
+    users = {"sid": "s001"}, {"sid": "s002"}
+    score, visible = autograde(week.notebook("s001"), *users, second=week.notebook("s002", q4="7"))
+    assert score == 5.5 and "s001, s002" in visible["output"]

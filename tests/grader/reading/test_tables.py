@@ -97,7 +97,10 @@ def test_rows_that_cannot_have_shifted_are_read(tmp_path):
 def test_what_a_spreadsheet_has_spoilt(tmp_path, cell, value, cause):
     path = workbook(tmp_path, ["id", "q1", "q2"], ["a", 4.6, 4], **{cell: value})
     (submission,) = typed_submissions(path, PARTS, None)
-    assert [cause in answer.spoilt for answer in submission.answers.values()] == [cell == "B2", cell == "C2"]
+    assert [cause in answer.spoilt + answer.suspect for answer in submission.answers.values()] == [
+        cell == "B2",
+        cell == "C2",
+    ]
 
 
 def test_a_spoilt_cell_goes_to_review(week):

@@ -1,0 +1,149 @@
+"""A part as blanks in Moodle's cloze syntax."""
+
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+from html import escape
+from math import ceil, floor
+from typing import Any
+
+from grader.exports import bank
+from grader.exports.bank import Posed
+from problems.answers import Classes, Direction, Line, Matrices, Matrix, Number, Vector, exact, rounding
+from problems.answers.choice import Choice
+from problems.answers.multiples import facing_right
+from problems.questions.question import Form, Part
+from templates.media.terminal import plain
+from templates.passage import Passage, Table
+from templates.wording import Wording
+
+GAP = "\ue002"  # where a blank goes
+# Moodle makes a blank as wide as its longest option. This one is longer than the rest, so the width tells nothing.
+_FILLER = "%0%-98765432109:0"
+_SYNTAX = re.compile(r"[~{}#&\\/\"]|^[=%*]")  # what would end an option, or give it marks
+
+
+def has_boxes(part: Part) -> bool:
+    return 0 < len(bank.boxes(part)) <= bank.MOST_BOXES
+
+
+def _is_scaled_to_one(part: Part) -> bool:
+    """Any multiple is right, so the first number is given as 1."""
+    return isinstance(part.asked, Line) or (isinstance(part.asked, Direction) and not part.asked.scaled)
+
+
+def form_for(part: Part) -> Form:
+    if _is_scaled_to_one(part):
+        return "typed" if part.asked.load(part.answer)[0] and part.answer[1:] else "choice"
+    if has_boxes(part) or isinstance(part.asked, Matrix | Matrices | Direction):
+        return "typed"
+    if isinstance(part.asked, Vector):
+        return "choice" if None in part.answer else "typed"
+    return "number" if bank.fits_one_number(part) else "choice"
+
+
+def _numbers(part: Part, stored: Any) -> list[Fraction | None]:
+    """What goes in each blank."""
+    asked, value = part.asked, exact.each(Fraction, part.asked.load(stored))
+    if _is_scaled_to_one(part):
+        return [factor / value[0] if value[0] else None for factor in value[1:]]
+    if isinstance(asked, Vector) and len(asked.shape) == 2:
+        return [number for row in value for number in row or [None] * asked.shape[1]]
+    return exact.numbers_in(facing_right(value) if isinstance(asked, Direction) and any(value) else value)
+
+
+def _point(*entries: str) -> str:
+    return f"( {' , '.join(entries)} )"
+
+
+def _matrix(rows: int, columns: int) -> Table:
+    head = ["", *(f"column {at}" for at in range(1, columns + 1))]
+    return Table(head, [[f"row {at}", *GAP * columns] for at in range(1, rows + 1)])
+
+
+def layout(part: Part) -> Passage:
+    asked = part.asked
+    if has_boxes(part):
+        which = f"those whose label is {max(asked.labels)}" if isinstance(asked, Classes) else "all that apply"
+        return [f"Tick {which}: {GAP}"]
+    if isinstance(asked, Line):
+        terms = "".join(f" + {GAP} ${variable}$" for variable in "yz"[: asked.dimensions - 1])
+        return [f"Give it in this form: $x${terms} = {GAP}"]
+    if isinstance(asked, Direction) and not asked.scaled:
+        return [f"Scale it so that its first entry is 1: {_point('1', *GAP * (asked.size - 1))}"]
+    if isinstance(asked, Direction):
+        return [f"Choose the sign so that its first entry that is not 0 is positive: {_point(*GAP * asked.size)}"]
+    if isinstance(asked, Matrix):
+        return [_matrix(asked.rows, asked.columns)]
+    if isinstance(asked, Matrices):
+        each = ((f"Matrix {at}:", _matrix(len(rows), len(rows[0]))) for at, rows in enumerate(part.answer, 1))
+        return [block for blocks in each for block in blocks]
+    if not isinstance(asked, Vector):
+        return [f"Answer: {GAP}"]
+    point = _point(*GAP * asked.shape[-1])
+    if asked.is_point:
+        return [point]
+    name, blank = ("Entry", GAP) if len(asked.shape) == 1 else (asked.noun.capitalize(), point)
+    return [f"{name} {at}: {blank}" for at in range(1, asked.shape[0] + 1)]
+
+
+def _inert(text: str) -> str:
+    """Inside a blank, ~ } # and the like go as entities. Moodle decodes them once."""
+    return _SYNTAX.sub(lambda match: f"&#{ord(match[0])};", escape(" ".join(text.split()), quote=False))
+
+
+def _wrong(wording: Wording, name: str, mistakes: list[str], option: str, priced: bool) -> str:
+    credit = min(Fraction(wording.question.credit.get(mistake, 0)) for mistake in mistakes) if priced else 0
+    why = " ".join(plain(str(block)) for block in wording.mistakes(name, tuple(dict.fromkeys(mistakes))))
+    return f"%{round(100 * credit)}%{option}#{_inert(why)}"
+
+
+def _letters(wording: Wording, each: Posed, letters: str) -> Iterator[str]:
+    for letter in letters:
+        made = [mistake for mistake, wrong in each.part.mistakes if wrong == letter]
+        is_right = letter == each.part.answer
+        yield f"={letter}" if is_right else _wrong(wording, each.name, made, letter, True) if made else letter
+
+
+def _ticks(wording: Wording, part: Part) -> Iterator[str]:
+    """Each right box earns its share. A wrong one cancels a share with `partial`, and otherwise all of them."""
+    asked, right = part.asked, part.answer
+    if isinstance(asked, Classes):
+        right = [at for at, label in enumerate(right, 1) if label == max(asked.labels)]
+    wrong = "" if wording.question.partial else "%-100%"
+    yield from (("=" if member in right else wrong) + _inert(label) for member, label in bank.boxes(part).items())
+    yield (wrong if right else "=") + "None of these"
+
+
+def _ranges(number: Fraction, decimals: int, whole: bool) -> Iterator[str]:
+    """The rounding rule as `value:tolerance`, true for whatever is typed with up to three places more than asked."""
+    step = rounding.unit(number, decimals) / 1000
+    for value, slack in bank.accepted(number, decimals, whole):
+        low, high = ceil((value - slack) / step) * step, floor((value + slack) / step) * step
+        yield ":".join(
+            map(bank.plain_decimal, ((low + high) / 2, (high - low) / 2) if value and slack else (value, slack))
+        )
+
+
+def blanks(wording: Wording, each: Posed) -> Iterator[str]:
+    """Each blank's type and options, in the order of the layout's gaps."""
+    part, decimals = each.part, wording.decimals
+    if isinstance(part.asked, Choice):
+        yield "MULTICHOICE:" + "~".join(_letters(wording, each, part.asked.letters))
+        return
+    if has_boxes(part):
+        yield "MULTIRESPONSE:" + "~".join(_ticks(wording, part))
+        return
+    whole, keys = isinstance(part.asked, Number) and part.asked.whole, _numbers(part, part.answer)
+    mistaken = [(mistake, _numbers(part, stored)) for mistake, stored in bank.mistakes_alike(part)]
+    for at, key in enumerate(keys):
+        assert key is not None
+        wrong: dict[Fraction, list[str]] = {}
+        for mistake, numbers in mistaken:
+            number = numbers[at] if len(numbers) == len(keys) else None
+            if number is not None and not rounding.confusable(key, number, decimals):
+                wrong.setdefault(number, []).append(mistake)
+        options = [f"={option}" for option in _ranges(key, decimals, whole)]
+        for number, names in wrong.items():
+            options += [_wrong(wording, each.name, names, o, len(keys) == 1) for o in _ranges(number, decimals, whole)]
+        yield "NUMERICAL:" + "~".join([*options, _FILLER])

@@ -1,0 +1,47 @@
+"""The table into which staff key the answers on paper. It may hold a day's typing, which is never lost."""
+
+from pathlib import Path
+
+from grader.matching.directory import Directory
+from grader.store.folder import write_whole
+from grader.store.key import Key
+from grader.store.tables import Table, csv_bytes, heading_of, inert, read_table
+from problems.errors import InputError
+
+_OWN = ("student", "name", "variant")
+
+
+def _blank_row(key: Key, student: str, headings: list[str]) -> list[str]:
+    record = key.students[student]
+    facts = dict(zip(_OWN, (student, record.name, record.variant)))
+    return [inert(facts.get(heading_of(heading), "")) for heading in headings]
+
+
+def _updated(key: Key, table: Table, column: int) -> list[list[str]]:
+    """A row with anything typed in it stays as it is, with the variant that its answers were given to."""
+    new_parts = [name for name in key.parts if table.column(heading_of(name)) is None]
+    headings, directory = table.headings + new_parts, Directory(key.students, {})
+    own = {table.column(name) for name in _OWN}
+    rows, listed = [headings], set()
+    for number, row in table.rows.items():
+        listed.add(student := directory.find(row[column].strip(), row[column].strip().removeprefix("'")))
+        if any(cell.strip() for at, cell in enumerate(row) if at not in own):
+            rows.append(row[: table.lengths[number]] + [""] * len(new_parts))
+        elif student:
+            rows.append(_blank_row(key, student, headings))
+    return rows + [_blank_row(key, student, headings) for student in key.students if student not in listed]
+
+
+def write_table(key: Key, path: Path) -> str:
+    """Write the table or bring it up to date, and say what to do with it."""
+    table = Table(path, list(_OWN), {})
+    try:
+        table = read_table(path, lambda heading: heading_of(heading) in _OWN) if path.exists() else table
+    except InputError as error:
+        return f"{path} is left as it is, and may be out of date. {error}"
+    if (column := table.column("student")) is None:
+        return f'{path} is left as it is, and may be out of date: it has no column "student".'
+    rows = _updated(key, table, column)
+    if rows != [table.headings, *table.rows.values()]:
+        write_whole(path, csv_bytes(rows, table.separator, verbatim=True))
+    return f"Key the answers into {path} as text, and give that file to `kmquiz grade`."

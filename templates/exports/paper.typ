@@ -1,0 +1,72 @@
+// The look of a paper quiz. kmquiz appends a call of `sheet` for each student.
+
+#let grey = luma(95)
+#let small(body) = text(8pt, fill: grey, body)
+
+#set text(font: ("Libertinus Serif", "New Computer Modern Math"), size: 10pt, hyphenate: false)
+#set par(leading: 0.55em, spacing: 0.85em, linebreaks: "simple")
+#set list(spacing: 0.6em)
+#show list: set text(top-edge: "bounds", bottom-edge: "bounds") // or matrices and fractions would touch
+#set math.mat(row-gap: 0.35em, column-gap: 0.8em)
+
+// What formulas and passages call.
+#let gap(width) = h(width)
+#let phantom(body) = hide($body$)
+#let boxed(body) = box(stroke: 0.5pt, inset: 2pt, baseline: 2pt, $body$)
+#let lap(body) = box(width: 0pt, $body$)
+#let quoted(body) = pad(left: 1.2em, body)
+#let subheading(body) = block(sticky: true, strong(body))
+#let drawing(svg, width) = align(center, image(bytes(svg), format: "svg", width: calc.min(width, 500pt)))
+#let shrunk(body, height: 200mm) = layout(room => {
+  let size = measure(body)
+  let factor = calc.min(1, room.width / calc.max(size.width, 1pt), height / calc.max(size.height, 1pt))
+  align(center, if factor < 1 { scale(factor * 100%, reflow: true, box(width: size.width, body)) } else { body })
+})
+#let picture(path) = shrunk(image(path), height: 90mm)
+// A table of words wraps in its cells and runs over pages.
+#let words(columns, ..cells) = align(center, table(
+  columns: columns, align: center + horizon, inset: (x: 5pt, y: 4pt), stroke: (x: none, y: 0.3pt + luma(190)),
+  table.header(table.hline(stroke: 0.7pt), ..cells.pos().slice(0, columns), table.hline(stroke: 0.4pt)),
+  ..cells.pos().slice(columns), table.hline(stroke: 0.7pt),
+))
+// A table of numbers is one formula, which is set in half the time.
+#let numbers(width, formula) = layout(room => {
+  set math.mat(delim: none, augment: (hline: 1, stroke: 0.4pt), row-gap: 0.4em, column-gap: 0.65em)
+  set text(9pt)
+  let body = box(stroke: (y: 0.7pt), inset: (x: 2pt, y: 4pt), formula)
+  if width < room.width { align(center, body) } else { shrunk(body) }
+})
+#let displayed(formula) = shrunk(box(formula))
+
+// A question.
+#let title(name, marks) = block(sticky: true, width: 100%, stroke: (top: 0.8pt), inset: (top: 6pt))[
+  #text(12pt, strong(name)) #h(1fr) #marks
+]
+#let beside(words, figure, width) = grid(columns: (1fr, width), column-gutter: 12pt, words, figure)
+// The last of the prompt stays on the page of its box.
+#let answer(prompt, name, expected, height) = {
+  block(sticky: true, width: 100%, prompt)
+  block(width: 100%, height: height, stroke: 0.6pt, radius: 2pt, inset: 3.5pt, breakable: false, {
+    small[#strong(name) #h(3pt) #expected]
+  })
+}
+#let together(whole, body) = block(breakable: not whole, width: 100%, body)
+
+// One student's pages, from a right-hand page to a left-hand one.
+#let sheet(paper, quiz, student, name, variant, marks, body) = {
+  let footer = context {
+    let before = query(selector(<sheet>).before(here())).last().location().page()
+    let after = query(selector(<sheet>).after(here())).at(0, default: none)
+    let pages = if after == none { counter(page).final().first() + 1 } else { after.location().page() } - before
+    text(9pt)[#strong(student) · #variant #h(1fr) #quiz #h(1fr) Page #(here().page() - before + 1) of #pages]
+  }
+  set page(paper, margin: (x: 13mm, top: 13mm, bottom: 17mm), footer: footer)
+  [#metadata(none) <sheet>]
+  grid(
+    columns: (1fr, auto), column-gutter: 12pt, align: (left + bottom, right + bottom),
+    [#text(17pt, strong(quiz)) \ #marks],
+    [#text(12pt, name) \ #text(12pt, strong(student)) · Variant #variant],
+  )
+  body
+  pagebreak(to: "odd", weak: true)
+}

@@ -1,0 +1,139 @@
+"""A passage as Typst markup, for the functions in templates/exports/paper.typ.
+
+Words only ever appear inside strings, so nobody's text can be Typst's own code.
+"""
+
+import re
+from base64 import b64decode
+from binascii import Error
+from collections.abc import Callable
+from functools import lru_cache
+from html import escape
+from xml.etree.ElementTree import Element, fromstring
+
+from templates.figures.scene import Scene
+from templates.figures.svg import svg
+from templates.media.html import prose
+from templates.media.typst_maths import in_line, string, unbroken
+from templates.passage import Block, Passage, Table
+
+SMALLEST_TYPE = 7  # points, and one less for a subscript
+Picture = Callable[[bytes], str]  # keeps an image's bytes, and gives the path by which Typst finds them
+_DATA = re.compile(r"data:image/[\w+.-]+;base64,(.*)")  # an image that is inside the text
+_SIZE = re.compile(r'viewBox="0 0 ([0-9.]+) ([0-9.]+)"')  # a figure's width and height
+_TYPE = re.compile(r'(<(?:g|text|(tspan)) [^>]*?font-size=")([0-9.]+)')  # of a figure's text, or a subscript
+_FONT = re.compile(r'font-family="[^"]*"')  # which Typst would look for among all the system's, text by text
+_NUMERIC = re.compile(r"\$([^$]+)\$|[\w .,+−-]{0,24}")  # a cell that is one formula, or a number or short label
+_LETTER = re.compile(r"[A-Z0-9]{1,2}\.")  # an option's, which needs no bullet too
+_UNSEEN = re.compile(r"\\(?:left|right|frac|text|mathbf)\b|\(data:[^)]*|[${}_^* ]")  # what takes next to no room
+_COMMAND = re.compile(r"\\[a-zA-Z]+|[+=<>]")  # a symbol of TeX's, or a sign that has space round it
+_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")  # control characters and non-characters
+_IMAGE = re.compile("#picture\\(\ue003([^\ue003]*)\ue003")  # an image's data, until it has a path
+_WRAPPERS = {"strong": "strong", "em": "emph", "s": "strike", "blockquote": "quoted", "sub": "sub", "sup": "super"}
+_WRAPPERS |= {f"h{level}": "subheading" for level in range(1, 7)}
+
+
+def text(words: str) -> str:
+    return f"#{string(words.replace(chr(10), ' '))}" if words else ""
+
+
+def _tex(tex: str, *_: object) -> str:
+    return f"<tex>{escape(tex)}</tex>"
+
+
+def _inside(element: Element) -> str:
+    loose = element.tag in ("passage", "blockquote", "li") and any(child.tag in ("p", "ul", "ol") for child in element)
+    words = (lambda between: text(between) if between.strip() else "") if loose else text
+    return words(element.text or "") + "".join([_markup(child) + words(child.tail or "") for child in element])
+
+
+def _grid(rows: list[list[str]]) -> str:
+    width = max(map(len, rows))
+    cells = ",".join([f"[{cell}]" for row in rows for cell in row + [""] * (width - len(row))])
+    return f"#words({width},{cells})" if width else ""
+
+
+def _markup(element: Element) -> str:
+    tag = element.tag
+    if tag == "tex":
+        return in_line(element.text or "")
+    if tag == "p" and [child.tag for child in element] == ["tex"] and not (element.text or element[0].tail):
+        return f"#displayed($ {unbroken(element[0].text or '')} $)"
+    if tag in ("code", "pre"):
+        return f"#raw({string(''.join(element.itertext()).rstrip(chr(10)))}{',block:true' * (tag == 'pre')})"
+    if tag == "ul":
+        lettered = all(_LETTER.fullmatch(item.findtext(".//strong") or "") for item in element)
+        return f"#list({'marker:none,' * lettered}{','.join(f'[{_inside(item)}]' for item in element)})"
+    if tag == "ol":
+        return f"#enum(start:{int(element.get('start', 1))},{','.join(f'[{_inside(item)}]' for item in element)})"
+    if tag == "table":
+        return _grid([list(map(_inside, row)) for row in element.iter("tr")])
+    if tag == "img":
+        data = _DATA.fullmatch(element.get("src", ""))
+        return f"#picture(\ue003{data[1]}\ue003)" if data else text(f"[{element.get('alt') or 'image'}]")
+    if tag == "a" and (address := element.get("href")) != "".join(element.itertext()):
+        return _inside(element) + text(f" ({address})")  # paper has no links
+    breaks = {"p": "#parbreak()", "br": "#linebreak()", "hr": "#line(length:100%)"}
+    return f"#{_WRAPPERS[tag]}[{_inside(element)}]" if tag in _WRAPPERS else _inside(element) + breaks.get(tag, "")
+
+
+@lru_cache(1 << 14)
+def _prose(markdown: str, inline: bool = False) -> str:
+    markdown = _NOT_XML.sub(" ", markdown).replace("\ue003", "")
+    return _inside(fromstring(f"<passage>{_NOT_XML.sub(' ', prose(markdown, _tex, inline))}</passage>"))
+
+
+@lru_cache(64)
+def _bytes(data: str) -> bytes:
+    try:
+        return b64decode(data)
+    except Error:
+        return b""
+
+
+def figure(scene: Scene, scale: float = 0.65) -> tuple[str, float, float]:
+    """The markup, and the width and height in points, at `scale` points to a pixel."""
+    drawn = svg(scene)
+    size = _SIZE.search(drawn)
+    assert size
+    width, height = (float(pixels) * scale for pixels in size.groups())
+    drawn = _TYPE.sub(lambda at: f"{at[1]}{max(float(at[3]), (SMALLEST_TYPE - bool(at[2])) / scale):.1f}", drawn)
+    drawn = _FONT.sub('font-family="New Computer Modern"', drawn)
+    return f"#drawing({string(drawn)},{width:.1f}pt)", width, height
+
+
+@lru_cache(1 << 14)
+def _entry(cell: str) -> str | None:
+    plain = _NUMERIC.fullmatch(cell)
+    return plain and (unbroken(plain[1]) if plain[1] else string(cell))
+
+
+def length_of(markdown: str) -> int:
+    """About how many characters it has when it is set."""
+    return len(_COMMAND.sub("..", _UNSEEN.sub("", markdown)))
+
+
+def width_of(table: Table) -> int:
+    """In points, and seldom too little."""
+    return sum(6 + round(4.7 * max(map(length_of, column))) for column in zip(table.head, *table.rows))
+
+
+def _table(table: Table) -> str:
+    rows = [table.head, *table.rows]
+    entries = [list(map(_entry, row)) for row in rows]
+    if 1 < len(rows) <= 20 and all(row and all(row) for row in entries):
+        return (
+            f"#numbers({width_of(table)}pt,$display(mat({';'.join(','.join(filter(None, row)) for row in entries)}))$)"
+        )
+    return _grid([[_prose(cell, True) for cell in row] for row in rows])
+
+
+def _block(block: Block) -> str:
+    if isinstance(block, str):
+        return _prose(block)
+    return _table(block) if isinstance(block, Table) else figure(block)[0]
+
+
+def typst(passage: Passage, picture: Picture) -> str:
+    markup = "".join(map(_block, passage))
+    return _IMAGE.sub(lambda image: f"#picture({string(picture(_bytes(image[1])))}", markup)

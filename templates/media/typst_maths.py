@@ -1,0 +1,141 @@
+"""TeX as Typst's maths, by way of the MathML that pages show, so that paper and screen read a formula alike.
+
+Every character is written as an escape or inside a string, so nothing in a formula can be Typst's own code.
+"""
+
+import re
+from functools import lru_cache
+from xml.etree.ElementTree import Element, ParseError, fromstring
+
+from templates.media.html import mathml
+
+_CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f]")  # characters that print nothing
+_LENGTH = re.compile(r"-?[0-9]{0,2}\.?[0-9]{1,4}(?:em|pt|mm|cm)")  # a width that Typst knows
+_ROW_GAP = re.compile(r"(?<=\\\\)\[[0-9.]+[a-z]{2}\]")  # as in \\[4pt]: Typst sets rows apart by itself
+_PLAIN_NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")  # which needs no escapes
+_OPENING, _CLOSING = "([{|‖⟨⌊⌈", ")]}|‖⟩⌋⌉"
+_ACCENTS = {"^": "hat", "~": "tilde", "¯": "macron", "→": "arrow", "˙": "dot", "¨": "dot.double", "ˇ": "caron"}
+_OVER = {"―": "overline", "‾": "overline", "⏞": "overbrace"}
+_UNDER = {"―": "underline", "_": "underline", "⏟": "underbrace"}
+_STYLES = {"bold": "bold(upright({}))", "bold-italic": "bold({})", "normal": "upright({})", "double-struck": "bb({})",
+           "script": "cal({})", "sans-serif": "sans({})", "monospace": "mono({})", "italic": "italic({})"}  # fmt: skip
+_SCRIPTS = {"msub": ("b",), "msup": ("t",), "msubsup": ("b", "t"), "munder": ("b",), "mover": ("t",),
+            "munderover": ("b", "t")}  # fmt: skip
+_NOTHING = '""'
+
+
+def string(text: str) -> str:
+    """A Typst string that holds just this text."""
+    return '"' + _CONTROL.sub(" ", text).replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def _escapes(text: str) -> str:
+    return "".join([f"\\u{{{ord(character):x}}}" for character in text])
+
+
+def _token(element: Element) -> str:
+    text, style = element.text or "", _STYLES.get(element.get("mathvariant", ""), "{}")
+    if element.tag == "mtext":
+        return style.format(string(text.replace("\xa0", " ") if text.strip() else text))
+    if element.tag == "mn":
+        digits = text.removeprefix("−")
+        return style.format(
+            _escapes(text[: -len(digits)]) + digits if _PLAIN_NUMBER.fullmatch(digits) else string(text)
+        )
+    if text == "&":  # of an aligned environment
+        return "&"
+    if len(text) > 1 and text.strip("′"):
+        return f"op({string(text.removeprefix(chr(92)) if text == chr(92) + 'arg' else text)})"
+    return style.format(_escapes(text)) if text else ""
+
+
+def _table(table: Element) -> str:
+    rows = ";".join(",".join(_row(list(cell)) for cell in row) or _NOTHING for row in table) or _NOTHING
+    is_cases = table.find("*/*[@columnalign='left']") is not None
+    return f"display(mat(delim:#none,augment:#none,{'align:#left,' * is_cases}{rows}))"
+
+
+def _is_delimiter(element: Element | None, among: str) -> bool:
+    return element is not None and element.tag == "mo" and (element.text or "") in among
+
+
+def _is_tall(element: Element) -> bool:
+    return element.tag == "mtable" or element.get("linethickness") == "0"
+
+
+def _pieces(children: list[Element]) -> list[str]:
+    """Brackets round a matrix or a binomial are its neighbours in the row, and grow with it."""
+    pieces = list(map(_maths, children))
+    for at, child in enumerate(children):
+        if _is_tall(child) and at and _is_delimiter(children[at - 1], _OPENING):
+            end = at + 1 + _is_delimiter(children[at + 1] if children[at + 1 :] else None, _CLOSING)
+            pieces[at - 1 : end] = [f"lr({''.join(pieces[at - 1 : end])})"] + [""] * (end - at)
+    return pieces
+
+
+def _row(children: list[Element]) -> str:
+    joined = "".join(_pieces(children)) or _NOTHING
+    is_fenced = len(children) > 1 and children[0].get("stretchy") == "true" and children[0].get("fence") == "true"
+    return f"lr({joined})" if is_fenced and not _is_tall(children[1]) else joined
+
+
+def _scripted(element: Element) -> str:
+    base, *scripts = [_maths(child) or _NOTHING for child in element] or [_NOTHING]
+    mark = element[-1].text or "" if len(element) == 2 else ""
+    if element.tag == "mover" and mark in _ACCENTS:
+        return f"accent({base},{_ACCENTS[mark]})"
+    if rule := {"mover": _OVER, "munder": _UNDER}.get(element.tag, {}).get(mark):
+        return f"{rule}({base})"
+    if element.tag == "msup" and mark and not mark.strip("′"):
+        return f"attach({base},tr:primes(#{len(mark)}))"
+    places = ",".join(f"{place}:{script}" for place, script in zip(_SCRIPTS[element.tag], scripts))
+    return f"attach({base if element.tag.startswith('ms') else f'limits({base})'},{places})"
+
+
+def _maths(element: Element) -> str:
+    tag = element.tag
+    if tag in ("mi", "mn", "mo", "mtext"):
+        return _token(element)
+    if tag in _SCRIPTS:
+        return _scripted(element)
+    if tag in ("mfrac", "mroot") and len(element) == 2:
+        first, second = (_maths(child) or _NOTHING for child in element)
+        if tag == "mroot":
+            return f"root({second},{first})"
+        return f"mat(delim:#none,augment:#none,{first};{second})" if _is_tall(element) else f"frac({first},{second})"
+    if tag == "mspace":
+        width = element.get("width", "")
+        return f"\\ {_NOTHING}" if element.get("linebreak") else f"gap(#{width})" if _LENGTH.fullmatch(width) else ""
+    if tag == "mtable":
+        return _table(element)
+    if tag == "mstyle" and element.get("displaystyle") == "true":
+        tag = "display"
+    wrappers = {"msqrt": "sqrt", "mphantom": "phantom", "menclose": "boxed", "mpadded": "lap", "display": "display"}
+    return f"{wrappers[tag]}({_row(list(element))})" if tag in wrappers else _row(list(element))
+
+
+@lru_cache(1 << 15)
+def pieces_of(tex: str) -> tuple[str, ...]:
+    """A formula's maths, cut where a line may end. What is not TeX is shown as it was typed."""
+    try:
+        root = fromstring(mathml(_ROW_GAP.sub("", tex)))
+    except ParseError:
+        root = Element("code")
+    if root.tag != "math":
+        return (string(tex),)
+    children, found = list(root[0] if len(root) == 1 and root[0].tag == "mrow" else root), [""]
+    for at, (child, piece) in enumerate(zip(children, _pieces(children))):
+        # Typst never ends a line at a comma, and a list of points can be wider than the page.
+        if at and children[at - 1].text == "," and (child.tag == "mspace" or child.text == "\xa0"):
+            found.append("")
+        else:
+            found[-1] += piece
+    return tuple(piece or _NOTHING for piece in found)
+
+
+def in_line(tex: str) -> str:
+    return " ".join([f"${piece}$" for piece in pieces_of(tex)])
+
+
+def unbroken(tex: str) -> str:
+    return "gap(#0.4em)".join(pieces_of(tex))

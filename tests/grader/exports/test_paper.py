@@ -1,0 +1,98 @@
+"""Printed sheets, read back from the PDF, and the table that their answers are keyed into."""
+
+import csv
+import re
+
+import pytest
+from pypdfium2 import PdfDocument
+
+from grader import InputError, export, generate
+from grader.exports import paper
+from tests.support import QUIZ, ROSTER, quiz, rows_of
+
+
+def pages_of(path):
+    return [" ".join(page.get_textpage().get_text_range().split()) for page in PdfDocument(path)]
+
+
+def printed(week, **options):
+    export(week.folder, "print", week.root / "paper", **options)
+    return week.root / "paper"
+
+
+def key_in(table, student, answers):
+    rows = [row | answers if row["student"] == student else row for row in rows_of(table)]
+    with table.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([rows[0], *(row.values() for row in rows)])
+
+
+def test_every_page_is_named_and_each_student_starts_a_new_sheet(week, monkeypatch):
+    monkeypatch.setattr(paper, "BATCH", 2)
+    feet = [re.search(r"(s00.) · \S+ Week 3 Page (.) of (.)", text) for text in pages_of(printed(week) / "quiz.pdf")]
+    assert [foot.groups() for foot in feet] == [(f"s00{n}", page, "2") for n in (1, 2, 3) for page in "12"]
+
+
+def test_every_kind_is_set_and_no_box_leaves_its_prompt(everything):
+    pages = pages_of(printed(everything) / "quiz.pdf")
+    assert len(pages) % 2 == 0 and not any("\\" in text or "$" in text for text in pages)
+    for name in everything.parts("s001"):
+        # Its name is in its heading or prompt, and again in its box.
+        assert [count for text in pages if (count := len(re.findall(rf"\bQ{name[1:]}\b", text)))] == [2]
+
+
+def test_one_student_alone(week):
+    folder = printed(week, students="S002", paper="letter")
+    assert all("s002" in text for text in pages_of(folder / "s002-quiz.pdf")) and not (folder / "quiz.pdf").exists()
+    assert PdfDocument(folder / "s002-quiz.pdf")[0].get_size() == (612, 792)
+    with pytest.raises(InputError, match="unknown student"):
+        printed(week, students=["s009"])
+
+
+def test_text_stays_text(tmp_path, issue):
+    words = '#panic("x") ] @label <a> // no /* comment \\\\ = ~ "'
+    text = f"{words} $\\text{{#panic(1)}} \\frac{{ $ and $\\sqrt[3]{{x}};\\# \\}}$"
+    week = issue(quiz(f"kind = \"formula\"; answer = \"1\"; text = '''{text}'''"), 1)
+    (tmp_path / "roster.csv").write_text('id,name\n"a]#b","#x""]$*"')
+    generate(tmp_path / "quiz.toml", week.folder, tmp_path / "roster.csv", force=True)
+    first = pages_of(next(printed(week, students="a]#b").glob("*-quiz.pdf")))[0]
+    assert all(each in first for each in (words.replace("\\\\", "\\"), '#x"]$*', "a]#b"))
+
+
+def test_a_question_longer_than_a_page_loses_nothing(issue):
+    table = "| n | word |\\n| - | - |\\n" + "".join(f"| {n} | row{n}. |\\n" for n in range(120))
+    week = issue(quiz(f'kind = "formula"; answer = "1"; text = "{table}"'), 1)
+    pages = pages_of(printed(week) / "quiz.pdf")
+    assert re.findall(r"row([0-9]+)", " ".join(pages)) == list(map(str, range(120))) and "row119" not in pages[1]
+    assert "row119" in next(text for text in pages if "one number" in text)
+
+
+def test_without_the_extra_the_pages_are_still_written(week, monkeypatch):
+    printed(week)
+    monkeypatch.setattr(paper, "find_spec", lambda name: None)
+    assert "kmquiz[print]" in export(week.folder, "print", week.root / "paper")[0]
+    names = {path.name for path in (week.root / "paper").iterdir()}
+    assert names == {"quiz.html", "key.html", "solutions.html", "answers.csv"}
+    assert "The answer" not in (week.root / "paper/quiz.html").read_text("utf-8")
+
+
+def test_answers_are_keyed_in_and_graded(week):
+    table = printed(week) / "answers.csv"
+    key_in(table, "s001", week.texts("s001"))
+    typed = table.read_bytes()
+    printed(week)
+    assert table.read_bytes() == typed
+    assert week.marks(table) == {"s001": ("graded", "6"), "s002": ("missing", None), "s003": ("missing", None)}
+
+
+def test_the_table_is_brought_up_to_date_and_keeps_what_was_typed(week):
+    table = printed(week) / "answers.csv"
+    key_in(table, "s001", week.texts("s001"))
+    before = rows_of(table)
+    (week.root / "roster.csv").write_text(f"{ROSTER}José Ñ/2,,\n", "utf-8")
+    (week.root / "quiz.toml").write_text(QUIZ.replace("seed of the tests", "another"))
+    generate(week.root / "quiz.toml", week.folder, week.root / "roster.csv", force=True)
+    after = rows_of(printed(week) / "answers.csv")
+    assert after[0] == before[0] and after[1]["variant"] != before[1]["variant"]
+    assert [row["variant"] for row in after[1:]] == [each["variant"] for each in week.key["students"].values()][1:]
+    key_in(table, "José Ñ/2", week.texts("José Ñ/2"))
+    assert week.marks(table)["José Ñ/2"] == ("graded", "6")
