@@ -96,7 +96,7 @@ class Flow:
         altered = altered.union(*(self._within.get(name, ()) for name in altered))
         altered = altered.union(*{id(same): same for name in altered if (same := self._same.get(name))}.values())
         step.changes = altered.union(*(body.rebinds for body in bodies)) - effects.binds
-        self._links += len(step.reads) + len(step.changes) + sum(len(body.calls) for body in bodies)
+        self._links += len(step.reads) + len(step.changes) + sum(len(body.calls) for body in bodies) // 20
         if self._links > MAX_LINKS:
             raise TooTangled
         step.prints, step.solves = any(body.prints for body in bodies), any(body.solves for body in bodies)

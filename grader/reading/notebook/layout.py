@@ -12,10 +12,9 @@ MAX_NOTES = 100
 _PROMPT = re.compile(r"(?m)^(?:## |\*\*)([^\n*]{1,80}) \([0-9./]+ marks?\)")  # a question's heading, or a part's
 _CLOSING = ("## Before you hand in", "## How did it go?")
 _SOLUTION = "<details>\n<summary>Worked solution"
-# The comments above an answer, a call of the checks, and the line that says whose notebook it is.
-_OUR_LINE = re.compile(
-    r"# [^:\n]{1,80}: (?:a|an|one|the|inequalities) .*|# If code computes it, .*|quiz\.\w+\([^()]*\)|# Quiz `.*"
-)
+# The advice above an answer, a call of the checks, and the line that says whose notebook it is.
+_OUR_LINE = re.compile(r"# If code computes it, .*|quiz\.\w+\([^()]*\)|# Quiz `.*")
+_HEADER = re.compile(r"# (\w+): [a-z]+[ ,].*")  # a part's name, and the form of its answer in words
 _ANSWER_IN_PROMPT = re.compile(r"(?im)^[ *>]{0,9}(?:(?:my )?ans(?:wer)?\** ?[:=].*|[-0-9(\[{][-0-9 ,./()\[\]{}]*\Z)")
 
 
@@ -37,7 +36,8 @@ def _added_lines(name: str, cell: Cell) -> Iterator[str]:
         return
     for line in map(str.strip, without_set_up(cell.source).split("\n")):
         is_untouched = line.replace(" ", "").lower() in (name.lower() + end for end in ("", "=", "=...", "=…"))
-        if line and not is_untouched and not _OUR_LINE.fullmatch(line):
+        is_header = (header := _HEADER.fullmatch(line)) and header[1].lower() == name.lower()
+        if line and not is_untouched and not is_header and not _OUR_LINE.fullmatch(line):
             yield line
 
 

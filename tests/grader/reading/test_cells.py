@@ -152,6 +152,7 @@ PROMPT, NEXT = Cell("## Q (1 mark)\n\nFind it.", False), Cell("**R (2 marks).** 
     [
         (["a = 1", PROMPT, "q = ...\nq", 'quiz.check("q")', NEXT, "b = 2"], False),
         ([PROMPT, "def q(points):\n    'Find it.'\n    ...", NEXT], False),
+        ([PROMPT, "# Q: one point\nq = ...\n# Answer: a third and two\nq", NEXT], True),
         ([PROMPT, "mean = 1/3, 2", "q = ...\nq", NEXT], True),
         ([PROMPT, "q = ...\nq", 'quiz.check("q")', Cell("a third, and two", False), NEXT], True),
         ([Cell(f"{PROMPT.source}\nAnswer: (1/3, 2)", False), "q = ...\nq", NEXT], True),
