@@ -21,7 +21,7 @@ TOPICS = {
     ),
     4: Topic("estimation", "Estimation"),
     5: Topic("regression", "Linear regression", "least-squares gradient kernel-regression"),
-    6: Topic("regularisation", "Regularisation", "ridge lasso contours cross-validation"),
+    6: Topic("regularisation", "Regularisation", "ridge lasso contours constrained cross-validation"),
     7: Topic("trees", "Neighbours and trees"),
     8: Topic("bayes", "Naive Bayes"),
     9: Topic("perceptron", "The perceptron and logistic regression"),

@@ -141,7 +141,7 @@ def suits(g: Gradient, made: Descent, s: Descending) -> bool:
         arrow = g.arrows[g.nearest_arrow(made.downhill) - 1]
         if 5 * dot(arrow, made.gradient) ** 2 < 4 * squared_norm(arrow) * squared_norm(made.gradient):
             return False
-    return all(0 < abs(slope) <= 60 for slope in made.gradient)
+    return all(made.steps[0].fit.errors) and all(0 < abs(slope) <= 60 for slope in made.gradient)
 
 
 def changed(g: Gradient, **changes: object) -> Descent:

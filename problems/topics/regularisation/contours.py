@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Annotated, Literal
+from typing import Annotated
 
 import numpy as np
 from msgspec.structs import replace
@@ -19,9 +19,8 @@ from problems.maths.fits import Equations, square_root
 from problems.maths.linear import apply, dot, minus, plus, solve, times
 from problems.maths.points import Point, Points, ratio, squared_distance, squared_norm
 from problems.questions.given import check_length, check_points, needed
-from problems.topics.regularisation.penalties import absolute_sum, check_lams, lasso_weights
+from problems.topics.regularisation.penalties import Penalty, absolute_sum, check_lams, lasso_weights
 
-Penalty = Literal["ridge", "lasso"]
 COMPASS = exact_points([(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1) if x or y])
 
 
@@ -39,6 +38,11 @@ class Contours(Given, frozen=True):
         if not (sums := Equations(self.xxt, self.centre)).possible or sums.singular:
             raise InputError("xxt must be square and symmetric, with both eigenvalues above 0")
 
+    def level(self, weights: Point) -> Rational:
+        """How far their SSE is above the least."""
+        gap = minus(weights, self.centre)
+        return dot(gap, apply(self.xxt, gap))
+
 
 class Reading(Settings, frozen=True):
     penalty: Annotated[Penalty | None, about("unless stated, some students have each")] = None
@@ -47,7 +51,7 @@ class Reading(Settings, frozen=True):
 @dataclass(frozen=True)
 class Touch:
     weights: Point
-    level: Rational  # of the contour through them, above the least SSE
+    level: Rational  # of the contour through them
     lasso: bool
 
     @property
@@ -58,8 +62,7 @@ class Touch:
 def work(g: Contours) -> Touch:
     xy, lasso = apply(g.xxt, g.centre), g.penalty == "lasso"
     weights = lasso_weights(Equations(g.xxt, xy), g.lam) if lasso else Equations(g.xxt, xy, g.lam).weights
-    gap = minus(weights, g.centre)
-    return Touch(weights, dot(gap, apply(g.xxt, gap)), lasso)
+    return Touch(weights, g.level(weights), lasso)
 
 
 def number_of(g: Contours, point: Point) -> int:
@@ -81,7 +84,7 @@ def decoys(g: Contours, weights: Point) -> Points:
     edge: list[Point] = [(-b, a), (b, -a), (-a, -b), (b, a), (-a, b), (a, -b)]
     if g.penalty == "lasso":  # its corners and the middles of its sides
         edge = [times(absolute_sum(weights) / absolute_sum(way), way) for way in COMPASS]
-    others = sorted({point for point in edge if squared_distance(point, weights) >= 2})
+    others = sorted({point for point in edge if squared_distance(point, weights) >= 4})
     return (g.centre, *sorted(others, key=lambda point: squared_distance(point, g.centre))[:2])
 
 
@@ -111,7 +114,10 @@ def propose(rng: Generator, s: Reading) -> Iterator[Contours]:
 
 
 def suits(g: Contours, made: Touch, s: Reading) -> bool:
-    return all(g.centre) and all(squared_distance(*pair) >= 2 for pair in combinations(g.candidates or (), 2))
+    """The marked points stand apart, and the wrong ones on the edge are plainly outside the touching contour."""
+    marked = g.candidates or ()
+    clear = all(2 * g.level(point) >= 3 * made.level for point in marked if point not in (g.centre, made.weights))
+    return clear and all(g.centre) and all(squared_distance(*pair) >= 4 for pair in combinations(marked, 2))
 
 
 KIND: Kind[Contours, Touch] = Kind(

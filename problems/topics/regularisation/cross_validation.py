@@ -103,6 +103,10 @@ def best_fold(g: CrossValidation, made: Validation) -> Rational | None:
     return g.lams[least(list(map(min, made.table)))[0] - 1] if g.lams and g.blocks > 1 else None
 
 
+def worst(g: CrossValidation, made: Validation) -> Rational | None:
+    return g.lams[made.errors.index(max(made.errors))] if g.lams else None
+
+
 def unsquared(g: CrossValidation, made: Validation) -> Rational:
     return total([total(map(abs, fold.held.errors), len(fold.numbers)) for fold in made.runs[made.place]], g.blocks)
 
@@ -135,7 +139,7 @@ KIND: Kind[CrossValidation, Validation] = Kind(
             about="the λ with the least error; the smallest, if they tie",
             type=lambda g: Number(),
             answer=lambda g, made: made.best,
-            mistakes=[("best-single-fold", best_fold)],
+            mistakes=[("best-single-fold", best_fold), ("largest-error", worst)],
             catches=("best-single-fold",),
         ),
         "squared_norm": Ask(

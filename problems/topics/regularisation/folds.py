@@ -16,7 +16,7 @@ from problems.maths.points import Point, Points, least, total
 from problems.questions.given import check_length, check_numbers, check_points, needed
 from problems.topics.regularisation.penalties import check_lams
 
-MAX_FITS, MAX_DIGITS = 200, 1000
+MAX_FITS, MAX_DIGITS = 200, 3000
 
 
 class CrossValidation(Labelled, frozen=True):

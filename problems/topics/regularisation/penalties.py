@@ -1,7 +1,7 @@
 """What ridge and lasso share: their givens and settings, and the lasso's exact minimiser."""
 
 from itertools import product
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from numpy.random import Generator
 from sympy import Rational
@@ -15,7 +15,7 @@ from problems.maths.linear import ZERO, apply, minus, solve
 from problems.maths.points import Point, ratio, total
 
 MAX_SEARCHED = 6  # every pattern of signs may be tried
-Lam = Annotated[Rational, about("the penalty's factor λ")]
+Penalty = Literal["ridge", "lasso"]
 
 
 def check_lams(name: str, *lams: Rational) -> None:
@@ -25,7 +25,7 @@ def check_lams(name: str, *lams: Rational) -> None:
 
 class Penalised(linear_models.Model, frozen=True, kw_only=True):
     w: Annotated[Point | None, about("where the loss is taken; otherwise at the best weights")] = None
-    lam: Lam
+    lam: Annotated[Rational, about("the penalty's factor λ")]
 
     def __post_init__(self) -> None:
         super().__post_init__()

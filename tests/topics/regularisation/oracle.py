@@ -66,6 +66,13 @@ def contours(ask, g):
     return {"weights": w, "penalty": power, "dropped": np.flatnonzero(np.abs(w) < 1e-9) + 1}[ask]
 
 
+def constrained(ask, g):
+    costs = np.sum(np.abs(floats(g["candidates"])) ** (1 if g.get("penalty") == "lasso" else 2), axis=1)
+    errors = np.where(costs <= floats(g["budget"]), floats(g["errors"]), np.inf)
+    [best] = np.flatnonzero(errors == errors.min())
+    return best + 1
+
+
 def cross_validation(ask, g):
     lams, n, table = floats(g.get("lams", [0])), g.get("n", len(g.get("y", ()))), floats(g.get("table", []))
     folds = [[g["left_out"] - 1]] if "left_out" in g else np.array_split(np.arange(n), g.get("folds", n))

@@ -11,6 +11,7 @@ from tests.topics.worked import mistaken
 LINE = {"points": [1, 2], "y": [3, 4], "lam": 2}
 SQUARE = {"points": [[1, 0], [1, 1]], "y": [1, 2], "lam": 1}
 APART = {"points": [[1, 0], [0, 2]], "y": [1, -3], "lam": 2}
+BUDGET = {"candidates": [[1, 0], [2, -1], [3, 1], [4, 4]], "errors": [9, 6, 3, 1], "budget": 5}
 FIVE = {"points": [1, 2, 4, -1, 0], "y": [2, 2, 7, -3, 0.5]}
 THREE = {"points": [1, 2, 3], "y": [1, 2, 6]}
 
@@ -55,6 +56,7 @@ def test_the_lasso_on_features_that_are_not_perpendicular():
         ("lasso", "weights", APART, {"": ["0", "-1"], "past-zero": ["-1", "-1"], "half-dropped": ["0", "-5/4"]}),
         ("lasso", "weights", {**LINE, "halved": False}, {"": ["2"], "half-added": ["9/5"], "ridge-penalty": ["11/7"]}),
         ("lasso", "loss", {**APART, "w": [1, -2]}, {"": "13/2", "signs-kept": "-3/2", "weights-squared": "21/2"}),
+        ("constrained", "best", BUDGET, {"": 2, "budget-ignored": 4, "other-penalty": 3, "least-cost": 1}),
         ("cross-validation", "error", {**THREE, "left_out": 3}, {"": "9", "errors-unsquared": "3"}),
         ("cross-validation", "weights", {**THREE, "left_out": 3}, {"": ["1"], "held-out-used": ["23/14"]}),
         ("cross-validation", "best", {"table": [[1, 9], [4, 4]], "lams": [1, 2]}, {"": "2", "best-single-fold": "1"}),
@@ -72,6 +74,7 @@ def test_the_key_and_the_mistakes_as_worked_by_hand(kind, ask, given, expected):
         ("ridge", ["unpenalised", "weights", "ratio"], {"sums": True}),
         ("ridge", ["eigenvalues", "loss"], {"intercept": True, "halved": False}),
         ("lasso", ["weights", "loss"], {"intercept": True, "halved": False}),
+        ("constrained", ["best"], {"penalty": "lasso"}),
         ("contours", ["penalty", "weights", "dropped"], {}),
         ("cross-validation", ["error", "training"], {"folds": 3, "n": 6}),
         ("cross-validation", ["best", "error", "models", "training"], {}),
