@@ -16,14 +16,18 @@ def corners_of(frame: Frame) -> list[XY]:
 def clipped(corners: list[XY], a: float, b: float, c: float) -> tuple[list[XY], list[XY]]:
     """The part of a polygon where a·x + b·y ≤ c, and where that line crosses its sides."""
     kept, cuts = [], []
-    for (x1, y1), (x2, y2) in pairwise(corners + corners[:1]):
-        here, there = a * x1 + b * y1 - c, a * x2 + b * y2 - c
-        if here <= 0:
-            kept.append((x1, y1))
-        if (here <= 0) != (there <= 0):
+    x1, y1 = corners[-1] if corners else (0, 0)
+    here = a * x1 + b * y1 - c
+    for corner in corners:
+        x2, y2 = corner
+        there = a * x2 + b * y2 - c
+        if (here <= 0.0) is not (there <= 0.0):
             share = here / (here - there)
             cuts.append((x1 + share * (x2 - x1), y1 + share * (y2 - y1)))
             kept.append(cuts[-1])
+        if there <= 0.0:
+            kept.append(corner)
+        x1, y1, here = x2, y2, there
     return kept, cuts
 
 

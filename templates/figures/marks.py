@@ -1,7 +1,7 @@
 """The few things that a painter must be able to draw, in pixels."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from math import cos, pi, sin
 
 from msgspec import Struct
@@ -44,10 +44,12 @@ HOLLOW = ("ring", "unit")
 _CLUSTER_SHAPES = list(SHAPES)[1:8]
 
 
+@cache
 def colour_of(cluster: int) -> str:
     return COLOURS[1 + (cluster - 1) % (len(COLOURS) - 1)] if cluster else COLOURS[0]
 
 
+@cache
 def shape_of(cluster: int) -> str:
     return _CLUSTER_SHAPES[(cluster - 1) % len(_CLUSTER_SHAPES)] if cluster else "dot"
 

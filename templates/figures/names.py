@@ -6,12 +6,13 @@ What is covered is one large integer, with a bit for each square of four pixels,
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise, repeat
-from math import ceil, dist
+from math import ceil, dist, hypot, inf
 
 from templates.figures.clipping import Frame
 from templates.figures.marks import GREY, Stroke, Text, width_of
 from templates.figures.scene import XY
 
+Named = tuple[int, int, bool, str, str]  # a marker's x and y, whether it is large, its name and its colour
 HALF_HEIGHT = 8
 SQUARE, ROW, ABOVE = 4, 128, 18  # pixels to a square, squares to a row, and spare rows above the figure
 _AROUND = ((1, -1), (-1, -1), (1, 1), (-1, 1), (0, -1), (0, 1), (1, 0), (-1, 0))
@@ -44,18 +45,20 @@ def _square(x: float, y: float) -> int:
 
 def _line(start: int, end: int) -> int:
     """The squares along a line from one square to a later one. A piece and its copy make one of twice the length."""
-    down, across, squares = end // ROW - start // ROW, end % ROW - start % ROW, 1 << ABOVE * ROW
-    for halvings in range((max(down, abs(across)) // 2).bit_length(), 0, -1):
-        squares |= squares << max(round(down / 2**halvings) * ROW + round(across / 2**halvings), 0)
-    return squares << start
+    down, across, squares = end // ROW - start // ROW, end % ROW - start % ROW, 1
+    for halvings in range(((down + abs(across)) // 4).bit_length(), 0, -1):
+        half = 1 << halvings - 1
+        squares |= squares << abs((down + half >> halvings) * ROW + (across + half >> halvings))
+    return squares << start + ABOVE * ROW
 
 
 @lru_cache(1024)
-def _places(half_width: int, reach: int, flat: bool) -> list[tuple[int, int, int, bool]]:
+def _places(half_width: int, large: bool, flat: bool) -> list[tuple[int, int, int, bool]]:
     """Where a name may stand from its marker, the best first, and what it covers there.
 
     Every place comes twice: first only if it is empty, which is quick to see, and then however crowded it is.
     """
+    reach = 14 if large else 7
     offsets = [
         (dx * (gap + half_width), dy * (gap + HALF_HEIGHT))
         for extra in ((0, 16, 32) if flat else (0, 8, 18))
@@ -73,52 +76,58 @@ def along(points: Sequence[XY], gap: int) -> Iterator[XY]:
 
 
 class Names:
-    """Places names one by one. A name that must stand nearer another marker than its own gets a leader line."""
+    """Names the markers, and then shapes one by one.
 
-    def __init__(self, frame: Frame, markers: list[tuple[int, int, int]], strokes: list[Stroke], flat: bool) -> None:
-        """A marker is its place and its half side."""
-        self.frame, self.flat = frame, flat
-        self.markers = {(x, y) for x, y, _ in markers} | {(-999, -999)}  # so that there is always another
+    A name that must stand nearer another marker than its own gets a leader line.
+    """
+
+    def __init__(self, frame: Frame, markers: list[Named], strokes: list[Stroke], flat: bool) -> None:
+        self.frame, self.flat, self.covered = frame, flat, 0
         self.texts: list[Text] = []
         self.leaders: list[Stroke] = []
-        self.covered = 0
         for stroke in strokes:
             for start, end in pairwise([_square(x, y) for x, y in stroke.points]):
                 self.covered |= _line(start, end) if start < end else _line(end, start)
-        for x, y, size in markers:
-            self.covered |= _box(0, 0, size, size) << _square(x, y)
+        squares = [_square(marker[0], marker[1]) for marker in markers]
+        small, large = _box(0, 0, 5, 5), _box(0, 0, 11, 11)
+        for marker, square in zip(markers, squares):
+            self.covered |= (large if marker[2] else small) << square
+        # One far away, so that there is always a second nearest.
+        self.centres = [(-999.0, -999.0), *{(x + 0.0, y + 0.0) for x, y, _, _, _ in markers}]
+        for marker, square in zip(markers, squares):
+            if marker[3]:
+                self._beside_marker(marker, square)
 
     def _inside(self, x: float, y: float, half_width: int) -> bool:
         left, top, right, bottom = self.frame
         return left + half_width <= x <= right + 8 - half_width and top <= y <= bottom - 6
 
-    def beside_marker(self, name: str, colour: str, at: tuple[int, int], reach: int) -> None:
+    def _beside_marker(self, marker: Named, square: int) -> None:
+        x0, y0, large, name, colour = marker
         text, subscript, size, half_width = lettered(name)
-        x0, y0 = at
-        square, others = _square(x0, y0), self.markers - {at}
-        around, least = self.covered >> square, float("inf")
-        for dx, dy, box, crowded in _places(half_width, reach, self.flat):
+        around, least = self.covered >> square, inf
+        for dx, dy, box, crowded in _places(half_width, large, self.flat):
             if (clash := around & box) and not crowded:
                 continue
-            x, y = place = x0 + dx, y0 + dy
-            misleads = min(map(dist, repeat(place), others)) < dist(place, at) + 1
-            cost = _MISLEADING * misleads + _OUTSIDE * (not self._inside(x, y, half_width))
+            x, y = x0 + dx, y0 + dy
+            misleads = sorted(map(dist, repeat((x + 0.0, y + 0.0)), self.centres))[1] < hypot(dx, dy) + 1
+            cost = (_MISLEADING if misleads else 0) + (0 if self._inside(x, y, half_width) else _OUTSIDE)
             if (cost := cost + (clash and clash.bit_count())) < least:
-                least, best = cost, (place, box, misleads)
+                least, best = cost, (x, y, box, misleads)
                 if not cost:
                     break
-        (x, y), box, misleads = best
+        x, y, box, misleads = best
         self.covered |= box << square
         self.texts.append(Text(x, y, text, colour, size, subscript))
         if misleads:
-            share = 1 - (HALF_HEIGHT + 1) / dist(at, (x, y))
-            self.leaders.append(Stroke((at, (x0 + (x - x0) * share, y0 + (y - y0) * share)), GREY, 1))
+            share = 1 - (HALF_HEIGHT + 1) / hypot(x - x0, y - y0)
+            self.leaders.append(Stroke(((x0, y0), (x0 + (x - x0) * share, y0 + (y - y0) * share)), GREY, 1))
 
     def beside_shape(self, name: str, colour: str, anchors: Sequence[XY], others: list[XY], inside: bool) -> None:
         """By the first of `anchors` that has room, and is clear of the places `others` on other shapes."""
         text, subscript, size, half_width = lettered(name)
-        places = [(0, 0, _box(0, 0, half_width, HALF_HEIGHT), False)] * inside + _places(half_width, 7, False)[:8]
-        least = float("inf")
+        places = [(0, 0, _box(0, 0, half_width, HALF_HEIGHT), False)] * inside + _places(half_width, False, False)[:8]
+        least = inf
         for anchor in anchors:
             square = _square(*anchor)
             around = self.covered >> square

@@ -2,33 +2,34 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from math import atan2, cos, sin
+from math import atan2, cos, pi, sin
 
 from templates.figures.axes import BOTTOM, LEFT, RIGHT, SIDE, Axes, squared_axes, stretched_axes
 from templates.figures.clipping import clipped, corners_of, paths_within, polygon_within
 from templates.figures.marks import GREY, INK, TINT, Drawing, Marker, Patch, Stroke, Text, colour_of, shape_of, width_of
-from templates.figures.names import Names, along
+from templates.figures.names import Named, Names, along
 from templates.figures.scene import XY, Plane, Shape
 
 
 def _cells(scene: Plane, axes: Axes) -> Iterator[Patch]:
-    sites = {axes.pixels([spot.at])[0]: spot.cluster for spot in reversed(scene.spots) if spot.centroid}
+    centroids = [spot for spot in reversed(scene.spots) if spot.centroid]
+    sites = dict(zip(axes.pixels([spot.at for spot in centroids]), [spot.cluster for spot in centroids]))
     for (x, y), cluster in sites.items():
         corners = corners_of(axes.box)
-        for u, v in sites.keys() - {(x, y)}:
-            corners = clipped(corners, 2 * (u - x), 2 * (v - y), u * u + v * v - x * x - y * y)[0]
+        for u, v in sites:
+            if u != x or v != y:
+                corners = clipped(corners, 2 * (u - x), 2 * (v - y), u * u + v * v - x * x - y * y)[0]
         if len(corners) > 2:
             yield Patch(tuple(corners), colour_of(cluster), TINT)
 
 
 def _borders(patches: list[Patch], axes: Axes) -> Iterator[Stroke]:
     left, top, right, bottom = axes.box
-    seen = set()
     for patch in patches:
         for start, end in pairwise(patch.corners + patch.corners[:1]):
-            x, y = middle = round((start[0] + end[0]) / 2, 1), round((start[1] + end[1]) / 2, 1)
-            if left < x < right and top < y < bottom and middle not in seen:
-                seen.add(middle)
+            # Two cells go along their border in opposite directions, and one draws it. By π, no slope is a tie.
+            forwards = end[0] - start[0] + (end[1] - start[1]) / pi > 0
+            if forwards and left < (start[0] + end[0]) / 2 < right and top < (start[1] + end[1]) / 2 < bottom:
                 yield Stroke((start, end), GREY, 1.4)
 
 
@@ -85,6 +86,19 @@ def _legend(scene: Plane, top: int) -> tuple[list[Marker], list[Text], int]:
     return markers, texts, x - 14
 
 
+def _markers(scene: Plane, axes: Axes) -> tuple[list[Marker], list[Named]]:
+    left, top, right, bottom = axes.box
+    markers, named = [], []
+    for spot, (across, down) in zip(scene.spots, axes.pixels([spot.at for spot in scene.spots])):
+        x, y, colour = int(across + 0.5), int(down + 0.5), colour_of(spot.cluster)
+        if left <= x <= right and top <= y <= bottom:
+            markers.append(Marker(x, y, "cross" if spot.centroid else shape_of(spot.cluster), colour))
+            if spot.ringed:
+                markers.append(Marker(x, y, "ring", INK))
+            named.append((x, y, spot.centroid or spot.ringed, spot.name, colour))
+    return markers, named
+
+
 def _axes(scene: Plane, top: int) -> Axes:
     seen = [spot.at for spot in scene.spots] + [point for shape in scene.shapes for point in shape.points]
     seen = list(scene.frame) or [*seen, *scene.include] or [(0, 0)]
@@ -105,19 +119,8 @@ def lay_out_plane(scene: Plane) -> Drawing:
         patches += [Patch(tuple(inside), colour_of(shape.colour), TINT)] if inside else []
         strokes += own
 
-    places = [(round(x), round(y)) for x, y in axes.pixels([spot.at for spot in scene.spots])]
-    spots = [(spot, x, y) for spot, (x, y) in zip(scene.spots, places) if left <= x <= right and top <= y <= bottom]
-    markers, boxes = [], []
-    for spot, x, y in spots:
-        markers.append(Marker(x, y, "cross" if spot.centroid else shape_of(spot.cluster), colour_of(spot.cluster)))
-        if spot.ringed:
-            markers.append(Marker(x, y, "ring", INK))
-        boxes.append((x, y, 11 if spot.centroid or spot.ringed else 5))
-
-    names = Names(axes.box, boxes, strokes, scene.flat)
-    for spot, x, y in spots:
-        if spot.name:
-            names.beside_marker(spot.name, colour_of(spot.cluster), (x, y), 14 if spot.ringed or spot.centroid else 7)
+    markers, named = _markers(scene, axes)
+    names = Names(axes.box, named, strokes, scene.flat)
     for shape, inside, own in shapes:
         if shape.name and own:
             _name_shape(shape, inside, own, strokes, names)

@@ -5,7 +5,7 @@ Every value here is a number or one of our own colours, but for the words, which
 
 from functools import cache, lru_cache
 from html import escape
-from itertools import groupby
+from itertools import chain, groupby
 
 from templates.figures.layout import lay_out
 from templates.figures.marks import BACKING, DASH, GAP, HOLLOW, SHAPES, Grid, Stroke, Text, backing_of
@@ -13,7 +13,7 @@ from templates.figures.scene import XY, Scene
 
 
 def _points(points: tuple[XY, ...]) -> str:
-    return " ".join([f"{x:.1f},{y:.1f}" for x, y in points])
+    return ("%.1f,%.1f " * len(points)) % tuple(chain.from_iterable(points))
 
 
 @lru_cache(2048)

@@ -86,8 +86,8 @@ def _until(tokens: list[str], end: str) -> str:
 
 def _argument(tokens: list[str]) -> str:
     token = tokens.pop()
-    if token == "{":
-        return _until(tokens, "}")
+    if token[0] == "{":
+        return _piece(token) if token[1:] else _until(tokens, "}")
     if token[0] == "(":
         raise LookupError("TeX would take the bracket alone")
     if "0" <= token[0] <= "9" and token[1:]:  # TeX takes one digit: \frac12 is a half
