@@ -16,7 +16,8 @@ from grader.store.results import Submission
 def _wording(submission: Submission) -> str:
     """Stands in for the bytes where there are none: in a row, or a file from a folder of format 1."""
     typed = {name: answer.typed for name, answer in submission.answers.items()}
-    return digest_of(typed, bool(submission.fault), submission.quiz, submission.student, submission.variant)
+    unread = submission.file.rpartition("/")[2].partition(" #")[0] if submission.fault else ""
+    return digest_of(typed, unread, submission.quiz, submission.student, submission.variant)
 
 
 def _receipt(submission: Submission) -> str:
@@ -44,6 +45,7 @@ class _Intake:
 
     def __post_init__(self) -> None:
         self.alike: dict[str, list[Submission]] = {}
+        self.by_sender: dict[str, dict[object, list[Submission]]] = {}
         self.names = {each.file for each in self.state.submissions.values()}
         self.ids = set(self.state.submissions)
         with_bytes = {each.id for each in self.state.submissions.values() if each.digest}
@@ -59,19 +61,32 @@ class _Intake:
         owner = owner_of(submission, self.directory)
         return owner.student or submission.file.partition(" #")[0].partition("/")[2] or submission.file
 
-    def _same_attempt(self, old: Submission, new: Submission) -> bool:
-        times = {old.origin.time[:19], new.origin.time[:19]} - {""}
-        # A time that a TA gives for a plain file corrects the one before.
-        return (len(times) < 2 or not new.origin.lms) and self._sender(old) == self._sender(new)
+    def _sent(self, sign: str, sender: object) -> list[Submission]:
+        """Senders are worked out only for content that comes again, and then once."""
+        if sign not in self.by_sender:
+            self.by_sender[sign] = {}
+            for each in self.alike.get(sign, ()):
+                self.by_sender[sign].setdefault(self._sender(each), []).append(each)
+        return self.by_sender[sign].get(sender, [])
+
+    def _known_as(self, new: Submission) -> list[Submission]:
+        signs = new.digest, _receipt(new), _wording(new)
+        if not any(sign in self.alike for sign in signs):
+            return []
+        by_bytes, by_receipt, by_wording = (self._sent(sign, self._sender(new)) for sign in signs)
+        alike = (*by_bytes, *by_receipt, *(old for old in by_wording if not _shows_otherwise(old, new)))
+        if new.origin.lms:
+            return [old for old in alike if len({old.origin.time[:19], new.origin.time[:19]} - {""}) < 2]
+        # A time that a TA gives for a plain file corrects the one before. Copies in one run are all kept, since each
+        # says whose its folder is.
+        return [old for old in alike if old.file == new.file] or [old for old in alike if old.run != self.run]
 
     def _free_name(self, file: str) -> str:
         names = (file if copy == 1 else f"{file} #{copy}" for copy in range(1, len(self.names) + 2))
         return next(name for name in names if name not in self.names)
 
     def take(self, new: Submission, edit: Edit | None) -> Iterator[Fact]:
-        worded_alike = (old for old in self.alike.get(_wording(new), ()) if not _shows_otherwise(old, new))
-        alike = [*self.alike.get(new.digest, ()), *self.alike.get(_receipt(new), ()), *worded_alike]
-        known = [old for old in alike if self._same_attempt(old, new)]
+        known = self._known_as(new)
         # Only a table that is edited back brings a withdrawn row back. An old copy of it does not.
         known = [old for old in known if old.id in self.ids or not (edit and old.table == edit.table)]
         if not known:
@@ -96,7 +111,9 @@ class _Intake:
         )
         self.names.add(file)
         self.ids.add(first.id)
-        self.alike.setdefault(first.digest or _wording(first), []).append(first)
+        self.alike.setdefault(sign := first.digest or _wording(first), []).append(first)
+        if sign in self.by_sender:
+            self.by_sender[sign].setdefault(self._sender(first), []).append(first)
         return first
 
 
