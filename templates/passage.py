@@ -72,6 +72,7 @@ def steps(solution: Passage) -> list[Passage]:
 
 def escaped(text: str) -> str:
     """Text that Markdown, HTML and MathJax all leave as it is."""
+    # Their signs, and an underscore unless it is inside a word.
     return re.sub(r"[\\`*\[\]<>&$|~#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(text.split()))
 
 

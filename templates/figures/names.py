@@ -78,7 +78,7 @@ def along(points: Sequence[XY], gap: int) -> Iterator[XY]:
 class Names:
     """Names the markers, and then shapes one by one.
 
-    A name that must stand nearer another marker than its own gets a leader line.
+    A name that must stand far from its marker, or nearer another, gets a leader line.
     """
 
     def __init__(self, frame: Frame, markers: list[Named], strokes: list[Stroke], flat: bool) -> None:
@@ -119,7 +119,7 @@ class Names:
         x, y, box, misleads = best
         self.covered |= box << square
         self.texts.append(Text(x, y, text, colour, size, subscript))
-        if misleads:
+        if misleads or max(abs(x - x0) - half_width, abs(y - y0) - HALF_HEIGHT) > (22 if large else 16):
             share = 1 - (HALF_HEIGHT + 1) / hypot(x - x0, y - y0)
             self.leaders.append(Stroke(((x0, y0), (x0 + (x - x0) * share, y0 + (y - y0) * share)), GREY, 1))
 

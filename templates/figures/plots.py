@@ -76,7 +76,8 @@ def _paths(sort: str, at: Any, span: Sequence[Any] | None) -> list[Sequence[Any]
 def _shapes(sort: str, items: Any, span: Sequence[Any] | None) -> Iterator[Shape]:
     named = items.items() if isinstance(items, Mapping) else [("", item) for item in items or ()]
     for number, (name, item) in enumerate(named, 1):
-        style = {"name": name, "shaded": sort in ("boxes", "polygons"), "colour": number * (sort == "curves")}
+        style: dict[str, Any] = {"name": name, "shaded": sort in ("boxes", "polygons")}
+        style["colour"] = number if sort == "curves" else 0
         style |= item if isinstance(item, Mapping) else {"at": item}
         at, style["name"] = style.pop("at"), caption(style["name"])
         if sort == "lines":

@@ -8,7 +8,8 @@ from typing import Any, ParamSpec, TypeVar
 from templates.figures.scene import XY
 
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-Options, Built = ParamSpec("Options"), TypeVar("Built")
+Options = ParamSpec("Options")
+Built = TypeVar("Built")
 
 
 class Undrawable(Exception):

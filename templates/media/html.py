@@ -20,7 +20,6 @@ from templates.passage import FORMULA, Passage, Table
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
-__all__ = ["Maths", "html", "mathml", "prose"]
 Maths = Callable[[str], str]
 _SLOT = "\ue000"
 # A slot's number, and the stop that follows it.

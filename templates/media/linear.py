@@ -45,6 +45,7 @@ def _row(children: list[Element]) -> str:
     written = ""
     for child, text, following in zip(children, texts, texts[1:]):
         # Beside a factor or after a function, a bare 1/2 would take the wrong thing under its line.
+        # The patterns are the start of a factor and the end of one.
         touches = re.match(r"[\w(\[√‖/∑]", following) or re.search(r"[\w)/] ?$", written)
         if child.tag == "mfrac" and touches and not child.get("linethickness"):
             text = f"({text})"

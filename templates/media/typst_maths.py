@@ -7,14 +7,14 @@ import re
 from functools import lru_cache
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
-from templates.media.html import mathml
+from templates.media.mathml import mathml
 
 _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f]")  # characters that print nothing
 _LENGTH = re.compile(r"-?[0-9]{0,2}\.?[0-9]{1,4}(?:em|pt|mm|cm)")  # a width that Typst knows
-_ROW_GAP = re.compile(r"(?<=\\\\)\[[0-9.]+[a-z]{2}\]")  # as in \\[4pt]: Typst sets rows apart by itself
 _PLAIN_NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")  # which needs no escapes
 _OPENING, _CLOSING = "([{|‖⟨⌊⌈", ")]}|‖⟩⌋⌉"
-_ACCENTS = {"^": "hat", "~": "tilde", "¯": "macron", "→": "arrow", "˙": "dot", "¨": "dot.double", "ˇ": "caron"}
+_ACCENTS = {"^": "hat", "ˆ": "hat", "~": "tilde", "˜": "tilde", "¯": "macron", "→": "arrow", "˙": "dot",
+            "¨": "dot.double", "ˇ": "caron"}  # fmt: skip
 _OVER = {"―": "overline", "‾": "overline", "⏞": "overbrace"}
 _UNDER = {"―": "underline", "_": "underline", "⏟": "underbrace"}
 _STYLES = {"bold": "bold(upright({}))", "bold-italic": "bold({})", "normal": "upright({})", "double-struck": "bb({})",
@@ -118,12 +118,12 @@ def _maths(element: Element) -> str:
 def pieces_of(tex: str) -> tuple[str, ...]:
     """A formula's maths, cut where a line may end. What is not TeX is shown as it was typed."""
     try:
-        root = fromstring(mathml(_ROW_GAP.sub("", tex)))
+        root = fromstring(mathml(tex))
     except ParseError:
         root = Element("code")
     if root.tag != "math":
         return (string(tex),)
-    children, found = list(root[0] if len(root) == 1 and root[0].tag == "mrow" else root), [""]
+    children, found = [child for row in root for child in (row if row.tag == "mrow" else [row])], [""]
     for at, (child, piece) in enumerate(zip(children, _pieces(children))):
         # Typst never ends a line at a comma, and a list of points can be wider than the page.
         if at and children[at - 1].text == "," and (child.tag == "mspace" or child.text == "\xa0"):
