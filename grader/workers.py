@@ -31,7 +31,7 @@ def _start_helper() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the main process's to report
 
 
-def _worker_count(seconds: float) -> int:
+def worker_count(seconds: float) -> int:
     if stated := os.environ.get("KMQUIZ_WORKERS"):
         if not stated.isdecimal():
             raise InputError(f'KMQUIZ_WORKERS is "{stated}". Set it to a number of processes, or unset it.')
@@ -44,7 +44,7 @@ def _worker_count(seconds: float) -> int:
 
 
 @contextmanager
-def _progress(label: str, count: int, seconds: float) -> Iterator[Callable[[], object]]:
+def progress(label: str, count: int, seconds: float) -> Iterator[Callable[[], object]]:
     if seconds < WORTH_SPREADING or not sys.stderr.isatty():
         yield lambda: None
         return
@@ -103,10 +103,10 @@ def spread(
     job: Callable[[Item], Outcome], items: Iterable[Item], count: int, seconds_each: float, label: str
 ) -> list[Outcome]:
     """`job` of each item, in order. `seconds_each` is a rough guess, which affects only the speed."""
-    workers = _worker_count(count * seconds_each) if count > 1 else 1
+    workers = worker_count(count * seconds_each) if count > 1 else 1
     size = max(1, min(round(CHUNK_SECONDS / seconds_each), count // (2 * workers or 1)))
     outcomes = []
-    with same_helpers(), _progress(label, count, count * seconds_each) as advance:
+    with same_helpers(), progress(label, count, count * seconds_each) as advance:
         for outcome in _shared_out(job, iter(items), workers - 1, size) if workers > 1 else map(job, items):
             outcomes.append(outcome)
             advance()

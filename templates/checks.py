@@ -47,5 +47,5 @@ def check_passage(check: Any, summary: bool, decimal: Callable[[Any], str]) -> P
         said.append("⚠ Your `student_id` is not filled in.")
     if check.sheet.mode != "practice":
         return [*said, f"{found} This check does not say whether they are right."]
-    earned = sum(part.mark.marks or 0 for part in check.parts.values())
+    earned = sum(part.mark.marks or 0 for part in check.parts.values() if part.mark)
     return [*said, f"{found} They earn {decimal(earned)} of {decimal(check.sheet.worth)} marks."]

@@ -113,7 +113,9 @@ class Wording:
         parts = self.question.parts
         posed = {name: part for name, part in parts.items() if part.form != "typed"}
         last = passage(macros(FORMS).last_step, posed, len(parts) > 1, worked_reduction) if posed else []
-        return self._words("solution") + last
+        models = [part.code.model for part in parts.values() if part.code and part.code.model]
+        shown = [block for model in models for block in ("**A model solution.**", f"```python\n{model}\n```")]
+        return self._words("solution") + last + shown
 
     def answer(self, name: str, in_decimals: bool = False) -> Passage:
         part = self.question.parts[name]
@@ -128,8 +130,10 @@ class Wording:
 
     def mistakes(self, name: str, mistakes: tuple[str, ...]) -> Passage:
         """Why an answer is wrong. Of two mistakes that give the same answer, neither is claimed."""
-        ask = self.question.parts[name].ask
-        sentences = [" ".join(map(str, self._sentence(mistake, ask))) for mistake in mistakes]
+        part = self.question.parts[name]
+        sentences = [" ".join(map(str, self._sentence(mistake, part.ask))) for mistake in mistakes]
+        if part.code:  # the words were written for the example, where it shows the mistake
+            sentences = [sentence and f"On the question's example: {sentence}" for sentence in sentences]
         return passage(macros(FORMS).mistakes, list(zip(mistakes, sentences)))
 
     def picture(self, name: str, value: Any) -> Passage:

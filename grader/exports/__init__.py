@@ -63,5 +63,11 @@ def export(
     request = Request(
         read_key(folder), folder, out, variants, base_url, Path(roster) if roster else None, chosen, paper
     )
+    coded = [name for name, part in request.key.parts.items() if part.code]
+    if coded and to in ("moodle", "canvas", "gradescope"):
+        raise InputError(
+            f"{', '.join(coded)} must be answered in code, which the {to} export cannot mark. "
+            "Hand out the notebooks and run `kmquiz grade`, or issue a quiz that has no code."
+        )
     notes: list[str] = import_module(f"{__name__}.{EXPORTS[to]}").write(request)
     return notes

@@ -1,4 +1,4 @@
-"""Put together, for each student, what was handed in and what has been decided. Nothing here touches a file."""
+"""Put together, for each student, what was handed in and what has been decided."""
 
 from collections.abc import Mapping
 from fractions import Fraction
@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from grader.grading.issued import Issued, issued_to
 from grader.grading.marks import Case, result_of
 from grader.grading.policy import is_late
+from grader.grading.runs import with_runs
 from grader.matching.choosing import ACCEPT, Chosen, choose, filled
 from grader.matching.directory import Directory
 from grader.matching.owners import Owner, owner_of
@@ -108,7 +109,7 @@ class Cases:
         return bool(late or (standing and standing.status == "late")), doubts
 
     def judge(self, student: str) -> tuple[Result, Questions]:
-        case = self.of(student)
+        (case,), _ = with_runs(self.keys, [self.of(student)])
         issued = issued_to(self.keys, student, case.submission)
         return judged(case, issued, self.keys.key.decimals, self.state.policy.late_penalty)
 

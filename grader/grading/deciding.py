@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from grader.grading.cases import Cases, judged
 from grader.grading.issued import issued_to
 from grader.grading.marks import doubts_in, subject_of
+from grader.grading.runs import with_runs
 from grader.store.facts import CHECKED, EVERYONE, FILE, ON_TIME, Decision
 from grader.store.results import Submission
 from problems.errors import InputError
@@ -16,7 +17,7 @@ def about_a_part(said: Decision, view: Cases) -> Decision:
     """Also for `checked`. What is decided for everyone, or about lateness, holds whatever the answer."""
     if said.student == EVERYONE or said.part == ON_TIME:
         return replace(said, about="")
-    case = replace(view.of(said.student), own={}, shared={})
+    (case,), _ = with_runs(view.keys, [replace(view.of(said.student), own={}, shared={})], run=False)
     about, variant = subject_of(case.submission, said.part)
     issued = issued_to(view.keys, said.student, case.submission)
     result, _ = judged(case, issued, view.keys.key.decimals, "0")

@@ -11,9 +11,11 @@ from grader.grading.cases import Cases, judged
 from grader.grading.issued import Issued, issued_to
 from grader.grading.ledger import Derived, Ledger
 from grader.grading.marks import Case
+from grader.grading.runs import with_runs
 from grader.grading.withholding import Withholding
 from grader.reports import feedback
 from grader.reports.feedback import Withheld
+from grader.sandbox.runtime import installed
 from grader.store.folder import RESULTS, Staging, decoded, uncollected
 from grader.store.ids import digest_of
 from grader.store.key import Sheet
@@ -80,7 +82,7 @@ def _planned(cases: Cases, old: Results, last: Derived, existing: set[str], page
     keys, policy, plan = cases.keys, cases.state.policy, _Plan()
     everyone = list(map(cases.of, keys.key.students))
     withholding = Withholding(keys, policy, everyone)
-    common = digest_of(program_digest(), keys.key.sheet, policy.late_penalty, keys.former_stamps)
+    common = digest_of(program_digest(), keys.key.sheet, policy.late_penalty, keys.former_stamps, installed())
     for case in everyone:
         student = case.student
         if not (case.submission or case.concerns or case.own):
@@ -104,7 +106,7 @@ def derive(ledger: Ledger, staging: Staging, pages: bool) -> Derivation:
     old, last = _last_results(ledger)
     existing = feedback.existing_pages(staging.folder)
     plan, withholding = _planned(cases, old, last, existing, pages)
-    jobs, students = plan.jobs, plan.students
+    (jobs, unfinished), students = with_runs(keys, plan.jobs), plan.students
     work = (Job(case, issued_to(keys, case.student, case.submission), plan.withheld[case.student]) for case in jobs)
     seconds = len(key.outline) * (0.0015 if pages else 0.0002)
     mark = partial(_graded, key.sheet, policy.late_penalty, staging if pages else None)
@@ -114,6 +116,8 @@ def derive(ledger: Ledger, staging: Staging, pages: bool) -> Derivation:
             plan.current_pages.add(case.student)
         elif students[case.student].parts:  # the page failed, so nothing of this is to be trusted next time
             del plan.bases[case.student]
+    for student in unfinished:  # their code is to be tried again
+        plan.bases.pop(student, None)
     results = Results(
         quiz=key.quiz,
         out_of=str(key.worth),

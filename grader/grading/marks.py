@@ -34,6 +34,7 @@ class Case(msgspec.Struct, frozen=True, gc=False):
     own: dict[str, Decision] = {}
     shared: dict[str, Decision] = {}
     unread: Submission | None = None  # the file that could not be marked, where there is no other
+    ran: dict[str, Answer] = {}  # answers as running their code has left them; decisions are about the originals
 
 
 def subject_of(submission: Submission | None, part: str) -> tuple[str, str]:
@@ -154,7 +155,7 @@ def result_of(case: Case, questions: Questions, decimals: int, late_penalty: Fra
     worths = {name: part.worth for question in questions.values() for name, part in question.parts.items()}
     parts: dict[str, PartResult] = {}
     if submission:
-        for name, mark, doubt in marked(questions, submission.answers, decimals):
+        for name, mark, doubt in marked(questions, submission.answers | case.ran, decimals):
             parts[name] = _part_result(case.student, name, mark, doubt, submission.answers.get(name))
     elif any(name in worths and own.share is not None for name, own in case.own.items()):  # marked by hand
         unmarked = Mark("unreadable", None), "There is no answer to read, and no override gives its marks."

@@ -3,7 +3,7 @@
 import keyword
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -11,14 +11,17 @@ from typing import Any
 import msgspec
 from msgspec.structs import asdict
 
+from grader.issuing import coding
 from grader.issuing.authoring import AUTHORS, Authored
 from grader.kinds import blamed_on, find_kind, own_names
 from problems.drawing.contract import check_heeded
+from problems.drawing.hidden import in_code_form
 from problems.drawing.variant import NoData, Recipe, Variant, draw
 from problems.errors import InputError, unknown
-from problems.kind import AnyKind, Settings
+from problems.kind import AnyKind, Given, Settings
+from problems.questions.code import Tested
 from problems.questions.given import read_given
-from problems.questions.question import Form, Question
+from problems.questions.question import Form, Part, Question
 from problems.questions.stated import converted, fields_of, settings_of
 from templates.authored import reworded
 from templates.passage import Passage
@@ -36,7 +39,7 @@ class QuestionEntry(msgspec.Struct, frozen=True):
     kind: str
     id: str = ""
     ask: str | list[str] = []
-    marks: Amount | list[Amount] | None = None
+    marks: Amount | list[Amount] | dict[str, Amount] | None = None
     form: Form = "typed"
     figure: bool = True
     intro: str = ""
@@ -63,6 +66,29 @@ class Entry:
     script: Any = None  # an own kind's template
     text: str = ""  # in place of the kind's own prompt
     authored: Authored | None = None
+    stated: Mapping[str, Any] = field(default_factory=dict)  # the kind's own settings
+    tested: Tested | None = None
+    _coded: dict[int, Wording] = field(default_factory=dict)
+
+    def _with_code(self, seed: int) -> tuple[Variant, dict[str, Part]]:
+        if not self.tested:
+            return in_code_form(self.recipe, seed, self.stated)
+        variant = draw(self.recipe, seed)
+        ((name, part),) = variant.question.parts.items()
+        return variant, {name: Part(part.ask, part.marks, part.type, "code", code=self.tested)}
+
+    def coded(self, seed: int) -> Wording:
+        """A question whose answer is code. It is worded as its example, and is the same for the whole class."""
+        if seed not in self._coded:
+            with blamed_on(self.recipe.kind.name, self.script):
+                example, parts = self._with_code(seed)
+                question = msgspec.structs.replace(self._words(example).question, parts=parts)
+            self._coded[seed] = Wording(question, self.recipe.decimals)
+        return self._coded[seed]
+
+    def _words(self, variant: Variant) -> Wording:
+        wording = Wording(variant.question, self.recipe.decimals, (variant.given, variant.working), self.script)
+        return wording.finished(self.authored.words(variant) if self.authored else self._reworded(variant, wording))
 
     def worded(self, seed: int, issued: Question | None = None) -> Wording:
         recipe, authored = self.recipe, self.authored
@@ -73,8 +99,7 @@ class Entry:
                 if authored and authored.why_none:
                     raise InputError(authored.why_none(recipe.decimals)) from None
                 raise
-            wording = Wording(variant.question, recipe.decimals, (variant.given, variant.working), self.script)
-            return wording.finished(authored.words(variant) if authored else self._reworded(variant, wording))
+            return self._words(variant)
 
     def _reworded(self, variant: Variant, usual: Wording) -> dict[str, Passage]:
         """With one part, the text is the whole prompt. With several, each keeps its own ask."""
@@ -95,7 +120,9 @@ def _amount(value: Amount, setting: str, most: int) -> Fraction:
     return Fraction(text)
 
 
-def _marks(marks: Amount | list[Amount] | None, parts: int) -> tuple[str, ...]:
+def _marks(marks: Amount | list[Amount] | dict[str, Amount] | None, parts: int) -> tuple[str, ...]:
+    if isinstance(marks, dict):
+        raise InputError('marks must be a number, or a list with one for each ask. Only kind = "code" takes a table.')
     if not isinstance(marks, list):
         return ("1" if marks is None else str(_amount(marks, "marks", 1000) / parts),) * parts
     if len(marks) != parts:
@@ -155,12 +182,30 @@ def _recipe(
     return Recipe(name, kind, settings, marks, entry.form, given, quiz.decimals, follows, extras)
 
 
+def _tested(name: str, entry: QuestionEntry, own: dict[str, Any], quiz: Defaults) -> Entry:
+    """Each test has 1 mark, unless `marks` gives a total, a list in their order, or a table by their names."""
+    tested, hint = coding.tested_by(name, own, quiz.folder)
+    marks = entry.marks
+    if isinstance(marks, list) and len(marks) != len(tested.shares):
+        raise InputError(f"marks lists {len(marks)} numbers, but the tests are: {', '.join(tested.shares)}.")
+    table = dict(zip(tested.shares, marks)) if isinstance(marks, list) else marks if isinstance(marks, dict) else {}
+    each = {test: _amount(amount, "marks", 1000) for test, amount in table.items()}
+    total = marks if isinstance(marks, Amount) else str(coding.worth_of(tested, each))
+    entry = msgspec.structs.replace(entry, marks=total, form="code", partial=entry.partial is not False)
+    words: dict[str, Passage] = {"situation": [], "ask tests": [entry.text.strip()], "solution": []}
+    words["hint tests"] = [hint or "Try your code on a small example that you can work out by hand."]
+    recipe = _recipe(name, entry, quiz, coding.KIND, (Settings(("tests",)), Given()), lambda follows: "")
+    return Entry(recipe, authored=Authored(coding.KIND, lambda _: words), tested=coding.weighted(tested, each))
+
+
 def _authored(name: str, entry: QuestionEntry, own: dict[str, Any], quiz: Defaults) -> Entry:
     for setting in ("ask", "given", *["form"] * (entry.kind != "formula")):
         if getattr(entry, setting) != getattr(QuestionEntry(""), setting):
             raise InputError(f'"{setting}" does not apply to the kind {entry.kind}.')
     if not entry.text.strip():
         raise InputError('"text" is missing.')
+    if entry.kind == "code":
+        return _tested(name, entry, own, quiz)
     authored = AUTHORS[entry.kind]({**own, "text": entry.text}, quiz.folder)
     if authored.marks and entry.marks is not None:
         raise InputError("its parts state their marks, so remove the question's own.")
@@ -180,7 +225,7 @@ def read_entry(name: str, stated: dict[str, Any], quiz: Defaults) -> Entry:
     # With no kind, its misspelling is among the rest.
     common = {setting: value for setting, value in stated.items() if setting not in own or "kind" not in stated}
     entry = converted(common, QuestionEntry, "setting")
-    if entry.kind in AUTHORS and entry.kind not in own_names(quiz.folder):
+    if entry.kind in (*AUTHORS, "code") and entry.kind not in own_names(quiz.folder):
         return _authored(name, entry, own, quiz)
     found = find_kind(entry.kind, quiz.folder)
     with blamed_on(entry.kind, found.source):
@@ -188,4 +233,4 @@ def read_entry(name: str, stated: dict[str, Any], quiz: Defaults) -> Entry:
         if found.source and given is None:
             check_heeded(found.kind, settings.asks, own)
     source = (lambda follows: found.source * (follows or found.has_types)) if found.source else None
-    return Entry(_recipe(name, entry, quiz, found.kind, data, source), found.script, entry.text.strip())
+    return Entry(_recipe(name, entry, quiz, found.kind, data, source), found.script, entry.text.strip(), stated=own)

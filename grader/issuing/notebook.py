@@ -34,7 +34,8 @@ def _question_cells(name: str, wording: Wording, sheet: Sheet, words: Any) -> It
         label = words.label(part_name, decimal(part.worth)) if len(question.parts) > 1 else ""
         prompt = markdown(wording.prompt(part_name) + (wording.rounding() if part.asked.rounds else []))
         yield _cell(f"{part_name}-prompt", f"{lead}\n\n{label}{prompt}")
-        yield _cell(f"{part_name}-answer", words.answer(part_name, part.asked.expected), True, deletable=False)
+        starter = part.code.starter if part.code else words.answer(part_name, part.asked.expected)
+        yield _cell(f"{part_name}-answer", starter, True, deletable=False)
         lead = ""
     yield _cell(f"{name}-check", words.check(name), True)
     if sheet.mode == "practice":

@@ -2,6 +2,7 @@
 
 from string import ascii_uppercase
 
+from grader.issuing.coding import solution_fault
 from grader.issuing.quiz_file import Quiz
 from grader.kinds import blamed_on
 from grader.store.ids import folded
@@ -32,6 +33,9 @@ def draw_questions(quiz: Quiz, student: str, issued: Questions | None = None) ->
     for entry in quiz.entries:
         name = entry.recipe.id
         try:
+            if entry.recipe.form == "code":
+                wordings[name] = entry.coded(_seed(quiz, "code", name))
+                continue
             wordings[name] = entry.worded(_seed(quiz, "variant", folded(student), name), (issued or {}).get(name))
         except InputError as error:
             raise InputError(f"{quiz.path}: question {name}: {error}") from None
@@ -41,12 +45,15 @@ def draw_questions(quiz: Quiz, student: str, issued: Questions | None = None) ->
 def sheet_of(quiz: Quiz) -> Sheet:
     """Drawing one trial variant finds a setting that cannot be met before anything is written."""
     trial = draw_questions(quiz, "trial")
-    for recipe in (entry.recipe for entry in quiz.entries if entry.script):
+    for recipe in (entry.recipe for entry in quiz.entries if entry.script and entry.recipe.form != "code"):
         for seed in range(10):
             with blamed_on(recipe.kind.name):
                 found = breaches(recipe, seed)
             if found:
                 raise InputError(f"{quiz.path}: question {recipe.id}: the kind breaks its contract: {found[0]}.")
+    for tested in filter(None, (entry.tested for entry in quiz.entries)):
+        if fault := solution_fault(tested):
+            raise InputError(f"{quiz.path}: question {tested.name}: the solution does not pass the tests. {fault}")
     outline = {name: wording.question.without_answers() for name, wording in trial.items()}
     s = quiz.settings
     return Sheet(s.name, s.title or s.name, s.mode, s.decimals, outline, s.versions, s.install)

@@ -13,6 +13,7 @@ from grader.store.answers import Answer
 from problems.answers.base import AnswerType, Reading
 from problems.answers.rounding import places
 from problems.parsing.values import Refused
+from problems.questions.code import Function, Tested
 from problems.questions.question import Question
 
 RUN_IT = "End its cell with the answer's name, run the cell and save the notebook."
@@ -95,11 +96,32 @@ def _rival(answer: Answer, reading: Reading, asked: AnswerType, decimals: int) -
     return ""
 
 
+def cells_in(name: str, answer: Answer) -> tuple[tuple[int, str], ...]:
+    """The code to run: a notebook's cells, or what was typed into a box."""
+    if not answer.in_cell and ("def " in answer.typed or f"{name} =" in answer.typed):
+        return ((1, answer.typed),)
+    return tuple((each.cell, each.source) for each in answer.code)
+
+
+def _as_code(name: str, answer: Answer, asked: Function | Tested) -> Reading:
+    if answer.spoilt:
+        return Reading("unreadable", note=answer.spoilt)
+    if answer.ran is not None:
+        return asked.reading(answer.ran)
+    if answer.typed.strip() in ("", "...", asked.starter):
+        return Reading("blank")
+    note = "Its code has not been run." if cells_in(name, answer) else f"No code was found. Expected {asked.expected}."
+    return Reading("unreadable", note=note)
+
+
 def meaning(name: str, answer: Answer | None, asked: AnswerType, decimals: int) -> tuple[Reading, str]:
     """The reading, and why a person should look at it, if one should."""
     if answer is None:
         reason = f"No line starts with “{name} =”: its cell may have been deleted or renamed."
         return Reading("blank", note=reason), reason
+    if isinstance(asked, Function | Tested):
+        reading = _as_code(name, answer, asked)
+        return reading, reading.note if reading.state == "unreadable" else answer.doubt
     reading = _reading(answer, asked, decimals)
     if reading.state in ("unreadable", "refused"):
         return reading, reading.note

@@ -2,6 +2,8 @@
 
 import msgspec
 
+from problems.questions.code import Outcome
+
 
 class Code(msgspec.Struct, frozen=True, gc=False):
     """The statements of one cell that an answer depends on, each on its own line of that cell."""
@@ -27,6 +29,7 @@ class Answer(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     printed: bool = False  # `outputs` were picked out of printed text
     defines: bool = False  # the part's name is bound by `def`
     code: tuple[Code, ...] = ()  # in notebook order
+    ran: tuple[Outcome, ...] | None = None  # for a code part, what came of running it; never recorded here
 
 
 def typed_of(answer: Answer | None) -> str:

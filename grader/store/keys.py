@@ -77,6 +77,7 @@ class Keys:
     """`key` has everything but the students' questions. With `staging`, the keys are as that will leave them."""
 
     def __init__(self, folder: Path, staging: Staging | None = None) -> None:
+        self.folder = folder
         self._path: Callable[[str], Path] = staging.current if staging else folder.joinpath
         if not (staging and staging.has(KEY)):
             require_key(folder)

@@ -9,6 +9,7 @@ from typing import Any
 from grader.kinds import built_in_kind
 from grader.reading.files import MAX_FILE
 from grader.reading.meaning import meanings
+from grader.reading.running import tried_on_examples
 from grader.reading.submission import NotANotebook, cells_of, submission_of
 from grader.store.answers import Answer, typed_of
 from grader.store.key import Sheet
@@ -17,6 +18,7 @@ from grader.store.results import decimal
 from grader.student.sheet import PACKED, unpacked
 from problems.answers.base import Reading
 from problems.errors import InputError
+from problems.questions.code import Tested
 from problems.questions.marking import Mark, mark_question
 from problems.questions.question import Part, Question
 from templates.checks import check_passage
@@ -81,7 +83,8 @@ def check_answers(
         if only is not None and not question.parts.keys() & only:
             continue
         readings, doubts = meanings(question, answers, sheet.decimals)
-        marks = mark_question(question, readings, sheet.decimals, built_in_kind) if sheet.mode == "practice" else {}
+        is_marked = sheet.mode == "practice" and not any(isinstance(p.code, Tested) for p in question.parts.values())
+        marks = mark_question(question, readings, sheet.decimals, built_in_kind) if is_marked else {}
         for name, reading in readings.items():
             if only is None or name in only:
                 typed, part = typed_of(answers.get(name)), question.parts[name]
@@ -105,4 +108,4 @@ def check(notebook: str | PathLike[str]) -> Check:
     submission = submission_of(path.name, cells, Origin(), sheet.parts)
     if submission.fault:
         raise InputError(f"{path}: {submission.fault}")
-    return check_answers(sheet, submission.answers, submission.student)
+    return check_answers(sheet, tried_on_examples(sheet.parts, submission.answers), submission.student)

@@ -3,13 +3,16 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from grader.reading.running import tried_on_examples
 from grader.reading.submission import submission_of
 from grader.store.answers import Answer
 from grader.store.key import Sheet
 from grader.store.origins import Origin
 from grader.student.checking import check_answers
+from grader.student.own_code import in_kernel
 from grader.student.session import session
 from grader.student.sheet import unpacked
 from problems.errors import InputError, unknown
@@ -80,7 +83,8 @@ class LiveQuiz:
         found = submission_of("", self._session.cells(saved_at, saved, parts), Origin(), parts)
         unseen = {} if saved else dict.fromkeys(parts.keys() - found.answers.keys(), _NOT_RUN)
         only = self._sheet.outline[question].parts if question else None
-        checked = check_answers(self._sheet, found.answers | unseen, found.student, only)
+        answers = tried_on_examples(only or parts, found.answers, partial(in_kernel, self._session.shell.user_ns))
+        checked = check_answers(self._sheet, answers | unseen, found.student, only)
         stuck = question and any(part.mark and part.mark.verdict == "wrong" for part in checked.parts.values())
         offer = f'For help, run `quiz.hint("{question}")`, `quiz.step("{question}")` or `quiz.solution("{question}")`.'
         return replace(checked, unseen=len(unseen)).passage(summary=not question) + [offer] * bool(stuck)

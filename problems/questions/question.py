@@ -10,8 +10,9 @@ from problems.answers import AnyType, Number
 from problems.answers.base import AnswerType
 from problems.answers.choice import Choice
 from problems.answers.rounding import parse_rational
+from problems.questions.code import Function, Tested
 
-Form: TypeAlias = Literal["typed", "number", "choice"]
+Form: TypeAlias = Literal["typed", "number", "choice", "code"]
 
 
 class Part(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
@@ -28,6 +29,7 @@ class Part(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     mistakes: tuple[tuple[str, Any], ...] = ()
     follows: tuple[str, ...] = ()
     unreduced: Any = None  # in the number form, the answer that the number is made from
+    code: Function | Tested | None = None
 
     @property
     def worth(self) -> Fraction:
@@ -36,6 +38,8 @@ class Part(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     @property
     def asked(self) -> AnswerType:
         """The type of what the student writes."""
+        if self.code:
+            return self.code
         if self.form == "choice":
             return Choice(len(self.options))
         if self.form == "number" and not isinstance(self.type, Number):
@@ -58,7 +62,8 @@ class Part(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
     def without_answers(self) -> "Part":
         """The same for every student, and so safe to put in a graded notebook."""
-        return Part(self.ask, self.marks, self.type.bare(), self.form, (None,) * len(self.options))
+        code = self.code and self.code.bare()
+        return Part(self.ask, self.marks, self.type.bare(), self.form, (None,) * len(self.options), code=code)
 
 
 class Question(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):

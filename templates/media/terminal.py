@@ -27,6 +27,8 @@ def _table(table: Table) -> str:
 
 
 def _paragraph(text: str) -> str:
+    if text.startswith("```"):
+        return textwrap.indent("\n".join(text.splitlines()[1:-1]), "    ")
     lines = re.split(r"\n(?=- |[0-9]+\. )", plain(text))  # each item of a list starts a line
     return "\n".join(textwrap.fill(line, 100, break_on_hyphens=False) for line in lines)
 

@@ -102,11 +102,13 @@ def _in_code(flow: Flow, spellings: list[str], own_words: str) -> list[Answer]:
     return [_answer(flow, *attempt, own_words) for attempt in attempts[-MAX_RIVALS - 1 :]]
 
 
-def _blank(flow: Flow, name: str, at: int, others: set[int]) -> Answer:
+def _blank(flow: Flow, name: str, part: Part, at: int, others: set[int]) -> Answer:
     step = flow.untouched.get(name)
     cells = list(flow.cells)
     if step and step.statement.defines:
-        cells[at] = Cell(cells[at].source.replace(step.statement.text, ""))
+        issued = part.code.starter.splitlines() if part.code else []
+        lines = cells[at].source.replace(step.statement.text, "").splitlines()
+        cells[at] = Cell("\n".join(line for line in lines if line not in issued))
     alike = (steps[-1].statement.text for each, steps in flow.writers.items() if each.replace("_", "").lower() == name)
     if added := next(alike, "") or added_near(name, cells, at, others - {at}):
         advice = f"If that is your answer, put it after “{name} =”."
@@ -114,6 +116,18 @@ def _blank(flow: Flow, name: str, at: int, others: set[int]) -> Answer:
             "", doubt=f"Nothing follows “{name} =”, but there is other text: {_clipped(added)[:200]}. {advice}"
         )
     return Answer("...")
+
+
+def _as_code(answer: Answer, starter: str) -> Answer:
+    """As in Python, the last definition counts. But if it is wrong, an earlier one may have been meant."""
+    lines = [line for each in answer.code for line in each.source.splitlines() if line.strip()]
+    issued = {line.partition("#")[0].strip() for line in starter.splitlines()}
+    if lines and issued.issuperset(line.partition("#")[0].strip() for line in lines):
+        return Answer("...")
+    twice = any(rival.in_cell and rival.typed != answer.typed for rival in answer.rivals)
+    suspect = "Two cells answer it, and the last was marked. Delete the one that you do not mean." if twice else ""
+    typed = _clipped("\n".join(lines)) or answer.typed
+    return Answer(typed, doubt=answer.doubt, in_cell=answer.in_cell, suspect=suspect, code=answer.code)
 
 
 def find_answers(cells: Sequence[Cell], parts: Mapping[str, Part]) -> dict[str, Answer]:
@@ -137,7 +151,9 @@ def find_answers(cells: Sequence[Cell], parts: Mapping[str, Part]) -> dict[str, 
         found += _in_code(flow, spellings[name], parts[name].asked.own_words if name in parts else ".*")
         if found:
             answers[name] = replace(found[-1], rivals=tuple(found[-MAX_RIVALS - 1 : -1])) if found[1:] else found[0]
+            if name in parts and (code_part := parts[name].code):
+                answers[name] = _as_code(answers[name], code_part.starter)
         elif name in empty:
             others = {*empty.values(), *(flow.writers[each][-1].cell for part in parts for each in spellings[part])}
-            answers[name] = _blank(flow, name, empty[name], others) if name in parts else Answer("...")
+            answers[name] = _blank(flow, name, parts[name], empty[name], others) if name in parts else Answer("...")
     return answers

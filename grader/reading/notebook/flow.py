@@ -133,7 +133,7 @@ class Flow:
     def sources(self, step: Step) -> list[tuple[str, Step]]:
         """Where each name that a step uses gets its value, if the notebook is run from the top."""
         found = []
-        for name in sorted(step.reads | step.changes):
+        for name in sorted(self.used_by(step.reads) | step.changes):  # a function may be passed on, and not called
             below = [each for each in self.writers.get(name, ())[:1] if each.cell > step.cell]
             if writer := self.writer_before(name, step.at) or next(iter(below), None):
                 found.append((name, writer))

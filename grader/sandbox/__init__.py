@@ -1,0 +1,1 @@
+"""Run students' code where it can reach nothing: Python compiled to WebAssembly (Pyodide), under Deno."""

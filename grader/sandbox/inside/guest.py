@@ -1,0 +1,91 @@
+"""Runs inside the sandbox: it loads a student's cells and calls their functions. Nothing that it says is trusted."""
+
+import builtins
+import importlib
+import importlib.machinery
+import importlib.util
+import json
+import sys
+import traceback
+import warnings
+from pathlib import Path
+from typing import Any
+
+wire = importlib.import_module("wire")  # copied beside this file
+PACKAGES = Path("/packages")
+USUAL = (
+    "collections copy dataclasses decimal fractions functools heapq itertools math operator random statistics typing"
+)
+CELL = "<cell "
+names: dict[str, Any] = {}
+
+
+class Extensions:
+    """Finds NumPy's compiled modules, which cannot be imported from inside its wheel."""
+
+    @staticmethod
+    def find_spec(name: str, path: object = None, target: object = None) -> importlib.machinery.ModuleSpec | None:
+        file = PACKAGES / f"{name}.so"
+        return importlib.util.spec_from_file_location(name, file) if file.exists() else None
+
+
+def prepare(package: str) -> None:
+    """All that is done here is in the saved memory, and costs a student nothing."""
+    sys.meta_path.insert(0, Extensions)
+    sys.path.extend(str(wheel) for wheel in sorted(PACKAGES.glob("*.whl")))
+    for name in [*USUAL.split(), "numpy", "numpy.ma", package]:
+        importlib.import_module(name)
+    warnings.simplefilter("ignore")
+    vars(builtins)["display"] = print  # notebooks have it without an import
+
+
+def _failure(error: BaseException) -> dict[str, Any]:
+    places = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+    if isinstance(error, SyntaxError):
+        places.append((error.filename or "", error.lineno or 0))
+    cell, line = next(((int(file[len(CELL) : -1]), at) for file, at in places[::-1] if file.startswith(CELL)), (0, 0))
+    cause = "error"
+    if isinstance(error, MemoryError):
+        cause = "memory"
+    elif isinstance(error, ImportError | OSError | EOFError):  # a package, a file or a keyboard that the student had
+        cause = "lacking"
+    message = error.msg if isinstance(error, SyntaxError) else str(error)
+    return {"cause": cause, "type": type(error).__name__, "message": message[:300], "cell": cell, "line": line}
+
+
+def _load(cells: list[tuple[int, str]]) -> list[dict[str, Any]]:
+    """A failure stops its own cell only, as in a notebook."""
+    main = sys.modules["__main__"] = type(sys)("__main__")
+    globals()["names"] = vars(main)
+    failures = []
+    for number, source in cells:
+        try:
+            exec(compile(source, f"{CELL}{number}>", "exec"), names)
+        except BaseException as error:
+            failures.append(_failure(error))
+    return failures
+
+
+def _named(name: str) -> Any:
+    for spelling in (name, *(each for each in names if each.lower() == name.lower())):  # Q1 will do for q1
+        if spelling in names:
+            return names[spelling]
+    raise NameError(f"name '{name}' is not defined")
+
+
+def _done(request: dict[str, Any]) -> dict[str, Any]:
+    match request:
+        case {"load": cells}:
+            return {"skipped": _load(cells)}
+        case {"call": name, "arguments": arguments, "keywords": keywords}:
+            given = {keyword: wire.unpacked(value) for keyword, value in keywords.items()}
+            return {"value": wire.packed(_named(name)(*wire.unpacked(arguments), **given))}
+    value = _named(request["value"])
+    return {"value": wire.packed(value)}
+
+
+def answer(line: str) -> str:
+    try:
+        return json.dumps(_done(json.loads(line)))
+    except BaseException as error:
+        return json.dumps({"failure": _failure(error)})

@@ -1,0 +1,103 @@
+// One process serves one student. `main.mjs save PACKAGE` prints the memory of a Python that has imported PACKAGE;
+// `main.mjs serve PACKAGE` starts from that memory, some twenty times as fast, and answers a request a line.
+
+import { args, chance, exit, readFile, readLine, write } from "./bare.mjs";
+import { loadPyodide } from "./pyodide.mjs";
+import createModule from "./pyodide.asm.mjs";
+
+const MOST_PRINTED = 5e6; // bytes for one request
+const [mode, imported] = args;
+const encoder = new TextEncoder();
+const readJson = (name) => JSON.parse(new TextDecoder().decode(readFile(name)));
+const say = (text) => write(encoder.encode(text + "\n"));
+
+// Python's files live in memory. The runtime's own are read when they are first used.
+function mount(FS) {
+  FS.mkdir("/packages");
+  for (const [name, size] of Object.entries(readJson("packages.json"))) {
+    const node = FS.create(`/packages/${name}`, 0o444);
+    let contents;
+    node.usedBytes = size;
+    Object.defineProperty(node, "contents", { get: () => (contents ??= readFile(`packages/${name}`)) });
+  }
+}
+
+// Pyodide's snapshots leave out compiled extensions, so we note where each lay and load it there again.
+function extensions({ LDSO, HEAPU32 }) {
+  const field = (handle, offset) => HEAPU32[(Number(handle) + offset) / 4];
+  return Object.entries(LDSO.loadedLibsByHandle)
+    .filter(([, { name }]) => name.endsWith(".so"))
+    .map(([handle, { name }]) => ({ handle, name, memory: field(handle, 12), table: field(handle, 20) }))
+    .sort((first, second) => first.table - second.table);
+}
+
+function reload(module, saved) {
+  module.growMemory(saved.size);
+  for (const { handle, name, memory } of saved.extensions) {
+    module.placeAt = memory;
+    module.loadDynamicLibrary(name, { global: false, nodelete: true }, {});
+    module.LDSO.loadedLibsByHandle[handle] = module.LDSO.loadedLibsByName[name];
+  }
+  delete module.placeAt;
+  if (module.wasmTable.length !== saved.table) throw new Error("The extensions do not fit the saved memory.");
+}
+
+function start(options, prepare = () => {}) {
+  return loadPyodide({
+    indexURL: "./",
+    jsglobals: {},
+    lockFileContents: { info: { abi_version: "2026_0" }, packages: {} },
+    packageBaseUrl: "./",
+    env: { PYTHONHASHSEED: "0", PYTHONDONTWRITEBYTECODE: "1" },
+    async createPyodideModule(settings) {
+      const module = await createModule({ ...settings, chance });
+      mount(module.FS);
+      prepare(module);
+      return module;
+    },
+    ...options,
+  });
+}
+
+async function save() {
+  const python = await start({ _makeSnapshot: true });
+  python.runPython(`import sys; sys.path.append("/packages"); import guest; guest.prepare("${imported}")`);
+  const module = python._module;
+  const memory = python.makeMemorySnapshot();
+  say(JSON.stringify({ extensions: extensions(module), table: module.wasmTable.length, size: module.HEAP8.length }));
+  write(memory);
+}
+
+async function serve() {
+  const saved = readJson(`${imported}.json`);
+  const python = await start({ _loadSnapshot: readFile(`${imported}.memory`) }, (module) => reload(module, saved));
+  delete globalThis.readbuffer;
+  let printed = 0;
+  const count = {
+    write(bytes) {
+      printed += bytes.length;
+      if (printed > MOST_PRINTED) {
+        say('{"failure": {"cause": "output"}}');
+        exit(0);
+      }
+      return bytes.length;
+    },
+  };
+  python.setStdout(count);
+  python.setStderr(count);
+  python.setStdin({ read: () => 0 });
+  const answer = python.pyimport("guest").answer;
+  say("{}");
+  // This loop never yields, so nothing that the code leaves for later is ever run.
+  for (;;) {
+    printed = 0;
+    say(answer(readLine()));
+  }
+}
+
+try {
+  await (mode === "save" ? save() : serve());
+} catch (error) {
+  say(JSON.stringify({ failure: { cause: "crash", message: String(error.stack ?? error).slice(0, 2000) } }));
+  exit(1);
+}

@@ -1,0 +1,200 @@
+"""Code from the quiz file to the feedback page, through the real sandbox."""
+
+import json
+
+import pytest
+
+from grader import InputError, check, export
+from grader.sandbox import runtime
+from grader.sandbox.session import Session
+from problems.questions.code import Outcome
+from tests.coding import code_parts, with_code
+from tests.support import HEAD, quiz
+
+TWO = quiz(
+    'kind = "assign"; form = "code"; marks = 2; credit = { tie-to-smallest = 0.5 }',
+    'kind = "centroid"; form = "code"',
+)
+NO_TIE_RULE = """def q1(points, centroids, labels):
+    return distances(points, centroids).argmin(1) + 1"""
+HELPER = "def distances(a, b):\n    return ((a[:, None] - b) ** 2).sum(2)"
+IN_LISTS = """def q2(points, labels):
+    print("thinking")
+    groups = [[p for p, label in zip(points.tolist(), labels) if label == k] for k in sorted(set(labels))]
+    return [tuple(sum(column) / len(group) for column in zip(*group)) for group in groups]"""
+
+
+@pytest.fixture
+def coded(issue):
+    week = issue(TWO)
+    week.models = {name: code.model for name, code in code_parts(week.folder).items()}
+    return week
+
+
+def hand_in(week, student, *above, **sources):
+    return week.hand_in(f"{student}.ipynb", with_code(week.blank(student), *above, **sources))
+
+
+def test_functions_are_marked_with_reasons_and_run_once(sandbox, coded, monkeypatch):
+    hand_in(coded, "s001", **coded.models)
+    hand_in(coded, "s002", "import torch\n1 / 0", "this is ( not Python", HELPER, q1=NO_TIE_RULE, q2=IN_LISTS)
+    hand_in(coded, "s003", q1="def q1(points, centroids, labels):\n    n = 1\n    return points[99]")
+    sent = []
+    ask = Session._ask
+    monkeypatch.setattr(Session, "_ask", lambda self, request: sent.append(request) or ask(self, request))
+    right, tied, failing = coded.grade(feedback=True).students.values()
+    assert [(each.status, each.total) for each in (right, tied, failing)] == [("graded", n) for n in "320"]
+    assert tied.parts["q1"].mistake == "tie-to-smallest"
+    assert "should return" in tied.parts["q1"].why
+    assert "IndexError" in failing.parts["q1"].why and "line 3" in failing.parts["q1"].why
+    assert failing.parts["q2"].verdict == "blank"
+    page = (coded.folder / "results/feedback/s002.html").read_text("utf-8")
+    assert "def squared_distances" in page and "Likely mistake: tie to smallest" in page
+
+    # Nothing but the students' cells and the calls' arguments went in.
+    arguments = [call.arguments for code in code_parts(coded.folder).values() for call in code.calls]
+    for request in sent:
+        assert list(request) == ["load"] or (
+            request.keys() == {"call", "arguments", "keywords"} and not request["arguments"]
+        )
+        assert "load" in request or request["keywords"] in arguments
+    assert sum("def squared_distances" in json.dumps(request) for request in sent) == 1  # s001's own
+
+    sent.clear()
+    (coded.folder / "results/results.json").unlink()
+    assert coded.marks() == {"s001": ("graded", "3"), "s002": ("graded", "2"), "s003": ("graded", "0")}
+    assert not sent
+
+
+def test_the_smallest_failing_data_are_shown(coded):
+    function, answers = code_parts(coded.folder)["q2"], coded.parts("s001")["q2"]["answer"]
+
+    why = function.why(function.load(answers), function.reading([Outcome("0")] * len(answers)).value, 2)
+    assert why.startswith(min((call.written("q2") for call in function.calls), key=len))
+    assert len({len(call.arguments["labels"]["array"][2]) for call in function.calls}) > 1
+
+
+def test_a_graded_notebook_has_only_the_example_and_solutions_wait_for_everyone(sandbox, coded):
+    path = hand_in(coded, "s001", HELPER, q1=NO_TIE_RULE, q2=IN_LISTS)
+    checked = check(path)
+    assert [(len(part.code.calls), part.code.model, part.answer) for part in checked.sheet.parts.values()] == [
+        (1, "", None)
+    ] * 2
+    assert "should return" in checked.parts["q1"].reading.note
+    assert "as it should" in checked.parts["q2"].reading.note
+    coded.grade(feedback=True)
+    page = (coded.folder / "results/feedback/s001.html").read_text("utf-8")
+    assert "squared_distances" not in page and "but it returned" not in page
+
+
+def test_what_the_sandbox_lacks_goes_to_a_person_and_a_hog_does_not_stop_the_batch(sandbox, coded):
+    hand_in(coded, "s001", "import pandas as pd", q2="def q2(points, labels):\n    return pd.DataFrame(points)")
+    hand_in(coded, "s002", q1="def q1(**given):\n    while True: print('x' * 9999)", q2=IN_LISTS)
+    lacking, flooding, _ = coded.grade().students.values()
+    assert (lacking.status, lacking.parts["q2"].marks) == ("review", None)
+    assert "pandas" in lacking.parts["q2"].review.reason
+    assert (flooding.status, flooding.total) == ("graded", "1")
+    assert "stopped for printing" in flooding.parts["q1"].why
+
+
+def test_without_the_extra_code_waits_for_it(sandbox, coded, monkeypatch):
+    hand_in(coded, "s001", q2=IN_LISTS)
+    with monkeypatch.context() as patch:
+        patch.setattr(runtime, "find_spec", lambda name: None)
+        part = coded.grade().students["s001"].parts["q2"]
+    assert part.marks is None and runtime.INSTALL in part.review.reason
+    assert coded.marks()["s001"] == ("graded", "1")
+
+
+def test_a_computed_answer_with_no_output_is_settled_and_a_mark_that_stood_is_kept(sandbox, issue, monkeypatch):
+    week = issue(quiz('kind = "centroid"; ask = "objective"; given = { points = [0, 1, 3], labels = [1, 1, 1] }'), 4)
+    computed = "import numpy as np\nx = np.array([0, 1, 3])\nq1 = ((x - x.mean()) ** 2).sum()"
+    for student, source in [("s001", computed), ("s002", computed + " + 1"), ("s004", computed)]:
+        hand_in(week, student, q1=source)
+    hand_in(week, "s003", q1="import scipy\nq1 = scipy.stats.tvar([0, 1, 3]) * 2")
+    with monkeypatch.context() as patch:
+        patch.setattr(runtime, "find_spec", lambda name: None)
+        assert set(week.marks().values()) == {("review", None)}
+        week.override("s004,q1,0.5,by hand")
+        week.grade()
+    assert list(week.marks().values()) == [("graded", "1"), ("graded", "0"), ("review", None), ("review", "1/2")]
+
+
+TESTS = """import numpy as np
+import pytest
+
+@pytest.mark.parametrize("x, expected", [([3, 4], 5), ([0], 0)])
+def test_norm(student, x, expected):
+    assert student.norm(np.array(x)) == pytest.approx(expected)
+
+def test_unit(student):
+    assert student.unit(np.array([0.0, 2.0])).tolist() == [0, 1]
+
+def test_zero(student):
+    with pytest.raises(ValueError):
+        student.unit(np.zeros(2))
+"""
+OWN = f"""{HEAD}
+[[question]]
+kind = "code"
+text = "Write `norm` and `unit`."
+starter = '''
+import numpy as np
+
+def norm(x):
+    ...
+
+def unit(x):
+    ...
+'''
+tests = "test_vectors.py"
+marks = {{ test_norm = 2 }}
+"""
+NORM = "import numpy as np\ndef norm(x):\n    return np.sqrt(x @ x)\n"
+UNIT = "def unit(x):\n    if not x.any():\n        raise ValueError('zero')\n    return x / norm(x)\n"
+HANDED = "q1 = [norm, unit]"
+
+
+def test_the_instructors_tests_each_have_their_marks(sandbox, issue, tmp_path):
+    (tmp_path / "test_vectors.py").write_text(TESTS)
+    week = issue(OWN)
+    (tmp_path / "test_vectors.py").unlink()  # the key has it
+    hand_in(week, "s001", q1=NORM + UNIT + HANDED)
+    hand_in(week, "s002", q1=NORM + "def unit(x):\n    return x.unit\n" + HANDED)
+    untouched = hand_in(week, "s003")
+    right, half, blank = week.grade(feedback=True).students.values()
+    assert (right.total, half.total, half.status) == ("4", "2", "graded")
+    assert "test_unit: AttributeError" in half.parts["q1"].why and "line 5" in half.parts["q1"].why
+    assert (blank.status, blank.parts["q1"].verdict) == ("review", "blank")
+    assert not check(untouched).sheet.parts["q1"].code.tests
+
+
+def test_a_broken_test_is_never_the_students_failure(sandbox, issue, tmp_path):
+    (tmp_path / "test_vectors.py").write_text(TESTS.replace("np.zeros", "zeros"))
+    with pytest.raises(InputError, match=r"solution does not pass.*test_zero"):
+        issue(OWN + f"solution = '''{NORM}{UNIT}'''")
+    week = issue(OWN)
+    hand_in(week, "s001", q1=NORM + UNIT + HANDED)
+    assert week.marks()["s001"] == ("review", None)
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        (quiz('kind = "bisector"; form = "code"'), "not offered"),
+        (quiz('kind = "assign"; marks = { a = 1 }'), "takes a table"),
+        (OWN.replace("test_vectors", "absent"), "does not exist"),
+        (OWN.replace("test_norm", "test_nrom"), 'Did you mean "test_norm"'),
+        (OWN.replace("def norm(x):", "def norm(x)"), "starter is not valid Python"),
+    ],
+)
+def test_a_code_question_that_cannot_be_set_says_why(issue, tmp_path, text, said):
+    (tmp_path / "test_vectors.py").write_text(TESTS)
+    with pytest.raises(InputError, match=said):
+        issue(text)
+
+
+@pytest.mark.parametrize("to", ["moodle", "canvas", "gradescope"])
+def test_an_export_that_cannot_mark_code_says_so(coded, to):
+    with pytest.raises(InputError, match="q1, q2 must be answered in code"):
+        export(coded.folder, to, coded.root / "out")
