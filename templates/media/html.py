@@ -63,7 +63,7 @@ def _shape(text: str, inline: bool) -> tuple[str, list[tuple[int, bool, str, str
     return opening, slots
 
 
-@lru_cache(1 << 14)
+@lru_cache(1 << 12)
 def prose(text: str, maths: Maths = mathml, inline: bool = False) -> str:
     pieces = FORMULA.split(text.replace(_SLOT, ""))
     words, formulas = pieces[0], list[str]()
@@ -86,7 +86,7 @@ def prose(text: str, maths: Maths = mathml, inline: bool = False) -> str:
 
 @cache
 def _cell_writer(maths: Maths) -> Callable[[str], str]:
-    return lru_cache(1 << 14)(lambda cell: prose.__wrapped__(cell, maths, True))
+    return lru_cache(1 << 13)(lambda cell: prose.__wrapped__(cell, maths, True))
 
 
 def _table(table: Table, maths: Maths) -> str:

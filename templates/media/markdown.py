@@ -1,6 +1,5 @@
 """A passage as a notebook's Markdown."""
 
-from templates.figures.png import data_uri
 from templates.passage import Block, Passage, Table, escaped
 
 
@@ -10,6 +9,8 @@ def _block(block: Block) -> str:
     if isinstance(block, Table):
         rows = [block.head, [":-:"] * len(block.head), *block.rows]
         return "\n".join([f"| {' | '.join(row)} |" for row in rows])
+    from templates.figures.png import data_uri  # only a figure is worth the loading of NumPy and Pillow
+
     return f"![{escaped(block.alt)}]({data_uri(block)})"
 
 
