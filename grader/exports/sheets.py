@@ -20,8 +20,8 @@ from templates.passage import Block, Passage, Table, part_title
 from templates.wording import Wording
 
 PAPERS = {"a4": "a4", "letter": "us-letter"}
-# In points: the text's width, the least that a column of words needs, and the most that is kept on one page.
-WIDTH, COLUMN, WHOLE = 520, 240, 420
+# In points: the text's width, the least that a column of words needs, and a height that surely fits on a page.
+WIDTH, COLUMN, SHORT = 520, 240, 380
 SCALE = 0.48  # points to a pixel, for a figure that stands beside the words
 _QUOTES = re.compile(r",? in quotes")  # which only a notebook needs
 
@@ -64,8 +64,7 @@ def _part(name: str, wording: Wording, picture: Picture) -> tuple[str, int]:
 
 
 def _together(markup: str, height: float) -> str:
-    """On one page, unless it may need more than one."""
-    return f"#together({str(height <= WHOLE).lower()})[{markup}]"
+    return f"#together({str(height <= SHORT).lower()})[{markup}]"
 
 
 def _question(name: str, wording: Wording, picture: Picture) -> str:
@@ -95,17 +94,16 @@ def sheet_markup(
 ) -> str:
     """`who` is the student's id, name and variant."""
     rounding = next(filter(None, (wording.rounding() for wording in wordings.values())), [])
-    opening: Passage = [*filter(None, [getattr(sheet, "intro", "")]), *rounding]
     facts = ",".join(f"[{text(fact)}]" for fact in (sheet.title, *who, _marks(sheet.worth)))
     questions = "".join(_question(name, wording, picture) for name, wording in wordings.items())
-    return f'#sheet("{PAPERS[paper]}",{facts})[{typst(opening, picture)}\n{questions}]\n'
+    return f'#sheet("{PAPERS[paper]}",{facts})[{typst(rounding, picture)}\n{questions}]\n'
 
 
 @cache
 def _fonts() -> Any:
     import typst as typesetter
 
-    return typesetter.Fonts()  # the system's fill in for scripts that Typst's own lack
+    return typesetter.Fonts(font_paths=[ROOT / "fonts"])  # the system's fill in for other scripts
 
 
 def typeset(sheet: Sheet, paper: str, students: Iterable[tuple[tuple[str, str, str], Mapping[str, Wording]]]) -> bytes:

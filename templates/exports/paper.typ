@@ -6,7 +6,8 @@
 #set text(font: ("Libertinus Serif", "New Computer Modern Math"), size: 10pt, hyphenate: false)
 #set par(leading: 0.55em, spacing: 0.85em, linebreaks: "simple")
 #set list(spacing: 0.6em)
-#show list: set text(top-edge: "bounds", bottom-edge: "bounds") // or matrices and fractions would touch
+#set enum(spacing: 0.6em)
+#show selector.or(list, enum): set text(top-edge: "bounds", bottom-edge: "bounds") // or matrices and fractions would touch
 #set math.mat(row-gap: 0.35em, column-gap: 0.8em)
 
 // What formulas and passages call.
@@ -14,6 +15,7 @@
 #let phantom(body) = hide($body$)
 #let boxed(body) = box(stroke: 0.5pt, inset: 2pt, baseline: 2pt, $body$)
 #let lap(body) = box(width: 0pt, $body$)
+#let tall(body) = text(top-edge: "bounds", bottom-edge: "bounds", body)
 #let quoted(body) = pad(left: 1.2em, body)
 #let subheading(body) = block(sticky: true, strong(body))
 #let drawing(svg, width) = align(center, image(bytes(svg), format: "svg", width: calc.min(width, 500pt)))
@@ -31,7 +33,8 @@
 ))
 // A table of numbers is one formula, which is set in half the time.
 #let numbers(width, formula) = layout(room => {
-  set math.mat(delim: none, augment: (hline: 1, stroke: 0.4pt), row-gap: 0.4em, column-gap: 0.65em)
+  let gap = if 1.4 * width < room.width { 1.3em } else { 0.65em }
+  set math.mat(delim: none, augment: (hline: 1, stroke: 0.4pt), row-gap: 0.4em, column-gap: gap)
   set text(9pt)
   let body = box(stroke: (y: 0.7pt), inset: (x: 2pt, y: 4pt), formula)
   if width < room.width { align(center, body) } else { shrunk(body) }
@@ -50,7 +53,10 @@
     small[#strong(name) #h(3pt) #expected]
   })
 }
-#let together(whole, body) = block(breakable: not whole, width: 100%, body)
+// On one page, unless it needs most of one. Only what may be so long is measured, which doubles its time.
+#let together(is-short, body) = if is-short { block(breakable: false, width: 100%, body) } else {
+  layout(room => block(breakable: measure(body, width: room.width).height > 0.8 * room.height, width: 100%, body))
+}
 
 // One student's pages, from a right-hand page to a left-hand one.
 #let sheet(paper, quiz, student, name, variant, marks, body) = {

@@ -23,7 +23,7 @@ _DATA = re.compile(r"data:image/[\w+.-]+;base64,(.*)")  # an image that is insid
 _SIZE = re.compile(r'viewBox="0 0 ([0-9.]+) ([0-9.]+)"')  # a figure's width and height
 _TYPE = re.compile(r'(<(?:g|text|(tspan)) [^>]*?font-size=")([0-9.]+)')  # of a figure's text, or a subscript
 _FONT = re.compile(r'font-family="[^"]*"')  # which Typst would look for among all the system's, text by text
-_NUMERIC = re.compile(r"\$([^$]+)\$|[\w .,+−-]{0,24}")  # a cell that is one formula, or a number or short label
+_LABEL = re.compile(r"[\w .,:?+−()-]{0,24}")  # a number or a few words, with no Markdown in them
 _LETTER = re.compile(r"[A-Z0-9]{1,2}\.")  # an option's, which needs no bullet too
 _UNSEEN = re.compile(r"\\(?:left|right|frac|text|mathbf)\b|\(data:[^)]*|[${}_^* ]")  # what takes next to no room
 _COMMAND = re.compile(r"\\[a-zA-Z]+|[+=<>]")  # a symbol of TeX's, or a sign that has space round it
@@ -37,7 +37,7 @@ def text(words: str) -> str:
     return f"#{string(words.replace(chr(10), ' '))}" if words else ""
 
 
-def _tex(tex: str, *_: object) -> str:
+def _tex(tex: str) -> str:
     return f"<tex>{escape(tex)}</tex>"
 
 
@@ -98,14 +98,18 @@ def figure(scene: Scene, scale: float = 0.65) -> tuple[str, float, float]:
     assert size
     width, height = (float(pixels) * scale for pixels in size.groups())
     drawn = _TYPE.sub(lambda at: f"{at[1]}{max(float(at[3]), (SMALLEST_TYPE - bool(at[2])) / scale):.1f}", drawn)
-    drawn = _FONT.sub('font-family="New Computer Modern"', drawn)
+    drawn = _FONT.sub('font-family="KmquizFigures"', drawn)
     return f"#drawing({string(drawn)},{width:.1f}pt)", width, height
 
 
 @lru_cache(1 << 14)
 def _entry(cell: str) -> str | None:
-    plain = _NUMERIC.fullmatch(cell)
-    return plain and (unbroken(plain[1]) if plain[1] else string(cell))
+    """A cell as maths, if it has only formulas and short labels."""
+    pieces = cell.split("$")
+    if len(pieces) % 2 == 0 or not all(map(_LABEL.fullmatch, pieces[::2])) or not all(pieces[1::2]):
+        return None
+    written = [unbroken(piece) if at % 2 else string(piece) for at, piece in enumerate(pieces) if piece]
+    return "".join(written) or string("")
 
 
 def length_of(markdown: str) -> int:

@@ -13,8 +13,8 @@ _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f]")  # characters that print no
 _LENGTH = re.compile(r"-?[0-9]{0,2}\.?[0-9]{1,4}(?:em|pt|mm|cm)")  # a width that Typst knows
 _PLAIN_NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")  # which needs no escapes
 _OPENING, _CLOSING = "([{|‖⟨⌊⌈", ")]}|‖⟩⌋⌉"
-_ACCENTS = {"^": "hat", "ˆ": "hat", "~": "tilde", "˜": "tilde", "¯": "macron", "→": "arrow", "˙": "dot",
-            "¨": "dot.double", "ˇ": "caron"}  # fmt: skip
+_ACCENTS = {"^": "hat", "~": "tilde", "¯": "macron", "→": "arrow", "˙": "dot", "¨": "dot.double", "ˇ": "caron"}
+_ACCENTS |= {"ˆ": "hat", "˜": "tilde"}
 _OVER = {"―": "overline", "‾": "overline", "⏞": "overbrace"}
 _UNDER = {"―": "underline", "_": "underline", "⏟": "underbrace"}
 _STYLES = {"bold": "bold(upright({}))", "bold-italic": "bold({})", "normal": "upright({})", "double-struck": "bb({})",
@@ -45,13 +45,14 @@ def _token(element: Element) -> str:
     if text == "&":  # of an aligned environment
         return "&"
     if len(text) > 1 and text.strip("′"):
-        return f"op({string(text.removeprefix(chr(92)) if text == chr(92) + 'arg' else text)})"
+        return f"op({string(text)})"
     return style.format(_escapes(text)) if text else ""
 
 
 def _table(table: Element) -> str:
-    rows = ";".join(",".join(_row(list(cell)) for cell in row) or _NOTHING for row in table) or _NOTHING
-    is_cases = table.find("*/*[@columnalign='left']") is not None
+    is_aligned, is_cases = (table.find(f"*/*[1][@columnalign='{side}']") is not None for side in ("right", "left"))
+    between = "&" if is_aligned else ","
+    rows = ";".join(between.join(_row(list(cell)) for cell in row) or _NOTHING for row in table) or _NOTHING
     return f"display(mat(delim:#none,augment:#none,{'align:#left,' * is_cases}{rows}))"
 
 
@@ -123,18 +124,20 @@ def pieces_of(tex: str) -> tuple[str, ...]:
         root = Element("code")
     if root.tag != "math":
         return (string(tex),)
-    children, found = [child for row in root for child in (row if row.tag == "mrow" else [row])], [""]
+    rows, found = [list(row) if row.tag == "mrow" else [row] for row in root], [""]
+    children, ends = [child for row in rows for child in row], [row[-1] for row in rows if row]
     for at, (child, piece) in enumerate(zip(children, _pieces(children))):
         # Typst never ends a line at a comma, and a list of points can be wider than the page.
-        if at and children[at - 1].text == "," and (child.tag == "mspace" or child.text == "\xa0"):
-            found.append("")
+        is_space = child.tag == "mspace" or child.text == "\xa0"
+        if at and children[at - 1].text == "," and (is_space or children[at - 1] in ends):
+            found.append("" if is_space else piece)
         else:
             found[-1] += piece
     return tuple(piece or _NOTHING for piece in found)
 
 
 def in_line(tex: str) -> str:
-    return " ".join([f"${piece}$" for piece in pieces_of(tex)])
+    return " ".join([f"#tall(${piece}$)" if "mat(" in piece else f"${piece}$" for piece in pieces_of(tex)])
 
 
 def unbroken(tex: str) -> str:

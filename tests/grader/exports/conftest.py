@@ -6,6 +6,7 @@ from problems.topics import KINDS, kind_named
 from tests.support import Week, quiz
 
 INTRO = r"""intro = 'A <b>bold</b> ]]> & {1:SA:=x} intro ![A dot](dot.png)'"""
+QUIZZES = 3  # one would have more questions than a quiz may
 # For each type of answer, a key and a mistake.
 TYPES = [
     ("number", "sqrt(2)/2 + ln(3)", "sqrt(2)"),
@@ -22,8 +23,8 @@ TYPES = [
 ]
 
 
-@pytest.fixture(scope="session")
-def everything(tmp_path_factory):
+@pytest.fixture(scope="session", params=range(QUIZZES))
+def everything(tmp_path_factory, request):
     """Every ask of every kind, every type of answer in each form, and questions with several parts."""
     questions = [f'kind = "{kind}"; ask = "{ask}"' for kind in KINDS for ask in kind_named(kind).asks]
     for form in ("typed", "number", "choice"):
@@ -33,6 +34,7 @@ def everything(tmp_path_factory):
             for name, key, wrong in TYPES
         ]
         questions += [f'kind = "step"; ask = {list(kind_named("step").asks)}; form = "{form}"']
+    questions = questions[request.param :: QUIZZES]
     options = f'kind = "choice"; text = "Which?"; options = ["$x^2$", "b ~ c", "d"]; solution = "{"So. " * 1500}"'
     questions += [f"{options}; right = 2", f"{options}; right = [1, 3]"]
     questions += [f'kind = "lloyd"; ask = "centroids"; empty = true; {INTRO}']
