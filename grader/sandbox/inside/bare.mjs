@@ -1,7 +1,7 @@
 // Turns Deno into a bare JavaScript shell before Pyodide loads. Deno's permissions are the outer wall; this is the
 // inner one, and it also removes what permissions do not cover, such as localStorage, which outlives a process.
 
-const { args, exit, readFileSync, stdin, stdout } = Deno;
+const { args, exit, openSync, readFileSync, stdin, stdout } = Deno;
 const KEPT = new Set(
   `globalThis undefined NaN Infinity parseInt parseFloat isNaN isFinite encodeURIComponent decodeURIComponent
   Object Function Array Number Boolean String Symbol BigInt Date RegExp Promise JSON Math Proxy Reflect Iterator
@@ -33,6 +33,16 @@ Object.assign(globalThis, {
 
 export const chance = (view) => view.forEach((_, at) => (view[at] = randomByte()));
 export { args, exit, readFileSync as readFile };
+
+export function readInto(name, bytes) {
+  const file = openSync(name);
+  for (let done = 0; done < bytes.length; ) {
+    const count = file.readSync(bytes.subarray(done));
+    if (count === null) throw new Error(`${name} is cut short.`);
+    done += count;
+  }
+  file.close();
+}
 
 export function write(bytes) {
   for (let done = 0; done < bytes.length; ) done += stdout.writeSync(bytes.subarray(done));

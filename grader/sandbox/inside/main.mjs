@@ -1,7 +1,7 @@
 // One process serves one student. `main.mjs save PACKAGE` prints the memory of a Python that has imported PACKAGE;
-// `main.mjs serve PACKAGE` starts from that memory, some twenty times as fast, and answers a request a line.
+// `main.mjs serve PACKAGE` starts from that memory, many times as fast, and answers a request a line.
 
-import { args, chance, exit, readFile, readLine, write } from "./bare.mjs";
+import { args, chance, exit, readFile, readInto, readLine, write } from "./bare.mjs";
 import { loadPyodide } from "./pyodide.mjs";
 import createModule from "./pyodide.asm.mjs";
 
@@ -31,15 +31,23 @@ function extensions({ LDSO, HEAPU32 }) {
     .sort((first, second) => first.table - second.table);
 }
 
-function reload(module, saved) {
+// The memory holds places in the table of functions, so one that has moved would silently give wrong numbers.
+function tableFrom({ wasmTable }, first) {
+  return Array.from({ length: wasmTable.length - first }, (_, at) => wasmTable.get(first + at)?.name).join();
+}
+
+function restore(module, saved) {
   module.growMemory(saved.size);
-  for (const { handle, name, memory } of saved.extensions) {
+  for (const { handle, name, memory, table } of saved.extensions) {
+    // A gap is a place that was taken and given up again, and that the next extension fills.
+    while (module.wasmTable.length < table) module.freeTableIndexes.push(module.wasmTable.grow(1));
     module.placeAt = memory;
     module.loadDynamicLibrary(name, { global: false, nodelete: true }, {});
     module.LDSO.loadedLibsByHandle[handle] = module.LDSO.loadedLibsByName[name];
   }
   delete module.placeAt;
-  if (module.wasmTable.length !== saved.table) throw new Error("The extensions do not fit the saved memory.");
+  if (tableFrom(module, saved.extensions[0].table) !== saved.table) throw new Error("An extension has moved.");
+  readInto(`${imported}.memory`, module.HEAPU8.subarray(0, saved.size));
 }
 
 function start(options, prepare = () => {}) {
@@ -63,14 +71,15 @@ async function save() {
   const python = await start({ _makeSnapshot: true });
   python.runPython(`import sys; sys.path.append("/packages"); import guest; guest.prepare("${imported}")`);
   const module = python._module;
-  const memory = python.makeMemorySnapshot();
-  say(JSON.stringify({ extensions: extensions(module), table: module.wasmTable.length, size: module.HEAP8.length }));
-  write(memory);
+  const [snapshot, size, loaded] = [python.makeMemorySnapshot(), module.HEAP8.length, extensions(module)];
+  const header = [...snapshot.subarray(0, -size)]; // Pyodide's own notes: the memory follows them
+  say(JSON.stringify({ header, size, extensions: loaded, table: tableFrom(module, loaded[0].table) }));
+  write(snapshot.subarray(-size));
 }
 
 async function serve() {
   const saved = readJson(`${imported}.json`);
-  const python = await start({ _loadSnapshot: readFile(`${imported}.memory`) }, (module) => reload(module, saved));
+  const python = await start({ _loadSnapshot: new Uint8Array(saved.header) }, (module) => restore(module, saved));
   delete globalThis.readbuffer;
   let printed = 0;
   const count = {

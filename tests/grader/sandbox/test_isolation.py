@@ -158,6 +158,26 @@ def test_plain_data_cross_both_ways(sandbox):
         assert wire.as_text(tried(session, exact).value) == "[[2*sqrt(2), 1/3], <object>]"
 
 
+NUMERICS = """import numpy as np
+a = np.array([[2.0, 1, 0], [1, 3, 1], [0, 1, 5]])
+la = np.linalg
+found = [la.inv(a), la.det(a), abs(la.eigh(a)[1]), np.sort(la.eigvals(a).real), la.svd(a[:2])[1], la.cholesky(a)]
+found += [la.lstsq(a[:, :2], a[0])[0], abs(la.qr(a)[1]), np.fft.fft(a).real, np.exp(a), np.cov(a), np.median(a)]
+found += [np.einsum("ij,jk", a, a), np.polyfit(a[0], a[1], 1), np.random.default_rng(1).normal(size=3)]
+found += [np.random.RandomState(1).permutation(5), np.argsort(a, kind="stable")]"""
+
+
+@pytest.mark.parametrize("imported", ["", "import sympy\n"])
+def test_numpy_computes_as_it_does_outside_after_either_saved_memory(sandbox, imported):
+    outside = {}
+    exec(NUMERICS, outside)
+    with Session() as session:
+        assert not session.load(((1, imported + NUMERICS),)).skipped
+        inside = wire.unpacked(session.value("found").value)
+    for got, expected in zip(inside, outside["found"], strict=True):
+        np.testing.assert_allclose(got, expected, atol=1e-12)
+
+
 def test_a_download_that_is_not_the_pinned_file_is_refused(tmp_path):
     writes = [sys.executable, "-c", "open('pyodide.mjs', 'w').write('other')"]
     with pytest.raises(runtime.Unavailable, match="not the file that kmquiz has pinned"):
