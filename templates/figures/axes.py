@@ -36,14 +36,16 @@ class Axes:
     @cached_property
     def box(self) -> tuple[int, int, int, int]:
         height = len(self.y.steps) * self.y.cell if self.y else FLAT_HEIGHT
-        return LEFT, self.top, LEFT + len(self.x.steps) * self.x.cell, self.top + height
+        numbers = [name for _, name in _ticks(self.y, across=False)] if self.y else [""]
+        left = max(LEFT, 8 + 6 * max(map(len, numbers)))
+        return left, self.top, left + len(self.x.steps) * self.x.cell, self.top + height
 
     @cached_property
     def mapping(self) -> tuple[float, float, float, float]:
         """The origin's pixel, and how far a unit of each axis moves it."""
         x, y = self.x, self.y
         down, up = (y.steps.stop * y.cell, -y.cell / y.step) if y else (FLAT_HEIGHT / 2, 0)
-        return LEFT - x.steps.start * x.cell, self.top + down, x.cell / x.step, up
+        return self.box[0] - x.steps.start * x.cell, self.top + down, x.cell / x.step, up
 
     def pixels(self, points: list[XY] | tuple[XY, ...]) -> list[XY]:
         x0, y0, across, up = self.mapping

@@ -142,4 +142,4 @@ class Names:
             if not least:
                 break
         self.covered |= best[1]
-        self.texts.append(Text(round(best[0][0]), round(best[0][1]), text, colour, size, subscript))
+        self.texts.append(Text(max(round(best[0][0]), half_width), round(best[0][1]), text, colour, size, subscript))

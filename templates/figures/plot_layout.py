@@ -7,7 +7,7 @@ from math import atan2, cos, pi, sin
 from templates.figures.axes import BOTTOM, LEFT, RIGHT, SIDE, Axes, squared_axes, stretched_axes
 from templates.figures.clipping import clipped, corners_of, paths_within, polygon_within
 from templates.figures.marks import GREY, INK, TINT, Drawing, Marker, Patch, Stroke, Text, colour_of, shape_of, width_of
-from templates.figures.names import Named, Names, along
+from templates.figures.names import Named, Names, along, lettered
 from templates.figures.scene import XY, Plane, Shape
 
 
@@ -113,7 +113,8 @@ def lay_out_plane(scene: Plane) -> Drawing:
     left, top, right, bottom = axes.box
 
     patches = list(_cells(scene, axes)) if scene.cells else []
-    strokes = [*_borders(patches, axes), *(Stroke(tuple(axes.pixels(link)), GREY, 1) for link in scene.links)]
+    links = [path for link in scene.links for path in paths_within(axes.pixels(link), axes.box)]
+    strokes = [*_borders(patches, axes), *(Stroke(tuple(path), GREY, 1) for path in links)]
     shapes = [(shape, *_drawn(shape, axes)) for shape in (*(Shape(line=line) for line in scene.lines), *scene.shapes)]
     for shape, inside, own in shapes:
         patches += [Patch(tuple(inside), colour_of(shape.colour), TINT)] if inside else []
@@ -124,6 +125,7 @@ def lay_out_plane(scene: Plane) -> Drawing:
     for shape, inside, own in shapes:
         if shape.name and own:
             _name_shape(shape, inside, own, strokes, names)
+            width = max(width, names.texts[-1].x + lettered(shape.name)[3])
 
     width = max(width, right + RIGHT, min(round(width_of(scene.title, 14)) + 16, 2 * SIDE))
     if scene.title:

@@ -94,7 +94,7 @@ def _table(table: Table, maths: Maths) -> str:
     head = "</th><th>".join(map(cell, table.head))
     body = "</td></tr>\n<tr><td>".join(["</td><td>".join(map(cell, row)) for row in table.rows])
     # On a phone, the page's style stands a long strip on its end.
-    look = "wide strip" if len(table.head) > 6 and len(table.rows) < 4 else "wide"
+    look = "wide strip" if len(table.head) > max(5, len(table.rows) + 3) and len(table.rows) < 4 else "wide"
     return f'<div class="{look}"><table><tr><th>{head}</th></tr>\n<tr><td>{body}</td></tr></table></div>\n'
 
 

@@ -1,6 +1,7 @@
 from fractions import Fraction
 from io import BytesIO
 from math import dist
+from random import Random
 from xml.etree import ElementTree
 
 import msgspec
@@ -96,6 +97,33 @@ def test_a_weight_stands_on_the_edge_from_its_column_to_its_row():
 def test_yes_goes_left():
     texts = sorted(lay_out(tree("a", ("x < -1", "A", "B"))).texts, key=lambda text: text.x)
     assert [text.text for text in texts] == ["A", "yes", "x < −1", "no", "B"]
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_any_mix_of_shapes_at_any_scale_is_drawn_inside_the_picture(seed):
+    random = Random(seed)
+    scale = random.choice([1, 1, 1, 1e-7, 0.1, 1e9])
+
+    def some(count):
+        return [(random.randint(-3, 3) * scale, random.randint(-3, 3) * scale) for _ in range(count)]
+
+    options = {
+        "points": some(random.randint(1, 9)),
+        "centroids": some(3),
+        "cells": True,
+        "links": [some(2)],
+        "lines": {"a long name for a line": {"at": (*some(1)[0], scale**2), "shaded": True, "dashed": True}},
+        "arrows": {"A": some(2), "B": some(1)[0]},
+        "boxes": {"R": some(2)},
+        "ellipses": {"E": (some(1)[0], scale)},
+        "curves": {"C": some(4)},
+        "frame": some(2),
+    }
+    scene = random.choice([plane, graph])("a", **{name: it for name, it in options.items() if random.random() < 0.6})
+    (width, height), drawing = picture(scene).size, lay_out(scene)
+    places = [(each.x, each.y) for each in (*drawing.markers, *drawing.texts)]
+    places += [point for stroke in drawing.strokes for point in stroke.points]
+    assert all(0 <= x <= width and 0 <= y <= height for x, y in places) and max(width, height) < 500
 
 
 def test_three_dimensions_have_no_picture():
