@@ -37,6 +37,8 @@ def _marks(worth: Any) -> str:
 def _box_height(part: Part) -> int:
     """In points. It depends on the type alone, since the room for an answer must not tell its size."""
     asked = part.asked
+    if part.code:
+        return 200
     return max(28, 10 + 18 * getattr(asked, "rows", 1), 32 * ("list" in asked.expected))
 
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from math import inf
 from pathlib import Path
 
 from grader.lms.times import TIME
@@ -30,7 +31,7 @@ _FULL_NAMES = ("name", "fullname", "studentname", "vollstandigername", "nomcompl
 _FIRST_NAMES = ("firstname", "givenname", "forename", "first", "vorname", "prenom", "nombre")
 _LAST_NAMES = ("lastname", "surname", "familyname", "last", "nachname", "nom", "apellidos")
 _KNOWN = {*_FULL_NAMES, *_FIRST_NAMES, *_LAST_NAMES, *IDENTIFIERS}.union(*_RANKS)
-_NOT_STUDENTS = {"studenttest", "teststudent"}
+_NOT_STUDENTS = {"studenttest", "teststudent", "pointspossible"}
 # Blackboard ends the heading of each column of grades with a bar and its number.
 _BLACKBOARD_ITEM = re.compile(r"\] ?\|[0-9]+\s*$")
 # Brightspace's #, the marks that keep an id text in Excel, and the .0 of pandas.
@@ -136,19 +137,16 @@ def _name(table: Table, id_column: int) -> Callable[[list[str]], str]:
     )
 
 
-def _is_canvas_student(account: str, name: str) -> bool:
-    """Canvas adds rows for the posting policy and the points, which have no number, and a test student."""
-    return bool(account.strip()) and name not in _NOT_STUDENTS
+def _canvas_students(table: Table, account: int) -> dict[int, list[str]]:
+    """Above them are rows for the posting policy and the points, with no number. The last may be a test student."""
+    first, name = next((at for at, row in table.rows.items() if row[account].strip()), inf), _name(table, -1)
+    return {at: row for at, row in table.rows.items() if at >= first and heading_of(name(row)) not in _NOT_STUDENTS}
 
 
 def people_in(table: Table, id_column: str | None = None) -> Roster:
     table.check_alignment()
-    (lms, account), whole_name = _lms_of(table), _name(table, -1)
-    rows = {
-        at: row
-        for at, row in table.rows.items()
-        if lms != "canvas" or _is_canvas_student(row[account or 0], heading_of(whole_name(row)))
-    }
+    lms, account = _lms_of(table)
+    rows = _canvas_students(table, account or 0) if lms == "canvas" else table.rows
     students = replace(table, rows=rows)
     if not rows:
         raise InputError(f"{table.path} lists no students.")
@@ -164,7 +162,9 @@ def people_in(table: Table, id_column: str | None = None) -> Roster:
             name(row),
             # Microsoft Forms writes "anonymous" for an address that it did not collect.
             tuple(each for other in others if (each := _clean(row[other])) not in ("", "anonymous")),
-            {} if account is None else {lms: "".join(filter(str.isdigit, _clean(row[account])))},
+            {}
+            if account is None or not row[account].strip()
+            else {lms: "".join(filter(str.isdigit, _clean(row[account])))},
             at,
             *("" if at is None else row[at].strip() for at in ((sheet.status, sheet.group) if sheet else ())),
         )

@@ -2,6 +2,7 @@
 
 import re
 from base64 import b64encode
+from functools import lru_cache
 from html import unescape
 from io import BytesIO
 from zipfile import ZipFile
@@ -14,8 +15,9 @@ from grader.store.origins import Origin
 from grader.store.results import Result, Results
 
 ZIPS = {"canvas": "results/feedback-canvas.zip", "moodle": "results/feedback-moodle.zip"}
-# A formula with its TeX, a figure, and the place before a question's heading.
-_FORMULA = re.compile(r'<math [^>]*?alttext="([^"]*)".*?</math>', re.DOTALL)
+# Without it, JupyterLab asks which to start.
+_KERNEL = {"kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"}}
+# A figure, and the place before a question's heading.
 _FIGURE = re.compile(r"<svg .*?</svg>", re.DOTALL)
 _QUESTION = re.compile(r"(?=<h2)")
 
@@ -26,11 +28,17 @@ def _image(figure: re.Match[str]) -> str:
     return f'<img alt="{label[1] if label else "A figure"}" src="{source}">'
 
 
+@lru_cache(1 << 14)
+def _dollars(alttext: str) -> str:
+    return "$" + " ".join(unescape(alttext).replace("<", r"\lt ").split()) + "$"
+
+
 def _markdown(html: str) -> str:
     """Notebooks show HTML, but want their maths as TeX and their figures as images."""
     # A dollar that a student typed must not open a formula, nor an empty line end the block of HTML.
     html = _FIGURE.sub(_image, html).replace("$", "<span>&#36;</span>")
-    html = _FORMULA.sub(lambda formula: f"${unescape(formula[1]).replace('<', chr(92) + 'lt ')}$", html)
+    opening, *formulas = html.split('<math alttext="')
+    html = opening + "".join([_dollars(each[: each.index('"')]) + each.partition("</math>")[2] for each in formulas])
     return "<div>\n" + "\n".join(filter(str.strip, html.splitlines())) + "\n</div>"
 
 
@@ -41,7 +49,7 @@ def as_notebook(page: bytes) -> bytes:
         {"cell_type": "markdown", "id": f"feedback-{at}", "metadata": {}, "source": _markdown(section)}
         for at, section in enumerate(_QUESTION.split(body))
     ]
-    return msgspec.json.encode({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 5})
+    return msgspec.json.encode({"cells": cells, "metadata": _KERNEL, "nbformat": 4, "nbformat_minor": 5})
 
 
 def _zipped(page: bytes) -> bytes:

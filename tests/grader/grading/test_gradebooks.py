@@ -13,6 +13,7 @@ from grader.lms.gradebook import column_titled, fill_column
 from grader.lms.roster import read_roster
 from grader.lms.worksheet import standing
 from grader.reports.returns import left_out
+from grader.summaries import grading_summary
 from tests.support import zipped
 
 CANVAS = """Student,ID,SIS Login ID,Section,Notes,Midterm exam (1),Week 3 (2),Current Score
@@ -151,4 +152,30 @@ def test_feedback_for_canvas_is_the_kind_of_file_that_was_handed_in(week):
     nbformat.validate(notebook)
     text = "".join(cell.source for cell in notebook.cells)
     assert "5 of 6 marks" in text and "<span>&#36;</span>5 &lt;b&gt;" in text and "<svg" not in text
+    assert r"$\mu_1 = " in text.replace("{1}", "1") and "<math" not in text
     assert left_out(grading.results) == ["s003 (did not hand in through Canvas or Moodle)"]
+
+
+def worksheet(week, status):
+    rows = [
+        "Identifier,Full name,Email address,Status,Grade,Maximum grade,Last modified (grade)",
+        f"Participant 1,Sample Ånt,ant@example.edu,{status},,10.00,-",
+        "Participant 2,Sample Bee,bee@example.edu,Submitted for grading -  -,,10.00,-",
+    ]
+    (week.root / "worksheet.csv").write_text("\n".join(rows), "utf-8")
+    return week.root / "worksheet.csv"
+
+
+@pytest.mark.parametrize("team", ["Team A", "Red Rockets"])
+def test_a_teams_number_is_no_participants(week, team):
+    week.hand_in(f"{team}_1_assignsubmission_file/q.ipynb", week.notebook("s002"))
+    grading = week.grade(gradebook=worksheet(week, "No submission"))
+    assert grading.students["s001"].total is None and grading.students["s002"].status == "review"
+    assert grading.upload.filled == 0
+
+
+def test_a_draft_is_not_uploaded_and_an_unread_status_is_reported(week):
+    week.hand_in("Sample Ånt_1_assignsubmission_file/q.ipynb", week.notebook("s001"))
+    assert week.grade(gradebook=worksheet(week, "Draft (not submitted) -  -")).upload.left_out[0] == "s001 (review)"
+    grading = week.grade(gradebook=worksheet(week, "Lähetetty arvioitavaksi -  -"))
+    assert "Lähetetty" in grading_summary(grading)

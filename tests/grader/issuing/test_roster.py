@@ -32,6 +32,11 @@ def test_as_people_save_it(tmp_path, content):
     assert read(tmp_path, content) == PEOPLE
 
 
+def test_a_student_who_was_added_to_an_export_by_hand(tmp_path):
+    export = "Student,ID,SIS User ID,SIS Login ID,Section\nSample Renée,41,007,r,A\nSample Müller,,012,,"
+    assert read(tmp_path, export) == PEOPLE
+
+
 def test_a_workbook(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Notes about nothing"])
@@ -56,6 +61,8 @@ def test_a_bare_list_and_a_named_column(tmp_path):
         ("Student ID,Roll No\n1,2", "--id-column"),
         ("who,what\na,b", "no column of ids"),
         ("id\n2.03E+11", "rounded"),
+        ("id,name,email\nab,One, Sample,a@example.edu", "row 2: it has 4 cells"),
+        ("id,name\n#REF!,Sample One", 'row 2: "id" is empty'),
         ("id,name\n", "lists no students"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\r\x81\x90", "not a table"),
     ],
