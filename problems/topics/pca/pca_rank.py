@@ -29,17 +29,18 @@ class Relations(Given, frozen=True):
 
 
 def propose(rng: Generator, s: Settings) -> Iterator[Relations]:
-    independent = s.level(2, 2, 3)
+    # From medium on, half the class has a last relation that follows from the others.
+    count = s.level(2, 3, 4)
+    independent = count - (s.difficulty != "easy" and rng.random() < 0.5)
     d = independent + int(rng.integers(2, 8))
     while True:
-        rows = np.zeros((independent, d), int)
+        rows = np.zeros((count, d), int)
         for row in rows:
             row[rng.choice(d, 3, replace=False)] = rng.choice((-2, -1, 1, 1, 2, 3), 3)
-        # From medium on, half the class has a last relation that follows from the others.
         if s.difficulty != "easy":
             implied = rows[0] + rng.choice((-1, 1)) * rows[1]
-            rows = np.vstack([rows, implied if rng.random() < 0.5 else rng.permutation(implied)])
-        if rows.any(1).all() and np.linalg.matrix_rank(rows) >= independent:
+            rows[-1] = implied if independent < count else rng.permutation(implied)
+        if rows.any(1).all() and np.linalg.matrix_rank(rows) == independent:
             yield Relations(exact_points(rng.permutation(rows)))
 
 
