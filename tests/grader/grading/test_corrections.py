@@ -1,12 +1,13 @@
 """Changes to a quiz that is out already: an edit, and one command."""
 
 import json
+import re
 
 import pytest
 
 from grader import generate, undo
 from grader.summaries import issue_summary
-from tests.support import QUIZ, contents, quiz
+from tests.support import QUIZ, ROOT, contents, quiz
 
 STATEMENTS = (
     'kind = "concept"; given.statements = [{ text = "A centroid is always a data point", true = true }, '
@@ -155,3 +156,13 @@ def test_a_checked_notebook_of_another_variant_keeps_the_key_of_its_day(week):
     week.grade()
     corrected(week, *OTHER_DATA)
     assert week.marks()["s001"] == ("graded", "6")
+
+
+def test_a_corrected_own_kind_regrades_work_that_is_in(issue, tmp_path):
+    files = dict(re.findall(r"(?s)```(python|jinja)\n(.*?)```", (ROOT / "docs/own-kinds.md").read_text("utf-8"))[::-1])
+    (tmp_path / "regression.md.j2").write_text(files["jinja"], "utf-8")
+    (tmp_path / "regression.py").write_text(files["python"].replace('10 * work["xy"]', '100 * work["xy"]'), "utf-8")
+    week = issue(quiz('kind = "regression"; ask = "prediction"'), count=1)
+    week.grade(week.hand_in("s001.ipynb", week.notebook("s001", q1=f"({week.texts('s001')['q1']})/10")))
+    (tmp_path / "regression.py").write_text(files["python"], "utf-8")
+    assert generate(tmp_path / "quiz.toml", week.folder, force=True).regraded.changed == {"s001": ("0", "1")}

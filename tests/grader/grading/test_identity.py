@@ -94,3 +94,14 @@ def test_an_id_that_lost_its_zeros_is_the_same_student(week):
     for ids, added in (("00123\n00124", ["00123", "00124"]), ("123\n124\n125", ["125"])):
         (week.root / "roster.csv").write_text(f"id\n{ids}\n")
         assert generate(week.root / "quiz.toml", week.root / "other", week.root / "roster.csv").added == added
+
+
+@pytest.mark.parametrize("with_worksheet", [False, True])
+def test_a_moodle_teams_number_is_no_participants(week, with_worksheet):
+    (week.root / "worksheet.csv").write_text(
+        "Identifier,Full name,Email address,Status,Grade,Maximum grade\n"
+        "Participant 1,Sample Cat,cat@example.edu,No submission,,100.00\n"
+    )
+    week.hand_in("Team A_1_assignsubmission_file/q.ipynb", week.notebook("s001"))
+    marks = week.marks(roster=week.root / "worksheet.csv" if with_worksheet else None)
+    assert (marks["s001"][0], marks["s003"]) == ("review", MISSING)
