@@ -13,7 +13,7 @@ from grader.reports.listings import review_items
 from grader.reports.statistics import as_float
 from grader.store.folder import KEY, NOTEBOOKS, UPLOAD
 from grader.store.key import Key, questions_of
-from grader.store.results import decimal
+from grader.store.results import TO_MARK, decimal
 from problems.answers.base import counted
 
 if TYPE_CHECKING:
@@ -71,9 +71,12 @@ def issue_summary(issue: "Issue") -> str:
 
 
 def _review_lines(grading: "Grading") -> Iterator[str]:
-    items = list(review_items(grading.results))
-    if items:
-        yield f"Needs a person ({len(items)}), with remedies in {grading.folder / 'results' / 'review.csv'}:"
+    every = review_items(grading.results)
+    if every:
+        yield f"Needs a person ({len(every)}), with remedies in {grading.folder / 'results' / 'review.csv'}:"
+    for part, count in Counter(item.part for item in every if item.is_written).items():
+        yield f"  {part}: {counted(count, 'written answer')} to mark"
+    items = [item for item in every if not item.is_written]
     for item in items[:SHOWN]:
         line = f"  {' '.join(filter(None, (item.student or item.file, item.part)))}: {item.reason}"
         yield line if len(line) <= 150 else line[:149] + "…"
@@ -173,7 +176,8 @@ def _history_lines(history: "History") -> Iterator[str]:
     yield from [f"    Marked: {result.file}"] * bool(result.file)
     for name, part in result.parts.items():
         by = ", by a decision" if part.override and part.override.marks is not None else ""
-        yield f"    {name}: {decimal(part.marks) or 'no marks'} ({part.verdict}{by})  {part.typed[:80]}".rstrip()
+        verdict = "written" if part.review and part.review.reason.startswith(TO_MARK) else part.verdict
+        yield f"    {name}: {decimal(part.marks) or 'no marks'} ({verdict}{by})  {part.typed[:80]}".rstrip()
     yield from [f"    Late: {decimal(result.penalty) or 'nothing'} is taken off."] * result.late
     yield from (f"    To review: {doubt}" for doubt in doubts_in(result))
 

@@ -14,7 +14,12 @@ def _part(name: str, checked: Any, decimals: int, figures: bool) -> Passage:
     note = escaped(" ".join(filter(None, (mark.note, mark.why))) if mark else reading.note)
     doubt = [f"⚠ {escaped(checked.doubt)}"] if checked.doubt and checked.doubt != reading.note else []
     if reading.state == "blank":
+        note = note or "A text cell is seen only once the notebook is saved." * part.is_written
         return [f"{title} is blank. {note}".strip(), *doubt]
+    if part.is_written and reading.state == "read":
+        count = len(reading.value.split())
+        whom = "Compare it with the solution" if mark else "A person will mark it"
+        return [f"{title} has {count} word{'s' * (count != 1)}. {whom}.", *doubt]
     if reading.state != "read" or (mark and mark.verdict == "unreadable"):
         return [f"{title} ⚠ {note}", *doubt]
     read_as = f"${part.asked.tex(reading.value)}$"
@@ -48,4 +53,6 @@ def check_passage(check: Any, summary: bool, decimal: Callable[[Any], str]) -> P
     if check.sheet.mode != "practice":
         return [*said, f"{found} This check does not say whether they are right."]
     earned = sum(part.mark.marks or 0 for part in check.parts.values() if part.mark)
-    return [*said, f"{found} They earn {decimal(earned)} of {decimal(check.sheet.worth)} marks."]
+    unmarked = sum(part.worth for part in check.sheet.parts.values() if part.is_written)
+    apart = ", apart from those for your own words" * bool(unmarked)
+    return [*said, f"{found} They earn {decimal(earned)} of {decimal(check.sheet.worth - unmarked)} marks{apart}."]

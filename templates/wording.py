@@ -115,7 +115,13 @@ class Wording:
         last = passage(macros(FORMS).last_step, posed, len(parts) > 1, worked_reduction) if posed else []
         models = [part.code.model for part in parts.values() if part.code and part.code.model]
         shown = [block for model in models for block in ("**A model solution.**", f"```python\n{model}\n```")]
-        return self._words("solution") + last + shown
+        rubric = passage(macros(FORMS).rubric, self.question.rubric) if self.question.rubric else []
+        return self._words("solution") + last + shown + rubric
+
+    @property
+    def keyed(self) -> list[str]:
+        """The parts that have one right answer to show."""
+        return [name for name, part in self.question.parts.items() if not part.is_written]
 
     def answer(self, name: str, in_decimals: bool = False) -> Passage:
         part = self.question.parts[name]

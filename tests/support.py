@@ -76,7 +76,7 @@ class Week:
         return {n: part for q in self.key["students"][student]["questions"].values() for n, part in q["parts"].items()}
 
     def texts(self, student):
-        return {name: part["text"] for name, part in self.parts(student).items()}
+        return {name: part.get("text", "") for name, part in self.parts(student).items()}
 
     def blank(self, student):
         return (self.folder / self.key["students"][student]["notebook"]).read_bytes()

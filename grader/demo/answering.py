@@ -22,6 +22,8 @@ def filled_in(notebook: bytes, answers: Mapping[str, str]) -> bytes:
         if cell["cell_type"] == "code" and name in answers:
             source = "".join(cell["source"]).replace(f"{name} = ...", f"{name} = {answers[name]}")
             cell["source"] = source.splitlines(keepends=True)
+        elif answers.get(name):  # a text cell, whose last line is to be replaced
+            cell["source"][-1] = answers[name]
     return json.dumps(stored, indent=1, ensure_ascii=False).encode()
 
 
@@ -47,6 +49,7 @@ def _wrong(part: Part, random: Random) -> str:
 def attempt(questions: Questions, skill: float, random: Random) -> dict[str, tuple[str, bool]]:
     """For each part, what a student types who is right with the chance `skill`, and whether it is the key's value."""
     parts = {name: part for question in questions.values() for name, part in question.parts.items()}
+    parts = {name: part for name, part in parts.items() if not part.is_written}
     knows = {name: random.random() < skill for name in parts}
     return {
         n: (_respelt(part.text, random) if knows[n] else _wrong(part, random), knows[n]) for n, part in parts.items()

@@ -69,5 +69,11 @@ def export(
             f"{', '.join(coded)} must be answered in code, which the {to} export cannot mark. "
             "Hand out the notebooks and run `kmquiz grade`, or issue a quiz that has no code."
         )
+    written = [name for name, part in request.key.parts.items() if part.is_written and part.worth]
+    if written and to == "gradescope":
+        raise InputError(
+            f"{', '.join(written)} must be marked by a person, so the autograder's score would be too low. Collect the "
+            "notebooks in Gradescope and run `kmquiz grade` on its export, or issue a quiz with no written question."
+        )
     notes: list[str] = import_module(f"{__name__}.{EXPORTS[to]}").write(request)
     return notes

@@ -122,7 +122,12 @@ def posed(wording: Wording, name: str, form: Form) -> Posed:
     if len(wording.question.parts) > 1:
         prompt = [f"**{part_title(name)}.** {prompt[0]}", *prompt[1:]]
     answer = str(wording.answer(name)[0])
-    if isinstance(part.asked, Choice) or form == "typed" or (form == "number" and isinstance(part.asked, Number)):
+    if (
+        part.is_written
+        or isinstance(part.asked, Choice)
+        or form == "typed"
+        or (form == "number" and isinstance(part.asked, Number))
+    ):
         return Posed(name, part, prompt, answer, False)
     new = _in_form(wording, name, form)
     return Posed(name, new, prompt + form_words(new), f"{answer}, so the answer is {new.answer}", True)
@@ -160,4 +165,5 @@ def xml_safe(text: str) -> str:
 
 def conversions(parts: list[Posed]) -> list[str]:
     forms = {"number": "one number", "choice": "a choice"}
-    return [f"{each.name} is asked as {forms[each.part.form]}." for each in parts if each.converted]
+    essays = ["It is an essay, for you to mark there." for each in parts if each.part.is_written]
+    return essays + [f"{each.name} is asked as {forms[each.part.form]}." for each in parts if each.converted]

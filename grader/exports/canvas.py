@@ -61,9 +61,10 @@ def _item(identifier: str, wording: Wording, parts: list[Posed], images: Files) 
     if isinstance(asked, Number):
         accepted = bank.accepted(asked.load(part.answer), wording.decimals, asked.whole)
         ranges = [(bank.plain_decimal(value - slack), bank.plain_decimal(value + slack)) for value, slack in accepted]
+    alone = "essay" if part.is_written else "numerical" if ranges else "multiple_choice"
     return {
         "id": identifier,
-        "type": "multiple_dropdowns" if len(parts) > 1 else "numerical" if ranges else "multiple_choice",
+        "type": "multiple_dropdowns" if len(parts) > 1 else alone,
         "text": text + images.html(bank.rounding_rule(wording, parts)),
         "solution": _feedback(wording, parts, images),
         "parts": parts,
@@ -101,8 +102,9 @@ def write(request: Request) -> list[str]:
             said.append("Canvas gives no partial credit for it.")
         notes.append(" ".join(said))
     total = decimal(key.worth, PLACES)
+    intro = images.html([key.intro]) if key.intro else ""
     files = {f"images/{name}": image for name, image in images.images.items()}
-    values = {"quiz": quiz, "sheet": key, "groups": groups, "images": files, "total": total}
+    values = {"quiz": quiz, "sheet": key, "groups": groups, "images": files, "total": total, "intro": intro}
     documents = {
         "imsmanifest.xml": "manifest",
         f"{quiz}/{quiz}.xml": "items",

@@ -27,6 +27,9 @@ def _text(passage: Passage, blanks: list[str]) -> dict[str, Any]:
 
 
 def _item(wording: Wording, parts: list[Posed]) -> dict[str, Any]:
+    if parts[0].part.is_written:
+        text, solution = _text(wording.situation() + parts[0].prompt, []), _text(wording.solution(), [])
+        return {"text": text, "solution": solution, "essay": decimal(wording.question.worth, 4)}
     passage, blanks = wording.situation(), list[tuple[Fraction, str]]()
     for each in parts:
         own = list(cloze.blanks(wording, each))
@@ -50,7 +53,7 @@ def _said(name: str, wordings: list[Wording], variants: list[list[Posed]]) -> st
     worth = decimal(wordings[0].question.worth)
     said = [f"{name}: {counted(len(wordings), 'variant')}; set its maximum mark to {worth}."]
     said += dict.fromkeys(note for parts in variants for note in bank.conversions(parts))
-    if any(len(list(cloze.blanks(wordings[0], each))) > 1 for each in variants[0]):
+    if any(len(list(cloze.blanks(wordings[0], each))) > 1 for each in variants[0] if not each.part.is_written):
         said.append("Each blank earns its own share.")
     if any(cloze.has_boxes(each.part) for each in variants[0]):
         said.append("Each right tick earns its own share.")
@@ -66,6 +69,7 @@ def write(request: Request) -> list[str]:
             categories[name] = list(map(_item, wordings, variants))
         notes.append(_said(name, wordings, variants) if variants[0] else f"{name} is left out: it is worth 0.")
     write_whole(path, bank.xml_safe(render("exports/moodle.xml.j2", sheet=key, categories=categories)))
+    notes += ["The quiz's intro is not in a question bank: paste it into the quiz's description."] * bool(key.intro)
     return [
         f"Wrote {path}. Import it into the question bank, and add one random question from each category.",
         *notes,

@@ -37,8 +37,8 @@ def _marks(worth: Any) -> str:
 def _box_height(part: Part) -> int:
     """In points. It depends on the type alone, since the room for an answer must not tell its size."""
     asked = part.asked
-    if part.code:
-        return 200
+    if part.code or part.is_written:
+        return 200 if part.code else 150
     return max(28, 10 + 18 * getattr(asked, "rows", 1), 32 * ("list" in asked.expected))
 
 
@@ -98,7 +98,9 @@ def sheet_markup(
     rounding = next(filter(None, (wording.rounding() for wording in wordings.values())), [])
     facts = ",".join(f"[{text(fact)}]" for fact in (sheet.title, *who, _marks(sheet.worth)))
     questions = "".join(_question(name, wording, picture) for name, wording in wordings.items())
-    return f'#sheet("{PAPERS[paper]}",{facts})[{typst(rounding, picture)}\n{questions}]\n'
+    return (
+        f'#sheet("{PAPERS[paper]}",{facts})[{typst([*filter(None, [sheet.intro]), *rounding], picture)}\n{questions}]\n'
+    )
 
 
 @cache

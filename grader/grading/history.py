@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from os import PathLike
 from pathlib import Path
+from textwrap import shorten
 
 from grader.grading.cases import Cases
 from grader.grading.ledger import Ledger
@@ -42,8 +43,8 @@ def _decided(decision: Decision) -> str:
         text = "the marks are checked" if decision.part == CHECKED else "lateness is waived"
     else:
         share = decision.share and f"{decimal(100 * Fraction(decision.share))}% of its marks"
-        text = f"{decision.part} gets {share or 'a comment'}" + f", for the answer {decision.about}" * bool(
-            decision.about
+        text = f"{decision.part} gets {share or 'a comment'}" + (
+            f", for the answer {shorten(decision.about, 200)}" if decision.about else ""
         )
     text += ", for everyone" * (decision.student == EVERYONE) + f" (“{decision.comment}”)" * bool(decision.comment)
     return f"{'Taken back' if decision.taken_back else 'Decided'}: {text}."

@@ -14,9 +14,10 @@ from grader.store.answers import Answer, typed_of
 from grader.store.facts import CHECKED, Decision
 from grader.store.ids import digest_of
 from grader.store.key import Questions
-from grader.store.results import Concern, Override, PartResult, Result, Status, Submission
+from grader.store.results import TO_MARK, Concern, Override, PartResult, Result, Status, Submission, decimal
 from problems.answers.rounding import parse_rational
 from problems.questions.marking import Mark, Verdict, mark_question
+from problems.questions.question import Question
 
 CONFIRM = "Remove its row from overrides.csv, or change its marks or comment to confirm it."
 
@@ -52,6 +53,11 @@ def _fits(decision: Decision, submission: Submission | None) -> bool:
     return same_attempt or (decision.about, decision.variant) == subject_of(submission, decision.part)
 
 
+def _to_mark(question: Question) -> str:
+    rubric = "".join(f"\n- {row.shown}: {row.text}" for row in question.rubric)
+    return f"{TO_MARK}, out of {decimal(question.worth)}.{rubric}"
+
+
 def marked(questions: Questions, answers: Mapping[str, Answer], decimals: int) -> Iterator[tuple[str, Mark, str]]:
     """Each part's name, its mark, and why a person should look at it."""
     for question in questions.values():
@@ -62,7 +68,9 @@ def marked(questions: Questions, answers: Mapping[str, Answer], decimals: int) -
             note = f"kmquiz failed on this answer ({error!r:.200}); please report this."
             yield from ((name, Mark("unreadable", None, note=note), note) for name in question.parts)
         else:
-            yield from ((name, mark, doubts[name]) for name, mark in marks.items())
+            for name, mark in marks.items():
+                waits = mark.marks is None and question.parts[name].is_written
+                yield name, mark, doubts[name] or (_to_mark(question) if waits else "")
 
 
 def _part_result(student: str, name: str, mark: Mark, doubt: str, answer: Answer | None) -> PartResult:

@@ -102,6 +102,7 @@ def read_rows(folder: Path, sheet: Sheet, state: State, directory: Directory, le
     # A row may outlive its part.
     former = (part for _, part in (*state.rows, *state.noted) if part not in (CHECKED, ON_TIME))
     parts = dict.fromkeys((*sheet.parts, *(part for part in former if not part.startswith(FILE))))
+    written = {name.lower() for name, part in sheet.parts.items() if part.is_written}
     for path in saved_as(folder / OVERRIDES):
         if path.read_bytes().strip() in (b"", ",".join(OVERRIDE_HEADINGS).encode()):
             continue
@@ -112,6 +113,8 @@ def read_rows(folder: Path, sheet: Sheet, state: State, directory: Directory, le
         for number, row in table.rows.items():
             cells = ["" if column is None else row[column].strip() for column in columns]
             spill = [cell.strip() for cell in row[len(table.headings) :] if cell]
+            if cells[1].lower() in written and not (cells[2] or cells[3]):  # copied from review.csv, and not marked yet
+                continue
             with _blamed_on(place := f"{path}, row {number}", lenient):
                 if cells[2].isdigit() and cells[3].isdigit() and table.separator == ",":
                     guess = f"{cells[2]},{cells[3]}"

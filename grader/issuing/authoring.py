@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from problems.authored import written
 from problems.authored.choice import ChoiceEntry, choice_kind
 from problems.authored.formula import FormulaEntry, FormulaPart, formula_kind, why_none
 from problems.drawing.variant import Variant
@@ -30,6 +31,7 @@ class Authored:
     marks: list[Any] | None = None  # where its parts state them
     source: str = ""  # what follow-through needs
     why_none: Callable[[int], str] | None = None
+    rubric: tuple[written.RubricRow, ...] = ()
 
 
 def _choice(stated: Mapping[str, Any], folder: Path) -> Authored:
@@ -87,4 +89,22 @@ def _formula(stated: Mapping[str, Any], folder: Path) -> Authored:
     return Authored(kind, words, fixed, marks, source, lambda places: why_none(entry, places))
 
 
-AUTHORS: dict[str, Callable[[Mapping[str, Any], Path], Authored]] = {"choice": _choice, "formula": _formula}
+def _written(stated: Mapping[str, Any], folder: Path) -> Authored:
+    entry = converted(stated, written.WrittenEntry, "written setting")
+    rubric = tuple(written.RubricRow(row) if isinstance(row, str) else row for row in entry.rubric)
+    if not all(row.text.strip() for row in rubric):
+        raise InputError("each row of the rubric needs a text.")
+    words: dict[str, Passage] = {
+        "situation": [],
+        f"ask {written.ASK}": [entry.text.strip()],
+        f"hint {written.ASK}": [entry.hint] if entry.hint else passage(macros(WORDS).no_hint),
+        "solution": [entry.solution.strip()] * bool(entry.solution.strip()),
+    }
+    return Authored(written.KIND, lambda _: words, written.KIND.given(), rubric=rubric)
+
+
+AUTHORS: dict[str, Callable[[Mapping[str, Any], Path], Authored]] = {
+    "choice": _choice,
+    "formula": _formula,
+    "written": _written,
+}

@@ -3,7 +3,7 @@
 import keyword
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -21,7 +21,7 @@ from problems.errors import InputError, unknown
 from problems.kind import AnyKind, Given, Settings
 from problems.questions.code import Tested
 from problems.questions.given import read_given
-from problems.questions.question import Form, Part, Question
+from problems.questions.question import Criterion, Form, Part, Question
 from problems.questions.stated import converted, fields_of, settings_of
 from templates.authored import reworded
 from templates.passage import Passage
@@ -209,11 +209,18 @@ def _authored(name: str, entry: QuestionEntry, own: dict[str, Any], quiz: Defaul
     authored = AUTHORS[entry.kind]({**own, "text": entry.text}, quiz.folder)
     if authored.marks and entry.marks is not None:
         raise InputError("its parts state their marks, so remove the question's own.")
-    entry = msgspec.structs.replace(entry, marks=authored.marks or entry.marks)
+    amounts = [_amount(row.marks, "marks in the rubric", 1000) for row in authored.rubric]
+    if amounts and not any(amounts):
+        raise InputError("the rubric gives no marks. To drop the question, set its own marks = 0.")
+    summed = str(sum(amounts)) if amounts and entry.marks is None else None
+    entry = msgspec.structs.replace(entry, marks=authored.marks or summed or entry.marks)
     data = Settings(tuple(authored.kind.asks)), authored.given
-    return Entry(
-        _recipe(name, entry, quiz, authored.kind, data, lambda follows: authored.source * follows), authored=authored
+    recipe = _recipe(name, entry, quiz, authored.kind, data, lambda follows: authored.source * follows)
+    rubric = tuple(
+        Criterion(str(amount * Fraction(recipe.marks[0]) / sum(amounts)), row.text.strip())
+        for amount, row in zip(amounts, authored.rubric)
     )
+    return Entry(replace(recipe, extras={**recipe.extras, "rubric": rubric}), authored=authored)
 
 
 def read_entry(name: str, stated: dict[str, Any], quiz: Defaults) -> Entry:

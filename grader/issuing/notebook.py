@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from grader.reading.notebook.prose import sealed
 from grader.store.key import Sheet
 from grader.store.results import decimal
 from grader.student.sheet import packed
@@ -33,13 +34,18 @@ def _question_cells(name: str, wording: Wording, sheet: Sheet, words: Any) -> It
     for part_name, part in question.parts.items():
         label = words.label(part_name, decimal(part.worth)) if len(question.parts) > 1 else ""
         prompt = markdown(wording.prompt(part_name) + (wording.rounding() if part.asked.rounds else []))
-        yield _cell(f"{part_name}-prompt", f"{lead}\n\n{label}{prompt}")
+        asking, lead = f"{lead}\n\n{label}{prompt}", ""
+        if part.is_written:
+            yield _cell(f"{part_name}-prompt", sealed(asking))
+            yield _cell(f"{part_name}-answer", words.written(part_name), deletable=False)
+            continue
+        yield _cell(f"{part_name}-prompt", asking)
         starter = part.code.starter if part.code else words.answer(part_name, part.asked.expected)
         yield _cell(f"{part_name}-answer", starter, True, deletable=False)
-        lead = ""
-    yield _cell(f"{name}-check", words.check(name), True)
+    if not part.is_written:  # a kernel cannot see a text cell until the notebook is saved
+        yield _cell(f"{name}-check", words.check(name), True)
     if sheet.mode == "practice":
-        answers = {part_name: markdown(wording.answer(part_name)) for part_name in question.parts}
+        answers = {part_name: markdown(wording.answer(part_name)) for part_name in wording.keyed}
         yield _cell(f"{name}-solution", words.solution(markdown(wording.solution()), answers))
 
 
@@ -48,10 +54,11 @@ def notebook(sheet: Sheet, student: str, version: str, variant: str, wordings: M
     identity = words.identity(sheet.quiz, student, version, variant)
     own = {name: replace(wording.question, source="") for name, wording in wordings.items()}
     outline = own if sheet.mode == "practice" else {name: each.without_answers() for name, each in own.items()}
-    carried = replace(sheet, outline=outline)
+    carried = replace(sheet, outline=outline, intro="")
     total = decimal(sheet.worth)
     cells = [
         _cell("opening", words.opening(sheet, identity, total)),
+        *([_cell("intro", sealed(markdown([sheet.intro])))] if sheet.intro else []),
         _cell("set-up", words.set_up(packed(carried), repr(sheet.install)), True, **_FOLDED),
         *([_cell("student-id", words.student_id(), True)] if version else []),
         *(cell for name, wording in wordings.items() for cell in _question_cells(name, wording, sheet, words)),

@@ -31,6 +31,7 @@ class QuizEntry(msgspec.Struct, frozen=True):
     seed: str | int
     question: list[dict[str, Any]]
     title: str = ""
+    intro: str = ""
     mode: Mode = "graded"
     decimals: Annotated[int, Meta(ge=0, le=8)] = DECIMALS
     partial: bool = False
@@ -70,6 +71,9 @@ def _quiz(path: Path, text: str) -> Quiz:
     data = tomllib.loads(text)
     if not isinstance(data.setdefault("question", []), list):
         raise InputError("write [[question]], with two brackets, above each question.")
+    if "intro" in data:
+        _check_tex(data["intro"])
+        data["intro"] = with_images(data["intro"], path.parent)
     settings = converted(data, QuizEntry, "setting")
     if not re.fullmatch(r"[\w][\w .-]{0,59}", settings.name) or not str(settings.seed).strip():
         raise InputError('name must be up to 60 letters, digits, spaces, ".", "_" or "-", and seed must not be empty.')

@@ -56,4 +56,4 @@ def sheet_of(quiz: Quiz) -> Sheet:
             raise InputError(f"{quiz.path}: question {tested.name}: the solution does not pass the tests. {fault}")
     outline = {name: wording.question.without_answers() for name, wording in trial.items()}
     s = quiz.settings
-    return Sheet(s.name, s.title or s.name, s.mode, s.decimals, outline, s.versions, s.install)
+    return Sheet(s.name, s.title or s.name, s.mode, s.decimals, outline, s.versions, s.install, s.intro.strip())

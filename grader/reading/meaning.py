@@ -12,6 +12,7 @@ from grader.reading.notebook.statements import could_run
 from grader.store.answers import Answer
 from problems.answers.base import AnswerType, Reading
 from problems.answers.rounding import places
+from problems.answers.written import Written
 from problems.parsing.values import Refused
 from problems.questions.code import Function, Tested
 from problems.questions.question import Question
@@ -117,7 +118,8 @@ def _as_code(name: str, answer: Answer, asked: Function | Tested) -> Reading:
 def meaning(name: str, answer: Answer | None, asked: AnswerType, decimals: int) -> tuple[Reading, str]:
     """The reading, and why a person should look at it, if one should."""
     if answer is None:
-        reason = f"No line starts with “{name} =”: its cell may have been deleted or renamed."
+        start = f"Your answer to {name.capitalize()}" if isinstance(asked, Written) else f"{name} ="
+        reason = f"No line starts with “{start}”: its cell may have been deleted or renamed."
         return Reading("blank", note=reason), reason
     if isinstance(asked, Function | Tested):
         reading = _as_code(name, answer, asked)

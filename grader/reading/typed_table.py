@@ -14,6 +14,7 @@ from grader.store.results import Submission
 from grader.store.tables import Table, read_table
 from grader.store.workbooks import ERROR, UNCALCULATED
 from problems.answers import AnswerType, Number
+from problems.answers.written import Written, clipped
 from problems.errors import InputError
 from problems.parsing.plain.tidy import MAX_LENGTH
 from problems.questions.question import Part
@@ -53,6 +54,8 @@ def _damage(text: str, asked: AnswerType) -> str:
 
 
 def _answer(text: str, asked: AnswerType) -> Answer:
+    if isinstance(asked, Written) and not ERROR.fullmatch(text.strip()) and text != UNCALCULATED:
+        return Answer(clipped(text.strip()), in_cell=False)
     text = text.strip()[: MAX_LENGTH + 1]
     if damage := _damage(text, asked):
         return Answer(text, spoilt=f"{damage}. Type it again, in a cell that is formatted as text.")

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from grader.store.key import Sheet
-from grader.store.results import Results, decimal
+from grader.store.results import TO_MARK, Results, decimal
 from grader.store.tables import csv_bytes, inert
 
 PLACES = 4
@@ -20,8 +20,17 @@ class ReviewItem(NamedTuple):
     reason: str
     remedy: str
 
+    @property
+    def is_written(self) -> bool:
+        return self.reason.startswith(TO_MARK)
 
-def review_items(results: Results) -> Iterator[ReviewItem]:
+
+def review_items(results: Results) -> list[ReviewItem]:
+    """Written answers come last, one question after another, so that they bury nothing."""
+    return sorted(_open_items(results), key=lambda item: item.part * item.is_written)
+
+
+def _open_items(results: Results) -> Iterator[ReviewItem]:
     for concern in results.unidentified:
         yield ReviewItem("", "", concern.file, "", concern.reason, concern.remedy)
     for student, result in results.students.items():
@@ -30,7 +39,7 @@ def review_items(results: Results) -> Iterator[ReviewItem]:
                 yield ReviewItem(student, "", concern.file, "", concern.reason, concern.remedy)
             for name, part in result.parts.items():
                 if part.review:
-                    typed = part.typed[:LONGEST_ANSWER]
+                    typed = part.typed if part.review.reason.startswith(TO_MARK) else part.typed[:LONGEST_ANSWER]
                     yield ReviewItem(student, name, result.file, typed, part.review.reason, part.review.remedy)
 
 

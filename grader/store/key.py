@@ -26,6 +26,7 @@ class Sheet(msgspec.Struct, frozen=True):
     outline: Questions
     versions: int = 0
     install: str = ""
+    intro: str = ""  # Markdown
 
     @property
     def worth(self) -> Fraction:

@@ -13,6 +13,7 @@ from grader.store.origins import Origin
 from problems.questions.marking import Verdict
 
 Status: TypeAlias = Literal["graded", "review", "missing"]
+TO_MARK = "A written answer waits for its marks"
 
 
 class Submission(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):

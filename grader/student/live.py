@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 _UNQUOTED = re.compile(r"\.\w+\( *(\w+) *\)")  # the q1 of quiz.hint(q1)
 _NOT_RUN = Answer("", spoilt="Its cell has not been run since the kernel started. Run it.")
+_UNSEEN = Answer("", spoilt="This check cannot see text cells here. What you write in them is handed in all the same.")
 
 
 @dataclass(frozen=True)
@@ -81,10 +82,11 @@ class LiveQuiz:
         question, parts = self._question("check", given) if given else "", self._sheet.parts
         saved_at, saved = self._session.saved(self._packed)
         found = submission_of("", self._session.cells(saved_at, saved, parts), Origin(), parts)
-        unseen = {} if saved else dict.fromkeys(parts.keys() - found.answers.keys(), _NOT_RUN)
+        texts = {} if saved else {name: _UNSEEN for name, part in parts.items() if part.is_written}
+        unseen = {} if saved else dict.fromkeys(parts.keys() - found.answers.keys() - texts.keys(), _NOT_RUN)
         only = self._sheet.outline[question].parts if question else None
         answers = tried_on_examples(only or parts, found.answers, partial(in_kernel, self._session.shell.user_ns))
-        checked = check_answers(self._sheet, answers | unseen, found.student, only)
+        checked = check_answers(self._sheet, answers | unseen | texts, found.student, only)
         stuck = question and any(part.mark and part.mark.verdict == "wrong" for part in checked.parts.values())
         offer = f'For help, run `quiz.hint("{question}")`, `quiz.step("{question}")` or `quiz.solution("{question}")`.'
         return replace(checked, unseen=len(unseen)).passage(summary=not question) + [offer] * bool(stuck)

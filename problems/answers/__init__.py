@@ -14,6 +14,7 @@ from problems.answers.own import Own
 from problems.answers.region import Region
 from problems.answers.sets import Labels, Set
 from problems.answers.vector import Vector, entries
+from problems.answers.written import Written
 
 __all__ = [
     "AnswerType", "AnyType", "Classes", "Direction", "Labels", "Line", "Matrices", "Matrix", "Number", "Region",
@@ -22,4 +23,5 @@ __all__ = [
 
 AnyType: TypeAlias = (
     Number | Vector | Matrix | Matrices | Direction | Labels | Classes | Set | Line | Region | Choice | Own
-)
+    | Written
+)  # fmt: skip

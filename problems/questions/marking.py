@@ -42,7 +42,7 @@ def _mark(question: Question, name: str, readings: Mapping[str, Reading], decima
     asked, value = part.asked, reading.value
     if value is None:
         return _unmarked(reading)
-    if type(asked) is Own and asked.real is None:  # as in a practice notebook
+    if part.is_written or (type(asked) is Own and asked.real is None):  # the latter as in a practice notebook
         return Mark("unreadable", None, reading.read_as, reading.note)
     key = asked.load(part.answer)
     if asked.accepts(key, value, decimals):

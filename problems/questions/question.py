@@ -10,6 +10,7 @@ from problems.answers import AnyType, Number
 from problems.answers.base import AnswerType
 from problems.answers.choice import Choice
 from problems.answers.rounding import parse_rational
+from problems.answers.written import Written
 from problems.questions.code import Function, Tested
 
 Form: TypeAlias = Literal["typed", "number", "choice", "code"]
@@ -34,6 +35,10 @@ class Part(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     @property
     def worth(self) -> Fraction:
         return parse_rational(self.marks)
+
+    @property
+    def is_written(self) -> bool:
+        return type(self.type) is Written
 
     @property
     def asked(self) -> AnswerType:
@@ -66,6 +71,17 @@ class Part(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
         return Part(self.ask, self.marks, self.type.bare(), self.form, (None,) * len(self.options), code=code)
 
 
+class Criterion(msgspec.Struct, frozen=True, gc=False):
+    """One row of a rubric. The rows' marks add up to the question's."""
+
+    marks: str
+    text: str
+
+    @property
+    def shown(self) -> str:
+        return f"{float(Fraction(self.marks)):.3g} mark{'s' * (self.marks != '1')}"
+
+
 class Question(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     kind: str
     given: dict[str, Any]
@@ -78,6 +94,7 @@ class Question(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     words: bytes | dict[str, Any] = {}
     own: bool = False  # not of a built-in kind, even if it has the name of one
     source: str = ""  # an own kind's Python, where marking needs it
+    rubric: tuple[Criterion, ...] = ()  # for a written question
 
     def __post_init__(self) -> None:
         if self.words and isinstance(self.words, dict):

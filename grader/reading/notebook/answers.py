@@ -12,6 +12,7 @@ from grader.reading.notebook.cells import Cell
 from grader.reading.notebook.flow import Flow, Step
 from grader.reading.notebook.layout import added_near, written_in
 from grader.reading.notebook.outputs import display_places
+from grader.reading.notebook.prose import written_answers
 from grader.reading.notebook.statements import UNTOUCHED, statements
 from grader.reading.notebook.typed import Computed, Typed, is_plain
 from grader.store.answers import Answer
@@ -131,7 +132,8 @@ def _as_code(answer: Answer, starter: str) -> Answer:
 
 
 def find_answers(cells: Sequence[Cell], parts: Mapping[str, Part]) -> dict[str, Answer]:
-    names = (*parts, STUDENT_ID)
+    written, cells = written_answers(cells, parts)
+    names = (*(name for name, part in parts.items() if not part.is_written), STUDENT_ID)
     known = {name.lower(): name for name in names}
     code = [(at, each) for at, c in enumerate(cells) if c.is_code for each in statements(c.source)]
     flow = Flow(cells, code, known)
@@ -156,4 +158,4 @@ def find_answers(cells: Sequence[Cell], parts: Mapping[str, Part]) -> dict[str, 
         elif name in empty:
             others = {*empty.values(), *(flow.writers[each][-1].cell for part in parts for each in spellings[part])}
             answers[name] = _blank(flow, name, parts[name], empty[name], others) if name in parts else Answer("...")
-    return answers
+    return answers | written

@@ -9,12 +9,12 @@ from grader.reading.notebook.lines import chunks
 from problems.parsing.plain.tidy import MAX_LENGTH
 
 MAX_NOTES = 100
-_PROMPT = re.compile(r"(?m)^(?:## |\*\*)([^\n*]{1,80}) \([0-9./]+ marks?\)")  # a question's heading, or a part's
-_CLOSING = ("## Before you hand in", "## How did it go?")
+PROMPT = re.compile(r"(?m)^(?:## |\*\*)([^\n*]{1,80}) \([0-9./]+ marks?\)")  # a question's heading, or a part's
+CLOSING = ("## Before you hand in", "## How did it go?")
 _SOLUTION = "<details>\n<summary>Worked solution"
 # The advice above an answer, a call of the checks, and the line that says whose notebook it is.
-_OUR_LINE = re.compile(r"# If code computes it, .*|quiz\.\w+\([^()]*\)|# Quiz `.*")
-_HEADER = re.compile(r"# (\w+): [a-z]+[ ,].*")  # a part's name, and the form of its answer in words
+OUR_LINE = re.compile(r"# If code computes it, .*|quiz\.\w+\([^()]*\)|# Quiz `.*")
+HEADER = re.compile(r"# (\w+): [a-z]+[ ,].*")  # a part's name, and the form of its answer in words
 _ANSWER_IN_PROMPT = re.compile(r"(?im)^[ *>]{0,9}(?:(?:my )?ans(?:wer)?\** ?[:=].*|[-0-9(\[{][-0-9 ,./()\[\]{}]*\Z)")
 
 
@@ -28,7 +28,7 @@ def without_set_up(source: str) -> str:
 
 
 def _is_prompt(cell: Cell) -> bool:
-    return not cell.is_code and bool(cell.source.startswith(_CLOSING) or _PROMPT.match(cell.source.lstrip()))
+    return not cell.is_code and bool(cell.source.startswith(CLOSING) or PROMPT.match(cell.source.lstrip()))
 
 
 def _added_lines(name: str, cell: Cell) -> Iterator[str]:
@@ -36,8 +36,8 @@ def _added_lines(name: str, cell: Cell) -> Iterator[str]:
         return
     for line in map(str.strip, without_set_up(cell.source).split("\n")):
         is_untouched = line.replace(" ", "").lower() in (name.lower() + end for end in ("", "=", "=...", "=…"))
-        is_header = (header := _HEADER.fullmatch(line)) and header[1].lower() == name.lower()
-        if line and not is_untouched and not is_header and not _OUR_LINE.fullmatch(line):
+        is_header = (header := HEADER.fullmatch(line)) and header[1].lower() == name.lower()
+        if line and not is_untouched and not is_header and not OUR_LINE.fullmatch(line):
             yield line
 
 

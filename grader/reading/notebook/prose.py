@@ -1,0 +1,138 @@
+"""Written answers: all that a student added between such a question's prompt and the next.
+
+A cell of the instructor's words ends in a seal, a comment with a checksum of each of its lines. So what a student typed
+into it can be told apart, however the cells were merged, and even if the question has been reworded since.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from zlib import crc32
+
+from msgspec.structs import replace
+
+from grader.reading.notebook.cells import Cell
+from grader.reading.notebook.layout import CLOSING, HEADER, OUR_LINE, PROMPT
+from grader.store.answers import Answer
+from problems.answers.written import clipped
+from problems.questions.question import Part
+
+SEAL = "<!-- kmquiz"
+PICTURE = "[a picture: see the notebook]"
+_SEALED = re.compile(rf"{SEAL}((?: [0-9a-f]{{6}})*) -->")  # the seal, with its checksums
+_CUE = re.compile(r"[*_ ]{0,4}Your answer to (\w{1,31})(?:[*_]{0,2}:|[*_]{2})(?:\*\*)? ?")  # heads the answer's cell
+_PLACEHOLDER = re.compile(r"\*?Double-click here, and replace this line with your answer\.\*?")  # under the cue
+_IMAGE = re.compile(r"!\[[^\]\n]{0,500}\]\([^()\s]*\)")  # in Markdown
+_SOLUTION = ("<summary>Worked solution</summary>", "</details>")
+_ASSIGNED = re.compile(r"(?m)^(?:def +)?(\w+) *[=(]")  # a name that a line of code starts by binding
+_ADDRESSED = re.compile(r"(?i)\W{0,9}(?:(?:my )?answer (?:to|for) )?(?:question ?([0-9]+)|(\w+))")  # "Q3: because"
+
+
+def _checksum(line: str) -> str:
+    """Neither spaces nor the bytes of pictures survive every editor."""
+    return f"{crc32(''.join(_IMAGE.sub('!', line).split()).encode('utf-8', 'replace')) >> 8:06x}"
+
+
+def sealed(text: str) -> str:
+    return f"{text}\n\n{' '.join([SEAL, *map(_checksum, filter(str.strip, text.splitlines()))])} -->"
+
+
+def _lines(cell: Cell, is_script: bool) -> Iterator[tuple[str, str, bool]]:
+    """Each line, what it says, and whether it is prose. A script has its text cells as comments."""
+    is_prose = not cell.is_code
+    for line in cell.source.split("\n"):
+        said = line.rstrip()
+        if is_script and said.startswith("#") and not HEADER.fullmatch(said) and not OUR_LINE.fullmatch(said):
+            yield line, "" if said.startswith(("# %%", "# In[")) else said[1:].removeprefix(" "), False
+        else:
+            is_prose |= bool(_CUE.match(said.lstrip()))  # a text cell that was turned to code
+            is_prose &= not (cell.is_code and HEADER.fullmatch(said))
+            yield line, said, is_prose
+
+
+class _Finder:
+    """Goes through a notebook's lines in order, and gives each to the written part under which it stands."""
+
+    def __init__(self, cells: Sequence[Cell], parts: Mapping[str, Part]) -> None:
+        self.names = {name.lower(): name for name in parts}
+        self.written = {name for name, part in parts.items() if part.is_written}
+        self.ours = Counter(each for cell in cells for seal in _SEALED.findall(cell.source) for each in seal.split())
+        self.section = self.owner = ""  # whose prompt came last, and whose answer the next line is
+        self.pieces: dict[str, list[str]] = defaultdict(
+            list
+        )  # by part, the text of each cell, so that a copy counts once
+        self.cued = Counter[str]()
+        self.strays: dict[str, str] = {}  # by part, a line that is not its answer but may be meant as one
+        self.in_solution = False
+
+    def _after_bounds(self, said: str) -> str:
+        """Move on at a heading, a cue or another part's answer cell. What is left of the line is returned."""
+        text = said.lstrip()
+        if text.startswith(CLOSING) and self.section:
+            self.section, self.owner = CLOSING[0], ""
+        elif (prompt := PROMPT.match(text)) and self.names.keys() & {title := prompt[1].lower(), f"{title}a"}:
+            self.section = self.owner = self.names.get(title, title)
+        elif (header := HEADER.fullmatch(text)) and self.names.get(header[1].lower(), "") not in ("", *self.written):
+            self.owner = ""
+        elif (cue := _CUE.match(text)) and (name := self.names.get(cue[1].lower(), "")) in self.written:
+            self.owner = name
+            self.cued[name] += 1
+            return text[cue.end() :]
+        return said
+
+    def _added(self, said: str) -> str | None:
+        """What the student wrote on a line, or None if it is all ours."""
+        text = said.strip()
+        self.in_solution = text == _SOLUTION[0] or (self.in_solution and text != _SOLUTION[1])
+        if self.in_solution or text in (*_SOLUTION, "<details>") or OUR_LINE.fullmatch(text):
+            return None
+        if text and (not self.section or self.section in self.written) and self.ours[checksum := _checksum(text)]:
+            self.ours[checksum] -= 1  # the same line again is the student's
+            return None
+        return _IMAGE.sub(PICTURE, _PLACEHOLDER.sub("", _SEALED.sub("", said)))
+
+    def _note_stray(self, text: str, is_last: bool) -> None:
+        addressed = _ADDRESSED.match(text)
+        named = self.names.get(f"q{addressed[1]}" if addressed[1] else addressed[2].lower()) if addressed else None
+        for name in self.written if is_last else self.written & {named, self.section} - {self.owner}:
+            self.strays.setdefault(name, text)
+
+    def take(self, cell: Cell) -> Cell:
+        """The cell without its written answers and sealed lines, which must not be read as other answers."""
+        is_script = cell.is_code and (f"# {SEAL}" in cell.source or "# **Your answer to " in cell.source)
+        bound = {self.names.get(name.lower()) for name in _ASSIGNED.findall(cell.source)} if cell.is_code else set()
+        is_others = not is_script and bool(bound - {None, *self.written})
+        is_last, kept, own = self.section == CLOSING[0] and not cell.is_code, [], defaultdict(list)
+        for line, said, is_prose in _lines(cell, is_script):
+            added = self._added(self._after_bounds(said))
+            is_taken = self.owner in self.written and (is_prose or not is_others)
+            if added is not None and is_taken:
+                own[self.owner, self.cued[self.owner]].append(added)
+            if added and added.strip() and (is_prose or not is_others):
+                self._note_stray(added.strip(), is_last and not is_taken)
+            is_hidden = is_prose and (is_taken or (added is None and not self.in_solution))
+            kept.append("" if is_hidden and not PROMPT.match(line) else line)
+        for (name, _), lines in own.items():
+            self.pieces[name].append("\n".join(lines).strip())
+        # A copy that lies under another written question takes nothing after it.
+        self.owner = self.section if self.owner and self.section in self.cued else self.owner
+        source = "\n".join(kept)
+        return cell if source == cell.source else replace(cell, source=source)
+
+    def answer(self, name: str) -> Answer:
+        if text := "\n\n".join(filter(None, dict.fromkeys(self.pieces[name]))):
+            return Answer(clipped(text), in_cell=False)
+        if stray := self.strays.get(name):
+            doubt = f"Nothing is written under it, but there is other text: {clipped(stray)[:200]}"
+            return Answer("", doubt=f"{doubt}. If that is your answer, move it there.", in_cell=False)
+        gone = "Its text cell has been deleted, and nothing is written under the question."
+        return Answer("...", doubt="" if name in self.cued else gone, in_cell=False)
+
+
+def written_answers(cells: Sequence[Cell], parts: Mapping[str, Part]) -> tuple[dict[str, Answer], Sequence[Cell]]:
+    """The written answers that have a place in the notebook, and the cells as other answers are to be sought in."""
+    if not any(part.is_written for part in parts.values()) and not any(SEAL in c.source for c in cells):
+        return {}, cells
+    finder = _Finder(cells, parts)
+    rest = [finder.take(cell) for cell in cells]
+    return {name: finder.answer(name) for name in parts if name in finder.pieces}, rest

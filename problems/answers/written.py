@@ -1,0 +1,37 @@
+"""An answer in the student's own words, which only a person can mark."""
+
+from typing import Any
+
+from problems.answers.base import AnswerType, Reading
+
+MAX_TEXT = 30_000  # characters: a spreadsheet's cell holds little more
+
+
+def clipped(text: str) -> str:
+    """Whoever marks it is told of any cut. Broken halves of characters go too."""
+    rest = f"\n[It goes on past {MAX_TEXT:,} characters: read the rest in the file.]" * (len(text) > MAX_TEXT)
+    return text[:MAX_TEXT].encode("utf-8", "replace").decode() + rest
+
+
+class Written(AnswerType, frozen=True):
+    @property
+    def expected(self) -> str:
+        return "your own words"
+
+    @property
+    def rounds(self) -> bool:
+        return False
+
+    def read(self, text: str) -> Reading:
+        return Reading("blank") if text.strip() in ("", "...", "…") else Reading("read", text)
+
+    def accepts(self, key: Any, value: Any, decimals: int) -> bool:
+        return False
+
+    def dump(self, value: Any) -> str:
+        return ""
+
+    def load(self, stored: Any) -> str:
+        return ""
+
+    show = tex = dump
