@@ -1,3 +1,4 @@
 from grader.cli import main
 
-main()
+if __name__ == "__main__":  # the web app's helpers import this file
+    main()

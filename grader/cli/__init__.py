@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from grader.cli import exporting, grading, setting, solving, studying
+from grader.cli import exporting, grading, serving, setting, solving, studying
 from grader.workers import SELDOM
 from problems.errors import InputError
 
@@ -21,7 +21,7 @@ app = typer.Typer(
     no_args_is_help=True,
 )
 
-for group in (setting, grading, exporting, studying, solving):
+for group in (setting, grading, serving, exporting, studying, solving):
     app.add_typer(group.app)
 
 

@@ -4,7 +4,7 @@ Nothing here writes `results/`. The next `grade` does that, from the same record
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from fractions import Fraction
@@ -62,11 +62,28 @@ class Desk:
                 self._cases, self._withholding = ledger.cases(), None
             yield self._cases
 
-    def record(self, what: str, author: str, facts: Callable[[Cases], Sequence[Fact]]) -> Change | None:
+    def reading(self) -> AbstractContextManager[Cases]:
+        """The records as they are now. Other threads wait meanwhile."""
+        return self._fresh()
+
+    @property
+    def changes(self) -> list[Change]:
+        with self._fresh():
+            return list(self._ledger.changes)
+
+    @property
+    def has_unshown(self) -> bool:
+        """Whether `results/` is behind the records."""
+        with self._fresh():
+            return self._ledger.has_unshown
+
+    def record(
+        self, what: str, author: str, facts: Callable[[Cases], Sequence[Fact]], lasting: bool = False
+    ) -> Change | None:
         """Work out facts from the records while nobody else can write, and add them as one change, durably."""
         with self._lock, self._ledger.records.writing() as pen, self._fresh(pen) as cases:
             new = facts(cases)
-            return pen.add(what, author, new) if new else None
+            return pen.add(what, author, new, lasting=lasting) if new else None
 
     @property
     def key(self) -> Key:
@@ -106,11 +123,14 @@ class Desk:
                 self.record("feedback shown", student, lambda now: [now.packed(student)])
             return withheld
 
-    def hand_in(self, student: str, work: Mapping[str, str] | Submission, variant: str = "") -> Submission:
+    def hand_in(
+        self, student: str, work: Mapping[str, str] | Submission, variant: str = "", sent: datetime | None = None
+    ) -> Submission:
         """Typed answers by part, with the variant that they were for, or a notebook as `read_submission` gives it.
 
-        It is on the disk when this returns. Its `id` and `origin.time` make the receipt.
+        It is on the disk when this returns, and no `undo` takes it back. Its `id` and `origin.time` make the receipt.
         """
+        time = (sent or datetime.now()).astimezone().isoformat(timespec="seconds")
         if not isinstance(work, Submission):
             answers = {name: Answer(work.get(name, "").strip(), in_cell=False) for name in self.key.parts}
             work = Submission("typed answers", variant=variant, answers=answers)
@@ -118,13 +138,13 @@ class Desk:
         def arrival(cases: Cases) -> list[Fact]:
             if student not in cases.keys.key.students:
                 raise InputError(f'unknown student "{student}".')
-            time, run = datetime.now().astimezone().isoformat(timespec="seconds"), next_run(cases.state)
+            run = next_run(cases.state)
             named = replace(
                 work, file=f"{WEB}/{student}/{run}/{work.file}", origin=Origin(WEB, ids=(student,), time=time)
             )
             return [Received(replace(named, id=digest_of(named), run=run, key=cases.keys.replaced))]
 
-        change = self.record("hand in", student, arrival)
+        change = self.record("hand in", student, arrival, lasting=True)
         fact = change.facts[0] if change else None
         assert isinstance(fact, Received)
         return fact.submission

@@ -72,7 +72,8 @@ def _own_files(quiz_folder: Path, given: Path) -> tuple[str, ...]:
     """How the quiz's own files are named, where the TA gave a folder that has the quiz folder in it."""
     if not quiz_folder.is_relative_to(given):
         return ()
-    names = (f"{NOTEBOOKS}/", "results/", KEY, "key-", "overrides.", "versions.csv", "records.", ".cache/")
+    names = [f"{NOTEBOOKS}/", "results/", KEY, "key-", "overrides.", "versions.csv", "records.", ".cache/"]
+    names += ["web.sqlite", "links.csv"]
     return tuple(f"{quiz_folder.relative_to(given.parent).as_posix()}/{name}" for name in names)
 
 

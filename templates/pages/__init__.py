@@ -1,4 +1,4 @@
-"""Self-contained pages that show questions."""
+"""Pages that show questions: self-contained ones, and the web app's."""
 
 from typing import Any
 
@@ -10,6 +10,10 @@ from templates.media.html import html, prose
 
 def _inline(passage: list[str]) -> Markup:
     return Markup(prose(passage[0], inline=True))
+
+
+def render_web_page(name: str, /, **values: Any) -> str:
+    return render(f"web/{name}.html.j2", html=html, inline=_inline, **values)
 
 
 def render_page(name: str, **values: Any) -> str:

@@ -49,7 +49,7 @@ def test_a_decision_fails_if_its_item_changed_unseen(week):
     theirs.hand_in("s001", week.texts("s001") | {"q1": "still no idea"})
     with pytest.raises(Changed):
         ours.decide("other", (half, token))
-    undo(week.folder)
+    theirs.hand_in("s001", week.texts("s001") | {"q1": "no idea"})
     assert ours.view("s001").result.total == "5"
 
 

@@ -1,0 +1,1 @@
+"""`serve`: students answer and practise in a browser, and TAs review there."""

@@ -1,0 +1,190 @@
+"""A student's own pages: the quiz, handing in, the receipt and the marks."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+from markupsafe import Markup
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import FileResponse, JSONResponse, Response
+
+from grader.grading.policy import is_late
+from grader.matching.choosing import filled
+from grader.reading.files import MAX_FILE
+from grader.store.answers import Answer, typed_of
+from grader.store.ids import file_stem
+from grader.store.results import Submission
+from grader.web import papers
+from grader.web.papers import Said, as_typed
+from grader.web.quizzes import Quiz, Standing
+from grader.web.visits import LONGEST_TEXT, Visit, go, route
+from problems.errors import InputError
+
+MOST_ATTEMPTS, LONGEST_APPEAL = 100, 2000
+NO_LINK = "Open your own link to see this page. If it has been replaced, ask your teacher for the new one."
+
+
+@dataclass
+class Sitting(Visit):
+    quiz: Quiz
+    student: str
+
+    @cached_property
+    def standing(self) -> Standing:
+        if not (found := self.quiz.standing(self.student)):
+            raise HTTPException(403, NO_LINK)
+        return found
+
+    @property
+    def home(self) -> str:
+        return self.quiz.home(self.student)
+
+    def context(self) -> dict[str, Any]:
+        return {"role": "student", "standing": self.standing, "home": self.home}
+
+
+def cookie_of(quiz: Quiz) -> str:
+    return f"kmquiz.{quiz.slug}"
+
+
+def student_at(request: Request, quiz: Quiz) -> str | None:
+    return quiz.store.holder(request.cookies.get(cookie_of(quiz), "")) or None
+
+
+def _student(request: Request) -> Sitting:
+    quiz = request.app.state.site.quizzes.get(request.path_params["quiz"])
+    student = quiz and student_at(request, quiz)
+    if not student or file_stem(student) != request.path_params["student"]:
+        raise HTTPException(403, NO_LINK)
+    return Sitting(request, f"{quiz.slug}/{student}", quiz, student)
+
+
+def _readings(visit: Sitting, answers: dict[str, Answer], in_full: bool = False) -> dict[str, Said]:
+    """An answer is kept and can be handed in, whether or not there is time to read it now."""
+    sheet, lanes = visit.standing.sheet, visit.site.lanes
+    lane = lanes.marks if in_full and any(part.code for part in sheet.parts.values()) else lanes.readings
+    try:
+        stored = visit.quiz.stored(visit.student)
+        return lane.run(visit.who, papers.readings, sheet, stored, answers, in_full) if answers else {}
+    except HTTPException as error:
+        return dict.fromkeys(answers, Said("unreadable", Markup("<p>Saved, but not read. %s</p>") % error.detail))
+
+
+def _answered(visit: Sitting, texts: dict[str, str]) -> dict[str, str]:
+    parts = visit.standing.sheet.parts
+    starters = {name: part.code.starter.strip() for name, part in parts.items() if part.code}
+    return {name: text for name, text in texts.items() if name in parts and text not in ("", starters.get(name))}
+
+
+def _quiz_page(visit: Sitting, problem: str = "", in_full: bool = False) -> Response:
+    standing, stored = visit.standing, visit.quiz.stored(visit.student)
+    draft, handed_in = visit.quiz.store.draft(visit.student), standing.counting
+    texts = _answered(visit, draft.texts)
+    if handed_in and not standing.may_hand_in:
+        texts = {name: typed_of(handed_in.answers[name]) for name in filled(handed_in)}
+    return visit.page(
+        "quiz",
+        400 if problem else 200,
+        problem=problem,
+        paper=visit.site.lanes.pages.run(visit.who, papers.paper, stored, standing.sheet.decimals),
+        texts=texts,
+        said=_readings(visit, as_typed(texts), in_full) if standing.may_hand_in else {},
+        is_ahead=bool(handed_in and texts and texts != filled(handed_in)),
+        was_corrected=bool(texts) and draft.variant != standing.record.variant,
+        longest=LONGEST_TEXT,
+    )
+
+
+def _hand_in(visit: Sitting, work: dict[str, str] | Submission, time: datetime | None = None) -> Response:
+    standing = visit.standing
+    counting = standing.counting
+    if isinstance(work, dict) and not work:
+        raise InputError("Nothing was handed in, because every answer is blank.")
+    if counting and filled(counting) == (work if isinstance(work, dict) else filled(work)) and _is_again(visit, work):
+        return go(f"{visit.home}/receipt/{counting.id}")  # a second click, or a reply that was lost on the way
+    if not standing.may_hand_in:
+        raise InputError("This was not handed in: the quiz is closed, and your earlier work stands.")
+    if len(standing.attempts) >= MOST_ATTEMPTS:
+        raise InputError(f"This was not handed in: the limit is {MOST_ATTEMPTS} hand-ins. Ask your teacher.")
+    visit.site.hand_ins.count(visit.who)
+    receipt = visit.quiz.desk.hand_in(visit.student, work, _variant(visit), time)
+    return go(f"{visit.home}/receipt/{receipt.id}")
+
+
+def _is_again(visit: Sitting, work: dict[str, str] | Submission) -> bool:
+    """The same answers may come for corrected data, or in a notebook that has been put right in other ways."""
+    counting = visit.standing.counting
+    assert counting
+    return counting.variant == _variant(visit) if isinstance(work, dict) else counting.digest == work.digest
+
+
+def _variant(visit: Sitting) -> str:
+    """That of the page on which they typed, which a correction may have replaced since."""
+    return visit.text("variant")[:20] or visit.standing.record.variant
+
+
+def _quiz(visit: Sitting) -> Response:
+    if not visit.is_post:
+        return _quiz_page(visit, in_full="checked" in visit.request.query_params)
+    texts = {name: visit.text(name) for name in visit.standing.sheet.parts if name in visit.form}
+    visit.quiz.store.save(visit.student, texts, _variant(visit))
+    if visit.text("do") == "read":
+        return JSONResponse(_readings(visit, as_typed(texts)))
+    if visit.text("do") != "hand in":
+        return go(visit.home, {"checked": 1})
+    try:
+        return _hand_in(visit, _answered(visit, visit.quiz.store.draft(visit.student).texts | texts))
+    except InputError as error:
+        return _quiz_page(visit, str(error))
+
+
+def _notebook(visit: Sitting) -> Response:
+    standing, arrival = visit.standing, datetime.now()
+    if not visit.is_post:
+        path = visit.quiz.folder / standing.record.notebook
+        if not path.is_file():
+            raise HTTPException(404, "Your notebook is missing. Ask your teacher to run `kmquiz generate` again.")
+        return FileResponse(path, media_type="application/x-ipynb+json", filename=f"{visit.quiz.slug}-{path.name}")
+    try:
+        if len(files := visit.files("notebook")) != 1:
+            raise InputError("Nothing was handed in. Choose your notebook first.")
+        name, data = files[0].filename or "", files[0].file.read()
+        work = visit.site.lanes.notebooks.run(visit.who, papers.notebook_from, standing.sheet, name, data)
+        return _hand_in(visit, work, arrival)
+    except InputError as error:
+        return _quiz_page(visit, str(error))
+
+
+def _receipt(visit: Sitting) -> Response:
+    standing = visit.standing
+    work = next((each for each in standing.attempts if each.id == visit.request.path_params["receipt"]), None)
+    if work is None:
+        raise HTTPException(404, "You have no hand-in with that receipt.")
+    texts = {name: typed_of(work.answers[name]) for name in filled(work)}
+    said = _readings(visit, {name: work.answers[name] for name in texts if name in standing.sheet.parts})
+    doubts = [each for each in said.values() if each.look == "unreadable"]
+    return visit.page("receipt", work=work, texts=texts, doubts=doubts, late=is_late(work.origin, standing.due))
+
+
+def _marks(visit: Sitting) -> Response:
+    standing, store = visit.standing, visit.quiz.store
+    if visit.is_post:
+        part, reason = visit.text("part"), visit.text("reason")
+        if not standing.has_marks or part not in standing.sheet.parts or not 0 < len(reason) <= LONGEST_APPEAL:
+            raise InputError(f"Choose a part that has marks, and say why in at most {LONGEST_APPEAL:,} characters.")
+        store.appeal(visit.student, part, reason)
+        return go(f"{visit.home}/marks#again")
+    lane, folder = visit.site.lanes.marks, visit.quiz.folder
+    body = lane.run(visit.who, papers.marks_page, folder, visit.student) if standing.has_marks else ""
+    return visit.page("marks", feedback=body, appeals=store.appeals(visit.student), longest=LONGEST_APPEAL)
+
+
+_HOME = "/quiz/{quiz}/{student}"
+ROUTES = [
+    route(_HOME, _student, _quiz, "GET POST"),
+    route(f"{_HOME}/notebook", _student, _notebook, "GET POST", MAX_FILE >> 20),
+    route(f"{_HOME}/receipt/{{receipt}}", _student, _receipt),
+    route(f"{_HOME}/marks", _student, _marks, "GET POST"),
+]

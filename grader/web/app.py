@@ -1,0 +1,105 @@
+"""The app: the ways in, and what is said when something is refused."""
+
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager
+from hmac import compare_digest
+
+from anyio import create_task_group, to_thread
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from grader.web import answering, papers, practice
+from grader.web.guard import Guard
+from grader.web.visits import Site, Visit, anyone, go, route, static
+from problems.errors import InputError
+
+FREE_THREADS = 40  # for requests that need no helper
+_NO_SUCH_LINK = "This link is not in use. Check that it is whole, or ask your teacher whether it has been replaced."
+_FAULT = "kmquiz failed, which is not your fault. What was saved or handed in before is safe. Please tell your teacher."
+
+
+def _link(visit: Visit) -> Response:
+    """The token moves to a cookie, so that no page has it in its address."""
+    token, site = visit.request.path_params["token"], visit.site
+    if site.quizzes and compare_digest(token.encode(), site.staff_token.encode()):
+        return visit.remember(go("/staff"), "kmquiz-staff", token)
+    for quiz in site.quizzes.values():
+        if student := quiz.store.holder(token):
+            return visit.remember(go(quiz.home(student)), answering.cookie_of(quiz), token)
+    return go("/link")
+
+
+def _arrival(request: Request) -> Visit:
+    """A whole campus may share one address, so a link is counted by itself. Tokens are too long to guess."""
+    return Visit(request, request.path_params["token"][:64])
+
+
+def _no_link(visit: Visit) -> Response:
+    raise HTTPException(404, _NO_SUCH_LINK)
+
+
+def _home(visit: Visit) -> Response:
+    students = ((quiz, answering.student_at(visit.request, quiz)) for quiz in visit.site.quizzes.values())
+    own = [(quiz.home(who), found) for quiz, who in students if who and (found := quiz.standing(who))]
+    return visit.page("home", own=own) if visit.site.quizzes else go("/practice")
+
+
+def _leave(visit: Visit) -> Response:
+    response = go("/")
+    for name in (name for name in visit.request.cookies if name.startswith("kmquiz")):
+        response.delete_cookie(name)
+    return response
+
+
+async def _static(request: Request) -> Response:
+    name = request.url.path[1:]
+    kind = "text/css" if name.endswith(".css") else "text/javascript"
+    return Response(static(name)[0], media_type=kind, headers={"cache-control": "max-age=31536000, immutable"})
+
+
+async def _refusal(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        status, said, headers = error.status_code, error.detail, error.headers
+    else:
+        status, said, headers = (400, str(error), None) if isinstance(error, InputError) else (500, _FAULT, None)
+    response = anyone(request).page("refusal", status, said=said, code=status)
+    response.headers.update(headers or {})
+    return response
+
+
+async def _gone(request: Request, error: Exception) -> Response:
+    return Response(status_code=400)
+
+
+def app_for(site: Site, hosts: Collection[str]) -> Starlette:
+    @asynccontextmanager
+    async def lifespan(app: Starlette) -> AsyncIterator[None]:
+        to_thread.current_default_thread_limiter().total_tokens = site.lanes.waiting + FREE_THREADS
+        async with create_task_group() as group:  # so that the first students need not wait for helpers to start
+            for who in "12" if site.quizzes else "":
+                group.start_soon(site.lanes.pages.do, who, papers.paper, b"{}", 0)
+        yield
+        for quiz in site.quizzes.values():
+            quiz.store.close()
+
+    app = Starlette(
+        routes=[
+            route("/", anyone, _home),
+            route("/link", anyone, _no_link),
+            route("/link/{token}", _arrival, _link),
+            route("/leave", anyone, _leave, "POST"),
+            Route("/app.css", _static),
+            Route("/app.js", _static),
+            *answering.ROUTES,
+            *practice.ROUTES,
+        ],
+        middleware=[Middleware(Guard, hosts, site.address)],
+        exception_handlers={HTTPException: _refusal, InputError: _refusal, ClientDisconnect: _gone, 500: _refusal},
+        lifespan=lifespan,
+    )
+    app.state.site = site
+    return app

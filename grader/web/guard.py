@@ -1,0 +1,100 @@
+"""What every request must pass, and what every response says to the browser."""
+
+from collections.abc import Collection
+from contextlib import suppress
+from ipaddress import ip_address
+from threading import Lock
+from time import monotonic
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+ANY_ADDRESS = "*"
+POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; font-src data:; img-src data:; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+_HEADERS = {
+    "content-security-policy": POLICY,
+    # With "no-referrer", browsers would also leave the origin out of our own forms. No page has a token in its address.
+    "referrer-policy": "same-origin",
+    "x-content-type-options": "nosniff",
+    "cache-control": "no-store",
+    "x-robots-tag": "noindex",
+}
+
+
+class Guard:
+    """`hosts` are the names that the app answers to. Others may be a stranger's, made to point here."""
+
+    def __init__(self, app: ASGIApp, hosts: Collection[str], address: str) -> None:
+        self._app, self._hosts, self._address = app, hosts, address
+
+    def _is_ours(self, host: str) -> bool:
+        with suppress(ValueError):
+            name = urlsplit(f"//{host}").hostname or ""
+            return name in self._hosts or (ANY_ADDRESS in self._hosts and bool(ip_address(name)))
+        return False
+
+    def _is_cross_site(self, headers: Headers) -> bool:
+        """A request with neither header is not a browser's, so it cannot carry a victim's cookie."""
+        host = headers["host"]
+        ours = (None, self._address, f"http://{host}", f"https://{host}")
+        return headers.get("sec-fetch-site") not in (None, "same-origin", "none") or headers.get("origin") not in ours
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                own = MutableHeaders(scope=message)
+                for name, value in _HEADERS.items():
+                    own.setdefault(name, value)
+            await send(message)
+
+        app = self._app
+        if scope["type"] == "http":
+            headers = Headers(scope=scope)
+            if not self._is_ours(headers.get("host", "")):
+                app = PlainTextResponse("This server does not answer to that name. Start it with --url.", 400)
+            elif scope["method"] not in ("GET", "HEAD") and self._is_cross_site(headers):
+                app = PlainTextResponse("This came from another site, so nothing was changed.", 403)
+        await app(scope, receive, with_headers)
+
+
+def limited(request: Request, megabytes: int) -> Request:
+    """The same request, which refuses a larger body whether or not it states its length."""
+    left = megabytes * 2**20
+    refusal = HTTPException(413, f"That is larger than the limit of {megabytes:,} MB, so it was not taken.")
+    if int(request.headers.get("content-length", 0)) > left:
+        raise refusal
+
+    async def receive() -> Message:
+        nonlocal left
+        message = await request.receive()
+        left -= len(message.get("body", b""))
+        if left < 0:
+            raise refusal
+        return message
+
+    return Request(request.scope, receive)
+
+
+class Rate:
+    """At most so many of something from each visitor in each minute."""
+
+    def __init__(self, most: int, what: str) -> None:
+        self._most, self._what, self._lock = most, what, Lock()
+        self._since = monotonic()
+        self._counts: dict[str, int] = {}
+
+    def count(self, who: str) -> None:
+        with self._lock:
+            if monotonic() - self._since > 60:
+                self._since, self._counts = monotonic(), {}
+            count = self._counts[who] = self._counts.get(who, 0) + 1
+        if count > self._most:
+            said = f"That is more than {self._most} {self._what} in a minute. Wait a minute and try again."
+            raise HTTPException(429, said, {"retry-after": "60"})

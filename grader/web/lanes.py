@@ -1,0 +1,62 @@
+"""Work whose cost a visitor controls runs in helper processes, which are stopped when they take too long.
+
+Each sort of work has its own lane, so a full one holds up no other. Saving and handing in typed answers need none.
+"""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import TypeVar, TypeVarTuple
+
+import anyio
+from anyio import from_thread, to_process
+from starlette.exceptions import HTTPException
+
+Outcome = TypeVar("Outcome")
+Arguments = TypeVarTuple("Arguments")
+WAITING_EACH = 8  # jobs of one visitor in one lane
+
+
+class Lane:
+    def __init__(self, helpers: int, waiting: int, seconds: float) -> None:
+        self.waiting, self.seconds = waiting, seconds
+        self._free = anyio.Semaphore(helpers)
+        self._unlimited = anyio.CapacityLimiter(helpers)  # in place of anyio's own, which all lanes would share
+        self._jobs: Counter[str] = Counter()
+        self._turns: dict[str, anyio.Lock] = {}
+
+    async def do(self, who: str, job: Callable[[*Arguments], Outcome], *arguments: *Arguments) -> Outcome:
+        """One visitor's jobs take turns, so nobody has more than one helper."""
+        if self._jobs.total() >= self.waiting or self._jobs[who] >= WAITING_EACH:
+            raise HTTPException(503, "The server is busy. Try again in a moment.", {"retry-after": "5"})
+        self._jobs[who] += 1
+        try:
+            async with self._turns.setdefault(who, anyio.Lock()), self._free:
+                with anyio.fail_after(self.seconds):
+                    return await to_process.run_sync(job, *arguments, cancellable=True, limiter=self._unlimited)
+        except TimeoutError:
+            raise HTTPException(422, f"That took more than {self.seconds:g} seconds, so it was stopped.") from None
+        finally:
+            self._jobs[who] -= 1
+            if not self._jobs[who]:
+                del self._jobs[who], self._turns[who]
+
+    def run(self, who: str, job: Callable[[*Arguments], Outcome], *arguments: *Arguments) -> Outcome:
+        """From a request's thread."""
+        return from_thread.run(lambda: self.do(who, job, *arguments))
+
+
+class Lanes:
+    def __init__(self) -> None:
+        self.pages = Lane(2, 200, 30)
+        self.readings = Lane(2, 100, 10)
+        self.notebooks = Lane(2, 100, 30)
+        self.marks = Lane(2, 100, 120)  # students' code may be run
+        self.practice = Lane(2, 40, 20)
+        self.solving = Lane(1, 10, 10)
+        self.review = Lane(2, 40, 600)
+        self.grading = Lane(1, 20, 6 * 3600)
+
+    @property
+    def waiting(self) -> int:
+        """Each job that waits holds a thread."""
+        return sum(lane.waiting for lane in vars(self).values())

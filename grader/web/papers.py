@@ -1,0 +1,117 @@
+"""A student's quiz, readings and feedback as HTML. These run in helper processes."""
+
+from collections.abc import Mapping
+from hashlib import sha256
+from pathlib import Path
+from typing import NamedTuple
+
+from markupsafe import Markup
+from msgspec.structs import replace
+
+from grader.matching.choosing import filled
+from grader.reading.running import tried_on_examples
+from grader.reading.submission import read_submission
+from grader.reports import feedback
+from grader.store.answers import Answer
+from grader.store.key import Sheet, questions_of
+from grader.store.origins import Origin
+from grader.store.results import Submission
+from grader.student.checking import Check, check_answers
+from grader.web.quizzes import desk_at
+from problems.answers.choice import Choice
+from problems.errors import InputError
+from problems.questions.question import Part
+from templates.media.html import html
+from templates.wording import Wording
+
+
+class Box(NamedTuple):
+    """One part, as it is asked. It holds nothing of the key."""
+
+    name: str
+    marks: str
+    prompt: Markup
+    expected: str
+    letters: str  # to choose from
+    lines: int  # more than one for code
+    starter: str
+
+
+class Posed(NamedTuple):
+    name: str
+    situation: Markup
+    boxes: list[Box]
+    rounding: Markup
+
+
+class Said(NamedTuple):
+    """How an answer is read. `look` is a verdict or a state, and a class of the style sheet."""
+
+    look: str
+    words: Markup
+
+
+def _unquoted(words: str) -> str:
+    """Only a notebook needs quotes round an answer."""
+    return words.replace(", in quotes", "").replace(" in quotes", "")
+
+
+def _box(name: str, part: Part, wording: Wording) -> Box:
+    asked, prompt = part.asked, html(wording.prompt(name))
+    letters, starter = asked.letters if isinstance(asked, Choice) else "", part.code.starter if part.code else ""
+    return Box(name, part.marks, prompt, _unquoted(asked.expected), letters, 10 if part.code else 1, starter)
+
+
+def posed(name: str, wording: Wording) -> Posed:
+    boxes = [_box(part_name, part, wording) for part_name, part in wording.question.parts.items()]
+    return Posed(name, html(wording.situation()), boxes, html(wording.rounding()))
+
+
+def paper(stored: bytes, decimals: int) -> list[Posed]:
+    return [posed(name, Wording(question, decimals)) for name, question in questions_of(stored).items()]
+
+
+def as_typed(texts: Mapping[str, str]) -> dict[str, Answer]:
+    return {name: Answer(text, in_cell=False) for name, text in texts.items()}
+
+
+def said_of(sheet: Sheet, given: Mapping[str, Answer], in_full: bool) -> dict[str, Said]:
+    """`in_full` tries code on its example and, in practice, says what is right."""
+    if not (in_full and sheet.mode == "practice"):
+        sheet = replace(sheet, mode="graded", outline={n: each.without_answers() for n, each in sheet.outline.items()})
+    parts = sheet.parts
+    answers = {name: answer for name, answer in given.items() if in_full or not parts[name].code}
+    check = check_answers(sheet, tried_on_examples(parts, answers) if in_full else answers, only=answers)
+    said = dict.fromkeys(given, Said("blank", Markup()))
+    for name, part in check.parts.items():
+        if part.state != "blank":
+            look = "unreadable" if part.state != "read" or part.doubt else part.mark.verdict if part.mark else "read"
+            said[name] = Said(look, Markup(_unquoted(html(Check(sheet, {name: part}).passage(summary=False)))))
+    return said
+
+
+def readings(sheet: Sheet, stored: bytes, given: Mapping[str, Answer], in_full: bool) -> dict[str, Said]:
+    return said_of(replace(sheet, outline=questions_of(stored)), given, in_full)
+
+
+def notebook_from(sheet: Sheet, name: str, data: bytes) -> Submission:
+    """What would earn nothing is turned back, while the student can still put it right."""
+    work = read_submission(name, data, Origin(), sheet.parts)
+    if work.fault:
+        raise InputError(f"That file was not handed in: {work.fault}.")
+    if work.quiz not in ("", sheet.quiz):
+        raise InputError(f"That file was not handed in: it is a notebook of the quiz “{work.quiz}”.")
+    if not filled(work):
+        raise InputError("That file was not handed in: every answer is blank. Save the notebook, and choose it again.")
+    return replace(work, file="notebook.ipynb", digest=sha256(data).hexdigest()[:24])
+
+
+def body_of(page: str) -> Markup:
+    """Of a self-contained page, to stand in one of the app's."""
+    return Markup(page.partition("<main>")[2].rpartition("</main>")[0])
+
+
+def marks_page(folder: Path, student: str) -> Markup:
+    desk = desk_at(folder)
+    view = desk.view(student)
+    return body_of(feedback.page(desk.key.sheet, student, view.questions, view.result, desk.release_to(student)))

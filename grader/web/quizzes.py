@@ -1,0 +1,144 @@
+"""The quizzes that are being served: their links, whether they are open, and what an open one closes to practice."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from grader.grading.cases import Cases
+from grader.grading.desk import Desk
+from grader.grading.policy import lies_ahead
+from grader.grading.withholding import has_handed_in
+from grader.store.folder import write_whole
+from grader.store.ids import file_stem
+from grader.store.key import Sheet, Student, questions_of
+from grader.store.keys import Keys
+from grader.store.results import Submission
+from grader.store.tables import csv_bytes
+from grader.web.store import STAFF, Store, new_token
+from problems.errors import InputError
+from problems.topics import DEFAULT_WEEK, TOPICS, weeks_of
+
+LINKS = "links.csv"
+desk_at = cache(Desk)  # one for each folder in each process
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Where one student is with one quiz."""
+
+    sheet: Sheet
+    student: str
+    record: Student
+    due: str
+    is_open: bool  # for this student
+    attempts: Sequence[Submission]
+    counting: Submission | None
+    has_handed_in: bool
+
+    @property
+    def has_marks(self) -> bool:
+        return self.has_handed_in and (self.sheet.mode == "practice" or not self.is_open)
+
+    @property
+    def may_hand_in(self) -> bool:
+        """Never once their marks are on show, since those tell which answers to change."""
+        return self.sheet.mode == "practice" or not self.has_marks
+
+
+def _is_open(cases: Cases, due: str) -> bool:
+    return not cases.state.policy.released and (not due or lies_ahead(due))
+
+
+@dataclass(frozen=True)
+class Graded:
+    """What a graded quiz holds that practice could give away."""
+
+    keys: Keys
+    data: frozenset[str]  # a digest of each question's, for every student
+    weeks: frozenset[int]  # whose kinds it has; one kind's working often holds the answer to its neighbour
+    statements: frozenset[int]  # the weeks whose true-or-false statements it draws on
+
+
+def _graded(keys: Keys) -> Graded:
+    kinds = {question.kind for question in keys.key.outline.values()}
+    sample = [each for student in list(keys.places)[:1] for each in questions_of(keys.stored(student)).values()]
+    concepts = (each.given.get("week", DEFAULT_WEEK) for each in sample if each.kind == "concept")
+    return Graded(
+        keys,
+        frozenset(data for place in keys.places.values() for data in place.data.split()),
+        frozenset(week for week, topic in TOPICS.items() if kinds.intersection(topic.kinds.split())),
+        frozenset(week for weeks in concepts for week in weeks_of(weeks)),
+    )
+
+
+class Quiz:
+    def __init__(self, folder: Path, slug: str, address: str) -> None:
+        self.folder, self.slug, self._address = folder, slug, address
+        self.desk = Desk(folder)
+        self.store = Store(folder)
+        self._graded: Graded | None = None
+        self.write_links()
+
+    def link(self, token: str) -> str:
+        return f"{self._address}/link/{token}"
+
+    def home(self, student: str) -> str:
+        """The student is in the address, so that a tab left open never saves into the next person's quiz."""
+        return f"/quiz/{self.slug}/{file_stem(student)}"
+
+    def write_links(self) -> None:
+        students, path = self.desk.key.students, self.folder / LINKS
+        tokens, rows = self.store.tokens(students), [["student", "name", "email", "link"]]
+        for student, record in students.items():
+            email = next((each for each in (*record.other_ids, student) if "@" in each), "")
+            rows.append([student, record.name, email, self.link(tokens[student])])
+        if not path.exists() or path.read_bytes() != csv_bytes(rows):
+            write_whole(path, csv_bytes(rows))
+            path.chmod(0o600)
+
+    def replace_link(self, student: str) -> None:
+        self.store.set_token(student, new_token())
+        self.write_links()
+
+    def standing(self, student: str) -> Standing | None:
+        with self.desk.reading() as cases:
+            key, due = cases.keys.key, cases.state.policy.due
+            if student not in key.students:
+                return None
+            case = cases.of(student)
+            work = cases.attempts(student), case.submission, has_handed_in(case)
+            return Standing(key.sheet, student, key.students[student], due, _is_open(cases, due), *work)
+
+    def stored(self, student: str) -> bytes:
+        with self.desk.reading() as cases:
+            return cases.keys.stored(student)
+
+    def graded(self) -> tuple[Graded, bool] | None:
+        """With whether it is still open for anyone. None for a practice quiz."""
+        with self.desk.reading() as cases:
+            if cases.keys.key.mode != "graded":
+                return None
+            if not self._graded or self._graded.keys is not cases.keys:
+                self._graded = _graded(cases.keys)
+            policy = cases.state.policy
+            return self._graded, policy.withhold or _is_open(cases, policy.due)
+
+
+def open_quizzes(folders: Sequence[Path], address: str) -> dict[str, Quiz]:
+    """By the names that they have in addresses."""
+    slugs: dict[str, Path] = {}
+    for folder in dict.fromkeys(each.resolve() for each in folders):
+        slug = file_stem(folder.name).replace("@", "_")  # it names a cookie too
+        if slugs.setdefault(slug, folder) != folder:
+            raise InputError(f"{slugs[slug]} and {folder} have the same name. Rename one of the folders.")
+    return {slug: Quiz(folder, slug, address) for slug, folder in slugs.items()}
+
+
+def staff_token(quizzes: Sequence[Quiz], renew: bool) -> str:
+    """One for all the folders. Each keeps it, so that the link outlives any one of them."""
+    kept = (quiz.store.tokens().get(STAFF) for quiz in quizzes if not renew)
+    token = next(filter(None, kept), new_token())
+    for quiz in quizzes:
+        quiz.store.set_token(STAFF, token)
+    return token
