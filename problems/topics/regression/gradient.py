@@ -126,13 +126,15 @@ def settle(settings: Descending) -> Descending:
 
 def propose(rng: Generator, s: Descending) -> Iterator[Gradient]:
     moves = {"weights", "prediction", "norm"} & {*s.asks}
+    # Several steps, or a root, need short fractions.
+    bottoms = [10] if s.batch or "norm" in s.asks else s.level([10, 20], [10, 20], [20, 50])
     for given in linear_models.labelled(rng, s):
         if moves:
-            given["step"] = ratio(1, 10 if s.batch else int(rng.choice(s.level([10], [10, 20], [20, 50]))))
+            given["step"] = ratio(1, int(rng.choice(bottoms)))
         if "direction" in s.asks:
             a, b = rng.permutation([(1, 1), (1, 2), (1, 3), (2, 3)][rng.integers(4)])
             given["arrows"] = exact_points(rng.permutation([(a, b), (-b, a), (-a, -b), (b, -a)]))
-        w = exact_point(linear_models.nonzero(rng, 3, s.size))
+        w = exact_point(linear_models.nonzero(rng, 6 if s.size == 1 else 3, s.size))
         yield Gradient(**given, w=w, halved=s.halved, batch=s.batch or None, averaged=s.averaged)
 
 

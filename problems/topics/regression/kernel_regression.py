@@ -165,6 +165,8 @@ def propose(rng: Generator, s: Kernels) -> Iterator[KernelRegression]:
 
 
 def suits(g: KernelRegression, made: Working, s: Kernels) -> bool:
+    if g.point and made.values.count(0) > 1:  # too little work would be left
+        return False
     return s.supplied or (not made.singular and max(map(abs, g.y or ())) <= 99)
 
 

@@ -115,6 +115,9 @@ def propose(rng: Generator, s: Reading) -> Iterator[Contours]:
 
 def suits(g: Contours, made: Touch, s: Reading) -> bool:
     """The marked points stand apart, and the wrong ones on the edge are plainly outside the touching contour."""
+    (a, b), (_, d) = g.xxt
+    if made.level * max(a, d) > 25 * (a * d - b * b):  # reaching over 5 from its centre, it would coarsen the grid
+        return False
     marked = g.candidates or ()
     clear = all(2 * g.level(point) >= 3 * made.level for point in marked if point not in (g.centre, made.weights))
     return clear and all(g.centre) and all(squared_distance(*pair) >= 4 for pair in combinations(marked, 2))
