@@ -1,5 +1,6 @@
 """Paper: the students' sheets, the staff's key and solutions, and a table to key the answers into."""
 
+import warnings
 from collections.abc import Sequence
 from functools import partial
 from importlib.util import find_spec
@@ -18,11 +19,11 @@ from templates.pages import render_page
 from templates.wording import Wording
 
 _SECTIONS = ("sheet", "key", "solutions")
-BATCH = 20  # students to a run of Typst. Each run has its own copy of the fonts
+BATCH = 5  # students to a run of Typst, which keeps its last ten runs in memory. Each has its own copy of the fonts
 Job = tuple[tuple[str, str, str], bytes]  # a student's id, name and variant, and their stored questions
 
 
-def _batch(sheet: Sheet, paper: str | None, jobs: list[Job]) -> tuple[list[str], bytes]:
+def _batch(sheet: Sheet, paper: str | None, jobs: list[Job]) -> tuple[list[bytes], bytes]:
     """These students' share of each page, and their PDF."""
     students = [
         (who, {name: Wording(question, sheet.decimals) for name, question in questions_of(stored).items()})
@@ -33,7 +34,7 @@ def _batch(sheet: Sheet, paper: str | None, jobs: list[Job]) -> tuple[list[str],
         "".join(
             page(section=section, student=student, student_name=name, variant=variant, wordings=wordings)
             for (student, name, variant), wordings in students
-        )
+        ).encode("utf-8", "replace")
         for section in _SECTIONS
     ]
     return pages, sheets.typeset(sheet, paper, students) if paper else b""
@@ -68,9 +69,13 @@ def write(request: Request) -> list[str]:
     jobs = [((student, record.name, record.variant), bytes(record.questions)) for student, record in records]
     batches = [jobs[at : at + BATCH] for at in range(0, len(jobs), BATCH)]
     seconds = BATCH * len(key.outline) * (0.004 if pdf else 0.0015)
-    done = spread(partial(_batch, key.sheet, paper if pdf else None), batches, len(batches), seconds, "Printing")
+    with warnings.catch_warnings():
+        # loky takes Typst's cache for a leak, and starts a fresh helper. No work is lost.
+        warnings.filterwarnings("ignore", "A worker ", module="loky")
+        done = spread(partial(_batch, key.sheet, paper if pdf else None), batches, len(batches), seconds, "Printing")
     for path, section, bodies in zip(pages, _SECTIONS, zip(*(bodies for bodies, _ in done))):
-        write_whole(path, render("pages/paper.html.j2", sheet=key, section=section, bodies=bodies))
+        opening, _, closing = render("pages/paper.html.j2", sheet=key, section=section).encode().partition(b"</main>")
+        write_whole(path, b"".join([opening, *bodies, b"</main>", closing]))
     if pdf:
         write_whole(pdf, sheets.bound([document for _, document in done]))
         advice = f"Print {pdf}, on one side or two: each student starts a new sheet."
