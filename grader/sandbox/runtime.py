@@ -58,6 +58,7 @@ def _deno() -> str:
 def start(folder: Path, *arguments: str) -> "subprocess.Popen[bytes]":
     """Deno, with leave to read its own runtime and no other, and with none of our environment."""
     engine = ["--disallow-code-generation-from-strings", f"--wasm-max-mem-pages={MEMORY // 2**16}"]
+    engine += ["--liftoff-only", "--max-opt=1"]  # most runs are over before optimising them would pay
     closed = ["--no-prompt", "--no-config", "--no-lock", "--no-remote", "--no-npm", "--deny-import", "--allow-read=."]
     environment = {"DENO_DIR": str(folder.parent / "deno"), "DENO_NO_UPDATE_CHECK": "1", "DENO_NO_PACKAGE_JSON": "1"}
     if "SYSTEMROOT" in os.environ:  # no program starts on Windows without it
