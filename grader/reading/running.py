@@ -58,9 +58,9 @@ def trials_of(
 ) -> Iterator[Trial]:
     for name, answer in answers.items():
         if (part := parts.get(name)) and (cells := cells_in(name, answer) if part.code or answer.code else ()):
-            if part.code:
+            if part.code and not part.code.is_untouched(answer.typed):
                 yield Trial(name, cells, part.code)
-            elif settling and not answer.spoilt and settles(answer, part.asked, decimals):
+            elif not part.code and settling and not answer.spoilt and settles(answer, part.asked, decimals):
                 yield Trial(name, cells, None)
 
 

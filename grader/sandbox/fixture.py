@@ -16,11 +16,13 @@ from problems.questions.code import Outcome
 
 # No value that a student returns makes a sound test raise one of these.
 NOT_THE_STUDENTS = (NameError, ImportError, OSError, SyntaxError, Unavailable)
+MOST_CALLS = 100_000  # in one test, which may be waiting for the student's code to converge
 FOLDER = Path.cwd()
 CELLS, TESTS = msgspec.json.decode((FOLDER / "job.json").read_bytes(), type=tuple[Cells, list[str]])
 faults: dict[str, str] = {}
 doubts: list[str] = []
 failures: list[Failure] = []  # in the test that is running
+calls: list[None] = []  # likewise
 
 
 class StudentError(Exception):
@@ -48,6 +50,9 @@ class Student:
         self.__session, self.__loaded = session, Reply()
 
     def __ask(self, request: Callable[[], Reply]) -> Any:
+        calls.append(None)
+        if len(calls) > MOST_CALLS:
+            pytest.fail(f"it was stopped after {MOST_CALLS} calls")
         if not self.__session.running:
             self.__loaded = self.__session.load(CELLS)
         reply = self.__loaded if self.__loaded.failure else request()
@@ -76,20 +81,30 @@ def student() -> Iterator[Student]:
         yield Student(session)
 
 
+def _test_of(item: pytest.Item) -> str:
+    """The cases of a parametrised test count as one."""
+    return item.nodeid.partition("::")[2].partition("[")[0]
+
+
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    if faults.get(_test_of(item)):
+        pytest.skip("an earlier case has failed, and an endless loop would be waited for in every one")
+
+
 def pytest_runtest_makereport(item: pytest.Item, call: "pytest.CallInfo[None]") -> None:
-    test = item.nodeid.partition("::")[2].partition("[")[0]  # the cases of a parametrised test count as one
-    faults.setdefault(test, "")
-    if call.excinfo:
+    test = _test_of(item)
+    if not faults.setdefault(test, "") and call.excinfo:
         error = call.excinfo.value
         said = " ".join(str(error).strip().split("\n\n")[0].splitlines()[:1])
         plain = isinstance(error, StudentError | AssertionError | pytest.fail.Exception)
-        faults[test] = faults[test] or (said if plain and said else f"{type(error).__name__}: {said}")
-        is_ours = call.when != "call" or isinstance(error, (*NOT_THE_STUDENTS, pytest.skip.Exception))
+        faults[test] = said if plain and said else f"{type(error).__name__}: {said}"
+        is_ours = (call.when != "call" and not plain) or isinstance(error, (*NOT_THE_STUDENTS, pytest.skip.Exception))
         if doubt := doubt_about(failures):
             doubts.append(doubt)
         elif is_ours and not isinstance(error, StudentError):
             doubts.append(f"The instructor's {test} did not run to its end: {faults[test]}.")
     failures.clear()
+    calls.clear()
 
 
 def pytest_sessionfinish() -> None:

@@ -1,5 +1,6 @@
 """What is done with one answer's code: call its function, run the instructor's tests on it, or fetch its value."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -73,7 +74,8 @@ def examine(cells: Cells, tested: Tested) -> Run:
         (folder / "pytest.ini").touch()  # or pytest would look for settings in the folders above
         (folder / "job.json").write_bytes(msgspec.json.encode([cells, list(tested.shares)]))
         command = [sys.executable, "-m", "pytest", "-q", "--disable-plugin-autoload", "-p", "grader.sandbox.fixture"]
-        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+        here = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2]), "PYTEST_ADDOPTS": ""}
+        done = subprocess.run(command, cwd=folder, env=here, capture_output=True, text=True, errors="replace")
         if (folder / "run.json").exists():
             return msgspec.json.decode((folder / "run.json").read_bytes(), type=Run)
     said = [line for line in (done.stdout + done.stderr).splitlines() if line.startswith("E ") or "No module" in line]

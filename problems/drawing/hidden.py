@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from textwrap import dedent
+from types import CodeType
 from typing import Any
 
 import msgspec
@@ -45,9 +46,15 @@ def arguments_of(model: Callable[..., Any], given: Any) -> dict[str, Any]:
     return {name: _argument(getattr(given, name)) for name in inspect.signature(model).parameters}
 
 
+def _names(code: CodeType) -> list[str]:
+    return [
+        *code.co_names,
+        *(name for inner in code.co_consts if isinstance(inner, CodeType) for name in _names(inner)),
+    ]
+
+
 def _helpers(function: Callable[..., Any], found: dict[str, Callable[..., Any]]) -> None:
-    for node in ast.walk(ast.parse(dedent(inspect.getsource(function)))):
-        used = function.__globals__.get(node.id) if isinstance(node, ast.Name) else None
+    for used in map(function.__globals__.get, _names(function.__code__)):
         if inspect.isfunction(used) and used.__module__ == function.__module__ and used.__name__ not in found:
             found[used.__name__] = used
             _helpers(used, found)

@@ -74,6 +74,9 @@ class Code(AnswerType, frozen=True):
     def rounds(self) -> bool:
         return False
 
+    def is_untouched(self, typed: str) -> bool:
+        return typed.split() in ([], ["..."], self.starter.split())
+
     def read(self, text: str) -> Reading:
         return Reading("unreadable", note=f"Expected {self.expected}.")
 

@@ -1,10 +1,13 @@
 """What students' code cannot do. Every file and server here is the test's own."""
 
 import json
+import shutil
 import socket
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
 
 import numpy as np
 import psutil
@@ -188,3 +191,24 @@ def test_a_download_that_is_not_the_pinned_file_is_refused(tmp_path):
 def test_what_has_been_fetched_is_not_fetched_again(sandbox, monkeypatch):
     monkeypatch.setattr(runtime.subprocess, "run", lambda *_, **__: pytest.fail("it asked a registry"))
     runtime.fetch(sandbox.parent / "downloads")
+
+
+@pytest.mark.parametrize(("have", "asked"), [((), "/pyodide"), (tuple(runtime.FROM_NPM), "/numpy/")])
+def test_the_users_own_registries_are_asked(sandbox, tmp_path, monkeypatch, have, asked):
+    paths = []
+
+    class Empty(BaseHTTPRequestHandler):
+        def do_GET(self):
+            paths.append(self.path)
+            self.send_error(404)
+
+    for name in have:
+        shutil.copy(sandbox.parent / "downloads" / name, tmp_path)
+    with HTTPServer(("127.0.0.1", 0), Empty) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        for setting in ("NPM_CONFIG_REGISTRY", "PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL"):
+            monkeypatch.setenv(setting, f"http://127.0.0.1:{server.server_port}/")
+        with pytest.raises(runtime.Unavailable, match="could not be fetched"):
+            runtime.fetch(tmp_path)
+        server.shutdown()
+    assert asked in paths

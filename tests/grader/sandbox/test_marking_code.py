@@ -2,9 +2,12 @@
 
 import json
 
+import nbformat
 import pytest
+from nbclient import NotebookClient
 
 from grader import InputError, check, export
+from grader.grading.desk import Desk
 from grader.sandbox import runtime
 from grader.sandbox.session import Session
 from problems.questions.code import Outcome
@@ -118,6 +121,50 @@ def test_a_computed_answer_with_no_output_is_settled_and_a_mark_that_stood_is_ke
         week.override("s004,q1,0.5,by hand")
         week.grade()
     assert list(week.marks().values()) == [("graded", "1"), ("graded", "0"), ("review", None), ("review", "1/2")]
+
+
+MEANS = "np.array([points[labels == k].mean(0) for k in range(1, labels.max() + 1)])"
+NUMPY = "import numpy as np\n"
+DEF = "def q(points, labels):\n    return "
+STYLES = [  # the answer's cell, and then any cells above it
+    [f"{NUMPY}q = lambda points, labels: {MEANS}"],
+    [f"%%time\n{NUMPY}{DEF}{MEANS}\n%timeit q(a, b)\nq(undefined)\nassert False"],
+    [DEF + MEANS.replace("np.", ""), "!pip install numpy\nfrom numpy import *"],
+    [f"{NUMPY}{DEF}below(points, labels)\ndef below(points, labels):\n    return {MEANS}"],
+    [f"{DEF}Model().fit(points, labels)", f"{NUMPY}class Model:\n def fit(self, points, labels):\n  return {MEANS}"],
+    ["q = partial(f, by=1)", NUMPY + "from functools import partial", f"f = lambda points, labels, by: by * {MEANS}"],
+    [
+        f"@same\n{DEF}WAYS[0](points, labels)",
+        f"{NUMPY}same = lambda f: f\nWAYS = {{}}",
+        f"WAYS[0] = lambda points, labels: {MEANS}",
+    ],
+    [f"{DEF}{MEANS}.astype('float32') + 0j", "try:\n    import numpy as np\nexcept ImportError:\n    pass"],
+    [DEF + MEANS, "import numpy as np, pandas as pd\nimport matplotlib.pyplot as plt"],
+    [DEF + MEANS, "import pandas as pd\nimport numpy as np\nplt.show()"],
+]
+
+
+def test_right_code_is_right_however_the_notebook_is_laid_out(sandbox, issue):
+    week = issue(quiz('kind = "centroid"; form = "code"; id = "q"'), len(STYLES))
+    for student, (source, *above) in zip(week.key["students"], STYLES):
+        hand_in(week, student, *above, q=source)
+    parts = [result.parts["q"] for result in week.grade().students.values()]
+    assert [(part.typed, part.why, part.review) for part in parts if part.verdict != "right" or part.review] == []
+
+
+def test_code_typed_into_a_box_is_marked(sandbox, coded):
+    desk = Desk(coded.folder)
+    desk.hand_in("s001", {"q1": code_parts(coded.folder)["q1"].starter, "q2": IN_LISTS})
+    assert [part.verdict for part in desk.view("s001").result.parts.values()] == ["blank", "right"]
+
+
+@pytest.mark.parametrize(("mode", "said"), [("graded", "as it should"), ("practice", "Right")])
+def test_a_running_notebook_checks_its_own_function(issue, mode, said):
+    week = issue(f'mode = "{mode}"\n{TWO}', 1)
+    notebook = with_code(week.blank("s001"), q1="def q1(**given):\n    return 1 / 0", q2=IN_LISTS)
+    notebook = NotebookClient(nbformat.reads(json.dumps(notebook), 4), timeout=600).execute()
+    shown = notebook.cells[-1].outputs[0].data["text/markdown"]
+    assert said in shown and "ZeroDivisionError: division by zero (line 2)" in shown
 
 
 TESTS = """import numpy as np
