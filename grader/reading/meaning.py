@@ -109,7 +109,7 @@ def _as_code(name: str, answer: Answer, asked: Function | Tested) -> Reading:
         return Reading("unreadable", note=answer.spoilt)
     if answer.ran is not None:
         return asked.reading(answer.ran)
-    if answer.typed.strip() in ("", "...", asked.starter):
+    if asked.is_untouched(answer.typed):
         return Reading("blank")
     note = "Its code has not been run." if cells_in(name, answer) else f"No code was found. Expected {asked.expected}."
     return Reading("unreadable", note=note)
@@ -127,6 +127,8 @@ def meaning(name: str, answer: Answer | None, asked: AnswerType, decimals: int) 
     reading = _reading(answer, asked, decimals)
     if reading.state in ("unreadable", "refused"):
         return reading, reading.note
+    if answer.ran:
+        reading = replace(reading, note=f"Its code was run, for want of a sure output. {reading.note}".strip())
     if answer.rivals and (rival := _rival(answer, reading, asked, decimals)):
         return reading, rival
     # Under a literal, an output that differs is only out of date. Under a name, it is a second reading.

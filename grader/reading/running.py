@@ -50,7 +50,7 @@ class Trial:
             # It stays with a person, who may as well know what happened.
             said = run.doubt or f"When its code was run, {run.outcomes[0].fault}."
             return replace(answer, spoilt=said) if run.outcomes else answer
-        return settled(answer, run.outcomes[0].returned)
+        return replace(settled(answer, run.outcomes[0].returned), ran=run.outcomes)
 
 
 def trials_of(

@@ -88,5 +88,7 @@ def listing(folder: Path, weeks: str | None = None) -> Iterator[str]:
         for kind in (find_kind(name, folder).kind for name in names):
             yield f"  {kind.name:<19}{kind.about}".rstrip()
             yield f"{'':21}asks: {', '.join(kind.asks)}"
+            if coded := [name for name, ask in kind.asks.items() if ask.code]:
+                yield f"{'':21}as code: {', '.join(coded)}"
             yield f"{'':21}settings: {', '.join(kind.setting_names)}"
     yield "\nFor one kind's settings, givens, mistakes and an example, run: kmquiz kinds KIND"

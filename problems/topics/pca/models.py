@@ -14,7 +14,7 @@ def covariance_of(points):
 
 
 def first_component(points, covariance):
-    """Return the first principal component, as a unit vector of either sign.
+    """Return the first principal component, as a vector of any length but zero.
 
     `points` has a row for each point, and is not yet centred. If it is None, use the matrix `covariance` instead.
     """

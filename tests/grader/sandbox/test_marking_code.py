@@ -11,8 +11,10 @@ from grader.grading.desk import Desk
 from grader.sandbox import runtime
 from grader.sandbox.session import Session
 from problems.questions.code import Outcome
+from templates.scripts import MACROS
 from tests.coding import code_parts, with_code
 from tests.support import HEAD, quiz
+from tests.test_docs import blocks
 
 TWO = quiz(
     'kind = "assign"; form = "code"; marks = 2; credit = { tie-to-smallest = 0.5 }',
@@ -245,3 +247,33 @@ def test_a_code_question_that_cannot_be_set_says_why(issue, tmp_path, text, said
 def test_an_export_that_cannot_mark_code_says_so(coded, to):
     with pytest.raises(InputError, match="q1, q2 must be answered in code"):
         export(coded.folder, to, coded.root / "out")
+
+
+def test_the_manuals_examples(sandbox, issue, tmp_path):
+    (tmp_path / "test_vectors.py").write_text(blocks("code.md", "python")[1][1])
+    week = issue(HEAD + "\n".join(text for _, text in blocks("code.md", "toml")), 1)
+    hand_in(week, "s001", q1=code_parts(week.folder)["q1"].model, q2=NORM + UNIT + "q2 = [norm, unit]")
+    assert week.marks() == {"s001": ("graded", "6")}
+
+
+def test_an_own_kind_offers_it_with_a_model(sandbox, issue, tmp_path):
+    (tmp_path / "mid.md.j2").write_text("".join(f"{{% macro {name}(g) %}}x{{% endmacro %}}" for name in MACROS))
+    (tmp_path / "mid.py").write_text(f"""{blocks("code.md", "python")[0][1]}
+from problems.answers import Vector
+from problems.kind import Ask, Given, Kind
+from problems.maths.points import Points, mean, ratio
+
+class Data(Given, frozen=True):
+    points: Points
+
+KIND = Kind(
+    name="mid",
+    given=Data,
+    work=lambda g: mean(g.points),
+    asks={{"mean": Ask(type=lambda g: Vector((2,)), answer=lambda g, w: w, code=midpoint)}},
+    propose=lambda rng, settings: [Data(tuple((ratio(x), ratio(y)) for x, y in rng.integers(9, size=(3, 2)).tolist()))],
+)""")
+    week = issue(quiz('kind = "mid"; form = "code"'), 1)
+    (tmp_path / "mid.py").unlink()
+    hand_in(week, "s001", q1=code_parts(week.folder)["q1"].model)
+    assert week.marks() == {"s001": ("graded", "1")}
