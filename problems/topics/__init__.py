@@ -24,7 +24,7 @@ TOPICS = {
     6: Topic("regularisation", "Regularisation", "ridge lasso contours constrained cross-validation"),
     7: Topic("trees", "Neighbours and trees"),
     8: Topic("bayes", "Naive Bayes"),
-    9: Topic("perceptron", "The perceptron and logistic regression"),
+    9: Topic("perceptron", "The perceptron and logistic regression", "perceptron perceptron-bound logistic"),
     10: Topic("svm", "The hard-margin SVM"),
     11: Topic("ensembles", "The soft margin and ensembles"),
     12: Topic("networks", "Losses and networks"),

@@ -1,0 +1,1 @@
+"""Week 9: the perceptron and logistic regression."""

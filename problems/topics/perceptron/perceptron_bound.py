@@ -1,0 +1,147 @@
+"""The perceptron's mistake bound."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated
+
+import numpy as np
+from numpy.random import Generator
+from sympy import Rational
+
+from problems.answers import Number
+from problems.drawing.linear_models import nonzero
+from problems.drawing.sieve import exact_point, grid_points
+from problems.drawing.two_classes import check_labelled, from_rows
+from problems.errors import InputError, Undefined
+from problems.kind import Ask, Given, Kind, Settings, about
+from problems.maths.fits import square_root
+from problems.maths.linear import apply
+from problems.maths.points import Point, Points, ratio, squared_norm
+from problems.maths.separators import optimum, signed
+from problems.questions.given import needed
+
+
+class Bounded(Given, frozen=True):
+    radius: Annotated[Rational | None, about("R, the greatest length of a point")] = None
+    margin: Annotated[Rational | None, about("γ, the margin of a unit separator")] = None
+    points: Points | None = None
+    y: tuple[int, ...] | None = None
+    w: Annotated[Point | None, about("a separator of any length; the widest unless stated")] = None
+    before: Annotated[Rational | None, about("the weights' squared length before an update")] = None
+
+    def __post_init__(self) -> None:
+        check_labelled(self.points, self.y, w=self.w)
+        if self.radius is None and not self.points:
+            raise InputError('give "radius" and "margin", or "points" and "y"')
+        if any(each is not None and each <= 0 for each in (self.radius, self.margin)):
+            raise InputError("radius and margin must be above 0")
+        if self.radius and self.margin and self.margin > self.radius:
+            raise InputError("margin cannot be above radius: no point is that far from the boundary")
+        if self.before is not None and self.before < 0:
+            raise InputError("before is a squared length, so it cannot be below 0")
+
+
+@dataclass(frozen=True)
+class Sizes:
+    g: Bounded
+
+    @property
+    def lengths(self) -> Point:
+        """Squared."""
+        return tuple(map(squared_norm, self.g.points or ()))
+
+    @cached_property
+    def radius2(self) -> Rational:
+        return self.g.radius**2 if self.g.radius else max(self.lengths)
+
+    @cached_property
+    def rows(self) -> Points:
+        return signed(needed(self.g.points, '"margin", or "points" and "y"'), self.g.y or ())
+
+    @cached_property
+    def w(self) -> Point:
+        return self.g.w or optimum(self.rows).w
+
+    @cached_property
+    def scores(self) -> Point:
+        return apply(self.rows, self.w)
+
+    @cached_property
+    def margin2(self) -> Rational:
+        if self.g.margin:
+            return self.g.margin**2
+        if min(self.scores) <= 0:
+            raise Undefined("w does not separate the classes with a margin above 0")
+        return min(self.scores) ** 2 / squared_norm(self.w)
+
+    @property
+    def bound(self) -> Rational:
+        return self.radius2 / self.margin2
+
+    @property
+    def radius(self) -> Rational:
+        return square_root(self.radius2)
+
+    @property
+    def margin(self) -> Rational:
+        return square_root(self.margin2)
+
+    @property
+    def growth(self) -> Rational:
+        return needed(self.g.before, '"before"') + self.radius2
+
+
+def propose(rng: Generator, s: Settings) -> Iterator[Bounded]:
+    d, n = s.level(2, 2, 3), s.level(3, 4, 4)
+    for _ in range(5000):
+        before = ratio(int(rng.integers(5, 60))) if "growth" in s.asks else None
+        if not {"radius", "margin"} & {*s.asks} and (s.difficulty == "easy" or "bound" not in s.asks):
+            margin = ratio(int(rng.choice((1, 2, 4, 5, 10, 20))), 10) if "bound" in s.asks else None
+            yield Bounded(ratio(int(rng.integers(3, 13))), margin, before=before)
+            continue
+        reach = int(rng.integers(3, 9))
+        rows, w = grid_points(rng, n, d, -reach, reach), nonzero(rng, 4, d)
+        if (rows @ w).all() and (data := from_rows(rng, rows * np.sign(rows @ w)[:, None])):
+            yield Bounded(**data, w=exact_point(w) if {"bound", "margin"} & {*s.asks} else None, before=before)
+
+
+KIND: Kind[Bounded, Sizes] = Kind(
+    name="perceptron-bound",
+    about="Bound the perceptron's mistakes by the data's radius and margin.",
+    given=Bounded,
+    work=Sizes,
+    asks={
+        "bound": Ask(
+            about="R²/γ², not rounded to a whole number",
+            type=lambda g: Number(),
+            answer=lambda g, made: made.bound,
+            mistakes=[
+                ("radius-unsquared", lambda g, made: made.radius / made.margin2),
+                ("nothing-squared", lambda g, made: square_root(made.bound)),
+                ("not-unit", lambda g, made: None if g.margin else made.bound / squared_norm(made.w)),
+            ],
+            catches=("radius-unsquared", "nothing-squared", "not-unit"),
+        ),
+        "radius": Ask(
+            about="R, the greatest length of a point",
+            type=lambda g: Number(),
+            answer=lambda g, made: made.radius,
+            mistakes=[("root-dropped", lambda g, made: made.radius2)],
+        ),
+        "margin": Ask(
+            about="γ, the least distance from a point to the boundary of `w`",
+            type=lambda g: Number(),
+            answer=lambda g, made: made.margin,
+            mistakes=[("not-unit", lambda g, made: None if g.margin else min(made.scores))],
+            catches=("not-unit",),
+        ),
+        "growth": Ask(
+            about="the proof's bound on the weights' squared length after one more update",
+            type=lambda g: Number(),
+            answer=lambda g, made: made.growth,
+            mistakes=[("radius-unsquared", lambda g, made: g.before + made.radius)],
+        ),
+    },
+    propose=propose,
+)

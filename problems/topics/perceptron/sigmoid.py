@@ -1,0 +1,180 @@
+"""A logistic model's givens, and all that follows from them."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Annotated, Literal
+
+from sympy import Add, Expr, Rational, exp, log
+
+from problems.drawing.linear_models import Intercept
+from problems.errors import InputError, Undefined
+from problems.kind import Given, about
+from problems.maths.linear import ZERO, apply, dot, transpose, with_constant
+from problems.maths.points import Point, Points, ratio
+from problems.maths.separators import check_classes, classes_of, signs
+from problems.questions.given import check_length, check_points, needed
+
+MAX_SCORE, MAX_TERMS = 100, 20
+Strict = Annotated[bool, about("a probability equal to the threshold predicts 0")]
+Base = Annotated[Literal["e", 2, 10], about("the base of the loss's logarithm")]
+
+
+class Logistic(Given, frozen=True):
+    w: Annotated[Point | None, about("the weights; a step starts from zero unless they are stated")] = None
+    point: Annotated[Point | None, about("where to find the probability")] = None
+    points: Points | None = None
+    y: tuple[int, ...] | None = None
+    step: Annotated[Rational | None, about("the step size η")] = None
+    threshold: Annotated[Rational | None, about("the least probability that predicts 1; 1/2 unless stated")] = None
+    scores: Annotated[Point | None, about("each point's wᵀx, in place of `points` and `w`")] = None
+    known: Annotated[Point | None, about("all the coordinates of a point but its last")] = None
+    intercept: Intercept = False
+    strict: Strict = False
+    base: Base = "e"
+
+    def __post_init__(self) -> None:
+        check_points(points=self.points, point=None if self.point is None else [self.point])
+        check_points(w=None if self.w is None else [self.w])
+        check_points(scores=None if self.scores is None else [(score,) for score in self.scores])
+        check_classes("y", self.y)
+        if self.scores and (self.points or self.w):
+            raise InputError('give "scores", or "points" and "w", not both')
+        if self.data:
+            check_length("w", self.w, len(self.data[0]) + self.intercept, "features" + self._constant)
+        if self.scores or self.data:
+            check_length("y", self.y, len(self.scores or self.data))
+        if self.known is not None:
+            check_length("w", self.w, len(self.known) + 1 + self.intercept, "features" + self._constant)
+        if self.step is not None and self.step <= 0:
+            raise InputError("step must be above 0")
+        if not 0 < self.level < 1:
+            raise InputError("threshold must be above 0 and below 1")
+
+    @property
+    def _constant(self) -> str:
+        return ", with the constant 1" * self.intercept
+
+    @property
+    def data(self) -> Points:
+        return self.points or ((self.point,) if self.point and not self.scores else ())
+
+    @property
+    def level(self) -> Rational:
+        return ratio(1, 2) if self.threshold is None else self.threshold
+
+    @property
+    def classes(self) -> tuple[int, int]:
+        return classes_of(self.y, negative=0)
+
+    @property
+    def start(self) -> Point:
+        if self.step and self.data and not self.w:
+            return (ZERO,) * (len(self.data[0]) + self.intercept)
+        return needed(self.w, '"w"')
+
+
+def _power(score: Rational) -> Expr:
+    if abs(score) > MAX_SCORE:
+        raise Undefined(f"a score is beyond ±{MAX_SCORE}")
+    return exp(-score)
+
+
+@lru_cache(4096)
+def sigmoid(score: Rational) -> Expr:
+    return 1 / (1 + _power(score))
+
+
+@lru_cache(4096)
+def surprise(score: Rational) -> Expr:
+    """−ln σ(score)."""
+    return log(1 + _power(score))
+
+
+@lru_cache(4096)
+def passes(score: Rational, level: Rational, strict: bool) -> bool:
+    """Is σ(score) at the level or above it? Only the score 0 has a rational σ, so only it can tie."""
+    gap = score - log(level / (1 - level)).evalf(60)
+    return bool(gap > 0 if strict else gap >= 0)
+
+
+@dataclass(frozen=True)
+class Model:
+    g: Logistic
+
+    @cached_property
+    def features(self) -> Points:
+        return with_constant(needed(self.g.data or None, '"point" or "points"'), self.g.intercept)
+
+    @cached_property
+    def scores(self) -> Point:
+        return self.g.scores or apply(self.features, self.g.start)
+
+    @property
+    def few_scores(self) -> Point:
+        if sum(map(bool, self.scores)) > MAX_TERMS:
+            raise Undefined(f"a closed form is written for at most {MAX_TERMS} points")
+        return self.scores
+
+    @property
+    def score(self) -> Rational:
+        """Of the one point whose probability is asked for."""
+        if self.g.point:
+            return dot(self.g.start, with_constant([self.g.point], self.g.intercept)[0])
+        return needed(self.scores[0] if len(self.scores) == 1 else None, '"point"')
+
+    @property
+    def probability(self) -> Expr:
+        return sigmoid(self.score)
+
+    @property
+    def probabilities(self) -> Point:
+        return tuple(map(sigmoid, self.few_scores))
+
+    def labels(self, level: Rational | None = None, strict: bool | None = None) -> list[int]:
+        rule = level or self.g.level, self.g.strict if strict is None else strict
+        return [self.g.classes[passes(score, *rule)] for score in self.scores]
+
+    @property
+    def truths(self) -> tuple[int, ...]:
+        return signs(needed(self.g.y, '"y"'))
+
+    def losses(self, way: int = 1) -> Point:
+        """In natural logarithms."""
+        return tuple([surprise(way * sign * score) for sign, score in zip(self.truths, self.few_scores)])
+
+    def loss(self, way: int = 1) -> Expr:
+        return Add(*self.losses(way)) / (1 if self.g.base == "e" else log(self.g.base))
+
+    @cached_property
+    def errors(self) -> Point:
+        """Each yᵢ − σᵢ, as one term: 1 − σ(s) is σ(−s)."""
+        return tuple([sign * sigmoid(-sign * score) for sign, score in zip(self.truths, self.few_scores)])
+
+    @cached_property
+    def gradient(self) -> Point:
+        return tuple([Add(*[x * error for x, error in zip(axis, self.errors)]) for axis in transpose(self.features)])
+
+    def stepped(self, factor: Rational | int = 1) -> Point:
+        step = needed(self.g.step, '"step"') * factor
+        return tuple([weight + step * slope for weight, slope in zip(self.g.start, self.gradient)])
+
+    @property
+    def odds(self) -> Rational:
+        return self.g.level / (1 - self.g.level)
+
+    @property
+    def cutoff(self) -> Expr:
+        return log(self.odds)
+
+    @property
+    def known_score(self) -> Rational:
+        g = self.g
+        return dot(g.start, with_constant([g.known or ()], g.intercept)[0])
+
+    def feature(self, score: Expr) -> Expr:
+        """The last coordinate that gives this score."""
+        if len(self.g.start) > 1 + self.g.intercept:
+            needed(self.g.known, '"known"')
+        if not self.g.start[-1]:
+            raise Undefined("the last weight is 0")
+        return (score - self.known_score) / self.g.start[-1]

@@ -1,0 +1,60 @@
+"""Week 9 in floating point, with NumPy and SciPy alone."""
+
+from itertools import cycle
+
+import numpy as np
+from scipy.special import expit, logit
+
+from tests.topics.floats import close, design, floats
+
+
+def perceptron(ask, g):
+    x, y, zero = floats(g["points"]), np.where(np.array(g["y"]) == 1, 1, -1), g.get("zero", "positive")
+    path = [floats(g.get("w", [0] * x.shape[1]))]
+
+    def predicted(scores):
+        return np.where(scores == 0, {"positive": 1, "negative": -1, "mistake": 0}[zero], np.sign(scores))
+
+    for at in cycle(range(len(y))):
+        wrong = predicted(x @ path[-1]) != y
+        if not wrong.any() or len(path) - 1 == g.get("updates"):
+            break
+        if wrong[at]:
+            path.append(path[-1] + y[at] * x[at])
+    if ask == "label":
+        return (0 if 0 in g["y"] else -1) if predicted(floats(g["point"]) @ path[-1]) < 0 else 1
+    return {"weights": path[-1], "trace": path[1:], "mistakes": len(path) - 1}[ask]
+
+
+def perceptron_bound(ask, g):
+    radius = floats(g["radius"]) if "radius" in g else np.linalg.norm(floats(g["points"]), axis=1).max()
+    if ask in ("radius", "growth"):
+        return radius if ask == "radius" else floats(g["before"]) + radius**2
+    if "margin" in g:
+        margin = floats(g["margin"])
+    else:
+        margin = abs(floats(g["points"]) @ floats(g["w"])).min() / np.linalg.norm(floats(g["w"]))
+    return margin if ask == "margin" else (radius / margin) ** 2
+
+
+def logistic(ask, g):
+    level = floats(g.get("threshold", 0.5))
+    if ask == "cutoff":
+        return logit(level)
+    if ask == "feature":
+        w = floats(g["w"])
+        return (logit(level) - design(g, [[*g.get("known", ()), 0]])[0] @ w) / w[-1]
+    x = design(g, [g["point"]] if "point" in g and (ask == "probability" or "points" not in g) else g["points"])
+    w = floats(g.get("w", [0] * x.shape[1]))
+    p, y = expit((x @ w).round(12)), np.array(g.get("y", [1])) == 1
+    if ask == "weights":
+        return w + floats(g["step"]) * x.T @ (y - p)
+    if ask == "loss":
+        return -np.log(np.where(y, p, 1 - p)).sum() / np.log(g.get("base", np.e))
+    labels = p > level if g.get("strict") else p >= level
+    named = np.where(labels, 1, -1 if -1 in g.get("y", ()) else 0)
+    return {"probability": p[0], "probabilities": p, "labels": named, "count": labels.sum()}[ask]
+
+
+def agrees(kind, ask, given, answer):
+    return close(globals()[kind.replace("-", "_")](ask, given), answer)

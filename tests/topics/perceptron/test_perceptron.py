@@ -1,0 +1,76 @@
+from itertools import product
+
+import pytest
+
+from grader import solve
+from problems.errors import InputError
+from tests.topics.perceptron.oracle import agrees
+from tests.topics.promises import check_variant, recipe
+from tests.topics.worked import mistaken
+
+RUN = {"points": [[1, 2], [2, -1], [-1, -3]], "y": [1, -1, -1]}
+FIT = {"points": [[1, 2], [3, -1]], "y": [1, 0]}
+
+
+@pytest.mark.parametrize(
+    ("kind", "given"),
+    [
+        ("perceptron", {**FIT, "w": [0.5, -1], "point": [4, 0]}),
+        ("perceptron", {"points": [1, 2], "y": [1, -1], "updates": 30}),
+        ("perceptron", {"points": [[1, 0, 2]], "y": [1], "point": [0, 0, 0], "zero": "negative"}),
+        ("perceptron-bound", {**FIT, "w": [-0.5, 1], "before": 0}),
+        ("logistic", {**FIT, "w": [1, 0.5, -2], "intercept": True, "step": 0.1, "base": 10, "known": [2]}),
+        ("logistic", {**FIT, "y": [1, -1], "step": 1, "strict": True}),
+        ("logistic", {"w": [30], "point": [-3], "y": [1], "threshold": 0.55}),
+    ],
+)
+def test_awkward_data(kind, given):
+    solution = solve(kind, given)
+    assert solution and "Answers" in solution.page()
+    assert all(agrees(kind, ask, solution.wording.question.given, answer) for ask, answer in solution.items())
+
+
+@pytest.mark.parametrize(
+    ("kind", "ask", "given", "expected"),
+    [
+        ("perceptron", "weights", RUN, {"": ["-2", "1"], "update-on-zero": ["-1", "3"]}),
+        ("perceptron-bound", "bound", {"radius": 3, "margin": 0.5}, {"radius-unsquared": "12", "nothing-squared": "6"}),
+        ("perceptron-bound", "bound", {**FIT, "w": [-1, 2]}, {"": "50/9", "not-unit": "10/9"}),
+        ("perceptron-bound", "bound", {"points": [[2, 0], [0, 1]], "y": [1, -1]}, {"": "5"}),
+        ("logistic", "weights", {**FIT, "step": 1}, {"": ["-1", "3/2"], "mean-for-sum": ["-1/2", "3/4"]}),
+        ("logistic", "labels", {"scores": [0, 0.3, 1]}, {"score-for-probability": [0, 0, 1], "": [1, 1, 1]}),
+        ("logistic", "count", {"scores": [0, 0.8, 0.9], "threshold": 0.7}, {"": 1, "threshold-ignored": 3}),
+    ],
+)
+def test_mistakes(kind, ask, given, expected):
+    assert expected.items() <= mistaken(kind, ask, given).items()
+
+
+@pytest.mark.parametrize(
+    ("kind", "asks", "settings"),
+    [
+        ("perceptron", ["trace", "weights", "label"], {"zero": "mistake", "dimensions": 3}),
+        ("perceptron", ["weights", "mistakes"], {"zero": "negative", "n": 6}),
+        ("perceptron-bound", ["radius", "margin", "bound", "growth"], {}),
+        ("logistic", ["probability", "labels", "loss", "weights", "cutoff", "feature"], {"base": 2, "intercept": True}),
+        ("logistic", ["labels", "count"], {"strict": True}),
+    ],
+)
+def test_settings(kind, asks, settings):
+    check_variant(recipe(kind, asks, **settings), 0)
+
+
+def test_what_has_no_answer_says_why():
+    assert "never stops" in solve("perceptron", points=[1, 2], y=[1, -1]).undefined["weights"]
+    assert "does not separate" in solve("perceptron-bound", **FIT, w=[1, 0]).undefined["bound"]
+    with pytest.raises(InputError, match="labels"):
+        solve("perceptron", points=[1, 2], y=[1, 2])
+    with pytest.raises(InputError, match="away"):
+        recipe("perceptron", ["trace", "mistakes"])
+
+
+def test_the_statements_examples():
+    corners = [(1, *corner) for corner in product((0, 1), repeat=2)]
+    assert sum("weights" in solve("perceptron", points=corners, y=y) for y in product((-1, 1), repeat=4)) == 14
+    for first, second in ((0, 1), (1, 0)):
+        assert solve("perceptron", points=[[1, first], [1, second]], y=[-1, -1])["weights"] == ["-1", str(-first)]
