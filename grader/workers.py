@@ -19,6 +19,8 @@ Outcome = TypeVar("Outcome")
 WORTH_SPREADING = 1.5  # seconds on one core; a helper takes up to half of that to start
 CHUNK_SECONDS = 0.05
 SELDOM = 100_000  # objects between collections: little here is garbage, and looking for it costs a tenth of a run
+# Told the stage, how many are done and how many there are, in place of the bar.
+watcher: ContextVar[Callable[[str, int, int], object] | None] = ContextVar("watcher", default=None)
 _pools: ContextVar[dict[int, Any] | None] = ContextVar("pools", default=None)
 
 
@@ -45,6 +47,10 @@ def worker_count(seconds: float) -> int:
 
 @contextmanager
 def progress(label: str, count: int, seconds: float) -> Iterator[Callable[[], object]]:
+    if watch := watcher.get():
+        done = iter(range(1, count + 1))
+        yield lambda: watch(label, next(done, count), count)
+        return
     if seconds < WORTH_SPREADING or not sys.stderr.isatty():
         yield lambda: None
         return

@@ -124,7 +124,12 @@ class Desk:
             return withheld
 
     def hand_in(
-        self, student: str, work: Mapping[str, str] | Submission, variant: str = "", sent: datetime | None = None
+        self,
+        student: str,
+        work: Mapping[str, str] | Submission,
+        variant: str = "",
+        sent: datetime | None = None,
+        by: str = "",
     ) -> Submission:
         """Typed answers by part, with the variant that they were for, or a notebook as `read_submission` gives it.
 
@@ -144,7 +149,7 @@ class Desk:
             )
             return [Received(replace(named, id=digest_of(named), run=run, key=cases.keys.replaced))]
 
-        change = self.record("hand in", student, arrival, lasting=True)
+        change = self.record("hand in", by or student, arrival, lasting=True)
         fact = change.facts[0] if change else None
         assert isinstance(fact, Received)
         return fact.submission

@@ -46,7 +46,7 @@ def _blamed_on(place: str, lenient: bool) -> Iterator[None]:
             raise InputError(f"{place}: {str(error).rstrip('.')}" + "." * (str(error)[-1] != "?")) from None
 
 
-def _number(text: str) -> str:
+def marks_in(text: str) -> str:
     reading = Number().read(text) if _NUMERAL.fullmatch(text) else None
     if reading is None or reading.state != "read":
         raise InputError(f'the marks "{text}" are not one number, such as 1, 0.5 or 2/3')
@@ -90,7 +90,7 @@ def _said(cells: list[str], parts: Collection[str], directory: Directory) -> Dec
         raise InputError(f'"{name}" takes no marks. Give marks to a part')
     if name == CHECKED and student == EVERYONE:
         raise InputError(f'"{CHECKED}" is for one student at a time')
-    return Decision(student, name, comment=comment, row=marks and _number(marks))
+    return Decision(student, name, comment=comment, row=marks and marks_in(marks))
 
 
 def read_rows(folder: Path, sheet: Sheet, state: State, directory: Directory, lenient: bool = False) -> list[Row]:

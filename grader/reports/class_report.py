@@ -9,7 +9,7 @@ import msgspec
 
 from grader.reports.copying import find_copying
 from grader.reports.feedback import page_name
-from grader.reports.listings import review_items
+from grader.reports.listings import ReviewItem, review_items
 from grader.reports.statistics import as_float, histogram, summarise
 from grader.store.keys import Keys
 from grader.store.results import Result, Results, decimal
@@ -31,6 +31,14 @@ def _row(student: str, result: Result, pages: Collection[str]) -> list[Any]:
     return [_link(student, pages), student, result.name, result.status, when, *_shown(result.total, *result.marks)]
 
 
+def _open_row(item: ReviewItem, result: Result | None, keys: Keys, pages: Collection[str]) -> list[str]:
+    right = ""
+    if result and item.part and not item.is_written:
+        right = "(its data were replaced)" if result.variant else keys.answers(item.student)[item.part]
+    whose = [_link(item.student, pages), item.student, result.name if result else ""]
+    return [*whose, item.part, item.file, item.answer, right, item.reason, item.remedy]
+
+
 def _script(rows: object) -> str:
     """JSON that cannot end the script element that holds it."""
     return msgspec.json.encode(rows).decode().replace("<", "\\u003c")
@@ -42,7 +50,6 @@ def page(keys: Keys, results: Results, pages: Collection[str]) -> str:
 
     students = results.students
     totals = [as_float(result.total) for result in students.values() if result.total is not None]
-    names = {"": ""} | {student: result.name for student, result in students.items() if result.status == "review"}
     return render(
         "pages/report.html.j2",
         sheet=keys.key,
@@ -53,7 +60,7 @@ def page(keys: Keys, results: Results, pages: Collection[str]) -> str:
         median=median(totals) if totals else None,
         histogram=histogram(totals, as_float(results.out_of)),
         parts=summarise(keys.key, students),
-        review=[[_link(e.student, pages), e.student, names[e.student], *e[1:]] for e in review_items(results)],
+        review=[_open_row(item, students.get(item.student), keys, pages) for item in review_items(results)],
         notes=[[student, note] for student, result in students.items() for note in result.notes],
         missing=[student for student, result in students.items() if result.status == "missing"],
         copying=find_copying(keys.key, keys.places, students),

@@ -43,6 +43,7 @@ class Decision(_Fact, frozen=True):
     seen: tuple[str, ...] = ()  # the doubts that its maker had before them; for a file, the attempts that it beats
     row: str | None = None  # the marks as overrides.csv has them, if it was made there
     taken_back: bool = False
+    ticked: tuple[tuple[int, str, str], ...] = ()  # each rubric item in the share: its place, its text and its share
 
 
 class Noted(_Fact, frozen=True):

@@ -114,6 +114,11 @@ class Keys:
             raise InputError(f"{self._path(KEY)} changed while it was being read. Try again.")
         return stored
 
+    def answers(self, student: str) -> dict[str, str]:
+        """Each part's right answer, as it would be typed."""
+        questions = _glance.decode(self.stored(student)).values()
+        return {name: part.text for question in questions for name, part in question.parts.items()}
+
     def former(self, number: int) -> Key:
         if number not in self._former:
             path = self._path(f"key-{number}.json")

@@ -1,3 +1,4 @@
+import json
 from random import Random
 
 import msgspec
@@ -52,3 +53,12 @@ def test_difficulty_discrimination_and_mistakes(week):
     first, *_, last = summarise(read_key(week.folder), week.grade().students)
     assert (first.facility, first.discrimination) == pytest.approx((2 / 3, 0.5))
     assert (first.mistakes, last.unnamed) == ([("tie-to-smallest", 1)], [("7", 2)])
+
+
+def test_what_needs_a_person_has_the_name_the_link_and_the_right_answer(week):
+    week.hand_in("s001.ipynb", week.notebook("s001", q4='"see my paper"'))
+    week.grade(feedback=True)
+    page = (week.folder / "results/report.html").read_text("utf-8")
+    (row,) = json.loads(page.partition('<script type="application/json">')[2].partition("</script>")[0])
+    assert row[:4] == ["feedback/s001.html", "s001", "Sample Ånt", "q4"]
+    assert row[5:7] == ['"see my paper"', week.texts("s001")["q4"]]
