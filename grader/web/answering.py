@@ -18,6 +18,7 @@ from grader.store.ids import file_stem
 from grader.store.results import Submission
 from grader.web import papers
 from grader.web.papers import Said, as_typed
+from grader.web.queue import unsettled
 from grader.web.quizzes import Quiz, Standing
 from grader.web.visits import LONGEST_TEXT, Visit, go, route
 from problems.errors import InputError
@@ -72,16 +73,10 @@ def _readings(visit: Sitting, answers: dict[str, Answer], in_full: bool = False)
         return dict.fromkeys(answers, Said("unreadable", Markup("<p>Saved, but not read. %s</p>") % error.detail))
 
 
-def _answered(visit: Sitting, texts: dict[str, str]) -> dict[str, str]:
-    parts = visit.standing.sheet.parts
-    starters = {name: part.code.starter.strip() for name, part in parts.items() if part.code}
-    return {name: text for name, text in texts.items() if name in parts and text not in ("", starters.get(name))}
-
-
 def _quiz_page(visit: Sitting, problem: str = "", in_full: bool = False) -> Response:
     standing, stored = visit.standing, visit.quiz.stored(visit.student)
     draft, handed_in = visit.quiz.store.draft(visit.student), standing.counting
-    texts = _answered(visit, draft.texts)
+    texts = standing.answered(draft.texts)
     if handed_in and not standing.may_hand_in:
         texts = {name: typed_of(handed_in.answers[name]) for name in filled(handed_in)}
     return visit.page(
@@ -135,7 +130,7 @@ def _quiz(visit: Sitting) -> Response:
     if visit.text("do") != "hand in":
         return go(visit.home, {"checked": 1})
     try:
-        return _hand_in(visit, _answered(visit, visit.quiz.store.draft(visit.student).texts | texts))
+        return _hand_in(visit, visit.standing.answered(visit.quiz.store.draft(visit.student).texts | texts))
     except InputError as error:
         return _quiz_page(visit, str(error))
 
@@ -174,11 +169,13 @@ def _marks(visit: Sitting) -> Response:
         part, reason = visit.text("part"), visit.text("reason")
         if not standing.has_marks or part not in standing.sheet.parts or not 0 < len(reason) <= LONGEST_APPEAL:
             raise InputError(f"Choose a part that has marks, and say why in at most {LONGEST_APPEAL:,} characters.")
-        store.appeal(visit.student, part, reason)
+        store.appeal(visit.student, part, reason, visit.quiz.desk.changes[-1].number)
         return go(f"{visit.home}/marks#again")
     lane, folder = visit.site.lanes.marks, visit.quiz.folder
     body = lane.run(visit.who, papers.marks_page, folder, visit.student) if standing.has_marks else ""
-    return visit.page("marks", feedback=body, appeals=store.appeals(visit.student), longest=LONGEST_APPEAL)
+    appeals = store.appeals(visit.student)
+    waiting = unsettled(appeals, visit.quiz.desk.changes)
+    return visit.page("marks", feedback=body, appeals=appeals, waiting=waiting, longest=LONGEST_APPEAL)
 
 
 _HOME = "/quiz/{quiz}/{student}"

@@ -12,8 +12,9 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from grader.web import answering, papers, practice
+from grader.web import answering, papers, practice, reviewing, running, students
 from grader.web.guard import Guard
+from grader.web.shifts import STAFF_COOKIE, Office, is_staff
 from grader.web.visits import Site, Visit, anyone, go, route, static
 from problems.errors import InputError
 
@@ -26,7 +27,7 @@ def _link(visit: Visit) -> Response:
     """The token moves to a cookie, so that no page has it in its address."""
     token, site = visit.request.path_params["token"], visit.site
     if site.quizzes and compare_digest(token.encode(), site.staff_token.encode()):
-        return visit.remember(go("/staff"), "kmquiz-staff", token)
+        return visit.remember(go("/staff"), STAFF_COOKIE, token)
     for quiz in site.quizzes.values():
         if student := quiz.store.holder(token):
             return visit.remember(go(quiz.home(student)), answering.cookie_of(quiz), token)
@@ -45,7 +46,7 @@ def _no_link(visit: Visit) -> Response:
 def _home(visit: Visit) -> Response:
     students = ((quiz, answering.student_at(visit.request, quiz)) for quiz in visit.site.quizzes.values())
     own = [(quiz.home(who), found) for quiz, who in students if who and (found := quiz.standing(who))]
-    return visit.page("home", own=own) if visit.site.quizzes else go("/practice")
+    return visit.page("home", own=own, is_staff=is_staff(visit.request)) if visit.site.quizzes else go("/practice")
 
 
 def _leave(visit: Visit) -> Response:
@@ -96,10 +97,14 @@ def app_for(site: Site, hosts: Collection[str]) -> Starlette:
             Route("/app.js", _static),
             *answering.ROUTES,
             *practice.ROUTES,
+            *running.ROUTES,
+            *reviewing.ROUTES,
+            *students.ROUTES,
         ],
         middleware=[Middleware(Guard, hosts, site.address)],
         exception_handlers={HTTPException: _refusal, InputError: _refusal, ClientDisconnect: _gone, 500: _refusal},
         lifespan=lifespan,
     )
     app.state.site = site
+    app.state.offices = {slug: Office(quiz) for slug, quiz in site.quizzes.items()}
     return app

@@ -33,7 +33,7 @@ class Box(NamedTuple):
     prompt: Markup
     expected: str
     letters: str  # to choose from
-    lines: int  # more than one for code
+    lines: int  # more than one for code or prose
     starter: str
 
 
@@ -59,7 +59,8 @@ def _unquoted(words: str) -> str:
 def _box(name: str, part: Part, wording: Wording) -> Box:
     asked, prompt = part.asked, html(wording.prompt(name))
     letters, starter = asked.letters if isinstance(asked, Choice) else "", part.code.starter if part.code else ""
-    return Box(name, part.marks, prompt, _unquoted(asked.expected), letters, 10 if part.code else 1, starter)
+    lines = 10 if part.code else 6 if part.is_written else 1
+    return Box(name, part.marks, prompt, _unquoted(asked.expected), letters, lines, starter)
 
 
 def posed(name: str, wording: Wording) -> Posed:
@@ -80,7 +81,8 @@ def said_of(sheet: Sheet, given: Mapping[str, Answer], in_full: bool) -> dict[st
     if not (in_full and sheet.mode == "practice"):
         sheet = replace(sheet, mode="graded", outline={n: each.without_answers() for n, each in sheet.outline.items()})
     parts = sheet.parts
-    answers = {name: answer for name, answer in given.items() if in_full or not parts[name].code}
+    answers = {name: answer for name, answer in given.items() if not parts[name].is_written}
+    answers = {name: answer for name, answer in answers.items() if in_full or not parts[name].code}
     check = check_answers(sheet, tried_on_examples(parts, answers) if in_full else answers, only=answers)
     said = dict.fromkeys(given, Said("blank", Markup()))
     for name, part in check.parts.items():

@@ -1,6 +1,6 @@
 """The quizzes that are being served: their links, whether they are open, and what an open one closes to practice."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -9,6 +9,7 @@ from grader.grading.cases import Cases
 from grader.grading.desk import Desk
 from grader.grading.policy import lies_ahead
 from grader.grading.withholding import has_handed_in
+from grader.reading.notebook.answers import UNTOUCHED
 from grader.store.folder import write_whole
 from grader.store.ids import file_stem
 from grader.store.key import Sheet, Student, questions_of
@@ -35,6 +36,11 @@ class Standing:
     attempts: Sequence[Submission]
     counting: Submission | None
     has_handed_in: bool
+
+    def answered(self, texts: Mapping[str, str]) -> dict[str, str]:
+        """Without the boxes that are empty, or hold only the code that they started with."""
+        blank = {name: (*UNTOUCHED, part.code and part.code.starter.strip()) for name, part in self.sheet.parts.items()}
+        return {name: text for name, text in texts.items() if name in blank and text not in blank[name]}
 
     @property
     def has_marks(self) -> bool:

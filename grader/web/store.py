@@ -18,7 +18,7 @@ PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS links (student TEXT PRIMARY KEY, token TEXT UNIQUE);
 CREATE TABLE IF NOT EXISTS drafts (student TEXT, part TEXT, text TEXT, variant TEXT, time TEXT, UNIQUE (student, part));
 CREATE TABLE IF NOT EXISTS appeals (
-    student TEXT, part TEXT, text TEXT, time TEXT, settled TEXT, UNIQUE (student, part)
+    student TEXT, part TEXT, text TEXT, time TEXT, after INTEGER, UNIQUE (student, part)
 );
 """
 
@@ -38,7 +38,7 @@ class Appeal(NamedTuple):
     part: str
     text: str
     time: str
-    settled: str  # when
+    after: int  # the last change in the records when it was made
 
 
 def new_token() -> str:
@@ -61,7 +61,7 @@ class Store:
         with self._lock:
             return self._connection.execute(query, values).fetchall()
 
-    def _write(self, statement: str, rows: Iterable[tuple[str, ...]]) -> None:
+    def _write(self, statement: str, rows: Iterable[tuple[object, ...]]) -> None:
         with self._lock, self._connection:
             self._connection.executemany(statement, rows)
 
@@ -92,13 +92,9 @@ class Store:
         rows = [(student, part, text, variant, now()) for part, text in texts.items()]
         self._write("REPLACE INTO drafts VALUES (?, ?, ?, ?, ?)", rows)
 
-    def appeal(self, student: str, part: str, text: str) -> None:
-        self._write("REPLACE INTO appeals VALUES (?, ?, ?, ?, '')", [(student, part, text, now())])
+    def appeal(self, student: str, part: str, text: str, after: int) -> None:
+        self._write("REPLACE INTO appeals VALUES (?, ?, ?, ?, ?)", [(student, part, text, now(), after)])
 
     def appeals(self, student: str | None = None) -> list[Appeal]:
         whose, values = ("", []) if student is None else ("WHERE student = ?", [student])
         return list(map(Appeal._make, self._rows(f"SELECT * FROM appeals {whose} ORDER BY time", *values)))
-
-    def settle(self, places: Iterable[tuple[str, str]], time: str) -> None:
-        """With no time, they are open again."""
-        self._write("UPDATE appeals SET settled = ? WHERE student = ? AND part = ?", ((time, *p) for p in places))

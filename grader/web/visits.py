@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from fractions import Fraction
 from functools import cache
 from hashlib import sha256
 from typing import Any, TypeVar
@@ -35,6 +36,13 @@ class Site:
     lanes: Lanes = field(default_factory=Lanes)
     requests: Rate = field(default_factory=lambda: Rate(600, "requests"))
     hand_ins: Rate = field(default_factory=lambda: Rate(10, "hand-ins"))
+
+
+class Instead(Exception):
+    """The page that was asked for is not ready, and this stands in for it."""
+
+    def __init__(self, response: Response) -> None:
+        self.response = response
 
 
 @cache
@@ -85,7 +93,13 @@ class Visit:
         return {"role": "anyone"}
 
     def page(self, name: str, /, status: int = 200, **values: Any) -> Response:
-        shared = {"static": static, "when": when, "decimal": decimal, "path": self.request.url.path, "problem": ""}
+        shared: dict[str, Any] = {
+            "static": static,
+            "when": when,
+            "decimal": decimal,
+            "fraction": Fraction,
+        }
+        shared |= {"path": self.request.url.path, "problem": ""}
         return HTMLResponse(render_web_page(name, **shared | self.context() | values), status)
 
     def remember(self, response: Response, name: str, value: str) -> Response:
@@ -114,12 +128,18 @@ def route(
 ) -> Route:
     """`admit` says who it is, or refuses them before their body is read. `answer` runs in a thread."""
 
+    def answered(visit: V) -> Response:
+        try:
+            return answer(visit)
+        except Instead as early:
+            return early.response
+
     async def endpoint(request: Request) -> Response:
         visit = admit(request)
         visit.site.requests.count(visit.who)
         if not visit.is_post:
-            return await run_in_threadpool(answer, visit)
+            return await run_in_threadpool(answered, visit)
         async with limited(request, megabytes).form(max_files=MOST_FILES, max_fields=5000) as visit.form:
-            return await run_in_threadpool(answer, visit)
+            return await run_in_threadpool(answered, visit)
 
     return Route(path, endpoint, methods=methods.split())

@@ -7,7 +7,13 @@ from tests.serving import Server
 from tests.support import ROSTER, Week, quiz
 
 CHOICE = 'kind = "choice"; text = "Which is even?"; options = ["one", "two"]; right = 2'
-QUIZZES = {"practice": quiz('kind = "centroid"', head='mode = "practice"'), "mixed": quiz(CHOICE, 'kind = "concept"')}
+RUBRIC = '[{marks = 1, text = "The objective falls"}, {marks = 1, text = "Labellings are finite"}]'
+WRITTEN = f'kind = "written"; text = "Why must it stop?"; rubric = {RUBRIC}'
+QUIZZES = {
+    "written": quiz(WRITTEN),
+    "practice": quiz('kind = "centroid"', head='mode = "practice"'),
+    "mixed": quiz(CHOICE, 'kind = "concept"'),
+}
 COPIES = 24
 
 

@@ -1,0 +1,100 @@
+"""What a TA sees of an item, a student and the class. These run in helper processes."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from grader.grading.desk import View
+from grader.grading.history import Event, history
+from grader.reports import class_report
+from grader.store.facts import Decision
+from grader.store.keys import Keys
+from grader.store.results import PartResult, Result, read_results
+from grader.web.queue import Item, plain
+from grader.web.quizzes import desk_at
+from problems.questions.question import Question
+from templates.media.html import html
+from templates.wording import Wording
+
+MOST_TWINS = 500
+
+
+class Twin(NamedTuple):
+    student: str
+    token: str
+    same_data: bool
+
+
+class Shown(NamedTuple):
+    name: str
+    got: PartResult | None  # none if nothing could be read
+    token: str
+    question: Markup
+    key: Markup
+    mistakes: Markup
+    solution: Markup
+    others: dict[str, str]  # their answers to the question's other parts
+    twins: list[Twin]
+
+
+def _question_of(view: View, part: str) -> Question:
+    return next(question for question in view.questions.values() if part in question.parts)
+
+
+def is_open(folder: Path, item: Item) -> bool:
+    desk = desk_at(folder)
+    if not item.student:
+        with desk.reading() as cases:
+            return any(concern.file == item.part for concern in cases.sorted.unidentified)
+    if item.student not in desk.key.students:
+        return False
+    result = desk.view(item.student).result
+    return bool(item.part in result.parts and result.parts[item.part].review if item.part else result.review)
+
+
+def _twins(folder: Path, part: str, answer: str, question: Question, students: Sequence[str]) -> list[Twin]:
+    twins = []
+    for student in students[:MOST_TWINS]:
+        view = desk_at(folder).view(student)
+        got, theirs = view.result.parts.get(part), _question_of(view, part)
+        if got and got.review and plain(got.typed) == plain(answer):
+            same_data = (theirs.given, theirs.parts[part]) == (question.given, question.parts[part])
+            twins.append(Twin(student, view.tokens[part], same_data))
+    return twins
+
+
+def shown(folder: Path, item: Item, alike: Sequence[str]) -> Shown:
+    desk, part = desk_at(folder), item.part
+    view = desk.view(item.student)
+    question, parts = _question_of(view, part), view.result.parts
+    wording, got = Wording(question, desk.key.decimals), parts.get(part)
+    return Shown(
+        view.result.name,
+        got,
+        view.tokens[part],
+        html([*wording.situation(), *wording.prompt(part)]),
+        html(wording.answer(part) if part in wording.keyed else []),
+        html(wording.mistakes(part, got.mistakes) if got else []),
+        html(wording.solution()),
+        {name: parts[name].typed for name in question.parts if name != part and name in parts},
+        _twins(folder, part, got.typed, question, alike) if got and got.review else [],
+    )
+
+
+def decide(folder: Path, author: str, decisions: Sequence[tuple[Decision, str | None]]) -> None:
+    desk_at(folder).decide(author, *decisions)
+
+
+def dossier(folder: Path, student: str) -> tuple[Result, dict[str, str], dict[str, str], list[Event]]:
+    """The result, its tokens, the right answers and the history."""
+    view = desk_at(folder).view(student)
+    right = {name: part.text for question in view.questions.values() for name, part in question.parts.items()}
+    return view.result, view.tokens, right, history(folder, student).events
+
+
+def report(folder: Path) -> str:
+    """With a link for every student, whether or not they have a feedback page."""
+    keys = Keys(folder)
+    return class_report.page(keys, read_results(folder, keys.key.quiz), keys.key.students)

@@ -1,0 +1,105 @@
+"""One quiz's open items, shared out among the TAs who are working on them."""
+
+from collections.abc import Collection, Iterable, Sequence
+from threading import Lock
+from time import monotonic
+from typing import NamedTuple
+
+from grader.reports.listings import review_items
+from grader.store.facts import Decision
+from grader.store.records import Change, undone_in
+from grader.store.results import Results
+from grader.web.store import Appeal
+
+LEASE = 600  # seconds for which an item stays with the TA who opened it
+REWORDING = "change a rubric item"
+
+
+class Item(NamedTuple):
+    """A part, or with no part the student's whole hand-in, or with no student the name of a file that is nobody's."""
+
+    student: str
+    part: str
+
+
+class Marker(NamedTuple):
+    name: str
+    browser: str  # two TAs may have one name
+
+
+def plain(answer: str) -> str:
+    """Equal answers may differ in their spacing, unless they have several lines, as code has."""
+    return answer if "\n" in answer else " ".join(answer.split())
+
+
+def unsettled(appeals: Sequence[Appeal], changes: Sequence[Change]) -> list[Appeal]:
+    """A request is settled by any later decision on its part, from a page or from overrides.csv."""
+    undone = undone_in(changes) if appeals else set()
+    decided = {
+        (fact.student, fact.part): change.number
+        for change in (changes if appeals else ())
+        if change.number not in undone and change.what != REWORDING
+        for fact in change.facts
+        if isinstance(fact, Decision) and not fact.taken_back
+    }
+    return [each for each in appeals if decided.get((each.student, each.part), 0) <= each.after]
+
+
+class Queue:
+    """It lists what the last results showed. Whoever takes an item looks at the records again before deciding."""
+
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._answers: dict[Item, str] = {}
+        self._leases: dict[Item, tuple[Marker, float]] = {}
+        self._skipped: dict[Marker, set[Item]] = {}
+
+    def fill(self, results: Results) -> None:
+        found = review_items(results)
+        with self._lock:
+            self._answers = {Item(e.student, e.part if e.student else e.file): plain(e.answer) for e in found}
+
+    def items(self, appeals: Iterable[Appeal] = ()) -> list[Item]:
+        """Whose work it is comes first, and then one question after another."""
+        with self._lock:
+            every = {*self._answers, *(Item(each.student, each.part) for each in appeals)}
+        return sorted(every, key=lambda item: (bool(item.student), len(item.part), item.part, item.student))
+
+    def holder(self, item: Item, marker: Marker) -> Marker | None:
+        """Someone else who has it open."""
+        other, until = self._leases.get(item, (marker, 0))
+        return other if other != marker and until > monotonic() else None
+
+    def twins(self, item: Item, marker: Marker) -> list[str]:
+        """The other students whose open item on this part has the same answer, and is with nobody else."""
+        with self._lock:
+            answer = self._answers.get(item)
+            same = [other for other, text in self._answers.items() if text == answer and other.part == item.part]
+            return [other.student for other in same if other != item and not self.holder(other, marker)]
+
+    def _lease(self, items: Iterable[Item], marker: Marker) -> None:
+        others = {item: lease for item, lease in self._leases.items() if self.holder(item, marker)}
+        self._leases = dict.fromkeys(items, (marker, monotonic() + LEASE)) | others
+
+    def hold(self, items: Iterable[Item], marker: Marker) -> None:
+        """In place of what the marker held before."""
+        with self._lock:
+            self._lease(items, marker)
+
+    def take(self, items: Sequence[Item], marker: Marker) -> Item | None:
+        with self._lock:
+            skipped = self._skipped.get(marker, ())
+            item = next((each for each in items if each not in skipped and not self.holder(each, marker)), None)
+            self._lease([item] if item else [], marker)
+            return item
+
+    def skip(self, item: Item, marker: Marker) -> None:
+        self._skipped.setdefault(marker, set()).add(item)
+
+    def start_again(self, marker: Marker) -> None:
+        self._skipped.pop(marker, None)
+
+    def drop(self, items: Collection[Item]) -> None:
+        with self._lock:
+            for item in items:
+                self._answers.pop(item, None)

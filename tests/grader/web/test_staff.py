@@ -1,0 +1,116 @@
+import csv
+import re
+from html import unescape
+from io import StringIO
+
+from grader import history
+from tests.serving import links_of
+from tests.support import Week, zipped
+
+PUZZLE = "see my paper"
+
+
+def decide(ta, page, **fields):
+    """As the page's form would send it, with whatever is ticked at first."""
+    ticked = [unescape(value) for value in re.findall(r'name="twins" value="([^"]*)" checked', page.text)]
+    return ta.post(page.path, {"token": page.field("token"), "kept": page.field("kept"), "twins": ticked} | fields)
+
+
+def finished(ta, reply):
+    while "data-running" in reply.text:
+        reply = ta.get(reply.path)
+    return reply
+
+
+def test_two_tas_share_the_queue_and_neither_overwrites_the_other(course, served):
+    for name in ("s001", "s002"):
+        course.student(served.folder, name).hand_in(served.texts(name) | {"q4": PUZZLE})
+    tess, theo = course.staff(served.folder), course.staff(served.folder, "Theo")
+    hers, his = (finished(ta, ta.get(f"{ta.home}/queue")) for ta in (tess, theo))
+    assert ("student=s001" in hers.path, "student=s002" in his.path) == (True, True)
+    assert all(each in hers.words for each in (PUZZLE, "Could not be read", "The key", "Sample Ånt"))
+
+    also_hers = theo.get(hers.path)
+    assert "Tess has this open too" in also_hers.words
+    assert decide(tess, hers).status == 400  # Enter alone gives no marks, not 0
+    assert "from 0 to 1" in decide(tess, hers, marks="7").words
+    decide(tess, hers, marks="0,5", comment="The right idea.")
+    refused = decide(theo, also_hers, give="none")
+    assert (refused.status, "Already decided: 0.5 of 1" in refused.words) == (409, True)
+    assert served.marks()["s001"] == ("graded", "11/2")
+    assert [event.author for event in history(served.folder, "s001").events] == ["s001", "Tess"]
+
+
+def test_equal_answers_the_rubric_and_undo(course, tmp_path):
+    week = Week(tmp_path)
+    week.folder = course.root / "written"
+    for name, text in {"s001": "It falls.", "s002": "It  falls.", "s003": "Magic <script>"}.items():
+        course.student(week.folder, name).hand_in({"q1": text})
+    ta = course.staff(week.folder)
+    page = finished(ta, ta.get(f"{ta.home}/queue"))
+    falls, _ = re.findall(r'name="tick" value="(\w+)"', page.text)
+    page = decide(ta, page, tick=[falls], comment="Why finite?")
+    assert "Magic &lt;script&gt;" in page.text
+    (again,) = re.findall(r'value="(\w+)" data-key="q"', page.text)
+    assert "The queue is empty" in finished(ta, decide(ta, page, give=again)).words
+    assert set(week.marks().values()) == {("graded", "1")}
+
+    change = {"entry": falls, "marks": "1.5", "text": "It falls"}
+    assert "Changed for 3 students" in ta.post(f"{ta.home}/rubric?part=q1", change).words
+    assert ta.post(f"{ta.home}/rubric?part=q1", change).status == 400  # it is no longer as they saw it
+    parts = {result.parts["q1"] for result in week.grade().students.values()}
+    assert {(part.marks, part.override.comment) for part in parts} == {("3/2", "✓ It falls\nWhy finite?")}
+    last = ta.get(f"{ta.home}/history").field("change")
+    assert "Took back" in finished(ta, ta.post(f"{ta.home}/history", {"change": last})).words
+    assert set(week.marks().values()) == {("graded", "1")}
+
+
+def test_from_a_download_to_the_upload(course, served):
+    files = {"s001.ipynb": served.notebook("s001"), "s002.ipynb": b"{", "whose.ipynb": b"{"}
+    download, ta = zipped(served.root / "download.zip", files).read_bytes(), course.staff(served.folder)
+    done = finished(ta, ta.post(f"{ta.home}/grade", files={"files": ("../download.zip", download)}))
+    assert "1 graded, 1 to review, 1 missing" in done.words
+    page = finished(ta, ta.get(f"{ta.home}/queue"))
+    assert "Whose file is this?" in page.words
+    page = ta.post(page.path, {"do": "set aside"})
+    assert "damaged or cut off" in page.words
+    assert "You skipped 1" in finished(ta, ta.post(f"{ta.home}/queue", {"student": "s002"})).words
+    assert "Class report" in finished(ta, ta.get(f"{ta.home}/report")).words
+    assert "6 of 6 marks" in ta.get(f"{ta.home}/feedback/s001.html").words
+
+    book = b"Student,ID,SIS User ID,Section,Week 3 (1)\nPoints Possible,,,,12\nAnt,1,s001,A,\n"
+    finished(ta, ta.post(f"{ta.home}/grade", files={"gradebook": ("book.csv", book)}))
+    assert list(csv.reader(StringIO(ta.get(f"{ta.home}/files/upload.csv").text)))[-1][-1] == "12"
+    decide(ta, ta.get(f"{ta.home}/item?student=s001&part=q1"), give="none")
+    assert finished(ta, ta.get(f"{ta.home}/files/upload.csv")).status == 404  # never with old marks
+    assert ta.get(f"{ta.home}/files/key.json").status == 404
+    assert "is not a time" in finished(ta, ta.post(f"{ta.home}/grade", {"due": "soon"})).words
+
+
+def test_release_a_second_look_and_work_that_was_only_saved(course, served):
+    student, forgetful, ta = (
+        *(course.student(served.folder, s) for s in ("s001", "s002")),
+        course.staff(served.folder),
+    )
+    student.hand_in(served.texts("s001") | {"q2b": "1001"})
+    forgetful.post(forgetful.home, served.texts("s002"))
+    assert "did not hand in (1)" in finished(ta, ta.get(ta.home)).words
+    page = ta.get(f"{ta.home}/student?student=bee@example.edu")
+    assert "6 of 6 marks" in ta.post(page.path, {"do": "hand in", "token": page.field("token")}).words
+
+    finished(ta, ta.post(f"{ta.home}/grade", {"solutions": "release"}))
+    student.post(f"{student.home}/marks", {"part": "q2b", "reason": "Please look."})
+    page = finished(ta, ta.get(f"{ta.home}/queue"))
+    assert "Please look." in page.words
+    assert "The queue is empty" in finished(ta, decide(ta, page, give="keep", comment="It stands.")).words
+    marks = student.get(f"{student.home}/marks").words
+    assert all(each in marks for each in ("5 of 6 marks", "It stands.", "has looked at it again"))
+
+
+def test_a_link_can_be_replaced(course, served):
+    old, student, ta = links_of(served.folder)["s001"], course.student(served.folder), course.staff(served.folder)
+    student.post(student.home, {"q1": "kept"})
+    ta.post(f"{ta.home}/student?student=s001", {"do": "replace link"})
+    assert student.get(student.home).status == 403
+    assert course.client().get(old.removeprefix(course.address)).status == 404
+    assert 'value="kept"' in course.student(served.folder).get(student.home).text
