@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from grader.exports import export
     from grader.grading.history import history
     from grader.grading.run import grade
+    from grader.issuing.making_up import makeup
     from grader.issuing.preview import preview
     from grader.issuing.run import generate
     from grader.student.checking import check
@@ -23,6 +24,7 @@ __all__ = [
     "generate",
     "grade",
     "history",
+    "makeup",
     "mark_answer",
     "new_question",
     "preview",
@@ -37,6 +39,7 @@ _HOMES = {
     "generate": "grader.issuing.run",
     "grade": "grader.grading.run",
     "history": "grader.grading.history",
+    "makeup": "grader.issuing.making_up",
     "mark_answer": "problems.questions.one_answer",
     "new_question": "grader.student.live",
     "preview": "grader.issuing.preview",

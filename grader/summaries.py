@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from grader.grading.marks import doubts_in
 from grader.grading.notices import some
+from grader.grading.policy import described, spoken
 from grader.reports.listings import review_items
 from grader.reports.statistics import as_float
 from grader.store.folder import KEY, NOTEBOOKS, UPLOAD
@@ -19,6 +20,7 @@ from problems.answers.base import counted
 if TYPE_CHECKING:
     from grader.grading.history import History
     from grader.grading.publishing import Grading
+    from grader.issuing.making_up import MakeUp
     from grader.issuing.run import Issue
     from grader.undoing import Undoing
 
@@ -60,6 +62,8 @@ def issue_summary(issue: "Issue") -> str:
             if issue.new_data
             else "The data are the same, so notebooks that are out already still fit."
         )
+    if issue.policy:
+        lines.append(f"Policy: {described(issue.policy)}.")
     if issue.regraded:
         lines += _regrading_lines(issue.regraded)
     if alike := _alike(key):
@@ -68,6 +72,17 @@ def issue_summary(issue: "Issue") -> str:
         lines.append(f"Who takes which version: {issue.folder / 'versions.csv'}")
     lines += [f"Hand out:      {issue.folder / NOTEBOOKS}", f"Keep private:  {issue.folder / KEY}"]
     return "\n".join(map(_printable, lines))
+
+
+def make_up_summary(made: "MakeUp") -> str:
+    due = f"due {spoken(made.due)}" if made.due else "with no due date"
+    lines = [f"Issued a make-up to {counted(len(made.notebooks), 'student')}, {due}."]
+    if made.unchanged:
+        lines.append(f"There are no fresh data for {some(made.unchanged)}, so classmates know the answers.")
+    if made.excused:
+        lines.append(f"It will not count for {some(made.excused, 200)} while they are excused in overrides.csv.")
+    lines += _regrading_lines(made.regraded) if made.regraded else []
+    return "\n".join(map(_printable, [*lines, *(f"Hand out:  {path}" for path in made.notebooks.values())]))
 
 
 def _review_lines(grading: "Grading") -> Iterator[str]:
@@ -89,7 +104,8 @@ def _standing(grading: "Grading") -> str:
     statuses = Counter(result.status for result in results.students.values())
     totals = [as_float(result.total) for result in results.students.values() if result.total is not None]
     return (
-        f"{results.quiz}: {statuses['graded']} graded, {statuses['review']} to review, {statuses['missing']} missing."
+        f"{results.quiz}: {statuses['graded']} graded, {statuses['review']} to review, {statuses['missing']} missing"
+        + (f", {statuses['excused']} excused." if statuses["excused"] else ".")
         + (f" Mean {fmean(totals):.1f} of {decimal(results.out_of)}." if totals else "")
     )
 

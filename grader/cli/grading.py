@@ -44,7 +44,9 @@ def grade(
         Option("--withhold/--release", help="Keep solutions out of the pages, or let them all in. Remembered."),
     ] = None,
     due: Annotated[str | None, Option(metavar="TIME", help='As in "2031-03-04 17:00". Remembered.')] = None,
-    late_penalty: Annotated[str | None, Option(metavar="SHARE", help="Taken off late work: 10%. Remembered.")] = None,
+    late_penalty: Annotated[str | None, Option(metavar="SHARE", help='10%, or "10% a day". Remembered.')] = None,
+    grace: Annotated[str | None, Option(metavar="LENGTH", help='As in "15 minutes". Remembered.')] = None,
+    attempt: Annotated[str | None, Option(metavar="WHICH", help="latest, first or best. Remembered.")] = None,
     handed_in: Annotated[str | None, Option(metavar="TIME", help="When these files came, if they do not say.")] = None,
 ) -> None:
     """Mark submissions, and write grades and feedback."""
@@ -54,9 +56,23 @@ def grade(
     grading = grader.grade(
         folder, submissions or [], feedback=feedback, gradebook=gradebook, gradebook_column=gradebook_column,
         roster=roster, id_column=id_column, feedback_zip=feedback_zip, withhold=withhold, due=due,
-        late_penalty=late_penalty, handed_in=handed_in,
+        late_penalty=late_penalty, grace=grace, attempt=attempt, handed_in=handed_in,
     )  # fmt: skip
     print(grading_summary(grading))
+
+
+@app.command()
+def makeup(
+    quiz: Quiz,
+    students: Annotated[list[str], Argument(metavar="STUDENT...", help="Any id of each.")],
+    out: Annotated[Path, Option(metavar="DIR", help="The folder that the quiz was issued into.")],
+    due: Annotated[str, Option(metavar="TIME", help="The make-up's own due date.")] = "",
+) -> None:
+    """Give some students fresh data for the same quiz."""
+    import grader
+    from grader.summaries import make_up_summary
+
+    print(make_up_summary(grader.makeup(quiz, out, students, due=due)))
 
 
 @app.command()

@@ -67,7 +67,7 @@ def _marked(key: Key, student: str, submissions: list[Submission], directory: Di
     record = key.students[student]
     questions: Questions = questions_of(record.questions)
     case = Case(student, record.name, record.variant, chosen, concerns)
-    result = result_of(case, questions, key.decimals, Fraction(0))
+    result = result_of(case, questions, key.decimals)
     # The outline has no answers, so this much can be shown at once.
     seen = check_answers(replace(key.sheet, mode="graded"), chosen.answers, student)
     said = [terminal(seen.passage(), gap="\n"), *(concern.reason for concern in result.review)]

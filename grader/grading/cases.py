@@ -1,20 +1,22 @@
 """Put together, for each student, what was handed in and what has been decided."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import cached_property
+from itertools import zip_longest
 
 from msgspec.structs import replace
 
+from grader.grading.deadlines import IN_TIME, Lateness, due_for, is_made_up, lateness
 from grader.grading.issued import Issued, issued_to
-from grader.grading.marks import Case, result_of
-from grader.grading.policy import is_late
+from grader.grading.marks import Case, may_beat, result_of
+from grader.grading.policy import lies_ahead
 from grader.grading.runs import with_runs
-from grader.matching.choosing import ACCEPT, Chosen, choose, filled
+from grader.matching.choosing import ACCEPT, Chosen, choose, contenders, filled
 from grader.matching.directory import Directory
-from grader.matching.owners import Owner, owner_of
-from grader.matching.sorting import Sorted, sort_out
-from grader.store.facts import EVERYONE, FILE, ON_TIME, Decision, Packed, State
+from grader.matching.owners import Claim, Owner, owner_of
+from grader.matching.sorting import Sorted, assigning, sort_out
+from grader.store.facts import EVERYONE, EXTENSION, FILE, ON_TIME, Decision, Packed, State
 from grader.store.ids import digest_of
 from grader.store.key import Questions, questions_of
 from grader.store.keys import Keys
@@ -24,19 +26,19 @@ _NOTHING = Chosen()
 _NO_DECISIONS: dict[str, Decision] = {}
 
 
-def judged(case: Case, issued: Issued, decimals: int, late_penalty: str) -> tuple[Result, Questions]:
+def judged(case: Case, issued: Issued, decimals: int) -> tuple[Result, Questions]:
     """The result, and the questions that it was marked against."""
-    questions, penalty, doubt = questions_of(issued.questions), Fraction(late_penalty), issued.doubt
+    questions, doubt = questions_of(issued.questions), issued.doubt
     if issued.earlier:
-        now, then = (result_of(case, each, decimals, penalty) for each in (questions, questions_of(issued.earlier)))
+        now, then = (result_of(case, each, decimals) for each in (questions, questions_of(issued.earlier)))
         if Fraction(then.total or 0) > Fraction(now.total or 0):
             doubt = "It states no variant, and fits the data that were replaced better. If it is theirs, state that."
     replaced = issued.variant != case.variant
     if doubt and case.submission:
         concern = Concern(doubt, ACCEPT.format(student=case.student) + ".", case.submission.file)
         case = replace(case, concerns=(*case.concerns, concern))
-    result = result_of(replace(case, variant=issued.variant) if replaced else case, questions, decimals, penalty)
-    return replace(result, variant=issued.variant) if replaced else result, questions
+    result = result_of(replace(case, variant=issued.variant) if replaced else case, questions, decimals)
+    return replace(result, variant=issued.variant) if replaced and result.parts else result, questions
 
 
 class Cases:
@@ -67,13 +69,72 @@ class Cases:
         """The fact to record before solutions go to this student."""
         return Packed(student, tuple(mark for each in self.attempts(student) for mark in _marks_of(each)))
 
-    def of(self, student: str) -> Case:
-        key, decisions, claims = self.keys.key, self.state.decisions, self.sorted.claims.get(student)
-        record, chosen = key.students[student], choose(student, claims, key.quiz) if claims else _NOTHING
-        own, shared = decisions.get(student, _NO_DECISIONS), decisions.get(EVERYONE, _NO_DECISIONS)
-        concerns, late = (*chosen.concerns, *self.sorted.concerns.get(student, ())), False
+    def due(self, student: str) -> str:
+        """The student's own due date, with any extension or make-up."""
+        return due_for(self.state, student)
+
+    def owes_make_up(self, student: str) -> bool:
+        if student not in self.state.make_ups:
+            return False
+        return not any(filled(each) and is_made_up(self.state, student, each) for each in self.attempts(student))
+
+    def has_more_time(self, student: str) -> bool:
+        """Is an extension or a make-up of theirs still running? One with no due date runs until it is handed in."""
+        if student not in self.state.make_ups and EXTENSION not in self.state.decisions.get(student, ()):
+            return False
+        return lies_ahead(due) if (due := self.due(student)) else self.owes_make_up(student)
+
+    def lateness(self, student: str, submission: Submission) -> Lateness:
+        waived = any(ON_TIME in self.state.decisions.get(each, ()) for each in (student, EVERYONE))
+        return IN_TIME if waived else lateness(self.state, student, submission)
+
+    def _claims(self, student: str) -> list[Claim]:
+        """Work on a make-up takes the place of other work, unless the best counts or a TA has chosen."""
+        claims = self.sorted.claims.get(student, [])
+        if student not in self.state.make_ups or self.state.policy.attempt == "best":
+            return claims
+        made_up = [each for each in claims if is_made_up(self.state, student, each.submission)]
+        has_work = any(filled(each.submission) for each in made_up)
+        return [each for each in claims if each in made_up or each.assigned or not has_work]
+
+    def _trials(self, student: str) -> list[Case]:
+        """Where the best attempt counts, a case for each that could, with nothing that was decided for one answer."""
+        claims = self._claims(student) if self.state.policy.attempt == "best" else []
+        rivals = contenders(claims, self.keys.key.quiz) if claims[1:] else []
+        return [replace(self._case(student, Chosen(each.submission)), own={}) for each in rivals if rivals[1:]]
+
+    def run_attempts(self, students: Iterable[str]) -> None:
+        """Run any code on which the choice of the best attempt depends. `of` never does, as it may hold the records."""
+        for batch in zip_longest(*map(self._trials, students)) if self.state.policy.attempt == "best" else ():
+            with_runs(self.keys, list(filter(None, batch)))
+
+    def _chosen(self, student: str, weigh: bool) -> Chosen:
+        claims, quiz, results = self._claims(student), self.keys.key.quiz, {}
+        for trial in self._trials(student) if weigh else ():
+            result, questions = self._judged(trial, run=False)
+            results[result.attempt] = result, trial.penalty
+        totals = {attempt: Fraction(result.total or 0) for attempt, (result, _) in results.items()}
+        chosen = choose(student, claims, quiz, self.state.policy.attempt, totals) if claims else _NOTHING
+        if not (chosen.submission and (best := results.pop(chosen.submission.id, None))):
+            return chosen
+        remedy = f"{ACCEPT.format(student=student)}. Otherwise add {assigning('NAME')} for the file that should count."
+        concerns = (
+            Concern(f"This file is marked, but {other[0].file} may earn more from a person.", remedy, best[0].file)
+            for other in results.values()
+            if may_beat(other, best, questions)
+        )
+        return replace(chosen, concerns=(*chosen.concerns, *concerns))
+
+    def of(self, student: str, weigh: bool = True) -> Case:
+        """Without `weigh` it is quicker, but has the latest attempt where the best should count."""
+        return self._case(student, self._chosen(student, weigh) if student in self.sorted.claims else _NOTHING)
+
+    def _case(self, student: str, chosen: Chosen) -> Case:
+        record, decisions = self.keys.key.students[student], self.state.decisions
+        concerns, late = (*chosen.concerns, *self.sorted.concerns.get(student, ())), IN_TIME
         if handed_in := chosen.submission or chosen.unread:
-            late, doubts = self._timing(student, handed_in, ON_TIME in own or ON_TIME in shared)
+            late = self.lateness(student, handed_in)
+            doubts = filter(None, (*self._doubts(student, handed_in), late.doubt))
             concerns += tuple(Concern(reason, remedy, handed_in.file) for reason, remedy in doubts)
         return Case(
             student,
@@ -82,36 +143,35 @@ class Cases:
             chosen.submission,
             concerns,
             chosen.notes,
-            late,
-            own,
-            shared,
+            late.days,
+            str(late.penalty(self.state.policy)) if late.days else "0",
+            decisions.get(student, _NO_DECISIONS),
+            decisions.get(EVERYONE, _NO_DECISIONS),
             chosen.unread,
         )
 
-    def _timing(self, student: str, submission: Submission, waived: bool) -> tuple[bool, list[tuple[str, str]]]:
-        """Whether it is late, and each reason to doubt that it came in time, with the remedy."""
-        origin, due, standing = submission.origin, self.state.policy.due, self.state.standings.get(student)
-        late, doubts = not waived and is_late(origin, due), []
-        if student in self.state.packed and not set(_marks_of(submission)) & set(self.state.packed[student]):
-            reason = "It came in after solutions were packed for this student."
-            doubts.append((reason, f'{ACCEPT.format(student=student)}, or set it aside with "-,file:NAME".'))
+    def _doubts(self, student: str, submission: Submission) -> Iterable[tuple[str, str]]:
+        """Each reason why it may not count at all, with the remedy."""
+        state, standing, accept = self.state, self.state.standings.get(student), ACCEPT.format(student=student)
+        aside = f'{accept}, or set it aside with "-,file:NAME".'
+        if student in state.packed and not set(_marks_of(submission)) & set(state.packed[student]):
+            yield "It came in after solutions were packed for this student.", aside
+        make_up = state.make_ups.get(student)
+        if make_up and submission.key >= make_up.key and submission.variant in make_up.replaces:
+            yield "It is the quiz as first issued, and came in after this student was given a make-up.", aside
         if standing and standing.status == "draft":
-            reason = f"The LMS has it as “{standing.text}”: it was never handed in."
-            doubts.append((reason, f"{ACCEPT.format(student=student)}, or give a fresh worksheet."))
-        if waived:
-            return False, doubts
-        if late is None:
-            reason = f"Its time, {origin.time}, has a zone and the due date has none, so it may be late."
-            doubts.append((reason, f'Give --due with its zone, as in "{due}-05:00".'))
-        elif due and origin.unclear_time:
-            reason = f"Its time, “{origin.unclear_time}”, cannot be read for sure, so it may be late."
-            doubts.append((reason, f'Add "{student},{ON_TIME}" to overrides.csv, or write it as 2031-03-04 17:05.'))
-        return bool(late or (standing and standing.status == "late")), doubts
+            yield (
+                f"The LMS has it as “{standing.text}”: it was never handed in.",
+                f"{accept}, or give a fresh worksheet.",
+            )
+
+    def _judged(self, case: Case, run: bool) -> tuple[Result, Questions]:
+        (case,), _ = with_runs(self.keys, [case], run)
+        return judged(case, issued_to(self.keys, case.student, case.submission), self.keys.key.decimals)
 
     def judge(self, student: str) -> tuple[Result, Questions]:
-        (case,), _ = with_runs(self.keys, [self.of(student)])
-        issued = issued_to(self.keys, student, case.submission)
-        return judged(case, issued, self.keys.key.decimals, self.state.policy.late_penalty)
+        self.run_attempts([student])
+        return self._judged(self.of(student), run=True)
 
 
 def _marks_of(submission: Submission) -> tuple[str, str]:

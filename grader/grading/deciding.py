@@ -8,19 +8,19 @@ from grader.grading.cases import Cases, judged
 from grader.grading.issued import issued_to
 from grader.grading.marks import doubts_in, subject_of
 from grader.grading.runs import with_runs
-from grader.store.facts import CHECKED, EVERYONE, FILE, ON_TIME, Decision
+from grader.store.facts import ALLOWANCES, CHECKED, EVERYONE, FILE, Decision
 from grader.store.results import Submission
 from problems.errors import InputError
 
 
 def about_a_part(said: Decision, view: Cases) -> Decision:
-    """Also for `checked`. What is decided for everyone, or about lateness, holds whatever the answer."""
-    if said.student == EVERYONE or said.part == ON_TIME:
+    """Also for `checked`. What is decided for everyone, or is an allowance, holds whatever the answer."""
+    if said.student == EVERYONE or said.part in ALLOWANCES:
         return replace(said, about="")
     (case,), _ = with_runs(view.keys, [replace(view.of(said.student), own={}, shared={})], run=False)
     about, variant = subject_of(case.submission, said.part)
     issued = issued_to(view.keys, said.student, case.submission)
-    result, _ = judged(case, issued, view.keys.key.decimals, "0")
+    result, _ = judged(case, issued, view.keys.key.decimals)
     seen = doubts_in(result) if said.part == CHECKED else tuple(concern.reason for concern in result.review)
     right = said.part in result.parts and result.parts[said.part].verdict == "right"
     return replace(said, about=about, variant=variant, attempt=result.attempt, was_right=right, seen=seen)

@@ -43,8 +43,8 @@ class Derivation:
     pages_changed: bool
 
 
-def _graded(sheet: Sheet, late_penalty: str, pages: Staging | None, job: Job) -> Result:
-    result, questions = judged(job.case, job.issued, sheet.decimals, late_penalty)
+def _graded(sheet: Sheet, pages: Staging | None, job: Job) -> Result:
+    result, questions = judged(job.case, job.issued, sheet.decimals)
     if pages and result.parts:
         try:
             page = feedback.page(sheet, job.case.student, questions, result, job.withheld)
@@ -79,10 +79,11 @@ class _Plan:
 
 @uncollected()
 def _planned(cases: Cases, old: Results, last: Derived, existing: set[str], pages: bool) -> tuple[_Plan, Withholding]:
-    keys, policy, plan = cases.keys, cases.state.policy, _Plan()
+    keys, plan = cases.keys, _Plan()
+    cases.run_attempts(keys.key.students)
     everyone = list(map(cases.of, keys.key.students))
-    withholding = Withholding(keys, policy, everyone)
-    common = digest_of(program_digest(), keys.key.sheet, policy.late_penalty, keys.former_stamps, installed())
+    withholding = Withholding(cases, everyone)
+    common = digest_of(program_digest(), keys.key.sheet, keys.former_stamps, installed())
     for case in everyone:
         student = case.student
         if not (case.submission or case.concerns or case.own):
@@ -109,7 +110,7 @@ def derive(ledger: Ledger, staging: Staging, pages: bool) -> Derivation:
     (jobs, unfinished), students = with_runs(keys, plan.jobs), plan.students
     work = (Job(case, issued_to(keys, case.student, case.submission), plan.withheld[case.student]) for case in jobs)
     seconds = len(key.outline) * (0.0015 if pages else 0.0002)
-    mark = partial(_graded, key.sheet, policy.late_penalty, staging if pages else None)
+    mark = partial(_graded, key.sheet, staging if pages else None)
     students |= zip((case.student for case in jobs), spread(mark, work, len(jobs), seconds, "Marking"))
     for case in jobs if pages else ():
         if staging.has(feedback.page_name(case.student)):

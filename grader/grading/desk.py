@@ -17,11 +17,24 @@ from msgspec.structs import replace
 from grader.grading.cases import Cases
 from grader.grading.deciding import about_a_file, about_a_part
 from grader.grading.ledger import Ledger
+from grader.grading.policy import extension_of
 from grader.grading.withholding import Withholding
 from grader.matching.receiving import next_run
 from grader.reports.feedback import Withheld
 from grader.store.answers import Answer
-from grader.store.facts import CHECKED, EVERYONE, FILE, NOBODY, ON_TIME, Decision, Fact, Received, Ruled
+from grader.store.facts import (
+    ALLOWANCES,
+    CHECKED,
+    EVERYONE,
+    EXTENSION,
+    FILE,
+    NOBODY,
+    ON_TIME,
+    Decision,
+    Fact,
+    Received,
+    Ruled,
+)
 from grader.store.ids import digest_of
 from grader.store.key import Key, Questions, questions_of
 from grader.store.origins import Origin
@@ -40,7 +53,7 @@ class Changed(InputError):
 class View:
     result: Result
     questions: Questions  # that the work is marked against: they hold the key
-    tokens: dict[str, str]  # for each part, `checked` and `on-time`: what `decide` takes as `seen`
+    tokens: dict[str, str]  # for each part, `checked` and each allowance: what `decide` takes as `seen`
 
 
 class Desk:
@@ -108,7 +121,7 @@ class Desk:
     def withheld(self, student: str) -> Withheld:
         with self._fresh() as cases:
             if self._withholding is None or self._withholding.has_lapsed:
-                self._withholding = Withholding(cases.keys, cases.state.policy, map(cases.of, cases.keys.key.students))
+                self._withholding = Withholding(cases)
             return self._withholding.of(student)
 
     def release_to(self, student: str) -> Withheld:
@@ -158,6 +171,7 @@ class Desk:
         """Each comes with its token from `view`. If any item has changed since, this raises `Changed` and makes none.
 
         Give a decision's student, part, share and comment, or `taken_back`. One about a file or everyone has no token.
+        An extension's `until` is as a person types it.
         """
         self.record("decide", author, lambda cases: [_pinned(cases, *each) for each in decisions])
 
@@ -168,7 +182,7 @@ class Desk:
 def _tokens(cases: Cases, student: str) -> dict[str, str]:
     case, questions = cases.of(student), cases.keys.places[student].digest
     seen = digest_of(questions, case.submission, case.concerns)
-    names = (*cases.keys.key.parts, CHECKED, ON_TIME)
+    names = (*cases.keys.key.parts, CHECKED, *ALLOWANCES)
     return {name: digest_of(seen, case.own.get(name), case.shared.get(name)) for name in names}
 
 
@@ -178,10 +192,12 @@ def _pinned(cases: Cases, said: Decision, token: str | None) -> Decision:
         raise InputError(f'unknown student "{said.student}".')
     if is_file:
         return said if said.taken_back else about_a_file(said, [cases])
-    if said.part not in (names := (*key.parts, ON_TIME, *[CHECKED] * (said.student != EVERYONE))):
+    if said.part not in (names := (*key.parts, *([ON_TIME] if said.student == EVERYONE else [CHECKED, *ALLOWANCES]))):
         raise unknown("part", said.part, names)
     if said.share is not None and not 0 <= Fraction(said.share) <= 1:
         raise InputError(f"a share of the marks must be from 0 to 1, not {said.share}.")
     if said.student != EVERYONE and token != _tokens(cases, said.student)[said.part]:
         raise Changed(f"{said.student}'s {said.part} has changed since you saw it. Look at it again.")
+    if said.part == EXTENSION and not said.taken_back:
+        said = replace(said, until=extension_of(said.until))
     return about_a_part(replace(said, share=said.share and str(Fraction(said.share)), row=None), cases)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import timedelta
 from fractions import Fraction
 from os import PathLike
 from pathlib import Path
@@ -10,11 +11,15 @@ from textwrap import shorten
 from grader.grading.cases import Cases
 from grader.grading.ledger import Ledger
 from grader.grading.overrides import student_named
+from grader.grading.policy import described, spoken
+from grader.lms.times import in_words
 from grader.matching.owners import owner_of
 from grader.store import facts
-from grader.store.facts import CHECKED, EVERYONE, FILE, NOBODY, ON_TIME, Decision, Fact
+from grader.store.facts import CHECKED, EVERYONE, EXCUSED, EXTENSION, FILE, NOBODY, ON_TIME, Decision, Fact
 from grader.store.records import undone_in
 from grader.store.results import Policy, Result, Submission, decimal
+
+_WORDS = {CHECKED: "the marks are checked", ON_TIME: "lateness is waived", EXCUSED: "excused from this quiz"}
 
 
 @dataclass(frozen=True)
@@ -39,8 +44,12 @@ def _decided(decision: Decision) -> str:
     if decision.part.startswith(FILE):
         whose = "set aside" if decision.student == NOBODY else f"given to {decision.student}"
         text = f"{decision.part.removeprefix(FILE)} is {whose}"
-    elif decision.part in (CHECKED, ON_TIME):
-        text = "the marks are checked" if decision.part == CHECKED else "lateness is waived"
+    elif decision.part == EXTENSION:
+        until = decision.until
+        length = until.isdecimal() and f"of {in_words(timedelta(seconds=int(until)))}"
+        text = f"an extension {length or (until and f'until {spoken(until)}')}".strip()
+    elif decision.part in _WORDS:
+        text = _WORDS[decision.part]
     else:
         share = decision.share and f"{decimal(100 * Fraction(decision.share))}% of its marks"
         text = f"{decision.part} gets {share or 'a comment'}" + (
@@ -51,9 +60,8 @@ def _decided(decision: Decision) -> str:
 
 
 def _ruled(policy: Policy) -> str:
-    due = f"due {policy.due.replace('T', ' ')}" if policy.due else "no due date"
     solutions = "withheld" if policy.withhold else "released" if policy.released else "shown once they can help nobody"
-    return f"Policy: {due}, a late penalty of {decimal(100 * Fraction(policy.late_penalty))}%, solutions {solutions}."
+    return f"Policy: {described(policy)}, solutions {solutions}."
 
 
 def _arrival(submission: Submission, again: bool) -> str:
@@ -81,6 +89,8 @@ class _Teller:
                 yield _decided(fact)
             case facts.Ruled(policy):
                 yield _ruled(policy)
+            case facts.MadeUp(self.student, due):
+                yield f"A make-up was issued, {f'due {spoken(due)}' if due else 'with no due date'}."
             case facts.Standing(self.student, status, text):
                 yield f"The LMS's export says: {text or status}."
             case facts.Packed(self.student):

@@ -9,13 +9,15 @@ import msgspec
 from grader.grading.cases import Cases
 from grader.grading.migration import migrate
 from grader.grading.overrides import new_decisions, read_rows
+from grader.grading.policy import as_stated
 from grader.matching.owners import Owner
-from grader.store.facts import LASTING, Decision, Fact, Noted, Received, State
+from grader.store.facts import LASTING, Decision, Fact, Noted, Received, Ruled, State
 from grader.store.folder import DERIVED, RESULTS, read_cache
 from grader.store.ids import digest_of
 from grader.store.keys import Keys
 from grader.store.program import program_digest
 from grader.store.records import Change, Records, as_shown, state_of
+from grader.store.results import Policy
 
 
 class Derived(msgspec.Struct, frozen=True):
@@ -36,6 +38,13 @@ class Ledger:
         self.changes: list[Change] = self.records.changes()
         if not self.changes and (folder / RESULTS).exists():
             migrate(folder, self.keys, self.records)
+            self.changes = self.records.changes()
+        elif not self.changes and (stated := self.keys.key.policy):
+            with self.records.writing() as pen:
+                if not pen.changes():
+                    pen.add(
+                        "the quiz file's policy", "kmquiz", [Ruled(as_stated(Policy(), stated, {}), stated)], None, True
+                    )
             self.changes = self.records.changes()
         self.state = state_of(self.changes)
         self.added: list[Fact] = []

@@ -11,7 +11,7 @@ from grader.kinds import issued_kind
 from grader.matching.choosing import ACCEPT, code_of, filled
 from grader.reading.meaning import meanings
 from grader.store.answers import Answer, typed_of
-from grader.store.facts import CHECKED, Decision
+from grader.store.facts import CHECKED, EXCUSED, Decision
 from grader.store.ids import digest_of
 from grader.store.key import Questions
 from grader.store.results import TO_MARK, Concern, Override, PartResult, Result, Status, Submission, decimal
@@ -31,7 +31,8 @@ class Case(msgspec.Struct, frozen=True, gc=False):
     submission: Submission | None
     concerns: tuple[Concern, ...] = ()
     notes: tuple[str, ...] = ()
-    late: bool = False
+    late: int = 0  # days
+    penalty: str = "0"  # the share of the marks that this costs
     own: dict[str, Decision] = {}
     shared: dict[str, Decision] = {}
     unread: Submission | None = None  # the file that could not be marked, where there is no other
@@ -158,8 +159,23 @@ def _total(marks: tuple[str | None, ...]) -> Fraction | None:
     return sum(given, Fraction(0)) if given else None
 
 
-def result_of(case: Case, questions: Questions, decimals: int, late_penalty: Fraction) -> Result:
+def may_beat(one: tuple[Result, str], other: tuple[Result, str], questions: Questions) -> bool:
+    """Could a person's marks put one attempt above the other? Each comes with its penalty."""
+    (ours, kept), (theirs, their_kept) = ((result.parts, 1 - Fraction(share)) for result, share in (one, other))
+    lead = Fraction(0)
+    for name, part in (each for question in questions.values() for each in question.parts.items()):
+        a, b = ours[name], theirs[name]
+        if a.marks is b.marks is None and a.typed == b.typed:  # the same answer will get the same marks
+            lead += max(part.worth * (kept - their_kept), Fraction(0))
+        else:
+            lead += Fraction(a.marks or part.worth) * kept - Fraction(b.marks or 0) * their_kept
+    return lead > 0
+
+
+def result_of(case: Case, questions: Questions, decimals: int) -> Result:
     submission = case.submission
+    if EXCUSED in case.own:
+        return Result("excused", None, {}, case.name)
     worths = {name: part.worth for question in questions.values() for name, part in question.parts.items()}
     parts: dict[str, PartResult] = {}
     if submission:
@@ -179,7 +195,7 @@ def result_of(case: Case, questions: Questions, decimals: int, late_penalty: Fra
         concerns = [each for each in concerns if each.reason not in checked.seen]
         parts = {name: _accepted(part, name, checked) for name, part in parts.items()}
     total = _total(tuple(part.marks for part in parts.values()))
-    penalty = total * late_penalty if case.late and total else 0
+    penalty = total * parse_rational(case.penalty) if case.late and total else 0
     needs_review = concerns or any(part.review for part in parts.values())
     status: Status = "review" if needs_review else "graded" if parts else "missing"
     result = Result(
@@ -187,7 +203,7 @@ def result_of(case: Case, questions: Questions, decimals: int, late_penalty: Fra
         None if total is None else str(total - penalty if penalty else total),
         parts,
         case.name,
-        late=case.late,
+        late=bool(case.late),
         penalty=str(penalty or ""),
         checked=Override(None, checked.comment, checked.about or "") if checked else None,
         notes=case.notes,

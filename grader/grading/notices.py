@@ -17,13 +17,23 @@ def _withheld(derivation: Derivation) -> Iterator[str]:
     withholding, withheld = derivation.withholding, derivation.withheld
     if withholding.reason:
         yield f"Answers and solutions are withheld from the feedback, as {withholding.reason}. --release shows them."
-    elif withheld:
+    elif withheld := {s: held for s, held in withheld.items() if s not in withholding.working}:
         names = {name for held in withheld.values() for name in held.solutions}
         questions = [name for name in derivation.cases.keys.key.outline if name in names]
         yield (
             f"Solutions to {some(questions)} are withheld from {counted(len(withheld), 'student')}, as the same data "
             f"are held by {some(withholding.awaited_by(withheld))}, who may still hand in. --release shows them."
         )
+    if not withholding.reason and (working := [each for each in withholding.working if each in derivation.withheld]):
+        yield f"Solutions are withheld from {some(working)}, whose extension or make-up is still open."
+
+
+def _allowed(derivation: Derivation) -> Iterator[str]:
+    cases, students = derivation.cases, derivation.results.students
+    if unmarked := [s for s, result in students.items() if result.status == "excused" and cases.attempts(s)]:
+        yield f"Excused, so what they handed in is not marked: {some(unmarked, 200)}."
+    if owing := [s for s in cases.state.make_ups if s in students and cases.owes_make_up(s)]:
+        yield f"Their make-up has not come in: {some(owing, 200)}."
 
 
 def _below_everyone(state: State, results: Results) -> Iterator[str]:
@@ -60,7 +70,10 @@ def _untimed(state: State, results: Results) -> Iterator[str]:
 def notices(derivation: Derivation) -> Iterator[str]:
     state, results = derivation.cases.state, derivation.results
     yield from _withheld(derivation)
+    yield from _allowed(derivation)
     yield from _below_everyone(state, results)
     yield from _untimed(state, results)
-    if replaced := [student for student, result in results.students.items() if result.variant]:
+    if replaced := [
+        student for student, result in results.students.items() if result.variant and student not in state.make_ups
+    ]:
         yield f"Marked against the data that they were issued, which have since been replaced: {some(replaced)}."

@@ -11,8 +11,9 @@ from msgspec.structs import replace
 
 from grader.grading.cases import Cases
 from grader.grading.deciding import about_a_file, about_a_part
+from grader.grading.policy import extension_of
 from grader.matching.directory import Directory
-from grader.store.facts import CHECKED, EVERYONE, FILE, NOBODY, ON_TIME, Decision, State
+from grader.store.facts import ALLOWANCES, CHECKED, EVERYONE, EXTENSION, FILE, NOBODY, ON_TIME, Decision, State
 from grader.store.folder import OVERRIDE_HEADINGS, OVERRIDES
 from grader.store.key import Sheet
 from grader.store.results import decimal
@@ -76,20 +77,24 @@ def student_named(text: str, directory: Directory, special: str = "\0") -> str:
     return student
 
 
-def _said(cells: list[str], parts: Collection[str], directory: Directory) -> Decision:
+def _said(cells: list[str], parts: Collection[str], directory: Directory, state: State) -> Decision:
     who, what, marks, comment = cells
     if what.lower().startswith(FILE):
         return Decision(student_named(who, directory, NOBODY), FILE + what[5:].strip(), comment=comment, row="")
-    names = {name.lower(): name for name in (*parts, CHECKED, ON_TIME)}
+    names = {name.lower(): name for name in (CHECKED, *ALLOWANCES, *parts)}
     if (name := names.get(what.lower())) is None:
         raise unknown("part", what, names.values())
     student = student_named(who, directory, EVERYONE)
     if name in parts and not (marks or comment):
         raise InputError("it gives neither marks nor a comment")
+    if name not in (*parts, ON_TIME) and student == EVERYONE:
+        raise InputError(f'"{name}" is for one student at a time')
+    if name == EXTENSION:
+        known = state.rows.get((student, name))
+        until = extension_of(marks, known.until if known else "")
+        return Decision(student, name, comment=comment, row=until, until=until)
     if name not in parts and marks:
         raise InputError(f'"{name}" takes no marks. Give marks to a part')
-    if name == CHECKED and student == EVERYONE:
-        raise InputError(f'"{CHECKED}" is for one student at a time')
     return Decision(student, name, comment=comment, row=marks and marks_in(marks))
 
 
@@ -100,7 +105,7 @@ def read_rows(folder: Path, sheet: Sheet, state: State, directory: Directory, le
     """
     rows: dict[tuple[str, str], Row] = {}
     # A row may outlive its part.
-    former = (part for _, part in (*state.rows, *state.noted) if part not in (CHECKED, ON_TIME))
+    former = (part for _, part in (*state.rows, *state.noted) if part not in (CHECKED, *ALLOWANCES))
     parts = dict.fromkeys((*sheet.parts, *(part for part in former if not part.startswith(FILE))))
     written = {name.lower() for name, part in sheet.parts.items() if part.is_written}
     for path in saved_as(folder / OVERRIDES):
@@ -120,7 +125,7 @@ def read_rows(folder: Path, sheet: Sheet, state: State, directory: Directory, le
                     guess = f"{cells[2]},{cells[3]}"
                     raise InputError(f"the marks may be {guess}. Write them with a point, or word the comment")
                 # A comma in a comment that was typed without quotes.
-                said = _said([*cells[:3], ", ".join([cells[3], *spill])], parts, directory)
+                said = _said([*cells[:3], ", ".join([cells[3], *spill])], parts, directory, state)
                 if rows.setdefault((said.student, said.part), Row(place, said)).said != said:
                     raise InputError(f"an earlier row already decides {said.part} for {cells[0]}. Keep one")
     return list(rows.values())
@@ -135,7 +140,7 @@ def _pinned(said: Decision, sheet: Sheet, seen: Cases | None, coming: Cases | No
     views = [view for view in (seen, coming) if view]
     if said.part.startswith(FILE):
         return about_a_file(said, views)
-    if said.row and said.share is None:
+    if said.row and said.share is None and said.part != EXTENSION:
         if said.part not in sheet.parts:
             raise unknown("part", said.part, sheet.parts)
         said = replace(said, share=share_of(said.row, sheet.parts[said.part].worth))

@@ -15,6 +15,7 @@ from grader.grading.policy import stated_time, updated
 from grader.grading.publishing import Grading, commit, stage
 from grader.lms.gradebook import fill_gradebook, grade_column
 from grader.lms.roster import Roster, read_roster
+from grader.lms.times import length_in
 from grader.matching.directory import Directory
 from grader.matching.receiving import received
 from grader.reading.batch import read_batch
@@ -35,9 +36,8 @@ def _learnt(exports: Sequence[Roster], directory: Directory, state: State) -> It
     people = [person for export in exports for person in export.people]
     yield from directory.learn(people)
     for person in (each for each in people if each.status):
-        if (student := directory.person(person)) and state.standings.get(
-            student, Standing("", "")
-        ).status != person.status:
+        known = state.standings.get(student := directory.person(person) or "", Standing("", ""))
+        if student and (known.status, length_in(known.text)) != (person.status, length_in(person.status_text)):
             yield Standing(student, person.status, person.status_text)
 
 
@@ -86,6 +86,8 @@ def grade(
     withhold: bool | None = None,
     due: str | None = None,
     late_penalty: str | float | None = None,
+    grace: str | None = None,
+    attempt: str | None = None,
     handed_in: str | None = None,
     author: str | None = None,
 ) -> Grading:
@@ -96,7 +98,7 @@ def grade(
     with changing(folder) as staging, same_helpers():
         ledger = Ledger(folder)
         key, state = ledger.keys.key, ledger.state
-        policy = updated(state.policy, withhold, due, late_penalty)
+        policy = updated(state.policy, withhold, due, late_penalty, grace, attempt)
         ledger.add([Ruled(policy)] if policy != state.policy else [])
         exports = [read_roster(Path(path), id_column, key.id_column) for path in (roster, gradebook) if path]
         column = grade_column(exports[-1], key, gradebook_column) if gradebook else None

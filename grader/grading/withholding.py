@@ -4,13 +4,12 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 
+from grader.grading.cases import Cases
 from grader.grading.marks import Case
-from grader.grading.policy import lies_ahead
+from grader.grading.policy import instant, lies_ahead, spoken
 from grader.reading.notebook.answers import UNTOUCHED
 from grader.reports.feedback import Withheld
-from grader.store.facts import CHECKED
-from grader.store.keys import Keys
-from grader.store.results import Policy
+from grader.store.facts import CHECKED, EXCUSED, EXTENSION
 
 _NOTHING = Withheld()
 
@@ -19,27 +18,41 @@ def has_handed_in(case: Case) -> bool:
     """Someone whose notebook is untouched or damaged will be asked for it again, unless a TA has settled it."""
     if case.submission and any(answer.typed not in UNTOUCHED for answer in case.submission.answers.values()):
         return True
-    return any(name == CHECKED or decision.share is not None for name, decision in case.own.items())
+    return any(name in (CHECKED, EXCUSED) or decision.share is not None for name, decision in case.own.items())
 
 
 class Withholding:
-    def __init__(self, keys: Keys, policy: Policy, cases: Iterable[Case]) -> None:
+    def __init__(self, cases: Cases, everyone: Iterable[Case] | None = None) -> None:
+        keys, state, policy = cases.keys, cases.state, cases.state.policy
         self._places, self._names = keys.places, tuple(keys.key.outline)
-        # A practice notebook holds its own solutions.
-        is_open = not policy.released and keys.key.mode == "graded"
+        is_graded = keys.key.mode == "graded"  # a practice notebook holds its own solutions
+        is_open = is_graded and not policy.released
+        allowed = {*state.make_ups, *(student for student, own in state.decisions.items() if EXTENSION in own)}
+        counted = (s for s in keys.key.students if s in allowed and EXCUSED not in state.decisions.get(s, ()))
+        # Not even a release gives these their own solutions.
+        self.working = {
+            student: cases.due(student) for student in counted if is_graded and cases.has_more_time(student)
+        }
+        extended = {student: due for student, due in self.working.items() if student not in state.make_ups}
         self.reason = ""  # why everything is withheld
         if policy.withhold:
             self.reason = "you asked for that"
         elif is_open and lies_ahead(policy.due):
-            self.reason = f"the quiz is not due until {policy.due.replace('T', ' ')}"
-        self._until = policy.due if self.reason and not policy.withhold else ""
-        self._absent = [case.student for case in cases if not has_handed_in(case)] if is_open else []
+            self.reason = f"the quiz is not due until {spoken(policy.due)}"
+        elif is_open and extended:
+            last = max(extended, key=lambda student: instant(extended[student]))
+            self.reason = f"{last} has an extension until {spoken(extended[last])}"
+        self._dues = list(filter(lies_ahead, (policy.due, *self.working.values())))
+        everyone = (cases.of(student, weigh=False) for student in keys.key.students) if everyone is None else everyone
+        self._absent = (
+            [c.student for c in everyone if c.student in self.working or not has_handed_in(c)] if is_open else []
+        )
         self._awaited = {data for student in self._absent for data in self._data(student)}
 
     @property
     def has_lapsed(self) -> bool:
         """A due date passes without any new record."""
-        return bool(self._until) and not lies_ahead(self._until)
+        return not all(map(lies_ahead, self._dues))
 
     def _data(self, student: str) -> list[str]:
         return self._places[student].data.split()
@@ -50,6 +63,9 @@ class Withholding:
         return {data for data, count in counts.items() if count > 1}
 
     def of(self, student: str) -> Withheld:
+        if student in self.working and not self.reason:
+            shared = (name for name, data in zip(self._names, self._data(student)) if data in self._shared)
+            return Withheld(self._names, tuple(shared))
         if not (self.reason or self._awaited):
             return _NOTHING
         own = self._data(student)

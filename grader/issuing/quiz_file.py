@@ -11,9 +11,11 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta
 
+from grader.grading.policy import SETTINGS, as_stated
 from grader.issuing.entries import Amount, Defaults, Entry, QuestionEntry, priceable, read_entry
 from grader.issuing.images import with_images
 from grader.store.key import Mode
+from grader.store.results import Policy
 from grader.store.tables import as_text
 from problems.drawing.variant import Recipe
 from problems.errors import InputError, unknown
@@ -38,6 +40,10 @@ class QuizEntry(msgspec.Struct, frozen=True):
     credit: dict[str, Amount] = {}
     versions: Annotated[int, Meta(ge=1, le=26)] = 0
     install: str = ""
+    due: str = ""
+    late_penalty: str = ""
+    grace: str = ""
+    attempt: str = ""
 
 
 _OF_THE_QUIZ_ALONE = set(QuizEntry.__struct_fields__) - set(QuestionEntry.__struct_fields__)
@@ -50,6 +56,7 @@ class Quiz:
     settings: QuizEntry
     entries: tuple[Entry, ...]
     fingerprint: str
+    policy: dict[str, str]
 
     @property
     def recipes(self) -> list[Recipe]:
@@ -74,7 +81,10 @@ def _quiz(path: Path, text: str) -> Quiz:
     if "intro" in data:
         _check_tex(data["intro"])
         data["intro"] = with_images(data["intro"], path.parent)
-    settings = converted(data, QuizEntry, "setting")
+    # The policy is no part of what is issued, so it stays out of the fingerprint.
+    policy = {name: str(data.pop(name)) for name in SETTINGS if name in data}
+    as_stated(Policy(), policy, {})
+    settings = converted(data | policy, QuizEntry, "setting")
     if not re.fullmatch(r"[\w][\w .-]{0,59}", settings.name) or not str(settings.seed).strip():
         raise InputError('name must be up to 60 letters, digits, spaces, ".", "_" or "-", and seed must not be empty.')
     if not 0 < len(settings.question) <= MAX_QUESTIONS:
@@ -100,14 +110,14 @@ def _quiz(path: Path, text: str) -> Quiz:
         raise unknown("mistake under credit", name, sorted(known))
     # Of the file's own values, so that neither comments nor a later release's new settings change it.
     meaning = msgspec.json.encode(data, order="sorted")
-    return Quiz(path, text, settings, tuple(entries), sha256(meaning).hexdigest())
+    return Quiz(path, text, settings, tuple(entries), sha256(meaning).hexdigest(), policy)
 
 
 def parse_quiz(path: Path, text: str) -> Quiz:
     try:
         return _quiz(path, text)
     except tomllib.TOMLDecodeError as error:
-        advice = _BACKSLASHES if "\\" in str(error) else 'Text needs straight "quotes".'
+        advice = _BACKSLASHES if "\\" in str(error) else 'Text needs straight "quotes", and so does a time.'
         raise InputError(f"{path} is not valid TOML: {error}. {advice}") from None
     except RecursionError:
         raise InputError(f"{path} has brackets nested too deeply.") from None

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from functools import partial
 from os import PathLike
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import asdict, replace
 
 from grader.grading.ledger import Ledger
+from grader.grading.policy import as_stated
 from grader.grading.publishing import Grading, commit, regraded
 from grader.issuing.enrolling import enrolled, with_details
 from grader.issuing.notebook import notebook
@@ -17,16 +19,25 @@ from grader.issuing.quiz_file import Quiz, read_quiz
 from grader.issuing.replacing import list_versions, set_aside, write_again
 from grader.issuing.variants import draw_questions, secret_of, sheet_of, version_of
 from grader.lms.roster import MAX_STUDENTS, Person, check_class, read_roster
-from grader.store.facts import Rekeyed
+from grader.store.facts import Rekeyed, Ruled, State
 from grader.store.folder import KEY, NOTEBOOKS, OVERRIDE_HEADINGS, OVERRIDES, Staging, changing
 from grader.store.ids import file_stem, folded
 from grader.store.key import Key, Questions, Sheet, Student, questions_of, read_key
+from grader.store.results import Policy
 from grader.store.tables import csv_bytes, saved_as
 from grader.store.variants import same_data, variant_code
 from grader.workers import same_helpers, spread
 from problems.errors import InputError
 
-_Job = tuple[str, str, str, bytes]  # the student or the version, then the variant and questions that are replaced
+
+class Job(NamedTuple):
+    """One notebook: a student's or a version's."""
+
+    student: str
+    version: str = ""
+    old_variant: str = ""
+    stored: bytes = b""  # the questions that are replaced
+    sitting: int = 0
 
 
 @dataclass(frozen=True)
@@ -39,21 +50,22 @@ class Issue:
     replaced_key: Path | None
     new_data: list[str]  # whose notebooks have other data than before
     regraded: Grading | None  # the results under the new key, if there were any under the old
+    policy: Policy | None = None  # if the quiz file has set or changed it
 
 
-def _code(questions: Questions, variant: str, old: Questions) -> str:
+def _code(questions: Questions, variant: str, old: Questions, sitting: int) -> str:
     """The code stays while the data do, so that a notebook which is out already still fits."""
     same = old.keys() == questions.keys() and all(same_data(old[name], questions[name]) for name in old)
-    return variant if same else variant_code(questions, unlike=variant)
+    return variant if same else variant_code(questions, unlike=variant, sitting=sitting)
 
 
-def _issue(quiz: Quiz, sheet: Sheet, staging: Staging, force: bool, job: _Job) -> tuple[str, str, bytes]:
-    student, version, old_variant, stored = job
+def issue_one(quiz: Quiz, sheet: Sheet, staging: Staging, force: bool, job: Job) -> tuple[str, str, bytes]:
+    student, version, old_variant, stored, sitting = job
     old = questions_of(stored) if stored else {}
-    wordings = draw_questions(quiz, f"version {version}" if version else student, old)
+    wordings = draw_questions(quiz, f"version {version}" if version else student, old, sitting)
     questions = {name: wording.question for name, wording in wordings.items()}
     name = f"{NOTEBOOKS}/{f'version-{version}' if version else file_stem(student)}.ipynb"
-    variant = _code(questions, old_variant, old)
+    variant = _code(questions, old_variant, old, sitting)
     content = notebook(sheet, student, version, variant, wordings)
     there = staging.folder / name
     if not force and there.exists() and there.read_bytes() != content:
@@ -79,16 +91,21 @@ def _class(roster: Path | None, count: int | None, id_column: str | None, old: K
 def _drawn(
     quiz: Quiz, sheet: Sheet, students: Collection[str], old: Mapping[str, Student], staging: Staging, force: bool
 ) -> dict[str, Student]:
-    versions = {student: version_of(quiz, student) for student in students}
+    sittings = {student: record.sitting for student, record in old.items() if record.sitting}
+    versions = {student: "" if student in sittings else version_of(quiz, student) for student in students}
     before = {record.version or student: record for student, record in old.items()}
     issued = {} if force else dict(before)
     pool = [("", chr(ord("A") + at)) for at in range(sheet.versions) if chr(ord("A") + at) not in issued]
-    names = pool if sheet.versions else list(versions.items())
+    names = pool + [(student, "") for student, version in versions.items() if not version]
     replaced = (before.get(version or student) for student, version in names)
-    jobs = ((*name, *((r.variant, bytes(r.questions)) if r else ("", b""))) for name, r in zip(names, replaced))
-    work = spread(partial(_issue, quiz, sheet, staging, force), jobs, len(names), 0.003 * len(sheet.outline), "Issuing")
+    jobs = (Job(*name, *((r.variant, bytes(r.questions), r.sitting) if r else ())) for name, r in zip(names, replaced))
+    work = spread(
+        partial(issue_one, quiz, sheet, staging, force), jobs, len(names), 0.003 * len(sheet.outline), "Issuing"
+    )
     for (name, variant, questions), (student, version) in zip(work, names):
-        issued[version or student] = Student(name, variant, msgspec.Raw(questions), version=version)
+        issued[version or student] = Student(
+            name, variant, msgspec.Raw(questions), version=version, sitting=sittings.get(student, 0)
+        )
     return {student: issued[version or student] for student, version in versions.items()}
 
 
@@ -106,7 +123,16 @@ def _with_work(ledger: Ledger) -> set[str]:
         *ledger.cases().sorted.claims,
         *(s for s, own in state.decisions.items() if own),
         *(s for s, _ in state.noted),
+        *state.make_ups,
     }
+
+
+def check_unchanged(quiz: Quiz, key: Key, folder: Path) -> None:
+    if key.fingerprint != quiz.fingerprint:
+        raise InputError(
+            f"{quiz.path} has changed since it was issued into {folder}. Issue it into a new folder, or use "
+            "`generate --force` to correct this one: it says whose marks change, and `kmquiz undo` takes it back."
+        )
 
 
 def generate(
@@ -126,18 +152,15 @@ def generate(
     people, column = listed(None) if not (folder / KEY).exists() else ([], "")  # refuse before making a folder
     with changing(folder) as staging, same_helpers():
         old = read_key(folder) if (folder / KEY).exists() else None
-        if old and old.fingerprint != source.fingerprint and not force:
-            raise InputError(
-                f"{source.path} has changed since it was issued into {folder}. Issue it into a new folder, "
-                "or use --force to correct this one: it says whose marks change, and `kmquiz undo` takes it back."
-            )
+        if old and not force:
+            check_unchanged(source, old, folder)
         people, column = (people, column) if people else listed(old)
         earlier = old.students if old else {}
         present = enrolled(people, earlier)
-        ledger = Ledger(folder) if old and force else None
+        ledger = Ledger(folder) if old and (force or old.policy or source.policy) else None
         if ledger:
             ledger.note_rows()
-        staying = _with_work(ledger) if ledger else earlier
+        staying = _with_work(ledger) if ledger and force else earlier
         absent = [student for student in earlier if student in staying and student not in present]
         kept = {} if force else earlier
         newcomers = [student for student in (*present, *absent) if student not in kept]
@@ -152,23 +175,27 @@ def generate(
             secret=secret_of(source),
             id_column=column or (old.id_column if old else ""),
             replaced=old.replaced if old else 0,
+            policy=source.policy,
             students=students,
         )
         list_versions(students, staging)
         if not saved_as(folder / OVERRIDES):
             staging.write(OVERRIDES, csv_bytes([OVERRIDE_HEADINGS]))
-        backup, grading = None, None
-        if ledger and old and (old.fingerprint != key.fingerprint or earlier != students):
+        backup, grading, state = None, None, ledger.state if ledger else State()
+        policy = as_stated(state.policy, source.policy, state.stated) if source.policy != state.stated else None
+        if ledger and policy:
+            ledger.add([Ruled(policy, source.policy)])
+        if ledger and old and force and (old.fingerprint != key.fingerprint or earlier != students):
             key = replace(key, replaced=ledger.keys.replaced + 1)
-            staging.write(KEY, msgspec.json.encode(key))
             backup = set_aside(old, key, key.replaced, staging)
             ledger.add([Rekeyed(backup)])
+        staging.write(KEY, msgspec.json.encode(key))
+        if ledger and (backup or policy):
             grading = regraded(ledger, staging)
-            commit(ledger, staging, f"generate --force {source.path.name}", author)
+            commit(ledger, staging, f"generate {'--force ' * force}{source.path.name}", author)
         else:
-            staging.write(KEY, msgspec.json.encode(key))
             staging.check_free()
             staging.commit(KEY)
     new_data = [s for s, record in students.items() if s in earlier and earlier[s].variant != record.variant]
     added = [student for student in students if student not in kept]
-    return Issue(folder, key, added, restored, absent, folder / backup if backup else None, new_data, grading)
+    return Issue(folder, key, added, restored, absent, folder / backup if backup else None, new_data, grading, policy)

@@ -27,16 +27,16 @@ def secret_of(quiz: Quiz) -> str:
     return f"{_seed(quiz, 'secret'):064x}"
 
 
-def draw_questions(quiz: Quiz, student: str, issued: Questions | None = None) -> dict[str, Wording]:
+def draw_questions(quiz: Quiz, student: str, issued: Questions | None = None, sitting: int = 0) -> dict[str, Wording]:
     """Data that were `issued` already are kept, where the question as it now stands could have drawn them."""
-    wordings = {}
+    wordings, who = {}, [folded(student), *[f"make-up {sitting}"] * bool(sitting)]
     for entry in quiz.entries:
         name = entry.recipe.id
         try:
             if entry.recipe.form == "code":
                 wordings[name] = entry.coded(_seed(quiz, "code", name))
                 continue
-            wordings[name] = entry.worded(_seed(quiz, "variant", folded(student), name), (issued or {}).get(name))
+            wordings[name] = entry.worded(_seed(quiz, "variant", *who, name), (issued or {}).get(name))
         except InputError as error:
             raise InputError(f"{quiz.path}: question {name}: {error}") from None
     return wordings

@@ -126,7 +126,7 @@ def fill_column(
     """An upload of each student's share of the column's maximum, with only the ids and that column.
 
     A share of None is not settled, perhaps for one of the `reasons`. Its row is left out, because an empty cell would
-    erase an existing grade.
+    erase an existing grade. Of the LMSs, only Canvas reads that a student is excused.
     """
     table, stated = roster.table, _stated_maximum(roster, column)
     if not (maximum := _number(stated)):
@@ -140,6 +140,9 @@ def fill_column(
         row = table.rows[person.row]
         if student is None or student not in shares:
             left_out.append(f"{person.name or person.id} (was not issued this quiz)")
+        elif (reasons or {}).get(student) == "excused" and roster.lms == "canvas" and listed[student] == 1:
+            replaced += _number(row[column]) is not None
+            rows.append([*row[:column], "EX", *row[column + 1 :]])
         elif (share := shares[student]) is None:
             left_out.append(f"{student} ({(reasons or {}).get(student, 'no total')})")
         elif listed[student] > 1:

@@ -22,6 +22,12 @@ _ZONE = re.compile(r" ([A-Z]{3,4})(?:([-+−])([0-9]{1,2}):?([0-9]{2})?)?$")
 _EITHER_ORDER = re.compile(r"([0-9]{1,2})[/.-]([0-9]{1,2})[/.-](?:20)?([0-9]{2}),? (.*)")
 # A weekday in front, or the comma or "at" between the day and the clock.
 _PADDING = re.compile(r"^[A-Z][a-z]+day,? |^(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? |,| at(?= )")
+# A number and its unit: "2 days", "90 min" or "1.5h".
+_LENGTH = re.compile(
+    r"(?i)(?<![0-9.,-])([0-9]{1,4}(?:\.[0-9]{1,3})?) ?(w(?:eeks?)?|d(?:ays?)?|h(?:(?:ou)?rs?)?|m(?:in(?:ute)?s?)?"
+    r"|s(?:ec(?:ond)?s?)?)(?![^\W0-9])"
+)
+_UNITS = {"w": 7 * 86400, "d": 86400, "h": 3600, "m": 60, "s": 1}
 
 
 def _on_the_wall(text: str) -> datetime | None:
@@ -49,6 +55,29 @@ def moment(text: str) -> str:
         offset = timedelta(hours=int(zone[3] or 0), minutes=int(zone[4] or 0)) * (1 if zone[2] == "+" else -1)
         time = time.replace(tzinfo=timezone(offset if zone[2] else timedelta(hours=_ZONES[zone[1]])))
     return time.isoformat(timespec="seconds")
+
+
+def readings_of(text: str) -> set[str]:
+    """What a time may mean if its day and month could be in either order."""
+    date = _EITHER_ORDER.fullmatch(text)
+    return {moment(f"20{date[3]}/{date[at]}/{date[3 - at]} {date[4]}") for at in (1, 2)} - {""} if date else set()
+
+
+def length_in(text: str) -> timedelta | None:
+    """The lengths of time in English in a text, added up."""
+    found = _LENGTH.findall(text)
+    return timedelta(seconds=round(sum(float(n) * _UNITS[unit[0].lower()] for n, unit in found))) if found else None
+
+
+def length_of(text: str) -> timedelta | None:
+    """Of a text that says nothing else, such as "1 day 12 hours"."""
+    return None if _LENGTH.sub("", text).replace("and", "").strip(" ,+'") else length_in(text)
+
+
+def in_words(length: timedelta) -> str:
+    seconds = int(length.total_seconds())
+    unit = next(each for each in ("day", "hour", "minute", "second") if not seconds % _UNITS[each[0]])
+    return f"{(count := seconds // _UNITS[unit[0]])} {unit}{'s' * (count != 1)}"
 
 
 def moments(texts: list[str]) -> list[str]:

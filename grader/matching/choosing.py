@@ -1,8 +1,9 @@
-"""Which of a student's submissions counts. The choice never looks at which would score best."""
+"""Which of a student's submissions counts. The choice looks at marks only where the policy says so."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
+from fractions import Fraction
 
 import msgspec
 from msgspec.structs import replace
@@ -11,7 +12,7 @@ from grader.matching.owners import Claim
 from grader.matching.sorting import assigning
 from grader.reading.notebook.answers import UNTOUCHED
 from grader.store.answers import Answer, typed_of
-from grader.store.results import Concern, Submission
+from grader.store.results import Attempt, Concern, Submission
 
 ACCEPT = 'If the marks can stand, add "{student},checked" to overrides.csv, or change the comment of that row'
 # The 2 of "quiz (2).ipynb" or "quiz-2.ipynb".
@@ -73,7 +74,9 @@ def _two_senders(one: Submission, other: Submission) -> bool:
     return one.origin.lms == other.origin.lms and all(accounts) and accounts[0] != accounts[1]
 
 
-def _best(claims: Sequence[Claim], quiz: str) -> Claim:
+def contenders(claims: Sequence[Claim], quiz: str) -> list[Claim]:
+    """Those among which the policy chooses."""
+
     def fitness(claim: Claim) -> tuple[bool, ...]:
         each = claim.submission
         return not _fault(each, quiz), bool(claim.assigned), bool(filled(each)), not each.attachment
@@ -82,12 +85,22 @@ def _best(claims: Sequence[Claim], quiz: str) -> Claim:
     fit = [claim for claim in claims if fitness(claim) == top]
     # A second account that turns up later may be anyone's, so it does not displace the first.
     first = min((claim.submission for claim in fit), key=lambda each: (not each.origin.account, each.run))
-    fit = [claim for claim in fit if not (claim.submission.run > first.run and _two_senders(claim.submission, first))]
-    latest = [claim for claim in fit if all(_by_record(claim.submission, each.submission) >= 0 for each in fit)]
-    return max(latest or fit, key=lambda c: (c.submission.run, _copy_number(c.submission), c.submission.file))
+    return [claim for claim in fit if not (claim.submission.run > first.run and _two_senders(claim.submission, first))]
 
 
-def _against(other: Submission, best: Claim, quiz: str) -> tuple[str, str]:
+def _best(
+    claims: Sequence[Claim], quiz: str, attempt: Attempt = "latest", totals: Mapping[str, Fraction] | None = None
+) -> Claim:
+    fit = contenders(claims, quiz)
+    if totals:
+        fit = [claim for claim in fit if totals[claim.submission.id] == max(totals.values())]
+    # Of attempts that are as good as each other, the first is the least likely to be late or doubted.
+    sign, pick = (-1, min) if attempt == "first" or totals else (1, max)
+    ahead = [claim for claim in fit if all(sign * _by_record(claim.submission, each.submission) >= 0 for each in fit)]
+    return pick(ahead or fit, key=lambda c: (c.submission.run, _copy_number(c.submission), c.submission.file))
+
+
+def _against(other: Submission, best: Claim, quiz: str, attempt: Attempt) -> tuple[str, str]:
     """Why a person should look at a file that is not marked, or else a note that it was passed over."""
     chosen, fault, two_senders = best.submission, _fault(other, quiz), _two_senders(other, best.submission)
     if other.attachment:
@@ -97,8 +110,12 @@ def _against(other: Submission, best: Claim, quiz: str) -> tuple[str, str]:
     # The wrong week's download, once the right one has come.
     if (adds_nothing and not (two_senders and filled(other))) or (_is_foreign(other, quiz) and other.run < chosen.run):
         return "", ""
-    earlier = _by_time(other, chosen) < 0 or (other.run != chosen.run and _came_before(other, chosen))
-    if (earlier and not two_senders) or (best.assigned and other.id in best.assigned.seen):
+    if attempt == "best" and not best.assigned:
+        yields = not fault
+    else:
+        one, then = (chosen, other) if attempt == "first" else (other, chosen)
+        yields = _by_time(one, then) < 0 or (one.run != then.run and _came_before(one, then))
+    if (yields and not two_senders) or (best.assigned and other.id in best.assigned.seen):
         return "", f"{chosen.file} is marked in place of {other.file}."
     why = f"but {fault}" if fault else "from another account" if two_senders else "with other answers"
     since = "has come since it was chosen" if best.assigned else "was handed in too"
@@ -119,8 +136,15 @@ def _with_way_back(chosen: Submission, files: list[Submission]) -> Submission:
     return replace(chosen, origin=replace(origin, **own_time))
 
 
-def choose(student: str, claims: Sequence[Claim], quiz: str) -> Chosen:
-    best = _best(claims, quiz) if len(claims) > 1 else claims[0]
+def choose(
+    student: str,
+    claims: Sequence[Claim],
+    quiz: str,
+    attempt: Attempt = "latest",
+    totals: Mapping[str, Fraction] | None = None,
+) -> Chosen:
+    """`totals` has the marks of each of the `contenders`, by its id, where the best counts."""
+    best = _best(claims, quiz, attempt, totals) if len(claims) > 1 else claims[0]
     chosen = best.submission
     if fault := _fault(chosen, quiz):
         remedy = "Ask for the notebook again and grade it, or give each part's marks in overrides.csv."
@@ -128,7 +152,7 @@ def choose(student: str, claims: Sequence[Claim], quiz: str) -> Chosen:
         return Chosen(None, (concern,), unread=None if _is_foreign(chosen, quiz) else chosen)
     if len(claims) == 1 and not (best.doubt or chosen.doubt):
         return Chosen(chosen)
-    verdicts = [_against(claim.submission, best, quiz) for claim in claims if claim is not best]
+    verdicts = [_against(claim.submission, best, quiz, attempt) for claim in claims if claim is not best]
     reasons = filter(None, (best.doubt, chosen.doubt, *(reason for reason, _ in verdicts)))
     remedy = f"{ACCEPT.format(student=student)}. Otherwise add {assigning('NAME')} for the file that should count."
     return Chosen(

@@ -10,6 +10,7 @@ from grader.matching.edits import Edit, edit_of, table_name
 from grader.matching.owners import owner_of
 from grader.store.facts import Fact, Received, State, Withdrawn
 from grader.store.ids import digest_of
+from grader.store.records import now
 from grader.store.results import Submission
 
 
@@ -44,6 +45,7 @@ class _Intake:
     run: int
 
     def __post_init__(self) -> None:
+        self.now = now()
         self.alike: dict[str, list[Submission]] = {}
         self.by_sender: dict[str, dict[object, list[Submission]]] = {}
         self.names = {each.file for each in self.state.submissions.values()}
@@ -93,7 +95,8 @@ class _Intake:
             yield Received(self._first(new, edit))
         elif old := next((self.state.submissions[e.id] for e in known if e.id in self.state.submissions), None):
             origin = new.origin if new.origin.time or not old.origin.time else old.origin
-            fresher = replace(new, origin=origin, file=old.file, run=old.run, id=old.id, key=old.key, table=old.table)
+            kept = {name: getattr(old, name) for name in ("file", "run", "id", "key", "table", "came")}
+            fresher = replace(new, origin=origin, **kept)
             # An older download, graded again, does not bring back what a newer one took away.
             is_news = _reading(fresher) not in map(_reading, known) or (origin != old.origin and not origin.lms)
             if is_news or (old.doubt and edit and old.table == edit.table):
@@ -108,6 +111,7 @@ class _Intake:
             run=self.run,
             key=edit.keys.get(new.origin.ids, self.key) if edit else self.key,
             table=edit.table if edit else "",
+            came="" if new.origin.time else self.now,
         )
         self.names.add(file)
         self.ids.add(first.id)

@@ -59,4 +59,7 @@ def grades(sheet: Sheet, results: Results) -> bytes:
         [inert(student), inert(r.name), r.status, decimal(r.total, PLACES), out_of, *(_cells(r.marks) or no_marks)]
         for student, r in results.students.items()
     )
+    if any(result.penalty for result in results.students.values()):  # last, so that no other column moves
+        penalties = (decimal(result.penalty or None, PLACES) for result in results.students.values())
+        rows = [[*row, penalty] for row, penalty in zip(rows, ("late_penalty", *penalties))]
     return csv_bytes(rows, verbatim=True)

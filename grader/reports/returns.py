@@ -78,7 +78,7 @@ def left_out(results: Results) -> list[str]:
     return [
         f"{student} ({'review' if result.status == 'review' else 'did not hand in through Canvas or Moodle'})"
         for student, result in results.students.items()
-        if result.status != "missing" and not is_returned(result)
+        if result.status not in ("missing", "excused") and not is_returned(result)
     ]
 
 

@@ -9,7 +9,8 @@ import msgspec
 from grader.store.results import Policy, Submission
 
 EVERYONE, NOBODY = "*", "-"
-CHECKED, ON_TIME, FILE = "checked", "on-time", "file:"
+CHECKED, ON_TIME, EXTENSION, EXCUSED, FILE = "checked", "on-time", "extension", "excused", "file:"
+ALLOWANCES = (ON_TIME, EXTENSION, EXCUSED)  # decisions that hold whatever was handed in
 
 
 class _Fact(msgspec.Struct, frozen=True, tag=str.lower, omit_defaults=True, gc=False):
@@ -29,7 +30,7 @@ class Withdrawn(_Fact, frozen=True):
 
 
 class Decision(_Fact, frozen=True):
-    """`part` is a part's name, `checked`, `on-time` or `file:NAME`."""
+    """`part` is a part's name, `checked`, one of the `ALLOWANCES`, or `file:NAME`."""
 
     student: str
     part: str
@@ -44,6 +45,7 @@ class Decision(_Fact, frozen=True):
     row: str | None = None  # the marks as overrides.csv has them, if it was made there
     taken_back: bool = False
     ticked: tuple[tuple[int, str, str], ...] = ()  # each rubric item in the share: its place, its text and its share
+    until: str = ""  # an extension's end in ISO form, or its length in seconds
 
 
 class Noted(_Fact, frozen=True):
@@ -54,6 +56,16 @@ class Noted(_Fact, frozen=True):
 
 class Ruled(_Fact, frozen=True):
     policy: Policy
+    stated: dict[str, str] | None = None  # the quiz file's settings, if it comes from them
+
+
+class MadeUp(_Fact, frozen=True):
+    """A student was given fresh data."""
+
+    student: str
+    due: str
+    key: int  # how many keys had then been replaced
+    replaces: tuple[str, ...]  # the variants that they had before
 
 
 class Account(_Fact, frozen=True):
@@ -89,7 +101,9 @@ class Shown(_Fact, frozen=True):
     pages: bool = False  # whether feedback pages have ever been asked for
 
 
-Fact: TypeAlias = Received | Withdrawn | Decision | Noted | Ruled | Account | Standing | Packed | Rekeyed | Shown
+Fact: TypeAlias = (
+    Received | Withdrawn | Decision | Noted | Ruled | MadeUp | Account | Standing | Packed | Rekeyed | Shown
+)
 # No undo takes these back: what people have seen stays seen.
 LASTING = (Noted, Packed, Shown)
 
@@ -104,6 +118,8 @@ class State:
     rows: dict[tuple[str, str], Decision] = field(default_factory=dict)  # overrides.csv, as last applied
     noted: dict[tuple[str, str], Decision] = field(default_factory=dict)  # its rows that were read and are not applied
     policy: Policy = field(default_factory=Policy)
+    stated: dict[str, str] = field(default_factory=dict)  # the quiz file's policy, as last issued
+    make_ups: dict[str, MadeUp] = field(default_factory=dict)
     accounts: dict[str, dict[str, str]] = field(default_factory=dict)  # LMS → its number → student
     standings: dict[str, Standing] = field(default_factory=dict)
     packed: dict[str, tuple[str, ...]] = field(default_factory=dict)
@@ -128,8 +144,11 @@ class State:
                 self._decide(fact)
             case Noted(decision):
                 self.noted[decision.student, decision.part] = decision
-            case Ruled(policy):
-                self.policy = policy
+            case Ruled(policy, stated):
+                self.policy, self.stated = policy, self.stated if stated is None else stated
+            case MadeUp(student):
+                self.make_ups[student] = fact
+                self.packed.pop(student, None)  # those solutions were for other data
             case Account(lms, account, student):
                 self.accounts.setdefault(lms, {})[account] = student
             case Standing(student):

@@ -46,6 +46,7 @@ class Student(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     version: str = ""
     other_ids: tuple[str, ...] = ()  # login, e-mail and the like
     accounts: dict[str, str] = {}  # an LMS's own number for the student
+    sitting: int = 0  # from 1 for a make-up
 
 
 class Key(Sheet, frozen=True, kw_only=True):
@@ -54,6 +55,7 @@ class Key(Sheet, frozen=True, kw_only=True):
     secret: str  # for names that cannot be guessed
     id_column: str = ""
     replaced: int = 0  # how many keys came before it
+    policy: dict[str, str] = {}  # as the quiz file states it; the records have what holds
     students: dict[str, Student]
 
     @property

@@ -12,7 +12,8 @@ from grader.store.folder import FORMAT, RESULTS, load
 from grader.store.origins import Origin
 from problems.questions.marking import Verdict
 
-Status: TypeAlias = Literal["graded", "review", "missing"]
+Status: TypeAlias = Literal["graded", "review", "missing", "excused"]
+Attempt: TypeAlias = Literal["latest", "first", "best"]
 TO_MARK = "A written answer waits for its marks"
 
 
@@ -35,6 +36,7 @@ class Submission(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     key: int = 0  # how many keys had been replaced when it came
     table: str = ""  # the same for the rows of one table, however often that is edited
     doubt: str = ""  # why it may have been meant to go
+    came: str = ""  # when it was recorded, if it has no time of its own
 
 
 class Concern(msgspec.Struct, frozen=True, gc=False):
@@ -96,6 +98,9 @@ class Policy(msgspec.Struct, frozen=True):
     due: str = ""
     late_penalty: str = "0"
     released: bool = False  # solutions go out, whoever they could help
+    per_day: bool = False  # the penalty is for each day that has begun
+    grace: int = 0  # seconds
+    attempt: Attempt = "latest"
 
 
 class Results(msgspec.Struct, frozen=True, kw_only=True):

@@ -28,9 +28,10 @@ def _printed(question: Question, statements: list[str]) -> tuple[Any, ...]:
     return question.kind, _data(question.given, statements), parts
 
 
-def variant_code(questions: Questions, unlike: str = "") -> str:
+def variant_code(questions: Questions, unlike: str = "", sitting: int = 0) -> str:
     """A digest of the data, so it tells nothing about the seed. It is never `unlike`, the code of other data."""
     digest = sha256(msgspec.json.encode([_printed(question, []) for question in questions.values()]))
+    digest.update(b"make-up" * sitting)  # which has a code of its own, even with the same data
     while (code := "{}-{}".format(*_halves(digest.digest()))) == unlike:
         digest.update(unlike.encode())
     return code

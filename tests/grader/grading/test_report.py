@@ -20,7 +20,7 @@ KINDS = ("assign", "centroid", "bisector", "kpp-next", "new-point", "concept", "
 
 def result(questions, texts):
     submission = Submission("", answers={name: Answer(text) for name, text in texts.items()})
-    return result_of(Case("", "", "", submission), questions, 2, 0)
+    return result_of(Case("", "", "", submission), questions, 2)
 
 
 def test_an_honest_class_of_5000_lists_nobody_and_a_copier_is_found(issue):
