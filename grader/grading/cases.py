@@ -82,7 +82,13 @@ class Cases:
         """Is an extension or a make-up of theirs still running? One with no due date runs until it is handed in."""
         if student not in self.state.make_ups and EXTENSION not in self.state.decisions.get(student, ()):
             return False
-        return lies_ahead(due) if (due := self.due(student)) else self.owes_make_up(student)
+        return lies_ahead(due, self.state.policy.grace) if (due := self.due(student)) else self.owes_make_up(student)
+
+    def is_open(self, student: str) -> bool:
+        """May they still hand in on time? A quiz with no due date is open until its solutions are released."""
+        policy = self.state.policy
+        for_all = not policy.released and (not policy.due or lies_ahead(policy.due, policy.grace))
+        return for_all or self.has_more_time(student)
 
     def lateness(self, student: str, submission: Submission) -> Lateness:
         waived = any(ON_TIME in self.state.decisions.get(each, ()) for each in (student, EVERYONE))

@@ -53,8 +53,8 @@ def _zone_on(moment: datetime) -> tzinfo | None:
     return (moment if 1970 < moment.year < 3000 else datetime.now()).astimezone().tzinfo
 
 
-def lies_ahead(time: str) -> bool:
-    return bool(time) and instant(time) > datetime.now().astimezone()
+def lies_ahead(time: str, grace: int = 0) -> bool:
+    return bool(time) and instant(time) > datetime.now().astimezone() - timedelta(seconds=grace)
 
 
 def spoken(time: str) -> str:

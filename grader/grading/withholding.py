@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, partial
 
 from grader.grading.cases import Cases
 from grader.grading.marks import Case
@@ -34,15 +34,16 @@ class Withholding:
             student: cases.due(student) for student in counted if is_graded and cases.has_more_time(student)
         }
         extended = {student: due for student, due in self.working.items() if student not in state.make_ups}
+        self._is_ahead = partial(lies_ahead, grace=policy.grace)
         self.reason = ""  # why everything is withheld
         if policy.withhold:
             self.reason = "you asked for that"
-        elif is_open and lies_ahead(policy.due):
+        elif is_open and self._is_ahead(policy.due):
             self.reason = f"the quiz is not due until {spoken(policy.due)}"
         elif is_open and extended:
             last = max(extended, key=lambda student: instant(extended[student]))
             self.reason = f"{last} has an extension until {spoken(extended[last])}"
-        self._dues = list(filter(lies_ahead, (policy.due, *self.working.values())))
+        self._dues = list(filter(self._is_ahead, (policy.due, *self.working.values())))
         everyone = (cases.of(student, weigh=False) for student in keys.key.students) if everyone is None else everyone
         self._absent = (
             [c.student for c in everyone if c.student in self.working or not has_handed_in(c)] if is_open else []
@@ -52,7 +53,7 @@ class Withholding:
     @property
     def has_lapsed(self) -> bool:
         """A due date passes without any new record."""
-        return not all(map(lies_ahead, self._dues))
+        return not all(map(self._is_ahead, self._dues))
 
     def _data(self, student: str) -> list[str]:
         return self._places[student].data.split()

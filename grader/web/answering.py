@@ -10,7 +10,6 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 
-from grader.grading.policy import is_late
 from grader.matching.choosing import filled
 from grader.reading.files import MAX_FILE
 from grader.store.answers import Answer, typed_of
@@ -160,7 +159,9 @@ def _receipt(visit: Sitting) -> Response:
     texts = {name: typed_of(work.answers[name]) for name in filled(work)}
     said = _readings(visit, {name: work.answers[name] for name in texts if name in standing.sheet.parts})
     doubts = [each for each in said.values() if each.look == "unreadable"]
-    return visit.page("receipt", work=work, texts=texts, doubts=doubts, late=is_late(work.origin, standing.due))
+    with visit.quiz.desk.reading() as cases:
+        late = cases.lateness(standing.student, work).days
+    return visit.page("receipt", work=work, texts=texts, doubts=doubts, late=late)
 
 
 def _marks(visit: Sitting) -> Response:

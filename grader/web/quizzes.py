@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from grader.grading.cases import Cases
 from grader.grading.desk import Desk
-from grader.grading.policy import lies_ahead
 from grader.grading.withholding import has_handed_in
 from grader.reading.notebook.answers import UNTOUCHED
 from grader.store.folder import write_whole
@@ -50,10 +48,6 @@ class Standing:
     def may_hand_in(self) -> bool:
         """Never once their marks are on show, since those tell which answers to change."""
         return self.sheet.mode == "practice" or not self.has_marks
-
-
-def _is_open(cases: Cases, due: str) -> bool:
-    return not cases.state.policy.released and (not due or lies_ahead(due))
 
 
 @dataclass(frozen=True)
@@ -109,12 +103,12 @@ class Quiz:
 
     def standing(self, student: str) -> Standing | None:
         with self.desk.reading() as cases:
-            key, due = cases.keys.key, cases.state.policy.due
+            key, due = cases.keys.key, cases.due(student)
             if student not in key.students:
                 return None
             case = cases.of(student)
-            work = cases.attempts(student), case.submission, has_handed_in(case)
-            return Standing(key.sheet, student, key.students[student], due, _is_open(cases, due), *work)
+            work = cases.attempts(student), case.submission, has_handed_in(case) and not cases.owes_make_up(student)
+            return Standing(key.sheet, student, key.students[student], due, cases.is_open(student), *work)
 
     def stored(self, student: str) -> bytes:
         with self.desk.reading() as cases:
@@ -127,8 +121,7 @@ class Quiz:
                 return None
             if not self._graded or self._graded.keys is not cases.keys:
                 self._graded = _graded(cases.keys)
-            policy = cases.state.policy
-            return self._graded, policy.withhold or _is_open(cases, policy.due)
+            return self._graded, cases.state.policy.withhold or any(map(cases.is_open, cases.keys.key.students))
 
 
 def open_quizzes(folders: Sequence[Path], address: str) -> dict[str, Quiz]:
