@@ -46,7 +46,6 @@ class Decision(_Fact, frozen=True):
     taken_back: bool = False
     ticked: tuple[tuple[int, str, str], ...] = ()  # each rubric item in the share: its place, its text and its share
     until: str = ""  # an extension's end in ISO form, or its length in seconds
-    ticked: tuple[tuple[int, str, str], ...] = ()  # the rows of a rubric behind `share`: each place, text and share
 
 
 class Noted(_Fact, frozen=True):
