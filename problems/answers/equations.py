@@ -13,7 +13,7 @@ from problems.answers.writing import is_sum
 from problems.parsing import dialects, values
 from problems.parsing.closed import Closed
 from problems.parsing.plain.rules import rewrite, rules
-from problems.parsing.values import Either, Relation, Root, Seq, Spelt, Unreadable, Value
+from problems.parsing.values import Either, Num, Poly, Relation, Root, Seq, Spelt, Unreadable, Value
 
 
 def _vector_x(match: re.Match[str]) -> str:
@@ -62,14 +62,17 @@ def row_of(left: Value, right: Value, dimensions: int) -> Row:
     left, right = values.unwrap(left), values.unwrap(right)
     if isinstance(left, Root) and isinstance(right, Root):
         left, right = left.square, right.square
-    terms = values.polynomial(values.subtract(left, right)).terms
+    if isinstance(left, Poly) and isinstance(right, Num) and () not in left.terms:  # as the prompt has it
+        terms, constant = left.terms, right
+    else:
+        terms = values.polynomial(values.subtract(left, right)).terms
+        constant = terms.get((), values.ZERO) * values.MINUS_ONE
     used = [axes for axes, factor in terms.items() if axes and factor.value]
     if any(len(axes) > 1 for axes in used):
         raise WrongShape("it is not linear")
     if not used or max(used)[0] >= dimensions:
         raise WrongShape(f"each comparison must involve {' or '.join('xyz'[:dimensions])}, and nothing else")
-    numbers = [terms.get((axis,), values.ZERO) for axis in range(dimensions)]
-    numbers.append(terms.get((), values.ZERO) * values.MINUS_ONE)
+    numbers = [*(terms.get((axis,), values.ZERO) for axis in range(dimensions)), constant]
     if any(number.spelt is Spelt.DECIMAL for number in numbers):
         return tuple(map(rounding.as_typed, numbers))
     return simplest([number.value for number in numbers])

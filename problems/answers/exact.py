@@ -10,6 +10,8 @@ from problems.parsing.closed import Closed
 from problems.parsing.evaluate import evaluate
 from problems.parsing.plain.tidy import tidy
 
+_NESTED = (tuple, list)
+
 
 class Rounded(Fraction):
     """A number typed as a decimal. Any other Fraction is a claim to be exact."""
@@ -19,13 +21,13 @@ class Rounded(Fraction):
 
 def each(function: Callable[[Any], Any], value: Any, build: Callable[[Any], Any] = tuple) -> Any:
     """The same nesting with `function` applied to every number."""
-    if isinstance(value, tuple | list):
+    if isinstance(value, _NESTED):
         return build([each(function, item, build) for item in value])
     return None if value is None else function(value)
 
 
 def numbers_in(value: Any) -> list[Any]:
-    if isinstance(value, tuple | list):
+    if isinstance(value, _NESTED):
         return [number for item in value for number in numbers_in(item)]
     return [] if value is None else [value]
 

@@ -2,7 +2,7 @@
 
 from decimal import Context, Decimal
 from fractions import Fraction
-from math import floor, trunc
+from functools import cache
 from typing import Any
 
 from problems.answers import exact
@@ -35,33 +35,42 @@ def places(key: Fraction, decimals: int) -> int:
     return decimals
 
 
-def unit(key: Fraction, decimals: int) -> Fraction:
-    """One in the last place that counts.
-
-    Of a large key that is the ninth digit, the last that NumPy shows. A huge key has its places in scientific notation.
-    """
+def _last_place(key: Fraction, decimals: int) -> int:
+    """Of a large key that is the ninth digit, the last that NumPy shows. A huge key's are in scientific notation."""
     whole = abs(key.numerator) // key.denominator
     if whole >= LARGE:
         after_first = min(max(decimals, 1), 8) if whole >= HUGE else 8
-        return Fraction(10) ** max(len(str(whole)) - 1 - after_first, -decimals)
-    return Fraction(1, 10 ** places(key, decimals))
+        return min(after_first + 1 - len(str(whole)), decimals)
+    return places(key, decimals)
+
+
+@cache
+def _one_in(place: int) -> Fraction:
+    return Fraction(10) ** -place
+
+
+def unit(key: Fraction, decimals: int) -> Fraction:
+    """One in the last place that counts."""
+    return _one_in(_last_place(key, decimals))
 
 
 def tolerance(key: Fraction, decimals: int) -> Fraction:
     return unit(key, decimals) / 2 if key else FLOAT_NOISE
 
 
+def _in_units(key: Any, decimals: int, halves_added: int) -> Rounded:
+    key = exact.as_fraction(key)
+    (a, b), (c, d) = key.as_integer_ratio(), unit(key, decimals).as_integer_ratio()
+    units = (2 * abs(a) * d + halves_added * b * c) // (2 * b * c)  # in whole numbers, which are ten times as fast
+    return Rounded(units * c if a > 0 else -units * c, d)
+
+
 def cut_off(key: Any, decimals: int) -> Rounded:
-    key = Fraction(exact.as_fraction(key))
-    step = unit(key, decimals)
-    return Rounded(trunc(key / step) * step)
+    return _in_units(key, decimals, 0)
 
 
 def rounded(key: Any, decimals: int) -> Rounded:
-    key = Fraction(exact.as_fraction(key))
-    step = unit(key, decimals)
-    size = floor(abs(key) / step + Fraction(1, 2)) * step
-    return Rounded(size if key > 0 else -size)
+    return _in_units(key, decimals, 1)
 
 
 def close(key: Fraction, typed: Fraction, decimals: int) -> bool:

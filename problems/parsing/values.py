@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import IntEnum
 from fractions import Fraction
+from functools import lru_cache
 from typing import TypeAlias
 
 from problems.parsing import closed
@@ -51,6 +52,15 @@ class Num:
         if not self.value:
             raise Refused("it divides by zero")
         return Num(1 / self.value, max(self.spelt, Spelt.FRACTION))
+
+
+@lru_cache(4096)
+def literal(text: str) -> Num:
+    if len(text) > MAX_DIGITS or abs(int(text.lower().partition("e")[2] or 0)) > MAX_DIGITS:
+        raise too_large()
+    if "/" in text:
+        return Num(Fraction(text), Spelt.FRACTION)
+    return Num(Fraction(text), Spelt.WHOLE if text.lstrip("-").isdigit() else Spelt.DECIMAL)
 
 
 ZERO, ONE, MINUS_ONE = Num(Fraction(0)), Num(Fraction(1)), Num(Fraction(-1))
