@@ -54,11 +54,11 @@ def progress(label: str, count: int, seconds: float) -> Iterator[Callable[[], ob
     if seconds < WORTH_SPREADING or not sys.stderr.isatty():
         yield lambda: None
         return
-    from rich.console import Console
-    from rich.progress import Progress
+    from click import progressbar
 
-    with Progress(console=Console(stderr=True), transient=True) as bar:
-        yield partial(bar.advance, bar.add_task(label, total=count))
+    with progressbar(length=count, label=label, file=sys.stderr, update_min_steps=count // 200 + 1) as bar:
+        yield partial(bar.update, 1)
+        bar.update(count)
 
 
 @contextmanager

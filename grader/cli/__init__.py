@@ -4,40 +4,35 @@ import errno
 import gc
 import io
 import sys
-from typing import Annotated
+from typing import Any
 
-import typer
-from typer import Option
+import click
 
 from grader.cli import exporting, grading, serving, setting, solving, studying
 from grader.workers import SELDOM
 from problems.errors import InputError
 
-app = typer.Typer(
-    help="Set, issue and grade exact K-means quizzes. Start with: kmquiz demo",
-    rich_markup_mode=None,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    no_args_is_help=True,
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        """In the order in which they are used."""
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            sys.exit(130)  # as shells expect after Ctrl-C
+
+
+@click.group(
+    cls=_Commands,
+    commands=[each for group in (setting, grading, serving, exporting, studying, solving) for each in group.COMMANDS],
+    context_settings={"show_default": True, "max_content_width": 100},
 )
-
-for group in (setting, grading, serving, exporting, studying, solving):
-    app.add_typer(group.app)
-
-
-def _version(wanted: bool) -> None:
-    if wanted:
-        from importlib.metadata import version
-
-        print(f"kmquiz {version('kmquiz')}")
-        raise typer.Exit
-
-
-@app.callback()
-def options(
-    version: Annotated[bool, Option("--version", callback=_version, is_eager=True, help="Print the version.")] = False,
-) -> None:
-    pass
+@click.version_option(package_name="kmquiz", message="kmquiz %(version)s", help="Print the version.")
+def app() -> None:
+    """Set, issue and grade exact quizzes for a machine-learning course. Start with: kmquiz demo"""
 
 
 def main() -> None:

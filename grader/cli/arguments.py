@@ -1,11 +1,11 @@
 """Arguments that several commands take."""
 
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Option
+import click
 
-Quiz = Annotated[Path, Argument(metavar="QUIZ", help="The quiz file.")]
-Folder = Annotated[Path, Argument(metavar="DIR", help="The folder that `generate` made.")]
-IdColumn = Annotated[str | None, Option(metavar="HEADING", help="The table's column of student ids.")]
-AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+PATH = click.Path(path_type=Path)
+quiz = click.argument("quiz", type=PATH)
+folder = click.argument("folder", type=PATH, metavar="DIR")
+id_column = click.option("--id-column", metavar="HEADING", help="The table's column of student ids.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")

@@ -1,30 +1,28 @@
 """The command for other platforms and paper."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-from typer import Option, Typer
+from click import command, option
 
-from grader.cli.arguments import Folder
+from grader.cli import arguments
+from grader.cli.arguments import PATH
 
-app = Typer()
 
-
-@app.command()
-def export(
-    folder: Folder,
-    to: Annotated[str, Option(metavar="FORM", help="moodle, canvas, gradescope, print, web or moodle-handout.")],
-    out: Annotated[Path, Option(help="A file; for print and web, a folder.")],
-    variants: Annotated[int, Option(help="moodle, canvas: the most variants of each question.")] = 50,
-    base_url: Annotated[str, Option(metavar="URL", help="web: where the site folder will be served.")] = "",
-    roster: Annotated[Path | None, Option(help="moodle-handout: the assignment's grading worksheet.")] = None,
-    student: Annotated[list[str] | None, Option(metavar="ID", help="print: only this student. Repeatable.")] = None,
-    paper: Annotated[str, Option(metavar="SIZE", help="print: a4 or letter.")] = "a4",
-) -> None:
-    """Write the issued quiz for an LMS, the web or paper."""
+@command()
+@arguments.folder
+@option("--to", required=True, metavar="FORM", help="moodle, canvas, gradescope, print, web or moodle-handout.")
+@option("--out", required=True, type=PATH, help="A file; for print and web, a folder.")
+@option("--variants", default=50, help="moodle, canvas: the most variants of each question.")
+@option("--base-url", default="", metavar="URL", help="web: where the site folder will be served.")
+@option("--roster", type=PATH, help="moodle-handout: the assignment's grading worksheet.")
+@option("--student", "students", multiple=True, metavar="ID", help="print: only this student. Repeatable.")
+@option("--paper", default="a4", metavar="SIZE", help="print: a4 or letter.")
+def export(folder: Path, to: str, out: Path, **options: Any) -> None:
+    """Write the quiz in DIR for an LMS, the web or paper."""
     import grader
 
-    notes = grader.export(
-        folder, to, out, variants=variants, base_url=base_url, roster=roster, students=student or (), paper=paper
-    )
-    print("\n".join(notes))
+    print("\n".join(grader.export(folder, to, out, **options)))
+
+
+COMMANDS = [export]

@@ -1,82 +1,75 @@
 """Commands for issuing and grading."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-from typer import Argument, Option, Typer
+from click import argument, command, option
 
-from grader.cli.arguments import Folder, IdColumn, Quiz
+from grader.cli import arguments
+from grader.cli.arguments import PATH
 
-app = Typer()
 
-
-@app.command()
-def generate(
-    quiz: Quiz,
-    out: Annotated[Path, Option(metavar="DIR", help="Where the notebooks and the key go.")],
-    roster: Annotated[Path | None, Option(help="A class list or an LMS's export: CSV, TSV or xlsx.")] = None,
-    count: Annotated[int | None, Option(help="With no roster: this many students, s001 and on.")] = None,
-    id_column: IdColumn = None,
-    force: Annotated[bool, Option("--force", help="Correct what was issued, and mark again.")] = False,
-) -> None:
-    """Issue a notebook to each student."""
+@command()
+@arguments.quiz
+@option("--out", required=True, type=PATH, metavar="DIR", help="Where the notebooks and the key go.")
+@option("--roster", type=PATH, help="A class list or an LMS's export: CSV, TSV or xlsx.")
+@option("--count", type=int, help="With no roster: this many students, s001 and on.")
+@arguments.id_column
+@option("--force", is_flag=True, help="Correct what was issued, and mark again.")
+def generate(quiz: Path, out: Path, **options: Any) -> None:
+    """Issue a notebook of the file QUIZ to each student."""
     import grader
     from grader.summaries import issue_summary
 
-    print(issue_summary(grader.generate(quiz, out, roster, count, id_column=id_column, force=force)))
+    print(issue_summary(grader.generate(quiz, out, **options)))
 
 
-@app.command()
-def grade(
-    folder: Folder,
-    submissions: Annotated[
-        list[Path] | None,
-        Argument(help="Files, folders, zips or a table of answers. With none, overrides.csv is applied again."),
-    ] = None,
-    feedback: Annotated[bool, Option(help="Write a page for each student.")] = True,
-    gradebook: Annotated[Path | None, Option(help="An export of Canvas, Moodle or Brightspace to fill in.")] = None,
-    gradebook_column: Annotated[str | None, Option(metavar="HEADING", help="This quiz's column in it.")] = None,
-    roster: Annotated[Path | None, Option(help="An LMS's export that ties its download's ids to students.")] = None,
-    id_column: IdColumn = None,
-    feedback_zip: Annotated[bool, Option("--feedback-zip", help="Zip the pages for Canvas or Moodle.")] = False,
-    withhold: Annotated[
-        bool | None,
-        Option("--withhold/--release", help="Keep solutions out of the pages, or let them all in. Remembered."),
-    ] = None,
-    due: Annotated[str | None, Option(metavar="TIME", help='As in "2031-03-04 17:00". Remembered.')] = None,
-    late_penalty: Annotated[str | None, Option(metavar="SHARE", help='10%, or "10% a day". Remembered.')] = None,
-    grace: Annotated[str | None, Option(metavar="LENGTH", help='As in "15 minutes". Remembered.')] = None,
-    attempt: Annotated[str | None, Option(metavar="WHICH", help="latest, first or best. Remembered.")] = None,
-    handed_in: Annotated[str | None, Option(metavar="TIME", help="When these files came, if they do not say.")] = None,
-) -> None:
-    """Mark submissions, and write grades and feedback."""
+@command()
+@arguments.folder
+@argument("submissions", nargs=-1, type=PATH)
+@option("--feedback/--no-feedback", default=True, help="Write a page for each student.")
+@option("--gradebook", type=PATH, help="An export of Canvas, Moodle or Brightspace to fill in.")
+@option("--gradebook-column", metavar="HEADING", help="This quiz's column in it.")
+@option("--roster", type=PATH, help="An LMS's export that ties its download's ids to students.")
+@arguments.id_column
+@option("--feedback-zip", is_flag=True, help="Zip the pages for Canvas or Moodle.")
+@option("--withhold/--release", default=None, help="Keep solutions out of the pages, or let them all in. Remembered.")
+@option("--due", metavar="TIME", help='As in "2031-03-04 17:00". Remembered.')
+@option("--late-penalty", metavar="SHARE", help='10%, or "10% a day". Remembered.')
+@option("--grace", metavar="LENGTH", help='As in "15 minutes". Remembered.')
+@option("--attempt", metavar="WHICH", help="latest, first or best. Remembered.")
+@option("--handed-in", metavar="TIME", help="When these files came, if they do not say.")
+def grade(folder: Path, submissions: tuple[Path, ...], **options: Any) -> None:
+    """Mark submissions, and write grades and feedback.
+
+    DIR is the folder that `generate` made. SUBMISSIONS are files, folders, zips or a table of answers. With none,
+    overrides.csv is applied again.
+    """
     import grader
     from grader.summaries import grading_summary
 
-    grading = grader.grade(
-        folder, submissions or [], feedback=feedback, gradebook=gradebook, gradebook_column=gradebook_column,
-        roster=roster, id_column=id_column, feedback_zip=feedback_zip, withhold=withhold, due=due,
-        late_penalty=late_penalty, grace=grace, attempt=attempt, handed_in=handed_in,
-    )  # fmt: skip
-    print(grading_summary(grading))
+    print(grading_summary(grader.grade(folder, submissions, **options)))
 
 
-@app.command()
-def makeup(
-    quiz: Quiz,
-    students: Annotated[list[str], Argument(metavar="STUDENT...", help="Any id of each.")],
-    out: Annotated[Path, Option(metavar="DIR", help="The folder that the quiz was issued into.")],
-    due: Annotated[str, Option(metavar="TIME", help="The make-up's own due date.")] = "",
-) -> None:
-    """Give some students fresh data for the same quiz."""
+@command()
+@arguments.quiz
+@argument("students", nargs=-1, required=True, metavar="STUDENT...")
+@option("--out", required=True, type=PATH, metavar="DIR", help="The folder that the quiz was issued into.")
+@option("--due", default="", metavar="TIME", help="The make-up's own due date.")
+def makeup(quiz: Path, students: tuple[str, ...], out: Path, due: str) -> None:
+    """Give some students fresh data for the same quiz.
+
+    Each STUDENT may be named by any of their ids.
+    """
     import grader
     from grader.summaries import make_up_summary
 
-    print(make_up_summary(grader.makeup(quiz, out, students, due=due)))
+    print(make_up_summary(grader.makeup(quiz, out, list(students), due=due)))
 
 
-@app.command()
-def undo(folder: Folder) -> None:
+@command()
+@arguments.folder
+def undo(folder: Path) -> None:
     """Take back the last run or change."""
     import grader
     from grader.summaries import undo_summary
@@ -84,10 +77,18 @@ def undo(folder: Folder) -> None:
     print(undo_summary(grader.undo(folder)))
 
 
-@app.command()
-def history(folder: Folder, student: Annotated[str, Argument(metavar="STUDENT", help="Any of their ids.")]) -> None:
-    """Tell how a student's marks came about."""
+@command()
+@arguments.folder
+@argument("student")
+def history(folder: Path, student: str) -> None:
+    """Tell how a student's marks came about.
+
+    STUDENT is any of their ids.
+    """
     import grader
     from grader.summaries import history_summary
 
     print(history_summary(grader.history(folder, student)))
+
+
+COMMANDS = [generate, grade, makeup, undo, history]

@@ -2,24 +2,26 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Option, Typer
+from click import IntRange, argument, command, option
 
-app = Typer()
+from grader.cli.arguments import PATH
 
 
-@app.command()
-def serve(
-    folders: Annotated[
-        list[Path] | None, Argument(metavar="[DIR]...", help="Folders that `generate` made. With none, practice alone.")
-    ] = None,
-    host: Annotated[str, Option(metavar="H", help="The address to listen on.")] = "127.0.0.1",
-    port: Annotated[int, Option(metavar="P", min=0, max=65535, help="0 takes any free port.")] = 8000,
-    url: Annotated[str | None, Option(metavar="ADDRESS", help="What students open, if a proxy is in front.")] = None,
-    new_staff_link: Annotated[bool, Option("--new-staff-link", help="End the staff's link, and make another.")] = False,
-) -> None:
-    """Let students answer and practise in a browser, and TAs review there."""
+@command()
+@argument("folders", nargs=-1, type=PATH, metavar="[DIR]...")
+@option("--host", default="127.0.0.1", metavar="H", help="The address to listen on.")
+@option("--port", default=8000, type=IntRange(0, 65535), metavar="P", help="0 takes any free port.")
+@option("--url", metavar="ADDRESS", help="What students open, if a proxy is in front.")
+@option("--new-staff-link", is_flag=True, help="End the staff's link, and make another.")
+def serve(folders: tuple[Path, ...], host: str, port: int, url: str | None, new_staff_link: bool) -> None:
+    """Answer, practise and review in a browser.
+
+    Each DIR is a folder that `generate` made. With none, there is practice alone.
+    """
     from grader.web import server
 
-    server.serve(folders or [], host, port, url, new_staff_link, partial(print, flush=True))
+    server.serve(folders, host, port, url, new_staff_link, partial(print, flush=True))
+
+
+COMMANDS = [serve]

@@ -1,33 +1,33 @@
 """Commands for setting a quiz."""
 
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Option, Typer
+from click import argument, command, option
 
-from grader.cli.arguments import Quiz
+from grader.cli import arguments
+from grader.cli.arguments import PATH
 
-app = Typer()
-Week = Annotated[str, Option(metavar="N", help="A week from 1 to 12, or an exam's weeks: 1-4, 1-8 or 1-12.")]
+_week = option("--week", default="3", metavar="N", help="A week from 1 to 12, or an exam's weeks: 1-4, 1-8 or 1-12.")
 
 
-@app.command()
-def demo(
-    folder: Annotated[Path | None, Argument(metavar="[DIR]", help="By default, kmquiz-demo.")] = None,
-    week: Week = "3",
-) -> None:
-    """Run a whole week for a made-up class."""
+@command()
+@argument("folder", required=False, type=PATH, metavar="[DIR]")
+@_week
+def demo(folder: Path | None, week: str) -> None:
+    """Run a whole week for a made-up class.
+
+    By default, DIR is kmquiz-demo.
+    """
     from grader.demo.week import run_demo
 
     run_demo(folder or Path("kmquiz-demo" if week == "3" else f"kmquiz-demo-{week}"), print, week)
 
 
-@app.command()
-def init(
-    folder: Annotated[Path, Argument(metavar="[DIR]")] = Path(),
-    starter: Annotated[str, Option(metavar="NAME", help="For week 3: week, short or exam.")] = "week",
-    week: Week = "3",
-) -> None:
+@command()
+@argument("folder", default=".", type=PATH, metavar="[DIR]")
+@option("--starter", default="week", metavar="NAME", help="For week 3: week, short or exam.")
+@_week
+def init(folder: Path, starter: str, week: str) -> None:
     """Write a quiz file and a sample roster."""
     from grader.issuing import starter as starters
 
@@ -35,13 +35,15 @@ def init(
     print(f"Wrote {' and '.join(map(str, written))}. Next: kmquiz preview {written[0]}")
 
 
-@app.command()
-def preview(
-    quiz: Quiz,
-    out: Annotated[Path | None, Option(help="The page. By default, preview.html beside the quiz file.")] = None,
-    variants: Annotated[int, Option(help="How many variants of each question to show.")] = 3,
-) -> None:
+@command()
+@arguments.quiz
+@option("--out", type=PATH, help="The page. By default, preview.html beside the quiz file.")
+@option("--variants", default=3, help="How many variants of each question to show.")
+def preview(quiz: Path, out: Path | None, variants: int) -> None:
     """Show sample variants, solutions and their variety."""
     import grader
 
     print(f"Open {grader.preview(quiz, out, variants)}")
+
+
+COMMANDS = [demo, init, preview]

@@ -3,21 +3,18 @@
 import json
 import sys
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Option, Typer
+from click import argument, command, option
 
-from grader.cli.arguments import AsJson
+from grader.cli import arguments
+from grader.cli.arguments import PATH
 from problems.errors import InputError
 
-app = Typer()
 
-
-@app.command()
-def kinds(
-    kind: Annotated[str | None, Argument(metavar="[KIND]", help="By default, list them all.")] = None,
-    week: Annotated[str | None, Option(metavar="N", help="List one week, or a run such as 1-4.")] = None,
-) -> None:
+@command()
+@argument("kind", required=False)
+@option("--week", metavar="N", help="List one week, or a run such as 1-4.")
+def kinds(kind: str | None, week: str | None) -> None:
     """List the kinds of question, or describe one."""
     from grader.kinds import find_kind
     from grader.student import catalogue
@@ -31,7 +28,7 @@ def kinds(
     print(f"\nFor its working, run:\n{catalogue.example_command(found)}")
 
 
-def _kind_and_options(words: list[str]) -> tuple[str, dict[str, str]]:
+def _kind_and_options(words: tuple[str, ...]) -> tuple[str, dict[str, str]]:
     """The options depend on the kind, so they are read here. One with no value, such as --intercept, is true."""
     names, options, waiting = [], {}, ""
     for word in words:
@@ -47,21 +44,17 @@ def _kind_and_options(words: list[str]) -> tuple[str, dict[str, str]]:
     return names[0], options
 
 
-@app.command(context_settings={"ignore_unknown_options": True})
-def solve(
-    words: Annotated[
-        list[str],
-        Argument(
-            metavar="KIND [--NAME VALUE]...",
-            help='A kind and its givens, as in: centroid --points "(1, 2), (3, 4)" --labels "1 1". '
-            "`kmquiz kinds KIND` lists them.",
-        ),
-    ],
-    given: Annotated[Path | None, Option(help="A JSON or TOML file of the data. Options add to it.")] = None,
-    as_json: AsJson = False,
-    html: Annotated[Path | None, Option(help="Also write a page with figures.")] = None,
-) -> None:
-    """Show exact working for your own data."""
+@command(context_settings={"ignore_unknown_options": True})
+@argument("words", nargs=-1, required=True, metavar="KIND [--NAME VALUE]...")
+@option("--given", type=PATH, help="A JSON or TOML file of the data. Options add to it.")
+@arguments.as_json
+@option("--html", type=PATH, help="Also write a page with figures.")
+def solve(words: tuple[str, ...], given: Path | None, as_json: bool, html: Path | None) -> None:
+    """Show exact working for your own data.
+
+    Give a kind and its givens, as in: centroid --points "(1, 2), (3, 4)" --labels "1 1". `kmquiz kinds KIND` lists
+    them.
+    """
     from grader.kinds import find_kind
     from grader.store.folder import write_whole
     from grader.student.solving import solution_of
@@ -75,3 +68,6 @@ def solve(
     print(json.dumps(solution.answers) if as_json else solution)
     for ask, reason in solution.undefined.items() if as_json else ():
         print(f"No {ask}: {reason}.", file=sys.stderr)
+
+
+COMMANDS = [kinds, solve]

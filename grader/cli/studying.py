@@ -2,17 +2,18 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-from typer import Argument, Option, Typer
+from click import IntRange, argument, command, option
 
-from grader.cli.arguments import AsJson
+from grader.cli import arguments
+from grader.cli.arguments import PATH
 
-app = Typer()
 
-
-@app.command()
-def check(notebook: Annotated[Path, Argument(metavar="NOTEBOOK")], as_json: AsJson = False) -> None:
+@command()
+@argument("notebook", type=PATH)
+@arguments.as_json
+def check(notebook: Path, as_json: bool) -> None:
     """See how your notebook's answers will be read."""
     import grader
     from templates.media.terminal import terminal
@@ -21,15 +22,20 @@ def check(notebook: Annotated[Path, Argument(metavar="NOTEBOOK")], as_json: AsJs
     print(json.dumps(checked.as_json()) if as_json else terminal(checked.passage(), gap="\n"))
 
 
-@app.command()
-def practice(
-    kinds: Annotated[list[str] | None, Argument(metavar="[KIND]...", help="By default, all of the week's.")] = None,
-    week: Annotated[str | None, Option(metavar="N", help="A week, or a run such as 1-4. By default, 3.")] = None,
-    difficulty: Annotated[str, Option(metavar="LEVEL", help="easy, medium or hard.")] = "medium",
-    questions: Annotated[int | None, Option(min=1, help="Stop after this many.")] = None,
-    seed: Annotated[str | None, Option(help="The same seed gives the same questions.")] = None,
-) -> None:
-    """Practise on fresh questions in the terminal."""
+@command()
+@argument("kinds", nargs=-1, metavar="[KIND]...")
+@option("--week", metavar="N", help="A week, or a run such as 1-4. By default, 3.")
+@option("--difficulty", default="medium", metavar="LEVEL", help="easy, medium or hard.")
+@option("--questions", type=IntRange(1), help="Stop after this many.")
+@option("--seed", help="The same seed gives the same questions.")
+def practice(kinds: tuple[str, ...], **options: Any) -> None:
+    """Practise on fresh questions in the terminal.
+
+    With no KIND, they are of all the week's kinds.
+    """
     from grader.student.practising import practise
 
-    practise(kinds or [], input, print, difficulty=difficulty, week=week, questions=questions, seed=seed)
+    practise(list(kinds), input, print, **options)
+
+
+COMMANDS = [check, practice]

@@ -7,8 +7,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -68,14 +67,8 @@ def start(folder: Path, *arguments: str) -> "subprocess.Popen[bytes]":
     return subprocess.Popen(command, cwd=folder, env=environment, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
 
 
-@contextmanager
-def _step(doing: str) -> Iterator[None]:
-    from rich.console import Console
-
-    console = Console(stderr=True)
-    console.print(f"Setting up the sandbox, once: {doing}.", markup=False, highlight=False)
-    with console.status(""):
-        yield
+def _say(doing: str) -> None:
+    print(f"Setting up the sandbox, once: {doing}.", file=sys.stderr, flush=True)
 
 
 def _sum(file: Path) -> str:
@@ -86,7 +79,8 @@ def _fetch(what: str, command: list[str], sums: Mapping[str, str], downloads: Pa
     """The registries' own clients do the fetching, so the user's mirrors, proxies and certificates apply."""
     if all((downloads / name).is_file() and _sum(downloads / name) == pinned for name, pinned in sums.items()):
         return
-    with _step(f"fetching {what}"), TemporaryDirectory(dir=downloads) as scratch:
+    _say(f"fetching {what}")
+    with TemporaryDirectory(dir=downloads) as scratch:
         environment = os.environ | {"DENO_DIR": scratch, "NO_COLOR": "1", "DENO_NO_PACKAGE_JSON": "1"}
         done = subprocess.run(command, cwd=scratch, env=environment, capture_output=True, text=True, errors="replace")
         for name, pinned in sums.items():
@@ -161,8 +155,8 @@ def ready(package: str = "numpy") -> Path:
                 fetch(home / "downloads")
                 _lay_out(home / "downloads", folder)
             if not (folder / f"{package}.json").exists():
-                with _step(f"preparing {package}"):
-                    _save_memory(folder, package)
+                _say(f"preparing {package}")
+                _save_memory(folder, package)
     except OSError as error:
         raise Unavailable(f"the sandbox cannot be set up in {home}: {error}. Set KMQUIZ_CACHE to a folder.") from None
     return folder
