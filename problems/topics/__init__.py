@@ -22,7 +22,7 @@ TOPICS = {
     4: Topic("estimation", "Estimation"),
     5: Topic("regression", "Linear regression", "least-squares gradient kernel-regression"),
     6: Topic("regularisation", "Regularisation", "ridge lasso contours constrained cross-validation"),
-    7: Topic("trees", "Neighbours and trees"),
+    7: Topic("trees", "Neighbours and trees", "knn split tree linear-classifier"),
     8: Topic("bayes", "Naive Bayes"),
     9: Topic("perceptron", "The perceptron and logistic regression", "perceptron perceptron-bound logistic"),
     10: Topic("svm", "The hard-margin SVM"),

@@ -1,0 +1,1 @@
+"""Week 7: nearest neighbours, decision trees and linear classifiers."""

@@ -1,0 +1,210 @@
+"""The k nearest neighbours: their vote, their mean, and how often the vote is wrong."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Annotated
+
+import numpy as np
+from numpy.random import Generator
+from sympy import Rational
+
+from problems.answers import Classes, Number, Set
+from problems.drawing.sieve import Array, exact_point, exact_points, grid_points
+from problems.errors import InputError, Undefined
+from problems.kind import Ask, Given, Kind, Settings, about
+from problems.maths.points import Point, Points, manhattan_distance, ratio, squared_distance, total
+from problems.questions.given import check_length, check_points, needed
+from problems.topics.trees import models
+
+MAX_CHECKED = 100  # points, where each is compared with every other
+RATES = {"loo", "training"}
+
+
+class Knn(Given, frozen=True):
+    points: Points
+    y: Annotated[Point, about("classes as whole numbers, or any numbers for regression")]
+    k: Annotated[int, about("how many neighbours", 1)]
+    point: Annotated[Point | None, about("the new point")] = None
+
+    def __post_init__(self) -> None:
+        check_points(points=self.points, point=None if self.point is None else [self.point])
+        check_length("y", self.y, len(self.points))
+        if self.k > len(self.points):
+            raise InputError(f"k is {self.k}, but there are {len(self.points)} points")
+
+
+class Sizes(Settings, frozen=True):
+    n: Annotated[int, about("how many training points", 4, 10)] = 0
+    k: Annotated[int, about("how many neighbours", 1, 7)] = 0
+    dimensions: Annotated[int, about("how many coordinates", 1, 3)] = 0
+
+
+@dataclass(frozen=True)
+class Search:
+    """Points are numbered from 1."""
+
+    g: Knn
+    distance: Callable[[Point, Point], Rational] = squared_distance
+
+    def ranked(self, point: Point) -> list[int]:
+        gaps = [self.distance(point, other) for other in self.g.points]
+        keys = [gap.p if gap.q == 1 else gap for gap in gaps]  # integers compare far faster
+        return sorted(range(1, len(gaps) + 1), key=lambda at: keys[at - 1])
+
+    def labels(self, numbers: Iterable[int]) -> list[Rational]:
+        return [self.g.y[at - 1] for at in numbers]
+
+    def vote(self, numbers: Iterable[int]) -> int:
+        if any(label.q > 1 for label in self.g.y):
+            raise Undefined("classes must be whole numbers")
+        votes = Counter(label.p for label in self.labels(numbers))
+        return int(max(sorted(votes), key=votes.__getitem__))
+
+    @cached_property
+    def classes(self) -> tuple[int, int] | None:
+        """The two labels, where there are two."""
+        found = sorted({label.p for label in self.g.y})
+        return (found[0], found[1]) if len(found) == 2 and all(label.q == 1 for label in self.g.y) else None
+
+    @cached_property
+    def distances(self) -> list[Rational]:
+        return [self.distance(needed(self.g.point, '"point"'), other) for other in self.g.points]
+
+    @cached_property
+    def ranking(self) -> list[int]:
+        return self.ranked(needed(self.g.point, '"point"'))
+
+    @property
+    def neighbours(self) -> list[int]:
+        return self.ranking[: self.g.k]
+
+    @property
+    def mean(self) -> Rational:
+        return total(self.labels(self.neighbours), self.g.k)
+
+    @cached_property
+    def _others(self) -> list[list[int]]:
+        if len(self.g.points) > MAX_CHECKED:
+            raise Undefined(f"errors are counted on at most {MAX_CHECKED} points")
+        return [[other for other in self.ranked(x) if other != at] for at, x in enumerate(self.g.points, 1)]
+
+    def voters(self, held_out: bool) -> list[list[int]]:
+        """For each training point in turn."""
+        if held_out and self.g.k == len(self.g.points):
+            raise Undefined("with one point left out there are fewer than k")
+        return [(row if held_out else [at, *row])[: self.g.k] for at, row in enumerate(self._others, 1)]
+
+    def errors(self, held_out: bool) -> int:
+        return sum(self.vote(row) != label.p for row, label in zip(self.voters(held_out), self.g.y))
+
+
+def settle(settings: Sizes) -> Sizes:
+    asks = set(settings.asks)
+    s = settings.unless_stated(
+        k=settings.level(1, 3, 3) if asks == {"loo"} else settings.level(3, 3, 3 if asks & RATES else 5),
+        dimensions=settings.level(1, 2, 2) if asks & RATES else settings.level(2, 2, 3),
+    )
+    voted = asks - {"mean", "neighbours"}
+    s.require(not voted or "mean" not in asks, "ask", '"mean" needs numbers as labels, and a vote needs classes')
+    s.require(not voted or s.k % 2, "k", "a vote between two classes needs an odd k")
+    s.require(s.k > 1 or "training" not in asks, "k", "with one neighbour the training error is always 0")
+    s.require(not s.n or s.n >= s.k + 2, "n", f"k = {s.k} needs at least {s.k + 2} points")
+    return s
+
+
+def _with_errors(rng: Generator, points: Array, k: int, wanted: dict[str, int]) -> Array | None:
+    """Labels 0 and 1 that give so many errors, unless some point's last neighbour ties with the next."""
+    n, gaps = len(points), ((points[:, None] - points) ** 2).sum(axis=2)
+    order, rising = gaps.argsort(axis=1), np.sort(gaps, axis=1)
+    firsts = {ask: int(ask == "loo") for ask in wanted}  # each point is its own nearest
+    if any((rising[:, first + k - 1] == rising[:, first + k]).any() for first in firsts.values()):
+        return None
+    labels = np.arange(1, 2**n - 1)[:, None] >> np.arange(n) & 1
+    for ask, first in firsts.items():
+        votes = 2 * labels[:, order[:, first : first + k]].sum(axis=2) > k
+        labels = labels[(votes != labels).sum(axis=1) == wanted[ask]]
+    return rng.choice(labels) if len(labels) else None
+
+
+def propose(rng: Generator, s: Sizes) -> Iterator[Knn]:
+    # One size has too few error rates to stop copying.
+    n = s.n or max(s.level(5, 6, 7), s.k + 2) + (int(rng.integers(3)) if "loo" in s.asks else 1)
+    reach = 12 if s.dimensions == 1 else 4
+    for attempt in range(20_000):
+        if attempt % 200 == 0:  # some counts cannot be had at some sizes
+            counts = {"loo": int(rng.integers(1, n)), "training": int(rng.integers(1, 4))}
+        grid = grid_points(rng, n + 1, s.dimensions, -reach, reach)
+        wanted = {ask: count for ask, count in counts.items() if ask in s.asks}
+        bits = _with_errors(rng, grid[:n], s.k, wanted) if wanted else rng.permutation(np.arange(n) % 2)
+        if bits is None:
+            continue
+        y = rng.choice(np.arange(-5, 25), n, replace=False) if "mean" in s.asks else bits ^ rng.integers(2)
+        yield Knn(exact_points(grid[:n]), exact_point(y), s.k, exact_point(grid[n]) if {*s.asks} - RATES else None)
+
+
+def suits(g: Knn, made: Search, s: Sizes) -> bool:
+    """No tie for the last place, and no vote that any one neighbour would have told."""
+    if g.point is None:
+        return True
+    split = g.k == 1 or len(set(made.labels(made.neighbours))) > 1
+    return split and sum(gap.p <= made.distances[made.neighbours[-1] - 1].p for gap in made.distances) == g.k
+
+
+KIND: Kind[Knn, Search] = Kind(
+    name="knn",
+    about="Find a point's k nearest neighbours and predict from them, or count the rule's errors.",
+    given=Knn,
+    work=Search,
+    asks={
+        "label": Ask(
+            about="the class that the neighbours vote for",
+            type=lambda g: Classes(labels=pair) if (pair := Search(g).classes) else Number(whole=True),
+            answer=lambda g, made: made.vote(made.neighbours),
+            code=models.knn_label,
+        ),
+        "neighbours": Ask(
+            about="the k nearest points",
+            type=lambda g: Set(len(g.points)),
+            answer=lambda g, made: sorted(made.neighbours),
+            mistakes=[("farthest-taken", lambda g, made: sorted(made.ranking[-g.k :]))],
+        ),
+        "mean": Ask(
+            about="the mean of the neighbours' labels, for regression",
+            type=lambda g: Number(),
+            answer=lambda g, made: made.mean,
+            mistakes=[
+                ("sum-for-mean", lambda g, made: made.mean * g.k if g.k > 1 else None),
+                ("all-averaged", lambda g, made: total(g.y, len(g.y))),
+            ],
+            catches=["sum-for-mean", "all-averaged"],
+            follows={"neighbours": lambda g, own: total(Search(g).labels(own), g.k) if len(own) == g.k else None},
+            code=models.knn_mean,
+        ),
+        "loo": Ask(
+            about="the leave-one-out error rate",
+            type=lambda g: Number(),
+            answer=lambda g, made: ratio(made.errors(True), len(g.y)),
+            mistakes=[
+                ("held-out-counted", lambda g, made: ratio(made.errors(False), len(g.y))),
+                ("count-for-rate", lambda g, made: made.errors(True)),
+                ("accuracy-for-error", lambda g, made: 1 - ratio(made.errors(True), len(g.y))),
+            ],
+            catches=["held-out-counted"],
+            code=models.leave_one_out,
+        ),
+        "training": Ask(
+            about="how many training points are misclassified, when each is its own neighbour",
+            type=lambda g: Number(whole=True),
+            answer=lambda g, made: made.errors(False),
+            mistakes=[("itself-left-out", lambda g, made: made.errors(True))],
+            catches=["itself-left-out"],
+        ),
+    },
+    mistakes=[("manhattan", lambda g, made: replace(made, distance=manhattan_distance))],
+    settings=Sizes,
+    settle=settle,
+    propose=propose,
+    suits=suits,
+)

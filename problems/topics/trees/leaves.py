@@ -1,0 +1,79 @@
+"""A decision tree: its questions, its leaves and their regions."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import prod
+from typing import Annotated, NamedTuple
+
+from sympy import Rational
+
+from problems.errors import InputError
+from problems.kind import Given, about
+from problems.maths.linear import minus
+from problems.maths.points import Point
+from problems.questions.given import MAX_DIMENSIONS
+from problems.topics.trees.thresholds import says_yes
+
+MAX_DEPTH = 8
+
+
+class Node(Given, frozen=True):
+    """A question. Each branch is another, or a leaf's label."""
+
+    feature: Annotated[int, about("numbered from 1", 1, MAX_DIMENSIONS)]
+    threshold: Rational
+    yes: "Node | int"
+    no: "Node | int"
+
+    def __post_init__(self) -> None:
+        if depth(self) > MAX_DEPTH:
+            raise InputError(f"a tree may have a depth of at most {MAX_DEPTH}")
+
+
+def depth(node: Node | int) -> int:
+    return 0 if isinstance(node, int) else 1 + max(depth(node.yes), depth(node.no))
+
+
+class Turn(NamedTuple):
+    node: Node
+    yes: bool
+
+
+@dataclass(frozen=True)
+class Leaf:
+    label: int
+    path: tuple[Turn, ...]
+
+    def holds(self, point: Point, inclusive: bool) -> bool:
+        return all(says_yes(point[node.feature - 1], node.threshold, inclusive) == yes for node, yes in self.path)
+
+    def region(self, low: Point, high: Point) -> "Region":
+        lows, highs = list(low), list(high)
+        for node, yes in self.path:
+            at = node.feature - 1
+            if says_yes(node.threshold, highs[at], False) if yes else says_yes(lows[at], node.threshold, False):
+                (highs if yes else lows)[at] = node.threshold
+        return Region(tuple(lows), tuple(highs), self)
+
+
+class Region(NamedTuple):
+    low: Point
+    high: Point
+    leaf: Leaf
+
+    @property
+    def sides(self) -> Point:
+        return minus(self.high, self.low)
+
+    @property
+    def area(self) -> Rational:
+        return prod(self.sides)
+
+
+def leaves_of(node: Node | int, path: tuple[Turn, ...] = ()) -> Iterator[Leaf]:
+    """From left to right."""
+    if isinstance(node, int):
+        yield Leaf(node, path)
+    else:
+        yield from leaves_of(node.yes, (*path, Turn(node, True)))
+        yield from leaves_of(node.no, (*path, Turn(node, False)))

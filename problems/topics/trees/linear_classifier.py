@@ -1,0 +1,161 @@
+"""A linear classifier's predictions and errors, and which of several makes none."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+import numpy as np
+from numpy.random import Generator
+from sympy import Rational
+
+from problems.answers import Classes, Number, Set
+from problems.drawing.linear_models import nonzero
+from problems.drawing.sieve import Array, exact_point, exact_points, grid_points
+from problems.errors import InputError
+from problems.kind import Ask, Given, Kind, Settings, about
+from problems.maths.labels import two_classes
+from problems.maths.linear import apply, with_constant
+from problems.maths.points import Point, Points, ratio
+from problems.questions.given import check_length, check_points, needed
+
+MAX_CANDIDATES = 20
+Intercept = Annotated[bool, about("a constant 1 is the first feature")]
+Strict = Annotated[bool, about("a score of 0 predicts the negative class, not +1")]
+
+
+class Classifier(Given, frozen=True):
+    points: Points
+    y: Annotated[tuple[int, ...] | None, about("the true labels: −1 and +1, or 0 and 1")] = None
+    w: Point | None = None
+    candidates: Annotated[Points | None, about("several weight vectors")] = None
+    intercept: Intercept = False
+    strict: Strict = False
+
+    def __post_init__(self) -> None:
+        check_points(points=self.points)
+        check_length("y", self.y, len(self.points))
+        two_classes(self.y or ())
+        if not (self.w or self.candidates) or len(self.candidates or ()) > MAX_CANDIDATES:
+            raise InputError(f'give "w", or 1 to {MAX_CANDIDATES} "candidates"')
+        for name, weights in [("w", self.w), *[("a candidate", each) for each in self.candidates or ()]]:
+            check_length(name, weights, len(self.points[0]) + self.intercept, "features")
+
+    @property
+    def classes(self) -> tuple[int, int]:
+        return two_classes(self.y or ())
+
+
+class Sizes(Settings, frozen=True):
+    n: Annotated[int, about("how many points", 3, 10)] = 0
+    intercept: Annotated[bool | None, about("a constant 1 is the first feature; unless stated, only when hard")] = None
+    strict: Strict = False
+
+
+@dataclass(frozen=True)
+class Rule:
+    g: Classifier
+    strict: bool
+    intercept: bool
+
+    def scores(self, w: Point | None) -> Point:
+        weights = needed(w, '"w"')
+        return apply(with_constant(self.g.points, self.intercept), weights[self.g.intercept - self.intercept :])
+
+    def labels(self, w: Point | None) -> list[int]:
+        classes = self.g.classes
+        return [classes[score.p >= self.strict] for score in self.scores(w)]
+
+    def wrong(self, w: Point | None) -> list[int]:
+        return differing(self.g, self.labels(w))
+
+    @property
+    def loss(self) -> Rational:
+        return ratio(len(self.wrong(self.g.w)), len(self.g.points))
+
+
+def differing(g: Classifier, labels: list[int]) -> list[int]:
+    return [at for at, (a, b) in enumerate(zip(labels, needed(g.y, '"y"')), 1) if a != b]
+
+
+def settle(s: Sizes) -> Sizes:
+    s.require("separating" not in s.asks or len(s.asks) == 1, "ask", '"separating" has candidates in place of one w')
+    return s
+
+
+def _candidates(rng: Generator, features: Array, positive: Array, strict: bool, right: Array) -> Array | None:
+    """Weights that separate just where `right` says so. The others miss only a point or two."""
+    pool = grid_points(rng, 80, features.shape[1], -4, 4)
+    errors = ((pool @ features.T >= strict) != positive).sum(axis=1)
+    usable = pool.any(axis=1)
+    good, near = pool[usable & (errors == 0)], pool[usable & (errors > 0) & (errors <= 2)]
+    return np.where(right[:, None], good[:4], near[:4]) if min(len(good), len(near)) >= 4 else None
+
+
+def propose(rng: Generator, s: Sizes) -> Iterator[Classifier]:
+    intercept = s.difficulty == "hard" if s.intercept is None else s.intercept
+    # One size has too few losses to stop copying.
+    n = s.n or s.level(5, 6, 6) + int(rng.integers(3)) * ("loss" in s.asks) - ("separating" in s.asks)
+    right, errors = rng.integers(1, 15) >> np.arange(4) & 1, rng.integers(1, n)
+    for _ in range(50_000):
+        points, w = grid_points(rng, n, 2, -4, 4), nonzero(rng, 3, 2 + intercept)
+        features = np.column_stack([np.ones(n, int), points]) if intercept else points
+        scores = features @ w
+        positive = scores >= s.strict
+        if not 0 < positive.sum() < n or not points.any(axis=1).all():
+            continue
+        if "separating" in s.asks:
+            if (found := _candidates(rng, features, positive, s.strict, right)) is not None:
+                y = tuple((2 * positive - 1).tolist())
+                yield Classifier(exact_points(points), y, None, exact_points(found), intercept, s.strict)
+        elif (scores == 0).sum() == s.level(0, 1, 1):
+            y = tuple((2 * (positive ^ (rng.permutation(n) < errors)) - 1).tolist())
+            shown = None if s.asks == ("labels",) else y
+            yield Classifier(exact_points(points), shown, exact_point(w), None, intercept, s.strict)
+
+
+def separating(g: Classifier, made: Rule) -> list[int]:
+    return [at for at, w in enumerate(needed(g.candidates, '"candidates"'), 1) if not made.wrong(w)]
+
+
+KIND: Kind[Classifier, Rule] = Kind(
+    name="linear-classifier",
+    about="Predict by the sign of a score, count the errors, or find the weights that make none.",
+    given=Classifier,
+    work=lambda g: Rule(g, g.strict, g.intercept),
+    asks={
+        "labels": Ask(
+            about="the predicted label of each point",
+            type=lambda g: Classes(len(g.points), labels=g.classes),
+            answer=lambda g, made: made.labels(g.w),
+            mistakes=[("sides-swapped", lambda g, made: [sum(g.classes) - label for label in made.labels(g.w)])],
+        ),
+        "wrong": Ask(
+            about="the points that are misclassified",
+            type=lambda g: Set(len(g.points)),
+            answer=lambda g, made: made.wrong(g.w),
+            mistakes=[("right-listed", lambda g, made: sorted({*range(1, len(g.points) + 1)} - {*made.wrong(g.w)}))],
+            follows={"labels": differing},
+        ),
+        "separating": Ask(
+            about="the candidates that misclassify no point",
+            type=lambda g: Set(len(g.candidates or ()), "candidate"),
+            answer=separating,
+        ),
+        "loss": Ask(
+            about="the zero-one loss: the share of the points that are misclassified",
+            type=lambda g: Number(),
+            answer=lambda g, made: made.loss,
+            mistakes=[
+                ("count-for-rate", lambda g, made: len(made.wrong(g.w))),
+                ("accuracy-for-error", lambda g, made: 1 - made.loss),
+            ],
+        ),
+    },
+    mistakes=[
+        ("other-zero-rule", lambda g, made: replace(made, strict=not g.strict)),
+        ("intercept-dropped", lambda g, made: replace(made, intercept=False) if g.intercept else None),
+    ],
+    settings=Sizes,
+    settle=settle,
+    propose=propose,
+)

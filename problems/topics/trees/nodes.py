@@ -1,0 +1,116 @@
+"""One node of a tree as it may be given, and the ways to split it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Annotated
+
+from sympy import Rational
+
+from problems.errors import InputError, Undefined
+from problems.kind import Given, about
+from problems.maths.points import Point, total
+from problems.questions.given import check_length, check_points, needed
+from problems.topics.trees import entropy
+from problems.topics.trees.entropy import Counts
+from problems.topics.trees.thresholds import Inclusive, says_yes
+
+MAX_COUNT, MAX_CLASSES, MAX_LEAVES, MAX_THRESHOLDS = 10**6, 10, 10, 40
+
+
+class Split(Given, frozen=True):
+    counts: Annotated[Counts | None, about("the node's points of each class")] = None
+    left: Annotated[Counts | None, about("those of its left child")] = None
+    right: Annotated[Counts | None, about("those of its right child; any two of these three give the other")] = None
+    leaves: Annotated[tuple[Counts, ...] | None, about("those of any number of leaves, in place of children")] = None
+    values: Annotated[Point | None, about("one feature of each point, in place of any counts")] = None
+    y: Annotated[tuple[int, ...] | None, about("their classes")] = None
+    thresholds: Annotated[Point | None, about("the midpoints between the values, unless stated")] = None
+    inclusive: Inclusive = False
+
+    def __post_init__(self) -> None:
+        counted = [each for each in (self.counts, self.left, self.right, *(self.leaves or ())) if each is not None]
+        if not counted and self.values and self.y:
+            check_points(values=[(x,) for x in self.values])
+            check_length("y", self.y, len(self.values), "values")
+        elif not counted or self.values or self.y or self.thresholds or (self.leaves and (self.left or self.right)):
+            raise InputError('give just one of: "counts"; "left" and "right"; "leaves"; "values" and "y"')
+        elif len({len(each) for each in counted}) > 1:
+            raise InputError("every list of counts needs one for each class")
+        elif not self.counts and not self.leaves and not (self.left and self.right):
+            raise InputError('one child needs the other, or the node\'s "counts"')
+        if not all(0 <= count <= MAX_COUNT for each in (self.parent, *self.children, *counted) for count in each):
+            raise InputError(f"counts must be from 0 to {MAX_COUNT}, and a child cannot have more than its parent")
+        if not any(self.parent) or len(self.parent) > MAX_CLASSES or len(self.children) > MAX_LEAVES:
+            raise InputError(f"a node needs a point, and has at most {MAX_CLASSES} classes and {MAX_LEAVES} leaves")
+        if self.children and entropy.merged(self.children) != self.parent:
+            raise InputError('the children\'s counts do not add up to "counts"')
+
+    @property
+    def children(self) -> tuple[Counts, ...]:
+        """Those that are given by their counts."""
+        if self.leaves or not (one := self.left or self.right):
+            return self.leaves or ()
+        other = tuple(whole - part for whole, part in zip(self.counts or (), one))
+        return self.left or other, self.right or other
+
+    @property
+    def classes(self) -> list[int]:
+        return sorted(set(self.y)) if self.y else list(range(len(self.parent)))
+
+    def tally(self, labels: Sequence[int]) -> Counts:
+        return tuple(map(labels.count, self.classes))
+
+    @property
+    def parent(self) -> Counts:
+        return self.tally(self.y) if self.y else self.counts or entropy.merged(self.children)
+
+
+@dataclass(frozen=True)
+class Splitting:
+    g: Split
+    inclusive: bool
+    # For the printed working.
+    entropy_of = staticmethod(entropy.entropy)
+    gain_of = staticmethod(entropy.gain)
+
+    @cached_property
+    def thresholds(self) -> Point:
+        values = sorted(set(needed(self.g.values, '"values" and "y"')))
+        found = self.g.thresholds or tuple([total(pair, 2) for pair in pairwise(values)])
+        if not 0 < len(found) <= MAX_THRESHOLDS:
+            raise Undefined(f"it takes 1 to {MAX_THRESHOLDS} thresholds")
+        return found
+
+    def at(self, threshold: Rational) -> tuple[Counts, ...]:
+        sides = [says_yes(value, threshold, self.inclusive) for value in self.g.values or ()]
+        return tuple(self.g.tally([y for y, side in zip(self.g.y or (), sides) if side == yes]) for yes in (1, 0))
+
+    @cached_property
+    def splits(self) -> list[tuple[Counts, ...]]:
+        return list(map(self.at, self.thresholds))
+
+    @cached_property
+    def best(self) -> int:
+        """Its place among the thresholds, from 0. Of equals it is the first."""
+        return self.splits.index(min(self.splits, key=entropy.disorder))
+
+    @property
+    def children(self) -> tuple[Counts, ...]:
+        return self.splits[self.best] if self.g.values else needed(self.g.children or None, "a split")
+
+    @cached_property
+    def gap(self) -> tuple[Rational, Rational]:
+        """The values on either side of the one change of class."""
+        rising = sorted(zip(needed(self.g.values, '"values" and "y"'), self.g.y or ()))
+        changes = [(a, b) for (a, first), (b, second) in pairwise(rising) if first != second]
+        if len(changes) != 1 or changes[0][0] == changes[0][1]:
+            raise Undefined("the values are not of two classes that one threshold parts")
+        return changes[0]
+
+    @property
+    def perfect(self) -> range:
+        """The whole thresholds that give two pure children."""
+        low, high = [-(-x.p // x.q) if self.inclusive else x.p // x.q + 1 for x in self.gap]
+        return range(low, high)

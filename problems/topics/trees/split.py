@@ -1,0 +1,155 @@
+"""A node's entropy, and what a split of it gains."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import combinations
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.random import Generator
+from sympy import Expr, ceiling, floor
+
+from problems.answers import Number, Vector
+from problems.drawing.sieve import exact_point
+from problems.errors import InputError
+from problems.kind import Ask, Kind, Settings, about
+from problems.topics.trees.entropy import Counts, disorder, entropy, gain, remaining
+from problems.topics.trees.nodes import Split, Splitting
+from problems.topics.trees.thresholds import Inclusive
+
+BY_VALUE = {"gains", "best", "perfect"}
+
+
+class Sizes(Settings, frozen=True):
+    classes: Annotated[int, about("how many classes, where counts are given", 2, 4)] = 0
+    leaves: Annotated[int, about("how many leaves, where counts are given", 2, 4)] = 2
+    thresholds: Annotated[int, about('how many to compare, for "gains" and "best"', 2, 4)] = 0
+    inclusive: Inclusive = False
+
+
+def settle(s: Sizes) -> Sizes:
+    asks = set(s.asks)
+    s.require("perfect" not in asks or asks <= {"perfect", "entropy"}, "ask", '"perfect" goes only with "entropy"')
+    s.require(not s.thresholds or asks & {"gains", "best"}, "thresholds", 'it applies only to "gains" and "best"')
+    s.require(not s.inclusive or asks & BY_VALUE, "inclusive", "these asks give counts, and no thresholds")
+    s.require(s.classes <= 2 or not asks & BY_VALUE, "classes", "values are drawn with two classes")
+    s.require(s.leaves == 2 or not (asks & BY_VALUE or asks == {"entropy"}), "leaves", "these asks list no leaves")
+    if asks & {"gains", "best"}:
+        s = s.unless_stated(thresholds=s.level(2, 2, 3))
+    return s.unless_stated(classes=2 if asks & BY_VALUE else s.level(2, 2, 3))
+
+
+def _by_counts(rng: Generator, s: Sizes) -> Split:
+    if s.asks == ("entropy",):
+        return Split(tuple(rng.integers(1, s.level(10, 16, 10), s.classes).tolist()))
+    rows = tuple(map(tuple, rng.integers(0, s.level(7, 10, 6), (s.leaves, s.classes)).tolist()))
+    return Split(leaves=rows) if s.leaves > 2 else Split(left=rows[0], right=rows[1])
+
+
+def _by_values(rng: Generator, s: Sizes) -> Split:
+    n, start = s.level(7, 8, 9), rng.integers(-12, 12)
+    steps, y = rng.integers(1, 4, n), rng.integers(0, 2, n)
+    if "perfect" in s.asks:
+        change = rng.integers(2, n - 1)
+        steps[change], y = rng.integers(2, 16), (np.arange(n) >= change) ^ y[0]
+    values = start + steps.cumsum()
+    # Easy thresholds are midpoints, where < and ≤ agree. The others are values.
+    cuts = np.sort(rng.choice(np.arange(1, n - 1), s.thresholds, replace=False))
+    thresholds = exact_point(values[cuts] + values[cuts - s.level(1, 0, 0)], 2) or None
+    order = s.level(np.arange(n), np.arange(n), rng.permutation(n))
+    return Split(
+        values=exact_point(values[order]), y=tuple(y[order].tolist()), thresholds=thresholds, inclusive=s.inclusive
+    )
+
+
+def propose(rng: Generator, s: Sizes) -> Iterator[Split]:
+    while True:
+        # A node with no points is refused, and here that is only bad luck.
+        with suppress(InputError):
+            yield (_by_values if BY_VALUE & {*s.asks} else _by_counts)(rng, s)
+
+
+def suits(g: Split, made: Splitting, s: Sizes) -> bool:
+    """Gains differ by more than rounding, children differ in size, and few entropies crowd near the greatest."""
+    if not all(g.parent) or len(g.parent) < 2:
+        return False
+    if g.thresholds:
+        gains = [0, *[gain(each).roughly for each in made.splits]]
+        return all(abs(a - b) > 0.04 for a, b in combinations(gains, 2))
+    if sizes := [sum(child) for child in g.children]:
+        mixed = sum(max(child) < sum(child) for child in g.children) >= s.level(1, 2, 2)
+        return mixed and min(sizes) > 1 and len(set(sizes)) > 1 and gain(g.children).roughly > 0.1
+    return bool(g.values) or 2 * max(g.parent) >= 3 * min(g.parent)
+
+
+def gain_ask(words: str, each: Callable[[Splitting, Any], Any], shape: Callable[[Split], Any]) -> Ask[Split, Splitting]:
+    """`each` applies a measure to the one split, or to all."""
+    measures: dict[str, Callable[[tuple[Counts, ...]], Expr]] = {
+        "natural-log": lambda children: gain(children).nats,
+        "children-unweighted": lambda children: gain(children, by_size=False).bits,
+        "remainder-for-gain": lambda children: remaining(children).bits,
+    }
+    return Ask(
+        about=words,
+        type=shape,
+        answer=lambda g, made: each(made, lambda children: gain(children).bits),
+        mistakes=[(name, lambda g, made, f=f: each(made, f)) for name, f in measures.items()],
+        catches=["natural-log", "children-unweighted"],
+    )
+
+
+def worst(g: Split, made: Splitting) -> Expr:
+    return made.thresholds[made.splits.index(max(made.splits, key=disorder))]
+
+
+KIND: Kind[Split, Splitting] = Kind(
+    name="split",
+    about="Find a node's entropy and the information that a split gains, or choose the best threshold.",
+    given=Split,
+    work=lambda g: Splitting(g, g.inclusive),
+    asks={
+        "gain": gain_ask(
+            "the gain of the split, or of the best threshold",
+            lambda made, measure: measure(made.children),
+            lambda g: Number(log2=True),
+        ),
+        "entropy": Ask(
+            about="the node's entropy, in bits",
+            type=lambda g: Number(log2=True),
+            answer=lambda g, made: entropy(g.parent).bits,
+            mistakes=[
+                ("natural-log", lambda g, made: entropy(g.parent).nats),
+                ("sign-dropped", lambda g, made: -entropy(g.parent).bits),
+            ],
+            catches=["natural-log"],
+        ),
+        "gains": gain_ask(
+            "the gain of each threshold",
+            lambda made, measure: list(map(measure, made.splits)),
+            lambda g: Vector((len(Splitting(g, g.inclusive).thresholds),), listed=True, log2=True),
+        ),
+        "best": Ask(
+            about="the threshold with the greatest gain; of equals, the first",
+            type=lambda g: Number(),
+            answer=lambda g, made: made.thresholds[made.best],
+            mistakes=[("least-gain", worst)],
+        ),
+        "children": Ask(
+            about="the entropy of each child or leaf",
+            type=lambda g: Vector((len(g.children) or 2,), listed=True, log2=True),
+            answer=lambda g, made: [entropy(child).bits for child in made.children],
+            mistakes=[("natural-log", lambda g, made: [entropy(child).nats for child in made.children])],
+        ),
+        "perfect": Ask(
+            about="how many whole thresholds give two pure children",
+            type=lambda g: Number(whole=True),
+            answer=lambda g, made: made.perfect.stop - made.perfect.start,
+            mistakes=[("both-ends-counted", lambda g, made: floor(made.gap[1]) - ceiling(made.gap[0]) + 1)],
+        ),
+    },
+    mistakes=[("other-inequality", lambda g, made: Splitting(g, not g.inclusive) if g.values else None)],
+    settings=Sizes,
+    settle=settle,
+    propose=propose,
+    suits=suits,
+)

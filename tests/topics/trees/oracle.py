@@ -1,0 +1,94 @@
+"""Week 7 in floating point, with NumPy and SciPy."""
+
+from itertools import pairwise, product
+
+import numpy as np
+from scipy.special import entr
+
+from tests.topics.floats import close, design, floats
+
+
+def knn(ask, g):
+    x, y, k = floats(g["points"]), floats(g["y"]), g["k"]
+
+    def nearest(point, without=-1):
+        return [i for i in np.argsort(((x - point) ** 2).sum(axis=1), kind="stable") if i != without][:k]
+
+    def vote(rows):
+        return min(y[rows], key=lambda label: (-(y[rows] == label).sum(), label))
+
+    if ask == "loo":
+        return np.mean([vote(nearest(x[i], i)) != y[i] for i in range(len(y))])
+    if ask == "training":
+        return sum(vote([i, *nearest(x[i], i)[:-1]]) != y[i] for i in range(len(y)))
+    rows = nearest(floats(g["point"]))
+    return {"label": vote(rows), "neighbours": np.sort(rows) + 1, "mean": y[rows].mean()}[ask]
+
+
+def bits(counts):
+    return entr(np.divide(counts, max(np.sum(counts), 1))).sum() / np.log(2)
+
+
+def gain(children):
+    return bits(np.sum(children, axis=0)) - np.average(list(map(bits, children)), weights=np.sum(children, axis=1))
+
+
+def below(g, value, threshold):
+    return value <= threshold if g.get("inclusive") else value < threshold
+
+
+def split(ask, g):
+    if "values" in g:
+        x, y = floats(g["values"]), np.array(g["y"])
+
+        def at(cut):
+            return [[(y[below(g, x, cut) == side] == label).sum() for label in set(y)] for side in (True, False)]
+
+        if ask == "perfect":
+            cuts = range(int(x.min()) - 1, int(x.max()) + 2)
+            return sum(all(np.count_nonzero(child) == 1 for child in at(cut)) for cut in cuts)
+        cuts = floats(g["thresholds"]) if "thresholds" in g else [(a + b) / 2 for a, b in pairwise(np.unique(x))]
+        gains = [gain(at(cut)) for cut in cuts]
+        best = cuts[np.round(gains, 10).argmax()]
+        if ask in ("gains", "best"):
+            return gains if ask == "gains" else best
+        children = at(best)
+    elif "left" in g:
+        children = [g["left"], g.get("right") or np.subtract(g["counts"], g["left"])]
+    else:
+        children = g.get("leaves") or [g["counts"]]
+    return {"gain": gain(children), "entropy": bits(np.sum(children, 0)), "children": list(map(bits, children))}[ask]
+
+
+def tree(ask, g):
+    def walk(point):
+        node, path = g["tree"], ""
+        while isinstance(node, dict):
+            branch = "yes" if below(g, point[node["feature"] - 1], floats(node["threshold"])) else "no"
+            node, path = node[branch], path + branch[0]
+        return path, node
+
+    if ask == "labels":
+        return [walk(point)[1] for point in floats(g["points"])]
+    # Every threshold of these tests is on a grid of tenths of the box, so its cells' middles stand for them.
+    low, high = floats(g.get("box", [[0, 0], [1, 1]]))
+    cells = [walk(low + (high - low) * (np.array(cell) + 0.5) / 10) for cell in product(range(10), repeat=2)]
+    area = np.mean([label == 1 for _, label in cells]) * np.prod(high - low)
+    return {"area": area, "depth": max(len(path) for path, _ in cells), "regions": [*dict(cells).values()]}[ask]
+
+
+def linear_classifier(ask, g):
+    def predicted(w):
+        scores = design(g, g["points"]) @ floats(w)
+        return np.where(scores > 0 if g.get("strict") else scores >= 0, 1, 0 if 0 in g.get("y", ()) else -1)
+
+    if ask == "separating":
+        return [at for at, w in enumerate(g["candidates"], 1) if (predicted(w) == g["y"]).all()]
+    if ask == "labels":
+        return predicted(g["w"])
+    wrong = predicted(g["w"]) != g["y"]
+    return wrong.mean() if ask == "loss" else np.flatnonzero(wrong) + 1
+
+
+def agrees(kind, ask, given, answer):
+    return close(globals()[kind.replace("-", "_")](ask, given), answer)

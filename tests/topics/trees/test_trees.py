@@ -1,0 +1,105 @@
+import pytest
+
+from grader import solve
+from problems.errors import InputError
+from problems.topics.concept import facts_of
+from tests.topics.floats import close
+from tests.topics.promises import check_variant, recipe
+from tests.topics.trees.oracle import agrees, bits
+from tests.topics.worked import mistaken
+
+LINE = {"points": [0, 1, 3, 7, 8], "y": [0, 1, 0, 1, 1], "k": 3}
+VALUES = {"values": [1, 2, 3, 4], "y": [0, 0, 1, 1], "thresholds": [2, 3]}
+NODE = {"feature": 1, "threshold": 0.4, "yes": 1, "no": {"feature": 2, "threshold": 0.5, "yes": 0, "no": 1}}
+SCORED = {"points": [[1, 1], [2, 0], [0, 3]], "y": [1, 1, 1], "w": [1, -1]}
+
+
+@pytest.mark.parametrize(
+    ("kind", "given"),
+    [
+        ("knn", {"points": [0, 0, 2, 2, 4], "y": [3, 1, 2, 2, 1], "k": 2, "point": [1]}),
+        ("knn", {"points": [[0.5, 1], [1, 2]], "y": [0.25, 4], "k": 2, "point": [0, 0]}),
+        ("knn", {"points": [1], "y": [1], "k": 1}),
+        ("split", {"counts": [7, 0]}),
+        ("split", {"counts": [600, 400, 3], "left": [100, 350, 0]}),
+        ("split", {"left": [0, 0], "right": [2, 5]}),
+        ("split", {"leaves": [[1, 2], [3, 0], [2, 2]]}),
+        ("split", {"values": [3, 1, 1, 2.5], "y": [1, -1, 1, -1]}),
+        ("split", {"values": [0.5, 4, 5], "y": [1, 0, 0], "thresholds": [0, 4, 9], "inclusive": True}),
+        ("tree", {"tree": NODE, "points": [[0.4, 0.2], [5, 5]], "inclusive": True}),
+        ("linear-classifier", {**SCORED, "y": [0, 1, 0], "strict": True, "candidates": [[0, 0], [1, -2]]}),
+        ("linear-classifier", {"points": [1, 2], "w": [-2, 1], "intercept": True}),
+    ],
+)
+def test_awkward_data(kind, given):
+    solution = solve(kind, given)
+    assert solution and "Answers" in solution.page()
+    for ask, answer in solution.items():
+        assert agrees(kind, ask, solution.wording.question.given, answer), ask
+
+
+@pytest.mark.parametrize(
+    ("kind", "given", "message"),
+    [
+        ("knn", {**LINE, "k": 6}, "there are 5 points"),
+        ("split", {"counts": [2, 2], "left": [3, 0]}, "more than its parent"),
+        ("split", {"counts": [2, 2], "left": [1, 0], "right": [1, 1]}, "do not add up"),
+        ("split", {"left": [1, 2]}, "needs the other"),
+        ("split", {"counts": [0, 0]}, "needs a point"),
+        ("split", {"values": [1, 2]}, "just one of"),
+        ("tree", {"tree": NODE, "points": [1, 2]}, "feature 2"),
+        ("tree", {"tree": {**NODE, "yes": 2}}, "labels 0 and 1"),
+        ("linear-classifier", {**SCORED, "intercept": True}, "3 features"),
+    ],
+)
+def test_bad_data(kind, given, message):
+    with pytest.raises(InputError, match=message):
+        solve(kind, given)
+
+
+def test_mistakes():
+    loo = mistaken("knn", "loo", LINE)
+    assert (loo[""], loo["held-out-counted"], loo["count-for-rate"]) == ("3/5", "1/5", "3")
+    assert mistaken("knn", "mean", {"points": [[2, 2], [3, 0]], "y": [5, 9], "k": 1, "point": [0, 0]}) == {
+        "": "5", "manhattan": "9", "all-averaged": "7",
+    }  # fmt: skip
+    gains = mistaken("split", "gain", {"left": [1, 1], "right": [6, 0]})
+    assert close(bits([7, 1]) - 1 / 2, gains["children-unweighted"]) and gains["remainder-for-gain"] == "1/4"
+    assert mistaken("split", "entropy", {"counts": [4, 4]}) == {"": "1", "natural-log": "log(2)", "sign-dropped": "-1"}
+    assert mistaken("split", "best", VALUES) == {"": "3", "other-inequality": "2", "least-gain": "2"}
+    assert mistaken("tree", "area", {"tree": NODE}) == {"": "7/10", "branches-swapped": "4/5", "other-class": "3/10"}
+    assert mistaken("linear-classifier", "wrong", SCORED) == {
+        "": [3],
+        "other-zero-rule": [1, 3],
+        "right-listed": [1, 2],
+    }
+
+
+@pytest.mark.parametrize(
+    ("kind", "asks", "settings"),
+    [
+        ("knn", ["neighbours", "label", "loo", "training"], {}),
+        ("knn", ["mean"], {"k": 2, "n": 4, "dimensions": 1}),
+        ("split", ["entropy", "gains", "best", "gain", "children"], {"inclusive": True}),
+        ("split", ["children", "gain"], {"leaves": 3}),
+        ("tree", ["labels", "regions", "area", "depth"], {"unit": True, "inclusive": True}),
+        ("linear-classifier", ["labels", "wrong", "loss"], {"strict": True, "intercept": True}),
+    ],
+)
+def test_settings_and_several_asks(kind, asks, settings):
+    check_variant(recipe(kind, asks, **settings), 0)
+
+
+def test_statements_by_computation():
+    corners = solve("split", values=[0, 0, 1, 1], y=[0, 1, 1, 0])
+    near = [solve("knn", points=[[a, 0], [0, 2]], y=[0, 1], k=1, point=[0, 0])["label"] for a in (1, 10)]
+    found = {
+        "three-neighbours-fit": solve("knn", points=[0, 1, 2], y=[0, 1, 0], k=3)["training"] == 0,
+        "loo-one-neighbour-zero": solve("knn", points=[0, 1], y=[0, 1], k=1)["loo"] == "0",
+        "knn-one-scale": near[0] == near[1],
+        "entropy-symmetric": bits([3, 7]) == pytest.approx(bits([7, 3])),
+        "child-never-worse": bits([1, 1]) <= bits([3, 1]),
+        "pure-children-gain-one": solve("split", left=[3, 0], right=[0, 1])["gain"] == "1",
+        "gain-zero-same-shares": solve("split", left=[1, 2], right=[2, 4])["gain"] == corners["gain"] == "0",
+    }
+    assert found == {name: facts_of(7)[name].true for name in found}
