@@ -62,6 +62,15 @@ class Cases:
         assigned = {each.about or "": each for each in decisions if each.part.startswith(FILE)}
         return sort_out(self.state.submissions.values(), self._owner, self.directory, assigned)
 
+    def take_in(self, submission: Submission) -> None:
+        """One that has just been added to the state. Sorting a whole class again for each would be too slow."""
+        if "sorted" in vars(self):
+            whose = self._owner(submission)
+            if self.sorted.is_plain and whose.student and not whose.weak:
+                self.sorted.claims.setdefault(whose.student, []).append(Claim(submission, whose.doubt))
+            else:
+                del self.sorted
+
     def attempts(self, student: str) -> list[Submission]:
         return [claim.submission for claim in self.sorted.claims.get(student, ())]
 

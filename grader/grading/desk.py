@@ -28,6 +28,7 @@ from grader.store.facts import (
     EVERYONE,
     EXTENSION,
     FILE,
+    LASTING,
     NOBODY,
     ON_TIME,
     Decision,
@@ -42,7 +43,7 @@ from grader.store.records import Change, Pen
 from grader.store.results import Policy, Result, Submission
 from problems.errors import InputError, unknown
 
-WEB = "web"
+WEB, HAND_IN = "web", "hand in"
 
 
 class Changed(InputError):
@@ -70,10 +71,20 @@ class Desk:
             ledger = self._ledger
             new = (pen or ledger.records).changes(ledger.changes[-1].number if ledger.changes else 0)
             if new or not ledger.keys.is_current():
-                ledger.keep_owners(self._cases)
-                ledger.catch_up(new)
-                self._cases, self._withholding = ledger.cases(), None
+                self._follow(new)
             yield self._cases
+
+    def _follow(self, new: Sequence[Change]) -> None:
+        """Hand-ins and notes of what was shown come by the thousand, and leave the rest of the view as it is."""
+        ledger = self._ledger
+        ledger.keep_owners(self._cases)
+        ledger.catch_up(new)
+        if ledger.keys is not self._cases.keys or not all(map(_is_small, new)):
+            self._cases, self._withholding = ledger.cases(), None
+            return
+        for fact in (fact for change in new for fact in change.facts if isinstance(fact, Received)):
+            self._cases.take_in(fact.submission)
+            self._withholding = None
 
     def reading(self) -> AbstractContextManager[Cases]:
         """The records as they are now. Other threads wait meanwhile."""
@@ -162,7 +173,7 @@ class Desk:
             )
             return [Received(replace(named, id=digest_of(named), run=run, key=cases.keys.replaced))]
 
-        change = self.record("hand in", by or student, arrival, lasting=True)
+        change = self.record(HAND_IN, by or student, arrival, lasting=True)
         fact = change.facts[0] if change else None
         assert isinstance(fact, Received)
         return fact.submission
@@ -177,6 +188,10 @@ class Desk:
 
     def set_policy(self, author: str, change: Callable[[Policy], Policy]) -> None:
         self.record("set the policy", author, lambda cases: [Ruled(change(cases.state.policy))])
+
+
+def _is_small(change: Change) -> bool:
+    return change.what == HAND_IN or (not change.undoes and all(isinstance(fact, LASTING) for fact in change.facts))
 
 
 def _tokens(cases: Cases, student: str) -> dict[str, str]:

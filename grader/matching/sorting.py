@@ -20,6 +20,7 @@ class Sorted:
     claims: dict[str, list[Claim]] = field(default_factory=dict)
     concerns: dict[str, list[Concern]] = field(default_factory=dict)  # about files that may be the student's
     unidentified: list[Concern] = field(default_factory=list)
+    is_plain: bool = True  # every file is surely one student's, so a new one changes nothing about the others
 
 
 def sort_out(
@@ -40,6 +41,7 @@ def sort_out(
         else:
             unsure.append((submission, whose))
     found.claims.pop(NOBODY, None)
+    found.is_plain = not (unsure or groups)
     sure = {student for student, claims in found.claims.items() if any(each.submission.answers for each in claims)}
     own = _own_folders(found.claims) if any(each.attachment for each, _ in unsure) else set()
     group_origins = {each.origin for each in groups}

@@ -10,9 +10,9 @@ from markupsafe import Markup
 from starlette.exceptions import HTTPException
 from starlette.responses import FileResponse, HTMLResponse, Response
 
-from grader.grading.desk import WEB
+from grader.grading.desk import HAND_IN
 from grader.reports.returns import ZIPS
-from grader.store.facts import Decision, Received
+from grader.store.facts import Decision
 from grader.store.folder import UPLOAD
 from grader.store.records import Change, undone_in
 from grader.web import jobs, marking
@@ -137,10 +137,6 @@ def _about(change: Change) -> list[tuple[str, str]]:
     return [(fact.student, fact.part) for fact in change.facts if isinstance(fact, Decision)]
 
 
-def _is_hand_in(change: Change) -> bool:
-    return any(isinstance(fact, Received) and fact.submission.origin.lms == WEB for fact in change.facts[:1])
-
-
 def _history(shift: Shift) -> Response:
     if shift.is_post:
         return _started(shift, shift.start("Undoing", jobs.undoing, shift.marker.name, shift.number("change")))
@@ -151,7 +147,7 @@ def _history(shift: Shift) -> Response:
         changes=[(each, _about(each)) for each in staffs[:CHANGES_SHOWN]],
         undone=undone,
         last=next((each.number for each in staffs if each.undoable and each.number not in undone), None),
-        hand_ins=sum(map(_is_hand_in, changes)),
+        hand_ins=sum(each.what == HAND_IN for each in changes),
     )
 
 
