@@ -23,7 +23,7 @@ TOPICS = {
     5: Topic("regression", "Linear regression", "least-squares gradient kernel-regression"),
     6: Topic("regularisation", "Regularisation", "ridge lasso contours constrained cross-validation"),
     7: Topic("trees", "Neighbours and trees", "knn split tree linear-classifier"),
-    8: Topic("bayes", "Naive Bayes"),
+    8: Topic("bayes", "Naive Bayes", "naive-bayes nb-parameters gaussian-nb"),
     9: Topic("perceptron", "The perceptron and logistic regression", "perceptron perceptron-bound logistic"),
     10: Topic("svm", "The hard-margin SVM"),
     11: Topic("ensembles", "The soft margin and ensembles"),

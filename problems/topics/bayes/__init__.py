@@ -1,0 +1,1 @@
+"""Week 8: generative models and naive Bayes."""

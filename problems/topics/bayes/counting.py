@@ -1,0 +1,130 @@
+"""Naive Bayes on whole-numbered features: the data, and the probabilities that counting gives."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import prod
+from typing import Annotated, Literal, TypeAlias
+
+from sympy import Rational
+
+from problems.errors import InputError, Undefined
+from problems.kind import Given, about
+from problems.maths.labels import two_classes
+from problems.maths.linear import ONE
+from problems.maths.points import Point, Points, ratio, total
+from problems.questions.given import check_numbers, check_points, needed
+from problems.topics.bayes.classes import by_class, check_source
+
+Smoothing: TypeAlias = Literal["none", "both", "ones"]
+Row: TypeAlias = tuple[int, ...]
+ADDED = {"none": (), "ones": (1,), "both": (1, 0)}  # every feature's value in each point that a class gains
+
+
+class NaiveBayes(Given, frozen=True):
+    points: Annotated[tuple[Row, ...] | None, about("of 0s and 1s, or of whole numbers that name categories")] = None
+    y: tuple[int, ...] | None = None
+    prior: Annotated[Rational | None, about("P(y = 1); it is counted from `y` unless stated")] = None
+    estimates: Annotated[tuple[Point, Point] | None, about("in place of points: a row for class 0, then 1")] = None
+    point: Annotated[Row | None, about("the new point")] = None
+    smoothing: Smoothing = "none"
+    entries: Annotated[tuple[tuple[int, int], ...] | None, about("a class and a feature for each term of `sum`")] = None
+
+    def __post_init__(self) -> None:
+        check_source(self.points, self.y, self.prior, estimates=self.estimates)
+        check_points(points=self.points, estimates=self.estimates, point=None if self.point is None else [self.point])
+        if not all(0 <= p.p <= p.q for row in self.estimates or () for p in row):
+            raise InputError("estimates must be from 0 to 1")
+        if self.smoothing != "none" and not (self.points and self.binary):
+            raise InputError("smoothing needs points, with features that are 0 or 1")
+        if self.estimates and not self.binary:
+            raise InputError("with estimates, the point's features must be 0 or 1")
+        if self.y and len(set(self.y)) < 2 and self.smoothing == "none":
+            raise InputError("y needs a point of each class")
+        check_numbers("entries", [feature for _, feature in self.entries or ()], self.features, "features")
+        if not {label for label, _ in self.entries or ()} <= {*self.classes}:
+            raise InputError(f"each of the entries starts with its class, {self.classes[0]} or 1")
+
+    @property
+    def binary(self) -> bool:
+        return {x for row in (*(self.points or ()), self.point or ()) for x in row} <= {0, 1}
+
+    @property
+    def features(self) -> int:
+        return len((self.points or self.estimates or ())[0])
+
+    @property
+    def classes(self) -> tuple[int, int]:
+        return two_classes(self.y or (0,))
+
+
+@dataclass(frozen=True)
+class Model:
+    """The last three fields are for mistakes. Every pair has class 0 first."""
+
+    g: NaiveBayes
+    smoothing: Smoothing
+    own_estimates: Points | None = None
+    own_prior: Rational | None = None
+    absent_count: bool = True
+
+    @cached_property
+    def rows(self) -> list[Points]:
+        """Each class's points, with the added ones."""
+        added = tuple([(value,) * self.g.features for value in ADDED[self.smoothing]])
+        return [rows + added for rows in by_class(self.g.points or (), self.g.y or ())]
+
+    def shares(self, point: Row) -> Points:
+        """For each class and feature, how often it has the value that it has in this point."""
+        if not all(self.rows):
+            raise Undefined("a class has no points")
+        return tuple(
+            tuple([ratio(column.count(x), len(rows)) for column, x in zip(zip(*rows), point)]) for rows in self.rows
+        )
+
+    @cached_property
+    def estimates(self) -> Points:
+        if not self.g.binary:
+            raise Undefined("the features are not all 0 or 1")
+        return self.own_estimates or self.g.estimates or self.shares((1,) * self.g.features)
+
+    @cached_property
+    def priors(self) -> Point:
+        counted = ratio(len(self.rows[1]), sum(map(len, self.rows))) if self.g.points else None
+        p = needed(next((p for p in (self.own_prior, self.g.prior) if p is not None), counted), '"prior"')
+        return 1 - p, p
+
+    @cached_property
+    def factors(self) -> Points:
+        point = needed(self.g.point, '"point"')
+        if not self.g.binary:
+            return self.shares(point)
+        return tuple(
+            tuple([p if x else ratio(p.q - p.p, p.q) if self.absent_count else ONE for p, x in zip(row, point)])
+            for row in self.estimates
+        )
+
+    @cached_property
+    def likelihoods(self) -> Point:
+        return tuple([ratio(prod(p.p for p in row), prod(p.q for p in row)) for row in self.factors])
+
+    @cached_property
+    def joints(self) -> Point:
+        return tuple([a * b for a, b in zip(self.likelihoods, self.priors)])
+
+    @property
+    def posterior(self) -> Rational:
+        return normalised(self.joints)
+
+    @property
+    def label(self) -> int:
+        return self.g.classes[(self.joints[1] - self.joints[0]).p >= 0]
+
+    @property
+    def terms(self) -> Point:
+        return tuple([self.estimates[label == 1][at - 1] for label, at in needed(self.g.entries or None, '"entries"')])
+
+
+def normalised(joints: Point) -> Rational:
+    if not total(joints):
+        raise Undefined("both classes give the point probability 0")
+    return joints[1] / total(joints)

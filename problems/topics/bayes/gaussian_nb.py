@@ -1,0 +1,165 @@
+"""The Gaussian generative model: its estimates, its boundary and its prediction."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Annotated
+
+import numpy as np
+from numpy.random import Generator
+
+from problems.answers import Classes, Line, Matrices, Matrix, Number, Vector
+from problems.drawing.sieve import Array, exact_point, exact_points, grid_points
+from problems.kind import Ask, Kind, Settings, about
+from problems.maths.linear import dot, minus, times
+from problems.maths.points import Point, mean, ratio
+from problems.topics.bayes import models
+from problems.topics.bayes.classes import shuffled_labels
+from problems.topics.bayes.normals import Fit, Gaussians, fit
+
+DECIDING = {"boundary", "label", "quadratic"}
+
+
+class Sizes(Settings, frozen=True):
+    features: Annotated[int, about("how many features", 1, 2)] = 0
+    shared: Annotated[bool | None, about("both classes have one covariance; true unless an ask needs two")] = None
+    supplied: Annotated[bool, about("the question gives the prior, means and covariances, and no points")] = False
+
+
+def settle(s: Sizes) -> Sizes:
+    asks = set(s.asks)
+    curved, straight = "quadratic" in asks, bool(asks & {"boundary", "covariance"})
+    s.require(not (curved and straight), "ask", '"quadratic" needs a variance for each class, and the others share one')
+    s.require(s.shared is not False or not straight, "shared", '"boundary" and "covariance" need a shared covariance')
+    s.require(not (s.shared and curved), "shared", '"quadratic" needs a variance for each class')
+    s.require(s.features < 2 or not curved, "features", '"quadratic" is for one feature')
+    s.require(not s.supplied or asks <= DECIDING, "supplied", "it would print what is asked")
+    return s.unless_stated(features=1 if curved else s.level(1, 2, 2))
+
+
+def _offsets(rng: Generator, size: int, features: int) -> Array:
+    """Different small steps from a mean, which add up to 0."""
+    reach = 5 if features == 1 else 2
+    while True:
+        steps = grid_points(rng, size, features, -reach, reach)
+        steps[-1] -= steps.sum(axis=0)
+        if np.abs(steps).max() <= reach and len({*map(tuple, steps.tolist())}) == size:
+            return steps
+
+
+def _covariance(rng: Generator, features: int) -> Array:
+    if features == 1:
+        return rng.integers(1, 7, (1, 1))
+    lean = rng.choice([-1, 1])
+    return np.asarray([[rng.integers(2, 4), lean], [lean, rng.integers(1, 4)]])
+
+
+def propose(rng: Generator, s: Sizes) -> Iterator[Gaussians]:
+    asks, d = set(s.asks), s.features
+    separate = "quadratic" in asks or (asks & {"covariances"} and not asks & {*DECIDING, "covariance"})
+    shared = not separate if s.shared is None else s.shared
+    while True:
+        centres = grid_points(rng, 2, d, -9, 9) if d == 1 else grid_points(rng, 2, d, -3, 4)
+        point = exact_point(centres.sum(axis=0) // 2 + rng.integers(-2, 3, d)) if "label" in asks else None
+        if s.supplied:
+            (m0, m1), first, second = exact_points(centres), *[exact_points(_covariance(rng, d)) for _ in range(2)]
+            prior = ratio(int(rng.choice(s.level([6], [6], [3, 4, 8, 9]))), 12)
+            yield Gaussians(None, None, point, shared, (m0, m1), (first, first if shared else second), prior)
+            continue
+        # One pair of sizes has too few priors to stop copying.
+        y = shuffled_labels(rng, rng.choice(5, 2, False) + 2 if "prior" in asks else s.level((3, 3), (3, 3), (3, 5)))
+        points = centres[y]
+        for label in (0, 1):
+            points[y == label] += _offsets(rng, (y == label).sum(), d)
+        yield Gaussians(exact_points(points), tuple(y.tolist()), point, shared)
+
+
+def suits(g: Gaussians, made: Fit, s: Sizes) -> bool:
+    """No point comes twice, the inverse is easy, and a label does not turn on the last digits of a logarithm."""
+    if len(set(g.points or ())) < len(g.points or ()) or (made.covariances[0] == made.covariances[1] and g.points):
+        return False
+    if not DECIDING & {*s.asks}:
+        return True
+    if not g.shared and made.used[0] == made.used[1]:
+        return False
+    if g.shared and g.features == 2 and not (made.pooled[0][1] and all(made.w) and max(x.q for x in made.w) <= 5):
+        return False
+    return g.point is None or abs(float(made.score(g.point))) > 0.2
+
+
+def bisector(g: Gaussians, made: Fit) -> Point:
+    gap = minus(made.means[1], made.means[0])
+    return *gap, dot(gap, mean(made.means))
+
+
+KIND: Kind[Gaussians, Fit] = Kind(
+    name="gaussian-nb",
+    about="Fit a Gaussian to each class, and find the boundary between them or a new point's label.",
+    given=Gaussians,
+    work=fit,
+    asks={
+        "boundary": Ask(
+            about="the equation of the boundary, with a shared covariance",
+            type=lambda g: Line(g.features),
+            answer=lambda g, made: made.boundary,
+            mistakes=[("means-bisected", lambda g, made: bisector(g, made) if g.features > 1 else None)],
+            catches=["means-bisected"],
+        ),
+        "means": Ask(
+            about="class 0's mean, then class 1's",
+            type=lambda g: Vector((2, g.features)),
+            answer=lambda g, made: made.means,
+            mistakes=[
+                ("classes-swapped", lambda g, made: made.means[::-1]),
+                ("sum-for-mean", lambda g, made: [*map(times, map(len, made.groups), made.means)] if g.y else None),
+            ],
+            code=models.means,
+        ),
+        "covariances": Ask(
+            about="each class's own covariance, divided by its size",
+            type=lambda g: Matrices(((g.features, g.features),) * 2),
+            answer=lambda g, made: made.covariances,
+            mistakes=[
+                ("classes-pooled", lambda g, made: (made.pooled,) * 2),
+                ("classes-swapped", lambda g, made: made.covariances[::-1]),
+            ],
+            follows={"means": lambda g, own: Fit(g, g.shared, own).covariances},
+        ),
+        "label": Ask(
+            about="the predicted class; a tie predicts 1",
+            type=lambda g: Classes(labels=g.classes),
+            answer=lambda g, made: made.label,
+            mistakes=[("other-covariance", lambda g, made: replace(made, shared=not g.shared).label)],
+        ),
+        "covariance": Ask(
+            about="the shared covariance, divided by n",
+            type=lambda g: Matrix(g.features, g.features),
+            answer=lambda g, made: made.pooled,
+            mistakes=[("one-mean", lambda g, made: Fit(g, True, (mean(g.points),) * 2).pooled if g.points else None)],
+            follows={"means": lambda g, own: Fit(g, g.shared, own).pooled},
+        ),
+        "prior": Ask(
+            about="P(y = 1)",
+            type=lambda g: Number(),
+            answer=lambda g, made: made.prior,
+            mistakes=[("other-class", lambda g, made: 1 - made.prior)],
+        ),
+        "quadratic": Ask(
+            about="a, b and c of the log-odds ax² + bx + c, for one feature with a variance for each class",
+            type=lambda g: Vector((3,), listed=True),
+            answer=lambda g, made: made.quadratic,
+            mistakes=[
+                ("classes-swapped", lambda g, made: times(-1, made.quadratic)),
+                ("other-covariance", lambda g, made: replace(made, shared=not g.shared).quadratic),
+            ],
+        ),
+    },
+    mistakes=[
+        ("one-fewer", lambda g, made: replace(made, lost=1) if g.points else None),
+        ("prior-dropped", lambda g, made: replace(made, odds_power=0)),
+        ("prior-inverted", lambda g, made: replace(made, odds_power=-1)),
+    ],
+    settings=Sizes,
+    settle=settle,
+    propose=propose,
+    suits=suits,
+)

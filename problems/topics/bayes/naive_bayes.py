@@ -1,0 +1,171 @@
+"""Naive Bayes: from counts or given estimates to a point's posterior."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Annotated, Any
+
+from numpy.random import Generator
+
+from problems.answers import Classes, Matrix, Number, Vector
+from problems.drawing.sieve import exact_points
+from problems.kind import Ask, Kind, Settings, about
+from problems.maths.points import ratio, total
+from problems.topics.bayes import models
+from problems.topics.bayes.classes import shuffled_labels
+from problems.topics.bayes.counting import Model, NaiveBayes, Smoothing, normalised
+
+ESTIMATING = {"estimates", "sum"}  # these need no new point
+SLIPS = ["absent-skipped", "other-smoothing", "smoothing-skipped"]
+
+
+class Sizes(Settings, frozen=True):
+    n: Annotated[int, about("how many training points", 5, 12)] = 0
+    features: Annotated[int, about("how many features", 2, 5)] = 0
+    smoothing: Annotated[Smoothing | None, about("the points added to each class; `both` when hard, else `none`")] = (
+        None
+    )
+    supplied: Annotated[bool, about("the question gives the prior and the estimates, and no points")] = False
+    levels: Annotated[int, about("how many values a feature takes", 2, 3)] = 2
+    terms: Annotated[int, about('how many estimates the ask "sum" adds; 1 asks for a single one', 1, 4)] = 0
+    zero: Annotated[bool, about("one class gives the new point a factor of 0")] = False
+
+
+def settle(settings: Sizes) -> Sizes:
+    asks, plain = set(settings.asks), settings.supplied or settings.levels > 2 or settings.zero
+    s = settings.unless_stated(
+        n=0 if settings.supplied else 10 if settings.levels > 2 else settings.level(7, 8, 8),
+        features=settings.level(2, 3, 3),
+        smoothing="none" if plain else settings.level("none", "none", "both"),
+        terms=settings.level(2, 3, 3) * ("sum" in asks),
+    )
+    s.require(not plain or s.smoothing == "none", "smoothing", 'it cannot go with "supplied", "levels" or "zero"')
+    s.require(not s.supplied or not (asks & ESTIMATING or s.n), "supplied", "there would be no points to count")
+    s.require(s.levels == 2 or not (s.supplied or asks & ESTIMATING), "levels", "estimates are of binary features")
+    s.require(not s.terms or "sum" in asks, "terms", 'it applies only to the ask "sum"')
+    s.require(not s.zero or (asks - ESTIMATING and not s.supplied), "zero", "it needs counts and a new point")
+    return s
+
+
+def propose(rng: Generator, s: Sizes) -> Iterator[NaiveBayes]:
+    d = s.features
+    while True:
+        point = tuple(rng.integers(0, s.levels, d).tolist()) if {*s.asks} - ESTIMATING else None
+        if s.supplied:
+            first, second = exact_points(rng.integers(1, 10, (2, d)), 10)
+            yield NaiveBayes(
+                prior=ratio(int(rng.choice([2, 3, 4, 6, 7, 8])), 10), estimates=(first, second), point=point
+            )
+            continue
+        smaller = int(rng.integers(2, (s.n + 1) // 2))
+        y = tuple(shuffled_labels(rng, (smaller, s.n - smaller)).tolist())
+        points = tuple(map(tuple, rng.integers(0, s.levels, (s.n, d)).tolist()))
+        cells = sorted(rng.choice(2 * d, s.terms, replace=False).tolist())
+        entries = tuple([(cell // d, cell % d + 1) for cell in cells]) or None
+        yield NaiveBayes(points, y, point=point, smoothing=s.smoothing or "none", entries=entries)
+
+
+def suits(g: NaiveBayes, made: Model, s: Sizes) -> bool:
+    """The point has unlike features and no tie. A factor of 0 or a whole sum would be too many students' answer."""
+    if g.binary != (s.levels == 2) or (g.entries and total(made.terms).q == 1):
+        return False
+    if g.point is None:
+        return made.estimates[0] != made.estimates[1]
+    varied = len(set(g.point)) > 1 and made.likelihoods[1] != 1 and made.joints[0] != made.joints[1]
+    return varied and made.joints.count(0) == s.zero
+
+
+def resmoothed(g: NaiveBayes, made: Model) -> Model | None:
+    return None if g.smoothing == "none" else Model(g, "ones" if g.smoothing == "both" else "both")
+
+
+def from_estimates(answer: Callable[[Model], Any]) -> dict[str, Any]:
+    return {"estimates": lambda g, own: answer(Model(g, g.smoothing, own))}
+
+
+def probability(words: str, answer: Callable[[Model], Any], **mistakes: Callable[[Model], Any]) -> Ask[Any, Any]:
+    return Ask(
+        about=words,
+        type=lambda g: Number(),
+        answer=lambda g, made: answer(made),
+        mistakes=[(name.replace("_", "-"), lambda g, made, f=f: f(made)) for name, f in mistakes.items()],
+        catches=SLIPS,
+        follows=from_estimates(answer),
+    )
+
+
+POSTERIOR = probability(
+    "P(y = 1 | x)",
+    lambda made: made.posterior,
+    joint_taken=lambda made: made.joints[1],
+    likelihood_taken=lambda made: made.likelihoods[1],
+    prior_dropped=lambda made: normalised(made.likelihoods),
+    other_class=lambda made: 1 - made.posterior,
+)
+KIND: Kind[NaiveBayes, Model] = Kind(
+    name="naive-bayes",
+    about="Estimate a naive Bayes model by counting, and weigh the two classes for a new point.",
+    given=NaiveBayes,
+    work=lambda g: Model(g, g.smoothing),
+    asks={
+        "posterior": replace(
+            POSTERIOR, follows={**POSTERIOR.follows, "joints": lambda g, own: normalised(own)}, code=models.posterior
+        ),
+        "likelihood": probability(
+            "P(x | y = 1)",
+            lambda made: made.likelihoods[1],
+            joint_taken=lambda made: made.joints[1],
+            posterior_taken=lambda made: made.posterior,
+            other_class=lambda made: made.likelihoods[0],
+        ),
+        "joint": probability(
+            "P(x, y = 1)",
+            lambda made: made.joints[1],
+            likelihood_taken=lambda made: made.likelihoods[1],
+            posterior_taken=lambda made: made.posterior,
+            other_class=lambda made: made.joints[0],
+        ),
+        "joints": Ask(
+            about="P(x, y = 0) and P(x, y = 1)",
+            type=lambda g: Vector((2,), listed=True),
+            answer=lambda g, made: made.joints,
+            mistakes=[
+                ("prior-dropped", lambda g, made: made.likelihoods),
+                ("classes-swapped", lambda g, made: made.joints[::-1]),
+            ],
+            catches=SLIPS,
+            follows=from_estimates(lambda made: made.joints),
+        ),
+        "estimates": Ask(
+            about="P(feature = 1 | y), with a row for class 0 and then one for class 1",
+            type=lambda g: Matrix(2, g.features),
+            answer=lambda g, made: made.estimates,
+            mistakes=[("classes-swapped", lambda g, made: made.estimates[::-1])],
+            code=models.estimates,
+        ),
+        "label": Ask(
+            about="the predicted class; a tie predicts 1",
+            type=lambda g: Classes(labels=g.classes),
+            answer=lambda g, made: made.label,
+        ),
+        "sum": Ask(
+            about="one estimate, or the sum of a few",
+            type=lambda g: Number(),
+            answer=lambda g, made: total(made.terms),
+            mistakes=[("zeros-counted", lambda g, made: len(made.terms) - total(made.terms))],
+            catches=SLIPS[1:],
+        ),
+    },
+    mistakes=[
+        ("absent-skipped", lambda g, made: replace(made, absent_count=False) if g.point and g.binary else None),
+        ("other-smoothing", resmoothed),
+        ("smoothing-skipped", lambda g, made: None if g.smoothing == "none" else Model(g, "none")),
+        (
+            "prior-unsmoothed",
+            lambda g, made: None if g.smoothing == "none" else replace(made, own_prior=Model(g, "none").priors[1]),
+        ),
+    ],
+    settings=Sizes,
+    settle=settle,
+    propose=propose,
+    suits=suits,
+)
