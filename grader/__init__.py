@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from grader.student.checking import check
     from grader.student.live import new_question
     from grader.student.solving import solve
+    from grader.terms import term
     from grader.undoing import undo
     from problems.errors import InputError
     from problems.questions.one_answer import mark_answer
@@ -29,6 +30,7 @@ __all__ = [
     "new_question",
     "preview",
     "solve",
+    "term",
     "undo",
 ]
 
@@ -44,6 +46,7 @@ _HOMES = {
     "new_question": "grader.student.live",
     "preview": "grader.issuing.preview",
     "solve": "grader.student.solving",
+    "term": "grader.terms",
     "undo": "grader.undoing",
 }
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
 from itertools import groupby, islice
+from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING
 
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
     from grader.grading.publishing import Grading
     from grader.issuing.making_up import MakeUp
     from grader.issuing.run import Issue
+    from grader.lms.gradebook import Upload
+    from grader.terms.run import Totals
     from grader.undoing import Undoing
 
 SHOWN = 8
@@ -134,6 +137,15 @@ def _regrading_lines(grading: "Grading") -> Iterator[str]:
     yield from (*_review_lines(grading), *grading.notices, *_withdrawn_lines(grading))
 
 
+def _upload_lines(upload: "Upload", path: Path) -> Iterator[str]:
+    scaled = f", scaled to {upload.scaled_to}" if upload.scaled_to else ""
+    yield f'Filled in {upload.filled} grades under "{upload.column}"{scaled}: {path}'
+    if upload.replaced:
+        yield f"It changes {counted(upload.replaced, 'existing grade')}: make sure that the column is the right one."
+    if upload.left_out:
+        yield f"Left out of it: {some(upload.left_out, 200)}."
+
+
 def _grading_lines(grading: "Grading") -> Iterator[str]:
     students = grading.students
     yield _standing(grading)
@@ -146,13 +158,7 @@ def _grading_lines(grading: "Grading") -> Iterator[str]:
     yield from (f"{title}: {some(group)}." for title, group in groups.items() if group)
     yield from _changed_lines(grading)
     yield from grading.notices
-    if upload := grading.upload:
-        scaled = f", scaled to {upload.scaled_to}" if upload.scaled_to else ""
-        yield f'Filled in {upload.filled} grades under "{upload.column}"{scaled}: {grading.folder / UPLOAD}'
-        if upload.replaced:
-            yield f"It changes {counted(upload.replaced, 'existing grade')}: make sure that the column is this quiz's."
-        if upload.left_out:
-            yield f"Left out of it: {some(upload.left_out, 200)}."
+    yield from _upload_lines(grading.upload, grading.folder / UPLOAD) if grading.upload else ()
     yield from (f"Feedback to upload: {grading.folder / name}" for name in grading.zips)
     yield from _withdrawn_lines(grading)
     yield f"Grades: {grading.folder / 'results' / 'grades.csv'}"
@@ -161,6 +167,36 @@ def _grading_lines(grading: "Grading") -> Iterator[str]:
 
 def grading_summary(grading: "Grading") -> str:
     return "\n".join(map(_printable, _grading_lines(grading)))
+
+
+def _term_lines(totals: "Totals") -> Iterator[str]:
+    term, rows = totals.term, totals.students
+    final = [100 * float(row.total) for row in rows.values() if row.total is not None]
+    mean = f" Their mean is {fmean(final):.1f}%." if final else ""
+    yield (
+        f"{len(final)} of {counted(len(rows), 'total')} are final"
+        + f", from the best {term.best} of {len(term.quizzes)}" * bool(term.best)
+        + f".{mean}"
+    )
+    meanings = {
+        "review": "to review, so there is no total for",
+        "open": "still open or not graded yet, so there is no total for",
+        "missing": "missing, so 0 for",
+        "excused": "excused, so left out for",
+        "absent": "not issued, so left out for",
+    }
+    for quiz, week in term.quizzes.items():
+        for state, meaning in meanings.items() if term.weights[quiz] else ():
+            if group := [student for student, row in rows.items() if row.scores[quiz].state == state]:
+                yield f"{quiz}: {meaning} {some(group, SHOWN)}."
+        yield from week.notices
+    yield from _upload_lines(totals.upload, totals.upload_path) if totals.upload else ()
+    yield from [f"Removed, as the totals have changed: {totals.upload_path}."] * totals.withdrawn
+    yield from (f"Totals: {totals.table}", f"Page:   {totals.page}")
+
+
+def term_summary(totals: "Totals") -> str:
+    return "\n".join(map(_printable, _term_lines(totals)))
 
 
 def _when(time: str) -> str:

@@ -54,7 +54,7 @@ def _timed(submissions: list[Submission], time: str | None) -> list[Submission]:
     ]
 
 
-def _apply_overrides(ledger: Ledger) -> None:
+def apply_overrides(ledger: Ledger) -> None:
     key, state, coming = ledger.keys.key, ledger.state, ledger.cases()
     rows = read_rows(ledger.folder, key, state, coming.directory)
     # Whose each file is comes first: a row that gives a file to a student may come with rows that mark it.
@@ -106,7 +106,7 @@ def grade(
         ledger.add(_learnt(exports, directory, state))
         batch = _timed(read_batch(paths, folder, key.parts, id_column), handed_in)
         ledger.add(received(state, batch, directory, ledger.keys.replaced))
-        _apply_overrides(ledger)
+        apply_overrides(ledger)
 
         derivation = derive(ledger, staging, feedback)
         results = derivation.results

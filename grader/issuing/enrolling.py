@@ -14,7 +14,7 @@ from problems.errors import InputError
 REMEDY = "An issued id stays with its person, so nothing was changed. Correct the roster, or issue into a new folder."
 
 
-def _is_someone_else(person: Person, record: Student) -> bool:
+def is_someone_else(person: Person, record: Student) -> bool:
     """A name or an e-mail address may change, but not all that is known of a person at once."""
     theirs, ours = ({*map(folded, each.other_ids), *each.accounts.values()} for each in (person, record))
     named_otherwise = person.name and record.name and not agree(person.name, record.name)
@@ -45,7 +45,7 @@ def enrolled(people: Sequence[Person], issued: Mapping[str, Student]) -> dict[st
                     f"row {person.row} of the roster gives the id {student} to {person.name or 'someone'}, "
                     f"who was issued the id {other}. {REMEDY}"
                 )
-        if record and _is_someone_else(person, record):
+        if record and is_someone_else(person, record):
             owner = f"{student} ({record.name})"
             raise InputError(f"row {person.row} of the roster gives the id of {owner} to {person.name}. {REMEDY}")
     return found

@@ -39,7 +39,7 @@ def _open_row(item: ReviewItem, result: Result | None, keys: Keys, pages: Collec
     return [*whose, item.part, item.file, item.answer, right, item.reason, item.remedy]
 
 
-def _script(rows: object) -> str:
+def as_script(rows: object) -> str:
     """JSON that cannot end the script element that holds it."""
     return msgspec.json.encode(rows).decode().replace("<", "\\u003c")
 
@@ -53,7 +53,7 @@ def page(keys: Keys, results: Results, pages: Collection[str]) -> str:
     return render(
         "pages/report.html.j2",
         sheet=keys.key,
-        script=_script,
+        script=as_script,
         out_of=decimal(results.out_of),
         statuses=[result.status for result in students.values()],
         mean=fmean(totals) if totals else None,

@@ -1,6 +1,8 @@
 // Sortable, searchable lists. Only the first rows are in the page at any time, so a large class stays quick.
-const PAGE = 100;
+// A cell is a value, or a list of the value to sort by, the text and the classes.
 const collator = new Intl.Collator("en", { numeric: true });
+
+const piece = (cell, at) => (Array.isArray(cell) ? cell[at] : cell);
 
 function compare(a, b) {
   if (typeof a === "string" && typeof b === "string") return collator.compare(a, b);
@@ -15,12 +17,12 @@ for (const listing of document.querySelectorAll(".listing")) {
   const long = listing.dataset.long.split(" ").filter(Boolean).map(Number);
   const rows = JSON.parse(listing.querySelector("script").textContent).map((row) => {
     const cells = linked ? row.slice(1) : row;
-    return { link: linked && row[0], cells, text: plain(cells.join(" ")) };
+    return { link: linked && row[0], cells, text: plain(cells.map((cell) => piece(cell, 1)).join(" ")) };
   });
   const search = listing.querySelector("input");
   const more = listing.querySelector(".more");
   const headings = [...listing.querySelectorAll("th")];
-  let shown = PAGE;
+  let shown = Number(listing.dataset.first);
 
   const draw = () => {
     const words = plain(search.value).split(" ").filter(Boolean);
@@ -35,7 +37,8 @@ for (const listing of document.querySelectorAll(".listing")) {
           cell = cell.appendChild(document.createElement("a"));
           cell.href = row.link;
         }
-        cell.textContent = row.cells[column] ?? "";
+        if (Array.isArray(row.cells[column])) cell.className = row.cells[column][2];
+        cell.textContent = piece(row.cells[column], 1) ?? "";
       });
     }
     listing.querySelector("tbody").replaceWith(body);
@@ -48,7 +51,7 @@ for (const listing of document.querySelectorAll(".listing")) {
       const sign = heading.ariaSort === "ascending" ? -1 : 1;
       for (const other of headings) other.ariaSort = null;
       heading.ariaSort = sign > 0 ? "ascending" : "descending";
-      rows.sort((a, b) => sign * compare(a.cells[column], b.cells[column]));
+      rows.sort((a, b) => sign * compare(piece(a.cells[column], 0), piece(b.cells[column], 0)));
       draw();
     };
   });

@@ -1,0 +1,70 @@
+"""The term on one page."""
+
+from collections import Counter
+from fractions import Fraction
+from statistics import fmean, median
+from typing import Any
+
+from grader.reports.class_report import as_script
+from grader.reports.statistics import histogram
+from grader.store.results import decimal
+from grader.terms.totals import Row, Term
+from grader.terms.trends import LOW, TopicResults, topics_of, why_behind
+from grader.terms.weeks import Score, Week
+
+_WORDS = {"absent": "–", "review": "to review"}
+
+
+def _shaded(share: Fraction, text: str = "", look: str = "") -> list[Any]:
+    """A cell of a listing: what it sorts by, its text and its classes."""
+    band = "low" if share < LOW else "middling" if share < 0.75 else "high"
+    return [round(float(share), 4), text or decimal(100 * share, 1), f"score {band} {look}".strip()]
+
+
+def _cell(score: Score, is_dropped: bool) -> list[Any]:
+    if score.share is None:
+        return [None, _WORDS.get(score.state, score.state), "score " + ("quiet" if score.is_settled else "waiting")]
+    return _shaded(score.share, "missing" * (score.state == "missing"), "dropped" * is_dropped)
+
+
+def _cells(student: str, row: Row) -> list[Any]:
+    total: list[Any] = [None, "–", "score quiet"]
+    if row.so_far is not None:
+        total = _shaded(row.so_far, look="total")
+        total[1:] = [f"{total[1]} so far", "score waiting"] if row.waiting else total[1:]
+    return [student, row.name, total, *(_cell(score, quiz not in row.counted) for quiz, score in row.scores.items())]
+
+
+def _weakest(student: str, topics: dict[str, TopicResults]) -> str:
+    shares = {title: topic.students[student].share for title, topic in topics.items() if student in topic.students}
+    title = min(shares, key=shares.__getitem__, default="")
+    return f"{title} ({shares[title]:.0%})" if title and shares[title] < 1 else ""
+
+
+def _quiz(week: Week) -> dict[str, Any]:
+    shares = [float(score.share or 0) for score in week.scores.values() if score.state == "graded"]
+    states = Counter(score.state for score in week.scores.values())
+    return {"title": week.key.title, "mean": fmean(shares) if shares else None, "states": states}
+
+
+def page(term: Term) -> str:
+    from templates.environment import render
+
+    topics, students = topics_of(term), term.students
+    shares = [float(row.so_far) for row in students.values() if row.so_far is not None]
+    reasons = {student: why for student, row in students.items() if (why := why_behind(row))}
+    behind = sorted(reasons, key=lambda student: students[student].so_far or 0)
+    return render(
+        "pages/term.html.j2",
+        term=term,
+        script=as_script,
+        decimal=decimal,
+        final=sum(row.total is not None for row in students.values()),
+        waiting=sum(bool(row.waiting) for row in students.values()),
+        median=median(shares) if shares else None,
+        histogram=histogram(shares, 1),
+        quizzes={name: _quiz(week) for name, week in term.quizzes.items()},
+        topics=topics,
+        behind=[[*_cells(s, students[s])[:3], reasons[s], _weakest(s, topics)] for s in behind],
+        rows=[_cells(student, row) for student, row in students.items()],
+    )

@@ -1,0 +1,89 @@
+"""`term`: write the table, the page and any upload."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from os import PathLike
+from pathlib import Path
+
+from grader.lms.gradebook import Upload, column_titled, fill_column
+from grader.lms.roster import read_roster
+from grader.store.folder import OVERRIDES, write_whole
+from grader.store.results import decimal
+from grader.store.tables import csv_bytes
+from grader.terms.pages import page
+from grader.terms.totals import Location, Row, Term, Weights, term_of
+from grader.workers import same_helpers
+from problems.errors import InputError
+
+TITLES = ("Term", "Quizzes", "Quiz total")
+
+
+@dataclass(frozen=True)
+class Totals:
+    term: Term
+    table: Path
+    page: Path
+    upload_path: Path
+    upload: Upload | None
+    withdrawn: bool  # an earlier upload was removed, as it is out of date
+
+    @property
+    def students(self) -> dict[str, Row]:
+        return self.term.students
+
+
+def _percent(share: Fraction | None) -> str:
+    return "" if share is None else decimal(100 * share)
+
+
+def _table(whole: Term) -> bytes:
+    rows = (
+        [student, row.name, *(_percent(score.share) for score in row.scores.values()), _percent(row.total)]
+        for student, row in whole.students.items()
+    )
+    return csv_bytes([["student", "name", *whole.quizzes, "total"], *rows])
+
+
+def _reason(row: Row) -> str:
+    """Why there is no total."""
+    if row.waiting:
+        return ", ".join(f"{quiz}: {row.scores[quiz].state}" for quiz in row.waiting)
+    return "excused" if any(score.state == "excused" for score in row.scores.values()) else "no quiz counts"
+
+
+def _upload(whole: Term, gradebook: Path, column: str | None, id_column: str | None) -> Upload:
+    roster = read_roster(gradebook, id_column, next(iter(whole.quizzes.values())).key.id_column)
+    shares = {student: row.total for student, row in whole.students.items()}
+    reasons = {student: _reason(row) for student, row in whole.students.items() if row.total is None}
+    return fill_column(roster, column_titled(roster, TITLES, column), shares, whole.directory.person, reasons)
+
+
+def term(
+    *folders: Location | Iterable[Location],
+    out: Location = "term.csv",
+    best: int | None = None,
+    weights: Weights | None = None,
+    gradebook: Location | None = None,
+    gradebook_column: str | None = None,
+    id_column: str | None = None,
+) -> Totals:
+    """Add up the quizzes in these folders. The page and any upload go beside `out`."""
+    table = Path(out) / "term.csv" if Path(out).is_dir() else Path(out)
+    if table.suffix.lower() != ".csv":
+        raise InputError(f"--out {table} must end in .csv.")
+    report, uploaded = table.with_suffix(".html"), table.with_name(f"{table.stem}-upload.csv")
+    if table.name == OVERRIDES or (gradebook and Path(gradebook).resolve() in (table.resolve(), uploaded.resolve())):
+        raise InputError(f"--out {table} would replace a file of your own. Choose another name.")
+    with same_helpers():
+        paths = (path for each in folders for path in ([each] if isinstance(each, str | PathLike) else each))
+        whole = term_of(paths, best, weights)
+    upload, content = _upload(whole, Path(gradebook), gradebook_column, id_column) if gradebook else None, _table(whole)
+    withdrawn = not upload and uploaded.exists() and table.exists() and table.read_bytes() != content
+    if withdrawn:
+        uploaded.unlink()
+    write_whole(table, content)
+    write_whole(report, page(whole))
+    if upload:
+        write_whole(uploaded, upload.content)
+    return Totals(whole, table, report, uploaded, upload, withdrawn)

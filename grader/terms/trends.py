@@ -1,0 +1,82 @@
+"""How each topic went, and who is falling behind. Floats are fine here: no mark depends on them."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from statistics import fmean
+
+from grader.reports.statistics import as_float
+from grader.store.key import Key
+from grader.terms.totals import Row, Term
+from problems.topics import TOPICS
+
+LOW, FALL, RECENT = 0.5, 0.25, 2  # a share of the marks, a loss of share, and a number of quizzes
+_TOPIC_OF = {kind: topic.title for topic in TOPICS.values() for kind in topic.kinds.split()}
+
+
+@dataclass
+class Tally:
+    earned: float = 0
+    worth: float = 0
+    mistakes: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def share(self) -> float:
+        return self.earned / self.worth
+
+
+@dataclass
+class TopicResults:
+    whole: Tally = field(default_factory=Tally)
+    kinds: dict[str, Tally] = field(default_factory=lambda: defaultdict(Tally))
+    students: dict[str, Tally] = field(default_factory=lambda: defaultdict(Tally))
+
+    @property
+    def struggling(self) -> int:
+        return sum(tally.share < LOW for tally in self.students.values())
+
+
+def _places(key: Key) -> dict[str, tuple[str, str, float]]:
+    """Each part's topic, kind and worth. A question with no topic of its own has that of its quiz."""
+    topics = {_TOPIC_OF[question.kind] for question in key.outline.values() if question.kind in _TOPIC_OF}
+    usual = topics.pop() if len(topics) == 1 else key.title
+    return {
+        name: (
+            _TOPIC_OF.get(q.kind, usual),
+            q.kind if q.kind in _TOPIC_OF else f"{q.kind} ({key.quiz} {title})",
+            float(part.worth),
+        )
+        for title, q in key.outline.items()
+        for name, part in q.parts.items()
+        if part.worth
+    }
+
+
+def topics_of(term: Term) -> dict[str, TopicResults]:
+    """From every answer that has its marks, before any penalty."""
+    topics: dict[str, TopicResults] = defaultdict(TopicResults)
+    for quiz, week in term.quizzes.items():
+        places = _places(week.key)
+        for student, row in term.students.items():
+            for name, part in week.results.students[row.ids[quiz]].parts.items() if quiz in row.ids else ():
+                if name in places and part.marks is not None:
+                    title, kind, worth = places[name]
+                    topic = topics[title]
+                    for tally in (topic.whole, topic.kinds[kind], topic.students[student]):
+                        tally.earned += as_float(part.marks)
+                        tally.worth += worth
+                    if part.mistake:
+                        topic.kinds[kind].mistakes[part.mistake] += 1
+    return dict(topics)
+
+
+def why_behind(row: Row) -> str:
+    """From settled quizzes alone. Empty for a student who is keeping up."""
+    scores = [(float(score.share), score.state) for score in row.scores.values() if score.share is not None]
+    shares, recent = [share for share, _ in scores], scores[-RECENT:]
+    if len(recent) == RECENT and all(state == "missing" for _, state in recent):
+        return (
+            "Has handed in nothing" if all(state == "missing" for _, state in scores) else "Missed the last two quizzes"
+        )
+    if len(shares) > RECENT and (was := fmean(shares[:-RECENT])) - max(shares[-RECENT:]) >= FALL:
+        return f"Fell from {was:.0%} to {fmean(shares[-RECENT:]):.0%} in the last two quizzes"
+    return f"Has under {LOW:.0%} so far" if row.so_far is not None and row.so_far < LOW else ""
