@@ -53,6 +53,14 @@ def test_in_a_course(page, course, monkeypatch):
     assert ran
 
 
+def test_the_term(tmp_path):
+    (tmp_path / "quiz.toml").write_text(blocks("term.md", "toml")[0][1])
+    for week in ("week1", "week2", "week3"):
+        run(f"kmquiz generate quiz.toml --count 3 --out {week}", tmp_path)
+    (tmp_path / "week3/overrides.csv").write_text(blocks("term.md", "csv")[0][1])
+    assert "week3: excused, so left out for s003" in "".join(run(line, tmp_path) for line in commands("term.md"))
+
+
 def test_the_tas_week(tmp_path):
     run_demo(tmp_path, print)
     (tmp_path / "late").mkdir()

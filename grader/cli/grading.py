@@ -68,6 +68,26 @@ def makeup(quiz: Path, students: tuple[str, ...], out: Path, due: str) -> None:
 
 
 @command()
+@argument("folders", nargs=-1, required=True, type=PATH, metavar="DIR...")
+@option("--out", default="term.csv", type=PATH, metavar="FILE", help="The table. The page goes beside it.")
+@option("--best", type=int, metavar="N", help="Count only each student's best N quizzes.")
+@option("--weight", multiple=True, metavar="QUIZ=W", help="As in exam=3. Any other quiz weighs 1.")
+@option("--gradebook", type=PATH, help="An LMS's export to fill in with the totals.")
+@option("--gradebook-column", metavar="HEADING", help="The term's column in it.")
+@arguments.id_column
+def term(folders: tuple[Path, ...], weight: tuple[str, ...], **options: Any) -> None:
+    """Add quizzes up, and see who is falling behind.
+
+    Each DIR is a folder that `generate` made. Give them in the order of the term.
+    """
+    import grader
+    from grader.summaries import term_summary
+
+    weights = {name.strip(): amount for name, _, amount in (each.partition("=") for each in weight)}
+    print(term_summary(grader.term(folders, weights=weights, **options)))
+
+
+@command()
 @arguments.folder
 def undo(folder: Path) -> None:
     """Take back the last run or change."""
@@ -91,4 +111,4 @@ def history(folder: Path, student: str) -> None:
     print(history_summary(grader.history(folder, student)))
 
 
-COMMANDS = [generate, grade, makeup, undo, history]
+COMMANDS = [generate, grade, makeup, term, undo, history]
