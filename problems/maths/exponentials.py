@@ -1,0 +1,43 @@
+"""Powers of e and logarithms. A key needs the closed form, but SymPy takes a millisecond to write each one.
+
+So a mistake asks for the `rough` value: a fraction with twelve significant digits.
+"""
+
+from decimal import Context, Decimal
+
+import sympy
+from sympy import Expr, Rational
+
+from problems.errors import Undefined
+from problems.maths.points import ratio
+
+MAX_EXPONENT = 2000
+_DIGITS = Context(prec=12)
+
+
+def _decimal(number: Rational) -> Decimal:
+    return _DIGITS.divide(number.p, number.q)
+
+
+def shortened(number: Rational) -> Rational:
+    return ratio(*_decimal(number).as_integer_ratio())
+
+
+def exp(power: Expr, rough: bool = False) -> Expr:
+    if abs(float(power)) > MAX_EXPONENT:
+        raise Undefined(f"it needs a power of e beyond ±{MAX_EXPONENT}")
+    return ratio(*_DIGITS.exp(_decimal(power)).as_integer_ratio()) if rough else sympy.exp(power)
+
+
+def ln(number: Expr, rough: bool = False) -> Expr:
+    return ratio(*_DIGITS.ln(_decimal(number)).as_integer_ratio()) if rough else sympy.log(number)
+
+
+def sigmoid(score: Expr, rough: bool = False) -> Expr:
+    value = 1 / (1 + exp(-score, rough))
+    return shortened(value) if rough else value
+
+
+def logistic_loss(margin: Expr, rough: bool = False) -> Expr:
+    """−ln σ(margin)."""
+    return ln(1 + exp(-margin, rough), rough)

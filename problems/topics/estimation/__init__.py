@@ -1,0 +1,1 @@
+"""Week 4: maximum likelihood, Bayesian estimation, and Gaussian mixtures."""

@@ -1,0 +1,194 @@
+"""Maximum likelihood, and the MAP estimate under a flat prior."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from math import comb
+from typing import Annotated, Any
+
+from numpy.random import Generator
+from sympy import Expr, Rational
+
+from problems.answers import Number, Vector
+from problems.drawing.sieve import exact_point
+from problems.errors import InputError, Undefined
+from problems.kind import Ask, Given, Kind, Settings, about
+from problems.maths.linear import ONE
+from problems.maths.points import Point, ratio
+from problems.questions.given import check_length, check_points, needed
+from problems.topics.estimation import samples
+from problems.topics.estimation.families import Family, Sample
+
+
+class Mle(Given, frozen=True):
+    family: Family
+    values: Annotated[Point, about("the observations, or the different ones where there are `counts`")]
+    counts: Annotated[tuple[Annotated[int, about("", 0, 10**9)], ...] | None, about("each value's frequency")] = None
+    prior: Annotated[Point | None, about("the two ends of a flat prior; a Gaussian's is on its mean")] = None
+    parameter: Annotated[Point | None, about("where to take the likelihood; unless stated, at the estimate")] = None
+    candidates: Annotated[Point | None, about("the only values that the parameter may have")] = None
+    category: Annotated[Rational | None, about("one value of a categorical distribution")] = None
+    scale: Annotated[Rational, about("the least value of a Pareto distribution")] = ONE
+
+    def __post_init__(self) -> None:
+        check_points(values=[(value,) for value in self.values])
+        check_length("counts", self.counts, len(self.values), "values")
+        check_length("prior", self.prior, 2, "ends to an interval")
+        if self.prior and self.prior[0] >= self.prior[1]:
+            raise InputError("prior must give its lower end first")
+        samples.check_sample(made := work(self))
+        if self.parameter is not None:
+            samples.check_parameters("parameter", made, self.parameter)
+        for candidate in self.candidates or ():
+            samples.check_parameters("each of the candidates", made, (candidate,))
+        if self.category is not None and (self.family != "categorical" or self.category not in self.values):
+            raise InputError("category must be one of the values of a categorical family")
+
+
+class Sampling(Settings, frozen=True):
+    family: Annotated[Family | None, about("unless stated, it depends on the difficulty")] = None
+    n: Annotated[int, about("how many values are listed", 3, 12)] = 0
+    table: Annotated[bool, about("give each value with its frequency")] = False
+
+
+def work(g: Mle) -> Sample:
+    listed = sorted(g.values) if g.family == "categorical" and not g.counts else g.values
+    return Sample(g.family, tuple(listed), g.counts or (1,) * len(g.values), g.scale)
+
+
+def estimate(g: Mle, made: Sample) -> Any:
+    return made.estimate if g.family in samples.SEVERAL else made.estimate[0]
+
+
+def likelihood(g: Mle, made: Sample) -> Expr:
+    return made.likelihood(g.parameter or made.estimate)
+
+
+def most_probable(g: Mle, made: Sample) -> Expr:
+    """Each likelihood has one peak, so the best allowed value is the nearest to it."""
+    (low, high), peak = needed(g.prior, '"prior"'), made.estimate[0]
+    if g.family == "categorical":
+        raise Undefined("one interval is no prior for several probabilities")
+    nearest = low if peak < low else high if peak > high else peak
+    beyond = (nearest > 1 and g.family == "bernoulli") or (nearest < peak and g.family == "uniform")
+    if beyond or (nearest <= 0 < peak and g.family != "gaussian"):
+        raise Undefined("the data are impossible under every value that the prior allows")
+    return nearest
+
+
+def share(g: Mle, made: Sample) -> Rational:
+    return ratio(made.tally[needed(g.category, '"category"')], made.n)
+
+
+def settle(s: Sampling) -> Sampling:
+    asks = {*s.asks}
+    usual = s.level("bernoulli", "exponential", "poisson" if asks & {"best", "likelihood"} else "gaussian")
+    s = s.unless_stated(family="categorical" if "probability" in asks else usual)
+    s.require("probability" not in asks or s.family == "categorical", "family", '"probability" needs "categorical"')
+    s.require("map" not in asks or s.family != "categorical", "family", '"map" needs a prior on one parameter')
+    s.require("best" not in asks or s.family not in samples.SEVERAL, "family", '"best" needs just one parameter')
+    s.require(not (s.table and s.n), "n", "a table has its own size")
+    return s
+
+
+def propose(rng: Generator, s: Sampling) -> Iterator[Mle]:
+    assert s.family
+    asks = {*s.asks}
+    short = bool(asks & {"likelihood", "best"})  # these multiply a factor for each value
+    n = s.n or (s.level(3, 4, 5) if short else s.level(5, 5, 6))
+    if not s.n and s.family in ("bernoulli", "categorical"):  # one length would leave too few answers
+        n = 0 if not short else n + 2
+    while True:
+        values, counts = samples.draw(rng, s.family, n, s.table, short)
+        made = work(Mle(s.family, values, counts))
+        if len(made.tally) < 2 + (s.family == "categorical"):
+            continue
+        yield Mle(
+            s.family,
+            values,
+            counts,
+            prior=samples.interval(rng, made) if "map" in asks else None,
+            parameter=samples.parameters(rng, made) if "likelihood" in asks else None,
+            candidates=samples.near_peak(rng, made, s.level(2, 3, 3)) if "best" in asks else None,
+            category=exact_point([rng.integers(1, 4)])[0] if "probability" in asks else None,
+        )
+
+
+def suits(g: Mle, made: Sample, s: Sampling) -> bool:
+    if g.candidates:
+        (first, _), (second, _), *_ = made.ranked(g.candidates)
+        if float(first) <= 1.05 * float(second):
+            return False
+    return not g.parameter or (g.parameter != made.estimate and bool(likelihood(g, made)))
+
+
+def only(family: Family, answer: Any) -> Any:
+    return lambda g, made: answer(g, made) if g.family == family else None
+
+
+SLIPS = [
+    ("zeros-counted", only("bernoulli", lambda g, made: 1 - made.estimate[0])),
+    ("mean-for-rate", only("exponential", lambda g, made: made.mean)),
+    ("twice-the-mean", only("uniform", lambda g, made: 2 * made.mean)),
+    ("reciprocal", only("pareto", lambda g, made: 1 / made.estimate[0])),
+    ("reciprocal", only("poisson", lambda g, made: 1 / made.mean if made.mean else None)),
+]
+KIND: Kind[Mle, Sample] = Kind(
+    name="mle",
+    about="Estimate a distribution's parameters from a sample, by maximum likelihood or under a flat prior.",
+    given=Mle,
+    work=work,
+    asks={
+        "estimate": Ask(
+            about="the maximum likelihood estimate; a Gaussian's is its mean and variance",
+            type=lambda g: Vector((len(work(g).estimate),), listed=True) if g.family in samples.SEVERAL else Number(),
+            answer=estimate,
+            mistakes=[
+                *SLIPS,
+                ("n-minus-1", only("gaussian", lambda g, made: (made.mean, made.squares(made.mean) / (made.n - 1)))),
+                ("not-divided", only("categorical", lambda g, made: exact_point([*made.tally.values()]))),
+            ],
+            catches=("zeros-counted", "mean-for-rate", "twice-the-mean", "reciprocal", "n-minus-1"),
+        ),
+        "likelihood": Ask(
+            about="the likelihood at `parameter`, or else at the estimate",
+            type=lambda g: Number(),
+            answer=likelihood,
+            mistakes=[
+                ("orders-counted", only("bernoulli", lambda g, made: likelihood(g, made) * comb(made.n, made.ones))),
+                ("factorials-dropped", only("poisson", lambda g, made: likelihood(g, made) * made.factorials)),
+                ("at-the-estimate", lambda g, made: made.likelihood(made.estimate) if g.parameter else None),
+            ],
+            catches=("orders-counted", "factorials-dropped"),
+        ),
+        "map": Ask(
+            about="the MAP estimate under the flat `prior`",
+            type=lambda g: Number(),
+            answer=most_probable,
+            mistakes=[
+                ("prior-ignored", lambda g, made: made.estimate[0]),
+                ("prior-middle", lambda g, made: sum(g.prior or ()) / 2),
+                *SLIPS[:3],
+            ],
+            catches=("prior-middle",),
+        ),
+        "best": Ask(
+            about="which of the `candidates` is the most likely",
+            type=lambda g: Number(whole=True, most=len(g.candidates or ())),
+            answer=lambda g, made: made.likeliest(needed(g.candidates or None, '"candidates"')),
+        ),
+        "probability": Ask(
+            about="the estimated probability of `category`",
+            type=lambda g: Number(),
+            answer=share,
+            mistakes=[("equal-shares", lambda g, made: ratio(1, len(made.tally)))],
+            catches=("equal-shares",),
+        ),
+    },
+    mistakes=[
+        ("counts-ignored", lambda g, made: replace(made, counts=(1,) * len(g.values)) if g.counts else None),
+    ],
+    settings=Sampling,
+    settle=settle,
+    propose=propose,
+    suits=suits,
+)

@@ -1,0 +1,12 @@
+"""How week 4 writes a number whose closed form is too long to help."""
+
+from typing import Any
+
+from problems.answers import rounding
+
+
+def places(number: Any) -> str:
+    return rounding.tex(rounding.rounded(number, 4))
+
+
+FILTERS = (places,)
