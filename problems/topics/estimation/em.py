@@ -44,7 +44,8 @@ def mixtures(rng: Generator, s: Stepping) -> Iterator[Mixed]:
         variances = rng.permutation([1, 4, 4][:k]) if s.difficulty == "hard" else np.full(k, rng.choice([1, 2, 4]))
         joint = tenths / np.sqrt(variances) * np.exp(-((values[:, None] - means) ** 2) / (2 * variances))
         if np.all(abs(joint[:, own] / joint.sum(axis=1) - 0.5) < 0.45):  # nearer 0 or 1, a guess would do
-            yield Mixed(exact_point(values), exact_point(tenths, 10), *map(exact_point, (means, variances)), own + 1)
+            weights = exact_point(tenths, 10)
+            yield Mixed(exact_point(values), weights, exact_point(means), exact_point(variances), own + 1)
 
 
 def propose(rng: Generator, s: Stepping) -> Iterator[Mixed]:
