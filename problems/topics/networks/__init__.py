@@ -1,0 +1,1 @@
+"""Week 12: losses for classification, and neural networks."""

@@ -1,0 +1,188 @@
+"""A small network's output, its loss, and its weights after one step of gradient descent."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from msgspec.structs import replace as changed
+from numpy.random import Generator
+from sympy import Expr
+
+from problems.answers import Matrices, Number, Vector
+from problems.drawing.linear_models import nonzero
+from problems.drawing.sieve import Array, exact_point, exact_points
+from problems.kind import Ask, Kind, Settings, about
+from problems.maths.linear import ONE, transpose
+from problems.maths.points import Point, ratio
+from problems.topics.networks import models
+from problems.topics.networks.logs import Base, other
+from problems.topics.networks.passes import Activation, Network, Pass
+
+BATCH = 64
+
+
+class Building(Settings, frozen=True):
+    sizes: Annotated[tuple[int, ...], about("each layer's units, from the input's to the one output")] = ()
+    biases: Annotated[bool, about("every unit after the input has a bias")] = False
+    last: Annotated[Literal["linear", "sigmoid"] | None, about("linear, unless `probabilities` is asked")] = None
+    activation: Activation = "relu"
+    base: Base = "e"
+
+
+def settle(s: Building) -> Building:
+    smooth, steps = s.activation == "sigmoid", "updated" in s.asks
+    usual = s.level((2, 2, 1), (2, 2, 1), (2, 3, 1)) if steps or smooth else s.level((2, 2, 1), (2, 3, 1), (2, 3, 2, 1))
+    s = s.unless_stated(sizes=usual, last="sigmoid" if "probabilities" in s.asks else "linear")
+    shaped = len(s.sizes) in (3, 4) and s.sizes[-1] == 1 and all(1 <= size <= 4 for size in s.sizes)
+    s.require(shaped, "sizes", "give the input, one or two hidden layers of up to 4 units, and one output")
+    s.require(smooth or min(s.sizes[1:-1]) > 1, "sizes", "each ReLU layer needs a unit that is on and one that is off")
+    s.require(not smooth or len(s.sizes) == 3, "sizes", "two sigmoid layers are too much to work by hand")
+    s.require(s.last == "sigmoid" or "probabilities" not in s.asks, "last", '"probabilities" needs a sigmoid output')
+    logged = s.last == "sigmoid" and {"loss", "updated"} & {*s.asks}
+    s.require(s.base == "e" or logged, "base", "only the loss of a sigmoid output has a logarithm")
+    return s
+
+
+def _fine(s: Building, x: Array, layers: list[Array], biases: list[Array]) -> Array:
+    """Which of many networks have just one unit off in each ReLU layer, and no sigmoid that is nearly flat."""
+    fine = np.ones(BATCH, bool)
+    for at, (rows, bias) in enumerate(zip(layers, biases), 1):
+        sums, name = (rows @ x[..., None])[..., 0] + bias, s.last if at == len(layers) else s.activation
+        fine &= ((abs(sums) > 0.01) & (abs(sums) < (3.01 if name == "sigmoid" else 40))).all(axis=1)
+        if name == "relu":
+            fine &= (sums < 0).sum(axis=1) == 1
+        x = np.maximum(sums, 0) if name == "relu" else 1 / (1 + np.exp(-sums.clip(-9, 9)))
+    return fine
+
+
+def propose(rng: Generator, s: Building) -> Iterator[Network]:
+    assert s.last
+    # What goes into a sigmoid is in tenths, or the outputs would take few values.
+    units = [10 if name == "sigmoid" else 1 for name in [s.activation] * (len(s.sizes) - 2) + [s.last]]
+    reach = [9 if unit == 10 else 3 for unit in units]
+    while True:
+        x = nonzero(rng, 4, (BATCH, s.sizes[0]))
+        layers = [nonzero(rng, most, (BATCH, b, a)) for most, (a, b) in zip(reach, pairwise(s.sizes))]
+        biases = [nonzero(rng, most, (BATCH, size)) * s.biases for most, size in zip(reach, s.sizes[1:])]
+        real = [[numbers / unit for numbers, unit in zip(each, units)] for each in (layers, biases)]
+        for at in np.flatnonzero(_fine(s, x, *real)):
+            given = Network(
+                exact_point(x[at]),
+                tuple([exact_points(rows[at], unit) for rows, unit in zip(layers, units)]),
+                tuple([exact_point(bias[at], unit) for bias, unit in zip(biases, units)]) if s.biases else None,
+                s.last,
+                step=ratio(1, 100 if s.last == "linear" and s.activation == "relu" else 2),
+                activation=s.activation,
+                base=s.base,
+            )
+            target = ratio(int(rng.integers(2)))
+            if s.last == "linear":
+                target = Pass(given, rough=True).outputs[0] // 1 + ratio(int(nonzero(rng, 18, ())), 2)
+            yield changed(
+                given,
+                target=(target,) if {"loss", "updated"} & {*s.asks} else None,
+                step=given.step if "updated" in s.asks else None,
+            )
+
+
+def output(g: Network, made: Pass) -> Any:
+    return made.outputs if len(made.outputs) > 1 else made.outputs[0]
+
+
+def misread(g: Network, **changes: Any) -> Pass:
+    return Pass(changed(g, **changes), rough=True)
+
+
+def roughly(made: Pass, **changes: Any) -> Pass:
+    return replace(made, rough=True, **changes)
+
+
+def by_columns(g: Network, made: Pass) -> Pass | None:
+    first, *rest = g.layers
+    return misread(g, layers=(transpose(first), *rest)) if len(first) == len(first[0]) else None
+
+
+def other_output(last: str) -> Any:
+    return lambda g, made: None if g.last == last else output(g, misread(g, last=last, target=None))
+
+
+def other_base(g: Network) -> Pass:
+    return misread(g, base=other(g.base))
+
+
+def from_hidden(g: Network, hidden: Point) -> Any:
+    """The output, from a student's own hidden values."""
+    inputs = hidden[-g.sizes[-2] :]
+    if not all(value.is_Rational for value in inputs):
+        return None
+    return output(g, Pass(changed(g, point=inputs, layers=g.layers[-1:], biases=g.biases and g.biases[-1:])))
+
+
+def from_output(g: Network, value: Expr) -> Expr | None:
+    return (value - g.target[0]) ** 2 if g.target and g.last == "linear" and g.sizes[-1] == 1 else None
+
+
+CATCHES = ("relu-skipped", "rows-as-columns", "biases-dropped")
+KIND: Kind[Network, Pass] = Kind(
+    name="network",
+    about="A small network's forward pass, its loss, and one step of gradient descent.",
+    given=Network,
+    work=Pass,
+    asks={
+        "output": Ask(
+            about="the network's output",
+            type=lambda g: Number() if g.sizes[-1] == 1 else Vector((g.sizes[-1],), listed=True),
+            answer=output,
+            mistakes=[("sigmoid-added", other_output("sigmoid")), ("sigmoid-dropped", other_output("linear"))],
+            catches=(*CATCHES, "sigmoid-added", "sigmoid-dropped"),
+            follows={"hidden": from_hidden},
+            code=models.forward,
+        ),
+        "hidden": Ask(
+            about="every hidden unit's value after its activation, layer by layer",
+            type=lambda g: Vector((sum(g.sizes[1:-1]),), listed=True),
+            answer=lambda g, made: made.hidden,
+            catches=CATCHES,
+        ),
+        "loss": Ask(
+            about="the squared error of a linear output, or the cross-entropy of a sigmoid one",
+            type=lambda g: Number(log2=g.base == 2),
+            answer=lambda g, made: made.loss,
+            mistakes=[
+                ("halved", lambda g, made: roughly(made).loss / 2 if g.last == "linear" else None),
+                ("other-base", lambda g, made: other_base(g).loss if g.last == "sigmoid" else None),
+            ],
+            catches=(*CATCHES, "halved", "other-base"),
+            follows={"output": from_output},
+        ),
+        "updated": Ask(
+            about="the weight matrices after one step of gradient descent",
+            type=lambda g: Matrices(tuple([(b, a) for a, b in pairwise(g.sizes)])),
+            answer=lambda g, made: made.updated(),
+            mistakes=[
+                ("uphill", lambda g, made: roughly(made).updated(-1)),
+                ("halved", lambda g, made: roughly(made).updated(ONE / 2) if g.last == "linear" else None),
+                ("other-base", lambda g, made: other_base(g).updated() if g.last == "sigmoid" else None),
+                ("gate-ignored", lambda g, made: roughly(made, gated=False).updated()),
+            ],
+            catches=("uphill", "halved", "rows-as-columns"),
+        ),
+        "probabilities": Ask(
+            about="those of the classes 0 and 1, for a sigmoid output",
+            type=lambda g: Vector((2,), listed=True),
+            answer=lambda g, made: made.probabilities,
+            mistakes=[("classes-swapped", lambda g, made: roughly(made).probabilities[::-1])],
+            catches=(*CATCHES, "classes-swapped"),
+        ),
+    },
+    mistakes=[
+        ("relu-skipped", lambda g, made: roughly(made, clipped=False) if g.activation == "relu" else None),
+        ("rows-as-columns", by_columns),
+        ("biases-dropped", lambda g, made: misread(g, biases=None) if g.biases else None),
+    ],
+    settings=Building,
+    settle=settle,
+    propose=propose,
+)

@@ -1,0 +1,150 @@
+"""A small fully connected network: its forward pass, and one step of backpropagation."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from math import prod
+from typing import Annotated, Literal, NamedTuple
+
+from sympy import Add, Expr, Rational
+
+from problems.errors import InputError, Undefined
+from problems.kind import Given, about
+from problems.maths.exponentials import logistic_loss, sigmoid
+from problems.maths.linear import ONE, ZERO, transpose
+from problems.maths.points import Point, Points
+from problems.questions.given import check_length, check_points, needed
+from problems.topics.networks.logs import Base, in_base
+
+MAX_LAYERS, MAX_UNITS, MAX_PATHS = 6, 50, 16
+Last = Annotated[Literal["linear", "sigmoid"], about("the output's activation")]
+Activation = Annotated[Literal["relu", "sigmoid"], about("that of the hidden units")]
+
+
+class Network(Given, frozen=True):
+    point: Point
+    layers: Annotated[tuple[Points, ...], about("a matrix for each layer after the input, with a row for each unit")]
+    biases: Annotated[tuple[Point, ...] | None, about("a list for each layer, with a bias for each unit")] = None
+    last: Last = "linear"
+    target: Annotated[Point | None, about("the true value, or the label 0 or 1")] = None
+    step: Annotated[Rational | None, about("the step size η")] = None
+    activation: Activation = "relu"
+    base: Base = "e"
+
+    def __post_init__(self) -> None:
+        if not 1 <= len(self.layers) <= MAX_LAYERS or max(map(len, self.layers)) > MAX_UNITS:
+            raise InputError(f"layers must hold 1 to {MAX_LAYERS} matrices, each of at most {MAX_UNITS} rows")
+        check_points(point=[self.point])
+        check_length("biases", self.biases, len(self.layers), "layers")
+        for at, rows in enumerate(self.layers):
+            check_points(**{f"layer {at + 1}": rows})
+            check_length(f"each row of layer {at + 1}", rows[0], self.sizes[at], "inputs to it")
+            if self.biases:
+                check_length(f"biases, entry {at + 1}", self.biases[at], len(rows), "units in that layer")
+                check_points(biases=[self.biases[at]])
+        check_length("target", self.target, self.sizes[-1], "outputs")
+        if self.last == "sigmoid" and not {*(self.target or ())} <= {-1, 0, 1}:
+            raise InputError("a sigmoid output's target must be the label 0 or 1")
+        if self.step is not None and self.step <= 0:
+            raise InputError("step must be above 0")
+        # A closed form repeats each unit once for every path from it.
+        if self.activation == "sigmoid" and prod(self.sizes[1:]) > MAX_PATHS:
+            raise InputError(f"with sigmoid hidden units, the layers' sizes may multiply to at most {MAX_PATHS}")
+
+    @property
+    def sizes(self) -> list[int]:
+        return [len(self.point), *map(len, self.layers)]
+
+
+class Layer(NamedTuple):
+    inputs: Point
+    sums: Point
+    outputs: Point
+
+
+def weighted(weights: Iterable[Expr], values: Iterable[Expr]) -> Expr:
+    return Add(*[weight * value for weight, value in zip(weights, values)])
+
+
+@dataclass(frozen=True)
+class Pass:
+    """`rough`, `clipped` and `gated` serve the mistakes."""
+
+    g: Network
+    rough: bool = False
+    clipped: bool = True  # ReLU acts on the way forward
+    gated: bool = True  # and on the way back
+
+    def activated(self, value: Expr, name: str) -> Expr:
+        if name == "sigmoid":
+            return sigmoid(value, self.rough)
+        return ZERO if name == "relu" and self.clipped and value.p < 0 else value
+
+    @cached_property
+    def layers(self) -> list[Layer]:
+        g, layers, values = self.g, [], self.g.point
+        for at, rows in enumerate(g.layers):
+            biases = g.biases[at] if g.biases else (ZERO,) * len(rows)
+            sums = tuple([weighted(row, values) + bias for row, bias in zip(rows, biases)])
+            name = g.last if at == len(g.layers) - 1 else g.activation
+            layers.append(Layer(values, sums, values := tuple([self.activated(each, name) for each in sums])))
+        return layers
+
+    @property
+    def outputs(self) -> Point:
+        return self.layers[-1].outputs
+
+    @property
+    def hidden(self) -> list[Expr]:
+        return needed([value for layer in self.layers[:-1] for value in layer.outputs] or None, "a hidden layer")
+
+    @property
+    def probabilities(self) -> Point:
+        if self.g.last != "sigmoid" or len(self.outputs) > 1:
+            raise Undefined("it needs one sigmoid output")
+        return sigmoid(-self.layers[-1].sums[0], self.rough), self.outputs[0]
+
+    @property
+    def targets(self) -> Point:
+        target = needed(self.g.target, '"target"')
+        return tuple([max(label, ZERO) for label in target]) if self.g.last == "sigmoid" else target
+
+    @property
+    def errors(self) -> Point:
+        return tuple([output - target for output, target in zip(self.outputs, self.targets)])
+
+    @property
+    def loss(self) -> Expr:
+        if self.g.last == "linear":
+            return weighted(self.errors, self.errors)
+        pairs = zip(self.layers[-1].sums, self.targets)
+        natural = Add(*[logistic_loss(score if label else -score, self.rough) for score, label in pairs])
+        return in_base(natural, self.g.base, self.rough)
+
+    def slope(self, output: Expr) -> Expr:
+        """Of a hidden unit. ReLU's is 0 at 0."""
+        if self.g.activation == "sigmoid":
+            return output * (1 - output)
+        return ONE if output.p > 0 or not (self.gated and self.clipped) else ZERO
+
+    @cached_property
+    def deltas(self) -> list[Point]:
+        """For each layer, the loss's derivative in each unit's sum."""
+        g = self.g
+        found = [tuple([2 * e if g.last == "linear" else in_base(e, g.base, self.rough) for e in self.errors])]
+        for rows, layer in zip(g.layers[:0:-1], self.layers[-2::-1]):
+            back = [weighted(column, found[0]) for column in transpose(rows)]
+            found.insert(0, tuple([self.slope(output) * each for output, each in zip(layer.outputs, back)]))
+        return found
+
+    @cached_property
+    def gradients(self) -> list[Points]:
+        pairs = zip(self.deltas, self.layers)
+        return [tuple([tuple([delta * x for x in layer.inputs]) for delta in deltas]) for deltas, layer in pairs]
+
+    def updated(self, factor: Rational | int = 1) -> list[Points]:
+        step = needed(self.g.step, '"step"') * factor
+        return [
+            tuple([tuple([weight - step * slope for weight, slope in zip(*pair)]) for pair in zip(rows, gradient)])
+            for rows, gradient in zip(self.g.layers, self.gradients)
+        ]

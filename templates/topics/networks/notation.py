@@ -1,0 +1,24 @@
+"""How week 12 writes values whose closed forms are too long to help."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from problems.answers import rounding
+from templates.notation import decimal, matrix
+
+
+def short(number: Any) -> Any:
+    """Itself if it is rational, and otherwise to four places."""
+    return number if hasattr(number, "denominator") else rounding.rounded(number, 4)
+
+
+def result(number: Any) -> str:
+    """The end of an equation."""
+    return ("= " if hasattr(number, "denominator") else r"\approx ") + decimal(short(number))
+
+
+def grid(rows: Iterable[Iterable[Any]]) -> str:
+    return matrix([map(short, row) for row in rows], decimals=True)
+
+
+FILTERS = (short, result, grid)

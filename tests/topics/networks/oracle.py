@@ -1,0 +1,76 @@
+"""Week 12 in floating point. The gradient is taken numerically, with no backpropagation."""
+
+import numpy as np
+from scipy import optimize, special
+
+from tests.topics.floats import close, design, floats
+
+
+def per_base(g):
+    return np.log(2) if g.get("base") == 2 else 1
+
+
+def loss(ask, g):
+    scores, y = design(g, g["points"]) @ floats(g["w"]), np.where(np.array(g["y"]) == 1, 1, -1)
+    u, targets = y * scores, (y + 1) / 2 if g.get("recoded") or 0 in g["y"] else y
+    each = {
+        "hinge": np.maximum(0, 1 - u),
+        "perceptron": np.maximum(0, -u),
+        "squared": (scores - targets) ** 2,
+        "logistic": -np.log(special.expit(u)) / per_base(g),
+        "zero_one": np.where(scores > -1e-9, 1, -1) != y,
+    }[ask]
+    return each.mean() if g.get("averaged") else each.sum()
+
+
+def loss_curves(ask, g):
+    if ask == "curve":
+        return g["curves"].index(g["loss"]) + 1
+    return optimize.brentq(lambda u: np.logaddexp(0, -u) - max(0, floats(g.get("margin", 1)) - u), -9, 9)
+
+
+def cross_entropy(ask, g):
+    p = floats(g["probabilities"])
+    return -np.eye(len(p))[g["label"] - 1] @ np.log(p) / per_base(g)
+
+
+def network_size(ask, g):
+    shapes = zip(g["sizes"][1:], g["sizes"])
+    return sum(np.zeros((units, inputs + g.get("biases", True))).size for units, inputs in shapes)
+
+
+def network(ask, g):
+    functions = {"relu": lambda z: np.maximum(z, 0), "sigmoid": special.expit, "linear": lambda z: z}
+    layers, last, x = [floats(rows) for rows in g["layers"]], g.get("last", "linear"), floats(g["point"])
+    biases = [floats(each) for each in g.get("biases", [0] * len(layers))]
+    names = [g.get("activation", "relu")] * (len(layers) - 1) + [last]
+
+    def run():
+        values = [x]
+        for rows, bias, name in zip(layers, biases, names):
+            values.append(functions[name](rows @ values[-1] + bias))
+        return values
+
+    def cost():
+        out, y = run()[-1], np.atleast_1d(floats(g["target"]))
+        return np.sum((out - y) ** 2 if last == "linear" else -np.log(np.where(y == 1, out, 1 - out)) / per_base(g))
+
+    if ask == "updated":
+        updated = []
+        for rows in layers:
+            for at in np.ndindex(rows.shape):
+                weight, ends = rows[at], []
+                for rows[at] in (weight + 1e-5, weight - 1e-5):
+                    ends.append(cost())
+                rows[at] = weight
+                updated.append(weight - floats(g["step"]) * (ends[0] - ends[1]) / 2e-5)
+        return updated
+    *hidden, out = run()[1:]
+    if ask == "hidden":
+        return np.concatenate(hidden)
+    return cost() if ask == "loss" else [1 - out[0], out[0]] if ask == "probabilities" else out.squeeze()
+
+
+def agrees(kind, ask, given, answer):
+    flat = [weight for rows in answer for row in rows for weight in row] if ask == "updated" else answer
+    return close(globals()[kind.replace("-", "_")](ask, given), flat)
