@@ -19,7 +19,7 @@ TOPICS = {
     3: Topic(
         "kmeans", "K-means", "assign centroid step lloyd new-point optimum bisector voronoi kpp-next kpp-sequence"
     ),
-    4: Topic("estimation", "Estimation"),
+    4: Topic("estimation", "Estimation", "mle mle-counts beta em mixture"),
     5: Topic("regression", "Linear regression", "least-squares gradient kernel-regression"),
     6: Topic("regularisation", "Regularisation", "ridge lasso contours constrained cross-validation"),
     7: Topic("trees", "Neighbours and trees", "knn split tree linear-classifier"),
@@ -27,7 +27,7 @@ TOPICS = {
     9: Topic("perceptron", "The perceptron and logistic regression", "perceptron perceptron-bound logistic"),
     10: Topic("svm", "The hard-margin SVM"),
     11: Topic("ensembles", "The soft margin and ensembles"),
-    12: Topic("networks", "Losses and networks"),
+    12: Topic("networks", "Losses and networks", "loss loss-curves cross-entropy network network-size"),
 }
 DEFAULT_WEEK = 3  # where no week is named
 # Each kind's folder. `concept` serves every week, so it has none.
