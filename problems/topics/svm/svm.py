@@ -1,0 +1,147 @@
+"""The widest separator through the origin: its weights, margin and support vectors."""
+
+from collections.abc import Iterator
+
+from numpy.random import Generator
+
+from problems.answers import Classes, Line, Number, Set, Vector
+from problems.drawing.linear_models import nonzero
+from problems.drawing.sieve import exact_point
+from problems.drawing.two_classes import Count, OnMargin, from_rows
+from problems.kind import Ask, Kind, Settings
+from problems.maths.linear import times
+from problems.maths.points import squared_norm
+from problems.maths.separators import classes_of, optimum, over_length, signed
+from problems.topics.svm.pairs import rows_with_margin
+from problems.topics.svm.separator import Hard, Separator
+
+ON_POINTS = {"weights", "support", "alpha", "boundary", "pictured"}
+SETS = {"support", "pictured"}
+
+
+class Separating(Settings, frozen=True):
+    n: Count = 0
+    on_margin: OnMargin = False
+
+
+def settle(s: Separating) -> Separating:
+    asks = {*s.asks}
+    shown = asks & {"weights", "boundary", "support"}
+    s.require("pictured" not in asks or not shown, "ask", '"pictured" prints the weights and the margins')
+    s.require(not s.on_margin or asks & SETS, "on_margin", 'only "support" and "pictured" depend on it')
+    return s.unless_stated(n=s.level(4, 5, 6) + 2 * ("pictured" in asks)) if asks & ON_POINTS else s
+
+
+def propose(rng: Generator, s: Separating) -> Iterator[Hard]:
+    d, pictured = 2 if s.n else s.level(2, 3, 4), "pictured" in s.asks
+    # A point on the margin with α = 0 is what tells the two meanings of a support vector apart.
+    idle = bool(SETS & {*s.asks}) and (s.on_margin or s.difficulty == "hard")
+    for _ in range(5000):
+        point = exact_point(nonzero(rng, 6, d)) if {"distance", "label"} & {*s.asks} else None
+        if not s.n:
+            yield Hard(w=exact_point(nonzero(rng, 9 if d == 2 else 6, d), 10 if point is None else 1), point=point)
+            continue
+        rows = rows_with_margin(rng, s.n, 10 if idle else s.level(3, 5, 8), 2 if pictured else 10, idle)
+        if rows is not None and (data := from_rows(rng, rows)) and point not in data["points"]:
+            w = optimum(signed(data["points"], data["y"])).w if pictured else None
+            yield Hard(**data, w=w, point=point, on_margin=s.on_margin)
+
+
+def weights_of(g: Hard) -> Vector:
+    return Vector((g.size,), noun="weight vector")
+
+
+def point_set(g: Hard) -> Set:
+    return Set(len(g.y or ()))
+
+
+MISCOUNTS = [
+    ("every-margin-point", lambda g, made: None if g.on_margin else made.touching),
+    ("positive-alpha-only", lambda g, made: made.best.support if g.on_margin else None),
+]
+KIND: Kind[Hard, Separator] = Kind(
+    name="svm",
+    about="The hard-margin SVM with no bias. It is found from the points, or given by its weights.",
+    given=Hard,
+    work=Separator,
+    asks={
+        "weights": Ask(
+            about="the optimal w",
+            type=weights_of,
+            answer=lambda g, made: made.weights,
+            mistakes=[
+                ("bias-fitted", lambda g, made: made.biased),
+                ("classes-swapped", lambda g, made: times(-1, made.w)),
+            ],
+            catches=("bias-fitted",),
+        ),
+        "width": Ask(
+            about="the distance between the two supporting hyperplanes, 2/‖w‖",
+            type=lambda g: Number(),
+            answer=lambda g, made: 2 * made.margin,
+            mistakes=[
+                ("margin-for-width", lambda g, made: made.margin),
+                ("root-dropped", lambda g, made: 2 / squared_norm(made.w)),
+                ("bias-fitted", lambda g, made: over_length(2, made.biased)),
+            ],
+            catches=("margin-for-width",),
+        ),
+        "support": Ask(
+            about="the support vectors",
+            type=point_set,
+            answer=lambda g, made: made.support,
+            mistakes=MISCOUNTS,
+        ),
+        "boundary": Ask(
+            about="the equation of the decision boundary",
+            type=lambda g: Line(g.size),
+            answer=lambda g, made: made.boundary,
+            mistakes=[("supporting-line", lambda g, made, side=side: (*made.w, side)) for side in (1, -1)],
+        ),
+        "distance": Ask(
+            about="the distance from `point` to the boundary",
+            type=lambda g: Number(),
+            answer=lambda g, made: g.distance(made.w),
+            mistakes=[
+                ("score-for-distance", lambda g, made: abs(g.score(made.w))),
+                ("root-dropped", lambda g, made: abs(g.score(made.w)) / squared_norm(made.w)),
+                ("sign-kept", lambda g, made: over_length(g.score(made.w), made.w)),
+            ],
+            catches=("score-for-distance",),
+            follows={"weights": Hard.distance},
+        ),
+        "alpha": Ask(
+            about="the multipliers, where only one choice is optimal",
+            type=lambda g: Vector((len(g.y or ()),), listed=True),
+            answer=lambda g, made: made.best.only_alpha,
+            mistakes=[
+                ("signs-kept", lambda g, made: [a if y == 1 else -a for a, y in zip(made.best.alpha, g.y)]),
+            ],
+        ),
+        "margin": Ask(
+            about="the distance from the boundary to a supporting hyperplane, 1/‖w‖",
+            type=lambda g: Number(),
+            answer=lambda g, made: made.margin,
+            mistakes=[
+                ("width-for-margin", lambda g, made: 2 * made.margin),
+                ("root-dropped", lambda g, made: 1 / squared_norm(made.w)),
+            ],
+            catches=("width-for-margin",),
+        ),
+        "label": Ask(
+            about="the label of `point`",
+            type=lambda g: Classes(labels=classes_of(g.y)),
+            answer=lambda g, made: made.label,
+        ),
+        "pictured": Ask(
+            about="the support vectors, read off a figure of the boundary and its margins",
+            type=point_set,
+            answer=lambda g, made: made.pictured,
+            mistakes=MISCOUNTS,
+        ),
+    },
+    settings=Separating,
+    settle=settle,
+    propose=propose,
+    suits=lambda g, made, s: g.point is None or g.score(made.w),
+)

@@ -1,0 +1,158 @@
+"""From an SVM's multipliers to its weights and predictions, with or without a kernel."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated
+
+from numpy.random import Generator
+from sympy import Add, Expr, Rational
+
+from problems.answers import Classes, Number, Vector, is_exact
+from problems.drawing.linear_models import nonzero
+from problems.drawing.sieve import exact_point, exact_points, grid_points
+from problems.drawing.two_classes import Count, check_labelled
+from problems.errors import InputError, Undefined
+from problems.kind import Ask, Given, Kind, Settings, about
+from problems.maths.kernels import Kernel
+from problems.maths.linear import combination, dot
+from problems.maths.points import Point, Points, squared_norm, total
+from problems.maths.separators import classes_of, signs
+from problems.questions.given import check_length, check_points, needed
+from problems.topics.svm import models
+
+MAX_TERMS = 30
+
+
+class Dual(Given, frozen=True):
+    points: Points
+    y: tuple[int, ...]
+    alpha: Point
+    point: Annotated[Point | None, about("a new point to score and label")] = None
+    degree: Annotated[int | None, about("the kernel is (1 + xᵀx′) to this power")] = None
+    sigma2: Annotated[Rational | None, about("the kernel is Gaussian, with this σ²")] = None
+
+    def __post_init__(self) -> None:
+        check_labelled(self.points, self.y, point=self.point)
+        check_length("alpha", self.alpha, len(self.points))
+        check_points(alpha=[(each,) for each in self.alpha])
+        if min(self.alpha) < 0:
+            raise InputError("alpha cannot be below 0. The signs belong in y")
+        self.kernel  # noqa: B018 (it checks its own givens)
+
+    @property
+    def kernel(self) -> Kernel:
+        return Kernel(self.degree, self.sigma2)
+
+    @property
+    def linear(self) -> bool:
+        return self.degree is None and self.sigma2 is None
+
+
+class Predicting(Settings, frozen=True):
+    n: Count = 0
+    degree: Annotated[int, about("use the polynomial kernel of this degree", 1, 3)] = 0
+
+
+@dataclass(frozen=True)
+class Expansion:
+    g: Dual
+    factors: Point  # each αᵢyᵢ
+    kernel: Kernel
+
+    @property
+    def weights(self) -> Point:
+        if not self.g.linear:
+            raise Undefined("with a kernel, w lies in the feature space")
+        return combination(self.factors, self.g.points)
+
+    @property
+    def objective(self) -> Rational:
+        return total(self.g.alpha) - squared_norm(self.weights) / 2
+
+    @cached_property
+    def terms(self) -> list[tuple[int, Rational, Expr]]:
+        """Each support vector's number, factor and kernel value."""
+        point, used = needed(self.g.point, '"point"'), [at for at, factor in enumerate(self.factors) if factor]
+        if self.g.sigma2 and len(used) > MAX_TERMS:
+            raise Undefined(f"a Gaussian kernel's score is written for at most {MAX_TERMS} support vectors")
+        return [(at + 1, self.factors[at], self.kernel(self.g.points[at], point)) for at in used]
+
+    @cached_property
+    def score(self) -> Expr:
+        score = Add(*[factor * value for _, factor, value in self.terms])
+        if not is_exact(score):
+            raise Undefined("the kernel's values are too small to write exactly")
+        return score
+
+    @property
+    def label(self) -> int:
+        return classes_of(self.g.y)[bool(self.score.evalf(30, maxn=2000) >= 0)]
+
+
+def expand(g: Dual, kernel: Kernel | None = None) -> Expansion:
+    return Expansion(g, tuple([each * sign for each, sign in zip(g.alpha, signs(g.y))]), kernel or g.kernel)
+
+
+def settle(settings: Predicting) -> Predicting:
+    s, linear = settings.unless_stated(n=settings.level(4, 5, 6)), {"weights", "objective"} & {*settings.asks}
+    s.require(not (s.degree and linear), "degree", '"weights" and "objective" need the linear kernel')
+    return s if linear else s.unless_stated(degree=s.level(0, 0, 2))
+
+
+def propose(rng: Generator, s: Predicting) -> Iterator[Dual]:
+    used, label = min(s.level(2, 3, 4), s.n - 1), rng.choice((-1, 1))
+    for _ in range(2000):
+        alpha = rng.permutation([*rng.integers(1, s.level(4, 6, 10), used), *[0] * (s.n - used)])
+        y, reach = nonzero(rng, 1, s.n), 2 if s.degree else 4
+        points = exact_points(grid_points(rng, s.n, 2, -reach, reach))
+        point = exact_point(nonzero(rng, reach, 2)) if {"label", "score"} & {*s.asks} else None
+        if abs(y[alpha > 0].sum()) < used and point not in points:
+            g = Dual(points, tuple(y.tolist()), exact_point(alpha, s.level(1, 2, 10)), point, s.degree or None)
+            if point is None or expand(g).score * int(label) > 0:
+                yield g
+
+
+KIND: Kind[Dual, Expansion] = Kind(
+    name="svm-dual",
+    about="Turn an SVM's multipliers into its weights, or into a prediction with a kernel.",
+    given=Dual,
+    work=expand,
+    asks={
+        "weights": Ask(
+            about="w = Σαᵢyᵢxᵢ",
+            type=lambda g: Vector((len(g.points[0]),), noun="weight vector"),
+            answer=lambda g, made: made.weights,
+            catches=("labels-dropped",),
+            code=models.dual_weights,
+        ),
+        "label": Ask(
+            about="the label of `point`",
+            type=lambda g: Classes(labels=classes_of(g.y)),
+            answer=lambda g, made: made.label,
+        ),
+        "score": Ask(
+            about="the score of `point`, Σαᵢyᵢk(xᵢ, x)",
+            type=lambda g: Number(),
+            answer=lambda g, made: made.score,
+            catches=("labels-dropped", "constant-dropped"),
+            follows={"weights": lambda g, w: dot(w, g.point) if any(w) else None},
+            code=models.dual_score,
+        ),
+        "objective": Ask(
+            about="the dual objective's value, with the linear kernel",
+            type=lambda g: Number(),
+            answer=lambda g, made: made.objective,
+            mistakes=[("half-dropped", lambda g, made: total(g.alpha) - squared_norm(made.weights))],
+            catches=("labels-dropped", "half-dropped"),
+        ),
+    },
+    mistakes=[
+        ("labels-dropped", lambda g, made: Expansion(g, g.alpha, g.kernel)),
+        ("constant-dropped", lambda g, made: expand(g, Kernel(g.degree, constant=0)) if g.degree else None),
+    ],
+    settings=Predicting,
+    settle=settle,
+    propose=propose,
+    suits=lambda g, made, s: not g.linear or any(made.weights),
+)

@@ -1,0 +1,81 @@
+import numpy as np
+import pytest
+
+from grader import solve
+from problems.errors import InputError
+from tests.topics.promises import check_variant, recipe
+from tests.topics.svm.oracle import agrees, optima, rows_of
+from tests.topics.worked import mistaken
+
+IDLE = {"points": [[1, 0], [-1, -1]], "y": [1, -1]}
+LINE = {"points": [1, -2], "y": [1, -1]}
+DUAL = {**IDLE, "alpha": [2, 1], "point": [1, 2]}
+
+
+def test_crowded_grids_against_brute_force():
+    """Small grids are full of repeated points, ties and data that cannot be separated."""
+    rng, seen = np.random.default_rng(0), set()
+    for trial in range(150):
+        points = rng.integers(-2, 3, (rng.integers(1, 8), rng.integers(1, 5)))
+        y = np.where(points @ rng.normal(size=points.shape[1]) + rng.normal() * (trial % 4 == 0) > 0, 1, -1)
+        given = {"points": points.tolist(), "y": y.tolist()}
+        solution, corners = solve("svm", given), list(optima(rows_of(given)))
+        assert ("weights" in solution) == bool(corners)
+        assert ("alpha" in solution) == (bool(corners) and np.allclose(corners, corners[0]))
+        assert all(agrees("svm", ask, given, answer) for ask, answer in solution.items()), given
+        seen.add(("weights" in solution, "alpha" in solution))
+    assert len(seen) == 3
+
+
+@pytest.mark.parametrize(
+    ("kind", "given"),
+    [
+        ("svm", {"points": [1, -1, 2.5], "y": [1, 0, 1], "point": [-0.5]}),
+        ("svm", {**IDLE, "w": [1, 0], "on_margin": True}),
+        ("svm", {**IDLE, "w": [3, 4], "point": [0, 0]}),
+        ("svm", {"points": [[1, 2, 0, 1], [0, 1, 1, 3]], "y": [1, 1]}),
+        ("svm-dual", {**DUAL, "sigma2": 0.5}),
+        ("svm-dual", {**DUAL, "alpha": [0, 0], "degree": 3}),
+    ],
+)
+def test_awkward_data(kind, given):
+    solution = solve(kind, given)
+    assert solution and "Answers" in solution.page()
+    assert all(agrees(kind, ask, solution.wording.question.given, answer) for ask, answer in solution.items())
+
+
+@pytest.mark.parametrize(
+    ("kind", "ask", "given", "expected"),
+    [
+        ("svm", "weights", LINE, {"": ["1"], "bias-fitted": ["2/3"], "classes-swapped": ["-1"]}),
+        ("svm", "alpha", LINE, {"": ["1", "0"]}),
+        ("svm", "width", {"w": [3, 4]}, {"margin-for-width": "1/5", "root-dropped": "2/25"}),
+        ("svm", "support", IDLE, {"": [1], "every-margin-point": [1, 2]}),
+        ("svm", "support", {**IDLE, "on_margin": True}, {"": [1, 2], "positive-alpha-only": [1]}),
+        ("svm-dual", "weights", DUAL, {"": ["3", "1"], "labels-dropped": ["1", "-1"]}),
+        ("svm-dual", "score", {**DUAL, "degree": 2}, {"": "4", "labels-dropped": "12", "constant-dropped": "-7"}),
+    ],
+)
+def test_mistakes(kind, ask, given, expected):
+    assert expected.items() <= mistaken(kind, ask, given).items()
+
+
+@pytest.mark.parametrize(
+    ("kind", "asks", "settings"),
+    [
+        ("svm", ["weights", "width", "support", "boundary", "distance", "alpha", "label"], {"on_margin": True}),
+        ("svm", ["pictured", "alpha", "margin"], {"n": 8}),
+        ("svm-dual", ["score", "label"], {"degree": 3, "difficulty": "hard", "n": 4}),
+    ],
+)
+def test_settings(kind, asks, settings):
+    check_variant(recipe(kind, asks, **settings), 0)
+
+
+def test_refusals():
+    assert "origin" in solve("svm", points=[1, 2], y=[1, -1]).undefined["weights"]
+    assert "at most" in solve("svm", points=[[1, 2]] * 501, y=[1] * 501).undefined["weights"]
+    with pytest.raises(InputError, match="prints the weights"):
+        recipe("svm", ["pictured", "weights"])
+    with pytest.raises(InputError, match="below 0"):
+        solve("svm-dual", {**DUAL, "alpha": [1, -1]})
