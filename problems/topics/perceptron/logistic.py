@@ -58,7 +58,7 @@ def propose(rng: Generator, s: Fitting) -> Iterator[Logistic]:
         if "weights" in asks:
             given["step"] = ratio(1, int(rng.choice((1, 2, 5))))
         g = Logistic(**given)
-        if "count" not in asks or sum(Model(g).labels()) == count:
+        if not asks & {"count", "labels"} or sum(Model(g).labels()) == count:
             yield g
 
 

@@ -1,0 +1,1 @@
+"""Week 11: the soft-margin SVM, boosting and bagging."""

@@ -1,0 +1,132 @@
+"""One round of AdaBoost."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+import numpy as np
+from msgspec.structs import replace
+from numpy.random import Generator
+
+from problems.answers import Number, Set, Vector
+from problems.drawing.linear_models import nonzero
+from problems.drawing.sieve import exact_point, exact_points
+from problems.kind import Ask, Kind, Settings, about
+from problems.maths.points import least, ratio
+from problems.topics.ensembles import models
+from problems.topics.ensembles.boosting import Boost, Round, normalised
+
+
+class Boosting(Settings, frozen=True):
+    n: Annotated[int, about("how many points", 5, 10)] = 0
+    stumps: Annotated[bool, about("students choose the best stump, in place of being given its labels")] = False
+    first_round: Annotated[bool, about("the weights start equal, so `error` and `alpha` have few answers")] = False
+
+
+def settle(settings: Boosting) -> Boosting:
+    s = settings.unless_stated(n=settings.level(6, 6, 8), stumps="stump" in settings.asks)
+    return s.unless_stated(first_round=s.difficulty == "easy" and not {"error", "alpha"} & {*s.asks})
+
+
+def propose(rng: Generator, s: Boosting) -> Iterator[Boost]:
+    whole = 100 if {"error", "alpha"} & {*s.asks} else s.level(20, 20, 50)
+    for _ in range(5000):
+        flips = rng.permutation(np.where(np.arange(s.n) < (2 if s.n < 8 else 3), -1, 1))
+        given: dict[str, Any] = {}
+        if s.stumps:
+            given["values"] = exact_points(np.sort(rng.choice(40, s.n, replace=False))[:, None] - 10)
+            predicted = np.where(np.arange(s.n) < rng.integers(1, s.n), -1, 1) * nonzero(rng, 1, ())
+        else:
+            predicted = nonzero(rng, 1, s.n)
+            given["predicted"] = tuple(predicted.tolist())
+        if not s.first_round:
+            least_weight = whole // 25 + 1
+            spare = rng.multinomial(whole - least_weight * s.n, rng.dirichlet([2] * s.n))
+            given["weights"] = exact_point(least_weight + spare, whole)
+        if abs((y := predicted * flips).sum()) < s.n:
+            yield Boost(tuple(y.tolist()), **given)
+
+
+def suits(g: Boost, made: Round, s: Boosting) -> bool:
+    return bool(0 < made.error < ratio(1, 2)) and (not g.values or len(least([x.error for x in made.stumps])) == 1)
+
+
+def each_point(g: Boost) -> Vector:
+    return Vector((len(g.y),), listed=True)
+
+
+def unweighted(g: Boost) -> Round:
+    return Round(replace(g, weights=None))
+
+
+KIND: Kind[Boost, Round] = Kind(
+    name="adaboost",
+    about="One round of AdaBoost: the best stump, its error and vote, and the points' new weights.",
+    given=Boost,
+    work=Round,
+    asks={
+        "weights": Ask(
+            about="the new weights, which add up to 1",
+            type=each_point,
+            answer=lambda g, made: made.after,
+            mistakes=[
+                ("not-normalised", lambda g, made: made.unnormalised),
+                ("half-dropped", lambda g, made: normalised(made.scaled(made.odds**2))),
+                ("wrong-way", lambda g, made: normalised(made.scaled(1 / made.odds))),
+            ],
+            catches=("not-normalised", "half-dropped", "wrong-way"),
+            code=models.boosted_weights,
+            floats=lambda g, made: g.predicted,
+        ),
+        "error": Ask(
+            about="the weighted error ε",
+            type=lambda g: Number(),
+            answer=lambda g, made: made.error,
+            mistakes=[
+                ("weights-ignored", lambda g, made: g.weights and unweighted(g).error),
+                ("accuracy", lambda g, made: 1 - made.error),
+            ],
+        ),
+        "alpha": Ask(
+            about="the weak learner's vote, ½ ln((1 − ε)/ε)",
+            type=lambda g: Number(),
+            answer=lambda g, made: made.alpha,
+            mistakes=[
+                ("half-dropped", lambda g, made: 2 * made.alpha),
+                ("odds-inverted", lambda g, made: -made.alpha),
+                ("weights-ignored", lambda g, made: g.weights and unweighted(g).alpha),
+            ],
+            catches=("half-dropped", "weights-ignored"),
+        ),
+        "stump": Ask(
+            about="the threshold of the stump with the least weighted error",
+            type=lambda g: Number(),
+            answer=lambda g, made: made.stump.threshold,
+            mistakes=[("weights-ignored", lambda g, made: g.weights and unweighted(g).stump.threshold)],
+        ),
+        "wrong": Ask(
+            about="the points that the weak learner gets wrong",
+            type=lambda g: Set(len(g.y)),
+            answer=lambda g, made: made.wrong,
+        ),
+        "lightest": Ask(
+            about="the points with the least new weight",
+            type=lambda g: Set(len(g.y)),
+            answer=lambda g, made: made.lightest,
+            mistakes=[("wrong-way", lambda g, made: least(made.scaled(1 / made.odds)))],
+        ),
+        "unnormalised": Ask(
+            about="the new weights before they are divided by their sum",
+            type=each_point,
+            answer=lambda g, made: made.unnormalised,
+            mistakes=[
+                ("normalised", lambda g, made: made.after),
+                ("half-dropped", lambda g, made: made.scaled(made.odds, 1 / made.odds)),
+            ],
+            catches=("normalised", "half-dropped"),
+        ),
+    },
+    settings=Boosting,
+    settle=settle,
+    propose=propose,
+    suits=suits,
+)

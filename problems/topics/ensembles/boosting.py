@@ -1,0 +1,97 @@
+"""The givens of a round of AdaBoost, and all that follows from them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated
+
+from sympy import Expr, Rational, log
+
+from problems.errors import InputError, Undefined
+from problems.kind import Given, about
+from problems.maths.fits import square_root
+from problems.maths.linear import ONE, times
+from problems.maths.points import Point, Points, least, total
+from problems.maths.separators import check_classes, signs
+from problems.questions.given import check_length, check_points, needed
+from problems.topics.ensembles.stumps import Stump, stumps
+
+
+class Boost(Given, frozen=True):
+    y: tuple[int, ...]
+    predicted: Annotated[tuple[int, ...] | None, about("the weak learner's label for each point")] = None
+    values: Annotated[Points | None, about("each point's feature or features, to choose a stump on")] = None
+    weights: Annotated[Point | None, about("the weights before the round; 1/n unless stated")] = None
+
+    def __post_init__(self) -> None:
+        check_classes("y", self.y)
+        check_classes("predicted, like y,", self.y + (self.predicted or ()))
+        check_points(values=self.values)
+        for name in ("predicted", "values", "weights"):
+            check_length(name, getattr(self, name), len(self.y), "labels")
+        if not self.predicted and not self.values:
+            raise InputError('give "predicted", or "values" to choose a stump on')
+        check_points(weights=self.weights and [(weight,) for weight in self.weights])
+        if self.weights and (min(self.weights) < 0 or not any(self.weights)):
+            raise InputError("weights cannot be below 0, or all 0")
+
+
+def normalised(weights: Point) -> Point:
+    return times(1 / total(weights), weights)
+
+
+@dataclass(frozen=True)
+class Round:
+    g: Boost
+
+    @cached_property
+    def before(self) -> Point:
+        return normalised(self.g.weights or (ONE,) * len(self.g.y))
+
+    @cached_property
+    def stumps(self) -> list[Stump]:
+        if self.g.predicted:
+            raise Undefined('"predicted" fixes the weak learner')
+        return list(stumps(self.g.values or (), signs(self.g.y), self.before))
+
+    @cached_property
+    def stump(self) -> Stump:
+        return min(needed(self.stumps or None, "two different values"), key=lambda stump: stump.error)
+
+    @cached_property
+    def missed(self) -> list[bool]:
+        predicted = signs(self.g.predicted) if self.g.predicted else self.stump.predict(self.g.values or ())
+        return [guess != sign for guess, sign in zip(predicted, signs(self.g.y))]
+
+    @property
+    def wrong(self) -> list[int]:
+        return [number for number, missed in enumerate(self.missed, 1) if missed]
+
+    @cached_property
+    def error(self) -> Rational:
+        return total([self.before[number - 1] for number in self.wrong])
+
+    @cached_property
+    def odds(self) -> Rational:
+        """e to the power 2α."""
+        if self.error in (0, 1):
+            raise Undefined(f"the weighted error is {self.error}, so α is infinite")
+        return (1 - self.error) / self.error
+
+    @cached_property
+    def alpha(self) -> Expr:
+        return log(self.odds) / 2
+
+    def scaled(self, wrong: Expr, right: Expr = ONE) -> Point:
+        return tuple([weight * (wrong if missed else right) for weight, missed in zip(self.before, self.missed)])
+
+    @property
+    def unnormalised(self) -> Point:
+        return self.scaled(square_root(self.odds), square_root(1 / self.odds))
+
+    @cached_property
+    def after(self) -> Point:
+        return normalised(self.scaled(self.odds))
+
+    @property
+    def lightest(self) -> tuple[int, ...]:
+        return least(self.after)

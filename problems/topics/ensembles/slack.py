@@ -1,0 +1,118 @@
+"""A soft-margin SVM's givens, and all that follows from them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated
+
+from sympy import Expr, Rational
+
+from problems.drawing.two_classes import OnMargin, check_labelled
+from problems.errors import InputError, Undefined
+from problems.kind import Given, about
+from problems.maths.linear import ZERO, apply, combination
+from problems.maths.points import Point, Points, squared_norm, total
+from problems.maths.separators import Optimum, optimum, over_length, signed, signs
+from problems.questions.given import check_length, check_points, needed
+
+
+class Soft(Given, frozen=True):
+    y: tuple[int, ...]
+    scores: Annotated[Point | None, about("each point's wᵀx, before it is multiplied by the label")] = None
+    points: Points | None = None
+    w: Annotated[Point | None, about("the weights; the optimum unless they or `scores` are stated")] = None
+    C: Annotated[Rational | None, about("the price of a unit of slack")] = None
+    on_margin: OnMargin = False
+
+    def __post_init__(self) -> None:
+        check_labelled(self.points, self.y, w=self.w)
+        check_length("scores", self.scores, len(self.y), "labels")
+        check_points(scores=self.scores and [(score,) for score in self.scores])
+        if not self.scores and not (self.points and (self.w or self.C is not None)):
+            raise InputError('give "scores", or "points" with "w" or "C"')
+        if self.scores and self.points and self.w and apply(self.points, self.w) != self.scores:
+            raise InputError('"scores" are not those that "w" gives to "points". Leave them out')
+        if self.C is not None and self.C < 0:
+            raise InputError("C cannot be below 0")
+
+    @property
+    def price(self) -> Rational:
+        return needed(self.C, '"C"')
+
+
+def hinges(scores: Point) -> Point:
+    return tuple([1 - score if score.p < score.q else ZERO for score in scores])
+
+
+@dataclass(frozen=True)
+class Slack:
+    g: Soft
+
+    @cached_property
+    def rows(self) -> Points:
+        return signed(needed(self.g.points, '"points"'), self.g.y)
+
+    @cached_property
+    def best(self) -> Optimum:
+        return optimum(self.rows, self.g.price)
+
+    @cached_property
+    def w(self) -> Point:
+        return self.g.w or (combination(self.alpha, self.rows) if self.g.scores else self.best.w)
+
+    @property
+    def weights(self) -> Point:
+        if self.g.w:
+            raise Undefined("they are given")
+        return self.w
+
+    @cached_property
+    def scores(self) -> Point:
+        """Signed: yᵢwᵀxᵢ."""
+        if self.g.scores:
+            return tuple([sign * score for sign, score in zip(signs(self.g.y), self.g.scores)])
+        return apply(self.rows, self.w)
+
+    @cached_property
+    def slacks(self) -> Point:
+        return hinges(self.scores)
+
+    def objective(self, slacks: Point) -> Rational:
+        return squared_norm(self.w) / 2 + self.g.price * total(slacks)
+
+    @property
+    def width(self) -> Expr:
+        return over_length(2, self.w)
+
+    @property
+    def violators(self) -> list[int]:
+        return [number for number, slack in enumerate(self.slacks, 1) if slack]
+
+    @property
+    def touching(self) -> list[int]:
+        return [number for number, score in enumerate(self.scores, 1) if score == 1]
+
+    @property
+    def is_optimal(self) -> bool:
+        """Whether the data are known to have their optimum at these scores."""
+        if not self.g.points or self.g.C is None:
+            return False
+        w = self.best.w if self.touching else combination(self.alpha, self.rows)
+        return apply(self.rows, w) == self.scores and self.g.w in (None, w)
+
+    @property
+    def _settled(self) -> Optimum:
+        if not self.is_optimal:
+            raise Undefined(f"point {self.touching[0]} is on the margin, where α can be anywhere from 0 to C")
+        return self.best
+
+    @property
+    def alpha(self) -> Point:
+        if self.touching:
+            return self._settled.only_alpha
+        return tuple([self.g.price if slack else ZERO for slack in self.slacks])
+
+    @property
+    def support(self) -> list[int]:
+        if self.g.on_margin:
+            return sorted(self.violators + self.touching)
+        return self._settled.support if self.touching else [] if self.g.C == 0 else self.violators

@@ -1,0 +1,154 @@
+"""The soft-margin SVM: slacks, the objective and complementary slackness."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.random import Generator
+
+from problems.answers import Number, Set, Vector
+from problems.drawing.linear_models import nonzero
+from problems.drawing.sieve import Array, exact_point, grid_points
+from problems.drawing.two_classes import Count, OnMargin, from_rows
+from problems.kind import Ask, Kind, Settings
+from problems.maths.linear import ZERO, apply, combination
+from problems.maths.points import Point, ratio, squared_norm, total
+from problems.topics.ensembles import models
+from problems.topics.ensembles.slack import Slack, Soft, hinges
+
+FROM_ALPHA = {"weights", "width"}
+AT_OPTIMUM = {"alpha", "support", *FROM_ALPHA}
+
+
+class Softening(Settings, frozen=True):
+    n: Count = 0
+    on_margin: OnMargin = False
+
+
+def settle(s: Softening) -> Softening:
+    s.require(not s.on_margin or "support" in s.asks, "on_margin", 'only "support" depends on it')
+    open_alpha = s.on_margin and {"alpha", *FROM_ALPHA} & {*s.asks}
+    s.require(not open_alpha, "on_margin", "it puts a point on the margin, whose score does not settle its α")
+    return s.unless_stated(n=s.level(5, 5, 6))
+
+
+def _any_rows(rng: Generator, n: int, top: Array, bottom: int) -> Array | None:
+    """For w = top/bottom: one misclassified, one inside the margin, one on it, one beyond, and any others."""
+    grid = grid_points(rng, 81, 2, -4, 4)
+    u = grid @ top / bottom
+    places = [np.flatnonzero(where)[:1] for where in (u < 0, (u > 0) & (u < 1), u == 1, u > 1)]
+    first = np.concatenate(places)
+    return np.vstack([grid[first], np.delete(grid, first, axis=0)])[:n] if len(first) == 4 else None
+
+
+def _optimal_rows(rng: Generator, s: Softening, top: Array, bottom: int) -> Array | None:
+    """The violators add up to `top`, which makes w = top/bottom the optimum for C = 1/bottom."""
+    grid, count = grid_points(rng, 121, 2, -5, 5), min(int(rng.integers(2, 4)), s.n - 1 - s.on_margin)
+    u = grid @ top / bottom
+    inside, on = grid[(u < 1) & grid.any(axis=1)], grid[u == 1][: int(s.on_margin)]
+    tries = inside[rng.integers(len(inside), size=(100, count - 1))]
+    last = top - tries.sum(axis=1)
+    fine = np.flatnonzero((last @ top < bottom) & (abs(last).max(axis=1) <= 5) & last.any(axis=1))
+    if not len(fine) or len(on) < s.on_margin:
+        return None
+    rows = np.vstack([tries[fine[0]], last[fine[0]], on, grid[u > 1]])[: s.n]
+    return rows if len(rows) == s.n else None
+
+
+def propose(rng: Generator, s: Softening) -> Iterator[Soft]:
+    asks = {*s.asks}
+    for _ in range(5000):
+        top, bottom = nonzero(rng, 4, 2), int(rng.choice((2, 4, 5, 10) if asks & AT_OPTIMUM else (2, 4, 5)))
+        rows = _optimal_rows(rng, s, top, bottom) if asks & AT_OPTIMUM else _any_rows(rng, s.n, top, bottom)
+        if rows is None or not (data := from_rows(rng, rows)):
+            continue
+        w, price = exact_point(top, bottom), ratio(1, bottom) if asks & AT_OPTIMUM else ratio(int(rng.integers(2, 6)))
+        data |= {"C": price if asks != {"slacks"} else None, "on_margin": s.on_margin}
+        if asks & FROM_ALPHA:
+            yield Soft(**data, scores=apply(data["points"], w))
+        elif s.difficulty == "easy" and "objective" not in asks:
+            points = data.pop("points")
+            yield Soft(**data, scores=apply(points, w))
+        else:
+            yield Soft(**data, w=w)
+
+
+def errors_only(g: Soft, made: Slack) -> Point:
+    return tuple([slack if slack >= 1 else ZERO for slack in made.slacks])
+
+
+def unclipped(g: Soft, made: Slack) -> Point:
+    return tuple([1 - score for score in made.scores])
+
+
+def unsigned(g: Soft, made: Slack) -> Point:
+    return hinges(g.scores or apply(g.points or (), made.w))
+
+
+def each_point(g: Soft) -> Vector:
+    return Vector((len(g.y),), listed=True)
+
+
+SLACKS = {"errors-only": errors_only, "negative-slack": unclipped, "labels-ignored": unsigned}
+KIND: Kind[Soft, Slack] = Kind(
+    name="svm-soft",
+    about="The soft-margin SVM with no bias: its slacks, objective, multipliers and support vectors.",
+    given=Soft,
+    work=Slack,
+    asks={
+        "slacks": Ask(
+            about="each point's slack",
+            type=each_point,
+            answer=lambda g, made: made.slacks,
+            mistakes=[*SLACKS.items()],
+            catches=[*SLACKS],
+        ),
+        "objective": Ask(
+            about="‖w‖²/2 + CΣξᵢ",
+            type=lambda g: Number(),
+            answer=lambda g, made: made.objective(made.slacks),
+            mistakes=[
+                *[(name, lambda g, made, of=of: made.objective(of(g, made))) for name, of in SLACKS.items()],
+                ("half-dropped", lambda g, made: made.objective(made.slacks) + squared_norm(made.w) / 2),
+                ("price-dropped", lambda g, made: squared_norm(made.w) / 2 + total(made.slacks)),
+            ],
+            catches=("errors-only", "half-dropped", "price-dropped"),
+            follows={"slacks": lambda g, slacks: Slack(g).objective(slacks)},
+            code=models.soft_objective,
+            floats=lambda g, made: g.w,
+        ),
+        "alpha": Ask(
+            about="the multipliers, taking w to be optimal",
+            type=each_point,
+            answer=lambda g, made: made.alpha,
+            mistakes=[("errors-only", lambda g, made: [g.price if each else ZERO for each in errors_only(g, made)])],
+            catches=("errors-only",),
+        ),
+        "support": Ask(
+            about="the support vectors, taking w to be optimal",
+            type=lambda g: Set(len(g.y)),
+            answer=lambda g, made: made.support,
+            mistakes=[
+                ("errors-only", lambda g, made: [at for at, each in enumerate(errors_only(g, made), 1) if each]),
+                ("margin-left-out", lambda g, made: made.violators),
+                ("every-margin-point", lambda g, made: made.violators + made.touching),
+            ],
+            catches=("errors-only",),
+        ),
+        "weights": Ask(
+            about="the optimal w, from the scores or from the points alone",
+            type=lambda g: Vector((len(Slack(g).rows[0]),), noun="weight vector"),
+            answer=lambda g, made: made.weights,
+            mistakes=[("labels-dropped", lambda g, made: combination(made.alpha, g.points))],
+            catches=("labels-dropped",),
+        ),
+        "width": Ask(
+            about="2/‖w‖",
+            type=lambda g: Number(),
+            answer=lambda g, made: made.width,
+            mistakes=[("margin-for-width", lambda g, made: made.width / 2)],
+        ),
+    },
+    settings=Softening,
+    settle=settle,
+    propose=propose,
+)

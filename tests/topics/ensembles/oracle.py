@@ -1,0 +1,68 @@
+"""Week 11 in floating point. The soft margin's dual is left to SciPy."""
+
+import numpy as np
+from scipy.optimize import minimize
+
+from tests.topics.floats import close, floats
+
+
+def signs(labels):
+    return np.where(np.array(labels) == 1, 1, -1)
+
+
+def dual(rows, price):
+    gram = rows @ rows.T
+
+    def negated(alpha):
+        return alpha @ gram @ alpha / 2 - alpha.sum(), gram @ alpha - 1
+
+    bounds = [(0, price)] * len(rows)
+    return minimize(negated, np.zeros(len(rows)), jac=True, bounds=bounds, method="SLSQP", tol=1e-15).x
+
+
+def svm_soft(ask, g):
+    y, price = signs(g["y"]), floats(g.get("C", 1))
+    rows = floats(g["points"]) * y[:, None] if "points" in g else None
+    # Solving afresh also checks that a question which calls its w optimal is telling the truth.
+    solved = rows is not None and ("w" not in g or ask in ("alpha", "support"))
+    alpha = dual(rows, price) if solved else None
+    w = alpha @ rows if solved else floats(g.get("w", [0]))
+    u = y * floats(g["scores"]) if rows is None else rows @ w
+    if ask == "support":
+        return np.flatnonzero(u < 1 + 1e-6 if g.get("on_margin") else alpha > 1e-6 if solved else u < 1) + 1
+    if ask == "width":
+        return 2 / np.linalg.norm(w)
+    slacks = np.maximum(0, 1 - u)
+    values = {"slacks": slacks, "objective": w @ w / 2 + price * slacks.sum(), "weights": w}
+    return values.get(ask, alpha if solved else price * (u < 1))
+
+
+def adaboost(ask, g):
+    y, weights = signs(g["y"]), floats(g.get("weights", [1] * len(g["y"])))
+    weights /= weights.sum()
+    if "predicted" in g:
+        threshold, predicted = None, signs(g["predicted"])
+    else:
+        cuts = [(x, cut) for x in floats(g["values"]).T for cut in np.convolve(np.unique(x), [0.5, 0.5], "valid")]
+        stumps = [(cut, way * np.sign(x - cut)) for x, cut in cuts for way in (1, -1)]
+        threshold, predicted = min(stumps, key=lambda stump: round(weights[stump[1] != y].sum(), 12))
+    error = weights[predicted != y].sum()
+    if ask in ("stump", "error", "wrong"):
+        return {"stump": threshold, "error": error, "wrong": np.flatnonzero(predicted != y) + 1}[ask]
+    alpha = np.log((1 - error) / error) / 2
+    scaled = weights * np.exp(-alpha * y * predicted)
+    lightest = np.flatnonzero(np.isclose(scaled, scaled.min())) + 1
+    return {"alpha": alpha, "weights": scaled / scaled.sum(), "unnormalised": scaled, "lightest": lightest}[ask]
+
+
+def bagging(ask, g):
+    if ask in ("mean", "label"):
+        outputs = floats(g.get("votes") or g["probabilities"])
+        negative = -1 if -1 in outputs else 0
+        return outputs.mean() if ask == "mean" else 1 if outputs.mean() >= (1 + negative) / 2 else negative
+    out = (1 - 1 / g["n"]) ** g.get("draws", g["n"])
+    return {"in_bag": 1 - out, "out_of_bag": out, "distinct": g["n"] * (1 - out)}[ask]
+
+
+def agrees(kind, ask, given, answer):
+    return close(globals()[kind.replace("-", "_")](ask, given), answer)

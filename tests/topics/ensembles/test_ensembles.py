@@ -1,0 +1,94 @@
+from fractions import Fraction
+from itertools import product
+
+import numpy as np
+import pytest
+
+from grader import solve
+from problems.drawing.sieve import exact_points
+from problems.errors import InputError
+from problems.maths.points import ratio
+from problems.maths.separators import optimum
+from tests.topics.ensembles.oracle import agrees
+from tests.topics.promises import check_variant, recipe
+from tests.topics.worked import mistaken
+
+SOFT = {"points": [1, 4, 1], "y": [1, 1, -1], "w": [0.5], "C": 3}
+IDLE = {"points": [[1, 0], [1, 1]], "y": [1, 1], "C": 2}
+ROUND = {"y": [1, 1, -1, -1], "predicted": [1, -1, -1, -1], "weights": [0.4, 0.2, 0.2, 0.2]}
+
+
+def test_the_soft_optimum_closes_the_duality_gap():
+    rng = np.random.default_rng(0)
+    for _ in range(200):
+        rows, price = rng.integers(-2, 3, (rng.integers(1, 10), rng.integers(1, 4))), ratio(int(rng.integers(9)), 4)
+        alpha = np.array(optimum(exact_points(rows), price).alpha)
+        w = alpha @ rows
+        assert all(0 <= each <= price for each in alpha)
+        assert w @ w / 2 + price * sum(max(0, 1 - score) for score in rows @ w) == alpha.sum() - w @ w / 2
+
+
+@pytest.mark.parametrize(
+    ("kind", "given"),
+    [
+        ("svm-soft", {"points": [-3, -1, 2, 4], "y": [0, 0, 1, 1], "C": 0}),
+        ("svm-soft", {"points": [-3, -1, 2, 4], "y": [0, 0, 1, 1], "C": 1000}),
+        ("svm-soft", {"scores": [1, -0.5, 3], "y": [1, -1, -1], "C": 3, "on_margin": True}),
+        ("svm-soft", {"points": [1], "y": [1], "C": 0.5}),
+        ("adaboost", {"y": [1, 0, 1, 0], "values": [[1, 5], [1, 2], [3, 2], [0, 7]], "weights": [3, 1, 1, 2]}),
+        ("adaboost", {"y": [1, -1], "values": [2, 1]}),
+        ("adaboost", {"y": [1, 1, -1], "predicted": [-1, -1, -1]}),
+        ("bagging", {"n": 1000, "votes": [1, -1]}),
+        ("bagging", {"n": 1, "votes": [2.5, 4]}),
+        ("bagging", {"probabilities": [0.6, 0.6, 0.1]}),
+    ],
+)
+def test_awkward_data(kind, given):
+    solution = solve(kind, given)
+    assert solution and "Answers" in solution.page()
+    assert all(agrees(kind, ask, solution.wording.question.given, answer) for ask, answer in solution.items())
+
+
+@pytest.mark.parametrize(
+    ("kind", "ask", "given", "expected"),
+    [
+        ("svm-soft", "slacks", SOFT, {"errors-only": ["0", "0", "3/2"], "labels-ignored": ["1/2", "0", "1/2"]}),
+        ("svm-soft", "objective", SOFT, {"": "49/8", "half-dropped": "25/4", "price-dropped": "17/8"}),
+        ("svm-soft", "support", IDLE, {"": [1], "every-margin-point": [1, 2]}),
+        ("svm-soft", "alpha", IDLE, {"": ["1", "0"]}),
+        ("adaboost", "weights", ROUND, {"not-normalised": ["1/5", "2/5", "1/10", "1/10"]}),
+        ("adaboost", "alpha", ROUND, {"": "log(4)/2", "weights-ignored": "log(3)/2"}),
+        ("bagging", "label", {"probabilities": [0.6, 0.6, 0.1]}, {"": 0, "votes-counted": 1}),
+        ("bagging", "label", {"votes": [0, 0, 1]}, {"": 0}),
+    ],
+)
+def test_mistakes(kind, ask, given, expected):
+    assert expected.items() <= mistaken(kind, ask, given).items()
+
+
+@pytest.mark.parametrize(
+    ("kind", "asks", "settings"),
+    [
+        ("svm-soft", ["slacks", "objective", "alpha", "support", "weights", "width"], {"n": 8}),
+        ("svm-soft", ["slacks", "support"], {"on_margin": True, "n": 4}),
+        ("adaboost", ["stump", "wrong", "error", "alpha", "weights", "lightest"], {"first_round": True, "n": 10}),
+        ("bagging", ["in_bag", "distinct", "mean", "label"], {"models": 4}),
+    ],
+)
+def test_settings(kind, asks, settings):
+    check_variant(recipe(kind, asks, **settings), 0)
+
+
+def test_bags_against_counting():
+    bags = list(product(range(4), repeat=3))
+    solution = solve("bagging", n=4, draws=3)
+    assert Fraction(solution["in_bag"]) == Fraction(sum(0 in bag for bag in bags), len(bags))
+    assert Fraction(solution["distinct"]) == Fraction(sum(len({*bag}) for bag in bags), len(bags))
+
+
+def test_what_has_no_answer_says_why():
+    assert "on the margin" in solve("svm-soft", scores=[1, 0], y=[1, 1], C=1).undefined["alpha"]
+    assert "they are not" in solve("svm-soft", SOFT).page()
+    assert "infinite" in solve("adaboost", y=[1, -1], predicted=[1, -1]).undefined["alpha"]
+    with pytest.raises(InputError, match="labels"):
+        solve("adaboost", y=[1, -1], predicted=[1, 0])
