@@ -33,8 +33,9 @@ def settle(s: Fitting) -> Fitting:
     s.require(not s.n or asks & ON_POINTS, "n", "these asks use no list of points")
     s.require(not s.intercept or asks != {"cutoff"}, "intercept", '"cutoff" uses no weights')
     s.require(s.n != 1 or "count" not in asks, "n", '"count" needs at least 2 points')
-    by_hand = s.level(2, 3, 2) if "weights" in asks else s.level(1, 2, 3)
-    return s.unless_stated(n=by_hand if asks & ON_POINTS - {"labels", "count"} else s.level(4, 5, 6))
+    if asks & {"labels", "count"}:  # fewer points would be easy to guess
+        return s.unless_stated(n=4 if asks & {"loss", "weights"} else s.level(4, 5, 6))
+    return s.unless_stated(n=s.level(2, 3, 2) if "weights" in asks else s.level(1, 2, 3))
 
 
 def propose(rng: Generator, s: Fitting) -> Iterator[Logistic]:
