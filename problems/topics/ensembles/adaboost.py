@@ -47,6 +47,8 @@ def propose(rng: Generator, s: Boosting) -> Iterator[Boost]:
 
 
 def suits(g: Boost, made: Round, s: Boosting) -> bool:
+    if g.weights and "lightest" in s.asks and len(made.lightest) > 1:  # or a single point would be the best guess
+        return False
     return bool(0 < made.error < ratio(1, 2)) and (not g.values or len(least([x.error for x in made.stumps])) == 1)
 
 
