@@ -25,8 +25,8 @@ TOPICS = {
     7: Topic("trees", "Neighbours and trees", "knn split tree linear-classifier"),
     8: Topic("bayes", "Naive Bayes", "naive-bayes nb-parameters gaussian-nb"),
     9: Topic("perceptron", "The perceptron and logistic regression", "perceptron perceptron-bound logistic"),
-    10: Topic("svm", "The hard-margin SVM"),
-    11: Topic("ensembles", "The soft margin and ensembles"),
+    10: Topic("svm", "The hard-margin SVM", "svm svm-dual"),
+    11: Topic("ensembles", "The soft margin and ensembles", "svm-soft adaboost bagging"),
     12: Topic("networks", "Losses and networks", "loss loss-curves cross-entropy network network-size"),
 }
 DEFAULT_WEEK = 3  # where no week is named
