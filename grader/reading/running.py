@@ -39,6 +39,8 @@ class Trial:
             return trials.fetch(session, self.cells, self.name)
         except runtime.Unavailable as error:
             return self.not_run(error)
+        except Exception as error:  # our own bug is never a student's failure, and must not stop the batch
+            return Run(doubt=f"kmquiz failed on this code ({error!r:.200}); please report this.", repeatable=False)
 
     def not_run(self, error: runtime.Unavailable) -> Run:
         return Run(doubt=f"Its code was not run, because {error}", repeatable=False)

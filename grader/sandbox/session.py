@@ -21,7 +21,7 @@ STALLED = 2400  # looks in a row at a process that is getting no CPU at all
 
 
 class Failure(msgspec.Struct, frozen=True, omit_defaults=True):
-    """`lacking` is a package or a file that the sandbox does not have."""
+    """`lacking` is a package, a file or an older NumPy that the student may have had."""
 
     cause: Cause
     type: str = ""

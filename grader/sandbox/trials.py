@@ -25,7 +25,7 @@ class Run(msgspec.Struct, frozen=True, omit_defaults=True):
 def doubt_about(failures: list[Failure]) -> str:
     unsure = next((failure for failure in failures if not failure.certain), None)
     if unsure and unsure.cause == "lacking":
-        return f"Its code needs something that the sandbox lacks: {unsure}."
+        return f"Its code may need something that the student had and the sandbox lacks: {unsure}."
     return f"Its code could not be run to the end: {unsure}." if unsure else ""
 
 

@@ -13,7 +13,7 @@ from problems.answers.reading import Reading
 from problems.questions import wire
 
 PLACES = 6  # far coarser than floats' errors on small data, and far finer than any mistake
-MOST_SHOWN = 300
+MOST_SHOWN = 400
 
 
 class Outcome(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
@@ -133,7 +133,7 @@ class Function(Code, frozen=True):
         asked: AnswerType = call.type
         said = f"{call.written(self.name)} should return {asked.show(right)}, but "
         if outcome.fault:
-            return f"{said}{outcome.fault}."
+            return f"{said}{_clipped(outcome.fault).rstrip('.')}."
         reading = asked.read(outcome.returned)
         reason = asked.why(right, read, PLACES) if reading.state == "read" else f"Expected {asked.expected}."
         return f"{said}it returned {_clipped(outcome.returned)}. {reason}"

@@ -13,6 +13,7 @@ from fractions import Fraction
 from typing import Any
 
 MOST_ENTRIES = 200_000
+MOST_BITS = 10_000  # reducing a fraction takes the square of its length
 MOST_TEXT = 5000
 NOISE = 1e-13
 DTYPES = {"b": "bool", "i": "int64", "u": "int64", "f": "float64", "U": "str"}
@@ -46,9 +47,11 @@ def packed(value: Any) -> Any:
     if value is None or isinstance(value, bool | str):
         return value
     if isinstance(value, numbers.Integral):
-        return int(value) if abs(int(value)) < 2**63 else {"integer": hex(int(value))}
+        bits = int(value).bit_length()
+        return int(value) if bits < 64 else {"integer": hex(int(value))} if bits < MOST_BITS else {"opaque": "huge int"}
     if isinstance(value, numbers.Rational):
-        return {"fraction": [packed(value.numerator), packed(value.denominator)]}
+        huge = max(abs(int(value.numerator)), int(value.denominator)).bit_length() >= MOST_BITS
+        return {"opaque": "huge fraction"} if huge else {"fraction": packed([value.numerator, value.denominator])}
     if isinstance(value, float) or (sympy and isinstance(value, sympy.Float)):
         return float(value) if math.isfinite(value) else {"float": str(value)}
     if isinstance(value, complex):
@@ -73,7 +76,7 @@ def unpacked(data: Any, arrays: bool = True) -> Any:
             if math.prod(max(size, 1) for size in shape) > MOST_ENTRIES or math.prod(shape) != len(entries):
                 raise ValueError("the shape does not fit the entries")
             return _array(kind, shape, unpacked(entries)) if arrays else _nested(shape, unpacked(entries))
-        case {"integer": str(digits)}:
+        case {"integer": str(digits)} if len(digits) < MOST_BITS:
             return int(digits, 16)
         case {"fraction": [numerator, denominator]}:
             return Fraction(unpacked(numerator), unpacked(denominator))

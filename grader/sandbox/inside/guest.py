@@ -16,6 +16,11 @@ PACKAGES = Path("/packages")
 USUAL = (
     "collections copy dataclasses decimal fractions functools heapq itertools math operator random statistics typing"
 )
+# Errors that come of a newer NumPy than the student's, of 32-bit integers, or of having no threads.
+ELSEWHERE = (
+    "module 'numpy", "in NumPy 2", "the NumPy 2", "no attribute 'ptp'", "Unable to avoid copy", "3-dimensional vectors",
+    "only 0-dimensional arrays", "setting an array element with a sequence", "C long", "int32", "start new thread",
+)  # fmt: skip
 CELL = "<cell "
 names: dict[str, Any] = {}
 
@@ -29,12 +34,28 @@ class Extensions:
         return importlib.util.spec_from_file_location(name, file) if file.exists() else None
 
 
+def _real_where_possible(linalg: Any) -> None:
+    """From NumPy 2.5, eigenvalues are always complex. Code written for an earlier one cannot round them."""
+    eig, eigvals = linalg.eig, linalg.eigvals
+
+    def real_eig(a: Any) -> Any:
+        found = eig(a)
+        return found if found[0].imag.any() else type(found)(found[0].real, found[1].real)
+
+    def real_eigvals(a: Any) -> Any:
+        found = eigvals(a)
+        return found if found.imag.any() else found.real
+
+    linalg.eig, linalg.eigvals = real_eig, real_eigvals
+
+
 def prepare(package: str) -> None:
     """All that is done here is in the saved memory, and costs a student nothing."""
     sys.meta_path.insert(0, Extensions)
     sys.path.extend(str(wheel) for wheel in sorted(PACKAGES.glob("*.whl")))
     for name in [*USUAL.split(), "numpy", "numpy.ma", package]:
         importlib.import_module(name)
+    _real_where_possible(sys.modules["numpy.linalg"])
     warnings.simplefilter("ignore")
     vars(builtins)["display"] = print  # notebooks have it without an import
 
@@ -44,11 +65,9 @@ def _failure(error: BaseException) -> dict[str, Any]:
     if isinstance(error, SyntaxError):
         places.append((error.filename or "", error.lineno or 0))
     cell, line = next(((int(file[len(CELL) : -1]), at) for file, at in places[::-1] if file.startswith(CELL)), (0, 0))
-    cause = "error"
-    if isinstance(error, MemoryError):
-        cause = "memory"
-    elif isinstance(error, ImportError | OSError | EOFError):  # a package, a file or a keyboard that the student had
-        cause = "lacking"
+    # A package, a file or a keyboard that the student had, or another NumPy.
+    lacking = isinstance(error, ImportError | OSError | EOFError) or any(sign in str(error) for sign in ELSEWHERE)
+    cause = "memory" if isinstance(error, MemoryError) else "lacking" if lacking else "error"
     message = error.msg if isinstance(error, SyntaxError) else str(error)
     return {"cause": cause, "type": type(error).__name__, "message": message[:300], "cell": cell, "line": line}
 

@@ -181,6 +181,15 @@ def test_numpy_computes_as_it_does_outside_after_either_saved_memory(sandbox, im
         np.testing.assert_allclose(got, expected, atol=1e-12)
 
 
+def test_code_that_works_with_an_older_numpy_is_never_called_wrong(sandbox):
+    older = ["np.product([1])", "np.Inf", "float(np.ones(1))", "np.cross([1, 2], [3, 4])", "np.ones(1, int) * 2**40"]
+    with Session() as session:
+        for source in older:
+            assert not tried(session, f"import numpy as np\n{source}").failure.certain, source
+        assert tried(session, "import numpy as np\nnp.ones(2) @ np.ones(3)").failure.certain
+        assert tried(session, "import numpy as np\nreturn round(np.linalg.eig(np.eye(2)).eigenvalues[0], 2)").value == 1
+
+
 def test_a_download_that_is_not_the_pinned_file_is_refused(tmp_path):
     writes = [sys.executable, "-c", "open('pyodide.mjs', 'w').write('other')"]
     with pytest.raises(runtime.Unavailable, match="not the file that kmquiz has pinned"):
