@@ -8,8 +8,8 @@ from sympy import Rational
 
 from problems.drawing.sieve import Array
 from problems.errors import InputError
-from problems.maths.labels import two_classes
 from problems.maths.points import Points
+from problems.maths.separators import check_classes
 from problems.questions.given import check_length
 
 
@@ -24,7 +24,7 @@ def check_source(points: Points | None, y: Sequence[int] | None, prior: Rational
     if not fitted and (points or y or not all(supplied.values())):
         raise InputError('give either "points" and "y", or "' + '" and "'.join(supplied) + '"')
     check_length("y", y, len(points or ()))
-    two_classes(y or ())
+    check_classes("y", y)
     if prior is not None and not 0 < prior.p < prior.q:
         raise InputError("prior must be between 0 and 1")
 

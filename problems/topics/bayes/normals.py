@@ -9,9 +9,9 @@ from sympy import Expr, Rational, log
 from problems.answers.exact import as_fraction
 from problems.errors import InputError, Undefined
 from problems.kind import Given, about
-from problems.maths.labels import two_classes
 from problems.maths.linear import ONE, combination, dot, minus, scatter, solve, times
 from problems.maths.points import Point, Points, mean, ratio
+from problems.maths.separators import classes_of
 from problems.questions.given import check_length, check_points, needed
 from problems.topics.bayes.classes import by_class, check_source
 
@@ -57,7 +57,7 @@ class Gaussians(Given, frozen=True):
 
     @property
     def classes(self) -> tuple[int, int]:
-        return two_classes(self.y or (0,))
+        return classes_of(self.y, negative=0)
 
 
 @dataclass(frozen=True)

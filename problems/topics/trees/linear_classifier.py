@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Annotated
 
 import numpy as np
@@ -13,9 +14,9 @@ from problems.drawing.linear_models import nonzero
 from problems.drawing.sieve import Array, exact_point, exact_points, grid_points
 from problems.errors import InputError
 from problems.kind import Ask, Given, Kind, Settings, about
-from problems.maths.labels import two_classes
-from problems.maths.linear import apply, with_constant
+from problems.maths.linear import apply, whole_multiple, with_constant
 from problems.maths.points import Point, Points, ratio
+from problems.maths.separators import Inseparable, check_classes, classes_of, optimum, signed
 from problems.questions.given import check_length, check_points, needed
 
 MAX_CANDIDATES = 20
@@ -34,15 +35,15 @@ class Classifier(Given, frozen=True):
     def __post_init__(self) -> None:
         check_points(points=self.points)
         check_length("y", self.y, len(self.points))
-        two_classes(self.y or ())
-        if not (self.w or self.candidates) or len(self.candidates or ()) > MAX_CANDIDATES:
-            raise InputError(f'give "w", or 1 to {MAX_CANDIDATES} "candidates"')
+        check_classes("y", self.y)
+        if not (self.w or self.candidates or self.y) or len(self.candidates or ()) > MAX_CANDIDATES:
+            raise InputError(f'give "w", "y", or 1 to {MAX_CANDIDATES} "candidates"')
         for name, weights in [("w", self.w), *[("a candidate", each) for each in self.candidates or ()]]:
             check_length(name, weights, len(self.points[0]) + self.intercept, "features")
 
     @property
     def classes(self) -> tuple[int, int]:
-        return two_classes(self.y or ())
+        return classes_of(self.y)
 
 
 class Sizes(Settings, frozen=True):
@@ -72,13 +73,28 @@ class Rule:
     def loss(self) -> Rational:
         return ratio(len(self.wrong(self.g.w)), len(self.g.points))
 
+    @cached_property
+    def separation(self) -> tuple[Point | None, list[int]]:
+        """Weights that separate the classes, or else the numbers of some points that no weights can."""
+        rows = signed(with_constant(self.g.points, self.intercept), needed(self.g.y, '"y"'))
+        try:
+            return exact_point(whole_multiple(optimum(rows).w)), []
+        except Inseparable as proof:
+            return None, sorted(at + 1 for at in proof.places)
+
+
+def work(g: Classifier) -> Rule:
+    return Rule(g, g.strict, g.intercept)
+
 
 def differing(g: Classifier, labels: list[int]) -> list[int]:
     return [at for at, (a, b) in enumerate(zip(labels, needed(g.y, '"y"')), 1) if a != b]
 
 
 def settle(s: Sizes) -> Sizes:
-    s.require("separating" not in s.asks or len(s.asks) == 1, "ask", '"separating" has candidates in place of one w')
+    for ask in ("separating", "separable"):
+        s.require(ask not in s.asks or len(s.asks) == 1, "ask", f'"{ask}" has no one w, so it must be asked alone')
+    s.require(not s.strict or "separable" not in s.asks, "strict", '"separable" allows no point on the boundary')
     return s
 
 
@@ -94,7 +110,7 @@ def _candidates(rng: Generator, features: Array, positive: Array, strict: bool, 
 def propose(rng: Generator, s: Sizes) -> Iterator[Classifier]:
     intercept = s.difficulty == "hard" if s.intercept is None else s.intercept
     # One size has too few losses to stop copying.
-    n = s.n or s.level(5, 6, 6) + int(rng.integers(3)) * ("loss" in s.asks) - ("separating" in s.asks)
+    n = s.n or s.level(6, 6, 7) + int(rng.integers(3)) * ("loss" in s.asks) - 2 * s.asks[0].startswith("separa")
     right, errors = rng.integers(1, 15) >> np.arange(4) & 1, rng.integers(1, n)
     for _ in range(50_000):
         points, w = grid_points(rng, n, 2, -4, 4), nonzero(rng, 3, 2 + intercept)
@@ -107,6 +123,11 @@ def propose(rng: Generator, s: Sizes) -> Iterator[Classifier]:
             if (found := _candidates(rng, features, positive, s.strict, right)) is not None:
                 y = tuple((2 * positive - 1).tolist())
                 yield Classifier(exact_points(points), y, None, exact_points(found), intercept, s.strict)
+        elif "separable" in s.asks:
+            y = tuple((2 * (positive ^ (rng.permutation(n) < right[0])) - 1).tolist())
+            given = Classifier(exact_points(points), y, intercept=intercept)
+            if len(set(y)) == 2 and scores.all() and right[0] == (work(given).separation[0] is None):
+                yield given
         elif (scores == 0).sum() == s.level(0, 1, 1):
             y = tuple((2 * (positive ^ (rng.permutation(n) < errors)) - 1).tolist())
             shown = None if s.asks == ("labels",) else y
@@ -121,7 +142,7 @@ KIND: Kind[Classifier, Rule] = Kind(
     name="linear-classifier",
     about="Predict by the sign of a score, count the errors, or find the weights that make none.",
     given=Classifier,
-    work=lambda g: Rule(g, g.strict, g.intercept),
+    work=work,
     asks={
         "labels": Ask(
             about="the predicted label of each point",
@@ -140,6 +161,11 @@ KIND: Kind[Classifier, Rule] = Kind(
             about="the candidates that misclassify no point",
             type=lambda g: Set(len(g.candidates or ()), "candidate"),
             answer=separating,
+        ),
+        "separable": Ask(
+            about="1 if some weights put every point strictly on its own side, and 0 if none do",
+            type=lambda g: Classes(labels=(0, 1)),
+            answer=lambda g, made: int(made.separation[0] is not None),
         ),
         "loss": Ask(
             about="the zero-one loss: the share of the points that are misclassified",

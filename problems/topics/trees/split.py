@@ -42,7 +42,7 @@ def settle(s: Sizes) -> Sizes:
 def _by_counts(rng: Generator, s: Sizes) -> Split:
     if s.asks == ("entropy",):
         return Split(tuple(rng.integers(1, s.level(10, 16, 10), s.classes).tolist()))
-    rows = tuple(map(tuple, rng.integers(0, s.level(7, 10, 6), (s.leaves, s.classes)).tolist()))
+    rows = tuple(map(tuple, rng.integers(0, s.level(6, 8, 5), (s.leaves, s.classes)).tolist()))
     return Split(leaves=rows) if s.leaves > 2 else Split(left=rows[0], right=rows[1])
 
 
@@ -51,7 +51,7 @@ def _by_values(rng: Generator, s: Sizes) -> Split:
     steps, y = rng.integers(1, 4, n), rng.integers(0, 2, n)
     if "perfect" in s.asks:
         change = rng.integers(2, n - 1)
-        steps[change], y = rng.integers(2, 16), (np.arange(n) >= change) ^ y[0]
+        steps[change], y = rng.integers(2, 20), (np.arange(n) >= change) ^ y[0]
     values = start + steps.cumsum()
     # Easy thresholds are midpoints, where < and ≤ agree. The others are values.
     cuts = np.sort(rng.choice(np.arange(1, n - 1), s.thresholds, replace=False))
@@ -62,24 +62,31 @@ def _by_values(rng: Generator, s: Sizes) -> Split:
     )
 
 
+def _is_fair(children: tuple[Counts, ...], s: Sizes) -> bool:
+    """They differ in size, so that the weights matter, and their entropies take some work."""
+    sizes, mixed = list(map(sum, children)), sum(max(child) < sum(child) for child in children)
+    return mixed >= s.level(1, 1, 2) and min(sizes) > 1 and len(set(sizes)) > 1
+
+
 def propose(rng: Generator, s: Sizes) -> Iterator[Split]:
+    # Small gains are far the commonest, and would round alike for too many students.
+    least = rng.uniform(0.08, 0.45)
     while True:
         # A node with no points is refused, and here that is only bad luck.
         with suppress(InputError):
-            yield (_by_values if BY_VALUE & {*s.asks} else _by_counts)(rng, s)
+            given = (_by_values if BY_VALUE & {*s.asks} else _by_counts)(rng, s)
+            if not given.children or (_is_fair(given.children, s) and gain(given.children).roughly > least):
+                yield given
 
 
 def suits(g: Split, made: Splitting, s: Sizes) -> bool:
-    """Gains differ by more than rounding, children differ in size, and few entropies crowd near the greatest."""
+    """Gains differ by more than rounding, and few entropies crowd near the greatest."""
     if not all(g.parent) or len(g.parent) < 2:
         return False
     if g.thresholds:
         gains = [0, *[gain(each).roughly for each in made.splits]]
         return all(abs(a - b) > 0.04 for a, b in combinations(gains, 2))
-    if sizes := [sum(child) for child in g.children]:
-        mixed = sum(max(child) < sum(child) for child in g.children) >= s.level(1, 2, 2)
-        return mixed and min(sizes) > 1 and len(set(sizes)) > 1 and gain(g.children).roughly > 0.1
-    return bool(g.values) or 2 * max(g.parent) >= 3 * min(g.parent)
+    return bool(g.values or g.children) or 2 * max(g.parent) >= 3 * min(g.parent)
 
 
 def gain_ask(words: str, each: Callable[[Splitting, Any], Any], shape: Callable[[Split], Any]) -> Ask[Split, Splitting]:

@@ -12,9 +12,9 @@ from problems.answers import Classes, Number
 from problems.drawing.sieve import exact_points, grid_points
 from problems.errors import InputError, Undefined
 from problems.kind import Ask, Given, Kind, Settings, about
-from problems.maths.labels import two_classes
 from problems.maths.linear import ONE, ZERO, minus
 from problems.maths.points import Point, Points, ratio, total
+from problems.maths.separators import check_classes, classes_of
 from problems.questions.given import check_points, needed
 from problems.topics.trees.leaves import Leaf, Node, Region, depth, leaves_of
 from problems.topics.trees.thresholds import Inclusive
@@ -33,7 +33,7 @@ class Tree(Given, frozen=True):
 
     def __post_init__(self) -> None:
         check_points(points=self.points, box=self.box)
-        two_classes([leaf.label for leaf in leaves_of(self.tree)], "the leaves")
+        check_classes("the leaves", [leaf.label for leaf in leaves_of(self.tree)])
         if self.features > self.dimensions:
             raise InputError(f"the tree asks about feature {self.features}, but a point has {self.dimensions}")
         if self.box and min(minus(self.box[1], self.box[0])) <= 0:
@@ -89,7 +89,7 @@ def work(g: Tree) -> Reading:
 
 
 def classes(g: Tree, n: int) -> Classes:
-    return Classes(n, labels=two_classes(leaf.label for leaf in leaves_of(g.tree)))
+    return Classes(n, labels=classes_of([leaf.label for leaf in leaves_of(g.tree)]))
 
 
 def region_labels(g: Tree, made: Reading) -> list[int]:

@@ -3,6 +3,7 @@
 from itertools import pairwise, product
 
 import numpy as np
+from scipy.optimize import linprog
 from scipy.special import entr
 
 from tests.topics.floats import close, design, floats
@@ -82,6 +83,9 @@ def linear_classifier(ask, g):
         scores = design(g, g["points"]) @ floats(w)
         return np.where(scores > 0 if g.get("strict") else scores >= 0, 1, 0 if 0 in g.get("y", ()) else -1)
 
+    if ask == "separable":
+        rows = design(g, g["points"]) * np.where(np.array(g["y"]) == 1, 1, -1)[:, None]
+        return int(linprog(0 * rows[0], -rows, -np.ones(len(rows)), bounds=(None, None)).success)
     if ask == "separating":
         return [at for at, w in enumerate(g["candidates"], 1) if (predicted(w) == g["y"]).all()]
     if ask == "labels":

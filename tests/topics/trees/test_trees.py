@@ -48,7 +48,7 @@ def test_awkward_data(kind, given):
         ("split", {"counts": [0, 0]}, "needs a point"),
         ("split", {"values": [1, 2]}, "just one of"),
         ("tree", {"tree": NODE, "points": [1, 2]}, "feature 2"),
-        ("tree", {"tree": {**NODE, "yes": 2}}, "labels 0 and 1"),
+        ("tree", {"tree": {**NODE, "yes": 2}}, "or 0 and 1"),
         ("linear-classifier", {**SCORED, "intercept": True}, "3 features"),
     ],
 )
