@@ -2,11 +2,11 @@
 
 import shutil
 import sys
-from fractions import Fraction
 from pathlib import Path
 from random import Random
 
-from timing import Timing, timed
+from programs import Program
+from timing import Timing
 
 from grader.demo.answering import attempt, filled_in
 from grader.store.key import questions_of, read_key
@@ -17,34 +17,43 @@ QUIZ = Path(__file__).with_name("quiz.toml")
 
 
 class Class:
-    def __init__(self, folder: Path, size: int, memory: bool = False):
-        self.size, self.memory, self.week, self.handed_in = size, memory, folder / "week", folder / "handed-in"
-        self.generate = timed(KMQUIZ, "generate", QUIZ, "--count", size, "--out", self.week, memory=memory)
-        self.expected = {}
+    def __init__(self, kmquiz: Program, folder: Path, size: int, quiz: Path = QUIZ, memory: bool = False):
+        self.kmquiz, self.size, self.quiz, self.memory = kmquiz, size, quiz, memory
+        self.week, self.handed_in = folder / "week", folder / "handed-in"
+        self.generate = kmquiz("generate", quiz, "--count", size, "--out", self.week, memory=memory)
+        key, random = read_key(self.week), Random(size)
+        self.name, self.parts, self.right = key.quiz, key.parts, {}
         self.handed_in.mkdir()
-        random = Random(size)
-        for student, record in read_key(self.week).students.items():
-            answers = attempt(questions_of(record.questions), 0.75, random)
+        for student, record in key.students.items():
+            questions = questions_of(record.questions)
+            answers = attempt(questions, 0.75, random)
             texts = {name: text for name, (text, _) in answers.items()}
             (self.handed_in / f"{student}.ipynb").write_bytes(
                 filled_in((self.week / record.notebook).read_bytes(), texts)
             )
-            self.expected[student] = sum(right for _, right in answers.values())
+            # A wrong answer may be right by follow-through, so that alone is not checked.
+            follow = {name for each in questions.values() for name, part in each.parts.items() if part.follows}
+            self.right[student] = {name: right for name, (_, right) in answers.items() if right or name not in follow}
 
     def grade(self, *options) -> Timing:
         """From nothing, and checked: a fast wrong answer is no result."""
         shutil.rmtree(self.week / "results", ignore_errors=True)
         shutil.rmtree(self.week / ".cache", ignore_errors=True)
         (self.week / "records.sqlite").unlink(missing_ok=True)
-        timing = timed(KMQUIZ, "grade", self.week, self.handed_in, *options, memory=self.memory)
-        results = read_results(self.week, "bench").students
-        assert {student: Fraction(result.total) for student, result in results.items()} == self.expected
-        assert all(result.status == "graded" for result in results.values())
-        assert "fit another variant (0)" in (self.week / "results/report.html").read_text("utf-8")
+        timing = self.kmquiz("grade", self.week, self.handed_in, *options, memory=self.memory)
+        results = read_results(self.week, self.name).students
+        for student, expected in self.right.items():
+            parts = results[student].parts
+            assert {name: parts[name].verdict == "right" for name in expected} == expected, (student, parts)
+        if self.quiz == QUIZ:
+            assert all(result.status == "graded" for result in results.values())
+            assert "fit another variant (0)" in (self.week / "results/report.html").read_text("utf-8")
         return timing
 
     def late_file(self) -> Timing:
         late = self.handed_in.with_name("late") / "s001.ipynb"
         late.parent.mkdir(exist_ok=True)
         late.write_bytes(filled_in((self.week / "notebooks/s001.ipynb").read_bytes(), {"q3": "1"}))
-        return timed(KMQUIZ, "grade", self.week, late, memory=self.memory)
+        timing = self.kmquiz("grade", self.week, late, memory=self.memory)
+        assert read_results(self.week, self.name).students["s001"].parts["q3"].typed == "1"
+        return timing

@@ -10,7 +10,6 @@ import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from timing import Timing, timed, typical
 
-SUBMISSIONS = 20
 KEYS = [f"Fraction({number}, 7)" for number in range(1, 11)]
 
 
@@ -44,7 +43,7 @@ def _save(notebook, path: Path):
     nbformat.write(notebook, path)
 
 
-def nbgrader(home: Path, course: Path) -> tuple[Timing, Timing]:
+def nbgrader(home: Path, course: Path, students: int) -> tuple[Timing, Timing]:
     """Autograde and feedback, per student, on ten questions with a quarter of the answers wrong."""
     commands = installed(home, "nbgrader")
     env = os.environ | {"PATH": f"{commands}{os.pathsep}{os.environ['PATH']}", "JUPYTER_DATA_DIR": str(course)}
@@ -55,7 +54,7 @@ def nbgrader(home: Path, course: Path) -> tuple[Timing, Timing]:
     _save(_source(), course / "source/week/week.ipynb")
     run("generate_assignment", "week")
     expected = {}
-    for student in range(SUBMISSIONS):
+    for student in range(students):
         notebook = nbformat.read(course / "release/week/week.ipynb", 4)
         right = [(student + number) % 4 > 0 for number in range(len(KEYS))]
         for number, cell in enumerate(notebook.cells[2::3]):
@@ -66,7 +65,7 @@ def nbgrader(home: Path, course: Path) -> tuple[Timing, Timing]:
     run("export")
     with (course / "grades.csv").open() as grades:
         assert {row["student_id"]: float(row["score"]) for row in csv.DictReader(grades)} == expected
-    return marking / SUBMISSIONS, feedback / SUBMISSIONS
+    return marking / students, feedback / students
 
 
 def otter_help(home: Path) -> Timing:

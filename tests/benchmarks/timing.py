@@ -23,6 +23,9 @@ class Timing:
     def __truediv__(self, count):
         return Timing(self.wall / count, self.cpu / count, self.megabytes)
 
+    def ratio_to(self, other, places):
+        return f"{self.wall / other.wall:.{places}f} / {self.cpu / other.cpu:.{places}f}"
+
 
 def _cpu():
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -52,6 +55,11 @@ def timed(*command, cwd: Path | None = None, env=None, memory=False) -> Timing:
         return timing
 
 
+def in_turns(measures, runs):
+    """The median of each. They take turns, so that a busy minute slows them alike."""
+    rounds = [[measure() for measure in measures] for _ in range(runs)]
+    return [Timing(median(t.wall for t in timings), median(t.cpu for t in timings)) for timings in zip(*rounds)]
+
+
 def typical(measure, runs):
-    timings = [measure() for _ in range(runs)]
-    return Timing(median(t.wall for t in timings), median(t.cpu for t in timings))
+    return in_turns([measure], runs)[0]
