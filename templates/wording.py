@@ -7,7 +7,7 @@ answers whatever becomes of the kind's code, and needs no SymPy.
 import zlib
 from collections.abc import Mapping
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import msgspec
@@ -26,6 +26,16 @@ _stored = msgspec.json.Decoder(dict[str, msgspec.Raw])
 _passage = msgspec.json.Decoder(Passage)
 
 
+def _unpacked(words: bytes, phrases: bytes = b"") -> bytes:
+    return zlib.decompressobj(zdict=_dictionary(phrases)).decompress(words, MAX_WORDS)
+
+
+@lru_cache(256)
+def _dictionary(phrases: bytes) -> bytes:
+    """A class's variants share most of their words, so one of them as zlib's dictionary makes the rest small."""
+    return phrases and _unpacked(phrases)
+
+
 class Wording:
     """To word a question anew, give its data and working as `solved`, and its `script` if it is not built in."""
 
@@ -38,7 +48,7 @@ class Wording:
     @cached_property
     def _stored(self) -> dict[str, msgspec.Raw]:
         words = self.question.words
-        unpacked = zlib.decompressobj().decompress(words, MAX_WORDS) if isinstance(words, bytes) else None
+        unpacked = _unpacked(words, self.question.phrases) if isinstance(words, bytes) else None
         return _stored.decode(unpacked or msgspec.json.encode(words))
 
     @cached_property
@@ -73,7 +83,7 @@ class Wording:
                 self._said[call] = self._write(macro, *names)
         return list(self._said[call])
 
-    def finished(self, own: Mapping[str, Passage] | None = None) -> "Wording":
+    def finished(self, own: Mapping[str, Passage] | None = None, phrases: bytes = b"") -> "Wording":
         """The same, with every passage in its question. `own` has those that are not from the kind's template."""
         self._said |= own or {}
         calls: list[tuple[str, ...]] = [("situation",), ("solution",)]
@@ -81,10 +91,10 @@ class Wording:
             calls += [("ask", part.ask), ("hint", part.ask)]
             calls += [("mistake", name, part.ask) for name, _ in part.mistakes if name != "transposed"]
         said = {" ".join(call): self._words(*call) for call in calls}
-        words = zlib.compress(msgspec.json.encode(said), 1)
-        done = Wording(
-            msgspec.structs.replace(self.question, words=words), self.decimals, self._known, self._own_script
-        )
+        packer = zlib.compressobj(3, zdict=_dictionary(phrases)) if phrases else zlib.compressobj(3)
+        words = packer.compress(msgspec.json.encode(said)) + packer.flush()
+        question = msgspec.structs.replace(self.question, words=words, phrases=phrases)
+        done = Wording(question, self.decimals, self._known, self._own_script)
         done._said = said
         return done
 

@@ -71,7 +71,7 @@ def pool(key: Key, most: int) -> dict[str, list[Wording]]:
     found: dict[str, dict[bytes, Wording]] = {name: {} for name in key.outline}
     # Twice as many students as variants are enough to fill the pool, where it can be filled.
     for record in list({record.variant: record for record in key.students.values()}.values())[: 2 * most]:
-        for name, question in questions_of(record.questions).items():
+        for name, question in key.whole(questions_of(record.questions)).items():
             found[name].setdefault(
                 msgspec.json.encode([question.given, question.parts]), Wording(question, key.decimals)
             )

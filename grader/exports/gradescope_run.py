@@ -65,7 +65,7 @@ def _marked(key: Key, student: str, submissions: list[Submission], directory: Di
     if chosen is None:
         return _not_marked(f"{concerns[0].file}: {concerns[0].reason.removeprefix('Not marked: ')}")
     record = key.students[student]
-    questions: Questions = questions_of(record.questions)
+    questions: Questions = key.whole(questions_of(record.questions))
     case = Case(student, record.name, record.variant, chosen, concerns)
     result = result_of(case, questions, key.decimals)
     # The outline has no answers, so this much can be shown at once.

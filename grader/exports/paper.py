@@ -26,7 +26,7 @@ Job = tuple[tuple[str, str, str], bytes]  # a student's id, name and variant, an
 def _batch(sheet: Sheet, paper: str | None, jobs: list[Job]) -> tuple[list[bytes], bytes]:
     """These students' share of each page, and their PDF."""
     students = [
-        (who, {name: Wording(question, sheet.decimals) for name, question in questions_of(stored).items()})
+        (who, {name: Wording(each, sheet.decimals) for name, each in sheet.whole(questions_of(stored)).items()})
         for who, stored in jobs
     ]
     page = partial(render_page, "paper-section", sheet=sheet, decimal=decimal, expected=sheets.expected)

@@ -40,9 +40,9 @@ def _asks(questions: Questions) -> dict[str, tuple[str, str]]:
     return {name: (each.kind, part.ask) for each in questions.values() for name, part in each.parts.items()}
 
 
-def _as_issued(issued: Student, newest_first: list[Student], current: bytes) -> Issued:
+def _as_issued(issued: Student, newest_first: list[Questions], current: bytes) -> Issued:
     now, then = questions_of(current), questions_of(issued.questions)
-    keys = [now, *(questions_of(record.questions) for record in newest_first)]
+    keys = [now, *newest_first]
     questions = dict(now)
     for name in now.keys() & then.keys():
         corrected = next(key[name] for key in keys if name in key and same_data(then[name], key[name]))
@@ -57,8 +57,8 @@ def issued_to(keys: Keys, student: str, submission: Submission | None) -> Issued
     if submission is None or submission.variant == variant or not keys.replaced:
         return Issued(variant, current)
     formers = {number: found for number in keys.numbers if (found := keys.former(number).students.get(student))}
-    newest_first = list(reversed(formers.values()))
-    issued = next((record for record in newest_first if record.variant == submission.variant), None)
+    newest_first = [keys.former(number).whole(questions_of(formers[number].questions)) for number in reversed(formers)]
+    issued = next((record for record in reversed(formers.values()) if record.variant == submission.variant), None)
     if not issued and submission.key < keys.replaced:
         # Work that states no variant of the student's was for the key of the day on which it came.
         issued = formers.get(submission.key + 1)

@@ -102,11 +102,12 @@ class Entry:
             self._coded[seed] = Wording(question, self.recipe.decimals)
         return self._coded[seed]
 
-    def _words(self, variant: Variant) -> Wording:
+    def _words(self, variant: Variant, phrases: bytes = b"") -> Wording:
         wording = Wording(variant.question, self.recipe.decimals, (variant.given, variant.working), self.script)
-        return wording.finished(self.authored.words(variant) if self.authored else self._reworded(variant, wording))
+        own = self.authored.words(variant) if self.authored else self._reworded(variant, wording)
+        return wording.finished(own, phrases)
 
-    def worded(self, seed: int, issued: Question | None = None) -> Wording:
+    def worded(self, seed: int, issued: Question | None = None, phrases: bytes = b"") -> Wording:
         recipe, authored = self.recipe, self.authored
         with blamed_on(recipe.kind.name, self.script):
             try:
@@ -115,7 +116,7 @@ class Entry:
                 if authored and authored.why_none:
                     raise InputError(authored.why_none(recipe.decimals)) from None
                 raise
-            return self._words(variant)
+            return self._words(variant, phrases)
 
     def _reworded(self, variant: Variant, usual: Wording) -> dict[str, Passage]:
         """With one part, the text is the whole prompt. With several, each keeps its own ask."""

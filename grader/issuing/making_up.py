@@ -16,8 +16,8 @@ from grader.issuing.quiz_file import read_quiz
 from grader.issuing.replacing import list_versions, set_aside
 from grader.issuing.run import Job, check_unchanged, issue_one
 from grader.store.facts import EXCUSED, MadeUp, Rekeyed
-from grader.store.folder import KEY, changing
-from grader.store.key import Key, questions_of, read_key, require_key
+from grader.store.folder import changing
+from grader.store.key import Key, questions_of, read_key, require_key, write_key
 from grader.store.variants import data_digest
 from grader.workers import same_helpers
 from problems.errors import InputError
@@ -68,7 +68,7 @@ def makeup(
             records[student] = replace(records[student], sitting=sitting, **fresh)
             ledger.add([MadeUp(student, due, number, tuple(dict.fromkeys(record.variant for record in earlier)))])
         key = replace(old, students=records, replaced=number)
-        staging.write(KEY, msgspec.json.encode(key))
+        write_key(key, staging)
         list_versions(records, staging)
         ledger.add([Rekeyed(set_aside(old, key, number, staging))])
         grading = regraded(ledger, staging)

@@ -15,7 +15,8 @@ VERSIONS = "versions.csv"
 def write_again(sheet: Sheet, staging: Staging, job: tuple[str, Student]) -> str:
     """A notebook, from the key."""
     student, record = job
-    wordings = {name: Wording(question, sheet.decimals) for name, question in questions_of(record.questions).items()}
+    questions = sheet.whole(questions_of(record.questions))
+    wordings = {name: Wording(question, sheet.decimals) for name, question in questions.items()}
     staging.write(record.notebook, notebook(sheet, student, record.version, record.variant, wordings))
     return record.notebook
 

@@ -22,7 +22,7 @@ from grader.lms.roster import MAX_STUDENTS, Person, check_class, read_roster
 from grader.store.facts import Rekeyed, Ruled, State
 from grader.store.folder import KEY, NOTEBOOKS, OVERRIDE_HEADINGS, OVERRIDES, Staging, changing
 from grader.store.ids import file_stem, folded
-from grader.store.key import Key, Questions, Sheet, Student, questions_of, read_key
+from grader.store.key import Key, Questions, Sheet, Student, as_stored, questions_of, read_key, write_key
 from grader.store.results import Policy
 from grader.store.tables import csv_bytes, saved_as
 from grader.store.variants import same_data, variant_code
@@ -62,7 +62,7 @@ def _code(questions: Questions, variant: str, old: Questions, sitting: int) -> s
 def issue_one(quiz: Quiz, sheet: Sheet, staging: Staging, force: bool, job: Job) -> tuple[str, str, bytes]:
     student, version, old_variant, stored, sitting = job
     old = questions_of(stored) if stored else {}
-    wordings = draw_questions(quiz, f"version {version}" if version else student, old, sitting)
+    wordings = draw_questions(quiz, f"version {version}" if version else student, old, sitting, sheet.phrases)
     questions = {name: wording.question for name, wording in wordings.items()}
     name = f"{NOTEBOOKS}/{f'version-{version}' if version else file_stem(student)}.ipynb"
     variant = _code(questions, old_variant, old, sitting)
@@ -71,7 +71,7 @@ def issue_one(quiz: Quiz, sheet: Sheet, staging: Staging, force: bool, job: Job)
     if not force and there.exists() and there.read_bytes() != content:
         raise InputError(f"{there} is there already, but not in the key. Move it away, or use --force to replace it.")
     staging.write(name, content)
-    return name, variant, msgspec.json.encode(questions)
+    return name, variant, as_stored(questions)
 
 
 def _class(roster: Path | None, count: int | None, id_column: str | None, old: Key | None) -> tuple[list[Person], str]:
@@ -154,6 +154,7 @@ def generate(
         old = read_key(folder) if (folder / KEY).exists() else None
         if old and not force:
             check_unchanged(source, old, folder)
+            sheet = replace(sheet, phrases=old.phrases)  # those who keep their questions need these
         people, column = (people, column) if people else listed(old)
         earlier = old.students if old else {}
         present = enrolled(people, earlier)
@@ -189,7 +190,7 @@ def generate(
             key = replace(key, replaced=ledger.keys.replaced + 1)
             backup = set_aside(old, key, key.replaced, staging)
             ledger.add([Rekeyed(backup)])
-        staging.write(KEY, msgspec.json.encode(key))
+        write_key(key, staging)
         if ledger and (backup or policy):
             grading = regraded(ledger, staging)
             commit(ledger, staging, f"generate {'--force ' * force}{source.path.name}", author)

@@ -27,7 +27,9 @@ def secret_of(quiz: Quiz) -> str:
     return f"{_seed(quiz, 'secret'):064x}"
 
 
-def draw_questions(quiz: Quiz, student: str, issued: Questions | None = None, sitting: int = 0) -> dict[str, Wording]:
+def draw_questions(
+    quiz: Quiz, student: str, issued: Questions | None = None, sitting: int = 0, phrases: dict[str, bytes] | None = None
+) -> dict[str, Wording]:
     """Data that were `issued` already are kept, where the question as it now stands could have drawn them."""
     wordings, who = {}, [folded(student), *[f"make-up {sitting}"] * bool(sitting)]
     for entry in quiz.entries:
@@ -36,7 +38,8 @@ def draw_questions(quiz: Quiz, student: str, issued: Questions | None = None, si
             if entry.recipe.form == "code":
                 wordings[name] = entry.coded(_seed(quiz, "code", name))
                 continue
-            wordings[name] = entry.worded(_seed(quiz, "variant", *who, name), (issued or {}).get(name))
+            seed = _seed(quiz, "variant", *who, name)
+            wordings[name] = entry.worded(seed, (issued or {}).get(name), (phrases or {}).get(name, b""))
         except InputError as error:
             raise InputError(f"{quiz.path}: question {name}: {error}") from None
     return wordings
@@ -55,5 +58,9 @@ def sheet_of(quiz: Quiz) -> Sheet:
         if fault := solution_fault(tested):
             raise InputError(f"{quiz.path}: question {tested.name}: the solution does not pass the tests. {fault}")
     outline = {name: wording.question.without_answers() for name, wording in trial.items()}
+    drawn = {entry.recipe.id: trial[entry.recipe.id].question for entry in quiz.entries if entry.recipe.form != "code"}
+    phrases = {name: question.words for name, question in drawn.items() if isinstance(question.words, bytes)}
     s = quiz.settings
-    return Sheet(s.name, s.title or s.name, s.mode, s.decimals, outline, s.versions, s.install, s.intro.strip())
+    return Sheet(
+        s.name, s.title or s.name, s.mode, s.decimals, outline, s.versions, s.install, s.intro.strip(), phrases
+    )

@@ -38,7 +38,7 @@ def page(sheet: Sheet, student: str, questions: Questions, result: Result, withh
         sheet=sheet,
         student=student,
         result=result,
-        wordings={name: Wording(question, sheet.decimals) for name, question in questions.items()},
+        wordings={name: Wording(question, sheet.decimals) for name, question in sheet.whole(questions).items()},
         withheld=withheld,
         decimal=decimal,
     )

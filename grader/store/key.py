@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Literal, TypeAlias
 
 import msgspec
+from msgspec.structs import replace
 
 from grader.kinds import issued_kind
-from grader.store.folder import FORMAT, KEY, decoded
+from grader.store.folder import FORMAT, KEY, Staging, decoded
 from problems.errors import InputError
 from problems.questions.question import Part, Question
 
@@ -27,6 +28,7 @@ class Sheet(msgspec.Struct, frozen=True):
     versions: int = 0
     install: str = ""
     intro: str = ""  # Markdown
+    phrases: dict[str, bytes] = {}  # each question's. They hold a solution, so they are as secret as the key
 
     @property
     def worth(self) -> Fraction:
@@ -35,6 +37,12 @@ class Sheet(msgspec.Struct, frozen=True):
     @property
     def parts(self) -> dict[str, Part]:
         return {name: part for question in self.outline.values() for name, part in question.parts.items()}
+
+    def whole(self, questions: Questions) -> Questions:
+        """A student's questions from this key, with what their words need."""
+        return {
+            name: replace(each, phrases=each.phrases or self.phrases.get(name, b"")) for name, each in questions.items()
+        }
 
 
 class Student(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
@@ -56,7 +64,7 @@ class Key(Sheet, frozen=True, kw_only=True):
     id_column: str = ""
     replaced: int = 0  # how many keys came before it
     policy: dict[str, str] = {}  # as the quiz file states it; the records have what holds
-    students: dict[str, Student]
+    students: dict[str, Student]  # last, for `write_key`
 
     @property
     def sheet(self) -> Sheet:
@@ -70,6 +78,19 @@ def questions_of(stored: msgspec.Raw | bytes) -> Questions:
         if question.source:
             issued_kind(question)
     return questions
+
+
+def as_stored(questions: Questions) -> bytes:
+    return msgspec.json.encode({name: replace(each, phrases=b"") for name, each in questions.items()})
+
+
+def write_key(key: Key, staging: Staging) -> None:
+    """A student at a time, or a large class would be in memory twice."""
+    with staging.path(KEY).open("wb") as file:
+        file.write(msgspec.json.encode(replace(key, students={})).removesuffix(b"}}"))
+        for at, (student, record) in enumerate(key.students.items()):
+            file.write(b"," * bool(at) + msgspec.json.encode({student: record})[1:-1])
+        file.write(b"}}")
 
 
 def require_key(folder: Path) -> None:

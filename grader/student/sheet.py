@@ -5,6 +5,7 @@ import zlib
 from base64 import b64decode, b64encode
 
 import msgspec
+from msgspec.structs import replace
 
 from grader.store.key import Sheet
 from problems.errors import InputError
@@ -15,7 +16,7 @@ PACKED = re.compile(r"kmquiz1:[A-Za-z0-9+/=]+")
 
 def packed(sheet: Sheet) -> str:
     """Packed to keep the cell short and a practice answer out of sight, not to keep a secret."""
-    return "kmquiz1:" + b64encode(zlib.compress(msgspec.json.encode(sheet))).decode()
+    return "kmquiz1:" + b64encode(zlib.compress(msgspec.json.encode(replace(sheet, phrases={})))).decode()
 
 
 def unpacked(text: str) -> Sheet:

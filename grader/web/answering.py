@@ -82,7 +82,7 @@ def _quiz_page(visit: Sitting, problem: str = "", in_full: bool = False) -> Resp
         "quiz",
         400 if problem else 200,
         problem=problem,
-        paper=visit.site.lanes.pages.run(visit.who, papers.paper, stored, standing.sheet.decimals),
+        paper=visit.site.lanes.pages.run(visit.who, papers.paper, standing.sheet, stored),
         texts=texts,
         said=_readings(visit, as_typed(texts), in_full) if standing.may_hand_in else {},
         is_ahead=bool(handed_in and texts and texts != filled(handed_in)),

@@ -82,7 +82,7 @@ def app_for(site: Site, hosts: Collection[str]) -> Starlette:
         to_thread.current_default_thread_limiter().total_tokens = site.lanes.waiting + FREE_THREADS
         async with create_task_group() as group:  # so that the first students need not wait for helpers to start
             for who in "12" if site.quizzes else "":
-                group.start_soon(site.lanes.pages.do, who, papers.paper, b"{}", 0)
+                group.start_soon(site.lanes.pages.do, who, papers.as_typed, {})
         yield
         for quiz in site.quizzes.values():
             quiz.store.close()

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from grader.grading.desk import View
 from grader.grading.history import Event, history
 from grader.reports import class_report
 from grader.store.facts import Decision
+from grader.store.key import Questions
 from grader.store.keys import Keys
 from grader.store.results import PartResult, Result, read_results
 from grader.web.queue import Item, plain
@@ -39,8 +39,8 @@ class Shown(NamedTuple):
     twins: list[Twin]
 
 
-def _question_of(view: View, part: str) -> Question:
-    return next(question for question in view.questions.values() if part in question.parts)
+def _question_of(questions: Questions, part: str) -> Question:
+    return next(question for question in questions.values() if part in question.parts)
 
 
 def is_open(folder: Path, item: Item) -> bool:
@@ -58,7 +58,7 @@ def _twins(folder: Path, part: str, answer: str, question: Question, students: S
     twins = []
     for student in students[:MOST_TWINS]:
         view = desk_at(folder).view(student)
-        got, theirs = view.result.parts.get(part), _question_of(view, part)
+        got, theirs = view.result.parts.get(part), _question_of(view.questions, part)
         if got and got.review and plain(got.typed) == plain(answer):
             same_data = (theirs.given, theirs.parts[part]) == (question.given, question.parts[part])
             twins.append(Twin(student, view.tokens[part], same_data))
@@ -68,7 +68,7 @@ def _twins(folder: Path, part: str, answer: str, question: Question, students: S
 def shown(folder: Path, item: Item, alike: Sequence[str]) -> Shown:
     desk, part = desk_at(folder), item.part
     view = desk.view(item.student)
-    question, parts = _question_of(view, part), view.result.parts
+    question, parts = _question_of(desk.key.whole(view.questions), part), view.result.parts
     wording, got = Wording(question, desk.key.decimals), parts.get(part)
     return Shown(
         view.result.name,

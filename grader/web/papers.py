@@ -68,8 +68,8 @@ def posed(name: str, wording: Wording) -> Posed:
     return Posed(name, html(wording.situation()), boxes, html(wording.rounding()))
 
 
-def paper(stored: bytes, decimals: int) -> list[Posed]:
-    return [posed(name, Wording(question, decimals)) for name, question in questions_of(stored).items()]
+def paper(sheet: Sheet, stored: bytes) -> list[Posed]:
+    return [posed(name, Wording(each, sheet.decimals)) for name, each in sheet.whole(questions_of(stored)).items()]
 
 
 def as_typed(texts: Mapping[str, str]) -> dict[str, Answer]:
@@ -93,7 +93,7 @@ def said_of(sheet: Sheet, given: Mapping[str, Answer], in_full: bool) -> dict[st
 
 
 def readings(sheet: Sheet, stored: bytes, given: Mapping[str, Answer], in_full: bool) -> dict[str, Said]:
-    return said_of(replace(sheet, outline=questions_of(stored)), given, in_full)
+    return said_of(replace(sheet, outline=sheet.whole(questions_of(stored))), given, in_full)
 
 
 def notebook_from(sheet: Sheet, name: str, data: bytes) -> Submission:

@@ -12,8 +12,7 @@ from functools import lru_cache
 from typing import Any
 
 from problems.parsing import closed, functions, values
-from problems.parsing.syntax import MAX_DEPTH
-from problems.parsing.values import Num, Refused, Seq, Unreadable, literal
+from problems.parsing.values import MAX_DEPTH, Num, Refused, Seq, Unreadable, literal
 
 MAX_LENGTH = 2000
 MAX_COUNT = 150  # for factorials and binomial coefficients

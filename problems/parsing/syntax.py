@@ -6,9 +6,8 @@ from itertools import accumulate
 
 from lark import Lark, Token, Tree, UnexpectedInput
 
-from problems.parsing.values import Refused, Unreadable
+from problems.parsing.values import MAX_DEPTH, Refused, Unreadable
 
-MAX_DEPTH = 30
 # Any bracket.
 _BRACKETS = re.compile(r"[][(){}]")
 # A number such as 12, .5 or 1e-3.

@@ -10,6 +10,7 @@ from problems.parsing import closed
 
 MAX_DIGITS = 300
 MAX_BITS = 1000
+MAX_DEPTH = 30
 
 
 class Unreadable(Exception):

@@ -92,6 +92,7 @@ class Question(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     credit: dict[str, str] = {}
     # The finished wording, compressed. Format 1 has it plain, and only for an instructor's own kind.
     words: bytes | dict[str, Any] = {}
+    phrases: bytes = b""  # another variant's `words`, which these were compressed against. A key has them only once
     own: bool = False  # not of a built-in kind, even if it has the name of one
     source: str = ""  # an own kind's Python, where marking needs it
     rubric: tuple[Criterion, ...] = ()  # for a written question

@@ -1,10 +1,16 @@
 import json
+import zlib
 
 import nbformat
 import pytest
+from msgspec.structs import replace
 
 from grader import InputError, generate, preview
+from grader.issuing import run
+from grader.issuing.variants import sheet_of
+from grader.store.key import questions_of, read_key
 from grader.student.sheet import PACKED, unpacked
+from templates.wording import Wording
 from tests.support import QUIZ, ROSTER, Week, contents, quiz, rows_of
 
 
@@ -19,12 +25,25 @@ def test_notebooks_are_valid_and_say_whose_they_are(week):
     assert f"`s001` · Variant `{week.key['students']['s001']['variant']}`" in "".join(notebook["cells"][0]["source"])
 
 
+def test_wording_is_small_and_stays_readable_when_the_class_grows_after_an_upgrade(issue, monkeypatch):
+    week = issue(quiz('kind = "lloyd"'), count=2)
+    monkeypatch.setattr(
+        run, "sheet_of", lambda source: replace(sheet_of(source), phrases={"q1": zlib.compress(b"new")})
+    )
+    key = generate(week.root / "quiz.toml", week.folder, count=3).key
+    assert read_key(week.folder) == key
+    for record in key.students.values():
+        question = key.whole(questions_of(record.questions))["q1"]
+        assert Wording(question, 2).solution() and len(question.words) < 0.6 * len(question.phrases)
+
+
 def test_a_graded_notebook_holds_no_secret(week):
     texts = [week.blank(student).decode() for student in ("s001", "s002")]
     assert PACKED.search(texts[0])[0] == PACKED.search(texts[1])[0]
     assert all(
         part.answer is None and not part.mistakes for part in unpacked(PACKED.search(texts[0])[0]).parts.values()
     )
+    assert week.key["phrases"] and not unpacked(PACKED.search(texts[0])[0]).phrases
     secrets = ["seed of the tests", week.key["secret"], week.key["fingerprint"], *week.texts("s001").values()]
     assert [secret for secret in secrets if len(secret) > 5 and secret.strip('"') in texts[0]] == []
 
