@@ -138,7 +138,7 @@ KIND: Kind[Soft, Slack] = Kind(
             about="the optimal w, from the scores or from the points alone",
             type=lambda g: Vector((len(Slack(g).rows[0]),), noun="weight vector"),
             answer=lambda g, made: made.weights,
-            mistakes=[("labels-dropped", lambda g, made: combination(made.alpha, g.points))],
+            mistakes=[("labels-dropped", lambda g, made: combination(made.alpha, g.points or ()))],
             catches=("labels-dropped",),
         ),
         "width": Ask(

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from typing import Annotated, Any
 
 from numpy.random import Generator
-from sympy import Add, log
 
 from problems.answers import Classes, Number, Vector
 from problems.drawing.linear_models import Intercept, nonzero
 from problems.drawing.sieve import exact_point, exact_points, grid_points
 from problems.kind import Ask, Kind, Settings, about
+from problems.maths.exponentials import sigmoid
 from problems.maths.linear import apply, with_constant
 from problems.maths.points import ratio
 from problems.topics.perceptron import models
-from problems.topics.perceptron.sigmoid import Base, Logistic, Model, Strict, sigmoid
+from problems.topics.perceptron.sigmoid import Base, Logistic, Model, Strict
 
 ON_POINTS = {"labels", "count", "loss", "weights", "probabilities"}
 ON_THRESHOLD = {"labels", "count", "cutoff", "feature"}
@@ -121,10 +121,13 @@ KIND: Kind[Logistic, Model] = Kind(
             type=lambda g: Number(log2=g.base == 2),
             answer=lambda g, made: made.loss(),
             mistakes=[
-                ("labels-swapped", lambda g, made: made.loss(-1)),
-                ("mean-for-sum", lambda g, made: made.loss() / len(g.y) if len(g.y) > 1 else None),
-                ("natural-log", lambda g, made: None if g.base == "e" else Add(*made.losses())),
-                ("base-10", lambda g, made: None if g.base == 10 else Add(*made.losses()) / log(10)),
+                ("labels-swapped", lambda g, made: made.loss(way=-1, rough=True)),
+                (
+                    "mean-for-sum",
+                    lambda g, made: made.loss(rough=True) / len(made.truths) if len(made.truths) > 1 else None,
+                ),
+                ("natural-log", lambda g, made: None if g.base == "e" else made.loss("e", rough=True)),
+                ("base-10", lambda g, made: None if g.base == 10 else made.loss(10, rough=True)),
             ],
             catches=("labels-swapped", "mean-for-sum", "natural-log", "base-10"),
         ),
@@ -134,7 +137,10 @@ KIND: Kind[Logistic, Model] = Kind(
             answer=lambda g, made: made.stepped(),
             mistakes=[
                 ("downhill", lambda g, made: made.stepped(-1)),
-                ("mean-for-sum", lambda g, made: made.stepped(ratio(1, len(g.y))) if len(g.y) > 1 else None),
+                (
+                    "mean-for-sum",
+                    lambda g, made: made.stepped(ratio(1, len(made.truths))) if len(made.truths) > 1 else None,
+                ),
             ],
             catches=("downhill", "mean-for-sum"),
             code=models.logistic_step,

@@ -4,19 +4,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
+import numpy as np
 from msgspec.structs import replace
 from numpy.random import Generator
 from sympy import Rational
 
 from problems.answers import Classes, Number, Vector
-from problems.drawing.linear_models import nonzero
-from problems.drawing.sieve import exact_point, exact_points, grid_points
+from problems.drawing.linear_models import BATCH, nonzero
+from problems.drawing.sieve import Array, exact_point, exact_points
 from problems.drawing.two_classes import check_labelled
 from problems.errors import Undefined
 from problems.kind import Ask, Given, Kind, Settings, about
+from problems.maths.labels import two_classes
 from problems.maths.linear import ZERO, dot, plus
 from problems.maths.points import Point, Points
-from problems.maths.separators import classes_of, signed
+from problems.maths.separators import signed
 from problems.questions.given import needed
 from problems.topics.perceptron import models
 
@@ -47,7 +49,7 @@ class Perceptron(Given, frozen=True):
         return dot(w, needed(self.point, '"point"'))
 
     def label(self, w: Point) -> int:
-        return classes_of(self.y)[self.is_positive(self.score(w))]
+        return two_classes(self.y)[self.is_positive(self.score(w))]
 
 
 class Running(Settings, frozen=True):
@@ -115,16 +117,22 @@ def settle(settings: Running) -> Running:
     return s.unless_stated(updates=s.level(2, 3, 4)) if "trace" in s.asks else s
 
 
+def _separable(rng: Generator, s: Running, nearest: int) -> Iterator[tuple[Array, tuple[int, ...]]]:
+    """Different points of both classes. One scores at most `nearest`, since a long run needs a narrow margin."""
+    for _ in range(1000):
+        points = rng.integers(-3, 4, (BATCH, s.n, s.dimensions))
+        scores = (points * nonzero(rng, 5, (BATCH, 1, s.dimensions))).sum(axis=2)
+        different = np.diff(np.sort(points @ 10 ** np.arange(s.dimensions)), axis=1).all(axis=1)
+        mixed = scores.all(axis=1) & (scores.min(axis=1) * scores.max(axis=1) < 0)
+        for at in np.flatnonzero(different & mixed & (abs(scores).min(axis=1) <= nearest)):
+            yield points[at], tuple(np.sign(scores[at]).tolist())
+
+
 def propose(rng: Generator, s: Running) -> Iterator[Perceptron]:
     # Both are fixed first, or the commonest count and label would be worth guessing.
     count = s.updates or s.level(2, 3, 4) + (int(rng.integers(3)) if "mistakes" in s.asks else 0)
     label = rng.choice((-1, 1))
-    for _ in range(20_000):
-        points = grid_points(rng, s.n, s.dimensions, -3, 3)
-        scores = (points @ nonzero(rng, 4, s.dimensions)).tolist()
-        if not all(scores) or min(scores) * max(scores) > 0:
-            continue
-        y = tuple([1 if score > 0 else -1 for score in scores])
+    for points, y in _separable(rng, s, 1 if count > 2 else 5):
         g = Perceptron(exact_points(points), y, updates=s.updates or None, zero=s.zero)
         made = run(g, most_visits=(count + 2) * s.n)
         if made.endless or len(made.trace) != count or not any(made.weights):
@@ -166,7 +174,7 @@ KIND: Kind[Perceptron, Run] = Kind(
         ),
         "label": Ask(
             about="the label that the final weights give to `point`",
-            type=lambda g: Classes(labels=classes_of(g.y)),
+            type=lambda g: Classes(labels=two_classes(g.y)),
             answer=lambda g, made: g.label(made.weights),
         ),
     },

@@ -4,17 +4,19 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Annotated, Literal
 
-from sympy import Add, Expr, Rational, exp, log
+from sympy import Add, Expr, Rational, log
 
 from problems.drawing.linear_models import Intercept
 from problems.errors import InputError, Undefined
 from problems.kind import Given, about
+from problems.maths.exponentials import ln, logistic_loss, sigmoid
+from problems.maths.labels import two_classes
 from problems.maths.linear import ZERO, apply, dot, transpose, with_constant
 from problems.maths.points import Point, Points, ratio
-from problems.maths.separators import check_classes, classes_of, signs
+from problems.maths.separators import signs
 from problems.questions.given import check_length, check_points, needed
 
-MAX_SCORE, MAX_TERMS = 100, 20
+MAX_TERMS = 20
 Strict = Annotated[bool, about("a probability equal to the threshold predicts 0")]
 Base = Annotated[Literal["e", 2, 10], about("the base of the loss's logarithm")]
 
@@ -36,7 +38,7 @@ class Logistic(Given, frozen=True):
         check_points(points=self.points, point=None if self.point is None else [self.point])
         check_points(w=None if self.w is None else [self.w])
         check_points(scores=None if self.scores is None else [(score,) for score in self.scores])
-        check_classes("y", self.y)
+        two_classes(self.y or ())
         if self.scores and (self.points or self.w):
             raise InputError('give "scores", or "points" and "w", not both')
         if self.data:
@@ -64,30 +66,13 @@ class Logistic(Given, frozen=True):
 
     @property
     def classes(self) -> tuple[int, int]:
-        return classes_of(self.y, negative=0)
+        return two_classes(self.y) if self.y and -1 in self.y else (0, 1)
 
     @property
     def start(self) -> Point:
         if self.step and self.data and not self.w:
             return (ZERO,) * (len(self.data[0]) + self.intercept)
         return needed(self.w, '"w"')
-
-
-def _power(score: Rational) -> Expr:
-    if abs(score) > MAX_SCORE:
-        raise Undefined(f"a score is beyond ±{MAX_SCORE}")
-    return exp(-score)
-
-
-@lru_cache(4096)
-def sigmoid(score: Rational) -> Expr:
-    return 1 / (1 + _power(score))
-
-
-@lru_cache(4096)
-def surprise(score: Rational) -> Expr:
-    """−ln σ(score)."""
-    return log(1 + _power(score))
 
 
 @lru_cache(4096)
@@ -138,12 +123,11 @@ class Model:
     def truths(self) -> tuple[int, ...]:
         return signs(needed(self.g.y, '"y"'))
 
-    def losses(self, way: int = 1) -> Point:
-        """In natural logarithms."""
-        return tuple([surprise(way * sign * score) for sign, score in zip(self.truths, self.few_scores)])
-
-    def loss(self, way: int = 1) -> Expr:
-        return Add(*self.losses(way)) / (1 if self.g.base == "e" else log(self.g.base))
+    def loss(self, base: str | int | None = None, way: int = 1, rough: bool = False) -> Expr:
+        """The arguments serve the mistakes."""
+        base, scores = base or self.g.base, zip(self.truths, self.few_scores)
+        natural = Add(*[logistic_loss(way * sign * score, rough) for sign, score in scores])
+        return natural if base == "e" else natural / ln(ratio(base), rough)
 
     @cached_property
     def errors(self) -> Point:
