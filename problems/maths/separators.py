@@ -9,12 +9,22 @@ from functools import cached_property
 
 from sympy import Expr, Rational
 
-from problems.errors import Undefined
+from problems.errors import InputError, Undefined
 from problems.maths.fits import square_root
 from problems.maths.linear import ONE, ZERO, apply, combination, dot, gram, minus, shortest_solution, times
 from problems.maths.points import Point, Points, squared_norm
 
 MAX_SIZE, MAX_FEATURES = 1000, 20  # the size is points times features
+
+
+def check_classes(name: str, labels: Sequence[int] | None) -> None:
+    if labels is not None and not (labels and ({*labels} <= {-1, 1} or {*labels} <= {0, 1})):
+        raise InputError(f"{name} must hold the labels -1 and 1, or 0 and 1")
+
+
+def classes_of(labels: Sequence[int] | None, negative: int = -1) -> tuple[int, int]:
+    """The data's own two labels, the negative one first."""
+    return min(labels or (), default=1) if {*(labels or ())} - {1} else negative, 1
 
 
 def signs(labels: Sequence[int]) -> tuple[int, ...]:

@@ -11,8 +11,8 @@ from problems.answers import Classes, Number
 from problems.drawing.sieve import exact_point
 from problems.errors import InputError, Undefined
 from problems.kind import Ask, Given, Kind, Settings, about
-from problems.maths.labels import two_classes
 from problems.maths.points import Point, ratio, total
+from problems.maths.separators import classes_of
 from problems.questions.given import MAX_POINTS, check_points, needed
 
 HALF = ratio(1, 2)
@@ -77,7 +77,7 @@ class Ensemble:
         votes = {*(self.g.votes or ())}
         if not (votes <= {-1, 1} or votes <= {0, 1}):
             raise Undefined("the votes are not the labels -1 and 1, or 0 and 1")
-        return two_classes(map(int, votes or [0]))
+        return classes_of([int(vote) for vote in votes], negative=-1 if votes else 0)
 
     @property
     def label(self) -> int:

@@ -9,10 +9,9 @@ from sympy import Expr, Rational, log
 from problems.errors import InputError, Undefined
 from problems.kind import Given, about
 from problems.maths.fits import square_root
-from problems.maths.labels import two_classes
 from problems.maths.linear import ONE, times
 from problems.maths.points import Point, Points, least, total
-from problems.maths.separators import signs
+from problems.maths.separators import check_classes, signs
 from problems.questions.given import check_length, check_points, needed
 from problems.topics.ensembles.stumps import Stump, stumps
 
@@ -24,7 +23,8 @@ class Boost(Given, frozen=True):
     weights: Annotated[Point | None, about("the weights before the round; 1/n unless stated")] = None
 
     def __post_init__(self) -> None:
-        two_classes(self.y + (self.predicted or ()), "y and predicted")
+        check_classes("y", self.y)
+        check_classes("predicted, like y,", self.y + (self.predicted or ()))
         check_points(values=self.values)
         for name in ("predicted", "values", "weights"):
             check_length(name, getattr(self, name), len(self.y), "labels")

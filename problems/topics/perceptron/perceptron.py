@@ -15,10 +15,9 @@ from problems.drawing.sieve import Array, exact_point, exact_points
 from problems.drawing.two_classes import check_labelled
 from problems.errors import Undefined
 from problems.kind import Ask, Given, Kind, Settings, about
-from problems.maths.labels import two_classes
 from problems.maths.linear import ZERO, dot, plus
 from problems.maths.points import Point, Points
-from problems.maths.separators import signed
+from problems.maths.separators import classes_of, signed
 from problems.questions.given import needed
 from problems.topics.perceptron import models
 
@@ -49,7 +48,7 @@ class Perceptron(Given, frozen=True):
         return dot(w, needed(self.point, '"point"'))
 
     def label(self, w: Point) -> int:
-        return two_classes(self.y)[self.is_positive(self.score(w))]
+        return classes_of(self.y)[self.is_positive(self.score(w))]
 
 
 class Running(Settings, frozen=True):
@@ -174,7 +173,7 @@ KIND: Kind[Perceptron, Run] = Kind(
         ),
         "label": Ask(
             about="the label that the final weights give to `point`",
-            type=lambda g: Classes(labels=two_classes(g.y)),
+            type=lambda g: Classes(labels=classes_of(g.y)),
             answer=lambda g, made: g.label(made.weights),
         ),
     },

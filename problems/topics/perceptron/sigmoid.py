@@ -10,10 +10,9 @@ from problems.drawing.linear_models import Intercept
 from problems.errors import InputError, Undefined
 from problems.kind import Given, about
 from problems.maths.exponentials import ln, logistic_loss, sigmoid
-from problems.maths.labels import two_classes
 from problems.maths.linear import ZERO, apply, dot, transpose, with_constant
 from problems.maths.points import Point, Points, ratio
-from problems.maths.separators import signs
+from problems.maths.separators import check_classes, classes_of, signs
 from problems.questions.given import check_length, check_points, needed
 
 MAX_TERMS = 20
@@ -38,7 +37,7 @@ class Logistic(Given, frozen=True):
         check_points(points=self.points, point=None if self.point is None else [self.point])
         check_points(w=None if self.w is None else [self.w])
         check_points(scores=None if self.scores is None else [(score,) for score in self.scores])
-        two_classes(self.y or ())
+        check_classes("y", self.y)
         if self.scores and (self.points or self.w):
             raise InputError('give "scores", or "points" and "w", not both')
         if self.data:
@@ -66,7 +65,7 @@ class Logistic(Given, frozen=True):
 
     @property
     def classes(self) -> tuple[int, int]:
-        return two_classes(self.y) if self.y and -1 in self.y else (0, 1)
+        return classes_of(self.y, negative=0)
 
     @property
     def start(self) -> Point:

@@ -9,10 +9,9 @@ from sympy import Expr, Rational
 from problems.drawing.two_classes import OnMargin, check_labelled
 from problems.errors import InputError, Undefined
 from problems.kind import Given, about
-from problems.maths.labels import two_classes
 from problems.maths.linear import apply, dot, minus, times
 from problems.maths.points import Point, Points, ratio
-from problems.maths.separators import Optimum, optimum, over_length, signed
+from problems.maths.separators import Optimum, classes_of, optimum, over_length, signed
 from problems.questions.given import needed
 
 MAX_PAIRS = 100
@@ -100,7 +99,7 @@ class Separator:
 
     @property
     def label(self) -> int:
-        return two_classes(self.g.y or ())[self.g.score(self.w).p >= 0]
+        return classes_of(self.g.y)[self.g.score(self.w).p >= 0]
 
     @cached_property
     def biased(self) -> Point:

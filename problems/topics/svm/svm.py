@@ -9,10 +9,9 @@ from problems.drawing.linear_models import nonzero
 from problems.drawing.sieve import exact_point
 from problems.drawing.two_classes import Count, OnMargin, from_rows
 from problems.kind import Ask, Kind, Settings
-from problems.maths.labels import two_classes
 from problems.maths.linear import times
 from problems.maths.points import squared_norm
-from problems.maths.separators import optimum, over_length, signed
+from problems.maths.separators import classes_of, optimum, over_length, signed
 from problems.topics.svm.pairs import rows_with_margin
 from problems.topics.svm.separator import Hard, Separator
 
@@ -131,7 +130,7 @@ KIND: Kind[Hard, Separator] = Kind(
         ),
         "label": Ask(
             about="the label of `point`",
-            type=lambda g: Classes(labels=two_classes(g.y or ())),
+            type=lambda g: Classes(labels=classes_of(g.y)),
             answer=lambda g, made: made.label,
         ),
         "pictured": Ask(

@@ -15,10 +15,9 @@ from problems.drawing.two_classes import Count, check_labelled
 from problems.errors import InputError, Undefined
 from problems.kind import Ask, Given, Kind, Settings, about
 from problems.maths.kernels import Kernel
-from problems.maths.labels import two_classes
 from problems.maths.linear import combination, dot
 from problems.maths.points import Point, Points, squared_norm, total
-from problems.maths.separators import signs
+from problems.maths.separators import classes_of, signs
 from problems.questions.given import check_length, check_points, needed
 from problems.topics.svm import models
 
@@ -88,7 +87,7 @@ class Expansion:
 
     @property
     def label(self) -> int:
-        return two_classes(self.g.y)[bool(self.score.evalf(30, maxn=2000) >= 0)]
+        return classes_of(self.g.y)[bool(self.score.evalf(30, maxn=2000) >= 0)]
 
 
 def expand(g: Dual, kernel: Kernel | None = None) -> Expansion:
@@ -129,7 +128,7 @@ KIND: Kind[Dual, Expansion] = Kind(
         ),
         "label": Ask(
             about="the label of `point`",
-            type=lambda g: Classes(labels=two_classes(g.y)),
+            type=lambda g: Classes(labels=classes_of(g.y)),
             answer=lambda g, made: made.label,
         ),
         "score": Ask(
