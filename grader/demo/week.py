@@ -87,3 +87,5 @@ def run_demo(folder: Path, say: Callable[[str], object], weeks: int | str = DEFA
     say(f"  {week / 'results' / 'report.html'}  (the class; one student has copied)")
     say(f"  {week / page_name('s001')}  (one student's feedback)")
     say(f"  {week / issue.key.students['s001'].notebook}  (what that student was given)")
+    say("\nOr see it all in a browser, as a TA and as a student. Run this, and open the links that it gives:")
+    say(f"$ kmquiz serve {week}")

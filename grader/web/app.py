@@ -12,6 +12,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from grader.grading.desk import Changed
 from grader.web import answering, papers, practice, reviewing, running, students
 from grader.web.guard import Guard
 from grader.web.shifts import STAFF_COOKIE, Office, is_staff
@@ -30,7 +31,7 @@ def _link(visit: Visit) -> Response:
         return visit.remember(go("/staff"), STAFF_COOKIE, token)
     for quiz in site.quizzes.values():
         if student := quiz.store.holder(token):
-            return visit.remember(go(quiz.home(student)), answering.cookie_of(quiz), token)
+            return visit.remember(go(quiz.home(student)), quiz.cookie, token)
     return go("/link")
 
 
@@ -44,7 +45,7 @@ def _no_link(visit: Visit) -> Response:
 
 
 def _home(visit: Visit) -> Response:
-    students = ((quiz, answering.student_at(visit.request, quiz)) for quiz in visit.site.quizzes.values())
+    students = ((quiz, quiz.student_of(visit.request.cookies)) for quiz in visit.site.quizzes.values())
     own = [(quiz.home(who), found) for quiz, who in students if who and (found := quiz.standing(who))]
     return visit.page("home", own=own, is_staff=is_staff(visit.request)) if visit.site.quizzes else go("/practice")
 
@@ -65,8 +66,10 @@ async def _static(request: Request) -> Response:
 async def _refusal(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         status, said, headers = error.status_code, error.detail, error.headers
+    elif isinstance(error, InputError):
+        status, said, headers = 409 if isinstance(error, Changed) else 400, str(error), None
     else:
-        status, said, headers = (400, str(error), None) if isinstance(error, InputError) else (500, _FAULT, None)
+        status, said, headers = 500, _FAULT, None
     response = anyone(request).page("refusal", status, said=said, code=status)
     response.headers.update(headers or {})
     return response

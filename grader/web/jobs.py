@@ -12,6 +12,7 @@ from typing import Any
 from grader.grading.run import grade
 from grader.store.folder import write_whole
 from grader.summaries import grading_summary, undo_summary
+from grader.terms import page, term_of
 from grader.undoing import undo
 from grader.workers import watcher
 from problems.errors import InputError
@@ -60,6 +61,10 @@ def _watched(scratch: Path) -> Iterator[None]:
 def grading(scratch: Path, folder: Path, files: list[Path], options: dict[str, Any]) -> str:
     with _watched(scratch):
         return grading_summary(grade(folder, files, **options))
+
+
+def term_page(folders: list[Path]) -> str:
+    return page(term_of(folders))
 
 
 def undoing(scratch: Path, folder: Path, author: str, change: int) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 from grader.grading.desk import Desk
 from grader.grading.withholding import has_handed_in
 from grader.reading.notebook.answers import UNTOUCHED
+from grader.store.facts import EVERYONE, EXCUSED, EXTENSION
 from grader.store.folder import write_whole
 from grader.store.ids import file_stem
 from grader.store.key import Sheet, Student, questions_of
@@ -34,6 +35,9 @@ class Standing:
     attempts: Sequence[Submission]
     counting: Submission | None
     has_handed_in: bool
+    is_excused: bool
+    best_counts: bool  # and not the latest
+    stored: bytes  # their questions, which hold the key
 
     def answered(self, texts: Mapping[str, str]) -> dict[str, str]:
         """Without the boxes that are empty, or hold only the code that they started with."""
@@ -42,12 +46,12 @@ class Standing:
 
     @property
     def has_marks(self) -> bool:
-        return self.has_handed_in and (self.sheet.mode == "practice" or not self.is_open)
+        return self.has_handed_in and not self.is_excused and (self.sheet.mode == "practice" or not self.is_open)
 
     @property
     def may_hand_in(self) -> bool:
         """Never once their marks are on show, since those tell which answers to change."""
-        return self.sheet.mode == "practice" or not self.has_marks
+        return not self.is_excused and (self.sheet.mode == "practice" or not self.has_marks)
 
 
 @dataclass(frozen=True)
@@ -83,6 +87,13 @@ class Quiz:
     def link(self, token: str) -> str:
         return f"{self._address}/link/{token}"
 
+    @property
+    def cookie(self) -> str:
+        return f"kmquiz.{self.slug}"
+
+    def student_of(self, cookies: Mapping[str, str]) -> str | None:
+        return self.store.holder(cookies[self.cookie]) if self.cookie in cookies else None
+
     def home(self, student: str) -> str:
         """The student is in the address, so that a tab left open never saves into the next person's quiz."""
         return f"/quiz/{self.slug}/{file_stem(student)}"
@@ -106,9 +117,11 @@ class Quiz:
             key, due = cases.keys.key, cases.due(student)
             if student not in key.students:
                 return None
-            case = cases.of(student)
+            case = cases.of(student, weigh=False)  # which attempt is the best is costly to tell
             work = cases.attempts(student), case.submission, has_handed_in(case) and not cases.owes_make_up(student)
-            return Standing(key.sheet, student, key.students[student], due, cases.is_open(student), *work)
+            rules = EXCUSED in case.own, cases.state.policy.attempt == "best"
+            is_open, stored = cases.is_open(student), cases.keys.stored(student)
+            return Standing(key.sheet, student, key.students[student], due, is_open, *work, *rules, stored)
 
     def stored(self, student: str) -> bytes:
         with self.desk.reading() as cases:
@@ -121,7 +134,11 @@ class Quiz:
                 return None
             if not self._graded or self._graded.keys is not cases.keys:
                 self._graded = _graded(cases.keys)
-            return self._graded, cases.state.policy.withhold or any(map(cases.is_open, cases.keys.key.students))
+            state = cases.state
+            extended = (student for student, own in state.decisions.items() if EXTENSION in own)
+            return self._graded, state.policy.withhold or any(
+                map(cases.is_open, (EVERYONE, *state.make_ups, *extended))
+            )
 
 
 def open_quizzes(folders: Sequence[Path], address: str) -> dict[str, Quiz]:

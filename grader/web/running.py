@@ -2,6 +2,8 @@
 
 import shutil
 from collections import Counter
+from datetime import timedelta
+from fractions import Fraction
 from pathlib import Path
 from secrets import token_hex
 from typing import Any
@@ -11,10 +13,13 @@ from starlette.exceptions import HTTPException
 from starlette.responses import FileResponse, HTMLResponse, Response
 
 from grader.grading.desk import HAND_IN
+from grader.grading.policy import SETTINGS
+from grader.lms.times import in_words
 from grader.reports.returns import ZIPS
 from grader.store.facts import Decision
 from grader.store.folder import UPLOAD
 from grader.store.records import Change, undone_in
+from grader.store.results import Policy
 from grader.web import jobs, marking
 from grader.web.guard import POLICY
 from grader.web.queue import Marker
@@ -41,10 +46,22 @@ def _quizzes(shift: Shift) -> Response:
     return shift.page("quizzes", quizzes=[(slug, each.desk.key, each.desk.policy) for slug, each in quizzes.items()])
 
 
+def _as_typed(policy: Policy) -> dict[str, str]:
+    """So that sending the form back unchanged changes nothing."""
+    percent = 100 * Fraction(policy.late_penalty)
+    penalty = f"{percent}%" if percent.denominator == 1 else policy.late_penalty
+    return {
+        "due": policy.due.replace("T", " "),
+        "late_penalty": penalty + " a day" * policy.per_day,
+        "grace": in_words(timedelta(seconds=policy.grace)) if policy.grace else "",
+    }
+
+
 def _overview(shift: Shift) -> Response:
     quiz, (results, problem), appeals = shift.quiz, shift.results(), shift.appeals()
     quiz.write_links()  # students may have been added
     items, graded = shift.office.queue.items(appeals), quiz.graded()
+    policy = quiz.desk.policy
     drafters = (student for student in quiz.store.drafters() if student in results.students)
     return shift.page(
         "overview",
@@ -54,7 +71,8 @@ def _overview(shift: Shift) -> Response:
         by_part=Counter(item.part for item in items if item.student and item.part),
         appeals=len(appeals),
         unsent=[student for student in drafters if results.students[student].status == "missing"],
-        policy=quiz.desk.policy,
+        policy=policy,
+        settings=_as_typed(policy),
         is_open=bool(graded and graded[1]),
         files=[name for name, path in FILES.items() if (quiz.folder / path).is_file()],
     )
@@ -75,7 +93,7 @@ def _saved(shift: Shift, field: str, scratch: Path) -> list[Path]:
 
 
 def _options(shift: Shift, scratch: Path) -> dict[str, Any]:
-    options: dict[str, Any] = {name: shift.text(name) for name in ("due", "late_penalty") if name in shift.form}
+    options: dict[str, Any] = {name: shift.text(name) for name in SETTINGS if name in shift.form}
     options |= {name: path for name in ("roster", "gradebook") for path in _saved(shift, name, scratch)}
     options |= {name: shift.text(name) for name in ("gradebook_column", "handed_in") if shift.text(name)}
     if solutions := shift.text("solutions"):
@@ -119,7 +137,7 @@ def _download(shift: Shift) -> Response:
     return FileResponse(path, filename=name)
 
 
-def framed(page: str, back: str) -> Response:
+def _framed(page: str, back: str) -> Response:
     """A self-contained page, whose script is in it, with a way back."""
     link = Markup('<main><p><a href="%s">← Back</a></p>') % back
     policy = POLICY.replace("script-src 'self'", "script-src 'unsafe-inline'")
@@ -129,7 +147,12 @@ def framed(page: str, back: str) -> Response:
 def _report(shift: Shift) -> Response:
     if problem := shift.results()[1]:
         raise InputError(problem)
-    return framed(shift.ask(marking.report), shift.home)
+    return _framed(shift.ask(marking.report), shift.home)
+
+
+def _term(shift: Shift) -> Response:
+    folders = [quiz.folder for quiz in shift.site.quizzes.values()]
+    return _framed(shift.site.lanes.review.run(shift.who, jobs.term_page, folders), "/staff")
 
 
 def _about(change: Change) -> list[tuple[str, str]]:
@@ -155,6 +178,7 @@ _HOME = "/staff/quiz/{quiz}"
 ROUTES = [
     route("/staff", staff, _quizzes),
     route("/staff/name", any_staff, _name, "GET POST"),
+    route("/staff/term", staff, _term),
     route(_HOME, staff, _overview),
     route(f"{_HOME}/grade", staff, _grade, "POST", DOWNLOAD_MEGABYTES),
     route(f"{_HOME}/job", staff, _job),

@@ -6,7 +6,7 @@ from starlette.responses import Response
 
 from grader.grading.desk import Changed
 from grader.matching.choosing import filled
-from grader.store.facts import CHECKED, FILE, NOBODY, ON_TIME, Decision
+from grader.store.facts import ALLOWANCES, CHECKED, FILE, NOBODY, Decision
 from grader.store.ids import digest_of
 from grader.web import marking
 from grader.web.queue import Item
@@ -25,6 +25,8 @@ def _standing(shift: Shift, student: str) -> Standing:
 def _page(shift: Shift, student: str, problem: str = "", status: int = 200) -> Response:
     quiz, standing = shift.quiz, _standing(shift, student)
     result, tokens, right, events = shift.ask(marking.dossier, student)
+    with quiz.desk.reading() as cases:
+        allowed = set(cases.state.decisions.get(student, ())) & set(ALLOWANCES)
     draft = quiz.store.draft(student)
     texts, token = standing.answered(draft.texts), quiz.store.tokens([student])[student]
     is_ahead = texts and all(texts != filled(each) for each in standing.attempts)
@@ -42,6 +44,7 @@ def _page(shift: Shift, student: str, problem: str = "", status: int = 200) -> R
         ),
         draft=draft._replace(texts=texts) if is_ahead else None,
         draft_token=digest_of(draft),
+        allowed=allowed,
         link=quiz.link(token),
         appeals={each.part for each in shift.appeals() if each.student == student},
         in_queue=bool(shift.text("queue")),
@@ -62,8 +65,9 @@ def _act(shift: Shift, student: str, action: str) -> None:
         shift.quiz.replace_link(student)
     elif action == "hand in":
         _hand_in_for(shift, student)
-    elif action in (CHECKED, ON_TIME):
-        said = Decision(student, action, comment=shift.text("comment"))
+    elif action in (CHECKED, *ALLOWANCES):
+        said = Decision(student, action, comment=shift.text("comment"), until=shift.text("until"))
+        said = Decision(student, action, taken_back=True) if shift.text("back") else said
         shift.ask(marking.decide, shift.marker.name, [(said, shift.text("token"))])
     elif action in ("mark", "set aside"):
         said = Decision(student if action == "mark" else NOBODY, FILE + shift.text("file"))

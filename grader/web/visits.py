@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
 from fractions import Fraction
 from functools import cache
 from hashlib import sha256
@@ -16,6 +15,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
+from grader.grading.policy import instant
 from grader.store.results import decimal
 from grader.web.guard import Rate, limited
 from grader.web.lanes import Lanes
@@ -54,7 +54,7 @@ def static(name: str) -> tuple[bytes, str]:
 
 def when(time: str) -> str:
     """In the server's zone, which is the course's."""
-    moment = datetime.fromisoformat(time).astimezone()
+    moment = instant(time).astimezone()
     return f"{moment:%a} {moment.day} {moment:%b %Y, %H:%M %Z}"
 
 
@@ -90,7 +90,7 @@ class Visit:
         return [each for each in self.form.getlist(name) if isinstance(each, UploadFile) and each.filename]
 
     def context(self) -> dict[str, Any]:
-        return {"role": "anyone"}
+        return {"role": "anyone", "has_quizzes": bool(self.site.quizzes)}
 
     def page(self, name: str, /, status: int = 200, **values: Any) -> Response:
         shared: dict[str, Any] = {
@@ -113,7 +113,9 @@ def go(path: str, query: Mapping[str, object] | None = None) -> Response:
 
 
 def anyone(request: Request) -> Visit:
-    return Visit(request, request.client.host if request.client else "")
+    """A whole campus may share one address, so someone who has opened their link is counted by themselves."""
+    known = (quiz.student_of(request.cookies) for quiz in request.app.state.site.quizzes.values())
+    return Visit(request, next(filter(None, known), request.client.host if request.client else ""))
 
 
 V = TypeVar("V", bound=Visit)

@@ -12,6 +12,8 @@ function compare(a, b) {
 // Without accents or case, and with a space before each word, so that a search matches only where a word begins.
 const plain = (text) => ` ${text.normalize("NFKD").replace(/\p{M}/gu, "").replace(/[^\p{L}\p{N}]+/gu, " ").toLowerCase()}`;
 
+for (const table of document.querySelectorAll(".wide")) table.tabIndex = 0; // so that a keyboard can scroll it
+
 for (const listing of document.querySelectorAll(".listing")) {
   const linked = "linked" in listing.dataset;
   const long = listing.dataset.long.split(" ").filter(Boolean).map(Number);

@@ -29,15 +29,17 @@ function live(form) {
     const body = new URLSearchParams({ ...sent, do: "read", variant: form.elements.variant?.value ?? "" });
     try {
       const reply = await fetch(form.getAttribute("action"), { method: "POST", body, signal: AbortSignal.timeout(PATIENCE) });
-      if (reply.status === 403) return tell("Not saved. Open your link again; your answers are kept on this device.", true);
+      if (!reply.ok && reply.status < 500 && reply.status !== 429) {
+        const refusal = new DOMParser().parseFromString(await reply.text(), "text/html");
+        return tell(`Not saved. ${(refusal.querySelector("[role=alert]") ?? refusal.body).textContent}`, true);
+      }
       for (const [name, [look, words]] of Object.entries(await reply.json())) {
         if (unsent[name] !== sent[name]) continue; // they have typed on
         delete unsent[name];
         Object.assign(document.getElementById(`${name}-said`), { className: `said ${look}`, innerHTML: words });
       }
       keep();
-      if (!Object.keys(unsent).length) tell(form.dataset.changed ? "Saved, but not handed in" : "Saved");
-      return true;
+      if (!Object.keys(unsent).length) tell("Saved, but not handed in");
     } catch {
       tell("No connection. Your answers are kept on this device.", true);
       later(RETRY);
@@ -48,10 +50,9 @@ function live(form) {
 
   const changed = (name) => {
     unsent[name] = value(name);
-    form.dataset.changed = "yes";
     keep();
     const count = form.querySelector("[data-count]");
-    const isAnswered = (each) => ![ "", form.elements[each].dataset?.starter?.trim() ].includes(value(each).trim());
+    const isAnswered = (each) => !["", form.elements[each].dataset?.starter?.trim()].includes(value(each).trim());
     if (count) count.textContent = `${names.filter(isAnswered).length} of ${names.length} answered`;
     tell("Saving…");
     later(PAUSE);
@@ -61,10 +62,11 @@ function live(form) {
 
   try {
     for (const [name, text] of Object.entries(JSON.parse(localStorage.getItem(place) ?? "{}"))) {
-      if (!names.includes(name)) continue;
+      if (!names.includes(name) || value(name) === text.trim()) continue;
       form.elements[name].value = text;
       changed(name);
     }
+    keep();
   } catch {}
   addEventListener("online", () => Object.keys(unsent).length && send());
   // Enter moves on to the next box, where a browser would send the form.
@@ -78,11 +80,12 @@ function live(form) {
   form.addEventListener("submit", async (event) => {
     if (leaving) return;
     event.preventDefault();
-    clearTimeout(timer);
-    if (!(await send())) {
-      if (event.submitter?.value === "hand in") tell("Not handed in: the server did not take it. Your answers are kept. Try again.", true);
-      return;
+    try {
+      await fetch(import.meta.url, { method: "HEAD", cache: "no-store", signal: AbortSignal.timeout(PATIENCE) });
+    } catch {
+      return tell("No connection, so nothing was sent. Your answers are kept. Try again.", true);
     }
+    clearTimeout(timer);
     leaving = true;
     form.requestSubmit(event.submitter);
     leaving = false;
@@ -90,10 +93,18 @@ function live(form) {
 }
 document.querySelectorAll("form[data-live]").forEach(live);
 
+try {
+  localStorage.removeItem(document.querySelector("[data-forget]")?.dataset.forget); // it has been handed in
+} catch {}
+
+// A second key, pressed before the next item has come, must not decide this one again.
+let sent = false;
+addEventListener("submit", (event) => (sent = !event.defaultPrevented));
+addEventListener("pageshow", () => (sent = false));
 addEventListener("keydown", (event) => {
   const typing = event.target.matches("textarea, select, input:not([type=checkbox], [type=radio])");
   if (typing && event.key === "Escape") event.target.blur();
-  if (typing || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+  if (typing || sent || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
   if (event.key === "Enter" && event.target.matches("a, button, summary")) return;
   const control = document.querySelector(`[data-key="${CSS.escape(event.key.toLowerCase())}"]`);
   if (!control) return;

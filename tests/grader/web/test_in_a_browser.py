@@ -6,7 +6,7 @@ from tests.serving import links_of
 SCREENS = {"phone": (390, "dark"), "desktop": (1200, "light")}
 
 
-@pytest.fixture(params=SCREENS)
+@pytest.fixture(params=list(SCREENS))
 def screen(page, course, request):
     """A page on which no script may fail, and which asks nothing of another host."""
     width, scheme = SCREENS[request.param]

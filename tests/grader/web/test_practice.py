@@ -36,7 +36,7 @@ def test_practice_alone_names_mistakes_and_brings_them_back(tmp_path):
         said = student.post(page.path, {"answer": part.asked.typed(part.asked.load(wrong)), "do": "check"}).words
         assert "Not right" in said
         assert name.replace("-", " ") in said.lower()
-        helps = {"hint": "Hint", "step": "The working so far", "solution": "Answer:"}
+        helps = {"hint": "Hint", "step": "Means.", "solution": "Answer:"}
         assert all(words in student.post(page.path, {"do": do, "tries": 1}).words for do, words in helps.items())
 
         student.get("/practice/next?week=3&only=assign")

@@ -57,7 +57,7 @@ def test_equal_answers_the_rubric_and_undo(course, tmp_path):
 
     change = {"entry": falls, "marks": "1.5", "text": "It falls"}
     assert "Changed for 3 students" in ta.post(f"{ta.home}/rubric?part=q1", change).words
-    assert ta.post(f"{ta.home}/rubric?part=q1", change).status == 400  # it is no longer as they saw it
+    assert ta.post(f"{ta.home}/rubric?part=q1", change).status == 409  # it is no longer as they saw it
     parts = {result.parts["q1"] for result in week.grade().students.values()}
     assert {(part.marks, part.override.comment) for part in parts} == {("3/2", "✓ It falls\nWhy finite?")}
     last = ta.get(f"{ta.home}/history").field("change")
@@ -114,3 +114,20 @@ def test_a_link_can_be_replaced(course, served):
     assert student.get(student.home).status == 403
     assert course.client().get(old.removeprefix(course.address)).status == 404
     assert 'value="kept"' in course.student(served.folder).get(student.home).text
+
+
+def test_extensions_excusals_and_the_term(course, served):
+    ta, rules = course.staff(served.folder), {"due": "2020-01-01 12:00", "late_penalty": "10% a day", "grace": "1 hour"}
+    finished(ta, ta.post(f"{ta.home}/grade", rules))
+    overview = finished(ta, ta.get(ta.home))
+    assert {name: overview.field(name) for name in rules} == rules | {"due": "2020-01-01 12:00:00"}
+    for name, fields in {"s001": {"do": "extension", "until": "2999-01-01"}, "s002": {"do": "excused"}}.items():
+        page = ta.get(f"{ta.home}/student?student={name}")
+        token = re.search(rf'value="(\w+)"><input type="hidden" name="do" value="{fields["do"]}"', page.text)[1]
+        assert ta.post(page.path, fields | {"token": token}).status == 200
+    ant, bee = (course.student(served.folder, each) for each in ("s001", "s002"))
+    assert "after the due date" not in ant.hand_in(served.texts("s001")).words
+    assert "1 Jan 2999" in ant.get(f"{ant.home}/marks").words
+    assert all("You are excused" in bee.get(bee.home + end).words for end in ("", "/marks"))
+    assert served.marks() == {"s001": ("graded", "6"), "s002": ("excused", None), "s003": ("missing", None)}
+    assert "Sample Ånt" in ta.get("/staff/term").text
