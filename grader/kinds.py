@@ -23,7 +23,7 @@ from problems.questions.question import Question
 from problems.topics import KINDS, kind_named
 
 TEMPLATE = ".md.j2"
-AUTHORED = ("choice", "formula")  # written wholly in the quiz file
+AUTHORED = ("choice", "formula", "written", "code")  # written wholly in the quiz file
 
 
 @dataclass(frozen=True)

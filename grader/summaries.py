@@ -117,13 +117,12 @@ def _changed_lines(grading: "Grading") -> Iterator[str]:
     if grading.changed:
         yield f"Marks changed for {counted(len(grading.changed), 'student')}:"
     # First marks are no news beside marks that were corrected, and every one of those is listed.
-    firsts = [student for student, (old, _) in grading.changed.items() if old is None]
-    unlisted = set(firsts[50:])
+    unlisted = set(grading.first_marked[50:])
     for student, (old, new) in grading.changed.items():
         if student not in unlisted:
             yield f"  {student}: {decimal(old) or 'none'} → {decimal(new) or 'none'}"
     if unlisted:
-        yield f"  and {len(unlisted)} more who had no marks before"
+        yield f"  and {len(unlisted)} more who lacked marks before"
 
 
 def _withdrawn_lines(grading: "Grading") -> Iterator[str]:

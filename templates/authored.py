@@ -21,6 +21,8 @@ MAX_POWER = 100
 _MARK = "\ue002"
 _MARKED = re.compile(f"([_^]?){_MARK}([0-9]+){_MARK}")  # a value's place in the text, perhaps as a script
 _BRACE = re.compile(r"\{(?=\{\{)")  # TeX's own, as in \frac{{{ a }}}{2}
+_SIGN_BEFORE = re.compile(r"(?:[-+−*×·/]|\\cdot|\\times|\\pm|\\div) *$")  # of arithmetic, at the end of a text
+_FACTOR_BEFORE = re.compile(r"(?:[0-9)]|(?<![\\A-Za-z])[A-Za-z]) *$")  # a digit, a bracket or a lone letter
 _PUNCTUATION = " \n.,:;"
 
 
@@ -78,8 +80,10 @@ def _blamed(place: str, names: Iterable[str]) -> Iterator[None]:
 
 
 def _tex(value: Any, decimals: bool) -> str:
+    if isinstance(value, float):  # from the text's own arithmetic, whose last digits are noise
+        return f"{value:.12g}"
     if not isinstance(value, tuple | list):
-        return str(value) if isinstance(value, str | float) else (notation.decimal if decimals else notation.tex)(value)
+        return str(value) if isinstance(value, str) else (notation.decimal if decimals else notation.tex)(value)
     if value and isinstance(value[0], tuple | list):
         return notation.matrix(value, decimals)
     return (notation.datum if decimals else notation.point)(value)
@@ -89,6 +93,23 @@ def _inline(value: Any, in_maths: bool, decimals: bool) -> str:
     written = _tex(value, decimals)
     plain = written.replace(".", "").lstrip("-").isdigit() or (isinstance(value, str) and not isinstance(value, Tex))
     return written if in_maths or plain else f"${written}$"
+
+
+def _bracketed(written: str, before: str, after: str) -> str:
+    """In a formula, where -3^2, 1 - -3 or 2 next to 3 would say something else."""
+    is_negative, is_digits = written.startswith("-"), written.replace(".", "").isdigit()
+    joins = before.rstrip()[-1:].isdigit() or (is_negative and _FACTOR_BEFORE.search(before))
+    follows_sign = is_negative and _SIGN_BEFORE.search(before)
+    is_raised = not is_digits and after.lstrip().startswith(("^", "!"))
+    if not (joins or follows_sign or is_raised):
+        return written
+    return rf"\left({written}\right)" if "frac" in written else f"({written})"
+
+
+def printed_by(text: str) -> set[str]:
+    """The names that it uses."""
+    with _blamed("text", ()):
+        return _parsed(text)[1]
 
 
 def filled(text: str, names: Mapping[str, Any], place: str = "text", decimals: bool = False) -> Passage:
@@ -108,6 +129,8 @@ def filled(text: str, names: Mapping[str, Any], place: str = "text", decimals: b
             continue
         inside = any(start < match.start() < stop for start, stop in maths)
         written = _inline(value, inside, decimals)
+        if inside and not match[1] and not isinstance(value, str | tuple | list):
+            written = _bracketed(written, f"{blocks[-1]}{before}"[-20:], marked[end : end + 9])
         blocks[-1] = f"{blocks[-1]}{before}" + (f"{{{written}}}" if inside and match[1] else written)
     blocks[-1] = f"{blocks[-1]}{marked[end:]}"
     return [each.strip() if isinstance(each, str) else each for each in blocks if str(each).strip(_PUNCTUATION)]
@@ -134,9 +157,8 @@ def _listed(name: str, value: Any) -> str:
 def reworded(text: str, givens: Mapping[str, Any], situation: Passage) -> Passage:
     """In place of a kind's own situation. `table` has all the data that the text does not print by name."""
     tables = [block for block in situation if isinstance(block, Table)]
-    with _blamed("text", ["table", "figure", *givens]):
-        used = _parsed(text)[1]
-    if givens and not used & {"table", "figure", "situation", *givens}:
+    used = printed_by(text)
+    if givens and not used:
         raise InputError("text shows none of the student's data. Put {{ table }} in it, or use intro in its place.")
     stated = {name: value for name, value in givens.items() if value not in (None, ())}
     rest = [_listed(name, value) for name, value in stated.items() if name not in used and not _is_shown(value, tables)]
@@ -145,4 +167,9 @@ def reworded(text: str, givens: Mapping[str, Any], situation: Passage) -> Passag
         "figure": Blocks(block for block in situation if isinstance(block, Scene)),
         "situation": Blocks(situation),
     }
-    return filled(text, stated | blocks, decimals=True)
+    said = filled(text, stated | blocks, decimals=True)
+    if any(blocks.get(name) for name in used):
+        return said
+    # Nobody could answer without the lists that the text leaves out.
+    lists = [_listed(name, value) for name, value in stated.items() if name not in used and isinstance(value, tuple)]
+    return ["\n".join(lists), *said] if lists else said

@@ -99,7 +99,7 @@ def test_every_setting_is_in_the_manual():
 
 def test_links_lead_somewhere():
     for page in PATHS:
-        for target, anchor in re.findall(r"\]\(([\w./-]+)(?:#([\w-]+))?\)", PAGES[page.name]):
+        for target, anchor in re.findall(r"\]\(([\w./-]+)(?:#([\w-]+))?\)", re.sub("`.*?`", "", PAGES[page.name])):
             path = page.parent / target
             headings = re.findall(r"(?m)^#+ (.*)", PAGES.get(path.name, ""))
             assert path.exists(), f"{page}: {target}"

@@ -86,7 +86,7 @@ def _by_the_flag(state: State, student: str, submission: Submission, due: str, i
     if policy.late_penalty == "0" or (days and not policy.per_day):
         return Lateness(int(not is_own))
     than = f", so it may have missed their own deadline{f', {spoken(due)}' * bool(due)}" * is_own
-    remedy = f'Grade the file again with --handed-in TIME, or add "{student},{ON_TIME}" to overrides.csv.'
+    remedy = f'Grade that file alone with --handed-in TIME, or add "{student},{ON_TIME}" to overrides.csv.'
     return Lateness(days, (f"The LMS calls it late and does not say when it came{than}.", remedy))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from pathlib import Path
 from zlib import crc32
 
@@ -32,6 +33,7 @@ class Grading:
     zips: list[str] = field(default_factory=list)
     withdrawn: list[str] = field(default_factory=list)  # made from marks that have since changed
     notices: list[str] = field(default_factory=list)
+    first_marked: list[str] = field(default_factory=list)  # of `changed`, those who only got marks that they lacked
 
     @property
     def students(self) -> dict[str, Result]:
@@ -45,6 +47,14 @@ def _changes(old: Mapping[str, Result], new: Mapping[str, Result]) -> Changes:
         for s, was, now in pairs
         if was is not now and (was.total, was.marks) != (now.total, now.marks)
     }
+
+
+def _only_adds(was: Result, now: Result) -> bool:
+    return was.total is None or (
+        None in was.marks
+        and was.marks != now.marks
+        and all(a in (None, b) for a, b in zip_longest(was.marks, now.marks))
+    )
 
 
 @uncollected()
@@ -63,7 +73,10 @@ def stage(ledger: Ledger, staging: Staging, derivation: Derivation) -> Grading:
     staging.write(DERIVED, cache_bytes(replace(derivation.derived, results=crc32(written))))
     ledger.keys.keep_index(staging)
     changed = _changes(old.students, results.students)
-    return Grading(folder, results, changed, withdrawn=withdrawn, notices=list(notices(derivation)))
+    firsts = [student for student in changed if _only_adds(old.students[student], results.students[student])]
+    return Grading(
+        folder, results, changed, withdrawn=withdrawn, notices=list(notices(derivation)), first_marked=firsts
+    )
 
 
 def regraded(ledger: Ledger, staging: Staging) -> Grading | None:

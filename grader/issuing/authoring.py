@@ -10,12 +10,12 @@ from msgspec.structs import replace
 
 from problems.authored import written
 from problems.authored.choice import ChoiceEntry, choice_kind
-from problems.authored.formula import FormulaEntry, FormulaPart, formula_kind, why_none
+from problems.authored.formula import FormulaEntry, FormulaPart, formula_kind, untold, why_none
 from problems.drawing.variant import Variant
 from problems.errors import InputError
 from problems.kind import AnyKind
 from problems.questions.stated import converted
-from templates.authored import filled
+from templates.authored import filled, printed_by
 from templates.environment import macros
 from templates.passage import Passage, passage
 
@@ -64,12 +64,14 @@ def _formula(stated: Mapping[str, Any], folder: Path) -> Authored:
     entry = converted({**stated, "part": parts}, FormulaEntry, "formula setting")
     kind, say = formula_kind(entry), macros(WORDS)
     decimals = "." in str(entry.vary).replace("..", "")  # numbers are shown as the instructor wrote them
+    left_out = untold(entry, printed_by(" ".join(each.text for each in (entry, *entry.part))))
+    text = "\n\n".join([entry.text.strip(), *(f"Here {name} = {{{{ {name} }}}}." for name in left_out)])
 
     def words(variant: Variant) -> dict[str, Passage]:
         names = variant.working
         # Neither a later part nor the question itself may print an answer.
         shown = {name: value for name, value in names.items() if name in entry.vary or name in entry.let}
-        said = {"situation": filled(entry.text, shown, "text", decimals), "solution": []}
+        said = {"situation": filled(text, shown, "text", decimals), "solution": []}
         for ask, part in entry.parts.items():
             solved = names | {"answer": kind.asks[ask].answer(variant.given, names)}
             asking = filled(part.text, shown, "text", decimals) if entry.part else said.pop("situation")

@@ -24,7 +24,7 @@ from problems.questions.given import read_given
 from problems.questions.question import Criterion, Form, Part, Question
 from problems.questions.stated import converted, fields_of, settings_of
 from templates.authored import reworded
-from templates.passage import Passage
+from templates.passage import Passage, without_figures
 from templates.wording import Wording
 
 Amount = int | float | str
@@ -122,7 +122,8 @@ class Entry:
         """With one part, the text is the whole prompt. With several, each keeps its own ask."""
         if not self.text:
             return {}
-        blocks = reworded(self.text, asdict(variant.given), usual.own_situation())
+        situation = usual.own_situation() if variant.question.figure else without_figures(usual.own_situation())
+        blocks = reworded(self.text, asdict(variant.given), situation)
         first, *others = self.recipe.settings.asks
         if others:
             return {"situation": blocks}

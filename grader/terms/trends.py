@@ -73,7 +73,7 @@ def why_behind(row: Row) -> str:
     """From settled quizzes alone. Empty for a student who is keeping up."""
     scores = [(float(score.share), score.state) for score in row.scores.values() if score.share is not None]
     shares, recent = [share for share, _ in scores], scores[-RECENT:]
-    if len(recent) == RECENT and all(state == "missing" for _, state in recent):
+    if not row.waiting and len(recent) == RECENT and all(state == "missing" for _, state in recent):
         return (
             "Has handed in nothing" if all(state == "missing" for _, state in scores) else "Missed the last two quizzes"
         )

@@ -1,5 +1,6 @@
 """`choice`: options in the instructor's own words, shuffled for each student."""
 
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -14,12 +15,14 @@ if TYPE_CHECKING:
     from numpy.random import Generator
 
 MAX_OPTIONS = 12
+_OF_THE_REST = re.compile(r"(?i)the above|^\W*(?:none|all) of these")  # an option that speaks of those before it
+_BY_LETTER = re.compile(r"\b(?:[A-L]\)? (?:and|or|nor) \(?[A-L]|[Oo]ptions? \(?[A-L1-9])\b")  # "A and B", "option C"
 
 
 class ChoiceEntry(msgspec.Struct, frozen=True):
     text: str
-    options: list[str | int | float]
-    right: int | list[int]
+    options: list[str | bool | int | float]
+    right: int | str | list[int | str]
     shuffle: bool = True
     solution: str = ""
     hint: str = ""
@@ -40,20 +43,22 @@ class Offered(Given, frozen=True):
 
 def _options(entry: ChoiceEntry) -> list[Option]:
     texts = [str(option).strip() for option in entry.options]
-    right = entry.right if isinstance(entry.right, list) else [entry.right]
+    stated = entry.right if isinstance(entry.right, list) else [entry.right]
+    right = [texts.index(each) + 1 if isinstance(each, str) and each in texts else each for each in stated]
     if not 2 <= len(texts) <= MAX_OPTIONS or not all(texts):
         raise InputError(f"options must list 2 to {MAX_OPTIONS} texts, none of them empty.")
     for twice in (text for text in texts if texts.count(text) > 1):
         raise InputError(f'options lists "{twice[:40]}" twice. Remove one.')
     if not right or not set(right) <= set(range(1, len(texts) + 1)):
-        raise InputError(f"right = {entry.right} must name options by their places in the file, 1 to {len(texts)}.")
+        raise InputError(f"right = {entry.right!r} must give options' texts, or their places, 1 to {len(texts)}.")
     return [Option(text, number in right) for number, text in enumerate(texts, 1)]
 
 
 def choice_kind(entry: ChoiceEntry) -> Kind[Offered, None]:
     options = _options(entry)
-    # "None of the above" means something else in any other place.
-    loose = [at for at, option in enumerate(options) if entry.shuffle and "the above" not in option.text.lower()]
+    # "None of the above" means something else in any other place, and "A and B" in any other order.
+    shuffles = entry.shuffle and not any(map(_BY_LETTER.search, (entry.solution, *(each.text for each in options))))
+    loose = [at for at, option in enumerate(options) if shuffles and not _OF_THE_REST.search(option.text)]
 
     def propose(rng: "Generator", settings: Settings) -> Iterator[Offered]:
         moved = dict(zip(loose, rng.permutation(loose).tolist()))

@@ -179,6 +179,20 @@ def formula_kind(entry: FormulaEntry) -> AnyKind:
     )
 
 
+def untold(entry: FormulaEntry, printed: set[str]) -> list[str]:
+    """The drawn values that an answer needs, and that nothing which is printed could tell."""
+
+    def behind(names: set[str]) -> set[str]:
+        for name, formula in reversed(entry.let.items()):
+            names = names | set(_WORD.findall(spelt(formula))) if name in names else names
+        return names
+
+    needed = behind({name for part in entry.parts.values() for name in _WORD.findall(spelt(part.answer))})
+    tied = (behind(set(_WORD.findall(condition))) & entry.vary.keys() for condition in entry.conditions)
+    told = behind(printed).union(*(names for names in tied if len(names) > 1))
+    return [name for name, values in choices_of(entry.vary).items() if name in needed - told and values[1:]]
+
+
 def why_none(entry: FormulaEntry, decimals: int) -> str:
     """The cause, where no values could be drawn."""
     search = Search(choices_of(entry.vary), partial(_meets, entry))

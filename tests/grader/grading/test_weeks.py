@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
-from grader import generate, undo
+from grader import generate, makeup, undo
 from tests.support import Week, contents, quiz, zipped
 
 STUDENTS = ("s001", "s002", "s003", "s004")
@@ -20,14 +20,21 @@ students, answers = st.integers(0, 3), st.sampled_from(("right", *WRONG, *UNREAD
 
 @dataclass(frozen=True)
 class Model:
-    """q2 is always answered rightly, for 1 mark. Work is what was typed for q1, whether that is right, and the seed."""
+    """q2 is always answered rightly, for 1 mark. Work is what was typed for q1, whether that is right, and its data."""
 
     worth: int = 2
     seed: int = 0
     work: dict = field(default_factory=dict)
     decisions: dict = field(default_factory=dict)  # student → the row, its share, and the work that it was for
+    excused: frozenset = frozenset()
+    made_up: dict = field(default_factory=dict)  # student → which make-up they have
+
+    def data(self, student):
+        return self.seed, self.made_up.get(student, 0)
 
     def result(self, student):
+        if student in self.excused:
+            return "excused", None
         work, (_, share, about) = self.work.get(student), self.decisions.get(student, (None, None, None))
         if work is None and share is None:
             return "missing", None
@@ -65,7 +72,8 @@ class Weeks(RuleBasedStateMachine):
         return self.week.root / "quiz.toml"
 
     def write_rows(self):
-        self.week.override(*(f"{student},q1,{row}" for student, (row, _, _) in self.model.decisions.items()))
+        marks = (f"{student},q1,{row}" for student, (row, _, _) in self.model.decisions.items())
+        self.week.override(*marks, *(f"{student},excused" for student in sorted(self.model.excused)))
 
     @rule(
         number=students, answer=answers, way=st.sampled_from(("plain", "canvas", "row")), marks=st.none() | st.just(0)
@@ -86,7 +94,7 @@ class Weeks(RuleBasedStateMachine):
             path.write_text(
                 f"id,variant,time,q1,q2\n{student},{variant},{2000 + serial}-01-01,{texts['q1']},{texts['q2']}"
             )
-        work = model.work | {student: (texts["q1"], answer == "right", model.seed)}
+        work = model.work | {student: (texts["q1"], answer == "right", model.data(student))}
         self.step(replace(model, work=work), lambda: (self.write_rows(), self.week.grade(path)))
         self.downloads.append(path)
 
@@ -122,6 +130,17 @@ class Weeks(RuleBasedStateMachine):
         student = data.draw(st.sampled_from(sorted(self.model.decisions)))
         left = {each: decision for each, decision in self.model.decisions.items() if each != student}
         self.step(replace(self.model, decisions=left), lambda: (self.write_rows(), self.week.grade()))
+
+    @rule(number=students)
+    def excuse_or_take_that_back(self, number):
+        model = replace(self.model, excused=self.model.excused ^ {self.student(number)})
+        self.step(model, lambda: (self.write_rows(), self.week.grade()))
+
+    @rule(number=students)
+    def give_a_make_up(self, number):
+        student = self.student(number)
+        model = replace(self.model, made_up=self.model.made_up | {student: next(self.numbers)})
+        self.step(model, lambda: makeup(self.write_quiz(model), self.week.folder, student))
 
     @rule(worth=st.sampled_from((0, 1, 3)), new_data=st.booleans())
     def correct(self, worth, new_data):

@@ -12,6 +12,7 @@ from grader import InputError, check, export, generate, preview
 from grader.issuing.quiz_file import read_quiz
 from grader.issuing.variants import draw_questions
 from problems.questions.marking import mark_question
+from templates.media.html import html
 from templates.media.terminal import terminal
 from tests.support import ROOT, quiz
 
@@ -86,6 +87,41 @@ def test_an_answer_of_any_type(tmp_path, settings, right, wrong):
 def test_a_rare_condition_is_met_for_everyone(tmp_path):
     rare = 'kind = "formula"; text = "?"; vary = { a = "1..40", b = "1..40" }; answer = "a"; require = "a*b == 37"'
     assert {own["q1"].question.parts["q1"].answer for own in wordings(tmp_path, quiz(rare), 12)} == {"1", "37"}
+
+
+@pytest.mark.parametrize(
+    ("text", "printed"),
+    [
+        ("${{ n }}^2 + {{ n }} - {{ p }}$", "$(-3)^2 + (-3) - 2$"),
+        (r"$x = {{ n }}, 5{{ p }}, x{{ n }}, \le {{ n }}$", r"$x = -3, 5(2), x(-3), \le -3$"),
+        ("${{ p/3 }}^{{ n }}$ {{ 0.1 * 7 }}", r"$\left(\frac{2}{3}\right)^{-3}$ 0.7"),
+    ],
+)
+def test_a_value_has_the_brackets_that_it_needs(tmp_path, text, printed):
+    [own] = wordings(tmp_path, quiz(f"kind = 'formula'; text = '{text}'; vary = {{ n = [-3], p = [2] }}; answer = 1"))
+    assert own["q1"].prompt("q1") == [printed]
+
+
+@pytest.mark.parametrize(
+    ("settings", "is_added"),
+    [("", True), ('require = "b > 1"', True), ('require = "b == 2*a"', False)],
+)
+def test_a_value_that_nobody_could_know_is_printed(tmp_path, settings, is_added):
+    [own] = wordings(tmp_path, quiz(FORMULA + f'let.c = "b + 1"; answer = "a + c"; {settings}'))
+    assert (f"Here b = {own['q1'].question.given['b']}." in own["q1"].prompt("q1")[0]) == is_added
+
+
+@pytest.mark.parametrize("text", ["Given {{ centroids }}, reassign.", "See {{ figure }}, and reassign."])
+def test_a_reworded_prompt_never_lacks_its_points(tmp_path, text):
+    [own] = wordings(tmp_path, quiz(f'kind = "assign"; figure = false; text = "{text}"'))
+    assert "- points: $(" in own["q1"].situation()[0]
+
+
+def test_options_that_name_letters_keep_their_order_and_code_its_lines(tmp_path):
+    text = quiz(CHOICE + r'options = [true, "```\nx = 1\n\ny = 2\n```", "Both A and B"]; right = "Both A and B"')
+    for own in wordings(tmp_path, text, 6):
+        assert own["q1"].question.parts["q1"].answer == "C" and "**A.** True" in own["q1"].prompt("q1")[1]
+    assert "<code>x = 1\n\ny = 2" in html(own["q1"].prompt("q1"))
 
 
 def test_values_are_written_as_maths(tmp_path):
