@@ -17,6 +17,7 @@ from problems.topics.bayes.classes import shuffled_labels
 from problems.topics.bayes.normals import Fit, Gaussians, fit
 
 DECIDING = {"boundary", "label", "quadratic"}
+GAPS = np.array([(x, y) for x in range(-4, 5) for y in range(-4, 5) if abs(x) + abs(y) > 1])
 
 
 class Sizes(Settings, frozen=True):
@@ -53,24 +54,40 @@ def _covariance(rng: Generator, features: int) -> Array:
     return np.asarray([[rng.integers(2, 4), lean], [lean, rng.integers(1, 4)]])
 
 
+def _easy_gaps(steps: Array) -> Array:
+    """The differences of the means for which these steps from them give weights in halves at worst."""
+    (a, b), (_, d) = steps.T @ steps
+    doubled = 2 * len(steps) * GAPS @ [[d, -b], [-b, a]]  # the weights, times twice the determinant
+    return np.asarray(GAPS[(doubled % (a * d - b * b) == 0).all(axis=1)] if b and a * d > b * b else [])
+
+
 def propose(rng: Generator, s: Sizes) -> Iterator[Gaussians]:
     asks, d = set(s.asks), s.features
     separate = "quadratic" in asks or (asks & {"covariances"} and not asks & {*DECIDING, "covariance"})
     shared = not separate if s.shared is None else s.shared
+
+    def new_point(centres: Array) -> Point | None:
+        return exact_point(centres.sum(axis=0) // 2 + rng.integers(-2, 3, d)) if "label" in asks else None
+
     while True:
         centres = grid_points(rng, 2, d, -9, 9) if d == 1 else grid_points(rng, 2, d, -3, 4)
-        point = exact_point(centres.sum(axis=0) // 2 + rng.integers(-2, 3, d)) if "label" in asks else None
         if s.supplied:
             (m0, m1), first, second = exact_points(centres), *[exact_points(_covariance(rng, d)) for _ in range(2)]
             prior = ratio(int(rng.choice(s.level([6], [6], [3, 4, 8, 9]))), 12)
-            yield Gaussians(None, None, point, shared, (m0, m1), (first, first if shared else second), prior)
+            yield Gaussians(
+                None, None, new_point(centres), shared, (m0, m1), (first, first if shared else second), prior
+            )
             continue
         # One pair of sizes has too few priors to stop copying.
         y = shuffled_labels(rng, rng.choice(5, 2, False) + 2 if "prior" in asks else s.level((3, 3), (3, 3), (3, 5)))
-        points = centres[y]
+        steps = np.zeros((len(y), d), int)
         for label in (0, 1):
-            points[y == label] += _offsets(rng, (y == label).sum(), d)
-        yield Gaussians(exact_points(points), tuple(y.tolist()), point, shared)
+            steps[y == label] = _offsets(rng, (y == label).sum(), d)
+        if d == 2 and shared and asks & DECIDING:
+            if not len(gaps := _easy_gaps(steps)):
+                continue
+            centres[1] = centres[0] + rng.choice(gaps)
+        yield Gaussians(exact_points(centres[y] + steps), tuple(y.tolist()), new_point(centres), shared)
 
 
 def suits(g: Gaussians, made: Fit, s: Sizes) -> bool:

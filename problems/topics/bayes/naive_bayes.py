@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from numpy.random import Generator
 
 from problems.answers import Classes, Matrix, Number, Vector
 from problems.drawing.sieve import exact_points
 from problems.kind import Ask, Kind, Settings, about
-from problems.maths.points import ratio, total
+from problems.maths.linear import minus
+from problems.maths.points import Points, ratio, total
 from problems.topics.bayes import models
 from problems.topics.bayes.classes import shuffled_labels
 from problems.topics.bayes.counting import Model, NaiveBayes, Smoothing, normalised
@@ -78,8 +79,18 @@ def resmoothed(g: NaiveBayes, made: Model) -> Model | None:
     return None if g.smoothing == "none" else Model(g, "ones" if g.smoothing == "both" else "both")
 
 
+def is_slip(g: NaiveBayes, own: Points) -> bool:
+    """One wrong estimate of six or more, or another smoothing. Other students' tables often come nearly as close."""
+
+    def wrong(rule: Smoothing) -> int:
+        return sum(bool(100 * abs(gap) > 1) for pair in zip(own, Model(g, rule).estimates) for gap in minus(*pair))
+
+    rules = get_args(Smoothing) if g.smoothing != "none" else ()
+    return (g.features > 2 and wrong(g.smoothing) <= 1) or 0 in map(wrong, rules)
+
+
 def from_estimates(answer: Callable[[Model], Any]) -> dict[str, Any]:
-    return {"estimates": lambda g, own: answer(Model(g, g.smoothing, own))}
+    return {"estimates": lambda g, own: answer(Model(g, g.smoothing, own)) if is_slip(g, own) else None}
 
 
 def probability(words: str, answer: Callable[[Model], Any], **mistakes: Callable[[Model], Any]) -> Ask[Any, Any]:
@@ -93,14 +104,6 @@ def probability(words: str, answer: Callable[[Model], Any], **mistakes: Callable
     )
 
 
-POSTERIOR = probability(
-    "P(y = 1 | x)",
-    lambda made: made.posterior,
-    joint_taken=lambda made: made.joints[1],
-    likelihood_taken=lambda made: made.likelihoods[1],
-    prior_dropped=lambda made: normalised(made.likelihoods),
-    other_class=lambda made: 1 - made.posterior,
-)
 KIND: Kind[NaiveBayes, Model] = Kind(
     name="naive-bayes",
     about="Estimate a naive Bayes model by counting, and weigh the two classes for a new point.",
@@ -108,7 +111,15 @@ KIND: Kind[NaiveBayes, Model] = Kind(
     work=lambda g: Model(g, g.smoothing),
     asks={
         "posterior": replace(
-            POSTERIOR, follows={**POSTERIOR.follows, "joints": lambda g, own: normalised(own)}, code=models.posterior
+            probability(
+                "P(y = 1 | x)",
+                lambda made: made.posterior,
+                joint_taken=lambda made: made.joints[1],
+                likelihood_taken=lambda made: made.likelihoods[1],
+                prior_dropped=lambda made: normalised(made.likelihoods),
+                other_class=lambda made: 1 - made.posterior,
+            ),
+            code=models.posterior,
         ),
         "likelihood": probability(
             "P(x | y = 1)",

@@ -17,6 +17,7 @@ from problems.topics.trees.entropy import Counts
 from problems.topics.trees.thresholds import Inclusive, says_yes
 
 MAX_COUNT, MAX_CLASSES, MAX_LEAVES, MAX_THRESHOLDS = 10**6, 10, 10, 40
+MAX_COMPARED = 5000
 
 
 class Split(Given, frozen=True):
@@ -24,28 +25,35 @@ class Split(Given, frozen=True):
     left: Annotated[Counts | None, about("those of its left child")] = None
     right: Annotated[Counts | None, about("those of its right child; any two of these three give the other")] = None
     leaves: Annotated[tuple[Counts, ...] | None, about("those of any number of leaves, in place of children")] = None
+    splits: Annotated[tuple[tuple[Counts, Counts], ...] | None, about("several pairs of children, to compare")] = None
     values: Annotated[Point | None, about("one feature of each point, in place of any counts")] = None
     y: Annotated[tuple[int, ...] | None, about("their classes")] = None
     thresholds: Annotated[Point | None, about("the midpoints between the values, unless stated")] = None
     inclusive: Inclusive = False
 
     def __post_init__(self) -> None:
-        counted = [each for each in (self.counts, self.left, self.right, *(self.leaves or ())) if each is not None]
+        listed = [*(self.leaves or ()), *[child for pair in self.splits or () for child in pair]]
+        counted = [each for each in (self.counts, self.left, self.right, *listed) if each is not None]
+        ways = self.left or self.right, self.leaves, self.splits
         if not counted and self.values and self.y:
             check_points(values=[(x,) for x in self.values])
             check_length("y", self.y, len(self.values), "values")
-        elif not counted or self.values or self.y or self.thresholds or (self.leaves and (self.left or self.right)):
-            raise InputError('give just one of: "counts"; "left" and "right"; "leaves"; "values" and "y"')
+        elif not counted or self.values or self.y or self.thresholds or sum(map(bool, ways)) > 1:
+            raise InputError('give just one of: "counts"; "left" and "right"; "leaves"; "splits"; "values" and "y"')
         elif len({len(each) for each in counted}) > 1:
             raise InputError("every list of counts needs one for each class")
-        elif not self.counts and not self.leaves and not (self.left and self.right):
+        elif not self.counts and not listed and not (self.left and self.right):
             raise InputError('one child needs the other, or the node\'s "counts"')
         if not all(0 <= count <= MAX_COUNT for each in (self.parent, *self.children, *counted) for count in each):
             raise InputError(f"counts must be from 0 to {MAX_COUNT}, and a child cannot have more than its parent")
-        if not any(self.parent) or len(self.parent) > MAX_CLASSES or len(self.children) > MAX_LEAVES:
-            raise InputError(f"a node needs a point, and has at most {MAX_CLASSES} classes and {MAX_LEAVES} leaves")
-        if self.children and entropy.merged(self.children) != self.parent:
-            raise InputError('the children\'s counts do not add up to "counts"')
+        if not any(self.parent) or len(self.parent) > MAX_CLASSES or len(listed) > MAX_LEAVES:
+            raise InputError(
+                f"a node needs a point, and has at most {MAX_CLASSES} classes and {MAX_LEAVES} listed children"
+            )
+        if any(split and entropy.merged(split) != self.parent for split in self.splits or [self.children]):
+            raise InputError("the children's counts do not add up to those of one node")
+        if self.splits and sum(self.parent) > MAX_COMPARED:
+            raise InputError(f"splits are compared on at most {MAX_COMPARED} points")
 
     @property
     def children(self) -> tuple[Counts, ...]:
@@ -64,7 +72,11 @@ class Split(Given, frozen=True):
 
     @property
     def parent(self) -> Counts:
-        return self.tally(self.y) if self.y else self.counts or entropy.merged(self.children)
+        return (
+            self.tally(self.y)
+            if self.y
+            else self.counts or entropy.merged(self.splits[0] if self.splits else self.children)
+        )
 
 
 @dataclass(frozen=True)
@@ -89,7 +101,11 @@ class Splitting:
 
     @cached_property
     def splits(self) -> list[tuple[Counts, ...]]:
-        return list(map(self.at, self.thresholds))
+        return list(self.g.splits or map(self.at, self.thresholds))
+
+    def name(self, place: int) -> Rational | int:
+        """A split goes by its threshold, or else by its number."""
+        return place + 1 if self.g.splits else self.thresholds[place]
 
     @cached_property
     def best(self) -> int:
@@ -98,7 +114,7 @@ class Splitting:
 
     @property
     def children(self) -> tuple[Counts, ...]:
-        return self.splits[self.best] if self.g.values else needed(self.g.children or None, "a split")
+        return self.splits[self.best] if self.g.values or self.g.splits else needed(self.g.children or None, "a split")
 
     @cached_property
     def gap(self) -> tuple[Rational, Rational]:

@@ -24,6 +24,7 @@ class Sizes(Settings, frozen=True):
     classes: Annotated[int, about("how many classes, where counts are given", 2, 4)] = 0
     leaves: Annotated[int, about("how many leaves, where counts are given", 2, 4)] = 2
     thresholds: Annotated[int, about('how many to compare, for "gains" and "best"', 2, 4)] = 0
+    counted: Annotated[bool, about("the splits to compare are given by their counts, not by thresholds")] = False
     inclusive: Inclusive = False
 
 
@@ -31,7 +32,10 @@ def settle(s: Sizes) -> Sizes:
     asks = set(s.asks)
     s.require("perfect" not in asks or asks <= {"perfect", "entropy"}, "ask", '"perfect" goes only with "entropy"')
     s.require(not s.thresholds or asks & {"gains", "best"}, "thresholds", 'it applies only to "gains" and "best"')
-    s.require(not s.inclusive or asks & BY_VALUE, "inclusive", "these asks give counts, and no thresholds")
+    s.require(not s.counted or asks & {"gains", "best"}, "counted", 'it applies only to "gains" and "best"')
+    s.require(
+        not s.inclusive or (asks & BY_VALUE and not s.counted), "inclusive", "these asks give counts, and no thresholds"
+    )
     s.require(s.classes <= 2 or not asks & BY_VALUE, "classes", "values are drawn with two classes")
     s.require(s.leaves == 2 or not (asks & BY_VALUE or asks == {"entropy"}), "leaves", "these asks list no leaves")
     if asks & {"gains", "best"}:
@@ -42,6 +46,10 @@ def settle(s: Sizes) -> Sizes:
 def _by_counts(rng: Generator, s: Sizes) -> Split:
     if s.asks == ("entropy",):
         return Split(tuple(rng.integers(1, s.level(10, 16, 10), s.classes).tolist()))
+    if s.counted:
+        whole = rng.integers(3, 9, 2)
+        lefts = rng.integers(0, whole + 1, (s.thresholds, 2))
+        return Split(splits=tuple([(tuple(left.tolist()), tuple((whole - left).tolist())) for left in lefts]))
     rows = tuple(map(tuple, rng.integers(0, s.level(6, 8, 5), (s.leaves, s.classes)).tolist()))
     return Split(leaves=rows) if s.leaves > 2 else Split(left=rows[0], right=rows[1])
 
@@ -74,7 +82,7 @@ def propose(rng: Generator, s: Sizes) -> Iterator[Split]:
     while True:
         # A node with no points is refused, and here that is only bad luck.
         with suppress(InputError):
-            given = (_by_values if BY_VALUE & {*s.asks} else _by_counts)(rng, s)
+            given = (_by_values if BY_VALUE & {*s.asks} and not s.counted else _by_counts)(rng, s)
             if not given.children or (_is_fair(given.children, s) and gain(given.children).roughly > least):
                 yield given
 
@@ -83,7 +91,7 @@ def suits(g: Split, made: Splitting, s: Sizes) -> bool:
     """Gains differ by more than rounding, and few entropies crowd near the greatest."""
     if not all(g.parent) or len(g.parent) < 2:
         return False
-    if g.thresholds:
+    if g.thresholds or g.splits:
         gains = [0, *[gain(each).roughly for each in made.splits]]
         return all(abs(a - b) > 0.04 for a, b in combinations(gains, 2))
     return bool(g.values or g.children) or 2 * max(g.parent) >= 3 * min(g.parent)
@@ -106,7 +114,7 @@ def gain_ask(words: str, each: Callable[[Splitting, Any], Any], shape: Callable[
 
 
 def worst(g: Split, made: Splitting) -> Expr:
-    return made.thresholds[made.splits.index(max(made.splits, key=disorder))]
+    return made.name(made.splits.index(max(made.splits, key=disorder)))
 
 
 KIND: Kind[Split, Splitting] = Kind(
@@ -131,14 +139,14 @@ KIND: Kind[Split, Splitting] = Kind(
             catches=["natural-log"],
         ),
         "gains": gain_ask(
-            "the gain of each threshold",
+            "the gain of each threshold or split",
             lambda made, measure: list(map(measure, made.splits)),
-            lambda g: Vector((len(Splitting(g, g.inclusive).thresholds),), listed=True, log2=True),
+            lambda g: Vector((len(Splitting(g, g.inclusive).splits),), listed=True, log2=True),
         ),
         "best": Ask(
-            about="the threshold with the greatest gain; of equals, the first",
-            type=lambda g: Number(),
-            answer=lambda g, made: made.thresholds[made.best],
+            about="the threshold, or the number of the split, with the greatest gain; of equals, the first",
+            type=lambda g: Number(whole=True, most=len(g.splits)) if g.splits else Number(),
+            answer=lambda g, made: made.name(made.best),
             mistakes=[("least-gain", worst)],
         ),
         "children": Ask(

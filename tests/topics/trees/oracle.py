@@ -54,6 +54,11 @@ def split(ask, g):
         if ask in ("gains", "best"):
             return gains if ask == "gains" else best
         children = at(best)
+    elif "splits" in g:
+        gains = list(map(gain, g["splits"]))
+        if ask in ("gains", "best"):
+            return gains if ask == "gains" else np.argmax(gains) + 1
+        children = g["splits"][np.argmax(gains)]
     elif "left" in g:
         children = [g["left"], g.get("right") or np.subtract(g["counts"], g["left"])]
     else:
