@@ -96,7 +96,7 @@ def propose(rng: Generator, s: Sampling) -> Iterator[Mle]:
     short = bool(asks & {"likelihood", "best"})  # these multiply a factor for each value
     n = s.n or (s.level(3, 4, 5) if short else s.level(5, 5, 6))
     if not s.n and s.family in ("bernoulli", "categorical"):  # one length would leave too few answers
-        n = 0 if not short else n + 2
+        n = n + 3 if short else 0
     while True:
         values, counts = samples.draw(rng, s.family, n, s.table, short)
         made = work(Mle(s.family, values, counts))
@@ -116,7 +116,7 @@ def propose(rng: Generator, s: Sampling) -> Iterator[Mle]:
 def suits(g: Mle, made: Sample, s: Sampling) -> bool:
     if g.candidates:
         (first, _), (second, _), *_ = made.ranked(g.candidates)
-        if float(first) <= 1.05 * float(second):
+        if float(first) <= 1.05 * float(second) or ("estimate" in s.asks and made.estimate[0] in g.candidates):
             return False
     return not g.parameter or (g.parameter != made.estimate and bool(likelihood(g, made)))
 

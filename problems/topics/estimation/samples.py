@@ -14,7 +14,7 @@ from problems.topics.estimation.families import Family, Sample
 
 SEVERAL = ("categorical", "gaussian")  # the families with more than one parameter
 RANGES = {
-    "bernoulli": (0, 1), "categorical": (1, 3), "gaussian": (-6, 12), "poisson": (0, 9), "exponential": (1, 12),
+    "bernoulli": (0, 1), "categorical": (1, 3), "gaussian": (-6, 12), "poisson": (0, 9), "exponential": (1, 30),
     "uniform": (1, 60), "pareto": (2, 9),
 }  # fmt: skip
 
@@ -47,21 +47,22 @@ def check_parameters(name: str, sample: Sample, parameters: Point) -> None:
 def draw(rng: Generator, family: Family, n: int, table: bool, short: bool) -> tuple[Point, tuple[int, ...] | None]:
     """Values, and their frequencies if it is a table. With `n` at 0, the list's length varies."""
     low, high = RANGES[family]
-    high = min(high, low + 5) if short and family != "uniform" else high
+    high = min(high, low + 5) if short and family not in ("uniform", "exponential") else high
+    unit = 10 if family == "exponential" else 1  # whole waiting times would crowd the rates below 1/4
     if table:
         values = np.sort(rng.choice(np.arange(low, high + 1), min(4, high - low + 1), replace=False))
-        return exact_point(values), tuple(rng.integers(1, 4 if short else 16, len(values)).tolist())
+        return exact_point(values, unit), tuple(rng.integers(1, 4 if short else 16, len(values)).tolist())
     n = n or int(rng.integers(9, 16))
     if family == "bernoulli":
         return exact_point((rng.permutation(n) < rng.integers(1, n)).astype(int)), None
     values = rng.integers(low, high + 1, n)
     if family == "gaussian":  # a whole mean keeps the squares short
         values[-1] -= values.sum() % n
-    return exact_point(values), None
+    return exact_point(values, unit), None
 
 
 def _step(sample: Sample) -> Rational:
-    return ratio(1, {"uniform": 1, "gaussian": 2, "poisson": 2, "bernoulli": 10}.get(sample.family, 20))
+    return ratio(1, {"uniform": 1, "gaussian": 2, "poisson": 2}.get(sample.family, 10))
 
 
 def near_peak(rng: Generator, sample: Sample, count: int) -> Point:
@@ -83,5 +84,7 @@ def interval(rng: Generator, sample: Sample) -> Point:
 def parameters(rng: Generator, sample: Sample) -> Point:
     if sample.family == "categorical":
         return exact_point(np.diff([0, *np.sort(rng.choice(9, 2, replace=False) + 1), 10]), 10)
+    if sample.family == "bernoulli":
+        return exact_point([rng.integers(1, 10)], 10)
     spread = exact_point([rng.choice([2, 4, 5, 8])]) if sample.family == "gaussian" else ()
     return near_peak(rng, sample, 1) + spread

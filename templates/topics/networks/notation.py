@@ -21,4 +21,10 @@ def grid(rows: Iterable[Iterable[Any]]) -> str:
     return matrix([map(short, row) for row in rows], decimals=True)
 
 
-FILTERS = (short, result, grid)
+def unit_names(sizes: list[int]) -> list[list[str]]:
+    """For the figure, which would otherwise call the output y, the target's name."""
+    inputs, *hidden, outputs = sizes
+    return [[f"x_{at + 1}" for at in range(inputs)], *[[""] * size for size in hidden], ["out"] * outputs]
+
+
+FILTERS = (short, result, grid, unit_names)
