@@ -6,6 +6,7 @@ from typing import Any
 
 from problems.answers import is_exact
 from problems.answers.choice import Choice
+from problems.answers.exact import numbers_in
 from problems.answers.own import OWN_MODULE, Own
 from problems.errors import InputError, Undefined
 from problems.kind import AnyKind
@@ -35,12 +36,18 @@ def _mistaken(
             yield name, value
 
 
+def _is_closed_form(number: Any) -> bool:
+    return bool(getattr(number, "is_number", False) and number.evalf().is_real and "." not in str(number))
+
+
 def typed_part(kind: AnyKind, ask: str, given: Any, working: Any, spoilt: Sequence[tuple[str, Any]] | None) -> Part:
     """Worth 1. Unless `spoilt` is None it has all its mistakes, with those that it is meant to catch first."""
     key, answer_type = kind.asks[ask].answer(given, working), kind.asks[ask].type(given)
     if type(answer_type).__module__.startswith(OWN_MODULE):
         answer_type = Own.of(answer_type)
     if not is_exact(key) and not isinstance(answer_type, Choice):
+        if all(map(_is_closed_form, numbers_in(key))):
+            raise Undefined("its exact value is too long or too small to write")
         raise InputError(f'the answer to "{ask}" is {key}, which is not made of exact numbers')
     mistaken = () if spoilt is None else _mistaken(kind, ask, given, working, spoilt)
     wrong = [(name, answer_type.dump(value)) for name, value in mistaken]

@@ -4,6 +4,7 @@ So a mistake asks for the `rough` value: a fraction with twelve significant digi
 """
 
 from decimal import Context, Decimal
+from functools import lru_cache
 
 import sympy
 from sympy import Expr, Rational
@@ -33,11 +34,13 @@ def ln(number: Expr, rough: bool = False) -> Expr:
     return ratio(*_DIGITS.ln(_decimal(number)).as_integer_ratio()) if rough else sympy.log(number)
 
 
+@lru_cache(4096)
 def sigmoid(score: Expr, rough: bool = False) -> Expr:
     value = 1 / (1 + exp(-score, rough))
     return shortened(value) if rough else value
 
 
+@lru_cache(4096)
 def logistic_loss(margin: Expr, rough: bool = False) -> Expr:
     """−ln σ(margin)."""
     return ln(1 + exp(-margin, rough), rough)

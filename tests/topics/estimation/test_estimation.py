@@ -53,6 +53,7 @@ def test_awkward_data(kind, given):
         ("mle", {"family": "poisson", "values": [1, 10**9], "counts": [10**9, 5]}, "likelihood"),
         ("mle", {"family": "uniform", "values": [5], "prior": [0, 4]}, "map"),
         ("mle", {"family": "bernoulli", "values": [0, 1], "candidates": [0.25, 0.75]}, "best"),
+        ("mle", {"family": "pareto", "values": [2, 3], "parameter": [1000.5]}, "likelihood"),
         ("beta", {"prior": [1, 1]}, "mode"),
         ("em", {"values": [1, 2], "responsibilities": [0, 0]}, "mean"),
         ("em", {**MIXTURE, "values": list(range(30))}, "mean"),
