@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from logging import getLogger
 from typing import Any
 
 from markupsafe import Markup
@@ -45,17 +46,9 @@ class Sitting(Visit):
         return {"role": "student", "standing": self.standing, "home": self.home}
 
 
-def cookie_of(quiz: Quiz) -> str:
-    return f"kmquiz.{quiz.slug}"
-
-
-def student_at(request: Request, quiz: Quiz) -> str | None:
-    return quiz.store.holder(request.cookies.get(cookie_of(quiz), "")) or None
-
-
 def _student(request: Request) -> Sitting:
     quiz = request.app.state.site.quizzes.get(request.path_params["quiz"])
-    student = quiz and student_at(request, quiz)
+    student = quiz and quiz.student_of(request.cookies)
     if not student or file_stem(student) != request.path_params["student"]:
         raise HTTPException(403, NO_LINK)
     return Sitting(request, f"{quiz.slug}/{student}", quiz, student)
@@ -63,17 +56,20 @@ def _student(request: Request) -> Sitting:
 
 def _readings(visit: Sitting, answers: dict[str, Answer], in_full: bool = False) -> dict[str, Said]:
     """An answer is kept and can be handed in, whether or not there is time to read it now."""
-    sheet, lanes = visit.standing.sheet, visit.site.lanes
+    sheet, stored, lanes = visit.standing.sheet, visit.standing.stored, visit.site.lanes
     lane = lanes.marks if in_full and any(part.code for part in sheet.parts.values()) else lanes.readings
     try:
-        stored = visit.quiz.stored(visit.student)
         return lane.run(visit.who, papers.readings, sheet, stored, answers, in_full) if answers else {}
     except HTTPException as error:
-        return dict.fromkeys(answers, Said("unreadable", Markup("<p>Saved, but not read. %s</p>") % error.detail))
+        reason = error.detail
+    except Exception:  # our own bug must not keep a student from their quiz
+        getLogger(__name__).exception("kmquiz failed to read an answer")
+        reason = "kmquiz failed on it, which is not your fault."
+    return dict.fromkeys(answers, Said("busy", Markup("<p>Saved, but not read. %s</p>") % reason))
 
 
 def _quiz_page(visit: Sitting, problem: str = "", in_full: bool = False) -> Response:
-    standing, stored = visit.standing, visit.quiz.stored(visit.student)
+    standing = visit.standing
     draft, handed_in = visit.quiz.store.draft(visit.student), standing.counting
     texts = standing.answered(draft.texts)
     if handed_in and not standing.may_hand_in:
@@ -82,7 +78,7 @@ def _quiz_page(visit: Sitting, problem: str = "", in_full: bool = False) -> Resp
         "quiz",
         400 if problem else 200,
         problem=problem,
-        paper=visit.site.lanes.pages.run(visit.who, papers.paper, standing.sheet, stored),
+        paper=visit.site.lanes.pages.run(visit.who, papers.paper, standing.sheet, standing.stored),
         texts=texts,
         said=_readings(visit, as_typed(texts), in_full) if standing.may_hand_in else {},
         is_ahead=bool(handed_in and texts and texts != filled(handed_in)),
@@ -91,12 +87,16 @@ def _quiz_page(visit: Sitting, problem: str = "", in_full: bool = False) -> Resp
     )
 
 
+def _is_again(last: Submission, work: dict[str, str] | Submission, variant: str) -> bool:
+    return (filled(last), last.variant) == (work, variant) if isinstance(work, dict) else last.digest == work.digest
+
+
 def _hand_in(visit: Sitting, work: dict[str, str] | Submission, time: datetime | None = None) -> Response:
     standing = visit.standing
     counting = standing.counting
     if isinstance(work, dict) and not work:
         raise InputError("Nothing was handed in, because every answer is blank.")
-    if counting and filled(counting) == (work if isinstance(work, dict) else filled(work)) and _is_again(visit, work):
+    if counting and _is_again(counting, work, _variant(visit)):
         return go(f"{visit.home}/receipt/{counting.id}")  # a second click, or a reply that was lost on the way
     if not standing.may_hand_in:
         raise InputError("This was not handed in: the quiz is closed, and your earlier work stands.")
@@ -105,13 +105,6 @@ def _hand_in(visit: Sitting, work: dict[str, str] | Submission, time: datetime |
     visit.site.hand_ins.count(visit.who)
     receipt = visit.quiz.desk.hand_in(visit.student, work, _variant(visit), time)
     return go(f"{visit.home}/receipt/{receipt.id}")
-
-
-def _is_again(visit: Sitting, work: dict[str, str] | Submission) -> bool:
-    """The same answers may come for corrected data, or in a notebook that has been put right in other ways."""
-    counting = visit.standing.counting
-    assert counting
-    return counting.variant == _variant(visit) if isinstance(work, dict) else counting.digest == work.digest
 
 
 def _variant(visit: Sitting) -> str:
@@ -123,7 +116,10 @@ def _quiz(visit: Sitting) -> Response:
     if not visit.is_post:
         return _quiz_page(visit, in_full="checked" in visit.request.query_params)
     texts = {name: visit.text(name) for name in visit.standing.sheet.parts if name in visit.form}
-    visit.quiz.store.save(visit.student, texts, _variant(visit))
+    if visit.standing.may_hand_in:
+        visit.quiz.store.save(visit.student, texts, _variant(visit))
+    elif visit.text("do") != "hand in":
+        raise InputError("The quiz is closed, and your earlier work stands.")
     if visit.text("do") == "read":
         return JSONResponse(_readings(visit, as_typed(texts)))
     if visit.text("do") != "hand in":

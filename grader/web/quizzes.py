@@ -123,10 +123,6 @@ class Quiz:
             is_open, stored = cases.is_open(student), cases.keys.stored(student)
             return Standing(key.sheet, student, key.students[student], due, is_open, *work, *rules, stored)
 
-    def stored(self, student: str) -> bytes:
-        with self.desk.reading() as cases:
-            return cases.keys.stored(student)
-
     def graded(self) -> tuple[Graded, bool] | None:
         """With whether it is still open for anyone. None for a practice quiz."""
         with self.desk.reading() as cases:

@@ -14,7 +14,7 @@ QUIZZES = {
     "practice": quiz('kind = "centroid"', head='mode = "practice"'),
     "mixed": quiz(CHOICE, 'kind = "concept"'),
 }
-COPIES = 24
+COPIES = 25
 
 
 @pytest.fixture(scope="session")

@@ -3,8 +3,8 @@ import re
 
 import pytest
 
-from grader import InputError, grade, undo
-from tests.support import Week, rows_of
+from grader import InputError, generate, grade, undo
+from tests.support import QUIZ, Week, rows_of
 
 PAST, FUTURE = "2020-01-01 12:00", "2999-01-01 12:00"
 
@@ -68,6 +68,17 @@ def test_a_notebook_goes_out_and_comes_back(course, served):
         assert said in student.post(path, files={"notebook": ("a.ipynb", content)}).words
     assert "Handed in" in student.post(path, files={"notebook": ("../s002.ipynb", served.notebook("s001"))}).words
     assert served.marks() == {"s001": ("graded", "6"), "s002": ("missing", None), "s003": ("missing", None)}
+
+
+def test_answers_typed_before_a_correction_are_marked_on_the_data_that_the_page_showed(course, served):
+    student, right = course.student(served.folder), served.texts("s001")
+    variant = student.get(student.home).field("variant")
+    (served.root / "quiz.toml").write_text(QUIZ.replace("seed of the tests", "another seed of the tests"))
+    generate(served.root / "quiz.toml", served.folder, force=True)
+    student.hand_in(right | {"variant": variant})
+    assert served.texts("s001") != right
+    assert served.marks()["s001"] == ("graded", "6")
+    assert "The questions have changed" in student.get(student.home).words
 
 
 def test_no_undo_takes_back_a_hand_in(course, served):
