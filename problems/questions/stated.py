@@ -63,6 +63,8 @@ def converted(data: Mapping[str, Any], shape: type[Shape], noun: str, strict: bo
         return msgspec.convert(data, shape, strict=strict, dec_hook=_number)
     except msgspec.ValidationError as error:
         raise InputError(in_plain_words(error).rstrip(".") + ".") from None
+    except RecursionError:  # a shape that holds itself, such as a tree
+        raise InputError(f"a {noun} is nested too deeply.") from None
 
 
 def _number(wanted: type, value: Any) -> Any:

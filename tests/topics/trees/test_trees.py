@@ -1,3 +1,5 @@
+from functools import reduce
+
 import pytest
 
 from grader import solve
@@ -48,6 +50,8 @@ def test_awkward_data(kind, given):
         ("split", {"left": [1, 2]}, "needs the other"),
         ("split", {"counts": [0, 0]}, "needs a point"),
         ("split", {"values": [1, 2]}, "just one of"),
+        ("tree", {"tree": reduce(lambda node, _: {**NODE, "yes": node}, range(9), 1)}, "depth of at most 8"),
+        ("tree", {"tree": reduce(lambda node, _: {**NODE, "yes": node}, range(20_000), 1)}, "nested too deeply"),
         ("tree", {"tree": NODE, "points": [1, 2]}, "feature 2"),
         ("tree", {"tree": {**NODE, "yes": 2}}, "or 0 and 1"),
         ("linear-classifier", {**SCORED, "intercept": True}, "3 features"),
