@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import cache
 from hashlib import sha1
 from pathlib import Path
 
@@ -78,7 +79,7 @@ class Keys:
 
     def __init__(self, folder: Path, staging: Staging | None = None) -> None:
         self.folder = folder
-        self._path: Callable[[str], Path] = staging.current if staging else folder.joinpath
+        self._path: Callable[[str], Path] = staging.current if staging else cache(folder.joinpath)
         if not (staging and staging.has(KEY)):
             require_key(folder)
         cached = read_cache(folder / KEY_INDEX, _Index)
@@ -107,7 +108,7 @@ class Keys:
     def stored(self, student: str) -> bytes:
         """The student's questions, for `questions_of`."""
         place = self.places[student]
-        with self._path(KEY).open("rb") as file:
+        with self._path(KEY).open("rb", buffering=0) as file:
             file.seek(place.start)
             stored = file.read(place.length)
         if _digest(stored) != place.digest:

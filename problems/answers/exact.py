@@ -22,7 +22,7 @@ class Rounded(Fraction):
 def each(function: Callable[[Any], Any], value: Any, build: Callable[[Any], Any] = tuple) -> Any:
     """The same nesting with `function` applied to every number."""
     if isinstance(value, _NESTED):
-        return build([each(function, item, build) for item in value])
+        return build([function(item) if type(item) is str else each(function, item, build) for item in value])
     return None if value is None else function(value)
 
 
@@ -48,7 +48,8 @@ def dump(number: Any) -> str:
     if not hasattr(number, "denominator"):
         return _printed(number)
     # SymPy's own printer takes twenty times as long.
-    return str(number.numerator) if number.denominator == 1 else f"{number.numerator}/{number.denominator}"
+    top, bottom = number.numerator, number.denominator
+    return str(top) if bottom == 1 else f"{top}/{bottom}"
 
 
 @lru_cache(4096)

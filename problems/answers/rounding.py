@@ -2,7 +2,7 @@
 
 from decimal import Context, Decimal
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from problems.answers import exact
@@ -16,14 +16,15 @@ LARGE, HUGE = 10**7, 10**12
 _SHOWN = Context(prec=17)
 
 parse_rational, show_exactly = exact.load, exact.dump
+_rounded = lru_cache(4096)(Rounded)  # a Fraction is slow to make, and a class types the same few numbers
 
 
 def as_typed(number: Num) -> Fraction:
     value = number.value
+    top, bottom = value.as_integer_ratio()
     if number.spelt is not Spelt.FRACTION:
-        return Rounded(value)
+        return _rounded(top, bottom)
     # Fraction(14/3) is 5254199565265579/1125899906842624: a float's digits, and no claim to be exact.
-    bottom = value.denominator
     return Rounded(value) if bottom >> 40 and not bottom & (bottom - 1) and type(value) is not Closed else value
 
 
@@ -94,15 +95,18 @@ def confusable(key: Fraction, other: Fraction, decimals: int) -> bool:
     return any(close(key, spelling, decimals) for spelling in spellings)
 
 
-def _decimal(number: Fraction) -> str:
-    digits = _SHOWN.divide(Decimal(number.numerator), Decimal(number.denominator))
+@lru_cache(4096)
+def _decimal(top: int, bottom: int) -> str:
+    if bottom == 1 and abs(top) < 10**17:
+        return str(top)
+    digits = _SHOWN.divide(Decimal(top), Decimal(bottom))
     return format(digits, "f") if -7 <= digits.adjusted() < 17 else format(digits.normalize(_SHOWN), "e")
 
 
 def show(number: Any) -> str:
     """Any exact or rounded number, SymPy's or ours, in plain text that reads back as itself."""
-    if type(number) is Rounded and (number.denominator != 1 or abs(number.numerator) >= 10**17):
-        return _decimal(number)
+    if type(number) is Rounded:
+        return _decimal(*number.as_integer_ratio())
     if not hasattr(number, "denominator"):
         number = exact.as_fraction(number)
     return written(number, tex=False) if type(number) is Closed else exact.dump(number)

@@ -2,22 +2,25 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
 from math import gcd, lcm
 from typing import Any, TypeVar
 
 Row = TypeVar("Row", bound=Sequence[Any])
+_fraction = lru_cache(4096)(Fraction)
 
 
 def _whole(row: Sequence[Any]) -> tuple[int, ...]:
-    scale = lcm(*[factor.denominator for factor in row])
-    whole = [factor.numerator * (scale // factor.denominator) for factor in row]
+    bottoms = [factor.denominator for factor in row]
+    scale = lcm(*bottoms)
+    whole = [factor.numerator * (scale // bottom) for factor, bottom in zip(row, bottoms)]
     common = gcd(*whole) or 1
     return tuple([factor // common for factor in whole])
 
 
 def lowest_terms(row: Sequence[Any]) -> tuple[Fraction, ...]:
     """The same half-space with the smallest whole coefficients."""
-    return tuple(map(Fraction, _whole(row)))
+    return tuple(map(_fraction, _whole(row)))
 
 
 def _has_interior(rows: set[tuple[int, ...]]) -> bool:
