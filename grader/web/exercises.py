@@ -17,6 +17,7 @@ from grader.student.coaching import Coach, fresh_from
 from grader.student.solving import solution_of
 from grader.student.typed_data import given_as_typed
 from grader.web.papers import Posed, Said, as_typed, posed, said_of
+from grader.web.quizzes import tables_in
 from problems.questions.stated import fields_of
 from templates.media.html import html
 from templates.passage import steps
@@ -82,6 +83,8 @@ def boxes_for(kind: str) -> tuple[str, list[Field]]:
     return found.kind.about, [Field(n, description(f.type), f.required, example.get(n, "")) for n, f in fields]
 
 
-def working(kind: str, texts: Mapping[str, str]) -> Markup:
+def working(kind: str, texts: Mapping[str, str]) -> tuple[Markup, set[str]]:
+    """With digests of the data, to tell them from a graded quiz's."""
     found = find_kind(kind)
-    return html(solution_of(found, given_as_typed(found.kind, texts)).passage())
+    solution = solution_of(found, given_as_typed(found.kind, texts))
+    return html(solution.passage()), tables_in(solution.wording.question.given)

@@ -157,7 +157,10 @@ def _solve(visit: Visit) -> Response:
     try:
         if visit.is_post:
             given = {name: text for name, text in texts.items() if text}
-            working = visit.site.lanes.solving.run(visit.who, exercises.working, kind, given)
+            solved, tables = visit.site.lanes.solving.run(visit.who, exercises.working, kind, given)
+            if any(tables & each.tables for each in limits.open):
+                raise InputError("These points are in a graded quiz that is open, so they are not solved here.")
+            working = solved
     except (InputError, HTTPException) as error:
         problem = error.detail if isinstance(error, HTTPException) else str(error)
     shown = {"kind": kind, "about": about, "fields": fields, "texts": texts, "working": working, "problem": problem}

@@ -2,15 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
+from typing import Any
+
+from msgspec.json import encode
 
 from grader.grading.desk import Desk
 from grader.grading.withholding import has_handed_in
 from grader.reading.notebook.answers import UNTOUCHED
 from grader.store.facts import EVERYONE, EXCUSED, EXTENSION
 from grader.store.folder import write_whole
-from grader.store.ids import file_stem
+from grader.store.ids import digest_of, file_stem
 from grader.store.key import Sheet, Student, questions_of
 from grader.store.keys import Keys
 from grader.store.results import Submission
@@ -62,6 +65,18 @@ class Graded:
     data: frozenset[str]  # a digest of each question's, for every student
     weeks: frozenset[int]  # whose kinds it has; one kind's working often holds the answer to its neighbour
     statements: frozenset[int]  # the weeks whose true-or-false statements it draws on
+
+    @cached_property
+    def tables(self) -> set[str]:
+        """Another week's kind may solve the same points, as ridge regression does for least squares."""
+        questions = (each for student in self.keys.places for each in questions_of(self.keys.stored(student)).values())
+        return {table for question in questions for table in tables_in(question.given)}
+
+
+def tables_in(given: Mapping[str, Any]) -> set[str]:
+    """A digest of each list of points or rows, whatever it is called and whatever their order."""
+    lists = (value for value in given.values() if isinstance(value, list | tuple) and len(value) > 1)
+    return {digest_of(sorted(map(encode, rows))) for rows in lists if isinstance(rows[0], list | tuple)}
 
 
 def _graded(keys: Keys) -> Graded:

@@ -57,7 +57,7 @@ def test_practice_alone_names_mistakes_and_brings_them_back(tmp_path):
 def test_each_kinds_example_can_be_solved_as_it_stands():
     for kind in KINDS.keys() - {"concept"}:
         texts = {field.name: field.example for field in exercises.boxes_for(kind)[1] if field.example}
-        assert "Answers." in exercises.working(kind, texts), kind
+        assert "Answers." in exercises.working(kind, texts)[0], kind
 
 
 def test_an_open_quiz_closes_its_week_its_data_and_its_statements(course, tmp_path):
@@ -70,6 +70,9 @@ def test_an_open_quiz_closes_its_week_its_data_and_its_statements(course, tmp_pa
     with Server(tmp_path / "week") as server:
         student = server.client()
         assert [student.post(path, {"do": "solution"}).status for path in closed] == [403] * 4
+        points = question_at(page).given["points"]
+        assert "in a graded quiz" in student.post("/solve?kind=pca", {"points": str(points[::-1])}).words
+        assert "Answers." in student.post("/solve?kind=pca", {"points": str(points[1:])}).words
         assert student.post("/solve?kind=concept").status == 400
         offered = [unescape(each) for each in re.findall(r'href="([^"]*only=concept)"', student.get("/practice").text)]
         assert "/practice/next?week=1&only=concept" not in offered

@@ -4,6 +4,7 @@ from html import unescape
 from io import StringIO
 
 from grader import history
+from grader.web import jobs
 from tests.serving import links_of
 from tests.support import Week, zipped
 
@@ -85,6 +86,13 @@ def test_from_a_download_to_the_upload(course, served):
     assert finished(ta, ta.get(f"{ta.home}/files/upload.csv")).status == 404  # never with old marks
     assert ta.get(f"{ta.home}/files/key.json").status == 404
     assert "is not a time" in finished(ta, ta.post(f"{ta.home}/grade", {"due": "soon"})).words
+
+
+def test_a_job_tells_how_far_it_is(week, tmp_path):
+    week.hand_in_all()
+    assert "3 graded" in jobs.grading(tmp_path, week.folder, [week.inbox], {"feedback": False})
+    _, done, count = jobs.Job("Grading", tmp_path, None).progress
+    assert 1 <= done <= count == 3
 
 
 def test_release_a_second_look_and_work_that_was_only_saved(course, served):
