@@ -1,103 +1,26 @@
 """The k nearest neighbours: their vote, their mean, and how often the vote is wrong."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
 from numpy.random import Generator
-from sympy import Rational
 
 from problems.answers import Classes, Number, Set
 from problems.drawing.sieve import Array, exact_point, exact_points, grid_points
-from problems.errors import InputError, Undefined
-from problems.kind import Ask, Given, Kind, Settings, about
-from problems.maths.points import Point, Points, manhattan_distance, ratio, squared_distance, total
-from problems.questions.given import check_length, check_points, needed
+from problems.kind import Ask, Kind, Settings, about
+from problems.maths.points import manhattan_distance, ratio, total
 from problems.topics.trees import models
+from problems.topics.trees.neighbours import Knn, Search
 
-MAX_CHECKED = 100  # points, where each is compared with every other
 RATES = {"loo", "training"}
-
-
-class Knn(Given, frozen=True):
-    points: Points
-    y: Annotated[Point, about("classes as whole numbers, or any numbers for regression")]
-    k: Annotated[int, about("how many neighbours", 1)]
-    point: Annotated[Point | None, about("the new point")] = None
-
-    def __post_init__(self) -> None:
-        check_points(points=self.points, point=None if self.point is None else [self.point])
-        check_length("y", self.y, len(self.points))
-        if self.k > len(self.points):
-            raise InputError(f"k is {self.k}, but there are {len(self.points)} points")
 
 
 class Sizes(Settings, frozen=True):
     n: Annotated[int, about("how many training points", 4, 10)] = 0
     k: Annotated[int, about("how many neighbours", 1, 7)] = 0
     dimensions: Annotated[int, about("how many coordinates", 1, 3)] = 0
-
-
-@dataclass(frozen=True)
-class Search:
-    """Points are numbered from 1."""
-
-    g: Knn
-    distance: Callable[[Point, Point], Rational] = squared_distance
-
-    def ranked(self, point: Point) -> list[int]:
-        gaps = [self.distance(point, other) for other in self.g.points]
-        keys = [gap.p if gap.q == 1 else gap for gap in gaps]  # integers compare far faster
-        return sorted(range(1, len(gaps) + 1), key=lambda at: keys[at - 1])
-
-    def labels(self, numbers: Iterable[int]) -> list[Rational]:
-        return [self.g.y[at - 1] for at in numbers]
-
-    def vote(self, numbers: Iterable[int]) -> int:
-        if any(label.q > 1 for label in self.g.y):
-            raise Undefined("classes must be whole numbers")
-        votes = Counter(label.p for label in self.labels(numbers))
-        return int(max(sorted(votes), key=votes.__getitem__))
-
-    @cached_property
-    def classes(self) -> tuple[int, int] | None:
-        """The two labels, where there are two."""
-        found = sorted({label.p for label in self.g.y})
-        return (found[0], found[1]) if len(found) == 2 and all(label.q == 1 for label in self.g.y) else None
-
-    @cached_property
-    def distances(self) -> list[Rational]:
-        return [self.distance(needed(self.g.point, '"point"'), other) for other in self.g.points]
-
-    @cached_property
-    def ranking(self) -> list[int]:
-        return self.ranked(needed(self.g.point, '"point"'))
-
-    @property
-    def neighbours(self) -> list[int]:
-        return self.ranking[: self.g.k]
-
-    @property
-    def mean(self) -> Rational:
-        return total(self.labels(self.neighbours), self.g.k)
-
-    @cached_property
-    def _others(self) -> list[list[int]]:
-        if len(self.g.points) > MAX_CHECKED:
-            raise Undefined(f"errors are counted on at most {MAX_CHECKED} points")
-        return [[other for other in self.ranked(x) if other != at] for at, x in enumerate(self.g.points, 1)]
-
-    def voters(self, held_out: bool) -> list[list[int]]:
-        """For each training point in turn."""
-        if held_out and self.g.k == len(self.g.points):
-            raise Undefined("with one point left out there are fewer than k")
-        return [(row if held_out else [at, *row])[: self.g.k] for at, row in enumerate(self._others, 1)]
-
-    def errors(self, held_out: bool) -> int:
-        return sum(self.vote(row) != label.p for row, label in zip(self.voters(held_out), self.g.y))
 
 
 def settle(settings: Sizes) -> Sizes:
