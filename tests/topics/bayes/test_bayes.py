@@ -1,7 +1,10 @@
 import pytest
 
 from grader import solve
+from problems.answers import to_sympy
 from problems.errors import InputError
+from problems.questions.given import read_given
+from problems.topics.bayes.naive_bayes import KIND
 from problems.topics.concept import facts_of
 from tests.topics.bayes.oracle import agrees
 from tests.topics.promises import check_variant, recipe
@@ -85,6 +88,13 @@ def test_mistakes():
 )
 def test_settings_and_several_asks(kind, asks, settings):
     check_variant(recipe(kind, asks, **settings), 0)
+
+
+def test_one_wrong_estimate_is_followed_through_and_two_are_not():
+    given = read_given(KIND.given, {"points": [[1, 0, 1], [1, 1, 1], [0, 0, 1]], "y": [1, 1, 0], "point": [1, 0, 1]})
+    follow = KIND.asks["likelihood"].follows["estimates"]
+    assert follow(given, to_sympy([["0", "0", "1"], ["1", "1/4", "1"]])) == to_sympy("3/4")
+    assert follow(given, to_sympy([["0", "1", "1"], ["1", "1/4", "1"]])) is None
 
 
 def test_statements_by_computation():
