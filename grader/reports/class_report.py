@@ -33,7 +33,7 @@ def _row(student: str, result: Result, pages: Collection[str]) -> list[Any]:
 
 def _open_row(item: ReviewItem, result: Result | None, keys: Keys, pages: Collection[str]) -> list[str]:
     right = ""
-    if result and item.part and not item.is_written:
+    if result and item.part:
         right = "(its data were replaced)" if result.variant else keys.answers(item.student)[item.part]
     whose = [_link(item.student, pages), item.student, result.name if result else ""]
     return [*whose, item.part, item.file, item.answer, right, item.reason, item.remedy]
@@ -50,6 +50,10 @@ def page(keys: Keys, results: Results, pages: Collection[str]) -> str:
 
     students = results.students
     totals = [as_float(result.total) for result in students.values() if result.total is not None]
+    items, written = review_items(results), dict[tuple[str, str], list[list[str]]]()
+    for item in (each for each in items if each.is_written):
+        row = [_link(item.student, pages), item.student, students[item.student].name, item.answer]
+        written.setdefault((item.part, item.reason), []).append(row)
     return render(
         "pages/report.html.j2",
         sheet=keys.key,
@@ -60,7 +64,8 @@ def page(keys: Keys, results: Results, pages: Collection[str]) -> str:
         median=median(totals) if totals else None,
         histogram=histogram(totals, as_float(results.out_of)),
         parts=summarise(keys.key, students),
-        review=[_open_row(item, students.get(item.student), keys, pages) for item in review_items(results)],
+        review=[_open_row(item, students.get(item.student), keys, pages) for item in items if not item.is_written],
+        written=written,
         notes=[[student, note] for student, result in students.items() for note in result.notes],
         missing=[student for student, result in students.items() if result.status == "missing"],
         copying=find_copying(keys.key, keys.places, students),

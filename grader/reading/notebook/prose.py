@@ -18,6 +18,7 @@ from problems.answers.written import clipped
 from problems.questions.question import Part
 
 SEAL = "<!-- kmquiz"
+MAX_LINES = 50_000  # past these, the rest of a long cell is taken as one line, so that no file is slow
 PICTURE = "[a picture: see the notebook]"
 _SEALED = re.compile(rf"{SEAL}((?: [0-9a-f]{{6}})*) -->")  # the seal, with its checksums
 _CUE = re.compile(r"[*_ ]{0,4}Your answer to (\w{1,31})(?:[*_]{0,2}:|[*_]{2})(?:\*\*)? ?")  # heads the answer's cell
@@ -37,10 +38,10 @@ def sealed(text: str) -> str:
     return f"{text}\n\n{' '.join([SEAL, *map(_checksum, filter(str.strip, text.splitlines()))])} -->"
 
 
-def _lines(cell: Cell, is_script: bool) -> Iterator[tuple[str, str, bool]]:
+def _lines(cell: Cell, is_script: bool, most: int) -> Iterator[tuple[str, str, bool]]:
     """Each line, what it says, and whether it is prose. A script has its text cells as comments."""
     is_prose = not cell.is_code
-    for line in cell.source.split("\n"):
+    for line in cell.source.split("\n", most):
         said = line.rstrip()
         if is_script and said.startswith("#") and not HEADER.fullmatch(said) and not OUR_LINE.fullmatch(said):
             yield line, "" if said.startswith(("# %%", "# In[")) else said[1:].removeprefix(" "), False
@@ -63,7 +64,7 @@ class _Finder:
         )  # by part, the text of each cell, so that a copy counts once
         self.cued = Counter[str]()
         self.strays: dict[str, str] = {}  # by part, a line that is not its answer but may be meant as one
-        self.in_solution = False
+        self.in_solution, self.read = False, 0
 
     def _after_bounds(self, said: str) -> str:
         """Move on at a heading, a cue or another part's answer cell. What is left of the line is returned."""
@@ -103,7 +104,7 @@ class _Finder:
         bound = {self.names.get(name.lower()) for name in _ASSIGNED.findall(cell.source)} if cell.is_code else set()
         is_others = not is_script and bool(bound - {None, *self.written})
         is_last, kept, own = self.section == CLOSING[0] and not cell.is_code, [], defaultdict(list)
-        for line, said, is_prose in _lines(cell, is_script):
+        for line, said, is_prose in _lines(cell, is_script, max(MAX_LINES - self.read, 50)):
             added = self._added(self._after_bounds(said))
             is_taken = self.owner in self.written and (is_prose or not is_others)
             if added is not None and is_taken:
@@ -116,7 +117,7 @@ class _Finder:
             self.pieces[name].append("\n".join(lines).strip())
         # A copy that lies under another written question takes nothing after it.
         self.owner = self.section if self.owner and self.section in self.cued else self.owner
-        source = "\n".join(kept)
+        source, self.read = "\n".join(kept), self.read + len(kept)
         return cell if source == cell.source else replace(cell, source=source)
 
     def answer(self, name: str) -> Answer:

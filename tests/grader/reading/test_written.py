@@ -5,7 +5,9 @@ import shutil
 import xml.etree.ElementTree as ET
 from zipfile import ZipFile
 
+import nbformat
 import pytest
+from nbclient import NotebookClient
 from PIL import Image
 
 from grader import InputError, check, export, generate, preview
@@ -141,6 +143,8 @@ def test_it_waits_for_a_person_and_is_not_uploaded_until_marked(week):
     first, second = week.review
     assert (first["answer"], second["answer"]) == (long, "'=1/3 of it, 2027-03-01")
     assert "out of 2.5.\n- 1.5 marks: The objective falls\n- 1 mark: Labellings are finite" in first["reason"]
+    report = (week.folder / "results/report.html").read_text("utf-8")
+    assert report.count("Labellings are finite") == 1 and json.dumps(long) in report
     assert check(week.inbox / "s001.ipynb").found == 3
     week.override("s001,q2,2,Nearly.", "s003,q2,,", "s003,checked,,")
     assert week.marks(feedback=True) == {"s001": ("graded", "4"), "s002": ("graded", "2"), "s003": ("review", "2")}
@@ -180,3 +184,15 @@ def test_in_practice_its_solution_is_no_part_of_the_answer(issued, issue, tmp_pa
     assert "The objective falls (3 marks)" in week.blank("s001").decode()
     assert check(week.hand_in("a.ipynb", week.notebook("s001"))).parts["q1"].state == "blank"
     assert "has 2 words" in check(week.hand_in("a.ipynb", week.notebook("s001", q1="It falls.")))._repr_markdown_()
+
+
+def test_a_running_notebook_sees_the_text_once_it_is_saved(week):
+    def last_check():
+        notebook = nbformat.reads(week.notebook("s001", q2=ESSAY).decode(), 4)
+        NotebookClient(notebook, timeout=120, resources={"metadata": {"path": str(week.inbox)}}).execute()
+        return notebook.cells[-1].outputs[0].data["text/markdown"]
+
+    week.inbox.mkdir()
+    assert "cannot see text cells" in last_check()
+    week.hand_in("s001.ipynb", week.notebook("s001", q2=ESSAY))
+    assert "**Q2** has 17 words" in last_check()
