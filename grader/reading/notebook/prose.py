@@ -23,7 +23,7 @@ PICTURE = "[a picture: see the notebook]"
 _SEALED = re.compile(rf"{SEAL}((?: [0-9a-f]{{6}})*) -->")  # the seal, with its checksums
 _CUE = re.compile(r"[*_ ]{0,4}Your answer to (\w{1,31})(?:[*_]{0,2}:|[*_]{2})(?:\*\*)? ?")  # heads the answer's cell
 _PLACEHOLDER = re.compile(r"\*?Double-click here, and replace this line with your answer\.\*?")  # under the cue
-_IMAGE = re.compile(r"!\[[^\]\n]{0,500}\]\([^()\s]*\)")  # in Markdown
+_IMAGE = re.compile(r"!\[(?:[^\]\n!]++|!(?!\[))*+\]\([^()\s]*+\)")  # in Markdown; a search stops at the next one
 _SOLUTION = ("<summary>Worked solution</summary>", "</details>")
 _ASSIGNED = re.compile(r"(?m)^(?:def +)?(\w+) *[=(]")  # a name that a line of code starts by binding
 _ADDRESSED = re.compile(r"(?i)\W{0,9}(?:(?:my )?answer (?:to|for) )?(?:question ?([0-9]+)|(\w+))")  # "Q3: because"
