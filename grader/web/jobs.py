@@ -18,6 +18,7 @@ from grader.workers import watcher
 from problems.errors import InputError
 
 PROGRESS = "progress.json"
+UPLOADS = "upload"  # the records name a loose file with its folder
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from grader.reports.returns import ZIPS
 from grader.store.facts import Decision
 from grader.store.folder import UPLOAD
 from grader.store.records import Change, undone_in
-from grader.store.results import Policy
+from grader.store.results import Policy, read_results
 from grader.web import jobs, marking
 from grader.web.guard import POLICY
 from grader.web.queue import Marker
@@ -83,9 +83,10 @@ def _saved(shift: Shift, field: str, scratch: Path) -> list[Path]:
     paths = []
     for upload in shift.files(field):
         name = "".join(filter(str.isprintable, (upload.filename or "").replace("\\", "/").rpartition("/")[2]))
-        path = scratch / name
-        if name.startswith(".") or not 0 < len(name.encode()) < 250 or name == jobs.PROGRESS or path.exists():
+        path = scratch / jobs.UPLOADS / name
+        if name.startswith(".") or not 0 < len(name.encode()) < 250 or path.exists():
             raise InputError(f"Rename the file “{name[:80]}”, and choose it again.")
+        path.parent.mkdir(exist_ok=True)
         with path.open("wb") as file:
             shutil.copyfileobj(upload.file, file)
         paths.append(path)
@@ -123,6 +124,7 @@ def _job(shift: Shift) -> Response:
         raise HTTPException(404, "The server has been started again since that job. The history has what it did.")
     job = shift.office.jobs[number - 1]
     said, problem = shift.ended(job)
+    shift.office.queue.fill(read_results(shift.quiz.folder, shift.quiz.slug))
     files = [name for name, path in FILES.items() if path in said]
     said = said.replace(f"{shift.quiz.folder}/", "")
     return shift.page("job", 400 if problem else 200, job=job, said=said, problem=problem, files=files)

@@ -52,6 +52,7 @@ def test_by_keyboard_from_the_answer_through_the_queue_to_the_marks(course, serv
         page.keyboard.press("Enter")
     page.wait_for_selector("#q1-said.read")
     page.wait_for_selector("#q4-said.unreadable")
+    assert page.locator(".bar").bounding_box()["height"] < 100
     audit(page)
     tab_to(page, "[value='hand in']")
     press(page, "Enter")

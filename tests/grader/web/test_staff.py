@@ -72,7 +72,7 @@ def test_from_a_download_to_the_upload(course, served):
     done = finished(ta, ta.post(f"{ta.home}/grade", files={"files": ("../download.zip", download)}))
     assert "1 graded, 1 to review, 1 missing" in done.words
     page = finished(ta, ta.get(f"{ta.home}/queue"))
-    assert "Whose file is this?" in page.words
+    assert "Whose file is this? download.zip/whose.ipynb" in page.words
     page = ta.post(page.path, {"do": "set aside"})
     assert "damaged or cut off" in page.words
     assert "You skipped 1" in finished(ta, ta.post(f"{ta.home}/queue", {"student": "s002"})).words
