@@ -1,6 +1,6 @@
 """A small network's output, its loss, and its weights after one step of gradient descent."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import pairwise
 from typing import Annotated, Any, Literal
@@ -112,12 +112,17 @@ def other_base(g: Network) -> Pass:
     return misread(g, base=other(g.base))
 
 
+SPOILT: list[tuple[str, Callable[[Network, Pass], Pass | None]]] = [
+    ("relu-skipped", lambda g, made: roughly(made, clipped=False) if g.activation == "relu" else None),
+    ("rows-as-columns", by_columns),
+    ("biases-dropped", lambda g, made: misread(g, biases=None) if g.biases else None),
+]
+
+
 def from_hidden(g: Network, hidden: Point) -> Any:
-    """The output, from a student's own hidden values."""
-    inputs = hidden[-g.sizes[-2] :]
-    if not all(value.is_Rational for value in inputs):
-        return None
-    return output(g, Pass(changed(g, point=inputs, layers=g.layers[-1:], biases=g.biases and g.biases[-1:])))
+    """Only after a named mistake: half the class shares a unit that is off, so a copied list is often close."""
+    wrong = filter(None, (mistake(g, Pass(g)) for _, mistake in SPOILT))
+    return next((output(g, made) for made in wrong if tuple(made.hidden) == hidden and any(hidden)), None)
 
 
 def from_output(g: Network, value: Expr) -> Expr | None:
@@ -177,11 +182,7 @@ KIND: Kind[Network, Pass] = Kind(
             catches=(*CATCHES, "classes-swapped"),
         ),
     },
-    mistakes=[
-        ("relu-skipped", lambda g, made: roughly(made, clipped=False) if g.activation == "relu" else None),
-        ("rows-as-columns", by_columns),
-        ("biases-dropped", lambda g, made: misread(g, biases=None) if g.biases else None),
-    ],
+    mistakes=SPOILT,
     settings=Building,
     settle=settle,
     propose=propose,

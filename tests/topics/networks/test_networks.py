@@ -3,6 +3,8 @@ import pytest
 
 from grader import solve
 from problems.errors import InputError
+from problems.questions.given import read_given
+from problems.topics import kind_named
 from problems.topics.concept import facts_of
 from problems.topics.networks.loss_curves import Curves
 from tests.topics.floats import floats
@@ -108,3 +110,9 @@ def test_the_statements_about_losses():
         "squared-loss-only-falls": all(np.diff(at["squared"]) <= 0),
     }
     assert found == {name: facts_of(12)[name].true for name in found}
+
+
+def test_only_a_named_mistake_in_the_hidden_values_is_followed():
+    kind = kind_named("network")
+    follow, given = kind.asks["output"].follows["hidden"], read_given(kind.given, NET)
+    assert [follow(given, hidden) for hidden in ((-1, 3), (0, 4), (0, 0))] == [-5, None, None]
