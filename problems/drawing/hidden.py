@@ -90,8 +90,14 @@ def _is_sound(recipe: Recipe, part: Part, variant: Variant) -> bool:
 def model_agrees(recipe: Recipe, part: Part, variant: Variant) -> bool:
     model = recipe.kind.asks[part.ask].code
     assert model
-    with np.errstate(all="ignore"):
-        value = part.type.read(wire.as_text(wire.packed(model(**arguments_of(model, variant.given))))).value
+    try:
+        with np.errstate(all="ignore"):
+            returned = model(**arguments_of(model, variant.given))
+    except Exception:
+        if recipe.extras.get("own"):  # its author is told of the line
+            raise
+        return False  # a setting has left out a given that the model needs
+    value = part.type.read(wire.as_text(wire.packed(returned))).value
     asked: Any = part.type
     return value is not None and bool(asked.accepts(asked.load(part.answer), value, PLACES))
 
@@ -166,8 +172,9 @@ def in_code_form(recipe: Recipe, seed: int, stated: Mapping[str, Any]) -> tuple[
     example = list(islice(_usable(recipe, sound_variants(recipe, seed, stated)), 1))
     hidden = list(islice(_usable(recipe, sound_variants(recipe, seed, stated, LEVELS)), HIDDEN)) if example else []
     if len(hidden) < HIDDEN // 2:
+        data = "these settings give too few" if recipe.given is None or example else "the given data are not"
         raise InputError(
-            'form = "code" cannot be met: it needs data on which the model solution, in floats, gives the exact '
-            f"answer, and {'too few were found' if recipe.given is None or example else 'the given data are not such'}."
+            f'form = "code" needs data that its function can take and that floats get right, and {data} such. '
+            "Leave more to the defaults, or choose another form."
         )
     return example[0], {name: _code_part(recipe, name, example + hidden) for name in recipe.asks}
