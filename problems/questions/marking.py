@@ -32,7 +32,7 @@ class Mark:
 
 
 def mark_question(
-    question: Question, readings: Mapping[str, Reading], decimals: int, kind_of: KindOf = lambda _: None
+    question: Question, readings: Mapping[str, Reading], decimals: int, kind_of: KindOf
 ) -> dict[str, Mark]:
     return {name: _mark(question, name, readings, decimals, kind_of) for name in question.parts}
 

@@ -10,7 +10,7 @@ from problems.kind import AnyKind
 class Topic(NamedTuple):
     folder: str
     title: str
-    kinds: str = ""  # modules are named, not imported, so that one week loads no other's code
+    kinds: str  # modules are named, not imported, so that one week loads no other's code
 
 
 TOPICS = {

@@ -3,13 +3,10 @@ import pytest
 from grader import solve
 from problems.topics import TOPICS
 from problems.topics.concept import bank_of, facts_of
-from tests.support import ROOT
 from tests.topics.promises import LEVELS, check_variant, check_words, recipe
 
-WEEKS = [week for week, topic in TOPICS.items() if (ROOT / "problems/topics" / topic.folder).is_dir()]
 
-
-@pytest.mark.parametrize("week", WEEKS)
+@pytest.mark.parametrize("week", TOPICS)
 def test_each_week_has_a_balanced_bank_with_reasons(week):
     facts = facts_of(week).values()
     assert len(facts) >= 20 and len({fact.idea for fact in facts}) >= 12 and all(fact.reason for fact in facts)
@@ -22,5 +19,5 @@ def test_each_week_has_a_balanced_bank_with_reasons(week):
 
 
 def test_no_two_weeks_share_a_name():
-    names = [name for week in WEEKS for name in bank_of(week).statements]
+    names = [name for week in TOPICS for name in bank_of(week).statements]
     assert len(names) == len(set(names))

@@ -5,18 +5,18 @@ import pytest
 from grader import generate
 from grader.issuing.starter import init
 from problems.topics import TOPICS
-from tests.support import Week
+from tests.support import ROOT, Week
 from tests.topics.pages import page, path_of
 
-WEEKS = [week for week, topic in TOPICS.items() if topic.kinds]
 
-
-@pytest.mark.parametrize("week", WEEKS)
+@pytest.mark.parametrize("week", TOPICS)
 def test_the_page_is_as_the_code_says(week):
     assert path_of(week).read_text("utf-8") == page(week), "run: python -m tests.topics.pages"
+    kinds = " ".join(f"`{kind}`" for kind in TOPICS[week].kinds.split())
+    assert f"| {kinds} |" in (ROOT / "docs/kinds.md").read_text("utf-8")
 
 
-@pytest.mark.parametrize("week", WEEKS)
+@pytest.mark.parametrize("week", [*TOPICS, "1-12"])
 def test_the_starters_key_earns_full_marks(week, tmp_path):
     init(tmp_path, week=week)
     key = generate(tmp_path / "quiz.toml", tmp_path / "week", count=2).key
