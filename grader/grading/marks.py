@@ -70,8 +70,10 @@ def marked(questions: Questions, answers: Mapping[str, Answer], decimals: int) -
             yield from ((name, Mark("unreadable", None, note=note), note) for name in question.parts)
         else:
             for name, mark in marks.items():
-                waits = mark.marks is None and question.parts[name].is_written
-                yield name, mark, doubts[name] or (_to_mark(question) if waits else "")
+                doubt = doubts[name]
+                if mark.marks is None and not doubt:  # it waits for a person, or it would count as 0 unseen
+                    doubt = _to_mark(question) if question.parts[name].is_written else mark.note
+                yield name, mark, doubt
 
 
 def _part_result(student: str, name: str, mark: Mark, doubt: str, answer: Answer | None) -> PartResult:

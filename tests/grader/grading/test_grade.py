@@ -38,6 +38,14 @@ def test_a_class_gets_the_marks_that_it_should(issue):
     assert {student: Fraction(total) for student, (_, total) in week.marks().items()} == expected
 
 
+def test_an_answer_that_is_right_only_in_another_reading_is_no_silent_zero(issue):
+    week = issue(quiz('kind = "formula"; text = "Work it out."; answer = "1/4"'))
+    for student, typed in [("s001", '"1:3"'), ("s002", '"1:2"')]:
+        week.hand_in(f"{student}.ipynb", week.notebook(student, q1=typed))
+    assert list(week.marks().values())[:2] == [("review", None), ("graded", "0")]
+    assert "but is right if it means 1/4" in week.review[0]["reason"]
+
+
 def test_an_untouched_notebook_is_no_silent_zero(week):
     week.hand_in("s001.ipynb", week.blank("s001"))
     assert week.marks()["s001"] == ("review", "0")
