@@ -16,6 +16,12 @@ class Undefined(InputError):
     """The data do not allow this ask, like the bisector of two equal centroids."""
 
 
+class Missing(InputError, KeyError, AttributeError):
+    """A name that is looked up in vain. To `get` and `hasattr` it is the usual error."""
+
+    __str__ = ValueError.__str__
+
+
 def unknown(what: str, name: str, known: Iterable[str]) -> InputError:
     names = list(known)
     close = get_close_matches(name.lower(), names, n=1)

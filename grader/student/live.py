@@ -1,7 +1,6 @@
 """The checks and the help inside a running notebook. A slip gets a sentence, never a traceback."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -40,6 +39,20 @@ class Shown:
     def __repr__(self) -> str:
         return terminal(self.passage)
 
+    def __call__(self, *_: object, **__: object) -> "Shown":
+        return self
+
+
+def _bare(name: str) -> str:
+    """Q2 (b) is q2b."""
+    return "".join(sign for sign in name.lower() if sign not in " ().")
+
+
+def _no_such_command(name: str) -> Shown:
+    if name.startswith("_"):
+        raise AttributeError(name)
+    return Shown([escaped(f"That is an {unknown('command', name, ['check', 'hint', 'step', 'solution'])}")])
+
 
 class LiveQuiz:
     """The notebook's `quiz`."""
@@ -54,21 +67,18 @@ class LiveQuiz:
         first = next(iter(self._sheet.outline), "q1")
         return f'The checks are on. Run quiz.check("{first}") for one question, or quiz.check() for all of them.'
 
-    def __getattr__(self, name: str) -> Callable[..., Shown]:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        fault = unknown("command", name, ["check", "hint", "step", "solution"])
-        return lambda *_, **__: Shown([escaped(f"That is an {fault}")])
+    def __getattr__(self, name: str) -> Shown:
+        return _no_such_command(name)
 
     def _question(self, command: str, given: tuple[object, ...]) -> str:
         """The question that is named, however loosely; with no name, the one that was last named."""
         names = [each for each in given[:1] if isinstance(each, str)] if given else [self._last]
         if given and self._session:  # without its quotes, the name has become the student's answer
             names += _UNQUOTED.findall(self._session.source)[-1:]
-        for name in (each.strip().lower() for each in names):
+        for name in map(_bare, names):
             for question_name, question in self._sheet.outline.items():
                 for known in (question_name, *question.parts):
-                    if known.lower() in (name, f"q{name}"):
+                    if _bare(known) in (name, f"q{name}"):
                         self._last = known
                         return question_name
         every = list(self._sheet.outline)
@@ -87,9 +97,12 @@ class LiveQuiz:
         only = self._sheet.outline[question].parts if question else None
         answers = tried_on_examples(only or parts, found.answers, partial(in_kernel, self._session.shell.user_ns))
         checked = check_answers(self._sheet, answers | unseen | texts, found.student, only)
-        stuck = question and any(part.mark and part.mark.verdict == "wrong" for part in checked.parts.values())
-        offer = f'For help, run `quiz.hint("{question}")`, `quiz.step("{question}")` or `quiz.solution("{question}")`.'
-        return replace(checked, unseen=len(unseen)).passage(summary=not question) + [offer] * bool(stuck)
+        said = replace(checked, unseen=len(unseen)).passage(summary=not question)
+        lost = [name for name, part in checked.parts.items() if part.mark and part.mark.verdict in ("wrong", "partial")]
+        if question and lost:  # each part has a hint of its own
+            name = self._last = self._last if self._last in lost else lost[0]
+            said.append(f'For help, run `quiz.hint("{name}")`, `quiz.step("{name}")` or `quiz.solution("{name}")`.')
+        return said
 
     def _help(self, command: str, given: tuple[object, ...]) -> Passage:
         if self._sheet.mode != "practice":
@@ -114,6 +127,8 @@ class LiveQuiz:
         """Check one question, or the whole quiz."""
         return self._answer("check", *question, *named.values())
 
+    __call__ = check
+
     def hint(self, *question: object, **named: object) -> Shown:
         return self._answer("hint", *question, *named.values())
 
@@ -135,6 +150,9 @@ class FreshQuestion(Shown):
         )
         super().__init__([*wording.situation(), *wording.prompt("answer"), *wording.rounding(), self._advice])
         self._sheet, self._coach = sheet, coach
+
+    def __getattr__(self, name: str) -> Shown:
+        return _no_such_command(name)
 
     def check(self, *given: Any, **named: Any) -> Shown:
         """Text is read as it is typed, and anything else as it would be shown."""

@@ -8,7 +8,7 @@ from typing import Any
 
 from grader.kinds import Found, blamed_on, find_kind
 from problems.drawing.parts import typed_part
-from problems.errors import InputError, Undefined
+from problems.errors import InputError, Missing, Undefined, unknown
 from problems.questions.given import has_decimals, read_given, write_given
 from problems.questions.marking import DECIMALS
 from problems.questions.question import Question
@@ -28,7 +28,14 @@ class Solution(Mapping[str, Any]):
     in_decimals: bool = False
 
     def __getitem__(self, ask: str) -> Any:
+        if ask in self.undefined:
+            raise Missing(f'these data have no "{ask}", because {self.undefined[ask]}.')
+        if ask not in self.answers:
+            raise Missing(str(unknown("ask", str(ask), self.answers)))
         return self.answers[ask]
+
+    def __getattr__(self, name: str) -> Any:
+        raise Missing(f'a solution has no .{name}. Name an ask in square brackets, as in solution["{name}"].')
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.answers)
@@ -78,8 +85,10 @@ def solution_of(found: Found, stated: Mapping[str, Any]) -> Solution:
     return Solution({name: part.answer for name, part in parts.items()}, undefined, wording, has_decimals(stated))
 
 
-def solve(kind: str, given: Any = None, *extra: Any, **more: Any) -> Solution:
+def solve(kind: str = "", given: Any = None, *extra: Any, **more: Any) -> Solution:
     """Work out every ask of a kind that the data allow. Give the data as a mapping or as keywords."""
+    if not isinstance(kind, str) or not kind:
+        raise InputError("name a kind first, in quotes, and then the data. `kmquiz kinds` lists them.")
     found = find_kind(kind, Path())
     names = found.kind.given.__struct_fields__
     if extra:

@@ -96,6 +96,14 @@ def test_after_a_restart_the_check_reads_the_saved_file_or_says_that_it_cannot(s
     path.unlink()
 
 
+def test_the_check_offers_the_hint_of_the_part_that_is_wrong(student):
+    week, type_in, _ = student
+    type_in(f"q2a = {week.texts('s001')['q2a']}\nq2a")
+    type_in("q2b = 1000\nq2b")
+    assert 'quiz.hint("q2b")' in type_in('quiz.check("q2")')
+    assert type_in("quiz.hint()") == type_in('quiz.hint("q2b")') != type_in('quiz.hint("q2")')
+
+
 def test_the_check_sees_what_was_shown_and_not_the_live_object(student):
     week, type_in, _ = student
     right = week.texts("s001")["q1"]
@@ -112,6 +120,8 @@ def test_the_check_sees_what_was_shown_and_not_the_live_object(student):
         ("q3 = 2\nquiz.hint(q3)", 'quiz.hint("q3")'),
         ("quiz.hint(3)", 'quiz.hint("q3")'),
         ('quiz.check(" Q3")\nquiz.hint()', 'quiz.hint("q3")'),
+        ('quiz.hint("Q2 (b)")', 'quiz.hint("q2b")'),
+        ('quiz("q3")', 'quiz.check("q3")'),
         ('quiz.solution(question="Q2b")', 'quiz.solution("q2")'),
     ],
 )
@@ -125,6 +135,8 @@ def test_a_question_may_be_named_loosely(student, slip, meant):
         ("quiz.step([1, 2])", "Name a question in quotes"),
         ('quiz.check("q9")', "There are q1, q2, q3, q4"),
         ('quiz.hints("q1")', 'Did you mean "hint"'),
+        ("quiz.q1", "Choose from: check, hint"),
+        ('new_question("centroid", seed=1).hints()', 'Did you mean "hint"'),
         ("new_question()", "name one kind in quotes"),
         ('new_question("lloyd", "labels", "easy")', "Other settings go by name"),
         ('new_question("lloyd", ask=["labels", "centroids"])', "one ask"),

@@ -44,7 +44,11 @@ def test_scikit_learns_own_result_is_a_fixed_point_shown_in_decimals():
     [
         (lambda: solve("lloyd", np.array(X)), '"labels" or "centroids"'),
         (lambda: solve("lloyd", X, X[:2]), "name the data"),
-        (lambda: solve(X), "unknown kind"),
+        (lambda: solve(np.array(X)), "name a kind first"),
+        (lambda: solve(), "name a kind first"),
+        (lambda: solve("lloyd", points=X, centroids=X[:2])["label"], '^unknown ask "label". Did you mean "labels"'),
+        (lambda: solve("lloyd", points=X, centroids=X[:2]).labels, "square brackets"),
+        (lambda: solve("assign", points=X, centroids=X[:2])["moved"], "no labels to move from"),
         (lambda: solve("centroid", points=pd.DataFrame({"name": ["a"]}), labels=[1]), "points, entry 1"),
         (lambda: solve("centroid", points=object(), labels=[1]), "Expected a number"),
     ],
@@ -52,6 +56,11 @@ def test_scikit_learns_own_result_is_a_fixed_point_shown_in_decimals():
 def test_a_slip_is_named(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+def test_a_solution_is_a_mapping_like_any_other():
+    solution = solve("assign", points=X, centroids=X[:2])
+    assert "moved" not in solution and solution.get("label") is None and not hasattr(solution, "labels")
 
 
 def test_a_hint_fits_its_ask():
