@@ -8,12 +8,14 @@ from fractions import Fraction
 import msgspec
 
 from grader.reading.displays import one_line
+from grader.reading.notebook.evidence import FROM_THE_TOP
 from grader.reading.notebook.statements import could_run
 from grader.store.answers import Answer
 from problems.answers.base import AnswerType, Reading
 from problems.answers.rounding import places
+from problems.answers.vector import Vector
 from problems.answers.written import Written
-from problems.parsing.values import Refused
+from problems.parsing.values import Unreadable
 from problems.questions.code import Function, Tested
 from problems.questions.question import Question
 
@@ -40,12 +42,26 @@ def _is_cut(text: str, kept: int, decimals: int) -> bool:
     return False
 
 
+def _either_way_up(line: str, asked: AnswerType) -> Reading:
+    """Code that follows the lectures keeps a point in each column. Only a square array leaves that in doubt."""
+    reading = asked.read(line)
+    if not isinstance(asked, Vector) or len(asked.shape) == 1 or 1 in asked.shape:
+        return reading
+    turned = Vector(asked.shape[::-1]).read(line)
+    if turned.state != "read" or None in turned.value:
+        return reading
+    value, meant = tuple(zip(*turned.value)), f"each column is one {asked.noun}"
+    if reading.state == "read":
+        return replace(reading, rivals=(*reading.rivals, (value, meant)))
+    return Reading("read", value, asked.show(value), f"In its output, {meant}.")
+
+
 def _shown(text: str, answer: Answer, asked: AnswerType) -> Reading:
     try:
         line = one_line(text)
-    except Refused as reason:
+    except Unreadable as reason:
         return Reading("unreadable", note=f"Its output cannot be read for sure: {reason}. Make it a list or an array.")
-    reading = asked.read(line)
+    reading = _either_way_up(line, asked)
     # In a table or among printed words, the wrong shape may be our own misreading.
     if reading.state == "misshapen" and (answer.printed or (line != text and "\n" in text)):
         return Reading("unreadable", note=f"{reading.note} {RUN_IT}")
@@ -63,7 +79,7 @@ def _from_output(answer: Answer, asked: AnswerType, decimals: int) -> Reading | 
     for other in read[1:]:
         if not _agree(read[0], other, asked, decimals):
             note = f"Its outputs show both {read[0].read_as} and {other.read_as}."
-            return Reading("unreadable", note=f"{note} Run the notebook again from the top, and save it.")
+            return Reading("unreadable", note=f"{note} {FROM_THE_TOP}")
     if answer.places is not None and asked.rounds and _is_cut(answer.outputs[0], answer.places, decimals):
         note = f"Its output, {read[0].read_as}, is rounded for display, and may lack a digit that counts."
         return Reading("unreadable", note=f"{note} Show it with more digits, run the cell and save the notebook.")
@@ -139,6 +155,14 @@ def meaning(name: str, answer: Answer | None, asked: AnswerType, decimals: int) 
     return reading, answer.doubt
 
 
+def _overruled(answer: Answer, reading: Reading, asked: AnswerType, decimals: int) -> str:
+    """A student who ran a cell once for each pass has a right output, which one run from the top does not give."""
+    for saved in (_shown(text, answer, asked) for text in answer.overruled):
+        if saved.state == "read" and not _agree(saved, reading, asked, decimals):
+            return f"Run once from the top, its code gives {reading.read_as}, but its output shows {saved.read_as}."
+    return ""
+
+
 def meanings(
     question: Question, answers: Mapping[str, Answer], decimals: int
 ) -> tuple[dict[str, Reading], dict[str, str]]:
@@ -147,9 +171,9 @@ def meanings(
     for name, part in question.parts.items():
         answer, asked = answers.get(name), part.asked
         reading, doubt = meaning(name, answer, asked, decimals)
-        if answer and answer.suspect and not doubt:
+        if answer and not doubt and (suspect := answer.suspect or _overruled(answer, reading, asked, decimals)):
             is_right = reading.state == "read" and asked.accepts(asked.load(part.answer), reading.value, decimals)
-            doubt = "" if is_right else answer.suspect
+            doubt = "" if is_right else suspect
         readings[name], doubts[name] = reading, doubt
     return readings, doubts
 
@@ -161,6 +185,7 @@ def settles(answer: Answer, asked: AnswerType, decimals: int) -> bool:
 
 def settled(answer: Answer, shown: str) -> Answer:
     """The answer, given the text of the value that its code came to."""
+    saved = answer.outputs if answer.stale else ()
     return msgspec.structs.replace(
-        answer, expanded="", computed=True, outputs=(shown,), stale="", places=None, printed=False
+        answer, expanded="", computed=True, outputs=(shown,), overruled=saved, stale="", places=None, printed=False
     )

@@ -26,10 +26,11 @@ class Answer(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     suspect: str = ""  # why a person should look, unless it is right
     stale: str = ""  # why `outputs` may not be what the code gives, and what to do about it
     places: int | None = None  # the decimal places to which the display may have rounded `outputs`
-    printed: bool = False  # `outputs` were picked out of printed text
+    printed: bool = False  # `outputs` were picked out of printed text or a tuple, or converted to be shown
     defines: bool = False  # the part's name is bound by `def`
     code: tuple[Code, ...] = ()  # in notebook order
     ran: tuple[Outcome, ...] | None = None  # for a code part, what came of running it; never recorded here
+    overruled: tuple[str, ...] = ()  # the stale outputs, once running its code has given `outputs`
 
 
 def typed_of(answer: Answer | None) -> str:

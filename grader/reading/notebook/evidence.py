@@ -31,9 +31,12 @@ def outputs_of(flow: Flow, name: str, last: Step, until: int) -> list[Output]:
 
 
 def _repeats(flow: Flow, name: str, cell: int) -> bool:
-    """Does a second run of the cell start from what the first left in this name? Setting a named column does not."""
+    """Does a second run of the cell start from what the first left in this name?
+
+    Setting a named column does not, nor does fitting a model.
+    """
     own = (each.statement.text for each in flow.writers[name] if each.cell == cell)
-    return any(not text.startswith((f'{name}["', f"{name}['")) or "+=" in text for text in own)
+    return any(not text.startswith((f'{name}["', f"{name}['", f"{name}.fit(")) or "+=" in text for text in own)
 
 
 class _Runs:

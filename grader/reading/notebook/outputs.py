@@ -1,7 +1,7 @@
 """Find, among what a cell put out, the text that shows one name's value."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from grader.reading.notebook.cells import Cell
@@ -34,6 +34,10 @@ def display_places(cells: Sequence[Cell]) -> int | None:
     return min((int(match[1] or format_places(match[2] or "") or 0) for match in settings), default=None)
 
 
+def _opened(text: str) -> int:
+    return sum(map(text.count, "([{")) - sum(map(text.count, ")]}"))
+
+
 def _records(printed: str) -> list[str]:
     """The lines, with those of one array kept together."""
     records: list[list[str]] = []
@@ -43,20 +47,25 @@ def _records(printed: str) -> list[str]:
             records.append([])
             depth = 0
         records[-1].append(line)
-        depth += sum(map(line.count, "([{")) - sum(map(line.count, ")]}"))
+        depth += _opened(line)
     return ["\n".join(lines) for lines in records]
 
 
 def _cut(text: str, words: list[str]) -> list[str] | None:
-    """What stands between the words, taking each word at its first chance."""
+    """What stands between the words, taking each word at its first chance outside brackets."""
     if not text.startswith(words[0]) or not text[len(words[0]) :].endswith(words[-1]):
         return None
     rest, values = text[len(words[0]) : len(text) - len(words[-1])], []
     for word in words[1:-1]:
-        if not word or word not in rest:
+        end = rest.find(word) if word else -1
+        depth = _opened(rest[:end])
+        while depth and end >= 0:
+            start, end = end, rest.find(word, end + 1)
+            depth += _opened(rest[start:end])
+        if end < 0:
             return None
-        value, _, rest = rest.partition(word)
-        values.append(value)
+        values.append(rest[:end])
+        rest = rest[end + len(word) :]
     return [*values, rest]
 
 
@@ -66,13 +75,28 @@ def _values(text: str, words: list[str]) -> list[str] | None:
     return forwards if backwards and forwards == [value[::-1] for value in reversed(backwards)] else None
 
 
-def _printed(cell: Cell, step: Step, steps: Sequence[Step], pieces: Sequence[str | Slot]) -> list[str] | None:
+def _words(pieces: Iterable[str | Slot]) -> list[str]:
+    """Before, between and after the values."""
     words = [""]
     for piece in pieces:
         words[-1:] = [words[-1] + piece] if isinstance(piece, str) else [words[-1], ""]
+    return words
+
+
+def _in_whole(printed: str, step: Step, printers: list[Step]) -> list[str] | None:
+    """The values from `step` on, where the cell's own calls of print account for all its text."""
+    shows = [show for each in printers if (show := each.statement.show) and show.way == "print"]
+    if len(shows) < len(printers):
+        return None
+    values = _values("\n" + printed, _words(piece for show in shows for piece in ("\n", *show.pieces)))
+    before = sum(isinstance(piece, Slot) for show in shows[: printers.index(step)] for piece in show.pieces)
+    return values and values[before:]
+
+
+def _printed(cell: Cell, step: Step, steps: Sequence[Step], words: list[str]) -> list[str] | None:
     printed = _TIMING.sub("", cell.printed[-MAX_PRINTED:]).removesuffix("\n")
     printers = [each for each in steps if each.prints or each is step]
-    if printers == [step] and (values := _values(printed, words)):
+    if values := _in_whole(printed, step, printers):
         return values
     if not words[0].strip() and any("end=" in each.statement.text for each in printers[: printers.index(step)][-1:]):
         return None  # its line starts with what was printed before
@@ -103,12 +127,16 @@ def output_of(name: str, step: Step, cell: Cell, steps: Sequence[Step]) -> Outpu
     texts: tuple[str, ...] = ()
     if show.way == "result" and step is steps[-1]:
         texts = cell.result
+        if len(show.pieces) > 1:  # a tuple
+            values = _values(texts[0][:MAX_PRINTED], _words(show.pieces)) if texts else None
+            texts = (values[place].strip(),) if values else ()
     elif show.way == "display":
         shows = [(each, s) for each in steps if (s := each.statement.show) and s.way == "display"]
         owners = [each for each, shown in shows for _ in shown.pieces]
         displays = [texts for texts in cell.displays if texts and not texts[0].startswith("<Figure")]
         texts = displays[owners.index(step) + place] if len(owners) == len(displays) else ()
-    elif show.way == "print" and cell.printed and (values := _printed(cell, step, steps, show.pieces)):
+    elif show.way == "print" and cell.printed and (values := _printed(cell, step, steps, _words(show.pieces))):
         texts = (values[place],)
+    is_picked = show.way != "display" and step.statement.text != name
     # An untouched cell shows "Ellipsis".
-    return Output(texts, slot.places, show.way == "print") if texts and texts[0] != "Ellipsis" else None
+    return Output(texts, slot.places, is_picked) if texts and texts[0] != "Ellipsis" else None

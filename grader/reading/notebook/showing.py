@@ -89,4 +89,8 @@ def show_of(node: ast.stmt) -> Show | None:
         between = str(options.get("sep", " "))
         pieces = [piece for argument in call.args for piece in (between, *_pieces(argument))][1:]
         return None if "end" in options or "file" in options else Show("print", tuple(pieces))
-    return Show("result", (slot,)) if (slot := _slot(call)).name else None
+    slots = [_slot(each) for each in (call.elts if isinstance(call, ast.Tuple) else [call])]
+    if not any(slot.name for slot in slots):
+        return None
+    listed = [piece for slot in slots for piece in (",", slot)][1:]
+    return Show("result", ("(", *listed, ")") if isinstance(call, ast.Tuple) else (*slots,))

@@ -4,12 +4,13 @@ from pathlib import Path
 
 import pytest
 
-from grader.reading.meaning import meaning, settled, settles
+from grader.reading.meaning import meanings, settled, settles
 from grader.reading.submission import read_submission
 from grader.store.origins import Origin
 from problems.answers import Labels, Line, Number, Region, Set, Vector
 from problems.answers.choice import Choice
-from problems.questions.question import Part
+from problems.questions.marking import mark_question
+from problems.questions.question import Part, Question
 from tests.grader.reading.styles import kernel, played, styles_in
 
 STYLES = list(styles_in(Path(__file__).with_name("styles.txt")))
@@ -32,9 +33,10 @@ def type_of(style):
 
 def outcome(style, answer):
     asked = type_of(style)
-    reading, doubt = meaning("q1", answer, asked, 2)
-    is_right = reading.state == "read" and asked.accepts(asked.read(style.value).value, reading.value, 2)
-    return "review" if doubt else "right" if is_right else "wrong"
+    question = Question("", {}, {"q1": Part("", "1", asked, answer=asked.dump(asked.read(style.value).value))})
+    readings, doubts = meanings(question, {"q1": answer} if answer else {}, 2)
+    verdict = mark_question(question, readings, 2)["q1"].verdict
+    return "review" if doubts["q1"] or verdict == "unreadable" else verdict
 
 
 @pytest.fixture(scope="module")
@@ -78,3 +80,10 @@ def test_an_answer_carries_the_code_that_would_settle_it(answers):
                 continue
             tried.append((style.name, outcome(style, settled(answer, repr(names["q1"])))))
     assert len(tried) >= 7 and [each for each in tried if each[1] != "right"] == []
+
+
+def test_one_run_from_the_top_does_not_overrule_a_cell_that_was_run_for_each_pass(client):
+    [style] = [each for each in HARD if each.name == "one cell run for each pass"]
+    answer = answer_of(client, style)
+    assert settles(answer, Number(), 2)
+    assert [outcome(style, settled(answer, value)) for value in ("4.0", "1.0")] == ["review", "right"]
