@@ -13,6 +13,7 @@ from zlib import crc32
 
 import msgspec
 
+from grader.store.locking import lock
 from problems.errors import InputError
 
 KEY, OVERRIDES, NOTEBOOKS, RECORDS = "key.json", "overrides.csv", "notebooks", "records.sqlite"
@@ -84,16 +85,10 @@ class Staging:
 @contextmanager
 def changing(folder: Path) -> Iterator[Staging]:
     """Hold the folder's lock. Whatever is not committed is thrown away."""
-    from filelock import FileLock, Timeout
-
     folder.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(folder / ".lock").acquire(timeout=0)
-    except Timeout:
-        raise InputError(f"{folder}: another kmquiz is working in this folder. Try again when it is done.") from None
     # A name of its own, because a killed run's workers may still be writing to theirs.
     staging = Staging(folder, folder / f".staging-{token_hex(4)}")
-    with lock:
+    with lock(folder):
         try:
             yield staging
         finally:

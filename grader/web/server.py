@@ -62,7 +62,13 @@ def serve(
         gc.freeze()
         # No access log, since a link's address is its secret.
         config = uvicorn.Config(
-            app, access_log=False, log_level="warning", server_header=False, ws="none", timeout_graceful_shutdown=10
+            app,
+            access_log=False,
+            log_level="warning",
+            server_header=False,
+            http="h11",
+            ws="none",
+            timeout_graceful_shutdown=10,
         )
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])

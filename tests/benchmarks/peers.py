@@ -2,7 +2,6 @@
 
 import csv
 import os
-import subprocess
 import sys
 from pathlib import Path
 
@@ -17,8 +16,8 @@ def installed(home: Path, package: str) -> Path:
     """The folder of the peer's commands."""
     folder = home / package
     if not (folder / "ready").exists():
-        subprocess.run([sys.executable, "-m", "venv", "--clear", folder], check=True)
-        subprocess.run([folder / "bin/pip", "install", "--quiet", package, "ipykernel"], check=True)
+        timed(sys.executable, "-m", "venv", "--clear", folder)
+        timed(folder / "bin/pip", "install", package, "ipykernel")
         (folder / "ready").touch()
     return folder / "bin"
 

@@ -1,0 +1,24 @@
+"""One command at a time in a folder."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from problems.errors import InputError
+
+TIE = 0.2  # seconds, so that of two which start together one goes on
+
+
+def lock(folder: Path) -> closing[sqlite3.Connection]:
+    """A transaction on an empty database: the records rely on SQLite's locks already, and a kill lets go of it."""
+    path = folder / ".lock"
+    try:
+        connection = sqlite3.connect(path, TIE, isolation_level=None)
+        connection.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+    except sqlite3.Error as error:
+        if error.sqlite_errorname == "SQLITE_BUSY":
+            raise InputError(
+                f"{folder}: another kmquiz is working in this folder. Try again when it is done."
+            ) from None
+        raise InputError(f"{path}: {error}. Delete it, and check that you may write to the folder.") from None
+    return closing(connection)
