@@ -107,7 +107,7 @@ def size(run: Run):
 
 def weeks(run: Run):
     """each week's starter, in milliseconds of CPU a part. The goal is at most twice K-means's."""
-    students, usual = run.students // 10, None
+    students, usual = run.students // 5, None
     _row(f"{students} students", "parts", "generate", "grade", "× K-means", "× K-means")
     for week in sorted((week for week in TOPICS if TOPICS[week].kinds), key=lambda week: week != DEFAULT_WEEK):
         quiz = run.scratch / f"week{week}.toml"
