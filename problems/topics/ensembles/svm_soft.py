@@ -57,7 +57,7 @@ def _optimal_rows(rng: Generator, s: Softening, top: Array, bottom: int) -> Arra
 def propose(rng: Generator, s: Softening) -> Iterator[Soft]:
     asks = {*s.asks}
     for _ in range(5000):
-        top, bottom = nonzero(rng, 4, 2), int(rng.choice((2, 4, 5, 10) if asks & AT_OPTIMUM else (2, 4, 5)))
+        top, bottom = nonzero(rng, 4, 2), int(rng.choice((2, 4, 5, 8, 10) if asks & AT_OPTIMUM else (2, 4, 5)))
         rows = _optimal_rows(rng, s, top, bottom) if asks & AT_OPTIMUM else _any_rows(rng, s.n, top, bottom)
         if rows is None or not (data := from_rows(rng, rows)):
             continue
