@@ -1,8 +1,9 @@
 """The app: the ways in, and what is said when something is refused."""
 
 from collections.abc import AsyncIterator, Collection
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from hmac import compare_digest
+from itertools import product
 
 from anyio import create_task_group, to_thread
 from starlette.applications import Starlette
@@ -15,10 +16,12 @@ from starlette.routing import Route
 from grader.grading.desk import Changed
 from grader.web import answering, papers, practice, reviewing, running, students
 from grader.web.guard import Guard
+from grader.web.lanes import Lane
 from grader.web.shifts import STAFF_COOKIE, Office, is_staff
 from grader.web.visits import Site, Visit, anyone, go, route, static
 from problems.errors import InputError
 
+CROWD = 50  # students
 FREE_THREADS = 40  # for requests that need no helper
 _NO_SUCH_LINK = "This link is not in use. Check that it is whole, or ask your teacher whether it has been replaced."
 _FAULT = "kmquiz failed, which is not your fault. What was saved or handed in before is safe. Please tell your teacher."
@@ -79,13 +82,19 @@ async def _gone(request: Request, error: Exception) -> Response:
     return Response(status_code=400)
 
 
+async def _warm_up(lane: Lane, who: str) -> None:
+    with suppress(HTTPException):  # on a slow machine, the helper starts when it is needed
+        await lane.do(who, papers.warm_up)
+
+
 def app_for(site: Site, hosts: Collection[str]) -> Starlette:
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
         to_thread.current_default_thread_limiter().total_tokens = site.lanes.waiting + FREE_THREADS
-        async with create_task_group() as group:  # so that the first students need not wait for helpers to start
-            for who in "12" if site.quizzes else "":
-                group.start_soon(site.lanes.pages.do, who, papers.as_typed, {})
+        async with create_task_group() as group:  # so that a crowd need not wait for helpers to start
+            has_crowd = any(len(quiz.desk.key.students) >= CROWD for quiz in site.quizzes.values())
+            for lane, who in product((site.lanes.pages, site.lanes.readings), "12" * has_crowd):
+                group.start_soon(_warm_up, lane, who)
         yield
         for quiz in site.quizzes.values():
             quiz.store.close()

@@ -18,6 +18,7 @@ from grader.store.origins import Origin
 from grader.store.results import Submission
 from grader.student.checking import Check, check_answers
 from grader.web.quizzes import desk_at
+from problems.answers import Number
 from problems.answers.choice import Choice
 from problems.errors import InputError
 from problems.questions.question import Part
@@ -49,6 +50,12 @@ class Said(NamedTuple):
 
     look: str
     words: Markup
+
+
+def warm_up() -> None:
+    """Load the grammar and the converters."""
+    Number().read("(1 + 2)/3")
+    html(["*Find* $x^2$."])
 
 
 def _unquoted(words: str) -> str:
