@@ -57,7 +57,7 @@ def _student(request: Request) -> Sitting:
 def _readings(visit: Sitting, answers: dict[str, Answer], in_full: bool = False) -> dict[str, Said]:
     """An answer is kept and can be handed in, whether or not there is time to read it now."""
     sheet, stored, lanes = visit.standing.sheet, visit.standing.stored, visit.site.lanes
-    lane = lanes.marks if in_full and any(part.code for part in sheet.parts.values()) else lanes.readings
+    lane = lanes.code if in_full and any(part.code for part in sheet.parts.values()) else lanes.readings
     try:
         return lane.run(visit.who, papers.readings, sheet, stored, answers, in_full) if answers else {}
     except HTTPException as error:

@@ -50,7 +50,8 @@ class Lanes:
         self.pages = Lane(2, 200, 30)
         self.readings = Lane(2, 100, 10)
         self.notebooks = Lane(2, 100, 30)
-        self.marks = Lane(2, 100, 120)  # students' code may be run
+        self.code = Lane(2, 100, 120)  # trying a student's code on its example
+        self.marks = Lane(3, 100, 120)  # this may run their code too, once
         self.practice = Lane(2, 40, 20)
         self.solving = Lane(1, 10, 10)
         self.review = Lane(2, 40, 600)
