@@ -7,7 +7,7 @@ in a fifth of the time and without building the parser. A test holds them to the
 import re
 from functools import lru_cache
 
-from problems.parsing.values import Poly, Relation, Seq, Value, literal
+from problems.parsing.values import Num, Poly, Relation, Seq, Value, literal
 
 _NUMBER = r"-?[0-9]{1,20}(?:\.[0-9]{1,20}|/[1-9][0-9]{0,20})?"  # -3, 2.5 or 7/3
 _MORE = rf"(?:, ?{_NUMBER})"
@@ -28,7 +28,7 @@ def _linear(text: str) -> Relation | None:
     if not (match := _LINEAR.fullmatch(text)):
         return None
     factors = {(axis,): each.strip("+").replace(" ", "") for axis in (0, 1) if (each := match[axis + 1]) is not None}
-    terms = {axes: literal(factor + "1" * (factor in ("", "-"))) for axes, factor in factors.items()}
+    terms: dict[tuple[int, ...], Num] = {at: literal(n + "1" * (n in ("", "-"))) for at, n in factors.items()}
     return Relation((Poly(terms), literal(match[4])), (match[3],)) if terms else None
 
 
