@@ -35,7 +35,7 @@ def outcome(style, answer):
     asked = type_of(style)
     question = Question("", {}, {"q1": Part("", "1", asked, answer=asked.dump(asked.read(style.value).value))})
     readings, doubts = meanings(question, {"q1": answer} if answer else {}, 2)
-    verdict = mark_question(question, readings, 2)["q1"].verdict
+    verdict = mark_question(question, readings, 2, lambda _: None)["q1"].verdict
     return "review" if doubts["q1"] or verdict == "unreadable" else verdict
 
 
