@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 
 from grader.grading.ledger import Ledger
+from grader.grading.overrides import as_typed
 from grader.grading.publishing import Grading, commit, regraded
 from grader.store.facts import Rekeyed
 from grader.store.folder import KEY, Staging, changing
@@ -69,5 +70,5 @@ def undo(folder: str | PathLike[str], *, author: str | None = None, change: int 
         ledger.state = state_of([*ledger.changes, Change(0, "", "", "", False, last.number, ledger.added)])
         grading = regraded(ledger, staging)
         commit(ledger, staging, f"undo “{last.what}”", author, undoes=last.number)
-    rows = [f"{student},{part}" for student, part in ledger.state.noted if (student, part) in written]
+    rows = [f"{student},{as_typed(part)}" for student, part in ledger.state.noted if (student, part) in written]
     return Undoing(last, grading, rows, bool(replaced), [student for student in students if student not in staying])

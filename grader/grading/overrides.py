@@ -13,7 +13,7 @@ from grader.grading.cases import Cases
 from grader.grading.deciding import about_a_file, about_a_part
 from grader.grading.policy import extension_of
 from grader.matching.directory import Directory
-from grader.store.facts import ALLOWANCES, CHECKED, EVERYONE, EXTENSION, FILE, NOBODY, ON_TIME, Decision, State
+from grader.store.facts import ALLOWANCES, CHECKED, EVERYONE, EXCUSED, EXTENSION, FILE, NOBODY, ON_TIME, Decision, State
 from grader.store.folder import OVERRIDE_HEADINGS, OVERRIDES
 from grader.store.key import Sheet
 from grader.store.results import decimal
@@ -27,6 +27,7 @@ _SYNONYMS = {
     "marks": ("marks", "mark", "points", "score"),
     "comment": ("comment", "comments"),
 }
+_WORDS = {"extension": EXTENSION, "excused": EXCUSED}  # unless a part is called so
 _NUMERAL = re.compile(r"[-+0-9.,/ ½¼¾]+")  # digits and signs, and so no expression
 
 
@@ -81,20 +82,20 @@ def _said(cells: list[str], parts: Collection[str], directory: Directory, state:
     who, what, marks, comment = cells
     if what.lower().startswith(FILE):
         return Decision(student_named(who, directory, NOBODY), FILE + what[5:].strip(), comment=comment, row="")
-    names = {name.lower(): name for name in (CHECKED, *ALLOWANCES, *parts)}
+    names = _WORDS | {name.lower(): name for name in (CHECKED, *ALLOWANCES, *parts)}
     if (name := names.get(what.lower())) is None:
-        raise unknown("part", what, names.values())
+        raise unknown("part", what, [name for name in names if name not in (EXTENSION, EXCUSED)])
     student = student_named(who, directory, EVERYONE)
     if name in parts and not (marks or comment):
         raise InputError("it gives neither marks nor a comment")
     if name not in (*parts, ON_TIME) and student == EVERYONE:
-        raise InputError(f'"{name}" is for one student at a time')
+        raise InputError(f'"{what}" is for one student at a time')
     if name == EXTENSION:
         known = state.rows.get((student, name))
         until = extension_of(marks, known.until if known else "")
         return Decision(student, name, comment=comment, row=until, until=until)
     if name not in parts and marks:
-        raise InputError(f'"{name}" takes no marks. Give marks to a part')
+        raise InputError(f'"{what}" takes no marks. Give marks to a part')
     return Decision(student, name, comment=comment, row=marks and marks_in(marks))
 
 
@@ -127,12 +128,21 @@ def read_rows(folder: Path, sheet: Sheet, state: State, directory: Directory, le
                 # A comma in a comment that was typed without quotes.
                 said = _said([*cells[:3], ", ".join([cells[3], *spill])], parts, directory, state)
                 if rows.setdefault((said.student, said.part), Row(place, said)).said != said:
-                    raise InputError(f"an earlier row already decides {said.part} for {cells[0]}. Keep one")
+                    raise InputError(f"an earlier row already decides {cells[1]} for {cells[0]}. Keep one")
     return list(rows.values())
+
+
+def as_typed(part: str) -> str:
+    return next((word for word, name in _WORDS.items() if name == part), part)
 
 
 def _as_written(known: Decision | None, said: Decision) -> Decision | None:
     return known if known and (known.row, known.comment) == (said.row, said.comment) else None
+
+
+def _with_share_kept(said: Decision, *known: Decision | None) -> Decision:
+    """A new comment does not make the same marks a share of what the part is worth since a re-weighting."""
+    return next((replace(said, share=each.share) for each in known if each and each.row == said.row), said)
 
 
 def _pinned(said: Decision, sheet: Sheet, seen: Cases | None, coming: Cases | None) -> Decision:
@@ -161,7 +171,8 @@ def new_decisions(
             applied = _as_written(state.rows.get(place), said)
             decision = applied or _as_written(state.noted.get(place), said)
             if decision is None or decision.about is None:
-                decision = _pinned(decision or said, sheet, seen(), coming)
+                said = decision or _with_share_kept(said, state.noted.get(place), state.rows.get(place))
+                decision = _pinned(said, sheet, seen(), coming)
             if said.part.startswith(FILE) and files.setdefault(decision.about, said.student) != said.student:
                 raise InputError(f"an earlier row gives this file to {files[decision.about]}. Keep one")
             decisions += [] if applied else [decision]

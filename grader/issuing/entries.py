@@ -28,23 +28,7 @@ from templates.passage import Passage, without_figures
 from templates.wording import Wording
 
 Amount = int | float | str
-_TAKEN = (
-    "quiz",
-    "student_id",
-    "checked",
-    "extension",
-    "excused",
-    "x",
-    "y",
-    "z",
-    "x1",
-    "x2",
-    "x3",
-    "print",
-    "student",
-    "name",
-    "total",
-)
+_TAKEN = ("quiz", "student_id", "checked", "x", "y", "z", "x1", "x2", "x3", "print", "student", "name", "total")
 _ID = re.compile("[A-Za-z][A-Za-z0-9_]{0,29}")
 _AMOUNT = re.compile(r"[0-9]{1,9}(?:\.[0-9]{1,20}|/0*[1-9][0-9]{0,8})?")  # whole, a decimal or a fraction
 

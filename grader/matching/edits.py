@@ -11,6 +11,9 @@ from grader.matching.owners import owner_of
 from grader.store.results import Submission
 
 GONE = "Its row is no longer in the table, which has other changes too. To withdraw it, leave its id with no answers."
+CLEARED = (
+    'Its answers are cleared in {name}. To withdraw it, clear them in the table of this name, or use "-,file:NAME".'
+)
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,21 @@ def _answers(row: Submission) -> tuple[str, ...]:
 
 def _whole(row: Submission) -> tuple[object, ...]:
     return row.origin.ids, row.origin.time[:19], row.variant, _answers(row)
+
+
+def _mostly_same(old: Sequence[str], new: Sequence[str]) -> bool:
+    """Otherwise the row may have been typed over with the answers of a new sitting."""
+    kept = [was == now for was, now in zip(old, new) if was and now]
+    return 2 * sum(kept) > len(kept)
+
+
+def cleared_in_a_copy(name: str, rows: Sequence[Submission], others: Sequence[Submission]) -> list[Submission]:
+    """Rows of other tables that this one has empty. One with none of their answers is another section's, not a copy."""
+    wholes = {_whole(row) for row in rows if not row.cleared}
+    cleared = {row.origin.ids for row in rows if row.cleared} - {row.origin.ids for row in rows if not row.cleared}
+    copied = {old.table for old in others if not wholes or _whole(old) in wholes} if cleared else set()
+    emptied = (old for old in others if old.table in copied and old.origin.ids in cleared and not old.doubt)
+    return [replace(old, doubt=CLEARED.format(name=name)) for old in emptied]
 
 
 def edit_of(name: str, rows: Sequence[Submission], known: Sequence[Submission], directory: Directory, run: int) -> Edit:
@@ -59,6 +77,7 @@ def edit_of(name: str, rows: Sequence[Submission], known: Sequence[Submission], 
     gone = [old for old in earlier if _whole(old) not in wholes and is_gone(old)]
     ids = {old.id for old in gone}
     doubted = [replace(old, doubt=GONE) for old in absent if old.id not in ids and not (old.doubt or old.origin.time)]
-    keys = {old.origin.ids: old.key for old in gone}
+    now = {row.origin.ids: _answers(row) for row in written}
+    keys = {old.origin.ids: old.key for old in gone if _mostly_same(_answers(old), now.get(old.origin.ids, ()))}
     keys |= {retyped[_answers(old)].origin.ids: old.key for old in gone if _answers(old) in retyped}
     return Edit(table, gone, doubted, keys)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from grader.matching.directory import Directory
-from grader.matching.edits import Edit, edit_of, table_name
+from grader.matching.edits import Edit, cleared_in_a_copy, edit_of, table_name
 from grader.matching.owners import owner_of
 from grader.store.facts import Fact, Received, State, Withdrawn
 from grader.store.ids import digest_of
@@ -146,6 +146,8 @@ def received(state: State, new: Sequence[Submission], directory: Directory, key:
     intake.ids -= {old.id for old in gone}
     facts: list[Fact] = [Withdrawn(old.id) for old in gone]
     facts += [Received(old) for edit in edits.values() for old in edit.doubted]
+    others = [old for old in known if old.table and table_name(old) not in tables] if tables else []
+    facts += [Received(old) for name, rows in tables.items() for old in cleared_in_a_copy(name, rows, others)]
     for submission in new:
         if not submission.cleared:
             facts += intake.take(submission, edits.get(table_name(submission)))

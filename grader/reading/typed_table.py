@@ -27,6 +27,8 @@ _DATE = re.compile(
 )
 # What a spreadsheet makes of a short list: 4,6 becomes 4.6, (3) becomes -3, and 1,234 becomes 1234.
 _JOINED = re.compile(r"-?[0-9]+\.[0-9]+|-[0-9]+|[0-9]{4,}")
+# A spreadsheet's accounting format shows -0.25 as (0.25).
+_BRACKETED = re.compile(r"\( ?[0-9.,]*[1-9][0-9.,]*%? ?\)")
 # "q2a", "Q2a: the labels" and "Question 2 (a)" all name the part q2a.
 _PART = re.compile(r"(?:question\s*([0-9]\w*)|(\w+))(?: ?\(([a-z])\))?")
 # The two columns that Google Forms adds after each question of a quiz.
@@ -49,6 +51,8 @@ def _damage(text: str, asked: AnswerType) -> str:
         return "The spreadsheet has turned this answer into an error"
     if _DATE.fullmatch(text) and not any(name in text for name in ("log", "exp", "sin", "cos", "tan")):
         return "The spreadsheet has turned this answer into a date or a time"
+    if isinstance(asked, Number) and len(text) < 40 and _BRACKETED.fullmatch(text):
+        return "The brackets may be the spreadsheet's way of showing a negative number"
     is_joined = _JOINED.fullmatch(text) and not isinstance(asked, Number) and asked.read(text).state != "read"
     return "The spreadsheet may have joined a list into this one number" if is_joined else ""
 

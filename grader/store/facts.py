@@ -9,7 +9,8 @@ import msgspec
 from grader.store.results import Policy, Submission
 
 EVERYONE, NOBODY = "*", "-"
-CHECKED, ON_TIME, EXTENSION, EXCUSED, FILE = "checked", "on-time", "extension", "excused", "file:"
+# No part can have one of these names, though it may be called "extension" or "excused".
+CHECKED, ON_TIME, EXTENSION, EXCUSED, FILE = "checked", "on-time", "more-time", "left-out", "file:"
 ALLOWANCES = (ON_TIME, EXTENSION, EXCUSED)  # decisions that hold whatever was handed in
 
 

@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from io import BytesIO
+from io import BytesIO, StringIO
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
@@ -59,12 +59,38 @@ def _cell(value: Any) -> str:
     return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
 
 
+def _xls_sheets(path: Path, data: bytes) -> list[list[list[str]]]:
+    """Excel's old format has a reader of its own, since the other one reads its errors as empty cells."""
+    import xlrd
+
+    def shown(cell: Any) -> str:
+        if cell.ctype == xlrd.XL_CELL_ERROR:
+            return str(xlrd.error_text_from_code.get(cell.value, "#N/A"))
+        if cell.ctype == xlrd.XL_CELL_DATE:
+            return str(xlrd.xldate_as_datetime(cell.value, book.datemode))
+        return _cell(bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else cell.value)
+
+    try:
+        book = xlrd.open_workbook(file_contents=data, logfile=StringIO())
+        if sum(sheet.nrows * sheet.ncols for sheet in book.sheets()) > MAX_CELLS:
+            raise ValueError(f"it has more than {MAX_CELLS:,} cells")
+        return [[list(map(shown, row)) for row in sheet.get_rows()] for sheet in book.sheets()]
+    except Exception as error:  # a damaged file gives errors of any kind
+        raise _unopened(path, error) from None
+
+
+def _unopened(path: Path, error: Exception) -> InputError:
+    return InputError(f"{path} is not a spreadsheet that can be opened ({error}). Save it as CSV.")
+
+
 def sheets_of(path: Path, data: bytes) -> list[list[list[str]]]:
+    if not data.startswith(b"PK"):
+        return _xls_sheets(path, data)
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        book = CalamineWorkbook.from_filelike(_with_errors_shown(path, data) if data[:2] == b"PK" else BytesIO(data))
+        book = CalamineWorkbook.from_filelike(_with_errors_shown(path, data))
         sheets = [book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names]
     except (CalamineError, BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise InputError(f"{path} is not a spreadsheet that can be opened ({error}). Save it as CSV.") from None
+        raise _unopened(path, error) from None
     return [[list(map(_cell, row)) for row in sheet] for sheet in sheets]

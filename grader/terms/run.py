@@ -10,7 +10,7 @@ from grader.lms.gradebook import Upload, column_titled, fill_column
 from grader.lms.roster import read_roster
 from grader.store.folder import OVERRIDES, write_whole
 from grader.store.results import decimal
-from grader.store.tables import csv_bytes
+from grader.store.tables import csv_bytes, heading_of, read_table
 from grader.terms.pages import page
 from grader.terms.totals import Location, Row, Term, Weights, term_of
 from grader.workers import same_helpers
@@ -45,6 +45,14 @@ def _table(whole: Term) -> bytes:
     return csv_bytes([["student", "name", *whole.quizzes, "total"], *rows])
 
 
+def _may_replace(table: Path) -> bool:
+    """Only an earlier term's table, and not a roster or a quiz's grades."""
+    if not table.is_file() or not table.stat().st_size:
+        return table.name != OVERRIDES
+    headings = list(map(heading_of, read_table(table, lambda heading: heading in ("student", "total")).headings))
+    return headings[:2] == ["student", "name"] and "total" in headings and "status" not in headings
+
+
 def _reason(row: Row) -> str:
     """Why there is no total."""
     if row.waiting:
@@ -73,7 +81,7 @@ def term(
     if table.suffix.lower() != ".csv":
         raise InputError(f"--out {table} must end in .csv.")
     report, uploaded = table.with_suffix(".html"), table.with_name(f"{table.stem}-upload.csv")
-    if table.name == OVERRIDES or (gradebook and Path(gradebook).resolve() in (table.resolve(), uploaded.resolve())):
+    if not _may_replace(table) or (gradebook and Path(gradebook).resolve() in (table.resolve(), uploaded.resolve())):
         raise InputError(f"--out {table} would replace a file of your own. Choose another name.")
     with same_helpers():
         paths = (path for each in folders for path in ([each] if isinstance(each, str | PathLike) else each))

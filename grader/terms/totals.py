@@ -112,7 +112,8 @@ def term_of(folders: Iterable[Location], best: int | None = None, weights: Weigh
         require_key(path)
     quizzes = _headed([week_in(path) for path in paths])
     weighted = _weights(weights or {}, quizzes)
-    if best is not None and not 1 <= best <= (most := sum(map(bool, weighted.values()))):
+    most = sum(map(bool, weighted.values()))
+    if best is not None and not 1 <= best <= most:
         raise InputError(f"--best must be from 1 to {most}, the number of quizzes that count.")
     people, ids = class_of(list(quizzes.values()))
     students = {}

@@ -26,8 +26,7 @@ class Region(AnswerType, frozen=True):
     """Rows (a, b, c) that each say a·x + b·y ≤ c."""
 
     dimensions: int = 2
-    # What gives each inequality. Format 1 keys leave it out, and all their regions are cells of centroids.
-    noun: str = msgspec.field(default_factory=lambda: "other centroid")
+    noun: str = msgspec.field(default_factory=lambda: "condition that defines it")  # what gives each inequality
     own_words: ClassVar[str] = "[xyz]|x_?[123]"  # the coordinates
 
     @property

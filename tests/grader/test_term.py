@@ -141,3 +141,14 @@ def test_an_id_that_has_passed_to_someone_else(weeks):
     generate(weeks[0].root / "quiz.toml", weeks[0].root / "other", roster)
     with pytest.raises(InputError, match="sant is Sample eel"):
         term_of([weeks[1].folder, weeks[0].root / "other"])
+
+
+def test_best_0_is_refused(weeks):
+    with pytest.raises(InputError, match="from 1 to 3"):
+        term_of([week.folder for week in weeks], best=0)
+
+
+@pytest.mark.parametrize("name", ["roster.csv", "week/results/grades.csv"])
+def test_the_table_replaces_no_other_file(weeks, name):
+    with pytest.raises(InputError, match="a file of your own"):
+        term(weeks[0].folder, out=weeks[0].root / name)

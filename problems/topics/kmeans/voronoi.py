@@ -134,7 +134,7 @@ KIND: Kind[Voronoi, Cells] = Kind(
     asks={
         "cell": Ask(
             about="inequalities for the cell of `cluster`",
-            type=lambda g: Region(len(g.centroids[0])),
+            type=lambda g: Region(len(g.centroids[0]), "other centroid"),
             answer=lambda g, cells: list(cells.sides.values()),
             mistakes=[
                 ("flipped-half-plane", one_flipped),

@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from grader import InputError, undo
-from tests.support import contents, zipped
+from grader import InputError, generate, undo
+from tests.support import QUIZ, contents, zipped
 
 RIGHT, ONE_WRONG, MISSING = ("graded", "6"), ("graded", "4"), ("missing", None)
 CANVAS_NAME = "antsample_4101_880017_q.ipynb"
@@ -159,3 +159,21 @@ def test_lost_records_are_never_taken_for_a_fresh_start(week, content, message):
         (week.folder / "records.sqlite").write_bytes(content)
     with pytest.raises(InputError, match=message):
         week.grade()
+
+
+def test_a_row_that_is_cleared_in_a_copy_of_its_table_goes_to_review(week):
+    rows = {student: week.texts(student) for student in ("s001", "s002")}
+    week.grade(week.table(**rows))
+    section = week.table(s001={}, s002={}, s003=week.texts("s003")).rename(week.root / "other section.csv")
+    assert set(week.marks(section).values()) == {RIGHT}
+    copy = week.table(**rows | {"s001": {}}).rename(week.root / "answers v2.csv")
+    assert list(week.marks(copy).values()) == [("review", "6"), RIGHT, RIGHT]
+    assert "answers v2.csv" in week.review[0]["reason"]
+
+
+def test_a_table_that_is_typed_over_for_a_new_sitting_is_marked_against_the_new_data(week):
+    old = week.texts("s002")
+    week.grade(week.table(s001=week.texts("s001"), s002=old | {"q1": "[1]"}))
+    (week.root / "quiz.toml").write_text(QUIZ.replace("seed of the tests", "another seed"))
+    generate(week.root / "quiz.toml", week.folder, force=True)
+    assert list(week.marks(week.table(s001=week.texts("s001"), s002=old)).values()) == [RIGHT, RIGHT, MISSING]

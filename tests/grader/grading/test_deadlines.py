@@ -109,7 +109,7 @@ def test_an_extension_outlives_a_spreadsheets_spelling_and_withholds_solutions(w
     desk = Desk(week.folder)
     assert [bool(desk.withheld(student).solutions) for student in ("s001", "s002")] == [False, True]
     assert told(week, "s002").count("an extension until 2099-03-06 17:00") == 1
-    desk.decide("ta", (Decision("s001", "extension", until="9999 weeks"), desk.view("s001").tokens["extension"]))
+    desk.decide("ta", (Decision("s001", "more-time", until="9999 weeks"), desk.view("s001").tokens["more-time"]))
     assert desk.withheld("s001").solutions
     week.override("s002,extension,4/6/2099 17:00")
     with pytest.raises(InputError, match=r"row 2.*month first"):

@@ -1,8 +1,8 @@
 import openpyxl
 import pytest
 
-from grader import InputError
-from tests.support import contents
+from grader import InputError, generate
+from tests.support import QUIZ, contents, quiz
 
 
 @pytest.fixture
@@ -104,3 +104,21 @@ def test_saved_as_a_workbook(doubtful):
         book.active.append(row)
     book.save(doubtful.folder / "overrides.xlsx")
     assert doubtful.marks()["s001"] == ("graded", "11/2")
+
+
+def test_a_part_may_be_called_extension_or_excused(issue):
+    week = issue(quiz('kind = "centroid"; id = "extension"', 'kind = "centroid"; id = "excused"'))
+    week.hand_in_all()
+    week.override("s001,extension,0.5", "s002,excused,0", "s002,more-time,2 days", "s003,left-out")
+    assert list(week.marks().values()) == [("graded", "3/2"), ("graded", "1"), ("excused", None)]
+
+
+@pytest.mark.parametrize(("marks", "total"), [("8", "12"), ("1", "5")])
+def test_a_new_comment_after_a_reweighting_keeps_the_share(week, marks, total):
+    week.hand_in("s001.ipynb", week.notebook("s001", q1="no idea"))
+    week.override("s001,q1,2,Seen on papre")
+    week.grade()
+    (week.root / "quiz.toml").write_text(QUIZ.replace("marks = 2", f"marks = {marks}"))
+    generate(week.root / "quiz.toml", week.folder, force=True)
+    week.override("s001,q1,2,Seen on paper")
+    assert week.marks()["s001"] == ("graded", total)

@@ -3,6 +3,7 @@
 import csv
 from datetime import time
 from io import BytesIO
+from pathlib import Path
 from zipfile import ZipFile
 
 import openpyxl
@@ -167,3 +168,21 @@ def test_a_forms_zone_counts_against_the_deadline(week):
             csv.writer(file).writerow([f"2031/03/04 5:30:00 PM {zone}", student, *week.texts(student).values()])
     students = week.grade(week.root / "form.csv", due="2031-03-04 17:00+00:00").students
     assert [students[student].late for student in ("s001", "s002")] == [False, True]
+
+
+@pytest.mark.parametrize(("text", "is_spoilt"), [("(0.25)", True), ("(12%)", True), ("(1/4)", False), ("(0)", False)])
+def test_brackets_may_be_a_spreadsheets_minus_sign(tmp_path, text, is_spoilt):
+    (row,) = typed(tmp_path, f"id,q1,q2\ns1,{text},(3)\n")
+    assert (bool(row.answers["q1"].spoilt), row.answers["q2"].spoilt) == (is_spoilt, "")
+
+
+def test_errors_and_dates_in_the_old_excel_format_are_no_blank_answers(tmp_path):
+    path = Path(__file__).with_name("errors.xls")
+    rows = [
+        [(each.typed, bool(each.spoilt)) for each in row.answers.values()]
+        for row in typed_submissions(path, PARTS, None)
+    ]
+    assert rows == [[("#NAME?", True), ("4,6", False)], [("2031-03-01 00:00:00", True), ("7", False)]]
+    (tmp_path / "cut.xls").write_bytes(path.read_bytes()[:900])
+    with pytest.raises(InputError, match="Save it as CSV"):
+        read_table(tmp_path / "cut.xls", bool)

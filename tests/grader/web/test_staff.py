@@ -129,7 +129,7 @@ def test_extensions_excusals_and_the_term(course, served):
     finished(ta, ta.post(f"{ta.home}/grade", rules))
     overview = finished(ta, ta.get(ta.home))
     assert {name: overview.field(name) for name in rules} == rules | {"due": "2020-01-01 12:00:00"}
-    for name, fields in {"s001": {"do": "extension", "until": "2999-01-01"}, "s002": {"do": "excused"}}.items():
+    for name, fields in {"s001": {"do": "more-time", "until": "2999-01-01"}, "s002": {"do": "left-out"}}.items():
         page = ta.get(f"{ta.home}/student?student={name}")
         token = re.search(rf'value="(\w+)"><input type="hidden" name="do" value="{fields["do"]}"', page.text)[1]
         assert ta.post(page.path, fields | {"token": token}).status == 200
