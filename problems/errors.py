@@ -13,7 +13,7 @@ class InputError(ValueError):
 
 
 class Undefined(InputError):
-    """The data do not allow this ask, like the bisector of two equal centroids."""
+    """The data do not allow this ask, like the inverse of a singular matrix."""
 
 
 class Missing(InputError, KeyError, AttributeError):

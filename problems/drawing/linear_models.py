@@ -9,12 +9,12 @@ from numpy.random import Generator
 from sympy import Rational
 
 from problems.answers import Number, Vector
-from problems.drawing.sieve import Array, exact_point, exact_points
+from problems.drawing.sieve import Array, exact_point, exact_points, nonzero
 from problems.kind import Ask, Given, Settings, about
 from problems.maths.fits import Equations, Fit
 from problems.maths.linear import dot, transpose, with_constant
 from problems.maths.points import Point, Points
-from problems.questions.given import check_length, check_points, needed
+from problems.questions.given import check_length, check_points, needed, on_a_line
 
 Intercept = Annotated[bool, about("a constant 1 is the first feature")]
 Wanted = Callable[[Array], Array]  # sifts many XXᵀ at once
@@ -28,7 +28,7 @@ class Labelled(Given, frozen=True):
 
     def __post_init__(self) -> None:
         check_points(points=self.points)
-        check_points(y=[(label,) for label in self.y])
+        check_points(y=on_a_line(self.y))
         check_length("y", self.y, len(self.points))
 
     @property
@@ -79,10 +79,6 @@ class Sizes(Settings, frozen=True):
         s = s.unless_stated(n=max(s.level(*n), s.size + spare))
         s.require(s.n >= s.size + spare, "n", f"this question needs at least {s.size + spare} points")
         return s
-
-
-def nonzero(rng: Generator, reach: int, shape: Any) -> Array:
-    return np.asarray(rng.integers(1, reach + 1, shape) * (2 * rng.integers(0, 2, shape) - 1))
 
 
 def entangled(xxt: Array) -> Array:

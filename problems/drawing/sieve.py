@@ -29,3 +29,12 @@ def grid_points(rng: Generator, count: int, dimensions: int, low: int, high: int
     side = high - low + 1
     cells = rng.choice(side**dimensions, count, replace=False)
     return np.stack(np.unravel_index(cells, (side,) * dimensions), axis=1) + low
+
+
+def nonzero(rng: Generator, reach: int, shape: Any) -> Array:
+    return np.asarray(rng.integers(1, reach + 1, shape) * (2 * rng.integers(0, 2, shape) - 1))
+
+
+def shares_of(rng: Generator, whole: int, count: int) -> Array:
+    """So many positive whole numbers, which add up to `whole`."""
+    return np.diff([0, *np.sort(rng.choice(whole - 1, count - 1, replace=False) + 1), whole])

@@ -5,13 +5,12 @@ from typing import Annotated, Any
 
 from numpy.random import Generator
 
-from problems.drawing.linear_models import nonzero
-from problems.drawing.sieve import Array, exact_points
+from problems.drawing.sieve import Array, exact_points, nonzero
 from problems.errors import InputError
 from problems.kind import about
 from problems.maths.points import Point, Points
 from problems.maths.separators import check_classes
-from problems.questions.given import check_length, check_points
+from problems.questions.given import alone, check_length, check_points
 
 Count = Annotated[int, about("how many points", 4, 8)]
 OnMargin = Annotated[bool, about("every point on the margin counts as a support vector, even if its α is 0")]
@@ -19,7 +18,7 @@ OnMargin = Annotated[bool, about("every point on the margin counts as a support 
 
 def check_labelled(points: Points | None, y: Sequence[int] | None, **vectors: Point | None) -> None:
     """The points have a label each, and the vectors have the points' dimension."""
-    check_points(points=points, **{name: None if each is None else [each] for name, each in vectors.items()})
+    check_points(points=points, **{name: alone(each) for name, each in vectors.items()})
     check_classes("y", y)
     if points and y is None:
         raise InputError('"points" needs their labels, "y"')

@@ -1,1 +1,1 @@
-"""K-means, k-means++ and their geometry, exactly and in any dimension."""
+"""The exact mathematics that several topics share."""

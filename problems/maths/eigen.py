@@ -15,7 +15,8 @@ from sympy import ZZ, Dummy, Expr, Float, Matrix, Poly, Rational, exp, expand, s
 from sympy.polys.matrices import DomainMatrix
 
 from problems.errors import Undefined
-from problems.maths.linear import ZERO, dot, whole_multiple
+from problems.maths.halfplanes import whole_multiple
+from problems.maths.linear import ZERO, dot
 from problems.maths.points import ratio
 
 Entries: TypeAlias = tuple[Expr, ...]

@@ -34,6 +34,11 @@ def ln(number: Expr, rough: bool = False) -> Expr:
     return ratio(*_DIGITS.ln(_decimal(number)).as_integer_ratio()) if rough else sympy.log(number)
 
 
+def in_base(natural: Expr, base: str | int, rough: bool = False) -> Expr:
+    """From a natural logarithm to one in this base, which may be "e"."""
+    return natural if base == "e" else natural / ln(ratio(base), rough)
+
+
 @lru_cache(4096)
 def sigmoid(score: Expr, rough: bool = False) -> Expr:
     value = 1 / (1 + exp(-score, rough))

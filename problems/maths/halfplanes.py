@@ -10,7 +10,8 @@ Row = TypeVar("Row", bound=Sequence[Any])
 _fraction = lru_cache(4096)(Fraction)
 
 
-def _whole(row: Sequence[Any]) -> tuple[int, ...]:
+def whole_multiple(row: Sequence[Any]) -> tuple[int, ...]:
+    """The shortest multiple that is all whole numbers, with the same sign."""
     bottoms = [factor.denominator for factor in row]
     scale = lcm(*bottoms)
     whole = [factor.numerator * (scale // bottom) for factor, bottom in zip(row, bottoms)]
@@ -20,7 +21,7 @@ def _whole(row: Sequence[Any]) -> tuple[int, ...]:
 
 def lowest_terms(row: Sequence[Any]) -> tuple[Fraction, ...]:
     """The same half-space with the smallest whole coefficients."""
-    return tuple(map(_fraction, _whole(row)))
+    return tuple(map(_fraction, whole_multiple(row)))
 
 
 def _has_interior(rows: set[tuple[int, ...]]) -> bool:
@@ -38,12 +39,12 @@ def _has_interior(rows: set[tuple[int, ...]]) -> bool:
 
 def cuts(row: Sequence[Any], region: Sequence[Sequence[Any]]) -> bool:
     """Does the half-space leave out some of the region's interior?"""
-    return _has_interior({*map(_whole, region), tuple(-factor for factor in _whole(row))})
+    return _has_interior({*map(whole_multiple, region), tuple(-factor for factor in whole_multiple(row))})
 
 
 def edges(region: Sequence[Row]) -> list[Row]:
     """The half-spaces that are not redundant, each once."""
-    distinct = {_whole(row): row for row in region}
+    distinct = {whole_multiple(row): row for row in region}
     return [
         row
         for whole, row in distinct.items()

@@ -4,14 +4,15 @@ SymPy's own Matrix takes a millisecond for what these do in microseconds.
 """
 
 from collections.abc import Iterable, Sequence
-from math import gcd, lcm
+from math import lcm
 
-from sympy import Expr, Rational
+from sympy import Add, Expr, Rational
 
 from problems.errors import Undefined
+from problems.maths.halfplanes import whole_multiple
 from problems.maths.points import Point, Points, ratio, total
 
-ZERO, ONE = ratio(0), ratio(1)
+ZERO, HALF, ONE = ratio(0), ratio(1, 2), ratio(1)
 
 
 def dot(a: Iterable[Rational | int], b: Iterable[Rational | int]) -> Rational:
@@ -21,6 +22,11 @@ def dot(a: Iterable[Rational | int], b: Iterable[Rational | int]) -> Rational:
         common = lcm(bottom, scale)
         top, bottom = top * (common // bottom) + x.numerator * y.numerator * (common // scale), common
     return ratio(top, bottom)
+
+
+def weighted(weights: Iterable[Expr | None], values: Iterable[Expr]) -> Expr:
+    """The dot product of any closed forms, at SymPy's own pace. A weight of None leaves its value out."""
+    return Add(*[weight * value for weight, value in zip(weights, values) if weight is not None])
 
 
 def plus(a: Point, b: Point) -> Point:
@@ -73,19 +79,11 @@ def with_constant(points: Sequence[Point], intercept: bool = True) -> Points:
     return tuple([(ONE, *point) for point in points] if intercept else points)
 
 
-def whole_multiple(vector: Sequence[Rational]) -> list[int]:
-    """The shortest multiple that is all whole numbers, with the same sign."""
-    scale = lcm(*[x.denominator for x in vector])
-    whole = [x.numerator * (scale // x.denominator) for x in vector]
-    common = gcd(*whole) or 1
-    return [x // common for x in whole]
-
-
-def _reduced(rows: Iterable[Sequence[Rational]]) -> dict[int, list[int]]:
+def _reduced(rows: Iterable[Sequence[Rational]]) -> dict[int, tuple[int, ...]]:
     """Gauss-Jordan elimination in whole numbers: each pivot's column, and its row."""
-    pivots: dict[int, list[int]] = {}
+    pivots: dict[int, tuple[int, ...]] = {}
 
-    def cleared(row: list[int], column: int, by: list[int]) -> list[int]:
+    def cleared(row: tuple[int, ...], column: int, by: tuple[int, ...]) -> tuple[int, ...]:
         return whole_multiple([x * by[column] - y * row[column] for x, y in zip(row, by)]) if row[column] else row
 
     for row in map(whole_multiple, rows):

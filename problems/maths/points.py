@@ -59,6 +59,15 @@ def least(numbers: Sequence[Rational | None]) -> tuple[int, ...]:
     return tuple(places)
 
 
+def greatest(numbers: Sequence[Rational]) -> tuple[int, ...]:
+    return least([ratio(-number.p, number.q) for number in numbers])
+
+
+def places_of(truths: Iterable[object]) -> list[int]:
+    """The places, from 1, of those that are true or not 0."""
+    return [place for place, truth in enumerate(truths, 1) if truth]
+
+
 def mean(points: Sequence[Point]) -> Point:
     return tuple([total(axis, len(points)) for axis in zip(*points)])
 

@@ -35,6 +35,15 @@ def signed(points: Points, labels: Sequence[int]) -> Points:
     return tuple([point if label == 1 else tuple([-x for x in point]) for point, label in zip(points, labels)])
 
 
+def times_signs(numbers: Point, labels: Sequence[int]) -> Point:
+    """Each point's score or multiplier, times its sign."""
+    return tuple([number if label == 1 else -number for number, label in zip(numbers, labels)])
+
+
+def hinges(scores: Point) -> Point:
+    return tuple([1 - score if score.p < score.q else ZERO for score in scores])
+
+
 def over_length(number: Rational | int, w: Point) -> Expr:
     """The number divided by ‖w‖."""
     if not any(w):

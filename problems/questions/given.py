@@ -100,6 +100,16 @@ def check_points(**lists: Sequence[Point | None] | None) -> None:
             raise InputError(f"the common denominator of {name} has more than {MAX_DIGITS} digits")
 
 
+def alone(point: Point | None) -> list[Point] | None:
+    """One optional point, for `check_points`."""
+    return None if point is None else [point]
+
+
+def on_a_line(numbers: Sequence[Any] | None) -> list[Point] | None:
+    """Optional numbers as points in one dimension, for `check_points`."""
+    return None if numbers is None else [(number,) for number in numbers]
+
+
 def check_numbers(name: str, numbers: Sequence[int | None] | None, most: int, noun: str) -> None:
     for number in numbers or ():
         if number is not None and not 1 <= number <= most:

@@ -11,6 +11,7 @@ from numpy.random import Generator
 from problems.answers import Set
 from problems.errors import InputError, unknown
 from problems.kind import Ask, Given, Kind, Settings, about
+from problems.maths.points import places_of
 from problems.topics import DEFAULT_WEEK, TOPICS, weeks_of
 
 MAX_STATEMENTS = 12
@@ -102,7 +103,7 @@ KIND: Kind[Concept, list[bool]] = Kind(
         "true": Ask(
             about="the true statements",
             type=lambda g: Set(len(g.statements), "statement"),
-            answer=lambda g, holding: [number for number, holds in enumerate(holding, 1) if holds],
+            answer=lambda g, holding: places_of(holding),
         )
     },
     mistakes=[("listed-the-false", lambda g, holding: [not holds for holds in holding])],

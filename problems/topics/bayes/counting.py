@@ -12,7 +12,7 @@ from problems.kind import Given, about
 from problems.maths.linear import ONE
 from problems.maths.points import Point, Points, ratio, total
 from problems.maths.separators import classes_of
-from problems.questions.given import check_numbers, check_points, needed
+from problems.questions.given import alone, check_numbers, check_points, needed
 from problems.topics.bayes.classes import by_class, check_source
 
 Smoothing: TypeAlias = Literal["none", "both", "ones"]
@@ -31,7 +31,7 @@ class NaiveBayes(Given, frozen=True):
 
     def __post_init__(self) -> None:
         check_source(self.points, self.y, self.prior, estimates=self.estimates)
-        check_points(points=self.points, estimates=self.estimates, point=None if self.point is None else [self.point])
+        check_points(points=self.points, estimates=self.estimates, point=alone(self.point))
         if not all(0 <= p.p <= p.q for row in self.estimates or () for p in row):
             raise InputError("estimates must be from 0 to 1")
         if self.smoothing != "none" and not (self.points and self.binary):

@@ -9,14 +9,13 @@ from sympy import Expr, Rational, log
 from problems.answers.exact import as_fraction
 from problems.errors import InputError, Undefined
 from problems.kind import Given, about
-from problems.maths.linear import ONE, combination, dot, minus, scatter, solve, times
+from problems.maths.linear import HALF, ONE, combination, dot, minus, scatter, solve, times
 from problems.maths.points import Point, Points, mean, ratio
 from problems.maths.separators import classes_of
-from problems.questions.given import check_length, check_points, needed
+from problems.questions.given import alone, check_length, check_points, needed
 from problems.topics.bayes.classes import by_class, check_source
 
 MAX_FEATURES = 8
-HALF = ratio(1, 2)
 
 
 def determinant(symmetric: Points) -> Rational:
@@ -40,7 +39,7 @@ class Gaussians(Given, frozen=True):
 
     def __post_init__(self) -> None:
         check_source(self.points, self.y, self.prior, means=self.means, covariances=self.covariances)
-        check_points(points=self.points, means=self.means, point=None if self.point is None else [self.point])
+        check_points(points=self.points, means=self.means, point=alone(self.point))
         if self.y and len(set(self.y)) < 2:
             raise InputError("y needs a point of each class")
         if self.features > MAX_FEATURES:

@@ -8,8 +8,7 @@ from msgspec.structs import replace
 from numpy.random import Generator
 
 from problems.answers import Number, Set, Vector
-from problems.drawing.linear_models import nonzero
-from problems.drawing.sieve import exact_point, exact_points
+from problems.drawing.sieve import exact_point, exact_points, nonzero
 from problems.kind import Ask, Kind, Settings, about
 from problems.maths.points import least, ratio
 from problems.topics.ensembles import models

@@ -11,11 +11,10 @@ from problems.answers import Classes, Number
 from problems.drawing.sieve import exact_point
 from problems.errors import InputError, Undefined
 from problems.kind import Ask, Given, Kind, Settings, about
+from problems.maths.linear import HALF
 from problems.maths.points import Point, ratio, total
 from problems.maths.separators import classes_of
-from problems.questions.given import MAX_POINTS, check_points, needed
-
-HALF = ratio(1, 2)
+from problems.questions.given import MAX_POINTS, check_points, needed, on_a_line
 
 
 class Bag(Given, frozen=True):
@@ -26,7 +25,7 @@ class Bag(Given, frozen=True):
 
     def __post_init__(self) -> None:
         for name in ("probabilities", "votes"):
-            check_points(**{name: getattr(self, name) and [(each,) for each in getattr(self, name)]})
+            check_points(**{name: on_a_line(getattr(self, name))})
         if not (self.n or self.probabilities or self.votes):
             raise InputError('give "n", "probabilities" or "votes"')
         if self.probabilities and self.votes:

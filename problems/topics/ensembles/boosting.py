@@ -10,9 +10,9 @@ from problems.errors import InputError, Undefined
 from problems.kind import Given, about
 from problems.maths.fits import square_root
 from problems.maths.linear import ONE, times
-from problems.maths.points import Point, Points, least, total
+from problems.maths.points import Point, Points, least, places_of, total
 from problems.maths.separators import check_classes, signs
-from problems.questions.given import check_length, check_points, needed
+from problems.questions.given import check_length, check_points, needed, on_a_line
 from problems.topics.ensembles.stumps import Stump, stumps
 
 
@@ -30,7 +30,7 @@ class Boost(Given, frozen=True):
             check_length(name, getattr(self, name), len(self.y), "labels")
         if not self.predicted and not self.values:
             raise InputError('give "predicted", or "values" to choose a stump on')
-        check_points(weights=self.weights and [(weight,) for weight in self.weights])
+        check_points(weights=on_a_line(self.weights))
         if self.weights and (min(self.weights) < 0 or not any(self.weights)):
             raise InputError("weights cannot be below 0, or all 0")
 
@@ -64,7 +64,7 @@ class Round:
 
     @property
     def wrong(self) -> list[int]:
-        return [number for number, missed in enumerate(self.missed, 1) if missed]
+        return places_of(self.missed)
 
     @cached_property
     def error(self) -> Rational:

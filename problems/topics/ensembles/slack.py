@@ -10,9 +10,9 @@ from problems.drawing.two_classes import OnMargin, check_labelled
 from problems.errors import InputError, Undefined
 from problems.kind import Given, about
 from problems.maths.linear import ZERO, apply, combination
-from problems.maths.points import Point, Points, squared_norm, total
-from problems.maths.separators import Optimum, optimum, over_length, signed, signs
-from problems.questions.given import check_length, check_points, needed
+from problems.maths.points import Point, Points, places_of, squared_norm, total
+from problems.maths.separators import Optimum, hinges, optimum, over_length, signed, times_signs
+from problems.questions.given import check_length, check_points, needed, on_a_line
 
 
 class Soft(Given, frozen=True):
@@ -26,7 +26,7 @@ class Soft(Given, frozen=True):
     def __post_init__(self) -> None:
         check_labelled(self.points, self.y, w=self.w)
         check_length("scores", self.scores, len(self.y), "labels")
-        check_points(scores=self.scores and [(score,) for score in self.scores])
+        check_points(scores=on_a_line(self.scores))
         if not self.scores and not (self.points and (self.w or self.C is not None)):
             raise InputError('give "scores", or "points" with "w" or "C"')
         if self.scores and self.points and self.w and apply(self.points, self.w) != self.scores:
@@ -37,10 +37,6 @@ class Soft(Given, frozen=True):
     @property
     def price(self) -> Rational:
         return needed(self.C, '"C"')
-
-
-def hinges(scores: Point) -> Point:
-    return tuple([1 - score if score.p < score.q else ZERO for score in scores])
 
 
 @dataclass(frozen=True)
@@ -69,7 +65,7 @@ class Slack:
     def scores(self) -> Point:
         """Signed: yᵢwᵀxᵢ."""
         if self.g.scores:
-            return tuple([sign * score for sign, score in zip(signs(self.g.y), self.g.scores)])
+            return times_signs(self.g.scores, self.g.y)
         return apply(self.rows, self.w)
 
     @cached_property
@@ -85,11 +81,11 @@ class Slack:
 
     @property
     def violators(self) -> list[int]:
-        return [number for number, slack in enumerate(self.slacks, 1) if slack]
+        return places_of(self.slacks)
 
     @property
     def touching(self) -> list[int]:
-        return [number for number, score in enumerate(self.scores, 1) if score == 1]
+        return places_of(score == 1 for score in self.scores)
 
     @property
     def is_optimal(self) -> bool:

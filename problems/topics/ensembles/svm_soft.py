@@ -6,14 +6,14 @@ import numpy as np
 from numpy.random import Generator
 
 from problems.answers import Number, Set, Vector
-from problems.drawing.linear_models import nonzero
-from problems.drawing.sieve import Array, exact_point, grid_points
+from problems.drawing.sieve import Array, exact_point, grid_points, nonzero
 from problems.drawing.two_classes import Count, OnMargin, from_rows
 from problems.kind import Ask, Kind, Settings
 from problems.maths.linear import ZERO, apply, combination
-from problems.maths.points import Point, ratio, squared_norm, total
+from problems.maths.points import Point, places_of, ratio, squared_norm, total
+from problems.maths.separators import hinges
 from problems.topics.ensembles import models
-from problems.topics.ensembles.slack import Slack, Soft, hinges
+from problems.topics.ensembles.slack import Slack, Soft
 
 FROM_ALPHA = {"weights", "width"}
 AT_OPTIMUM = {"alpha", "support", *FROM_ALPHA}
@@ -128,7 +128,7 @@ KIND: Kind[Soft, Slack] = Kind(
             type=lambda g: Set(len(g.y)),
             answer=lambda g, made: made.support,
             mistakes=[
-                ("errors-only", lambda g, made: [at for at, each in enumerate(errors_only(g, made), 1) if each]),
+                ("errors-only", lambda g, made: places_of(errors_only(g, made))),
                 ("margin-left-out", lambda g, made: made.violators),
                 ("every-margin-point", lambda g, made: made.violators + made.touching),
             ],

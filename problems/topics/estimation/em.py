@@ -9,7 +9,7 @@ from numpy.random import Generator
 from sympy import Expr, Rational
 
 from problems.answers import Number, Vector
-from problems.drawing.sieve import exact_point
+from problems.drawing.sieve import exact_point, shares_of
 from problems.errors import Undefined
 from problems.kind import Ask, Kind, Settings, about
 from problems.maths.exponentials import shortened
@@ -38,7 +38,7 @@ def settle(s: Stepping) -> Stepping:
 def mixtures(rng: Generator, s: Stepping) -> Iterator[Mixed]:
     k = s.components
     while True:
-        tenths = np.diff([0, *np.sort(rng.choice(9, k - 1, replace=False) + 1), 10])
+        tenths = shares_of(rng, 10, k)
         shift, own = int(rng.integers(-5, 6)), int(rng.integers(k))
         means, values = (np.sort(rng.choice(6, size, replace=False)) + shift for size in (k, s.n))
         variances = rng.permutation([1, 4, 4][:k]) if s.difficulty == "hard" else np.full(k, rng.choice([1, 2, 4]))

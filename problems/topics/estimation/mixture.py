@@ -3,15 +3,14 @@
 from collections.abc import Iterator
 from typing import Annotated
 
-import numpy as np
 from numpy.random import Generator
 from sympy import Rational
 
 from problems.answers import Number
-from problems.drawing.sieve import exact_point
+from problems.drawing.sieve import exact_point, shares_of
 from problems.errors import InputError, Undefined
 from problems.kind import Ask, Given, Kind, Settings, about
-from problems.maths.points import Point, least, total
+from problems.maths.points import Point, greatest, total
 from problems.questions.given import check_length, needed
 
 
@@ -30,7 +29,7 @@ class Mixture(Given, frozen=True):
 
     @property
     def likeliest(self) -> int:
-        first, *tied = least([-share for share in (*(self.responsibilities or ()), self.remaining)])
+        first, *tied = greatest([*(self.responsibilities or ()), self.remaining])
         if tied:
             raise Undefined("two components are equally likely")
         return first
@@ -41,8 +40,7 @@ def propose(rng: Generator, s: Settings) -> Iterator[Mixture]:
         yield Mixture(int(rng.integers(*s.level((2, 18), (5, 30), (20, 90)))))
     count = s.level(3, 3, 4)
     while True:
-        hundredths = np.diff([0, *np.sort(rng.choice(99, count - 1, replace=False) + 1)])
-        yield Mixture(count, exact_point(hundredths, 100))
+        yield Mixture(count, exact_point(shares_of(rng, 100, count)[:-1], 100))
 
 
 def settle(s: Settings) -> Settings:

@@ -14,7 +14,7 @@ from problems.errors import InputError, Undefined
 from problems.kind import Ask, Given, Kind, Settings, about
 from problems.maths.linear import ONE
 from problems.maths.points import Point, ratio
-from problems.questions.given import check_length, check_points, needed
+from problems.questions.given import check_length, check_points, needed, on_a_line
 from problems.topics.estimation import samples
 from problems.topics.estimation.families import Family, Sample
 
@@ -30,7 +30,7 @@ class Mle(Given, frozen=True):
     scale: Annotated[Rational, about("the least value of a Pareto distribution")] = ONE
 
     def __post_init__(self) -> None:
-        check_points(values=[(value,) for value in self.values])
+        check_points(values=on_a_line(self.values))
         check_length("counts", self.counts, len(self.values), "values")
         check_length("prior", self.prior, 2, "ends to an interval")
         if self.prior and self.prior[0] >= self.prior[1]:

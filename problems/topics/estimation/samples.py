@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 from sympy import Rational
 
-from problems.drawing.sieve import exact_point
+from problems.drawing.sieve import exact_point, shares_of
 from problems.errors import InputError
 from problems.maths.points import Point, ratio, total
 from problems.questions.given import check_length
@@ -83,7 +83,7 @@ def interval(rng: Generator, sample: Sample) -> Point:
 
 def parameters(rng: Generator, sample: Sample) -> Point:
     if sample.family == "categorical":
-        return exact_point(np.diff([0, *np.sort(rng.choice(9, 2, replace=False) + 1), 10]), 10)
+        return exact_point(shares_of(rng, 10, 3), 10)
     if sample.family == "bernoulli":
         return exact_point([rng.integers(1, 10)], 10)
     spread = exact_point([rng.choice([2, 4, 5, 8])]) if sample.family == "gaussian" else ()

@@ -11,7 +11,7 @@ from problems.kind import Given, about
 from problems.maths.exponentials import exp, shortened
 from problems.maths.fits import square_root
 from problems.maths.points import Point, ratio, root, total
-from problems.questions.given import check_length, check_numbers, check_points
+from problems.questions.given import check_length, check_numbers, check_points, on_a_line
 
 MAX_TERMS, MAX_SUMMED = 400, 40  # values times components: for the E step, and for an M step on its closed forms
 
@@ -27,7 +27,7 @@ class Mixed(Given, frozen=True):
     def __post_init__(self) -> None:
         lists = {name: getattr(self, name) for name in ("values", "weights", "means", "variances", "responsibilities")}
         for name, numbers in lists.items():
-            check_points(**{name: numbers and [(number,) for number in numbers]})
+            check_points(**{name: on_a_line(numbers)})
         check_length("responsibilities", self.responsibilities, len(self.values), "values")
         if self.responsibilities:
             if min(self.responsibilities) < 0:

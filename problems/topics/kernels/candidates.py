@@ -14,21 +14,8 @@ Spot: TypeAlias = tuple[int, int]
 # A feature (c, i, j) is √c times x₁ to the i times x₂ to the j.
 Features: TypeAlias = tuple[tuple[int, int, int], ...]
 _TRIED = (
-    (0, 0),
-    (1, 0),
-    (0, 1),
-    (1, 1),
-    (1, -1),
-    (2, 0),
-    (0, 2),
-    (2, 1),
-    (1, 2),
-    (2, 2),
-    (3, 0),
-    (0, 3),
-    (4, 0),
-    (0, 4),
-)
+    (0, 0), (1, 0), (0, 1), (1, 1), (1, -1), (2, 0), (0, 2), (2, 1), (1, 2), (2, 2), (3, 0), (0, 3), (4, 0), (0, 4),
+)  # fmt: skip
 
 
 class Witness(NamedTuple):

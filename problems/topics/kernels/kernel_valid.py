@@ -8,6 +8,7 @@ from numpy.random import Generator
 from problems.answers import Number, Set
 from problems.errors import InputError, Undefined
 from problems.kind import Ask, Given, Kind, Settings, about
+from problems.maths.points import places_of
 from problems.questions.given import needed
 from problems.topics.kernels.candidates import Candidate, Features, Form
 
@@ -42,7 +43,7 @@ class Functions(Given, frozen=True):
 def judged(g: Functions, fault: str) -> list[int]:
     """The answer of someone who does not look for this fault."""
     passed = (each.valid or (each.witness and each.witness.fault == fault) for each in g.candidates)
-    return [number for number, passes in enumerate(passed, 1) if passes]
+    return places_of(passed)
 
 
 class Count(Settings, frozen=True):
@@ -96,12 +97,12 @@ KIND: Kind[Functions, list[bool]] = Kind(
         "valid": Ask(
             about="the functions that are kernels",
             type=lambda g: Set(len(g.candidates), "function"),
-            answer=lambda g, holding: [number for number, holds in enumerate(holding, 1) if holds],
+            answer=lambda g, holding: places_of(holding),
             mistakes=[
                 ("symmetry-not-checked", lambda g, _: judged(g, "asymmetric")),
                 ("diagonal-not-checked", lambda g, _: judged(g, "negative")),
                 ("pairs-not-checked", lambda g, _: judged(g, "determinant")),
-                ("listed-the-invalid", lambda g, holding: [at for at, holds in enumerate(holding, 1) if not holds]),
+                ("listed-the-invalid", lambda g, holding: places_of(not holds for holds in holding)),
             ],
         ),
         "matching": Ask(

@@ -9,6 +9,7 @@ from problems.answers import Line, Number, Vector
 from problems.drawing.sieve import exact_points
 from problems.errors import InputError, Undefined
 from problems.kind import Ask, Given, Kind
+from problems.maths.linear import minus
 from problems.maths.points import Point, Points, mean
 from problems.questions.given import check_numbers
 from problems.topics.kmeans import batch
@@ -35,7 +36,7 @@ class Bisector(Given, frozen=True, omit_defaults=False):
 
     @property
     def gap(self) -> Point:
-        return tuple(b - a for a, b in zip(*self.ends))
+        return minus(self.ends[1], self.ends[0])
 
     @property
     def line(self) -> Row:

@@ -10,11 +10,11 @@ from problems.answers import Number, Set, Vector
 from problems.drawing.sieve import exact_points
 from problems.errors import InputError, Undefined
 from problems.kind import Ask, Given, Kind
-from problems.maths.points import Points, ratio
-from problems.questions.given import check_numbers, check_points
+from problems.maths.points import Points, greatest, ratio
+from problems.questions.given import check_numbers, check_points, needed
 from problems.topics.kmeans import batch, mistakes, models
 from problems.topics.kmeans.checks import MAX_CLUSTERS
-from problems.topics.kmeans.maths.seeding import Draw, greatest, shares
+from problems.topics.kmeans.maths.seeding import Draw, shares
 from problems.topics.kmeans.settings import Seeding
 
 
@@ -32,9 +32,7 @@ class NextPick(Given, frozen=True):
 
 
 def at_target(given: NextPick, probabilities: Sequence[Rational]) -> Rational:
-    if given.target is None:
-        raise Undefined('it needs a "target"')
-    return probabilities[given.target - 1]
+    return probabilities[needed(given.target, 'a "target"') - 1]
 
 
 def own(numbers: Sequence[Rational], most: Rational | None = None) -> Sequence[Rational]:

@@ -6,9 +6,9 @@ from typing import Any, TypeAlias
 
 from sympy import Rational
 
-from problems.maths.points import Labelling, manhattan_distance, ratio, root, total
+from problems.maths.points import Labelling, greatest, manhattan_distance, ratio, root, total
 from problems.topics.kmeans.maths.kmeans import Centroids, Clustering, Pass, Rules, costs, reassign, tie_rule
-from problems.topics.kmeans.maths.seeding import Draw, Score, greatest, nearest_pick
+from problems.topics.kmeans.maths.seeding import Draw, Score, nearest_pick
 
 Named: TypeAlias = list[tuple[str, Callable[[Any, Any], Any]]]
 

@@ -14,7 +14,7 @@ from problems.answers import Number, Set
 from problems.drawing.sieve import Array, exact_labels, exact_points
 from problems.errors import InputError, Undefined
 from problems.kind import Ask, Given, Kind, about
-from problems.maths.points import Labelling, Points
+from problems.maths.points import Labelling, Points, places_of
 from problems.questions.given import check_points
 from problems.topics.kmeans import batch, mistakes, starts
 from problems.topics.kmeans.checks import MAX_CLUSTERS, from_one
@@ -55,7 +55,7 @@ class Comparison:
     def converged(self) -> list[int]:
         if not self.passes:
             raise Undefined("there are no candidates to test")
-        return [number for number, made in enumerate(self.passes, 1) if not made.moved]
+        return places_of(not made.moved for made in self.passes)
 
     @cached_property
     def best(self) -> Clustering:

@@ -3,18 +3,17 @@
 from collections.abc import Iterator
 from typing import Annotated
 
-import numpy as np
 from numpy.random import Generator
 from sympy import Expr, Rational
 
 from problems.answers import Number
-from problems.drawing.sieve import exact_point
+from problems.drawing.sieve import exact_point, shares_of
 from problems.errors import InputError, Undefined
 from problems.kind import Ask, Given, Kind, Settings, about
-from problems.maths.exponentials import ln
+from problems.maths.exponentials import in_base, ln
 from problems.maths.points import Point, ratio, total
 from problems.questions.given import check_numbers, check_points
-from problems.topics.networks.logs import Base, in_base, other
+from problems.topics.networks.logs import Base, other
 
 
 class Predicted(Given, frozen=True):
@@ -46,8 +45,7 @@ def surprise(probability: Rational, base: Base, rough: bool = False) -> Expr:
 def propose(rng: Generator, s: Predicting) -> Iterator[Predicted]:
     count = s.level(3, 3, 4)
     while True:
-        hundredths = np.diff([0, *np.sort(rng.choice(99, count - 1, replace=False) + 1), 100])
-        yield Predicted(exact_point(hundredths, 100), int(rng.integers(count)) + 1, s.base)
+        yield Predicted(exact_point(shares_of(rng, 100, count), 100), int(rng.integers(count)) + 1, s.base)
 
 
 KIND: Kind[Predicted, Rational] = Kind(

@@ -10,17 +10,17 @@ from numpy.random import Generator
 from sympy import Add, Expr
 
 from problems.answers import Number
-from problems.drawing.linear_models import Intercept, nonzero
-from problems.drawing.sieve import exact_point, exact_points, grid_points
+from problems.drawing.linear_models import Intercept
+from problems.drawing.sieve import exact_point, exact_points, grid_points, nonzero
 from problems.errors import Undefined
 from problems.kind import Ask, Given, Kind, Settings, about
-from problems.maths.exponentials import logistic_loss
+from problems.maths.exponentials import in_base, logistic_loss
 from problems.maths.linear import ZERO, apply, with_constant
 from problems.maths.points import Point, Points, ratio
-from problems.maths.separators import check_classes, signs
+from problems.maths.separators import check_classes, hinges, signs, times_signs
 from problems.questions.given import check_length, check_points
 from problems.topics.networks import models
-from problems.topics.networks.logs import Base, in_base, other
+from problems.topics.networks.logs import Base, other
 
 MAX_LOGARITHMS = 50
 Averaged = Annotated[bool, about("each loss is the mean over the points, not the sum")]
@@ -66,13 +66,13 @@ class Losses:
 
     @property
     def margins(self) -> Point:
-        return tuple([sign * score for sign, score in zip(signs(self.g.y), self.scores)])
+        return times_signs(self.scores, self.g.y)
 
     def each(self, name: str) -> list[Any]:
         """Each point's loss."""
         match name:
             case "hinge":
-                return [1 - u if u.p < u.q else ZERO for u in self.margins]
+                return list(hinges(self.margins))
             case "perceptron":
                 return [-u if u.p < 0 else ZERO for u in self.margins]
             case "squared":

@@ -11,8 +11,7 @@ from numpy.random import Generator
 from sympy import Expr
 
 from problems.answers import Matrices, Number, Vector
-from problems.drawing.linear_models import nonzero
-from problems.drawing.sieve import Array, exact_point, exact_points
+from problems.drawing.sieve import Array, exact_point, exact_points, nonzero
 from problems.kind import Ask, Kind, Settings, about
 from problems.maths.linear import ONE, transpose
 from problems.maths.points import Point, ratio

@@ -1,6 +1,5 @@
 """A small fully connected network: its forward pass, and one step of backpropagation."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from math import prod
@@ -10,11 +9,11 @@ from sympy import Add, Expr, Rational
 
 from problems.errors import InputError, Undefined
 from problems.kind import Given, about
-from problems.maths.exponentials import logistic_loss, sigmoid
-from problems.maths.linear import ONE, ZERO, transpose
+from problems.maths.exponentials import in_base, logistic_loss, sigmoid
+from problems.maths.linear import ONE, ZERO, transpose, weighted
 from problems.maths.points import Point, Points
 from problems.questions.given import check_length, check_points, needed
-from problems.topics.networks.logs import Base, in_base
+from problems.topics.networks.logs import Base
 
 MAX_LAYERS, MAX_UNITS, MAX_PATHS = 6, 50, 16
 Last = Annotated[Literal["linear", "sigmoid"], about("the output's activation")]
@@ -60,10 +59,6 @@ class Layer(NamedTuple):
     inputs: Point
     sums: Point
     outputs: Point
-
-
-def weighted(weights: Iterable[Expr], values: Iterable[Expr]) -> Expr:
-    return Add(*[weight * value for weight, value in zip(weights, values)])
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from problems.kind import Given, about
 from problems.maths.eigen import Entries, Spectrum, inner, length, with_length
 from problems.maths.linear import ZERO, minus, scatter, times, transpose
 from problems.maths.points import Point, Points, mean, ratio, total
-from problems.questions.given import check_numbers, check_points, needed
+from problems.questions.given import alone, check_numbers, check_points, needed
 
 USUAL_SHARE = ratio(95, 100)
 
@@ -35,8 +35,8 @@ class Data(Given, frozen=True):
         check_points(
             points=self.points,
             covariance=self.covariance,
-            eigenvalues=None if self.eigenvalues is None else [self.eigenvalues],
-            direction=None if self.direction is None else [self.direction],
+            eigenvalues=alone(self.eigenvalues),
+            direction=alone(self.direction),
             arrows=self.arrows,
         )
         if self.covariance and self.covariance != transpose(self.covariance):

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 from numpy.random import Generator
 
 from problems.answers import Classes, Number, Vector
-from problems.drawing.linear_models import Intercept, nonzero
-from problems.drawing.sieve import exact_point, exact_points, grid_points
+from problems.drawing.linear_models import Intercept
+from problems.drawing.sieve import exact_point, exact_points, grid_points, nonzero
 from problems.kind import Ask, Kind, Settings, about
 from problems.maths.exponentials import sigmoid
 from problems.maths.linear import apply, with_constant

@@ -10,8 +10,8 @@ from numpy.random import Generator
 from sympy import Rational
 
 from problems.answers import Classes, Number, Vector
-from problems.drawing.linear_models import BATCH, nonzero
-from problems.drawing.sieve import Array, exact_point, exact_points
+from problems.drawing.linear_models import BATCH
+from problems.drawing.sieve import Array, exact_point, exact_points, nonzero
 from problems.drawing.two_classes import check_labelled
 from problems.errors import Undefined
 from problems.kind import Ask, Given, Kind, Settings, about

@@ -10,8 +10,7 @@ from numpy.random import Generator
 from sympy import Rational
 
 from problems.answers import Number
-from problems.drawing.linear_models import nonzero
-from problems.drawing.sieve import exact_point, grid_points
+from problems.drawing.sieve import exact_point, grid_points, nonzero
 from problems.drawing.two_classes import check_labelled, from_rows
 from problems.errors import InputError, Undefined
 from problems.kind import Ask, Given, Kind, Settings, about

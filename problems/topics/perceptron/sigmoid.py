@@ -9,11 +9,11 @@ from sympy import Add, Expr, Rational, log
 from problems.drawing.linear_models import Intercept
 from problems.errors import InputError, Undefined
 from problems.kind import Given, about
-from problems.maths.exponentials import ln, logistic_loss, sigmoid
-from problems.maths.linear import ZERO, apply, dot, transpose, with_constant
+from problems.maths.exponentials import in_base, logistic_loss, sigmoid
+from problems.maths.linear import ZERO, apply, dot, transpose, weighted, with_constant
 from problems.maths.points import Point, Points, ratio
 from problems.maths.separators import check_classes, classes_of, signs
-from problems.questions.given import check_length, check_points, needed
+from problems.questions.given import alone, check_length, check_points, needed, on_a_line
 
 MAX_TERMS = 20
 Strict = Annotated[bool, about("a probability equal to the threshold predicts 0")]
@@ -34,9 +34,9 @@ class Logistic(Given, frozen=True):
     base: Base = "e"
 
     def __post_init__(self) -> None:
-        check_points(points=self.points, point=None if self.point is None else [self.point])
-        check_points(w=None if self.w is None else [self.w])
-        check_points(scores=None if self.scores is None else [(score,) for score in self.scores])
+        check_points(points=self.points, point=alone(self.point))
+        check_points(w=alone(self.w))
+        check_points(scores=on_a_line(self.scores))
         check_classes("y", self.y)
         if self.scores and (self.points or self.w):
             raise InputError('give "scores", or "points" and "w", not both')
@@ -126,7 +126,7 @@ class Model:
         """The arguments serve the mistakes."""
         base, scores = base or self.g.base, zip(self.truths, self.few_scores)
         natural = Add(*[logistic_loss(way * sign * score, rough) for sign, score in scores])
-        return natural if base == "e" else natural / ln(ratio(base), rough)
+        return in_base(natural, base, rough)
 
     @cached_property
     def errors(self) -> Point:
@@ -135,7 +135,7 @@ class Model:
 
     @cached_property
     def gradient(self) -> Point:
-        return tuple([Add(*[x * error for x, error in zip(axis, self.errors)]) for axis in transpose(self.features)])
+        return tuple([weighted(axis, self.errors) for axis in transpose(self.features)])
 
     def stepped(self, factor: Rational | int = 1) -> Point:
         step = needed(self.g.step, '"step"') * factor

@@ -11,12 +11,12 @@ from sympy import Expr, Rational
 
 from problems.answers import Number, Vector
 from problems.drawing import linear_models
-from problems.drawing.sieve import exact_point, exact_points
+from problems.drawing.sieve import exact_point, exact_points, nonzero
 from problems.errors import InputError, Undefined
 from problems.kind import Ask, Kind, about
 from problems.maths.fits import Fit, square_root
 from problems.maths.linear import ZERO, combination, dot, minus, times
-from problems.maths.points import Point, Points, least, mean, ratio, squared_norm
+from problems.maths.points import Point, Points, greatest, mean, ratio, squared_norm
 from problems.questions.given import check_length, check_points, needed
 from problems.topics.regression import models
 
@@ -57,7 +57,7 @@ class Gradient(linear_models.Model, frozen=True):
     def nearest_arrow(self, direction: Point) -> int:
         # The cosine's square, with its sign, ranks the angles and needs no root.
         along = [(dot(arrow, direction), squared_norm(arrow)) for arrow in needed(self.arrows, '"arrows"')]
-        best, *tied = least([-product * abs(product) / size for product, size in along])
+        best, *tied = greatest([product * abs(product) / size for product, size in along])
         if tied or not any(direction):
             raise Undefined("no one arrow is nearest to the step's direction")
         return best
@@ -134,7 +134,7 @@ def propose(rng: Generator, s: Descending) -> Iterator[Gradient]:
         if "direction" in s.asks:
             a, b = rng.permutation([(1, 1), (1, 2), (1, 3), (2, 3)][rng.integers(4)])
             given["arrows"] = exact_points(rng.permutation([(a, b), (-b, a), (-a, -b), (b, -a)]))
-        w = exact_point(linear_models.nonzero(rng, 6 if s.size == 1 else 3, s.size))
+        w = exact_point(nonzero(rng, 6 if s.size == 1 else 3, s.size))
         yield Gradient(**given, w=w, halved=s.halved, batch=s.batch or None, averaged=s.averaged)
 
 

@@ -1,23 +1,22 @@
 """Kernel regression: α = K⁺y, and the prediction Σαᵢk(xᵢ, x)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import comb
 from typing import Annotated, Any, Literal
 
 from numpy.random import Generator
-from sympy import Add, Expr, Matrix, Rational
+from sympy import Expr, Matrix, Rational
 
 from problems.answers import Number, Vector, is_exact
-from problems.drawing.linear_models import nonzero
-from problems.drawing.sieve import exact_point, exact_points, grid_points
+from problems.drawing.sieve import exact_point, exact_points, grid_points, nonzero
 from problems.errors import InputError, Undefined
 from problems.kind import Ask, Given, Kind, Settings, T, about
 from problems.maths.kernels import Kernel
-from problems.maths.linear import apply, dot, rank, shortest_solution
+from problems.maths.linear import apply, dot, rank, shortest_solution, weighted
 from problems.maths.points import Point, Points, ratio, squared_distance, total
-from problems.questions.given import check_length, check_points, needed
+from problems.questions.given import alone, check_length, check_points, needed
 from problems.topics.regression import models
 
 MAX_SOLVED, MAX_GAUSSIAN = 20, 4
@@ -33,7 +32,7 @@ class KernelRegression(Given, frozen=True):
     target: Annotated[Rational | None, about("the prediction at `point`, where a coefficient is missing")] = None
 
     def __post_init__(self) -> None:
-        check_points(points=self.points, point=None if self.point is None else [self.point])
+        check_points(points=self.points, point=alone(self.point))
         if self.y is None and self.alpha is None:
             raise InputError('give the labels as "y", or the coefficients as "alpha"')
         check_length("y", self.y, len(self.points))
@@ -56,10 +55,6 @@ class Kernels(Settings, frozen=True):
     kernel: Annotated[Literal["polynomial", "gaussian"], about("a Gaussian's coefficients are given")] = "polynomial"
     degree: Annotated[int, about("of the polynomial kernel", 1, 3)] = 0
     supplied: Annotated[bool, about("the question gives the coefficients, not the labels")] = False
-
-
-def weighted(alpha: Sequence[Any], values: Sequence[Expr]) -> Expr:
-    return Add(*[a * value for a, value in zip(alpha, values) if a is not None])
 
 
 def writable(value: T) -> T:

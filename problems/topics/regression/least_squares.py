@@ -9,7 +9,7 @@ from sympy import Expr
 
 from problems.answers import Number
 from problems.drawing import linear_models
-from problems.drawing.sieve import exact_point
+from problems.drawing.sieve import exact_point, nonzero
 from problems.kind import Ask, Kind, about
 from problems.maths.fits import Equations, Fit, square_root
 from problems.maths.linear import ZERO, least_squares, solve, times, with_constant
@@ -53,7 +53,7 @@ def settle(settings: Fitting) -> Fitting:
 
 def propose(rng: Generator, s: Fitting) -> Iterator[LeastSquares]:
     for given in linear_models.labelled(rng, s):
-        w = exact_point(linear_models.nonzero(rng, 3, s.size)) if s.supplied else None
+        w = exact_point(nonzero(rng, 3, s.size)) if s.supplied else None
         yield LeastSquares(**given, w=w, halved=s.halved)
 
 

@@ -7,8 +7,7 @@ from numpy.random import Generator
 from sympy import Rational
 
 from problems.answers import Number
-from problems.drawing.linear_models import nonzero
-from problems.drawing.sieve import exact_point, exact_points
+from problems.drawing.sieve import exact_point, exact_points, nonzero
 from problems.errors import Undefined
 from problems.kind import Ask, Given, Kind, Settings, about
 from problems.maths.points import Point, Points, least, squared_norm

@@ -11,13 +11,12 @@ from numpy.random import Generator
 from sympy import Expr, Rational
 
 from problems.answers import Number, Set, Vector
-from problems.drawing.linear_models import nonzero
-from problems.drawing.sieve import exact_point, exact_points
+from problems.drawing.sieve import exact_point, exact_points, nonzero
 from problems.errors import InputError, Undefined
 from problems.kind import Ask, Given, Kind, Settings, about
 from problems.maths.fits import Equations, square_root
 from problems.maths.linear import apply, dot, minus, plus, solve, times
-from problems.maths.points import Point, Points, ratio, squared_distance, squared_norm
+from problems.maths.points import Point, Points, places_of, ratio, squared_distance, squared_norm
 from problems.questions.given import check_length, check_points, needed
 from problems.topics.regularisation.penalties import Penalty, absolute_sum, check_lams, lasso_weights
 
@@ -150,8 +149,8 @@ KIND: Kind[Contours, Touch] = Kind(
         "dropped": Ask(
             about="the features whose weight is 0 at the solution",
             type=lambda g: Set(2, "feature"),
-            answer=lambda g, made: [at for at, w in enumerate(made.weights, 1) if not w],
-            mistakes=[("kept-listed", lambda g, made: [at for at, w in enumerate(made.weights, 1) if w])],
+            answer=lambda g, made: places_of(not w for w in made.weights),
+            mistakes=[("kept-listed", lambda g, made: places_of(made.weights))],
         ),
     },
     settings=Reading,

@@ -9,7 +9,7 @@ from sympy import Rational
 
 from problems.answers import Number
 from problems.drawing import linear_models
-from problems.drawing.sieve import exact_point, exact_points
+from problems.drawing.sieve import exact_point, exact_points, nonzero
 from problems.kind import Ask, Kind, about
 from problems.maths.linear import ZERO, dot, least_squares
 from problems.maths.points import Point, least, ratio, squared_norm, total
@@ -69,7 +69,7 @@ def with_one_more(rng: Generator, s: Validating, trained: linear_models.Model) -
     """The held-out label is near what some λ predicts, so that any of them may be the best."""
     lams, at = some_lams(rng, 3, 20) if "best" in s.asks else None, int(rng.integers(s.n))
     aim = trained.predict(least_squares(trained.features, trained.y, lams[rng.integers(3)] if lams else ZERO))
-    label = ratio(round(float(aim)) + (0 if lams else int(linear_models.nonzero(rng, 9, ()))))
+    label = ratio(round(float(aim)) + (0 if lams else int(nonzero(rng, 9, ()))))
     points, y = (
         (*trained.points[:at], trained.point or (), *trained.points[at:]),
         (*trained.y[:at], label, *trained.y[at:]),

@@ -7,7 +7,7 @@ from numpy.random import Generator
 from sympy import Rational
 
 from problems.drawing import linear_models
-from problems.drawing.sieve import exact_point
+from problems.drawing.sieve import exact_point, nonzero
 from problems.errors import InputError, Undefined
 from problems.kind import about
 from problems.maths.fits import Equations
@@ -38,7 +38,7 @@ def penalised(
     """Givens for one λ. `added` is what goes on the diagonal of the equations that the student solves."""
     given = next(linear_models.labelled(rng, s, added, wanted), None)
     s.require(given, "n", "no suitable points were found")
-    w = exact_point(linear_models.nonzero(rng, 3, s.size)) if "loss" in s.asks and "weights" not in s.asks else None
+    w = exact_point(nonzero(rng, 3, s.size)) if "loss" in s.asks and "weights" not in s.asks else None
     return {**(given or {}), "lam": ratio(lam), "w": w}
 
 

@@ -10,7 +10,7 @@ from problems.drawing.two_classes import OnMargin, check_labelled
 from problems.errors import InputError, Undefined
 from problems.kind import Given, about
 from problems.maths.linear import apply, dot, minus, times
-from problems.maths.points import Point, Points, ratio
+from problems.maths.points import Point, Points, places_of, ratio
 from problems.maths.separators import Optimum, classes_of, optimum, over_length, signed
 from problems.questions.given import needed
 
@@ -75,7 +75,7 @@ class Separator:
     def touching(self) -> list[int]:
         if min(self.scores) != 1:
             raise Undefined("the least signed score under w is not 1")
-        return [number for number, score in enumerate(self.scores, 1) if score == 1]
+        return places_of(score == 1 for score in self.scores)
 
     @property
     def support(self) -> list[int]:

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from numpy.random import Generator
 
 from problems.answers import Classes, Line, Number, Set, Vector
-from problems.drawing.linear_models import nonzero
-from problems.drawing.sieve import exact_point
+from problems.drawing.sieve import exact_point, nonzero
 from problems.drawing.two_classes import Count, OnMargin, from_rows
 from problems.kind import Ask, Kind, Settings
 from problems.maths.linear import times
 from problems.maths.points import squared_norm
-from problems.maths.separators import classes_of, optimum, over_length, signed
+from problems.maths.separators import classes_of, optimum, over_length, signed, times_signs
 from problems.topics.svm.pairs import rows_with_margin
 from problems.topics.svm.separator import Hard, Separator
 
@@ -115,7 +114,7 @@ KIND: Kind[Hard, Separator] = Kind(
             type=lambda g: Vector((len(g.y or ()),), listed=True),
             answer=lambda g, made: made.best.only_alpha,
             mistakes=[
-                ("signs-kept", lambda g, made: [a if y == 1 else -a for a, y in zip(made.best.alpha, g.y or ())]),
+                ("signs-kept", lambda g, made: times_signs(made.best.alpha, g.y or ())),
             ],
         ),
         "margin": Ask(

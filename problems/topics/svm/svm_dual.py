@@ -9,16 +9,15 @@ from numpy.random import Generator
 from sympy import Add, Expr, Rational
 
 from problems.answers import Classes, Number, Vector, is_exact
-from problems.drawing.linear_models import nonzero
-from problems.drawing.sieve import exact_point, exact_points, grid_points
+from problems.drawing.sieve import exact_point, exact_points, grid_points, nonzero
 from problems.drawing.two_classes import Count, check_labelled
 from problems.errors import InputError, Undefined
 from problems.kind import Ask, Given, Kind, Settings, about
 from problems.maths.kernels import Kernel
 from problems.maths.linear import combination, dot
 from problems.maths.points import Point, Points, squared_norm, total
-from problems.maths.separators import classes_of, signs
-from problems.questions.given import check_length, check_points, needed
+from problems.maths.separators import classes_of, times_signs
+from problems.questions.given import check_length, check_points, needed, on_a_line
 from problems.topics.svm import models
 
 MAX_TERMS = 30
@@ -35,7 +34,7 @@ class Dual(Given, frozen=True):
     def __post_init__(self) -> None:
         check_labelled(self.points, self.y, point=self.point)
         check_length("alpha", self.alpha, len(self.points))
-        check_points(alpha=[(each,) for each in self.alpha])
+        check_points(alpha=on_a_line(self.alpha))
         if min(self.alpha) < 0:
             raise InputError("alpha cannot be below 0. The signs belong in y")
         self.kernel  # noqa: B018 (it checks its own givens)
@@ -91,7 +90,7 @@ class Expansion:
 
 
 def expand(g: Dual, kernel: Kernel | None = None) -> Expansion:
-    return Expansion(g, tuple([each * sign for each, sign in zip(g.alpha, signs(g.y))]), kernel or g.kernel)
+    return Expansion(g, times_signs(g.alpha, g.y), kernel or g.kernel)
 
 
 def settle(settings: Predicting) -> Predicting:

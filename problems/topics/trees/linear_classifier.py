@@ -10,17 +10,17 @@ from numpy.random import Generator
 from sympy import Rational
 
 from problems.answers import Classes, Number, Set
-from problems.drawing.linear_models import nonzero
-from problems.drawing.sieve import Array, exact_point, exact_points, grid_points
+from problems.drawing.linear_models import Intercept
+from problems.drawing.sieve import Array, exact_point, exact_points, grid_points, nonzero
 from problems.errors import InputError
 from problems.kind import Ask, Given, Kind, Settings, about
-from problems.maths.linear import apply, whole_multiple, with_constant
+from problems.maths.halfplanes import whole_multiple
+from problems.maths.linear import apply, with_constant
 from problems.maths.points import Point, Points, ratio
 from problems.maths.separators import Inseparable, check_classes, classes_of, optimum, signed
 from problems.questions.given import check_length, check_points, needed
 
 MAX_CANDIDATES = 20
-Intercept = Annotated[bool, about("a constant 1 is the first feature")]
 Strict = Annotated[bool, about("a score of 0 predicts the negative class, not +1")]
 
 

@@ -11,7 +11,7 @@ from sympy import Rational
 from problems.errors import InputError, Undefined
 from problems.kind import Given, about
 from problems.maths.points import Point, Points, squared_distance, total
-from problems.questions.given import check_length, check_points, needed
+from problems.questions.given import alone, check_length, check_points, needed
 
 MAX_CHECKED = 100  # points, where each is compared with every other
 
@@ -23,7 +23,7 @@ class Knn(Given, frozen=True):
     point: Annotated[Point | None, about("the new point")] = None
 
     def __post_init__(self) -> None:
-        check_points(points=self.points, point=None if self.point is None else [self.point])
+        check_points(points=self.points, point=alone(self.point))
         check_length("y", self.y, len(self.points))
         if self.k > len(self.points):
             raise InputError(f"k is {self.k}, but there are {len(self.points)} points")

@@ -11,7 +11,7 @@ from sympy import Rational
 from problems.errors import InputError, Undefined
 from problems.kind import Given, about
 from problems.maths.points import Point, total
-from problems.questions.given import check_length, check_points, needed
+from problems.questions.given import check_length, check_points, needed, on_a_line
 from problems.topics.trees import entropy
 from problems.topics.trees.entropy import Counts
 from problems.topics.trees.thresholds import Inclusive, says_yes
@@ -36,7 +36,7 @@ class Split(Given, frozen=True):
         counted = [each for each in (self.counts, self.left, self.right, *listed) if each is not None]
         ways = self.left or self.right, self.leaves, self.splits
         if not counted and self.values and self.y:
-            check_points(values=[(x,) for x in self.values])
+            check_points(values=on_a_line(self.values))
             check_length("y", self.y, len(self.values), "values")
         elif not counted or self.values or self.y or self.thresholds or sum(map(bool, ways)) > 1:
             raise InputError('give just one of: "counts"; "left" and "right"; "leaves"; "splits"; "values" and "y"')

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from problems.maths.points import least
-from problems.topics.kmeans.maths.seeding import greatest
+from problems.maths.points import greatest, least
 from problems.topics.kmeans.mistakes import first_misscore, first_slip
 from templates import notation
 from templates.notation import cell, datum, listed, point

@@ -54,10 +54,6 @@ def shares(scores: Sequence[Rational]) -> tuple[Rational, ...]:
     return tuple([ratio(score.p * whole.q, score.q * whole.p) for score in scores])
 
 
-def greatest(numbers: Sequence[Rational]) -> tuple[int, ...]:
-    return least([ratio(-number.p, number.q) for number in numbers])
-
-
 def draws(points: Points, sequence: Sequence[int], score: Score = nearest_pick) -> list[Draw]:
     """The draw behind each pick after the first."""
     return [Draw(points, tuple(sequence[:made]), score) for made in range(1, len(sequence))]

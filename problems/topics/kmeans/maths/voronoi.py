@@ -4,6 +4,7 @@ from sympy import Rational
 
 from problems.errors import Undefined
 from problems.maths import halfplanes
+from problems.maths.linear import weighted
 from problems.maths.points import Point, Points, ratio, squared_norm
 
 MAX_CELLS = 30
@@ -19,7 +20,7 @@ def bisector(near: Point, far: Point) -> Row:
 
 
 def through(normal: Point, point: Point) -> Row:
-    return (*normal, sum(a * x for a, x in zip(normal, point)))
+    return (*normal, weighted(normal, point))
 
 
 def slope(line: Row) -> Rational:
