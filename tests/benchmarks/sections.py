@@ -50,7 +50,7 @@ class Run:
 
 
 def _row(name, *cells):
-    print(f"{name:38}" + "".join(f"{cell:>13}" for cell in cells))
+    print(f"{name:38}" + "".join(f"{cell:>15}" for cell in cells))
 
 
 def speed(run: Run):
