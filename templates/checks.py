@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from problems.answers.reasons import counted
 from templates.passage import Passage, escaped, part_title
 
 _VERDICTS = {"right": "✓ Right", "partial": "◐ Partly right", "wrong": "✗ Not right"}
@@ -19,7 +20,7 @@ def _part(name: str, checked: Any, decimals: int, figures: bool) -> Passage:
     if part.is_written and reading.state == "read":
         count = len(reading.value.split())
         whom = "Compare it with the solution" if mark else "A person will mark it"
-        return [f"{title} has {count} word{'s' * (count != 1)}. {whom}.", *doubt]
+        return [f"{title} has {counted(count, 'word')}. {whom}.", *doubt]
     if reading.state != "read" or (mark and mark.verdict == "unreadable"):
         return [f"{title} ⚠ {note}", *doubt]
     read_as = f"${part.asked.tex(reading.value)}$"

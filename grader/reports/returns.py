@@ -17,8 +17,9 @@ from grader.store.results import Result, Results
 ZIPS = {"canvas": "results/feedback-canvas.zip", "moodle": "results/feedback-moodle.zip"}
 # Without it, JupyterLab asks which to start.
 _KERNEL = {"kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"}}
-# A figure, and the place before a question's heading.
+# A figure.
 _FIGURE = re.compile(r"<svg .*?</svg>", re.DOTALL)
+# The place before a question's heading.
 _QUESTION = re.compile(r"(?=<h2)")
 
 

@@ -45,7 +45,7 @@ class Unavailable(InputError):
 
 
 def installed() -> bool:
-    return all(map(find_spec, ["deno", "platformdirs", "psutil"]))
+    return all(map(find_spec, ["deno", "filelock", "platformdirs", "psutil"]))
 
 
 def _deno() -> str:

@@ -11,6 +11,7 @@ from grader.store.key import Sheet
 from problems.errors import InputError
 
 MAX_UNPACKED = 10 * 2**20
+# What `packed` writes: a label and Base64.
 PACKED = re.compile(r"kmquiz1:[A-Za-z0-9+/=]+")
 
 

@@ -10,7 +10,7 @@ from functools import lru_cache
 from problems.parsing.values import Num, Poly, Relation, Seq, Value, literal
 
 _NUMBER = r"-?[0-9]{1,20}(?:\.[0-9]{1,20}|/[1-9][0-9]{0,20})?"  # -3, 2.5 or 7/3
-_MORE = rf"(?:, ?{_NUMBER})"
+_MORE = rf"(?:, ?{_NUMBER})"  # a comma and another number
 _ROW = rf"\({_NUMBER}{_MORE}+\)|\[{_NUMBER}{_MORE}*\]|\{{{_NUMBER}{_MORE}*\}}"  # (1, 2), [1, 2] or {1, 2}
 # A number, a row, or rows in square brackets.
 _PLAIN = re.compile(rf"({_NUMBER})|({_ROW})|\[(?:{_ROW})(?:, ?(?:{_ROW}))*\]")

@@ -41,17 +41,17 @@ SHAPES: dict[str, float | tuple[XY, ...]] = {
     "unit": 16.0,
 }
 HOLLOW = ("ring", "unit")
-_CLUSTER_SHAPES = list(SHAPES)[1:8]
+_GROUP_SHAPES = list(SHAPES)[1:8]
 
 
 @cache
-def colour_of(cluster: int) -> str:
-    return COLOURS[1 + (cluster - 1) % (len(COLOURS) - 1)] if cluster else COLOURS[0]
+def colour_of(group: int) -> str:
+    return COLOURS[1 + (group - 1) % (len(COLOURS) - 1)] if group else COLOURS[0]
 
 
 @cache
-def shape_of(cluster: int) -> str:
-    return _CLUSTER_SHAPES[(cluster - 1) % len(_CLUSTER_SHAPES)] if cluster else "dot"
+def shape_of(group: int) -> str:
+    return _GROUP_SHAPES[(group - 1) % len(_GROUP_SHAPES)] if group else "dot"
 
 
 @lru_cache(1024)

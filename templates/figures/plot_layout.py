@@ -12,15 +12,15 @@ from templates.figures.scene import XY, Plane, Shape
 
 
 def _cells(scene: Plane, axes: Axes) -> Iterator[Patch]:
-    centroids = [spot for spot in reversed(scene.spots) if spot.centroid]
-    sites = dict(zip(axes.pixels([spot.at for spot in centroids]), [spot.cluster for spot in centroids]))
-    for (x, y), cluster in sites.items():
+    centres = [spot for spot in reversed(scene.spots) if spot.centre]
+    sites = dict(zip(axes.pixels([spot.at for spot in centres]), [spot.group for spot in centres]))
+    for (x, y), group in sites.items():
         corners = corners_of(axes.box)
         for u, v in sites:
             if u != x or v != y:
                 corners = clipped(corners, 2 * (u - x), 2 * (v - y), u * u + v * v - x * x - y * y)[0]
         if len(corners) > 2:
-            yield Patch(tuple(corners), colour_of(cluster), TINT)
+            yield Patch(tuple(corners), colour_of(group), TINT)
 
 
 def _borders(patches: list[Patch], axes: Axes) -> Iterator[Stroke]:
@@ -74,7 +74,7 @@ def _name_shape(shape: Shape, inside: list[XY], own: list[Stroke], strokes: list
 
 def _legend(scene: Plane, top: int) -> tuple[list[Marker], list[Text], int]:
     """With its right edge."""
-    groups = sorted({spot.cluster for spot in scene.spots if spot.cluster and not spot.centroid})[:8]
+    groups = sorted({spot.group for spot in scene.spots if spot.group and not spot.centre})[:8]
     markers, texts, x = [], [], LEFT + 8
     for group in groups:
         usual = f"cluster {group}" if len(groups) <= 3 else str(group)
@@ -90,12 +90,12 @@ def _markers(scene: Plane, axes: Axes) -> tuple[list[Marker], list[Named]]:
     left, top, right, bottom = axes.box
     markers, named = [], []
     for spot, (across, down) in zip(scene.spots, axes.pixels([spot.at for spot in scene.spots])):
-        x, y, colour = int(across + 0.5), int(down + 0.5), colour_of(spot.cluster)
+        x, y, colour = int(across + 0.5), int(down + 0.5), colour_of(spot.group)
         if left <= x <= right and top <= y <= bottom:
-            markers.append(Marker(x, y, "cross" if spot.centroid else shape_of(spot.cluster), colour))
+            markers.append(Marker(x, y, "cross" if spot.centre else shape_of(spot.group), colour))
             if spot.ringed:
                 markers.append(Marker(x, y, "ring", INK))
-            named.append((x, y, spot.centroid or spot.ringed, spot.name, colour))
+            named.append((x, y, spot.centre or spot.ringed, spot.name, colour))
     return markers, named
 
 

@@ -12,9 +12,9 @@ XY: TypeAlias = tuple[float, float]
 
 class Spot(Struct, frozen=True, array_like=True):
     at: XY
-    cluster: int  # or its class's place in the legend; 0 is none
+    group: int  # its cluster's or class's place in the legend; 0 is none
     name: str = ""
-    centroid: bool = False
+    centre: bool = False  # of its group
     ringed: bool = False
 
 
@@ -34,7 +34,7 @@ class Plane(Struct, frozen=True, tag=True, omit_defaults=True):
     alt: str
     spots: tuple[Spot, ...]
     flat: bool = False  # data in one dimension
-    cells: bool = False  # shade each centroid's Voronoi cell
+    cells: bool = False  # shade each centre's Voronoi cell
     lines: tuple[tuple[float, ...], ...] = ()  # a·x + b·y = c
     links: tuple[tuple[XY, XY], ...] = ()
     title: str = ""

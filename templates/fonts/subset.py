@@ -1,6 +1,6 @@
 """Makes the two fonts again: python -m templates.fonts.subset Roboto-Regular.ttf latinmodern-math.otf
 
-It needs `pip install fonttools brotli`, which the product does not.
+It needs the extra `tools`.
 """
 
 import sys

@@ -49,8 +49,8 @@ def test_a_question_draws_nothing_that_is_not_given(kind):
     question = (wording := fresh(kind, seed=1)[1]).question
     for scene in scenes(wording.situation()):
         assert isinstance(scene, Plane) and not scene.cells and not scene.shapes
-        assert any(spot.centroid for spot in scene.spots) == ("centroids" in question.given)
-        clusters = [spot.cluster for spot in scene.spots if spot.cluster and not spot.centroid]
+        assert any(spot.centre for spot in scene.spots) == ("centroids" in question.given)
+        clusters = [spot.group for spot in scene.spots if spot.group and not spot.centre]
         assert clusters == list(question.given.get("labels", ()))
 
 

@@ -26,11 +26,13 @@ _MAY_HAVE_ONE = re.compile("ln|log|exp|rt|root|sig")
 _ATOM = re.compile(r"(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:e-?[0-9]+)?|(?:pi|e)\b|\w+(?=\()|\\frac")
 # The start of an exponent.
 _RAISED = re.compile(r"\^-?")
-# After "ln 2" these may or may not be inside the logarithm: "/3", "x", "pi", "(5)". After "√2", only a constant may.
+# After "ln 2" these may or may not be inside the logarithm: "/3", "x", "pi", "(5)".
 _AFTER_LOG = re.compile(r" ?/ ?[0-9(]|\u2062?(?:[xyz(]|pi\b|e\b|sqrt)| \(")
+# After "√2", only "pi" may be inside the root.
 _AFTER_ROOT = re.compile(r"\u2062?pi\b")
-# "log 3 base 2", and "ln|2|".
+# "log 3 base 2".
 _BASE_LAST = re.compile(r"\blog ?([0-9.]+|\([^()]*\)) (?:to (?:the )?)?base ([0-9]+|e)")
+# The bars of "ln|2|".
 _BARS = re.compile(r"(?<=ln)\u2062? ?\|([^|]+)\|")
 # Any bracket.
 _BRACKET = re.compile(r"[][(){}]")

@@ -42,6 +42,8 @@ def _without_dtype(match: re.Match[str]) -> str:
     return match[0] if "int" in match[0] and re.search(r"/|\.[0-9]", match.string) else ""  # 1/2 or 0.5
 
 
+# A final point after a bracket, a word, a decimal or a fraction.
+_FULL_STOP = re.compile(r"(?:[)\]}%a-zA-Z]|[./][0-9]+)\.$")
 _WORDS = rules(
     (r",\s{0,200}(?:dtype|evaluate)\s*=\s*[\w.]+|\.tolist\(\)", _without_dtype),  # what leaves a value as it is
     (r"\bEmptySet\b", "{}"),  # SymPy's
@@ -83,7 +85,7 @@ def tidy(text: str) -> str:
     text = _translated(text) if _NEEDS_WORK.search(text) else text.replace('"', "")
     # A full stop or a semicolon at the very end only ends the sentence, unless it is the point of a number like 2.
     text = text.strip().rstrip(";").rstrip()
-    return text[:-1] if text[-1:] == "." and re.search(r"(?:[)\]}%a-zA-Z]|[./][0-9]+)\.$", text[-40:]) else text
+    return text[:-1] if text[-1:] == "." and _FULL_STOP.search(text[-40:]) else text
 
 
 def _translated(text: str) -> str:

@@ -8,7 +8,7 @@ from problems.topics.bayes.naive_bayes import KIND
 from problems.topics.concept import facts_of
 from tests.topics.bayes.oracle import agrees
 from tests.topics.promises import check_variant, recipe
-from tests.topics.worked import mistaken
+from tests.topics.worked import check_solved, mistaken
 
 COUNTED = {"points": [[1, 0], [1, 1], [0, 0], [1, 0], [0, 1]], "y": [1, 1, 1, 0, 0], "point": [1, 0]}
 LINE = {"points": [0, 2, 3, 5, 7], "y": [0, 0, 1, 1, 1]}
@@ -34,10 +34,7 @@ SPACE = [[0, 0, 1], [1, 2, 0], [2, 0, 0], [4, 4, 4], [5, 3, 1], [3, 6, 2.5]]
     ],
 )
 def test_awkward_data(kind, given):
-    solution = solve(kind, given)
-    assert solution and "Answers" in solution.page()
-    for ask, answer in solution.items():
-        assert agrees(kind, ask, solution.wording.question.given, answer), ask
+    check_solved(agrees, kind, given)
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from problems.maths.points import ratio
 from problems.maths.separators import optimum
 from tests.topics.ensembles.oracle import agrees
 from tests.topics.promises import check_variant, recipe
-from tests.topics.worked import mistaken
+from tests.topics.worked import check_solved, mistaken
 
 SOFT = {"points": [1, 4, 1], "y": [1, 1, -1], "w": [0.5], "C": 3}
 IDLE = {"points": [[1, 0], [1, 1]], "y": [1, 1], "C": 2}
@@ -44,9 +44,7 @@ def test_the_soft_optimum_closes_the_duality_gap():
     ],
 )
 def test_awkward_data(kind, given):
-    solution = solve(kind, given)
-    assert solution and "Answers" in solution.page()
-    assert all(agrees(kind, ask, solution.wording.question.given, answer) for ask, answer in solution.items())
+    check_solved(agrees, kind, given)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from grader import solve
 from problems.errors import InputError
 from tests.topics.perceptron.oracle import agrees
 from tests.topics.promises import check_variant, recipe
-from tests.topics.worked import mistaken
+from tests.topics.worked import check_solved, mistaken
 
 RUN = {"points": [[1, 2], [2, -1], [-1, -3]], "y": [1, -1, -1]}
 FIT = {"points": [[1, 2], [3, -1]], "y": [1, 0]}
@@ -25,9 +25,7 @@ FIT = {"points": [[1, 2], [3, -1]], "y": [1, 0]}
     ],
 )
 def test_awkward_data(kind, given):
-    solution = solve(kind, given)
-    assert solution and "Answers" in solution.page()
-    assert all(agrees(kind, ask, solution.wording.question.given, answer) for ask, answer in solution.items())
+    check_solved(agrees, kind, given)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from problems.errors import InputError
 from problems.topics.concept import facts_of
 from tests.topics.promises import check_variant, recipe
 from tests.topics.regression.oracle import agrees
-from tests.topics.worked import mistaken
+from tests.topics.worked import check_solved, mistaken
 
 PLANE = {"points": [[1, 0], [1, 1], [0, 2]], "y": [3, 1, -1]}
 LINE = {"points": [1, 2], "y": [3, 4]}
@@ -28,9 +28,7 @@ STEP = {**LINE, "w": [1], "step": "1/10"}
     ],
 )
 def test_awkward_data(kind, given):
-    solution = solve(kind, given)
-    assert solution and "Answers" in solution.page()
-    assert all(agrees(kind, ask, solution.wording.question.given, answer) for ask, answer in solution.items())
+    check_solved(agrees, kind, given)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from grader import solve
 from problems.errors import InputError
 from tests.topics.promises import check_variant, recipe
 from tests.topics.svm.oracle import agrees, optima, rows_of
-from tests.topics.worked import mistaken
+from tests.topics.worked import check_solved, mistaken
 
 IDLE = {"points": [[1, 0], [-1, -1]], "y": [1, -1]}
 LINE = {"points": [1, -2], "y": [1, -1]}
@@ -39,9 +39,7 @@ def test_crowded_grids_against_brute_force():
     ],
 )
 def test_awkward_data(kind, given):
-    solution = solve(kind, given)
-    assert solution and "Answers" in solution.page()
-    assert all(agrees(kind, ask, solution.wording.question.given, answer) for ask, answer in solution.items())
+    check_solved(agrees, kind, given)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from problems.topics.concept import facts_of
 from tests.topics.floats import close
 from tests.topics.promises import check_variant, recipe
 from tests.topics.trees.oracle import agrees, bits
-from tests.topics.worked import mistaken
+from tests.topics.worked import check_solved, mistaken
 
 LINE = {"points": [0, 1, 3, 7, 8], "y": [0, 1, 0, 1, 1], "k": 3}
 VALUES = {"values": [1, 2, 3, 4], "y": [0, 0, 1, 1], "thresholds": [2, 3]}
@@ -34,10 +34,7 @@ SCORED = {"points": [[1, 1], [2, 0], [0, 3]], "y": [1, 1, 1], "w": [1, -1]}
     ],
 )
 def test_awkward_data(kind, given):
-    solution = solve(kind, given)
-    assert solution and "Answers" in solution.page()
-    for ask, answer in solution.items():
-        assert agrees(kind, ask, solution.wording.question.given, answer), ask
+    check_solved(agrees, kind, given)
 
 
 @pytest.mark.parametrize(
