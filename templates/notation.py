@@ -17,6 +17,7 @@ from templates.passage import Table, table
 from templates.wording import SHOWN_PLACES
 
 LONGEST_SUM = 9
+DECIMAL_ENDS = 10**8
 # Someone whose own data are decimals wants the working in decimals too.
 in_decimals = ContextVar("in_decimals", default=False)
 
@@ -42,7 +43,7 @@ def cell(value: Any) -> str:
 
 def decimal(number: Any) -> str:
     """As a decimal if it ends within 8 places, which is how people give data."""
-    if not _is_rational(number) or 10**8 % number.denominator:
+    if not _is_rational(number) or DECIMAL_ENDS % number.denominator:
         return tex(number)
     return str(number.numerator) if number.denominator == 1 else rounding.show(Rounded(exact.as_fraction(number)))
 
@@ -52,7 +53,7 @@ def point(numbers: Sequence[Any] | None) -> str:
 
 
 def datum(numbers: Sequence[Any]) -> str:
-    """A point of the given data, in decimals where they end."""
+    """A point of the given data, in decimals if they all end."""
     try:
         plain = [(x.numerator, x.denominator) for x in numbers]
     except AttributeError:
@@ -63,7 +64,8 @@ def datum(numbers: Sequence[Any]) -> str:
 @lru_cache(4096)
 def _datum(_: bool, *ratios: tuple[int, int]) -> str:
     """Cached by plain integers, which hash far faster than SymPy's numbers."""
-    return point_tex(tuple([Fraction(*each) for each in ratios]), decimal)
+    ends = all(DECIMAL_ENDS % denominator == 0 for _, denominator in ratios)
+    return point_tex(tuple([Fraction(*each) for each in ratios]), decimal if ends else tex)
 
 
 def matrix(rows: Iterable[Iterable[Any]], decimals: bool = False) -> str:

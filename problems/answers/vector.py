@@ -109,13 +109,15 @@ class Vector(AnswerType, frozen=True):
 
     @property
     def expected(self) -> str:
+        if self.shape == (1,):
+            return "one number"
         if self.listed or self.shape[1:] == (1,) or (self.is_point and self.shape[0] > 3):
             return f"a list of {counted(self.shape[0], 'number')}, as [a, b, ...]"
         size = self.shape[-1]
         letters = "xyz" if self.noun in ("point", "centroid") else "abc"
         point = f"({', '.join(letters[:size])})" if size <= 3 else f"({size} coordinates)"
         if self.is_point:
-            return "one number" if size == 1 else f"one {self.noun}, as {point}"
+            return f"one {self.noun}, as {point}"
         return f"a list of {counted(self.shape[0], self.noun)} in order, as [{point}, ...]"
 
     def spellings(self, text: str) -> Iterator[str]:

@@ -162,6 +162,18 @@ def _code_part(recipe: Recipe, name: str, variants: list[Variant]) -> Part:
     return msgspec.structs.replace(parts[0], form="code", answer=answer, text="", mistakes=mistakes, code=function)
 
 
+def _blame_a_setting(recipe: Recipe, seed: int, stated: Mapping[str, Any]) -> None:
+    """Refuse a setting without which there would be an example, such as one that leaves out what the function takes."""
+    for name in stated:
+        rest = {key: value for key, value in stated.items() if key != name}
+        try:
+            without = replace(recipe, settings=settings_of(recipe.kind, recipe.settings.asks, rest))
+            works = any(_usable(without, islice(sound_variants(without, seed, rest), HIDDEN)))
+        except InputError:
+            continue
+        recipe.settings.require(not works, name, 'the function of form = "code" cannot take the data that it gives')
+
+
 def in_code_form(recipe: Recipe, seed: int, stated: Mapping[str, Any]) -> tuple[Variant, dict[str, Part]]:
     """The example, as a typed variant, and the parts that take the place of its own. `stated` has the settings."""
     offered = [name for name, ask in recipe.kind.asks.items() if ask.code]
@@ -170,6 +182,8 @@ def in_code_form(recipe: Recipe, seed: int, stated: Mapping[str, Any]) -> tuple[
             others = f"These asks have it: {', '.join(offered)}." if offered else "No ask of this kind has it."
             raise InputError(f'form = "code" is not offered for the ask "{ask}" of {recipe.kind.name}. {others}')
     example = list(islice(_usable(recipe, sound_variants(recipe, seed, stated)), 1))
+    if not example and recipe.given is None:
+        _blame_a_setting(recipe, seed, stated)
     hidden = list(islice(_usable(recipe, sound_variants(recipe, seed, stated, LEVELS)), HIDDEN)) if example else []
     if len(hidden) < HIDDEN // 2:
         data = "these settings give too few" if recipe.given is None or example else "the given data are not"

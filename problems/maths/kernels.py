@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from sympy import Expr, Rational, exp
 
-from problems.errors import InputError
+from problems.errors import InputError, Undefined
 from problems.maths.linear import dot
 from problems.maths.points import Point, squared_distance
 
 MAX_DEGREE = 20
+MAX_EXPONENT = 5000  # of e: the most that a key can hold
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,12 @@ class Kernel:
 
     def __call__(self, x: Point, y: Point) -> Expr:
         if self.sigma2 is not None:
-            return exp(-squared_distance(x, y) / (2 * self.sigma2))
+            if (power := squared_distance(x, y) / (2 * self.sigma2)) > MAX_EXPONENT:
+                raise Undefined(
+                    f"two points are so far apart for this sigma2 that their kernel is below exp(-{MAX_EXPONENT}), "
+                    "which is as good as 0 but too small to write exactly; raise sigma2, or scale the points down"
+                )
+            return exp(-power)
         return dot(x, y) if self.degree is None else (self.constant + dot(x, y)) ** self.degree
 
     def against(self, points: Sequence[Point], point: Point) -> tuple[Expr, ...]:

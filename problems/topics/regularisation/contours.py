@@ -52,6 +52,7 @@ class Touch:
     weights: Point
     level: Rational  # of the contour through them
     lasso: bool
+    marked: Points  # in the figure: the solution is never the only point on the region's edge
 
     @property
     def radius(self) -> Expr:
@@ -61,7 +62,7 @@ class Touch:
 def work(g: Contours) -> Touch:
     xy, lasso = apply(g.xxt, g.centre), g.penalty == "lasso"
     weights = lasso_weights(Equations(g.xxt, xy), g.lam) if lasso else Equations(g.xxt, xy, g.lam).weights
-    return Touch(weights, g.level(weights), lasso)
+    return Touch(weights, g.level(weights), lasso, g.candidates or tuple(sorted({weights, *decoys(g, weights)})))
 
 
 def number_of(g: Contours, point: Point) -> int:
@@ -117,7 +118,7 @@ def suits(g: Contours, made: Touch, s: Reading) -> bool:
     (a, b), (_, d) = g.xxt
     if made.level * max(a, d) > 25 * (a * d - b * b):  # reaching over 5 from its centre, it would coarsen the grid
         return False
-    marked = g.candidates or ()
+    marked = made.marked
     clear = all(2 * g.level(point) >= 3 * made.level for point in marked if point not in (g.centre, made.weights))
     return clear and all(g.centre) and all(squared_distance(*pair) >= 4 for pair in combinations(marked, 2))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Annotated, Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from problems.drawing import linear_models
 from problems.drawing.sieve import Array
 from problems.errors import InputError, Undefined
 from problems.kind import Ask, Kind, about
+from problems.maths.eigen import Spectrum, exactly
 from problems.maths.fits import Equations, Fit, square_root
 from problems.maths.linear import ZERO
 from problems.maths.points import Point, Points, squared_norm
@@ -82,15 +84,9 @@ class Working:
     def loss(self) -> Rational:
         return objective(self.g, self.fit)
 
-    @property
-    def eigenvalues(self) -> list[Expr]:
-        if self.equations.perpendicular:
-            return sorted(self.equations.diagonal, reverse=True)
-        if self.g.size > 2:
-            raise Undefined("they are found only for two features, or for perpendicular ones")
-        (a, b), (_, d) = self.equations.matrix
-        gap = square_root((a - d) ** 2 + 4 * b * b)
-        return [(a + d + gap) / 2, (a + d - gap) / 2]
+    @cached_property
+    def spectrum(self) -> Spectrum:
+        return Spectrum(self.equations.matrix)
 
 
 def objective(g: Ridge, fit: Fit) -> Rational:
@@ -182,7 +178,7 @@ KIND: Kind[Ridge, Working] = Kind(
         "eigenvalues": Ask(
             about="those of XXᵀ + λI, largest first",
             type=lambda g: Vector((g.size,), listed=True),
-            answer=lambda g, made: made.eigenvalues,
+            answer=lambda g, made: exactly(made.spectrum.values),
             mistakes=[("diagonal-taken", lambda g, made: sorted(made.equations.diagonal, reverse=True))],
             catches=("penalty-dropped",),
         ),

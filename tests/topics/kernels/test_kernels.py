@@ -86,3 +86,9 @@ def test_an_ask_that_gives_another_away_is_refused():
 def test_a_centred_matrix_as_one_number_differs_between_students():
     made = recipe("kernel", ["centred"], "number")
     assert len({draw(made, seed).question.parts["q"].answer for seed in range(5)}) == 5
+
+
+def test_a_gaussian_kernel_too_small_to_write_says_why():
+    solution = solve("kernel", points=[0, 100, 200], sigma2=1)
+    assert solution["value"] == "exp(-5000)"
+    assert "so far apart for this sigma2" in solution.undefined["matrix"]

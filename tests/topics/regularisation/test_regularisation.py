@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from grader import solve
+from problems.drawing.variant import draw
 from problems.errors import InputError
 from problems.topics.concept import facts_of
 from tests.topics.promises import check_variant, recipe
@@ -51,6 +52,7 @@ def test_the_lasso_on_features_that_are_not_perpendicular():
         ("ridge", "weights", LINE, {"": ["11/7"], "penalty-dropped": ["11/5"], "lambda-times-n": ["11/9"]}),
         ("ridge", "weights", SQUARE, {"": ["4/5", "3/5"], "added-everywhere": ["1", "0"]}),
         ("ridge", "weights", SQUARE, {"transposed-data": ["0", "1"]}),
+        ("ridge", "eigenvalues", {"xxt": [[2, 1, 1], [1, 2, 1], [1, 1, 2]], "lam": 1}, {"": ["5", "2", "2"]}),
         ("ridge", "ratio", LINE, {"": "5/7", "ratio-inverted": "7/5"}),
         ("ridge", "loss", {**LINE, "w": [1]}, {"": "5", "half-dropped": "10", "sse-alone": "4"}),
         ("lasso", "weights", APART, {"": ["0", "-1"], "past-zero": ["-1", "-1"], "half-dropped": ["0", "-5/4"]}),
@@ -100,6 +102,13 @@ def test_settings(kind, asks, settings):
 def test_bad_data(kind, given, cause):
     with pytest.raises(InputError, match=cause):
         solve(kind, given)
+
+
+@pytest.mark.parametrize("ask", ["weights", "dropped"])
+def test_the_figure_does_not_single_out_the_solution(ask):
+    for seed in range(10):
+        variant = draw(recipe("contours", [ask]), seed)
+        assert len(set(variant.working.marked) - {variant.given.centre, variant.working.weights}) == 2
 
 
 def test_the_statements_that_a_computation_settles():
