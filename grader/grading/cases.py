@@ -29,10 +29,12 @@ _NO_DECISIONS: dict[str, Decision] = {}
 def judged(case: Case, issued: Issued, decimals: int) -> tuple[Result, Questions]:
     """The result, and the questions that it was marked against."""
     questions, doubt = questions_of(issued.questions), issued.doubt
-    if issued.earlier:
-        now, then = (result_of(case, each, decimals) for each in (questions, questions_of(issued.earlier)))
-        if Fraction(then.total or 0) > Fraction(now.total or 0):
-            doubt = "It states no variant, and fits the data that were replaced better. If it is theirs, state that."
+    decimals = decimals if issued.decimals is None else min(decimals, issued.decimals)
+    for rival in issued.rivals:
+        ours, theirs = (result_of(case, each, decimals) for each in (questions, questions_of(rival.questions)))
+        unmarked = [sum(part.marks is None for part in each.parts.values()) for each in (ours, theirs)]
+        if Fraction(theirs.total or 0) > Fraction(ours.total or 0) or (rival.is_newer and unmarked[1] > unmarked[0]):
+            doubt = doubt or rival.doubt
     replaced = issued.variant != case.variant
     if doubt and case.submission:
         concern = Concern(doubt, ACCEPT.format(student=case.student) + ".", case.submission.file)

@@ -1,18 +1,37 @@
 """The questions that a piece of work answers: those it was issued with, under the newest key and marks for them."""
 
+from collections.abc import Iterable
+from typing import NamedTuple
+
 import msgspec
 from msgspec.structs import replace
 
-from grader.store.key import Questions, Student, questions_of
+from grader.store.key import Key, Questions, questions_of
 from grader.store.keys import Keys
 from grader.store.results import Submission
-from grader.store.variants import same_data
-from problems.questions.question import Question
+from grader.store.variants import lacks_right_option, same_data, same_question
+from problems.questions.question import Part, Question
 
 RENAMED = (
     "The quiz's parts have been renamed since this was issued, so its answers may count for other questions. "
     "To drop a question, keep it in the quiz file with marks = 0."
 )
+NO_OPTION = "The key of {name} has been corrected, and none of the options that this student was given is right."
+REWRITTEN = (
+    "A question's wording and key have both changed since this was issued, and it may earn more under the new key. "
+    "To apply that key, undo the change, and correct the key in one run and the wording in another."
+)
+FITS_OTHER = (
+    "It states no variant, and fits the variant {variant} better. If that is right, put it in a variant column."
+)
+
+
+class Rival(msgspec.Struct, frozen=True, gc=False):
+    """Other questions that the work could be meant for, and the doubt if it does better on them."""
+
+    questions: bytes
+    doubt: str
+    is_newer: bool = False  # then an answer that they cannot mark may earn more too
 
 
 class Issued(msgspec.Struct, frozen=True, gc=False):
@@ -21,7 +40,23 @@ class Issued(msgspec.Struct, frozen=True, gc=False):
     variant: str
     questions: bytes
     doubt: str = ""
-    earlier: bytes = b""  # replaced questions that the work could also have been done on
+    rivals: tuple[Rival, ...] = ()
+    decimals: int | None = None  # those that it asked for, if it is of a replaced key
+
+
+class _Edition(NamedTuple):
+    """What one key has for a student."""
+
+    variant: str
+    decimals: int
+    questions: Questions
+    on_replaced_data: list[Questions]
+
+
+def _edition(key: Key, student: str, stored: bytes | None = None) -> _Edition:
+    record = key.students[student]
+    questions, *others = (key.whole(questions_of(each)) for each in (stored or record.questions, *record.corrected))
+    return _Edition(record.variant, key.decimals, questions, others)
 
 
 def _reweighted(old: Question, now: Question) -> Question:
@@ -36,36 +71,76 @@ def _reweighted(old: Question, now: Question) -> Question:
     return replace(old, parts=parts, **prices)
 
 
-def _asks(questions: Questions) -> dict[str, tuple[str, str]]:
-    return {name: (each.kind, part.ask) for each in questions.values() for name, part in each.parts.items()}
+def _is_renamed(then: Questions, now: Questions) -> bool:
+    """Has a question been deleted from among the others, or taken its marks to another place?"""
+    was, asks = ({n: (q.kind, p.ask) for q in each.values() for n, p in q.parts.items()} for each in (then, now))
+    old, new = ({n: p.marks for q in each.values() for n, p in q.parts.items()} for each in (then, now))
+    changed = [name for name in was.keys() & asks.keys() if was[name] != asks[name]]
+    moved = any(was[name] == asks[other] and old[name] != new[name] for name in changed for other in changed)
+    return moved or bool(changed and was.keys() - asks.keys())
 
 
-def _as_issued(issued: Student, newest_first: list[Questions], current: bytes) -> Issued:
-    now, then = questions_of(current), questions_of(issued.questions)
-    keys = [now, *newest_first]
-    questions = dict(now)
-    for name in now.keys() & then.keys():
-        corrected = next(key[name] for key in keys if name in key and same_data(then[name], key[name]))
+def _among_options(was: Part, part: Part, decimals: int) -> Part | None:
+    """A corrected answer brings other options with it, but the student chose among the old ones."""
+    if not (was.form == part.form == "choice") or was.options == part.options:
+        return part
+    if (letter := was.posed(part.unposed(part.answer), decimals)) is None:
+        return None
+    return was if letter == was.answer else replace(was, answer=letter, text=f'"{letter}"', mistakes=())
+
+
+def _corrected(question: Question, later: Iterable[Question], decimals: int) -> tuple[Question, Question | None, bool]:
+    """It under its newest key; any other question that has since been set on its data; and whether it has no answer."""
+    rival, is_void = None, False
+    for each in later:
+        is_alike = each.kind == question.kind and each.parts.keys() == question.parts.keys()
+        if each.own and is_alike and each.given == question.given:
+            parts = {name: _among_options(question.parts[name], part, decimals) for name, part in each.parts.items()}
+            if is_void := None in parts.values():
+                continue
+            each = replace(each, parts={name: part for name, part in parts.items() if part})
+        if same_question(question, each):
+            question, rival = each, None
+        elif same_data(question, each):
+            rival = each
+    return question, rival, is_void
+
+
+def _as_issued(editions: list[_Edition]) -> Issued:
+    """From the edition that was issued to the current one."""
+    then, now = editions[0], editions[-1].questions
+    later = [each for edition in editions[1:] for each in (edition.questions, *edition.on_replaced_data)]
+    questions, rewritten, doubt = dict(now), {}, RENAMED * _is_renamed(then.questions, now)
+    for name in (name for name in now if name in then.questions):
+        versions = (each[name] for each in later if name in each)
+        corrected, rival, is_void = _corrected(then.questions[name], versions, then.decimals)
         questions[name] = _reweighted(corrected, now[name])
-    was, asks = _asks(then), _asks(now)
-    renamed = was.keys() - asks.keys() and any(was[name] != asks[name] for name in was.keys() & asks.keys())
-    return Issued(issued.variant, msgspec.json.encode(questions), RENAMED if renamed else "")
+        if rival and now[name].worth:
+            rewritten[name] = _reweighted(rival, now[name])
+        if now[name].worth and (is_void or lacks_right_option(corrected, now[name])):
+            doubt = doubt or NO_OPTION.format(name=name)
+    rivals = (Rival(msgspec.json.encode(questions | {name: each}), REWRITTEN, True) for name, each in rewritten.items())
+    return Issued(then.variant, msgspec.json.encode(questions), doubt, tuple(rivals), then.decimals)
 
 
 def issued_to(keys: Keys, student: str, submission: Submission | None) -> Issued:
     variant, current = keys.key.students[student].variant, keys.stored(student)
     if submission is None or submission.variant == variant or not keys.replaced:
         return Issued(variant, current)
-    formers = {number: found for number in keys.numbers if (found := keys.former(number).students.get(student))}
-    newest_first = [keys.former(number).whole(questions_of(formers[number].questions)) for number in reversed(formers)]
-    issued = next((record for record in reversed(formers.values()) if record.variant == submission.variant), None)
-    if not issued and submission.key < keys.replaced:
-        # Work that states no variant of the student's was for the key of the day on which it came.
-        issued = formers.get(submission.key + 1)
-        if submission.key + 1 not in keys.numbers:
-            return Issued(variant, current, f"It came under key-{submission.key + 1}.json, which is missing.")
-    if issued and issued.variant != variant:
-        return _as_issued(issued, newest_first, current)
-    before = (record for number, record in reversed(formers.items()) if number <= submission.key)
-    other = None if submission.variant else next((record for record in before if record.variant != variant), None)
-    return Issued(variant, current, earlier=_as_issued(other, newest_first, current).questions if other else b"")
+    codes = {number: was.variant for number in keys.numbers if (was := keys.former(number).students.get(student))}
+
+    def under(first: int) -> Issued:
+        formers = (_edition(keys.former(number), student) for number in codes if number >= first)
+        return _as_issued([*formers, _edition(keys.key, student, current)])
+
+    issued = next((number for number in reversed(codes) if codes[number] == submission.variant), 0)
+    # Work that states no variant of the student's was for the key of the day on which it came.
+    issued = issued or (submission.key + 1 if submission.key < keys.replaced else 0)
+    if issued and issued not in keys.numbers:
+        return Issued(variant, current, f"It came under key-{issued}.json, which is missing.")
+    found = under(issued) if codes.get(issued, variant) != variant else Issued(variant, current)
+    before = (number for number in reversed(codes) if number <= submission.key and codes[number] != found.variant)
+    if submission.variant or not (other := next(before, 0)):
+        return found
+    rival = Rival(under(other).questions, FITS_OTHER.format(variant=codes[other]))
+    return replace(found, rivals=(*found.rivals, rival))

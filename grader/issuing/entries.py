@@ -102,6 +102,11 @@ class Entry:
                 raise
             return self._words(variant, phrases)
 
+    def on_data(self, given: Mapping[str, Any], phrases: bytes) -> Wording:
+        with blamed_on(self.recipe.kind.name, self.script):
+            recipe = replace(self.recipe, given=read_given(self.recipe.kind.given, given))
+            return self._words(draw(recipe, 0), phrases)
+
     def _reworded(self, variant: Variant, usual: Wording) -> dict[str, Passage]:
         """With one part, the text is the whole prompt. With several, each keeps its own ask."""
         if not self.text:

@@ -63,7 +63,7 @@ def makeup(
             # One that was undone may have gone out, so its data are not given again.
             earlier = [key.students[student] for key in keys if student in key.students]
             sitting = 1 + max(record.sitting for record in earlier)
-            name, variant, questions = issue_one(source, old.sheet, staging, True, Job(student, sitting=sitting))
+            name, variant, questions, _ = issue_one(source, old.sheet, staging, True, Job(student, sitting=sitting))
             fresh = {"notebook": name, "variant": variant, "questions": msgspec.Raw(questions), "version": ""}
             records[student] = replace(records[student], sitting=sitting, **fresh)
             ledger.add([MadeUp(student, due, number, tuple(dict.fromkeys(record.variant for record in earlier)))])

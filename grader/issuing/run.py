@@ -1,8 +1,9 @@
 """`generate`: a notebook for each student, and the key."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import starmap
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from msgspec.structs import asdict, replace
 from grader.grading.ledger import Ledger
 from grader.grading.policy import as_stated
 from grader.grading.publishing import Grading, commit, regraded
+from grader.issuing.correcting import on_replaced_data, one_of_each, still_fits
 from grader.issuing.enrolling import enrolled, with_details
 from grader.issuing.notebook import notebook
 from grader.issuing.quiz_file import Quiz, read_quiz
@@ -22,10 +24,10 @@ from grader.lms.roster import MAX_STUDENTS, Person, check_class, read_roster
 from grader.store.facts import Rekeyed, Ruled, State
 from grader.store.folder import KEY, NOTEBOOKS, OVERRIDE_HEADINGS, OVERRIDES, Staging, changing
 from grader.store.ids import file_stem, folded
-from grader.store.key import Key, Questions, Sheet, Student, as_stored, questions_of, read_key, write_key
+from grader.store.key import Key, Sheet, Student, as_stored, questions_of, read_key, write_key
 from grader.store.results import Policy
 from grader.store.tables import csv_bytes, saved_as
-from grader.store.variants import same_data, variant_code
+from grader.store.variants import variant_code
 from grader.workers import same_helpers, spread
 from problems.errors import InputError
 
@@ -38,6 +40,7 @@ class Job(NamedTuple):
     old_variant: str = ""
     stored: bytes = b""  # the questions that are replaced
     sitting: int = 0
+    formers: tuple[tuple[str, bytes], ...] = ()  # the code and questions of each variant that its holders have had
 
 
 @dataclass(frozen=True)
@@ -53,25 +56,24 @@ class Issue:
     policy: Policy | None = None  # if the quiz file has set or changed it
 
 
-def _code(questions: Questions, variant: str, old: Questions, sitting: int) -> str:
-    """The code stays while the data do, so that a notebook which is out already still fits."""
-    same = old.keys() == questions.keys() and all(same_data(old[name], questions[name]) for name in old)
-    return variant if same else variant_code(questions, unlike=variant, sitting=sitting)
-
-
-def issue_one(quiz: Quiz, sheet: Sheet, staging: Staging, force: bool, job: Job) -> tuple[str, str, bytes]:
-    student, version, old_variant, stored, sitting = job
+def issue_one(
+    quiz: Quiz, sheet: Sheet, staging: Staging, force: bool, job: Job, before: Sheet | None = None
+) -> tuple[str, str, bytes, list[bytes]]:
+    """The notebook's name, its variant, its questions, and those on replaced data. `before` is the replaced key's."""
+    student, version, variant, stored, sitting, formers = job
     old = questions_of(stored) if stored else {}
     wordings = draw_questions(quiz, f"version {version}" if version else student, old, sitting, sheet.phrases)
     questions = {name: wording.question for name, wording in wordings.items()}
     name = f"{NOTEBOOKS}/{f'version-{version}' if version else file_stem(student)}.ipynb"
-    variant = _code(questions, old_variant, old, sitting)
+    if not (before and still_fits(old, questions, before, sheet)):
+        variant = variant_code(questions, {variant, *(code for code, _ in formers)}, sitting)
     content = notebook(sheet, student, version, variant, wordings)
     there = staging.folder / name
     if not force and there.exists() and there.read_bytes() != content:
         raise InputError(f"{there} is there already, but not in the key. Move it away, or use --force to replace it.")
     staging.write(name, content)
-    return name, variant, as_stored(questions)
+    corrected = on_replaced_data(quiz, sheet, questions, [each for _, each in formers]) if formers else ()
+    return name, variant, as_stored(questions), list(corrected)
 
 
 def _class(roster: Path | None, count: int | None, id_column: str | None, old: Key | None) -> tuple[list[Person], str]:
@@ -89,23 +91,29 @@ def _class(roster: Path | None, count: int | None, id_column: str | None, old: K
 
 
 def _drawn(
-    quiz: Quiz, sheet: Sheet, students: Collection[str], old: Mapping[str, Student], staging: Staging, force: bool
+    quiz: Quiz, sheet: Sheet, students: Collection[str], keys: Sequence[Key], staging: Staging, force: bool
 ) -> dict[str, Student]:
+    """`keys` are those that the folder has had, in order."""
+    old = keys[-1].students if keys else {}
     sittings = {student: record.sitting for student, record in old.items() if record.sitting}
     versions = {student: "" if student in sittings else version_of(quiz, student) for student in students}
     before = {record.version or student: record for student, record in old.items()}
     issued = {} if force else dict(before)
     pool = [("", chr(ord("A") + at)) for at in range(sheet.versions) if chr(ord("A") + at) not in issued]
     names = pool + [(student, "") for student, version in versions.items() if not version]
-    replaced = (before.get(version or student) for student, version in names)
-    jobs = (Job(*name, *((r.variant, bytes(r.questions), r.sitting) if r else ())) for name, r in zip(names, replaced))
-    work = spread(
-        partial(issue_one, quiz, sheet, staging, force), jobs, len(names), 0.003 * len(sheet.outline), "Issuing"
-    )
-    for (name, variant, questions), (student, version) in zip(work, names):
-        issued[version or student] = Student(
-            name, variant, msgspec.Raw(questions), version=version, sitting=sittings.get(student, 0)
-        )
+    had: dict[str, list[Student]] = {}
+    for student, version in versions.items() if keys else ():
+        had.setdefault(version or student, []).extend(key.students[student] for key in keys if student in key.students)
+
+    def job(student: str, version: str) -> Job:
+        r, formers = before.get(version or student), one_of_each(had.get(version or student, ()))
+        return Job(student, version, *((r.variant, bytes(r.questions), r.sitting) if r else ("", b"", 0)), formers)
+
+    issue = partial(issue_one, quiz, sheet, staging, force, before=keys[-1].sheet if keys else None)
+    work = spread(issue, starmap(job, names), len(names), 0.003 * len(sheet.outline), "Issuing")
+    for (name, variant, questions, corrected), (student, version) in zip(work, names):
+        record = Student(name, variant, msgspec.Raw(questions), version=version, sitting=sittings.get(student, 0))
+        issued[version or student] = replace(record, corrected=tuple(map(msgspec.Raw, corrected)))
     return {student: issued[version or student] for student, version in versions.items()}
 
 
@@ -165,7 +173,8 @@ def generate(
         absent = [student for student in earlier if student in staying and student not in present]
         kept = {} if force else earlier
         newcomers = [student for student in (*present, *absent) if student not in kept]
-        students = kept | _drawn(source, sheet, newcomers, earlier, staging, force)
+        formers = map(ledger.keys.former, ledger.keys.numbers) if ledger and force else ()
+        students = kept | _drawn(source, sheet, newcomers, [*formers, old] if old else [], staging, force)
         students = {s: with_details(r, present.get(s, Person(s)), earlier.get(s)) for s, r in students.items()}
         _check_file_names(students)
         lost = {r.notebook: (student, r) for student, r in kept.items() if not (folder / r.notebook).exists()}

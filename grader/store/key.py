@@ -55,6 +55,7 @@ class Student(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     other_ids: tuple[str, ...] = ()  # login, e-mail and the like
     accounts: dict[str, str] = {}  # an LMS's own number for the student
     sitting: int = 0  # from 1 for a make-up
+    corrected: tuple[msgspec.Raw, ...] = ()  # own questions as they now stand, each on data that were replaced
 
 
 class Key(Sheet, frozen=True, kw_only=True):

@@ -1,6 +1,8 @@
 """What makes two variants the same: their data, and not their wording, marks or key."""
 
+import re
 from base64 import b32encode
+from collections.abc import Collection
 from difflib import SequenceMatcher
 from hashlib import blake2b, sha256
 from typing import Any
@@ -8,8 +10,10 @@ from typing import Any
 import msgspec
 
 from grader.store.key import Questions
+from problems.answers.choice import Choice
 from problems.questions.question import Question
 
+_WORD = re.compile(r"\w+|[-+*/^<>=]")  # or a sign, but no punctuation
 REWORDED = 0.8  # a statement that is less like the old one than this is another statement
 
 
@@ -28,12 +32,15 @@ def _printed(question: Question, statements: list[str]) -> tuple[Any, ...]:
     return question.kind, _data(question.given, statements), parts
 
 
-def variant_code(questions: Questions, unlike: str = "", sitting: int = 0) -> str:
-    """A digest of the data, so it tells nothing about the seed. It is never `unlike`, the code of other data."""
-    digest = sha256(msgspec.json.encode([_printed(question, []) for question in questions.values()]))
+def variant_code(questions: Questions, taken: Collection[str] = (), sitting: int = 0) -> str:
+    """A digest of the data, so it tells nothing about the seed. It is none that is `taken` by the student's others."""
+    statements: list[str] = []
+    digest = sha256(msgspec.json.encode([_printed(question, statements) for question in questions.values()]))
+    if statements:  # their order tells one shuffle from another
+        digest.update(msgspec.json.encode(sorted(range(len(statements)), key=statements.__getitem__)))
     digest.update(b"make-up" * sitting)  # which has a code of its own, even with the same data
-    while (code := "{}-{}".format(*_halves(digest.digest()))) == unlike:
-        digest.update(unlike.encode())
+    while (code := "{}-{}".format(*_halves(digest.digest()))) in taken:
+        digest.update(code.encode())
     return code
 
 
@@ -56,6 +63,63 @@ def _is_reworded(old: str, new: str) -> bool:
     """Another number makes another statement, however alike the two look."""
     same_digits = list(filter(str.isdigit, old)) == list(filter(str.isdigit, new))
     return same_digits and SequenceMatcher(None, old, new, False).ratio() >= REWORDED
+
+
+def _is_typo(old: str, new: str) -> bool:
+    """One letter added, dropped, changed or moved."""
+    if old == new or not (old + new).isalpha() or max(len(old), len(new)) < 3:
+        return old == new
+    kept = sum(block.size for block in SequenceMatcher(None, old, new, False).get_matching_blocks())
+    return kept >= max(len(old), len(new)) - 1
+
+
+def _prompt(question: Question) -> list[str]:
+    from templates.wording import Wording
+
+    wording = Wording(question, 0)
+    blocks = [*wording.own_situation(), *(block for name in question.parts for block in wording.prompt(name))]
+    return _WORD.findall(" ".join(block for block in blocks if isinstance(block, str)).casefold())
+
+
+def same_question(old: Question, new: Question) -> bool:
+    """Other words make the same question if the key stays, and another key does if the words stay but for typos."""
+    if not same_data(old, new):
+        return False
+    answers = (msgspec.json.encode([part.answer for part in each.parts.values()]) for each in (old, new))
+    if not (old.own and new.own) or len(set(answers)) == 1:
+        return True
+    were, are = _prompt(old), _prompt(new)
+    return len(were) == len(are) and all(map(_is_typo, were, are))
+
+
+def _as_true_as(now: list[dict[str, Any]], rows: list[dict[str, Any]], one_is_right: bool) -> list[dict[str, Any]]:
+    """A statement that has gone stays as it was, unless another has become the one right option."""
+    by_text, texts = {each["text"]: each for each in now}, {each["text"] for each in rows}
+
+    def successor(text: str) -> dict[str, Any] | None:
+        alike = [each for each in now if each["text"] not in texts and _is_reworded(text.lower(), each["text"].lower())]
+        return by_text.get(text) or (alike[0] if len(alike) == 1 else None)
+
+    found = [successor(each["text"]) for each in rows]
+    gone = {"true": False} if one_is_right and any(each and each["true"] for each in found) else {}
+    return [new | {"text": old["text"]} if new else old | gone for old, new in zip(rows, found)]
+
+
+def _are_statements(value: Any) -> bool:
+    return isinstance(value, list | tuple) and all(isinstance(e, dict) and {"text", "true"} <= e.keys() for e in value)
+
+
+def with_truths_of(now: Question, old: Question) -> dict[str, Any]:
+    """The old data, each of whose statements or options is as true as it is now."""
+    one_is_right = all(isinstance(part.type, Choice) for part in now.parts.values())
+    names = [name for name, rows in old.given.items() if _are_statements(rows) and _are_statements(now.given.get(name))]
+    return old.given | {name: _as_true_as(now.given[name], old.given[name], one_is_right) for name in names}
+
+
+def lacks_right_option(old: Question, now: Question) -> bool:
+    """Has a choice been corrected so that none of the options that it had is right?"""
+    options = with_truths_of(now, old).get("options") if old.kind == now.kind == "choice" else None
+    return bool(options and _are_statements(options) and not any(each["true"] for each in options))
 
 
 def data_digest(kind: str, given: bytes) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from string import ascii_uppercase
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -64,9 +65,8 @@ def choice_kind(entry: ChoiceEntry) -> Kind[Offered, None]:
         moved = dict(zip(loose, rng.permutation(loose).tolist()))
         yield Offered(tuple(options[moved.get(at, at)] for at in range(len(options))))
 
-    letter = Choice(len(options))
-    several: Ask[Offered, None] = Ask(lambda g: Set(len(options), "option"), lambda g, _: g.right)
-    one: Ask[Offered, None] = Ask(lambda g: letter, lambda g, _: letter.letters[g.right[0] - 1])
+    several: Ask[Offered, None] = Ask(lambda g: Set(len(g.options), "option"), lambda g, _: g.right)
+    one: Ask[Offered, None] = Ask(lambda g: Choice(len(g.options)), lambda g, _: ascii_uppercase[g.right[0] - 1])
     return Kind(
         "choice", Offered, lambda g: None, {"right": several if isinstance(entry.right, list) else one}, propose
     )

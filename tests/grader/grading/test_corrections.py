@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from grader import generate, undo
+from grader import generate, makeup, undo
 from grader.summaries import issue_summary
 from tests.support import QUIZ, ROOT, contents, quiz
 
@@ -166,3 +166,110 @@ def test_a_corrected_own_kind_regrades_work_that_is_in(issue, tmp_path):
     week.grade(week.hand_in("s001.ipynb", week.notebook("s001", q1=f"({week.texts('s001')['q1']})/10")))
     (tmp_path / "regression.py").write_text(files["python"], "utf-8")
     assert generate(tmp_path / "quiz.toml", week.folder, force=True).regraded.changed == {"s001": ("0", "1")}
+
+
+SUM = 'kind = "formula"; text = "Add {{ a }} and {{ b }}."; vary = { a = "11..99", b = "11..99" }; answer = "a + b"'
+COLOUR = 'kind = "choice"; text = "Which is grass?"; options = ["red", "green", "blue"]; right = "green"'
+
+
+def handed_in(issue, *questions, **options):
+    week = issue(quiz(*questions, **options))
+    week.hand_in_all()
+    week.grade()
+    return week
+
+
+def standing(week):
+    return set(week.marks().values())
+
+
+@pytest.mark.parametrize("shuffle", ["true", "false"])
+def test_options_may_be_reordered_reworded_and_added_to_before_the_key_is_corrected(issue, shuffle):
+    week = handed_in(issue, f"{COLOUR}; shuffle = {shuffle}")
+    for edit in (
+        ('"red", "green", "blue"', '"green", "blue", "red"'),
+        ('"blue"', '"Blue."'),
+        ('"red"]', '"red", "tan"]'),
+    ):
+        assert corrected(week, *edit).regraded.changed == {}
+    corrected(week, 'right = "green"', 'right = "Blue."')
+    assert standing(week) == {("graded", "0")}
+    corrected(week, 'right = "Blue."', 'right = "green"')
+    assert standing(week) == {("graded", "1")}
+
+
+@pytest.mark.parametrize("new_data", ["seed", "make-up", "at once"])
+def test_a_corrected_formula_reaches_work_on_replaced_data(issue, new_data):
+    week = issue(quiz(SUM.replace("a + b", "a - b")), count=1)
+    given = week.key["students"]["s001"]["questions"]["q1"]["given"]
+    week.hand_in("s001.ipynb", week.notebook("s001", q1=f"{given['a']} + {given['b']}"))
+    assert standing(week) == {("graded", "0")}
+    if new_data == "make-up":
+        makeup(week.root / "quiz.toml", week.folder, "s001")
+    elif new_data == "seed":
+        corrected(week, *OTHER_DATA)
+    else:
+        (week.root / "quiz.toml").write_text(quiz(SUM.replace("a + b", "a - b").replace("11..99", "1..9")))
+    corrected(week, "a - b", "a + b")
+    assert week.marks(feedback=True) == {"s001": ("graded", "1")}
+
+
+def test_another_question_on_the_same_data_is_no_corrected_key(issue):
+    product = SUM.replace("Add", "Multiply").replace("a + b", "a*b")
+    week = handed_in(issue, SUM)
+    given = week.key["students"]["s001"]["questions"]["q1"]["given"]
+    week.grade(week.hand_in("s001.ipynb", week.notebook("s001", q1=f"{given['a']}*{given['b']}")))
+    corrected(week, quiz(SUM), quiz(product))
+    assert list(week.marks().values()) == [("review", "0"), ("graded", "1"), ("graded", "1")]
+    assert week.marks(week.hand_in("new/s001.ipynb", week.notebook("s001")))["s001"] == ("graded", "1")
+
+
+def test_a_typo_and_the_key_can_be_corrected_at_once(issue):
+    week = handed_in(issue, wrong := SUM.replace("Add", "Ad").replace("a + b", "a - b"))
+    assert corrected(week, quiz(wrong), quiz(SUM)).new_data == []
+    assert standing(week) == {("graded", "0")}
+
+
+def test_a_corrected_answer_is_looked_for_among_the_options_that_were_issued(issue):
+    week = handed_in(issue, f'{SUM}; form = "choice"; mistakes = {{ product = "a*b" }}')
+    corrected(week, '"a + b"\nform = "choice"\nmistakes = { product = "a*b" }', '"a*b"\nform = "choice"')
+    assert standing(week) == {("graded", "0")}
+    corrected(week, '"a*b"', '"1000*a"')
+    assert standing(week) == {("review", "0")}
+
+
+def test_work_is_held_to_the_decimals_that_it_was_asked_for(issue):
+    week = issue(quiz('kind = "formula"; text = "Find a third."; answer = "1/3"'), count=2)
+    early = week.notebook("s001", q1="0.33")
+    corrected(week, "[[question]]", "decimals = 4\n[[question]]")
+    week.hand_in("s001.ipynb", early), week.hand_in("s002.ipynb", week.notebook("s002", q1="0.33"))
+    assert list(week.marks().values()) == [("graded", "1"), ("graded", "0")]
+
+
+def test_questions_that_change_places_do_not_swap_their_marks_unseen(issue):
+    questions = 'kind = "centroid"; marks = 3', 'kind = "bisector"'
+    week = handed_in(issue, *questions)
+    corrected(week, quiz(*questions), quiz(*reversed(questions)))
+    assert standing(week) == {("review", "4")}
+
+
+def test_versions_that_differ_only_in_their_shuffles_are_told_apart(issue):
+    week = issue(quiz(COLOUR, head="versions = 6"), count=8)
+    assert (
+        len({(week.texts(s)["q1"], each["variant"]) for s, each in week.key["students"].items()})
+        == len({each["variant"] for each in week.key["students"].values()})
+        > 1
+    )
+
+
+def test_a_right_option_that_was_never_offered_needs_a_person(issue):
+    week = handed_in(issue, COLOUR)
+    corrected(week, '"blue"]\nright = "green"', '"blue", "yellow"]\nright = "yellow"')
+    assert standing(week) == {("review", "1")}
+
+
+def test_a_statement_is_corrected_beside_one_that_is_replaced(issue):
+    week = handed_in(issue, STATEMENTS)
+    corrected(week, "The objective never rises", "Cells are convex")
+    corrected(week, 'point", true = true', 'point", true = false')
+    assert standing(week) == {("graded", "0")}
