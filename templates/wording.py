@@ -14,8 +14,8 @@ import msgspec
 
 from problems.answers import exact
 from problems.answers.rounding import rounded
-from problems.questions.forms import worked_reduction
 from problems.questions.question import Part, Question
+from problems.questions.reducing import worked_reduction
 from templates.environment import macros
 from templates.passage import Passage, passage, without_figures
 

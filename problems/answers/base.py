@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from functools import partial
 from random import Random
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import msgspec
 
@@ -54,10 +54,6 @@ class AnswerType(msgspec.Struct, frozen=True, tag=str.lower, omit_defaults=True,
 
     def _read(self, text: str) -> Reading:
         return read_spellings(self, text, self.spellings(text), (False, True))
-
-    def bare(self) -> Self:
-        """Only what reading needs: nothing of one student's data."""
-        return self
 
     # Comparing
 
@@ -122,23 +118,9 @@ class AnswerType(msgspec.Struct, frozen=True, tag=str.lower, omit_defaults=True,
         text = self.show(value)
         return f'"{text}"' if any(word in text for word in ("=", "sqrt", "ln", "log", "exp", "pi")) else text
 
-    # The choice and number forms
-
     def nudge(self, value: Any, random: Random) -> Any:
         """A well-formed value close to this one, for a choice that lacks options."""
         return nudged_entry(value, random)
-
-    def summands(self, value: Any) -> list[tuple[int, Any]]:
-        """The weights and numbers whose products add up to the one number that stands for the value."""
-        return list(enumerate(exact.numbers_in(value), 1))
-
-    def reduce(self, value: Any) -> Fraction:
-        return sum((weight * number for weight, number in self.summands(value)), Fraction(0))
-
-    @property
-    def reduction(self) -> str:
-        """How a student makes that number, in Markdown."""
-        return r"Give $s_1 + 2s_2 + 3s_3 + \dots$, where $s_i$ is entry $i$ of your answer."
 
 
 def paired(key: Any, value: Any) -> Iterator[tuple[Any, Any]]:

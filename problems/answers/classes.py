@@ -29,14 +29,14 @@ class Classes(AnswerType, frozen=True):
     labels: tuple[int, int] = (-1, 1)
 
     @property
-    def _either(self) -> str:
+    def either(self) -> str:
         return " or ".join(f"{label:+}" if min(self.labels) < 0 else str(label) for label in self.labels)
 
     @property
     def expected(self) -> str:
         if self.n is None:
-            return f"one label, {self._either}"
-        return f"a list of {counted(self.n, 'label')} in order, each {self._either}"
+            return f"one label, {self.either}"
+        return f"a list of {counted(self.n, 'label')} in order, each {self.either}"
 
     @property
     def rounds(self) -> bool:
@@ -58,7 +58,7 @@ class Classes(AnswerType, frozen=True):
     def fit(self, parsed: Value) -> Any:
         numbers = [one_number(item) for item in entries(parsed, self.n or 1, "label")]
         if any(number not in self.labels for number in numbers):
-            raise WrongShape(f"a label in this question is {self._either}")
+            raise WrongShape(f"a label in this question is {self.either}")
         return tuple(map(int, numbers)) if self.n else int(numbers[0])
 
     def accepts(self, key: Any, value: Any, decimals: int) -> bool:
@@ -85,14 +85,3 @@ class Classes(AnswerType, frozen=True):
             return sum(self.labels) - value
         at = random.randrange(self.n)
         return (*value[:at], sum(self.labels) - value[at], *value[at + 1 :])
-
-    def summands(self, value: Any) -> list[tuple[int, Any]]:
-        if self.n is None:
-            return [(1, value)]
-        return [(1, 2**at) for at, label in enumerate(value, 1) if label == max(self.labels)]
-
-    @property
-    def reduction(self) -> str:
-        if self.n is None:
-            return f"Give the label, {self._either}."
-        return f"Give the sum of $2^i$ over the places $i$, from 1, whose label is {max(self.labels)} (0 if none is)."

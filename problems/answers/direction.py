@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from fractions import Fraction
 from math import hypot
 from random import Random
-from typing import Any
 
 from problems.answers import rounding
 from problems.answers.base import AnswerType, WrongShape, agreement, counted
-from problems.answers.multiples import Row, facing_right, leading, negated, roughly, scales, simplest
+from problems.answers.multiples import Row, negated, roughly, scales, simplest
 from problems.answers.nudging import nudged_entry
 from problems.answers.vector import Vector, list_spellings, point_tex
 from problems.parsing import closed
@@ -111,12 +110,3 @@ class Direction(AnswerType, frozen=True):
             return tuple(sign * x for sign, x in zip(signs, random.sample(value, len(value))))
         moved = nudged_entry(value, random)
         return tuple(x / _length(moved) for x in moved) if self.unit and any(moved) else tuple(moved)
-
-    def summands(self, value: Row) -> list[tuple[int, Any]]:
-        return super().summands(facing_right(value) if self.scaled else tuple(x / leading(value) for x in value))
-
-    @property
-    def reduction(self) -> str:
-        rule = "Choose the sign so that its first entry that is not 0 is positive."
-        rule = rule if self.scaled else "Scale it so that its first entry that is not 0 is 1."
-        return f"{rule} {Vector((self.size,), listed=True).reduction}"

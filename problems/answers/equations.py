@@ -7,7 +7,7 @@ from typing import Any
 
 from problems.answers import exact, rounding
 from problems.answers.base import WrongShape
-from problems.answers.multiples import Row, leading, simplest
+from problems.answers.multiples import Row, simplest
 from problems.answers.nudging import nudged
 from problems.answers.writing import is_sum
 from problems.parsing import dialects, values
@@ -97,8 +97,3 @@ def nudged_row(row: Row, random: Random) -> Row:
     step = random.choice((-3, -2, -1, 1, 2, 3))
     moved = (*row[:at], nudged(row[at], random) if type(row[at]) is Closed else row[at] + step, *row[at + 1 :])
     return simplest(moved) if any(moved[:-1]) else row
-
-
-def scaled(row: Row) -> list[tuple[int, Any]]:
-    """The summands of the number form: the row with a first coefficient of 1 or -1."""
-    return [(1, factor / abs(leading(row))) for factor in row]

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 from problems.answers import exact, rounding
 from problems.answers.base import AnswerType, WrongShape
-from problems.answers.equations import comparisons_in, equation, equation_spellings, nudged_row, row_of, scaled
+from problems.answers.equations import comparisons_in, equation, equation_spellings, nudged_row, row_of
 from problems.answers.multiples import Row, facing_right, is_rounded, roughly, scales, simplest
 from problems.parsing.values import Refused, Value
 
@@ -82,13 +82,3 @@ class Line(AnswerType, frozen=True):
 
     def nudge(self, value: Row, random: Random) -> Row:
         return facing_right(nudged_row(value, random))
-
-    def summands(self, value: Row) -> list[tuple[int, Any]]:
-        return scaled(facing_right(value))
-
-    @property
-    def reduction(self) -> str:
-        return (
-            f"Write it as ${self.form}$, scaled so that the first coefficient that is not 0 is 1. "
-            "Give the sum of all the coefficients and the right-hand side."
-        )

@@ -71,15 +71,6 @@ class Matrix(AnswerType, frozen=True):
             rows[j][i] = rows[i][j]
         return tuple(map(tuple, rows))
 
-    def summands(self, value: Rows) -> list[tuple[int, Any]]:
-        return [(weight**2 if self.centred else weight, number) for weight, number in super().summands(value)]
-
-    @property
-    def reduction(self) -> str:
-        weighted = "s_1 + 4s_2 + 9s_3 + 16s_4" if self.centred else "s_1 + 2s_2 + 3s_3"
-        squares = ", with the squares as weights" * self.centred
-        return rf"List the entries row by row as $s_1, s_2, \dots$, and give ${weighted} + \dots${squares}."
-
 
 class Matrices(AnswerType, frozen=True):
     """`shapes` holds the rows and columns of each matrix."""
@@ -110,7 +101,3 @@ class Matrices(AnswerType, frozen=True):
 
     def tex(self, value: Any) -> str:
         return r",\ ".join(Matrix(*shape).tex(rows) for shape, rows in zip(self.shapes, value))
-
-    @property
-    def reduction(self) -> str:
-        return Matrix(1, 1).reduction.replace("row by row", "matrix by matrix, row by row,")

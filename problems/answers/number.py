@@ -121,7 +121,3 @@ class Number(AnswerType, frozen=True):
             return Fraction(random.randint(1, self.most))
         moved = nudged(value, random)
         return max(moved, Fraction(value > 0)) if self.whole and value >= 0 else moved
-
-    @property
-    def reduction(self) -> str:
-        return ""

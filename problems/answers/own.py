@@ -9,7 +9,7 @@ from problems.answers.base import AnswerType
 from problems.answers.reading import Reading
 
 OWN_MODULE = "kmquiz_own_"
-_INTERFACE = {name for name in vars(AnswerType) if not name.startswith("_")} - {"bare", "expected", "rounds"}
+_INTERFACE = {name for name in vars(AnswerType) if not name.startswith("_")} - {"expected", "rounds"}
 
 
 class Own(AnswerType, frozen=True):
@@ -48,9 +48,6 @@ class Own(AnswerType, frozen=True):
     @property
     def rounds(self) -> bool:
         return self.rounded
-
-    def bare(self) -> "Own":
-        return Own(self.module, self.name, {}, self.form, self.rounded)
 
     def read(self, text: str) -> Reading:
         if (typed := text.strip()) in ("", "...", "Ellipsis"):

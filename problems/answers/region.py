@@ -11,8 +11,7 @@ import msgspec
 
 from problems.answers import exact, rounding
 from problems.answers.base import AnswerType, Reading, WrongShape, counted
-from problems.answers.equations import comparisons_in, equation, equation_spellings, nudged_row, row_of, scaled
-from problems.answers.line import Line
+from problems.answers.equations import comparisons_in, equation, equation_spellings, nudged_row, row_of
 from problems.answers.multiples import Row, is_rounded, scales, simplest
 from problems.answers.reading import read_spellings
 from problems.maths import halfplanes
@@ -101,14 +100,3 @@ class Region(AnswerType, frozen=True):
     def nudge(self, value: Sequence[Row], random: Random) -> tuple[Row, ...]:
         at = random.randrange(len(value))
         return (*value[:at], nudged_row(value[at], random), *value[at + 1 :])
-
-    def summands(self, value: Sequence[Row]) -> list[tuple[int, Any]]:
-        return [summand for row in value for summand in scaled(row)]
-
-    @property
-    def reduction(self) -> str:
-        form = Line(self.dimensions).form.replace("=", r"\le")
-        return (
-            f"Write one inequality ${form}$ for each {self.noun}, needed or not, scaled so that the first "
-            "coefficient that is not 0 is 1 or −1. Give the sum of all the coefficients and right-hand sides."
-        )

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator
 from fractions import Fraction
 from random import Random
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import msgspec
-from msgspec.structs import replace
 
 from problems.answers import reasons, rounding
 from problems.answers.base import AnswerType, Reading, WrongShape, counted
@@ -39,9 +38,6 @@ class Labels(AnswerType, frozen=True):
     @property
     def rounds(self) -> bool:
         return False
-
-    def bare(self) -> Self:
-        return replace(self, given=())
 
     def spellings(self, text: str) -> Iterator[str]:
         text = _CLUSTER.sub("", list_text(text))
@@ -92,13 +88,6 @@ class Labels(AnswerType, frozen=True):
         at = random.randrange(self.n)
         return (*value[:at], random.randint(1, self.k or max(value)), *value[at + 1 :])
 
-    def summands(self, value: tuple[int, ...]) -> list[tuple[int, Any]]:
-        return [(1, int("".join(map(str, value))))]
-
-    @property
-    def reduction(self) -> str:
-        return "Write the labels in order as the digits of one number."
-
 
 def _members(span: re.Match[str]) -> str:
     first, last = int(span[1]), int(span[2])
@@ -118,9 +107,6 @@ class Set(AnswerType, frozen=True):
     @property
     def rounds(self) -> bool:
         return False
-
-    def bare(self) -> Self:
-        return replace(self, barred=())
 
     def spellings(self, text: str) -> Iterator[str]:
         if re.search(r"\} *(?:and|&|-)\s*\{", text):  # an intersection or a difference
@@ -179,11 +165,3 @@ class Set(AnswerType, frozen=True):
         free = [member for member in range(1, (self.among or 9) + 1) if member not in self.barred]
         flipped = random.sample(free, min(len(free), random.choice((1, 2))))
         return tuple(sorted(set(value) ^ set(flipped)))
-
-    def summands(self, value: tuple[int, ...]) -> list[tuple[int, Any]]:
-        # Powers of two, so that no other set gives the same number.
-        return [(1, 2 ** int(member)) for member in value]
-
-    @property
-    def reduction(self) -> str:
-        return f"Give the sum of $2^i$ over the {self.noun} numbers $i$ in your answer (0 if there are none)."

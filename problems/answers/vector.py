@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from problems.answers import exact, reasons, rounding
+from problems.answers import reasons, rounding
 from problems.answers.base import AnswerType, WrongShape, agreement, counted, entry_fault, paired
 from problems.answers.nudging import nudged_entry
 from problems.answers.number import NAMED, one_number
@@ -170,21 +170,6 @@ class Vector(AnswerType, frozen=True):
         if sum(value) == 1 and min(value) >= 0:
             return tuple(random.sample(value, len(value)) if len(set(value)) > 2 else [x / sum(items) for x in items])
         return tuple(sorted(items, reverse=True)) if list(value) == sorted(value, reverse=True) else items
-
-    def summands(self, value: Any) -> list[tuple[int, Any]]:
-        # Lists are weighted, because probabilities always add up to 1.
-        places = enumerate(value, 1)
-        return [(1 if self.is_point else at, number) for at, item in places for number in exact.numbers_in(item)]
-
-    @property
-    def reduction(self) -> str:
-        if self.is_point:
-            return "Give the sum of its coordinates."
-        terms = [f"{place if place > 1 else ''}s_{{{place}}}" for place in range(1, self.shape[0] + 1)]
-        written = " + ".join(terms if len(terms) < 5 else [*terms[:3], r"\dots", terms[-1]])
-        if len(self.shape) == 1:
-            return f"Give ${written}$, where $s_i$ is entry $i$ of the list."
-        return f"Give ${written}$, where $s_k$ is the sum of the coordinates of {self.noun} $k$ (0 if it has none)."
 
 
 def point_tex(point: Any, number: Callable[[Any], str] = rounding.tex) -> str:

@@ -68,13 +68,6 @@ def calculate(formula: str, names: Mapping[str, Any]) -> Any:
         raise Unreadable("it has a list where a number belongs, or a number where a list does") from None
 
 
-def names_in(formula: str) -> set[str]:
-    """The names that it uses as values, pi and e among them."""
-    nodes = list(ast.walk(_parsed(formula)[1]))
-    called = {part for node in nodes if isinstance(node, ast.Call) for part in ast.walk(node.func)}
-    return {node.id for node in nodes if isinstance(node, ast.Name) and node not in called}
-
-
 @lru_cache(256)
 def _parsed(formula: str) -> tuple[str, ast.expr]:
     if len(formula) > MAX_LENGTH:

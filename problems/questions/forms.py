@@ -1,14 +1,13 @@
 """Ask a part in another form: as one number, or as a choice."""
 
 from random import Random
-from typing import Any, cast
+from typing import cast
 
 from msgspec.structs import replace
 
-from problems.answers import Labels, Matrix, exact, rounding
+from problems.answers import Labels, Matrix
 from problems.answers.base import AnswerType
 from problems.answers.matrix import transposed
-from problems.answers.writing import is_sum
 from problems.errors import InputError
 from problems.questions.options import options_for, stored_options
 from problems.questions.question import Form, Part
@@ -39,14 +38,3 @@ def in_form(typed: Part, form: Form, decimals: int, random: Random) -> tuple[Par
             mistakes.append((name, stored if asked is base else asked.dump(posed)))
     stored = typed.answer if asked is base else asked.dump(answer)
     return replace(part, answer=stored, text=asked.typed(asked.load(stored)), mistakes=tuple(mistakes)), passing
-
-
-def worked_reduction(answer_type: AnswerType, value: Any) -> str:
-    """The sum that gives the one number of the `number` form, in TeX."""
-    terms = []
-    for weight, number in answer_type.summands(value):
-        text = rounding.tex(number)
-        text = rf"\left({text}\right)" if text[0] == "-" or is_sum(number) else text
-        terms.append(text if weight == 1 else rf"{weight} \cdot {text}")
-    total = rounding.tex(exact.load(exact.dump(answer_type.reduce(value))))
-    return f"{' + '.join(terms)} = {total}" if len(terms) > 1 else total

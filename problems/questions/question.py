@@ -4,16 +4,30 @@ from fractions import Fraction
 from typing import Any, Literal, TypeAlias
 
 import msgspec
-from msgspec.structs import force_setattr
+from msgspec.structs import force_setattr, replace
 
-from problems.answers import AnyType, Number
+from problems.answers import AnyType, Labels, Number, Set
 from problems.answers.base import AnswerType
 from problems.answers.choice import Choice
+from problems.answers.own import Own
 from problems.answers.rounding import parse_rational
 from problems.answers.written import Written
 from problems.questions.code import Function, Tested
+from problems.questions.reducing import reduced, reduction
 
 Form: TypeAlias = Literal["typed", "number", "choice", "code"]
+
+
+def _bare(asked: AnyType) -> AnyType:
+    """Only what reading needs: nothing of one student's data."""
+    match asked:
+        case Labels():
+            return replace(asked, given=())
+        case Set():
+            return replace(asked, barred=())
+        case Own():
+            return replace(asked, fields={})
+    return asked
 
 
 class Part(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
@@ -51,13 +65,17 @@ class Part(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
             return Number(whole=not self.type.rounds, log2=self.type.log2)
         return self.type
 
+    @property
+    def reduction(self) -> str:
+        return reduction(self.type)
+
     def posed(self, value: Any, decimals: int) -> Any:
         """An answer to the ask, in the form asked. None if no option says it."""
         if self.form == "choice":
             base: AnswerType = self.type
             pairs = zip(Choice(len(self.options)).letters, map(base.load, self.options))
             return next((letter for letter, option in pairs if base.accepts(value, option, decimals)), None)
-        return self.type.reduce(value) if self.form == "number" else value
+        return reduced(self.type, value) if self.form == "number" else value
 
     def unposed(self, value: Any) -> Any:
         """What a student's answer says of the ask itself. None if the form has lost it."""
@@ -68,7 +86,7 @@ class Part(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     def without_answers(self) -> "Part":
         """The same for every student, and so safe to put in a graded notebook."""
         code = self.code and self.code.bare()
-        return Part(self.ask, self.marks, self.type.bare(), self.form, (None,) * len(self.options), code=code)
+        return Part(self.ask, self.marks, _bare(self.type), self.form, (None,) * len(self.options), code=code)
 
 
 class Criterion(msgspec.Struct, frozen=True, gc=False):

@@ -23,8 +23,9 @@ from problems.answers import (
     exact,
     one_number,
 )  # fmt: skip
-from problems.questions.forms import in_form, worked_reduction
+from problems.questions.forms import in_form
 from problems.questions.question import Part
+from problems.questions.reducing import worked_reduction
 
 KEYS = [
     (Number(), log(3) / 2),

@@ -4,7 +4,7 @@ import pytest
 import sympy
 
 from problems.answers import to_sympy
-from problems.parsing.formula import calculate, names_in
+from problems.parsing.formula import calculate
 from problems.parsing.values import Refused, Unreadable
 
 NAMES = {"a": 2, "b": Fraction(7), "c": sympy.Rational(-1, 2), "v": (1, 2, 6)}
@@ -56,7 +56,3 @@ def test_what_is_no_formula(formula):
     with pytest.raises(Unreadable) as fault:
         calculate(formula, NAMES)
     assert fault.type is Unreadable
-
-
-def test_names():
-    assert names_in("np.sqrt(a) + max(b, c)") == {"a", "b", "c"}
