@@ -8,6 +8,7 @@ from urllib.parse import quote
 from grader.exports import Request
 from grader.store.folder import write_whole
 from grader.store.ids import file_stem, folded
+from grader.store.key import email_of
 from grader.store.tables import csv_bytes
 
 
@@ -28,8 +29,14 @@ def write(request: Request) -> list[str]:
         token = tokens.get(file) or hmac.digest(key.secret.encode(), folded(student).encode(), "sha256").hex()[:24]
         earlier.discard(site / (name := f"{token}/{file}"))
         write_whole(site / name, (request.folder / record.notebook).read_bytes())
-        email = next((each for each in (student, *record.other_ids) if "@" in each), "")
-        rows.append([student, record.name, email, "/".join(filter(None, (request.base_url.rstrip("/"), quote(name))))])
+        rows.append(
+            [
+                student,
+                record.name,
+                email_of(student, record),
+                "/".join(filter(None, (request.base_url.rstrip("/"), quote(name)))),
+            ]
+        )
     for path in earlier:
         path.unlink()
         with suppress(OSError):

@@ -29,6 +29,11 @@ def existing_pages(folder: Path) -> set[str]:
     return {f"{FEEDBACK}/{name}" for name in names if name.endswith(".html")}
 
 
+def body_of(page: str) -> str:
+    """Of a self-contained page, to stand in a notebook or in another page."""
+    return page.partition("<main>")[2].rpartition("</main>")[0]
+
+
 def page(sheet: Sheet, student: str, questions: Questions, result: Result, withheld: Withheld) -> str:
     from templates.pages import render_page  # grading without feedback needs no SymPy
     from templates.wording import Wording

@@ -9,7 +9,7 @@ from zipfile import ZipFile
 
 import msgspec
 
-from grader.reports.feedback import page_name
+from grader.reports.feedback import body_of, page_name
 from grader.store.folder import Staging, write_zip
 from grader.store.origins import Origin
 from grader.store.results import Result, Results
@@ -45,7 +45,7 @@ def _markdown(html: str) -> str:
 
 def as_notebook(page: bytes) -> bytes:
     """Made from the page itself, so that it can never tell more than the page does."""
-    body = page.decode().partition("<main>")[2].rpartition("</main>")[0]
+    body = body_of(page.decode())
     cells = [
         {"cell_type": "markdown", "id": f"feedback-{at}", "metadata": {}, "source": _markdown(section)}
         for at, section in enumerate(_QUESTION.split(body))

@@ -58,6 +58,10 @@ class Student(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     corrected: tuple[msgspec.Raw, ...] = ()  # own questions as they now stand, each on data that were replaced
 
 
+def email_of(student: str, record: Student) -> str:
+    return next((each for each in (student, *record.other_ids) if "@" in each), "")
+
+
 class Key(Sheet, frozen=True, kw_only=True):
     format: int = FORMAT
     fingerprint: str  # of the quiz file's settings

@@ -116,8 +116,7 @@ def notebook_from(sheet: Sheet, name: str, data: bytes) -> Submission:
 
 
 def body_of(page: str) -> Markup:
-    """Of a self-contained page, to stand in one of the app's."""
-    return Markup(page.partition("<main>")[2].rpartition("</main>")[0])
+    return Markup(feedback.body_of(page))
 
 
 def marks_page(folder: Path, student: str) -> Markup:

@@ -14,7 +14,7 @@ from grader.reading.notebook.answers import UNTOUCHED
 from grader.store.facts import EVERYONE, EXCUSED, EXTENSION
 from grader.store.folder import write_whole
 from grader.store.ids import digest_of, file_stem
-from grader.store.key import Sheet, Student, questions_of
+from grader.store.key import Sheet, Student, email_of, questions_of
 from grader.store.keys import Keys
 from grader.store.results import Submission
 from grader.store.tables import csv_bytes
@@ -117,8 +117,7 @@ class Quiz:
         students, path = self.desk.key.students, self.folder / LINKS
         tokens, rows = self.store.tokens(students), [["student", "name", "email", "link"]]
         for student, record in students.items():
-            email = next((each for each in (*record.other_ids, student) if "@" in each), "")
-            rows.append([student, record.name, email, self.link(tokens[student])])
+            rows.append([student, record.name, email_of(student, record), self.link(tokens[student])])
         if not path.exists() or path.read_bytes() != csv_bytes(rows):
             write_whole(path, csv_bytes(rows))
             path.chmod(0o600)
