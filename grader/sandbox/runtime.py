@@ -35,7 +35,7 @@ HOOKS = {
     b"(randomFill=initRandomFill())(view)": b"Module.chance(view)",
 }
 HERE = Path(__file__).parent
-OURS = [HERE / "inside/main.mjs", HERE / "inside/bare.mjs", HERE / "inside/guest.py", Path(wire.__file__)]
+OURS = [*(HERE / "inside" / name for name in ("main.mjs", "bare.mjs", "guest.py", "wide.py")), Path(wire.__file__)]
 MEMORY = 512 * 2**20  # bytes for Python
 INSTALL = 'pip install ".[code]"'
 

@@ -87,6 +87,10 @@ class Session:
         """The arguments are packed already."""
         return self._ask({"call": name, "arguments": arguments, "keywords": keywords or {}})
 
+    def apply(self, name: str, givens: Mapping[str, Any]) -> Reply:
+        """A question's function, whose parameters the student may have renamed."""
+        return self._ask({"call": name, "givens": givens})
+
     def value(self, name: str) -> Reply:
         return self._ask({"value": name})
 

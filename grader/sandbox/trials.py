@@ -54,7 +54,7 @@ def call(session: Session, cells: Cells, function: Function) -> Run:
     replies = [loaded] if loaded.failure else []
     for each in function.calls:
         if session.running and not loaded.failure:
-            replies.append(session.call(function.name, (), each.arguments))
+            replies.append(session.apply(function.name, each.arguments))
     return _run(loaded, replies)
 
 

@@ -15,7 +15,7 @@ from problems.questions.code import Call, Function, Outcome
 def _outcome(function: Any, call: Call) -> Outcome:
     try:
         with redirect_stdout(io.StringIO()):
-            value = function(**{name: wire.unpacked(each) for name, each in call.arguments.items()})
+            value = wire.called(function, call.arguments)
         return Outcome(wire.as_text(wire.packed(value)))
     except Exception as error:
         home = getattr(getattr(function, "__code__", None), "co_filename", "")

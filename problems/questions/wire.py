@@ -10,6 +10,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import zip_longest
 from typing import Any
 
 MOST_ENTRIES = 200_000
@@ -97,6 +98,15 @@ def unpacked(data: Any, arrays: bool = True) -> Any:
         case dict():
             raise ValueError("not plain data")
     return data
+
+
+def called(function: Any, givens: Mapping[str, Any]) -> Any:
+    """With packed givens: in order, so that parameters may be renamed, or by name if any has been moved."""
+    values = {name: unpacked(each) for name, each in givens.items()}
+    code = getattr(function, "__code__", None)
+    own = code.co_varnames[: code.co_argcount] if code else ()
+    in_order = len(own) >= len(values) and all(a == b or a not in values for a, b in zip_longest(own, values))
+    return function(*values.values()) if in_order else function(**values)
 
 
 def as_text(data: Any) -> str:

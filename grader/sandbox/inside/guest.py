@@ -1,13 +1,16 @@
 """Runs inside the sandbox: it loads a student's cells and calls their functions. Nothing that it says is trusted."""
 
+import ast
 import builtins
 import importlib
 import importlib.machinery
 import importlib.util
 import json
+import re
 import sys
 import traceback
 import warnings
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +23,7 @@ USUAL = (
 ELSEWHERE = (
     "module 'numpy", "in NumPy 2", "the NumPy 2", "no attribute 'ptp'", "Unable to avoid copy", "3-dimensional vectors",
     "only 0-dimensional arrays", "setting an array element with a sequence", "C long", "int32", "start new thread",
+    "encountered in cast",
 )  # fmt: skip
 CELL = "<cell "
 names: dict[str, Any] = {}
@@ -57,6 +61,7 @@ def prepare(package: str) -> None:
         importlib.import_module(name)
     _real_where_possible(sys.modules["numpy.linalg"])
     warnings.simplefilter("ignore")
+    importlib.import_module("wide").prepare()
     vars(builtins)["display"] = print  # notebooks have it without an import
 
 
@@ -72,14 +77,30 @@ def _failure(error: BaseException) -> dict[str, Any]:
     return {"cause": cause, "type": type(error).__name__, "message": message[:300], "cell": cell, "line": line}
 
 
+def _is_used(imported: ast.alias, everything: str) -> bool:
+    name = imported.asname or imported.name.partition(".")[0]
+    return len(re.findall(rf"\b{name}\b", everything)) > 1  # as a whole word, and not only in the import
+
+
+def _compiled(number: int, source: str, everything: str) -> Any:
+    """`import numpy as np, pandas as pd` must not fail for a package that nothing uses."""
+    tree = ast.parse(source, f"{CELL}{number}>")
+    for node in tree.body:
+        if isinstance(node, ast.Import) and node.names[1:]:
+            node.names = [each for each in node.names if _is_used(each, everything)] or node.names
+    with suppress(RecursionError):  # a sum of hundreds of terms is too deep to rewrite
+        return compile(sys.modules["wide"].with_checks(tree), f"{CELL}{number}>", "exec")
+    return compile(source, f"{CELL}{number}>", "exec")
+
+
 def _load(cells: list[tuple[int, str]]) -> list[dict[str, Any]]:
     """A failure stops its own cell only, as in a notebook."""
     main = sys.modules["__main__"] = type(sys)("__main__")
     globals()["names"] = vars(main)
-    failures = []
+    failures, everything = [], "\n".join(source for _, source in cells)
     for number, source in cells:
         try:
-            exec(compile(source, f"{CELL}{number}>", "exec"), names)
+            exec(_compiled(number, source, everything), names)
         except BaseException as error:
             failures.append(_failure(error))
     return failures
@@ -96,6 +117,8 @@ def _done(request: dict[str, Any]) -> dict[str, Any]:
     match request:
         case {"load": cells}:
             return {"skipped": _load(cells)}
+        case {"call": name, "givens": givens}:
+            return {"value": wire.packed(wire.called(_named(name), givens))}
         case {"call": name, "arguments": arguments, "keywords": keywords}:
             given = {keyword: wire.unpacked(value) for keyword, value in keywords.items()}
             return {"value": wire.packed(_named(name)(*wire.unpacked(arguments), **given))}

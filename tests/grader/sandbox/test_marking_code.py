@@ -59,10 +59,7 @@ def test_functions_are_marked_with_reasons_and_run_once(sandbox, coded, monkeypa
     # Nothing but the students' cells and the calls' arguments went in.
     arguments = [call.arguments for code in code_parts(coded.folder).values() for call in code.calls]
     for request in sent:
-        assert list(request) == ["load"] or (
-            request.keys() == {"call", "arguments", "keywords"} and not request["arguments"]
-        )
-        assert "load" in request or request["keywords"] in arguments
+        assert list(request) == ["load"] or (list(request) == ["call", "givens"] and request["givens"] in arguments)
     assert sum("def squared_distances" in json.dumps(request) for request in sent) == 1  # s001's own
 
     sent.clear()

@@ -1,0 +1,124 @@
+"""Runs inside the sandbox, where NumPy's default integers have 32 bits and would overflow without a word.
+
+Arithmetic that gives such integers is done again with 64 bits, as on the student's machine. The wide result is used
+only where it differs, since NumPy counts and indexes with no other integers than its default ones.
+"""
+
+import ast
+import builtins
+import operator
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from copy import deepcopy
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+OPERATORS = {
+    ast.Add: "add",
+    ast.Sub: "sub",
+    ast.Mult: "mul",
+    ast.MatMult: "matmul",
+    ast.Pow: "pow",
+    ast.LShift: "lshift",
+}
+GROWING = {
+    "sum", "prod", "cumsum", "cumprod", "nansum", "nanprod", "reduce", "accumulate", "add", "subtract", "multiply",
+    "square", "pow", "power", "matrix_power", "left_shift", "dot", "vdot", "vecdot", "inner", "outer", "matmul",
+    "multi_dot", "einsum", "tensordot", "trace", "kron", "cross", "convolve", "polyval", "vander", "lcm",
+}  # fmt: skip
+NUMPYS = frozenset([np.ndarray, np.matrix, np.int32, np.intc, np.long])
+
+
+def _is_narrow(value: Any) -> bool:
+    return type(value) in NUMPYS and value.dtype == np.int32
+
+
+def _widened(value: Any) -> Any:
+    if type(value) in (int, list, tuple, range) or type(value) in NUMPYS:
+        array = np.asanyarray(value)
+        return array.astype(np.int64)[()] if array.dtype == np.int32 else value
+    return value
+
+
+def _checked(result: Any, function: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
+    with suppress(Exception):  # what worked once must not fail for being done again
+        wide = function(*map(_widened, arguments), **keywords)
+        if not np.array_equal(wide, result):
+            return wide
+    return result
+
+
+def _operator(name: str) -> Callable[[Any, Any], Any]:
+    function = getattr(operator, name)
+
+    def operate(a: Any, b: Any) -> Any:
+        result = function(a, b)
+        return _checked(result, function, a, b) if type(result) in NUMPYS and _is_narrow(result) else result
+
+    def operate_in_place(a: Any, b: Any) -> Any:
+        if type(a) not in NUMPYS or not _is_narrow(a):
+            return operate(a, b)
+        before = _widened(a), _widened(b)  # they may be one array, which is about to change
+        return _checked(function(a, b), function, *before)
+
+    return operate_in_place if name.startswith("i") else operate
+
+
+def _call(function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
+    arguments = tuple(list(each) if isinstance(each, Iterator) else each for each in arguments)
+    result = function(*arguments, **keywords)
+    if not _is_narrow(result) or any(result is each for each in (*arguments, *keywords.values())):  # as with `out`
+        return result
+    if _is_narrow(owner := getattr(function, "__self__", None)):
+        function = getattr(_widened(owner), function.__name__)
+    return _checked(result, function, *arguments, **keywords)
+
+
+def _watched(function: Any) -> Any:
+    """The student's own functions are never called twice. Their arithmetic is checked where it stands."""
+    home = getattr(function, "__module__", None) or type(getattr(function, "__self__", function)).__module__
+    return partial(_call, function) if home.partition(".")[0] in ("numpy", "builtins", "math") else function
+
+
+def _named(name: str, *arguments: ast.expr) -> ast.Call:
+    return ast.Call(ast.Name(f"__wide_{name}__", ast.Load()), list(arguments), [])
+
+
+class _Checks(ast.NodeTransformer):
+    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
+        self.generic_visit(node)
+        name = OPERATORS.get(type(node.op))
+        return ast.copy_location(_named(name, node.left, node.right), node) if name else node
+
+    def visit_AugAssign(self, node: ast.AugAssign) -> ast.AST:
+        # The target is then worked out twice, which a call in it could notice.
+        is_plain = not any(isinstance(each, ast.Call | ast.NamedExpr) for each in ast.walk(node.target))
+        self.generic_visit(node)
+        if not (is_plain and (name := OPERATORS.get(type(node.op)))):
+            return node
+        old = deepcopy(node.target)
+        old.ctx = ast.Load()
+        return ast.copy_location(ast.Assign([node.target], _named(f"i{name}", old, node.value)), node)
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        self.generic_visit(node)
+        if getattr(node.func, "attr", getattr(node.func, "id", "")) in GROWING:
+            node.func = ast.copy_location(_named("watched", node.func), node.func)
+        return node
+
+    def visit_MatchValue(self, node: ast.MatchValue) -> ast.AST:
+        return node
+
+
+def prepare() -> None:
+    checks = {prefix + name: _operator(prefix + name) for name in OPERATORS.values() for prefix in ("", "i")}
+    vars(builtins).update({f"__wide_{name}__": each for name, each in (checks | {"watched": _watched}).items()})
+    warnings.filterwarnings("error", "invalid value encountered in cast")  # a float too large for `astype(int)`
+
+
+def with_checks(tree: ast.Module) -> ast.Module:
+    checked: ast.Module = _Checks().visit(tree)
+    return ast.fix_missing_locations(checked)
