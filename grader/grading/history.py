@@ -95,6 +95,8 @@ class _Teller:
                 yield f"The LMS's export says: {text or status}."
             case facts.Packed(self.student):
                 yield "Solutions were packed for this student."
+            case facts.Appealed(self.student, part, text):
+                yield f"They asked for a second look at {part}: “{shorten(text, 500)}”"
             case facts.Rekeyed(replaced):
                 yield f"The key was replaced. The old one is {replaced}."
 

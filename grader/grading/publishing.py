@@ -60,7 +60,8 @@ def _only_adds(was: Result, now: Result) -> bool:
 @uncollected()
 def stage(ledger: Ledger, staging: Staging, derivation: Derivation) -> Grading:
     """Write the results aside. An upload or a zip that is not staged by now is removed if it is out of date."""
-    folder, results, old = ledger.folder, derivation.results, derivation.old
+    appeals = tuple((each.student, each.part, each.text) for each in ledger.state.waiting.values())
+    folder, results, old = ledger.folder, replace(derivation.results, appeals=appeals), derivation.old
     marks_changed = (results.students, results.out_of) != (old.students, old.out_of)
     outdated = [UPLOAD] * marks_changed + [*returns.ZIPS.values()] * (marks_changed or derivation.pages_changed)
     withdrawn = [name for name in outdated if (folder / name).exists() and not staging.has(name)]

@@ -41,6 +41,11 @@ def _open_items(results: Results) -> Iterator[ReviewItem]:
                 if part.review:
                     typed = part.typed if part.review.reason.startswith(TO_MARK) else part.typed[:LONGEST_ANSWER]
                     yield ReviewItem(student, name, result.file, typed, part.review.reason, part.review.remedy)
+    for student, name, text in results.appeals:
+        if (asker := results.students.get(student)) and (got := asker.parts.get(name)):
+            reason = f"They ask for a second look: “{' '.join(text.split())}”"
+            remedy = f'Add "{student},{name},MARKS,COMMENT" to overrides.csv, with a new comment if the marks stand.'
+            yield ReviewItem(student, name, asker.file, got.typed[:LONGEST_ANSWER], reason, remedy)
 
 
 def review(results: Results) -> bytes:

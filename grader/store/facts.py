@@ -46,6 +46,7 @@ class Decision(_Fact, frozen=True):
     row: str | None = None  # the marks as overrides.csv has them, if it was made there
     taken_back: bool = False
     ticked: tuple[tuple[int, str, str], ...] = ()  # each rubric item in the share: its place, its text and its share
+    reworded: bool = False  # by a change for everyone who got it, so nobody has looked at the work again
     until: str = ""  # an extension's end in ISO form, or its length in seconds
 
 
@@ -90,6 +91,14 @@ class Packed(_Fact, frozen=True):
     answers: tuple[str, ...]
 
 
+class Appealed(_Fact, frozen=True):
+    """A student asked for a part to be looked at again."""
+
+    student: str
+    part: str
+    text: str
+
+
 class Rekeyed(_Fact, frozen=True):
     replaced: str  # the file that keeps the old key
 
@@ -103,7 +112,7 @@ class Shown(_Fact, frozen=True):
 
 
 Fact: TypeAlias = (
-    Received | Withdrawn | Decision | Noted | Ruled | MadeUp | Account | Standing | Packed | Rekeyed | Shown
+    Received | Withdrawn | Decision | Noted | Ruled | MadeUp | Account | Standing | Packed | Appealed | Rekeyed | Shown
 )
 # No undo takes these back: what people have seen stays seen.
 LASTING = (Noted, Packed, Shown)
@@ -124,6 +133,8 @@ class State:
     accounts: dict[str, dict[str, str]] = field(default_factory=dict)  # LMS → its number → student
     standings: dict[str, Standing] = field(default_factory=dict)
     packed: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    appeals: dict[tuple[str, str], str] = field(default_factory=dict)  # by student and part, the last that was said
+    waiting: dict[tuple[str, str], Appealed] = field(default_factory=dict)  # those with no decision since
     shown: Shown | None = None
 
     def apply(self, facts: Iterable[Fact], undone: bool = False) -> None:
@@ -156,6 +167,8 @@ class State:
                 self.standings[student] = fact
             case Packed(student, answers):
                 self.packed.setdefault(student, answers)
+            case Appealed(student, part, text):
+                self.appeals[student, part], self.waiting[student, part] = text, fact
             case Shown():
                 self.shown = fact
 
@@ -165,6 +178,8 @@ class State:
             self.noted.pop(place, None)
         if not decision.taken_back:
             own[decision.part] = decision
+            if not decision.reworded:
+                self.waiting.pop(place, None)
             self.rows |= {} if decision.row is None else {place: decision}
         # Deleting a row takes back that row, and not what was decided elsewhere since.
         elif decision.row is None or self.rows.pop(place, None) == own.get(decision.part):

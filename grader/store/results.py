@@ -110,6 +110,7 @@ class Results(msgspec.Struct, frozen=True, kw_only=True):
     policy: Policy = Policy()
     students: dict[str, Result] = {}
     unidentified: tuple[Concern, ...] = ()
+    appeals: tuple[tuple[str, str, str], ...] = ()  # each open request for a second look: student, part and reason
 
 
 def read_results(folder: Path, quiz: str) -> Results:

@@ -14,11 +14,11 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from grader.matching.choosing import filled
 from grader.reading.files import MAX_FILE
 from grader.store.answers import Answer, typed_of
+from grader.store.facts import Appealed
 from grader.store.ids import file_stem
 from grader.store.results import Submission
 from grader.web import papers
 from grader.web.papers import Said, as_typed
-from grader.web.queue import unsettled
 from grader.web.quizzes import Quiz, Standing
 from grader.web.visits import LONGEST_TEXT, Visit, go, route
 from problems.errors import InputError
@@ -116,6 +116,9 @@ def _quiz(visit: Sitting) -> Response:
     if not visit.is_post:
         return _quiz_page(visit, in_full="checked" in visit.request.query_params)
     texts = {name: visit.text(name) for name in visit.standing.sheet.parts if name in visit.form}
+    if untouched := visit.text("untouched").split():  # on this page, so another device's later typing stands
+        saved = visit.quiz.store.draft(visit.student).texts
+        texts = {name: text for name, text in texts.items() if name not in untouched or name not in saved}
     if visit.standing.may_hand_in:
         visit.quiz.store.save(visit.student, texts, _variant(visit))
     elif visit.text("do") != "hand in":
@@ -123,7 +126,8 @@ def _quiz(visit: Sitting) -> Response:
     if visit.text("do") == "read":
         return JSONResponse(_readings(visit, as_typed(texts)))
     if visit.text("do") != "hand in":
-        return go(visit.home, {"checked": 1})
+        code = next((f"#{name}" for name, part in visit.standing.sheet.parts.items() if part.code), "")
+        return go(f"{visit.home}?checked=1{code}")
     try:
         return _hand_in(visit, visit.standing.answered(visit.quiz.store.draft(visit.student).texts | texts))
     except InputError as error:
@@ -161,17 +165,19 @@ def _receipt(visit: Sitting) -> Response:
 
 
 def _marks(visit: Sitting) -> Response:
-    standing, store = visit.standing, visit.quiz.store
+    standing, desk, student = visit.standing, visit.quiz.desk, visit.student
     if visit.is_post:
         part, reason = visit.text("part"), visit.text("reason")
         if not standing.has_marks or part not in standing.sheet.parts or not 0 < len(reason) <= LONGEST_APPEAL:
             raise InputError(f"Choose a part that has marks, and say why in at most {LONGEST_APPEAL:,} characters.")
-        store.appeal(visit.student, part, reason, visit.quiz.desk.changes[-1].number)
+        visit.site.hand_ins.count(visit.who)
+        desk.record("ask for a second look", student, lambda _: [Appealed(student, part, reason)], lasting=True)
         return go(f"{visit.home}/marks#again")
     lane, folder = visit.site.lanes.marks, visit.quiz.folder
     body = lane.run(visit.who, papers.marks_page, folder, visit.student) if standing.has_marks else ""
-    appeals = store.appeals(visit.student)
-    waiting = unsettled(appeals, visit.quiz.desk.changes)
+    with desk.reading() as cases:
+        appeals = {part: text for (whose, part), text in cases.state.appeals.items() if whose == student}
+        waiting = [part for part in appeals if (student, part) in cases.state.waiting]
     return visit.page("marks", feedback=body, appeals=appeals, waiting=waiting, longest=LONGEST_APPEAL)
 
 

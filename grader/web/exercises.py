@@ -17,7 +17,7 @@ from grader.student.coaching import Coach, fresh_from
 from grader.student.solving import solution_of
 from grader.student.typed_data import given_as_typed
 from grader.web.papers import Posed, Said, as_typed, posed, said_of
-from grader.web.quizzes import tables_in
+from grader.web.quizzes import traces_of
 from problems.questions.stated import fields_of
 from templates.media.html import html
 from templates.passage import steps
@@ -87,4 +87,4 @@ def working(kind: str, texts: Mapping[str, str]) -> tuple[Markup, set[str]]:
     """With digests of the data, to tell them from a graded quiz's."""
     found = find_kind(kind)
     solution = solution_of(found, given_as_typed(found.kind, texts))
-    return html(solution.passage()), tables_in(solution.wording.question.given)
+    return html(solution.passage()), traces_of(kind, solution.wording.question.given)

@@ -157,9 +157,9 @@ def _solve(visit: Visit) -> Response:
     try:
         if visit.is_post:
             given = {name: text for name, text in texts.items() if text}
-            solved, tables = visit.site.lanes.solving.run(visit.who, exercises.working, kind, given)
-            if any(tables & each.tables for each in limits.open):
-                raise InputError("These points are in a graded quiz that is open, so they are not solved here.")
+            solved, traces = visit.site.lanes.solving.run(visit.who, exercises.working, kind, given)
+            if any(quiz.is_still_asked(traces) for quiz in visit.site.quizzes.values()):
+                raise InputError("These data are in a graded quiz that someone can still hand in.")
             working = solved
     except (InputError, HTTPException) as error:
         problem = error.detail if isinstance(error, HTTPException) else str(error)

@@ -5,14 +5,13 @@ from threading import Lock
 from time import monotonic
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from grader.reports.listings import review_items
-from grader.store.facts import Decision
-from grader.store.records import Change, undone_in
+from grader.store.facts import Appealed
 from grader.store.results import Results
-from grader.web.store import Appeal
 
 LEASE = 600  # seconds for which an item stays with the TA who opened it
-REWORDING = "change a rubric item"
 
 
 class Item(NamedTuple):
@@ -32,19 +31,6 @@ def plain(answer: str) -> str:
     return answer if "\n" in answer else " ".join(answer.split())
 
 
-def unsettled(appeals: Sequence[Appeal], changes: Sequence[Change]) -> list[Appeal]:
-    """A request is settled by any later decision on its part, from a page or from overrides.csv."""
-    undone = undone_in(changes) if appeals else set()
-    decided = {
-        (fact.student, fact.part): change.number
-        for change in (changes if appeals else ())
-        if change.number not in undone and change.what != REWORDING
-        for fact in change.facts
-        if isinstance(fact, Decision) and not fact.taken_back
-    }
-    return [each for each in appeals if decided.get((each.student, each.part), 0) <= each.after]
-
-
 class Queue:
     """It lists what the last results showed. Whoever takes an item looks at the records again before deciding."""
 
@@ -55,11 +41,11 @@ class Queue:
         self._skipped: dict[Marker, set[Item]] = {}
 
     def fill(self, results: Results) -> None:
-        found = review_items(results)
+        found = review_items(replace(results, appeals=()))  # `items` is given those as they are now
         with self._lock:
             self._answers = {Item(e.student, e.part if e.student else e.file): plain(e.answer) for e in found}
 
-    def items(self, appeals: Iterable[Appeal] = ()) -> list[Item]:
+    def items(self, appeals: Iterable[Appealed] = ()) -> list[Item]:
         """Whose work it is comes first, and then one question after another."""
         with self._lock:
             every = {*self._answers, *(Item(each.student, each.part) for each in appeals)}

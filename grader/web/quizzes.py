@@ -67,16 +67,27 @@ class Graded:
     statements: frozenset[int]  # the weeks whose true-or-false statements it draws on
 
     @cached_property
-    def tables(self) -> set[str]:
-        """Another week's kind may solve the same points, as ridge regression does for least squares."""
-        questions = (each for student in self.keys.places for each in questions_of(self.keys.stored(student)).values())
-        return {table for question in questions for table in tables_in(question.given)}
+    def owners(self) -> dict[str, list[str]]:
+        """The students who have each of the `traces_of` a question's data."""
+        owners: dict[str, list[str]] = {}
+        for student in self.keys.places:
+            for question in questions_of(self.keys.stored(student)).values():
+                for trace in traces_of(question.kind, question.given):
+                    owners.setdefault(trace, []).append(student)
+        return owners
 
 
-def tables_in(given: Mapping[str, Any]) -> set[str]:
-    """A digest of each list of points or rows, whatever it is called and whatever their order."""
-    lists = (value for value in given.values() if isinstance(value, list | tuple) and len(value) > 1)
-    return {digest_of(sorted(map(encode, rows))) for rows in lists if isinstance(rows[0], list | tuple)}
+def traces_of(kind: str, given: Mapping[str, Any]) -> set[str]:
+    """Digests by which data are known again, whatever they are called and whatever their order.
+
+    Another week's kind may solve the same points, as ridge regression does for least squares. Data with no points are
+    known, within their kind, by each list of numbers or else by all their numbers.
+    """
+    lists = [value for value in given.values() if isinstance(value, list | tuple) and len(value) > 1]
+    if tables := [rows for rows in lists if isinstance(rows[0], list | tuple)]:
+        return {digest_of(sorted(map(encode, rows))) for rows in tables}
+    numbers = [value for value in given.values() if value and not isinstance(value, bool)]
+    return {digest_of(kind, sorted(map(encode, each))) for each in lists or [numbers]}
 
 
 def _graded(keys: Keys) -> Graded:
@@ -149,6 +160,14 @@ class Quiz:
             return self._graded, state.policy.withhold or any(
                 map(cases.is_open, (EVERYONE, *state.make_ups, *extended))
             )
+
+    def is_still_asked(self, traces: set[str]) -> bool:
+        """Are these the data of someone who can hand in, on time or late?"""
+        if not (found := self.graded()):
+            return False
+        graded, is_open = found
+        owners = {student for trace in traces for student in graded.owners.get(trace, ())}
+        return any(is_open or (standing and standing.may_hand_in) for standing in map(self.standing, owners))
 
 
 def open_quizzes(folders: Sequence[Path], address: str) -> dict[str, Quiz]:

@@ -10,7 +10,7 @@ from grader.grading.desk import Changed
 from grader.grading.overrides import marks_in, share_of
 from grader.store.facts import FILE, NOBODY, Decision
 from grader.web import marking, rubrics
-from grader.web.queue import REWORDING, Item
+from grader.web.queue import Item
 from grader.web.shifts import Shift, staff
 from grader.web.visits import go, route
 from problems.errors import InputError
@@ -146,7 +146,9 @@ def _rubric(shift: Shift) -> Response:
     part, desk = shift.part(), shift.quiz.desk
     if shift.is_post:
         new = shift.text("entry"), shift.text("text"), _share(shift, part)
-        change = desk.record(REWORDING, shift.marker.name, lambda cases: rubrics.reworded(cases, part, *new))
+        change = desk.record(
+            "change a rubric item", shift.marker.name, lambda cases: rubrics.reworded(cases, part, *new)
+        )
         return go(f"{shift.home}/rubric", {"part": part, "changed": len(change.facts) if change else 0})
     with desk.reading() as cases:
         entries = rubrics.rubric(cases, part) + [each for each, made in rubrics.used(cases, part) if not made.ticked]

@@ -81,9 +81,9 @@ def reworded(cases: Cases, part: str, entry: str, text: str, share: str) -> list
     for decision in _decisions(cases, part):
         ticked = [(tick[0], text, share) if Entry(*tick, 0).id == entry else tick for tick in decision.ticked]
         if any(Entry(*tick, 0).id == entry for tick in decision.ticked):
-            changed.append(replace(with_ticks(decision, ticked), row=None))
+            changed.append(replace(with_ticks(decision, ticked), row=None, reworded=True))
         elif not ticked and _entry_of(decision).id == entry:
-            changed.append(replace(decision, share=share, comment=text, row=None))
+            changed.append(replace(decision, share=share, comment=text, row=None, reworded=True))
     if not changed:
         raise Changed("Someone has changed that item since you saw it, so nothing was changed. Look at it again.")
     return changed

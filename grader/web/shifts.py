@@ -17,12 +17,12 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
 from grader.grading.overrides import student_named
+from grader.store.facts import Appealed
 from grader.store.results import Results, read_results
 from grader.web import jobs
 from grader.web.jobs import Job
-from grader.web.queue import Marker, Queue, unsettled
+from grader.web.queue import Marker, Queue
 from grader.web.quizzes import Quiz
-from grader.web.store import Appeal
 from grader.web.visits import Instead, Visit
 from problems.errors import InputError, unknown
 
@@ -77,9 +77,10 @@ class Shift(Visit):
             raise unknown("part", part, parts)
         return part
 
-    def appeals(self) -> list[Appeal]:
+    def appeals(self) -> list[Appealed]:
         """Those that are open."""
-        return unsettled(self.quiz.store.appeals(), self.quiz.desk.changes)
+        with self.quiz.desk.reading() as cases:
+            return list(cases.state.waiting.values())
 
     def ask(self, job: Callable[[Path, *Arguments], Outcome], *arguments: *Arguments) -> Outcome:
         return self.site.lanes.review.run(self.who, job, self.quiz.folder, *arguments)

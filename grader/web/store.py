@@ -17,9 +17,6 @@ PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS links (student TEXT PRIMARY KEY, token TEXT UNIQUE);
 CREATE TABLE IF NOT EXISTS drafts (student TEXT, part TEXT, text TEXT, variant TEXT, time TEXT, UNIQUE (student, part));
-CREATE TABLE IF NOT EXISTS appeals (
-    student TEXT, part TEXT, text TEXT, time TEXT, after INTEGER, UNIQUE (student, part)
-);
 """
 
 
@@ -29,16 +26,6 @@ class Draft(NamedTuple):
     texts: dict[str, str]
     variant: str = ""
     time: str = ""
-
-
-class Appeal(NamedTuple):
-    """A student's request to have a part looked at again."""
-
-    student: str
-    part: str
-    text: str
-    time: str
-    after: int  # the last change in the records when it was made
 
 
 def new_token() -> str:
@@ -91,10 +78,3 @@ class Store:
         """Part by part, so that a phone and a laptop do not undo each other's work."""
         rows = [(student, part, text, variant, now()) for part, text in texts.items()]
         self._write("REPLACE INTO drafts VALUES (?, ?, ?, ?, ?)", rows)
-
-    def appeal(self, student: str, part: str, text: str, after: int) -> None:
-        self._write("REPLACE INTO appeals VALUES (?, ?, ?, ?, ?)", [(student, part, text, now(), after)])
-
-    def appeals(self, student: str | None = None) -> list[Appeal]:
-        whose, values = ("", []) if student is None else ("WHERE student = ?", [student])
-        return list(map(Appeal._make, self._rows(f"SELECT * FROM appeals {whose} ORDER BY time", *values)))

@@ -68,6 +68,9 @@ function live(form) {
     }
     keep();
   } catch {}
+  form.addEventListener("formdata", ({ formData }) => {
+    formData.set("untouched", names.filter((name) => !(name in unsent)).join(" "));
+  });
   addEventListener("online", () => Object.keys(unsent).length && send());
   // Enter moves on to the next box, where a browser would send the form.
   form.addEventListener("keydown", (event) => {

@@ -6,6 +6,7 @@ import msgspec
 
 from grader import generate, grade
 from grader.kinds import find_kind
+from grader.store.key import questions_of
 from grader.student.coaching import fresh_from
 from grader.web import exercises
 from problems.topics import KINDS
@@ -79,3 +80,21 @@ def test_an_open_quiz_closes_its_week_its_data_and_its_statements(course, tmp_pa
         assert student.get(offered[0]).status == student.get("/practice/next?week=3&only=centroid").status == 200
         grade(tmp_path / "week", due="2020-01-01")
         assert [student.get(path).status for path in closed] == [200] * 4
+
+
+def test_a_students_data_stay_closed_until_they_have_handed_in(tmp_path):
+    kinds = ["centroid", "mle", "beta"]  # points, a list of numbers, and single numbers
+    (tmp_path / "quiz.toml").write_text(quiz(*(f'kind = "{kind}"' for kind in kinds)))
+    record = generate(tmp_path / "quiz.toml", tmp_path / "week", count=1).key.students["s001"]
+    grade(tmp_path / "week", due="2020-01-01")
+    with Server(tmp_path / "week") as server:
+        student = server.student(tmp_path / "week")
+
+        def solved():
+            for each in questions_of(record.questions).values():
+                typed = {name: str(value).replace("'", "") for name, value in each.given.items() if value is not None}
+                yield student.post(f"/solve?kind={each.kind}", typed).words
+
+        assert ["can still hand in" in words for words in solved()] == [True] * 3
+        student.hand_in({"q1": "1"})
+        assert ["Answers." in words for words in solved()] == [True] * 3

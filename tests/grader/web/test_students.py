@@ -37,6 +37,22 @@ def test_from_the_link_to_the_marks(course, served):
     assert "the quiz is closed" in student.hand_in(right).words
     asked = student.post(f"{student.home}/marks", {"part": "q2b", "reason": "I misread it."})
     assert "Q2b: waiting for a marker" in asked.words
+    assert served.marks()["s001"] == ("graded", "5")
+    (row,) = rows_of(served.folder / "results/review.csv")
+    assert (row["part"], row["answer"], "I misread it." in row["reason"]) == ("q2b", "1001", True)
+    (served.folder / "overrides.csv").write_text("student,part,marks,comment\ns001,q2b,0,It stands.\n")
+    served.grade()
+    assert rows_of(served.folder / "results/review.csv") == []
+    assert "has looked at it again" in student.get(f"{student.home}/marks").words
+    undo(served.folder)
+    assert len(rows_of(served.folder / "results/review.csv")) == 1
+
+
+def test_a_page_left_open_does_not_undo_what_was_typed_on_another_device(course, served):
+    student = course.student(served.folder)
+    student.post(student.home, {"do": "read", "q2b": "4321"})
+    receipt = student.hand_in({"q2b": "1234", "q4": "5678", "untouched": "q2b q4"}).words
+    assert [each in receipt for each in ("Q2b4321", "Q2b1234", "Q45678")] == [True, False, True]
 
 
 def test_nothing_tells_right_from_wrong_while_the_quiz_is_open(course, served):
