@@ -61,7 +61,7 @@ def issue_summary(issue: "Issue") -> str:
     if issue.replaced_key:
         lines.append(f"The replaced key is kept as {issue.replaced_key}. `kmquiz undo` puts it back.")
         lines.append(
-            f"The data changed for {some(issue.new_data)}. Work on the old data is marked against the old key."
+            f"The questions changed for {some(issue.new_data)}. Work on the old ones is marked against those."
             if issue.new_data
             else "The data are the same, so notebooks that are out already still fit."
         )
@@ -205,7 +205,9 @@ def _when(time: str) -> str:
 def undo_summary(undoing: "Undoing") -> str:
     change = undoing.change
     lines = [f"Took back “{change.what}”, by {change.author} at {_when(change.time)}."]
-    lines += ["The key and the notebooks are as they were. Change the quiz file back too."] * undoing.key_restored
+    if undoing.key_restored:
+        advice = "" if change.what.startswith("makeup") else " Change the quiz file back too."
+        lines.append(f"The key and the notebooks are as they were.{advice}")
     if undoing.dropped:
         lines.append(f"Not in that key, so add them again with `generate`: {some(undoing.dropped)}.")
     lines += _regrading_lines(undoing.regraded) if undoing.regraded else []

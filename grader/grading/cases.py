@@ -30,16 +30,17 @@ def judged(case: Case, issued: Issued, decimals: int) -> tuple[Result, Questions
     """The result, and the questions that it was marked against."""
     questions, doubt = questions_of(issued.questions), issued.doubt
     decimals = decimals if issued.decimals is None else min(decimals, issued.decimals)
+    replaced = issued.variant != case.variant
+    case = replace(case, variant=issued.variant) if replaced else case
     for rival in issued.rivals:
         ours, theirs = (result_of(case, each, decimals) for each in (questions, questions_of(rival.questions)))
         unmarked = [sum(part.marks is None for part in each.parts.values()) for each in (ours, theirs)]
         if Fraction(theirs.total or 0) > Fraction(ours.total or 0) or (rival.is_newer and unmarked[1] > unmarked[0]):
             doubt = doubt or rival.doubt
-    replaced = issued.variant != case.variant
     if doubt and case.submission:
         concern = Concern(doubt, ACCEPT.format(student=case.student) + ".", case.submission.file)
         case = replace(case, concerns=(*case.concerns, concern))
-    result = result_of(replace(case, variant=issued.variant) if replaced else case, questions, decimals)
+    result = result_of(case, questions, decimals)
     return replace(result, variant=issued.variant) if replaced and result.parts else result, questions
 
 

@@ -18,8 +18,8 @@ def about_a_part(said: Decision, view: Cases) -> Decision:
     if said.student == EVERYONE or said.part in ALLOWANCES:
         return replace(said, about="")
     (case,), _ = with_runs(view.keys, [replace(view.of(said.student), own={}, shared={})], run=False)
-    about, variant = subject_of(case.submission, said.part)
     issued = issued_to(view.keys, said.student, case.submission)
+    about, variant = subject_of(case.submission, said.part, issued.variant)
     result, _ = judged(case, issued, view.keys.key.decimals)
     seen = doubts_in(result) if said.part == CHECKED else tuple(concern.reason for concern in result.review)
     right = said.part in result.parts and result.parts[said.part].verdict == "right"

@@ -22,7 +22,7 @@ REWRITTEN = (
     "To apply that key, undo the change, and correct the key in one run and the wording in another."
 )
 FITS_OTHER = (
-    "It states no variant, and fits the variant {variant} better. If that is right, put it in a variant column."
+    "It earns more on the replaced variant {variant}. If it was done on that, put that code in a variant column."
 )
 
 
@@ -60,12 +60,13 @@ def _edition(key: Key, student: str, stored: bytes | None = None) -> _Edition:
 
 
 def _reweighted(old: Question, now: Question) -> Question:
-    if not now.parts.keys() <= old.parts.keys():
-        return now  # its answer cells are not in the notebook, which sends it to a person
+    # A part that has been added has no answer cell in the notebook, which sends it to a person.
+    if not now.parts.keys() <= old.parts.keys() and (old.kind != now.kind or old.parts.keys().isdisjoint(now.parts)):
+        return now
     parts = {
         name: replace(was, marks=part.marks, follows=tuple(each for each in was.follows if each in now.parts))
         for name, part in now.parts.items()
-        for was in [old.parts[name]]
+        for was in [old.parts.get(name) or replace(part, follows=())]
     }
     prices = {"partial": now.partial, "credit": now.credit} if old.kind == now.kind else {}
     return replace(old, parts=parts, **prices)
@@ -125,7 +126,11 @@ def _as_issued(editions: list[_Edition]) -> Issued:
 
 def issued_to(keys: Keys, student: str, submission: Submission | None) -> Issued:
     variant, current = keys.key.students[student].variant, keys.stored(student)
-    if submission is None or submission.variant == variant or not keys.replaced:
+    if submission is None or not keys.replaced:
+        return Issued(variant, current)
+    # A table's variants are filled in when it is exported, which may be after the sitting.
+    is_sure = submission.variant and submission.origin.lms != "table"
+    if is_sure and submission.variant == variant:
         return Issued(variant, current)
     codes = {number: was.variant for number in keys.numbers if (was := keys.former(number).students.get(student))}
 
@@ -135,12 +140,13 @@ def issued_to(keys: Keys, student: str, submission: Submission | None) -> Issued
 
     issued = next((number for number in reversed(codes) if codes[number] == submission.variant), 0)
     # Work that states no variant of the student's was for the key of the day on which it came.
-    issued = issued or (submission.key + 1 if submission.key < keys.replaced else 0)
+    if not issued and submission.variant != variant and submission.key < keys.replaced:
+        issued = submission.key + 1
     if issued and issued not in keys.numbers:
         return Issued(variant, current, f"It came under key-{issued}.json, which is missing.")
     found = under(issued) if codes.get(issued, variant) != variant else Issued(variant, current)
     before = (number for number in reversed(codes) if number <= submission.key and codes[number] != found.variant)
-    if submission.variant or not (other := next(before, 0)):
+    if is_sure or not (other := next(before, 0)):
         return found
     rival = Rival(under(other).questions, FITS_OTHER.format(variant=codes[other]))
     return replace(found, rivals=(*found.rivals, rival))

@@ -39,19 +39,23 @@ class Case(msgspec.Struct, frozen=True, gc=False):
     ran: dict[str, Answer] = {}  # answers as running their code has left them; decisions are about the originals
 
 
-def subject_of(submission: Submission | None, part: str) -> tuple[str, str]:
-    """What a decision on a part is about: the answer, or for `checked` all of them, and the variant."""
+def subject_of(submission: Submission | None, part: str, issued: str) -> tuple[str, str]:
+    """What a decision on a part is about: the answer, or for `checked` all of them, and the variant.
+
+    `issued` is the variant that it is marked against, for work that states none.
+    """
     if submission is None:
         return "", ""
-    variant, answer = submission.variant or f"key {submission.key}", submission.answers.get(part)
+    variant, answer = submission.variant or issued, submission.answers.get(part)
     if part == CHECKED:
         return digest_of(filled(submission)), variant
     return typed_of(answer), f"{variant} {digest_of(code_of(answer))}" if answer and answer.code else variant
 
 
-def _fits(decision: Decision, submission: Submission | None) -> bool:
+def _fits(decision: Decision, case: Case) -> bool:
+    submission = case.submission
     same_attempt = submission is not None and submission.id == decision.attempt != ""
-    return same_attempt or (decision.about, decision.variant) == subject_of(submission, decision.part)
+    return same_attempt or (decision.about, decision.variant) == subject_of(submission, decision.part, case.variant)
 
 
 def _to_mark(question: Question) -> str:
@@ -105,7 +109,7 @@ def _set_by(part: PartResult, worth: Fraction, decision: Decision) -> PartResult
 def _decided(part: PartResult, name: str, worth: Fraction, case: Case) -> PartResult:
     own, shared = case.own.get(name), case.shared.get(name)
     is_right, part = part.verdict == "right", _set_by(part, worth, shared) if shared else part
-    if own and _fits(own, case.submission):
+    if own and _fits(own, case):
         overtaken = is_right and not own.was_right and own.share not in (None, "1")
         reason = "The answer now counts as right, which it did not when its override gave it less."
         return (
@@ -148,7 +152,7 @@ def _accepted(part: PartResult, name: str, checked: Decision) -> PartResult:
 def _after_marking_by_hand(concerns: list[Concern], case: Case, worths: Mapping[str, Fraction]) -> list[Concern]:
     """Marks for every part settle what the marker had before them, and nothing that came later."""
     decisions = [case.own.get(name) for name, worth in worths.items() if worth]
-    if not all(own and own.share is not None and _fits(own, case.submission) for own in decisions):
+    if not all(own and own.share is not None and _fits(own, case) for own in decisions):
         return concerns
     seen = {reason for own in decisions if own for reason in own.seen}
     # Work that was marked on paper may be filed afterwards, as a scan.
@@ -193,7 +197,7 @@ def result_of(case: Case, questions: Questions, decimals: int) -> Result:
         parts[name] = replace(parts[name], marks="0", review=None)
     concerns = _after_marking_by_hand(concerns, case, worths) if case.own else concerns
     checked = case.own.get(CHECKED)
-    if checked := checked if checked and _fits(checked, submission) else None:
+    if checked := checked if checked and _fits(checked, case) else None:
         concerns = [each for each in concerns if each.reason not in checked.seen]
         parts = {name: _accepted(part, name, checked) for name, part in parts.items()}
     total = _total(tuple(part.marks for part in parts.values()))

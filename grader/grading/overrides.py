@@ -170,6 +170,9 @@ def new_decisions(
         with _blamed_on(row.place, coming is None):
             applied = _as_written(state.rows.get(place), said)
             decision = applied or _as_written(state.noted.get(place), said)
+            part = sheet.parts.get(said.part)
+            if decision and said.row and decision.share is None and part and part.worth:  # it counts again
+                applied, decision = None, replace(decision, share=share_of(said.row, part.worth))
             if decision is None or decision.about is None:
                 said = decision or _with_share_kept(said, state.noted.get(place), state.rows.get(place))
                 decision = _pinned(said, sheet, seen(), coming)

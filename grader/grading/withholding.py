@@ -10,6 +10,7 @@ from grader.grading.policy import instant, lies_ahead, spoken
 from grader.reading.notebook.answers import UNTOUCHED
 from grader.reports.feedback import Withheld
 from grader.store.facts import CHECKED, EXCUSED, EXTENSION
+from grader.store.keys import Keys
 
 _NOTHING = Withheld()
 
@@ -19,6 +20,11 @@ def has_handed_in(case: Case) -> bool:
     if case.submission and any(answer.typed not in UNTOUCHED for answer in case.submission.answers.values()):
         return True
     return any(name in (CHECKED, EXCUSED) or decision.share is not None for name, decision in case.own.items())
+
+
+def _may_be_on_replaced_data(case: Case, keys: Keys) -> bool:
+    work = case.submission
+    return bool(work and (work.variant != case.variant if work.variant else work.key < keys.replaced))
 
 
 class Withholding:
@@ -45,9 +51,12 @@ class Withholding:
             self.reason = f"{last} has an extension until {spoken(extended[last])}"
         self._dues = list(filter(self._is_ahead, (policy.due, *self.working.values())))
         everyone = (cases.of(student, weigh=False) for student in keys.key.students) if everyone is None else everyone
-        self._absent = (
-            [c.student for c in everyone if c.student in self.working or not has_handed_in(c)] if is_open else []
-        )
+        everyone = list(everyone) if is_open else []
+        self._absent = [c.student for c in everyone if c.student in self.working or not has_handed_in(c)]
+        # A notebook on replaced data can still be handed in, unless it was a make-up that replaced it.
+        earlier = [c.student for c in everyone if _may_be_on_replaced_data(c, keys)] if self._absent else []
+        earlier += [student for student in self._absent if student not in state.make_ups] if earlier else []
+        self._replaced = {student: keys.replaced_data(student) for student in earlier}
         self._awaited = {data for student in self._absent for data in self._data(student)}
 
     @property
@@ -56,7 +65,12 @@ class Withholding:
         return not all(map(self._is_ahead, self._dues))
 
     def _data(self, student: str) -> list[str]:
-        return self._places[student].data.split()
+        return [*self._places[student].data.split(), *(data for _, data in self._replaced.get(student, ()))]
+
+    def _questions_on(self, wanted: set[str], student: str) -> tuple[str, ...]:
+        held = (*zip(self._names, self._places[student].data.split()), *self._replaced.get(student, ()))
+        names = {name for name, data in held if data in wanted}
+        return tuple(name for name in self._names if name in names)
 
     @cached_property
     def _shared(self) -> set[str]:
@@ -65,18 +79,17 @@ class Withholding:
 
     def of(self, student: str) -> Withheld:
         if student in self.working and not self.reason:
-            shared = (name for name, data in zip(self._names, self._data(student)) if data in self._shared)
-            return Withheld(self._names, tuple(shared))
+            return Withheld(self._names, self._questions_on(self._shared, student))
         if not (self.reason or self._awaited):
             return _NOTHING
-        own = self._data(student)
-        if not self.reason and self._awaited.isdisjoint(own):
+        if not self.reason and self._awaited.isdisjoint(self._data(student)):
             return _NOTHING
         # Whoever is awaited gets no solutions either, since they will hand in again.
-        sealed = self._shared if self.reason else self._awaited
-        verdicts = tuple(name for name, data in zip(self._names, own) if data in sealed and data in self._shared)
-        awaited = tuple(name for name, data in zip(self._names, own) if data in self._awaited)
-        return Withheld(self._names if self.reason else awaited, verdicts)
+        sealed = {
+            data for data in self._data(student) if data in self._shared and (self.reason or data in self._awaited)
+        }
+        solutions = self._names if self.reason else self._questions_on(self._awaited, student)
+        return Withheld(solutions, self._questions_on(sealed, student))
 
     def awaited_by(self, students: Iterable[str]) -> list[str]:
         """Those who have not handed in, and share data with any of these."""

@@ -169,9 +169,10 @@ def fill_column(
 
 
 def fill_gradebook(roster: Roster, column: int, results: Results, find: Finder) -> Upload:
-    out_of = Fraction(results.out_of)
+    if not (out_of := Fraction(results.out_of)):
+        raise InputError("every part of the quiz has marks = 0, so there is no grade to fill in.")
     shares = {
-        student: Fraction(result.total) / (out_of or 1) if result.status == "graded" and result.total else None
+        student: Fraction(result.total) / out_of if result.status == "graded" and result.total else None
         for student, result in results.students.items()
     }
     return fill_column(roster, column, shares, find, {s: r.status for s, r in results.students.items()}, out_of)

@@ -94,7 +94,10 @@ class _Intake:
         if not known:
             yield Received(self._first(new, edit))
         elif old := next((self.state.submissions[e.id] for e in known if e.id in self.state.submissions), None):
-            origin = new.origin if new.origin.time or not old.origin.time else old.origin
+            # A time that is given for the file itself corrects it, but a later copy does not make it late.
+            is_copy = not new.origin.lms and old.file.partition(" #")[0] != new.file
+            is_later = is_copy and old.origin.time[:19] < new.origin.time[:19]
+            origin = old.origin if old.origin.time and (is_later or not new.origin.time) else new.origin
             kept = {name: getattr(old, name) for name in ("file", "run", "id", "key", "table", "came")}
             fresher = replace(new, origin=origin, **kept)
             # An older download, graded again, does not bring back what a newer one took away.

@@ -13,7 +13,7 @@ from grader.store.origins import Origin
 from grader.store.results import Submission
 from grader.store.tables import Table, read_table
 from grader.store.workbooks import ERROR, UNCALCULATED
-from problems.answers import AnswerType, Number
+from problems.answers import AnswerType, Number, Set
 from problems.answers.written import Written, clipped
 from problems.errors import InputError
 from problems.parsing.plain.tidy import MAX_LENGTH
@@ -27,6 +27,7 @@ _DATE = re.compile(
 )
 # What a spreadsheet makes of a short list: 4,6 becomes 4.6, (3) becomes -3, and 1,234 becomes 1234.
 _JOINED = re.compile(r"-?[0-9]+\.[0-9]+|-[0-9]+|[0-9]{4,}")
+_MAY_BE_JOINED = "The spreadsheet may have joined a list into this one number"
 # A spreadsheet's accounting format shows -0.25 as (0.25).
 _BRACKETED = re.compile(r"\( ?[0-9.,]*[1-9][0-9.,]*%? ?\)")
 # "q2a", "Q2a: the labels" and "Question 2 (a)" all name the part q2a.
@@ -54,7 +55,7 @@ def _damage(text: str, asked: AnswerType) -> str:
     if isinstance(asked, Number) and len(text) < 40 and _BRACKETED.fullmatch(text):
         return "The brackets may be the spreadsheet's way of showing a negative number"
     is_joined = _JOINED.fullmatch(text) and not isinstance(asked, Number) and asked.read(text).state != "read"
-    return "The spreadsheet may have joined a list into this one number" if is_joined else ""
+    return _MAY_BE_JOINED if is_joined else ""
 
 
 def _answer(text: str, asked: AnswerType) -> Answer:
@@ -63,6 +64,8 @@ def _answer(text: str, asked: AnswerType) -> Answer:
     text = text.strip()[: MAX_LENGTH + 1]
     if damage := _damage(text, asked):
         return Answer(text, spoilt=f"{damage}. Type it again, in a cell that is formatted as text.")
+    if isinstance(asked, Set) and _JOINED.fullmatch(text):
+        return Answer(text, in_cell=False, suspect=f"{_MAY_BE_JOINED}.")
     suspect = "The spreadsheet may have turned this answer into a date, and shown that as a number."
     return Answer(text.removeprefix("="), in_cell=False, suspect=suspect * _is_day_number(text))
 

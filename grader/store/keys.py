@@ -120,6 +120,15 @@ class Keys:
         questions = _glance.decode(self.stored(student)).values()
         return {name: part.text for question in questions for name, part in question.parts.items()}
 
+    def replaced_data(self, student: str) -> set[tuple[str, str]]:
+        """Each question's name and the digest of its data, in the variants that the student had before."""
+        records = filter(None, (self.former(number).students.get(student) for number in self.numbers))
+        stored = {
+            each.variant: each.questions for each in records if each.variant != self.key.students[student].variant
+        }
+        questions = (pair for each in stored.values() for pair in _glance.decode(each).items())
+        return {(name, data_digest(q.kind, bytes(q.given))) for name, q in questions if name in self.key.outline}
+
     def former(self, number: int) -> Key:
         if number not in self._former:
             path = self._path(f"key-{number}.json")

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from grader import generate, makeup, undo
+from grader import InputError, generate, makeup, undo
 from grader.summaries import issue_summary
 from tests.support import QUIZ, ROOT, contents, quiz
 
@@ -273,3 +273,56 @@ def test_a_statement_is_corrected_beside_one_that_is_replaced(issue):
     corrected(week, "The objective never rises", "Cells are convex")
     corrected(week, 'point", true = true', 'point", true = false')
     assert standing(week) == {("graded", "0")}
+
+
+def test_an_override_stays_when_its_row_is_edited_after_a_typo_is_fixed(issue):
+    week = issue(quiz(SUM, COLOUR))
+    week.override("s001,q1,1")
+    week.grade(week.table(s001={"q1": "see paper", "q2": "Z"}))
+    corrected(week, "grass", "the grass")
+    assert week.marks(week.table(s001=week.texts("s001") | {"q1": "see paper"}))["s001"] == ("graded", "2")
+
+
+def test_a_row_written_while_its_part_was_dropped_counts_when_the_part_does(issue):
+    week = issue(quiz(f"{SUM}; marks = 0", COLOUR))
+    week.hand_in("s001.ipynb", week.notebook("s001", q1="1"))
+    week.override("s001,q1,2")
+    week.grade()
+    corrected(week, "marks = 0", "marks = 2")
+    assert week.marks()["s001"] == ("graded", "3")
+
+
+def test_an_added_ask_leaves_the_others_on_their_own_data(issue):
+    week = handed_in(issue, 'kind = "step"; ask = ["centroids", "labels"]')
+    corrected(week, *OTHER_DATA)
+    corrected(week, '"labels"]', '"labels", "objective"]')
+    assert standing(week) == {("review", "2")}
+
+
+def test_solutions_on_replaced_data_wait_for_those_who_still_hold_them(issue):
+    week = issue(quiz(f'{SUM}; solution = "Carry the tens."', head="versions = 1"), count=2)
+    late, page = week.notebook("s002"), week.folder / "results/feedback/s001.html"
+    week.hand_in("s001.ipynb", week.notebook("s001"))
+    corrected(week, "versions = 1", "")
+    week.grade(feedback=True)
+    assert "Carry the tens" not in page.read_text("utf-8")
+    week.grade(week.hand_in("s002.ipynb", late), feedback=True)
+    assert "Carry the tens" in page.read_text("utf-8")
+
+
+def test_a_quiz_that_is_dropped_whole_uploads_no_zeros(issue):
+    week = handed_in(issue, f"{SUM}; marks = 0")
+    (week.root / "book.csv").write_text("Username,Week 3 [Total Pts: 100 Score] |27\ns001,\n")
+    with pytest.raises(InputError, match="marks = 0"):
+        week.grade(gradebook=week.root / "book.csv", gradebook_column="Week 3")
+
+
+def test_a_table_that_was_exported_again_after_the_sitting_is_no_silent_zero(issue):
+    week = issue(quiz(SUM), count=1)
+    code, answer = week.key["students"]["s001"]["variant"], week.texts("s001")["q1"]
+    corrected(week, *OTHER_DATA)
+    path = week.root / "answers.csv"
+    path.write_text(f"id,variant,q1\ns001,{week.key['students']['s001']['variant']},{answer}\n")
+    assert week.marks(path)["s001"] == ("review", "0") and code in week.review[0]["reason"]
+    path.write_text(f"id,variant,q1\ns001,{code},{answer}\n")
+    assert week.marks(path)["s001"] == ("graded", "1")

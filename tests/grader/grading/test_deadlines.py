@@ -203,3 +203,11 @@ def test_a_make_up_withholds_only_what_would_help_and_can_be_undone(issue):
     assert [desk.withheld(student).solutions for student in ("s001", "s002")] == [("q2",), ("q1", "q2")]
     undo(week.folder)
     assert week.blank("s002") == before and not desk.withheld("s001").solutions
+
+
+def test_a_later_copy_does_not_make_work_late(week):
+    week.grade(due="2020-03-04 17:00", late_penalty="50%")
+    first, copy = (week.hand_in(f"{place}/s001.ipynb", week.notebook("s001")) for place in ("first", "copy"))
+    week.grade(first, handed_in="2020-03-04 10:00")
+    assert week.marks(copy, handed_in="2020-03-09 10:00")["s001"] == ("graded", "6")
+    assert week.marks(first, handed_in="2020-03-05 10:00")["s001"] == ("graded", "3")

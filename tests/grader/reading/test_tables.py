@@ -186,3 +186,9 @@ def test_errors_and_dates_in_the_old_excel_format_are_no_blank_answers(tmp_path)
     (tmp_path / "cut.xls").write_bytes(path.read_bytes()[:900])
     with pytest.raises(InputError, match="Save it as CSV"):
         read_table(tmp_path / "cut.xls", bool)
+
+
+def test_a_set_of_any_numbers_may_have_been_joined_too(tmp_path):
+    (tmp_path / "t.csv").write_text("id,q1\ns1,4.6\n")
+    (row,) = typed_submissions(tmp_path / "t.csv", {"q1": Part("a", "1", Set())}, None)
+    assert "joined" in row.answers["q1"].spoilt + row.answers["q1"].suspect
