@@ -5,6 +5,7 @@ from functools import cached_property
 from math import prod
 from typing import Annotated, Literal, NamedTuple
 
+from msgspec.structs import force_setattr
 from sympy import Add, Expr, Rational
 
 from problems.errors import InputError, Undefined
@@ -34,6 +35,9 @@ class Network(Given, frozen=True):
         if not 1 <= len(self.layers) <= MAX_LAYERS or max(map(len, self.layers)) > MAX_UNITS:
             raise InputError(f"layers must hold 1 to {MAX_LAYERS} matrices, each of at most {MAX_UNITS} rows")
         check_points(point=[self.point])
+        *before, last = self.layers
+        if {*map(len, last)} == {1} and len(last) == self.sizes[-2] > 1:  # one output's weights, as a plain list
+            force_setattr(self, "layers", (*before, transpose(last)))
         check_length("biases", self.biases, len(self.layers), "layers")
         for at, rows in enumerate(self.layers):
             check_points(**{f"layer {at + 1}": rows})

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import numpy as np
 from numpy.random import Generator
-from sympy import Rational
+from sympy import Expr, Rational
 
 from problems.answers import Number
 from problems.drawing.sieve import exact_point, grid_points, nonzero
@@ -22,8 +22,8 @@ from problems.questions.given import needed
 
 
 class Bounded(Given, frozen=True):
-    radius: Annotated[Rational | None, about("R, the greatest length of a point")] = None
-    margin: Annotated[Rational | None, about("γ, the margin of a unit separator")] = None
+    radius: Annotated[Expr | None, about("R, the greatest length of a point; a square root will do")] = None
+    margin: Annotated[Expr | None, about("γ, the margin of a unit separator; a square root will do")] = None
     points: Points | None = None
     y: tuple[int, ...] | None = None
     w: Annotated[Point | None, about("a separator of any length; the widest unless stated")] = None
@@ -33,7 +33,10 @@ class Bounded(Given, frozen=True):
         check_labelled(self.points, self.y, w=self.w)
         if self.radius is None and not self.points:
             raise InputError('give "radius" and "margin", or "points" and "y"')
-        if any(each is not None and each <= 0 for each in (self.radius, self.margin)):
+        lengths = [each for each in (self.radius, self.margin) if each is not None]
+        if not all((each**2).is_Rational for each in lengths):
+            raise InputError("radius and margin must each be a decimal, a fraction or the square root of one")
+        if any(each <= 0 for each in lengths):
             raise InputError("radius and margin must be above 0")
         if self.radius and self.margin and self.margin > self.radius:
             raise InputError("margin cannot be above radius: no point is that far from the boundary")

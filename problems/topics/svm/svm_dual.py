@@ -20,7 +20,7 @@ from problems.maths.separators import classes_of, times_signs
 from problems.questions.given import check_length, check_points, needed, on_a_line
 from problems.topics.svm import models
 
-MAX_TERMS = 30
+MAX_TERMS, MAX_PAIRED = 30, 8  # 8 points make 28 pairs
 
 
 class Dual(Given, frozen=True):
@@ -53,6 +53,12 @@ class Predicting(Settings, frozen=True):
     degree: Annotated[int, about("use the polynomial kernel of this degree", 1, 3)] = 0
 
 
+def _exact_sum(terms: list[Expr]) -> Expr:
+    if not is_exact(found := Add(*terms)):
+        raise Undefined("the kernel's values are too small to write exactly")
+    return found
+
+
 @dataclass(frozen=True)
 class Expansion:
     g: Dual
@@ -65,9 +71,19 @@ class Expansion:
             raise Undefined("with a kernel, w lies in the feature space")
         return combination(self.factors, self.g.points)
 
+    @cached_property
+    def squared_length(self) -> Expr:
+        """That of w, which is the dual objective's double sum."""
+        if self.g.linear:
+            return squared_norm(self.weights)
+        used = [(factor, point) for factor, point in zip(self.factors, self.g.points) if factor]
+        if len(used) > (most := MAX_PAIRED if self.g.sigma2 else MAX_TERMS):
+            raise Undefined(f"with this kernel it is written for at most {most} support vectors")
+        return _exact_sum([a * b * self.kernel(x, z) for a, x in used for b, z in used])
+
     @property
-    def objective(self) -> Rational:
-        return total(self.g.alpha) - squared_norm(self.weights) / 2
+    def objective(self) -> Expr:
+        return total(self.g.alpha) - self.squared_length / 2
 
     @cached_property
     def terms(self) -> list[tuple[int, Rational, Expr]]:
@@ -79,10 +95,7 @@ class Expansion:
 
     @cached_property
     def score(self) -> Expr:
-        score = Add(*[factor * value for _, factor, value in self.terms])
-        if not is_exact(score):
-            raise Undefined("the kernel's values are too small to write exactly")
-        return score
+        return _exact_sum([factor * value for _, factor, value in self.terms])
 
     @property
     def label(self) -> int:
@@ -94,9 +107,9 @@ def expand(g: Dual, kernel: Kernel | None = None) -> Expansion:
 
 
 def settle(settings: Predicting) -> Predicting:
-    s, linear = settings.unless_stated(n=settings.level(4, 5, 6)), {"weights", "objective"} & {*settings.asks}
-    s.require(not (s.degree and linear), "degree", '"weights" and "objective" need the linear kernel')
-    return s if linear else s.unless_stated(degree=s.level(0, 0, 2))
+    s = settings.unless_stated(n=settings.level(4, 5, 6))
+    s.require(not (s.degree and "weights" in s.asks), "degree", '"weights" needs the linear kernel')
+    return s if {"weights", "objective"} & {*s.asks} else s.unless_stated(degree=s.level(0, 0, 2))
 
 
 def propose(rng: Generator, s: Predicting) -> Iterator[Dual]:
@@ -139,10 +152,10 @@ KIND: Kind[Dual, Expansion] = Kind(
             code=models.dual_score,
         ),
         "objective": Ask(
-            about="the dual objective's value, with the linear kernel",
+            about="the dual objective's value",
             type=lambda g: Number(),
             answer=lambda g, made: made.objective,
-            mistakes=[("half-dropped", lambda g, made: total(g.alpha) - squared_norm(made.weights))],
+            mistakes=[("half-dropped", lambda g, made: total(g.alpha) - made.squared_length)],
             catches=("labels-dropped", "half-dropped"),
         ),
     },

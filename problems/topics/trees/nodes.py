@@ -91,8 +91,10 @@ class Splitting:
     def thresholds(self) -> Point:
         values = sorted(set(needed(self.g.values, '"values" and "y"')))
         found = self.g.thresholds or tuple([total(pair, 2) for pair in pairwise(values)])
-        if not 0 < len(found) <= MAX_THRESHOLDS:
-            raise Undefined(f"it takes 1 to {MAX_THRESHOLDS} thresholds")
+        if not found:
+            raise Undefined("the values are all equal, so no threshold parts them")
+        if len(found) > MAX_THRESHOLDS:
+            raise Undefined(f"it takes at most {MAX_THRESHOLDS} thresholds")
         return found
 
     def at(self, threshold: Rational) -> tuple[Counts, ...]:

@@ -61,7 +61,7 @@ def test_a_huge_score_loses_only_the_logistic_loss():
 @pytest.mark.parametrize(
     ("change", "reason"),
     [
-        ({"layers": [[[1, 3], [2, 1]], [[2], [1]]]}, "each row of layer 2"),
+        ({"layers": [[[1, 3], [2, 1]], [[2, 1, 3]]]}, "each row of layer 2"),
         ({"layers": [[[1, 3], [2]], [[2, 1]]]}, "same number"),
         ({"biases": [[1], [1]]}, "2 units"),
         ({"last": "sigmoid", "target": 0.5}, "label 0 or 1"),
@@ -116,3 +116,8 @@ def test_only_a_named_mistake_in_the_hidden_values_is_followed():
     kind = kind_named("network")
     follow, given = kind.asks["output"].follows["hidden"], read_given(kind.given, NET)
     assert [follow(given, hidden) for hidden in ((-1, 3), (0, 4), (0, 0))] == [-5, None, None]
+
+
+def test_one_output_may_have_its_weights_as_a_plain_list():
+    assert dict(solve("network", {**NET, "layers": [NET["layers"][0], [2, -1]]})) == dict(solve("network", NET))
+    assert list(solve("network", {"point": [3], "layers": [[1, 2]]})["output"]) == ["3", "6"]

@@ -72,3 +72,10 @@ def test_the_statements_examples():
     assert sum("weights" in solve("perceptron", points=corners, y=y) for y in product((-1, 1), repeat=4)) == 14
     for first, second in ((0, 1), (1, 0)):
         assert solve("perceptron", points=[[1, first], [1, second]], y=[-1, -1])["weights"] == ["-1", str(-first)]
+
+
+def test_a_radius_and_a_margin_may_be_square_roots():
+    solution = solve("perceptron-bound", {"radius": "sqrt(5)", "margin": "1/sqrt(2)", "before": 3})
+    assert (solution["bound"], solution["growth"]) == ("10", "8") and "Answers" in solution.page()
+    with pytest.raises(InputError, match="square root"):
+        solve("perceptron-bound", {"radius": "ln(5)", "margin": 1})

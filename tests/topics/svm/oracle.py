@@ -43,13 +43,16 @@ def label(score, g):
 
 def svm_dual(ask, g, answer):
     x, alpha, rows = floats(g["points"]), floats(g["alpha"]), rows_of(g)
+    factors = np.where(np.array(g["y"]) == 1, alpha, -alpha)
+
+    def against(point):
+        if "sigma2" in g:
+            return np.exp(-((x - point) ** 2).sum(axis=1) / 2 / floats(g["sigma2"]))
+        return (1 + x @ point) ** g["degree"] if "degree" in g else x @ point
+
     if ask in ("weights", "objective"):
-        return alpha @ rows if ask == "weights" else alpha.sum() - alpha @ rows @ rows.T @ alpha / 2
-    point = floats(g["point"])
-    values = (1 + x @ point) ** g["degree"] if "degree" in g else x @ point
-    if "sigma2" in g:
-        values = np.exp(-((x - point) ** 2).sum(axis=1) / 2 / floats(g["sigma2"]))
-    score = np.where(np.array(g["y"]) == 1, alpha, -alpha) @ values
+        return alpha @ rows if ask == "weights" else alpha.sum() - factors @ [*map(against, x)] @ factors / 2
+    score = factors @ against(floats(g["point"]))
     return score if ask == "score" else label(score, g)
 
 

@@ -77,3 +77,9 @@ def test_refusals():
         recipe("svm", ["pictured", "weights"])
     with pytest.raises(InputError, match="below 0"):
         solve("svm-dual", {**DUAL, "alpha": [1, -1]})
+
+
+def test_the_dual_objective_takes_the_kernel():
+    # The kernel's values are 4 and 9 on the diagonal and 0 off it, so the double sum is 4 · 4 + 9.
+    assert solve("svm-dual", {**DUAL, "degree": 2})["objective"] == "-19/2"
+    check_solved(agrees, "svm-dual", {**DUAL, "sigma2": 2})

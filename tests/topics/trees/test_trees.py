@@ -106,3 +106,7 @@ def test_statements_by_computation():
         "gain-zero-same-shares": solve("split", left=[1, 2], right=[2, 4])["gain"] == corners["gain"] == "0",
     }
     assert found == {name: facts_of(7)[name].true for name in found}
+
+
+def test_equal_values_have_no_threshold():
+    assert "all equal" in solve("split", {"values": [1, 1], "y": [0, 1]}).undefined["best"]
