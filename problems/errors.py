@@ -16,6 +16,21 @@ class Undefined(InputError):
     """The data do not allow this ask, like the inverse of a singular matrix."""
 
 
+class Rounded(Undefined):
+    """The answer exists, but only as floats. No key holds them, and `solve` shows them."""
+
+    def __init__(self, value: float | list[float]) -> None:
+        super().__init__(value)
+        self.value = value
+
+    @property
+    def shown(self) -> str:
+        return ", ".join(f"{x:.6g}" for x in (self.value if isinstance(self.value, list) else [self.value]))
+
+    def __str__(self) -> str:
+        return f"no readable closed form was found; rounded to 6 digits, the answer is {self.shown}"
+
+
 class Missing(InputError, KeyError, AttributeError):
     """A name that is looked up in vain. To `get` and `hasattr` it is the usual error."""
 

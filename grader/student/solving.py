@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from contextvars import copy_context
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from grader.kinds import Found, blamed_on, find_kind
 from problems.drawing.parts import typed_part
-from problems.errors import InputError, Missing, Undefined, unknown
+from problems.errors import InputError, Missing, Rounded, Undefined, unknown
 from problems.questions.given import has_decimals, read_given, write_given
 from problems.questions.marking import DECIMALS
 from problems.questions.question import Question
@@ -16,6 +16,8 @@ from templates import notation
 from templates.media.terminal import terminal
 from templates.passage import Passage, escaped
 from templates.wording import SHOWN_PLACES, Wording
+
+ROUNDED = "(rounded, since no readable closed form was found)"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -26,6 +28,7 @@ class Solution(Mapping[str, Any]):
     undefined: dict[str, str]  # the other asks, with the reason
     wording: Wording
     in_decimals: bool = False
+    rounded: dict[str, str] = field(default_factory=dict)  # the asks whose answers are floats, as they are printed
 
     def __getitem__(self, ask: str) -> Any:
         if ask in self.undefined:
@@ -46,11 +49,15 @@ class Solution(Mapping[str, Any]):
     def _passage(self) -> Passage:
         notation.in_decimals.set(self.in_decimals)
         wording = self.wording
-        answers = [f"- **{escaped(ask)}:** {wording.answer(ask, self.in_decimals)[0]}" for ask in self.answers]
+        exact = wording.question.parts
+        answers = [f"- **{escaped(ask)}:** {wording.answer(ask, self.in_decimals)[0]}" for ask in exact]
+        answers += [f"- **{escaped(ask)}:** {shown} {ROUNDED}" for ask, shown in self.rounded.items()]
         absent = [f"- **{escaped(ask)}:** none, because {escaped(why)}." for ask, why in self.undefined.items()]
-        rounded = [f"*The working is exact, and is shown to {SHOWN_PLACES} places.*"] * self.in_decimals
+        rounded = [f"*The working is exact, and is shown to {SHOWN_PLACES} places.*"] * (
+            self.in_decimals and bool(exact)
+        )
         with blamed_on(wording.question.kind, wording.question.own):
-            working = [*wording.situation(figure=False), *wording.solution()] if self.answers else []
+            working = [*wording.situation(figure=False), *wording.solution()] if exact else []
         return [*working, "**Answers.**", "\n".join(answers + absent), *rounded]
 
     def passage(self) -> Passage:
@@ -71,18 +78,21 @@ class Solution(Mapping[str, Any]):
 
 
 def solution_of(found: Found, stated: Mapping[str, Any]) -> Solution:
-    kind, parts, undefined = found.kind, {}, {}
+    kind, parts, undefined, floats, rounded = found.kind, {}, {}, {}, {}
     with blamed_on(kind.name, found.source):
         data = read_given(kind.given, stated)
         working = kind.work(data)
         for name in kind.asks:
             try:
                 parts[name] = typed_part(kind, name, data, working, None)
+            except Rounded as answer:
+                floats[name], rounded[name] = answer.value, answer.shown
             except Undefined as reason:
                 undefined[name] = str(reason).rstrip(".")
     question = Question(kind.name, write_given(data), parts, own=bool(found.source))
     wording = Wording(question, DECIMALS, (data, working), found.script)
-    return Solution({name: part.answer for name, part in parts.items()}, undefined, wording, has_decimals(stated))
+    answers = {name: part.answer for name, part in parts.items()} | floats
+    return Solution(answers, undefined, wording, has_decimals(stated), rounded)
 
 
 def solve(kind: str = "", given: Any = None, *extra: Any, **more: Any) -> Solution:

@@ -7,14 +7,14 @@ form, so it is a SymPy Float, which `exactly` keeps out of every key.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from math import lcm
+from math import isfinite, lcm
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from sympy import ZZ, Dummy, Expr, Float, Matrix, Poly, Rational, exp, expand, sqrt
 from sympy.polys.matrices import DomainMatrix
 
-from problems.errors import Undefined
+from problems.errors import Rounded, Undefined
 from problems.maths.halfplanes import whole_multiple
 from problems.maths.linear import ZERO, dot
 from problems.maths.points import ratio
@@ -35,8 +35,10 @@ def exactly(value: T) -> T:
     """A number or a list of them, fit for a key."""
     numbers: Any = value if isinstance(value, tuple) else (value,)
     if any(not x.is_Rational and x.has(Float) for x in numbers):
-        shown = ", ".join(f"{float(x):.6g}" for x in numbers)
-        raise Undefined(f"no readable closed form was found; rounded to 6 digits, the answer is {shown}")
+        floats = [float(f"{float(x):.10g}") for x in numbers]
+        if not all(map(isfinite, floats)):
+            raise Undefined("no readable closed form was found, and it is too large for a float")
+        raise Rounded(floats if isinstance(value, tuple) else floats[0])
     return value
 
 

@@ -13,6 +13,11 @@ from problems.kind import AnyKind, Settings
 
 Shape = TypeVar("Shape", bound=msgspec.Struct)
 _TYPE_WORDS = {"int": "whole number", "float": "decimal", "str": "text", "bool": "true or false", "array": "list"}
+_ALSO_CALLED = {
+    "normal": "gaussian", "gauss": "gaussian", "rbf": "gaussian", "poly": "polynomial", "exp": "exponential",
+    "multinomial": "categorical", "l1": "lasso", "l2": "ridge", "identity": "linear", "logistic": "sigmoid",
+    "01": "zero-one", "ln": "e", "natural": "e", "centers": "centroids", "centres": "centroids",
+}  # fmt: skip
 
 
 def in_plain_words(error: msgspec.ValidationError) -> str:
@@ -52,15 +57,30 @@ def _fields_of(shape: type[msgspec.Struct]) -> dict[str, inspect.Field]:
 fields_of: Callable[[type[msgspec.Struct]], dict[str, inspect.Field]] = cache(_fields_of)
 
 
+def _bare(word: Any) -> str:
+    return "".join(letter for letter in str(word).lower() if letter not in " _-/")
+
+
+def _option(name: str, value: Any, options: Sequence[Any]) -> Any:
+    """The one that is meant, whatever its capitals and hyphens, or by its other usual name."""
+    spelt = {_bare(option): option for option in options}
+    if value in options:
+        return value
+    for word in (_bare(value), _bare(_ALSO_CALLED.get(_bare(value), value))) if isinstance(value, str) else ():
+        if word in spelt and not value.startswith("-"):
+            return spelt[word]
+    raise unknown(name, str(value), map(str, options))
+
+
 def converted(data: Mapping[str, Any], shape: type[Shape], noun: str, strict: bool = True) -> Shape:
-    fields = fields_of(shape)
+    fields, meant = fields_of(shape), dict(data)
     for name, value in data.items():
         if name not in fields:
             raise unknown(noun, str(name), fields)
-        if (options := options_of(fields[name].type)) and value is not None and value not in options:
-            raise unknown(name, str(value), map(str, options))
+        if (options := options_of(fields[name].type)) and value is not None:
+            meant[name] = _option(name, value, options)
     try:
-        return msgspec.convert(data, shape, strict=strict, dec_hook=_number)
+        return msgspec.convert(meant, shape, strict=strict, dec_hook=_number)
     except msgspec.ValidationError as error:
         raise InputError(in_plain_words(error).rstrip(".") + ".") from None
     except RecursionError:  # a shape that holds itself, such as a tree

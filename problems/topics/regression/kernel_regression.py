@@ -7,19 +7,21 @@ from math import comb
 from typing import Annotated, Any, Literal
 
 from numpy.random import Generator
-from sympy import Expr, Matrix, Rational
+from sympy import Expr, Rational
 
 from problems.answers import Number, Vector, is_exact
 from problems.drawing.sieve import exact_point, exact_points, grid_points, nonzero
 from problems.errors import InputError, Undefined
 from problems.kind import Ask, Given, Kind, Settings, T, about
+from problems.maths.eigen import exactly
 from problems.maths.kernels import Kernel
 from problems.maths.linear import apply, dot, rank, shortest_solution, weighted
-from problems.maths.points import Point, Points, ratio, squared_distance, total
+from problems.maths.points import Point, Points, ratio, squared_distance
 from problems.questions.given import alone, check_length, check_points, needed
 from problems.topics.regression import models
+from problems.topics.regression.gaussian import DIGITS, gaussian_coefficients
 
-MAX_SOLVED, MAX_GAUSSIAN = 20, 4
+MAX_SOLVED = 20
 
 
 class KernelRegression(Given, frozen=True):
@@ -61,18 +63,6 @@ def writable(value: T) -> T:
     if not is_exact(value):
         raise Undefined("its exact value is too long or too small to write")
     return value
-
-
-def gaussian_coefficients(kernel: Kernel, points: Points, y: Point) -> tuple[Expr, ...]:
-    """By Cramer's rule. Only equal points make K singular, and K⁺ shares one coefficient among them."""
-    different = list(dict.fromkeys(points))
-    if len(different) > MAX_GAUSSIAN:
-        raise Undefined(f"a Gaussian kernel's coefficients are found for at most {MAX_GAUSSIAN} different points")
-    means = [total([label for x, label in zip(points, y) if x == point], points.count(point)) for point in different]
-    rows = kernel.matrix(different)
-    swapped = [[*rows[:at], means, *rows[at + 1 :]] for at in range(len(rows))]
-    bottom, *tops = (Matrix(each).det(method="laplace").expand() for each in (rows, *swapped))
-    return tuple([tops[different.index(point)] / bottom / points.count(point) for point in points])
 
 
 @dataclass(frozen=True)
@@ -118,12 +108,13 @@ class Working:
         if len(g.points) > MAX_SOLVED:
             raise Undefined(f"the coefficients are found for at most {MAX_SOLVED} points")
         if self.kernel.sigma2:
-            return writable(gaussian_coefficients(self.kernel, g.points, g.y or ()))
+            return gaussian_coefficients(self.kernel, g.points, g.y or ())
         return shortest_solution(self.matrix, g.y or ())
 
     @property
     def prediction(self) -> Expr:
-        return self.g.target if self.g.gap else writable(weighted(self.alpha, self.values))
+        value = self.g.target if self.g.gap else weighted(self.alpha, self.values)
+        return exactly(value.evalf(DIGITS)) if self.kernel.sigma2 and not is_exact(value) else writable(value)
 
 
 def work(g: KernelRegression) -> Working:
@@ -179,7 +170,7 @@ KIND: Kind[KernelRegression, Working] = Kind(
         "alpha": Ask(
             about="the coefficients, K⁺y",
             type=lambda g: Vector((len(g.points),), listed=True),
-            answer=lambda g, made: made.alpha,
+            answer=lambda g, made: exactly(made.alpha),
             mistakes=[("labels-for-alpha", lambda g, made: g.y)],
             catches=CATCHES,
             code=models.coefficients,

@@ -58,8 +58,9 @@ def test_anybodys_data(kind, given):
 def test_what_has_no_closed_form_is_given_rounded():
     points = np.random.default_rng(0).integers(0, 9, (6, 3))
     solution = solve("pca", points=points)
-    assert f"{np.linalg.eigvalsh(np.cov(points.T, bias=True))[-1]:.6g}" in solution.undefined["eigenvalues"]
-    assert set(solution) == {"covariance", "needed"} and "rounded" in solution.page()
+    assert solution["eigenvalues"] == pytest.approx(np.linalg.eigvalsh(np.cov(points.T, bias=True))[::-1])
+    assert all(agrees("pca", ask, {"points": points.tolist()}, solution[ask]) for ask in solution.rounded)
+    assert set(solution) - set(solution.rounded) == {"covariance", "needed"} and "rounded" in solution.page()
 
 
 def test_a_share_that_is_met_exactly_is_enough():

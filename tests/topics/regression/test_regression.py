@@ -103,3 +103,18 @@ def test_the_statements_that_a_computation_settles():
         "kernel-fit-always-exact": np.allclose(errors((1 + np.outer(range(4), range(4))) ** 2, np.eye(4)[3]), 0),
     }
     assert found == {name: facts_of(5)[name].true for name in found}
+
+
+@pytest.mark.parametrize("points", [[0, 1, 3, 4, 7], [0, 1, 1, 3, 4, 7]])
+def test_a_gaussian_kernel_on_many_points_is_rounded_and_never_a_key(points):
+    given = {"points": [[x] for x in points], "y": [2, -1, 0, 5, 3, 1][: len(points)], "sigma2": 2, "point": [2]}
+    solution = solve("kernel-regression", given)
+    assert set(solution.rounded) == {"alpha", "prediction"} and "rounded" in solution.page()
+    assert all(agrees("kernel-regression", ask, given, answer) for ask, answer in solution.items())
+    assert not solution.wording.question.parts
+
+
+def test_a_gaussian_fit_passes_through_close_points():
+    fit = {"points": [at / 10 for at in range(12)], "y": [at % 3 for at in range(12)], "point": [0.5]}
+    assert solve("kernel-regression", fit, sigma2=1)["prediction"] == pytest.approx(2)
+    assert "singular" in solve("kernel-regression", fit, sigma2=10**9).undefined["alpha"]
