@@ -9,7 +9,6 @@ from statistics import fmean
 from typing import TYPE_CHECKING
 
 from grader.grading.marks import doubts_in
-from grader.grading.notices import some
 from grader.grading.policy import described, spoken
 from grader.reports.listings import review_items
 from grader.reports.statistics import as_float
@@ -17,6 +16,7 @@ from grader.store.folder import KEY, NOTEBOOKS, UPLOAD
 from grader.store.key import Key, questions_of
 from grader.store.results import TO_MARK, decimal
 from problems.answers.base import counted
+from problems.words import some
 
 if TYPE_CHECKING:
     from grader.grading.history import History

@@ -12,7 +12,7 @@ from grader.store.facts import Rekeyed
 from grader.store.folder import KEY, Staging, changing
 from grader.store.key import Key, key_from, read_key, require_key
 from grader.store.records import Change, state_of, undone_in
-from grader.workers import same_helpers
+from grader.workers import same_workers
 from problems.errors import InputError
 
 
@@ -53,7 +53,7 @@ def undo(folder: str | PathLike[str], *, author: str | None = None, change: int 
     """With `change`, the number of the one that the caller has in mind, it fails if that is no longer the last."""
     folder = Path(folder)
     require_key(folder)
-    with changing(folder) as staging, same_helpers():
+    with changing(folder) as staging, same_workers():
         ledger = Ledger(folder)
         undone = undone_in(ledger.changes)
         last = next((each for each in reversed(ledger.changes) if each.undoable and each.number not in undone), None)

@@ -16,7 +16,7 @@ from problems.errors import InputError
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
-WORTH_SPREADING = 1.5  # seconds on one core; a helper takes up to half of that to start
+WORTH_SPREADING = 1.5  # seconds on one core; a worker takes up to half of that to start
 CHUNK_SECONDS = 0.05
 SELDOM = 100_000  # objects between collections: little here is garbage, and looking for it costs a tenth of a run
 # Told the stage, how many are done and how many there are, in place of the bar.
@@ -28,7 +28,7 @@ def _run(job: Callable[[Any], Any], chunk: list[Any]) -> list[Any]:
     return [job(item) for item in chunk]
 
 
-def _start_helper() -> None:
+def _start_worker() -> None:
     gc.set_threshold(SELDOM)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the main process's to report
 
@@ -62,8 +62,8 @@ def progress(label: str, count: int, seconds: float) -> Iterator[Callable[[], ob
 
 
 @contextmanager
-def same_helpers() -> Iterator[None]:
-    """Within this, helpers that one stage has started serve the next too."""
+def same_workers() -> Iterator[None]:
+    """Within this, workers that one stage has started serve the next too."""
     outer = _pools.get()
     pools = {} if outer is None else outer
     _pools.set(pools)
@@ -75,27 +75,27 @@ def same_helpers() -> Iterator[None]:
             pool.shutdown(kill_workers=True)
 
 
-def _pool(helpers: int) -> Any:
+def _pool(workers: int) -> Any:
     # loky starts fresh processes without running the caller's script again, so it works alike in a
     # notebook, on Windows and in a script with no main guard.
     from loky import ProcessPoolExecutor
 
     single_threaded = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
-    return ProcessPoolExecutor(helpers, initializer=_start_helper, timeout=10, env=single_threaded)
+    return ProcessPoolExecutor(workers, initializer=_start_worker, timeout=10, env=single_threaded)
 
 
-def _shared_out(job: Callable[[Item], Outcome], items: Iterator[Item], helpers: int, size: int) -> Iterator[Outcome]:
-    """This process takes a share too, so work goes on while the helpers start."""
+def _shared_out(job: Callable[[Item], Outcome], items: Iterator[Item], workers: int, size: int) -> Iterator[Outcome]:
+    """This process takes a share too, so work goes on while the workers start."""
     from concurrent.futures import Future
 
     pools = _pools.get()
     assert pools is not None
-    if helpers not in pools:
-        pools[helpers] = _pool(helpers)
+    if workers not in pools:
+        pools[workers] = _pool(workers)
     waiting: deque[Future[list[Any]]] = deque()
     while chunk := list(islice(items, size)):
-        if sum(not future.done() for future in waiting) < 3 * helpers:
-            waiting.append(pools[helpers].submit(_run, job, chunk))
+        if sum(not future.done() for future in waiting) < 3 * workers:
+            waiting.append(pools[workers].submit(_run, job, chunk))
         else:
             waiting.append(Future())
             waiting[-1].set_result(_run(job, chunk))
@@ -112,7 +112,7 @@ def spread(
     workers = worker_count(count * seconds_each) if count > 1 else 1
     size = max(1, min(round(CHUNK_SECONDS / seconds_each), count // (2 * workers or 1)))
     outcomes = []
-    with same_helpers(), progress(label, count, count * seconds_each) as advance:
+    with same_workers(), progress(label, count, count * seconds_each) as advance:
         for outcome in _shared_out(job, iter(items), workers - 1, size) if workers > 1 else map(job, items):
             outcomes.append(outcome)
             advance()

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from problems.answers.reasons import counted
+from problems.words import counted
 from templates.passage import Passage, escaped, part_title
 
 _VERDICTS = {"right": "✓ Right", "partial": "◐ Partly right", "wrong": "✗ Not right"}

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from random import Random
 
-from grader.store.key import Questions
+from grader.store.key import Questions, parts_of
 from problems.answers import rounding
 from problems.questions.question import Part
 
@@ -48,7 +48,7 @@ def _wrong(part: Part, random: Random) -> str:
 
 def attempt(questions: Questions, skill: float, random: Random) -> dict[str, tuple[str, bool]]:
     """For each part, what a student types who is right with the chance `skill`, and whether it is the key's value."""
-    parts = {name: part for question in questions.values() for name, part in question.parts.items()}
+    parts = parts_of(questions)
     parts = {name: part for name, part in parts.items() if not part.is_written}
     knows = {name: random.random() < skill for name in parts}
     return {

@@ -70,7 +70,7 @@ def write(request: Request) -> list[str]:
     batches = [jobs[at : at + BATCH] for at in range(0, len(jobs), BATCH)]
     seconds = BATCH * len(key.outline) * (0.004 if pdf else 0.0015)
     with warnings.catch_warnings():
-        # loky takes Typst's cache for a leak, and starts a fresh helper. No work is lost.
+        # loky takes Typst's cache for a leak, and starts a fresh worker. No work is lost.
         warnings.filterwarnings("ignore", "A worker ", module="loky")
         done = spread(partial(_batch, key.sheet, paper if pdf else None), batches, len(batches), seconds, "Printing")
     for path, section, bodies in zip(pages, _SECTIONS, zip(*(bodies for bodies, _ in done))):

@@ -1,6 +1,5 @@
 """The students' sheets as one PDF, set by Typst."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from functools import cache
@@ -14,6 +13,7 @@ from grader.store.key import Sheet
 from grader.store.results import decimal
 from problems.errors import InputError
 from problems.questions.question import Part
+from problems.words import unquoted
 from templates.environment import ROOT
 from templates.media.typst import Picture, figure, length_of, text, typst, width_of
 from templates.passage import Block, Passage, Table, part_title
@@ -23,11 +23,10 @@ PAPERS = {"a4": "a4", "letter": "us-letter"}
 # In points: the text's width, the least that a column of words needs, and a height that surely fits on a page.
 WIDTH, COLUMN, SHORT = 520, 240, 380
 SCALE = 0.48  # points to a pixel, for a figure that stands beside the words
-_QUOTES = re.compile(r",? in quotes")  # which only a notebook needs
 
 
 def expected(part: Part) -> str:
-    return _QUOTES.sub("", part.asked.expected)
+    return unquoted(part.asked.expected)
 
 
 def _marks(worth: Any) -> str:

@@ -13,9 +13,9 @@ from grader.reading.meaning import meanings
 from grader.store.answers import Answer, typed_of
 from grader.store.facts import CHECKED, EXCUSED, Decision
 from grader.store.ids import digest_of
-from grader.store.key import Questions
+from grader.store.key import Questions, parts_of
 from grader.store.results import TO_MARK, Concern, Override, PartResult, Result, Status, Submission, decimal
-from problems.answers.rounding import parse_rational
+from problems.answers import exact
 from problems.questions.marking import Mark, Verdict, mark_question
 from problems.questions.question import Question
 
@@ -99,7 +99,7 @@ def _set_by(part: PartResult, worth: Fraction, decision: Decision) -> PartResult
     about = decision.about or ""
     if decision.share is None:
         return replace(part, override=Override(part.override.marks if part.override else None, decision.comment, about))
-    share = parse_rational(decision.share)
+    share = exact.load(decision.share)
     verdict: Verdict = "right" if share == 1 else "partial" if share else "wrong"
     part = replace(part, mistake=None, possible_mistakes=(), why="") if share == 1 else part
     marks = str(share * worth)
@@ -161,7 +161,7 @@ def _after_marking_by_hand(concerns: list[Concern], case: Case, worths: Mapping[
 
 @lru_cache(4096)
 def _total(marks: tuple[str | None, ...]) -> Fraction | None:
-    given = [parse_rational(each) for each in marks if each is not None]
+    given = [exact.load(each) for each in marks if each is not None]
     return sum(given, Fraction(0)) if given else None
 
 
@@ -169,7 +169,7 @@ def may_beat(one: tuple[Result, str], other: tuple[Result, str], questions: Ques
     """Could a person's marks put one attempt above the other? Each comes with its penalty."""
     (ours, kept), (theirs, their_kept) = ((result.parts, 1 - Fraction(share)) for result, share in (one, other))
     lead = Fraction(0)
-    for name, part in (each for question in questions.values() for each in question.parts.items()):
+    for name, part in parts_of(questions).items():
         a, b = ours[name], theirs[name]
         if a.marks is b.marks is None and a.typed == b.typed:  # the same answer will get the same marks
             lead += max(part.worth * (kept - their_kept), Fraction(0))
@@ -182,7 +182,7 @@ def result_of(case: Case, questions: Questions, decimals: int) -> Result:
     submission = case.submission
     if EXCUSED in case.own:
         return Result("excused", None, {}, case.name)
-    worths = {name: part.worth for question in questions.values() for name, part in question.parts.items()}
+    worths = {name: part.worth for name, part in parts_of(questions).items()}
     parts: dict[str, PartResult] = {}
     if submission:
         for name, mark, doubt in marked(questions, submission.answers | case.ran, decimals):
@@ -201,7 +201,7 @@ def result_of(case: Case, questions: Questions, decimals: int) -> Result:
         concerns = [each for each in concerns if each.reason not in checked.seen]
         parts = {name: _accepted(part, name, checked) for name, part in parts.items()}
     total = _total(tuple(part.marks for part in parts.values()))
-    penalty = total * parse_rational(case.penalty) if case.late and total else 0
+    penalty = total * exact.load(case.penalty) if case.late and total else 0
     needs_review = concerns or any(part.review for part in parts.values())
     status: Status = "review" if needs_review else "graded" if parts else "missing"
     result = Result(

@@ -1,16 +1,13 @@
 """What a TA should know after a run, though it needs no decision."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from fractions import Fraction
 
 from grader.grading.deriving import Derivation
 from grader.store.facts import EVERYONE, ON_TIME, State
 from grader.store.results import Results
 from problems.answers.base import counted
-
-
-def some(items: Sequence[str], most: int = 12) -> str:
-    return ", ".join(items[:most]) + (f" and {len(items) - most} more" if items[most:] else "")
+from problems.words import some
 
 
 def _withheld(derivation: Derivation) -> Iterator[str]:

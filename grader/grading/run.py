@@ -2,14 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace as updated_with
-from os import PathLike
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from grader.grading.deriving import Derivation, derive
 from grader.grading.ledger import Ledger
-from grader.grading.notices import some
 from grader.grading.overrides import new_decisions, read_rows, taken_back
 from grader.grading.policy import stated_time, updated
 from grader.grading.publishing import Grading, commit, stage
@@ -21,14 +19,14 @@ from grader.matching.receiving import received
 from grader.reading.batch import read_batch
 from grader.reports import returns
 from grader.store.facts import Fact, Packed, Ruled, Standing, State
-from grader.store.folder import UPLOAD, changing
+from grader.store.folder import UPLOAD, Location, changing, paths_in
 from grader.store.key import require_key
 from grader.store.results import Submission
-from grader.workers import same_helpers
+from grader.workers import same_workers
 from problems.errors import InputError
+from problems.words import some
 
 __all__ = ["Grading", "grade"]
-Location = str | PathLike[str]
 
 
 def _learnt(exports: Sequence[Roster], directory: Directory, state: State) -> Iterator[Fact]:
@@ -93,9 +91,9 @@ def grade(
 ) -> Grading:
     """Add submissions to the records in `folder`, and mark them against its key."""
     folder = Path(folder)
-    paths = [Path(p) for each in submissions for p in ([each] if isinstance(each, str | PathLike) else each)]
+    paths = paths_in(submissions)
     require_key(folder)
-    with changing(folder) as staging, same_helpers():
+    with changing(folder) as staging, same_workers():
         ledger = Ledger(folder)
         key, state = ledger.keys.key, ledger.state
         policy = updated(state.policy, withhold, due, late_penalty, grace, attempt)

@@ -11,7 +11,7 @@ from grader.grading.marks import Case
 from grader.reading.running import Trial, run_all, trials_of
 from grader.sandbox import runtime
 from grader.sandbox.trials import Run
-from grader.store.key import questions_of
+from grader.store.key import parts_of, questions_of
 from grader.store.keys import Keys
 from grader.store.records import Records
 from grader.workers import progress, worker_count
@@ -28,7 +28,7 @@ def _trials(keys: Keys, cases: Sequence[Case]) -> dict[str, list[Trial]]:
         if case.submission:
             if has_code:  # the outline lacks the hidden calls
                 questions = questions_of(issued_to(keys, case.student, case.submission).questions)
-                parts = {name: part for question in questions.values() for name, part in question.parts.items()}
+                parts = parts_of(questions)
             found[case.student] = list(trials_of(parts, case.submission.answers, keys.key.decimals, settling))
     return found
 

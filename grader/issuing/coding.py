@@ -11,7 +11,7 @@ import msgspec
 
 from grader.sandbox import runtime
 from grader.sandbox.trials import examine
-from grader.store.tables import as_text
+from grader.store.tables import text_in
 from problems.answers import Number
 from problems.errors import InputError, unknown
 from problems.kind import AnyKind, Ask, Given, Kind
@@ -42,7 +42,7 @@ def _python(setting: str, stated: str, folder: Path) -> tuple[str, ast.Module]:
         path = folder / stated
         if not path.is_file():
             raise InputError(f'{setting} = "{stated}", but {path} does not exist.')
-        text = as_text(path.read_bytes()) if path.stat().st_size <= MAX_BYTES else None
+        text = text_in(path, MAX_BYTES)
     if text is None:
         raise InputError(f"{stated} is not a Python file: that is plain text of up to 256 kB.")
     try:

@@ -19,7 +19,7 @@ from grader.store.facts import EXCUSED, MadeUp, Rekeyed
 from grader.store.folder import changing
 from grader.store.key import Key, questions_of, read_key, require_key, write_key
 from grader.store.variants import data_digest
-from grader.workers import same_helpers
+from grader.workers import same_workers
 from problems.errors import InputError
 
 
@@ -49,7 +49,7 @@ def makeup(
     """Give these students new notebooks in the folder `out`, in place of those that they have."""
     source, folder, due = read_quiz(Path(quiz)), Path(out), due and stated_time(due, "--due")
     require_key(folder)
-    with changing(folder) as staging, same_helpers():
+    with changing(folder) as staging, same_workers():
         old, ledger = read_key(folder), Ledger(folder)
         check_unchanged(source, old, folder)
         directory, records, number = ledger.cases().directory, dict(old.students), ledger.keys.replaced + 1

@@ -16,7 +16,7 @@ from grader.issuing.entries import Amount, Defaults, Entry, QuestionEntry, price
 from grader.issuing.images import with_images
 from grader.store.key import Mode
 from grader.store.results import Policy
-from grader.store.tables import as_text
+from grader.store.tables import text_in
 from problems.drawing.variant import Recipe
 from problems.errors import InputError, unknown
 from problems.questions.marking import DECIMALS
@@ -134,7 +134,7 @@ def read_quiz(path: Path) -> Quiz:
     path = path / "quiz.toml" if path.is_dir() else path
     if not path.is_file():
         raise InputError(f"{path} does not exist. `kmquiz init` writes a quiz file to start from.")
-    text = as_text(path.read_bytes()) if path.stat().st_size <= MAX_BYTES else None
+    text = text_in(path, MAX_BYTES)
     if text is None:
         raise InputError(f"{path} is not a quiz file: that is plain text of up to 1 MB.")
     return parse_quiz(path, re.sub("\r\n?", "\n", text))

@@ -28,7 +28,7 @@ from grader.store.key import Key, Sheet, Student, as_stored, questions_of, read_
 from grader.store.results import Policy
 from grader.store.tables import csv_bytes, saved_as
 from grader.store.variants import variant_code
-from grader.workers import same_helpers, spread
+from grader.workers import same_workers, spread
 from problems.errors import InputError
 
 
@@ -158,7 +158,7 @@ def generate(
     sheet = sheet_of(source)
     listed = partial(_class, Path(roster) if roster else None, count, id_column)
     people, column = listed(None) if not (folder / KEY).exists() else ([], "")  # refuse before making a folder
-    with changing(folder) as staging, same_helpers():
+    with changing(folder) as staging, same_workers():
         old = read_key(folder) if (folder / KEY).exists() else None
         if old and not force:
             check_unchanged(source, old, folder)

@@ -5,6 +5,8 @@ from contextlib import suppress
 from datetime import datetime, timedelta, timezone
 from itertools import product
 
+from problems.words import counted
+
 # A date and a time of day, in any order of day and month.
 TIME = re.compile(r"[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{1,4},?[ T][0-9]{1,2}:[0-9]{2}")
 _DAYS = ("%Y/%m/%d", "%Y-%m-%d", "%Y.%m.%d", "%b %d %Y", "%B %d %Y", "%d %B %Y", "%d %b %Y", "%d-%b-%Y")
@@ -77,7 +79,7 @@ def length_of(text: str) -> timedelta | None:
 def in_words(length: timedelta) -> str:
     seconds = int(length.total_seconds())
     unit = next(each for each in ("day", "hour", "minute", "second") if not seconds % _UNITS[each[0]])
-    return f"{(count := seconds // _UNITS[unit[0]])} {unit}{'s' * (count != 1)}"
+    return counted(seconds // _UNITS[unit[0]], unit)
 
 
 def moments(texts: list[str]) -> list[str]:

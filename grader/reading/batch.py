@@ -21,7 +21,7 @@ from problems.errors import InputError
 from problems.questions.question import Part
 
 GRADESCOPE_METADATA = "submission_metadata.yml"
-HEAVY = 2**20  # bytes; a queue of such files for the helpers would fill the memory
+HEAVY = 2**20  # bytes; a queue of such files for the workers would fill the memory
 Loaded = tuple[str, Origin, bytes] | Submission
 
 
@@ -92,7 +92,7 @@ def read_batch(
             else:
                 ours = _own_files(quiz_folder.resolve(), path.resolve())
                 files += [file for file in files_in(path) if not file.name.startswith(ours)]
-        # Reading takes half of this time, but marking follows, and gains from helpers that have started.
+        # Reading takes half of this time, but marking follows, and gains from workers that have started.
         return submissions + spread(partial(_read, parts), _loaded(files, parts), len(files), 0.002, "Reading")
     finally:
         close_zips()

@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
+from problems.words import encodable
+
 MAX_FILE = 25 * 2**20
 MAX_ENTRIES, MAX_INNER_ENTRIES = 200_000, 2000
 MAX_NESTING = 3
@@ -49,7 +51,7 @@ def _limited(open_it: Callable[[], IO[bytes]], size: int) -> bytes:
 
 
 def _tidy(name: str) -> str:
-    return unicodedata.normalize("NFC", name.replace("\\", "/")).encode("utf-8", "replace").decode()
+    return encodable(unicodedata.normalize("NFC", name.replace("\\", "/")))
 
 
 def _entry_name(entry: ZipInfo) -> str:

@@ -11,6 +11,7 @@ from grader.reading.notebook.flow import MAX_LINKS, TooTangled
 from grader.store.origins import Origin
 from grader.store.results import Submission
 from problems.questions.question import Part
+from problems.words import encodable
 
 MAX_CELLS, MAX_CODE = 5000, 200_000
 # The line that says whose notebook it is, whatever has become of the dots between its fields.
@@ -64,7 +65,7 @@ def _identity(texts: Iterable[str]) -> dict[str, Any]:
     match = next(filter(None, (IDENTITY.search(text) for text in texts if "Variant `" in text)), None)
     if not match:
         return {}
-    quiz, role, who, variant = (piece.encode("utf-8", "replace").decode() for piece in match.groups())
+    quiz, role, who, variant = map(encodable, match.groups())
     return {"quiz": quiz, role.lower(): who, "variant": variant}
 
 

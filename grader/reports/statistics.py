@@ -9,13 +9,13 @@ from statistics import fmean
 
 from grader.store.key import Sheet
 from grader.store.results import PartResult, Result
-from problems.answers.rounding import parse_rational
+from problems.answers import exact
 from problems.questions.question import Part
 
 
 @lru_cache(4096)
 def as_float(marks: str) -> float:
-    return float(parse_rational(marks))
+    return float(exact.load(marks))
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from os import PathLike
 from pathlib import Path
 from secrets import token_hex
 from typing import TypeVar
@@ -21,7 +22,13 @@ KEY_INDEX, DERIVED = ".cache/key-index", ".cache/derived"
 RESULTS, FEEDBACK, UPLOAD = "results/results.json", "results/feedback", "results/upload.csv"
 OVERRIDE_HEADINGS = ("student", "part", "marks", "comment")
 FORMAT = 2
+Location = str | PathLike[str]
 Stored = TypeVar("Stored")
+
+
+def paths_in(named: Iterable[Location | Iterable[Location]]) -> list[Path]:
+    """A caller may name files one by one, or in lists."""
+    return [Path(path) for each in named for path in ([each] if isinstance(each, str | PathLike) else each)]
 
 
 def _bytes(content: str | bytes) -> bytes:

@@ -17,6 +17,10 @@ Questions: TypeAlias = dict[str, Question]
 _questions = msgspec.json.Decoder(Questions)
 
 
+def parts_of(questions: Questions) -> dict[str, Part]:
+    return {name: part for question in questions.values() for name, part in question.parts.items()}
+
+
 class Sheet(msgspec.Struct, frozen=True):
     """What is the same for the whole class. `outline` has the questions' parts, with no data or answers."""
 
@@ -36,7 +40,7 @@ class Sheet(msgspec.Struct, frozen=True):
 
     @property
     def parts(self) -> dict[str, Part]:
-        return {name: part for question in self.outline.values() for name, part in question.parts.items()}
+        return parts_of(self.outline)
 
     def whole(self, questions: Questions) -> Questions:
         """A student's questions from this key, with what their words need."""

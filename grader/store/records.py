@@ -14,6 +14,7 @@ import msgspec
 from grader.store.facts import LASTING, Fact, Shown, State
 from grader.store.folder import FORMAT, RECORDS, uncollected
 from problems.errors import InputError
+from problems.words import encodable
 
 WAIT = 60  # seconds, for another process to finish writing
 _TABLES = {
@@ -141,8 +142,7 @@ class Pen(NamedTuple):
         self, what: str, author: str, facts: Sequence[Fact], undoes: int | None = None, lasting: bool = False
     ) -> Change:
         undoable = not lasting and not all(isinstance(fact, LASTING) for fact in facts)
-        plain = (text.encode("utf-8", "replace").decode() for text in (author, what))
-        row = now(), *plain, undoable, undoes
+        row = now(), encodable(author), encodable(what), undoable, undoes
         number = self.connection.execute("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid
         bodies = ((number, msgspec.json.encode(fact)) for fact in facts)
         self.connection.executemany("INSERT INTO facts VALUES (?, ?)", bodies)

@@ -69,6 +69,11 @@ def as_text(data: bytes) -> str | None:
     return None
 
 
+def text_in(path: Path, most_bytes: int) -> str | None:
+    """None for a file that is larger, or is not text."""
+    return as_text(path.read_bytes()) if path.stat().st_size <= most_bytes else None
+
+
 def saved_as(path: Path) -> list[Path]:
     """The files that a spreadsheet may have made of this one: the same name, with any table's ending, in any case."""
     names = {path.with_suffix(suffix).name.lower() for suffix in SUFFIXES}

@@ -13,6 +13,7 @@ from grader.store.answers import Answer
 from grader.student.checking import check_answers
 from grader.student.coaching import Coach, fresh
 from problems.topics import DEFAULT_WEEK, kinds_of
+from problems.words import unquoted
 from templates.media.terminal import terminal
 
 TRIES = 2
@@ -34,11 +35,7 @@ class Session:
         sheet, wording = fresh(
             kind, ask, seed, difficulty=difficulty, **({"week": self.week} if kind == "concept" else {})
         )
-        coach, tries, expected = (
-            Coach(wording),
-            0,
-            sheet.parts["answer"].asked.expected.replace(" in quotes", ""),
-        )
+        coach, tries, expected = Coach(wording), 0, unquoted(sheet.parts["answer"].asked.expected)
         self.say(f"\n── Question {number}: {kind} ──\n")
         self.say(terminal([*wording.situation(), *wording.prompt("answer"), *wording.rounding()]))
         self.say(f"\nGive {expected}.")

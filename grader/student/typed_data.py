@@ -9,7 +9,7 @@ from typing import Any
 
 from msgspec import inspect
 
-from grader.store.tables import MAX_BYTES, as_text
+from grader.store.tables import MAX_BYTES, text_in
 from problems.errors import InputError, unknown
 from problems.kind import AnyKind
 from problems.parsing import dialects
@@ -26,7 +26,7 @@ _TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 
 def given_in(path: Path) -> dict[str, Any]:
     """A JSON or TOML file of givens."""
-    text = (as_text(path.read_bytes()) if path.stat().st_size <= MAX_BYTES else None) or ""
+    text = text_in(path, MAX_BYTES) or ""
     try:
         data = (json.loads if text.lstrip().startswith(("{", "[[", "[\n")) else tomllib.loads)(text)
     except (ValueError, RecursionError) as error:

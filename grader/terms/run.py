@@ -3,17 +3,16 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from os import PathLike
 from pathlib import Path
 
 from grader.lms.gradebook import Upload, column_titled, fill_column
 from grader.lms.roster import read_roster
-from grader.store.folder import OVERRIDES, write_whole
+from grader.store.folder import OVERRIDES, Location, paths_in, write_whole
 from grader.store.results import decimal
 from grader.store.tables import csv_bytes, heading_of, read_table
 from grader.terms.pages import page
-from grader.terms.totals import Location, Row, Term, Weights, term_of
-from grader.workers import same_helpers
+from grader.terms.totals import Row, Term, Weights, term_of
+from grader.workers import same_workers
 from problems.errors import InputError
 
 TITLES = ("Term", "Quizzes", "Quiz total")
@@ -83,9 +82,8 @@ def term(
     report, uploaded = table.with_suffix(".html"), table.with_name(f"{table.stem}-upload.csv")
     if not _may_replace(table) or (gradebook and Path(gradebook).resolve() in (table.resolve(), uploaded.resolve())):
         raise InputError(f"--out {table} would replace a file of your own. Choose another name.")
-    with same_helpers():
-        paths = (path for each in folders for path in ([each] if isinstance(each, str | PathLike) else each))
-        whole = term_of(paths, best, weights)
+    with same_workers():
+        whole = term_of(paths_in(folders), best, weights)
     upload, content = _upload(whole, Path(gradebook), gradebook_column, id_column) if gradebook else None, _table(whole)
     withdrawn = not upload and uploaded.exists() and table.exists() and table.read_bytes() != content
     if withdrawn:

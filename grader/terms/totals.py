@@ -5,17 +5,16 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from os import PathLike
 from pathlib import Path
 
 from grader.matching.directory import Directory
+from grader.store.folder import Location
 from grader.store.key import require_key
 from grader.terms.people import class_of
 from grader.terms.weeks import ABSENT, Score, Week, week_in
 from problems.answers import Number
 from problems.errors import InputError, unknown
 
-Location = str | PathLike[str]
 Weights = Mapping[str, str | float]
 
 

@@ -9,12 +9,12 @@ from typing import Literal, NamedTuple
 from grader.grading.cases import Cases
 from grader.grading.deriving import derive
 from grader.grading.ledger import Ledger
-from grader.grading.notices import some
 from grader.grading.policy import instant
 from grader.grading.run import apply_overrides
 from grader.store.folder import OVERRIDES, RESULTS, Staging
 from grader.store.key import Key
 from grader.store.results import Result, Results
+from problems.words import some
 
 
 class Score(NamedTuple):

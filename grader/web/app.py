@@ -22,7 +22,7 @@ from grader.web.visits import Site, Visit, anyone, go, route, static
 from problems.errors import InputError
 
 CROWD = 50  # students
-FREE_THREADS = 40  # for requests that need no helper
+FREE_THREADS = 40  # for requests that need no worker
 _NO_SUCH_LINK = "This link is not in use. Check that it is whole, or ask your teacher whether it has been replaced."
 _FAULT = "kmquiz failed, which is not your fault. What was saved or handed in before is safe. Please tell your teacher."
 
@@ -83,7 +83,7 @@ async def _gone(request: Request, error: Exception) -> Response:
 
 
 async def _warm_up(lane: Lane, who: str) -> None:
-    with suppress(HTTPException):  # on a slow machine, the helper starts when it is needed
+    with suppress(HTTPException):  # on a slow machine, the worker starts when it is needed
         await lane.do(who, papers.warm_up)
 
 
@@ -91,7 +91,7 @@ def app_for(site: Site, hosts: Collection[str]) -> Starlette:
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
         to_thread.current_default_thread_limiter().total_tokens = site.lanes.waiting + FREE_THREADS
-        async with create_task_group() as group:  # so that a crowd need not wait for helpers to start
+        async with create_task_group() as group:  # so that a crowd need not wait for workers to start
             has_crowd = any(len(quiz.desk.key.students) >= CROWD for quiz in site.quizzes.values())
             for lane, who in product((site.lanes.pages, site.lanes.readings), "12" * has_crowd):
                 group.start_soon(_warm_up, lane, who)

@@ -1,4 +1,4 @@
-"""Practice questions, and the working for a student's own data, as HTML. These run in helper processes."""
+"""Practice questions, and the working for a student's own data, as HTML. These run in worker processes."""
 
 import shlex
 from collections.abc import Mapping

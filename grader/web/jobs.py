@@ -1,4 +1,4 @@
-"""The commands that staff run from a page. Each runs in a helper process, and gives what the terminal would say."""
+"""The commands that staff run from a page. Each runs in a worker process, and gives what the terminal would say."""
 
 import json
 from collections.abc import Callable, Iterator

@@ -1,4 +1,4 @@
-"""Work whose cost a visitor controls runs in helper processes, which are stopped when they take too long.
+"""Work whose cost a visitor controls runs in worker processes, which are stopped when they take too long.
 
 Each sort of work has its own lane, so a full one holds up no other. Saving and handing in typed answers need none.
 """
@@ -17,15 +17,15 @@ WAITING_EACH = 8  # jobs of one visitor in one lane
 
 
 class Lane:
-    def __init__(self, helpers: int, waiting: int, seconds: float) -> None:
+    def __init__(self, workers: int, waiting: int, seconds: float) -> None:
         self.waiting, self.seconds = waiting, seconds
-        self._free = anyio.Semaphore(helpers)
-        self._unlimited = anyio.CapacityLimiter(helpers)  # in place of anyio's own, which all lanes would share
+        self._free = anyio.Semaphore(workers)
+        self._unlimited = anyio.CapacityLimiter(workers)  # in place of anyio's own, which all lanes would share
         self._jobs: Counter[str] = Counter()
         self._turns: dict[str, anyio.Lock] = {}
 
     async def do(self, who: str, job: Callable[[*Arguments], Outcome], *arguments: *Arguments) -> Outcome:
-        """One visitor's jobs take turns, so nobody has more than one helper."""
+        """One visitor's jobs take turns, so nobody has more than one worker."""
         if self._jobs.total() >= self.waiting or self._jobs[who] >= WAITING_EACH:
             raise HTTPException(503, "The server is busy. Try again in a moment.", {"retry-after": "5"})
         self._jobs[who] += 1

@@ -1,4 +1,4 @@
-"""What a TA sees of an item, a student and the class. These run in helper processes."""
+"""What a TA sees of an item, a student and the class. These run in worker processes."""
 
 from collections.abc import Sequence
 from pathlib import Path

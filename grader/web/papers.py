@@ -1,4 +1,4 @@
-"""A student's quiz, readings and feedback as HTML. These run in helper processes."""
+"""A student's quiz, readings and feedback as HTML. These run in worker processes."""
 
 from collections.abc import Mapping
 from hashlib import sha256
@@ -22,6 +22,7 @@ from problems.answers import Number
 from problems.answers.choice import Choice
 from problems.errors import InputError
 from problems.questions.question import Part
+from problems.words import unquoted
 from templates.media.html import html
 from templates.wording import Wording
 
@@ -58,16 +59,11 @@ def warm_up() -> None:
     html(["*Find* $x^2$."])
 
 
-def _unquoted(words: str) -> str:
-    """Only a notebook needs quotes round an answer."""
-    return words.replace(", in quotes", "").replace(" in quotes", "")
-
-
 def _box(name: str, part: Part, wording: Wording) -> Box:
     asked, prompt = part.asked, html(wording.prompt(name))
     letters, starter = asked.letters if isinstance(asked, Choice) else "", part.code.starter if part.code else ""
     lines = 10 if part.code else 6 if part.is_written else 1
-    return Box(name, part.marks, prompt, _unquoted(asked.expected), letters, lines, starter)
+    return Box(name, part.marks, prompt, unquoted(asked.expected), letters, lines, starter)
 
 
 def posed(name: str, wording: Wording) -> Posed:
@@ -95,7 +91,7 @@ def said_of(sheet: Sheet, given: Mapping[str, Answer], in_full: bool) -> dict[st
     for name, part in check.parts.items():
         if part.state != "blank":
             look = "unreadable" if part.state != "read" or part.doubt else part.mark.verdict if part.mark else "read"
-            said[name] = Said(look, Markup(_unquoted(html(Check(sheet, {name: part}).passage(summary=False)))))
+            said[name] = Said(look, Markup(unquoted(html(Check(sheet, {name: part}).passage(summary=False)))))
     return said
 
 

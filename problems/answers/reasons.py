@@ -5,12 +5,9 @@ from fractions import Fraction
 
 from problems.answers import rounding
 from problems.answers.exact import Rounded
+from problems.words import counted
 
 MOST_NAMED = 8
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count} {noun if count == 1 else plural or noun + 's'}"
 
 
 def listed(items: Sequence[object]) -> str:

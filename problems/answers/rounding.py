@@ -15,7 +15,6 @@ FLOAT_NOISE = Fraction(1, 10**9)
 LARGE, HUGE = 10**7, 10**12
 _SHOWN = Context(prec=17)
 
-parse_rational = exact.load
 _rounded = lru_cache(4096)(Rounded)  # a Fraction is slow to make, and a class types the same few numbers
 
 

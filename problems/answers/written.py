@@ -3,14 +3,15 @@
 from typing import Any
 
 from problems.answers.base import AnswerType, Reading
+from problems.words import encodable
 
 MAX_TEXT = 30_000  # characters: a spreadsheet's cell holds little more
 
 
 def clipped(text: str) -> str:
-    """Whoever marks it is told of any cut. Broken halves of characters go too."""
+    """Whoever marks it is told of any cut."""
     rest = f"\n[It goes on past {MAX_TEXT:,} characters: read the rest in the file.]" * (len(text) > MAX_TEXT)
-    return text[:MAX_TEXT].encode("utf-8", "replace").decode() + rest
+    return encodable(text[:MAX_TEXT]) + rest
 
 
 class Written(AnswerType, frozen=True):

@@ -6,11 +6,10 @@ from typing import Any, Literal, TypeAlias
 import msgspec
 from msgspec.structs import force_setattr, replace
 
-from problems.answers import AnyType, Labels, Number, Set
+from problems.answers import AnyType, Labels, Number, Set, exact
 from problems.answers.base import AnswerType
 from problems.answers.choice import Choice
 from problems.answers.own import Own
-from problems.answers.rounding import parse_rational
 from problems.answers.written import Written
 from problems.questions.code import Function, Tested
 from problems.questions.reducing import reduced, reduction
@@ -48,7 +47,7 @@ class Part(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
     @property
     def worth(self) -> Fraction:
-        return parse_rational(self.marks)
+        return exact.load(self.marks)
 
     @property
     def is_written(self) -> bool:

@@ -18,6 +18,7 @@ from grader.reading.notebook.typed import Computed, Typed, is_plain
 from grader.store.answers import Answer
 from problems.parsing.plain.tidy import MAX_LENGTH
 from problems.questions.question import Part
+from problems.words import encodable
 
 __all__ = ["STUDENT_ID", "UNTOUCHED", "find_answers"]
 
@@ -29,8 +30,8 @@ _LOOSE_VALUE = re.compile(r"""(?:[-0-9(\[{]|["'][-0-9xy])[^A-Za-w]*""")  # a lin
 
 
 def _clipped(text: str) -> str:
-    """Just past the limit, so that it is still refused; and without broken halves of characters."""
-    return text[: MAX_LENGTH + 1].encode("utf-8", "replace").decode()
+    """Just past the limit, so that it is still refused."""
+    return encodable(text[: MAX_LENGTH + 1])
 
 
 def _with_evidence(answer: Answer, flow: Flow, name: str, last: Step, until: int) -> Answer:

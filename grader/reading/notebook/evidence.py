@@ -8,6 +8,7 @@ from itertools import groupby
 from grader.reading.notebook.flow import Flow, Step
 from grader.reading.notebook.outputs import Output, output_of
 from grader.store.answers import Code
+from problems.words import encodable
 
 MAX_SHOWS = 5
 FROM_THE_TOP = "Run the notebook again from the top, and save it."
@@ -113,5 +114,5 @@ def code_of(needed: Sequence[Step]) -> tuple[Code, ...]:
         for statement in (step.statement for step in steps):
             pieces += ["\n" * (statement.line - line) or "; " * bool(pieces), statement.text]
             line = statement.line + statement.text.count("\n")
-        code.append(Code(cell + 1, "".join(pieces).encode("utf-8", "replace").decode()))
+        code.append(Code(cell + 1, encodable("".join(pieces))))
     return tuple(code)

@@ -1,0 +1,21 @@
+"""Small things that every layer does to text."""
+
+from collections.abc import Sequence
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count} {noun if count == 1 else plural or noun + 's'}"
+
+
+def some(items: Sequence[str], most: int = 12) -> str:
+    return ", ".join(items[:most]) + (f" and {len(items) - most} more" if items[most:] else "")
+
+
+def unquoted(words: str) -> str:
+    """The form of an answer, for anywhere but a notebook: only Python needs quotes round it."""
+    return words.replace(", in quotes", "").replace(" in quotes", "")
+
+
+def encodable(text: str) -> str:
+    """Without the broken halves of characters that JSON and file names can bring."""
+    return text.encode("utf-8", "replace").decode()
