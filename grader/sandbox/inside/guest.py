@@ -23,7 +23,6 @@ USUAL = (
 ELSEWHERE = (
     "module 'numpy", "in NumPy 2", "the NumPy 2", "no attribute 'ptp'", "Unable to avoid copy", "3-dimensional vectors",
     "only 0-dimensional arrays", "setting an array element with a sequence", "C long", "int32", "start new thread",
-    "encountered in cast",
 )  # fmt: skip
 CELL = "<cell "
 names: dict[str, Any] = {}

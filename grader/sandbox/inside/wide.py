@@ -7,7 +7,6 @@ only where it differs, since NumPy counts and indexes with no other integers tha
 import ast
 import builtins
 import operator
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from copy import deepcopy
@@ -27,7 +26,7 @@ OPERATORS = {
 GROWING = {
     "sum", "prod", "cumsum", "cumprod", "nansum", "nanprod", "reduce", "accumulate", "add", "subtract", "multiply",
     "square", "pow", "power", "matrix_power", "left_shift", "dot", "vdot", "vecdot", "inner", "outer", "matmul",
-    "multi_dot", "einsum", "tensordot", "trace", "kron", "cross", "convolve", "polyval", "vander", "lcm",
+    "multi_dot", "einsum", "tensordot", "trace", "kron", "cross", "convolve", "polyval", "vander", "lcm", "astype",
 }  # fmt: skip
 NUMPYS = frozenset([np.ndarray, np.matrix, np.int32, np.intc, np.long])
 
@@ -40,12 +39,13 @@ def _widened(value: Any) -> Any:
     if type(value) in (int, list, tuple, range) or type(value) in NUMPYS:
         array = np.asanyarray(value)
         return array.astype(np.int64)[()] if array.dtype == np.int32 else value
-    return value
+    return np.int64 if value is int else value
 
 
 def _checked(result: Any, function: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
     with suppress(Exception):  # what worked once must not fail for being done again
-        wide = function(*map(_widened, arguments), **keywords)
+        options = {name: np.int64 if each is int else each for name, each in keywords.items()}
+        wide = function(*map(_widened, arguments), **options)
         if not np.array_equal(wide, result):
             return wide
     return result
@@ -116,7 +116,6 @@ class _Checks(ast.NodeTransformer):
 def prepare() -> None:
     checks = {prefix + name: _operator(prefix + name) for name in OPERATORS.values() for prefix in ("", "i")}
     vars(builtins).update({f"__wide_{name}__": each for name, each in (checks | {"watched": _watched}).items()})
-    warnings.filterwarnings("error", "invalid value encountered in cast")  # a float too large for `astype(int)`
 
 
 def with_checks(tree: ast.Module) -> ast.Module:

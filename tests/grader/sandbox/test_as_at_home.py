@@ -30,6 +30,7 @@ def f(x, n):
         2 ** np.arange(n)[-1], np.power(2, n), np.prod([2] * n), math.prod(np.arange(1, 16)), product, table,
         big.sum(), sum(big), np.cumsum(big), np.multiply.reduce(x), np.einsum("i,i", x, x), 1 << big[0] // 2**25,
         np.bincount(np.arange(1, 4) - 1), np.repeat(x, np.arange(2) + 1), alias, own.calls, sum([[1] * 2], [3]),
+        np.array([1e12]).astype(int), big.sum(dtype=int),
     ]
 """
 
@@ -38,10 +39,9 @@ def test_whole_numbers_do_not_overflow_at_32_bits(sandbox):
     x, here = np.array([300000, 400000]), {}
     exec(GROWING.replace(", pandas as pd", ""), here)
     with Session() as session:
-        assert not session.load(((1, GROWING), (2, "def g():\n    return np.array([1e12]).astype(int)"))).skipped
+        assert not session.load(((1, GROWING),)).skipped
         reply = session.apply("f", {"x": wire.packed(x), "n": 40})
-        assert (reply.failure, reply.value) == (None, wire.packed(here["f"](x, 40)))
-        assert not session.call("g").failure.certain
+        assert (reply.failure, wire.as_text(reply.value)) == (None, wire.as_text(wire.packed(here["f"](x, 40))))
 
 
 def test_parameters_may_be_renamed_or_reordered():
