@@ -15,8 +15,7 @@ from grader.reports.statistics import as_float
 from grader.store.folder import KEY, NOTEBOOKS, UPLOAD
 from grader.store.key import Key, questions_of
 from grader.store.results import TO_MARK, decimal
-from problems.answers.base import counted
-from problems.words import some
+from problems.words import counted, some
 
 if TYPE_CHECKING:
     from grader.grading.history import History

@@ -84,6 +84,7 @@ class Kind(Generic[G, W]):
 
     These `mistakes` spoil the working itself, and so the answer to every ask.
     An `idle` mistake can be made without looking at the data, so nothing follows through from it.
+    A kind is not `tabular` if a plain list of its givens would be unreadable, or would give an answer away.
     """
 
     name: str
@@ -97,6 +98,7 @@ class Kind(Generic[G, W]):
     settings: type[Settings] = Settings
     settle: Callable[[Any], Settings] = lambda settings: settings
     about: str = ""
+    tabular: bool = True
 
     @property
     def mistake_names(self) -> list[str]:

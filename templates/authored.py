@@ -154,14 +154,17 @@ def _listed(name: str, value: Any) -> str:
     return f"- {name}: {_inline(value, False, True)}"
 
 
-def reworded(text: str, givens: Mapping[str, Any], situation: Passage) -> Passage:
+def reworded(text: str, givens: Mapping[str, Any], situation: Passage, tabular: bool) -> Passage:
     """In place of a kind's own situation. `table` has all the data that the text does not print by name."""
     tables = [block for block in situation if isinstance(block, Table)]
     used = printed_by(text)
+    if not tabular and ("situation" not in used or "table" in used):
+        raise InputError("no table can show this kind's data. Put {{ situation }} in text, and not {{ table }}.")
     if givens and not used:
         raise InputError("text shows none of the student's data. Put {{ table }} in it, or use intro in its place.")
     stated = {name: value for name, value in givens.items() if value not in (None, ())}
-    rest = [_listed(name, value) for name, value in stated.items() if name not in used and not _is_shown(value, tables)]
+    unnamed = {name: value for name, value in stated.items() if name not in used}
+    rest = [_listed(name, value) for name, value in unnamed.items() if "table" in used and not _is_shown(value, tables)]
     blocks = {
         "table": Blocks([*tables, *["\n".join(rest)] * bool(rest)]),
         "figure": Blocks(block for block in situation if isinstance(block, Scene)),
@@ -171,5 +174,5 @@ def reworded(text: str, givens: Mapping[str, Any], situation: Passage) -> Passag
     if any(blocks.get(name) for name in used):
         return said
     # Nobody could answer without the lists that the text leaves out.
-    lists = [_listed(name, value) for name, value in stated.items() if name not in used and isinstance(value, tuple)]
+    lists = [_listed(name, value) for name, value in unnamed.items() if isinstance(value, tuple)]
     return ["\n".join(lists), *said] if lists else said

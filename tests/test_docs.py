@@ -7,8 +7,8 @@ import pytest
 
 from grader import mark_answer
 from grader.demo.week import run_demo
-from grader.issuing.entries import QuestionEntry
 from grader.issuing.quiz_file import QuizEntry
+from grader.issuing.stated import QuestionEntry
 from tests.grader.grading.test_lms import MOODLE
 from tests.support import ROOT, kmquiz, zipped
 

@@ -8,8 +8,8 @@ from grader.exports.bank import Files, Posed
 from grader.store.folder import write_zip
 from grader.store.results import decimal
 from problems.answers import Number, rounding
-from problems.answers.base import counted
 from problems.errors import InputError
+from problems.words import counted
 from templates.environment import render
 from templates.passage import Passage
 from templates.wording import Wording

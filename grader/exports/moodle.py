@@ -10,7 +10,7 @@ from grader.exports import Request, bank, cloze
 from grader.exports.bank import Files, Posed
 from grader.store.folder import write_whole
 from grader.store.results import decimal
-from problems.answers.base import counted
+from problems.words import counted
 from templates.environment import render
 from templates.passage import Passage
 from templates.wording import Wording

@@ -6,8 +6,7 @@ from fractions import Fraction
 from grader.grading.deriving import Derivation
 from grader.store.facts import EVERYONE, ON_TIME, State
 from grader.store.results import Results
-from problems.answers.base import counted
-from problems.words import some
+from problems.words import counted, some
 
 
 def _withheld(derivation: Derivation) -> Iterator[str]:

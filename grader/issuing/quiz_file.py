@@ -12,8 +12,10 @@ import msgspec
 from msgspec import Meta
 
 from grader.grading.policy import SETTINGS, as_stated
-from grader.issuing.entries import Amount, Defaults, Entry, QuestionEntry, priceable, read_entry
+from grader.issuing.entries import read_entry
+from grader.issuing.entry import Entry
 from grader.issuing.images import with_images
+from grader.issuing.stated import Amount, Defaults, QuestionEntry, priceable
 from grader.store.key import Mode
 from grader.store.results import Policy
 from grader.store.tables import text_in
@@ -24,6 +26,7 @@ from problems.questions.stated import converted
 
 MAX_BYTES, MAX_QUESTIONS = 2**20, 100
 _BACKSLASHES = "Put text that has backslashes, such as TeX, in 'single quotes'."
+_NAME = re.compile(r"\w[\w .-]{0,59}")  # up to 60 characters that a file's name may hold
 # In double quotes, TOML turns the \f of \frac and the \n of \nu into control characters.
 _SPOILT_TEX = re.compile(r"[\b\f\r]|\A(?:[^$]*+\$[^$]*+\$)*?[^$]*+\$[^$]*[\t\n][a-z][^$]*+\$")
 
@@ -85,7 +88,7 @@ def _quiz(path: Path, text: str) -> Quiz:
     policy = {name: str(data.pop(name)) for name in SETTINGS if name in data}
     as_stated(Policy(), policy, {})
     settings = converted(data | policy, QuizEntry, "setting")
-    if not re.fullmatch(r"[\w][\w .-]{0,59}", settings.name) or not str(settings.seed).strip():
+    if not _NAME.fullmatch(settings.name) or not str(settings.seed).strip():
         raise InputError('name must be up to 60 letters, digits, spaces, ".", "_" or "-", and seed must not be empty.')
     if not 0 < len(settings.question) <= MAX_QUESTIONS:
         raise InputError(f"a quiz needs 1 to {MAX_QUESTIONS} [[question]] sections.")
@@ -137,4 +140,4 @@ def read_quiz(path: Path) -> Quiz:
     text = text_in(path, MAX_BYTES)
     if text is None:
         raise InputError(f"{path} is not a quiz file: that is plain text of up to 1 MB.")
-    return parse_quiz(path, re.sub("\r\n?", "\n", text))
+    return parse_quiz(path, text.replace("\r\n", "\n").replace("\r", "\n"))

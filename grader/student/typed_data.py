@@ -4,15 +4,18 @@ import json
 import re
 import tomllib
 from collections.abc import Mapping
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
 from msgspec import inspect
 
 from grader.store.tables import MAX_BYTES, text_in
+from problems.answers import rounding
 from problems.errors import InputError, unknown
 from problems.kind import AnyKind
 from problems.parsing import dialects
+from problems.parsing.closed import Closed
 from problems.parsing.evaluate import evaluate
 from problems.parsing.plain.tidy import tidy
 from problems.parsing.values import Num, Seq, Spelt, Unreadable, Value
@@ -41,7 +44,9 @@ def _stored(value: Value) -> Any:
         return [_stored(item) for item in value.items]
     if isinstance(value, Num):
         number = value.value
-        if value.spelt is Spelt.DECIMAL and number == number.__class__(str(float(number))):
+        if type(number) is Closed:
+            return rounding.show(number)
+        if value.spelt is Spelt.DECIMAL and number == Fraction(str(float(number))):
             return float(number)  # so that the working is shown in decimals too
         return number.numerator if number.denominator == 1 else str(number)
     if value is None:

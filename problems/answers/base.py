@@ -13,7 +13,6 @@ from problems.answers.nudging import nudged_entry
 from problems.answers.reading import Reading as Reading
 from problems.answers.reading import WrongShape as WrongShape
 from problems.answers.reading import read_spellings
-from problems.answers.reasons import counted as counted
 from problems.parsing import dialects
 from problems.parsing.closed import NoValue
 from problems.parsing.plain.tidy import tidy

@@ -7,12 +7,13 @@ from random import Random
 from typing import Any
 
 from problems.answers import exact, reasons
-from problems.answers.base import AnswerType, Reading, WrongShape, counted
+from problems.answers.base import AnswerType, Reading, WrongShape
 from problems.answers.number import one_number
 from problems.answers.reading import read_spellings
 from problems.answers.vector import entries, list_text
 from problems.parsing import dialects
 from problems.parsing.values import Value
+from problems.words import counted
 
 # "class 1".
 _NAME = re.compile(r"(?i)\b(?:class|label) ?(?=[-+0-9])")

@@ -6,12 +6,13 @@ from math import hypot
 from random import Random
 
 from problems.answers import rounding
-from problems.answers.base import AnswerType, WrongShape, agreement, counted
+from problems.answers.base import AnswerType, WrongShape, agreement
 from problems.answers.multiples import Row, negated, roughly, scales, simplest
 from problems.answers.nudging import nudged_entry
 from problems.answers.vector import Vector, list_spellings, point_tex
 from problems.parsing import closed
 from problems.parsing.values import Value
+from problems.words import counted
 
 
 def _length(row: Row) -> Fraction:

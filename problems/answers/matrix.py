@@ -6,11 +6,12 @@ from random import Random
 from typing import Any
 
 from problems.answers import exact, reasons, rounding
-from problems.answers.base import AnswerType, WrongShape, counted, entry_fault
+from problems.answers.base import AnswerType, WrongShape, entry_fault
 from problems.answers.nudging import nudged
 from problems.answers.number import one_number
 from problems.answers.vector import entries, list_spellings, restated
 from problems.parsing.values import Num, Relation, Seq, Unreadable, Value, unwrap
+from problems.words import counted
 
 Rows = tuple[tuple[Fraction, ...], ...]
 

@@ -10,13 +10,14 @@ from typing import Any, ClassVar
 import msgspec
 
 from problems.answers import exact, rounding
-from problems.answers.base import AnswerType, Reading, WrongShape, counted
+from problems.answers.base import AnswerType, Reading, WrongShape
 from problems.answers.equations import comparisons_in, equation, equation_spellings, nudged_row, row_of
 from problems.answers.multiples import Row, is_rounded, scales, simplest
 from problems.answers.reading import read_spellings
 from problems.maths import halfplanes
 from problems.parsing import dialects
 from problems.parsing.values import Refused, Unreadable, Value
+from problems.words import counted
 
 MAX_INEQUALITIES = 100
 

@@ -9,12 +9,13 @@ from typing import Any, ClassVar
 import msgspec
 
 from problems.answers import reasons, rounding
-from problems.answers.base import AnswerType, Reading, WrongShape, counted
+from problems.answers.base import AnswerType, Reading, WrongShape
 from problems.answers.number import one_number
 from problems.answers.reading import Doubtful, Noted, read_spellings
 from problems.answers.vector import entries, list_text
 from problems.parsing import dialects
 from problems.parsing.values import Unreadable, Value, unwrap
+from problems.words import counted
 
 # The word before a label, as in "cluster 2" or "C2".
 _CLUSTER = re.compile(r"(?i)\b(?:cluster ?|c)(?=[0-9])")

@@ -9,12 +9,13 @@ from typing import Any
 import msgspec
 
 from problems.answers import reasons, rounding
-from problems.answers.base import AnswerType, WrongShape, agreement, counted, entry_fault, paired
+from problems.answers.base import AnswerType, WrongShape, agreement, entry_fault, paired
 from problems.answers.nudging import nudged_entry
 from problems.answers.number import NAMED, one_number
 from problems.parsing import dialects
 from problems.parsing.plain.rules import rewrite, rules
 from problems.parsing.values import Num, Refused, Relation, Seq, Unreadable, Value, unwrap
+from problems.words import counted
 
 # "y =" or "y:".
 _NAMES_Y = re.compile(r"(?i)\by *[=:]")

@@ -111,4 +111,5 @@ KIND: Kind[Concept, list[bool]] = Kind(
     settle=settle,
     propose=propose,
     suits=lambda g, holding, s: any(holding) and not all(holding),
+    tabular=False,
 )

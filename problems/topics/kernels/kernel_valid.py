@@ -115,4 +115,5 @@ KIND: Kind[Functions, list[bool]] = Kind(
     settle=settle,
     propose=propose,
     suits=lambda g, _, s: len(set(g.candidates)) == s.n,
+    tabular=False,
 )

@@ -109,4 +109,5 @@ KIND: Kind[Curves, None] = Kind(
     settings=Picking,
     settle=settle,
     propose=propose,
+    tabular=False,
 )

@@ -158,4 +158,5 @@ KIND: Kind[Contours, Touch] = Kind(
     settle=settle,
     propose=propose,
     suits=suits,
+    tabular=False,
 )

@@ -190,4 +190,5 @@ KIND: Kind[Tree, Reading] = Kind(
     settle=settle,
     propose=propose,
     suits=suits,
+    tabular=False,
 )

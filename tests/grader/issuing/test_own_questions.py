@@ -12,6 +12,7 @@ from grader import InputError, check, export, generate, preview
 from grader.issuing.quiz_file import read_quiz
 from grader.issuing.variants import draw_questions
 from problems.questions.marking import mark_question
+from problems.topics import KINDS
 from templates.media.html import html
 from templates.media.terminal import terminal
 from tests.support import ROOT, quiz
@@ -166,6 +167,20 @@ def test_a_reworded_prompt_has_all_the_data(tmp_path):
     shown = terminal(own["q1"].situation() + own["q1"].prompt("q1"))
     assert shown.startswith("Mine:") and shown.endswith("Which labels?") and "K-means" not in shown
     assert "centroids: (" in shown and "points:" not in shown and "labels:" not in shown
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_kind_can_be_reworded(tmp_path, kind):
+    def shown(text):
+        [own] = wordings(tmp_path, quiz(f'kind = "{kind}"; text = "{text}"'))
+        return terminal(own["q1"].situation())
+
+    assert shown("Mine. {{ situation }} Well?") == f"Mine.\n\n{shown('')}".strip()
+    if kind in ("concept", "contours", "kernel-valid", "loss-curves", "tree"):
+        with pytest.raises(InputError, match="no table can show"):
+            shown("{{ table }} Well?")
+    else:
+        assert any(map(str.isdigit, shown("{{ table }} Well?")))
 
 
 def test_an_image_is_embedded_and_a_large_one_made_smaller(tmp_path, issue):

@@ -7,7 +7,9 @@ import sympy
 from sklearn.cluster import KMeans
 
 from grader import InputError, new_question, solve
+from grader.student.typed_data import given_as_typed
 from problems.drawing.variant import draw
+from problems.topics import kind_named
 from templates.media.terminal import terminal
 from templates.wording import Wording
 from tests.topics.promises import recipe
@@ -78,3 +80,9 @@ def test_issued_words_need_no_code(monkeypatch):
     monkeypatch.setattr("problems.topics.KINDS", {})
     monkeypatch.setattr("templates.scripts.built_in_script", None)
     assert Wording(wording.question, 2).solution() == wording.solution() != []
+
+
+@pytest.mark.parametrize("root", ["sqrt(2)/2", "0.5*sqrt(2)"])
+def test_a_root_that_is_typed_in_the_data_stays_exact(root):
+    given = given_as_typed(kind_named("projection"), {"point": f"({root}, 1)", "directions": "(1, 0)"})
+    assert solve("projection", given)["coordinates"] == ["sqrt(2)/2"]

@@ -1,0 +1,80 @@
+"""A question of the quiz that is ready to draw: it gives each student's variant, with its words."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import msgspec
+from msgspec.structs import asdict
+
+from grader.issuing.authoring import Authored
+from grader.kinds import blamed_on
+from problems.drawing.hidden import in_code_form
+from problems.drawing.variant import NoData, Recipe, Variant, draw
+from problems.errors import InputError
+from problems.questions.code import Tested
+from problems.questions.given import read_given
+from problems.questions.question import Part, Question
+from templates.authored import reworded
+from templates.passage import Passage, without_figures
+from templates.wording import Wording
+
+
+@dataclass(frozen=True)
+class Entry:
+    recipe: Recipe
+    script: Any = None  # an own kind's template
+    text: str = ""  # in place of the kind's own prompt
+    authored: Authored | None = None
+    stated: Mapping[str, Any] = field(default_factory=dict)  # the kind's own settings
+    tested: Tested | None = None
+    _coded: dict[int, Wording] = field(default_factory=dict)
+
+    def _with_code(self, seed: int) -> tuple[Variant, dict[str, Part]]:
+        if not self.tested:
+            return in_code_form(self.recipe, seed, self.stated)
+        variant = draw(self.recipe, seed)
+        ((name, part),) = variant.question.parts.items()
+        return variant, {name: Part(part.ask, part.marks, part.type, "code", code=self.tested)}
+
+    def coded(self, seed: int) -> Wording:
+        """A question whose answer is code. It is worded as its example, and is the same for the whole class."""
+        if seed not in self._coded:
+            with blamed_on(self.recipe.kind.name, self.script):
+                example, parts = self._with_code(seed)
+                question = msgspec.structs.replace(self._words(example).question, parts=parts)
+            self._coded[seed] = Wording(question, self.recipe.decimals)
+        return self._coded[seed]
+
+    def _words(self, variant: Variant, phrases: bytes = b"") -> Wording:
+        wording = Wording(variant.question, self.recipe.decimals, (variant.given, variant.working), self.script)
+        own = self.authored.words(variant) if self.authored else self._reworded(variant, wording)
+        return wording.finished(own, phrases)
+
+    def worded(self, seed: int, issued: Question | None = None, phrases: bytes = b"") -> Wording:
+        recipe, authored = self.recipe, self.authored
+        with blamed_on(recipe.kind.name, self.script):
+            try:
+                variant = draw(recipe, seed, issued.given if issued else None)
+            except NoData:
+                if authored and authored.why_none:
+                    raise InputError(authored.why_none(recipe.decimals)) from None
+                raise
+            return self._words(variant, phrases)
+
+    def on_data(self, given: Mapping[str, Any], phrases: bytes) -> Wording:
+        with blamed_on(self.recipe.kind.name, self.script):
+            recipe = replace(self.recipe, given=read_given(self.recipe.kind.given, given))
+            return self._words(draw(recipe, 0), phrases)
+
+    def _reworded(self, variant: Variant, usual: Wording) -> dict[str, Passage]:
+        """With one part, the text is the whole prompt. With several, each keeps its own ask."""
+        if not self.text:
+            return {}
+        situation = usual.own_situation() if variant.question.figure else without_figures(usual.own_situation())
+        blocks = reworded(self.text, asdict(variant.given), situation, self.recipe.kind.tabular)
+        first, *others = self.recipe.settings.asks
+        if others:
+            return {"situation": blocks}
+        asking: Passage = [blocks.pop()] if blocks and isinstance(blocks[-1], str) and blocks[-1][0] != "-" else [" "]
+        return {"situation": blocks, f"ask {first}": asking}
