@@ -14,6 +14,7 @@ import msgspec
 
 from problems.answers import exact
 from problems.answers.rounding import rounded
+from problems.parsing.closed import Closed
 from problems.questions.question import Part, Question
 from problems.questions.reducing import worked_reduction
 from templates.environment import macros
@@ -21,6 +22,7 @@ from templates.passage import Passage, passage, without_figures
 
 FORMS = "shared/forms.md.j2"
 SHOWN_PLACES = 6
+ROUGH_PLACES = 4  # at least, beside an answer that has roots or logarithms
 MAX_WORDS = 2**24  # bytes unpacked: a notebook's words come from outside
 _stored = msgspec.json.Decoder(dict[str, msgspec.Raw])
 _passage = msgspec.json.Decoder(Passage)
@@ -136,9 +138,14 @@ class Wording:
     def answer(self, name: str, in_decimals: bool = False) -> Passage:
         part = self.question.parts[name]
         value = part.asked.load(part.answer)
-        return passage(
-            macros(FORMS).answer, part, exact.each(_shown, value) if in_decimals and part.asked.rounds else value
-        )
+        if in_decimals and part.asked.rounds:
+            value = exact.each(_shown, value)
+        meant = part.unposed(value) if part.form == "choice" else value
+        rounds = (part.type if part.form == "choice" else part.asked).rounds
+        hard_to_read = rounds and any(type(number) is Closed for number in exact.numbers_in(meant))
+        places = max(self.decimals, ROUGH_PLACES)
+        roughly = exact.each(lambda number: rounded(number, places), meant) if hard_to_read else None
+        return passage(macros(FORMS).answer, part, value, roughly)
 
     def _sentence(self, mistake: str, ask: str) -> Passage:
         # Any matrix can be transposed, so no kind need say so itself.

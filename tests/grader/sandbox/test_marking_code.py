@@ -230,6 +230,7 @@ def test_a_broken_test_is_never_the_students_failure(sandbox, issue, tmp_path):
         (quiz('kind = "bisector"; form = "code"'), "not offered"),
         (quiz('kind = "naive-bayes"; ask = "posterior"; supplied = true; form = "code"'), "supplied = true cannot"),
         (quiz('kind = "ridge"; difficulty = "hard"; sums = true; form = "code"'), "sums = true cannot be met"),
+        (quiz('kind = "adaboost"; stumps = true; form = "code"'), "stumps = true cannot be met"),
         (quiz('kind = "assign"; marks = { a = 1 }'), "takes a table"),
         (OWN.replace("test_vectors", "absent"), "does not exist"),
         (OWN.replace("test_norm", "test_nrom"), 'Did you mean "test_norm"'),
