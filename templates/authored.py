@@ -13,6 +13,7 @@ from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from problems.errors import InputError
+from problems.parsing.values import Unreadable
 from templates import notation
 from templates.figures.scene import Scene
 from templates.passage import FORMULA, Passage, Table
@@ -128,7 +129,10 @@ def filled(text: str, names: Mapping[str, Any], place: str = "text", decimals: b
             blocks[-1:] = [f"{blocks[-1]}{before}", *value, ""]
             continue
         inside = any(start < match.start() < stop for start, stop in maths)
-        written = _inline(value, inside, decimals)
+        try:
+            written = _inline(value, inside, decimals)
+        except Unreadable:
+            raise InputError(f"in {place}, a list can be printed only if it holds numbers, or rows of them.") from None
         if inside and not match[1] and not isinstance(value, str | tuple | list):
             written = _bracketed(written, f"{blocks[-1]}{before}"[-20:], marked[end : end + 9])
         blocks[-1] = f"{blocks[-1]}{before}" + (f"{{{written}}}" if inside and match[1] else written)

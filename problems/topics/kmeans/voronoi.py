@@ -12,7 +12,7 @@ from problems.drawing.sieve import Array, exact_points
 from problems.errors import Undefined
 from problems.kind import Ask, Given, Kind
 from problems.maths.points import Point, Points, mean
-from problems.questions.given import check_numbers
+from problems.questions.given import check_numbers, needed
 from problems.topics.kmeans import batch, mistakes
 from problems.topics.kmeans.checks import check_centroids
 from problems.topics.kmeans.maths import voronoi
@@ -48,9 +48,7 @@ class Cells:
         return voronoi.neighbours(self.sides)
 
     def placed(self, rules: Rules = COURSE_RULES) -> Pass:
-        if self.given.points is None:
-            raise Undefined('it needs "points"')
-        return reassign(self.given.points, self.given.centroids, None, rules)
+        return reassign(needed(self.given.points, '"points"'), self.given.centroids, None, rules)
 
     @cached_property
     def meeting(self) -> tuple[Row, Row]:

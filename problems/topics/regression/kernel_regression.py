@@ -113,7 +113,7 @@ class Working:
 
     @property
     def prediction(self) -> Expr:
-        value = self.g.target if self.g.gap else weighted(self.alpha, self.values)
+        value: Expr = self.g.target if self.g.gap else weighted(self.alpha, self.values)
         return exactly(value.evalf(DIGITS)) if self.kernel.sigma2 and not is_exact(value) else writable(value)
 
 

@@ -183,6 +183,12 @@ def test_every_kind_can_be_reworded(tmp_path, kind):
         assert any(map(str.isdigit, shown("{{ table }} Well?")))
 
 
+@pytest.mark.parametrize(("kind", "name"), [("loss-curves", "curves"), ("network", "layers")])
+def test_a_list_that_cannot_be_printed_is_refused(tmp_path, kind, name):
+    with pytest.raises(InputError, match="only if it holds numbers"):
+        wordings(tmp_path, quiz(f'kind = "{kind}"; text = "{{{{ situation }}}} {{{{ {name} }}}}"'))
+
+
 def test_an_image_is_embedded_and_a_large_one_made_smaller(tmp_path, issue):
     Image.effect_mandelbrot((3000, 2000), (-2, -1, 1, 1), 50).save(tmp_path / "my run (1).bmp")
     week = issue(quiz('kind = "bisector"; figure = false; intro = "`![no](no.png)` ![A run](my run (1).bmp)"'), 1)

@@ -7,7 +7,7 @@ from problems.errors import InputError
 from problems.topics.concept import facts_of
 from tests.topics.promises import check_variant, recipe
 from tests.topics.regularisation.oracle import agrees, lasso, ridge_fit
-from tests.topics.worked import mistaken
+from tests.topics.worked import check_solved, mistaken
 
 LINE = {"points": [1, 2], "y": [3, 4], "lam": 2}
 SQUARE = {"points": [[1, 0], [1, 1]], "y": [1, 2], "lam": 1}
@@ -15,12 +15,6 @@ APART = {"points": [[1, 0], [0, 2]], "y": [1, -3], "lam": 2}
 BUDGET = {"candidates": [[1, 0], [2, -1], [3, 1], [4, 4]], "errors": [9, 6, 3, 1], "budget": 5}
 FIVE = {"points": [1, 2, 4, -1, 0], "y": [2, 2, 7, -3, 0.5]}
 THREE = {"points": [1, 2, 3], "y": [1, 2, 6]}
-
-
-def check(kind, given):
-    solution = solve(kind, given)
-    assert solution and "Answers" in solution.page()
-    assert all(agrees(kind, ask, solution.wording.question.given, answer) for ask, answer in solution.items())
 
 
 @pytest.mark.parametrize(
@@ -37,13 +31,13 @@ def check(kind, given):
     ],
 )
 def test_awkward_data(kind, given):
-    check(kind, given)
+    check_solved(agrees, kind, given)
 
 
 def test_the_lasso_on_features_that_are_not_perpendicular():
     rng = np.random.default_rng(1)
     for lam in (0, 1, 4, 9, 20, 500):
-        check("lasso", {"points": rng.integers(-3, 4, (6, 3)), "y": rng.integers(-6, 7, 6), "lam": lam})
+        check_solved(agrees, "lasso", {"points": rng.integers(-3, 4, (6, 3)), "y": rng.integers(-6, 7, 6), "lam": lam})
 
 
 @pytest.mark.parametrize(
