@@ -43,7 +43,10 @@ def _argument(value: Any) -> Any:
 
 
 def arguments_of(model: Callable[..., Any], given: Any) -> dict[str, Any]:
-    return {name: _argument(getattr(given, name)) for name in inspect.signature(model).parameters}
+    """A given's `may_be_classes` names its fields that may hold either classes or any numbers."""
+    found = {name: _argument(getattr(given, name)) for name in inspect.signature(model).parameters}
+    whole = (name for name in getattr(given, "may_be_classes", ()) if name in found and not (found[name] % 1).any())
+    return found | {name: found[name].astype(int) for name in whole}
 
 
 def _names(code: CodeType) -> list[str]:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from sympy import Rational
 
@@ -21,6 +21,7 @@ class Knn(Given, frozen=True):
     y: Annotated[Point, about("classes as whole numbers, or any numbers for regression")]
     k: Annotated[int, about("how many neighbours", 1)]
     point: Annotated[Point | None, about("the new point")] = None
+    may_be_classes: ClassVar = ("y",)
 
     def __post_init__(self) -> None:
         check_points(points=self.points, point=alone(self.point))

@@ -4,6 +4,8 @@ import numpy as np
 
 from grader.sandbox.session import Session
 from problems.questions import wire
+from tests.coding import code_parts
+from tests.support import quiz
 
 GROWING = """import math
 import numpy as np, pandas as pd
@@ -48,3 +50,8 @@ def test_parameters_may_be_renamed_or_reordered():
     functions = [lambda X, k: (X, k), lambda k, points: (points, k), lambda X, n, verbose=False: (X, n)]
     assert {wire.called(each, {"points": 1, "k": 2}) for each in functions} == {(1, 2)}
     assert wire.called(lambda **givens: givens, {"k": 2}) == {"k": 2}
+
+
+def test_classes_come_as_whole_numbers_and_positions_as_floats(issue):
+    for call in code_parts(issue(quiz('kind = "knn"; form = "code"')).folder)["q1"].calls:
+        assert [wire.unpacked(call.arguments[name]).dtype.kind for name in ("y", "points")] == ["i", "f"]
