@@ -39,7 +39,7 @@ from grader.store.facts import (
 from grader.store.ids import digest_of
 from grader.store.key import Key, Questions, questions_of
 from grader.store.origins import Origin
-from grader.store.records import Change, Pen
+from grader.store.records import Change, Lookout, Pen
 from grader.store.results import Policy, Result, Submission
 from problems.errors import InputError, unknown
 
@@ -64,14 +64,18 @@ class Desk:
         self._ledger, self._lock = Ledger(Path(folder)), RLock()
         self._cases = self._ledger.cases()
         self._withholding: Withholding | None = None
+        self._lookout = Lookout(self._ledger.records.path)
+        self._seen: object = None  # the version of the records that has been followed
 
     @contextmanager
     def _fresh(self, pen: Pen | None = None) -> Iterator[Cases]:
         with self._lock:
             ledger = self._ledger
-            new = (pen or ledger.records).changes(ledger.changes[-1].number if ledger.changes else 0)
+            last, version = ledger.changes[-1].number if ledger.changes else 0, None if pen else self._lookout.version()
+            new = (pen or ledger.records).changes(last) if version is None or version != self._seen else []
             if new or not ledger.keys.is_current():
                 self._follow(new)
+            self._seen = version
             yield self._cases
 
     def _follow(self, new: Sequence[Change]) -> None:

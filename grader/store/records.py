@@ -3,8 +3,9 @@
 import getpass
 import os
 import sqlite3
+import weakref
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -121,6 +122,23 @@ class Records:
     def remember(self, outcomes: dict[str, bytes]) -> None:
         with self.writing() as pen:
             pen.connection.executemany("INSERT OR IGNORE INTO outcomes VALUES (?, ?)", outcomes.items())
+
+
+class Lookout:
+    """Tells a long-running program whether to read the records again, at a tenth of the cost of opening them."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._file: int | None = None
+
+    def version(self) -> object:
+        """It differs after any writing. None if the file is missing or damaged, for its reader to deal with."""
+        with suppress(OSError, sqlite3.Error):
+            if (file := self._path.stat().st_ino) != self._file:
+                self._connection, self._file = sqlite3.connect(self._path, WAIT, check_same_thread=False), file
+                weakref.finalize(self, self._connection.close)
+            return file, self._connection.execute("PRAGMA data_version").fetchall()
+        return None
 
 
 class Pen(NamedTuple):

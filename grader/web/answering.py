@@ -58,8 +58,15 @@ def _readings(visit: Sitting, answers: dict[str, Answer], in_full: bool = False)
     """An answer is kept and can be handed in, whether or not there is time to read it now."""
     sheet, stored, lanes = visit.standing.sheet, visit.standing.stored, visit.site.lanes
     lane = lanes.code if in_full and any(part.code for part in sheet.parts.values()) else lanes.readings
+    # A reload and a receipt show what was read a moment ago.
+    known = {} if in_full else visit.quiz.readings.setdefault(visit.student, {})
+    bases = {name: (hash(stored), sheet.mode, sheet.decimals, answer) for name, answer in answers.items()}
+    said = {name: known[name][1] for name in answers if name in known and known[name][0] == bases[name]}
+    new = {name: answer for name, answer in answers.items() if name not in said}
     try:
-        return lane.run(visit.who, papers.readings, sheet, stored, answers, in_full) if answers else {}
+        said |= lane.run(visit.who, papers.readings, sheet, stored, new, in_full) if new else {}
+        known |= {name: (bases[name], said[name]) for name in new}
+        return {name: said[name] for name in answers}
     except HTTPException as error:
         reason = error.detail
     except Exception:  # our own bug must not keep a student from their quiz

@@ -103,7 +103,7 @@ def app_for(site: Site, hosts: Collection[str]) -> Starlette:
         routes=[
             route("/", anyone, _home),
             route("/link", anyone, _no_link),
-            route("/link/{token}", _arrival, _link),
+            route("/link/{token}", _arrival, _link, at_once=True),
             route("/leave", anyone, _leave, "POST"),
             Route("/app.css", _static),
             Route("/app.js", _static),

@@ -7,7 +7,7 @@ from threading import Lock
 from time import monotonic
 from urllib.parse import urlsplit
 
-from starlette.datastructures import Headers, MutableHeaders
+from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse
@@ -26,6 +26,7 @@ _HEADERS = {
     "cache-control": "no-store",
     "x-robots-tag": "noindex",
 }
+_RAW_HEADERS = Headers(_HEADERS).raw
 
 
 class Guard:
@@ -49,9 +50,8 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                own = MutableHeaders(scope=message)
-                for name, value in _HEADERS.items():
-                    own.setdefault(name, value)
+                own = dict(message["headers"])
+                message["headers"] = [*message["headers"], *(each for each in _RAW_HEADERS if each[0] not in own)]
             await send(message)
 
         app = self._app

@@ -107,6 +107,7 @@ class Quiz:
         self.folder, self.slug, self._address = folder, slug, address
         self.desk = Desk(folder)
         self.store = Store(folder)
+        self.readings: dict[str, dict[str, Any]] = {}  # the last of each student's parts, with what it was of
         self._graded: Graded | None = None
         self.write_links()
 

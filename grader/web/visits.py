@@ -127,8 +127,12 @@ def route(
     answer: Callable[[V], Response],
     methods: str = "GET",
     megabytes: int = FORM_MEGABYTES,
+    at_once: bool = False,
 ) -> Route:
-    """`admit` says who it is, or refuses them before their body is read. `answer` runs in a thread."""
+    """`admit` says who it is, or refuses them before their body is read. `answer` runs in a thread.
+
+    One that never waits can run `at_once`, and is spared the thread.
+    """
 
     def answered(visit: V) -> Response:
         try:
@@ -140,7 +144,7 @@ def route(
         visit = admit(request)
         visit.site.requests.count(visit.who)
         if not visit.is_post:
-            return await run_in_threadpool(answered, visit)
+            return answered(visit) if at_once else await run_in_threadpool(answered, visit)
         async with limited(request, megabytes).form(max_files=MOST_FILES, max_fields=5000) as visit.form:
             return await run_in_threadpool(answered, visit)
 
