@@ -34,7 +34,6 @@ from grader.store.facts import (
     Decision,
     Fact,
     Received,
-    Ruled,
 )
 from grader.store.ids import digest_of
 from grader.store.key import Key, Questions, questions_of
@@ -189,9 +188,6 @@ class Desk:
         An extension's `until` is as a person types it.
         """
         self.record("decide", author, lambda cases: [_pinned(cases, *each) for each in decisions])
-
-    def set_policy(self, author: str, change: Callable[[Policy], Policy]) -> None:
-        self.record("set the policy", author, lambda cases: [Ruled(change(cases.state.policy))])
 
 
 def _is_small(change: Change) -> bool:

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from grader import InputError, generate, history, undo
 from grader.grading.desk import Changed, Desk
-from grader.store.facts import Decision
+from grader.store.facts import Decision, Ruled
 from grader.store.records import Pen
 from tests.support import QUIZ, ROOT, contents, kmquiz
 
@@ -74,7 +74,7 @@ def test_a_row_is_not_about_a_hand_in_that_no_results_have_shown(week):
 def test_a_desk_follows_the_policy_and_the_key(week):
     desk = Desk(week.folder)
     desk.hand_in("s001", week.texts("s001"))
-    desk.set_policy("one", lambda policy: replace(policy, due="2099-01-01T00:00:00"))
+    desk.record("set the policy", "one", lambda cases: [Ruled(replace(cases.state.policy, due="2099-01-01T00:00:00"))])
     assert len(desk.release_to("s001").solutions) == 4
     week.grade(withhold=False)
     (week.root / "quiz.toml").write_text(QUIZ.replace("marks = 2", "marks = 5"))

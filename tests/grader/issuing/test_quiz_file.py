@@ -11,7 +11,7 @@ from tests.support import HEAD, QUIZ, quiz
     [
         (quiz('kind = "asign"'), 'question q1: unknown kind "asign". Did you mean "assign"'),
         (quiz('kind = "assign"; dificulty = "hard"'), 'Did you mean "difficulty"'),
-        (quiz('kind = "assign"; difficulty = "Hard"'), 'Did you mean "hard"'),
+        (quiz('kind = "assign"; difficulty = "harder"'), 'Did you mean "hard"'),
         (quiz('kind = "assign"; ask = "label"'), 'Did you mean "labels"'),
         (quiz('kind = "assign"; mode = "practice"'), "setting of the whole quiz"),
         (quiz('kind = "assign"', head="decimal = 3"), 'Did you mean "decimals"'),
