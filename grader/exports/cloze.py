@@ -19,7 +19,7 @@ from templates.wording import Wording
 
 GAP = "\ue002"  # where a blank goes
 # Moodle makes a blank as wide as its longest option. This one is longer than the rest, so the width tells nothing.
-_FILLER = "%0%-98765432109:0"
+_WIDEST = "-98765432109"
 _SYNTAX = re.compile(r"[~{}#&\\/\"]|^[=%*]")  # what would end an option, or give it marks
 
 
@@ -145,5 +145,7 @@ def blanks(wording: Wording, each: Posed) -> Iterator[str]:
                 wrong.setdefault(number, []).append(mistake)
         options = [f"={option}" for option in _ranges(key, decimals, whole)]
         for number, names in wrong.items():
-            options += [_wrong(wording, each.name, names, o, len(keys) == 1) for o in _ranges(number, decimals, whole)]
-        yield "NUMERICAL:" + "~".join([*options, _FILLER])
+            # A mistake that would widen the blank goes unnamed.
+            narrow = [o for o in _ranges(number, decimals, whole) if o.index(":") <= len(_WIDEST)]
+            options += [_wrong(wording, each.name, names, o, len(keys) == 1) for o in narrow]
+        yield "NUMERICAL:" + "~".join([*options, f"%0%{_WIDEST}:0"])
