@@ -53,9 +53,9 @@
     small[#strong(name) #h(3pt) #expected]
   })
 }
-// On one page, unless it needs most of one. Only what may be so long is measured, which doubles its time.
+// On one page, unless it needs more. Only what may be so long is measured, which doubles its time.
 #let together(is-short, body) = if is-short { block(breakable: false, width: 100%, body) } else {
-  layout(room => block(breakable: measure(body, width: room.width).height > 0.8 * room.height, width: 100%, body))
+  layout(room => block(breakable: measure(body, width: room.width).height > room.height, width: 100%, body))
 }
 
 // One student's pages, from a right-hand page to a left-hand one.
