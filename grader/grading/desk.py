@@ -42,7 +42,7 @@ from grader.store.records import Change, Lookout, Pen
 from grader.store.results import Policy, Result, Submission
 from problems.errors import InputError, unknown
 
-WEB, HAND_IN = "web", "hand in"
+WEB, HAND_IN, TYPED = "web", "hand in", "typed answers"
 
 
 class Changed(InputError):
@@ -165,7 +165,7 @@ class Desk:
         time = (sent or datetime.now()).astimezone().isoformat(timespec="seconds")
         if not isinstance(work, Submission):
             answers = {name: Answer(work.get(name, "").strip(), in_cell=False) for name in self.key.parts}
-            work = Submission("typed answers", variant=variant, answers=answers)
+            work = Submission(TYPED, variant=variant, answers=answers)
 
         def arrival(cases: Cases) -> list[Fact]:
             if student not in cases.keys.key.students:

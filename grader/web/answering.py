@@ -11,6 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 
+from grader.grading.desk import TYPED
 from grader.matching.choosing import filled
 from grader.reading.files import MAX_FILE
 from grader.store.answers import Answer, typed_of
@@ -22,6 +23,7 @@ from grader.web.papers import Said, as_typed
 from grader.web.quizzes import Quiz, Standing
 from grader.web.visits import LONGEST_TEXT, Visit, go, route
 from problems.errors import InputError
+from templates.passage import part_title
 
 MOST_ATTEMPTS, LONGEST_APPEAL = 100, 2000
 NO_LINK = "Open your own link to see this page. If it has been replaced, ask your teacher for the new one."
@@ -88,6 +90,7 @@ def _quiz_page(visit: Sitting, problem: str = "", in_full: bool = False) -> Resp
         paper=visit.site.lanes.pages.run(visit.who, papers.paper, standing.sheet, standing.stored),
         texts=texts,
         said=_readings(visit, as_typed(texts), in_full) if standing.may_hand_in else {},
+        is_elsewhere=bool(handed_in and not _is_typed(handed_in)),
         is_ahead=bool(handed_in and texts and texts != filled(handed_in)),
         was_corrected=bool(texts) and draft.variant != standing.record.variant,
         longest=LONGEST_TEXT,
@@ -96,6 +99,19 @@ def _quiz_page(visit: Sitting, problem: str = "", in_full: bool = False) -> Resp
 
 def _is_again(last: Submission, work: dict[str, str] | Submission, variant: str) -> bool:
     return (filled(last), last.variant) == (work, variant) if isinstance(work, dict) else last.digest == work.digest
+
+
+def _is_typed(work: Submission) -> bool:
+    return work.file.endswith(TYPED)
+
+
+def _would_lose(standing: Standing, work: dict[str, str] | Submission) -> list[str]:
+    """A hand-in replaces the last one whole, and neither the page nor the notebook shows the other's answers."""
+    last = standing.counting
+    if not (last and standing.has_handed_in) or _is_typed(last) == isinstance(work, dict):
+        return []
+    kept = work if isinstance(work, dict) else filled(work)
+    return [name for name in filled(last) if name not in kept and name in standing.sheet.parts]
 
 
 def _hand_in(visit: Sitting, work: dict[str, str] | Submission, time: datetime | None = None) -> Response:
@@ -109,6 +125,11 @@ def _hand_in(visit: Sitting, work: dict[str, str] | Submission, time: datetime |
         raise InputError("This was not handed in: the quiz is closed, and your earlier work stands.")
     if len(standing.attempts) >= MOST_ATTEMPTS:
         raise InputError(f"This was not handed in: the limit is {MOST_ATTEMPTS} hand-ins. Ask your teacher.")
+    if lost := _would_lose(standing, work):
+        raise InputError(
+            f"This was not handed in: it would replace all of your last hand-in, which also answers "
+            f"{', '.join(map(part_title, lost))}. Put every answer in one place, on this page or in your notebook."
+        )
     visit.site.hand_ins.count(visit.who)
     receipt = visit.quiz.desk.hand_in(visit.student, work, _variant(visit), time)
     return go(f"{visit.home}/receipt/{receipt.id}")

@@ -127,6 +127,7 @@ def _job(shift: Shift) -> Response:
     shift.office.queue.fill(read_results(shift.quiz.folder, shift.quiz.slug))
     files = [name for name, path in FILES.items() if path in said]
     said = said.replace(f"{shift.quiz.folder}/", "")
+    problem = problem.removeprefix("--").removeprefix(f"{jobs.UPLOADS}/")  # the page has boxes and no options
     return shift.page("job", 400 if problem else 200, job=job, said=said, problem=problem, files=files)
 
 

@@ -86,6 +86,16 @@ def test_a_notebook_goes_out_and_comes_back(course, served):
     assert served.marks() == {"s001": ("graded", "6"), "s002": ("missing", None), "s003": ("missing", None)}
 
 
+def test_the_page_and_a_notebook_do_not_blank_each_others_answers(course, served):
+    student, right = course.student(served.folder), served.texts("s001")
+    student.post(f"{student.home}/notebook", files={"notebook": ("a.ipynb", served.notebook("s001"))})
+    assert "which also answers Q2a, Q2b, Q3, Q4" in student.hand_in({"q1": right["q1"]}).words
+    assert served.marks()["s001"] == ("graded", "6")
+    assert "Your receipt" in student.hand_in(right | {"q4": "1"}).words
+    partly = {"notebook": ("a.ipynb", served.notebook("s001", q3="..."))}
+    assert "which also answers Q3." in student.post(f"{student.home}/notebook", files=partly).words
+
+
 def test_answers_typed_before_a_correction_are_marked_on_the_data_that_the_page_showed(course, served):
     student, right = course.student(served.folder), served.texts("s001")
     variant = student.get(student.home).field("variant")
