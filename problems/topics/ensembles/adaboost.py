@@ -19,10 +19,13 @@ class Boosting(Settings, frozen=True):
     n: Annotated[int, about("how many points", 5, 10)] = 0
     stumps: Annotated[bool, about("students choose the best stump, in place of being given its labels")] = False
     first_round: Annotated[bool, about("the weights start equal, so `error` and `alpha` have few answers")] = False
+    rival: Annotated[bool, about("students choose the better of two classifiers, whose labels are given")] = False
 
 
 def settle(settings: Boosting) -> Boosting:
     s = settings.unless_stated(n=settings.level(6, 6, 8), stumps="stump" in settings.asks)
+    s = s.unless_stated(rival="better" in s.asks)
+    s.require(not (s.rival and s.stumps), "rival", "students choose either a stump or one of two classifiers")
     return s.unless_stated(first_round=s.difficulty == "easy" and not {"error", "alpha"} & {*s.asks})
 
 
@@ -41,12 +44,17 @@ def propose(rng: Generator, s: Boosting) -> Iterator[Boost]:
             least_weight = whole // 25 + 1
             spare = rng.multinomial(whole - least_weight * s.n, rng.dirichlet([2] * s.n))
             given["weights"] = exact_point(least_weight + spare, whole)
+        if s.rival:  # with one more point wrong, which the weights may make up for
+            other = predicted * flips * rng.permutation(np.where(np.arange(s.n) <= (flips < 0).sum(), -1, 1))
+            given["predicted"], given["rival"] = map(tuple, rng.permutation([predicted, other]).tolist())
         if abs((y := predicted * flips).sum()) < s.n:
             yield Boost(tuple(y.tolist()), **given)
 
 
 def suits(g: Boost, made: Round, s: Boosting) -> bool:
     if g.weights and "lightest" in s.asks and len(made.lightest) > 1:  # or a single point would be the best guess
+        return False
+    if g.rival and made.rivals[0].error == made.rivals[1].error:
         return False
     return bool(0 < made.error < ratio(1, 2)) and (not g.values or len(least([x.error for x in made.stumps])) == 1)
 
@@ -76,7 +84,7 @@ KIND: Kind[Boost, Round] = Kind(
             ],
             catches=("not-normalised", "half-dropped", "wrong-way"),
             code=models.boosted_weights,
-            floats=lambda g, made: g.predicted,
+            floats=lambda g, made: g.predicted and not g.rival,
         ),
         "error": Ask(
             about="the weighted error ε",
@@ -124,6 +132,12 @@ KIND: Kind[Boost, Round] = Kind(
                 ("half-dropped", lambda g, made: made.scaled(made.odds, 1 / made.odds)),
             ],
             catches=("normalised", "half-dropped"),
+        ),
+        "better": Ask(
+            about="which of two classifiers has the smaller weighted error; of equals, the first",
+            type=lambda g: Number(whole=True, most=2),
+            answer=lambda g, made: made.better,
+            mistakes=[("weights-ignored", lambda g, made: g.weights and unweighted(g).better)],
         ),
     },
     settings=Boosting,

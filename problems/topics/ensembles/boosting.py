@@ -21,15 +21,20 @@ class Boost(Given, frozen=True):
     predicted: Annotated[tuple[int, ...] | None, about("the weak learner's label for each point")] = None
     values: Annotated[Points | None, about("each point's feature or features, to choose a stump on")] = None
     weights: Annotated[Point | None, about("the weights before the round; 1/n unless stated")] = None
+    rival: Annotated[tuple[int, ...] | None, about("a second classifier's labels; the better of the two is used")] = (
+        None
+    )
 
     def __post_init__(self) -> None:
         check_classes("y", self.y)
-        check_classes("predicted, like y,", self.y + (self.predicted or ()))
+        check_classes("predicted, like y,", self.y + (self.predicted or ()) + (self.rival or ()))
         check_points(values=self.values)
-        for name in ("predicted", "values", "weights"):
+        for name in ("predicted", "values", "weights", "rival"):
             check_length(name, getattr(self, name), len(self.y), "labels")
         if not self.predicted and not self.values:
             raise InputError('give "predicted", or "values" to choose a stump on')
+        if self.rival and not self.predicted:
+            raise InputError('"rival" is compared with "predicted", which is missing')
         check_points(weights=on_a_line(self.weights))
         if self.weights and (min(self.weights) < 0 or not any(self.weights)):
             raise InputError("weights cannot be below 0, or all 0")
@@ -58,7 +63,18 @@ class Round:
         return min(needed(self.stumps or None, "two different values"), key=lambda stump: stump.error)
 
     @cached_property
+    def rivals(self) -> list["Round"]:
+        both = self.g.predicted, needed(self.g.rival, '"rival"')
+        return [Round(Boost(self.g.y, each, weights=self.g.weights)) for each in both]
+
+    @property
+    def better(self) -> int:
+        return least([each.error for each in self.rivals])[0]
+
+    @cached_property
     def missed(self) -> list[bool]:
+        if self.g.rival:
+            return self.rivals[self.better - 1].missed
         predicted = signs(self.g.predicted) if self.g.predicted else self.stump.predict(self.g.values or ())
         return [guess != sign for guess, sign in zip(predicted, signs(self.g.y))]
 

@@ -72,6 +72,12 @@ class Slack:
     def slacks(self) -> Point:
         return hinges(self.scores)
 
+    @property
+    def pictured(self) -> Point:
+        if not self.g.points or len(self.g.w or ()) != 2 or not any(self.w):
+            raise Undefined('a figure needs "points" in the plane, and a "w" that is not 0')
+        return self.slacks
+
     def objective(self, slacks: Point) -> Rational:
         return squared_norm(self.w) / 2 + self.g.price * total(slacks)
 

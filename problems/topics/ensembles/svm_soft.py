@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.random import Generator
 
-from problems.answers import Number, Set, Vector
+from problems.answers import Labels, Number, Set, Vector
 from problems.drawing.sieve import Array, exact_point, grid_points, nonzero
 from problems.drawing.two_classes import Count, OnMargin, from_rows
 from problems.kind import Ask, Kind, Settings
@@ -17,6 +17,7 @@ from problems.topics.ensembles.slack import Slack, Soft
 
 FROM_ALPHA = {"weights", "width"}
 AT_OPTIMUM = {"alpha", "support", *FROM_ALPHA}
+DRAWN = {"pictured", "ranges"}
 
 
 class Softening(Settings, frozen=True):
@@ -28,6 +29,7 @@ def settle(s: Softening) -> Softening:
     s.require(not s.on_margin or "support" in s.asks, "on_margin", 'only "support" depends on it')
     open_alpha = s.on_margin and {"alpha", *FROM_ALPHA} & {*s.asks}
     s.require(not open_alpha, "on_margin", "it puts a point on the margin, whose score does not settle its α")
+    s.require(len(s.asks) == 1 or not DRAWN & {*s.asks}, "ask", '"pictured" and "ranges" each need their own question')
     return s.unless_stated(n=s.level(5, 5, 6))
 
 
@@ -54,8 +56,23 @@ def _optimal_rows(rng: Generator, s: Softening, top: Array, bottom: int) -> Arra
     return rows if len(rows) == s.n else None
 
 
+def _drawn(rng: Generator, s: Softening) -> Iterator[Soft]:
+    """For `pictured` a point is on a line or beyond its margin. For `ranges` none is on a line."""
+    while True:
+        top, bottom, grid = nonzero(rng, 2, 2), int(rng.integers(3, 6)), grid_points(rng, 121, 2, -5, 5)
+        u = grid @ top / bottom
+        between = (u > 1, (u > 0) & (u < 1), (u > -1) & (u < 0), u < -1)
+        places = between if "ranges" in s.asks else (u > 1, u == 1, (u == 0) & grid.any(axis=1), u == -1)
+        counts = 1 + rng.multinomial(s.n - 4, [1 / 4] * 4)
+        rows = np.vstack([grid[where][:count] for where, count in zip(places, counts)])
+        if len(rows) == s.n and (data := from_rows(rng, rows)):
+            yield Soft(**data, w=exact_point(top, bottom))
+
+
 def propose(rng: Generator, s: Softening) -> Iterator[Soft]:
     asks = {*s.asks}
+    if asks & DRAWN:
+        yield from _drawn(rng, s)
     for _ in range(5000):
         top, bottom = nonzero(rng, 4, 2), int(rng.choice((2, 4, 5, 8, 10) if asks & AT_OPTIMUM else (2, 4, 5)))
         rows = _optimal_rows(rng, s, top, bottom) if asks & AT_OPTIMUM else _any_rows(rng, s.n, top, bottom)
@@ -82,6 +99,10 @@ def unclipped(g: Soft, made: Slack) -> Point:
 
 def unsigned(g: Soft, made: Slack) -> Point:
     return hinges(g.scores or apply(g.points or (), made.w))
+
+
+def ranges(slacks: Point) -> list[int]:
+    return [1 + sum(bool(slack > end) for end in (0, 1, 2)) for slack in slacks]
 
 
 def each_point(g: Soft) -> Vector:
@@ -146,6 +167,20 @@ KIND: Kind[Soft, Slack] = Kind(
             type=lambda g: Number(),
             answer=lambda g, made: made.width,
             mistakes=[("margin-for-width", lambda g, made: made.width / 2)],
+        ),
+        "pictured": Ask(
+            about="each point's slack, read off a figure of the boundary and its margins",
+            type=each_point,
+            answer=lambda g, made: made.pictured,
+            mistakes=[("negative-slack", unclipped), ("labels-ignored", unsigned)],
+            catches=("labels-ignored",),
+        ),
+        "ranges": Ask(
+            about="from such a figure, 1 for a slack of 0, 2 for one up to 1, 3 for one up to 2, and 4 for more",
+            type=lambda g: Labels(len(g.y), 4),
+            answer=lambda g, made: ranges(made.pictured),
+            mistakes=[(name, lambda g, made, of=of: ranges(of(g, made))) for name, of in SLACKS.items()],
+            catches=("errors-only", "labels-ignored"),
         ),
     },
     settings=Softening,

@@ -14,7 +14,7 @@ from problems.maths.points import Points, greatest, ratio
 from problems.questions.given import check_numbers, check_points, needed
 from problems.topics.kmeans import batch, mistakes, models
 from problems.topics.kmeans.checks import MAX_CLUSTERS
-from problems.topics.kmeans.maths.seeding import Draw, shares
+from problems.topics.kmeans.maths.seeding import Draw, least_likely, shares
 from problems.topics.kmeans.settings import Seeding
 
 
@@ -57,12 +57,14 @@ def settle(settings: Seeding) -> Seeding:
 def propose(rng: Generator, s: Seeding) -> Iterator[NextPick]:
     # One likeliest point among 7 is guessed or copied too easily, so more often than not two tie.
     likeliest = 1 + ("most_likely" in s.asks and rng.random() < 0.7)
+    rarest = "least_likely" in s.asks and "most_likely" not in s.asks and 1 + (rng.random() < 0.7)
     for size in batch.batches(s, 16):
         points = batch.scattered(rng, s, s.n, size)
         table = batch.distances(points[s.picked :], points[: s.picked])
         scores = table.min(1)
         wanted = batch.nearest(table).any(0).sum(0) >= min(s.picked, s.n - s.picked, 3)
         wanted &= (scores == scores.max(0)).sum(0) == likeliest
+        wanted &= not rarest or (scores == scores.min(0)).sum(0) == rarest
         for at in batch.survivors(wanted, points):
             order = rng.permutation(s.n)
             numbers = (np.argsort(order) + 1).tolist()
@@ -127,6 +129,17 @@ KIND: Kind[NextPick, Draw] = Kind(
             follows={
                 "scores": lambda g, scores: greatest(own(scores)),
                 "probabilities": lambda g, p: greatest(own(p, 1)),
+            },
+        ),
+        "least_likely": Ask(
+            about="the least likely of the points that are not yet picked",
+            type=lambda g: Set(len(g.points)),
+            answer=lambda g, draw: least_likely(g.chosen, draw.probabilities),
+            mistakes=[("uniform-pick", lambda g, draw: least_likely(g.chosen, uniform(g, ())))],
+            catches=("last-pick-only", "farthest-pick", "uniform-pick"),
+            follows={
+                "scores": lambda g, scores: least_likely(g.chosen, own(scores)),
+                "probabilities": lambda g, p: least_likely(g.chosen, own(p, 1)),
             },
         ),
     },

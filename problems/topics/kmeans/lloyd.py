@@ -5,12 +5,13 @@ from typing import TypeAlias
 
 from numpy.random import Generator
 
-from problems.answers import Number
+from problems.answers import Number, Vector
 from problems.answers.exact import are_floats
 from problems.kind import Ask, Kind
+from problems.maths.points import Point, total
 from problems.topics.kmeans import mistakes, models, starts
 from problems.topics.kmeans.centroid import means_type
-from problems.topics.kmeans.maths.kmeans import COURSE_RULES, Clustering, Pass, Rules, lloyd
+from problems.topics.kmeans.maths.kmeans import COURSE_RULES, Centroids, Clustering, Pass, Rules, lloyd
 from problems.topics.kmeans.settings import Passes
 from problems.topics.kmeans.step import Outset, labels_type
 
@@ -23,6 +24,10 @@ def run(given: Outset, rules: Rules = COURSE_RULES) -> Run:
 
 def ending(passes: Run) -> Clustering:
     return passes[-1].after
+
+
+def sums(centroids: Centroids) -> Point:
+    return tuple([total(centroid or ()) for centroid in centroids])
 
 
 def under(rules: Rules) -> Callable[[Outset, Run], Run | None]:
@@ -97,6 +102,14 @@ KIND: Kind[Outset, Run] = Kind(
             mistakes=mistakes.about(ending, mistakes.OF_OBJECTIVE),
             catches=(EARLY, "mean-objective", "unsquared-objective"),
             follows={"labels": lambda g, labels: g.clustered(labels).objective},
+        ),
+        "sums": Ask(
+            about="the sum of each final centroid's coordinates; 0 for a dropped cluster",
+            type=lambda g: Vector((g.k,), listed=True),
+            answer=lambda g, passes: sums(ending(passes).centroids),
+            mistakes=[("divided-by-n", lambda g, passes: sums(mistakes.divided_by_n(ending(passes))))],
+            catches=(EARLY, "divided-by-n"),
+            follows={"labels": lambda g, labels: sums(g.clustered(labels).centroids)},
         ),
     },
     mistakes=[

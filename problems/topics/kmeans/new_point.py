@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
+from sympy import Rational
 
 from problems.answers import Number
 from problems.kind import Ask, Kind
-from problems.maths.points import Point, mean
+from problems.maths.points import Point, mean, total
 from problems.questions.given import check_points
 from problems.topics.kmeans import batch, mistakes, starts
 from problems.topics.kmeans.centroid import Centroid, means_type
@@ -49,6 +50,10 @@ def nearest_neighbour(given: NewPoint, right: Arrival) -> Arrival:
 def halfway(given: NewPoint, right: Arrival) -> Centroids:
     old = enumerate(right.before.centroids, 1)
     return tuple(mean([centroid, given.point]) if centroid and k == right.label else centroid for k, centroid in old)
+
+
+def x_sum(centroids: Centroids) -> Rational:
+    return total([centroid[0] for centroid in centroids if centroid])
 
 
 def propose(rng: Generator, s: Sizes) -> Iterator[NewPoint]:
@@ -92,6 +97,17 @@ KIND: Kind[NewPoint, Arrival] = Kind(
             ],
             catches=("stale-centroids", "halfway-update"),
             follows={"label": lambda g, label: g.joining(label).centroids},
+        ),
+        "x_sum": Ask(
+            about="the sum of those centroids' first coordinates",
+            type=lambda g: Number(),
+            answer=lambda g, w: x_sum(w.after.centroids),
+            mistakes=[
+                ("stale-centroids", lambda g, w: x_sum(w.before.centroids)),
+                ("halfway-update", lambda g, w: x_sum(halfway(g, w))),
+            ],
+            catches=("stale-centroids", "halfway-update"),
+            follows={"label": lambda g, label: x_sum(g.joining(label).centroids)},
         ),
     },
     mistakes=[

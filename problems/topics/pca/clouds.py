@@ -26,6 +26,7 @@ class Choices(Settings, frozen=True):
     k: Annotated[int, about("how many components are kept", 1, 8)] = 0
     share: Annotated[Rational | None, about("what `needed` must reach, such as 0.95; drawn unless stated")] = None
     unit: Annotated[bool, about("the component must have length 1; otherwise any multiple is right")] = False
+    collinear: Annotated[bool, about("the points lie on one line in the plane, so one component holds them")] = False
 
 
 def settle(settings: Choices) -> Choices:
@@ -35,7 +36,7 @@ def settle(settings: Choices) -> Choices:
     s = s.unless_stated(source="eigenvalues" if enough and "variance" not in asks else "points")
     listed = s.source == "eigenvalues"
     usual = s.level(5, 6, 7) if listed else 3 if "needed" in asks else s.level(2, 2, 3)
-    s = s.unless_stated(dimensions=2 if "arrow" in asks else max(usual, s.k + 1))
+    s = s.unless_stated(dimensions=2 if "arrow" in asks or s.collinear else max(usual, s.k + 1))
     s.require("arrow" not in asks or len(asks) == 1, "ask", 'the figure of "arrow" would give other answers away')
     s.require("arrow" not in asks or s.dimensions == 2, "dimensions", "the figure has 2")
     s.require(enough or not listed, "source", "eigenvalues alone do not answer these asks, or give the answer away")
@@ -44,6 +45,8 @@ def settle(settings: Choices) -> Choices:
     s.require(listed or s.dimensions <= 3, "dimensions", "a matrix to be worked by hand has at most 3 rows")
     s.require(s.dimensions > 2 or "needed" not in asks, "dimensions", '"needed" is a coin toss with 2')
     s.require(s.share is None or 0 < s.share < 1, "share", "it must lie between 0 and 1, such as 0.95")
+    on_a_line = s.source == "points" and s.dimensions == 2 and not asks & {"arrow", *FROM_EIGENVALUES}
+    s.require(on_a_line or not s.collinear, "collinear", "it needs points in the plane, and no share, error or arrow")
     return s
 
 
@@ -64,6 +67,12 @@ def _centred_points(rng: Generator, u: Array, n: int, reach: int) -> Array:
                 return sets[..., at]
 
 
+def _on_a_line(rng: Generator, u: Array, n: int) -> Array:
+    while (steps := rng.choice(9, n, replace=False) - 4).sum():
+        pass
+    return np.outer(steps, u)
+
+
 def _source(rng: Generator, s: Choices, u: Array) -> tuple[dict[str, Any], Array]:
     """The givens, and their eigenvalues. A third feature is uncorrelated with the others, so there is no cubic."""
     d, order = s.dimensions, rng.permutation(s.dimensions)
@@ -76,7 +85,8 @@ def _source(rng: Generator, s: Choices, u: Array) -> tuple[dict[str, Any], Array
         matrix[:2, :2] = matrix[0, 0] * np.eye(2, dtype=int) + rng.integers(1, 3) * np.outer(u, u)
         order = order if d == 3 else np.arange(d)
         return {"covariance": exact_points(matrix[order][:, order])}, np.linalg.eigvalsh(matrix)[::-1]
-    points = _centred_points(rng, u, 4 if d == 3 else s.level(4, 5, 5), s.level(7, 6, 5))
+    n = 4 if d == 3 else s.level(4, 5, 5)
+    points = _on_a_line(rng, u, n) if s.collinear else _centred_points(rng, u, n, s.level(7, 6, 5))
     if d == 3:
         height = rng.integers(1, 6)
         points = np.vstack([np.pad(points, ((0, 0), (0, 1))), height * np.array([[0, 0, 1], [0, 0, -1]])])[:, order]

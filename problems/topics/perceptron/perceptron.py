@@ -1,54 +1,21 @@
 """A run of the perceptron."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated
 
 import numpy as np
 from msgspec.structs import replace
 from numpy.random import Generator
-from sympy import Rational
 
 from problems.answers import Classes, Number, Vector
 from problems.drawing.linear_models import BATCH
 from problems.drawing.sieve import Array, exact_point, exact_points, nonzero
-from problems.drawing.two_classes import check_labelled
 from problems.errors import Undefined
-from problems.kind import Ask, Given, Kind, Settings, about
-from problems.maths.linear import ZERO, dot, plus
-from problems.maths.points import Point, Points
-from problems.maths.separators import classes_of, signed
-from problems.questions.given import needed
+from problems.kind import Ask, Kind, Settings, about
+from problems.maths.points import Points
+from problems.maths.separators import classes_of
 from problems.topics.perceptron import models
-
-MAX_UPDATES, MAX_VISITS = 1000, 50_000
-Rule = Literal["positive", "negative", "mistake"]
-Zero = Annotated[Rule, about("a score of 0 predicts +1, predicts −1, or is a mistake for either label")]
-
-
-class Perceptron(Given, frozen=True):
-    points: Points
-    y: tuple[int, ...]
-    w: Annotated[Point | None, about("where to start; zero unless stated")] = None
-    updates: Annotated[int, about("stop after so many updates", 1, MAX_UPDATES)] | None = None
-    point: Annotated[Point | None, about("a new point to label")] = None
-    zero: Zero = "positive"
-
-    def __post_init__(self) -> None:
-        check_labelled(self.points, self.y, w=self.w, point=self.point)
-
-    @property
-    def start(self) -> Point:
-        return self.w or (ZERO,) * len(self.points[0])
-
-    def is_positive(self, score: Rational) -> bool:
-        return bool(score.p > 0 or (score.p == 0 and self.zero != "negative"))
-
-    def score(self, w: Point) -> Rational:
-        return dot(w, needed(self.point, '"point"'))
-
-    def label(self, w: Point) -> int:
-        return classes_of(self.y)[self.is_positive(self.score(w))]
+from problems.topics.perceptron.runs import Perceptron, Rule, Run, Zero, run
 
 
 class Running(Settings, frozen=True):
@@ -58,46 +25,10 @@ class Running(Settings, frozen=True):
     zero: Zero = "positive"
 
 
-@dataclass(frozen=True)
-class Visit:
-    number: int
-    score: Rational
-    after: Point | None  # the weights, if they changed
-
-
-@dataclass(frozen=True)
-class Run:
-    start: Point
-    visits: list[Visit]
-    endless: str = ""  # why it has no result
-
-    @property
-    def trace(self) -> Points:
-        if self.endless:
-            raise Undefined(f'{self.endless}. Give "updates" to stop it sooner')
-        return tuple([visit.after for visit in self.visits if visit.after])
-
-    @property
-    def weights(self) -> Point:
-        return (self.start, *self.trace)[-1]
-
-
-def run(g: Perceptron, restarting: bool = False, most_visits: int = MAX_VISITS) -> Run:
-    rows, w, visits = signed(g.points, g.y), g.start, list[Visit]()
-    at, right, updates, seen = 0, 0, 0, set()
-    while right < len(rows) and updates != g.updates:
-        if updates > MAX_UPDATES or len(visits) == most_visits:
-            return Run(g.start, visits, f"the run takes more than {MAX_UPDATES} updates or {most_visits} visits")
-        score = dot(w, g.points[at])
-        wrong = g.is_positive(score) != (g.y[at] == 1) or (g.zero == "mistake" and score.p == 0)
-        if wrong:
-            if (at, w) in seen and not g.updates:
-                return Run(g.start, visits, "the run returns to an earlier state, so it never stops")
-            seen.add((at, w))
-            w, updates = plus(w, rows[at]), updates + 1
-        visits.append(Visit(at + 1, score, w if wrong else None))
-        at, right = 0 if wrong and restarting else (at + 1) % len(rows), 0 if wrong else right + 1
-    return Run(g.start, visits)
+def converges(g: Perceptron, made: Run) -> int:
+    if made.converges is None:
+        raise Undefined(made.endless)
+    return int(made.converges)
 
 
 def trace(g: Perceptron, made: Run) -> Points:
@@ -110,6 +41,7 @@ def trace(g: Perceptron, made: Run) -> Points:
 
 def settle(settings: Running) -> Running:
     s = settings.unless_stated(n=settings.level(3, 4, 5))
+    s.require("converges" not in s.asks or len(s.asks) == 1, "ask", 'the others would give "converges" away')
     if "mistakes" in s.asks:
         s.require("trace" not in s.asks, "ask", 'the length of "trace" gives "mistakes" away')
         s.require(not s.updates, "updates", 'it gives "mistakes" away')
@@ -127,7 +59,22 @@ def _separable(rng: Generator, s: Running, nearest: int) -> Iterator[tuple[Array
             yield points[at], tuple(np.sign(scores[at]).tolist())
 
 
+def _ending_or_not(rng: Generator, s: Running) -> Iterator[Perceptron]:
+    """Half of the runs do not converge. They cycle, or with `updates` they are cut short."""
+    wanted, count = bool(rng.integers(2)), s.updates or s.level(3, 4, 5)
+    for points, y in _separable(rng, s, 1 if count > 2 else 5):
+        if not wanted and not s.updates:
+            y = (*y[:-1], -y[-1])
+        g = Perceptron(exact_points(points), y, updates=s.updates or None, zero=s.zero)
+        made = run(g, most_visits=(count + 1) * s.n)
+        if made.converges is wanted and len({*y}) == 2 and sum(bool(each.after) for each in made.visits) == count:
+            yield g
+
+
 def propose(rng: Generator, s: Running) -> Iterator[Perceptron]:
+    if "converges" in s.asks:
+        yield from _ending_or_not(rng, s)
+        return
     # Both are fixed first, or the commonest count and label would be worth guessing.
     count = s.updates or s.level(2, 3, 4) + (int(rng.integers(3)) if "mistakes" in s.asks else 0)
     label = rng.choice((-1, 1))
@@ -175,6 +122,11 @@ KIND: Kind[Perceptron, Run] = Kind(
             about="the label that the final weights give to `point`",
             type=lambda g: Classes(labels=classes_of(g.y)),
             answer=lambda g, made: g.label(made.weights),
+        ),
+        "converges": Ask(
+            about="1 if it ends with every point right, and 0 if it cycles or if `updates` are too few",
+            type=lambda g: Classes(labels=(0, 1)),
+            answer=converges,
         ),
     },
     mistakes=[

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from problems.maths.points import greatest, least
+from problems.topics.kmeans.maths.seeding import least_likely
 from problems.topics.kmeans.mistakes import first_misscore, first_slip
 from templates import notation
 from templates.notation import cell, datum, listed, point
@@ -59,5 +60,5 @@ def shaded_sides(rows: Sequence[Sequence[Any]]) -> list[dict[str, Any]]:
     return [{"at": [-factor for factor in row], "shaded": True, "colour": 1} for row in rows]
 
 
-FILTERS = (centroids, first_misscore, first_slip, greatest, members, shaded_sides)
+FILTERS = (centroids, first_misscore, first_slip, greatest, least_likely, members, shaded_sides)
 BLOCKS = (cluster_table, pass_table, score_table)

@@ -34,6 +34,7 @@ def svm_soft(ask, g):
         return 2 / np.linalg.norm(w)
     slacks = np.maximum(0, 1 - u)
     values = {"slacks": slacks, "objective": w @ w / 2 + price * slacks.sum(), "weights": w}
+    values |= {"pictured": slacks, "ranges": 1 + np.minimum(3, np.ceil(slacks.round(9)))}
     return values.get(ask, alpha if solved else price * (u < 1))
 
 
@@ -41,7 +42,11 @@ def adaboost(ask, g):
     y, weights = signs(g["y"]), floats(g.get("weights", [1] * len(g["y"])))
     weights /= weights.sum()
     if "predicted" in g:
-        threshold, predicted = None, signs(g["predicted"])
+        both = [signs(g[name]) for name in ("predicted", "rival") if name in g]
+        better = np.argmin([round(weights[each != y].sum(), 12) for each in both])
+        if ask == "better":
+            return better + 1
+        threshold, predicted = None, both[better]
     else:
         cuts = [(x, cut) for x in floats(g["values"]).T for cut in np.convolve(np.unique(x), [0.5, 0.5], "valid")]
         stumps = [(cut, way * np.sign(x - cut)) for x, cut in cuts for way in (1, -1)]

@@ -90,3 +90,16 @@ def test_what_has_no_answer_says_why():
     assert "infinite" in solve("adaboost", y=[1, -1], predicted=[1, -1]).undefined["alpha"]
     with pytest.raises(InputError, match="labels"):
         solve("adaboost", y=[1, -1], predicted=[1, 0])
+
+
+def test_the_better_of_two_classifiers_is_the_weak_learner():
+    given = {"y": [1, 1, -1, -1], "predicted": [-1, 1, -1, -1], "rival": [1, -1, 1, -1], "weights": [4, 1, 2, 3]}
+    assert mistaken("adaboost", "better", given) == {"": 2, "weights-ignored": 1}
+    check_solved(agrees, "adaboost", given)
+    check_variant(recipe("adaboost", ["better", "alpha", "weights"]), 0)
+
+
+def test_a_slack_at_the_end_of_a_range_belongs_to_it():
+    given = {"points": [[x, 1] for x in (2, 1, 0, -1, -2)], "y": [1] * 5, "w": [1, 0]}
+    assert solve("svm-soft", given)["ranges"] == [1, 1, 2, 3, 4]
+    check_solved(agrees, "svm-soft", given)

@@ -98,13 +98,15 @@ def agrees(kind, ask, given, stored):
             "centroids": first if kind == "step" and labels else means(points, new, k),
             "objective": objective(points, new),
             "iterations": len(passes),
+            "sums": [sum(mean or ()) for mean in means(points, new, k)],
         }[ask]  # fmt: skip
     match kind, ask:
         case "centroid", _:
             return answer == (means(points, labels, k) if ask == "centroids" else objective(points, labels))
         case "new-point", _:
             [label] = assign([exact(given["point"])], means(points, labels, k), None)
-            return answer == (label if ask == "label" else means([*points, exact(given["point"])], [*labels, label], k))
+            after = means([*points, exact(given["point"])], [*labels, label], k)
+            return answer == {"label": label, "centroids": after, "x_sum": sum(mean[0] for mean in after if mean)}[ask]
         case "optimum", "converged":
             still = [assign(points, means(points, z, max(z)), z) == z for z in given["candidates"]]
             return answer == [number for number, holds in enumerate(still, 1) if holds]
@@ -129,7 +131,9 @@ def agrees(kind, ask, given, stored):
             return [scaled(row, True) for row in answer] == [scaled(side(own, c), True) for c in centroids if c != own]
         case "kpp-next", _:
             each = chances(points, given["chosen"])
+            left = {i: chance for i, chance in enumerate(each, 1) if i not in given["chosen"]}
             return answer == {
+                "least_likely": [i for i in left if left[i] == min(left.values())],
                 "probability": each[given.get("target", 1) - 1],
                 "probabilities": each,
                 "scores": scores(points, given["chosen"]),

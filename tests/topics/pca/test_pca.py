@@ -99,3 +99,14 @@ def test_bad_data(kind, given, reason):
 def test_asks_and_settings_work_together(asks, settings):
     for seed in range(3):
         check_key(draw(recipe("pca", asks, **settings), seed).question)
+
+
+@pytest.mark.parametrize("difficulty", ["easy", "hard"])
+def test_collinear_points(difficulty):
+    question = draw(
+        recipe("pca", ["component", "scores"], collinear=True, unit=True, difficulty=difficulty), 0
+    ).question
+    check_key(question)
+    assert solve("pca", question.given)["eigenvalues"][1] == "0"
+    with pytest.raises(InputError, match="collinear"):
+        recipe("pca", ["explained"], collinear=True)

@@ -15,12 +15,14 @@ def perceptron(ask, g):
     def predicted(scores):
         return np.where(scores == 0, {"positive": 1, "negative": -1, "mistake": 0}[zero], np.sign(scores))
 
-    for at in cycle(range(len(y))):
+    for visits, at in enumerate(cycle(range(len(y)))):
         wrong = predicted(x @ path[-1]) != y
-        if not wrong.any() or len(path) - 1 == g.get("updates"):
+        if not wrong.any() or len(path) - 1 == g.get("updates") or (ask == "converges" and visits > 200):
             break
         if wrong[at]:
             path.append(path[-1] + y[at] * x[at])
+    if ask == "converges":
+        return int(not wrong.any())
     if ask == "label":
         return (0 if 0 in g["y"] else -1) if predicted(floats(g["point"]) @ path[-1]) < 0 else 1
     return {"weights": path[-1], "trace": path[1:], "mistakes": len(path) - 1}[ask]

@@ -79,3 +79,11 @@ def test_a_radius_and_a_margin_may_be_square_roots():
     assert (solution["bound"], solution["growth"]) == ("10", "8") and "Answers" in solution.page()
     with pytest.raises(InputError, match="square root"):
         solve("perceptron-bound", {"radius": "ln(5)", "margin": 1})
+
+
+def test_a_run_that_cycles_or_is_cut_short_does_not_converge():
+    check_solved(agrees, "perceptron", {"points": [1, 2], "y": [1, -1]})
+    given = {"points": [[1, 0], [0, 1]], "y": [-1, -1]}
+    assert [solve("perceptron", given, updates=count)["converges"] for count in (1, 2, 3)] == [0, 1, 1]
+    for seed in range(4):
+        check_variant(recipe("perceptron", ["converges"], updates=2), seed)

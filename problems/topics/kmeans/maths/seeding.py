@@ -85,3 +85,7 @@ def unordered(points: Points, picks: Sequence[int], score: Score = nearest_pick)
         return total([chances[pick - 1] * finishing(made | {pick}) for pick in left if chances[pick - 1].p])
 
     return finishing(frozenset())
+
+
+def least_likely(chosen: Sequence[int], probabilities: Sequence[Rational]) -> tuple[int, ...]:
+    return least([None if number in chosen else each for number, each in enumerate(probabilities, 1)])
