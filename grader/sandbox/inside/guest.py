@@ -56,11 +56,10 @@ def prepare(package: str) -> None:
     """All that is done here is in the saved memory, and costs a student nothing."""
     sys.meta_path.insert(0, Extensions)
     sys.path.extend(str(wheel) for wheel in sorted(PACKAGES.glob("*.whl")))
-    for name in [*USUAL.split(), "numpy", "numpy.ma", package]:
+    for name in [*USUAL.split(), "numpy", "numpy.ma", "wide", package]:
         importlib.import_module(name)
     _real_where_possible(sys.modules["numpy.linalg"])
     warnings.simplefilter("ignore")
-    importlib.import_module("wide").prepare()
     vars(builtins)["display"] = print  # notebooks have it without an import
 
 
@@ -127,6 +126,7 @@ def _done(request: dict[str, Any]) -> dict[str, Any]:
 
 def answer(line: str) -> str:
     try:
+        sys.modules["wide"].start()
         return json.dumps(_done(json.loads(line)))
     except BaseException as error:
         return json.dumps({"failure": _failure(error)})

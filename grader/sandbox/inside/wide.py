@@ -29,6 +29,21 @@ GROWING = {
     "multi_dot", "einsum", "tensordot", "trace", "kron", "cross", "convolve", "polyval", "vander", "lcm", "astype",
 }  # fmt: skip
 NUMPYS = frozenset([np.ndarray, np.matrix, np.int32, np.intc, np.long])
+PLAIN = {prefix + name: getattr(operator, prefix + name) for name in OPERATORS.values() for prefix in ("", "i")}
+# Checks slow a long loop, which must not run out of time for that. So in each call they end after about a second.
+MOST_STEPS, STEPS_TO_REDO = 1_000_000, 40
+steps = 0
+
+
+def _spend(more: int) -> None:
+    global steps
+    steps += more
+    if steps > MOST_STEPS:
+        _use(PLAIN | {"watched": lambda function: function})
+
+
+def _use(functions: dict[str, Any]) -> None:
+    vars(builtins).update({f"__wide_{name}__": each for name, each in functions.items()})
 
 
 def _is_narrow(value: Any) -> bool:
@@ -43,6 +58,7 @@ def _widened(value: Any) -> Any:
 
 
 def _checked(result: Any, function: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
+    _spend(STEPS_TO_REDO)
     with suppress(Exception):  # what worked once must not fail for being done again
         options = {name: np.int64 if each is int else each for name, each in keywords.items()}
         wide = function(*map(_widened, arguments), **options)
@@ -52,9 +68,10 @@ def _checked(result: Any, function: Callable[..., Any], *arguments: Any, **keywo
 
 
 def _operator(name: str) -> Callable[[Any, Any], Any]:
-    function = getattr(operator, name)
+    function = PLAIN[name]
 
     def operate(a: Any, b: Any) -> Any:
+        _spend(1)
         result = function(a, b)
         return _checked(result, function, a, b) if type(result) in NUMPYS and _is_narrow(result) else result
 
@@ -79,6 +96,7 @@ def _call(function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> 
 
 def _watched(function: Any) -> Any:
     """The student's own functions are never called twice. Their arithmetic is checked where it stands."""
+    _spend(1)
     home = getattr(function, "__module__", None) or type(getattr(function, "__self__", function)).__module__
     return partial(_call, function) if home.partition(".")[0] in ("numpy", "builtins", "math") else function
 
@@ -113,9 +131,14 @@ class _Checks(ast.NodeTransformer):
         return node
 
 
-def prepare() -> None:
-    checks = {prefix + name: _operator(prefix + name) for name in OPERATORS.values() for prefix in ("", "i")}
-    vars(builtins).update({f"__wide_{name}__": each for name, each in (checks | {"watched": _watched}).items()})
+CHECKED = {name: _operator(name) for name in PLAIN} | {"watched": _watched}
+
+
+def start() -> None:
+    """Before each request."""
+    global steps
+    steps = 0
+    _use(CHECKED)
 
 
 def with_checks(tree: ast.Module) -> ast.Module:

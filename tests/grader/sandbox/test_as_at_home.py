@@ -16,6 +16,12 @@ class Own:
         self.calls += 1
         return np.arange(3)
 
+def long():
+    count = 0
+    while count < 1_100_000:
+        count += 1
+    return [count, __wide_add__.__module__ == "_operator"]
+
 def f(x, n):
     product, table, own = 1, np.array([70000, 2]), Own()
     for each in np.arange(1, 21):
@@ -42,6 +48,7 @@ def test_whole_numbers_do_not_overflow_at_32_bits(sandbox):
     exec(GROWING.replace(", pandas as pd", ""), here)
     with Session() as session:
         assert not session.load(((1, GROWING),)).skipped
+        assert session.call("long").value == [1_100_000, True]  # its checks ended, and are back for the next call
         reply = session.apply("f", {"x": wire.packed(x), "n": 40})
         assert (reply.failure, wire.as_text(reply.value)) == (None, wire.as_text(wire.packed(here["f"](x, 40))))
 
