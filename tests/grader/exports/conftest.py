@@ -27,6 +27,8 @@ TYPES = [
 def everything(tmp_path_factory, request):
     """Every ask of every kind, every type of answer in each form, and questions with several parts."""
     questions = [f'kind = "{kind}"; ask = "{ask}"' for kind in KINDS for ask in kind_named(kind).asks]
+    # Canvas refuses a question whose only variant needs more than four places, as a likelihood often does.
+    questions[questions.index('kind = "mle"; ask = "likelihood"')] += '; form = "choice"'
     for form in ("typed", "number", "choice"):
         questions += [
             f'kind = "formula"; text = "Find it."; type = "{name}"; form = "{form}"; answer = "{key}"; '
