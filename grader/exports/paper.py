@@ -18,6 +18,7 @@ from templates.environment import render
 from templates.pages import render_page
 from templates.wording import Wording
 
+_INSTALL = 'run pip install ".[print]" in the folder of kmquiz'
 _SECTIONS = ("sheet", "key", "solutions")
 BATCH = 5  # students to a run of Typst, which keeps its last ten runs in memory. Each has its own copy of the fonts
 Job = tuple[tuple[str, str, str], bytes]  # a student's id, name and variant, and their stored questions
@@ -81,7 +82,7 @@ def write(request: Request) -> list[str]:
         advice = f"Print {pdf}, on one side or two: each student starts a new sheet."
     else:
         main.with_suffix(".pdf").unlink(missing_ok=True)  # or it would be printed in place of the new questions
-        advice = f'Print {pages[0]} from a browser, one-sided. For a PDF with numbered pages, install "kmquiz[print]".'
+        advice = f"Print {pages[0]} from a browser, one-sided. For a PDF with numbered pages, {_INSTALL}."
     notes = [advice, f"For staff only: {pages[1]} and {pages[2]}."]
     table = Path(f"{start}answers.csv" if main == request.out else f"{request.out}/answers.csv")
     return [*notes, keying.write_table(key, table)]

@@ -69,7 +69,7 @@ def test_a_question_longer_than_a_page_loses_nothing(issue):
 def test_without_the_extra_the_pages_are_still_written(week, monkeypatch):
     printed(week)
     monkeypatch.setattr(paper, "find_spec", lambda name: None)
-    assert "kmquiz[print]" in export(week.folder, "print", week.root / "paper")[0]
+    assert ".[print]" in export(week.folder, "print", week.root / "paper")[0]
     names = {path.name for path in (week.root / "paper").iterdir()}
     assert names == {"quiz.html", "key.html", "solutions.html", "answers.csv"}
     assert "The answer" not in (week.root / "paper/quiz.html").read_text("utf-8")
