@@ -112,7 +112,9 @@ def agrees(kind, ask, given, stored):
             return answer == [number for number, holds in enumerate(still, 1) if holds]
         case "optimum", _:
             every = list(product(range(1, max(map(max, given["candidates"])) + 1), repeat=len(points)))
-            return answer == (len(every) if ask == "count" else min(objective(points, z) for z in every if z[0] == 1))
+            # Renumbering changes no objective, so the labellings in which the clusters appear in order are enough.
+            in_turn = (z for z in every if list(dict.fromkeys(z)) == list(range(1, max(z) + 1)))
+            return answer == (len(every) if ask == "count" else min(objective(points, z) for z in in_turn))
         case "bisector", _:
             a, b = (centroids[at - 1] for at in given["pair"])
             if ask == "slope":
