@@ -73,6 +73,10 @@ class Labels(AnswerType, frozen=True):
         moves = [found for found, old, new in zip(right, self.given, key) if old != new]
         return Fraction(0) if len(set(value)) == 1 or (moves and not any(moves)) else Fraction(sum(right), self.n)
 
+    def near(self, key: tuple[int, ...], value: tuple[int, ...], decimals: int) -> bool:
+        # Four of six labels are right too often by chance.
+        return self.share(key, value, decimals) >= Fraction(3, 4)
+
     def dump(self, value: Any) -> list[int]:
         return [int(label) for label in value]
 

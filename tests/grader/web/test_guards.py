@@ -1,5 +1,5 @@
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from random import Random
 from urllib.parse import urlsplit
 
@@ -101,13 +101,14 @@ def test_a_lane_stops_what_takes_too_long_and_refuses_a_crowd():
 
 def test_a_costly_data_set_stalls_nobody_and_a_receipt_survives_a_kill(week):
     random = Random(1)
-    points = str([[random.randrange(10**6) for _ in range(40)] for _ in range(50)])
-    costly = {"points": points, "y": str([random.randrange(10**6) for _ in range(50)])}
-    with ThreadPoolExecutor() as pool, Server(week.folder, "--url", "https://quiz.example.edu/") as server:
+    points = str([[random.randrange(10**6) for _ in range(50)] for _ in range(24)])  # just inside the limit
+    costly = {"points": points, "y": str([random.randrange(10**6) for _ in range(24)])}
+    with ThreadPoolExecutor(6) as pool, Server(week.folder, "--url", "https://quiz.example.edu/") as server:
         assert links_of(week.folder)["s001"].startswith("https://quiz.example.edu/link/")
         student, staff_link = server.student(week.folder), server.staff_link
         assert student.get(student.home, headers={"Host": "quiz.example.edu"}).status == 200
-        solving = [pool.submit(server.client().post, "/solve?kind=least-squares", costly) for _ in range(4)]
+        solving = [pool.submit(server.client().post, "/solve?kind=least-squares", costly) for _ in range(6)]
+        assert next(as_completed(solving)).result().status == 200  # so the others are real work too
         student.post(student.home, {"q1": "saved", "do": "read"})
         receipt = server.student(week.folder, "s002").hand_in(week.texts("s002"))
         assert receipt.status == 200

@@ -9,7 +9,7 @@ from grader.issuing.preview import variety
 from problems.drawing.variant import draw
 from problems.topics import kind_named, kinds_of
 from tests.topics.kmeans import oracle
-from tests.topics.promises import LEVELS, check_variant, copying, recipe, stored
+from tests.topics.promises import LEVELS, check_variant, copying, followed_blindly, recipe, stored
 
 KINDS = [*kinds_of(3), "concept"]
 UNUSUAL = [
@@ -133,3 +133,7 @@ def test_the_commonest_count_or_label_is_no_better_than_a_guess(name, ask, level
     parts = [draw(recipe(name, [ask], difficulty=level), seed).question.parts["q"] for seed in range(150)]
     rate, allowed = copying(parts)
     assert rate <= allowed and len({part.answer for part in parts}) >= 3
+
+
+def test_a_neighbours_labels_and_moves_are_not_followed_through_on_few_points():
+    assert followed_blindly(recipe("assign", ["labels", "moved"], difficulty="easy"), 250) <= 0.02
