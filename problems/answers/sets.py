@@ -74,8 +74,8 @@ class Labels(AnswerType, frozen=True):
         return Fraction(0) if len(set(value)) == 1 or (moves and not any(moves)) else Fraction(sum(right), self.n)
 
     def near(self, key: tuple[int, ...], value: tuple[int, ...], decimals: int) -> bool:
-        # Four of six labels are right too often by chance.
-        return self.share(key, value, decimals) >= Fraction(3, 4)
+        # One slip, or one in every four: four of six labels are right too often by chance.
+        return self.share(key, value, decimals) >= max(1 - Fraction(max(self.n // 4, 1), self.n), Fraction(2, 3))
 
     def dump(self, value: Any) -> list[int]:
         return [int(label) for label in value]

@@ -73,7 +73,7 @@ def test_symmetric_matrices_with_negative_eigenvalues():
 
 def test_a_whole_multiple_keeps_its_sign():
     assert linear.whole_multiple(exact_point([-4, 0, 6], 9)) == (-2, 0, 3)
-    assert linear.whole_multiple(exact_point([0, 0])) == [0, 0]
+    assert linear.whole_multiple(exact_point([0, 0])) == (0, 0)
 
 
 def test_kernels():

@@ -136,4 +136,4 @@ def test_the_commonest_count_or_label_is_no_better_than_a_guess(name, ask, level
 
 
 def test_a_neighbours_labels_and_moves_are_not_followed_through_on_few_points():
-    assert followed_blindly(recipe("assign", ["labels", "moved"], difficulty="easy"), 250) <= 0.02
+    assert followed_blindly(recipe("assign", ["labels", "moved"], difficulty="easy"), 1000) <= 0.02
