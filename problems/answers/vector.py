@@ -168,7 +168,7 @@ class Vector(AnswerType, frozen=True):
         # A wrong option keeps what can be seen of the key without working: its zeros, its order, a sum of 1.
         items = nudged_entry(tuple(x or None for x in value), random) if any(value) else nudged_entry(value, random)
         items = tuple(x or Fraction(0) for x in items)
-        if sum(value) == 1 and min(value) >= 0:
+        if sum(value) == 1 and min(value) >= 0 and max(value) < 1:
             return tuple(random.sample(value, len(value)) if len(set(value)) > 2 else [x / sum(items) for x in items])
         return tuple(sorted(items, reverse=True)) if list(value) == sorted(value, reverse=True) else items
 
