@@ -1,10 +1,12 @@
 """How any kind's template writes numbers, points, matrices, sums and tables."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextvars import ContextVar
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
+
+from sympy import Rational
 
 from problems.answers import exact, rounding
 from problems.answers.equations import equation
@@ -30,12 +32,22 @@ def _shown(number: Any) -> Any:
     return rounding.rounded(number, SHOWN_PLACES) if in_decimals.get() else number
 
 
+@lru_cache(1 << 14)
+def _remembered(write: Callable[[Any], str], top: int, bottom: int, _in_decimals: bool) -> str:
+    """A class's questions have the same few numbers, and plain integers hash far faster than SymPy's."""
+    return write(_shown(Fraction(top, bottom)))
+
+
 def tex(number: Any) -> str:
+    if isinstance(number, Rational):
+        return _remembered(rounding.tex, number.p, number.q, in_decimals.get())
     return rounding.tex(_shown(number))
 
 
 def cell(value: Any) -> str:
     """A number or any other value, as a table's cell."""
+    if isinstance(value, Rational):
+        return _remembered(rounding.show, value.p, value.q, in_decimals.get())
     if _is_rational(value):
         return rounding.show(_shown(value))
     return f"${tex(value)}$" if hasattr(value, "evalf") or type(value) is Closed else str(value)
@@ -49,23 +61,29 @@ def decimal(number: Any) -> str:
 
 
 def point(numbers: Sequence[Any] | None) -> str:
-    return point_tex(numbers and tuple(numbers), tex)
+    return _point(numbers, False) if numbers else point_tex(None, tex)
 
 
 def datum(numbers: Sequence[Any]) -> str:
     """A point of the given data, in decimals if they all end."""
+    return _point(numbers, True)
+
+
+def _point(numbers: Sequence[Any], is_datum: bool) -> str:
     try:
-        plain = [(x.numerator, x.denominator) for x in numbers]
-    except AttributeError:
-        return point_tex(tuple(numbers), decimal)
-    return _datum(in_decimals.get(), *plain)
+        return _remembered_point(is_datum, in_decimals.get(), *[(x.p, x.q) for x in numbers])
+    except AttributeError:  # they are not all SymPy's rationals
+        return _written_point(tuple(numbers), is_datum)
 
 
-@lru_cache(4096)
-def _datum(_: bool, *ratios: tuple[int, int]) -> str:
-    """Cached by plain integers, which hash far faster than SymPy's numbers."""
-    ends = all(DECIMAL_ENDS % denominator == 0 for _, denominator in ratios)
-    return point_tex(tuple([Fraction(*each) for each in ratios]), decimal if ends else tex)
+@lru_cache(1 << 13)
+def _remembered_point(is_datum: bool, _in_decimals: bool, *ratios: tuple[int, int]) -> str:
+    return _written_point(tuple([Fraction(*each) for each in ratios]), is_datum)
+
+
+def _written_point(numbers: tuple[Any, ...], is_datum: bool) -> str:
+    ends = is_datum and all(DECIMAL_ENDS % x.denominator == 0 for x in numbers if _is_rational(x))
+    return point_tex(numbers, decimal if ends else tex)
 
 
 def matrix(rows: Iterable[Iterable[Any]], decimals: bool = False) -> str:

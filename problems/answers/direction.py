@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from math import hypot
 from random import Random
 
 from problems.answers import rounding
 from problems.answers.base import AnswerType, WrongShape, agreement
-from problems.answers.multiples import Row, negated, roughly, scales, simplest
+from problems.answers.multiples import Row, far_apart, negated, roughly, scales, simplest
 from problems.answers.nudging import nudged_entry
 from problems.answers.vector import Vector, list_spellings, point_tex
 from problems.parsing import closed
@@ -24,12 +23,6 @@ def _parallel(key: Row, value: Row, decimals: int) -> bool:
     if all(x.denominator == 1 for x in value):
         value = tuple(map(Fraction, value))
     return any(scales(key, value, rounding.close, decimals))
-
-
-def _far_apart(key: Row, other: Row) -> bool:
-    """By over 8°, which no rounding to two significant digits can bridge. It spares trying every spelling."""
-    a, b = ([float(Fraction(x) / (max(abs(Fraction(y)) for y in row) or 1)) for x in row] for row in (key, other))
-    return abs(sum(x * y for x, y in zip(a, b))) < 0.99 * hypot(*a) * hypot(*b)
 
 
 class Direction(AnswerType, frozen=True):
@@ -65,7 +58,7 @@ class Direction(AnswerType, frozen=True):
         return _parallel(key, value, decimals)
 
     def confuses(self, key: Row, other: Row, decimals: int) -> bool:
-        if _far_apart(key, other):
+        if far_apart(key, other):
             return False
         spellings = [other]
         if any(other) and not self.scaled:  # as students write it: with unit length, or with an entry of 1

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 from problems.answers import exact, rounding
 from problems.answers.base import AnswerType, WrongShape
 from problems.answers.equations import comparisons_in, equation, equation_spellings, nudged_row, row_of
-from problems.answers.multiples import Row, facing_right, is_rounded, roughly, scales, simplest
+from problems.answers.multiples import Row, facing_right, far_apart, is_rounded, roughly, scales, simplest
 from problems.parsing.values import Refused, Value
 
 # Between two spellings of one equation.
@@ -47,6 +47,8 @@ class Line(AnswerType, frozen=True):
         return key == value or (is_rounded(key + value) and any(scales(key, value, rounding.close, decimals)))
 
     def confuses(self, key: Row, other: Row, decimals: int) -> bool:
+        if far_apart(key, other):
+            return False
         # As a student writes it: with one of the variables on its own.
         spellings = (tuple(factor / lead for factor in other) for lead in other[:-1] if lead)
         return any(any(scales(key, row, rounding.confusable, decimals)) for row in spellings)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from operator import mul
 from typing import Any
 
 from problems.answers import exact, rounding
@@ -44,6 +45,12 @@ def scales(key: Row, row: Row, rule: Callable[..., bool], decimals: int) -> Iter
         for scale in _likely_scales(key, row, decimals):
             if all(rule(x * scale, y, decimals) for x, y in zip(key, row)):
                 yield scale
+
+
+def far_apart(key: Row, other: Row) -> bool:
+    """By over 8°, which no rounding to two significant digits can bridge. It spares trying every spelling."""
+    a, b = halfplanes.whole_multiple(key), halfplanes.whole_multiple(other)
+    return 100 * sum(map(mul, a, b)) ** 2 < 98 * sum(map(mul, a, a)) * sum(map(mul, b, b))
 
 
 def roughly(key: Row, row: Row) -> bool:

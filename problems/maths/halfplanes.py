@@ -45,8 +45,11 @@ def cuts(row: Sequence[Any], region: Sequence[Sequence[Any]]) -> bool:
 def edges(region: Sequence[Row]) -> list[Row]:
     """The half-spaces that are not redundant, each once."""
     distinct = {whole_multiple(row): row for row in region}
-    return [
-        row
-        for whole, row in distinct.items()
-        if _has_interior((distinct.keys() - {whole}) | {tuple(-factor for factor in whole)})
-    ]
+    needed = _needed(frozenset(distinct))
+    return [row for whole, row in distinct.items() if whole in needed]
+
+
+@lru_cache(16)
+def _needed(rows: frozenset[tuple[int, ...]]) -> set[tuple[int, ...]]:
+    """A key is compared with each of its mistakes in turn."""
+    return {row for row in rows if _has_interior({*(rows - {row}), tuple(-factor for factor in row)})}

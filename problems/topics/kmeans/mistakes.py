@@ -121,11 +121,11 @@ def about(clustering: Callable[[Any], Clustering], mistakes: list[Any]) -> Named
 
 def first_slip(passes: Sequence[Pass], name: str) -> tuple[int, int, int]:
     """Where a mistake in the rules first shows: the pass, the point, and the label that it gets."""
-    rules = TIE_RULES.get(name, MANHATTAN)
+    spoil = dict(IN_A_PASS)[name]
     return next(
         (number, point, wrong)
         for number, made in enumerate(passes, 1)
-        for point, wrong in enumerate(reassign(made.after.points, made.centroids, made.before, rules).labels, 1)
+        for point, wrong in enumerate((spoil(made.after, made) or made).labels, 1)
         if wrong != made.labels[point - 1]
     )
 
