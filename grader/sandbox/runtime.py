@@ -12,6 +12,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Lock
 
 from problems.errors import InputError
 from problems.questions import wire
@@ -38,6 +39,7 @@ HERE = Path(__file__).parent
 OURS = [*(HERE / "inside" / name for name in ("main.mjs", "bare.mjs", "guest.py", "wide.py")), Path(wire.__file__)]
 MEMORY = 512 * 2**20  # bytes for Python
 INSTALL = 'pip install ".[code]"'
+_FINDING = Lock()  # Deno is found through sysconfig, whose first use fails in a second thread before Python 3.12
 
 
 class Unavailable(InputError):
@@ -51,7 +53,8 @@ def installed() -> bool:
 def _deno() -> str:
     from deno import find_deno_bin
 
-    return str(find_deno_bin())
+    with _FINDING:
+        return str(find_deno_bin())
 
 
 def start(folder: Path, *arguments: str) -> "subprocess.Popen[bytes]":
