@@ -66,30 +66,41 @@ def _is_reworded(old: str, new: str) -> bool:
 
 
 def _is_typo(old: str, new: str) -> bool:
-    """One letter added, dropped, changed or moved."""
-    if old == new or not (old + new).isalpha() or max(len(old), len(new)) < 3:
+    """One letter added, dropped, changed or moved. One in front may make the opposite, as in "never"."""
+    if old == new or not (old + new).isalpha() or max(len(old), len(new)) < 3 or old == new[1:] or new == old[1:]:
         return old == new
     kept = sum(block.size for block in SequenceMatcher(None, old, new, False).get_matching_blocks())
     return kept >= max(len(old), len(new)) - 1
 
 
-def _prompt(question: Question) -> list[str]:
+def _same_but_for_typos(old: str, new: str) -> bool:
+    were, are = _WORD.findall(old.casefold()), _WORD.findall(new.casefold())
+    return len(were) == len(are) and all(map(_is_typo, were, are))
+
+
+def _own_words(question: Question) -> str:
+    """What the instructor wrote: the whole prompt, or the statements in a built-in one."""
+    if not question.own:
+        _data(question.given, statements := list[str]())
+        return " ".join(statements)
     from templates.wording import Wording
 
     wording = Wording(question, 0)
     blocks = [*wording.own_situation(), *(block for name in question.parts for block in wording.prompt(name))]
-    return _WORD.findall(" ".join(block for block in blocks if isinstance(block, str)).casefold())
+    return " ".join(block for block in blocks if isinstance(block, str))
 
 
 def same_question(old: Question, new: Question) -> bool:
     """Other words make the same question if the key stays, and another key does if the words stay but for typos."""
     if not same_data(old, new):
         return False
+    if old.kind == "written":  # it has only its words to be known by
+        were, are = _own_words(old), _own_words(new)
+        return were in are or _is_reworded(were, are)
     answers = (msgspec.json.encode([part.answer for part in each.parts.values()]) for each in (old, new))
-    if not (old.own and new.own) or len(set(answers)) == 1:
+    if bool(old.own) != bool(new.own) or len(set(answers)) == 1:
         return True
-    were, are = _prompt(old), _prompt(new)
-    return len(were) == len(are) and all(map(_is_typo, were, are))
+    return _same_but_for_typos(_own_words(old), _own_words(new))
 
 
 def _as_true_as(now: list[dict[str, Any]], rows: list[dict[str, Any]], one_is_right: bool) -> list[dict[str, Any]]:
@@ -98,11 +109,13 @@ def _as_true_as(now: list[dict[str, Any]], rows: list[dict[str, Any]], one_is_ri
 
     def successor(text: str) -> dict[str, Any] | None:
         alike = [each for each in now if each["text"] not in texts and _is_reworded(text.lower(), each["text"].lower())]
-        return by_text.get(text) or (alike[0] if len(alike) == 1 else None)
+        found = by_text.get(text) or (alike[0] if len(alike) == 1 else None)
+        # Other words stay with their truth, so that a "not" that has been added is not taken for a corrected key.
+        return found | {"text": text} if found and _same_but_for_typos(text, found["text"]) else found
 
     found = [successor(each["text"]) for each in rows]
     gone = {"true": False} if one_is_right and any(each and each["true"] for each in found) else {}
-    return [new | {"text": old["text"]} if new else old | gone for old, new in zip(rows, found)]
+    return [new or old | gone for old, new in zip(rows, found)]
 
 
 def _are_statements(value: Any) -> bool:

@@ -326,3 +326,25 @@ def test_a_table_that_was_exported_again_after_the_sitting_is_no_silent_zero(iss
     assert week.marks(path)["s001"] == ("review", "0") and code in week.review[0]["reason"]
     path.write_text(f"id,variant,q1\ns001,{code},{answer}\n")
     assert week.marks(path)["s001"] == ("graded", "1")
+
+
+@pytest.mark.parametrize("new_data", [False, True])
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('always a data point", true = true', 'not always a data point", true = false'),
+        ('never rises", true = true', 'ever rises", true = false'),
+    ],
+)
+def test_a_statement_that_is_turned_round_is_no_corrected_key(issue, old, new, new_data):
+    week = handed_in(issue, STATEMENTS, f"{SUM}; marks = 0")
+    text = quiz(STATEMENTS, f"{SUM}; marks = 0")
+    corrected(week, text, (text.replace(*OTHER_DATA) if new_data else text).replace(old, new))
+    assert standing(week) == {("graded", "1")}
+
+
+def test_an_option_that_is_turned_round_and_moved_is_no_corrected_key(issue):
+    options = '["Centroids are data points", "The objective can rise in a pass"]'
+    week = handed_in(issue, f'kind = "choice"; text = "Which holds?"; shuffle = false; options = {options}; right = 1')
+    corrected(week, options, '["The objective cannot rise in a pass", "Centroids are data points"]')
+    assert standing(week) == {("graded", "1")}
