@@ -6,15 +6,15 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from grader.store.key import Key, Questions, questions_of
+from grader.store.key import Key, Questions, parts_of, questions_of
 from grader.store.keys import Keys
 from grader.store.results import Submission
 from grader.store.variants import lacks_right_option, same_data, same_question
 from problems.questions.question import Part, Question
 
 RENAMED = (
-    "The quiz's parts have been renamed since this was issued, so its answers may count for other questions. "
-    "To drop a question, keep it in the quiz file with marks = 0."
+    "Questions seem to have changed places since this was issued, so its answers may count for other questions. "
+    "Undo that. To drop a question, keep it in the quiz file with marks = 0. To move one, give each its old id."
 )
 NO_OPTION = "The key of {name} has been corrected, and none of the options that this student was given is right."
 REWRITTEN = (
@@ -72,13 +72,24 @@ def _reweighted(old: Question, now: Question) -> Question:
     return replace(old, parts=parts, **prices)
 
 
-def _is_renamed(then: Questions, now: Questions) -> bool:
-    """Has a question been deleted from among the others, or taken its marks to another place?"""
+def _is_renamed(then: Questions, now: Questions, replaced: Iterable[str]) -> bool:
+    """May a name have passed to another question? Those that are `replaced` have other data or ask something else."""
+    old, new = parts_of(then), parts_of(now)
     was, asks = ({n: (q.kind, p.ask) for q in each.values() for n, p in q.parts.items()} for each in (then, now))
-    old, new = ({n: p.marks for q in each.values() for n, p in q.parts.items()} for each in (then, now))
-    changed = [name for name in was.keys() & asks.keys() if was[name] != asks[name]]
-    moved = any(was[name] == asks[other] and old[name] != new[name] for name in changed for other in changed)
-    return moved or bool(changed and was.keys() - asks.keys())
+    changed = [
+        name
+        for each in replaced
+        for name in then[each].parts.keys() & now[each].parts.keys()
+        if then[each].parts.keys() == now[each].parts.keys()
+        or (was[name], old[name].answer) != (asks[name], new[name].answer)
+    ]
+    before, after = ([parts[name].worth for name in changed] for parts in (old, new))
+    have_marks_moved = (before != after and sorted(before) == sorted(after)) or any(
+        was[name] == asks[other] != asks[name] and old[name].worth != new[name].worth
+        for name in changed
+        for other in changed
+    )
+    return have_marks_moved or bool(changed and (old.keys() - new.keys() or now.keys() - then.keys()))
 
 
 def _among_options(was: Part, part: Part, decimals: int) -> Part | None:
@@ -111,15 +122,18 @@ def _as_issued(editions: list[_Edition]) -> Issued:
     """From the edition that was issued to the current one."""
     then, now = editions[0], editions[-1].questions
     later = [each for edition in editions[1:] for each in (edition.questions, *edition.on_replaced_data)]
-    questions, rewritten, doubt = dict(now), {}, RENAMED * _is_renamed(then.questions, now)
+    questions, rewritten, replaced, doubt = dict(now), {}, [], ""
     for name in (name for name in now if name in then.questions):
         versions = (each[name] for each in later if name in each)
         corrected, rival, is_void = _corrected(then.questions[name], versions, then.decimals)
         questions[name] = _reweighted(corrected, now[name])
+        if corrected is not now[name] and not same_question(corrected, now[name]):
+            replaced.append(name)
         if rival and now[name].worth:
             rewritten[name] = _reweighted(rival, now[name])
         if now[name].worth and (is_void or lacks_right_option(corrected, now[name])):
             doubt = doubt or NO_OPTION.format(name=name)
+    doubt = RENAMED if _is_renamed(then.questions, now, replaced) else doubt
     rivals = (Rival(msgspec.json.encode(questions | {name: each}), REWRITTEN, True) for name, each in rewritten.items())
     return Issued(then.variant, msgspec.json.encode(questions), doubt, tuple(rivals), then.decimals)
 

@@ -348,3 +348,28 @@ def test_an_option_that_is_turned_round_and_moved_is_no_corrected_key(issue):
     week = handed_in(issue, f'kind = "choice"; text = "Which holds?"; shuffle = false; options = {options}; right = 1')
     corrected(week, options, '["The objective cannot rise in a pass", "Centroids are data points"]')
     assert standing(week) == {("graded", "1")}
+
+
+OF_ONE_KIND = {
+    "formula": [SUM, SUM.replace("Add", "Multiply").replace("a + b", "a*b")],
+    "choice": [COLOUR, COLOUR.replace("grass", "blood").replace('right = "green"', 'right = "red"')],
+    "written": [f'kind = "written"; text = "{text}"' for text in ("Why must it stop?", "Name a use of K-means.")],
+    "built-in": ['kind = "centroid"; figure = false', 'kind = "centroid"; figure = false; difficulty = "hard"'],
+}
+
+
+@pytest.mark.parametrize("edit", ["delete", "swap", "insert"])
+@pytest.mark.parametrize("kind", OF_ONE_KIND)
+def test_questions_of_one_kind_do_not_take_each_others_names_unseen(issue, kind, edit):
+    first, second = (f"{each}; marks = {marks}" for each, marks in zip(OF_ONE_KIND[kind], (1, 3)))
+    week = handed_in(issue, first, second)
+    edited = {"delete": [second], "swap": [second, first], "insert": [first, first, second]}[edit]
+    results = corrected(week, quiz(first, second), quiz(*edited)).regraded.students.values()
+    assert all(any("changed places" in each.reason for each in result.review) for result in results)
+
+
+def test_other_data_under_other_marks_need_no_review(issue):
+    week = handed_in(issue, f"{SUM}; marks = 1", f"{SUM}; marks = 2")
+    for edit in (OTHER_DATA, ("marks = 2", "marks = 4"), ("marks = 1", "marks = 2")):
+        corrected(week, *edit)
+    assert standing(week) == {("graded", "6")}
