@@ -77,6 +77,15 @@ class Cases:
     def attempts(self, student: str) -> list[Submission]:
         return [claim.submission for claim in self.sorted.claims.get(student, ())]
 
+    @cached_property
+    def _one_of_several(self) -> dict[str, str]:
+        return {e.submission.id: student for student, own in self.sorted.claims.items() if own[1:] for e in own}
+
+    def counting(self, attempt: Submission) -> Submission | None:
+        """The one that counts, where its student has several. Not for a view that has used `take_in`."""
+        student = self._one_of_several.get(attempt.id)
+        return self._chosen(student, weigh=False).submission if student else None
+
     def packed(self, student: str) -> Packed:
         """The fact to record before solutions go to this student."""
         return Packed(student, tuple(mark for each in self.attempts(student) for mark in _marks_of(each)))

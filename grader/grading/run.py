@@ -72,6 +72,14 @@ def _packed(derivation: Derivation) -> Iterator[Packed]:
             yield cases.packed(student)
 
 
+def _passed_over(attempts: Sequence[Submission], derivation: Derivation) -> Iterator[str]:
+    if attempts and derivation.results.policy.attempt == "latest":
+        yield (
+            f"Graded before, so what has come since still counts: {some([each.file for each in attempts], 200)}. "
+            'If a student has gone back to such a file, add "STUDENT,file:NAME" to overrides.csv.'
+        )
+
+
 def grade(
     folder: Location,
     *submissions: Location | Iterable[Location],
@@ -103,7 +111,8 @@ def grade(
         directory = Directory(key.students, state.accounts)
         ledger.add(_learnt(exports, directory, state))
         batch = _timed(read_batch(paths, folder, key.parts, id_column), handed_in)
-        ledger.add(received(state, batch, directory, ledger.keys.replaced))
+        arrivals = received(state, batch, directory, ledger.keys.replaced, ledger.cases().counting)
+        ledger.add(arrivals.facts)
         apply_overrides(ledger)
 
         derivation = derive(ledger, staging, feedback)
@@ -114,6 +123,7 @@ def grade(
         zips = returns.write_zips(results, staging) if feedback and (feedback_zip or gradebook) else []
         ledger.add(_packed(derivation) if zips else [])
         grading = stage(ledger, staging, derivation)
+        grading.notices.extend(_passed_over(arrivals.passed_over, derivation))
         if feedback and (feedback_zip or zips) and (left_out := returns.left_out(results)):
             grading.notices.append(f"In no feedback zip: {some(left_out, 200)}.")
         commit(ledger, staging, " ".join(["grade", some([path.name for path in paths], 3)]).strip(), author, feedback)

@@ -1,10 +1,12 @@
 """What a run's files add to the records. An attempt is its content, its sender and its time, whatever it is called."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from grader.matching.choosing import filled
 from grader.matching.directory import Directory
 from grader.matching.edits import Edit, cleared_in_a_copy, edit_of, table_name
 from grader.matching.owners import owner_of
@@ -12,6 +14,21 @@ from grader.store.facts import Fact, Received, State, Withdrawn
 from grader.store.ids import digest_of
 from grader.store.records import now
 from grader.store.results import Submission
+
+BACK = "It is the same as {old}, and came after {later}: either the student has gone back to it, or it is an old copy."
+
+
+class Arrivals(NamedTuple):
+    facts: list[Fact]
+    passed_over: list[Submission]  # earlier attempts that came again, with no sign that the student sent them again
+
+
+def _name(submission: Submission) -> str:
+    return submission.file.partition(" #")[0]
+
+
+def _download(submission: Submission) -> str:
+    return submission.file.partition("/")[0]
 
 
 def _wording(submission: Submission) -> str:
@@ -46,6 +63,8 @@ class _Intake:
 
     def __post_init__(self) -> None:
         self.now = now()
+        self.again: list[tuple[Submission, Submission]] = []  # what came, and the attempt that it is known as
+        self.held: dict[str, list[Submission]] = {}  # the attempts in each download or folder
         self.alike: dict[str, list[Submission]] = {}
         self.by_sender: dict[str, dict[object, list[Submission]]] = {}
         self.names = {each.file for each in self.state.submissions.values()}
@@ -61,7 +80,7 @@ class _Intake:
         if origin.account or origin.ids or origin.group:
             return origin.lms, origin.account, origin.ids, origin.group, origin.serial
         owner = owner_of(submission, self.directory)
-        return owner.student or submission.file.partition(" #")[0].partition("/")[2] or submission.file
+        return owner.student or _name(submission).partition("/")[2] or submission.file
 
     def _sent(self, sign: str, sender: object) -> list[Submission]:
         """Senders are worked out only for content that comes again, and then once."""
@@ -81,7 +100,7 @@ class _Intake:
             return [old for old in alike if len({old.origin.time[:19], new.origin.time[:19]} - {""}) < 2]
         # A time that a TA gives for a plain file corrects the one before. Copies in one run are all kept, since each
         # says whose its folder is.
-        return [old for old in alike if old.file == new.file] or [old for old in alike if old.run != self.run]
+        return [old for old in alike if _name(old) == new.file] or [old for old in alike if old.run != self.run]
 
     def _free_name(self, file: str) -> str:
         names = (file if copy == 1 else f"{file} #{copy}" for copy in range(1, len(self.names) + 2))
@@ -93,17 +112,46 @@ class _Intake:
         known = [old for old in known if old.id in self.ids or not (edit and old.table == edit.table)]
         if not known:
             yield Received(self._first(new, edit))
-        elif old := next((self.state.submissions[e.id] for e in known if e.id in self.state.submissions), None):
+        elif current := [self.state.submissions[each.id] for each in known if each.id in self.state.submissions]:
+            old = max(current, key=lambda each: each.run)
+            self.again.append((new, old))
+            self.held.setdefault(_download(new), []).append(old)
             # A time that is given for the file itself corrects it, but a later copy does not make it late.
-            is_copy = not new.origin.lms and old.file.partition(" #")[0] != new.file
+            is_copy = not new.origin.lms and _name(old) != new.file
             is_later = is_copy and old.origin.time[:19] < new.origin.time[:19]
             origin = old.origin if old.origin.time and (is_later or not new.origin.time) else new.origin
             kept = {name: getattr(old, name) for name in ("file", "run", "id", "key", "table", "came")}
-            fresher = replace(new, origin=origin, **kept)
+            fresher = replace(new, origin=origin, doubt="" if old.table else old.doubt, **kept)
             # An older download, graded again, does not bring back what a newer one took away.
             is_news = _reading(fresher) not in map(_reading, known) or (origin != old.origin and not origin.lms)
             if is_news or (old.doubt and edit and old.table == edit.table):
                 yield Received(fresher)
+
+    def is_sent_again(self, new: Submission, old: Submission, later: Submission) -> bool:
+        """Is there a sign that this is no mere copy of what was graded before `later` came?"""
+        if new.origin.lms == "table":
+            return False
+        beside = self.held[_download(new)]
+        if new.origin.lms:  # an LMS gives only the last that it was sent
+            is_new = self._sender(new) == self._sender(later) and max(each.run for each in beside) >= later.run
+        else:
+            is_new = len(beside) == 1 and not _download(new).lower().endswith(".zip") and new.file != _name(old)
+        return is_new or new.file == _name(later)
+
+    def gone_back(self, counting: Callable[[Submission], Submission | None]) -> Arrivals:
+        """Only an LMS's time or number tells a return to an earlier attempt from an old copy, or else a person."""
+        found, here = Arrivals([], []), {old.id for _, old in self.again}
+        for new, old in self.again:
+            is_dated = new.origin.lms and (new.origin.time or new.origin.serial)
+            later = None if is_dated else counting(old)
+            if later is None or later.run <= old.run or later.id in here or filled(old) in ({}, filled(later)):
+                continue
+            if self.is_sent_again(new, old, later):
+                doubt = BACK.format(old=old.file, later=later.file)
+                found.facts.append(Received(self._first(replace(new, doubt=doubt), None)))
+            else:
+                found.passed_over.append(old)
+        return found
 
     def _first(self, new: Submission, edit: Edit | None) -> Submission:
         file = self._free_name(new.file)
@@ -118,6 +166,7 @@ class _Intake:
         )
         self.names.add(file)
         self.ids.add(first.id)
+        self.held.setdefault(_download(first), []).append(first)
         self.alike.setdefault(sign := first.digest or _wording(first), []).append(first)
         if sign in self.by_sender:
             self.by_sender[sign].setdefault(self._sender(first), []).append(first)
@@ -133,10 +182,16 @@ def next_run(state: State) -> int:
     return 1 + max((each.run for each in state.submissions.values()), default=0)
 
 
-def received(state: State, new: Sequence[Submission], directory: Directory, key: int) -> list[Fact]:
-    """`key` is how many keys have been replaced so far."""
+def received(
+    state: State,
+    new: Sequence[Submission],
+    directory: Directory,
+    key: int,
+    counting: Callable[[Submission], Submission | None],
+) -> Arrivals:
+    """`key` is how many keys have been replaced so far. `counting` gives the attempt that counts in place of one."""
     if not new:
-        return []
+        return Arrivals([], [])
     known, run = list(state.submissions.values()), next_run(state)
     tables: dict[str, list[Submission]] = {}
     for submission in new:
@@ -154,4 +209,5 @@ def received(state: State, new: Sequence[Submission], directory: Directory, key:
     for submission in new:
         if not submission.cleared:
             facts += intake.take(submission, edits.get(table_name(submission)))
-    return facts
+    back = intake.gone_back(counting)
+    return Arrivals(facts + back.facts, back.passed_over)

@@ -57,6 +57,48 @@ def test_the_same_download_under_another_name_changes_nothing(week, name):
     assert contents(week.folder) == before
 
 
+MOODLE_NAME = "Sample Ant_7731_assignsubmission_file/q.ipynb"
+
+
+@pytest.mark.parametrize("folders", ["aaa", "abc", "abb"])
+def test_a_return_to_an_earlier_file_goes_to_review(week, folders):
+    first, second = week.notebook("s001"), week.notebook("s001", q1="[1]")
+    for folder, content, expected in zip(folders, (first, second, first), (RIGHT, ONE_WRONG, ("review", "6"))):
+        assert week.marks(path := week.hand_in(f"{folder}/s001.ipynb", content))["s001"] == expected
+    before = contents(week.folder)
+    assert not week.grade(path).notices and contents(week.folder) == before
+    week.override("s001,checked")
+    assert week.marks(path)["s001"] == RIGHT
+    assert week.marks(path, handed_in="2001-03-05", due="2001-03-04", late_penalty="50%")["s001"] == ("graded", "3")
+
+
+def test_a_return_in_a_newer_download_goes_to_review(week):
+    first, second = {MOODLE_NAME: week.notebook("s001")}, {MOODLE_NAME: week.notebook("s001", q1="[1]")}
+    other = {"Sample Bee_7732_assignsubmission_file/q.ipynb": week.notebook("s002")}
+    downloads = [zipped(week.root / f"{at}.zip", each) for at, each in enumerate((first, second, first | other))]
+    marks = [week.marks(downloads[at])["s001"] for at in (0, 1, 0, 2)]
+    assert marks == [RIGHT, ONE_WRONG, ONE_WRONG, ("review", "6")]
+
+
+@pytest.mark.parametrize("name", ["s001.ipynb", MOODLE_NAME])
+def test_an_earlier_file_that_is_passed_over_is_named(week, name):
+    week.grade(download := zipped(week.root / "d.zip", {name: week.notebook("s001")}))
+    week.grade(week.hand_in("mail/s001.ipynb", week.notebook("s001", q1="[1]")))
+    grading = week.grade(download)
+    assert grading.students["s001"].total == "4" and f"still counts: d.zip/{name}" in grading.notices[-1]
+    week.override(f"s001,file:d.zip/{name}")
+    assert week.marks(download)["s001"] == RIGHT
+
+
+def test_a_folder_that_is_graded_again_undoes_no_correction(week):
+    week.hand_in_all()
+    week.grade()
+    (mail := week.root / "s001.ipynb").write_bytes(week.notebook("s001", q1="[1]"))
+    week.grade(mail)
+    for again in (week.inbox, week.inbox / "s001.ipynb", shutil.copytree(week.inbox, week.root / "copy")):
+        assert week.marks(again)["s001"] == ONE_WRONG
+
+
 def test_an_extension_in_a_fresh_download_is_not_undone_by_the_old_one(week):
     old = zipped(week.root / "old.zip", {CANVAS_NAME.replace("_4101", "_LATE_4101"): week.notebook("s001")})
     new = zipped(week.root / "new.zip", {CANVAS_NAME: week.notebook("s001")})
