@@ -20,6 +20,13 @@ def _withheld(derivation: Derivation) -> Iterator[str]:
             f"Solutions to {some(questions)} are withheld from {counted(len(withheld), 'student')}, as the same data "
             f"are held by {some(withholding.awaited_by(withheld))}, who may still hand in. --release shows them."
         )
+    if sealed := {student: held.verdicts for student, held in derivation.withheld.items() if held.verdicts}:
+        shared = {name for names in sealed.values() for name in names}
+        questions = [name for name in derivation.cases.keys.key.outline if name in shared]
+        yield (
+            f"Meanwhile the feedback for {counted(len(sealed), 'student')} shows no total, and no marks for "
+            f"{some(questions)}, which others share. The grades and the upload have them."
+        )
     if not withholding.reason and (working := [each for each in withholding.working if each in derivation.withheld]):
         yield f"Solutions are withheld from {some(working)}, whose extension or make-up is still open."
 
@@ -50,7 +57,8 @@ def _untimed(state: State, results: Results) -> Iterator[str]:
             student
             for student, result in results.students.items()
             if result.file and result.origin.lms != "canvas" and not (result.origin.time or result.origin.unclear_time)
-            if student not in state.standings and ON_TIME not in state.decisions.get(student, ())
+            if student not in state.standings or state.standings[student].status == "absent"
+            if ON_TIME not in state.decisions.get(student, ())
         ]
         if untimed:
             yield (

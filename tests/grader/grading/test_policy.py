@@ -151,3 +151,10 @@ def test_a_damaged_file_that_is_marked_by_hand_is_still_late(week):
     week.hand_in("antsample_LATE_4101_880017_s001.ipynb", b"{")
     week.override(*(f"s001,{part},1" for part in week.parts("s001")))
     assert week.marks(late_penalty="20%")["s001"] == ("graded", "4")
+
+
+def test_the_summary_says_when_totals_are_held_back(issue):
+    week = issue(quiz(GIVEN, 'kind = "centroid"'), 2)
+    week.hand_in("s001.ipynb", week.notebook("s001"))
+    assert "1 student shows no total, and no marks for q1," in week.grade().notices[1]
+    assert not week.grade(withhold=False).notices
