@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from grader.grading.deadlines import IN_TIME, Lateness, due_for, is_made_up, lateness
 from grader.grading.issued import Issued, issued_to
-from grader.grading.marks import Case, may_beat, result_of
+from grader.grading.marks import CONFIRM, Case, may_beat, result_of
 from grader.grading.policy import lies_ahead
 from grader.grading.runs import with_runs
 from grader.matching.choosing import ACCEPT, Chosen, choose, contenders, filled
@@ -111,9 +111,22 @@ class Cases:
         for_all = not policy.released and (not policy.due or lies_ahead(policy.due, policy.grace))
         return for_all or self.has_more_time(student)
 
+    def _unwaived(self, student: str, submission: Submission) -> Lateness:
+        since = (each for each in self.attempts(student) if each.run > submission.run and not each.attachment)
+        is_last = student not in self.state.standings or all(each.origin.lms != "moodle" for each in since)
+        return lateness(self.state, student, submission, is_last)
+
     def lateness(self, student: str, submission: Submission) -> Lateness:
-        waived = any(ON_TIME in self.state.decisions.get(each, ()) for each in (student, EVERYONE))
-        return IN_TIME if waived else lateness(self.state, student, submission)
+        state, late = self.state, self._unwaived(student, submission)
+        if ON_TIME in state.decisions.get(EVERYONE, ()):
+            return IN_TIME
+        if (waiver := state.decisions.get(student, _NO_DECISIONS).get(ON_TIME)) is None:
+            return late
+        # One that was given before anything was late is for whatever comes.
+        seen = (self._unwaived(student, each) for each in self.attempts(student) if each.id in waiver.seen)
+        if 0 < max((each.penalty(state.policy) for each in seen), default=0) < late.penalty(state.policy):
+            return Lateness(0, ("Lateness was waived for an earlier attempt, and this one is later still.", CONFIRM))
+        return IN_TIME
 
     def _claims(self, student: str) -> list[Claim]:
         """Work on a make-up takes the place of other work, unless the best counts or a TA has chosen."""

@@ -12,6 +12,7 @@ from grader.store.origins import Origin
 from grader.store.results import Policy, Submission
 
 WIDEST_ZONE, DAY, SECOND = timedelta(hours=14), timedelta(days=1), timedelta(seconds=1)
+TIME_IT = f'Grade that file alone with --handed-in TIME, or add "{{student}},{ON_TIME}" to overrides.csv.'
 
 
 class Lateness(NamedTuple):
@@ -86,11 +87,12 @@ def _by_the_flag(state: State, student: str, submission: Submission, due: str, i
     if policy.late_penalty == "0" or (days and not policy.per_day):
         return Lateness(int(not is_own))
     than = f", so it may have missed their own deadline{f', {spoken(due)}' * bool(due)}" * is_own
-    remedy = f'Grade that file alone with --handed-in TIME, or add "{student},{ON_TIME}" to overrides.csv.'
+    remedy = TIME_IT.format(student=student)
     return Lateness(days, (f"The LMS calls it late and does not say when it came{than}.", remedy))
 
 
-def lateness(state: State, student: str, submission: Submission) -> Lateness:
+def lateness(state: State, student: str, submission: Submission, is_last: bool) -> Lateness:
+    """`is_last` if Moodle has had nothing from the student since. Its worksheet speaks only of the last hand-in."""
     made_up, origin, standing = is_made_up(state, student, submission), submission.origin, state.standings.get(student)
     due, is_own = due_for(state, student, made_up), made_up or EXTENSION in state.decisions.get(student, ())
     if made_up and not due:
@@ -98,10 +100,14 @@ def lateness(state: State, student: str, submission: Submission) -> Lateness:
     is_flagged = bool(standing and standing.status == "late")
     if origin.time and due:
         found = _by_the_clock(student, origin, due, state.policy)
-        if found.days or is_own or state.policy.grace or not is_flagged:
+        if found.days or is_own or state.policy.grace or not (is_flagged and is_last):
             return found
     if origin.late or is_flagged:
-        return _by_the_flag(state, student, submission, due, is_own)
+        found = _by_the_flag(state, student, submission, due, is_own)
+        if is_last or origin.late or found == IN_TIME:
+            return found
+        reason = "The LMS calls their last hand-in late, and does not say when this earlier one came."
+        return Lateness(0, (reason, TIME_IT.format(student=student)) if state.policy.late_penalty != "0" else None)
     if due and origin.unclear_time:
         reason = f"Its time, “{origin.unclear_time}”, cannot be read for sure, so it may be late."
         return Lateness(0, (reason, f'Add "{student},{ON_TIME}" to overrides.csv, or write it as 2031-03-04 17:05.'))

@@ -8,7 +8,7 @@ from grader.grading.cases import Cases, judged
 from grader.grading.issued import issued_to
 from grader.grading.marks import doubts_in, subject_of
 from grader.grading.runs import with_runs
-from grader.store.facts import ALLOWANCES, CHECKED, EVERYONE, FILE, Decision
+from grader.store.facts import ALLOWANCES, CHECKED, EVERYONE, FILE, ON_TIME, Decision
 from grader.store.results import Submission
 from problems.errors import InputError
 
@@ -16,7 +16,8 @@ from problems.errors import InputError
 def about_a_part(said: Decision, view: Cases) -> Decision:
     """Also for `checked`. What is decided for everyone, or is an allowance, holds whatever the answer."""
     if said.student == EVERYONE or said.part in ALLOWANCES:
-        return replace(said, about="")
+        waived = view.attempts(said.student) if said.part == ON_TIME else []
+        return replace(said, about="", seen=tuple(each.id for each in waived))
     (case,), _ = with_runs(view.keys, [replace(view.of(said.student), own={}, shared={})], run=False)
     issued = issued_to(view.keys, said.student, case.submission)
     about, variant = subject_of(case.submission, said.part, issued.variant)

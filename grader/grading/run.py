@@ -15,10 +15,10 @@ from grader.lms.gradebook import fill_gradebook, grade_column
 from grader.lms.roster import Roster, read_roster
 from grader.lms.times import length_in
 from grader.matching.directory import Directory
-from grader.matching.receiving import received
+from grader.matching.receiving import Arrivals, received
 from grader.reading.batch import read_batch
 from grader.reports import returns
-from grader.store.facts import Fact, Packed, Ruled, Standing, State
+from grader.store.facts import Packed, Received, Ruled, Standing
 from grader.store.folder import UPLOAD, Location, changing, paths_in
 from grader.store.key import require_key
 from grader.store.results import Submission
@@ -29,14 +29,23 @@ from problems.words import some
 __all__ = ["Grading", "grade"]
 
 
-def _learnt(exports: Sequence[Roster], directory: Directory, state: State) -> Iterator[Fact]:
-    """The accounts and statuses in the LMS's exports that the records lack."""
-    people = [person for export in exports for person in export.people]
-    yield from directory.learn(people)
+def _gist(standing: Standing) -> tuple[object, ...]:
+    return standing.status, length_in(standing.text), standing.submitted
+
+
+def _learn(exports: Sequence[Roster], directory: Directory, ledger: Ledger) -> list[str]:
+    """Add the accounts and statuses that the records lack. Returns those whose row a newer export has replaced."""
+    people, state, outdated = [person for export in exports for person in export.people], ledger.state, []
+    ledger.add(directory.learn(people))
     for person in (each for each in people if each.status):
-        known = state.standings.get(student := directory.person(person) or "", Standing("", ""))
-        if student and (known.status, length_in(known.text)) != (person.status, length_in(person.status_text)):
-            yield Standing(student, person.status, person.status_text)
+        new = Standing(student := directory.person(person) or "", person.status, person.status_text, person.submitted)
+        if not student or _gist(new) == _gist(state.standings.get(student, Standing("", ""))):
+            continue
+        if new.submitted and _gist(new) in map(_gist, state.former_standings.get(student, ())):
+            outdated.append(student)
+        else:
+            ledger.add([new])
+    return outdated
 
 
 def _timed(submissions: list[Submission], time: str | None) -> list[Submission]:
@@ -72,12 +81,25 @@ def _packed(derivation: Derivation) -> Iterator[Packed]:
             yield cases.packed(student)
 
 
-def _passed_over(attempts: Sequence[Submission], derivation: Derivation) -> Iterator[str]:
-    if attempts and derivation.results.policy.attempt == "latest":
+def _not_followed(
+    arrivals: Arrivals, outdated: list[str], exports: Sequence[Roster], derivation: Derivation
+) -> Iterator[str]:
+    """Where this run's files and the records are of different ages."""
+    state, students = derivation.cases.state, derivation.results.students
+    if arrivals.passed_over and state.policy.attempt == "latest":
+        files = some([each.file for each in arrivals.passed_over], 200)
         yield (
-            f"Graded before, so what has come since still counts: {some([each.file for each in attempts], 200)}. "
+            f"Graded before, so what has come since still counts: {files}. "
             'If a student has gone back to such a file, add "STUDENT,file:NAME" to overrides.csv.'
         )
+    if outdated:
+        yield f"The worksheet seems older than the last, so its status is not used for {some(outdated, 200)}."
+    if state.standings and not any(person.status for export in exports for person in export.people):
+        new = {
+            e.submission.id for e in arrivals.facts if isinstance(e, Received) and e.submission.origin.lms == "moodle"
+        }
+        if again := [s for s, result in students.items() if result.attempt in new and result.notes]:
+            yield f"Handed in again, so give a fresh worksheet with --roster, for any lateness: {some(again, 200)}."
 
 
 def grade(
@@ -109,7 +131,7 @@ def grade(
         exports = [read_roster(Path(path), id_column, key.id_column) for path in (roster, gradebook) if path]
         column = grade_column(exports[-1], key, gradebook_column) if gradebook else None
         directory = Directory(key.students, state.accounts)
-        ledger.add(_learnt(exports, directory, state))
+        outdated = _learn(exports, directory, ledger)
         batch = _timed(read_batch(paths, folder, key.parts, id_column), handed_in)
         arrivals = received(state, batch, directory, ledger.keys.replaced, ledger.cases().counting)
         ledger.add(arrivals.facts)
@@ -123,7 +145,7 @@ def grade(
         zips = returns.write_zips(results, staging) if feedback and (feedback_zip or gradebook) else []
         ledger.add(_packed(derivation) if zips else [])
         grading = stage(ledger, staging, derivation)
-        grading.notices.extend(_passed_over(arrivals.passed_over, derivation))
+        grading.notices.extend(_not_followed(arrivals, outdated, exports, derivation))
         if feedback and (feedback_zip or zips) and (left_out := returns.left_out(results)):
             grading.notices.append(f"In no feedback zip: {some(left_out, 200)}.")
         commit(ledger, staging, " ".join(["grade", some([path.name for path in paths], 3)]).strip(), author, feedback)

@@ -49,6 +49,7 @@ class Person:
     row: int = 0
     status_text: str = ""  # of their work, in Moodle's worksheet
     group: str = ""
+    submitted: str = ""  # when their work last changed, as the worksheet writes it
 
     @property
     def status(self) -> Standing:
@@ -156,6 +157,7 @@ def people_in(table: Table, id_column: str | None = None) -> Roster:
     column = _chosen(students, ranks, id_column)
     others = dict.fromkeys(other for rank in ranks for other in rank if other not in (column, account))
     name, sheet = _name(table, column), worksheet_of(table) if lms == "moodle" else None
+    details = (sheet.status, sheet.group, sheet.submitted) if sheet else ()
     people = [
         Person(
             _clean(row[column]),
@@ -166,7 +168,7 @@ def people_in(table: Table, id_column: str | None = None) -> Roster:
             if account is None or not row[account].strip()
             else {lms: "".join(filter(str.isdigit, _clean(row[account])))},
             at,
-            *("" if at is None else row[at].strip() for at in ((sheet.status, sheet.group) if sheet else ())),
+            *("" if at is None else row[at].strip() for at in details),
         )
         for at, row in rows.items()
     ]

@@ -31,6 +31,7 @@ class Worksheet:
     modified: int | None  # when the grade last changed, without which Moodle refuses an upload
     status: int | None
     group: int | None
+    submitted: int | None  # when the work last changed
 
 
 def _by_maximum(table: Table) -> int | None:
@@ -56,7 +57,7 @@ def worksheet_of(table: Table) -> Worksheet | None:
     if status is None:
         status = next((at for at in range(grade - 1, 1, -1) if all(" -" in cell for cell in table.cells(at))), None)
     group = table.column("group", "gruppe", "groupe", "grupo", "gruppo", "groep")
-    return Worksheet(grade, dated[-1] if dated else None, status, group)
+    return Worksheet(grade, dated[-1] if dated else None, status, group, dated[0] if dated[1:] else None)
 
 
 def standing(status: str) -> Standing:

@@ -42,7 +42,7 @@ class Decision(_Fact, frozen=True):
     variant: str = ""  # what that work was done on, with a digest of any code behind the answer
     attempt: str = ""  # the submission that it was in, which may be read in another way after an upgrade
     was_right: bool = False  # by the key of the day
-    seen: tuple[str, ...] = ()  # the doubts that its maker had before them; for a file, the attempts that it beats
+    seen: tuple[str, ...] = ()  # the doubts that its maker had before them; for a file or a waiver, the attempts
     row: str | None = None  # the marks as overrides.csv has them, if it was made there
     taken_back: bool = False
     ticked: tuple[tuple[int, str, str], ...] = ()  # each rubric item in the share: its place, its text and its share
@@ -82,6 +82,7 @@ class Standing(_Fact, frozen=True):
     student: str
     status: str
     text: str = ""
+    submitted: str = ""  # when the work last changed, as written there
 
 
 class Packed(_Fact, frozen=True):
@@ -132,6 +133,7 @@ class State:
     make_ups: dict[str, MadeUp] = field(default_factory=dict)
     accounts: dict[str, dict[str, str]] = field(default_factory=dict)  # LMS → its number → student
     standings: dict[str, Standing] = field(default_factory=dict)
+    former_standings: dict[str, list[Standing]] = field(default_factory=dict)
     packed: dict[str, tuple[str, ...]] = field(default_factory=dict)
     appeals: dict[tuple[str, str], str] = field(default_factory=dict)  # by student and part, the last that was said
     waiting: dict[tuple[str, str], Appealed] = field(default_factory=dict)  # those with no decision since
@@ -164,6 +166,8 @@ class State:
             case Account(lms, account, student):
                 self.accounts.setdefault(lms, {})[account] = student
             case Standing(student):
+                if student in self.standings:
+                    self.former_standings.setdefault(student, []).append(self.standings[student])
                 self.standings[student] = fact
             case Packed(student, answers):
                 self.packed.setdefault(student, answers)

@@ -211,3 +211,52 @@ def test_a_later_copy_does_not_make_work_late(week):
     week.grade(first, handed_in="2020-03-04 10:00")
     assert week.marks(copy, handed_in="2020-03-09 10:00")["s001"] == ("graded", "6")
     assert week.marks(first, handed_in="2020-03-05 10:00")["s001"] == ("graded", "3")
+
+
+def through_moodle(week, status, day, **answers):
+    """A download and its worksheet."""
+    name = "Sample Ant_7731_assignsubmission_file/q.ipynb"
+    (sheet := week.root / f"worksheet {day}.csv").write_text(
+        "Identifier,Email address,Status,Grade,Maximum Grade,Last modified (submission),Last modified (grade)\n"
+        f"Participant 7731,ant@example.edu,{status},,6.00,{day} March 2001,-\n"
+    )
+    download = zipped(week.root / f"{day}.zip", {name: week.notebook("s001", **answers)})
+    return week.marks(download, roster=sheet, due=DUE, late_penalty="50%")["s001"]
+
+
+@pytest.mark.parametrize("attempt", ["first", "best"])
+def test_a_worksheet_does_not_make_an_earlier_attempt_late(week, attempt):
+    through_moodle(week, "Submitted for grading", 4, q1="[1]")
+    assert through_moodle(week, "Submitted for grading - 2 days late", 6) == ("graded", "3")
+    assert week.marks(attempt=attempt)["s001"] == ("review", "4")
+    assert week.marks(week.root / "4.zip", handed_in="2001-03-04 12:00")["s001"] == ("graded", "4")
+
+
+def test_an_old_worksheet_does_not_undo_a_newer_one(week):
+    through_moodle(week, "Submitted for grading", 4, q1="[1]")
+    through_moodle(week, "Submitted for grading - 2 days late", 6)
+    grading = week.grade(gradebook=week.root / "worksheet 4.csv")
+    assert grading.students["s001"].total == "3" and "older than the last" in grading.notices[-1]
+    assert through_moodle(week, "Submitted for grading", 6) == ("graded", "6")  # the due date has been moved
+
+
+def test_work_that_the_worksheet_does_not_have_lacks_a_time(week):
+    through_moodle(week, "No submission", 4)
+    assert any("No time is known for the work of s001" in notice for notice in week.grade().notices)
+
+
+def test_a_waiver_does_not_pass_to_a_later_attempt_unseen(week):
+    week.grade(due=DUE, late_penalty="10% a day")
+    send(week, "s001", "2001-03-04 17:05", q1="[1]")
+    week.override("s001,on-time,,The LMS was down.", "s002,on-time")
+    assert send(week, "s001", "2001-03-04 18:05", q4="7").status == "graded"
+    assert send(week, "s002", "2001-03-09 12:00").total == "6"
+    assert send(week, "s001", "2001-03-09 12:00").status == "review"
+    week.override("s001,on-time,,That too.")
+    assert week.marks()["s001"] == ("graded", "6")
+
+
+def test_a_resubmission_asks_for_a_fresh_worksheet(week):
+    through_moodle(week, "Submitted for grading", 4, q1="[1]")
+    again = week.hand_in("Sample Ant_7731_assignsubmission_file/q.ipynb", week.notebook("s001"))
+    assert "fresh worksheet" in week.grade(again).notices[-1]
