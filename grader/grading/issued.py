@@ -21,6 +21,7 @@ REWRITTEN = (
     "A question's wording and key have both changed since this was issued, and it may earn more under the new key. "
     "To apply that key, undo the change, and correct the key in one run and the wording in another."
 )
+PRACTICE = "It was done on the practice quiz, whose notebook holds the solutions."
 FITS_OTHER = (
     "It earns more on the replaced variant {variant}. If it was done on that, put that code in a variant column."
 )
@@ -159,6 +160,8 @@ def issued_to(keys: Keys, student: str, submission: Submission | None) -> Issued
     if issued and issued not in keys.numbers:
         return Issued(variant, current, f"It came under key-{issued}.json, which is missing.")
     found = under(issued) if codes.get(issued, variant) != variant else Issued(variant, current)
+    if issued and keys.former(issued).mode == "practice" != keys.key.mode:
+        return replace(found, doubt=PRACTICE)
     before = (number for number in reversed(codes) if number <= submission.key and codes[number] != found.variant)
     if is_sure or not (other := next(before, 0)):
         return found

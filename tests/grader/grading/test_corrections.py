@@ -373,3 +373,11 @@ def test_other_data_under_other_marks_need_no_review(issue):
     for edit in (OTHER_DATA, ("marks = 2", "marks = 4"), ("marks = 1", "marks = 2")):
         corrected(week, *edit)
     assert standing(week) == {("graded", "6")}
+
+
+def test_a_practice_notebook_earns_no_graded_marks_unseen(issue):
+    week = issue(quiz(SUM, head='mode = "practice"'), 2)
+    week.hand_in("s001.ipynb", week.notebook("s001"))
+    corrected(week, 'mode = "practice"', "")
+    week.hand_in("s002.ipynb", week.notebook("s002"))
+    assert list(week.marks().values()) == [("review", "1"), ("graded", "1")]
