@@ -1,7 +1,9 @@
 """What a run's files add to the records. An attempt is its content, its sender and its time, whatever it is called."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -127,16 +129,23 @@ class _Intake:
             if is_news or (old.doubt and edit and old.table == edit.table):
                 yield Received(fresher)
 
-    def is_sent_again(self, new: Submission, old: Submission, later: Submission) -> bool:
+    @cached_property
+    def _absent(self) -> Counter[tuple[int, str]]:
+        """How many of the attempts that each run found in each download are not in this run's files."""
+        here = {old.id for _, old in self.again}
+        return Counter((each.run, _download(each)) for each in self.state.submissions.values() if each.id not in here)
+
+    def _is_sent_again(self, new: Submission, old: Submission, later: Submission) -> bool:
         """Is there a sign that this is no mere copy of what was graded before `later` came?"""
+        beside, is_zip = self.held[_download(new)], _download(new).lower().endswith(".zip")
+        is_newer = max(each.run for each in beside) >= later.run
         if new.origin.lms == "table":
             return False
-        beside = self.held[_download(new)]
+        if new.file == _name(later):  # but downloads often share a name, and an old one lacks others' later work too
+            return is_newer or not is_zip or self._absent[later.run, _download(later)] == 1
         if new.origin.lms:  # an LMS gives only the last that it was sent
-            is_new = self._sender(new) == self._sender(later) and max(each.run for each in beside) >= later.run
-        else:
-            is_new = len(beside) == 1 and not _download(new).lower().endswith(".zip") and new.file != _name(old)
-        return is_new or new.file == _name(later)
+            return is_newer and self._sender(new) == self._sender(later)
+        return len(beside) == 1 and not is_zip and new.file != _name(old)
 
     def gone_back(self, counting: Callable[[Submission], Submission | None]) -> Arrivals:
         """Only an LMS's time or number tells a return to an earlier attempt from an old copy, or else a person."""
@@ -146,7 +155,7 @@ class _Intake:
             later = None if is_dated else counting(old)
             if later is None or later.run <= old.run or later.id in here or filled(old) in ({}, filled(later)):
                 continue
-            if self.is_sent_again(new, old, later):
+            if self._is_sent_again(new, old, later):
                 doubt = BACK.format(old=old.file, later=later.file)
                 found.facts.append(Received(self._first(replace(new, doubt=doubt), None)))
             else:

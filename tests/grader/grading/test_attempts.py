@@ -80,6 +80,13 @@ def test_a_return_in_a_newer_download_goes_to_review(week):
     assert marks == [RIGHT, ONE_WRONG, ONE_WRONG, ("review", "6")]
 
 
+def test_an_old_download_of_the_same_name_changes_nothing(week):
+    first = {MOODLE_NAME: week.notebook("s001")}
+    second = {MOODLE_NAME: week.notebook("s001", q1="[1]"), "s002.ipynb": week.notebook("s002")}
+    marks = [week.marks(zipped(week.root / "d.zip", each))["s001"] for each in (first, second, first, second | first)]
+    assert marks == [RIGHT, ONE_WRONG, ONE_WRONG, ("review", "6")]
+
+
 @pytest.mark.parametrize("name", ["s001.ipynb", MOODLE_NAME])
 def test_an_earlier_file_that_is_passed_over_is_named(week, name):
     week.grade(download := zipped(week.root / "d.zip", {name: week.notebook("s001")}))

@@ -139,3 +139,11 @@ def test_extensions_excusals_and_the_term(course, served):
     assert all("You are excused" in bee.get(bee.home + end).words for end in ("", "/marks"))
     assert served.marks() == {"s001": ("graded", "6"), "s002": ("excused", None), "s003": ("missing", None)}
     assert "Sample Ånt" in ta.get("/staff/term").text
+
+
+def test_a_return_to_an_earlier_notebook_is_not_lost(course, served):
+    ta, student = course.staff(served.folder), course.student(served.folder)
+    for answers in ({}, {"q1": "[1]"}, {}):
+        student.post(f"{student.home}/notebook", files={"notebook": ("a.ipynb", served.notebook("s001", **answers))})
+        finished(ta, ta.post(f"{ta.home}/grade", files={"files": ("s002.ipynb", served.notebook("s002", **answers))}))
+    assert list(served.marks().values())[:2] == [("graded", "6"), ("review", "6")]
