@@ -112,7 +112,8 @@ class Function(Code, frozen=True):
         if len(self.calls) > 1:
             return Reading("read", value)
         key = self.load([self.example])
-        works = f"On the example it returns {_clipped(outcomes[0].returned)}, as it should. It is marked on other data."
+        works = f"On the example it returns {_clipped(outcomes[0].returned)}, as it should. It is marked on other data"
+        works += f", to {PLACES} decimal places, so do not round." if self.calls[0].type.rounds else "."
         return Reading("read", value, note=works if self.accepts(key, value, PLACES) else self.why(key, value, PLACES))
 
     def _failures(self, key: Any, value: Sequence[Tried]) -> Iterator[tuple[Call, Any, Tried]]:

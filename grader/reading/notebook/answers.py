@@ -17,6 +17,7 @@ from grader.reading.notebook.statements import UNTOUCHED, statements
 from grader.reading.notebook.typed import Computed, Typed, is_plain
 from grader.store.answers import Answer
 from problems.parsing.plain.tidy import MAX_LENGTH
+from problems.questions.code import Code, Function
 from problems.questions.question import Part
 from problems.words import encodable
 
@@ -60,10 +61,25 @@ def _loose_line(flow: Flow, last: Step) -> str:
     return ""
 
 
+def _defines(name: str, step: Step) -> bool:
+    return step.statement.defines or name in step.statement.effects.functions
+
+
+def _without_results(name: str, writers: list[Step]) -> list[Step]:
+    """Out of habit, students go on to put the example's answer in their function's name, as in q1 = q1(points)."""
+
+    def is_result(step: Step) -> bool:
+        spelt, calls = step.statement.values.get(name), step.statement.effects.calls
+        return any(called == name for called, *_ in calls) or bool(spelt and not spelt.text.isidentifier())
+
+    first = next((at for at, step in enumerate(writers) if _defines(name, step)), len(writers))
+    return writers[:first] + [step for step in writers[first:] if _defines(name, step) or not is_result(step)]
+
+
 def _answer(flow: Flow, name: str, last: Step, until: int, own_words: str) -> Answer:
     """The answer as `last` leaves it. Steps from `until` on belong to a later answer."""
     statement = last.statement
-    if statement.defines:
+    if _defines(name, last):
         code = evidence.code_of(evidence.needed_by_function(flow, name, last))
         return Answer(_clipped(statement.text), computed=True, defines=True, code=code)
     if is_plain(flow, name, last):
@@ -120,14 +136,16 @@ def _blank(flow: Flow, name: str, part: Part, at: int, others: set[int]) -> Answ
     return Answer("...")
 
 
-def _as_code(answer: Answer, starter: str) -> Answer:
+def _as_code(answer: Answer, asked: Code) -> Answer:
     """As in Python, the last definition counts. But if it is wrong, an earlier one may have been meant."""
     lines = [line for each in answer.code for line in each.source.splitlines() if line.strip()]
-    issued = {line.partition("#")[0].strip() for line in starter.splitlines()}
+    issued = {line.partition("#")[0].strip() for line in asked.starter.splitlines()}
     if lines and issued.issuperset(line.partition("#")[0].strip() for line in lines):
         return Answer("...")
     twice = any(rival.in_cell and rival.typed != answer.typed for rival in answer.rivals)
     suspect = "Two cells answer it, and the last was marked. Delete the one that you do not mean." if twice else ""
+    if isinstance(asked, Function) and not answer.defines:
+        suspect = f"{asked.name} is set with “=”, and may hold a result. Expected {asked.expected}."
     typed = _clipped("\n".join(lines)) or answer.typed
     return Answer(typed, doubt=answer.doubt, in_cell=answer.in_cell, suspect=suspect, code=answer.code)
 
@@ -140,7 +158,9 @@ def find_answers(cells: Sequence[Cell], parts: Mapping[str, Part]) -> dict[str, 
     flow = Flow(cells, code, known)
     spellings, notes = defaultdict(list), defaultdict(list)
     for name in flow.writers:
-        spellings[known.get(name.lower())].append(name)
+        spellings[part := known.get(name.lower())].append(name)
+        if part and part in parts and parts[part].code:
+            flow.writers[name] = _without_results(name, flow.writers[name])
     empty = {name: step.cell for name, step in flow.untouched.items()}
     for at, cell in enumerate(cells):
         for name, value in () if cell.is_code else written_in(cell.source, names):
@@ -155,7 +175,7 @@ def find_answers(cells: Sequence[Cell], parts: Mapping[str, Part]) -> dict[str, 
         if found:
             answers[name] = replace(found[-1], rivals=tuple(found[-MAX_RIVALS - 1 : -1])) if found[1:] else found[0]
             if name in parts and (code_part := parts[name].code):
-                answers[name] = _as_code(answers[name], code_part.starter)
+                answers[name] = _as_code(answers[name], code_part)
         elif name in empty:
             others = {*empty.values(), *(flow.writers[each][-1].cell for part in parts for each in spellings[part])}
             answers[name] = _blank(flow, name, parts[name], empty[name], others) if name in parts else Answer("...")

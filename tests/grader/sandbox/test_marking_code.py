@@ -1,6 +1,7 @@
 """Code from the quiz file to the feedback page, through the real sandbox."""
 
 import json
+import sys
 
 import nbformat
 import pytest
@@ -8,8 +9,10 @@ from nbclient import NotebookClient
 
 from grader import InputError, check, export
 from grader.grading.desk import Desk
+from grader.reading.running import Trial
 from grader.sandbox import runtime
 from grader.sandbox.session import Session
+from grader.student.own_code import in_kernel
 from problems.questions.code import Outcome
 from templates.scripts import MACROS
 from tests.coding import code_parts, with_code
@@ -83,7 +86,7 @@ def test_a_graded_notebook_has_only_the_example_and_solutions_wait_for_everyone(
         (1, "", None)
     ] * 2
     assert "should return" in checked.parts["q1"].reading.note
-    assert "as it should" in checked.parts["q2"].reading.note
+    assert "as it should" in checked.parts["q2"].reading.note and "do not round" in checked.parts["q2"].reading.note
     coded.grade(feedback=True)
     page = (coded.folder / "results/feedback/s001.html").read_text("utf-8")
     assert "squared_distances" not in page and "but it returned" not in page
@@ -140,6 +143,10 @@ STYLES = [  # the answer's cell, and then any cells above it
     [f"{DEF}{MEANS}.astype('float32') + 0j", "try:\n    import numpy as np\nexcept ImportError:\n    pass"],
     [DEF + MEANS, "import numpy as np, pandas as pd\nimport matplotlib.pyplot as plt"],
     [DEF + MEANS, "import pandas as pd\nimport numpy as np\nplt.show()"],
+    [f"{NUMPY}{DEF}{MEANS}\nq = q(np.eye(2), np.array([1, 2]))\nq"],
+    ["q = np.round(q(np.eye(2), np.array([1, 2])), 2)", NUMPY + DEF + MEANS],
+    ["q = [(1, 2), (3, 4)]", NUMPY + DEF + MEANS],
+    [f"{NUMPY}q = lambda points, labels: below(points, labels)\nbelow = lambda points, labels: {MEANS}"],
 ]
 
 
@@ -149,6 +156,17 @@ def test_right_code_is_right_however_the_notebook_is_laid_out(sandbox, issue):
         hand_in(week, student, *above, q=source)
     parts = [result.parts["q"] for result in week.grade().students.values()]
     assert [(part.typed, part.why, part.review) for part in parts if part.verdict != "right" or part.review] == []
+
+
+def test_a_result_in_place_of_the_function_goes_to_a_person(sandbox, coded):
+    hand_in(coded, "s001", q2=IN_LISTS.replace("q2", "means") + "\nimport numpy\nq2 = means(numpy.eye(2), [1, 2])")
+    assert "may hold a result" in coded.grade().students["s001"].parts["q2"].review.reason
+
+
+def test_the_live_check_survives_an_exit_and_says_when_the_function_is_gone(coded):
+    trial = Trial("q2", (), code_parts(coded.folder)["q2"])
+    assert "SystemExit" in in_kernel({"q2": lambda points, labels: sys.exit()}, [trial])[0].outcomes[0].fault
+    assert "now holds a value" in in_kernel({"q2": [1, 2]}, [trial])[0].doubt
 
 
 def test_code_typed_into_a_box_is_marked(sandbox, coded):
