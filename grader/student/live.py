@@ -127,7 +127,8 @@ class LiveQuiz:
         """Check one question, or the whole quiz."""
         return self._answer("check", *question, *named.values())
 
-    __call__ = check
+    __call__ = __getitem__ = check
+    __iter__ = None  # or Python would count through __getitem__ for ever
 
     def hint(self, *question: object, **named: object) -> Shown:
         return self._answer("hint", *question, *named.values())
@@ -153,6 +154,11 @@ class FreshQuestion(Shown):
 
     def __getattr__(self, name: str) -> Shown:
         return _no_such_command(name)
+
+    def __getitem__(self, _: object) -> Shown:
+        return Shown([self._advice])
+
+    __iter__ = None
 
     def check(self, *given: Any, **named: Any) -> Shown:
         """Text is read as it is typed, and anything else as it would be shown."""

@@ -122,6 +122,7 @@ def test_the_check_sees_what_was_shown_and_not_the_live_object(student):
         ('quiz.check(" Q3")\nquiz.hint()', 'quiz.hint("q3")'),
         ('quiz.hint("Q2 (b)")', 'quiz.hint("q2b")'),
         ('quiz("q3")', 'quiz.check("q3")'),
+        ('quiz["q3"]', 'quiz.check("q3")'),
         ('quiz.solution(question="Q2b")', 'quiz.solution("q2")'),
     ],
 )
@@ -141,6 +142,7 @@ def test_a_question_may_be_named_loosely(student, slip, meant):
         ('new_question("lloyd", "labels", "easy")', "Other settings go by name"),
         ('new_question("lloyd", ask=["labels", "centroids"])', "one ask"),
         ('new_question("centroid", seed=1).check()', "Answer with"),
+        ('new_question("centroid", seed=1)["points"]', "Answer with"),
     ],
 )
 def test_a_slip_gets_a_sentence(student, slip, advice):
