@@ -61,6 +61,7 @@ def _restated(numbers: list[Fraction]) -> Fraction:
 class Number(AnswerType, frozen=True):
     whole: bool = False
     most: int | None = None  # a label runs from 1 to this
+    percent: bool = False  # it is out of 100, so a % sign after it is only its unit
 
     @property
     def expected(self) -> str:
@@ -74,6 +75,7 @@ class Number(AnswerType, frozen=True):
 
     def spellings(self, text: str) -> Iterator[str]:
         text = _TIMES_TEN.sub("*", _UNIT.sub("", rewrite(text, NAMED)))
+        text = text.replace("%", "") if self.percent else text
         if ":" in text and (ratio := _RATIO.fullmatch(text)):
             # As odds, 1:3 is 1/4.
             yield from (f"{ratio[1]}/{ratio[2]}", Doubtful(f"{ratio[1]}/({ratio[1]}+{ratio[2]})"))
@@ -82,6 +84,8 @@ class Number(AnswerType, frozen=True):
             yield _GROUPED.sub(r"\1", text)
         yield from dialects.decimal_commas(next(dialects.spaced(text)))
         yield from dialects.thousands(text)
+        if "%" in text:  # an instructor's own question may ask for a percentage
+            yield Doubtful(text.replace("%", ""))
 
     def fit(self, parsed: Value) -> Fraction:
         number = one_number(parsed)

@@ -5,6 +5,7 @@ from functools import cache
 
 from grader.reading.notebook.flow import Flow, Step
 from grader.reading.notebook.lines import uncommented
+from problems.parsing.functions import FUNCTIONS
 from problems.parsing.plain.tidy import MAX_LENGTH
 
 MAX_DEPTH = 20
@@ -37,6 +38,11 @@ class Typed:
     def _bindings(self, name: str) -> list[Step]:
         return [step for step in self.flow.writers.get(name, ()) if not step.statement.effects.imports]
 
+    def _may_differ(self, name: str) -> bool:
+        """Python's log may not have the question's base, and an import may give any function any name."""
+        imports = self.flow.writers.get(name, ()) if name in FUNCTIONS else ()
+        return name == "log" or any(f" as {name}" in step.statement.text for step in imports)
+
     def _is_exposed(self, name: str, step: Step) -> bool:
         """Did other code get hold of a list before the answer was shown?"""
         return any(each not in self._chain and not self._only_shows(each) for each in self._readers(name, step))
@@ -53,6 +59,7 @@ class Typed:
         self._chain.add(step)
         if spelt is None or depth > MAX_DEPTH or any(map(self._bound, spelt.functions)):
             raise Computed
+        self.uses_names |= any(map(self._may_differ, spelt.functions))
         if any(self._readers(each, step) for each in _BIND_ANY_NAME):
             raise Computed
         if (spelt.mutable or spelt.names) and self._is_exposed(name, step) and self._holds_a_list(name, step):

@@ -73,7 +73,7 @@ def share_ask(about: str, whole: int) -> Ask[Data, Analysis]:
 
     return Ask(
         about=about,
-        type=lambda g: Number(),
+        type=lambda g: Number(percent=whole == 100),
         answer=answer,
         mistakes=[
             ("dropped-for-kept", lambda g, w: whole - answer(g, w)),

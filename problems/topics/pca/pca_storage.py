@@ -71,7 +71,7 @@ KIND: Kind[Storage, int] = Kind(
         ),
         "saved": Ask(
             about="the percentage of the old size that is saved",
-            type=lambda g: Number(),
+            type=lambda g: Number(percent=True),
             answer=lambda g, each: 100 - 100 * share(g, each),
             mistakes=[("kept-for-saved", lambda g, each: 100 * share(g, each))],
             catches=(*SLIPS, "kept-for-saved"),

@@ -1,5 +1,6 @@
 """Students' ways of working, run in a real kernel: each gets its mark or goes to a person, and few do that."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -87,3 +88,12 @@ def test_one_run_from_the_top_does_not_overrule_a_cell_that_was_run_for_each_pas
     answer = answer_of(client, style)
     assert settles(answer, Number(), 2)
     assert [outcome(style, settled(answer, value)) for value in ("4.0", "1.0")] == ["review", "right"]
+
+
+def test_pythons_log_is_not_silently_taken_in_the_questions_base():
+    shown = {"output_type": "execute_result", "data": {"text/plain": "2.0794415416798357"}}
+    source = "from math import log\nq1 = log(8)\nq1"
+    cell = {"cell_type": "code", "source": source, "execution_count": 1, "outputs": [shown]}
+    question = Question("", {}, {"q1": Part("", "1", Number(log2=True), answer="3")})
+    found = read_submission("a.ipynb", json.dumps({"cells": [cell]}).encode(), Origin(), question.parts)
+    assert "saved output shows 2.079" in meanings(question, found.answers, 2)[1]["q1"]
