@@ -56,6 +56,11 @@ def test_on_a_phone_sums_wrap_strips_turn_and_matrices_scroll_whole(page):
     )
 
 
+def test_on_a_phone_code_scrolls_and_keeps_its_lines(page):
+    show(page, "```python\ndef f(x):\n    return " + " + ".join("x" * 40) + "\n```")
+    assert fits(page) and page.locator("pre").evaluate("pre => pre.scrollWidth > pre.clientWidth")
+
+
 @pytest.mark.parametrize(("scheme", "dark"), [("light", False), ("dark", True)])
 def test_a_figure_stands_out_from_the_page_in_either_scheme(page, scheme, dark):
     page.emulate_media(color_scheme=scheme)
