@@ -19,7 +19,7 @@ from problems.parsing.closed import Closed
 from problems.parsing.evaluate import evaluate
 from problems.parsing.plain.tidy import tidy
 from problems.parsing.values import Num, Seq, Spelt, Unreadable, Value
-from problems.questions.given import depth_of
+from problems.questions.given import CLASSES, depth_of, names_in
 from problems.questions.stated import alternatives, fields_of, options_of
 
 _BETWEEN_POINTS = re.compile(r"(?<=[0-9]) +(?=[-0-9])")  # the space in "1,2 3,4"
@@ -93,5 +93,8 @@ def given_as_typed(kind: AnyKind, texts: Mapping[str, str], prefix: str = "") ->
         try:
             given[name] = _typed(text, fields[name].type)
         except Unreadable as fault:
+            if name in CLASSES and (names := names_in(text.strip("[]() ").replace(",", " ").split())):
+                given[name] = names
+                continue
             raise InputError(f"{prefix}{typed_name} cannot be read: {fault}.") from None
     return given

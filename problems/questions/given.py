@@ -1,5 +1,6 @@
 """Given data from and to JSON, and the checks that several kinds make of them."""
 
+import re
 from collections.abc import Mapping, Sequence
 from math import lcm
 from typing import Any, TypeVar
@@ -7,7 +8,7 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import inspect
 
-from problems.answers import exact
+from problems.answers import Number, exact
 from problems.errors import InputError, Undefined
 from problems.kind import G, Given
 from problems.maths.points import Point
@@ -15,7 +16,9 @@ from problems.questions.numbers import MAX_DIGITS, exact_number
 from problems.questions.stated import alternatives, converted, fields_of
 
 MAX_POINTS, MAX_DIMENSIONS, MAX_DEPTH = 1000, 50, 8
+CLASSES = ("y", "predicted", "votes")  # the givens that may hold classes
 T = TypeVar("T")
+_NAME = re.compile(r"[-+](?:ve)?|[^\W\d][\w -]*")  # a sign, or words that start with a letter
 
 
 def depth_of(declared: inspect.Type) -> int:
@@ -39,7 +42,7 @@ def _plain(value: Any, level: int = 0) -> Any:
         if len(value) > MAX_POINTS:
             raise InputError(f"a list must hold 1 to {MAX_POINTS} points or numbers")
         return [_plain(item, level + 1) for item in value]
-    return value
+    return int(value) if level and isinstance(value, bool) else value
 
 
 def _nested(value: Any, depth: int) -> Any:
@@ -51,12 +54,19 @@ def _nested(value: Any, depth: int) -> Any:
     return [_nested(item, depth - 1) for item in value]
 
 
-def read_given(given_type: type[G], data: Mapping[str, Any]) -> G:
+def read_given(given_type: type[G], data: Mapping[str, Any], side: int = 0) -> G:
     fields = fields_of(given_type)
     depths = {name: depth_of(fields[name].type) for name in data if name in fields}
     shaped = {name: _nested(_plain(value), depths.get(name, 0)) for name, value in data.items()}
     # Not strict, because an array of floats may hold labels.
-    return converted(shaped, given_type, "given", strict=False)
+    return converted(shaped, given_type, "given", strict=False, side=side)
+
+
+def names_in(value: Any) -> list[str]:
+    """The entries of a list of classes, if all are names, such as "spam" or "+"."""
+    entries = _leaves(_plain(value))
+    are_words = all(isinstance(each, str) and _NAME.fullmatch(each) for each in entries)
+    return entries if are_words and any(Number().read(each).state != "read" for each in set(entries)) else []
 
 
 def _leaves(value: Any) -> list[Any]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
 import msgspec
@@ -12,6 +12,7 @@ from problems.errors import InputError, unknown
 from problems.kind import AnyKind, Settings
 
 Shape = TypeVar("Shape", bound=msgspec.Struct)
+_UNIT = 10**16
 _TYPE_WORDS = {"int": "whole number", "float": "decimal", "str": "text", "bool": "true or false", "array": "list"}
 _ALSO_CALLED = {
     "normal": "gaussian", "gauss": "gaussian", "rbf": "gaussian", "poly": "polynomial", "exp": "exponential",
@@ -72,7 +73,8 @@ def _option(name: str, value: Any, options: Sequence[Any]) -> Any:
     raise unknown(name, str(value), map(str, options))
 
 
-def converted(data: Mapping[str, Any], shape: type[Shape], noun: str, strict: bool = True) -> Shape:
+def converted(data: Mapping[str, Any], shape: type[Shape], noun: str, strict: bool = True, side: int = 0) -> Shape:
+    """With a `side` of -1 or 1, a root or logarithm where a fraction belongs is rounded down or up."""
     fields, meant = fields_of(shape), dict(data)
     for name, value in data.items():
         if name not in fields:
@@ -80,17 +82,24 @@ def converted(data: Mapping[str, Any], shape: type[Shape], noun: str, strict: bo
         if (options := options_of(fields[name].type)) and value is not None:
             meant[name] = _option(name, value, options)
     try:
-        return msgspec.convert(meant, shape, strict=strict, dec_hook=_number)
+        return msgspec.convert(meant, shape, strict=strict, dec_hook=partial(_number, side))
     except msgspec.ValidationError as error:
         raise InputError(in_plain_words(error).rstrip(".") + ".") from None
     except RecursionError:  # a shape that holds itself, such as a tree
         raise InputError(f"a {noun} is nested too deeply.") from None
 
 
-def _number(wanted: type, value: Any) -> Any:
+def _number(side: int, wanted: type, value: Any) -> Any:
     from problems.questions.numbers import exact_number  # most quiz files can be read without SymPy
 
-    return exact_number(value, wanted)
+    if not side:
+        return exact_number(value, wanted)
+    number = exact_number(value, object)
+    if isinstance(number, wanted):
+        return number
+    # Term by term, so that multiples of one root still cancel.
+    terms = number.expand().as_coefficients_dict().items()
+    return sum(factor * (1 if term == 1 else ((term * _UNIT).round() + side) / _UNIT) for term, factor in terms)
 
 
 def settings_of(

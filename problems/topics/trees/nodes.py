@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from math import lcm
 from typing import Annotated
 
+from msgspec.structs import force_setattr
 from sympy import Rational
 
 from problems.errors import InputError, Undefined
@@ -21,7 +23,9 @@ MAX_COMPARED = 5000
 
 
 class Split(Given, frozen=True):
-    counts: Annotated[Counts | None, about("the node's points of each class")] = None
+    counts: Annotated[Point | None, about("the node's points of each class, or for its entropy alone their shares")] = (
+        None
+    )
     left: Annotated[Counts | None, about("those of its left child")] = None
     right: Annotated[Counts | None, about("those of its right child; any two of these three give the other")] = None
     leaves: Annotated[tuple[Counts, ...] | None, about("those of any number of leaves, in place of children")] = None
@@ -32,6 +36,11 @@ class Split(Given, frozen=True):
     inclusive: Inclusive = False
 
     def __post_init__(self) -> None:
+        if self.counts:
+            scale = lcm(*[count.denominator for count in self.counts])
+            if scale > 1 and (self.left or self.right or self.leaves or self.splits):
+                raise InputError("beside the children's, counts must be whole numbers")
+            force_setattr(self, "counts", tuple([int(count * scale) for count in self.counts]))
         listed = [*(self.leaves or ()), *[child for pair in self.splits or () for child in pair]]
         counted = [each for each in (self.counts, self.left, self.right, *listed) if each is not None]
         ways = self.left or self.right, self.leaves, self.splits

@@ -86,3 +86,44 @@ def test_issued_words_need_no_code(monkeypatch):
 def test_a_root_that_is_typed_in_the_data_stays_exact(root):
     given = given_as_typed(kind_named("projection"), {"point": f"({root}, 1)", "directions": "(1, 0)"})
     assert solve("projection", given)["coordinates"] == ["sqrt(2)/2"]
+
+
+def test_roots_and_logarithms_may_stand_in_any_data():
+    unit, points = ["1/sqrt(2)", sympy.sqrt(2) / 2], [[1, 1], [2, 3], [-1, -2]]
+    assert solve("perceptron-bound", points=points, y=[1, 1, -1], w=unit)["bound"] == "13/2"
+    assert solve("linear-classifier", points=[[1, 2]], w=["sqrt(2)", "-1/sqrt(2)"])["labels"] == [1]  # a score of 0
+    svm = solve("svm", w=["sqrt(3)", 1])
+    assert (svm["width"], svm["boundary"]) == (1.0, pytest.approx([1, 3**-0.5, 0]))
+    assert "width" in svm.rounded and "rounded to 16 places" in repr(svm)
+    assert solve("logistic", w=["ln 3"], point=[1])["probability"] == 0.75
+    cloud = sympy.Matrix([[1, -4], [-3, 2], [5, -4]]) * sympy.diag(sympy.sqrt(3), 1)
+    values, vectors = np.linalg.eigh(np.cov(np.array(cloud, float).T, bias=True))
+    pca = solve("pca", points=cloud)
+    assert pca["eigenvalues"] == pytest.approx(values[::-1])
+    assert pca["component"] == pytest.approx(vectors[:, 1] / vectors[0, 1])
+
+
+def test_rounding_a_root_never_decides_a_tie():
+    with pytest.raises(InputError, match="would decide a tie"):
+        solve("logistic", scores=["ln 3"], threshold=0.75)
+
+
+@pytest.mark.parametrize(
+    "y", [["ham", "spam", "spam"], ["-", "+", "+"], pd.Series(["A", "E", "E"]), [False, True, True]]
+)
+def test_classes_may_have_names(y):
+    assert solve("knn", points=[0, 5, 6], y=y, k=1, point=4)["label"] == y[1]
+    assert solve("svm", points=[-1, 2, 3], y=y)["weights"] == ["1"]
+
+
+def test_names_are_typed_bare_and_a_closed_form_is_no_name():
+    given = given_as_typed(kind_named("adaboost"), {"y": "[no, yes, yes]", "predicted": "yes yes yes"})
+    solution = solve("adaboost", given)
+    assert solution["wrong"] == [1] and "“no” is written 0" in repr(solution)
+    assert solve("least-squares", points=[1, 1], y=["ln 2", "ln 8"])["weights"] == pytest.approx([np.log(4)])
+
+
+def test_shares_give_an_entropy_but_no_gain():
+    assert solve("split", counts=[0.5, "1/4", 0.25])["entropy"] == "3/2"
+    with pytest.raises(InputError, match="whole numbers"):
+        solve("split", counts=[2.5, 2.5], left=[1, 2])
