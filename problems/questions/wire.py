@@ -10,7 +10,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import zip_longest
+from inspect import signature
 from typing import Any
 
 MOST_ENTRIES = 200_000
@@ -101,12 +101,16 @@ def unpacked(data: Any, arrays: bool = True) -> Any:
 
 
 def called(function: Any, givens: Mapping[str, Any]) -> Any:
-    """With packed givens: in order, so that parameters may be renamed, or by name if any has been moved."""
+    """With packed givens. A parameter that has a given's name gets it, and renamed ones get the rest in order."""
     values = {name: unpacked(each) for name, each in givens.items()}
-    code = getattr(function, "__code__", None)
-    own = code.co_varnames[: code.co_argcount] if code else ()
-    in_order = len(own) >= len(values) and all(a == b or a not in values for a, b in zip_longest(own, values))
-    return function(*values.values()) if in_order else function(**values)
+    own = signature(function).parameters
+    if any(each.kind in (each.POSITIONAL_ONLY, each.VAR_POSITIONAL) for each in own.values()):
+        return function(*values.values())
+    names = [name for name, each in own.items() if each.kind is not each.VAR_KEYWORD]
+    spare = {name: value for name, value in values.items() if name not in names}
+    renamed = dict(zip((name for name in names if name not in values), spare.values()))
+    rest = dict([*spare.items()][len(renamed) :]) if len(names) < len(own) else {}
+    return function(**{name: values[name] for name in names if name in values}, **renamed, **rest)
 
 
 def as_text(data: Any) -> str:

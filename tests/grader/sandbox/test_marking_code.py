@@ -146,6 +146,7 @@ STYLES = [  # the answer's cell, and then any cells above it
     [f"{NUMPY}{DEF}{MEANS}\nq = q(np.eye(2), np.array([1, 2]))\nq"],
     ["q = np.round(q(np.eye(2), np.array([1, 2])), 2)", NUMPY + DEF + MEANS],
     ["q = [(1, 2), (3, 4)]", NUMPY + DEF + MEANS],
+    [f"{NUMPY}def q(labels, X):\n    return {MEANS.replace('points', 'X')}"],
     [f"{NUMPY}q = lambda points, labels: below(points, labels)\nbelow = lambda points, labels: {MEANS}"],
 ]
 
