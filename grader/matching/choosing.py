@@ -123,7 +123,10 @@ def _against(other: Submission, best: Claim, quiz: str, attempt: Attempt) -> tup
 
 
 def _came_before(one: Submission, other: Submission) -> bool:
-    return (_by_record(one, other) or one.run - other.run) < 0
+    """With no record, the order of the runs tells, unless the dates in the zips say that an old one was graded late."""
+    if order := _by_record(one, other):
+        return order < 0
+    return one.run < other.run and not (other.zipped and other.zipped < one.zipped)
 
 
 def _with_way_back(chosen: Submission, files: list[Submission]) -> Submission:

@@ -122,7 +122,7 @@ class _Intake:
             is_copy = not new.origin.lms and _name(old) != new.file
             is_later = is_copy and old.origin.time[:19] < new.origin.time[:19]
             origin = old.origin if old.origin.time and (is_later or not new.origin.time) else new.origin
-            kept = {name: getattr(old, name) for name in ("file", "run", "id", "key", "table", "came")}
+            kept = {name: getattr(old, name) for name in ("file", "run", "id", "key", "table", "came", "zipped")}
             fresher = replace(new, origin=origin, doubt="" if old.table else old.doubt, **kept)
             # An older download, graded again, does not bring back what a newer one took away.
             is_news = _reading(fresher) not in map(_reading, known) or (origin != old.origin and not origin.lms)

@@ -22,7 +22,7 @@ from problems.questions.question import Part
 
 GRADESCOPE_METADATA = "submission_metadata.yml"
 HEAVY = 2**20  # bytes; a queue of such files for the workers would fill the memory
-Loaded = tuple[str, Origin, bytes] | Submission
+Loaded = tuple[str, Origin, bytes, tuple[int, ...]] | Submission
 
 
 def _submission(parts: Mapping[str, Part], name: str, origin: Origin, content: bytes) -> Submission:
@@ -37,7 +37,8 @@ def _submission(parts: Mapping[str, Part], name: str, origin: Origin, content: b
 def _read(parts: Mapping[str, Part], loaded: Loaded) -> Submission:
     if isinstance(loaded, Submission):
         return loaded
-    return replace(_submission(parts, *loaded), digest=sha256(loaded[2]).hexdigest()[:24])
+    name, origin, content, zipped = loaded
+    return replace(_submission(parts, name, origin, content), digest=sha256(content).hexdigest()[:24], zipped=zipped)
 
 
 def _described(files: Sequence[File]) -> dict[str, Origin]:
@@ -61,7 +62,7 @@ def _loaded(files: Sequence[File], parts: Mapping[str, Part]) -> Iterator[Loaded
             continue
         origin = origin_in_batch(file.name, described, notebooks[file.name.partition("/")[0]] <= 1)
         try:
-            loaded = file.name, origin, file.read()
+            loaded = file.name, origin, file.read(), file.zipped
         except Unopenable as fault:
             yield Submission(file.name, origin, str(fault))
         else:

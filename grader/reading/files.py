@@ -34,6 +34,7 @@ class Unopenable(Exception):
 class File:
     name: str  # with "/" between folders, from the folder or zip that the TA named
     read: Callable[[], bytes]  # may raise Unopenable
+    zipped: tuple[int, ...] = ()  # its date in its zip, from the year down
 
 
 def _refuse(reason: str) -> bytes:
@@ -109,7 +110,7 @@ def _in_zip(name: str, source: Path | File, depth: int, allowance: _Allowance) -
         yield File(name, partial(_refuse, str(fault)))
         return
     for entry in entries:
-        file = File(f"{name}/{_tidy(_entry_name(entry))}", partial(_read_entry, source, entry))
+        file = File(f"{name}/{_tidy(_entry_name(entry))}", partial(_read_entry, source, entry), entry.date_time)
         if _CLUTTER.search(file.name):
             continue
         if file.name.lower().endswith(".zip"):

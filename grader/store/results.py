@@ -37,6 +37,7 @@ class Submission(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     table: str = ""  # the same for the rows of one table, however often that is edited
     doubt: str = ""  # why it may have been meant to go
     came: str = ""  # when it was recorded, if it has no time of its own
+    zipped: tuple[int, ...] = ()  # its date in its zip, which is no time of hand-in but may show an old download
 
 
 class Concern(msgspec.Struct, frozen=True, gc=False):

@@ -1,6 +1,7 @@
 """A real week: resubmissions, downloads that come twice, tables that are edited, and the wrong zip."""
 
 import shutil
+from zipfile import ZipInfo
 
 import pytest
 
@@ -78,6 +79,14 @@ def test_a_return_in_a_newer_download_goes_to_review(week):
     downloads = [zipped(week.root / f"{at}.zip", each) for at, each in enumerate((first, second, first | other))]
     marks = [week.marks(downloads[at])["s001"] for at in (0, 1, 0, 2)]
     assert marks == [RIGHT, ONE_WRONG, ONE_WRONG, ("review", "6")]
+
+
+@pytest.mark.parametrize(("days", "expected"), [((4, 5), ONE_WRONG), ((4, 4), ONE_WRONG), ((5, 4), ("review", "4"))])
+def test_an_older_download_that_is_graded_last_goes_to_review(week, days, expected):
+    for at, (day, answers) in enumerate(zip(days, ({}, {"q1": "[1]"}))):
+        entry = ZipInfo(MOODLE_NAME, (2031, 3, day, 12, 0, 0))
+        marks = week.marks(zipped(week.root / f"{at}.zip", {entry: week.notebook("s001", **answers)}))
+    assert marks["s001"] == expected
 
 
 def test_an_old_download_of_the_same_name_changes_nothing(week):
