@@ -23,9 +23,7 @@ MAX_COMPARED = 5000
 
 
 class Split(Given, frozen=True):
-    counts: Annotated[Point | None, about("the node's points of each class, or for its entropy alone their shares")] = (
-        None
-    )
+    counts: Annotated[Point | None, about("the node's points of each class, or their shares for its entropy")] = None
     left: Annotated[Counts | None, about("those of its left child")] = None
     right: Annotated[Counts | None, about("those of its right child; any two of these three give the other")] = None
     leaves: Annotated[tuple[Counts, ...] | None, about("those of any number of leaves, in place of children")] = None

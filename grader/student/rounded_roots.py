@@ -1,0 +1,45 @@
+"""Answers for data with roots or logarithms, from a kind that takes only fractions. It is solved on either side."""
+
+from dataclasses import replace
+from math import isclose
+from typing import Any
+
+from grader.student.solution import Solution
+from problems.answers import Direction, Line, Region, exact
+from problems.errors import InputError
+
+
+def _from_one(row: Any) -> Any:
+    if isinstance(row[0], list):
+        return list(map(_from_one, row))
+    return [x / abs(next(filter(None, row))) for x in row]
+
+
+def _floats(solution: Solution, ask: str) -> Any:
+    """What counts only up to a factor is stored in whole numbers, which a rounded root makes huge."""
+    floats = exact.each(lambda x: float(exact.load(str(x))), solution.get(ask), list)
+    shape = getattr(solution.wording.question.parts.get(ask), "type", None)
+    is_free = isinstance(shape, Line | Region) or (isinstance(shape, Direction) and not shape.scaled)
+    return _from_one(floats) if is_free and floats else floats
+
+
+def _agreed(low: Any, high: Any) -> Any:
+    if isinstance(low, list) and isinstance(high, list) and len(low) == len(high):
+        return list(map(_agreed, low, high))
+    if isinstance(low, float) and isinstance(high, float):
+        if isclose(low, high, rel_tol=1e-11):
+            return float(f"{low:.12g}")
+        if max(abs(low), abs(high)) < 1e-11:
+            return 0.0
+    if low != high:
+        raise InputError("rounding the roots or logarithms in these data would decide a tie. Give decimals instead.")
+    return low
+
+
+def between(low: Solution, high: Solution) -> Solution:
+    """From data whose roots were rounded down, and up. An answer that is the same for both is exact."""
+    asks = [ask for ask in low.answers | high.answers if low.get(ask) != high.get(ask)]
+    floats = {ask: _agreed(_floats(low, ask), _floats(high, ask)) for ask in asks}
+    shown = {ask: str(exact.each(lambda x: float(f"{x:.6g}"), value, list)) for ask, value in floats.items()}
+    note = "Roots and logarithms in the data are rounded to 16 places."
+    return replace(low, answers=low.answers | floats, rounded=low.rounded | shown, notes=(note,))
