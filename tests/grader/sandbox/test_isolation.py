@@ -3,6 +3,7 @@
 import json
 import shutil
 import socket
+import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -16,6 +17,7 @@ import pytest
 from grader.sandbox import runtime
 from grader.sandbox.session import Session
 from problems.questions import wire
+from tests.support import ROOT
 
 SECRET = "not-for-students"
 
@@ -221,3 +223,14 @@ def test_the_users_own_registries_are_asked(sandbox, tmp_path, monkeypatch, have
             runtime.fetch(tmp_path)
         server.shutdown()
     assert asked in paths
+
+
+def test_the_first_students_can_start_at_the_same_moment(sandbox):
+    program = """
+from concurrent.futures import ThreadPoolExecutor
+import deno
+from grader.sandbox import runtime
+with ThreadPoolExecutor(8) as pool:
+    started = list(pool.map(lambda _: runtime._deno(), range(8)))
+"""
+    subprocess.run([sys.executable, "-c", program], check=True, cwd=ROOT)
