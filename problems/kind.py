@@ -66,6 +66,7 @@ class Ask(Generic[G, W]):
     or None where it does not follow.
     `code` offers the code form: it is a model solution in NumPy, whose parameters are givens and whose docstring is
     the task. `floats` says whether rounding errors leave the answer alone, as they may not at a tie.
+    A `pictured` ask is read from its figure, so it is never set without one.
     """
 
     type: Callable[[G], AnyType]
@@ -76,6 +77,7 @@ class Ask(Generic[G, W]):
     about: str = ""  # a few words, for `kmquiz kinds`
     code: Callable[..., Any] | None = None
     floats: Callable[[G, W], object] = lambda given, working: True
+    pictured: bool = False
 
 
 @dataclass(frozen=True)

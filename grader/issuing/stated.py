@@ -85,6 +85,8 @@ def recipe_of(
 ) -> Recipe:
     """`source` gives what the key must keep of a kind that is not built in, with follow-through or without."""
     settings, given = data
+    if not entry.figure and (pictured := [ask for ask in settings.asks if kind.asks[ask].pictured]):
+        raise InputError(f'figure = false cannot be met: "{pictured[0]}" is read from the figure.')
     follows = entry.follow_through and any(kind.asks[ask].follows.keys() & settings.asks for ask in settings.asks)
     extras = {
         "intro": entry.intro.strip(),

@@ -12,6 +12,8 @@ from grader.kinds import find_kind
 from grader.store.answers import Answer
 from grader.student.checking import check_answers
 from grader.student.coaching import Coach, fresh
+from problems.errors import InputError
+from problems.kind import AnyKind
 from problems.topics import DEFAULT_WEEK, kinds_of
 from problems.words import unquoted
 from templates.media.terminal import terminal
@@ -83,6 +85,13 @@ class Session:
         return "\n".join(lines)
 
 
+def _without_figures(kind: AnyKind) -> list[str]:
+    """The asks that a terminal can set."""
+    if asks := [name for name, ask in kind.asks.items() if not ask.pictured]:
+        return asks
+    raise InputError(f"{kind.name} is read from a figure, which a terminal cannot show. Practise it in a notebook.")
+
+
 def practise(
     kinds: Sequence[str],
     ask: Callable[[str], str],
@@ -94,7 +103,7 @@ def practise(
     seed: str | None = None,
 ) -> Session:
     named = [*kinds, *[*kinds_of(week or DEFAULT_WEEK), "concept"] * (bool(week) or not kinds)]
-    asks = {kind: list(find_kind(kind, Path()).kind.asks) for kind in named}
+    asks = {kind: _without_figures(find_kind(kind, Path()).kind) for kind in named}
     random, session = Random(seed), Session(ask, say, week or DEFAULT_WEEK)
     queue: list[tuple[str, str]] = []
     say(HELP)

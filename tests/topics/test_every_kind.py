@@ -7,7 +7,8 @@ from dataclasses import replace
 import pytest
 import sympy
 
-from grader import solve
+from grader import InputError, solve
+from grader.issuing.quiz_file import read_quiz
 from grader.kinds import find_kind
 from grader.student.catalogue import described, example_command
 from grader.student.typed_data import given_as_typed
@@ -15,6 +16,7 @@ from problems.answers import Number
 from problems.drawing.contract import breaches
 from problems.drawing.variant import draw, seed_of
 from problems.topics import KINDS, kind_named
+from templates.media.html import html
 from tests.support import ROOT
 from tests.topics.promises import LEVELS, check_key, check_variant, followed_blindly, followings, recipe
 
@@ -31,6 +33,18 @@ def test_every_difficulty_and_form(name, ask):
             check_key(draw(made, more).question)
     for form in ("number", "choice"):
         check_variant(recipe(name, [ask], form), 0)
+
+
+@pytest.mark.parametrize(("name", "ask"), ASKS)
+def test_only_a_pictured_ask_needs_its_figure(name, ask, tmp_path):
+    path = tmp_path / "quiz.toml"
+    path.write_text(f'name = "a"\nseed = "b"\n[[question]]\nkind = "{name}"\nask = "{ask}"\nfigure = false')
+    if kind_named(name).asks[ask].pictured:
+        with pytest.raises(InputError, match="is read from the figure"):
+            read_quiz(path)
+    else:
+        wording = read_quiz(path).entries[0].worded(0)
+        assert "figure" not in html(wording.situation() + wording.prompt("q1"))
 
 
 @pytest.mark.parametrize(("name", "pair"), [(name, pair) for name in KINDS for pair in followings(name)], ids=str)

@@ -174,6 +174,7 @@ KIND: Kind[Soft, Slack] = Kind(
             answer=lambda g, made: made.pictured,
             mistakes=[("negative-slack", unclipped), ("labels-ignored", unsigned)],
             catches=("labels-ignored",),
+            pictured=True,
         ),
         "ranges": Ask(
             about="from such a figure, 1 for a slack of 0, 2 for one up to 1, 3 for one up to 2, and 4 for more",
@@ -181,6 +182,7 @@ KIND: Kind[Soft, Slack] = Kind(
             answer=lambda g, made: ranges(made.pictured),
             mistakes=[(name, lambda g, made, of=of: ranges(of(g, made))) for name, of in SLACKS.items()],
             catches=("errors-only", "labels-ignored"),
+            pictured=True,
         ),
     },
     settings=Softening,

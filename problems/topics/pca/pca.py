@@ -170,6 +170,7 @@ KIND: Kind[Data, Analysis] = Kind(
             type=lambda g: Number(whole=True, most=len(g.arrows or ())),
             answer=arrow,
             mistakes=[("least-variance", lambda g, w: arrow(g, w, 1))],
+            pictured=True,
         ),
     },
     mistakes=[

@@ -181,6 +181,7 @@ KIND: Kind[Gradient, Descent] = Kind(
             about="which of the drawn arrows the first step follows most nearly",
             type=lambda g: Number(whole=True, most=len(g.arrows or ())),
             answer=lambda g, made: g.nearest_arrow(made.downhill),
+            pictured=True,
         ),
     },
     mistakes=[

@@ -140,6 +140,7 @@ KIND: Kind[Contours, Touch] = Kind(
             type=lambda g: Vector((2,), noun="weight vector"),
             answer=lambda g, made: made.weights,
             mistakes=[("centre-taken", lambda g, made: g.centre), ("axes-swapped", lambda g, made: made.weights[::-1])],
+            pictured=True,
         ),
         "penalty": Ask(
             about="1 if the region is the lasso's, and 2 if it is ridge's",

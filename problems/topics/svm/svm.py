@@ -137,6 +137,7 @@ KIND: Kind[Hard, Separator] = Kind(
             type=point_set,
             answer=lambda g, made: made.pictured,
             mistakes=MISCOUNTS,
+            pictured=True,
         ),
     },
     settings=Separating,

@@ -86,3 +86,9 @@ def test_practice_takes_a_right_answer_and_ends_at_ctrl_d():
 )
 def test_a_wrong_practice_answer_is_drawn(kind, typed):
     assert "data:image/png" in new_question(kind, seed=1).check(typed)._repr_markdown_()
+
+
+def test_the_terminal_sets_no_question_that_is_read_from_a_figure():
+    said = []
+    practise(["svm"], lambda _: "skip", said.append, questions=40, seed="1")
+    assert "support vectors" in "".join(said) and "figure" not in "".join(said)
