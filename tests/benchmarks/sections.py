@@ -14,6 +14,7 @@ from random import Random
 import coding
 import peers
 import programs
+import waiting
 from classes import QUIZ, Class
 from programs import RELEASE, ROOT, Program
 from timing import in_turns, typical
@@ -157,6 +158,20 @@ def commands(run: Run):
         _row(kind, *(_in_process(partial(shown, kind, level), min(run.students // 10, 10)) for level in levels))
 
 
+def screens(run: Run):
+    """milliseconds in a Jupyter kernel, and in Chromium."""
+    for mode in ("graded", "practice"):
+        (quiz := run.scratch / f"{mode}.toml").write_text(f'mode = "{mode}"\n{QUIZ.read_text()}')
+        notebook = Class(run.now, run.scratch / mode, 1, quiz).handed_in / "s001.ipynb"
+        for name, seconds in waiting.in_a_kernel(notebook).items():
+            _row(f"{mode} notebook, {name}", f"{seconds * 1e3:.0f}")
+    run.group.grade()
+    results = run.group.week / "results"
+    pages = {f"the report of {run.students:,}": results / "report.html", "feedback": results / "feedback/s001.html"}
+    for name, seconds in waiting.in_a_browser(pages).items():
+        _row(f"opening {name}", f"{seconds * 1e3:.0f}")
+
+
 def code(run: Run):
     """five coding questions in the sandbox. The goal is five times nbgrader's speed."""
     (run.scratch / "code").mkdir()
@@ -182,5 +197,5 @@ def large(run: Run):
 
 
 SECTIONS = {"speed": speed, "start": start, "print": paper, "size": size, "weeks": weeks}
-SECTIONS |= {"commands": commands, "code": code, "web": web, "large": large}
+SECTIONS |= {"commands": commands, "screens": screens, "code": code, "web": web, "large": large}
 USUAL = ["speed", "start", "print", "size"]
