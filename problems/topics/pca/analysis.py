@@ -17,6 +17,7 @@ from problems.maths.points import Point, Points, mean, ratio, total
 from problems.questions.given import alone, check_numbers, check_points, needed
 
 USUAL_SHARE = ratio(95, 100)
+ROUNDING = ratio(1, 10**13)  # of the largest eigenvalue: rounding a root in a singular matrix moves its 0 by less
 
 
 class Data(Given, frozen=True):
@@ -41,7 +42,8 @@ class Data(Given, frozen=True):
         )
         if self.covariance and self.covariance != transpose(self.covariance):
             raise InputError("covariance must be square and symmetric")
-        if min(self.eigenvalues or (0,)) < 0 or (self.covariance and Spectrum(self.covariance).values[-1] < 0):
+        spectrum = Spectrum(self.covariance).values if self.covariance else (ZERO,)
+        if min(self.eigenvalues or (0,)) < 0 or spectrum[-1] < -ROUNDING * spectrum[0]:
             raise InputError("a covariance matrix has no negative eigenvalue, but this one has")
         if not all(map(any, [*(self.arrows or ()), self.direction or (1,)])):
             raise InputError("the zero vector has no direction")
