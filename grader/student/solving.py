@@ -11,7 +11,16 @@ from grader.student.solution import Solution
 from problems.answers import exact
 from problems.drawing.parts import typed_part
 from problems.errors import InputError, Rounded, Undefined
-from problems.questions.given import CLASSES, has_decimals, names_in, read_given, write_given
+from problems.questions.given import (
+    CLASSES,
+    categories_of,
+    codes_of,
+    has_decimals,
+    names_in,
+    numbered_categories,
+    read_given,
+    write_given,
+)
 from problems.questions.marking import DECIMALS
 from problems.questions.question import Question
 from templates.wording import Wording
@@ -36,26 +45,32 @@ def _exactly(found: Found, data: Any, in_decimals: bool) -> Solution:
 
 
 def _numbered(stated: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, int]]:
-    """Named classes count from 0 in alphabetical order, as in scikit-learn. Signs are -1 and 1."""
     lists = {name: names for name in CLASSES if (names := names_in(stated.get(name)))}
-    order = sorted({each for names in lists.values() for each in names})
-    are_signs = all(name[0] in "+-" for name in order)
-    codes = {name: int(f"{name[0]}1") if are_signs else at for at, name in enumerate(order)}
+    codes = codes_of(each for names in lists.values() for each in names)
     return {**stated, **{name: [codes[each] for each in names] for name, names in lists.items()}}, codes
+
+
+def _note(where: str, codes: Mapping[str, int]) -> str:
+    return where + ", ".join(f"“{name}” is written {code}" for name, code in codes.items()) + "."
 
 
 def solution_of(found: Found, stated: Mapping[str, Any]) -> Solution:
     stated, codes = (stated, {}) if found.source else _numbered(stated)  # an own kind's y may be text
+    named = () if found.source else categories_of(found.kind.given, stated)
+    stated, columns = numbered_categories(stated, *named) if named else (stated, [])
     with blamed_on(found.kind.name, found.source):
         low, high = (read_given(found.kind.given, stated, side) for side in (-1, 1))
         solution = _exactly(found, low, low != high or has_decimals(stated))
         solution = solution if low == high else between(solution, _exactly(found, high, True))
+    notes = [
+        _note(f"In feature {at}, " if columns[1:] else "Here ", each) for at, each in enumerate(columns, 1) if each
+    ]
+    solution = replace(solution, notes=(*solution.notes, *notes))
     if not codes:
         return solution
     names = {code: name for name, code in codes.items()}
     labels = {ask: exact.each(lambda x: names.get(x, x), solution[ask], list) for ask in solution.keys() & LABELS}
-    note = "Here " + ", ".join(f"“{name}” is written {code}" for name, code in codes.items()) + "."
-    return replace(solution, answers=solution.answers | labels, notes=(*solution.notes, note))
+    return replace(solution, answers=solution.answers | labels, notes=(*solution.notes, _note("Here ", codes)))
 
 
 def solve(kind: str = "", given: Any = None, *extra: Any, **more: Any) -> Solution:

@@ -19,7 +19,7 @@ from problems.parsing.closed import Closed
 from problems.parsing.evaluate import evaluate
 from problems.parsing.plain.tidy import tidy
 from problems.parsing.values import Num, Seq, Spelt, Unreadable, Value
-from problems.questions.given import CLASSES, depth_of, names_in
+from problems.questions.given import CLASSES, categories_of, depth_of, names_in
 from problems.questions.stated import alternatives, fields_of, options_of
 
 _BETWEEN_POINTS = re.compile(r"(?<=[0-9]) +(?=[-0-9])")  # the space in "1,2 3,4"
@@ -87,13 +87,18 @@ def given_as_typed(kind: AnyKind, texts: Mapping[str, str], prefix: str = "") ->
     """Each text, such as "(1, 2) (3, 4)" for the points, read with the grammar of answers."""
     fields, given = fields_of(kind.given), {}
     spelt = {name.lower().replace("_", "-"): name for name in fields}
+    may_name = CLASSES + categories_of(kind.given, texts)
     for typed_name, text in texts.items():
         if (name := spelt.get(typed_name.lower().replace("_", "-"))) is None:
             raise unknown(f"{kind.name} given", typed_name, fields)
         try:
             given[name] = _typed(text, fields[name].type)
         except Unreadable as fault:
-            if name in CLASSES and (names := names_in(text.strip("[]() ").replace(",", " ").split())):
+            if (
+                name in may_name
+                and depth_of(fields[name].type) < 2
+                and (names := names_in(text.strip("[]() ").replace(",", " ").split()))
+            ):
                 given[name] = names
                 continue
             raise InputError(f"{prefix}{typed_name} cannot be read: {fault}.") from None

@@ -1,7 +1,7 @@
 """Given data from and to JSON, and the checks that several kinds make of them."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from math import lcm
 from typing import Any, TypeVar
 
@@ -18,6 +18,7 @@ from problems.questions.stated import alternatives, converted, fields_of
 MAX_POINTS, MAX_DIMENSIONS, MAX_DEPTH = 1000, 50, 8
 CLASSES = ("y", "predicted", "votes")  # the givens that may hold classes
 T = TypeVar("T")
+_PAIRS = (("t", "h"), ("tails", "heads"), ("no", "yes"), ("false", "true"), ("failure", "success"))  # for 0 and 1
 _NAME = re.compile(r"[-+](?:ve)?|[^\W\d][\w -]*")  # a sign, or words that start with a letter
 
 
@@ -67,6 +68,33 @@ def names_in(value: Any) -> list[str]:
     entries = _leaves(_plain(value))
     are_words = all(isinstance(each, str) and _NAME.fullmatch(each) for each in entries)
     return entries if are_words and any(Number().read(each).state != "read" for each in set(entries)) else []
+
+
+def codes_of(names: Iterable[str]) -> dict[str, int]:
+    """Names count from 0 in alphabetical order, as in scikit-learn, but for signs and the usual pairs."""
+    order = sorted(set(names))
+    if all(name[0] in "+-" for name in order):
+        return {name: int(f"{name[0]}1") for name in order}
+    pair = next((pair for pair in _PAIRS if {name.lower() for name in order} <= {*pair}), None)
+    return {name: pair.index(name.lower()) if pair else at for at, name in enumerate(order)}
+
+
+def categories_of(given_type: type[Given], stated: Mapping[str, Any]) -> tuple[str, ...]:
+    """The givens that may name categories, if the kind has any: a table, and then one more row of it."""
+    return given_type.givens_with_names(stated) if hasattr(given_type, "givens_with_names") else ()
+
+
+def numbered_categories(stated: Mapping[str, Any], table: str, row: str) -> tuple[dict[str, Any], list[dict[str, int]]]:
+    """The givens with numbers for their categories' names, and each column's codes."""
+    rows = _nested(_plain(stated.get(table)), 2) or []
+    more = [] if stated.get(row) is None else [_nested(_plain(stated[row]), 1)]
+    if not rows or None in rows or len(set(map(len, rows + more))) > 1:
+        return dict(stated), []  # reading them says what is wrong
+    codes = [codes_of(names_in(column)) if list(column) == _leaves(column) else {} for column in zip(*rows, *more)]
+    if not any(codes):
+        return dict(stated), []
+    coded = [[code[x] if code else x for code, x in zip(codes, each)] for each in rows + more]
+    return {**stated, table: coded[: len(rows)], **({row: coded[-1]} if more else {})}, codes
 
 
 def _leaves(value: Any) -> list[Any]:

@@ -1,9 +1,10 @@
 """Naive Bayes on whole-numbered features: the data, and the probabilities that counting gives."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from math import prod
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
 from sympy import Rational
 
@@ -43,6 +44,10 @@ class NaiveBayes(Given, frozen=True):
         check_numbers("entries", [feature for _, feature in self.entries or ()], self.features, "features")
         if not {label for label, _ in self.entries or ()} <= {*self.classes}:
             raise InputError(f"each of the entries starts with its class, {self.classes[0]} or 1")
+
+    @staticmethod
+    def givens_with_names(stated: Mapping[str, Any]) -> tuple[str, ...]:
+        return "points", "point"
 
     @property
     def binary(self) -> bool:

@@ -1,6 +1,6 @@
 """Maximum likelihood, and the MAP estimate under a flat prior."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from math import comb
 from typing import Annotated, Any
@@ -42,6 +42,10 @@ class Mle(Given, frozen=True):
             samples.check_parameters("each of the candidates", made, (candidate,))
         if self.category is not None and (self.family != "categorical" or self.category not in self.values):
             raise InputError("category must be one of the values of a categorical family")
+
+    @staticmethod
+    def givens_with_names(stated: Mapping[str, Any]) -> tuple[str, ...]:
+        return ("values", "category") * (str(stated.get("family")).lower() in ("bernoulli", "categorical"))
 
 
 class Sampling(Settings, frozen=True):

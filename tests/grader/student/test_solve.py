@@ -127,3 +127,43 @@ def test_shares_give_an_entropy_but_no_gain():
     assert solve("split", counts=[0.5, "1/4", 0.25])["entropy"] == "3/2"
     with pytest.raises(InputError, match="whole numbers"):
         solve("split", counts=[2.5, 2.5], left=[1, 2])
+
+
+def test_a_singular_covariance_may_hold_roots():
+    solution = solve("pca", covariance=[[1, "sqrt(5)"], ["sqrt(5)", 5]])
+    assert solution["eigenvalues"] == [6, 0] and solution["needed"] == 1
+    with pytest.raises(InputError, match="negative eigenvalue"):
+        solve("pca", covariance=[[1, "sqrt(5)"], ["sqrt(5)", 4.999999]])
+
+
+@pytest.mark.parametrize(
+    ("values", "estimate"), [("H T H H H", "4/5"), ("heads heads", "1"), ("yes yes", "1"), ("ham spam ham", "1/3")]
+)
+def test_a_bernoulli_sample_by_name(values, estimate):
+    given = given_as_typed(kind_named("mle"), {"family": "bernoulli", "values": values})
+    assert solve("mle", given)["estimate"] == estimate
+
+
+def test_categories_by_name():
+    colours = solve("mle", family="categorical", values=["red", "blue", "tan"], counts=[5, 2, 1], category="blue")
+    assert colours["estimate"] == ["5/8", "1/4", "1/8"] and colours["probability"] == "1/4"
+    points, y = [["wet", 1], ["dry", 0], ["icy", 1], ["wet", 0], ["wet", 1]], ["go", "go", "go", "stay", "stay"]
+    roads = solve("naive-bayes", points=points, y=y, point=["wet", 1])
+    assert roads["joints"] == ["2/15", "1/5"] and roads["label"] == "stay"
+    assert "In feature 1, “dry” is written 0, “icy” is written 1, “wet” is written 2." in roads.notes
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"family": "gaussian", "values": ["low", "high"]},
+        {"family": "bernoulli", "values": ["H", 1]},
+        {"family": "bernoulli", "values": ["H", None]},
+        {"family": "categorical", "values": [["a", "b"], ["c"]]},
+        {"family": "categorical", "values": [{"a": "b"}, "c"]},
+        {"family": "categorical", "values": ["a", "b"], "category": "c"},
+    ],
+)
+def test_names_that_are_no_categories_are_refused(given):
+    with pytest.raises(InputError):
+        solve("mle", given)
