@@ -14,11 +14,13 @@ from problems.topics.kernels.candidates import Candidate, Features, Form
 
 MAX_CANDIDATES = 8
 FORMS: tuple[Form, ...] = get_args(Form)
+Maps = Annotated[bool, about("`matching` gives the function, and lists the feature maps to choose from")]
 
 
 class Functions(Given, frozen=True):
     candidates: Annotated[tuple[Candidate, ...], about("each has a `form`, with its `a`, `b` and `p`")]
     map: Annotated[Features, about("a feature map, in which `[c, i, j]` is √c·x₁ⁱ·x₂ʲ")] | None = None
+    maps: Maps = False
 
     def __post_init__(self) -> None:
         if not 0 < len(self.candidates) <= MAX_CANDIDATES:
@@ -28,6 +30,8 @@ class Functions(Given, frozen=True):
                 raise InputError("each feature of map is [c, i, j], where c is above 0 and no power is negative")
             if len({(i, j) for _, i, j in self.map}) < len(self.map):
                 raise InputError("map has two features with the same powers: add their c and list one")
+        if self.maps and not (self.map and all(each.valid and each.features for each in self.candidates)):
+            raise InputError('"maps" needs "map", and kernels of the forms "power", "sum" and "weighted"')
 
     @property
     def matching(self) -> int:
@@ -48,10 +52,12 @@ def judged(g: Functions, fault: str) -> list[int]:
 
 class Count(Settings, frozen=True):
     n: Annotated[int, about("how many functions: 4, 5 or 6 by difficulty", 4, 6)] = 0
+    maps: Maps = False
 
 
 def settle(settings: Count) -> Count:
     settings.require(len(settings.asks) == 1, "ask", "a function with a feature map is valid, so ask these apart")
+    settings.require(not settings.maps or "matching" in settings.asks, "maps", 'it applies only to the ask "matching"')
     return settings.unless_stated(n=settings.level(4, 5, 6))
 
 
@@ -71,7 +77,7 @@ def _lookalikes(rng: Generator, s: Count) -> Functions:
     p, (a, b) = s.level(2, 2, 3), sorted(rng.choice(4, 2, replace=False) + 1)
     pool = [Candidate(form, int(x), int(y), p) for form in FORMS[:3] for x, y in ((a, b), (b, a))]
     chosen = tuple(pool[at] for at in rng.permutation(len(pool))[: s.n])
-    return Functions(chosen, chosen[rng.integers(s.n)].features)
+    return Functions(chosen, chosen[rng.integers(s.n)].features, s.maps)
 
 
 def propose(rng: Generator, s: Count) -> Iterator[Functions]:
@@ -106,7 +112,7 @@ KIND: Kind[Functions, list[bool]] = Kind(
             ],
         ),
         "matching": Ask(
-            about="the function that a feature `map` gives",
+            about="the function that a feature `map` gives; with `maps`, the number of that map",
             type=lambda g: Number(whole=True, most=len(g.candidates)),
             answer=lambda g, _: g.matching,
         ),

@@ -71,6 +71,7 @@ def test_an_eigenvalue_of_zero_has_no_component():
         ("kernel-pca", ["eigenvalues", "variance"], {"family": "gaussian"}),
         ("kernel-pca", ["eigenvalues"], {"family": "linear"}),
         ("kernel-pca", ["eigenvalues"], {"source": "variances"}),
+        ("kernel-valid", ["matching"], {"maps": True}),
     ],
 )
 def test_asks_and_settings_work_together(kind, asks, settings):
