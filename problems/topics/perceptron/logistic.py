@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import Annotated, Any
 
+import numpy as np
 from numpy.random import Generator
 
-from problems.answers import Classes, Number, Vector
+from problems.answers import Classes, Number, Set, Vector
 from problems.drawing.linear_models import Intercept
 from problems.drawing.sieve import exact_point, exact_points, grid_points, nonzero
 from problems.kind import Ask, Kind, Settings, about
@@ -33,12 +34,28 @@ def settle(s: Fitting) -> Fitting:
     s.require(not s.n or asks & ON_POINTS, "n", "these asks use no list of points")
     s.require(not s.intercept or asks != {"cutoff"}, "intercept", '"cutoff" uses no weights')
     s.require(s.n != 1 or "count" not in asks, "n", '"count" needs at least 2 points')
+    s.require("consistent" not in asks or len(asks) == 1, "ask", '"consistent" has no one w, so it must be asked alone')
     if asks & {"labels", "count"}:  # fewer points would be easy to guess
         return s.unless_stated(n=4 if asks & {"loss", "weights"} else s.level(4, 5, 6))
     return s.unless_stated(n=s.level(2, 3, 2) if "weights" in asks else s.level(1, 2, 3))
 
 
+def with_candidates(rng: Generator, s: Fitting) -> Iterator[Logistic]:
+    """Each of five gives the score, or its negative, or misses it by 1."""
+    d, ways = s.level(2, 2, 3), rng.permutation([0, 1, *rng.integers(3, size=3)])
+    for _ in range(1000):
+        point, score, pool = nonzero(rng, 3, d), int(nonzero(rng, 6, ())), grid_points(rng, 160, d + s.intercept, -6, 6)
+        scores = pool @ np.append([1] * s.intercept, point)
+        groups = [pool[scores == score], pool[scores == -score], pool[abs(scores - score) == 1]]
+        if min(map(len, groups)) >= 5:
+            chosen = exact_points([groups[way][at] for at, way in enumerate(ways)])
+            yield Logistic(point=exact_point(point), intercept=s.intercept, candidates=chosen, log_odds=ratio(score))
+
+
 def propose(rng: Generator, s: Fitting) -> Iterator[Logistic]:
+    if "consistent" in s.asks:
+        yield from with_candidates(rng, s)
+        return
     asks, d = {*s.asks}, 2 if "weights" in s.asks else s.level(2, 2, 3)
     count = rng.integers(s.n + 1) if s.n < 4 else rng.integers(1, s.n)  # fixed first, so that none is worth guessing
     for _ in range(20_000):
@@ -176,6 +193,12 @@ KIND: Kind[Logistic, Model] = Kind(
             type=lambda g: Vector((len(g.scores or g.data),), listed=True),
             answer=lambda g, made: made.probabilities,
             mistakes=[("other-class", lambda g, made: [sigmoid(-score) for score in made.scores])],
+        ),
+        "consistent": Ask(
+            about="the `candidates` that give a stated probability at `point`",
+            type=lambda g: Set(len(g.candidates or ()), "candidate"),
+            answer=lambda g, made: made.consistent(),
+            mistakes=[("exponent-for-score", lambda g, made: made.consistent(-1))],
         ),
     },
     settings=Fitting,

@@ -11,7 +11,7 @@ from problems.errors import InputError, Undefined
 from problems.kind import Given, about
 from problems.maths.exponentials import in_base, logistic_loss, sigmoid
 from problems.maths.linear import ZERO, apply, dot, transpose, weighted, with_constant
-from problems.maths.points import Point, Points, ratio
+from problems.maths.points import Point, Points, places_of, ratio
 from problems.maths.separators import check_classes, classes_of, signs
 from problems.questions.given import alone, check_length, check_points, needed, on_a_line
 
@@ -32,6 +32,8 @@ class Logistic(Given, frozen=True):
     intercept: Intercept = False
     strict: Strict = False
     base: Base = "e"
+    candidates: Annotated[Points | None, about("several weight vectors")] = None
+    log_odds: Annotated[Rational | None, about("for `consistent`, the probability at `point` is σ of this")] = None
 
     def __post_init__(self) -> None:
         check_points(points=self.points, point=alone(self.point))
@@ -42,6 +44,8 @@ class Logistic(Given, frozen=True):
             raise InputError('give "scores", or "points" and "w", not both')
         if self.data:
             check_length("w", self.w, len(self.data[0]) + self.intercept, "features" + self._constant)
+            for each in self.candidates or ():
+                check_length("a candidate", each, len(self.data[0]) + self.intercept, "features" + self._constant)
         if self.scores or self.data:
             check_length("y", self.y, len(self.scores or self.data))
         if self.known is not None:
@@ -113,6 +117,14 @@ class Model:
     @property
     def probabilities(self) -> Point:
         return tuple(map(sigmoid, self.few_scores))
+
+    @property
+    def candidate_scores(self) -> Point:
+        [features] = with_constant([needed(self.g.point, '"point"')], self.g.intercept)
+        return apply(needed(self.g.candidates or None, '"candidates"'), features)
+
+    def consistent(self, way: int = 1) -> list[int]:
+        return places_of([way * score == needed(self.g.log_odds, '"log_odds"') for score in self.candidate_scores])
 
     def labels(self, level: Rational | None = None, strict: bool | None = None) -> list[int]:
         rule = level or self.g.level, self.g.strict if strict is None else strict

@@ -43,6 +43,9 @@ def logistic(ask, g):
     level = floats(g.get("threshold", 0.5))
     if ask == "cutoff":
         return logit(level)
+    if ask == "consistent":
+        chances = expit(floats(g["candidates"]) @ design(g, [g["point"]])[0])
+        return np.flatnonzero(np.isclose(chances, expit(floats(g["log_odds"])), rtol=1e-9)) + 1
     if ask == "feature":
         w = floats(g["w"])
         return (logit(level) - design(g, [[*g.get("known", ()), 0]])[0] @ w) / w[-1]

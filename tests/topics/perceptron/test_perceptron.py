@@ -52,6 +52,7 @@ def test_mistakes(kind, ask, given, expected):
         ("perceptron-bound", ["radius", "margin", "bound", "growth"], {}),
         ("logistic", ["probability", "labels", "loss", "weights", "cutoff", "feature"], {"base": 2, "intercept": True}),
         ("logistic", ["labels", "count"], {"strict": True}),
+        ("logistic", ["consistent"], {"intercept": True}),
     ],
 )
 def test_settings(kind, asks, settings):
