@@ -22,11 +22,11 @@ TOPICS = {
     4: Topic("estimation", "Estimation", "mle mle-counts beta em mixture"),
     5: Topic("regression", "Linear regression", "least-squares gradient kernel-regression"),
     6: Topic("regularisation", "Regularisation", "ridge lasso contours constrained cross-validation"),
-    7: Topic("trees", "Neighbours and trees", "knn split tree linear-classifier"),
+    7: Topic("trees", "Neighbours and trees", "knn split tree tree-fit linear-classifier"),
     8: Topic("bayes", "Naive Bayes", "naive-bayes nb-parameters gaussian-nb"),
     9: Topic("perceptron", "The perceptron and logistic regression", "perceptron perceptron-bound logistic"),
     10: Topic("svm", "The hard-margin SVM", "svm svm-dual"),
-    11: Topic("ensembles", "The soft margin and ensembles", "svm-soft adaboost bagging"),
+    11: Topic("ensembles", "The soft margin and ensembles", "svm-soft svm-extremes adaboost bagging"),
     12: Topic("networks", "Losses and networks", "loss loss-curves cross-entropy network network-size"),
 }
 DEFAULT_WEEK = 3  # where no week is named

@@ -9,7 +9,7 @@ from problems.answers import Labels, Number, Set, Vector
 from problems.drawing.sieve import Array, exact_point, grid_points, nonzero
 from problems.drawing.two_classes import Count, OnMargin, from_rows
 from problems.kind import Ask, Kind, Settings
-from problems.maths.linear import ZERO, apply, combination
+from problems.maths.linear import ONE, ZERO, apply, combination
 from problems.maths.points import Point, places_of, ratio, squared_norm, total
 from problems.maths.separators import hinges
 from problems.topics.ensembles import models
@@ -30,6 +30,7 @@ def settle(s: Softening) -> Softening:
     open_alpha = s.on_margin and {"alpha", *FROM_ALPHA} & {*s.asks}
     s.require(not open_alpha, "on_margin", "it puts a point on the margin, whose score does not settle its α")
     s.require(len(s.asks) == 1 or not DRAWN & {*s.asks}, "ask", '"pictured" and "ranges" each need their own question')
+    s.require("known" not in s.asks or {*s.asks} <= {"known", "slacks"}, "ask", '"known" shows only some of the points')
     return s.unless_stated(n=s.level(5, 5, 6))
 
 
@@ -103,6 +104,10 @@ def unsigned(g: Soft, made: Slack) -> Point:
 
 def ranges(slacks: Point) -> list[int]:
     return [1 + sum(bool(slack > end) for end in (0, 1, 2)) for slack in slacks]
+
+
+def known(g: Soft, made: Slack) -> Point:
+    return tuple([g.price if u < 1 else -ONE if u == 1 and g.price else ZERO for u in made.scores])
 
 
 def each_point(g: Soft) -> Vector:
@@ -183,6 +188,12 @@ KIND: Kind[Soft, Slack] = Kind(
             mistakes=[(name, lambda g, made, of=of: ranges(of(g, made))) for name, of in SLACKS.items()],
             catches=("errors-only", "labels-ignored"),
             pictured=True,
+        ),
+        "known": Ask(
+            about="the multipliers as far as the scores settle them, with −1 for a point on the margin",
+            type=each_point,
+            answer=known,
+            mistakes=[("margin-as-zero", lambda g, made: [max(each, ZERO) for each in known(g, made)])],
         ),
     },
     settings=Softening,

@@ -30,12 +30,21 @@ def svm_soft(ask, g):
     u = y * floats(g["scores"]) if rows is None else rows @ w
     if ask == "support":
         return np.flatnonzero(u < 1 + 1e-6 if g.get("on_margin") else alpha > 1e-6 if solved else u < 1) + 1
+    if ask == "known":
+        return np.select([np.isclose(u, 1), u < 1], [-1 if price else 0, price], 0)
     if ask == "width":
         return 2 / np.linalg.norm(w)
     slacks = np.maximum(0, 1 - u)
     values = {"slacks": slacks, "objective": w @ w / 2 + price * slacks.sum(), "weights": w}
     values |= {"pictured": slacks, "ranges": 1 + np.minimum(3, np.ceil(slacks.round(9)))}
     return values.get(ask, alpha if solved else price * (u < 1))
+
+
+def svm_extremes(ask, g):
+    """SciPy starts from zero, so it shares a multiplier between equal rows."""
+    rows = floats(g["points"]) * signs(g["y"])[:, None]
+    tiny = 0.1 / (rows**2).sum()
+    return [0, (dual(rows, tiny) > tiny / 2).sum(), (dual(rows, 100) > 1e-6).sum()]
 
 
 def adaboost(ask, g):

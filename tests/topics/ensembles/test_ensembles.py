@@ -71,6 +71,7 @@ def test_mistakes(kind, ask, given, expected):
         ("svm-soft", ["slacks", "support"], {"on_margin": True, "n": 4}),
         ("adaboost", ["stump", "wrong", "error", "alpha", "weights", "lightest"], {"first_round": True, "n": 10}),
         ("bagging", ["in_bag", "distinct", "mean", "label"], {"models": 4}),
+        ("svm-soft", ["slacks", "known"], {"difficulty": "easy"}),
     ],
 )
 def test_settings(kind, asks, settings):
@@ -84,7 +85,14 @@ def test_bags_against_counting():
     assert Fraction(solution["distinct"]) == Fraction(sum(len({*bag}) for bag in bags), len(bags))
 
 
+def test_support_vectors_at_the_ends_of_c():
+    given = {"points": [-3, -5, 3, 7], "y": [-1, -1, 1, 1]}
+    counts = [len(solve("svm-soft", given, C=price)["support"]) for price in (0, "1/1000", 1000)]
+    assert solve("svm-extremes", given)["counts"] == list(map(str, counts)) == ["0", "4", "2"]
+
+
 def test_what_has_no_answer_says_why():
+    assert "separates" in solve("svm-extremes", points=[1, 2], y=[1, -1]).undefined["counts"]
     assert "on the margin" in solve("svm-soft", scores=[1, 0], y=[1, 1], C=1).undefined["alpha"]
     assert "they are not" in solve("svm-soft", SOFT).page()
     assert "infinite" in solve("adaboost", y=[1, -1], predicted=[1, -1]).undefined["alpha"]

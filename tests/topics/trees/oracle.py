@@ -83,6 +83,16 @@ def tree(ask, g):
     return {"area": area, "depth": max(len(path) for path, _ in cells), "regions": [*dict(cells).values()]}[ask]
 
 
+def tree_fit(ask, g):
+    (u, v), (first, second, third) = np.transpose(g["points"]), g["leaves"]
+    [found] = [
+        (a, b)
+        for a, b in product(range(-3, 14), repeat=2)
+        if (np.where(below(g, u, a), first, np.where(below(g, v, b), second, third)) == g["y"]).all()
+    ]
+    return found
+
+
 def linear_classifier(ask, g):
     def predicted(w):
         scores = design(g, g["points"]) @ floats(w)

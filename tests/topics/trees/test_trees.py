@@ -87,10 +87,17 @@ def test_mistakes():
         ("split", ["children", "gain"], {"leaves": 3}),
         ("tree", ["labels", "regions", "area", "depth"], {"unit": True, "inclusive": True}),
         ("linear-classifier", ["labels", "wrong", "loss"], {"strict": True, "intercept": True}),
+        ("tree-fit", ["thresholds"], {"inclusive": True, "n": 5}),
     ],
 )
 def test_settings_and_several_asks(kind, asks, settings):
     check_variant(recipe(kind, asks, **settings), 0)
+
+
+@pytest.mark.parametrize(("y", "reason"), [([0, 1, 0], "more than one pair"), ([1, 0, 1], "no pair")])
+def test_thresholds_that_the_points_do_not_settle(y, reason):
+    solution = solve("tree-fit", points=[[1, 1], [5, 1], [5, 6]], y=y, leaves=[0, 1, 0])
+    assert reason in solution.undefined["thresholds"]
 
 
 def test_statements_by_computation():
