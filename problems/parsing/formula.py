@@ -74,9 +74,11 @@ def _parsed(formula: str) -> tuple[str, ast.expr]:
         raise Unreadable(f"it is longer than {MAX_LENGTH:,} characters")
     text = " ".join(formula.split()).translate(str.maketrans({"^": "**", "−": "-", "×": "*", "≤": "<=", "≥": ">="}))
     try:
-        tree = ast.parse(text, mode="eval").body
+        tree, in_brackets = (ast.parse(each, mode="eval").body for each in (text, f"[{text}\n]"))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         raise Unreadable("it is not a formula: write * for each product, == for equality, and every bracket") from None
+    if isinstance(in_brackets, ast.List) and len(in_brackets.elts) > 1:  # Python makes a pair of 7,850
+        raise Unreadable("it has a comma outside brackets: write a number without one, and a list as [a, b]")
     level = [tree]
     for _ in range(4 * MAX_DEPTH):
         level = [child for node in level for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)]
@@ -115,8 +117,12 @@ class _Calculator:
                 return _plain(functions.constant(name))
             case ast.Name(name):
                 raise Unreadable(f"“{name}” has no value; the names are: {', '.join([*self.names, 'pi', 'e'])}")
-            case ast.Tuple(items) | ast.List(items) | ast.Set(items):
+            case ast.Tuple(items) | ast.List(items):
                 return tuple(map(self.of, items))
+            case ast.Set(items):
+                return tuple(sorted(set(map(self.of, items))))
+            case ast.Subscript(items, place):
+                return _entry(self.of(items), self.of(place))
             case ast.UnaryOp(ast.Not(), operand):
                 return not self.of(operand)
             case ast.UnaryOp(ast.USub(), operand):
@@ -144,6 +150,12 @@ class _Calculator:
             raise Unreadable(f"“{digits[:40]}” is not a decimal number") from None
 
 
+def _entry(items: tuple[Any, ...], place: Fraction) -> Any:
+    if place % 1 or not -len(items) <= place < len(items):
+        raise Unreadable(f"a list has no entry [{place}]; its entries are [0] to [{len(items) - 1}]")
+    return items[int(place)]
+
+
 def _call(name: str, arguments: tuple[Any, ...]) -> Any:
     if name in _OF_LISTS:
         return _OF_LISTS[name](arguments[0] if len(arguments) == 1 and isinstance(arguments[0], tuple) else arguments)
@@ -153,4 +165,7 @@ def _call(name: str, arguments: tuple[Any, ...]) -> Any:
         return _OF_WHOLE_NUMBERS[name](*map(int, arguments))
     if not functions.known(name):
         raise Unreadable(f"there is no function “{name[:40]}”")
-    return functions.call(name, tuple(map(_wrapped, arguments)))
+    result = functions.call(name, tuple(map(_wrapped, arguments)))
+    if name.endswith("round") and 2 * abs(_plain(result) - arguments[0]) * Fraction(10) ** sum(arguments[1:]) == 1:
+        raise Refused("it rounds an exact half, which people round up and Python to the even side")
+    return result
