@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from problems.answers import AnswerType, Line, Region, Set
 from problems.authored import written
 from problems.authored.choice import ChoiceEntry, choice_kind
 from problems.authored.formula import FormulaEntry, FormulaPart, formula_kind, untold, why_none
@@ -15,7 +16,7 @@ from problems.drawing.variant import Variant
 from problems.errors import InputError
 from problems.kind import AnyKind
 from problems.questions.stated import converted
-from templates.authored import filled, printed_by
+from templates.authored import Tex, filled, printed_by
 from templates.environment import macros
 from templates.passage import Passage, passage
 
@@ -54,6 +55,11 @@ def _bare(part: FormulaPart) -> Any:
     return replace(part, text="", solution="", hint="", mistakes={})
 
 
+def _printable(asked: AnswerType, key: Any) -> Any:
+    """A line is held as its coefficients, and a set as a list. Neither would read as the answer."""
+    return Tex(asked.tex(key)) if isinstance(asked, Line | Region | Set) else key
+
+
 def _formula(stated: Mapping[str, Any], folder: Path) -> Authored:
     sections = stated.get("part", [])
     if not isinstance(sections, list) or not all(isinstance(each, dict) for each in sections):
@@ -72,8 +78,14 @@ def _formula(stated: Mapping[str, Any], folder: Path) -> Authored:
         # Neither a later part nor the question itself may print an answer.
         shown = {name: value for name, value in names.items() if name in entry.vary or name in entry.let}
         said = {"situation": filled(text, shown, "text", decimals), "solution": []}
+        types = [part.type for part in variant.question.parts.values()]
+        keys = {
+            ask: _printable(asked, kind.asks[ask].answer(variant.given, names))
+            for ask, asked in zip(entry.parts, types)
+        }
+        names = names | {part.name: keys[ask] for ask, part in entry.parts.items() if part.name}
         for ask, part in entry.parts.items():
-            solved = names | {"answer": kind.asks[ask].answer(variant.given, names)}
+            solved = names | {"answer": keys[ask]}
             asking = filled(part.text, shown, "text", decimals) if entry.part else said.pop("situation")
             said[f"ask {ask}"] = asking or [" "]
             said[f"hint {ask}"] = filled(part.hint or entry.hint, shown, "hint", decimals) or passage(say.no_hint)

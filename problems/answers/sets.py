@@ -13,6 +13,7 @@ from problems.answers.base import AnswerType, Reading, WrongShape
 from problems.answers.number import one_number
 from problems.answers.reading import Doubtful, Noted, read_spellings
 from problems.answers.vector import entries, list_text
+from problems.errors import Undefined
 from problems.parsing import dialects
 from problems.parsing.values import Unreadable, Value, unwrap
 from problems.words import counted
@@ -107,7 +108,7 @@ class Set(AnswerType, frozen=True):
 
     @property
     def expected(self) -> str:
-        return f"a set of {self.noun} numbers, as {{i, j, ...}}, or {{}} for none"
+        return f"a set of {'whole' if self.noun == 'member' else self.noun} numbers, as {{i, j, ...}}, or {{}} for none"
 
     @property
     def rounds(self) -> bool:
@@ -155,6 +156,8 @@ class Set(AnswerType, frozen=True):
         return f"It {', and '.join(faults)}."
 
     def dump(self, value: Any) -> list[int]:
+        if any(member != int(member) for member in value):
+            raise Undefined("a set holds only whole numbers. Ask for a list in order, as in sorted([a, b]).")
         return sorted(int(member) for member in value)
 
     def load(self, stored: list[int]) -> tuple[int, ...]:

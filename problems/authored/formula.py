@@ -3,14 +3,14 @@
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from string import ascii_lowercase
 from typing import Any
 
 import msgspec
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
-from problems.answers import exact, rounding
+from problems.answers import Set, exact, rounding
 from problems.authored.ranges import Search, Values, check_name, choices_of, spelt
 from problems.errors import InputError, Undefined, unknown
 from problems.kind import AnyKind, Ask, Given, Kind
@@ -21,6 +21,7 @@ from problems.questions.one_answer import TYPES
 Formula = str | int | float | list[Any]
 Names = Mapping[str, Any]
 _WORD = re.compile(r"[A-Za-z_]\w*")  # a name in an equation
+_ROUNDED = re.compile(r"\s*round\(.*, *[1-9]\s*\)\s*")  # to some places, as a formula's last step
 
 
 class Mistake(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -90,14 +91,19 @@ def _key_text(part: FormulaPart, place: str, formula: Formula, names: Names) -> 
 
 def _type(part: FormulaPart, names: Names) -> Any:
     text = _key_text(part, "answer", part.answer or 0, names)
+    if part.type == "set" or (not part.type and text[0] == "[" and spelt(part.answer).lstrip()[0] == "{"):
+        return Set(noun="member")
     return TYPES[part.type or ("matrix" if text.startswith("[[") else "vector" if text[0] == "[" else "number")](text)
 
 
-def _answer(part: FormulaPart, place: str, formula: Formula, names: Names) -> Any:
+def _answer(part: FormulaPart, place: str, formula: Formula, names: Names, asked: Any = None) -> Any:
     text = _key_text(part, place, formula, names)
-    reading = _type(part, names).read(text)
+    reading = (asked or _type(part, names)).read(text)
     if reading.state != "read":
-        fault = Undefined if part.type in ("line", "region") and reading.state != "unreadable" else InputError
+        # Some values leave no line and no direction, as 0x + 0y = 1 does.
+        fault = (
+            Undefined if part.type in ("line", "region", "direction") and reading.state != "unreadable" else InputError
+        )
         raise fault(f"{place} gives {text[:60]}, which does not fit the answer's type. {reading.note}")
     return reading.value
 
@@ -122,9 +128,22 @@ def work(entry: FormulaEntry, values: Values, own: Names | None = None) -> dict[
     return names
 
 
-def _ask(entry: FormulaEntry, part: FormulaPart, earlier: Mapping[str, FormulaPart]) -> Ask[Any, Names]:
+def _ask(entry: FormulaEntry, part: FormulaPart, earlier: Mapping[str, FormulaPart], search: Search) -> Ask[Any, Names]:
+    @cache
+    def classes() -> tuple[int, int]:
+        """The same two for everyone. A key of all ones does not show the other, and passes for -1 and 1."""
+        found = {(-1, 1)}
+        for values in search.listed():
+            with suppress(Undefined):
+                found.add(_type(part, _numbers(work(entry, values))).labels)
+        return max(found)
+
+    def asked(names: Names) -> Any:
+        own = _type(part, _numbers(names))
+        return replace(own, labels=classes()) if part.type == "classes" else own
+
     def giving(place: str, formula: Formula) -> Callable[[Any, Names], Any]:
-        return lambda given, names: _answer(part, place, formula, _numbers(names))
+        return lambda given, names: _answer(part, place, formula, _numbers(names), asked(names))
 
     right = giving("answer", part.answer or 0)
 
@@ -133,7 +152,7 @@ def _ask(entry: FormulaEntry, part: FormulaPart, earlier: Mapping[str, FormulaPa
 
     used = _WORD.findall(spelt(part.answer))
     return Ask(
-        type=lambda given: _type(part, _numbers(work(entry, asdict(given)))),
+        type=lambda given: asked(work(entry, asdict(given))),
         answer=right,
         mistakes=[(name, giving(f"mistakes.{name}", each.answer)) for name, each in part.wrong.items()],
         catches=list(part.mistakes),
@@ -158,6 +177,11 @@ def _check(entry: FormulaEntry) -> None:
     for part in entry.parts.values():
         if part.answer is None:
             raise InputError('"answer" is missing.')
+        if _ROUNDED.fullmatch(spelt(part.answer)):
+            raise InputError(
+                "answer is rounded, so the exact value would be marked wrong. Leave out round: students' decimals are "
+                "marked to the quiz's decimals. If the rounding is what you ask for, do it in let."
+            )
         if part.type and part.type not in TYPES:
             raise unknown("type", part.type, TYPES)
         if part.type in ("line", "region") and (clash := {"x", "y", "z", "x1", "x2", "x3"} & set(taken)):
@@ -173,7 +197,7 @@ def formula_kind(entry: FormulaEntry) -> AnyKind:
         name="formula",
         given=drawn,
         work=lambda given: work(entry, asdict(given)),
-        asks={ask: _ask(entry, part, dict(parts[:at])) for at, (ask, part) in enumerate(parts)},
+        asks={ask: _ask(entry, part, dict(parts[:at]), search) for at, (ask, part) in enumerate(parts)},
         propose=lambda rng, settings: (drawn(**values) for values in search.proposals(rng)),
         suits=lambda given, names, settings: _meets(entry, asdict(given)),
     )
@@ -202,6 +226,7 @@ def why_none(entry: FormulaEntry, decimals: int) -> str:
         names = _numbers(work(entry, search.listed()[0]))
         for part in entry.parts.values():
             key = _answer(part, "answer", part.answer or 0, names)
+            _type(part, names).dump(key)
             for name, mistake in part.wrong.items():
                 if _type(part, names).confuses(key, _answer(part, name, mistake.answer, names), decimals):
                     return f"the mistake {name} gives the right answer, or too near it, for the values in vary."

@@ -75,6 +75,7 @@ def test_tick_all_and_none_of_the_above(tmp_path):
         ('answer = "[[a, 0], [1, a]]"', "[[2, 0], [1, 2]]", "[[2, 1], [0, 2]]"),
         ('answer = "[a, 4]"; type = "direction"', "(-1, -2)", "(2, 1)"),
         ('answer = "{a, 5}"; type = "set"', "5, 2", "{2}"),
+        ('answer = "{a, 5}"', "5, 2", "{2}"),
         ('answer = "y = a*x - a^2"; type = "line"', "2x - y = 4", "y = 2x + 4"),
         ('answer = "x <= a and y >= -a"; type = "region"', "y >= -2, x < 2", "x <= 2"),
         ('answer = "[1, -1 if a > 1 else 1]"; type = "classes"', "+1, -1", "1, 1"),
@@ -83,6 +84,27 @@ def test_tick_all_and_none_of_the_above(tmp_path):
 def test_an_answer_of_any_type(tmp_path, settings, right, wrong):
     [own] = wordings(tmp_path, quiz('kind = "formula"; text = "{{ a }}"; vary.a = [2]; ' + settings))
     assert (verdict(own["q1"], right), verdict(own["q1"], wrong)) == ("right", "wrong")
+
+
+def test_values_that_give_no_direction_or_no_whole_members_are_never_drawn(tmp_path):
+    drawn = 'kind = "formula"; text = "{{ a }}"; vary.a = [0, 1, 2]; '
+    text = quiz(drawn + 'answer = "[a, a]"; type = "direction"', drawn + 'answer = "[a/2, 5]"; type = "set"')
+    for own in wordings(tmp_path, text, 12):
+        assert own["q1"].question.given["a"] != "0" and own["q2"].question.given["a"] != "1"
+
+
+def test_a_key_of_all_ones_has_the_same_two_classes_as_the_others(tmp_path):
+    settings = 'answer = "[1, 1 if a > 4 else 0]"; type = "classes"; mistakes.first = "[0, 0]"'
+    parts = [own["q1"].question.parts["q1"] for own in wordings(tmp_path, quiz(FORMULA + settings), 12)]
+    assert {(part.type.labels, tuple(part.answer)) for part in parts} == {((0, 1), (1, 0)), ((0, 1), (1, 1))}
+
+
+@pytest.mark.parametrize(
+    ("settings", "printed"), [('answer = "y = a*x"; type = "line"', "2x - y = 0"), ('answer = "{5, a}"', "{2, 5}")]
+)
+def test_a_solution_prints_an_answer_as_its_type_is_written(tmp_path, settings, printed):
+    text = quiz('kind = "formula"; text = "{{ a }}"; vary.a = [2]; solution = "So {{ answer }}."; ' + settings)
+    assert f"So {printed}." in terminal(wordings(tmp_path, text)[0]["q1"].solution())
 
 
 def test_a_rare_condition_is_met_for_everyone(tmp_path):
@@ -142,6 +164,8 @@ def test_values_are_written_as_maths(tmp_path):
         (FORMULA + 'answer = "a"; require = ["a > 9"]', "no values in vary .* require"),
         (FORMULA + 'answer = "a + b"; mistakes.swapped = "b + a"', "the mistake swapped gives the right answer"),
         (FORMULA + 'answer = "1/(a - a)"', "divides by zero"),
+        (FORMULA + 'answer = "round(a/b, 2)"', "the exact value would be marked wrong"),
+        (FORMULA + 'answer = "{a + 1/2, b}"', "a set holds only whole numbers"),
         (FORMULA + 'answer = "a"; solution = "{{ c }}"', "in solution, 'c' is undefined"),
         (FORMULA + 'answer = "a"; solution = "{{ a.__class__ }}"', "in solution, .*unsafe"),
         (FORMULA + 'answer = "a"; solution = "{{ 9**(9**9) }}"', "a power may be up to"),
