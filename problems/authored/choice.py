@@ -17,13 +17,20 @@ if TYPE_CHECKING:
 
 MAX_OPTIONS = 12
 _OF_THE_REST = re.compile(r"(?i)the above|^\W*(?:none|all) of these")  # an option that speaks of those before it
-_BY_LETTER = re.compile(r"\b(?:[A-L]\)? (?:and|or|nor) \(?[A-L]|[Oo]ptions? \(?[A-L1-9])\b")  # "A and B", "option C"
+# Words that name an option by its place. A needless match only keeps the order, but a missed one changes the meaning.
+_BY_PLACE = re.compile(
+    r"(?i)\b[a-l1-9]\)? (?:and|n?or|&) \(?[a-l1-9]\b"  # "A and B", "(a) or (c)", "1 & 3"
+    r"|\b(?:option|choice)s? \(?[a-l1-9]\b"  # "option C"
+    r"|\b(?:first|second|third|fourth|last) (?:option|choice)"
+    r"|(?<!\S)\([a-l]\)|^[a-l][.)] "  # "(b)", or the instructor's own lettering
+    r"|(?-i:\b(?:[A-H] (?:only|is)|(?:[Oo]nly|is) [A-H])\b)"  # "B only", "the answer is B"
+)
 
 
 class ChoiceEntry(msgspec.Struct, frozen=True):
     text: str
     options: list[str | bool | int | float]
-    right: int | str | list[int | str]
+    right: bool | int | float | str | list[bool | int | float | str]
     shuffle: bool = True
     solution: str = ""
     hint: str = ""
@@ -45,20 +52,29 @@ class Offered(Given, frozen=True):
 def _options(entry: ChoiceEntry) -> list[Option]:
     texts = [str(option).strip() for option in entry.options]
     stated = entry.right if isinstance(entry.right, list) else [entry.right]
-    right = [texts.index(each) + 1 if isinstance(each, str) and each in texts else each for each in stated]
+    # An option's own value, such as true, 0.5 or "Neither". Only a whole number can be a place.
+    right = [texts.index(str(each)) + 1 if type(each) is not int and str(each) in texts else each for each in stated]
     if not 2 <= len(texts) <= MAX_OPTIONS or not all(texts):
         raise InputError(f"options must list 2 to {MAX_OPTIONS} texts, none of them empty.")
     for twice in (text for text in texts if texts.count(text) > 1):
         raise InputError(f'options lists "{twice[:40]}" twice. Remove one.')
-    if not right or not set(right) <= set(range(1, len(texts) + 1)):
-        raise InputError(f"right = {entry.right!r} must give options' texts, or their places, 1 to {len(texts)}.")
+    if not right or not all(type(each) is int and 1 <= each <= len(texts) for each in right):
+        raise InputError(
+            f"right = {entry.right!r} must give options' texts in quotes, or their places, 1 to {len(texts)}, without."
+        )
+    bare = [text.strip("$ ") for text in texts]
+    for place in (each for each in stated if type(each) is int and str(each) in bare and bare[each - 1] != str(each)):
+        raise InputError(
+            f'right has {place}, which could be the option "{texts[bare.index(str(place))]}" or the one in that place, '
+            f'"{texts[place - 1][:40]}". Give the text that you mean, in quotes.'
+        )
     return [Option(text, number in right) for number, text in enumerate(texts, 1)]
 
 
 def choice_kind(entry: ChoiceEntry) -> Kind[Offered, None]:
     options = _options(entry)
     # "None of the above" means something else in any other place, and "A and B" in any other order.
-    shuffles = entry.shuffle and not any(map(_BY_LETTER.search, (entry.solution, *(each.text for each in options))))
+    shuffles = entry.shuffle and not any(map(_BY_PLACE.search, (entry.solution, *(each.text for each in options))))
     loose = [at for at, option in enumerate(options) if shuffles and not _OF_THE_REST.search(option.text)]
 
     def propose(rng: "Generator", settings: Settings) -> Iterator[Offered]:

@@ -147,6 +147,24 @@ def test_options_that_name_letters_keep_their_order_and_code_its_lines(tmp_path)
     assert "<code>x = 1\n\ny = 2" in html(own["q1"].prompt("q1"))
 
 
+@pytest.mark.parametrize(
+    ("said", "moves"),
+    [
+        *[(said, False) for said in ("Both (a) and (b)", "1 and 3", "A & B", "B only", "c) Noise", "The first option")],
+        *[(said, True) for said in ("A line or a plane", "$f(a)$", "II only", "It is a choice of K")],
+    ],
+)
+def test_options_move_unless_one_names_a_place(tmp_path, said, moves):
+    drawn = wordings(tmp_path, quiz(CHOICE + f'options = ["p", "q", "{said}"]; right = 1'), 8)
+    assert (len({own["q1"].question.parts["q1"].answer for own in drawn}) > 1) == moves
+
+
+@pytest.mark.parametrize("stated", ["[true, false]; right = false", "[1.5, 0.5]; right = 0.5", '[3, 1]; right = "1"'])
+def test_the_right_option_by_its_value(tmp_path, stated):
+    [own] = wordings(tmp_path, quiz(CHOICE + f"shuffle = false; options = {stated}"))
+    assert own["q1"].question.parts["q1"].answer == "B"
+
+
 def test_values_are_written_as_maths(tmp_path):
     text = r"""text = '{{ f }}: {{ a/3 }}, $x^{{ a }} + \frac{{{ a }}}{2} - {{ b | term }}$ {#'"""
     [own] = wordings(
@@ -164,6 +182,8 @@ def test_values_are_written_as_maths(tmp_path):
         (FORMULA + 'answer = "a"; require = ["a > 9"]', "no values in vary .* require"),
         (FORMULA + 'answer = "a + b"; mistakes.swapped = "b + a"', "the mistake swapped gives the right answer"),
         (FORMULA + 'answer = "1/(a - a)"', "divides by zero"),
+        (CHOICE + "options = [2, 3, 4]; right = 3", 'the option "3" or the one in that place, "4"'),
+        (CHOICE + 'options = ["a", "b"]; right = true', "must give options' texts"),
         (FORMULA + 'answer = "round(a/b, 2)"', "the exact value would be marked wrong"),
         (FORMULA + 'answer = "{a + 1/2, b}"', "a set holds only whole numbers"),
         (FORMULA + 'answer = "a"; solution = "{{ c }}"', "in solution, 'c' is undefined"),
