@@ -12,6 +12,7 @@ from jinja2.meta import find_undeclared_variables
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
+from problems.answers.writing import is_sum
 from problems.errors import InputError
 from problems.parsing.values import Unreadable
 from templates import notation
@@ -20,10 +21,14 @@ from templates.passage import FORMULA, Passage, Table
 
 MAX_POWER = 100
 _MARK = "\ue002"
-_MARKED = re.compile(f"([_^]?){_MARK}([0-9]+){_MARK}")  # a value's place in the text, perhaps as a script
+_MARKED = re.compile(f"{_MARK}([0-9]+){_MARK}")  # a value's place in the text
 _BRACE = re.compile(r"\{(?=\{\{)")  # TeX's own, as in \frac{{{ a }}}{2}
-_SIGN_BEFORE = re.compile(r"(?:[-+−*×·/]|\\cdot|\\times|\\pm|\\div) *$")  # of arithmetic, at the end of a text
-_FACTOR_BEFORE = re.compile(r"(?:[0-9)]|(?<![\\A-Za-z])[A-Za-z]) *$")  # a digit, a bracket or a lone letter
+# TeX that takes only the next character unless that is a brace, as in x^{{ a }} and \frac{{ a }}{{ b }}.
+_TAKES_ONE = re.compile(r"(?:[_^]|\\(?:sqrt(?:\[\w+\])?|overline|math[a-z]+|(?:[dt]?frac|binom)(?:\{[^{}]*\})?)) *$")
+_RELATION = r"[$=<>,;:&|]|\\(?:[lgn]eq?|[lg]t|approx|sim|in|to|mid|q?quad)\b|\\\\"
+# Where an expression starts, and where it stops.
+_STARTS = re.compile(rf"(?:{_RELATION}|[(\[{{]|\\l(?:angle|brace|[vV]ert)|\\(?:begin|text)(?:\{{[^{{}}]*\}})+)\s*$")
+_STOPS = re.compile(rf"\s*(?:{_RELATION}|[-+.)\]}}]|\\(?:right|end|text))")
 _PUNCTUATION = " \n.,:;"
 
 
@@ -96,15 +101,18 @@ def _inline(value: Any, in_maths: bool, decimals: bool) -> str:
     return written if in_maths or plain else f"${written}$"
 
 
-def _bracketed(written: str, before: str, after: str) -> str:
-    """In a formula, where -3^2, 1 - -3 or 2 next to 3 would say something else."""
-    is_negative, is_digits = written.startswith("-"), written.replace(".", "").isdigit()
-    joins = before.rstrip()[-1:].isdigit() or (is_negative and _FACTOR_BEFORE.search(before))
-    follows_sign = is_negative and _SIGN_BEFORE.search(before)
-    is_raised = not is_digits and after.lstrip().startswith(("^", "!"))
-    if not (joins or follows_sign or is_raised):
-        return written
-    return rf"\left({written}\right)" if "frac" in written else f"({written})"
+def _bracketed(value: Any, written: str, before: str, after: str) -> str:
+    """In a formula, where -3^2, x -3, 1 - 1 + √2 or 2 next to 3 would say something else."""
+    is_digits, has_terms = written.replace(".", "").isdigit(), not isinstance(value, float) and is_sum(value)
+    if (
+        before.rstrip()[-1:].isdigit()
+        or after.lstrip()[:1].isdigit()
+        or (not is_digits and (before.rstrip().endswith("/") or after.lstrip().startswith(("^", "!"))))
+        or ((written.startswith("-") or has_terms) and not _STARTS.search(before))
+        or (has_terms and not _STOPS.match(after))
+    ):
+        return rf"\left({written}\right)" if "frac" in written else f"({written})"
+    return written
 
 
 def printed_by(text: str) -> set[str]:
@@ -124,7 +132,7 @@ def filled(text: str, names: Mapping[str, Any], place: str = "text", decimals: b
     blocks: Passage = [""]
     end = 0
     for match in _MARKED.finditer(marked):
-        value, before, end = values[int(match[2])], marked[end : match.start()] + match[1], match.end()
+        value, before, end = values[int(match[1])], marked[end : match.start()], match.end()
         if isinstance(value, Blocks):
             blocks[-1:] = [f"{blocks[-1]}{before}", *value, ""]
             continue
@@ -133,9 +141,14 @@ def filled(text: str, names: Mapping[str, Any], place: str = "text", decimals: b
             written = _inline(value, inside, decimals)
         except Unreadable:
             raise InputError(f"in {place}, a list can be printed only if it holds numbers, or rows of them.") from None
-        if inside and not match[1] and not isinstance(value, str | tuple | list):
-            written = _bracketed(written, f"{blocks[-1]}{before}"[-20:], marked[end : end + 9])
-        blocks[-1] = f"{blocks[-1]}{before}" + (f"{{{written}}}" if inside and match[1] else written)
+        before, after = f"{blocks[-1]}{before}", marked[end : end + 12]
+        if inside and _TAKES_ONE.search(before[-40:]):
+            written = f"{{{written}}}"
+        elif inside and not isinstance(value, str | tuple | list):
+            written = _bracketed(value, written, before[-40:], after)
+        elif written.startswith("-") and after.startswith(("^", "²", "³")):
+            written = f"({written})"
+        blocks[-1] = before + written
     blocks[-1] = f"{blocks[-1]}{marked[end:]}"
     return [each.strip() if isinstance(each, str) else each for each in blocks if str(each).strip(_PUNCTUATION)]
 

@@ -118,10 +118,15 @@ def test_a_rare_condition_is_met_for_everyone(tmp_path):
         ("${{ n }}^2 + {{ n }} - {{ p }}$", "$(-3)^2 + (-3) - 2$"),
         (r"$x = {{ n }}, 5{{ p }}, x{{ n }}, \le {{ n }}$", r"$x = -3, 5(2), x(-3), \le -3$"),
         ("${{ p/3 }}^{{ n }}$ {{ 0.1 * 7 }}", r"$\left(\frac{2}{3}\right)^{-3}$ 0.7"),
+        (r"$\sqrt{{ 6*p }}, \frac{{ 6*p }}{{ n }}$", r"$\sqrt{12}, \frac{12}{-3}$"),
+        (r"$\eta {{ n }}, x^{2}{{ n }}, {{ p }} 5^x$ {{ n }}^2", r"$\eta (-3), x^{2}(-3), (2) 5^x$ (-3)^2"),
+        (r"$\begin{matrix} {{ n }} & {{ n }} \\ {{ n }}$", r"$\begin{matrix} -3 & -3 \\ -3$"),
+        ("$5 - {{ s }}$, ${{ s }}x = {{ s }}$", r"$5 - (1 + \sqrt{2})$, $(1 + \sqrt{2})x = 1 + \sqrt{2}$"),
     ],
 )
 def test_a_value_has_the_brackets_that_it_needs(tmp_path, text, printed):
-    [own] = wordings(tmp_path, quiz(f"kind = 'formula'; text = '{text}'; vary = {{ n = [-3], p = [2] }}; answer = 1"))
+    values = "vary = { n = [-3], p = [2] }; let.s = '1 + sqrt(2)'"
+    [own] = wordings(tmp_path, quiz(f"kind = 'formula'; text = '{text}'; {values}; answer = 1"))
     assert own["q1"].prompt("q1") == [printed]
 
 
