@@ -29,6 +29,11 @@ _RELATION = r"[$=<>,;:&|]|\\(?:[lgn]eq?|[lg]t|approx|sim|in|to|mid|q?quad)\b|\\\
 # Where an expression starts, and where it stops.
 _STARTS = re.compile(rf"(?:{_RELATION}|[(\[{{]|\\l(?:angle|brace|[vV]ert)|\\(?:begin|text)(?:\{{[^{{}}]*\}})+)\s*$")
 _STOPS = re.compile(rf"\s*(?:{_RELATION}|[-+.)\]}}]|\\(?:right|end|text))")
+_DELIMITED = re.compile(
+    rf"{FORMULA.pattern}|\\\[(?P<displayed>[^$]+?)\\\]|\\\((?P<in_line>[^$]+?)\\\)"
+    r"|(?<!\\)\$(?![0-9{][^$]* \$)(?P<loose>(?:[^$\n]|\n(?!\n))+)(?<!\\)\$(?![^\s.,;:?!)])"  # $ x $, or over two lines
+    r"|(?<![\w}\\])(?P<price>\$)(?=[0-9{])"
+)
 _PUNCTUATION = " \n.,:;"
 
 
@@ -113,6 +118,22 @@ def _bracketed(value: Any, written: str, before: str, after: str) -> str:
     ):
         return rf"\left({written}\right)" if "frac" in written else f"({written})"
     return written
+
+
+def in_dollars(value: Any) -> Any:
+    """Any value from the quiz file, with its maths delimited in the one way that every medium knows."""
+
+    def delimited(match: re.Match[str]) -> str:
+        if match["price"]:
+            return r"\$"
+        dollars, tex = "$$" if match["displayed"] else "$", match["displayed"] or match["in_line"] or match["loose"]
+        return dollars + " ".join(tex.split()) + dollars if tex and tex.strip() else match[0]
+
+    if isinstance(value, dict):
+        return {name: in_dollars(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return list(map(in_dollars, value))
+    return _DELIMITED.sub(delimited, value) if isinstance(value, str) else value
 
 
 def printed_by(text: str) -> set[str]:

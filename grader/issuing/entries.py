@@ -19,6 +19,7 @@ from problems.kind import AnyKind, Given, Settings
 from problems.questions.given import read_given
 from problems.questions.question import Criterion
 from problems.questions.stated import converted, fields_of, settings_of
+from templates.authored import in_dollars
 from templates.passage import Passage
 
 _TAKEN = ("quiz", "student_id", "checked", "x", "y", "z", "x1", "x2", "x3", "print", "student", "name", "total")
@@ -87,6 +88,8 @@ def read_entry(name: str, stated: dict[str, Any], quiz: Defaults) -> Entry:
         raise InputError(f'id = "{name}" cannot name an answer. Use letters, digits and _, such as "q7" or "means".')
     if keyword.iskeyword(name) or name.lower() in _TAKEN:
         raise InputError(f'id = "{name}" is reserved. Choose another.')
+    prose = stated.keys() if str(stated.get("kind")) in AUTHORS else stated.keys() & {"intro", "text"}
+    stated = stated | {setting: in_dollars(stated[setting]) for setting in prose}
     own = {setting: value for setting, value in stated.items() if setting not in QuestionEntry.__struct_fields__}
     # With no kind, its misspelling is among the rest.
     common = {setting: value for setting, value in stated.items() if setting not in own or "kind" not in stated}

@@ -23,6 +23,7 @@ from problems.drawing.variant import Recipe
 from problems.errors import InputError, unknown
 from problems.questions.marking import DECIMALS
 from problems.questions.stated import converted
+from templates.authored import in_dollars
 
 MAX_BYTES, MAX_QUESTIONS = 2**20, 100
 _BACKSLASHES = "Put text that has backslashes, such as TeX, in 'single quotes'."
@@ -83,7 +84,7 @@ def _quiz(path: Path, text: str) -> Quiz:
         raise InputError("write [[question]], with two brackets, above each question.")
     if "intro" in data:
         _check_tex(data["intro"])
-        data["intro"] = with_images(data["intro"], path.parent)
+        data["intro"] = with_images(in_dollars(data["intro"]), path.parent)
     # The policy is no part of what is issued, so it stays out of the fingerprint.
     policy = {name: str(data.pop(name)) for name in SETTINGS if name in data}
     as_stated(Policy(), policy, {})

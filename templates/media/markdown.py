@@ -1,11 +1,18 @@
 """A passage as a notebook's Markdown."""
 
-from templates.passage import Block, Passage, Table, escaped
+import re
+
+from templates.passage import FORMULA, Block, Passage, Table, escaped
+
+_DOLLAR = re.compile(rf"{FORMULA.pattern}|\\\$")
 
 
 def _block(block: Block) -> str:
     if isinstance(block, str):
-        return block
+        if r"\$" not in block:
+            return block
+        # JupyterLab takes even two escaped dollars for maths, unless they are in different elements.
+        return _DOLLAR.sub(lambda match: "<span>&#36;</span>" if match[0] == r"\$" else match[0], block)
     if isinstance(block, Table):
         rows = [block.head, [":-:"] * len(block.head), *block.rows]
         return "\n".join([f"| {' | '.join(row)} |" for row in rows])

@@ -14,6 +14,7 @@ from grader.issuing.variants import draw_questions
 from problems.questions.marking import mark_question
 from problems.topics import KINDS
 from templates.media.html import html
+from templates.media.markdown import markdown
 from templates.media.terminal import terminal
 from tests.support import ROOT, quiz
 
@@ -168,6 +169,19 @@ def test_options_move_unless_one_names_a_place(tmp_path, said, moves):
 def test_the_right_option_by_its_value(tmp_path, stated):
     [own] = wordings(tmp_path, quiz(CHOICE + f"shuffle = false; options = {stated}"))
     assert own["q1"].question.parts["q1"].answer == "B"
+
+
+@pytest.mark.parametrize(
+    ("text", "printed"),
+    [
+        (r"$ x + {{ n }} $, \(y\) and \[ z \]", "$x + (-3)$, $y$ and $$z$$"),
+        ("${{ n }} +\n1$ and `$ ls $`", "$-3 + 1$ and `$ ls $`"),
+        (r"$5 or \$6 for $x$ (in $)", "<span>&#36;</span>5 or <span>&#36;</span>6 for $x$ (in $)"),
+    ],
+)
+def test_a_notebook_and_a_page_agree_on_what_is_maths(tmp_path, text, printed):
+    [own] = wordings(tmp_path, quiz(f"kind = 'formula'; text = {json.dumps(text)}; vary.n = [-3]; answer = 1"))
+    assert markdown(own["q1"].prompt("q1")) == printed
 
 
 def test_values_are_written_as_maths(tmp_path):
