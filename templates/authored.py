@@ -72,6 +72,7 @@ def _sandbox() -> _Sandbox:
     made = _Sandbox(undefined=StrictUndefined, finalize=_set_aside, comment_start_string="{##", trim_blocks=True)
     for write in (notation.about, notation.column, notation.decimal, notation.matrix, notation.term, notation.tex):
         made.filters[write.__name__] = lambda *arguments, write=write: Tex(write(*arguments))
+    made.filters["round"] = lambda number, places=0: round(float(number), places)  # Jinja's own gives 67/100
     return made
 
 

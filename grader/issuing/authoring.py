@@ -57,7 +57,8 @@ def _bare(part: FormulaPart) -> Any:
 
 def _printable(asked: AnswerType, key: Any) -> Any:
     """A line is held as its coefficients, and a set as a list. Neither would read as the answer."""
-    return Tex(asked.tex(key)) if isinstance(asked, Line | Region | Set) else key
+    is_list = isinstance(asked, Line | Region | Set)
+    return Tex(asked.tex(asked.load(asked.dump(key)))) if is_list else key
 
 
 def _formula(stated: Mapping[str, Any], folder: Path) -> Authored:
