@@ -14,6 +14,7 @@ from grader.issuing.variants import draw_questions
 from problems.questions.marking import mark_question
 from problems.topics import KINDS
 from templates.media.html import html
+from templates.media.markdown import markdown
 from templates.media.terminal import terminal
 from tests.support import ROOT, quiz
 
@@ -75,6 +76,7 @@ def test_tick_all_and_none_of_the_above(tmp_path):
         ('answer = "[[a, 0], [1, a]]"', "[[2, 0], [1, 2]]", "[[2, 1], [0, 2]]"),
         ('answer = "[a, 4]"; type = "direction"', "(-1, -2)", "(2, 1)"),
         ('answer = "{a, 5}"; type = "set"', "5, 2", "{2}"),
+        ('answer = "{a, 5}"', "5, 2", "{2}"),
         ('answer = "y = a*x - a^2"; type = "line"', "2x - y = 4", "y = 2x + 4"),
         ('answer = "x <= a and y >= -a"; type = "region"', "y >= -2, x < 2", "x <= 2"),
         ('answer = "[1, -1 if a > 1 else 1]"; type = "classes"', "+1, -1", "1, 1"),
@@ -83,6 +85,27 @@ def test_tick_all_and_none_of_the_above(tmp_path):
 def test_an_answer_of_any_type(tmp_path, settings, right, wrong):
     [own] = wordings(tmp_path, quiz('kind = "formula"; text = "{{ a }}"; vary.a = [2]; ' + settings))
     assert (verdict(own["q1"], right), verdict(own["q1"], wrong)) == ("right", "wrong")
+
+
+def test_values_that_give_no_direction_or_no_whole_members_are_never_drawn(tmp_path):
+    drawn = 'kind = "formula"; text = "{{ a }}"; vary.a = [0, 1, 2]; '
+    text = quiz(drawn + 'answer = "[a, a]"; type = "direction"', drawn + 'answer = "[a/2, 5]"; type = "set"')
+    for own in wordings(tmp_path, text, 12):
+        assert own["q1"].question.given["a"] != "0" and own["q2"].question.given["a"] != "1"
+
+
+def test_a_key_of_all_ones_has_the_same_two_classes_as_the_others(tmp_path):
+    settings = 'answer = "[1, 1 if a > 4 else 0]"; type = "classes"; mistakes.first = "[0, 0]"'
+    parts = [own["q1"].question.parts["q1"] for own in wordings(tmp_path, quiz(FORMULA + settings), 12)]
+    assert {(part.type.labels, tuple(part.answer)) for part in parts} == {((0, 1), (1, 0)), ((0, 1), (1, 1))}
+
+
+@pytest.mark.parametrize(
+    ("settings", "printed"), [('answer = "y = a*x"; type = "line"', "2x - y = 0"), ('answer = "{5, a}"', "{2, 5}")]
+)
+def test_a_solution_prints_an_answer_as_its_type_is_written(tmp_path, settings, printed):
+    text = quiz('kind = "formula"; text = "{{ a }}"; vary.a = [2]; solution = "So {{ answer }}."; ' + settings)
+    assert f"So {printed}." in terminal(wordings(tmp_path, text)[0]["q1"].solution())
 
 
 def test_a_rare_condition_is_met_for_everyone(tmp_path):
@@ -96,10 +119,16 @@ def test_a_rare_condition_is_met_for_everyone(tmp_path):
         ("${{ n }}^2 + {{ n }} - {{ p }}$", "$(-3)^2 + (-3) - 2$"),
         (r"$x = {{ n }}, 5{{ p }}, x{{ n }}, \le {{ n }}$", r"$x = -3, 5(2), x(-3), \le -3$"),
         ("${{ p/3 }}^{{ n }}$ {{ 0.1 * 7 }}", r"$\left(\frac{2}{3}\right)^{-3}$ 0.7"),
+        ("${{ (p/3) | round(2) }}$", "$0.67$"),
+        (r"$\sqrt{{ 6*p }}, \frac{{ 6*p }}{{ n }}$", r"$\sqrt{12}, \frac{12}{-3}$"),
+        (r"$\eta {{ n }}, x^{2}{{ n }}, {{ p }} 5^x$ {{ n }}^2", r"$\eta (-3), x^{2}(-3), (2) 5^x$ (-3)^2"),
+        (r"$\begin{matrix} {{ n }} & {{ n }} \\ {{ n }}$", r"$\begin{matrix} -3 & -3 \\ -3$"),
+        ("$5 - {{ s }}$, ${{ s }}x = {{ s }}$", r"$5 - (1 + \sqrt{2})$, $(1 + \sqrt{2})x = 1 + \sqrt{2}$"),
     ],
 )
 def test_a_value_has_the_brackets_that_it_needs(tmp_path, text, printed):
-    [own] = wordings(tmp_path, quiz(f"kind = 'formula'; text = '{text}'; vary = {{ n = [-3], p = [2] }}; answer = 1"))
+    values = "vary = { n = [-3], p = [2] }; let.s = '1 + sqrt(2)'"
+    [own] = wordings(tmp_path, quiz(f"kind = 'formula'; text = '{text}'; {values}; answer = 1"))
     assert own["q1"].prompt("q1") == [printed]
 
 
@@ -125,6 +154,37 @@ def test_options_that_name_letters_keep_their_order_and_code_its_lines(tmp_path)
     assert "<code>x = 1\n\ny = 2" in html(own["q1"].prompt("q1"))
 
 
+@pytest.mark.parametrize(
+    ("said", "moves"),
+    [
+        *[(said, False) for said in ("Both (a) and (b)", "1 and 3", "A & B", "B only", "c) Noise", "The first option")],
+        *[(said, True) for said in ("A line or a plane", "$f(a)$", "II only", "It is a choice of K")],
+    ],
+)
+def test_options_move_unless_one_names_a_place(tmp_path, said, moves):
+    drawn = wordings(tmp_path, quiz(CHOICE + f'options = ["p", "q", "{said}"]; right = 1'), 8)
+    assert (len({own["q1"].question.parts["q1"].answer for own in drawn}) > 1) == moves
+
+
+@pytest.mark.parametrize("stated", ["[true, false]; right = false", "[1.5, 0.5]; right = 0.5", '[3, 1]; right = "1"'])
+def test_the_right_option_by_its_value(tmp_path, stated):
+    [own] = wordings(tmp_path, quiz(CHOICE + f"shuffle = false; options = {stated}"))
+    assert own["q1"].question.parts["q1"].answer == "B"
+
+
+@pytest.mark.parametrize(
+    ("text", "printed"),
+    [
+        (r"$ x + {{ n }} $, \(y\) and \[ z \]", "$x + (-3)$, $y$ and $$z$$"),
+        ("${{ n }} +\n1$ and `$ ls $`", "$-3 + 1$ and `$ ls $`"),
+        (r"$5 or \$6 for $x$ (in $)", "<span>&#36;</span>5 or <span>&#36;</span>6 for $x$ (in $)"),
+    ],
+)
+def test_a_notebook_and_a_page_agree_on_what_is_maths(tmp_path, text, printed):
+    [own] = wordings(tmp_path, quiz(f"kind = 'formula'; text = {json.dumps(text)}; vary.n = [-3]; answer = 1"))
+    assert markdown(own["q1"].prompt("q1")) == printed
+
+
 def test_values_are_written_as_maths(tmp_path):
     text = r"""text = '{{ f }}: {{ a/3 }}, $x^{{ a }} + \frac{{{ a }}}{2} - {{ b | term }}$ {#'"""
     [own] = wordings(
@@ -142,6 +202,10 @@ def test_values_are_written_as_maths(tmp_path):
         (FORMULA + 'answer = "a"; require = ["a > 9"]', "no values in vary .* require"),
         (FORMULA + 'answer = "a + b"; mistakes.swapped = "b + a"', "the mistake swapped gives the right answer"),
         (FORMULA + 'answer = "1/(a - a)"', "divides by zero"),
+        (CHOICE + "options = [2, 3, 4]; right = 3", 'the option "3" or the one in that place, "4"'),
+        (CHOICE + 'options = ["a", "b"]; right = true', "must give options' texts"),
+        (FORMULA + 'answer = "round(a/b, 2)"', "the exact value would be marked wrong"),
+        (FORMULA + 'answer = "{a + 1/2, b}"', "a set holds only whole numbers"),
         (FORMULA + 'answer = "a"; solution = "{{ c }}"', "in solution, 'c' is undefined"),
         (FORMULA + 'answer = "a"; solution = "{{ a.__class__ }}"', "in solution, .*unsafe"),
         (FORMULA + 'answer = "a"; solution = "{{ 9**(9**9) }}"', "a power may be up to"),
