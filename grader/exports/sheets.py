@@ -22,6 +22,7 @@ from templates.wording import Wording
 PAPERS = {"a4": "a4", "letter": "us-letter"}
 # In points: the text's width, the least that a column of words needs, and a height that surely fits on a page.
 WIDTH, COLUMN, SHORT = 520, 240, 380
+GUTTER = 12  # points between the words and a figure beside them
 SCALE = 0.48  # points to a pixel, for a figure that stands beside the words
 
 
@@ -58,7 +59,7 @@ def _part(name: str, wording: Wording, picture: Picture) -> tuple[str, int]:
     """The markup, and about how high it is."""
     part, prompt = wording.question.parts[name], wording.prompt(name)
     label = f"#strong[{text(f'{part_title(name)} ({_marks(part.worth)}). ')}]" * (len(wording.question.parts) > 1)
-    first, last = typst(prompt[:-1], picture), typst(prompt[-1:], picture)
+    first, last = typst(prompt[:-1], picture, COLUMN), typst(prompt[-1:], picture, COLUMN)
     first, last = (label + first, last) if first else ("", label + last)
     box = f"#answer([{last}],[{text(part_title(name))}],[{text(expected(part))}],{_box_height(part)}pt)"
     return first + box, _height(prompt) + _box_height(part)
@@ -80,13 +81,13 @@ def _question(name: str, wording: Wording, picture: Picture) -> str:
         # A table that is too wide for the column goes above it, with the words that lead up to it.
         wide = [at for at, b in enumerate(words, 1) if isinstance(b, Table) and width_of(b) > 1.1 * (WIDTH - width)]
         above, column = words[: max(wide, default=0)], words[max(wide, default=0) :]
-    markup, filled = typst(column, picture), _height(column)
+    markup, filled = typst(column, picture, WIDTH - width - GUTTER), _height(column)
     while parts and (len(parts) == len(wording.question.parts) or (is_beside and filled + 15 < height)):
         part, its_height = parts.pop(0)
         markup, filled = markup + part, filled + its_height
     markup = f"#beside([{markup}],[{drawn}],{width:.1f}pt)" if is_beside else markup
     heading = f"#title([{text(part_title(name))}],[{text(_marks(wording.question.worth))}])"
-    opening = _together(heading + typst(above, picture) + markup, _height(above) + max(filled, height))
+    opening = _together(heading + typst(above, picture, WIDTH) + markup, _height(above) + max(filled, height))
     return f"#v(3pt){opening}{''.join(_together(*part) for part in parts)}\n"
 
 
@@ -97,9 +98,8 @@ def sheet_markup(
     rounding = next(filter(None, (wording.rounding() for wording in wordings.values())), [])
     facts = ",".join(f"[{text(fact)}]" for fact in (sheet.title, *who, _marks(sheet.worth)))
     questions = "".join(_question(name, wording, picture) for name, wording in wordings.items())
-    return (
-        f'#sheet("{PAPERS[paper]}",{facts})[{typst([*filter(None, [sheet.intro]), *rounding], picture)}\n{questions}]\n'
-    )
+    opening = typst([*filter(None, [sheet.intro]), *rounding], picture, WIDTH)
+    return f'#sheet("{PAPERS[paper]}",{facts})[{opening}\n{questions}]\n'
 
 
 @cache

@@ -31,14 +31,15 @@
   table.header(table.hline(stroke: 0.7pt), ..cells.pos().slice(0, columns), table.hline(stroke: 0.4pt)),
   ..cells.pos().slice(columns), table.hline(stroke: 0.7pt),
 ))
-// A table of numbers is one formula, which is set in half the time.
-#let numbers(width, formula) = layout(room => {
-  let gap = if 1.4 * width < room.width { 1.3em } else { 0.65em }
+// A table of numbers is one formula, which is set in half the time. It takes about `share` of the width, and is
+// measured only if that may be too much.
+#let numbers(share, formula) = {
+  let gap = if share < 0.7 { 1.3em } else { 0.65em }
   set math.mat(delim: none, augment: (hline: 1, stroke: 0.4pt), row-gap: 0.4em, column-gap: gap)
   set text(9pt)
   let body = box(stroke: (y: 0.7pt), inset: (x: 2pt, y: 4pt), formula)
-  if width < room.width { align(center, body) } else { shrunk(body) }
-})
+  if share < 1 { align(center, body) } else { shrunk(body) }
+}
 #let displayed(formula) = shrunk(box(formula))
 
 // A question.

@@ -122,22 +122,22 @@ def width_of(table: Table) -> int:
     return sum(6 + round(4.7 * max(map(length_of, column))) for column in zip(table.head, *table.rows))
 
 
-def _table(table: Table) -> str:
+def _table(table: Table, room: float) -> str:
     rows = [table.head, *table.rows]
     entries = [list(map(_entry, row)) for row in rows]
     if 1 < len(rows) <= 20 and all(row and all(row) for row in entries):
-        return (
-            f"#numbers({width_of(table)}pt,$display(mat({';'.join(','.join(filter(None, row)) for row in entries)}))$)"
-        )
+        matrix = ";".join(",".join(filter(None, row)) for row in entries)
+        return f"#numbers({width_of(table) / room:.2f},$display(mat({matrix}))$)"
     return _grid([[_prose(cell, True) for cell in row] for row in rows])
 
 
-def _block(block: Block) -> str:
+def _block(block: Block, room: float) -> str:
     if isinstance(block, str):
         return _prose(block)
-    return _table(block) if isinstance(block, Table) else figure(block)[0]
+    return _table(block, room) if isinstance(block, Table) else figure(block)[0]
 
 
-def typst(passage: Passage, picture: Picture) -> str:
-    markup = "".join(map(_block, passage))
+def typst(passage: Passage, picture: Picture, room: float) -> str:
+    """`room` is the least width, in points, in which it may be set."""
+    markup = "".join([_block(block, room) for block in passage])
     return _IMAGE.sub(lambda image: f"#picture({string(picture(_bytes(image[1])))}", markup)
