@@ -48,7 +48,7 @@ def column_titled(roster: Roster, titles: Sequence[str], stated: str | None) -> 
     if not roster.lms:
         raise InputError(
             f"{table.path} is not a gradebook of Canvas, Blackboard or Brightspace, or a Moodle grading worksheet. "
-            "For another LMS, import results/grades.csv."
+            "Give the export as it came, with no column moved or row added. For another LMS, import results/grades.csv."
         )
     if roster.lms == "moodle" and (sheet := worksheet_of(table)):  # it is one assignment's, and does not say which
         items, titles = {sheet.grade: table.headings[sheet.grade]}, [table.headings[sheet.grade]]
