@@ -150,13 +150,12 @@ def _ask(entry: FormulaEntry, part: FormulaPart, earlier: Mapping[str, FormulaPa
     def following(name: str) -> Callable[[Any, Any], Any]:
         return lambda g, own: right(g, work(entry, asdict(g), {name: exact.each(exact.as_fraction, own)}))
 
-    used = _WORD.findall(spelt(part.answer))
     return Ask(
         type=lambda given: asked(work(entry, asdict(given))),
         answer=right,
         mistakes=[(name, giving(f"mistakes.{name}", each.answer)) for name, each in part.wrong.items()],
         catches=list(part.mistakes),
-        follows={ask: following(each.name) for ask, each in earlier.items() if each.name in used},
+        follows={ask: following(each.name) for ask, each in earlier.items() if each.name},
     )
 
 

@@ -1,11 +1,12 @@
 """Ask a part in another form: as one number, or as a choice."""
 
+from itertools import chain
 from random import Random
-from typing import cast
+from typing import Any, cast
 
 from msgspec.structs import replace
 
-from problems.answers import Labels, Matrix
+from problems.answers import Labels, Matrix, Set
 from problems.answers.base import AnswerType
 from problems.answers.matrix import transposed
 from problems.errors import InputError
@@ -13,12 +14,19 @@ from problems.questions.options import options_for, stored_options
 from problems.questions.question import Form, Part
 
 
+def _check_one_number(base: AnswerType, key: Any, mistaken: list[Any]) -> None:
+    if isinstance(base, Labels) and (base.n > 15 or max(key) > 9):
+        raise InputError('form = "number" cannot be met: labels make one number only up to n = 15 and k = 9.')
+    if isinstance(base, Set) and not all(0 <= member <= 1000 for member in chain(key, *mistaken)):
+        raise InputError('form = "number" cannot be met: a set makes one number only with members from 0 to 1,000.')
+
+
 def in_form(typed: Part, form: Form, decimals: int, random: Random) -> tuple[Part, set[str]]:
     """The part in this form, and the mistakes that would pass in it for the right answer."""
     base, part = cast(AnswerType, typed.type), replace(typed, form=form)
     key, wrong = base.load(typed.answer), typed.mistakes
-    if form == "number" and isinstance(base, Labels) and (base.n > 15 or max(key) > 9):
-        raise InputError('form = "number" cannot be met: labels make one number only up to n = 15 and k = 9.')
+    if form == "number":
+        _check_one_number(base, key, [stored for _, stored in wrong])
     if isinstance(base, Matrix) and "transposed" not in dict(wrong):
         # Any matrix can be handed in on its side, but an option of another shape would fool nobody.
         possible = base.rows == base.columns or (form != "choice" and min(base.rows, base.columns) > 1)

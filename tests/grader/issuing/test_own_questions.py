@@ -268,3 +268,22 @@ def test_a_corrected_answer_keeps_everyones_data(tmp_path):
     for student, own in enumerate(issued):
         again = draw_questions(source, str(student), {"q1": own["q1"].question})
         assert again["q1"].question.given == own["q1"].question.given
+
+
+def test_a_slip_is_followed_through_a_chain_of_parts(issue):
+    week = issue(
+        quiz(
+            'kind = "formula"; text = "{{ a }}"; vary.a = [7]; part = ['
+            '{ name = "u", text = "?", answer = "a + 1", mistakes.less = "a - 1" }, '
+            '{ name = "v", text = "?", answer = "3*u" }, { text = "?", answer = "v + 2" }]'
+        )
+    )
+    week.hand_in("s001.ipynb", week.notebook("s001", q1a="6", q1b="18", q1c="20"))
+    week.hand_in("s002.ipynb", week.notebook("s002", q1a="5", q1b="15", q1c="17"))
+    assert [result.total for result in week.grade().students.values()] == ["2", "0", None]
+
+
+@pytest.mark.parametrize("member", ["-3", "10^9"])
+def test_not_every_set_makes_one_number(tmp_path, member):
+    with pytest.raises(InputError, match="members from 0 to 1,000"):
+        wordings(tmp_path, quiz(FORMULA + f'answer = "{{{member}, a}}"; form = "number"'))
