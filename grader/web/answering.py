@@ -21,6 +21,7 @@ from grader.store.results import Submission
 from grader.web import papers
 from grader.web.papers import Said, as_typed
 from grader.web.quizzes import Quiz, Standing
+from grader.web.store import Draft
 from grader.web.visits import LONGEST_TEXT, Visit, go, route
 from problems.errors import InputError
 from templates.passage import part_title
@@ -80,9 +81,11 @@ def _readings(visit: Sitting, answers: dict[str, Answer], in_full: bool = False)
 def _quiz_page(visit: Sitting, problem: str = "", in_full: bool = False) -> Response:
     standing = visit.standing
     draft, handed_in = visit.quiz.store.draft(visit.student), standing.counting
-    texts = standing.answered(draft.texts)
     if handed_in and not standing.may_hand_in:
-        texts = {name: typed_of(handed_in.answers[name]) for name in filled(handed_in)}
+        typed = {name: typed_of(handed_in.answers[name]) for name in filled(handed_in)}
+        draft = Draft(typed, dict.fromkeys(typed, handed_in.variant))
+    saved = standing.answered(draft.texts)
+    texts = standing.answered(visit.quiz.fitting(visit.student, draft, standing.record.variant))
     return visit.page(
         "quiz",
         400 if problem else 200,
@@ -91,8 +94,8 @@ def _quiz_page(visit: Sitting, problem: str = "", in_full: bool = False) -> Resp
         texts=texts,
         said=_readings(visit, as_typed(texts), in_full) if standing.may_hand_in else {},
         is_elsewhere=bool(handed_in and not _is_typed(handed_in)),
-        is_ahead=bool(handed_in and texts and texts != filled(handed_in)),
-        was_corrected=bool(texts) and draft.variant != standing.record.variant,
+        is_ahead=bool(handed_in and saved and saved != filled(handed_in)),
+        outdated={name: text for name, text in saved.items() if name not in texts},
         longest=LONGEST_TEXT,
     )
 
@@ -105,10 +108,11 @@ def _is_typed(work: Submission) -> bool:
     return work.file.endswith(TYPED)
 
 
-def _would_lose(standing: Standing, work: dict[str, str] | Submission) -> list[str]:
-    """A hand-in replaces the last one whole, and neither the page nor the notebook shows the other's answers."""
-    last = standing.counting
-    if not (last and standing.has_handed_in) or _is_typed(last) == isinstance(work, dict):
+def _would_lose(standing: Standing, work: dict[str, str] | Submission, variant: str) -> list[str]:
+    """A hand-in replaces the last one whole, whose answers are not in view if they are elsewhere or for other data."""
+    if not ((last := standing.counting) and standing.has_handed_in):
+        return []
+    if (_is_typed(last) and last.variant == variant) if isinstance(work, dict) else not _is_typed(last):
         return []
     kept = work if isinstance(work, dict) else filled(work)
     return [name for name in filled(last) if name not in kept and name in standing.sheet.parts]
@@ -125,7 +129,7 @@ def _hand_in(visit: Sitting, work: dict[str, str] | Submission, time: datetime |
         raise InputError("This was not handed in: the quiz is closed, and your earlier work stands.")
     if len(standing.attempts) >= MOST_ATTEMPTS:
         raise InputError(f"This was not handed in: the limit is {MOST_ATTEMPTS} hand-ins. Ask your teacher.")
-    if lost := _would_lose(standing, work):
+    if lost := _would_lose(standing, work, _variant(visit)):
         raise InputError(
             f"This was not handed in: it would replace all of your last hand-in, which also answers "
             f"{', '.join(map(part_title, lost))}. Put every answer in one place, on this page or in your notebook."
@@ -143,7 +147,7 @@ def _variant(visit: Sitting) -> str:
 def _quiz(visit: Sitting) -> Response:
     if not visit.is_post:
         return _quiz_page(visit, in_full="checked" in visit.request.query_params)
-    texts = {name: visit.text(name) for name in visit.standing.sheet.parts if name in visit.form}
+    texts = shown = {name: visit.text(name) for name in visit.standing.sheet.parts if name in visit.form}
     if untouched := visit.text("untouched").split():  # on this page, so another device's later typing stands
         saved = visit.quiz.store.draft(visit.student).texts
         texts = {name: text for name, text in texts.items() if name not in untouched or name not in saved}
@@ -156,8 +160,9 @@ def _quiz(visit: Sitting) -> Response:
     if visit.text("do") != "hand in":
         code = next((f"#{name}" for name, part in visit.standing.sheet.parts.items() if part.code), "")
         return go(f"{visit.home}?checked=1{code}")
+    saved = visit.quiz.fitting(visit.student, visit.quiz.store.draft(visit.student), _variant(visit))
     try:
-        return _hand_in(visit, visit.standing.answered(visit.quiz.store.draft(visit.student).texts | texts))
+        return _hand_in(visit, visit.standing.answered(shown | saved | texts))
     except InputError as error:
         return _quiz_page(visit, str(error))
 

@@ -18,7 +18,8 @@ from grader.store.key import Sheet, Student, email_of, questions_of
 from grader.store.keys import Keys
 from grader.store.results import Submission
 from grader.store.tables import csv_bytes
-from grader.web.store import STAFF, Store, new_token
+from grader.store.variants import same_data
+from grader.web.store import STAFF, Draft, Store, new_token
 from problems.errors import InputError
 from problems.topics import DEFAULT_WEEK, TOPICS, weeks_of
 
@@ -102,6 +103,16 @@ def _graded(keys: Keys) -> Graded:
     )
 
 
+def _changed_parts(keys: Keys, student: str, *variants: str) -> set[str]:
+    """Those whose answer for one of two variants is no answer for the other. Code and prose fit any data."""
+    records = filter(None, (keys.former(number).students.get(student) for number in keys.numbers))
+    stored = {record.variant: bytes(record.questions) for record in records}
+    stored[keys.key.students[student].variant] = keys.stored(student)
+    then, now = (questions_of(stored.get(variant, b"{}")) for variant in variants)
+    changed = (each for name, each in now.items() if name not in then or not same_data(then[name], each))
+    return {name for each in changed for name, part in each.parts.items() if not (part.code or part.is_written)}
+
+
 class Quiz:
     def __init__(self, folder: Path, slug: str, address: str) -> None:
         self.folder, self.slug, self._address = folder, slug, address
@@ -148,6 +159,15 @@ class Quiz:
             rules = EXCUSED in case.own, cases.state.policy.attempt == "best"
             is_open, stored = cases.is_open(student), cases.keys.stored(student)
             return Standing(key.sheet, student, key.students[student], due, is_open, *work, *rules, stored)
+
+    def fitting(self, student: str, draft: Draft, variant: str) -> dict[str, str]:
+        """Without what was typed for other data than this variant's, before a correction or a make-up."""
+        texts = draft.texts
+        for other in set(draft.variants.values()) - {variant, ""}:
+            with self.desk.reading() as cases:
+                changed = _changed_parts(cases.keys, student, other, variant)
+            texts = {name: text for name, text in texts.items() if name not in changed or draft.variants[name] != other}
+        return texts
 
     def graded(self) -> tuple[Graded, bool] | None:
         """With whether it is still open for anyone. None for a practice quiz."""

@@ -24,6 +24,7 @@ class Draft(NamedTuple):
     """What a student has typed. The variant and the time are those of the last change."""
 
     texts: dict[str, str]
+    variants: dict[str, str]  # that each was typed for
     variant: str = ""
     time: str = ""
 
@@ -69,7 +70,8 @@ class Store:
 
     def draft(self, student: str) -> Draft:
         rows = self._rows("SELECT part, text, variant, time FROM drafts WHERE student = ? ORDER BY rowid", student)
-        return Draft({part: text for part, text, *_ in rows}, *(rows[-1][2:] if rows else ()))
+        texts, variants = ({row[0]: row[at] for row in rows} for at in (1, 2))
+        return Draft(texts, variants, *(rows[-1][2:] if rows else ()))
 
     def drafters(self) -> list[str]:
         return [student for (student,) in self._rows("SELECT DISTINCT student FROM drafts WHERE text != ''")]

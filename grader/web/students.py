@@ -28,7 +28,7 @@ def _page(shift: Shift, student: str, problem: str = "", status: int = 200) -> R
     with quiz.desk.reading() as cases:
         allowed = set(cases.state.decisions.get(student, ())) & set(ALLOWANCES)
     draft = quiz.store.draft(student)
-    texts, token = standing.answered(draft.texts), quiz.store.tokens([student])[student]
+    texts, token = standing.answered(quiz.fitting(student, draft, draft.variant)), quiz.store.tokens([student])[student]
     is_ahead = texts and all(texts != filled(each) for each in standing.attempts)
     return shift.page(
         "student",
@@ -56,7 +56,7 @@ def _hand_in_for(shift: Shift, student: str) -> None:
     draft = shift.quiz.store.draft(student)
     if digest_of(draft) != shift.text("token") or not draft.time:
         raise Changed("The student has changed their answers since you saw them.")
-    texts = _standing(shift, student).answered(draft.texts)
+    texts = _standing(shift, student).answered(shift.quiz.fitting(student, draft, draft.variant))
     shift.quiz.desk.hand_in(student, texts, draft.variant, datetime.fromisoformat(draft.time), shift.marker.name)
 
 

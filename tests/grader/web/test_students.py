@@ -104,7 +104,31 @@ def test_answers_typed_before_a_correction_are_marked_on_the_data_that_the_page_
     student.hand_in(right | {"variant": variant})
     assert served.texts("s001") != right
     assert served.marks()["s001"] == ("graded", "6")
-    assert "The questions have changed" in student.get(student.home).words
+    assert "What you handed in is marked on the data that you had" in student.get(student.home).words
+
+
+def test_a_saved_answer_is_never_handed_in_for_other_data(course, served):
+    student, forgetful = (course.student(served.folder, each) for each in ("s001", "s002"))
+    old = served.texts("s001")
+    student.hand_in(old)
+    forgetful.post(forgetful.home, served.texts("s002"))
+    (served.root / "quiz.toml").write_text(QUIZ.replace('kind = "assign"', 'kind = "assign"\nn = 5'))
+    generate(served.root / "quiz.toml", served.folder, force=True)
+
+    student.post(student.home, {"do": "read", "q4": old["q4"]})
+    page = student.get(student.home)
+    assert f"You answered {old['q1']} when this question had other data" in page.words
+    assert (f'value="{old["q1"]}"' in page.text, f'value="{old["q2b"]}"' in page.text) == (False, True)
+    assert "which also answers Q1." in student.hand_in({"q1": "", "untouched": "q1"}).words
+    student.hand_in({"q1": served.texts("s001")["q1"]})
+    assert served.marks()["s001"] == ("graded", "6")
+
+    forgetful.post(forgetful.home, {"do": "read", "q4": "1"})
+    ta = course.staff(served.folder)
+    page = ta.get(f"{ta.home}/student?student=s002")
+    ta.post(page.path, {"do": "hand in", "token": page.field("token")})
+    parts = served.grade().students["s002"].parts
+    assert (parts["q1"].verdict, parts["q2b"].verdict) == ("blank", "right")
 
 
 def test_no_undo_takes_back_a_hand_in(course, served):
