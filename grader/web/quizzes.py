@@ -16,7 +16,7 @@ from grader.store.folder import write_whole
 from grader.store.ids import digest_of, file_stem
 from grader.store.key import Sheet, Student, email_of, questions_of
 from grader.store.keys import Keys
-from grader.store.results import Submission
+from grader.store.results import Attempt, Submission
 from grader.store.tables import csv_bytes
 from grader.store.variants import same_data
 from grader.web.store import STAFF, Draft, Store, new_token
@@ -40,7 +40,7 @@ class Standing:
     counting: Submission | None
     has_handed_in: bool
     is_excused: bool
-    best_counts: bool  # and not the latest
+    attempt: Attempt  # which one counts
     stored: bytes  # their questions, which hold the key
 
     def answered(self, texts: Mapping[str, str]) -> dict[str, str]:
@@ -156,7 +156,7 @@ class Quiz:
                 return None
             case = cases.of(student, weigh=False)  # which attempt is the best is costly to tell
             work = cases.attempts(student), case.submission, has_handed_in(case) and not cases.owes_make_up(student)
-            rules = EXCUSED in case.own, cases.state.policy.attempt == "best"
+            rules = EXCUSED in case.own, cases.state.policy.attempt
             is_open, stored = cases.is_open(student), cases.keys.stored(student)
             return Standing(key.sheet, student, key.students[student], due, is_open, *work, *rules, stored)
 

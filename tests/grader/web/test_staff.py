@@ -141,6 +141,15 @@ def test_extensions_excusals_and_the_term(course, served):
     assert "Sample Ånt" in ta.get("/staff/term").text
 
 
+def test_the_pages_know_that_the_first_attempt_counts(course, served):
+    served.grade(attempt="first")
+    ta, student = course.staff(served.folder), course.student(served.folder)
+    assert "<option selected>first" in finished(ta, ta.get(ta.home)).text  # or "Set" would change it
+    assert "finish before you hand in" in student.get(student.home).words
+    student.hand_in(served.texts("s001"))
+    assert "Only your first hand-in counts." in student.get(student.home).words
+
+
 def test_a_return_to_an_earlier_notebook_is_not_lost(course, served):
     ta, student = course.staff(served.folder), course.student(served.folder)
     for answers in ({}, {"q1": "[1]"}, {}):
