@@ -3,8 +3,9 @@ import re
 from html import unescape
 from io import StringIO
 
-from grader import history
+from grader import generate, history
 from grader.web import jobs
+from tests.grader.web.conftest import QUIZZES
 from tests.serving import links_of
 from tests.support import Week, zipped
 
@@ -15,6 +16,10 @@ def decide(ta, page, **fields):
     """As the page's form would send it, with whatever is ticked at first."""
     ticked = [unescape(value) for value in re.findall(r'name="twins" value="([^"]*)" checked', page.text)]
     return ta.post(page.path, {"token": page.field("token"), "kept": page.field("kept"), "twins": ticked} | fields)
+
+
+def ticks_on(page):
+    return re.findall(r'name="tick" value="(\w+)"', page.text)
 
 
 def finished(ta, reply):
@@ -49,7 +54,7 @@ def test_equal_answers_the_rubric_and_undo(course, tmp_path):
         course.student(week.folder, name).hand_in({"q1": text})
     ta = course.staff(week.folder)
     page = finished(ta, ta.get(f"{ta.home}/queue"))
-    falls, _ = re.findall(r'name="tick" value="(\w+)"', page.text)
+    falls, _ = ticks_on(page)
     page = decide(ta, page, tick=[falls], comment="Why finite?")
     assert "Magic &lt;script&gt;" in page.text
     (again,) = re.findall(r'value="(\w+)" data-key="q"', page.text)
@@ -64,6 +69,26 @@ def test_equal_answers_the_rubric_and_undo(course, tmp_path):
     last = ta.get(f"{ta.home}/history").field("change")
     assert "Took back" in finished(ta, ta.post(f"{ta.home}/history", {"change": last})).words
     assert set(week.marks().values()) == {("graded", "1")}
+
+
+def marked_by_rubric(course, served):
+    """One student has the first of two items."""
+    (served.root / "quiz.toml").write_text(QUIZZES["written"])
+    generate(served.root / "quiz.toml", served.folder, force=True)
+    student, ta = course.student(served.folder), course.staff(served.folder)
+    student.hand_in({"q1": "It goes down."})
+    page = ta.get(f"{ta.home}/item?student=s001&part=q1")
+    decide(ta, page, tick=ticks_on(page)[:1])
+    return student, ta
+
+
+def test_ticked_items_are_withheld_with_the_rubric(course, served):
+    student, _ = marked_by_rubric(course, served)
+    served.grade(due="2020-01-01")
+    marks = student.get(f"{student.home}/marks").words
+    assert ("Marks held back" in marks, "The objective falls" in marks) == (True, False)
+    served.grade(withhold=False)
+    assert "✓ The objective falls" in student.get(f"{student.home}/marks").words
 
 
 def test_from_a_download_to_the_upload(course, served):
