@@ -55,7 +55,7 @@ def _item_page(shift: Shift, item: Item, problem: str = "", status: int = 200) -
     holder, shown = queue.holder(item, shift.marker), shift.ask(marking.shown, item, queue.twins(item, shift.marker))
     queue.hold([item, *(Item(each.student, item.part) for each in shown.twins if each.same_data)], shift.marker)
     with shift.quiz.desk.reading() as cases:
-        rubric, used = rubrics.rubric(cases, item.part), rubrics.used(cases, item.part)
+        rubric, used = rubrics.rubric(cases, shift.quiz.desk.changes, item.part), rubrics.used(cases, item.part)
         decided = cases.state.decisions.get(item.student, {}).get(item.part)
     return shift.page(
         "item",
@@ -87,7 +87,7 @@ def _decision(shift: Shift, item: Item) -> Decision:
     if give == "back":
         return Decision(*item, taken_back=True)
     with shift.quiz.desk.reading() as cases:
-        rubric, used = rubrics.rubric(cases, item.part), rubrics.used(cases, item.part)
+        rubric, used = rubrics.rubric(cases, shift.quiz.desk.changes, item.part), rubrics.used(cases, item.part)
         standing = cases.state.decisions.get(item.student, {}).get(item.part)
     if give == "keep":
         worth = shift.quiz.desk.key.parts[item.part].worth
@@ -151,7 +151,7 @@ def _rubric(shift: Shift) -> Response:
         )
         return go(f"{shift.home}/rubric", {"part": part, "changed": len(change.facts) if change else 0})
     with desk.reading() as cases:
-        entries = rubrics.rubric(cases, part) + [each for each, made in rubrics.used(cases, part) if not made.ticked]
+        entries = rubrics.given(cases, part) + [each for each, made in rubrics.used(cases, part) if not made.ticked]
     return shift.page("rubric", part=part, entries=entries, changed=shift.number("changed"))
 
 

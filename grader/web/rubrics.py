@@ -9,9 +9,11 @@ from msgspec.structs import replace
 
 from grader.grading.cases import Cases
 from grader.grading.desk import Changed
-from grader.store.facts import EVERYONE, Decision
+from grader.store.facts import EVERYONE, Decision, Rekeyed
 from grader.store.ids import digest_of
 from grader.store.key import questions_of
+from grader.store.keys import Keys
+from grader.store.records import Change
 from problems.errors import InputError
 
 Tick = tuple[int, str, str]
@@ -35,15 +37,38 @@ def _decisions(cases: Cases, part: str) -> list[Decision]:
     return [decision for decision in own if decision and decision.share is not None]
 
 
-def rubric(cases: Cases, part: str) -> list[Entry]:
-    """As the quiz file has it, but for items that have been given in another form."""
-    questions = questions_of(cases.keys.stored(next(iter(cases.keys.places)))).values()  # everyone's is the same
-    criteria = next(each.rubric for each in questions if part in each.parts)
+def _stated(stored: bytes, part: str) -> list[Tick]:
+    """The rubric in a student's questions. Everyone's is the same."""
+    criteria = [row for question in questions_of(stored).values() if part in question.parts for row in question.rubric]
     total = sum(Fraction(each.marks) for each in criteria) or 1
-    entries = {at: Entry(at, each.text, str(Fraction(each.marks) / total), 0) for at, each in enumerate(criteria)}
+    return [(at, each.text, str(Fraction(each.marks) / total)) for at, each in enumerate(criteria)]
+
+
+def _superseded(keys: Keys, changes: Sequence[Change], part: str, stated: list[Tick]) -> set[Tick]:
+    """What was given before the quiz file's rubric last changed."""
+    firsts = {f"key-{number}.json": next(iter(keys.former(number).students.values())) for number in keys.numbers}
+    others = {name for name, first in firsts.items() if _stated(bytes(first.questions), part) != stated}
+    facts = [fact for change in changes for fact in change.facts] if others else []
+    last = max(
+        (at for at, fact in enumerate(facts) if isinstance(fact, Rekeyed) and fact.replaced in others), default=0
+    )
+    return {tick for fact in facts[:last] if isinstance(fact, Decision) and fact.part == part for tick in fact.ticked}
+
+
+def given(cases: Cases, part: str) -> list[Entry]:
+    """Each form in which an item of the rubric has been given, the commonest first."""
     ticks = Counter(tick for decision in _decisions(cases, part) for tick in decision.ticked)
-    entries |= {tick[0]: Entry(*tick, count) for tick, count in reversed(ticks.most_common())}
-    return list(entries.values())
+    return [Entry(*tick, count) for tick, count in ticks.most_common()]
+
+
+def rubric(cases: Cases, changes: Sequence[Change], part: str) -> list[Entry]:
+    """As the quiz file has it, but for items that have been changed for everyone since."""
+    stated = _stated(cases.keys.stored(next(iter(cases.keys.places))), part)
+    if not stated:
+        return []
+    old, places = _superseded(cases.keys, changes, part, stated), {text: at for at, text, _ in stated}
+    since = {places.get(e.text, e.place): e for e in reversed(given(cases, part)) if e[:3] not in old}
+    return [since.get(tick[0], Entry(*tick, 0)) for tick in stated]
 
 
 def _remark(decision: Decision) -> str:

@@ -14,7 +14,7 @@ QUIZZES = {
     "practice": quiz('kind = "centroid"', head='mode = "practice"'),
     "mixed": quiz(CHOICE, 'kind = "concept"'),
 }
-COPIES = 25
+COPIES = 32
 
 
 @pytest.fixture(scope="session")

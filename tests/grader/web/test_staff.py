@@ -91,6 +91,20 @@ def test_ticked_items_are_withheld_with_the_rubric(course, served):
     assert "✓ The objective falls" in student.get(f"{student.home}/marks").words
 
 
+def test_a_rubric_that_is_changed_in_the_quiz_file_is_the_one_to_tick(course, served):
+    _, ta = marked_by_rubric(course, served)
+    (served.root / "quiz.toml").write_text(QUIZZES["written"].replace("[{", '[{marks = 2, text = "Ties stay"}, {'))
+    generate(served.root / "quiz.toml", served.folder, force=True)
+    course.student(served.folder, "s002").hand_in({"q1": "All of that."})
+    path, rubric = f"{ta.home}/item?student=s002&part=q1", f"{ta.home}/rubric?part=q1"
+    assert "1 Ties stay +2 2 The objective falls +1 3 Labellings are finite +1" in ta.get(path).words
+
+    ta.post(rubric, {"entry": ta.get(rubric).field("entry"), "marks": "1", "text": "The objective falls"})
+    page = ta.get(path)
+    decide(ta, page, tick=ticks_on(page))
+    assert list(served.marks().values())[:2] == [("graded", "1"), ("graded", "4")]
+
+
 def test_from_a_download_to_the_upload(course, served):
     files = {"s001.ipynb": served.notebook("s001"), "s002.ipynb": b"{", "whose.ipynb": b"{"}
     download, ta = zipped(served.root / "download.zip", files).read_bytes(), course.staff(served.folder)
