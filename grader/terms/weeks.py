@@ -1,5 +1,6 @@
 """One quiz as the term sees it. It is worked out from the records, so it is never older than they are."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from fractions import Fraction
@@ -8,9 +9,11 @@ from typing import Literal, NamedTuple
 
 from grader.grading.cases import Cases
 from grader.grading.deriving import derive
+from grader.grading.desk import WEB
 from grader.grading.ledger import Ledger
 from grader.grading.policy import instant
 from grader.grading.run import apply_overrides
+from grader.store.facts import EVERYONE, State
 from grader.store.folder import OVERRIDES, RESULTS, Staging
 from grader.store.key import Key
 from grader.store.results import Result, Results
@@ -41,13 +44,19 @@ class Week:
     notices: list[str]
 
 
-def _is_open(cases: Cases, student: str) -> bool:
+def _awaits_release(state: State) -> bool:
+    """With no due date, the web app takes work until the release, and it grades whenever staff look."""
+    has_no_end = not (state.policy.due or state.policy.released)
+    return has_no_end and any(each.origin.lms == WEB for each in state.submissions.values())
+
+
+def _open_for(cases: Cases) -> Callable[[str], bool]:
     state = cases.state
-    if not (state.submissions or any(state.decisions.values())):  # its download has still to be graded
-        return True
-    if state.shown and not state.policy.due:  # grading is then the only sign that it is over
-        return cases.has_more_time(student)
-    return cases.is_open(student)
+    decisions = (each for student, own in state.decisions.items() if student != EVERYONE for each in own.values())
+    if not (state.submissions or any(each.share is not None for each in decisions)):
+        return lambda _: True  # its download has still to be graded
+    # Otherwise a graded download is the only sign that a quiz with no due date is over.
+    return cases.is_open if state.policy.due or _awaits_release(state) else cases.has_more_time
 
 
 def _score(result: Result, results: Results, is_open: bool) -> Score:
@@ -64,6 +73,8 @@ def _notices(ledger: Ledger, cases: Cases, results: Results, scores: dict[str, S
     folder, said = ledger.folder, []
     if ledger.added:
         said.append(f"{folder / OVERRIDES} has changed. That is counted here; `kmquiz grade {folder}` records it.")
+    if _awaits_release(cases.state):
+        said.append(f"{folder} has no due date, so it is open in the web app until `kmquiz grade {folder} --release`.")
     if results.unidentified and any(result.status == "missing" for result in results.students.values()):
         said.append(
             f"In {folder}, nobody is missing for sure until each file in review.csv has an owner or is set aside."
@@ -82,6 +93,7 @@ def week_in(folder: Path) -> Week:
     apply_overrides(ledger)
     derivation = derive(ledger, Staging(folder, folder), pages=False)
     cases, results = derivation.cases, derivation.results
-    scores = {s: _score(result, results, _is_open(cases, s)) for s, result in results.students.items()}
+    is_open = _open_for(cases)
+    scores = {s: _score(result, results, is_open(s)) for s, result in results.students.items()}
     notices = _notices(ledger, cases, results, scores)
     return Week(folder, ledger.keys.key, results, scores, cases.directory.accounts, notices)

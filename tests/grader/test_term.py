@@ -96,7 +96,9 @@ def test_the_best_are_those_that_trying_every_choice_finds(quizzes, best):
     ("unsettle", "expected"),
     [
         (lambda w: w.grade(w.hand_in("sbee.ipynb", w.notebook("sbee", q1="no idea"))), ["70", "", "100", "70"]),
-        (lambda w: Desk(w.folder).hand_in("sbee", {"q1": "no idea"}), ["70", "", "100", "70"]),
+        (lambda w: (w.grade(withhold=False), Desk(w.folder).hand_in("sbee", {"q1": "?!"})), ["70", "", "100", "70"]),
+        (lambda w: (Desk(w.folder).hand_in("sant", {"q1": "1"}), w.grade()), ["", "", "100", "70"]),
+        (lambda w: (w.override("scat,excused", "*,q1,10"), w.grade(due="2020-01-01")), ["", "", "100", "70"]),
         (lambda w: w.override(*MARKS[1], "sbee,extension,2099-01-01"), ["70", "", "100", "70"]),
         (lambda w: makeup(w.root / "quiz.toml", w.folder, "sbee"), ["70", "", "100", "70"]),
         (lambda w: w.grade(w.hand_in("whose.ipynb", b"{")), ["70", "", "100", "70"]),
