@@ -64,8 +64,10 @@ def grading(scratch: Path, folder: Path, files: list[Path], options: dict[str, A
         return grading_summary(grade(folder, files, **options))
 
 
-def term_page(folders: list[Path]) -> str:
-    return page(term_of(folders))
+def term_page(modes: dict[Path, str]) -> str:
+    """A practice quiz shows its answers and takes work again, so it does not count beside graded ones."""
+    practice = {str(folder): 0 for folder, mode in modes.items() if mode == "practice"}
+    return page(term_of(modes, weights=practice if "graded" in modes.values() else None))
 
 
 def undoing(scratch: Path, folder: Path, author: str, change: int) -> str:

@@ -154,8 +154,8 @@ def _report(shift: Shift) -> Response:
 
 
 def _term(shift: Shift) -> Response:
-    folders = [quiz.folder for quiz in shift.site.quizzes.values()]
-    return _framed(shift.site.lanes.review.run(shift.who, jobs.term_page, folders), "/staff")
+    modes = {quiz.folder: quiz.desk.key.mode for quiz in shift.site.quizzes.values()}
+    return _framed(shift.site.lanes.review.run(shift.who, jobs.term_page, modes), "/staff")
 
 
 def _about(change: Change) -> list[tuple[str, str]]:

@@ -180,6 +180,13 @@ def test_extensions_excusals_and_the_term(course, served):
     assert "Sample Ånt" in ta.get("/staff/term").text
 
 
+def test_a_practice_quiz_does_not_count_in_the_term(course, week):
+    week.hand_in_all()
+    week.grade()
+    page = jobs.term_page({week.folder: "graded", course.root / "practice": "practice"})
+    assert "<b>3</b>of 3 totals are final" in page
+
+
 def test_the_pages_know_that_the_first_attempt_counts(course, served):
     served.grade(attempt="first")
     ta, student = course.staff(served.folder), course.student(served.folder)
