@@ -1,7 +1,7 @@
 """The commands that staff run from a page. Each runs in a worker process, and gives what the terminal would say."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -64,7 +64,7 @@ def grading(scratch: Path, folder: Path, files: list[Path], options: dict[str, A
         return grading_summary(grade(folder, files, **options))
 
 
-def term_page(modes: dict[Path, str]) -> str:
+def term_page(modes: Mapping[Path, str]) -> str:
     """A practice quiz shows its answers and takes work again, so it does not count beside graded ones."""
     practice = {str(folder): 0 for folder, mode in modes.items() if mode == "practice"}
     return page(term_of(modes, weights=practice if "graded" in modes.values() else None))
