@@ -61,7 +61,8 @@ def _overview(shift: Shift) -> Response:
     quiz, (results, problem), appeals = shift.quiz, shift.results(), shift.appeals()
     quiz.write_links()  # students may have been added
     items, graded = shift.office.queue.items(appeals), quiz.graded()
-    policy = quiz.desk.policy
+    with quiz.desk.reading() as cases:
+        policy, working = cases.state.policy, list(filter(cases.has_more_time, results.students))
     drafters = (student for student in quiz.store.drafters() if student in results.students)
     return shift.page(
         "overview",
@@ -71,6 +72,7 @@ def _overview(shift: Shift) -> Response:
         by_part=Counter(item.part for item in items if item.student and item.part),
         appeals=len(appeals),
         unsent=[student for student in drafters if results.students[student].status == "missing"],
+        working=[student for student in working if results.students[student].status != "excused"],
         policy=policy,
         settings=_as_typed(policy),
         is_open=bool(graded and graded[1]),

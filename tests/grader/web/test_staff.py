@@ -177,6 +177,7 @@ def test_extensions_excusals_and_the_term(course, served):
     assert "1 Jan 2999" in ant.get(f"{ant.home}/marks").words
     assert all("You are excused" in bee.get(bee.home + end).words for end in ("", "/marks"))
     assert served.marks() == {"s001": ("graded", "6"), "s002": ("excused", None), "s003": ("missing", None)}
+    assert "is still running for s001. A release shows" in finished(ta, ta.get(ta.home)).words
     assert "Sample Ånt" in ta.get("/staff/term").text
 
 
