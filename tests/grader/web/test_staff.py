@@ -3,8 +3,9 @@ import re
 from html import unescape
 from io import StringIO
 
-from grader import history
+from grader import generate, history
 from grader.web import jobs
+from tests.grader.web.conftest import QUIZZES
 from tests.serving import links_of
 from tests.support import Week, zipped
 
@@ -15,6 +16,10 @@ def decide(ta, page, **fields):
     """As the page's form would send it, with whatever is ticked at first."""
     ticked = [unescape(value) for value in re.findall(r'name="twins" value="([^"]*)" checked', page.text)]
     return ta.post(page.path, {"token": page.field("token"), "kept": page.field("kept"), "twins": ticked} | fields)
+
+
+def ticks_on(page):
+    return re.findall(r'name="tick" value="(\w+)"', page.text)
 
 
 def finished(ta, reply):
@@ -49,7 +54,7 @@ def test_equal_answers_the_rubric_and_undo(course, tmp_path):
         course.student(week.folder, name).hand_in({"q1": text})
     ta = course.staff(week.folder)
     page = finished(ta, ta.get(f"{ta.home}/queue"))
-    falls, _ = re.findall(r'name="tick" value="(\w+)"', page.text)
+    falls, _ = ticks_on(page)
     page = decide(ta, page, tick=[falls], comment="Why finite?")
     assert "Magic &lt;script&gt;" in page.text
     (again,) = re.findall(r'value="(\w+)" data-key="q"', page.text)
@@ -64,6 +69,40 @@ def test_equal_answers_the_rubric_and_undo(course, tmp_path):
     last = ta.get(f"{ta.home}/history").field("change")
     assert "Took back" in finished(ta, ta.post(f"{ta.home}/history", {"change": last})).words
     assert set(week.marks().values()) == {("graded", "1")}
+
+
+def marked_by_rubric(course, served):
+    """One student has the first of two items."""
+    (served.root / "quiz.toml").write_text(QUIZZES["written"])
+    generate(served.root / "quiz.toml", served.folder, force=True)
+    student, ta = course.student(served.folder), course.staff(served.folder)
+    student.hand_in({"q1": "It goes down."})
+    page = ta.get(f"{ta.home}/item?student=s001&part=q1")
+    decide(ta, page, tick=ticks_on(page)[:1])
+    return student, ta
+
+
+def test_ticked_items_are_withheld_with_the_rubric(course, served):
+    student, _ = marked_by_rubric(course, served)
+    served.grade(due="2020-01-01")
+    marks = student.get(f"{student.home}/marks").words
+    assert ("Marks held back" in marks, "The objective falls" in marks) == (True, False)
+    served.grade(withhold=False)
+    assert "✓ The objective falls" in student.get(f"{student.home}/marks").words
+
+
+def test_a_rubric_that_is_changed_in_the_quiz_file_is_the_one_to_tick(course, served):
+    _, ta = marked_by_rubric(course, served)
+    (served.root / "quiz.toml").write_text(QUIZZES["written"].replace("[{", '[{marks = 2, text = "Ties stay"}, {'))
+    generate(served.root / "quiz.toml", served.folder, force=True)
+    course.student(served.folder, "s002").hand_in({"q1": "All of that."})
+    path, rubric = f"{ta.home}/item?student=s002&part=q1", f"{ta.home}/rubric?part=q1"
+    assert "1 Ties stay +2 2 The objective falls +1 3 Labellings are finite +1" in ta.get(path).words
+
+    ta.post(rubric, {"entry": ta.get(rubric).field("entry"), "marks": "1", "text": "The objective falls"})
+    page = ta.get(path)
+    decide(ta, page, tick=ticks_on(page))
+    assert list(served.marks().values())[:2] == [("graded", "1"), ("graded", "4")]
 
 
 def test_from_a_download_to_the_upload(course, served):
@@ -138,7 +177,24 @@ def test_extensions_excusals_and_the_term(course, served):
     assert "1 Jan 2999" in ant.get(f"{ant.home}/marks").words
     assert all("You are excused" in bee.get(bee.home + end).words for end in ("", "/marks"))
     assert served.marks() == {"s001": ("graded", "6"), "s002": ("excused", None), "s003": ("missing", None)}
+    assert "is still running for s001. A release shows" in finished(ta, ta.get(ta.home)).words
     assert "Sample Ånt" in ta.get("/staff/term").text
+
+
+def test_a_practice_quiz_does_not_count_in_the_term(course, week):
+    week.hand_in_all()
+    week.grade()
+    page = jobs.term_page({week.folder: "graded", course.root / "practice": "practice"})
+    assert "<b>3</b>of 3 totals are final" in page
+
+
+def test_the_pages_know_that_the_first_attempt_counts(course, served):
+    served.grade(attempt="first")
+    ta, student = course.staff(served.folder), course.student(served.folder)
+    assert "<option selected>first" in finished(ta, ta.get(ta.home)).text  # or "Set" would change it
+    assert "finish before you hand in" in student.get(student.home).words
+    student.hand_in(served.texts("s001"))
+    assert "Only your first hand-in counts." in student.get(student.home).words
 
 
 def test_a_return_to_an_earlier_notebook_is_not_lost(course, served):
