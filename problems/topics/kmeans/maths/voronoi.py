@@ -4,7 +4,7 @@ from sympy import Rational
 
 from problems.errors import Undefined
 from problems.maths import halfplanes
-from problems.maths.linear import weighted
+from problems.maths.linear import dot
 from problems.maths.points import Point, Points, ratio, squared_norm
 
 MAX_CELLS = 30
@@ -20,7 +20,7 @@ def bisector(near: Point, far: Point) -> Row:
 
 
 def through(normal: Point, point: Point) -> Row:
-    return (*normal, weighted(normal, point))
+    return (*normal, dot(normal, point))
 
 
 def slope(line: Row) -> Rational:
