@@ -114,7 +114,9 @@ def _against(other: Submission, best: Claim, quiz: str, attempt: Attempt) -> tup
         yields = not fault
     else:
         one, then = (chosen, other) if attempt == "first" else (other, chosen)
-        yields = _by_time(one, then) < 0 or (one.run != then.run and _came_before(one, then))
+        # Of two rows that stand in one table with no times, either may have a classmate's id by mistake.
+        side_by_side = one.table and one.table == then.table and not (then.origin.time or then.origin.unclear_time)
+        yields = _by_time(one, then) < 0 or (one.run != then.run and not side_by_side and _came_before(one, then))
     if (yields and not two_senders) or (best.assigned and other.id in best.assigned.seen):
         return "", f"{chosen.file} is marked in place of {other.file}."
     why = f"but {fault}" if fault else "from another account" if two_senders else "with other answers"

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from grader.matching.choosing import filled
 from grader.matching.directory import Directory
-from grader.matching.edits import Edit, cleared_in_a_copy, edit_of, table_name
+from grader.matching.edits import Edit, cleared_in_a_copy, edit_of, sender_of_row, table_name
 from grader.matching.owners import owner_of
 from grader.store.facts import Fact, Received, State, Withdrawn
 from grader.store.ids import digest_of
@@ -79,6 +79,8 @@ class _Intake:
 
     def _sender(self, submission: Submission) -> object:
         origin = submission.origin
+        if origin.lms == "table" and origin.ids:
+            return origin.lms, sender_of_row(origin.ids, self.directory)
         if origin.account or origin.ids or origin.group:
             return origin.lms, origin.account, origin.ids, origin.group, origin.serial
         owner = owner_of(submission, self.directory)
@@ -155,6 +157,8 @@ class _Intake:
             later = None if is_dated else counting(old)
             if later is None or later.run <= old.run or later.id in here or filled(old) in ({}, filled(later)):
                 continue
+            if later.table and later.id not in self.ids:  # this run withdraws it
+                continue
             if self._is_sent_again(new, old, later):
                 doubt = BACK.format(old=old.file, later=later.file)
                 found.facts.append(Received(self._first(replace(new, doubt=doubt), None)))
@@ -214,7 +218,8 @@ def received(
     facts: list[Fact] = [Withdrawn(old.id) for old in gone]
     facts += [Received(old) for edit in edits.values() for old in edit.doubted]
     others = [old for old in known if old.table and table_name(old) not in tables] if tables else []
-    facts += [Received(old) for name, rows in tables.items() for old in cleared_in_a_copy(name, rows, others)]
+    for name, rows in tables.items():
+        facts += map(Received, cleared_in_a_copy(name, rows, others, directory))
     for submission in new:
         if not submission.cleared:
             facts += intake.take(submission, edits.get(table_name(submission)))
