@@ -99,6 +99,10 @@ def _said(cells: list[str], parts: Collection[str], directory: Directory, state:
     return Decision(student, name, comment=comment, row=marks and marks_in(marks))
 
 
+def _is_header(row: list[str]) -> bool:
+    return all({*map(heading_of, row)} & {*_SYNONYMS[name]} for name in OVERRIDE_HEADINGS[:3])
+
+
 def read_rows(folder: Path, sheet: Sheet, state: State, directory: Directory, lenient: bool = False) -> list[Row]:
     """A spreadsheet may have saved the file under another ending, and those rows count too.
 
@@ -112,7 +116,9 @@ def read_rows(folder: Path, sheet: Sheet, state: State, directory: Directory, le
     for path in saved_as(folder / OVERRIDES):
         if path.read_bytes().strip() in (b"", ",".join(OVERRIDE_HEADINGS).encode()):
             continue
-        table = read_table(path, lambda heading: any(heading_of(heading) in names for names in _SYNONYMS.values()))
+        table = read_table(
+            path, lambda heading: any(heading_of(heading) in names for names in _SYNONYMS.values()), _is_header
+        )
         columns = [table.column(*_SYNONYMS[name]) for name in OVERRIDE_HEADINGS]
         if None in columns[:3]:
             raise InputError(f"{path}: the headings must be {','.join(OVERRIDE_HEADINGS)}.")

@@ -91,11 +91,19 @@ def _columns(table: Table, names: Mapping[str, str]) -> dict[str, int]:
 def _check_lengths(table: Table, columns: list[int]) -> None:
     """A cell too few or too many may be anywhere in its row, and would put answers under the wrong parts."""
     all_padded = len(set(table.lengths.values())) == 1 < len(table.lengths)
+    past = max(columns) + 1
+    unheaded = past < len(table.headings) and not table.headings[past].strip()
     for number, row in table.rows.items():
         length = table.lengths[number]
         is_off = length <= max(columns) or (length > len(table.headings) and not all_padded)
         if is_off and any(row[at].strip() for at in columns):
             raise table.misaligned(number)
+        # A spreadsheet pads every row, so there a shift shows as a gap among the answers and a cell just past them.
+        if unheaded and row[past].strip() and {bool(row[at].strip()) for at in columns} == {True, False}:
+            raise InputError(
+                f"{table.path}, row {number}: an answer is empty and a cell has no heading, so the answers may have "
+                "moved along. Move them back, or give that column a heading."
+            )
 
 
 def _written_times(table: Table) -> list[str]:
@@ -108,7 +116,11 @@ def _written_times(table: Table) -> list[str]:
 
 def typed_submissions(path: Path, parts: Mapping[str, Part], id_column: str | None) -> Iterator[Submission]:
     names = {name.lower(): name for name in parts}
-    table = read_table(path, lambda heading: is_roster_heading(heading) or _part_of(heading, names))
+
+    def is_header(row: list[str]) -> bool:
+        return any(map(is_roster_heading, row)) and parts.keys() <= {_part_of(cell, names) for cell in row}
+
+    table = read_table(path, lambda heading: is_roster_heading(heading) or _part_of(heading, names), is_header)
     columns, variant, seen = _columns(table, names), table.column("variant"), Counter[str]()
     _check_lengths(table, list(columns.values()))
     written = _written_times(table)
@@ -116,6 +128,12 @@ def typed_submissions(path: Path, parts: Mapping[str, Part], id_column: str | No
     asked = {name: part.asked for name, part in parts.items()}
     for person in people_in(table, id_column).people:
         row, (time, as_written) = table.rows[person.row], times[person.row]
+        if is_roster_heading(person.id) and is_header(row):
+            if all(_part_of(row[at], names) == name for name, at in columns.items()):
+                continue
+            raise InputError(
+                f"{path}, row {person.row}: it heads the columns in another order. Use one order for all rows."
+            )
         answers = {name: _answer(row[column], asked[name]) for name, column in columns.items()}
         ids = tuple(filter(None, (person.id, *person.other_ids)))
         is_empty = not any(answer.typed for answer in answers.values())

@@ -112,16 +112,21 @@ def _rows(path: Path, text: str, separator: str, width: int) -> Rows:
     return rows
 
 
-def read_table(path: Path, is_heading: Callable[[str], object]) -> Table:
+def read_table(
+    path: Path, is_heading: Callable[[str], object], suffices: Callable[[list[str]], object] = lambda row: False
+) -> Table:
     """The header is the early row with the most known headings; so is the sheet or separator chosen.
 
-    Where no row has any, the table has no headings and every row is data.
+    Where no row has any, the table has no headings and every row is data. A sheet with a header that `suffices` is
+    never passed over for one with more headings.
     """
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is larger than {MAX_BYTES >> 20} MB, which is the limit for a table.")
-    data, text = path.read_bytes(), None
+    data, text, usable = path.read_bytes(), None, []
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         layouts = [(",", sheet) for sheet in sheets_of(path, data)]
+        usable = [layout for layout in layouts if any(map(suffices, layout[1][:TITLE_ROWS]))]
+        layouts = usable or layouts
     elif (text := as_text(data)) is None or "\0" in text:
         raise InputError(f"{path} is not a table of text. Save it as CSV (UTF-8) or xlsx.")
     else:
@@ -134,7 +139,7 @@ def read_table(path: Path, is_heading: Callable[[str], object]) -> Table:
 
     separator, rows = max(layouts, key=merit, default=(",", []))
     known, width, above = merit((separator, rows))
-    if text is None and known and sum(merit(layout)[0] == known for layout in layouts) > 1:
+    if usable[1:] or (text is None and known and sum(merit(layout)[0] == known for layout in layouts) > 1):
         raise InputError(f"{path} has several sheets with the same headings. Put their rows on one sheet.")
     rows = rows if text is None else _rows(path, text, separator, width)
     first = 1 - above if known else 0

@@ -122,3 +122,12 @@ def test_a_new_comment_after_a_reweighting_keeps_the_share(week, marks, total):
     generate(week.root / "quiz.toml", week.folder, force=True)
     week.override("s001,q1,2,Seen on paper")
     assert week.marks()["s001"] == ("graded", total)
+
+
+def test_no_sheet_of_decisions_is_passed_over(doubtful):
+    book = openpyxl.Workbook()
+    book.active.append(["student", "part", "marks", "comment"])
+    book.create_sheet().append(["student", "part", "marks"])
+    book.save(doubtful.folder / "overrides.xlsx")
+    with pytest.raises(InputError, match="several sheets"):
+        doubtful.grade()

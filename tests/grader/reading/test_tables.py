@@ -192,3 +192,27 @@ def test_a_set_of_any_numbers_may_have_been_joined_too(tmp_path):
     (tmp_path / "t.csv").write_text("id,q1\ns1,4.6\n")
     (row,) = typed_submissions(tmp_path / "t.csv", {"q1": Part("a", "1", Set())}, None)
     assert "joined" in row.answers["q1"].spoilt + row.answers["q1"].suspect
+
+
+def test_a_sheet_of_answers_is_never_passed_over(tmp_path):
+    book = openpyxl.load_workbook(path := workbook(tmp_path, ["id", "first name", "last name", "email"]))
+    for row in (["id", "q1", "q2"], ["s1", "1", "2"]):
+        (book["A"] if "A" in book else book.create_sheet("A")).append(row)
+    book.save(path)
+    assert len(list(typed_submissions(path, PARTS, None))) == 1
+    book.create_sheet("B").append(["id", "name", "q1", "q2"])
+    book.save(path)
+    with pytest.raises(InputError, match="several sheets"):
+        list(typed_submissions(path, PARTS, None))
+
+
+def test_a_row_that_has_moved_along_in_a_workbook(tmp_path):
+    path = workbook(tmp_path, ["id", "q1", "q2"], ["s1", "1", "2", "a note"], ["s2", None, "1", "2"])
+    with pytest.raises(InputError, match="row 3: an answer is empty"):
+        list(typed_submissions(path, PARTS, None))
+
+
+def test_a_second_header_must_have_the_same_order(tmp_path):
+    assert len(typed(tmp_path, "id,q1,q2\ns1,1,2\nID,Q1,Q2\ns2,1,2\n")) == 2
+    with pytest.raises(InputError, match="row 3: it heads the columns in another order"):
+        typed(tmp_path, "id,q1,q2\ns1,1,2\nid,q2,q1\ns2,2,1\n")
