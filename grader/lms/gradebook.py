@@ -22,8 +22,11 @@ _ITEM = {
 }
 # The first number after a colon, and the words after it.
 _DETAILS = re.compile(r": ?([0-9](?:[0-9., ]*[0-9])?)(.*)")
-# A whole part with any marks between its thousands, and decimals. Three digits after one mark are thousands.
-_NUMBER = re.compile(r"([1-9][0-9]{0,2}(?:[.,'’ ][0-9]{3})+|[0-9]{1,9})(?:([.,])([0-9]{1,9}))?")
+# A whole part with any marks between its thousands, and decimals. Three digits after one mark are thousands if
+# they end in 0, as in 1,500, and decimals if not, as in 3.125.
+_NUMBER = re.compile(
+    r"((?![0-9]+[.,][0-9]{2}[1-9]$)[1-9][0-9]{0,2}(?:[.,'’ ][0-9]{3})+|[0-9]{1,9})(?:([.,])([0-9]{1,9}))?"
+)
 _EXCUSED = ("ex", "excused", "exempt")
 
 
@@ -134,6 +137,8 @@ def fill_column(
             f'{table.path} gives no maximum in points for "{table.headings[column]}", so the marks cannot be scaled to '
             "it. Set one in the LMS, export again, and leave the file as it comes."
         )
+    finer = (100 * maximum).denominator > 1  # so rounding could pass it, and the LMS would refuse the grade
+    has_comma = "," in stated[-3:] or (finer and "," in stated)
     found = [find(person) for person in roster.people]
     rows, left_out, replaced, listed = [], [], 0, Counter(found)
     for person, student in zip(roster.people, found):
@@ -151,8 +156,9 @@ def fill_column(
             left_out.append(f"{student} (excused)")
         else:
             grade = decimal(share * maximum)
+            grade = decimal(maximum, 9) if finer and Fraction(grade) > maximum else grade
             replaced += _number(row[column]) not in (None, Fraction(grade))
-            grade = grade.replace(".", ",") if "," in stated[-3:] else grade
+            grade = grade.replace(".", ",") if has_comma else grade
             rows.append([*row[:column], grade, *row[column + 1 :]])
     left_out += [f"{s} (not in the export)" for s, share in shares.items() if s not in listed and share is not None]
     exact, names = _kept(roster, column)

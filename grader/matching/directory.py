@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
-from grader.lms.names import letters
+from grader.lms.names import agree, letters
 from grader.lms.roster import Person
 from grader.store.facts import Account
 from grader.store.ids import file_stem, folded
@@ -67,9 +67,12 @@ class Directory:
         return list(dict.fromkeys(filter(None, (*map(self.find, ids), *by_account))))
 
     def named_by(self, person: Person) -> list[str]:
-        """Moodle numbers people afresh for each assignment, so its number counts only where nothing else does."""
+        """Moodle numbers people afresh for each assignment, so its number counts only where nothing else does,
+        and the name fits.
+        """
         lasting = {lms: account for lms, account in person.accounts.items() if lms != "moodle"}
-        return self.everyone((person.id, *person.other_ids), lasting) or self.everyone((), person.accounts)
+        found = self.everyone((person.id, *person.other_ids), lasting)
+        return found or [s for s in self.everyone((), person.accounts) if agree(person.name, self.students[s].name)]
 
     def person(self, person: Person) -> str | None:
         """Nobody, where the row's identifiers point to different students."""

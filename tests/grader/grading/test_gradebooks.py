@@ -179,3 +179,19 @@ def test_a_draft_is_not_uploaded_and_an_unread_status_is_reported(week):
     assert week.grade(gradebook=worksheet(week, "Draft (not submitted) -  -")).upload.left_out[0] == "s001 (review)"
     grading = week.grade(gradebook=worksheet(week, "Lähetetty arvioitavaksi -  -"))
     assert "Lähetetty" in grading_summary(grading)
+
+
+@pytest.mark.parametrize(
+    ("points", "share", "grade"), [("3.125", "2/3", "2.08"), ("3,125", "2/3", "2,08"), ("3.125", "1", "3.125")]
+)
+def test_a_maximum_with_three_decimals(tmp_path, points, share, grade):
+    (tmp_path / "export.csv").write_text(BLACKBOARD.replace("100 Score", f"{points} Score"))
+    upload = fill_column(read_roster(tmp_path / "export.csv"), 7, {"s001": Fraction(share)}, lambda person: person.id)
+    assert list(csv.reader(upload.content.decode().splitlines()))[1][-1] == grade
+
+
+def test_a_stranger_with_a_students_moodle_number_does_not_get_their_grade(week):
+    week.hand_in_all()
+    for who, count in (("Sample Bee,bee", 1), ("Sample Bee,wasp", 1), ("Another Person,other", 0)):
+        (week.root / "worksheet.csv").write_text(WORKSHEETS["english"].replace("Ant,s001", who))
+        assert week.grade(gradebook=week.root / "worksheet.csv").upload.filled == count
