@@ -9,6 +9,7 @@ from grader.lms.roster import Person
 from grader.matching.directory import Directory
 from grader.store.ids import folded
 from grader.store.key import Student
+from grader.store.tables import heading_of
 from problems.errors import InputError
 
 REMEDY = "An issued id stays with its person, so nothing was changed. Correct the roster, or issue into a new folder."
@@ -18,7 +19,10 @@ def is_someone_else(person: Person, record: Student) -> bool:
     """A name or an e-mail address may change, but not all that is known of a person at once."""
     theirs, ours = ({*map(folded, each.other_ids), *each.accounts.values()} for each in (person, record))
     named_otherwise = person.name and record.name and not agree(person.name, record.name)
-    return bool(named_otherwise and theirs and ours and not theirs & ours)
+    if not named_otherwise or theirs & ours:
+        return False
+    new, old = ({*map(heading_of, each.name.replace("-", " ").split())} for each in (person, record))
+    return bool(theirs and ours) or not new & old
 
 
 def enrolled(people: Sequence[Person], issued: Mapping[str, Student]) -> dict[str, Person]:
@@ -62,10 +66,10 @@ def _shares_an_id(one: Person, other: Person) -> bool:
 
 def with_details(record: Student, person: Person, earlier: Student | None) -> Student:
     """What the roster leaves out stays as it was."""
-    earlier = earlier or record
+    earlier, kinds = earlier or record, {"@" in each for each in person.other_ids}
     return replace(
         record,
         name=person.name or earlier.name,
-        other_ids=person.other_ids or earlier.other_ids,
+        other_ids=(*person.other_ids, *(each for each in earlier.other_ids if ("@" in each) not in kinds)),
         accounts=earlier.accounts | person.accounts,
     )

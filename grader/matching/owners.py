@@ -32,7 +32,7 @@ class Claim(msgspec.Struct, frozen=True, gc=False):
 def _in_name(piece: str, stated: str | None, directory: Directory) -> str | None:
     """The student whose id is the name, or a run of whole words in it."""
     stem = _ENDING.sub("", piece).removeprefix("Copy of ")
-    if whole := directory.exactly(stem):
+    if whole := (directory.find if len(stem) > 2 and not _YEAR.fullmatch(stem) else directory.exactly)(stem):
         return whole
     words = _BREAK.split(stem)[:40]
     runs = {"".join(words[a:b]) for a in range(0, len(words), 2) for b in range(a + 1, len(words) + 1, 2)}
@@ -62,7 +62,8 @@ def _from_names(submission: Submission, stated: str | None, directory: Directory
     sender = next(filter(None, named), stated)
     if sender is None:
         return Owner()
-    for name in (origin.name, *(_ENDING.sub("", piece).rpartition(" - ")[2] for piece in pieces if " " in piece)):
+    spaced = pieces if any(named) else (piece.replace("_", " ") for piece in pieces)
+    for name in (origin.name, *(n for piece in spaced if " " in piece for n in _ENDING.sub("", piece).split(" - "))):
         if disputed := _under_another_name(name, sender, directory):
             return disputed
     if submission.student and stated != sender:

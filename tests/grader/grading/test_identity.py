@@ -72,8 +72,9 @@ def test_each_of_a_gradescope_group_is_marked_on_their_own(week, members, second
         "id,email\ns002,ant@example.edu\ns001,bee@example.edu\n",
         ROSTER.replace("Sample Cat,cat", "Another Person,other"),
         ROSTER.replace("s003", "s033"),
+        "id,name\ns003,Another Person\n",
     ],
-    ids=["moved down", "swapped", "reused", "renumbered"],
+    ids=["moved down", "swapped", "reused", "renumbered", "reused, by name alone"],
 )
 @pytest.mark.parametrize("force", [False, True])
 def test_an_issued_id_stays_with_its_person(week, roster, force):
@@ -105,3 +106,25 @@ def test_a_moodle_teams_number_is_no_participants(week, with_worksheet):
     week.hand_in("Team A_1_assignsubmission_file/q.ipynb", week.notebook("s001"))
     marks = week.marks(roster=week.root / "worksheet.csv" if with_worksheet else None)
     assert (marks["s001"][0], marks["s003"]) == ("review", MISSING)
+
+
+@pytest.mark.parametrize("name", ["Sample_Bee.ipynb", "Sample Bee - week3.ipynb"])
+def test_a_classmates_notebook_under_ones_own_name(week, name):
+    week.grade(week.hand_in("s001.ipynb", week.notebook("s001")))
+    assert list(week.marks(week.hand_in(name, week.notebook("s001", q1="[1]"))).values()) == [RIGHT, WAITING, MISSING]
+
+
+def test_a_classmates_notebook_under_ones_own_id_without_its_zeros(week):
+    (week.root / "roster.csv").write_text("id\n00123\n00124\n")
+    week.folder = week.root / "other"
+    generate(week.root / "quiz.toml", week.folder, week.root / "roster.csv")
+    week.grade(week.hand_in("123.ipynb", week.notebook("00123")))
+    marks = week.marks(week.hand_in("124.ipynb", week.notebook("00123", q1="[1]")))
+    assert (marks["00123"], marks["00124"][0]) == (RIGHT, "review")
+
+
+def test_a_roster_with_logins_in_place_of_addresses_loses_no_rows(week):
+    week.grade(form(week, ("16:00", "ant@example.edu", "", "s001")))
+    (week.root / "roster.csv").write_text("id,username\ns001,ant\ns002,bee\ns003,cat\n")
+    generate(week.root / "quiz.toml", week.folder, week.root / "roster.csv")
+    assert week.marks()["s001"] == RIGHT
