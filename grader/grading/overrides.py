@@ -122,6 +122,8 @@ def read_rows(folder: Path, sheet: Sheet, state: State, directory: Directory, le
         columns = [table.column(*_SYNONYMS[name]) for name in OVERRIDE_HEADINGS]
         if None in columns[:3]:
             raise InputError(f"{path}: the headings must be {','.join(OVERRIDE_HEADINGS)}.")
+        if table.headings.count(marks := table.headings[columns[2] or 0]) > 1:
+            raise InputError(f'{path}: two columns are headed "{marks}". Rename the one that does not count.')
         for number, row in table.rows.items():
             cells = ["" if column is None else row[column].strip() for column in columns]
             spill = [cell.strip() for cell in row[len(table.headings) :] if cell]

@@ -31,7 +31,8 @@ def _matched(week: Week, known: dict[str, Student]) -> dict[str, Person]:
         if is_someone_else(person, known[student]):
             raise InputError(
                 f"{student} is {person.name} in {week.folder}, but {known[student].name} in an earlier quiz. "
-                "A term needs each id to stay with its person."
+                "A term needs each id to stay with its person. If only the name has changed, give both names in the "
+                "earlier quiz's roster, and run `generate` with it again."
             )
     for person in (each for each in people if folded(each.id) not in spelling):
         same = directory.person(person)

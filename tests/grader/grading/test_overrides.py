@@ -88,6 +88,12 @@ def test_a_mistyped_row_is_named_and_nothing_changes(doubtful, row, message):
     assert contents(doubtful.folder) == before
 
 
+def test_two_columns_of_marks_are_refused(doubtful):
+    (doubtful.folder / "overrides.csv").write_text("student,part,marks,marks\ns002,q1,0,1\n")
+    with pytest.raises(InputError, match='two columns are headed "marks"'):
+        doubtful.grade()
+
+
 def test_checked_does_not_vouch_for_a_later_file(week):
     week.hand_in("first/s001.ipynb", week.blank("s001"))
     week.override("s001,checked")
