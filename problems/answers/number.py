@@ -31,7 +31,7 @@ _RATIO = re.compile(r"([0-9.]+) ?: ?([0-9.]+)")
 # A word before or after the number, as in "about 0.3" or "4 passes".
 _UNIT = re.compile(
     r"(?i)^(?:cluster|c|about|approx\.?|approximately|~) ?(?=[-0-9.])"
-    r"| (?:iterations?|pass(?:es)?|bits?|nats?|updates?|mistakes?|parameters?)$"
+    r"| (?:iterations?|pass(?:es)?|bits?|nats?|updates?|mistakes?|parameters?|units?)$"
 )
 
 

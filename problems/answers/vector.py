@@ -12,6 +12,7 @@ from problems.answers import reasons, rounding
 from problems.answers.base import AnswerType, WrongShape, agreement, entry_fault, paired
 from problems.answers.nudging import nudged_entry
 from problems.answers.number import NAMED, one_number
+from problems.answers.reading import Doubtful
 from problems.parsing import dialects
 from problems.parsing.plain.rules import rewrite, rules
 from problems.parsing.values import Num, Refused, Relation, Seq, Unreadable, Value, unwrap
@@ -53,8 +54,9 @@ def list_text(text: str) -> str:
 
 
 def list_spellings(text: str) -> Iterator[str]:
-    for spelling in dialects.decimal_commas(list_text(text)):
-        yield from dialects.listed(spelling)
+    for at, spelling in enumerate(dialects.decimal_commas(list_text(text))):
+        # In (1,-2,0) one bare comma parts two entries, so the other most likely does too.
+        yield from map(Doubtful, dialects.listed(spelling)) if at and ",-" in text else dialects.listed(spelling)
 
 
 def entries(parsed: Value, count: int | None, noun: str = "number", plural: str = "") -> tuple[Value, ...]:

@@ -33,6 +33,16 @@ def test_spellings():
     assert [r for r, v in verdicts(Path(__file__).with_name("spellings.json")) if (v == "right") != r["right"]] == []
 
 
+def test_an_entry_too_many_is_not_taken_for_a_decimal_comma():
+    assert mark_answer("direction", "(1, -2)", "(1,-2,0)").verdict == "unreadable"
+    assert mark_answer("vector", "(2, -3/2)", "[2,-1,5]").verdict == "unreadable"
+    assert mark_answer("vector", "(2, -3/2)", "(2; -1,5)").verdict == "right"
+
+
+def test_a_length_may_name_its_units():
+    assert mark_answer("number", "2/sqrt(13)", "0.55 units").verdict == "right"
+
+
 def test_outside_spellings():
     path = ROOT.parent / "shared/cases/spellings-public.json"
     if not path.exists():
