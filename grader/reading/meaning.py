@@ -12,6 +12,7 @@ from grader.reading.notebook.evidence import FROM_THE_TOP
 from grader.reading.notebook.statements import could_run
 from grader.store.answers import Answer
 from problems.answers.base import AnswerType, Reading
+from problems.answers.exact import Rounded, each
 from problems.answers.rounding import places
 from problems.answers.vector import Vector
 from problems.answers.written import Written
@@ -22,6 +23,7 @@ from problems.questions.question import Question
 RUN_IT = "End its cell with the answer's name, run the cell and save the notebook."
 _IF_COMPUTED = f"If code computes it, {RUN_IT[0].lower()}{RUN_IT[1:]}"
 _NUMBER = re.compile(r"(?<![\w.])([0-9]{1,30}(\.[0-9]{0,30})?)(?:e([-+][0-9]{1,2}))?(%)?")  # as Python shows one
+_GUESSES_A_FRACTION = ("limit_denominator", "nsimplify")
 _ZERO_NEEDS = 3  # places, before a 0 on show is believed
 
 
@@ -62,6 +64,9 @@ def _shown(text: str, answer: Answer, asked: AnswerType) -> Reading:
     except Unreadable as reason:
         return Reading("unreadable", note=f"Its output cannot be read for sure: {reason}. Make it a list or an array.")
     reading = _either_way_up(line, asked)
+    if reading.state == "read" and any(word in code.source for code in answer.code for word in _GUESSES_A_FRACTION):
+        rounded = each(lambda number: Rounded(number) if isinstance(number, Fraction) else number, reading.value)
+        reading = replace(reading, rivals=(*reading.rivals, (rounded, "it stands for a decimal")))
     # In a table or among printed words, the wrong shape may be our own misreading.
     if reading.state == "misshapen" and (answer.printed or (line != text and "\n" in text)):
         return Reading("unreadable", note=f"{reading.note} {RUN_IT}")
@@ -117,7 +122,7 @@ def cells_in(name: str, answer: Answer) -> tuple[tuple[int, str], ...]:
     """The code to run: a notebook's cells, or what was typed into a box."""
     if not answer.in_cell and ("def " in answer.typed or f"{name} =" in answer.typed):
         return ((1, answer.typed),)
-    return tuple((each.cell, each.source) for each in answer.code)
+    return tuple((code.cell, code.source) for code in answer.code)
 
 
 def _as_code(name: str, answer: Answer, asked: Function | Tested) -> Reading:

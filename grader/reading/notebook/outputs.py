@@ -16,7 +16,7 @@ _TABLE_ROW = re.compile(r"[^][(){}=<>]*\S  +\S[^][(){}]*|\s.*|[-─ ]+")  # colu
 _SHORTENED = re.compile(
     r"""(?:printoptions\((?:[^()]{0,200}precision *= *)?|%precision +|precision["']? *[,=] *)([0-9]{1,2})\b"""
     r"|(?:formatter|float_format|%precision)[^\n]{0,80}?(\.[0-9]{1,2}[a-z%])"
-    r"|printoptions\([^()]{0,200}precision"
+    r"|printoptions\([^()]{0,200}precision|formatter *= *\{|(?<=\.)float_format"
 )
 
 

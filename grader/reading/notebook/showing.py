@@ -8,7 +8,9 @@ from typing import Literal, NamedTuple
 
 from grader.reading.notebook.effects import called
 
-_SAME_VALUE = {"float", "str", "repr", "list", "tuple", "array", "asarray", "tolist", "item", "to_numpy", "Matrix"}
+_SAME_VALUE = {
+    "float", "str", "repr", "list", "tuple", "array", "asarray", "tolist", "item", "to_numpy", "Matrix", "N", "evalf",
+}  # fmt: skip
 _PERCENT = re.compile(r"%([-+ 0-9.]*[a-z])")  # a field of "%.2f" % value
 _BRACES = re.compile(r"\{(?:![rs])?(?::([^{}]*))?\}")  # a field of "{:.2f}".format(value)
 _PRECISION = re.compile(r"\.([0-9]{1,2})([a-zA-Z%]?)")  # in a format
@@ -39,9 +41,13 @@ def _slot(node: ast.expr, places: int | None = None) -> Slot:
     match node:
         case ast.Name(name):
             return Slot(name, places)
-        case ast.Call(
-            ast.Name("round") | ast.Attribute(_, "round" | "around"), [inner, ast.Constant(int(kept))]
-        ) | ast.Call(ast.Attribute(inner, "round"), [ast.Constant(int(kept))]):
+        case (
+            ast.Call(ast.Name("round") | ast.Attribute(_, "round" | "around"), [inner, ast.Constant(int(kept))])
+            | ast.Call(
+                ast.Attribute(_, "round" | "around"), [inner], [ast.keyword("decimals", ast.Constant(int(kept)))]
+            )
+            | ast.Call(ast.Attribute(inner, "round"), [ast.Constant(int(kept))])
+        ):
             return _slot(inner, kept if places is None else min(kept, places))
         case ast.Call(_, [inner], []) | ast.Call(ast.Attribute(inner), [], []) if called(node) in _SAME_VALUE:
             return _slot(inner, places)

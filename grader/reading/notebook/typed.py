@@ -90,7 +90,8 @@ class Typed:
                 continue
             # Which of several bindings held depends on the order of running, unless it is in the same cell.
             writer = self.flow.writer_before(used, step.at)
-            if not writer or (writer.cell != step.cell and len(bound) > 1 + (used == name)) or len(text) > MAX_LENGTH:
+            updates = used == name and not self.flow.cells[step.cell].count  # once run, w = w - g may have run twice
+            if not writer or (writer.cell != step.cell and len(bound) > 1 + updates) or len(text) > MAX_LENGTH:
                 raise Computed
             inner = self.text(used, writer, depth + 1)
             if spelt.operates and inner.lstrip("(").startswith(_NO_NUMBER):
