@@ -19,10 +19,21 @@ def _quoted(step: Step) -> str:
     return f"“{line[:60]}{'…' * (len(line) > 60)}”"
 
 
+def _shows(flow: Flow, name: str, last: Step, until: int) -> tuple[str, list[Step]]:
+    """The name under which the value is shown, and where. After q1 = total, that may be `total`, in the same cell."""
+    own, other = [each for each in flow.shows.get(name, ()) if last.at <= each.at < until], last.statement.value
+    if own or not other.isidentifier() or last.statement.effects.binds != {name}:
+        return name, own
+    source = flow.writer_before(other, last.at)
+    beside = (each for each in flow.shows.get(other, ()) if each.cell == last.cell)
+    return other, [each for each in beside if source and flow.writer_before(other, each.at + 1) is source]
+
+
 def outputs_of(flow: Flow, name: str, last: Step, until: int) -> list[Output]:
     """What was shown of a name since `last` gave it its value. A value shown in full outranks a rounded one."""
     found, since = [], flow.cells[last.cell].count
-    for step in [each for each in flow.shows.get(name, ()) if last.at <= each.at < until][-MAX_SHOWS:]:
+    name, shows = _shows(flow, name, last, until)
+    for step in shows[-MAX_SHOWS:]:
         cell = flow.cells[step.cell]
         is_later = step.cell == last.cell or (cell.count or 0) > (since or 0) or cell.count is since is None
         if is_later and (cell.result or cell.printed or cell.displays):
