@@ -22,7 +22,7 @@ def sweep(name, count):
             rate, allowed = copying([question.parts["q"] for question in questions])
             yield rate <= allowed, f"{name} {ask} {level}: copying {rate:.1%} of {allowed:.1%}, {each * 1000:.1f} ms"
     for pair in followings(name):
-        paid = max(followed_blindly(recipe(name, pair, difficulty=level), count // 4) for level in LEVELS[:2])
+        paid = max(followed_blindly(recipe(name, pair, difficulty=level), count) for level in LEVELS[:2])
         yield paid <= 0.02, f"{name} {' then '.join(pair)}: blind follow-through {paid:.1%} of 2%"
 
 
