@@ -11,16 +11,8 @@ from grader.student.solution import Solution
 from problems.answers import exact
 from problems.drawing.parts import typed_part
 from problems.errors import InputError, Rounded, Undefined
-from problems.questions.given import (
-    CLASSES,
-    categories_of,
-    codes_of,
-    has_decimals,
-    names_in,
-    numbered_categories,
-    read_given,
-    write_given,
-)
+from problems.questions.categories import categories_of, numbered_categories, numbered_classes
+from problems.questions.given import has_decimals, read_given, write_given
 from problems.questions.marking import DECIMALS
 from problems.questions.question import Question
 from templates.wording import Wording
@@ -44,10 +36,11 @@ def _exactly(found: Found, data: Any, in_decimals: bool) -> Solution:
     return Solution(answers, undefined, wording, in_decimals, rounded)
 
 
-def _numbered(stated: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, int]]:
-    lists = {name: names for name in CLASSES if (names := names_in(stated.get(name)))}
-    codes = codes_of(each for names in lists.values() for each in names)
-    return {**stated, **{name: [codes[each] for each in names] for name, names in lists.items()}}, codes
+def _solved(found: Found, stated: Mapping[str, Any]) -> Solution:
+    with blamed_on(found.kind.name, found.source):
+        low, high = (read_given(found.kind.given, stated, side) for side in (-1, 1))
+        solution = _exactly(found, low, low != high or has_decimals(stated))
+        return solution if low == high else between(solution, _exactly(found, high, True))
 
 
 def _note(where: str, codes: Mapping[str, int]) -> str:
@@ -55,22 +48,17 @@ def _note(where: str, codes: Mapping[str, int]) -> str:
 
 
 def solution_of(found: Found, stated: Mapping[str, Any]) -> Solution:
-    stated, codes = (stated, {}) if found.source else _numbered(stated)  # an own kind's y may be text
-    named = () if found.source else categories_of(found.kind.given, stated)
+    if found.source:  # an own kind's givens may be text
+        return _solved(found, stated)
+    stated, classes = numbered_classes(stated)
+    named = categories_of(found.kind.given, stated)
     stated, columns = numbered_categories(stated, *named) if named else (stated, [])
-    with blamed_on(found.kind.name, found.source):
-        low, high = (read_given(found.kind.given, stated, side) for side in (-1, 1))
-        solution = _exactly(found, low, low != high or has_decimals(stated))
-        solution = solution if low == high else between(solution, _exactly(found, high, True))
-    notes = [
-        _note(f"In feature {at}, " if columns[1:] else "Here ", each) for at, each in enumerate(columns, 1) if each
-    ]
-    solution = replace(solution, notes=(*solution.notes, *notes))
-    if not codes:
-        return solution
-    names = {code: name for name, code in codes.items()}
-    labels = {ask: exact.each(lambda x: names.get(x, x), solution[ask], list) for ask in solution.keys() & LABELS}
-    return replace(solution, answers=solution.answers | labels, notes=(*solution.notes, _note("Here ", codes)))
+    solution, names = _solved(found, stated), {code: name for name, code in classes.items()}
+    predicted = solution.keys() & LABELS if classes else ()
+    labels = {ask: exact.each(lambda x: names.get(x, x), solution[ask], list) for ask in predicted}
+    coded = [(f"In feature {at}, " if columns[1:] else "Here ", each) for at, each in enumerate(columns, 1)]
+    notes = (_note(where, codes) for where, codes in (*coded, ("Here ", classes)) if codes)
+    return replace(solution, answers=solution.answers | labels, notes=(*solution.notes, *notes))
 
 
 def solve(kind: str = "", given: Any = None, *extra: Any, **more: Any) -> Solution:

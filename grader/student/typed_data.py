@@ -19,7 +19,8 @@ from problems.parsing.closed import Closed
 from problems.parsing.evaluate import evaluate
 from problems.parsing.plain.tidy import tidy
 from problems.parsing.values import Num, Seq, Spelt, Unreadable, Value
-from problems.questions.given import CLASSES, categories_of, depth_of, names_in
+from problems.questions.categories import CLASSES, categories_of, names_in
+from problems.questions.given import depth_of
 from problems.questions.stated import alternatives, fields_of, options_of
 
 _BETWEEN_POINTS = re.compile(r"(?<=[0-9]) +(?=[-0-9])")  # the space in "1,2 3,4"

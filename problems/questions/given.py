@@ -1,14 +1,13 @@
 """Given data from and to JSON, and the checks that several kinds make of them."""
 
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from math import lcm
 from typing import Any, TypeVar
 
 import msgspec
 from msgspec import inspect
 
-from problems.answers import Number, exact
+from problems.answers import exact
 from problems.errors import InputError, Undefined
 from problems.kind import G, Given
 from problems.maths.points import Point
@@ -16,10 +15,7 @@ from problems.questions.numbers import MAX_DIGITS, exact_number
 from problems.questions.stated import alternatives, converted, fields_of
 
 MAX_POINTS, MAX_DIMENSIONS, MAX_DEPTH = 1000, 50, 8
-CLASSES = ("y", "predicted", "votes")  # the givens that may hold classes
 T = TypeVar("T")
-_PAIRS = (("t", "h"), ("tails", "heads"), ("no", "yes"), ("false", "true"), ("failure", "success"))  # for 0 and 1
-_NAME = re.compile(r"[-+](?:ve)?|[^\W\d][\w -]*")  # a sign, or words that start with a letter
 
 
 def depth_of(declared: inspect.Type) -> int:
@@ -32,7 +28,7 @@ def depth_of(declared: inspect.Type) -> int:
     )  # fmt: skip
 
 
-def _plain(value: Any, level: int = 0) -> Any:
+def plain(value: Any, level: int = 0) -> Any:
     """Lists in place of pandas' frames, NumPy's arrays and SymPy's matrices."""
     value = value.to_numpy() if hasattr(value, "to_numpy") else value
     if getattr(getattr(value, "dtype", None), "kind", "") == "f" and value.dtype.itemsize < 8:
@@ -42,69 +38,35 @@ def _plain(value: Any, level: int = 0) -> Any:
     if isinstance(value, list | tuple | range) and level < MAX_DEPTH:
         if len(value) > MAX_POINTS:
             raise InputError(f"a list must hold 1 to {MAX_POINTS} points or numbers")
-        return [_plain(item, level + 1) for item in value]
+        return [plain(item, level + 1) for item in value]
     return int(value) if level and isinstance(value, bool) else value
 
 
-def _nested(value: Any, depth: int) -> Any:
+def nested(value: Any, depth: int) -> Any:
     """People leave out the inner brackets of points in one dimension, and NumPy adds them to a column."""
     if not isinstance(value, list):
-        return value if depth == 0 or value is None else [_nested(value, depth - 1)]
+        return value if depth == 0 or value is None else [nested(value, depth - 1)]
     if depth == 0:
-        return _nested(value[0], 0) if len(value) == 1 else value
-    return [_nested(item, depth - 1) for item in value]
+        return nested(value[0], 0) if len(value) == 1 else value
+    return [nested(item, depth - 1) for item in value]
 
 
 def read_given(given_type: type[G], data: Mapping[str, Any], side: int = 0) -> G:
     fields = fields_of(given_type)
     depths = {name: depth_of(fields[name].type) for name in data if name in fields}
-    shaped = {name: _nested(_plain(value), depths.get(name, 0)) for name, value in data.items()}
+    shaped = {name: nested(plain(value), depths.get(name, 0)) for name, value in data.items()}
     # Not strict, because an array of floats may hold labels.
     return converted(shaped, given_type, "given", strict=False, side=side)
 
 
-def names_in(value: Any) -> list[str]:
-    """The entries of a list of classes, if all are names, such as "spam" or "+"."""
-    entries = _leaves(_plain(value))
-    are_words = all(isinstance(each, str) and _NAME.fullmatch(each) for each in entries)
-    return entries if are_words and any(Number().read(each).state != "read" for each in set(entries)) else []
-
-
-def codes_of(names: Iterable[str]) -> dict[str, int]:
-    """Names count from 0 in alphabetical order, as in scikit-learn, but for signs and the usual pairs."""
-    order = sorted(set(names))
-    if all(name[0] in "+-" for name in order):
-        return {name: int(f"{name[0]}1") for name in order}
-    pair = next((pair for pair in _PAIRS if {name.lower() for name in order} <= {*pair}), None)
-    return {name: pair.index(name.lower()) if pair else at for at, name in enumerate(order)}
-
-
-def categories_of(given_type: type[Given], stated: Mapping[str, Any]) -> tuple[str, ...]:
-    """The givens that may name categories, if the kind has any: a table, and then one more row of it."""
-    return given_type.givens_with_names(stated) if hasattr(given_type, "givens_with_names") else ()
-
-
-def numbered_categories(stated: Mapping[str, Any], table: str, row: str) -> tuple[dict[str, Any], list[dict[str, int]]]:
-    """The givens with numbers for their categories' names, and each column's codes."""
-    rows = _nested(_plain(stated.get(table)), 2) or []
-    more = [] if stated.get(row) is None else [_nested(_plain(stated[row]), 1)]
-    if not rows or None in rows or len(set(map(len, rows + more))) > 1:
-        return dict(stated), []  # reading them says what is wrong
-    codes = [codes_of(names_in(column)) if list(column) == _leaves(column) else {} for column in zip(*rows, *more)]
-    if not any(codes):
-        return dict(stated), []
-    coded = [[code[x] if code else x for code, x in zip(codes, each)] for each in rows + more]
-    return {**stated, table: coded[: len(rows)], **({row: coded[-1]} if more else {})}, codes
-
-
-def _leaves(value: Any) -> list[Any]:
+def leaves(value: Any) -> list[Any]:
     inner = value.values() if isinstance(value, Mapping) else value if isinstance(value, list | tuple) else None
-    return [value] if inner is None else [leaf for item in inner for leaf in _leaves(item)]
+    return [value] if inner is None else [leaf for item in inner for leaf in leaves(item)]
 
 
 def has_decimals(stated: Mapping[str, Any]) -> bool:
     """Were the data given as decimals? The float 4/3 is a fraction."""
-    pointed = [leaf for leaf in _leaves([_plain(value) for value in stated.values()]) if _is_decimal(str(leaf))]
+    pointed = [leaf for leaf in leaves([plain(value) for value in stated.values()]) if _is_decimal(str(leaf))]
     return any(bottom > 1 and 10**MAX_DIGITS % bottom == 0 for bottom in (exact_number(each).q for each in pointed))
 
 

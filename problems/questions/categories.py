@@ -1,0 +1,54 @@
+"""Classes and categories that are given by name, such as "spam" or "H", as the numbers that a kind takes."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from problems.answers import Number
+from problems.kind import Given
+from problems.questions.given import leaves, nested, plain
+
+CLASSES = ("y", "predicted", "votes")  # the givens that may hold classes
+_PAIRS = (("t", "h"), ("tails", "heads"), ("no", "yes"), ("false", "true"), ("failure", "success"))  # for 0 and 1
+_NAME = re.compile(r"[-+](?:ve)?|[^\W\d][\w -]*")  # a sign, or words that start with a letter
+
+
+def names_in(value: Any) -> list[str]:
+    """The entries of a list of classes, if all are names, such as "spam" or "+"."""
+    entries = leaves(plain(value))
+    are_words = all(isinstance(each, str) and _NAME.fullmatch(each) for each in entries)
+    return entries if are_words and any(Number().read(each).state != "read" for each in set(entries)) else []
+
+
+def codes_of(names: Iterable[str]) -> dict[str, int]:
+    """Names count from 0 in alphabetical order, as in scikit-learn, but for signs and the usual pairs."""
+    order = sorted(set(names))
+    if all(name[0] in "+-" for name in order):
+        return {name: int(f"{name[0]}1") for name in order}
+    pair = next((pair for pair in _PAIRS if {name.lower() for name in order} <= {*pair}), None)
+    return {name: pair.index(name.lower()) if pair else at for at, name in enumerate(order)}
+
+
+def categories_of(given_type: type[Given], stated: Mapping[str, Any]) -> tuple[str, ...]:
+    """The givens that may name categories, if the kind has any: a table, and then one more row of it."""
+    return given_type.givens_with_names(stated) if hasattr(given_type, "givens_with_names") else ()
+
+
+def numbered_categories(stated: Mapping[str, Any], table: str, row: str) -> tuple[dict[str, Any], list[dict[str, int]]]:
+    """The givens with numbers for their categories' names, and each column's codes."""
+    rows = nested(plain(stated.get(table)), 2) or []
+    more = [] if stated.get(row) is None else [nested(plain(stated[row]), 1)]
+    if not rows or None in rows or len(set(map(len, rows + more))) > 1:
+        return dict(stated), []  # reading them says what is wrong
+    codes = [codes_of(names_in(column)) if list(column) == leaves(column) else {} for column in zip(*rows, *more)]
+    if not any(codes):
+        return dict(stated), []
+    coded = [[code[x] if code else x for code, x in zip(codes, each)] for each in rows + more]
+    return {**stated, table: coded[: len(rows)], **({row: coded[-1]} if more else {})}, codes
+
+
+def numbered_classes(stated: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, int]]:
+    """The givens with numbers for their classes' names, and the codes."""
+    lists = {name: names for name in CLASSES if (names := names_in(stated.get(name)))}
+    codes = codes_of(each for names in lists.values() for each in names)
+    return {**stated, **{name: [codes[each] for each in names] for name, names in lists.items()}}, codes
