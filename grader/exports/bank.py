@@ -62,7 +62,10 @@ class Files:
         return f'<img {self._kept(png(scene) if self.draws else b"", "png")} alt="{escape(scene.alt)}">'
 
     def html(self, passage: Passage) -> str:
-        written = str(html(passage, mathjax, self._figure)).replace("<table>", self.table)
+        written = str(html(passage, mathjax, self._figure))
+        # A wide table scrolls by itself, or the platform's side panel would hide its last columns.
+        written = written.replace("<table>", f'<div style="overflow-x: auto">{self.table}')
+        written = written.replace("</table>", "</table></div>")
         return _EMBEDDED.sub(lambda image: self._kept(b64decode(image[2] + "=="), image[1]), written)
 
 
@@ -103,18 +106,24 @@ def mistakes_alike(part: Part) -> tuple[tuple[str, Any], ...]:
     return tuple(each for each in part.mistakes if not (is_oblong and len(each[1]) != len(part.answer)))
 
 
-def _in_form(wording: Wording, name: str, form: Form) -> Part:
+def _in_form(wording: Wording, name: str, form: Form) -> tuple[Part, set[str]]:
+    """Return the part in another form, and the named mistakes that would pass in it."""
     part = wording.question.parts[name]
     typed = Part(part.ask, part.marks, cast(AnyType, part.asked), answer=part.answer, mistakes=mistakes_alike(part))
     try:
         if isinstance(part.asked, Own):
             issued_kind(wording.question)  # which loads the type's code
-        return in_form(typed, form, wording.decimals, Random(f"{name} {wording.question.given}"))[0]
+        return in_form(typed, form, wording.decimals, Random(f"{name} {wording.question.given}"))
     except Exception as error:  # an instructor's own type may raise anything
         raise InputError(
             f"{name} cannot go into a question bank: it has no blanks to fill in, and no options could be made for it "
             f"({error}). Give it more named mistakes, or keep it for notebooks or paper."
         ) from error
+
+
+def one_number_tells(wording: Wording, name: str) -> bool:
+    """Return whether the part's one number tells the key from every named mistake."""
+    return not _in_form(wording, name, "number")[1]
 
 
 def posed(wording: Wording, name: str, form: Form) -> Posed:
@@ -129,7 +138,7 @@ def posed(wording: Wording, name: str, form: Form) -> Posed:
         or (form == "number" and isinstance(part.asked, Number))
     ):
         return Posed(name, part, prompt, answer, False)
-    new = _in_form(wording, name, form)
+    new, _ = _in_form(wording, name, form)
     return Posed(name, new, prompt + form_words(new), f"{answer}, so the answer is {new.answer}", True)
 
 

@@ -21,6 +21,16 @@ GAP = "\ue002"  # where a blank goes
 # Moodle makes a blank as wide as its longest option. This one is longer than the rest, so the width tells nothing.
 _WIDEST = "-98765432109"
 _SYNTAX = re.compile(r"[~{}#&\\/\"]|^[=%*]")  # what would end an option, or give it marks
+# The texts that Moodle's emoticon filter turns into pictures, even in a formula: O(n) gets a thumb.
+EMOTICON = re.compile(
+    r"\((?:[hny ]|heart|grr|martin)\)|:[-o]?\)|:-?\(|[;B^8]-\)|:-[DPpIXoO/]|[V8|]-\.|8-[o\[]|P-\||xx-P"
+)
+# Words of a prompt that leave the student a freedom, or ask for typing, which the blanks do not offer.
+_OVERRULED = re.compile(
+    r" ?(?:Either sign|Any multiple|Any equivalent form)[^.$]* will do\."
+    r"|,? (?:of|and) either sign"
+    r"|Give the numbers of all the options that apply\."
+)
 
 
 def has_boxes(part: Part) -> bool:
@@ -52,6 +62,49 @@ def _numbers(part: Part, stored: Any) -> list[Fraction | None]:
     return exact.numbers_in(facing_right(value) if isinstance(asked, Direction) and any(value) else value)
 
 
+def _ticked(part: Part, stored: Any) -> set[int]:
+    """Return the numbers of the check boxes that stand for an answer."""
+    if isinstance(part.asked, Classes):
+        return {place for place, label in enumerate(stored, 1) if label == max(part.asked.labels)}
+    return set(stored)
+
+
+def rewards_a_mistake(wording: Wording, name: str) -> bool:
+    """Return whether a named mistake would earn more in the part's blanks or check boxes than kmquiz gives it.
+
+    Moodle pays each blank and each tick by itself, so it cannot make them all-or-nothing.
+    """
+    question = wording.question
+    part = question.parts[name]
+    if question.partial or form_for(part) != "typed":
+        return False
+    return any(
+        _share_earned(part, stored, wording.decimals) > Fraction(question.credit.get(mistake, 0))
+        for mistake, stored in bank.mistakes_alike(part)
+    )
+
+
+def _share_earned(part: Part, stored: Any, decimals: int) -> Fraction:
+    """Return the share of the part that Moodle gives to a wrong answer, without `partial`."""
+    if has_boxes(part):
+        right, ticked = _ticked(part, part.answer), _ticked(part, stored)
+        return Fraction(len(ticked), len(right)) if ticked < right else Fraction(0)
+    keys, numbers = _numbers(part, part.answer), _numbers(part, stored)
+    passing = [
+        key is not None and number is not None and rounding.confusable(key, number, decimals)
+        for key, number in zip(keys, numbers)
+    ]
+    return Fraction(sum(passing), len(keys))
+
+
+def prompt(posed: Posed) -> Passage:
+    """Return a part's prompt and its blanks, without the words that the blanks would contradict."""
+    if not (isinstance(posed.part.type, Direction | Line) or has_boxes(posed.part)):
+        return posed.prompt + layout(posed.part)
+    words = [_OVERRULED.sub("", block) if isinstance(block, str) else block for block in posed.prompt]
+    return [block for block in words if block] + layout(posed.part)
+
+
 def _point(*entries: str) -> str:
     return f"( {' , '.join(entries)} )"
 
@@ -68,11 +121,11 @@ def layout(part: Part) -> Passage:
         return [f"Tick {which}: {GAP}"]
     if isinstance(asked, Line):
         terms = "".join(f" + {GAP} ${variable}$" for variable in "yz"[: asked.dimensions - 1])
-        return [f"Give it in this form: $x${terms} = {GAP}"]
+        return [f"Enter it in this form: $x${terms} = {GAP}"]
     if isinstance(asked, Direction) and not asked.scaled:
-        return [f"Scale it so that its first entry is 1: {_point('1', *GAP * (asked.size - 1))}"]
+        return [f"Enter the multiple whose first entry is 1: {_point('1', *GAP * (asked.size - 1))}"]
     if isinstance(asked, Direction):
-        return [f"Choose the sign so that its first entry that is not 0 is positive: {_point(*GAP * asked.size)}"]
+        return [f"Enter it so that its first entry that is not 0 is positive: {_point(*GAP * asked.size)}"]
     if isinstance(asked, Matrix):
         return [_matrix(asked.rows, asked.columns)]
     if isinstance(asked, Matrices):
@@ -89,7 +142,8 @@ def layout(part: Part) -> Passage:
 
 def _inert(text: str) -> str:
     """Inside a blank, ~ } # and the like go as entities. Moodle decodes them once."""
-    return _SYNTAX.sub(lambda match: f"&#{ord(match[0])};", escape(" ".join(text.split()), quote=False))
+    words = EMOTICON.sub(lambda match: f"{match[0][0]}\u2060{match[0][1:]}", " ".join(text.split()))
+    return _SYNTAX.sub(lambda match: f"&#{ord(match[0])};", escape(words, quote=False))
 
 
 def _wrong(wording: Wording, name: str, mistakes: list[str], option: str, priced: bool) -> str:
@@ -107,12 +161,11 @@ def _letters(wording: Wording, each: Posed, letters: str) -> Iterator[str]:
 
 def _ticks(wording: Wording, part: Part) -> Iterator[str]:
     """Each right box earns its share. A wrong one cancels a share with `partial`, and otherwise all of them."""
-    asked, right = part.asked, part.answer
-    if isinstance(asked, Classes):
-        right = [at for at, label in enumerate(right, 1) if label == max(asked.labels)]
+    right = _ticked(part, part.answer)
     wrong = "" if wording.question.partial else "%-100%"
     yield from (("=" if member in right else wrong) + _inert(label) for member, label in bank.boxes(part).items())
-    yield (wrong if right else "=") + "None of these"
+    if wording.question.kind != "choice":  # one of an author's options is always right, and may itself say "none"
+        yield (wrong if right else "=") + "None of these"
 
 
 def _ranges(number: Fraction, decimals: int, whole: bool) -> Iterator[str]:

@@ -10,6 +10,7 @@ from grader.exports import Request, bank, cloze
 from grader.exports.bank import Files, Posed
 from grader.store.folder import write_whole
 from grader.store.results import decimal
+from problems.questions.question import Form
 from problems.words import counted
 from templates.environment import render
 from templates.passage import Passage
@@ -22,6 +23,7 @@ def _text(passage: Passage, blanks: list[str]) -> dict[str, Any]:
     files = Files("@@PLUGINFILE@@", '<table class="generaltable">')
     # Only blanks have bare braces, so that neither TeX nor the instructor's own words can pass for one.
     written = _LIKE_A_BLANK.sub("{&#8288;", files.html(passage)).replace("{", "&#123;").replace("}", "&#125;")
+    written = cloze.EMOTICON.sub(lambda match: f"{match[0][:-1]}&#{ord(match[0][-1])};", written)
     html = "".join(words + blank for words, blank in zip(written.split(cloze.GAP), [*blanks, ""]))
     return {"html": html, "files": {name: b64encode(image).decode() for name, image in files.images.items()}}
 
@@ -34,7 +36,7 @@ def _item(wording: Wording, parts: list[Posed]) -> dict[str, Any]:
     for each in parts:
         own = list(cloze.blanks(wording, each))
         blanks += [(each.part.worth / len(own), blank) for blank in own]
-        passage += each.prompt + cloze.layout(each.part)
+        passage += cloze.prompt(each)
     scale = lcm(*(share.denominator for share, _ in blanks))  # Moodle takes only whole weights
     weighted = [f"{{{share * scale}:{blank}}}" for share, blank in blanks]
     return {
@@ -43,16 +45,26 @@ def _item(wording: Wording, parts: list[Posed]) -> dict[str, Any]:
     }
 
 
-def _posed(wording: Wording) -> list[Posed]:
-    """Moodle would give a mark to a part that is worth 0, so that is left out."""
-    parts = wording.question.parts.items()
-    return [bank.posed(wording, name, cloze.form_for(part)) for name, part in parts if part.worth]
+def _posed_part(wordings: list[Wording], name: str) -> list[Posed]:
+    """Return one part of each variant, in a form in which no named mistake earns more than it does in kmquiz."""
+    if not any(cloze.rewards_a_mistake(wording, name) for wording in wordings):
+        return [bank.posed(wording, name, cloze.form_for(wording.question.parts[name])) for wording in wordings]
+    form: Form = "number" if all(bank.one_number_tells(wording, name) for wording in wordings) else "choice"
+    return [bank.posed(wording, name, form) for wording in wordings]
+
+
+def _posed(wordings: list[Wording]) -> list[list[Posed]]:
+    """Return the parts of each variant. Moodle would give a mark to a part that is worth 0, so that is left out."""
+    parts = [_posed_part(wordings, name) for name, part in wordings[0].question.parts.items() if part.worth]
+    return [[variants[index] for variants in parts] for index in range(len(wordings))]
 
 
 def _said(name: str, wordings: list[Wording], variants: list[list[Posed]]) -> str:
     worth = decimal(wordings[0].question.worth)
     said = [f"{name}: {counted(len(wordings), 'variant')}; set its maximum mark to {worth}."]
     said += dict.fromkeys(note for parts in variants for note in bank.conversions(parts))
+    if any(cloze.rewards_a_mistake(wording, posed.name) for wording in wordings for posed in variants[0]):
+        said.append("In separate blanks a named mistake would earn marks. To have them anyway, set partial = true.")
     if any(len(list(cloze.blanks(wordings[0], each))) > 1 for each in variants[0] if not each.part.is_written):
         said.append("Each blank earns its own share.")
     if any(cloze.has_boxes(each.part) for each in variants[0]):
@@ -64,7 +76,7 @@ def write(request: Request) -> list[str]:
     key, path = request.key, request.file("moodle.xml")
     categories, notes = {}, []
     for name, wordings in bank.pool(key, request.variants).items():
-        variants = list(map(_posed, wordings))
+        variants = _posed(wordings)
         if variants[0]:
             categories[name] = list(map(_item, wordings, variants))
         notes.append(_said(name, wordings, variants) if variants[0] else f"{name} is left out: it is worth 0.")

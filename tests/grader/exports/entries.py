@@ -7,6 +7,7 @@ from html import unescape
 from grader.exports.bank import pool
 from grader.store.key import read_key
 from problems.answers.choice import Choice
+from problems.questions.reducing import reduced
 
 
 def variants(week):
@@ -39,6 +40,8 @@ def numbers(prompt, part, stored):
         return [Fraction("".join(map(str, value)))]
     if "2^i" in prompt and part.form == "typed":
         return [Fraction(sum(2**member for member in value))]
+    if part.form == "typed" and "Answer with one number" in prompt:
+        return [Fraction(reduced(part.asked, value))]
     return [Fraction(999) if x is None else Fraction(x) for x in flat(value)]
 
 

@@ -68,7 +68,7 @@ def test_the_key_passes_and_named_mistakes_fail(everything, root):
             blanks, mistakes = BLANK.findall(prompt), entries.mistakes(part)
             for spelling in range(3):
                 assert [share for share, _ in responses(prompt, part, part.answer, spelling)] == [1] * len(blanks)
-                assert all(min(responses(prompt, part, wrong, spelling))[0] < 1 for wrong in mistakes)
+                assert all(max(responses(prompt, part, wrong, spelling))[0] == 0 for wrong in mistakes)
             if mistakes and len(blanks) == 1 and blanks[0][1] == "NUMERICAL" and not isinstance(part.answer, list):
                 assert "mistake" in responses(prompt, part, mistakes[0], 0)[0][1]
         assert len({sum(int(b[1]) for b in BLANK.finditer(prompt)) for prompt in prompts}) == 1
@@ -84,6 +84,33 @@ def test_sets_are_ticked_and_no_topic_shows(issue):
     own = 'kind = "formula"; text = "Give both."; answer = "[1/3, 2]"'
     texts = [each.text for each in exported(issue(quiz('kind = "concept"', own), 1)).findall(".//questiontext/text")]
     assert "MULTIRESPONSE" in texts[0] and "2^i" not in texts[0] and "luster" not in texts[1]
+
+
+def texts_of(root):
+    return [text.text for text in root.findall(".//questiontext/text")]
+
+
+def test_no_prompt_offers_a_freedom_that_its_blanks_refuse(root):
+    assert not re.search(r"(?i)either sign|any multiple|any equivalent|give the numbers", "".join(texts_of(root)))
+
+
+def test_an_authors_options_get_no_second_none(issue):
+    options = 'kind = "choice"; text = "Which?"; options = ["a", "b", "None of the above"]; right = [1, 2]'
+    assert "None of these" not in texts_of(exported(issue(quiz(options), 1)))[0]
+
+
+def test_no_text_becomes_an_emoticon_and_a_table_scrolls(issue):
+    text = "Is $O(n)$ or f(y) right :-) in\\n\\n| a | b |\\n| - | - |\\n| 1 | 2 |"
+    (written,) = texts_of(exported(issue(quiz(f'kind = "formula"; text = "{text}"; answer = "1"'), 1)))
+    assert not any(emoticon in written for emoticon in ("(n)", "(y)", ":-)"))
+    assert r"Is \(O(n)\) or f(y) right :-) in" in unescape(written)
+    assert re.search(r'<div style="overflow-x: auto"><table.*</table></div>', written, re.DOTALL)
+
+
+def test_blanks_that_would_pay_a_mistake_are_kept_only_with_partial(issue):
+    question = 'kind = "formula"; text = "Both."; answer = "[1, 2]"; mistakes.slip = "[1, 3]"'
+    strict, lenient = texts_of(exported(issue(quiz(question, f"{question}; partial = true"), 1)))
+    assert (len(BLANK.findall(strict)), len(BLANK.findall(lenient))) == (1, 2)
 
 
 def test_images_are_inside_and_text_stays_text(root):
