@@ -113,7 +113,17 @@ def find_kind(name: str, folder: Path | None = None) -> Found:
         raise InputError(f"a {name} question is written in a quiz file, and has no data of its own.")
     if folder and any(path.stem == name for path in folder.glob("*.py")):
         raise InputError(f"the kind {name} needs its wording in {folder / f'{name}{TEMPLATE}'}.")
-    raise unknown("kind", str(name), [*KINDS, *own, *AUTHORED])
+    raise _unknown_kind(str(name), [*KINDS, *own, *AUTHORED])
+
+
+def _unknown_kind(name: str, known: list[str]) -> InputError:
+    """Return the error for a name that is no kind's. It may be a teacher's word for one, such as "kmeans"."""
+    from templates.titles import kind_title, kinds_matching
+
+    found = [f'"{kind}" ({kind_title(kind)})' for kind in kinds_matching(name[:100].replace("_", " "))[:3]]
+    if not found:
+        return unknown("kind", name, known)
+    return InputError(f'unknown kind "{name}". Did you mean {" or ".join(found)}?')
 
 
 def built_in_kind(question: Question) -> AnyKind | None:

@@ -15,6 +15,7 @@ from problems.kind import AnyKind
 from problems.questions.stated import alternatives, fields_of, options_of
 from problems.topics import TOPICS, weeks_of
 from templates.passage import Passage, Table, escaped
+from templates.titles import kind_title
 
 
 def description(declared: inspect.Type) -> str:
@@ -77,7 +78,8 @@ def described(found: Found) -> Passage:
     _, wording = fresh_from(found, None, "example", {"difficulty": "easy"})
     example = [*wording.situation(figure=False), *wording.prompt("answer"), f"Answer: {wording.answer('answer')[0]}"]
     every = "The first ask is the default. Every kind also takes `difficulty`: easy, medium or hard."
-    return [f"**{escaped(found.kind.name)}**", *reference(found), every, "**An example.**", *example]
+    heading = f"**{escaped(found.kind.name)}**: {escaped(kind_title(found.kind.name))}"
+    return [heading, *reference(found), every, "**An example.**", *example]
 
 
 def listing(folder: Path, weeks: str | None = None) -> Iterator[str]:
@@ -86,7 +88,9 @@ def listing(folder: Path, weeks: str | None = None) -> Iterator[str]:
     for heading, names in groups.items():
         yield from [heading] * bool(names)
         for kind in (find_kind(name, folder).kind for name in names):
-            yield f"  {kind.name:<19}{kind.about}".rstrip()
+            yield f"  {kind.name:<19}{kind_title(kind.name)}"
+            if kind.about:
+                yield f"{'':21}{kind.about}"
             yield f"{'':21}asks: {', '.join(kind.asks)}"
             if coded := [name for name, ask in kind.asks.items() if ask.code]:
                 yield f"{'':21}as code: {', '.join(coded)}"

@@ -17,6 +17,7 @@ from problems.kind import AnyKind
 from problems.topics import DEFAULT_WEEK, kinds_of
 from problems.words import unquoted
 from templates.media.terminal import terminal
+from templates.titles import kind_title
 
 TRIES = 2
 COMEBACK = 2  # a kind that went wrong returns this many questions later
@@ -38,7 +39,7 @@ class Session:
             kind, ask, seed, difficulty=difficulty, **({"week": self.week} if kind == "concept" else {})
         )
         coach, tries, expected = Coach(wording), 0, unquoted(sheet.parts["answer"].asked.expected)
-        self.say(f"\n── Question {number}: {kind} ──\n")
+        self.say(f"\n── Question {number}: {kind_title(kind)} ({kind}) ──\n")
         self.say(terminal([*wording.situation(), *wording.prompt("answer"), *wording.rounding()]))
         self.say(f"\nGive {expected}.")
         while tries < TRIES:
@@ -79,7 +80,7 @@ class Session:
 
     def summary(self) -> str:
         lines = [f"\n{self.right.total()} of {self.asked.total()} right at the first try."]
-        lines += [f"  {kind}: {self.right[kind]} of {asked}" for kind, asked in self.asked.items()]
+        lines += [f"  {kind_title(kind)}: {self.right[kind]} of {asked}" for kind, asked in self.asked.items()]
         if self.mistakes:
             lines.append("Watch for: " + ", ".join(name.replace("-", " ") for name, _ in self.mistakes.most_common()))
         return "\n".join(lines)
