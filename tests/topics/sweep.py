@@ -7,6 +7,7 @@ from time import process_time
 from problems.drawing.variant import draw
 from problems.topics import KINDS, kind_named
 from tests.topics.promises import LEVELS, check_key, check_words, copying, followed_blindly, followings, recipe
+from tests.topics.shortcuts import overpaid
 
 
 def sweep(name, count):
@@ -24,6 +25,12 @@ def sweep(name, count):
     for pair in followings(name):
         paid = max(followed_blindly(recipe(name, pair, difficulty=level), count) for level in LEVELS[:2])
         yield paid <= 0.02, f"{name} {' then '.join(pair)}: blind follow-through {paid:.1%} of 2%"
+    for level in LEVELS:
+        found = overpaid(name, level, count)
+        for ask, shortcut, paid, allowed in found:
+            yield False, f"{name} {ask} {level}: to {shortcut} pays {paid:.1%} of {allowed:.1%}"
+        if not found:
+            yield True, f"{name} {level}: no shortcut pays much more than chance"
 
 
 if __name__ == "__main__":
