@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from grader.exports import Request, keying, sheets
+from grader.exports.fonts import unprintable
 from grader.matching.directory import Directory
 from grader.store.folder import write_whole
 from grader.store.ids import file_stem
@@ -84,5 +85,10 @@ def write(request: Request) -> list[str]:
         main.with_suffix(".pdf").unlink(missing_ok=True)  # or it would be printed in place of the new questions
         advice = f"Print {pages[0]} from a browser, one-sided. For a PDF with numbered pages, {_INSTALL}."
     notes = [advice, f"For staff only: {pages[1]} and {pages[2]}."]
+    if pdf and (nameless := [student for student, record in records if unprintable(record.name)]):
+        notes.append(
+            f"The sheets of {', '.join(nameless[:5])}{' and others' * (len(nameless) > 5)} have the id and no name, "
+            "since this computer has no font for the name's letters. One of the Noto family would do."
+        )
     table = Path(f"{start}answers.csv" if main == request.out else f"{request.out}/answers.csv")
     return [*notes, keying.write_table(key, table)]

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
-from functools import cache
 from hashlib import sha256
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from grader.exports.fonts import fonts, unprintable
 from grader.store.key import Sheet
 from grader.store.results import decimal
 from problems.errors import InputError
@@ -96,17 +96,12 @@ def sheet_markup(
 ) -> str:
     """`who` is the student's id, name and variant."""
     rounding = next(filter(None, (wording.rounding() for wording in wordings.values())), [])
-    facts = ",".join(f"[{text(fact)}]" for fact in (sheet.title, *who, _marks(sheet.worth)))
+    student, name, variant = who
+    name = "" if unprintable(name) else name
+    facts = ",".join(f"[{text(fact)}]" for fact in (sheet.title, student, name, variant, _marks(sheet.worth)))
     questions = "".join(_question(name, wording, picture) for name, wording in wordings.items())
     opening = typst([*filter(None, [sheet.intro]), *rounding], picture, WIDTH)
     return f'#sheet("{PAPERS[paper]}",{facts})[{opening}\n{questions}]\n'
-
-
-@cache
-def _fonts() -> Any:
-    import typst as typesetter
-
-    return typesetter.Fonts(font_paths=[ROOT / "fonts"])  # the system's fill in for other scripts
 
 
 def typeset(sheet: Sheet, paper: str, students: Iterable[tuple[tuple[str, str, str], Mapping[str, Wording]]]) -> bytes:
@@ -120,9 +115,14 @@ def typeset(sheet: Sheet, paper: str, students: Iterable[tuple[tuple[str, str, s
 
         markup = (ROOT / "exports/paper.typ").read_text("utf-8")
         markup += "".join(sheet_markup(sheet, paper, who, wordings, picture) for who, wordings in students)
+        if letters := unprintable(markup):
+            raise InputError(
+                f'the quiz or an id has letters for which this computer has no font, such as "{letters[:8]}". '
+                "Install a font for them, such as one of the Noto family, and export again."
+            )
         (main := Path(root, "main.typ")).write_text(markup, "utf-8", "replace")
         try:
-            pdf = typesetter.Compiler(main, root=Path(root), font_paths=_fonts()).compile(pdf_tags=False)
+            pdf = typesetter.Compiler(main, root=Path(root), font_paths=fonts()).compile(pdf_tags=False)
         except typesetter.TypstError as error:
             raise InputError(f"the PDF cannot be set ({error.message}). Check the quiz's images and TeX.") from None
     assert isinstance(pdf, bytes)

@@ -25,12 +25,27 @@
   align(center, if factor < 1 { scale(factor * 100%, reflow: true, box(width: size.width, body)) } else { body })
 })
 #let picture(path) = shrunk(image(path), height: 90mm)
-// A table of words wraps in its cells and runs over pages.
-#let words(columns, ..cells) = align(center, table(
-  columns: columns, align: center + horizon, inset: (x: 5pt, y: 4pt), stroke: (x: none, y: 0.3pt + luma(190)),
-  table.header(table.hline(stroke: 0.7pt), ..cells.pos().slice(0, columns), table.hline(stroke: 0.4pt)),
-  ..cells.pos().slice(columns), table.hline(stroke: 0.7pt),
+#let ruled(rows) = align(center, table(
+  columns: rows.first().len(), align: center + horizon, inset: (x: 5pt, y: 4pt), stroke: (x: none, y: 0.3pt + luma(190)),
+  table.header(table.hline(stroke: 0.7pt), ..rows.first(), table.hline(stroke: 0.4pt)),
+  ..rows.slice(1).flatten(), table.hline(stroke: 0.7pt),
 ))
+// A table of words wraps in its cells and runs over pages. Columns that do not fit beside each other go into a
+// further table below, which repeats the first column. A cell of over 90pt is taken to be words, which can wrap.
+#let words(columns, ..cells) = layout(room => {
+  let rows = cells.pos().chunks(columns)
+  let widths = range(columns).map(column => 10pt + calc.min(90pt, calc.max(..rows.map(row => measure(row.at(column)).width))))
+  let (bands, used) = (((0,),), widths.first())
+  for column in range(1, columns) {
+    if used + widths.at(column) > room.width and bands.last().len() > 1 {
+      bands.push((0,))
+      used = widths.first()
+    }
+    bands.last().push(column)
+    used += widths.at(column)
+  }
+  for band in bands { ruled(rows.map(row => band.map(column => row.at(column)))) }
+})
 // A table of numbers is one formula, which is set in half the time. It takes about `share` of the width, and is
 // measured only if that may be too much.
 #let numbers(share, formula) = {

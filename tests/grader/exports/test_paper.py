@@ -8,6 +8,7 @@ from pypdfium2 import PdfDocument
 
 from grader import InputError, export, generate
 from grader.exports import paper
+from grader.exports.fonts import unprintable
 from tests.support import QUIZ, ROSTER, quiz, rows_of
 
 
@@ -64,6 +65,34 @@ def test_a_question_longer_than_a_page_loses_nothing(issue):
     pages = pages_of(printed(week) / "quiz.pdf")
     assert re.findall(r"row([0-9]+)", " ".join(pages)) == list(map(str, range(120))) and "row119" not in pages[1]
     assert "row119" in next(text for text in pages if "one number" in text)
+
+
+def test_a_wide_table_is_split_and_no_cell_covers_another(issue):
+    points = [f"$({1000 + n}, {2000 + n})$" for n in range(12)]
+    rows = [["point", *map(str, range(12))], ["-"] * 13, ["place", *points]]
+    table = "".join(f"| {' | '.join(row)} |\\n" for row in rows)
+    week = issue(quiz(f'kind = "formula"; answer = "1"; text = "{table}"'), 1)
+    text = PdfDocument(printed(week) / "quiz.pdf")[0].get_textpage()
+    starts = [text.search(str(1000 + n)).get_next()[0] for n in range(12)]
+    ends = [text.search(str(2000 + n)).get_next()[0] + 3 for n in range(12)]
+    for end, start in zip(ends, starts[1:]):
+        (_, bottom, right, _), (left, _, _, top) = text.get_charbox(end), text.get_charbox(start)
+        assert left > right + 10 or top < bottom
+
+
+def test_letters_that_no_font_has_never_print_as_boxes(tmp_path, issue):
+    name = "\U00016f00\U00016f01"  # in the Miao script
+    if not unprintable(name):
+        name = "\U00030000"  # a rare Chinese character
+    week = issue(quiz('kind = "formula"; answer = "1"; text = "One?"'), 1)
+    (tmp_path / "roster.csv").write_text(f"id,name\ns001,{name}\ns002,Жé", "utf-8")
+    generate(tmp_path / "quiz.toml", week.folder, tmp_path / "roster.csv", force=True)
+    assert any("of s001 have the id and no name" in note for note in export(week.folder, "print", tmp_path / "paper"))
+    assert "Жé" in "".join(pages_of(tmp_path / "paper/quiz.pdf"))
+    (tmp_path / "quiz.toml").write_text(quiz(f'kind = "formula"; answer = "1"; text = "{name}?"'), "utf-8")
+    generate(tmp_path / "quiz.toml", tmp_path / "other", count=1)
+    with pytest.raises(InputError, match="no font"):
+        export(tmp_path / "other", "print", tmp_path / "paper")
 
 
 def test_without_the_extra_the_pages_are_still_written(week, monkeypatch):
