@@ -30,12 +30,17 @@ def codes_of(names: Iterable[str]) -> dict[str, int]:
 
 
 def categories_of(given_type: type[Given], stated: Mapping[str, Any]) -> tuple[str, ...]:
-    """The givens that may name categories, if the kind has any: a table, and then one more row of it."""
+    """Return the givens that deal with named categories: a table, one more row, and perhaps its columns."""
     return given_type.givens_with_names(stated) if hasattr(given_type, "givens_with_names") else ()
 
 
-def numbered_categories(stated: Mapping[str, Any], table: str, row: str) -> tuple[dict[str, Any], list[dict[str, int]]]:
-    """The givens with numbers for their categories' names, and each column's codes."""
+def numbered_categories(
+    stated: Mapping[str, Any], table: str, row: str, columns: str = ""
+) -> tuple[dict[str, Any], list[dict[str, int]]]:
+    """Return the givens with numbers for their categories' names, and each column's codes.
+
+    `columns` names the given, if the kind has one, that lists the columns which hold categories.
+    """
     rows = nested(plain(stated.get(table)), 2) or []
     more = [] if stated.get(row) is None else [nested(plain(stated[row]), 1)]
     if not rows or None in rows or len(set(map(len, rows + more))) > 1:
@@ -44,7 +49,11 @@ def numbered_categories(stated: Mapping[str, Any], table: str, row: str) -> tupl
     if not any(codes):
         return dict(stated), []
     coded = [[code[x] if code else x for code, x in zip(codes, each)] for each in rows + more]
-    return {**stated, table: coded[: len(rows)], **({row: coded[-1]} if more else {})}, codes
+    numbered = {**stated, table: coded[: len(rows)], **({row: coded[-1]} if more else {})}
+    if columns:
+        named = [number for number, code in enumerate(codes, 1) if code]
+        numbered[columns] = [*(nested(plain(stated.get(columns)), 1) or ()), *named]
+    return numbered, codes
 
 
 def numbered_classes(stated: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, int]]:

@@ -22,7 +22,7 @@ TOPICS = {
     4: Topic("estimation", "Estimation", "mle mle-counts beta em mixture"),
     5: Topic("regression", "Linear regression", "least-squares gradient kernel-regression"),
     6: Topic("regularisation", "Regularisation", "ridge lasso contours constrained cross-validation"),
-    7: Topic("trees", "Neighbours and trees", "knn split tree tree-fit linear-classifier"),
+    7: Topic("trees", "Neighbours and trees", "knn split tree tree-fit tree-grow linear-classifier"),
     8: Topic("bayes", "Naive Bayes", "naive-bayes nb-parameters gaussian-nb"),
     9: Topic("perceptron", "The perceptron and logistic regression", "perceptron perceptron-bound logistic"),
     10: Topic("svm", "The hard-margin SVM", "svm svm-dual"),

@@ -1,25 +1,72 @@
 """How a decision tree is drawn and listed."""
 
+from collections.abc import Sequence
 from typing import Any
 
+from problems.topics.trees.entropy import Counts, entropy
+from problems.topics.trees.growing import Candidate, Condition, Place
 from problems.topics.trees.leaves import Leaf, Node
 from templates.figures.values import caption
-from templates.notation import decimal
+from templates.notation import columns, decimal
+from templates.passage import Table
+
+
+def _plainly(threshold: Any) -> str:
+    """Return a threshold as a figure prints it."""
+    return caption(threshold) if "frac" in decimal(threshold) else decimal(threshold)
 
 
 def outline(node: Node | int, inclusive: bool) -> Any:
-    """As the tree figure takes it."""
+    """Return a tree as the tree figure takes it."""
     if isinstance(node, int):
         return node
-    threshold = caption(node.threshold) if "frac" in decimal(node.threshold) else decimal(node.threshold)
-    question = f"x_{node.feature} {'<=' if inclusive else '<'} {threshold}"
-    return question, outline(node.yes, inclusive), outline(node.no, inclusive)
+    asked = f"x_{node.feature} {'<=' if inclusive else '<'} {_plainly(node.threshold)}"
+    return asked, outline(node.yes, inclusive), outline(node.no, inclusive)
 
 
 def conditions(leaf: Leaf, inclusive: bool) -> str:
-    """What holds on the way to a leaf."""
+    """Return what holds on the way to a leaf."""
     signs = (">", r"\le") if inclusive else (r"\ge", "<")
     return ", ".join(f"$x_{{{node.feature}}} {signs[yes]} {decimal(node.threshold)}$" for node, yes in leaf.path)
 
 
-FILTERS = (conditions, outline)
+def path(branches: Sequence[Condition]) -> str:
+    """Return what holds on the way to a node of a grown tree."""
+    written = [f"$f_{{{feature}}} {sign} {decimal(value)}$" for feature, sign, value in branches]
+    return ", ".join(written).replace(">=", r"\ge")
+
+
+def question(candidate: Candidate) -> str:
+    return f"the value of $f_{{{candidate.feature}}}$" if candidate.threshold is None else path(candidate.branches[:1])
+
+
+def entropy_of(counts: Counts) -> str:
+    return f"{entropy(counts).roughly:.4f}".removesuffix(".0000")
+
+
+def grown_outline(places: Sequence[Place], names_branches: object) -> Any:
+    """Return a grown tree as the figure takes it. Where "yes" and "no" will not do, each node names its branch."""
+    by_path = {place.path: place for place in places}
+
+    def text(condition: Condition) -> str:
+        return f"f_{condition.feature} {condition.sign} {_plainly(condition.value)}"
+
+    def node(place: Place) -> Any:
+        branch = f"{text(place.path[-1])}: " if names_branches and place.path else ""
+        if not (asked := place.question):
+            return f"{branch}{place.label}"
+        words = f"ask f_{asked.feature}" if names_branches else text(asked.branches[0])
+        return branch + words, *[node(by_path[*place.path, condition]) for condition in asked.branches]
+
+    return node(places[0])
+
+
+def feature_table(points: Sequence[Any], labels: Sequence[int]) -> Table:
+    """Return a table with a row for each point and a column for each feature."""
+    names = [f"$x_{{{number}}}$" for number in range(1, len(points) + 1)]
+    features = {f"$f_{{{at}}}$": [f"${decimal(x)}$" for x in column] for at, column in enumerate(zip(*points), 1)}
+    return columns({"point": names, **features, "label": labels})
+
+
+FILTERS = (conditions, entropy_of, grown_outline, outline, path, question)
+BLOCKS = (feature_table,)

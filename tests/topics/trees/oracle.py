@@ -93,6 +93,41 @@ def tree_fit(ask, g):
     return found
 
 
+def tree_grow(ask, g):
+    x, y, categorical = floats(g["points"]), np.array(g["y"]), g.get("categorical", ())
+    classes, asked, leaves = np.unique(y), [], []
+
+    def sides(values, feature, cut):
+        return values if feature + 1 in categorical else values >= cut
+
+    def questions(rows):
+        for feature, values in enumerate(x[rows].T):
+            for cut in [(a + b) / 2 for a, b in pairwise(np.unique(values))]:
+                side = sides(values, feature, cut)
+                children = [[(y[rows][side == way] == label).sum() for label in classes] for way in np.unique(side)]
+                yield round(gain(children), 10), -feature, -cut
+
+    def walk(rows, path, point):
+        """Grow the tree below these rows, and return the label that it gives to the point."""
+        label = classes[np.argmax([(y[rows] == label).sum() for label in classes])]
+        found = list(questions(rows))
+        if len(set(y[rows])) == 1 or len(path) == g.get("max_depth") or not found:
+            leaves.append(path)
+            return label
+        _, feature, cut = np.negative(max(found))
+        asked.append((len(path), path, feature := int(feature), cut))
+        side = sides(x[rows, feature], feature, cut)
+        below = {way: walk(rows[side == way], (*path, way), point) for way in np.unique(side)}
+        return below.get(sides(point[feature], feature, cut), label)
+
+    everything = np.arange(len(y))
+    if ask == "gains":
+        return [max([0] + [found[0] for found in questions(everything) if found[1] == -at]) for at in range(len(x[0]))]
+    label = walk(everything, (), floats(g.get("point", g["points"][0])))
+    order = {"features": [row[2] + 1 for row in sorted(asked)], "thresholds": [row[3] for row in sorted(asked)]}
+    return {"label": label, "leaves": len(leaves), **order}[ask]
+
+
 def linear_classifier(ask, g):
     def predicted(w):
         scores = design(g, g["points"]) @ floats(w)
