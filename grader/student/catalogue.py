@@ -13,7 +13,7 @@ from grader.kinds import Found, find_kind, own_names
 from grader.student.coaching import fresh_from
 from problems.kind import AnyKind
 from problems.questions.stated import alternatives, fields_of, options_of
-from problems.topics import TOPICS, weeks_of
+from problems.topics import ANY_WEEK, TOPICS, weeks_of
 from templates.passage import Passage, Table, escaped
 from templates.titles import kind_title
 
@@ -84,7 +84,7 @@ def described(found: Found) -> Passage:
 
 def listing(folder: Path, weeks: str | None = None) -> Iterator[str]:
     groups = {f"Week {week}: {TOPICS[week].title}": TOPICS[week].kinds.split() for week in weeks_of(weeks or "1-12")}
-    groups |= {"Any week": ["concept"], "Your own": own_names(folder)}
+    groups |= {"Any week": list(ANY_WEEK), "Your own": own_names(folder)}
     for heading, names in groups.items():
         yield from [heading] * bool(names)
         for kind in (find_kind(name, folder).kind for name in names):

@@ -30,8 +30,10 @@ TOPICS = {
     12: Topic("networks", "Losses and networks", "loss loss-curves cross-entropy network network-size"),
 }
 DEFAULT_WEEK = 3  # where no week is named
-# Each kind's folder. `concept` serves every week, so it has none.
-KINDS = {kind: topic.folder for topic in TOPICS.values() for kind in topic.kinds.split()} | {"concept": ""}
+# The kinds that serve every week, through their setting `week`, and their folders.
+ANY_WEEK = {"concept": "", "wrong-step": "steps"}
+# Each kind's folder.
+KINDS = {kind: topic.folder for topic in TOPICS.values() for kind in topic.kinds.split()} | ANY_WEEK
 
 
 def kind_named(name: str) -> AnyKind:

@@ -12,7 +12,7 @@ from grader import InputError, check, export, generate, preview
 from grader.issuing.quiz_file import read_quiz
 from grader.issuing.variants import draw_questions
 from problems.questions.marking import mark_question
-from problems.topics import KINDS
+from problems.topics import KINDS, kind_named
 from templates.media.html import html
 from templates.media.markdown import markdown
 from templates.media.terminal import terminal
@@ -240,7 +240,7 @@ def test_every_kind_can_be_reworded(tmp_path, kind):
         return terminal(own["q1"].situation())
 
     assert shown("Mine. {{ situation }} Well?") == f"Mine.\n\n{shown('')}".strip()
-    if kind in ("concept", "contours", "kernel-valid", "loss-curves", "tree"):
+    if not kind_named(kind).tabular:
         with pytest.raises(InputError, match="no table can show"):
             shown("{{ table }} Well?")
     else:

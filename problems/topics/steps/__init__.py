@@ -1,0 +1,1 @@
+"""Worked solutions with one wrong step, for every week."""

@@ -1,0 +1,1 @@
+"""The wording of worked solutions with one wrong step."""
