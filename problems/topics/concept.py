@@ -1,5 +1,10 @@
-"""Which statements hold. Each topic's are in its own statements.toml."""
+"""The question that asks which of a few statements are true.
 
+Each topic's statements.toml lists ideas. An idea makes two true and two false statements out of the same words, and a
+question takes one of the four at random. So every word is as likely in a true statement as in a false one.
+"""
+
+import re
 from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
@@ -15,6 +20,8 @@ from problems.maths.points import places_of
 from problems.topics import DEFAULT_WEEK, TOPICS, weeks_of
 
 MAX_STATEMENTS = 12
+CHOICE = re.compile("<<(.*?)>>")
+SIDES = ("aa", "ab", "ba", "bb")
 Weeks = Annotated[int | str, about('the week, or a run of weeks such as "1-4"')]
 
 
@@ -24,25 +31,58 @@ class Statement(Given, frozen=True):
     reason: str = ""
 
 
-class Fact(Statement, frozen=True, kw_only=True):
+class Idea(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A sentence with two choices of words, each written `<<a|b>>`, which makes four statements.
+
+    The two that take the same side of both choices are true, and the two that cross over are false.
+    """
+
     level: int  # 0 is easy, 2 is hard
-    idea: str  # one statement of an idea gives the others away, so a question takes one at most
+    text: str
+    reason: str  # explains both true statements, and so why the other two are false
+
+    def statement(self, sides: str) -> Statement:
+        """Return the statement that takes these sides of the two choices, such as "ab"."""
+        start, first_choice, middle, second_choice, end = CHOICE.split(self.text)
+        first = first_choice.split("|")["ab".index(sides[0])]
+        second = second_choice.split("|")["ab".index(sides[1])]
+        return Statement(start + first + middle + second + end, sides[0] == sides[1], self.reason)
 
 
 class Bank(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """One week's statements.toml."""
+
     conventions: str  # printed above the week's statements
     hint: str
-    statements: dict[str, Fact]
+    ideas: dict[str, Idea]
+
+
+def _read(week: int, file_name: str) -> bytes:
+    return (files(__package__) / TOPICS[week].folder / file_name).read_bytes()
 
 
 @cache
 def bank_of(week: int) -> Bank:
-    return msgspec.toml.decode((files(__package__) / TOPICS[week].folder / "statements.toml").read_bytes(), type=Bank)
+    return msgspec.toml.decode(_read(week, "statements.toml"), type=Bank)
 
 
 @cache
-def facts_of(weeks: int | str) -> dict[str, Fact]:
-    return {name: fact for week in weeks_of(weeks) for name, fact in bank_of(week).statements.items()}
+def retired_of(week: int) -> dict[str, Statement]:
+    """Return the statements that are no longer drawn, which quiz files and issued keys still name."""
+    return msgspec.toml.decode(_read(week, "retired.toml"), type=dict[str, dict[str, Statement]])["statements"]
+
+
+def ideas_of(weeks: int | str) -> dict[str, Idea]:
+    """Return the ideas from which these weeks' statements are drawn, by name."""
+    return {name: idea for week in weeks_of(weeks) for name, idea in bank_of(week).ideas.items()}
+
+
+@cache
+def facts_of(weeks: int | str) -> dict[str, Statement]:
+    """Return every statement of these weeks that a question can name, the retired ones included."""
+    current = {f"{name}-{sides}": idea.statement(sides) for name, idea in ideas_of(weeks).items() for sides in SIDES}
+    retired = {name: statement for week in weeks_of(weeks) for name, statement in retired_of(week).items()}
+    return current | retired
 
 
 class Concept(Given, frozen=True):
@@ -58,13 +98,14 @@ class Concept(Given, frozen=True):
 
     @property
     def spelt_out(self) -> list[Statement]:
-        return [facts_of(self.week)[each] if isinstance(each, str) else each for each in self.statements]
+        """Return the statements, with each name replaced by the statement that it names."""
+        facts = facts_of(self.week)
+        return [facts[statement] if isinstance(statement, str) else statement for statement in self.statements]
 
     @property
     def banks(self) -> list[Bank]:
-        """Those of the weeks that the named statements come from."""
-        banks = map(bank_of, weeks_of(self.week))
-        return [bank for bank in banks if any(each in bank.statements for each in self.statements)]
+        """Return the banks of the weeks that the named statements come from."""
+        return [bank_of(week) for week in weeks_of(self.week) if facts_of(week).keys() & set(self.statements)]
 
 
 class Mix(Settings, frozen=True):
@@ -74,24 +115,26 @@ class Mix(Settings, frozen=True):
 
 def settle(settings: Mix) -> Mix:
     s = settings.unless_stated(n=settings.level(5, 5, 6))
-    ideas = len({fact.idea for fact in facts_of(s.week).values()})
+    ideas = len(ideas_of(s.week))
     s.require(s.n <= ideas, "n", f"this week has statements on {ideas} ideas")
     return s
 
 
 def propose(rng: Generator, s: Mix) -> Iterator[Concept]:
-    """Everyone has the same mix of levels."""
+    """Yield sets of statements with the same mix of levels for everyone.
+
+    A set has at most one statement of an idea, because any one of the four gives the others away.
+    """
     mix = s.level((0, 0, 0, 1), (1, 0, 1, 2), (2, 1, 2))
-    facts = facts_of(s.week)
-    names = list(facts)
+    ideas = ideas_of(s.week)
     while True:
-        shuffled = [names[at] for at in rng.permutation(len(names))]
-        chosen: dict[str, str] = {}
+        unused = rng.permutation(list(ideas)).tolist()
+        chosen = []
         for place in range(s.n):
-            fresh = [name for name in shuffled if facts[name].idea not in chosen]
-            name = next((name for name in fresh if facts[name].level == mix[place % len(mix)]), fresh[0])
-            chosen[facts[name].idea] = name
-        yield Concept(tuple(rng.permutation(list(chosen.values())).tolist()), s.week)
+            name = next((name for name in unused if ideas[name].level == mix[place % len(mix)]), unused[0])
+            unused.remove(name)
+            chosen.append(f"{name}-{SIDES[rng.integers(len(SIDES))]}")
+        yield Concept(tuple(rng.permutation(chosen).tolist()), s.week)
 
 
 KIND: Kind[Concept, list[bool]] = Kind(

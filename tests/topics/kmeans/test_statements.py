@@ -1,4 +1,4 @@
-"""Each statement is put to the test: a general claim on many data sets, and any other on an example."""
+"""Each retired statement is put to the test: a general claim on many data sets, and any other on an example."""
 
 from itertools import combinations, pairwise, product
 from random import Random
@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from problems.drawing.sieve import exact_points
-from problems.topics.concept import facts_of
+from problems.topics.concept import facts_of, retired_of
 from problems.topics.kmeans.maths.kmeans import lloyd
 from tests.topics.kmeans.oracle import (
     assign,
@@ -178,4 +178,4 @@ def test_statement(name):
 
 
 def test_every_statement_has_a_trial():
-    assert facts_of(3).keys() == TRIALS.keys() | BY_ARGUMENT_ALONE
+    assert retired_of(3).keys() == TRIALS.keys() | BY_ARGUMENT_ALONE
