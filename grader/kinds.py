@@ -86,7 +86,7 @@ def _own(name: str, path: Path, template: Path) -> Found:
         raise InputError(f'{path} must set KIND = Kind(name="{name}", ...).')
     for caught in (each for ask in kind.asks.values() for each in ask.catches if each not in kind.mistake_names):
         raise InputError(f"{path}: in catches, {unknown('mistake', caught, kind.mistake_names)}")
-    for earlier in (each for ask in kind.asks.values() for each in ask.follows if each not in kind.asks):
+    for earlier in (each for ask in kind.asks.values() for each in ask.sources if each not in kind.asks):
         raise InputError(f"{path}: in follows, {unknown('ask', earlier, kind.asks)}")
     with blamed_on(name):
         script = own_script(template.resolve(), vars(module))

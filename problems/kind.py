@@ -63,7 +63,7 @@ class Ask(Generic[G, W]):
     A mistake gives the answer that a student would get by it, or None where it cannot be made.
     No variant is issued in which a mistake named in `catches` would be marked right.
     `follows` gives the right answer to this ask from a student's own answer to an earlier one,
-    or None where it does not follow.
+    or None where it does not follow. Under a tuple of asks, the function takes an answer to each.
     `code` offers the code form: it is a model solution in NumPy, whose parameters are givens and whose docstring is
     the task. `floats` says whether rounding errors leave the answer alone, as they may not at a tie.
     A `pictured` ask is read from its figure, so it is never set without one.
@@ -73,11 +73,17 @@ class Ask(Generic[G, W]):
     answer: Callable[[G, W], Any]
     mistakes: Sequence[tuple[str, Callable[[G, W], Any]]] = ()
     catches: Sequence[str] = ()
-    follows: Mapping[str, Callable[[G, Any], Any]] = field(default_factory=dict)
+    follows: Mapping[Any, Callable[..., Any]] = field(default_factory=dict)
     about: str = ""  # a few words, for `kmquiz kinds`
     code: Callable[..., Any] | None = None
     floats: Callable[[G, W], object] = lambda given, working: True
     pictured: bool = False
+
+    @property
+    def sources(self) -> list[str]:
+        """Return the asks that this one can be worked out from."""
+        asks = (ask for source in self.follows for ask in ((source,) if isinstance(source, str) else source))
+        return list(dict.fromkeys(asks))
 
 
 @dataclass(frozen=True)

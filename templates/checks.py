@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from problems.answers.reading import caution
 from problems.words import counted
 from templates.passage import Passage, escaped, part_title
 
@@ -25,6 +26,7 @@ def _part(name: str, checked: Any, decimals: int, figures: bool) -> Passage:
         return [f"{title} ⚠ {note}", *doubt]
     read_as = f"${part.asked.tex(reading.value)}$"
     if mark is None:
+        note = note or caution(reading, part.precision(decimals))
         return [f"{title} is read as {read_as}. {note}".strip(), *doubt]
     said: Passage = [f"{title} {_VERDICTS[mark.verdict]}: {read_as}. {note}".strip(), *doubt]
     if mark.verdict == "right":

@@ -111,9 +111,15 @@ class Wording:
     def prompt(self, name: str) -> Passage:
         return self._words("ask", self.question.parts[name].ask) + form_words(self.question.parts[name])
 
-    def rounding(self, fractions: bool = True) -> Passage:
-        rounds = any(part.asked.rounds for part in self.question.parts.values())
-        return passage(macros(FORMS).rounding, self.decimals, fractions) if rounds else []
+    def rounding(self, name: str | None = None, fractions: bool = True) -> Passage:
+        """Return the sentence that says how to round one part's answer, or those of all the parts."""
+        parts = {name: self.question.parts[name]} if name else self.question.parts
+        by_sentence: dict[str, list[str]] = {}
+        for part_name, part in parts.items():
+            if part.asked.rounds:
+                sentence = str(macros(FORMS).precision(part, self.decimals, fractions))
+                by_sentence.setdefault(sentence, []).append(part_name)
+        return passage(macros(FORMS).rounding, by_sentence, fractions) if by_sentence else []
 
     def hint(self, name: str | None = None) -> Passage:
         """For one part, or for each in turn."""
@@ -142,9 +148,7 @@ class Wording:
             value = exact.each(_shown, value)
         meant = part.unposed(value) if part.form == "choice" else value
         rounds = (part.type if part.form == "choice" else part.asked).rounds
-        hard_to_read = rounds and any(type(number) is Closed for number in exact.numbers_in(meant))
-        places = max(self.decimals, ROUGH_PLACES)
-        roughly = exact.each(lambda number: rounded(number, places), meant) if hard_to_read else None
+        roughly = _as_decimals(meant, part.precision(self.decimals), part.form != "choice") if rounds else None
         return passage(macros(FORMS).answer, part, value, roughly)
 
     def _sentence(self, mistake: str, ask: str) -> Passage:
@@ -169,6 +173,15 @@ class Wording:
 
 def _shown(number: Fraction) -> Fraction:
     return rounded(number, SHOWN_PLACES)
+
+
+def _as_decimals(value: Any, precision: int, is_typed: bool) -> Any:
+    """Return an answer in decimals, where a student could not compare theirs with its exact form. Otherwise None."""
+    numbers = [number for number in exact.numbers_in(value) if isinstance(number, Fraction)]
+    if any(type(number) is Closed for number in numbers):
+        return exact.each(lambda number: rounded(number, max(int(precision), ROUGH_PLACES)), value)
+    is_fraction = any(type(number) is Fraction and number != rounded(number, precision) for number in numbers)
+    return exact.each(lambda number: rounded(number, precision), value) if is_typed and is_fraction else None
 
 
 def form_words(part: Part) -> Passage:

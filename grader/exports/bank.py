@@ -113,7 +113,8 @@ def _in_form(wording: Wording, name: str, form: Form) -> tuple[Part, set[str]]:
     try:
         if isinstance(part.asked, Own):
             issued_kind(wording.question)  # which loads the type's code
-        return in_form(typed, form, wording.decimals, Random(f"{name} {wording.question.given}"))
+        precision = part.precision(wording.decimals)
+        return in_form(typed.with_precision(precision), form, precision, Random(f"{name} {wording.question.given}"))
     except Exception as error:  # an instructor's own type may raise anything
         raise InputError(
             f"{name} cannot go into a question bank: it has no blanks to fill in, and no options could be made for it "

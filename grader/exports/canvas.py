@@ -34,7 +34,7 @@ def _too_fine(each: Posed, decimals: int) -> bool:
     if not isinstance(asked, Number) or asked.whole:
         return False
     key = asked.load(each.part.answer)
-    return rounding.places(key, decimals) > PLACES
+    return rounding.places(key, each.part.precision(decimals)) > PLACES
 
 
 def _feedback(wording: Wording, parts: list[Posed], images: Files) -> str:
@@ -59,7 +59,7 @@ def _item(identifier: str, wording: Wording, parts: list[Posed], images: Files) 
     part = parts[0].part
     asked, ranges = part.asked, []
     if isinstance(asked, Number):
-        accepted = bank.accepted(asked.load(part.answer), wording.decimals, asked.whole)
+        accepted = bank.accepted(asked.load(part.answer), part.precision(wording.decimals), asked.whole)
         ranges = [(bank.plain_decimal(value - slack), bank.plain_decimal(value + slack)) for value, slack in accepted]
     alone = "essay" if part.is_written else "numerical" if ranges else "multiple_choice"
     return {

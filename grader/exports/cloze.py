@@ -79,7 +79,7 @@ def rewards_a_mistake(wording: Wording, name: str) -> bool:
     if question.partial or form_for(part) != "typed":
         return False
     return any(
-        _share_earned(part, stored, wording.decimals) > Fraction(question.credit.get(mistake, 0))
+        _share_earned(part, stored, part.precision(wording.decimals)) > Fraction(question.credit.get(mistake, 0))
         for mistake, stored in bank.mistakes_alike(part)
     )
 
@@ -180,7 +180,7 @@ def _ranges(number: Fraction, decimals: int, whole: bool) -> Iterator[str]:
 
 def blanks(wording: Wording, each: Posed) -> Iterator[str]:
     """Each blank's type and options, in the order of the layout's gaps."""
-    part, decimals = each.part, wording.decimals
+    part, decimals = each.part, each.part.precision(wording.decimals)
     if isinstance(part.asked, Choice):
         yield "MULTICHOICE:" + "~".join(_letters(wording, each, part.asked.letters))
         return

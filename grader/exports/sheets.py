@@ -57,7 +57,7 @@ def _height(passage: Passage) -> int:
 
 def _part(name: str, wording: Wording, picture: Picture) -> tuple[str, int]:
     """The markup, and about how high it is."""
-    part, prompt = wording.question.parts[name], wording.prompt(name)
+    part, prompt = wording.question.parts[name], wording.prompt(name) + wording.rounding(name)
     label = f"#strong[{text(f'{part_title(name)} ({_marks(part.worth)}). ')}]" * (len(wording.question.parts) > 1)
     first, last = typst(prompt[:-1], picture, COLUMN), typst(prompt[-1:], picture, COLUMN)
     first, last = (label + first, last) if first else ("", label + last)
@@ -95,12 +95,11 @@ def sheet_markup(
     sheet: Sheet, paper: str, who: tuple[str, str, str], wordings: Mapping[str, Wording], picture: Picture
 ) -> str:
     """`who` is the student's id, name and variant."""
-    rounding = next(filter(None, (wording.rounding() for wording in wordings.values())), [])
     student, name, variant = who
     name = "" if unprintable(name) else name
     facts = ",".join(f"[{text(fact)}]" for fact in (sheet.title, student, name, variant, _marks(sheet.worth)))
     questions = "".join(_question(name, wording, picture) for name, wording in wordings.items())
-    opening = typst([*filter(None, [sheet.intro]), *rounding], picture, WIDTH)
+    opening = typst([*filter(None, [sheet.intro])], picture, WIDTH)
     return f'#sheet("{PAPERS[paper]}",{facts})[{opening}\n{questions}]\n'
 
 

@@ -127,7 +127,7 @@ def _as_issued(editions: list[_Edition]) -> Issued:
     for name in (name for name in now if name in then.questions):
         versions = (each[name] for each in later if name in each)
         corrected, rival, is_void = _corrected(then.questions[name], versions, then.decimals)
-        questions[name] = _reweighted(corrected, now[name])
+        questions[name] = _reweighted(corrected.held_to(then.questions[name], then.decimals), now[name])
         if corrected is not now[name] and not same_question(corrected, now[name]):
             replaced.append(name)
         if rival and now[name].worth:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import msgspec
@@ -10,7 +11,7 @@ from msgspec.structs import asdict
 from grader.issuing.authoring import Authored
 from grader.kinds import blamed_on
 from problems.drawing.hidden import in_code_form
-from problems.drawing.variant import NoData, Recipe, Variant, draw
+from problems.drawing.variant import NoData, Recipe, Variant, draw, with_class_precision
 from problems.errors import InputError
 from problems.questions.code import Tested
 from problems.questions.given import read_given
@@ -18,6 +19,8 @@ from problems.questions.question import Part, Question
 from templates.authored import reworded
 from templates.passage import Passage, without_figures
 from templates.wording import Wording
+
+OWN_SAMPLE = 60  # an author's ranges may give answers of any size, and few of their values should be passed over
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,10 @@ class Entry:
     stated: Mapping[str, Any] = field(default_factory=dict)  # the kind's own settings
     tested: Tested | None = None
     _coded: dict[int, Wording] = field(default_factory=dict)
+
+    @cached_property
+    def _class_recipe(self) -> Recipe:
+        return with_class_precision(self.recipe, OWN_SAMPLE) if self.authored else with_class_precision(self.recipe)
 
     def _with_code(self, seed: int) -> tuple[Variant, dict[str, Part]]:
         if not self.tested:
@@ -52,10 +59,11 @@ class Entry:
         return wording.finished(own, phrases)
 
     def worded(self, seed: int, issued: Question | None = None, phrases: bytes = b"") -> Wording:
+        """Return the variant of this seed with its words. The data that were `issued` are kept where they can be."""
         recipe, authored = self.recipe, self.authored
         with blamed_on(recipe.kind.name, self.script):
             try:
-                variant = draw(recipe, seed, issued.given if issued else None)
+                variant = draw(self._class_recipe, seed, issued.given if issued else None)
             except NoData:
                 if authored and authored.why_none:
                     raise InputError(authored.why_none(recipe.decimals)) from None
@@ -64,7 +72,7 @@ class Entry:
 
     def on_data(self, given: Mapping[str, Any], phrases: bytes) -> Wording:
         with blamed_on(self.recipe.kind.name, self.script):
-            recipe = replace(self.recipe, given=read_given(self.recipe.kind.given, given))
+            recipe = replace(self._class_recipe, given=read_given(self.recipe.kind.given, given))
             return self._words(draw(recipe, 0), phrases)
 
     def _reworded(self, variant: Variant, usual: Wording) -> dict[str, Passage]:

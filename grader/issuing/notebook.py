@@ -20,6 +20,8 @@ _METADATA = {
 }
 # JupyterLab folds the cell by the first of these, and Colab by the second.
 _FOLDED = {"jupyter": {"source_hidden": True}, "cellView": "form"}
+# An answer need not be Python, as in 2x + 3y = 5. With this tag, Run All goes on past its error.
+_RUNS_ON = ["raises-exception"]
 
 
 def _cell(name: str, source: str, code: bool = False, **metadata: Any) -> dict[str, Any]:
@@ -33,7 +35,7 @@ def _question_cells(name: str, wording: Wording, sheet: Sheet, words: Any) -> It
     lead = words.heading(name, decimal(question.worth)) + "\n\n" + markdown(wording.situation())
     for part_name, part in question.parts.items():
         label = words.label(part_name, decimal(part.worth)) if len(question.parts) > 1 else ""
-        prompt = markdown(wording.prompt(part_name) + (wording.rounding() if part.asked.rounds else []))
+        prompt = markdown(wording.prompt(part_name) + wording.rounding(part_name))
         asking, lead = f"{lead}\n\n{label}{prompt}", ""
         if part.is_written:
             yield _cell(f"{part_name}-prompt", sealed(asking))
@@ -41,7 +43,7 @@ def _question_cells(name: str, wording: Wording, sheet: Sheet, words: Any) -> It
             continue
         yield _cell(f"{part_name}-prompt", asking)
         starter = part.code.starter if part.code else words.answer(part_name, part.asked.expected)
-        yield _cell(f"{part_name}-answer", starter, True, deletable=False)
+        yield _cell(f"{part_name}-answer", starter, True, deletable=False, tags=_RUNS_ON)
     if not part.is_written:  # a kernel cannot see a text cell until the notebook is saved
         yield _cell(f"{name}-check", words.check(name), True)
     if sheet.mode == "practice":

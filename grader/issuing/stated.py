@@ -87,7 +87,7 @@ def recipe_of(
     settings, given = data
     if not entry.figure and (pictured := [ask for ask in settings.asks if kind.asks[ask].pictured]):
         raise InputError(f'figure = false cannot be met: "{pictured[0]}" is read from the figure.')
-    follows = entry.follow_through and any(kind.asks[ask].follows.keys() & settings.asks for ask in settings.asks)
+    follows = entry.follow_through and any({*kind.asks[ask].sources} & {*settings.asks} for ask in settings.asks)
     extras = {
         "intro": entry.intro.strip(),
         "figure": entry.figure,

@@ -175,9 +175,10 @@ def meanings(
     readings, doubts = {}, {}
     for name, part in question.parts.items():
         answer, asked = answers.get(name), part.asked
-        reading, doubt = meaning(name, answer, asked, decimals)
-        if answer and not doubt and (suspect := answer.suspect or _overruled(answer, reading, asked, decimals)):
-            is_right = reading.state == "read" and asked.accepts(asked.load(part.answer), reading.value, decimals)
+        precision = part.precision(decimals)
+        reading, doubt = meaning(name, answer, asked, precision)
+        if answer and not doubt and (suspect := answer.suspect or _overruled(answer, reading, asked, precision)):
+            is_right = reading.state == "read" and asked.accepts(asked.load(part.answer), reading.value, precision)
             doubt = "" if is_right else suspect
         readings[name], doubts[name] = reading, doubt
     return readings, doubts

@@ -62,7 +62,12 @@ def trials_of(
         if (part := parts.get(name)) and (cells := cells_in(name, answer) if part.code or answer.code else ()):
             if part.code and not part.code.is_untouched(answer.typed):
                 yield Trial(name, cells, part.code)
-            elif not part.code and settling and not answer.spoilt and settles(answer, part.asked, decimals):
+            elif (
+                not part.code
+                and settling
+                and not answer.spoilt
+                and settles(answer, part.asked, part.precision(decimals))
+            ):
                 yield Trial(name, cells, None)
 
 

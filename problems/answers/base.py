@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 import msgspec
 
 from problems.answers import exact, reasons, rounding
+from problems.answers.naming import with_values
 from problems.answers.nudging import nudged_entry
 from problems.answers.reading import Reading as Reading
 from problems.answers.reading import WrongShape as WrongShape
@@ -23,6 +24,8 @@ class AnswerType(msgspec.Struct, frozen=True, tag=str.lower, omit_defaults=True,
     """A value is a number or nested tuples of numbers. Unless a type says otherwise, all goes entry by entry."""
 
     log2: bool = False  # the question prints base-2 logarithms, so a bare "log" is one
+    # The prompt's own words and symbols, each with the number that it stands for, as in (("ridge", "2"),).
+    names: tuple[tuple[str, str], ...] = ()
     # Names that mean something in an answer of this type, whatever the student's own code has bound them to.
     own_words: ClassVar[str] = ""
 
@@ -46,7 +49,7 @@ class AnswerType(msgspec.Struct, frozen=True, tag=str.lower, omit_defaults=True,
             plain = tidy(text)
             if plain in ("", "...", "Ellipsis"):
                 return Reading("blank")
-            return self._read(plain.removeprefix("...").lstrip())
+            return self._read(with_values(plain.removeprefix("...").lstrip(), self.names))
         except (Unreadable, NoValue) as reason:
             state: Any = "refused" if isinstance(reason, Refused | NoValue) else "unreadable"
             return Reading(state, note=f"Could not be read: {reason}. Expected {self.expected}.")
@@ -60,6 +63,11 @@ class AnswerType(msgspec.Struct, frozen=True, tag=str.lower, omit_defaults=True,
     def rounds(self) -> bool:
         """Does the rounding rule apply?"""
         return True
+
+    @property
+    def is_scale_free(self) -> bool:
+        """Is any multiple right, so that the size of the key's numbers says nothing of the places needed?"""
+        return False
 
     def accepts(self, key: Any, value: Any, decimals: int) -> bool:
         return all(agreement(key, value, decimals))
@@ -137,8 +145,15 @@ def paired(key: Any, value: Any) -> Iterator[tuple[Any, Any]]:
 
 
 def agreement(key: Any, value: Any, decimals: int, rule: Callable[..., bool] = rounding.close) -> Iterator[bool]:
+    """Yield whether each entry is right."""
     for a, b in paired(key, value):
-        yield a is b if a is None or b is None or type(b) is tuple else rule(a, b, decimals)
+        if a is None or b is None or type(b) is tuple:
+            yield a is b
+        elif not a and b and type(decimals) is not rounding.Precision:
+            # A 0 has no significant digits, so it has the places of the largest entry.
+            yield rule(a, b, rounding.at_scale_of(key, decimals))
+        else:
+            yield rule(a, b, decimals)
 
 
 def entry_fault(key: Any, typed: Any, decimals: int) -> str:

@@ -19,8 +19,8 @@ from problems.words import counted
 _NAME = re.compile(r"(?i)\b(?:class|label) ?(?=[-+0-9])")
 # A sign or a word that stands for +1 or -1.
 _SIGN = re.compile(r"(?i)\+(?:ve)?(?! ?[0-9(\[])|\bpositive\b|(-(?:ve)?(?! ?[0-9(\[.])|\bnegative\b)")
-# What a comparison in NumPy gives.
-_TRUTH = re.compile(r"\b(?:np\.)?(?:(True)|False)_?\b")
+# What a comparison in NumPy gives, or the word that the prompt numbers 1 or 0.
+_TRUTH = re.compile(r"(?i)\b(?:np\.)?(?:(true|yes)|false|no)_?\b")
 
 
 class Classes(AnswerType, frozen=True):

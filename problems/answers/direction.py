@@ -8,7 +8,7 @@ from problems.answers import rounding
 from problems.answers.base import AnswerType, WrongShape, agreement
 from problems.answers.multiples import Row, far_apart, negated, roughly, scales, simplest
 from problems.answers.nudging import nudged_entry
-from problems.answers.vector import Vector, list_spellings, point_tex
+from problems.answers.vector import RATIO, Vector, list_spellings, point_tex
 from problems.parsing import closed
 from problems.parsing.values import Value
 from problems.words import counted
@@ -22,7 +22,7 @@ def _parallel(key: Row, value: Row, decimals: int) -> bool:
     # At a scale of the student's own choosing, whole numbers are meant exactly.
     if all(x.denominator == 1 for x in value):
         value = tuple(map(Fraction, value))
-    return any(scales(key, value, rounding.close, decimals))
+    return any(scales(key, value, rounding.close, rounding.at_scale_of(value, decimals)))
 
 
 class Direction(AnswerType, frozen=True):
@@ -37,6 +37,10 @@ class Direction(AnswerType, frozen=True):
         return self.unit or self.sign_only
 
     @property
+    def is_scale_free(self) -> bool:
+        return not self.scaled
+
+    @property
     def expected(self) -> str:
         if self.sign_only:
             return f"a list of {counted(self.size, 'number')}, as [a, b, ...], or its negative"
@@ -44,7 +48,8 @@ class Direction(AnswerType, frozen=True):
         return f"a unit vector of either sign, as {written}" if self.unit else f"a vector of any length, as {written}"
 
     def spellings(self, text: str) -> Iterator[str]:
-        return list_spellings(text.removeprefix("±").removeprefix("+-").removeprefix("+/-").lstrip())
+        text = text.removeprefix("±").removeprefix("+-").removeprefix("+/-").lstrip()
+        return list_spellings(text.replace(":", ",") if self.is_scale_free and RATIO.fullmatch(text) else text)
 
     def fit(self, parsed: Value) -> Row:
         row: Row = Vector((self.size,)).fit(parsed)

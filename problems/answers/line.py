@@ -27,6 +27,10 @@ class Line(AnswerType, frozen=True):
         return ("ax = c", "ax + by = c", "ax + by + cz = d")[self.dimensions - 1]
 
     @property
+    def is_scale_free(self) -> bool:
+        return True
+
+    @property
     def expected(self) -> str:
         return f'an equation in quotes, such as "{self.form}"'
 
@@ -44,7 +48,9 @@ class Line(AnswerType, frozen=True):
         return first
 
     def accepts(self, key: Row, value: Row, decimals: int) -> bool:
-        return key == value or (is_rounded(key + value) and any(scales(key, value, rounding.close, decimals)))
+        if key == value or not is_rounded(key + value):
+            return key == value
+        return any(scales(key, value, rounding.close, rounding.at_scale_of(value[:-1], decimals)))
 
     def confuses(self, key: Row, other: Row, decimals: int) -> bool:
         if far_apart(key, other):
@@ -57,7 +63,7 @@ class Line(AnswerType, frozen=True):
         return Fraction(0)
 
     def _parallel(self, key: Row, value: Row, decimals: int) -> bool:
-        return any(scales(key[:-1], value[:-1], rounding.close, decimals))
+        return any(scales(key[:-1], value[:-1], rounding.close, rounding.at_scale_of(value[:-1], decimals)))
 
     def near(self, key: Row, value: Row, decimals: int) -> bool:
         # Many lines share a slope of 0 or 1, and in one dimension all are parallel.

@@ -8,6 +8,7 @@ from typing import Any
 
 from problems.answers import exact, rounding
 from problems.answers.base import AnswerType, WrongShape
+from problems.answers.naming import numbers_for_names
 from problems.answers.nudging import nudged
 from problems.answers.reading import Doubtful
 from problems.parsing import dialects
@@ -75,6 +76,7 @@ class Number(AnswerType, frozen=True):
 
     def spellings(self, text: str) -> Iterator[str]:
         text = _TIMES_TEN.sub("*", _UNIT.sub("", rewrite(text, NAMED)))
+        text = numbers_for_names(text) if self.most else text
         text = text.replace("%", "") if self.percent else text
         if ":" in text and (ratio := _RATIO.fullmatch(text)):
             # As odds, 1:3 is 1/4.

@@ -3,20 +3,23 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import Any, Literal, Protocol
 
-from problems.answers.exact import Rounded, load, numbers_in
+from problems.answers import rounding
+from problems.answers.exact import Rounded, numbers_in
 from problems.parsing.dialects import regrouped
 from problems.parsing.evaluate import evaluate
 from problems.parsing.plain.bracketless import JOIN
 from problems.parsing.values import Refused, Unreadable, Value
+from problems.words import counted
 
 # A list beside * or +: Python repeats or joins it, and mathematics scales or adds it.
 _LIST_ARITHMETIC = re.compile(r"\]\)? *[*+]|\* *\(?\[")
 # "log" with no module before it and no base after it.
 _BARE_LOG = re.compile(r"(?<![a-z.])log(?=\()")
-# A decimal such as 0.3 or .06, but not 0.30.
-_ONE_DIGIT = re.compile(r"(?<![0-9.])0?\.0*[1-9](?![0-9eE%])")
+# A decimal with no exponent or % sign, and its places.
+_DECIMAL = re.compile(r"(?<![0-9.])[0-9]*\.([0-9]+)(?![0-9eE%])")
 _BASES = {0: "natural", 2: "to base 2", 10: "to base 10"}
 
 
@@ -44,7 +47,7 @@ class Reading:
     read_as: str = ""
     note: str = ""
     rivals: tuple[tuple[Any, str], ...] = ()
-    cautions: bool = False  # the note only warns of a fault that the key may rule out
+    spelling: str = ""  # the plain text that gave the value
 
 
 class Readable(Protocol):
@@ -70,11 +73,24 @@ class Noted:
 def _reading(asked: Readable, text: str, python_lists: bool, base: int) -> Reading:
     found = asked.fit(evaluate(text, python_lists=python_lists, log_base=base))
     value, note = (found.value, found.note) if type(found) is Noted else (found, "")
-    short = _ONE_DIGIT.search(text) if "." in text else None
-    if short and not note and any(type(n) is Rounded and abs(n) == load(short[0]) for n in numbers_in(value)):
-        note = f"{short[0]} has one significant digit. Unless it is exact, give at least two."
-        return Reading("read", value, asked.show(value), note, cautions=True)
-    return Reading("read", value, asked.show(value), note)
+    return Reading("read", value, asked.show(value), note, spelling=text)
+
+
+def caution(reading: Reading, decimals: int) -> str:
+    """Return a warning of a decimal that has fewer places than were asked for, or "".
+
+    It is for a check that has no key. A mark gives the true reason in its place.
+    """
+    if rounding.has_tolerance(decimals):
+        return ""
+    numbers = {abs(number) for number in numbers_in(reading.value) if type(number) is Rounded}
+    for decimal in _DECIMAL.finditer(reading.spelling):
+        number, written = Fraction(decimal[0]), len(decimal[1])
+        needed = rounding.places(number, decimals)
+        # Halves and quarters are nearly always exact.
+        if number in numbers and written < needed and 4 % number.denominator:
+            return f"{decimal[0]} has {counted(written, 'decimal place')}. Unless it is exact, give {needed}."
+    return ""
 
 
 def read_spellings(asked: Readable, text: str, spellings: Iterable[str], lists: tuple[bool, ...]) -> Reading:

@@ -34,6 +34,8 @@ def too_few_digits(key: Fraction, typed: Fraction, decimals: int) -> bool:
 
 def fault(key: Fraction, typed: Fraction, decimals: int) -> str:
     """What is the matter with a number that did not pass, after "it". Empty if it is simply another number."""
+    if rounding.has_tolerance(decimals):
+        return "has the wrong sign" if rounding.close(-key, typed, decimals) else ""
     (a, b), (c, d) = key.as_integer_ratio(), typed.as_integer_ratio()
     if 3 * abs(abs(a * d) - abs(c * b)) > b * d * (1 if decimals else 9) and abs(a) < rounding.LARGE * b:
         return ""  # as most are, and the rest is slow
@@ -42,6 +44,8 @@ def fault(key: Fraction, typed: Fraction, decimals: int) -> str:
     if too_few_digits(key, typed, decimals):
         return f"has too few digits: give {counted(rounding.places(key, decimals), 'decimal place')}"
     if type(typed) is not Rounded and nearly(key, typed, decimals):
+        if typed.denominator == key.denominator == 1:
+            return "is off in its last digits"
         return "is near the answer but not equal to it, and only a decimal may be approximate"
     if typed.denominator > 1 and nearly(key, typed, decimals):
         return "is off in its last digits, as happens when a step is rounded too early"

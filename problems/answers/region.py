@@ -30,6 +30,10 @@ class Region(AnswerType, frozen=True):
     own_words: ClassVar[str] = "[xyz]|x_?[123]"  # the coordinates
 
     @property
+    def is_scale_free(self) -> bool:
+        return True
+
+    @property
     def expected(self) -> str:
         return 'inequalities in quotes, such as "ax + by <= c and dx + ey <= f"'
 
@@ -60,7 +64,8 @@ class Region(AnswerType, frozen=True):
         def same(edge: Row, row: Row) -> bool:
             if not is_rounded(edge + row):
                 return edge == row
-            return any(scale > 0 for scale in scales(edge, row, rounding.close, decimals))
+            precision = rounding.at_scale_of(row[:-1], decimals)
+            return any(scale > 0 for scale in scales(edge, row, rounding.close, precision))
 
         edges = halfplanes.edges(key)
         found = sum(any(same(edge, row) for row in value) for edge in edges)

@@ -1,4 +1,11 @@
-"""The rounding rule, and how numbers are written."""
+"""The rounding rule, and how numbers are written.
+
+Whatever obeys the sentence beside the answer's box is right. Each function takes that sentence as `decimals`:
+
+- a `Precision` stands for "correct to 3 decimal places", or "within 2%";
+- a plain int stands for "correct to 2 places with at least two significant digits". Quizzes of formats 1 and 2 printed
+  this, and so does a part whose values are too small for any fixed number of places.
+"""
 
 from decimal import Context, Decimal
 from fractions import Fraction
@@ -11,36 +18,85 @@ from problems.answers.writing import written
 from problems.parsing.closed import Closed
 from problems.parsing.values import Num, Spelt
 
-FLOAT_NOISE = Fraction(1, 10**9)
 LARGE, HUGE = 10**7, 10**12
 _SHOWN = Context(prec=17)
 
 _rounded = lru_cache(4096)(Rounded)  # a Fraction is slow to make, and a class types the same few numbers
 
 
+class Precision(int):
+    """A fixed number of decimal places, or an author's `tolerance` such as "0.05" or "2%" in their place.
+
+    It is an int so that an instructor's own answer type can use its `decimals` as a number.
+    """
+
+    tolerance: str
+
+    def __new__(cls, places: int, tolerance: str = "") -> "Precision":
+        self = super().__new__(cls, places)
+        self.tolerance = tolerance
+        return self
+
+
+def has_tolerance(decimals: int) -> bool:
+    return type(decimals) is Precision and bool(decimals.tolerance)
+
+
+def _margin(key: Fraction, decimals: int) -> Fraction:
+    """Return how far the author's tolerance lets an answer be from this key, or 0 if there is no such tolerance."""
+    stated = decimals.tolerance if type(decimals) is Precision else ""
+    if stated.endswith("%"):
+        return abs(Fraction(key)) * Fraction(stated[:-1]) / 100
+    return Fraction(stated or 0)
+
+
 def as_typed(number: Num) -> Fraction:
+    """Return the number as a `Rounded` if its spelling allows that it was rounded."""
     value = number.value
     top, bottom = value.as_integer_ratio()
+    if number.spelt is Spelt.WHOLE and abs(top) >= LARGE:
+        return value  # no display has cut its digits
     if number.spelt is not Spelt.FRACTION:
         return _rounded(top, bottom)
     # Fraction(14/3) is 5254199565265579/1125899906842624: a float's digits, and no claim to be exact.
     return Rounded(value) if bottom >> 40 and not bottom & (bottom - 1) and type(value) is not Closed else value
 
 
+def places_to_show(number: Fraction, digits: int, least: int = 0) -> int:
+    """Return the fewest decimal places, from `least` up, at which so many significant digits of the number show."""
+    top, bottom = number.as_integer_ratio()
+    while top and abs(top) * 10**least < 10 ** (digits - 1) * bottom:
+        least += 1
+    return int(least)
+
+
 def places(key: Fraction, decimals: int) -> int:
-    """`decimals`, raised until two significant digits of the key show."""
-    top, bottom = key.as_integer_ratio()
-    while top and abs(top) * 10**decimals < 10 * bottom:
-        decimals += 1
-    return decimals
+    """Return the decimal places that the sentence asks of this key."""
+    if type(decimals) is not Precision:
+        return places_to_show(key, 2, decimals) if key else max(decimals, 2)
+    margin = decimals.tolerance and _margin(key, decimals)
+    return places_to_show(margin, 1) if margin else int(decimals)
+
+
+def at_scale_of(numbers: Any, decimals: int) -> int:
+    """Return the precision for numbers at a scale of the student's own choosing, such as a line's coefficients.
+
+    The largest of them must show two digits, or a small enough multiple of anything would pass.
+    """
+    largest = max((abs(Fraction(number)) for number in exact.numbers_in(numbers)), default=Fraction(0))
+    raised = places_to_show(largest, 2, decimals)
+    return Precision(raised) if type(decimals) is Precision else raised
 
 
 def _last_place(key: Fraction, decimals: int) -> int:
-    """Of a large key that is the ninth digit, the last that NumPy shows. A huge key's are in scientific notation."""
+    """Return the last decimal place that counts.
+
+    Of a large key that is the ninth digit, the last that NumPy shows. A huge key's places are in scientific notation.
+    """
     whole = abs(key.numerator) // key.denominator
-    if whole >= LARGE:
+    if whole >= LARGE and not has_tolerance(decimals):
         after_first = min(max(decimals, 1), 8) if whole >= HUGE else 8
-        return min(after_first + 1 - len(str(whole)), decimals)
+        return min(after_first + 1 - len(str(whole)), int(decimals))
     return places(key, decimals)
 
 
@@ -50,12 +106,13 @@ def _one_in(place: int) -> Fraction:
 
 
 def unit(key: Fraction, decimals: int) -> Fraction:
-    """One in the last place that counts."""
+    """Return one unit of the last place that counts."""
     return _one_in(_last_place(key, decimals))
 
 
 def tolerance(key: Fraction, decimals: int) -> Fraction:
-    return unit(key, decimals) / 2 if key else FLOAT_NOISE
+    """Return how far a decimal may be from the key, on either side."""
+    return (has_tolerance(decimals) and _margin(key, decimals)) or unit(key, decimals) / 2
 
 
 def _in_units(key: Any, decimals: int, halves_added: int) -> Rounded:
@@ -73,22 +130,41 @@ def rounded(key: Any, decimals: int) -> Rounded:
     return _in_units(key, decimals, 1)
 
 
+def _is_exactly(key: Fraction, typed: Fraction) -> bool:
+    if type(typed) is Closed and type(key) is not Closed and key.denominator > 10**4:
+        return abs(key - Fraction(typed)) < abs(key) / 10**5  # a mistake may hold a root to six places
+    return typed == key if type(typed) is Closed else key == typed
+
+
+def _gains_a_digit(key: Fraction, typed: Fraction, decimals: int) -> bool:
+    """Return whether rounding the key up gives two significant digits a place early, as 0.10 does for 0.0964."""
+    early = places(key, decimals) - 1
+    return early >= decimals and abs(typed) * 10**early == 10 and typed == rounded(key, Precision(early))
+
+
 def close(key: Fraction, typed: Fraction, decimals: int) -> bool:
-    if type(typed) is not Rounded:
-        if type(typed) is Closed and type(key) is not Closed and key.denominator > 10**4:
-            return abs(key - Fraction(typed)) < abs(key) / 10**5  # a mistake may hold a root to six places
-        return typed == key if type(typed) is Closed else key == typed
+    """Return whether the typed number is right for this key."""
+    if has_tolerance(decimals):
+        return abs(Fraction(key) - Fraction(typed)) <= tolerance(key, decimals)
     (a, b), (c, d) = key.as_integer_ratio(), typed.as_integer_ratio()
+    # A long whole number is exact for a whole key, but for any other key it can only be a rounding.
+    if type(typed) is not Rounded and not (d == 1 and b > 1 and abs(c) >= LARGE):
+        return _is_exactly(key, typed)
     gap = abs(a * d - c * b)
     if not gap or (gap * 10**decimals >= b * d and abs(a) < LARGE * b):
         return not gap
-    return Fraction(gap, b * d) <= tolerance(key, decimals) or typed == cut_off(key, decimals)
+    if b == d == 1 and c % 10 and abs(a) < 2**53:
+        return False  # it shows its last digit, which a float holds exactly
+    if Fraction(gap, b * d) <= tolerance(key, decimals) or typed == cut_off(key, decimals):
+        return True
+    return type(decimals) is not Precision and _gains_a_digit(key, typed, decimals)
 
 
 def confusable(key: Fraction, other: Fraction, decimals: int) -> bool:
-    """Would a student who got `other`, and wrote it as a decimal, pass for `key`?"""
+    """Return whether a student who got `other`, and wrote it as a decimal, would pass for `key`."""
     (a, b), (c, d) = key.as_integer_ratio(), other.as_integer_ratio()
-    if abs(a * d - c * b) * 10**decimals >= 2 * b * d and abs(a) < LARGE * b:
+    is_far = abs(a * d - c * b) * 10**decimals >= 2 * b * d and abs(a) < LARGE * b
+    if is_far and not has_tolerance(decimals):
         return False
     spellings = Rounded(other), rounded(other, decimals), cut_off(other, decimals)
     return any(close(key, spelling, decimals) for spelling in spellings)

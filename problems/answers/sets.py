@@ -2,26 +2,26 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from random import Random
 from typing import Any, ClassVar
 
 import msgspec
 
-from problems.answers import reasons, rounding
+from problems.answers import exact, reasons, rounding
 from problems.answers.base import AnswerType, Reading, WrongShape
+from problems.answers.naming import numbers_for_names
 from problems.answers.number import one_number
 from problems.answers.reading import Doubtful, Noted, read_spellings
 from problems.answers.vector import entries, list_text
 from problems.errors import Undefined
 from problems.parsing import dialects
-from problems.parsing.values import Unreadable, Value, unwrap
+from problems.parsing.values import Refused, Unreadable, Value, unwrap
 from problems.words import counted
 
 # The word before a label, as in "cluster 2" or "C2".
 _CLUSTER = re.compile(r"(?i)\b(?:cluster ?|c)(?=[0-9])")
-# The word before a member, as in "points 2" or "x2".
-_MEMBER = re.compile(r"(?i)\b(?:(?:point|cluster|cell|statement|labelling|candidate)s? ?x?|x|c|mu|p|s)(?=[0-9])")
 # A range of members, as in "1-3" or "1 to 3".
 _RANGE = re.compile(r"(?<![0-9.])([0-9]{1,2}) ?(?:-|to|\.\.) ?([0-9]{1,2})(?![0-9.])")
 # The empty set in words.
@@ -104,6 +104,7 @@ class Set(AnswerType, frozen=True):
     among: int | None = None  # members run from 1 to this
     noun: str = msgspec.field(default_factory=lambda: "point")
     barred: tuple[int, ...] = ()  # what the question itself rules out, like a point as its own neighbour
+    values: tuple[str, ...] = ()  # where the members are options that are themselves numbers, each one's number
     own_words: ClassVar[str] = "(?i:x|p|c|mu)_?[0-9]+"  # x2 names the member 2
 
     @property
@@ -118,7 +119,7 @@ class Set(AnswerType, frozen=True):
         if re.search(r"\} *(?:and|&|-)\s*\{", text):  # an intersection or a difference
             raise Unreadable("it combines sets; list the members themselves")
         text = re.sub(r"\} *(?:or|\|)\s*\{", ",", text)  # a union
-        text = _MEMBER.sub("", list_text(text)).replace("#", "")
+        text = numbers_for_names(list_text(text)).replace("#", "")
         if (ranged := _RANGE.sub(_members, text)) != text:
             # "1-3" may also be a list with dashes between its members.
             return iter([*dialects.spaced(ranged), Doubtful(text.replace("-", ","))])
@@ -126,8 +127,25 @@ class Set(AnswerType, frozen=True):
             text = ",".join(digits)  # among fewer than ten, 25 can only be 2 and 5
         return dialects.spaced("{}" if _NO_MEMBERS.fullmatch(text) else text)
 
+    def _read(self, text: str) -> Reading:
+        reading = super()._read(text)
+        if self.values and (places := self._places_of(text)):
+            return replace(reading, rivals=(*reading.rivals, (places, "it gives the options' values")))
+        return reading
+
+    def _places_of(self, text: str) -> tuple[int, ...]:
+        """Return the places of the options whose values the text lists, or () if it lists anything else."""
+        numbers = Set().read(text).value or ()
+        places = [at for at, value in enumerate(self.values, 1) if value and exact.load(value) in numbers]
+        return tuple(places) if len(places) == len(numbers) else ()
+
     def fit(self, parsed: Value) -> tuple[Fraction, ...]:
         members = set() if unwrap(parsed) is None else set(map(one_number, entries(parsed, None)))
+        if self.noun == "option" and not members <= set(range(1, (self.among or 0) + 1)):
+            # They may be the options' own values, which a person can tell.
+            raise Refused(
+                f"the options are numbered from 1 to {self.among}: give those numbers, not the options' values"
+            )
         if self.among and not members <= set(range(1, self.among + 1)):
             raise WrongShape(f"the {self.noun}s are numbered from 1 to {self.among}")
         return tuple(sorted(members))

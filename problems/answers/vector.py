@@ -20,6 +20,12 @@ from problems.words import counted
 
 # "y =" or "y:".
 _NAMES_Y = re.compile(r"(?i)\by *[=:]")
+# "b =" or "beta =".
+_NAMES_B = re.compile(r"(?i)\bb(?:eta)? *[=:]")
+# The name of a Beta distribution, whose parameters are the list.
+_BETA = re.compile(r"(?i)^(?:\w{1,5} ?~ ?)?beta ?(?=\()")
+# Numbers with colons between them, as in 1:2 or (1 : -2 : 0.5).
+RATIO = re.compile(r"[(\[]?[-+0-9./ ]+(?::[-+0-9./ ]+)+[)\]]?")
 
 
 def _coordinate(match: re.Match[str]) -> str:
@@ -28,10 +34,17 @@ def _coordinate(match: re.Match[str]) -> str:
     return f"{'xyz'.index(match[1].lower()) + 1}:" if beside else match[0]
 
 
+def _lettered(match: re.Match[str]) -> str:
+    """Return "a =" as the first entry's number, if there is a "b =" beside it. Alone, it names the whole list."""
+    beside = _NAMES_B.search(match.string, max(match.start() - 150, 0), match.end() + 150)
+    return f"{'abcd'.index(match[1][0].lower()) + 1}:" if beside else match[0]
+
+
 # "mu2 = (1, 5)" and "y = 3" become the grammar's numbered entries.
 NUMBERED = rules(
     (r"(?i)(?<![a-z0-9])(?:mu|u|m|c|x|z|p|w|alpha|lambda|xi|cluster|centroid|mean|point) ?([0-9]+) *[=:]", r"\1:"),
     (r"(?i)(?<![a-z0-9])([xyz]) *[=:](?! *(?:[\[({]|[\w.]*(?:array|matrix)))", _coordinate),  # lists may be columns
+    (r"(?i)(?<![a-z0-9])([a-d]|alpha|beta) *[=:](?! *[\[({])", _lettered),
     (r"^\([a-z][a-z0-9]{0,2}(?:, ?[a-z][a-z0-9]{0,2})+\) *=", ""),  # (x, y) = ...
 )  # fmt: skip
 _OTHER_BRACKETS = rules(
@@ -54,6 +67,10 @@ def list_text(text: str) -> str:
 
 
 def list_spellings(text: str) -> Iterator[str]:
+    if ":" in text and RATIO.fullmatch(text):
+        yield text
+        yield Doubtful(text.replace(":", ","))
+        return
     for at, spelling in enumerate(dialects.decimal_commas(list_text(text))):
         # In (1,-2,0) one bare comma parts two entries, so the other most likely does too.
         yield from map(Doubtful, dialects.listed(spelling)) if at and ",-" in text else dialects.listed(spelling)
@@ -124,7 +141,7 @@ class Vector(AnswerType, frozen=True):
         return f"a list of {counted(self.shape[0], self.noun)} in order, as [{point}, ...]"
 
     def spellings(self, text: str) -> Iterator[str]:
-        return list_spellings(text)
+        return list_spellings(_BETA.sub("", text) if self.shape == (2,) else text)
 
     def fit(self, parsed: Value) -> Any:
         if isinstance(parsed, Relation):

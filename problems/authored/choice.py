@@ -1,13 +1,13 @@
 """`choice`: options in the instructor's own words, shuffled for each student."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from string import ascii_uppercase
 from typing import TYPE_CHECKING
 
 import msgspec
 
-from problems.answers import Set
+from problems.answers import Number, Set, exact
 from problems.answers.choice import Choice
 from problems.errors import InputError
 from problems.kind import Ask, Given, Kind, Settings
@@ -71,6 +71,13 @@ def _options(entry: ChoiceEntry) -> list[Option]:
     return [Option(text, number in right) for number, text in enumerate(texts, 1)]
 
 
+def _ticks(options: Sequence[Option]) -> Set:
+    """Return the type of "tick all that apply". It knows the options that are numbers, which a student may type."""
+    readings = [Number().read(option.text) for option in options]
+    values = tuple(exact.dump(reading.value) if reading.state == "read" else "" for reading in readings)
+    return Set(len(options), "option", values=values if any(values) else ())
+
+
 def choice_kind(entry: ChoiceEntry) -> Kind[Offered, None]:
     options = _options(entry)
     # "None of the above" means something else in any other place, and "A and B" in any other order.
@@ -81,7 +88,7 @@ def choice_kind(entry: ChoiceEntry) -> Kind[Offered, None]:
         moved = dict(zip(loose, rng.permutation(loose).tolist()))
         yield Offered(tuple(options[moved.get(at, at)] for at in range(len(options))))
 
-    several: Ask[Offered, None] = Ask(lambda g: Set(len(g.options), "option"), lambda g, _: g.right)
+    several: Ask[Offered, None] = Ask(lambda g: _ticks(g.options), lambda g, _: g.right)
     one: Ask[Offered, None] = Ask(lambda g: Choice(len(g.options)), lambda g, _: ascii_uppercase[g.right[0] - 1])
     return Kind(
         "choice", Offered, lambda g: None, {"right": several if isinstance(entry.right, list) else one}, propose

@@ -24,7 +24,7 @@ def _marked(recipe: Recipe, question: Question, name: str, text: str) -> Mark:
 def breaches(recipe: Recipe, seed: int) -> list[str]:
     """What is wrong with the variant of this seed. Nothing, if the kind keeps its contract."""
     variant = draw(recipe, seed)
-    question, decimals, found = variant.question, recipe.decimals, []
+    question, found = variant.question, []
     if draw(recipe, seed).question != question:
         found.append("the same seed gives another variant")
     if read_given(recipe.kind.given, question.given) != variant.given:
@@ -32,6 +32,7 @@ def breaches(recipe: Recipe, seed: int) -> list[str]:
     random = Random(seed)
     for name, part in question.parts.items():
         asked, key = part.asked, part.asked.load(part.answer)
+        decimals = part.precision(recipe.decimals)
         nudges = (asked.nudge(key, random) for _ in range(200))
         near_miss = next((value for value in nudges if not asked.confuses(key, value, decimals)), None)
         if _marked(recipe, question, name, part.text).marks != part.worth:

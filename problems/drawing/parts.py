@@ -58,4 +58,4 @@ def typed_part(kind: AnyKind, ask: str, given: Any, working: Any, spoilt: Sequen
 def sources(kind: AnyKind, asks: Mapping[str, str], name: str) -> tuple[str, ...]:
     """The earlier parts that this one can be worked out from."""
     ask = kind.asks[asks[name]]
-    return tuple(other for other in asks if other < name and asks[other] in ask.follows)
+    return tuple(other for other in asks if other < name and asks[other] in ask.sources)

@@ -1,6 +1,6 @@
 """One student's variant of one question."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from dataclasses import replace as replace_fields
@@ -8,12 +8,14 @@ from hashlib import sha256
 from itertools import islice
 from random import Random
 from string import ascii_lowercase
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.json import encode
 from msgspec.structs import replace
 
+from problems.answers.rounding import Precision
 from problems.drawing.parts import sources, spoilt_workings, typed_part
+from problems.drawing.precision import Answers, precision_for
 from problems.errors import InputError, Undefined
 from problems.kind import AnyKind, Settings
 from problems.questions.forms import in_form
@@ -22,6 +24,8 @@ from problems.questions.marking import DECIMALS
 from problems.questions.question import Form, Part, Question
 
 MAX_PROPOSALS, MAX_PASSED_OVER = 2000, 40
+SAMPLE = 16  # variants, from which a class's precision is chosen
+EXACTLY = Precision(30)
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,9 @@ class Recipe:
     decimals: int = DECIMALS
     follow_through: bool = True
     extras: Mapping[str, Any] = field(default_factory=dict)  # further fields of the Question
+    # By ask. An ask that is in neither has the precision that each variant needs by itself.
+    stated_precision: Mapping[str, Precision] = field(default_factory=dict)
+    class_precision: Mapping[str, int] = field(default_factory=dict)
 
     @property
     def asks(self) -> dict[str, str]:
@@ -58,61 +65,138 @@ class NoData(InputError):
     """The search found none that suit."""
 
 
-class _Uncaught(Exception):
-    """On these data a mistake that the question is meant to catch would be marked right."""
-
-
 def seed_of(*names: str) -> int:
     return int.from_bytes(sha256(repr(names).encode()).digest(), "big")
 
 
-def _as_issued(recipe: Recipe, seed: int, issued: Mapping[str, Any]) -> Variant | None:
-    """A corrected answer can change which data catch a mistake, but students have worked on these by now."""
+class _Candidate(NamedTuple):
+    """Data that suit the kind, with each ask's typed part."""
+
+    given: Any
+    working: Any
+    parts: dict[str, Part]
+
+
+def _candidate(recipe: Recipe, given: Any, working: Any) -> _Candidate:
+    spoilt = spoilt_workings(recipe.kind, given, working)
+    parts = {ask: typed_part(recipe.kind, ask, given, working, spoilt) for ask in recipe.settings.asks}
+    return _Candidate(given, working, parts)
+
+
+def _candidates(recipe: Recipe, seed: int) -> Iterator[_Candidate]:
     from numpy.random import default_rng
 
-    kind, wanted, suitable = recipe.kind, encode(issued), 0
-    for given in islice(kind.propose(default_rng(seed), recipe.settings), MAX_PROPOSALS):
+    kind, settings = recipe.kind, recipe.settings
+    for given in islice(kind.propose(default_rng(seed), settings), MAX_PROPOSALS):
         with suppress(Undefined):
-            if kind.suits(given, working := kind.work(given), recipe.settings):
-                if encode(write_given(given)) == wanted:
-                    return _variant(replace_fields(recipe, given=given), given, working, seed)
-                suitable += 1
-        if suitable > MAX_PASSED_OVER:
-            break
+            if kind.suits(given, working := kind.work(given), settings):
+                yield _candidate(recipe, given, working)
+
+
+def _answers(typed: Part, form: Form) -> Answers | None:
+    """Return the part's answers in this form, or None if students do not round them."""
+    part = replace(typed, form=form)
+    if form not in ("typed", "number") or not part.asked.rounds:
+        return None
+    key, *mistaken = (
+        part.posed(typed.type.load(stored), 0) for stored in (typed.answer, *(m for _, m in typed.mistakes))
+    )
+    return Answers(part.asked, key, [value for value in mistaken if not part.asked.accepts(key, value, EXACTLY)])
+
+
+def with_class_precision(recipe: Recipe, size: int = SAMPLE) -> Recipe:
+    """Return the recipe with one precision for each part, so that a whole class reads the same sentence.
+
+    The sample has a seed of its own, so the result depends on nothing but the question's settings.
+    """
+    unstated = [ask for ask in recipe.settings.asks if ask not in recipe.stated_precision]
+    if recipe.given is not None or not unstated:
+        return recipe
+    samples: dict[str, list[Answers]] = {}
+    for candidate in islice(_candidates(recipe, seed_of("precision")), size):
+        for ask in unstated:
+            if answers := _answers(candidate.parts[ask], recipe.form):
+                samples.setdefault(ask, []).append(answers)
+        if not samples:
+            break  # no part rounds
+    chosen = {ask: precision_for(sample, recipe.decimals) for ask, sample in samples.items()}
+    return replace_fields(recipe, class_precision=chosen)
+
+
+def _precision(recipe: Recipe, ask: str, answers: Answers) -> tuple[int, bool]:
+    """Return the precision that a variant prints for this ask, and whether the variant is a fair one at it."""
+    if ask in recipe.stated_precision:
+        stated = recipe.stated_precision[ask]
+        return stated, answers.keeps_mistakes_wrong(stated) and not answers.rounds_to_zero(stated)
+    usual = recipe.class_precision.get(ask)
+    if usual is None:
+        own = precision_for([answers], recipe.decimals)
+        return own, answers.keeps_mistakes_wrong(own)
+    if isinstance(usual, Precision) and answers.places_needed(usual) > usual:
+        return precision_for([answers], recipe.decimals), False
+    return usual, answers.keeps_mistakes_wrong(usual)
+
+
+class _Drawn(NamedTuple):
+    variant: Variant
+    catches: bool  # each mistake that an ask is meant to catch is marked wrong
+    is_fair: bool  # so is every mistake that gives another answer, and the key shows at the class's precision
+
+
+def _drawn(recipe: Recipe, candidate: _Candidate, seed: int) -> _Drawn:
+    kind, asks, random = recipe.kind, recipe.asks, Random(seed)
+    parts: dict[str, Part] = {}
+    catches = is_fair = True
+    for (name, ask), marks in zip(asks.items(), recipe.marks or ("1",) * len(asks)):
+        typed, precision = candidate.parts[ask], recipe.decimals
+        if answers := _answers(typed, recipe.form):
+            precision, is_fair_here = _precision(recipe, ask, answers)
+            is_fair &= is_fair_here
+        part, passing = in_form(typed, recipe.form, precision, random)
+        catches &= not passing.intersection(kind.asks[ask].catches)
+        follows = sources(kind, asks, name) * recipe.follow_through
+        unreduced = typed.answer if recipe.form == "number" else None
+        parts[name] = replace(part, marks=marks, follows=follows, unreduced=unreduced).with_precision(precision)
+    question = Question(kind.name, write_given(candidate.given), parts, **recipe.extras)
+    return _Drawn(Variant(question, candidate.given, candidate.working), catches, is_fair)
+
+
+def _as_issued(recipe: Recipe, seed: int, issued: Mapping[str, Any]) -> Variant | None:
+    """Return the variant on the data that were issued, if this seed could have drawn them.
+
+    A corrected answer can change which data catch a mistake, but students have worked on these by now.
+    """
+    wanted = encode(issued)
+    for candidate in islice(_candidates(recipe, seed), 2 * MAX_PASSED_OVER):
+        if encode(write_given(candidate.given)) == wanted:
+            with suppress(Undefined):
+                return _drawn(recipe, candidate, seed).variant
     return None
 
 
 def draw(recipe: Recipe, seed: int, issued: Mapping[str, Any] | None = None) -> Variant:
-    kind, settings = recipe.kind, recipe.settings
+    """Return the variant of this seed: the first that suits the kind, and in which every named mistake stays wrong.
+
+    Some settings put a mistake nearer to the key than any sensible rounding can tell. Then, unless the ask is meant to
+    catch that mistake, the first variant that was passed over is taken after all.
+    """
     if recipe.given is not None:
-        return _variant(recipe, recipe.given, kind.work(recipe.given), seed)
+        return _drawn(recipe, _candidate(recipe, recipe.given, recipe.kind.work(recipe.given)), seed).variant
     if issued and (kept := _as_issued(recipe, seed, issued)):
         return kept
-    from numpy.random import default_rng
-
-    for given in islice(kind.propose(default_rng(seed), settings), MAX_PROPOSALS):
-        try:
-            working = kind.work(given)
-            if kind.suits(given, working, settings):
-                return _variant(recipe, given, working, seed)
-        except (Undefined, _Uncaught):
-            continue
-    stated = ", ".join(f"{name} = {value}" for name, value in settings.stated.items())
+    passed_over: list[Variant] = []
+    for candidate in _candidates(recipe, seed):
+        with suppress(Undefined):
+            drawn = _drawn(recipe, candidate, seed)
+            if drawn.catches and drawn.is_fair:
+                return drawn.variant
+            if drawn.catches:
+                passed_over.append(drawn.variant)
+        if len(passed_over) == MAX_PASSED_OVER:
+            break
+    if passed_over:
+        return passed_over[0]
+    stated = ", ".join(f"{name} = {value}" for name, value in recipe.settings.stated.items())
     raise NoData(
         f"no suitable data were found for {stated}. Bring these nearer to their defaults, or lower the difficulty."
     )
-
-
-def _variant(recipe: Recipe, given: Any, working: Any, seed: int) -> Variant:
-    kind, asks = recipe.kind, recipe.asks
-    spoilt, random = spoilt_workings(kind, given, working), Random(seed)
-    parts: dict[str, Part] = {}
-    for (name, ask), marks in zip(asks.items(), recipe.marks or ("1",) * len(asks)):
-        typed = typed_part(kind, ask, given, working, spoilt)
-        part, passing = in_form(typed, recipe.form, recipe.decimals, random)
-        if recipe.given is None and passing.intersection(kind.asks[ask].catches):
-            raise _Uncaught
-        follows = sources(kind, asks, name) * recipe.follow_through
-        unreduced = typed.answer if recipe.form == "number" else None
-        parts[name] = replace(part, marks=marks, follows=follows, unreduced=unreduced)
-    return Variant(Question(kind.name, write_given(given), parts, **recipe.extras), given, working)

@@ -74,6 +74,13 @@ def _is_weighted_log(weight: Value, node: Node) -> bool:
     return rational and isinstance(node, Tree) and _is(node, "call") and str(node.children[0]).startswith(("ln", "log"))
 
 
+def _has_gap(node: Node) -> bool:
+    """Return whether the node is a mixed number with a space in it, whose whole part may belong to what is before."""
+    while isinstance(node, Tree) and node.data == "signed":
+        node = node.children[-1]
+    return isinstance(node, Token) and node.type == "MIXED" and " " in node
+
+
 def _starts_with_number(node: Node) -> bool:
     while isinstance(node, Tree) and node.data in ("power", "percent"):
         node = node.children[0]
@@ -156,6 +163,8 @@ class _Evaluator:
                 sign = node.value
                 continue
             factor = self.value(node)
+            if sign == "/" and _has_gap(node):
+                raise Refused("a/b c/d can be a product, or a division by a mixed number: add * or brackets")
             if not sign and _starts_with_number(node):
                 raise Unreadable("two of its numbers have no sign or comma between them")
             if not sign and divided and isinstance(factor, Num) and not _is_weighted_log(total, node):
@@ -168,6 +177,8 @@ class _Evaluator:
         return values.negate(self.value(node)) if sign.value == "-" else self.value(node)
 
     def power(self, base: Node, exponent: Node) -> Value:
+        if _has_gap(exponent):
+            raise Refused("a^b c/d can be a product, or a power that is a mixed number: add * or brackets")
         return values.power(self.value(base), self.value(exponent))
 
     def fraction(self, top: Node, bottom: Node) -> Value:

@@ -1,7 +1,8 @@
-"""Follow-through: it pays for a slip in one part, and never for an invented or copied pair of answers."""
+"""Follow-through: it pays for a rounding or a slip in an earlier part, and never for invented or copied answers."""
 
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any, TypeAlias
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from itertools import combinations
+from typing import Any, NamedTuple, TypeAlias
 
 from problems.answers import to_sympy
 from problems.answers.base import Reading
@@ -10,36 +11,78 @@ from problems.kind import AnyKind
 from problems.questions.question import Part, Question
 
 KindOf: TypeAlias = Callable[[Question], AnyKind | None]
+MOST_MIXED = 4  # earlier answers, of which any may have been used rounded and the rest exactly
 
 
-def _slips(earlier: Part, value: Any, decimals: int) -> list[str]:
-    """The named mistakes that give this answer, and "" if it is merely close to the key."""
-    asked = earlier.asked
-    made = [name for name, wrong in earlier.mistakes if asked.accepts(asked.load(wrong), value, decimals)]
-    key = asked.load(earlier.answer)
+class OwnKey(NamedTuple):
+    """The answer to a part that follows from the student's own answers to the `earlier` parts."""
+
+    earlier: str
+    value: Any
+
+
+class _OwnAnswer(NamedTuple):
+    part: str
+    value: Any
+    mistakes: list[str]
+
+
+def _own_answer(name: str, part: Part, reading: Reading, is_right: bool, decimals: int) -> _OwnAnswer | None:
+    """Return an answer that differs from the key, if it earned its marks, is a named mistake or is close to the key."""
+    asked, precision, value = part.asked, part.precision(decimals), reading.value
+    key = asked.load(part.answer)
+    if reading.state != "read" or value == key or part.unposed(value) is None:
+        return None
+    made = [mistake for mistake, wrong in part.mistakes if asked.accepts(asked.load(wrong), value, precision)]
     # One number is too often near another student's by chance.
-    close = asked.accepts(key, value, decimals) or (isinstance(key, tuple) and asked.near(key, value, decimals))
-    return made or [""] * close
+    if is_right or made or (isinstance(key, tuple) and asked.near(key, value, precision)):
+        return _OwnAnswer(name, part.unposed(value), made)
+    return None
+
+
+def _selections(asks: Sequence[str]) -> Iterator[tuple[str, ...]]:
+    """Yield the sets of earlier answers that a student may have worked from, smallest first."""
+    sizes = range(1, len(asks) + 1) if len(asks) <= MOST_MIXED else (1, len(asks))
+    for size in sizes:
+        yield from combinations(asks, size)
+
+
+def _exact_answer(kind: AnyKind, ask: str, given: Any) -> Any:
+    asked: Any = kind.asks[ask].type(given)
+    return asked.load(asked.dump(kind.asks[ask].answer(given, kind.work(given))))
 
 
 def own_keys(
-    question: Question, part: Part, readings: Mapping[str, Reading], decimals: int, kind_of: KindOf
-) -> Iterator[tuple[str, Any]]:
-    """Each earlier part with a slip in it, and this part's answer if that slip were true."""
-    # Two letters picked blindly fit each other far too often.
-    for name in part.follows if part.form != "choice" else ():
-        earlier, reading = question.parts[name], readings[name]
-        if reading.state != "read" or reading.value == earlier.asked.load(earlier.answer):
-            continue
-        value, slips = earlier.unposed(reading.value), _slips(earlier, reading.value, decimals)
-        if value is None or not slips or not (kind := kind_of(question)) or set(slips) & set(kind.idle):
-            continue
-        from problems.questions.given import read_given  # SymPy takes longer to load than a class to mark
+    question: Question,
+    part: Part,
+    readings: Mapping[str, Reading],
+    right: Collection[str],
+    decimals: int,
+    kind_of: KindOf,
+) -> Iterator[OwnKey]:
+    """Yield what this part's answer would be if the student's own earlier answers were true.
 
-        try:
-            answer = kind.asks[part.ask].follows[earlier.ask](read_given(kind.given, question.given), to_sympy(value))
-            stored: Any = None if answer is None else part.type.dump(answer)
-        except (Undefined, ZeroDivisionError):
-            continue
-        if stored is not None:
-            yield name, part.posed(part.type.load(stored), decimals)
+    `right` names the earlier parts that earned their marks.
+    """
+    if part.form == "choice":  # two letters picked blindly fit each other far too often
+        return
+    found = [_own_answer(name, question.parts[name], readings[name], name in right, decimals) for name in part.follows]
+    if not any(found) or not (kind := kind_of(question)):
+        return
+    from problems.questions.given import read_given  # SymPy takes longer to load than a class to mark
+
+    own = {
+        question.parts[answer.part].ask: answer for answer in found if answer and not {*answer.mistakes} & {*kind.idle}
+    }
+    given = read_given(kind.given, question.given)
+    for source, follow in kind.asks[part.ask].follows.items():
+        asks = (source,) if isinstance(source, str) else source
+        for used in _selections([ask for ask in asks if ask in own]):
+            try:
+                values = [own[ask].value if ask in used else _exact_answer(kind, ask, given) for ask in asks]
+                answer = follow(given, *map(to_sympy, values))
+                stored: Any = None if answer is None else part.type.dump(answer)
+            except (Undefined, ZeroDivisionError):
+                continue
+            if stored is not None:
+                yield OwnKey(" and ".join(own[ask].part for ask in used), part.posed(part.type.load(stored), decimals))

@@ -76,7 +76,7 @@ def mark_answer(type: str, key: str, typed: str, decimals: int = DECIMALS) -> Ma
     if reading.state not in ("read", "misshapen"):
         return Mark("blank", Fraction(0)) if reading.state == "blank" else Mark("unreadable", None, note=reading.note)
     if reading.state == "read" and asked.accepts(right.value, reading.value, decimals):
-        return Mark("right", Fraction(1), reading.read_as, "" if reading.cautions else reading.note)
+        return Mark("right", Fraction(1), reading.read_as, reading.note)
     if unsure := doubt(asked, right.value, reading, decimals):
         return Mark("unreadable", None, reading.read_as, unsure)
     turned = type == "matrix" and asked.accepts(transposed(right.value), reading.value, decimals)

@@ -10,6 +10,7 @@ from problems.answers import AnyType, Labels, Number, Set, exact
 from problems.answers.base import AnswerType
 from problems.answers.choice import Choice
 from problems.answers.own import Own
+from problems.answers.rounding import Precision, tolerance
 from problems.answers.written import Written
 from problems.questions.code import Function, Tested
 from problems.questions.reducing import reduced, reduction
@@ -23,7 +24,7 @@ def _bare(asked: AnyType) -> AnyType:
         case Labels():
             return replace(asked, given=())
         case Set():
-            return replace(asked, barred=())
+            return replace(asked, barred=(), values=())
         case Own():
             return replace(asked, fields={})
     return asked
@@ -44,6 +45,8 @@ class Part(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     follows: tuple[str, ...] = ()
     unreduced: Any = None  # in the number form, the answer that the number is made from
     code: Function | Tested | None = None
+    decimals: int | None = None  # the places printed beside its box. None: the quiz's, with two significant digits
+    tolerance: str = ""  # printed in place of the places, such as "0.05" or "2%"
 
     @property
     def worth(self) -> Fraction:
@@ -63,6 +66,25 @@ class Part(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
         if self.form == "number" and not isinstance(self.type, Number):
             return Number(whole=not self.type.rounds, log2=self.type.log2)
         return self.type
+
+    def precision(self, decimals: int) -> int:
+        """Return the rounding rule that is printed beside this part's box. `decimals` is the quiz's."""
+        return decimals if self.decimals is None else Precision(self.decimals, self.tolerance)
+
+    def with_precision(self, precision: int) -> "Part":
+        if isinstance(precision, Precision):
+            return replace(self, decimals=int(precision), tolerance=precision.tolerance)
+        return replace(self, decimals=None, tolerance="")
+
+    def held_to(self, shown: "Part", decimals: int) -> "Part":
+        """Return this part under the rounding rule of `shown`, unless its own is more lenient."""
+        if not self.asked.rounds or not shown.asked.rounds:
+            return self
+        numbers = [number for number in exact.numbers_in(self.asked.load(self.answer)) if isinstance(number, Fraction)]
+        printed, own = shown.precision(decimals), self.precision(decimals)
+        is_lenient = any(tolerance(number, own) > tolerance(number, printed) for number in numbers)
+        is_strict = any(tolerance(number, own) < tolerance(number, printed) for number in numbers)
+        return self if is_lenient and not is_strict else self.with_precision(printed)
 
     @property
     def reduction(self) -> str:
@@ -85,7 +107,8 @@ class Part(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     def without_answers(self) -> "Part":
         """The same for every student, and so safe to put in a graded notebook."""
         code = self.code and self.code.bare()
-        return Part(self.ask, self.marks, _bare(self.type), self.form, (None,) * len(self.options), code=code)
+        bare = Part(self.ask, self.marks, _bare(self.type), self.form, (None,) * len(self.options), code=code)
+        return replace(bare, decimals=self.decimals, tolerance=self.tolerance)
 
 
 class Criterion(msgspec.Struct, frozen=True, gc=False):
@@ -121,6 +144,11 @@ class Question(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     @property
     def worth(self) -> Fraction:
         return sum((part.worth for part in self.parts.values()), Fraction(0))
+
+    def held_to(self, shown: "Question", decimals: int) -> "Question":
+        """Return this question for a student who was shown another revision, and rounded as that one asked."""
+        parts = {name: part.held_to(shown.parts.get(name, part), decimals) for name, part in self.parts.items()}
+        return replace(self, parts=parts)
 
     def without_answers(self) -> "Question":
         return Question(self.kind, {}, {name: part.without_answers() for name, part in self.parts.items()})

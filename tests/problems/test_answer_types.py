@@ -231,11 +231,6 @@ def test_a_slip_is_near_and_another_students_answer_seldom_is():
         assert sum(asked.near(a, b, 2) for a, b in pairs if a != b) < 48, asked
 
 
-def test_one_significant_digit_gets_a_note_that_needs_no_key():
-    notes = [bool(Number().read(text).note) for text in ("0.06", ".3", "0.30", "0.059", "1.5", "1/2", "0.5 * 7")]
-    assert notes == [True, True, False, False, False, False, False]
-
-
 def test_a_list_with_one_certain_entry_has_wrong_options():
     certain = Vector((3,), listed=True).load(["0", "1", "0"])
     assert len({Vector((3,), listed=True).nudge(certain, Random(seed)) for seed in range(40)} - {certain}) >= 3

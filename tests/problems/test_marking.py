@@ -126,12 +126,6 @@ def test_a_wrong_shape_is_wrong_with_the_reason():
     assert mark.verdict == "wrong" and "3 entries where 5 labels belong" in mark.note
 
 
-def test_a_short_decimal_is_warned_of_unless_it_is_right():
-    given = {"points": [0, 1, 8], "labels": [1, 1, 2]}
-    [right], [wrong] = (marks("centroid", given, {"centroids": typed}) for typed in ("0.5, 8", "0.4, 8"))
-    assert (right.verdict, right.note) == ("right", "") and "one significant digit" in wrong.note
-
-
 def test_the_number_form():
     assert marks("centroid", CLUSTERS, {"centroids": "1 + 2*10"}, "number")[0].verdict == "right"
     found = marks("assign", PASS, {"labels": "12233", "moved": "16"}, "number")

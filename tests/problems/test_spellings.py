@@ -69,7 +69,7 @@ def test_harder_spellings_are_right_or_go_to_a_person():
         ("number", "1/465", "0.002", "wrong"),
         ("number", "3e-12", "0", "wrong"),
         ("number", "0", "1e-16", "right"),
-        ("number", "0", "0.001", "wrong"),
+        ("number", "0", "0.01", "wrong"),
         ("number", "501/250", "2", "right"),
         ("number", "501/250", "200/100", "wrong"),
         ("number", "2/3", "2 ⅓", "wrong"),

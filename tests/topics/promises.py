@@ -109,4 +109,9 @@ def followed_blindly(made, count):
 
 
 def followings(name):
-    return [(earlier, ask) for ask, asked in kind_named(name).asks.items() for earlier in asked.follows]
+    return [
+        (earlier, ask)
+        for ask, asked in kind_named(name).asks.items()
+        for earlier in asked.follows
+        if isinstance(earlier, str)
+    ]

@@ -25,13 +25,13 @@ _RAISED = rules(
     (r"[⁺⁻]?[⁰¹²³⁴-⁹]+", r"^(\g<0>)"),  # an exponent
     (r"[₀-₉ₑ]+", r"_{\g<0>}"),  # a subscript
     ("ᵀ|⊤", "†"),  # a transpose
-    ("[´″′]", "'"),  # what word processors make of quotes
+    ("″", '"'),  # what word processors make of quotes
 )
 _SIGNS = {
     "‐‑‒–—―−﹣": "-", "×·⋅∙•∗✕": "*", "÷⁄∕": "/", "≤⩽≦": "<=", "≥⩾≧": ">=", "≈≃≅": "=",
     "∧∩": " and ", "∨∪": " or ", "∅Ø⌀φϕ": "{}", "⟨〈": "(", "⟩〉": ")", "、،": ",", "‖∥": "||",
-    "‘’‚“”„«»\u200b\u200c\u200d\u200e\u200f\u2060\ufeff": "", "μ": "mu", "→↦": ":",
-    "⟹⇔⟺": "⇒", "∞": "oo", "α": "alpha", "λ": "lambda", "ξ": "xi", "σ": "sigma",
+    "‚“”„«»\u200b\u200c\u200d\u200e\u200f\u2060\ufeff": "", "μ": "mu", "→↦": ":",
+    "⟹⇔⟺": "⇒", "∞": "oo", "α": "alpha", "β": "beta", "λ": "lambda", "ξ": "xi", "σ": "sigma",
     "π": f"{JOIN}pi{JOIN}", "√": f"{JOIN}sqrt{JOIN}", "∛": f"{JOIN}cbrt{JOIN}", "∜": f"{JOIN}root[4]",
 }  # fmt: skip
 _PLAIN = {ord(sign): plain for signs, plain in _SIGNS.items() for sign in signs}
@@ -67,6 +67,10 @@ _IDLE_JOIN = re.compile(r"(?<![A-Za-z0-9])\u2062+|\u2062+(?![A-Za-z0-9\u2062])")
 _RECURRING = re.compile(r"\.([0-9]{0,20})\(([0-9]{1,9})\)")
 # Quotes, with Python's prefixes, and the marks round code and mathematics.
 _QUOTES = re.compile(r"""(?<![\w)\]])[rRuU](?=["'])|["'`$]""")
+# What phones and word processors make of an apostrophe.
+_APOSTROPHES = str.maketrans(dict.fromkeys("‘’´′ʼ＇", "'"))
+# An apostrophe after a bracket, as in [1 2; 3 4]' or [1 2; 3 4].'
+_PRIME = re.compile(r"(?<=[)\]]) ?\.?'")
 # Most answers are plain already. Skipping the rules for them is most of the speed of marking.
 _NEEDS_WORK = re.compile(r'[^-+/*0-9.,;()\[\]{} xy<>="and]|\.\.\.|\*\*|[=<>] ?[<>]|[=<>] =|==|^\W*=|\(=')
 
@@ -89,8 +93,9 @@ def tidy(text: str) -> str:
 
 
 def _translated(text: str) -> str:
-    if text.count("'") == 1:  # MATLAB's transpose
-        text = text.replace("]'", "]†")
+    text = text.translate(_APOSTROPHES)
+    if text.count("'") % 2:  # one is no quote, so it may be MATLAB's transpose
+        text = _PRIME.sub("†", text, 1)
     text = undressed(text.strip(" \n\"'"))
     if not text.isascii():
         text = unicodedata.normalize("NFKC", rewrite(text, _RAISED)).translate(_PLAIN)

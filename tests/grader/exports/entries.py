@@ -61,8 +61,8 @@ def prompts(text, question):
     return re.split(r"<strong>Q[0-9]+[a-z]\.</strong>", text)[len(question.parts) > 1 :]
 
 
-def spellings(number):
-    """As a student would type it: in full, rounded, and cut off, to two places or two significant digits."""
-    places = next(p for p in range(2, 20) if not number or abs(number) * 10**p >= 10)
+def spellings(number, part):
+    """As a student would type it: in full, rounded, and cut off, to the part's places or two significant digits."""
+    places = part.decimals or next(p for p in range(2, 20) if not number or abs(number) * 10**p >= 10)
     scale = 10**places
     return [float(number), round(number * scale) / scale, int(number * scale) / scale]

@@ -58,7 +58,7 @@ def test_the_key_passes_and_named_mistakes_fail(everything, archive):
                 if item.find(".//{*}render_fib") is None:
                     return [entries.option_letter(prompt, part, stored)]
                 [number] = entries.numbers(prompt, part, stored)
-                return entries.spellings(number)
+                return entries.spellings(number, part)
 
             assert all(earns(item, at, entered) for entered in typed(part.answer))
             assert not any(earns(item, at, entered) for wrong in entries.mistakes(part) for entered in typed(wrong))

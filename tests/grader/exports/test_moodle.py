@@ -57,7 +57,7 @@ def responses(prompt, part, stored, spelling):
         return [(ticked(blanks[0], entries.ticks(prompt, stored)), "")]
     if blanks[0][2] == "MULTICHOICE":
         return [response(blanks[0], entries.option_letter(prompt, part, stored))]
-    typed = [entries.spellings(number)[spelling] for number in entries.numbers(prompt, part, stored)]
+    typed = [entries.spellings(number, part)[spelling] for number in entries.numbers(prompt, part, stored)]
     return [response(blank, number) for blank, number in zip(blanks, typed)]
 
 
@@ -141,7 +141,8 @@ def test_credit_and_tiny_and_huge_keys(issue):
         quiz(
             'kind = "centroid"; ask = "objective"; credit = { mean-objective = 0.5 }; '
             "given = { points = [0, 6], labels = [1, 1] }",
-            'kind = "centroid"; given = { points = [1e-7, 1e21], labels = [1, 2] }',
+            'kind = "centroid"; given = { points = [1e-7], labels = [1] }',
+            'kind = "centroid"; given = { points = [1e21], labels = [1] }',
         )
     )
     first, tiny, huge = BLANK.finditer("".join(text.text for text in exported(week).findall(".//questiontext/text")))

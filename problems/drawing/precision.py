@@ -1,0 +1,56 @@
+"""How many decimal places a part asks for: enough to show its smallest values, and to keep its mistakes wrong."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from problems.answers.base import AnswerType
+from problems.answers.exact import numbers_in
+from problems.answers.rounding import Precision, has_tolerance, places_to_show
+
+MOST_PLACES = 6  # past this, the part asks for significant digits
+MOST_ADDED = 2  # places, for the sake of a mistake or of an entry that is tiny beside the others
+
+
+class Answers(NamedTuple):
+    """One variant's answers to one part, in the form asked. `wrong` holds those of its mistakes that differ."""
+
+    asked: AnswerType
+    key: Any
+    wrong: Sequence[Any]
+
+    @property
+    def sizes(self) -> list[Fraction]:
+        numbers = () if self.asked.is_scale_free else numbers_in(self.key)
+        return [abs(Fraction(number)) for number in numbers if isinstance(number, Fraction) and number]
+
+    def places_needed(self, least: int) -> int:
+        """Return the places, from `least` up, at which two digits of each of the key's numbers show."""
+        needs = [places_to_show(size, 2, least) for size in self.sizes] or [least]
+        return min(max(needs), min(needs) + MOST_ADDED)
+
+    def rounds_to_zero(self, precision: int) -> bool:
+        """Return whether 0 would be right, for a key that is not 0."""
+        is_fixed = isinstance(precision, Precision) and not has_tolerance(precision)
+        return is_fixed and bool(self.sizes) and places_to_show(max(self.sizes), 1) > precision
+
+    def keeps_mistakes_wrong(self, precision: int) -> bool:
+        return not any(self.asked.confuses(self.key, value, precision) for value in self.wrong)
+
+
+def precision_for(sample: Sequence[Answers], least: int) -> int:
+    """Return the precision for a part, from a sample of its variants. `least` is the quiz's `decimals`.
+
+    Places are added for the mistakes' sake until three variants in four will do. Drawing passes over the rest.
+    """
+    needed = max(answers.places_needed(least) for answers in sample)
+    most = max(MOST_PLACES, least)
+    if needed > most:
+        return least
+    options = [Precision(places) for places in range(needed, min(needed + MOST_ADDED, most) + 1)]
+    counts = []
+    for precision in options:
+        counts.append(sum(answers.keeps_mistakes_wrong(precision) for answers in sample))
+        if 4 * counts[-1] >= 3 * len(sample):
+            return precision
+    return options[counts.index(max(counts))]
