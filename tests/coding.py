@@ -1,8 +1,11 @@
 """Playing students who answer in code."""
 
 import json
+from dataclasses import replace
 
+from grader.sandbox import runtime
 from grader.store.key import questions_of, read_key
+from problems.questions import wire
 
 
 def code_parts(folder, student="s001"):
@@ -18,3 +21,21 @@ def with_code(blank, *above, **sources):
     empty = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
     notebook["cells"][2:2] = [{**empty, "id": f"own-{at}", "source": source} for at, source in enumerate(above)]
     return notebook
+
+
+def tried(session, body, **givens):
+    """The reply to a function that has this body and takes these arguments."""
+    indented = body.replace("\n", "\n    ")
+    loaded = session.load(((1, f"def f({', '.join(givens)}):\n    {indented}"),))
+    assert not (loaded.failure or loaded.skipped)
+    reply = session.apply("f", [{name: wire.packed(value) for name, value in givens.items()}])[0]
+    return replace(reply, unsure=reply.unsure or loaded.unsure)
+
+
+def hand_in(week, student, *above, **sources):
+    return week.hand_in(f"{student}.ipynb", with_code(week.blank(student), *above, **sources))
+
+
+def without_a_sandbox(patch):
+    patch.setattr(runtime, "_has_landlock", lambda: False)
+    patch.setattr(runtime, "_has_extra", lambda: False)

@@ -1,6 +1,7 @@
 """`kind = "code"`: the instructor's own programming question, marked by their pytest file."""
 
 import ast
+import zlib
 from collections.abc import Mapping
 from fractions import Fraction
 from pathlib import Path
@@ -9,13 +10,15 @@ from typing import Any
 
 import msgspec
 
+from grader.issuing.visible_tests import test_names, with_only
 from grader.sandbox import runtime
-from grader.sandbox.trials import examine
+from grader.sandbox.session import Session
+from grader.sandbox.trials import examine, try_visible
 from grader.store.tables import text_in
 from problems.answers import Number
 from problems.errors import InputError, unknown
 from problems.kind import AnyKind, Ask, Given, Kind
-from problems.questions.code import Tested
+from problems.questions.code import MOST_DATA, Tested
 from problems.questions.stated import converted
 
 MAX_BYTES = 2**18
@@ -33,10 +36,12 @@ class CodeEntry(msgspec.Struct, frozen=True):
     tests: str
     solution: str = ""
     hint: str = ""
+    visible: list[str] = []
+    files: list[str] = []
 
 
 def _python(setting: str, stated: str, folder: Path) -> tuple[str, ast.Module]:
-    """Python as it stands in the quiz file, or in the file that it names."""
+    """Return Python as it stands in the quiz file, or in the file that the setting names, and its tree."""
     text: str | None = dedent(stated).strip()
     if "\n" not in stated and stated.endswith(".py"):
         path = folder / stated
@@ -51,45 +56,61 @@ def _python(setting: str, stated: str, folder: Path) -> tuple[str, ast.Module]:
         raise InputError(f"{setting} is not valid Python: {error}.") from None
 
 
-def _test_names(body: list[ast.stmt], within: str = "") -> list[str]:
-    names = []
-    for node in body:
-        if isinstance(node, ast.FunctionDef) and node.name.startswith("test"):
-            names.append(within + node.name)
-        elif isinstance(node, ast.ClassDef) and node.name.startswith("Test"):
-            names += _test_names(node.body, f"{within}{node.name}::")
-    return names
+def _data_files(names: list[str], folder: Path) -> dict[str, bytes]:
+    """Return each file, compressed, under its own name with no folder."""
+    paths = [folder / name for name in names]
+    for name, path in zip(names, paths):
+        if not path.is_file():
+            raise InputError(f'files names "{name}", but {path} does not exist.')
+    if len({path.name for path in paths}) < len(paths):
+        raise InputError("files has two of the same name. The code finds them all in one folder, so rename one.")
+    if sum(path.stat().st_size for path in paths) > MOST_DATA:
+        raise InputError("files has more than 5 MB in all. Each notebook carries them, so use a sample of the data.")
+    return {path.name: zlib.compress(path.read_bytes()) for path in paths}
 
 
 def _defined(starter: ast.Module) -> list[str]:
     names = []
     for node in starter.body:
-        targets = node.targets if isinstance(node, ast.Assign) else []
-        names += (
-            [node.name] if isinstance(node, ast.FunctionDef) else [t.id for t in targets if isinstance(t, ast.Name)]
-        )
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            names.append(node.name)
+        elif isinstance(node, ast.Assign):
+            names += [target.id for target in node.targets if isinstance(target, ast.Name)]
     return list(dict.fromkeys(names))
 
 
 def tested_by(name: str, stated: Mapping[str, Any], folder: Path) -> tuple[Tested, str]:
-    """The question, with equal shares for its tests, and its hint."""
+    """Return the question, with equal shares for its tests, and its hint."""
     entry = converted(stated, CodeEntry, "code setting")
-    (starter, outline), (tests, tree) = (_python(each, getattr(entry, each), folder) for each in ("starter", "tests"))
-    names, defined = _test_names(tree.body), _defined(outline)
+    starter, outline = _python("starter", entry.starter, folder)
+    tests, tree = _python("tests", entry.tests, folder)
+    names, defined = test_names(tree.body), _defined(outline)
     if not names:
         raise InputError('tests has no function whose name starts with "test".')
-    if twice := [each for each in names if names.count(each) > 1]:
+    if twice := [test for test in names if names.count(test) > 1]:
         raise InputError(f"tests has two functions called {twice[0]}, and pytest would run only the last.")
+    for test in set(entry.visible) - set(names):
+        raise unknown("test under visible", test, names)
     if not defined or (name in defined and defined != [name]):
         raise InputError(f'starter must define what is to be tested: either "{name}" alone, or other names.')
     if defined != [name]:  # an answer is found by its part's name
         starter += f"\n\n\n{name} = [{', '.join(defined)}]  # what you hand in: leave this line as it is"
-    model = _python("solution", entry.solution, folder)[0] if entry.solution else ""
-    return Tested(name, starter, model, tests, dict.fromkeys(names, str(Fraction(1, len(names))))), entry.hint
+    visible = tuple(test for test in names if test in entry.visible)
+    tested = Tested(
+        name=name,
+        starter=starter,
+        model=_python("solution", entry.solution, folder)[0] if entry.solution else "",
+        tests=tests,
+        shares=dict.fromkeys(names, str(Fraction(1, len(names)))),
+        visible=visible,
+        visible_tests=with_only(visible, tests) if visible else "",
+        files=_data_files(entry.files, folder),
+    )
+    return tested, entry.hint
 
 
 def weighted(tested: Tested, marks: Mapping[str, Fraction]) -> Tested:
-    """A test that is not named has 1 mark."""
+    """Return the question with a share for each test, in proportion to its marks. One that is not named has 1."""
     for name in marks.keys() - tested.shares.keys():
         raise unknown("test under marks", name, tested.shares)
     total = worth_of(tested, marks) or 1
@@ -103,11 +124,22 @@ def worth_of(tested: Tested, marks: Mapping[str, Fraction]) -> Fraction:
 
 
 def solution_fault(tested: Tested) -> str:
-    """A test that the instructor's own solution fails would cost everyone its marks."""
+    """Return what is wrong with the instructor's own solution. A test that it fails would cost everyone its marks."""
+    if not tested.model:
+        return ""
     try:
-        run = examine(((1, tested.model),), tested) if tested.model else None
+        runtime.ready()
     except runtime.Unavailable:
         return ""
-    if run is None or run.doubt:
-        return run.doubt if run else ""
-    return "" if tested.accepts(None, run.outcomes, 0) else tested.why(None, run.outcomes, 0)
+    cells = ((0, tested.model),)
+    run = examine(cells, tested)
+    if run.doubt or not tested.accepts(None, run.outcomes, 0):
+        return run.doubt or tested.why(None, run.outcomes, 0)
+    if not tested.visible:
+        return ""
+    with Session() as session:
+        run = try_visible(session, cells, tested)
+    if run.doubt or any(outcome.fault for outcome in run.outcomes):
+        said = run.doubt or " ".join(tested.feedback(run.outcomes).sentences)
+        return f"It fails when the visible tests are run by themselves, inside the sandbox. {said}"
+    return ""

@@ -8,6 +8,7 @@ from fractions import Fraction
 import msgspec
 
 from grader.reading.displays import one_line
+from grader.reading.notebook.answers import code_in_box
 from grader.reading.notebook.evidence import FROM_THE_TOP
 from grader.reading.notebook.statements import could_run
 from grader.store.answers import Answer
@@ -118,21 +119,20 @@ def _rival(answer: Answer, reading: Reading, asked: AnswerType, decimals: int) -
     return ""
 
 
-def cells_in(name: str, answer: Answer) -> tuple[tuple[int, str], ...]:
-    """The code to run: a notebook's cells, or what was typed into a box."""
-    if not answer.in_cell and ("def " in answer.typed or f"{name} =" in answer.typed):
-        return ((1, answer.typed),)
-    return tuple((code.cell, code.source) for code in answer.code)
+def cells_in(answer: Answer, asked: Function | Tested) -> tuple[tuple[int, str], ...]:
+    """Return the code to run for a code part, with the number of each cell. A box is read as a notebook's cell is."""
+    code = answer.code if answer.in_cell or answer.code else code_in_box(answer.typed, asked)
+    return tuple((piece.cell, piece.source) for piece in code)
 
 
-def _as_code(name: str, answer: Answer, asked: Function | Tested) -> Reading:
+def _as_code(answer: Answer, asked: Function | Tested) -> Reading:
     if answer.spoilt:
         return Reading("unreadable", note=answer.spoilt)
     if answer.ran is not None:
         return asked.reading(answer.ran)
     if asked.is_untouched(answer.typed):
         return Reading("blank")
-    note = "Its code has not been run." if cells_in(name, answer) else f"No code was found. Expected {asked.expected}."
+    note = "Its code has not been run." if cells_in(answer, asked) else f"No code was found. Expected {asked.expected}."
     return Reading("unreadable", note=note)
 
 
@@ -143,7 +143,7 @@ def meaning(name: str, answer: Answer | None, asked: AnswerType, decimals: int) 
         reason = f"No line starts with “{start}”: its cell may have been deleted or renamed."
         return Reading("blank", note=reason), reason
     if isinstance(asked, Function | Tested):
-        reading = _as_code(name, answer, asked)
+        reading = _as_code(answer, asked)
         return reading, reading.note if reading.state == "unreadable" else answer.doubt
     reading = _reading(answer, asked, decimals)
     if reading.state in ("unreadable", "refused"):

@@ -8,8 +8,10 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.reading.meaning import cells_in, settled, settles
+from grader.reading.notebook.statements import syntax_fault
 from grader.sandbox import runtime, trials
-from grader.sandbox.session import Cells, Session
+from grader.sandbox.inside.replies import Cells
+from grader.sandbox.session import Session
 from grader.sandbox.trials import Run
 from grader.store.answers import Answer
 from problems.questions.code import Function, Tested
@@ -23,65 +25,91 @@ class Trial:
     name: str
     cells: Cells
     asked: Function | Tested | None
+    visible_only: bool = False  # as for a student's own check
 
     def digest(self, student: str) -> str:
-        """Of all that goes in. The student is in it, since one part's code can leave traces for their next."""
-        asked = self.asked
-        given = [call.arguments for call in asked.calls] if isinstance(asked, Function) else asked and asked.tests
+        """Return a digest of all that goes in, with the student: one part's code can leave traces for their next."""
+        given: object = None
+        if isinstance(self.asked, Function):
+            given = [call.arguments for call in self.asked.calls]
+        elif self.asked:
+            given = self.asked.tests, self.asked.files
         return sha256(msgspec.json.encode([runtime.version(), student, self.name, self.cells, given])).hexdigest()
+
+    def _run(self, session: Session) -> Run:
+        if isinstance(self.asked, Function):
+            return trials.call(session, session.load(self.cells), self.asked)
+        if self.asked is None:
+            return trials.fetch(session, self.cells, self.name)
+        if self.visible_only:
+            return trials.try_visible(session, self.cells, self.asked)
+        return trials.examine(self.cells, self.asked)
 
     def run(self, session: Session) -> Run:
         try:
-            if isinstance(self.asked, Tested):
-                return trials.examine(self.cells, self.asked)
-            if self.asked:
-                return trials.call(session, self.cells, self.asked)
-            return trials.fetch(session, self.cells, self.name)
+            return self._run(session)
         except runtime.Unavailable as error:
             return self.not_run(error)
         except Exception as error:  # our own bug is never a student's failure, and must not stop the batch
+            session.stop()
             return Run(doubt=f"kmquiz failed on this code ({error!r:.200}); please report this.", repeatable=False)
 
     def not_run(self, error: runtime.Unavailable) -> Run:
         return Run(doubt=f"Its code was not run, because {error}", repeatable=False)
 
     def answer(self, answer: Answer, run: Run) -> Answer:
+        """Return the answer with what came of its run."""
+        suspect = answer.suspect or run.suspect
         if self.asked:
-            return replace(answer, ran=run.outcomes, spoilt=run.doubt or answer.spoilt)
+            return replace(answer, ran=run.outcomes, spoilt=run.doubt or answer.spoilt, suspect=suspect)
         if run.doubt or run.outcomes[0].fault:
             # It stays with a person, who may as well know what happened.
             said = run.doubt or f"When its code was run, {run.outcomes[0].fault}."
             return replace(answer, spoilt=said) if run.outcomes else answer
-        return replace(settled(answer, run.outcomes[0].returned), ran=run.outcomes)
+        return replace(settled(answer, run.outcomes[0].returned), ran=run.outcomes, suspect=suspect)
+
+
+def _code_trials(parts: Mapping[str, Part], answers: Mapping[str, Answer], visible_only: bool) -> Iterator[Trial]:
+    for name, answer in answers.items():
+        asked = parts[name].code if name in parts else None
+        if asked and not asked.is_untouched(answer.typed) and (cells := cells_in(answer, asked)):
+            yield Trial(name, cells, asked, visible_only)
 
 
 def trials_of(
     parts: Mapping[str, Part], answers: Mapping[str, Answer], decimals: int, settling: bool
 ) -> Iterator[Trial]:
-    for name, answer in answers.items():
-        if (part := parts.get(name)) and (cells := cells_in(name, answer) if part.code or answer.code else ()):
-            if part.code and not part.code.is_untouched(answer.typed):
-                yield Trial(name, cells, part.code)
-            elif (
-                not part.code
-                and settling
-                and not answer.spoilt
-                and settles(answer, part.asked, part.precision(decimals))
-            ):
-                yield Trial(name, cells, None)
+    """Yield a trial for each answer in code and, if `settling`, for each computed answer that has no sure output."""
+    yield from _code_trials(parts, answers, visible_only=False)
+    for name, answer in answers.items() if settling else ():
+        part = parts.get(name) if answer.code and not answer.spoilt else None
+        if part and not part.code and settles(answer, part.asked, part.precision(decimals)):
+            yield Trial(name, tuple((code.cell, code.source) for code in answer.code), None)
 
 
 def run_all(waiting: list[Trial]) -> list[Run]:
-    """One student's trials, in a process that nobody else's code has seen or will see."""
+    """Run one student's trials, in a process that nobody else's code has seen or will see."""
     with Session() as session:
         return [trial.run(session) for trial in waiting]
+
+
+def syntax_faults(parts: Mapping[str, Part], answers: Mapping[str, Answer]) -> dict[str, str]:
+    """Return a warning for each part whose code is not valid Python. Nothing is run."""
+    faults = {trial.name: syntax_fault(trial.cells) for trial in _code_trials(parts, answers, visible_only=True)}
+    return {name: f"Its code is not valid Python: {fault}." for name, fault in faults.items() if fault}
 
 
 def tried_on_examples(
     parts: Mapping[str, Part], answers: Mapping[str, Answer], run: Callable[[list[Trial]], list[Run]] = run_all
 ) -> dict[str, Answer]:
-    """For a student's own check. The parts come from their notebook, so no tests that these carry are ever run."""
-    found = list(trials_of(parts, answers, 0, settling=False))
-    calls = [trial for trial in found if isinstance(trial.asked, Function)]
-    runs = dict(zip((trial.name for trial in calls), run(calls)))
-    return {**answers, **{t.name: t.answer(answers[t.name], runs.get(t.name, Run())) for t in found}}
+    """Return the answers with what their code gives on the examples and the visible tests, for a student's check.
+
+    The parts may come from anyone's notebook, so no hidden test that they carry is ever run.
+    """
+    faults = syntax_faults(parts, answers)
+    found = list(_code_trials(parts, answers, visible_only=True))
+    runs = {trial.name: Run(doubt=faults.get(trial.name, "")) for trial in found}
+    sound = (trial for trial in found if trial.name not in faults)
+    waiting = [trial for trial in sound if not isinstance(trial.asked, Tested) or trial.asked.visible]
+    runs |= zip((trial.name for trial in waiting), run(waiting))
+    return {**answers, **{trial.name: trial.answer(answers[trial.name], runs[trial.name]) for trial in found}}

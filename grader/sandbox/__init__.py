@@ -1,1 +1,1 @@
-"""Run students' code where it can reach nothing: Python compiled to WebAssembly (Pyodide), under Deno."""
+"""Run students' code where it can reach nothing: in a process that Linux confines, or else in WebAssembly."""

@@ -1,163 +1,163 @@
 """One student's process: cells and calls go in, and plain data or a failure comes out."""
 
-import json
+import time
+from base64 import b64encode
 from collections.abc import Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import suppress
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Self
 
 import msgspec
 
 from grader.sandbox import runtime
+from grader.sandbox.inside.libraries import groups_for
+from grader.sandbox.inside.replies import MEMORY, MOST_OUTPUT, Cells, Failure, Reply
+from grader.sandbox.process import Process
 from problems.questions import wire
 
-Cells: TypeAlias = tuple[tuple[int, str], ...]  # each with its number in the notebook
-Cause: TypeAlias = Literal["error", "lacking", "time", "memory", "output", "crash"]
-SECONDS = 10.0  # of CPU for one request, so that a busy machine fails nobody
-MOST_RESIDENT = 2 * runtime.MEMORY  # files in the sandbox take memory too
-MOST_REPLY = 5_000_000  # bytes
+SECONDS = 10.0  # for one call, of CPU or of sleep, so that a busy machine fails nobody
 GLANCE = 0.05  # seconds between looks at the process
-STALLED = 2400  # looks in a row at a process that is getting no CPU at all
+STALLED = 120  # seconds in a row in which the process neither runs nor sleeps
+MOST_RESIDENT = 2 * MEMORY  # in WebAssembly, files take memory too
+SLOWER = "It met a limit in WebAssembly, which is slower than the student's machine and has less memory."
+_NOT_PLAIN = (ValueError, TypeError, LookupError, ArithmeticError, RecursionError, msgspec.MsgspecError)
+_decoder = msgspec.json.Decoder(Reply)
 
 
-class Failure(msgspec.Struct, frozen=True, omit_defaults=True):
-    """`lacking` is a package, a file or an older NumPy that the student may have had."""
+class _Stopwatch:
+    """The time that a process spends on one call, from our first look at it."""
 
-    cause: Cause
-    type: str = ""
-    message: str = ""
-    cell: int = 0
-    line: int = 0
+    def __init__(self, pid: int) -> None:
+        self._pid = pid
+        self._last_cpu: float | None = None
+        self._spent = self._stalled = 0.0
 
-    @property
-    def certain(self) -> bool:
-        """Is it the code's fault, and not perhaps the sandbox's?"""
-        return self.cause not in ("lacking", "crash")
+    def breach(self, seconds: float) -> Failure | None:
+        """Take another look, and return the limit that the process has passed, if any."""
+        import psutil  # most calls are over before the first look
 
-    def __str__(self) -> str:
-        place = f" (cell {self.cell}, line {self.line})" if self.cell else ""
-        stopped = {
-            "time": f"it was stopped after {self.message} seconds of computing",
-            "memory": f"it asked for more than {runtime.MEMORY // 2**20} MB of memory",
-            "output": "it was stopped for printing or returning more than 5 MB",
-            "crash": "the sandbox stopped while running it",
-        }
-        return stopped.get(self.cause, f"{self.type}: {self.message}".rstrip(": ")) + place
+        try:
+            process = psutil.Process(self._pid)
+            cpu, status, resident = sum(process.cpu_times()[:2]), process.status(), process.memory_info().rss
+        except psutil.Error:  # it has ended, as the next read will show
+            return None
+        used = 0 if self._last_cpu is None else cpu - self._last_cpu
+        self._last_cpu = cpu
+        if status == psutil.STATUS_SLEEPING:
+            used = max(used, GLANCE)
+        self._spent += used
+        self._stalled = 0 if used else self._stalled + GLANCE
+        if self._spent > seconds:
+            return Failure("time", message=f"{seconds:g}")
+        if resident > MOST_RESIDENT:
+            return Failure("memory")
+        return Failure("crash") if self._stalled > STALLED else None
 
 
-class Reply(msgspec.Struct, frozen=True, omit_defaults=True):
-    """`value` is as `wire` packs it. `skipped` has the failure of each cell that did not run to its end."""
-
-    value: Any = None
-    failure: Failure | None = None
-    skipped: tuple[Failure, ...] = ()
+def _decoded(line: bytes) -> Reply:
+    try:
+        reply = _decoder.decode(line)
+        wire.unpacked([reply.value, reply.changed], arrays=False)  # only to see that it can be
+    except _NOT_PLAIN:
+        return Reply(failure=Failure("crash"))
+    return reply
 
 
 class Session:
-    """Never share one between students: only the end of a process is sure to undo what their code did.
+    """A `Runner` for code in the sandbox.
 
+    Never share one between students: only the end of a process is sure to undo what their code did.
     After a failure that ends the process, the next `load` starts another.
     """
 
     def __init__(self, seconds: float = SECONDS) -> None:
         self._seconds = seconds
-        self._process: Any = None
-        self._package = ""
-        self._talker = ThreadPoolExecutor(1)
+        self._process: Process | None = None
+        self._groups = frozenset[str]()
+        self._unread = bytearray()
+        self._next_look = 0.0
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._stop()
-        self._talker.shutdown()
+        self.stop()
 
     @property
     def running(self) -> bool:
         return self._process is not None
 
-    def load(self, cells: Cells) -> Reply:
-        """Run the cells, with none of the names that earlier ones made."""
-        package = "sympy" if any("sympy" in source for _, source in cells) else "numpy"
-        if not self.running or (package == "sympy" and self._package != package):
-            self._start(package)
-        return self._ask({"load": cells})
+    def load(self, cells: Cells, files: Mapping[str, bytes] | None = None, tests: str = "") -> Reply:
+        """Run the cells beside these data files, with none of the names that earlier cells made.
 
-    def call(self, name: str, arguments: Sequence[Any] = (), keywords: Mapping[str, Any] | None = None) -> Reply:
-        """The arguments are packed already."""
-        return self._ask({"call": name, "arguments": arguments, "keywords": keywords or {}})
+        `tests` is the source of the tests to come, whose data may need a library that the cells do not name.
+        """
+        groups = groups_for("\n".join([tests, *(source for _, source in cells)]))
+        if not self.running or not groups <= self._groups:
+            self.stop()
+            self._process, self._groups = runtime.start(groups), groups
+            self._next_look = time.monotonic() + GLANCE
+        return self._ask("load", cells, {name: b64encode(data).decode() for name, data in (files or {}).items()})
 
-    def apply(self, name: str, givens: Mapping[str, Any]) -> Reply:
-        """A question's function, whose parameters the student may have renamed."""
-        return self._ask({"call": name, "givens": givens})
+    def apply(self, name: str, calls: Sequence[Mapping[str, Any]]) -> list[Reply]:
+        replies = [self._ask("apply", name, calls)]
+        while self.running and len(replies) < len(calls):
+            replies.append(self._next_reply())
+        return replies
 
-    def value(self, name: str) -> Reply:
-        return self._ask({"value": name})
+    def get(self, name: str, owner: int | None = None) -> Reply:
+        return self._ask("get", name, owner)
 
-    def _start(self, package: str) -> None:
-        import psutil
+    def call(self, function: Any, arguments: Any, keywords: Any) -> Reply:
+        return self._ask("call", function, arguments, keywords)
 
-        self._stop()
-        self._process, self._package = runtime.start(runtime.ready(package), "serve", package), package
-        self._watched = psutil.Process(self._process.pid)
-        with suppress(AttributeError, psutil.Error):  # on Linux, a loop ends even if we are killed before it is
-            self._watched.rlimit(psutil.RLIMIT_CPU, (3600, 3600))
-        if failure := self._exchange(b"", 60).failure:
-            raise runtime.Unavailable(f"the sandbox does not start on this machine. {failure.message}")
+    def test(self, source: str, tests: list[str]) -> Reply:
+        """Run tests inside the sandbox, where the code can read them. All of them together count as one call."""
+        return self._ask("test", source, tests)
 
-    def _stop(self) -> None:
-        if process := self._process:
-            self._process = None
-            process.kill()
-            process.wait()
-            for pipe in (process.stdin, process.stdout):
-                with suppress(OSError):
-                    pipe.close()
+    def stop(self) -> None:
+        """End the process, if there is one."""
+        if self._process:
+            self._process.stop()
+        self._process = None
+        self._unread.clear()
 
-    def _ask(self, request: dict[str, Any]) -> Reply:
-        return self._exchange(json.dumps(request).encode() + b"\n", self._seconds)
+    def _ask(self, *request: object) -> Reply:
+        assert self._process
+        try:
+            self._process.send(msgspec.json.encode(request) + b"\n")
+        except OSError:
+            self.stop()
+            return Reply(failure=Failure("crash"))
+        return self._next_reply()
 
-    def _exchange(self, request: bytes, seconds: float) -> Reply:
-        process = self._process
-
-        def talk() -> bytes:
-            process.stdin.write(request)
-            process.stdin.flush()
-            return bytes(process.stdout.readline(MOST_REPLY))
-
-        answered = self._talker.submit(talk)
-        failure = self._breach(answered, seconds)
-        reply = Reply(failure=failure) if failure else _read(answered)
-        if reply.failure and reply.failure.cause not in ("error", "lacking"):
-            self._stop()
+    def _next_reply(self) -> Reply:
+        assert self._process
+        line = self._next_line(self._process)
+        reply = Reply(failure=line) if isinstance(line, Failure) else _decoded(line)
+        causes = {failure.cause for failure in (reply.failure, *reply.skipped) if failure}
+        if not self._process.is_native and causes & {"time", "memory"}:
+            reply = Reply(failure=reply.failure, skipped=reply.skipped, unsure=SLOWER)
+        if reply.failure and reply.failure.ends_process:
+            self.stop()
         return reply
 
-    def _breach(self, answered: "Future[bytes]", seconds: float) -> Failure | None:
-        """Wait for the answer, unless the process first goes past a limit."""
-        import psutil
-
-        with suppress(psutil.Error):  # it has ended, as its answer will show
-            began = used = sum(self._watched.cpu_times()[:2])
-            idle = 0
-            while not wait([answered], GLANCE).done:
-                before, used = used, sum(self._watched.cpu_times()[:2])
-                idle = idle + 1 if used == before else 0
-                if used - began > seconds:
-                    return Failure("time", message=f"{seconds:g}")
-                if self._watched.memory_info().rss > MOST_RESIDENT:
-                    return Failure("memory")
-                if idle > STALLED:
-                    return Failure("crash")
-        return None
-
-
-def _read(answered: "Future[bytes]") -> Reply:
-    try:
-        line = answered.result()
-        if len(line) == MOST_REPLY:
-            return Reply(failure=Failure("output"))
-        reply = msgspec.json.decode(line, type=Reply)
-        wire.unpacked(reply.value, arrays=False)
-    except (OSError, ValueError, TypeError, LookupError, ArithmeticError, RecursionError, msgspec.MsgspecError):
-        return Reply(failure=Failure("crash"))
-    return reply
+    def _next_line(self, process: Process) -> bytes | Failure:
+        """Wait for the next line, unless the process first goes past a limit."""
+        stopwatch, searched = _Stopwatch(process.pid), 0
+        while (end := self._unread.find(b"\n", searched)) < 0:
+            searched = len(self._unread)
+            if searched > MOST_OUTPUT:
+                return Failure("output")
+            data = process.receive(GLANCE)
+            if data == b"":
+                return Failure("crash")
+            self._unread += data or b""
+            if time.monotonic() < self._next_look:
+                continue
+            self._next_look = time.monotonic() + GLANCE
+            if process.has_written_too_much():
+                return Failure("files")
+            if b"\n" not in (data or b"") and (failure := stopwatch.breach(self._seconds)):
+                return failure
+        line = bytes(self._unread[:end])
+        del self._unread[: end + 1]
+        return line

@@ -1,83 +1,98 @@
-"""What is done with one answer's code: call its function, run the instructor's tests on it, or fetch its value."""
+"""What is done with one answer's code: call its function, run tests on it, or fetch its value."""
 
-import os
-import subprocess
-import sys
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from collections.abc import Sequence
+from typing import Any
 
 import msgspec
 
-from grader.sandbox import runtime
-from grader.sandbox.session import Cells, Failure, Reply, Session
+from grader.sandbox import runtime, tester
+from grader.sandbox.inside.replies import Cells, Reply, Runner, blamed, doubt_about
+from grader.sandbox.session import Session
 from problems.questions import wire
 from problems.questions.code import Function, Outcome, Tested
 
 
 class Run(msgspec.Struct, frozen=True, omit_defaults=True):
-    """With a `doubt`, the sandbox may be to blame for a failure, so a person must look."""
+    """What came of one answer's code."""
 
     outcomes: tuple[Outcome, ...] = ()
-    doubt: str = ""
+    doubt: str = ""  # why a person must look: the sandbox may be to blame for a failure
     repeatable: bool = True  # false if another try might go better
+    suspect: str = ""  # why a person must look, unless the answer is right
 
 
-def doubt_about(failures: list[Failure]) -> str:
-    unsure = next((failure for failure in failures if not failure.certain), None)
-    if unsure and unsure.cause == "lacking":
-        return f"Its code may need something that the student had and the sandbox lacks: {unsure}."
-    return f"Its code could not be run to the end: {unsure}." if unsure else ""
+class _Results(msgspec.Struct, frozen=True):
+    """`testing.Results`, checked as it comes in."""
 
-
-def blamed(failure: Failure, loaded: Reply) -> Failure:
-    """A name is usually missing because its cell failed, and that failure says more."""
-    return loaded.skipped[0] if failure.type == "NameError" and loaded.skipped else failure
+    faults: dict[str, str] = {}
+    printed: dict[str, str] = {}
+    doubt: str = ""
+    unsure: str = ""
 
 
 def _outcome(reply: Reply, loaded: Reply) -> Outcome:
-    if reply.failure:
-        failure = blamed(reply.failure, loaded)
-        return Outcome(fault=f"it raised {failure}" if failure.type and failure.cause != "memory" else str(failure))
-    return Outcome(wire.as_text(reply.value))
+    if not reply.failure:
+        return Outcome(wire.as_text(reply.value), printed=reply.printed)
+    failure = blamed(reply.failure, loaded)
+    fault = str(failure) if failure.ends_process else f"it raised {failure}"
+    return Outcome(fault=fault, printed=reply.printed)
 
 
-def _run(loaded: Reply, replies: list[Reply]) -> Run:
+def _suspicion(outcome: Outcome) -> str:
+    """Return why a call that is not right as it stands may still have worked out the right value."""
+    if outcome.returned.startswith("<"):  # as `wire` writes what is not plain data
+        return f"It returns a {outcome.returned}, which kmquiz cannot read."
+    if outcome.returned == "None" and outcome.printed:
+        return f"It prints, but returns nothing. It printed: {outcome.printed.strip()[-200:]}"
+    return ""
+
+
+def _run(loaded: Reply, replies: Sequence[Reply]) -> Run:
     failures = [reply.failure for reply in replies if reply.failure]
-    doubt = doubt_about([*loaded.skipped, *failures]) if failures else ""
     outcomes = tuple(_outcome(reply, loaded) for reply in replies)
-    return Run(outcomes, doubt, all(failure.cause != "crash" for failure in failures))
+    suspicions = [*map(_suspicion, outcomes), *(reply.unsure for reply in (loaded, *replies))]
+    return Run(
+        outcomes=outcomes,
+        doubt=doubt_about([*loaded.skipped, *failures]) if failures else "",
+        repeatable=all(failure.cause != "crash" for failure in failures),
+        suspect=next(filter(None, suspicions), ""),
+    )
 
 
-def call(session: Session, cells: Cells, function: Function) -> Run:
-    """Only the arguments go in. What they should give stays outside."""
-    loaded = session.load(cells)
-    replies = [loaded] if loaded.failure else []
-    for each in function.calls:
-        if session.running and not loaded.failure:
-            replies.append(session.apply(function.name, each.arguments))
-    return _run(loaded, replies)
+def call(code: Runner, loaded: Reply, function: Function) -> Run:
+    """Return what a question's function gives on each call. Only the arguments go in, and never the answers."""
+    if loaded.failure:
+        return _run(loaded, [loaded])
+    return _run(loaded, code.apply(function.name, [call.arguments for call in function.calls]))
 
 
 def fetch(session: Session, cells: Cells, name: str) -> Run:
-    """A value counts only if all that it depends on ran to its end."""
+    """Return a computed answer's value, which counts only if all that it depends on ran to its end."""
     loaded = session.load(cells)
     failure = loaded.failure or next(iter(loaded.skipped), None)
-    return _run(loaded, [Reply(failure=failure) if failure else session.value(name)])
+    return _run(loaded, [Reply(failure=failure) if failure else session.get(name)])
+
+
+def run_of_tests(results: Any, tests: Sequence[str]) -> Run:
+    """Return the run that a dict of `testing.Results` describes."""
+    found = msgspec.convert(results, _Results)
+    ran = tests if found.faults.keys() >= set(tests) else ()
+    outcomes = tuple(Outcome(fault=found.faults[test], printed=found.printed.get(test, "")) for test in ran)
+    return Run(outcomes, found.doubt, repeatable=not found.doubt, suspect=found.unsure)
 
 
 def examine(cells: Cells, tested: Tested) -> Run:
-    """The tests are the instructor's own, and run here, in a process that has its own sandbox."""
-    runtime.ready()
-    with TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        (folder / "test_student.py").write_text(tested.tests, encoding="utf-8")
-        (folder / "pytest.ini").touch()  # or pytest would look for settings in the folders above
-        (folder / "job.json").write_bytes(msgspec.json.encode([cells, list(tested.shares)]))
-        command = [sys.executable, "-m", "pytest", "-q", "--disable-plugin-autoload", "-p", "grader.sandbox.fixture"]
-        here = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2]), "PYTEST_ADDOPTS": ""}
-        done = subprocess.run(command, cwd=folder, env=here, capture_output=True, text=True, errors="replace")
-        if (folder / "run.json").exists():
-            return msgspec.json.decode((folder / "run.json").read_bytes(), type=Run)
-    said = [line for line in (done.stdout + done.stderr).splitlines() if line.startswith("E ") or "No module" in line]
-    reason = " ".join(said[-1].removeprefix("E ").split()) if said else "pytest did not run them all"
-    return Run(doubt=f"The instructor's tests could not be run: {reason}.", repeatable=False)
+    """Run all the tests. They come from the key, so they are trusted, and they stay outside the sandbox."""
+    if runtime.engine() == "webassembly":
+        runtime.ready()  # here, where its first download can say what it is doing
+    tests = list(tested.shares)
+    return run_of_tests(tester.results_of(cells, tested.tests, tests, tested.data_files()), tests)
+
+
+def try_visible(session: Session, cells: Cells, tested: Tested) -> Run:
+    """Run the visible tests. They may come from anyone's notebook, so they run in the sandbox too."""
+    loaded = session.load(cells, tested.data_files(), f"import pytest\n{tested.visible_tests}")
+    reply = loaded if loaded.failure else session.test(tested.visible_tests, list(tested.visible))
+    if reply.failure:
+        return Run((_outcome(reply, loaded),) * len(tested.visible), doubt_about([reply.failure]))
+    return run_of_tests(wire.unpacked(reply.value), tested.visible)

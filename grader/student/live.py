@@ -11,7 +11,7 @@ from grader.store.answers import Answer
 from grader.store.key import Sheet
 from grader.store.origins import Origin
 from grader.student.checking import check_answers
-from grader.student.own_code import in_kernel
+from grader.student.own_code import in_kernel, write_data_files
 from grader.student.session import session
 from grader.student.sheet import unpacked
 from problems.errors import InputError, unknown
@@ -61,6 +61,7 @@ class LiveQuiz:
         self._packed, self._sheet, self._session = packed_sheet, unpacked(packed_sheet), session()
         self._coaches: dict[str, Coach] = {}
         self._last = ""  # the question or part that was last named
+        write_data_files(self._sheet.parts.values())
         print(self)
 
     def __repr__(self) -> str:

@@ -1,36 +1,50 @@
-"""A student's check of their own function, in their own running notebook, where it needs no sandbox."""
+"""A student's check of their own code, in their own running notebook, where it needs no sandbox."""
 
-import io
-from collections.abc import Mapping
-from contextlib import redirect_stdout
-from traceback import extract_tb
+from collections.abc import Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from grader.reading.running import Trial
+from grader.sandbox import trials
+from grader.sandbox.inside.guest import Guest
+from grader.sandbox.inside.replies import Reply
 from grader.sandbox.trials import Run
-from problems.questions import wire
-from problems.questions.code import Call, Function, Outcome
+from problems.questions.code import Function, Tested
+from problems.questions.question import Part
 
 
-def _outcome(function: Any, call: Call) -> Outcome:
-    try:
-        with redirect_stdout(io.StringIO()):
-            value = wire.called(function, call.arguments)
-        return Outcome(wire.as_text(wire.packed(value)))
-    except (Exception, SystemExit) as error:
-        home = getattr(getattr(function, "__code__", None), "co_filename", "")
-        lines = [f" (line {frame.lineno})" for frame in extract_tb(error.__traceback__) if frame.filename == home]
-        return Outcome(fault=f"it raised {type(error).__name__}: {error}{''.join(lines[-1:])}")
+def _visible_tests(guest: Guest, tested: Tested) -> Run:
+    from grader.sandbox.inside.testing import run_tests
+
+    with TemporaryDirectory() as folder:
+        results = run_tests(tested.visible_tests, list(tested.visible), guest, Reply, Path(folder))
+    run = trials.run_of_tests(vars(results), tested.visible)
+    return Run(run.outcomes) if run.outcomes else run  # no sandbox is here to be doubted
 
 
-def _run(names: Mapping[str, Any], trial: Trial) -> Run:
+def _run(names: dict[str, Any], trial: Trial) -> Run:
     name = trial.name
-    if name not in names or not isinstance(trial.asked, Function):
+    if name not in names:
         return Run(doubt="Its cell has not been run since the kernel started. Run it.")
+    if isinstance(trial.asked, Tested):
+        return _visible_tests(Guest(names), trial.asked)
     if not callable(names[name]):
         return Run(doubt=f"{name} now holds a value. Give that another name, and run the function's cell again.")
-    return Run(tuple(_outcome(names[name], call) for call in trial.asked.calls))
+    assert isinstance(trial.asked, Function)
+    return Run(trials.call(Guest(names), Reply(), trial.asked).outcomes)
 
 
-def in_kernel(names: Mapping[str, Any], trials: list[Trial]) -> list[Run]:
-    return [_run(names, trial) for trial in trials]
+def in_kernel(names: dict[str, Any], waiting: list[Trial]) -> list[Run]:
+    """Return what the notebook's own functions give on the examples and the visible tests."""
+    return [_run(names, trial) for trial in waiting]
+
+
+def write_data_files(parts: Iterable[Part]) -> None:
+    """Put the questions' data files beside the notebook. A file that is there already is left alone."""
+    for part in parts:
+        files = part.code.data_files() if isinstance(part.code, Tested) else {}
+        for name, content in files.items():
+            path = Path(Path(name).name)
+            if not path.exists():
+                path.write_bytes(content)

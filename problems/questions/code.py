@@ -1,5 +1,6 @@
 """Answers that are code. Nothing here runs any: a value is what came of running it, one outcome for each trial."""
 
+import zlib
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
@@ -8,19 +9,31 @@ from typing import Any, NamedTuple, Self
 import msgspec
 from msgspec.structs import replace
 
-from problems.answers import AnswerType, AnyType
+from problems.answers import AnswerType, AnyType, exact
 from problems.answers.reading import Reading
 from problems.questions import wire
 
 PLACES = 6  # far coarser than floats' errors on small data, and far finer than any mistake
+ROUGH_PLACES = 2  # a function that is right only to these goes to a person
+FLOAT32_ERROR = Fraction(1, 10**5)  # as a share of the value
 MOST_SHOWN = 400
+MOST_DATA = 5_000_000  # bytes in all of a question's data files
 
 
 class Outcome(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
-    """Of a call: the value as text, or the fault that stopped it. Of a test: its fault, if it has one."""
+    """What came of a call or a test. A call has its value as text, or a fault; a test that passed has no fault."""
 
     returned: str = ""
     fault: str = ""
+    printed: str = ""
+
+
+class Feedback(NamedTuple):
+    """What a student is told when they try their code. `passed` is None if there was nothing to try it on."""
+
+    passed: bool | None
+    sentences: list[str]
+    printed: str = ""
 
 
 class Call(msgspec.Struct, frozen=True):
@@ -28,7 +41,7 @@ class Call(msgspec.Struct, frozen=True):
     type: AnyType
 
     def written(self, name: str) -> str:
-        """Python that a student can paste and run."""
+        """Return the call as Python that a student can paste and run."""
         return f"{name}({', '.join(f'{keyword}={_python(value)}' for keyword, value in self.arguments.items())})"
 
 
@@ -49,9 +62,24 @@ class Tried(NamedTuple):
     value: Any  # as the call's own type reads it, or None
 
 
+class _Roughly(tuple[Tried, ...]):
+    """A function's results, to be compared as if the function had rounded them."""
+
+
+def _is_roughly_right(asked: AnswerType, right: Any, value: Any) -> bool:
+    if not asked.rounds:
+        return asked.accepts(right, value, PLACES)
+    keys, numbers = exact.numbers_in(right), exact.numbers_in(value)
+    if len(keys) == len(numbers) and all(isinstance(number, Fraction) for number in (*keys, *numbers)):
+        half_a_unit = Fraction(1, 2 * 10**ROUGH_PLACES)
+        if all(abs(key - number) <= half_a_unit + abs(key) * FLOAT32_ERROR for key, number in zip(keys, numbers)):
+            return True
+    return asked.accepts(right, value, ROUGH_PLACES)  # a direction, say, may have any length
+
+
 @lru_cache(4096)
 def _value(answer_type: bytes, text: str) -> Any:
-    """Most of a class returns the same values."""
+    """Return the value that a text reads as. It is cached because most of a class returns the same values."""
     return msgspec.json.decode(answer_type, type=AnyType).read(text).value
 
 
@@ -104,17 +132,24 @@ class Function(Code, frozen=True):
         return replace(self, model="", calls=self.calls[:1])
 
     def load(self, stored: Any) -> Any:
-        return tuple(call.type.load(each) for call, each in zip(self.calls, stored))
+        return tuple(call.type.load(answer) for call, answer in zip(self.calls, stored))
 
     def reading(self, outcomes: Sequence[Outcome]) -> Reading:
-        """Calls that have no outcome were not made, because an earlier one had to be stopped."""
+        """Return the reading of the calls' outcomes. After a call that had to be stopped, the rest have none."""
         value = tuple(map(_tried, self.calls, outcomes))
-        if len(self.calls) > 1:
-            return Reading("read", value)
-        key = self.load([self.example])
-        works = f"On the example it returns {_clipped(outcomes[0].returned)}, as it should. It is marked on other data"
+        if len(self.calls) == 1:
+            return Reading("read", value, note=" ".join(self.feedback(value).sentences))
+        rounded = f"it may round its result, or work in float32, where {PLACES} decimal places were asked for"
+        return Reading("read", value, "a function", rivals=((_Roughly(value), rounded),))
+
+    def feedback(self, value: Sequence[Tried]) -> Feedback:
+        """Return what came of the example."""
+        key, outcome = self.load([self.example]), value[0].outcome
+        if not self.accepts(key, value[:1], PLACES):
+            return Feedback(False, [self.why(key, value, PLACES)], outcome.printed)
+        works = f"On the example it returns {_clipped(outcome.returned)}, as it should. It is marked on other data"
         works += f", to {PLACES} decimal places, so do not round." if self.calls[0].type.rounds else "."
-        return Reading("read", value, note=works if self.accepts(key, value, PLACES) else self.why(key, value, PLACES))
+        return Feedback(True, [works], outcome.printed)
 
     def _failures(self, key: Any, value: Sequence[Tried]) -> Iterator[tuple[Call, Any, Tried]]:
         for call, right, tried in zip(self.calls, key, value):
@@ -122,7 +157,14 @@ class Function(Code, frozen=True):
                 yield call, right, tried
 
     def accepts(self, key: Any, value: Any, decimals: int) -> bool:
-        return len(value) == len(key) and not any(self._failures(key, value))
+        if len(value) != len(key):
+            return False
+        if isinstance(value, _Roughly):
+            return all(
+                tried.value is not None and _is_roughly_right(call.type, right, tried.value)
+                for call, right, tried in zip(self.calls, key, value)
+            )
+        return not any(self._failures(key, value))
 
     def share(self, key: Any, value: Any, decimals: int) -> Fraction:
         # A constant may be right half of the time, so each failure cancels a success.
@@ -130,7 +172,8 @@ class Function(Code, frozen=True):
         return max(Fraction(2 * right, len(key)) - 1, Fraction(0))
 
     def why(self, key: Any, value: Any, decimals: int) -> str:
-        call, right, (outcome, read) = min(self._failures(key, value), key=lambda each: len(each[0].written("")))
+        failures = self._failures(key, value)
+        call, right, (outcome, read) = min(failures, key=lambda failure: len(failure[0].written("")))
         asked: AnswerType = call.type
         said = f"{call.written(self.name)} should return {asked.show(right)}, but "
         if outcome.fault:
@@ -140,11 +183,21 @@ class Function(Code, frozen=True):
         return f"{said}it returned {_clipped(outcome.returned)}. {reason}"
 
 
+def _failed_tests(tests: Sequence[str], outcomes: Sequence[Outcome]) -> list[str]:
+    return [f"{test}: {_clipped(outcome.fault)}" for test, outcome in zip(tests, outcomes) if outcome.fault]
+
+
 class Tested(Code, frozen=True):
     """`tests` is the instructor's pytest file, and `shares` has each test's share of the marks."""
 
     tests: str
     shares: dict[str, str]
+    visible: tuple[str, ...] = ()  # the tests that students may see and run
+    visible_tests: str = ""  # a pytest file that has only those
+    files: dict[str, bytes] = msgspec.field(default_factory=dict)  # the data files by name, compressed
+
+    def data_files(self) -> dict[str, bytes]:
+        return {name: zlib.decompressobj().decompress(data, MOST_DATA) for name, data in self.files.items()}
 
     @property
     def expected(self) -> str:
@@ -157,7 +210,18 @@ class Tested(Code, frozen=True):
         return None
 
     def reading(self, outcomes: Sequence[Outcome]) -> Reading:
-        return Reading("read", tuple(outcomes), note="" if outcomes else "Its tests are run when it is marked.")
+        value = tuple(outcomes)
+        is_marked = value and len(value) == len(self.shares)
+        return Reading("read", value, note="" if is_marked else " ".join(self.feedback(value).sentences))
+
+    def feedback(self, value: Sequence[Outcome]) -> Feedback:
+        """Return what came of the visible tests."""
+        if not value:
+            return Feedback(None, ["It is valid Python. Its tests are run when it is marked."])
+        failed = _failed_tests(self.visible, value)
+        count = f"It passes {len(value) - len(failed)} of {len(value)} visible tests."
+        more = [] if failed else ["Hidden tests may be run too when it is marked."]
+        return Feedback(not failed, [count, *failed, *more], "".join(outcome.printed for outcome in value))
 
     def accepts(self, key: Any, value: Any, decimals: int) -> bool:
         return len(value) == len(self.shares) and not any(outcome.fault for outcome in value)
@@ -167,5 +231,5 @@ class Tested(Code, frozen=True):
         return sum(map(Fraction, passed), Fraction(0))
 
     def why(self, key: Any, value: Any, decimals: int) -> str:
-        failed = [f"{test}: {_clipped(each.fault)}" for test, each in zip(self.shares, value) if each.fault]
+        failed = _failed_tests(list(self.shares), value)
         return "\n".join([f"It passes {len(value) - len(failed)} of {len(self.shares)} tests.", *failed])

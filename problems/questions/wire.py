@@ -7,11 +7,14 @@ the sender names, so reading what a student's code sent runs none of it.
 import math
 import numbers
 import sys
-from collections.abc import Iterator, Mapping
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping, MappingView
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
-from inspect import signature
-from typing import Any
+from functools import lru_cache
+from inspect import Parameter, signature
+from typing import Any, TypeAlias
 
 MOST_ENTRIES = 200_000
 MOST_BITS = 10_000  # reducing a fraction takes the square of its length
@@ -29,115 +32,75 @@ class Symbolic:
 
 @dataclass(frozen=True)
 class Opaque:
-    """A value that is not plain data. Only the name of its type comes through."""
+    """A value that is not plain data, and stays where it is. Its sender may have given it a handle to be used by."""
 
     type: str
+    handle: int | None = None
 
 
-def packed(value: Any) -> Any:
-    numpy, sympy = sys.modules.get("numpy"), sys.modules.get("sympy")
-    if numpy and isinstance(value, numpy.ndarray | numpy.generic):
-        if value.size > MOST_ENTRIES:
-            return {"opaque": f"array of {value.size} entries"}
-        if value.ndim and value.dtype.kind in DTYPES:
-            return {"array": [value.dtype.kind, value.shape, packed(numpy.asarray(value).ravel().tolist())]}
-        plain = value.tolist()
-        return packed(float(plain) if isinstance(plain, numpy.floating) else plain)
-    if sympy and isinstance(value, sympy.MatrixBase):
-        return packed(list(value) if 1 in value.shape else value.tolist())
+HandleOf: TypeAlias = Callable[[Any], int | None] | None
+Revive: TypeAlias = Callable[[Opaque], Any] | None
+
+
+def _packed_array(numpy: Any, array: Any, handle_of: HandleOf) -> Any:
+    if array.size > MOST_ENTRIES:
+        return {"opaque": f"array of {array.size} entries"}
+    kind = array.dtype.kind
+    if not array.ndim or kind not in DTYPES:
+        plain = array.tolist()
+        return packed(float(plain) if isinstance(plain, numpy.floating) else plain, handle_of)
+    entries = numpy.asarray(array).ravel().tolist()
+    is_json = kind in "biU" or (kind == "f" and array.itemsize <= 8 and math.isfinite(sum(entries)))
+    return {"array": [kind, list(array.shape), entries if is_json else packed(entries)]}
+
+
+def _packed_table(pandas: Any, table: Any, handle_of: HandleOf) -> Any:
+    if table.size > MOST_ENTRIES:
+        return {"opaque": f"table of {table.size} entries"}
+    if isinstance(table, pandas.Index):
+        return packed(table.to_numpy(), handle_of)
+    rows = packed(list(table.index), handle_of)
+    if isinstance(table, pandas.Series):
+        return {"series": [rows, packed([table.name, table.to_numpy()], handle_of)]}
+    return {"frame": [rows, [packed([name, column.to_numpy()], handle_of) for name, column in table.items()]]}
+
+
+def _packed_number(number: Any) -> Any:
+    if isinstance(number, numbers.Integral):
+        bits = int(number).bit_length()
+        if bits < 64:
+            return int(number)
+        return {"integer": hex(int(number))} if bits < MOST_BITS else {"opaque": "huge int"}
+    if isinstance(number, numbers.Rational):
+        is_huge = max(abs(int(number.numerator)), int(number.denominator)).bit_length() >= MOST_BITS
+        return {"opaque": "huge fraction"} if is_huge else {"fraction": packed([number.numerator, number.denominator])}
+    if isinstance(number, complex):
+        return {"complex": [packed(number.real), packed(number.imag)]}
+    return float(number) if math.isfinite(number) else {"float": str(float(number))}
+
+
+def packed(value: Any, handle_of: HandleOf = None) -> Any:
+    """Return a value as JSON's own values. `handle_of` gives a handle to whatever is not plain data."""
     if value is None or isinstance(value, bool | str):
         return value
-    if isinstance(value, numbers.Integral):
-        bits = int(value).bit_length()
-        return int(value) if bits < 64 else {"integer": hex(int(value))} if bits < MOST_BITS else {"opaque": "huge int"}
-    if isinstance(value, numbers.Rational):
-        huge = max(abs(int(value.numerator)), int(value.denominator)).bit_length() >= MOST_BITS
-        return {"opaque": "huge fraction"} if huge else {"fraction": packed([value.numerator, value.denominator])}
-    if isinstance(value, float) or (sympy and isinstance(value, sympy.Float)):
-        return float(value) if math.isfinite(value) else {"float": str(value)}
-    if isinstance(value, complex):
-        return {"complex": [packed(value.real), packed(value.imag)]}
-    if sympy and isinstance(value, sympy.Basic):
-        return {"symbolic": str(value)}
+    numpy, pandas, sympy = map(sys.modules.get, ("numpy", "pandas", "sympy"))
+    if numpy and isinstance(value, numpy.ndarray | numpy.generic):
+        return _packed_array(numpy, value, handle_of)
+    if isinstance(value, (int, float, complex, Decimal, numbers.Real)):
+        return _packed_number(value)
+    if isinstance(value, (list, range, deque, Iterator, MappingView)):
+        return [packed(item, handle_of) for item in value]  # type: ignore[union-attr]
+    if isinstance(value, (tuple, set, frozenset)):
+        return {"tuple" if isinstance(value, tuple) else "set": [packed(item, handle_of) for item in value]}
     if isinstance(value, Mapping):
-        return {"dict": [[packed(key), packed(item)] for key, item in value.items()]}
-    if isinstance(value, list | range | Iterator):
-        return [packed(item) for item in value]
-    if isinstance(value, tuple | set | frozenset):
-        return {"tuple" if isinstance(value, tuple) else "set": [packed(item) for item in value]}
-    return {"opaque": "function" if callable(value) else type(value).__name__}
-
-
-def unpacked(data: Any, arrays: bool = True) -> Any:
-    """Without `arrays`, an array comes as nested lists, and NumPy is not loaded."""
-    if isinstance(data, list):
-        return [unpacked(item, arrays) for item in data]
-    match data:
-        case {"array": [kind, shape, entries]}:
-            if math.prod(max(size, 1) for size in shape) > MOST_ENTRIES or math.prod(shape) != len(entries):
-                raise ValueError("the shape does not fit the entries")
-            return _array(kind, shape, unpacked(entries)) if arrays else _nested(shape, unpacked(entries))
-        case {"integer": str(digits)} if len(digits) < MOST_BITS:
-            return int(digits, 16)
-        case {"fraction": [numerator, denominator]}:
-            return Fraction(unpacked(numerator), unpacked(denominator))
-        case {"float": str(text)}:
-            return float(text)
-        case {"complex": [real, imaginary]}:
-            return complex(unpacked(real), unpacked(imaginary))
-        case {"symbolic": str(text)}:
-            return Symbolic(text)
-        case {"opaque": str(name)}:
-            return Opaque(name)
-        case {"dict": pairs}:
-            return dict(unpacked(pairs, arrays))
-        case {"tuple": items}:
-            return tuple(unpacked(items, arrays))
-        case {"set": items}:
-            return set(unpacked(items, arrays))
-        case dict():
-            raise ValueError("not plain data")
-    return data
-
-
-def called(function: Any, givens: Mapping[str, Any]) -> Any:
-    """With packed givens. A parameter that has a given's name gets it, and renamed ones get the rest in order."""
-    values = {name: unpacked(each) for name, each in givens.items()}
-    own = signature(function).parameters
-    if any(each.kind in (each.POSITIONAL_ONLY, each.VAR_POSITIONAL) for each in own.values()):
-        return function(*values.values())
-    names = [name for name, each in own.items() if each.kind is not each.VAR_KEYWORD]
-    spare = {name: value for name, value in values.items() if name not in names}
-    renamed = dict(zip((name for name in names if name not in values), spare.values()))
-    rest = dict([*spare.items()][len(renamed) :]) if len(names) < len(own) else {}
-    return function(**{name: values[name] for name in names if name in values}, **renamed, **rest)
-
-
-def as_text(data: Any) -> str:
-    """A packed value as a student would type it, without the noise in a float's last digits."""
-    return _written(unpacked(data, arrays=False))[:MOST_TEXT]
-
-
-def _written(value: Any) -> str:
-    match value:
-        case complex() if abs(value.imag) < NOISE:  # as np.linalg.eig gives them
-            return _written(value.real)
-        case float():
-            return "0" if abs(value) < NOISE else f"{value:.12g}"
-        case int() if abs(value) > 10**100:
-            return "a huge number"
-        case Fraction():
-            return f"{_written(value.numerator)}/{_written(value.denominator)}"
-        case list() | tuple() | set():
-            items = list(map(_written, value))
-            return "[" + ", ".join(sorted(items) if isinstance(value, set) else items) + "]"
-        case dict():
-            return "{" + ", ".join(f"{_written(key)}: {_written(item)}" for key, item in value.items()) + "}"
-        case Symbolic(text):
-            return text
-        case Opaque(name):
-            return f"<{name}>"
-    return repr(value)
+        return {"dict": [[packed(key), packed(item, handle_of)] for key, item in value.items()]}
+    if pandas and isinstance(value, pandas.DataFrame | pandas.Series | pandas.Index):
+        return _packed_table(pandas, value, handle_of)
+    if sympy and isinstance(value, sympy.MatrixBase):
+        return packed(list(value) if 1 in value.shape else value.tolist())
+    if sympy and isinstance(value, sympy.Basic):
+        return _packed_number(value) if isinstance(value, sympy.Float) else {"symbolic": str(value)}
+    return {"opaque": type(value).__name__, "handle": handle_of(value) if handle_of else None}
 
 
 def _array(kind: str, shape: list[int], entries: list[Any]) -> Any:
@@ -146,8 +109,8 @@ def _array(kind: str, shape: list[int], entries: list[Any]) -> Any:
     if kind == "U" and len(entries) * max((len(str(entry)) for entry in entries), default=0) > 50 * MOST_ENTRIES:
         raise ValueError("the texts are too long")  # NumPy pads each to the longest
     # The machine's own whole numbers: under WebAssembly they have 32 bits, and NumPy counts and indexes with no other.
-    small = kind in "iu" and all(abs(entry) < 2**31 for entry in entries)
-    return numpy.array(entries, dtype=int if small else DTYPES[kind]).reshape(shape)
+    is_small = kind in "iu" and max(map(abs, entries), default=0) < 2**31
+    return numpy.array(entries, dtype=int if is_small else DTYPES[kind]).reshape(shape)
 
 
 def _nested(shape: list[int], entries: list[Any]) -> list[Any]:
@@ -155,3 +118,122 @@ def _nested(shape: list[int], entries: list[Any]) -> list[Any]:
         return entries
     size = math.prod(shape[1:])
     return [_nested(shape[1:], entries[row * size : (row + 1) * size]) for row in range(shape[0])]
+
+
+def _is_in_order(names: list[Any]) -> bool:
+    """Return whether the names of rows or columns rise, so that x2 comes before x10."""
+    keys = [(len(str(name)), str(name)) for name in names]
+    return keys == sorted(keys)
+
+
+def _table(tag: str, rows: list[Any], columns: list[Any], arrays: bool) -> Any:
+    """Return a Series or a DataFrame, or its entries as lists. Each column is its name and its values."""
+    if not arrays:
+        # The lists lose the names, so they mean the same only if the names are in order.
+        if not (_is_in_order(rows) and _is_in_order([name for name, _ in columns])):
+            return Opaque("table whose rows or columns are not in order")
+        return columns[0][1] if tag == "series" else list(map(list, zip(*(values for _, values in columns))))
+    import pandas
+
+    series = [pandas.Series(values, index=rows, name=name) for name, values in columns]
+    if tag == "series":
+        return series[0]
+    frame = pandas.DataFrame({at: column.array for at, column in enumerate(series)}, index=rows)
+    return frame.set_axis([name for name, _ in columns], axis=1)
+
+
+def unpacked(data: Any, arrays: bool = True, revive: Revive = None) -> Any:
+    """Return the value that was packed. Without `arrays`, an array or a table comes as lists, and needs no NumPy.
+
+    `revive` turns what has a handle into the object itself, or into a stand-in for it.
+    """
+    if isinstance(data, list):
+        return [unpacked(item, arrays, revive) if isinstance(item, (list, dict)) else item for item in data]
+    if not isinstance(data, dict):
+        return data
+    match data:
+        case {"array": [kind, shape, entries]}:
+            if math.prod([size or 1 for size in shape]) > MOST_ENTRIES or math.prod(shape) != len(entries):
+                raise ValueError("the shape does not fit the entries")
+            if min(shape) < 0:
+                raise ValueError("the shape is negative")
+            return _array(kind, shape, unpacked(entries)) if arrays else _nested(shape, unpacked(entries, False))
+        case {"series": [rows, column]}:
+            return _table("series", unpacked(rows, arrays), unpacked([column], arrays, revive), arrays)
+        case {"frame": [rows, columns]}:
+            return _table("frame", unpacked(rows, arrays), unpacked(columns, arrays, revive), arrays)
+        case {"integer": str(digits)} if len(digits) < MOST_BITS:
+            return int(digits, 16)
+        case {"fraction": [numerator, denominator]}:
+            return Fraction(unpacked(numerator, False), unpacked(denominator, False))
+        case {"float": str(text)}:
+            return float(text)
+        case {"complex": [real, imaginary]}:
+            return complex(unpacked(real, False), unpacked(imaginary, False))
+        case {"symbolic": str(text)}:
+            return Symbolic(text)
+        case {"opaque": str(name), "handle": int(handle)} if revive:
+            return revive(Opaque(name, handle))
+        case {"opaque": str(name)}:
+            return Opaque(name)
+        case {"dict": pairs}:
+            return dict(unpacked(pairs, arrays, revive))
+        case {"tuple": items}:
+            return tuple(unpacked(items, arrays, revive))
+        case {"set": items}:
+            return set(unpacked(items, arrays, revive))
+    raise ValueError("not plain data")
+
+
+@lru_cache(16)
+def _keywords_for(function: Any, givens: tuple[str, ...]) -> list[str] | None:
+    """Return the keyword under which the function takes each given, or "" for one that it does not take.
+
+    A parameter that has a given's name gets that given, and renamed ones get the rest in order.
+    The result is None if the function takes its arguments by position alone.
+    """
+    parameters = signature(function).parameters.values()
+    kinds = {parameter.kind for parameter in parameters}
+    if kinds & {Parameter.POSITIONAL_ONLY, Parameter.VAR_POSITIONAL}:
+        return None
+    names = [parameter.name for parameter in parameters if parameter.kind is not Parameter.VAR_KEYWORD]
+    renamed = (name for name in names if name not in givens)
+    takes_any = Parameter.VAR_KEYWORD in kinds
+    return [given if given in names else next(renamed, given if takes_any else "") for given in givens]
+
+
+def called(function: Any, givens: Mapping[str, Any]) -> Any:
+    """Return what a question's function gives for these packed givens, whatever it has named its parameters."""
+    values = unpacked(list(givens.values()))
+    keywords = _keywords_for(function, tuple(givens)) if callable(function) else None
+    if keywords is None:
+        return function(*values)
+    return function(**{keyword: value for keyword, value in zip(keywords, values) if keyword})
+
+
+def as_text(data: Any) -> str:
+    """Return a packed value as a student would type it, without the noise in a float's last digits."""
+    return _written(unpacked(data, arrays=False))[:MOST_TEXT]
+
+
+def _written(value: Any) -> str:
+    match value:
+        case float():
+            return "0" if abs(value) < NOISE else f"{value:.12g}"
+        case int():
+            return "a huge number" if abs(value) > 10**100 else repr(value)
+        case list() | tuple():
+            return "[" + ", ".join(map(_written, value)) + "]"
+        case set():
+            return "[" + ", ".join(sorted(map(_written, value))) + "]"
+        case complex() if abs(value.imag) < NOISE:  # as np.linalg.eig gives them
+            return _written(value.real)
+        case Fraction():
+            return f"{_written(value.numerator)}/{_written(value.denominator)}"
+        case dict():
+            return "{" + ", ".join(f"{_written(key)}: {_written(item)}" for key, item in value.items()) + "}"
+        case Symbolic(text):
+            return text
+        case Opaque(name):
+            return f"<{name}>"
+    return repr(value)

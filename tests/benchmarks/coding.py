@@ -51,7 +51,7 @@ def kmquiz(folder: Path, size: int):
         for number, cell in enumerate(cell for cell in notebook.cells if cell.id.endswith("-answer")):
             cell.source = answer(parts[number], student, number)
         nbformat.write(notebook, folder / "in" / Path(record.notebook).name)
-    runtime.ready()  # once for each machine, as nbgrader is installed once
+    runtime.ready()  # WebAssembly is fetched once for each machine, as nbgrader is installed once
     timing = timed(KMQUIZ, "grade", folder / "week", folder / "in", "--no-feedback")
     totals = [Fraction(result.total) for result in read_results(folder / "week", "code").students.values()]
     return timing, totals, parts

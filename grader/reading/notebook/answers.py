@@ -9,19 +9,21 @@ from msgspec.structs import replace
 
 from grader.reading.notebook import evidence
 from grader.reading.notebook.cells import Cell
-from grader.reading.notebook.flow import Flow, Step
+from grader.reading.notebook.flow import Flow, Step, TooTangled
 from grader.reading.notebook.layout import added_near, written_in
 from grader.reading.notebook.outputs import display_places
 from grader.reading.notebook.prose import written_answers
 from grader.reading.notebook.statements import UNTOUCHED, statements
 from grader.reading.notebook.typed import Computed, Typed, is_plain
 from grader.store.answers import Answer
+from grader.store.answers import Code as CellCode
+from problems.answers import Number
 from problems.parsing.plain.tidy import MAX_LENGTH
-from problems.questions.code import Code, Function
+from problems.questions.code import Code, Function, Tested
 from problems.questions.question import Part
 from problems.words import encodable
 
-__all__ = ["STUDENT_ID", "UNTOUCHED", "find_answers"]
+__all__ = ["STUDENT_ID", "UNTOUCHED", "code_in_box", "find_answers"]
 
 STUDENT_ID = "student_id"
 MAX_RIVALS = 5
@@ -148,6 +150,18 @@ def _as_code(answer: Answer, asked: Code) -> Answer:
         suspect = f"{asked.name} is set with “=”, and may hold a result. Expected {asked.expected}."
     typed = _clipped("\n".join(lines)) or answer.typed
     return Answer(typed, doubt=answer.doubt, in_cell=answer.in_cell, suspect=suspect, code=answer.code)
+
+
+def code_in_box(text: str, asked: Function | Tested) -> tuple[CellCode, ...]:
+    """Return the statements that a code part needs, of those that were typed into a box. Their cell is number 0."""
+    handed_in = asked.starter.rpartition("\n")[2]  # as in q1 = [norm, unit], which a box has no need of
+    if handed_in.startswith(f"{asked.name} = [") and handed_in.partition("[")[0] not in text:
+        text = f"{text}\n{handed_in}"
+    try:
+        answer = find_answers([Cell(text)], {asked.name: Part("", "1", Number(), code=asked)}).get(asked.name)
+    except TooTangled:
+        return ()
+    return tuple(CellCode(0, code.source) for code in answer.code) if answer else ()
 
 
 def find_answers(cells: Sequence[Cell], parts: Mapping[str, Part]) -> dict[str, Answer]:

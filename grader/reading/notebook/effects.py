@@ -28,7 +28,7 @@ class Effects:
     functions: dict[str, "Effects"] = field(default_factory=dict)
     prints: bool = False
     imports: bool = False
-    solves: bool = False  # it uses kmquiz's own solver
+    solves: bool = False  # it imports from kmquiz, whose solver would do the work
 
 
 def called(call: ast.Call) -> str:
@@ -155,7 +155,6 @@ class _Walk(ast.NodeVisitor):
             found.alters |= self.owners(slots["#self"])
         found.alters |= self.owners(slots.get("#0" if name in _CHANGE_ARGUMENT else "#out"))
         found.prints |= name in _PRINTS
-        found.solves |= name == "solve" and isinstance(getattr(slots.get("#0"), "value", None), str)
         self.generic_visit(node)
 
     def visit_Import(self, node: ast.Import | ast.ImportFrom) -> None:

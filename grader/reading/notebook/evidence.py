@@ -110,10 +110,9 @@ def needed_for(flow: Flow, name: str, last: Step, until: int) -> list[Step]:
 
 
 def needed_by_function(flow: Flow, name: str, last: Step) -> list[Step]:
-    """A function is called once its cell has run, so it sees the helpers below it in that cell too."""
+    """Return what a function needs. It is called once its cell has run, so it sees the helpers below it too."""
     end = max(step.at for step in flow.steps if step.cell == last.cell) + 1
-    used = flow.used_by([name]) - {name}
-    helpers = (flow.writer_before(each, end) or next(iter(flow.writers.get(each, ())), None) for each in used)
+    helpers = (flow.writer_before(used, end) or flow.writer_below(used) for used in flow.used_by([name]) - {name})
     return flow.needed([last, *filter(None, helpers), *flow.writers.get("*", ())])
 
 

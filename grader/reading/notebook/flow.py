@@ -1,5 +1,6 @@
 """Which statements may change each name, from the top of a notebook to its end."""
 
+import builtins
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
@@ -130,12 +131,26 @@ class Flow:
         place = bisect_left(writers, at, key=_AT)
         return writers[place - 1] if place else None
 
+    def writer_below(self, name: str) -> Step | None:
+        """Return the first step that binds a name, for code above it that must have been run later.
+
+        Code that uses `sum` needs no `sum = 0` from below, since Python has that name already.
+        """
+        first = next(iter(self.writers.get(name, ())), None)
+        if (
+            first
+            and name in vars(builtins)
+            and not (first.statement.effects.functions or first.statement.effects.imports)
+        ):
+            return None
+        return first
+
     def sources(self, step: Step) -> list[tuple[str, Step]]:
         """Where each name that a step uses gets its value, if the notebook is run from the top."""
         found = []
         for name in sorted(self.used_by(step.reads) | step.changes):  # a function may be passed on, and not called
-            below = [each for each in self.writers.get(name, ())[:1] if each.cell > step.cell]
-            if writer := self.writer_before(name, step.at) or next(iter(below), None):
+            below = self.writer_below(name)
+            if writer := self.writer_before(name, step.at) or (below if below and below.cell > step.cell else None):
                 found.append((name, writer))
             else:
                 found += [(name, each) for each in self.writers.get("*", ())]  # from sympy import *

@@ -3,7 +3,7 @@
 import ast
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import accumulate
@@ -155,6 +155,19 @@ def statements(source: str) -> tuple[Statement, ...]:
 
 def _was_joined(text: str, found: list[Statement]) -> bool:
     return len(found) > 1 and found[0].line != found[-1].line and not BLOCK.match(text)
+
+
+def syntax_fault(cells: Iterable[tuple[int, str]]) -> str:
+    """Return the first syntax error in these numbered cells, with its place, or nothing. Cell 0 is a box."""
+    for number, source in cells:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                compile(source, "", "exec", dont_inherit=True)  # the compiler finds what the parser does not
+        except SyntaxError as error:
+            return f"{error.msg} ({f'cell {number}, ' if number else ''}line {error.lineno})"
+        except (ValueError, RecursionError, MemoryError):
+            return "it is nested too deeply, or has a character that Python refuses"
+    return ""
 
 
 def could_run(text: str) -> bool:

@@ -1,132 +1,179 @@
-"""Runs inside the sandbox: it loads a student's cells and calls their functions. Nothing that it says is trusted."""
+"""Load a student's cells and call their functions. In the sandbox, nothing that this module says is trusted."""
 
 import ast
-import builtins
-import importlib
-import importlib.machinery
-import importlib.util
+import io
 import json
 import re
 import sys
-import traceback
 import warnings
-from contextlib import suppress
+from base64 import b64decode
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
+from types import CodeType, ModuleType
 from typing import Any
 
-wire = importlib.import_module("wire")  # copied beside this file
-PACKAGES = Path("/packages")
-USUAL = (
-    "collections copy dataclasses decimal fractions functools heapq itertools math operator random statistics typing"
-)
-# Errors that come of a newer NumPy than the student's, of 32-bit integers, or of having no threads.
-ELSEWHERE = (
-    "module 'numpy", "in NumPy 2", "the NumPy 2", "no attribute 'ptp'", "Unable to avoid copy", "3-dimensional vectors",
-    "only 0-dimensional arrays", "setting an array element with a sequence", "C long", "int32", "start new thread",
-)  # fmt: skip
-CELL = "<cell "
-names: dict[str, Any] = {}
+from grader.sandbox.inside.failures import CELL, TooMuchOutput, failure_of
+from grader.sandbox.inside.libraries import fix_chance
+from grader.sandbox.inside.replies import MOST_OUTPUT, Cells, Reply
+from problems.questions import wire
+
+MOST_KEPT = 2000  # characters of what one call prints
+CHAINED = "It assigns to a copy of a DataFrame's column, which changes the DataFrame only before pandas 3."
 
 
-class Extensions:
-    """Finds NumPy's compiled modules, which cannot be imported from inside its wheel."""
+class Printed(io.TextIOBase):
+    """Stands in for the standard output. It keeps the end of what is written, and stops code that writes too much."""
 
-    @staticmethod
-    def find_spec(name: str, path: object = None, target: object = None) -> importlib.machinery.ModuleSpec | None:
-        file = PACKAGES / f"{name}.so"
-        return importlib.util.spec_from_file_location(name, file) if file.exists() else None
+    def __init__(self) -> None:
+        self.count = 0
+        self.text = ""
 
-
-def _real_where_possible(linalg: Any) -> None:
-    """From NumPy 2.5, eigenvalues are always complex. Code written for an earlier one cannot round them."""
-    eig, eigvals = linalg.eig, linalg.eigvals
-
-    def real_eig(a: Any) -> Any:
-        found = eig(a)
-        return found if found[0].imag.any() else type(found)(found[0].real, found[1].real)
-
-    def real_eigvals(a: Any) -> Any:
-        found = eigvals(a)
-        return found if found.imag.any() else found.real
-
-    linalg.eig, linalg.eigvals = real_eig, real_eigvals
+    def write(self, text: str) -> int:
+        self.count += len(text)
+        if self.count > MOST_OUTPUT:
+            raise TooMuchOutput
+        self.text = (self.text + text)[-MOST_KEPT:]
+        return len(text)
 
 
-def prepare(package: str) -> None:
-    """All that is done here is in the saved memory, and costs a student nothing."""
-    sys.meta_path.insert(0, Extensions)
-    sys.path.extend(str(wheel) for wheel in sorted(PACKAGES.glob("*.whl")))
-    for name in [*USUAL.split(), "numpy", "numpy.ma", "wide", package]:
-        importlib.import_module(name)
-    _real_where_possible(sys.modules["numpy.linalg"])
-    warnings.simplefilter("ignore")
-    vars(builtins)["display"] = print  # notebooks have it without an import
+def _drop_unused_imports(tree: ast.Module, source: str) -> None:
+    """`import numpy as np, torch` must not fail for a package that nothing uses."""
 
+    def is_used(imported: ast.alias) -> bool:
+        name = imported.asname or imported.name.partition(".")[0]
+        return len(re.findall(rf"\b{name}\b", source)) > 1  # as a whole word, and not only in the import
 
-def _failure(error: BaseException) -> dict[str, Any]:
-    places = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
-    if isinstance(error, SyntaxError):
-        places.append((error.filename or "", error.lineno or 0))
-    cell, line = next(((int(file[len(CELL) : -1]), at) for file, at in places[::-1] if file.startswith(CELL)), (0, 0))
-    # A package, a file or a keyboard that the student had, or another NumPy.
-    lacking = isinstance(error, ImportError | OSError | EOFError) or any(sign in str(error) for sign in ELSEWHERE)
-    cause = "memory" if isinstance(error, MemoryError) else "lacking" if lacking else "error"
-    message = error.msg if isinstance(error, SyntaxError) else str(error)
-    return {"cause": cause, "type": type(error).__name__, "message": message[:300], "cell": cell, "line": line}
-
-
-def _is_used(imported: ast.alias, everything: str) -> bool:
-    name = imported.asname or imported.name.partition(".")[0]
-    return len(re.findall(rf"\b{name}\b", everything)) > 1  # as a whole word, and not only in the import
-
-
-def _compiled(number: int, source: str, everything: str) -> Any:
-    """`import numpy as np, pandas as pd` must not fail for a package that nothing uses."""
-    tree = ast.parse(source, f"{CELL}{number}>")
     for node in tree.body:
-        if isinstance(node, ast.Import) and node.names[1:]:
-            node.names = [each for each in node.names if _is_used(each, everything)] or node.names
-    with suppress(RecursionError):  # a sum of hundreds of terms is too deep to rewrite
-        return compile(sys.modules["wide"].with_checks(tree), f"{CELL}{number}>", "exec")
-    return compile(source, f"{CELL}{number}>", "exec")
+        if isinstance(node, ast.Import) and len(node.names) > 1:
+            node.names = list(filter(is_used, node.names)) or node.names
 
 
-def _load(cells: list[tuple[int, str]]) -> list[dict[str, Any]]:
-    """A failure stops its own cell only, as in a notebook."""
-    main = sys.modules["__main__"] = type(sys)("__main__")
-    globals()["names"] = vars(main)
-    failures, everything = [], "\n".join(source for _, source in cells)
-    for number, source in cells:
+class Guest:
+    """A `Runner` for code in this very process. In a student's own notebook, `names` are the notebook's."""
+
+    running = True
+
+    def __init__(self, names: dict[str, Any] | None = None) -> None:
+        self.names = {} if names is None else names
+        self.source = ""
+        self.loaded = Reply()
+        self.unsure = ""  # why the request that is running may give something else on the student's machine
+        self._objects: list[Any] = []  # a handle is a place in this list
+
+    def compiled(self, source: str, file: str) -> CodeType:
+        if not re.search(r"(?m)^import .*,", source):
+            return compile(source, file, "exec")
+        return compile(self.parsed(source, file), file, "exec")
+
+    def parsed(self, source: str, file: str) -> ast.Module:
+        tree = ast.parse(source, file)
+        _drop_unused_imports(tree, self.source)
+        return tree
+
+    def attempt(self, action: Callable[[], Any]) -> Reply:
+        """Return what came of an action that gives a packed value."""
+        streams, printed = (sys.stdout, sys.stderr), Printed()
+        sys.stdout = sys.stderr = printed
+        value, failure, self.unsure = None, None, ""
         try:
-            exec(_compiled(number, source, everything), names)
-        except BaseException as error:
-            failures.append(_failure(error))
-    return failures
+            value = action()
+        except (Exception, SystemExit, TooMuchOutput) as error:
+            failure = failure_of(error, self.names, self.source)
+        finally:
+            sys.stdout, sys.stderr = streams
+        return Reply(value, failure, printed=printed.text, unsure=self.unsure)
+
+    def load(self, cells: Cells, files: Mapping[str, str]) -> Reply:
+        """Run the cells afresh, beside data files that come in Base64. A failure stops its own cell only."""
+        for name, content in files.items():
+            Path(name).write_bytes(b64decode(content))
+        sys.modules["__main__"] = ModuleType("__main__")
+        self.names = vars(sys.modules["__main__"])
+        self.source = "\n".join(source for _, source in cells)
+        fix_chance()
+        self._watch_for_chained_assignment()
+        replies = [self._run_cell(number, source) for number, source in cells]
+        self.loaded = Reply(
+            skipped=tuple(reply.failure for reply in replies if reply.failure),
+            printed="".join(reply.printed for reply in replies)[-MOST_KEPT:],
+            unsure=max((reply.unsure for reply in replies), default=""),
+        )
+        return self.loaded
+
+    def _run_cell(self, number: int, source: str) -> Reply:
+        return self.attempt(lambda: exec(self.compiled(source, f"{CELL}{number}>"), self.names))
+
+    def _watch_for_chained_assignment(self) -> None:
+        def note(message: Any, category: type, *place: Any) -> None:
+            if category.__name__ == "ChainedAssignmentError":
+                self.unsure = CHAINED
+
+        if category := getattr(sys.modules.get("pandas.errors"), "ChainedAssignmentError", None):
+            warnings.simplefilter("always", category)
+        vars(warnings)["showwarning"] = note
+
+    def _named(self, name: str, owner: int | None = None) -> Any:
+        if owner is not None:
+            return getattr(self._objects[owner], name)
+        if name in self.names:
+            return self.names[name]
+        for spelling, value in self.names.items():
+            if spelling.lower() == name.lower():  # Q1 will do for q1
+                return value
+        raise NameError(f"name '{name}' is not defined")
+
+    def _handle_of(self, value: Any) -> int:
+        self._objects.append(value)
+        return len(self._objects) - 1
+
+    def _object_of(self, sent: wire.Opaque) -> Any:
+        assert sent.handle is not None
+        return self._objects[sent.handle]
+
+    def _apply_once(self, name: str, givens: Mapping[str, Any]) -> Reply:
+        return self.attempt(lambda: wire.packed(wire.called(self._named(name), givens)))
+
+    def apply(self, name: str, calls: Sequence[Mapping[str, Any]]) -> list[Reply]:
+        return list(self.replies_to("apply", [name, calls]))
+
+    def get(self, name: str, owner: int | None = None) -> Reply:
+        return self.attempt(lambda: wire.packed(self._named(name, owner), self._handle_of))
+
+    def call(self, function: Any, arguments: Any, keywords: Any) -> Reply:
+        def call_and_compare() -> Any:
+            called, *given = wire.unpacked([function, arguments, keywords], revive=self._object_of)
+            before = wire.packed(given)
+            value = wire.packed(called(*given[0], **given[1]), self._handle_of)
+            after = wire.packed(given)
+            return value, None if after == before else after
+
+        reply = self.attempt(call_and_compare)
+        value, changed = reply.value or (None, None)
+        return Reply(value, reply.failure, printed=reply.printed, changed=changed, unsure=reply.unsure)
+
+    def test(self, source: str, tests: list[str]) -> Reply:
+        """Run pytest tests that students may see. Its value is a `testing.Results`, as a dict."""
+        from grader.sandbox.inside.testing import run_tests
+
+        return Reply(wire.packed(vars(run_tests(source, tests, self, lambda: self.loaded, Path.cwd()))))
+
+    def replies_to(self, request: str, arguments: list[Any]) -> Iterator[Reply]:
+        """Yield each call's reply as soon as it is made, since each call has its own limit of time."""
+        if request != "apply":
+            yield getattr(self, request)(*arguments)
+            return
+        name, calls = arguments
+        for givens in calls:
+            reply = self._apply_once(name, givens)
+            yield reply
+            if reply.failure and reply.failure.ends_process:
+                return
+
+    def answer(self, line: str | bytes, say: Callable[[str], object]) -> None:
+        """Carry out one line of JSON, which names a method and its arguments, and say each reply as JSON."""
+        request, *arguments = json.loads(line)
+        for reply in self.replies_to(request, arguments):
+            say(_ENCODER.encode(reply))
 
 
-def _named(name: str) -> Any:
-    for spelling in (name, *(each for each in names if each.lower() == name.lower())):  # Q1 will do for q1
-        if spelling in names:
-            return names[spelling]
-    raise NameError(f"name '{name}' is not defined")
-
-
-def _done(request: dict[str, Any]) -> dict[str, Any]:
-    match request:
-        case {"load": cells}:
-            return {"skipped": _load(cells)}
-        case {"call": name, "givens": givens}:
-            return {"value": wire.packed(wire.called(_named(name), givens))}
-        case {"call": name, "arguments": arguments, "keywords": keywords}:
-            given = {keyword: wire.unpacked(value) for keyword, value in keywords.items()}
-            return {"value": wire.packed(_named(name)(*wire.unpacked(arguments), **given))}
-    value = _named(request["value"])
-    return {"value": wire.packed(value)}
-
-
-def answer(line: str) -> str:
-    try:
-        sys.modules["wide"].start()
-        return json.dumps(_done(json.loads(line)))
-    except BaseException as error:
-        return json.dumps({"failure": _failure(error)})
+_ENCODER = json.JSONEncoder(default=vars)

@@ -1,5 +1,5 @@
-// One process serves one student. `main.mjs save PACKAGE` prints the memory of a Python that has imported PACKAGE;
-// `main.mjs serve PACKAGE` starts from that memory, many times as fast, and answers a request a line.
+// One process serves one student. `main.mjs save numpy+sympy` prints the memory of a Python that has imported those;
+// `main.mjs serve numpy+sympy` starts from that memory, many times as fast, and answers a request a line.
 
 import { args, chance, exit, readFile, readInto, readLine, write } from "./bare.mjs";
 import { loadPyodide } from "./pyodide.mjs";
@@ -69,7 +69,10 @@ function start(options, prepare = () => {}) {
 
 async function save() {
   const python = await start({ _makeSnapshot: true });
-  python.runPython(`import sys; sys.path.append("/packages"); import guest; guest.prepare("${imported}")`);
+  python.runPython(`import sys
+sys.path.append("/packages/kmquiz.zip")
+from grader.sandbox.inside import wasm
+wasm.prepare("${imported}".split("+")[1:])`);
   const module = python._module;
   const [snapshot, size, loaded] = [python.makeMemorySnapshot(), module.HEAP8.length, extensions(module)];
   const header = [...snapshot.subarray(0, -size)]; // Pyodide's own notes: the memory follows them
@@ -95,12 +98,12 @@ async function serve() {
   python.setStdout(count);
   python.setStderr(count);
   python.setStdin({ read: () => 0 });
-  const answer = python.pyimport("guest").answer;
+  const answer = python.pyimport("grader.sandbox.inside.wasm").answer;
   say("{}");
   // This loop never yields, so nothing that the code leaves for later is ever run.
   for (;;) {
     printed = 0;
-    say(answer(readLine()));
+    answer(readLine(), say);
   }
 }
 

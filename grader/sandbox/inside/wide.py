@@ -2,6 +2,7 @@
 
 Arithmetic that gives such integers is done again with 64 bits, as on the student's machine. The wide result is used
 only where it differs, since NumPy counts and indexes with no other integers than its default ones.
+That mends most code but not all, so wherever the width may have mattered, `is_sure` says so.
 """
 
 import ast
@@ -28,22 +29,31 @@ GROWING = {
     "square", "pow", "power", "matrix_power", "left_shift", "dot", "vdot", "vecdot", "inner", "outer", "matmul",
     "multi_dot", "einsum", "tensordot", "trace", "kron", "cross", "convolve", "polyval", "vander", "lcm", "astype",
 }  # fmt: skip
+# Names by which code can tell how wide an integer is.
+WIDTHS = {"int64", "int32", "iinfo", "maxsize", "itemsize", "nbytes", "view", "tobytes", "hash"}
 NUMPYS = frozenset([np.ndarray, np.matrix, np.int32, np.intc, np.long])
 PLAIN = {prefix + name: getattr(operator, prefix + name) for name in OPERATORS.values() for prefix in ("", "i")}
 # Checks slow a long loop, which must not run out of time for that. So in each call they end after about a second.
 MOST_STEPS, STEPS_TO_REDO = 1_000_000, 40
 steps = 0
+is_sure = True  # that the request which is running gives what it would with 64 bits
+
+
+def _doubt() -> None:
+    global is_sure
+    is_sure = False
 
 
 def _spend(more: int) -> None:
     global steps
     steps += more
     if steps > MOST_STEPS:
+        _doubt()
         _use(PLAIN | {"watched": lambda function: function})
 
 
 def _use(functions: dict[str, Any]) -> None:
-    vars(builtins).update({f"__wide_{name}__": each for name, each in functions.items()})
+    vars(builtins).update({f"__wide_{name}__": function for name, function in functions.items()})
 
 
 def _is_narrow(value: Any) -> bool:
@@ -60,9 +70,10 @@ def _widened(value: Any) -> Any:
 def _checked(result: Any, function: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
     _spend(STEPS_TO_REDO)
     with suppress(Exception):  # what worked once must not fail for being done again
-        options = {name: np.int64 if each is int else each for name, each in keywords.items()}
+        options = {name: np.int64 if value is int else value for name, value in keywords.items()}
         wide = function(*map(_widened, arguments), **options)
         if not np.array_equal(wide, result):
+            _doubt()
             return wide
     return result
 
@@ -85,9 +96,9 @@ def _operator(name: str) -> Callable[[Any, Any], Any]:
 
 
 def _call(function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
-    arguments = tuple(list(each) if isinstance(each, Iterator) else each for each in arguments)
+    arguments = tuple(list(value) if isinstance(value, Iterator) else value for value in arguments)
     result = function(*arguments, **keywords)
-    if not _is_narrow(result) or any(result is each for each in (*arguments, *keywords.values())):  # as with `out`
+    if not _is_narrow(result) or any(result is given for given in (*arguments, *keywords.values())):  # as `out` is
         return result
     if _is_narrow(owner := getattr(function, "__self__", None)):
         function = getattr(_widened(owner), function.__name__)
@@ -95,10 +106,15 @@ def _call(function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> 
 
 
 def _watched(function: Any) -> Any:
-    """The student's own functions are never called twice. Their arithmetic is checked where it stands."""
+    """Return the function, with a check if it is NumPy's. The student's own are checked where their arithmetic is."""
     _spend(1)
     home = getattr(function, "__module__", None) or type(getattr(function, "__self__", function)).__module__
-    return partial(_call, function) if home.partition(".")[0] in ("numpy", "builtins", "math") else function
+    name = getattr(function, "__name__", "")
+    if home in ("builtins", "math", "_functools"):
+        return partial(_call, function) if name in GROWING else function
+    # A second call of these gives other numbers, whatever their width.
+    is_unrepeatable = home.startswith("numpy.random") or name.startswith(("empty", "ndarray"))
+    return partial(_call, function) if home.startswith("numpy") and not is_unrepeatable else function
 
 
 def _named(name: str, *arguments: ast.expr) -> ast.Call:
@@ -113,7 +129,7 @@ class _Checks(ast.NodeTransformer):
 
     def visit_AugAssign(self, node: ast.AugAssign) -> ast.AST:
         # The target is then worked out twice, which a call in it could notice.
-        is_plain = not any(isinstance(each, ast.Call | ast.NamedExpr) for each in ast.walk(node.target))
+        is_plain = not any(isinstance(inner, ast.Call | ast.NamedExpr) for inner in ast.walk(node.target))
         self.generic_visit(node)
         if not (is_plain and (name := OPERATORS.get(type(node.op)))):
             return node
@@ -122,9 +138,26 @@ class _Checks(ast.NodeTransformer):
         return ast.copy_location(ast.Assign([node.target], _named(f"i{name}", old, node.value)), node)
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
+        called, node.func = node.func, ast.Constant(None)  # so that it is not taken for a function that is passed on
         self.generic_visit(node)
-        if getattr(node.func, "attr", getattr(node.func, "id", "")) in GROWING:
-            node.func = ast.copy_location(_named("watched", node.func), node.func)
+        if isinstance(called, ast.Attribute):
+            called.value = self.visit(called.value)
+        else:
+            called = self.visit(called)
+        if getattr(called, "attr", getattr(called, "id", "")) in WIDTHS:
+            _doubt()
+        node.func = ast.copy_location(_named("watched", called), called)
+        return node
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        """A function that is passed on, as in `map(np.square, x)`, is called where no check can see it."""
+        if node.attr in GROWING | WIDTHS:
+            _doubt()
+        return self.generic_visit(node)
+
+    def visit_ImportFrom(self, node: ast.ImportFrom) -> ast.AST:
+        if any(alias.name in GROWING | WIDTHS or alias.name == "*" for alias in node.names):
+            _doubt()
         return node
 
     def visit_MatchValue(self, node: ast.MatchValue) -> ast.AST:
@@ -135,9 +168,9 @@ CHECKED = {name: _operator(name) for name in PLAIN} | {"watched": _watched}
 
 
 def start() -> None:
-    """Before each request."""
-    global steps
-    steps = 0
+    """Make ready for another request."""
+    global steps, is_sure
+    steps, is_sure = 0, True
     _use(CHECKED)
 
 

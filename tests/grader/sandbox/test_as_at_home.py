@@ -1,10 +1,14 @@
 """Code that is right on the student's machine is right in the sandbox."""
 
+import random
+
 import numpy as np
+import pandas as pd
+import pytest
 
 from grader.sandbox.session import Session
 from problems.questions import wire
-from tests.coding import code_parts
+from tests.coding import code_parts, tried
 from tests.support import quiz
 
 GROWING = """import math
@@ -20,7 +24,7 @@ def long():
     count = 0
     while count < 1_100_000:
         count += 1
-    return [count, __wide_add__.__module__ == "_operator"]
+    return count
 
 def f(x, n):
     product, table, own = 1, np.array([70000, 2]), Own()
@@ -48,14 +52,129 @@ def test_whole_numbers_do_not_overflow_at_32_bits(sandbox):
     exec(GROWING.replace(", pandas as pd", ""), here)
     with Session() as session:
         assert not session.load(((1, GROWING),)).skipped
-        assert session.call("long").value == [1_100_000, True]  # its checks ended, and are back for the next call
-        reply = session.apply("f", {"x": wire.packed(x), "n": 40})
+        [long] = session.apply("long", [{}])  # in WebAssembly its checks end, and are back for the next call
+        assert (long.value, bool(long.unsure)) == (1_100_000, sandbox == "webassembly")
+        [reply] = session.apply("f", [{"x": wire.packed(x), "n": 40}])
         assert (reply.failure, wire.as_text(reply.value)) == (None, wire.as_text(wire.packed(here["f"](x, 40))))
+
+
+WIDE = [
+    "np.diff(np.array([-2 * 10**9, 2 * 10**9]))",
+    "list(map(np.square, np.array([70000, 3])))",
+    "np.apply_along_axis(np.prod, 1, np.array([[1, 2], [70000, 70000]]))",
+    "isinstance(np.argmin([2, 1]), np.int64)",
+    "np.var(np.array([70000, 3]) ** 2)",
+    "np.linalg.matrix_power(np.array([[1, 1], [1, 0]]), 60)",
+    "np.random.default_rng(1).integers(9, size=2)",
+]
+
+
+def test_a_result_is_the_one_at_home_or_is_said_to_be_in_doubt(sandbox):
+    with Session() as session:
+        for source in WIDE:
+            reply = tried(session, f"import numpy as np\nreturn {source}")
+            is_the_same = wire.as_text(reply.value) == wire.as_text(wire.packed(eval(source)))
+            assert is_the_same or (sandbox == "webassembly" and reply.unsure), source
+        assert not tried(session, "import numpy as np\nreturn np.square(np.argsort([2, 1]) + 1).sum()").unsure
+
+
+def test_random_numbers_are_those_of_seed_zero_in_both_sandboxes(sandbox):
+    with Session() as session:
+        drawn = tried(session, "import random, numpy as np\nreturn [random.random(), np.random.rand()]").value
+    assert drawn == [random.Random(0).random(), np.random.RandomState(0).rand()]
+
+
+def test_plain_data_cross_both_ways(sandbox):
+    values = [np.array([[1.5, np.inf]]), np.array([2, 1]), {"a": (1, {2})}, 2**70, None, "é\n", 1j]
+    with Session() as session:
+        assert repr(wire.unpacked(tried(session, "return x", x=values).value)) == repr(values)
+        assert tried(session, "import numpy as np\nreturn np.bincount(x).tolist()", x=values[1]).value == [0, 1, 1]
+        assert tried(session, "import numpy as np\nreturn np.random.default_rng(1).integers(1, 2)").value == 1
+        exact = "import sympy\nreturn sympy.Matrix([sympy.sqrt(8), sympy.Rational(1, 3)]), object()"
+        assert wire.as_text(tried(session, exact).value) == "[[2*sqrt(2), 1/3], <object>]"
+
+
+NUMERICS = """import numpy as np
+a = np.array([[2.0, 1, 0], [1, 3, 1], [0, 1, 5]])
+la = np.linalg
+found = [la.inv(a), la.det(a), abs(la.eigh(a)[1]), np.sort(la.eigvals(a).real), la.svd(a[:2])[1], la.cholesky(a)]
+found += [la.lstsq(a[:, :2], a[0])[0], abs(la.qr(a)[1]), np.fft.fft(a).real, np.exp(a), np.cov(a), np.median(a)]
+found += [np.einsum("ij,jk", a, a), np.polyfit(a[0], a[1], 1), np.random.default_rng(1).normal(size=3)]
+found += [np.random.RandomState(1).permutation(5), np.argsort(a, kind="stable")]"""
+
+
+@pytest.mark.parametrize("imported", ["", "import sympy\n"])
+def test_numpy_computes_as_it_does_outside_after_either_saved_memory(sandbox, imported):
+    outside = {}
+    exec(NUMERICS, outside)
+    with Session() as session:
+        assert not session.load(((1, imported + NUMERICS),)).skipped
+        inside = wire.unpacked(session.get("found").value)
+    for got, expected in zip(inside, outside["found"], strict=True):
+        np.testing.assert_allclose(got, expected, atol=1e-12)
+
+
+def test_code_that_works_with_an_older_numpy_is_never_called_wrong(sandbox):
+    older = ["np.product([1])", "np.Inf", "float(np.ones(1))", "np.cross([1, 2], [3, 4])"]
+    older += ["np.ones(1, int) * 2**40"]
+    with Session() as session:
+        for source in older:
+            failure = tried(session, f"import numpy as np\n{source}").failure
+            assert not (failure and failure.certain), source
+        assert tried(session, "import numpy as np\nnp.ones(2) @ np.ones(3)").failure.certain
+        assert tried(session, "import numpy as np\nreturn round(np.linalg.eig(np.eye(2)).eigenvalues[0], 2)").value == 1
+
+
+LIBRARIES = """import io
+import matplotlib.pyplot as plt
+import pandas as pd
+from scipy.signal import convolve
+from sklearn.cluster import KMeans
+from sklearn.datasets import load_iris
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.preprocessing import StandardScaler
+
+X, y = load_iris(return_X_y=True)
+pd.DataFrame(StandardScaler().fit_transform(X)).to_csv("scaled.csv", index=False)
+table = pd.read_csv("scaled.csv")
+table.plot(title="A figure")
+plt.savefig(io.BytesIO())
+forest = RandomForestClassifier(3, n_jobs=-1, random_state=1).fit(table, y)
+found = [KMeans(3, random_state=1).fit(table).inertia_, forest.score(table, y), convolve([1, 2], [3, 4]).sum()]"""
+
+
+def test_the_usual_libraries_give_what_they_give_outside(linux, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    outside = {}
+    exec(LIBRARIES, outside)
+    with Session() as session:
+        assert not session.load(((1, LIBRARIES),)).skipped
+        assert session.get("found").value == pytest.approx(outside["found"])
+
+
+def test_tables_cross_both_ways(linux):
+    table = pd.DataFrame({"x": [1.5, np.nan], "label": ["a", "b"], "n": [1, 2]}, index=[3, 4])
+    with Session() as session:
+        frame, column = wire.unpacked(tried(session, "import pandas\nreturn t, t['n']", t=table).value)
+    pd.testing.assert_frame_equal(frame, table)
+    pd.testing.assert_series_equal(column, table["n"])
+    assert wire.as_text(wire.packed(table[["n", "x"]])) == "[[1, 1.5], [2, nan]]"
+    assert "not in order" in wire.as_text(wire.packed(table["n"][::-1]))
+
+
+def test_code_for_an_older_pandas_or_scikit_learn_is_never_called_wrong(linux):
+    older = ["pd.DataFrame().append([1])", "sklearn.cluster.KMeans(n_jobs=2)", "t['a'].fillna(0, inplace=True)"]
+    start = "import pandas as pd, sklearn.cluster\nt = pd.DataFrame({'a': [1.0, None]})\n"
+    with Session() as session:
+        for source in older:
+            reply = tried(session, f"{start}{source}\nreturn t['a'].isna().any()")
+            assert reply.value is False or reply.unsure or not reply.failure.certain, source
+        assert tried(session, f"{start}t['b']").failure.certain
 
 
 def test_parameters_may_be_renamed_or_reordered():
     functions = [lambda X, k: (X, k), lambda k, points: (points, k), lambda X, n, verbose=False: (X, n)]
-    assert {wire.called(each, {"points": 1, "k": 2}) for each in functions} == {(1, 2)}
+    assert {wire.called(function, {"points": 1, "k": 2}) for function in functions} == {(1, 2)}
     assert wire.called(lambda **givens: givens, {"k": 2}) == {"k": 2}
 
 

@@ -9,14 +9,17 @@ from nbclient import NotebookClient
 
 from grader import InputError, check, export
 from grader.grading.desk import Desk
-from grader.reading.running import Trial
+from grader.reading.running import Trial, trials_of
 from grader.sandbox import runtime
 from grader.sandbox.session import Session
+from grader.store.answers import Answer
 from grader.student.own_code import in_kernel
+from problems.answers import Number
 from problems.questions.code import Outcome
+from problems.questions.question import Part
 from templates.scripts import MACROS
-from tests.coding import code_parts, with_code
-from tests.support import HEAD, quiz
+from tests.coding import code_parts, hand_in, with_code, without_a_sandbox
+from tests.support import quiz
 from tests.test_docs import blocks
 
 TWO = quiz(
@@ -39,17 +42,13 @@ def coded(issue):
     return week
 
 
-def hand_in(week, student, *above, **sources):
-    return week.hand_in(f"{student}.ipynb", with_code(week.blank(student), *above, **sources))
-
-
 def test_functions_are_marked_with_reasons_and_run_once(sandbox, coded, monkeypatch):
     hand_in(coded, "s001", **coded.models)
     hand_in(coded, "s002", "import torch\n1 / 0", "this is ( not Python", HELPER, q1=NO_TIE_RULE, q2=IN_LISTS)
     hand_in(coded, "s003", q1="def q1(points, centroids, labels):\n    n = 1\n    return points[99]")
     sent = []
     ask = Session._ask
-    monkeypatch.setattr(Session, "_ask", lambda self, request: sent.append(request) or ask(self, request))
+    monkeypatch.setattr(Session, "_ask", lambda self, *request: sent.append(request) or ask(self, *request))
     right, tied, failing = coded.grade(feedback=True).students.values()
     assert [(each.status, each.total) for each in (right, tied, failing)] == [("graded", n) for n in "320"]
     assert tied.parts["q1"].mistake == "tie-to-smallest"
@@ -60,9 +59,9 @@ def test_functions_are_marked_with_reasons_and_run_once(sandbox, coded, monkeypa
     assert "def squared_distances" in page and "Likely mistake: tie to smallest" in page
 
     # Nothing but the students' cells and the calls' arguments went in.
-    arguments = [call.arguments for code in code_parts(coded.folder).values() for call in code.calls]
+    arguments = [[call.arguments for call in code.calls] for code in code_parts(coded.folder).values()]
     for request in sent:
-        assert list(request) == ["load"] or (list(request) == ["call", "givens"] and request["givens"] in arguments)
+        assert request[0] == "load" or (request[0] == "apply" and request[2] in arguments)
     assert sum("def squared_distances" in json.dumps(request) for request in sent) == 1  # s001's own
 
     sent.clear()
@@ -93,19 +92,19 @@ def test_a_graded_notebook_has_only_the_example_and_solutions_wait_for_everyone(
 
 
 def test_what_the_sandbox_lacks_goes_to_a_person_and_a_hog_does_not_stop_the_batch(sandbox, coded):
-    hand_in(coded, "s001", "import pandas as pd", q2="def q2(points, labels):\n    return pd.DataFrame(points)")
+    hand_in(coded, "s001", "import torch", q2="def q2(points, labels):\n    return torch.tensor(points)")
     hand_in(coded, "s002", q1="def q1(**given):\n    while True: print('x' * 9999)", q2=IN_LISTS)
     lacking, flooding, _ = coded.grade().students.values()
     assert (lacking.status, lacking.parts["q2"].marks) == ("review", None)
-    assert "pandas" in lacking.parts["q2"].review.reason
+    assert "torch" in lacking.parts["q2"].review.reason
     assert (flooding.status, flooding.total) == ("graded", "1")
     assert "stopped for printing" in flooding.parts["q1"].why
 
 
-def test_without_the_extra_code_waits_for_it(sandbox, coded, monkeypatch):
+def test_without_a_sandbox_code_waits_for_one(sandbox, coded, monkeypatch):
     hand_in(coded, "s001", q2=IN_LISTS)
     with monkeypatch.context() as patch:
-        patch.setattr(runtime, "find_spec", lambda name: None)
+        without_a_sandbox(patch)
         part = coded.grade().students["s001"].parts["q2"]
     assert part.marks is None and runtime.INSTALL in part.review.reason
     assert coded.marks()["s001"] == ("graded", "1")
@@ -116,9 +115,9 @@ def test_a_computed_answer_with_no_output_is_settled_and_a_mark_that_stood_is_ke
     computed = "import numpy as np\nx = np.array([0, 1, 3])\nq1 = ((x - x.mean()) ** 2).sum()"
     for student, source in [("s001", computed), ("s002", computed + " + 1"), ("s004", computed)]:
         hand_in(week, student, q1=source)
-    hand_in(week, "s003", q1="import scipy\nq1 = scipy.stats.tvar([0, 1, 3]) * 2")
+    hand_in(week, "s003", q1="import torch\nq1 = torch.var([0, 1, 3]) * 2")
     with monkeypatch.context() as patch:
-        patch.setattr(runtime, "find_spec", lambda name: None)
+        without_a_sandbox(patch)
         assert set(week.marks().values()) == {("review", None)}
         week.override("s004,q1,0.5,by hand")
         week.grade()
@@ -148,6 +147,7 @@ STYLES = [  # the answer's cell, and then any cells above it
     ["q = [(1, 2), (3, 4)]", NUMPY + DEF + MEANS],
     [f"{NUMPY}def q(labels, X):\n    return {MEANS.replace('points', 'X')}"],
     [f"{NUMPY}q = lambda points, labels: below(points, labels)\nbelow = lambda points, labels: {MEANS}"],
+    [f"{NUMPY}{DEF}dict(enumerate({MEANS})).values()"],
 ]
 
 
@@ -159,6 +159,42 @@ def test_right_code_is_right_however_the_notebook_is_laid_out(sandbox, issue):
     assert [(part.typed, part.why, part.review) for part in parts if part.verdict != "right" or part.review] == []
 
 
+DOUBTFUL = {
+    "rounded": f"{NUMPY}{DEF}{MEANS}.round(4)",
+    "printed": f"{NUMPY}{DEF}print({MEANS})",
+    "curly quotes": f"{NUMPY}{DEF}{MEANS}.astype(“float”)",
+    "no-break spaces": f"{NUMPY}{DEF}{MEANS}".replace("    ", "\xa0" * 4),
+    "an object": f"{NUMPY}{DEF}memoryview({MEANS})",
+    "sum hidden above": f"{NUMPY}sum = 0\n{DEF}sum([{MEANS}])",
+}
+WRONG = {"off by a tenth": f"{NUMPY}{DEF}{MEANS} + 0.1", "no colon": DEF.replace(":", "") + "1", "none": DEF + "None"}
+
+
+def test_nearly_right_code_goes_to_a_person_and_wrong_code_does_not(sandbox, issue):
+    sources = DOUBTFUL | WRONG
+    week = issue(quiz('kind = "centroid"; form = "code"; id = "q"'), len(sources))
+    for student, source in zip(week.key["students"], sources.values()):
+        hand_in(week, student, q=source)
+    statuses = {name: status for name, (status, _) in zip(sources, week.marks().values())}
+    assert statuses == dict.fromkeys(DOUBTFUL, "review") | dict.fromkeys(WRONG, "graded")
+    assert set(list(week.marks().values())[len(DOUBTFUL) :]) == {("graded", "0")}
+
+
+def test_large_results_in_float32_go_to_a_person(linux, issue):
+    week = issue(quiz('kind = "centroid"; ask = "objective"; form = "code"'), 1)
+    model = code_parts(week.folder)["q1"].model.replace("def q1(", "def exact(")
+    hand_in(week, "s001", q1=f"{model}\ndef q1(points, labels):\n    return np.float32(exact(points, labels))")
+    assert "float32" in week.grade().students["s001"].parts["q1"].review.reason
+
+
+def test_pandas_and_scikit_learn_are_marked_where_they_are_and_never_wrong_elsewhere(sandbox, issue):
+    week = issue(quiz('kind = "centroid"; form = "code"; id = "q"'), 2)
+    hand_in(week, "s001", q=f"import pandas as pd\n{DEF}pd.DataFrame(points).groupby(labels).mean()")
+    scaled = "[StandardScaler().fit(points[labels == k]).mean_ for k in sorted(set(labels))]"
+    hand_in(week, "s002", "from sklearn.preprocessing import StandardScaler", q=DEF + scaled)
+    assert set(week.marks().values()) == {("graded", "1") if sandbox == "linux" else ("review", None)}
+
+
 def test_a_result_in_place_of_the_function_goes_to_a_person(sandbox, coded):
     hand_in(coded, "s001", q2=IN_LISTS.replace("q2", "means") + "\nimport numpy\nq2 = means(numpy.eye(2), [1, 2])")
     assert "may hold a result" in coded.grade().students["s001"].parts["q2"].review.reason
@@ -168,6 +204,23 @@ def test_the_live_check_survives_an_exit_and_says_when_the_function_is_gone(code
     trial = Trial("q2", (), code_parts(coded.folder)["q2"])
     assert "SystemExit" in in_kernel({"q2": lambda points, labels: sys.exit()}, [trial])[0].outcomes[0].fault
     assert "now holds a value" in in_kernel({"q2": [1, 2]}, [trial])[0].doubt
+
+
+def test_a_later_cell_that_hides_a_builtin_costs_nothing(sandbox, coded):
+    notebook = with_code(coded.blank("s001"), q2=IN_LISTS)
+    notebook["cells"].append({"cell_type": "code", "source": "sum = 0", "metadata": {}, "outputs": []})
+    coded.hand_in("s001.ipynb", notebook)
+    assert coded.marks()["s001"] == ("graded", "1")
+
+
+@pytest.mark.parametrize("text", [f"%matplotlib inline\n{IN_LISTS}", f"{IN_LISTS}\nq2([1], [1", f"{IN_LISTS}\n1 / 0"])
+def test_a_box_forgives_what_a_notebook_does(linux, coded, text):
+    [trial] = trials_of({"q2": Part("", "1", Number(), code=code_parts(coded.folder)["q2"])}, _typed(text), 2, False)
+    assert trial.cells[0][1].strip() == IN_LISTS
+
+
+def _typed(text):
+    return {"q2": Answer(text, in_cell=False)}
 
 
 def test_code_typed_into_a_box_is_marked(sandbox, coded):
@@ -185,64 +238,6 @@ def test_a_running_notebook_checks_its_own_function(issue, mode, said):
     assert said in shown and "ZeroDivisionError: division by zero (line 2)" in shown
 
 
-TESTS = """import numpy as np
-import pytest
-
-@pytest.mark.parametrize("x, expected", [([3, 4], 5), ([0], 0)])
-def test_norm(student, x, expected):
-    assert student.norm(np.array(x)) == pytest.approx(expected)
-
-def test_unit(student):
-    assert student.unit(np.array([0.0, 2.0])).tolist() == [0, 1]
-
-def test_zero(student):
-    with pytest.raises(ValueError):
-        student.unit(np.zeros(2))
-"""
-OWN = f"""{HEAD}
-[[question]]
-kind = "code"
-text = "Write `norm` and `unit`."
-starter = '''
-import numpy as np
-
-def norm(x):
-    ...
-
-def unit(x):
-    ...
-'''
-tests = "test_vectors.py"
-marks = {{ test_norm = 2 }}
-"""
-NORM = "import numpy as np\ndef norm(x):\n    return np.sqrt(x @ x)\n"
-UNIT = "def unit(x):\n    if not x.any():\n        raise ValueError('zero')\n    return x / norm(x)\n"
-HANDED = "q1 = [norm, unit]"
-
-
-def test_the_instructors_tests_each_have_their_marks(sandbox, issue, tmp_path):
-    (tmp_path / "test_vectors.py").write_text(TESTS)
-    week = issue(OWN)
-    (tmp_path / "test_vectors.py").unlink()  # the key has it
-    hand_in(week, "s001", q1=NORM + UNIT + HANDED)
-    hand_in(week, "s002", q1=NORM + "def unit(x):\n    return x.unit\n" + HANDED)
-    untouched = hand_in(week, "s003")
-    right, half, blank = week.grade(feedback=True).students.values()
-    assert (right.total, half.total, half.status) == ("4", "2", "graded")
-    assert "test_unit: AttributeError" in half.parts["q1"].why and "line 5" in half.parts["q1"].why
-    assert (blank.status, blank.parts["q1"].verdict) == ("review", "blank")
-    assert not check(untouched).sheet.parts["q1"].code.tests
-
-
-def test_a_broken_test_is_never_the_students_failure(sandbox, issue, tmp_path):
-    (tmp_path / "test_vectors.py").write_text(TESTS.replace("np.zeros", "zeros"))
-    with pytest.raises(InputError, match=r"solution does not pass.*test_zero"):
-        issue(OWN + f"solution = '''{NORM}{UNIT}'''")
-    week = issue(OWN)
-    hand_in(week, "s001", q1=NORM + UNIT + HANDED)
-    assert week.marks()["s001"] == ("review", None)
-
-
 @pytest.mark.parametrize(
     ("text", "said"),
     [
@@ -251,13 +246,9 @@ def test_a_broken_test_is_never_the_students_failure(sandbox, issue, tmp_path):
         (quiz('kind = "ridge"; difficulty = "hard"; sums = true; form = "code"'), "sums = true cannot be met"),
         (quiz('kind = "adaboost"; stumps = true; form = "code"'), "stumps = true cannot be met"),
         (quiz('kind = "assign"; marks = { a = 1 }'), "takes a table"),
-        (OWN.replace("test_vectors", "absent"), "does not exist"),
-        (OWN.replace("test_norm", "test_nrom"), 'Did you mean "test_norm"'),
-        (OWN.replace("def norm(x):", "def norm(x)"), "starter is not valid Python"),
     ],
 )
-def test_a_code_question_that_cannot_be_set_says_why(issue, tmp_path, text, said):
-    (tmp_path / "test_vectors.py").write_text(TESTS)
+def test_a_code_question_that_cannot_be_set_says_why(issue, text, said):
     with pytest.raises(InputError, match=said):
         issue(text)
 
@@ -266,13 +257,6 @@ def test_a_code_question_that_cannot_be_set_says_why(issue, tmp_path, text, said
 def test_an_export_that_cannot_mark_code_says_so(coded, to):
     with pytest.raises(InputError, match="q1, q2 must be answered in code"):
         export(coded.folder, to, coded.root / "out")
-
-
-def test_the_manuals_examples(sandbox, issue, tmp_path):
-    (tmp_path / "test_vectors.py").write_text(blocks("code.md", "python")[1][1])
-    week = issue(HEAD + "\n".join(text for _, text in blocks("code.md", "toml")), 1)
-    hand_in(week, "s001", q1=code_parts(week.folder)["q1"].model, q2=NORM + UNIT + "q2 = [norm, unit]")
-    assert week.marks() == {"s001": ("graded", "6")}
 
 
 def test_an_own_kind_offers_it_with_a_model(sandbox, issue, tmp_path):

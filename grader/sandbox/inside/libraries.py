@@ -1,0 +1,81 @@
+"""The libraries that students' code may use. They are imported once, and each student starts from a copy."""
+
+import builtins
+import os
+import random
+import site
+import sys
+import warnings
+from contextlib import suppress
+from importlib import import_module
+from typing import Any
+
+# A group of libraries is imported ahead only for code that names one of them, since each makes a copy slower.
+GROUPS = {
+    "sympy": ("sympy", "mpmath"),
+    "data": ("pandas", "scipy", "sklearn", "matplotlib"),
+    "pytest": ("pytest",),
+}
+ALWAYS = """collections copy dataclasses decimal fractions functools heapq itertools math operator random statistics
+typing numpy numpy.linalg numpy.ma numpy.random"""
+# Any other module of these libraries can be imported too, at the cost of each student who does.
+MODULES = {
+    "sympy": "sympy",
+    "data": """pandas scipy.cluster.hierarchy scipy.linalg scipy.optimize scipy.spatial.distance scipy.stats
+    sklearn.cluster sklearn.datasets sklearn.decomposition sklearn.discriminant_analysis sklearn.ensemble sklearn.impute
+    sklearn.linear_model sklearn.metrics sklearn.mixture sklearn.model_selection sklearn.naive_bayes sklearn.neighbors
+    sklearn.neural_network sklearn.pipeline sklearn.preprocessing sklearn.svm sklearn.tree matplotlib.pyplot
+    matplotlib.backends.backend_agg""",
+    "pytest": "grader.sandbox.inside.testing",
+}
+
+
+def groups_for(source: str) -> frozenset[str]:
+    """Return the groups of libraries that this code names."""
+    return frozenset(group for group, names in GROUPS.items() if any(name in source for name in names))
+
+
+def _keep_eigenvalues_real(linalg: Any) -> None:
+    """From NumPy 2.5, eigenvalues are always complex. Code written for an earlier NumPy cannot round those."""
+    eig, eigvals = linalg.eig, linalg.eigvals
+
+    def real_eig(a: Any) -> Any:
+        found = eig(a)
+        return found if found[0].imag.any() else type(found)(found[0].real, found[1].real)
+
+    def real_eigvals(a: Any) -> Any:
+        found = eigvals(a)
+        return found if found.imag.any() else found.real
+
+    linalg.eig, linalg.eigvals = real_eig, real_eigvals
+
+
+def _warm_up() -> None:
+    """Have the libraries do what they leave until their first use."""
+    numpy = sys.modules["numpy"]
+    numpy.linalg.inv(numpy.eye(200) @ numpy.eye(200))  # OpenBLAS sets its buffer aside
+    if cluster := sys.modules.get("sklearn.cluster"):
+        cluster.KMeans(2, n_init=1).fit(numpy.eye(3))  # it looks for thread pools in /proc, which students cannot read
+
+
+def prepare(groups: list[str]) -> None:
+    """Import those of the libraries that are installed, and give code the names that a notebook has."""
+    warnings.simplefilter("ignore")
+    for name in ALWAYS.split():
+        import_module(name)
+    for group in groups:
+        for name in MODULES[group].split():
+            with suppress(ImportError):
+                import_module(name)
+    _keep_eigenvalues_real(sys.modules["numpy.linalg"])
+    _warm_up()
+    vars(builtins)["display"] = print
+    site.setquit()
+
+
+def fix_chance() -> None:
+    """Make random numbers the same in every run, so that the same code always gets the same marks."""
+    entropy = random.Random(0).randbytes
+    vars(os)["urandom"] = vars(random)["_urandom"] = entropy  # NumPy seeds a new generator from the second
+    random.seed(0)
+    sys.modules["numpy.random"].seed(0)

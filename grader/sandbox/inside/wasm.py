@@ -1,0 +1,59 @@
+"""The guest as it runs in WebAssembly, where `main.mjs` calls `prepare` and `answer`."""
+
+import importlib.machinery
+import importlib.util
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+from types import CodeType
+from typing import Any
+
+from grader.sandbox.inside import libraries
+from grader.sandbox.inside.guest import Guest
+from grader.sandbox.inside.replies import Reply
+
+PACKAGES = Path("/packages")
+NARROW = "It was run in WebAssembly, where NumPy's integers have 32 bits, and that may have changed its result."
+
+
+class Extensions:
+    """Finds NumPy's compiled modules, which cannot be imported from inside its wheel."""
+
+    @staticmethod
+    def find_spec(name: str, path: object = None, target: object = None) -> importlib.machinery.ModuleSpec | None:
+        file = PACKAGES / f"{name}.so"
+        return importlib.util.spec_from_file_location(name, file) if file.exists() else None
+
+
+def _wide() -> Any:
+    """Return the module `wide`, which can be imported only once NumPy can."""
+    return import_module("grader.sandbox.inside.wide")
+
+
+class WideGuest(Guest):
+    """Runs code with the checks of `wide`, and says when those leave a result in doubt."""
+
+    def compiled(self, source: str, file: str) -> CodeType:
+        with suppress(RecursionError):  # a sum of hundreds of terms is too deep to rewrite
+            return compile(_wide().with_checks(self.parsed(source, file)), file, "exec")
+        self.unsure = NARROW
+        return compile(source, file, "exec")
+
+    def attempt(self, action: Callable[[], Any]) -> Reply:
+        _wide().start()
+        reply = super().attempt(action)
+        return reply if _wide().is_sure else replace(reply, unsure=NARROW)
+
+
+def prepare(groups: list[str]) -> None:
+    """Import the libraries. All that is done here is in the saved memory, and costs a student nothing."""
+    sys.meta_path.insert(0, Extensions)
+    sys.path.extend(str(wheel) for wheel in sorted(PACKAGES.glob("*.whl")))
+    libraries.prepare(groups)
+    _wide()
+
+
+answer = WideGuest().answer

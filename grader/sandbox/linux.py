@@ -1,0 +1,154 @@
+"""The sandbox on Linux: a parent process imports the libraries, and forks a confined child for each student."""
+
+import atexit
+import json
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+from contextlib import suppress
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from threading import Lock
+
+from grader.sandbox.inside.libraries import GROUPS
+from grader.sandbox.inside.replies import MOST_FILES, MOST_WRITTEN
+from grader.sandbox.process import Unavailable
+
+# All that students' code sees of an environment. It has one thread, and no screen.
+ENVIRONMENT = {
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "JOBLIB_MULTIPROCESSING": "0",
+    "MPLBACKEND": "agg",
+}
+START = """import json, sys
+settings = json.loads(sys.argv[1])
+sys.path += settings["package_folders"]
+from grader.sandbox.inside.parent import main
+main(**settings)"""
+PATIENCE = 120  # seconds for the parent to start, or for a child to start or to take a request
+_parents: dict[frozenset[str], "Parent"] = {}
+_starting = Lock()
+
+
+@cache
+def _library_files() -> list[Path]:
+    """Return the first file of each library that is installed."""
+    names = ["numpy", "landlockpy", "seccompy", *(name for group in GROUPS.values() for name in group)]
+    return [Path(spec.origin) for spec in map(find_spec, names) if spec and spec.origin]
+
+
+def _package_folders() -> list[str]:
+    """Return the folders that hold kmquiz, the libraries and what those import, in the order of our own search."""
+    holders = {file.parents[1] for file in _library_files()}
+    usual = ("site-packages", "dist-packages")
+    found = [path for path in map(Path, sys.path) if path in holders or path.name in usual]
+    return list(dict.fromkeys(map(str, [Path(__file__).parents[2], *found, *sorted(holders)])))
+
+
+def version() -> object:
+    """Return what changes when Python or a library is installed again."""
+    return sys.version, [(file.parent.name, file.stat().st_mtime_ns) for file in _library_files()]
+
+
+class Parent:
+    """The process of `inside/parent.py`. It has proved its guards by the time that it is made."""
+
+    def __init__(self, groups: frozenset[str]) -> None:
+        self._orders, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        settings = {"groups": sorted(groups), "package_folders": _package_folders(), "temporary": tempfile.gettempdir()}
+        # Some builds of Python start only with the loader's path.
+        loader = {name: value for name, value in os.environ.items() if name == "LD_LIBRARY_PATH"}
+        with theirs:
+            self._process = subprocess.Popen(
+                [sys.executable, "-S", "-P", "-c", START, json.dumps(settings)],
+                stdin=theirs.fileno(),
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                cwd="/",
+                env=ENVIRONMENT | loader,
+                start_new_session=True,  # it has no terminal, and Ctrl-C is ours to handle
+            )
+        atexit.register(self.stop)
+        verdict = self._orders.recv(4096).decode(errors="replace")
+        if verdict != "ready":
+            self.stop()
+            raise Unavailable(f"the sandbox is not safe to use on this machine: {verdict or 'it did not start'}.")
+
+    @property
+    def running(self) -> bool:
+        return self._process.poll() is None
+
+    def fork(self, channel: socket.socket) -> None:
+        socket.send_fds(self._orders, [b"fork"], [channel.fileno()])
+
+    def end(self, pid: int) -> None:
+        with suppress(OSError):  # its children have ended with it
+            self._orders.send(str(pid).encode())
+
+    def stop(self) -> None:
+        self._orders.close()
+        with suppress(subprocess.TimeoutExpired):  # a process that we forked may hold the socket open
+            self._process.wait(5)
+
+
+def parent_for(groups: frozenset[str]) -> Parent:
+    """Return the parent that has imported these groups of libraries, and start it if need be."""
+    with _starting:
+        if groups not in _parents or not _parents[groups].running:
+            _parents[groups] = Parent(groups)
+        return _parents[groups]
+
+
+class Child:
+    """One student's `Process`."""
+
+    is_native = True
+
+    def __init__(self, groups: frozenset[str]) -> None:
+        self._parent = parent_for(groups)
+        self._channel, theirs = socket.socketpair()
+        self._received = 0  # bytes, which the kernel counts among those that it has written
+        with theirs:
+            self._parent.fork(theirs)
+        greeting = self.receive(PATIENCE)  # it has read no code yet, so this can be believed
+        if not greeting:
+            self._channel.close()
+            raise Unavailable("the sandbox could not start a process. The machine may be short of memory.")
+        pid, scratch = greeting.decode().removesuffix("\n").split(" ", 1)
+        self.pid, self._scratch = int(pid), scratch
+
+    def send(self, data: bytes) -> None:
+        self._channel.settimeout(PATIENCE)
+        self._channel.sendall(data)
+
+    def receive(self, seconds: float) -> bytes | None:
+        if self._channel.gettimeout() != seconds:
+            self._channel.settimeout(seconds)
+        try:
+            data = self._channel.recv(2**16)
+        except TimeoutError:
+            return None
+        except ConnectionError:
+            return b""
+        self._received += len(data)
+        return data
+
+    def has_written_too_much(self) -> bool:
+        """Count all that it has written, since a file that is removed while it is open still takes room."""
+        try:
+            counters = dict(line.split(": ") for line in Path(f"/proc/{self.pid}/io").read_text().splitlines())
+            files = len(list(Path(self._scratch).iterdir()))
+        except OSError:  # it has ended
+            return False
+        return int(counters["wchar"]) - self._received > MOST_WRITTEN or files > MOST_FILES
+
+    def stop(self) -> None:
+        self._channel.close()
+        self._parent.end(self.pid)

@@ -1,0 +1,105 @@
+"""Processes that run an instructor's hidden tests, outside the sandbox. Each serves one student after another.
+
+The tests have processes of their own because pytest is not safe in threads, and a test may change what it likes.
+"""
+
+import atexit
+import os
+import subprocess
+import sys
+from contextlib import chdir, suppress
+from pathlib import Path
+from queue import Empty, LifoQueue
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import msgspec
+
+from grader.sandbox import runtime
+from grader.sandbox.inside.replies import Cells
+from grader.sandbox.session import Session
+
+_idle: "LifoQueue[subprocess.Popen[bytes]]" = LifoQueue()
+
+
+class Job(msgspec.Struct, frozen=True):
+    cells: Cells
+    source: str  # of the tests
+    tests: list[str]
+    files: dict[str, bytes]
+    sandbox: str  # the setting that chooses it
+
+
+def _stop(process: "subprocess.Popen[bytes]") -> None:
+    with suppress(OSError, ValueError, subprocess.TimeoutExpired):
+        process.communicate(timeout=10)  # it ends when its input does
+
+
+def _idle_process() -> "subprocess.Popen[bytes]":
+    with suppress(Empty):
+        return _idle.get_nowait()
+    start = f"import sys; sys.path.insert(0, sys.argv[1]); from {__name__} import serve; serve()"
+    command = [sys.executable, "-P", "-c", start, str(Path(__file__).parents[2])]
+    environment = os.environ | {"PYTEST_ADDOPTS": "", "PYTEST_PLUGINS": "", "OPENBLAS_NUM_THREADS": "1"}
+    pipe = subprocess.PIPE
+    process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment)
+    atexit.register(_stop, process)
+    return process
+
+
+def results_of(cells: Cells, source: str, tests: list[str], files: dict[str, bytes]) -> dict[str, Any]:
+    """Return the `testing.Results` of the tests, as a dict."""
+    job = Job(cells, source, tests, files, os.environ.get(runtime.SETTING, ""))
+    process, line = _idle_process(), b""
+    assert process.stdin and process.stdout
+    with suppress(OSError):
+        process.stdin.write(msgspec.json.encode(job) + b"\n")
+        process.stdin.flush()
+        line = process.stdout.readline()
+    if not line:
+        return {"doubt": "The instructor's tests could not be run: their process ended."}
+    _idle.put(process)
+    return msgspec.json.decode(line, type=dict[str, Any])
+
+
+def _run(job: Job) -> object:
+    from grader.sandbox.inside.testing import Results, run_tests
+
+    os.environ[runtime.SETTING] = job.sandbox
+    # The tests themselves stay here, so the sandbox needs no pytest.
+    libraries = job.source.replace("pytest", "")
+    with TemporaryDirectory() as folder, chdir(folder), Session() as session:
+        for name, content in job.files.items():
+            Path(name).write_bytes(content)
+        try:
+            loaded = [session.load(job.cells, job.files, libraries)]
+        except runtime.Unavailable as error:
+            return Results(doubt=f"Its code was not run, because {error}")
+        _seed_chance()
+        return run_tests(
+            job.source,
+            job.tests,
+            session,
+            lambda: loaded.pop() if loaded else session.load(job.cells, job.files, libraries),
+            Path(folder),
+        )
+
+
+def _seed_chance() -> None:
+    """Give every student the same data from a test that draws them without a seed."""
+    import random
+
+    import numpy
+
+    random.seed(0)
+    numpy.random.seed(0)
+
+
+def serve() -> None:
+    """Answer a job on each line of the standard input, until it ends."""
+    with os.fdopen(os.dup(0), "rb") as jobs, os.fdopen(os.dup(1), "wb") as answers:
+        os.dup2(2, 0)  # what a test reads or prints must not be taken for a job or an answer
+        os.dup2(2, 1)
+        for line in jobs:
+            answers.write(msgspec.json.encode(_run(msgspec.json.decode(line, type=Job))) + b"\n")
+            answers.flush()

@@ -1,0 +1,228 @@
+"""An instructor's own programming question: hidden and visible pytest tests, and data files."""
+
+import json
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+from grader import InputError, check
+from grader.reading.running import Trial, run_all, syntax_faults, tried_on_examples
+from grader.store.answers import Answer
+from grader.store.key import read_key
+from problems.questions import code
+from tests.coding import code_parts, hand_in, with_code
+from tests.support import HEAD
+from tests.test_docs import blocks
+
+TESTS = """import numpy as np
+import pytest
+
+@pytest.mark.parametrize("x, expected", [([3, 4], 5), ([0], 0)])
+def test_norm(student, x, expected):
+    assert student.norm(np.array(x)) == pytest.approx(expected)
+
+def test_unit(student):
+    assert student.unit(np.array([0.0, 2.0])).tolist() == [0, 1]
+
+def test_zero(student):
+    with pytest.raises(ValueError):
+        student.unit(np.zeros(2))
+"""
+OWN = f"""{HEAD}
+[[question]]
+kind = "code"
+text = "Write `norm` and `unit`."
+starter = '''
+import numpy as np
+
+def norm(x):
+    ...
+
+def unit(x):
+    ...
+'''
+tests = "test_vectors.py"
+marks = {{ test_norm = 2 }}
+"""
+NORM = "import numpy as np\ndef norm(x):\n    return np.sqrt(x @ x)\n"
+UNIT = "def unit(x):\n    if not x.any():\n        raise ValueError('zero')\n    return x / norm(x)\n"
+HANDED = "q1 = [norm, unit]"
+
+
+def test_the_instructors_tests_each_have_their_marks(sandbox, issue, tmp_path):
+    (tmp_path / "test_vectors.py").write_text(TESTS)
+    week = issue(OWN)
+    (tmp_path / "test_vectors.py").unlink()  # the key has it
+    hand_in(week, "s001", q1=NORM + UNIT + HANDED)
+    hand_in(week, "s002", q1=NORM + "def unit(x):\n    return x.unit\n" + HANDED)
+    untouched = hand_in(week, "s003")
+    right, half, blank = week.grade(feedback=True).students.values()
+    assert (right.total, half.total, half.status) == ("4", "2", "graded")
+    assert "test_unit: AttributeError" in half.parts["q1"].why and "line 5" in half.parts["q1"].why
+    assert (blank.status, blank.parts["q1"].verdict) == ("review", "blank")
+    assert not check(untouched).sheet.parts["q1"].code.tests
+
+
+def test_a_broken_test_is_never_the_students_failure(sandbox, issue, tmp_path):
+    (tmp_path / "test_vectors.py").write_text(TESTS.replace("np.zeros", "zeros"))
+    with pytest.raises(InputError, match=r"solution does not pass.*test_zero"):
+        issue(OWN + f"solution = '''{NORM}{UNIT}'''")
+    week = issue(OWN)
+    hand_in(week, "s001", q1=NORM + UNIT + HANDED)
+    assert week.marks()["s001"] == ("review", None)
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        (OWN.replace("test_vectors", "absent"), "does not exist"),
+        (OWN.replace("test_norm", "test_nrom"), 'Did you mean "test_norm"'),
+        (OWN.replace("def norm(x):", "def norm(x)"), "starter is not valid Python"),
+        (OWN + 'visible = ["test_nrom"]', 'Did you mean "test_norm"'),
+        (OWN + 'files = ["absent.csv"]', "absent.csv does not exist"),
+        (OWN + 'files = ["quiz.toml", "./quiz.toml"]', "two of the same name"),
+    ],
+)
+def test_a_question_that_cannot_be_set_says_why(issue, tmp_path, text, said):
+    (tmp_path / "test_vectors.py").write_text(TESTS)
+    with pytest.raises(InputError, match=said):
+        issue(text)
+
+
+def faults_of(source, tests):
+    names = [line[4:].partition("(")[0] for line in tests.splitlines() if line.startswith("def test")]
+    tested = code.Tested("q1", "", "", f"import numpy as np\nimport pytest\n{tests}", dict.fromkeys(names, "1"))
+    [run] = run_all([Trial("q1", ((1, f"import numpy as np\n{source}"),), tested)])
+    assert not run.doubt
+    return [outcome.fault for outcome in run.outcomes]
+
+
+def test_an_error_arrives_as_its_own_class_and_its_ancestors(sandbox):
+    source = "class Own(KeyError): ...\ndef singular(): np.linalg.inv(np.zeros((2, 2)))\ndef own(): raise Own"
+    cases = [("ValueError", "singular"), ("np.linalg.LinAlgError", "singular"), ("LookupError", "own")]
+    cases += [("TypeError", "singular")]
+    tests = "".join(
+        f"def test_{at}(student):\n    with pytest.raises({error}):\n        student.{function}()\n"
+        for at, (error, function) in enumerate(cases)
+    )
+    assert faults_of(source, tests) == ["", "", "", "LinAlgError: Singular matrix (cell 1, line 3)"]
+
+
+def test_a_change_to_an_argument_is_seen_by_the_test(sandbox):
+    source = "def changes(x, into):\n    x -= 1\n    into.append(1)\ndef copies(x, into):\n    return x - 1"
+    test = """def test_{0}(student):
+    x, found = np.ones(2), []
+    student.{0}(x, into=found)
+    assert (x.tolist(), found) == ([1, 1], [])
+"""
+    changed, copied = faults_of(source, test.format("changes") + test.format("copies"))
+    assert "([0.0, 0.0], [1])" in changed and not copied
+
+
+def test_a_students_class_and_its_objects_can_be_used(sandbox):
+    source = """class Mean:
+    def fit(self, x):
+        self.value = x.mean()
+        return self
+def value_of(model):
+    return model.value"""
+    tests = """def test_class(student):
+    model = student.Mean().fit(np.array([1, 2]))
+    assert model.value == student.value_of(model) == 1.5
+def test_missing(student):
+    student.Mean().predict()
+"""
+    assert faults_of(source, tests) == ["", "AttributeError: 'Mean' object has no attribute 'predict'"]
+
+
+def test_a_stopped_call_costs_only_its_own_test(sandbox):
+    source = "def flood():\n    while True: print('x' * 9999)\ndef one(): return 1"
+    tests = "def test_flood(student):\n    student.flood()\ndef test_one(student):\n    assert student.one() == 1"
+    flooded, after = faults_of(source, tests)
+    assert "stopped for printing" in flooded and not after
+
+
+def test_one_students_tests_leave_nothing_for_the_next(linux):
+    tests = "SEEN = []\ndef test_fresh(student):\n    SEEN.append(np.random.rand())\n    assert SEEN == 0"
+    assert faults_of("", tests) == faults_of("", tests)
+
+
+VISIBLE = OWN + f"""visible = ["test_norm"]\nsolution = '''{NORM}{UNIT}'''"""
+SECRETS = "\ndef reference(x):  # a hidden solution\n    return 271828\n\ndef test_hidden():\n    assert reference(1)\n"
+CHATTY = "def norm(x):\n    print('got', x)\n    return sum(x)\n" + UNIT + HANDED
+
+
+def test_a_check_runs_the_visible_tests_and_the_notebook_has_no_others(sandbox, issue, tmp_path):
+    (tmp_path / "test_vectors.py").write_text(TESTS + SECRETS)
+    week = issue(VISIBLE, 2)
+    passed, failed = (
+        check(hand_in(week, student, q1=source))
+        for student, source in [("s001", NORM + UNIT + HANDED), ("s002", CHATTY)]
+    )
+    assert "It passes 1 of 1 visible tests" in passed.parts["q1"].reading.note
+    tested = failed.sheet.parts["q1"].code
+    feedback = tested.feedback(failed.parts["q1"].reading.value)
+    assert not feedback.passed and feedback.sentences[1].startswith("test_norm: assert 7 == 5")
+    assert feedback.printed == "got [3 4]\n"
+    assert not any(word in repr(tested) for word in ("test_unit", "271828", "hidden"))
+
+
+def test_tests_that_a_notebook_carries_run_only_in_the_sandbox(linux, issue, tmp_path):
+    made = tmp_path / "made.txt"
+    (tmp_path / "test_vectors.py").write_text(f"def test_norm(student):\n    open({str(made)!r}, 'w')")
+    week = issue(OWN + 'visible = ["test_norm"]', 1)
+    checked = check(hand_in(week, "s001", q1=NORM + UNIT + HANDED))
+    assert "PermissionError" in checked.parts["q1"].reading.note and not made.exists()
+
+
+def test_code_that_does_not_parse_is_named_with_its_line_and_nothing_is_run(issue, tmp_path):
+    (tmp_path / "test_vectors.py").write_text(TESTS)
+    parts = read_key(issue(OWN, 1).folder).parts
+    answers = {"q1": Answer(NORM.replace("(x):", "(x)") + UNIT, in_cell=False)}
+    said = "Its code is not valid Python: expected ':' (line 2)."
+    assert syntax_faults(parts, answers) == {"q1": said}
+    assert tried_on_examples(parts, answers, lambda trials: [None for _ in trials])["q1"].spoilt == said
+    assert syntax_faults(parts, {"q1": Answer(NORM + UNIT, in_cell=False)}) == {}
+
+
+WITH_DATA = f"""{HEAD}
+[[question]]
+kind = "code"
+text = "Add up the numbers in a file."
+starter = "def q1(name): ..."
+tests = "test_total.py"
+visible = ["test_total"]
+files = ["data/numbers.txt"]
+"""
+TOTAL = "def q1(name):\n    return sum(map(int, open(name)))"
+
+
+@pytest.fixture
+def with_data(issue, tmp_path):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/numbers.txt").write_text("1\n2\n")
+    test = "def test_total(student):\n    assert student.q1('numbers.txt') == len(open('numbers.txt').read()) - 1"
+    (tmp_path / "test_total.py").write_text(test)
+    week = issue(WITH_DATA, 1)
+    (tmp_path / "data/numbers.txt").unlink()  # the key and the notebook have it
+    return week
+
+
+def test_code_and_tests_read_the_questions_data_files(sandbox, with_data):
+    assert "passes 1 of 1" in check(hand_in(with_data, "s001", q1=TOTAL)).parts["q1"].reading.note
+    assert with_data.marks() == {"s001": ("graded", "1")}
+
+
+def test_a_running_notebook_gets_the_data_files_and_runs_the_visible_tests(with_data, tmp_path):
+    notebook = nbformat.reads(json.dumps(with_code(with_data.blank("s001"), q1=TOTAL)), 4)
+    NotebookClient(notebook, timeout=600).execute(cwd=tmp_path / "data")
+    assert "passes 1 of 1 visible tests" in notebook.cells[-1].outputs[0].data["text/markdown"]
+    assert (tmp_path / "data/numbers.txt").read_text() == "1\n2\n"
+
+
+def test_the_manuals_examples(sandbox, issue, tmp_path):
+    (tmp_path / "test_vectors.py").write_text(blocks("code.md", "python")[1][1])
+    week = issue(HEAD + "\n".join(text for _, text in blocks("code.md", "toml")), 1)
+    hand_in(week, "s001", q1=code_parts(week.folder)["q1"].model, q2=NORM + UNIT + "q2 = [norm, unit]")
+    assert week.marks() == {"s001": ("graded", "6")}
