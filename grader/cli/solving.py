@@ -47,9 +47,10 @@ def _kind_and_options(words: tuple[str, ...]) -> tuple[str, dict[str, str]]:
 @command(context_settings={"ignore_unknown_options": True})
 @argument("words", nargs=-1, required=True, metavar="KIND [--NAME VALUE]...")
 @option("--given", type=PATH, help="A JSON or TOML file of the data. Options add to it.")
+@option("--table", type=PATH, help="A CSV file of the points. If the kind takes labels, they are its last column.")
 @arguments.as_json
 @option("--html", type=PATH, help="Also write a page with figures.")
-def solve(words: tuple[str, ...], given: Path | None, as_json: bool, html: Path | None) -> None:
+def solve(words: tuple[str, ...], given: Path | None, table: Path | None, as_json: bool, html: Path | None) -> None:
     """Show exact working for your own data.
 
     Give a kind and its givens, as in: centroid --points "(1, 2), (3, 4)" --labels "1 1". `kmquiz kinds KIND` lists
@@ -57,12 +58,16 @@ def solve(words: tuple[str, ...], given: Path | None, as_json: bool, html: Path 
     """
     from grader.kinds import find_kind
     from grader.store.folder import write_whole
+    from grader.store.tables import MAX_BYTES, text_in
     from grader.student.solving import solution_of
     from grader.student.typed_data import given_as_typed, given_in
 
     name, options = _kind_and_options(words)
     found = find_kind(name, Path())
-    solution = solution_of(found, (given_in(given) if given else {}) | given_as_typed(found.kind, options, "--"))
+    if table:
+        options["points"] = text_in(table, MAX_BYTES) or ""
+    typed = given_as_typed(found.kind, options, "--", labelled=bool(table))
+    solution = solution_of(found, (given_in(given) if given else {}) | typed)
     if html:
         write_whole(html, solution.page())
     print(json.dumps(solution.answers) if as_json else solution)

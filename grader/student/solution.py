@@ -1,6 +1,7 @@
 """What `solve` returns: each ask's answer, which shows with its working."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Collection, Iterator, Mapping
 from contextvars import copy_context
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,11 +9,22 @@ from typing import Any
 from grader.kinds import blamed_on
 from problems.errors import Missing, unknown
 from templates import notation
+from templates.figures.scene import Scene
 from templates.media.terminal import terminal
 from templates.passage import Passage, escaped
+from templates.titles import ask_title, given_title, in_words, kind_title
 from templates.wording import SHOWN_PLACES, Wording
 
-ROUNDED = "(rounded, since no readable closed form was found)"
+_QUOTED_NAME = re.compile(r'["`](\w+)["`]')
+
+
+def with_titles(kind: str, givens: Collection[str], message: str) -> str:
+    """Return a message with a title in place of each given that it names in quotes, or that it starts with."""
+
+    def titled(name: re.Match[str]) -> str:
+        return f"“{given_title(kind, name[1])}”" if name[1] in givens else name[0]
+
+    return re.sub(r"^(\w+)\b", titled, _QUOTED_NAME.sub(titled, message))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,28 +54,42 @@ class Solution(Mapping[str, Any]):
     def __len__(self) -> int:
         return len(self.answers)
 
-    def _passage(self) -> Passage:
+    def _working(self) -> Passage:
+        wording = self.wording
+        if not wording.question.parts:
+            return []
+        with blamed_on(wording.question.kind, wording.question.own):
+            situation, solution = wording.situation(), wording.solution()
+        # A figure in the solution is the situation's own with more on it, unless it is of another sort.
+        drawn = {type(block) for block in solution if isinstance(block, Scene)}
+        return [block for block in situation if type(block) not in drawn] + solution
+
+    def _passage(self, with_names: bool) -> Passage:
         notation.in_decimals.set(self.in_decimals)
         wording = self.wording
-        parts = wording.question.parts
-        shown = [ask for ask in parts if ask not in self.rounded]
-        answers = [f"- **{escaped(ask)}:** {wording.answer(ask, self.in_decimals)[0]}" for ask in shown]
-        answers += [f"- **{escaped(ask)}:** {value} {ROUNDED}" for ask, value in self.rounded.items()]
-        absent = [f"- **{escaped(ask)}:** none, because {escaped(why)}." for ask, why in self.undefined.items()]
-        rounded = [f"*The working is exact, and is shown to {SHOWN_PLACES} places.*"] * (
-            self.in_decimals and bool(parts)
-        )
-        with blamed_on(wording.question.kind, wording.question.own):
-            working = [*wording.situation(figure=False), *wording.solution()] if parts else []
-        return [*map(escaped, self.notes), *working, "**Answers.**", "\n".join(answers + absent), *rounded]
+        kind, parts = wording.question.kind, wording.question.parts
 
-    def passage(self) -> Passage:
-        return copy_context().run(self._passage)
+        def line(ask: str, words: object) -> str:
+            title = ask_title(kind, ask)
+            label = title if not with_names else ask if title == in_words(ask) else f"{ask} ({title})"
+            return f"- **{escaped(label)}:** {words}"
+
+        answers = [line(ask, wording.answer(ask, self.in_decimals)[0]) for ask in parts if ask not in self.rounded]
+        answers += [line(ask, f"{value} (rounded)") for ask, value in self.rounded.items()]
+        answers += [line(ask, f"none, because {escaped(why)}.") for ask, why in self.undefined.items()]
+        passage = [*map(escaped, self.notes), *self._working(), "**Answers.**", "\n".join(answers)]
+        if self.in_decimals and parts:
+            passage.append(f"*The working is exact, and is shown to {SHOWN_PLACES} places.*")
+        return passage
+
+    def passage(self, with_names: bool = True) -> Passage:
+        """Return the working and the answers. `with_names` shows each ask's name in code, as well as its title."""
+        return copy_context().run(self._passage, with_names)
 
     def page(self) -> str:
         from templates.pages import render_page
 
-        return render_page("solution", kind=self.wording.question.kind, passage=self.passage())
+        return render_page("solution", kind=kind_title(self.wording.question.kind), passage=self.passage())
 
     def __repr__(self) -> str:
         return terminal(self.passage())

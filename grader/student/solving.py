@@ -6,18 +6,21 @@ from pathlib import Path
 from typing import Any
 
 from grader.kinds import Found, blamed_on, find_kind
+from grader.student.floats import at_a_readable_scale, without_noise
 from grader.student.rounded_roots import between
 from grader.student.solution import Solution
 from problems.answers import exact
 from problems.drawing.parts import typed_part
 from problems.errors import InputError, Rounded, Undefined
 from problems.questions.categories import categories_of, numbered_categories, numbered_classes
-from problems.questions.given import has_decimals, read_given, write_given
+from problems.questions.given import has_decimals, needed, read_given, write_given
 from problems.questions.marking import DECIMALS
 from problems.questions.question import Question
 from templates.wording import Wording
 
 LABELS = {"label", "labels"}  # the asks that predict classes
+# The asks whose data have a default that suits a quiz, but that would mislead anyone who left them out here.
+NEEDS = {("tree", "area"): "box", ("tree", "regions"): "box"}
 
 
 def _exactly(found: Found, data: Any, in_decimals: bool) -> Solution:
@@ -25,6 +28,8 @@ def _exactly(found: Found, data: Any, in_decimals: bool) -> Solution:
     working = kind.work(data)
     for name in kind.asks:
         try:
+            if not found.source and (given := NEEDS.get((kind.name, name))):
+                needed(getattr(data, given), f'"{given}"')
             parts[name] = typed_part(kind, name, data, working, None)
         except Rounded as answer:
             floats[name], rounded[name] = answer.value, answer.shown
@@ -40,7 +45,9 @@ def _solved(found: Found, stated: Mapping[str, Any]) -> Solution:
     with blamed_on(found.kind.name, found.source):
         low, high = (read_given(found.kind.given, stated, side) for side in (-1, 1))
         solution = _exactly(found, low, low != high or has_decimals(stated))
-        return solution if low == high else between(solution, _exactly(found, high, True))
+        if low != high:
+            return between(solution, _exactly(found, high, True))
+        return at_a_readable_scale(solution) if solution.in_decimals else solution
 
 
 def _note(where: str, codes: Mapping[str, int]) -> str:
@@ -50,7 +57,7 @@ def _note(where: str, codes: Mapping[str, int]) -> str:
 def solution_of(found: Found, stated: Mapping[str, Any]) -> Solution:
     if found.source:  # an own kind's givens may be text
         return _solved(found, stated)
-    stated, classes = numbered_classes(stated)
+    stated, classes = numbered_classes(without_noise(stated))
     named = categories_of(found.kind.given, stated)
     stated, columns = numbered_categories(stated, *named) if named else (stated, [])
     solution, names = _solved(found, stated), {code: name for name, code in classes.items()}

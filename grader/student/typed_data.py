@@ -4,6 +4,8 @@ import json
 import re
 import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -11,6 +13,8 @@ from typing import Any
 from msgspec import inspect
 
 from grader.store.tables import MAX_BYTES, text_in
+from grader.student.pasted import Pasted, is_table, table_in, values_in
+from grader.student.typed_trees import tree_in
 from problems.answers import rounding
 from problems.errors import InputError, unknown
 from problems.kind import AnyKind
@@ -26,6 +30,18 @@ from problems.questions.stated import alternatives, fields_of, options_of
 _BETWEEN_POINTS = re.compile(r"(?<=[0-9]) +(?=[-0-9])")  # the space in "1,2 3,4"
 _ONE_ROW = re.compile(r"\([^()]*\)")  # "(1, 2)" is one point, where "1, 2" is two in one dimension
 _TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
+_BLANK_LINE = re.compile(r"\n[ \t]*\n\s*")  # between matrices
+_SETTING = re.compile(r"(\w+) *[=:] *([^\s,;]+)")  # "a = 3"
+LABEL_GIVENS = ("y", "labels")  # those that the last column of `points` can stand for
+
+
+@dataclass
+class TypedData:
+    """What was made of the texts for a kind's givens."""
+
+    given: dict[str, Any] = field(default_factory=dict)
+    headings: dict[str, list[str]] = field(default_factory=dict)  # of the givens that were pasted with some
+    faults: dict[str, str] = field(default_factory=dict)  # why each of the others could not be read
 
 
 def given_in(path: Path) -> dict[str, Any]:
@@ -67,40 +83,118 @@ def _numbers(text: str, depth: int) -> Any:
     raise faults[0]
 
 
-def _typed(text: str, declared: inspect.Type) -> Any:
-    kinds, depth = alternatives(declared), depth_of(declared)
-    if any(isinstance(each, inspect.BoolType) for each in kinds) and text.strip().lower() in _TRUTHS:
+def _item_types(declared: inspect.Type) -> list[inspect.Type]:
+    return [item for option in alternatives(declared) for item in alternatives(getattr(option, "item_type", option))]
+
+
+def is_switch(declared: inspect.Type) -> bool:
+    """Return whether a given is yes or no."""
+    return any(isinstance(option, inspect.BoolType) for option in alternatives(declared))
+
+
+def is_tree(declared: inspect.Type) -> bool:
+    structs = (option for option in alternatives(declared) if isinstance(option, inspect.StructType))
+    return any({"feature", "threshold", "yes", "no"} <= {part.name for part in struct.fields} for struct in structs)
+
+
+def _records(text: str) -> list[dict[str, str]]:
+    """Return one record for each line such as "form = power, a = 2"."""
+    lines = [line for line in text.replace(";", "\n").splitlines() if line.strip()]
+    for line in lines:
+        if _SETTING.sub("", line).strip(" ,\t"):
+            raise InputError(f"“{line.strip()[:40]}” is not a list of names and values, such as a = 2, b = 3")
+    return [dict(_SETTING.findall(line)) for line in lines]
+
+
+def _from_table(table: Pasted, depth: int, may_name: bool) -> Any:
+    rows = values_in(table.rows, may_name)
+    if depth > 1:
+        return rows
+    if len(rows) > 1 and len(rows[0]) > 1 and len({len(row) for row in rows}) == 1:
+        size = f"{len(rows)} rows and {len(rows[0])} columns"
+        raise InputError(f"it is a table of {size}, where one list belongs. Give one row, or one column")
+    return [value for row in rows for value in row]
+
+
+def _from_text(text: str, declared: inspect.Type, may_name: bool) -> Any:
+    """Return the value of a text that is on one line, or that has its shape from brackets."""
+    depth, items = depth_of(declared), _item_types(declared)
+    if is_switch(declared) and text.strip().lower() in _TRUTHS:
         return _TRUTHS[text.strip().lower()]
-    if options_of(declared) or any(isinstance(each, inspect.StrType) for each in kinds):
+    if options_of(declared) or any(isinstance(option, inspect.StrType) for option in alternatives(declared)):
         return text.strip()
-    if text.lstrip().startswith(("{", "[")) and '"' in text:
-        try:
-            return json.loads(text)  # such as a tree, or a list of names
-        except (ValueError, RecursionError):
-            pass
-    items = [item for each in kinds for item in alternatives(getattr(each, "item_type", each))]
     if depth and any(isinstance(item, inspect.StrType | inspect.LiteralType) for item in items):
         return text.replace(",", " ").split()
-    return _numbers(text, depth)
+    if depth and any(isinstance(item, inspect.StructType) for item in items):
+        return _records(text)
+    try:
+        return _numbers(text, depth)
+    except Unreadable as fault:
+        if may_name and depth < 2 and (names := names_in(text.strip("[]() ").replace(",", " ").split())):
+            return names
+        raise InputError(str(fault)) from None
 
 
-def given_as_typed(kind: AnyKind, texts: Mapping[str, str], prefix: str = "") -> dict[str, Any]:
-    """Each text, such as "(1, 2) (3, 4)" for the points, read with the grammar of answers."""
-    fields, given = fields_of(kind.given), {}
-    spelt = {name.lower().replace("_", "-"): name for name in fields}
+def _read(data: TypedData, name: str, text: str, declared: inspect.Type, may_name: bool) -> None:
+    """Add one given to the data, in whichever of the accepted ways it was written."""
+    depth = depth_of(declared)
+    holds_words = any(
+        isinstance(i, inspect.StrType | inspect.LiteralType | inspect.StructType) for i in _item_types(declared)
+    )
+    if text.lstrip().startswith(("{", "[")) and '"' in text:
+        with suppress(ValueError, RecursionError):
+            data.given[name] = json.loads(text)
+            return
+    if is_tree(declared):
+        data.given[name], inclusive = tree_in(text)
+        if inclusive:
+            data.given["inclusive"] = True
+    elif holds_words or not depth or not is_table(text):
+        data.given[name] = _from_text(text, declared, may_name)
+    elif depth == 3:
+        data.given[name] = [values_in(table_in(block).rows, may_name) for block in _BLANK_LINE.split(text.strip())]
+    else:
+        table = table_in(text)
+        data.given[name], data.headings[name] = _from_table(table, depth, may_name), table.headings
+
+
+def label_given(kind: AnyKind) -> str:
+    """Return the given that a last column of `points` could stand for, or "" if the kind has none."""
+    fields = fields_of(kind.given)
+    return next((name for name in LABEL_GIVENS if name in fields and "points" in fields), "")
+
+
+def read_texts(kind: AnyKind, texts: Mapping[str, str], labelled: bool = False) -> TypedData:
+    """Return what each given's text says. With `labelled`, the last column of `points` holds the labels."""
+    fields, data = fields_of(kind.given), TypedData()
     may_name = CLASSES + categories_of(kind.given, texts)
+    for name, text in texts.items():
+        try:
+            if name == "points" and labelled and (labels := label_given(kind)):
+                if labels in texts:
+                    raise InputError("its last column is said to hold the labels, but they are also given separately")
+                if not is_table(text):
+                    raise InputError("for its last column to hold the labels, give one row to a line, with no brackets")
+                table, column = table_in(text).without_last_column()
+                data.given[name], data.headings[name] = values_in(table.rows, name in may_name), table.headings
+                data.given[labels] = [row[0] for row in values_in([[cell] for cell in column], labels in may_name)]
+            else:
+                _read(data, name, text.replace("\r\n", "\n"), fields[name].type, name in may_name)
+        except InputError as fault:
+            data.faults[name] = str(fault).rstrip(".")
+    return data
+
+
+def given_as_typed(kind: AnyKind, texts: Mapping[str, str], prefix: str = "", labelled: bool = False) -> dict[str, Any]:
+    """Return the givens in some options, such as "(1, 2) (3, 4)" for the points, or raise the first fault."""
+    fields = fields_of(kind.given)
+    spelt = {name.lower().replace("_", "-"): name for name in fields}
+    named = {}
     for typed_name, text in texts.items():
         if (name := spelt.get(typed_name.lower().replace("_", "-"))) is None:
             raise unknown(f"{kind.name} given", typed_name, fields)
-        try:
-            given[name] = _typed(text, fields[name].type)
-        except Unreadable as fault:
-            if (
-                name in may_name
-                and depth_of(fields[name].type) < 2
-                and (names := names_in(text.strip("[]() ").replace(",", " ").split()))
-            ):
-                given[name] = names
-                continue
-            raise InputError(f"{prefix}{typed_name} cannot be read: {fault}.") from None
-    return given
+        named[name] = text
+    data = read_texts(kind, named, labelled)
+    for name, fault in data.faults.items():
+        raise InputError(f"{prefix}{name} cannot be read: {fault}.")
+    return data.given

@@ -167,3 +167,32 @@ def test_categories_by_name():
 def test_names_that_are_no_categories_are_refused(given):
     with pytest.raises(InputError):
         solve("mle", given)
+
+
+def test_floats_give_a_component_of_length_one_and_a_readable_line():
+    points = np.random.default_rng(0).normal(size=(5, 2))
+    top = np.linalg.eigh(np.cov(points.T))[1][:, -1]
+    assert solve("pca", points=points)["component"] == pytest.approx(top * np.sign(top[0]))
+    bisector = solve("bisector", centroids=points[:2])
+    assert bisector["line"][0] == "1" and "line: x + 0.460479y = 0.376813" in repr(bisector)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_numpys_correlations_and_eigenvalues_are_taken(seed):
+    points = np.random.default_rng(seed).normal(size=(6, 3))
+    correlations = np.corrcoef(points.T)
+    assert solve("pca", covariance=correlations)["variance"] == pytest.approx(np.linalg.eigvalsh(correlations)[-1])
+    assert solve("pca", eigenvalues=np.linalg.eigvalsh(np.cov(points)), share=1)["needed"] == 2
+
+
+def test_a_matrix_that_is_not_symmetric_is_still_refused():
+    with pytest.raises(InputError, match="symmetric"):
+        solve("pca", covariance=[[1.0, 0.5], [0.5001, 1.0]])
+
+
+def test_a_tree_is_drawn_and_has_no_area_without_a_box():
+    tree = {"feature": 1, "threshold": 3, "yes": 0, "no": 1}
+    solution = solve("tree", tree=tree, points=[[1, 1], [5, 1]])
+    assert "The decision tree, whose leaves" in solution.page()
+    assert solution.undefined["area"] == 'it needs "box"'
+    assert solve("tree", tree=tree, box=[[0, 0], [10, 10]])["area"] == "70"

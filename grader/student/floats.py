@@ -1,0 +1,71 @@
+"""Data that were computed in floats, and the answers that such data give."""
+
+from collections.abc import Mapping
+from copy import copy
+from dataclasses import replace
+from fractions import Fraction
+from math import hypot
+from typing import Any
+
+import msgspec
+
+from grader.student.solution import Solution
+from problems.answers import Direction, Line, Region, exact
+from problems.questions.given import plain
+
+NOISE = 1e-12  # of the largest entry: rounding errors in a matrix or its eigenvalues stay under this
+SPECTRA = ("eigenvalues", "variances")  # the givens that may be a singular matrix's eigenvalues
+
+
+def _are_floats(values: Any) -> bool:
+    return isinstance(values, list) and bool(values) and all(isinstance(value, float) for value in values)
+
+
+def _denoised(name: str, value: Any) -> Any:
+    listed = plain(value)
+    if name in SPECTRA and _are_floats(listed):
+        least = NOISE * max(map(abs, listed))
+        return [0.0 if abs(number) < least else number for number in listed]
+    if not (isinstance(listed, list) and listed and all(_are_floats(r) and len(r) == len(listed) for r in listed)):
+        return value
+    least = NOISE * max(abs(number) for row in listed for number in row)
+    places = [(row, column) for row in range(len(listed)) for column in range(row)]
+    if all(abs(listed[row][column] - listed[column][row]) <= least for row, column in places):
+        for row, column in places:
+            listed[row][column] = listed[column][row]
+    return listed
+
+
+def without_noise(stated: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the data without the last-digit errors that would change what they are.
+
+    NumPy's correlation matrices are not quite symmetric, and its eigenvalue 0 may come out just below 0.
+    """
+    return {name: _denoised(name, value) for name, value in stated.items()}
+
+
+def _led_by_one(row: list[str]) -> list[str]:
+    numbers = list(map(exact.load, row))
+    lead = next((abs(number) for number in numbers if number), Fraction(1))
+    return [exact.dump(number / lead) for number in numbers]
+
+
+def at_a_readable_scale(solution: Solution) -> Solution:
+    """Return the solution with each direction at length 1, and each equation led by a coefficient of ±1.
+
+    They count only up to a factor, so they are worked out in whole numbers, which decimals in the data make huge.
+    """
+    answers, rounded = dict(solution.answers), dict(solution.rounded)
+    question = solution.wording.question
+    parts = dict(question.parts)
+    for ask, part in question.parts.items():
+        if isinstance(part.type, Direction) and not part.type.scaled:
+            entries = [float(exact.load(entry)) for entry in part.answer]
+            answers[ask] = [float(f"{entry / hypot(*entries):.12g}") for entry in entries]
+            rounded[ask] = "(" + ", ".join(f"{entry:.6g}" for entry in answers[ask]) + ")"
+        elif isinstance(part.type, Line | Region):
+            answers[ask] = _led_by_one(part.answer) if isinstance(part.type, Line) else [*map(_led_by_one, part.answer)]
+            parts[ask] = msgspec.structs.replace(part, answer=answers[ask])
+    wording = copy(solution.wording)
+    wording.question = msgspec.structs.replace(question, parts=parts)
+    return replace(solution, answers=answers, rounded=rounded, wording=wording)

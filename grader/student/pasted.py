@@ -1,0 +1,118 @@
+"""A table as people paste it from a spreadsheet, or type it with one row to a line."""
+
+import csv
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from problems.answers import Number, rounding
+from problems.errors import InputError
+from problems.questions.given import MAX_DIMENSIONS, MAX_POINTS
+
+# Text that brackets give its shape: "[[1, 2], ...", "(1, 2) ..." or "np.array([...".
+_BRACKETED = re.compile(r"\s*(?:[\w.]+\()?[\[{]|\s*\([^()]*[,;\s]|\s*\([^()]*\)\s*[,;\n]\s*\(|\s*\(\(|\s*\\")
+_MARKDOWN_RULE = re.compile(r"[-|:\s]*\|[-|:\s]*")
+_WORD = re.compile(r"[^\W\d_]")
+
+
+@dataclass(frozen=True)
+class Pasted:
+    """A table's cells, as text."""
+
+    headings: list[str]
+    rows: list[list[str]]
+
+    def without_last_column(self) -> "tuple[Pasted, list[str]]":
+        """Return the other columns, and the last one's cells."""
+        if len({len(row) for row in self.rows}) > 1 or len(self.rows[0]) < 2:
+            raise InputError("every row needs the same number of values, and at least two, for the last to be a label")
+        return Pasted(self.headings[:-1], [row[:-1] for row in self.rows]), [row[-1] for row in self.rows]
+
+
+def is_table(text: str) -> bool:
+    """Return whether lines or tabs give this text its shape."""
+    return ("\n" in text.strip() or "\t" in text.strip()) and not _BRACKETED.match(text)
+
+
+def number_in(cell: str) -> Any:
+    """Return a cell's number in the form that `solve` takes, or None if it holds no number."""
+    reading = Number().read(cell)
+    if reading.state != "read":
+        return None
+    if reading.value.denominator == 1:
+        return reading.value.numerator
+    is_decimal = isinstance(reading.value, rounding.Rounded)
+    if is_decimal and type(reading.value)(str(float(reading.value))) == reading.value:
+        return float(reading.value)  # so that the working is shown in decimals too
+    return f"{reading.value.numerator}/{reading.value.denominator}" if is_decimal else rounding.show(reading.value)
+
+
+def _is_name(cell: str) -> bool:
+    """Return whether a cell is a word. To the reader of answers, "e" and "c1" are numbers, but here they are not."""
+    return bool(_WORD.match(cell)) and ("(" not in cell or number_in(cell) is None)
+
+
+def _cells(text: str) -> list[list[str]]:
+    """Return each line's cells. One separator serves the whole table, so "0,5" between tabs is one number."""
+    lines = [line.strip(" |").rstrip(",; ") for line in text.splitlines() if not _MARKDOWN_RULE.fullmatch(line)]
+    lines = [line for line in lines if line.strip()]
+    separator = next((sign for sign in "\t;|," if any(sign in line for line in lines)), None)
+    if separator is None:
+        return [line.split() for line in lines]
+    rows = [[cell.strip() for cell in row] for row in csv.reader(lines, delimiter=separator, skipinitialspace=True)]
+    while all(len(row) > 1 and not row[-1] for row in rows):  # an empty column was selected too
+        rows = [row[:-1] for row in rows]
+    return rows
+
+
+def _has_headings(rows: list[list[str]]) -> bool:
+    """Return whether the first row names the columns.
+
+    It must be all words. It does if there are numbers under it. Above several columns of categories, it does if
+    none of its words is used again in its column, though every column repeats others.
+    """
+    first, *rest = rows
+    if not rest or not all(_is_name(cell) for cell in first if cell):
+        return False
+    columns = list(zip(*rest))
+    if any(not any(map(_is_name, column)) and number_in(column[0]) is not None for column in columns):
+        return True
+    stand_apart = (cell not in column and len(set(column)) < len(column) for cell, column in zip(first, columns))
+    return len(first) > 1 and all(stand_apart)
+
+
+def table_in(text: str) -> Pasted:
+    """Return the table in a text, without its headings or the row numbers that pandas and R print."""
+    if text.count("\n") > 2 * MAX_POINTS:
+        raise InputError(f"it has more than {MAX_POINTS} rows")
+    try:
+        rows = _cells(text.removeprefix("\ufeff"))
+    except csv.Error:
+        raise InputError("one of its cells is too long") from None
+    if not rows:
+        raise InputError("it has no values")
+    if len(rows) > 1 and max(map(len, rows)) > MAX_DIMENSIONS + 2:
+        raise InputError(f"it has more than {MAX_DIMENSIONS} columns")
+    headings = rows.pop(0) if _has_headings(rows) else []
+    headings = headings[1:] if headings[:1] == [""] else headings
+    are_numbered = [row[0] for row in rows] in ([str(n + start) for n in range(len(rows))] for start in (0, 1))
+    if headings and are_numbered and all(len(row) == len(headings) + 1 for row in rows):
+        rows = [row[1:] for row in rows]
+    for number, row in enumerate(rows, 1):
+        if "" in row:
+            raise InputError(f"row {number} has an empty cell in column {row.index('') + 1}")
+    return Pasted(headings, rows)
+
+
+def values_in(rows: list[list[str]], may_name: bool) -> list[list[Any]]:
+    """Return the rows with numbers for their cells. With `may_name`, a cell may be a class or category instead."""
+
+    def value(cell: str, row_number: int) -> Any:
+        if may_name and (_is_name(cell) or cell in ("+", "-")):
+            return cell
+        number = None if _is_name(cell) and cell not in ("e", "pi") else number_in(cell)
+        if number is None:
+            raise InputError(f"“{cell[:40]}” in row {row_number} is not a number")
+        return number
+
+    return [[value(cell, number) for cell in row] for number, row in enumerate(rows, 1)]
