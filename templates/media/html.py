@@ -14,6 +14,7 @@ from markupsafe import Markup
 
 from templates.figures.scene import Scene
 from templates.figures.svg import svg
+from templates.media.linear import linear
 from templates.media.mathml import mathml
 from templates.passage import FORMULA, Passage, Table
 
@@ -89,13 +90,24 @@ def _cell_writer(maths: Maths) -> Callable[[str], str]:
     return lru_cache(1 << 13)(lambda cell: prose.__wrapped__(cell, maths, True))
 
 
+@lru_cache(1 << 10)
+def _heading(text: str, maths: Maths) -> str:
+    """Return a column's heading. Screen readers announce a heading by its words, so a lone formula is given some."""
+    if not text:
+        return "<td></td>"
+    written, formula = _cell_writer(maths)(text), FORMULA.fullmatch(text)
+    if maths is mathml and formula and formula[4]:
+        written = f'<span role="img" aria-label="{escape(linear(formula[4]))}">{written}</span>'
+    return f"<th>{written}</th>"
+
+
 def _table(table: Table, maths: Maths) -> str:
     cell = _cell_writer(maths)
-    head = "</th><th>".join(map(cell, table.head))
+    head = "".join([_heading(text, maths) for text in table.head])
     body = "</td></tr>\n<tr><td>".join(["</td><td>".join(map(cell, row)) for row in table.rows])
     # On a phone, the page's style stands a long strip on its end.
     look = "wide strip" if len(table.head) > max(5, len(table.rows) + 3) and len(table.rows) < 4 else "wide"
-    return f'<div class="{look}"><table><tr><th>{head}</th></tr>\n<tr><td>{body}</td></tr></table></div>\n'
+    return f'<div class="{look}"><table><tr>{head}</tr>\n<tr><td>{body}</td></tr></table></div>\n'
 
 
 def html(passage: Passage, maths: Maths = mathml, figure: Callable[[Scene], str] = svg) -> Markup:

@@ -31,7 +31,7 @@ def test_feedback_works_offline_on_a_phone(week, page):
     page.set_viewport_size(PHONE)
     assert opened(page, week.folder / "results/feedback/s001.html") == []
     assert fits(page) and page.locator("script, img").count() == 0
-    assert page.locator("svg").count() == 4 and page.locator("mfrac").first.bounding_box()["height"] > 15
+    assert page.locator("svg").count() == 8 and page.locator("mfrac").first.bounding_box()["height"] > 15
     assert "<img src=x" in page.locator("#q1").inner_text()
 
 
