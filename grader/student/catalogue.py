@@ -51,9 +51,14 @@ def _option(name: str, value: Any) -> str:
     return f"--{name.replace('_', '-')} " + shlex.quote(text.replace('"', "") if numeric else text)
 
 
-def example_command(found: Found) -> str:
+def example_given(found: Found) -> dict[str, Any]:
+    """Return the data of an easy question of this kind."""
     given = fresh_from(found, None, "example", {"difficulty": "easy"})[1].question.given
-    stated = (_option(name, value) for name, value in msgspec.to_builtins(given).items() if value not in ((), []))
+    return {name: value for name, value in msgspec.to_builtins(given).items() if value not in ((), [])}
+
+
+def example_command(found: Found) -> str:
+    stated = (_option(name, value) for name, value in example_given(found).items())
     return " ".join(["kmquiz solve", found.kind.name, *stated])
 
 

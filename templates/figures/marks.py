@@ -65,6 +65,7 @@ class Marker(Struct, frozen=True, gc=False):
     y: int
     shape: str
     colour: str
+    name: str = ""  # of the point that it marks, so that a page can tell which one was tapped
 
 
 class Text(Struct, frozen=True, gc=False):

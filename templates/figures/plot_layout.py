@@ -92,7 +92,7 @@ def _markers(scene: Plane, axes: Axes) -> tuple[list[Marker], list[Named]]:
     for spot, (across, down) in zip(scene.spots, axes.pixels([spot.at for spot in scene.spots])):
         x, y, colour = int(across + 0.5), int(down + 0.5), colour_of(spot.group)
         if left <= x <= right and top <= y <= bottom:
-            markers.append(Marker(x, y, "cross" if spot.centre else shape_of(spot.group), colour))
+            markers.append(Marker(x, y, "cross" if spot.centre else shape_of(spot.group), colour, spot.name))
             if spot.ringed:
                 markers.append(Marker(x, y, "ring", INK))
             named.append((x, y, spot.centre or spot.ringed, spot.name, colour))

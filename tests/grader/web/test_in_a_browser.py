@@ -84,7 +84,7 @@ def test_by_keyboard_from_the_answer_through_the_queue_to_the_marks(course, serv
 
 def test_practice_by_keyboard(course, screen):
     screen.goto(f"{course.address}/practice")
-    tab_to(screen, "[href$='week=1']")
+    tab_to(screen, "h2 [href$='week=1']")
     press(screen, "Enter")
     tab_to(screen, "[value=solution]")
     press(screen, "Enter")

@@ -8,8 +8,8 @@ from grader import generate, grade
 from grader.kinds import find_kind
 from grader.store.key import questions_of
 from grader.student.coaching import fresh_from
-from grader.web import exercises
-from problems.topics import KINDS
+from grader.web import data_forms
+from problems.topics import kinds_of
 from tests.serving import Server
 from tests.support import quiz
 
@@ -38,27 +38,33 @@ def test_practice_alone_names_mistakes_and_brings_them_back(tmp_path):
         assert "Not right" in said
         assert name.replace("-", " ") in said.lower()
         helps = {"hint": "Hint", "step": "Means.", "solution": "Answer:"}
-        assert all(words in student.post(page.path, {"do": do, "tries": 1}).words for do, words in helps.items())
+        assert all(words in student.post(page.path, {"do": do}).words for do, words in helps.items())
 
-        student.get("/practice/next?week=3&only=assign")
+        student.post(student.get("/practice/next?week=1&only=pca-storage").path, {"do": "solution"})
         again = student.get("/practice/next?week=3")
         assert [query_of(again)[each] for each in ("kind", "ask", "again")] == ["centroid", "centroids", "1"]
+        assert name in dict(question_at(again).parts["answer"].mistakes)
         right = {"answer": question_at(again).parts["answer"].text, "do": "check"}
         assert "✓ Right" in student.post(again.path, right).words
-        assert "To come back to" not in student.get("/practice").words
+        assert "Centroids" not in student.get("/practice").words.partition("Revise")[0]
 
         working = student.post("/solve?kind=centroid", {"points": "(1, 2) (3, 5)", "labels": "1 1"})
         assert "<mfrac><mn>7</mn><mn>2</mn></mfrac>" in working.text
-        assert "there are 2 points" in student.post(working.path, {"points": "(1, 2) (3, 5)", "labels": "1"}).words
+        assert (
+            "there are 2 points"
+            in student.post("/solve?kind=centroid", {"points": "(1, 2) (3, 5)", "labels": "1"}).words
+        )
         bad = ["week=13", "week=x", "kind=none", "only=none", "difficulty=odd", "kind=assign&ask=none"]
         assert {student.get(f"/practice/next?{each}").status for each in bad} <= {400, 403}
         assert server.log == ""
 
 
 def test_each_kinds_example_can_be_solved_as_it_stands():
-    for kind in KINDS.keys() - {"concept"}:
-        texts = {field.name: field.example for field in exercises.boxes_for(kind)[1] if field.example}
-        assert "Answers." in exercises.working(kind, texts)[0], kind
+    for kind in kinds_of("1-12"):
+        texts = {box.name: box.example for box in data_forms.form_for(kind).boxes if box.example}
+        worked = data_forms.worked(kind, texts)
+        assert (kind, worked.faults) == (kind, {}) and "Answers." in worked.working
+        assert not set("[{") & set("".join(texts.values()))
 
 
 def test_an_open_quiz_closes_its_week_its_data_and_its_statements(course, tmp_path):
@@ -95,6 +101,6 @@ def test_a_students_data_stay_closed_until_they_have_handed_in(tmp_path):
                 typed = {name: str(value).replace("'", "") for name, value in each.given.items() if value is not None}
                 yield student.post(f"/solve?kind={each.kind}", typed).words
 
-        assert ["can still hand in" in words for words in solved()] == [True] * 3
+        assert ["can still answer" in words for words in solved()] == [True] * 3
         student.hand_in({"q1": "1"})
         assert ["Answers." in words for words in solved()] == [True] * 3

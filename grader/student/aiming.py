@@ -1,0 +1,46 @@
+"""Practice questions that are aimed at one mistake, and the mistakes that an answer shows."""
+
+from collections.abc import Iterable
+
+from problems.drawing.variant import Recipe, Variant, draw, seed_of
+from problems.questions.question import Part, Question
+
+# The rarest of the built-in mistakes shows in about one variant of twelve.
+MOST_DRAWS = 150
+
+
+def _statements(question: Question) -> dict[int, str]:
+    """Return the names of a true-or-false question's statements, by their numbers. An instructor's own have none."""
+    listed = question.given.get("statements", ()) if question.kind == "concept" and not question.own else ()
+    return {number: name for number, name in enumerate(listed, 1) if isinstance(name, str)}
+
+
+def catches(question: Question, part: Part) -> tuple[str, ...]:
+    """Return the mistakes that would spoil the answer to this part. To misjudge a statement is one, by its name."""
+    return (*dict.fromkeys(name for name, _ in part.mistakes), *_statements(question).values())
+
+
+def mistakes_shown(question: Question, part: Part, named: tuple[str, ...], read_as: str) -> tuple[str, ...]:
+    """Return the mistakes that a wrong answer is sure to show. Of two that give one answer, neither is claimed."""
+    statements = _statements(question)
+    if named or not statements or part.form != "typed":
+        return named if len(named) == 1 else ()
+    reading = part.asked.read(read_as)
+    if reading.state != "read":
+        return ()
+    misjudged = set(reading.value) ^ set(part.answer)
+    return tuple(name for number, name in statements.items() if number in misjudged)
+
+
+def practice_variant(recipe: Recipe, number: int) -> Variant:
+    """Return the variant with this number. Its seed is never one that a quiz file could give."""
+    return draw(recipe, seed_of("fresh", str(number)))
+
+
+def first_that_catches(recipe: Recipe, ask: str, mistake: str, numbers: Iterable[int]) -> int | None:
+    """Return the first of these variants' numbers whose data would show the mistake, or None if none would."""
+    for number in numbers:
+        question = practice_variant(recipe, number).question
+        if any(part.ask == ask and mistake in catches(question, part) for part in question.parts.values()):
+            return number
+    return None
