@@ -25,6 +25,8 @@ ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
     "JOBLIB_MULTIPROCESSING": "0",
+    # With the processor's vector instructions, NumPy sorts equal values in another order. No mark may turn on that.
+    "NPY_ENABLE_CPU_FEATURES": "none",
     "MPLBACKEND": "agg",
 }
 START = """import json, sys

@@ -1,131 +1,128 @@
 """The code form: a visible example, hidden data with their exact answers, and a model solution."""
 
-import ast
 import inspect
+import warnings
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
-from textwrap import dedent
-from types import CodeType
+from random import Random
 from typing import Any
 
 import msgspec
-import numpy as np
 
-from problems.answers import exact
+from problems.answers import AnswerType, exact
+from problems.drawing.models import arguments_of, model_source
+from problems.drawing.mutants import Mutant, changed_sources, fixed_parameters
 from problems.drawing.variant import Recipe, Variant, draw, seed_of
-from problems.errors import InputError
+from problems.errors import InputError, Undefined
 from problems.questions import wire
 from problems.questions.code import PLACES, Call, Function
+from problems.questions.given import read_given
 from problems.questions.question import Part
 from problems.questions.stated import settings_of
 
-HIDDEN = 12  # calls
-MOST_DRAWS = 300
+HIDDEN = 12  # calls, at the least
+MOST_SEARCHED = 100  # further variants, for one on which a mutant fails
+MOST_DRAWS = 400
 LEVELS = ("easy", "medium", "hard")
+GIVEN = "given."  # before a name in VARIED that is a given's, and not a setting's
 
 
-def _argument(value: Any) -> Any:
-    """A given as NumPy holds it. Labels and counts are whole numbers, and all other numbers are floats."""
-    if isinstance(value, msgspec.Struct):
-        return {name: _argument(each) for name, each in msgspec.structs.asdict(value).items()}
-    if not isinstance(value, tuple | list):
-        return value if value is None or isinstance(value, int | str) else float(value)
-    items = [_argument(item) for item in value]
-    shapes = {
-        np.shape(item) if isinstance(item, np.ndarray | int | float) else None for item in items if item is not None
-    }
-    if len(shapes) != 1 or (shape := shapes.pop()) is None:
-        return items
-    return np.array([np.full(shape, np.nan) if item is None else item for item in items])
-
-
-def arguments_of(model: Callable[..., Any], given: Any) -> dict[str, Any]:
-    """A given's `may_be_classes` names its fields that may hold either classes or any numbers."""
-    found = {name: _argument(getattr(given, name)) for name in inspect.signature(model).parameters}
-    whole = (name for name in getattr(given, "may_be_classes", ()) if name in found and not (found[name] % 1).any())
-    return found | {name: found[name].astype(int) for name in whole}
-
-
-def _names(code: CodeType) -> list[str]:
-    return [
-        *code.co_names,
-        *(name for inner in code.co_consts if isinstance(inner, CodeType) for name in _names(inner)),
-    ]
-
-
-def _helpers(function: Callable[..., Any], found: dict[str, Callable[..., Any]]) -> None:
-    for used in map(function.__globals__.get, _names(function.__code__)):
-        if inspect.isfunction(used) and used.__module__ == function.__module__ and used.__name__ not in found:
-            found[used.__name__] = used
-            _helpers(used, found)
-
-
-def _source(function: Callable[..., Any], with_docstring: bool) -> str:
-    text = dedent(inspect.getsource(function))
-    lines, first = text.splitlines(), ast.parse(text).body[0].body[0]  # type: ignore[attr-defined]
-    if function.__doc__ and not with_docstring:
-        del lines[first.lineno - 1 : first.end_lineno]
-    return "\n".join(lines)
-
-
-def model_source(model: Callable[..., Any], name: str) -> str:
-    """The model under the part's name, below the helpers that it uses."""
-    helpers: dict[str, Callable[..., Any]] = {}
-    _helpers(model, helpers)
-    # A docstring of several lines is the task of another ask.
-    sources = [_source(each, "\n" not in (each.__doc__ or "")) for each in reversed(helpers.values())]
-    renamed = _source(model, False).replace(f"def {model.__name__}(", f"def {name}(", 1)
-    return "\n\n\n".join(["import numpy as np", *sources, renamed])
+def _model(recipe: Recipe, part: Part) -> Callable[..., Any]:
+    model = recipe.kind.asks[part.ask].code
+    assert model
+    return model
 
 
 def _is_sound(recipe: Recipe, part: Part, variant: Variant) -> bool:
-    """Can floats be trusted with these data? An answer that is not rounded turns on exact comparisons."""
-    ask = recipe.kind.asks[part.ask]
-    assert ask.code
-    values = [getattr(variant.given, name) for name in inspect.signature(ask.code).parameters]
-    numbers = [each for each in exact.numbers_in(values) if hasattr(each, "is_number")]
-    return bool((part.type.rounds or exact.are_floats(numbers)) and ask.floats(variant.given, variant.working))
+    """Return whether floats can be trusted with these data. An answer that is not rounded turns on comparisons."""
+    values = [getattr(variant.given, name) for name in inspect.signature(_model(recipe, part)).parameters]
+    numbers = [number for number in exact.numbers_in(values) if hasattr(number, "is_number")]
+    is_exact_enough = part.type.rounds or exact.are_floats(numbers)
+    return bool(is_exact_enough and recipe.kind.asks[part.ask].floats(variant.given, variant.working))
+
+
+def _gives_the_key(function: Callable[..., Any], arguments: Mapping[str, Any], part: Part) -> bool:
+    with warnings.catch_warnings(action="ignore"):
+        returned = function(**arguments)
+    asked: AnswerType = part.type
+    value = asked.read(wire.as_text(wire.packed(returned))).value
+    return value is not None and asked.accepts(asked.load(part.answer), value, PLACES)
 
 
 def model_agrees(recipe: Recipe, part: Part, variant: Variant) -> bool:
-    model = recipe.kind.asks[part.ask].code
-    assert model
+    model = _model(recipe, part)
     try:
-        with np.errstate(all="ignore"):
-            returned = model(**arguments_of(model, variant.given))
+        return _gives_the_key(model, arguments_of(model, variant.given), part)
     except Exception:
         if recipe.extras.get("own"):  # its author is told of the line
             raise
         return False  # a setting has left out a given that the model needs
-    value = part.type.read(wire.as_text(wire.packed(returned))).value
-    asked: Any = part.type
-    return value is not None and bool(asked.accepts(asked.load(part.answer), value, PLACES))
 
 
-def sound_variants(
-    recipe: Recipe, seed: int, stated: Mapping[str, Any], levels: tuple[str, ...] = ()
-) -> Iterator[Variant]:
-    """Typed variants on which floats can be trusted: of the question as it is set, or of each level in turn."""
-    recipes = [] if levels else [recipe]
-    for level in levels:
-        with suppress(InputError):  # the stated sizes may not allow every level
-            settings = settings_of(recipe.kind, recipe.settings.asks, {**stated, "difficulty": level})
-            recipes.append(replace(recipe, settings=settings, given=None))
-    for number in range(MOST_DRAWS if levels or recipe.given is None else 1):
-        if not recipes:
-            return
-        each = recipes[number % len(recipes)]
-        try:
-            variant = draw(replace(each, form="typed", follow_through=False), seed_of(str(seed), *levels, str(number)))
-        except InputError:
-            if not levels:
-                raise
-            recipes.remove(each)
+def _varied(recipe: Recipe) -> dict[str, Sequence[Any]]:
+    """Return the values that hidden data take in turn, from the table VARIED in each model's own file.
+
+    The value `...` leaves a setting or a given as it would have been.
+    """
+    varied: dict[str, Sequence[Any]] = {"difficulty": LEVELS}
+    for model in (recipe.kind.asks[ask].code for ask in recipe.settings.asks):
+        varied |= getattr(model, "__globals__", {}).get("VARIED", {}).get(model, {})
+    return varied
+
+
+def _in_turn(values: Sequence[Any], random: Random) -> Iterator[Any]:
+    """Yield every value before any comes again, in a new order each round."""
+    while True:
+        yield from random.sample(values, len(values))
+
+
+def _typed_variant(recipe: Recipe, seed: int) -> Variant:
+    return draw(replace(recipe, form="typed", follow_through=False), seed)
+
+
+def _varied_variant(recipe: Recipe, seed: int, chosen: Mapping[str, Any]) -> Variant:
+    """Return a variant with these settings, in which the chosen givens then take the place of those drawn."""
+    settings = {name: value for name, value in chosen.items() if not name.startswith(GIVEN)}
+    recipe = replace(recipe, settings=settings_of(recipe.kind, recipe.settings.asks, settings), given=None)
+    variant = _typed_variant(recipe, seed)
+    givens = {name.removeprefix(GIVEN): value for name, value in chosen.items() if name not in settings}
+    if not givens:
+        return variant
+    return _typed_variant(replace(recipe, given=read_given(recipe.kind.given, variant.question.given | givens)), seed)
+
+
+def _is_sound_in_every_part(recipe: Recipe, variant: Variant) -> bool:
+    return all(_is_sound(recipe, part, variant) for part in variant.question.parts.values())
+
+
+def _examples(recipe: Recipe, seed: int) -> Iterator[Variant]:
+    """Yield typed variants of the question as it is set, on which floats can be trusted."""
+    for number in range(MOST_DRAWS if recipe.given is None else 1):
+        variant = _typed_variant(recipe, seed_of(str(seed), str(number)))
+        if _is_sound_in_every_part(recipe, variant):
+            yield variant
+
+
+def varied_variants(recipe: Recipe, seed: int, stated: Mapping[str, Any]) -> Iterator[Variant]:
+    """Yield typed variants on which floats can be trusted, at every difficulty and with all that the task varies."""
+    random = Random(seed)
+    turns = {name: _in_turn(values, random) for name, values in _varied(recipe).items()}
+    impossible = []
+    for number in range(MOST_DRAWS):
+        drawn = {name: next(values) for name, values in turns.items()}
+        chosen = {**stated, **{name: value for name, value in drawn.items() if value is not ...}}
+        if chosen in impossible:
             continue
-        if all(_is_sound(recipe, part, variant) for part in variant.question.parts.values()):
+        try:
+            variant = _varied_variant(recipe, seed_of(str(seed), "hidden", str(number)), chosen)
+        except (InputError, Undefined):  # not every choice goes with every other, or with the stated sizes
+            if not any(name.startswith(GIVEN) for name in chosen):
+                impossible.append(chosen)
+            continue
+        if _is_sound_in_every_part(recipe, variant):
             yield variant
 
 
@@ -138,8 +135,33 @@ def _usable(recipe: Recipe, variants: Iterator[Variant]) -> Iterator[Variant]:
             yield variant
 
 
+def _fails(mutant: Mutant, recipe: Recipe, name: str, variant: Variant) -> bool:
+    part = variant.question.parts[name]
+    with suppress(Exception):
+        return not _gives_the_key(mutant.function, arguments_of(_model(recipe, part), variant.given), part)
+    return True
+
+
+def _telling(recipe: Recipe, chosen: list[Variant], others: Iterator[Variant]) -> list[Variant]:
+    """Return those of the other variants that fail a mutant of a model which the chosen ones let through."""
+    passing = []
+    for name, part in chosen[0].question.parts.items():
+        model = _model(recipe, part)
+        calls = [arguments_of(model, variant.given) for variant in chosen]
+        for mutant in (*fixed_parameters(model, calls), *changed_sources(model_source(model, name), name)):
+            if not any(_fails(mutant, recipe, name, variant) for variant in chosen):
+                passing.append((name, mutant))
+    telling = []
+    while passing and (variant := next(others, None)):
+        still = [(name, mutant) for name, mutant in passing if not _fails(mutant, recipe, name, variant)]
+        if len(still) < len(passing):
+            telling.append(variant)
+        passing = still
+    return telling
+
+
 def _numbered(part: Part) -> Iterator[tuple[tuple[str, int], Any]]:
-    """One mistake may be made in several ways."""
+    """Yield each mistaken answer under its name and a number, since one mistake may be made in several ways."""
     seen = Counter[str]()
     for name, stored in part.mistakes:
         seen[name] += 1
@@ -148,8 +170,7 @@ def _numbered(part: Part) -> Iterator[tuple[tuple[str, int], Any]]:
 
 def _code_part(recipe: Recipe, name: str, variants: list[Variant]) -> Part:
     parts = [variant.question.parts[name] for variant in variants]
-    model = recipe.kind.asks[parts[0].ask].code
-    assert model
+    model = _model(recipe, parts[0])
     calls = tuple(
         Call({keyword: wire.packed(value) for keyword, value in arguments_of(model, variant.given).items()}, part.type)
         for variant, part in zip(variants, parts)
@@ -171,27 +192,29 @@ def _blame_a_setting(recipe: Recipe, seed: int, stated: Mapping[str, Any]) -> No
         rest = {key: value for key, value in stated.items() if key != name}
         try:
             without = replace(recipe, settings=settings_of(recipe.kind, recipe.settings.asks, rest))
-            works = any(_usable(without, islice(sound_variants(without, seed, rest), HIDDEN)))
+            works = any(_usable(without, islice(_examples(without, seed), HIDDEN)))
         except InputError:
             continue
         recipe.settings.require(not works, name, 'the function of form = "code" cannot take the data that it gives')
 
 
 def in_code_form(recipe: Recipe, seed: int, stated: Mapping[str, Any]) -> tuple[Variant, dict[str, Part]]:
-    """The example, as a typed variant, and the parts that take the place of its own. `stated` has the settings."""
+    """Return the example, as a typed variant, and the parts in code that replace its own. `stated` has the settings."""
     offered = [name for name, ask in recipe.kind.asks.items() if ask.code]
     for ask in recipe.settings.asks:
         if ask not in offered:
             others = f"These asks have it: {', '.join(offered)}." if offered else "No ask of this kind has it."
             raise InputError(f'form = "code" is not offered for the ask "{ask}" of {recipe.kind.name}. {others}')
-    example = list(islice(_usable(recipe, sound_variants(recipe, seed, stated)), 1))
+    example = list(islice(_usable(recipe, _examples(recipe, seed)), 1))
     if not example and recipe.given is None:
         _blame_a_setting(recipe, seed, stated)
-    hidden = list(islice(_usable(recipe, sound_variants(recipe, seed, stated, LEVELS)), HIDDEN)) if example else []
+    varied = _usable(recipe, varied_variants(recipe, seed, stated))
+    hidden = list(islice(varied, HIDDEN)) if example else []
     if len(hidden) < HIDDEN // 2:
         data = "these settings give too few" if recipe.given is None or example else "the given data are not"
         raise InputError(
             f'form = "code" needs data that its function can take and that floats get right, and {data} such. '
             "Leave more to the defaults, or choose another form."
         )
+    hidden += _telling(recipe, example + hidden, islice(varied, MOST_SEARCHED))
     return example[0], {name: _code_part(recipe, name, example + hidden) for name in recipe.asks}

@@ -11,10 +11,11 @@ from msgspec.structs import replace
 
 from problems.answers import AnswerType, AnyType, exact
 from problems.answers.reading import Reading
+from problems.answers.rounding import Precision
 from problems.questions import wire
 
-PLACES = 6  # far coarser than floats' errors on small data, and far finer than any mistake
-ROUGH_PLACES = 2  # a function that is right only to these goes to a person
+PLACES = Precision(6)  # far coarser than floats' errors on small data, and far finer than any mistake
+ROUGH_PLACES = Precision(2)  # a function that is right only to these goes to a person
 FLOAT32_ERROR = Fraction(1, 10**5)  # as a share of the value
 MOST_SHOWN = 400
 MOST_DATA = 5_000_000  # bytes in all of a question's data files

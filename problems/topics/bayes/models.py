@@ -37,3 +37,8 @@ def means(points, y):
     `points` has a row for each point, and `y` has their labels, 0 or 1.
     """
     return np.array([points[y == label].mean(axis=0) for label in (0, 1)])
+
+
+# What the hidden data of each model vary, beside the difficulty.
+SMOOTHINGS = {"smoothing": ("none", "ones", "both")}
+VARIED = {estimates: SMOOTHINGS, posterior: SMOOTHINGS}

@@ -25,3 +25,7 @@ def boosted_weights(y, predicted, weights):
     alpha = np.log((1 - error) / error) / 2
     scaled = weights * np.exp(-alpha * y * predicted)
     return scaled / scaled.sum()
+
+
+# What the hidden data of each model vary, beside the difficulty.
+VARIED = {boosted_weights: {"first_round": (True, False)}}

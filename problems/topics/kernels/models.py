@@ -23,3 +23,8 @@ def centred_matrix(points, degree, sigma2):
     """
     matrix = kernel_matrix(points, degree, sigma2)
     return matrix - matrix.mean(axis=0) - matrix.mean(axis=1, keepdims=True) + matrix.mean()
+
+
+# What the hidden data of each model vary, beside the difficulty.
+KERNELS = {"family": ("polynomial", "gaussian", "linear")}
+VARIED = {kernel_matrix: KERNELS, centred_matrix: KERNELS}

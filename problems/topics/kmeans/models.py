@@ -72,3 +72,10 @@ def next_pick(points, chosen):
     """
     scores = squared_distances(points, points[chosen - 1]).min(axis=1)
     return scores / scores.sum()
+
+
+# What the hidden data of each model vary, beside the difficulty.
+VARIED = {
+    assign: {"start": ("labels", "centroids")},
+    lloyd: {"start": ("labels", "centroids"), "empty": (False, False, True)},
+}

@@ -33,3 +33,10 @@ def forward(point, layers, biases, activation, last):
         sums = weights @ values + (0 if biases is None else biases[at])
         values = activate(sums, last if at == len(layers) - 1 else activation)
     return values[0]
+
+
+# What the hidden data of each model vary, beside the difficulty.
+VARIED = {
+    hinge: {"intercept": (True, False), "averaged": (True, False)},
+    forward: {"biases": (True, False), "activation": ("relu", "sigmoid"), "last": ("linear", "sigmoid")},
+}

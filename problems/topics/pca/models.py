@@ -28,3 +28,7 @@ def projection(point, directions):
     The directions are perpendicular, but need not have length 1.
     """
     return (directions @ point / (directions**2).sum(axis=1)) @ directions
+
+
+# What the hidden data of each model vary, beside the difficulty.
+VARIED = {first_component: {"source": ("points", "covariance")}}

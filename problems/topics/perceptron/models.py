@@ -35,3 +35,14 @@ def logistic_step(points, y, w, step, intercept):
     X = np.column_stack([np.ones(len(y)), points]) if intercept else points
     w = np.zeros(X.shape[1]) if w is None else w
     return w + step * (y - 1 / (1 + np.exp(-X @ w))) @ X
+
+
+# What the hidden data of each model vary, beside the difficulty.
+VARIED = {
+    perceptron: {
+        "zero": ("positive", "negative", "mistake"),
+        "updates": (0, 0, 1, 2, 3),
+        "given.w": (..., [1, -2], [-1, 0]),
+    },
+    logistic_step: {"intercept": (True, False)},
+}

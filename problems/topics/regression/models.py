@@ -35,3 +35,10 @@ def coefficients(points, y, degree):
     `points` has a row for each point, and `y` has their labels. The kernel is `(1 + x @ z) ** degree`.
     """
     return np.linalg.pinv((1 + points @ points.T) ** degree) @ y
+
+
+# What the hidden data of each model vary, beside the difficulty.
+VARIED = {
+    least_squares: {"intercept": (True, False)},
+    gradient: {"intercept": (True, False), "halved": (True, False), "batch": (0, 1, 2)},
+}

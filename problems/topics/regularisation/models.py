@@ -12,3 +12,7 @@ def ridge(points, y, intercept, lam):
     """
     X = np.vstack([np.ones(len(points)), points.T]) if intercept else points.T
     return np.linalg.solve(X @ X.T + lam * np.eye(len(X)), X @ y)
+
+
+# What the hidden data of each model vary, beside the difficulty.
+VARIED = {ridge: {"intercept": (True, False)}}

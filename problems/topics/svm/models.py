@@ -20,3 +20,7 @@ def dual_score(points, y, alpha, point, degree):
     """
     products = points @ point
     return (alpha * y) @ (products if degree is None else (1 + products) ** degree)
+
+
+# What the hidden data of each model vary, beside the difficulty.
+VARIED = {dual_score: {"degree": (0, 2, 3)}}

@@ -41,3 +41,8 @@ def leave_one_out(points, y, k):
     """
     votes = [vote(np.delete(y, i)[nearest(np.delete(points, i, axis=0), x, k)]) for i, x in enumerate(points)]
     return np.mean(votes != y)
+
+
+# What the hidden data of each model vary, beside the difficulty.
+NEIGHBOURS = {"given.k": (..., 1, 2, 3, 4)}  # a kind draws no ties, but another k brings them
+VARIED = {knn_label: NEIGHBOURS, knn_mean: NEIGHBOURS, leave_one_out: NEIGHBOURS}

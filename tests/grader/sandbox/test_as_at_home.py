@@ -78,6 +78,13 @@ def test_a_result_is_the_one_at_home_or_is_said_to_be_in_doubt(sandbox):
         assert not tried(session, "import numpy as np\nreturn np.square(np.argsort([2, 1]) + 1).sum()").unsure
 
 
+def test_both_sandboxes_sort_a_few_equal_values_in_their_own_order_on_any_processor(sandbox):
+    values = np.random.default_rng(0).integers(3, size=(20, 8)).astype(float)
+    with Session() as session:
+        order = wire.unpacked(tried(session, "return values.argsort()", values=values).value)
+    assert (order == values.argsort(kind="stable")).all()
+
+
 def test_random_numbers_are_those_of_seed_zero_in_both_sandboxes(sandbox):
     with Session() as session:
         drawn = tried(session, "import random, numpy as np\nreturn [random.random(), np.random.rand()]").value

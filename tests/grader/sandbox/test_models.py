@@ -1,14 +1,19 @@
 """Every ask that offers the code form: its model solution against the exact key."""
 
-from functools import cache
+import warnings
+from functools import cache, partial
 from itertools import islice
 
+import numpy as np
 import pytest
+from sklearn.metrics.pairwise import linear_kernel, polynomial_kernel, rbf_kernel
 
 from grader.reading.running import Trial
 from grader.sandbox.session import Session
-from problems.drawing.hidden import HIDDEN, LEVELS, in_code_form, model_agrees, sound_variants
+from problems.drawing.hidden import HIDDEN, in_code_form, model_agrees, varied_variants
+from problems.drawing.mutants import changed_sources, fixed_parameters
 from problems.drawing.variant import Recipe
+from problems.questions import wire
 from problems.questions.code import Outcome
 from problems.questions.marking import mark_question
 from problems.questions.question import Question
@@ -40,7 +45,7 @@ def test_every_week_offers_it():
 @pytest.mark.parametrize(("kind", "ask"), OFFERED)
 def test_no_hidden_data_are_passed_over_for_a_fault_in_the_model(kind, ask):
     recipe = recipe_of(kind, ask)
-    for variant in islice(sound_variants(recipe, 2, {}, LEVELS), HIDDEN):
+    for variant in islice(varied_variants(recipe, 2, {}), HIDDEN):
         assert model_agrees(recipe, variant.question.parts["q1"], variant), variant.given
 
 
@@ -48,12 +53,85 @@ def test_no_hidden_data_are_passed_over_for_a_fault_in_the_model(kind, ask):
 def test_a_constant_fails_and_each_mistake_is_named(kind, ask):
     part = part_of(kind, ask)
     calls = part.code.calls
-    assert len(calls) == 1 + HIDDEN
+    assert HIDDEN < len(calls) < 2 * HIDDEN
     assert mark(part, [Outcome(part.code.example_answer)] * len(calls)).verdict == "wrong"
     for name, stored in part.mistakes:
         marked = mark(part, [Outcome(call.type.show(value)) for call, value in zip(calls, part.code.load(stored))])
         assert marked.verdict == "wrong", name
         assert name in marked.mistakes
+
+
+# The mutants that give the model's own answer on any data.
+SCALES_EVERY_DISTANCE = {"((points[:, None, :] - centroids[None, :, :]) ** 2).sum", "((points - point) ** 2).sum"}
+EQUIVALENT = {
+    ("pca", "component"): {"centred.T @ centred / len(points) → centred.T @ centred"},  # the same eigenvectors
+    ("kernel", "centred"): {"0 → 1"},  # the axis of a symmetric matrix
+    ("em", "responsibilities"): {"2 * np.pi * variances → variances", "2 * np.pi → 2", "2 * np.pi → np.pi", "2 → 3"},
+    ("perceptron", "weights"): {"right < len(y) → right <= len(y)"},  # one more point is checked again
+}
+
+
+def earns_the_marks(part, function):
+    def outcome(call):
+        return Outcome(wire.as_text(wire.packed(function(**{n: wire.unpacked(v) for n, v in call.arguments.items()}))))
+
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            return mark(part, list(map(outcome, part.code.calls))).verdict == "right"
+        except Exception:
+            return False
+
+
+@pytest.mark.parametrize(("kind", "ask"), OFFERED)
+def test_every_mutant_fails_unless_it_is_equivalent(kind, ask):
+    part, model = part_of(kind, ask), kind_named(kind).asks[ask].code
+    calls = [{name: wire.unpacked(value) for name, value in call.arguments.items()} for call in part.code.calls]
+    mutants = [*changed_sources(part.code.model, "q1"), *fixed_parameters(model, calls)]
+    assert earns_the_marks(part, model) and len(mutants) >= 3
+    passing = {mutant.change for mutant in mutants if earns_the_marks(part, mutant.function)}
+    scaling = {change for change in passing if change.partition(" → ")[0] in SCALES_EVERY_DISTANCE}
+    assert passing - scaling <= EQUIVALENT.get((kind, ask), set())
+
+
+def knn_with_three(points, y, k, point):
+    return np.bincount(y[np.argsort(np.linalg.norm(points - point, axis=1), kind="stable")[:3]] + 1).argmax() - 1
+
+
+def knn_with_any(points, y, k, point):
+    return np.bincount(y[np.argsort(np.linalg.norm(points - point, axis=1), kind="stable")[:k]] + 1).argmax() - 1
+
+
+def least_squares(points, y, intercept):
+    X = np.c_[np.ones(len(y)), points] if intercept else points
+    return np.linalg.solve(X.T @ X, X.T @ y)
+
+
+def kernel(points, degree, sigma2, width=2):
+    if sigma2 is None:
+        return polynomial_kernel(points, degree=degree, gamma=1) if degree else linear_kernel(points)
+    return rbf_kernel(points, gamma=1 / (width * sigma2))
+
+
+def score(points, y, alpha, point, degree):
+    return sum(
+        a * label * ((1 + x @ point) ** degree if degree else x @ point) for a, label, x in zip(alpha, y, points)
+    )
+
+
+@pytest.mark.parametrize(
+    ("kind", "ask", "right", "wrong"),
+    [
+        ("knn", "label", knn_with_any, knn_with_three),
+        ("least-squares", "weights", least_squares, lambda points, y, intercept: least_squares(points, y, False)),
+        ("kernel", "matrix", kernel, partial(kernel, width=1)),
+        ("kernel", "matrix", kernel, lambda degree, **rest: kernel(degree=degree and 2, **rest)),
+        ("svm-dual", "score", score, lambda degree, **rest: score(degree=degree and 2, **rest)),
+    ],
+)
+def test_code_that_was_written_apart_from_the_model_gets_its_due(kind, ask, right, wrong):
+    for seed in range(3):
+        part = in_code_form(recipe_of(kind, ask), seed, {})[1]["q1"]
+        assert earns_the_marks(part, right) and not earns_the_marks(part, wrong)
 
 
 def test_every_model_earns_full_marks_in_the_sandbox(sandbox):
