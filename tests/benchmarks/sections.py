@@ -173,7 +173,7 @@ def screens(run: Run):
 
 
 def code(run: Run):
-    """five coding questions in the sandbox. The goal is five times nbgrader's speed."""
+    """five coding questions in the sandbox. The goal is 100 times nbgrader's speed, and 50 with scikit-learn."""
     (run.scratch / "code").mkdir()
     coding.compare(run.peers, run.scratch / "code", run.students // 5)
 
