@@ -1,5 +1,6 @@
 """The words of a student's own check."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -8,6 +9,33 @@ from problems.words import counted
 from templates.passage import Passage, escaped, part_title
 
 _VERDICTS = {"right": "✓ Right", "partial": "◐ Partly right", "wrong": "✗ Not right"}
+_TRIALS = {True: "✓ ", False: "✗ ", None: ""}
+
+
+def _verbatim(text: str) -> str:
+    """Return a block of code that shows this text as it is, whatever backticks it holds."""
+    longest = max(map(len, re.findall("`+", text)), default=0)
+    fence = "`" * max(3, longest + 1)
+    return f"{fence}text\n{text.rstrip()}\n{fence}"
+
+
+def _code_trial(title: str, checked: Any, note: str) -> Passage:
+    """Return what came of trying a student's code, with what it printed."""
+    feedback, mark = checked.part.code.feedback(checked.reading.value), checked.mark
+    if mark:
+        said: Passage = [f"{title} {_VERDICTS[mark.verdict]}. {note}".strip()]
+    else:
+        first, *rest = map(escaped, feedback.sentences)
+        said = [f"{title} {_TRIALS[feedback.passed]}{first}", *rest]
+    return [*said, "It printed:", _verbatim(feedback.printed)] if feedback.printed.strip() else said
+
+
+def _mistakes(name: str, checked: Any, decimals: int) -> Passage:
+    if not (checked.mark and checked.mark.mistakes):
+        return []
+    from templates.wording import Wording
+
+    return Wording(checked.question, decimals).mistakes(name, checked.mark.mistakes)
 
 
 def _part(name: str, checked: Any, decimals: int, figures: bool) -> Passage:
@@ -24,6 +52,8 @@ def _part(name: str, checked: Any, decimals: int, figures: bool) -> Passage:
         return [f"{title} has {counted(count, 'word')}. {whom}.", *doubt]
     if reading.state != "read" or (mark and mark.verdict == "unreadable"):
         return [f"{title} ⚠ {note}", *doubt]
+    if part.code:
+        return [*_code_trial(title, checked, note), *doubt, *_mistakes(name, checked, decimals)]
     read_as = f"${part.asked.tex(reading.value)}$"
     if mark is None:
         note = note or caution(reading, part.precision(decimals))
@@ -33,9 +63,9 @@ def _part(name: str, checked: Any, decimals: int, figures: bool) -> Passage:
         return said
     from templates.wording import Wording
 
-    wording, value = Wording(checked.question, decimals), part.unposed(reading.value)
-    said += wording.mistakes(name, mark.mistakes)
-    return said + (wording.picture(name, value) if figures and value is not None else [])
+    value = part.unposed(reading.value)
+    picture = Wording(checked.question, decimals).picture(name, value) if figures and value is not None else []
+    return [*said, *_mistakes(name, checked, decimals), *picture]
 
 
 def check_passage(check: Any, summary: bool, decimal: Callable[[Any], str]) -> Passage:

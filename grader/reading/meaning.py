@@ -178,7 +178,8 @@ def meanings(
         precision = part.precision(decimals)
         reading, doubt = meaning(name, answer, asked, precision)
         if answer and not doubt and (suspect := answer.suspect or _overruled(answer, reading, asked, precision)):
-            is_right = reading.state == "read" and asked.accepts(asked.load(part.answer), reading.value, precision)
+            can_tell = reading.state == "read" and part.answer is not None  # a graded notebook has no key
+            is_right = can_tell and asked.accepts(asked.load(part.answer), reading.value, precision)
             doubt = "" if is_right else suspect
         readings[name], doubts[name] = reading, doubt
     return readings, doubts

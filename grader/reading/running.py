@@ -66,7 +66,7 @@ class Trial:
             # It stays with a person, who may as well know what happened.
             said = run.doubt or f"When its code was run, {run.outcomes[0].fault}."
             return replace(answer, spoilt=said) if run.outcomes else answer
-        return replace(settled(answer, run.outcomes[0].returned), ran=run.outcomes, suspect=suspect)
+        return replace(settled(answer, run.outcomes[0].returned), ran=run.outcomes, suspect=suspect or answer.left_out)
 
 
 def _code_trials(parts: Mapping[str, Part], answers: Mapping[str, Answer], visible_only: bool) -> Iterator[Trial]:
@@ -111,5 +111,6 @@ def tried_on_examples(
     runs = {trial.name: Run(doubt=faults.get(trial.name, "")) for trial in found}
     sound = (trial for trial in found if trial.name not in faults)
     waiting = [trial for trial in sound if not isinstance(trial.asked, Tested) or trial.asked.visible]
-    runs |= zip((trial.name for trial in waiting), run(waiting))
+    for trial, done in zip(waiting, run(waiting)):
+        runs[trial.name] = replace(done, suspect="")  # that is for a marker, who knows whether it is right
     return {**answers, **{trial.name: trial.answer(answers[trial.name], runs[trial.name]) for trial in found}}

@@ -31,6 +31,7 @@ class Answer(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     code: tuple[Code, ...] = ()  # in notebook order
     ran: tuple[Outcome, ...] | None = None  # for a code part, what came of running it; never recorded here
     overruled: tuple[str, ...] = ()  # the stale outputs, once running its code has given `outputs`
+    left_out: str = ""  # why running `code` alone may not give what the whole notebook does
 
 
 def typed_of(answer: Answer | None) -> str:

@@ -52,6 +52,7 @@ def _with_evidence(answer: Answer, flow: Flow, name: str, last: Step, until: int
         stale=_clipped(stale),
         places=min(limits, default=None),
         printed=bool(outputs) and all(output.printed for output in outputs),
+        left_out=_clipped(evidence.left_out(flow, needed)),
         code=() if solves else evidence.code_of(needed),
     )
 

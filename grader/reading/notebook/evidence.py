@@ -109,6 +109,26 @@ def needed_for(flow: Flow, name: str, last: Step, until: int) -> list[Step]:
     return flow.needed([last, *later])
 
 
+def left_out(flow: Flow, needed: Sequence[Step]) -> str:
+    """Return why running only the needed steps may give another value than the whole notebook, or nothing.
+
+    Any other step that reads one of their values may keep hold of it, and change it later through the holder.
+    """
+    data_steps = (step for step in needed if not (step.statement.effects.imports or step.statement.defines))
+    values = {name for step in data_steps for name in step.statement.effects.binds}
+    holders: set[str] = set()
+    are_run = set(needed)
+    for step in flow.steps[needed[0].at :]:
+        if step in are_run or step.statement.show:
+            continue
+        binds = step.statement.effects.binds
+        if not holders.isdisjoint(step.changes if binds else step.reads):
+            return f"Its code was run without {_quoted(step)}, which may change its value."
+        if not (values.isdisjoint(step.reads) and holders.isdisjoint(step.reads)):
+            holders |= binds
+    return ""
+
+
 def needed_by_function(flow: Flow, name: str, last: Step) -> list[Step]:
     """Return what a function needs. It is called once its cell has run, so it sees the helpers below it too."""
     end = max(step.at for step in flow.steps if step.cell == last.cell) + 1

@@ -1,11 +1,14 @@
 """Students' ways of working, run in a real kernel: each gets its mark or goes to a person, and few do that."""
 
 import json
+import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from grader.reading.meaning import meanings, settled, settles
+from grader.reading.running import run_all, trials_of
 from grader.reading.submission import read_submission
 from grader.store.origins import Origin
 from problems.answers import Labels, Line, Number, Region, Set, Vector
@@ -56,9 +59,14 @@ def answers(client):
     return [answer_of(client, style) for style in STYLES]
 
 
-def test_no_hard_style_is_marked_wrongly(client):
-    outcomes = {style.name: outcome(style, answer_of(client, style)) for style in HARD}
-    assert [name for name, each in outcomes.items() if each == "wrong"] == []
+@pytest.fixture(scope="module")
+def hard_answers(client):
+    return [answer_of(client, style) for style in HARD]
+
+
+def test_no_hard_style_is_marked_wrongly(hard_answers):
+    outcomes = {style.name: outcome(style, answer) for style, answer in zip(HARD, hard_answers)}
+    assert [name for name, verdict in outcomes.items() if verdict == "wrong"] == []
     assert list(outcomes.values()).count("right") >= 20
 
 
@@ -68,19 +76,18 @@ def test_no_style_is_marked_wrongly_and_only_the_doubtful_go_to_review(answers):
     assert len(outcomes) == len(STYLES) and sum(style.doubtful for style in STYLES) <= len(STYLES) / 10
 
 
-def test_an_answer_carries_the_code_that_would_settle_it(answers):
-    """The code is this suite's own, so it may run here."""
-    tried = []
-    for style, answer in zip(STYLES, answers):
-        if style.doubtful and settles(answer, type_of(style), 2):
-            names = {}
-            try:
-                for code in answer.code:
-                    exec(code.source, names)
-            except (NameError, AttributeError):  # the student's own error
-                continue
-            tried.append((style.name, outcome(style, settled(answer, repr(names["q1"])))))
-    assert len(tried) >= 7 and [each for each in tried if each[1] != "right"] == []
+def after_the_sandbox(style, answer):
+    waiting = list(trials_of({"q1": Part("", "1", type_of(style))}, {"q1": answer} if answer else {}, 2, True))
+    return waiting[0].answer(answer, run_all(waiting)[0]) if waiting else answer
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="some styles need pandas in the sandbox")
+def test_the_sandbox_settles_most_doubts_and_none_wrongly(answers, hard_answers):
+    pairs = list(zip(STYLES + HARD, answers + hard_answers))
+    before = Counter(outcome(style, answer) for style, answer in pairs)
+    after = {style.name: outcome(style, after_the_sandbox(style, answer)) for style, answer in pairs}
+    assert [name for name, verdict in after.items() if verdict not in ("right", "review")] == []
+    assert list(after.values()).count("review") < before["review"] / 2
 
 
 def test_one_run_from_the_top_does_not_overrule_a_cell_that_was_run_for_each_pass(client):

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from html import escape
 
 import nbformat
 import pytest
@@ -17,6 +18,7 @@ from grader.student.own_code import in_kernel
 from problems.answers import Number
 from problems.questions.code import Outcome
 from problems.questions.question import Part
+from templates.media.html import html
 from templates.scripts import MACROS
 from tests.coding import code_parts, hand_in, with_code, without_a_sandbox
 from tests.support import quiz
@@ -89,6 +91,15 @@ def test_a_graded_notebook_has_only_the_example_and_solutions_wait_for_everyone(
     coded.grade(feedback=True)
     page = (coded.folder / "results/feedback/s001.html").read_text("utf-8")
     assert "squared_distances" not in page and "but it returned" not in page
+
+
+def test_a_check_shows_whether_the_example_passed_and_what_was_printed_as_text(linux, coded):
+    hostile = "<script>$x$ ``` **"
+    twice = "def q1(**given):\n    return 1"
+    path = hand_in(coded, "s001", twice, q1=f"def q1(**given):\n    print({hostile!r})", q2=IN_LISTS)
+    page = str(html(check(path).passage()))
+    assert "<strong>Q1</strong> ✗" in page and "<strong>Q2</strong> ✓" in page
+    assert f">{escape(hostile)}\n</code></pre>" in page and "thinking" in page and "Two cells answer it" in page
 
 
 def test_what_the_sandbox_lacks_goes_to_a_person_and_a_hog_does_not_stop_the_batch(sandbox, coded):
