@@ -34,7 +34,7 @@ settings = json.loads(sys.argv[1])
 sys.path += settings["package_folders"]
 from grader.sandbox.inside.parent import main
 main(**settings)"""
-PATIENCE = 120  # seconds for the parent to start, or for a child to start or to take a request
+PATIENCE = 120  # seconds for a child to start or to take a request
 _parents: dict[frozenset[str], "Parent"] = {}
 _starting = Lock()
 
@@ -81,7 +81,8 @@ class Parent:
         verdict = self._orders.recv(4096).decode(errors="replace")
         if verdict != "ready":
             self.stop()
-            raise Unavailable(f"the sandbox is not safe to use on this machine: {verdict or 'it did not start'}.")
+            remedy = "Use another machine, or install the extra `code` and set KMQUIZ_SANDBOX=webassembly."
+            raise Unavailable(f"the sandbox is not safe to use here: {verdict or 'it did not start'}. {remedy}")
 
     @property
     def running(self) -> bool:

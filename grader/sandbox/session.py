@@ -3,6 +3,7 @@
 import time
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any, Self
 
 import msgspec
@@ -17,6 +18,7 @@ SECONDS = 10.0  # for one call, of CPU or of sleep, so that a busy machine fails
 GLANCE = 0.05  # seconds between looks at the process
 STALLED = 120  # seconds in a row in which the process neither runs nor sleeps
 MOST_RESIDENT = 2 * MEMORY  # in WebAssembly, files take memory too
+SHORT = 2000  # bytes of a reply that is worth remembering
 SLOWER = "It met a limit in WebAssembly, which is slower than the student's machine and has less memory."
 _NOT_PLAIN = (ValueError, TypeError, LookupError, ArithmeticError, RecursionError, msgspec.MsgspecError)
 _decoder = msgspec.json.Decoder(Reply)
@@ -59,6 +61,9 @@ def _decoded(line: bytes) -> Reply:
     except _NOT_PLAIN:
         return Reply(failure=Failure("crash"))
     return reply
+
+
+_decoded_again = lru_cache(4096)(_decoded)  # most of a class returns the same values
 
 
 class Session:
@@ -132,7 +137,10 @@ class Session:
     def _next_reply(self) -> Reply:
         assert self._process
         line = self._next_line(self._process)
-        reply = Reply(failure=line) if isinstance(line, Failure) else _decoded(line)
+        if isinstance(line, Failure):
+            reply = Reply(failure=line)
+        else:
+            reply = _decoded_again(line) if len(line) < SHORT else _decoded(line)
         causes = {failure.cause for failure in (reply.failure, *reply.skipped) if failure}
         if not self._process.is_native and causes & {"time", "memory"}:
             reply = Reply(failure=reply.failure, skipped=reply.skipped, unsure=SLOWER)

@@ -32,7 +32,7 @@ class _Results(msgspec.Struct, frozen=True):
 
 def _outcome(reply: Reply, loaded: Reply) -> Outcome:
     if not reply.failure:
-        return Outcome(wire.as_text(reply.value), printed=reply.printed)
+        return Outcome(reply.text, printed=reply.printed)
     failure = blamed(reply.failure, loaded)
     fault = str(failure) if failure.ends_process else f"it raised {failure}"
     return Outcome(fault=fault, printed=reply.printed)

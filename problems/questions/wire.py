@@ -17,9 +17,11 @@ from inspect import Parameter, signature
 from typing import Any, TypeAlias
 
 MOST_ENTRIES = 200_000
+MOST_AXES, MOST_EMPTY_ROWS = 8, 100
 MOST_BITS = 10_000  # reducing a fraction takes the square of its length
 MOST_TEXT = 5000
 NOISE = 1e-13
+_NESTING = frozenset([list, dict])
 DTYPES = {"b": "bool", "i": "int64", "u": "int64", "f": "float64", "U": "str"}
 
 
@@ -120,6 +122,16 @@ def _nested(shape: list[int], entries: list[Any]) -> list[Any]:
     return [_nested(shape[1:], entries[row * size : (row + 1) * size]) for row in range(shape[0])]
 
 
+def _unpacked_array(kind: str, shape: list[int], entries: list[Any], arrays: bool) -> Any:
+    if len(shape) > MOST_AXES or min(shape) < 0 or math.prod(shape) != len(entries):
+        raise ValueError("the shape does not fit the entries")
+    if not entries and math.prod(shape[: shape.index(0)]) > MOST_EMPTY_ROWS:
+        raise ValueError("a few bytes would stand for a great many empty lists")
+    if not _NESTING.isdisjoint(map(type, entries)):
+        entries = unpacked(entries, arrays=False)
+    return _array(kind, shape, entries) if arrays else _nested(shape, entries)
+
+
 def _is_in_order(names: list[Any]) -> bool:
     """Return whether the names of rows or columns rise, so that x2 comes before x10."""
     keys = [(len(str(name)), str(name)) for name in names]
@@ -151,13 +163,10 @@ def unpacked(data: Any, arrays: bool = True, revive: Revive = None) -> Any:
         return [unpacked(item, arrays, revive) if isinstance(item, (list, dict)) else item for item in data]
     if not isinstance(data, dict):
         return data
+    if "array" in data:  # by far the commonest
+        kind, shape, entries = data["array"]
+        return _unpacked_array(kind, shape, entries, arrays)
     match data:
-        case {"array": [kind, shape, entries]}:
-            if math.prod([size or 1 for size in shape]) > MOST_ENTRIES or math.prod(shape) != len(entries):
-                raise ValueError("the shape does not fit the entries")
-            if min(shape) < 0:
-                raise ValueError("the shape is negative")
-            return _array(kind, shape, unpacked(entries)) if arrays else _nested(shape, unpacked(entries, False))
         case {"series": [rows, column]}:
             return _table("series", unpacked(rows, arrays), unpacked([column], arrays, revive), arrays)
         case {"frame": [rows, columns]}:

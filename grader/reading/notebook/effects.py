@@ -12,6 +12,7 @@ _CHANGE_AS_STATEMENT = {
 _CHANGE_ANYWHERE = {"pop", "popleft", "setdefault", "fit", "fit_predict", "fit_transform", "partial_fit"}
 _CHANGE_ARGUMENT = {"shuffle", "fill_diagonal", "copyto", "putmask", "heappush", "heappop", "heapify", "insort", "next"}
 _PRINTS = {"print", "pprint", "pretty_print", "write"}
+_PIECES = (ast.Subscript, ast.Attribute, ast.Starred)
 _OUR_PACKAGES = {"grader", "problems"}
 
 
@@ -35,12 +36,23 @@ def called(call: ast.Call) -> str:
     return getattr(call.func, "id", None) or getattr(call.func, "attr", "")
 
 
-class _Walk(ast.NodeVisitor):
+class _Walk:
     """Visits in the order in which Python evaluates, so that a name bound before it is used is not read."""
 
     def __init__(self) -> None:
         self.found = Effects()
         self.shared: set[str] = set()  # declared global
+
+    def visit(self, node: ast.AST) -> None:
+        """Do as `ast.NodeVisitor` does, which takes twice as long."""
+        _VISITORS[type(node)](self, node)
+
+    def generic_visit(self, node: ast.AST) -> None:
+        for name in _INNER_FIELDS[type(node)]:
+            inner = getattr(node, name)
+            for child in inner if type(inner) is list else (inner,):
+                if isinstance(child, ast.AST):
+                    _VISITORS[type(child)](self, child)
 
     def all(self, nodes: Iterable[ast.AST | None]) -> None:
         for node in filter(None, nodes):
@@ -48,13 +60,12 @@ class _Walk(ast.NodeVisitor):
 
     def owners(self, node: ast.AST | None) -> set[str]:
         """The names whose value this is, or is a piece of."""
-        match node:
-            case ast.Name(name):
-                return {name} | self.found.within.get(name, set())
-            case ast.Subscript(value) | ast.Attribute(value) | ast.Starred(value):
-                return self.owners(value)
-            case ast.Call(ast.Name("enumerate" | "zip" | "reversed"), arguments):
-                return set().union(*map(self.owners, arguments))
+        while isinstance(node, _PIECES):
+            node = node.value
+        if isinstance(node, ast.Name):
+            return {node.id, *self.found.within.get(node.id, ())}
+        if isinstance(node, ast.Call) and getattr(node.func, "id", "") in ("enumerate", "zip", "reversed"):
+            return set().union(*map(self.owners, node.args))
         return set()
 
     def bind(self, name: str) -> None:
@@ -184,6 +195,12 @@ class _Walk(ast.NodeVisitor):
         self.found.reads |= body.found.reads
         self.found.functions |= methods | {node.name: Effects(set().union(*(each.reads for each in methods.values())))}
         self.bind(node.name)
+
+
+_NODES = [kind for kind in vars(ast).values() if isinstance(kind, type) and issubclass(kind, ast.AST)]
+_VISITORS = {kind: getattr(_Walk, f"visit_{kind.__name__}", _Walk.generic_visit) for kind in _NODES}
+_NAMELESS = ("ctx", "op", "ops", "attr", "arg", "type_comment")  # fields that never hold a use of a name
+_INNER_FIELDS = {kind: [name for name in kind._fields if name not in _NAMELESS] for kind in _NODES}
 
 
 def _function(node: ast.FunctionDef | ast.Lambda) -> Effects:

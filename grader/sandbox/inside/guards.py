@@ -17,6 +17,7 @@ from pathlib import Path
 
 from landlockpy import AccessFS, Ruleset, Scope
 from seccompy import Action, ArgCmp, CmpOp, Filter
+from seccompy import supported as has_seccomp
 
 from grader.sandbox.inside.replies import MEMORY, MOST_WRITTEN
 
@@ -45,6 +46,8 @@ def _bits(argument: int, mask: int, value: int) -> list[ArgCmp]:
 
 def _call_filter() -> Filter:
     """Return the allow-list of system calls. Any other call, such as a socket, a fork or a signal, gets an error."""
+    if not has_seccomp():  # asking also finds the C library, which would take each child 3 ms
+        raise OSError("this Linux has no seccomp")
     calls = Filter(default=Action.ERRNO | errno.EACCES)
     for name in HARMLESS_CALLS.split():
         with suppress(ValueError):  # ARM lacks the older calls

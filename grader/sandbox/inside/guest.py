@@ -87,6 +87,8 @@ class Guest:
         """Run the cells afresh, beside data files that come in Base64. A failure stops its own cell only."""
         for name, content in files.items():
             Path(name).write_bytes(b64decode(content))
+        self.names.clear()  # what the last part kept must not count against this one's memory
+        self._objects.clear()
         sys.modules["__main__"] = ModuleType("__main__")
         self.names = vars(sys.modules["__main__"])
         self.source = "\n".join(source for _, source in cells)

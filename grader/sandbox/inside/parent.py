@@ -5,6 +5,7 @@ Its standard input is a socket, on which kmquiz sends two orders: a channel for 
 """
 
 import gc
+import json
 import os
 import shutil
 import signal
@@ -90,9 +91,19 @@ def _prove(children: Children, all_scratch: Path) -> str:
     return verdict or "a process could not give up its rights, as the kernel refused Landlock or seccomp"
 
 
+def _rehearse() -> None:
+    """Serve some code of our own, so that Python has filled its caches and no child need do so."""
+    cell = "import numpy as np\ndef f(x):\n    return np.unique(x).mean() + x @ x"
+    calls = [{"x": {"array": ["f", [2], [1.0, 2.0]]}}] * 20
+    guest = Guest()
+    for request in [["load", [[1, cell]], {}], ["apply", "f", calls]] * 3:
+        guest.answer(json.dumps(request), len)
+
+
 def _prepare(groups: list[str], package_folders: list[str], all_scratch: Path) -> Children:
     os.environ["MPLCONFIGDIR"] = str(all_scratch / "matplotlib")
     libraries.prepare(groups)
+    _rehearse()
     # The libraries are found through their own paths from here on, and any other package is simply not there.
     sys.path[:] = [folder for folder in sys.path if folder not in package_folders]
     sys.dont_write_bytecode = True

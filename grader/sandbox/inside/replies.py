@@ -2,7 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, Protocol, TypeAlias
+
+from problems.questions import wire
 
 # Each cell has its number in the notebook, or 0 if the code was typed into a box.
 Cells: TypeAlias = tuple[tuple[int, str], ...]
@@ -63,6 +66,11 @@ class Reply:
     printed: str = ""  # the end of what the code printed
     changed: Any = None  # a call's arguments and keywords, if it changed them
     unsure: str = ""  # why the student's own machine may give something else
+
+    @cached_property
+    def text(self) -> str:
+        """Return the value as a student would type it."""
+        return wire.as_text(self.value)
 
 
 class Runner(Protocol):

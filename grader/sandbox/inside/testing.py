@@ -8,7 +8,7 @@ import io
 import sys
 from collections.abc import Callable
 from contextlib import redirect_stdout
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -120,7 +120,7 @@ class Examiner:
         if self._calls > MOST_CALLS:
             pytest.fail(f"it was stopped after {MOST_CALLS} calls")
         if self._loaded is None or not self._code.running:
-            self._loaded = self._note(self._load())
+            self._loaded = replace(self._note(self._load()))  # a copy, since its identity stands for this load
         reply = self._loaded if self._loaded.failure else self._note(request())
         if reply.failure:
             self._failures += [*self._loaded.skipped, reply.failure]

@@ -227,6 +227,17 @@ session.load(((1, "while True: pass"),))"""
     child.wait(30)
 
 
+@pytest.mark.parametrize(
+    "value",
+    [{"array": ["f", [200_000, 0], []]}, {"array": ["f", [9] * 10**4, [1]]}, {"pickle": "x"}, {"fraction": [1, 0]}],
+    ids=["empty rows", "axes", "tag", "fraction"],
+)
+def test_a_forged_reply_is_refused_quickly(linux, value):
+    forging = "import os\nfor at in range(3, 64):\n    try: os.write(at, line.encode())\n    except OSError: pass"
+    with Session() as session:
+        assert tried(session, forging, line=json.dumps({"value": value}) + "\n").failure.cause == "crash"
+
+
 def test_printing_cannot_pass_for_a_reply(sandbox):
     with Session() as session:
         reply = tried(session, """import os\nprint('{"value": 1}')\nos.write(1, b'{"value": 1}\\n')\nreturn 2""")
