@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.reading.meaning import cells_in, settled, settles
-from grader.reading.notebook.statements import syntax_fault
+from grader.reading.notebook.statements import statements, syntax_fault
 from grader.sandbox import runtime, trials
 from grader.sandbox.inside.replies import Cells
 from grader.sandbox.session import Session
@@ -16,6 +16,8 @@ from grader.sandbox.trials import Run
 from grader.store.answers import Answer
 from problems.questions.code import Function, Tested
 from problems.questions.question import Part
+
+MOST_STATEMENTS = 500  # of a box, that a check runs for their output
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Trial:
     cells: Cells
     asked: Function | Tested | None
     visible_only: bool = False  # as for a student's own check
+    whole_box: Cells = ()  # all that they typed, if a check is to show what the rest of it prints
 
     def digest(self, student: str) -> str:
         """Return a digest of all that goes in, with the student: one part's code can leave traces for their next."""
@@ -42,12 +45,16 @@ class Trial:
         if self.asked is None:
             return trials.fetch(session, self.cells, self.name)
         if self.visible_only:
-            return trials.try_visible(session, self.cells, self.asked)
+            return trials.try_visible(session, self.cells, self.asked) if self.asked.visible else Run()
         return trials.examine(self.cells, self.asked)
 
     def run(self, session: Session) -> Run:
         try:
-            return self._run(session)
+            run = self._run(session)
+            if not self.whole_box:
+                return run
+            files = self.asked.data_files() if isinstance(self.asked, Tested) else {}
+            return trials.with_output_of(session.load(self.whole_box, files), run)
         except runtime.Unavailable as error:
             return self.not_run(error)
         except Exception as error:  # our own bug is never a student's failure, and must not stop the batch
@@ -69,11 +76,20 @@ class Trial:
         return replace(settled(answer, run.outcomes[0].returned), ran=run.outcomes, suspect=suspect or answer.left_out)
 
 
+def _whole_box(text: str, needed: Cells) -> Cells:
+    """Return each statement of a box as a cell of its own, or nothing if the needed code has them all already."""
+    found = statements(text)
+    if all(statement.text in needed[0][1] for statement in found):
+        return ()
+    return tuple((0, "\n" * (statement.line - 1) + statement.text) for statement in found[:MOST_STATEMENTS])
+
+
 def _code_trials(parts: Mapping[str, Part], answers: Mapping[str, Answer], visible_only: bool) -> Iterator[Trial]:
     for name, answer in answers.items():
         asked = parts[name].code if name in parts else None
         if asked and not asked.is_untouched(answer.typed) and (cells := cells_in(answer, asked)):
-            yield Trial(name, cells, asked, visible_only)
+            is_in_a_box = visible_only and cells[0][0] == 0
+            yield Trial(name, cells, asked, visible_only, _whole_box(answer.typed, cells) if is_in_a_box else ())
 
 
 def trials_of(
@@ -110,7 +126,9 @@ def tried_on_examples(
     found = list(_code_trials(parts, answers, visible_only=True))
     runs = {trial.name: Run(doubt=faults.get(trial.name, "")) for trial in found}
     sound = (trial for trial in found if trial.name not in faults)
-    waiting = [trial for trial in sound if not isinstance(trial.asked, Tested) or trial.asked.visible]
+    waiting = [
+        trial for trial in sound if trial.whole_box or not isinstance(trial.asked, Tested) or trial.asked.visible
+    ]
     for trial, done in zip(waiting, run(waiting)):
         runs[trial.name] = replace(done, suspect="")  # that is for a marker, who knows whether it is right
     return {**answers, **{trial.name: trial.answer(answers[trial.name], runs[trial.name]) for trial in found}}

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from grader.sandbox import runtime, tester
-from grader.sandbox.inside.replies import Cells, Reply, Runner, blamed, doubt_about
+from grader.sandbox.inside.replies import MOST_KEPT, Cells, Reply, Runner, blamed, doubt_about
 from grader.sandbox.session import Session
 from problems.questions import wire
 from problems.questions.code import Function, Outcome, Tested
@@ -96,3 +97,11 @@ def try_visible(session: Session, cells: Cells, tested: Tested) -> Run:
     if reply.failure:
         return Run((_outcome(reply, loaded),) * len(tested.visible), doubt_about([reply.failure]))
     return run_of_tests(wire.unpacked(reply.value), tested.visible)
+
+
+def with_output_of(loaded: Reply, run: Run) -> Run:
+    """Return the run with what a student's own statements printed and raised, ahead of its other output."""
+    errors = "".join(f"{failure}\n" for failure in (*loaded.skipped, loaded.failure) if failure)
+    first, *rest = run.outcomes or (Outcome(),)
+    printed = loaded.printed + errors[:MOST_KEPT] + first.printed
+    return replace(run, outcomes=(replace(first, printed=printed), *rest))

@@ -217,12 +217,13 @@ class Tested(Code, frozen=True):
 
     def feedback(self, value: Sequence[Outcome]) -> Feedback:
         """Return what came of the visible tests."""
-        if not value:
-            return Feedback(None, ["It is valid Python. Its tests are run when it is marked."])
+        printed = "".join(outcome.printed for outcome in value)
+        if not (value and self.visible):
+            return Feedback(None, ["It is valid Python. Its tests are run when it is marked."], printed)
         failed = _failed_tests(self.visible, value)
         count = f"It passes {len(value) - len(failed)} of {len(value)} visible tests."
         more = [] if failed else ["Hidden tests may be run too when it is marked."]
-        return Feedback(not failed, [count, *failed, *more], "".join(outcome.printed for outcome in value))
+        return Feedback(not failed, [count, *failed, *more], printed)
 
     def accepts(self, key: Any, value: Any, decimals: int) -> bool:
         return len(value) == len(self.shares) and not any(outcome.fault for outcome in value)

@@ -14,10 +14,9 @@ from typing import Any
 
 from grader.sandbox.inside.failures import CELL, TooMuchOutput, failure_of
 from grader.sandbox.inside.libraries import fix_chance
-from grader.sandbox.inside.replies import MOST_OUTPUT, Cells, Reply
+from grader.sandbox.inside.replies import MOST_KEPT, MOST_OUTPUT, Cells, Reply
 from problems.questions import wire
 
-MOST_KEPT = 2000  # characters of what one call prints
 CHAINED = "It assigns to a copy of a DataFrame's column, which changes the DataFrame only before pandas 3."
 
 

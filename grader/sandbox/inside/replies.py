@@ -14,6 +14,7 @@ Cause: TypeAlias = Literal["error", "lacking", "time", "memory", "output", "file
 MEGABYTE = 2**20
 MEMORY = 512 * MEGABYTE
 MOST_OUTPUT = 5_000_000  # bytes printed or returned by one call
+MOST_KEPT = 2000  # characters of what one call or test prints
 MOST_WRITTEN = 64 * MEGABYTE  # in all
 MOST_FILES = 1000
 

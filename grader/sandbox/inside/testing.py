@@ -14,13 +14,12 @@ from typing import Any
 
 import pytest
 
-from grader.sandbox.inside.replies import Failure, Reply, Runner, blamed, doubt_about
+from grader.sandbox.inside.replies import MOST_KEPT, Failure, Reply, Runner, blamed, doubt_about
 from problems.questions import wire
 
 # No value that a student returns makes a sound test raise one of these.
 NOT_THE_STUDENTS = (NameError, ImportError, OSError, SyntaxError, pytest.skip.Exception)
 MOST_CALLS = 100_000  # in one test, which may be waiting for the student's code to converge
-MOST_PRINTED = 2000
 MODULE = "test_student"
 UNUSED_PLUGINS = """cacheprovider doctest faulthandler junitxml logging pastebin stepwise threadexception
 unraisableexception"""
@@ -111,7 +110,7 @@ class Examiner:
 
     def _note(self, reply: Reply) -> Reply:
         printed = self.results.printed.get(self._test, "") + reply.printed
-        self.results.printed[self._test] = printed[-MOST_PRINTED:]
+        self.results.printed[self._test] = printed[-MOST_KEPT:]
         self.results.unsure = self.results.unsure or reply.unsure
         return reply
 

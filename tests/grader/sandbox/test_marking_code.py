@@ -10,7 +10,7 @@ from nbclient import NotebookClient
 
 from grader import InputError, check, export
 from grader.grading.desk import Desk
-from grader.reading.running import Trial, trials_of
+from grader.reading.running import Trial, trials_of, tried_on_examples
 from grader.sandbox import runtime
 from grader.sandbox.session import Session
 from grader.store.answers import Answer
@@ -228,6 +228,15 @@ def test_a_later_cell_that_hides_a_builtin_costs_nothing(sandbox, coded):
 def test_a_box_forgives_what_a_notebook_does(linux, coded, text):
     [trial] = trials_of({"q2": Part("", "1", Number(), code=code_parts(coded.folder)["q2"])}, _typed(text), 2, False)
     assert trial.cells[0][1].strip() == IN_LISTS
+
+
+def test_a_try_shows_what_the_students_own_calls_in_a_box_print_and_raise(linux, coded):
+    function = code_parts(coded.folder)["q2"].bare()
+    text = f"{IN_LISTS}\nprint('mine')\nq2(1, 2)\nprint('after')"
+    ran = tried_on_examples({"q2": Part("", "1", Number(), code=function)}, _typed(text))["q2"].ran
+    feedback = function.feedback(function.reading(ran).value)
+    assert feedback.passed
+    assert feedback.printed.startswith("mine\nthinking\nafter\nTypeError: 'int' object is not iterable (line 3)\n")
 
 
 def _typed(text):
