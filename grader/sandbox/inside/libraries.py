@@ -13,7 +13,8 @@ from typing import Any
 # A group of libraries is imported ahead only for code that names one of them, since each makes a copy slower.
 GROUPS = {
     "sympy": ("sympy", "mpmath"),
-    "data": ("pandas", "scipy", "sklearn", "matplotlib"),
+    "data": ("pandas", "scipy", "sklearn"),
+    "figures": ("matplotlib",),
     "pytest": ("pytest",),
 }
 ALWAYS = """collections copy dataclasses decimal fractions functools heapq itertools math operator random statistics
@@ -24,15 +25,17 @@ MODULES = {
     "data": """pandas scipy.cluster.hierarchy scipy.linalg scipy.optimize scipy.spatial.distance scipy.stats
     sklearn.cluster sklearn.datasets sklearn.decomposition sklearn.discriminant_analysis sklearn.ensemble sklearn.impute
     sklearn.linear_model sklearn.metrics sklearn.mixture sklearn.model_selection sklearn.naive_bayes sklearn.neighbors
-    sklearn.neural_network sklearn.pipeline sklearn.preprocessing sklearn.svm sklearn.tree matplotlib.pyplot
-    matplotlib.backends.backend_agg""",
+    sklearn.neural_network sklearn.pipeline sklearn.preprocessing sklearn.svm sklearn.tree""",
+    "figures": "matplotlib.pyplot matplotlib.backends.backend_agg",
     "pytest": "grader.sandbox.inside.testing",
 }
 
 
 def groups_for(source: str) -> frozenset[str]:
     """Return the groups of libraries that this code names."""
-    return frozenset(group for group, names in GROUPS.items() if any(name in source for name in names))
+    named = {group for group, names in GROUPS.items() if any(name in source for name in names)}
+    draws_with_pandas = "data" in named and any(method in source for method in (".plot", ".hist", ".boxplot"))
+    return frozenset(named | {"figures"} if draws_with_pandas else named)
 
 
 def _keep_eigenvalues_real(linalg: Any) -> None:
