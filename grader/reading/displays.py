@@ -34,7 +34,7 @@ def _series(lines: list[str]) -> str:
 
 
 def _frame(head: str, lines: list[str]) -> str:
-    """pandas ends each entry under the end of its column's name."""
+    """Return a DataFrame's entries as a list of rows. pandas ends each under the end of its column's name."""
     columns = {word.end(): word[0] for word in _WORD.finditer(head) if word.start()}
     rows = [{word.end(): word[0] for word in _WORD.finditer(line) if word.start()} for line in lines]
     if rows and not rows[0].keys() & columns:  # the name of the index

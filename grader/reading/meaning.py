@@ -34,7 +34,7 @@ def _agree(one: Reading, other: Reading, asked: AnswerType, decimals: int) -> bo
 
 
 def _is_cut(text: str, kept: int, decimals: int) -> bool:
-    """Could a display that keeps so many places have taken a digit that the rounding rule asks for?"""
+    """Return whether a display that keeps so many places may have taken a digit that the rounding rule asks for."""
     for digits, point, power, percent in _NUMBER.findall(text):
         shift = int(power or 0)
         number = Fraction(digits) * Fraction(10) ** shift / (100 if percent else 1)
@@ -46,7 +46,7 @@ def _is_cut(text: str, kept: int, decimals: int) -> bool:
 
 
 def _either_way_up(line: str, asked: AnswerType) -> Reading:
-    """Code that follows the lectures keeps a point in each column. Only a square array leaves that in doubt."""
+    """Return an output's reading, with a point in each row or, as in the lectures, in each column."""
     reading = asked.read(line)
     if not isinstance(asked, Vector) or len(asked.shape) == 1 or 1 in asked.shape:
         return reading
@@ -137,7 +137,7 @@ def _as_code(answer: Answer, asked: Function | Tested) -> Reading:
 
 
 def meaning(name: str, answer: Answer | None, asked: AnswerType, decimals: int) -> tuple[Reading, str]:
-    """The reading, and why a person should look at it, if one should."""
+    """Return the reading, and why a person should look at it, if one should."""
     if answer is None:
         start = f"Your answer to {name.capitalize()}" if isinstance(asked, Written) else f"{name} ="
         reason = f"No line starts with “{start}”: its cell may have been deleted or renamed."
@@ -161,7 +161,7 @@ def meaning(name: str, answer: Answer | None, asked: AnswerType, decimals: int) 
 
 
 def _overruled(answer: Answer, reading: Reading, asked: AnswerType, decimals: int) -> str:
-    """A student who ran a cell once for each pass has a right output, which one run from the top does not give."""
+    """Return why a saved output casts doubt on the run's value: a cell may have been run once for each pass."""
     for saved in (_shown(text, answer, asked) for text in answer.overruled):
         if saved.state == "read" and not _agree(saved, reading, asked, decimals):
             return f"Run once from the top, its code gives {reading.read_as}, but its output shows {saved.read_as}."
@@ -171,7 +171,7 @@ def _overruled(answer: Answer, reading: Reading, asked: AnswerType, decimals: in
 def meanings(
     question: Question, answers: Mapping[str, Answer], decimals: int
 ) -> tuple[dict[str, Reading], dict[str, str]]:
-    """Each part's reading, and each part's doubt."""
+    """Return each part's reading, and each part's doubt."""
     readings, doubts = {}, {}
     for name, part in question.parts.items():
         answer, asked = answers.get(name), part.asked
@@ -186,12 +186,12 @@ def meanings(
 
 
 def settles(answer: Answer, asked: AnswerType, decimals: int) -> bool:
-    """Has the answer no mark, for want of a value that running its code would give?"""
+    """Return whether the answer has no mark, for want of a value that running its code would give."""
     return bool(answer.code) and not answer.defines and _reading(answer, asked, decimals).state == "unreadable"
 
 
 def settled(answer: Answer, shown: str) -> Answer:
-    """The answer, given the text of the value that its code came to."""
+    """Return the answer, given the text of the value that its code came to."""
     saved = answer.outputs if answer.stale else ()
     return msgspec.structs.replace(
         answer, expanded="", computed=True, outputs=(shown,), overruled=saved, stale="", places=None, printed=False

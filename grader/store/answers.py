@@ -35,7 +35,7 @@ class Answer(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 def typed_of(answer: Answer | None) -> str:
-    """The student's own text, with its output where that is what counts."""
+    """Return the student's own text, with its output where that is what counts."""
     if answer is None:
         return ""
     return f"{answer.typed}  →  {answer.outputs[0]}" if answer.computed and answer.outputs else answer.typed

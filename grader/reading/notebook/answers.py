@@ -33,14 +33,14 @@ _LOOSE_VALUE = re.compile(r"""(?:[-0-9(\[{]|["'][-0-9xy])[^A-Za-w]*""")  # a lin
 
 
 def _clipped(text: str) -> str:
-    """Just past the limit, so that it is still refused."""
+    """Return the text cut just past the limit, so that it is still refused."""
     return encodable(text[: MAX_LENGTH + 1])
 
 
 def _with_evidence(answer: Answer, flow: Flow, name: str, last: Step, until: int) -> Answer:
     outputs = evidence.outputs_of(flow, name, last, until)
     needed = evidence.needed_for(flow, name, last, until)
-    limits = [each for each in (display_places(flow.cells), *(o.places for o in outputs)) if each is not None]
+    limits = [places for places in (display_places(flow.cells), *(o.places for o in outputs)) if places is not None]
     stale = evidence.doubt_about(flow, needed)
     if not outputs and name in last.changes and any(step.at < last.at for step in flow.shows.get(name, ())):
         stale = stale or f"It is changed after it is shown. End the cell that changes it with {name}, run it and save."
@@ -69,7 +69,7 @@ def _defines(name: str, step: Step) -> bool:
 
 
 def _without_results(name: str, writers: list[Step]) -> list[Step]:
-    """Out of habit, students go on to put the example's answer in their function's name, as in q1 = q1(points)."""
+    """Return the steps that write a function's name, but for those like q1 = q1(points), which come of habit."""
 
     def is_result(step: Step) -> bool:
         spelt, calls = step.statement.values.get(name), step.statement.effects.calls
@@ -80,7 +80,7 @@ def _without_results(name: str, writers: list[Step]) -> list[Step]:
 
 
 def _answer(flow: Flow, name: str, last: Step, until: int, own_words: str) -> Answer:
-    """The answer as `last` leaves it. Steps from `until` on belong to a later answer."""
+    """Return the answer as `last` leaves it. Steps from `until` on belong to a later answer."""
     statement = last.statement
     if _defines(name, last):
         code = evidence.code_of(evidence.needed_by_function(flow, name, last))
@@ -107,7 +107,7 @@ def _answer(flow: Flow, name: str, last: Step, until: int, own_words: str) -> An
 
 
 def _attempts(flow: Flow, name: str) -> Iterator[tuple[str, Step, int]]:
-    """The last step of each attempt at an answer, and where the next attempt starts."""
+    """Yield the last step of each attempt at an answer, and where the next attempt starts."""
     writers = flow.writers[name]
     for step, after in pairwise(writers):
         starts_afresh = after.cell != step.cell and name not in after.changes and name not in after.reads
@@ -130,7 +130,11 @@ def _blank(flow: Flow, name: str, part: Part, at: int, others: set[int]) -> Answ
         issued = part.code.starter.splitlines() if part.code else []
         lines = cells[at].source.replace(step.statement.text, "").splitlines()
         cells[at] = Cell("\n".join(line for line in lines if line not in issued))
-    alike = (steps[-1].statement.text for each, steps in flow.writers.items() if each.replace("_", "").lower() == name)
+    alike = (
+        steps[-1].statement.text
+        for spelling, steps in flow.writers.items()
+        if spelling.replace("_", "").lower() == name
+    )
     if added := next(alike, "") or added_near(name, cells, at, others - {at}):
         advice = f"If that is your answer, put it after “{name} =”."
         return Answer(
@@ -140,8 +144,8 @@ def _blank(flow: Flow, name: str, part: Part, at: int, others: set[int]) -> Answ
 
 
 def _as_code(answer: Answer, asked: Code) -> Answer:
-    """As in Python, the last definition counts. But if it is wrong, an earlier one may have been meant."""
-    lines = [line for each in answer.code for line in each.source.splitlines() if line.strip()]
+    """Return a code part's answer. The last definition counts, but if it is wrong an earlier one may be meant."""
+    lines = [line for code in answer.code for line in code.source.splitlines() if line.strip()]
     issued = {line.partition("#")[0].strip() for line in asked.starter.splitlines()}
     if lines and issued.issuperset(line.partition("#")[0].strip() for line in lines):
         return Answer("...")
@@ -169,7 +173,7 @@ def find_answers(cells: Sequence[Cell], parts: Mapping[str, Part]) -> dict[str, 
     written, cells = written_answers(cells, parts)
     names = (*(name for name, part in parts.items() if not part.is_written), STUDENT_ID)
     known = {name.lower(): name for name in names}
-    code = [(at, each) for at, c in enumerate(cells) if c.is_code for each in statements(c.source)]
+    code = [(at, statement) for at, c in enumerate(cells) if c.is_code for statement in statements(c.source)]
     flow = Flow(cells, code, known)
     spellings, notes = defaultdict(list), defaultdict(list)
     for name in flow.writers:
@@ -185,13 +189,16 @@ def find_answers(cells: Sequence[Cell], parts: Mapping[str, Part]) -> dict[str, 
                 notes[known.get(name.lower())].append((name in names, Answer(_clipped(value), in_cell=False)))
     answers = {}
     for name in names:
-        found = [note for _, note in sorted(notes[name], key=lambda each: each[0])] if name in notes else []
+        found = [note for _, note in sorted(notes[name], key=lambda pair: pair[0])] if name in notes else []
         found += _in_code(flow, spellings[name], parts[name].asked.own_words if name in parts else ".*")
         if found:
             answers[name] = replace(found[-1], rivals=tuple(found[-MAX_RIVALS - 1 : -1])) if found[1:] else found[0]
             if name in parts and (code_part := parts[name].code):
                 answers[name] = _as_code(answers[name], code_part)
         elif name in empty:
-            others = {*empty.values(), *(flow.writers[each][-1].cell for part in parts for each in spellings[part])}
+            others = {
+                *empty.values(),
+                *(flow.writers[spelling][-1].cell for part in parts for spelling in spellings[part]),
+            }
             answers[name] = _blank(flow, name, parts[name], empty[name], others) if name in parts else Answer("...")
     return answers | written

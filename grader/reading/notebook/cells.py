@@ -83,7 +83,7 @@ def _salvaged(stored: dict[str, Any]) -> _Stored:
 
 
 def _without_pictures(data: bytes) -> bytes:
-    """The figures in the prompts are most of the file, and finding their ends is far quicker than decoding them."""
+    """Return the file without the prompts' figures. They are most of it, and are quicker to skip than to decode."""
     pieces, at, start = [], 0, data.find(_PICTURE)
     while start >= 0 and (quote := data.find(b'"', start)) >= 0:
         end = data.find(b")", start, quote)
@@ -95,7 +95,7 @@ def _without_pictures(data: bytes) -> bytes:
 
 
 def saved_cells(data: bytes) -> list[Cell] | None:
-    """None for JSON that is no notebook. What is not JSON raises ValueError or RecursionError."""
+    """Return the cells, or None for JSON that is no notebook. Other text raises ValueError or RecursionError."""
     try:
         stored = _decoder.decode(_without_pictures(data)).cells
     except (ValueError, msgspec.DecodeError):  # edited by hand, or saved in another encoding

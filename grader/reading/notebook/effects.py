@@ -59,7 +59,7 @@ class _Walk:
             self.visit(node)
 
     def owners(self, node: ast.AST | None) -> set[str]:
-        """The names whose value this is, or is a piece of."""
+        """Return the names whose value this is, or is a piece of."""
         while isinstance(node, _PIECES):
             node = node.value
         if isinstance(node, ast.Name):
@@ -159,9 +159,9 @@ class _Walk:
 
     def visit_Call(self, node: ast.Call) -> None:
         name, found = called(node), self.found
-        slots = {f"#{at}": each for at, each in enumerate(node.args)} | {f"#{k.arg}": k.value for k in node.keywords}
+        slots = {f"#{at}": value for at, value in enumerate(node.args)} | {f"#{k.arg}": k.value for k in node.keywords}
         slots["#self"] = getattr(node.func, "value", node)
-        found.calls += [(name, slot, self.owners(each)) for slot, each in slots.items()]
+        found.calls += [(name, slot, self.owners(value)) for slot, value in slots.items()]
         if name in _CHANGE_ANYWHERE or "#inplace" in slots:
             found.alters |= self.owners(slots["#self"])
         found.alters |= self.owners(slots.get("#0" if name in _CHANGE_ARGUMENT else "#out"))
@@ -193,7 +193,9 @@ class _Walk:
         body.all(node.body)
         methods = body.found.functions
         self.found.reads |= body.found.reads
-        self.found.functions |= methods | {node.name: Effects(set().union(*(each.reads for each in methods.values())))}
+        self.found.functions |= methods | {
+            node.name: Effects(set().union(*(method.reads for method in methods.values())))
+        }
         self.bind(node.name)
 
 
@@ -204,20 +206,20 @@ _INNER_FIELDS = {kind: [name for name in kind._fields if name not in _NAMELESS] 
 
 
 def _function(node: ast.FunctionDef | ast.Lambda) -> Effects:
-    """What a call does to the notebook's names, and to its arguments."""
+    """Return what a call does to the notebook's names, and to its arguments."""
     walk, arguments = _Walk(), node.args
-    names = [each.arg for each in (*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs)]
+    names = [argument.arg for argument in (*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs)]
     for at, name in enumerate(names, -(names[:1] == ["self"])):
         walk.bind(name)
         walk.found.within[name] = {f"#{at}", f"#{name}"}
-    walk.found.binds |= {each.arg for each in (arguments.vararg, arguments.kwarg) if each}
+    walk.found.binds |= {argument.arg for argument in (arguments.vararg, arguments.kwarg) if argument}
     walk.all(node.body if isinstance(node.body, list) else [node.body])
     found, assigned = walk.found, walk.found.binds | walk.found.rebinds
     local, inner = assigned - walk.shared, found.functions.values()
     return Effects(
-        found.reads.union(*(each.reads for each in inner)) - local,
+        found.reads.union(*(nested.reads for nested in inner)) - local,
         rebinds=assigned & walk.shared,
-        alters=found.alters.union(*(each.alters for each in inner)) - local,
+        alters=found.alters.union(*(nested.alters for nested in inner)) - local,
         calls=[(name, slot, owners - local) for name, slot, owners in found.calls],
         prints=found.prints,
         solves=found.solves,

@@ -20,34 +20,34 @@ def _quoted(step: Step) -> str:
 
 
 def _shows(flow: Flow, name: str, last: Step, until: int) -> tuple[str, list[Step]]:
-    """The name under which the value is shown, and where. After q1 = total, that may be `total`, in the same cell."""
-    own, other = [each for each in flow.shows.get(name, ()) if last.at <= each.at < until], last.statement.value
+    """Return the name under which the value is shown, and where. After q1 = total, that may be `total`."""
+    own, other = [step for step in flow.shows.get(name, ()) if last.at <= step.at < until], last.statement.value
     if own or not other.isidentifier() or last.statement.effects.binds != {name}:
         return name, own
     source = flow.writer_before(other, last.at)
-    beside = (each for each in flow.shows.get(other, ()) if each.cell == last.cell)
-    return other, [each for each in beside if source and flow.writer_before(other, each.at + 1) is source]
+    beside = (step for step in flow.shows.get(other, ()) if step.cell == last.cell)
+    return other, [step for step in beside if source and flow.writer_before(other, step.at + 1) is source]
 
 
 def outputs_of(flow: Flow, name: str, last: Step, until: int) -> list[Output]:
-    """What was shown of a name since `last` gave it its value. A value shown in full outranks a rounded one."""
+    """Return what was shown of a name since `last` gave it its value. A value shown in full outranks a rounded one."""
     found, since = [], flow.cells[last.cell].count
     name, shows = _shows(flow, name, last, until)
     for step in shows[-MAX_SHOWS:]:
         cell = flow.cells[step.cell]
         is_later = step.cell == last.cell or (cell.count or 0) > (since or 0) or cell.count is since is None
         if is_later and (cell.result or cell.printed or cell.displays):
-            found.append(output_of(name, step, cell, [each for each in flow.steps if each.cell == step.cell]))
+            found.append(output_of(name, step, cell, [other for other in flow.steps if other.cell == step.cell]))
     outputs = [output for output in found if output]
     return [output for output in outputs if output.places is None] or outputs[-1:]
 
 
 def _repeats(flow: Flow, name: str, cell: int) -> bool:
-    """Does a second run of the cell start from what the first left in this name?
+    """Return whether a second run of the cell starts from what the first left in this name.
 
     Setting a named column does not, nor does fitting a model.
     """
-    own = (each.statement.text for each in flow.writers[name] if each.cell == cell)
+    own = (step.statement.text for step in flow.writers[name] if step.cell == cell)
     return any(not text.startswith((f'{name}["', f"{name}['", f"{name}.fit(")) or "+=" in text for text in own)
 
 
@@ -63,11 +63,11 @@ class _Runs:
         return self.flow.cells[step.cell].count or 0
 
     def is_restarted(self, step: Step) -> bool:
-        """A count that a cell above holds too comes from a later start of the kernel."""
+        """Return whether the step's count is from a later start of the kernel, as it is if a cell above has it too."""
         return self.first[self.flow.cells[step.cell].count] != step.cell
 
     def doubt(self, name: str, source: Step, step: Step) -> str:
-        """Why `step` may not have got the name's value from `source`, as the notebook's order says."""
+        """Return why `step` may not have got the name's value from `source`, as the notebook's order says."""
         since, then, writers = self.count(source), self.count(step), self.writers(name)
         if not since or since >= then:
             fault = f"was run after the cell with {_quoted(step)}" if since else "has not been run"
@@ -85,9 +85,9 @@ class _Runs:
 
 
 def doubt_about(flow: Flow, needed: Sequence[Step]) -> str:
-    """An import gives the same whenever it is run, so it casts no doubt."""
+    """Return why the output of these steps may be out of date. An import casts no doubt, whenever it was run."""
     runs = _Runs(flow)
-    for step in (each for each in needed if not each.statement.effects.imports):
+    for step in (other for other in needed if not other.statement.effects.imports):
         if flow.cells[step.cell].failed:
             return f"The cell with {_quoted(step)} ended in an error. Mend it. {FROM_THE_TOP}"
         for name, source in flow.sources(step) if runs.count(step) else ():
@@ -98,7 +98,7 @@ def doubt_about(flow: Flow, needed: Sequence[Step]) -> str:
 
 
 def needed_for(flow: Flow, name: str, last: Step, until: int) -> list[Step]:
-    """All that the value depends on. After q1 = [a, b], a change to `a` before q1 is shown is a change to q1."""
+    """Return all that the value depends on. After q1 = [a, b], a change to `a` before q1 is shown is a change to q1."""
     shown = max((step.at for step in flow.shows.get(name, ()) if step.at < until), default=last.at)
     later = [
         step

@@ -77,11 +77,13 @@ class Flow:
                 if name not in known:
                     known[name] = set()  # it may call itself
                     known[name] = self._altered(self._functions[name], known, depth + 1)
-                altered |= {each for each in known[name] if each[0] != "#"} | (owners if slot in known[name] else set())
+                altered |= {changed for changed in known[name] if changed[0] != "#"} | (
+                    owners if slot in known[name] else set()
+                )
         return altered
 
     def used_by(self, names: Iterable[str]) -> set[str]:
-        """These names, and all that the functions among them read."""
+        """Return these names, and all that the functions among them read."""
         reads, waiting = set(names), list(names)
         while waiting:
             if function := self._functions.get(waiting.pop()):
@@ -146,18 +148,18 @@ class Flow:
         return first
 
     def sources(self, step: Step) -> list[tuple[str, Step]]:
-        """Where each name that a step uses gets its value, if the notebook is run from the top."""
+        """Return where each name that a step uses gets its value, if the notebook is run from the top."""
         found = []
         for name in sorted(self.used_by(step.reads) | step.changes):  # a function may be passed on, and not called
             below = self.writer_below(name)
             if writer := self.writer_before(name, step.at) or (below if below and below.cell > step.cell else None):
                 found.append((name, writer))
             else:
-                found += [(name, each) for each in self.writers.get("*", ())]  # from sympy import *
+                found += [(name, star) for star in self.writers.get("*", ())]  # from sympy import *
         return found
 
     def needed(self, last: Iterable[Step]) -> list[Step]:
-        """These steps and all that they depend on, in notebook order."""
+        """Return these steps and all that they depend on, in notebook order."""
         waiting = list(last)
         needed = set(waiting)
         while waiting:

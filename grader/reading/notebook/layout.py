@@ -19,7 +19,7 @@ _ANSWER_IN_PROMPT = re.compile(r"(?im)^[ *>]{0,9}(?:(?:my )?ans(?:wer)?\** ?[:=]
 
 
 def without_set_up(source: str) -> str:
-    """Students add their imports to the set-up cell, so the rest of it stays, on the same lines."""
+    """Return the cell without our set-up code. Students add their imports to it, and those keep their lines."""
     start, call = source.find("def _set_up("), source.find("\nquiz = _set_up(")
     if not 0 <= start < call:
         return source
@@ -42,7 +42,7 @@ def _added_lines(name: str, cell: Cell) -> Iterator[str]:
 
 
 def added_near(name: str, cells: Sequence[Cell], at: int, others: set[int]) -> str:
-    """The first thing that the student added between the prompt above the cell `at` and the next prompt.
+    """Return the first thing that the student added between the prompt above the cell `at` and the next prompt.
 
     `others` are the cells that hold other parts' answers. With no prompts in sight, they are the bounds.
     """
@@ -65,7 +65,7 @@ def _opening(names: tuple[str, ...]) -> re.Pattern[str]:
 
 
 def written_in(source: str, names: tuple[str, ...]) -> list[tuple[str, str]]:
-    """Each `name = value` in a text cell."""
+    """Return each `name = value` in a text cell."""
     pieces = _opening(names).split("\n" + source)[1:][-2 * MAX_NOTES :]
     values = (text[: 2 * MAX_LENGTH].split("\n\n")[0].replace("`", "") for text in pieces[1::2])
     return [

@@ -28,7 +28,7 @@ def uncommented(text: str) -> str:
 
 
 def _lines(source: str) -> Iterator[tuple[int, str]]:
-    """Each logical line without its comments, and the number of the line on which it starts."""
+    """Yield each logical line without its comments, and the number of the line on which it starts."""
     line, depth, at, start, number = "", 0, 0, 0, 1
     for match in _PIECES.finditer(source + "\n\n"):
         piece, line, at = match[0], line + source[at : match.start()], match.end()
@@ -44,12 +44,12 @@ def _lines(source: str) -> Iterator[tuple[int, str]]:
 
 
 def _abandoned(source: str, at: int) -> bool:
-    """A bracket that is still open where a new statement starts at the margin was never closed."""
+    """Return whether an open bracket was never closed, since a new statement starts here at the margin."""
     return at > len(source) or bool(_NEW_STATEMENT.match(source, at))
 
 
 def runs_on(value: str, line: str) -> bool:
-    """Is this line more of the same answer, written with no brackets round it?"""
+    """Return whether this line is more of the same answer, written with no brackets round it."""
     if len(value) > 10_000:
         return False
     if not value or _UNFINISHED.search(value[-5:]):
@@ -62,7 +62,7 @@ def runs_on(value: str, line: str) -> bool:
 
 
 def chunks(source: str) -> list[tuple[int, str]]:
-    """Each top-level statement, or what stands in the place of one, with the number of its first line."""
+    """Return each top-level statement, or what stands in the place of one, with the number of its first line."""
     found: list[tuple[int, list[str]]] = []
     last = 0
     for number, line in _lines(source):

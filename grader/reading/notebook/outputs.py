@@ -27,7 +27,7 @@ class Output(NamedTuple):
 
 
 def display_places(cells: Sequence[Cell]) -> int | None:
-    """The fewest decimal places that a setting anywhere in the notebook leaves."""
+    """Return the fewest decimal places that a setting anywhere in the notebook leaves."""
     sources = (cell.source for cell in cells if cell.is_code)
     worded = (text for text in sources if "precision" in text or "format" in text or "printoptions" in text)
     settings = [match for text in worded for match in _SHORTENED.finditer(text)]
@@ -39,7 +39,7 @@ def _opened(text: str) -> int:
 
 
 def _records(printed: str) -> list[str]:
-    """The lines, with those of one array kept together."""
+    """Return the lines, with those of one array kept together."""
     records: list[list[str]] = []
     depth = 0
     for line in printed.split("\n"):
@@ -52,7 +52,7 @@ def _records(printed: str) -> list[str]:
 
 
 def _cut(text: str, words: list[str]) -> list[str] | None:
-    """What stands between the words, taking each word at its first chance outside brackets."""
+    """Return what stands between the words, taking each word at its first chance outside brackets."""
     if not text.startswith(words[0]) or not text[len(words[0]) :].endswith(words[-1]):
         return None
     rest, values = text[len(words[0]) : len(text) - len(words[-1])], []
@@ -70,13 +70,13 @@ def _cut(text: str, words: list[str]) -> list[str] | None:
 
 
 def _values(text: str, words: list[str]) -> list[str] | None:
-    """The values in a printed text, if there is only one way to tell them from the words around them."""
+    """Return the values in a printed text, if there is only one way to tell them from the words around them."""
     forwards, backwards = _cut(text, words), _cut(text[::-1], [word[::-1] for word in reversed(words)])
     return forwards if backwards and forwards == [value[::-1] for value in reversed(backwards)] else None
 
 
 def _words(pieces: Iterable[str | Slot]) -> list[str]:
-    """Before, between and after the values."""
+    """Return the words before, between and after the values."""
     words = [""]
     for piece in pieces:
         words[-1:] = [words[-1] + piece] if isinstance(piece, str) else [words[-1], ""]
@@ -84,8 +84,8 @@ def _words(pieces: Iterable[str | Slot]) -> list[str]:
 
 
 def _in_whole(printed: str, step: Step, printers: list[Step]) -> list[str] | None:
-    """The values from `step` on, where the cell's own calls of print account for all its text."""
-    shows = [show for each in printers if (show := each.statement.show) and show.way == "print"]
+    """Return the values from `step` on, where the cell's own calls of print account for all its text."""
+    shows = [show for printer in printers if (show := printer.statement.show) and show.way == "print"]
     if len(shows) < len(printers):
         return None
     values = _values("\n" + printed, _words(piece for show in shows for piece in ("\n", *show.pieces)))
@@ -95,17 +95,19 @@ def _in_whole(printed: str, step: Step, printers: list[Step]) -> list[str] | Non
 
 def _printed(cell: Cell, step: Step, steps: Sequence[Step], words: list[str]) -> list[str] | None:
     printed = _TIMING.sub("", cell.printed[-MAX_PRINTED:]).removesuffix("\n")
-    printers = [each for each in steps if each.prints or each is step]
+    printers = [other for other in steps if other.prints or other is step]
     if values := _in_whole(printed, step, printers):
         return values
-    if not words[0].strip() and any("end=" in each.statement.text for each in printers[: printers.index(step)][-1:]):
+    if not words[0].strip() and any(
+        "end=" in earlier.statement.text for earlier in printers[: printers.index(step)][-1:]
+    ):
         return None  # its line starts with what was printed before
     records, height = _records(printed), sum(word.count("\n") for word in words) + 1
     if step is printers[-1]:
         starts = [len(records) - height]
     elif words[0].strip():
         starts = list(range(len(records)))
-    elif step is printers[0] or (len(printers) == len(records) and all(each.statement.show for each in printers)):
+    elif step is printers[0] or (len(printers) == len(records) and all(printer.statement.show for printer in printers)):
         starts = [printers.index(step)]
     else:
         return None
@@ -119,7 +121,7 @@ def _printed(cell: Cell, step: Step, steps: Sequence[Step], words: list[str]) ->
 
 
 def output_of(name: str, step: Step, cell: Cell, steps: Sequence[Step]) -> Output | None:
-    """What `step` showed of `name`. `steps` are all those of its cell."""
+    """Return what `step` showed of `name`. `steps` are all those of its cell."""
     show = step.statement.show
     assert show
     slots = [piece for piece in show.pieces if isinstance(piece, Slot)]
@@ -131,8 +133,8 @@ def output_of(name: str, step: Step, cell: Cell, steps: Sequence[Step]) -> Outpu
             values = _values(texts[0][:MAX_PRINTED], _words(show.pieces)) if texts else None
             texts = (values[place].strip(),) if values else ()
     elif show.way == "display":
-        shows = [(each, s) for each in steps if (s := each.statement.show) and s.way == "display"]
-        owners = [each for each, shown in shows for _ in shown.pieces]
+        shows = [(other, s) for other in steps if (s := other.statement.show) and s.way == "display"]
+        owners = [other for other, shown in shows for _ in shown.pieces]
         displays = [texts for texts in cell.displays if texts and not texts[0].startswith("<Figure")]
         texts = displays[owners.index(step) + place] if len(owners) == len(displays) else ()
     elif show.way == "print" and cell.printed and (values := _printed(cell, step, steps, _words(show.pieces))):

@@ -30,7 +30,7 @@ _ADDRESSED = re.compile(r"(?i)\W{0,9}(?:(?:my )?answer (?:to|for) )?(?:question 
 
 
 def _checksum(line: str) -> str:
-    """Neither spaces nor the bytes of pictures survive every editor."""
+    """Return a line's checksum. It leaves out spaces and the bytes of pictures, which some editors change."""
     return f"{crc32(''.join(_IMAGE.sub('!', line).split()).encode('utf-8', 'replace')) >> 8:06x}"
 
 
@@ -39,7 +39,7 @@ def sealed(text: str) -> str:
 
 
 def _lines(cell: Cell, is_script: bool, most: int) -> Iterator[tuple[str, str, bool]]:
-    """Each line, what it says, and whether it is prose. A script has its text cells as comments."""
+    """Yield each line, what it says, and whether it is prose. A script has its text cells as comments."""
     is_prose = not cell.is_code
     for line in cell.source.split("\n", most):
         said = line.rstrip()
@@ -57,7 +57,9 @@ class _Finder:
     def __init__(self, cells: Sequence[Cell], parts: Mapping[str, Part]) -> None:
         self.names = {name.lower(): name for name in parts}
         self.written = {name for name, part in parts.items() if part.is_written}
-        self.ours = Counter(each for cell in cells for seal in _SEALED.findall(cell.source) for each in seal.split())
+        self.ours = Counter(
+            checksum for cell in cells for seal in _SEALED.findall(cell.source) for checksum in seal.split()
+        )
         self.section = self.owner = ""  # whose prompt came last, and whose answer the next line is
         self.pieces: dict[str, list[str]] = defaultdict(
             list
@@ -82,7 +84,7 @@ class _Finder:
         return said
 
     def _added(self, said: str) -> str | None:
-        """What the student wrote on a line, or None if it is all ours."""
+        """Return what the student wrote on a line, or None if it is all ours."""
         text = said.strip()
         self.in_solution = text == _SOLUTION[0] or (self.in_solution and text != _SOLUTION[1])
         if self.in_solution or text in (*_SOLUTION, "<details>") or OUR_LINE.fullmatch(text):
@@ -99,7 +101,7 @@ class _Finder:
             self.strays.setdefault(name, text)
 
     def take(self, cell: Cell) -> Cell:
-        """The cell without its written answers and sealed lines, which must not be read as other answers."""
+        """Return the cell without its written answers and sealed lines, which must not be read as other answers."""
         is_script = cell.is_code and (f"# {SEAL}" in cell.source or "# **Your answer to " in cell.source)
         bound = {self.names.get(name.lower()) for name in _ASSIGNED.findall(cell.source)} if cell.is_code else set()
         is_others = not is_script and bool(bound - {None, *self.written})
@@ -131,7 +133,7 @@ class _Finder:
 
 
 def written_answers(cells: Sequence[Cell], parts: Mapping[str, Part]) -> tuple[dict[str, Answer], Sequence[Cell]]:
-    """The written answers that have a place in the notebook, and the cells as other answers are to be sought in."""
+    """Return the written answers, and the cells as other answers are to be sought in them."""
     if not any(part.is_written for part in parts.values()) and not any(SEAL in c.source for c in cells):
         return {}, cells
     finder = _Finder(cells, parts)

@@ -30,7 +30,7 @@ class Show:
 
 
 def format_places(spec: str) -> int | None:
-    """The decimal places that a format is sure to keep."""
+    """Return the decimal places that a format is sure to keep."""
     if match := _PRECISION.search(spec):
         digits = int(match[1])
         return {"f": digits, "F": digits, "%": digits + 2}.get(match[2], 0 if digits < 6 else None)
@@ -95,7 +95,7 @@ def show_of(node: ast.stmt) -> Show | None:
         between = str(options.get("sep", " "))
         pieces = [piece for argument in call.args for piece in (between, *_pieces(argument))][1:]
         return None if "end" in options or "file" in options else Show("print", tuple(pieces))
-    slots = [_slot(each) for each in (call.elts if isinstance(call, ast.Tuple) else [call])]
+    slots = [_slot(shown) for shown in (call.elts if isinstance(call, ast.Tuple) else [call])]
     if not any(slot.name for slot in slots):
         return None
     listed = [piece for slot in slots for piece in (",", slot)][1:]

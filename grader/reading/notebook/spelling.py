@@ -21,7 +21,7 @@ class Spelt:
 
 
 def _no_number(node: ast.expr) -> bool:
-    """For a string or a set, Python's signs do not mean arithmetic."""
+    """Return whether this is a string or a set, for which Python's signs do not mean arithmetic."""
     match node:
         case ast.Constant(str()) | ast.Set() | ast.Call(ast.Name("str" | "set")):
             return True
@@ -58,11 +58,11 @@ def _spells(node: ast.expr | None, spelt: Spelt, names: list[ast.Name]) -> bool:
             inner = [factor, *items]
         case _:
             return False
-    return all(isinstance(each, ast.Constant) or _spells(each, spelt, names) for each in inner)
+    return all(isinstance(part, ast.Constant) or _spells(part, spelt, names) for part in inner)
 
 
 def spelt(node: ast.expr, source: bytes, starts: list[int]) -> Spelt | None:
-    """`starts` has the place in `source` of each line, as Python's parser counts in bytes."""
+    """Return the expression if it only spells a value. `starts` has each line's place in the bytes of `source`."""
     start, end = span(node, starts)
     found = Spelt(source[start:end].decode())
     names: list[ast.Name] = []

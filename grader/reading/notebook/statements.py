@@ -60,12 +60,12 @@ def _assigned(target: ast.expr, value: ast.expr) -> Iterator[tuple[str, ast.expr
         case ast.Name(name), _:
             yield name, value
         case ast.Tuple(targets), ast.Tuple(values) if len(targets) == len(values):
-            yield from ((name.id, each) for name, each in zip(targets, values) if isinstance(name, ast.Name))
+            yield from ((name.id, item) for name, item in zip(targets, values) if isinstance(name, ast.Name))
 
 
 def _statement(node: ast.stmt, source: bytes, starts: list[int], line: int) -> Statement:
     start, end = span(node, starts)
-    first = min([node.lineno, *(each.lineno for each in getattr(node, "decorator_list", ()))])
+    first = min([node.lineno, *(decorator.lineno for decorator in getattr(node, "decorator_list", ()))])
     text, line = source[start if first == node.lineno else starts[first - 1] : end].decode(), line + first - 1
     if isinstance(node, ast.FunctionDef):
         return Statement(text, line, effects_of(node), defines=True, untouched=_is_empty(node.body))
@@ -110,7 +110,7 @@ def _not_python(text: str, line: int) -> Statement:
 
 
 def _joined(found: list[Statement]) -> Iterator[Statement]:
-    """To Python, a line such as `+ 1/3` under an answer is a statement of its own. To the student it is not."""
+    """Yield the statements, with a line such as `+ 1/3` joined to the answer above it, as the student means."""
     above = None
     for statement in found:
         if above and len(above.values) == 1 and not statement.show and runs_on(above.value, statement.text):
@@ -130,7 +130,7 @@ def _shown(name: str, line: int) -> Statement:
 
 @lru_cache(2048)
 def statements(source: str) -> tuple[Statement, ...]:
-    """Students add their imports to the set-up cell, so the rest of that cell counts."""
+    """Return a cell's top-level statements, without magics or our own set-up code."""
     if plain := _PLAIN.fullmatch(source):
         name, value, line = plain[2], plain[3], plain[1].count("\n") + 1
         return _typed(name, value, line), _shown(name, line + 1)
@@ -171,6 +171,8 @@ def syntax_fault(cells: Iterable[tuple[int, str]]) -> str:
 
 
 def could_run(text: str) -> bool:
-    """Is it Python that does more than state a literal?"""
+    """Return whether the text is Python that does more than state a literal."""
     found = _python(f"value = {text}", 1) or ()
-    return any(each.effects.reads or any(value.operates for value in each.values.values()) for each in found)
+    return any(
+        statement.effects.reads or any(value.operates for value in statement.values.values()) for statement in found
+    )

@@ -18,7 +18,7 @@ class Computed(Exception):
 
 
 def is_plain(flow: Flow, name: str, step: Step) -> bool:
-    """The usual case, which takes no thought: a literal that the next line shows, and no later line does."""
+    """Return whether this is the usual case: a literal that the next line shows, and no later line does."""
     spelt, shows = step.statement.values.get(name), flow.shows.get(name, ())
     if spelt is None or spelt.names or spelt.functions or spelt.operates or spelt.text != step.statement.value:
         return False
@@ -39,28 +39,28 @@ class Typed:
         return [step for step in self.flow.writers.get(name, ()) if not step.statement.effects.imports]
 
     def _may_differ(self, name: str) -> bool:
-        """Python's log may not have the question's base, and an import may give any function any name."""
+        """Return whether the function may not be the grammar's: Python's log, or one that was imported with `as`."""
         imports = self.flow.writers.get(name, ()) if name in FUNCTIONS else ()
         return name == "log" or any(f" as {name}" in step.statement.text for step in imports)
 
     def _is_exposed(self, name: str, step: Step) -> bool:
-        """Did other code get hold of a list before the answer was shown?"""
-        return any(each not in self._chain and not self._only_shows(each) for each in self._readers(name, step))
+        """Return whether other code got hold of a list before the answer was shown."""
+        return any(reader not in self._chain and not self._only_shows(reader) for reader in self._readers(name, step))
 
     def _readers(self, name: str, step: Step) -> list[Step]:
-        return [each for each in self.flow.readers.get(name, ()) if step.at < each.at <= self.shown]
+        return [reader for reader in self.flow.readers.get(name, ()) if step.at < reader.at <= self.shown]
 
     def _only_shows(self, step: Step) -> bool:
         return bool(step.statement.show) and not any(self._bound(name) for name, *_ in step.statement.effects.calls)
 
     def _text(self, name: str, step: Step, depth: int = 0) -> str:
-        """With each name replaced by its own text."""
+        """Return the value's text, with each name replaced by its own text."""
         spelt = step.statement.values.get(name)
         self._chain.add(step)
         if spelt is None or depth > MAX_DEPTH or any(map(self._bound, spelt.functions)):
             raise Computed
         self.uses_names |= any(map(self._may_differ, spelt.functions))
-        if any(self._readers(each, step) for each in _BIND_ANY_NAME):
+        if any(self._readers(binder, step) for binder in _BIND_ANY_NAME):
             raise Computed
         if (spelt.mutable or spelt.names) and self._is_exposed(name, step) and self._holds_a_list(name, step):
             raise Computed
@@ -73,7 +73,7 @@ class Typed:
         spelt = step.statement.values[name]
         sources = ((used, self.flow.writer_before(used, step.at)) for *_, used in spelt.names)
         inner = (source.statement.values.get(used) for used, source in sources if source)
-        return spelt.mutable or any(each is None or each.mutable or bool(each.names) for each in inner)
+        return spelt.mutable or any(held is None or held.mutable or bool(held.names) for held in inner)
 
     def _filled(self, name: str, step: Step, depth: int) -> str:
         spelt = step.statement.values[name]
