@@ -69,14 +69,17 @@ def _data_files(names: list[str], folder: Path) -> dict[str, bytes]:
     return {path.name: zlib.compress(path.read_bytes()) for path in paths}
 
 
-def _defined(starter: ast.Module) -> list[str]:
-    names = []
+def _defined(starter: ast.Module, name: str) -> list[str]:
+    """Return the names that students hand in. Beside a function with the part's own name, a class is only a helper."""
+    names, classes = [], set()
     for node in starter.body:
         if isinstance(node, ast.FunctionDef | ast.ClassDef):
             names.append(node.name)
-        elif isinstance(node, ast.Assign):
+        if isinstance(node, ast.ClassDef) and node.name != name:
+            classes.add(node.name)
+        if isinstance(node, ast.Assign):
             names += [target.id for target in node.targets if isinstance(target, ast.Name)]
-    return list(dict.fromkeys(names))
+    return [defined for defined in dict.fromkeys(names) if not (name in names and defined in classes)]
 
 
 def tested_by(name: str, stated: Mapping[str, Any], folder: Path) -> tuple[Tested, str]:
@@ -84,7 +87,7 @@ def tested_by(name: str, stated: Mapping[str, Any], folder: Path) -> tuple[Teste
     entry = converted(stated, CodeEntry, "code setting")
     starter, outline = _python("starter", entry.starter, folder)
     tests, tree = _python("tests", entry.tests, folder)
-    names, defined = test_names(tree.body), _defined(outline)
+    names, defined = test_names(tree.body), _defined(outline, name)
     if not names:
         raise InputError('tests has no function whose name starts with "test".')
     if twice := [test for test in names if names.count(test) > 1]:

@@ -7,6 +7,7 @@ import pytest
 from nbclient import NotebookClient
 
 from grader import InputError, check
+from grader.issuing import coding
 from grader.reading.running import Trial, run_all, syntax_faults, tried_on_examples
 from grader.store.answers import Answer
 from grader.store.key import read_key
@@ -88,6 +89,15 @@ def test_a_question_that_cannot_be_set_says_why(issue, tmp_path, text, said):
     (tmp_path / "test_vectors.py").write_text(TESTS)
     with pytest.raises(InputError, match=said):
         issue(text)
+
+
+@pytest.mark.parametrize(
+    ("starter", "last_line"),
+    [("class Node: ...\ndef q1(): ...", "def q1(): ..."), ("class Model: ...\ndef fit(): ...", "q1 = [Model, fit]")],
+)
+def test_a_starter_may_have_classes(tmp_path, starter, last_line):
+    tested, _ = coding.tested_by("q1", {"starter": starter, "tests": TESTS}, tmp_path)
+    assert tested.starter.splitlines()[-1].startswith(last_line)
 
 
 def faults_of(source, tests):
