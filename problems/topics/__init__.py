@@ -26,7 +26,11 @@ TOPICS = {
     8: Topic("bayes", "Naive Bayes", "naive-bayes nb-parameters gaussian-nb"),
     9: Topic("perceptron", "The perceptron and logistic regression", "perceptron perceptron-bound logistic"),
     10: Topic("svm", "The hard-margin SVM", "svm svm-dual"),
-    11: Topic("ensembles", "The soft margin and ensembles", "svm-soft svm-extremes adaboost bagging"),
+    11: Topic(
+        "ensembles",
+        "The soft margin and ensembles",
+        "svm-soft svm-extremes adaboost adaboost-counts adaboost-rounds bagging",
+    ),
     12: Topic("networks", "Losses and networks", "loss loss-curves cross-entropy network network-size"),
 }
 DEFAULT_WEEK = 3  # where no week is named

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from numpy.random import Generator
 
 from problems.answers import Number, Set, Vector
-from problems.drawing.sieve import exact_point, exact_points, nonzero
+from problems.drawing.sieve import exact_point, exact_points, grid_points, nonzero
 from problems.kind import Ask, Kind, Settings, about
 from problems.maths.points import least, ratio
 from problems.topics.ensembles import models
@@ -18,6 +18,7 @@ from problems.topics.ensembles.boosting import Boost, Round, normalised
 class Boosting(Settings, frozen=True):
     n: Annotated[int, about("how many points", 5, 10)] = 0
     stumps: Annotated[bool, about("students choose the best stump, in place of being given its labels")] = False
+    dimensions: Annotated[int, about("how many coordinates a stump can choose from: 1, or 2 when hard", 1, 2)] = 0
     first_round: Annotated[bool, about("the weights start equal, so `error` and `alpha` have few answers")] = False
     rival: Annotated[bool, about("students choose the better of two classifiers, whose labels are given")] = False
 
@@ -26,6 +27,8 @@ def settle(settings: Boosting) -> Boosting:
     s = settings.unless_stated(n=settings.level(6, 6, 8), stumps="stump" in settings.asks)
     s = s.unless_stated(rival="better" in s.asks)
     s.require(not (s.rival and s.stumps), "rival", "students choose either a stump or one of two classifiers")
+    s.require(s.stumps or not s.dimensions, "dimensions", "only a stump looks at coordinates")
+    s = s.unless_stated(dimensions=s.level(1, 1, 2) * s.stumps)
     return s.unless_stated(first_round=s.difficulty == "easy" and not {"error", "alpha"} & {*s.asks})
 
 
@@ -34,7 +37,11 @@ def propose(rng: Generator, s: Boosting) -> Iterator[Boost]:
     for _ in range(5000):
         flips = rng.permutation(np.where(np.arange(s.n) < (2 if s.n < 8 else 3), -1, 1))
         given: dict[str, Any] = {}
-        if s.stumps:
+        if s.dimensions == 2:  # no threshold is on both coordinates, so it tells which one is meant
+            grid = grid_points(rng, s.n, 2, 0, 3)
+            given["values"] = exact_points(grid * rng.integers(1, 3, 2) + rng.integers((-9, 1), (-5, 9)))
+            predicted = np.where(grid[:, rng.integers(2)] < rng.integers(1, 4), -1, 1) * nonzero(rng, 1, ())
+        elif s.stumps:
             given["values"] = exact_points(np.sort(rng.choice(40, s.n, replace=False))[:, None] - 10)
             predicted = np.where(np.arange(s.n) < rng.integers(1, s.n), -1, 1) * nonzero(rng, 1, ())
         else:

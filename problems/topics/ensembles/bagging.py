@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import comb
 from typing import Annotated, Any
 
 from numpy.random import Generator
@@ -11,10 +12,13 @@ from problems.answers import Classes, Number
 from problems.drawing.sieve import exact_point
 from problems.errors import InputError, Undefined
 from problems.kind import Ask, Given, Kind, Settings, about
+from problems.maths.exponentials import exp
 from problems.maths.linear import HALF
 from problems.maths.points import Point, ratio, total
 from problems.maths.separators import classes_of
 from problems.questions.given import MAX_POINTS, check_points, needed, on_a_line
+
+LONGEST_POWER = 10**4  # n to the power of the draws, which is the answer's denominator
 
 
 class Bag(Given, frozen=True):
@@ -22,12 +26,15 @@ class Bag(Given, frozen=True):
     probabilities: Annotated[Point | None, about("each model's probability of class 1")] = None
     votes: Annotated[Point | None, about("each model's label, or its number in regression")] = None
     draws: Annotated[int, about("the size of a bag; n unless stated", 1, MAX_POINTS)] | None = None
+    together: Annotated[int, about("how many given points must all be in, or all be out; 1 unless stated", 1, 10)] = 1
 
     def __post_init__(self) -> None:
         for name in ("probabilities", "votes"):
             check_points(**{name: on_a_line(getattr(self, name))})
         if not (self.n or self.probabilities or self.votes):
             raise InputError('give "n", "probabilities" or "votes"')
+        if self.n and self.together > self.n:
+            raise InputError("together cannot be more than n")
         if self.probabilities and self.votes:
             raise InputError('give "probabilities" or "votes", not both')
         if not all(0 <= each <= 1 for each in self.probabilities or ()):
@@ -50,13 +57,31 @@ class Ensemble:
     def draws(self) -> int:
         return self.g.draws or self.n
 
+    def misses(self, count: int) -> Rational:
+        """Return the probability that every draw misses so many given points."""
+        return ratio(self.n - count, self.n) ** self.draws
+
     @property
     def out_of_bag(self) -> Rational:
-        return ratio(self.n - 1, self.n) ** self.draws
+        return self.misses(self.g.together)
+
+    @property
+    def signed_ways(self) -> list[int]:
+        """The factor of `misses` for no point, one point and so on, by inclusion and exclusion."""
+        return [(-1) ** count * comb(self.g.together, count) for count in range(self.g.together + 1)]
 
     @property
     def in_bag(self) -> Rational:
-        return 1 - self.out_of_bag
+        return total(ways * self.misses(count) for count, ways in enumerate(self.signed_ways))
+
+    @property
+    def distinct(self) -> Rational:
+        return self.n * (1 - self.misses(1))
+
+    @property
+    def limit(self) -> Rational:
+        """What `misses(1)` tends to for many points, to twelve digits. It serves a mistake."""
+        return exp(ratio(-self.draws, self.n), rough=True)
 
     @property
     def outputs(self) -> Point:
@@ -95,8 +120,8 @@ def propose(rng: Generator, s: Bagging) -> Iterator[Bag]:
         given: dict[str, Any] = {}
         if {*s.asks} - {"mean", "label"}:
             # With n draws the probability is near 0.65 whatever n is, and could be copied.
-            given["n"] = int(rng.integers(4, s.level(11, 16, 26)))
-            given["draws"] = int(rng.integers(2, s.level(6, 10, 21)))
+            given["n"], given["draws"] = int(rng.integers(3, s.level(11, 16, 13))), int(rng.integers(2, 7))
+            given["together"] = s.level(1, 1, 2) if {"in_bag", "out_of_bag"} & {*s.asks} else 1
         if s.models:
             lean = rng.uniform(0.25, 0.75)
             given["probabilities"] = exact_point(1 + rng.binomial(18, rng.beta(3 * lean, 3 - 3 * lean, s.models)), 20)
@@ -104,11 +129,18 @@ def propose(rng: Generator, s: Bagging) -> Iterator[Bag]:
 
 
 def suits(g: Bag, made: Ensemble, s: Bagging) -> bool:
-    return (not s.models or made.mean != HALF) and (not g.n or made.out_of_bag > ratio(1, 20))
+    """Return whether the fractions suit hand work, and no probability is near 0 or at a tie."""
+    if g.n and (g.n**made.draws > LONGEST_POWER or min(made.in_bag, made.out_of_bag) < ratio(1, 25)):
+        return False
+    return not s.models or made.mean != HALF
 
 
 def unreplaced(g: Bag, made: Ensemble) -> Rational | None:
-    return ratio(made.draws, made.n) if made.draws <= made.n else None
+    return ratio(made.draws, made.n) if made.draws <= made.n and g.together == 1 else None
+
+
+def as_independent(g: Bag, one: Rational) -> Rational | None:
+    return one**g.together if g.together > 1 else None
 
 
 KIND: Kind[Bag, Ensemble] = Kind(
@@ -118,11 +150,17 @@ KIND: Kind[Bag, Ensemble] = Kind(
     work=Ensemble,
     asks={
         "in_bag": Ask(
-            about="the probability that a given point is in a bag",
+            about="the probability that a given point is in a bag, or when hard that two both are",
             type=lambda g: Number(),
             answer=lambda g, made: made.in_bag,
-            mistakes=[("complement", lambda g, made: made.out_of_bag), ("no-replacement", unreplaced)],
-            catches=("complement", "no-replacement"),
+            mistakes=[
+                ("complement", lambda g, made: 1 - made.in_bag),
+                ("no-replacement", unreplaced),
+                ("limit-taken", lambda g, made: (1 - made.limit) ** g.together),
+                ("points-independent", lambda g, made: as_independent(g, 1 - made.misses(1))),
+                ("either-for-both", lambda g, made: 1 - made.out_of_bag if g.together > 1 else None),
+            ],
+            catches=("complement", "no-replacement", "limit-taken", "points-independent"),
         ),
         "mean": Ask(
             about="the mean of the models' outputs",
@@ -138,18 +176,25 @@ KIND: Kind[Bag, Ensemble] = Kind(
             mistakes=[("votes-counted", lambda g, made: made.classes[bool(made.share >= HALF)])],
         ),
         "out_of_bag": Ask(
-            about="the probability that a given point is not in a bag",
+            about="the probability that a given point is not in a bag, or when hard that neither of two is",
             type=lambda g: Number(),
             answer=lambda g, made: made.out_of_bag,
-            mistakes=[("complement", lambda g, made: made.in_bag)],
-            catches=("complement",),
+            mistakes=[
+                ("complement", lambda g, made: 1 - made.out_of_bag),
+                ("limit-taken", lambda g, made: made.limit**g.together),
+                ("points-independent", lambda g, made: as_independent(g, made.misses(1))),
+            ],
+            catches=("complement", "limit-taken", "points-independent"),
         ),
         "distinct": Ask(
             about="the expected number of different points in a bag",
             type=lambda g: Number(),
-            answer=lambda g, made: made.n * made.in_bag,
-            mistakes=[("complement", lambda g, made: made.n * made.out_of_bag)],
-            catches=("complement",),
+            answer=lambda g, made: made.distinct,
+            mistakes=[
+                ("complement", lambda g, made: made.n - made.distinct),
+                ("limit-taken", lambda g, made: made.n * (1 - made.limit)),
+            ],
+            catches=("complement", "limit-taken"),
         ),
     },
     settings=Bagging,

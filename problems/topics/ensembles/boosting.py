@@ -62,6 +62,9 @@ class Round:
     def stump(self) -> Stump:
         return min(needed(self.stumps or None, "two different values"), key=lambda stump: stump.error)
 
+    def wrong_under(self, stump: Stump) -> list[int]:
+        return places_of(guess != sign for guess, sign in zip(stump.predict(self.g.values or ()), signs(self.g.y)))
+
     @cached_property
     def rivals(self) -> list["Round"]:
         both = self.g.predicted, needed(self.g.rival, '"rival"')

@@ -9,7 +9,7 @@ from sympy import Expr, Rational
 from problems.drawing.two_classes import OnMargin, check_labelled
 from problems.errors import InputError, Undefined
 from problems.kind import Given, about
-from problems.maths.linear import ZERO, apply, combination
+from problems.maths.linear import ZERO, apply, combination, gram
 from problems.maths.points import Point, Points, places_of, squared_norm, total
 from problems.maths.separators import Optimum, hinges, optimum, over_length, signed, times_signs
 from problems.questions.given import check_length, check_points, needed, on_a_line
@@ -94,6 +94,22 @@ class Slack:
         return places_of(score == 1 for score in self.scores)
 
     @property
+    def prices(self) -> Point:
+        """C for each point with slack, and 0 for the others."""
+        return tuple([self.g.price if slack else ZERO for slack in self.slacks])
+
+    @property
+    def from_violators(self) -> Point:
+        """What the points with slack add to w."""
+        return combination(self.prices, self.rows)
+
+    @property
+    def margin_equations(self) -> list[tuple[Rational, Point]]:
+        """For each point on the margin, its signed score as a constant and a factor for each unknown multiplier."""
+        rows = [self.rows[number - 1] for number in self.touching]
+        return list(zip(apply(rows, self.from_violators), gram(rows)))
+
+    @property
     def is_optimal(self) -> bool:
         """Whether the data are known to have their optimum at these scores."""
         if not self.g.points or self.g.C is None:
@@ -109,9 +125,7 @@ class Slack:
 
     @property
     def alpha(self) -> Point:
-        if self.touching:
-            return self._settled.only_alpha
-        return tuple([self.g.price if slack else ZERO for slack in self.slacks])
+        return self._settled.only_alpha if self.touching else self.prices
 
     @property
     def support(self) -> list[int]:

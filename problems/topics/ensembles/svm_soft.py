@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 from numpy.random import Generator
+from sympy import Rational
 
 from problems.answers import Labels, Number, Set, Vector
 from problems.drawing.sieve import Array, exact_point, grid_points, nonzero
@@ -13,6 +14,7 @@ from problems.maths.linear import ONE, ZERO, apply, combination
 from problems.maths.points import Point, places_of, ratio, squared_norm, total
 from problems.maths.separators import hinges
 from problems.topics.ensembles import models
+from problems.topics.ensembles.optimal_data import UNIT, rows_with_free_multiplier
 from problems.topics.ensembles.slack import Slack, Soft
 
 FROM_ALPHA = {"weights", "width"}
@@ -70,8 +72,29 @@ def _drawn(rng: Generator, s: Softening) -> Iterator[Soft]:
             yield Soft(**data, w=exact_point(top, bottom))
 
 
+def _points_on_margin(s: Softening) -> int:
+    """Return how many points lie on the margin, where their multipliers must be solved for."""
+    if s.on_margin or not AT_OPTIMUM & {*s.asks}:
+        return 0
+    return s.level(0, 0, 1) if FROM_ALPHA & {*s.asks} else s.level(0, 1, 2)
+
+
+def _with_free_multiplier(rng: Generator, s: Softening) -> Iterator[Soft]:
+    """Yield data with an α strictly between 0 and C. To name the support vectors, a second on the margin has α = 0."""
+    touching = _points_on_margin(s)
+    for _ in range(5000):
+        found = rows_with_free_multiplier(rng, s.n, touching, idle=touching == 2 and "support" in s.asks)
+        if found and (data := from_rows(rng, found[0])):
+            w, price = exact_point(found[1], UNIT), ratio(found[2], UNIT)
+            data |= {"scores": apply(data["points"], w)} if FROM_ALPHA & {*s.asks} else {"w": w}
+            yield Soft(**data, C=price)
+
+
 def propose(rng: Generator, s: Softening) -> Iterator[Soft]:
     asks = {*s.asks}
+    if _points_on_margin(s):
+        yield from _with_free_multiplier(rng, s)
+        return
     if asks & DRAWN:
         yield from _drawn(rng, s)
     for _ in range(5000):
@@ -110,6 +133,15 @@ def known(g: Soft, made: Slack) -> Point:
     return tuple([g.price if u < 1 else -ONE if u == 1 and g.price else ZERO for u in made.scores])
 
 
+def on_margin_taken_as(value: Rational, made: Slack) -> list[Rational] | None:
+    """Return the multipliers of someone who gives this value to every point on the margin."""
+    return [value if score == 1 else alpha for score, alpha in zip(made.scores, made.alpha)] if made.touching else None
+
+
+def weights_from_slack_alone(g: Soft, made: Slack) -> Point | None:
+    return made.from_violators if made.touching else None
+
+
 def each_point(g: Soft) -> Vector:
     return Vector((len(g.y),), listed=True)
 
@@ -146,8 +178,12 @@ KIND: Kind[Soft, Slack] = Kind(
             about="the multipliers, taking w to be optimal",
             type=each_point,
             answer=lambda g, made: made.alpha,
-            mistakes=[("errors-only", lambda g, made: [g.price if each else ZERO for each in errors_only(g, made)])],
-            catches=("errors-only",),
+            mistakes=[
+                ("errors-only", lambda g, made: [g.price if slack else ZERO for slack in errors_only(g, made)]),
+                ("margin-as-zero", lambda g, made: on_margin_taken_as(ZERO, made)),
+                ("margin-as-price", lambda g, made: on_margin_taken_as(g.price, made)),
+            ],
+            catches=("errors-only", "margin-as-zero", "margin-as-price"),
         ),
         "support": Ask(
             about="the support vectors, taking w to be optimal",
@@ -164,8 +200,11 @@ KIND: Kind[Soft, Slack] = Kind(
             about="the optimal w, from the scores or from the points alone",
             type=lambda g: Vector((len(Slack(g).rows[0]),), noun="weight vector"),
             answer=lambda g, made: made.weights,
-            mistakes=[("labels-dropped", lambda g, made: combination(made.alpha, g.points or ()))],
-            catches=("labels-dropped",),
+            mistakes=[
+                ("labels-dropped", lambda g, made: combination(made.alpha, g.points or ())),
+                ("margin-as-zero", weights_from_slack_alone),
+            ],
+            catches=("labels-dropped", "margin-as-zero"),
         ),
         "width": Ask(
             about="2/‖w‖",
@@ -193,7 +232,7 @@ KIND: Kind[Soft, Slack] = Kind(
             about="the multipliers as far as the scores settle them, with −1 for a point on the margin",
             type=each_point,
             answer=known,
-            mistakes=[("margin-as-zero", lambda g, made: [max(each, ZERO) for each in known(g, made)])],
+            mistakes=[("margin-as-zero", lambda g, made: [max(alpha, ZERO) for alpha in known(g, made)])],
         ),
     },
     settings=Softening,

@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.optimize import minimize
+from scipy.special import softmax
 
 from tests.topics.floats import close, floats
 
@@ -69,13 +70,41 @@ def adaboost(ask, g):
     return {"alpha": alpha, "weights": scaled / scaled.sum(), "unnormalised": scaled, "lightest": lightest}[ask]
 
 
+def adaboost_counts(ask, g):
+    one_round = {"y": [1] * g["n"], "predicted": [-1] * g["wrong"] + [1] * (g["n"] - g["wrong"])}
+    return adaboost("unnormalised" if ask == "unnormalised" else "weights", one_round)[-(ask == "lowered")]
+
+
+def adaboost_rounds(ask, g):
+    """Each round's weights come from the vote so far, as exp(-y F(x)), and not from the round before."""
+    y, found = signs(g["y"]), {"alphas": [], "errors": [], "stumps": []}
+    x = floats([*g.get("values", [[0]] * len(y)), g.get("point", g.get("values", [[0]])[0])])
+    cuts = [(column, cut) for column in x.T for cut in np.convolve(np.unique(column[:-1]), [0.5, 0.5], "valid")]
+    votes = np.zeros(len(x))
+    for labels in g.get("predicted", [None] * g.get("rounds", 2)):
+        weights = softmax(-y * votes[:-1])
+        stumps = [(cut, np.where(column > cut, way, -way)) for column, cut in cuts for way in (1, -1)]
+        learners = [(0, signs([*labels, 1]))] if labels else stumps
+        error, _, cut, said = min(
+            (weights[h[:-1] != y].sum().round(12), at, cut, h) for at, (cut, h) in enumerate(learners)
+        )
+        votes += (alpha := np.log(1 / error - 1) / 2) * said
+        for name, value in zip(found, (alpha, error, cut)):
+            found[name].append(value)
+    labels = np.where(votes[:-1] > -1e-9, 1, 0 if 0 in g["y"] else -1)
+    return {**found, "weights": softmax(-y * votes[:-1]), "score": votes[-1], "labels": labels}[ask]
+
+
 def bagging(ask, g):
     if ask in ("mean", "label"):
         outputs = floats(g.get("votes") or g["probabilities"])
         negative = -1 if -1 in outputs else 0
         return outputs.mean() if ask == "mean" else 1 if outputs.mean() >= (1 + negative) / 2 else negative
-    out = (1 - 1 / g["n"]) ** g.get("draws", g["n"])
-    return {"in_bag": 1 - out, "out_of_bag": out, "distinct": g["n"] * (1 - out)}[ask]
+    n, watched = g["n"], 1 if ask == "distinct" else g.get("together", 1)
+    # A Markov chain whose state is how many of the watched points have been drawn.
+    fresh = (watched - np.arange(watched + 1)) / n
+    seen = np.linalg.matrix_power(np.diag(1 - fresh) + np.diag(fresh[:-1], 1), g.get("draws", n))[0]
+    return {"in_bag": seen[-1], "out_of_bag": seen[0], "distinct": n * seen[-1]}[ask]
 
 
 def agrees(kind, ask, given, answer):

@@ -1,0 +1,213 @@
+"""Several rounds of AdaBoost from equal weights, and the vote of their weak learners."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import prod
+from typing import Annotated
+
+import numpy as np
+from numpy.random import Generator
+from sympy import Expr, Rational, log
+
+from problems.answers import Classes, Number, Vector
+from problems.drawing.sieve import exact_point, exact_points, nonzero, shares_of
+from problems.errors import InputError, Undefined
+from problems.kind import Ask, Given, Kind, Settings, about
+from problems.maths.linear import HALF, weighted
+from problems.maths.points import Point, Points, least, ratio
+from problems.maths.separators import classes_of, signs
+from problems.questions.given import alone, check_points, needed
+from problems.topics.ensembles.boosting import Boost, Round
+
+MAX_ROUNDS = 5  # the weights' fractions double in length with each round
+
+
+class Boosted(Given, frozen=True):
+    y: tuple[int, ...]
+    values: Annotated[Points | None, about("each point's feature or features, to choose stumps on")] = None
+    predicted: Annotated[tuple[tuple[int, ...], ...] | None, about("a row of labels for each round's learner")] = None
+    rounds: Annotated[int, about("how many stumps to choose; 2 unless stated", 1, MAX_ROUNDS)] = 2
+    point: Annotated[Point | None, about("a new point for the stumps to vote on")] = None
+
+    def __post_init__(self) -> None:
+        if bool(self.values) == bool(self.predicted) or len(self.learners) > MAX_ROUNDS:
+            raise InputError(f'give either "values", or "predicted" with a row for each of up to {MAX_ROUNDS} rounds')
+        check_points(values=self.values, point=alone(self.point))
+        for labels in self.learners:
+            Boost(self.y, labels, self.values)  # which checks the labels
+
+    @property
+    def learners(self) -> Sequence[tuple[int, ...] | None]:
+        """Each round's labels, or None where it chooses a stump."""
+        return self.predicted or [None] * self.rounds
+
+
+class Rounds(Settings, frozen=True):
+    n: Annotated[int, about("how many points; unless stated, it varies", 6, 12)] = 0
+    rounds: Annotated[int, about("how many rounds: 2, or 3 when hard", 2, 3)] = 0
+
+
+def vote_of(error: Rational) -> Expr:
+    if not 0 < error < 1:
+        raise Undefined(f"a weighted error is {error}, so its vote is infinite")
+    return log((1 - error) / error) / 2
+
+
+@dataclass(frozen=True)
+class Committee:
+    g: Boosted
+
+    @cached_property
+    def rounds(self) -> list[Round]:
+        rounds: list[Round] = []
+        for labels in self.g.learners:
+            rounds.append(Round(Boost(self.g.y, labels, self.g.values, rounds[-1].after if rounds else None)))
+        return rounds
+
+    @property
+    def errors(self) -> list[Rational]:
+        return [turn.error for turn in self.rounds]
+
+    @property
+    def alphas(self) -> list[Expr]:
+        return [turn.alpha for turn in self.rounds]
+
+    @cached_property
+    def opinions(self) -> list[tuple[int, ...]]:
+        """For each training point, the sign that each round's learner gives it."""
+        by_round = [
+            [-sign if missed else sign for sign, missed in zip(signs(self.g.y), turn.missed)] for turn in self.rounds
+        ]
+        return list(zip(*by_round))
+
+    @property
+    def new_opinions(self) -> tuple[int, ...]:
+        return tuple(turn.stump.predict((needed(self.g.point, '"point"'),))[0] for turn in self.rounds)
+
+    def _odds(self, opinions: Sequence[int]) -> Rational:
+        """Return e to the power of twice the score, which is rational and so settles a tie exactly."""
+        return prod(turn.odds**sign for turn, sign in zip(self.rounds, opinions))
+
+    def score(self, opinions: Sequence[int]) -> Expr:
+        return log(self._odds(opinions)) / 2
+
+    @property
+    def labels(self) -> list[int]:
+        return [classes_of(self.g.y)[bool(self._odds(opinions) >= 1)] for opinions in self.opinions]
+
+
+def settle(s: Rounds) -> Rounds:
+    return s.unless_stated(rounds=s.level(2, 2, 3))
+
+
+def propose(rng: Generator, s: Rounds) -> Iterator[Boosted]:
+    """Yield points on a line whose labels change two or three times, or at easy the learners' labels themselves."""
+    # From equal weights, one size has too few errors to stop copying.
+    n = s.n or int(rng.integers(6, 11))
+    while True:
+        if s.difficulty == "easy" and not {"stumps", "score"} & {*s.asks}:
+            y = rng.permutation(np.arange(n) % 2 * 2 - 1)
+            wrong = [rng.permutation(n) < rng.integers(1, 4) for _ in range(s.rounds)]
+            yield Boosted(tuple(y.tolist()), predicted=tuple(tuple(np.where(row, -y, y).tolist()) for row in wrong))
+            continue
+        runs = shares_of(rng, n, int(rng.integers(3, 6)))
+        y = np.repeat(nonzero(rng, 1, ()) * (-1) ** np.arange(len(runs)), runs)
+        *values, new = rng.choice(30, n + 1, replace=False) - 5
+        point = exact_point([new]) if "score" in s.asks else None
+        yield Boosted(tuple(y.tolist()), exact_points(np.sort(values)[:, None]), None, s.rounds, point)
+
+
+def suits(g: Boosted, made: Committee, s: Rounds) -> bool:
+    """Return whether every learner beats a coin, and no tie decides a stump or a label."""
+    for turn in made.rounds:
+        if not 0 < turn.error < HALF or (g.values and len(least([stump.error for stump in turn.stumps])) > 1):
+            return False
+    if g.point and g.point[0] in [turn.stump.threshold for turn in made.rounds]:
+        return False
+    # A student who trusts the last learner alone must not be right.
+    outvoted = [label == 1 for label in made.labels] != [opinions[-1] == 1 for opinions in made.opinions]
+    return len(set(made.errors)) == len(made.errors) and (outvoted or "labels" not in s.asks)
+
+
+def shares_wrong(g: Boosted, made: Committee) -> list[Rational]:
+    """Return the errors of someone who counts the wrong points in every round, whatever their weights."""
+    return [ratio(len(turn.wrong), len(g.y)) for turn in made.rounds]
+
+
+def last_round_alone(g: Boosted, made: Committee) -> Point:
+    """Return the weights of someone who starts the last round from equal weights again."""
+    return Round(Boost(g.y, tuple(classes_of(g.y)[opinions[-1] > 0] for opinions in made.opinions))).after
+
+
+def each_round(g: Boosted) -> Vector:
+    return Vector((len(g.learners),), listed=True)
+
+
+KIND: Kind[Boosted, Committee] = Kind(
+    name="adaboost-rounds",
+    about="Two or more rounds of AdaBoost from equal weights, and the vote of their weak learners.",
+    given=Boosted,
+    work=Committee,
+    asks={
+        "alphas": Ask(
+            about="each round's vote α",
+            type=each_round,
+            answer=lambda g, made: made.alphas,
+            mistakes=[
+                ("weights-reset", lambda g, made: list(map(vote_of, shares_wrong(g, made)))),
+                ("half-dropped", lambda g, made: [2 * alpha for alpha in made.alphas]),
+            ],
+            catches=("weights-reset", "half-dropped"),
+            follows={"errors": lambda g, errors: list(map(vote_of, errors))},
+        ),
+        "errors": Ask(
+            about="each round's weighted error ε",
+            type=each_round,
+            answer=lambda g, made: made.errors,
+            mistakes=[("weights-reset", shares_wrong)],
+            catches=("weights-reset",),
+        ),
+        "weights": Ask(
+            about="the points' weights after the last round",
+            type=lambda g: Vector((len(g.y),), listed=True),
+            answer=lambda g, made: made.rounds[-1].after,
+            mistakes=[("weights-reset", last_round_alone), ("round-short", lambda g, made: made.rounds[-1].before)],
+            catches=("weights-reset", "round-short"),
+        ),
+        "stumps": Ask(
+            about="the threshold of each round's stump",
+            type=each_round,
+            answer=lambda g, made: [turn.stump.threshold for turn in made.rounds],
+            mistakes=[("weights-reset", lambda g, made: [made.rounds[0].stump.threshold] * g.rounds)],
+            catches=("weights-reset",),
+        ),
+        "score": Ask(
+            about="the weighted vote Σαₜhₜ(x) at `point`",
+            type=lambda g: Number(),
+            answer=lambda g, made: made.score(made.new_opinions),
+            mistakes=[
+                ("votes-unweighted", lambda g, made: sum(made.new_opinions)),
+                ("half-dropped", lambda g, made: 2 * made.score(made.new_opinions)),
+                ("signs-dropped", lambda g, made: made.score([1] * g.rounds) if -1 in made.new_opinions else None),
+            ],
+            catches=("votes-unweighted", "half-dropped"),
+            follows={"alphas": lambda g, alphas: weighted(Committee(g).new_opinions, alphas)},
+        ),
+        "labels": Ask(
+            about="the label that the weighted vote gives each training point",
+            type=lambda g: Classes(len(g.y), classes_of(g.y)),
+            answer=lambda g, made: made.labels,
+            mistakes=[
+                ("votes-unweighted", lambda g, made: [classes_of(g.y)[sum(row) >= 0] for row in made.opinions]),
+                ("last-learner-alone", lambda g, made: [classes_of(g.y)[row[-1] > 0] for row in made.opinions]),
+            ],
+            catches=("last-learner-alone",),
+        ),
+    },
+    idle=("weights-reset",),  # its errors are small counts over n, which too many students share
+    settings=Rounds,
+    settle=settle,
+    propose=propose,
+    suits=suits,
+)
