@@ -100,7 +100,11 @@ def suits(g: Gaussians, made: Fit, s: Sizes) -> bool:
         return False
     if g.shared and g.features == 2 and not (made.pooled[0][1] and all(made.w) and max(x.q for x in made.w) <= 5):
         return False
-    return g.point is None or abs(float(made.score(g.point))) > 0.2
+    if g.point is None:
+        return True
+    # The label must turn on the prior, or if that is even, on whether the covariance is shared.
+    careless = replace(made, odds_power=0) if made.odds != 1 else replace(made, shared=not g.shared)
+    return abs(float(made.score(g.point))) > 0.2 and (careless.label != made.label or not g.points)
 
 
 def bisector(g: Gaussians, made: Fit) -> Point:

@@ -157,6 +157,7 @@ KIND: Kind[NaiveBayes, Model] = Kind(
             about="the predicted class; a tie predicts 1",
             type=lambda g: Classes(labels=g.classes),
             answer=lambda g, made: made.label,
+            catches=["absent-skipped", "smoothing-skipped"],
         ),
         "sum": Ask(
             about="one estimate, or the sum of a few",

@@ -34,6 +34,8 @@ def settle(settings: Boosting) -> Boosting:
 
 def propose(rng: Generator, s: Boosting) -> Iterator[Boost]:
     whole = 100 if {"error", "alpha"} & {*s.asks} else s.level(20, 20, 50)
+    # For half of the students the classifier with more wrong points is the better, so counting is no guide.
+    count_misleads = bool(rng.integers(2)) and not s.first_round
     for _ in range(5000):
         flips = rng.permutation(np.where(np.arange(s.n) < (2 if s.n < 8 else 3), -1, 1))
         given: dict[str, Any] = {}
@@ -55,7 +57,9 @@ def propose(rng: Generator, s: Boosting) -> Iterator[Boost]:
             other = predicted * flips * rng.permutation(np.where(np.arange(s.n) <= (flips < 0).sum(), -1, 1))
             given["predicted"], given["rival"] = map(tuple, rng.permutation([predicted, other]).tolist())
         if abs((y := predicted * flips).sum()) < s.n:
-            yield Boost(tuple(y.tolist()), **given)
+            g = Boost(tuple(y.tolist()), **given)
+            if not s.rival or (Round(g).better != unweighted(g).better) == count_misleads:
+                yield g
 
 
 def suits(g: Boost, made: Round, s: Boosting) -> bool:
@@ -118,6 +122,7 @@ KIND: Kind[Boost, Round] = Kind(
             type=lambda g: Number(),
             answer=lambda g, made: made.stump.threshold,
             mistakes=[("weights-ignored", lambda g, made: g.weights and unweighted(g).stump.threshold)],
+            catches=("weights-ignored",),
         ),
         "wrong": Ask(
             about="the points that the weak learner gets wrong",

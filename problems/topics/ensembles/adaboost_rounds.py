@@ -140,6 +140,20 @@ def last_round_alone(g: Boosted, made: Committee) -> Point:
     return Round(Boost(g.y, tuple(classes_of(g.y)[opinions[-1] > 0] for opinions in made.opinions))).after
 
 
+def is_rounded(own: Point, exact: Sequence[Expr]) -> bool:
+    """Return whether a student's list is the right one, rounded. Too many students share each mistaken list."""
+    return all(abs(float(a - b)) < 0.01 for a, b in zip(own, exact))
+
+
+def alphas_from(g: Boosted, errors: Point) -> list[Expr] | None:
+    return list(map(vote_of, errors)) if is_rounded(errors, Committee(g).errors) else None
+
+
+def score_from(g: Boosted, alphas: Point) -> Expr | None:
+    made = Committee(g)
+    return weighted(made.new_opinions, alphas) if is_rounded(alphas, made.alphas) else None
+
+
 def each_round(g: Boosted) -> Vector:
     return Vector((len(g.learners),), listed=True)
 
@@ -159,7 +173,7 @@ KIND: Kind[Boosted, Committee] = Kind(
                 ("half-dropped", lambda g, made: [2 * alpha for alpha in made.alphas]),
             ],
             catches=("weights-reset", "half-dropped"),
-            follows={"errors": lambda g, errors: list(map(vote_of, errors))},
+            follows={"errors": alphas_from},
         ),
         "errors": Ask(
             about="each round's weighted error ε",
@@ -192,7 +206,7 @@ KIND: Kind[Boosted, Committee] = Kind(
                 ("signs-dropped", lambda g, made: made.score([1] * g.rounds) if -1 in made.new_opinions else None),
             ],
             catches=("votes-unweighted", "half-dropped"),
-            follows={"alphas": lambda g, alphas: weighted(Committee(g).new_opinions, alphas)},
+            follows={"alphas": score_from},
         ),
         "labels": Ask(
             about="the label that the weighted vote gives each training point",
@@ -205,7 +219,6 @@ KIND: Kind[Boosted, Committee] = Kind(
             catches=("last-learner-alone",),
         ),
     },
-    idle=("weights-reset",),  # its errors are small counts over n, which too many students share
     settings=Rounds,
     settle=settle,
     propose=propose,

@@ -116,7 +116,8 @@ def settle(s: Bagging) -> Bagging:
 
 
 def propose(rng: Generator, s: Bagging) -> Iterator[Bag]:
-    for _ in range(2000):
+    votes_mislead = bool(rng.integers(2))  # so that counting the votes is no better than a coin
+    for _ in range(20_000):
         given: dict[str, Any] = {}
         if {*s.asks} - {"mean", "label"}:
             # With n draws the probability is near 0.65 whatever n is, and could be copied.
@@ -125,7 +126,9 @@ def propose(rng: Generator, s: Bagging) -> Iterator[Bag]:
         if s.models:
             lean = rng.uniform(0.25, 0.75)
             given["probabilities"] = exact_point(1 + rng.binomial(18, rng.beta(3 * lean, 3 - 3 * lean, s.models)), 20)
-        yield Bag(**given)
+        made = Ensemble(Bag(**given))
+        if "label" not in s.asks or ((made.share >= HALF) != (made.mean >= HALF)) == votes_mislead:
+            yield made.g
 
 
 def suits(g: Bag, made: Ensemble, s: Bagging) -> bool:

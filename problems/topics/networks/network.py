@@ -86,6 +86,11 @@ def propose(rng: Generator, s: Building) -> Iterator[Network]:
             )
 
 
+def suits(g: Network, made: Pass, s: Building) -> bool:
+    """Return whether a step lowers the loss. One that overshoots would teach that descent goes uphill."""
+    return not g.step or all(made.loss_after_step(with_biases) < roughly(made).loss for with_biases in (False, True))
+
+
 def output(g: Network, made: Pass) -> Any:
     return made.outputs if len(made.outputs) > 1 else made.outputs[0]
 
@@ -185,4 +190,5 @@ KIND: Kind[Network, Pass] = Kind(
     settings=Building,
     settle=settle,
     propose=propose,
+    suits=suits,
 )

@@ -5,13 +5,13 @@ from functools import cached_property
 from math import prod
 from typing import Annotated, Literal, NamedTuple
 
-from msgspec.structs import force_setattr
+from msgspec.structs import force_setattr, replace
 from sympy import Add, Expr, Rational
 
 from problems.errors import InputError, Undefined
 from problems.kind import Given, about
-from problems.maths.exponentials import in_base, logistic_loss, sigmoid
-from problems.maths.linear import ONE, ZERO, transpose, weighted
+from problems.maths.exponentials import in_base, logistic_loss, shortened, sigmoid
+from problems.maths.linear import ONE, ZERO, minus, times, transpose, weighted
 from problems.maths.points import Point, Points
 from problems.questions.given import check_length, check_points, needed
 from problems.topics.networks.logs import Base
@@ -140,6 +140,16 @@ class Pass:
     def gradients(self) -> list[Points]:
         pairs = zip(self.deltas, self.layers)
         return [tuple([tuple([delta * x for x in layer.inputs]) for delta in deltas]) for deltas, layer in pairs]
+
+    def loss_after_step(self, with_biases: bool) -> Rational:
+        """Return the loss after the step to about twelve digits. The biases step too, or stay as they are."""
+        g, rough = self.g, Pass(self.g, rough=True)
+        biases = g.biases
+        if biases and with_biases:
+            moved = [minus(own, times(g.step, delta)) for own, delta in zip(biases, rough.deltas)]
+            biases = tuple(tuple(map(shortened, own)) for own in moved)
+        layers = tuple(tuple(tuple(map(shortened, row)) for row in rows) for rows in rough.updated())
+        return Pass(replace(g, layers=layers, biases=biases), rough=True).loss
 
     def updated(self, factor: Rational | int = 1) -> list[Points]:
         step = needed(self.g.step, '"step"') * factor

@@ -83,6 +83,8 @@ def propose(rng: Generator, s: Fitting) -> Iterator[Logistic]:
 def suits(g: Logistic, made: Model, s: Fitting) -> bool:
     if not all(map(any, g.data)) or (g.points and g.point in g.points):
         return False
+    if g.step and made.after_step.loss(rough=True) >= made.loss(rough=True):  # the step overshoots
+        return False
     if not g.w:
         return not g.step or all(made.gradient)
     scores = apply(with_constant([*(g.points or ()), *filter(None, [g.point])], g.intercept), g.w)
@@ -101,13 +103,13 @@ def by_score(g: Logistic, made: Model) -> list[int]:
 
 LABELLINGS = [
     ("score-for-probability", by_score),
-    ("threshold-ignored", lambda g, made: made.labels(level=ratio(1, 2))),
+    ("threshold-ignored", lambda g, made: made.labels(level=ratio(1, 2)) if g.threshold else None),
     ("other-strictness", lambda g, made: made.labels(strict=not g.strict)),
 ]
 
 
 def counted(labelling: Any) -> Any:
-    return lambda g, made: labelling(g, made).count(1)
+    return lambda g, made: labels.count(1) if (labels := labelling(g, made)) else None
 
 
 KIND: Kind[Logistic, Model] = Kind(
@@ -187,6 +189,7 @@ KIND: Kind[Logistic, Model] = Kind(
             type=lambda g: Number(whole=True),
             answer=lambda g, made: made.labels().count(1),
             mistakes=[(name, counted(labelling)) for name, labelling in LABELLINGS],
+            catches=("score-for-probability", "threshold-ignored"),
         ),
         "probabilities": Ask(
             about="P(y = 1) at each of `points`",

@@ -83,10 +83,22 @@ def propose(rng: Generator, s: Running) -> Iterator[Perceptron]:
         made = run(g, most_visits=(count + 2) * s.n)
         if made.endless or len(made.trace) != count or not any(made.weights):
             continue
-        if "label" in s.asks:
-            g = replace(g, point=exact_point(nonzero(rng, 4, s.dimensions)))
-        if not g.point or (g.point not in g.points and g.label(made.weights) == label):
+        first_pass = one_pass(g, made).weights
+        if first_pass == made.weights and not s.updates:
+            continue
+        if "label" not in s.asks:
             yield g
+            continue
+        for point in exact_points(nonzero(rng, 4, (10, s.dimensions))):
+            asked = replace(g, point=point)
+            tells = first_pass == made.weights or asked.label(first_pass) != label
+            if point not in g.points and asked.label(made.weights) == label and tells:
+                yield asked
+                break
+
+
+def one_pass(g: Perceptron, made: Run) -> Run:
+    return Run(made.start, made.visits[: len(g.y)])
 
 
 def under(rule: Rule, g: Perceptron) -> Run | None:
@@ -134,7 +146,7 @@ KIND: Kind[Perceptron, Run] = Kind(
         ("zero-as-positive", lambda g, made: under("positive", g)),
         ("zero-as-negative", lambda g, made: under("negative", g)),
         ("restarted", lambda g, made: run(g, restarting=True)),
-        ("one-pass", lambda g, made: Run(made.start, made.visits[: len(g.y)])),
+        ("one-pass", one_pass),
     ],
     settings=Running,
     settle=settle,

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Annotated, Literal
 
+from msgspec.structs import replace
 from sympy import Add, Expr, Rational, log
 
 from problems.drawing.linear_models import Intercept
 from problems.errors import InputError, Undefined
 from problems.kind import Given, about
-from problems.maths.exponentials import in_base, logistic_loss, sigmoid
-from problems.maths.linear import ZERO, apply, dot, transpose, weighted, with_constant
+from problems.maths.exponentials import in_base, logistic_loss, shortened, sigmoid
+from problems.maths.linear import ZERO, apply, combination, dot, plus, times, transpose, weighted, with_constant
 from problems.maths.points import Point, Points, places_of, ratio
 from problems.maths.separators import check_classes, classes_of, signs
 from problems.questions.given import alone, check_length, check_points, needed, on_a_line
@@ -152,6 +153,13 @@ class Model:
     def stepped(self, factor: Rational | int = 1) -> Point:
         step = needed(self.g.step, '"step"') * factor
         return tuple([weight + step * slope for weight, slope in zip(self.g.start, self.gradient)])
+
+    @property
+    def after_step(self) -> "Model":
+        """The model after its step, with weights to twelve digits."""
+        errors = [sign * sigmoid(-sign * score, rough=True) for sign, score in zip(self.truths, self.few_scores)]
+        move = times(needed(self.g.step, '"step"'), combination(errors, self.features))
+        return Model(replace(self.g, w=tuple(map(shortened, plus(self.g.start, move)))))
 
     @property
     def odds(self) -> Rational:

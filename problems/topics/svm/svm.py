@@ -46,6 +46,11 @@ def propose(rng: Generator, s: Separating) -> Iterator[Hard]:
             yield Hard(**data, w=w, point=point, on_margin=s.on_margin)
 
 
+def suits(g: Hard, made: Separator, s: Separating) -> bool:
+    """Return whether the new point is off the boundary, and on the side where a distance needs the absolute value."""
+    return g.point is None or bool(g.score(made.w) if "label" in s.asks else g.score(made.w) < 0)
+
+
 def weights_of(g: Hard) -> Vector:
     return Vector((g.size,), noun="weight vector")
 
@@ -116,6 +121,7 @@ KIND: Kind[Hard, Separator] = Kind(
             mistakes=[
                 ("signs-kept", lambda g, made: times_signs(made.best.alpha, g.y or ())),
             ],
+            catches=("signs-kept",),
         ),
         "margin": Ask(
             about="the distance from the boundary to a supporting hyperplane, 1/‖w‖",
@@ -143,5 +149,5 @@ KIND: Kind[Hard, Separator] = Kind(
     settings=Separating,
     settle=settle,
     propose=propose,
-    suits=lambda g, made, s: g.point is None or g.score(made.w),
+    suits=suits,
 )

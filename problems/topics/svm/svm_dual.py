@@ -142,6 +142,7 @@ KIND: Kind[Dual, Expansion] = Kind(
             about="the label of `point`",
             type=lambda g: Classes(labels=classes_of(g.y)),
             answer=lambda g, made: made.label,
+            catches=("constant-dropped",),
         ),
         "score": Ask(
             about="the score of `point`, Σαᵢyᵢk(xᵢ, x)",

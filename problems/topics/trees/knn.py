@@ -57,7 +57,7 @@ def propose(rng: Generator, s: Sizes) -> Iterator[Knn]:
     reach = 12 if s.dimensions == 1 else 4
     for attempt in range(20_000):
         if attempt % 200 == 0:  # some counts cannot be had at some sizes
-            counts = {"loo": int(rng.integers(1, n)), "training": int(rng.integers(1, 4))}
+            counts = {"loo": int(rng.integers(1, n)), "training": int(rng.integers(1, 5))}
         grid = grid_points(rng, n + 1, s.dimensions, -reach, reach)
         wanted = {ask: count for ask, count in counts.items() if ask in s.asks}
         bits = _with_errors(rng, grid[:n], s.k, wanted) if wanted else rng.permutation(np.arange(n) % 2)
@@ -85,6 +85,7 @@ KIND: Kind[Knn, Search] = Kind(
             about="the class that the neighbours vote for",
             type=lambda g: Classes(labels=pair) if (pair := Search(g).classes) else Number(whole=True),
             answer=lambda g, made: made.vote(made.neighbours),
+            catches=["manhattan"],
             code=models.knn_label,
         ),
         "neighbours": Ask(
@@ -92,6 +93,7 @@ KIND: Kind[Knn, Search] = Kind(
             type=lambda g: Set(len(g.points)),
             answer=lambda g, made: sorted(made.neighbours),
             mistakes=[("farthest-taken", lambda g, made: sorted(made.ranking[-g.k :]))],
+            catches=["manhattan"],
         ),
         "mean": Ask(
             about="the mean of the neighbours' labels, for regression",
@@ -101,7 +103,7 @@ KIND: Kind[Knn, Search] = Kind(
                 ("sum-for-mean", lambda g, made: made.mean * g.k if g.k > 1 else None),
                 ("all-averaged", lambda g, made: total(g.y, len(g.y))),
             ],
-            catches=["sum-for-mean", "all-averaged"],
+            catches=["sum-for-mean", "all-averaged", "manhattan"],
             follows={"neighbours": lambda g, own: total(Search(g).labels(own), g.k) if len(own) == g.k else None},
             code=models.knn_mean,
         ),
@@ -114,7 +116,7 @@ KIND: Kind[Knn, Search] = Kind(
                 ("count-for-rate", lambda g, made: made.errors(True)),
                 ("accuracy-for-error", lambda g, made: 1 - ratio(made.errors(True), len(g.y))),
             ],
-            catches=["held-out-counted"],
+            catches=["held-out-counted", "manhattan"],
             code=models.leave_one_out,
         ),
         "training": Ask(
@@ -122,10 +124,10 @@ KIND: Kind[Knn, Search] = Kind(
             type=lambda g: Number(whole=True),
             answer=lambda g, made: made.errors(False),
             mistakes=[("itself-left-out", lambda g, made: made.errors(True))],
-            catches=["itself-left-out"],
+            catches=["itself-left-out", "manhattan"],
         ),
     },
-    mistakes=[("manhattan", lambda g, made: replace(made, distance=manhattan_distance))],
+    mistakes=[("manhattan", lambda g, made: replace(made, distance=manhattan_distance) if g.points[0][1:] else None)],
     settings=Sizes,
     settle=settle,
     propose=propose,

@@ -134,6 +134,11 @@ def propose(rng: Generator, s: Sizes) -> Iterator[Classifier]:
             yield Classifier(exact_points(points), shown, exact_point(w), None, intercept, s.strict)
 
 
+def suits(g: Classifier, made: Rule, s: Sizes) -> bool:
+    """Return whether data that an intercept may separate really need it."""
+    return "separable" not in s.asks or not g.intercept or replace(made, intercept=False).separation[0] is None
+
+
 def separating(g: Classifier, made: Rule) -> list[int]:
     return [at for at, w in enumerate(needed(g.candidates, '"candidates"'), 1) if not made.wrong(w)]
 
@@ -149,18 +154,21 @@ KIND: Kind[Classifier, Rule] = Kind(
             type=lambda g: Classes(len(g.points), labels=g.classes),
             answer=lambda g, made: made.labels(g.w),
             mistakes=[("sides-swapped", lambda g, made: [sum(g.classes) - label for label in made.labels(g.w)])],
+            catches=["intercept-dropped"],
         ),
         "wrong": Ask(
             about="the points that are misclassified",
             type=lambda g: Set(len(g.points)),
             answer=lambda g, made: made.wrong(g.w),
             mistakes=[("right-listed", lambda g, made: sorted({*range(1, len(g.points) + 1)} - {*made.wrong(g.w)}))],
+            catches=["intercept-dropped"],
             follows={"labels": differing},
         ),
         "separating": Ask(
             about="the candidates that misclassify no point",
             type=lambda g: Set(len(g.candidates or ()), "candidate"),
             answer=separating,
+            catches=["intercept-dropped", "other-zero-rule"],
         ),
         "separable": Ask(
             about="1 if some weights put every point strictly on its own side, and 0 if none do",
@@ -175,6 +183,7 @@ KIND: Kind[Classifier, Rule] = Kind(
                 ("count-for-rate", lambda g, made: len(made.wrong(g.w))),
                 ("accuracy-for-error", lambda g, made: 1 - made.loss),
             ],
+            catches=["intercept-dropped"],
         ),
     },
     mistakes=[
@@ -184,4 +193,5 @@ KIND: Kind[Classifier, Rule] = Kind(
     settings=Sizes,
     settle=settle,
     propose=propose,
+    suits=suits,
 )

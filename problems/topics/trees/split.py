@@ -6,6 +6,7 @@ from itertools import combinations
 from typing import Annotated, Any
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.random import Generator
 from sympy import Expr, ceiling, floor
 
@@ -13,7 +14,7 @@ from problems.answers import Number, Vector
 from problems.drawing.sieve import exact_point
 from problems.errors import InputError
 from problems.kind import Ask, Kind, Settings, about
-from problems.topics.trees.entropy import Counts, disorder, entropy, gain, remaining
+from problems.topics.trees.entropy import Counts, disorder, entropy, gain, merged, remaining
 from problems.topics.trees.nodes import Split, Splitting
 from problems.topics.trees.thresholds import Inclusive
 
@@ -51,7 +52,11 @@ def _by_counts(rng: Generator, s: Sizes) -> Split:
         lefts = rng.integers(0, whole + 1, (s.thresholds, 2))
         return Split(splits=tuple([(tuple(left.tolist()), tuple((whole - left).tolist())) for left in lefts]))
     rows = tuple(map(tuple, rng.integers(0, s.level(6, 8, 5), (s.leaves, s.classes)).tolist()))
-    return Split(leaves=rows) if s.leaves > 2 else Split(left=rows[0], right=rows[1])
+    if s.leaves > 2:
+        return Split(leaves=rows)
+    if s.difficulty == "hard":  # the right child must be worked out
+        return Split(counts=exact_point(merged(rows)), left=rows[0])
+    return Split(left=rows[0], right=rows[1])
 
 
 def _by_values(rng: Generator, s: Sizes) -> Split:
@@ -91,6 +96,10 @@ def suits(g: Split, made: Splitting, s: Sizes) -> bool:
     """Gains differ by more than rounding, and few entropies crowd near the greatest."""
     if not all(g.parent) or len(g.parent) < 2:
         return False
+    if g.thresholds and "best" in s.asks:  # the list must be read, since a threshold that is not on it is better
+        unlisted = Splitting(replace(g, thresholds=None), g.inclusive)
+        if unlisted.name(unlisted.best) in g.thresholds:
+            return False
     if g.thresholds or g.splits:
         gains = [0, *[gain(each).roughly for each in made.splits]]
         return all(abs(a - b) > 0.04 for a, b in combinations(gains, 2))
@@ -111,6 +120,12 @@ def gain_ask(words: str, each: Callable[[Splitting, Any], Any], shape: Callable[
         mistakes=[(name, lambda g, made, f=f: each(made, f)) for name, f in measures.items()],
         catches=["natural-log", "children-unweighted"],
     )
+
+
+def other_inequality(g: Split, made: Splitting) -> Splitting | None:
+    """Return the working of someone who confuses < with ≤, where some threshold can equal a value."""
+    matters = g.values and (not g.thresholds or set(g.thresholds) & set(g.values))
+    return Splitting(g, not g.inclusive) if matters else None
 
 
 def worst(g: Split, made: Splitting) -> Expr:
@@ -148,6 +163,7 @@ KIND: Kind[Split, Splitting] = Kind(
             type=lambda g: Number(whole=True, most=len(g.splits)) if g.splits else Number(),
             answer=lambda g, made: made.name(made.best),
             mistakes=[("least-gain", worst)],
+            catches=["other-inequality"],
         ),
         "children": Ask(
             about="the entropy of each child or leaf",
@@ -162,7 +178,7 @@ KIND: Kind[Split, Splitting] = Kind(
             mistakes=[("both-ends-counted", lambda g, made: floor(made.gap[1]) - ceiling(made.gap[0]) + 1)],
         ),
     },
-    mistakes=[("other-inequality", lambda g, made: Splitting(g, not g.inclusive) if g.values else None)],
+    mistakes=[("other-inequality", other_inequality)],
     settings=Sizes,
     settle=settle,
     propose=propose,

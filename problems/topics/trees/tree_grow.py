@@ -114,17 +114,19 @@ def propose(rng: Generator, s: Growing) -> Iterator[Table]:
 def suits(g: Table, made: Grown, s: Growing) -> bool:
     """Return whether every feature varies and each choice is clear.
 
-    At medium the root's gains mislead further down, and a hard tree comes back to a feature.
+    A hard tree comes back to a feature. Where the questions are asked for, a mistake must change them: at medium
+    trusting the root's gains further down, and otherwise leaving the children unweighted.
     """
     for place in made.places:
         if place.question:
             best, second, *_ = sorted([0, *(candidate.gain.roughly for candidate in place.candidates)], reverse=True)
             if best - second < CLEAR_LEAD:
                 return False
-    if _misleads(s) and by_root_gains(g, made).questions == made.questions:
-        return False
     asks_twice = any(len({condition.feature for condition in leaf.path}) < len(leaf.path) for leaf in made.leaves)
-    return len(made.places[0].best_of_each_feature) == len(g.features) and asks_twice == (s.difficulty == "hard")
+    if len(made.places[0].best_of_each_feature) < len(g.features) or asks_twice != (s.difficulty == "hard"):
+        return False
+    wrong_way = by_root_gains if _misleads(s) else by_plain_means
+    return not {"thresholds", "features"} & {*s.asks} or features_of(wrong_way(g, made)) != features_of(made)
 
 
 def same_size(g: Table, made: Grown) -> Grown:

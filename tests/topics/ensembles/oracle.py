@@ -6,6 +6,15 @@ from scipy.special import softmax
 
 from tests.topics.floats import close, floats
 
+EXCUSED = {
+    ("svm-extremes", "counts", "make the mistake bias-fitted"): (
+        "Half of the data sets do have two support vectors, or the last count would always be 1."
+    ),
+    ("adaboost-rounds", "labels", "make the mistake votes-unweighted"): (
+        "Any two of three similar learners outvote the third, which is the lesson. The ask `score` catches it."
+    ),
+}
+
 
 def signs(labels):
     return np.where(np.array(labels) == 1, 1, -1)

@@ -7,6 +7,18 @@ from scipy.special import expit, logit
 
 from tests.topics.floats import close, design, floats
 
+_ORDER = "Going back to the first point is another sound order of visits, and no misconception. It is named for feedback."
+_TIES = "A count or a two-way answer rarely turns on the rule for a score of 0. `weights` and `trace` always do."
+EXCUSED = {
+    **{("perceptron", ask, "make the mistake restarted"): _ORDER for ask in ("weights", "trace", "mistakes", "label")},
+    **{
+        ("perceptron", ask, f"make the mistake {name}"): _TIES
+        for ask in ("mistakes", "label", "converges")
+        for name in ("update-on-zero", "zero-as-negative")
+    },
+    ("perceptron", "trace", "ignore updates"): "A run that stops by itself at that point still has to be worked.",
+}
+
 
 def perceptron(ask, g):
     x, y, zero = floats(g["points"]), np.where(np.array(g["y"]) == 1, 1, -1), g.get("zero", "positive")
