@@ -22,16 +22,26 @@ TOPICS = {
     4: Topic("estimation", "Estimation", "mle mle-counts beta em mixture"),
     5: Topic("regression", "Linear regression", "least-squares gradient kernel-regression"),
     6: Topic("regularisation", "Regularisation", "ridge lasso contours constrained cross-validation"),
-    7: Topic("trees", "Neighbours and trees", "knn split tree tree-fit tree-grow linear-classifier"),
+    7: Topic(
+        "trees",
+        "Neighbours and trees",
+        "knn knn-tradeoff knn-fits split tree tree-fit tree-grow linear-classifier score-figure",
+    ),
     8: Topic("bayes", "Naive Bayes", "naive-bayes nb-parameters gaussian-nb"),
-    9: Topic("perceptron", "The perceptron and logistic regression", "perceptron perceptron-bound logistic"),
-    10: Topic("svm", "The hard-margin SVM", "svm svm-dual"),
+    9: Topic(
+        "perceptron",
+        "The perceptron and logistic regression",
+        "perceptron perceptron-bound separability weight-angles logistic",
+    ),
+    10: Topic("svm", "The hard-margin SVM", "svm svm-dual lagrangian"),
     11: Topic(
         "ensembles",
         "The soft margin and ensembles",
         "svm-soft svm-extremes adaboost adaboost-counts adaboost-rounds bagging",
     ),
-    12: Topic("networks", "Losses and networks", "loss loss-curves cross-entropy network network-size"),
+    12: Topic(
+        "networks", "Losses and networks", "loss loss-curves cross-entropy softmax activations network network-size"
+    ),
 }
 DEFAULT_WEEK = 3  # where no week is named
 # The kinds that serve every week, through their setting `week`, and their folders.

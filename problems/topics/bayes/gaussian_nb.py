@@ -6,12 +6,14 @@ from typing import Annotated
 
 import numpy as np
 from numpy.random import Generator
+from sympy import Rational
 
 from problems.answers import Classes, Line, Matrices, Matrix, Number, Vector
 from problems.drawing.sieve import Array, exact_point, exact_points, grid_points
+from problems.errors import InputError, Undefined
 from problems.kind import Ask, Kind, Settings, about
 from problems.maths.linear import dot, minus, times
-from problems.maths.points import Point, mean, ratio
+from problems.maths.points import Point, Points, mean, ratio
 from problems.topics.bayes import models
 from problems.topics.bayes.classes import shuffled_labels
 from problems.topics.bayes.normals import Fit, Gaussians, fit
@@ -112,6 +114,22 @@ def bisector(g: Gaussians, made: Fit) -> Point:
     return *gap, dot(gap, mean(made.means))
 
 
+def own_model(means: Points, covariances: tuple[Points, ...], prior: Rational) -> Fit:
+    """Return the model that a student's own estimates make."""
+    try:
+        return fit(Gaussians(means=(means[0], means[1]), covariances=(covariances[0], covariances[1]), prior=prior))
+    except InputError as reason:
+        raise Undefined(str(reason)) from None
+
+
+def boundary_from(g: Gaussians, means: Points, covariance: Points, prior: Rational) -> Point:
+    return own_model(means, (covariance, covariance), prior).boundary
+
+
+def quadratic_from(g: Gaussians, means: Points, covariances: tuple[Points, ...], prior: Rational) -> Point | None:
+    return None if g.shared else own_model(means, covariances, prior).quadratic
+
+
 KIND: Kind[Gaussians, Fit] = Kind(
     name="gaussian-nb",
     about="Fit a Gaussian to each class, and find the boundary between them or a new point's label.",
@@ -124,6 +142,7 @@ KIND: Kind[Gaussians, Fit] = Kind(
             answer=lambda g, made: made.boundary,
             mistakes=[("means-bisected", lambda g, made: bisector(g, made) if g.features > 1 else None)],
             catches=["means-bisected"],
+            follows={("means", "covariance", "prior"): boundary_from},
         ),
         "means": Ask(
             about="class 0's mean, then class 1's",
@@ -172,6 +191,7 @@ KIND: Kind[Gaussians, Fit] = Kind(
                 ("classes-swapped", lambda g, made: times(-1, made.quadratic)),
                 ("other-covariance", lambda g, made: replace(made, shared=not g.shared).quadratic),
             ],
+            follows={("means", "covariances", "prior"): quadratic_from},
         ),
     },
     mistakes=[

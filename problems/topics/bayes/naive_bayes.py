@@ -1,12 +1,13 @@
 """Naive Bayes: from counts or given estimates to a point's posterior."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import Annotated, Any, get_args
 
 from numpy.random import Generator
 
 from problems.answers import Classes, Matrix, Number, Vector
+from problems.drawing.rounded import if_rounded
 from problems.drawing.sieve import exact_points
 from problems.kind import Ask, Kind, Settings, about
 from problems.maths.linear import minus
@@ -80,27 +81,36 @@ def resmoothed(g: NaiveBayes, made: Model) -> Model | None:
 
 
 def is_slip(g: NaiveBayes, own: Points) -> bool:
-    """One wrong estimate of six or more, or another smoothing. Other students' tables often come nearly as close."""
+    """Return whether a table is only rounded, has one wrong estimate of six or more, or has another smoothing.
+
+    Other students' tables often come nearly as close.
+    """
 
     def wrong(rule: Smoothing) -> int:
         return sum(bool(100 * abs(gap) > 1) for pair in zip(own, Model(g, rule).estimates) for gap in minus(*pair))
 
     rules = get_args(Smoothing) if g.smoothing != "none" else ()
-    return (g.features > 2 and wrong(g.smoothing) <= 1) or 0 in map(wrong, rules)
+    return wrong(g.smoothing) <= (g.features > 2) or 0 in map(wrong, rules)
 
 
 def from_estimates(answer: Callable[[Model], Any]) -> dict[str, Any]:
     return {"estimates": lambda g, own: answer(Model(g, g.smoothing, own)) if is_slip(g, own) else None}
 
 
-def probability(words: str, answer: Callable[[Model], Any], **mistakes: Callable[[Model], Any]) -> Ask[Any, Any]:
+def work(g: NaiveBayes) -> Model:
+    return Model(g, g.smoothing)
+
+
+def probability(
+    words: str, answer: Callable[[Model], Any], follows: Mapping[str, Any], **mistakes: Callable[[Model], Any]
+) -> Ask[Any, Any]:
     return Ask(
         about=words,
         type=lambda g: Number(),
         answer=lambda g, made: answer(made),
         mistakes=[(name.replace("_", "-"), lambda g, made, f=f: f(made)) for name, f in mistakes.items()],
         catches=SLIPS,
-        follows=from_estimates(answer),
+        follows={**from_estimates(answer), **follows},
     )
 
 
@@ -108,12 +118,13 @@ KIND: Kind[NaiveBayes, Model] = Kind(
     name="naive-bayes",
     about="Estimate a naive Bayes model by counting, and weigh the two classes for a new point.",
     given=NaiveBayes,
-    work=lambda g: Model(g, g.smoothing),
+    work=work,
     asks={
         "posterior": replace(
             probability(
                 "P(y = 1 | x)",
                 lambda made: made.posterior,
+                {"joints": if_rounded(lambda g: work(g).joints, lambda g, joints: normalised(joints))},
                 joint_taken=lambda made: made.joints[1],
                 likelihood_taken=lambda made: made.likelihoods[1],
                 prior_dropped=lambda made: normalised(made.likelihoods),
@@ -124,6 +135,7 @@ KIND: Kind[NaiveBayes, Model] = Kind(
         "likelihood": probability(
             "P(x | y = 1)",
             lambda made: made.likelihoods[1],
+            {},
             joint_taken=lambda made: made.joints[1],
             posterior_taken=lambda made: made.posterior,
             other_class=lambda made: made.likelihoods[0],
@@ -131,6 +143,7 @@ KIND: Kind[NaiveBayes, Model] = Kind(
         "joint": probability(
             "P(x, y = 1)",
             lambda made: made.joints[1],
+            {"likelihood": if_rounded(lambda g: work(g).likelihoods[1], lambda g, own: own * work(g).priors[1])},
             likelihood_taken=lambda made: made.likelihoods[1],
             posterior_taken=lambda made: made.posterior,
             other_class=lambda made: made.joints[0],

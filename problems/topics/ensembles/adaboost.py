@@ -6,13 +6,16 @@ from typing import Annotated, Any
 import numpy as np
 from msgspec.structs import replace
 from numpy.random import Generator
+from sympy import Rational
 
 from problems.answers import Number, Set, Vector
+from problems.drawing.rounded import if_rounded
 from problems.drawing.sieve import exact_point, exact_points, grid_points, nonzero
 from problems.kind import Ask, Kind, Settings, about
-from problems.maths.points import least, ratio
+from problems.maths.exponentials import exp
+from problems.maths.points import Point, least, ratio
 from problems.topics.ensembles import models
-from problems.topics.ensembles.boosting import Boost, Round, normalised
+from problems.topics.ensembles.boosting import Boost, Round, normalised, vote_of
 
 
 class Boosting(Settings, frozen=True):
@@ -78,6 +81,11 @@ def unweighted(g: Boost) -> Round:
     return Round(replace(g, weights=None))
 
 
+def multiplied(g: Boost, alpha: Rational) -> Point:
+    """Return the weights before their last scaling, from a student's own rounded vote."""
+    return Round(g).scaled(exp(alpha, rough=True), exp(-alpha, rough=True))
+
+
 KIND: Kind[Boost, Round] = Kind(
     name="adaboost",
     about="One round of AdaBoost: the best stump, its error and vote, and the points' new weights.",
@@ -94,6 +102,10 @@ KIND: Kind[Boost, Round] = Kind(
                 ("wrong-way", lambda g, made: normalised(made.scaled(1 / made.odds))),
             ],
             catches=("not-normalised", "half-dropped", "wrong-way"),
+            follows={
+                "alpha": if_rounded(lambda g: Round(g).alpha, lambda g, alpha: normalised(multiplied(g, alpha))),
+                "unnormalised": if_rounded(lambda g: Round(g).unnormalised, lambda g, own: normalised(own)),
+            },
             code=models.boosted_weights,
             floats=lambda g, made: g.predicted and not g.rival,
         ),
@@ -116,6 +128,7 @@ KIND: Kind[Boost, Round] = Kind(
                 ("weights-ignored", lambda g, made: g.weights and unweighted(g).alpha),
             ],
             catches=("half-dropped", "weights-ignored"),
+            follows={"error": if_rounded(lambda g: Round(g).error, lambda g, error: vote_of(error))},
         ),
         "stump": Ask(
             about="the threshold of the stump with the least weighted error",
@@ -144,6 +157,7 @@ KIND: Kind[Boost, Round] = Kind(
                 ("half-dropped", lambda g, made: made.scaled(made.odds, 1 / made.odds)),
             ],
             catches=("normalised", "half-dropped"),
+            follows={"alpha": if_rounded(lambda g: Round(g).alpha, multiplied)},
         ),
         "better": Ask(
             about="which of two classifiers has the smaller weighted error; of equals, the first",

@@ -11,14 +11,15 @@ from numpy.random import Generator
 from sympy import Expr, Rational, log
 
 from problems.answers import Classes, Number, Vector
+from problems.drawing.rounded import if_rounded
 from problems.drawing.sieve import exact_point, exact_points, nonzero, shares_of
-from problems.errors import InputError, Undefined
+from problems.errors import InputError
 from problems.kind import Ask, Given, Kind, Settings, about
 from problems.maths.linear import HALF, weighted
 from problems.maths.points import Point, Points, least, ratio
 from problems.maths.separators import classes_of, signs
 from problems.questions.given import alone, check_points, needed
-from problems.topics.ensembles.boosting import Boost, Round
+from problems.topics.ensembles.boosting import Boost, Round, vote_of
 
 MAX_ROUNDS = 5  # the weights' fractions double in length with each round
 
@@ -46,12 +47,6 @@ class Boosted(Given, frozen=True):
 class Rounds(Settings, frozen=True):
     n: Annotated[int, about("how many points; unless stated, it varies", 6, 12)] = 0
     rounds: Annotated[int, about("how many rounds: 2, or 3 when hard", 2, 3)] = 0
-
-
-def vote_of(error: Rational) -> Expr:
-    if not 0 < error < 1:
-        raise Undefined(f"a weighted error is {error}, so its vote is infinite")
-    return log((1 - error) / error) / 2
 
 
 @dataclass(frozen=True)
@@ -140,18 +135,8 @@ def last_round_alone(g: Boosted, made: Committee) -> Point:
     return Round(Boost(g.y, tuple(classes_of(g.y)[opinions[-1] > 0] for opinions in made.opinions))).after
 
 
-def is_rounded(own: Point, exact: Sequence[Expr]) -> bool:
-    """Return whether a student's list is the right one, rounded. Too many students share each mistaken list."""
-    return all(abs(float(a - b)) < 0.01 for a, b in zip(own, exact))
-
-
-def alphas_from(g: Boosted, errors: Point) -> list[Expr] | None:
-    return list(map(vote_of, errors)) if is_rounded(errors, Committee(g).errors) else None
-
-
-def score_from(g: Boosted, alphas: Point) -> Expr | None:
-    made = Committee(g)
-    return weighted(made.new_opinions, alphas) if is_rounded(alphas, made.alphas) else None
+def score_from(g: Boosted, alphas: Point) -> Expr:
+    return weighted(Committee(g).new_opinions, alphas)
 
 
 def each_round(g: Boosted) -> Vector:
@@ -173,7 +158,7 @@ KIND: Kind[Boosted, Committee] = Kind(
                 ("half-dropped", lambda g, made: [2 * alpha for alpha in made.alphas]),
             ],
             catches=("weights-reset", "half-dropped"),
-            follows={"errors": alphas_from},
+            follows={"errors": if_rounded(lambda g: Committee(g).errors, lambda g, errors: list(map(vote_of, errors)))},
         ),
         "errors": Ask(
             about="each round's weighted error ε",
@@ -206,7 +191,7 @@ KIND: Kind[Boosted, Committee] = Kind(
                 ("signs-dropped", lambda g, made: made.score([1] * g.rounds) if -1 in made.new_opinions else None),
             ],
             catches=("votes-unweighted", "half-dropped"),
-            follows={"alphas": score_from},
+            follows={"alphas": if_rounded(lambda g: Committee(g).alphas, score_from)},
         ),
         "labels": Ask(
             about="the label that the weighted vote gives each training point",

@@ -9,6 +9,7 @@ from numpy.random import Generator
 from sympy import Rational
 
 from problems.answers import Classes, Number
+from problems.drawing.rounded import if_rounded
 from problems.drawing.sieve import exact_point
 from problems.errors import InputError, Undefined
 from problems.kind import Ask, Given, Kind, Settings, about
@@ -198,6 +199,10 @@ KIND: Kind[Bag, Ensemble] = Kind(
                 ("limit-taken", lambda g, made: made.n * (1 - made.limit)),
             ],
             catches=("complement", "limit-taken"),
+            follows={
+                "in_bag": if_rounded(lambda g: 1 - Ensemble(g).misses(1), lambda g, inside: g.n * inside),
+                "out_of_bag": if_rounded(lambda g: Ensemble(g).misses(1), lambda g, out: g.n * (1 - out)),
+            },
         ),
     },
     settings=Bagging,

@@ -40,6 +40,12 @@ class Boost(Given, frozen=True):
             raise InputError("weights cannot be below 0, or all 0")
 
 
+def vote_of(error: Rational) -> Expr:
+    if not 0 < error < 1:
+        raise Undefined(f"the weighted error is {error}, so α is infinite")
+    return log((1 - error) / error) / 2
+
+
 def normalised(weights: Point) -> Point:
     return times(1 / total(weights), weights)
 
@@ -98,7 +104,7 @@ class Round:
 
     @cached_property
     def alpha(self) -> Expr:
-        return log(self.odds) / 2
+        return vote_of(self.error)
 
     def scaled(self, wrong: Expr, right: Expr = ONE) -> Point:
         return tuple([weight * (wrong if missed else right) for weight, missed in zip(self.before, self.missed)])

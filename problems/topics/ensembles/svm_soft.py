@@ -146,6 +146,11 @@ def each_point(g: Soft) -> Vector:
     return Vector((len(g.y),), listed=True)
 
 
+def each_multiplier(g: Soft) -> Vector:
+    """Return the type of a list of multipliers, in which a student may write C for its value."""
+    return Vector((len(g.y),), listed=True, names=() if g.C is None else (("C", str(g.C)),))
+
+
 SLACKS = {"errors-only": errors_only, "negative-slack": unclipped, "labels-ignored": unsigned}
 KIND: Kind[Soft, Slack] = Kind(
     name="svm-soft",
@@ -176,7 +181,7 @@ KIND: Kind[Soft, Slack] = Kind(
         ),
         "alpha": Ask(
             about="the multipliers, taking w to be optimal",
-            type=each_point,
+            type=each_multiplier,
             answer=lambda g, made: made.alpha,
             mistakes=[
                 ("errors-only", lambda g, made: [g.price if slack else ZERO for slack in errors_only(g, made)]),
@@ -230,7 +235,7 @@ KIND: Kind[Soft, Slack] = Kind(
         ),
         "known": Ask(
             about="the multipliers as far as the scores settle them, with −1 for a point on the margin",
-            type=each_point,
+            type=each_multiplier,
             answer=known,
             mistakes=[("margin-as-zero", lambda g, made: [max(alpha, ZERO) for alpha in known(g, made)])],
         ),

@@ -11,8 +11,10 @@ from numpy.random import Generator
 from sympy import Expr
 
 from problems.answers import Matrices, Number, Vector
+from problems.drawing.rounded import if_rounded
 from problems.drawing.sieve import Array, exact_point, exact_points, nonzero
 from problems.kind import Ask, Kind, Settings, about
+from problems.maths.exponentials import in_base, ln
 from problems.maths.linear import ONE, transpose
 from problems.maths.points import Point, ratio
 from problems.topics.networks import models
@@ -112,6 +114,10 @@ def other_output(last: str) -> Any:
     return lambda g, made: None if g.last == last else output(g, misread(g, last=last, target=None))
 
 
+def ungated(g: Network, made: Pass) -> Any:
+    return roughly(made, gated=False).updated() if g.activation == "relu" else None
+
+
 def other_base(g: Network) -> Pass:
     return misread(g, base=other(g.base))
 
@@ -123,14 +129,26 @@ SPOILT: list[tuple[str, Callable[[Network, Pass], Pass | None]]] = [
 ]
 
 
+def onwards(g: Network, hidden: Point) -> Any:
+    """Return the output that the last layer makes of a student's own hidden values."""
+    last = changed(g, point=hidden[-g.sizes[-2] :], layers=g.layers[-1:], biases=g.biases and g.biases[-1:])
+    return output(last, Pass(last))
+
+
 def from_hidden(g: Network, hidden: Point) -> Any:
-    """Only after a named mistake: half the class shares a unit that is off, so a copied list is often close."""
+    """Return the output after rounding or a named mistake. Half the class shares a unit that is off, so no other."""
     wrong = filter(None, (mistake(g, Pass(g)) for _, mistake in SPOILT))
-    return next((output(g, made) for made in wrong if tuple(made.hidden) == hidden and any(hidden)), None)
+    mistaken = (output(g, made) for made in wrong if tuple(made.hidden) == hidden and any(hidden))
+    return next(mistaken, if_rounded(lambda g: Pass(g).hidden, onwards)(g, hidden))
 
 
 def from_output(g: Network, value: Expr) -> Expr | None:
-    return (value - g.target[0]) ** 2 if g.target and g.last == "linear" and g.sizes[-1] == 1 else None
+    if not g.target or g.sizes[-1] > 1:
+        return None
+    if g.last == "linear":
+        return (value - g.target[0]) ** 2
+    own_label = value if g.target[0] == 1 else 1 - value
+    return in_base(-ln(own_label), g.base) if 0 < value < 1 else None
 
 
 CATCHES = ("relu-skipped", "rows-as-columns", "biases-dropped")
@@ -174,7 +192,7 @@ KIND: Kind[Network, Pass] = Kind(
                 ("uphill", lambda g, made: roughly(made).updated(-1)),
                 ("halved", lambda g, made: roughly(made).updated(ONE / 2) if g.last == "linear" else None),
                 ("other-base", lambda g, made: other_base(g).updated() if g.last == "sigmoid" else None),
-                ("gate-ignored", lambda g, made: roughly(made, gated=False).updated()),
+                ("gate-ignored", ungated),
             ],
             catches=("uphill", "halved", "rows-as-columns"),
         ),

@@ -1,18 +1,21 @@
 """Logistic regression: probabilities, thresholds, the loss and a step of ascent."""
 
 from collections.abc import Iterator
+from math import prod
 from typing import Annotated, Any
 
 import numpy as np
 from numpy.random import Generator
+from sympy import Expr
 
 from problems.answers import Classes, Number, Set, Vector
 from problems.drawing.linear_models import Intercept
+from problems.drawing.rounded import if_rounded
 from problems.drawing.sieve import exact_point, exact_points, grid_points, nonzero
 from problems.kind import Ask, Kind, Settings, about
-from problems.maths.exponentials import sigmoid
-from problems.maths.linear import apply, with_constant
-from problems.maths.points import ratio
+from problems.maths.exponentials import in_base, ln, sigmoid
+from problems.maths.linear import apply, combination, plus, times, with_constant
+from problems.maths.points import Point, ratio
 from problems.topics.perceptron import models
 from problems.topics.perceptron.sigmoid import Base, Logistic, Model, Strict
 
@@ -112,6 +115,17 @@ def counted(labelling: Any) -> Any:
     return lambda g, made: labels.count(1) if (labels := labelling(g, made)) else None
 
 
+def step_from(g: Logistic, probabilities: Point) -> Point:
+    made = Model(g)
+    errors = [int(sign > 0) - p for sign, p in zip(made.truths, probabilities)]
+    return plus(g.start, times(g.step, combination(errors, made.features)))
+
+
+def loss_from(g: Logistic, probabilities: Point) -> Expr | None:
+    likelihood = prod(p if sign > 0 else 1 - p for sign, p in zip(Model(g).truths, probabilities))
+    return in_base(-ln(likelihood), g.base) if likelihood else None
+
+
 KIND: Kind[Logistic, Model] = Kind(
     name="logistic",
     about="Logistic regression's probabilities, labels and loss, and one step of gradient ascent.",
@@ -149,6 +163,7 @@ KIND: Kind[Logistic, Model] = Kind(
                 ("base-10", lambda g, made: None if g.base == 10 else made.loss(10, rough=True)),
             ],
             catches=("labels-swapped", "mean-for-sum", "natural-log", "base-10"),
+            follows={"probabilities": if_rounded(lambda g: Model(g).probabilities, loss_from)},
         ),
         "weights": Ask(
             about="the weights after one step of ascent",
@@ -162,6 +177,7 @@ KIND: Kind[Logistic, Model] = Kind(
                 ),
             ],
             catches=("downhill", "mean-for-sum"),
+            follows={"probabilities": if_rounded(lambda g: Model(g).probabilities, step_from)},
             code=models.logistic_step,
         ),
         "cutoff": Ask(
@@ -182,6 +198,7 @@ KIND: Kind[Logistic, Model] = Kind(
                 ("odds-inverted", lambda g, made: made.feature(-made.cutoff)),
                 ("score-for-probability", lambda g, made: made.feature(g.level)),
             ],
+            follows={"cutoff": if_rounded(lambda g: Model(g).cutoff, lambda g, cutoff: Model(g).feature(cutoff))},
             catches=("odds-inverted", "score-for-probability"),
         ),
         "count": Ask(

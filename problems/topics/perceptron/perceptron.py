@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from problems.answers import Classes, Number, Vector
 from problems.drawing.linear_models import BATCH
-from problems.drawing.sieve import Array, exact_point, exact_points, nonzero
+from problems.drawing.sieve import Array, exact_points, nonzero
 from problems.errors import Undefined
 from problems.kind import Ask, Kind, Settings, about
 from problems.maths.points import Points
@@ -75,8 +75,9 @@ def propose(rng: Generator, s: Running) -> Iterator[Perceptron]:
     if "converges" in s.asks:
         yield from _ending_or_not(rng, s)
         return
+    fewest = 3 if s.zero == "mistake" else 2  # there the first point always costs an update
     # Both are fixed first, or the commonest count and label would be worth guessing.
-    count = s.updates or s.level(2, 3, 4) + (int(rng.integers(3)) if "mistakes" in s.asks else 0)
+    count = s.updates or s.level(fewest, 3, 4) + (int(rng.integers(3)) if "mistakes" in s.asks else 0)
     label = rng.choice((-1, 1))
     for points, y in _separable(rng, s, 1 if count > 2 else 5):
         g = Perceptron(exact_points(points), y, updates=s.updates or None, zero=s.zero)

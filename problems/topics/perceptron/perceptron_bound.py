@@ -6,10 +6,12 @@ from functools import cached_property
 from typing import Annotated
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.random import Generator
 from sympy import Expr, Rational
 
 from problems.answers import Number
+from problems.drawing.rounded import if_rounded
 from problems.drawing.sieve import exact_point, grid_points, nonzero
 from problems.drawing.two_classes import check_labelled, from_rows
 from problems.errors import InputError, Undefined
@@ -28,9 +30,12 @@ class Bounded(Given, frozen=True):
     y: tuple[int, ...] | None = None
     w: Annotated[Point | None, about("a separator of any length; the widest unless stated")] = None
     before: Annotated[Rational | None, about("the weights' squared length before an update")] = None
+    rival: Annotated[Point | None, about("a second separator; the one with the wider margin is used")] = None
 
     def __post_init__(self) -> None:
-        check_labelled(self.points, self.y, w=self.w)
+        check_labelled(self.points, self.y, w=self.w, rival=self.rival)
+        if self.rival and (self.margin or not self.w):
+            raise InputError('"rival" is compared with "w", and goes with no "margin"')
         if self.radius is None and not self.points:
             raise InputError('give "radius" and "margin", or "points" and "y"')
         lengths = [each for each in (self.radius, self.margin) if each is not None]
@@ -62,7 +67,14 @@ class Sizes:
         return signed(needed(self.g.points, '"margin", or "points" and "y"'), self.g.y or ())
 
     @cached_property
+    def rivals(self) -> list["Sizes"]:
+        """The working for each of the two separators alone, if there are two."""
+        return [Sizes(replace(self.g, w=w, rival=None)) for w in (self.g.w, self.g.rival) if self.g.rival]
+
+    @cached_property
     def w(self) -> Point:
+        if self.rivals:
+            return max(self.rivals, key=lambda rival: rival.margin2).w
         return self.g.w or optimum(self.rows).w
 
     @cached_property
@@ -95,7 +107,8 @@ class Sizes:
 
 
 def propose(rng: Generator, s: Settings) -> Iterator[Bounded]:
-    d, n = s.level(2, 2, 3), s.level(3, 4, 4)
+    has_rival = s.difficulty == "hard" and "bound" in s.asks and "margin" not in s.asks
+    d, n = s.level(2, 2, 2 if has_rival else 3), s.level(3, 4, 4)
     for _ in range(5000):
         before = ratio(int(rng.integers(5, 60))) if "growth" in s.asks else None
         if not {"radius", "margin"} & {*s.asks} and (s.difficulty == "easy" or "bound" not in s.asks):
@@ -105,7 +118,16 @@ def propose(rng: Generator, s: Settings) -> Iterator[Bounded]:
         reach = int(rng.integers(3, 9))
         rows, w = grid_points(rng, n, d, -reach, reach), nonzero(rng, 4, d)
         if (rows @ w).all() and (data := from_rows(rng, rows * np.sign(rows @ w)[:, None])):
-            yield Bounded(**data, w=exact_point(w) if {"bound", "margin"} & {*s.asks} else None, before=before)
+            g = Bounded(**data, w=exact_point(w) if {"bound", "margin"} & {*s.asks} else None, before=before)
+            yield replace(g, rival=exact_point(w + nonzero(rng, 2, d))) if has_rival else g
+
+
+def narrower(g: Bounded, made: Sizes) -> Rational | None:
+    return max((rival.bound for rival in made.rivals), default=None)
+
+
+def bound_from(g: Bounded, radius: Expr, margin: Expr) -> Expr:
+    return radius**2 / margin**2
 
 
 KIND: Kind[Bounded, Sizes] = Kind(
@@ -122,8 +144,10 @@ KIND: Kind[Bounded, Sizes] = Kind(
                 ("radius-unsquared", lambda g, made: made.radius / made.margin2),
                 ("nothing-squared", lambda g, made: square_root(made.bound)),
                 ("not-unit", lambda g, made: None if g.margin else made.bound / squared_norm(made.w)),
+                ("narrower-margin", narrower),
             ],
-            catches=("radius-unsquared", "nothing-squared", "not-unit"),
+            catches=("radius-unsquared", "nothing-squared", "not-unit", "narrower-margin"),
+            follows={("radius", "margin"): bound_from},
         ),
         "radius": Ask(
             about="R, the greatest length of a point",
@@ -143,6 +167,7 @@ KIND: Kind[Bounded, Sizes] = Kind(
             type=lambda g: Number(),
             answer=lambda g, made: made.growth,
             mistakes=[("radius-unsquared", lambda g, made: g.before + made.radius)],
+            follows={"radius": if_rounded(lambda g: Sizes(g).radius, lambda g, radius: g.before + radius**2)},
         ),
     },
     propose=propose,

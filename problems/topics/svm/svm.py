@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from numpy.random import Generator
 
 from problems.answers import Classes, Line, Number, Set, Vector
+from problems.drawing.rounded import if_rounded
 from problems.drawing.sieve import exact_point, nonzero
 from problems.drawing.two_classes import Count, OnMargin, from_rows
 from problems.kind import Ask, Kind, Settings
@@ -89,6 +90,10 @@ KIND: Kind[Hard, Separator] = Kind(
                 ("bias-fitted", lambda g, made: over_length(2, made.biased)),
             ],
             catches=("margin-for-width",),
+            follows={
+                "weights": if_rounded(lambda g: Separator(g).w, lambda g, w: over_length(2, w)),
+                "margin": if_rounded(lambda g: Separator(g).margin, lambda g, margin: 2 * margin),
+            },
         ),
         "support": Ask(
             about="the support vectors",
@@ -101,6 +106,7 @@ KIND: Kind[Hard, Separator] = Kind(
             type=lambda g: Line(g.size),
             answer=lambda g, made: made.boundary,
             mistakes=[("supporting-line", lambda g, made, side=side: (*made.w, side)) for side in (1, -1)],
+            follows={"weights": if_rounded(lambda g: Separator(g).w, lambda g, w: (*w, 0))},
         ),
         "distance": Ask(
             about="the distance from `point` to the boundary",
@@ -132,6 +138,10 @@ KIND: Kind[Hard, Separator] = Kind(
                 ("root-dropped", lambda g, made: 1 / squared_norm(made.w)),
             ],
             catches=("width-for-margin",),
+            follows={
+                "weights": if_rounded(lambda g: Separator(g).w, lambda g, w: over_length(1, w)),
+                "width": if_rounded(lambda g: 2 * Separator(g).margin, lambda g, width: width / 2),
+            },
         ),
         "label": Ask(
             about="the label of `point`",

@@ -1,6 +1,6 @@
 """A node's entropy, and what a split of it gains."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import combinations
 from typing import Annotated, Any
@@ -11,9 +11,12 @@ from numpy.random import Generator
 from sympy import Expr, ceiling, floor
 
 from problems.answers import Number, Vector
+from problems.drawing.rounded import if_rounded
 from problems.drawing.sieve import exact_point
 from problems.errors import InputError
 from problems.kind import Ask, Kind, Settings, about
+from problems.maths.linear import weighted
+from problems.maths.points import ratio
 from problems.topics.trees.entropy import Counts, disorder, entropy, gain, merged, remaining
 from problems.topics.trees.nodes import Split, Splitting
 from problems.topics.trees.thresholds import Inclusive
@@ -106,8 +109,20 @@ def suits(g: Split, made: Splitting, s: Sizes) -> bool:
     return bool(g.values or g.children) or 2 * max(g.parent) >= 3 * min(g.parent)
 
 
-def gain_ask(words: str, each: Callable[[Splitting, Any], Any], shape: Callable[[Split], Any]) -> Ask[Split, Splitting]:
-    """`each` applies a measure to the one split, or to all."""
+def gain_from(g: Split, parent: Expr, children: Sequence[Expr]) -> Expr:
+    """Return the gain from a student's own entropies."""
+    sizes = map(sum, Splitting(g, g.inclusive).children)
+    return parent - weighted([ratio(size, sum(g.parent)) for size in sizes], children)
+
+
+def gains_from(g: Split, parent: Expr) -> list[Expr]:
+    return [parent - remaining(split).bits for split in Splitting(g, g.inclusive).splits]
+
+
+def gain_ask(
+    words: str, each: Callable[[Splitting, Any], Any], shape: Callable[[Split], Any], follows: Mapping[Any, Any]
+) -> Ask[Split, Splitting]:
+    """Return an ask for gains, where `each` applies a measure to the one split, or to all."""
     measures: dict[str, Callable[[tuple[Counts, ...]], Expr]] = {
         "natural-log": lambda children: gain(children).nats,
         "children-unweighted": lambda children: gain(children, by_size=False).bits,
@@ -119,6 +134,7 @@ def gain_ask(words: str, each: Callable[[Splitting, Any], Any], shape: Callable[
         answer=lambda g, made: each(made, lambda children: gain(children).bits),
         mistakes=[(name, lambda g, made, f=f: each(made, f)) for name, f in measures.items()],
         catches=["natural-log", "children-unweighted"],
+        follows=follows,
     )
 
 
@@ -142,6 +158,7 @@ KIND: Kind[Split, Splitting] = Kind(
             "the gain of the split, or of the best threshold",
             lambda made, measure: measure(made.children),
             lambda g: Number(log2=True),
+            {("entropy", "children"): gain_from},
         ),
         "entropy": Ask(
             about="the node's entropy, in bits",
@@ -157,6 +174,7 @@ KIND: Kind[Split, Splitting] = Kind(
             "the gain of each threshold or split",
             lambda made, measure: list(map(measure, made.splits)),
             lambda g: Vector((len(Splitting(g, g.inclusive).splits),), listed=True, log2=True),
+            {"entropy": if_rounded(lambda g: entropy(g.parent).bits, gains_from)},
         ),
         "best": Ask(
             about="the threshold, or the number of the split, with the greatest gain; of equals, the first",

@@ -25,9 +25,9 @@ SIDE = 10  # of the square that drawn trees divide
 class Tree(Given, frozen=True):
     tree: Annotated[Node, about("`feature`, `threshold`, `yes` and `no`; a branch is another such, or a label")]
     points: Points | None = None
-    box: Annotated[tuple[Point, Point] | None, about("its lowest and highest corners; in a quiz, the unit square otherwise")] = (
-        None
-    )
+    box: Annotated[
+        tuple[Point, Point] | None, about("its lowest and highest corners; in a quiz, the unit square otherwise")
+    ] = None
     inclusive: Inclusive = False
     regions: Annotated[bool, about("the question draws the leaves' regions")] = False
 

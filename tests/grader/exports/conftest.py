@@ -6,7 +6,7 @@ from problems.topics import KINDS, kind_named
 from tests.support import Week, quiz
 
 INTRO = r"""intro = 'A <b>bold</b> ]]> & {1:SA:=x} intro ![A dot](dot.png)'"""
-QUIZZES = 3  # one would have more questions than a quiz may
+QUIZZES = 5  # one would have more questions than a quiz may
 # For each type of answer, a key and a mistake.
 TYPES = [
     ("number", "sqrt(2)/2 + ln(3)", "sqrt(2)"),

@@ -1,3 +1,4 @@
+import math
 from fractions import Fraction
 from itertools import product
 
@@ -6,11 +7,13 @@ import pytest
 
 from grader import solve
 from problems.drawing.sieve import exact_points
+from problems.drawing.variant import draw
 from problems.errors import InputError
 from problems.maths.points import ratio
 from problems.maths.separators import optimum
+from problems.questions.marking import mark_question
 from tests.topics.ensembles.oracle import agrees
-from tests.topics.promises import check_variant, recipe
+from tests.topics.promises import LEVELS, check_key, check_variant, recipe
 from tests.topics.worked import check_solved, mistaken
 
 SOFT = {"points": [1, 4, 1], "y": [1, 1, -1], "w": [0.5], "C": 3}
@@ -111,3 +114,53 @@ def test_a_slack_at_the_end_of_a_range_belongs_to_it():
     given = {"points": [[x, 1] for x in (2, 1, 0, -1, -2)], "y": [1] * 5, "w": [1, 0]}
     assert solve("svm-soft", given)["ranges"] == [1, 1, 2, 3, 4]
     check_solved(agrees, "svm-soft", given)
+
+
+def verdict(made, question, text):
+    return mark_question(question, {"q": question.parts["q"].asked.read(text)}, 2, lambda _: made.kind)["q"].verdict
+
+
+@pytest.mark.parametrize("level", LEVELS[:2])
+def test_a_bag_suits_hand_work_and_its_limit_earns_nothing(level):
+    made = recipe("bagging", ["in_bag"], difficulty=level)
+    for seed in range(48):
+        question = draw(made, seed).question
+        part, limit = question.parts["q"], 1 - math.exp(-question.given["draws"] / question.given["n"])
+        assert Fraction(part.answer).denominator <= 10_000
+        assert verdict(made, question, f"{limit:.{part.precision(2)}f}") == "wrong"
+
+
+@pytest.mark.parametrize(("level", "free"), [("medium", 1), ("hard", 2)])
+def test_multipliers_lie_strictly_between_0_and_the_price(level, free):
+    for seed in range(15):
+        question = draw(recipe("svm-soft", ["alpha"], difficulty=level), seed).question
+        check_key(question)
+        assert sum(0 < Fraction(alpha) < Fraction(question.given["C"]) for alpha in question.parts["q"].answer) == free
+
+
+def test_a_multiplier_may_be_written_as_the_letter_of_the_price():
+    made = recipe("svm-soft", ["alpha"], difficulty="easy")
+    question = draw(made, 0).question
+    text = "[" + ", ".join("0" if alpha == "0" else "C" for alpha in question.parts["q"].answer) + "]"
+    assert "C" in text and verdict(made, question, text) == "right"
+
+
+def test_three_rounds_on_ten_points_in_a_row():
+    """The data are the classroom example from Hang Li's "Statistical Learning Methods"."""
+    given = {"values": list(range(10)), "y": [1, 1, 1, -1, -1, -1, 1, 1, 1, -1], "rounds": 3, "point": [7]}
+    solution = solve("adaboost-rounds", given)
+    assert solution["errors"] == ["3/10", "3/14", "2/11"] and solution["stumps"] == ["5/2", "17/2", "11/2"]
+    assert solution["labels"] == given["y"]
+    check_solved(agrees, "adaboost-rounds", given)
+
+
+@pytest.mark.parametrize(
+    ("kind", "given"),
+    [
+        ("adaboost-rounds", {"y": [1, 0, 0, 1], "predicted": [[1, 1, 0, 1], [0, 1, 1, 1]]}),
+        ("adaboost-counts", {"n": 10, "wrong": 7}),
+        ("bagging", {"n": 9, "together": 3}),
+    ],
+)
+def test_own_data_of_several_rounds_or_points(kind, given):
+    check_solved(agrees, kind, given)

@@ -34,6 +34,32 @@ def cross_entropy(ask, g):
     return -np.eye(len(p))[g["label"] - 1] @ np.log(p) / per_base(g)
 
 
+def softmax(ask, g):
+    z = floats(g["scores"])
+    if ask == "probabilities":
+        return special.softmax(z)
+
+    def cost(scores):
+        return -special.log_softmax(scores)[g["label"] - 1] / per_base(g)
+
+    return cost(z) if ask == "loss" else [(cost(z + step) - cost(z - step)) / 2e-4 for step in 1e-4 * np.eye(len(z))]
+
+
+def activations(ask, g):
+    """An activation can give the outputs if it turns their inverse image, which must be finite, back into them."""
+    pairs = {
+        "relu": (lambda z: np.maximum(z, 0), np.positive),
+        "sigmoid": (special.expit, special.logit),
+        "softmax": (special.softmax, np.log),
+        "linear": (np.positive, np.positive),
+        "tanh": (np.tanh, np.arctanh),
+    }
+    outputs = floats(g["outputs"])
+    with np.errstate(all="ignore"):
+        tried = [(forward, back(outputs)) for forward, back in map(pairs.get, g["activations"])]
+    return np.flatnonzero([np.isfinite(z).all() and np.allclose(forward(z), outputs) for forward, z in tried]) + 1
+
+
 def network_size(ask, g):
     shapes = zip(g["sizes"][1:], g["sizes"])
     return sum(np.zeros((units, inputs + g.get("biases", True))).size for units, inputs in shapes)

@@ -2,13 +2,14 @@ import numpy as np
 import pytest
 
 from grader import solve
+from problems.drawing.variant import draw
 from problems.errors import InputError
 from problems.questions.given import read_given
 from problems.topics import kind_named
 from problems.topics.concept import facts_of
 from problems.topics.networks.loss_curves import Curves
 from tests.topics.floats import floats
-from tests.topics.networks.oracle import agrees, loss
+from tests.topics.networks.oracle import agrees, loss, network
 from tests.topics.promises import check_variant, recipe
 from tests.topics.worked import mistaken
 
@@ -121,3 +122,11 @@ def test_only_a_named_mistake_in_the_hidden_values_is_followed():
 def test_one_output_may_have_its_weights_as_a_plain_list():
     assert dict(solve("network", {**NET, "layers": [NET["layers"][0], [2, -1]]})) == dict(solve("network", NET))
     assert list(solve("network", {"point": [3], "layers": [[1, 2]]})["output"]) == ["3", "6"]
+
+
+@pytest.mark.parametrize("settings", [{}, {"biases": True}, {"last": "sigmoid"}])
+def test_a_drawn_step_lowers_the_loss(settings):
+    for seed in range(20):
+        question = draw(recipe("network", ["updated"], **settings), seed).question
+        stepped = question.given | {"layers": question.parts["q"].answer}
+        assert network("loss", stepped) < network("loss", question.given)

@@ -3,11 +3,14 @@
 from itertools import cycle
 
 import numpy as np
+from scipy.optimize import linprog
 from scipy.special import expit, logit
 
 from tests.topics.floats import close, design, floats
 
-_ORDER = "Going back to the first point is another sound order of visits, and no misconception. It is named for feedback."
+_ORDER = (
+    "Going back to the first point is another sound order of visits, and no misconception. It is named for feedback."
+)
 _TIES = "A count or a two-way answer rarely turns on the rule for a score of 0. `weights` and `trace` always do."
 EXCUSED = {
     **{("perceptron", ask, "make the mistake restarted"): _ORDER for ask in ("weights", "trace", "mistakes", "label")},
@@ -47,8 +50,24 @@ def perceptron_bound(ask, g):
     if "margin" in g:
         margin = floats(g["margin"])
     else:
-        margin = abs(floats(g["points"]) @ floats(g["w"])).min() / np.linalg.norm(floats(g["w"]))
+        both = floats([g["w"], g.get("rival", g["w"])])
+        margin = max(abs(floats(g["points"]) @ w).min() / np.linalg.norm(w) for w in both)
     return margin if ask == "margin" else (radius / margin) ** 2
+
+
+def separability(ask, g):
+    x = design(g, g["points"])
+    signed = [x * np.where(np.array(labels) == 1, 1, -1)[:, None] for labels in g["labellings"]]
+    return (
+        np.flatnonzero([linprog(0 * x[0], -rows, -np.ones(len(x)), bounds=(None, None)).success for rows in signed]) + 1
+    )
+
+
+def weight_angles(ask, g):
+    """Every half degree is tried."""
+    tried = np.arange(360) + 0.5
+    fine = ((np.cos(np.radians(tried[:, None] - g["angles"])) > 0) == (np.array(g["y"]) == 1)).all(axis=1)
+    return [np.argmax(fine & ~np.roll(fine, 1)), np.argmax(~fine & np.roll(fine, 1))]
 
 
 def logistic(ask, g):

@@ -3,8 +3,9 @@ from itertools import product
 import pytest
 
 from grader import solve
+from problems.drawing.variant import draw
 from problems.errors import InputError
-from tests.topics.perceptron.oracle import agrees
+from tests.topics.perceptron.oracle import agrees, logistic
 from tests.topics.promises import check_variant, recipe
 from tests.topics.worked import check_solved, mistaken
 
@@ -88,3 +89,11 @@ def test_a_run_that_cycles_or_is_cut_short_does_not_converge():
     assert [solve("perceptron", given, updates=count)["converges"] for count in (1, 2, 3)] == [0, 1, 1]
     for seed in range(4):
         check_variant(recipe("perceptron", ["converges"], updates=2), seed)
+
+
+@pytest.mark.parametrize("level", ["easy", "hard"])
+def test_a_drawn_step_raises_the_likelihood(level):
+    for seed in range(15):
+        question = draw(recipe("logistic", ["weights"], difficulty=level), seed).question
+        stepped = question.given | {"w": question.parts["q"].answer}
+        assert logistic("loss", stepped) < logistic("loss", question.given)

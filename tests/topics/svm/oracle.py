@@ -56,5 +56,24 @@ def svm_dual(ask, g, answer):
     return score if ask == "score" else label(score, g)
 
 
+def lagrangian(ask, g, answer):
+    centre, slope, constant = floats([g["centre"], g["slope"], g["constant"]])
+
+    def value(w, alpha):
+        return (w - centre) ** 2 / 2 + alpha * (slope * w + constant)
+
+    if ask == "infinite":
+        return np.flatnonzero(value(floats(g["trials"]), 1e12) > 1e9) + 1
+    # Both levels of the dual are parabolas, so three values fix each.
+    inner = [vertex([value(w, alpha) for w in (-1, 0, 1)]) for alpha in (-1, 0, 1)]
+    alpha = max(0, vertex([value(w, alpha) for w, alpha in zip(inner, (-1, 0, 1))]))
+    return alpha if ask == "multiplier" else vertex([value(w, alpha) for w in (-1, 0, 1)])
+
+
+def vertex(values):
+    square, linear, _ = np.polyfit((-1, 0, 1), values, 2)
+    return -linear / (2 * square)
+
+
 def agrees(kind, ask, given, answer):
     return close(globals()[kind.replace("-", "_")](ask, given, answer), answer)

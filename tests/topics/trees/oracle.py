@@ -8,6 +8,11 @@ from scipy.special import entr
 
 from tests.topics.floats import close, design, floats
 
+EXCUSED = {
+    ("knn-fits", ask, f"take rank {rank} by ks"): "The question prints the ks sorted, so their order is the answer."
+    for ask, rank in (("variance", 1), ("bias", 3))
+}
+
 
 def knn(ask, g):
     x, y, k = floats(g["points"]), floats(g["y"]), g["k"]
@@ -24,6 +29,31 @@ def knn(ask, g):
         return sum(vote([i, *nearest(x[i], i)[:-1]]) != y[i] for i in range(len(y)))
     rows = nearest(floats(g["point"]))
     return {"label": vote(rows), "neighbours": np.sort(rows) + 1, "mean": y[rows].mean()}[ask]
+
+
+def knn_tradeoff(ask, g):
+    """The prediction is linear in the labels, so its moments are those over every pattern of noises of ±σ."""
+    x, truths, sigma = floats(g["points"]), floats(g["truths"]), np.sqrt(floats(g["noise"]))
+    labels = truths + sigma * np.array(list(product((-1, 1), repeat=len(x))))
+    order = np.argsort(np.linalg.norm(x - floats(g["point"]), axis=1), kind="stable")
+    misses = np.array([labels[:, order[:k]].mean(axis=1) for k in g["ks"]]) - floats(g["truth"])
+    errors = (misses**2).mean(axis=1)
+    best = g["ks"][errors.round(9).argmin()]
+    return {"biases": misses.mean(axis=1), "variances": misses.var(axis=1), "errors": errors, "best": best}[ask]
+
+
+def knn_fits(ask, g):
+    """The fits are ranked by how far they move up and down, as the eye would rank them."""
+    x, y = floats(g["values"]), floats(g["y"])
+    nearest = abs(np.linspace(x.min(), x.max(), 397)[:, None] + 1e-6 - x).argsort(axis=1)
+    order = np.argsort([-abs(np.diff(y[nearest[:, :k]].mean(axis=1))).sum() for k in g["ks"]]) + 1
+    return {"order": order, "variance": order[0], "bias": order[-1]}[ask]
+
+
+def score_figure(ask, g):
+    points, w = floats(g["points"]) @ [1, 1j], floats(g["w"]) @ [1, 1j]
+    along = (abs(points) * np.cos(np.angle(points / w))).round(9)
+    return np.where(along >= 0, 1, -1) if ask == "labels" else along.argsort() + 1
 
 
 def bits(counts):
