@@ -91,6 +91,6 @@ def test_a_student_meets_their_misconception_until_it_is_mastered_and_then_no_mo
         progress.add(Outcome(today, skill, ask, mark.verdict, made, catches(question, part)))
         assert not (progress.is_mastered(skill) and progress.reviews)
     assert len(caught) == 3 and progress.is_mastered(skill)
-    since_learning = [day for day in returns if day >= caught[-1]][-3:]
+    since_learning = [caught[-1], *(day for day in returns if day > caught[-1])]
     assert [(later - earlier).days for earlier, later in pairwise(since_learning)] == [1, 3]
     assert returns[-1] <= caught[-1] + timedelta(5)
