@@ -78,6 +78,7 @@ class Ask(Generic[G, W]):
     code: Callable[..., Any] | None = None
     floats: Callable[[G, W], object] = lambda given, working: True
     pictured: bool = False
+    also: Callable[[G, W], Iterable[Any]] = lambda given, working: ()  # other answers that earn the marks
 
     @property
     def sources(self) -> list[str]:

@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import cache, lru_cache
 from typing import Any
 
-from jinja2 import StrictUndefined, Template, TemplateError, Undefined, pass_context
+from jinja2 import StrictUndefined, Template, TemplateError, Undefined, nodes, pass_context
 from jinja2.meta import find_undeclared_variables
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
@@ -16,10 +16,12 @@ from problems.answers.writing import is_sum
 from problems.errors import InputError
 from problems.parsing.values import Unreadable
 from templates import notation
+from templates.author_filters import FILTERS, Blocks, Tex, as_maths
 from templates.figures.scene import Scene
 from templates.passage import FORMULA, Passage, Table
 
 MAX_POWER = 100
+MAX_PRINTED, MAX_LENGTH = 2000, 2**24  # values and characters in one text, its images included
 _MARK = "\ue002"
 _MARKED = re.compile(f"{_MARK}([0-9]+){_MARK}")  # a value's place in the text
 _BRACE = re.compile(r"\{(?=\{\{)")  # TeX's own, as in \frac{{{ a }}}{2}
@@ -34,22 +36,17 @@ _DELIMITED = re.compile(
     r"|(?<!\\)\$(?![0-9{][^$]* \$)(?P<loose>(?:[^$\n]|\n(?!\n))+)(?<!\\)\$(?![^\s.,;:?!)])"  # $ x $, or over two lines
     r"|(?<![\w}\\])(?P<price>\$)(?=[0-9{])"
 )
+_WHOLE = re.compile(r"\{\{ *(\w+) *(?:\| *(?:term|column|matrix|about|decimal|tex|table|plot)\b[^|{}]*)?\}\}")
 _PUNCTUATION = " \n.,:;"
 
 
-class Tex(str):
-    """Written already, so it needs only its dollar signs."""
-
-
-class Blocks(list[Any]):
-    """A passage that stands where its name does."""
-
-
 class _Sandbox(ImmutableSandboxedEnvironment):
-    intercepted_binops = frozenset(["*", "**"])
+    intercepted_binops = frozenset(["*", "**", "+", "%"])
 
     def call_binop(self, context: Any, operator: str, left: Any, right: Any) -> Any:
         numbers = isinstance(left, int | float | Fraction) and isinstance(right, int | float | Fraction)
+        if not numbers and operator != "**":
+            raise TemplateError(f"{operator} takes two numbers here. Work anything else out in let")
         if not numbers or (operator == "**" and (abs(right) > MAX_POWER or abs(left) > 10**MAX_POWER)):
             raise TemplateError(f"{operator} takes two numbers, and a power may be up to {MAX_POWER}")
         return super().call_binop(context, operator, left, right)
@@ -62,6 +59,8 @@ def _set_aside(context: Context, value: Any) -> str:
         return str(value)  # which raises
     if not isinstance(value, str | int | float | Fraction | tuple | list) and not hasattr(value, "evalf"):
         raise TemplateError("something between {{ and }} is neither a number, a list nor text")
+    if len(context[_MARK]) == MAX_PRINTED:
+        raise TemplateError(f"more than {MAX_PRINTED:,} values are printed")
     context[_MARK].append(value)
     return f"{_MARK}{len(context[_MARK]) - 1}{_MARK}"
 
@@ -70,16 +69,35 @@ def _set_aside(context: Context, value: Any) -> str:
 def _sandbox() -> _Sandbox:
     # TeX has {# of its own, so comments get another mark.
     made = _Sandbox(undefined=StrictUndefined, finalize=_set_aside, comment_start_string="{##", trim_blocks=True)
-    for write in (notation.about, notation.column, notation.decimal, notation.matrix, notation.term, notation.tex):
-        made.filters[write.__name__] = lambda *arguments, write=write: Tex(write(*arguments))
-    made.filters["round"] = lambda number, places=0: round(float(number), places)  # Jinja's own gives 67/100
+    made.filters, made.globals = dict(FILTERS), {"range": lambda *ends: range(*map(int, ends))[:MAX_PRINTED]}
     return made
+
+
+def _check_simple(tree: nodes.Template) -> None:
+    """Refuse all of Jinja but values, conditions and single loops, so that no text can take long."""
+    if not all(isinstance(statement, nodes.Output | nodes.If | nodes.For) for statement in tree.find_all(nodes.Stmt)):
+        raise TemplateError("only if and for may stand between {% and %}. Name other values in let")
+    if any(loop.recursive or loop.find(nodes.For) for loop in tree.find_all(nodes.For)):
+        raise TemplateError("one loop stands inside another")
+    if any(getattr(call.node, "name", "") != "range" for call in tree.find_all(nodes.Call)):
+        raise TemplateError("a function is called between {{ and }}. Work its value out in let")
+
+
+def _rendered(text: str, names: Mapping[str, Any]) -> str:
+    pieces, length = [], 0
+    for piece in _parsed(text)[0].generate(names):
+        pieces.append(piece)
+        length += len(piece)
+        if length > MAX_LENGTH:
+            raise TemplateError("the text is too long")
+    return "".join(pieces)
 
 
 @lru_cache(256)
 def _parsed(text: str) -> tuple[Template, set[str]]:
     """With the names that it uses."""
     tree = _sandbox().parse(_BRACE.sub("{ ", text.replace(_MARK, "")))
+    _check_simple(tree)
     return _sandbox().from_string(tree), find_undeclared_variables(tree)
 
 
@@ -87,22 +105,20 @@ def _parsed(text: str) -> tuple[Template, set[str]]:
 def _blamed(place: str, names: Iterable[str]) -> Iterator[None]:
     try:
         yield
-    except (TemplateError, ArithmeticError, TypeError, AttributeError, ValueError, RecursionError) as error:
+    except (
+        TemplateError,
+        ArithmeticError,
+        TypeError,
+        AttributeError,
+        LookupError,
+        ValueError,
+        RecursionError,
+    ) as error:
         raise InputError(f"in {place}, {error}. The names are: {', '.join(names) or 'none'}.") from None
 
 
-def _tex(value: Any, decimals: bool) -> str:
-    if isinstance(value, float):  # from the text's own arithmetic, whose last digits are noise
-        return f"{value:.12g}"
-    if not isinstance(value, tuple | list):
-        return str(value) if isinstance(value, str) else (notation.decimal if decimals else notation.tex)(value)
-    if value and isinstance(value[0], tuple | list):
-        return notation.matrix(value, decimals)
-    return (notation.datum if decimals else notation.point)(value)
-
-
 def _inline(value: Any, in_maths: bool, decimals: bool) -> str:
-    written = _tex(value, decimals)
+    written = as_maths(value, decimals)
     plain = written.replace(".", "").lstrip("-").isdigit() or (isinstance(value, str) and not isinstance(value, Tex))
     return written if in_maths or plain else f"${written}$"
 
@@ -143,13 +159,30 @@ def printed_by(text: str) -> set[str]:
         return _parsed(text)[1]
 
 
+def rounded_by(text: str) -> dict[str, int]:
+    """Return the names that the text prints only after rounding them, each with its places."""
+    tree = _sandbox().parse(_BRACE.sub("{ ", text))
+    roundings = [
+        (call.node, getattr(call.args[0], "value", None) if call.args else 0)
+        for call in tree.find_all(nodes.Filter)
+        if call.name == "round" and isinstance(call.node, nodes.Name)
+    ]
+    exactly = {use.name for use in tree.find_all(nodes.Name) if not any(use is name for name, _ in roundings)}
+    return {name.name: places for name, places in roundings if name.name not in exactly and isinstance(places, int)}
+
+
+def printed_whole(text: str) -> set[str]:
+    """Return the names of which the text prints all, with no arithmetic or rounding."""
+    return set(_WHOLE.findall(text)) if "{%" not in text else set()
+
+
 def filled(text: str, names: Mapping[str, Any], place: str = "text", decimals: bool = False) -> Passage:
     """A number is written as TeX, with dollar signs if it is not between some already."""
     if "{{" not in text and "{%" not in text:
         return [text.strip()] * bool(text.strip())
     values: list[Any] = []
     with _blamed(place, names):
-        marked = _parsed(text)[0].render({**names, _MARK: values})
+        marked = _rendered(text, {**names, _MARK: values})
     maths = [match.span() for match in FORMULA.finditer(marked) if not match[1]]
     blocks: Passage = [""]
     end = 0

@@ -109,7 +109,14 @@ def mistakes_alike(part: Part) -> tuple[tuple[str, Any], ...]:
 def _in_form(wording: Wording, name: str, form: Form) -> tuple[Part, set[str]]:
     """Return the part in another form, and the named mistakes that would pass in it."""
     part = wording.question.parts[name]
-    typed = Part(part.ask, part.marks, cast(AnyType, part.asked), answer=part.answer, mistakes=mistakes_alike(part))
+    typed = Part(
+        part.ask,
+        part.marks,
+        cast(AnyType, part.asked),
+        answer=part.answer,
+        mistakes=mistakes_alike(part),
+        also=part.also,
+    )
     try:
         if isinstance(part.asked, Own):
             issued_kind(wording.question)  # which loads the type's code

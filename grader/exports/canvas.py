@@ -24,9 +24,13 @@ def _posed(wording: Wording) -> list[Posed]:
     parts = {name: part for name, part in wording.question.parts.items() if part.worth or not wording.question.worth}
     # Only drop-downs can hold several answers in one item, and separate items would be drawn apart.
     alone = len(parts) == 1
-    return [
-        bank.posed(wording, n, "number" if alone and bank.fits_one_number(p) else "choice") for n, p in parts.items()
+    posed = [
+        bank.posed(wording, name, "number" if alone and bank.fits_one_number(part) and not part.also else "choice")
+        for name, part in parts.items()
     ]
+    for disputed in (each.name for each in posed if each.part.also):
+        raise InputError(f"{disputed} cannot go to Canvas, where only one option can be right. Remove its accept.")
+    return posed
 
 
 def _too_fine(each: Posed, decimals: int) -> bool:

@@ -43,6 +43,8 @@ def _is_scaled_to_one(part: Part) -> bool:
 
 
 def form_for(part: Part) -> Form:
+    if part.also:  # blanks are marked one by one, so they cannot hold a second whole answer
+        return "choice"
     if _is_scaled_to_one(part):
         return "typed" if part.asked.load(part.answer)[0] and part.answer[1:] else "choice"
     if has_boxes(part) or isinstance(part.asked, Matrix | Matrices | Direction):
@@ -155,7 +157,7 @@ def _wrong(wording: Wording, name: str, mistakes: list[str], option: str, priced
 def _letters(wording: Wording, each: Posed, letters: str) -> Iterator[str]:
     for letter in letters:
         made = [mistake for mistake, wrong in each.part.mistakes if wrong == letter]
-        is_right = letter == each.part.answer
+        is_right = letter in (each.part.answer, *each.part.also)
         yield f"={letter}" if is_right else _wrong(wording, each.name, made, letter, True) if made else letter
 
 

@@ -2,6 +2,7 @@
 
 import keyword
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
@@ -11,14 +12,16 @@ import msgspec
 from grader.issuing import coding
 from grader.issuing.authoring import AUTHORS, Authored
 from grader.issuing.entry import Entry
-from grader.issuing.stated import Amount, Defaults, QuestionEntry, amount_of, recipe_of
+from grader.issuing.stated import Amount, Defaults, QuestionEntry, amount_of, precision_of, recipe_of
 from grader.kinds import AUTHORED, blamed_on, find_kind, own_names
+from problems.authored.written import RubricRow
 from problems.drawing.contract import check_heeded
 from problems.errors import InputError
 from problems.kind import AnyKind, Given, Settings
 from problems.questions.given import read_given
 from problems.questions.question import Criterion
 from problems.questions.stated import converted, fields_of, settings_of
+from problems.topics import TOPICS
 from templates.authored import in_dollars
 from templates.passage import Passage
 
@@ -58,6 +61,27 @@ def _tested(name: str, entry: QuestionEntry, own: dict[str, Any], quiz: Defaults
     return Entry(recipe, authored=Authored(coding.KIND, lambda _: words), tested=coding.weighted(tested, each))
 
 
+def _rubric(rows: Sequence[RubricRow], marks: Any) -> tuple[tuple[Criterion, ...], Any]:
+    """Return the rubric scaled to the question's marks, and those marks: by default, its ordinary rows' sum."""
+    if not rows:
+        return (), marks
+    signs = [-1 if str(row.marks).strip().startswith("-") else 1 for row in rows]
+    sizes = [amount_of(str(row.marks).strip().removeprefix("-"), "marks in the rubric", 1000) for row in rows]
+    if any(row.bonus and sign < 0 for row, sign in zip(rows, signs)):
+        raise InputError("rubric has a bonus with negative marks.")
+    ordinary = sum(size for row, sign, size in zip(rows, signs, sizes) if sign > 0 and not row.bonus)
+    if not ordinary and (marks is None or -1 not in signs):
+        raise InputError("the rubric gives no marks. Add a row that does, or give marks for deductions to come off.")
+    stated = marks[0] if isinstance(marks, list) and len(marks) == 1 else marks
+    worth = ordinary if marks is None else amount_of(stated, "marks", 1000)
+    scale = Fraction(worth) / ordinary if ordinary else 1
+    criteria = [
+        Criterion(str(sign * size * scale), row.text.strip(), row.bonus) for row, sign, size in zip(rows, signs, sizes)
+    ]
+    start = [] if ordinary else [Criterion(str(worth), "An answer to the question")]
+    return (*start, *criteria), str(worth)
+
+
 def _authored(name: str, entry: QuestionEntry, own: dict[str, Any], quiz: Defaults) -> Entry:
     for setting in ("ask", "given", *["form"] * (entry.kind != "formula")):
         if getattr(entry, setting) != getattr(QuestionEntry(""), setting):
@@ -67,20 +91,34 @@ def _authored(name: str, entry: QuestionEntry, own: dict[str, Any], quiz: Defaul
     if entry.kind == "code":
         return _tested(name, entry, own, quiz)
     authored = AUTHORS[entry.kind]({**own, "text": entry.text}, quiz.folder)
-    if authored.marks and entry.marks is not None:
-        raise InputError("its parts state their marks, so remove the question's own.")
-    amounts = [amount_of(row.marks, "marks in the rubric", 1000) for row in authored.rubric]
-    if amounts and not any(amounts):
-        raise InputError("the rubric gives no marks. To drop the question, set its own marks = 0.")
-    summed = str(sum(amounts)) if amounts and entry.marks is None else None
-    entry = msgspec.structs.replace(entry, marks=authored.marks or summed or entry.marks)
+    if any("marks" in part for part in authored.parts):
+        if entry.marks is not None:
+            raise InputError("its parts state their marks, so remove the question's own.")
+        entry = msgspec.structs.replace(entry, marks=[part.get("marks", 1) for part in authored.parts])
+    rubric, marks = _rubric(authored.rubric, entry.marks)
     data = Settings(tuple(authored.kind.asks)), authored.given
+    entry = msgspec.structs.replace(entry, marks=marks)
     recipe = recipe_of(name, entry, quiz, authored.kind, data, lambda follows: authored.source * follows)
-    rubric = tuple(
-        Criterion(str(amount * Fraction(recipe.marks[0]) / sum(amounts)), row.text.strip())
-        for amount, row in zip(amounts, authored.rubric)
-    )
-    return Entry(replace(recipe, extras={**recipe.extras, "rubric": rubric}), authored=authored)
+    precisions = dict(recipe.stated_precision)
+    for ask, part in zip(recipe.settings.asks, authored.parts):
+        if (stated := precision_of(part.get("decimals"), part.get("tolerance"), quiz.decimals)) is not None:
+            precisions[ask] = stated
+    recipe = replace(recipe, extras={**recipe.extras, "rubric": rubric}, stated_precision=precisions)
+    return Entry(recipe, authored=authored)
+
+
+def _week(stated: Any) -> int:
+    if type(stated) is not int or stated not in TOPICS:
+        raise InputError(f"week must be a whole number from 1 to {len(TOPICS)}, not {stated}.")
+    return stated
+
+
+def _placed(read: Entry, entry: QuestionEntry, week: Any) -> Entry:
+    """Return the question with its place in reports and in Practice."""
+    if entry.practice and (not read.authored or entry.kind not in ("choice", "formula") or week is None):
+        raise InputError("practice = true is for a choice or a formula, which needs a week to be listed under.")
+    extras = {**read.recipe.extras, "week": 0 if week is None else _week(week)}
+    return replace(read, recipe=replace(read.recipe, extras=extras), practice=entry.practice)
 
 
 def read_entry(name: str, stated: dict[str, Any], quiz: Defaults) -> Entry:
@@ -95,11 +133,14 @@ def read_entry(name: str, stated: dict[str, Any], quiz: Defaults) -> Entry:
     common = {setting: value for setting, value in stated.items() if setting not in own or "kind" not in stated}
     entry = converted(common, QuestionEntry, "setting")
     if entry.kind in AUTHORED and entry.kind not in own_names(quiz.folder):
-        return _authored(name, entry, own, quiz)
+        week = own.pop("week", None)
+        return _placed(_authored(name, entry, own, quiz), entry, week)
     found = find_kind(entry.kind, quiz.folder)
+    week = None if "week" in (*found.kind.setting_names, *fields_of(found.kind.given)) else own.pop("week", None)
     with blamed_on(entry.kind, found.source):
         settings, given = data = _data(found.kind, entry, own)
         if found.source and given is None:
             check_heeded(found.kind, settings.asks, own)
     source = (lambda follows: found.source * (follows or found.has_types)) if found.source else None
-    return Entry(recipe_of(name, entry, quiz, found.kind, data, source), found.script, entry.text.strip(), stated=own)
+    recipe = recipe_of(name, entry, quiz, found.kind, data, source)
+    return _placed(Entry(recipe, found.script, entry.text.strip(), stated=own), entry, week)

@@ -20,8 +20,6 @@ from templates.authored import reworded
 from templates.passage import Passage, without_figures
 from templates.wording import Wording
 
-OWN_SAMPLE = 60  # an author's ranges may give answers of any size, and few of their values should be passed over
-
 
 @dataclass(frozen=True)
 class Entry:
@@ -31,11 +29,12 @@ class Entry:
     authored: Authored | None = None
     stated: Mapping[str, Any] = field(default_factory=dict)  # the kind's own settings
     tested: Tested | None = None
+    practice: bool = False  # Practice may offer it too
     _coded: dict[int, Wording] = field(default_factory=dict)
 
     @cached_property
     def _class_recipe(self) -> Recipe:
-        return with_class_precision(self.recipe, OWN_SAMPLE) if self.authored else with_class_precision(self.recipe)
+        return self.authored.vetted(self.recipe) if self.authored else with_class_precision(self.recipe)
 
     def _with_code(self, seed: int) -> tuple[Variant, dict[str, Part]]:
         if not self.tested:
@@ -66,7 +65,7 @@ class Entry:
                 variant = draw(self._class_recipe, seed, issued.given if issued else None)
             except NoData:
                 if authored and authored.why_none:
-                    raise InputError(authored.why_none(recipe.decimals)) from None
+                    raise InputError(authored.why_none(self._class_recipe)) from None
                 raise
             return self._words(variant, phrases)
 

@@ -1,21 +1,24 @@
 """What any [[question]] may state, and the recipe that comes of it."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
+from problems.answers.rounding import Precision, Rounded, show
 from problems.drawing.variant import Recipe
 from problems.errors import InputError, unknown
-from problems.kind import AnyKind, Settings
+from problems.kind import AnyKind, Settings, about
 from problems.questions.question import Form
 
 Amount = int | float | str
+Places = Annotated[int, msgspec.Meta(ge=0, le=8)]
 _AMOUNT = re.compile(r"[0-9]{1,9}(?:\.[0-9]{1,20}|/0*[1-9][0-9]{0,8})?")  # whole, a decimal or a fraction
+_TOLERANCE = re.compile(r"[0-9]{0,9}\.?[0-9]{1,20}(?:[eE]-?[0-9]{1,2})?")
 
 
 class QuestionEntry(msgspec.Struct, frozen=True):
@@ -33,6 +36,11 @@ class QuestionEntry(msgspec.Struct, frozen=True):
     follow_through: bool = True
     credit: dict[str, Amount] = {}
     given: dict[str, Any] | None = None
+    decimals: Annotated[
+        Places | list[Places] | None, about("the places that answers need; chosen for you if empty")
+    ] = None
+    tolerance: Annotated[Amount | list[Amount] | None, about("in place of decimals, such as 0.05 or 2%")] = None
+    practice: Annotated[bool, about("offer it in Practice too, once the quiz's solutions are out")] = False
 
 
 @dataclass(frozen=True)
@@ -62,6 +70,40 @@ def _marks(marks: Amount | list[Amount] | dict[str, Amount] | None, parts: int) 
             f"marks lists {len(marks)} numbers for {parts} part{'s' * (parts > 1)}. Give one for each ask."
         )
     return tuple(str(amount_of(each, "marks", 1000)) for each in marks)
+
+
+def _tolerance(stated: Amount) -> str:
+    """Return a tolerance as students will read it, such as "0.05" or "2%"."""
+    text = str(stated).strip()
+    amount, unit = text.removesuffix("%").strip(), "%" * text.endswith("%")
+    if not _TOLERANCE.fullmatch(amount) or not 0 < Fraction(amount) < (100 if unit else 10**9):
+        raise InputError(
+            f'tolerance must be a number above 0, such as 0.05, or a percentage such as "2%", not {stated}.'
+        )
+    return show(Rounded(amount)) + unit
+
+
+def precision_of(decimals: Any, tolerance: Any, usual: int) -> Precision | None:
+    """Return the precision that a question or a part states, if it states one."""
+    if decimals is not None and tolerance is not None:
+        raise InputError("decimals and tolerance both say how near an answer must be. Remove one.")
+    if tolerance is not None:
+        return Precision(usual, _tolerance(tolerance))
+    if decimals is not None and (type(decimals) is not int or not 0 <= decimals <= 8):
+        raise InputError(f"decimals must be a whole number from 0 to 8, not {decimals}.")
+    return None if decimals is None else Precision(decimals)
+
+
+def _stated_precision(entry: QuestionEntry, asks: Sequence[str], usual: int) -> dict[str, Precision]:
+    by_setting = []
+    for setting, stated in (("decimals", entry.decimals), ("tolerance", entry.tolerance)):
+        if stated is not None and (entry.form in ("choice", "code") or entry.kind in ("choice", "written")):
+            raise InputError(f"{setting} does not apply here, since students type no number.")
+        if isinstance(stated, list) and len(stated) != len(asks):
+            raise InputError(f"{setting} lists {len(stated)} numbers. Give one, or one for each ask.")
+        by_setting.append(stated if isinstance(stated, list) else [stated] * len(asks))
+    precisions = (precision_of(decimals, tolerance, usual) for decimals, tolerance in zip(*by_setting))
+    return {ask: precision for ask, precision in zip(asks, precisions) if precision is not None}
 
 
 def priceable(kind: AnyKind) -> list[str]:
@@ -97,4 +139,5 @@ def recipe_of(
         "source": source(follows) if source else "",
     }
     marks = _marks(entry.marks, len(settings.asks))
-    return Recipe(name, kind, settings, marks, entry.form, given, quiz.decimals, follows, extras)
+    precisions = _stated_precision(entry, settings.asks, quiz.decimals)
+    return Recipe(name, kind, settings, marks, entry.form, given, quiz.decimals, follows, extras, precisions)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from fractions import Fraction
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -15,6 +14,7 @@ from grader.store.key import questions_of
 from grader.store.keys import Keys
 from grader.store.records import Change
 from problems.errors import InputError
+from problems.questions.question import share_of
 
 Tick = tuple[int, str, str]
 
@@ -39,9 +39,9 @@ def _decisions(cases: Cases, part: str) -> list[Decision]:
 
 def _stated(stored: bytes, part: str) -> list[Tick]:
     """The rubric in a student's questions. Everyone's is the same."""
-    criteria = [row for question in questions_of(stored).values() if part in question.parts for row in question.rubric]
-    total = sum(Fraction(each.marks) for each in criteria) or 1
-    return [(at, each.text, str(Fraction(each.marks) / total)) for at, each in enumerate(criteria)]
+    question = next((question for question in questions_of(stored).values() if part in question.parts), None)
+    rows = zip(question.rubric, question.rubric_shares) if question else ()
+    return [(at, row.text, share) for at, (row, share) in enumerate(rows)]
 
 
 def _superseded(keys: Keys, changes: Sequence[Change], part: str, stated: list[Tick]) -> set[Tick]:
@@ -77,11 +77,11 @@ def _remark(decision: Decision) -> str:
 
 
 def _listed(ticked: Sequence[Tick]) -> str:
-    return " ".join(f"✓ {text}" for _, text, _ in ticked)
+    return " ".join(f"{'✗' if share.startswith('-') else '✓'} {text}" for _, text, share in ticked)
 
 
 def with_ticks(decision: Decision, ticked: Sequence[Tick]) -> Decision:
-    share = min(sum((Fraction(share) for *_, share in ticked), Fraction(0)), Fraction(1))
+    share = share_of(share for *_, share in ticked)
     comment = f"{_listed(ticked)}\n{_remark(decision)}".strip()
     return replace(decision, share=str(share), comment=comment, ticked=tuple(ticked))
 

@@ -7,6 +7,7 @@ from problems.answers.choice import Choice
 from problems.answers.classes import Classes
 from problems.answers.direction import Direction
 from problems.answers.exact import is_exact, to_sympy
+from problems.answers.expression import Expression
 from problems.answers.line import Line
 from problems.answers.matrix import Matrices, Matrix
 from problems.answers.number import Number, one_number
@@ -14,14 +15,15 @@ from problems.answers.own import Own
 from problems.answers.region import Region
 from problems.answers.sets import Labels, Set
 from problems.answers.vector import Vector, entries
+from problems.answers.word import Word
 from problems.answers.written import Written
 
 __all__ = [
-    "AnswerType", "AnyType", "Classes", "Direction", "Labels", "Line", "Matrices", "Matrix", "Number", "Region",
-    "Set", "Vector", "WrongShape", "entries", "is_exact", "one_number", "to_sympy",
+    "AnswerType", "AnyType", "Classes", "Direction", "Expression", "Labels", "Line", "Matrices", "Matrix", "Number",
+    "Region", "Set", "Vector", "Word", "WrongShape", "entries", "is_exact", "one_number", "to_sympy",
 ]  # fmt: skip
 
 AnyType: TypeAlias = (
     Number | Vector | Matrix | Matrices | Direction | Labels | Classes | Set | Line | Region | Choice | Own
-    | Written
+    | Written | Expression | Word
 )  # fmt: skip

@@ -28,6 +28,7 @@ class AnswerType(msgspec.Struct, frozen=True, tag=str.lower, omit_defaults=True,
     names: tuple[tuple[str, str], ...] = ()
     # Names that mean something in an answer of this type, whatever the student's own code has bound them to.
     own_words: ClassVar[str] = ""
+    is_text: ClassVar[bool] = False  # its values are text, such as a letter or a word, and not numbers
 
     # Reading
 
@@ -81,6 +82,10 @@ class AnswerType(msgspec.Struct, frozen=True, tag=str.lower, omit_defaults=True,
             *(partial(way, decimals=decimals) for way in (rounding.rounded, rounding.cut_off)),
         ]
         return self.rounds and any(self.accepts(key, exact.each(way, other), decimals) for way in ways)
+
+    def unsure(self, key: Any, value: Any) -> str:
+        """Return why a person must judge a value that was not accepted, or "" if it is surely wrong."""
+        return ""
 
     def share(self, key: Any, value: Any, decimals: int) -> Fraction:
         """The share of a wrong answer's entries that earn marks. A list of equal entries is a guess."""

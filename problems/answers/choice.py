@@ -15,6 +15,7 @@ _LETTER = re.compile(r"(?i)(?:(?:option|choice|answer):? *)?[(\[{ ]*([a-z])[)\]}
 class Choice(AnswerType, frozen=True):
     count: int
     own_words: ClassVar[str] = "[A-Da-d]"
+    is_text = True
 
     @property
     def letters(self) -> str:

@@ -1,21 +1,30 @@
 """`choice`: options in the instructor's own words, shuffled for each student."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from functools import cached_property
+from itertools import combinations
 from string import ascii_uppercase
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from problems.answers import Number, Set, exact
 from problems.answers.choice import Choice
-from problems.errors import InputError
-from problems.kind import Ask, Given, Kind, Settings
+from problems.authored.keys import listed
+from problems.authored.varying import Formula, Names, Tied, Values, Varying, names_in, value_of
+from problems.errors import InputError, Undefined
+from problems.kind import Ask, Given, Kind, Settings, about
 
 if TYPE_CHECKING:
     from numpy.random import Generator
 
-MAX_OPTIONS = 12
+MAX_OPTIONS, MAX_ACCEPTED = 12, 4
+_BLANK = re.compile(r"\{\{.*?\}\}")
+_ONE_BLANK = re.compile(r"\$?\{\{([^{}]*)\}\}\$?")
 _OF_THE_REST = re.compile(r"(?i)the above|^\W*(?:none|all) of these")  # an option that speaks of those before it
 # Words that name an option by its place. A needless match only keeps the order, but a missed one changes the meaning.
 _BY_PLACE = re.compile(
@@ -27,48 +36,41 @@ _BY_PLACE = re.compile(
 )
 
 
+Pick = bool | int | float | str
+Fill = Callable[[str, Names], str]  # writes an option's text with these values
+
+
 class ChoiceEntry(msgspec.Struct, frozen=True):
     text: str
     options: list[str | bool | int | float]
-    right: bool | int | float | str | list[bool | int | float | str]
+    right: Pick | list[Pick]
+    accept: Annotated[Pick | list[Pick], about("other options that also earn the marks")] = []
     shuffle: bool = True
     solution: str = ""
     hint: str = ""
+    vary: dict[str, Any] = {}
+    let: dict[str, Formula] = {}
+    require: str | list[str] = []
 
 
 class Option(Given, frozen=True):
-    text: str
+    text: str  # as the author wrote it, with any {{ }} unfilled
     true: bool
+    accept: bool = False
 
 
 class Offered(Given, frozen=True):
     options: tuple[Option, ...]
-
-    @property
-    def right(self) -> list[int]:
-        return [number for number, option in enumerate(self.options, 1) if option.true]
+    values: dict[str, str] = msgspec.field(default_factory=dict)
 
 
-def _options(entry: ChoiceEntry) -> list[Option]:
-    texts = [str(option).strip() for option in entry.options]
-    stated = entry.right if isinstance(entry.right, list) else [entry.right]
-    # An option's own value, such as true, 0.5 or "Neither". Only a whole number can be a place.
-    right = [texts.index(str(each)) + 1 if type(each) is not int and str(each) in texts else each for each in stated]
-    if not 2 <= len(texts) <= MAX_OPTIONS or not all(texts):
-        raise InputError(f"options must list 2 to {MAX_OPTIONS} texts, none of them empty.")
-    for twice in (text for text in texts if texts.count(text) > 1):
-        raise InputError(f'options lists "{twice[:40]}" twice. Remove one.')
-    if not right or not all(type(each) is int and 1 <= each <= len(texts) for each in right):
-        raise InputError(
-            f"right = {entry.right!r} must give options' texts in quotes, or their places, 1 to {len(texts)}, without."
-        )
-    bare = [text.strip("$ ") for text in texts]
-    for place in (each for each in stated if type(each) is int and str(each) in bare and bare[each - 1] != str(each)):
-        raise InputError(
-            f'right has {place}, which could be the option "{texts[bare.index(str(place))]}" or the one in that place, '
-            f'"{texts[place - 1][:40]}". Give the text that you mean, in quotes.'
-        )
-    return [Option(text, number in right) for number, text in enumerate(texts, 1)]
+class Worked(NamedTuple):
+    names: Names
+    options: list[Option]  # as this student sees them
+
+    def numbers(self, field: str) -> list[int]:
+        """Return the numbers of the options that are "true", or that the author will "accept"."""
+        return [number for number, option in enumerate(self.options, 1) if getattr(option, field)]
 
 
 def _ticks(options: Sequence[Option]) -> Set:
@@ -78,18 +80,121 @@ def _ticks(options: Sequence[Option]) -> Set:
     return Set(len(options), "option", values=values if any(values) else ())
 
 
-def choice_kind(entry: ChoiceEntry) -> Kind[Offered, None]:
-    options = _options(entry)
-    # "None of the above" means something else in any other place, and "A and B" in any other order.
-    shuffles = entry.shuffle and not any(map(_BY_PLACE.search, (entry.solution, *(each.text for each in options))))
-    loose = [at for at, option in enumerate(options) if shuffles and not _OF_THE_REST.search(option.text)]
+def _ticked_either_way(given: Offered, worked: Worked) -> list[set[int]]:
+    """Return the other sets that earn the marks: an option that the author accepts may be ticked or not."""
+    accepted = worked.numbers("accept")
+    flips = (flip for size in range(len(accepted)) for flip in combinations(accepted, size + 1))
+    return [set(worked.numbers("true")) ^ set(flip) for flip in flips]
 
-    def propose(rng: "Generator", settings: Settings) -> Iterator[Offered]:
+
+class ChoiceQuestion:
+    """An entry that has been checked, with the kind that comes of it."""
+
+    def __init__(self, entry: ChoiceEntry, fill: Fill) -> None:
+        self.entry, self.texts = entry, [str(option).strip() for option in entry.options]
+        self.varying = Varying(entry.vary, entry.let, entry.require, {})
+        self.fill: Fill = fill if self.varying.taken else lambda text, names: text
+        if not 2 <= len(self.texts) <= MAX_OPTIONS or not all(self.texts):
+            raise InputError(f"options must list 2 to {MAX_OPTIONS} texts, none of them empty.")
+        for twice in (text for text in self.texts if self.texts.count(text) > 1):
+            raise InputError(f'options lists "{twice[:40]}" twice. Remove one.')
+        if not listed(entry.right) or len(listed(entry.accept)) > MAX_ACCEPTED:
+            raise InputError(f"right must give at least one option, and accept may give up to {MAX_ACCEPTED}.")
+        for setting in ("right", "accept"):
+            for pick in listed(getattr(entry, setting)):
+                if not self._is_formula(pick):
+                    self._place(setting, pick)
+
+    @property
+    def ticks_several(self) -> bool:
+        return isinstance(self.entry.right, list)
+
+    @property
+    def formulas(self) -> list[str]:
+        """Return the entries of `right` and `accept` that depend on the values."""
+        return list(filter(self._is_formula, [*listed(self.entry.right), *listed(self.entry.accept)]))
+
+    def _is_formula(self, pick: Any) -> bool:
+        is_no_option = isinstance(pick, str) and self._place_of_text(pick) is None
+        return is_no_option and bool(names_in([pick]) & {*self.varying.taken})
+
+    def _place_of_text(self, text: str) -> int | None:
+        """Return the place of the option with this text. "a + b" is also the text of the option "${{ a + b }}$"."""
+        if text in self.texts:
+            return self.texts.index(text) + 1
+        blanks = [_ONE_BLANK.fullmatch(option) for option in self.texts]
+        wanted = text.replace(" ", "").strip("${}")
+        return next((at for at, blank in enumerate(blanks, 1) if blank and blank[1].replace(" ", "") == wanted), None)
+
+    def _place(self, setting: str, pick: Any) -> int:
+        """Return the place of an option that is given by its own value, or by its place if that is a whole number."""
+        if type(pick) is not int and (place := self._place_of_text(str(pick))):
+            return place
+        if type(pick) is not int or not 1 <= pick <= len(self.texts):
+            raise InputError(
+                f"{setting} = {getattr(self.entry, setting)!r} must give options' texts in quotes, or their places, "
+                f"1 to {len(self.texts)}, without."
+            )
+        bare = [text.strip("$ ") for text in self.texts]
+        if str(pick) in bare and bare[pick - 1] != str(pick):
+            raise InputError(
+                f'{setting} has {pick}, which could be the option "{self.texts[bare.index(str(pick))]}" or the one in '
+                f'that place, "{self.texts[pick - 1][:40]}". Give the text that you mean, in quotes.'
+            )
+        return pick
+
+    def picked(self, setting: str, names: Names) -> set[str]:
+        """Return the texts of the options that `right` or `accept` gives, for these values."""
+        places = []
+        for pick in listed(getattr(self.entry, setting)):
+            found = exact.numbers_in(value_of(setting, pick, names)) if self._is_formula(pick) else [pick]
+            whole = (int(item) if isinstance(item, Fraction) and item.denominator == 1 else item for item in found)
+            places += [self._place(setting, item) for item in whole]
+        if setting == "right" and not self.ticks_several and len(places) != 1:
+            raise InputError("right gives a list. Put it in square brackets, to have students tick all that apply.")
+        return {self.texts[place - 1] for place in places}
+
+    def _options(self, texts: Sequence[str], names: Names) -> list[Option]:
+        right, accepted = self.picked("right", names), self.picked("accept", names)
+        return [Option(text, text in right, text in accepted) for text in texts]
+
+    def work(self, given: Offered) -> Worked:
+        names = self.varying.names(given.values)
+        # Stored options keep their own truth, unless it is a formula's to say.
+        options = self._options([option.text for option in given.options], names) if self.formulas else given.options
+        shown = [replace(option, text=self.fill(option.text, names)) for option in options]
+        if len({option.text for option in shown}) < len(shown):
+            raise Tied("options: two of them are the same for the values in vary.")
+        return Worked(names, shown)
+
+    def offered(self, values: Values, order: Sequence[int] | None = None) -> Offered:
+        texts = [self.texts[at] for at in order] if order else self.texts
+        return Offered(tuple(self._options(texts, self.varying.names(values))), values)
+
+    def _propose(self, rng: "Generator", settings: Settings) -> Iterator[Offered]:
+        # "None of the above" means something else in any other place, and "A and B" in any other order.
+        words = (_BLANK.sub("#", text) for text in (self.entry.solution, *self.texts))
+        shuffles = self.entry.shuffle and not any(map(_BY_PLACE.search, words))
+        loose = [at for at, text in enumerate(self.texts) if shuffles and not _OF_THE_REST.search(text)]
         moved = dict(zip(loose, rng.permutation(loose).tolist()))
-        yield Offered(tuple(options[moved.get(at, at)] for at in range(len(options))))
+        order = [moved.get(at, at) for at in range(len(self.texts))]
+        for values in self.varying.proposals(rng) if self.varying.ranges else [{}]:
+            with suppress(Undefined):
+                yield self.offered(values, order)
 
-    several: Ask[Offered, None] = Ask(lambda g: _ticks(g.options), lambda g, _: g.right)
-    one: Ask[Offered, None] = Ask(lambda g: Choice(len(g.options)), lambda g, _: ascii_uppercase[g.right[0] - 1])
-    return Kind(
-        "choice", Offered, lambda g: None, {"right": several if isinstance(entry.right, list) else one}, propose
-    )
+    @cached_property
+    def kind(self) -> Kind[Offered, Worked]:
+        ask: Ask[Offered, Worked]
+        if self.ticks_several:
+            ask = Ask(
+                type=lambda given: _ticks(self.work(given).options),
+                answer=lambda given, worked: worked.numbers("true"),
+                also=_ticked_either_way,
+            )
+        else:
+            ask = Ask(
+                type=lambda given: Choice(len(given.options)),
+                answer=lambda given, worked: ascii_uppercase[worked.numbers("true")[0] - 1],
+                also=lambda given, worked: [ascii_uppercase[number - 1] for number in worked.numbers("accept")],
+            )
+        return Kind("choice", Offered, self.work, {"right": ask}, self._propose)

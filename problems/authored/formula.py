@@ -1,234 +1,194 @@
-"""`formula`: numbers drawn from the instructor's ranges, and answers worked out from them by our own parser."""
+"""`formula`: values drawn from the instructor's ranges, and answers worked out from them by our own parser."""
 
 import re
-from collections.abc import Callable, Mapping
-from contextlib import suppress
-from functools import cache, lru_cache, partial
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import cache, cached_property, lru_cache
 from string import ascii_lowercase
 from typing import Any
 
 import msgspec
 from msgspec.structs import asdict, replace
 
-from problems.answers import Set, exact, rounding
-from problems.authored.ranges import Search, Values, check_name, choices_of, spelt
+from problems.answers import exact
+from problems.answers.word import folded
+from problems.authored.keys import PART_TYPES, key_of, listed, type_of
+from problems.authored.keys import FormulaEntry as FormulaEntry
+from problems.authored.keys import FormulaPart as FormulaPart
+from problems.authored.ranges import check_name, spelt
+from problems.authored.varying import Formula, Names, Values, Varying, value_of
 from problems.errors import InputError, Undefined, unknown
 from problems.kind import AnyKind, Ask, Given, Kind
-from problems.parsing.formula import calculate
-from problems.parsing.values import Refused, Unreadable
-from problems.questions.one_answer import TYPES
+from problems.parsing.plain.algebra import FUNCTIONS
 
-Formula = str | int | float | list[Any]
-Names = Mapping[str, Any]
-_WORD = re.compile(r"[A-Za-z_]\w*")  # a name in an equation
+MAX_VARIABLES, MAX_ANSWERS = 12, 50
 _ROUNDED = re.compile(r"\s*round\(.*, *[1-9]\s*\)\s*")  # to some places, as a formula's last step
+_TEXT_TYPES = ("word", "expression")
 
 
-class Mistake(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    answer: Formula
-    text: str = ""
+def _parts_of(entry: FormulaEntry) -> dict[str, FormulaPart]:
+    """Return the parts by their asks. One that states variables is an expression, and may have the question's."""
+    if entry.part and (entry.answer is not None or entry.mistakes or entry.type or entry.accept or entry.wrong):
+        raise InputError("with [[question.part]], each part has its own answer, type, accept and mistakes.")
+    if len(entry.part) > len(ascii_lowercase):
+        raise InputError(f"a question may have up to {len(ascii_lowercase)} parts.")
+    parts: dict[str, FormulaPart] = dict(zip(ascii_lowercase, entry.part)) if entry.part else {"answer": entry}
+    return {
+        ask: replace(part, type="expression", variables=part.variables or entry.variables)
+        if part.type == "expression" or (part.variables and not part.type)
+        else part
+        for ask, part in parts.items()
+    }
 
 
-class FormulaPart(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
-    text: str
-    answer: Formula | None = None
-    type: str = ""
-    mistakes: dict[str, Formula | Mistake] = {}
-    solution: str = ""
-    hint: str = ""
-    name: str = ""  # by which later parts and the solution may use its answer
-
-    @property
-    def wrong(self) -> dict[str, Mistake]:
-        return {name: each if isinstance(each, Mistake) else Mistake(each) for name, each in self.mistakes.items()}
-
-
-class FormulaEntry(FormulaPart, frozen=True, kw_only=True):
-    vary: dict[str, Any] = {}
-    let: dict[str, Formula] = {}
-    require: str | list[str] = []
-    part: list[FormulaPart] = []
-
-    @property
-    def parts(self) -> dict[str, FormulaPart]:
-        """By ask."""
-        return dict(zip(ascii_lowercase, self.part)) if self.part else {"answer": self}
-
-    @property
-    def conditions(self) -> list[str]:
-        return [self.require] if isinstance(self.require, str) else self.require
-
-
-def _value(place: str, formula: Formula, names: Names) -> Any:
-    try:
-        return calculate(spelt(formula), names)
-    except Refused as reason:
-        raise Undefined(f"{place} has no value: {reason}.") from None
-    except Unreadable as reason:
-        raise InputError(f'{place} = "{spelt(formula)[:60]}" cannot be worked out: {reason}.') from None
-
-
-@lru_cache(1 << 14)
-def _drawn(text: str) -> Any:
-    """A word, such as the name of a fruit, is only for the wording."""
-    with suppress(Unreadable):
-        return calculate(text, {})
-    return text
-
-
-def _shown(value: Any) -> str:
-    return "[" + ", ".join(map(_shown, value)) + "]" if isinstance(value, tuple) else rounding.show(value)
-
-
-def _key_text(part: FormulaPart, place: str, formula: Formula, names: Names) -> str:
-    if part.type in ("line", "region"):  # x, y and z stay, so the answer's own grammar reads it
-        return _WORD.sub(lambda word: f"({_shown(names[word[0]])})" if word[0] in names else word[0], spelt(formula))
-    value = _value(place, formula, names)
-    if isinstance(value, bool):
-        raise InputError(f'{place} is true or false, not a number. Write "1 if ... else 0".')
-    return _shown(value)
-
-
-def _type(part: FormulaPart, names: Names) -> Any:
-    text = _key_text(part, "answer", part.answer or 0, names)
-    if part.type == "set" or (not part.type and text[0] == "[" and spelt(part.answer).lstrip()[0] == "{"):
-        return Set(noun="member")
-    return TYPES[part.type or ("matrix" if text.startswith("[[") else "vector" if text[0] == "[" else "number")](text)
-
-
-def _answer(part: FormulaPart, place: str, formula: Formula, names: Names, asked: Any = None) -> Any:
-    text = _key_text(part, place, formula, names)
-    reading = (asked or _type(part, names)).read(text)
-    if reading.state != "read":
-        # Some values leave no line and no direction, as 0x + 0y = 1 does.
-        fault = (
-            Undefined if part.type in ("line", "region", "direction") and reading.state != "unreadable" else InputError
+def _check(part: FormulaPart, taken: list[str]) -> None:
+    if part.answer is None or part.answer == []:
+        raise InputError('"answer" is missing.')
+    if part.type and part.type not in PART_TYPES:
+        raise unknown("type", part.type, PART_TYPES)
+    if len(part.answers) + len(part.mistakes) + len(listed(part.wrong)) > MAX_ANSWERS:
+        raise InputError(f"answer, accept, wrong and mistakes may have up to {MAX_ANSWERS} entries between them.")
+    if _ROUNDED.fullmatch(spelt(part.answer)):
+        raise InputError(
+            "answer is rounded, so the exact value would be marked wrong. Leave out round, and set decimals if you "
+            "want other places. If the rounding is what you ask for, do it in let."
         )
-        raise fault(f"{place} gives {text[:60]}, which does not fit the answer's type. {reading.note}")
-    return reading.value
+    if part.type in ("line", "region") and (clash := {"x", "y", "z", "x1", "x2", "x3"} & set(taken)):
+        raise InputError(f'"{min(clash)}" is a coordinate in a {part.type}, so it cannot also name a value.')
+    if (part.type == "expression") != bool(part.variables):
+        raise InputError('variables, such as ["w"], are for type = "expression", which needs them.')
+    if part.wrong and part.type != "word":
+        raise InputError('wrong is for type = "word". For any other type, name the wrong answers under mistakes.')
+    if part.type == "word":
+        for word in {folded(spelt(word)) for word in part.answers} & set(map(folded, listed(part.wrong))):
+            raise InputError(f'wrong lists "{word}", which is also an answer.')
 
 
-def _numbers(names: Names) -> dict[str, Any]:
-    return {name: value for name, value in names.items() if not isinstance(value, str)}
+def _unknowns(parts: list[FormulaPart]) -> Names:
+    domains = {name: domain for part in parts for name, domain in part.domains.items()}
+    if not domains:
+        return {}
+    from problems.authored.symbolic import variable  # SymPy takes longer to load than a class takes to mark
+
+    for name in domains.keys() & {"e", "E", "pi", *FUNCTIONS} - {"sigma"}:
+        raise InputError(f'variables cannot have "{name}", which is a function or a constant.')
+    if len(domains) > MAX_VARIABLES:
+        raise InputError(f"variables may list up to {MAX_VARIABLES} names.")
+    return {name: variable(name, domain) for name, domain in domains.items()}
 
 
-def _named(entry: FormulaEntry, values: Values) -> dict[str, Any]:
-    names = {name: _drawn(text) for name, text in values.items()}
-    for name, formula in entry.let.items():
-        names[name] = _value(f"let.{name}", formula, _numbers(names))
-    return names
+class FormulaQuestion:
+    """An entry that has been checked, with the kind that comes of it."""
 
+    def __init__(self, entry: FormulaEntry) -> None:
+        self.parts = _parts_of(entry)
+        self.varying = Varying(entry.vary, entry.let, entry.require, _unknowns([entry, *self.parts.values()]))
+        taken = list(self.varying.taken)
+        for ask, part in self.parts.items():
+            with self.blamed(ask):
+                _check(part, taken)
+                if part.name:
+                    check_name(part.name, taken)
+                    taken.append(part.name)
+        self._worked = lru_cache(64)(lambda items: self.work(dict(items)))
 
-def work(entry: FormulaEntry, values: Values, own: Names | None = None) -> dict[str, Any]:
-    """Every name's value. `own` has a student's answers, to stand for those of named parts."""
-    names = _named(entry, values)
-    for part in (part for part in entry.parts.values() if part.name):
-        right = partial(_answer, part, "answer", part.answer or 0, _numbers(names))
-        names[part.name] = own[part.name] if own and part.name in own else right()
-    return names
+    @contextmanager
+    def blamed(self, ask: str) -> Iterator[None]:
+        """Put the part's number in front of an error, if the question has parts."""
+        try:
+            yield
+        except InputError as error:
+            if ask == "answer":
+                raise
+            raise type(error)(f"part {ascii_lowercase.index(ask) + 1}: {error}") from None
 
+    def work(self, values: Values, own: Names | None = None) -> dict[str, Any]:
+        """Return every name's value. Those in `own` stand in for the true ones, as a student's own answers do."""
+        names = self.varying.names(values, shown=own)
+        for ask, part in self.parts.items():
+            if own and part.name in own:
+                names[part.name] = own[part.name]
+            elif part.name:
+                with self.blamed(ask):
+                    is_symbolic = part.type == "expression"
+                    names[part.name] = (
+                        value_of("answer", part.answers[0], names) if is_symbolic else self.key(ask, names)
+                    )
+        return names
 
-def _ask(entry: FormulaEntry, part: FormulaPart, earlier: Mapping[str, FormulaPart], search: Search) -> Ask[Any, Names]:
-    @cache
-    def classes() -> tuple[int, int]:
-        """The same two for everyone. A key of all ones does not show the other, and passes for -1 and 1."""
-        found = {(-1, 1)}
-        for values in search.listed():
-            with suppress(Undefined):
-                found.add(_type(part, _numbers(work(entry, values))).labels)
-        return max(found)
+    def key(self, ask: str, names: Names) -> Any:
+        part = self.parts[ask]
+        return key_of(part, "answer", part.answers[0], names, type_of(part, names))
 
-    def asked(names: Names) -> Any:
-        own = _type(part, _numbers(names))
-        return replace(own, labels=classes()) if part.type == "classes" else own
+    def _ask(self, ask: str, earlier: Mapping[str, FormulaPart]) -> Ask[Any, Names]:
+        part = self.parts[ask]
 
-    def giving(place: str, formula: Formula) -> Callable[[Any, Names], Any]:
-        return lambda given, names: _answer(part, place, formula, _numbers(names), asked(names))
+        @cache
+        def classes() -> tuple[int, int]:
+            """Return the same two for everyone. A key of all ones does not show the other, and passes for -1 and 1."""
+            found = {(-1, 1)}
+            for values in self.varying.listed:
+                with suppress(Undefined):
+                    found.add(type_of(part, self.work(values)).labels)
+            return max(found)
 
-    right = giving("answer", part.answer or 0)
+        def asked(names: Names) -> Any:
+            own = type_of(part, names)
+            return replace(own, labels=classes()) if part.type == "classes" else own
 
-    def following(name: str) -> Callable[[Any, Any], Any]:
-        return lambda g, own: right(g, work(entry, asdict(g), {name: exact.each(exact.as_fraction, own)}))
+        @lru_cache(64)
+        def type_for(given: Given) -> Any:
+            with self.blamed(ask):
+                return asked(self._work(given))
 
-    return Ask(
-        type=lambda given: asked(work(entry, asdict(given))),
-        answer=right,
-        mistakes=[(name, giving(f"mistakes.{name}", each.answer)) for name, each in part.wrong.items()],
-        catches=list(part.mistakes),
-        follows={ask: following(each.name) for ask, each in earlier.items() if each.name},
-    )
+        def giving(place: str, formula: Formula) -> Callable[[Any, Names], Any]:
+            def answer(given: Given, names: Names) -> Any:
+                own_type = type_for(given)
+                with self.blamed(ask):
+                    return key_of(part, place, formula, names, own_type)
 
+            return answer
 
-def _meets(entry: FormulaEntry, values: Values) -> bool:
-    with suppress(Undefined):
-        names = _numbers(_named(entry, values))
-        return all(_value("require", condition, names) for condition in entry.conditions)
-    return False
+        right = giving("answer", part.answers[0])
+        named = {other: made.name for other, made in earlier.items() if made.name and made.type not in _TEXT_TYPES}
 
+        def accepted(given: Given, names: Names) -> Iterator[Any]:
+            for formula in part.answers[1:]:
+                with suppress(Undefined):  # what is accepted must not change which values are drawn
+                    yield giving("accept", formula)(given, names)
 
-def _check(entry: FormulaEntry) -> None:
-    if entry.part and (entry.answer is not None or entry.mistakes or entry.type or len(entry.part) > 26):
-        raise InputError("with [[question.part]], each of up to 26 parts has its own answer, type and mistakes.")
-    taken = list(entry.vary)
-    for name in [*entry.let, *(part.name for part in entry.parts.values() if part.name)]:
-        check_name(name, taken)
-        taken.append(name)
-    for part in entry.parts.values():
-        if part.answer is None:
-            raise InputError('"answer" is missing.')
-        if _ROUNDED.fullmatch(spelt(part.answer)):
-            raise InputError(
-                "answer is rounded, so the exact value would be marked wrong. Leave out round: students' decimals are "
-                "marked to the quiz's decimals. If the rounding is what you ask for, do it in let."
-            )
-        if part.type and part.type not in TYPES:
-            raise unknown("type", part.type, TYPES)
-        if part.type in ("line", "region") and (clash := {"x", "y", "z", "x1", "x2", "x3"} & set(taken)):
-            raise InputError(f'"{min(clash)}" is a coordinate in a {part.type}, so it cannot also name a value.')
+        def following(given: Given, *answers: Any) -> Any:
+            # A name that is left out is worked out afresh, so a slip is followed through all the parts after it.
+            own = dict(zip(named.values(), exact.each(exact.as_fraction, answers)))
+            slips = {name: value for name, value in own.items() if value != self._work(given)[name]}
+            return right(given, self.work(asdict(given), slips))
+
+        return Ask(
+            type=type_for,
+            answer=right,
+            also=accepted,
+            mistakes=[(name, giving(f"mistakes.{name}", made.answer)) for name, made in part.named_mistakes.items()],
+            catches=list(part.mistakes),
+            follows={tuple(named): following} if named else {},
+        )
+
+    def _work(self, given: Given) -> Names:
+        names: Names = self._worked(tuple(asdict(given).items()))
+        return names
+
+    @cached_property
+    def kind(self) -> AnyKind:
+        fields = [(name, str) for name in self.varying.ranges]
+        drawn: Any = msgspec.defstruct("Drawn", fields, bases=(Given,), frozen=True)
+        parts = list(self.parts.items())
+        return Kind(
+            name="formula",
+            given=drawn,
+            work=self._work,
+            asks={ask: self._ask(ask, dict(parts[:at])) for at, (ask, _) in enumerate(parts)},
+            propose=lambda rng, settings: (drawn(**values) for values in self.varying.proposals(rng)),
+        )
 
 
 def formula_kind(entry: FormulaEntry) -> AnyKind:
-    _check(entry)
-    search = Search(choices_of(entry.vary), partial(_meets, entry))
-    drawn: Any = msgspec.defstruct("Drawn", [(name, str) for name in entry.vary], bases=(Given,), frozen=True)
-    parts = list(entry.parts.items())
-    return Kind(
-        name="formula",
-        given=drawn,
-        work=lambda given: work(entry, asdict(given)),
-        asks={ask: _ask(entry, part, dict(parts[:at]), search) for at, (ask, part) in enumerate(parts)},
-        propose=lambda rng, settings: (drawn(**values) for values in search.proposals(rng)),
-        suits=lambda given, names, settings: _meets(entry, asdict(given)),
-    )
-
-
-def untold(entry: FormulaEntry, printed: set[str]) -> list[str]:
-    """The drawn values that an answer needs, and that nothing which is printed could tell."""
-
-    def behind(names: set[str]) -> set[str]:
-        for name, formula in reversed(entry.let.items()):
-            names = names | set(_WORD.findall(spelt(formula))) if name in names else names
-        return names
-
-    needed = behind({name for part in entry.parts.values() for name in _WORD.findall(spelt(part.answer))})
-    tied = (behind(set(_WORD.findall(condition))) & entry.vary.keys() for condition in entry.conditions)
-    told = behind(printed).union(*(names for names in tied if len(names) > 1))
-    return [name for name, values in choices_of(entry.vary).items() if name in needed - told and values[1:]]
-
-
-def why_none(entry: FormulaEntry, decimals: int) -> str:
-    """The cause, where no values could be drawn."""
-    search = Search(choices_of(entry.vary), partial(_meets, entry))
-    if not search.listed():
-        return f"no values in vary were found that meet require = {entry.conditions}. Widen the one or ease the other."
-    try:
-        names = _numbers(work(entry, search.listed()[0]))
-        for part in entry.parts.values():
-            key = _answer(part, "answer", part.answer or 0, names)
-            _type(part, names).dump(key)
-            for name, mistake in part.wrong.items():
-                if _type(part, names).confuses(key, _answer(part, name, mistake.answer, names), decimals):
-                    return f"the mistake {name} gives the right answer, or too near it, for the values in vary."
-    except Undefined as reason:
-        return str(reason)
-    return "no values in vary were found for which every answer exists and differs from its mistakes."
+    return FormulaQuestion(entry).kind

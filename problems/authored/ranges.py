@@ -1,23 +1,23 @@
-"""The values that a formula question's names may take, and the search for ones that meet its conditions."""
+"""The values that a question's names may take under `vary`."""
 
 import keyword
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache
-from itertools import islice, product
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from math import prod
 from typing import TYPE_CHECKING, Any
+
+import msgspec
 
 from problems.answers import exact
 from problems.errors import InputError
 from problems.parsing.formula import calculate
 from problems.parsing.values import Unreadable
+from problems.questions.stated import converted
 
 if TYPE_CHECKING:
     from numpy.random import Generator
 
-MAX_VALUES, MAX_NAMES = 100_000, 30
-PLAIN_TRIES, MAX_SEARCH = 200, 30_000
-Values = dict[str, str]  # each as a formula that gives it, or a word
+MAX_VALUES, MAX_NAMES, MAX_ENTRIES = 100_000, 30, 200
 
 
 def check_name(name: str, taken: Sequence[str]) -> None:
@@ -28,15 +28,47 @@ def check_name(name: str, taken: Sequence[str]) -> None:
 
 
 def spelt(value: Any) -> str:
-    """A number or list from the quiz file, as a formula."""
+    """Return a number or list from the quiz file as a formula."""
     return "[" + ", ".join(map(spelt, value)) + "]" if isinstance(value, list | tuple) else str(value)
 
 
+class _ArrayEntry(msgspec.Struct, frozen=True):
+    shape: int | list[int]
+    values: Any
+    distinct: bool = False
+    symmetric: bool = False
+
+
+@dataclass(frozen=True)
+class Range:
+    """What one name can be: one of `choices`, each a formula or a word, or a vector or matrix of them."""
+
+    choices: Sequence[str]
+    shape: tuple[int, ...] = ()
+    distinct: bool = False  # no two entries of a vector, or rows of a matrix, are the same
+    symmetric: bool = False
+
+    def array(self, rng: "Generator") -> str:
+        """Return a random vector or matrix, as a formula."""
+        count = len(self.choices)
+        places = rng.integers(count, size=self.shape).tolist()
+        if self.distinct and len(self.shape) == 1:
+            places = rng.choice(count, self.shape, replace=False).tolist()
+        elif self.distinct:
+            for at in range(len(places)):
+                while places[at] in places[:at]:
+                    places[at] = rng.integers(count, size=self.shape[1]).tolist()
+        if self.symmetric:
+            sides = range(len(places))
+            places = [[places[min(row, column)][max(row, column)] for column in sides] for row in sides]
+        return spelt(exact.each(self.choices.__getitem__, places))
+
+
 def _steps(text: str) -> list[str]:
-    """ "1..9" or "0.1..0.9 by 0.1", with both ends."""
+    """Return the numbers of "1..9" or "0.1..0.9 by 0.1", with both ends."""
     span, _, step = text.replace(" step ", " by ").partition(" by ")
     low, _, high = span.replace("...", "..").partition("..")
-    first, last, gap = (calculate(each, {}) for each in (low, high, step or "1"))
+    first, last, gap = (calculate(end, {}) for end in (low, high, step or "1"))
     if not step and (first % 1 or last % 1):
         raise Unreadable('its ends are not whole, so it needs a step, as in "0.1..0.9 by 0.1"')
     if gap <= 0 or not 0 <= (last - first) / gap < MAX_VALUES:
@@ -44,49 +76,42 @@ def _steps(text: str) -> list[str]:
     return [exact.dump(first + gap * at) for at in range(int((last - first) / gap) + 1)]
 
 
-def choices_of(vary: Mapping[str, Any]) -> dict[str, list[str]]:
-    if len(vary) > MAX_NAMES:
-        raise InputError(f"vary may have up to {MAX_NAMES} names.")
-    choices: dict[str, list[str]] = {}
-    for name, stated in vary.items():
-        check_name(name, [])
+def _choices(name: str, stated: Any) -> list[str]:
+    choices: list[str] = []
+    for item in stated if isinstance(stated, list) else [stated]:
         try:
-            items = [
-                _steps(each) if isinstance(each, str) and ".." in each else [spelt(each)] for each in _listed(stated)
-            ]
+            choices += _steps(item) if isinstance(item, str) and ".." in item else [spelt(item)]
         except (Unreadable, TypeError) as reason:
             raise InputError(f"in vary, {name} = {stated!r} is not a range: {reason}.") from None
-        choices[name] = [value for item in items for value in item]
-        if not choices[name] or (isinstance(stated, str) and ".." not in stated):
-            raise InputError(f'in vary, {name} must be a range such as "1..9", or a list such as [10, 20, 30].')
+        if len(choices) > MAX_VALUES or isinstance(item, dict):
+            raise InputError(f"in vary, {name} may list up to {MAX_VALUES:,} numbers, points or words.")
+    if not choices or (isinstance(stated, str) and ".." not in stated):
+        raise InputError(f'in vary, {name} must be a range such as "1..9", or a list such as [10, 20, 30].')
     return choices
 
 
-def _listed(stated: Any) -> list[Any]:
-    return stated if isinstance(stated, list) else [stated]
+def _array(name: str, stated: Mapping[str, Any]) -> Range:
+    try:
+        entry = converted(stated, _ArrayEntry, "setting")
+    except InputError as error:
+        raise InputError(f'in vary, {name}: {error} Write it as {{ shape = [3, 2], values = "-3..3" }}.') from None
+    shape = tuple(entry.shape) if isinstance(entry.shape, list) else (entry.shape,)
+    choices = _choices(name, entry.values)
+    if len(shape) not in (1, 2) or min(shape) < 1 or prod(shape) > MAX_ENTRIES:
+        raise InputError(f"in vary, {name} needs a shape of one or two sizes, with up to {MAX_ENTRIES} entries in all.")
+    if entry.symmetric and (entry.distinct or shape != (shape[0], shape[0])):
+        raise InputError(f"in vary, {name} can be symmetric only if it is square and not distinct.")
+    if entry.distinct and len(set(choices)) ** prod(shape[1:]) < shape[0]:
+        raise InputError(f"in vary, {name} has too few values for {shape[0]} distinct ones.")
+    return Range(list(dict.fromkeys(choices)) if entry.distinct else choices, shape, entry.distinct, entry.symmetric)
 
 
-class Search:
-    """Chance finds most values. Where few are allowed, those are listed once, so that no student's draw can fail."""
-
-    def __init__(self, choices: Mapping[str, Sequence[str]], allowed: Callable[[Values], bool]) -> None:
-        self.choices, self.allowed = choices, allowed
-        self.listed = cache(lambda: list(islice(filter(allowed, self.everything()), PLAIN_TRIES)))
-
-    def _drawn(self, rng: "Generator", count: int) -> Iterator[Values]:
-        sizes = list(map(len, self.choices.values()))
-        for _ in range(count):
-            yield {name: each[at] for (name, each), at in zip(self.choices.items(), rng.integers(sizes).tolist())}
-
-    def everything(self) -> Iterator[Values]:
-        """In a fixed but mixed order; of too many, a sample."""
-        from numpy.random import default_rng
-
-        if prod(map(len, self.choices.values())) > MAX_SEARCH:
-            return self._drawn(default_rng(0), MAX_SEARCH)
-        rows = list(product(*self.choices.values()))
-        return (dict(zip(self.choices, rows[at])) for at in default_rng(0).permutation(len(rows)))
-
-    def proposals(self, rng: "Generator") -> Iterator[Values]:
-        yield from self._drawn(rng, PLAIN_TRIES)
-        yield from (self.listed()[at] for at in rng.permutation(len(self.listed())))
+def ranges_of(vary: Mapping[str, Any]) -> dict[str, Range]:
+    if len(vary) > MAX_NAMES:
+        raise InputError(f"vary may have up to {MAX_NAMES} names.")
+    for name in vary:
+        check_name(name, [])
+    return {
+        name: _array(name, stated) if isinstance(stated, dict) else Range(_choices(name, stated))
+        for name, stated in vary.items()
+    }

@@ -1,9 +1,11 @@
 """`written`: a question in words, which a person marks by a rubric."""
 
+from typing import Annotated
+
 import msgspec
 
 from problems.answers.written import Written
-from problems.kind import AnyKind, Ask, Given, Kind
+from problems.kind import AnyKind, Ask, Given, Kind, about
 
 ASK = "words"
 KIND: AnyKind = Kind(
@@ -13,7 +15,8 @@ KIND: AnyKind = Kind(
 
 class RubricRow(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     text: str
-    marks: int | float | str = 1
+    marks: Annotated[int | float | str, about("negative for a deduction")] = 1
+    bonus: Annotated[bool, about("it makes up for marks lost elsewhere in the question")] = False
 
 
 class WrittenEntry(msgspec.Struct, frozen=True):

@@ -5,7 +5,6 @@ from contextlib import suppress
 from typing import Any
 
 from problems.answers import is_exact
-from problems.answers.choice import Choice
 from problems.answers.exact import numbers_in
 from problems.answers.own import OWN_MODULE, Own
 from problems.errors import InputError, Undefined
@@ -32,7 +31,7 @@ def _mistaken(
             value = answer(given, used)
         except (Undefined, ZeroDivisionError):
             continue
-        if value is not None and is_exact(value):
+        if value is not None and (is_exact(value) or (isinstance(value, str) and kind.asks[ask].type(given).is_text)):
             yield name, value
 
 
@@ -45,14 +44,15 @@ def typed_part(kind: AnyKind, ask: str, given: Any, working: Any, spoilt: Sequen
     key, answer_type = kind.asks[ask].answer(given, working), kind.asks[ask].type(given)
     if type(answer_type).__module__.startswith(OWN_MODULE):
         answer_type = Own.of(answer_type)
-    if not is_exact(key) and not isinstance(answer_type, Choice):
+    if not is_exact(key) and not answer_type.is_text:
         if all(map(_is_closed_form, numbers_in(key))):
             raise Undefined("its exact value is too long or too small to write")
         raise InputError(f'the answer to "{ask}" is {key}, which is not made of exact numbers')
     mistaken = () if spoilt is None else _mistaken(kind, ask, given, working, spoilt)
     wrong = [(name, answer_type.dump(value)) for name, value in mistaken]
     wrong.sort(key=lambda pair: pair[0] not in kind.asks[ask].catches)
-    return Part(ask, "1", answer_type, answer=answer_type.dump(key), mistakes=tuple(wrong))
+    also = map(answer_type.dump, kind.asks[ask].also(given, working))
+    return Part(ask, "1", answer_type, answer=answer_type.dump(key), mistakes=tuple(wrong), also=tuple(also))
 
 
 def sources(kind: AnyKind, asks: Mapping[str, str], name: str) -> tuple[str, ...]:

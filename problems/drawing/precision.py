@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from problems.answers.base import AnswerType
 from problems.answers.exact import numbers_in
 from problems.answers.rounding import Precision, has_tolerance, places_to_show
+from problems.errors import InputError
 
 MOST_PLACES = 6  # past this, the part asks for significant digits
 MOST_ADDED = 2  # places, for the sake of a mistake or of an entry that is tiny beside the others
@@ -54,3 +55,11 @@ def precision_for(sample: Sequence[Answers], least: int) -> int:
         if 4 * counts[-1] >= 3 * len(sample):
             return precision
     return options[counts.index(max(counts))]
+
+
+def check_stated(sample: Sequence[Answers], precision: Precision) -> None:
+    """Refuse an author's `decimals` or `tolerance` that would pay for no work."""
+    if precision.tolerance and sample[0].asked.is_scale_free:
+        raise InputError("tolerance does not apply to a line, region or direction, of which any multiple is right.")
+    if 2 * sum(answers.rounds_to_zero(precision) for answers in sample) > len(sample):
+        raise InputError(f"decimals = {precision:d} is too few: most answers would be 0 at those places. Leave it out.")

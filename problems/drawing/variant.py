@@ -1,6 +1,6 @@
 """One student's variant of one question."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from dataclasses import replace as replace_fields
@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from problems.answers.rounding import Precision
 from problems.drawing.parts import sources, spoilt_workings, typed_part
-from problems.drawing.precision import Answers, precision_for
+from problems.drawing.precision import Answers, check_stated, precision_for
 from problems.errors import InputError, Undefined
 from problems.kind import AnyKind, Settings
 from problems.questions.forms import in_form
@@ -45,6 +45,10 @@ class Recipe:
     stated_precision: Mapping[str, Precision] = field(default_factory=dict)
     class_precision: Mapping[str, int] = field(default_factory=dict)
 
+    def precision(self, ask: str) -> int:
+        """Return the precision that the class is given for this ask."""
+        return self.stated_precision.get(ask, self.class_precision.get(ask, self.decimals))
+
     @property
     def asks(self) -> dict[str, str]:
         """Each part's name and ask."""
@@ -59,6 +63,7 @@ class Variant:
     question: Question
     given: Any
     working: Any
+    typed: Mapping[str, Part] = field(default_factory=dict)  # each ask's part, before it was put in its form
 
 
 class NoData(InputError):
@@ -109,32 +114,39 @@ def with_class_precision(recipe: Recipe, size: int = SAMPLE) -> Recipe:
 
     The sample has a seed of its own, so the result depends on nothing but the question's settings.
     """
-    unstated = [ask for ask in recipe.settings.asks if ask not in recipe.stated_precision]
-    if recipe.given is not None or not unstated:
-        return recipe
-    samples: dict[str, list[Answers]] = {}
-    for candidate in islice(_candidates(recipe, seed_of("precision")), size):
-        for ask in unstated:
-            if answers := _answers(candidate.parts[ask], recipe.form):
+    kind, samples = recipe.kind, dict[str, list[Answers]]()
+    candidates: Iterable[_Candidate] = islice(_candidates(recipe, seed_of("precision")), size)
+    if recipe.given is not None:
+        candidates = [_candidate(recipe, recipe.given, kind.work(recipe.given))]
+    for candidate in candidates:
+        for ask, part in candidate.parts.items():
+            if answers := _answers(part, recipe.form):
                 samples.setdefault(ask, []).append(answers)
         if not samples:
             break  # no part rounds
+    for ask in samples.keys() & recipe.stated_precision.keys():
+        check_stated(samples[ask], recipe.stated_precision[ask])
     chosen = {ask: precision_for(sample, recipe.decimals) for ask, sample in samples.items()}
     return replace_fields(recipe, class_precision=chosen)
 
 
 def _precision(recipe: Recipe, ask: str, answers: Answers) -> tuple[int, bool]:
     """Return the precision that a variant prints for this ask, and whether the variant is a fair one at it."""
-    if ask in recipe.stated_precision:
-        stated = recipe.stated_precision[ask]
-        return stated, answers.keeps_mistakes_wrong(stated) and not answers.rounds_to_zero(stated)
-    usual = recipe.class_precision.get(ask)
-    if usual is None:
-        own = precision_for([answers], recipe.decimals)
-        return own, answers.keeps_mistakes_wrong(own)
-    if isinstance(usual, Precision) and answers.places_needed(usual) > usual:
-        return precision_for([answers], recipe.decimals), False
-    return usual, answers.keeps_mistakes_wrong(usual)
+    precision = recipe.stated_precision.get(ask, recipe.class_precision.get(ask))
+    is_chosen = ask not in recipe.stated_precision and isinstance(precision, Precision)
+    is_large_enough = True
+    if precision is None:
+        precision = precision_for([answers], recipe.decimals)
+    elif recipe.extras.get("own"):
+        # An author may yet correct the answer, so its size must not decide which values are drawn.
+        precision = (
+            precision_for([answers], recipe.decimals) if is_chosen and answers.rounds_to_zero(precision) else precision
+        )
+    elif is_chosen and answers.places_needed(precision) > precision:
+        precision, is_large_enough = precision_for([answers], recipe.decimals), False
+    else:
+        is_large_enough = not answers.rounds_to_zero(precision)
+    return precision, is_large_enough and answers.keeps_mistakes_wrong(precision)
 
 
 class _Drawn(NamedTuple):
@@ -158,7 +170,7 @@ def _drawn(recipe: Recipe, candidate: _Candidate, seed: int) -> _Drawn:
         unreduced = typed.answer if recipe.form == "number" else None
         parts[name] = replace(part, marks=marks, follows=follows, unreduced=unreduced).with_precision(precision)
     question = Question(kind.name, write_given(candidate.given), parts, **recipe.extras)
-    return _Drawn(Variant(question, candidate.given, candidate.working), catches, is_fair)
+    return _Drawn(Variant(question, candidate.given, candidate.working, candidate.parts), catches, is_fair)
 
 
 def _as_issued(recipe: Recipe, seed: int, issued: Mapping[str, Any]) -> Variant | None:

@@ -1,30 +1,38 @@
-"""An instructor's formula over named numbers, such as "(a + b)/2" or "a < b and a % 2 == 0", worked out exactly.
+"""An instructor's formula over named values, such as "(a + b)/2" or "inv(X.T @ X) @ X.T @ y", worked out exactly.
 
-It is written as in Python, with ^ for powers too. Python only parses it: nothing is run.
+It is written as in Python with NumPy, with ^ for powers too. Python only parses it: nothing is run.
 """
 
 import ast
-import math
 import operator
-from collections.abc import Callable, Mapping
+from collections import ChainMap
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
-from problems.parsing import closed, functions, values
-from problems.parsing.values import MAX_DEPTH, Num, Refused, Seq, Unreadable, literal
+from problems.parsing import arrays, closed, functions, library, values
+from problems.parsing.arrays import Unknown, entries_of, entrywise, scalar, shape_of, spend
+from problems.parsing.values import MAX_DEPTH, Refused, Unreadable, literal
 
 MAX_LENGTH = 2000
-MAX_COUNT = 150  # for factorials and binomial coefficients
+_MODULES = ("np", "numpy", "math", "sp", "sympy", "scipy", "linalg", "special", "fractions", "mpmath")
 
-_ARITHMETIC: dict[type, Callable[..., Any]] = {
-    ast.Add: values.add,
-    ast.Sub: values.subtract,
-    ast.Mult: values.multiply,
-    ast.Div: values.divide,
-    ast.Pow: values.power,
-    ast.FloorDiv: lambda a, b: functions.call("floor", (values.divide(a, b),)),
-    ast.Mod: lambda a, b: values.subtract(a, values.multiply(b, _ARITHMETIC[ast.FloorDiv](a, b))),
+
+def _floor_division(a: Any, b: Any) -> Any:
+    return scalar("floor", arrays.over(a, b))
+
+
+_ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
+    ast.Add: arrays.plus,
+    ast.Sub: arrays.minus,
+    ast.Mult: arrays.times,
+    ast.Div: arrays.over,
+    ast.Pow: partial(scalar, "^"),
+    ast.FloorDiv: _floor_division,
+    ast.Mod: lambda a, b: arrays.minus(a, arrays.times(b, _floor_division(a, b))),
+    ast.BitAnd: lambda a, b: bool(a and b),
+    ast.BitOr: lambda a, b: bool(a or b),
 }
 # Equality is asked first, because two forms of one irrational number differ in their last digits.
 _COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
@@ -34,37 +42,36 @@ _COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
     ast.Gt: lambda a, b: not operator.eq(a, b) and a > b,
     ast.LtE: lambda a, b: a == b or a < b,
     ast.GtE: lambda a, b: a == b or a > b,
-    ast.In: lambda a, b: a in b,
-    ast.NotIn: lambda a, b: a not in b,
 }
-_OF_WHOLE_NUMBERS: dict[str, Callable[..., int]] = {
-    "gcd": math.gcd,
-    "lcm": math.lcm,
-    "factorial": math.factorial,
-    "comb": math.comb,
-    "binomial": math.comb,
-}
-_OF_LISTS: dict[str, Callable[[tuple[Any, ...]], Any]] = {
-    "sum": sum,
-    "len": len,
-    "mean": lambda items: sum(items) / Fraction(len(items)),
-    "sorted": lambda items: tuple(sorted(items)),
-}
+
+
+class _Differences(tuple[Any, ...]):
+    """The result of != on lists. As a condition it holds if any entry differs, while other lists need all to hold."""
+
+
+def holds(value: Any) -> bool:
+    """Return whether a value is true as a condition."""
+    if isinstance(value, Unknown):
+        raise Unreadable("it has a condition on one of the student's variables; use max, min, abs or sign")
+    return (any if isinstance(value, _Differences) else all)(entries_of(value))
 
 
 def calculate(formula: str, names: Mapping[str, Any]) -> Any:
-    """A Fraction (a Closed one if it is irrational), True or False, or a tuple of these. So are the names' values.
+    """Return a Fraction (a Closed one if it is irrational), True or False, a word, or a tuple of these.
 
     Raises Refused where these numbers give it no value, as in a division by zero, and Unreadable where none could.
     """
     text, tree = _parsed(formula)
     try:
-        return _Calculator(text, names).of(tree)
+        with arrays.metered(arrays.MAX_STEPS):
+            value = _Calculator(text, names).of(tree)
+            entries_of(value)  # lists of lists can be huge with little arithmetic
+            return value
     except closed.NoValue as reason:
         raise Refused(str(reason)) from None
     except ZeroDivisionError:
         raise Refused("it divides by zero") from None
-    except TypeError:
+    except (TypeError, IndexError):
         raise Unreadable("it has a list where a number belongs, or a number where a list does") from None
 
 
@@ -76,29 +83,54 @@ def _parsed(formula: str) -> tuple[str, ast.expr]:
     try:
         tree, in_brackets = (ast.parse(each, mode="eval").body for each in (text, f"[{text}\n]"))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
+        if "lambda" in text:
+            raise Unreadable("“lambda” is a word of Python's: call that value lam") from None
         raise Unreadable("it is not a formula: write * for each product, == for equality, and every bracket") from None
     if isinstance(in_brackets, ast.List) and len(in_brackets.elts) > 1:  # Python makes a pair of 7,850
         raise Unreadable("it has a comma outside brackets: write a number without one, and a list as [a, b]")
-    level = [tree]
+    level: list[ast.AST] = [tree]
     for _ in range(4 * MAX_DEPTH):
-        level = [child for node in level for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)]
+        level = [child for node in level for child in ast.iter_child_nodes(node)]
     if level:
         raise Unreadable(f"it has more than {4 * MAX_DEPTH} steps inside one another")
     return text, tree
 
 
-def _wrapped(value: Any) -> values.Value:
-    if isinstance(value, tuple):
-        return Seq(tuple(map(_wrapped, value)))
-    return Num(value if isinstance(value, Fraction) else Fraction(value))
-
-
 def _plain(value: Any) -> Any:
-    if isinstance(value, Seq | tuple | list):
-        return tuple(map(_plain, value.items if isinstance(value, Seq) else value))
-    if isinstance(value, bool | Fraction):
+    """Return a name's value with Fractions in place of Python's and SymPy's numbers."""
+    if isinstance(value, bool | Fraction | str | Unknown | _Differences):
         return value
-    return Fraction(value.numerator, value.denominator) if hasattr(value, "denominator") else values.number(value).value
+    if isinstance(value, tuple | list):
+        return tuple(map(_plain, value))
+    return Fraction(value.numerator, value.denominator)
+
+
+def _compared(left: Any, sign: ast.cmpop, right: Any) -> Any:
+    """Return the truth of one comparison, or of each entry's if a side is a list."""
+    if any(isinstance(entry, Unknown) for entry in entries_of((left, right))):
+        return holds(Unknown())
+    if isinstance(sign, ast.In | ast.NotIn):
+        return (left in right) == isinstance(sign, ast.In)
+    is_equality = isinstance(sign, ast.Eq | ast.NotEq)
+    if is_equality and isinstance(left, tuple) and isinstance(right, tuple) and len(left) != len(right):
+        return isinstance(sign, ast.NotEq)
+    truths = entrywise(_COMPARISONS[type(sign)], left, right)
+    return _Differences(truths) if isinstance(sign, ast.NotEq) and isinstance(truths, tuple) else truths
+
+
+def _is_module(node: ast.expr, names: Mapping[str, Any]) -> bool:
+    if isinstance(node, ast.Attribute):
+        return node.attr in _MODULES and _is_module(node.value, names)
+    return isinstance(node, ast.Name) and node.id in _MODULES and node.id not in names
+
+
+def _bound(target: ast.expr, item: Any) -> dict[str, Any]:
+    """Return the names that `for target in ...` binds to this item."""
+    if isinstance(target, ast.Name):
+        return {target.id: item}
+    if not isinstance(target, ast.Tuple) or len(target.elts) != len(item):
+        raise Unreadable(f"“{ast.unparse(target)[:40]}” does not fit the items of its list")
+    return {name: value for inner, part in zip(target.elts, item) for name, value in _bound(inner, part).items()}
 
 
 class _Calculator:
@@ -107,39 +139,53 @@ class _Calculator:
 
     def of(self, node: ast.expr) -> Any:
         match node:
-            case ast.Constant(bool() as truth):
-                return truth
+            case ast.Constant(bool() | str() as constant):
+                return constant
             case ast.Constant(int() | float()):  # from the text, so that 0.1 is exactly 1/10
                 return self.number(node)
             case ast.Name(name) if name in self.names:
                 return _plain(self.names[name])
             case ast.Name("pi" | "e" | "E" as name):
-                return _plain(functions.constant(name))
+                return values.number(functions.constant(name)).value
             case ast.Name(name):
                 raise Unreadable(f"“{name}” has no value; the names are: {', '.join([*self.names, 'pi', 'e'])}")
+            case ast.Attribute(module, "pi" | "e" as name) if _is_module(module, self.names):
+                return values.number(functions.constant(name)).value
+            case ast.Attribute(matrix, "T"):
+                return arrays.transposed(self.of(matrix))
+            case ast.Attribute(matrix, "shape"):
+                return _plain(shape_of(self.of(matrix)))
             case ast.Tuple(items) | ast.List(items):
                 return tuple(map(self.of, items))
             case ast.Set(items):
                 return tuple(sorted(set(map(self.of, items))))
-            case ast.Subscript(items, place):
-                return _entry(self.of(items), self.of(place))
+            case ast.ListComp(item, loops) | ast.GeneratorExp(item, loops):
+                return tuple(self.looped(item, loops))
+            case ast.SetComp(item, loops):
+                return tuple(sorted(set(self.looped(item, loops))))
+            case ast.Subscript(items, places):
+                listed = places.elts if isinstance(places, ast.Tuple) else [places]
+                return arrays.picked(self.of(items), list(map(self.place, listed)))
             case ast.UnaryOp(ast.Not(), operand):
-                return not self.of(operand)
+                return not holds(self.of(operand))
             case ast.UnaryOp(ast.USub(), operand):
-                return _plain(values.negate(_wrapped(self.of(operand))))
+                return entrywise(arrays.times, -1, self.of(operand))
             case ast.UnaryOp(ast.UAdd(), operand):
                 return self.of(operand)
+            case ast.BinOp(left, ast.MatMult(), right):
+                return arrays.matrix_product(self.of(left), self.of(right))
             case ast.BinOp(left, sign, right) if type(sign) in _ARITHMETIC:
-                return _plain(_ARITHMETIC[type(sign)](_wrapped(self.of(left)), _wrapped(self.of(right))))
+                return self.arithmetic(left, sign, right)
             case ast.BoolOp(word, operands):
-                return (all if isinstance(word, ast.And) else any)(map(self.of, operands))
-            case ast.Compare(first, signs, others) if all(type(sign) in _COMPARISONS for sign in signs):
+                return (all if isinstance(word, ast.And) else any)(holds(self.of(operand)) for operand in operands)
+            case ast.Compare(first, signs, others) if not any(isinstance(sign, ast.Is | ast.IsNot) for sign in signs):
                 sides = [self.of(side) for side in (first, *others)]
-                return all(_COMPARISONS[type(sign)](a, b) for a, sign, b in zip(sides, signs, sides[1:]))
+                links = list(map(_compared, sides, signs, sides[1:]))
+                return entrywise(lambda *truths: all(truths), *links) if links[1:] else links[0]
             case ast.IfExp(test, then, otherwise):
-                return self.of(then if self.of(test) else otherwise)
-            case ast.Call(ast.Name() | ast.Attribute() as function, arguments, []):
-                return _plain(_call(ast.unparse(function), tuple(map(self.of, arguments))))
+                return self.of(then if holds(self.of(test)) else otherwise)
+            case ast.Call(ast.Name() | ast.Attribute() as function, arguments, keywords):
+                return self.called(function, arguments, keywords)
         raise Unreadable(f"“{ast.unparse(node)[:40]}” is not arithmetic")
 
     def number(self, node: ast.expr) -> Fraction:
@@ -149,23 +195,34 @@ class _Calculator:
         except ValueError:
             raise Unreadable(f"“{digits[:40]}” is not a decimal number") from None
 
+    def arithmetic(self, left: ast.expr, sign: ast.operator, right: ast.expr) -> Any:
+        first = self.of(left)
+        # In print these two mean something else than they would entry by entry.
+        if isinstance(sign, ast.Pow) and len(shape_of(first)) == 2 and ast.unparse(right) in ("-1", "T"):
+            raise Unreadable("^ works entry by entry: write inv(A) for an inverse, and A.T for a transpose")
+        return entrywise(_ARITHMETIC[type(sign)], first, self.of(right))
 
-def _entry(items: tuple[Any, ...], place: Fraction) -> Any:
-    if place % 1 or not -len(items) <= place < len(items):
-        raise Unreadable(f"a list has no entry [{place}]; its entries are [0] to [{len(items) - 1}]")
-    return items[int(place)]
+    def place(self, node: ast.expr) -> Any:
+        if not isinstance(node, ast.Slice):
+            return self.of(node)
+        ends = [None if end is None else self.of(end) for end in (node.lower, node.upper, node.step)]
+        if any(end is not None and end % 1 for end in ends) or ends[2] == 0:
+            raise Unreadable("a slice in it needs whole numbers, and a step that is not 0")
+        return slice(*(None if end is None else int(end) for end in ends))
 
+    def looped(self, item: ast.expr, loops: Sequence[ast.comprehension]) -> Iterator[Any]:
+        if not loops:
+            yield self.of(item)
+            return
+        for value in self.of(loops[0].iter):
+            spend(2)
+            inner = _Calculator(self.text, ChainMap(_bound(loops[0].target, value), self.names))  # type: ignore[arg-type]
+            if all(holds(inner.of(condition)) for condition in loops[0].ifs):
+                yield from inner.looped(item, loops[1:])
 
-def _call(name: str, arguments: tuple[Any, ...]) -> Any:
-    if name in _OF_LISTS:
-        return _OF_LISTS[name](arguments[0] if len(arguments) == 1 and isinstance(arguments[0], tuple) else arguments)
-    if name in _OF_WHOLE_NUMBERS:
-        if any(n % 1 or (name not in ("gcd", "lcm") and not 0 <= n <= MAX_COUNT) for n in arguments):
-            raise Refused(f"{name} is given a number that is not whole, or is out of its range")
-        return _OF_WHOLE_NUMBERS[name](*map(int, arguments))
-    if not functions.known(name):
-        raise Unreadable(f"there is no function “{name[:40]}”")
-    result = functions.call(name, tuple(map(_wrapped, arguments)))
-    if name.endswith("round") and 2 * abs(_plain(result) - arguments[0]) * Fraction(10) ** sum(arguments[1:]) == 1:
-        raise Refused("it rounds an exact half, which people round up and Python to the even side")
-    return result
+    def called(self, function: ast.expr, arguments: Sequence[ast.expr], keywords: Sequence[ast.keyword]) -> Any:
+        given = list(map(self.of, arguments))
+        options = {str(keyword.arg): self.of(keyword.value) for keyword in keywords}
+        if isinstance(function, ast.Attribute) and not _is_module(function.value, self.names):  # X.mean(axis=0)
+            return library.call(function.attr, [self.of(function.value), *given], options)
+        return library.call(ast.unparse(function), given, options)

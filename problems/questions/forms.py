@@ -15,6 +15,8 @@ from problems.questions.question import Form, Part
 
 
 def _check_one_number(base: AnswerType, key: Any, mistaken: list[Any]) -> None:
+    if base.is_text:
+        raise InputError('form = "number" cannot be met: a word or an expression makes no number.')
     if isinstance(base, Labels) and (base.n > 15 or max(key) > 9):
         raise InputError('form = "number" cannot be met: labels make one number only up to n = 15 and k = 9.')
     if isinstance(base, Set) and not all(0 <= member <= 1000 for member in chain(key, *mistaken)):
@@ -44,5 +46,8 @@ def in_form(typed: Part, form: Form, decimals: int, random: Random) -> tuple[Par
             passing.add(name)
         elif posed is not None:
             mistakes.append((name, stored if asked is base else asked.dump(posed)))
+    if asked is not base:
+        accepted = (part.posed(base.load(stored), decimals) for stored in typed.also)
+        part = replace(part, also=tuple(asked.dump(value) for value in accepted if value not in (None, answer)))
     stored = typed.answer if asked is base else asked.dump(answer)
     return replace(part, answer=stored, text=asked.typed(asked.load(stored)), mistakes=tuple(mistakes)), passing

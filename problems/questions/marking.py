@@ -50,7 +50,8 @@ def _mark(question: Question, part: Part, reading: Reading, precision: int, foll
     if part.is_written or (type(asked) is Own and asked.real is None):  # the latter as in a practice notebook
         return Mark("unreadable", None, reading.read_as, reading.note)
     key = asked.load(part.answer)
-    if asked.accepts(key, value, precision):
+    keys = [key, *map(asked.load, part.also)]
+    if any(asked.accepts(right, value, precision) for right in keys):
         return Mark("right", part.worth, reading.read_as, reading.note)
     made = [mistake for mistake, wrong in part.mistakes if asked.accepts(asked.load(wrong), value, precision)]
     if reading.state == "misshapen":  # a matrix on its side has a value, and may be a named mistake
@@ -59,9 +60,10 @@ def _mark(question: Question, part: Part, reading: Reading, precision: int, foll
     for earlier, own_key in followed:
         if asked.accepts(own_key, value, precision):
             return Mark("right", part.worth, reading.read_as, f"Right, given your own answer to {earlier}.")
-    if unsure := doubt(asked, key, reading, precision):
-        return Mark("unreadable", None, reading.read_as, unsure)
-    unpriced = asked.share(key, value, precision) if question.partial else NOTHING
+    for right in keys:
+        if unsure := doubt(asked, right, reading, precision) or (not made and asked.unsure(right, value)):
+            return Mark("unreadable", None, reading.read_as, unsure)
+    unpriced = max(asked.share(right, value, precision) for right in keys) if question.partial else NOTHING
     # Of several possible mistakes none is certain, so the cheapest sets the price.
     share = min((Fraction(question.credit.get(mistake, unpriced)) for mistake in made), default=unpriced)
     verdict: Verdict = "partial" if share else "wrong"

@@ -1,16 +1,32 @@
 """`mark_answer`: one typed answer against a key that is also text."""
 
+import re
 from collections.abc import Callable
 from fractions import Fraction
 
-from problems.answers import AnswerType, Classes, Direction, Labels, Line, Matrix, Number, Region, Set, Vector
+from problems.answers import (
+    AnswerType,
+    Classes,
+    Direction,
+    Expression,
+    Labels,
+    Line,
+    Matrix,
+    Number,
+    Region,
+    Set,
+    Vector,
+)
 from problems.answers.matrix import transposed
 from problems.answers.reading import doubt
 from problems.answers.vector import list_text
 from problems.errors import InputError, unknown
 from problems.parsing import dialects
 from problems.parsing.evaluate import evaluate
+from problems.parsing.expressions import usual_reading
+from problems.parsing.plain.algebra import FUNCTIONS, plain_algebra
 from problems.parsing.plain.tidy import tidy
+from problems.parsing.sampling import entries_of
 from problems.parsing.values import Seq, Unreadable, unwrap
 from problems.questions.marking import DECIMALS, Mark
 
@@ -48,6 +64,14 @@ def _dimensions(key: str) -> int:
     return 3 if "z" in key or "x3" in key.replace("_", "") else 2
 
 
+def _expression(key: str) -> Expression:
+    """Return the type whose variables are the names in the key."""
+    text = plain_algebra(key)
+    names = (name for name in re.findall(r"(?<![\w.])[A-Za-z]\w*", text) if name not in ("e", "E", "pi"))
+    variables = tuple(dict.fromkeys(name for name in names if name.lower() not in FUNCTIONS.keys() - {"sigma"}))
+    return Expression(variables, size=len(entries_of(usual_reading(text, variables))))
+
+
 TYPES: dict[str, Callable[[str], AnswerType]] = {
     "number": lambda key: Number(),
     "vector": lambda key: Vector(_shape(key)),
@@ -58,6 +82,7 @@ TYPES: dict[str, Callable[[str], AnswerType]] = {
     "set": lambda key: Set(),
     "line": lambda key: Line(_dimensions(key)),
     "region": lambda key: Region(_dimensions(key)),
+    "expression": _expression,
 }
 
 
@@ -77,8 +102,9 @@ def mark_answer(type: str, key: str, typed: str, decimals: int = DECIMALS) -> Ma
         return Mark("blank", Fraction(0)) if reading.state == "blank" else Mark("unreadable", None, note=reading.note)
     if reading.state == "read" and asked.accepts(right.value, reading.value, decimals):
         return Mark("right", Fraction(1), reading.read_as, reading.note)
-    if unsure := doubt(asked, right.value, reading, decimals):
+    is_read = reading.state == "read"
+    if unsure := doubt(asked, right.value, reading, decimals) or (is_read and asked.unsure(right.value, reading.value)):
         return Mark("unreadable", None, reading.read_as, unsure)
     turned = type == "matrix" and asked.accepts(transposed(right.value), reading.value, decimals)
-    why = asked.why(right.value, reading.value, decimals) if reading.state == "read" else ""
+    why = asked.why(right.value, reading.value, decimals) if is_read else ""
     return Mark("wrong", Fraction(0), reading.read_as, reading.note, ("transposed",) * turned, why)

@@ -1,12 +1,13 @@
 """A question as issued: all that marking needs, in the form that the key stores."""
 
+from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any, Literal, TypeAlias
 
 import msgspec
 from msgspec.structs import force_setattr, replace
 
-from problems.answers import AnyType, Labels, Number, Set, exact
+from problems.answers import AnyType, Labels, Number, Set, Word, exact
 from problems.answers.base import AnswerType
 from problems.answers.choice import Choice
 from problems.answers.own import Own
@@ -25,6 +26,8 @@ def _bare(asked: AnyType) -> AnyType:
             return replace(asked, given=())
         case Set():
             return replace(asked, barred=(), values=())
+        case Word():
+            return replace(asked, wrong=())
         case Own():
             return replace(asked, fields={})
     return asked
@@ -47,6 +50,7 @@ class Part(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     code: Function | Tested | None = None
     decimals: int | None = None  # the places printed beside its box. None: the quiz's, with two significant digits
     tolerance: str = ""  # printed in place of the places, such as "0.05" or "2%"
+    also: tuple[Any, ...] = ()  # other answers that earn the marks, in the form asked
 
     @property
     def worth(self) -> Fraction:
@@ -112,14 +116,22 @@ class Part(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 class Criterion(msgspec.Struct, frozen=True, gc=False):
-    """One row of a rubric. The rows' marks add up to the question's."""
+    """One row of a rubric. Its marks are negative for a deduction. The ordinary rows add up to the question's marks."""
 
     marks: str
     text: str
+    bonus: bool = False  # it makes up for marks that were lost elsewhere in the question
 
     @property
     def shown(self) -> str:
-        return f"{float(Fraction(self.marks)):.3g} mark{'s' * (self.marks != '1')}"
+        amount = Fraction(self.marks)
+        shown = f"{float(abs(amount)):.3g} mark{'s' * (abs(amount) != 1)}"
+        return f"{shown} off" if amount < 0 else f"a bonus of {shown}" if self.bonus else shown
+
+
+def share_of(ticked: Iterable[str]) -> Fraction:
+    """Return the share of a question's marks that rubric rows with these shares earn: never below 0 or above 1."""
+    return max(min(sum(map(Fraction, ticked), Fraction(0)), Fraction(1)), Fraction(0))
 
 
 class Question(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
@@ -136,6 +148,7 @@ class Question(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     own: bool = False  # not of a built-in kind, even if it has the name of one
     source: str = ""  # an own kind's Python, where marking needs it
     rubric: tuple[Criterion, ...] = ()  # for a written question
+    week: int = 0  # under which reports list it, where its author has said
 
     def __post_init__(self) -> None:
         if self.words and isinstance(self.words, dict):
@@ -145,10 +158,18 @@ class Question(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     def worth(self) -> Fraction:
         return sum((part.worth for part in self.parts.values()), Fraction(0))
 
+    @property
+    def rubric_shares(self) -> list[str]:
+        """Return each rubric row's share of the question's marks."""
+        whole = sum(Fraction(row.marks) for row in self.rubric if Fraction(row.marks) > 0 and not row.bonus)
+        return [str(Fraction(row.marks) / (whole or 1)) for row in self.rubric]
+
     def held_to(self, shown: "Question", decimals: int) -> "Question":
         """Return this question for a student who was shown another revision, and rounded as that one asked."""
         parts = {name: part.held_to(shown.parts.get(name, part), decimals) for name, part in self.parts.items()}
         return replace(self, parts=parts)
 
     def without_answers(self) -> "Question":
-        return Question(self.kind, {}, {name: part.without_answers() for name, part in self.parts.items()})
+        return Question(
+            self.kind, {}, {name: part.without_answers() for name, part in self.parts.items()}, week=self.week
+        )

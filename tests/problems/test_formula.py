@@ -64,7 +64,6 @@ def test_numbers_that_give_no_value(formula):
         "d + 1",
         "open('f')",
         "a.real",
-        "v < 1",
         "0x1f",
         "-" * 900 + "1",
         "7,850",

@@ -109,7 +109,9 @@ def test_a_solution_prints_an_answer_as_its_type_is_written(tmp_path, settings, 
 
 
 def test_a_rare_condition_is_met_for_everyone(tmp_path):
-    rare = 'kind = "formula"; text = "?"; vary = { a = "1..40", b = "1..40" }; answer = "a"; require = "a*b == 37"'
+    rare = (
+        'kind = "formula"; text = "{{ a }}"; vary = { a = "1..40", b = "1..40" }; answer = "a"; require = "a*b == 37"'
+    )
     assert {own["q1"].question.parts["q1"].answer for own in wordings(tmp_path, quiz(rare), 12)} == {"1", "37"}
 
 

@@ -1,0 +1,143 @@
+"""What the author of a formula question states, and each part's answer type and keys that come of it."""
+
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+import msgspec
+from msgspec.structs import replace
+
+from problems.answers import Expression, Set, Vector, Word, exact, rounding
+from problems.answers.expression import Domain
+from problems.answers.word import folded
+from problems.authored.ranges import spelt
+from problems.authored.varying import Formula, Names, value_of
+from problems.errors import InputError, Undefined
+from problems.kind import about
+from problems.parsing.arrays import Unknown
+from problems.parsing.values import Unreadable
+from problems.questions.one_answer import TYPES
+
+PART_TYPES = [*TYPES, "word"]
+_TERM = re.compile(r"[A-Za-z_]\w*(?:\[[^\[\]]*\])*")  # a name in an equation, or an entry such as w[0]
+
+
+class Mistake(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    answer: Formula
+    text: str = ""
+
+
+class FormulaPart(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    text: str
+    answer: Formula | None = None
+    type: str = ""
+    variables: Annotated[str | list[str] | dict[str, Domain], about("those of an expression")] = []
+    accept: Annotated[Formula, about("other answers that also earn the marks")] = []
+    wrong: Annotated[str | list[str], about("words that earn nothing; any other word goes to review")] = []
+    mistakes: dict[str, Formula | Mistake] = {}
+    solution: str = ""
+    hint: str = ""
+    name: Annotated[str, about("by which later parts and the solution may use its answer")] = ""
+
+    @property
+    def named_mistakes(self) -> dict[str, Mistake]:
+        return {name: made if isinstance(made, Mistake) else Mistake(made) for name, made in self.mistakes.items()}
+
+    @property
+    def domains(self) -> Mapping[str, Domain]:
+        return self.variables if isinstance(self.variables, dict) else dict.fromkeys(listed(self.variables), "real")
+
+    @property
+    def answers(self) -> list[Formula]:
+        """Return the answer, and then the others that earn the marks."""
+        stated: Any = self.answer
+        return [*(listed(stated) if self.type == "word" else [stated]), *listed(self.accept)]
+
+
+class FormulaEntry(FormulaPart, frozen=True, kw_only=True):
+    vary: dict[str, Any] = {}
+    let: dict[str, Formula] = {}
+    require: str | list[str] = []
+    part: list[FormulaPart] = []
+
+
+def listed(stated: Any) -> list[Any]:
+    return stated if isinstance(stated, list) else [stated]
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, tuple):
+        return "[" + ", ".join(map(_shown, value)) + "]"
+    return str(value) if isinstance(value, Unknown) else rounding.show(+value if isinstance(value, bool) else value)
+
+
+def _word(place: str, stated: Formula, names: Names) -> str:
+    """Return a word as it stands, unless it is a name from vary or let, or a formula that starts with a quoted word."""
+    text = spelt(stated).strip()
+    word = value_of(place, text, names) if isinstance(names.get(text), str) or text[:1] in ("'", '"') else text
+    if not isinstance(word, str) or not folded(word) or "{{" in word:
+        raise InputError(f"{place} must be a word, the name of one from vary or let, or \"'yes' if a > b else 'no'\".")
+    return word
+
+
+def _key_text(part: FormulaPart, place: str, formula: Formula, names: Names) -> str:
+    if part.type in ("line", "region"):  # x, y and z stay, so the answer's own grammar reads it
+
+        def filled(term: re.Match[str]) -> str:
+            return f"({_shown(value_of(place, term[0], names))})" if term[0].partition("[")[0] in names else term[0]
+
+        return _TERM.sub(filled, spelt(formula))
+    value = value_of(place, formula, names)
+    entries = exact.numbers_in(value)
+    if isinstance(value, bool):
+        raise InputError(f'{place} is true or false, not a number. Write "1 if ... else 0".')
+    if any(isinstance(entry, str) for entry in entries):
+        raise InputError(f'{place} is a word, so it needs type = "word".')
+    if part.type != "expression" and any(isinstance(entry, Unknown) for entry in entries):
+        raise InputError(f'{place} has the variables in it, so it needs type = "expression".')
+    if not entries and not _is_set(part):
+        raise Undefined(f"{place} has no value: it is an empty list.")
+    return _shown(value)
+
+
+def _is_set(part: FormulaPart) -> bool:
+    return part.type == "set" or (not part.type and spelt(part.answer).lstrip()[:1] == "{")
+
+
+def type_of(part: FormulaPart, names: Names) -> Any:
+    """Return the part's answer type, for these values."""
+    if part.type == "word":
+        right = {folded(_word("answer", word, names)) for word in part.answers}
+        wrong = (_word("wrong", word, names) for word in listed(part.wrong))
+        return Word(tuple(word for word in wrong if folded(word) not in right))
+    if part.type == "expression":
+        size = len(exact.numbers_in(value_of("answer", part.answers[0], names)))
+        stated = tuple(part.domains.values()) if isinstance(part.variables, dict) else ()
+        return Expression(tuple(part.domains), stated, size)
+    text = _key_text(part, "answer", part.answers[0], names)
+    if _is_set(part) and (part.type or text[0] == "["):
+        return Set(noun="member")
+    asked = TYPES[part.type or ("matrix" if text.startswith("[[") else "vector" if text[0] == "[" else "number")](text)
+    return replace(asked, noun="vector") if isinstance(asked, Vector) and len(asked.shape) == 1 else asked
+
+
+def key_of(part: FormulaPart, place: str, formula: Formula, names: Names, asked: Any) -> Any:
+    """Return the value of the answer or of a mistake, as the type `asked` holds it."""
+    if part.type == "word":
+        return _word(place, formula, names)
+    text = _key_text(part, place, formula, names)
+    if part.type == "expression":
+        try:
+            return asked.dump(text)
+        except Unreadable as reason:
+            raise InputError(f"{place} gives {text[:60]}, which no student could type: {reason}.") from None
+    reading = asked.read(text)
+    if reading.state == "read":
+        return reading.value
+    # Some values leave no line and no direction, as 0x + 0y = 1 does, and some an answer that is past the limits.
+    has_none = reading.state == "refused" or (
+        part.type in ("line", "region", "direction") and reading.state != "unreadable"
+    )
+    raise (Undefined if has_none else InputError)(
+        f"{place} gives {text[:60]}, which does not fit the answer's type. {reading.note}"
+    )

@@ -1,0 +1,71 @@
+"""An author's formula may use the student's variables. Its value is then a SymPy expression."""
+
+import operator
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import sympy
+
+from problems.answers import to_sympy
+from problems.parsing.arrays import IRRATIONAL_STEP, Unknown, spend
+from problems.parsing.values import Refused, Unreadable
+
+MAX_NODES, MAX_POWER = 200, 1000
+_STEPS: dict[str, Callable[..., Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "^": operator.pow,
+    "sqrt": sympy.sqrt,
+    "exp": sympy.exp,
+    "ln": sympy.log,
+    "log": sympy.log,
+    "log2": lambda x: sympy.log(x, 2),
+    "log10": lambda x: sympy.log(x, 10),
+    "sigmoid": lambda x: 1 / (1 + sympy.exp(-x)),
+    "tanh": sympy.tanh,
+    "abs": sympy.Abs,
+    "sign": sympy.sign,
+    "max": sympy.Max,
+    "min": sympy.Min,
+    "factorial": sympy.factorial,
+    "comb": sympy.binomial,
+    "diff": sympy.diff,
+}
+
+
+@dataclass(frozen=True)
+class Symbolic(Unknown):
+    expression: Any
+
+    def __str__(self) -> str:
+        return str(self.expression)
+
+    def applied(self, name: str, operands: Sequence[Any]) -> "Symbolic":
+        if name not in _STEPS or not all(
+            isinstance(item, Symbolic) or hasattr(item, "denominator") for item in operands
+        ):
+            raise Unreadable(f"{name} cannot be used there with the student's variables")
+        exact = [item.expression if isinstance(item, Symbolic) else sympy.S(to_sympy(item)) for item in operands]
+        if name == "^" and exact[1].is_number and abs(exact[1]) > MAX_POWER:
+            raise Unreadable(f"it raises an expression to a power above {MAX_POWER}")
+        if name == "diff" and not exact[-1].is_Symbol:
+            raise Unreadable("diff takes an expression and one of the variables")
+        try:
+            result = _STEPS[name](*exact)
+        except ValueError:  # such as the larger of two numbers that are not real
+            result = sympy.nan
+        nodes = list(islice(sympy.preorder_traversal(result), MAX_NODES + 1))
+        if len(nodes) > MAX_NODES or any(node.is_Rational and max(abs(node.p), node.q) > 10**100 for node in nodes):
+            raise Unreadable("it makes an expression that is too long to ask for")
+        spend(IRRATIONAL_STEP + len(nodes))
+        if result.has(sympy.nan, sympy.zoo, sympy.I):
+            raise Refused("it divides by zero, or is not real")
+        return Symbolic(result)
+
+
+def variable(name: str, domain: str) -> Symbolic:
+    return Symbolic(sympy.Symbol(name, real=True) if domain == "real" else sympy.Symbol(name, positive=True))

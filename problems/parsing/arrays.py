@@ -1,0 +1,179 @@
+"""Exact arithmetic on an author's numbers, vectors and matrices, which behave as NumPy's arrays do.
+
+A vector is a tuple of Fractions, and a matrix is a tuple of its rows.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial, reduce
+from typing import Any
+
+from problems.parsing import functions, values
+from problems.parsing.closed import Closed
+from problems.parsing.values import Num, Refused, Unreadable
+
+MAX_STEPS = 20_000  # of arithmetic on fractions, in one formula
+IRRATIONAL_STEP = 25  # one with roots or logarithms takes about as long as so many
+_OPERATORS: dict[str, Callable[..., Any]] = {
+    "+": values.add,
+    "-": values.subtract,
+    "*": values.multiply,
+    "/": values.divide,
+    "^": values.power,
+}
+
+
+class Tie(Refused):
+    """The value would depend on how a tie is broken, which the question may not say."""
+
+
+class Unknown:
+    """An expression in the student's variables. A subclass says how to work with it."""
+
+    def applied(self, name: str, operands: Sequence[Any]) -> Any:
+        raise NotImplementedError
+
+
+@dataclass
+class Meter:
+    """Counts steps of arithmetic. Unlike a clock, it gives the same result on every machine."""
+
+    limit: int | None
+    steps: int = 0
+
+
+_meters = ContextVar[tuple[Meter, ...]]("meters", default=())
+
+
+@contextmanager
+def metered(limit: int | None = None) -> Iterator[Meter]:
+    meter = Meter(limit)
+    token = _meters.set((*_meters.get(), meter))
+    try:
+        yield meter
+    finally:
+        _meters.reset(token)
+
+
+def spend(steps: int) -> None:
+    for meter in _meters.get():
+        meter.steps += steps
+        if meter.limit and meter.steps > meter.limit:
+            raise Unreadable(f"it is too large: it takes more than {meter.limit:,} steps of arithmetic")
+
+
+def scalar(name: str, *operands: Any) -> Any:
+    """Return the result of one of + - * / ^, or of a function such as "exp", on single numbers."""
+    for operand in operands:
+        if isinstance(operand, Unknown):
+            return operand.applied(name, operands)
+        if not isinstance(operand, Fraction | int):
+            raise Unreadable("it does arithmetic with a word" if isinstance(operand, str) else _NOT_A_NUMBER)
+    numbers = tuple(Num(operand if isinstance(operand, Fraction) else Fraction(operand)) for operand in operands)
+    result = values.number(_OPERATORS[name](*numbers) if name in _OPERATORS else functions.call(name, numbers)).value
+    spend(IRRATIONAL_STEP if any(type(number) is Closed for number in (result, *operands)) else 1)
+    return result
+
+
+_NOT_A_NUMBER = "it has a list where a number belongs"
+plus, minus, times, over = (partial(scalar, sign) for sign in "+-*/")
+
+
+def shape_of(value: Any) -> tuple[int, ...]:
+    if not isinstance(value, tuple):
+        return ()
+    inner = {shape_of(item) for item in value} or {()}
+    if len(inner) > 1:
+        raise Unreadable("it has a list whose rows differ in length")
+    return (len(value), *inner.pop())
+
+
+def described(value: Any) -> str:
+    shape = shape_of(value)
+    if len(shape) < 2:
+        return f"a list of {shape[0]}" if shape else "a number"
+    return f"a {' × '.join(map(str, shape))} matrix"
+
+
+def entries_of(value: Any) -> list[Any]:
+    if not isinstance(value, tuple):
+        spend(1)
+        return [value]
+    return [entry for item in value for entry in entries_of(item)]
+
+
+def _depth(value: Any) -> int:
+    return 1 + (_depth(value[0]) if value else 0) if isinstance(value, tuple) else 0
+
+
+def entrywise(function: Callable[..., Any], *operands: Any) -> Any:
+    """Return the function of each entry. A number goes with every entry, and a vector with every row."""
+    depths = [_depth(operand) for operand in operands]
+    if not (deepest := max(depths, default=0)):
+        return function(*operands)
+    padded = [operand if depth == deepest else (operand,) for operand, depth in zip(operands, depths)]
+    lengths = {len(operand) for operand in padded} - {1} or {1}
+    if len(lengths) > 1:
+        raise Unreadable(f"it pairs the entries of lists of {min(lengths)} and {max(lengths)}; a matrix product is @")
+    length = lengths.pop()
+    spend(length // 4)
+    stretched = [operand * length if len(operand) == 1 else operand for operand in padded]
+    return tuple(entrywise(function, *items) for items in zip(*stretched))
+
+
+def transposed(value: Any) -> Any:
+    spend(len(entries_of(value)) // 4)
+    return tuple(zip(*value)) if len(shape_of(value)) == 2 else value
+
+
+def total(items: Sequence[Any]) -> Any:
+    return reduce(plus, items, Fraction(0))
+
+
+def matrix_product(left: Any, right: Any) -> Any:
+    first, second = shape_of(left), shape_of(right)
+    if not (0 < len(first) <= 2 and 0 < len(second) <= 2 and first[-1] == second[0]):
+        raise Unreadable(f"it multiplies {described(left)} by {described(right)} with @, and their sizes do not fit")
+    if len(first) == 2:
+        return tuple(matrix_product(row, right) for row in left)
+    if len(second) == 2:
+        return tuple(total(list(map(times, left, column))) for column in zip(*right))
+    return total(list(map(times, left, right)))
+
+
+def along(function: Callable[[Sequence[Any]], Any], value: Any, axis: Any = None) -> Any:
+    """Return the function of all the entries, of each column (axis 0), or of each row (axis 1)."""
+    if axis is None:
+        return function(entries_of(value))
+    depth = len(shape_of(value))
+    if axis not in range(-depth, depth):
+        raise Unreadable(f"{described(value)} has no axis {axis}")
+    if depth == 1:
+        return function(value)
+    if axis % depth == 0:
+        return tuple(along(function, column, 0) for column in zip(*value))
+    return tuple(along(function, row, axis % depth - 1) for row in value)
+
+
+def picked(value: Any, places: Sequence[Any]) -> Any:
+    """Return value[places]. A place is a number from 0, a slice, a list of numbers, or a list of truths."""
+    if not places:
+        return value
+    if not isinstance(value, tuple):
+        raise Unreadable("it takes an entry of something that is not a list")
+    place, *rest = places
+    if isinstance(place, slice):
+        return tuple(picked(item, rest) for item in value[place])
+    if isinstance(place, tuple):
+        if rest and isinstance(rest[0], tuple):
+            raise Unreadable("it has two lists between one pair of square brackets")
+        if len(place) == len(value) and all(isinstance(truth, bool) for truth in place):
+            return tuple(picked(item, rest) for item, is_kept in zip(value, place) if is_kept)
+        return tuple(picked(value, [one, *rest]) for one in place)
+    if place % 1 or not -len(value) <= place < len(value):
+        raise Unreadable(f"a list has no entry [{place}]; its entries are [0] to [{len(value) - 1}]")
+    spend(1)
+    return picked(value[int(place)], rest)

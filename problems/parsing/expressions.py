@@ -1,0 +1,228 @@
+"""A student's expression in named variables, such as "2w(3w - 5)", as a tree.
+
+Some texts can be grouped in two ways, as 1/2w can. The parser takes the usual way first, and then tries the others.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from typing import NamedTuple
+
+from problems.parsing.plain.algebra import Token, tokens_of
+from problems.parsing.values import MAX_DEPTH, Refused, Unreadable, literal
+
+MOST_READINGS = 64
+_CLOSING = {"(": ")", "[": "]", "{": "}"}
+_ARGUMENT_COUNTS = {"max": range(2, 20), "min": range(2, 20), "comb": (2,), "pow": (2,), "log": (1, 2)}
+
+
+class Tree(NamedTuple):
+    """`step` is "number", "variable", "list", "negative", one of + - * / ^, or the name of a function or constant."""
+
+    step: str
+    operands: tuple["Tree", ...] = ()
+    number: Fraction = Fraction(0)
+    text: str = ""  # a variable's name, or a number as it was typed
+
+
+def _whole(number: int) -> Tree:
+    return Tree("number", number=Fraction(number), text=str(number))
+
+
+def _logarithm(argument: Tree, base: Tree | None) -> Tree:
+    return Tree("ln", (argument,)) if base is None or base.step == "e" else Tree("log", (argument, base))
+
+
+def _called(name: str, arguments: tuple[Tree, ...], base: Tree | None) -> Tree:
+    if name == "array":
+        return arguments[0] if len(arguments) == 1 else Tree("list", arguments)
+    if len(arguments) not in _ARGUMENT_COUNTS.get(name, (1,)):
+        raise Unreadable(f"{name} has the wrong number of arguments")
+    if name == "log":
+        return _logarithm(arguments[0], arguments[1] if arguments[1:] else base)
+    return Tree("^" if name == "pow" else name, arguments)
+
+
+class _Parser:
+    """Recursive descent. `unusual` holds the places, among the doubts that it meets, where it takes the other way."""
+
+    def __init__(self, tokens: Sequence[Token], unusual: frozenset[int], log_base: int) -> None:
+        self.tokens, self.unusual, self.log_base = tokens, unusual, log_base
+        self.at = self.doubts = self.depth = self.open_bars = 0
+
+    @property
+    def next(self) -> Token:
+        return self.tokens[self.at] if self.at < len(self.tokens) else Token("end", "")
+
+    def take(self, *signs: str) -> str:
+        """Move past the next token if it is one of these signs, and return it. Otherwise return ""."""
+        if self.next.kind != "sign" or self.next.text not in signs:
+            return ""
+        self.at += 1
+        return self.tokens[self.at - 1].text
+
+    def expect(self, sign: str) -> None:
+        if not self.take(sign):
+            raise self.unexpected()
+
+    def unexpected(self) -> Unreadable:
+        if self.next.kind == "end":
+            return Unreadable("it stops short: a bracket or a term is missing")
+        return Unreadable(f"“{self.next.text}” is not expected where it stands")
+
+    def takes_other_way(self) -> bool:
+        self.doubts += 1
+        return self.doubts - 1 in self.unusual
+
+    def whole_text(self) -> Tree:
+        items = self.items()
+        if self.next.kind != "end":
+            raise self.unexpected()
+        return items[0] if len(items) == 1 else Tree("list", items)
+
+    def items(self) -> tuple[Tree, ...]:
+        found = [self.sum()]
+        while self.take(",", ";"):
+            found.append(self.sum())
+        return tuple(found)
+
+    def sum(self) -> Tree:
+        total = self.product()
+        while sign := self.take("+", "-"):
+            total = Tree(sign, (total, self.product()))
+        return total
+
+    def starts_factor(self) -> bool:
+        """Return whether a factor follows with no sign before it, as in 2w."""
+        if self.next.kind == "number":  # as in (w - 5)6, but not in w2 or 3 1/2
+            return self.tokens[self.at - 1].text in _CLOSING.values()
+        opens = self.next.text in _CLOSING or (self.next.text == "|" and not self.open_bars)
+        return opens or self.next.kind in ("variable", "constant", "function")
+
+    def with_more_factors(self, first: Tree, divides: bool = False) -> Tree:
+        """Return `first`, or the other way of reading it: with the factors that follow taken in."""
+        while self.starts_factor() or (divides and self.next.text == "/"):
+            if not self.takes_other_way():
+                break
+            first = Tree(self.take("/") or "*", (first, self.power()))
+        return first
+
+    def product(self) -> Tree:
+        total = self.signed()
+        while True:
+            if self.take("/"):
+                total = Tree("/", (total, self.with_more_factors(self.signed())))  # 1/2w
+            elif self.take("*") or self.starts_factor():
+                total = Tree("*", (total, self.signed()))
+            else:
+                return total
+
+    def signed(self) -> Tree:
+        is_negative = False
+        while sign := self.take("+", "-"):
+            is_negative ^= sign == "-"
+        return Tree("negative", (self.power(),)) if is_negative else self.power()
+
+    def power(self) -> Tree:
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            raise Refused(f"it is nested more than {MAX_DEPTH} levels deep")
+        base = self.atom()
+        if self.take("!"):
+            base = Tree("factorial", (base,))
+        lost_its_caret = base.step == "e" and self.next.text == "-" and self.takes_other_way()  # e-z
+        if lost_its_caret or self.take("^"):
+            is_bracketed = self.next.text in _CLOSING
+            exponent = self.signed()
+            # e^-2x and e^-x/2 are often meant as one power, but x^2y is not.
+            if not is_bracketed and (base.step in ("e", "number") or exponent.step != "number"):
+                exponent = self.with_more_factors(exponent, divides=True)
+            base = Tree("^", (base, exponent))
+        self.depth -= 1
+        return base
+
+    def bracketed(self) -> tuple[Tree, ...]:
+        closing, bars = _CLOSING[self.take(*_CLOSING)], self.open_bars
+        self.open_bars = 0
+        items = self.items()
+        self.expect(closing)
+        self.open_bars = bars
+        return items
+
+    def atom(self) -> Tree:
+        token = self.next
+        if token.text in _CLOSING:
+            items = self.bracketed()
+            return items[0] if len(items) == 1 else Tree("list", items)
+        if self.take("|"):
+            self.open_bars += 1
+            inside = self.sum()
+            self.expect("|")
+            self.open_bars -= 1
+            return Tree("abs", (inside,))
+        if token.kind in ("sign", "end"):
+            raise self.unexpected()
+        self.at += 1
+        if token.kind == "number":
+            return Tree("number", number=literal(token.text).value, text=token.text)
+        if token.kind == "function":
+            return self.call(token.text)
+        return Tree("variable", text=token.text) if token.kind == "variable" else Tree(token.text)
+
+    def call(self, name: str) -> Tree:
+        if name in ("frac", "binom"):  # LaTeX's, with two groups
+            return Tree("/" if name == "frac" else "comb", (self.group(), self.group()))
+        base = _whole(self.log_base) if self.log_base else None
+        if name in ("log2", "log10"):
+            name, base = "log", _whole(int(name[3:]))
+        elif name == "log" and self.take("_"):
+            base = self.group()
+        exponent = self.group() if self.take("^") else None  # σ²(z)
+        arguments = self.arguments(name)
+        called = _called(name, arguments, base)
+        return called if exponent is None else Tree("^", (called, exponent))
+
+    def group(self) -> Tree:
+        if self.next.kind == "function":
+            raise self.unexpected()
+        return self.atom()
+
+    def arguments(self, name: str) -> tuple[Tree, ...]:
+        if self.next.text in _CLOSING:
+            arguments = self.bracketed()
+            # ln(1 - p)^3 and ln(1 - p)/p may be meant as one logarithm.
+            is_open = name in ("ln", "log") and len(arguments) == 1 and self.next.text in ("^", "/")
+            if is_open and self.takes_other_way():
+                return (Tree(self.take("^", "/"), (arguments[0], self.signed())),)
+            return arguments
+        argument = self.signed()
+        while name != "sqrt" and self.next.kind in ("variable", "constant") and not self.takes_other_way():
+            argument = Tree("*", (argument, self.power()))  # ln 2x
+        argument = self.with_more_factors(argument, divides=True)
+        if name in ("ln", "log") and argument == _whole(1) and self.next.text in ("+", "-"):
+            raise Refused("it is not clear where its logarithm ends: add brackets")
+        return (argument,)
+
+
+def _groupings(tokens: Sequence[Token], log_base: int) -> Iterator[Tree]:
+    """Yield the usual tree, and then the others. Only a fault in the usual one is raised."""
+    waiting = [frozenset[int]()]
+    for count, unusual in enumerate(waiting):
+        if count == MOST_READINGS:
+            raise Refused("it can be read in too many ways: add brackets and *")
+        parser = _Parser(tokens, unusual, log_base)
+        with suppress(*[Unreadable] * bool(unusual)):
+            yield parser.whole_text()
+        waiting += [unusual | {doubt} for doubt in range(max(unusual, default=-1) + 1, parser.doubts)]
+
+
+def usual_reading(text: str, variables: Sequence[str]) -> Tree:
+    return next(_groupings(tokens_of(text, variables), 0))
+
+
+def readings(text: str, variables: Sequence[str]) -> list[Tree]:
+    """Return each tree that plain text could mean, the usual one first. A bare "log" is usually natural."""
+    tokens = tokens_of(text, variables)
+    bases = (0, 2, 10) if re.search(r"(?i)log(?![_0-9])", text) else (0,)
+    return list(dict.fromkeys(tree for base in bases for tree in _groupings(tokens, base)))

@@ -1,0 +1,118 @@
+"""Rewrite an expression in Unicode, LaTeX or Python as plain text, and split it into tokens."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from problems.parsing.plain.bracketless import JOIN
+from problems.parsing.plain.decoration import undressed
+from problems.parsing.plain.latex import without_latex
+from problems.parsing.plain.rules import rewrite, rules
+from problems.parsing.values import Refused, Unreadable
+
+MAX_LENGTH, MAX_TOKENS = 4000, 400
+GREEK = {
+    "α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "ε": "epsilon", "ζ": "zeta", "η": "eta", "θ": "theta",
+    "κ": "kappa", "λ": "lambda", "μ": "mu", "ν": "nu", "ξ": "xi", "π": "pi", "ρ": "rho", "σ": "sigma", "τ": "tau",
+    "φ": "phi", "χ": "chi", "ψ": "psi", "ω": "omega",
+}  # fmt: skip
+# The names that authors give to Greek letters. Python does not allow "lambda" itself.
+SHORT_GREEK = {"lam": "lambda", "lamb": "lambda", "lmbda": "lambda", "eps": "epsilon", "sig": "sigma"}
+_FUNCTIONS = {
+    "sqrt exp ln log log2 log10 tanh abs max min sign factorial comb frac binom pow": "",
+    "sigmoid sigma expit logistic": "sigmoid", "relu": "relu", "maximum": "max", "minimum": "min", "sgn": "sign",
+    "binomial": "comb", "power": "pow", "array matrix": "array",
+}  # fmt: skip
+FUNCTIONS = {name: meant or name for names, meant in _FUNCTIONS.items() for name in names.split()}
+
+_SIGNS = {"‐‑‒–—―−": "-", "×·⋅∙•∗": "*", "÷⁄∕": "/", "∣": "|", "⟨": "(", "⟩": ")", "√": " sqrt ", JOIN: " "}
+_PLAIN = {ord(sign): plain for signs, plain in _SIGNS.items() for sign in signs}
+_PLAIN |= {ord(letter): f" {name}" for letter, name in GREEK.items()}
+_PLAIN |= dict.fromkeys(map(ord, '"“”„`$\u200b\u2060\u2061\ufeff'), "")
+# These come before NFKC, which would turn x² into x2.
+_RAISED = rules(
+    (r"(?<=[)\]])(?:ᵀ|\^\{?(?:T|\\top)\}?|\.T)\s*(?=[\"'$]*$)", ""),  # a list is the same upright
+    (r"(?<=[0-9])[¼-¾⅐-⅞]", " ?"),  # 3½ may be a sum or a product
+    (r"[¼-¾⅐-⅞]", r"(\g<0>)"),
+    (r"[⁺⁻⁰¹²³⁴-⁹ⁿⁱᵃᵇᶜᵈᵏᵐᵖᵗᵘᵛʷˣʸᶻ]+", r"^(\g<0>)"),
+    (r"[₀-₉ₑ₊]+", r"_{\g<0>}"),
+    (r"\\[lr]?vert\b", "|"),
+    (r"\\(?:var)?(epsilon|phi|theta)\b", r" \1"),
+    (r"\\(?!frac)(?=(?:alpha|beta|gamma|lambda|sigma|mu|xi)(?![a-z]))", " "),  # or two letters would join
+)
+_WORDS = rules(
+    (r"\b(?:np|numpy|math|sp|sympy|torch)\.", ""),
+    (r"\\(?=[A-Za-z])", " "),
+    (r"\*\*", "^"),
+    (r"(?<=[A-Za-z])(?<![Ll]og)_(?:\{(\w+)\}|(?=\w))", r"\1"),  # w_1 and w_{1} are w1
+    (r"^\s*r?'(.*)'\s*$", r"\1"),
+    (r"[.;]\s*$", ""),
+)
+_NUMBER = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE]-?[0-9]+(?![A-Za-z(]))?")
+_LETTERS = re.compile(r"[^\W\d_][^\W_]*")
+
+
+class Token(NamedTuple):
+    kind: str  # "number", "variable", "constant", "function", "sign" or "end"
+    text: str
+
+
+def plain_algebra(text: str) -> str:
+    if len(text) > MAX_LENGTH:
+        raise Refused(f"it is longer than {MAX_LENGTH:,} characters")
+    text = without_latex(rewrite(undressed(text.strip()), _RAISED))
+    text = unicodedata.normalize("NFKC", text).translate(_PLAIN)
+    return rewrite(text.replace("‘", "'").replace("’", "'"), _WORDS).strip()
+
+
+def letter_and_index(variable: str) -> tuple[str, str]:
+    """Return a variable's letter, in full if it is Greek, and its subscript: ("lambda", "1") for lam_1 or lam1."""
+    letter, _, index = variable.partition("_")
+    stem = letter.rstrip("0123456789")
+    return SHORT_GREEK.get(stem, stem), letter[len(stem) :] + index
+
+
+@lru_cache(256)
+def _vocabulary(variables: tuple[str, ...]) -> Mapping[str, Token]:
+    """Return what each name means, longest first. A variable wins over a function or constant of the same name."""
+    known = {"pi": Token("constant", "pi"), "e": Token("constant", "e"), "E": Token("constant", "e")}
+    for name, meant in FUNCTIONS.items():
+        known |= dict.fromkeys(
+            (name, name.title(), name.upper(), name.replace("relu", "ReLU")), Token("function", meant)
+        )
+    if not {"c", "C"} & {*variables}:
+        known["C"] = Token("function", "comb")
+    for variable in variables:
+        known.setdefault(variable.swapcase().replace("_", ""), Token("variable", variable))
+    for variable in variables:
+        letter, index = letter_and_index(variable)
+        for spelling in (letter, *(short for short, full in SHORT_GREEK.items() if full == letter)):
+            known[spelling + index] = Token("variable", variable)
+    known |= {variable.replace("_", ""): Token("variable", variable) for variable in variables}
+    return dict(sorted(known.items(), key=lambda item: -len(item[0])))
+
+
+def tokens_of(text: str, variables: Sequence[str]) -> list[Token]:
+    """Return the tokens of plain text. A run of letters is split into known names, as 2xy is."""
+    vocabulary, at = _vocabulary(tuple(variables)), 0
+    tokens: list[Token] = []
+    while at < len(text):
+        if len(tokens) > MAX_TOKENS:
+            raise Refused(f"it has more than {MAX_TOKENS} numbers, names and signs")
+        if number := _NUMBER.match(text, at):
+            tokens.append(Token("number", number[0]))
+            at = number.end()
+        elif word := _LETTERS.match(text, at):
+            name = next((name for name in vocabulary if word[0].startswith(name)), None)
+            if name is None:
+                whole = next(found[0] for found in _LETTERS.finditer(text) if found.end() > at)
+                raise Unreadable(f"it has “{whole[:30]}”, and may use only {', '.join(variables)}")
+            tokens.append(vocabulary[name])
+            at += len(name)
+        else:
+            if not text[at].isspace():
+                tokens.append(Token("sign", text[at]))
+            at += 1
+    return tokens
