@@ -245,9 +245,14 @@ function connectCodeBox(box) {
   });
 }
 
-for (const answer of allIn(document, ".answer:has([data-answer])")) {
-  const box = answer.querySelector("[data-answer]");
-  for (const element of allIn(answer, "[data-view]")) connectView(answer, box, element);
-  for (const keys of allIn(answer, ".keys")) connectKeys(answer, keys);
-  if ("code" in box.dataset) connectCodeBox(box);
+function connectAnswers(root) {
+  for (const answer of allIn(root, ".answer:has([data-answer])")) {
+    const box = answer.querySelector("[data-answer]");
+    for (const element of allIn(answer, "[data-view]")) connectView(answer, box, element);
+    for (const keys of allIn(answer, ".keys")) connectKeys(answer, keys);
+    if ("code" in box.dataset) connectCodeBox(box);
+  }
 }
+connectAnswers(document);
+// A script that puts questions into the page fires this on the element that holds them.
+document.addEventListener("answers-added", (event) => connectAnswers(event.target), { capture: true });
