@@ -8,10 +8,11 @@ from jinja2 import TemplateError
 from jinja2.filters import FILTERS as JINJA_FILTERS
 
 from problems.answers import exact
-from problems.answers.rounding import Precision, rounded, show
+from problems.answers.rounding import Precision, is_unwieldy, rounded, show
 from templates import notation
 from templates.figures.plots import plane
 from templates.passage import Table
+from templates.wording import SHOWN_PLACES
 
 MAX_PLACES, MAX_CLUSTERS, MAX_POINTS, MAX_SEPARATOR = 12, 6, 200, 20
 
@@ -28,6 +29,7 @@ def as_maths(value: Any, decimals: bool) -> str:
     """Return a number, a vector or a matrix in TeX, without dollar signs."""
     if isinstance(value, float):  # from the text's own arithmetic, whose last digits are noise
         return f"{value:.12g}"
+    value = exact.each(lambda number: rounded(number, SHOWN_PLACES) if is_unwieldy(number) else number, value)
     if isinstance(value, bool):
         return "yes" if value else "no"
     if not isinstance(value, tuple | list):

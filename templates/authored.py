@@ -14,6 +14,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from problems.answers.writing import is_sum
 from problems.errors import InputError
+from problems.parsing.arrays import transposed
 from problems.parsing.values import Unreadable
 from templates import notation
 from templates.author_filters import FILTERS, Blocks, Tex, as_maths
@@ -42,6 +43,9 @@ _PUNCTUATION = " \n.,:;"
 
 class _Sandbox(ImmutableSandboxedEnvironment):
     intercepted_binops = frozenset(["*", "**", "+", "%"])
+
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        return transposed(obj) if attribute == "T" and isinstance(obj, tuple) else super().getattr(obj, attribute)
 
     def call_binop(self, context: Any, operator: str, left: Any, right: Any) -> Any:
         numbers = isinstance(left, int | float | Fraction) and isinstance(right, int | float | Fraction)

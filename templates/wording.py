@@ -13,7 +13,7 @@ from typing import Any
 import msgspec
 
 from problems.answers import exact
-from problems.answers.rounding import rounded
+from problems.answers.rounding import is_unwieldy, rounded
 from problems.parsing.closed import Closed
 from problems.questions.question import Part, Question
 from problems.questions.reducing import worked_reduction
@@ -149,6 +149,8 @@ class Wording:
         meant = part.unposed(value) if part.form == "choice" else value
         rounds = (part.type if part.form == "choice" else part.asked).rounds
         roughly = _as_decimals(meant, part.precision(self.decimals), part.form != "choice") if rounds else None
+        if self.question.own and part.form != "choice" and any(map(is_unwieldy, exact.numbers_in(value))):
+            value, roughly = roughly, None
         return passage(macros(FORMS).answer, part, value, roughly)
 
     def _sentence(self, mistake: str, ask: str) -> Passage:

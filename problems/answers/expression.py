@@ -154,7 +154,7 @@ class Expression(AnswerType, frozen=True):
         """Return the expression with one of its signs turned, or one of its whole numbers changed."""
         spots = list(re.finditer(r" [-+] |(?<![\w.])[0-9]+(?![.0-9])", value))
         if not spots:
-            return value
+            return self.canonical(random.choice(("-", "2*", "1 + ")) + value)
         spot = random.choice(spots)
         other = {" + ": " - ", " - ": " + "}.get(spot[0]) or str(int(spot[0]) + random.choice((1, 2, int(spot[0]))))
         changed = value[: spot.start()] + other + value[spot.end() :]

@@ -19,6 +19,7 @@ from problems.parsing.closed import Closed
 from problems.parsing.values import Num, Spelt
 
 LARGE, HUGE = 10**7, 10**12
+MOST_STEPS_SHOWN = 40
 _SHOWN = Context(prec=17)
 
 _rounded = lru_cache(4096)(Rounded)  # a Fraction is slow to make, and a class types the same few numbers
@@ -168,6 +169,11 @@ def confusable(key: Fraction, other: Fraction, decimals: int) -> bool:
         return False
     spellings = Rounded(other), rounded(other, decimals), cut_off(other, decimals)
     return any(close(key, spelling, decimals) for spelling in spellings)
+
+
+def is_unwieldy(number: Any) -> bool:
+    """Return whether the number's closed form is too long for anyone to read, so that its decimal serves better."""
+    return type(number) is Closed and number.steps > MOST_STEPS_SHOWN
 
 
 @lru_cache(4096)

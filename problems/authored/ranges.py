@@ -21,7 +21,8 @@ MAX_VALUES, MAX_NAMES, MAX_ENTRIES = 100_000, 30, 200
 
 
 def check_name(name: str, taken: Sequence[str]) -> None:
-    if not (name.isidentifier() and name.isascii()) or name[0] == "_" or keyword.iskeyword(name) or name == "answer":
+    is_reserved = name == "answer" or (keyword.iskeyword(name) and name != "lambda")
+    if not (name.isidentifier() and name.isascii()) or name[0] == "_" or is_reserved:
         raise InputError(f'"{name}" cannot name a value. Use letters and digits, such as "a" or "lam".')
     if name in taken:
         raise InputError(f'two values are called "{name}". Rename one.')

@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from itertools import islice
 from typing import Any
 
@@ -49,7 +50,7 @@ class Symbolic(Unknown):
             isinstance(item, Symbolic) or hasattr(item, "denominator") for item in operands
         ):
             raise Unreadable(f"{name} cannot be used there with the student's variables")
-        exact = [item.expression if isinstance(item, Symbolic) else sympy.S(to_sympy(item)) for item in operands]
+        exact = [item.expression if isinstance(item, Symbolic) else to_sympy(item + Fraction(0)) for item in operands]
         if name == "^" and exact[1].is_number and abs(exact[1]) > MAX_POWER:
             raise Unreadable(f"it raises an expression to a power above {MAX_POWER}")
         if name == "diff" and not exact[-1].is_Symbol:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from problems.parsing.plain.algebra import Token, tokens_of
 from problems.parsing.values import MAX_DEPTH, Refused, Unreadable, literal
 
-MOST_READINGS = 64
+MOST_READINGS, MOST_DOUBTS = 80, 16
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
 _ARGUMENT_COUNTS = {"max": range(2, 20), "min": range(2, 20), "comb": (2,), "pow": (2,), "log": (1, 2)}
 
@@ -112,7 +112,10 @@ class _Parser:
         total = self.signed()
         while True:
             if self.take("/"):
-                total = Tree("/", (total, self.with_more_factors(self.signed())))  # 1/2w
+                divisor = self.with_more_factors(self.signed())  # 1/2w
+                if divisor == _whole(1) and self.next.text in ("+", "-"):
+                    raise Refused("it is not clear where its divisor ends: add brackets")
+                total = Tree("/", (total, divisor))
             elif self.take("*") or self.starts_factor():
                 total = Tree("*", (total, self.signed()))
             else:
@@ -131,16 +134,25 @@ class _Parser:
         base = self.atom()
         if self.take("!"):
             base = Tree("factorial", (base,))
-        lost_its_caret = base.step == "e" and self.next.text == "-" and self.takes_other_way()  # e-z
-        if lost_its_caret or self.take("^"):
-            is_bracketed = self.next.text in _CLOSING
-            exponent = self.signed()
-            # e^-2x and e^-x/2 are often meant as one power, but x^2y is not.
-            if not is_bracketed and (base.step in ("e", "number") or exponent.step != "number"):
-                exponent = self.with_more_factors(exponent, divides=True)
-            base = Tree("^", (base, exponent))
+        # Pasting drops a raised position, which leaves e-z and (w - 5)2.
+        may_be_raised = (base.step == "e" and self.next.text == "-") or (
+            self.next.kind == "number" and self.starts_factor()
+        )
+        if self.take("^") or (may_be_raised and self.takes_other_way()):
+            base = Tree("^", (base, self.exponent(base)))
         self.depth -= 1
         return base
+
+    def exponent(self, base: Tree) -> Tree:
+        """Return the exponent. Without brackets, e^-2x, x^1/2 and p^n-1 may each be meant as one power."""
+        is_bracketed = self.next.text in _CLOSING
+        exponent = self.signed()
+        if is_bracketed or (base.step not in ("e", "number") and exponent in (_whole(2), _whole(3))):
+            return exponent
+        exponent = self.with_more_factors(exponent, divides=True)
+        if exponent.step == "variable" and self.next.text in ("+", "-") and self.takes_other_way():
+            return Tree(self.take("+", "-"), (exponent, self.power()))
+        return exponent
 
     def bracketed(self) -> tuple[Tree, ...]:
         closing, bars = _CLOSING[self.take(*_CLOSING)], self.open_bars
@@ -174,6 +186,8 @@ class _Parser:
         if name in ("frac", "binom"):  # LaTeX's, with two groups
             return Tree("/" if name == "frac" else "comb", (self.group(), self.group()))
         base = _whole(self.log_base) if self.log_base else None
+        if name in ("log2", "log10") and self.next.kind == "variable" and self.takes_other_way():
+            return _logarithm(Tree("*", (_whole(int(name[3:])), self.power())), base)  # log2x
         if name in ("log2", "log10"):
             name, base = "log", _whole(int(name[3:]))
         elif name == "log" and self.take("_"):
@@ -209,11 +223,13 @@ def _groupings(tokens: Sequence[Token], log_base: int) -> Iterator[Tree]:
     """Yield the usual tree, and then the others. Only a fault in the usual one is raised."""
     waiting = [frozenset[int]()]
     for count, unusual in enumerate(waiting):
-        if count == MOST_READINGS:
-            raise Refused("it can be read in too many ways: add brackets and *")
+        if count == MOST_READINGS:  # those that are left are unusual in several places at once
+            return
         parser = _Parser(tokens, unusual, log_base)
         with suppress(*[Unreadable] * bool(unusual)):
             yield parser.whole_text()
+        if parser.doubts > MOST_DOUBTS:
+            raise Refused("it can be read in too many ways: add brackets and *")
         waiting += [unusual | {doubt} for doubt in range(max(unusual, default=-1) + 1, parser.doubts)]
 
 

@@ -5,6 +5,7 @@ It is written as in Python with NumPy, with ^ for powers too. Python only parses
 
 import ast
 import operator
+import re
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
@@ -16,6 +17,7 @@ from problems.parsing.arrays import Unknown, entries_of, entrywise, scalar, shap
 from problems.parsing.values import MAX_DEPTH, Refused, Unreadable, literal
 
 MAX_LENGTH = 2000
+_LAMBDA = re.compile(r"\blambda\b")  # a good name for a value, but a keyword to Python's parser
 _MODULES = ("np", "numpy", "math", "sp", "sympy", "scipy", "linalg", "special", "fractions", "mpmath")
 
 
@@ -80,11 +82,10 @@ def _parsed(formula: str) -> tuple[str, ast.expr]:
     if len(formula) > MAX_LENGTH:
         raise Unreadable(f"it is longer than {MAX_LENGTH:,} characters")
     text = " ".join(formula.split()).translate(str.maketrans({"^": "**", "−": "-", "×": "*", "≤": "<=", "≥": ">="}))
+    text = _LAMBDA.sub("λ", text)
     try:
         tree, in_brackets = (ast.parse(each, mode="eval").body for each in (text, f"[{text}\n]"))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        if "lambda" in text:
-            raise Unreadable("“lambda” is a word of Python's: call that value lam") from None
         raise Unreadable("it is not a formula: write * for each product, == for equality, and every bracket") from None
     if isinstance(in_brackets, ast.List) and len(in_brackets.elts) > 1:  # Python makes a pair of 7,850
         raise Unreadable("it has a comma outside brackets: write a number without one, and a list as [a, b]")
@@ -143,8 +144,8 @@ class _Calculator:
                 return constant
             case ast.Constant(int() | float()):  # from the text, so that 0.1 is exactly 1/10
                 return self.number(node)
-            case ast.Name(name) if name in self.names:
-                return _plain(self.names[name])
+            case ast.Name(name) if name.replace("λ", "lambda") in self.names:
+                return _plain(self.names[name.replace("λ", "lambda")])
             case ast.Name("pi" | "e" | "E" as name):
                 return values.number(functions.constant(name)).value
             case ast.Name(name):

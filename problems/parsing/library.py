@@ -144,10 +144,13 @@ def _column_stack(columns: Any) -> Any:
     return transposed(tuple(column for block in blocks for column in block))
 
 
-def _reduction(function: Callable[..., Any]) -> Callable[..., Any]:
+def _reduction(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
     """Return a function that takes a list or a matrix with an optional axis, or else the numbers one by one."""
 
     def reduced(*arguments: Any, axis: Any = None, **options: Any) -> Any:
+        # mean(X, 0) gives the axis. max(v, 0) would too in NumPy, but is more often meant entry by entry.
+        if len(arguments) == 2 and isinstance(arguments[0], tuple) and name not in ("min", "max") and axis is None:
+            arguments, axis = arguments[:1], _whole(arguments[1])
         if arguments[1:] and any(isinstance(argument, tuple) for argument in arguments):
             raise Unreadable("it gives a list and something else: write axis=0 or axis=1, or use maximum or minimum")
         return along(partial(function, **options), arguments[0] if len(arguments) == 1 else arguments, axis)
@@ -172,7 +175,7 @@ _REDUCTIONS: dict[str, Callable[..., Any]] = {
 LIBRARY: dict[str, Callable[..., Any]] = {
     **{name: partial(entrywise, partial(scalar, name)) for name in _ENTRYWISE.split()},
     **{name: partial(entrywise, partial(_of_whole_numbers, name)) for name in _OF_WHOLE_NUMBERS},
-    **{name: _reduction(function) for name, function in _REDUCTIONS.items()},
+    **{name: _reduction(name, function) for name, function in _REDUCTIONS.items()},
     "round": partial(entrywise, _round),
     "maximum": partial(entrywise, partial(scalar, "max")),
     "minimum": partial(entrywise, partial(scalar, "min")),

@@ -134,6 +134,16 @@ def length(vector: Any) -> Any:
     return scalar("sqrt", total([times(entry, entry) for entry in vector]))
 
 
+def _null_vector(rows: Rows) -> list[Any]:
+    """Return a vector that the matrix takes to 0, of a matrix that lacks exactly one in rank."""
+    if len(rows) == 2:  # with no division, so that its form stays short
+        first, second = next(filter(any, rows))
+        return [second, times(-1, first)]
+    reduced, pivots, _ = _eliminated(rows)
+    [free] = set(range(len(rows))) - set(pivots)
+    return [Fraction(1) if at == free else times(-1, reduced[pivots.index(at)][free]) for at in range(len(rows))]
+
+
 def eigenvector(rows: Any, place: Any = 0) -> tuple[Any, ...]:
     """Return the unit eigenvector of the eigenvalue at this place from 0. Its first entry that is not 0 is positive."""
     found = eigenvalues(rows)
@@ -143,8 +153,6 @@ def eigenvector(rows: Any, place: Any = 0) -> tuple[Any, ...]:
     if found.count(value) > 1:
         raise Tie("the eigenvalue is repeated, so its direction is not unique")
     shift = diagonal_matrix([value] * len(rows))
-    reduced, pivots, _ = _eliminated(tuple(tuple(map(minus, *pair)) for pair in zip(rows, shift)))
-    [free] = set(range(len(rows))) - set(pivots)
-    vector = [Fraction(1) if at == free else times(-1, reduced[pivots.index(at)][free]) for at in range(len(rows))]
+    vector = _null_vector(tuple(tuple(map(minus, *pair)) for pair in zip(rows, shift)))
     scale = times(length(vector), 1 if next(filter(None, vector)) > 0 else -1)
     return tuple(over(entry, scale) for entry in vector)

@@ -50,16 +50,20 @@ def _variable(name: str) -> str:
     return f"{written}_{{{index.replace('_', '')}}}" if index else written
 
 
+def _in_brackets(inside: str) -> str:
+    return rf"\left({inside}\right)" if "frac" in inside else f"({inside})"
+
+
 def tex(tree: Tree, needs: int = _SUM) -> str:
     if _binding(tree) < needs:
-        return rf"\left({tex(tree)}\right)"
+        return _in_brackets(tex(tree))
     match tree.step, tree.operands:
         case "number", _:
             return tree.text
         case "variable", _:
             return _variable(tree.text)
         case "list", items:
-            return rf"\left({', '.join(map(tex, items))}\right)"
+            return _in_brackets(", ".join(map(tex, items)))
         case "negative", [operand]:
             return f"-{tex(operand, _PRODUCT)}"
         case "+" | "-", [left, right]:
@@ -76,4 +80,4 @@ def tex(tree: Tree, needs: int = _SUM) -> str:
     if tree.step in _IN_TEX:
         return _IN_TEX[tree.step].format(*operands)
     name = rf"\{tree.step}" if tree.step in ("ln", "exp", "tanh", "max", "min") else rf"\mathrm{{{tree.step}}}"
-    return rf"{name}\left({', '.join(operands)}\right)"
+    return name + _in_brackets(", ".join(operands))

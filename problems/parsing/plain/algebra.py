@@ -18,7 +18,7 @@ GREEK = {
     "κ": "kappa", "λ": "lambda", "μ": "mu", "ν": "nu", "ξ": "xi", "π": "pi", "ρ": "rho", "σ": "sigma", "τ": "tau",
     "φ": "phi", "χ": "chi", "ψ": "psi", "ω": "omega",
 }  # fmt: skip
-# The names that authors give to Greek letters. Python does not allow "lambda" itself.
+# The names that authors give to Greek letters.
 SHORT_GREEK = {"lam": "lambda", "lamb": "lambda", "lmbda": "lambda", "eps": "epsilon", "sig": "sigma"}
 _FUNCTIONS = {
     "sqrt exp ln log log2 log10 tanh abs max min sign factorial comb frac binom pow": "",

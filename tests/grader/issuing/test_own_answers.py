@@ -74,6 +74,19 @@ def test_a_matrix_as_a_table_and_a_plot(tmp_path):
     assert wording.prompt("q1") == ["Well?"]
 
 
+def test_lambda_is_a_name_and_a_text_can_transpose(tmp_path):
+    values = 'kind = "formula"; vary = { lambda = [2], X = [[[1, 2]]] }; '
+    wording = only(tmp_path, values + 'text = "{{ lambda }} {{ X.T }}"; answer = "sum(X)/lambda"')
+    assert terminal(wording.prompt("q1")).split() == terminal([r"2 $\begin{bmatrix} 1 \\ 2 \end{bmatrix}$"]).split()
+    assert verdict(wording, "1.5") == "right"
+
+
+def test_a_closed_form_that_nobody_could_read_is_shown_as_a_decimal(tmp_path):
+    kernel = "[[exp(-(a - b)^2) for a in range(3)] for b in range(3)]"
+    wording = only(tmp_path, f'kind = "formula"; text = "?"; answer = "det({kernel} + eye(3)) / sum(inv({kernel}))"')
+    assert re.fullmatch(r"\$[0-9.]+\$", wording.answer("q1")[0])
+
+
 def test_round_in_a_text_rounds_as_people_do(tmp_path):
     text = "{{ a | round(2) }} {{ b | round(2) }} {{ 2.675 | round(2) }} {{ -0.125 | round(2) }}"
     wording = only(tmp_path, f'kind = "formula"; let = {{ a = "2.675", b = "-0.001" }}; text = "{text}"; answer = 1')
