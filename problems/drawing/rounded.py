@@ -10,7 +10,7 @@ MOST_PLACES = 12
 
 
 def _is_rounding_of(own: Any, right: Any) -> bool:
-    if not own.is_Rational:
+    if not hasattr(own, "denominator"):
         return False
     typed, true = exact.as_fraction(own), exact.as_fraction(right)
     places = next((places for places in range(2, MOST_PLACES) if 10**places % typed.denominator == 0), MOST_PLACES)

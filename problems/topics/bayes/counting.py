@@ -29,6 +29,7 @@ class NaiveBayes(Given, frozen=True):
     point: Annotated[Row | None, about("the new point")] = None
     smoothing: Smoothing = "none"
     entries: Annotated[tuple[tuple[int, int], ...] | None, about("a class and a feature for each term of `sum`")] = None
+    absent: Annotated[bool, about("each term of `sum` is the probability that its feature is 0")] = False
 
     def __post_init__(self) -> None:
         check_source(self.points, self.y, self.prior, estimates=self.estimates)
@@ -126,7 +127,9 @@ class Model:
 
     @property
     def terms(self) -> Point:
-        return tuple([self.estimates[label == 1][at - 1] for label, at in needed(self.g.entries or None, '"entries"')])
+        entries = needed(self.g.entries or None, '"entries"')
+        present = [self.estimates[label == 1][feature - 1] for label, feature in entries]
+        return tuple([1 - p if self.g.absent else p for p in present])
 
 
 def normalised(joints: Point) -> Rational:

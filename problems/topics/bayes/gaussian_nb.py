@@ -6,19 +6,21 @@ from typing import Annotated
 
 import numpy as np
 from numpy.random import Generator
-from sympy import Rational
+from sympy import Expr, Rational, log
 
 from problems.answers import Classes, Line, Matrices, Matrix, Number, Vector
+from problems.drawing.rounded import if_rounded
 from problems.drawing.sieve import Array, exact_point, exact_points, grid_points
 from problems.errors import InputError, Undefined
 from problems.kind import Ask, Kind, Settings, about
-from problems.maths.linear import dot, minus, times
+from problems.maths.linear import dot, times
 from problems.maths.points import Point, Points, mean, ratio
 from problems.topics.bayes import models
 from problems.topics.bayes.classes import shuffled_labels
-from problems.topics.bayes.normals import Fit, Gaussians, fit
+from problems.topics.bayes.normals import Fit, Gaussians, fit, roots_of
 
-DECIDING = {"boundary", "label", "quadratic"}
+CURVED = {"quadratic", "crossings"}
+DECIDING = {"boundary", "label", *CURVED}
 GAPS = np.array([(x, y) for x in range(-4, 5) for y in range(-4, 5) if abs(x) + abs(y) > 1])
 
 
@@ -30,11 +32,11 @@ class Sizes(Settings, frozen=True):
 
 def settle(s: Sizes) -> Sizes:
     asks = set(s.asks)
-    curved, straight = "quadratic" in asks, bool(asks & {"boundary", "covariance"})
-    s.require(not (curved and straight), "ask", '"quadratic" needs a variance for each class, and the others share one')
+    curved, straight = bool(asks & CURVED), bool(asks & {"boundary", "covariance"})
+    s.require(not (curved and straight), "ask", "a curved boundary needs a variance for each class, not a shared one")
     s.require(s.shared is not False or not straight, "shared", '"boundary" and "covariance" need a shared covariance')
-    s.require(not (s.shared and curved), "shared", '"quadratic" needs a variance for each class')
-    s.require(s.features < 2 or not curved, "features", '"quadratic" is for one feature')
+    s.require(not (s.shared and curved), "shared", '"quadratic" and "crossings" need a variance for each class')
+    s.require(s.features < 2 or not curved, "features", '"quadratic" and "crossings" are for one feature')
     s.require(not s.supplied or asks <= DECIDING, "supplied", "it would print what is asked")
     return s.unless_stated(features=1 if curved else s.level(1, 2, 2))
 
@@ -65,7 +67,7 @@ def _easy_gaps(steps: Array) -> Array:
 
 def propose(rng: Generator, s: Sizes) -> Iterator[Gaussians]:
     asks, d = set(s.asks), s.features
-    separate = "quadratic" in asks or (asks & {"covariances"} and not asks & {*DECIDING, "covariance"})
+    separate = asks & CURVED or (asks & {"covariances"} and not asks & {*DECIDING, "covariance"})
     shared = not separate if s.shared is None else s.shared
 
     def new_point(centres: Array) -> Point | None:
@@ -110,8 +112,13 @@ def suits(g: Gaussians, made: Fit, s: Sizes) -> bool:
 
 
 def bisector(g: Gaussians, made: Fit) -> Point:
-    gap = minus(made.means[1], made.means[0])
-    return *gap, dot(gap, mean(made.means))
+    return *made.gap, dot(made.gap, made.midpoint)
+
+
+def equally_far(g: Gaussians, made: Fit) -> list[Expr]:
+    """Return the crossings of someone who leaves each density's factor 1/σ out."""
+    a, b, c = made.quadratic
+    return roots_of(a, b, c - log(made.determinants[0] / made.determinants[1]) / 2)
 
 
 def own_model(means: Points, covariances: tuple[Points, ...], prior: Rational) -> Fit:
@@ -192,6 +199,14 @@ KIND: Kind[Gaussians, Fit] = Kind(
                 ("other-covariance", lambda g, made: replace(made, shared=not g.shared).quadratic),
             ],
             follows={("means", "covariances", "prior"): quadratic_from},
+        ),
+        "crossings": Ask(
+            about="the two values of that one feature at which the posteriors are equal, the lesser first",
+            type=lambda g: Vector((2,), listed=True),
+            answer=lambda g, made: made.crossings,
+            mistakes=[("heights-ignored", equally_far)],
+            catches=["heights-ignored"],
+            follows={"quadratic": if_rounded(lambda g: fit(g).quadratic, lambda g, own: roots_of(*own))},
         ),
     },
     mistakes=[

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import Annotated, Any, get_args
 
+from msgspec.structs import replace as changed
 from numpy.random import Generator
 
 from problems.answers import Classes, Matrix, Number, Vector
@@ -29,6 +30,7 @@ class Sizes(Settings, frozen=True):
     supplied: Annotated[bool, about("the question gives the prior and the estimates, and no points")] = False
     levels: Annotated[int, about("how many values a feature takes", 2, 3)] = 2
     terms: Annotated[int, about('how many estimates the ask "sum" adds; 1 asks for a single one', 1, 4)] = 0
+    absent: Annotated[bool, about('the ask "sum" is about features that are 0')] = False
     zero: Annotated[bool, about("one class gives the new point a factor of 0")] = False
 
 
@@ -41,7 +43,9 @@ def settle(settings: Sizes) -> Sizes:
         terms=settings.level(2, 3, 3) * ("sum" in asks),
     )
     s.require(not plain or s.smoothing == "none", "smoothing", 'it cannot go with "supplied", "levels" or "zero"')
-    s.require(not s.supplied or not (asks & ESTIMATING or s.n), "supplied", "there would be no points to count")
+    s.require(not s.absent or "sum" in asks, "absent", 'it applies only to the ask "sum"')
+    counted = asks & ESTIMATING - ({"sum"} if s.absent else set())
+    s.require(not s.supplied or not (counted or s.n), "supplied", "there would be no points to count")
     s.require(s.levels == 2 or not (s.supplied or asks & ESTIMATING), "levels", "estimates are of binary features")
     s.require(not s.terms or "sum" in asks, "terms", 'it applies only to the ask "sum"')
     s.require(not s.zero or (asks - ESTIMATING and not s.supplied), "zero", "it needs counts and a new point")
@@ -54,16 +58,14 @@ def propose(rng: Generator, s: Sizes) -> Iterator[NaiveBayes]:
         point = tuple(rng.integers(0, s.levels, d).tolist()) if {*s.asks} - ESTIMATING else None
         if s.supplied:
             first, second = exact_points(rng.integers(1, 10, (2, d)), 10)
-            yield NaiveBayes(
-                prior=ratio(int(rng.choice([2, 3, 4, 6, 7, 8])), 10), estimates=(first, second), point=point
-            )
-            continue
-        smaller = int(rng.integers(2, (s.n + 1) // 2))
-        y = tuple(shuffled_labels(rng, (smaller, s.n - smaller)).tolist())
-        points = tuple(map(tuple, rng.integers(0, s.levels, (s.n, d)).tolist()))
+            g = NaiveBayes(prior=ratio(int(rng.choice([2, 3, 4, 6, 7, 8])), 10), estimates=(first, second), point=point)
+        else:
+            smaller = int(rng.integers(2, (s.n + 1) // 2))
+            y = tuple(shuffled_labels(rng, (smaller, s.n - smaller)).tolist())
+            points = tuple(map(tuple, rng.integers(0, s.levels, (s.n, d)).tolist()))
+            g = NaiveBayes(points, y, point=point, smoothing=s.smoothing or "none")
         cells = sorted(rng.choice(2 * d, s.terms, replace=False).tolist())
-        entries = tuple([(cell // d, cell % d + 1) for cell in cells]) or None
-        yield NaiveBayes(points, y, point=point, smoothing=s.smoothing or "none", entries=entries)
+        yield changed(g, entries=tuple([(cell // d, cell % d + 1) for cell in cells]) or None, absent=s.absent)
 
 
 def suits(g: NaiveBayes, made: Model, s: Sizes) -> bool:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated
 
-from sympy import Expr, Rational, log
+from sympy import Expr, Rational, log, sqrt
 
 from problems.answers.exact import as_fraction
 from problems.errors import InputError, Undefined
@@ -26,6 +26,13 @@ def determinant(symmetric: Points) -> Rational:
     if pivot.p <= 0:
         return ratio(0)
     return pivot * determinant(tuple([minus(row[1:], times(row[0] / pivot, tuple(first))) for row in rest]))
+
+
+def roots_of(a: Rational, b: Rational, c: Expr) -> list[Expr]:
+    """Return the two roots of ax² + bx + c, the lesser first."""
+    if not a or as_fraction(b * b - 4 * a * c) <= 0:
+        raise Undefined("the posteriors are not equal at two places")
+    return [-b / (2 * a) + sign * sqrt(b * b - 4 * a * c) / (2 * abs(a)) for sign in (-1, 1)]
 
 
 class Gaussians(Given, frozen=True):
@@ -76,6 +83,15 @@ class Fit:
     @cached_property
     def scatters(self) -> list[Points]:
         return [scatter([minus(x, centre) for x in group]) for group, centre in zip(self.groups, self.means)]
+
+    @property
+    def offsets(self) -> list[Point]:
+        """Each point less the mean of its own class."""
+        return [minus(x, self.means[label == 1]) for x, label in zip(self.g.points or (), self.g.y or ())]
+
+    @staticmethod
+    def outer(offset: Point) -> Points:
+        return scatter([offset])
 
     def _divided(self, rows: Points, size: int) -> Points:
         if not size:
@@ -130,7 +146,15 @@ class Fit:
     def w(self) -> Point:
         if self.used[0] != self.used[1]:
             raise Undefined("the classes' covariances differ, so the boundary is not straight")
-        return solve(self.used[0], minus(self.means[1], self.means[0]))
+        return solve(self.used[0], self.gap)
+
+    @property
+    def gap(self) -> Point:
+        return minus(self.means[1], self.means[0])
+
+    @property
+    def midpoint(self) -> Point:
+        return mean(self.means)
 
     @property
     def boundary(self) -> tuple[Expr, ...]:
@@ -144,6 +168,11 @@ class Fit:
             raise Undefined("it is for one feature")
         (m0, m1), (v0, v1) = [m for (m,) in self.means], self.determinants
         return (1 / v0 - 1 / v1) * HALF, m1 / v1 - m0 / v0, self.score()
+
+    @property
+    def crossings(self) -> list[Expr]:
+        """The two places on the line at which the posteriors are equal, the lesser first."""
+        return roots_of(*self.quadratic)
 
     @property
     def label(self) -> int:

@@ -131,10 +131,14 @@ class Pass:
         """For each layer, the loss's derivative in each unit's sum."""
         g = self.g
         found = [tuple([2 * e if g.last == "linear" else in_base(e, g.base, self.rough) for e in self.errors])]
-        for rows, layer in zip(g.layers[:0:-1], self.layers[-2::-1]):
-            back = [weighted(column, found[0]) for column in transpose(rows)]
-            found.insert(0, tuple([self.slope(output) * each for output, each in zip(layer.outputs, back)]))
+        for at in range(len(g.layers) - 1, 0, -1):
+            pairs = zip(self.layers[at - 1].outputs, self.passed_back(at, found[0]))
+            found.insert(0, tuple([self.slope(output) * collected for output, collected in pairs]))
         return found
+
+    def passed_back(self, at: int, deltas: Point) -> list[Expr]:
+        """Return the loss's derivative in each input of the layer at this place, from that layer's own deltas."""
+        return [weighted(column, deltas) for column in transpose(self.g.layers[at])]
 
     @cached_property
     def gradients(self) -> list[Points]:

@@ -136,10 +136,12 @@ class Model:
         return signs(needed(self.g.y, '"y"'))
 
     def loss(self, base: str | int | None = None, way: int = 1, rough: bool = False) -> Expr:
-        """The arguments serve the mistakes."""
-        base, scores = base or self.g.base, zip(self.truths, self.few_scores)
-        natural = Add(*[logistic_loss(way * sign * score, rough) for sign, score in scores])
-        return in_base(natural, base, rough)
+        """Return the total loss. The arguments serve the mistakes."""
+        return in_base(Add(*self.losses(way, rough)), base or self.g.base, rough)
+
+    def losses(self, way: int = 1, rough: bool = False) -> list[Expr]:
+        """Return each point's loss, in natural logarithms."""
+        return [logistic_loss(way * sign * score, rough) for sign, score in zip(self.truths, self.few_scores)]
 
     @cached_property
     def errors(self) -> Point:

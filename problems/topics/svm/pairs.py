@@ -35,3 +35,11 @@ def rows_with_margin(rng: Generator, count: int, denominator: int, longest: int,
     others = grid_points(rng, 80, 2, -REACH - 2, REACH + 2)
     beyond = others[others @ w > 1 + CLEARANCE * np.hypot(*w)][: count - 2]
     return np.vstack([pair, beyond]) if len(beyond) == count - 2 else None
+
+
+def rows_on_a_line(rng: Generator, count: int, mirrored: bool) -> Array:
+    """Return rows of one coordinate and one sign. If `mirrored`, two of them are equally near to the origin."""
+    distances = rng.integers(1, 13) + np.cumsum([0, *rng.integers(1, 4, count - 1)])
+    if mirrored:
+        distances[1] = distances[0]
+    return np.asarray(distances[:, None] * rng.choice((-1, 1)))

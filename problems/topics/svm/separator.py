@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from sympy import Expr, Rational
 
@@ -10,7 +10,7 @@ from problems.drawing.two_classes import OnMargin, check_labelled
 from problems.errors import InputError, Undefined
 from problems.kind import Given, about
 from problems.maths.linear import apply, dot, minus, times
-from problems.maths.points import Point, Points, places_of, ratio
+from problems.maths.points import Point, Points, least, places_of, ratio, squared_norm
 from problems.maths.separators import Optimum, classes_of, optimum, over_length, signed
 from problems.questions.given import needed
 
@@ -40,6 +40,15 @@ class Hard(Given, frozen=True):
 
     def distance(self, w: Point) -> Expr:
         return over_length(abs(self.score(w)), w)
+
+
+class Guess(NamedTuple):
+    """Weights that put one point on the margin, and the point that does worst under them."""
+
+    number: int
+    w: Point
+    worst: int
+    worst_score: Rational
 
 
 @dataclass(frozen=True)
@@ -76,6 +85,14 @@ class Separator:
         if min(self.scores) != 1:
             raise Undefined("the least signed score under w is not 1")
         return places_of(score == 1 for score in self.scores)
+
+    @cached_property
+    def first_guess(self) -> "Guess":
+        """The weights that put the shortest row alone on the margin, which is what to try first."""
+        number = least([squared_norm(row) for row in self.rows])[0]
+        w = times(1 / squared_norm(self.rows[number - 1]), self.rows[number - 1])
+        scores = apply(self.rows, w)
+        return Guess(number, w, least(scores)[0], min(scores))
 
     @property
     def support(self) -> list[int]:

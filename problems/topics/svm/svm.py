@@ -1,18 +1,19 @@
 """The widest separator through the origin: its weights, margin and support vectors."""
 
 from collections.abc import Iterator
+from typing import Annotated
 
 from numpy.random import Generator
 
 from problems.answers import Classes, Line, Number, Set, Vector
 from problems.drawing.rounded import if_rounded
-from problems.drawing.sieve import exact_point, nonzero
-from problems.drawing.two_classes import Count, OnMargin, from_rows
-from problems.kind import Ask, Kind, Settings
+from problems.drawing.sieve import Array, exact_point, nonzero
+from problems.drawing.two_classes import OnMargin, from_rows
+from problems.kind import Ask, Kind, Settings, about
 from problems.maths.linear import times
 from problems.maths.points import squared_norm
 from problems.maths.separators import classes_of, optimum, over_length, signed, times_signs
-from problems.topics.svm.pairs import rows_with_margin
+from problems.topics.svm.pairs import rows_on_a_line, rows_with_margin
 from problems.topics.svm.separator import Hard, Separator
 
 ON_POINTS = {"weights", "support", "alpha", "boundary", "pictured"}
@@ -20,7 +21,8 @@ SETS = {"support", "pictured"}
 
 
 class Separating(Settings, frozen=True):
-    n: Count = 0
+    n: Annotated[int, about("how many points", 2, 8)] = 0
+    line: Annotated[bool, about("the points lie on a line, and not in the plane")] = False
     on_margin: OnMargin = False
 
 
@@ -29,11 +31,13 @@ def settle(s: Separating) -> Separating:
     shown = asks & {"weights", "boundary", "support"}
     s.require("pictured" not in asks or not shown, "ask", '"pictured" prints the weights and the margins')
     s.require(not s.on_margin or asks & SETS, "on_margin", 'only "support" and "pictured" depend on it')
-    return s.unless_stated(n=s.level(4, 5, 6) + 2 * ("pictured" in asks)) if asks & ON_POINTS else s
+    s.require(not asks & SETS or not 0 < s.n < 4, "n", "with fewer than 4 points the support vectors could be guessed")
+    s.require(not s.line or "boundary" not in asks, "line", "on a line the boundary is always 0")
+    return s.unless_stated(n=s.level(4, 5, 6) + 2 * ("pictured" in asks)) if asks & ON_POINTS or s.line else s
 
 
 def propose(rng: Generator, s: Separating) -> Iterator[Hard]:
-    d, pictured = 2 if s.n else s.level(2, 3, 4), "pictured" in s.asks
+    d, pictured = 1 if s.line else 2 if s.n else s.level(2, 3, 4), "pictured" in s.asks
     # A point on the margin with α = 0 is what tells the two meanings of a support vector apart.
     idle = bool(SETS & {*s.asks}) and (s.on_margin or s.difficulty == "hard")
     for _ in range(5000):
@@ -41,7 +45,11 @@ def propose(rng: Generator, s: Separating) -> Iterator[Hard]:
         if not s.n:
             yield Hard(w=exact_point(nonzero(rng, 9 if d == 2 else 6, d), 10 if point is None else 1), point=point)
             continue
-        rows = rows_with_margin(rng, s.n, 10 if idle else s.level(3, 5, 8), 2 if pictured else 10, idle)
+        rows: Array | None
+        if s.line:
+            rows = rows_on_a_line(rng, s.n, mirrored=bool(SETS & {*s.asks} and rng.integers(2)))
+        else:
+            rows = rows_with_margin(rng, s.n, 10 if idle else s.level(3, 5, 8), 2 if pictured else 10, idle)
         if rows is not None and (data := from_rows(rng, rows)) and point not in data["points"]:
             w = optimum(signed(data["points"], data["y"])).w if pictured else None
             yield Hard(**data, w=w, point=point, on_margin=s.on_margin)

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import numpy as np
 from numpy.random import Generator
+from sympy import pi
 
 from problems.answers import Classes, Number, Set
 from problems.drawing.sieve import Array, exact_point, exact_points, grid_points
@@ -27,12 +28,13 @@ def settle(settings: Sizes) -> Sizes:
     asks = set(settings.asks)
     s = settings.unless_stated(
         k=settings.level(1, 3, 3) if asks == {"loo"} else settings.level(3, 3, 3 if asks & RATES else 5),
-        dimensions=settings.level(1, 2, 2) if asks & RATES else settings.level(2, 2, 3),
+        dimensions=2 if "exposed" in asks else settings.level(1, 2, 2) if asks & RATES else settings.level(2, 2, 3),
     )
     voted = asks - {"mean", "neighbours"}
     s.require(not voted or "mean" not in asks, "ask", '"mean" needs numbers as labels, and a vote needs classes')
     s.require(not voted or s.k % 2, "k", "a vote between two classes needs an odd k")
     s.require(s.k > 1 or "training" not in asks, "k", "with one neighbour the training error is always 0")
+    s.require(s.dimensions == 2 or "exposed" not in asks, "dimensions", '"exposed" is an area in the plane')
     s.require(not s.n or s.n >= s.k + 2, "n", f"k = {s.k} needs at least {s.k + 2} points")
     return s
 
@@ -54,7 +56,7 @@ def _with_errors(rng: Generator, points: Array, k: int, wanted: dict[str, int]) 
 def propose(rng: Generator, s: Sizes) -> Iterator[Knn]:
     # One size has too few error rates to stop copying.
     n = s.n or max(s.level(5, 6, 7), s.k + 2) + (int(rng.integers(3)) if "loo" in s.asks else 1)
-    reach = 12 if s.dimensions == 1 else 4
+    reach = 12 if s.dimensions == 1 else 6 if "exposed" in s.asks else 4
     for attempt in range(20_000):
         if attempt % 200 == 0:  # some counts cannot be had at some sizes
             counts = {"loo": int(rng.integers(1, n)), "training": int(rng.integers(1, 5))}
@@ -71,8 +73,10 @@ def suits(g: Knn, made: Search, s: Sizes) -> bool:
     """No tie for the last place, and no vote that any one neighbour would have told."""
     if g.point is None:
         return True
+    if "exposed" in s.asks and not made.exposed:
+        return False
     split = g.k == 1 or len(set(made.labels(made.neighbours))) > 1
-    return split and sum(gap.p <= made.distances[made.neighbours[-1] - 1].p for gap in made.distances) == g.k
+    return split and sum(gap.p <= made.reach.p for gap in made.distances) == g.k
 
 
 KIND: Kind[Knn, Search] = Kind(
@@ -125,6 +129,16 @@ KIND: Kind[Knn, Search] = Kind(
             answer=lambda g, made: made.errors(False),
             mistakes=[("itself-left-out", lambda g, made: made.errors(True))],
             catches=["itself-left-out", "manhattan"],
+        ),
+        "exposed": Ask(
+            about="the area in which one more point of the other class would change the label",
+            type=lambda g: Number(),
+            answer=lambda g, made: made.exposed,
+            mistakes=[
+                ("nearest-taken", lambda g, made: pi * min(made.distances) if g.k > 1 else None),
+                ("squared-twice", lambda g, made: pi * made.reach**2),
+            ],
+            catches=["nearest-taken", "squared-twice"],
         ),
     },
     mistakes=[("manhattan", lambda g, made: replace(made, distance=manhattan_distance) if g.points[0][1:] else None)],

@@ -71,12 +71,13 @@ def errors_from(g: Noisy, biases: list[Rational], variances: list[Rational]) -> 
 
 def propose(rng: Generator, s: Settings) -> Iterator[Noisy]:
     """Yield points on a line whose true values drift away with the distance, so that the bias grows with k."""
-    n, ks = s.level(4, 5, 6), s.level((1, 2, 4), (1, 2, 4, 5), (1, 2, 3, 4, 5, 6))
+    n = s.level(4, 5, 6)
+    ks = tuple(range(1, n))
     best = rng.choice(ks)  # fixed first, or the middle would be worth guessing
     for _ in range(20_000):
         gaps = np.sort(rng.choice(9, n, replace=False) + 1)
         drift = np.sort(rng.integers(0, 2 * n, n)) * nonzero(rng, 1, ())
-        noise = int(rng.integers(1, 31)) * 2
+        noise = int(rng.integers(1, 21)) * 3
         errors = [drift[:k].mean() ** 2 + noise / k for k in ks]
         if ks[np.argmin(errors)] == best:
             place, truth = rng.integers(10, 20), int(rng.integers(10, 20))
@@ -130,7 +131,7 @@ KIND: Kind[Noisy, Tradeoff] = Kind(
         ),
         "best": Ask(
             about="the k with the least mean squared error; of equals, the first",
-            type=lambda g: Number(whole=True),
+            type=lambda g: Number(whole=True, most=max(g.ks)),
             answer=lambda g, made: made.best_by(made.errors),
             mistakes=[
                 ("bias-alone", lambda g, made: made.best_by([bias**2 for bias in made.biases])),

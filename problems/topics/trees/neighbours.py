@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, ClassVar
 
-from sympy import Rational
+from sympy import Expr, Rational, pi
 
 from problems.errors import InputError, Undefined
 from problems.kind import Given, about
@@ -72,6 +72,21 @@ class Search:
     @property
     def mean(self) -> Rational:
         return total(self.labels(self.neighbours), self.g.k)
+
+    @property
+    def reach(self) -> Rational:
+        """The squared distance to the farthest neighbour."""
+        return self.distances[self.neighbours[-1] - 1]
+
+    @property
+    def exposed(self) -> Expr:
+        """The area in which one more point of the other class would change the vote."""
+        if not self.classes or self.g.k % 2 == 0 or len(self.g.points[0]) != 2:
+            raise Undefined("it needs two classes in the plane, and an odd k")
+        if self.distance is not squared_distance:
+            raise Undefined("it is the area of a circle")
+        kept = self.labels(self.neighbours[:-1]).count(self.vote(self.neighbours))
+        return pi * self.reach * int(2 * kept < self.g.k)
 
     @cached_property
     def _others(self) -> list[list[int]]:

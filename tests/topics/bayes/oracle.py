@@ -22,7 +22,8 @@ def naive_bayes(ask, g):
     else:
         x, table, prior = np.zeros(1), floats(g["estimates"]), floats(g.get("prior"))
     if ask in ("estimates", "sum"):
-        return table if ask == "estimates" else sum(table[int(y == 1), j - 1] for y, j in g["entries"])
+        asked = 1 - table if g.get("absent") else table
+        return table if ask == "estimates" else sum(asked[int(y == 1), j - 1] for y, j in g["entries"])
     point = np.array(g["point"])
     factors = table**point * (1 - table) ** (1 - point) if x.max() < 2 else None
     if factors is None:
@@ -61,8 +62,9 @@ def gaussian_nb(ask, g, answer):
 
     if ask == "label":
         return 1 if log_odds(floats(g["point"])) > -1e-9 else min(0, *g.get("y", [0]))
-    if ask == "quadratic":
-        return np.polyfit([-1, 0, 1], [log_odds(np.array([at])) for at in (-1, 0, 1)], 2)
+    if ask in ("quadratic", "crossings"):
+        parabola = np.polyfit([-1, 0, 1], [log_odds(np.array([at])) for at in (-1, 0, 1)], 2)
+        return parabola if ask == "quadratic" else np.sort(np.roots(parabola))
     if ask == "boundary":
         constant = log_odds(0 * means[0])
         row = np.array([*[log_odds(unit) - constant for unit in np.eye(len(means[0]))], -constant])

@@ -113,3 +113,9 @@ def test_statements_by_computation():
         "gaussian-midpoint": gaussian(means=[1, 7], covariances=[3, 3], prior=0.5)["boundary"] == ["1", "4"],
     }
     assert found == {name: facts_of(8)[name].true for name in found}
+
+
+@pytest.mark.parametrize("supplied", [False, True])
+def test_the_probability_that_a_feature_is_absent(supplied):
+    for seed in range(3):
+        check_variant(recipe("naive-bayes", ["sum"], absent=True, terms=1, supplied=supplied), seed)

@@ -5,6 +5,7 @@ import pytest
 from grader import solve
 from problems.drawing.variant import draw
 from problems.errors import InputError
+from templates.media.terminal import terminal
 from tests.topics.perceptron.oracle import agrees, logistic
 from tests.topics.promises import check_variant, recipe
 from tests.topics.worked import check_solved, mistaken
@@ -97,3 +98,16 @@ def test_a_drawn_step_raises_the_likelihood(level):
         question = draw(recipe("logistic", ["weights"], difficulty=level), seed).question
         stepped = question.given | {"w": question.parts["q"].answer}
         assert logistic("loss", stepped) < logistic("loss", question.given)
+
+
+def test_the_solution_of_a_step_adds_up_the_gradient():
+    solution = solve("logistic", points=[[1, 2], [3, -1]], y=[1, 0], step=0.1)
+    shown = " ".join(terminal(solution.wording.solution()).split())
+    assert "(0.5, 1)" in shown and "(-1.5, 0.5)" in shown and "The gradient is (-1, 1.5)" in shown
+
+
+def test_logic_gates():
+    gates = [[0, 0, 0, 1], [0, 1, 1, 0], [1, 1, 1, 0], [1, 0, 0, 1]]  # AND, XOR, NAND and XNOR
+    given = {"points": [[0, 0], [0, 1], [1, 0], [1, 1]], "labellings": gates, "intercept": True}
+    assert solve("separability", given)["separable"] == [1, 3]
+    check_variant(recipe("separability", gates=True), 0)

@@ -3,6 +3,7 @@ import pytest
 
 from grader import solve
 from problems.errors import InputError
+from templates.media.terminal import terminal
 from tests.topics.promises import check_variant, recipe
 from tests.topics.svm.oracle import agrees, optima, rows_of
 from tests.topics.worked import check_solved, mistaken
@@ -83,3 +84,18 @@ def test_the_dual_objective_takes_the_kernel():
     # The kernel's values are 4 and 9 on the diagonal and 0 off it, so the double sum is 4 · 4 + 9.
     assert solve("svm-dual", {**DUAL, "degree": 2})["objective"] == "-19/2"
     check_solved(agrees, "svm-dual", {**DUAL, "sigma2": 2})
+
+
+@pytest.mark.parametrize(
+    ("asks", "settings"),
+    [(["weights", "width"], {"n": 2}), (["weights", "alpha"], {"line": True}), (["support"], {"line": True})],
+)
+def test_two_points_or_points_on_a_line(asks, settings):
+    for seed in range(4):
+        check_variant(recipe("svm", asks, **settings), seed)
+
+
+def test_the_solution_shows_how_the_support_vectors_are_found():
+    shown = terminal(solve("svm", points=[[2, 1], [-1, -2], [3, 3]], y=[1, -1, 1]).wording.solution())
+    shown = " ".join(shown.split())
+    assert "z2 scores 4/5" in shown and "2w1 + w2 = 1, w1 + 2w2 = 1" in shown

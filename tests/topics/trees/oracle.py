@@ -28,6 +28,13 @@ def knn(ask, g):
     if ask == "training":
         return sum(vote([i, *nearest(x[i], i)[:-1]]) != y[i] for i in range(len(y)))
     rows = nearest(floats(g["point"]))
+    if ask == "exposed":  # the greatest distance at which a new point changes the vote, by bisection
+        low, high, gaps = 0, 1e3, np.linalg.norm(x - floats(g["point"]), axis=1)
+        labels = np.append(y, y.min() + y.max() - vote(rows))
+        for _ in range(60):
+            voters = labels[np.argsort([*gaps, (low + high) / 2], kind="stable")[:k]]
+            low, high = ((low + high) / 2, high) if (voters == labels[-1]).mean() > 0.5 else (low, (low + high) / 2)
+        return np.pi * low**2
     return {"label": vote(rows), "neighbours": np.sort(rows) + 1, "mean": y[rows].mean()}[ask]
 
 
