@@ -50,7 +50,8 @@ class AnswerType(msgspec.Struct, frozen=True, tag=str.lower, omit_defaults=True,
             plain = tidy(text)
             if plain in ("", "...", "Ellipsis"):
                 return Reading("blank")
-            return self._read(with_values(plain.removeprefix("...").lstrip(), self.names))
+            plain = plain.removeprefix("...").lstrip()
+            return self._read(with_values(plain, self.names) if self.names else plain)
         except (Unreadable, NoValue) as reason:
             state: Any = "refused" if isinstance(reason, Refused | NoValue) else "unreadable"
             return Reading(state, note=f"Could not be read: {reason}. Expected {self.expected}.")
@@ -154,7 +155,7 @@ def agreement(key: Any, value: Any, decimals: int, rule: Callable[..., bool] = r
     for a, b in paired(key, value):
         if a is None or b is None or type(b) is tuple:
             yield a is b
-        elif not a and b and type(decimals) is not rounding.Precision:
+        elif type(decimals) is not rounding.Precision and not a and b:
             # A 0 has no significant digits, so it has the places of the largest entry.
             yield rule(a, b, rounding.at_scale_of(key, decimals))
         else:

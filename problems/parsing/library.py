@@ -150,7 +150,7 @@ def _reduction(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
     def reduced(*arguments: Any, axis: Any = None, **options: Any) -> Any:
         # mean(X, 0) gives the axis. max(v, 0) would too in NumPy, but is more often meant entry by entry.
         if len(arguments) == 2 and isinstance(arguments[0], tuple) and name not in ("min", "max") and axis is None:
-            arguments, axis = arguments[:1], _whole(arguments[1])
+            return along(partial(function, **options), arguments[0], _whole(arguments[1]))
         if arguments[1:] and any(isinstance(argument, tuple) for argument in arguments):
             raise Unreadable("it gives a list and something else: write axis=0 or axis=1, or use maximum or minimum")
         return along(partial(function, **options), arguments[0] if len(arguments) == 1 else arguments, axis)

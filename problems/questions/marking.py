@@ -37,8 +37,10 @@ def mark_question(
     """Return each part's mark. `decimals` is the quiz's, for a part that states no precision of its own."""
     marks: dict[str, Mark] = {}
     for name, part in question.parts.items():
-        right = {earlier for earlier in part.follows if marks[earlier].verdict == "right"}
-        followed = own_keys(question, part, readings, right, decimals, kind_of)
+        followed: Iterable[OwnKey] = ()
+        if part.follows:
+            right = {earlier for earlier in part.follows if marks[earlier].verdict == "right"}
+            followed = own_keys(question, part, readings, right, decimals, kind_of)
         marks[name] = _mark(question, part, readings[name], part.precision(decimals), followed)
     return marks
 
@@ -51,8 +53,9 @@ def _mark(question: Question, part: Part, reading: Reading, precision: int, foll
         return Mark("unreadable", None, reading.read_as, reading.note)
     key = asked.load(part.answer)
     keys = [key, *map(asked.load, part.also)]
-    if any(asked.accepts(right, value, precision) for right in keys):
-        return Mark("right", part.worth, reading.read_as, reading.note)
+    for right in keys:
+        if asked.accepts(right, value, precision):
+            return Mark("right", part.worth, reading.read_as, reading.note)
     made = [mistake for mistake, wrong in part.mistakes if asked.accepts(asked.load(wrong), value, precision)]
     if reading.state == "misshapen":  # a matrix on its side has a value, and may be a named mistake
         share = min((Fraction(question.credit.get(mistake, 0)) for mistake in made), default=NOTHING)

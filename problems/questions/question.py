@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, Literal, TypeAlias
 
 import msgspec
@@ -17,6 +18,7 @@ from problems.questions.code import Function, Tested
 from problems.questions.reducing import reduced, reduction
 
 Form: TypeAlias = Literal["typed", "number", "choice", "code"]
+_precision = lru_cache(256)(Precision)  # one is needed for each part that is marked
 
 
 def _bare(asked: AnyType) -> AnyType:
@@ -73,7 +75,7 @@ class Part(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
     def precision(self, decimals: int) -> int:
         """Return the rounding rule that is printed beside this part's box. `decimals` is the quiz's."""
-        return decimals if self.decimals is None else Precision(self.decimals, self.tolerance)
+        return decimals if self.decimals is None else _precision(self.decimals, self.tolerance)
 
     def with_precision(self, precision: int) -> "Part":
         if isinstance(precision, Precision):
