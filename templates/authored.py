@@ -58,7 +58,7 @@ class _Sandbox(ImmutableSandboxedEnvironment):
 
 @pass_context
 def _set_aside(context: Context, value: Any) -> str:
-    """How a value is written depends on whether it stands in a formula, which shows only when the text is whole."""
+    """Return a mark in place of the value. Only the whole text shows whether the value stands in a formula."""
     if isinstance(value, Undefined):
         return str(value)  # which raises
     if not isinstance(value, str | int | float | Fraction | tuple | list) and not hasattr(value, "evalf"):
@@ -99,7 +99,7 @@ def _rendered(text: str, names: Mapping[str, Any]) -> str:
 
 @lru_cache(256)
 def _parsed(text: str) -> tuple[Template, set[str]]:
-    """With the names that it uses."""
+    """Return the text's template, and the names that it uses."""
     tree = _sandbox().parse(_BRACE.sub("{ ", text.replace(_MARK, "")))
     _check_simple(tree)
     return _sandbox().from_string(tree), find_undeclared_variables(tree)
@@ -128,7 +128,7 @@ def _inline(value: Any, in_maths: bool, decimals: bool) -> str:
 
 
 def _bracketed(value: Any, written: str, before: str, after: str) -> str:
-    """In a formula, where -3^2, x -3, 1 - 1 + √2 or 2 next to 3 would say something else."""
+    """Return the written value, in brackets where -3^2, x -3 or 2 next to 3 would say something else."""
     is_digits, has_terms = written.replace(".", "").isdigit(), not isinstance(value, float) and is_sum(value)
     if (
         before.rstrip()[-1:].isdigit()
@@ -142,7 +142,7 @@ def _bracketed(value: Any, written: str, before: str, after: str) -> str:
 
 
 def in_dollars(value: Any) -> Any:
-    """Any value from the quiz file, with its maths delimited in the one way that every medium knows."""
+    """Return any value from the quiz file, with its maths delimited in the one way that every medium knows."""
 
     def delimited(match: re.Match[str]) -> str:
         if match["price"]:
@@ -158,7 +158,7 @@ def in_dollars(value: Any) -> Any:
 
 
 def printed_by(text: str) -> set[str]:
-    """The names that it uses."""
+    """Return the names that the text uses."""
     with _blamed("text", ()):
         return _parsed(text)[1]
 
@@ -181,7 +181,7 @@ def printed_whole(text: str) -> set[str]:
 
 
 def filled(text: str, names: Mapping[str, Any], place: str = "text", decimals: bool = False) -> Passage:
-    """A number is written as TeX, with dollar signs if it is not between some already."""
+    """Return the text with its values. A number is written as TeX, with dollar signs unless it is between some."""
     if "{{" not in text and "{%" not in text:
         return [text.strip()] * bool(text.strip())
     values: list[Any] = []
@@ -209,16 +209,16 @@ def filled(text: str, names: Mapping[str, Any], place: str = "text", decimals: b
             written = f"({written})"
         blocks[-1] = before + written
     blocks[-1] = f"{blocks[-1]}{marked[end:]}"
-    return [each.strip() if isinstance(each, str) else each for each in blocks if str(each).strip(_PUNCTUATION)]
+    return [block.strip() if isinstance(block, str) else block for block in blocks if str(block).strip(_PUNCTUATION)]
 
 
 def _is_shown(value: Any, tables: Sequence[Table]) -> bool:
-    """Is this given a row or a column of one of the tables?"""
+    """Return whether this given is a row or a column of one of the tables."""
     if not isinstance(value, tuple) or not tables:
         return False
-    cells = [f"${notation.datum(each)}$" if isinstance(each, tuple) else notation.cell(each) for each in value]
+    cells = [f"${notation.datum(item)}$" if isinstance(item, tuple) else notation.cell(item) for item in value]
     rows = [line for table in tables for line in (*table.rows, *map(list, zip(table.head, *table.rows)))]
-    as_rows = isinstance(value[0], tuple) and all(_is_shown(each, tables) for each in value)
+    as_rows = isinstance(value[0], tuple) and all(_is_shown(item, tables) for item in value)
     return as_rows or any(line[1:] == cells for line in rows)
 
 
@@ -226,12 +226,12 @@ def _listed(name: str, value: Any) -> str:
     if isinstance(value, bool):
         value = "yes" if value else "no"
     if isinstance(value, tuple) and isinstance(value[0], tuple):
-        return f"- {name}: " + ", ".join(_inline(each, False, True) for each in value if each)
+        return f"- {name}: " + ", ".join(_inline(item, False, True) for item in value if item)
     return f"- {name}: {_inline(value, False, True)}"
 
 
 def reworded(text: str, givens: Mapping[str, Any], situation: Passage, tabular: bool) -> Passage:
-    """In place of a kind's own situation. `table` has all the data that the text does not print by name."""
+    """Return the text that replaces a kind's own situation. `table` has all the data that it does not name."""
     tables = [block for block in situation if isinstance(block, Table)]
     used = printed_by(text)
     if not tabular and ("situation" not in used or "table" in used):

@@ -34,7 +34,7 @@ def _unpacked(words: bytes, phrases: bytes = b"") -> bytes:
 
 @lru_cache(256)
 def _dictionary(phrases: bytes) -> bytes:
-    """A class's variants share most of their words, so one of them as zlib's dictionary makes the rest small."""
+    """Return one variant's words as zlib's dictionary. A class shares most words, so that makes the rest small."""
     return phrases and _unpacked(phrases)
 
 
@@ -86,7 +86,7 @@ class Wording:
         return list(self._said[call])
 
     def finished(self, own: Mapping[str, Passage] | None = None, phrases: bytes = b"") -> "Wording":
-        """The same, with every passage in its question. `own` has those that are not from the kind's template."""
+        """Return this wording with every passage stored in its question. `own` has those that are not the kind's."""
         self._said |= own or {}
         calls: list[tuple[str, ...]] = [("situation",), ("solution",)]
         for part in self.question.parts.values():
@@ -122,7 +122,7 @@ class Wording:
         return passage(macros(FORMS).rounding, by_sentence, fractions) if by_sentence else []
 
     def hint(self, name: str | None = None) -> Passage:
-        """For one part, or for each in turn."""
+        """Return the hint for one part, or for each in turn."""
         parts = [self.question.parts[name]] if name in self.question.parts else self.question.parts.values()
         blocks = [block for part in parts for block in self._words("hint", part.ask)]
         return [block for at, block in enumerate(blocks) if block not in blocks[:at]]
@@ -138,7 +138,7 @@ class Wording:
 
     @property
     def keyed(self) -> list[str]:
-        """The parts that have one right answer to show."""
+        """Return the parts that have one right answer to show."""
         return [name for name, part in self.question.parts.items() if not part.is_written]
 
     def answer(self, name: str, in_decimals: bool = False) -> Passage:
@@ -158,7 +158,7 @@ class Wording:
         return passage(macros(FORMS).transposed) if mistake == "transposed" else self._words("mistake", mistake, ask)
 
     def mistakes(self, name: str, mistakes: tuple[str, ...]) -> Passage:
-        """Why an answer is wrong. Of two mistakes that give the same answer, neither is claimed."""
+        """Return why an answer is wrong. Of two mistakes that give the same answer, neither is claimed."""
         part = self.question.parts[name]
         sentences = [" ".join(map(str, self._sentence(mistake, part.ask))) for mistake in mistakes]
         if part.code:  # the words were written for the example, where it shows the mistake
@@ -166,7 +166,7 @@ class Wording:
         return passage(macros(FORMS).mistakes, list(zip(mistakes, sentences)))
 
     def picture(self, name: str, value: Any) -> Passage:
-        """A student's own answer drawn on the data, where a built-in kind's template has such a figure."""
+        """Return a student's own answer drawn on the data, where a built-in kind's template has such a figure."""
         question = self.question
         if question.own or not question.figure or not hasattr(self._script, "picture"):
             return []
@@ -187,5 +187,5 @@ def _as_decimals(value: Any, precision: int, is_typed: bool) -> Any:
 
 
 def form_words(part: Part) -> Passage:
-    """A part's options, or how to make its one number."""
+    """Return a part's options, or how to make its one number."""
     return passage(macros(FORMS).form, part) if part.form != "typed" else []

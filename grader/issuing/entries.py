@@ -30,7 +30,7 @@ _ID = re.compile("[A-Za-z][A-Za-z0-9_]{0,29}")  # a name in Python, of up to 30 
 
 
 def _data(kind: AnyKind, entry: QuestionEntry, stated: dict[str, Any]) -> tuple[Settings, Any]:
-    """The kind's own settings, and the given data if there are any."""
+    """Return the kind's own settings, and the given data if there are any."""
     asks = kind.checked_asks([entry.ask] if isinstance(entry.ask, str) else entry.ask)
     if entry.given is None:
         return settings_of(kind, asks, stated, QuestionEntry.__struct_fields__), None
@@ -46,7 +46,7 @@ def _data(kind: AnyKind, entry: QuestionEntry, stated: dict[str, Any]) -> tuple[
 
 
 def _tested(name: str, entry: QuestionEntry, own: dict[str, Any], quiz: Defaults) -> Entry:
-    """Each test has 1 mark, unless `marks` gives a total, a list in their order, or a table by their names."""
+    """Return a code question. A test has 1 mark, unless `marks` gives a total, a list, or a table by name."""
     tested, hint = coding.tested_by(name, own, quiz.folder)
     marks = entry.marks
     if isinstance(marks, list) and len(marks) != len(tested.shares):

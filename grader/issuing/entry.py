@@ -44,7 +44,7 @@ class Entry:
         return variant, {name: Part(part.ask, part.marks, part.type, "code", code=self.tested)}
 
     def coded(self, seed: int) -> Wording:
-        """A question whose answer is code. It is worded as its example, and is the same for the whole class."""
+        """Return a question whose answer is code. It is worded as its example, and is the same for the whole class."""
         if seed not in self._coded:
             with blamed_on(self.recipe.kind.name, self.script):
                 example, parts = self._with_code(seed)
@@ -75,7 +75,7 @@ class Entry:
             return self._words(draw(recipe, 0), phrases)
 
     def _reworded(self, variant: Variant, usual: Wording) -> dict[str, Passage]:
-        """With one part, the text is the whole prompt. With several, each keeps its own ask."""
+        """Return the author's words for a kind. With one part they are the whole prompt, and otherwise its opening."""
         if not self.text:
             return {}
         situation = usual.own_situation() if variant.question.figure else without_figures(usual.own_situation())

@@ -55,7 +55,7 @@ def notebook(sheet: Sheet, student: str, version: str, variant: str, wordings: M
     words = macros("notebook.md.j2")
     identity = words.identity(sheet.quiz, student, version, variant)
     own = {name: replace(wording.question, source="") for name, wording in wordings.items()}
-    outline = own if sheet.mode == "practice" else {name: each.without_answers() for name, each in own.items()}
+    outline = own if sheet.mode == "practice" else {name: question.without_answers() for name, question in own.items()}
     carried = replace(sheet, outline=outline, intro="")
     total = decimal(sheet.worth)
     cells = [

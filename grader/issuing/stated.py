@@ -69,7 +69,7 @@ def _marks(marks: Amount | list[Amount] | dict[str, Amount] | None, parts: int) 
         raise InputError(
             f"marks lists {len(marks)} numbers for {parts} part{'s' * (parts > 1)}. Give one for each ask."
         )
-    return tuple(str(amount_of(each, "marks", 1000)) for each in marks)
+    return tuple(str(amount_of(amount, "marks", 1000)) for amount in marks)
 
 
 def _tolerance(stated: Amount) -> str:
@@ -125,7 +125,7 @@ def recipe_of(
     data: tuple[Settings, Any],
     source: Callable[[bool], str] | None,
 ) -> Recipe:
-    """`source` gives what the key must keep of a kind that is not built in, with follow-through or without."""
+    """Return a question's recipe. `source` gives what the key must keep of a kind that is not built in."""
     settings, given = data
     if not entry.figure and (pictured := [ask for ask in settings.asks if kind.asks[ask].pictured]):
         raise InputError(f'figure = false cannot be met: "{pictured[0]}" is read from the figure.')

@@ -34,15 +34,15 @@ class AnswerType(msgspec.Struct, frozen=True, tag=str.lower, omit_defaults=True,
 
     @property
     def expected(self) -> str:
-        """The form of an answer, in words that are never themselves an answer."""
+        """Return the form of an answer, in words that are never themselves an answer."""
         raise NotImplementedError
 
     def fit(self, parsed: Value) -> Any:
-        """The value that a parsed answer stands for, or WrongShape."""
+        """Return the value that a parsed answer stands for, or raise WrongShape."""
         raise NotImplementedError
 
     def spellings(self, text: str) -> Iterable[str]:
-        """Each way in which tidy text could be meant."""
+        """Return each way in which tidy text could be meant."""
         return dialects.spaced(text)
 
     def read(self, text: str) -> Reading:
@@ -63,19 +63,19 @@ class AnswerType(msgspec.Struct, frozen=True, tag=str.lower, omit_defaults=True,
 
     @property
     def rounds(self) -> bool:
-        """Does the rounding rule apply?"""
+        """Return whether the rounding rule applies."""
         return True
 
     @property
     def is_scale_free(self) -> bool:
-        """Is any multiple right, so that the size of the key's numbers says nothing of the places needed?"""
+        """Return whether any multiple is right, so that the key's size says nothing of the places needed."""
         return False
 
     def accepts(self, key: Any, value: Any, decimals: int) -> bool:
         return all(agreement(key, value, decimals))
 
     def confuses(self, key: Any, other: Any, decimals: int) -> bool:
-        """Could `other` pass for the key once a student has rounded it?"""
+        """Return whether `other` could pass for the key once a student has rounded it."""
         if self.accepts(key, other, decimals):
             return True
         ways: list[Any] = [
@@ -89,19 +89,19 @@ class AnswerType(msgspec.Struct, frozen=True, tag=str.lower, omit_defaults=True,
         return ""
 
     def share(self, key: Any, value: Any, decimals: int) -> Fraction:
-        """The share of a wrong answer's entries that earn marks. A list of equal entries is a guess."""
+        """Return the share of a wrong answer's entries that earn marks. A list of equal entries is a guess."""
         right = list(agreement(key, value, decimals))
         return Fraction(sum(right), len(right)) if len(set(exact.numbers_in(value))) > 1 else Fraction(0)
 
     def near(self, key: Any, value: Any, decimals: int) -> bool:
-        """Is a wrong answer a slip, which a guess or another student's answer would seldom be?"""
+        """Return whether a wrong answer is a slip, which a guess or another student's answer would seldom be."""
         pairs = list(paired(key, value))
         if self.rounds and all(a == b or (a and b and _misrounded(a, b, decimals)) for a, b in pairs):
             return True
         return self.share(key, value, decimals) >= Fraction(2, 3) or one_slip(pairs, decimals)
 
     def why(self, key: Any, value: Any, decimals: int) -> str:
-        """One true sentence on what is wrong with a value that was not accepted."""
+        """Return one true sentence on what is wrong with a value that was not accepted."""
         pairs = list(paired(key, value))
         if len(pairs) == 1:
             return f"It {entry_fault(*pairs[0], decimals) or 'is not the right value'}."
@@ -112,7 +112,7 @@ class AnswerType(msgspec.Struct, frozen=True, tag=str.lower, omit_defaults=True,
     # Storing and writing
 
     def dump(self, value: Any) -> Any:
-        """A kind's value as JSON, with each number as SymPy prints it."""
+        """Return a kind's value as JSON, with each number as SymPy prints it."""
         return exact.each(exact.dump, value, list)
 
     def load(self, stored: Any) -> Any:
@@ -127,17 +127,17 @@ class AnswerType(msgspec.Struct, frozen=True, tag=str.lower, omit_defaults=True,
         return rounding.tex(value)
 
     def typed(self, value: Any) -> str:
-        """As a student would write it after the `=`: in quotes, unless the cell would run without them."""
+        """Return the value as a student would write it after the `=`: in quotes, unless the cell runs without them."""
         text = self.show(value)
         return f'"{text}"' if any(word in text for word in ("=", "sqrt", "ln", "log", "exp", "pi")) else text
 
     def nudge(self, value: Any, random: Random) -> Any:
-        """A well-formed value close to this one, for a choice that lacks options."""
+        """Return a well-formed value close to this one, for a choice that lacks options."""
         return nudged_entry(value, random)
 
 
 def paired(key: Any, value: Any) -> Iterator[tuple[Any, Any]]:
-    """Corresponding entries. Where the two differ in shape, each of the key's is paired with None."""
+    """Yield corresponding entries. Where the two differ in shape, each of the key's is paired with None."""
     if not isinstance(key, tuple):
         yield key, value
     elif isinstance(value, tuple) and len(key) == len(value):
@@ -173,7 +173,7 @@ def _misrounded(key: Any, typed: Any, decimals: int) -> bool:
 
 
 def one_slip(pairs: list[tuple[Any, Any]], decimals: int) -> bool:
-    """Is all right but one sign? Only where the size alone would be hard to guess."""
+    """Return whether all is right but one sign. That counts only where the size alone would be hard to guess."""
     if not all(isinstance(a, Fraction) and isinstance(b, Fraction) for a, b in pairs):
         return False
     wrong = [(a, b) for a, b in pairs if not rounding.close(a, b, decimals)]

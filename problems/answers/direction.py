@@ -72,7 +72,7 @@ class Direction(AnswerType, frozen=True):
         return any(AnswerType.confuses(self, key, row, decimals) for row in spellings)
 
     def _aligned(self, key: Row, value: Row, decimals: int) -> Row:
-        """The key with the sign that agrees better."""
+        """Return the key with the sign that agrees better."""
         return max(key, negated(key), key=lambda row: sum(agreement(row, value, decimals)))
 
     def share(self, key: Row, value: Row, decimals: int) -> Fraction:

@@ -17,7 +17,7 @@ from problems.parsing.values import Either, Num, Poly, Relation, Root, Seq, Spel
 
 
 def _vector_x(match: re.Match[str]) -> str:
-    """In (6, 2)·x the x is the whole point; in (2/3)x it is one coordinate."""
+    """Return the product with x spelt out if it is the whole point, as in (6, 2)·x but not in (2/3)x."""
     before = match.string[max(match.start() - 80, 0) : match.start()]
     # A pair in brackets that is not a function's arguments.
     return "*(x,y)" if re.search(r"(?<![A-Za-z])[(\[][^()\[\],]+, ?[^()\[\],]+[)\]]$", before) else match[0]
@@ -58,7 +58,7 @@ def comparisons_in(parsed: Value) -> Iterator[tuple[Value, str, Value]]:
 
 
 def row_of(left: Value, right: Value, dimensions: int) -> Row:
-    """The coefficients of left = right, with the variables on the left."""
+    """Return the coefficients of left = right, with the variables on the left."""
     left, right = values.unwrap(left), values.unwrap(right)
     if isinstance(left, Root) and isinstance(right, Root):
         left, right = left.square, right.square

@@ -20,7 +20,7 @@ class Rounded(Fraction):
 
 
 def each(function: Callable[[Any], Any], value: Any, build: Callable[[Any], Any] = tuple) -> Any:
-    """The same nesting with `function` applied to every number."""
+    """Return the same nesting with `function` applied to every number."""
     if isinstance(value, _NESTED):
         return build([function(item) if type(item) is str else each(function, item, build) for item in value])
     return None if value is None else function(value)
@@ -34,7 +34,7 @@ def numbers_in(value: Any) -> list[Any]:
 
 @lru_cache(1 << 14)
 def load(stored: str | int) -> Fraction:
-    """A number of a key, such as "7/2" or "sqrt(2)/2". Raises Unreadable for any other text."""
+    """Return a number of a key, such as "7/2" or "sqrt(2)/2". Raises Unreadable for any other text."""
     try:
         return Rounded(stored) if "." in str(stored) else Fraction(stored)
     except (ValueError, ZeroDivisionError):
@@ -42,7 +42,7 @@ def load(stored: str | int) -> Fraction:
 
 
 def dump(number: Any) -> str:
-    """As SymPy prints it."""
+    """Return the number as SymPy prints it."""
     if type(number) is Closed:
         return str(to_sympy(number))
     if not hasattr(number, "denominator"):
@@ -58,12 +58,12 @@ def _printed(expression: Any) -> str:
 
 
 def as_fraction(number: Any) -> Fraction:
-    """A SymPy number as marking holds it."""
+    """Return a SymPy number as marking holds it."""
     return number if isinstance(number, Fraction) else load(dump(number))
 
 
 def is_exact(value: Any) -> bool:
-    """Can a key hold it? Not a float, an unknown, or what SymPy makes of 1/0 or log(0)."""
+    """Return whether a key can hold the value. It cannot hold a float, an unknown, or what SymPy makes of 1/0."""
     if isinstance(value, tuple | list | set | frozenset):
         return all(map(is_exact, value))
     if value is None or hasattr(value, "denominator"):
@@ -75,7 +75,7 @@ def is_exact(value: Any) -> bool:
 
 
 def to_sympy(value: Any) -> Any:
-    """A read or loaded value, or the text of a closed form, in SymPy's numbers. Labels stay plain integers."""
+    """Return a read or loaded value, or the text of a closed form, in SymPy's numbers. Labels stay plain integers."""
     import sympy  # it takes longer to load than a class takes to mark
 
     if isinstance(value, tuple | list):
@@ -88,5 +88,5 @@ def to_sympy(value: Any) -> Any:
 
 
 def are_floats(value: Any) -> bool:
-    """Do binary floats hold all these numbers exactly, with room to spare for their squares?"""
+    """Return whether binary floats hold all these numbers exactly, with room to spare for their squares."""
     return all(2**20 % getattr(number, "denominator", 3) == 0 for number in numbers_in(value))

@@ -26,7 +26,7 @@ def facing_right(row: Row) -> Row:
 
 
 def simplest(numbers: Sequence[Any]) -> Row:
-    """The one positive multiple whose rational entries are whole and in lowest terms."""
+    """Return the one positive multiple whose rational entries are whole and in lowest terms."""
     if all(hasattr(number, "denominator") and type(number) is not Closed for number in numbers):
         return halfplanes.lowest_terms(numbers)
     row = tuple(map(exact.as_fraction, numbers))
@@ -40,7 +40,7 @@ def is_rounded(row: Row) -> bool:
 
 
 def scales(key: Row, row: Row, rule: Callable[..., bool], decimals: int) -> Iterator[Fraction]:
-    """Scales at which every entry of the key passes `rule` against the row's."""
+    """Yield the scales at which every entry of the key passes `rule` against the row's."""
     with suppress(NoValue):  # at a scale that is past the limits, nothing passes
         for scale in _likely_scales(key, row, decimals):
             if all(rule(x * scale, y, decimals) for x, y in zip(key, row)):
@@ -48,13 +48,13 @@ def scales(key: Row, row: Row, rule: Callable[..., bool], decimals: int) -> Iter
 
 
 def far_apart(key: Row, other: Row) -> bool:
-    """By over 8°, which no rounding to two significant digits can bridge. It spares trying every spelling."""
+    """Return whether two rows differ by over 8°, which no rounding can bridge. That spares trying every spelling."""
     a, b = halfplanes.whole_multiple(key), halfplanes.whole_multiple(other)
     return 100 * sum(map(mul, a, b)) ** 2 < 98 * sum(map(mul, a, a)) * sum(map(mul, b, b))
 
 
 def roughly(key: Row, row: Row) -> bool:
-    """Is it in decimals, with every entry within an eighth of a multiple of the key's?"""
+    """Return whether the row is in decimals, with every entry within an eighth of a multiple of the key's."""
     decimal = any(type(factor) is exact.Rounded and factor.denominator > 1 for factor in row)
     return decimal and any(scales(key, row, lambda a, b, _: 8 * abs(Fraction(a) - b) <= abs(Fraction(a)), 1))
 

@@ -9,7 +9,7 @@ from problems.parsing.closed import Closed
 
 
 def nudged(number: Fraction, random: Random) -> Fraction:
-    """A neighbour with the same sort of denominator, which stays a probability if it was one."""
+    """Return a neighbour with the same sort of denominator, which stays a probability if it was one."""
     top, bottom = number.as_integer_ratio()
     if type(number) is Closed or bottom > 10**6:  # shown as decimals, so only its size can be like
         factor = Fraction(random.choice([*range(55, 96), *range(105, 146)]), 100)
@@ -22,7 +22,7 @@ def nudged(number: Fraction, random: Random) -> Fraction:
 
 
 def nudged_entry(value: Any, random: Random) -> Any:
-    """With one of its numbers nudged."""
+    """Return the value with one of its numbers nudged."""
     count = len(exact.numbers_in(value))
     chosen, places = random.randrange(max(count, 1)), iter(range(count))
     return exact.each(lambda number: nudged(number, random) if next(places) == chosen else number, value)

@@ -51,7 +51,7 @@ def one_number(parsed: Value) -> Fraction:
 
 
 def _restated(numbers: list[Fraction]) -> Fraction:
-    """In "8/46 = 4/23 = 0.17" the first is the answer, provided that the rest agree with it."""
+    """Return the exact one of several equal numbers, as in "8/46 = 4/23 = 0.17", provided that the rest agree."""
     first = min(numbers, key=lambda number: isinstance(number, rounding.Rounded))
     for other in numbers:
         if not rounding.close(first, other, 0):

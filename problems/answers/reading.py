@@ -94,7 +94,10 @@ def caution(reading: Reading, decimals: int) -> str:
 
 
 def read_spellings(asked: Readable, text: str, spellings: Iterable[str], lists: tuple[bool, ...]) -> Reading:
-    """All the spellings that fit must agree. `lists` holds True if [1] * 3 may repeat, and False if it may scale."""
+    """Return the one reading on which all the spellings that fit agree.
+
+    `lists` holds True if [1] * 3 may repeat, and False if it may scale.
+    """
     readings: list[Reading] = []
     rivals: list[tuple[Any, str]] = []
     faults: list[Exception] = []
@@ -134,7 +137,7 @@ def _misshapen(asked: Readable, text: str, faults: list[Exception]) -> Reading:
 
 
 def doubt(asked: Readable, key: Any, reading: Reading, decimals: int) -> str:
-    """Why a person must settle an answer that is wrong as it was read, if one must."""
+    """Return why a person must settle an answer that is wrong as it was read, or ""."""
     for value, condition in reading.rivals:
         if asked.accepts(key, value, decimals):
             return f"It was read as {reading.read_as}, but is right if {condition}."

@@ -16,13 +16,13 @@ def listed(items: Sequence[object]) -> str:
 
 
 def nearly(key: Fraction, typed: Fraction, decimals: int) -> bool:
-    """Within three units of the last place that counts, and within a twentieth of the key."""
+    """Return whether the number is within three units of the last place, and within a twentieth of the key."""
     gap = abs(Fraction(key) - Fraction(typed))
     return gap <= 3 * rounding.unit(key, decimals) and 20 * gap <= abs(Fraction(key))
 
 
 def too_few_digits(key: Fraction, typed: Fraction, decimals: int) -> bool:
-    """Is it the key, rounded or cut off at an earlier place?"""
+    """Return whether the number is the key, rounded or cut off at an earlier place."""
     if type(typed) is not Rounded or not typed:
         return False
     exact, last = Fraction(key), rounding.unit(key, decimals)
@@ -33,7 +33,7 @@ def too_few_digits(key: Fraction, typed: Fraction, decimals: int) -> bool:
 
 
 def fault(key: Fraction, typed: Fraction, decimals: int) -> str:
-    """What is the matter with a number that did not pass, after "it". Empty if it is simply another number."""
+    """Return what is wrong with a number that did not pass, to follow "it", or "" if it is simply another number."""
     if rounding.has_tolerance(decimals):
         return "has the wrong sign" if rounding.close(-key, typed, decimals) else ""
     (a, b), (c, d) = key.as_integer_ratio(), typed.as_integer_ratio()
@@ -58,7 +58,7 @@ def wrong_labels(key: Sequence[int], value: Sequence[int]) -> str:
 
 
 def wrong_entries(wrong: Sequence[tuple[object, str]], count: int, noun: str = "entry", plural: str = "entries") -> str:
-    """`wrong` holds the place and the fault of each wrong entry, out of `count`."""
+    """Return a sentence that names the wrong entries. `wrong` holds each one's place and fault, out of `count`."""
     places, faults = [place for place, _ in wrong], {fault for _, fault in wrong}
     shared = faults.pop() if len(faults) == 1 else ""
     if not wrong:

@@ -59,7 +59,7 @@ class Region(AnswerType, frozen=True):
         return tuple(row_of(less, more, self.dimensions) for less, more in sides)
 
     def _matches(self, key: Sequence[Row], value: Sequence[Row], decimals: int) -> tuple[int, int, int]:
-        """The key's edges, how many of them the value has, and how many edges it has that it should not."""
+        """Return the key's edges, how many of them the value has, and how many edges it has that it should not."""
 
         def same(edge: Row, row: Row) -> bool:
             if not is_rounded(edge + row):

@@ -185,7 +185,7 @@ def _decimal(top: int, bottom: int) -> str:
 
 
 def show(number: Any) -> str:
-    """Any exact or rounded number, SymPy's or ours, in plain text that reads back as itself."""
+    """Return any exact or rounded number, SymPy's or ours, in plain text that reads back as itself."""
     if type(number) is Rounded:
         return _decimal(*number.as_integer_ratio())
     if not hasattr(number, "denominator"):

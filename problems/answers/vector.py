@@ -29,7 +29,7 @@ RATIO = re.compile(r"[(\[]?[-+0-9./ ]+(?::[-+0-9./ ]+)+[)\]]?")
 
 
 def _coordinate(match: re.Match[str]) -> str:
-    """With no "y =" beside it, "z =" names the whole list."""
+    """Return a coordinate's name as its entry's number. With no "y =" beside it, "z =" names the whole list."""
     beside = _NAMES_Y.search(match.string, max(match.start() - 150, 0), match.end() + 150)
     return f"{'xyz'.index(match[1].lower()) + 1}:" if beside else match[0]
 
@@ -77,7 +77,7 @@ def list_spellings(text: str) -> Iterator[str]:
 
 
 def entries(parsed: Value, count: int | None, noun: str = "number", plural: str = "") -> tuple[Value, ...]:
-    """The items of a list that should have `count` of them, however many brackets are round it."""
+    """Return the items of a list that should have `count` of them, however many brackets are round it."""
     parsed = unwrap(parsed)
     if parsed is None:
         raise Unreadable("it has no numbers")
@@ -93,7 +93,7 @@ def entries(parsed: Value, count: int | None, noun: str = "number", plural: str 
 
 
 def restated(asked: AnswerType, parsed: Relation) -> Any:
-    """In (-5/3, 4) ≈ (-1.67, 4) the first is the answer, provided that the rest agree with it."""
+    """Return the first side of (-5/3, 4) ≈ (-1.67, 4), provided that the rest agree with it."""
     if set(parsed.signs) != {"="}:
         raise Unreadable("it has a comparison where numbers belong")
     first, *others = map(asked.fit, parsed.sides)

@@ -15,7 +15,7 @@ def _operands(number: Fraction) -> tuple[Fraction, ...]:
 
 
 def _factors(number: Fraction) -> tuple[Fraction, list[Fraction], list[Fraction]]:
-    """A product's rational coefficient, and its other factors above and below the line."""
+    """Return a product's rational coefficient, and its other factors above and below the line."""
     if _step(number) not in ("*", "/"):
         return (Fraction(1), [number], []) if _step(number) else (number, [], [])
     (a, above, below), (b, over, under) = map(_factors, _operands(number))
@@ -23,7 +23,7 @@ def _factors(number: Fraction) -> tuple[Fraction, list[Fraction], list[Fraction]
 
 
 def _terms(number: Fraction, sign: int = 1) -> list[tuple[int, Fraction]]:
-    """A sum's terms, each with the sign in front of it."""
+    """Return a sum's terms, each with the sign in front of it."""
     if _step(number) == "+":
         return [term for operand in _operands(number) for term in _terms(operand, sign)]
     coefficient, above, below = _factors(number)
@@ -57,7 +57,7 @@ class _Writer:
         return written[3:] if written[1] == "+" else "-" + written[3:]
 
     def product(self, number: Fraction) -> str:
-        """Without its sign."""
+        """Return the product as it is written, without its sign."""
         coefficient, above, below = _factors(number)
         top, bottom = abs(coefficient).as_integer_ratio()
         logs = [factor for factor in above if _step(factor) == "ln"]
@@ -113,7 +113,7 @@ class _Writer:
         return self.bracketed(number)
 
     def raised(self, exponent: Fraction) -> str:
-        """A stacked fraction is too small to read in an exponent."""
+        """Return an exponent as it is written. A stacked fraction would be too small to read there."""
         return self.sum(exponent) if _step(exponent) else str(exponent)
 
 

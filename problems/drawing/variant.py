@@ -51,7 +51,7 @@ class Recipe:
 
     @property
     def asks(self) -> dict[str, str]:
-        """Each part's name and ask."""
+        """Return each part's name and ask."""
         asks = self.settings.asks
         if len(asks) == 1:
             return {self.id: asks[0]}

@@ -24,7 +24,7 @@ def _check_one_number(base: AnswerType, key: Any, mistaken: list[Any]) -> None:
 
 
 def in_form(typed: Part, form: Form, decimals: int, random: Random) -> tuple[Part, set[str]]:
-    """The part in this form, and the mistakes that would pass in it for the right answer."""
+    """Return the part in this form, and the mistakes that would pass in it for the right answer."""
     base, part = cast(AnswerType, typed.type), replace(typed, form=form)
     key, wrong = base.load(typed.answer), typed.mistakes
     if form == "number":

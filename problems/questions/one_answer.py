@@ -54,7 +54,7 @@ def _matrix(key: str) -> Matrix:
 
 
 def _classes(key: str) -> Classes:
-    """A key of all ones does not show its other label, and then either is as good."""
+    """Return the type of a key of classes. A key of all ones does not show its other label, so either will do."""
     count = _shape(key)[0]
     fitting = (Classes(count, labels) for labels in ((-1, 1), (0, 1), (1, 2)))
     return next((classes for classes in fitting if classes.read(key).state == "read"), Classes(count))

@@ -14,7 +14,7 @@ OPTIONS = 4
 
 
 def _crossed(answer_type: AnswerType, key: Any, first: Any, second: Any) -> Any:
-    """What two departures from the key would give together, or None."""
+    """Return what two departures from the key would give together, or None."""
     if isinstance(answer_type, Set):
         return tuple(sorted(set(key) ^ set(first) ^ set(second)))
     if isinstance(answer_type, Line):  # two of each direction, so that the options do not tell the slope
@@ -33,7 +33,7 @@ def _both(right: Any, a: Any, b: Any) -> Any:
 
 
 def _candidates(answer_type: AnswerType, options: list[Any], wrong: Sequence[Any], random: Random) -> Iterator[Any]:
-    """`options` grows as these are taken."""
+    """Yield values that could be options. `options` grows as these are taken."""
     for value in wrong:
         # Two mistakes made together are as like the others as the key is, so "the most typical" tells nothing.
         if len(options) == OPTIONS - 1 and (both := _crossed(answer_type, *options)) is not None:
@@ -74,7 +74,7 @@ def _in_decimals(number: Any, decimals: int) -> str:
 
 
 def stored_options(answer_type: AnswerType, key: Any, options: Sequence[Any], decimals: int) -> tuple[Any, ...]:
-    """Where a root, a logarithm or a long fraction would mark an option out, all are written as decimals."""
+    """Return the options as a key holds them. If a root or a long fraction would mark one out, all are decimals."""
     if isinstance(answer_type, Direction):  # nor may an option's sign or scale
         options = [facing_right(option if answer_type.scaled else simplest(option)) for option in options]
     if answer_type.rounds:

@@ -22,7 +22,7 @@ _precision = lru_cache(256)(Precision)  # one is needed for each part that is ma
 
 
 def _bare(asked: AnyType) -> AnyType:
-    """Only what reading needs: nothing of one student's data."""
+    """Return the type with only what reading needs, and nothing that tells of the key."""
     match asked:
         case Labels():
             return replace(asked, given=())
@@ -64,7 +64,7 @@ class Part(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
     @property
     def asked(self) -> AnswerType:
-        """The type of what the student writes."""
+        """Return the type of what the student writes."""
         if self.code:
             return self.code
         if self.form == "choice":
@@ -97,7 +97,7 @@ class Part(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
         return reduction(self.type)
 
     def posed(self, value: Any, decimals: int) -> Any:
-        """An answer to the ask, in the form asked. None if no option says it."""
+        """Return an answer to the ask, in the form asked. None if no option says it."""
         if self.form == "choice":
             base: AnswerType = self.type
             pairs = zip(Choice(len(self.options)).letters, map(base.load, self.options))
@@ -105,13 +105,13 @@ class Part(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
         return reduced(self.type, value) if self.form == "number" else value
 
     def unposed(self, value: Any) -> Any:
-        """What a student's answer says of the ask itself. None if the form has lost it."""
+        """Return what a student's answer says of the ask itself, or None if the form has lost it."""
         if self.form == "choice":
             return self.type.load(self.options[ord(value) - ord("A")])
         return value if self.asked is self.type else None
 
     def without_answers(self) -> "Part":
-        """The same for every student, and so safe to put in a graded notebook."""
+        """Return the part without its key, which makes it safe to put in a graded notebook."""
         code = self.code and self.code.bare()
         bare = Part(self.ask, self.marks, _bare(self.type), self.form, (None,) * len(self.options), code=code)
         return replace(bare, decimals=self.decimals, tolerance=self.tolerance)

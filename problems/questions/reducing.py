@@ -30,12 +30,12 @@ def _real(asked: AnswerType) -> AnswerType:
 
 
 def _scaled(row: Row) -> list[tuple[int, Any]]:
-    """With a first coefficient of 1 or -1."""
+    """Return the row's summands, scaled to a first coefficient of 1 or -1."""
     return [(1, factor / abs(leading(row))) for factor in row]
 
 
 def _summands(asked: AnswerType, value: Any) -> list[tuple[int, Any]]:
-    """The weights and numbers whose products add up to the one number."""
+    """Return the weights and numbers whose products add up to the one number."""
     match asked := _real(asked):
         case Labels():
             return [(1, int("".join(map(str, value))))]
@@ -62,7 +62,7 @@ def reduced(asked: AnswerType, value: Any) -> Fraction:
 
 
 def worked_reduction(asked: AnswerType, value: Any) -> str:
-    """The sum that gives the one number, in TeX."""
+    """Return the sum that gives the one number, in TeX."""
     terms = []
     for weight, number in _summands(asked, value):
         text = rounding.tex(number)
@@ -88,7 +88,7 @@ def _of_matrix(order: str, centred: bool = False) -> str:
 
 
 def reduction(asked: AnswerType) -> str:
-    """How a student makes the one number, in Markdown. Empty where the answer is one already."""
+    """Return how a student makes the one number, in Markdown, or "" where the answer is one already."""
     match asked := _real(asked):
         case Number():
             return ""
