@@ -62,6 +62,12 @@ def ends_reached(g: Outputs, possible: list[bool]) -> list[int] | None:
     return mistaken(g, possible, "sigmoid", all(0 <= output <= 1 for output in g.outputs))
 
 
+def options(g: Outputs) -> Set:
+    """Return the answer's type, in which an activation's name stands for its number."""
+    names = tuple((name, str(number)) for number, name in enumerate(g.activations, 1))
+    return Set(len(g.activations), "option", names=names)
+
+
 KIND: Kind[Outputs, list[bool]] = Kind(
     name="activations",
     about="Tell from a layer's outputs which activations it could have.",
@@ -70,7 +76,7 @@ KIND: Kind[Outputs, list[bool]] = Kind(
     asks={
         "possible": Ask(
             about="the numbers of the activations that can give these outputs",
-            type=lambda g: Set(len(g.activations), "option"),
+            type=options,
             answer=lambda g, possible: places_of(possible),
             mistakes=[
                 ("sum-unchecked", lambda g, possible: mistaken(g, possible, "softmax", can_give("sigmoid", g.outputs))),

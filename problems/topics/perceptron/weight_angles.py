@@ -71,7 +71,7 @@ KIND: Kind[Bearings, list[int]] = Kind(
     asks={
         "arc": Ask(
             about="the two ends of the arc of directions, anticlockwise, in degrees from 0 to below 360",
-            type=lambda g: Vector((2,), listed=True),
+            type=lambda g: Vector((2,), listed=True, names=(("°", "1"), ("degrees", "1"))),
             answer=lambda g, signed: g.arc,
             mistakes=[
                 ("between-the-points", lambda g, signed: outermost(signed)),

@@ -13,6 +13,7 @@ from problems.errors import InputError
 from problems.kind import Ask, Given, Kind, Settings, about
 from problems.maths.points import Point, total
 from problems.questions.given import check_length, check_points, on_a_line
+from problems.topics.trees.numbered import numbered
 
 MAX_FITS, MAX_POINTS = 6, 100
 
@@ -50,7 +51,7 @@ def propose(rng: Generator, s: Settings) -> Iterator[Fits]:
 
 
 def one_fit(g: Fits) -> Number:
-    return Number(whole=True, most=len(g.ks))
+    return Number(whole=True, most=len(g.ks), names=numbered("fit ", len(g.ks)))
 
 
 KIND: Kind[Fits, list[int]] = Kind(
@@ -61,7 +62,7 @@ KIND: Kind[Fits, list[int]] = Kind(
     asks={
         "order": Ask(
             about="the fits' numbers, from the least k to the greatest",
-            type=lambda g: Labels(len(g.ks), len(g.ks)),
+            type=lambda g: Labels(len(g.ks), len(g.ks), names=numbered("fit ", len(g.ks))),
             answer=lambda g, order: order,
             pictured=True,
         ),

@@ -14,6 +14,7 @@ from problems.kind import Ask, Given, Kind, Settings, about
 from problems.maths.linear import apply
 from problems.maths.points import Point, Points, squared_norm
 from problems.questions.given import check_points
+from problems.topics.trees.numbered import numbered
 
 MAX_POINTS = 9
 CLEARANCE = 1.0  # between two points' distances along w, which the eye can tell
@@ -78,7 +79,7 @@ KIND: Kind[Drawn, Point] = Kind(
         ),
         "order": Ask(
             about="the points' numbers, from the least score to the greatest",
-            type=lambda g: Labels(len(g.points), len(g.points)),
+            type=lambda g: Labels(len(g.points), len(g.points), names=numbered("x", len(g.points))),
             answer=lambda g, scores: rising(scores),
             mistakes=[
                 ("sides-swapped", lambda g, scores: rising(scores)[::-1]),

@@ -16,6 +16,7 @@ from problems.maths.linear import ZERO
 from problems.questions.given import needed
 from problems.topics.trees.entropy import gain
 from problems.topics.trees.growing import Candidate, Place, Table, grow, left_over
+from problems.topics.trees.numbered import numbered
 
 CLEAR_LEAD = 0.04  # in bits, so that two decimal places settle each choice
 
@@ -176,7 +177,7 @@ KIND: Kind[Table, Grown] = Kind(
         ),
         "features": Ask(
             about="the number of the feature in each question, in that order",
-            type=lambda g: Labels(count_questions(g), len(g.features)),
+            type=lambda g: Labels(count_questions(g), len(g.features), names=numbered("f", len(g.features))),
             answer=lambda g, made: features_of(made),
             mistakes=[
                 (name, lambda g, made, wrong=wrong: features_of(same_size(g, wrong(g, made))))
