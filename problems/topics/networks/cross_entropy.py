@@ -20,12 +20,15 @@ class Predicted(Given, frozen=True):
     probabilities: Annotated[Point, about("one for each class")]
     label: Annotated[int, about("the true class, counted from 1")]
     base: Base = "e"
+    withheld: Annotated[bool, about("the question leaves out the true class's probability")] = False
 
     def __post_init__(self) -> None:
         check_points(probabilities=[self.probabilities])
         check_numbers("label", [self.label], len(self.probabilities), "the classes")
         if min(self.probabilities) < 0 or abs(total(self.probabilities) - 1) > ratio(1, 50):  # 0.33 for a third
             raise InputError("probabilities cannot be below 0, and must add up to 1")
+        if self.withheld and total(self.probabilities) != 1:
+            raise InputError("a probability can be withheld only if they add up to exactly 1")
 
     @property
     def loss(self) -> Expr:
@@ -45,7 +48,8 @@ def surprise(probability: Rational, base: Base, rough: bool = False) -> Expr:
 def propose(rng: Generator, s: Predicting) -> Iterator[Predicted]:
     count = s.level(3, 3, 4)
     while True:
-        yield Predicted(exact_point(shares_of(rng, 100, count), 100), int(rng.integers(count)) + 1, s.base)
+        probabilities = exact_point(shares_of(rng, 100, count), 100)
+        yield Predicted(probabilities, int(rng.integers(count)) + 1, s.base, withheld=s.difficulty == "hard")
 
 
 KIND: Kind[Predicted, Rational] = Kind(

@@ -117,6 +117,8 @@ def propose(rng: Generator, s: Scoring) -> Iterator[Scored]:
         chosen = np.array([zero[0], inside[0], *beyond[: s.n - 2]])
         wrong = rng.permutation(s.n) < errors if "zero_one" in s.asks else np.r_[rng.integers(2), np.arange(1, s.n) > 2]
         y, order = np.where((scores[chosen] >= 0) != wrong, 1, -1), rng.permutation(s.n)
+        if s.difficulty == "hard" and "squared" not in s.asks:  # these labels must be turned into signs first
+            y = y.clip(0)
         if len({*y}) == 2:
             data = exact_points(grid[chosen[order]]), tuple(y[order].tolist()), exact_point(fifths, 5)
             yield Scored(*data, s.intercept, s.averaged, s.recoded, s.base)
@@ -145,6 +147,11 @@ def unsigned(made: Losses) -> Losses:
     return made.misread(y=(1,) * len(made.scores))
 
 
+def zero_label_kept(g: Scored, made: Losses) -> Expr | None:
+    """Return the hinge loss of someone who multiplies a score by the label 0."""
+    return made.over(list(hinges(tuple(score * label for score, label in zip(made.scores, g.y))))) if 0 in g.y else None
+
+
 def zero_is_negative(g: Scored, made: Losses) -> Expr:
     return replace(made, scores=tuple([score or ratio(-1) for score in made.scores])).total("zero_one")
 
@@ -161,6 +168,7 @@ KIND: Kind[Scored, Losses] = Kind(
                 "not-clipped": lambda g, made: made.over([1 - u for u in made.margins]),
                 "errors-only": lambda g, made: made.over([1 - u if u < 0 else 0 for u in made.margins]),
                 "labels-dropped": lambda g, made: unsigned(made).total("hinge"),
+                "zero-label-kept": zero_label_kept,
             },
             code=models.hinge,
         ),

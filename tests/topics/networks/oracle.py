@@ -62,7 +62,8 @@ def activations(ask, g):
 
 def network_size(ask, g):
     shapes = zip(g["sizes"][1:], g["sizes"])
-    return sum(np.zeros((units, inputs + g.get("biases", True))).size for units, inputs in shapes)
+    straight = np.zeros((g["sizes"][-1], g["sizes"][0] if g.get("skip") else 0))
+    return straight.size + sum(np.zeros((units, inputs + g.get("biases", True))).size for units, inputs in shapes)
 
 
 def network(ask, g):
