@@ -26,7 +26,7 @@ def knn(ask, g):
     if ask == "loo":
         return np.mean([vote(nearest(x[i], i)) != y[i] for i in range(len(y))])
     if ask == "training":
-        return sum(vote([i, *nearest(x[i], i)[:-1]]) != y[i] for i in range(len(y)))
+        return sum(vote([i, *nearest(x[i], i)[: k - 1]]) != y[i] for i in range(len(y)))
     rows = nearest(floats(g["point"]))
     if ask == "exposed":  # the greatest distance at which a new point changes the vote, by bisection
         low, high, gaps = 0, 1e3, np.linalg.norm(x - floats(g["point"]), axis=1)
@@ -96,8 +96,9 @@ def split(ask, g):
         if ask in ("gains", "best"):
             return gains if ask == "gains" else np.argmax(gains) + 1
         children = g["splits"][np.argmax(gains)]
-    elif "left" in g:
-        children = [g["left"], g.get("right") or np.subtract(g["counts"], g["left"])]
+    elif "left" in g or "right" in g:
+        pairs = ("left", "right"), ("right", "left")
+        children = [g.get(side) or np.subtract(g["counts"], g[other]) for side, other in pairs]
     else:
         children = g.get("leaves") or [g["counts"]]
     return {"gain": gain(children), "entropy": bits(np.sum(children, 0)), "children": list(map(bits, children))}[ask]
