@@ -60,6 +60,11 @@ def decimal(number: Any) -> str:
     return str(number.numerator) if number.denominator == 1 else rounding.show(Rounded(exact.as_fraction(number)))
 
 
+def shortened(number: Any) -> Any:
+    """Return the number rounded for reading, where its exact value is too long to help."""
+    return rounding.rounded(number, SHOWN_PLACES)
+
+
 def point(numbers: Sequence[Any] | None) -> str:
     return _point(numbers, False) if numbers else point_tex(None, tex)
 
@@ -161,7 +166,7 @@ def columns(named_columns: dict[str, Iterable[Any]]) -> Table:
 
 
 FILTERS = (
-    about, added, cell, column, datum, decimal, line, listed, matrix, named, point, products, squared_norm, squares,
-    term, tex,
+    about, added, cell, column, datum, decimal, line, listed, matrix, named, point, products, shortened,
+    squared_norm, squares, term, tex,
 )  # fmt: skip
 BLOCKS = (table, data_table, columns)

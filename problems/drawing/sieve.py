@@ -1,6 +1,8 @@
 """Small whole numbers from NumPy, as the exact data of a question. The exact code then sifts them."""
 
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.random import Generator
@@ -9,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from problems.maths.points import Labelling, Point, Points, ratio
 
 Array: TypeAlias = NDArray[Any]
+T = TypeVar("T")
 
 
 def exact_point(numbers: ArrayLike, denominator: int = 1) -> Point:
@@ -38,3 +41,13 @@ def nonzero(rng: Generator, reach: int, shape: Any) -> Array:
 def shares_of(rng: Generator, whole: int, count: int) -> Array:
     """So many positive whole numbers, which add up to `whole`."""
     return np.diff([0, *np.sort(rng.choice(whole - 1, count - 1, replace=False) + 1), whole])
+
+
+def preferring(proposals: Iterable[T], is_preferred: Callable[[T], object], patience: int) -> Iterator[T]:
+    """Yield the preferred ones among the first `patience` proposals, and then all the rest.
+
+    An instructor's own settings may leave no preferred data, and the question must be set all the same.
+    """
+    remaining = iter(proposals)
+    yield from filter(is_preferred, islice(remaining, patience))
+    yield from remaining

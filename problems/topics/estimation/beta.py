@@ -80,6 +80,11 @@ def sample_share(g: Tosses, made: Beta) -> Rational | None:
     return ratio(g.ones, g.ones + g.zeros) if g.ones + g.zeros else None
 
 
+def mode_without_prior(g: Tosses, made: Beta) -> Rational | None:
+    """Return the share of ones, unless the prior is flat: that share is then the mode."""
+    return None if g.before == (1, 1) else sample_share(g, made)
+
+
 KIND: Kind[Tosses, Beta] = Kind(
     name="beta",
     about="Update a Beta prior with a count of ones and zeros, and take a point estimate from the posterior.",
@@ -98,15 +103,15 @@ KIND: Kind[Tosses, Beta] = Kind(
             type=lambda g: Number(),
             answer=lambda g, made: made.mean,
             mistakes=[("mode-for-mean", lambda g, made: made.mode), ("prior-ignored", sample_share)],
-            catches=("counts-swapped", "mode-for-mean"),
+            catches=("counts-swapped", "mode-for-mean", "prior-ignored"),
             follows={"posterior": lambda g, pair: followed(pair).mean},
         ),
         "mode": Ask(
             about="the posterior mode, which is the MAP estimate",
             type=lambda g: Number(),
             answer=lambda g, made: made.mode,
-            mistakes=[("mean-for-mode", lambda g, made: made.mean), ("prior-ignored", sample_share)],
-            catches=("counts-swapped", "mean-for-mode"),
+            mistakes=[("mean-for-mode", lambda g, made: made.mean), ("prior-ignored", mode_without_prior)],
+            catches=("counts-swapped", "mean-for-mode", "prior-ignored"),
             follows={"posterior": lambda g, pair: followed(pair).mode},
         ),
     },

@@ -14,7 +14,7 @@ from problems.errors import Undefined
 from problems.kind import Ask, Kind, Settings, about
 from problems.maths.exponentials import shortened
 from problems.maths.linear import ONE
-from problems.maths.points import Point
+from problems.maths.points import Point, root, total
 from problems.topics.estimation import models
 from problems.topics.estimation.steps import Mixed, Step
 
@@ -41,7 +41,7 @@ def mixtures(rng: Generator, s: Stepping) -> Iterator[Mixed]:
         tenths = shares_of(rng, 10, k)
         shift, own = int(rng.integers(-5, 6)), int(rng.integers(k))
         means, values = (np.sort(rng.choice(6, size, replace=False)) + shift for size in (k, s.n))
-        variances = rng.permutation([1, 4, 4][:k]) if s.difficulty == "hard" else np.full(k, rng.choice([1, 2, 4]))
+        variances = np.full(k, rng.choice([2, 4])) if s.difficulty == "easy" else rng.permutation([1, 4, 4][:k])
         joint = tenths / np.sqrt(variances) * np.exp(-((values[:, None] - means) ** 2) / (2 * variances))
         if np.all(abs(joint[:, own] / joint.sum(axis=1) - 0.5) < 0.45):  # nearer 0 or 1, a guess would do
             weights = exact_point(tenths, 10)
@@ -63,6 +63,14 @@ def propose(rng: Generator, s: Stepping) -> Iterator[Mixed]:
 def misread(g: Mixed, **changes: Point) -> Step | None:
     """The step that follows from a mistake in the E step."""
     return None if g.responsibilities else Step(changed(g, **changes), rough=True)
+
+
+def sigma_dropped(g: Mixed, made: Step) -> Step | None:
+    """Return the step of a student who leaves 1/σ out of each density, which is to multiply each weight by its σ."""
+    if g.responsibilities or len(set(g.variances or ())) == 1:
+        return None
+    scaled = [weight * root(variance) for weight, variance in zip(g.weights or (), g.variances or ())]
+    return misread(g, weights=tuple([weight / total(scaled) for weight in scaled]))
 
 
 def unweighted(g: Mixed) -> Step:
@@ -94,7 +102,7 @@ KIND: Kind[Mixed, Step] = Kind(
             type=lambda g: Vector((len(g.values),), listed=True),
             answer=lambda g, made: made.shares,
             mistakes=[("other-components", lambda g, made: [1 - share for share in made.roughly.shares])],
-            catches=("weight-taken", "weights-ignored", "half-dropped", "other-components"),
+            catches=("weight-taken", "weights-ignored", "half-dropped", "sigma-dropped", "other-components"),
             code=models.e_step,
         ),
         "mean": Ask(
@@ -138,6 +146,7 @@ KIND: Kind[Mixed, Step] = Kind(
         ("weights-ignored", lambda g, made: misread(g, weights=tuple([ONE / mixture_size(g) for _ in g.means or ()]))),
         ("half-dropped", lambda g, made: misread(g, variances=tuple([each / 2 for each in g.variances or ()]))),
         ("variance-squared", lambda g, made: misread(g, variances=tuple([each**2 for each in g.variances or ()]))),
+        ("sigma-dropped", sigma_dropped),
     ],
     idle=("weight-taken",),
     settings=Stepping,

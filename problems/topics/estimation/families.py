@@ -56,6 +56,11 @@ class Sample:
         return self.total / self.n
 
     @property
+    def power_and_rate(self) -> tuple[Rational, Rational]:
+        """Return a and b, where an exponential or Poisson likelihood is a multiple of λᵃ·exp(−bλ)."""
+        return (ratio(self.n), self.total) if self.family == "exponential" else (self.total, ratio(self.n))
+
+    @property
     def largest(self) -> Rational:
         return max(+self.tally)
 

@@ -1,10 +1,11 @@
-"""Maximum likelihood, and the MAP estimate under a flat prior."""
+"""Maximum likelihood, and the MAP estimate under a flat or a decaying prior."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from math import comb
 from typing import Annotated, Any
 
+from msgspec.structs import replace as changed
 from numpy.random import Generator
 from sympy import Expr, Rational
 
@@ -28,6 +29,7 @@ class Mle(Given, frozen=True):
     candidates: Annotated[Point | None, about("the only values that the parameter may have")] = None
     category: Annotated[Rational | None, about("one value of a categorical distribution")] = None
     scale: Annotated[Rational, about("the least value of a Pareto distribution")] = ONE
+    decay: Annotated[Rational | None, about("β of the prior β·exp(−βλ), in place of a flat `prior`")] = None
 
     def __post_init__(self) -> None:
         check_points(values=on_a_line(self.values))
@@ -35,6 +37,10 @@ class Mle(Given, frozen=True):
         check_length("prior", self.prior, 2, "ends to an interval")
         if self.prior and self.prior[0] >= self.prior[1]:
             raise InputError("prior must give its lower end first")
+        if self.decay is not None and (self.prior or self.decay <= 0 or self.family not in samples.RATES):
+            raise InputError(
+                'decay must be above 0, goes in place of "prior", and is for the exponential or Poisson family'
+            )
         samples.check_sample(made := work(self))
         if self.parameter is not None:
             samples.check_parameters("parameter", made, self.parameter)
@@ -52,6 +58,7 @@ class Sampling(Settings, frozen=True):
     family: Annotated[Family | None, about("unless stated, it depends on the difficulty")] = None
     n: Annotated[int, about("how many values are listed", 3, 12)] = 0
     table: Annotated[bool, about("give each value with its frequency")] = False
+    flat: Annotated[bool | None, about("the prior of `map` is flat, as it is unless hard; otherwise it decays")] = None
 
 
 def work(g: Mle) -> Sample:
@@ -67,8 +74,16 @@ def likelihood(g: Mle, made: Sample) -> Expr:
     return made.likelihood(g.parameter or made.estimate)
 
 
+def decayed_peak(made: Sample, decay: Rational, more_power: int = 0) -> Rational:
+    """Return where λ to a power, times exp(−λ times a rate), is greatest. The prior adds its decay to that rate."""
+    power, rate = made.power_and_rate
+    return (power + more_power) / (rate + decay)
+
+
 def most_probable(g: Mle, made: Sample) -> Expr:
-    """Each likelihood has one peak, so the best allowed value is the nearest to it."""
+    """Return the MAP estimate. Each likelihood has one peak, so a flat prior gives the allowed value nearest to it."""
+    if g.decay:
+        return decayed_peak(made, g.decay)
     (low, high), peak = needed(g.prior, '"prior"'), made.estimate[0]
     if g.family == "categorical":
         raise Undefined("one interval is no prior for several probabilities")
@@ -86,7 +101,15 @@ def share(g: Mle, made: Sample) -> Rational:
 def settle(s: Sampling) -> Sampling:
     asks = {*s.asks}
     usual = s.level("bernoulli", "exponential", "poisson" if asks & {"best", "likelihood"} else "gaussian")
+    if "map" in asks and s.flat is None:
+        s = changed(s, flat=s.difficulty != "hard" or s.family not in (None, *samples.RATES))
+    if s.flat is False:
+        usual = s.level("exponential", "exponential", "poisson")
     s = s.unless_stated(family="categorical" if "probability" in asks else usual)
+    s.require(s.flat is None or "map" in asks, "flat", 'only the ask "map" has a prior')
+    s.require(
+        s.flat is not False or s.family in samples.RATES, "family", 'a decaying prior needs "exponential" or "poisson"'
+    )
     s.require("probability" not in asks or s.family == "categorical", "family", '"probability" needs "categorical"')
     s.require("map" not in asks or s.family != "categorical", "family", '"map" needs a prior on one parameter')
     s.require("best" not in asks or s.family not in samples.SEVERAL, "family", '"best" needs just one parameter')
@@ -101,18 +124,25 @@ def propose(rng: Generator, s: Sampling) -> Iterator[Mle]:
     n = s.n or (s.level(3, 4, 5) if short else s.level(5, 5, 6))
     if not s.n and s.family in ("bernoulli", "categorical"):  # one length would leave too few answers
         n = n + 3 if short else 0
+    count = s.level(2, 3, 3)
+    # The likeliest candidate would mostly be the middle one, so its place in order of size is drawn first.
+    best_place = int(rng.integers(count)) if "best" in asks else 0
     while True:
         values, counts = samples.draw(rng, s.family, n, s.table, short)
         made = work(Mle(s.family, values, counts))
         if len(made.tally) < 2 + (s.family == "categorical"):
             continue
+        candidates = samples.near_peak(rng, made, count) if "best" in asks else None
+        if candidates and samples.nearest_place(made, candidates) != best_place:
+            continue
         yield Mle(
             s.family,
             values,
             counts,
-            prior=samples.interval(rng, made) if "map" in asks else None,
+            prior=samples.interval(rng, made) if s.flat else None,
+            decay=exact_point([rng.integers(2, 10)])[0] if s.flat is False else None,
             parameter=samples.parameters(rng, made) if "likelihood" in asks else None,
-            candidates=samples.near_peak(rng, made, s.level(2, 3, 3)) if "best" in asks else None,
+            candidates=candidates,
             category=exact_point([rng.integers(1, 4)])[0] if "probability" in asks else None,
         )
 
@@ -138,7 +168,7 @@ SLIPS = [
 ]
 KIND: Kind[Mle, Sample] = Kind(
     name="mle",
-    about="Estimate a distribution's parameters from a sample, by maximum likelihood or under a flat prior.",
+    about="Estimate a distribution's parameters from a sample, by maximum likelihood or under a prior.",
     given=Mle,
     work=work,
     asks={
@@ -165,15 +195,17 @@ KIND: Kind[Mle, Sample] = Kind(
             catches=("orders-counted", "factorials-dropped"),
         ),
         "map": Ask(
-            about="the MAP estimate under the flat `prior`",
+            about="the MAP estimate under the flat `prior`, or the one with `decay`",
             type=lambda g: Number(),
             answer=most_probable,
             mistakes=[
                 ("prior-ignored", lambda g, made: made.estimate[0]),
-                ("prior-middle", lambda g, made: sum(g.prior or ()) / 2),
+                ("prior-middle", lambda g, made: sum(g.prior) / 2 if g.prior else None),
+                ("mean-for-mode", lambda g, made: decayed_peak(made, g.decay, more_power=1) if g.decay else None),
+                ("prior-alone", lambda g, made: 1 / g.decay if g.decay else None),
                 *SLIPS[:3],
             ],
-            catches=("prior-middle",),
+            catches=("prior-ignored", "prior-middle", "mean-for-mode", "prior-alone"),
         ),
         "best": Ask(
             about="which of the `candidates` is the most likely",

@@ -13,6 +13,7 @@ from problems.questions.given import check_length
 from problems.topics.estimation.families import Family, Sample
 
 SEVERAL = ("categorical", "gaussian")  # the families with more than one parameter
+RATES = ("exponential", "poisson")  # the families whose prior may decay
 RANGES = {
     "bernoulli": (0, 1), "categorical": (1, 3), "gaussian": (-6, 12), "poisson": (0, 9), "exponential": (1, 30),
     "uniform": (1, 60), "pareto": (2, 9),
@@ -75,8 +76,13 @@ def near_peak(rng: Generator, sample: Sample, count: int) -> Point:
     return exact_point(rng.choice(places, count, replace=False), step.q)
 
 
+def nearest_place(sample: Sample, candidates: Point) -> int:
+    """Return the place, from 0 and in order of size, of the candidate that is nearest to the estimate."""
+    return int(abs(np.sort(np.array(candidates, float)) - float(sample.estimate[0])).argmin())
+
+
 def interval(rng: Generator, sample: Sample) -> Point:
-    """A flat prior, which holds the estimate about half the time."""
+    """Return the ends of a flat prior near the estimate. One that holds the estimate is passed over later."""
     low, high = sorted(near_peak(rng, sample, 2))
     return low - _step(sample) * int(rng.integers(2)) / 2, high + _step(sample) * int(rng.integers(2)) / 2
 

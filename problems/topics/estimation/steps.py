@@ -8,7 +8,7 @@ from sympy import Add, Expr, Rational
 
 from problems.errors import InputError, Undefined
 from problems.kind import Given, about
-from problems.maths.exponentials import exp, shortened
+from problems.maths.exponentials import MAX_EXPONENT, exp, shortened
 from problems.maths.fits import square_root
 from problems.maths.points import Point, ratio, root, total
 from problems.questions.given import check_length, check_numbers, check_points, on_a_line
@@ -56,6 +56,14 @@ class Mixed(Given, frozen=True):
     def exponents(self, value: Rational) -> list[Rational]:
         """Of each component's density."""
         return [-((value - mean) ** 2) / (2 * spread) for mean, spread in zip(self.means or (), self.variances or ())]
+
+    def rough_terms(self, value: Rational) -> list[Rational]:
+        """Return each component's weight times its density at the value, without the factor that all share."""
+        parts = zip(self.weights or (), self.variances or (), self.exponents(value))
+        return [
+            weight * root(1 / variance) * exp(max(power, ratio(-MAX_EXPONENT)), rough=True)
+            for weight, variance, power in parts
+        ]
 
     def responsibility(self, value: Rational, rough: bool) -> Expr:
         assert self.weights and self.variances

@@ -24,6 +24,7 @@ class Data(Given, frozen=True):
     variances: Annotated[Point, about("the covariance matrix's eigenvalues, in place of points")] | None = None
     n: Annotated[int, about("how many points, where nothing else shows it", 1)] | None = None
     component: Annotated[int, about("which one, from 1", 1)] = 1
+    hinted: Annotated[bool, about("the question prints the eigenvectors of the centred K, in no useful order")] = False
 
     def __post_init__(self) -> None:
         if [self.points, self.eigenvalue, self.variances].count(None) != 2:
@@ -34,6 +35,8 @@ class Data(Given, frozen=True):
             raise InputError('an eigenvector needs its "eigenvalue", and cannot be zero')
         if min([self.eigenvalue or 0, *(self.variances or ())]) < 0:
             raise InputError("neither a kernel matrix nor a covariance matrix has a negative eigenvalue")
+        if self.hinted and not self.points:
+            raise InputError('"hinted" needs "points"')
         if self.n:
             check_length("points" if self.points else "eigenvector", self.points or self.eigenvector, self.n)
         if self.variances is not None and not 0 < sum(map(bool, self.variances)) <= (self.n or 0):
@@ -73,6 +76,11 @@ class Component:
         if self.value.is_zero:
             raise Undefined("the eigenvalue is 0, so there is no such component")
         return self.spectrum.vector(g.component) if g.points else needed(g.eigenvector, '"points" or "eigenvector"')
+
+    @property
+    def eigenpairs(self) -> list[tuple[Entries, Expr]]:
+        """Return each eigenvector with its eigenvalue, sorted by the vectors so that their order tells nothing."""
+        return sorted((self.spectrum.vector(place), value) for place, value in enumerate(self.values, 1))
 
     @property
     def root(self) -> Expr:

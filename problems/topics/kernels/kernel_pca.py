@@ -1,6 +1,7 @@
 """Components from the eigenpairs of a centred kernel matrix."""
 
 from collections.abc import Iterator
+from itertools import count
 from math import isqrt
 from typing import Annotated, Any, Literal
 
@@ -9,13 +10,16 @@ from numpy.random import Generator
 from sympy import Expr
 
 from problems.answers import Direction, Number, Vector
-from problems.drawing.sieve import exact_point, exact_points
+from problems.drawing.sieve import Array, exact_point, exact_points
 from problems.kind import Ask, Kind, about
 from problems.maths.eigen import Entries, exactly, square_root
 from problems.maths.kernels import Kernel
 from problems.maths.points import ratio
 from problems.topics.kernels.component import Component, Data
 from problems.topics.kernels.gram import Choice, Gram
+
+LARGEST_ENTRY = 60  # of a centred matrix whose eigenvalues are found by hand
+PICKY_BATCHES = 30  # after these, any rational eigenvalues will do
 
 
 def coefficients(g: Data, w: Component) -> Entries:
@@ -45,7 +49,7 @@ def settle(settings: Sizes) -> Sizes:
         return s
     s = s.unless_stated(n=2 if s.family == "gaussian" else s.level(2, 3, 3))
     s.require(s.n <= (2 if s.family == "gaussian" else 3), "n", "the eigenvalues could not be found by hand")
-    return s.unless_stated(degree=s.level(2, 2, 3)) if s.family == "polynomial" else s
+    return s.unless_stated(degree=2) if s.family == "polynomial" else s
 
 
 def _eigenpairs(rng: Generator, s: Sizes) -> Iterator[Data]:
@@ -61,20 +65,35 @@ def _eigenpairs(rng: Generator, s: Sizes) -> Iterator[Data]:
             yield Data(eigenvalue=ratio(int(rng.integers(2, 16)) ** 2), eigenvector=unit)
 
 
+def _three_by_hand(sets: Array, degree: int, picky: bool) -> Array:
+    """Return which sets of three points have rational eigenvalues, which they do if a discriminant is a square.
+
+    If `picky`, the centred matrix must also be made of whole numbers, and small ones.
+    """
+    products = sets @ sets.transpose(0, 2, 1)
+    matrix = (1 + products) ** degree if degree else products
+    a, b, c = (matrix[:, i, i] + matrix[:, j, j] - 2 * matrix[:, i, j] for i, j in ((0, 1), (1, 2), (0, 2)))
+    gap = np.sqrt(a * a + b * b + c * c - a * b - b * c - a * c)
+    fits = (gap % 1 == 0) & (gap > 0)
+    if picky:
+        # The squared distances a, b and c fix the centred matrix: these are nine times its diagonal.
+        diagonal = 2 * (a + b + c) - 3 * np.array([a, b, c])
+        fits &= (diagonal % 9 == 0).all(0) & ((a - diagonal[1] // 9 - diagonal[2] // 9) % 2 == 0)
+        fits &= diagonal.max(0) <= 9 * LARGEST_ENTRY
+    return np.asarray(fits)
+
+
 def _points(rng: Generator, s: Sizes) -> Iterator[Data]:
-    """Three points have rational eigenvalues if the discriminant below is a square."""
-    while True:
-        sets = rng.integers(-3, 4, (256, s.n, 2)) if s.degree < 3 else rng.integers(-2, 3, (256, s.n, 3))
-        products = sets @ sets.transpose(0, 2, 1)
-        fits = products.max((1, 2)) <= (13 if s.degree < 3 else 6)
+    # In the plane, too few sets of three have a centred matrix of small whole numbers.
+    reach, dimensions = (3, 2) if s.degree < 3 and s.n == 2 else (2, 3)
+    for batch_number in count():
+        sets = rng.integers(-reach, reach + 1, (256 if s.n == 2 else 2048, s.n, dimensions))
+        sets = sets[(sets**2).sum(2).max(1) <= (13 if s.degree < 3 else 6)]
         if s.n == 3:
-            k = (1 + products) ** s.degree if s.degree else products
-            a, b, c = (k[:, i, i] + k[:, j, j] - 2 * k[:, i, j] for i, j in ((0, 1), (1, 2), (0, 2)))
-            gap = np.sqrt(a * a + b * b + c * c - a * b - b * c - a * c)
-            fits &= (gap % 1 == 0) & (gap > 0)
-        for points in map(exact_points, sets[fits]):
+            sets = sets[_three_by_hand(sets, s.degree, picky=batch_number < PICKY_BATCHES)]
+        for points in map(exact_points, sets):
             if len(set(points)) == s.n:
-                yield Data(points, **s.drawn(rng))
+                yield Data(points, **s.drawn(rng), hinted=s.n == 3 and s.difficulty != "hard")
 
 
 def propose(rng: Generator, s: Sizes) -> Iterator[Data]:
@@ -124,9 +143,16 @@ KIND: Kind[Data, Component] = Kind(
                 ("root-forgotten", lambda g, w: w.sized(1 / w.value)),
                 ("left-at-unit-length", lambda g, w: w.sized(1)),
                 ("variance-for-eigenvalue", lambda g, w: w.sized(square_root(g.count) / w.root)),
+                ("n-counted-twice", lambda g, w: w.sized(1 / square_root(g.count * w.value))),
                 ("not-normalised", lambda g, w: unscaled(g, w, 1 / w.root)),
             ],
-            catches=("root-forgotten", "left-at-unit-length", "variance-for-eigenvalue", "not-normalised"),
+            catches=(
+                "root-forgotten",
+                "left-at-unit-length",
+                "variance-for-eigenvalue",
+                "n-counted-twice",
+                "not-normalised",
+            ),
         ),
         "scores": Ask(
             about="each point's coordinate along the component, up to sign",
@@ -136,6 +162,7 @@ KIND: Kind[Data, Component] = Kind(
                 ("coefficients-for-scores", coefficients),
                 ("left-at-unit-length", lambda g, w: w.sized(1)),
                 ("root-forgotten", lambda g, w: w.sized(w.value)),
+                ("n-counted-twice", lambda g, w: w.sized(w.root / square_root(g.count))),
                 ("not-normalised", lambda g, w: unscaled(g, w, w.root)),
             ],
             catches=("coefficients-for-scores", "left-at-unit-length", "not-normalised"),

@@ -94,6 +94,13 @@ def propose(rng: Generator, s: Count) -> Iterator[Functions]:
             yield Functions(tuple(_candidate(rng, *each, s.difficulty == "hard") for each in zip(chosen, truths)))
 
 
+def suits(g: Functions, holding: list[bool], s: Count) -> bool:
+    """Return whether the functions differ, and whether skipping a test that this difficulty needs would be punished."""
+    faults = {candidate.witness.fault for candidate in g.candidates if not candidate.valid and candidate.witness}
+    needed_faults = {"asymmetric", "determinant"} if s.difficulty == "hard" else {"asymmetric"}
+    return len(set(g.candidates)) == s.n and ("matching" in s.asks or needed_faults <= faults)
+
+
 KIND: Kind[Functions, list[bool]] = Kind(
     name="kernel-valid",
     about="Which of a few functions are kernels, each with a feature map or a witness in the solution.",
@@ -120,6 +127,6 @@ KIND: Kind[Functions, list[bool]] = Kind(
     settings=Count,
     settle=settle,
     propose=propose,
-    suits=lambda g, _, s: len(set(g.candidates)) == s.n,
+    suits=suits,
     tabular=False,
 )

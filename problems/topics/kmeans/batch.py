@@ -14,6 +14,7 @@ from problems.drawing.sieve import Array
 from problems.topics.kmeans.settings import Layout, Sizes
 
 MAX_WORK = 10**8  # coordinates compared before a search gives up: a second or two
+PICKY_BATCHES = 60  # after these, data will do on which absolute differences give the right answer too
 
 
 def batches(settings: Layout, first: int = 128) -> Iterator[int]:
@@ -74,6 +75,11 @@ def manhattan(points: Array, centres: Array) -> Array:
 
 def nearest(table: Array) -> Array:
     return np.asarray(table == table.min(1, keepdims=True))
+
+
+def is_picky(settings: Layout, batch_number: int) -> bool:
+    """Return whether this batch must punish the use of absolute differences, which on a line are no mistake."""
+    return settings.dimensions > 1 and batch_number < PICKY_BATCHES
 
 
 def own(table: Array, labels: Array) -> Array:

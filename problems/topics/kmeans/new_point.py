@@ -60,15 +60,17 @@ def propose(rng: Generator, s: Sizes) -> Iterator[NewPoint]:
     # A tie goes to the smaller number, so left to chance the answer would mostly be 1. The last cluster wins no tie.
     joins = int(rng.integers(s.k)) if s.difficulty == "hard" and "label" in s.asks else None
     nearest = 1 if joins == s.k - 1 else s.level(1, 1, 2)
-    for size in batch.batches(s):
+    for batch_number, size in enumerate(batch.batches(s, 256)):
         labels = batch.balanced(rng, s)
         points, new = batch.planted(rng, s, labels, size), batch.scattered(rng, s, 1, size)
         totals, sizes = batch.sums(points, labels, s.k)
         centres = totals // sizes
         near = batch.nearest(batch.distances(new, centres))
-        # Harder questions punish the short cut of looking for the nearest data point.
+        # The data punish two short cuts: looking for the nearest data point, and adding absolute differences.
         neighbours = batch.nearest(batch.distances(new, points))[0]
-        wanted = (neighbours & (labels == batch.first(near))).any(0) == (s.difficulty == "easy")
+        wanted = ~(neighbours & (labels == batch.first(near))).any(0)
+        if batch.is_picky(s, batch_number):
+            wanted &= (batch.first(batch.nearest(batch.manhattan(new, centres))) != batch.first(near))[0]
         wanted &= (near.sum(1)[0] == nearest) & (joins is None or batch.first(near)[0] == joins)
         wanted &= batch.own(batch.nearest(batch.distances(points, centres)), labels).all(0)
         everything = np.concatenate([points, new])

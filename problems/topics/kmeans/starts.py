@@ -54,8 +54,19 @@ def for_a_pass(rng: Generator, s: Passes) -> Iterator[Start]:
     return _from_labels(rng, s) if s.start == "labels" else _from_centroids(rng, s)
 
 
+def _punishes_manhattan(s: Passes, near: Array, points: Array, centres: Array, labels: Array | None) -> Array:
+    """Return which candidates have another answer to each ask when absolute differences are used for the distance."""
+    mistaken = batch.nearest(batch.manhattan(points, centres))
+    differs = (batch.reassigned(mistaken, labels) != batch.reassigned(near, labels)).any(0)
+    if "moved" in s.asks and labels is not None:
+        differs &= (batch.own(mistaken, labels) != batch.own(near, labels)).any(0)
+    if "tied" in s.asks:
+        differs &= ((mistaken.sum(1) > 1) != (near.sum(1) > 1)).any(0)
+    return np.asarray(differs)
+
+
 def _from_labels(rng: Generator, s: Passes) -> Iterator[Start]:
-    for size in batch.batches(s, s.level(128, 128, 512)):
+    for batch_number, size in enumerate(batch.batches(s, s.level(256, 256, 1024))):
         labels = batch.balanced(rng, s)
         points = batch.planted(rng, s, labels, size)
         totals, sizes = batch.sums(points, labels, s.k)
@@ -69,18 +80,23 @@ def _from_labels(rng: Generator, s: Passes) -> Iterator[Start]:
             wanted &= (stays & (batch.first(near) != labels)).any(0)
             if s.difficulty == "hard":
                 wanted &= (tied & ~stays).any(0)
+        if batch.is_picky(s, batch_number):
+            left = np.flatnonzero(wanted)
+            wanted[left] = _punishes_manhattan(s, near[..., left], points[..., left], centres[..., left], labels)
         for at in batch.survivors(wanted, points, centres):
             yield shuffled(rng, s, points[..., at], centres[..., at], labels[:, 0])
 
 
 def _from_centroids(rng: Generator, s: Passes) -> Iterator[Start]:
-    for size in batch.batches(s):
+    for batch_number, size in enumerate(batch.batches(s)):
         points, centres = batch.scattered(rng, s, s.n, size), batch.scattered(rng, s, s.k, size)
         near = batch.nearest(batch.distances(points, centres))
         sizes = batch.sizes_of(batch.first(near), s.k)
         ties = max(least_ties(s), 2 * (s.difficulty == "hard" and not s.empty))
         wanted = ((near.sum(1) > 1).sum(0) >= ties) & _loses_as_set(s, sizes)
         wanted &= sizes.max(0) <= -(-s.n // (s.k - s.empty)) + (s.k > 3)
+        if batch.is_picky(s, batch_number):
+            wanted &= _punishes_manhattan(s, near, points, centres, None)
         for at in batch.survivors(wanted, points, centres):
             yield shuffled(rng, s, points[..., at], centres[..., at], None)
 

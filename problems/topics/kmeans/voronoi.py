@@ -107,7 +107,7 @@ def propose(rng: Generator, s: Sizes) -> Iterator[Voronoi]:
         if "labels" in s.asks:
             near = batch.nearest(batch.distances(points, centres))
             wanted &= (near.sum(1) > 1).sum(0) == s.level(0, 0, 1)
-            if s.dimensions > 1 and s.difficulty != "easy":
+            if s.dimensions > 1:
                 wanted &= (batch.first(batch.nearest(batch.manhattan(points, centres))) != batch.first(near)).any(0)
         # Saying that cells 1, 2 and 3 meet would give away two neighbours of any of them.
         lowest = 4 if {"vertex", "neighbours"} <= set(s.asks) and s.k > 3 else 1

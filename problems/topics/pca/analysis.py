@@ -87,6 +87,11 @@ class Analysis:
     def spectrum(self) -> Spectrum:
         return Spectrum(self.covariance)
 
+    @cached_property
+    def scatter_spectrum(self) -> Spectrum:
+        """Return the spectrum of n times the covariance, in which a person avoids fractions."""
+        return Spectrum(self.scatter)
+
     @property
     def values(self) -> Entries:
         return self.listed or self.spectrum.values
@@ -118,8 +123,12 @@ class Analysis:
             )
         return arrows
 
+    def image(self, direction: Entries) -> Entries:
+        """Return the covariance matrix times the direction."""
+        return tuple([inner(row, direction) for row in self.covariance])
+
     def form(self, direction: Entries) -> Expr:
-        return inner(direction, [inner(row, direction) for row in self.covariance])
+        return inner(direction, self.image(direction))
 
     def along(self, direction: Entries) -> Expr:
         return self.form(direction) / inner(direction, direction)

@@ -36,10 +36,15 @@ def share(g: Storage, each: int) -> Rational:
     return ratio(stored(g, each), g.n * g.d)
 
 
+def share_with_mean(g: Storage, each: int) -> Rational:
+    return ratio(stored(g, each) + g.d, g.n * g.d)
+
+
 def propose(rng: Generator, s: Settings) -> Iterator[Storage]:
     while True:
         n, d = (int(x) * s.level(1, 5, 5) for x in rng.integers(4, s.level(21, 21, 61), 2))
-        n *= s.level(10, 2, 4)
+        # Counting the mean adds 1/n to the ratio, which must show in its first two places.
+        n = int(rng.integers(12, 61)) if "ratio" in s.asks else n * s.level(10, 2, 4)
         k = int(rng.integers(2, max(3, d * 2 // 3)))
         if k * (n + d) < n * d:
             size = int(rng.choice((2, 4, 8))) if "memory" in s.asks else None
@@ -65,16 +70,19 @@ KIND: Kind[Storage, int] = Kind(
             about="the new size over the old",
             type=lambda g: Number(),
             answer=share,
-            mistakes=[("ratio-inverted", lambda g, each: 1 / share(g, each))],
-            catches=(*SLIPS, "ratio-inverted"),
+            mistakes=[("ratio-inverted", lambda g, each: 1 / share(g, each)), ("mean-counted", share_with_mean)],
+            catches=(*SLIPS, "ratio-inverted", "mean-counted"),
             follows={"stored": lambda g, own: ratio(own, g.n * g.d)},
         ),
         "saved": Ask(
             about="the percentage of the old size that is saved",
             type=lambda g: Number(percent=True),
             answer=lambda g, each: 100 - 100 * share(g, each),
-            mistakes=[("kept-for-saved", lambda g, each: 100 * share(g, each))],
-            catches=(*SLIPS, "kept-for-saved"),
+            mistakes=[
+                ("kept-for-saved", lambda g, each: 100 * share(g, each)),
+                ("mean-counted", lambda g, each: 100 - 100 * share_with_mean(g, each)),
+            ],
+            catches=(*SLIPS, "kept-for-saved", "mean-counted"),
             follows={"stored": lambda g, own: 100 - ratio(100 * own, g.n * g.d)},
         ),
         "memory": Ask(

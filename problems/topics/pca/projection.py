@@ -114,6 +114,13 @@ def propose(rng: Generator, s: Sizes) -> Iterator[Projection]:
             yield Projection(exact_point(point), exact_points(axes))
 
 
+def suits(g: Projection, w: Shadow, s: Sizes) -> bool:
+    # One positive coordinate is the projection's length too, so the second part would repeat the first.
+    if {"coordinates", "length"} <= set(s.asks) and w.coordinates == (w.length,):
+        return False
+    return s.k == s.dimensions or any(w.residue)
+
+
 def vector(g: Projection) -> Vector:
     return Vector((len(g.point),), noun="vector")
 
@@ -185,5 +192,5 @@ KIND: Kind[Projection, Shadow] = Kind(
     settings=Sizes,
     settle=settle,
     propose=propose,
-    suits=lambda g, w, s: s.k == s.dimensions or any(w.residue),
+    suits=suits,
 )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from math import ceil
 from typing import Annotated
 
+import numpy as np
 from msgspec.structs import replace
 from numpy.random import Generator
 from sympy import Expr, Rational
@@ -15,12 +16,13 @@ from problems.drawing.sieve import exact_point, exact_points, nonzero
 from problems.errors import InputError, Undefined
 from problems.kind import Ask, Kind, about
 from problems.maths.fits import Fit, square_root
-from problems.maths.linear import ZERO, combination, dot, minus, times
+from problems.maths.linear import ZERO, combination, dot, least_squares, minus, times
 from problems.maths.points import Point, Points, greatest, mean, ratio, squared_norm
 from problems.questions.given import check_length, check_points, needed
 from problems.topics.regression import models
 
 MAX_STEPS = 25  # each one lengthens the exact fractions
+STEP_BOTTOMS = (10, 20, 50, 100)  # a drawn step size is 1 over one of these
 Halved = Annotated[bool, about("the loss is half the sum of squared errors, so its gradient has no factor 2")]
 Averaged = Annotated[bool, about("a pass in batches returns the mean of the weights after each step, not the last")]
 
@@ -124,18 +126,35 @@ def settle(settings: Descending) -> Descending:
     return s
 
 
+def descends(g: Gradient) -> bool:
+    """Return whether each step lowers the loss of its batch, and the new weights lower the loss of all the points."""
+    made = descend(g)
+    each_falls = all(Fit(step.fit.features, step.fit.y, step.after).sse < step.fit.sse for step in made.steps)
+    return each_falls and g.fit(made.weights).sse < g.fit(g.start).sse
+
+
+def with_step(rng: Generator, g: Gradient, s: Descending) -> Gradient | None:
+    """Return these data with a round step size that is small enough to descend, or None if there is none."""
+    # Several steps, or a root, need short fractions.
+    usual = [10] if s.batch or "norm" in s.asks else s.level([10, 20], [10, 20], [20, 50])
+    first = int(rng.choice(usual))
+    stepped_data = (replace(g, step=ratio(1, bottom)) for bottom in STEP_BOTTOMS if bottom >= first)
+    return next(filter(descends, stepped_data), None)
+
+
 def propose(rng: Generator, s: Descending) -> Iterator[Gradient]:
     moves = {"weights", "prediction", "norm"} & {*s.asks}
-    # Several steps, or a root, need short fractions.
-    bottoms = [10] if s.batch or "norm" in s.asks else s.level([10, 20], [10, 20], [20, 50])
     for given in linear_models.labelled(rng, s):
-        if moves:
-            given["step"] = ratio(1, int(rng.choice(bottoms)))
         if "direction" in s.asks:
             a, b = rng.permutation([(1, 1), (1, 2), (1, 3), (2, 3)][rng.integers(4)])
             given["arrows"] = exact_points(rng.permutation([(a, b), (-b, a), (-a, -b), (b, -a)]))
         w = exact_point(nonzero(rng, 6 if s.size == 1 else 3, s.size))
-        yield Gradient(**given, w=w, halved=s.halved, batch=s.batch or None, averaged=s.averaged)
+        unmoved = Gradient(**given, w=w, halved=s.halved, batch=s.batch or None, averaged=s.averaged)
+        if unmoved.arrows:  # from a start that is far from the best weights, descent would mostly head towards 0
+            best = least_squares(unmoved.features, unmoved.y)
+            unmoved = replace(unmoved, w=exact_point(np.rint(np.array(best, float)).astype(int) + nonzero(rng, 1, 2)))
+        if proposal := with_step(rng, unmoved, s) if moves else unmoved:
+            yield proposal
 
 
 def suits(g: Gradient, made: Descent, s: Descending) -> bool:
@@ -143,6 +162,8 @@ def suits(g: Gradient, made: Descent, s: Descending) -> bool:
         arrow = g.arrows[g.nearest_arrow(made.downhill) - 1]
         if 5 * dot(arrow, made.gradient) ** 2 < 4 * squared_norm(arrow) * squared_norm(made.gradient):
             return False
+    if {"weights", "norm"} <= {*s.asks} and made.weights == (made.norm,):  # the second part would repeat the first
+        return False
     return all(made.steps[0].fit.errors) and all(0 < abs(slope) <= 60 for slope in made.gradient)
 
 
@@ -181,6 +202,7 @@ KIND: Kind[Gradient, Descent] = Kind(
             about="which of the drawn arrows the first step follows most nearly",
             type=lambda g: Number(whole=True, most=len(g.arrows or ())),
             answer=lambda g, made: g.nearest_arrow(made.downhill),
+            catches=("start-ignored",),
             pictured=True,
         ),
     },
@@ -188,6 +210,7 @@ KIND: Kind[Gradient, Descent] = Kind(
         ("factor-2-dropped", lambda g, made: None if g.halved else changed(g, halved=True)),
         ("factor-2-added", lambda g, made: changed(g, halved=False) if g.halved else None),
         ("uphill", lambda g, made: descend(g, sign=-1)),
+        ("start-ignored", lambda g, made: changed(g, w=None) if any(g.start) else None),
         ("mean-for-sum", lambda g, made: descend(g, divided=True)),
         ("one-batch", lambda g, made: changed(g, batch=None) if g.batch else None),
         ("iterates-averaged", lambda g, made: changed(g, averaged=True) if g.batch and not g.averaged else None),

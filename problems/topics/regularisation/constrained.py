@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Annotated
 
+import numpy as np
 from numpy.random import Generator
 from sympy import Rational
 
@@ -14,6 +15,7 @@ from problems.maths.points import Point, Points, least, squared_norm
 from problems.questions.given import check_length, check_points
 from problems.topics.regularisation.penalties import Penalty, absolute_sum
 
+CANDIDATES = 6
 Bounded = Annotated[Penalty, about("ridge bounds the sum of the squared weights, and lasso that of their sizes")]
 
 
@@ -43,13 +45,19 @@ def costs_of(candidates: Points, ridge: bool) -> Point:
 
 
 def propose(rng: Generator, s: Budgeting) -> Iterator[Constrained]:
-    count = s.level(4, 4, 5)
+    """The candidates over the budget have the least errors. How many they are is drawn, so the best has any rank."""
+    over = int(rng.integers(1, CANDIDATES - 1))
+    allowed = CANDIDATES - over
     while True:
-        candidates = exact_points(nonzero(rng, 4, (count, s.level(2, 3, 4))))
-        costs = sorted(costs_of(candidates, s.penalty == "ridge"))
-        errors = exact_point(rng.choice(19, count, replace=False) + 1)
-        if costs[-3] + 1 < costs[-2]:  # two are over the budget, and none is on it
-            yield Constrained(candidates, errors, (costs[-3] + costs[-2]) // 2, s.penalty)
+        candidates = exact_points(nonzero(rng, 4, (CANDIDATES, s.level(2, 3, 4))))
+        by_cost = sorted(zip(costs_of(candidates, s.penalty == "ridge"), candidates))
+        dearest_allowed, cheapest_over = by_cost[allowed - 1][0], by_cost[allowed][0]
+        if dearest_allowed + 1 < cheapest_over:  # no candidate is on the budget
+            errors = np.sort(rng.choice(29, CANDIDATES, replace=False) + 1)
+            errors = np.concatenate([rng.permutation(errors[over:]), rng.permutation(errors[:over])])
+            order = rng.permutation(CANDIDATES)
+            shuffled = tuple([by_cost[place][1] for place in order])
+            yield Constrained(shuffled, exact_point(errors[order]), (dearest_allowed + cheapest_over) // 2, s.penalty)
 
 
 KIND: Kind[Constrained, Point] = Kind(

@@ -1,23 +1,22 @@
 """Reading a figure: the contours of the squared error, against the region that ridge or lasso allows."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import combinations
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 import numpy as np
-from msgspec.structs import replace
 from numpy.random import Generator
 from sympy import Expr, Rational
 
 from problems.answers import Number, Set, Vector
-from problems.drawing.sieve import exact_point, exact_points, nonzero
+from problems.drawing.sieve import exact_point, exact_points
 from problems.errors import InputError, Undefined
 from problems.kind import Ask, Given, Kind, Settings, about
 from problems.maths.fits import Equations, square_root
-from problems.maths.linear import apply, dot, minus, plus, solve, times
-from problems.maths.points import Point, Points, places_of, ratio, squared_distance, squared_norm
+from problems.maths.linear import apply, dot, minus, times
+from problems.maths.points import Point, Points, places_of, squared_distance, squared_norm
 from problems.questions.given import check_length, check_points, needed
+from problems.topics.regularisation.contour_layouts import EDGE_POINTS, layouts
 from problems.topics.regularisation.penalties import Penalty, absolute_sum, check_lams, lasso_weights
 
 COMPASS = exact_points([(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1) if x or y])
@@ -79,7 +78,7 @@ def settle(s: Reading) -> Reading:
 
 
 def decoys(g: Contours, weights: Point) -> Points:
-    """The centre, and the two points nearest to it among a few others on the region's edge."""
+    """Return the points to mark beside the solution where no candidates are given: the centre, and two on the edge."""
     a, b = weights
     edge: list[Point] = [(-b, a), (b, -a), (-a, -b), (b, a), (-a, b), (a, -b)]
     if g.penalty == "lasso":  # its corners and the middles of its sides
@@ -89,38 +88,27 @@ def decoys(g: Contours, weights: Point) -> Points:
 
 
 def propose(rng: Generator, s: Reading) -> Iterator[Contours]:
-    """From the solution backwards: there XXᵀ(centre − w) is λ times the penalty's slope."""
     zero = int(rng.integers(3))  # the first weight is dropped, the second, or neither
-    # Where both are asked, the disc stands for "neither".
-    lasso = ("penalty" not in s.asks or zero < 2) if "dropped" in s.asks else rng.integers(2)
+    if "dropped" in s.asks:  # where the penalty is asked too, the disc stands for "neither"
+        lasso = "penalty" not in s.asks or zero < 2
+    else:
+        lasso = rng.random() < (1 / 2 if "penalty" in s.asks else 2 / 3)
     penalty: Penalty = s.penalty or ("lasso" if lasso else "ridge")
-    while True:
-        (a, d), b = rng.integers(1, s.level(3, 4, 6), 2), s.level(0, 1, 1) * int(nonzero(rng, 1, ()))
-        slope = w = nonzero(rng, 4, 2)
-        lam = ratio(int(rng.integers(1, 9)), 2)
-        if penalty == "lasso":
-            slope, lam = 2 * np.sign(w), 4 * lam
-            if zero < 2:  # at a corner the slope may be anything between those of the two sides
-                w += np.sign(w)
-                w[zero], slope[zero] = 0, rng.integers(-1, 2)
-        if a * d <= b * b:
-            continue
-        xxt, weights = exact_points([[a, b], [b, d]]), exact_point(w)
-        gap = solve(xxt, times(lam, exact_point(slope, 2 if penalty == "lasso" else 1)))
-        if 4 <= squared_norm(gap) <= 20 and all(x.q <= 2 for x in gap):
-            given = Contours(plus(weights, gap), xxt, penalty, lam)
-            marked = (weights, *decoys(given, weights)) if "solution" in s.asks else ()
-            yield replace(given, candidates=tuple([marked[at] for at in rng.permutation(len(marked))]) or None)
+    dropped = zero if penalty == "lasso" and zero < 2 else None
+    # The solution is the second, third or fourth nearest point of the edge, so that no such rank is a good guess.
+    nearer = 1 if penalty == "ridge" else int(rng.integers(1 if s.penalty else 2, EDGE_POINTS))
+    for layout in layouts(rng, penalty, dropped, nearer, tilted=s.difficulty != "easy"):
+        marked = exact_points(rng.permutation(np.vstack([layout.centre, layout.edge_points])))
+        yield Contours(exact_point(layout.centre), exact_points(layout.xxt), penalty, layout.lam, marked)
 
 
-def suits(g: Contours, made: Touch, s: Reading) -> bool:
-    """The marked points stand apart, and the wrong ones on the edge are plainly outside the touching contour."""
-    (a, b), (_, d) = g.xxt
-    if made.level * max(a, d) > 25 * (a * d - b * b):  # reaching over 5 from its centre, it would coarsen the grid
-        return False
-    marked = made.marked
-    clear = all(2 * g.level(point) >= 3 * made.level for point in marked if point not in (g.centre, made.weights))
-    return clear and all(g.centre) and all(squared_distance(*pair) >= 4 for pair in combinations(marked, 2))
+def nearest_taken(g: Contours, made: Touch) -> Touch | None:
+    """Return the working of a student who takes the marked point of the edge that is nearest to the centre."""
+    size = absolute_sum if made.lasso else squared_norm
+    on_edge = [point for point in made.marked if size(point) == size(made.weights)]
+    if not on_edge:
+        return None
+    return replace(made, weights=min(on_edge, key=lambda point: squared_distance(point, g.centre)))
 
 
 KIND: Kind[Contours, Touch] = Kind(
@@ -134,17 +122,19 @@ KIND: Kind[Contours, Touch] = Kind(
             type=lambda g: Number(whole=True, most=len(g.candidates or ())),
             answer=lambda g, made: number_of(g, made.weights),
             mistakes=[("centre-taken", lambda g, made: number_of(g, g.centre))],
+            catches=("nearest-taken",),
         ),
         "weights": Ask(
             about="the weights with the least error in the region",
             type=lambda g: Vector((2,), noun="weight vector"),
             answer=lambda g, made: made.weights,
             mistakes=[("centre-taken", lambda g, made: g.centre), ("axes-swapped", lambda g, made: made.weights[::-1])],
+            catches=("nearest-taken",),
             pictured=True,
         ),
         "penalty": Ask(
             about="1 if the region is the lasso's, and 2 if it is ridge's",
-            type=lambda g: Number(whole=True, most=2),
+            type=lambda g: Number(whole=True, most=2, names=(("lasso", "1"), ("ridge", "2"))),
             answer=lambda g, made: 2 - made.lasso,
             mistakes=[("shapes-swapped", lambda g, made: 1 + made.lasso)],
         ),
@@ -155,9 +145,9 @@ KIND: Kind[Contours, Touch] = Kind(
             mistakes=[("kept-listed", lambda g, made: places_of(made.weights))],
         ),
     },
+    mistakes=[("nearest-taken", nearest_taken)],
     settings=Reading,
     settle=settle,
     propose=propose,
-    suits=suits,
     tabular=False,
 )

@@ -4,18 +4,22 @@ from collections.abc import Iterator
 from math import ceil
 from typing import Annotated
 
+import numpy as np
+from msgspec.structs import replace
 from numpy.random import Generator
 from sympy import Rational
 
 from problems.answers import Number
 from problems.drawing import linear_models
-from problems.drawing.sieve import exact_point, exact_points, nonzero
+from problems.drawing.sieve import exact_point, exact_points, nonzero, preferring
 from problems.kind import Ask, Kind, about
 from problems.maths.linear import ZERO, dot, least_squares
 from problems.maths.points import Point, least, ratio, squared_norm, total
 from problems.topics.regularisation.folds import CrossValidation, Validation
 
 ONE_FIT = {"weights", "prediction", "squared_norm"}
+LABELS_TRIED = 256
+LARGEST_DENOMINATOR = 2  # of a weight, where its errors are squared by hand
 
 
 class Validating(linear_models.Sizes, frozen=True):
@@ -77,16 +81,34 @@ def with_one_more(rng: Generator, s: Validating, trained: linear_models.Model) -
     return CrossValidation(points, y, s.intercept, left_out=at + 1, lams=lams)
 
 
+def shortest_labels(rng: Generator, g: CrossValidation) -> CrossValidation:
+    """Return these points with labels, near the old ones, for which the folds' weights have the least denominators."""
+    features = np.array(g.features, float)
+    labels = np.array(g.y, float) + rng.integers(-3, 4, (LABELS_TRIED, g.count))
+    kept = [np.delete(np.arange(g.count), np.array(fold) - 1) for fold in g.held_out]
+    weights = np.hstack([labels[:, rows] @ np.linalg.pinv(features[rows]).T for rows in kept])
+    multiples = weights * np.arange(1, LARGEST_DENOMINATOR + 1)[:, None, None]
+    whole = (abs(multiples - multiples.round()) < 1e-9).all(axis=2) & (weights.std(axis=1) > 1e-9)
+    _, best = np.unravel_index(whole.argmax(), whole.shape)
+    return replace(g, y=exact_point(labels[best].astype(int)))
+
+
+def is_by_hand(g: CrossValidation) -> bool:
+    return all(weight.q <= LARGEST_DENOMINATOR for fold in Validation(g).runs[0] for weight in fold.equations.weights)
+
+
 def propose(rng: Generator, s: Validating) -> Iterator[CrossValidation]:
     while s.counting or s.tabled:
         yield without_points(rng, s)
     if s.folds:
-        yield from (CrossValidation(**given, folds=s.folds) for given in linear_models.labelled(rng, s))
+        in_folds = (CrossValidation(**given, folds=s.folds) for given in linear_models.labelled(rng, s))
+        yield from preferring((shortest_labels(rng, given) for given in in_folds), is_by_hand, patience=100)
     else:
         training = linear_models.Sizes(("prediction",), s.difficulty, s.n - 1, s.dimensions, s.intercept)
-        yield from (
-            with_one_more(rng, s, linear_models.Model(**given)) for given in linear_models.labelled(rng, training)
-        )
+        fitted = (linear_models.Model(**given) for given in linear_models.labelled(rng, training))
+        squares_a_fraction = "error" in s.asks and "best" not in s.asks
+        with_held_out = (with_one_more(rng, s, trained) for trained in fitted)
+        yield from preferring(with_held_out, is_by_hand, patience=100 if squares_a_fraction else 0)
 
 
 def suits(g: CrossValidation, made: Validation, s: Validating) -> bool:

@@ -68,7 +68,9 @@ def propose(rng: Generator, s: Thresholding) -> Iterator[Lasso]:
 
 
 def suits(g: Lasso, made: Working, s: Thresholding) -> bool:
-    """Of two weights just one survives, and none sits exactly on the threshold."""
+    """Return whether just one weight survives, and none sits exactly on the threshold."""
+    if g.w and min(g.w) > 0:  # the penalty's absolute values would make no difference
+        return False
     if s.asks == ("loss",):
         return True
     return sum(map(bool, made.weights)) == 1 and made.threshold not in map(abs, made.sums.xy)

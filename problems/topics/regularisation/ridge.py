@@ -138,7 +138,14 @@ def transposed(g: Ridge, made: Working) -> Working | None:
     return Working(g, wrong) if wrong else None
 
 
-FITTING = ("penalty-dropped", "added-everywhere", "transposed-data", "lambda-times-n")
+FITTING = (
+    "penalty-dropped",
+    "added-everywhere",
+    "transposed-data",
+    "lambda-times-n",
+    "lambda-doubled",
+    "lambda-halved",
+)
 KIND: Kind[Ridge, Working] = Kind(
     name="ridge",
     about="Ridge regression's weights, how far they shrink, and its objective.",
@@ -154,7 +161,7 @@ KIND: Kind[Ridge, Working] = Kind(
             type=lambda g: Number(),
             answer=lambda g, made: made.ratio,
             mistakes=[("ratio-inverted", lambda g, made: 1 / made.ratio)],
-            catches=("ratio-inverted", "lambda-times-n"),
+            catches=("ratio-inverted", "lambda-times-n", "lambda-doubled", "lambda-halved"),
         ),
         "loss": Ask(
             about="the objective at `w`, or at the ridge weights if those are asked too",
@@ -188,6 +195,8 @@ KIND: Kind[Ridge, Working] = Kind(
         ("added-everywhere", everywhere),
         ("transposed-data", transposed),
         ("lambda-times-n", lambda g, made: with_equations(made, lam=g.lam * len(g.y)) if g.y else None),
+        ("lambda-doubled", lambda g, made: with_equations(made, lam=2 * g.lam)),
+        ("lambda-halved", lambda g, made: with_equations(made, lam=g.lam / 2)),
     ],
     settings=Shrinking,
     settle=settle,

@@ -9,4 +9,8 @@ def places(number: Any) -> str:
     return rounding.tex(rounding.rounded(number, 4))
 
 
-FILTERS = (places,)
+def in_maths(written: str) -> str:
+    return f"${written}$"
+
+
+FILTERS = (in_maths, places)

@@ -22,13 +22,16 @@ def log_likelihood(g, x, first, *rest):
     return logs[family]().sum()
 
 
-def peak(g, x, low=1e-9, high=50):
+def peak(g, x, low=1e-9, high=50, with_prior=False):
     if g["family"] == "uniform":
         return max(x.max(), low)
     high, rest = min(high, 1 - 1e-9) if g["family"] == "bernoulli" else high, [1] * (g["family"] == "gaussian")
     bounds = (low if rest else max(low, 1e-9), high)
     search = optimize.minimize_scalar(
-        lambda t: -log_likelihood(g, x, t, *rest), bounds=bounds, method="bounded", options={"xatol": 1e-9}
+        lambda t: floats(g.get("decay", 0)) * t * with_prior - log_likelihood(g, x, t, *rest),
+        bounds=bounds,
+        method="bounded",
+        options={"xatol": 1e-9},
     )
     return search.x
 
@@ -40,7 +43,7 @@ def mle(ask, g):
     if ask == "probability":
         return np.mean(x == floats(g["category"]))
     if ask == "map":
-        return peak(g, x, *floats(g["prior"]))
+        return peak(g, x, *floats(g.get("prior", [])), with_prior=True)
     if g["family"] == "categorical":
         fit = [np.mean(x == value) for value in (floats(g["values"]) if "counts" in g else np.unique(x))]
     else:

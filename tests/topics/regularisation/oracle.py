@@ -92,3 +92,8 @@ def cross_validation(ask, g):
 
 def agrees(kind, ask, given, answer):
     return close(globals()[kind.replace("-", "_")](ask, given), answer)
+
+
+EXCUSED = {
+    ("cross-validation", "best", "ignore left_out"): "the answer is one of three values of λ, which any method may hit",
+}

@@ -102,7 +102,7 @@ def test_bad_data(kind, given, cause):
 def test_the_figure_does_not_single_out_the_solution(ask):
     for seed in range(10):
         variant = draw(recipe("contours", [ask]), seed)
-        assert len(set(variant.working.marked) - {variant.given.centre, variant.working.weights}) == 2
+        assert len(set(variant.working.marked) - {variant.given.centre, variant.working.weights}) == 3
 
 
 def test_the_statements_that_a_computation_settles():
