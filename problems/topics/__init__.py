@@ -14,14 +14,21 @@ class Topic(NamedTuple):
 
 
 TOPICS = {
-    1: Topic("pca", "PCA", "projection pca pca-storage pca-rank"),
-    2: Topic("kernels", "Kernel PCA", "kernel kernel-pca kernel-valid"),
+    1: Topic("pca", "PCA", "projection pca pca-storage pca-rank proxy next-component"),
+    2: Topic("kernels", "Kernel PCA", "kernel kernel-pca kernel-valid kernel-degree"),
     3: Topic(
-        "kmeans", "K-means", "assign centroid step lloyd new-point optimum bisector voronoi kpp-next kpp-sequence"
+        "kmeans",
+        "K-means",
+        "assign centroid step lloyd new-point optimum bisector voronoi kpp-next kpp-sequence kpp-table cluster-figure",
     ),
-    4: Topic("estimation", "Estimation", "mle mle-counts beta em mixture"),
-    5: Topic("regression", "Linear regression", "least-squares gradient kernel-regression"),
-    6: Topic("regularisation", "Regularisation", "ridge lasso contours constrained cross-validation"),
+    4: Topic("estimation", "Estimation", "mle mle-counts beta em mixture likelihood histogram beta-density em-rounds"),
+    5: Topic("regression", "Linear regression", "least-squares gradient kernel-regression fit-figure"),
+    6: Topic(
+        "regularisation",
+        "Regularisation",
+        "ridge lasso contours constrained cross-validation "
+        "map-objective penalty-weights error-curves model-changes model-choice",
+    ),
     7: Topic(
         "trees",
         "Neighbours and trees",

@@ -4,6 +4,7 @@ A shortcut is a lazy strategy or a named mistake. It is compared with chance, wh
 the options and the same shortcut worked on a classmate's data.
 
 A topic's oracle.py may have `EXCUSED`, which maps (kind, ask, shortcut) to the reason why that shortcut must pay.
+It may also have `UNPRINTED`, which maps a kind to the givens whose numbers a student never sees.
 """
 
 from collections import Counter
@@ -38,6 +39,10 @@ class Outcome(NamedTuple):
     allowed: float
 
 
+def from_oracle(kind, table):
+    return getattr(import_module(f"tests.topics.{KINDS[kind]}.oracle"), table, {}) if KINDS[kind] else {}
+
+
 def last_part(question):
     return list(question.parts.values())[-1]
 
@@ -47,7 +52,7 @@ def worked_attempt(made, part, shortcut, stored):
     value = part.type.load(stored)
     is_the_key = value == part.type.load(part.answer)
     if part.type.rounds:
-        value = exact.each(lambda number: rounding.rounded(number, made.decimals), value)
+        value = exact.each(lambda number: rounding.rounded(number, part.precision(made.decimals)), value)
     return Attempt(shortcut, part.type.typed(value), is_the_key)
 
 
@@ -86,7 +91,8 @@ def numbered_picks(made, variant):
         return
     numbers = [str(number) for number in range(1, answer_type.most + 1)]
     yield from by_rank("number", range(len(numbers)), numbers)
-    givens = {name: getattr(variant.given, name) for name in variant.question.given}
+    unprinted = from_oracle(made.kind.name, "UNPRINTED").get(made.kind.name, ())
+    givens = {name: getattr(variant.given, name) for name in variant.question.given if name not in unprinted}
     lists = {name: value for name, value in givens.items() if is_numbers(value)}
     for name, candidates in givens.items():
         if not isinstance(candidates, tuple) or len(candidates) != len(numbers):
@@ -164,7 +170,7 @@ def all_outcomes(name, level, count):
 
 def overpaid(name, level, count):
     """Return the shortcuts that pay much more than chance, for one kind at one difficulty."""
-    excused = getattr(import_module(f"tests.topics.{KINDS[name]}.oracle"), "EXCUSED", {}) if KINDS[name] else {}
+    excused = from_oracle(name, "EXCUSED")
     return [
         outcome
         for outcome in all_outcomes(name, level, count)

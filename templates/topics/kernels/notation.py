@@ -3,6 +3,7 @@
 from math import isqrt
 
 from problems.topics.kernels.candidates import Candidate, Features
+from problems.topics.kernels.kernel_degree import Factor
 from templates.notation import added
 
 
@@ -12,7 +13,7 @@ def _sum(*terms: tuple[int, str]) -> str:
 
 
 def _power(base: str, exponent: int) -> str:
-    return "" if exponent == 0 else base if exponent == 1 else f"{base}^{exponent}"
+    return "" if exponent == 0 else base if exponent == 1 else f"{base}^{{{exponent}}}"
 
 
 def formula(k: Candidate) -> str:
@@ -30,6 +31,10 @@ def formula(k: Candidate) -> str:
     }[k.form]
 
 
+def polynomial(terms: Factor) -> str:
+    return _sum(*[(c, f"{_power('x_1', i)} {_power('x_2', j)}".strip()) for c, i, j in terms])
+
+
 def feature_map(features: Features) -> str:
     """A formula for each feature, so that a long map can wrap."""
     written = []
@@ -44,4 +49,4 @@ def roughly(value: float) -> str:
     return f"= {int(value)}" if isinstance(value, int) or value in range(-9, 10) else rf"\approx {value:.4g}"
 
 
-FILTERS = (feature_map, formula, roughly)
+FILTERS = (feature_map, formula, polynomial, roughly)

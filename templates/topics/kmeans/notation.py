@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from problems.maths.points import greatest, least
 from problems.topics.kmeans.maths.seeding import least_likely
 from problems.topics.kmeans.mistakes import first_misscore, first_slip
@@ -60,5 +62,21 @@ def shaded_sides(rows: Sequence[Sequence[Any]]) -> list[dict[str, Any]]:
     return [{"at": [-factor for factor in row], "shaded": True, "colour": 1} for row in rows]
 
 
-FILTERS = (centroids, first_misscore, first_slip, greatest, least_likely, members, shaded_sides)
+def side_by_side(points: Sequence[Any], labellings: Sequence[Sequence[int]]) -> dict[str, Any]:
+    """Return the options of one figure that has a numbered box for each labelling, two to a row."""
+    places = np.array(points, float)
+    places -= (places.min(axis=0) + places.max(axis=0)) / 2
+    places *= 8.5 / (abs(places).max() or 1)
+    middles = [np.array([10 + 22 * (number % 2), -10 - 24 * (number // 2)]) for number in range(len(labellings))]
+    top_edges = {f"box {number}": [middle + (-10, 10), middle + (-4, 10)] for number, middle in enumerate(middles, 1)}
+    return {
+        "points": [tuple(place + middle) for middle in middles for place in places],
+        "labels": [label for labels in labellings for label in labels],
+        "boxes": [{"at": (middle - 10, middle + 10), "shaded": False} for middle in middles],
+        "segments": top_edges,
+        "frame": [(0, middles[-1][1] - 10), (42, 4)],
+    }
+
+
+FILTERS = (centroids, first_misscore, first_slip, greatest, least_likely, members, shaded_sides, side_by_side)
 BLOCKS = (cluster_table, pass_table, score_table)

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import optimize, special, stats
 
+from tests.topics.estimation import ideas
 from tests.topics.floats import close, floats
 
 
@@ -89,9 +90,14 @@ def mixture(ask, g):
 
 
 def agrees(kind, ask, given, answer):
+    if kind in ideas.EXPECTED:
+        return ideas.agrees(kind, ask, given, answer)
     expected = globals()[kind.replace("-", "_")](ask, given)
     if kind != "mle":
         return close(expected, answer)
     # A likelihood may be tiny, so its logarithm is compared. A search finds a peak to about six digits.
     found = np.log(floats(answer)) if ask == "likelihood" else floats(answer)
     return np.shape(expected) == np.shape(found) and np.allclose(expected, found, rtol=1e-5, atol=1e-6)
+
+
+UNPRINTED = {"histogram": ("weights", "means", "deviations"), "beta-density": ("curves",)}

@@ -76,7 +76,20 @@ def is_kernel(**candidate):
     return np.allclose(matrix, matrix.T) and np.linalg.eigvalsh(matrix)[0] >= -1e-12 * abs(matrix).max()
 
 
+def least_degree(given):
+    """Return the least degree at which a polynomial in the first two coordinates fits the third with no error."""
+    x1, x2 = np.random.default_rng(0).uniform(-1, 1, (2, 120))
+    x3 = np.prod([sum(c * x1**i * x2**j for c, i, j in factor) for factor in given["factors"]], axis=0)
+    for degree in range(1, 12):
+        features = np.array([x1**i * x2**j for i in range(degree + 1) for j in range(degree + 1 - i)]).T
+        if np.allclose(features @ np.linalg.lstsq(features, x3, rcond=None)[0], x3, atol=1e-7):
+            return degree
+    return None
+
+
 def agrees(kind, ask, given, answer):
+    if kind == "kernel-degree":
+        return answer == least_degree(given)
     if ask == "valid":
         return answer == [at for at, each in enumerate(given["candidates"], 1) if is_kernel(**each)]
     if ask == "matching":

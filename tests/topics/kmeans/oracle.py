@@ -4,6 +4,9 @@ from fractions import Fraction
 from itertools import permutations, product
 from math import prod
 
+from tests.topics.floats import close
+from tests.topics.kmeans import ideas
+
 
 def exact(value):
     return (
@@ -85,6 +88,8 @@ def scaled(row, signed):
 
 def agrees(kind, ask, given, stored):
     """Is this answer, as the key stores it, right for these data?"""
+    if kind in ideas.EXPECTED:
+        return close(ideas.EXPECTED[kind](ask, given), stored)
     points, centroids, labels = exact(given.get("points")), exact(given.get("centroids")), given.get("labels")
     answer, k = exact(stored), len(centroids) if centroids else max(labels or [0])
     if kind in ("assign", "step", "lloyd"):

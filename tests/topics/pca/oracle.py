@@ -4,6 +4,8 @@ from math import e, exp, sqrt
 
 import numpy as np
 
+from tests.topics.pca import ideas
+
 
 def floats(value):
     if isinstance(value, list):
@@ -70,6 +72,8 @@ def storage(ask, given):
 
 
 def agrees(kind, ask, given, answer):
+    if kind in ideas.AGREES:
+        return ideas.AGREES[kind](ask, given, answer)
     answer = floats(answer)
     if kind == "pca-rank":
         relations = floats(given["relations"])

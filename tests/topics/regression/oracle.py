@@ -52,5 +52,14 @@ def kernel_regression(ask, g):
     return {"alpha": alpha, "prediction": alpha @ values, "missing": alpha[gap].sum()}[ask]
 
 
+def fit_figure(ask, g):
+    x, y = floats(g["points"]).T
+    predictions = np.array([np.polyval(line[::-1], x) for line in floats(g["lines"])])
+    if ask == "better":
+        return np.sum((predictions - y) ** 2, axis=1).argmin() + 1
+    lengths = np.linalg.norm(floats(g["ends"]) - floats(g["points"]), axis=1)
+    return np.flatnonzero(np.isclose(lengths, np.abs(predictions[0] - y)) & (floats(g["ends"])[:, 0] == x)) + 1
+
+
 def agrees(kind, ask, given, answer):
     return close(globals()[kind.replace("-", "_")](ask, given), answer)

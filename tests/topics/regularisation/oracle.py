@@ -3,6 +3,7 @@
 import numpy as np
 
 from tests.topics.floats import close, design, floats
+from tests.topics.regularisation import ideas
 
 
 def ridge_fit(x, y, lam):
@@ -91,9 +92,23 @@ def cross_validation(ask, g):
 
 
 def agrees(kind, ask, given, answer):
+    if kind in ideas.EXPECTED:
+        return ideas.agrees(kind, ask, given, answer)
     return close(globals()[kind.replace("-", "_")](ask, given), answer)
 
 
+UNPRINTED = {"map-objective": ("options",)}
 EXCUSED = {
     ("cross-validation", "best", "ignore left_out"): "the answer is one of three values of λ, which any method may hit",
+    ("model-choice", "best", "take rank 1 by validation"): "that is the method",
+    ("penalty-weights", "strongest", "take rank 1 by distance of weights from the origin"): "that is the method",
+    **{
+        (
+            "penalty-weights",
+            ask,
+            f"take rank {rank} by distance of weights from the origin",
+        ): "the longest is plain"
+        for ask in ("ridge", "lasso")
+        for rank in (1, 2)
+    },
 }

@@ -1,0 +1,119 @@
+"""Reading a figure: which of a few Beta densities is the posterior, and which have their mean above their mode."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from numpy.random import Generator
+from sympy import Rational
+
+from problems.answers import Set
+from problems.drawing.numbered import one_of, only_place, shuffled
+from problems.drawing.sieve import exact_point
+from problems.errors import InputError
+from problems.kind import Ask, Kind, Settings, about
+from problems.maths.points import Points, places_of, ratio
+from problems.questions.given import check_length, check_points
+from problems.topics.estimation.beta import Beta, Tosses, sample_share
+
+MAX_CURVES, MAX_PARAMETER = 6, 400
+APART = 0.125  # the least gap between two peaks, and between a peak and an end
+
+
+class Densities(Tosses, frozen=True, kw_only=True):
+    curves: Annotated[Points, about("the two parameters of each curve in the figure")]
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_points(curves=self.curves)
+        check_length("each of the curves", self.curves[0], 2, "parameters in a Beta distribution")
+        if len(self.curves) > MAX_CURVES or not all(1 < x <= MAX_PARAMETER for curve in self.curves for x in curve):
+            raise InputError(f"curves may list {MAX_CURVES} pairs, each number above 1 and at most {MAX_PARAMETER}")
+
+    @property
+    def drawn(self) -> list[Beta]:
+        return [Beta(*curve) for curve in self.curves]
+
+    def peaking_at(self, place: Rational | None) -> int:
+        return only_place([curve.mode == place for curve in self.drawn], "curves")
+
+    def number_of(self, density: Beta) -> int:
+        return only_place([curve == density for curve in self.drawn], "curves")
+
+
+def with_mode(mode: Rational, strength: Rational) -> Beta:
+    """Return the density that peaks at `mode`, and is as narrow as `strength` observations make a flat prior."""
+    return Beta(1 + mode * strength, 1 + (1 - mode) * strength)
+
+
+def drawn_tosses(rng: Generator, s: Settings) -> Tosses:
+    prior = exact_point(rng.choice(8, 2, replace=False) + 2)
+    return Tosses(prior) if s.difficulty == "easy" else Tosses(prior, *rng.integers(1, 13, 2).tolist())
+
+
+def peaks(rng: Generator, tosses: Tosses, right: Beta, place: int, leaning: bool) -> list[Rational]:
+    """Return the right curve's mode, and up to three more, of which `place` are left of it. Mistakes are tried first.
+
+    With `leaning`, no peak is so near the middle that its longer tail is in doubt.
+    """
+    taken = [0.0, 1.0]
+
+    def is_clear(position: float) -> bool:
+        return min(abs(position - other) for other in taken) >= APART and not (leaning and 0.4 < position < 0.6)
+
+    if not is_clear(own := float(right.mode)):
+        return []
+    taken.append(own)
+    found, room = [right.mode], {"left": place, "right": 3 - place}
+    mistaken = {1 - right.mode, tosses.before.mode, sample_share(tosses, right) or right.mode}
+    for mode in (*shuffled(rng, sorted(mistaken)), *exact_point(rng.permutation(15) + 3, 20)):
+        position = mode.p / mode.q
+        side = "left" if position < own else "right"
+        if room[side] and is_clear(position):
+            taken.append(position)
+            found.append(mode)
+            room[side] -= 1
+    return found
+
+
+def propose(rng: Generator, s: Settings) -> Iterator[Densities]:
+    """The right curve's place from the left and its rank by width are drawn first, so that neither tells anything."""
+    place, width_rank = rng.integers(4, size=2).tolist()
+    while True:
+        tosses = drawn_tosses(rng, s)
+        right = tosses.after(tosses.ones, tosses.zeros)
+        if len(modes := peaks(rng, tosses, right, place, "skewed" in s.asks)) == 4:
+            scales = shuffled(rng, [ratio(4, 3) ** (rank - width_rank) for rank in range(4) if rank != width_rank])
+            others = [with_mode(mode, (right.a + right.b - 2) * scale) for mode, scale in zip(modes[1:], scales)]
+            curves = shuffled(rng, [tuple(curve) for curve in (right, *others)])
+            yield Densities(tosses.prior, tosses.ones, tosses.zeros, curves=curves)
+
+
+KIND: Kind[Densities, Beta] = Kind(
+    name="beta-density",
+    about="Read from a figure which Beta density is the posterior, or which have their mean above their mode.",
+    given=Densities,
+    work=lambda g: g.after(g.ones, g.zeros),
+    asks={
+        "curve": Ask(
+            about="which curve is the posterior, or the prior where there are no observations",
+            type=lambda g: one_of(g.curves),
+            answer=Densities.number_of,
+            mistakes=[
+                ("parameters-swapped", lambda g, right: g.peaking_at(1 - right.mode)),
+                ("data-ignored", lambda g, right: g.peaking_at(g.before.mode) if g.ones + g.zeros else None),
+                ("prior-ignored", lambda g, right: g.peaking_at(sample_share(g, right))),
+            ],
+            catches=("parameters-swapped", "data-ignored", "prior-ignored"),
+            pictured=True,
+        ),
+        "skewed": Ask(
+            about="the curves whose mean is greater than their mode",
+            type=lambda g: Set(len(g.curves), "curve"),
+            answer=lambda g, _: places_of(curve.mean > curve.mode for curve in g.drawn),
+            mistakes=[("tail-reversed", lambda g, _: places_of(curve.mean < curve.mode for curve in g.drawn))],
+            pictured=True,
+        ),
+    },
+    propose=propose,
+    tabular=False,
+)
