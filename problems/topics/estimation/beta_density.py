@@ -75,8 +75,19 @@ def peaks(rng: Generator, tosses: Tosses, right: Beta, place: int, leaning: bool
     return found
 
 
+def leaning_curves(rng: Generator) -> Densities:
+    """Return four curves that each lean plainly to one side. One, two or three of them peak left of the middle."""
+    on_the_left = int(rng.integers(1, 4))
+    left, mirrored = (rng.permutation([12, 25, 38]) + rng.integers(-2, 3) for _ in range(2))
+    modes = exact_point([*left[:on_the_left], *(100 - mirrored[: 4 - on_the_left])], 100)
+    curves = shuffled(rng, [tuple(with_mode(mode, ratio(int(rng.integers(5, 16))))) for mode in modes])
+    return Densities(curves[0], curves=curves)
+
+
 def propose(rng: Generator, s: Settings) -> Iterator[Densities]:
     """The right curve's place from the left and its rank by width are drawn first, so that neither tells anything."""
+    while "curve" not in s.asks:
+        yield leaning_curves(rng)
     place, width_rank = rng.integers(4, size=2).tolist()
     while True:
         tosses = drawn_tosses(rng, s)

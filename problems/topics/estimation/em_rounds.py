@@ -20,6 +20,7 @@ from problems.topics.estimation.em import own_step
 from problems.topics.estimation.steps import Mixed, Step
 
 MAX_VALUES = 8
+DRAWN_VALUES = 3  # more would only lengthen the arithmetic
 BATCH = 512
 
 
@@ -93,10 +94,9 @@ def from_own_shares(g: Start, shares: Point) -> tuple[Step, Step]:
 
 def propose(rng: Generator, s: Settings) -> Iterator[Start]:
     """The first means are whole or halves, and no second responsibility is so near 0 or 1 that a guess would do."""
-    count = s.level(3, 3, 4)
     while True:
-        values = np.sort(rng.choice(9, count, replace=False)) + rng.integers(-6, 6)
-        tenths = np.sort(rng.integers(1, 10, (BATCH, count)), axis=1)[:, :: rng.choice((-1, 1))]
+        values = np.sort(rng.choice(9, DRAWN_VALUES, replace=False)) + rng.integers(-6, 6)
+        tenths = np.sort(rng.integers(1, 10, (BATCH, DRAWN_VALUES)), axis=1)[:, :: rng.choice((-1, 1))]
         tenths = tenths[(tenths != 5).all(axis=1) & (np.diff(tenths) != 0).all(axis=1)]
         means = np.array([share @ values / share.sum(axis=1) for share in (tenths, 10 - tenths)])
         gaps = abs(means[0] - means[1])

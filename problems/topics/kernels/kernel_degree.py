@@ -45,7 +45,7 @@ def factor_of_degree(rng: Generator, degree: int) -> Factor:
 
 
 def propose(rng: Generator, s: Settings) -> Iterator[Relation]:
-    degree = int(rng.integers(*s.level((2, 6), (3, 8), (4, 9))))
+    degree = int(rng.integers(*s.level((3, 7), (3, 8), (4, 9))))
     while True:
         split = int(rng.integers(1, degree))
         parts = [degree] if s.difficulty == "easy" else [split, degree - split]

@@ -68,7 +68,7 @@ def side_by_side(points: Sequence[Any], labellings: Sequence[Sequence[int]]) -> 
     places -= (places.min(axis=0) + places.max(axis=0)) / 2
     places *= 8.5 / (abs(places).max() or 1)
     middles = [np.array([10 + 22 * (number % 2), -10 - 24 * (number // 2)]) for number in range(len(labellings))]
-    top_edges = {f"box {number}": [middle + (-10, 10), middle + (-4, 10)] for number, middle in enumerate(middles, 1)}
+    top_edges = {f"box {number}": [(x - 10, y + 10), (x - 4, y + 10)] for number, (x, y) in enumerate(middles, 1)}
     return {
         "points": [tuple(place + middle) for middle in middles for place in places],
         "labels": [label for labels in labellings for label in labels],

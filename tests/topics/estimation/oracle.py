@@ -101,3 +101,6 @@ def agrees(kind, ask, given, answer):
 
 
 UNPRINTED = {"histogram": ("weights", "means", "deviations"), "beta-density": ("curves",)}
+EXCUSED = {
+    ("histogram", "components", "take rank 2 by the options' values"): "a count of 2 has one smaller option to offer",
+}

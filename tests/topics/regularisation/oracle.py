@@ -100,6 +100,11 @@ def agrees(kind, ask, given, answer):
 UNPRINTED = {"map-objective": ("options",)}
 EXCUSED = {
     ("cross-validation", "best", "ignore left_out"): "the answer is one of three values of λ, which any method may hit",
+    **{
+        ("error-curves", ask, f"take rank {rank} by distance of curves from the origin"): "two curves are plausible"
+        for ask in ("bias", "variance")
+        for rank in (2, 3)
+    },
     ("model-choice", "best", "take rank 1 by validation"): "that is the method",
     ("penalty-weights", "strongest", "take rank 1 by distance of weights from the origin"): "that is the method",
     **{
