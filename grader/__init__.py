@@ -5,21 +5,23 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from grader.exports import export
-    from grader.grading.history import history
-    from grader.grading.run import grade
-    from grader.issuing.making_up import makeup
     from grader.issuing.preview import preview
-    from grader.issuing.run import generate
+    from grader.operations.backing_up import backup
+    from grader.operations.generating import generate
+    from grader.operations.grading import grade
+    from grader.operations.history import history
+    from grader.operations.making_up import makeup
+    from grader.operations.undoing import undo
     from grader.student.checking import check
     from grader.student.live import new_question
     from grader.student.solving import solve
     from grader.terms import term
-    from grader.undoing import undo
     from problems.errors import InputError
     from problems.questions.one_answer import mark_answer
 
 __all__ = [
     "InputError",
+    "backup",
     "check",
     "export",
     "generate",
@@ -36,18 +38,19 @@ __all__ = [
 
 _HOMES = {
     "InputError": "problems.errors",
+    "backup": "grader.operations.backing_up",
     "check": "grader.student.checking",
     "export": "grader.exports",
-    "generate": "grader.issuing.run",
-    "grade": "grader.grading.run",
-    "history": "grader.grading.history",
-    "makeup": "grader.issuing.making_up",
+    "generate": "grader.operations.generating",
+    "grade": "grader.operations.grading",
+    "history": "grader.operations.history",
+    "makeup": "grader.operations.making_up",
     "mark_answer": "problems.questions.one_answer",
     "new_question": "grader.student.live",
     "preview": "grader.issuing.preview",
     "solve": "grader.student.solving",
     "term": "grader.terms",
-    "undo": "grader.undoing",
+    "undo": "grader.operations.undoing",
 }
 
 

@@ -68,6 +68,13 @@ class Client:
         self.home = self.get(urlsplit(link).path, follow=False).headers["location"]
         return self
 
+    def form(self, page=None):
+        """The fields of the quiz page, as a browser would send them untouched."""
+        text = (page or self.get(self.home)).text
+        found = re.findall(r'name="((?:made|was)\.\w+)" value="([^"]*)"', text)
+        hidden = {name: unescape(value) for name, value in found}
+        return hidden | {name[4:]: value for name, value in hidden.items() if name.startswith("was.")}
+
     def hand_in(self, texts):
         return self.post(self.home, texts | {"do": "hand in"})
 

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from grader import grade
+from grader import generate, grade
 from grader.demo.answering import filled_in
 
 ROOT = Path(__file__).parent.parent
@@ -104,6 +104,13 @@ class Week:
 
     def override(self, *rows):
         (self.folder / "overrides.csv").write_text("\n".join(["student,part,marks,comment", *rows]), "utf-8")
+
+    def edit(self, old, new, **meant):
+        """Change the quiz file, and issue it again."""
+        path = self.root / "quiz.toml"
+        assert old in path.read_text("utf-8")
+        path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
+        return generate(path, self.folder, force=True, **meant)
 
     def grade(self, *paths, **options):
         return grade(self.folder, paths or [self.inbox] * self.inbox.exists(), **{"feedback": False} | options)

@@ -11,8 +11,10 @@ from grader.cli.arguments import PATH
 
 @command()
 @arguments.folder
-@option("--to", required=True, metavar="FORM", help="moodle, canvas, gradescope, print, web or moodle-handout.")
-@option("--out", required=True, type=PATH, help="A file; for print and web, a folder.")
+@option(
+    "--to", required=True, metavar="FORM", help="moodle, canvas, gradescope, print, web, notebooks or moodle-handout."
+)
+@option("--out", required=True, type=PATH, help="A file; for print, web and notebooks, a folder.")
 @option("--variants", default=50, help="moodle, canvas: the most variants of each question.")
 @option("--base-url", default="", metavar="URL", help="web: where the site folder will be served.")
 @option("--roster", type=PATH, help="moodle-handout: the assignment's grading worksheet.")

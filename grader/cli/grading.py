@@ -1,9 +1,10 @@
 """Commands for issuing and grading."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
-from click import argument, command, option
+from click import argument, command, confirm, option
 
 from grader.cli import arguments
 from grader.cli.arguments import PATH
@@ -11,17 +12,22 @@ from grader.cli.arguments import PATH
 
 @command()
 @arguments.quiz
-@option("--out", required=True, type=PATH, metavar="DIR", help="Where the notebooks and the key go.")
-@option("--roster", type=PATH, help="A class list or an LMS's export: CSV, TSV or xlsx.")
+@option("--out", required=True, type=PATH, metavar="DIR", help="The folder of the course or the quiz.")
+@option("--roster", type=PATH, help="For a lone quiz, a class list or an LMS's export: CSV, TSV or xlsx.")
 @option("--count", type=int, help="With no roster: this many students, s001 and on.")
 @arguments.id_column
-@option("--force", is_flag=True, help="Correct what was issued, and mark again.")
+@option("--force", is_flag=True, help="Correct a lone quiz that was issued, and mark again.")
+@option("--regrade", multiple=True, metavar="QUESTION", help="The edit left it the same question, as in week3/q1.")
+@option("--replace", multiple=True, metavar="QUESTION", help="The edit made it another question.")
+@option("--dry-run", is_flag=True, help="Only say what would change.")
 def generate(quiz: Path, out: Path, **options: Any) -> None:
-    """Issue a notebook of the file QUIZ to each student."""
+    """Issue a course file or a quiz file, or apply an edit."""
     import grader
     from grader.summaries import issue_summary
 
     print(issue_summary(grader.generate(quiz, out, **options)))
+    if options["dry_run"]:
+        print("That was a dry run, so nothing was changed.")
 
 
 @command()
@@ -33,17 +39,21 @@ def generate(quiz: Path, out: Path, **options: Any) -> None:
 @option("--roster", type=PATH, help="An LMS's export that ties its download's ids to students.")
 @arguments.id_column
 @option("--feedback-zip", is_flag=True, help="Zip the pages for Canvas or Moodle.")
-@option("--withhold/--release", default=None, help="Keep solutions out of the pages, or let them all in. Remembered.")
+@option("--withhold/--release", default=None, help="Keep solutions back, or close the quiz and show them. Remembered.")
+@option("--opens", metavar="TIME", help="When it can first be seen. Remembered.")
 @option("--due", metavar="TIME", help='As in "2031-03-04 17:00". Remembered.')
+@option("--closes", metavar="TIME", help="When late work is no longer taken. Remembered.")
 @option("--late-penalty", metavar="SHARE", help='10%, or "10% a day". Remembered.')
 @option("--grace", metavar="LENGTH", help='As in "15 minutes". Remembered.')
 @option("--attempt", metavar="WHICH", help="latest, first or best. Remembered.")
 @option("--handed-in", metavar="TIME", help="When these files came, if they do not say.")
+@option("--replace", is_flag=True, help="The table corrects rows that are in already.")
+@option("--add", is_flag=True, help="The table is another one, so rows that are in already stay.")
 def grade(folder: Path, submissions: tuple[Path, ...], **options: Any) -> None:
     """Mark submissions, and write grades and feedback.
 
-    DIR is the folder that `generate` made. SUBMISSIONS are files, folders, zips or a table of answers. With none,
-    overrides.csv is applied again.
+    DIR is a quiz's folder, such as week3 or ml/week3. SUBMISSIONS are files, folders, zips or a table of answers.
+    With none, overrides.csv is applied again.
     """
     import grader
     from grader.summaries import grading_summary
@@ -76,9 +86,9 @@ def makeup(quiz: Path, students: tuple[str, ...], out: Path, due: str) -> None:
 @option("--gradebook-column", metavar="HEADING", help="The term's column in it.")
 @arguments.id_column
 def term(folders: tuple[Path, ...], weight: tuple[str, ...], **options: Any) -> None:
-    """Add quizzes up, and see who is falling behind.
+    """Add a course up, and see who is falling behind.
 
-    Each DIR is a folder that `generate` made. Give them in the order of the term.
+    DIR is a course's folder. For lone quizzes, give each one's, in the order of the term.
     """
     import grader
     from grader.summaries import term_summary
@@ -89,21 +99,29 @@ def term(folders: tuple[Path, ...], weight: tuple[str, ...], **options: Any) -> 
 
 @command()
 @arguments.folder
-def undo(folder: Path) -> None:
-    """Take back the last run or change."""
-    import grader
-    from grader.summaries import undo_summary
+@option("--change", type=int, metavar="N", help="Take back this change of `history`, whoever made it.")
+@option("--dry-run", is_flag=True, help="Only say whose marks would move.")
+def undo(folder: Path, change: int | None, dry_run: bool) -> None:
+    """Take back your last change.
 
-    print(undo_summary(grader.undo(folder)))
+    It first says whose marks will move and, at a terminal, asks whether to go on.
+    """
+    import grader
+    from grader.summaries import undo_preview, undo_summary
+
+    planned = grader.undo(folder, change=change, dry_run=True)
+    print(undo_preview(planned))
+    if not dry_run and (not sys.stdin.isatty() or confirm("Take it back?", default=True)):
+        print(undo_summary(grader.undo(folder, change=planned.change.number)))
 
 
 @command()
 @arguments.folder
-@argument("student")
-def history(folder: Path, student: str) -> None:
-    """Tell how a student's marks came about.
+@argument("student", required=False)
+def history(folder: Path, student: str | None) -> None:
+    """List what staff have changed, or one student's story.
 
-    STUDENT is any of their ids.
+    STUDENT is any of their ids. With one, DIR is a quiz's folder.
     """
     import grader
     from grader.summaries import history_summary
@@ -111,4 +129,14 @@ def history(folder: Path, student: str) -> None:
     print(history_summary(grader.history(folder, student)))
 
 
-COMMANDS = [generate, grade, makeup, term, undo, history]
+@command()
+@arguments.folder
+@argument("copy", type=PATH)
+def backup(folder: Path, copy: Path) -> None:
+    """Copy a course to a new folder, even while it is served."""
+    import grader
+
+    print(f"Copied to {grader.backup(folder, copy)}. That folder can be served and graded in place of this one.")
+
+
+COMMANDS = [generate, grade, makeup, term, undo, history, backup]

@@ -13,11 +13,11 @@ from grader.cli.arguments import PATH
 @option("--host", default="127.0.0.1", metavar="H", help="The address to listen on.")
 @option("--port", default=8000, type=IntRange(0, 65535), metavar="P", help="0 takes any free port.")
 @option("--url", metavar="ADDRESS", help="What students open, if a proxy is in front.")
-@option("--new-staff-link", is_flag=True, help="End the staff's link, and make another.")
+@option("--new-staff-link", is_flag=True, help="End every staff link, and make others.")
 def serve(folders: tuple[Path, ...], host: str, port: int, url: str | None, new_staff_link: bool) -> None:
     """Answer, practise and review in a browser.
 
-    Each DIR is a folder that `generate` made. With none, there is practice alone.
+    DIR is a course's folder, or one of several lone quizzes'. With none, there is practice alone.
     """
     from grader.web import server
 

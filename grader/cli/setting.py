@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from click import argument, command, option
+from click import UsageError, argument, command, option
 
 from grader.cli import arguments
 from grader.cli.arguments import PATH
@@ -27,8 +27,23 @@ def demo(folder: Path | None, week: str) -> None:
 @argument("folder", default=".", type=PATH, metavar="[DIR]")
 @option("--starter", default="week", metavar="NAME", help="For week 3: week, short or exam.")
 @_week
-def init(folder: Path, starter: str, week: str) -> None:
-    """Write a quiz file and a sample roster."""
+@option("--course", is_flag=True, help="Write a whole course: twelve weeks and two exams.")
+@option("--start", metavar="DAY", help="The course's first day, as in 2031-01-13. By default, next Monday.")
+@option("--timezone", metavar="ZONE", help="As in Asia/Kolkata. By default, this computer's.")
+@option("--from", "old", type=PATH, metavar="FILE", help="A course file to copy for another term.")
+def init(
+    folder: Path, starter: str, week: str, course: bool, start: str | None, timezone: str | None, old: Path | None
+) -> None:
+    """Write a quiz file or a course, and a sample roster."""
+    if course or old:
+        from grader.issuing.course_starter import init_course
+
+        first, *others = init_course(folder, start, timezone, old)
+        print(f"Wrote {first} and {len(others)} more files. Put your class list in roster.csv, and check the dates.")
+        print(f"Next: kmquiz generate {first} --out {folder / 'ml'}")
+        return
+    if start or timezone:
+        raise UsageError("--start and --timezone are for a course. Add --course.")
     from grader.issuing import starter as starters
 
     written = starters.init(folder, starter, week)

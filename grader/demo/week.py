@@ -5,15 +5,15 @@ from pathlib import Path
 from random import Random
 
 from grader.demo.answering import attempt, filled_in
-from grader.grading.history import history
-from grader.grading.run import grade
 from grader.issuing.quiz_file import read_quiz
-from grader.issuing.run import generate
 from grader.issuing.starter import starter_quiz
 from grader.issuing.variants import sheet_of
+from grader.operations.generating import generate
+from grader.operations.grading import grade
+from grader.operations.history import history
 from grader.reports.feedback import page_name
 from grader.store.folder import OVERRIDE_HEADINGS, OVERRIDES, write_whole, write_zip
-from grader.store.key import Key, Sheet, questions_of
+from grader.store.key import Key, Sheet, questions_of, read_key
 from grader.store.tables import csv_bytes
 from grader.summaries import grading_summary, history_summary, issue_summary
 from problems.errors import InputError
@@ -70,8 +70,9 @@ def run_demo(folder: Path, say: Callable[[str], object], weeks: int | str = DEFA
     say(f"$ kmquiz generate {quiz} --roster {gradebook} --out {week}")
     issue = generate(quiz, week, gradebook)
     say(issue_summary(issue))
+    key = read_key(week)
 
-    write_zip(download, _handed_in(issue.key, week))
+    write_zip(download, _handed_in(key, week))
     say(f"\n2. The students hand in, and a TA grades Canvas's download.\n$ kmquiz grade {week} {download}")
     say(grading_summary(grade(week, download)))
 
@@ -86,6 +87,6 @@ def run_demo(folder: Path, say: Callable[[str], object], weeks: int | str = DEFA
     say("\nOpen these:")
     say(f"  {week / 'results' / 'report.html'}  (the class; one student has copied)")
     say(f"  {week / page_name('s001')}  (one student's feedback)")
-    say(f"  {week / issue.key.students['s001'].notebook}  (what that student was given)")
+    say(f"  {week / key.students['s001'].notebook}  (what that student was given)")
     say("\nOr see it all in a browser, as a TA and as a student. Run this, and open the links that it gives:")
     say(f"$ kmquiz serve {week}")

@@ -6,8 +6,9 @@ from importlib import import_module
 from os import PathLike
 from pathlib import Path
 
-from grader.store.folder import KEY, NOTEBOOKS, OVERRIDES
-from grader.store.key import Key, read_key
+from grader.operations.issuing import write_out
+from grader.store.folder import KEY, NOTEBOOKS, OVERRIDES, RECORDS
+from grader.store.key import Key
 from problems.errors import InputError, unknown
 
 EXPORTS = {
@@ -16,6 +17,7 @@ EXPORTS = {
     "gradescope": "gradescope",
     "print": "paper",
     "web": "web",
+    "notebooks": "notebooks",
     "moodle-handout": "moodle_handout",
 }
 
@@ -53,7 +55,7 @@ def export(
     if variants < 1:
         raise InputError("--variants must be at least 1.")
     folder, out = Path(folder), Path(out)
-    if any(out.resolve().is_relative_to((folder / name).resolve()) for name in (KEY, OVERRIDES, NOTEBOOKS)):
+    if any(out.resolve().is_relative_to((folder / name).resolve()) for name in (KEY, OVERRIDES, NOTEBOOKS, RECORDS)):
         raise InputError(
             f"{out} is part of the issued quiz, and students get all of {NOTEBOOKS}/. Choose another --out."
         )
@@ -61,7 +63,14 @@ def export(
         raise InputError("--student is only for --to print.")
     chosen = [students] if isinstance(students, str) else students
     request = Request(
-        read_key(folder), folder, out, variants, base_url, Path(roster) if roster else None, chosen, paper
+        write_out(folder).variants.whole_key(),
+        folder,
+        out,
+        variants,
+        base_url,
+        Path(roster) if roster else None,
+        chosen,
+        paper,
     )
     coded = [name for name, part in request.key.parts.items() if part.code]
     if coded and to in ("moodle", "canvas", "gradescope"):

@@ -10,7 +10,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from grader.grading.marks import Case, result_of
-from grader.matching.choosing import choose
+from grader.matching.choosing import Chooser
 from grader.matching.directory import Directory
 from grader.matching.owners import Claim
 from grader.reading.batch import read_batch
@@ -60,7 +60,7 @@ def _marked(key: Key, student: str, submissions: list[Submission], directory: Di
         foreign = each.student and directory.find(each.student) != student
         return f"This notebook is {each.student}'s, but it is marked against your own questions." if foreign else ""
 
-    choice = choose(student, [Claim(each, doubt(each)) for each in submissions], key.quiz)
+    choice = Chooser(key.quiz).choose(student, [Claim(each, doubt(each)) for each in submissions])
     chosen, concerns = choice.submission, choice.concerns
     if chosen is None:
         return _not_marked(f"{concerns[0].file}: {concerns[0].reason.removeprefix('Not marked: ')}")

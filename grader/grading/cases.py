@@ -1,76 +1,79 @@
 """Put together, for each student, what was handed in and what has been decided."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime
 from fractions import Fraction
 from functools import cached_property
 from itertools import zip_longest
 
 from msgspec.structs import replace
 
-from grader.grading.deadlines import IN_TIME, Lateness, due_for, is_made_up, lateness
-from grader.grading.issued import Issued, issued_to
+from grader.grading.code_runs import with_runs
+from grader.grading.dates import Dates, dates_of
+from grader.grading.issued import Issued, data_of, issued_to, variant_of
+from grader.grading.lateness import IN_TIME, Lateness, lateness
 from grader.grading.marks import CONFIRM, Case, may_beat, result_of
-from grader.grading.policy import lies_ahead
-from grader.grading.runs import with_runs
-from grader.matching.choosing import ACCEPT, Chosen, choose, contenders, filled
+from grader.matching.choosing import ACCEPT, Chooser, Chosen, filled
 from grader.matching.directory import Directory
 from grader.matching.owners import Claim, Owner, owner_of
 from grader.matching.sorting import Sorted, assigning, sort_out
-from grader.store.facts import EVERYONE, EXTENSION, FILE, ON_TIME, Decision, Packed, State
-from grader.store.ids import digest_of
+from grader.store.facts import EVERYONE, FILE, ON_TIME, Decision, Revealed, State
 from grader.store.key import Questions, questions_of
-from grader.store.keys import Keys
 from grader.store.results import Concern, Result, Submission
+from grader.store.variants import Variants
 
+AFTER_SOLUTIONS = "It came in after solutions or verdicts on the same data were given out, or made ready to be."
 _NOTHING = Chosen()
 _NO_DECISIONS: dict[str, Decision] = {}
 
 
-def judged(case: Case, issued: Issued, decimals: int) -> tuple[Result, Questions]:
-    """The result, and the questions that it was marked against."""
-    questions, doubt = questions_of(issued.questions), issued.doubt
-    decimals = decimals if issued.decimals is None else min(decimals, issued.decimals)
-    replaced = issued.variant != case.variant
-    case = replace(case, variant=issued.variant) if replaced else case
-    for rival in issued.rivals:
-        ours, theirs = (result_of(case, each, decimals) for each in (questions, questions_of(rival.questions)))
-        unmarked = [sum(part.marks is None for part in each.parts.values()) for each in (ours, theirs)]
-        if Fraction(theirs.total or 0) > Fraction(ours.total or 0) or (rival.is_newer and unmarked[1] > unmarked[0]):
-            doubt = doubt or rival.doubt
-    if doubt and case.submission:
-        concern = Concern(doubt, ACCEPT.format(student=case.student) + ".", case.submission.file)
+def judged(case: Case, issued: Issued) -> tuple[Result, Questions]:
+    """Return the result of a case, and the questions that it was marked against."""
+    questions, is_replaced = questions_of(issued.questions), issued.variant != case.variant
+    if is_replaced or issued.unseen:
+        case = replace(case, variant=issued.variant, unseen=issued.unseen)
+    if issued.doubt and case.submission:
+        concern = Concern(issued.doubt, ACCEPT.format(student=case.student) + ".", case.submission.file)
         case = replace(case, concerns=(*case.concerns, concern))
-    result = result_of(case, questions, decimals)
-    return replace(result, variant=issued.variant) if replaced and result.parts else result, questions
+    result = result_of(case, questions, issued.decimals)
+    return replace(result, variant=issued.variant) if is_replaced and result.parts else result, questions
 
 
 class Cases:
     """A view of one state of the records. `owners` are those already worked out for the same roster and accounts."""
 
-    def __init__(self, keys: Keys, state: State, owners: Mapping[str, Owner] | None = None) -> None:
-        self.keys, self.state, self._known = keys, state, owners or {}
-        self.directory = Directory(keys.key.students, state.accounts)
+    def __init__(self, variants: Variants, state: State, owners: Mapping[str, Owner] | None = None) -> None:
+        self.variants, self.state, self.calendar = variants, state, variants.course.calendar
+        self.sheet, self.students = variants.sheet, variants.students
+        self.directory = Directory(variants.key.students, state.accounts)
         self.owners: dict[str, Owner] = {}
-        self._revised = {each.id for each in state.former}
+        self._known_owners = owners or {}
+        self._read_again = {attempt.id for attempt in state.former}
+        self._first_reveals: dict[str, Revealed] = {}
+        self._reveals_read = 0
 
-    def _owner(self, submission: Submission) -> Owner:
-        if submission.id in self._revised:
-            return owner_of(submission, self.directory)
-        owner = self.owners[submission.id] = self._known.get(submission.id) or owner_of(submission, self.directory)
+    @property
+    def _chooser(self) -> Chooser:
+        return Chooser(self.sheet.quiz, self.state.policy.attempt, self.calendar)
+
+    def _owner(self, attempt: Submission) -> Owner:
+        if attempt.id in self._read_again:
+            return owner_of(attempt, self.directory)
+        owner = self.owners[attempt.id] = self._known_owners.get(attempt.id) or owner_of(attempt, self.directory)
         return owner
 
     @cached_property
     def sorted(self) -> Sorted:
-        decisions = (each for own in self.state.decisions.values() for each in own.values())
-        assigned = {each.about or "": each for each in decisions if each.part.startswith(FILE)}
+        decisions = (decision for own in self.state.decisions.values() for decision in own.values())
+        assigned = {decision.about or "": decision for decision in decisions if decision.part.startswith(FILE)}
         return sort_out(self.state.submissions.values(), self._owner, self.directory, assigned)
 
-    def take_in(self, submission: Submission) -> None:
-        """One that has just been added to the state. Sorting a whole class again for each would be too slow."""
+    def take_in(self, attempt: Submission) -> None:
+        """Add an attempt that the state has just gained. Sorting a whole class again for each would be too slow."""
         if "sorted" in vars(self):
-            whose = self._owner(submission)
-            if self.sorted.is_plain and whose.student and not whose.weak:
-                self.sorted.claims.setdefault(whose.student, []).append(Claim(submission, whose.doubt))
+            is_new, whose = attempt.id not in self.owners, self._owner(attempt)
+            if is_new and self.sorted.is_plain and whose.student and not whose.weak:
+                self.sorted.claims.setdefault(whose.student, []).append(Claim(attempt, whose.doubt))
             else:
                 del self.sorted
 
@@ -79,82 +82,75 @@ class Cases:
 
     @cached_property
     def _one_of_several(self) -> dict[str, str]:
-        return {e.submission.id: student for student, own in self.sorted.claims.items() if own[1:] for e in own}
+        claims = self.sorted.claims
+        return {claim.submission.id: student for student, own in claims.items() if own[1:] for claim in own}
 
     def counting(self, attempt: Submission) -> Submission | None:
-        """The one that counts, where its student has several. Not for a view that has used `take_in`."""
+        """Return the attempt that counts, if this one's student has several. Not for a view that used `take_in`."""
         student = self._one_of_several.get(attempt.id)
         return self._chosen(student, weigh=False).submission if student else None
 
-    def packed(self, student: str) -> Packed:
-        """The fact to record before solutions go to this student."""
-        return Packed(student, tuple(mark for each in self.attempts(student) for mark in _marks_of(each)))
+    def dates(self, student: str) -> Dates:
+        return dates_of(self.state, self.calendar, student)
 
-    def due(self, student: str) -> str:
-        """The student's own due date, with any extension or make-up."""
-        return due_for(self.state, student)
+    def is_made_up(self, student: str, attempt: Submission) -> bool:
+        """Return whether an attempt is work on the student's last make-up."""
+        make_up = self.state.make_ups.get(student)
+        return make_up is not None and variant_of(self.variants, student, attempt).sitting == make_up.sitting
+
+    def work_in_sitting(self, student: str) -> list[Submission]:
+        """Return the student's attempts that have answers: those on their make-up, if they have one."""
+        attempts = [attempt for attempt in self.attempts(student) if filled(attempt)]
+        if student in self.state.make_ups:
+            return [attempt for attempt in attempts if self.is_made_up(student, attempt)]
+        return attempts
 
     def owes_make_up(self, student: str) -> bool:
-        if student not in self.state.make_ups:
-            return False
-        return not any(filled(each) and is_made_up(self.state, student, each) for each in self.attempts(student))
+        return student in self.state.make_ups and not self.work_in_sitting(student)
 
-    def has_more_time(self, student: str) -> bool:
-        """Is an extension or a make-up of theirs still running? One with no due date runs until it is handed in."""
-        if student not in self.state.make_ups and EXTENSION not in self.state.decisions.get(student, ()):
-            return False
-        return lies_ahead(due, self.state.policy.grace) if (due := self.due(student)) else self.owes_make_up(student)
+    def _unwaived(self, student: str, attempt: Submission) -> Lateness:
+        since = (other for other in self.attempts(student) if other.run > attempt.run and not other.attachment)
+        is_last = student not in self.state.standings or all(other.origin.lms != "moodle" for other in since)
+        made_up = self.is_made_up(student, attempt)
+        return lateness(self.state, self.calendar, student, attempt, made_up=made_up, is_last=is_last)
 
-    def is_open(self, student: str) -> bool:
-        """May they still hand in on time? A quiz with no due date is open until its solutions are released."""
-        policy = self.state.policy
-        for_all = not policy.released and (not policy.due or lies_ahead(policy.due, policy.grace))
-        return for_all or self.has_more_time(student)
-
-    def _unwaived(self, student: str, submission: Submission) -> Lateness:
-        since = (each for each in self.attempts(student) if each.run > submission.run and not each.attachment)
-        is_last = student not in self.state.standings or all(each.origin.lms != "moodle" for each in since)
-        return lateness(self.state, student, submission, is_last)
-
-    def lateness(self, student: str, submission: Submission) -> Lateness:
-        state, late = self.state, self._unwaived(student, submission)
+    def lateness(self, student: str, attempt: Submission) -> Lateness:
+        state, late = self.state, self._unwaived(student, attempt)
         if ON_TIME in state.decisions.get(EVERYONE, ()):
             return IN_TIME
         if (waiver := state.decisions.get(student, _NO_DECISIONS).get(ON_TIME)) is None:
             return late
-        # One that was given before anything was late is for whatever comes.
-        seen = (self._unwaived(student, each) for each in self.attempts(student) if each.id in waiver.seen)
-        if 0 < max((each.penalty(state.policy) for each in seen), default=0) < late.penalty(state.policy):
+        # A waiver that was given before anything was late is for whatever comes.
+        seen = (self._unwaived(student, other) for other in self.attempts(student) if other.id in waiver.seen)
+        if 0 < max((waived.penalty(state.policy) for waived in seen), default=0) < late.penalty(state.policy):
             return Lateness(0, ("Lateness was waived for an earlier attempt, and this one is later still.", CONFIRM))
         return IN_TIME
 
     def _claims(self, student: str) -> list[Claim]:
-        """Work on a make-up takes the place of other work, unless the best counts or a TA has chosen."""
+        """Return the claims to choose among. Work on a make-up displaces others, unless the best counts."""
         claims = self.sorted.claims.get(student, [])
-        if student not in self.state.make_ups or self.state.policy.attempt == "best":
+        if student not in self.state.make_ups or self.state.policy.attempt == "best" or self.owes_make_up(student):
             return claims
-        made_up = [each for each in claims if is_made_up(self.state, student, each.submission)]
-        has_work = any(filled(each.submission) for each in made_up)
-        return [each for each in claims if each in made_up or each.assigned or not has_work]
+        return [claim for claim in claims if claim.assigned or self.is_made_up(student, claim.submission)]
 
     def _trials(self, student: str) -> list[Case]:
-        """Where the best attempt counts, a case for each that could, with nothing that was decided for one answer."""
+        """Return a case for each attempt that could be the best, with nothing that was decided for one answer."""
         claims = self._claims(student) if self.state.policy.attempt == "best" else []
-        rivals = contenders(claims, self.keys.key.quiz) if claims[1:] else []
-        return [replace(self._case(student, Chosen(each.submission)), own={}) for each in rivals if rivals[1:]]
+        rivals = self._chooser.contenders(claims) if claims[1:] else []
+        return [replace(self._case(student, Chosen(claim.submission)), own={}) for claim in rivals if rivals[1:]]
 
     def run_attempts(self, students: Iterable[str]) -> None:
         """Run any code on which the choice of the best attempt depends. `of` never does, as it may hold the records."""
         for batch in zip_longest(*map(self._trials, students)) if self.state.policy.attempt == "best" else ():
-            with_runs(self.keys, list(filter(None, batch)))
+            with_runs(self.variants, list(filter(None, batch)))
 
     def _chosen(self, student: str, weigh: bool) -> Chosen:
-        claims, quiz, results = self._claims(student), self.keys.key.quiz, {}
+        claims, results = self._claims(student), {}
         for trial in self._trials(student) if weigh else ():
             result, questions = self._judged(trial, run=False)
             results[result.attempt] = result, trial.penalty
         totals = {attempt: Fraction(result.total or 0) for attempt, (result, _) in results.items()}
-        chosen = choose(student, claims, quiz, self.state.policy.attempt, totals) if claims else _NOTHING
+        chosen = self._chooser.choose(student, claims, totals) if claims else _NOTHING
         if not (chosen.submission and (best := results.pop(chosen.submission.id, None))):
             return chosen
         remedy = f"{ACCEPT.format(student=student)}. Otherwise add {assigning('NAME')} for the file that should count."
@@ -166,20 +162,20 @@ class Cases:
         return replace(chosen, concerns=(*chosen.concerns, *concerns))
 
     def of(self, student: str, weigh: bool = True) -> Case:
-        """Without `weigh` it is quicker, but has the latest attempt where the best should count."""
+        """Return a student's case. Without `weigh` it is quicker, but has the latest attempt in place of the best."""
         return self._case(student, self._chosen(student, weigh) if student in self.sorted.claims else _NOTHING)
 
     def _case(self, student: str, chosen: Chosen) -> Case:
-        record, decisions = self.keys.key.students[student], self.state.decisions
+        decisions, variant = self.state.decisions, self.variants.drawn(student)
         concerns, late = (*chosen.concerns, *self.sorted.concerns.get(student, ())), IN_TIME
         if handed_in := chosen.submission or chosen.unread:
-            late = self.lateness(student, handed_in)
+            variant, late = self.variants.current(student), self.lateness(student, handed_in)
             doubts = filter(None, (*self._doubts(student, handed_in), late.doubt))
             concerns += tuple(Concern(reason, remedy, handed_in.file) for reason, remedy in doubts)
         return Case(
             student,
-            record.name,
-            record.variant,
+            self.students[student].name,
+            variant.code if variant else "",
             chosen.submission,
             concerns,
             chosen.notes,
@@ -190,30 +186,68 @@ class Cases:
             chosen.unread,
         )
 
-    def _doubts(self, student: str, submission: Submission) -> Iterable[tuple[str, str]]:
-        """Each reason why it may not count at all, with the remedy."""
-        state, standing, accept = self.state, self.state.standings.get(student), ACCEPT.format(student=student)
+    def first_reveals(self) -> dict[str, Revealed]:
+        """Return, for the data of each question, when its verdict or solution was first revealed."""
+        for reveal in self.state.reveals[self._reveals_read :]:
+            for data in reveal.data.split():
+                self._first_reveals.setdefault(data, reveal)
+        self._reveals_read = len(self.state.reveals)
+        return self._first_reveals
+
+    def _came_by(self, student: str, attempt: Submission) -> datetime | None:
+        """Return a time by which an attempt was surely sent: its own, or the due date if an LMS calls it on time."""
+        if attempt.origin.time:
+            return self.calendar.instant(attempt.origin.time)
+        standing = self.state.standings.get(student)
+        by_moodle = attempt.origin.lms == "moodle" and standing is not None and standing.status == "on-time"
+        by_canvas = attempt.origin.lms == "canvas" and not attempt.origin.late
+        return self.dates(student).due if by_moodle or by_canvas else None
+
+    def _came_after(self, student: str, attempt: Submission, reveal: Revealed) -> bool:
+        sent = self._came_by(student, attempt)
+        return attempt.run > reveal.after and not (sent and sent < self.calendar.instant(reveal.time))
+
+    def _could_use_a_reveal(self, student: str, attempt: Submission) -> bool:
+        """Return whether any answer in an attempt is new since its question's verdict or solution was revealed."""
+        if not self.state.reveals or attempt.run <= self.state.reveals[0].after:
+            return False
+        answers, reveals = filled(attempt), self.first_reveals()
+        for name, data in data_of(self.variants, student, attempt).items():
+            if data in reveals and self._came_after(student, attempt, reveals[data]):
+                others = self.attempts(student)
+                before = [filled(other) for other in others if not self._came_after(student, other, reveals[data])]
+                parts = (part for part in self.sheet.outline[name].parts if part in answers)
+                if any(all(earlier.get(part) != answers[part] for earlier in before) for part in parts):
+                    return True
+        return False
+
+    def _doubts(self, student: str, attempt: Submission) -> Iterator[tuple[str, str]]:
+        """Yield each reason why an attempt may not count at all, with the remedy."""
+        state, policy, accept = self.state, self.state.policy, ACCEPT.format(student=student)
         aside = f'{accept}, or set it aside with "-,file:NAME".'
-        if student in state.packed and not set(_marks_of(submission)) & set(state.packed[student]):
-            yield "It came in after solutions were packed for this student.", aside
+        if self._could_use_a_reveal(student, attempt):
+            yield AFTER_SOLUTIONS, aside
         make_up = state.make_ups.get(student)
-        if make_up and submission.key >= make_up.key and submission.variant in make_up.replaces:
+        if make_up and attempt.run > make_up.after and not self.is_made_up(student, attempt):
             yield "It is the quiz as first issued, and came in after this student was given a make-up.", aside
-        if standing and standing.status == "draft":
+        ways = {"files", "paper"} if attempt.origin.lms == "table" else {attempt.channel}
+        if attempt.channel in ("files", "paper") and ways.isdisjoint(policy.taken):
+            yield f"It came by {attempt.channel}, but this quiz is taken only by: {', '.join(policy.taken)}.", aside
+        closes = self.dates(student).closes if policy.closes and attempt.channel == "files" else None
+        if closes and attempt.origin.time and self.calendar.instant(attempt.origin.time) > closes:
+            yield "It came in after the quiz had closed.", aside
+        standing = state.standings.get(student)
+        if standing and standing.status == "draft" and attempt.channel == "files":
             yield (
                 f"The LMS has it as “{standing.text}”: it was never handed in.",
                 f"{accept}, or give a fresh worksheet.",
             )
 
     def _judged(self, case: Case, run: bool) -> tuple[Result, Questions]:
-        (case,), _ = with_runs(self.keys, [case], run)
-        return judged(case, issued_to(self.keys, case.student, case.submission), self.keys.key.decimals)
+        (case,), _ = with_runs(self.variants, [case], run)
+        return judged(case, issued_to(self.variants, case.student, case.submission))
 
     def judge(self, student: str) -> tuple[Result, Questions]:
+        self.variants.draw_for([student])
         self.run_attempts([student])
         return self._judged(self.of(student), run=True)
-
-
-def _marks_of(submission: Submission) -> tuple[str, str]:
-    """An attempt is known again by its id, or by having the same answers."""
-    return submission.id, digest_of(filled(submission))

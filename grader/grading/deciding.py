@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from grader.grading.cases import Cases, judged
+from grader.grading.code_runs import with_runs
 from grader.grading.issued import issued_to
 from grader.grading.marks import doubts_in, subject_of
-from grader.grading.runs import with_runs
 from grader.store.facts import ALLOWANCES, CHECKED, EVERYONE, FILE, ON_TIME, Decision
 from grader.store.results import Submission
 from problems.errors import InputError
@@ -18,10 +18,11 @@ def about_a_part(said: Decision, view: Cases) -> Decision:
     if said.student == EVERYONE or said.part in ALLOWANCES:
         waived = view.attempts(said.student) if said.part == ON_TIME else []
         return replace(said, about="", seen=tuple(each.id for each in waived))
-    (case,), _ = with_runs(view.keys, [replace(view.of(said.student), own={}, shared={})], run=False)
-    issued = issued_to(view.keys, said.student, case.submission)
+    view.variants.draw_for([said.student])
+    (case,), _ = with_runs(view.variants, [replace(view.of(said.student), own={}, shared={})], run=False)
+    issued = issued_to(view.variants, said.student, case.submission)
     about, variant = subject_of(case.submission, said.part, issued.variant)
-    result, _ = judged(case, issued, view.keys.key.decimals)
+    result, _ = judged(case, issued)
     seen = doubts_in(result) if said.part == CHECKED else tuple(concern.reason for concern in result.review)
     right = said.part in result.parts and result.parts[said.part].verdict == "right"
     return replace(said, about=about, variant=variant, attempt=result.attempt, was_right=right, seen=seen)

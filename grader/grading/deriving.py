@@ -8,10 +8,10 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.grading.cases import Cases, judged
+from grader.grading.code_runs import with_runs
 from grader.grading.issued import Issued, issued_to
 from grader.grading.ledger import Derived, Ledger
 from grader.grading.marks import Case
-from grader.grading.runs import with_runs
 from grader.grading.withholding import Withholding
 from grader.reports import feedback
 from grader.reports.feedback import Withheld
@@ -25,7 +25,7 @@ from grader.workers import spread
 from problems.errors import InputError
 
 
-class Job(msgspec.Struct, frozen=True, gc=False):
+class MarkingJob(msgspec.Struct, frozen=True, gc=False):
     case: Case
     issued: Issued
     withheld: Withheld
@@ -43,8 +43,8 @@ class Derivation:
     pages_changed: bool
 
 
-def _graded(sheet: Sheet, pages: Staging | None, job: Job) -> Result:
-    result, questions = judged(job.case, job.issued, sheet.decimals)
+def _graded(sheet: Sheet, pages: Staging | None, job: MarkingJob) -> Result:
+    result, questions = judged(job.case, job.issued)
     if pages and result.parts:
         try:
             page = feedback.page(sheet, job.case.student, questions, result, job.withheld)
@@ -57,7 +57,7 @@ def _graded(sheet: Sheet, pages: Staging | None, job: Job) -> Result:
 
 def _last_results(ledger: Ledger) -> tuple[Results, Derived]:
     """They only save work and show what has changed, so damaged ones are simply written again."""
-    path, nothing = ledger.folder / RESULTS, Results(quiz=ledger.keys.key.quiz)
+    path, nothing = ledger.folder / RESULTS, Results(quiz=ledger.variants.sheet.quiz)
     try:
         data = path.read_bytes()
         return decoded(path, data, Results, ""), ledger.derived if crc32(data) == ledger.derived.results else Derived()
@@ -79,18 +79,27 @@ class _Plan:
 
 @uncollected()
 def _planned(cases: Cases, old: Results, last: Derived, existing: set[str], pages: bool) -> tuple[_Plan, Withholding]:
-    keys, plan = cases.keys, _Plan()
-    cases.run_attempts(keys.key.students)
-    everyone = list(map(cases.of, keys.key.students))
+    variants, plan, state = cases.variants, _Plan(), cases.state
+    concerned = cases.sorted.claims.keys() | cases.sorted.concerns.keys() | state.decisions.keys()
+    variants.draw_for(student for student in cases.students if student in concerned)
+    cases.run_attempts(cases.students)
+    everyone = list(map(cases.of, cases.students))
     withholding = Withholding(cases, everyone)
-    common = digest_of(program_digest(), keys.key.sheet, keys.former_stamps, installed())
+    common = digest_of(
+        program_digest(),
+        cases.sheet,
+        state.revisions,
+        list(variants.revisions),
+        [*state.rewordings.values()],
+        installed(),
+    )
     for case in everyone:
         student = case.student
         if not (case.submission or case.concerns or case.own):
             plan.students[student] = Result("missing", None, {}, case.name)
             continue
-        basis = plan.bases[student] = digest_of(common, keys.places[student].digest, case)
-        held = plan.withheld[student] = withholding.of(student)
+        basis = plan.bases[student] = digest_of(common, variants.current(student).digest, case)
+        held = plan.withheld[student] = withholding.of(student, case.submission)
         page_basis = plan.page_bases[student] = digest_of(basis, held) if held.solutions else basis
         if has_page := last.pages.get(student) == page_basis and feedback.page_name(student) in existing:
             plan.current_pages.add(student)
@@ -103,14 +112,18 @@ def _planned(cases: Cases, old: Results, last: Derived, existing: set[str], page
 
 
 def derive(ledger: Ledger, staging: Staging, pages: bool) -> Derivation:
-    keys, key, policy, cases = ledger.keys, ledger.keys.key, ledger.state.policy, ledger.cases()
+    """Return everyone's result. With `pages`, feedback pages that are out of date are staged too."""
+    variants, sheet, policy, cases = ledger.variants, ledger.variants.sheet, ledger.state.policy, ledger.cases()
     old, last = _last_results(ledger)
     existing = feedback.existing_pages(staging.folder)
     plan, withholding = _planned(cases, old, last, existing, pages)
-    (jobs, unfinished), students = with_runs(keys, plan.jobs), plan.students
-    work = (Job(case, issued_to(keys, case.student, case.submission), plan.withheld[case.student]) for case in jobs)
-    seconds = len(key.outline) * (0.0015 if pages else 0.0002)
-    mark = partial(_graded, key.sheet, staging if pages else None)
+    (jobs, unfinished), students = with_runs(variants, plan.jobs), plan.students
+    work = (
+        MarkingJob(case, issued_to(variants, case.student, case.submission), plan.withheld[case.student])
+        for case in jobs
+    )
+    seconds = len(sheet.outline) * (0.0015 if pages else 0.0002)
+    mark = partial(_graded, sheet, staging if pages else None)
     students |= zip((case.student for case in jobs), spread(mark, work, len(jobs), seconds, "Marking"))
     for case in jobs if pages else ():
         if staging.has(feedback.page_name(case.student)):
@@ -120,10 +133,10 @@ def derive(ledger: Ledger, staging: Staging, pages: bool) -> Derivation:
     for student in unfinished:  # their code is to be tried again
         plan.bases.pop(student, None)
     results = Results(
-        quiz=key.quiz,
-        out_of=str(key.worth),
-        policy=policy,
-        students={student: students[student] for student in key.students},
+        quiz=sheet.quiz,
+        out_of=str(sheet.worth),
+        policy=replace(policy, password=""),
+        students={student: students[student] for student in cases.students},
         unidentified=tuple(cases.sorted.unidentified),
     )
     kept = {student: basis for student, basis in plan.page_bases.items() if student in plan.current_pages}

@@ -1,38 +1,15 @@
-"""The questions that a piece of work answers: those it was issued with, under the newest key and marks for them."""
-
-from collections.abc import Iterable
-from typing import NamedTuple
+"""The questions that an attempt is marked against: those that it was shown, under their latest key and marks."""
 
 import msgspec
 from msgspec.structs import replace
 
-from grader.store.key import Key, Questions, parts_of, questions_of
-from grader.store.keys import Keys
+from grader.grading.rubrics import with_rubrics_in_use
+from grader.store.key import Questions, questions_of
 from grader.store.results import Submission
-from grader.store.variants import lacks_right_option, same_data, same_question
-from problems.questions.question import Part, Question
+from grader.store.variants import StoredVariant, Variants
+from problems.questions.question import Question
 
-RENAMED = (
-    "Questions seem to have changed places since this was issued, so its answers may count for other questions. "
-    "Undo that. To drop a question, keep it in the quiz file with marks = 0. To move one, give each its old id."
-)
-NO_OPTION = "The key of {name} has been corrected, and none of the options that this student was given is right."
-REWRITTEN = (
-    "A question's wording and key have both changed since this was issued, and it may earn more under the new key. "
-    "To apply that key, undo the change, and correct the key in one run and the wording in another."
-)
-PRACTICE = "It was done on the practice quiz, whose notebook holds the solutions."
-FITS_OTHER = (
-    "It earns more on the replaced variant {variant}. If it was done on that, put that code in a variant column."
-)
-
-
-class Rival(msgspec.Struct, frozen=True, gc=False):
-    """Other questions that the work could be meant for, and the doubt if it does better on them."""
-
-    questions: bytes
-    doubt: str
-    is_newer: bool = False  # then an answer that they cannot mark may earn more too
+OTHER_KEY = "The key was corrected, or a correction was undone, and that did not reach the data of this work."
 
 
 class Issued(msgspec.Struct, frozen=True, gc=False):
@@ -40,130 +17,73 @@ class Issued(msgspec.Struct, frozen=True, gc=False):
 
     variant: str
     questions: bytes
-    doubt: str = ""
-    rivals: tuple[Rival, ...] = ()
-    decimals: int | None = None  # those that it asked for, if it is of a replaced key
-
-
-class _Edition(NamedTuple):
-    """What one key has for a student."""
-
-    variant: str
     decimals: int
-    questions: Questions
-    on_replaced_data: list[Questions]
+    doubt: str = ""
+    unseen: tuple[str, ...] = ()  # the parts that were added after it was issued
 
 
-def _edition(key: Key, student: str, stored: bytes | None = None) -> _Edition:
-    record = key.students[student]
-    questions, *others = (key.whole(questions_of(each)) for each in (stored or record.questions, *record.corrected))
-    return _Edition(record.variant, key.decimals, questions, others)
-
-
-def _reweighted(old: Question, now: Question) -> Question:
-    # A part that has been added has no answer cell in the notebook, which sends it to a person.
-    if not now.parts.keys() <= old.parts.keys() and (old.kind != now.kind or old.parts.keys().isdisjoint(now.parts)):
-        return now
-    parts = {
-        name: replace(was, marks=part.marks, follows=tuple(each for each in was.follows if each in now.parts))
-        for name, part in now.parts.items()
-        for was in [old.parts.get(name) or replace(part, follows=())]
-    }
-    prices = {"partial": now.partial, "credit": now.credit} if old.kind == now.kind else {}
-    return replace(old, parts=parts, **prices)
-
-
-def _is_renamed(then: Questions, now: Questions, replaced: Iterable[str]) -> bool:
-    """May a name have passed to another question? Those that are `replaced` have other data or ask something else."""
-    old, new = parts_of(then), parts_of(now)
-    was, asks = ({n: (q.kind, p.ask) for q in each.values() for n, p in q.parts.items()} for each in (then, now))
-    changed = [
-        name
-        for each in replaced
-        for name in then[each].parts.keys() & now[each].parts.keys()
-        if then[each].parts.keys() == now[each].parts.keys()
-        or (was[name], old[name].answer) != (asks[name], new[name].answer)
-    ]
-    before, after = ([parts[name].worth for name in changed] for parts in (old, new))
-    have_marks_moved = (before != after and sorted(before) == sorted(after)) or any(
-        was[name] == asks[other] != asks[name] and old[name].worth != new[name].worth
-        for name in changed
-        for other in changed
+def variant_of(variants: Variants, student: str, attempt: Submission | None) -> StoredVariant:
+    """Return the variant that an attempt names or, if it names none of the student's, the one they had when it came."""
+    current = variants.current(student)
+    if attempt is None or attempt.variant == current.code or len(variants.rows(student)) == 1:
+        return current
+    codes = variants.by_code(student)
+    if attempt.variant in codes:
+        return codes[attempt.variant]
+    make_ups = variants.state.all_make_ups
+    sitting = max(
+        (made.sitting for made in make_ups if made.student == student and made.after < attempt.run), default=0
     )
-    return have_marks_moved or bool(changed and (old.keys() - new.keys() or now.keys() - then.keys()))
+    then = variants.issued(student, sitting, attempt.revision)
+    return codes.get(then.code, current) if then else current
 
 
-def _among_options(was: Part, part: Part, decimals: int) -> Part | None:
-    """A corrected answer brings other options with it, but the student chose among the old ones."""
-    if not (was.form == part.form == "choice") or was.options == part.options:
-        return part
-    if (letter := was.posed(part.unposed(part.answer), decimals)) is None:
-        return None
-    return was if letter == was.answer else replace(was, answer=letter, text=f'"{letter}"', mistakes=())
+def variants_by_question(variants: Variants, student: str, attempt: Submission | None) -> dict[str, StoredVariant]:
+    """Return the variant in which the attempt saw each question of the quiz, or would have seen one that is new."""
+    whole, others = variant_of(variants, student, attempt), attempt.variants if attempt else {}
+    codes = variants.by_code(student) if others else {}
+    return {name: codes.get(others.get(name, ""), whole) for name in variants.sheet.outline}
 
 
-def _corrected(question: Question, later: Iterable[Question], decimals: int) -> tuple[Question, Question | None, bool]:
-    """It under its newest key; any other question that has since been set on its data; and whether it has no answer."""
-    rival, is_void = None, False
-    for each in later:
-        is_alike = each.kind == question.kind and each.parts.keys() == question.parts.keys()
-        if each.own and is_alike and each.given == question.given:
-            parts = {name: _among_options(question.parts[name], part, decimals) for name, part in each.parts.items()}
-            if is_void := None in parts.values():
-                continue
-            each = replace(each, parts={name: part for name, part in parts.items() if part})
-        if same_question(question, each):
-            question, rival = each, None
-        elif same_data(question, each):
-            rival = each
-    return question, rival, is_void
+def data_of(variants: Variants, student: str, attempt: Submission | None) -> dict[str, str]:
+    """Return the digest of the data of each question that an attempt was shown."""
+    shown = variants_by_question(variants, student, attempt)
+    return {name: variant.data[name] for name, variant in shown.items() if name in variant.data}
 
 
-def _as_issued(editions: list[_Edition]) -> Issued:
-    """From the edition that was issued to the current one."""
-    then, now = editions[0], editions[-1].questions
-    later = [each for edition in editions[1:] for each in (edition.questions, *edition.on_replaced_data)]
-    questions, rewritten, replaced, doubt = dict(now), {}, [], ""
-    for name in (name for name in now if name in then.questions):
-        versions = (each[name] for each in later if name in each)
-        corrected, rival, is_void = _corrected(then.questions[name], versions, then.decimals)
-        questions[name] = _reweighted(corrected.held_to(then.questions[name], then.decimals), now[name])
-        if corrected is not now[name] and not same_question(corrected, now[name]):
-            replaced.append(name)
-        if rival and now[name].worth:
-            rewritten[name] = _reweighted(rival, now[name])
-        if now[name].worth and (is_void or lacks_right_option(corrected, now[name])):
-            doubt = doubt or NO_OPTION.format(name=name)
-    doubt = RENAMED if _is_renamed(then.questions, now, replaced) else doubt
-    rivals = (Rival(msgspec.json.encode(questions | {name: each}), REWRITTEN, True) for name, each in rewritten.items())
-    return Issued(then.variant, msgspec.json.encode(questions), doubt, tuple(rivals), then.decimals)
+def with_marks_of(current: Question, shown: Question) -> Question:
+    """Return a question that was shown earlier, with the parts and the marks that its name now has."""
+    parts = {}
+    for name, part in current.parts.items():
+        was = shown.parts.get(name) or replace(part, follows=())
+        parts[name] = replace(was, marks=part.marks, follows=tuple(one for one in was.follows if one in current.parts))
+    if shown.kind != current.kind:
+        return replace(shown, parts=parts)
+    return replace(shown, parts=parts, partial=current.partial, credit=current.credit)
 
 
-def issued_to(keys: Keys, student: str, submission: Submission | None) -> Issued:
-    variant, current = keys.key.students[student].variant, keys.stored(student)
-    if submission is None or not keys.replaced:
-        return Issued(variant, current)
-    # A table's variants are filled in when it is exported, which may be after the sitting.
-    is_sure = submission.variant and submission.origin.lms != "table"
-    if is_sure and submission.variant == variant:
-        return Issued(variant, current)
-    codes = {number: was.variant for number in keys.numbers if (was := keys.former(number).students.get(student))}
+def _doubt(variants: Variants, variant: StoredVariant) -> str:
+    """Return why work on this variant needs a person. One that the current revision lacks may have another key."""
+    first, last = sorted((variant.revision, variants.revision.number))
+    between = (revision for number, revision in variants.revisions.items() if first < number <= last)
+    return variant.doubt or (OTHER_KEY if any(revision.rekeyed for revision in between) else "")
 
-    def under(first: int) -> Issued:
-        formers = (_edition(keys.former(number), student) for number in codes if number >= first)
-        return _as_issued([*formers, _edition(keys.key, student, current)])
 
-    issued = next((number for number in reversed(codes) if codes[number] == submission.variant), 0)
-    # Work that states no variant of the student's was for the key of the day on which it came.
-    if not issued and submission.variant != variant and submission.key < keys.replaced:
-        issued = submission.key + 1
-    if issued and issued not in keys.numbers:
-        return Issued(variant, current, f"It came under key-{issued}.json, which is missing.")
-    found = under(issued) if codes.get(issued, variant) != variant else Issued(variant, current)
-    if issued and keys.former(issued).mode == "practice" != keys.key.mode:
-        return replace(found, doubt=PRACTICE)
-    before = (number for number in reversed(codes) if number <= submission.key and codes[number] != found.variant)
-    if is_sure or not (other := next(before, 0)):
-        return found
-    rival = Rival(under(other).questions, FITS_OTHER.format(variant=codes[other]))
-    return replace(found, rivals=(*found.rivals, rival))
+def issued_to(variants: Variants, student: str, attempt: Submission | None) -> Issued:
+    whole, current = variant_of(variants, student, attempt), variants.current(student)
+    if whole is current and not (attempt and attempt.variants) and not variants.state.rewordings:
+        return Issued(current.code, variants.stored(current), current.decimals)
+    shown = variants_by_question(variants, student, attempt)
+    by_digest = {variant.digest: variant for variant in shown.values()}
+    loaded = {digest: questions_of(variants.stored(variant)) for digest, variant in by_digest.items()}
+    questions: Questions = {}
+    unseen: list[str] = []
+    for name, now in variants.questions(student).items():
+        then = loaded[shown[name].digest].get(name)
+        lacking = [part for part in now.parts if not then or part not in then.parts]
+        questions[name] = with_marks_of(now, then) if then and len(lacking) < len(now.parts) else now
+        unseen += lacking
+    doubt = next(filter(None, (_doubt(variants, variant) for variant in by_digest.values())), "")
+    decimals = min(variant.decimals for variant in (current, *by_digest.values()))
+    questions = with_rubrics_in_use(variants.state, questions)
+    return Issued(whole.code, msgspec.json.encode(questions), decimals, doubt, tuple(unseen))

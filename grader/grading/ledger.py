@@ -1,23 +1,22 @@
-"""A quiz folder's records and keys, opened for one run."""
+"""One quiz's records, opened for a command or for the web app."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, cached_property
-from pathlib import Path
 
 import msgspec
 
 from grader.grading.cases import Cases
-from grader.grading.migration import migrate
-from grader.grading.overrides import new_decisions, read_rows
-from grader.grading.policy import as_stated
+from grader.grading.overrides import new_decisions, read_rows, taken_back
+from grader.grading.saved_work import due_to_be_handed_in
 from grader.matching.owners import Owner
-from grader.store.facts import LASTING, Decision, Fact, Noted, Received, Ruled, State
-from grader.store.folder import DERIVED, RESULTS, read_cache
+from grader.store.changes import Change, as_shown, read_changes, state_of
+from grader.store.course import Course
+from grader.store.drafts import pending_drafts
+from grader.store.facts import FILE, Decision, Fact, MadeUp, Noted, Received, Revised, Ruled, State, is_lasting
+from grader.store.folder import DERIVED, read_cache
 from grader.store.ids import digest_of
-from grader.store.keys import Keys
 from grader.store.program import program_digest
-from grader.store.records import Change, Records, as_shown, state_of
-from grader.store.results import Policy
+from grader.store.variants import Drawer, Variants
 
 
 class Derived(msgspec.Struct, frozen=True):
@@ -31,53 +30,61 @@ class Derived(msgspec.Struct, frozen=True):
 
 
 class Ledger:
-    """`state` includes the facts in `added`, which are not recorded yet."""
+    """A quiz's changes, state and variants. `state` includes the facts in `added`, which are not recorded yet."""
 
-    def __init__(self, folder: Path, keys: Keys | None = None) -> None:
-        self.folder, self.keys, self.records = folder, keys or Keys(folder), Records(folder)
-        self.changes: list[Change] = self.records.changes()
-        if not self.changes and (folder / RESULTS).exists():
-            migrate(folder, self.keys, self.records)
-            self.changes = self.records.changes()
-        elif not self.changes and (stated := self.keys.key.policy):
-            with self.records.writing() as pen:
-                if not pen.changes():
-                    pen.add(
-                        "the quiz file's policy", "kmquiz", [Ruled(as_stated(Policy(), stated, {}), stated)], None, True
-                    )
-            self.changes = self.records.changes()
-        self.state = state_of(self.changes)
+    def __init__(self, course: Course, quiz: str, draw: Drawer) -> None:
+        self.course, self.quiz, self.database = course, quiz, course.database
+        self.folder = course.folder_of(quiz)
+        with self.database.reading():
+            self.edition = course.edition()
+            self.changes: list[Change] = read_changes(self.database, quiz)
+            self.variants = Variants(course, quiz, draw)
         self.added: list[Fact] = []
-        self.derived = read_cache(folder / DERIVED, Derived) or Derived()
-        self._owners = self.derived.roster, self.derived.owners
+        self._owners: tuple[str, Mapping[str, Owner]] | None = None
+        self.use(state_of(self.changes))
+
+    def use(self, state: State) -> None:
+        self.state = state
+        self.variants.follow(state)
+
+    @property
+    def last_change(self) -> int:
+        return self.changes[-1].number if self.changes else 0
+
+    @cached_property
+    def derived(self) -> Derived:
+        return read_cache(self.folder / DERIVED, Derived) or Derived()
+
+    def _apply(self, facts: Sequence[Fact]) -> None:
+        self.state.apply(facts)
+        if any(isinstance(fact, Revised | MadeUp | Ruled) for fact in facts):
+            self.variants.follow(self.state)
 
     def add(self, facts: Iterable[Fact]) -> None:
         new = list(facts)
         self.added += new
-        self.state.apply(new)
+        self._apply(new)
 
     def catch_up(self, new: Sequence[Change]) -> None:
-        """With changes that were recorded since, and with the key."""
+        """Take in changes that others have recorded since."""
         self.changes += new
-        self.keys = self.keys if self.keys.is_current() else Keys(self.folder)
         if any(change.undoes for change in new):
-            self.state = state_of(self.changes)
+            self.use(state_of(self.changes))
         else:
-            self.state.apply(fact for change in new for fact in change.facts)
+            self._apply([fact for change in new for fact in change.facts])
 
     def roster_digest(self, state: State) -> str:
-        """Of all that decides whose a submission is."""
-        return digest_of(program_digest(), self.keys.roster_digest, state.accounts)
+        """Return a digest of all that decides whose an attempt is."""
+        return digest_of(program_digest(), self.variants.roster_digest, state.accounts)
 
     def cases(self, state: State | None = None) -> Cases:
-        """A view of the records as they are now. It must not be kept across `add`."""
+        """Return a view of the records as they are now. It must not be kept across `add`."""
         state = state or self.state
-        roster, owners = self._owners
-        known: Mapping[str, Owner] = owners if roster == self.roster_digest(state) else {}
-        return Cases(self.keys, state, known)
+        roster, owners = self._owners or (self.derived.roster, self.derived.owners)
+        return Cases(self.variants, state, owners if owners and roster == self.roster_digest(state) else {})
 
     def keep_owners(self, cases: Cases) -> None:
-        """Before `catch_up`, so that only new submissions need to be matched after it."""
+        """Remember whose each attempt is, so that only new ones need to be matched after `catch_up`."""
         if cases.owners:
             self._owners = self.roster_digest(self.state), cases.owners
 
@@ -87,31 +94,52 @@ class Ledger:
         shown = self.state.shown
         return self.cases(state_of(as_shown(self.changes, shown))) if shown else None
 
-    def shown_with(self, files: Sequence[Decision]) -> Callable[[], Cases | None]:
-        """The same, with these files given to their students."""
+    def _shown_with(self, files: Sequence[Decision]) -> Callable[[], Cases | None]:
+        """Return a way to get the last results' view, with these files given to their students."""
 
         def view() -> Cases | None:
             if not (files and self.state.shown):
                 return self.last_shown
             state = state_of(as_shown(self.changes, self.state.shown))
-            named = (self.state.submissions.get(each.about or "") for each in files if not each.taken_back)
-            state.apply([*(Received(each) for each in named if each and each.id not in state.submissions), *files])
+            named = (self.state.submissions.get(file.about or "") for file in files if not file.taken_back)
+            state.apply([*(Received(one) for one in named if one and one.id not in state.submissions), *files])
             return self.cases(state)
 
         return cache(view)
 
     @property
     def has_unshown(self) -> bool:
-        shown = self.state.shown
-        later = (each for each in self.changes if not shown or (each.number > shown.upto and each.number != shown.own))
-        return not shown or any(e.undoes or not all(isinstance(f, LASTING) for f in e.facts) for e in later)
+        """Whether `results/` is behind the records."""
+        if not (shown := self.state.shown):
+            return True
+        later = (change for change in self.changes if change.number > shown.upto and change.number != shown.own)
+        return any(
+            change.undoes or any(isinstance(fact, Received) or not is_lasting(fact) for fact in change.facts)
+            for change in later
+        )
+
+    def hand_in_saved_work(self) -> None:
+        """Add the saved answers of each student whose time has ended."""
+        if drafts := pending_drafts(self.database, self.quiz):
+            self.add(list(due_to_be_handed_in(self.cases(), drafts)))
+
+    def apply_overrides(self) -> None:
+        """Add a decision for each row of overrides.csv that is new, and take back those whose rows have gone."""
+        sheet, state, coming = self.variants.sheet, self.state, self.cases()
+        rows = read_rows(self.folder, coming)
+        # Whose each file is comes first: a row that gives a file to a student may come with rows that mark it.
+        files = [row for row in rows if row.said.part.startswith(FILE)]
+        moves = [*taken_back(rows, state), *new_decisions(files, sheet, state, lambda: self.last_shown, coming)]
+        seen = self._shown_with([move for move in moves if move.part.startswith(FILE)])
+        self.add(moves)
+        self.add(new_decisions(rows, sheet, state, seen, self.cases()))
 
     def note_rows(self) -> list[tuple[str, str]]:
-        """Before results or marks change under rows of overrides.csv that no run has read, note what they were for.
+        """Note what the unread rows of overrides.csv were written about, before the results change under them.
 
-        Each row's student and part are returned.
+        Return each row's student and part.
         """
-        rows = read_rows(self.folder, self.keys.key, self.state, self.cases().directory, lenient=True)
-        new = new_decisions(rows, self.keys.key, self.state, lambda: self.last_shown)
-        self.add(Noted(each) for each in new if each != self.state.noted.get((each.student, each.part)))
+        rows = read_rows(self.folder, self.cases(), lenient=True)
+        new = new_decisions(rows, self.variants.sheet, self.state, lambda: self.last_shown)
+        self.add(Noted(said) for said in new if said != self.state.noted.get((said.student, said.part)))
         return [(row.said.student, row.said.part) for row in rows]

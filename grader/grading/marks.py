@@ -20,6 +20,7 @@ from problems.questions.marking import Mark, Verdict, mark_question
 from problems.questions.question import Question
 
 CONFIRM = "Remove its row from overrides.csv, or change its marks or comment to confirm it."
+UNSEEN = "This part was added after the student's questions were issued, so they may never have seen it."
 
 
 class Case(msgspec.Struct, frozen=True, gc=False):
@@ -36,6 +37,7 @@ class Case(msgspec.Struct, frozen=True, gc=False):
     own: dict[str, Decision] = {}
     shared: dict[str, Decision] = {}
     unread: Submission | None = None  # the file that could not be marked, where there is no other
+    unseen: tuple[str, ...] = ()  # the parts that were added after the student's questions were issued
     ran: dict[str, Answer] = {}  # answers as running their code has left them; decisions are about the originals
 
 
@@ -47,6 +49,7 @@ def subject_of(submission: Submission | None, part: str, issued: str) -> tuple[s
     if submission is None:
         return "", ""
     variant, answer = submission.variant or issued, submission.answers.get(part)
+    variant = " ".join([variant, *submission.variants.values()])
     if part == CHECKED:
         return digest_of(filled(submission)), variant
     return typed_of(answer), f"{variant} {digest_of(code_of(answer))}" if answer and answer.code else variant
@@ -186,6 +189,7 @@ def result_of(case: Case, questions: Questions, decimals: int) -> Result:
     parts: dict[str, PartResult] = {}
     if submission:
         for name, mark, doubt in marked(questions, submission.answers | case.ran, decimals):
+            doubt = UNSEEN if name in case.unseen else doubt
             parts[name] = _part_result(case.student, name, mark, doubt, submission.answers.get(name))
     elif any(name in worths and own.share is not None for name, own in case.own.items()):  # marked by hand
         unmarked = Mark("unreadable", None), "There is no answer to read, and no override gives its marks."

@@ -10,25 +10,25 @@ from problems.words import counted, some
 
 
 def _withheld(derivation: Derivation) -> Iterator[str]:
-    withholding, withheld = derivation.withholding, derivation.withheld
-    if withholding.reason:
-        yield f"Answers and solutions are withheld from the feedback, as {withholding.reason}. --release shows them."
-    elif withheld := {s: held for s, held in withheld.items() if s not in withholding.working}:
-        names = {name for held in withheld.values() for name in held.solutions}
-        questions = [name for name in derivation.cases.keys.key.outline if name in names]
-        yield (
-            f"Solutions to {some(questions)} are withheld from {counted(len(withheld), 'student')}, as the same data "
-            f"are held by {some(withholding.awaited_by(withheld))}, who may still hand in. --release shows them."
-        )
-    if sealed := {student: held.verdicts for student, held in derivation.withheld.items() if held.verdicts}:
+    withholding, cases = derivation.withholding, derivation.cases
+    if withholding.open_until:
+        until = cases.calendar.spoken(withholding.open_until)
+        yield f"Marks and solutions are withheld from the feedback until the quiz closes, at {until}, or is released."
+        return
+    if cases.state.policy.withhold:
+        yield "Answers and solutions are withheld from the feedback, as you asked for that. --release shows them."
+    working = [student for student in withholding.with_more_time if student in derivation.withheld]
+    sealed = {student: held.verdicts for student, held in derivation.withheld.items() if held.verdicts}
+    if sealed := {student: names for student, names in sealed.items() if student not in working}:
         shared = {name for names in sealed.values() for name in names}
-        questions = [name for name in derivation.cases.keys.key.outline if name in shared]
+        questions, awaited = [name for name in cases.sheet.outline if name in shared], withholding.awaited_by(sealed)
+        why = f"the same data are held by {some(awaited)}, who may still hand in" if awaited else "others share them"
         yield (
-            f"Meanwhile the feedback for {counted(len(sealed), 'student')} shows no total, and no marks for "
-            f"{some(questions)}, which others share. The grades and the upload have them."
+            f"The marks and solutions of {some(questions)}, and the total, are withheld from the feedback for "
+            f"{counted(len(sealed), 'student')}, as {why}. --release shows them. The grades and the upload have them."
         )
-    if not withholding.reason and (working := [each for each in withholding.working if each in derivation.withheld]):
-        yield f"Solutions are withheld from {some(working)}, whose extension or make-up is still open."
+    if working:
+        yield f"Marks and solutions are withheld from {some(working)}, whose extension or make-up is still open."
 
 
 def _allowed(derivation: Derivation) -> Iterator[str]:
@@ -57,6 +57,7 @@ def _untimed(state: State, results: Results) -> Iterator[str]:
             student
             for student, result in results.students.items()
             if result.file and result.origin.lms != "canvas" and not (result.origin.time or result.origin.unclear_time)
+            if result.origin.lms != "table" or results.policy.taken != ("paper",)
             if student not in state.standings or state.standings[student].status == "absent"
             if ON_TIME not in state.decisions.get(student, ())
         ]

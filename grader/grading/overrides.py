@@ -10,10 +10,24 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from grader.grading.cases import Cases
+from grader.grading.dates import check_allowance
 from grader.grading.deciding import about_a_file, about_a_part
-from grader.grading.policy import extension_of
+from grader.grading.policy import extension_of, extra_time_of
 from grader.matching.directory import Directory
-from grader.store.facts import ALLOWANCES, CHECKED, EVERYONE, EXCUSED, EXTENSION, FILE, NOBODY, ON_TIME, Decision, State
+from grader.store import clock
+from grader.store.facts import (
+    ALLOWANCES,
+    CHECKED,
+    EVERYONE,
+    EXCUSED,
+    EXTENSION,
+    EXTRA_TIME,
+    FILE,
+    NOBODY,
+    ON_TIME,
+    Decision,
+    State,
+)
 from grader.store.folder import OVERRIDE_HEADINGS, OVERRIDES
 from grader.store.key import Sheet
 from grader.store.results import decimal
@@ -78,8 +92,8 @@ def student_named(text: str, directory: Directory, special: str = "\0") -> str:
     return student
 
 
-def _said(cells: list[str], parts: Collection[str], directory: Directory, state: State) -> Decision:
-    who, what, marks, comment = cells
+def _said(cells: list[str], parts: Collection[str], cases: Cases) -> Decision:
+    (who, what, marks, comment), directory = cells, cases.directory
     if what.lower().startswith(FILE):
         return Decision(student_named(who, directory, NOBODY), FILE + what[5:].strip(), comment=comment, row="")
     names = _WORDS | {name.lower(): name for name in (CHECKED, *ALLOWANCES, *parts)}
@@ -91,9 +105,11 @@ def _said(cells: list[str], parts: Collection[str], directory: Directory, state:
     if name not in (*parts, ON_TIME) and student == EVERYONE:
         raise InputError(f'"{what}" is for one student at a time')
     if name == EXTENSION:
-        known = state.rows.get((student, name))
-        until = extension_of(marks, known.until if known else "")
+        known = cases.state.rows.get((student, name))
+        until = extension_of(marks, cases.calendar, known.until if known else "")
         return Decision(student, name, comment=comment, row=until, until=until)
+    if name == EXTRA_TIME:
+        return Decision(student, name, comment=comment, row=extra_time_of(marks), until=extra_time_of(marks))
     if name not in parts and marks:
         raise InputError(f'"{what}" takes no marks. Give marks to a part')
     return Decision(student, name, comment=comment, row=marks and marks_in(marks))
@@ -103,11 +119,12 @@ def _is_header(row: list[str]) -> bool:
     return all({*map(heading_of, row)} & {*_SYNONYMS[name]} for name in OVERRIDE_HEADINGS[:3])
 
 
-def read_rows(folder: Path, sheet: Sheet, state: State, directory: Directory, lenient: bool = False) -> list[Row]:
-    """A spreadsheet may have saved the file under another ending, and those rows count too.
+def read_rows(folder: Path, cases: Cases, lenient: bool = False) -> list[Row]:
+    """Return the rows of overrides.csv, and of any copy that a spreadsheet has saved under another ending.
 
     With `lenient`, a mistyped row is left for the next `grade` to report.
     """
+    sheet, state = cases.sheet, cases.state
     rows: dict[tuple[str, str], Row] = {}
     # A row may outlive its part.
     former = (part for _, part in (*state.rows, *state.noted) if part not in (CHECKED, *ALLOWANCES))
@@ -134,7 +151,7 @@ def read_rows(folder: Path, sheet: Sheet, state: State, directory: Directory, le
                     guess = f"{cells[2]},{cells[3]}"
                     raise InputError(f"the marks may be {guess}. Write them with a point, or word the comment")
                 # A comma in a comment that was typed without quotes.
-                said = _said([*cells[:3], ", ".join([cells[3], *spill])], parts, directory, state)
+                said = _said([*cells[:3], ", ".join([cells[3], *spill])], parts, cases)
                 if rows.setdefault((said.student, said.part), Row(place, said)).said != said:
                     raise InputError(f"an earlier row already decides {cells[1]} for {cells[0]}. Keep one")
     return list(rows.values())
@@ -158,7 +175,7 @@ def _pinned(said: Decision, sheet: Sheet, seen: Cases | None, coming: Cases | No
     views = [view for view in (seen, coming) if view]
     if said.part.startswith(FILE):
         return about_a_file(said, views)
-    if said.row and said.share is None and said.part != EXTENSION:
+    if said.row and said.share is None and said.part not in ALLOWANCES:
         if said.part not in sheet.parts:
             raise unknown("part", said.part, sheet.parts)
         said = replace(said, share=share_of(said.row, sheet.parts[said.part].worth))
@@ -184,6 +201,8 @@ def new_decisions(
             if decision is None or decision.about is None:
                 said = decision or _with_share_kept(said, state.noted.get(place), state.rows.get(place))
                 decision = _pinned(said, sheet, seen(), coming)
+            if coming and not applied:
+                check_allowance(decision, state, coming.calendar, clock.now())
             if said.part.startswith(FILE) and files.setdefault(decision.about, said.student) != said.student:
                 raise InputError(f"an earlier row gives this file to {files[decision.about]}. Keep one")
             decisions += [] if applied else [decision]

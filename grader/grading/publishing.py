@@ -12,23 +12,21 @@ from msgspec.structs import replace
 from grader.grading.deriving import Derivation, derive
 from grader.grading.ledger import Ledger
 from grader.grading.notices import notices
+from grader.grading.withholding import reveal
 from grader.lms.gradebook import Upload
 from grader.reports import class_report, listings, returns
+from grader.reports.feedback import Withheld
+from grader.store.changes import Moved, new_change, save_change
 from grader.store.facts import Shown
 from grader.store.folder import DERIVED, KEY, RESULTS, UPLOAD, Staging, cache_bytes, uncollected
-from grader.store.keys import Keys
-from grader.store.records import author_of
 from grader.store.results import Result, Results
-from problems.errors import InputError
-
-Changes = dict[str, tuple[str | None, str | None]]
 
 
 @dataclass(frozen=True)
 class Grading:
     folder: Path
     results: Results
-    changed: Changes  # whose marks differ from the last run: old and new total
+    changed: Moved  # whose marks differ from the last run: old and new total
     upload: Upload | None = None
     zips: list[str] = field(default_factory=list)
     withdrawn: list[str] = field(default_factory=list)  # made from marks that have since changed
@@ -40,11 +38,12 @@ class Grading:
         return self.results.students
 
 
-def _changes(old: Mapping[str, Result], new: Mapping[str, Result]) -> Changes:
+def moved_between(old: Mapping[str, Result], new: Mapping[str, Result]) -> Moved:
+    """Return the two totals of each student whose marks differ, even if only on some parts."""
     pairs = ((student, old[student], result) for student, result in new.items() if student in old)
     return {
-        s: (was.total, now.total)
-        for s, was, now in pairs
+        student: (was.total, now.total)
+        for student, was, now in pairs
         if was is not now and (was.total, was.marks) != (now.total, now.marks)
     }
 
@@ -57,23 +56,38 @@ def _only_adds(was: Result, now: Result) -> bool:
     )
 
 
+def revealed_data(derivation: Derivation, student: str) -> list[str]:
+    """Return the data whose verdicts a student's feedback page shows."""
+    attempt = derivation.cases.state.submissions.get(derivation.results.students[student].attempt)
+    return derivation.withholding.revealed_data(student, attempt, derivation.withheld.get(student, Withheld()))
+
+
+def _note_reveals(ledger: Ledger, derivation: Derivation) -> None:
+    """Add what has been made ready for the class: after the close its pages may go out by any way, unrecorded."""
+    is_released = ledger.state.policy.released
+    if derivation.withholding.is_closed and (is_released or derivation.derived.pages):
+        students = (student for student, result in derivation.results.students.items() if result.parts)
+        data = (digest for student in students for digest in revealed_data(derivation, student))
+        ledger.add(reveal(derivation.cases, "", data))
+
+
 @uncollected()
 def stage(ledger: Ledger, staging: Staging, derivation: Derivation) -> Grading:
     """Write the results aside. An upload or a zip that is not staged by now is removed if it is out of date."""
-    appeals = tuple((each.student, each.part, each.text) for each in ledger.state.waiting.values())
+    _note_reveals(ledger, derivation)
+    appeals = tuple((one.student, one.part, one.text) for asked in ledger.state.waiting.values() for one in asked)
     folder, results, old = ledger.folder, replace(derivation.results, appeals=appeals), derivation.old
     marks_changed = (results.students, results.out_of) != (old.students, old.out_of)
     outdated = [UPLOAD] * marks_changed + [*returns.ZIPS.values()] * (marks_changed or derivation.pages_changed)
     withdrawn = [name for name in outdated if (folder / name).exists() and not staging.has(name)]
     # The cache goes first and comes back last, so that it never vouches for files that a kill left half replaced.
     staging.remove(DERIVED, *withdrawn, *derivation.stale)
-    staging.write("results/grades.csv", listings.grades(ledger.keys.key, results))
+    staging.write("results/grades.csv", listings.grades(ledger.variants.sheet, results))
     staging.write("results/review.csv", listings.review(results))
-    staging.write("results/report.html", class_report.page(ledger.keys, results, derivation.derived.pages))
+    staging.write("results/report.html", class_report.page(ledger.variants, results, derivation.derived.pages))
     staging.write(RESULTS, written := msgspec.json.encode(results))
     staging.write(DERIVED, cache_bytes(replace(derivation.derived, results=crc32(written))))
-    ledger.keys.keep_index(staging)
-    changed = _changes(old.students, results.students)
+    changed = moved_between(old.students, results.students)
     firsts = [student for student in changed if _only_adds(old.students[student], results.students[student])]
     return Grading(
         folder, results, changed, withdrawn=withdrawn, notices=list(notices(derivation)), first_marked=firsts
@@ -81,29 +95,29 @@ def stage(ledger: Ledger, staging: Staging, derivation: Derivation) -> Grading:
 
 
 def regraded(ledger: Ledger, staging: Staging) -> Grading | None:
-    """Stage the results again, under any staged key, if the folder has had results."""
+    """Stage the results again, if the quiz has had any."""
     if not ledger.state.shown:
         return None
-    ledger.keys = Keys(ledger.folder, staging) if staging.has(KEY) else ledger.keys
+    ledger.hand_in_saved_work()
     return stage(ledger, staging, derive(ledger, staging, ledger.state.shown.pages))
 
 
-def commit(
-    ledger: Ledger, staging: Staging, what: str, author: str | None, pages: bool = False, undoes: int | None = None
-) -> None:
-    """The facts go in first, since the files can be made again from them."""
-    staging.check_free()
-    upto, own, shows = ledger.changes[-1].number if ledger.changes else 0, 0, staging.has(RESULTS)
-    is_news = ledger.added or undoes or (shows and not ledger.changes)
-    if is_news:
-        with ledger.records.writing() as pen:
-            if undoes and any(change.undoable or change.undoes for change in pen.changes(upto)):
-                raise InputError("something else was recorded meanwhile, so nothing was undone. Try again.")
-            own = pen.add(what, author_of(author), ledger.added, undoes).number
-            if undoes and staging.has(KEY):  # a key cannot be made again, but putting it back twice does no harm
-                staging.commit(KEY, RESULTS, DERIVED)
+def record(ledger: Ledger, what: str, author: str | None, moved: Moved, undoes: int | None = None) -> int:
+    """Keep what has been added to the ledger as one change, and return its number, or 0 if there was nothing."""
+    with ledger.database.writing():
+        ledger.variants.save()
+        if not (ledger.added or undoes):
+            return 0
+        is_first = not ledger.changes  # a quiz cannot be without its first revision
+        change = new_change(what, author, ledger.added, moved=moved, undoes=undoes, lasting=is_first or bool(undoes))
+        return save_change(ledger.database, ledger.quiz, change).number
+
+
+def publish(ledger: Ledger, staging: Staging, recorded: int, author: str | None, pages: bool = False) -> None:
+    """Move the staged files into place. This comes after `record`, since they can be made again from the facts."""
+    has_results = staging.has(RESULTS)
     staging.commit(KEY, RESULTS, DERIVED)
     had_pages = bool(ledger.state.shown and ledger.state.shown.pages)
-    if shows and (is_news or ledger.has_unshown or pages > had_pages):
-        with ledger.records.writing() as pen:
-            pen.add("results written", author_of(author), [Shown(upto, own, pages or had_pages)])
+    if has_results and (recorded or ledger.has_unshown or pages > had_pages):
+        shown = Shown(ledger.last_change, recorded, pages or had_pages)
+        save_change(ledger.database, ledger.quiz, new_change("results written", author, [shown]))

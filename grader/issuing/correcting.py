@@ -1,41 +1,152 @@
-"""What --force owes to work that is out already: its code, and a corrected key for data that have been replaced."""
+"""What an edit changes in one question, and how work on earlier data is marked after it.
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+Everything here is compared exactly. Where that leaves two meanings, `revising` asks the instructor.
+"""
 
-import msgspec
+from collections.abc import Mapping
+from dataclasses import dataclass
+from dataclasses import replace as replace_fields
+from typing import Any, NamedTuple
 
-from grader.issuing.quiz_file import Quiz
-from grader.store.key import Questions, Sheet, Student, as_stored, questions_of
-from grader.store.variants import lacks_right_option, same_data, same_question, with_truths_of
-from problems.errors import InputError, Undefined
+from msgspec.json import encode
+from msgspec.structs import replace
+
+from grader.issuing.entry import Entry
+from problems.answers.choice import Choice
+from problems.errors import InputError
+from problems.questions.code import Function
+from problems.questions.question import Part, Question
+from templates.wording import Wording
+
+# What an edit can change. A question is ANOTHER if its new key cannot be applied to what the student was asked.
+WORDS, KEY, DATA, ANOTHER = "words", "key", "data", "another"
 
 
-def still_fits(old: Questions, new: Questions, before: Sheet, sheet: Sheet) -> bool:
-    """Does a notebook that is out already ask what the new one does?"""
-    if old.keys() != new.keys() or sheet.decimals > before.decimals:
-        return False
-    return all(same_question(was, new[name]) for name, was in before.whole(old).items())
+class Corrected(NamedTuple):
+    question: Question
+    has_no_answer: bool = False  # none of the options that the student was given is right any more
 
 
-def one_of_each(records: Iterable[Student]) -> tuple[tuple[str, bytes], ...]:
-    """Each variant's code and questions."""
-    return tuple({record.variant: bytes(record.questions) for record in records}.items())
+def _is_statement(row: Any) -> bool:
+    """Return whether an entry of a question's data is an option or a statement in the instructor's own words."""
+    return isinstance(row, dict) and "text" in row and "true" in row
 
 
-def on_replaced_data(quiz: Quiz, sheet: Sheet, now: Questions, formers: Sequence[bytes]) -> Iterator[bytes]:
-    """The questions whose key is the instructor's own, as they now stand, on each set of data that they had before."""
-    earlier = list(map(questions_of, formers))
-    for entry in (entry for entry in quiz.entries if entry.recipe.form != "code"):
-        question = now[name := entry.recipe.id]
-        if not (question.own or b'"true"' in msgspec.json.encode(question.given)):
-            continue
-        done = [question]
-        for was in (each[name] for each in earlier if name in each and each[name].kind == question.kind):
-            if any(same_data(was, each) for each in done):
-                continue
-            done.append(was)
-            # Where it does not fit those data it is another question, and the old key stands.
-            with suppress(InputError, Undefined):
-                if not lacks_right_option(was, question):
-                    yield as_stored({name: entry.on_data(with_truths_of(question, was), sheet.phrases[name]).question})
+def _statements(question: Question) -> list[dict[str, Any]]:
+    lists = (rows for rows in question.given.values() if isinstance(rows, list | tuple))
+    return [row for rows in lists for row in rows if _is_statement(row)]
+
+
+def reworded_statements(old: Question, new: Question) -> dict[str, str]:
+    """Return each statement's new text by its old one, for two draws from one seed, unless any has moved."""
+    were, are = ([row["text"] for row in _statements(question)] for question in (old, new))
+    changed = {was: now for was, now in zip(were, are) if was != now}
+    has_moved = any(was in are or now in were for was, now in changed.items())
+    return {} if len(were) != len(are) or has_moved else changed
+
+
+def _is_code(question: Question) -> bool:
+    return any(part.code for part in question.parts.values())
+
+
+def _key_of(part: Part) -> bytes:
+    """Return a part without its marks, its precision, its named mistakes and all else that leaves right work right."""
+    plain = replace(part, marks="", text="", mistakes=(), follows=(), decimals=None, tolerance="", type=Choice(2))
+    return encode(plain)
+
+
+def _prompts(question: Question, parts: list[str]) -> bytes:
+    wording = Wording(question, 0)
+    return encode([wording.situation(), *map(wording.prompt, parts)])
+
+
+def _among_options(shown: Part, part: Part) -> Part | None:
+    """Return a part with its corrected answer among the options that the student was given, if it is there."""
+    if shown.form != "choice" or encode(shown.options) == encode(part.options):
+        return part
+    letter = shown.posed(part.unposed(part.answer), part.precision(0))
+    if letter is None or letter == shown.answer:
+        return letter and shown
+    return replace(shown, answer=letter, text=f'"{letter}"', mistakes=())
+
+
+@dataclass(frozen=True)
+class Correction:
+    """One question as it now stands for one student. `reworded` has its statements' new texts by their old ones."""
+
+    entry: Entry
+    new: Question
+    reworded: Mapping[str, str]
+    phrases: bytes
+
+    def _data_now(self, shown: Question) -> dict[str, Any]:
+        """Return the data that were shown, with each statement as it now stands. One that has gone stays as it was."""
+        now = {row["text"]: row for row in _statements(self.new)}
+        successors = {row["text"]: now.get(self.reworded.get(row["text"], row["text"])) for row in _statements(shown)}
+        one_is_right = all(isinstance(part.type, Choice) for part in self.new.parts.values())
+        gone = {"true": False} if one_is_right and any(row and row["true"] for row in successors.values()) else {}
+
+        def updated(row: Any) -> Any:
+            return successors[row["text"]] or row | gone if _is_statement(row) else row
+
+        return {
+            name: [updated(row) for row in value] if isinstance(value, list | tuple) else value
+            for name, value in shown.given.items()
+        }
+
+    def _on_data(self, shown: Question, data: dict[str, Any]) -> Question | None:
+        form = next(iter(shown.parts.values())).form
+        if encode(data) == encode(self.new.given) and form == self.entry.recipe.form:
+            return self.new
+        if not (shown.own or _statements(shown)):  # no edit changes a built-in kind's key
+            return shown
+        entry = self.entry
+        if form != entry.recipe.form:
+            entry = replace_fields(entry, recipe=replace_fields(entry.recipe, form=form))
+        try:
+            return entry.on_data(data, self.phrases).question
+        except InputError:
+            return None
+
+    def applied_to(self, shown: Question, decimals: int) -> Corrected | None:
+        """Return a question that was shown, under the new key and words. Return None if this is another question."""
+        new, names = self.new, [name for name in shown.parts if name in self.new.parts]
+        is_alike = (shown.kind, shown.own, _is_code(shown)) == (new.kind, new.own, _is_code(new))
+        if not (is_alike and names and all(shown.parts[name].ask == new.parts[name].ask for name in names)):
+            return None
+        data = new.given if _is_code(new) else self._data_now(shown)  # a student's function fits any data
+        if shown.kind == "choice" and not any(row["true"] for row in _statements(replace(shown, given=data))):
+            return Corrected(shown, has_no_answer=True)
+        if (question := self._on_data(shown, data)) is None:
+            return None
+        parts = {name: _among_options(shown.parts[name], question.parts[name]) for name in names}
+        kept = {name: part for name, part in parts.items() if part}
+        if len(kept) < len(parts):
+            return Corrected(shown, has_no_answer=True)
+        return Corrected(replace(question, parts=kept).held_to(shown, decimals))
+
+    def changes(self, shown: Question, corrected: Corrected | None) -> set[str]:
+        """Return what the edit changes for a student who was shown this question."""
+        if corrected is None:
+            return {ANOTHER}
+        question, found = corrected.question, set()
+        names = [name for name in shown.parts if name in self.new.parts]
+        if encode(self._data_now(shown)) != encode(self.new.given):
+            found.add(DATA)
+        if _prompts(question, names) != _prompts(shown, names):
+            found.add(WORDS)
+        if found == {DATA, WORDS} and any(isinstance(part.code, Function) for part in shown.parts.values()):
+            return {DATA}  # its example and its hidden calls were drawn again
+        is_rekeyed = any(_key_of(question.parts[name]) != _key_of(shown.parts[name]) for name in names)
+        is_written = any(part.is_written for part in shown.parts.values())  # it has only its words to be known by
+        if corrected.has_no_answer or is_rekeyed or (is_written and WORDS in found):
+            found.add(KEY)
+        return found
+
+    def still_fits(self, corrected: Corrected | None) -> bool:
+        """Return whether the question that was shown asks just what the new one does, so that its code can stay."""
+
+        def asked(question: Question) -> bytes:
+            return encode([question.given, question.parts])
+
+        return corrected is not None and not corrected.has_no_answer and asked(corrected.question) == asked(self.new)

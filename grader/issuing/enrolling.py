@@ -1,14 +1,17 @@
 """Who a later roster's people are. An id that has been issued stays with its person."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
+import msgspec
 from msgspec.structs import replace
 
 from grader.lms.names import agree
 from grader.lms.roster import Person
 from grader.matching.directory import Directory
-from grader.store.ids import folded
+from grader.store.ids import file_stem, folded
 from grader.store.key import Student
+from grader.store.people import Member
 from grader.store.tables import heading_of
 from problems.errors import InputError
 
@@ -64,12 +67,53 @@ def _shares_an_id(one: Person, other: Person) -> bool:
     return bool({*map(folded, one.other_ids)} & {*map(folded, other.other_ids)})
 
 
-def with_details(record: Student, person: Person, earlier: Student | None) -> Student:
-    """What the roster leaves out stays as it was."""
-    earlier, kinds = earlier or record, {"@" in each for each in person.other_ids}
+def as_records(members: Mapping[str, Member]) -> dict[str, Student]:
+    """Return the students among these people in the form that a `Directory` takes."""
+    return {
+        id: Student("", "", msgspec.Raw(b"{}"), member.name, "", member.other_ids, member.accounts)
+        for id, member in members.items()
+        if not member.is_staff
+    }
+
+
+def _with_details(member: Member, person: Person) -> Member:
+    """Return a student with what a roster says of them. What it leaves out stays as it was."""
+    kinds = {"@" in other for other in person.other_ids}
     return replace(
-        record,
-        name=person.name or earlier.name,
-        other_ids=(*person.other_ids, *(each for each in earlier.other_ids if ("@" in each) not in kinds)),
-        accounts=earlier.accounts | person.accounts,
+        member,
+        name=person.name or member.name,
+        other_ids=(*person.other_ids, *(other for other in member.other_ids if ("@" in other) not in kinds)),
+        accounts=member.accounts | person.accounts,
+        sections=person.sections or member.sections,
+        active=True,
     )
+
+
+class Enrolment(NamedTuple):
+    students: dict[str, Member]  # everyone who is or has been a student, after the roster
+    added: list[str]
+    kept: list[str]  # though the roster lacks them
+    dropped: list[str]
+
+    @property
+    def active(self) -> dict[str, Member]:
+        return {id: member for id, member in self.students.items() if member.active}
+
+
+def enrol(
+    people: Sequence[Person], known: Mapping[str, Member], stays: Callable[[str], bool], joined: str
+) -> Enrolment:
+    """Return the class after a roster. Someone whom it lacks leaves, unless they came from the LMS or `stays` holds."""
+    students = {id: member for id, member in known.items() if not member.is_staff}
+    listed = enrolled(people, as_records(students))
+    added = [id for id in listed if id not in students or not students[id].active]
+    absent = [id for id, member in students.items() if member.active and id not in listed and not member.from_lms]
+    dropped = [id for id in absent if not stays(id)]
+    for id, person in listed.items():
+        students[id] = _with_details(students.get(id) or Member(id, joined=joined), person)
+    students |= {id: replace(students[id], active=False) for id in dropped}
+    stems: dict[str, str] = {}
+    for id in students:
+        if (other := stems.setdefault(folded(file_stem(id)), id)) != id:
+            raise InputError(f'the ids "{other}" and "{id}" would name the same file. Change one.')
+    return Enrolment(students, added, [id for id in absent if students[id].active], dropped)

@@ -63,7 +63,7 @@ def preview(quiz: str | PathLike[str], out: str | PathLike[str] | None = None, v
     """Write the page, by default beside the quiz file. It shows nobody's real variant."""
     if not 1 <= variants <= 50:
         raise InputError("--variants must be from 1 to 50.")
-    source = read_quiz(Path(quiz))
+    source = read_quiz(Path(quiz), {"name": Path(quiz).stem or "quiz"}, course_seed="preview")
     sheet = sheet_of(source)
     names = [f"preview {number}" for number in range(SAMPLE)]
     sample = spread(partial(_questions, source), names, SAMPLE, 0.0015 * len(source.recipes), "Sampling")

@@ -12,8 +12,8 @@ STARTERS = ("week", "short", "exam")
 ROSTER = "id,name\ns001,Sample Student One\ns002,Sample Student Two\ns003,Sample Student Three\n"
 
 
-def starter_quiz(starter: str, seed: str, week: int | str = DEFAULT_WEEK) -> str:
-    """A run of weeks is an exam, with a little from each."""
+def starter_quiz(starter: str, seed: str, week: int | str = DEFAULT_WEEK, name: str = "") -> str:
+    """Return the text of a quiz file. A run of weeks is an exam. A quiz with no seed is for a course."""
     if starter not in STARTERS:
         raise unknown("starter", starter, STARTERS)
     weeks = weeks_of(week)
@@ -22,7 +22,7 @@ def starter_quiz(starter: str, seed: str, week: int | str = DEFAULT_WEEK) -> str
     sections = [f"topics/{TOPICS[each].folder}/{file}.toml.j2" for each in weeks]
     if (run and starter != "week") or not (ROOT / sections[0]).is_file():
         raise InputError(f"--starter {starter} is for week {DEFAULT_WEEK}. Leave it out for --week {week}.")
-    name = f"exam{run}" if run else f"week{weeks[0]}"
+    name = name or (f"exam{run}" if run else f"week{weeks[0]}")
     title = f"Exam: weeks {weeks[0]} to {weeks[-1]}" if run else f"Week {weeks[0]}: {TOPICS[weeks[0]].title}"
     return render("starter.toml.j2", seed=seed, name=name, title=title, sections=sections, exam_of=run)
 

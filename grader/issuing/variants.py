@@ -23,17 +23,32 @@ def version_of(quiz: Quiz, student: str) -> str:
     return ascii_uppercase[_seed(quiz, "version", folded(student)) % versions] if versions else ""
 
 
+def letters_of(quiz: Quiz) -> str:
+    return ascii_uppercase[: quiz.settings.versions]
+
+
 def secret_of(quiz: Quiz) -> str:
     return f"{_seed(quiz, 'secret'):064x}"
 
 
 def draw_questions(
-    quiz: Quiz, student: str, issued: Questions | None = None, sitting: int = 0, phrases: dict[str, bytes] | None = None
+    quiz: Quiz,
+    student: str,
+    issued: Questions | None = None,
+    sitting: int = 0,
+    phrases: dict[str, bytes] | None = None,
+    untouched: Questions | None = None,
 ) -> dict[str, Wording]:
-    """Data that were `issued` already are kept, where the question as it now stands could have drawn them."""
+    """Return a student's questions with their words.
+
+    Those that are `untouched` stay as they are. Data that were `issued` are kept wherever they could have been drawn.
+    """
     wordings, who = {}, [folded(student), *[f"make-up {sitting}"] * bool(sitting)]
     for entry in quiz.entries:
         name = entry.recipe.id
+        if untouched and name in untouched:
+            wordings[name] = Wording(untouched[name], quiz.settings.decimals)
+            continue
         try:
             if entry.recipe.form == "code":
                 wordings[name] = entry.coded(_seed(quiz, "code", name))

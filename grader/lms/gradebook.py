@@ -14,6 +14,7 @@ from grader.store.tables import csv_bytes, heading_of, inert
 from problems.errors import InputError, unknown
 
 Finder = Callable[[Person], str | None]
+OtherName = Callable[[Person, str], str]  # a student's own name, if a row with their id has another
 # The heading of a column of grades: its title, and any details that hold its maximum.
 _ITEM = {
     "canvas": re.compile(r"(.*) \([0-9]+\)()"),  # Week 3 (5512)
@@ -125,6 +126,7 @@ def fill_column(
     find: Finder,
     reasons: Mapping[str, str] | None = None,
     out_of: Fraction = Fraction(100),
+    other_name: OtherName | None = None,
 ) -> Upload:
     """An upload of each student's share of the column's maximum, with only the ids and that column.
 
@@ -145,6 +147,8 @@ def fill_column(
         row = table.rows[person.row]
         if student is None or student not in shares:
             left_out.append(f"{person.name or person.id} (was not issued this quiz)")
+        elif name := other_name and other_name(person, student):
+            left_out.append(f"{student} (row {person.row} has the name {person.name}, but the roster has {name})")
         elif (reasons or {}).get(student) == "excused" and roster.lms == "canvas" and listed[student] == 1:
             replaced += _number(row[column]) is not None
             rows.append([*row[:column], "EX", *row[column + 1 :]])
@@ -174,11 +178,13 @@ def fill_column(
     )
 
 
-def fill_gradebook(roster: Roster, column: int, results: Results, find: Finder) -> Upload:
+def fill_gradebook(roster: Roster, column: int, results: Results, find: Finder, other_name: OtherName) -> Upload:
     if not (out_of := Fraction(results.out_of)):
         raise InputError("every part of the quiz has marks = 0, so there is no grade to fill in.")
     shares = {
         student: Fraction(result.total) / out_of if result.status == "graded" and result.total else None
         for student, result in results.students.items()
     }
-    return fill_column(roster, column, shares, find, {s: r.status for s, r in results.students.items()}, out_of)
+    return fill_column(
+        roster, column, shares, find, {s: r.status for s, r in results.students.items()}, out_of, other_name
+    )

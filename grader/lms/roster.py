@@ -50,6 +50,7 @@ class Person:
     status_text: str = ""  # of their work, in Moodle's worksheet
     group: str = ""
     submitted: str = ""  # when their work last changed, as the worksheet writes it
+    sections: tuple[str, ...] = ()
 
     @property
     def status(self) -> Standing:
@@ -144,6 +145,12 @@ def _canvas_students(table: Table, account: int) -> dict[int, list[str]]:
     return {at: row for at, row in table.rows.items() if at >= first and heading_of(name(row)) not in _NOT_STUDENTS}
 
 
+def _sections(cell: str) -> tuple[str, ...]:
+    """Return the sections that a cell names. Canvas joins several with commas and "and", which a name may hold too."""
+    whole = " ".join(cell.split())
+    return tuple(filter(None, dict.fromkeys((whole, *re.split(r",? and |[,;] ?", whole)))))
+
+
 def people_in(table: Table, id_column: str | None = None) -> Roster:
     table.check_alignment()
     lms, account = _lms_of(table)
@@ -157,7 +164,12 @@ def people_in(table: Table, id_column: str | None = None) -> Roster:
     column = _chosen(students, ranks, id_column)
     others = dict.fromkeys(other for rank in ranks for other in rank if other not in (column, account))
     name, sheet = _name(table, column), worksheet_of(table) if lms == "moodle" else None
-    details = (sheet.status, sheet.group, sheet.submitted) if sheet else ()
+    status, group, submitted = (sheet.status, sheet.group, sheet.submitted) if sheet else (None, None, None)
+    section = table.column("section", "sections", "group", "groups")
+
+    def cell(row: list[str], column: int | None) -> str:
+        return "" if column is None else row[column].strip()
+
     people = [
         Person(
             _clean(row[column]),
@@ -168,7 +180,10 @@ def people_in(table: Table, id_column: str | None = None) -> Roster:
             if account is None or not row[account].strip()
             else {lms: "".join(filter(str.isdigit, _clean(row[account])))},
             at,
-            *("" if at is None else row[at].strip() for at in details),
+            cell(row, status),
+            cell(row, group),
+            cell(row, submitted),
+            _sections(cell(row, section)),
         )
         for at, row in rows.items()
     ]

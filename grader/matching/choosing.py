@@ -1,8 +1,8 @@
-"""Which of a student's submissions counts. The choice looks at marks only where the policy says so."""
+"""Which of a student's attempts counts. The choice looks at marks only where the policy says so."""
 
 import re
 from collections.abc import Mapping, Sequence
-from datetime import UTC, datetime
+from dataclasses import dataclass, field
 from fractions import Fraction
 
 import msgspec
@@ -12,7 +12,9 @@ from grader.matching.owners import Claim
 from grader.matching.sorting import assigning
 from grader.reading.notebook.answers import UNTOUCHED
 from grader.store.answers import Answer, typed_of
-from grader.store.results import Attempt, Concern, Submission
+from grader.store.clock import Calendar
+from grader.store.origins import TYPED, WEB
+from grader.store.results import Concern, Counting, Submission
 
 ACCEPT = 'If the marks can stand, add "{student},checked" to overrides.csv, or change the comment of that row'
 # The 2 of "quiz (2).ipynb" or "quiz-2.ipynb".
@@ -30,43 +32,15 @@ def code_of(answer: Answer) -> str:
     return "\n".join(code.source.strip() for code in answer.code)
 
 
-def filled(submission: Submission) -> dict[str, str]:
-    """What each answered part says."""
-    answers = submission.answers.items()
+def filled(attempt: Submission) -> dict[str, str]:
+    """Return what each answered part says."""
+    answers = attempt.answers.items()
     return {name: typed_of(answer) + code_of(answer) for name, answer in answers if answer.typed not in UNTOUCHED}
 
 
-def _moment(submission: Submission) -> datetime:
-    time = datetime.fromisoformat(submission.origin.time)
-    return time.replace(tzinfo=time.tzinfo or UTC)
-
-
-def _by_time(one: Submission, other: Submission) -> int:
-    """Positive if `one` has the later time, negative if the earlier, and 0 if the times do not tell."""
-    if not (one.origin.time and other.origin.time):
-        return 0
-    return (_moment(one) > _moment(other)) - (_moment(one) < _moment(other))
-
-
-def _by_record(one: Submission, other: Submission) -> int:
-    """The same by what the LMS recorded: times, or else Canvas's file numbers."""
-    ours, theirs = one.origin.serial, other.origin.serial
-    return _by_time(one, other) or (ours and theirs and ours - theirs)
-
-
-def _copy_number(submission: Submission) -> int:
-    copy = _COPY.search(submission.file)
+def _copy_number(attempt: Submission) -> int:
+    copy = _COPY.search(attempt.file)
     return int(copy[1] or copy[2]) if copy else 0
-
-
-def _is_foreign(submission: Submission, quiz: str) -> bool:
-    return submission.quiz not in ("", quiz)
-
-
-def _fault(submission: Submission, quiz: str) -> str:
-    if _is_foreign(submission, quiz):
-        return f'it is a notebook of the quiz "{submission.quiz}", not of "{quiz}"'
-    return submission.fault
 
 
 def _two_senders(one: Submission, other: Submission) -> bool:
@@ -74,94 +48,130 @@ def _two_senders(one: Submission, other: Submission) -> bool:
     return one.origin.lms == other.origin.lms and all(accounts) and accounts[0] != accounts[1]
 
 
-def contenders(claims: Sequence[Claim], quiz: str) -> list[Claim]:
-    """Those among which the policy chooses."""
+@dataclass(frozen=True)
+class Chooser:
+    """Chooses among one student's attempts at the quiz that has this name."""
 
-    def fitness(claim: Claim) -> tuple[bool, ...]:
-        each = claim.submission
-        return not _fault(each, quiz), bool(claim.assigned), bool(filled(each)), not each.attachment
+    quiz: str
+    counting: Counting = "latest"
+    calendar: Calendar = field(default_factory=Calendar)
 
-    top = max(map(fitness, claims))
-    fit = [claim for claim in claims if fitness(claim) == top]
-    # A second account that turns up later may be anyone's, so it does not displace the first.
-    first = min((claim.submission for claim in fit), key=lambda each: (not each.origin.account, each.run))
-    return [claim for claim in fit if not (claim.submission.run > first.run and _two_senders(claim.submission, first))]
+    def _by_time(self, one: Submission, other: Submission) -> int:
+        """Return 1 if `one` has the later time, -1 if it has the earlier, and 0 if the times do not tell."""
+        if not (one.origin.time and other.origin.time):
+            return 0
+        ours, theirs = (self.calendar.instant(attempt.origin.time) for attempt in (one, other))
+        return (ours > theirs) - (ours < theirs)
 
+    def _by_record(self, one: Submission, other: Submission) -> int:
+        """Return the sign of their order by what an LMS recorded: times, or else Canvas's file numbers."""
+        ours, theirs = one.origin.serial, other.origin.serial
+        return self._by_time(one, other) or (ours and theirs and ours - theirs)
 
-def _best(
-    claims: Sequence[Claim], quiz: str, attempt: Attempt = "latest", totals: Mapping[str, Fraction] | None = None
-) -> Claim:
-    fit = contenders(claims, quiz)
-    if totals:
-        fit = [claim for claim in fit if totals[claim.submission.id] == max(totals.values())]
-    # Of attempts that are as good as each other, the first is the least likely to be late or doubted.
-    sign, pick = (-1, min) if attempt == "first" or totals else (1, max)
-    ahead = [claim for claim in fit if all(sign * _by_record(claim.submission, each.submission) >= 0 for each in fit)]
-    return pick(ahead or fit, key=lambda c: (c.submission.run, _copy_number(c.submission), c.submission.file))
+    def _is_surely_before(self, one: Submission, other: Submission) -> bool:
+        """Return whether `one` was certainly handed in before `other`.
 
+        With no times, the order in which they were graded tells, but only between downloads of one LMS or for a file
+        that a TA adds by hand. A download may hold work that is older than anything else that has come.
+        """
+        if self._by_time(one, other) or one.run == other.run:
+            return self._by_time(one, other) < 0
+        if order := self._by_record(one, other):
+            return order < 0
+        if one.run > other.run:
+            return False
+        if other.origin.time:
+            return not one.came or self.calendar.instant(one.came) <= self.calendar.instant(other.origin.time)
+        by_one_route = one.origin.lms != WEB and other.origin.lms in ("", one.origin.lms)
+        return by_one_route and not (other.zipped and other.zipped < one.zipped)
 
-def _against(other: Submission, best: Claim, quiz: str, attempt: Attempt) -> tuple[str, str]:
-    """Why a person should look at a file that is not marked, or else a note that it was passed over."""
-    chosen, fault, two_senders = best.submission, _fault(other, quiz), _two_senders(other, best.submission)
-    if other.attachment:
-        adds_nothing = _by_time(other, chosen) <= 0
-    else:
-        adds_nothing = not fault and filled(other) in ({}, filled(chosen))
-    # The wrong week's download, once the right one has come.
-    if (adds_nothing and not (two_senders and filled(other))) or (_is_foreign(other, quiz) and other.run < chosen.run):
-        return "", ""
-    if attempt == "best" and not best.assigned:
-        yields = not fault
-    else:
-        one, then = (chosen, other) if attempt == "first" else (other, chosen)
-        # Of two rows that stand in one table with no times, either may have a classmate's id by mistake.
-        side_by_side = one.table and one.table == then.table and not (then.origin.time or then.origin.unclear_time)
-        yields = _by_time(one, then) < 0 or (one.run != then.run and not side_by_side and _came_before(one, then))
-    if (yields and not two_senders) or (best.assigned and other.id in best.assigned.seen):
-        return "", f"{chosen.file} is marked in place of {other.file}."
-    why = f"but {fault}" if fault else "from another account" if two_senders else "with other answers"
-    since = "has come since it was chosen" if best.assigned else "was handed in too"
-    return f"This file is marked. {other.file} {since}, {why}.", ""
+    def _is_foreign(self, attempt: Submission) -> bool:
+        return attempt.quiz not in ("", self.quiz)
 
+    def _fault(self, attempt: Submission) -> str:
+        if self._is_foreign(attempt):
+            return f'it is a notebook of the quiz "{attempt.quiz}", not of "{self.quiz}"'
+        return attempt.fault
 
-def _came_before(one: Submission, other: Submission) -> bool:
-    """With no record, the order of the runs tells, unless the dates in the zips say that an old one was graded late."""
-    if order := _by_record(one, other):
-        return order < 0
-    return one.run < other.run and not (other.zipped and other.zipped < one.zipped)
+    def contenders(self, claims: Sequence[Claim]) -> list[Claim]:
+        """Return the claims among which the policy chooses."""
 
+        def fitness(claim: Claim) -> tuple[bool, ...]:
+            attempt = claim.submission
+            return not self._fault(attempt), bool(claim.assigned), bool(filled(attempt)), not attempt.attachment
 
-def _with_way_back(chosen: Submission, files: list[Submission]) -> Submission:
-    """A copy sent by e-mail keeps the lateness, and the way back for feedback, of what came through the LMS."""
-    through_lms = [each for each in files if each.origin.lms not in ("", "table")]
-    if chosen.origin.lms or not through_lms:
-        return chosen
-    origin = _best([Claim(each) for each in through_lms], chosen.quiz).submission.origin
-    own_time = {"time": chosen.origin.time, "unclear_time": ""} if chosen.origin.time else {}
-    return replace(chosen, origin=replace(origin, **own_time))
+        top = max(map(fitness, claims))
+        fit = [claim for claim in claims if fitness(claim) == top]
+        # What was only saved carries on from a hand-in on the same page. It never displaces work that came otherwise.
+        sent = [claim for claim in fit if claim.submission.channel != "saved"]
+        if sent and (self.counting == "first" or not all(claim.submission.file.endswith(TYPED) for claim in sent)):
+            fit = sent
+        # A second account that turns up later may be anyone's, so it does not displace the first.
+        first = min((claim.submission for claim in fit), key=lambda one: (not one.origin.account, one.run))
+        return [c for c in fit if not (c.submission.run > first.run and _two_senders(c.submission, first))]
 
+    def _best(self, claims: Sequence[Claim], totals: Mapping[str, Fraction] | None = None) -> Claim:
+        fit = self.contenders(claims)
+        if totals:
+            fit = [claim for claim in fit if totals[claim.submission.id] == max(totals.values())]
+        # Of attempts that are as good as each other, the first is the least likely to be late or doubted.
+        sign, pick = (-1, min) if self.counting == "first" or totals else (1, max)
+        ahead = [c for c in fit if all(sign * self._by_record(c.submission, other.submission) >= 0 for other in fit)]
+        return pick(ahead or fit, key=lambda c: (c.submission.run, _copy_number(c.submission), c.submission.file))
 
-def choose(
-    student: str,
-    claims: Sequence[Claim],
-    quiz: str,
-    attempt: Attempt = "latest",
-    totals: Mapping[str, Fraction] | None = None,
-) -> Chosen:
-    """`totals` has the marks of each of the `contenders`, by its id, where the best counts."""
-    best = _best(claims, quiz, attempt, totals) if len(claims) > 1 else claims[0]
-    chosen = best.submission
-    if fault := _fault(chosen, quiz):
-        remedy = "Ask for the notebook again and grade it, or give each part's marks in overrides.csv."
-        concern = Concern(f"Not marked: {fault}.", remedy, chosen.file)
-        return Chosen(None, (concern,), unread=None if _is_foreign(chosen, quiz) else chosen)
-    if len(claims) == 1 and not (best.doubt or chosen.doubt):
-        return Chosen(chosen)
-    verdicts = [_against(claim.submission, best, quiz, attempt) for claim in claims if claim is not best]
-    reasons = filter(None, (best.doubt, chosen.doubt, *(reason for reason, _ in verdicts)))
-    remedy = f"{ACCEPT.format(student=student)}. Otherwise add {assigning('NAME')} for the file that should count."
-    return Chosen(
-        _with_way_back(chosen, [each.submission for each in claims if not _is_foreign(each.submission, quiz)]),
-        tuple(Concern(reason, remedy, chosen.file) for reason in reasons),
-        tuple(note for _, note in verdicts if note),
-    )
+    def _gives_way(self, other: Submission, best: Claim) -> bool:
+        """Return whether the rules leave no doubt that the best attempt counts in place of this other one."""
+        chosen = best.submission
+        if "paper" in (other.channel, chosen.channel):
+            return False
+        if other.channel == "saved" and not chosen.file.endswith(TYPED):
+            return filled(other).keys() <= filled(chosen).keys() and not self._is_surely_before(chosen, other)
+        if not best.assigned and (self.counting == "best" or (self.counting == "first" and other.channel == "saved")):
+            return not self._fault(other)
+        earlier, later = (chosen, other) if self.counting == "first" else (other, chosen)
+        return self._is_surely_before(earlier, later)
+
+    def _against(self, other: Submission, best: Claim) -> tuple[str, str]:
+        """Return why a person should look at an attempt that is not marked, or else a note that it was passed over."""
+        chosen, fault, two_senders = best.submission, self._fault(other), _two_senders(other, best.submission)
+        if other.attachment:
+            adds_nothing = self._by_time(other, chosen) <= 0
+        else:
+            adds_nothing = not fault and filled(other) in ({}, filled(chosen))
+        is_wrong_week = self._is_foreign(other) and other.run < chosen.run  # and the right download has come since
+        if (adds_nothing and not (two_senders and filled(other))) or is_wrong_week:
+            return "", ""
+        if (self._gives_way(other, best) and not two_senders) or (best.assigned and other.id in best.assigned.seen):
+            return "", f"{chosen.file} is marked in place of {other.file}."
+        why = f"but {fault}" if fault else "from another account" if two_senders else "with other answers"
+        since = "has come since it was chosen" if best.assigned else "was handed in too"
+        return f"This file is marked. {other.file} {since}, {why}.", ""
+
+    def _with_way_back(self, chosen: Submission, attempts: list[Submission]) -> Submission:
+        """Return a copy sent by e-mail with the lateness, and the way back for feedback, of what an LMS had."""
+        through_lms = [Claim(attempt) for attempt in attempts if attempt.origin.lms not in ("", "table", WEB)]
+        if chosen.origin.lms or not through_lms:
+            return chosen
+        origin = Chooser(self.quiz, calendar=self.calendar)._best(through_lms).submission.origin
+        own_time = {"time": chosen.origin.time, "unclear_time": ""} if chosen.origin.time else {}
+        return replace(chosen, origin=replace(origin, **own_time))
+
+    def choose(self, student: str, claims: Sequence[Claim], totals: Mapping[str, Fraction] | None = None) -> Chosen:
+        """Return the attempt that counts. Where that is the best, `totals` has the marks of each contender by id."""
+        best = self._best(claims, totals) if len(claims) > 1 else claims[0]
+        chosen = best.submission
+        if fault := self._fault(chosen):
+            remedy = "Ask for the notebook again and grade it, or give each part's marks in overrides.csv."
+            concern = Concern(f"Not marked: {fault}.", remedy, chosen.file)
+            return Chosen(None, (concern,), unread=None if self._is_foreign(chosen) else chosen)
+        if len(claims) == 1 and not (best.doubt or chosen.doubt):
+            return Chosen(chosen)
+        verdicts = [self._against(claim.submission, best) for claim in claims if claim is not best]
+        reasons = filter(None, (best.doubt, chosen.doubt, *(reason for reason, _ in verdicts)))
+        remedy = f"{ACCEPT.format(student=student)}. Otherwise add {assigning('NAME')} for the file that should count."
+        attempts = [claim.submission for claim in claims if not self._is_foreign(claim.submission)]
+        return Chosen(
+            self._with_way_back(chosen, attempts),
+            tuple(Concern(reason, remedy, chosen.file) for reason in reasons),
+            tuple(note for _, note in verdicts if note),
+        )

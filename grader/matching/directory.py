@@ -79,6 +79,11 @@ class Directory:
         found = self.named_by(person)
         return found[0] if len(found) == 1 else None
 
+    def other_name(self, person: Person, student: str) -> str:
+        """Return the student's name if a row that has their id has another, and otherwise nothing."""
+        name = self.students[student].name
+        return "" if not (name and person.name) or agree(person.name, name) else name
+
     def learn(self, people: Iterable[Person]) -> list[Account]:
         """Take in the accounts that an LMS's export gives these people, and return those that are new."""
         new = [

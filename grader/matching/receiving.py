@@ -1,7 +1,7 @@
 """What a run's files add to the records. An attempt is its content, its sender and its time, whatever it is called."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -10,11 +10,11 @@ from msgspec.structs import replace
 
 from grader.matching.choosing import filled
 from grader.matching.directory import Directory
-from grader.matching.edits import Edit, cleared_in_a_copy, edit_of, sender_of_row, table_name
 from grader.matching.owners import owner_of
+from grader.matching.tables import Intent, import_table, table_name
+from grader.store import clock
 from grader.store.facts import Fact, Received, State, Withdrawn
 from grader.store.ids import digest_of
-from grader.store.records import now
 from grader.store.results import Submission
 
 BACK = "It is the same as {old}, and came after {later}: either the student has gone back to it, or it is an old copy."
@@ -34,7 +34,7 @@ def _download(submission: Submission) -> str:
 
 
 def _wording(submission: Submission) -> str:
-    """Stands in for the bytes where there are none: in a row, or a file from a folder of format 1."""
+    """Return a digest that stands in for an attempt's bytes, where the records have no digest of those."""
     typed = {name: answer.typed for name, answer in submission.answers.items()}
     unread = submission.file.rpartition("/")[2].partition(" #")[0] if submission.fault else ""
     return digest_of(typed, unread, submission.quiz, submission.student, submission.variant)
@@ -60,11 +60,10 @@ def _reading(submission: Submission) -> tuple[object, ...]:
 class _Intake:
     state: State
     directory: Directory
-    key: int
     run: int
 
     def __post_init__(self) -> None:
-        self.now = now()
+        self.now = clock.timestamp()
         self.again: list[tuple[Submission, Submission]] = []  # what came, and the attempt that it is known as
         self.held: dict[str, list[Submission]] = {}  # the attempts in each download or folder
         self.alike: dict[str, list[Submission]] = {}
@@ -79,8 +78,6 @@ class _Intake:
 
     def _sender(self, submission: Submission) -> object:
         origin = submission.origin
-        if origin.lms == "table" and origin.ids:
-            return origin.lms, sender_of_row(origin.ids, self.directory)
         if origin.account or origin.ids or origin.group:
             return origin.lms, origin.account, origin.ids, origin.group, origin.serial
         owner = owner_of(submission, self.directory)
@@ -110,12 +107,10 @@ class _Intake:
         names = (file if copy == 1 else f"{file} #{copy}" for copy in range(1, len(self.names) + 2))
         return next(name for name in names if name not in self.names)
 
-    def take(self, new: Submission, edit: Edit | None) -> Iterator[Fact]:
+    def take(self, new: Submission) -> Iterator[Fact]:
         known = self._known_as(new)
-        # Only a table that is edited back brings a withdrawn row back. An old copy of it does not.
-        known = [old for old in known if old.id in self.ids or not (edit and old.table == edit.table)]
         if not known:
-            yield Received(self._first(new, edit))
+            yield Received(self.first(new))
         elif current := [self.state.submissions[each.id] for each in known if each.id in self.state.submissions]:
             old = max(current, key=lambda each: each.run)
             self.again.append((new, old))
@@ -124,11 +119,11 @@ class _Intake:
             is_copy = not new.origin.lms and _name(old) != new.file
             is_later = is_copy and old.origin.time[:19] < new.origin.time[:19]
             origin = old.origin if old.origin.time and (is_later or not new.origin.time) else new.origin
-            kept = {name: getattr(old, name) for name in ("file", "run", "id", "key", "table", "came", "zipped")}
-            fresher = replace(new, origin=origin, doubt="" if old.table else old.doubt, **kept)
+            kept = {name: getattr(old, name) for name in ("file", "run", "id", "revision", "came", "zipped", "doubt")}
+            fresher = replace(new, origin=origin, **kept)
             # An older download, graded again, does not bring back what a newer one took away.
             is_news = _reading(fresher) not in map(_reading, known) or (origin != old.origin and not origin.lms)
-            if is_news or (old.doubt and edit and old.table == edit.table):
+            if is_news:
                 yield Received(fresher)
 
     @cached_property
@@ -141,8 +136,6 @@ class _Intake:
         """Is there a sign that this is no mere copy of what was graded before `later` came?"""
         beside, is_zip = self.held[_download(new)], _download(new).lower().endswith(".zip")
         is_newer = max(each.run for each in beside) >= later.run
-        if new.origin.lms == "table":
-            return False
         if new.file == _name(later):  # but downloads often share a name, and an old one lacks others' later work too
             return is_newer or not is_zip or self._absent[later.run, _download(later)] == 1
         if new.origin.lms:  # an LMS gives only the last that it was sent
@@ -157,24 +150,24 @@ class _Intake:
             later = None if is_dated else counting(old)
             if later is None or later.run <= old.run or later.id in here or filled(old) in ({}, filled(later)):
                 continue
-            if later.table and later.id not in self.ids:  # this run withdraws it
+            if later.id not in self.ids:  # this run withdraws it
                 continue
             if self._is_sent_again(new, old, later):
                 doubt = BACK.format(old=old.file, later=later.file)
-                found.facts.append(Received(self._first(replace(new, doubt=doubt), None)))
+                found.facts.append(Received(self.first(replace(new, doubt=doubt))))
             else:
                 found.passed_over.append(old)
         return found
 
-    def _first(self, new: Submission, edit: Edit | None) -> Submission:
+    def first(self, new: Submission) -> Submission:
+        """Return an attempt that has not come before, with a name and an id of its own."""
         file = self._free_name(new.file)
         first = replace(
             new,
             file=file,
-            id=digest_of(new.digest or _wording(new), new.origin, file),
+            id=digest_of(new.digest or _wording(new), new.origin, file, self.run),
             run=self.run,
-            key=edit.keys.get(new.origin.ids, self.key) if edit else self.key,
-            table=edit.table if edit else "",
+            revision=new.revision or self.state.revision,
             came="" if new.origin.time else self.now,
         )
         self.names.add(file)
@@ -191,37 +184,40 @@ def _opened_zips(known: Sequence[Submission], new: Sequence[Submission]) -> list
     return [old for old in known if old.file in zips] if zips else []
 
 
-def next_run(state: State) -> int:
-    return 1 + max((each.run for each in state.submissions.values()), default=0)
-
-
 def received(
     state: State,
     new: Sequence[Submission],
     directory: Directory,
-    key: int,
     counting: Callable[[Submission], Submission | None],
+    intent: Intent,
+    doubts: Callable[[Sequence[Submission], set[str]], Iterable[tuple[str, str]]],
 ) -> Arrivals:
-    """`key` is how many keys have been replaced so far. `counting` gives the attempt that counts in place of one."""
+    """Return the facts that a run's files and tables add.
+
+    `counting` gives the attempt that counts in place of another. `doubts` gives those about a table's new rows.
+    """
     if not new:
         return Arrivals([], [])
-    known, run = list(state.submissions.values()), next_run(state)
+    intake, facts = _Intake(state, directory, state.last_run + 1), list[Fact]()
+
+    def withdraw(gone: Sequence[Submission]) -> None:
+        facts.extend(Withdrawn(old.id) for old in gone)
+        intake.names -= {old.file for old in gone}
+        intake.ids -= {old.id for old in gone}
+
+    withdraw(_opened_zips(list(state.submissions.values()), new))
     tables: dict[str, list[Submission]] = {}
-    for submission in new:
-        if name := table_name(submission):
-            tables.setdefault(name, []).append(submission)
-    edits = {name: edit_of(name, rows, known, directory, run) for name, rows in tables.items()}
-    gone = [*_opened_zips(known, new), *(old for edit in edits.values() for old in edit.gone)]
-    intake = _Intake(state, directory, key, run)
-    intake.names -= {old.file for old in gone}
-    intake.ids -= {old.id for old in gone}
-    facts: list[Fact] = [Withdrawn(old.id) for old in gone]
-    facts += [Received(old) for edit in edits.values() for old in edit.doubted]
-    others = [old for old in known if old.table and table_name(old) not in tables] if tables else []
-    for name, rows in tables.items():
-        facts += map(Received, cleared_in_a_copy(name, rows, others, directory))
-    for submission in new:
-        if not submission.cleared:
-            facts += intake.take(submission, edits.get(table_name(submission)))
+    for attempt in new:
+        tables.setdefault(table_name(attempt), []).append(attempt)
+    files = tables.pop("", [])
+    for rows in tables.values():
+        known = [old for old in state.submissions.values() if old.table and old.id in intake.ids]
+        imported = import_table(rows, known, directory, intent, intake.run)
+        withdraw(imported.withdrawn)
+        facts += map(Received, imported.refreshed)
+        doubt_of = dict(doubts(rows, {row.file for row in imported.new}))
+        facts += (Received(intake.first(replace(row, doubt=doubt_of.get(row.file, "")))) for row in imported.new)
+    for file in files:
+        facts += intake.take(file)
     back = intake.gone_back(counting)
     return Arrivals(facts + back.facts, back.passed_over)

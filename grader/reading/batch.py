@@ -12,7 +12,7 @@ from grader.lms.downloads import gradescope_origins, is_receipt, origin_in_batch
 from grader.reading.files import File, Unopenable, close_zips, files_in
 from grader.reading.submission import read_submission
 from grader.reading.typed_table import typed_submissions
-from grader.store.folder import KEY, NOTEBOOKS
+from grader.store.folder import KEY, LINKS, NOTEBOOKS, STAMP
 from grader.store.origins import Origin
 from grader.store.results import Submission
 from grader.store.tables import SUFFIXES
@@ -73,8 +73,8 @@ def _own_files(quiz_folder: Path, given: Path) -> tuple[str, ...]:
     """How the quiz's own files are named, where the TA gave a folder that has the quiz folder in it."""
     if not quiz_folder.is_relative_to(given):
         return ()
-    names = [f"{NOTEBOOKS}/", "results/", KEY, "key-", "overrides.", "versions.csv", "records.", ".cache/"]
-    names += ["web.sqlite", "links.csv"]
+    names = [f"{NOTEBOOKS}/", "results/", KEY, "key-", "overrides.", "versions.csv", "records", ".cache/"]
+    names += ["web-format", LINKS, STAMP]
     return tuple(f"{quiz_folder.relative_to(given.parent).as_posix()}/{name}" for name in names)
 
 

@@ -10,7 +10,7 @@ from grader.lms.roster import is_microsoft_form, is_roster_heading, people_in
 from grader.lms.times import TIME, moments
 from grader.store.answers import Answer
 from grader.store.origins import Origin
-from grader.store.results import Submission
+from grader.store.results import Channel, Submission
 from grader.store.tables import Table, read_table
 from grader.store.workbooks import ERROR, UNCALCULATED
 from problems.answers import AnswerType, Number, Set
@@ -32,6 +32,9 @@ _MAY_BE_JOINED = "The spreadsheet may have joined a list into this one number"
 _BRACKETED = re.compile(r"\( ?[0-9.,]*[1-9][0-9.,]*%? ?\)")
 # "q2a", "Q2a: the labels" and "Question 2 (a)" all name the part q2a.
 _PART = re.compile(r"(?:question\s*([0-9]\w*)|(\w+))(?: ?\(([a-z])\))?")
+_NOT_KEYED = Answer(
+    "", in_cell=False, spoilt="Its cell is empty, so the answer may be on the paper. Mark it from there."
+)
 # The two columns that Google Forms adds after each question of a quiz.
 _ABOUT_PART = re.compile(r"(?i)\[(?:score|feedback)\]\s*$")
 
@@ -122,6 +125,7 @@ def typed_submissions(path: Path, parts: Mapping[str, Part], id_column: str | No
 
     table = read_table(path, lambda heading: is_roster_heading(heading) or _part_of(heading, names), is_header)
     columns, variant, seen = _columns(table, names), table.column("variant"), Counter[str]()
+    version = table.column("version")
     _check_lengths(table, list(columns.values()))
     written = _written_times(table)
     times = dict(zip(table.rows, zip(moments(written), written)))
@@ -143,8 +147,12 @@ def typed_submissions(path: Path, parts: Mapping[str, Part], id_column: str | No
         # Named by the sender, so that sorting the table cannot turn one row into another.
         seen[sender := person.id or f"row {person.row}"] += 1
         file = f"{path.resolve().parent.name}/{path.name}: {sender}" + f" ({seen[sender]})" * (seen[sender] > 1)
+        channel: Channel = "files" if as_written else "paper"  # a form's responses have times, and keyed rows do not
         if is_empty:  # a student who was not there, or whose answers have been taken out
-            yield Submission(file, origin, cleared=True)
-        else:
-            code = "" if variant is None else row[variant].strip().upper()
-            yield Submission(file, origin, variant=code, answers=answers)
+            yield Submission(file, origin, cleared=True, channel=channel)
+            continue
+        if channel == "paper":
+            answers |= {name: _NOT_KEYED for name, part in parts.items() if part.is_written and not answers[name].typed}
+        code, letter = ("" if column is None else row[column].strip().upper() for column in (variant, version))
+        letter = letter.removeprefix("VERSION").strip(" -")
+        yield Submission(file, origin, version=letter, variant=code, answers=answers, channel=channel)

@@ -11,8 +11,9 @@ from grader.reports.copying import find_copying
 from grader.reports.feedback import page_name
 from grader.reports.listings import ReviewItem, review_items
 from grader.reports.statistics import as_float, histogram, summarise
-from grader.store.keys import Keys
+from grader.store.key import parts_of
 from grader.store.results import Result, Results, decimal
+from grader.store.variants import Variants
 
 
 @lru_cache(1 << 14)
@@ -31,10 +32,14 @@ def _row(student: str, result: Result, pages: Collection[str]) -> list[Any]:
     return [_link(student, pages), student, result.name, result.status, when, *_shown(result.total, *result.marks)]
 
 
-def _open_row(item: ReviewItem, result: Result | None, keys: Keys, pages: Collection[str]) -> list[str]:
+def _right_answer(variants: Variants, item: ReviewItem) -> str:
+    return parts_of(variants.questions(item.student))[item.part].text
+
+
+def _open_row(item: ReviewItem, result: Result | None, variants: Variants, pages: Collection[str]) -> list[str]:
     right = ""
     if result and item.part:
-        right = "(its data were replaced)" if result.variant else keys.answers(item.student)[item.part]
+        right = "(its data were replaced)" if result.variant else _right_answer(variants, item)
     whose = [_link(item.student, pages), item.student, result.name if result else ""]
     return [*whose, item.part, item.file, item.answer, right, item.reason, item.remedy]
 
@@ -44,7 +49,7 @@ def as_script(rows: object) -> str:
     return msgspec.json.encode(rows).decode().replace("<", "\\u003c")
 
 
-def page(keys: Keys, results: Results, pages: Collection[str]) -> str:
+def page(variants: Variants, results: Results, pages: Collection[str]) -> str:
     """`pages` are the students who have a feedback page."""
     from templates.environment import render
 
@@ -56,18 +61,18 @@ def page(keys: Keys, results: Results, pages: Collection[str]) -> str:
         written.setdefault((item.part, item.reason), []).append(row)
     return render(
         "pages/report.html.j2",
-        sheet=keys.key,
+        sheet=variants.sheet,
         script=as_script,
         out_of=decimal(results.out_of),
         statuses=[result.status for result in students.values()],
         mean=fmean(totals) if totals else None,
         median=median(totals) if totals else None,
         histogram=histogram(totals, as_float(results.out_of)),
-        parts=summarise(keys.key, students),
-        review=[_open_row(item, students.get(item.student), keys, pages) for item in items if not item.is_written],
+        parts=summarise(variants, students),
+        review=[_open_row(item, students.get(item.student), variants, pages) for item in items if not item.is_written],
         written=written,
         notes=[[student, note] for student, result in students.items() for note in result.notes],
         missing=[student for student, result in students.items() if result.status == "missing"],
-        copying=find_copying(keys.key, keys.places, students),
+        copying=find_copying(variants, students),
         rows=[_row(student, result, pages) for student, result in students.items()],
     )

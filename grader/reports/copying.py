@@ -10,9 +10,9 @@ from functools import cached_property
 from math import comb, prod
 
 from grader.store.key import Key
-from grader.store.keys import Place
 from grader.store.likeness import likeness
 from grader.store.results import Result
+from grader.store.variants import Variants
 
 # The chance that anyone at all in an honest class is listed is kept below this.
 FALSE_ALARM = 0.001
@@ -28,12 +28,16 @@ class Likeness:
     chance: float  # of so good a match between any two students of an honest class
 
 
-class _RightAnswers:
+class RightAnswers:
     """Each part's right answers over the class, with one student standing for each variant."""
 
-    def __init__(self, key: Key, places: Mapping[str, Place]) -> None:
-        self.sources = list({record.variant: student for student, record in key.students.items()}.values())
-        self._columns = dict(zip(key.parts, zip(*(places[source].texts.split("\0") for source in self.sources))))
+    def __init__(self, variants: Variants) -> None:
+        drawn = {student: variant for student in variants.students if (variant := variants.drawn(student))}
+        by_code = {variant.code: student for student, variant in drawn.items()}
+        self.sources = list(by_code.values())
+        self.source_of = {student: by_code[variant.code] for student, variant in drawn.items()}
+        columns = zip(*(drawn[source].texts.split("\0") for source in self.sources))
+        self._columns = dict(zip(variants.sheet.parts, columns))
         self.counts = {name: Counter(column) for name, column in self._columns.items()}
 
     @cached_property
@@ -57,8 +61,8 @@ def _wrong_answers(key: Key, students: Mapping[str, Result], least: int) -> Iter
             yield student, wrong
 
 
-def find_copying(key: Key, places: Mapping[str, Place], students: Mapping[str, Result]) -> list[Likeness]:
-    right = _RightAnswers(key, places)
+def find_copying(issued: Variants, students: Mapping[str, Result]) -> list[Likeness]:
+    key, right = issued.key, RightAnswers(issued)
     variants = len(right.sources)
     pairs = sum(bool(result.parts) for result in students.values()) * variants
     # Fewer wrong answers than this could not tell, however rare each is.
@@ -70,7 +74,7 @@ def find_copying(key: Key, places: Mapping[str, Place], students: Mapping[str, R
     return likenesses
 
 
-def _closest(student: str, wrong: Wrong, right: _RightAnswers, pairs: int) -> Likeness | None:
+def _closest(student: str, wrong: Wrong, right: RightAnswers, pairs: int) -> Likeness | None:
     variants = len(right.sources)
     counts = ([count for name, text in each.items() if (count := right.counts[name][text])] for each in wrong.values())
     if pairs * prod(min(each) / variants for each in counts if each) >= FALSE_ALARM:

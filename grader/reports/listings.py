@@ -26,8 +26,9 @@ class ReviewItem(NamedTuple):
 
 
 def review_items(results: Results) -> list[ReviewItem]:
-    """Written answers come last, one question after another, so that they bury nothing."""
-    return sorted(_open_items(results), key=lambda item: item.part * item.is_written)
+    """Return all that needs a person. Written answers come last, question by question, so that they bury nothing."""
+    parts = next((list(result.parts) for result in results.students.values() if result.parts), [])
+    return sorted(_open_items(results), key=lambda item: parts.index(item.part) if item.is_written else -1)
 
 
 def _open_items(results: Results) -> Iterator[ReviewItem]:

@@ -1,5 +1,6 @@
 """How the class did. Floats are fine here: no mark depends on them."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,8 +8,10 @@ from functools import lru_cache
 from math import sqrt
 from statistics import fmean
 
-from grader.store.key import Sheet
+from msgspec.structs import replace
+
 from grader.store.results import PartResult, Result
+from grader.store.variants import Variants
 from problems.answers import exact
 from problems.questions.question import Part
 
@@ -59,8 +62,18 @@ def _summary(
     )
 
 
-def summarise(sheet: Sheet, students: Mapping[str, Result]) -> list[PartSummary]:
-    marked = [result for result in students.values() if result.total is not None]
+def _by_text(variants: Variants, student: str, name: str, result: Result) -> PartResult:
+    """Return an answer to a choice with the options' own texts, since each student has them under other letters."""
+    answer = result.parts[name]
+    options = variants.questions(student)[name].given.get("options", ()) if not result.variant else ()
+    picked = {ord(letter) - ord("A") for letter in re.findall("[A-Z]", answer.read_as)}
+    picked |= {int(number) - 1 for number in re.findall("[0-9]+", answer.read_as)}
+    texts = sorted(option["text"] for place, option in enumerate(options) if place in picked)
+    return replace(answer, read_as="; ".join(texts))
+
+
+def summarise(variants: Variants, students: Mapping[str, Result]) -> list[PartSummary]:
+    sheet, marked = variants.sheet, [result for result in students.values() if result.total is not None]
     pairs = {name: Counter[tuple[float, float]]() for name in sheet.parts}  # its marks, and those on the other parts
     for marks, count in Counter(result.marks for result in marked).items():
         earned = {name: as_float(each) for name, each in zip(pairs, marks) if each is not None}
@@ -68,10 +81,15 @@ def summarise(sheet: Sheet, students: Mapping[str, Result]) -> list[PartSummary]
         for name, each in earned.items():
             pairs[name][each, round(total - each, 9)] += count
     lost: dict[str, list[PartResult]] = {name: [] for name in pairs}
-    for result in marked:
+    choices = {name for name, question in sheet.outline.items() if question.kind == "choice"}
+    shuffled = {name for name, part in sheet.parts.items() if part.form == "choice"}
+    for student, result in students.items():
         for name, answer in result.parts.items():
-            if answer.verdict != "right":
-                lost[name].append(answer)
+            if answer.verdict == "right":
+                continue
+            if name in choices and answer.read_as:
+                answer = _by_text(variants, student, name, result)
+            lost[name].append(replace(answer, read_as="") if name in shuffled else answer)
     return [
         _summary(name, question.kind, part, pairs[name], lost[name])
         for question in sheet.outline.values()

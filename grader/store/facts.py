@@ -1,17 +1,20 @@
-"""What the records hold, and what it comes to. A fact is never changed: a later one takes its place."""
+"""The facts that a change can add, and the state that they come to. A fact is never altered."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from copy import copy
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import msgspec
+from msgspec.structs import replace
 
 from grader.store.results import Policy, Submission
 
 EVERYONE, NOBODY = "*", "-"
 # No part can have one of these names, though it may be called "extension" or "excused".
-CHECKED, ON_TIME, EXTENSION, EXCUSED, FILE = "checked", "on-time", "more-time", "left-out", "file:"
-ALLOWANCES = (ON_TIME, EXTENSION, EXCUSED)  # decisions that hold whatever was handed in
+CHECKED, ON_TIME, EXTENSION, EXTRA_TIME, EXCUSED = "checked", "on-time", "more-time", "extra-time", "left-out"
+FILE = "file:"
+ALLOWANCES = (ON_TIME, EXTENSION, EXTRA_TIME, EXCUSED)  # decisions that hold whatever was handed in
 
 
 class _Fact(msgspec.Struct, frozen=True, tag=str.lower, omit_defaults=True, gc=False):
@@ -19,19 +22,19 @@ class _Fact(msgspec.Struct, frozen=True, tag=str.lower, omit_defaults=True, gc=F
 
 
 class Received(_Fact, frozen=True):
-    """A new attempt or, under an id that is known, fresher word of one."""
+    """A new attempt or, under an id that is known, a fresher reading of one."""
 
     submission: Submission
 
 
 class Withdrawn(_Fact, frozen=True):
-    """A table's row that was corrected or cleared, or a damaged zip that now opens."""
+    """A table's row that was replaced, or a damaged zip that now opens."""
 
     id: str
 
 
 class Decision(_Fact, frozen=True):
-    """`part` is a part's name, `checked`, one of the `ALLOWANCES`, or `file:NAME`."""
+    """What a member of staff decided. `part` is a part's name, `checked`, one of the `ALLOWANCES`, or `file:NAME`."""
 
     student: str
     part: str
@@ -40,14 +43,15 @@ class Decision(_Fact, frozen=True):
     # The answer's text; for `checked`, a digest of them all; for a file, its id. None until there are results to see.
     about: str | None = ""
     variant: str = ""  # what that work was done on, with a digest of any code behind the answer
-    attempt: str = ""  # the submission that it was in, which may be read in another way after an upgrade
+    attempt: str = ""  # the attempt that it was in, which may be read in another way after an upgrade
     was_right: bool = False  # by the key of the day
     seen: tuple[str, ...] = ()  # the doubts that its maker had before them; for a file or a waiver, the attempts
     row: str | None = None  # the marks as overrides.csv has them, if it was made there
     taken_back: bool = False
     ticked: tuple[tuple[int, str, str], ...] = ()  # each rubric item in the share: its place, its text and its share
     reworded: bool = False  # by a change for everyone who got it, so nobody has looked at the work again
-    until: str = ""  # an extension's end in ISO form, or its length in seconds
+    until: str = ""  # an extension's end in ISO form; or a length in seconds; or extra time as a percentage
+    alone: bool = False  # it takes the place of all earlier decisions on its part, instead of lying on top of them
 
 
 class Noted(_Fact, frozen=True):
@@ -57,8 +61,17 @@ class Noted(_Fact, frozen=True):
 
 
 class Ruled(_Fact, frozen=True):
-    policy: Policy
-    stated: dict[str, str] | None = None  # the quiz file's settings, if it comes from them
+    """Some fields of the policy were set. The others stay as they were, so each change can be undone by itself."""
+
+    fields: dict[str, Any]
+    stated: dict[str, str] | None = None  # the settings in the quiz file and the course file, if it comes from them
+
+
+class Revised(_Fact, frozen=True):
+    """A revision of the quiz was issued."""
+
+    number: int
+    meant: str = ""  # what it changed, in words
 
 
 class MadeUp(_Fact, frozen=True):
@@ -66,8 +79,16 @@ class MadeUp(_Fact, frozen=True):
 
     student: str
     due: str
-    key: int  # how many keys had then been replaced
-    replaces: tuple[str, ...]  # the variants that they had before
+    sitting: int
+    after: int  # attempts with a higher `run` came after it
+
+
+class Started(_Fact, frozen=True):
+    """A student first opened their questions online."""
+
+    student: str
+    sitting: int
+    time: str
 
 
 class Account(_Fact, frozen=True):
@@ -85,11 +106,13 @@ class Standing(_Fact, frozen=True):
     submitted: str = ""  # when the work last changed, as written there
 
 
-class Packed(_Fact, frozen=True):
-    """Solutions were made ready to go to a student, who had by then handed in the answers with these digests."""
+class Revealed(_Fact, frozen=True):
+    """Verdicts or solutions were shown or sent to a student or, with no student, made ready for the class."""
 
     student: str
-    answers: tuple[str, ...]
+    data: str  # the digest of each question's data, with spaces between
+    time: str
+    after: int  # attempts with a higher `run` came after it
 
 
 class Appealed(_Fact, frozen=True):
@@ -100,8 +123,14 @@ class Appealed(_Fact, frozen=True):
     text: str
 
 
-class Rekeyed(_Fact, frozen=True):
-    replaced: str  # the file that keeps the old key
+class Reworded(_Fact, frozen=True):
+    """An item of a part's rubric was changed for everyone. It holds until the quiz file changes that rubric."""
+
+    part: str
+    rubric: str  # a digest of the rubric in the quiz file
+    place: int
+    text: str
+    share: str
 
 
 class Shown(_Fact, frozen=True):
@@ -113,10 +142,35 @@ class Shown(_Fact, frozen=True):
 
 
 Fact: TypeAlias = (
-    Received | Withdrawn | Decision | Noted | Ruled | MadeUp | Account | Standing | Packed | Appealed | Rekeyed | Shown
+    Received
+    | Withdrawn
+    | Decision
+    | Noted
+    | Ruled
+    | Revised
+    | MadeUp
+    | Started
+    | Account
+    | Standing
+    | Revealed
+    | Appealed
+    | Reworded
+    | Shown
 )
-# No undo takes these back: what people have seen stays seen.
-LASTING = (Noted, Packed, Shown)
+
+
+def is_lasting(fact: Fact) -> bool:
+    """Return whether no undo takes this fact back: what was seen stays seen, and work done online stays in."""
+    if isinstance(fact, Received):
+        return fact.submission.channel in ("online", "saved")
+    return isinstance(fact, Noted | Started | Revealed | Shown)
+
+
+def in_force(stack: Sequence[Decision]) -> Decision:
+    """Return what the decisions on one part come to: the last marks, with any comment that was added since."""
+    top = stack[-1]
+    marks = next((decision for decision in reversed(stack) if decision.share is not None), top)
+    return marks if marks is top else replace(marks, comment=top.comment)
 
 
 @dataclass
@@ -124,26 +178,48 @@ class State:
     """What holds now."""
 
     submissions: dict[str, Submission] = field(default_factory=dict)  # by id, in the order of arrival
-    former: list[Submission] = field(default_factory=list)  # withdrawn, or as they were before fresher word
-    decisions: dict[str, dict[str, Decision]] = field(default_factory=dict)  # student → part → decision
+    former: list[Submission] = field(default_factory=list)  # withdrawn, or as they were before a fresher reading
+    stacks: dict[tuple[str, str], list[Decision]] = field(default_factory=dict)  # by student and part, oldest first
+    decisions: dict[str, dict[str, Decision]] = field(default_factory=dict)  # student → part → what is in force
     rows: dict[tuple[str, str], Decision] = field(default_factory=dict)  # overrides.csv, as last applied
     noted: dict[tuple[str, str], Decision] = field(default_factory=dict)  # its rows that were read and are not applied
     policy: Policy = field(default_factory=Policy)
-    stated: dict[str, str] = field(default_factory=dict)  # the quiz file's policy, as last issued
-    make_ups: dict[str, MadeUp] = field(default_factory=dict)
+    stated: dict[str, str] = field(default_factory=dict)  # the policy in the files, as last issued
+    revisions: list[int] = field(default_factory=list)  # those that stand, in order
+    make_ups: dict[str, MadeUp] = field(default_factory=dict)  # each student's last
+    all_make_ups: list[MadeUp] = field(default_factory=list)
+    starts: dict[tuple[str, int], str] = field(default_factory=dict)  # the time, by student and sitting
     accounts: dict[str, dict[str, str]] = field(default_factory=dict)  # LMS → its number → student
     standings: dict[str, Standing] = field(default_factory=dict)
     former_standings: dict[str, list[Standing]] = field(default_factory=dict)
-    packed: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    appeals: dict[tuple[str, str], str] = field(default_factory=dict)  # by student and part, the last that was said
-    waiting: dict[tuple[str, str], Appealed] = field(default_factory=dict)  # those with no decision since
+    reveals: list[Revealed] = field(default_factory=list)
+    revealed_to: dict[str, set[str]] = field(default_factory=dict)  # the data whose verdicts each student has had
+    appeals: dict[str, list[Appealed]] = field(default_factory=dict)  # by student
+    waiting: dict[tuple[str, str], list[Appealed]] = field(default_factory=dict)  # those with no decision since
+    rewordings: dict[tuple[str, str, int], Reworded] = field(default_factory=dict)  # by part, rubric and place
     shown: Shown | None = None
+    last_run: int = 0  # the highest `run` of any attempt, even one that was taken back
+
+    @property
+    def revision(self) -> int:
+        return self.revisions[-1] if self.revisions else 0
+
+    def after(self, decisions: Iterable[Decision]) -> "State":
+        """Return a copy of this state with these decisions made."""
+        state = copy(self)
+        state.decisions = {student: dict(own) for student, own in self.decisions.items()}
+        state.stacks, state.waiting = dict(self.stacks), dict(self.waiting)
+        state.rows, state.noted = dict(self.rows), dict(self.noted)
+        state.apply(decisions)
+        return state
 
     def apply(self, facts: Iterable[Fact], undone: bool = False) -> None:
         for fact in facts:
+            if isinstance(fact, Received):
+                self.last_run = max(self.last_run, fact.submission.run)
             if undone and isinstance(fact, Decision) and fact.row is not None and not fact.taken_back:
                 self.noted[fact.student, fact.part] = fact
-            elif not undone or isinstance(fact, LASTING):
+            elif not undone or is_lasting(fact):
                 self._apply(fact)
 
     def _apply(self, fact: Fact) -> None:
@@ -158,33 +234,54 @@ class State:
                 self._decide(fact)
             case Noted(decision):
                 self.noted[decision.student, decision.part] = decision
-            case Ruled(policy, stated):
-                self.policy, self.stated = policy, self.stated if stated is None else stated
+            case Ruled(fields, stated):
+                self.policy = msgspec.convert(msgspec.to_builtins(self.policy) | fields, Policy)
+                self.stated = self.stated if stated is None else stated
+            case Revised(number):
+                self.revisions.append(number)
             case MadeUp(student):
                 self.make_ups[student] = fact
-                self.packed.pop(student, None)  # those solutions were for other data
+                self.all_make_ups.append(fact)
+                self.revealed_to.pop(student, None)  # a make-up is the way to give them another chance
+            case Started(student, sitting, time):
+                self.starts.setdefault((student, sitting), time)
             case Account(lms, account, student):
                 self.accounts.setdefault(lms, {})[account] = student
             case Standing(student):
                 if student in self.standings:
                     self.former_standings.setdefault(student, []).append(self.standings[student])
                 self.standings[student] = fact
-            case Packed(student, answers):
-                self.packed.setdefault(student, answers)
-            case Appealed(student, part, text):
-                self.appeals[student, part], self.waiting[student, part] = text, fact
+            case Revealed(student, data):
+                self.reveals.append(fact)
+                if student:
+                    self.revealed_to.setdefault(student, set()).update(data.split())
+            case Appealed(student, part):
+                self.appeals.setdefault(student, []).append(fact)
+                self.waiting.setdefault((student, part), []).append(fact)
+            case Reworded(part, rubric, place):
+                self.rewordings[part, rubric, place] = fact
             case Shown():
                 self.shown = fact
 
     def _decide(self, decision: Decision) -> None:
-        own, place = self.decisions.setdefault(decision.student, {}), (decision.student, decision.part)
+        """Put a decision on its part's stack, or take one off. A row of overrides.csv has one place in the stack."""
+        place = decision.student, decision.part
+        stack = self.stacks.get(place, [])
         if decision.row is not None:
             self.noted.pop(place, None)
+            self.rows.pop(place, None)
+            stack = [earlier for earlier in stack if earlier.row is None]
+        elif decision.taken_back:
+            stack = stack[:-1]
         if not decision.taken_back:
-            own[decision.part] = decision
+            stack = [decision] if decision.alone else [*stack, decision]
+            if decision.row is not None:
+                self.rows[place] = decision
             if not decision.reworded:
                 self.waiting.pop(place, None)
-            self.rows |= {} if decision.row is None else {place: decision}
-        # Deleting a row takes back that row, and not what was decided elsewhere since.
-        elif decision.row is None or self.rows.pop(place, None) == own.get(decision.part):
+        self.stacks[place] = stack
+        own = self.decisions.setdefault(decision.student, {})
+        if stack:
+            own[decision.part] = in_force(stack)
+        else:
             own.pop(decision.part, None)

@@ -18,10 +18,10 @@ from grader.store.locking import lock
 from problems.errors import InputError
 
 KEY, OVERRIDES, NOTEBOOKS, RECORDS = "key.json", "overrides.csv", "notebooks", "records.sqlite"
-KEY_INDEX, DERIVED = ".cache/key-index", ".cache/derived"
+LINKS, STAFF_LINKS, STAMP, DERIVED = "links.csv", "staff-links.csv", ".stamp", ".cache/derived"
 RESULTS, FEEDBACK, UPLOAD = "results/results.json", "results/feedback", "results/upload.csv"
 OVERRIDE_HEADINGS = ("student", "part", "marks", "comment")
-FORMAT = 2
+FORMAT = 3
 Location = str | PathLike[str]
 Stored = TypeVar("Stored")
 
@@ -114,8 +114,9 @@ def _replacing(path: Path) -> Iterator[Path]:
         unfinished.unlink(missing_ok=True)
 
 
-def write_whole(path: Path, content: str | bytes) -> None:
+def write_whole(path: Path, content: str | bytes, private: bool = False) -> None:
     with _replacing(path) as unfinished:
+        unfinished.touch(0o600 if private else 0o666)
         unfinished.write_bytes(_bytes(content))
 
 

@@ -1,5 +1,7 @@
-"""key.json: what was issued, and its answers. Grading needs nothing else."""
+"""key.json: what was issued, and its answers. It is written from the database, for scripts and for Gradescope."""
 
+import re
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from pathlib import Path
 from typing import Literal, TypeAlias
@@ -8,8 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.kinds import issued_kind
-from grader.store.folder import FORMAT, KEY, Staging, decoded
-from problems.errors import InputError
+from grader.store.folder import FORMAT, KEY, Staging, load
 from problems.questions.question import Part, Question
 
 Mode: TypeAlias = Literal["graded", "practice"]
@@ -42,6 +43,13 @@ class Sheet(msgspec.Struct, frozen=True):
     def parts(self) -> dict[str, Part]:
         return parts_of(self.outline)
 
+    def heading(self, name: str) -> str:
+        """Return what a question or a part is called on a page. An `id` of the instructor's own is no heading."""
+        for number, (id, question) in enumerate(self.outline.items(), 1):
+            if (name == id or name in question.parts) and not re.fullmatch("[qQ][0-9]+", id):
+                return f"Question {number}" + (f" ({name.removeprefix(id)})" if name != id else "")
+        return name[:1].upper() + name[1:]
+
     def whole(self, questions: Questions) -> Questions:
         """A student's questions from this key, with what their words need."""
         return {
@@ -59,7 +67,6 @@ class Student(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     other_ids: tuple[str, ...] = ()  # login, e-mail and the like
     accounts: dict[str, str] = {}  # an LMS's own number for the student
     sitting: int = 0  # from 1 for a make-up
-    corrected: tuple[msgspec.Raw, ...] = ()  # own questions as they now stand, each on data that were replaced
 
 
 def email_of(student: str, record: Student) -> str:
@@ -71,8 +78,7 @@ class Key(Sheet, frozen=True, kw_only=True):
     fingerprint: str  # of the quiz file's settings
     secret: str  # for names that cannot be guessed
     id_column: str = ""
-    replaced: int = 0  # how many keys came before it
-    policy: dict[str, str] = {}  # as the quiz file states it; the records have what holds
+    policy: dict[str, str] = {}  # as the files state it; the database has what holds
     students: dict[str, Student]  # last, for `write_key`
 
     @property
@@ -89,28 +95,23 @@ def questions_of(stored: msgspec.Raw | bytes) -> Questions:
     return questions
 
 
-def as_stored(questions: Questions) -> bytes:
-    return msgspec.json.encode({name: replace(each, phrases=b"") for name, each in questions.items()})
+def as_stored(questions: Questions, phrases: Mapping[str, bytes]) -> bytes:
+    """Return questions as JSON, without the phrases that the sheet holds once for everyone."""
+    own = {
+        name: replace(question, phrases=b"") if question.phrases == phrases.get(name) else question
+        for name, question in questions.items()
+    }
+    return msgspec.json.encode(own)
 
 
-def write_key(key: Key, staging: Staging) -> None:
-    """A student at a time, or a large class would be in memory twice."""
+def write_key(key: Key, record_of: Callable[[str], Student], staging: Staging) -> None:
+    """Write key.json one student at a time, or a large class would be in memory twice."""
     with staging.path(KEY).open("wb") as file:
         file.write(msgspec.json.encode(replace(key, students={})).removesuffix(b"}}"))
-        for at, (student, record) in enumerate(key.students.items()):
-            file.write(b"," * bool(at) + msgspec.json.encode({student: record})[1:-1])
+        for position, student in enumerate(key.students):
+            file.write((b"," if position else b"") + msgspec.json.encode({student: record_of(student)})[1:-1])
         file.write(b"}}")
 
 
-def require_key(folder: Path) -> None:
-    if not (folder / KEY).is_file():
-        raise InputError(f"{folder} has no {KEY}. Give the folder that `kmquiz generate --out` made.")
-
-
-def key_from(path: Path, data: bytes) -> Key:
-    return decoded(path, data, Key, "Restore it, or run `kmquiz generate` with the same quiz file into a new folder.")
-
-
 def read_key(folder: Path) -> Key:
-    require_key(folder)
-    return key_from(folder / KEY, (folder / KEY).read_bytes())
+    return load(folder / KEY, Key, "Delete it, and run `kmquiz generate` again.")

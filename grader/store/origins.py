@@ -2,6 +2,8 @@
 
 import msgspec
 
+WEB, TYPED = "web", "typed answers"  # the web app in the place of an LMS, and its boxes in the place of a file
+
 
 class Origin(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """What an LMS's download says of a file, or a table of its row."""

@@ -13,12 +13,15 @@ from grader.store.origins import Origin
 from problems.questions.marking import Verdict
 
 Status: TypeAlias = Literal["graded", "review", "missing", "excused"]
-Attempt: TypeAlias = Literal["latest", "first", "best"]
+Counting: TypeAlias = Literal["latest", "first", "best"]
+Way: TypeAlias = Literal["online", "files", "paper"]
+Channel: TypeAlias = Way | Literal["saved"]  # the last is work that was saved online, and handed in for the student
+WAYS: tuple[Way, ...] = ("online", "files", "paper")
 TO_MARK = "A written answer waits for its marks"
 
 
 class Submission(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
-    """One file, or one row of a table of answers. `quiz` to `variant` are as the notebook states them."""
+    """An attempt: a file, a table's row or a page of typed answers. `quiz` to `variant` are as it states them."""
 
     file: str
     origin: Origin = msgspec.field(default_factory=Origin)
@@ -29,13 +32,15 @@ class Submission(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     version: str = ""
     variant: str = ""
     answers: dict[str, Answer] = {}
-    run: int = 0  # the run of `grade` that first saw it
+    variants: dict[str, str] = {}  # for each question that was answered under another code than `variant`
+    channel: Channel = "files"
+    run: int = 0  # it grows with each command or hand-in that brings attempts
     digest: str = ""  # of a file's bytes
     cleared: bool = False  # a row of a table that has an id and no answers
     id: str = ""  # given when it is recorded
-    key: int = 0  # how many keys had been replaced when it came
+    revision: int = 0  # the one that stood when it came
     table: str = ""  # the same for the rows of one table, however often that is edited
-    doubt: str = ""  # why it may have been meant to go
+    doubt: str = ""  # why a person should look at it
     came: str = ""  # when it was recorded, if it has no time of its own
     zipped: tuple[int, ...] = ()  # its date in its zip, which is no time of hand-in but may show an old download
 
@@ -93,15 +98,20 @@ class Result(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 class Policy(msgspec.Struct, frozen=True):
-    """Kept from run to run, so that grading one late file cannot release solutions by accident."""
+    """A quiz's dates and rules. Times are in ISO form, and one with no zone is in the course's."""
 
     withhold: bool = False
     due: str = ""
     late_penalty: str = "0"
-    released: bool = False  # solutions go out, whoever they could help
+    released: bool = False  # the quiz has been closed by hand, and its feedback given out
     per_day: bool = False  # the penalty is for each day that has begun
     grace: int = 0  # seconds
-    attempt: Attempt = "latest"
+    attempt: Counting = "latest"
+    opens: str = ""
+    closes: str = ""
+    taken: tuple[Way, ...] = WAYS
+    time_limit: int = 0  # seconds
+    password: str = ""
 
 
 class Results(msgspec.Struct, frozen=True, kw_only=True):

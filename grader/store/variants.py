@@ -1,143 +1,247 @@
-"""What makes two variants the same: their data, and not their wording, marks or key."""
+"""Each student's questions under each revision, kept so that one student's cost little to read in any class.
 
-import re
-from base64 import b32encode
-from collections.abc import Collection
-from difflib import SequenceMatcher
-from hashlib import blake2b, sha256
-from typing import Any
+A variant's code names what the student was shown. Every revision keeps a row for each code that a student has ever
+had, with the questions that work under that code is marked against. So marking looks a code up, and infers nothing.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import cached_property
+from hashlib import blake2b, sha1
+from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import asdict
 
-from grader.store.key import Questions
-from problems.answers.choice import Choice
+from grader.store.course import Course
+from grader.store.facts import State
+from grader.store.folder import NOTEBOOKS, uncollected
+from grader.store.ids import digest_of, file_stem
+from grader.store.key import Key, Questions, Sheet, Student, as_stored, questions_of
+from grader.store.likeness import likeness
+from grader.store.people import Member
+from grader.store.revisions import Revision, read_revisions, save_revision
 from problems.questions.question import Question
 
-_WORD = re.compile(r"\w+|[-+*/^<>=]")  # or a sign, but no punctuation
-REWORDED = 0.8  # a statement that is less like the old one than this is another statement
+# Everyone who has a question of one of these kinds shares its key, however it is shuffled or drawn from a bank.
+SHARED_KINDS = ("choice", "concept", "written")
 
 
-def _data(given: Any, statements: list[str]) -> Any:
-    """An instructor's own statement is wording and key, so only its place is data. Its text goes to `statements`."""
-    if isinstance(given, dict):
-        if "text" in given and "true" in given:
-            statements.append(given["text"])
-            return "own"
-        return {name: _data(value, statements) for name, value in given.items()}
-    return [_data(value, statements) for value in given] if isinstance(given, list | tuple) else given
+class StoredVariant(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """One code under one revision. Its questions are stored apart, under `digest`."""
+
+    code: str
+    revision: int
+    digest: str
+    data: dict[str, str]  # the `data_digest` of each question
+    texts: str  # the likeness of each part's answer, with NUL between
+    decimals: int
+    is_issued: bool = True  # false for a code that a revision has replaced
+    sitting: int = 0  # from 1 for a make-up
+    version: str = ""
+    origins: dict[str, int] = {}  # of the questions whose origin is not the revision's own
+    doubt: str = ""  # why any work under this code needs a person
 
 
-def _printed(question: Question, statements: list[str]) -> tuple[Any, ...]:
-    parts = [(name, part.ask, part.form, part.options) for name, part in question.parts.items()]
-    return question.kind, _data(question.given, statements), parts
-
-
-def variant_code(questions: Questions, taken: Collection[str] = (), sitting: int = 0) -> str:
-    """A digest of the data, so it tells nothing about the seed. It is none that is `taken` by the student's others."""
-    statements: list[str] = []
-    digest = sha256(msgspec.json.encode([_printed(question, statements) for question in questions.values()]))
-    if statements:  # their order tells one shuffle from another
-        digest.update(msgspec.json.encode(sorted(range(len(statements)), key=statements.__getitem__)))
-    digest.update(b"make-up" * sitting)  # which has a code of its own, even with the same data
-    while (code := "{}-{}".format(*_halves(digest.digest()))) in taken:
-        digest.update(code.encode())
-    return code
-
-
-def _halves(digest: bytes) -> tuple[str, str]:
-    letters = b32encode(digest).decode()
-    return letters[:4], letters[4:8]
-
-
-def same_data(old: Question, new: Question) -> bool:
-    """Would a student who answered the one have answered the other?"""
-    were: list[str] = []
-    are: list[str] = []
-    if msgspec.json.encode(_printed(old, were)) != msgspec.json.encode(_printed(new, are)):
-        return False
-    moved = any(text in are and text != now for text, now in zip(were, are))
-    return not moved and all(map(_is_reworded, were, are))
-
-
-def _is_reworded(old: str, new: str) -> bool:
-    """Another number makes another statement, however alike the two look."""
-    same_digits = list(filter(str.isdigit, old)) == list(filter(str.isdigit, new))
-    return same_digits and SequenceMatcher(None, old, new, False).ratio() >= REWORDED
-
-
-def _is_typo(old: str, new: str) -> bool:
-    """One letter added, dropped, changed or moved. One in front may make the opposite, as in "never"."""
-    if old == new or not (old + new).isalpha() or max(len(old), len(new)) < 3 or old == new[1:] or new == old[1:]:
-        return old == new
-    kept = sum(block.size for block in SequenceMatcher(None, old, new, False).get_matching_blocks())
-    return kept >= max(len(old), len(new)) - 1
-
-
-def _same_but_for_typos(old: str, new: str) -> bool:
-    were, are = _WORD.findall(old.casefold()), _WORD.findall(new.casefold())
-    return len(were) == len(are) and all(map(_is_typo, were, are))
-
-
-def _own_words(question: Question) -> str:
-    """What the instructor wrote: the whole prompt, or the statements in a built-in one."""
-    if not question.own:
-        _data(question.given, statements := list[str]())
-        return " ".join(statements)
-    from templates.wording import Wording
-
-    wording = Wording(question, 0)
-    blocks = [*wording.own_situation(), *(block for name in question.parts for block in wording.prompt(name))]
-    return " ".join(block for block in blocks if isinstance(block, str))
-
-
-def same_question(old: Question, new: Question) -> bool:
-    """Other words make the same question if the key stays, and another key does if the words stay but for typos."""
-    if not same_data(old, new):
-        return False
-    if old.kind == "written":  # it has only its words to be known by
-        were, are = _own_words(old), _own_words(new)
-        return were in are or _is_reworded(were, are)
-    answers = (msgspec.json.encode([part.answer for part in each.parts.values()]) for each in (old, new))
-    if bool(old.own) != bool(new.own) or len(set(answers)) == 1:
-        return True
-    return _same_but_for_typos(_own_words(old), _own_words(new))
-
-
-def _as_true_as(now: list[dict[str, Any]], rows: list[dict[str, Any]], one_is_right: bool) -> list[dict[str, Any]]:
-    """A statement that has gone stays as it was, unless another has become the one right option."""
-    by_text, texts = {each["text"]: each for each in now}, {each["text"] for each in rows}
-
-    def successor(text: str) -> dict[str, Any] | None:
-        alike = [each for each in now if each["text"] not in texts and _is_reworded(text.lower(), each["text"].lower())]
-        found = by_text.get(text) or (alike[0] if len(alike) == 1 else None)
-        # Other words stay with their truth, so that a "not" that has been added is not taken for a corrected key.
-        return found | {"text": text} if found and _same_but_for_typos(text, found["text"]) else found
-
-    found = [successor(each["text"]) for each in rows]
-    gone = {"true": False} if one_is_right and any(each and each["true"] for each in found) else {}
-    return [new or old | gone for old, new in zip(rows, found)]
-
-
-def _are_statements(value: Any) -> bool:
-    return isinstance(value, list | tuple) and all(isinstance(e, dict) and {"text", "true"} <= e.keys() for e in value)
-
-
-def with_truths_of(now: Question, old: Question) -> dict[str, Any]:
-    """The old data, each of whose statements or options is as true as it is now."""
-    one_is_right = all(isinstance(part.type, Choice) for part in now.parts.values())
-    names = [name for name, rows in old.given.items() if _are_statements(rows) and _are_statements(now.given.get(name))]
-    return old.given | {name: _as_true_as(now.given[name], old.given[name], one_is_right) for name in names}
-
-
-def lacks_right_option(old: Question, now: Question) -> bool:
-    """Has a choice been corrected so that none of the options that it had is right?"""
-    options = with_truths_of(now, old).get("options") if old.kind == now.kind == "choice" else None
-    return bool(options and _are_statements(options) and not any(each["true"] for each in options))
+class Drawn(NamedTuple):
+    variant: StoredVariant
+    questions: bytes
 
 
 def data_digest(kind: str, given: bytes) -> str:
-    """The same for two students if one's solution would help the other, as it does however options are shuffled."""
-    if b'"true"' in given:
-        statements: list[str] = []
-        given = msgspec.json.encode([_data(msgspec.json.decode(given), statements), sorted(statements)])
+    """Return a digest that two students share if the solution of one would help the other."""
     return blake2b(kind.encode() + given, digest_size=6).hexdigest()
+
+
+def _data_of(name: str, question: Question, origin: int) -> str:
+    if question.kind in SHARED_KINDS:
+        return data_digest(question.kind, f"{name} {origin}".encode())
+    return data_digest(question.kind, msgspec.json.encode(question.given or [name, origin]))
+
+
+def data_in(questions: Questions, origins: Mapping[str, int]) -> dict[str, str]:
+    return {name: _data_of(name, question, origins[name]) for name, question in questions.items()}
+
+
+def as_drawn(code: str, questions: Questions, revision: Revision, origins: Mapping[str, int] | None = None) -> Drawn:
+    """Return questions in the form that is stored. `origins` has those that differ from the revision's."""
+    stored = as_stored(questions, revision.sheet.phrases)
+    own = {name: origin for name, origin in (origins or {}).items() if origin != revision.origins.get(name)}
+    data = data_in(questions, revision.origins | own)
+    texts = "\0".join(likeness(part.text) for question in questions.values() for part in question.parts.values())
+    digest = sha1(stored).hexdigest()[:20]
+    return Drawn(
+        StoredVariant(code, revision.number, digest, data, texts, revision.sheet.decimals, origins=own), stored
+    )
+
+
+def version_holder(version: str) -> str:
+    """Return the name under which a lettered version is kept, whether or not anyone takes it."""
+    return f"`{version}"
+
+
+def notebook_name(student: str, version: str) -> str:
+    return f"{NOTEBOOKS}/{f'version-{version}' if version else file_stem(student)}.ipynb"
+
+
+_variant = msgspec.json.Decoder(StoredVariant)
+Drawer = Callable[["Variants", Collection[str]], None]
+
+
+class Variants:
+    """A quiz's revisions, students and variants. What `add` and `revise` bring is used at once, and kept by `save`."""
+
+    def __init__(self, course: Course, quiz: str, draw: Drawer) -> None:
+        self.course, self.quiz, self._draw = course, quiz, draw
+        self.folder = course.folder_of(quiz)
+        self.revisions = read_revisions(course.database, quiz)
+        self.students: dict[str, Member] = course.students()
+        self.state = State()
+        self._rows: dict[str, list[StoredVariant]] = {}
+        self._unsaved: list[tuple[str, StoredVariant]] = []
+        self._unsaved_questions: dict[str, bytes] = {}
+        self._unsaved_revisions: list[Revision] = []
+        self._last_row = 0
+        self.read_new_rows()
+
+    def read_new_rows(self) -> set[str]:
+        """Take in the variants that other processes have drawn, and return whose they are."""
+        query = "SELECT student, body FROM variants WHERE rowid > ? AND quiz = ? ORDER BY rowid"
+        database, holders = self.course.database, set()
+        with database.reading(), uncollected():
+            for holder, body in database.rows(query, self._last_row, self.quiz):
+                rows, variant = self._rows.setdefault(holder, []), _variant.decode(body)
+                if variant not in rows:
+                    rows.append(variant)
+                    holders.add(holder)
+            self._last_row = database.rows("SELECT coalesce(max(rowid), 0) FROM variants")[0][0]
+        return holders
+
+    def follow(self, state: State) -> None:
+        """Use the revision and the make-ups of this state."""
+        self.state = state
+        self._forget_key()
+
+    def _forget_key(self) -> None:
+        for name in ("key", "roster_digest"):
+            vars(self).pop(name, None)
+
+    @property
+    def revision(self) -> Revision:
+        return self.revisions[self.state.revision]
+
+    @property
+    def sheet(self) -> Sheet:
+        return self.revision.sheet
+
+    def sitting(self, student: str) -> int:
+        make_up = self.state.make_ups.get(student)
+        return make_up.sitting if make_up else 0
+
+    def rows(self, holder: str) -> list[StoredVariant]:
+        return self._rows.get(holder, [])
+
+    @property
+    def holders(self) -> list[str]:
+        return list(self._rows)
+
+    def issued(self, holder: str, sitting: int = 0, revision: int = 0) -> StoredVariant | None:
+        """Return the variant that was issued under a revision, by default the current one, if it has been drawn."""
+        wanted = revision or self.state.revision, sitting
+        return next((row for row in self.rows(holder) if row.is_issued and (row.revision, row.sitting) == wanted), None)
+
+    def drawn(self, student: str) -> StoredVariant | None:
+        return self.issued(student, self.sitting(student))
+
+    def draw_for(self, students: Iterable[str]) -> None:
+        """Draw and keep the variant of each of these students who has none yet."""
+        lacking = [student for student in students if not self.drawn(student)]
+        if lacking and self.read_new_rows():
+            lacking = [student for student in lacking if not self.drawn(student)]
+        if lacking:
+            self._draw(self, lacking)
+
+    def current(self, student: str) -> StoredVariant:
+        """Return the variant that a student has now, which is drawn if this is its first use."""
+        if not (found := self.drawn(student)):
+            self.draw_for([student])
+            found = self.drawn(student)
+        assert found
+        return found
+
+    def by_code(self, holder: str) -> dict[str, StoredVariant]:
+        """Return every code that a student has had, each under the last revision that stands, or else the last."""
+        shown = (row for row in self.rows(holder) if row.revision >= self.revision.first_shown)
+        ranked = sorted(shown, key=lambda row: (row.revision in self.state.revisions, row.revision))
+        return {row.code: row for row in ranked}
+
+    def origins(self, variant: StoredVariant) -> dict[str, int]:
+        return self.revisions[variant.revision].origins | variant.origins
+
+    def stored(self, variant: StoredVariant) -> bytes:
+        """Return a variant's questions, for `questions_of`. They hold the key."""
+        if unsaved := self._unsaved_questions.get(variant.digest):
+            return unsaved
+        stored: bytes = self.course.database.rows("SELECT body FROM questions WHERE digest = ?", variant.digest)[0][0]
+        return stored
+
+    def questions(self, student: str) -> Questions:
+        return questions_of(self.stored(self.current(student)))
+
+    def record_of(self, student: str, with_questions: bool = False) -> Student:
+        member, variant = self.students[student], self.drawn(student)
+        code, version, sitting = (variant.code, variant.version, variant.sitting) if variant else ("", "", 0)
+        questions = msgspec.Raw(self.stored(variant) if variant and with_questions else b"{}")
+        notebook = notebook_name(student, version)
+        return Student(notebook, code, questions, member.name, version, member.other_ids, member.accounts, sitting)
+
+    @cached_property
+    def key(self) -> Key:
+        """The key without anyone's questions. A student whose variant has not been drawn has no code in it."""
+        return Key(
+            **asdict(self.sheet),
+            fingerprint=self.revision.fingerprint,
+            secret=self.revision.secret,
+            id_column=self.course.settings.id_column,
+            policy=self.state.stated,
+            students={student: self.record_of(student) for student in self.students},
+        )
+
+    def whole_key(self) -> Key:
+        self.draw_for(self.students)
+        students = {student: self.record_of(student, with_questions=True) for student in self.students}
+        return msgspec.structs.replace(self.key, students=students)
+
+    @cached_property
+    def roster_digest(self) -> str:
+        return digest_of(self.key.students)
+
+    def enrol(self, students: Mapping[str, Member]) -> None:
+        self.students = dict(students)
+        self._forget_key()
+
+    def revise(self, revision: Revision) -> None:
+        self.revisions[revision.number] = revision
+        self._unsaved_revisions.append(revision)
+
+    def add(self, holder: str, drawn: Drawn) -> None:
+        self._rows.setdefault(holder, []).append(drawn.variant)
+        self._unsaved.append((holder, drawn.variant))
+        self._unsaved_questions[drawn.variant.digest] = drawn.questions
+        self._forget_key()
+
+    @property
+    def has_unsaved_revision(self) -> bool:
+        return bool(self._unsaved_revisions)
+
+    def save(self) -> None:
+        """Keep what has been added. Another process may have drawn the very same variant meanwhile."""
+        database = self.course.database
+        rows = ((self.quiz, holder, row.revision, row.code, msgspec.json.encode(row)) for holder, row in self._unsaved)
+        with database.writing() as connection:
+            for revision in self._unsaved_revisions:
+                save_revision(database, self.quiz, revision)
+            connection.executemany("INSERT OR IGNORE INTO questions VALUES (?, ?)", self._unsaved_questions.items())
+            connection.executemany("REPLACE INTO variants VALUES (?, ?, ?, ?, ?)", rows)
+            if self._unsaved_revisions:
+                self.course.start_edition()
+        self._unsaved, self._unsaved_questions, self._unsaved_revisions = [], {}, []

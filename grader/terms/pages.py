@@ -31,8 +31,13 @@ def _cells(student: str, row: Row) -> list[Any]:
     total: list[Any] = [None, "–", "score quiet"]
     if row.so_far is not None:
         total = _shaded(row.so_far, look="total")
-        total[1:] = [f"{total[1]} so far", "score waiting"] if row.waiting else total[1:]
-    return [student, row.name, total, *(_cell(score, quiz not in row.counted) for quiz, score in row.scores.items())]
+        if row.total is None:
+            total[1:] = [f"{total[1]} so far", "score waiting"]
+        elif row.letter:
+            total[1] += f" ({row.letter})"
+    others = ([None, "–", "score quiet"] if share is None else _shaded(share) for share in row.columns.values())
+    scores = (_cell(score, quiz not in row.counted) for quiz, score in row.scores.items())
+    return [student, row.name, total, *others, *scores]
 
 
 def _weakest(student: str, topics: dict[str, TopicResults]) -> str:
@@ -52,7 +57,7 @@ def page(term: Term) -> str:
 
     topics, students = topics_of(term), term.students
     shares = [float(row.so_far) for row in students.values() if row.so_far is not None]
-    reasons = {student: why for student, row in students.items() if (why := why_behind(row))}
+    reasons = {student: why for student, row in students.items() if (why := why_behind(term, row))}
     behind = sorted(reasons, key=lambda student: students[student].so_far or 0)
     return render(
         "pages/term.html.j2",
@@ -60,7 +65,8 @@ def page(term: Term) -> str:
         script=as_script,
         decimal=decimal,
         final=sum(row.total is not None for row in students.values()),
-        waiting=sum(bool(row.waiting) for row in students.values()),
+        columns=next((list(row.columns) for row in students.values()), []),
+        waiting=sum(bool(row.waiting or row.lacking) for row in students.values()),
         median=median(shares) if shares else None,
         histogram=histogram(shares, 1),
         quizzes={name: _quiz(week) for name, week in term.quizzes.items()},

@@ -36,12 +36,15 @@ def _percent(share: Fraction | None) -> str:
     return "" if share is None else decimal(100 * share)
 
 
-def _table(whole: Term) -> bytes:
-    rows = (
-        [student, row.name, *(_percent(score.share) for score in row.scores.values()), _percent(row.total)]
-        for student, row in whole.students.items()
-    )
-    return csv_bytes([["student", "name", *whole.quizzes, "total"], *rows])
+def _cells(whole: Term, student: str, row: Row) -> list[str]:
+    shares = (*(score.share for score in row.scores.values()), *row.columns.values(), row.total)
+    return [student, row.name, *map(_percent, shares), *([row.letter] if whole.scheme.letters else [])]
+
+
+def table_of(whole: Term) -> bytes:
+    others = next((list(row.columns) for row in whole.students.values()), [])
+    headings = ["student", "name", *whole.quizzes, *others, "total", *(["letter"] if whole.scheme.letters else [])]
+    return csv_bytes([headings, *(_cells(whole, student, row) for student, row in whole.students.items())])
 
 
 def _may_replace(table: Path) -> bool:
@@ -53,7 +56,9 @@ def _may_replace(table: Path) -> bool:
 
 
 def _reason(row: Row) -> str:
-    """Why there is no total."""
+    """Return why a student has no total."""
+    if row.lacking:
+        return f"no mark for {', '.join(row.lacking)}"
     if row.waiting:
         return ", ".join(f"{quiz}: {row.scores[quiz].state}" for quiz in row.waiting)
     return "excused" if any(score.state == "excused" for score in row.scores.values()) else "no quiz counts"
@@ -63,7 +68,14 @@ def _upload(whole: Term, gradebook: Path, column: str | None, id_column: str | N
     roster = read_roster(gradebook, id_column, next(iter(whole.quizzes.values())).key.id_column)
     shares = {student: row.total for student, row in whole.students.items()}
     reasons = {student: _reason(row) for student, row in whole.students.items() if row.total is None}
-    return fill_column(roster, column_titled(roster, TITLES, column), shares, whole.directory.person, reasons)
+    return fill_column(
+        roster,
+        column_titled(roster, TITLES, column),
+        shares,
+        whole.directory.person,
+        reasons,
+        other_name=whole.directory.other_name,
+    )
 
 
 def term(
@@ -75,7 +87,7 @@ def term(
     gradebook_column: str | None = None,
     id_column: str | None = None,
 ) -> Totals:
-    """Add up the quizzes in these folders. The page and any upload go beside `out`."""
+    """Add up a course, or the quizzes in these folders. The page and any upload go beside `out`."""
     table = Path(out) / "term.csv" if Path(out).is_dir() else Path(out)
     if table.suffix.lower() != ".csv":
         raise InputError(f"--out {table} must end in .csv.")
@@ -84,7 +96,10 @@ def term(
         raise InputError(f"--out {table} would replace a file of your own. Choose another name.")
     with same_workers():
         whole = term_of(paths_in(folders), best, weights)
-    upload, content = _upload(whole, Path(gradebook), gradebook_column, id_column) if gradebook else None, _table(whole)
+    upload, content = (
+        _upload(whole, Path(gradebook), gradebook_column, id_column) if gradebook else None,
+        table_of(whole),
+    )
     withdrawn = not upload and uploaded.exists() and table.exists() and table.read_bytes() != content
     if withdrawn:
         uploaded.unlink()

@@ -3,15 +3,22 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
 
+import msgspec
+
+from grader.grading.ledger import Ledger
+from grader.issuing.enrolling import as_records
+from grader.issuing.outside import with_marks
 from grader.matching.directory import Directory
+from grader.operations.opening import issued_ledger, open_course, open_quiz, quiz_named_by
+from grader.store.course import Course, Scheme
 from grader.store.folder import Location
-from grader.store.key import require_key
 from grader.terms.people import class_of
-from grader.terms.weeks import ABSENT, Score, Week, week_in
+from grader.terms.scheme import Grader, letter_for
+from grader.terms.weeks import ABSENT, Score, Week, week_of
 from problems.answers import Number
 from problems.errors import InputError, unknown
 
@@ -28,10 +35,13 @@ class Row:
     counted: tuple[str, ...]
     so_far: Fraction | None  # from what is settled
     waiting: tuple[str, ...]  # the quizzes that keep it from being final
+    lacking: tuple[str, ...] = ()  # what a course's formula needs, and this student has no mark for
+    columns: dict[str, Fraction | None] = field(default_factory=dict)  # a course's outside marks and groups
+    letter: str = ""
 
     @property
     def total(self) -> Fraction | None:
-        return None if self.waiting else self.so_far
+        return None if self.waiting or self.lacking else self.so_far
 
 
 @dataclass(frozen=True)
@@ -41,6 +51,9 @@ class Term:
     best: int | None
     students: dict[str, Row]
     directory: Directory
+    scheme: Scheme = field(default_factory=Scheme)
+    title: str = "The term"
+    notices: tuple[str, ...] = ()
 
 
 def best_of(shares: Mapping[str, Fraction], weights: Mapping[str, Fraction], best: int) -> tuple[list[str], Fraction]:
@@ -87,7 +100,9 @@ def _headed(weeks: Sequence[Week]) -> dict[str, Week]:
 
 
 def _weights(stated: Weights, quizzes: Mapping[str, Week]) -> dict[str, Fraction]:
-    weights = dict.fromkeys(quizzes, Fraction(1))
+    """Return each quiz's weight. A practice quiz shows its answers, so beside graded ones it has none."""
+    has_graded = any(week.key.mode == "graded" for week in quizzes.values())
+    weights = {quiz: Fraction(week.key.mode == "graded" or not has_graded) for quiz, week in quizzes.items()}
     for name, text in stated.items():
         named = [quiz for quiz, week in quizzes.items() if name in (quiz, week.key.quiz)]
         named = named or [quiz for quiz, week in quizzes.items() if week.folder.resolve() == Path(name).resolve()]
@@ -102,14 +117,23 @@ def _weights(stated: Weights, quizzes: Mapping[str, Week]) -> dict[str, Fraction
     return weights
 
 
-def term_of(folders: Iterable[Location], best: int | None = None, weights: Weights | None = None) -> Term:
-    """Nothing is written. `weights` go by the names of quizzes or their folders; any other quiz has the weight 1."""
-    paths = _in_order(list({Path(folder).resolve(): Path(folder) for folder in folders}.values()))
-    if not paths:
-        raise InputError("name the folders of the term's quizzes.")
-    for path in paths:
-        require_key(path)
-    quizzes = _headed([week_in(path) for path in paths])
+def _without_copies(ledgers: list[Ledger]) -> tuple[list[Ledger], list[str]]:
+    """Return the quizzes without any copy of one of them, such as a backup, and a notice for each that is left out."""
+
+    def standing(ledger: Ledger) -> tuple[int, bool, int]:
+        course = ledger.course
+        return ledger.last_change, course.settings.issued_into == str(course.folder.resolve()), -len(str(ledger.folder))
+
+    def identity(ledger: Ledger) -> tuple[str, str]:
+        return ledger.course.settings.id, ledger.variants.sheet.quiz
+
+    newest = {identity(ledger): ledger for ledger in sorted(ledgers, key=standing)}
+    copies = [ledger for ledger in ledgers if newest[identity(ledger)] is not ledger]
+    notices = [f"{copy.folder} is a copy of {newest[identity(copy)].folder}, so it does not count." for copy in copies]
+    return [ledger for ledger in ledgers if ledger not in copies], notices
+
+
+def _weighted_term(quizzes: dict[str, Week], best: int | None, weights: Weights | None) -> Term:
     weighted = _weights(weights or {}, quizzes)
     most = sum(map(bool, weighted.values()))
     if best is not None and not 1 <= best <= most:
@@ -120,3 +144,47 @@ def term_of(folders: Iterable[Location], best: int | None = None, weights: Weigh
         own = {quiz: known[student] for quiz, known in zip(quizzes, ids) if student in known}
         students[student] = _row(record.name, own, quizzes, weighted, best or len(quizzes))
     return Term(quizzes, weighted, best, students, Directory(people, {}))
+
+
+def _scheme_now(course: Course) -> Scheme:
+    """Return a course's scheme, with the outside marks as their tables have them now, or else as last issued."""
+    scheme, directory = course.settings.scheme, Directory(as_records(course.people()), {})
+    outside = tuple(with_marks(mark, directory) if Path(mark.path).is_file() else mark for mark in scheme.outside)
+    return msgspec.structs.replace(scheme, outside=outside)
+
+
+def _course_term(course: Course, best: int | None, weights: Weights | None) -> Term:
+    scheme, listings = _scheme_now(course), course.quizzes()
+    if scheme.total and (best or weights):
+        raise InputError("the course file's [grading] says how the marks add up, so leave out --best and --weight.")
+    if not listings:
+        raise InputError(f"{course.folder} has no quizzes yet.")
+    quizzes = {name: week_of(issued_ledger(course, name)) for name in listings}
+    practice = {name for name, week in quizzes.items() if week.key.mode == "practice"}
+    grader = Grader(scheme, list(listings.values()), practice)
+    term = _weighted_term(
+        quizzes, best, {name: int(name in grader.quizzes) for name in quizzes} if grader.quizzes else weights
+    )
+    students = {}
+    for student, row in term.students.items():
+        standing = grader.standing(student, row.scores)
+        row = replace(row, columns=standing.columns)
+        if scheme.total:
+            so_far = row.so_far if standing.total is None else standing.total
+            waiting = row.waiting if grader.quizzes else ()
+            row = replace(row, counted=standing.counted, so_far=so_far, waiting=waiting, lacking=standing.lacking)
+        students[student] = replace(row, letter=letter_for(scheme, row.total))
+    return replace(term, students=students, scheme=scheme, title=course.settings.title)
+
+
+def term_of(folders: Iterable[Location], best: int | None = None, weights: Weights | None = None) -> Term:
+    """Return the totals of a course, or of these quizzes. `weights` go by the names of quizzes or their folders."""
+    paths = _in_order(list({Path(folder).resolve(): Path(folder) for folder in folders}.values()))
+    if not paths:
+        raise InputError("name the folder of the course, or those of the term's quizzes.")
+    if len(paths) == 1 and quiz_named_by(course := open_course(paths[0]), paths[0]) is None:
+        return _course_term(course, best, weights)
+    ledgers, notices = _without_copies([open_quiz(path) for path in paths])
+    return replace(
+        _weighted_term(_headed([week_of(ledger) for ledger in ledgers]), best, weights), notices=tuple(notices)
+    )

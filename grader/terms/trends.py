@@ -38,7 +38,7 @@ class TopicResults:
 def _places(key: Key) -> dict[str, tuple[str, str, float]]:
     """Each part's topic, kind and worth. A question with no topic of its own has that of its quiz."""
     topics = {_TOPIC_OF[question.kind] for question in key.outline.values() if question.kind in _TOPIC_OF}
-    usual = topics.pop() if len(topics) == 1 else key.title
+    usual = topics.pop() if len(topics) == 1 else "Ideas from several weeks"
     return {
         name: (
             _TOPIC_OF.get(q.kind, usual),
@@ -55,7 +55,7 @@ def topics_of(term: Term) -> dict[str, TopicResults]:
     """From every answer that has its marks, before any penalty."""
     topics: dict[str, TopicResults] = defaultdict(TopicResults)
     for quiz, week in term.quizzes.items():
-        places = _places(week.key)
+        places = _places(week.key) if term.weights[quiz] else {}
         for student, row in term.students.items():
             for name, part in week.results.students[row.ids[quiz]].parts.items() if quiz in row.ids else ():
                 if name in places and part.marks is not None:
@@ -69,11 +69,12 @@ def topics_of(term: Term) -> dict[str, TopicResults]:
     return dict(topics)
 
 
-def why_behind(row: Row) -> str:
-    """From settled quizzes alone. Empty for a student who is keeping up."""
-    scores = [(float(score.share), score.state) for score in row.scores.values() if score.share is not None]
+def why_behind(term: Term, row: Row) -> str:
+    """Return why a student is falling behind, from the settled quizzes that count, or "" if they are keeping up."""
+    counting = (score for quiz, score in row.scores.items() if term.weights[quiz])
+    scores = [(float(score.share), score.state) for score in counting if score.share is not None]
     shares, recent = [share for share, _ in scores], scores[-RECENT:]
-    if not row.waiting and len(recent) == RECENT and all(state == "missing" for _, state in recent):
+    if len(recent) == RECENT and all(state == "missing" for _, state in recent):
         return (
             "Has handed in nothing" if all(state == "missing" for _, state in scores) else "Missed the last two quizzes"
         )

@@ -1,27 +1,27 @@
 """One quiz as the term sees it. It is worked out from the records, so it is never older than they are."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from fractions import Fraction
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from grader.grading.access import has_more_time, is_closed
 from grader.grading.cases import Cases
 from grader.grading.deriving import derive
-from grader.grading.desk import WEB
 from grader.grading.ledger import Ledger
-from grader.grading.policy import instant
-from grader.grading.run import apply_overrides
-from grader.store.facts import EVERYONE, State
-from grader.store.folder import OVERRIDES, RESULTS, Staging
+from grader.operations.opening import open_quiz
+from grader.store.drafts import pending_drafts
+from grader.store.facts import EVERYONE
+from grader.store.folder import OVERRIDES, RESULTS, Location, Staging
 from grader.store.key import Key
+from grader.store.origins import WEB
 from grader.store.results import Result, Results
 from problems.words import some
 
 
 class Score(NamedTuple):
-    """`share` is None unless it counts. A student is `absent` from a quiz that they were not issued."""
+    """`share` is None unless it counts. A student is `absent` from a quiz that they were never able to take."""
 
     state: Literal["graded", "missing", "excused", "absent", "review", "open"]
     share: Fraction | None = None
@@ -44,24 +44,43 @@ class Week:
     notices: list[str]
 
 
-def _awaits_release(state: State) -> bool:
-    """With no due date, the web app takes work until the release, and it grades whenever staff look."""
-    has_no_end = not (state.policy.due or state.policy.released)
-    return has_no_end and any(each.origin.lms == WEB for each in state.submissions.values())
+def _awaits_release(ledger: Ledger, cases: Cases) -> bool:
+    """Return whether a quiz with no dates is being answered online, where it takes work until it is released."""
+    if cases.dates(EVERYONE).closes or ledger.state.policy.released:
+        return False
+    is_online = any(attempt.origin.lms == WEB for attempt in ledger.state.submissions.values())
+    return is_online or bool(pending_drafts(ledger.database, ledger.quiz))
 
 
-def _open_for(cases: Cases) -> Callable[[str], bool]:
+def _awaits_first_work(cases: Cases) -> bool:
+    """Return whether nothing has come in yet, though a download or a pile of papers may be waiting to be graded."""
     state = cases.state
-    decisions = (each for student, own in state.decisions.items() if student != EVERYONE for each in own.values())
-    if not (state.submissions or any(each.share is not None for each in decisions)):
-        return lambda _: True  # its download has still to be graded
-    # Otherwise a graded download is the only sign that a quiz with no due date is over.
-    return cases.is_open if state.policy.due or _awaits_release(state) else cases.has_more_time
+    decisions = (one for student, own in state.decisions.items() if student != EVERYONE for one in own.values())
+    has_work = state.submissions or any(decision.share is not None for decision in decisions)
+    return not has_work and state.policy.taken != ("online",)
 
 
-def _score(result: Result, results: Results, is_open: bool) -> Score:
+def _open_for(ledger: Ledger, cases: Cases) -> set[str]:
+    """Return the students whose marks could still change by their own work."""
+    if _awaits_first_work(cases):
+        return set(cases.students)
+    if cases.dates(EVERYONE).closes or _awaits_release(ledger, cases) or ledger.state.policy.taken == ("online",):
+        return {student for student in cases.students if not is_closed(cases, student)}
+    # Otherwise a graded download is the only sign that the quiz is over.
+    return {student for student in cases.students if has_more_time(cases, student)}
+
+
+def _joined_too_late(cases: Cases, student: str) -> bool:
+    joined = cases.students[student].joined
+    closes = cases.dates(student).closes if joined else None
+    return closes is not None and closes < cases.calendar.instant(joined)
+
+
+def _score(result: Result, results: Results, is_open: bool, joined_too_late: bool) -> Score:
     if result.status == "excused" or results.out_of == "0":
         return Score("excused")
+    if result.status == "missing" and joined_too_late:
+        return ABSENT
     if is_open:
         return Score("open")
     if result.status == "review" or (result.status == "missing" and results.unidentified):
@@ -70,30 +89,38 @@ def _score(result: Result, results: Results, is_open: bool) -> Score:
 
 
 def _notices(ledger: Ledger, cases: Cases, results: Results, scores: dict[str, Score]) -> list[str]:
-    folder, said = ledger.folder, []
-    if ledger.added:
-        said.append(f"{folder / OVERRIDES} has changed. That is counted here; `kmquiz grade {folder}` records it.")
-    if _awaits_release(cases.state):
-        said.append(f"{folder} has no due date, so it is open in the web app until `kmquiz grade {folder} --release`.")
+    folder, name, said = ledger.folder, results.quiz, []
+    if _awaits_release(ledger, cases):
+        said.append(f"{name} has no due date, so it is open in the web app until its feedback is released.")
     if results.unidentified and any(result.status == "missing" for result in results.students.values()):
-        said.append(
-            f"In {folder}, nobody is missing for sure until each file in review.csv has an owner or is set aside."
-        )
-    if (folder / RESULTS).exists():
-        graded = datetime.fromtimestamp((folder / RESULTS).stat().st_mtime).astimezone()
-        dues = {student: cases.due(student) for student, score in scores.items() if score.state == "missing"}
-        if early := [student for student, due in dues.items() if due and graded < instant(due)]:
-            said.append(f"{folder} was last graded before it was due, so work may have come since from {some(early)}.")
+        said.append(f"In {name}, nobody is missing for sure until each file in review has an owner or is set aside.")
+    if (folder / RESULTS).exists() and any(one.channel == "files" for one in ledger.state.submissions.values()):
+        graded = datetime.fromtimestamp((folder / RESULTS).stat().st_mtime, UTC)
+        dues = {student: cases.dates(student).due for student, score in scores.items() if score.state == "missing"}
+        if early := [student for student, due in dues.items() if due and graded < due]:
+            said.append(f"{name} was last graded before it was due, so work may have come since from {some(early)}.")
     return said
 
 
-def week_in(folder: Path) -> Week:
-    """Nothing is written."""
-    ledger = Ledger(folder)
-    apply_overrides(ledger)
+def week_of(ledger: Ledger) -> Week:
+    """Return a quiz's results and scores as they are at this moment. No change is recorded, and no file written."""
+    folder, notices = ledger.folder, []
+    ledger.apply_overrides()
+    if ledger.added:
+        notices.append(
+            f"{OVERRIDES} of {ledger.variants.sheet.quiz} has rows that no run has read yet. They count here."
+        )
+    ledger.hand_in_saved_work()
     derivation = derive(ledger, Staging(folder, folder), pages=False)
     cases, results = derivation.cases, derivation.results
-    is_open = _open_for(cases)
-    scores = {s: _score(result, results, is_open(s)) for s, result in results.students.items()}
-    notices = _notices(ledger, cases, results, scores)
-    return Week(folder, ledger.keys.key, results, scores, cases.directory.accounts, notices)
+    still_open = _open_for(ledger, cases)
+    scores = {
+        student: _score(result, results, student in still_open, _joined_too_late(cases, student))
+        for student, result in results.students.items()
+    }
+    notices += _notices(ledger, cases, results, scores)
+    return Week(folder, ledger.variants.key, results, scores, cases.directory.accounts, notices)
+
+
+def week_in(folder: Location) -> Week:
+    return week_of(open_quiz(folder))

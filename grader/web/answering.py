@@ -1,37 +1,44 @@
-"""A student's own pages: the quiz, handing in, the receipt and the marks."""
+"""A student's quiz page: starting, saving, handing in and the receipt."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime
 from functools import cached_property
 from logging import getLogger
+from secrets import token_hex
 from typing import Any
 
 from markupsafe import Markup
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.responses import JSONResponse, Response
 
-from grader.grading.desk import TYPED
+from grader.grading.saved_work import AnswerForm, is_blank, saved_texts
 from grader.matching.choosing import filled
+from grader.operations.live import has_changed_since
 from grader.reading.files import MAX_FILE
+from grader.store import clock
 from grader.store.answers import Answer, typed_of
-from grader.store.facts import Appealed
+from grader.store.asking import Changed
+from grader.store.clock import Calendar
+from grader.store.folder import KEY
 from grader.store.ids import file_stem
+from grader.store.origins import TYPED
 from grader.store.results import Submission
+from grader.store.variants import StoredVariant, notebook_name
 from grader.web import papers
 from grader.web.papers import Said, as_typed
 from grader.web.quizzes import Quiz, Standing
-from grader.web.store import Draft
-from grader.web.visits import LONGEST_TEXT, Visit, go, route
+from grader.web.visits import LONGEST_TEXT, Visit, go, person_in, route
 from problems.errors import InputError
-from templates.passage import part_title
 
-MOST_ATTEMPTS, LONGEST_APPEAL = 100, 2000
 NO_LINK = "Open your own link to see this page. If it has been replaced, ask your teacher for the new one."
+HOME = "/quiz/{quiz}/{student}"
 
 
 @dataclass
-class Sitting(Visit):
+class StudentVisit(Visit):
+    """A student's request about one of their quizzes."""
+
     quiz: Quiz
     student: str
 
@@ -39,31 +46,51 @@ class Sitting(Visit):
     def standing(self) -> Standing:
         if not (found := self.quiz.standing(self.student)):
             raise HTTPException(403, NO_LINK)
+        if found.access.phase == "before" and found.access.dates.opens:
+            raise HTTPException(403, f"This quiz opens on {self.when(found.access.dates.opens)}.")
         return found
+
+    @cached_property
+    def variant(self) -> tuple[StoredVariant, bytes]:
+        """The student's variant and its questions, which hold the key. A worker draws it if this is its first use."""
+        with self.quiz.live.reading() as cases:
+            cases.variants.read_new_rows()
+            is_drawn = cases.variants.drawn(self.student)
+        if not is_drawn:
+            self.site.lanes.pages.run(self.who, papers.draw_for, self.quiz.folder, self.student)
+        with self.quiz.live.reading() as cases:
+            variant = cases.variants.current(self.student)
+            return variant, cases.variants.stored(variant)
 
     @property
     def home(self) -> str:
         return self.quiz.home(self.student)
 
+    @property
+    def calendar(self) -> Calendar:
+        return self.quiz.course.calendar
+
     def context(self) -> dict[str, Any]:
-        return {"role": "student", "standing": self.standing, "home": self.home}
+        return {"role": "student", "standing": self.standing, "home": self.home, "signed_in": self.standing.name}
 
 
-def _student(request: Request) -> Sitting:
-    quiz = request.app.state.site.quizzes.get(request.path_params["quiz"])
-    student = quiz and quiz.student_of(request.cookies)
-    if not student or file_stem(student) != request.path_params["student"]:
+def student_visit(request: Request) -> StudentVisit:
+    served, quiz = request.app.state.site.quiz_at(request.path_params["quiz"])
+    member = served and person_in(request, served)
+    if not (quiz and member) or file_stem(member.id) != request.path_params["student"]:
         raise HTTPException(403, NO_LINK)
-    return Sitting(request, f"{quiz.slug}/{student}", quiz, student)
+    return StudentVisit(request, f"{served.slug}/{member.id}", quiz, member.id)
 
 
-def _readings(visit: Sitting, answers: dict[str, Answer], in_full: bool = False) -> dict[str, Said]:
-    """An answer is kept and can be handed in, whether or not there is time to read it now."""
-    sheet, stored, lanes = visit.standing.sheet, visit.standing.stored, visit.site.lanes
+def _readings(visit: StudentVisit, answers: dict[str, Answer], in_full: bool = False) -> dict[str, Said]:
+    """Return how each answer is read. An answer is kept and counts, whether or not there is time to read it now."""
+    if not answers:
+        return {}
+    sheet, (variant, stored), lanes = visit.standing.sheet, visit.variant, visit.site.lanes
     lane = lanes.code if in_full and any(part.code for part in sheet.parts.values()) else lanes.readings
     # A reload and a receipt show what was read a moment ago.
     known = {} if in_full else visit.quiz.readings.setdefault(visit.student, {})
-    bases = {name: (hash(stored), sheet.mode, sheet.decimals, answer) for name, answer in answers.items()}
+    bases = {name: (variant.digest, sheet.mode, sheet.decimals, answer) for name, answer in answers.items()}
     said = {name: known[name][1] for name in answers if name in known and known[name][0] == bases[name]}
     new = {name: answer for name, answer in answers.items() if name not in said}
     try:
@@ -78,146 +105,170 @@ def _readings(visit: Sitting, answers: dict[str, Answer], in_full: bool = False)
     return dict.fromkeys(answers, Said("busy", Markup("<p>Saved, but not read. %s</p>") % reason))
 
 
-def _quiz_page(visit: Sitting, problem: str = "", in_full: bool = False) -> Response:
-    standing = visit.standing
-    draft, handed_in = visit.quiz.store.draft(visit.student), standing.counting
-    if handed_in and not standing.may_hand_in:
-        typed = {name: typed_of(handed_in.answers[name]) for name in filled(handed_in)}
-        draft = Draft(typed, dict.fromkeys(typed, handed_in.variant))
-    saved = standing.answered(draft.texts)
-    texts = standing.answered(visit.quiz.fitting(visit.student, draft, standing.record.variant))
+def _changed_since_answered(visit: StudentVisit, texts: Mapping[str, str]) -> set[str]:
+    """Return the questions whose words have changed since one of their answers was typed."""
+    answers = visit.quiz.live.draft(visit.student).answers
+    with visit.quiz.live.reading() as cases:
+        forms = {part: AnswerForm({}, revision=answers[part].revision) for part in texts if part in answers}
+        since = {form.revision: has_changed_since(cases, visit.student, form) for form in forms.values()}
+        outline = cases.sheet.outline
+    return {name for part, form in forms.items() for name in since[form.revision] if part in outline[name].parts}
+
+
+def _quiz_page(
+    visit: StudentVisit,
+    problem: str = "",
+    status: int = 200,
+    *,
+    in_full: bool = False,
+    sent: AnswerForm | None = None,
+    blanks: list[str] | None = None,
+) -> Response:
+    """Return the quiz as it is now. `sent` is a form that was not taken whole, and `blanks` ask for a confirmation."""
+    vars(visit).pop("standing", None)
+    standing, live, student = visit.standing, visit.quiz.live, visit.student
+    access, handed_in = standing.access, standing.counting
+    ends_in = int((access.ends - clock.now()).total_seconds()) if access.ends and standing.may_hand_in else None
+    if not access.sees_questions:
+        return visit.page("cover", status, problem=problem)
+    (variant, stored), draft = visit.variant, live.draft(student)
+    live.start(student)
+    with live.reading() as cases:
+        texts, earlier = saved_texts(cases.variants, student, draft, variant.code)
+        changed = set(has_changed_since(cases, student, sent)) if sent else set()
+        revision = cases.variants.revision.number
+    if handed_in and not access.may_type:
+        shown = {name: typed_of(handed_in.answers[name]) for name in filled(handed_in)}
+        texts, earlier = (shown, {}) if handed_in.variant in ("", variant.code) else ({}, shown)
+    kept = texts | earlier
+    refused = {part: text for part, text in sent.texts.items() if text != kept.get(part, "")} if sent else {}
     return visit.page(
         "quiz",
-        400 if problem else 200,
+        status,
         problem=problem,
-        paper=visit.site.lanes.pages.run(visit.who, papers.paper, standing.sheet, standing.stored),
+        paper=visit.site.lanes.pages.run(visit.who, papers.paper, standing.sheet, stored),
+        made_from={"variant": variant.code, "revision": revision, "page": token_hex(4)},
         texts=texts,
-        said=_readings(visit, as_typed(texts), in_full) if standing.may_hand_in else {},
-        is_elsewhere=bool(handed_in and not _is_typed(handed_in)),
-        is_ahead=bool(handed_in and saved and saved != filled(handed_in)),
-        outdated={name: text for name, text in saved.items() if name not in texts},
+        said=_readings(visit, as_typed(texts), in_full) if access.may_type else {},
+        is_elsewhere=bool(handed_in and not handed_in.file.endswith(TYPED)),
+        is_ahead=bool(handed_in and draft.is_pending and kept != filled(handed_in)),
+        earlier=earlier,
+        changed=changed | _changed_since_answered(visit, texts) if access.may_type else set(),
+        refused={part: text for part, text in refused.items() if not is_blank(standing.sheet, part, text)},
+        blanks=blanks,
+        ends_in=ends_in,
         longest=LONGEST_TEXT,
     )
 
 
-def _is_again(last: Submission, work: dict[str, str] | Submission, variant: str) -> bool:
-    return (filled(last), last.variant) == (work, variant) if isinstance(work, dict) else last.digest == work.digest
+def _form(visit: StudentVisit) -> AnswerForm:
+    parts = [name for name in visit.standing.sheet.parts if name in visit.form or f"was.{name}" in visit.form]
+    return AnswerForm(
+        {name: visit.text(name) for name in parts},
+        {name: visit.text(f"was.{name}") for name in parts if f"was.{name}" in visit.form},
+        visit.text("made.variant")[:20],
+        visit.number("made.revision"),
+        visit.text("made.page")[:30],
+    )
 
 
-def _is_typed(work: Submission) -> bool:
-    return work.file.endswith(TYPED)
+def _to_receipt(visit: StudentVisit, attempt: Submission) -> Response:
+    return go(f"{visit.home}/receipt/{attempt.id}")
 
 
-def _would_lose(standing: Standing, work: dict[str, str] | Submission, variant: str) -> list[str]:
-    """A hand-in replaces the last one whole, whose answers are not in view if they are elsewhere or for other data."""
-    if not ((last := standing.counting) and standing.has_handed_in):
-        return []
-    if (_is_typed(last) and last.variant == variant) if isinstance(work, dict) else not _is_typed(last):
-        return []
-    kept = work if isinstance(work, dict) else filled(work)
-    return [name for name in filled(last) if name not in kept and name in standing.sheet.parts]
-
-
-def _hand_in(visit: Sitting, work: dict[str, str] | Submission, time: datetime | None = None) -> Response:
+def _blanks_to_confirm(visit: StudentVisit, form: AnswerForm) -> list[str]:
+    """Return the blank parts of a hand-in that would be final or late, unless the student has confirmed it."""
     standing = visit.standing
-    counting = standing.counting
-    if isinstance(work, dict) and not work:
-        raise InputError("Nothing was handed in, because every answer is blank.")
-    if counting and _is_again(counting, work, _variant(visit)):
-        return go(f"{visit.home}/receipt/{counting.id}")  # a second click, or a reply that was lost on the way
-    if not standing.may_hand_in:
-        raise InputError("This was not handed in: the quiz is closed, and your earlier work stands.")
-    if len(standing.attempts) >= MOST_ATTEMPTS:
-        raise InputError(f"This was not handed in: the limit is {MOST_ATTEMPTS} hand-ins. Ask your teacher.")
-    if lost := _would_lose(standing, work, _variant(visit)):
-        raise InputError(
-            f"This was not handed in: it would replace all of your last hand-in, which also answers "
-            f"{', '.join(map(part_title, lost))}. Put every answer in one place, on this page or in your notebook."
-        )
-    visit.site.hand_ins.count(visit.who)
-    receipt = visit.quiz.desk.hand_in(visit.student, work, _variant(visit), time)
-    return go(f"{visit.home}/receipt/{receipt.id}")
+    if visit.text("confirmed") or not (standing.policy.attempt == "first" or standing.access.is_late):
+        return []
+    saved = {part: answer.text for part, answer in visit.quiz.live.draft(visit.student).answers.items()}
+    texts, sheet = saved | dict(form.texts), standing.sheet
+    blanks = [part for part in sheet.parts if is_blank(sheet, part, texts.get(part, ""))]
+    return blanks if len(blanks) < len(sheet.parts) and standing.access.may_type else []
 
 
-def _variant(visit: Sitting) -> str:
-    """That of the page on which they typed, which a correction may have replaced since."""
-    return visit.text("variant")[:20] or visit.standing.record.variant
+def _autosave(visit: StudentVisit, form: AnswerForm) -> Response:
+    """Save some boxes for the page's script. Names that start with a dot tell it of what has changed elsewhere."""
+    newer = visit.quiz.live.save(visit.student, form)
+    with visit.quiz.live.reading() as cases:
+        changed = has_changed_since(cases, visit.student, form)
+    news = {".newer": newer} if newer else {}
+    said = _readings(visit, as_typed({**form.texts, **newer}))
+    return JSONResponse({**said, **news, **({".changed": changed} if changed else {})})
 
 
-def _quiz(visit: Sitting) -> Response:
+def _quiz(visit: StudentVisit) -> Response:
     if not visit.is_post:
         return _quiz_page(visit, in_full="checked" in visit.request.query_params)
-    texts = shown = {name: visit.text(name) for name in visit.standing.sheet.parts if name in visit.form}
-    if untouched := visit.text("untouched").split():  # on this page, so another device's later typing stands
-        saved = visit.quiz.store.draft(visit.student).texts
-        texts = {name: text for name, text in texts.items() if name not in untouched or name not in saved}
-    if visit.standing.may_hand_in:
-        visit.quiz.store.save(visit.student, texts, _variant(visit))
-    elif visit.text("do") != "hand in":
-        raise InputError("The quiz is closed, and your earlier work stands.")
-    if visit.text("do") == "read":
-        return JSONResponse(_readings(visit, as_typed(texts)))
-    if visit.text("do") != "hand in":
-        code = next((f"#{name}" for name, part in visit.standing.sheet.parts.items() if part.code), "")
-        return go(f"{visit.home}?checked=1{code}")
-    saved = visit.quiz.fitting(visit.student, visit.quiz.store.draft(visit.student), _variant(visit))
+    live, action, form = visit.quiz.live, visit.text("do"), _form(visit)
+    if action == "read":
+        return _autosave(visit, form)
     try:
-        return _hand_in(visit, visit.standing.answered(shown | saved | texts))
+        if action == "start":
+            visit.site.hand_ins.count(visit.who)  # so that a password cannot be guessed
+            live.start(visit.student, visit.text("password"))
+            return go(visit.home)
+        blanks = _blanks_to_confirm(visit, form) if action == "hand in" else []
+        if action == "hand in" and not blanks:
+            visit.site.hand_ins.count(visit.who)
+            return _to_receipt(visit, live.hand_in(visit.student, form))
+        if live.save(visit.student, form):
+            raise Changed("Some answers have been changed on another page. Those stand, and are shown here.")
     except InputError as error:
-        return _quiz_page(visit, str(error))
+        return _quiz_page(visit, str(error), 409 if isinstance(error, Changed) else 400, sent=form)
+    with live.reading() as cases:
+        has_changed = has_changed_since(cases, visit.student, form)
+    if blanks or has_changed:
+        return _quiz_page(visit, sent=form, blanks=blanks)
+    code = next((f"#{name}" for name, part in visit.standing.sheet.parts.items() if part.code), "")
+    return go(f"{visit.home}?checked=1{code}")
 
 
-def _notebook(visit: Sitting) -> Response:
-    standing, arrival = visit.standing, datetime.now()
+def _download_notebook(visit: StudentVisit) -> Response:
+    if not (visit.standing.access.sees_questions and "files" in visit.standing.policy.taken):
+        raise HTTPException(403, visit.standing.access.why_not or "This quiz has no notebook.")
+    variant, stored = visit.variant
+    visit.quiz.live.start(visit.student)
+    path = visit.quiz.folder / notebook_name(visit.student, variant.version)
+    if path.is_file() and (visit.quiz.folder / KEY).exists():
+        content = path.read_bytes()
+    else:
+        content = visit.site.lanes.pages.run(
+            visit.who, papers.notebook, visit.standing.sheet, visit.student, variant, stored
+        )
+    headers = {"content-disposition": f'attachment; filename="{visit.quiz.slug}-{path.name}"'}
+    return Response(content, media_type="application/x-ipynb+json", headers=headers)
+
+
+def _notebook(visit: StudentVisit) -> Response:
     if not visit.is_post:
-        path = visit.quiz.folder / standing.record.notebook
-        if not path.is_file():
-            raise HTTPException(404, "Your notebook is missing. Ask your teacher to run `kmquiz generate` again.")
-        return FileResponse(path, media_type="application/x-ipynb+json", filename=f"{visit.quiz.slug}-{path.name}")
+        return _download_notebook(visit)
     try:
         if len(files := visit.files("notebook")) != 1:
             raise InputError("Nothing was handed in. Choose your notebook first.")
-        name, data = files[0].filename or "", files[0].file.read()
-        work = visit.site.lanes.notebooks.run(visit.who, papers.notebook_from, standing.sheet, name, data)
-        return _hand_in(visit, work, arrival)
+        name, data, arrival = files[0].filename or "", files[0].file.read(), clock.now()
+        work = visit.site.lanes.notebooks.run(visit.who, papers.notebook_from, visit.standing.sheet, name, data)
+        visit.site.hand_ins.count(visit.who)
+        return _to_receipt(visit, visit.quiz.live.hand_in_file(visit.student, work, arrival))
     except InputError as error:
-        return _quiz_page(visit, str(error))
+        return _quiz_page(visit, str(error), 400)
 
 
-def _receipt(visit: Sitting) -> Response:
+def _receipt(visit: StudentVisit) -> Response:
     standing = visit.standing
-    work = next((each for each in standing.attempts if each.id == visit.request.path_params["receipt"]), None)
+    work = next((one for one in standing.attempts if one.id == visit.request.path_params["receipt"]), None)
     if work is None:
         raise HTTPException(404, "You have no hand-in with that receipt.")
     texts = {name: typed_of(work.answers[name]) for name in filled(work)}
     said = _readings(visit, {name: work.answers[name] for name in texts if name in standing.sheet.parts})
-    doubts = [each for each in said.values() if each.look == "unreadable"]
-    with visit.quiz.desk.reading() as cases:
+    doubts = [reading for reading in said.values() if reading.look == "unreadable"]
+    with visit.quiz.live.reading() as cases:
         late = cases.lateness(standing.student, work).days
     return visit.page("receipt", work=work, texts=texts, doubts=doubts, late=late)
 
 
-def _marks(visit: Sitting) -> Response:
-    standing, desk, student = visit.standing, visit.quiz.desk, visit.student
-    if visit.is_post:
-        part, reason = visit.text("part"), visit.text("reason")
-        if not standing.has_marks or part not in standing.sheet.parts or not 0 < len(reason) <= LONGEST_APPEAL:
-            raise InputError(f"Choose a part that has marks, and say why in at most {LONGEST_APPEAL:,} characters.")
-        visit.site.hand_ins.count(visit.who)
-        desk.record("ask for a second look", student, lambda _: [Appealed(student, part, reason)], lasting=True)
-        return go(f"{visit.home}/marks#again")
-    lane, folder = visit.site.lanes.marks, visit.quiz.folder
-    body = lane.run(visit.who, papers.marks_page, folder, visit.student) if standing.has_marks else ""
-    with desk.reading() as cases:
-        appeals = {part: text for (whose, part), text in cases.state.appeals.items() if whose == student}
-        waiting = [part for part in appeals if (student, part) in cases.state.waiting]
-    return visit.page("marks", feedback=body, appeals=appeals, waiting=waiting, longest=LONGEST_APPEAL)
-
-
-_HOME = "/quiz/{quiz}/{student}"
 ROUTES = [
-    route(_HOME, _student, _quiz, "GET POST"),
-    route(f"{_HOME}/notebook", _student, _notebook, "GET POST", MAX_FILE >> 20),
-    route(f"{_HOME}/receipt/{{receipt}}", _student, _receipt),
-    route(f"{_HOME}/marks", _student, _marks, "GET POST"),
+    route(HOME, student_visit, _quiz, "GET POST"),
+    route(f"{HOME}/notebook", student_visit, _notebook, "GET POST", MAX_FILE >> 20),
+    route(f"{HOME}/receipt/{{receipt}}", student_visit, _receipt),
 ]

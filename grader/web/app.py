@@ -2,8 +2,6 @@
 
 from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager, suppress
-from hmac import compare_digest
-from itertools import product
 
 from anyio import create_task_group, to_thread
 from starlette.applications import Starlette
@@ -13,15 +11,16 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from grader.grading.desk import Changed
-from grader.web import answering, papers, practice, reviewing, running, students
+from grader.store.asking import Changed
+from grader.store.course import LINK
+from grader.web import answering, papers, practice, reviewing, running, staff_home, student_home, students
+from grader.web.chores import do_chores
 from grader.web.guard import Guard
 from grader.web.lanes import Lane
-from grader.web.shifts import STAFF_COOKIE, Office, is_staff
 from grader.web.visits import Site, Visit, anyone, go, route, static
 from problems.errors import InputError
 
-CROWD = 50  # students
+CROWD, WARM_WORKERS = 50, 2  # students, and the workers that start early for so many
 FREE_THREADS = 40  # for requests that need no worker
 _NO_SUCH_LINK = "This link is not in use. Check that it is whole, or ask your teacher whether it has been replaced."
 _FAULT = "kmquiz failed, which is not your fault. What was saved or handed in before is safe. Please tell your teacher."
@@ -29,12 +28,11 @@ _FAULT = "kmquiz failed, which is not your fault. What was saved or handed in be
 
 def _link(visit: Visit) -> Response:
     """The token moves to a cookie, so that no page has it in its address."""
-    token, site = visit.request.path_params["token"], visit.site
-    if site.quizzes and compare_digest(token.encode(), site.staff_token.encode()):
-        return visit.remember(go("/staff"), STAFF_COOKIE, token)
-    for quiz in site.quizzes.values():
-        if student := quiz.store.holder(token):
-            return visit.remember(go(quiz.home(student)), quiz.cookie, token)
+    token = visit.request.path_params["token"]
+    for served in visit.site.courses:
+        if member := served.course.identified(LINK, token):
+            lone_quiz = next(iter(served.quizzes.values())).home(member.id) if served.is_lone else "/"
+            return visit.remember(go("/staff" if member.is_staff else lone_quiz), served.cookie(member.is_staff), token)
     return go("/link")
 
 
@@ -45,12 +43,6 @@ def _arrival(request: Request) -> Visit:
 
 def _no_link(visit: Visit) -> Response:
     raise HTTPException(404, _NO_SUCH_LINK)
-
-
-def _home(visit: Visit) -> Response:
-    students = ((quiz, quiz.student_of(visit.request.cookies)) for quiz in visit.site.quizzes.values())
-    own = [(quiz.home(who), found) for quiz, who in students if who and (found := quiz.standing(who))]
-    return visit.page("home", own=own, is_staff=is_staff(visit.request)) if visit.site.quizzes else go("/practice")
 
 
 def _leave(visit: Visit) -> Response:
@@ -91,17 +83,20 @@ def app_for(site: Site, hosts: Collection[str]) -> Starlette:
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
         to_thread.current_default_thread_limiter().total_tokens = site.lanes.waiting + FREE_THREADS
-        async with create_task_group() as group:  # so that a crowd need not wait for workers to start
-            has_crowd = any(len(quiz.desk.key.students) >= CROWD for quiz in site.quizzes.values())
-            for lane, who in product((site.lanes.pages, site.lanes.readings), "12" * has_crowd):
-                group.start_soon(_warm_up, lane, who)
-        yield
-        for quiz in site.quizzes.values():
-            quiz.store.close()
+        if any(len(served.course.students()) >= CROWD for served in site.courses):
+            async with create_task_group() as warming:  # so that a crowd need not wait for workers to start
+                for lane in (site.lanes.pages, site.lanes.readings):
+                    for worker in range(WARM_WORKERS):
+                        warming.start_soon(_warm_up, lane, str(worker))
+        async with create_task_group() as chores:
+            chores.start_soon(do_chores, site)
+            yield
+            chores.cancel_scope.cancel()
 
     app = Starlette(
         routes=[
-            route("/", anyone, _home),
+            *student_home.ROUTES,
+            *staff_home.ROUTES,
             route("/link", anyone, _no_link),
             route("/link/{token}", _arrival, _link, at_once=True),
             route("/leave", anyone, _leave, "POST"),
@@ -118,5 +113,5 @@ def app_for(site: Site, hosts: Collection[str]) -> Starlette:
         lifespan=lifespan,
     )
     app.state.site = site
-    app.state.offices = {slug: Office(quiz) for slug, quiz in site.quizzes.items()}
+    app.state.jobs = {}
     return app

@@ -1,7 +1,8 @@
 """The commands that staff run from a page. Each runs in a worker process, and gives what the terminal would say."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+import re
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -9,23 +10,28 @@ from pathlib import Path
 from time import monotonic
 from typing import Any
 
-from grader.grading.run import grade
+from grader.operations.grading import grade
+from grader.operations.undoing import undo
+from grader.store.changes import Moved
 from grader.store.folder import write_whole
 from grader.summaries import grading_summary, undo_summary
 from grader.terms import page, term_of
-from grader.undoing import undo
+from grader.terms.run import table_of
 from grader.workers import watcher
 from problems.errors import InputError
 
 PROGRESS = "progress.json"
 UPLOADS = "upload"  # the records name a loose file with its folder
+_FOR_A_TERMINAL = re.compile(r" --[a-z]|^--[a-z-]+ shows|`|^(?:Grades|Report|Feedback to upload): |add .* to overrides")
 
 
 @dataclass(frozen=True)
 class Job:
     title: str
+    author: str
     scratch: Path  # holds its uploads and its progress until it ends
     future: Future[str]
+    arguments: tuple[Any, ...] = ()
 
     @property
     def progress(self) -> Any:
@@ -64,10 +70,26 @@ def grading(scratch: Path, folder: Path, files: list[Path], options: dict[str, A
         return grading_summary(grade(folder, files, **options))
 
 
-def term_page(modes: Mapping[Path, str]) -> str:
-    """A practice quiz shows its answers and takes work again, so it does not count beside graded ones."""
-    practice = {str(folder): 0 for folder, mode in modes.items() if mode == "practice"}
-    return page(term_of(modes, weights=practice if "graded" in modes.values() else None))
+def for_a_page(said: str, folder: Path, scratch: Path) -> str:
+    """Return what a command said without the server's paths, or the sentences that are advice for a terminal."""
+    said = re.sub(r", with remedies in \S+(?=:)", "", said)
+    for place in (scratch / UPLOADS, scratch, folder / "results", folder):
+        said = said.replace(f"{place}/", "")
+    lines = (re.split(r"(?<=\.) (?=[A-Z`-])", line) for line in said.splitlines())
+    kept = (" ".join(sentence for sentence in line if not _FOR_A_TERMINAL.search(sentence)) for line in lines)
+    return "\n".join(filter(None, kept)).removeprefix("--") or said
+
+
+def term_page(folders: list[Path]) -> str:
+    return page(term_of(folders))
+
+
+def term_table(folders: list[Path]) -> bytes:
+    return table_of(term_of(folders))
+
+
+def moved_by_undoing(folder: Path, author: str, change: int) -> Moved:
+    return undo(folder, author=author, change=change, dry_run=True).moved
 
 
 def undoing(scratch: Path, folder: Path, author: str, change: int) -> str:

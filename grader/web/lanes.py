@@ -48,6 +48,7 @@ class Lane:
 class Lanes:
     def __init__(self) -> None:
         self.pages = Lane(2, 200, 30)
+        self.drawing = Lane(1, 1, 600)  # of variants that will soon be needed
         self.readings = Lane(2, 100, 10)
         self.notebooks = Lane(2, 100, 30)
         self.code = Lane(2, 100, 120)  # trying a student's code on its example

@@ -28,8 +28,7 @@ class Limits:
 
 
 def limits_of(visit: Visit) -> Limits:
-    found = [graded for quiz in visit.site.quizzes.values() if (graded := quiz.graded())]
-    return Limits([graded for graded, is_open in found if is_open])
+    return Limits([graded for quiz in visit.site.quizzes.values() if (graded := quiz.graded())])
 
 
 def is_still_asked(visit: Visit, traces: set[str]) -> bool:

@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from grader.grading.history import Event, history
+from grader.operations.history import Event, students_history
+from grader.operations.opening import open_quiz
 from grader.reports import class_report
-from grader.store.facts import Decision
+from grader.store.asking import Changed
+from grader.store.facts import FILE, Decision
 from grader.store.key import Questions
-from grader.store.keys import Keys
 from grader.store.results import PartResult, Result, read_results
 from grader.web.queue import Item, plain
-from grader.web.quizzes import desk_at
+from grader.web.quizzes import live_at
 from problems.questions.question import Question
 from templates.media.html import html
 from templates.wording import Wording
@@ -27,7 +28,7 @@ class Twin(NamedTuple):
     same_data: bool
 
 
-class Shown(NamedTuple):
+class ItemView(NamedTuple):
     name: str
     got: PartResult | None  # none if nothing could be read
     token: str
@@ -44,20 +45,20 @@ def _question_of(questions: Questions, part: str) -> Question:
 
 
 def is_open(folder: Path, item: Item) -> bool:
-    desk = desk_at(folder)
+    live = live_at(folder)
     if not item.student:
-        with desk.reading() as cases:
+        with live.reading() as cases:
             return any(concern.file == item.part for concern in cases.sorted.unidentified)
-    if item.student not in desk.key.students:
+    if not live.course.person(item.student):
         return False
-    result = desk.view(item.student).result
+    result = live.view(item.student).result
     return bool(item.part in result.parts and result.parts[item.part].review if item.part else result.review)
 
 
 def _twins(folder: Path, part: str, answer: str, question: Question, students: Sequence[str]) -> list[Twin]:
     twins = []
     for student in students[:MOST_TWINS]:
-        view = desk_at(folder).view(student)
+        view = live_at(folder).view(student)
         got, theirs = view.result.parts.get(part), _question_of(view.questions, part)
         if got and got.review and plain(got.typed) == plain(answer):
             same_data = (theirs.given, theirs.parts[part]) == (question.given, question.parts[part])
@@ -65,12 +66,12 @@ def _twins(folder: Path, part: str, answer: str, question: Question, students: S
     return twins
 
 
-def shown(folder: Path, item: Item, alike: Sequence[str]) -> Shown:
-    desk, part = desk_at(folder), item.part
-    view = desk.view(item.student)
-    question, parts = _question_of(desk.key.whole(view.questions), part), view.result.parts
-    wording, got = Wording(question, desk.key.decimals), parts.get(part)
-    return Shown(
+def shown(folder: Path, item: Item, alike: Sequence[str]) -> ItemView:
+    live, part = live_at(folder), item.part
+    view = live.view(item.student)
+    question, parts = _question_of(live.sheet.whole(view.questions), part), view.result.parts
+    wording, got = Wording(question, live.sheet.decimals), parts.get(part)
+    return ItemView(
         view.result.name,
         got,
         view.tokens[part],
@@ -84,17 +85,27 @@ def shown(folder: Path, item: Item, alike: Sequence[str]) -> Shown:
 
 
 def decide(folder: Path, author: str, decisions: Sequence[tuple[Decision, str | None]]) -> None:
-    desk_at(folder).decide(author, *decisions)
+    live_at(folder).decide(author, *decisions)
+
+
+def decide_on_a_file(folder: Path, author: str, said: Decision, student: str, token: str) -> None:
+    """Record which of a student's files counts, or set one aside, unless their files have changed since the page."""
+    view = live_at(folder).view(student)
+    with live_at(folder).reading() as cases:
+        theirs = {*(attempt.file for attempt in cases.attempts(student)), *(one.file for one in view.result.review)}
+    if view.tokens[FILE] != token or said.part.removeprefix(FILE) not in theirs:
+        raise Changed(f"{student}'s files have changed since you saw them. Look at them again.")
+    live_at(folder).decide(author, (said, None))
 
 
 def dossier(folder: Path, student: str) -> tuple[Result, dict[str, str], dict[str, str], list[Event]]:
     """The result, its tokens, the right answers and the history."""
-    view = desk_at(folder).view(student)
+    view = live_at(folder).view(student)
     right = {name: part.text for question in view.questions.values() for name, part in question.parts.items()}
-    return view.result, view.tokens, right, history(folder, student).events
+    return view.result, view.tokens, right, students_history(open_quiz(folder), student).events
 
 
 def report(folder: Path) -> str:
     """With a link for every student, whether or not they have a feedback page."""
-    keys = Keys(folder)
-    return class_report.page(keys, read_results(folder, keys.key.quiz), keys.key.students)
+    variants = open_quiz(folder).variants
+    return class_report.page(variants, read_results(folder, variants.sheet.quiz), variants.students)

@@ -16,8 +16,9 @@ from grader.store.answers import Answer
 from grader.store.key import Sheet, questions_of
 from grader.store.origins import Origin
 from grader.store.results import Submission
+from grader.store.variants import StoredVariant
 from grader.student.checking import Check, check_answers
-from grader.web.quizzes import desk_at
+from grader.web.quizzes import live_at
 from problems.answers import Number
 from problems.answers.choice import Choice
 from problems.errors import InputError
@@ -75,6 +76,18 @@ def paper(sheet: Sheet, stored: bytes) -> list[Posed]:
     return [posed(name, Wording(each, sheet.decimals)) for name, each in sheet.whole(questions_of(stored)).items()]
 
 
+def draw_for(folder: Path, *students: str) -> None:
+    with live_at(folder).reading() as cases:
+        cases.variants.draw_for(student for student in students if student in cases.students)
+
+
+def notebook(sheet: Sheet, student: str, variant: StoredVariant, stored: bytes) -> bytes:
+    from grader.issuing.drawing import Holder
+    from grader.issuing.files import notebook_of
+
+    return notebook_of(sheet, Holder("" if variant.version else student, variant.version), variant.code, stored)
+
+
 def as_typed(texts: Mapping[str, str]) -> dict[str, Answer]:
     return {name: Answer(text, in_cell=False) for name, text in texts.items()}
 
@@ -116,6 +129,9 @@ def body_of(page: str) -> Markup:
 
 
 def marks_page(folder: Path, student: str) -> Markup:
-    desk = desk_at(folder)
-    view = desk.view(student)
-    return body_of(feedback.page(desk.key.sheet, student, view.questions, view.result, desk.release_to(student)))
+    """Return a student's feedback, or nothing if none of their work could be marked."""
+    live = live_at(folder)
+    if not (shown := live.feedback(student)):
+        return Markup()
+    view, withheld = shown
+    return body_of(feedback.page(live.sheet, student, view.questions, view.result, withheld))

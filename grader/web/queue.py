@@ -45,11 +45,12 @@ class Queue:
         with self._lock:
             self._answers = {Item(e.student, e.part if e.student else e.file): plain(e.answer) for e in found}
 
-    def items(self, appeals: Iterable[Appealed] = ()) -> list[Item]:
-        """Whose work it is comes first, and then one question after another."""
+    def items(self, parts: list[str], appeals: Iterable[Appealed] = ()) -> list[Item]:
+        """Return the open items: first whose work it is, and then each of these parts in turn."""
         with self._lock:
             every = {*self._answers, *(Item(each.student, each.part) for each in appeals)}
-        return sorted(every, key=lambda item: (bool(item.student), len(item.part), item.part, item.student))
+        places = {part: place for place, part in enumerate(parts)}
+        return sorted(every, key=lambda item: (bool(item.student), places.get(item.part, -1), item.student, item.part))
 
     def holder(self, item: Item, marker: Marker) -> Marker | None:
         """Someone else who has it open."""

@@ -7,16 +7,12 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from grader.grading.cases import Cases
-from grader.grading.desk import Changed
-from grader.store.facts import EVERYONE, Decision, Rekeyed
+from grader.grading.rubrics import Tick, rubric_digest, rubric_in_use, stated_rubric
+from grader.store.asking import Changed
+from grader.store.facts import EVERYONE, Decision, Fact, Reworded
 from grader.store.ids import digest_of
-from grader.store.key import questions_of
-from grader.store.keys import Keys
-from grader.store.records import Change
 from problems.errors import InputError
 from problems.questions.question import share_of
-
-Tick = tuple[int, str, str]
 
 
 class Entry(NamedTuple):
@@ -37,22 +33,8 @@ def _decisions(cases: Cases, part: str) -> list[Decision]:
     return [decision for decision in own if decision and decision.share is not None]
 
 
-def _stated(stored: bytes, part: str) -> list[Tick]:
-    """The rubric in a student's questions. Everyone's is the same."""
-    question = next((question for question in questions_of(stored).values() if part in question.parts), None)
-    rows = zip(question.rubric, question.rubric_shares) if question else ()
-    return [(at, row.text, share) for at, (row, share) in enumerate(rows)]
-
-
-def _superseded(keys: Keys, changes: Sequence[Change], part: str, stated: list[Tick]) -> set[Tick]:
-    """What was given before the quiz file's rubric last changed."""
-    firsts = {f"key-{number}.json": next(iter(keys.former(number).students.values())) for number in keys.numbers}
-    others = {name for name, first in firsts.items() if _stated(bytes(first.questions), part) != stated}
-    facts = [fact for change in changes for fact in change.facts] if others else []
-    last = max(
-        (at for at, fact in enumerate(facts) if isinstance(fact, Rekeyed) and fact.replaced in others), default=0
-    )
-    return {tick for fact in facts[:last] if isinstance(fact, Decision) and fact.part == part for tick in fact.ticked}
+def _stated(cases: Cases, part: str) -> list[Tick]:
+    return stated_rubric(cases.variants.questions(next(iter(cases.students))), part)
 
 
 def given(cases: Cases, part: str) -> list[Entry]:
@@ -61,14 +43,9 @@ def given(cases: Cases, part: str) -> list[Entry]:
     return [Entry(*tick, count) for tick, count in ticks.most_common()]
 
 
-def rubric(cases: Cases, changes: Sequence[Change], part: str) -> list[Entry]:
-    """As the quiz file has it, but for items that have been changed for everyone since."""
-    stated = _stated(cases.keys.stored(next(iter(cases.keys.places))), part)
-    if not stated:
-        return []
-    old, places = _superseded(cases.keys, changes, part, stated), {text: at for at, text, _ in stated}
-    since = {places.get(e.text, e.place): e for e in reversed(given(cases, part)) if e[:3] not in old}
-    return [since.get(tick[0], Entry(*tick, 0)) for tick in stated]
+def rubric(cases: Cases, part: str) -> list[Entry]:
+    """Return the items that a TA can tick."""
+    return [Entry(*item, 0) for item in rubric_in_use(cases.state, part, _stated(cases, part))]
 
 
 def _remark(decision: Decision) -> str:
@@ -98,11 +75,11 @@ def used(cases: Cases, part: str) -> list[tuple[Entry, Decision]]:
     return [(entry._replace(given=count), examples[entry]) for entry, count in counts]
 
 
-def reworded(cases: Cases, part: str, entry: str, text: str, share: str) -> list[Decision]:
-    """For everyone who got it. Each decision stays about the answer that it was made for."""
+def reworded(cases: Cases, part: str, entry: str, text: str, share: str) -> list[Fact]:
+    """Return the facts that change an item for everyone. Each decision stays about the answer that it was for."""
     if not text:
         raise InputError("Give the item some words.")
-    changed = []
+    changed: list[Fact] = []
     for decision in _decisions(cases, part):
         ticked = [(tick[0], text, share) if Entry(*tick, 0).id == entry else tick for tick in decision.ticked]
         if any(Entry(*tick, 0).id == entry for tick in decision.ticked):
@@ -111,4 +88,6 @@ def reworded(cases: Cases, part: str, entry: str, text: str, share: str) -> list
             changed.append(replace(decision, share=share, comment=text, row=None, reworded=True))
     if not changed:
         raise Changed("Someone has changed that item since you saw it, so nothing was changed. Look at it again.")
-    return changed
+    stated = rubric_digest(_stated(cases, part))
+    places = (item.place for item in rubric(cases, part) if item.id == entry and item.place is not None)
+    return [*changed, *(Reworded(part, stated, place, text, share) for place in places)]

@@ -1,89 +1,70 @@
-"""The staff's pages for a whole quiz: where it stands, downloads in, grades out, release, the history and undo."""
+"""The staff's pages for one quiz: where it stands, downloads in, grades out, its dates, the history and undo."""
 
 import shutil
 from collections import Counter
-from datetime import timedelta
-from fractions import Fraction
 from pathlib import Path
-from secrets import token_hex
 from typing import Any
 
-from markupsafe import Markup
 from starlette.exceptions import HTTPException
-from starlette.responses import FileResponse, HTMLResponse, Response
+from starlette.requests import Request
+from starlette.responses import FileResponse, Response
 
-from grader.grading.desk import HAND_IN
-from grader.grading.policy import SETTINGS
-from grader.lms.times import in_words
+from grader.grading.access import phase_of_class
+from grader.grading.policy import as_typed
+from grader.grading.withholding import Withholding
+from grader.operations.history import entries_of
+from grader.operations.links import write_links
+from grader.operations.undoing import can_be_undone
 from grader.reports.returns import ZIPS
-from grader.store.facts import Decision
-from grader.store.folder import UPLOAD
-from grader.store.records import Change, undone_in
-from grader.store.results import Policy, read_results
+from grader.store.asking import Ambiguous, Changed
+from grader.store.drafts import pending_drafts
+from grader.store.facts import EVERYONE
+from grader.store.folder import LINKS, UPLOAD
+from grader.store.results import read_results
 from grader.web import jobs, marking
-from grader.web.guard import POLICY
-from grader.web.queue import Marker
-from grader.web.quizzes import LINKS
-from grader.web.shifts import NAME_COOKIE, Shift, any_staff, name_cookie, new_scratch, staff
+from grader.web.staff import StaffVisit, new_scratch, staff
+from grader.web.staff_home import framed
 from grader.web.visits import go, route
 from problems.errors import InputError
 
-DOWNLOAD_MEGABYTES, LONGEST_NAME, CHANGES_SHOWN = 4000, 60, 200
-FILES = {Path(name).name: name for name in (UPLOAD, *ZIPS.values(), "results/grades.csv", "results/review.csv", LINKS)}
+DOWNLOAD_MEGABYTES, CHANGES_SHOWN = 4000, 200
+FILES = {Path(name).name: name for name in (UPLOAD, *ZIPS.values(), "results/grades.csv", "results/review.csv")}
+DATE_SETTINGS = ("opens", "due", "closes", "late_penalty", "grace", "attempt")
 
 
-def _name(shift: Shift) -> Response:
-    name = " ".join(shift.text("name").split())
-    if not (shift.is_post and 0 < len(name) <= LONGEST_NAME and name.isprintable()):
-        return shift.page("name", 400 if shift.is_post else 200, longest=LONGEST_NAME)
-    return shift.remember(go("/staff"), NAME_COOKIE, name_cookie(Marker(name, token_hex(4))))
+def _files_there(visit: StaffVisit) -> list[str]:
+    return [name for name, path in FILES.items() if (visit.quiz.folder / path).is_file()]
 
 
-def _quizzes(shift: Shift) -> Response:
-    quizzes = shift.site.quizzes
-    if len(quizzes) == 1:
-        return go(f"/staff/quiz/{next(iter(quizzes))}")
-    return shift.page("quizzes", quizzes=[(slug, each.desk.key, each.desk.policy) for slug, each in quizzes.items()])
-
-
-def _as_typed(policy: Policy) -> dict[str, str]:
-    """So that sending the form back unchanged changes nothing."""
-    percent = 100 * Fraction(policy.late_penalty)
-    penalty = f"{percent}%" if percent.denominator == 1 else policy.late_penalty
-    return {
-        "due": policy.due.replace("T", " "),
-        "late_penalty": penalty + " a day" * policy.per_day,
-        "grace": in_words(timedelta(seconds=policy.grace)) if policy.grace else "",
-    }
-
-
-def _overview(shift: Shift) -> Response:
-    quiz, (results, problem), appeals = shift.quiz, shift.results(), shift.appeals()
-    quiz.write_links()  # students may have been added
-    items, graded = shift.office.queue.items(appeals), quiz.graded()
-    with quiz.desk.reading() as cases:
-        policy, working = cases.state.policy, list(filter(cases.has_more_time, results.students))
-    drafters = (student for student in quiz.store.drafters() if student in results.students)
-    return shift.page(
+def _overview(visit: StaffVisit) -> Response:
+    quiz, (results, problem), students, items = visit.quiz, visit.results(), visit.students(), visit.items()
+    with quiz.live.reading() as cases:
+        policy, dates, phase = cases.state.policy, cases.dates(EVERYONE), phase_of_class(cases)
+        working = [student for student in Withholding(cases).with_more_time if student in students]
+    statuses = {student: result.status for student, result in results.students.items() if student in students}
+    drafts = pending_drafts(quiz.course.database, quiz.name)
+    return visit.page(
         "overview",
         problem=problem,
-        statuses=Counter(result.status for result in results.students.values()),
+        statuses=Counter(statuses.values()),
         left=len(items),
         by_part=Counter(item.part for item in items if item.student and item.part),
-        appeals=len(appeals),
-        unsent=[student for student in drafters if results.students[student].status == "missing"],
-        working=[student for student in working if results.students[student].status != "excused"],
+        appeals=len({(appeal.student, appeal.part) for appeal in visit.appeals() if appeal.student in students}),
+        at_work=sum(statuses.get(student) == "missing" for student in drafts),
+        working=working,
         policy=policy,
-        settings=_as_typed(policy),
-        is_open=bool(graded and graded[1]),
-        files=[name for name, path in FILES.items() if (quiz.folder / path).is_file()],
+        dates=dates,
+        phase=phase,
+        settings=as_typed(policy, visit.calendar),
+        zone=visit.calendar.zone_name,
+        files=_files_there(visit) + ([LINKS] if visit.is_instructor else []),
     )
 
 
-def _saved(shift: Shift, field: str, scratch: Path) -> list[Path]:
-    """Under their own names, which may say whose they are."""
+def _saved(visit: StaffVisit, field: str, scratch: Path) -> list[Path]:
+    """Save a form's uploads under their own names, which may say whose they are, and return their paths."""
     paths = []
-    for upload in shift.files(field):
+    for upload in visit.files(field):
         name = "".join(filter(str.isprintable, (upload.filename or "").replace("\\", "/").rpartition("/")[2]))
         path = scratch / jobs.UPLOADS / name
         if name.startswith(".") or not 0 < len(name.encode()) < 250 or path.exists():
@@ -95,99 +76,138 @@ def _saved(shift: Shift, field: str, scratch: Path) -> list[Path]:
     return paths
 
 
-def _options(shift: Shift, scratch: Path) -> dict[str, Any]:
-    options: dict[str, Any] = {name: shift.text(name) for name in SETTINGS if name in shift.form}
-    options |= {name: path for name in ("roster", "gradebook") for path in _saved(shift, name, scratch)}
-    options |= {name: shift.text(name) for name in ("gradebook_column", "handed_in") if shift.text(name)}
-    if solutions := shift.text("solutions"):
+def _policy_options(visit: StaffVisit) -> dict[str, Any]:
+    """Return the settings that the form has changed, with what it showed for them. The others stay as they now are."""
+    sent = {name: visit.text(name) for name in DATE_SETTINGS if name in visit.form}
+    shown = {name: visit.text(f"was.{name}") for name in sent if f"was.{name}" in visit.form}
+    options: dict[str, Any] = {name: text for name, text in sent.items() if text != shown.get(name)}
+    if solutions := visit.text("solutions"):
         options["withhold"] = solutions != "release"
+    if sent or solutions:
+        visit.require_instructor()
+    return options | ({"made_from": shown} if shown else {})
+
+
+def _options(visit: StaffVisit, scratch: Path) -> dict[str, Any]:
+    options = _policy_options(visit)
+    options |= {name: path for name in ("roster", "gradebook") for path in _saved(visit, name, scratch)}
+    options |= {name: visit.text(name) for name in ("gradebook_column", "handed_in") if visit.text(name)}
     return options | ({"feedback": True} if "gradebook" in options else {})
 
 
-def _started(shift: Shift, job: jobs.Job) -> Response:
-    with shift.office.lock:
-        shift.office.jobs.append(job)
-        return go(f"{shift.home}/job", {"number": len(shift.office.jobs)})
+def _started(visit: StaffVisit, job: jobs.Job) -> Response:
+    with visit.jobs.lock:
+        visit.jobs.started.append(job)
+        return go(f"{visit.home}/job", {"number": len(visit.jobs.started)})
 
 
-def _grade(shift: Shift) -> Response:
+def _staff_of_the_whole_class(request: Request) -> StaffVisit:
+    visit = staff(request)
+    visit.require_whole_class()
+    return visit
+
+
+def _grade(visit: StaffVisit) -> Response:
     scratch = new_scratch()
     try:
-        files, options = _saved(shift, "files", scratch), _options(shift, scratch)
+        files, options = _saved(visit, "files", scratch), _options(visit, scratch)
     except BaseException:
         shutil.rmtree(scratch)
         raise
     title = "Grading" if files else "Filling in the gradebook" if "gradebook" in options else "Applying the change"
-    return _started(shift, shift.start(title, jobs.grading, files, shift.grading(**options), scratch=scratch))
+    return _started(visit, visit.start(title, jobs.grading, files, visit.grading(**options), scratch=scratch))
 
 
-def _job(shift: Shift) -> Response:
-    if not 0 < (number := shift.number("number")) <= len(shift.office.jobs):
+def _answer(visit: StaffVisit, job: jobs.Job, question: InputError | None) -> Response:
+    """Run a job again, with what the person has said that they mean."""
+    meant = visit.text("meant")
+    if not (isinstance(question, Ambiguous) and meant in question.meanings and job.scratch.exists()):
+        raise Changed("That question has been answered already. The history has what was done.")
+    files, options = job.arguments
+    options = options | {meant.removeprefix("--"): True, "author": visit.marker.name}
+    return _started(visit, visit.start(job.title, jobs.grading, files, options, scratch=job.scratch))
+
+
+def _job(visit: StaffVisit) -> Response:
+    if not 0 < (number := visit.number("number")) <= len(visit.jobs.started):
         raise HTTPException(404, "The server has been started again since that job. The history has what it did.")
-    job = shift.office.jobs[number - 1]
-    said, problem = shift.ended(job)
-    shift.office.queue.fill(read_results(shift.quiz.folder, shift.quiz.slug))
-    files = [name for name, path in FILES.items() if path in said]
-    said = said.replace(f"{shift.quiz.folder}/", "")
-    problem = problem.removeprefix("--").removeprefix(f"{jobs.UPLOADS}/")  # the page has boxes and no options
-    return shift.page("job", 400 if problem else 200, job=job, said=said, problem=problem, files=files)
+    job, folder = visit.jobs.started[number - 1], visit.quiz.folder
+    if job.author != visit.marker.name:
+        visit.require_whole_class()
+    said, error = visit.ended(job)
+    if visit.is_post:
+        return _answer(visit, job, error)
+    visit.quiz.queue.fill(read_results(folder, visit.quiz.slug))
+    question = error if isinstance(error, Ambiguous) else None
+    return visit.page(
+        "job",
+        409 if isinstance(error, Changed | Ambiguous) else 400 if error else 200,
+        job=job,
+        said=jobs.for_a_page(said, folder, job.scratch) if visit.has_whole_class else "",
+        problem=jobs.for_a_page(question.doubt if question else str(error or ""), folder, job.scratch),
+        meanings=question.meanings if question else {},
+        files=[name for name in _files_there(visit) if FILES[name] in said and visit.has_whole_class],
+    )
 
 
-def _download(shift: Shift) -> Response:
-    name = shift.request.path_params["name"]
-    if name != LINKS and (problem := shift.results()[1]):  # old marks must not reach the LMS
+def _download(visit: StaffVisit) -> Response:
+    name, course = visit.request.path_params["name"], visit.served.course
+    if name == LINKS:
+        visit.require_instructor()
+        write_links(course)
+        return FileResponse(course.folder / LINKS, filename=name)
+    if problem := visit.results()[1]:  # old marks must not reach the LMS
         raise InputError(problem)
-    if name not in FILES or not (path := shift.quiz.folder / FILES[name]).is_file():
+    if name not in _files_there(visit):
         raise HTTPException(404, "That file is not there, or the marks have changed. Fill in the gradebook again.")
-    return FileResponse(path, filename=name)
+    return FileResponse(visit.quiz.folder / FILES[name], filename=name)
 
 
-def _framed(page: str, back: str) -> Response:
-    """A self-contained page, whose script is in it, with a way back."""
-    link = Markup('<main><p><a href="%s">← Back</a></p>') % back
-    policy = POLICY.replace("script-src 'self'", "script-src 'unsafe-inline'")
-    return HTMLResponse(page.replace("<main>", link, 1), headers={"content-security-policy": policy})
-
-
-def _report(shift: Shift) -> Response:
-    if problem := shift.results()[1]:
+def _report(visit: StaffVisit) -> Response:
+    if problem := visit.results()[1]:
         raise InputError(problem)
-    return _framed(shift.ask(marking.report), shift.home)
+    return framed(visit.ask(marking.report), visit.home)
 
 
-def _term(shift: Shift) -> Response:
-    modes = {quiz.folder: quiz.desk.key.mode for quiz in shift.site.quizzes.values()}
-    return _framed(shift.site.lanes.review.run(shift.who, jobs.term_page, modes), "/staff")
-
-
-def _about(change: Change) -> list[tuple[str, str]]:
-    """Each student and part that it decided."""
-    return [(fact.student, fact.part) for fact in change.facts if isinstance(fact, Decision)]
-
-
-def _history(shift: Shift) -> Response:
-    if shift.is_post:
-        return _started(shift, shift.start("Undoing", jobs.undoing, shift.marker.name, shift.number("change")))
-    changes = shift.quiz.desk.changes
-    undone, staffs = undone_in(changes), [each for each in reversed(changes) if each.undoable or each.undoes]
-    return shift.page(
+def _history(visit: StaffVisit) -> Response:
+    changes, author = visit.quiz.live.changes, visit.marker.name
+    entries = entries_of(changes, "", visit.calendar)
+    standing = [change for change in can_be_undone(changes) if visit.is_instructor or change.author == author]
+    own = [change.number for change in standing if change.author == author]
+    return visit.page(
         "history",
-        changes=[(each, _about(each)) for each in staffs[:CHANGES_SHOWN]],
-        undone=undone,
-        last=next((each.number for each in staffs if each.undoable and each.number not in undone), None),
-        hand_ins=sum(each.what == HAND_IN for each in changes),
+        entries=[entry for entry in entries[::-1] if visit.has_whole_class or entry.change.author == author][
+            :CHANGES_SHOWN
+        ],
+        undoable={change.number for change in standing},
+        own_last=own[-1] if own else None,
+    )
+
+
+def _undo(visit: StaffVisit) -> Response:
+    """Say whose marks an undo will move, and then do it. A TA may take back only their own changes."""
+    number, author = visit.number("change"), visit.marker.name
+    change = next((one for one in can_be_undone(visit.quiz.live.changes) if one.number == number), None)
+    if change is None:
+        raise Changed("That change has been taken back already, or cannot be.")
+    if change.author != author:
+        visit.require_instructor()
+    if visit.is_post:
+        return _started(visit, visit.start("Undoing", jobs.undoing, author, number))
+    (entry,) = entries_of([change], "", visit.calendar)
+    moved = visit.ask(jobs.moved_by_undoing, author, number)
+    return visit.page(
+        "undo", entry=entry, moved={student: pair for student, pair in moved.items() if pair[0] != pair[1]}
     )
 
 
 _HOME = "/staff/quiz/{quiz}"
 ROUTES = [
-    route("/staff", staff, _quizzes),
-    route("/staff/name", any_staff, _name, "GET POST"),
-    route("/staff/term", staff, _term),
     route(_HOME, staff, _overview),
-    route(f"{_HOME}/grade", staff, _grade, "POST", DOWNLOAD_MEGABYTES),
-    route(f"{_HOME}/job", staff, _job),
-    route(f"{_HOME}/files/{{name}}", staff, _download),
-    route(f"{_HOME}/report", staff, _report),
-    route(f"{_HOME}/history", staff, _history, "GET POST"),
+    route(f"{_HOME}/grade", _staff_of_the_whole_class, _grade, "POST", DOWNLOAD_MEGABYTES),
+    route(f"{_HOME}/job", staff, _job, "GET POST"),
+    route(f"{_HOME}/files/{{name}}", _staff_of_the_whole_class, _download),
+    route(f"{_HOME}/report", _staff_of_the_whole_class, _report),
+    route(f"{_HOME}/history", staff, _history),
+    route(f"{_HOME}/undo", staff, _undo, "GET POST"),
 ]

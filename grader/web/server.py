@@ -3,21 +3,23 @@
 import gc
 import socket
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import uvicorn
 
-from grader.store.key import require_key
+from grader.operations.links import link_to, share_staff_link, write_links
+from grader.store.folder import LINKS, STAFF_LINKS
 from grader.web.app import app_for
+from grader.web.courses import ServedCourse, open_courses
 from grader.web.guard import ANY_ADDRESS
-from grader.web.quizzes import LINKS, open_quizzes, staff_token
 from grader.web.visits import Site
 from problems.errors import InputError
 
 LOOPBACK = ("127.0.0.1", "::1", "localhost")
 EVERYWHERE = ("0.0.0.0", "::")
+KEEP_ALIVE = 130  # seconds: longer than Caddy keeps an idle connection, or it could send a request as we close one
 
 
 def _public(url: str) -> str:
@@ -40,22 +42,37 @@ def _listening(host: str, port: int) -> socket.socket:
     return listener
 
 
+def _link_lines(courses: Sequence[ServedCourse], renew: bool) -> list[str]:
+    """Return the lines that give an instructor's link, and say where everyone's are. `renew` ends the staff's."""
+    first = courses[0].course
+    tables = [f"Students:  each has a private link in {served.course.folder / LINKS}" for served in courses]
+    if courses[0].is_lone:
+        return [f"Staff:     {link_to(first, share_staff_link([one.course for one in courses], renew))}", *tables]
+    staff = [member for member in first.people().values() if member.is_staff and member.active and not member.from_lms]
+    for member in staff if renew else ():
+        first.replace_link(member.id)
+    write_links(first)
+    head = next(member for member in staff if member.role == "instructor")
+    own = (
+        f"Staff:     {link_to(first, first.link_of(head.id)[1])} ({head.name}; all are in {first.folder / STAFF_LINKS})"
+    )
+    return [own, *tables]
+
+
 def serve(
     folders: Sequence[Path], host: str, port: int, url: str | None, new_staff_link: bool, say: Callable[[str], object]
 ) -> None:
-    for folder in folders:
-        require_key(folder)
     public = url and _public(url)
-    with _listening(host, port) as listener:
+    with _listening(host, port) as listener, ExitStack() as stack:
         name = socket.gethostname() if host in EVERYWHERE else f"[{host}]" if ":" in host else host
         local = f"http://{name.lower()}:{listener.getsockname()[1]}"
-        quizzes = open_quizzes(folders, public or local)
-        site = Site(public or local, quizzes, staff_token(list(quizzes.values()), new_staff_link))
+        site = Site(public or local, open_courses(folders, public or local))
+        for served in site.courses:
+            stack.enter_context(served.course.database.serving())
         hosts = {*LOOPBACK, *(urlsplit(each).hostname or "" for each in (local, site.address))}
         app = app_for(site, hosts | {ANY_ADDRESS} if host in EVERYWHERE else hosts)
         lines = [f"Listening on {local}. Press Ctrl-C to stop.", f"Practice:  {site.address}/practice"]
-        lines += [f"Staff:     {site.address}/link/{site.staff_token}"] * bool(quizzes)
-        lines += [f"Students:  each has a private link in {folder / LINKS}" for folder in folders]
+        lines += _link_lines(site.courses, new_staff_link) if site.courses else []
         if host not in LOOPBACK and not site.address.startswith("https:"):
             lines.append("Links and answers cross the network unencrypted. For a real class, host this behind HTTPS.")
         say("\n".join(lines))
@@ -69,6 +86,7 @@ def serve(
             http="h11",
             ws="none",
             timeout_graceful_shutdown=10,
+            timeout_keep_alive=KEEP_ALIVE,
         )
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])

@@ -1,36 +1,35 @@
-"""The staff's page for one student: their marks, files, history and link."""
-
-from datetime import datetime
+"""The staff's page for one student: their marks, files, time, history and link."""
 
 from starlette.responses import Response
 
-from grader.grading.desk import Changed
+from grader.grading.saved_work import is_blank
 from grader.matching.choosing import filled
+from grader.operations.links import link_to, write_links
+from grader.store.asking import Changed
 from grader.store.facts import ALLOWANCES, CHECKED, FILE, NOBODY, Decision
-from grader.store.ids import digest_of
 from grader.web import marking
 from grader.web.queue import Item
-from grader.web.quizzes import Standing
-from grader.web.shifts import Shift, staff
+from grader.web.staff import StaffVisit, staff
 from grader.web.visits import go, route
 from problems.errors import InputError
 
 
-def _standing(shift: Shift, student: str) -> Standing:
-    standing = shift.quiz.standing(student)
+def _files(visit: StaffVisit, student: str, in_doubt: list[str]) -> list[str]:
+    """Return the names of a student's attempts, and of the files that may be theirs."""
+    with visit.quiz.live.reading() as cases:
+        return list(dict.fromkeys(filter(None, (*(attempt.file for attempt in cases.attempts(student)), *in_doubt))))
+
+
+def _page(visit: StaffVisit, student: str, problem: str = "", status: int = 200) -> Response:
+    quiz, course, standing = visit.quiz, visit.served.course, visit.quiz.standing(student)
     assert standing
-    return standing
-
-
-def _page(shift: Shift, student: str, problem: str = "", status: int = 200) -> Response:
-    quiz, standing = shift.quiz, _standing(shift, student)
-    result, tokens, right, events = shift.ask(marking.dossier, student)
-    with quiz.desk.reading() as cases:
+    result, tokens, right, events = visit.ask(marking.dossier, student)
+    with quiz.live.reading() as cases:
         allowed = set(cases.state.decisions.get(student, ())) & set(ALLOWANCES)
-    draft = quiz.store.draft(student)
-    texts, token = standing.answered(quiz.fitting(student, draft, draft.variant)), quiz.store.tokens([student])[student]
-    is_ahead = texts and all(texts != filled(each) for each in standing.attempts)
-    return shift.page(
+    draft, sheet = quiz.live.draft(student), standing.sheet
+    saved = {part: answer.text for part, answer in draft.answers.items() if part in sheet.parts}
+    saved = {part: text for part, text in saved.items() if not is_blank(sheet, part, text)}
+    return visit.page(
         "student",
         status,
         problem=problem,
@@ -39,58 +38,47 @@ def _page(shift: Shift, student: str, problem: str = "", status: int = 200) -> R
         tokens=tokens,
         right=right,
         events=events,
-        files=list(
-            dict.fromkeys(filter(None, (*(e.file for e in standing.attempts), *(e.file for e in result.review))))
-        ),
-        draft=draft._replace(texts=texts) if is_ahead else None,
-        draft_token=digest_of(draft),
+        files=_files(visit, student, [concern.file for concern in result.review]),
+        draft=draft,
+        saved=saved if all(saved != filled(attempt) for attempt in standing.attempts) else {},
         allowed=allowed,
-        link=quiz.link(token),
-        appeals={each.part for each in shift.appeals() if each.student == student},
-        in_queue=bool(shift.text("queue")),
+        link=link_to(course, course.links([student])[student]) if visit.is_instructor else "",
+        appeals={appeal.part for appeal in visit.appeals() if appeal.student == student},
+        in_queue=bool(visit.text("queue")),
     )
 
 
-def _hand_in_for(shift: Shift, student: str) -> None:
-    """At the time when they last saved, so that it is late only if that was."""
-    draft = shift.quiz.store.draft(student)
-    if digest_of(draft) != shift.text("token") or not draft.time:
-        raise Changed("The student has changed their answers since you saw them.")
-    texts = _standing(shift, student).answered(shift.quiz.fitting(student, draft, draft.variant))
-    shift.quiz.desk.hand_in(student, texts, draft.variant, datetime.fromisoformat(draft.time), shift.marker.name)
-
-
-def _act(shift: Shift, student: str, action: str) -> None:
+def _act(visit: StaffVisit, student: str, action: str) -> None:
     if action == "replace link":
-        shift.quiz.replace_link(student)
-    elif action == "hand in":
-        _hand_in_for(shift, student)
+        visit.require_instructor()
+        visit.served.course.replace_link(student)
+        write_links(visit.served.course)
     elif action in (CHECKED, *ALLOWANCES):
-        said = Decision(student, action, comment=shift.text("comment"), until=shift.text("until"))
-        said = Decision(student, action, taken_back=True) if shift.text("back") else said
-        shift.ask(marking.decide, shift.marker.name, [(said, shift.text("token"))])
+        said = Decision(student, action, comment=visit.text("comment"), until=visit.text("until"))
+        said = Decision(student, action, taken_back=True) if visit.text("back") else said
+        visit.ask(marking.decide, visit.marker.name, [(said, visit.text("token"))])
     elif action in ("mark", "set aside"):
-        said = Decision(student if action == "mark" else NOBODY, FILE + shift.text("file"))
-        shift.ask(marking.decide, shift.marker.name, [(said, None)])
+        said = Decision(student if action == "mark" else NOBODY, FILE + visit.text("file"))
+        visit.ask(marking.decide_on_a_file, visit.marker.name, said, student, visit.text("token"))
     else:
         raise InputError("The form did not say what to do.")
 
 
-def _student(shift: Shift) -> Response:
-    student = shift.student()
-    if not shift.is_post:
-        return _page(shift, student)
+def _student(visit: StaffVisit) -> Response:
+    student = visit.student()
+    if not visit.is_post:
+        return _page(visit, student)
     try:
-        _act(shift, student, shift.text("do"))
+        _act(visit, student, visit.text("do"))
     except InputError as error:
-        return _page(shift, student, f"{error} Nothing was recorded.", 409 if isinstance(error, Changed) else 400)
-    if shift.text("queue") and not shift.ask(marking.is_open, Item(student, "")):
-        return go(f"{shift.home}/queue")
-    return go(f"{shift.home}/student", {"student": student, "queue": shift.text("queue")})
+        return _page(visit, student, f"{error} Nothing was recorded.", 409 if isinstance(error, Changed) else 400)
+    if visit.text("queue") and not visit.ask(marking.is_open, Item(student, "")):
+        return go(f"{visit.home}/queue")
+    return go(f"{visit.home}/student", {"student": student, "queue": visit.text("queue")})
 
 
-def _from_report(shift: Shift) -> Response:
-    return go(f"{shift.home}/student", {"student": shift.request.path_params["stem"]})
+def _from_report(visit: StaffVisit) -> Response:
+    return go(f"{visit.home}/student", {"student": visit.request.path_params["stem"]})
 
 
 ROUTES = [

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from fractions import Fraction
 from functools import cache
 from hashlib import sha256
@@ -15,8 +16,11 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from grader.grading.policy import instant
+from grader.store.clock import Calendar
+from grader.store.course import LINK
+from grader.store.people import Member
 from grader.store.results import decimal
+from grader.web.courses import ServedCourse
 from grader.web.guard import Rate, limited
 from grader.web.lanes import Lanes
 from grader.web.quizzes import Quiz
@@ -31,11 +35,28 @@ _STATIC = {"app.css": ("fonts/maths.css", "pages/page.css", "web/app.css"), "app
 @dataclass
 class Site:
     address: str
-    quizzes: dict[str, Quiz]
-    staff_token: str
+    courses: list[ServedCourse]  # one course, or any number of lone quizzes
     lanes: Lanes = field(default_factory=Lanes)
     requests: Rate = field(default_factory=lambda: Rate(600, "requests"))
     hand_ins: Rate = field(default_factory=lambda: Rate(10, "hand-ins"))
+
+    @property
+    def quizzes(self) -> dict[str, Quiz]:
+        return {slug: quiz for served in self.courses for slug, quiz in served.quizzes.items()}
+
+    def quiz_at(self, slug: str) -> tuple[ServedCourse, Quiz] | tuple[None, None]:
+        """Return the quiz that has this name in addresses, with its course."""
+        for served in self.courses:
+            if (not served.is_lone or served.slug == slug) and (quiz := served.quizzes.get(slug)):
+                return served, quiz
+        return None, None
+
+
+def person_in(request: Request, served: ServedCourse, staff: bool = False) -> Member | None:
+    """Return the student, or with `staff` the member of staff, who is asking. Every page finds that out here."""
+    token = request.cookies.get(served.cookie(staff))
+    member = served.course.identified(LINK, token) if token else None
+    return member if member and member.is_staff == staff else None
 
 
 class Instead(Exception):
@@ -50,12 +71,6 @@ def static(name: str) -> tuple[bytes, str]:
     """The file, and an address for it that changes when it does."""
     content = b"\n".join((ROOT / piece).read_bytes() for piece in _STATIC[name])
     return content, f"/{name}?{sha256(content).hexdigest()[:10]}"
-
-
-def when(time: str) -> str:
-    """In the server's zone, which is the course's."""
-    moment = instant(time).astimezone()
-    return f"{moment:%a} {moment.day} {moment:%b %Y, %H:%M %Z}"
 
 
 @dataclass
@@ -89,17 +104,27 @@ class Visit:
     def files(self, name: str) -> list[UploadFile]:
         return [each for each in self.form.getlist(name) if isinstance(each, UploadFile) and each.filename]
 
+    @property
+    def calendar(self) -> Calendar:
+        return self.site.courses[0].course.calendar if self.site.courses else Calendar()
+
+    def when(self, time: str | datetime, calendar: Calendar | None = None) -> str:
+        """Return a time as pages show it, in the course's zone."""
+        calendar = calendar or self.calendar
+        moment = calendar.local(calendar.instant(time) if isinstance(time, str) else time)
+        return f"{moment:%a} {moment.day} {moment:%b %Y, %H:%M %Z}"
+
     def context(self) -> dict[str, Any]:
-        return {"role": "anyone", "has_quizzes": bool(self.site.quizzes)}
+        return {"role": "anyone", "has_quizzes": bool(self.site.courses)}
 
     def page(self, name: str, /, status: int = 200, **values: Any) -> Response:
         shared: dict[str, Any] = {
             "static": static,
-            "when": when,
+            "when": self.when,
             "decimal": decimal,
             "fraction": Fraction,
         }
-        shared |= {"path": self.request.url.path, "problem": ""}
+        shared |= {"path": self.request.url.path, "problem": "", "signed_in": ""}
         return HTMLResponse(render_web_page(name, **shared | self.context() | values), status)
 
     def remember(self, response: Response, name: str, value: str) -> Response:
@@ -114,8 +139,8 @@ def go(path: str, query: Mapping[str, object] | None = None) -> Response:
 
 def anyone(request: Request) -> Visit:
     """A whole campus may share one address, so someone who has opened their link is counted by themselves."""
-    known = (quiz.student_of(request.cookies) for quiz in request.app.state.site.quizzes.values())
-    return Visit(request, next(filter(None, known), request.client.host if request.client else ""))
+    known = (member.id for served in request.app.state.site.courses if (member := person_in(request, served)))
+    return Visit(request, next(known, request.client.host if request.client else ""))
 
 
 V = TypeVar("V", bound=Visit)

@@ -2,17 +2,34 @@
 const PAUSE = 400, RETRY = 3000, PATIENCE = 20000; // milliseconds
 
 // What is typed stays in the browser until the server has it, so neither a reload nor a dropped connection loses it.
+// Each box is sent with the text that the server last had for it, so the server can tell if another page has changed it.
 function live(form) {
   const place = form.dataset.keep, status = form.querySelector("[data-status]");
   const names = [...new Set([...form.querySelectorAll(".answer [name]")].map((box) => box.name))];
   const value = (name) => form.elements[name].value;
-  let unsent = {}, timer, sending = Promise.resolve(), leaving = false;
+  const hidden = (name) => form.elements[name] ?? { value: "" };
+  const made = { "made.variant": hidden("made.variant").value, "made.revision": hidden("made.revision").value };
+  const page = hidden("made.page").value;
+  let unsent = {}, timer, sending = Promise.resolve(), leaving = false, sendings = 0;
 
+  const nextSending = () => `${page}.${++sendings}`;
+  const withEarlierTexts = (texts) => {
+    const earlier = Object.keys(texts).map((name) => [`was.${name}`, hidden(`was.${name}`).value]);
+    return { ...texts, ...Object.fromEntries(earlier), ...made };
+  };
+  const request = (fields) => {
+    const body = new URLSearchParams({ ...fields, do: "read", "made.page": nextSending() });
+    return fetch(form.getAttribute("action"), { method: "POST", body, signal: AbortSignal.timeout(PATIENCE) });
+  };
   const keep = () => {
     try {
-      if (place && Object.keys(unsent).length) localStorage.setItem(place, JSON.stringify(unsent));
+      if (place && Object.keys(unsent).length) localStorage.setItem(place, JSON.stringify(withEarlierTexts(unsent)));
       else if (place) localStorage.removeItem(place);
     } catch {} // storage may be full or turned off
+  };
+  const setBox = (name, text) => {
+    form.elements[name].value = text;
+    form.elements[name].dispatchEvent?.(new Event("change", { bubbles: true }));
   };
   const tell = (words, trouble = false) => {
     if (!status) return;
@@ -24,22 +41,38 @@ function live(form) {
     timer = setTimeout(send, wait);
   };
 
+  // The server has kept an answer that another page saved. Show that, and what this page had.
+  const giveWay = (name, newer) => {
+    const note = document.getElementById(`${name}-refused`);
+    note.querySelector("code").textContent = value(name);
+    note.hidden = false;
+    setBox(name, newer);
+    hidden(`was.${name}`).value = newer;
+    delete unsent[name];
+  };
+
   async function post() {
     const sent = { ...unsent };
-    const body = new URLSearchParams({ ...sent, do: "read", variant: form.elements.variant?.value ?? "" });
+    if (!Object.keys(sent).length) return;
     try {
-      const reply = await fetch(form.getAttribute("action"), { method: "POST", body, signal: AbortSignal.timeout(PATIENCE) });
+      const reply = await request(withEarlierTexts(sent));
       if (!reply.ok && reply.status < 500 && reply.status !== 429) {
         const refusal = new DOMParser().parseFromString(await reply.text(), "text/html");
         return tell(`Not saved. ${(refusal.querySelector("[role=alert]") ?? refusal.body).textContent}`, true);
       }
-      for (const [name, [look, words]] of Object.entries(await reply.json())) {
-        if (unsent[name] !== sent[name]) continue; // they have typed on
+      const { ".newer": newer = {}, ".changed": changed, ...said } = await reply.json();
+      for (const [name, [look, words]] of Object.entries(said)) {
+        if (name in newer) giveWay(name, newer[name]);
+        else hidden(`was.${name}`).value = sent[name];
+        if (name in unsent && unsent[name] !== sent[name]) continue; // they have typed on
         delete unsent[name];
         Object.assign(document.getElementById(`${name}-said`), { className: `said ${look}`, innerHTML: words });
       }
       keep();
-      if (!Object.keys(unsent).length) tell("Saved, but not handed in");
+      if (changed) document.querySelector("[data-changed]").hidden = false;
+      if (changed) tell("Saved. The quiz has changed: load this page again.", true);
+      else if (Object.keys(newer).length) tell("An answer was changed on another page, and that stands.", true);
+      else if (!Object.keys(unsent).length) tell("Saved");
     } catch {
       tell("No connection. Your answers are kept on this device.", true);
       later(RETRY);
@@ -60,17 +93,43 @@ function live(form) {
   form.addEventListener("input", (event) => names.includes(event.target.name) && changed(event.target.name));
   if (!place) return;
 
-  try {
-    for (const [name, text] of Object.entries(JSON.parse(localStorage.getItem(place) ?? "{}"))) {
-      if (!names.includes(name) || value(name) === text.trim()) continue;
-      form.elements[name].value = text;
+  // Text that was typed for other data is never put in these boxes. It is saved for the data that it was typed for.
+  async function restore(kept) {
+    if (kept["made.variant"] !== made["made.variant"]) {
+      const reply = await request(kept);
+      if (reply.status >= 500 || reply.status === 429) return;
+      localStorage.removeItem(place);
+      return location.reload();
+    }
+    for (const name of names.filter((name) => name in kept && value(name) !== kept[name].trim())) {
+      hidden(`was.${name}`).value = kept[`was.${name}`];
+      setBox(name, kept[name]);
       changed(name);
     }
     keep();
+  }
+  try {
+    const kept = JSON.parse(localStorage.getItem(place) ?? "{}");
+    if ("made.variant" in kept) restore(kept).catch(() => {});
   } catch {}
-  form.addEventListener("formdata", ({ formData }) => {
-    formData.set("untouched", names.filter((name) => !(name in unsent)).join(" "));
-  });
+
+  // The server ends the time. This only shows it, and sends the last keystrokes before it is up.
+  const clock = form.querySelector("[data-ends-in]");
+  if (clock) {
+    const end = Date.now() + 1000 * Number(clock.dataset.endsIn);
+    const tick = setInterval(() => {
+      const left = Math.ceil((end - Date.now()) / 1000), minutes = Math.floor(Math.max(left, 0) / 60);
+      clock.textContent = `${minutes}:${String(Math.max(left, 0) % 60).padStart(2, "0")} left`;
+      clock.hidden &&= minutes >= 60;
+      clock.classList.toggle("ending", minutes < 5);
+      if (left <= 2) send();
+      if (left < -1 && navigator.onLine) {
+        clearInterval(tick);
+        sending.then(() => location.assign(place));
+      }
+    }, 250);
+  }
+  form.addEventListener("formdata", ({ formData }) => formData.set("made.page", nextSending()));
   addEventListener("online", () => Object.keys(unsent).length && send());
   // Enter moves on to the next box, where a browser would send the form.
   form.addEventListener("keydown", (event) => {
@@ -89,6 +148,7 @@ function live(form) {
       return tell("No connection, so nothing was sent. Your answers are kept. Try again.", true);
     }
     clearTimeout(timer);
+    await sending;
     leaving = true;
     form.requestSubmit(event.submitter);
     leaving = false;

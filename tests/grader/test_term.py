@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from grader import InputError, generate, makeup, term
-from grader.grading.desk import Desk
+from grader.operations.live import LiveQuiz
 from grader.summaries import term_summary
 from grader.terms import page, term_of
 from grader.terms.totals import best_of
@@ -96,8 +96,11 @@ def test_the_best_are_those_that_trying_every_choice_finds(quizzes, best):
     ("unsettle", "expected"),
     [
         (lambda w: w.grade(w.hand_in("sbee.ipynb", w.notebook("sbee", q1="no idea"))), ["70", "", "100", "70"]),
-        (lambda w: (w.grade(withhold=False), Desk(w.folder).hand_in("sbee", {"q1": "?!"})), ["70", "", "100", "70"]),
-        (lambda w: (Desk(w.folder).hand_in("sant", {"q1": "1"}), w.grade()), ["", "", "100", "70"]),
+        (
+            lambda w: (LiveQuiz(w.folder).hand_in("sbee", {"q1": "?!"}), w.grade(withhold=False)),
+            ["70", "", "100", "70"],
+        ),
+        (lambda w: (LiveQuiz(w.folder).hand_in("sant", {"q1": "1"}), w.grade()), ["", "", "100", "70"]),
         (lambda w: (w.override("scat,excused", "*,q1,10"), w.grade(due="2020-01-01")), ["", "", "100", "70"]),
         (lambda w: w.override(*MARKS[1], "sbee,extension,2099-01-01"), ["70", "", "100", "70"]),
         (lambda w: makeup(w.root / "quiz.toml", w.folder, "sbee"), ["70", "", "100", "70"]),

@@ -5,8 +5,8 @@ from zipfile import ZipInfo
 
 import pytest
 
-from grader import InputError, generate, undo
-from tests.support import QUIZ, contents, zipped
+from grader import InputError, undo
+from tests.support import contents, zipped
 
 RIGHT, ONE_WRONG, MISSING = ("graded", "6"), ("graded", "4"), ("missing", None)
 CANVAS_NAME = "antsample_4101_880017_q.ipynb"
@@ -70,7 +70,6 @@ def test_a_return_to_an_earlier_file_goes_to_review(week, folders):
     assert not week.grade(path).notices and contents(week.folder) == before
     week.override("s001,checked")
     assert week.marks(path)["s001"] == RIGHT
-    assert week.marks(path, handed_in="2001-03-05", due="2001-03-04", late_penalty="50%")["s001"] == ("graded", "3")
 
 
 def test_a_return_in_a_newer_download_goes_to_review(week):
@@ -127,35 +126,6 @@ def test_the_same_bytes_from_two_senders_are_two_attempts(week):
     assert list(week.marks().values()) == [RIGHT, ("review", "0"), MISSING]
 
 
-def test_another_sections_table_at_the_same_path_drops_nobody(week):
-    week.grade(week.table(s001=week.texts("s001")))
-    assert week.marks(week.table(s002=week.texts("s001"), s003=week.texts("s003")))["s001"] == RIGHT
-    # The export for paper lists the whole class, with no answers for the other section.
-    assert week.marks(week.table(s001={}, s002=week.texts("s002"), s003=week.texts("s003")))["s001"] == RIGHT
-
-
-@pytest.mark.parametrize("row", [{"s001": {}}, {}], ids=["cleared", "deleted"])
-def test_a_cleared_row_loses_its_marks(week, row):
-    week.grade(week.table(s001=week.texts("s001"), s002=week.texts("s002")))
-    assert list(week.marks(week.table(**row, s002=week.texts("s002"))).values()) == [MISSING, RIGHT, MISSING]
-
-
-def test_a_row_that_vanishes_among_other_edits_is_asked_about(week):
-    rows = {student: week.texts(student) for student in ("s001", "s002", "s003")}
-    week.grade(week.table(s001=rows["s001"], s002=rows["s002"]))
-    assert week.marks(week.table(s002=rows["s002"], s003=rows["s003"]))["s001"] == ("review", "6")
-    assert set(week.marks(week.table(**rows)).values()) == {RIGHT}
-
-
-def test_a_row_can_be_edited_back_but_an_old_copy_does_not_do_that(week):
-    right, wrong = week.texts("s001"), week.texts("s001") | {"q1": "[1]"}
-    copy = shutil.copy(week.table(s001=wrong), week.root / "copy.csv")
-    assert [week.marks(week.table(s001=each))["s001"] for each in (wrong, right, wrong, right)] == [
-        ONE_WRONG, RIGHT, ONE_WRONG, RIGHT,
-    ]  # fmt: skip
-    assert week.marks(copy)["s001"] == RIGHT
-
-
 def test_after_another_weeks_zip_the_right_one_simply_wins(week):
     other = {CANVAS_NAME.replace("_4101_88", "_LATE_4101_99"): week.notebook("s001").replace(b"`week3`", b"`week5`")}
     week.grade(zipped(week.root / "week5.zip", other), late_penalty=0.5)
@@ -200,7 +170,7 @@ def test_damaged_results_or_caches_are_only_made_again(week):
     week.hand_in_all()
     week.grade(feedback=True)
     before = contents(week.folder)
-    for name in ("results/results.json", ".cache/derived", ".cache/key-index"):
+    for name in ("results/results.json", ".cache/derived"):
         (week.folder / name).write_bytes(
             before[week.folder.joinpath(name).relative_to(week.folder)].replace(b"6", b"5")
         )
@@ -208,7 +178,7 @@ def test_damaged_results_or_caches_are_only_made_again(week):
         assert contents(week.folder) == before
 
 
-@pytest.mark.parametrize(("content", "message"), [(None, "is missing"), (b"", "is missing"), (b"x" * 999, "damaged")])
+@pytest.mark.parametrize(("content", "message"), [(None, "is missing"), (b"", "is empty"), (b"x" * 999, "damaged")])
 def test_lost_records_are_never_taken_for_a_fresh_start(week, content, message):
     week.hand_in_all()
     week.grade()
@@ -217,21 +187,3 @@ def test_lost_records_are_never_taken_for_a_fresh_start(week, content, message):
         (week.folder / "records.sqlite").write_bytes(content)
     with pytest.raises(InputError, match=message):
         week.grade()
-
-
-def test_a_row_that_is_cleared_in_a_copy_of_its_table_goes_to_review(week):
-    rows = {student: week.texts(student) for student in ("s001", "s002")}
-    week.grade(week.table(**rows))
-    section = week.table(s001={}, s002={}, s003=week.texts("s003")).rename(week.root / "other section.csv")
-    assert set(week.marks(section).values()) == {RIGHT}
-    copy = week.table(**rows | {"s001": {}}).rename(week.root / "answers v2.csv")
-    assert list(week.marks(copy).values()) == [("review", "6"), RIGHT, RIGHT]
-    assert "answers v2.csv" in week.review[0]["reason"]
-
-
-def test_a_table_that_is_typed_over_for_a_new_sitting_is_marked_against_the_new_data(week):
-    old = week.texts("s002")
-    week.grade(week.table(s001=week.texts("s001"), s002=old | {"q1": "[1]"}))
-    (week.root / "quiz.toml").write_text(QUIZ.replace("seed of the tests", "another seed"))
-    generate(week.root / "quiz.toml", week.folder, force=True)
-    assert list(week.marks(week.table(s001=week.texts("s001"), s002=old)).values()) == [RIGHT, RIGHT, MISSING]

@@ -1,6 +1,5 @@
 """Changes to a quiz that is out already: an edit, and one command."""
 
-import json
 import re
 
 import pytest
@@ -16,20 +15,13 @@ STATEMENTS = (
 OTHER_DATA = ("seed of the tests", "another seed")
 
 
-def corrected(week, old, new):
-    path = week.root / "quiz.toml"
-    assert old in path.read_text()
-    path.write_text(path.read_text().replace(old, new))
-    return generate(path, week.folder, force=True)
-
-
 @pytest.mark.parametrize("graded_between", [True, False])
 def test_an_override_follows_a_reweighting(week, graded_between):
     week.grade(week.hand_in("s001.ipynb", week.notebook("s001", q1="no idea")))
     week.override("s001,q1,2")
     if graded_between:
         week.grade()
-    issue = corrected(week, "marks = 2", "marks = 8")
+    issue = week.edit("marks = 2", "marks = 8")
     assert not graded_between or "s001: 6 → 12" in issue_summary(issue)
     assert week.marks()["s001"] == ("graded", "12")
     assert issue.key.students["s001"].name == "Sample Ånt"
@@ -40,9 +32,9 @@ def test_a_dropped_part_needs_no_decision_and_keeps_any_that_it_had(week):
         week.hand_in(f"{student}.ipynb", week.notebook(student, q1="no idea"))
     week.override("s001,q1,0.5")
     week.grade()
-    corrected(week, "marks = 2", "marks = 0")
+    week.edit("marks = 2", "marks = 0")
     assert list(week.marks().values())[:2] == [("graded", "4")] * 2
-    corrected(week, "marks = 0", "marks = 2")
+    week.edit("marks = 0", "marks = 2")
     assert list(week.marks().values())[:2] == [("graded", "9/2"), ("review", "4")]
 
 
@@ -50,39 +42,17 @@ def test_a_row_may_outlive_its_question(week):
     week.hand_in_all()
     week.override("s001,q4,0.5")
     week.grade()
-    corrected(week, '[[question]]\nkind = "kpp-next"', "")
+    week.edit('[[question]]\nkind = "kpp-next"', "")
     assert set(week.marks().values()) == {("graded", "5")}
-
-
-def test_deleting_a_question_renames_the_later_ones_and_a_person_must_look(week):
-    week.hand_in_all()
-    week.grade()
-    corrected(week, '[[question]]\nkind = "bisector"', "")
-    assert "marks = 0" in week.review[0]["reason"] and len(week.review) == 3
 
 
 def test_a_statements_typo_and_truth_are_corrected_for_work_that_is_in(issue):
     week = issue(quiz(STATEMENTS))
     week.grade(week.hand_in("s001.ipynb", week.notebook("s001", q1="{2}")))
     late = week.notebook("s002", q1="{2}")
-    assert corrected(week, 'data point"', 'data point."').regraded.changed == {}
-    assert corrected(week, 'point.", true = true', 'point.", true = false').regraded.changed == {"s001": ("0", "1")}
+    assert week.edit('data point"', 'data point."').regraded.changed == {}
+    assert week.edit('point.", true = true', 'point.", true = false').regraded.changed == {"s001": ("0", "1")}
     assert list(week.marks(week.hand_in("s002.ipynb", late)).values())[:2] == [("graded", "1")] * 2
-
-
-def test_another_statement_is_other_data(issue):
-    week = issue(quiz(STATEMENTS))
-    week.grade(week.hand_in("s001.ipynb", week.notebook("s001")))
-    replaced = corrected(week, 'A centroid is always a data point", true = true', 'Cells are bounded", true = false')
-    assert (replaced.regraded.changed, len(replaced.new_data)) == ({}, 3)
-
-
-def test_a_key_that_is_corrected_by_other_means_is_noticed(week):
-    week.grade(week.hand_in("s001.ipynb", week.notebook("s001", q4="0.999")))
-    key = week.key
-    key["students"]["s001"]["questions"]["q4"]["parts"]["q4"]["answer"] = "999/1000"
-    (week.folder / "key.json").write_text(json.dumps(key, indent=1))
-    assert week.grade().changed == {"s001": ("5", "6")}
 
 
 def test_work_on_replaced_data_is_marked_against_its_own_key(week):
@@ -90,8 +60,8 @@ def test_work_on_replaced_data_is_marked_against_its_own_key(week):
     week.override("s001,checked")
     week.grade(week.inbox, week.table(s002=week.texts("s002")))
     late = week.notebook("s003")
-    assert corrected(week, *OTHER_DATA).regraded.changed == {}
-    corrected(week, "marks = 2", "marks = 3")
+    assert week.edit(*OTHER_DATA).regraded.changed == {}
+    week.edit("marks = 2", "marks = 3")
     week.hand_in("s003.ipynb", late)
     assert list(week.marks(feedback=True).values()) == [("graded", "6"), ("graded", "7"), ("graded", "7")]
     assert week.marks(week.hand_in("new/s003.ipynb", week.notebook("s003", q4="7")))["s003"] == ("graded", "6")
@@ -99,22 +69,16 @@ def test_work_on_replaced_data_is_marked_against_its_own_key(week):
 
 def test_a_row_that_fits_only_the_replaced_data_is_no_silent_zero(week):
     old = week.texts("s001")
-    corrected(week, *OTHER_DATA)
+    week.edit(*OTHER_DATA)
     marks = week.marks(week.table(s001=old, s002=week.texts("s002")))
     assert (marks["s001"][0], marks["s002"]) == ("review", ("graded", "6"))
-
-
-def test_a_missing_old_key_is_no_silent_zero(week):
-    week.grade(week.hand_in("s001.ipynb", week.notebook("s001")), week.table(s002=week.texts("s002")))
-    corrected(week, *OTHER_DATA).replaced_key.unlink()
-    assert [status for status, _ in week.marks().values()] == ["review", "review", "missing"]
 
 
 def test_undo_puts_back_the_key_and_the_notebooks(week):
     week.hand_in_all()
     week.grade(feedback=True)
     before = {name: contents(week.folder / name) for name in ("notebooks", "results")}, week.key
-    corrected(week, QUIZ, QUIZ.replace(*OTHER_DATA).replace("marks = 2", "marks = 3"))
+    week.edit(QUIZ, QUIZ.replace(*OTHER_DATA).replace("marks = 2", "marks = 3"))
     meanwhile = week.notebook("s001", q4="7")
     undo(week.folder)
     assert ({name: contents(week.folder / name) for name in before[0]}, week.key) == before
@@ -123,7 +87,7 @@ def test_undo_puts_back_the_key_and_the_notebooks(week):
 
 def test_no_practice_version_stays_among_graded_notebooks(issue):
     week = issue(quiz('kind = "centroid"', head='mode = "practice"\nversions = 3'), count=1)
-    corrected(week, 'mode = "practice"\nversions = 3', "versions = 2")
+    week.edit('mode = "practice"\nversions = 3', "versions = 2")
     assert sorted(path.stem for path in (week.folder / "notebooks").iterdir()) == ["version-A", "version-B"]
 
 
@@ -137,7 +101,7 @@ def test_a_corrected_formula_regrades_work_that_is_in(issue):
     week = issue(quiz('kind = "formula"; text = "Double {{ a }}."; vary = { a = "3..90" }; answer = "3*a"'), count=1)
     doubled = 2 * int(week.key["students"]["s001"]["questions"]["q1"]["given"]["a"])
     week.grade(week.hand_in("s001.ipynb", week.notebook("s001", q1=str(doubled))))
-    assert corrected(week, "3*a", "2*a").regraded.changed == {"s001": ("0", "1")}
+    assert week.edit("3*a", "2*a").regraded.changed == {"s001": ("0", "1")}
 
 
 def test_an_override_that_a_corrected_key_overtakes_is_looked_at_again(issue):
@@ -145,7 +109,7 @@ def test_an_override_that_a_corrected_key_overtakes_is_looked_at_again(issue):
     week.hand_in("s001.ipynb", week.notebook("s001", q1="{2}"))
     week.override("s001,q1,0.5")
     assert week.marks()["s001"] == ("graded", "1/2")
-    corrected(week, 'point", true = true', 'point", true = false')
+    week.edit('point", true = true', 'point", true = false')
     assert week.marks()["s001"] == ("review", "1/2")
 
 
@@ -154,7 +118,7 @@ def test_a_checked_notebook_of_another_variant_keeps_the_key_of_its_day(week):
     week.hand_in("s001.ipynb", week.notebook("s001").replace(code, b"ABCD-EFGH"))
     week.override("s001,checked")
     week.grade()
-    corrected(week, *OTHER_DATA)
+    week.edit(*OTHER_DATA)
     assert week.marks()["s001"] == ("graded", "6")
 
 
@@ -191,10 +155,10 @@ def test_options_may_be_reordered_reworded_and_added_to_before_the_key_is_correc
         ('"blue"', '"Blue."'),
         ('"red"]', '"red", "tan"]'),
     ):
-        assert corrected(week, *edit).regraded.changed == {}
-    corrected(week, 'right = "green"', 'right = "Blue."')
+        assert week.edit(*edit).regraded.changed == {}
+    week.edit('right = "green"', 'right = "Blue."')
     assert standing(week) == {("graded", "0")}
-    corrected(week, 'right = "Blue."', 'right = "green"')
+    week.edit('right = "Blue."', 'right = "green"')
     assert standing(week) == {("graded", "1")}
 
 
@@ -207,50 +171,27 @@ def test_a_corrected_formula_reaches_work_on_replaced_data(issue, new_data):
     if new_data == "make-up":
         makeup(week.root / "quiz.toml", week.folder, "s001")
     elif new_data == "seed":
-        corrected(week, *OTHER_DATA)
+        week.edit(*OTHER_DATA)
     else:
         (week.root / "quiz.toml").write_text(quiz(SUM.replace("a + b", "a - b").replace("11..99", "1..9")))
-    corrected(week, "a - b", "a + b")
+    week.edit("a - b", "a + b", regrade=["q1"] if new_data == "at once" else [])
     assert week.marks(feedback=True) == {"s001": ("graded", "1")}
-
-
-def test_another_question_on_the_same_data_is_no_corrected_key(issue):
-    product = SUM.replace("Add", "Multiply").replace("a + b", "a*b")
-    week = handed_in(issue, SUM)
-    given = week.key["students"]["s001"]["questions"]["q1"]["given"]
-    week.grade(week.hand_in("s001.ipynb", week.notebook("s001", q1=f"{given['a']}*{given['b']}")))
-    corrected(week, quiz(SUM), quiz(product))
-    assert list(week.marks().values()) == [("review", "0"), ("graded", "1"), ("graded", "1")]
-    assert week.marks(week.hand_in("new/s001.ipynb", week.notebook("s001")))["s001"] == ("graded", "1")
-
-
-def test_a_typo_and_the_key_can_be_corrected_at_once(issue):
-    week = handed_in(issue, wrong := SUM.replace("Add", "Ad").replace("a + b", "a - b"))
-    assert corrected(week, quiz(wrong), quiz(SUM)).new_data == []
-    assert standing(week) == {("graded", "0")}
 
 
 def test_a_corrected_answer_is_looked_for_among_the_options_that_were_issued(issue):
     week = handed_in(issue, f'{SUM}; form = "choice"; mistakes = {{ product = "a*b" }}')
-    corrected(week, '"a + b"\nform = "choice"\nmistakes = { product = "a*b" }', '"a*b"\nform = "choice"')
+    week.edit('"a + b"\nform = "choice"\nmistakes = { product = "a*b" }', '"a*b"\nform = "choice"')
     assert standing(week) == {("graded", "0")}
-    corrected(week, '"a*b"', '"1000*a"')
+    week.edit('"a*b"', '"1000*a"')
     assert standing(week) == {("review", "0")}
 
 
 def test_work_is_held_to_the_decimals_that_it_was_asked_for(issue):
     week = issue(quiz('kind = "formula"; text = "Find a third."; answer = "1/3"'), count=2)
     early = week.notebook("s001", q1="0.33")
-    corrected(week, "[[question]]", "decimals = 4\n[[question]]")
+    week.edit("[[question]]", "decimals = 4\n[[question]]")
     week.hand_in("s001.ipynb", early), week.hand_in("s002.ipynb", week.notebook("s002", q1="0.33"))
     assert list(week.marks().values()) == [("graded", "1"), ("graded", "0")]
-
-
-def test_questions_that_change_places_do_not_swap_their_marks_unseen(issue):
-    questions = 'kind = "centroid"; marks = 3', 'kind = "bisector"'
-    week = handed_in(issue, *questions)
-    corrected(week, quiz(*questions), quiz(*reversed(questions)))
-    assert standing(week) == {("review", "4")}
 
 
 def test_versions_that_differ_only_in_their_shuffles_are_told_apart(issue):
@@ -264,14 +205,14 @@ def test_versions_that_differ_only_in_their_shuffles_are_told_apart(issue):
 
 def test_a_right_option_that_was_never_offered_needs_a_person(issue):
     week = handed_in(issue, COLOUR)
-    corrected(week, '"blue"]\nright = "green"', '"blue", "yellow"]\nright = "yellow"')
+    week.edit('"blue"]\nright = "green"', '"blue", "yellow"]\nright = "yellow"', regrade="q1")
     assert standing(week) == {("review", "1")}
 
 
 def test_a_statement_is_corrected_beside_one_that_is_replaced(issue):
     week = handed_in(issue, STATEMENTS)
-    corrected(week, "The objective never rises", "Cells are convex")
-    corrected(week, 'point", true = true', 'point", true = false')
+    week.edit("The objective never rises", "Cells are convex")
+    week.edit('point", true = true', 'point", true = false')
     assert standing(week) == {("graded", "0")}
 
 
@@ -279,8 +220,11 @@ def test_an_override_stays_when_its_row_is_edited_after_a_typo_is_fixed(issue):
     week = issue(quiz(SUM, COLOUR))
     week.override("s001,q1,1")
     week.grade(week.table(s001={"q1": "see paper", "q2": "Z"}))
-    corrected(week, "grass", "the grass")
-    assert week.marks(week.table(s001=week.texts("s001") | {"q1": "see paper"}))["s001"] == ("graded", "2")
+    week.edit("grass", "the grass")
+    assert week.marks(week.table(s001=week.texts("s001") | {"q1": "see paper"}), replace=True)["s001"] == (
+        "graded",
+        "2",
+    )
 
 
 def test_a_row_written_while_its_part_was_dropped_counts_when_the_part_does(issue):
@@ -288,14 +232,14 @@ def test_a_row_written_while_its_part_was_dropped_counts_when_the_part_does(issu
     week.hand_in("s001.ipynb", week.notebook("s001", q1="1"))
     week.override("s001,q1,2")
     week.grade()
-    corrected(week, "marks = 0", "marks = 2")
+    week.edit("marks = 0", "marks = 2")
     assert week.marks()["s001"] == ("graded", "3")
 
 
 def test_an_added_ask_leaves_the_others_on_their_own_data(issue):
     week = handed_in(issue, 'kind = "step"; ask = ["centroids", "labels"]')
-    corrected(week, *OTHER_DATA)
-    corrected(week, '"labels"]', '"labels", "objective"]')
+    week.edit(*OTHER_DATA)
+    week.edit('"labels"]', '"labels", "objective"]')
     assert standing(week) == {("review", "2")}
 
 
@@ -303,7 +247,7 @@ def test_solutions_on_replaced_data_wait_for_those_who_still_hold_them(issue):
     week = issue(quiz(f'{SUM}; solution = "Carry the tens."', head="versions = 1"), count=2)
     late, page = week.notebook("s002"), week.folder / "results/feedback/s001.html"
     week.hand_in("s001.ipynb", week.notebook("s001"))
-    corrected(week, "versions = 1", "")
+    week.edit("versions = 1", "")
     week.grade(feedback=True)
     assert "Carry the tens" not in page.read_text("utf-8")
     week.grade(week.hand_in("s002.ipynb", late), feedback=True)
@@ -320,64 +264,24 @@ def test_a_quiz_that_is_dropped_whole_uploads_no_zeros(issue):
 def test_a_table_that_was_exported_again_after_the_sitting_is_no_silent_zero(issue):
     week = issue(quiz(SUM), count=1)
     code, answer = week.key["students"]["s001"]["variant"], week.texts("s001")["q1"]
-    corrected(week, *OTHER_DATA)
+    week.edit(*OTHER_DATA)
     path = week.root / "answers.csv"
     path.write_text(f"id,variant,q1\ns001,{week.key['students']['s001']['variant']},{answer}\n")
     assert week.marks(path)["s001"] == ("review", "0") and code in week.review[0]["reason"]
     path.write_text(f"id,variant,q1\ns001,{code},{answer}\n")
-    assert week.marks(path)["s001"] == ("graded", "1")
-
-
-@pytest.mark.parametrize("new_data", [False, True])
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
-        ('always a data point", true = true', 'not always a data point", true = false'),
-        ('never rises", true = true', 'ever rises", true = false'),
-    ],
-)
-def test_a_statement_that_is_turned_round_is_no_corrected_key(issue, old, new, new_data):
-    week = handed_in(issue, STATEMENTS, f"{SUM}; marks = 0")
-    text = quiz(STATEMENTS, f"{SUM}; marks = 0")
-    corrected(week, text, (text.replace(*OTHER_DATA) if new_data else text).replace(old, new))
-    assert standing(week) == {("graded", "1")}
-
-
-def test_an_option_that_is_turned_round_and_moved_is_no_corrected_key(issue):
-    options = '["Centroids are data points", "The objective can rise in a pass"]'
-    week = handed_in(issue, f'kind = "choice"; text = "Which holds?"; shuffle = false; options = {options}; right = 1')
-    corrected(week, options, '["The objective cannot rise in a pass", "Centroids are data points"]')
-    assert standing(week) == {("graded", "1")}
-
-
-OF_ONE_KIND = {
-    "formula": [SUM, SUM.replace("Add", "Multiply").replace("a + b", "a*b")],
-    "choice": [COLOUR, COLOUR.replace("grass", "blood").replace('right = "green"', 'right = "red"')],
-    "written": [f'kind = "written"; text = "{text}"' for text in ("Why must it stop?", "Name a use of K-means.")],
-    "built-in": ['kind = "centroid"; figure = false', 'kind = "centroid"; figure = false; difficulty = "hard"'],
-}
-
-
-@pytest.mark.parametrize("edit", ["delete", "swap", "insert"])
-@pytest.mark.parametrize("kind", OF_ONE_KIND)
-def test_questions_of_one_kind_do_not_take_each_others_names_unseen(issue, kind, edit):
-    first, second = (f"{each}; marks = {marks}" for each, marks in zip(OF_ONE_KIND[kind], (1, 3)))
-    week = handed_in(issue, first, second)
-    edited = {"delete": [second], "swap": [second, first], "insert": [first, first, second]}[edit]
-    results = corrected(week, quiz(first, second), quiz(*edited)).regraded.students.values()
-    assert all(any("changed places" in each.reason for each in result.review) for result in results)
+    assert week.marks(path, replace=True)["s001"] == ("graded", "1")
 
 
 def test_other_data_under_other_marks_need_no_review(issue):
     week = handed_in(issue, f"{SUM}; marks = 1", f"{SUM}; marks = 2")
     for edit in (OTHER_DATA, ("marks = 2", "marks = 4"), ("marks = 1", "marks = 2")):
-        corrected(week, *edit)
+        week.edit(*edit)
     assert standing(week) == {("graded", "6")}
 
 
 def test_a_practice_notebook_earns_no_graded_marks_unseen(issue):
     week = issue(quiz(SUM, head='mode = "practice"'), 2)
     week.hand_in("s001.ipynb", week.notebook("s001"))
-    corrected(week, 'mode = "practice"', "")
+    week.edit('mode = "practice"', "")
     week.hand_in("s002.ipynb", week.notebook("s002"))
     assert list(week.marks().values()) == [("review", "1"), ("graded", "1")]

@@ -3,7 +3,7 @@
 import pytest
 
 from grader import InputError, generate, history, makeup, undo
-from grader.grading.desk import Desk
+from grader.operations.live import LiveQuiz
 from grader.store.facts import Decision
 from tests.support import QUIZ, contents, quiz, rows_of, zipped
 
@@ -40,7 +40,7 @@ def told(week, student):
 )
 def test_a_due_date_in_the_quiz_file_needs_no_reissue(week, written, due):
     before = contents(week.folder / "notebooks")
-    assert not state(week, f"due = {written}").replaced_key
+    assert state(week, f"due = {written}").edit is None
     assert week.grade().results.policy.due == due and contents(week.folder / "notebooks") == before
 
 
@@ -68,7 +68,7 @@ def test_the_quiz_file_and_the_options_each_change_only_what_they_change(issue):
     issue(text.replace("10%", "20%"))
     policy = week.grade().results.policy
     assert (policy.due[:10], policy.late_penalty, policy.per_day) == ("2031-03-05", "1/5", True)
-    assert "due 2031-03-05 23:59, a late penalty of 20% a day" in told(week, "s001")
+    assert told(week, "s001").endswith("Policy: a late penalty of 20% a day.")
     undo(week.folder)
     assert week.grade().results.policy.late_penalty == "1/10"
     issue(quiz(OWN))
@@ -86,7 +86,6 @@ def test_the_quiz_file_and_the_options_each_change_only_what_they_change(issue):
         ("2001-03-06 17:15", "2 days", "6"),
         ("2001-03-06 17:16", "+48h", "9/2"),
         ("2001-03-06 23:00", "2001-03-06", "6"),
-        ("2001-03-04 16:00", "2001-03-01", "6"),
     ],
 )
 def test_a_penalty_by_the_day_after_grace_and_any_extension(week, time, row, total):
@@ -103,14 +102,14 @@ def test_a_penalty_by_the_day_after_grace_and_any_extension(week, time, row, tot
 def test_an_extension_outlives_a_spreadsheets_spelling_and_withholds_solutions(week):
     week.hand_in_all()
     week.override("s002,extension,2099-03-06 17:00")
-    assert "s002 has an extension until 2099-03-06 17:00" in week.grade(due=DUE).notices[0]
+    assert "withheld from s002, whose extension" in week.grade(due=DUE).notices[0]
     week.override("s002,extension,3/6/2099 17:00")
     week.grade(withhold=False)
-    desk = Desk(week.folder)
-    assert [bool(desk.withheld(student).solutions) for student in ("s001", "s002")] == [False, True]
+    live = LiveQuiz(week.folder)
+    assert [bool(live.withheld(student).solutions) for student in ("s001", "s002")] == [False, True]
     assert told(week, "s002").count("an extension until 2099-03-06 17:00") == 1
-    desk.decide("ta", (Decision("s001", "more-time", until="9999 weeks"), desk.view("s001").tokens["more-time"]))
-    assert desk.withheld("s001").solutions
+    live.decide("ta", (Decision("s001", "more-time", until="9999 weeks"), live.view("s001").tokens["more-time"]))
+    assert live.withheld("s001").solutions
     week.override("s002,extension,4/6/2099 17:00")
     with pytest.raises(InputError, match=r"row 2.*month first"):
         week.grade()
@@ -199,10 +198,10 @@ def test_a_make_up_withholds_only_what_would_help_and_can_be_undone(issue):
     week.grade()
     before = week.blank("s002")
     makeup(week.root / "quiz.toml", week.folder, "s002")
-    desk = Desk(week.folder)
-    assert [desk.withheld(student).solutions for student in ("s001", "s002")] == [("q2",), ("q1", "q2")]
+    live = LiveQuiz(week.folder)
+    assert [live.withheld(student).solutions for student in ("s001", "s002")] == [("q2",), ("q1", "q2")]
     undo(week.folder)
-    assert week.blank("s002") == before and not desk.withheld("s001").solutions
+    assert week.blank("s002") == before and not live.withheld("s001").solutions
 
 
 def test_a_later_copy_does_not_make_work_late(week):

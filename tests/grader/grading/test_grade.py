@@ -4,10 +4,10 @@ from random import Random
 
 import pytest
 
-from grader import InputError
+from grader import InputError, grade
 from grader.demo.answering import attempt
 from grader.store.key import questions_of, read_key
-from tests.support import QUIZ, quiz, rows_of
+from tests.support import quiz, rows_of
 
 
 def test_the_files_of_a_week(week):
@@ -24,7 +24,7 @@ def test_the_files_of_a_week(week):
     stored = json.loads((week.folder / "results/results.json").read_bytes())
     expected = {"verdict": "wrong", "marks": "0", "read_as": str(tie), "mistake": "tie-to-smallest"}
     assert expected.items() <= stored["students"]["s002"]["parts"]["q1"].items()
-    assert (stored["format"], stored["quiz"], stored["students"]["s003"]["total"]) == (2, "week3", None)
+    assert (stored["format"], stored["quiz"], stored["students"]["s003"]["total"]) == (3, "week3", None)
     assert [(row["student"], row["part"], row["answer"]) for row in week.review] == [("s002", "q4", "about a third")]
 
 
@@ -123,12 +123,8 @@ def test_withheld_feedback_stays_so_until_released(week):
 def test_bad_paths(week):
     with pytest.raises(InputError, match="does not exist"):
         week.grade(week.root / "nowhere")
-    (week.folder / "key.json").write_text('{"format": 3}')
-    with pytest.raises(InputError, match="newer kmquiz"):
-        week.grade()
-    (week.folder / "key.json").write_text(QUIZ)
-    with pytest.raises(InputError, match="damaged"):
-        week.grade()
+    with pytest.raises(InputError, match="Give the folder that"):
+        grade(week.inbox)
 
 
 def test_the_issued_notebooks_are_not_taken_for_submissions(week):

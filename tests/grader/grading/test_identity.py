@@ -28,7 +28,7 @@ def test_a_mistyped_id_in_a_form(week):
     marks = week.marks(form(week, ant, ("16:30", "bee@example.edu", "s001", "s002")))
     assert list(marks.values()) == [RIGHT, WAITING, MISSING]
     assert "s001 and s002" in week.review[0]["reason"]
-    marks = week.marks(form(week, ant, ("16:30", "bee@example.edu", "s002", "s002")))
+    marks = week.marks(form(week, ant, ("16:30", "bee@example.edu", "s002", "s002")), replace=True)
     assert (list(marks.values()), week.review) == ([RIGHT, RIGHT, MISSING], [])
 
 

@@ -169,15 +169,15 @@ def table(week, *rows, times=()):
 def test_correcting_or_sorting_a_table_leaves_nothing_behind(week):
     week.grade(table(week, ("s002", "s001"), ("cat@home.example", "s003")))
     week.override("s003,file:typed.csv: cat@home.example")
-    marks = week.marks(table(week, ("cat@home.example", "s003"), ("s001", "s001")))
+    marks = week.marks(table(week, ("cat@home.example", "s003"), ("s001", "s001")), replace=True)
     assert marks == {"s001": ("graded", "6"), "s002": ("missing", None), "s003": ("graded", "6")}
-    assert week.marks(table(week, ("s002", "s002")))["s001"] == ("graded", "6")
+    assert week.marks(table(week, ("s002", "s002")), add=True)["s001"] == ("graded", "6")
 
 
 def test_a_time_is_read_for_sure_or_goes_to_review(week):
     rows, due = (("s001", "s001"), ("s002", "s002")), "2031-03-04 17:00"
     assert week.marks(table(week, *rows, times=["3/5/2031 18:05:09"] * 2), due=due)["s001"] == ("review", "6")
-    students = week.grade(table(week, *rows, times=["3/2/2031 18:05:09", "3/14/2031 9:05:09"])).students
+    students = week.grade(table(week, *rows, times=["3/2/2031 18:05:09", "3/14/2031 9:05:09"]), replace=True).students
     assert [(result.status, result.late) for result in students.values()][:2] == [("graded", False), ("graded", True)]
 
 

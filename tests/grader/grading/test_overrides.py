@@ -115,7 +115,7 @@ def test_saved_as_a_workbook(doubtful):
 def test_a_part_may_be_called_extension_or_excused(issue):
     week = issue(quiz('kind = "centroid"; id = "extension"', 'kind = "centroid"; id = "excused"'))
     week.hand_in_all()
-    week.override("s001,extension,0.5", "s002,excused,0", "s002,more-time,2 days", "s003,left-out")
+    week.override("s001,extension,0.5", "s002,excused,0", "s002,more-time,2999-01-01", "s003,left-out")
     assert list(week.marks().values()) == [("graded", "3/2"), ("graded", "1"), ("excused", None)]
 
 

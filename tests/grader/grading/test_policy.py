@@ -59,12 +59,12 @@ def test_a_withheld_page_of_a_shared_version_is_the_same_for_right_and_wrong(iss
     assert pages[0] == pages[1]
 
 
-@pytest.mark.parametrize(("withhold", "status"), [(None, "review"), (True, "graded")])
-def test_an_attempt_after_the_solutions_goes_to_review(week, withhold, status):
+@pytest.mark.parametrize("withhold", [None, True])
+def test_an_attempt_after_the_verdicts_goes_to_review(week, withhold):
     week.hand_in(CANVAS_NAME, week.notebook("s001", q1="[1]"))
     for _ in range(2):
         assert week.marks(feedback=True, feedback_zip=True, withhold=withhold)["s001"] == ("graded", "4")
-    assert week.marks(week.hand_in("mail/s001.ipynb", week.notebook("s001")))["s001"] == (status, "6")
+    assert week.marks(week.hand_in("mail/s001.ipynb", week.notebook("s001")))["s001"] == ("review", "6")
     week.override("s001,checked")
     assert week.marks()["s001"] == ("graded", "6")
 
@@ -156,5 +156,5 @@ def test_a_damaged_file_that_is_marked_by_hand_is_still_late(week):
 def test_the_summary_says_when_totals_are_held_back(issue):
     week = issue(quiz(GIVEN, 'kind = "centroid"'), 2)
     week.hand_in("s001.ipynb", week.notebook("s001"))
-    assert "1 student shows no total, and no marks for q1," in week.grade().notices[1]
+    assert "of q1, and the total, are withheld from the feedback for 1 student" in week.grade().notices[0]
     assert not week.grade(withhold=False).notices

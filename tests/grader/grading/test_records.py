@@ -14,32 +14,33 @@ import pytest
 from msgspec.structs import replace
 
 from grader import InputError, generate, history, undo
-from grader.grading.desk import Changed, Desk
-from grader.store.facts import Decision, Ruled
-from grader.store.records import Pen
+from grader.operations.live import LiveQuiz
+from grader.store.asking import Changed
+from grader.store.database import Database
+from grader.store.facts import Decision
 from tests.support import QUIZ, ROOT, contents, kmquiz
 
 WRITER = """
 import os, sys
-from grader.grading.desk import Desk
-desk, student = Desk(sys.argv[1]), sys.argv[2]
+from grader.operations.live import LiveQuiz
+live, student = LiveQuiz(sys.argv[1]), sys.argv[2]
 for number in range(15):
-    desk.hand_in(student, {"q4": str(number)})
+    live.hand_in(student, {"q4": str(number)})
 os._exit(9)
 """
 
 
 def test_a_hand_in_is_marked_at_once_and_by_the_next_run(week):
-    desk = Desk(week.folder)
-    desk.hand_in("s001", week.texts("s001") | {"q1": "[1]"})
-    receipt = desk.hand_in("s001", week.texts("s001"))
-    result = desk.view("s001").result
+    live = LiveQuiz(week.folder)
+    live.hand_in("s001", week.texts("s001") | {"q1": "[1]"})
+    receipt = live.hand_in("s001", week.texts("s001"))
+    result = live.view("s001").result
     assert (result.status, result.total, result.attempt) == ("graded", "6", receipt.id)
     assert week.grade().students["s001"] == result
 
 
 def test_a_decision_fails_if_its_item_changed_unseen(week):
-    ours, theirs = Desk(week.folder), Desk(week.folder)
+    ours, theirs = LiveQuiz(week.folder), LiveQuiz(week.folder)
     theirs.hand_in("s001", week.texts("s001") | {"q1": "no idea"})
     token, half = ours.view("s001").tokens["q1"], Decision("s001", "q1", "1/2", "Nearly.")
     theirs.decide("one", (half, token))
@@ -57,8 +58,8 @@ def test_deleting_a_row_does_not_take_back_a_later_decision(week):
     week.hand_in_all()
     week.override("s001,q1,0")
     week.grade()
-    desk = Desk(week.folder)
-    desk.decide("one", (Decision("s001", "q1", "1/2"), desk.view("s001").tokens["q1"]))
+    live = LiveQuiz(week.folder)
+    live.decide("one", (Decision("s001", "q1", "1/2"), live.view("s001").tokens["q1"]))
     assert week.marks()["s001"] == ("graded", "5")
     week.override()
     assert week.marks()["s001"] == ("graded", "5")
@@ -66,29 +67,27 @@ def test_deleting_a_row_does_not_take_back_a_later_decision(week):
 
 def test_a_row_is_not_about_a_hand_in_that_no_results_have_shown(week):
     week.grade(week.hand_in("s001.ipynb", week.notebook("s001", q1="no idea")))
-    Desk(week.folder).hand_in("s001", week.texts("s001"))
+    LiveQuiz(week.folder).hand_in("s001", week.texts("s001"))
     week.override("s001,q1,0")
     assert week.marks()["s001"] == ("review", "6")
 
 
-def test_a_desk_follows_the_policy_and_the_key(week):
-    desk = Desk(week.folder)
-    desk.hand_in("s001", week.texts("s001"))
-    desk.record("set the policy", "one", lambda cases: [Ruled(replace(cases.state.policy, due="2099-01-01T00:00:00"))])
-    assert len(desk.release_to("s001").solutions) == 4
+def test_a_live_quiz_follows_the_policy_and_the_key(week):
+    live = LiveQuiz(week.folder)
+    live.hand_in("s001", week.texts("s001"))
+    week.grade(due="2099-01-01")
+    assert live.feedback("s001") is None
     week.grade(withhold=False)
-    (week.root / "quiz.toml").write_text(QUIZ.replace("marks = 2", "marks = 5"))
-    generate(week.root / "quiz.toml", week.folder, force=True)
-    assert (desk.view("s001").result.total, desk.release_to("s001").solutions) == ("9", ())
-    desk.hand_in("s001", week.texts("s001") | {"q4": "7"})
-    assert "after solutions" in desk.view("s001").result.review[0].reason
+    week.edit("marks = 2", "marks = 5")
+    view, withheld = live.feedback("s001")
+    assert (view.result.total, withheld.solutions) == ("9", ())
 
 
 def test_processes_and_threads_write_at_once_and_lose_nothing(week):
-    env, desk = os.environ | {"PYTHONPATH": str(ROOT)}, Desk(week.folder)
+    env, live = os.environ | {"PYTHONPATH": str(ROOT)}, LiveQuiz(week.folder)
     writers = [subprocess.Popen([sys.executable, "-c", WRITER, week.folder, s], env=env) for s in ("s001", "s002")]
     with ThreadPoolExecutor(3) as threads:
-        handed_in = threads.map(lambda number: desk.hand_in("s003", {"q4": str(number)}), range(15))
+        handed_in = threads.map(lambda number: live.hand_in("s003", {"q4": str(number)}), range(15))
         while any(writer.poll() is None for writer in writers):
             week.grade()
     assert [writer.returncode for writer in writers] == [9, 9] and len({each.id for each in handed_in}) == 15
@@ -131,7 +130,7 @@ def test_a_kill_at_any_step_loses_nothing(week, monkeypatch, job):
 
         with monkeypatch.context() as patch:
             patch.setattr(Path, "replace", dying(Path.replace))
-            patch.setattr(Pen, "add", dying(Pen.add))
+            patch.setattr(Database, "check_age", dying(Database.check_age))
             try:
                 run()
             except Killed:
@@ -151,7 +150,7 @@ def test_the_records_only_grow(week):
     week.grade()
     with closing(sqlite3.connect(week.folder / "records.sqlite", isolation_level=None)) as connection:
         with pytest.raises(sqlite3.IntegrityError):
-            connection.execute("DELETE FROM facts")
+            connection.execute("DELETE FROM attempts")
         connection.execute("PRAGMA user_version = 99")
     with pytest.raises(InputError, match="newer kmquiz"):
         week.grade()

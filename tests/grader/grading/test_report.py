@@ -3,6 +3,7 @@ from random import Random
 
 import msgspec
 import pytest
+from grader.store.keys import Keys
 from msgspec.structs import replace
 
 from grader.demo.answering import attempt
@@ -11,7 +12,6 @@ from grader.reports.copying import find_copying
 from grader.reports.statistics import summarise
 from grader.store.answers import Answer
 from grader.store.key import questions_of, read_key
-from grader.store.keys import Keys
 from grader.store.results import Submission
 from tests.support import quiz
 

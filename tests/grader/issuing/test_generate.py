@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from grader import InputError, generate, preview
-from grader.issuing import run
+from grader.issuing import revising
 from grader.issuing.variants import sheet_of
 from grader.store.key import questions_of, read_key
 from grader.student.sheet import PACKED, unpacked
@@ -28,7 +28,7 @@ def test_notebooks_are_valid_and_say_whose_they_are(week):
 def test_wording_is_small_and_stays_readable_when_the_class_grows_after_an_upgrade(issue, monkeypatch):
     week = issue(quiz('kind = "lloyd"'), count=2)
     monkeypatch.setattr(
-        run, "sheet_of", lambda source: replace(sheet_of(source), phrases={"q1": zlib.compress(b"new")})
+        revising, "sheet_of", lambda source: replace(sheet_of(source), phrases={"q1": zlib.compress(b"new")})
     )
     key = generate(week.root / "quiz.toml", week.folder, count=3).key
     assert read_key(week.folder) == key
@@ -59,21 +59,22 @@ def test_a_late_student_and_a_new_order_change_nobody_else(week, tmp_path):
 
 
 def test_a_lost_notebook_is_written_again(week):
+    again(week)
     before = contents(week.folder)
     (week.folder / "notebooks/s002.ipynb").unlink()
     assert again(week).restored == ["notebooks/s002.ipynb"]
     assert contents(week.folder) == before
 
 
-def test_a_changed_quiz_needs_force_and_the_old_key_is_kept(week):
+def test_a_changed_quiz_needs_force(week):
     week.override("s001,q1,1,kept")
     before = contents(week.folder)
     (week.root / "quiz.toml").write_text(QUIZ.replace("marks = 2", "marks = 5"))
     with pytest.raises(InputError, match="--force"):
         again(week)
     assert contents(week.folder) == before
-    handed_out, old_key = week.notebook("s001"), (week.folder / "key.json").read_bytes()
-    assert again(week, force=True).replaced_key.read_bytes() == old_key
+    handed_out = week.notebook("s001")
+    assert again(week, force=True).edit == "new marks: q1"
     week.hand_in("s001.ipynb", handed_out)
     assert week.marks()["s001"] == ("graded", "13/2")  # the override was for half of q1
 

@@ -9,7 +9,7 @@ import pytest
 from nbclient import NotebookClient
 
 from grader import InputError, check, export
-from grader.grading.desk import Desk
+from grader.operations.live import LiveQuiz
 from grader.reading.running import Trial, trials_of, tried_on_examples
 from grader.sandbox import runtime
 from grader.sandbox.session import Session
@@ -244,7 +244,7 @@ def _typed(text):
 
 
 def test_code_typed_into_a_box_is_marked(sandbox, coded):
-    desk = Desk(coded.folder)
+    desk = LiveQuiz(coded.folder)
     desk.hand_in("s001", {"q1": code_parts(coded.folder)["q1"].starter, "q2": IN_LISTS})
     assert [part.verdict for part in desk.view("s001").result.parts.values()] == ["blank", "right"]
 

@@ -44,7 +44,7 @@ def test_two_tas_share_the_queue_and_neither_overwrites_the_other(course, served
     refused = decide(theo, also_hers, give="none")
     assert (refused.status, "Already decided: 0.5 of 1" in refused.words) == (409, True)
     assert served.marks()["s001"] == ("graded", "11/2")
-    assert [event.author for event in history(served.folder, "s001").events] == ["s001", "Tess"]
+    assert [event.author for event in history(served.folder, "s001").events] == ["s001", "Tess", "Tess"]
 
 
 def test_equal_answers_the_rubric_and_undo(course, tmp_path):
@@ -66,15 +66,16 @@ def test_equal_answers_the_rubric_and_undo(course, tmp_path):
     assert ta.post(f"{ta.home}/rubric?part=q1", change).status == 409  # it is no longer as they saw it
     parts = {result.parts["q1"] for result in week.grade().students.values()}
     assert {(part.marks, part.override.comment) for part in parts} == {("3/2", "✓ It falls\nWhy finite?")}
-    last = ta.get(f"{ta.home}/history").field("change")
-    assert "Took back" in finished(ta, ta.post(f"{ta.home}/history", {"change": last})).words
+    asked = ta.get(re.search(r'href="([^"]*)" data-key="z"', ta.get(f"{ta.home}/history").text)[1])
+    assert "Marks will move for 3: s001 1.5 → 1" in asked.words
+    assert "Took back" in finished(ta, ta.post(asked.path, {"change": asked.field("change")})).words
     assert set(week.marks().values()) == {("graded", "1")}
 
 
 def marked_by_rubric(course, served):
     """One student has the first of two items."""
     (served.root / "quiz.toml").write_text(QUIZZES["written"])
-    generate(served.root / "quiz.toml", served.folder, force=True)
+    generate(served.root / "quiz.toml", served.folder, replace="q1")
     student, ta = course.student(served.folder), course.staff(served.folder)
     student.hand_in({"q1": "It goes down."})
     page = ta.get(f"{ta.home}/item?student=s001&part=q1")
@@ -84,6 +85,7 @@ def marked_by_rubric(course, served):
 
 def test_ticked_items_are_withheld_with_the_rubric(course, served):
     student, _ = marked_by_rubric(course, served)
+    served.override("s002,extension,2999-01-01")
     served.grade(due="2020-01-01")
     marks = student.get(f"{student.home}/marks").words
     assert ("Marks held back" in marks, "The objective falls" in marks) == (True, False)
@@ -130,7 +132,7 @@ def test_from_a_download_to_the_upload(course, served):
 def test_a_job_tells_how_far_it_is(week, tmp_path):
     week.hand_in_all()
     assert "3 graded" in jobs.grading(tmp_path, week.folder, [week.inbox], {"feedback": False})
-    _, done, count = jobs.Job("Grading", tmp_path, None).progress
+    _, done, count = jobs.Job("Grading", "Tess", tmp_path, None).progress
     assert 1 <= done <= count == 3
 
 
@@ -141,11 +143,10 @@ def test_release_a_second_look_and_work_that_was_only_saved(course, served):
     )
     student.hand_in(served.texts("s001") | {"q2b": "1001"})
     forgetful.post(forgetful.home, served.texts("s002"))
-    assert "did not hand in (1)" in finished(ta, ta.get(ta.home)).words
-    page = ta.get(f"{ta.home}/student?student=bee@example.edu")
-    assert "6 of 6 marks" in ta.post(page.path, {"do": "hand in", "token": page.field("token")}).words
+    assert "1 more has saved answers" in finished(ta, ta.get(ta.home)).words
 
     finished(ta, ta.post(f"{ta.home}/grade", {"solutions": "release"}))
+    assert "6 of 6 marks" in ta.get(f"{ta.home}/student?student=bee@example.edu").words
     student.post(f"{student.home}/marks", {"part": "q2b", "reason": "Please look."})
     page = finished(ta, ta.get(f"{ta.home}/queue"))
     assert "Please look." in page.words
@@ -167,14 +168,14 @@ def test_extensions_excusals_and_the_term(course, served):
     ta, rules = course.staff(served.folder), {"due": "2020-01-01 12:00", "late_penalty": "10% a day", "grace": "1 hour"}
     finished(ta, ta.post(f"{ta.home}/grade", rules))
     overview = finished(ta, ta.get(ta.home))
-    assert {name: overview.field(name) for name in rules} == rules | {"due": "2020-01-01 12:00:00"}
+    assert {name: overview.field(name) for name in rules} == rules
     for name, fields in {"s001": {"do": "more-time", "until": "2999-01-01"}, "s002": {"do": "left-out"}}.items():
         page = ta.get(f"{ta.home}/student?student={name}")
         token = re.search(rf'value="(\w+)"><input type="hidden" name="do" value="{fields["do"]}"', page.text)[1]
         assert ta.post(page.path, fields | {"token": token}).status == 200
     ant, bee = (course.student(served.folder, each) for each in ("s001", "s002"))
     assert "after the due date" not in ant.hand_in(served.texts("s001")).words
-    assert "1 Jan 2999" in ant.get(f"{ant.home}/marks").words
+    assert "8 Jan 2999" in ant.get(f"{ant.home}/marks").words
     assert all("You are excused" in bee.get(bee.home + end).words for end in ("", "/marks"))
     assert served.marks() == {"s001": ("graded", "6"), "s002": ("excused", None), "s003": ("missing", None)}
     assert "is still running for s001. A release shows" in finished(ta, ta.get(ta.home)).words
@@ -184,7 +185,7 @@ def test_extensions_excusals_and_the_term(course, served):
 def test_a_practice_quiz_does_not_count_in_the_term(course, week):
     week.hand_in_all()
     week.grade()
-    page = jobs.term_page({week.folder: "graded", course.root / "practice": "practice"})
+    page = jobs.term_page([week.folder, course.root / "practice"])
     assert "<b>3</b>of 3 totals are final" in page
 
 
@@ -194,7 +195,7 @@ def test_the_pages_know_that_the_first_attempt_counts(course, served):
     assert "<option selected>first" in finished(ta, ta.get(ta.home)).text  # or "Set" would change it
     assert "finish before you hand in" in student.get(student.home).words
     student.hand_in(served.texts("s001"))
-    assert "Only your first hand-in counts." in student.get(student.home).words
+    assert "Only your first hand-in counts, and that is in." in student.get(student.home).words
 
 
 def test_a_return_to_an_earlier_notebook_is_not_lost(course, served):

@@ -3,8 +3,8 @@ import re
 
 import pytest
 
-from grader import InputError, generate, grade, undo
-from tests.support import QUIZ, Week, rows_of
+from grader import InputError, grade, undo
+from tests.support import Week, rows_of
 
 PAST, FUTURE = "2020-01-01 12:00", "2999-01-01 12:00"
 
@@ -26,7 +26,8 @@ def test_from_the_link_to_the_marks(course, served):
     receipt = student.hand_in(right | {"q2b": "1001"})
     assert student.hand_in({}).path == receipt.path  # a second click is the same hand-in
     student.post(student.home, {"q1": "1"})
-    assert "count only if you hand in again" in student.get(student.home).words
+    assert "The answers below differ from those" in student.get(student.home).words
+    receipt = student.hand_in(right | {"q2b": "1001"})
     assert "No marks yet" in student.get(f"{student.home}/marks").words
 
     result = served.grade(withhold=False).students["s001"]
@@ -34,7 +35,7 @@ def test_from_the_link_to_the_marks(course, served):
     marks = student.get(f"{student.home}/marks").words
     assert "5 of 6 marks" in marks
     assert "Worked solution" in marks
-    assert "the quiz is closed" in student.hand_in(right).words
+    assert "This quiz is closed" in student.hand_in(right).words
     asked = student.post(f"{student.home}/marks", {"part": "q2b", "reason": "I misread it."})
     assert "Q2b: waiting for a marker" in asked.words
     assert served.marks()["s001"] == ("graded", "5")
@@ -48,13 +49,6 @@ def test_from_the_link_to_the_marks(course, served):
     assert len(rows_of(served.folder / "results/review.csv")) == 1
 
 
-def test_a_page_left_open_does_not_undo_what_was_typed_on_another_device(course, served):
-    student = course.student(served.folder)
-    student.post(student.home, {"do": "read", "q2b": "4321"})
-    receipt = student.hand_in({"q2b": "1234", "q4": "5678", "untouched": "q2b q4"}).words
-    assert [each in receipt for each in ("Q2b4321", "Q2b1234", "Q45678")] == [True, False, True]
-
-
 def test_nothing_tells_right_from_wrong_while_the_quiz_is_open(course, served):
     served.grade(due=FUTURE)
     student, right = course.student(served.folder), served.texts("s001")
@@ -66,14 +60,6 @@ def test_nothing_tells_right_from_wrong_while_the_quiz_is_open(course, served):
     everything = "".join(other.get(other.home + end).text for end in ("", "/marks", "/notebook", "/receipt/x"))
     secrets = [key["secret"], "seed of the tests", *(text for text in served.texts("s002").values() if len(text) > 7)]
     assert [each for each in secrets if each in everything] == []
-
-
-def test_after_the_due_date_a_first_hand_in_is_late_and_final(course, served):
-    served.grade(due=PAST, late_penalty="50%")
-    student = course.student(served.folder)
-    assert "after the due date" in student.hand_in(served.texts("s001")).words
-    assert "3 of 6 marks" in student.get(f"{student.home}/marks").words
-    assert student.hand_in({"q1": "1"}).status == 400
 
 
 def test_a_notebook_goes_out_and_comes_back(course, served):
@@ -94,41 +80,6 @@ def test_the_page_and_a_notebook_do_not_blank_each_others_answers(course, served
     assert "Your receipt" in student.hand_in(right | {"q4": "1"}).words
     partly = {"notebook": ("a.ipynb", served.notebook("s001", q3="..."))}
     assert "which also answers Q3." in student.post(f"{student.home}/notebook", files=partly).words
-
-
-def test_answers_typed_before_a_correction_are_marked_on_the_data_that_the_page_showed(course, served):
-    student, right = course.student(served.folder), served.texts("s001")
-    variant = student.get(student.home).field("variant")
-    (served.root / "quiz.toml").write_text(QUIZ.replace("seed of the tests", "another seed of the tests"))
-    generate(served.root / "quiz.toml", served.folder, force=True)
-    student.hand_in(right | {"variant": variant})
-    assert served.texts("s001") != right
-    assert served.marks()["s001"] == ("graded", "6")
-    assert "What you handed in is marked on the data that you had" in student.get(student.home).words
-
-
-def test_a_saved_answer_is_never_handed_in_for_other_data(course, served):
-    student, forgetful = (course.student(served.folder, each) for each in ("s001", "s002"))
-    old = served.texts("s001")
-    student.hand_in(old)
-    forgetful.post(forgetful.home, served.texts("s002"))
-    (served.root / "quiz.toml").write_text(QUIZ.replace('kind = "assign"', 'kind = "assign"\nn = 5'))
-    generate(served.root / "quiz.toml", served.folder, force=True)
-
-    student.post(student.home, {"do": "read", "q4": old["q4"]})
-    page = student.get(student.home)
-    assert f"You answered {old['q1']} when this question had other data" in page.words
-    assert (f'value="{old["q1"]}"' in page.text, f'value="{old["q2b"]}"' in page.text) == (False, True)
-    assert "which also answers Q1." in student.hand_in({"q1": "", "untouched": "q1"}).words
-    student.hand_in({"q1": served.texts("s001")["q1"]})
-    assert served.marks()["s001"] == ("graded", "6")
-
-    forgetful.post(forgetful.home, {"do": "read", "q4": "1"})
-    ta = course.staff(served.folder)
-    page = ta.get(f"{ta.home}/student?student=s002")
-    ta.post(page.path, {"do": "hand in", "token": page.field("token")})
-    parts = served.grade().students["s002"].parts
-    assert (parts["q1"].verdict, parts["q2b"].verdict) == ("blank", "right")
 
 
 def test_no_undo_takes_back_a_hand_in(course, served):

@@ -1,0 +1,14 @@
+"""The students' notebooks, in a folder of their own to hand out."""
+
+from pathlib import PurePosixPath
+
+from grader.exports import Request
+from grader.store.folder import write_whole
+from problems.words import counted
+
+
+def write(request: Request) -> list[str]:
+    names = {record.notebook for record in request.key.students.values()}
+    for name in names:
+        write_whole(request.out / PurePosixPath(name).name, (request.folder / name).read_bytes())
+    return [f"Wrote {counted(len(names), 'notebook')} to {request.out}."]

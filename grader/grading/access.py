@@ -1,0 +1,104 @@
+"""What a student may see and do now. Every page and command asks here."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Literal, TypeAlias
+
+from grader.grading.cases import Cases
+from grader.grading.dates import Dates
+from grader.store import clock
+from grader.store.facts import EVERYONE, EXCUSED
+
+# A student is `ready` until they start an exam that has a time limit or a password. They have `finished` if they can
+# no longer answer, though the quiz has not closed.
+Phase: TypeAlias = Literal["before", "ready", "open", "finished", "closed", "excused"]
+
+
+@dataclass(frozen=True)
+class Access:
+    phase: Phase
+    dates: Dates
+    ends: datetime | None = None  # when their time is up: by the time limit, or at the close
+    why_not: str = ""  # what to tell a student who cannot answer now
+    may_type: bool = False
+    may_upload: bool = False  # a notebook
+    sees_questions: bool = False
+    sees_marks: bool = False  # as far as `Withholding` allows
+    is_late: bool = False  # work that is handed in now
+
+    @property
+    def can_still_answer(self) -> bool:
+        """Whether they can answer now or later, online or in any other way."""
+        return self.phase in ("before", "ready", "open")
+
+
+def has_more_time(cases: Cases, student: str) -> bool:
+    """Return whether an extension or a make-up is still running. One with no due date runs until it is handed in."""
+    own_end = cases.dates(student).own_end
+    return clock.now() <= own_end if own_end else cases.owes_make_up(student)
+
+
+def is_late_at(cases: Cases, student: str, time: datetime) -> bool:
+    due = cases.dates(student).due
+    return due is not None and time > due + timedelta(seconds=cases.state.policy.grace)
+
+
+def is_closed(cases: Cases, student: str, now: datetime | None = None) -> bool:
+    """Return whether the quiz has closed for a student or, for `EVERYONE`, for the class."""
+    closes = cases.dates(student).closes
+    if closes and (now or clock.now()) > closes:
+        return True
+    has_no_close = closes is None and student in cases.state.make_ups
+    return (cases.state.policy.released or has_no_close) and not has_more_time(cases, student)
+
+
+def phase_of_class(cases: Cases) -> str:
+    """Return where a quiz stands for the class as a whole, in a word or two."""
+    opens, policy = cases.dates(EVERYONE).opens, cases.state.policy
+    if opens and clock.now() < opens:
+        return "Not open yet"
+    if cases.sheet.mode == "practice":
+        return "Practice"
+    if is_closed(cases, EVERYONE):
+        return "Released" if policy.released else "Closed"
+    return "Taking late work" if is_late_at(cases, EVERYONE, clock.now()) else "Open"
+
+
+def _why_finished(cases: Cases, student: str, time_is_up: bool) -> str:
+    """Return why a student can no longer answer a quiz that has not closed, or "" if they can."""
+    work, revealed = cases.work_in_sitting(student), cases.state.revealed_to.get(student)
+    if revealed and not revealed.isdisjoint(cases.variants.current(student).data.values()):
+        return "You have had your feedback on this quiz, so you cannot answer it again."
+    if any(attempt.channel == "paper" for attempt in work):
+        return "You took this quiz on paper."
+    if cases.state.policy.attempt == "first" and any(attempt.channel != "saved" for attempt in work):
+        return "Only your first hand-in counts, and that is in."
+    return "Your time is up." if time_is_up else ""
+
+
+def access_of(cases: Cases, student: str, now: datetime | None = None) -> Access:
+    """Return what a student may see and do now or, for a file that took a while to read, when it arrived."""
+    policy, dates, now = cases.state.policy, cases.dates(student), now or clock.now()
+    if EXCUSED in cases.state.decisions.get(student, ()):
+        return Access("excused", dates, why_not="You are excused from this quiz.")
+    if dates.opens and now < dates.opens:
+        return Access("before", dates, dates.closes, "This quiz has not opened yet.")
+    online, by_file = "online" in policy.taken, "files" in policy.taken
+    is_late = is_late_at(cases, student, now)
+    if cases.sheet.mode == "practice":  # it shows its own answers, so there is nothing to close
+        return Access("open", dates, None, "", online, by_file, online or by_file, True, is_late)
+    started = cases.state.starts.get((student, cases.variants.sitting(student)))
+    timer = cases.calendar.instant(started) + dates.time_limit if started and dates.time_limit else None
+    ends = min(filter(None, (timer, dates.closes)), default=None)
+    must_start = bool(policy.time_limit or policy.password) and not started
+    sees_questions = (online or by_file) and not must_start
+    if is_closed(cases, student, now):
+        return Access("closed", dates, ends, "This quiz is closed.", sees_questions=sees_questions, sees_marks=True)
+    if why_not := _why_finished(cases, student, bool(timer and now > timer)):
+        return Access("finished", dates, ends, why_not, sees_questions=sees_questions and bool(started))
+    if not (online or by_file):
+        return Access("open", dates, ends, "This quiz is taken on paper.")
+    if must_start:
+        return Access("ready", dates, ends, "You have not started this quiz.", is_late=is_late)
+    why_not = "" if online else "This quiz is answered in your notebook."
+    return Access("open", dates, ends, why_not, online, by_file, True, False, is_late)

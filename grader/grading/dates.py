@@ -1,0 +1,82 @@
+"""When a quiz opens, falls due and closes for one student."""
+
+from datetime import datetime, timedelta
+from fractions import Fraction
+from typing import NamedTuple
+
+from grader.store.clock import Calendar
+from grader.store.facts import EXTENSION, EXTRA_TIME, Decision, State
+from problems.errors import InputError
+
+LATE_WORK_IS_TAKEN_FOR = timedelta(weeks=1)  # where there is a late penalty, and no closing time
+
+
+class Dates(NamedTuple):
+    """One student's dates. Without `closes`, it is the release that closes the quiz."""
+
+    opens: datetime | None
+    due: datetime | None
+    closes: datetime | None
+    time_limit: timedelta  # zero if there is none
+    own_end: datetime | None  # until when an extension or a make-up lets them hand in on time
+
+
+def _allowance(state: State, student: str, name: str) -> str:
+    decision = state.decisions.get(student, {}).get(name)
+    return decision.until if decision else ""
+
+
+def extension_length(state: State, student: str) -> timedelta:
+    """Return the length of an extension that was given as one. Such an extension follows the due date."""
+    until = _allowance(state, student, EXTENSION)
+    return timedelta(seconds=int(until) if until.isdecimal() else 0)
+
+
+def _extra_time(state: State, student: str) -> timedelta:
+    given = _allowance(state, student, EXTRA_TIME) if state.policy.time_limit else ""
+    seconds = state.policy.time_limit * Fraction(given[:-1]) / 100 if given.endswith("%") else int(given or 0)
+    return timedelta(seconds=round(seconds))
+
+
+def _extended(due: datetime | None, until: str, calendar: Calendar) -> datetime | None:
+    """Return the end of an extension, which never brings a due date forward."""
+    if until.isdecimal():
+        return due and calendar.later(due, timedelta(seconds=int(until)))
+    return max(filter(None, (due, calendar.instant(until) if until else None)), default=None)
+
+
+def dates_of(state: State, calendar: Calendar, student: str, made_up: bool = True) -> Dates:
+    """Return a student's dates, with any extension and extra time. Without `made_up`, any make-up is left out."""
+    policy, make_up = state.policy, state.make_ups.get(student) if made_up else None
+    times = (policy.opens, make_up.due, "") if make_up else (policy.opens, policy.due or policy.closes, policy.closes)
+    opens, usual_due, usual_close = (calendar.instant(time) if time else None for time in times)
+    until, extra = _allowance(state, student, EXTENSION), _extra_time(state, student)
+    limit, grace = timedelta(seconds=policy.time_limit) + extra, timedelta(seconds=policy.grace)
+    end = _extended(usual_due, until, calendar)
+    if not (usual_due and end):
+        return Dates(opens, None, None, limit, None if make_up else end)
+    due = end + extra
+    if usual_close:
+        closes = calendar.later(due, calendar.local(usual_close) - calendar.local(usual_due))
+    else:
+        closes = calendar.later(due, LATE_WORK_IS_TAKEN_FOR) if policy.late_penalty != "0" else due + grace
+    return Dates(opens, due, closes, limit, due + grace if make_up or due > usual_due else None)
+
+
+def check_allowance(decision: Decision, state: State, calendar: Calendar, now: datetime) -> None:
+    """Refuse an extension or extra time that would give the student no more time."""
+    if decision.part == EXTRA_TIME and not state.policy.time_limit:
+        raise InputError("the quiz has no time limit, so extra time would change nothing. Give an extension instead.")
+    if decision.part != EXTENSION:
+        return
+    make_up = state.make_ups.get(decision.student)
+    due = make_up.due if make_up else state.policy.due or state.policy.closes
+    if decision.until.isdecimal():
+        if not due:
+            raise InputError("there is no due date for an extension to add to. Give the time at which it ends.")
+        return
+    end = calendar.instant(decision.until)
+    if not due and end <= now:
+        raise InputError(f"the extension ends in the past, at {calendar.spoken(end)}, and there is no due date.")
+    if due and end <= calendar.instant(due):
+        raise InputError(f"the extension ends at {calendar.spoken(end)}, but work is due at {calendar.spoken(due)}.")

@@ -1,0 +1,118 @@
+"""Rows of a table whose answers are right for someone else's data, or for the next column.
+
+Whoever keys a table in can slip by a row or a column, and the student would get 0 for it. So such a row goes to a
+person, unless chance explains the match. No mark is changed.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+from math import comb, prod
+
+from msgspec.structs import replace
+
+from grader.grading.issued import issued_to, variant_of
+from grader.grading.marks import marked
+from grader.matching.directory import Directory
+from grader.matching.owners import owner_of
+from grader.reports.copying import RightAnswers
+from grader.store.answers import Answer
+from grader.store.key import Questions, parts_of, questions_of
+from grader.store.likeness import likeness
+from grader.store.results import Submission
+from grader.store.variants import Variants
+from problems.answers import Set
+from problems.answers.choice import Choice
+from problems.questions.question import Part
+
+BY_CHANCE = 0.05  # a match that an honest row would have more often than this is passed over
+OTHER_VARIANT = (
+    "It earns more on this student's variant {variant}. If it was done on that, put that code in a variant column."
+)
+
+
+def _guessed(part: Part) -> float:
+    """Return the least chance that a wrong answer to this part is some other key."""
+    asked = part.asked
+    return 1 / len(asked.letters) if isinstance(asked, Choice) else 1 / 8 if isinstance(asked, Set) else 0
+
+
+def _right_parts(questions: Questions, answers: Mapping[str, Answer], decimals: int) -> set[str]:
+    return {name for name, mark, _ in marked(questions, answers, decimals) if mark.verdict == "right"}
+
+
+class _Row:
+    """One row as it is marked for the student whose id it has."""
+
+    def __init__(self, variants: Variants, right_answers: RightAnswers, student: str, row: Submission) -> None:
+        self.variants, self.keys, self.student, self.row = variants, right_answers, student, row
+        issued = issued_to(variants, student, row)
+        self.questions, self.decimals = questions_of(issued.questions), issued.decimals
+        self.parts = parts_of(self.questions)
+        marks = {name: mark for name, mark, _ in marked(self.questions, row.answers, self.decimals)}
+        self.right = {name for name, mark in marks.items() if mark.verdict == "right"}
+        self.read_as = {name: likeness(mark.read_as) for name, mark in marks.items() if mark.read_as}
+        self.lost = [name for name in self.parts if name not in self.right and row.answers[name].typed]
+
+    def _chance(self, name: str, but_for: int) -> float:
+        """Return how often the class has this row's answer as its key to a part, not counting `but_for` variants."""
+        count = self.keys.counts[name][self.read_as.get(name, "")] - but_for
+        return max(_guessed(self.parts[name]), count / max(len(self.keys.sources) - but_for, 1))
+
+    def for_own_other_variant(self) -> str:
+        own = variant_of(self.variants, self.student, self.row)
+        for code, variant in self.variants.by_code(self.student).items():
+            if code != own.code:
+                issued = issued_to(self.variants, self.student, replace(self.row, variant=code))
+                right = _right_parts(questions_of(issued.questions), self.row.answers, variant.decimals)
+                if len(right - set(issued.unseen)) > len(self.right):
+                    return OTHER_VARIANT.format(variant=code)
+        return ""
+
+    def for_someone_else(self, neighbours: Sequence[str]) -> str:
+        """A slip to the next row is far likelier than any other, so a weaker match tells there."""
+        holders = {name: self.keys.holders.get((name, text), set()) for name, text in self.read_as.items()}
+        gains = Counter(source for name in self.lost for source in holders.get(name, ()))
+        next_to = {self.keys.source_of[student] for student in neighbours}
+        for source, gain in gains.most_common():
+            if gain > sum(source not in holders.get(name, ()) for name in self.right):
+                chances = [self._chance(name, 1) for name in self.lost if source in holders.get(name, ())]
+                tries = len(next_to) if source in next_to else len(self.keys.sources) - 1
+                if tries * comb(len(self.lost), gain) * prod(chances) < BY_CHANCE:
+                    version = self.variants.current(source).version
+                    whose = f"version {version}" if version else source
+                    return f"Its answers fit the data of {whose} better than this student's. Check the row's id."
+        return ""
+
+    def for_the_next_column(self) -> str:
+        names = list(self.parts)
+        for pairs, side in ((pairwise(names), "left"), (pairwise(reversed(names)), "right")):
+            tried = {meant: name for name, meant in pairs if name in self.lost and meant not in self.right}
+            moved = {meant: self.row.answers[name] for meant, name in tried.items()}
+            gained = [tried[meant] for meant in _right_parts(self.questions, moved, self.decimals)] if moved else []
+            if gained and comb(len(tried), len(gained)) * prod(self._chance(name, 0) for name in gained) < BY_CHANCE:
+                return f"The answer under {min(gained)} is right for the next column: the row may have moved {side}."
+        return ""
+
+
+def _doubt(row: _Row, neighbours: Sequence[str]) -> str:
+    issued = row.variants.current(row.student).version
+    if row.row.version not in ("", issued):
+        return f"The row says version {row.row.version}, but the student was issued {issued or 'their own data'}."
+    if not row.lost:
+        return ""
+    return row.for_own_other_variant() or row.for_someone_else(neighbours) or row.for_the_next_column()
+
+
+def misfiled(
+    variants: Variants, directory: Directory, table: Sequence[Submission], new: set[str]
+) -> Iterator[tuple[str, str]]:
+    """Yield the name and the doubt of each of a table's `new` rows that may be misfiled."""
+    right_answers = RightAnswers(variants)
+    students = [owner_of(row, directory).student for row in table]
+    for position, (student, row) in enumerate(zip(students, table)):
+        if student and row.file in new:
+            around = students[max(position - 1, 0) : position + 2]
+            neighbours = [other for other in around if other not in ("", student)]
+            if doubt := _doubt(_Row(variants, right_answers, student, row), neighbours):
+                yield row.file, doubt

@@ -1,0 +1,45 @@
+"""A written question's rubric: the quiz file's, with the items that TAs have changed for everyone since."""
+
+from fractions import Fraction
+from typing import TypeAlias
+
+from msgspec.structs import replace
+
+from grader.store.facts import State
+from grader.store.ids import digest_of
+from grader.store.key import Questions
+from problems.questions.question import Question
+
+Tick: TypeAlias = tuple[int, str, str]  # an item's place, its text, and its share of the marks
+
+
+def _items(question: Question) -> list[Tick]:
+    return [(place, row.text, share) for place, (row, share) in enumerate(zip(question.rubric, question.rubric_shares))]
+
+
+def stated_rubric(questions: Questions, part: str) -> list[Tick]:
+    """Return a part's rubric as the quiz file has it. Every student's is the same."""
+    return [item for question in questions.values() if part in question.parts for item in _items(question)]
+
+
+def rubric_digest(stated: list[Tick]) -> str:
+    return digest_of(stated)
+
+
+def rubric_in_use(state: State, part: str, stated: list[Tick]) -> list[Tick]:
+    changed = (state.rewordings.get((part, rubric_digest(stated), place)) for place, _, _ in stated)
+    return [(new.place, new.text, new.share) if new else item for item, new in zip(stated, changed)]
+
+
+def with_rubrics_in_use(state: State, questions: Questions) -> Questions:
+    """Return the questions with the rubrics that they are marked by, so that students and TAs see the same ones."""
+
+    def updated(name: str, question: Question) -> Question:
+        items = rubric_in_use(state, name, _items(question))
+        rows = zip(question.rubric, items)
+        rubric = (
+            replace(row, text=text, marks=str(Fraction(share) * question.worth)) for row, (_, text, share) in rows
+        )
+        return replace(question, rubric=tuple(rubric))
+
+    return {name: updated(name, question) if question.rubric else question for name, question in questions.items()}

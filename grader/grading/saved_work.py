@@ -1,0 +1,151 @@
+"""Answers that are typed in the browser: how a form changes what is saved, and how that becomes an attempt."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from grader.grading.access import access_of, is_late_at
+from grader.grading.cases import Cases
+from grader.matching.choosing import filled
+from grader.reading.notebook.answers import UNTOUCHED
+from grader.store import clock
+from grader.store.answers import Answer
+from grader.store.asking import Changed
+from grader.store.drafts import Draft, SavedAnswer
+from grader.store.facts import Received
+from grader.store.ids import digest_of
+from grader.store.key import Sheet, questions_of
+from grader.store.origins import TYPED, WEB, Origin
+from grader.store.results import Channel, Submission
+from grader.store.variants import Variants
+from problems.questions.question import Question
+
+
+@dataclass(frozen=True)
+class AnswerForm:
+    """The boxes of a quiz page, and what that page was made from. Whatever it does not say is taken to be current."""
+
+    texts: Mapping[str, str]
+    was: Mapping[str, str] = field(default_factory=dict)  # each box's text as the page last had it from the server
+    variant: str = ""
+    revision: int = 0
+    page: str = ""  # which open page it is, and after a dot how many times that page has sent its boxes
+
+
+def is_blank(sheet: Sheet, part: str, text: str) -> bool:
+    """Return whether a box is empty, or holds only the code that it started with."""
+    code = sheet.parts[part].code
+    return text in UNTOUCHED or (code is not None and text == code.starter.strip())
+
+
+def _as_shown(question: Question) -> tuple[object, ...]:
+    return question.kind, question.given, [part.options for part in question.parts.values()]
+
+
+def parts_alike(variants: Variants, student: str, code: str, other: str) -> set[str]:
+    """Return the parts that ask the same under two of a student's codes, so that one answer fits both."""
+    if code == other:
+        return set(variants.sheet.parts)
+    codes = variants.by_code(student)
+    if not (code in codes and other in codes) or codes[code].sitting != codes[other].sitting:
+        return set()
+    ours, theirs = (questions_of(variants.stored(codes[name])) for name in (code, other))
+    our_origins, their_origins = (variants.origins(codes[name]) for name in (code, other))
+    names = (name for name in ours if name in theirs and our_origins[name] == their_origins[name])
+    alike = (name for name in names if _as_shown(ours[name]) == _as_shown(theirs[name]))
+    return {part for name in alike for part in ours[name].parts if part in theirs[name].parts}
+
+
+def saved_texts(variants: Variants, student: str, draft: Draft, code: str) -> tuple[dict[str, str], dict[str, str]]:
+    """Return the saved answers that fit the questions of this code, and those that were typed for earlier questions."""
+    sheet, codes = variants.sheet, variants.by_code(student)
+    typed_for = {saved.variant for saved in draft.answers.values()}
+    alike = {other: parts_alike(variants, student, code, other) for other in typed_for}
+    fitting, earlier = {}, {}
+    for part, saved in draft.answers.items():
+        if part not in sheet.parts or is_blank(sheet, part, saved.text):
+            continue
+        if part in alike[saved.variant]:
+            fitting[part] = saved.text
+        elif saved.variant in codes and codes[saved.variant].sitting == codes[code].sitting:
+            earlier[part] = saved.text
+    return fitting, earlier
+
+
+def _comes_after(page: str, other: str) -> bool:
+    """Return whether these are two sendings by one page, in this order. A slow network may swap them."""
+    (id, _, count), (other_id, _, other_count) = page.partition("."), other.partition(".")
+    return id == other_id != "" and (len(count), count) >= (len(other_count), other_count)
+
+
+def merged(variants: Variants, student: str, draft: Draft, form: AnswerForm) -> tuple[Draft, dict[str, str]]:
+    """Return the draft with a form's changes, and the saved text of each box that another page has changed since.
+
+    Such a box keeps what is saved, so that a form which is out of date never overwrites something newer.
+    """
+    current, sheet = variants.current(student), variants.sheet
+    code, revision = form.variant or current.code, form.revision or variants.revision.number
+    shown = variants.by_code(student).get(code)
+    if shown is None or shown.sitting != current.sitting:
+        raise Changed("You have been given other questions since this page was opened, so it was not saved.")
+    fitting, _ = saved_texts(variants, student, draft, code)
+    answers, newer = dict(draft.answers), {}
+    for part, typed in form.texts.items():
+        saved, stored = draft.answers.get(part), fitting.get(part, "")
+        text, was = ("" if is_blank(sheet, part, one) else one for one in (typed, form.was.get(part, stored)))
+        if text == stored:
+            continue
+        is_for_later_data = saved is not None and saved.text and not stored and saved.revision > revision
+        is_own = saved is not None and _comes_after(form.page, saved.page)
+        if saved and (is_for_later_data or (stored != was and not is_own)):
+            newer[part] = saved.text
+        else:
+            answers[part] = SavedAnswer(text, code, revision, form.page)
+    if answers == draft.answers:
+        return draft, newer
+    return Draft(answers, code, clock.timestamp(), is_pending=True), newer
+
+
+def as_attempt(variants: Variants, student: str, draft: Draft, code: str) -> Submission:
+    """Return saved answers as an attempt on this code. A question with only earlier answers keeps its earlier data."""
+    texts, earlier = saved_texts(variants, student, draft, code)
+    elsewhere = {}
+    for name, question in variants.sheet.outline.items():
+        kept = [part for part in question.parts if part in earlier]
+        if kept and texts.keys().isdisjoint(question.parts):
+            elsewhere[name] = max((draft.answers[part] for part in kept), key=lambda saved: saved.revision).variant
+            on_those_data, _ = saved_texts(variants, student, draft, elsewhere[name])
+            texts |= {part: on_those_data[part] for part in kept if part in on_those_data}
+    answers = {part: Answer(texts.get(part, ""), in_cell=False) for part in variants.sheet.parts}
+    return Submission(TYPED, variant=code, variants=elsewhere, answers=answers)
+
+
+def received_online(cases: Cases, student: str, work: Submission, channel: Channel, time: str) -> Received:
+    """Return the fact that records work from the web app. Saved work has the same id in whichever process finds it."""
+    run, origin = cases.state.last_run + 1, Origin(WEB, ids=(student,), time=time)
+    id = digest_of(student, time, work, run if channel == "online" else 0)
+    file = f"{WEB}/{student}/{id[:8]}/{work.file}"
+    revision = cases.variants.revision.number
+    return Received(replace(work, file=file, origin=origin, channel=channel, id=id, run=run, revision=revision))
+
+
+def is_same_work(one: Submission, other: Submission) -> bool:
+    return (filled(one), one.variant, one.variants) == (filled(other), other.variant, other.variants)
+
+
+def due_to_be_handed_in(cases: Cases, drafts: Mapping[str, Draft]) -> Iterator[Received]:
+    """Yield the saved work of each student whose time has ended, or whose due date has passed since they saved."""
+    for student, draft in drafts.items():
+        if student not in cases.students or not draft.is_pending:
+            continue
+        access = access_of(cases, student)
+        was_in_time = access.is_late and not is_late_at(cases, student, cases.calendar.instant(draft.time))
+        if access.phase not in ("finished", "closed") and not was_in_time:
+            continue
+        online = [attempt for attempt in cases.attempts(student) if attempt.file.endswith(TYPED)]
+        work = as_attempt(cases.variants, student, draft, draft.variant)
+        if filled(work) and not (online and is_same_work(online[-1], work)):
+            fact = received_online(cases, student, work, "saved", draft.time)
+            if fact.submission.id not in cases.state.submissions:
+                yield fact

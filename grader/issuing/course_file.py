@@ -1,0 +1,220 @@
+"""Read and check course.toml."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta
+
+from grader.grading.policy import SETTINGS, as_stated, as_text, changed_fields
+from grader.issuing.quiz_file import Quiz, QuizEntry, read_quiz, toml_data, toml_text
+from grader.store.clock import Calendar, zone_named
+from grader.store.course import Listing, Outside, Scheme
+from grader.store.ids import file_stem, folded
+from grader.store.people import Member, staff_id
+from grader.store.results import Policy
+from problems.errors import InputError, unknown
+from problems.parsing.formula import calculate
+from problems.parsing.values import Refused, Unreadable
+from problems.questions.stated import converted
+
+COURSE_FILE, MAX_QUIZZES = "course.toml", 200
+COLUMNS = ("student", "name", "section", "total", "letter")  # of term.csv, so nothing else may be called so
+Number = int | float
+_QUIZ_SETTINGS = {*QuizEntry.__struct_fields__} - {"question", "seed", "timezone"}
+
+
+class StaffEntry(msgspec.Struct, frozen=True):
+    name: str
+    role: Literal["ta", "instructor"] = "ta"
+    sections: list[str | int] | str | int = []
+    email: str = ""
+
+
+class OutsideEntry(msgspec.Struct, frozen=True):
+    name: str
+    file: str
+    out_of: Annotated[int, Meta(gt=0)] | Annotated[float, Meta(gt=0)]
+
+
+class GroupEntry(msgspec.Struct, frozen=True):
+    best: Annotated[int, Meta(ge=1)] | None = None
+
+
+class GradingEntry(msgspec.Struct, frozen=True):
+    groups: dict[str, dict[str, Any]] = {}
+    total: str = ""
+    letters: dict[str, Number] = {}
+
+
+class CourseEntry(msgspec.Struct, frozen=True):
+    name: str
+    seed: str | int
+    timezone: str
+    title: str = ""
+    roster: str = ""
+    id_column: str = ""
+    staff: list[dict[str, Any]] = []
+    quiz: list[dict[str, Any]] = []
+    outside: list[dict[str, Any]] = []
+    grading: dict[str, Any] = {}
+
+
+@dataclass(frozen=True)
+class CourseFile:
+    path: Path
+    settings: CourseEntry
+    calendar: Calendar
+    staff: list[Member]
+    listings: list[Listing]
+    quizzes: dict[str, Quiz]  # by name
+    scheme: Scheme  # without the outside marks themselves
+
+
+def formula_name(name: str) -> str:
+    """Return what a quiz, a group or an outside mark is called in the formula for the total."""
+    return re.sub(r"\W", "_", name)
+
+
+def is_course_file(path: Path) -> bool:
+    if path.is_dir():
+        return (path / COURSE_FILE).is_file()
+    return path.name == COURSE_FILE or "quiz" in toml_data(path, toml_text(path))
+
+
+@dataclass(frozen=True)
+class _Places:
+    """Names the place of a mistake in the course file."""
+
+    path: Path
+    text: str
+
+    @contextmanager
+    def within(self, table: str = "", position: int = 0) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            heading = re.compile(rf"\s*\[+\s*{table}\s*\]")
+            lines = [number for number, line in enumerate(self.text.splitlines(), 1) if table and heading.match(line)]
+            brackets = "[grading]" if table == "grading" else f"[[{table}]] number {position + 1}"
+            place = f", {brackets}" + (f" at line {lines[position]}" if lines[position:] else "") if table else ""
+            raise InputError(f"{self.path}{place}: {error}") from None
+
+
+def _staff(places: _Places, entries: list[dict[str, Any]]) -> list[Member]:
+    members: dict[str, Member] = {}
+    for position, stated in enumerate(entries):
+        with places.within("staff", position):
+            entry = converted(stated, StaffEntry, "setting")
+            name = " ".join(entry.name.split())
+            if not name or staff_id(name) in members:
+                raise InputError("each member of staff needs a name of their own, which goes into the history.")
+            sections = entry.sections if isinstance(entry.sections, list) else [entry.sections]
+            other_ids = (entry.email,) if entry.email else ()
+            members[staff_id(name)] = Member(staff_id(name), name, entry.role, tuple(map(str, sections)), other_ids)
+    if not any(member.role == "instructor" for member in members.values()):
+        members.setdefault(staff_id("Instructor"), Member(staff_id("Instructor"), "Instructor", "instructor"))
+    return list(members.values())
+
+
+def _check_policy(settings: Mapping[str, Any], calendar: Calendar) -> None:
+    stated = {name: as_text(value) for name, value in settings.items() if name in SETTINGS}
+    changed_fields(Policy(), as_stated(stated, {}, calendar), calendar)
+
+
+def _quiz(course: Path, seed: str, defaults: dict[str, Any], entry: dict[str, Any], calendar: Calendar) -> Quiz:
+    stated = {name: value for name, value in entry.items() if name not in ("file", "group")}
+    for name in stated.keys() - _QUIZ_SETTINGS:
+        raise unknown("setting", name, ["file", "group", *sorted(_QUIZ_SETTINGS)])
+    if not isinstance(entry.get("file"), str) or not isinstance(entry.get("group", ""), str):
+        raise InputError('give the name of its file, and of any group, as text: file = "week1.toml".')
+    path = course.parent / entry["file"]
+    if not path.is_file():
+        raise InputError(f"{path} does not exist.")
+    quiz = read_quiz(path, {"name": path.stem} | defaults, stated, seed)
+    if quiz.settings.timezone and zone_named(quiz.settings.timezone) != calendar.zone_name:
+        raise InputError(f"{path} states another timezone than the course's. Remove it there.")
+    _check_policy(quiz.policy, calendar)
+    return quiz
+
+
+def _check_total(total: str, names: list[str]) -> None:
+    if re.search(r"[0-9] ?%", total):
+        raise InputError('in total, write a weight as a decimal: "0.3*weekly", and not "30% weekly".')
+    try:
+        value = calculate(total, {name: Fraction(50 + position) for position, name in enumerate(names)})
+    except (Unreadable, Refused) as reason:
+        raise InputError(f"total cannot be worked out: {reason}.") from None
+    if not isinstance(value, Fraction):
+        raise InputError("total must come to one number.")
+
+
+def term_names(listings: list[Listing]) -> dict[str, str]:
+    """Return each quiz's name by what the formula may call it: its name, or its file's."""
+    by_file = {formula_name(Path(listing.file).stem): listing.name for listing in listings}
+    return by_file | {formula_name(listing.name): listing.name for listing in listings}
+
+
+def _scheme(stated: dict[str, Any], listings: list[Listing], outside: list[Outside]) -> Scheme:
+    entry, groups = converted(stated, GradingEntry, "setting"), [one.group for one in listings if one.group]
+    best: dict[str, int] = {}
+    for name, rule in entry.groups.items():
+        if name not in groups:
+            raise unknown("group", name, dict.fromkeys(groups))
+        count = converted(rule, GroupEntry, "setting of a group").best
+        if count and count > groups.count(name):
+            raise InputError(f"the best {count} of {name} are to count, but that group has {groups.count(name)}.")
+        best |= {name: count} if count else {}
+    names = [*dict.fromkeys(groups), *(mark.name for mark in outside), *(listing.name for listing in listings)]
+    spelt = [formula_name(name) for name in (*COLUMNS, *names)]
+    for name in (name for name in names if spelt.count(formula_name(name)) > 1):
+        raise InputError(f'"{name}" would head two columns of the term. Give the quiz, group or mark another name.')
+    if entry.total:
+        _check_total(entry.total, list(dict.fromkeys((*map(formula_name, names), *term_names(listings)))))
+    elif outside or best:
+        raise InputError('say how the marks add up, as in total = "0.3*weekly + 0.7*final".')
+    least = {letter: Fraction(str(bound)) for letter, bound in entry.letters.items()}
+    if least and (min(least.values()) != 0 or len(set(least.values())) < len(least)):
+        raise InputError("each letter needs a least total of its own, and the lowest must be 0, as in F = 0.")
+    return Scheme(best, entry.total, {letter: str(bound) for letter, bound in least.items()}, tuple(outside))
+
+
+def read_course(path: Path) -> CourseFile:
+    path = path / COURSE_FILE if path.is_dir() else path
+    places = _Places(path, toml_text(path))
+    data = toml_data(path, places.text)
+    own = CourseEntry.__struct_fields__
+    defaults = {name: value for name, value in data.items() if name not in own}
+    with places.within():
+        for table in (name for name in ("staff", "quiz", "outside") if not isinstance(data.get(name, []), list)):
+            raise InputError(f"write [[{table}]], with two brackets, above each one.")
+        for name in defaults.keys() - _QUIZ_SETTINGS:
+            raise unknown("setting", name, [*own, *sorted(_QUIZ_SETTINGS)])
+        entry = converted({name: data[name] for name in own if name in data}, CourseEntry, "setting")
+        if not (entry.name.strip() and str(entry.seed).strip()) or len(entry.quiz) > MAX_QUIZZES:
+            raise InputError(f"a course needs a name and a seed, and may have up to {MAX_QUIZZES} quizzes.")
+        calendar = Calendar(zone_named(entry.timezone), is_stated=True)
+        _check_policy(defaults, calendar)
+    staff, listings, quizzes, outside = _staff(places, entry.staff), list[Listing](), {}, []
+    for position, stated in enumerate(entry.quiz):
+        with places.within("quiz", position):
+            quiz = _quiz(path, f"{entry.name} {entry.seed}", defaults, stated, calendar)
+            name = quiz.settings.name
+            if any(folded(file_stem(name)) == folded(file_stem(other.name)) for other in listings):
+                raise InputError(f'an earlier quiz is also called "{name}". Give each a name of its own.')
+            quizzes[name] = quiz
+            listings.append(Listing(name, position, stated.get("group", ""), stated["file"]))
+    for position, stated in enumerate(entry.outside):
+        with places.within("outside", position):
+            mark = converted(stated, OutsideEntry, "setting")
+            if not (marks := path.parent / mark.file).is_file():
+                raise InputError(f'{marks} does not exist. Until there are marks, it needs only the line "id,marks".')
+            outside.append(Outside(mark.name, str(marks.resolve()), str(Fraction(str(mark.out_of)))))
+    with places.within("grading"):
+        scheme = _scheme(entry.grading, listings, outside)
+    return CourseFile(path, entry, calendar, staff, listings, quizzes, scheme)

@@ -1,0 +1,96 @@
+"""Draw the variants that a revision lacks, with their notebooks where those are wanted."""
+
+from base64 import b32encode
+from collections.abc import Collection, Mapping
+from functools import partial
+from hashlib import sha256
+from typing import NamedTuple
+
+import msgspec
+from msgspec.structs import replace
+
+from grader.issuing.notebook import notebook
+from grader.issuing.quiz_file import Quiz, quiz_of_revision
+from grader.issuing.variants import draw_questions, letters_of, version_of
+from grader.store.folder import Staging
+from grader.store.revisions import Revision
+from grader.store.variants import Drawn, Variants, as_drawn, notebook_name, version_holder
+from grader.workers import spread
+from templates.wording import Wording
+
+SECONDS_A_QUESTION = 0.003
+
+
+class Holder(NamedTuple):
+    """Whose variant it is: a student's, in some sitting, or a lettered version's."""
+
+    student: str
+    version: str = ""
+    sitting: int = 0
+
+    @property
+    def name(self) -> str:
+        return version_holder(self.version) if self.version else self.student
+
+    @property
+    def seed_name(self) -> str:
+        return f"version {self.version}" if self.version else self.student
+
+
+def holder_for(quiz: Quiz, student: str, sitting: int) -> Holder:
+    """Return the holder of a student's variant. A make-up is always their own."""
+    version = "" if sitting else version_of(quiz, student)
+    return Holder("", version) if version else Holder(student, "", sitting)
+
+
+def new_code(revision: Revision, holder: Holder, wordings: Mapping[str, Wording]) -> str:
+    """Return a code for what these questions ask. The secret is in it, so it tells nothing of the seed or the key."""
+    asked = {
+        name: (question.kind, question.given, question.without_answers().parts, [p.options for p in parts])
+        for name, wording in wordings.items()
+        for question, parts in [(wording.question, wording.question.parts.values())]
+    }
+    content = msgspec.json.encode([revision.secret, revision.origins, holder.sitting, asked])
+    letters = b32encode(sha256(content).digest()).decode()
+    return f"{letters[:4]}-{letters[4:8]}"
+
+
+def as_issued(
+    revision: Revision, holder: Holder, code: str, wordings: Mapping[str, Wording], staging: Staging | None
+) -> Drawn:
+    """Return a holder's questions in the form that is stored. With `staging`, write their notebook too."""
+    if staging:
+        content = notebook(revision.sheet, holder.student, holder.version, code, wordings)
+        staging.write(notebook_name(holder.student, holder.version), content)
+    drawn = as_drawn(code, {name: wording.question for name, wording in wordings.items()}, revision)
+    return drawn._replace(variant=replace(drawn.variant, version=holder.version, sitting=holder.sitting))
+
+
+def _draw_one(quiz: Quiz, revision: Revision, staging: Staging | None, holder: Holder) -> Drawn:
+    wordings = draw_questions(quiz, holder.seed_name, None, holder.sitting, revision.sheet.phrases)
+    return as_issued(revision, holder, new_code(revision, holder, wordings), wordings, staging)
+
+
+def draw(variants: Variants, quiz: Quiz, students: Collection[str], staging: Staging | None = None) -> None:
+    """Add the variants of those of these students who have none, and of any lettered version that has none."""
+    holders = {
+        student: holder_for(quiz, student, variants.sitting(student))
+        for student in students
+        if not variants.drawn(student)
+    }
+    versions = (Holder("", letter) for letter in letters_of(quiz))
+    lacking = [holder for holder in versions if not variants.issued(holder.name)]
+    lacking += [holder for holder in holders.values() if not holder.version]
+    job, seconds = partial(_draw_one, quiz, variants.revision, staging), SECONDS_A_QUESTION * len(quiz.entries)
+    for holder, drawn in zip(lacking, spread(job, lacking, len(lacking), seconds, "Issuing")):
+        variants.add(holder.name, drawn)
+    for student, holder in holders.items():
+        if holder.version and (shared := variants.issued(holder.name)):
+            variants.add(student, Drawn(shared, variants.stored(shared)))
+
+
+def draw_when_needed(variants: Variants, students: Collection[str]) -> None:
+    """Draw these students' variants from the quiz as it was issued, and keep them."""
+    draw(variants, quiz_of_revision(variants.revision), students)
+    if not variants.has_unsaved_revision:
+        variants.save()

@@ -1,0 +1,117 @@
+"""What a table of answers adds to the records. Importing only adds: anything else is asked about."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from msgspec.structs import replace
+
+from grader.matching.directory import Directory
+from grader.store.asking import Ambiguous
+from grader.store.results import Submission
+from problems.words import counted, some
+
+Intent: TypeAlias = Literal["replace", "add"] | None
+Sender: TypeAlias = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class TableImport:
+    new: list[Submission]
+    withdrawn: list[Submission]
+    refreshed: list[Submission]  # rows that are in already, as they are now to be kept
+
+
+def table_name(attempt: Submission) -> str:
+    return attempt.file.partition(": ")[0] if attempt.origin.lms == "table" else ""
+
+
+class _Rows:
+    """Tells rows apart by what they say, whichever of a student's ids they give and however a time is saved."""
+
+    def __init__(self, rows: Sequence[Submission], directory: Directory) -> None:
+        self._senders = {ids: tuple(directory.everyone(ids)) or ids for ids in {row.origin.ids for row in rows}}
+
+    def sender(self, row: Submission) -> Sender:
+        return self._senders[row.origin.ids]
+
+    def place(self, row: Submission) -> tuple[Sender, str]:
+        """Return whose row it is and, for a form's response, its minute. A spreadsheet may drop the seconds."""
+        return self.sender(row), row.origin.time[:16] if row.channel == "files" else ""
+
+    def whole(self, row: Submission) -> tuple[object, ...]:
+        answers = frozenset((name, answer.typed) for name, answer in row.answers.items() if answer.typed)
+        return self.place(row), row.variant, row.version, answers
+
+
+def _same_tables(name: str, rows: Sequence[Submission], known: Sequence[Submission], by: _Rows) -> set[str]:
+    """Return the tables that this is a later state of.
+
+    Those are the ones that have one of its rows. Failing that, they are the ones of its name, and of several such the
+    ones that have one of its students.
+    """
+    wholes, senders = {by.whole(row) for row in rows}, {by.sender(row) for row in rows if not row.cleared}
+    namesakes = [old for old in known if table_name(old) == name]
+    return (
+        {old.table for old in known if by.whole(old) in wholes}
+        or {old.table for old in namesakes if by.sender(old) in senders}
+        or {old.table for old in namesakes}
+    )
+
+
+def _ask(name: str, altered: Sequence[Submission], dropped: Sequence[Submission], by: _Rows) -> Ambiguous:
+    def listed(rows: Sequence[Submission]) -> str:
+        return f"{counted(len(rows), 'row')} ({some([' or '.join(by.sender(row)) or 'no id' for row in rows])})"
+
+    said = [
+        f"{words} {listed(rows)}" for words, rows in (("has other answers for", altered), ("lacks", dropped)) if rows
+    ]
+    return Ambiguous(
+        f"{name} {' and '.join(said)} that came in before.",
+        {
+            "--replace": "it corrects them, so those earlier rows are withdrawn.",
+            "--add": "it is another table, so the earlier rows stay. Where a student's rows differ, a person chooses.",
+        },
+    )
+
+
+def import_table(
+    rows: Sequence[Submission], known: Sequence[Submission], directory: Directory, intent: Intent, run: int
+) -> TableImport:
+    """Compare a table's rows with the `known` rows of all tables, exactly."""
+    name, by = table_name(rows[0]), _Rows((*rows, *known), directory)
+    written = {by.whole(row): row for row in rows if not row.cleared}
+    already_in = {by.whole(old) for old in known}
+    new = [row for whole, row in written.items() if whole not in already_in]
+    same = _same_tables(name, rows, known, by)
+    rewritten: dict[object, list[Submission]] = {}
+    for row in new:
+        rewritten.setdefault(by.place(row), []).append(row)
+
+    def is_altered(old: Submission) -> bool:
+        """A row of another table that is on another variant, such as a make-up, is no correction."""
+        rivals = rewritten.get(by.place(old), ())
+        return any(old.table in same or row.variant in ("", old.variant) or not old.variant for row in rivals)
+
+    absent = [old for old in known if by.whole(old) not in written]
+    altered = [old for old in absent if is_altered(old)]
+    dropped = [old for old in absent if old.table in same and not is_altered(old)]
+    if (altered or dropped) and intent is None:
+        raise _ask(name, altered, dropped, by)
+    table = min(same) if same and not (intent == "add" and (altered or dropped)) else f"{name} #{run}"
+    withdrawn = [*altered, *dropped] if intent == "replace" else []
+    # A corrected row is still work on the revision under which it first came.
+    revisions = {by.place(old): old.revision for old in withdrawn}
+    again = ((old, _refreshed(old, written[by.whole(old)], table)) for old in known if by.whole(old) in written)
+    return TableImport(
+        [replace(row, table=table, revision=revisions.get(by.place(row), 0)) for row in new],
+        withdrawn,
+        [fresher for old, fresher in again if fresher != old],
+    )
+
+
+def _refreshed(old: Submission, row: Submission, table: str) -> Submission:
+    """Return a row that has come again, as this release reads it and with any time that a TA has now given it."""
+    is_timed_now = row.origin.time and row.channel == "paper"
+    origin = replace(old.origin, time=row.origin.time) if is_timed_now else old.origin
+    return replace(old, answers=row.answers, origin=origin, table=table)

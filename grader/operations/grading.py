@@ -1,0 +1,189 @@
+"""`grade`: record what is new, and derive the results."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace as updated_with
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace as with_fields
+
+from grader.grading.deriving import Derivation, derive
+from grader.grading.ledger import Ledger
+from grader.grading.misfiled import misfiled
+from grader.grading.policy import Fields, as_typed, changed_fields, fields_of, stated_time
+from grader.grading.publishing import Grading, publish, record, revealed_data, stage
+from grader.grading.withholding import reveal
+from grader.lms.gradebook import fill_gradebook, grade_column
+from grader.lms.roster import Roster, read_roster
+from grader.lms.times import length_in
+from grader.matching.directory import Directory
+from grader.matching.receiving import Arrivals, received
+from grader.matching.tables import Intent
+from grader.operations.opening import are_files_stale, working_on
+from grader.reading.batch import read_batch
+from grader.reports import returns
+from grader.store.asking import Changed
+from grader.store.clock import Calendar
+from grader.store.facts import Received, Revealed, Ruled, Standing
+from grader.store.folder import UPLOAD, Location, paths_in
+from grader.store.results import Submission
+from problems.errors import InputError
+from problems.words import some
+
+__all__ = ["Grading", "grade"]
+
+
+def _gist(standing: Standing) -> tuple[object, ...]:
+    return standing.status, length_in(standing.text), standing.submitted
+
+
+def _learn(exports: Sequence[Roster], directory: Directory, ledger: Ledger) -> list[str]:
+    """Add the accounts and statuses that the records lack. Returns those whose row a newer export has replaced."""
+    people, state, outdated = [person for export in exports for person in export.people], ledger.state, []
+    ledger.add(directory.learn(people))
+    for person in (each for each in people if each.status):
+        new = Standing(student := directory.person(person) or "", person.status, person.status_text, person.submitted)
+        if not student or _gist(new) == _gist(state.standings.get(student, Standing("", ""))):
+            continue
+        if new.submitted and _gist(new) in map(_gist, state.former_standings.get(student, ())):
+            outdated.append(student)
+        else:
+            ledger.add([new])
+    return outdated
+
+
+def _timed(attempts: list[Submission], time: str | None, calendar: Calendar) -> list[Submission]:
+    """Return the attempts with the time that a TA gives for them. A time that an LMS recorded stands."""
+    if time is None:
+        return attempts
+    if not attempts:
+        raise InputError("--handed-in gives the time of the files in the same command. Name them too.")
+    stated = stated_time(time, "--handed-in", calendar)
+    return [
+        one if one.origin.time else with_fields(one, origin=with_fields(one.origin, time=stated, unclear_time=""))
+        for one in attempts
+    ]
+
+
+def _set_policy(
+    ledger: Ledger, settings: Mapping[str, object], withhold: bool | None, made_from: Mapping[str, str] | None
+) -> None:
+    """Add the settings that were given. `made_from` has them as a form showed them, and none may have changed since."""
+    policy, calendar, fields = ledger.state.policy, ledger.course.calendar, Fields()
+    for setting, value in settings.items():
+        if value is None:
+            continue
+        now = as_typed(policy, calendar)[setting]
+        if made_from and made_from.get(setting, now) != now:
+            words = setting.replace("_", " ")
+            raise Changed(
+                f"someone has set “{words}” to “{now or 'none'}” since you opened the page. Look at it again."
+            )
+        fields |= fields_of(setting, str(value).strip(), calendar, "--" + setting.replace("_", "-"))
+    if withhold is not None:  # withholding solutions never opens a quiz again
+        fields |= {"withhold": True} if withhold else {"withhold": False, "released": True}
+    if changed := changed_fields(policy, fields, calendar):
+        ledger.add([Ruled(changed)])
+
+
+def _sent_back(derivation: Derivation) -> Iterator[Revealed]:
+    """Yield what the feedback zips reveal to each student who is in one."""
+    for student, result in derivation.results.students.items():
+        if returns.is_returned(result):
+            yield from reveal(derivation.cases, student, revealed_data(derivation, student))
+
+
+def _not_followed(
+    arrivals: Arrivals, outdated: list[str], exports: Sequence[Roster], derivation: Derivation
+) -> Iterator[str]:
+    """Where this run's files and the records are of different ages."""
+    state, students = derivation.cases.state, derivation.results.students
+    if arrivals.passed_over and state.policy.attempt == "latest":
+        files = some([each.file for each in arrivals.passed_over], 200)
+        yield (
+            f"Graded before, so what has come since still counts: {files}. "
+            'If a student has gone back to such a file, add "STUDENT,file:NAME" to overrides.csv.'
+        )
+    if outdated:
+        yield f"The worksheet seems older than the last, so its status is not used for {some(outdated, 200)}."
+    if state.standings and not any(person.status for export in exports for person in export.people):
+        new = {
+            e.submission.id for e in arrivals.facts if isinstance(e, Received) and e.submission.origin.lms == "moodle"
+        }
+        if again := [s for s, result in students.items() if result.attempt in new and result.notes]:
+            yield f"Handed in again, so give a fresh worksheet with --roster, for any lateness: {some(again, 200)}."
+
+
+def grade(
+    folder: Location,
+    *submissions: Location | Iterable[Location],
+    feedback: bool = True,
+    gradebook: Location | None = None,
+    gradebook_column: str | None = None,
+    roster: Location | None = None,
+    id_column: str | None = None,
+    feedback_zip: bool = False,
+    withhold: bool | None = None,
+    due: str | None = None,
+    late_penalty: str | float | None = None,
+    grace: str | None = None,
+    attempt: str | None = None,
+    opens: str | None = None,
+    closes: str | None = None,
+    handed_in: str | None = None,
+    replace: bool = False,
+    add: bool = False,
+    made_from: Mapping[str, str] | None = None,
+    author: str | None = None,
+) -> Grading:
+    """Add submissions to the quiz in `folder`, and mark all its work.
+
+    `replace` and `add` say what is meant by a table that would withdraw or alter rows which are in already.
+    """
+    if replace and add:
+        raise InputError("a table either replaces earlier rows or adds to them. Give --replace or --add, not both.")
+    intent: Intent = "replace" if replace else "add" if add else None
+    paths = paths_in(submissions)
+    with working_on(folder) as (ledger, staging):
+        variants, state, calendar = ledger.variants, ledger.state, ledger.course.calendar
+        if are_files_stale(ledger):
+            from grader.operations.issuing import finish_writing
+
+            finish_writing(ledger, staging)
+        dates = {"opens": opens, "due": due, "closes": closes}
+        settings = {**dates, "late_penalty": late_penalty, "grace": grace, "attempt": attempt}
+        ledger.hand_in_saved_work()  # under the dates as they were, for time that had ended stays ended
+        _set_policy(ledger, settings, withhold, made_from)
+        usual_column = ledger.course.settings.id_column
+        exports = [read_roster(Path(path), id_column, usual_column) for path in (roster, gradebook) if path]
+        column = grade_column(exports[-1], variants.sheet, gradebook_column) if gradebook else None
+        batch = _timed(read_batch(paths, ledger.folder, variants.sheet.parts, id_column), handed_in, calendar)
+        variants.draw_for(variants.students if batch else ())
+        directory = Directory(variants.key.students, state.accounts)
+        outdated = _learn(exports, directory, ledger)
+        arrivals = received(
+            state, batch, directory, ledger.cases().counting, intent, partial(misfiled, variants, directory)
+        )
+        ledger.add(arrivals.facts)
+        ledger.apply_overrides()
+        ledger.hand_in_saved_work()
+
+        derivation = derive(ledger, staging, feedback)
+        results = derivation.results
+        upload = (
+            None
+            if column is None
+            else fill_gradebook(exports[-1], column, results, directory.person, directory.other_name)
+        )
+        if upload:
+            staging.write(UPLOAD, upload.content)
+        zips = returns.write_zips(results, staging) if feedback and (feedback_zip or gradebook) else []
+        ledger.add(list(_sent_back(derivation)) if zips else [])
+        grading = stage(ledger, staging, derivation)
+        grading.notices.extend(_not_followed(arrivals, outdated, exports, derivation))
+        if feedback and (feedback_zip or zips) and (left_out := returns.left_out(results)):
+            grading.notices.append(f"In no feedback zip: {some(left_out, 200)}.")
+        staging.check_free()
+        what = " ".join(filter(None, ("grade", intent and f"--{intent}", some([path.name for path in paths], 3))))
+        publish(ledger, staging, record(ledger, what, author, grading.changed), author, feedback)
+    return updated_with(grading, upload=upload, zips=zips)

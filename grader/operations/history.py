@@ -1,0 +1,210 @@
+"""`history`: what has changed in a course or a quiz, or how one student's marks came about."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+from fractions import Fraction
+from textwrap import shorten
+
+from grader.grading.cases import Cases
+from grader.grading.ledger import Ledger
+from grader.grading.overrides import student_named
+from grader.grading.policy import described
+from grader.lms.times import in_words
+from grader.matching.owners import owner_of
+from grader.operations.opening import issued_ledger, open_course, open_quiz, quiz_named_by
+from grader.store import facts
+from grader.store.changes import WHOLE_COURSE, Change, Moved, read_changes, undone_in
+from grader.store.clock import Calendar
+from grader.store.facts import CHECKED, EVERYONE, EXCUSED, EXTENSION, EXTRA_TIME, FILE, NOBODY, ON_TIME, Decision, Fact
+from grader.store.folder import Location
+from grader.store.results import Result, Submission, decimal
+from problems.words import counted, some
+
+_WORDS = {CHECKED: "the marks are checked", ON_TIME: "lateness is waived", EXCUSED: "excused from this quiz"}
+MOST_DECISIONS = 5  # of one change that are told one by one
+
+
+@dataclass(frozen=True)
+class Event:
+    change: int
+    time: str
+    author: str
+    command: str
+    text: str
+    undone: bool
+
+
+@dataclass(frozen=True)
+class History:
+    """One student's history in one quiz."""
+
+    student: str
+    events: list[Event]
+    result: Result  # as it stands now
+    out_of: str
+    calendar: Calendar
+
+
+@dataclass(frozen=True)
+class ChangeEntry:
+    """One change that staff made, as the history lists it."""
+
+    change: Change
+    quiz: str  # empty for a change to the whole course
+    lines: list[str]
+    undone: bool
+
+    @property
+    def moved(self) -> Moved:
+        """Whose total moved. Marks can also move between parts and leave it as it was."""
+        return {student: totals for student, totals in self.change.moved.items() if totals[0] != totals[1]}
+
+    @property
+    def first_marked(self) -> list[str]:
+        return [student for student, (old, _) in self.change.moved.items() if old is None]
+
+
+@dataclass(frozen=True)
+class ChangeLog:
+    entries: list[ChangeEntry]  # oldest first
+    calendar: Calendar
+
+
+def _more_time(decision: Decision, calendar: Calendar) -> str:
+    what, until = "an extension" if decision.part == EXTENSION else "extra time", decision.until
+    if until.isdecimal() or until.endswith("%"):
+        return f"{what} of {until if until.endswith('%') else in_words(timedelta(seconds=int(until)))}"
+    return f"{what} until {calendar.spoken(until)}" if until else what
+
+
+def _decided(decision: Decision, calendar: Calendar) -> str:
+    if decision.part.startswith(FILE):
+        whose = "set aside" if decision.student == NOBODY else f"given to {decision.student}"
+        text = f"{decision.part.removeprefix(FILE)} is {whose}"
+    elif decision.part in (EXTENSION, EXTRA_TIME):
+        text = _more_time(decision, calendar)
+    elif decision.part in _WORDS:
+        text = _WORDS[decision.part]
+    elif decision.taken_back and decision.row is None:
+        text = f"the last decision on {decision.part}"
+    else:
+        share = decision.share and f"{decimal(100 * Fraction(decision.share))}% of its marks"
+        text = f"{decision.part} gets {share or 'a comment'}"
+        text += f", for the answer {shorten(decision.about, 200)}" if decision.about else ""
+    text += ", for everyone" if decision.student == EVERYONE else ""
+    text += f" (“{decision.comment}”)" if decision.comment else ""
+    return f"{'Taken back' if decision.taken_back else 'Decided'}: {text}."
+
+
+def _arrival(attempt: Submission, again: bool, calendar: Calendar) -> str:
+    origin, how = attempt.origin, "last saved" if attempt.channel == "saved" else "handed in"
+    details = (origin.time and f"{how} {calendar.spoken(origin.time)}", "late" if origin.late else "", attempt.fault)
+    said = ", ".join(filter(None, (*details, attempt.doubt.rstrip("."))))
+    return f"{'Read again' if again else 'Received'}: {attempt.file}" + (f" ({said})." if said else ".")
+
+
+def _for_the_class(fact: Fact, calendar: Calendar) -> Iterator[str]:
+    """Yield the line for a fact that bears on every student."""
+    match fact:
+        case facts.Ruled(fields) if fields:
+            state = facts.State()
+            state.apply([fact])
+            yield f"Policy: {described(state.policy, calendar, fields)}."
+        case facts.Revised(number, meant):
+            yield f"Revision {number} of the quiz was issued" + (f" ({meant})." if meant else ".")
+        case facts.Reworded(part, _, place, text, share):
+            yield f"Item {place + 1} of {part}'s rubric is now “{text}”, for {decimal(100 * Fraction(share))}%."
+
+
+def _made_up(fact: facts.MadeUp, calendar: Calendar) -> str:
+    return f"A make-up was issued, {f'due {calendar.spoken(fact.due)}' if fact.due else 'with no due date'}."
+
+
+class _StudentsStory:
+    """Tells the facts that bear on one student. `given` are the files that a TA has ever given to them."""
+
+    def __init__(self, student: str, cases: Cases, given: set[str | None]) -> None:
+        self.student, self.directory, self.calendar, self.given = student, cases.directory, cases.calendar, given
+        self.files: dict[str, str] = {}
+
+    def lines(self, fact: Fact) -> Iterator[str]:
+        match fact:
+            case facts.Received(attempt):
+                owner = owner_of(attempt, self.directory)
+                if self.student in (owner.student, *owner.suspects) or attempt.id in self.given:
+                    yield _arrival(attempt, attempt.id in self.files, self.calendar)
+                    self.files[attempt.id] = attempt.file
+            case facts.Withdrawn(gone) if gone in self.files:
+                yield f"Withdrawn, as it was corrected or cleared: {self.files.pop(gone)}."
+            case Decision() if fact.student in (self.student, EVERYONE) or fact.about in self.files:
+                yield _decided(fact, self.calendar)
+            case facts.MadeUp(self.student):
+                yield _made_up(fact, self.calendar)
+            case facts.Started(self.student):
+                yield "They opened their questions."
+            case facts.Standing(self.student, status, text):
+                yield f"The LMS's export says: {text or status}."
+            case facts.Revealed(self.student):
+                yield "Feedback was shown to them, or packed for them."
+            case facts.Appealed(self.student, part, text):
+                yield f"They asked for a second look at {part}: “{shorten(text, 500)}”"
+            case facts.Revised(1):
+                pass
+            case _:
+                yield from _for_the_class(fact, self.calendar)
+
+
+def students_history(ledger: Ledger, student: str) -> History:
+    """Return everything in a quiz's records that bears on this student, oldest first, and their result now."""
+    ledger.hand_in_saved_work()
+    cases, undone = ledger.cases(), undone_in(ledger.changes)
+    student = student_named(student, cases.directory)
+    decisions = (fact for change in ledger.changes for fact in change.facts if isinstance(fact, Decision))
+    given = {one.about for one in decisions if one.student == student and one.part.startswith(FILE)}
+    story, events = _StudentsStory(student, cases, given), list[Event]()
+    for change in ledger.changes:
+        lines = [line for fact in change.facts for line in story.lines(fact)]
+        if any(event.change == change.undoes for event in events):
+            lines.append("That change was taken back.")
+        old, new = change.moved.get(student, (None, None))
+        if old is not None and old != new:
+            lines.append(f"Their total moved from {decimal(old)} to {decimal(new) or 'none'}.")
+        heading = change.number, change.time, change.author, change.what
+        events += [Event(*heading, line, change.number in undone) for line in lines]
+    return History(student, events, cases.judge(student)[0], str(cases.sheet.worth), cases.calendar)
+
+
+def lines_of(change: Change, calendar: Calendar) -> list[str]:
+    """Return what a change did, in a few lines."""
+    lines = [line for fact in change.facts for line in _for_the_class(fact, calendar)]
+    received = [fact for fact in change.facts if isinstance(fact, facts.Received)]
+    withdrawn = [fact for fact in change.facts if isinstance(fact, facts.Withdrawn)]
+    lines += [f"{counted(len(received), 'attempt')} came in, or were read again."] if received else []
+    lines += [f"{counted(len(withdrawn), 'earlier row')} withdrawn."] if withdrawn else []
+    lines += [f"{fact.student}: {_made_up(fact, calendar)}" for fact in change.facts if isinstance(fact, facts.MadeUp)]
+    decisions = [fact for fact in change.facts if isinstance(fact, Decision)]
+    lines += [f"{decision.student}: {_decided(decision, calendar)}" for decision in decisions[:MOST_DECISIONS]]
+    others = [decision.student for decision in decisions[MOST_DECISIONS:]]
+    return [*lines, f"And decisions for {some(others)}."] if others else lines
+
+
+def entries_of(changes: list[Change], quiz: str, calendar: Calendar) -> list[ChangeEntry]:
+    """Return the changes that staff made. What students did is in each one's own history."""
+    undone = undone_in(changes)
+    by_staff = (c for c in changes if c.undoable or c.undoes or any(isinstance(f, facts.Revised) for f in c.facts))
+    return [ChangeEntry(change, quiz, lines_of(change, calendar), change.number in undone) for change in by_staff]
+
+
+def change_log(folder: Location) -> ChangeLog:
+    course = open_course(folder)
+    named, calendar = quiz_named_by(course, folder), course.calendar
+    entries = [ChangeEntry(change, "", [], False) for change in read_changes(course.database, WHOLE_COURSE)]
+    for quiz in course.quizzes() if named is None else [named]:
+        entries += entries_of(issued_ledger(course, quiz).changes, quiz if named is None else "", calendar)
+    return ChangeLog(sorted(entries, key=lambda entry: entry.change.number), calendar)
+
+
+def history(folder: Location, student: str | None = None) -> History | ChangeLog:
+    """Return one student's history in a quiz or, with no student, the changes that staff made to a quiz or course."""
+    return change_log(folder) if student is None else students_history(open_quiz(folder), student)

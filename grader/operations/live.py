@@ -1,0 +1,361 @@
+"""A quiz for a long-running program: one student at a time, safe beside other processes and the commands.
+
+Nothing here writes `results/`. The next `grade` does that, from the same records.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from fractions import Fraction
+from hmac import compare_digest
+from itertools import islice
+from threading import RLock
+
+from msgspec.structs import replace
+
+from grader.grading.access import Access, access_of
+from grader.grading.cases import Cases, judged
+from grader.grading.code_runs import with_runs
+from grader.grading.dates import check_allowance
+from grader.grading.deciding import about_a_file, about_a_part
+from grader.grading.issued import issued_to
+from grader.grading.policy import extension_of, extra_time_of
+from grader.grading.publishing import moved_between
+from grader.grading.saved_work import (
+    AnswerForm,
+    as_attempt,
+    due_to_be_handed_in,
+    is_same_work,
+    merged,
+    parts_alike,
+    received_online,
+)
+from grader.grading.withholding import Withholding, reveal
+from grader.matching.choosing import filled
+from grader.operations.opening import issued_ledger, open_quiz
+from grader.reports.feedback import Withheld
+from grader.store import clock
+from grader.store.asking import Changed
+from grader.store.changes import Change, Moved, new_change, read_changes, save_change
+from grader.store.drafts import Draft, pending_drafts, read_draft, save_draft
+from grader.store.facts import (
+    ALLOWANCES,
+    CHECKED,
+    EVERYONE,
+    EXTENSION,
+    EXTRA_TIME,
+    FILE,
+    NOBODY,
+    ON_TIME,
+    Decision,
+    Fact,
+    Received,
+    Started,
+    is_lasting,
+)
+from grader.store.folder import Location
+from grader.store.ids import digest_of
+from grader.store.key import Questions, Sheet
+from grader.store.origins import TYPED
+from grader.store.results import Result, Submission
+from problems.errors import InputError, unknown
+
+HAND_IN, MOST_ATTEMPTS = "hand in", 100
+AT_ONCE = 100  # students whose saved work is handed in as one change, so that no request waits long for it
+
+
+@dataclass(frozen=True)
+class View:
+    result: Result
+    questions: Questions  # that the work is marked against: they hold the key
+    tokens: dict[str, str]  # for each part, `checked` and each allowance: what `decide` takes as proof of what was seen
+
+
+class LiveQuiz:
+    """Every call first catches up with what others have recorded. Threads may share one."""
+
+    def __init__(self, folder: Location) -> None:
+        self._ledger, self._lock = open_quiz(folder), RLock()
+        self.course, self.name, self.folder = self._ledger.course, self._ledger.quiz, self._ledger.folder
+        self._database = self.course.database
+        self._cases = self._ledger.cases()
+        self._depth = 0
+
+    @contextmanager
+    def reading(self) -> Iterator[Cases]:
+        """Yield the records as they are now. Other threads wait meanwhile."""
+        with self._lock:
+            if not self._depth:
+                self._catch_up()
+            self._depth += 1
+            try:
+                yield self._cases
+            finally:
+                self._depth -= 1
+
+    @contextmanager
+    def _writing(self) -> Iterator[Cases]:
+        with self._lock, self._database.writing(), self.reading() as cases:
+            yield cases
+
+    def _catch_up(self) -> None:
+        query = "SELECT edition, (SELECT max(number) FROM changes WHERE quiz = ?) FROM course"
+        (edition, last), ledger = self._database.rows(query, self.name)[0], self._ledger
+        if edition != ledger.edition:
+            self.course.reload()
+            self._ledger = issued_ledger(self.course, self.name)
+            self._cases = self._ledger.cases()
+        elif last != ledger.last_change:
+            new = read_changes(self._database, self.name, ledger.last_change)
+            facts = [fact for change in new for fact in change.facts]
+            if any(change.undoes for change in new) or not all(map(is_lasting, facts)):
+                ledger.keep_owners(self._cases)
+                ledger.catch_up(new)
+                self._cases = ledger.cases()
+                return
+            # Hand-ins and notes of what was shown come by the thousand, and leave the rest of the view as it is.
+            ledger.catch_up(new)
+            for fact in facts:
+                if isinstance(fact, Received):
+                    self._cases.take_in(fact.submission)
+
+    @property
+    def changes(self) -> list[Change]:
+        with self.reading():
+            return list(self._ledger.changes)
+
+    @property
+    def has_unshown(self) -> bool:
+        """Whether `results/` is behind the records."""
+        with self.reading():
+            return self._ledger.has_unshown
+
+    @property
+    def sheet(self) -> Sheet:
+        with self.reading() as cases:
+            return cases.sheet
+
+    def _save(
+        self, what: str, author: str, facts: Sequence[Fact], lasting: bool = False, moved: Moved | None = None
+    ) -> Change | None:
+        change = new_change(what, author, facts, lasting=lasting, moved=moved)
+        return save_change(self._database, self.name, change) if facts else None
+
+    def record(
+        self, what: str, author: str, facts: Callable[[Cases], Sequence[Fact]], lasting: bool = False
+    ) -> Change | None:
+        """Work out facts from the records while nobody else can write, and add them as one change, durably."""
+        with self._writing() as cases:
+            new = facts(cases)
+            return self._save(what, author, new, lasting, _moved_by(cases, new))
+
+    def access(self, student: str) -> Access:
+        """Return what a student may see and do now."""
+        with self.reading() as cases:
+            return access_of(cases, student)
+
+    def questions(self, student: str) -> Questions:
+        """Return a student's questions as they are issued now. They hold the key."""
+        with self.reading() as cases:
+            return cases.variants.questions(student)
+
+    def draft(self, student: str) -> Draft:
+        return read_draft(self._database, self.name, student)
+
+    def start(self, student: str, password: str | None = None) -> None:
+        """Note that a student has their questions before them. An exam's clock starts, if its password is given."""
+        with self.reading() as cases:
+            if (student, cases.variants.sitting(student)) in cases.state.starts:
+                return
+        with self._writing() as cases:
+            access, wanted = access_of(cases, student), cases.state.policy.password
+            if access.phase == "ready" and password is not None:
+                if wanted and not compare_digest(password.strip().casefold().encode(), wanted.casefold().encode()):
+                    raise InputError("That is not the password.")
+            elif not access.sees_questions:
+                raise InputError(access.why_not)
+            self._save("open the quiz", student, [Started(student, cases.variants.sitting(student), clock.timestamp())])
+
+    def hand_in_saved_work(self, students: Iterable[str] | None = None) -> None:
+        """Hand in what has been saved by those whose time has ended, of these students or of the whole class."""
+        everyone = iter(pending_drafts(self._database, self.name) if students is None else students)
+        while batch := list(islice(everyone, AT_ONCE)):
+            with self.reading() as cases:
+                if not any(due_to_be_handed_in(cases, {student: self.draft(student) for student in batch})):
+                    continue
+            with self._writing() as cases:
+                drafts = {student: self.draft(student) for student in batch}
+                facts = list(due_to_be_handed_in(cases, drafts))
+                self._save("hand in saved work", "kmquiz", facts)
+                for (student,) in (fact.submission.origin.ids for fact in facts):
+                    save_draft(self._database, self.name, student, replace(drafts[student], is_pending=False))
+
+    def save(self, student: str, form: AnswerForm) -> dict[str, str]:
+        """Save a page's answers. Return what stands in each box that another page has changed since it was made."""
+        self.hand_in_saved_work([student])  # what was saved by the due date counts as on time
+        with self._writing() as cases:
+            if not (access := access_of(cases, student)).may_type:
+                raise InputError(access.why_not)
+            draft = self.draft(student)
+            changed, newer = merged(cases.variants, student, draft, form)
+            if changed is not draft:
+                save_draft(self._database, self.name, student, changed)
+            return newer
+
+    def _received(self, cases: Cases, student: str, work: Submission, time: str) -> Submission:
+        if len(cases.attempts(student)) >= MOST_ATTEMPTS:
+            raise InputError(f"This was not handed in: the limit is {MOST_ATTEMPTS} hand-ins. Ask your teacher.")
+        last = cases.of(student, weigh=False).submission if cases.work_in_sitting(student) else None
+        # Its answers are not in view on a page or in a notebook that did not make it.
+        if last and last.file.endswith(TYPED) != work.file.endswith(TYPED) and last.channel != "saved":
+            lost = [
+                part.capitalize() for part in filled(last) if part not in filled(work) and part in cases.sheet.parts
+            ]
+            if lost:
+                raise InputError(
+                    f"This was not handed in: it would replace all of your last hand-in, which also answers "
+                    f"{', '.join(lost)}. Put every answer in one place, on this page or in your notebook."
+                )
+        fact = received_online(cases, student, work, "online", time)
+        self._save(HAND_IN, student, [fact])
+        return fact.submission
+
+    def hand_in(self, student: str, form: AnswerForm | Mapping[str, str]) -> Submission:
+        """Save a page's answers and hand them in. They are on the disk when this returns, and no undo takes them back.
+
+        If the page is out of date, what can be saved is saved, nothing is handed in, and `Changed` is raised.
+        """
+        form = form if isinstance(form, AnswerForm) else AnswerForm(form)
+        with self._lock:
+            return self._handed_in_already(student, form) or self._save_and_hand_in(student, form)
+
+    def _save_and_hand_in(self, student: str, form: AnswerForm) -> Submission:
+        is_out_of_date = self.save(student, form)
+        with self._writing() as cases:
+            variants, draft = cases.variants, self.draft(student)
+            code = variants.current(student).code
+            if is_out_of_date or merged(variants, student, draft, form)[0] is not draft:
+                raise Changed("Some answers have been changed on another page. Look at them, and hand in again.")
+            if has_changed_since(cases, student, form):
+                raise Changed("The quiz has changed since you opened it. Look at what is new, and hand in again.")
+            if not filled(work := as_attempt(variants, student, draft, code)):
+                raise InputError("Nothing was handed in, because every answer is blank.")
+            attempt = self._received(cases, student, work, clock.timestamp())
+            save_draft(self._database, self.name, student, replace(draft, is_pending=False))
+            return attempt
+
+    def _handed_in_already(self, student: str, form: AnswerForm) -> Submission | None:
+        """Return the attempt that a page repeats: by a second click, after a lost reply, or after the time is up."""
+        self.hand_in_saved_work([student])
+        with self.reading() as cases:
+            access, work, draft = access_of(cases, student), cases.work_in_sitting(student), self.draft(student)
+            if not work or (work[-1].channel == "saved" and access.may_type and not access.is_late):
+                return None
+            changed, newer = merged(cases.variants, student, draft, form)
+            now = as_attempt(cases.variants, student, changed, form.variant or cases.variants.current(student).code)
+            return work[-1] if changed is draft and not newer and is_same_work(work[-1], now) else None
+
+    def hand_in_file(self, student: str, work: Submission, arrival: datetime) -> Submission:
+        """Hand in a notebook, as `read_submission` gives it, at the time when it arrived."""
+        self.hand_in_saved_work([student])
+        with self._writing() as cases:
+            if (earlier := cases.work_in_sitting(student)) and earlier[-1].digest == work.digest:
+                return earlier[-1]
+            if not (access := access_of(cases, student, arrival)).may_upload:
+                raise InputError(access.why_not or "This quiz is answered on its page, and not in a notebook.")
+            return self._received(cases, student, work, arrival.isoformat())
+
+    def view(self, student: str) -> View:
+        self.hand_in_saved_work([student])
+        with self.reading() as cases:
+            return View(*cases.judge(student), tokens_of(cases, student))
+
+    def withheld(self, student: str) -> Withheld:
+        with self.reading() as cases:
+            return Withholding(cases).of(student, cases.of(student).submission)
+
+    def feedback(self, student: str) -> tuple[View, Withheld] | None:
+        """Return what a student may see of their marks, after recording that they have seen it, or None if nothing."""
+        if not self.access(student).sees_marks or not (view := self.view(student)).result.parts:
+            return None
+        with self._writing() as cases:
+            if not access_of(cases, student).sees_marks:
+                return None
+            withholding, attempt = Withholding(cases), cases.state.submissions.get(view.result.attempt)
+            withheld = withholding.of(student, attempt)
+            data = withholding.revealed_data(student, attempt, withheld)
+            self._save("see the feedback", student, reveal(cases, student, data))
+        return view, withheld
+
+    def decide(self, author: str, *decisions: tuple[Decision, str | None]) -> None:
+        """Record decisions, each with its token from `view`. If any item has changed since, raise `Changed` instead.
+
+        Give a decision's student, part, share and comment, or `taken_back`. One about everyone has no token. An
+        extension's or extra time's `until` is as a person types it.
+        """
+        with self.reading() as cases:
+            cases.variants.draw_for(said.student for said, _ in decisions if said.student in cases.students)
+        self.record("decide", author, lambda cases: [_pinned(cases, said, token) for said, token in decisions])
+
+
+def has_changed_since(cases: Cases, student: str, form: AnswerForm) -> list[str]:
+    """Return the questions that are new, reworded or on other data since a page was made."""
+    variants = cases.variants
+    code, shown = variants.current(student).code, form.revision or variants.revision.number
+    alike = parts_alike(variants, student, code, form.variant or code)
+    first, last = sorted((shown, variants.revision.number))
+    reworded = {name for at, edit in variants.revisions.items() if first < at <= last for name in edit.reworded}
+    return [name for name, question in cases.sheet.outline.items() if name in reworded or question.parts.keys() - alike]
+
+
+def tokens_of(cases: Cases, student: str) -> dict[str, str]:
+    """Return a digest of what a TA sees when deciding each thing. An allowance does not depend on the work."""
+    case, variant = cases.of(student), cases.variants.current(student)
+    seen = digest_of(variant.digest, case.submission, case.concerns)
+    tokens = {
+        name: digest_of(seen, case.own.get(name), case.shared.get(name)) for name in (*cases.sheet.parts, CHECKED)
+    }
+    tokens[FILE] = digest_of(seen, [attempt.id for attempt in cases.attempts(student)])
+    return tokens | {name: digest_of(case.own.get(name), seen if name == ON_TIME else "") for name in ALLOWANCES}
+
+
+def _pinned(cases: Cases, said: Decision, token: str | None) -> Decision:
+    """Return a decision with what it is about, after checking that its maker saw the item as it now is."""
+    is_file = said.part.startswith(FILE)
+    if said.student not in cases.students and said.student != (NOBODY if is_file else EVERYONE):
+        raise InputError(f'unknown student "{said.student}".')
+    if is_file:
+        return said if said.taken_back else about_a_file(said, [cases])
+    names = (*cases.sheet.parts, *([ON_TIME] if said.student == EVERYONE else [CHECKED, *ALLOWANCES]))
+    if said.part not in names:
+        raise unknown("part", said.part, names)
+    if said.share is not None and not 0 <= Fraction(said.share) <= 1:
+        raise InputError(f"a share of the marks must be from 0 to 1, not {said.share}.")
+    if said.student != EVERYONE and token != tokens_of(cases, said.student)[said.part]:
+        raise Changed(f"{said.student}'s {said.part} has changed since you saw it. Look at it again.")
+    if said.part in (EXTENSION, EXTRA_TIME) and not said.taken_back:
+        until = extension_of(said.until, cases.calendar) if said.part == EXTENSION else extra_time_of(said.until)
+        check_allowance(said := replace(said, until=until), cases.state, cases.calendar, clock.now())
+    # A new allowance takes the place of the last, so that taking it back leaves none.
+    said = replace(said, share=said.share and str(Fraction(said.share)), row=None, alone=said.part in ALLOWANCES)
+    return about_a_part(said, cases)
+
+
+def _moved_by(cases: Cases, facts: Sequence[Fact]) -> Moved:
+    """Return whose marks these facts will move, for the history."""
+    decisions = [fact for fact in facts if isinstance(fact, Decision)]
+    files = {decision.about for decision in decisions if decision.part.startswith(FILE)}
+    students = {decision.student for decision in decisions} & cases.students.keys()
+    if files:
+        students |= {
+            who for who, claims in cases.sorted.claims.items() if any(c.submission.id in files for c in claims)
+        }
+    if not students:
+        return {}
+
+    def results(view: Cases) -> dict[str, Result]:
+        ran, _ = with_runs(view.variants, [view.of(student) for student in sorted(students)], run=False)
+        return {case.student: judged(case, issued_to(view.variants, case.student, case.submission))[0] for case in ran}
+
+    return moved_between(results(cases), results(Cases(cases.variants, cases.state.after(decisions), cases.owners)))

@@ -1,0 +1,65 @@
+"""`makeup`: fresh data for some students, which count for the same quiz."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from grader.grading.overrides import student_named
+from grader.grading.policy import stated_time
+from grader.grading.publishing import Grading, regraded
+from grader.issuing.drawing import draw
+from grader.issuing.files import has_files, stage_files
+from grader.operations.generating import quiz_in_its_course
+from grader.operations.issuing import Staged, committing, is_edited, keep_source, notebooks_in_place
+from grader.operations.opening import working_on
+from grader.store.facts import EXCUSED, MadeUp
+from grader.store.folder import Location
+from grader.store.variants import notebook_name
+from problems.errors import InputError
+
+
+@dataclass(frozen=True)
+class MakeUp:
+    folder: Path
+    notebooks: dict[str, Path]  # by student
+    due: str  # in words
+    unchanged: list[str]  # questions that have no fresh data to give
+    excused: list[str]  # for whom it will not count until that is taken back
+    regraded: Grading | None
+
+
+def makeup(
+    quiz: Location, out: Location, students: str | Iterable[str], *, due: str = "", author: str | None = None
+) -> MakeUp:
+    """Give these students new questions in the quiz `out`, in place of those that they have."""
+    with working_on(out) as (ledger, staging):
+        variants, calendar, source = ledger.variants, ledger.course.calendar, quiz_in_its_course(Path(quiz), ledger)
+        if is_edited(ledger, source):
+            raise InputError(f"{source.path} has changed since it was issued into {out}. Run `generate --force` first.")
+        due, directory = due and stated_time(due, "--due", calendar), ledger.cases().directory
+        listed = [students] if isinstance(students, str) else students
+        named = list(dict.fromkeys(student_named(student.strip(" ,"), directory) for student in listed))
+        if not named:
+            raise InputError("name the students who are to have a make-up.")
+        keep_source(ledger, source)
+        ledger.note_rows()
+        draw(variants, source, named)
+        before, old_data = notebooks_in_place(ledger), {student: variants.current(student).data for student in named}
+        for student in named:
+            # A make-up that was undone may have gone out, so its data are not given again.
+            sitting = 1 + max(variant.sitting for variant in variants.rows(student))
+            ledger.add([MadeUp(student, due, sitting, ledger.state.last_run)])
+        draw(variants, source, named, staging)
+        if has_files(variants):
+            stage_files(variants, staging, before)
+        staged = Staged(ledger, staging, regraded=regraded(ledger, staging))
+        with committing(ledger.course, [staged], f"makeup {' '.join(named)}"[:200], author):
+            ledger.course.start_edition()
+    unchanged = [
+        name
+        for name in variants.sheet.outline
+        if all(variants.current(student).data[name] == old_data[student][name] for student in named)
+    ]
+    excused = [student for student in named if EXCUSED in ledger.state.decisions.get(student, ())]
+    notebooks = {student: ledger.folder / notebook_name(student, "") for student in named}
+    return MakeUp(ledger.folder, notebooks, due and calendar.spoken(due), unchanged, excused, staged.regraded)

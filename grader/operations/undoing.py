@@ -1,0 +1,112 @@
+"""`undo`: take back a change. The records keep it, and that it was taken back."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from grader.grading.deriving import derive
+from grader.grading.ledger import Ledger
+from grader.grading.overrides import as_typed
+from grader.grading.publishing import Grading, moved_between, regraded
+from grader.issuing.files import has_files, stage_files
+from grader.operations.issuing import Staged, committing, finish_writing, notebooks_in_place
+from grader.operations.opening import are_files_stale, issued_ledger, open_course, quiz_named_by, working_on
+from grader.store.changes import Change, Moved, author_of, read_changes, state_of, undone_in
+from grader.store.clock import Calendar
+from grader.store.facts import MadeUp, Revised
+from grader.store.folder import Location
+from problems.errors import InputError
+
+
+@dataclass(frozen=True)
+class Undoing:
+    folder: Path
+    change: Change
+    calendar: Calendar
+    moved: Moved
+    regraded: Grading | None
+    rows: list[str]  # of overrides.csv: they are not applied now, but the next `grade` will apply them
+    key_restored: bool
+
+
+def can_be_undone(changes: Sequence[Change]) -> list[Change]:
+    undone = undone_in(changes)
+    return [change for change in changes if change.undoable and change.number not in undone]
+
+
+def _chosen(changes: Sequence[Change], place: Location, author: str, number: int | None) -> Change:
+    """Return the change with this number or, with none, the author's own last."""
+    standing = can_be_undone(changes)
+    wanted = [change for change in standing if (change.number == number if number else change.author == author)]
+    if wanted:
+        return wanted[-1]
+    if number:
+        raise InputError(f"change {number} cannot be undone, or has been already. `kmquiz history` lists the changes.")
+    if not standing:
+        raise InputError(f"{place} has nothing to undo.")
+    last = standing[-1]
+    raise InputError(
+        f"{author} has nothing to undo in {place}. The last change is “{last.what}”, by {last.author}: "
+        f"--change {last.number} takes that back."
+    )
+
+
+def _folder_with(location: Location, author: str, number: int | None) -> Path:
+    """Return the folder of the quiz that has the change. In a whole course, that may be any of them."""
+    course = open_course(location)
+    if quiz_named_by(course, location) is not None:
+        return Path(location)
+    changes = {
+        change.number: (change, quiz) for quiz in course.quizzes() for change in issued_ledger(course, quiz).changes
+    }
+    change = _chosen([changes[at][0] for at in sorted(changes)], location, author, number)
+    return course.folder_of(changes[change.number][1])
+
+
+def _check_revision(ledger: Ledger, change: Change) -> None:
+    for revised in (fact for fact in change.facts if isinstance(fact, Revised)):
+        if revised.number != ledger.state.revision:
+            raise InputError("the quiz has been edited again since that change. Undo the later edit first.")
+        if ledger.state.revisions.count(revised.number) > 1:  # an upgrade issued it again
+            raise InputError("that edit was made before this release. Change the quiz file back, and issue it again.")
+
+
+def _stopped_undo(ledger: Ledger) -> Change | None:
+    """Return the change that the last command took back, if that was an undo."""
+    last = next((change for change in reversed(ledger.changes) if change.undoable or change.undoes), None)
+    return next((change for change in ledger.changes if last and change.number == last.undoes), None)
+
+
+def undo(folder: Location, *, author: str | None = None, change: int | None = None, dry_run: bool = False) -> Undoing:
+    """Take back the author's last change, or the one with this number. With `dry_run`, only say what that would do."""
+    author = author_of(author)
+    with working_on(_folder_with(folder, author, change)) as (ledger, staging):
+        if are_files_stale(ledger) and (stopped := _stopped_undo(ledger)):  # running it again must not undo more
+            if not dry_run:
+                finish_writing(ledger, staging)
+            return Undoing(ledger.folder, stopped, ledger.course.calendar, {}, None, [], key_restored=True)
+        last, written = _chosen(ledger.changes, folder, author, change), []
+        _check_revision(ledger, last)
+        with suppress(InputError):  # if overrides.csv cannot be read, the next `grade` will say so
+            written = ledger.note_rows()
+        ledger.hand_in_saved_work()
+        before, notebooks = derive(ledger, staging, pages=False).results, notebooks_in_place(ledger)
+        state = state_of(ledger.changes, also_undone=last.number)
+        state.apply(ledger.added)
+        ledger.use(state)
+        key_restored = any(isinstance(fact, Revised | MadeUp) for fact in last.facts)
+        if key_restored and has_files(ledger.variants) and not dry_run:
+            stage_files(ledger.variants, staging, notebooks)
+        grading = None if dry_run else regraded(ledger, staging)
+        after = grading.results if grading else derive(ledger, staging, pages=False).results
+        moved = moved_between(before.students, after.students)
+        if not dry_run:
+            staged = Staged(ledger, staging, regraded=grading, moved=moved)
+            with committing(ledger.course, [staged], f"undo “{last.what}”", author, undoes=last.number):
+                if any(
+                    new.undoable or new.undoes for new in read_changes(ledger.database, ledger.quiz, ledger.last_change)
+                ):
+                    raise InputError("something else was recorded meanwhile, so nothing was undone. Try again.")
+    rows = [f"{student},{as_typed(part)}" for student, part in ledger.state.noted if (student, part) in written]
+    return Undoing(ledger.folder, last, ledger.course.calendar, moved, grading, rows, key_restored)

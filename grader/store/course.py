@@ -1,0 +1,170 @@
+"""A course in its database: its settings, people, links and quizzes. A lone quiz folder is a course of one quiz."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from pathlib import Path
+from secrets import token_urlsafe
+
+import msgspec
+
+from grader.store.clock import Calendar
+from grader.store.database import Database
+from grader.store.ids import file_stem
+from grader.store.people import Member
+
+LONE_QUIZ = ""  # the name under which a lone folder's quiz is kept
+LINK = "link"  # the kind of identity that a private link is
+
+
+class Outside(msgspec.Struct, frozen=True):
+    """Marks from elsewhere, such as a viva's, by student."""
+
+    name: str
+    path: str
+    out_of: str
+    marks: dict[str, str] = {}
+
+
+class Scheme(msgspec.Struct, frozen=True):
+    """How the term's total and letter are made."""
+
+    best: dict[str, int] = {}  # for a group of quizzes, how many of them count
+    total: str = ""
+    letters: dict[str, str] = {}  # the least total for each
+    outside: tuple[Outside, ...] = ()
+
+
+class CourseSettings(msgspec.Struct, frozen=True):
+    id: str  # random, and the same in every copy of the folder
+    zone: str
+    zone_is_stated: bool = False
+    is_lone: bool = True
+    name: str = ""
+    title: str = ""
+    seed_digest: str = ""
+    issued_into: str = ""  # the folder in which `generate` last ran
+    file: str = ""  # the course file, as it was last issued
+    address: str = ""  # at which it was last served
+    id_column: str = ""
+    scheme: Scheme = Scheme()
+
+
+class Listing(msgspec.Struct, frozen=True):
+    """A quiz's place in the course."""
+
+    name: str
+    position: int = 0
+    group: str = ""
+    file: str = ""  # as the course file names it
+    is_listed: bool = True  # false once the course file has dropped it; its work is kept
+    files_are_stale: bool = False  # a run was stopped before key.json and the notebooks were in place
+
+
+_member = msgspec.json.Decoder(Member)
+
+
+class Course:
+    """An open course. `settings` are as of the last `reload`; everything else is read afresh."""
+
+    def __init__(self, database: Database) -> None:
+        self.database, self.folder = database, database.folder
+        self.reload()
+
+    def reload(self) -> None:
+        self.use_settings(self._saved_settings())
+
+    def _saved_settings(self) -> CourseSettings:
+        return msgspec.json.decode(self.database.rows("SELECT settings FROM course")[0][0], type=CourseSettings)
+
+    def use_settings(self, settings: CourseSettings) -> None:
+        """Work under these settings from now on. `save_settings` keeps them."""
+        self.settings, self.calendar = settings, Calendar(settings.zone, settings.zone_is_stated)
+
+    def generation(self) -> int:
+        """Return a number that grows with every write."""
+        return self.database.generation()
+
+    def edition(self) -> int:
+        """Return a number that grows whenever the settings, the people or the quizzes change."""
+        edition: int = self.database.rows("SELECT edition FROM course")[0][0]
+        return edition
+
+    def start_edition(self) -> None:
+        with self.database.writing() as connection:
+            connection.execute("UPDATE course SET edition = edition + 1")
+
+    def _save(self, statement: str, rows: list[tuple[object, ...]]) -> None:
+        if rows:
+            with self.database.writing() as connection:
+                connection.executemany(statement, rows)
+                self.start_edition()
+
+    def save_settings(self) -> None:
+        if self.settings != self._saved_settings():
+            self._save("UPDATE course SET settings = ?", [(msgspec.json.encode(self.settings),)])
+
+    def people(self) -> dict[str, Member]:
+        """Return everyone who has ever been in the course, in the order in which they came."""
+        return {id: _member.decode(body) for id, body in self.database.rows("SELECT * FROM people ORDER BY rowid")}
+
+    def students(self) -> dict[str, Member]:
+        return {id: member for id, member in self.people().items() if member.active and not member.is_staff}
+
+    def person(self, id: str) -> Member | None:
+        """Return the person with this id, unless they have left."""
+        found = [_member.decode(body) for (body,) in self.database.rows("SELECT body FROM people WHERE id = ?", id)]
+        return found[0] if found and found[0].active else None
+
+    def save_people(self, members: Iterable[Member]) -> None:
+        known = self.people()
+        members = [member for member in members if member != known.get(member.id)]
+        statement = "INSERT INTO people VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET body = excluded.body"
+        self._save(statement, [(member.id, msgspec.json.encode(member)) for member in members])
+
+    def identified(self, kind: str, value: str) -> Member | None:
+        """Return the person who has this identity, such as a link's token or an LMS's account."""
+        query = "SELECT person FROM identities WHERE kind = ? AND value = ?"
+        found = self.database.rows(query, kind, value) if value.isprintable() else []
+        return self.person(found[0][0]) if found else None
+
+    def identify(self, kind: str, value: str, person: str, made: str | None = None) -> None:
+        with self.database.writing() as connection:
+            row = kind, value, person, datetime.now(UTC).isoformat() if made is None else made
+            connection.execute("REPLACE INTO identities VALUES (?, ?, ?, ?)", row)
+
+    def links(self, people: Iterable[str]) -> dict[str, str]:
+        """Return the token of each of these people's links, after making any that are lacking."""
+        with self.database.writing():
+            tokens = dict(self.database.rows("SELECT person, value FROM identities WHERE kind = ?", LINK))
+            return {person: tokens.get(person) or self.replace_link(person) for person in people}
+
+    def link_of(self, person: str) -> tuple[str, str]:
+        """Return when a person's link was made, and its token. Both are empty if they have none."""
+        found = self.database.rows("SELECT made, value FROM identities WHERE person = ? AND kind = ?", person, LINK)
+        return (found[0][0], found[0][1]) if found else ("", "")
+
+    def replace_link(self, person: str, token: str = "", made: str | None = None) -> str:
+        with self.database.writing() as connection:
+            connection.execute("DELETE FROM identities WHERE person = ? AND kind = ?", [person, LINK])
+            self.identify(LINK, token := token or token_urlsafe(24), person, made)
+        return token
+
+    def end_all_links(self) -> None:
+        with self.database.writing() as connection:
+            connection.execute("DELETE FROM identities WHERE kind = ?", [LINK])
+
+    def listings(self) -> dict[str, Listing]:
+        """Return every quiz that the course has had, in the order of the course file."""
+        found = (msgspec.json.decode(body, type=Listing) for (body,) in self.database.rows("SELECT body FROM quizzes"))
+        return {listing.name: listing for listing in sorted(found, key=lambda listing: listing.position)}
+
+    def quizzes(self) -> dict[str, Listing]:
+        return {name: listing for name, listing in self.listings().items() if listing.is_listed}
+
+    def save_listings(self, listings: Iterable[Listing]) -> None:
+        known = self.listings()
+        changed = [listing for listing in listings if listing != known.get(listing.name)]
+        self._save("REPLACE INTO quizzes VALUES (?, ?)", [(new.name, msgspec.json.encode(new)) for new in changed])
+
+    def folder_of(self, quiz: str) -> Path:
+        return self.folder if quiz == LONE_QUIZ else self.folder / file_stem(quiz)

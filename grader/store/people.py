@@ -1,0 +1,42 @@
+"""The people of a course: its students and its staff."""
+
+from typing import Literal, TypeAlias
+
+import msgspec
+
+from grader.store.ids import folded
+
+Role: TypeAlias = Literal["student", "ta", "instructor"]
+SHARED_STAFF = "`staff"  # the holder of a lone quiz's staff link. No student's id has a backtick
+
+
+class Member(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    """A student or a member of staff. A TA with no `sections` has them all."""
+
+    id: str
+    name: str = ""
+    role: Role = "student"
+    sections: tuple[str, ...] = ()
+    other_ids: tuple[str, ...] = ()  # a login, an e-mail address and the like
+    accounts: dict[str, str] = {}  # each LMS's own number for them
+    active: bool = True  # false once they have left the course
+    joined: str = ""  # when, if that was after the course was first issued
+    from_lms: bool = False  # they came by a launch, so the course file does not list them
+
+    @property
+    def is_staff(self) -> bool:
+        return self.role != "student"
+
+    @property
+    def email(self) -> str:
+        return next((known_as for known_as in (self.id, *self.other_ids) if "@" in known_as), "")
+
+    def looks_after(self, student: "Member") -> bool:
+        """Return whether this member of staff may review the student's work and give them extensions."""
+        if self.role == "instructor" or not self.sections:
+            return True
+        return not {*map(folded, self.sections)}.isdisjoint(map(folded, student.sections))
+
+
+def staff_id(name: str) -> str:
+    return f"`{folded(name)}`"

@@ -1,0 +1,43 @@
+"""A revision: a quiz file as it was issued, with what the instructor said that the edit meant."""
+
+from typing import Any
+
+import msgspec
+
+from grader.store.database import Database
+from grader.store.key import Sheet
+
+
+class Source(msgspec.Struct, frozen=True):
+    """What a quiz is read from. It is kept so that a variant can be drawn when it is first needed."""
+
+    path: str
+    text: str
+    defaults: dict[str, Any] = {}  # the course file's settings for all its quizzes
+    stated: dict[str, Any] = {}  # the course file's settings for this one
+    course_seed: str = ""
+
+
+class Revision(msgspec.Struct, frozen=True):
+    number: int
+    sheet: Sheet
+    fingerprint: str  # of the quiz file's settings
+    secret: str  # for names that cannot be guessed
+    # For each question, the revision in which it was first set, or last replaced by another of the same name.
+    origins: dict[str, int]
+    source: Source | None = None  # an upgraded folder has none until `generate` is next run
+    entries: dict[str, str] = {}  # a digest of all that each question's variants depend on
+    first_shown: int = 1  # the revisions before this one were replaced before any student saw them
+    reworded: tuple[str, ...] = ()  # the questions whose words it changed
+    rekeyed: tuple[str, ...] = ()  # the questions whose key it changed
+
+
+def read_revisions(database: Database, quiz: str) -> dict[int, Revision]:
+    rows = database.rows("SELECT number, body FROM revisions WHERE quiz = ? ORDER BY number", quiz)
+    return {number: msgspec.json.decode(body, type=Revision) for number, body in rows}
+
+
+def save_revision(database: Database, quiz: str, revision: Revision) -> None:
+    with database.writing() as connection:
+        row = quiz, revision.number, msgspec.json.encode(revision)
+        connection.execute("REPLACE INTO revisions VALUES (?, ?, ?)", row)

@@ -1,0 +1,74 @@
+"""A course's grading scheme: each group's mean, the total by its formula, and the letter."""
+
+import re
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import NamedTuple
+
+from grader.issuing.course_file import formula_name, term_names
+from grader.store.course import Listing, Scheme
+from grader.store.results import decimal
+from grader.terms.weeks import Score
+from problems.errors import InputError
+from problems.parsing.formula import calculate
+from problems.parsing.values import Refused, Unreadable
+
+
+class Standing(NamedTuple):
+    """One student under the scheme. Shares run from 0 to 1."""
+
+    columns: dict[str, Fraction | None]  # each outside mark and each group; None until it is settled
+    counted: tuple[str, ...]  # the quizzes that are not dropped
+    total: Fraction | None
+    lacking: tuple[str, ...]  # what the formula needs, and the student will not get a mark for by waiting
+
+
+def letter_for(scheme: Scheme, total: Fraction | None) -> str:
+    """Return the letter for a total as it is printed, so that a student who reads 80 has what 80 earns."""
+    if total is None:
+        return ""
+    printed = Fraction(decimal(100 * max(total, Fraction(0))))
+    reached = {Fraction(least): letter for letter, least in scheme.letters.items() if printed >= Fraction(least)}
+    return reached[max(reached)] if reached else ""
+
+
+class Grader:
+    """Applies a scheme to the graded quizzes of a course."""
+
+    def __init__(self, scheme: Scheme, listings: list[Listing], practice: set[str]) -> None:
+        self.scheme = scheme
+        self.groups: dict[str, list[str]] = {listing.group: [] for listing in listings if listing.group}
+        for listing in (listing for listing in listings if listing.group and listing.name not in practice):
+            self.groups[listing.group].append(listing.name)
+        others = {formula_name(name): name for name in (*self.groups, *(mark.name for mark in scheme.outside))}
+        words = set(re.findall(r"\w+", scheme.total))
+        self._used = {word: name for word, name in (term_names(listings) | others).items() if word in words}
+        in_groups = {quiz for name in self._used.values() for quiz in self.groups.get(name, ())}
+        self.quizzes = [one.name for one in listings if one.name in in_groups or one.name in self._used.values()]
+
+    def _best(self, group: str, scores: Mapping[str, Score]) -> dict[str, Fraction]:
+        shares = {quiz: share for quiz in self.groups[group] if (share := scores[quiz].share) is not None}
+        kept = sorted(shares, key=shares.__getitem__, reverse=True)[: self.scheme.best.get(group)]
+        return {quiz: shares[quiz] for quiz in kept}
+
+    def standing(self, student: str, scores: Mapping[str, Score]) -> Standing:
+        columns: dict[str, Fraction | None] = {
+            mark.name: Fraction(mark.marks[student]) / Fraction(mark.out_of) if student in mark.marks else None
+            for mark in self.scheme.outside
+        }
+        dropped, unsettled = set[str](), {quiz for quiz, score in scores.items() if not score.is_settled}
+        for group, quizzes in self.groups.items():
+            best = self._best(group, scores)
+            dropped.update(quiz for quiz in quizzes if quiz not in best and quiz not in self._used.values())
+            unsettled.update([group] if unsettled.intersection(quizzes) else [])
+            columns[group] = sum(best.values(), Fraction(0)) / len(best) if best and group not in unsettled else None
+        shares = {quiz: score.share for quiz, score in scores.items()} | columns
+        percents = {word: 100 * share for word, name in self._used.items() if (share := shares[name]) is not None}
+        lacking = tuple(name for word, name in self._used.items() if word not in percents and name not in unsettled)
+        counted = tuple(quiz for quiz in self.quizzes if quiz not in dropped)
+        if not self.scheme.total or len(percents) < len(self._used):
+            return Standing(columns, counted, None, lacking)
+        try:
+            return Standing(columns, counted, calculate(self.scheme.total, percents) / 100, ())
+        except (Refused, Unreadable) as reason:
+            raise InputError(f"the course's total has no value for {student}: {reason}.") from None

@@ -1,0 +1,84 @@
+"""A folder of format 1 kept its attempts, policy and decisions in results.json. They become its first changes."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec.structs import asdict, replace
+
+from grader.grading.issued import data_of
+from grader.grading.ledger import Ledger
+from grader.grading.overrides import new_decisions, read_rows, share_of
+from grader.grading.withholding import reveal
+from grader.matching.tables import table_name
+from grader.reports.returns import ZIPS, is_returned
+from grader.store.changes import new_change, save_change
+from grader.store.facts import CHECKED, FILE, Account, Decision, Fact, Received, Ruled, Shown, Standing
+from grader.store.folder import FEEDBACK, RECORDS, RESULTS, load
+from grader.store.ids import digest_of
+from grader.store.key import Sheet
+from grader.store.results import Result, Results
+from grader.upgrading.format_2 import attempt_from
+from grader.upgrading.old_keys import OldKey
+from problems.errors import InputError
+
+
+class _OldResults(Results, frozen=True, kw_only=True):
+    accounts: dict[str, dict[str, str]] = msgspec.field(default_factory=dict)
+    late_students: tuple[str, ...] = ()
+    submissions: tuple[dict[str, Any], ...] = ()
+
+
+def _received(old: _OldResults, revision: int) -> Iterator[Fact]:
+    for attempt in map(attempt_from, old.submissions):
+        id = digest_of(attempt.file, attempt.run)
+        yield Received(replace(attempt, id=id, revision=revision, table=table_name(attempt)))
+    yield Ruled(
+        {name: value for name, value in asdict(old.policy).items() if name in ("withhold", "due", "late_penalty")}
+    )
+    yield from (Account(lms, at, student) for lms, known in old.accounts.items() for at, student in known.items())
+    yield from (Standing(student, "late") for student in old.late_students)
+
+
+def _as_it_stood(decision: Decision, result: Result | None, sheet: Sheet) -> Decision:
+    """Return a decision about the answer that it was made for, which may not be the one that now counts."""
+    if result is None:
+        return decision
+    if decision.part == CHECKED and result.checked and result.checked.comment == decision.comment:
+        is_open = any(part.review and part.marks is not None and not part.override for part in result.parts.values())
+        return replace(decision, about="", attempt="") if result.review or is_open else decision
+    part = result.parts.get(decision.part)
+    if part and (was := part.override) and was.comment == decision.comment and was.answer != part.typed:
+        has_same_marks = share_of(was.marks or "", sheet.parts[decision.part].worth) == decision.share
+        if has_same_marks and decision.share is not None:
+            return replace(decision, about=was.answer, attempt="")
+    return decision
+
+
+def add_results(folder: Path, ledger: Ledger, keys: dict[int, OldKey]) -> None:
+    """Add what a folder that has results and no records holds."""
+    old = load(folder / RESULTS, _OldResults, "Move it away, and grade all the submissions again.")
+    if old.format > 1:
+        raise InputError(
+            f"{folder / RECORDS} is missing or empty, and it held the submissions and decisions. Restore it, "
+            f"or delete {folder / 'results'} too to start afresh."
+        )
+    # The marks may have been changed since those results were written.
+    sheet = next((key for key in reversed(keys.values()) if str(key.worth) == old.out_of), keys[max(keys)])
+    ledger.add(_received(old, max(keys)))
+    rows = read_rows(folder, ledger.cases(), lenient=True)
+    # Whose each file is comes first, since that decides which answer the other rows are about.
+    ledger.add(
+        new_decisions([row for row in rows if row.said.part.startswith(FILE)], sheet, ledger.state, ledger.cases)
+    )
+    cases = ledger.cases()
+    decisions = new_decisions(rows, sheet, ledger.state, lambda: cases)
+    ledger.add(_as_it_stood(decision, old.students.get(decision.student), sheet) for decision in decisions)
+    zipped = {lms for lms, name in ZIPS.items() if (folder / name).exists() and not old.policy.withhold}
+    for student, result in old.students.items():
+        if result.origin.lms in zipped and is_returned(result) and student in cases.students:
+            ledger.add(reveal(cases, student, data_of(ledger.variants, student, None).values()))
+    number = ledger.last_change + 1
+    facts = [*ledger.added, Shown(number, number, (folder / FEEDBACK).is_dir())]
+    save_change(ledger.database, ledger.quiz, new_change("carried over from format 1", "kmquiz", facts, lasting=True))

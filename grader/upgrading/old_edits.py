@@ -1,0 +1,159 @@
+"""What format 2 took its edits to mean. It did not record that, but inferred it from how alike two keys were.
+
+The inference is made once more here, so that an upgrade changes no mark. After that, staff are asked.
+"""
+
+import re
+from collections.abc import Iterable
+from difflib import SequenceMatcher
+from typing import Any, NamedTuple
+
+from msgspec.json import encode
+from msgspec.structs import replace
+
+from grader.grading.issued import with_marks_of
+from grader.store.key import Questions, parts_of
+from problems.questions.question import Part, Question
+
+RENAMED = (
+    "Questions seem to have changed places since this was issued, so its answers may count for other questions. "
+    "Undo that. To drop a question, keep it in the quiz file with marks = 0. To move one, give each its old id."
+)
+NO_OPTION = "The key of {name} has been corrected, and none of the options that this student was given is right."
+REWORDED = 0.8  # a statement that was less like the old one than this was another statement
+_WORD = re.compile(r"\w+|[-+*/^<>=]")  # or a sign, but no punctuation
+
+
+class Edition(NamedTuple):
+    """What one key had for a student."""
+
+    decimals: int
+    questions: Questions
+    on_replaced_data: list[Questions]
+
+
+def _without_statements(given: Any, statements: list[str]) -> Any:
+    """Return data with only the places of the instructor's own statements, whose texts are added to `statements`."""
+    if isinstance(given, dict) and "text" in given and "true" in given:
+        statements.append(given["text"])
+        return "own"
+    if isinstance(given, dict):
+        return {name: _without_statements(value, statements) for name, value in given.items()}
+    return [_without_statements(value, statements) for value in given] if isinstance(given, list | tuple) else given
+
+
+def _printed(question: Question) -> tuple[bytes, list[str]]:
+    statements: list[str] = []
+    parts = [(name, part.ask, part.form, part.options) for name, part in question.parts.items()]
+    return encode([question.kind, _without_statements(question.given, statements), parts]), statements
+
+
+def _is_reworded(old: str, new: str) -> bool:
+    same_digits = list(filter(str.isdigit, old)) == list(filter(str.isdigit, new))
+    return same_digits and SequenceMatcher(None, old, new, False).ratio() >= REWORDED
+
+
+def _same_data(old: Question, new: Question) -> bool:
+    (old_data, were), (new_data, are) = _printed(old), _printed(new)
+    has_moved = any(text in are and text != now for text, now in zip(were, are))
+    return old_data == new_data and not has_moved and all(map(_is_reworded, were, are))
+
+
+def _is_typo(old: str, new: str) -> bool:
+    if old == new or not (old + new).isalpha() or max(len(old), len(new)) < 3 or old == new[1:] or new == old[1:]:
+        return old == new
+    kept = sum(block.size for block in SequenceMatcher(None, old, new, False).get_matching_blocks())
+    return kept >= max(len(old), len(new)) - 1
+
+
+def _own_words(question: Question) -> str:
+    if not question.own:
+        return " ".join(_printed(question)[1])
+    from templates.wording import Wording
+
+    wording = Wording(question, 0)
+    blocks = [*wording.own_situation(), *(block for name in question.parts for block in wording.prompt(name))]
+    return " ".join(block for block in blocks if isinstance(block, str))
+
+
+def _same_question(old: Question, new: Question) -> bool:
+    if not _same_data(old, new):
+        return False
+    if old.kind == "written":
+        return _own_words(old) in _own_words(new) or _is_reworded(_own_words(old), _own_words(new))
+    old_key, new_key = (encode([part.answer for part in question.parts.values()]) for question in (old, new))
+    if bool(old.own) != bool(new.own) or old_key == new_key:
+        return True
+    were, are = (_WORD.findall(_own_words(question).casefold()) for question in (old, new))
+    return len(were) == len(are) and all(map(_is_typo, were, are))
+
+
+def _among_options(was: Part, part: Part, decimals: int) -> Part | None:
+    if not (was.form == part.form == "choice") or was.options == part.options:
+        return part
+    if (letter := was.posed(part.unposed(part.answer), decimals)) is None:
+        return None
+    return was if letter == was.answer else replace(was, answer=letter, text=f'"{letter}"', mistakes=())
+
+
+def _corrected(question: Question, later: Iterable[Question], decimals: int) -> tuple[Question, bool, bool]:
+    """Return a question under its newest key, whether another has been set on its data, and whether it has no key."""
+    is_displaced = is_void = False
+    for candidate in later:
+        is_alike = candidate.kind == question.kind and candidate.parts.keys() == question.parts.keys()
+        if candidate.own and is_alike and candidate.given == question.given:
+            parts = {n: _among_options(question.parts[n], part, decimals) for n, part in candidate.parts.items()}
+            if is_void := None in parts.values():
+                continue
+            candidate = replace(candidate, parts={name: part for name, part in parts.items() if part})
+        if _same_question(question, candidate):
+            question, is_displaced = candidate, False
+        elif _same_data(question, candidate):
+            is_displaced = True
+    return question, is_displaced, is_void
+
+
+def _lacks_right_option(old: Question, now: Question) -> bool:
+    if not old.kind == now.kind == "choice":
+        return False
+    truths = {option["text"]: option["true"] for option in now.given["options"]}
+    return not any(truths.get(option["text"], option["true"]) for option in old.given["options"])
+
+
+def _is_renamed(then: Questions, now: Questions, replaced: Iterable[str]) -> bool:
+    """Return whether a name may have passed to another question."""
+    old, new = parts_of(then), parts_of(now)
+    was, asks = ({n: (q.kind, p.ask) for q in quiz.values() for n, p in q.parts.items()} for quiz in (then, now))
+    changed = [
+        part
+        for name in replaced
+        for part in then[name].parts.keys() & now[name].parts.keys()
+        if then[name].parts.keys() == now[name].parts.keys()
+        or (was[part], old[part].answer) != (asks[part], new[part].answer)
+    ]
+    before, after = ([parts[name].worth for name in changed] for parts in (old, new))
+    have_marks_moved = (before != after and sorted(before) == sorted(after)) or any(
+        was[name] == asks[other] != asks[name] and old[name].worth != new[name].worth
+        for name in changed
+        for other in changed
+    )
+    return have_marks_moved or bool(changed and (old.keys() - new.keys() or now.keys() - then.keys()))
+
+
+def as_format_2_marked(editions: list[Edition]) -> tuple[Questions, list[str], str]:
+    """Return what work on the first edition was marked against, which of those are gone, and any doubt."""
+    then, now = editions[0], editions[-1].questions
+    later = [questions for edition in editions[1:] for questions in (edition.questions, *edition.on_replaced_data)]
+    questions, others, replaced, doubt = dict(now), [], [], ""
+    for name in (name for name in now if name in then.questions):
+        versions = (quiz[name] for quiz in later if name in quiz)
+        corrected, is_displaced, is_void = _corrected(then.questions[name], versions, then.decimals)
+        keeps_a_part = not corrected.parts.keys().isdisjoint(now[name].parts)
+        if now[name].parts.keys() <= corrected.parts.keys() or (corrected.kind == now[name].kind and keeps_a_part):
+            questions[name] = with_marks_of(now[name], corrected)
+        if not _same_question(corrected, now[name]):
+            replaced.append(name)
+            others += [name] if is_displaced or corrected.kind == "written" else []
+        if now[name].worth and (is_void or _lacks_right_option(corrected, now[name])):
+            doubt = doubt or NO_OPTION.format(name=name)
+    return questions, others, RENAMED if _is_renamed(then.questions, now, replaced) else doubt

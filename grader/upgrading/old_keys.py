@@ -1,0 +1,79 @@
+"""The keys of formats 1 and 2 become revisions: key-N.json is revision N, and key.json is the last."""
+
+import re
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from grader.store.folder import FORMAT, KEY, load
+from grader.store.key import Key, Questions, Student, questions_of
+from grader.store.revisions import Revision
+from grader.store.variants import Drawn, Variants, as_drawn, version_holder
+from grader.upgrading.old_edits import Edition, as_format_2_marked
+
+PRACTICE = "It was done on the practice quiz, whose notebook holds the solutions."
+
+
+class OldStudent(Student, frozen=True):
+    corrected: tuple[msgspec.Raw, ...] = ()  # own questions as they then stood, each on data that had been replaced
+
+
+class OldKey(Key, frozen=True, kw_only=True):
+    replaced: int = 0  # how many keys came before it
+    students: dict[str, OldStudent]  # type: ignore[assignment]
+
+    def questions(self, student: str) -> Questions:
+        return self.whole(questions_of(self.students[student].questions))
+
+    def edition(self, student: str) -> Edition:
+        on_replaced_data = [self.whole(questions_of(stored)) for stored in self.students[student].corrected]
+        return Edition(self.decimals, self.questions(student), on_replaced_data)
+
+
+def read_keys(folder: Path) -> dict[int, OldKey]:
+    """Return a folder's keys, in order, by the numbers of the revisions that they become."""
+    remedy = "Restore it, or run `kmquiz generate` with the same quiz file into a new folder."
+    current = load(folder / KEY, OldKey, remedy)
+    matches = (re.fullmatch(r"key-([1-9][0-9]*)\.json", path.name) for path in folder.glob("key-*.json"))
+    numbers = sorted(int(match[1]) for match in matches if match and current.format < FORMAT)
+    former = {number: load(folder / f"key-{number}.json", OldKey, remedy) for number in numbers}
+    return former | {max([current.replaced, *numbers]) + 1: current}
+
+
+def _with_fields(drawn: Drawn, record: Student, **fields: object) -> Drawn:
+    return drawn._replace(variant=replace(drawn.variant, sitting=record.sitting, version=record.version, **fields))
+
+
+def _replaced_codes(student: str, keys: dict[int, OldKey], revision: Revision) -> list[Drawn]:
+    """Return each code that a student once had, with the questions that the old release marked it against."""
+    had = {number: key for number, key in keys.items() if student in key.students}
+    last_with = {key.students[student].variant: number for number, key in had.items()}
+    found = []
+    for code, first in last_with.items():
+        if first != revision.number:
+            editions = [key.edition(student) for number, key in had.items() if number >= first]
+            questions, others, doubt = as_format_2_marked(editions)
+            if keys[first].mode == "practice" != revision.sheet.mode:
+                doubt = PRACTICE
+            drawn = as_drawn(code, questions, revision, dict.fromkeys(others, 0))
+            record, decimals = keys[first].students[student], keys[first].decimals
+            found.append(_with_fields(drawn, record, is_issued=False, decimals=decimals, doubt=doubt))
+    return found
+
+
+def add_revisions(variants: Variants, keys: dict[int, OldKey]) -> None:
+    current = keys[max(keys)]
+    for number, key in keys.items():
+        sheet = replace(key.sheet, phrases=current.phrases)
+        revision = Revision(number, sheet, key.fingerprint, key.secret, dict.fromkeys(key.outline, 1))
+        variants.revise(revision)
+        for student, record in key.students.items():
+            drawn = _with_fields(as_drawn(record.variant, key.questions(student), revision), record)
+            variants.add(student, drawn)
+            if record.version and not variants.issued(version_holder(record.version), 0, number):
+                variants.add(version_holder(record.version), drawn)
+    for student in current.students if len(keys) > 1 else ():
+        for drawn in _replaced_codes(student, keys, revision):
+            variants.add(student, drawn)
+    variants.save()

@@ -1,0 +1,47 @@
+"""What the server does by itself: it hands in saved work when time ends, and draws variants before they are needed."""
+
+from datetime import timedelta
+from logging import getLogger
+
+from anyio import sleep, to_thread
+from starlette.exceptions import HTTPException
+
+from grader.grading.access import is_closed
+from grader.store import clock
+from grader.store.facts import EVERYONE
+from grader.web import papers
+from grader.web.quizzes import Quiz
+from grader.web.visits import Site
+from problems.errors import InputError
+
+PAUSE = 10  # seconds between rounds. No mark waits for a round: whatever reads marks hands saved work in first
+DRAWN_AHEAD_BY, DRAWN_AT_ONCE = timedelta(days=1), 20
+
+
+def _to_draw(quiz: Quiz) -> list[str]:
+    """Return the students whose variants will soon be needed, and have not been drawn."""
+    with quiz.live.reading() as cases:
+        opens = cases.dates(EVERYONE).opens
+        if is_closed(cases, EVERYONE) or (opens and opens > clock.now() + DRAWN_AHEAD_BY):
+            return []
+        cases.variants.read_new_rows()
+        return [student for student in cases.students if not cases.variants.drawn(student)]
+
+
+async def _for_quiz(site: Site, quiz: Quiz) -> None:
+    await to_thread.run_sync(lambda: quiz.live.hand_in_saved_work())  # opening the quiz takes a while too
+    students = await to_thread.run_sync(_to_draw, quiz)
+    for start in range(0, len(students), DRAWN_AT_ONCE):
+        await site.lanes.drawing.do("", papers.draw_for, quiz.folder, *students[start : start + DRAWN_AT_ONCE])
+
+
+async def do_chores(site: Site) -> None:
+    while True:
+        for quiz in site.quizzes.values():
+            try:
+                await _for_quiz(site, quiz)
+            except (InputError, HTTPException) as error:
+                getLogger(__name__).warning("%s: %s", quiz.slug, error)
+            except Exception:  # our own bug must not stop the server
+                getLogger(__name__).exception("kmquiz failed at its chores for %s", quiz.slug)
+        await sleep(PAUSE)

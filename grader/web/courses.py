@@ -1,0 +1,55 @@
+"""The courses that are being served. Each follows its database, so a new or changed quiz needs no restart."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from grader.operations.links import serve_at
+from grader.operations.opening import open_course
+from grader.store.course import LONE_QUIZ, Course
+from grader.store.ids import file_stem
+from grader.web.quizzes import Quiz
+from problems.errors import InputError
+
+
+def _slug(name: str) -> str:
+    """Return a name as it stands in addresses and in the names of cookies."""
+    return file_stem(name).replace("@", "_")
+
+
+class ServedCourse:
+    """A course, or a lone quiz, with its quizzes under the names that they have in addresses."""
+
+    def __init__(self, course: Course) -> None:
+        self.course, self.slug, self.is_lone = course, _slug(course.folder.name), course.settings.is_lone
+        self._edition, self._quizzes = -1, dict[str, Quiz]()
+
+    def cookie(self, for_staff: bool = False) -> str:
+        """Return the name of the cookie that holds a link's token. Lone quizzes share their staff's."""
+        if for_staff:
+            return "kmquiz-staff" if self.is_lone else f"kmquiz-staff.{self.slug}"
+        return f"kmquiz.{self.slug}"
+
+    @property
+    def quizzes(self) -> dict[str, Quiz]:
+        if (edition := self.course.edition()) != self._edition:
+            self.course.reload()
+            slugs = {self.slug if name == LONE_QUIZ else _slug(name): name for name in self.course.quizzes()}
+            known = self._quizzes
+            self._quizzes = {slug: known.get(slug) or Quiz(self.course, name, slug) for slug, name in slugs.items()}
+            self._edition = edition
+        return self._quizzes
+
+
+def open_courses(folders: Sequence[Path], address: str) -> list[ServedCourse]:
+    """Open these folders, and write their links. A quiz of a course stands for its whole course."""
+    courses = {course.folder: course for course in (open_course(folder.resolve()) for folder in folders)}
+    served = [ServedCourse(course) for course in courses.values()]
+    if len(served) > 1 and not all(one.is_lone for one in served):
+        raise InputError("a course is served by itself. Start another server, on another --port, for the other folder.")
+    owners: dict[str, Path] = {}
+    for one in served:
+        if (other := owners.setdefault(one.slug, one.course.folder)) != one.course.folder:
+            raise InputError(f"{other} and {one.course.folder} have the same name. Rename one of the folders.")
+    for one in served:
+        serve_at(one.course, address)
+    return served

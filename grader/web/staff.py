@@ -1,0 +1,220 @@
+"""A request by a member of staff: who they are, what they may do, and their quiz's results brought up to date."""
+
+import asyncio
+import shutil
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import mkdtemp
+from threading import Lock
+from typing import Any, TypeVar, TypeVarTuple
+from urllib.parse import quote, unquote
+
+from anyio import from_thread
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+
+from grader.grading.overrides import student_named
+from grader.store.asking import Ambiguous
+from grader.store.clock import Calendar
+from grader.store.facts import Appealed
+from grader.store.people import SHARED_STAFF, Member
+from grader.store.results import Results, read_results
+from grader.web import jobs
+from grader.web.courses import ServedCourse
+from grader.web.jobs import Job
+from grader.web.queue import Item, Marker
+from grader.web.quizzes import Quiz
+from grader.web.visits import Instead, Visit, person_in
+from problems.errors import InputError, unknown
+
+NAME_COOKIE = "kmquiz-name"
+PATIENCE = 4  # seconds, before a page shows a job's progress in place of its outcome
+Outcome = TypeVar("Outcome")
+Arguments = TypeVarTuple("Arguments")
+
+
+@dataclass
+class QuizJobs:
+    """The jobs that have been started on one quiz, which all its staff share."""
+
+    started: list[Job] = field(default_factory=list)
+    refresh: Job | None = None
+    lock: Lock = field(default_factory=Lock)
+
+
+@dataclass
+class StaffVisit(Visit):
+    served: ServedCourse
+    member: Member
+    marker: Marker
+
+    @property
+    def quiz(self) -> Quiz:
+        return self.served.quizzes[self.request.path_params["quiz"]]
+
+    @property
+    def jobs(self) -> QuizJobs:
+        by_quiz: dict[str, QuizJobs] = self.request.app.state.jobs
+        return by_quiz.setdefault(self.quiz.slug, QuizJobs())
+
+    @property
+    def home(self) -> str:
+        return f"/staff/quiz/{self.quiz.slug}" if "quiz" in self.request.path_params else ""
+
+    @property
+    def calendar(self) -> Calendar:
+        return self.served.course.calendar
+
+    @property
+    def is_instructor(self) -> bool:
+        return self.member.role == "instructor"
+
+    @property
+    def has_whole_class(self) -> bool:
+        return self.is_instructor or not self.member.sections
+
+    def require_instructor(self) -> None:
+        if not self.is_instructor:
+            raise HTTPException(403, "Dates, releases, edits and links are the instructor's.")
+
+    def require_whole_class(self) -> None:
+        if not self.has_whole_class:
+            raise HTTPException(403, "This is about the whole class, and you have only some of its sections.")
+
+    def context(self) -> dict[str, Any]:
+        return {
+            "role": "staff",
+            "home": self.home,
+            "signed_in": self.marker.name,
+            "sheet": self.quiz.live.sheet if self.home else None,
+            "is_instructor": self.is_instructor,
+            "has_whole_class": self.has_whole_class,
+        }
+
+    def students(self) -> set[str]:
+        """Return the students whom this person looks after."""
+        with self.quiz.live.reading() as cases:
+            return {id for id, student in cases.students.items() if self.member.looks_after(student)}
+
+    def check_looks_after(self, student: str) -> None:
+        with self.quiz.live.reading() as cases:
+            if student in cases.students and not self.member.looks_after(cases.students[student]):
+                raise HTTPException(403, f"{student} is not in your sections.")
+
+    def student(self) -> str:
+        with self.quiz.live.reading() as cases:
+            student = student_named(self.text("student"), cases.directory)
+        self.check_looks_after(student)
+        return student
+
+    def part(self) -> str:
+        if (part := self.text("part")) not in (parts := self.quiz.live.sheet.parts):
+            raise unknown("part", part, parts)
+        return part
+
+    def appeals(self) -> list[Appealed]:
+        """Return the requests for a second look that are open."""
+        with self.quiz.live.reading() as cases:
+            return [appeal for asked in cases.state.waiting.values() for appeal in asked]
+
+    def items(self) -> list[Item]:
+        """Return the items in the queue that are this person's to decide."""
+        items = self.quiz.queue.items(list(self.quiz.live.sheet.parts), self.appeals())
+        if self.has_whole_class:
+            return items
+        students = self.students()
+        return [item for item in items if item.student in students]
+
+    def ask(self, job: Callable[[Path, *Arguments], Outcome], *arguments: *Arguments) -> Outcome:
+        return self.site.lanes.review.run(self.who, job, self.quiz.folder, *arguments)
+
+    def start(self, title: str, work: Callable[..., str], *arguments: Any, scratch: Path | None = None) -> Job:
+        """Start a job, which goes on whether or not anybody watches. Jobs on one quiz take turns."""
+        folder = scratch or new_scratch()
+
+        def tidy_up(done: Future[str]) -> None:
+            if done.cancelled() or not isinstance(done.exception(), Ambiguous):  # its files wait for the answer
+                shutil.rmtree(folder, ignore_errors=True)
+
+        running = self.site.lanes.grading.do(self.quiz.slug, work, folder, self.quiz.folder, *arguments)
+        future = asyncio.run_coroutine_threadsafe(running, from_thread.run_sync(asyncio.get_running_loop))
+        future.add_done_callback(tidy_up)
+        return Job(title, self.marker.name, folder, future, arguments)
+
+    def grading(self, **options: Any) -> dict[str, Any]:
+        """Return the options of `grade`. Feedback pages are kept up to date if the folder has ever had them."""
+        with self.quiz.live.reading() as cases:
+            has_pages = bool(cases.state.shown and cases.state.shown.pages)
+        return {"feedback": has_pages, "author": self.marker.name} | options
+
+    def ended(self, job: Job) -> tuple[str, InputError | None]:
+        """Return what a job said, or else why it failed."""
+        if not wait([job.future], PATIENCE).done:
+            raise Instead(self.page("job", job=job, said=None))
+        try:
+            return job.future.result(), None
+        except InputError as error:
+            return "", error
+
+    def results(self) -> tuple[Results, str]:
+        """Return the results, after grading if the records have moved on. If that fails, also return the reason."""
+        quiz, shared, problem = self.quiz, self.jobs, None
+        quiz.live.hand_in_saved_work()
+        results = read_results(quiz.folder, quiz.slug)
+        with quiz.live.reading() as cases:
+            is_behind = quiz.live.has_unshown or results.students.keys() != cases.students.keys()
+        with shared.lock:
+            if is_behind and not shared.refresh:
+                options = self.grading(author="kmquiz")  # so that nobody's undo takes it for a change of their own
+                shared.refresh = self.start("Bringing the results up to date", jobs.grading, [], options)
+            job = shared.refresh
+        if job:
+            try:
+                _, problem = self.ended(job)
+            finally:
+                shared.refresh = None if job.future.done() and shared.refresh is job else shared.refresh
+            results = read_results(quiz.folder, quiz.slug)
+        quiz.queue.fill(results)
+        reason = job and problem and jobs.for_a_page(str(problem), quiz.folder, job.scratch)
+        return results, f"The results could not be brought up to date: {reason}" if reason else ""
+
+
+def new_scratch() -> Path:
+    return Path(mkdtemp(prefix="kmquiz-"))
+
+
+def name_cookie(marker: Marker) -> str:
+    return f"{marker.browser}:{quote(marker.name, safe='')}"
+
+
+def any_staff(request: Request) -> StaffVisit:
+    site, slug = request.app.state.site, request.path_params.get("quiz")
+    served = site.quiz_at(slug)[0] if slug else None
+    among = (served,) if served else site.courses
+    found = next(((one, member) for one in among if (member := person_in(request, one, staff=True))), None)
+    if not found:
+        raise HTTPException(403, "This page is for staff. Open your own link.")
+    if slug and not served:
+        raise HTTPException(404, "No quiz of that name is being served.")
+    browser, _, name = request.cookies.get(NAME_COOKIE, "").partition(":")
+    member = found[1]
+    marker = (
+        Marker(unquote(name), browser) if member.id == SHARED_STAFF else Marker(member.name or member.id, member.id)
+    )
+    return StaffVisit(request, f"staff {marker.browser}", *found, marker)
+
+
+def staff(request: Request) -> StaffVisit:
+    """Admit a member of staff. Those who share a lone quiz's link give their name first, for the history."""
+    visit = any_staff(request)
+    if not visit.marker.name:
+        raise HTTPException(303, "Give your name first.", {"location": "/staff/name"})
+    return visit
+
+
+def instructor(request: Request) -> StaffVisit:
+    visit = staff(request)
+    visit.require_instructor()
+    return visit

@@ -1,0 +1,122 @@
+"""The staff's pages for a whole course: its quizzes, its people and links, and the term."""
+
+from collections import Counter
+from pathlib import Path
+from secrets import token_hex
+from typing import NamedTuple
+
+from markupsafe import Markup
+from starlette.exceptions import HTTPException
+from starlette.responses import FileResponse, HTMLResponse, Response
+
+from grader.grading.access import phase_of_class
+from grader.operations.links import link_to, write_links
+from grader.store.facts import EVERYONE
+from grader.store.folder import LINKS, STAFF_LINKS
+from grader.web import jobs
+from grader.web.guard import POLICY
+from grader.web.queue import Marker
+from grader.web.quizzes import Quiz
+from grader.web.staff import NAME_COOKIE, StaffVisit, any_staff, instructor, name_cookie, staff
+from grader.web.visits import go, route
+
+LONGEST_NAME = 60
+
+
+class QuizLine(NamedTuple):
+    """One quiz on the course's page, with counts of the students whom the visitor looks after."""
+
+    slug: str
+    title: str
+    phase: str
+    opens: str
+    due: str
+    students: int
+    handed_in: int
+    second_looks: int
+
+
+def _name(visit: StaffVisit) -> Response:
+    name = " ".join(visit.text("name").split())
+    if not (visit.is_post and 0 < len(name) <= LONGEST_NAME and name.isprintable()):
+        return visit.page("name", 400 if visit.is_post else 200, longest=LONGEST_NAME)
+    return visit.remember(go("/staff"), NAME_COOKIE, name_cookie(Marker(name, token_hex(4))))
+
+
+def _line(visit: StaffVisit, quiz: Quiz) -> QuizLine:
+    quiz.live.hand_in_saved_work()
+    with quiz.live.reading() as cases:
+        students = {id for id, student in cases.students.items() if visit.member.looks_after(student)}
+        dates = cases.dates(EVERYONE)
+        opens, due = (visit.when(time, cases.calendar) if time else "" for time in (dates.opens, dates.due))
+        counts = len(students & cases.sorted.claims.keys()), sum(who in students for who, _ in cases.state.waiting)
+        return QuizLine(quiz.slug, cases.sheet.title, phase_of_class(cases), opens, due, len(students), *counts)
+
+
+def _course(visit: StaffVisit) -> Response:
+    quizzes, course = visit.site.quizzes, visit.served.course
+    if visit.served.is_lone and len(quizzes) == 1:
+        return go(f"/staff/quiz/{next(iter(quizzes))}")
+    people = [] if visit.served.is_lone else [member for member in course.people().values() if member.active]
+    members = [member for member in people if member.is_staff]
+    tokens = course.links(member.id for member in members) if visit.is_instructor else {}
+    return visit.page(
+        "course",
+        title=course.settings.title or "Quizzes",
+        member=visit.member,
+        lines=[_line(visit, quiz) for quiz in quizzes.values()],
+        staff=members,
+        links={id: link_to(course, token) for id, token in tokens.items()},
+        sections=Counter(member.sections[0] for member in people if member.sections and not member.is_staff),
+    )
+
+
+def _replace_link(visit: StaffVisit) -> Response:
+    course = visit.served.course
+    if visit.served.is_lone or not (member := course.person(visit.text("person"))):
+        raise HTTPException(404, "Nobody of that name is in the course.")
+    token = course.replace_link(member.id)
+    write_links(course)
+    if member.id == visit.member.id:
+        return visit.remember(go("/staff"), visit.served.cookie(for_staff=True), token)
+    return go("/staff#staff")
+
+
+def _links(visit: StaffVisit) -> Response:
+    name = visit.request.path_params["name"]
+    write_links(visit.served.course)
+    if visit.served.is_lone or name not in (LINKS, STAFF_LINKS):
+        raise HTTPException(404, "There is no such file.")
+    return FileResponse(visit.served.course.folder / name, filename=name)
+
+
+def framed(page: str, back: str, more: Markup | None = None) -> Response:
+    """Return a self-contained page, whose script is in it, with a way back."""
+    links = Markup('<main><p><a href="%s">← Back</a>%s</p>') % (back, more or "")
+    policy = POLICY.replace("script-src 'self'", "script-src 'unsafe-inline'")
+    return HTMLResponse(page.replace("<main>", links, 1), headers={"content-security-policy": policy})
+
+
+def _folders(visit: StaffVisit) -> list[Path]:
+    visit.require_whole_class()
+    return [served.course.folder for served in visit.site.courses]
+
+
+def _term(visit: StaffVisit) -> Response:
+    page = visit.site.lanes.review.run(visit.who, jobs.term_page, _folders(visit))
+    return framed(page, "/staff", Markup(' · <a href="/staff/term.csv">Download term.csv</a>'))
+
+
+def _term_table(visit: StaffVisit) -> Response:
+    table = visit.site.lanes.review.run(visit.who, jobs.term_table, _folders(visit))
+    return Response(table, media_type="text/csv", headers={"content-disposition": 'attachment; filename="term.csv"'})
+
+
+ROUTES = [
+    route("/staff", staff, _course),
+    route("/staff/name", any_staff, _name, "GET POST"),
+    route("/staff/link", instructor, _replace_link, "POST"),
+    route("/staff/files/{name}", instructor, _links),
+    route("/staff/term", staff, _term),
+    route("/staff/term.csv", staff, _term_table),
+]
