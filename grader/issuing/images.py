@@ -16,6 +16,19 @@ _IMAGE = re.compile(
 )
 
 
+def with_images_under(value: Any, prefix: str) -> Any:
+    """Return a value from another file, with its images' paths starting from the folder `prefix`."""
+
+    def moved(image: re.Match[str]) -> str:
+        return image[0] if image[1] else f"![{image[2]}]({Path(prefix, image[3]).as_posix()})"
+
+    if isinstance(value, dict):
+        return {name: with_images_under(item, prefix) for name, item in value.items()}
+    if isinstance(value, list):
+        return [with_images_under(item, prefix) for item in value]
+    return _IMAGE.sub(moved, value) if isinstance(value, str) else value
+
+
 def _data_uri(path: Path) -> str:
     from PIL import Image, ImageOps
 

@@ -30,11 +30,17 @@ def _cell(name: str, source: str, code: bool = False, **metadata: Any) -> dict[s
     return {**cell, **running, "source": source.strip().splitlines(keepends=True)}
 
 
+def _title(sheet: Sheet, name: str) -> str:
+    """Return a question's or part's title. It ends in the answer's name, by which the reader finds its section."""
+    heading = sheet.heading(name)
+    return heading if heading.lower() == name.lower() else f"{heading} · `{name}`"
+
+
 def _question_cells(name: str, wording: Wording, sheet: Sheet, words: Any) -> Iterator[dict[str, Any]]:
     question = wording.question
-    lead = words.heading(name, decimal(question.worth)) + "\n\n" + markdown(wording.situation())
+    lead = words.heading(_title(sheet, name), decimal(question.worth)) + "\n\n" + markdown(wording.situation())
     for part_name, part in question.parts.items():
-        label = words.label(part_name, decimal(part.worth)) if len(question.parts) > 1 else ""
+        label = words.label(_title(sheet, part_name), decimal(part.worth)) if len(question.parts) > 1 else ""
         prompt = markdown(wording.prompt(part_name) + wording.rounding(part_name))
         asking, lead = f"{lead}\n\n{label}{prompt}", ""
         if part.is_written:

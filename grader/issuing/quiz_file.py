@@ -14,6 +14,7 @@ import msgspec
 from msgspec import Meta
 
 from grader.grading.policy import SETTINGS, as_text
+from grader.issuing.bank import resolved
 from grader.issuing.entries import read_entry
 from grader.issuing.entry import Entry
 from grader.issuing.images import with_images
@@ -133,9 +134,10 @@ def _quiz(source: Source, in_file: dict[str, Any]) -> Quiz:
         raise InputError(f"a quiz needs 1 to {MAX_QUESTIONS} [[question]] sections.")
     entries, names = [], set[str]()
     defaults = Defaults(path.parent, settings.decimals, settings.partial, settings.credit)
-    for at, stated in enumerate(settings.question):
-        name = str(stated.get("id") or f"q{at + 1}")
+    for at, written in enumerate(settings.question):
+        name = str(written.get("id") or f"q{at + 1}")
         try:
+            stated = resolved(written, path.parent)
             _check_tex(stated)
             for misplaced in stated.keys() & _OF_THE_QUIZ_ALONE:
                 raise InputError(f'"{misplaced}" is a setting of the whole quiz. Move it above the first [[question]].')

@@ -7,6 +7,7 @@ from statistics import fmean
 from grader.reports.statistics import as_float
 from grader.store.key import Key
 from grader.terms.totals import Row, Term
+from problems.questions.question import Question
 from problems.topics import TOPICS
 
 LOW, FALL, RECENT = 0.5, 0.25, 2  # a share of the marks, a loss of share, and a number of quizzes
@@ -35,18 +36,23 @@ class TopicResults:
         return sum(tally.share < LOW for tally in self.students.values())
 
 
+def _topic_of(question: Question) -> str | None:
+    """Return the topic of the week that the question's author has stated, or else that of its kind."""
+    return TOPICS[question.week].title if question.week else _TOPIC_OF.get(question.kind)
+
+
 def _places(key: Key) -> dict[str, tuple[str, str, float]]:
-    """Each part's topic, kind and worth. A question with no topic of its own has that of its quiz."""
-    topics = {_TOPIC_OF[question.kind] for question in key.outline.values() if question.kind in _TOPIC_OF}
+    """Return each part's topic, kind and worth. A question with no topic of its own has that of its quiz."""
+    topics = set(filter(None, map(_topic_of, key.outline.values())))
     usual = topics.pop() if len(topics) == 1 else "Ideas from several weeks"
     return {
         name: (
-            _TOPIC_OF.get(q.kind, usual),
-            q.kind if q.kind in _TOPIC_OF else f"{q.kind} ({key.quiz} {title})",
+            _topic_of(question) or usual,
+            question.kind if question.kind in _TOPIC_OF else f"{question.kind} ({key.quiz} {title})",
             float(part.worth),
         )
-        for title, q in key.outline.items()
-        for name, part in q.parts.items()
+        for title, question in key.outline.items()
+        for name, part in question.parts.items()
         if part.worth
     }
 

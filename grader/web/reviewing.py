@@ -88,6 +88,13 @@ def _share(visit: StaffVisit, part: str) -> str:
     return share_of(marks_in(visit.text("marks")), visit.quiz.live.sheet.parts[part].worth) or "0"
 
 
+def _signed_share(visit: StaffVisit, part: str) -> str:
+    """Return the share that a rubric item gives, which is negative for a deduction."""
+    marks = visit.text("marks").replace("−", "-")
+    share = share_of(marks_in(marks.removeprefix("-")), visit.quiz.live.sheet.parts[part].worth) or "0"
+    return f"-{share}" if marks.startswith("-") and share != "0" else share
+
+
 def _decision(visit: StaffVisit, item: Item) -> Decision:
     said, give = Decision(*item, comment=visit.text("comment")), visit.text("give")
     fixed = {"full": "1", "none": "0"}
@@ -160,7 +167,7 @@ def _rubric(visit: StaffVisit) -> Response:
     part, live = visit.part(), visit.quiz.live
     if visit.is_post:
         visit.require_whole_class()
-        new = visit.text("entry"), visit.text("text"), _share(visit, part)
+        new = visit.text("entry"), visit.text("text"), _signed_share(visit, part)
         change = live.record(
             "change a rubric item", visit.marker.name, lambda cases: rubrics.reworded(cases, part, *new)
         )

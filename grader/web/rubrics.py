@@ -85,6 +85,8 @@ def reworded(cases: Cases, part: str, entry: str, text: str, share: str) -> list
         if any(Entry(*tick, 0).id == entry for tick in decision.ticked):
             changed.append(replace(with_ticks(decision, ticked), row=None, reworded=True))
         elif not ticked and _entry_of(decision).id == entry:
+            if share.startswith("-"):
+                raise InputError("Only an item of the rubric can take marks off.")
             changed.append(replace(decision, share=share, comment=text, row=None, reworded=True))
     if not changed:
         raise Changed("Someone has changed that item since you saw it, so nothing was changed. Look at it again.")

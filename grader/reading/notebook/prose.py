@@ -34,6 +34,11 @@ def _checksum(line: str) -> str:
     return f"{crc32(''.join(_IMAGE.sub('!', line).split()).encode('utf-8', 'replace')) >> 8:06x}"
 
 
+def _name_in(title: str) -> str:
+    """Return the name that a heading such as "Q3" or "Question 3 · `means`" ends in."""
+    return title.rpartition(" · ")[2].strip("`").lower()
+
+
 def sealed(text: str) -> str:
     return f"{text}\n\n{' '.join([SEAL, *map(_checksum, filter(str.strip, text.splitlines()))])} -->"
 
@@ -73,7 +78,7 @@ class _Finder:
         text = said.lstrip()
         if text.startswith(CLOSING) and self.section:
             self.section, self.owner = CLOSING[0], ""
-        elif (prompt := PROMPT.match(text)) and self.names.keys() & {title := prompt[1].lower(), f"{title}a"}:
+        elif (prompt := PROMPT.match(text)) and self.names.keys() & {title := _name_in(prompt[1]), f"{title}a"}:
             self.section = self.owner = self.names.get(title, title)
         elif (header := HEADER.fullmatch(text)) and self.names.get(header[1].lower(), "") not in ("", *self.written):
             self.owner = ""

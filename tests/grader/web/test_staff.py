@@ -107,6 +107,20 @@ def test_a_rubric_that_is_changed_in_the_quiz_file_is_the_one_to_tick(course, se
     assert list(served.marks().values())[:2] == [("graded", "1"), ("graded", "4")]
 
 
+def test_a_deduction_comes_off_and_can_be_changed_for_everyone(course, served):
+    rubric = '[{marks = -0.5, text = "Claims the optimum"}, {'
+    (served.root / "quiz.toml").write_text(QUIZZES["written"].replace("[{", rubric))
+    generate(served.root / "quiz.toml", served.folder, replace="q1")
+    course.student(served.folder).hand_in({"q1": "It goes down to the optimum."})
+    ta = course.staff(served.folder)
+    page = ta.get(f"{ta.home}/item?student=s001&part=q1")
+    assert "Claims the optimum −0.5" in page.words
+    decide(ta, page, tick=ticks_on(page)[:2])
+    assert served.marks()["s001"] == ("graded", "1/2")
+    ta.post(f"{ta.home}/rubric?part=q1", {"entry": ticks_on(page)[0], "marks": "-2", "text": "Claims the optimum"})
+    assert served.marks()["s001"] == ("graded", "0")
+
+
 def test_from_a_download_to_the_upload(course, served):
     files = {"s001.ipynb": served.notebook("s001"), "s002.ipynb": b"{", "whose.ipynb": b"{"}
     download, ta = zipped(served.root / "download.zip", files).read_bytes(), course.staff(served.folder)
