@@ -15,7 +15,7 @@ def nudged(number: Fraction, random: Random) -> Fraction:
         factor = Fraction(random.choice([*range(55, 96), *range(105, 146)]), 100)
         return number / factor if abs(Fraction(number)) < 1 < abs(Fraction(number)) * factor else number * factor
     if 0 < top < bottom:
-        bottom *= 1 if bottom > 6 else 3
+        bottom *= 1 if bottom > 6 and top > 1 else 3  # or too few neighbours would be smaller
         return Fraction(random.randint(1, min(bottom - 1, 2 * int(number * bottom) + 3)), bottom)
     moved = number + Fraction(random.choice((-3, -2, -1, 1, 2, 3)) * (1 + abs(top) // 9), bottom)
     return abs(moved) if top > 0 else moved

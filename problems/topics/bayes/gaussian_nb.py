@@ -1,10 +1,13 @@
 """The Gaussian generative model: its estimates, its boundary and its prediction."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from typing import Annotated
 
 import numpy as np
+from msgspec.structs import replace as changed
 from numpy.random import Generator
 from sympy import Expr, Rational, log
 
@@ -21,6 +24,7 @@ from problems.topics.bayes.normals import Fit, Gaussians, fit, roots_of
 
 CURVED = {"quadratic", "crossings"}
 DECIDING = {"boundary", "label", *CURVED}
+MOST_MODELS = 2000
 GAPS = np.array([(x, y) for x in range(-4, 5) for y in range(-4, 5) if abs(x) + abs(y) > 1])
 
 
@@ -65,13 +69,10 @@ def _easy_gaps(steps: Array) -> Array:
     return np.asarray(GAPS[(doubled % (a * d - b * b) == 0).all(axis=1)] if b and a * d > b * b else [])
 
 
-def propose(rng: Generator, s: Sizes) -> Iterator[Gaussians]:
+def _models(rng: Generator, s: Sizes) -> Iterator[Gaussians]:
     asks, d = set(s.asks), s.features
     separate = asks & CURVED or (asks & {"covariances"} and not asks & {*DECIDING, "covariance"})
     shared = not separate if s.shared is None else s.shared
-
-    def new_point(centres: Array) -> Point | None:
-        return exact_point(centres.sum(axis=0) // 2 + rng.integers(-2, 3, d)) if "label" in asks else None
 
     while True:
         centres = grid_points(rng, 2, d, -9, 9) if d == 1 else grid_points(rng, 2, d, -3, 4)
@@ -79,7 +80,7 @@ def propose(rng: Generator, s: Sizes) -> Iterator[Gaussians]:
             (m0, m1), first, second = exact_points(centres), *[exact_points(_covariance(rng, d)) for _ in range(2)]
             prior = ratio(int(rng.choice(s.level([6], [6], [3, 4, 8, 9]))), 12)
             yield Gaussians(
-                None, None, new_point(centres), shared, (m0, m1), (first, first if shared else second), prior
+                None, None, None, shared, (m0, m1), (first, first if shared else second), prior
             )
             continue
         # One pair of sizes has too few priors to stop copying.
@@ -91,24 +92,51 @@ def propose(rng: Generator, s: Sizes) -> Iterator[Gaussians]:
             if not len(gaps := _easy_gaps(steps)):
                 continue
             centres[1] = centres[0] + rng.choice(gaps)
-        yield Gaussians(exact_points(centres[y] + steps), tuple(y.tolist()), new_point(centres), shared)
+        yield Gaussians(exact_points(centres[y] + steps), tuple(y.tolist()), None, shared)
 
 
 def suits(g: Gaussians, made: Fit, s: Sizes) -> bool:
-    """No point comes twice, the inverse is easy, and a label does not turn on the last digits of a logarithm."""
+    """Return whether no point comes twice, the two classes differ in spread, and the inverse is easy."""
     if len(set(g.points or ())) < len(g.points or ()) or (made.covariances[0] == made.covariances[1] and g.points):
         return False
     if not DECIDING & {*s.asks}:
         return True
     if not g.shared and made.used[0] == made.used[1]:
         return False
-    if g.shared and g.features == 2 and not (made.pooled[0][1] and all(made.w) and max(x.q for x in made.w) <= 5):
-        return False
-    if g.point is None:
-        return True
-    # The label must turn on the prior, or if that is even, on whether the covariance is shared.
+    return not g.shared or g.features == 1 or bool(made.pooled[0][1] and all(made.w) and max(x.q for x in made.w) <= 5)
+
+
+def propose(rng: Generator, s: Sizes) -> Iterator[Gaussians]:
+    """Yield models, with a new point if its label is asked. That label does not turn on a logarithm's last digits.
+
+    For half of the students it turns on the prior, or if that is even, on whether the covariance is shared.
+    """
+    if "label" not in s.asks:
+        yield from _models(rng, s)
+        return
+    label, turns = int(rng.integers(2)), bool(rng.integers(2))
+    for model in islice(_models(rng, s), MOST_MODELS):
+        with suppress(Undefined):
+            made = fit(model)
+            if suits(model, made, s) and (point := _new_point(rng, made, turns)):
+                if (made.rough_score(point) > 0) == label:
+                    yield changed(model, point=point)
+                elif model.y:
+                    yield changed(model, point=point, y=tuple(1 - own for own in model.y))
+
+
+def _new_point(rng: Generator, made: Fit, turns: bool) -> Point | None:
+    """Return a point near the means' midpoint, whose label a careless student gets wrong just if it `turns`."""
+    g = made.g
     careless = replace(made, odds_power=0) if made.odds != 1 else replace(made, shared=not g.shared)
-    return abs(float(made.score(g.point))) > 0.2 and (careless.label != made.label or not g.points)
+    for step in grid_points(rng, 7**g.features, g.features, -3, 3):
+        point = exact_point([int(x) for x in made.midpoint] + step)
+        score = made.rough_score(point)
+        # Nor may the commoner class be the better guess.
+        is_fair = made.odds == 1 or ((score > 0) == bool(made.odds > 1)) == turns
+        if abs(score) > 0.2 and is_fair and (not g.points or (score * careless.rough_score(point) < 0) == turns):
+            return point
+    return None
 
 
 def bisector(g: Gaussians, made: Fit) -> Point:

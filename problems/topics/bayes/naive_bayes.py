@@ -52,8 +52,14 @@ def settle(settings: Sizes) -> Sizes:
     return s
 
 
+def with_classes_swapped(g: NaiveBayes) -> NaiveBayes:
+    if g.estimates:
+        return changed(g, estimates=(g.estimates[1], g.estimates[0]), prior=1 - g.prior)
+    return changed(g, y=tuple(1 - label for label in g.y or ()))
+
+
 def propose(rng: Generator, s: Sizes) -> Iterator[NaiveBayes]:
-    d = s.features
+    d, label = s.features, int(rng.integers(2))
     while True:
         point = tuple(rng.integers(0, s.levels, d).tolist()) if {*s.asks} - ESTIMATING else None
         if s.supplied:
@@ -64,6 +70,8 @@ def propose(rng: Generator, s: Sizes) -> Iterator[NaiveBayes]:
             y = tuple(shuffled_labels(rng, (smaller, s.n - smaller)).tolist())
             points = tuple(map(tuple, rng.integers(0, s.levels, (s.n, d)).tolist()))
             g = NaiveBayes(points, y, point=point, smoothing=s.smoothing or "none")
+        if "label" in s.asks and work(g).label != label:  # it is fixed first, or one label would be worth guessing
+            g = with_classes_swapped(g)
         cells = sorted(rng.choice(2 * d, s.terms, replace=False).tolist())
         yield changed(g, entries=tuple([(cell // d, cell % d + 1) for cell in cells]) or None, absent=s.absent)
 

@@ -64,13 +64,15 @@ def remaining(children: Sequence[Counts]) -> Information:
     return weighted((Fraction(sum(child), sum(merged(children))), child) for child in children)
 
 
-def gain(children: Sequence[Counts], by_size: bool = True) -> Information:
+@lru_cache(4096)
+def gain(children: tuple[Counts, ...], by_size: bool = True) -> Information:
     parent = merged(children)
     shares = [Fraction(sum(child), sum(parent)) if by_size else Fraction(1, len(children)) for child in children]
     return weighted([(1, parent), *[(-share, child) for share, child in zip(shares, children)]])
 
 
-def disorder(children: Sequence[Counts]) -> Fraction:
+@lru_cache(4096)
+def disorder(children: tuple[Counts, ...]) -> Fraction:
     """2 to the power of n times the remaining entropy. It is rational, so it ranks a node's splits exactly."""
     return prod(
         [Fraction(sum(child) ** sum(child), prod(c**c for c in child)) for child in children], start=Fraction(1)

@@ -91,7 +91,7 @@ def _misleads(s: Growing) -> bool:
 
 def propose(rng: Generator, s: Growing) -> Iterator[Table]:
     """Yield tables with few thresholds to try. No two features share a threshold, so it tells the feature."""
-    sizes = s.level((2, 2, 2) if "leaves" in s.asks else (2, 2), (2, 2, 2), (3, 3))
+    sizes = s.level((2, 2, 2) if "leaves" in s.asks else (2, 2), (2, 2, 2), tuple(rng.permutation((3, 2, 2))))
     # These are fixed first, or the commonest label and number of leaves would be worth guessing.
     label, leaves = int(rng.integers(2)), s.level(3, 3, 4)
     if "leaves" in s.asks:
@@ -115,8 +115,8 @@ def propose(rng: Generator, s: Growing) -> Iterator[Table]:
 def suits(g: Table, made: Grown, s: Growing) -> bool:
     """Return whether every feature varies and each choice is clear.
 
-    A hard tree comes back to a feature. Where the questions are asked for, a mistake must change them: at medium
-    trusting the root's gains further down, and otherwise leaving the children unweighted.
+    A hard tree comes back to a feature. Where the questions are asked for, mistakes must change them: leaving the
+    children unweighted, or trusting the root's gains further down, or when hard each of these.
     """
     for place in made.places:
         if place.question:
@@ -126,8 +126,10 @@ def suits(g: Table, made: Grown, s: Growing) -> bool:
     asks_twice = any(len({condition.feature for condition in leaf.path}) < len(leaf.path) for leaf in made.leaves)
     if len(made.places[0].best_of_each_feature) < len(g.features) or asks_twice != (s.difficulty == "hard"):
         return False
-    wrong_way = by_root_gains if _misleads(s) else by_plain_means
-    return not {"thresholds", "features"} & {*s.asks} or features_of(wrong_way(g, made)) != features_of(made)
+    if not {"thresholds", "features"} & {*s.asks}:
+        return True
+    wrong_ways = s.level([by_plain_means], [by_root_gains] if _misleads(s) else [], [by_root_gains, by_plain_means])
+    return all(features_of(wrong_way(g, made)) != features_of(made) for wrong_way in wrong_ways)
 
 
 def same_size(g: Table, made: Grown) -> Grown:
