@@ -9,7 +9,7 @@ from tests.topics.promises import recipe
 from tests.topics.shortcuts import earlier_part_repeated, named_mistakes, numbered_picks, outcomes, overpaid
 
 
-@pytest.mark.parametrize("name", kinds_of("1-6"))
+@pytest.mark.parametrize("name", [*kinds_of("1-12"), "wrong-step"])
 def test_no_shortcut_pays_much_more_than_chance(name):
     assert overpaid(name, "medium", 12) == []
 

@@ -79,9 +79,7 @@ def _models(rng: Generator, s: Sizes) -> Iterator[Gaussians]:
         if s.supplied:
             (m0, m1), first, second = exact_points(centres), *[exact_points(_covariance(rng, d)) for _ in range(2)]
             prior = ratio(int(rng.choice(s.level([6], [6], [3, 4, 8, 9]))), 12)
-            yield Gaussians(
-                None, None, None, shared, (m0, m1), (first, first if shared else second), prior
-            )
+            yield Gaussians(None, None, None, shared, (m0, m1), (first, first if shared else second), prior)
             continue
         # One pair of sizes has too few priors to stop copying.
         y = shuffled_labels(rng, rng.choice(5, 2, False) + 2 if "prior" in asks else s.level((3, 3), (3, 3), (3, 5)))

@@ -53,7 +53,7 @@ def settle(settings: Sizes) -> Sizes:
 
 
 def with_classes_swapped(g: NaiveBayes) -> NaiveBayes:
-    if g.estimates:
+    if g.estimates and g.prior:
         return changed(g, estimates=(g.estimates[1], g.estimates[0]), prior=1 - g.prior)
     return changed(g, y=tuple(1 - label for label in g.y or ()))
 

@@ -147,7 +147,7 @@ KIND: Kind[Logistic, Model] = Kind(
             type=lambda g: Classes(len(g.scores or g.data), g.classes),
             answer=lambda g, made: made.labels(),
             mistakes=LABELLINGS,
-            catches=("score-for-probability",),
+            catches=("score-for-probability", "threshold-ignored"),
         ),
         "loss": Ask(
             about="the cross-entropy, summed over the points",

@@ -8,10 +8,7 @@ from scipy.special import entr
 
 from tests.topics.floats import close, design, floats
 
-EXCUSED = {
-    ("knn-fits", ask, f"take rank {rank} by ks"): "The question prints the ks sorted, so their order is the answer."
-    for ask, rank in (("variance", 1), ("bias", 3))
-}
+UNPRINTED = {"knn-fits": ("ks",)}  # the question prints them sorted
 
 
 def knn(ask, g):
