@@ -1,7 +1,10 @@
 """Run the code that a class's marks wait for, each piece once, and keep what came of it in the records."""
 
+import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
+from typing import TypeAlias
 
 import msgspec
 from msgspec.structs import replace
@@ -10,66 +13,95 @@ from grader.grading.issued import issued_to
 from grader.grading.marks import Case
 from grader.reading.running import Trial, run_all, trials_of
 from grader.sandbox import runtime
+from grader.sandbox.inside.libraries import groups_for
 from grader.sandbox.trials import Run
 from grader.store.changes import recall_outcome, remember_outcomes
 from grader.store.database import Database
-from grader.store.key import parts_of, questions_of
+from grader.store.key import questions_of
 from grader.store.variants import Variants
 from grader.workers import progress, worker_count
+from problems.questions.question import Part
 
-SECONDS_EACH = 0.4
+SECONDS_EACH = 0.4  # a guess that errs high, since a thread costs nothing to start
+SECONDS_BETWEEN_SAVES = 2
 NOT_YET = Run(doubt="Its code has not been run yet.", repeatable=False)
+TrialsByDigest: TypeAlias = dict[str, Trial]
+_undecoded = msgspec.json.Decoder(dict[str, msgspec.Raw])
 
 
-def _trials(variants: Variants, cases: Sequence[Case]) -> dict[str, list[Trial]]:
-    parts, settling = variants.sheet.parts, runtime.installed()
-    has_code = any(part.code for part in parts.values())
+def _trials(variants: Variants, cases: Sequence[Case]) -> dict[str, TrialsByDigest]:
+    """Return the trials of each student who has any."""
+    sheet, settling = variants.sheet, runtime.installed()
+    outline = sheet.parts
+    has_code = any(part.code for part in outline.values())
+    contents: dict[str, bytes] = {}
+    for revision in variants.revisions.values() if has_code else ():
+        contents |= revision.sheet.file_contents
+
+    @lru_cache(256)  # the whole class has the same question, and then shares one copy of it
+    def parts_in(stored: bytes) -> dict[str, Part]:
+        return questions_of(b'{"": %b}' % stored)[""].with_file_contents(contents).parts
+
     found = {}
     for case in cases if has_code or settling else ():
-        if case.submission:
-            if has_code:  # the outline lacks the hidden calls
-                questions = questions_of(issued_to(variants, case.student, case.submission).questions)
-                parts = parts_of(questions)
-            found[case.student] = list(trials_of(parts, case.submission.answers, variants.sheet.decimals, settling))
+        if not case.submission:
+            continue
+        parts = outline
+        if has_code:  # the outline lacks the hidden calls and tests
+            questions = _undecoded.decode(issued_to(variants, case.student, case.submission).questions)
+            parts = {name: part for stored in questions.values() for name, part in parts_in(bytes(stored)).items()}
+        trials = trials_of(parts, case.submission.answers, sheet.decimals, settling)
+        if own := {trial.digest(case.student): trial for trial in trials}:
+            found[case.student] = own
     return found
 
 
-def _run(waiting: dict[str, dict[str, Trial]], database: Database) -> dict[str, Run]:
-    """Each student's outcomes are kept as they come, so an interrupted batch goes on where it stopped."""
-    runs: dict[str, Run] = {}
+def _run(waiting: list[TrialsByDigest], database: Database) -> dict[str, Run]:
+    """Run each student's trials. Outcomes are kept as they come, so an interrupted batch goes on where it stopped."""
+    batches = [list(own.values()) for own in waiting]
     try:
-        runtime.ready()  # here, so that it is tried once and has the terminal to itself
+        # Here, so that it is tried once and has the terminal to itself.
+        runtime.ready(groups_for("\n".join(source for _, source in batches[0][0].cells)))
     except runtime.Unavailable as error:
-        return {digest: trial.not_run(error) for trials in waiting.values() for digest, trial in trials.items()}
-    seconds = len(waiting) * SECONDS_EACH
-    pool = ThreadPoolExecutor(max(worker_count(seconds), 1))  # they only wait for their processes
+        return {digest: trial.not_run(error) for own in waiting for digest, trial in own.items()}
+    runs: dict[str, Run] = {}
+    unsaved: dict[str, bytes] = {}
+    seconds, last_save = len(waiting) * SECONDS_EACH, time.monotonic()
+    # The threads only wait for their processes. With one to spare, no core idles while a process starts or ends.
+    cores = worker_count(seconds)
+    pool = ThreadPoolExecutor(cores + 1 if cores > 1 else 1)
     try:
         with progress("Running code", len(waiting), seconds) as advance:
-            for own, done in zip(waiting.values(), pool.map(run_all, [list(e.values()) for e in waiting.values()])):
+            for own, done in zip(waiting, pool.map(run_all, batches)):
                 runs |= zip(own, done)
-                kept = {key: msgspec.json.encode(run) for key, run in zip(own, done) if run.repeatable}
-                remember_outcomes(database, kept)
+                unsaved |= {digest: msgspec.json.encode(run) for digest, run in zip(own, done) if run.repeatable}
+                if time.monotonic() > last_save + SECONDS_BETWEEN_SAVES:
+                    remember_outcomes(database, unsaved)
+                    unsaved, last_save = {}, time.monotonic()
                 advance()
     finally:
         pool.shutdown(cancel_futures=True)
+        remember_outcomes(database, unsaved)
     return runs
 
 
+def _with_outcomes(case: Case, trials: TrialsByDigest, runs: dict[str, Run]) -> Case:
+    if not (case.submission and trials):
+        return case
+    answers = case.submission.answers
+    ran = {trial.name: trial.answer(answers[trial.name], runs.get(digest, NOT_YET)) for digest, trial in trials.items()}
+    return replace(case, ran=ran)
+
+
 def with_runs(variants: Variants, cases: Sequence[Case], run: bool = True) -> tuple[list[Case], set[str]]:
-    """The cases with what their code gave, and the students for whom another try might give more."""
-    database = variants.course.database
-    wanted = {who: {each.digest(who): each for each in own} for who, own in _trials(variants, cases).items() if own}
+    """Return the cases with what their code gave, and the students for whom another try might give more."""
+    database, wanted = variants.course.database, _trials(variants, cases)
     kept = ((digest, recall_outcome(database, digest)) for own in wanted.values() for digest in own)
     runs = {digest: msgspec.json.decode(found, type=Run) for digest, found in kept if found}
-    waiting = {who: {key: trial for key, trial in own.items() if key not in runs} for who, own in wanted.items()}
-    if run and any(waiting.values()):
-        runs |= _run({who: own for who, own in waiting.items() if own}, database)
-
-    def done(case: Case) -> Case:
-        if not (case.submission and (own := wanted.get(case.student))):
-            return case
-        answers = case.submission.answers
-        return replace(case, ran={t.name: t.answer(answers[t.name], runs.get(key, NOT_YET)) for key, t in own.items()})
-
-    unfinished = {who for who, own in wanted.items() if not all(runs.get(key, NOT_YET).repeatable for key in own)}
-    return list(map(done, cases)), unfinished
+    not_run = ({digest: trial for digest, trial in own.items() if digest not in runs} for own in wanted.values())
+    if run and (waiting := list(filter(None, not_run))):
+        runs |= _run(waiting, database)
+    unfinished = {
+        student for student, own in wanted.items() if not all(runs.get(digest, NOT_YET).repeatable for digest in own)
+    }
+    return [_with_outcomes(case, wanted.get(case.student, {}), runs) for case in cases], unfinished

@@ -4,6 +4,7 @@ import ast
 import zlib
 from collections.abc import Mapping
 from fractions import Fraction
+from hashlib import sha256
 from pathlib import Path
 from textwrap import dedent
 from typing import Any
@@ -57,7 +58,7 @@ def _python(setting: str, stated: str, folder: Path) -> tuple[str, ast.Module]:
 
 
 def _data_files(names: list[str], folder: Path) -> dict[str, bytes]:
-    """Return each file, compressed, under its own name with no folder."""
+    """Return each file under its own name with no folder."""
     paths = [folder / name for name in names]
     for name, path in zip(names, paths):
         if not path.is_file():
@@ -66,7 +67,7 @@ def _data_files(names: list[str], folder: Path) -> dict[str, bytes]:
         raise InputError("files has two of the same name. The code finds them all in one folder, so rename one.")
     if sum(path.stat().st_size for path in paths) > MOST_DATA:
         raise InputError("files has more than 5 MB in all. Each notebook carries them, so use a sample of the data.")
-    return {path.name: zlib.compress(path.read_bytes()) for path in paths}
+    return {path.name: path.read_bytes() for path in paths}
 
 
 def _defined(starter: ast.Module, name: str) -> list[str]:
@@ -99,6 +100,8 @@ def tested_by(name: str, stated: Mapping[str, Any], folder: Path) -> tuple[Teste
     if defined != [name]:  # an answer is found by its part's name
         starter += f"\n\n\n{name} = [{', '.join(defined)}]  # what you hand in: leave this line as it is"
     visible = tuple(test for test in names if test in entry.visible)
+    files = _data_files(entry.files, folder)
+    digests = {file: sha256(data).hexdigest()[:24] for file, data in files.items()}
     tested = Tested(
         name=name,
         starter=starter,
@@ -107,7 +110,8 @@ def tested_by(name: str, stated: Mapping[str, Any], folder: Path) -> tuple[Teste
         shares=dict.fromkeys(names, str(Fraction(1, len(names)))),
         visible=visible,
         visible_tests=with_only(visible, tests) if visible else "",
-        files=_data_files(entry.files, folder),
+        files=digests,
+        contents={digests[file]: zlib.compress(data) for file, data in files.items()},
     )
     return tested, entry.hint
 

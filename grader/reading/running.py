@@ -111,8 +111,16 @@ def run_all(waiting: list[Trial]) -> list[Run]:
 
 def syntax_faults(parts: Mapping[str, Part], answers: Mapping[str, Answer]) -> dict[str, str]:
     """Return a warning for each part whose code is not valid Python. Nothing is run."""
-    faults = {trial.name: syntax_fault(trial.cells) for trial in _code_trials(parts, answers, visible_only=True)}
+    faults = {trial.name: syntax_fault(trial.cells) for trial in _code_trials(parts, answers, visible_only=False)}
     return {name: f"Its code is not valid Python: {fault}." for name, fault in faults.items() if fault}
+
+
+def without_sound_code(parts: Mapping[str, Part], answers: Mapping[str, Answer]) -> dict[str, Answer]:
+    """Return the answers of which something can be said with no run, such as code that does not parse."""
+    faults = syntax_faults(parts, answers)
+    in_code = {trial.name for trial in _code_trials(parts, answers, visible_only=False)}
+    others = {name: answer for name, answer in answers.items() if name not in in_code}
+    return others | {name: replace(answers[name], spoilt=fault) for name, fault in faults.items()}
 
 
 def tried_on_examples(

@@ -67,16 +67,16 @@ def version() -> str:
         return _version_of(None)
 
 
-def ready() -> None:
-    """Set the sandbox up, or raise Unavailable. WebAssembly fetches its runtime the first time."""
+def ready(groups: frozenset[str] = frozenset()) -> None:
+    """Set the sandbox up with these groups of libraries, or raise Unavailable. WebAssembly may need a download."""
     if engine() == "linux":
         from grader.sandbox.linux import parent_for
 
-        parent_for(frozenset())
+        parent_for(groups)
     else:
         from grader.sandbox.webassembly import folder_for
 
-        folder_for(frozenset())
+        folder_for(groups)
 
 
 def start(groups: frozenset[str]) -> Process:

@@ -50,11 +50,17 @@ class Sheet(msgspec.Struct, frozen=True):
                 return f"Question {number}" + (f" ({name.removeprefix(id)})" if name != id else "")
         return name[:1].upper() + name[1:]
 
+    @property
+    def file_contents(self) -> dict[str, bytes]:
+        return {digest: data for question in self.outline.values() for digest, data in question.file_contents.items()}
+
     def whole(self, questions: Questions) -> Questions:
-        """A student's questions from this key, with what their words need."""
-        return {
-            name: replace(each, phrases=each.phrases or self.phrases.get(name, b"")) for name, each in questions.items()
-        }
+        """Return a student's stored questions with what the sheet holds once for everyone: phrases and data files."""
+        contents, whole = self.file_contents, {}
+        for name, question in questions.items():
+            worded = replace(question, phrases=question.phrases or self.phrases.get(name, b""))
+            whole[name] = worded.with_file_contents(contents) if contents else worded
+        return whole
 
 
 class Student(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
@@ -96,12 +102,12 @@ def questions_of(stored: msgspec.Raw | bytes) -> Questions:
 
 
 def as_stored(questions: Questions, phrases: Mapping[str, bytes]) -> bytes:
-    """Return questions as JSON, without the phrases that the sheet holds once for everyone."""
+    """Return questions as JSON, without the phrases and data files that the sheet holds once for everyone."""
     own = {
         name: replace(question, phrases=b"") if question.phrases == phrases.get(name) else question
         for name, question in questions.items()
     }
-    return msgspec.json.encode(own)
+    return msgspec.json.encode({name: question.with_file_contents({}) for name, question in own.items()})
 
 
 def write_key(key: Key, record_of: Callable[[str], Student], staging: Staging) -> None:

@@ -9,7 +9,7 @@ from markupsafe import Markup
 from msgspec.structs import replace
 
 from grader.matching.choosing import filled
-from grader.reading.running import tried_on_examples
+from grader.reading.running import tried_on_examples, without_sound_code
 from grader.reading.submission import read_submission
 from grader.reports import feedback
 from grader.store.answers import Answer
@@ -17,7 +17,7 @@ from grader.store.key import Sheet, questions_of
 from grader.store.origins import Origin
 from grader.store.results import Submission
 from grader.store.variants import StoredVariant
-from grader.student.checking import Check, check_answers
+from grader.student.checking import Check, CheckedPart, check_answers
 from grader.web.quizzes import live_at
 from problems.answers import Number
 from problems.answers.choice import Choice
@@ -92,19 +92,27 @@ def as_typed(texts: Mapping[str, str]) -> dict[str, Answer]:
     return {name: Answer(text, in_cell=False) for name, text in texts.items()}
 
 
+def _look(checked: CheckedPart) -> str:
+    if checked.state != "read" or checked.doubt:
+        return "unreadable"
+    if checked.mark:
+        return checked.mark.verdict
+    passed = checked.part.code.feedback(checked.reading.value).passed if checked.part.code else None
+    return {True: "right", False: "wrong", None: "read"}[passed]
+
+
 def said_of(sheet: Sheet, given: Mapping[str, Answer], in_full: bool) -> dict[str, Said]:
     """`in_full` tries code on its example and, in practice, says what is right."""
     if not (in_full and sheet.mode == "practice"):
         sheet = replace(sheet, mode="graded", outline={n: each.without_answers() for n, each in sheet.outline.items()})
     parts = sheet.parts
     answers = {name: answer for name, answer in given.items() if not parts[name].is_written}
-    answers = {name: answer for name, answer in answers.items() if in_full or not parts[name].code}
-    check = check_answers(sheet, tried_on_examples(parts, answers) if in_full else answers, only=answers)
+    answers = tried_on_examples(parts, answers) if in_full else without_sound_code(parts, answers)
+    check = check_answers(sheet, answers, only=answers)
     said = dict.fromkeys(given, Said("blank", Markup()))
     for name, part in check.parts.items():
         if part.state != "blank":
-            look = "unreadable" if part.state != "read" or part.doubt else part.mark.verdict if part.mark else "read"
-            said[name] = Said(look, Markup(unquoted(html(Check(sheet, {name: part}).passage(summary=False)))))
+            said[name] = Said(_look(part), Markup(unquoted(html(Check(sheet, {name: part}).passage(summary=False)))))
     return said
 
 

@@ -1,7 +1,7 @@
 """Answers that are code. Nothing here runs any: a value is what came of running it, one outcome for each trial."""
 
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any, NamedTuple, Self
@@ -195,10 +195,18 @@ class Tested(Code, frozen=True):
     shares: dict[str, str]
     visible: tuple[str, ...] = ()  # the tests that students may see and run
     visible_tests: str = ""  # a pytest file that has only those
-    files: dict[str, bytes] = msgspec.field(default_factory=dict)  # the data files by name, compressed
+    files: dict[str, str] = msgspec.field(default_factory=dict)  # the digest of each data file, by its name
+    # Each data file, compressed, by its digest. The quiz's outline has these, and a student's stored question has not.
+    contents: dict[str, bytes] = msgspec.field(default_factory=dict)
+
+    def with_contents(self, known: Mapping[str, bytes]) -> Self:
+        """Return the question with those of the known contents that are its own files', and no others."""
+        return replace(self, contents={digest: known[digest] for digest in self.files.values() if digest in known})
 
     def data_files(self) -> dict[str, bytes]:
-        return {name: zlib.decompressobj().decompress(data, MOST_DATA) for name, data in self.files.items()}
+        """Return each data file by its name."""
+        held = {name: self.contents[digest] for name, digest in self.files.items() if digest in self.contents}
+        return {name: zlib.decompressobj().decompress(data, MOST_DATA) for name, data in held.items()}
 
     @property
     def expected(self) -> str:

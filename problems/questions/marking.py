@@ -3,16 +3,21 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from hashlib import sha256
 from typing import Literal, TypeAlias
+
+from msgspec.json import encode
 
 from problems.answers.own import Own
 from problems.answers.reading import Reading, doubt
+from problems.questions.code import PLACES, Function
 from problems.questions.following import KindOf, OwnKey, own_keys
 from problems.questions.question import Part, Question
 
 Verdict: TypeAlias = Literal["right", "partial", "wrong", "blank", "unreadable"]
 DECIMALS = 2
 NOTHING = Fraction(0)
+MOST_REMEMBERED = 4096
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +36,9 @@ class Mark:
         return self.mistakes[0] if len(self.mistakes) == 1 else None
 
 
+_function_marks: dict[bytes, Mark] = {}
+
+
 def mark_question(
     question: Question, readings: Mapping[str, Reading], decimals: int, kind_of: KindOf
 ) -> dict[str, Mark]:
@@ -41,8 +49,22 @@ def mark_question(
         if part.follows:
             right = {earlier for earlier in part.follows if marks[earlier].verdict == "right"}
             followed = own_keys(question, part, readings, right, decimals, kind_of)
-        marks[name] = _mark(question, part, readings[name], part.precision(decimals), followed)
+        if isinstance(part.code, Function) and readings[name].value:
+            marks[name] = _function_mark(question, part, readings[name])
+        else:
+            marks[name] = _mark(question, part, readings[name], part.precision(decimals), followed)
     return marks
+
+
+def _function_mark(question: Question, part: Part, reading: Reading) -> Mark:
+    """Return the mark of a function. Most of a class returns the same values, so those are compared only once."""
+    results = [(tried.outcome.returned, tried.outcome.fault) for tried in reading.value]
+    basis = sha256(encode([part, question.partial, question.credit, question.source, results, reading.note])).digest()
+    if (mark := _function_marks.get(basis)) is None:
+        if len(_function_marks) >= MOST_REMEMBERED:
+            _function_marks.clear()
+        mark = _function_marks[basis] = _mark(question, part, reading, PLACES, ())
+    return mark
 
 
 def _mark(question: Question, part: Part, reading: Reading, precision: int, followed: Iterable[OwnKey]) -> Mark:

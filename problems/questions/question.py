@@ -1,6 +1,6 @@
 """A question as issued: all that marking needs, in the form that the key stores."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any, Literal, TypeAlias
@@ -170,6 +170,21 @@ class Question(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
         """Return this question for a student who was shown another revision, and rounded as that one asked."""
         parts = {name: part.held_to(shown.parts.get(name, part), decimals) for name, part in self.parts.items()}
         return replace(self, parts=parts)
+
+    @property
+    def file_contents(self) -> dict[str, bytes]:
+        """Return the contents of a programming question's data files, by their digests."""
+        tested = (part.code for part in self.parts.values() if isinstance(part.code, Tested))
+        return {digest: data for code in tested for digest, data in code.contents.items()}
+
+    def with_file_contents(self, known: Mapping[str, bytes]) -> "Question":
+        """Return the question with those of these contents that its data files have, and no others."""
+        changed = {
+            name: replace(part, code=part.code.with_contents(known))
+            for name, part in self.parts.items()
+            if isinstance(part.code, Tested) and part.code.files
+        }
+        return replace(self, parts=self.parts | changed) if changed else self
 
     def without_answers(self) -> "Question":
         return Question(

@@ -13,6 +13,7 @@ from grader.store.answers import Answer
 from grader.store.key import read_key
 from problems.questions import code
 from tests.coding import code_parts, hand_in, with_code
+from tests.serving import Server
 from tests.support import HEAD
 from tests.test_docs import blocks
 
@@ -222,6 +223,27 @@ def with_data(issue, tmp_path):
 def test_code_and_tests_read_the_questions_data_files(sandbox, with_data):
     assert "passes 1 of 1" in check(hand_in(with_data, "s001", q1=TOTAL)).parts["q1"].reading.note
     assert with_data.marks() == {"s001": ("graded", "1")}
+
+
+def test_a_data_file_is_stored_once_for_the_whole_class(with_data):
+    assert (with_data.folder / "key.json").read_text("utf-8").count('"contents"') == 1
+    assert not code_parts(with_data.folder)["q1"].contents
+
+
+def test_the_web_app_tries_code_and_its_receipt_warns_of_code_that_does_not_parse(linux, with_data):
+    with Server(with_data.folder) as server:
+        student = server.student(with_data.folder)
+
+        def sent(action, text):
+            return student.post(student.home, student.form() | {"q1": text, "do": action})
+
+        passed, failed = sent("save", TOTAL), sent("save", "def q1(name):\n    print('in', name)\n    return 0")
+        assert "✓ It passes 1 of 1 visible tests" in passed.words and "said right" in passed.text
+        assert "✗ It passes 0 of 1" in failed.words and "in numbers.txt" in failed.words and "said wrong" in failed.text
+        said = "Its code is not valid Python: expected ':' (line 1)."
+        assert said in sent("save", TOTAL.replace("):", ")")).words
+        assert said in sent("hand in", TOTAL.replace("):", ")")).words
+        assert "Look at these again" not in sent("hand in", TOTAL).words
 
 
 def test_a_running_notebook_gets_the_data_files_and_runs_the_visible_tests(with_data, tmp_path):
