@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from math import exp, lgamma, log
 from typing import Annotated, NamedTuple
 
+import numpy as np
 from numpy.random import Generator
 from sympy import Rational
 
@@ -13,7 +14,7 @@ from problems.errors import InputError, Undefined
 from problems.kind import Ask, Given, Kind, Settings, about
 from problems.maths.linear import ONE, ZERO
 from problems.maths.points import Point, ratio
-from problems.questions.given import check_length
+from problems.questions.given import check_length, needed
 
 
 class Beta(NamedTuple):
@@ -59,15 +60,34 @@ class Tosses(Given, frozen=True):
         return Beta(self.prior[0] + ones, self.prior[1] + zeros)
 
 
+class Update(Tosses, frozen=True):
+    by_mean: Annotated[bool, about("the question describes the prior by its mean and by α + β")] = False
+    rival: Annotated[Point | None, about("α and β of a second prior, to compare with")] = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.rival is not None:
+            Tosses(self.rival)  # it checks them
+
+    @property
+    def rival_posterior(self) -> Beta:
+        return Tosses(needed(self.rival, '"rival"')).after(self.ones, self.zeros)
+
+
 class Believing(Settings, frozen=True):
     flat: Annotated[bool, about("the prior is Beta(1, 1)")] = False
 
 
-def propose(rng: Generator, s: Believing) -> Iterator[Tosses]:
+def propose(rng: Generator, s: Believing) -> Iterator[Update]:
+    by_mean = s.difficulty == "hard" and not s.flat
     while True:
-        prior = (1, 1) if s.flat else rng.choice(s.level(5, 5, 19), 2, replace=False) + 2
-        ones, zeros = rng.integers(2, s.level(25, 40, 120), 2).tolist()
-        yield Tosses(exact_point(prior), ones, zeros)
+        prior = (1, 1) if s.flat else rng.choice(5, 2, replace=False) + 2
+        if by_mean:  # a mean in tenths
+            tenths = int(rng.choice((1, 2, 3, 4, 6, 7, 8, 9)))
+            prior = np.array([tenths, 10 - tenths]) * rng.integers(2, 4)
+        ones, zeros = rng.integers(2, s.level(25, 40, 40), 2).tolist()
+        rival = exact_point(rng.choice(np.arange(8, 31), 2, replace=False)) if "means" in s.asks else None
+        yield Update(exact_point(prior), ones, zeros, by_mean, rival)
 
 
 def followed(pair: Point) -> Beta:
@@ -85,10 +105,10 @@ def mode_without_prior(g: Tosses, made: Beta) -> Rational | None:
     return None if g.before == (1, 1) else sample_share(g, made)
 
 
-KIND: Kind[Tosses, Beta] = Kind(
+KIND: Kind[Update, Beta] = Kind(
     name="beta",
     about="Update a Beta prior with a count of ones and zeros, and take a point estimate from the posterior.",
-    given=Tosses,
+    given=Update,
     work=lambda g: g.after(g.ones, g.zeros),
     asks={
         "posterior": Ask(
@@ -113,6 +133,16 @@ KIND: Kind[Tosses, Beta] = Kind(
             mistakes=[("mean-for-mode", lambda g, made: made.mean), ("prior-ignored", mode_without_prior)],
             catches=("counts-swapped", "mean-for-mode", "prior-ignored"),
             follows={"posterior": lambda g, pair: followed(pair).mode},
+        ),
+        "means": Ask(
+            about="the posterior mean under `prior`, and then under `rival`",
+            type=lambda g: Vector((2,), listed=True),
+            answer=lambda g, made: (made.mean, g.rival_posterior.mean),
+            mistakes=[
+                ("mode-for-mean", lambda g, made: (made.mode, g.rival_posterior.mode)),
+                ("prior-ignored", lambda g, made: (share, share) if (share := sample_share(g, made)) else None),
+            ],
+            catches=("counts-swapped", "mode-for-mean", "prior-ignored"),
         ),
     },
     mistakes=[

@@ -18,6 +18,9 @@ class Storage(Given, frozen=True):
     d: Annotated[int, about("how many features", 1, 10**12)]
     k: Annotated[int, about("how many components are kept", 1)] | None = None
     bytes: Annotated[int, about("the size of one number", 1, 64)] | None = None
+    lossless: Annotated[bool, about("the question does not print k, but d − k linear relations among the features")] = (
+        False
+    )
 
     def __post_init__(self) -> None:
         if self.k and self.k > self.d:
@@ -41,14 +44,16 @@ def share_with_mean(g: Storage, each: int) -> Rational:
 
 
 def propose(rng: Generator, s: Settings) -> Iterator[Storage]:
+    lossless = s.difficulty == "hard" and s.asks != ("memory",)
     while True:
-        n, d = (int(x) * s.level(1, 5, 5) for x in rng.integers(4, s.level(21, 21, 61), 2))
+        n, d = (int(x) * s.level(1, 5, 5) for x in rng.integers(4, 21, 2))
         # Counting the mean adds 1/n to the ratio, which must show in its first two places.
-        n = int(rng.integers(12, 61)) if "ratio" in s.asks else n * s.level(10, 2, 4)
+        n = int(rng.integers(12, 61)) if "ratio" in s.asks else n * s.level(10, 2, 2)
         k = int(rng.integers(2, max(3, d * 2 // 3)))
-        if k * (n + d) < n * d:
+        # With more points than dimensions, it is the relations that fix how many components are needed.
+        if k * (n + d) < n * d and k < n - 1:
             size = int(rng.choice((2, 4, 8))) if "memory" in s.asks else None
-            yield Storage(n, d, None if s.asks == ("memory",) else k, size)
+            yield Storage(n, d, None if s.asks == ("memory",) else k, size, lossless)
 
 
 SLIPS = ("components-left-out", "coefficients-left-out")

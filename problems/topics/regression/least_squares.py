@@ -10,6 +10,7 @@ from sympy import Expr
 from problems.answers import Number
 from problems.drawing import linear_models
 from problems.drawing.sieve import exact_point, nonzero
+from problems.errors import Undefined
 from problems.kind import Ask, Kind, about
 from problems.maths.fits import Equations, Fit, square_root
 from problems.maths.linear import ZERO, least_squares, solve, times, with_constant
@@ -48,10 +49,22 @@ def settle(settings: Fitting) -> Fitting:
     s = settings.sized(n=(3, 3, 4), weights=(1, 2, 2), spare=bool({"sse", "mse", "rmse"} & {*settings.asks}))
     s.require(not s.supplied or "weights" not in s.asks, "supplied", 'it would print the answer to "weights"')
     s.require(s.halved <= ("mse" in s.asks), "halved", 'it applies only to the ask "mse"')
+    plain = s.asks == ("shortest",) and not (settings.dimensions or s.intercept)
+    s.require(plain or "shortest" not in s.asks, "ask", '"shortest" goes alone, on two features and no intercept')
     return s
 
 
+def on_one_line(rng: Generator, s: Fitting) -> Iterator[LeastSquares]:
+    """Yield data whose points are all multiples of one direction, so that many weights fit equally well."""
+    for given in linear_models.labelled(rng, linear_models.Sizes((), s.difficulty, s.n, dimensions=1)):
+        direction = exact_point(rng.permutation([1, int(rng.integers(2, 4))]) * nonzero(rng, 1, 2))
+        yield LeastSquares(tuple([times(multiple, direction) for (multiple,) in given["points"]]), given["y"])
+
+
 def propose(rng: Generator, s: Fitting) -> Iterator[LeastSquares]:
+    if "shortest" in s.asks:
+        yield from on_one_line(rng, s)
+        return
     for given in linear_models.labelled(rng, s):
         w = exact_point(nonzero(rng, 3, s.size)) if s.supplied else None
         yield LeastSquares(**given, w=w, halved=s.halved)
@@ -88,6 +101,18 @@ def transposed(g: LeastSquares, equations: Equations) -> Point | None:
 
 def unasked_intercept(g: LeastSquares, made: Working) -> Point | None:
     return None if g.intercept else least_squares(with_constant(g.points), g.y)[1:]
+
+
+def shortest(g: LeastSquares, made: Working) -> Point:
+    if not made.equations.singular:
+        raise Undefined("only one weight vector fits best")
+    return made.equations.weights if g.w else made.weights
+
+
+def not_shortest(g: LeastSquares, made: Working) -> Point | None:
+    """Return the best fit on the first feature alone, where the second adds nothing to it."""
+    (a, *_), *_ = made.equations.xxt
+    return (made.equations.xy[0] / a, ZERO) if g.size == 2 and a and made.equations.singular else None
 
 
 def own_prediction(g: LeastSquares, weights: Point) -> Expr | None:
@@ -141,6 +166,13 @@ KIND: Kind[LeastSquares, Working] = Kind(
             ("half-added", lambda g, fit: None if g.halved else fit.mse / 2),
             ("half-dropped", lambda g, fit: fit.mse if g.halved else None),
             ("sum-for-mean", lambda g, fit: fit.sse / (1 + g.halved)),
+        ),
+        "shortest": Ask(
+            about="the shortest least-squares weights, where the features are multiples of each other",
+            type=linear_models.weight_vector,
+            answer=shortest,
+            mistakes=[("not-shortest", not_shortest)],
+            catches=("not-shortest", "fitted-apart"),
         ),
     },
     mistakes=[

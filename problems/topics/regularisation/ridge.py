@@ -17,7 +17,7 @@ from problems.kind import Ask, Kind, about
 from problems.maths.eigen import Spectrum, exactly
 from problems.maths.fits import Equations, Fit, square_root
 from problems.maths.linear import ZERO
-from problems.maths.points import Point, Points, squared_norm
+from problems.maths.points import Point, Points, ratio, squared_norm
 from problems.questions.given import check_length, check_points, needed
 from problems.topics.regularisation import models
 from problems.topics.regularisation.penalties import Penalised, check_lams, penalised
@@ -31,8 +31,11 @@ class Ridge(Penalised, frozen=True, kw_only=True):
     halved: Halved = True
     xxt: Annotated[Points | None, about("the matrix XXᵀ, in place of `points` and `y`")] = None
     xy: Annotated[Point | None, about("the vector Xy, with `xxt`")] = None
+    spread: Annotated[Rational | None, about("a prior's variance; the question gives it and the noise's, not λ")] = None
 
     def __post_init__(self) -> None:
+        if self.spread is not None and (self.spread <= 0 or self.lam <= 0):
+            raise InputError('with "spread", both it and lam must be above 0')
         if self.xxt is None and self.xy is None:
             return super().__post_init__()
         if self.points or self.y or self.intercept or self.xxt is None:
@@ -105,7 +108,7 @@ def with_equations(made: Working, **changes: Any) -> Working:
 def settle(settings: Shrinking) -> Shrinking:
     weights = (2, 2, 2) if "eigenvalues" in settings.asks else (1, 1, 1) if "ratio" in settings.asks else (1, 2, 2)
     square = not (settings.intercept or {"ratio", "eigenvalues"} & {*settings.asks})  # such an X invites transposing
-    s = settings.sized(n=(3, 2 if square else 3, 4), weights=weights)
+    s = settings.sized(n=(3, 2 if square else 3, 3), weights=weights)
     s.require(s.size <= 2 or "eigenvalues" not in s.asks, "dimensions", '"eigenvalues" needs at most two weights')
     s.require(not s.sums or "loss" not in s.asks, "sums", 'the ask "loss" needs the points')
     s.require(not s.sums or not s.intercept, "sums", "an intercept needs the points")
@@ -125,7 +128,10 @@ def propose(rng: Generator, s: Shrinking) -> Iterator[Ridge]:
         if s.sums:
             sums = Equations.of(given.pop("points"), given.pop("y"))
             given |= {"xxt": sums.xxt, "xy": None if s.asks == ("eigenvalues",) else sums.xy}
-        yield Ridge(**given, halved=s.halved)
+        # A hard question leaves λ to be found, unless an ask is about λ itself.
+        hides_lam = s.difficulty == "hard" and not {"loss", "eigenvalues"} & {*s.asks}
+        spread = ratio(int(rng.integers(2, 6))) if hides_lam else None
+        yield Ridge(**given, halved=s.halved, spread=spread)
 
 
 def everywhere(g: Ridge, made: Working) -> Working | None:
@@ -145,6 +151,7 @@ FITTING = (
     "lambda-times-n",
     "lambda-doubled",
     "lambda-halved",
+    "variances-inverted",
 )
 KIND: Kind[Ridge, Working] = Kind(
     name="ridge",
@@ -161,7 +168,7 @@ KIND: Kind[Ridge, Working] = Kind(
             type=lambda g: Number(),
             answer=lambda g, made: made.ratio,
             mistakes=[("ratio-inverted", lambda g, made: 1 / made.ratio)],
-            catches=("ratio-inverted", "lambda-times-n", "lambda-doubled", "lambda-halved"),
+            catches=("ratio-inverted", "lambda-times-n", "lambda-doubled", "lambda-halved", "variances-inverted"),
         ),
         "loss": Ask(
             about="the objective at `w`, or at the ridge weights if those are asked too",
@@ -197,6 +204,7 @@ KIND: Kind[Ridge, Working] = Kind(
         ("lambda-times-n", lambda g, made: with_equations(made, lam=g.lam * len(g.y)) if g.y else None),
         ("lambda-doubled", lambda g, made: with_equations(made, lam=2 * g.lam)),
         ("lambda-halved", lambda g, made: with_equations(made, lam=g.lam / 2)),
+        ("variances-inverted", lambda g, made: with_equations(made, lam=1 / g.lam) if g.spread else None),
     ],
     settings=Shrinking,
     settle=settle,

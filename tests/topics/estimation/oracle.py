@@ -65,6 +65,8 @@ def mle_counts(ask, g):
 
 
 def beta(ask, g):
+    if ask == "means":
+        return [beta("mean", g | {"prior": prior}) for prior in (g["prior"], g["rival"])]
     a, b = floats(g["prior"]) + np.array([g.get("ones", 0), g.get("zeros", 0)])
     if ask == "mode":
         return optimize.brentq(lambda p: (a - 1) / p - (b - 1) / (1 - p), 1e-9, 1 - 1e-9)

@@ -9,6 +9,8 @@ def least_squares(ask, g):
     x, y = design(g, g["points"]), floats(g["y"])
     fitted = np.linalg.lstsq(x, y, rcond=1e-10)[0]
     w = floats(g["w"]) if "w" in g else fitted
+    if ask == "shortest":
+        return fitted
     if ask == "prediction":
         return design(g, [g["point"]])[0] @ w
     mse = np.mean((x @ w - y) ** 2)
