@@ -16,7 +16,7 @@ from problems.authored.keys import PART_TYPES, key_of, listed, type_of
 from problems.authored.keys import FormulaEntry as FormulaEntry
 from problems.authored.keys import FormulaPart as FormulaPart
 from problems.authored.ranges import check_name, spelt
-from problems.authored.varying import Formula, Names, Values, Varying, value_of
+from problems.authored.varying import FinalNames, Formula, Names, Values, Varying, value_of
 from problems.errors import InputError, Undefined, unknown
 from problems.kind import AnyKind, Ask, Given, Kind
 from problems.parsing.plain.algebra import FUNCTIONS
@@ -114,7 +114,7 @@ class FormulaQuestion:
                     names[part.name] = (
                         value_of("answer", part.answers[0], names) if is_symbolic else self.key(ask, names)
                     )
-        return names
+        return FinalNames(names)
 
     def key(self, ask: str, names: Names) -> Any:
         part = self.parts[ask]

@@ -30,14 +30,25 @@ class Tied(Undefined):
     """These values meet a tie. That is no fault of the formula's, and they are simply never drawn."""
 
 
+class FinalNames(dict[str, Any]):
+    """Names whose values no longer change, so that each formula over them is worked out only once."""
+
+    def __init__(self, names: Names) -> None:
+        super().__init__(names)
+        self.worked: dict[str, Any] = {}
+
+
 def value_of(place: str, formula: Formula, names: Names) -> Any:
     """Return a formula's value. `place` is its setting's name, for the author to find it by."""
+    text, worked = spelt(formula), names.worked if isinstance(names, FinalNames) else {}
     try:
-        return calculate(spelt(formula), names)
+        if text not in worked:
+            worked[text] = calculate(text, names)
+        return worked[text]
     except Refused as reason:
         raise (Tied if isinstance(reason, Tie) else Undefined)(f"{place} has no value: {reason}.") from None
     except Unreadable as reason:
-        raise InputError(f'{place} = "{spelt(formula)[:60]}" cannot be worked out: {reason}.') from None
+        raise InputError(f'{place} = "{text[:60]}" cannot be worked out: {reason}.') from None
 
 
 @lru_cache(1 << 14)
