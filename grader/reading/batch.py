@@ -12,6 +12,7 @@ from grader.lms.downloads import gradescope_origins, is_receipt, origin_in_batch
 from grader.reading.files import File, Unopenable, close_zips, files_in
 from grader.reading.submission import read_submission
 from grader.reading.typed_table import typed_submissions
+from grader.sandbox import runtime
 from grader.store.folder import KEY, LINKS, NOTEBOOKS, STAMP
 from grader.store.origins import Origin
 from grader.store.results import Submission
@@ -93,6 +94,8 @@ def read_batch(
             else:
                 ours = _own_files(quiz_folder.resolve(), path.resolve())
                 files += [file for file in files_in(path) if not file.name.startswith(ours)]
+        if files and any(part.code for part in parts.values()):
+            runtime.start_ahead()
         # Reading takes half of this time, but marking follows, and gains from workers that have started.
         return submissions + spread(partial(_read, parts), _loaded(files, parts), len(files), 0.002, "Reading")
     finally:

@@ -2,16 +2,18 @@
 
 import os
 import sys
+from contextlib import suppress
 from functools import cache
 from hashlib import sha256
 from importlib.util import find_spec
 from pathlib import Path
+from threading import Thread
 from typing import Literal, TypeAlias
 
 from grader.sandbox.process import Process, Unavailable
 from problems.questions import wire
 
-__all__ = ["INSTALL", "Unavailable", "installed", "ready", "start", "version"]
+__all__ = ["INSTALL", "Unavailable", "installed", "ready", "start", "start_ahead", "version"]
 
 Engine: TypeAlias = Literal["linux", "webassembly"]
 INSTALL = 'pip install ".[code]"'
@@ -77,6 +79,17 @@ def ready(groups: frozenset[str] = frozenset()) -> None:
         from grader.sandbox.webassembly import folder_for
 
         folder_for(groups)
+
+
+def start_ahead() -> None:
+    """Have Linux's sandbox get ready on another core, for code that is about to be read."""
+
+    def quietly() -> None:
+        with suppress(Unavailable):  # the first run will say why
+            if engine() == "linux":
+                ready()
+
+    Thread(target=quietly, daemon=True).start()
 
 
 def start(groups: frozenset[str]) -> Process:
