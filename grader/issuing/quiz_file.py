@@ -32,6 +32,14 @@ from templates.authored import in_dollars
 
 MAX_BYTES, MAX_QUESTIONS = 2**20, 100
 _BACKSLASHES = "Put text that has backslashes, such as TeX, in 'single quotes'."
+# What gives away a file of questions that was written for another program.
+_OTHER_FORMATS = {
+    "an exercise of R/exams": re.compile(r"(?m)^(?:%+ *\\)?(?:extype|exsolution)[:{]"),
+    "Moodle XML": re.compile(r"(?m)^\s{0,80}<question type="),
+    "Moodle's GIFT format": re.compile(
+        r"(?m)\A(?![\s\S]*\[\[question\]\])[\s\S]*?(?:^::.{0,200}::|\{\s{0,80}(?:[=~#]|(?:T|F|TRUE|FALSE)\}))"
+    ),
+}
 _NAME = re.compile(r"\w[\w .-]{0,59}")  # up to 60 characters that a file's name may hold
 # In double quotes, TOML turns the \f of \frac and the \n of \nu into control characters.
 _SPOILT_TEX = re.compile(r"[\b\f\r]|\A(?:[^$]*+\$[^$]*+\$)*?[^$]*+\$[^$]*[\t\n][a-z][^$]*+\$")
@@ -170,6 +178,11 @@ def toml_data(path: Path, text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
+        if other := next((name for name, sign in _OTHER_FORMATS.items() if sign.search(text)), None):
+            raise InputError(
+                f"{path} looks like {other}, which kmquiz does not read. Write each question as a [[question]] of kind "
+                '"choice", "formula" or "written": docs/own-questions.md shows how, and `kmquiz init` writes a start.'
+            ) from None
         advice = _BACKSLASHES if "\\" in str(error) else 'Text needs straight "quotes", and so does a time.'
         raise InputError(f"{path} is not valid TOML: {error}. {advice}") from None
     except RecursionError:

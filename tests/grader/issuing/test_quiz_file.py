@@ -37,6 +37,9 @@ from tests.support import HEAD, QUIZ, quiz
         (quiz('kind = "assign"; id = "total"'), "reserved"),
         (HEAD, "needs 1 to 100"),
         (HEAD + '[question]\nkind = "assign"', "two brackets"),
+        ("::Q1:: Which is even? {=two ~one}", "looks like Moodle's GIFT format"),
+        ("Which is even? {\n=two\n~one\n}", "looks like Moodle's GIFT format"),
+        ("Question\n========\nHalve 4.\n\nextype: num\nexsolution: 2", "looks like an exercise of R/exams"),
         ('name = "a"\n[[question]]\nkind = "assign"', '"seed" is missing'),
     ],
 )
