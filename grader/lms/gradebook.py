@@ -172,7 +172,8 @@ def fill_column(
         for row in (table.headings, *_points_row(roster), *rows)
     ]
     separator = ";" if table.separator == ";" and roster.lms in ("canvas", "moodle") else ","
-    content = csv_bytes(upload, separator, verbatim=True)
+    # Blackboard's older help asks that every cell of a comma file be quoted, as in its own downloads.
+    content = csv_bytes(upload, separator, verbatim=True, quoted=roster.lms == "blackboard")
     return Upload(
         content, table.headings[column], len(rows), left_out, decimal(maximum) * (maximum != out_of), replaced
     )

@@ -157,10 +157,13 @@ def inert(cell: str) -> str:
     return "'" + cell if _FORMULA.match(cell) else cell
 
 
-def csv_bytes(rows: Iterable[Sequence[str]], separator: str = ",", verbatim: bool = False) -> bytes:
-    """Unless `verbatim`, every cell is made inert."""
+def csv_bytes(
+    rows: Iterable[Sequence[str]], separator: str = ",", verbatim: bool = False, quoted: bool = False
+) -> bytes:
+    """Return the rows as a file. Unless `verbatim`, every cell is made inert. With `quoted`, every cell has quotes."""
     written = StringIO()
-    csv.writer(written, delimiter=separator).writerows(rows if verbatim else (map(inert, row) for row in rows))
+    writer = csv.writer(written, delimiter=separator, quoting=csv.QUOTE_ALL if quoted else csv.QUOTE_MINIMAL)
+    writer.writerows(rows if verbatim else (map(inert, row) for row in rows))
     text = written.getvalue()
     # Excel shows accents rightly only after a byte order mark.
     return text.encode("ascii" if text.isascii() else "utf-8-sig", "replace")

@@ -51,6 +51,7 @@ def filled(tmp_path, text, stated=None, encoding="utf-8"):
     column = column_titled(roster, ["week3"], stated)
     shares = {"s001": Fraction(2, 3), "s002": None}
     upload = fill_column(roster, column, shares, lambda person: person.id.partition("@")[0])
+    assert upload.content.startswith(b'"Last Name","First') == (roster.lms == "blackboard")
     return list(csv.reader(upload.content.decode("utf-8-sig").splitlines()))
 
 
