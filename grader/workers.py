@@ -105,15 +105,20 @@ def _shared_out(job: Callable[[Item], Outcome], items: Iterator[Item], workers: 
         yield from waiting.popleft().result()
 
 
+def streamed(
+    job: Callable[[Item], Outcome], items: Iterable[Item], count: int, seconds_each: float, label: str
+) -> Iterator[Outcome]:
+    """Yield `job` of each item, in order. `seconds_each` is a rough guess, which affects only the speed."""
+    workers = worker_count(count * seconds_each) if count > 1 else 1
+    size = max(1, min(round(CHUNK_SECONDS / seconds_each), count // (2 * workers or 1)))
+    with same_workers(), progress(label, count, count * seconds_each) as advance:
+        for outcome in _shared_out(job, iter(items), workers - 1, size) if workers > 1 else map(job, items):
+            yield outcome
+            advance()
+
+
 def spread(
     job: Callable[[Item], Outcome], items: Iterable[Item], count: int, seconds_each: float, label: str
 ) -> list[Outcome]:
-    """`job` of each item, in order. `seconds_each` is a rough guess, which affects only the speed."""
-    workers = worker_count(count * seconds_each) if count > 1 else 1
-    size = max(1, min(round(CHUNK_SECONDS / seconds_each), count // (2 * workers or 1)))
-    outcomes = []
-    with same_workers(), progress(label, count, count * seconds_each) as advance:
-        for outcome in _shared_out(job, iter(items), workers - 1, size) if workers > 1 else map(job, items):
-            outcomes.append(outcome)
-            advance()
-    return outcomes
+    """Return all that `streamed` yields."""
+    return list(streamed(job, items, count, seconds_each, label))

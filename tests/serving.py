@@ -50,7 +50,7 @@ class Client:
         try:
             connection.request(method, path, body, {"Cookie": cookies} | (headers or {}))
             response = connection.getresponse()
-            reply = Reply(response.status, path, response.headers, response.read().decode())
+            reply = Reply(response.status, path, response.headers, response.read().decode(errors="replace"))
         finally:
             connection.close()
         self.cookies |= (each.split(";")[0].split("=", 1) for each in reply.headers.get_all("set-cookie", ()))

@@ -53,6 +53,13 @@ def test_in_a_course(page, course, monkeypatch):
     assert ran
 
 
+def test_the_paper_exam(course):
+    *exports, grading = commands("paper.md")
+    assert [run(line, course) for line in exports[1:]]
+    (course / "paper/s002-quiz.pdf").rename(course / "scans.pdf")
+    assert "Read 2 new scanned pages" in run(grading, course)
+
+
 def test_the_term(tmp_path):
     (tmp_path / "quiz.toml").write_text(blocks("term.md", "toml")[0][1])
     for week in ("week1", "week2", "week3"):

@@ -20,6 +20,9 @@ from grader.cli.arguments import PATH
 @option("--roster", type=PATH, help="moodle-handout: the assignment's grading worksheet.")
 @option("--student", "students", multiple=True, metavar="ID", help="print: only this student. Repeatable.")
 @option("--paper", default="a4", metavar="SIZE", help="print: a4 or letter.")
+@option("--bubbles", is_flag=True, help="print: a grid of bubbles for each number, too.")
+@option("--spares", type=int, metavar="N", help="print: sheets that anyone may take. Default: 2% of the class.")
+@option("--named", is_flag=True, help="print: with versions, each student's own sheet in place of masters.")
 def export(folder: Path, to: str, out: Path, **options: Any) -> None:
     """Write the quiz in DIR for an LMS, the web or paper."""
     import grader

@@ -9,6 +9,7 @@ from pathlib import Path
 from grader.operations.issuing import write_out
 from grader.store.folder import KEY, NOTEBOOKS, OVERRIDES, RECORDS
 from grader.store.key import Key
+from grader.store.variants import Variants
 from problems.errors import InputError, unknown
 
 EXPORTS = {
@@ -32,6 +33,10 @@ class Request:
     roster: Path | None
     students: Sequence[str]
     paper: str
+    bubbles: bool
+    spares: int | None
+    named: bool
+    issued: Variants
 
     def file(self, name: str) -> Path:
         """`out` itself, or this name in it if it is a folder."""
@@ -48,6 +53,9 @@ def export(
     roster: str | PathLike[str] | None = None,
     students: str | Sequence[str] = (),
     paper: str = "a4",
+    bubbles: bool = False,
+    spares: int | None = None,
+    named: bool = False,
 ) -> list[str]:
     """Write the export, and return what the instructor should know about it."""
     if to not in EXPORTS:
@@ -59,18 +67,12 @@ def export(
         raise InputError(
             f"{out} is part of the issued quiz, and students get all of {NOTEBOOKS}/. Choose another --out."
         )
-    if students and to != "print":
-        raise InputError("--student is only for --to print.")
+    if to != "print" and (students or bubbles or spares or named):
+        raise InputError("--student, --bubbles, --spares and --named are only for --to print.")
     chosen = [students] if isinstance(students, str) else students
+    issued, worksheet = write_out(folder).variants, Path(roster) if roster else None
     request = Request(
-        write_out(folder).variants.whole_key(),
-        folder,
-        out,
-        variants,
-        base_url,
-        Path(roster) if roster else None,
-        chosen,
-        paper,
+        issued.whole_key(), folder, out, variants, base_url, worksheet, chosen, paper, bubbles, spares, named, issued
     )
     coded = [name for name, part in request.key.parts.items() if part.code]
     if coded and to in ("moodle", "canvas", "gradescope"):

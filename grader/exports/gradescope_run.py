@@ -105,7 +105,7 @@ def report(root: Path) -> Report:
     key = read_key(root / "source")
     directory = Directory(key.students, {})
     users = json.loads((root / "submission_metadata.json").read_bytes()).get("users") or []
-    submissions = read_batch([root / "submission"], root / "source", key.parts)
+    submissions = read_batch([root / "submission"], root / "source", key.parts).attempts
     if not submissions:
         return _not_marked("No file was handed in.")
     senders = [directory.find(*(str(user[field]) for field in ("sid", "email") if user.get(field))) for user in users]

@@ -44,4 +44,4 @@ def write_table(key: Key, path: Path) -> str:
     rows = _updated(key, table, column)
     if rows != [table.headings, *table.rows.values()]:
         write_whole(path, csv_bytes(rows, table.separator, verbatim=True))
-    return f"Key the answers into {path} as text, and give that file to `kmquiz grade`."
+    return f"With no scanner, key the answers into {path} as text, and give that file to `kmquiz grade`."

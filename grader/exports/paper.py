@@ -1,94 +1,186 @@
-"""Paper: the students' sheets, the staff's key and solutions, and a table to key the answers into."""
+"""Paper: the students' sheets, the staff's key and solutions, and a table for answers that are keyed in."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from glob import escape
 from importlib.util import find_spec
 from pathlib import Path
+from typing import NamedTuple
 
-from grader.exports import Request, keying, sheets
+from grader.exports import Request, copies, keying
+from grader.exports.copies import MASTER, NAMED, SECTION, SPARES, Copy
 from grader.exports.fonts import unprintable
+from grader.exports.grids import id_drawing
+from grader.exports.sheets import Style, expected
 from grader.matching.directory import Directory
+from grader.scans import INSTALL, LIBRARIES, archive, ids
+from grader.scans.layout import ID_BOX
 from grader.store.folder import write_whole
 from grader.store.ids import file_stem
 from grader.store.key import Key, Sheet, questions_of
 from grader.store.results import decimal
+from grader.store.scans import PrintedSheet
 from grader.workers import spread
 from problems.errors import InputError, unknown
+from problems.words import counted, some
 from templates.environment import render
 from templates.pages import render_page
 from templates.wording import Wording
 
-_INSTALL = 'run pip install ".[print]" in the folder of kmquiz'
-_SECTIONS = ("sheet", "key", "solutions")
-BATCH = 5  # students to a run of Typst, which keeps its last ten runs in memory. Each has its own copy of the fonts
-Job = tuple[tuple[str, str, str], bytes]  # a student's id, name and variant, and their stored questions
+PAPERS = {"a4": "a4", "letter": "us-letter"}
+_PAGES = ("sheet", "key", "solutions")
+BATCH = 5  # sheets to a run of Typst, which keeps its last ten runs in memory. Each has its own copy of the fonts
 
 
-def _batch(sheet: Sheet, paper: str | None, jobs: list[Job]) -> tuple[list[bytes], bytes]:
-    """These students' share of each page, and their PDF."""
-    students = [
-        (who, {name: Wording(each, sheet.decimals) for name, each in sheet.whole(questions_of(stored)).items()})
-        for who, stored in jobs
+class _Set(NamedTuple):
+    """What a batch of sheets comes to."""
+
+    bodies: list[bytes]  # its share of each of the HTML pages
+    pdf: bytes = b""
+    printed: Sequence[tuple[PrintedSheet, bytes]] = ()  # each sheet with its packed layout
+
+
+def _set_batch(sheet: Sheet, secret: str, style: Style | None, batch: list[Copy]) -> _Set:
+    """Return a batch as HTML and, with a `style`, as a PDF."""
+    headings = [copy.heading for copy in batch]
+    wordings = [
+        {
+            name: Wording(question, sheet.decimals)
+            for name, question in sheet.whole(questions_of(copy.questions)).items()
+        }
+        for copy in batch
     ]
-    page = partial(render_page, "paper-section", sheet=sheet, decimal=decimal, expected=sheets.expected)
-    pages = [
+    page = partial(render_page, "paper-section", sheet=sheet, decimal=decimal, expected=expected)
+    bodies = [
         "".join(
-            page(section=section, student=student, student_name=name, variant=variant, wordings=wordings)
-            for (student, name, variant), wordings in students
+            page(
+                section=section, student=heading.label, student_name=heading.name, variant=heading.variant, wordings=own
+            )
+            for heading, own in zip(headings, wordings)
         ).encode("utf-8", "replace")
-        for section in _SECTIONS
+        for section in _PAGES
     ]
-    return pages, sheets.typeset(sheet, paper, students) if paper else b""
+    if not style:
+        return _Set(bodies)
+    from grader.exports.typesetting import typeset
+
+    pdf, layouts = typeset(sheet, style, secret, list(zip(headings, wordings)))
+    printed = []
+    for (heading, holder, _, student), (code, layout) in zip(batch, layouts):
+        parts = {box.part: box.page for box in layout.boxes if box.part != ID_BOX}
+        is_master, id_places = heading.asks_id == "on every page", () if student else style.id_places
+        record = PrintedSheet(code, heading.label, holder, heading.variant, parts, student, is_master, id_places)
+        printed.append((record, archive.packed(layout)))
+    return _Set(bodies, pdf, printed)
 
 
 def _chosen(key: Key, typed: Sequence[str]) -> list[str]:
     directory = Directory(key.students, {})
-    found = {each: directory.find(each) for each in typed}
-    if stranger := next((each for each, student in found.items() if not student), None):
+    found = {text: directory.find(text) for text in typed}
+    if stranger := next((text for text, student in found.items() if not student), None):
         raise InputError(f'unknown student "{stranger}". Use an id from the roster.')
     return list(dict.fromkeys(filter(None, found.values())))
 
 
 def _paths(out: Path, chosen: list[str]) -> tuple[Path, str]:
-    """The students' file, and how the others start. A few students' files never replace those of the class."""
+    """Return the students' file, and how the others start. A few students' files never replace those of the class."""
     if out.suffix.lower() in (".html", ".pdf"):
         return out, f"{out.with_suffix('')}-"
     start = f"{out}/" + (f"{file_stem(chosen[0])}{'-and-others' * (len(chosen) > 1)}-" if chosen else "")
-    return Path(f"{start}quiz.html"), start
+    return Path(f"{start}{NAMED}.html"), start
+
+
+def _style(request: Request) -> Style | None:
+    """Return how the PDF is to look, or None if the extra is not there to make one."""
+    if (paper := request.paper.lower()) not in PAPERS:
+        raise unknown("size of paper", paper, PAPERS)
+    if not all(map(find_spec, LIBRARIES)):
+        if request.bubbles or request.spares:
+            raise InputError(f"--bubbles and --spares are for the PDF. To have that, {INSTALL}.")
+        return None
+    places = ids.telling_places(request.key.students)
+    return Style(PAPERS[paper], request.bubbles, places, id_drawing(request.key.students, places))
+
+
+def _bundles(request: Request, chosen: list[str], is_pdf: bool) -> dict[str, list[Copy]]:
+    variants, students = request.issued, request.key.students
+    if chosen or request.named or not is_pdf:
+        bundles = copies.named(variants, chosen or list(students))
+    else:
+        own_data = [student for student, record in students.items() if not record.version]
+        bundles = copies.named(variants, own_data) | copies.masters(variants)
+    usual = copies.usual_spares(variants) if is_pdf and not chosen else 0
+    spares = copies.spares(variants, usual if request.spares is None else request.spares)
+    return bundles | ({SPARES: spares} if spares else {})
+
+
+def _pdfs(main: Path, start: str, documents: Mapping[str, list[bytes]]) -> dict[Path, list[bytes]]:
+    """Return the pieces of each PDF. The students' own sheets are all in `main`, and in a file for each section too."""
+    sections = [name for name in documents if name.startswith(SECTION)]
+    files = {main.with_suffix(".pdf"): [piece for name in sections for piece in documents[name]]} if sections else {}
+    separate = (name for name in documents if name not in sections or len(sections) > 1)
+    return files | {Path(f"{start}{name}.pdf"): documents[name] for name in separate}
+
+
+def _remove_old_pdfs(main: Path, start: str) -> None:
+    """Remove the PDFs of an earlier export, or they might be printed in place of the new questions."""
+    main.with_suffix(".pdf").unlink(missing_ok=True)
+    for pattern in (f"{SECTION}*.pdf", f"{MASTER}?.pdf", f"{SPARES}.pdf"):
+        for path in main.parent.glob(escape(start.rpartition("/")[2]) + pattern):
+            path.unlink()
+
+
+def _advice(main: Path, start: str, bundles: Mapping[str, list[Copy]]) -> Iterator[str]:
+    sections = [f"{start}{name}.pdf" for name in bundles if name.startswith(SECTION)]
+    if sections:
+        by_section = f" For one section at a time, print {some(sections, 2)}." if sections[1:] else ""
+        yield f"Print {main.with_suffix('.pdf')}, on one side or two: each student starts a new sheet.{by_section}"
+    if masters := [f"{start}{name}.pdf" for name in bundles if name.startswith(MASTER)]:
+        yield f"Copy {some(masters, 4)}. Students give their id on every page, or --named prints each one's own sheet."
+    if SPARES in bundles:
+        yield f"{start}{SPARES}.pdf has {counted(len(bundles[SPARES]), 'spare')}. Use each only once."
+    everyone = (copy for bundle in bundles.values() for copy in bundle)
+    if nameless := [copy.student for copy in everyone if unprintable(copy.heading.name)]:
+        yield (
+            f"The sheets of {some(nameless)} have the id and no name, since this computer has no font for the name's "
+            "letters. One of the Noto family would do."
+        )
 
 
 def write(request: Request) -> list[str]:
-    key, paper = request.key, request.paper.lower()
-    if paper not in sheets.PAPERS:
-        raise unknown("size of paper", paper, sheets.PAPERS)
-    chosen = _chosen(key, request.students)
+    key, style, chosen = request.key, _style(request), _chosen(request.key, request.students)
     main, start = _paths(request.out, chosen)
-    pages, pdf = [main.with_suffix(".html"), *(Path(f"{start}{name}.html") for name in _SECTIONS[1:])], None
-    if find_spec("typst") and find_spec("pypdfium2"):
-        pdf = main.with_suffix(".pdf")
-    records = [(student, key.students[student]) for student in chosen or key.students]
-    jobs = [((student, record.name, record.variant), bytes(record.questions)) for student, record in records]
-    batches = [jobs[at : at + BATCH] for at in range(0, len(jobs), BATCH)]
-    seconds = BATCH * len(key.outline) * (0.004 if pdf else 0.0015)
+    bundles = _bundles(request, chosen, bool(style))
+    batches = [
+        (name, bundle[at : at + BATCH]) for name, bundle in bundles.items() for at in range(0, len(bundle), BATCH)
+    ]
+    seconds = BATCH * len(key.outline) * (0.005 if style else 0.0015)
     with warnings.catch_warnings():
         # loky takes Typst's cache for a leak, and starts a fresh worker. No work is lost.
         warnings.filterwarnings("ignore", "A worker ", module="loky")
-        done = spread(partial(_batch, key.sheet, paper if pdf else None), batches, len(batches), seconds, "Printing")
-    for path, section, bodies in zip(pages, _SECTIONS, zip(*(bodies for bodies, _ in done))):
+        job = partial(_set_batch, key.sheet, key.secret, style)
+        done = spread(job, (batch for _, batch in batches), len(batches), seconds, "Printing")
+    # The layouts are kept before any sheet is written, so that whatever is printed can be read.
+    variants = request.issued
+    archive.save_printed(variants.course.database, variants.quiz, (sheet for batch in done for sheet in batch.printed))
+
+    pages = [main.with_suffix(".html"), *(Path(f"{start}{name}.html") for name in _PAGES[1:])]
+    for path, section, bodies in zip(pages, _PAGES, zip(*(batch.bodies for batch in done))):
         opening, _, closing = render("pages/paper.html.j2", sheet=key, section=section).encode().partition(b"</main>")
         write_whole(path, b"".join([opening, *bodies, b"</main>", closing]))
-    if pdf:
-        write_whole(pdf, sheets.bound([document for _, document in done]))
-        advice = f"Print {pdf}, on one side or two: each student starts a new sheet."
-    else:
-        main.with_suffix(".pdf").unlink(missing_ok=True)  # or it would be printed in place of the new questions
-        advice = f"Print {pages[0]} from a browser, one-sided. For a PDF with numbered pages, {_INSTALL}."
-    notes = [advice, f"For staff only: {pages[1]} and {pages[2]}."]
-    if pdf and (nameless := [student for student, record in records if unprintable(record.name)]):
-        notes.append(
-            f"The sheets of {', '.join(nameless[:5])}{' and others' * (len(nameless) > 5)} have the id and no name, "
-            "since this computer has no font for the name's letters. One of the Noto family would do."
-        )
+    _remove_old_pdfs(main, start)
     table = Path(f"{start}answers.csv" if main == request.out else f"{request.out}/answers.csv")
-    return [*notes, keying.write_table(key, table)]
+    for_staff = f"For staff only: {pages[1]} and {pages[2]}."
+    if not style:
+        advice = f"Print {pages[0]} from a browser, one-sided. For a PDF that can be scanned, {INSTALL}."
+        return [advice, for_staff, keying.write_table(key, table)]
+    from grader.exports.typesetting import bound
+
+    documents: dict[str, list[bytes]] = {}
+    for (name, _), batch in zip(batches, done):
+        documents.setdefault(name, []).append(batch.pdf)
+    for path, pieces in _pdfs(main, start, documents).items():
+        write_whole(path, bound(pieces))
+    scanning = f"Afterwards scan the sheets, and run `kmquiz grade {request.folder} SCANS`."
+    return [*_advice(main, start, bundles), for_staff, scanning, keying.write_table(key, table)]

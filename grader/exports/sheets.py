@@ -1,29 +1,59 @@
-"""The students' sheets as one PDF, set by Typst."""
+"""One printed sheet as Typst markup, for the functions in templates/exports/paper.typ."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing
-from hashlib import sha256
-from io import BytesIO
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
 
-from grader.exports.fonts import fonts, unprintable
+from grader.exports.fonts import unprintable
+from grader.exports.grids import Drawing, drawing_for
+from grader.scans.layout import ID_BOX, Bubbles
 from grader.store.key import Sheet
 from grader.store.results import decimal
-from problems.errors import InputError
 from problems.questions.question import Part
 from problems.words import unquoted
-from templates.environment import ROOT
 from templates.media.typst import Picture, figure, length_of, text, typst, width_of
-from templates.passage import Block, Passage, Table, part_title
+from templates.media.typst_maths import string
+from templates.passage import Block, Passage, Table
 from templates.wording import Wording
 
-PAPERS = {"a4": "a4", "letter": "us-letter"}
 # In points: the text's width, the least that a column of words needs, and a height that surely fits on a page.
-WIDTH, COLUMN, SHORT = 520, 240, 380
+WIDTH, COLUMN, SHORT = 520, 240, 340
 GUTTER = 12  # points between the words and a figure beside them
 SCALE = 0.48  # points to a pixel, for a figure that stands beside the words
+CORRECTION = 55  # the least width in points for writing beside bubbles
+ID_LINE = 34  # the height in points of a box for an id that is only written
+# Sentences for a student who types.
+_LIST_THEM = "Give the numbers of all the options that apply."
+_TYPE_ROOTS = "You can also type roots and logarithms, with `sqrt` and `ln`. "
+_HOW_TO_MARK = (
+    "Only what is in the boxes is marked. Fill each bubble that you choose, with a dark pen or pencil. To change one, "
+    "rub it out well, or cross it out and write your answer in the box. Keep the corner codes clean."
+)
+
+
+class Heading(NamedTuple):
+    """What a sheet says of whose it is."""
+
+    label: str  # a student's id, or such as "Version A" or "Spare 3"
+    name: str = ""
+    variant: str = ""
+    asks_id: Literal["never", "once", "on every page"] = "never"  # copies of a master have the same codes
+
+
+@dataclass(frozen=True)
+class Style:
+    """What is the same for all the sheets of an export."""
+
+    paper: str
+    with_number_grids: bool
+    id_places: tuple[int, ...]
+    id_bubbles: Drawing | None
+
+
+class _PartMarkup(NamedTuple):
+    markup: str
+    height: float  # about
+    fits_a_column: bool
 
 
 def expected(part: Part) -> str:
@@ -35,108 +65,114 @@ def _marks(worth: Any) -> str:
 
 
 def _box_height(part: Part) -> int:
-    """In points. It depends on the type alone, since the room for an answer must not tell its size."""
+    """Return the points for a handwritten answer. They depend on the type alone, and so do not tell the key's size."""
     asked = part.asked
     if part.code or part.is_written:
         return 200 if part.code else 150
-    return max(28, 10 + 18 * getattr(asked, "rows", 1), 32 * ("list" in asked.expected))
+    return max(36, 16 + 18 * getattr(asked, "rows", 1), 40 * ("list" in asked.expected))
 
 
 def _height(passage: Passage) -> int:
-    """About what it takes in a column. Measuring it would double the time."""
+    """Return about how many points a passage takes in a column. Measuring it would double the time."""
 
     def lines(block: Block) -> float:
         if isinstance(block, str):
             return 1 + length_of(block) / 55 + block.count("\n") + block.count("\\\\") + 20 * ("![" in block)
-        return (
-            sum(1.2 + max(map(len, row), default=0) // 30 for row in block.rows) + 2 if isinstance(block, Table) else 22
-        )
+        if isinstance(block, Table):
+            return sum(1.2 + max(map(len, row), default=0) // 30 for row in block.rows) + 2
+        return 22
 
     return round(12 * sum(map(lines, passage)))
 
 
-def _part(name: str, wording: Wording, picture: Picture) -> tuple[str, int]:
-    """The markup, and about how high it is."""
-    part, prompt = wording.question.parts[name], wording.prompt(name) + wording.rounding(name)
-    label = f"#strong[{text(f'{part_title(name)} ({_marks(part.worth)}). ')}]" * (len(wording.question.parts) > 1)
-    first, last = typst(prompt[:-1], picture, COLUMN), typst(prompt[-1:], picture, COLUMN)
-    first, last = (label + first, last) if first else ("", label + last)
-    box = f"#answer([{last}],[{text(part_title(name))}],[{text(expected(part))}],{_box_height(part)}pt)"
-    return first + box, _height(prompt) + _box_height(part)
+def _drawn(drawing: Drawing | None) -> str:
+    if not drawing:
+        return "none"
+    groups = [group for grid in drawing.bubbles.grids for group in grid]
+    rings = "".join(f"({x},{y})," for group in groups for x, y in group.centres)
+    cells = "".join(f"({group.cell[0]},{group.cell[1]})," for group in groups if group.cell)
+    labels = "".join(f"({label.x},{label.y},{string(label.text)},{label.anchor})," for label in drawing.labels)
+    return f"bubbles(({rings}),({cells}),({labels}))"
 
 
 def _together(markup: str, height: float) -> str:
     return f"#together({str(height <= SHORT).lower()})[{markup}]"
 
 
-def _question(name: str, wording: Wording, picture: Picture) -> str:
-    """A page may end between two parts, but the data stay with the first, and so do all that stand beside a figure."""
-    situation = wording.situation()
-    parts = [_part(each, wording, picture) for each in wording.question.parts]
-    scenes = [block for block in situation if not isinstance(block, str | Table)]
-    drawn, width, height = figure(scenes[0], SCALE) if len(scenes) == 1 else ("", WIDTH, 0)
-    above, column = situation, Passage()
-    if is_beside := WIDTH - width >= COLUMN and height > width / 3:
-        words = [block for block in situation if block is not scenes[0]]
-        # A table that is too wide for the column goes above it, with the words that lead up to it.
-        wide = [at for at, b in enumerate(words, 1) if isinstance(b, Table) and width_of(b) > 1.1 * (WIDTH - width)]
-        above, column = words[: max(wide, default=0)], words[max(wide, default=0) :]
-    markup, filled = typst(column, picture, WIDTH - width - GUTTER), _height(column)
-    while parts and (len(parts) == len(wording.question.parts) or (is_beside and filled + 15 < height)):
-        part, its_height = parts.pop(0)
-        markup, filled = markup + part, filled + its_height
-    markup = f"#beside([{markup}],[{drawn}],{width:.1f}pt)" if is_beside else markup
-    heading = f"#title([{text(part_title(name))}],[{text(_marks(wording.question.worth))}])"
-    opening = _together(heading + typst(above, picture, WIDTH) + markup, _height(above) + max(filled, height))
-    return f"#v(3pt){opening}{''.join(_together(*part) for part in parts)}\n"
+@dataclass
+class SheetWriter:
+    """Writes the markup of one sheet, and notes the bubbles that it draws."""
 
+    sheet: Sheet
+    style: Style
+    picture: Picture
+    bubbles: dict[str, Bubbles] = field(default_factory=dict)  # by part
 
-def sheet_markup(
-    sheet: Sheet, paper: str, who: tuple[str, str, str], wordings: Mapping[str, Wording], picture: Picture
-) -> str:
-    """`who` is the student's id, name and variant."""
-    student, name, variant = who
-    name = "" if unprintable(name) else name
-    facts = ",".join(f"[{text(fact)}]" for fact in (sheet.title, student, name, variant, _marks(sheet.worth)))
-    questions = "".join(_question(name, wording, picture) for name, wording in wordings.items())
-    opening = typst([*filter(None, [sheet.intro])], picture, WIDTH)
-    return f'#sheet("{PAPERS[paper]}",{facts})[{opening}\n{questions}]\n'
+    def _part(self, name: str, wording: Wording) -> _PartMarkup:
+        part = wording.question.parts[name]
+        prompt = wording.prompt(name)
+        if drawing := drawing_for(part, part.precision(wording.decimals), self.style.with_number_grids):
+            self.bubbles[name] = drawing.bubbles
+            prompt = [block for block in prompt if block != _LIST_THEM]
+        prompt += [str(sentence).replace(_TYPE_ROOTS, "") for sentence in wording.rounding(name)]
+        title, has_siblings = self.sheet.heading(name), len(wording.question.parts) > 1
+        label = f"#strong[{text(f'{title} ({_marks(part.worth)}). ')}]" if has_siblings else ""
+        first, last = typst(prompt[:-1], self.picture, COLUMN), typst(prompt[-1:], self.picture, COLUMN)
+        first, last = (label + first, last) if first else ("", label + last)
+        caption, height = (drawing.instruction, drawing.height) if drawing else (expected(part), _box_height(part))
+        # A box of bubbles has room for a correction but not for working, since any writing in it calls a person.
+        width = min(WIDTH, max(COLUMN - GUTTER, drawing.bubbles.width + CORRECTION)) if drawing else 0
+        size = f"{f'{width}pt' if drawing else '100%'},{height}pt"
+        box = f"answer-box({string(name)},[{text(title)}],[{text(caption)}],{size},{_drawn(drawing)})"
+        fits_a_column = width <= COLUMN - GUTTER
+        return _PartMarkup(f"{first}#answer([{last}],{box})", _height(prompt) + height, fits_a_column)
 
+    def _question(self, name: str, wording: Wording) -> str:
+        """A page may end between two parts, but the data stay with the first, and with all that are beside a figure."""
+        situation = wording.situation()
+        parts = [self._part(part, wording) for part in wording.question.parts]
+        scenes = [block for block in situation if not isinstance(block, str | Table)]
+        drawn, width, height = figure(scenes[0], SCALE) if len(scenes) == 1 else ("", WIDTH, 0)
+        above, column = situation, Passage()
+        if is_beside := WIDTH - width >= COLUMN and height > width / 3:
+            words = [block for block in situation if block is not scenes[0]]
+            # A table that is too wide for the column goes above it, with the words that lead up to it.
+            is_wide = [isinstance(block, Table) and width_of(block) > 1.1 * (WIDTH - width) for block in words]
+            split = max((place for place, wide in enumerate(is_wide, 1) if wide), default=0)
+            above, column = words[:split], words[split:]
+        markup, filled = typst(column, self.picture, WIDTH - width - GUTTER), float(_height(column))
+        placed = 0
+        for part in parts if is_beside else ():
+            if not part.fits_a_column or (placed and filled + 15 >= height):
+                break
+            markup, filled, placed = markup + part.markup, filled + part.height, placed + 1
+        markup = f"#beside([{markup}],[{drawn}],{width:.1f}pt)" if is_beside else markup
+        filled = max(filled, height)
+        if not placed:
+            markup, filled, placed = markup + parts[0].markup, filled + parts[0].height, 1
+        heading = f"#title([{text(self.sheet.heading(name))}],[{text(_marks(wording.question.worth))}])"
+        opening = _together(heading + typst(above, self.picture, WIDTH) + markup, _height(above) + filled)
+        return f"#v(3pt){opening}{''.join(_together(part.markup, part.height) for part in parts[placed:])}\n"
 
-def typeset(sheet: Sheet, paper: str, students: Iterable[tuple[tuple[str, str, str], Mapping[str, Wording]]]) -> bytes:
-    import typst as typesetter
+    def _id_box(self) -> tuple[str, float]:
+        """Return the markup and the height of the box in which a student says who they are."""
+        drawing = self.style.id_bubbles
+        if drawing:
+            self.bubbles[ID_BOX] = drawing.bubbles
+        caption, height = (drawing.instruction, drawing.height) if drawing else ("Write your id and name.", ID_LINE)
+        return f"answer-box({string(ID_BOX)},[You],[{text(caption)}],100%,{height}pt,{_drawn(drawing)})", height
 
-    with TemporaryDirectory() as root:  # all that Typst may read
-
-        def picture(content: bytes) -> str:
-            (Path(root) / (name := sha256(content).hexdigest())).write_bytes(content)
-            return name
-
-        markup = (ROOT / "exports/paper.typ").read_text("utf-8")
-        markup += "".join(sheet_markup(sheet, paper, who, wordings, picture) for who, wordings in students)
-        if letters := unprintable(markup):
-            raise InputError(
-                f'the quiz or an id has letters for which this computer has no font, such as "{letters[:8]}". '
-                "Install a font for them, such as one of the Noto family, and export again."
-            )
-        (main := Path(root, "main.typ")).write_text(markup, "utf-8", "replace")
-        try:
-            pdf = typesetter.Compiler(main, root=Path(root), font_paths=fonts()).compile(pdf_tags=False)
-        except typesetter.TypstError as error:
-            raise InputError(f"the PDF cannot be set ({error.message}). Check the quiz's images and TeX.") from None
-    assert isinstance(pdf, bytes)
-    return pdf
-
-
-def bound(documents: Sequence[bytes]) -> bytes:
-    """Several PDFs as one. Typst would need gigabytes, and only one core, to set a whole class at once."""
-    if len(documents) == 1:
-        return documents[0]
-    from pypdfium2 import PdfDocument
-
-    whole, written = PdfDocument.new(), BytesIO()
-    for document in documents:
-        with closing(PdfDocument(document)) as pages:
-            whole.import_pages(pages)
-    whole.save(written)
-    return written.getvalue()
+    def markup(self, heading: Heading, wordings: Mapping[str, Wording]) -> str:
+        sheet = self.sheet
+        name = "" if unprintable(heading.name) else heading.name
+        facts = (sheet.title, heading.label, name, heading.variant, _marks(sheet.worth))
+        questions = "".join(self._question(question, wording) for question, wording in wordings.items())
+        opening = typst([sheet.intro] if sheet.intro else [], self.picture, WIDTH)
+        opening += f"#small[{text(_HOW_TO_MARK)}]#parbreak()" if self.bubbles else ""
+        header = ""
+        if heading.asks_id == "once":
+            opening = f"#{self._id_box()[0]}{opening}"
+        elif heading.asks_id == "on every page":
+            header = ",header:{},header-height:{}pt".format(*self._id_box())
+        listed = ",".join(f"[{text(fact)}]" for fact in facts)
+        return f'#sheet("{self.style.paper}",{listed}{header})[{opening}\n{questions}]\n'

@@ -66,7 +66,9 @@ class Cases:
     def sorted(self) -> Sorted:
         decisions = (decision for own in self.state.decisions.values() for decision in own.values())
         assigned = {decision.about or "": decision for decision in decisions if decision.part.startswith(FILE)}
-        return sort_out(self.state.submissions.values(), self._owner, self.directory, assigned)
+        found = sort_out(self.state.submissions.values(), self._owner, self.directory, assigned)
+        found.unidentified += self.state.scans.concerns()
+        return found
 
     def take_in(self, attempt: Submission) -> None:
         """Add an attempt that the state has just gained. Sorting a whole class again for each would be too slow."""

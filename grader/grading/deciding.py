@@ -9,6 +9,8 @@ from grader.grading.code_runs import with_runs
 from grader.grading.issued import issued_to
 from grader.grading.marks import doubts_in, subject_of
 from grader.store.facts import ALLOWANCES, CHECKED, EVERYONE, FILE, ON_TIME, Decision
+from grader.store.key import parts_of
+from grader.store.origins import SCAN
 from grader.store.results import Submission
 from problems.errors import InputError
 
@@ -19,12 +21,17 @@ def about_a_part(said: Decision, view: Cases) -> Decision:
         waived = view.attempts(said.student) if said.part == ON_TIME else []
         return replace(said, about="", seen=tuple(each.id for each in waived))
     view.variants.draw_for([said.student])
-    (case,), _ = with_runs(view.variants, [replace(view.of(said.student), own={}, shared={})], run=False)
+    case = view.of(said.student)
+    transcripts = {name: replace(own, share=None) for name, own in case.own.items() if own.transcript is not None}
+    (case,), _ = with_runs(view.variants, [replace(case, own=transcripts, shared={})], run=False)
     issued = issued_to(view.variants, said.student, case.submission)
     about, variant = subject_of(case.submission, said.part, issued.variant)
-    result, _ = judged(case, issued)
+    result, questions = judged(case, issued)
+    got = result.parts.get(said.part)
+    if got and result.origin.lms == SCAN and said.share is not None and not got.read_as:
+        said = replace(said, key_seen=parts_of(questions)[said.part].text)
     seen = doubts_in(result) if said.part == CHECKED else tuple(concern.reason for concern in result.review)
-    right = said.part in result.parts and result.parts[said.part].verdict == "right"
+    right = got is not None and got.verdict == "right"
     return replace(said, about=about, variant=variant, attempt=result.attempt, was_right=right, seen=seen)
 
 

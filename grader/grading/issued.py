@@ -25,7 +25,11 @@ class Issued(msgspec.Struct, frozen=True, gc=False):
 def variant_of(variants: Variants, student: str, attempt: Submission | None) -> StoredVariant:
     """Return the variant that an attempt names or, if it names none of the student's, the one they had when it came."""
     current = variants.current(student)
-    if attempt is None or attempt.variant == current.code or len(variants.rows(student)) == 1:
+    if attempt is None or attempt.variant == current.code:
+        return current
+    if attempt.holder:
+        return variants.by_code(attempt.holder)[attempt.variant]
+    if len(variants.rows(student)) == 1:
         return current
     codes = variants.by_code(student)
     if attempt.variant in codes:

@@ -9,7 +9,7 @@ from grader.grading.dates import dates_of, extension_length
 from grader.lms.times import length_in
 from grader.store.clock import DAY, Calendar
 from grader.store.facts import ON_TIME, State
-from grader.store.origins import WEB, Origin
+from grader.store.origins import SCAN, WEB, Origin
 from grader.store.results import Policy, Submission
 
 WIDEST_ZONE, SECOND = timedelta(hours=14), timedelta(seconds=1)
@@ -91,7 +91,7 @@ def lateness(
     if made_up and not dates.due:
         return IN_TIME
     is_own = bool(dates.own_end or extension_length(state, student))
-    is_flagged = bool(standing and standing.status == "late") and origin.lms != WEB
+    is_flagged = bool(standing and standing.status == "late") and origin.lms not in (SCAN, WEB)
     deadline = Deadline(
         state, calendar, student, dates.due or (dates.own_end if origin.late or is_flagged else None), is_own
     )

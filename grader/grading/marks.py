@@ -17,7 +17,7 @@ from grader.store.key import Questions, parts_of
 from grader.store.results import TO_MARK, Concern, Override, PartResult, Result, Status, Submission, decimal
 from problems.answers import exact
 from problems.questions.marking import Mark, Verdict, mark_question
-from problems.questions.question import Question
+from problems.questions.question import Part, Question
 
 CONFIRM = "Remove its row from overrides.csv, or change its marks or comment to confirm it."
 UNSEEN = "This part was added after the student's questions were issued, so they may never have seen it."
@@ -59,6 +59,15 @@ def _fits(decision: Decision, case: Case) -> bool:
     submission = case.submission
     same_attempt = submission is not None and submission.id == decision.attempt != ""
     return same_attempt or (decision.about, decision.variant) == subject_of(submission, decision.part, case.variant)
+
+
+def _transcribed(case: Case) -> dict[str, Answer]:
+    """Return the answers that a TA has read from paper."""
+    return {
+        name: Answer(decision.transcript, in_cell=False)
+        for name, decision in case.own.items()
+        if decision.transcript is not None and _fits(decision, case)
+    }
 
 
 def _to_mark(question: Question) -> str:
@@ -109,10 +118,13 @@ def _set_by(part: PartResult, worth: Fraction, decision: Decision) -> PartResult
     return replace(part, verdict=verdict, marks=marks, review=None, override=Override(marks, decision.comment, about))
 
 
-def _decided(part: PartResult, name: str, worth: Fraction, case: Case) -> PartResult:
-    own, shared = case.own.get(name), case.shared.get(name)
+def _decided(part: PartResult, name: str, asked: Part, case: Case) -> PartResult:
+    own, shared, worth = case.own.get(name), case.shared.get(name), asked.worth
     is_right, part = part.verdict == "right", _set_by(part, worth, shared) if shared else part
     if own and _fits(own, case):
+        if own.key_seen not in ("", asked.text):
+            reason = f"It was marked by eye against the key {own.key_seen}, which has since been corrected."
+            return replace(_set_by(part, worth, own), review=Concern(reason, CONFIRM))
         overtaken = is_right and not own.was_right and own.share not in (None, "1")
         reason = "The answer now counts as right, which it did not when its override gave it less."
         return (
@@ -185,18 +197,20 @@ def result_of(case: Case, questions: Questions, decimals: int) -> Result:
     submission = case.submission
     if EXCUSED in case.own:
         return Result("excused", None, {}, case.name)
-    worths = {name: part.worth for name, part in parts_of(questions).items()}
+    asked = parts_of(questions)
+    worths = {name: part.worth for name, part in asked.items()}
     parts: dict[str, PartResult] = {}
     if submission:
-        for name, mark, doubt in marked(questions, submission.answers | case.ran, decimals):
+        answers = submission.answers | _transcribed(case)
+        for name, mark, doubt in marked(questions, answers | case.ran, decimals):
             doubt = UNSEEN if name in case.unseen else doubt
-            parts[name] = _part_result(case.student, name, mark, doubt, submission.answers.get(name))
+            parts[name] = _part_result(case.student, name, mark, doubt, answers.get(name))
     elif any(name in worths and own.share is not None for name, own in case.own.items()):  # marked by hand
         unmarked = Mark("unreadable", None), "There is no answer to read, and no override gives its marks."
         parts = {name: _part_result(case.student, name, *unmarked, None) for name in worths}
     concerns = _concerns(case, parts)
     for name in parts.keys() & {*case.own, *case.shared}:
-        parts[name] = _decided(parts[name], name, worths[name], case)
+        parts[name] = _decided(parts[name], name, asked[name], case)
     for name in [name for name in parts if not worths[name]]:  # dropped, so there is nothing to decide
         parts[name] = replace(parts[name], marks="0", review=None)
     concerns = _after_marking_by_hand(concerns, case, worths) if case.own else concerns

@@ -5,7 +5,9 @@ from fractions import Fraction
 
 from grader.grading.deriving import Derivation
 from grader.store.facts import EVERYONE, ON_TIME, State
+from grader.store.origins import SCAN
 from grader.store.results import Results
+from grader.store.scans import REPAIR
 from problems.words import counted, some
 
 
@@ -56,7 +58,8 @@ def _untimed(state: State, results: Results) -> Iterator[str]:
         untimed = [
             student
             for student, result in results.students.items()
-            if result.file and result.origin.lms != "canvas" and not (result.origin.time or result.origin.unclear_time)
+            if result.file and result.origin.lms not in ("canvas", SCAN)
+            if not (result.origin.time or result.origin.unclear_time)
             if result.origin.lms != "table" or results.policy.taken != ("paper",)
             if student not in state.standings or state.standings[student].status == "absent"
             if ON_TIME not in state.decisions.get(student, ())
@@ -72,13 +75,22 @@ def _untimed(state: State, results: Results) -> Iterator[str]:
         yield f"The LMS's status, such as “{example}”, could not be read for {some(list(unread))}, so look for drafts."
 
 
+def _incomplete_sheets(state: State) -> Iterator[str]:
+    scripts = state.scans.scripts.values()
+    if missing := [f"{script.student} page {number}" for script in scripts for number in script.missing]:
+        yield f"Not scanned yet: {some(missing, 20)}."
+    if doubled := [f"{script.student} page {number}" for script in scripts for number in script.doubled]:
+        yield f"Scanned more than once: {some(doubled, 20)}. {REPAIR}"
+
+
 def notices(derivation: Derivation) -> Iterator[str]:
     state, results = derivation.cases.state, derivation.results
     yield from _withheld(derivation)
     yield from _allowed(derivation)
     yield from _below_everyone(state, results)
     yield from _untimed(state, results)
-    if replaced := [
-        student for student, result in results.students.items() if result.variant and student not in state.make_ups
-    ]:
+    yield from _incomplete_sheets(state)
+    on_other_data = (student for student, result in results.students.items() if result.variant)
+    others = (student for student in on_other_data if not state.submissions[results.students[student].attempt].holder)
+    if replaced := [student for student in others if student not in state.make_ups]:
         yield f"Marked against the data that they were issued, which have since been replaced: {some(replaced)}."

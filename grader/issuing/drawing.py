@@ -14,7 +14,7 @@ from grader.issuing.quiz_file import Quiz, quiz_of_revision
 from grader.issuing.variants import draw_questions, letters_of, version_of
 from grader.store.folder import Staging
 from grader.store.revisions import Revision
-from grader.store.variants import Drawn, Variants, as_drawn, notebook_name, version_holder
+from grader.store.variants import SPARE, Drawn, Variants, as_drawn, notebook_name, version_holder
 from grader.workers import spread
 from templates.wording import Wording
 
@@ -22,7 +22,7 @@ SECONDS_A_QUESTION = 0.003
 
 
 class Holder(NamedTuple):
-    """Whose variant it is: a student's, in some sitting, or a lettered version's."""
+    """Whose variant it is: a student's, in some sitting, a lettered version's, or a spare sheet's."""
 
     student: str
     version: str = ""
@@ -59,7 +59,7 @@ def as_issued(
     revision: Revision, holder: Holder, code: str, wordings: Mapping[str, Wording], staging: Staging | None
 ) -> Drawn:
     """Return a holder's questions in the form that is stored. With `staging`, write their notebook too."""
-    if staging:
+    if staging and not holder.name.startswith(SPARE):
         content = notebook(revision.sheet, holder.student, holder.version, code, wordings)
         staging.write(notebook_name(holder.student, holder.version), content)
     drawn = as_drawn(code, {name: wording.question for name, wording in wordings.items()}, revision)
@@ -93,4 +93,14 @@ def draw_when_needed(variants: Variants, students: Collection[str]) -> None:
     """Draw these students' variants from the quiz as it was issued, and keep them."""
     draw(variants, quiz_of_revision(variants.revision), students)
     if not variants.has_unsaved_revision:
+        variants.save()
+
+
+def draw_spares(variants: Variants, names: Collection[str]) -> None:
+    """Draw and keep the variants of those of these spare sheets that have none."""
+    if lacking := [Holder(name) for name in names if not variants.issued(name)]:
+        quiz = quiz_of_revision(variants.revision)
+        job, seconds = partial(_draw_one, quiz, variants.revision, None), SECONDS_A_QUESTION * len(quiz.entries)
+        for holder, drawn in zip(lacking, spread(job, lacking, len(lacking), seconds, "Issuing")):
+            variants.add(holder.name, drawn)
         variants.save()

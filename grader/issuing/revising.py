@@ -15,7 +15,7 @@ from grader.store.asking import Ambiguous
 from grader.store.folder import Staging
 from grader.store.key import Questions, questions_of
 from grader.store.revisions import Revision
-from grader.store.variants import Drawn, StoredVariant, Variants, as_drawn
+from grader.store.variants import SPARE, Drawn, StoredVariant, Variants, as_drawn
 from grader.workers import spread
 from problems.errors import InputError
 from problems.words import some
@@ -122,8 +122,9 @@ def _revised(edit: _Edit, job: tuple[_Holding, dict[str, bytes]]) -> _Revised:
 
 
 def _holdings(variants: Variants, quiz: Quiz) -> Iterator[tuple[str, _Holding]]:
-    """Yield each lettered version and each student who has been given questions."""
+    """Yield each lettered version, each spare sheet and each student who has been given questions."""
     holders = {Holder("", letter).name: Holder("", letter) for letter in letters_of(quiz)}
+    holders |= {name: Holder(name) for name in variants.holders if name.startswith(SPARE)}
     holders |= {student: holder_for(quiz, student, variants.sitting(student)) for student in variants.students}
     for name, holder in holders.items():
         earlier = tuple(variants.by_code(name).values())

@@ -13,7 +13,7 @@ from grader.matching.sorting import assigning
 from grader.reading.notebook.answers import UNTOUCHED
 from grader.store.answers import Answer, typed_of
 from grader.store.clock import Calendar
-from grader.store.origins import TYPED, WEB
+from grader.store.origins import SCAN, TYPED, WEB
 from grader.store.results import Concern, Counting, Submission
 
 ACCEPT = 'If the marks can stand, add "{student},checked" to overrides.csv, or change the comment of that row'
@@ -149,7 +149,7 @@ class Chooser:
 
     def _with_way_back(self, chosen: Submission, attempts: list[Submission]) -> Submission:
         """Return a copy sent by e-mail with the lateness, and the way back for feedback, of what an LMS had."""
-        through_lms = [Claim(attempt) for attempt in attempts if attempt.origin.lms not in ("", "table", WEB)]
+        through_lms = [Claim(attempt) for attempt in attempts if attempt.origin.lms not in ("", "table", SCAN, WEB)]
         if chosen.origin.lms or not through_lms:
             return chosen
         origin = Chooser(self.quiz, calendar=self.calendar)._best(through_lms).submission.origin

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace as updated_with
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
 from msgspec.structs import replace as with_fields
@@ -21,14 +22,17 @@ from grader.matching.receiving import Arrivals, received
 from grader.matching.tables import Intent
 from grader.operations.opening import are_files_stale, working_on
 from grader.reading.batch import read_batch
+from grader.reading.files import File
 from grader.reports import returns
+from grader.scans import INSTALL, LIBRARIES
+from grader.scans.archive import was_printed
 from grader.store.asking import Changed
 from grader.store.clock import Calendar
 from grader.store.facts import Received, Revealed, Ruled, Standing
 from grader.store.folder import UPLOAD, Location, paths_in
 from grader.store.results import Submission
 from problems.errors import InputError
-from problems.words import some
+from problems.words import counted, some
 
 __all__ = ["Grading", "grade"]
 
@@ -84,6 +88,21 @@ def _set_policy(
         fields |= {"withhold": True} if withhold else {"withhold": False, "released": True}
     if changed := changed_fields(policy, fields, calendar):
         ledger.add([Ruled(changed)])
+
+
+def _add_scans(ledger: Ledger, files: Sequence[File]) -> str:
+    """Add the pages in these files, and return a sentence that counts them."""
+    if not all(map(find_spec, LIBRARIES)):
+        raise InputError(f"{files[0].name} is a scan. To read scans, {INSTALL}.")
+    from grader.scans.intake import take_in
+
+    intake = take_in(files, ledger.database, ledger.quiz, ledger.variants.students, ledger.state.scans)
+    ledger.add(intake.facts)
+    counts = {"that had come before": intake.again, "blank": intake.blank}
+    passed_over = " and ".join(f"{count:,} {what}" for what, count in counts.items() if count)
+    return f"Read {counted(intake.new, 'new scanned page')}" + (
+        f", and passed over {passed_over}." if passed_over else "."
+    )
 
 
 def _sent_back(derivation: Derivation) -> Iterator[Revealed]:
@@ -157,14 +176,17 @@ def grade(
         usual_column = ledger.course.settings.id_column
         exports = [read_roster(Path(path), id_column, usual_column) for path in (roster, gradebook) if path]
         column = grade_column(exports[-1], variants.sheet, gradebook_column) if gradebook else None
-        batch = _timed(read_batch(paths, ledger.folder, variants.sheet.parts, id_column), handed_in, calendar)
-        variants.draw_for(variants.students if batch else ())
+        takes_scans = was_printed(ledger.database, ledger.quiz)
+        attempts, scans = read_batch(paths, ledger.folder, variants.sheet.parts, id_column, takes_scans)
+        batch = _timed(attempts, handed_in, calendar)
+        variants.draw_for(variants.students if batch or scans else ())
         directory = Directory(variants.key.students, state.accounts)
         outdated = _learn(exports, directory, ledger)
         arrivals = received(
             state, batch, directory, ledger.cases().counting, intent, partial(misfiled, variants, directory)
         )
         ledger.add(arrivals.facts)
+        scanned = [_add_scans(ledger, scans)] if scans else []
         ledger.apply_overrides()
         ledger.hand_in_saved_work()
 
@@ -180,6 +202,7 @@ def grade(
         zips = returns.write_zips(results, staging) if feedback and (feedback_zip or gradebook) else []
         ledger.add(list(_sent_back(derivation)) if zips else [])
         grading = stage(ledger, staging, derivation)
+        grading.notices[:0] = scanned
         grading.notices.extend(_not_followed(arrivals, outdated, exports, derivation))
         if feedback and (feedback_zip or zips) and (left_out := returns.left_out(results)):
             grading.notices.append(f"In no feedback zip: {some(left_out, 200)}.")

@@ -19,6 +19,7 @@ from grader.store.clock import Calendar
 from grader.store.facts import CHECKED, EVERYONE, EXCUSED, EXTENSION, EXTRA_TIME, FILE, NOBODY, ON_TIME, Decision, Fact
 from grader.store.folder import Location
 from grader.store.results import Result, Submission, decimal
+from grader.store.scans import Page
 from problems.words import counted, some
 
 _WORDS = {CHECKED: "the marks are checked", ON_TIME: "lateness is waived", EXCUSED: "excused from this quiz"}
@@ -86,6 +87,8 @@ def _decided(decision: Decision, calendar: Calendar) -> str:
         text = _more_time(decision, calendar)
     elif decision.part in _WORDS:
         text = _WORDS[decision.part]
+    elif decision.transcript is not None:
+        text = f"{decision.part} on paper says {shorten(decision.transcript, 200) or 'nothing'}"
     elif decision.taken_back and decision.row is None:
         text = f"the last decision on {decision.part}"
     else:
@@ -102,6 +105,10 @@ def _arrival(attempt: Submission, again: bool, calendar: Calendar) -> str:
     details = (origin.time and f"{how} {calendar.spoken(origin.time)}", "late" if origin.late else "", attempt.fault)
     said = ", ".join(filter(None, (*details, attempt.doubt.rstrip("."))))
     return f"{'Read again' if again else 'Received'}: {attempt.file}" + (f" ({said})." if said else ".")
+
+
+def _placed(page: Page) -> str:
+    return f"{page.source} is {'set aside' if page.is_set_aside else f'page {page.number} of {page.student}'}."
 
 
 def _for_the_class(fact: Fact, calendar: Calendar) -> Iterator[str]:
@@ -127,6 +134,13 @@ class _StudentsStory:
     def __init__(self, student: str, cases: Cases, given: set[str | None]) -> None:
         self.student, self.directory, self.calendar, self.given = student, cases.directory, cases.calendar, given
         self.files: dict[str, str] = {}
+        self.scans, self.pages = cases.state.scans, set[str]()
+
+    def _has_had(self, page: Page) -> bool:
+        """Return whether this scanned page is the student's, or has been."""
+        if self.scans.owner_of(page) == self.student:
+            self.pages.add(page.digest)
+        return page.digest in self.pages
 
     def lines(self, fact: Fact) -> Iterator[str]:
         match fact:
@@ -135,6 +149,10 @@ class _StudentsStory:
                 if self.student in (owner.student, *owner.suspects) or attempt.id in self.given:
                     yield _arrival(attempt, attempt.id in self.files, self.calendar)
                     self.files[attempt.id] = attempt.file
+            case facts.Scanned(page) if self._has_had(page):
+                yield f"Received: page {page.number} of their sheet, from {page.source}."
+            case facts.Placed(page) if self._has_had(page):
+                yield _placed(page)
             case facts.Withdrawn(gone) if gone in self.files:
                 yield f"Withdrawn, as it was corrected or cleared: {self.files.pop(gone)}."
             case Decision() if fact.student in (self.student, EVERYONE) or fact.about in self.files:
@@ -181,6 +199,10 @@ def lines_of(change: Change, calendar: Calendar) -> list[str]:
     received = [fact for fact in change.facts if isinstance(fact, facts.Received)]
     withdrawn = [fact for fact in change.facts if isinstance(fact, facts.Withdrawn)]
     lines += [f"{counted(len(received), 'attempt')} came in, or were read again."] if received else []
+    scanned = sum(isinstance(fact, facts.Scanned) for fact in change.facts)
+    placed = [fact.page for fact in change.facts if isinstance(fact, facts.Placed)]
+    lines += [f"{counted(scanned, 'scanned page')} came in."] if scanned else []
+    lines += map(_placed, placed) if len(placed) <= MOST_DECISIONS else [f"{len(placed):,} scanned pages were sorted."]
     lines += [f"{counted(len(withdrawn), 'earlier row')} withdrawn."] if withdrawn else []
     lines += [f"{fact.student}: {_made_up(fact, calendar)}" for fact in change.facts if isinstance(fact, facts.MadeUp)]
     decisions = [fact for fact in change.facts if isinstance(fact, Decision)]

@@ -1,10 +1,12 @@
 """Read everything that a TA names: files, folders, zips and tables of answers."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -24,6 +26,13 @@ from problems.questions.question import Part
 GRADESCOPE_METADATA = "submission_metadata.yml"
 HEAVY = 2**20  # bytes; a queue of such files for the workers would fill the memory
 Loaded = tuple[str, Origin, bytes, tuple[int, ...]] | Submission
+SCAN_ENDINGS = (".pdf", ".jpg", ".jpeg", ".png", ".tif", ".tiff", ".heic", ".heif", ".webp", ".bmp")
+_EXPORTED = re.compile(r"/submission_[0-9]+/")  # a student's folder in Gradescope's export
+
+
+class Batch(NamedTuple):
+    attempts: list[Submission]
+    scans: list[File]  # which have not been read yet
 
 
 def _submission(parts: Mapping[str, Part], name: str, origin: Origin, content: bytes) -> Submission:
@@ -79,9 +88,22 @@ def _own_files(quiz_folder: Path, given: Path) -> tuple[str, ...]:
     return tuple(f"{quiz_folder.relative_to(given.parent).as_posix()}/{name}" for name in names)
 
 
+def _is_scan(file: File) -> bool:
+    """Return whether the staff may have scanned this file. A picture in an LMS's download is a student's own."""
+    return (
+        file.name.lower().endswith(SCAN_ENDINGS)
+        and not origin_in_batch(file.name, {}, False).lms
+        and not _EXPORTED.search(file.name)
+    )
+
+
 def read_batch(
-    paths: Sequence[Path], quiz_folder: Path, parts: Mapping[str, Part], id_column: str | None = None
-) -> list[Submission]:
+    paths: Sequence[Path],
+    quiz_folder: Path,
+    parts: Mapping[str, Part],
+    id_column: str | None = None,
+    takes_scans: bool = False,
+) -> Batch:
     submissions: list[Submission] = []
     files: list[File] = []
     try:
@@ -94,9 +116,12 @@ def read_batch(
             else:
                 ours = _own_files(quiz_folder.resolve(), path.resolve())
                 files += [file for file in files_in(path) if not file.name.startswith(ours)]
+        scans = [file for file in files if takes_scans and _is_scan(file)]
+        files = [file for file in files if not (takes_scans and _is_scan(file))]
         if files and any(part.code for part in parts.values()):
             runtime.start_ahead()
         # Reading takes half of this time, but marking follows, and gains from workers that have started.
-        return submissions + spread(partial(_read, parts), _loaded(files, parts), len(files), 0.002, "Reading")
+        submissions += spread(partial(_read, parts), _loaded(files, parts), len(files), 0.002, "Reading")
+        return Batch(submissions, scans)
     finally:
         close_zips()

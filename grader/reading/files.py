@@ -1,4 +1,4 @@
-"""List the files in folders and zips, within limits. Nothing is unpacked to disk."""
+"""List the files in folders and zips, within limits. Only scans are ever unpacked to disk."""
 
 import os
 import re
@@ -9,12 +9,13 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from io import BytesIO
 from pathlib import Path
-from typing import IO
+from shutil import copyfileobj
+from typing import IO, NoReturn
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from problems.words import encodable
 
-MAX_FILE = 25 * 2**20
+MAX_FILE, MAX_SCAN = 25 * 2**20, 2 * 2**30
 MAX_ENTRIES, MAX_INNER_ENTRIES = 200_000, 2000
 MAX_NESTING = 3
 FREE_UNPACKED, MAX_RATIO = 100 * 2**20, 50  # a zip may unpack to the larger of these
@@ -34,10 +35,13 @@ class Unopenable(Exception):
 class File:
     name: str  # with "/" between folders, from the folder or zip that the TA named
     read: Callable[[], bytes]  # may raise Unopenable
+    # Given a spare path, return one that has the file's bytes: its own, or the spare. It may raise Unopenable.
+    # Scans are opened in this way, since they may be too large to `read`.
+    on_disk: Callable[[Path], Path]
     zipped: tuple[int, ...] = ()  # its date in its zip, from the year down
 
 
-def _refuse(reason: str) -> bytes:
+def _refuse(reason: str, *_: object) -> NoReturn:
     raise Unopenable(reason)
 
 
@@ -81,10 +85,38 @@ def close_zips() -> None:
     _archive.cache_clear()
 
 
-def _read_entry(source: Path | File, entry: ZipInfo) -> bytes:
+def _open_entry(source: Path | File, entry: ZipInfo) -> IO[bytes]:
     if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # other methods unpack without bound
         raise Unopenable("it is packed by an unusual method; zip it again")
-    return _limited(lambda: _archive(source).open(entry), entry.file_size)
+    return _archive(source).open(entry)
+
+
+def _read_entry(source: Path | File, entry: ZipInfo) -> bytes:
+    return _limited(partial(_open_entry, source, entry), entry.file_size)
+
+
+def _check_scan_size(size: int) -> None:
+    if size > MAX_SCAN:
+        raise Unopenable(f"it is larger than the limit of {MAX_SCAN >> 30} GB; split it")
+
+
+def _unpacked(source: Path | File, entry: ZipInfo, allowance: _Allowance, spare: Path) -> Path:
+    _check_scan_size(entry.file_size)
+    if entry.file_size > MAX_FILE:  # smaller entries were counted when the zip was listed
+        if entry.file_size > allowance.size:
+            raise Unopenable("it is in a zip that unpacks to more than the limit")
+        allowance.size -= entry.file_size
+    try:
+        with _open_entry(source, entry) as packed, spare.open("wb") as unpacked:
+            copyfileobj(packed, unpacked)
+    except _ZIP_FAULTS as error:
+        raise Unopenable(f"it cannot be opened ({error})") from None
+    return spare
+
+
+def _in_place(path: Path, spare: Path) -> Path:
+    _check_scan_size(path.stat().st_size)
+    return path
 
 
 def _entries(source: Path | File, depth: int, allowance: _Allowance) -> list[ZipInfo]:
@@ -107,10 +139,11 @@ def _in_zip(name: str, source: Path | File, depth: int, allowance: _Allowance) -
     try:
         entries = _entries(source, depth, allowance)
     except Unopenable as fault:
-        yield File(name, partial(_refuse, str(fault)))
+        yield File(name, partial(_refuse, str(fault)), partial(_refuse, str(fault)))
         return
     for entry in entries:
-        file = File(f"{name}/{_tidy(_entry_name(entry))}", partial(_read_entry, source, entry), entry.date_time)
+        read, unpack = partial(_read_entry, source, entry), partial(_unpacked, source, entry, allowance)
+        file = File(f"{name}/{_tidy(_entry_name(entry))}", read, unpack, entry.date_time)
         if _CLUTTER.search(file.name):
             continue
         if file.name.lower().endswith(".zip"):
@@ -125,7 +158,7 @@ def _on_disk(path: Path, name: str) -> Iterable[File]:
     size = path.stat().st_size
     if path.suffix.lower() == ".zip":
         return _in_zip(name, path, 1, _Allowance(MAX_ENTRIES, max(FREE_UNPACKED, MAX_RATIO * size)))
-    return [File(name, partial(_limited, lambda: path.open("rb"), size))]
+    return [File(name, partial(_limited, lambda: path.open("rb"), size), partial(_in_place, path))]
 
 
 def files_in(path: Path) -> Iterator[File]:

@@ -9,7 +9,7 @@ import msgspec
 
 from grader.store import clock
 from grader.store.database import FACT_TABLES, Database
-from grader.store.facts import Decision, Fact, Received, Shown, State, Withdrawn, is_lasting
+from grader.store.facts import Decision, Fact, Received, Scanned, Shown, State, Withdrawn, is_lasting
 from grader.store.folder import uncollected
 from problems.errors import InputError
 from problems.words import encodable
@@ -78,7 +78,7 @@ def read_changes(database: Database, quiz: str, after: int = 0) -> list[Change]:
 
 
 def _table_for(fact: Fact) -> str:
-    if isinstance(fact, Received | Withdrawn):
+    if isinstance(fact, Received | Withdrawn | Scanned):
         return "attempts"
     return "decisions" if isinstance(fact, Decision) else "events"
 

@@ -9,6 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.store.results import Policy, Submission
+from grader.store.scans import Page, Scans
 
 EVERYONE, NOBODY = "*", "-"
 # No part can have one of these names, though it may be called "extension" or "excused".
@@ -33,6 +34,18 @@ class Withdrawn(_Fact, frozen=True):
     id: str
 
 
+class Scanned(_Fact, frozen=True):
+    """A scanned page came in."""
+
+    page: Page
+
+
+class Placed(_Fact, frozen=True):
+    """A scanned page was given to a student, or set aside."""
+
+    page: Page
+
+
 class Decision(_Fact, frozen=True):
     """What a member of staff decided. `part` is a part's name, `checked`, one of the `ALLOWANCES`, or `file:NAME`."""
 
@@ -40,10 +53,12 @@ class Decision(_Fact, frozen=True):
     part: str
     share: str | None = None  # of the part's marks, so that it follows a re-weighting
     comment: str = ""
+    transcript: str | None = None  # what they read in a box on paper, which is marked as if it had been typed
     # The answer's text; for `checked`, a digest of them all; for a file, its id. None until there are results to see.
     about: str | None = ""
     variant: str = ""  # what that work was done on, with a digest of any code behind the answer
     attempt: str = ""  # the attempt that it was in, which may be read in another way after an upgrade
+    key_seen: str = ""  # for handwriting that was marked by eye, the key that it was compared with
     was_right: bool = False  # by the key of the day
     seen: tuple[str, ...] = ()  # the doubts that its maker had before them; for a file or a waiver, the attempts
     row: str | None = None  # the marks as overrides.csv has them, if it was made there
@@ -144,6 +159,8 @@ class Shown(_Fact, frozen=True):
 Fact: TypeAlias = (
     Received
     | Withdrawn
+    | Scanned
+    | Placed
     | Decision
     | Noted
     | Ruled
@@ -167,9 +184,15 @@ def is_lasting(fact: Fact) -> bool:
 
 
 def in_force(stack: Sequence[Decision]) -> Decision:
-    """Return what the decisions on one part come to: the last marks, with any comment that was added since."""
+    """Return what the decisions on one part come to: the last marks, with any comment that was added since.
+
+    A transcript counts as marks. It lasts under later marks for the same answer, as other parts may follow from it.
+    """
     top = stack[-1]
-    marks = next((decision for decision in reversed(stack) if decision.share is not None), top)
+    marks = next((one for one in reversed(stack) if one.share is not None or one.transcript is not None), top)
+    transcripts = [one.transcript for one in stack if one.transcript is not None and one.about == marks.about]
+    if transcripts:
+        return replace(marks, comment=top.comment, transcript=transcripts[-1])
     return marks if marks is top else replace(marks, comment=top.comment)
 
 
@@ -179,6 +202,7 @@ class State:
 
     submissions: dict[str, Submission] = field(default_factory=dict)  # by id, in the order of arrival
     former: list[Submission] = field(default_factory=list)  # withdrawn, or as they were before a fresher reading
+    scans: Scans = field(default_factory=Scans)  # their attempts are among `submissions`
     stacks: dict[tuple[str, str], list[Decision]] = field(default_factory=dict)  # by student and part, oldest first
     decisions: dict[str, dict[str, Decision]] = field(default_factory=dict)  # student → part → what is in force
     rows: dict[tuple[str, str], Decision] = field(default_factory=dict)  # overrides.csv, as last applied
@@ -221,6 +245,7 @@ class State:
                 self.noted[fact.student, fact.part] = fact
             elif not undone or is_lasting(fact):
                 self._apply(fact)
+        self.scans.settle(self.submissions)
 
     def _apply(self, fact: Fact) -> None:
         match fact:
@@ -230,6 +255,10 @@ class State:
                 self.submissions[submission.id] = submission
             case Withdrawn(gone) if gone in self.submissions:
                 self.former.append(self.submissions.pop(gone))
+            case Scanned(page):
+                self.scans.put(page)
+            case Placed(page) if page.digest in self.scans.pages:
+                self.scans.put(page)
             case Decision():
                 self._decide(fact)
             case Noted(decision):

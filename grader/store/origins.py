@@ -3,6 +3,7 @@
 import msgspec
 
 WEB, TYPED = "web", "typed answers"  # the web app in the place of an LMS, and its boxes in the place of a file
+SCAN = "scan"  # in the place of an LMS, for a scanned sheet
 
 
 class Origin(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):

@@ -24,6 +24,7 @@ from problems.questions.question import Question
 
 # Everyone who has a question of one of these kinds shares its key, however it is shuffled or drawn from a bank.
 SHARED_KINDS = ("choice", "concept", "written")
+SPARE = "`spare "  # how the name of a spare sheet's holder starts
 
 
 class StoredVariant(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -77,6 +78,11 @@ def as_drawn(code: str, questions: Questions, revision: Revision, origins: Mappi
 def version_holder(version: str) -> str:
     """Return the name under which a lettered version is kept, whether or not anyone takes it."""
     return f"`{version}"
+
+
+def spare_holder(number: int) -> str:
+    """Return the name under which the variant of a spare paper sheet is kept."""
+    return f"{SPARE}{number}"
 
 
 def notebook_name(student: str, version: str) -> str:

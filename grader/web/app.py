@@ -13,7 +13,7 @@ from starlette.routing import Route
 
 from grader.store.asking import Changed
 from grader.store.course import LINK
-from grader.web import answering, papers, practice, reviewing, running, staff_home, student_home, students
+from grader.web import answering, papers, practice, reviewing, running, scanning, staff_home, student_home, students
 from grader.web.chores import do_chores
 from grader.web.guard import Guard
 from grader.web.lanes import Lane
@@ -106,6 +106,7 @@ def app_for(site: Site, hosts: Collection[str]) -> Starlette:
             *practice.ROUTES,
             *running.ROUTES,
             *reviewing.ROUTES,
+            *scanning.ROUTES,
             *students.ROUTES,
         ],
         middleware=[Middleware(Guard, hosts, site.address)],

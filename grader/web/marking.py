@@ -12,9 +12,12 @@ from grader.reports import class_report
 from grader.store.asking import Changed
 from grader.store.facts import FILE, Decision
 from grader.store.key import Questions
+from grader.store.origins import SCAN
 from grader.store.results import PartResult, Result, read_results
+from grader.web.handwriting import OnPaper, check_transcript, on_paper, script_of
 from grader.web.queue import Item, plain
 from grader.web.quizzes import live_at
+from problems.errors import InputError
 from problems.questions.question import Question
 from templates.media.html import html
 from templates.wording import Wording
@@ -38,6 +41,7 @@ class ItemView(NamedTuple):
     solution: Markup
     others: dict[str, str]  # their answers to the question's other parts
     twins: list[Twin]
+    paper: OnPaper | None
 
 
 def _question_of(questions: Questions, part: str) -> Question:
@@ -71,6 +75,8 @@ def shown(folder: Path, item: Item, alike: Sequence[str]) -> ItemView:
     view = live.view(item.student)
     question, parts = _question_of(live.sheet.whole(view.questions), part), view.result.parts
     wording, got = Wording(question, live.sheet.decimals), parts.get(part)
+    with live.reading() as cases:
+        script = script_of(cases, item.student)
     return ItemView(
         view.result.name,
         got,
@@ -80,12 +86,20 @@ def shown(folder: Path, item: Item, alike: Sequence[str]) -> ItemView:
         html(wording.mistakes(part, got.mistakes) if got else []),
         html(wording.solution()),
         {name: parts[name].typed for name in question.parts if name != part and name in parts},
-        _twins(folder, part, got.typed, question, alike) if got and got.review else [],
+        _twins(folder, part, got.typed, question, alike) if got and got.review and not script else [],
+        on_paper(script, wording, part) if script else None,
     )
 
 
 def decide(folder: Path, author: str, decisions: Sequence[tuple[Decision, str | None]]) -> None:
-    live_at(folder).decide(author, *decisions)
+    live = live_at(folder)
+    for said, _ in decisions:
+        if said.transcript is not None:
+            view = live.view(said.student)
+            if view.result.origin.lms != SCAN:
+                raise InputError("This answer is not on a scanned sheet.")
+            check_transcript(_question_of(view.questions, said.part), said.part, said.transcript)
+    live.decide(author, *decisions)
 
 
 def decide_on_a_file(folder: Path, author: str, said: Decision, student: str, token: str) -> None:

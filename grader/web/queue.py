@@ -1,5 +1,6 @@
 """One quiz's open items, shared out among the TAs who are working on them."""
 
+from bisect import insort
 from collections.abc import Collection, Iterable, Sequence
 from threading import Lock
 from time import monotonic
@@ -37,6 +38,7 @@ class Queue:
     def __init__(self) -> None:
         self._lock = Lock()
         self._answers: dict[Item, str] = {}
+        self._sorted_by: list[str] | None = None  # the parts in whose order `_answers` is
         self._leases: dict[Item, tuple[Marker, float]] = {}
         self._skipped: dict[Marker, set[Item]] = {}
 
@@ -44,13 +46,25 @@ class Queue:
         found = review_items(replace(results, appeals=()))  # `items` is given those as they are now
         with self._lock:
             self._answers = {Item(e.student, e.part if e.student else e.file): plain(e.answer) for e in found}
+            self._sorted_by = None
 
     def items(self, parts: list[str], appeals: Iterable[Appealed] = ()) -> list[Item]:
         """Return the open items: first whose work it is, and then each of these parts in turn."""
-        with self._lock:
-            every = {*self._answers, *(Item(each.student, each.part) for each in appeals)}
         places = {part: place for place, part in enumerate(parts)}
-        return sorted(every, key=lambda item: (bool(item.student), places.get(item.part, -1), item.student, item.part))
+
+        def turn(item: Item) -> tuple[bool, int, Item]:
+            return bool(item.student), places.get(item.part, -1), item
+
+        with self._lock:
+            if self._sorted_by != parts:  # a paper exam has too many items to sort them for each page
+                self._answers = {item: self._answers[item] for item in sorted(self._answers, key=turn)}
+                self._sorted_by = parts
+            items = list(self._answers)
+            asked_for = {Item(appeal.student, appeal.part) for appeal in appeals}
+            others = [item for item in asked_for if item not in self._answers]
+        for item in others:
+            insort(items, item, key=turn)
+        return items
 
     def holder(self, item: Item, marker: Marker) -> Marker | None:
         """Someone else who has it open."""
@@ -73,10 +87,18 @@ class Queue:
         with self._lock:
             self._lease(items, marker)
 
+    def after(self, item: Item, items: Sequence[Item], marker: Marker) -> Item | None:
+        """Return the item that the marker would take once this one is decided."""
+        with self._lock:
+            return self._first_free((other for other in items if other != item), marker)
+
+    def _first_free(self, items: Iterable[Item], marker: Marker) -> Item | None:
+        skipped = self._skipped.get(marker, ())
+        return next((item for item in items if item not in skipped and not self.holder(item, marker)), None)
+
     def take(self, items: Sequence[Item], marker: Marker) -> Item | None:
         with self._lock:
-            skipped = self._skipped.get(marker, ())
-            item = next((each for each in items if each not in skipped and not self.holder(each, marker)), None)
+            item = self._first_free(items, marker)
             self._lease([item] if item else [], marker)
             return item
 
@@ -85,6 +107,12 @@ class Queue:
 
     def start_again(self, marker: Marker) -> None:
         self._skipped.pop(marker, None)
+
+    def add(self, items: Iterable[Item]) -> None:
+        """Add items that may have opened since the last results."""
+        with self._lock:
+            self._answers = dict.fromkeys(items, "") | self._answers
+            self._sorted_by = None
 
     def drop(self, items: Collection[Item]) -> None:
         with self._lock:

@@ -9,17 +9,24 @@ from starlette.responses import Response
 from grader.grading.overrides import marks_in, share_of
 from grader.store.asking import Changed
 from grader.store.facts import FILE, NOBODY, Decision
+from grader.store.results import TO_MARK
 from grader.web import marking, rubrics
+from grader.web.handwriting import pages_with, script_of
 from grader.web.queue import Item
 from grader.web.staff import StaffVisit, staff
 from grader.web.visits import go, route
 from problems.errors import InputError
 
 REUSED = "qwert"  # the keys of the commonest decisions
+READ = "read:"  # how the value of a button starts, if it says what is written in a box on paper
 
 
 def _page_of(visit: StaffVisit, item: Item) -> Response:
     if not item.student:
+        with visit.quiz.live.reading() as cases:
+            stray = next((page for page in cases.state.scans.strays() if page.source == item.part), None)
+        if stray:
+            return go(f"{visit.home}/scan", {"page": stray.digest, "queue": 1})
         return go(f"{visit.home}/file", {"name": item.part})
     return go(f"{visit.home}/{'item' if item.part else 'student'}", item._asdict() | {"queue": 1})
 
@@ -61,8 +68,13 @@ def _item_page(visit: StaffVisit, item: Item, problem: str = "", status: int = 2
     students = visit.students()
     twins = [student for student in queue.twins(item, visit.marker) if student in students]
     holder, shown = queue.holder(item, visit.marker), visit.ask(marking.shown, item, twins)
-    queue.hold([item, *(Item(each.student, item.part) for each in shown.twins if each.same_data)], visit.marker)
+    items, in_queue = visit.items(), bool(visit.text("queue"))
+    # The next item is kept for this person too, so that the picture which their browser loads ahead is the right one.
+    ahead = queue.after(item, items, visit.marker) if shown.paper and in_queue else None
+    alike = [Item(twin.student, item.part) for twin in shown.twins if twin.same_data]
+    queue.hold([item, *alike, *filter(None, [ahead])], visit.marker)
     with visit.quiz.live.reading() as cases:
+        pages_ahead = pages_with(script_of(cases, ahead.student), ahead.part) if ahead else []
         rubric, used = rubrics.rubric(cases, item.part), rubrics.used(cases, item.part)
         decided = cases.state.decisions.get(item.student, {}).get(item.part)
     return visit.page(
@@ -78,9 +90,12 @@ def _item_page(visit: StaffVisit, item: Item, problem: str = "", status: int = 2
         rubric=rubric,
         used=[entry for entry, _ in used],
         reused=REUSED,
-        left=len(visit.items()),
+        to_mark=TO_MARK,
+        left=len(items),
         typed=visit.form,
-        in_queue=bool(visit.text("queue")),
+        in_queue=in_queue,
+        ahead=ahead,
+        pages_ahead=pages_ahead,
     )
 
 
@@ -100,6 +115,12 @@ def _decision(visit: StaffVisit, item: Item) -> Decision:
     fixed = {"full": "1", "none": "0"}
     if give in fixed:
         return replace(said, share=fixed[give])
+    if give.startswith(READ):
+        return replace(said, transcript=give.removeprefix(READ))
+    if not give and (transcript := visit.text("transcript")):
+        if visit.text("marks"):
+            raise InputError("Type what they wrote, or the marks, but not both.")
+        return replace(said, transcript=transcript)
     if give == "back":
         return Decision(*item, taken_back=True)
     with visit.quiz.live.reading() as cases:

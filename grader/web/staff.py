@@ -16,6 +16,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
 from grader.grading.overrides import student_named
+from grader.scans.archive import was_printed
 from grader.store.asking import Ambiguous
 from grader.store.clock import Calendar
 from grader.store.facts import Appealed
@@ -91,6 +92,7 @@ class StaffVisit(Visit):
             "sheet": self.quiz.live.sheet if self.home else None,
             "is_instructor": self.is_instructor,
             "has_whole_class": self.has_whole_class,
+            "was_printed": bool(self.home) and was_printed(self.quiz.course.database, self.quiz.name),
         }
 
     def students(self) -> set[str]:

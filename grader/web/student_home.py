@@ -8,6 +8,7 @@ from grader.store.facts import Appealed
 from grader.web import papers
 from grader.web.answering import HOME, StudentVisit, student_visit
 from grader.web.quizzes import Standing
+from grader.web.scanning import own_pages
 from grader.web.visits import Visit, anyone, go, person_in, route
 from problems.errors import InputError
 
@@ -56,7 +57,7 @@ def _marks(visit: StudentVisit) -> Response:
     with visit.quiz.live.reading() as cases:
         asked = cases.state.appeals.get(student, [])
         appeals = [(appeal, appeal in cases.state.waiting.get((student, appeal.part), ())) for appeal in asked]
-    return visit.page("marks", feedback=body, appeals=appeals, longest=LONGEST_APPEAL)
+    return visit.page("marks", feedback=body, pages=own_pages(visit), appeals=appeals, longest=LONGEST_APPEAL)
 
 
 ROUTES = [route("/", anyone, _home), route(f"{HOME}/marks", student_visit, _marks, "GET POST")]

@@ -1,4 +1,5 @@
-// The look of a paper quiz. kmquiz appends a call of `sheet` for each student.
+// The look of a paper quiz. kmquiz puts the lengths by which it reads scans above this, and a call of `sheet` for
+// each student below it. Each `metadata` tells kmquiz where something has come to lie.
 
 #let grey = luma(95)
 #let small(body) = text(8pt, fill: grey, body)
@@ -62,32 +63,59 @@
   #text(12pt, strong(name)) #h(1fr) #marks
 ]
 #let beside(words, figure, width) = grid(columns: (1fr, width), column-gutter: 12pt, words, figure)
+// Rings, squares to write in, and labels, each at its place in points from the top left of its box.
+#let bubbles(rings, cells, labels) = box({
+  for (x, y) in rings { place(dx: x * 1pt - radius, dy: y * 1pt - radius, circle(radius: radius, stroke: 0.7pt)) }
+  for (x, y) in cells { place(dx: x * 1pt - cell-side / 2, dy: y * 1pt - cell-side / 2, square(size: cell-side, stroke: 0.4pt)) }
+  for (x, y, label, anchor) in labels {
+    let shift = if anchor == left { 0pt } else if anchor == center { 60pt } else { 120pt }
+    place(dx: x * 1pt - shift, dy: y * 1pt - 5pt, box(width: 120pt, height: 10pt, align(anchor + horizon, text(8pt, label))))
+  }
+})
+#let answer-box(part, name, caption, width, height, drawn) = block(width: width, height: height, stroke: 0.6pt, radius: 2pt, breakable: false, {
+  place(top + left, metadata((is: "top left", part: part)))
+  place(bottom + right, metadata((is: "bottom right")))
+  place(top + left, pad(3.5pt, small[#strong(name) #h(3pt) #caption]))
+  place(top + left, drawn)
+})
 // The last of the prompt stays on the page of its box.
-#let answer(prompt, name, expected, height) = {
+#let answer(prompt, box) = {
   block(sticky: true, width: 100%, prompt)
-  block(width: 100%, height: height, stroke: 0.6pt, radius: 2pt, inset: 3.5pt, breakable: false, {
-    small[#strong(name) #h(3pt) #expected]
-  })
+  box
 }
 // On one page, unless it needs more. Only what may be so long is measured, which doubles its time.
 #let together(is-short, body) = if is-short { block(breakable: false, width: 100%, body) } else {
   layout(room => block(breakable: measure(body, width: room.width).height > room.height, width: 100%, body))
 }
 
-// One student's pages, from a right-hand page to a left-hand one.
-#let sheet(paper, quiz, student, name, variant, marks, body) = {
+// The four codes of each page of the document, which are known once it has been laid out.
+#let corner-codes = context {
+  metadata((is: "page", width: page.width.pt(), height: page.height.pt()))
+  let corners = ((left + top, 1, 1), (right + top, -1, 1), (right + bottom, -1, -1), (left + bottom, 1, -1))
+  for (svg, (corner, across, down)) in json("codes.json").at(here().page() - 1, default: ()).zip(corners) {
+    place(corner, dx: across * code-inset-x, dy: down * code-inset-y, image(bytes(svg), format: "svg", width: code-side))
+  }
+}
+
+// One student's pages, from a right-hand page to a left-hand one. A `header` is repeated on each of them.
+#let sheet(paper, quiz, label, name, variant, marks, header: none, header-height: 0pt, body) = {
   let footer = context {
     let before = query(selector(<sheet>).before(here())).last().location().page()
     let after = query(selector(<sheet>).after(here())).at(0, default: none)
     let pages = if after == none { counter(page).final().first() + 1 } else { after.location().page() } - before
-    text(9pt)[#strong(student) · #variant #h(1fr) #quiz #h(1fr) Page #(here().page() - before + 1) of #pages]
+    pad(x: code-side + 12pt, text(9pt)[#strong(label) · #variant #h(1fr) #quiz #h(1fr) Page #(here().page() - before + 1) of #pages])
   }
-  set page(paper, margin: (x: 13mm, top: 13mm, bottom: 17mm), footer: footer)
-  [#metadata(none) <sheet>]
+  let clear = code-inset-y + code-side + 8pt
+  let gap = if header == none { 0pt } else { 8pt }
+  set page(
+    paper, margin: (x: code-inset-x, top: clear + header-height + gap, bottom: clear),
+    header: header, header-ascent: gap, footer: footer, footer-descent: 22pt, foreground: corner-codes,
+  )
+  [#metadata((is: "sheet")) <sheet>]
   grid(
     columns: (1fr, auto), column-gutter: 12pt, align: (left + bottom, right + bottom),
     [#text(17pt, strong(quiz)) \ #marks],
-    [#text(12pt, name) \ #text(12pt, strong(student)) · Variant #variant],
+    [#text(12pt, name) \ #text(12pt, strong(label)) · Variant #variant],
   )
   body
   pagebreak(to: "odd", weak: true)

@@ -172,7 +172,7 @@ addEventListener("keydown", (event) => {
   const control = document.querySelector(`[data-key="${CSS.escape(event.key.toLowerCase())}"]`);
   if (!control) return;
   event.preventDefault();
-  if (control.matches("a, button, [type=checkbox]")) control.click();
+  if (control.matches("a, button, summary, [type=checkbox]")) control.click();
   else control.focus();
 });
 

@@ -184,6 +184,12 @@ def web(run: Run):
     subprocess.run([sys.executable, "-m", "tests.benchmarks.web", *sizes], cwd=ROOT)
 
 
+def scans(run: Run):
+    """simulated paper. The goals are no bubble misread, 2% to review, and 20 pages a second in flat memory."""
+    sizes = ["--bubbles", str(50 * run.students), "--pages", str(run.students)]
+    subprocess.run([sys.executable, "-m", "tests.benchmarks.scans", *sizes], cwd=ROOT)
+
+
 def large(run: Run):
     """memory is the peak over all processes. The goals are linear time, under 600 MB, and a late file in 2 s."""
     for students in (2 * run.students, 20 * run.students):
@@ -197,5 +203,5 @@ def large(run: Run):
 
 
 SECTIONS = {"speed": speed, "start": start, "print": paper, "size": size, "weeks": weeks}
-SECTIONS |= {"commands": commands, "screens": screens, "code": code, "web": web, "large": large}
+SECTIONS |= {"commands": commands, "screens": screens, "code": code, "web": web, "scans": scans, "large": large}
 USUAL = ["speed", "start", "print", "size"]

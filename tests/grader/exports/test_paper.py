@@ -9,6 +9,11 @@ from pypdfium2 import PdfDocument
 from grader import InputError, export, generate
 from grader.exports import paper
 from grader.exports.fonts import unprintable
+from grader.grading.marks import marked
+from grader.operations.opening import open_quiz
+from grader.store.answers import Answer
+from grader.web.handwriting import on_paper
+from templates.wording import Wording
 from tests.support import QUIZ, ROSTER, quiz, rows_of
 
 
@@ -34,11 +39,24 @@ def test_every_page_is_named_and_each_student_starts_a_new_sheet(week, monkeypat
 
 
 def test_every_kind_is_set_and_no_box_leaves_its_prompt(everything):
-    pages = pages_of(printed(everything) / "quiz.pdf")
+    pages = pages_of(printed(everything, spares=0) / "quiz.pdf")
     assert len(pages) % 2 == 0 and not any("\\" in text or "$" in text for text in pages)
     for name in everything.parts("s001"):
         # Its name is in its heading or prompt, and again in its box.
         assert [count for text in pages if (count := len(re.findall(rf"\bQ{name[1:]}\b", text)))] == [2]
+
+
+def test_each_one_key_reading_of_every_kind_is_marked_as_it_says(everything):
+    variants = open_quiz(everything.folder).variants
+    for question in variants.sheet.whole(variants.questions("s001")).values():
+        wording = Wording(question, variants.sheet.decimals)
+        for name in question.parts:
+            paper = on_paper(None, wording, name)
+            expected = [(paper.right, True), *((offer.transcript, False) for offer in paper.wrong)]
+            for transcript, is_right in expected:
+                answers = {name: Answer(transcript, in_cell=False)}
+                marks = {part: mark for part, mark, _ in marked({"q": question}, answers, wording.decimals)}
+                assert marks[name].marks is not None and (marks[name].verdict == "right") == is_right
 
 
 def test_one_student_alone(week):

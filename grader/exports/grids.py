@@ -1,0 +1,191 @@
+"""The bubbles for each type of answer, and for a student's id: where they go in their box, and what they mean."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal, NamedTuple
+
+from grader.exports.bank import MOST_BOXES, boxes
+from grader.scans import ids
+from grader.scans.layout import CAPTION, PITCH, Bubbles, Group
+from problems.answers import Classes, Direction, Labels, Matrix, Number, Set, Vector, exact, rounding
+from problems.answers.choice import Choice
+from problems.questions.question import Part
+
+WIDTH = 518  # in points, inside a box as wide as the page's text
+MARGIN = 6  # between the frame and what is printed in it
+CLEAR = 12  # from the centre of a bubble to its label, which must not look like a mark
+LETTER_WIDTH = 4.5
+LEAST_COLUMNS, MOST_COLUMNS = 7, 14  # of a number's grid. Most have the least, so a grid does not tell its key's size
+MOST_ROWS_OF_GRIDS = 2  # more would not fit on a page with their prompt
+MOST_LABELS = 10
+
+
+class Label(NamedTuple):
+    """Text whose middle is at the height `y`. `anchor` says which part of it is at `x`."""
+
+    x: float
+    y: float
+    text: str
+    anchor: Literal["left", "center", "right"] = "center"
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """A box of bubbles as it is printed."""
+
+    instruction: str
+    bubbles: Bubbles
+    labels: list[Label]
+    height: float
+
+
+def _row(left: float, top: float, texts: Sequence[str], values: Sequence[str]) -> tuple[Group, list[Label]]:
+    """Return a row of bubbles with a label over each. `left` and `top` are the centre of the first."""
+    centres = tuple((left + PITCH * place, top) for place in range(len(values)))
+    return Group(tuple(values), centres), [Label(x, y - CLEAR - 1, text) for (x, y), text in zip(centres, texts)]
+
+
+def _one_of(options: Sequence[str]) -> Drawing:
+    top = CAPTION + CLEAR + MARGIN
+    group, labels = _row(MARGIN + PITCH / 2, top, options, options)
+    bubbles = Bubbles(((group,),), "%", MARGIN + PITCH * len(options))
+    return Drawing("Fill one bubble.", bubbles, labels, top + CLEAR)
+
+
+def _table(columns: Mapping[int, Sequence[str]], rows: Sequence[str]) -> tuple[tuple[Group, ...], list[Label], float]:
+    """Return a column of bubbles for each numbered thing, with their labels, and the width that they take."""
+    left, top = MARGIN + LETTER_WIDTH * max(map(len, rows)) + CLEAR, CAPTION + CLEAR + MARGIN
+    labels = [Label(left - CLEAR + 1, top + PITCH * row, text, "right") for row, text in enumerate(rows)]
+    groups = []
+    for column, (number, values) in enumerate(columns.items()):
+        centres = tuple((left + PITCH * column, top + PITCH * row) for row in range(len(rows)))
+        groups.append(Group(tuple(values), centres))
+        labels.append(Label(centres[0][0], top - CLEAR - 1, str(number)))
+    return tuple(groups), labels, left + PITCH * (len(columns) - 0.5)
+
+
+def _members(asked: Set, members: Collection[int]) -> Drawing:
+    """Each member has a yes and a no, so that a cross never has to be told from a tick."""
+    rows = ("true", "false") if asked.noun == "statement" else ("yes", "no")
+    groups, labels, width = _table({member: (str(member), "") for member in members}, rows)
+    bubbles = Bubbles((groups,), "{%}", width, is_set=True)
+    return Drawing(
+        f"For each {asked.noun}, fill {' or '.join(rows)}.", bubbles, labels, groups[0].centres[-1][1] + CLEAR
+    )
+
+
+def _labelling(count: int, choices: Sequence[str]) -> Drawing:
+    values = {point: [choice + ", " * (point < count) for choice in choices] for point in range(1, count + 1)}
+    groups, labels, width = _table(values, [f"label {choice}" for choice in choices])
+    bubbles = Bubbles((groups,), "[%]", width)
+    return Drawing("For each point, fill its label.", bubbles, labels, groups[0].centres[-1][1] + CLEAR)
+
+
+def _number_grid(left: float, top: float, name: str, columns: int, signs: str) -> tuple[tuple[Group, ...], list[Label]]:
+    """Return a column of bubbles for each character of a number, under a square to write it in."""
+    symbols = signs + "0123456789"
+    labels = [Label(left, top + 4, name, "left")] if name else []
+    cell_top = top + (18 if name else 9)
+    # Gaps after the signs and after the 4 help the eye along a row.
+    tops = [
+        cell_top + 18 + PITCH * row + 4 * (row >= len(signs)) + 4 * (row >= len(signs) + 5)
+        for row in range(len(symbols))
+    ]
+    lefts = [left + CLEAR + 2 + PITCH * column for column in range(columns)]
+    for y, symbol in zip(tops, symbols):
+        shown = {"-": "−", ".": "•"}.get(symbol, symbol)
+        labels += [Label(lefts[0] - CLEAR, y, shown), Label(lefts[-1] + CLEAR, y, shown)]
+    return tuple(Group(tuple(symbols), tuple((x, y) for y in tops), (x, cell_top)) for x in lefts), labels
+
+
+def _entries(part: Part) -> tuple[str, list[str]] | None:
+    """Return the pattern of an answer that is made of numbers, and a name for each of them."""
+    asked = part.asked
+    if isinstance(asked, Number):
+        return "%", [""]
+    if isinstance(asked, Matrix):
+        shape, nouns = (asked.rows, asked.columns), ("row", "column")
+    elif isinstance(asked, Vector) and len(asked.shape) == 2:
+        shape, nouns = (asked.shape[0], asked.shape[1]), (asked.noun, "entry")
+    elif isinstance(asked, Vector | Direction):
+        size = asked.size if isinstance(asked, Direction) else asked.shape[0]
+        return f"[{', '.join('%' * size)}]", [f"entry {entry}" for entry in range(1, size + 1)]
+    else:
+        return None
+    row = f"[{', '.join('%' * shape[1])}]"
+    names = [f"{nouns[0]} {i + 1}, {nouns[1]} {j + 1}" for i in range(shape[0]) for j in range(shape[1])]
+    return f"[{', '.join([row] * shape[0])}]", names
+
+
+def _characters_needed(number: Fraction, precision: int) -> int:
+    """Return the length of the number as a signed decimal with all the places that are asked for."""
+    places = 0 if number.denominator == 1 else rounding.places(number, precision)
+    return 1 + len(str(int(abs(number)) + 1)) + bool(places) + places
+
+
+def _numbers(part: Part, precision: int) -> Drawing | None:
+    if not (entries := _entries(part)):
+        return None
+    pattern, names = entries
+    keys = [key for key in exact.numbers_in(part.asked.load(part.answer)) if key is not None]
+    columns = max(LEAST_COLUMNS, *(_characters_needed(Fraction(key), precision) for key in keys))
+    grid_width = PITCH * (columns - 1) + 2 * CLEAR + 13
+    across = int((WIDTH - MARGIN) // grid_width)
+    if columns > MOST_COLUMNS or len(names) > MOST_ROWS_OF_GRIDS * across:
+        return None
+    grids: list[tuple[Group, ...]] = []
+    labels, top = [], float(CAPTION)
+    for place, name in enumerate(names):
+        if place and place % across == 0:
+            top = grids[-1][0].centres[-1][1] + CLEAR
+        left = MARGIN + grid_width * (place % across)
+        grid, its_labels = _number_grid(left, top, name, columns, "-./" if part.asked.rounds else "-")
+        grids.append(grid)
+        labels += its_labels
+    bubbles = Bubbles(tuple(grids), pattern, MARGIN + grid_width * min(across, len(names)))
+    instruction = "Write a character in each square, and fill its bubble."
+    return Drawing(instruction, bubbles, labels, grids[-1][0].centres[-1][1] + CLEAR)
+
+
+def drawing_for(part: Part, precision: int, with_numbers: bool) -> Drawing | None:
+    """Return the bubbles for a part, or None if its answer is to be handwritten."""
+    asked = part.asked
+    if isinstance(asked, Choice):
+        return _one_of(asked.letters)
+    if isinstance(asked, Number) and asked.most and asked.most <= MOST_LABELS:
+        return _one_of([str(label) for label in range(1, asked.most + 1)])
+    if isinstance(asked, Set) and 0 < len(boxes(part)) <= MOST_BOXES:
+        return _members(asked, boxes(part))
+    if isinstance(asked, Classes) and (asked.n or 0) <= MOST_BOXES:
+        classes = [f"{label:+}" if min(asked.labels) < 0 else str(label) for label in asked.labels]
+        return _labelling(asked.n, classes) if asked.n else _one_of(classes)
+    if isinstance(asked, Labels) and asked.n <= MOST_BOXES and asked.k and asked.k <= MOST_LABELS:
+        return _labelling(asked.n, [str(label) for label in range(1, asked.k + 1)])
+    return _numbers(part, precision) if with_numbers else None
+
+
+def _ordinal(number: int) -> str:
+    return str(number) + ("th" if 10 < number % 100 < 14 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th"))
+
+
+def id_drawing(students: Collection[str], places: Sequence[int]) -> Drawing | None:
+    """Return a row of bubbles for each of these places in an id, or None if some row would not fit on the page."""
+    grids, labels = [], []
+    left, top = float(MARGIN), CAPTION + 14 + CLEAR + MARGIN  # below a line for the id in writing
+    for place in places:
+        values = ids.alphabet(students, place)
+        width = 20 + PITCH * len(values)
+        if left + width > WIDTH:
+            left, top = MARGIN, top + 2 * CLEAR + 4
+        if left + width > WIDTH:
+            return None
+        texts = ["–" if value == ids.NO_CHARACTER else value for value in values]
+        group, its_labels = _row(left + 27, top, texts, values)
+        grids.append((group,))
+        labels += [*its_labels, Label(left + 17, top, _ordinal(place + 1), "right")]
+        left += width
+    instruction = "Write your id and name. Then fill a bubble for each character of the id that is named below"
+    is_ragged = any(ids.NO_CHARACTER in group.values for (group,) in grids)
+    instruction += ", or – if your id is shorter." if is_ragged else "."
+    return Drawing(instruction, Bubbles(tuple(grids), "%" * len(grids), WIDTH), labels, top + CLEAR) if grids else None

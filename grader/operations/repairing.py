@@ -1,0 +1,83 @@
+"""What a TA can say of scanned pages: whose one is, that it is nobody's, and which of several copies counts.
+
+Each function returns the facts to record, for `LiveQuiz.record`.
+"""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from grader.grading.cases import Cases
+from grader.scans import archive
+from grader.store.asking import Changed
+from grader.store.facts import Placed
+from grader.store.ids import digest_of
+from grader.store.scans import Page, PrintedSheet, Scans, Script
+from grader.store.variants import version_holder
+from problems.errors import InputError
+
+
+def token_of(pages: Iterable[Page]) -> str:
+    """Return what a form about these pages carries, as proof of how they stood when it was made."""
+    return digest_of(list(pages))
+
+
+def check_token(pages: Iterable[Page], token: str) -> None:
+    if token_of(pages) != token:
+        raise Changed("Someone has changed that since you saw it, so nothing was recorded. Look at it again.")
+
+
+def sheets_of(cases: Cases, student: str) -> list[PrintedSheet]:
+    """Return the sheets that a page of this student's could be from, the likeliest first."""
+    variants, scripts = cases.variants, cases.state.scans.scripts.values()
+    handed_in = [script.sheet for script in scripts if script.student == student]
+    holders = [student, *map(version_holder, filter(None, [variants.current(student).version]))]
+    printed = [
+        sheet for holder in holders for sheet in archive.printed_for(variants.course.database, variants.quiz, holder)
+    ]
+    return list({sheet.code: sheet for sheet in handed_in + printed}.values())
+
+
+def _rest_of_its_sheet(scans: Scans, page: Page) -> list[Page]:
+    """Return the other pages that surely belong with this one. None does on a master, or if any is doubled."""
+    script = scans.script_with(page)
+    if not script or script.sheet.is_master or any(copies[1:] for copies in script.copies.values()):
+        return []
+    return [other for other in script.pages if other.digest != page.digest]
+
+
+def give(cases: Cases, page: Page, student: str, number: int = 0, sheet_code: str = "") -> list[Placed]:
+    """Give a page to a student. If its codes were not read, `number` and `sheet_code` say which page it is."""
+    if not page.has_picture:
+        raise InputError(f"{page.source} could not be opened, so it can only be set aside.")
+    if page.placement:
+        moved = [page, *_rest_of_its_sheet(cases.state.scans, page)]
+        return [Placed(replace(one, student=student, fault="", is_set_aside=False)) for one in moved]
+    sheets = [
+        *filter(None, [page.sheet if page.sheet and not page.sheet.student else None]),
+        *sheets_of(cases, student),
+    ]
+    sheet = next((sheet for sheet in sheets if sheet_code in ("", sheet.code)), None)
+    if not sheet:
+        raise InputError(f"No such sheet was printed for {student}. Give their marks in the queue or in overrides.csv.")
+    if number not in sheet.parts.values():
+        numbers = ", ".join(map(str, sorted({*sheet.parts.values()})))
+        raise InputError(
+            f"Give the number at the foot of the page. The pages of {sheet.label} with boxes are {numbers}."
+        )
+    return [Placed(replace(page, sheet=sheet, number=number, student=student, fault="", is_set_aside=False))]
+
+
+def set_aside(pages: Iterable[Page]) -> list[Placed]:
+    return [Placed(replace(page, is_set_aside=True)) for page in pages if not page.is_set_aside]
+
+
+def keep(script: Script, kept: Page) -> list[Placed]:
+    """Set aside the other copies of a page."""
+    return set_aside(page for page in script.copies[kept.number] if page.digest != kept.digest)
+
+
+def keep_one_of_each(scripts: Iterable[Script], latest: bool) -> list[Placed]:
+    """Keep the first or the latest copy of each doubled page, as when a whole pile was scanned again."""
+    doubled = ((script, script.copies[number]) for script in scripts for number in script.doubled)
+    return [fact for script, copies in doubled for fact in keep(script, copies[-1 if latest else 0])]

@@ -1,0 +1,56 @@
+"""What the database keeps for paper: each sheet that was printed, and each picture that came back."""
+
+import zlib
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+import msgspec
+
+from grader.scans.layout import Layout
+from grader.store.database import Database
+from grader.store.scans import PrintedSheet
+
+
+class Printed(NamedTuple):
+    quiz: str
+    sheet: PrintedSheet
+    layout: Layout
+
+
+def packed(layout: Layout) -> bytes:
+    return zlib.compress(msgspec.json.encode(layout))
+
+
+def save_printed(database: Database, quiz: str, sheets: Iterable[tuple[PrintedSheet, bytes]]) -> None:
+    """Keep these sheets with their packed layouts. A code always stands for the same, so one that is known stays."""
+    rows = ((sheet.code, quiz, sheet.holder, msgspec.json.encode(sheet), layout) for sheet, layout in sheets)
+    with database.writing() as connection:
+        connection.executemany("INSERT OR IGNORE INTO printed VALUES (?, ?, ?, ?, ?)", rows)
+
+
+def was_printed(database: Database, quiz: str) -> bool:
+    return bool(database.rows("SELECT 1 FROM printed WHERE quiz = ? LIMIT 1", quiz))
+
+
+def printed(database: Database, code: str) -> Printed | None:
+    """Return the sheet that has this code, from whichever quiz of the course."""
+    for quiz, sheet, layout in database.rows("SELECT quiz, sheet, layout FROM printed WHERE code = ?", code):
+        unpacked = msgspec.json.decode(zlib.decompress(layout), type=Layout)
+        return Printed(quiz, msgspec.json.decode(sheet, type=PrintedSheet), unpacked)
+    return None
+
+
+def printed_for(database: Database, quiz: str, holder: str) -> list[PrintedSheet]:
+    """Return the sheets that were printed of one student's or version's variants, the latest first."""
+    rows = database.rows("SELECT sheet FROM printed WHERE quiz = ? AND holder = ? ORDER BY rowid DESC", quiz, holder)
+    return [msgspec.json.decode(sheet, type=PrintedSheet) for (sheet,) in rows]
+
+
+def save_pictures(database: Database, jpegs: Mapping[str, bytes]) -> None:
+    with database.writing() as connection:
+        connection.executemany("INSERT OR IGNORE INTO pictures VALUES (?, ?)", jpegs.items())
+
+
+def picture(database: Database, digest: str) -> bytes:
+    jpeg: bytes = database.rows("SELECT jpeg FROM pictures WHERE digest = ?", digest)[0][0]
+    return jpeg

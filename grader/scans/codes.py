@@ -1,0 +1,81 @@
+"""The QR codes in a page's four corners. Each names the sheet, the page and its own corner, and holds no answer."""
+
+import re
+from base64 import b32encode
+from collections.abc import Iterator
+from hashlib import sha256
+from typing import NamedTuple
+
+import msgspec
+import zxingcpp
+from PIL import Image, ImageFilter
+
+from grader.scans.layout import Point
+
+SIDE, INSET_X, INSET_Y = 36, 37, 22  # in points: a code's side, and its distance from the edges of the paper
+CORNERS = range(4)  # clockwise from the top left
+LEAST_CODES = 3  # to tell where a page lies. A staple or a thumb may hide one
+MAX_PAGES = 999
+_TEXT = re.compile(r"K([A-Z2-7]{11})([0-9]{3})([0-3])")  # 16 characters, which the smallest QR code holds
+
+
+class PageCode(NamedTuple):
+    sheet: str
+    page: int
+
+
+class Sighting(NamedTuple):
+    """One code in a picture, with its four corners in pixels, clockwise from its own top left."""
+
+    code: PageCode
+    corner: int
+    outline: tuple[Point, ...]
+
+
+def sheet_code(*facts: object) -> str:
+    """Return the name of the sheet that has these facts, so that printing it again gives the same codes."""
+    return b32encode(sha256(msgspec.json.encode(facts)).digest())[:11].decode()
+
+
+def code_as_svg(code: PageCode, corner: int) -> str:
+    text = f"K{code.sheet}{code.page:03}{corner}"
+    symbol = zxingcpp.create_barcode(text, zxingcpp.BarcodeFormat.QRCode, ec_level="Q")
+    return zxingcpp.write_barcode_to_svg(symbol, add_quiet_zones=False)
+
+
+def printed_outline(corner: int, paper: Point) -> list[Point]:
+    """Return the four corners of one of a page's codes, in points."""
+    left = INSET_X if corner in (0, 3) else paper[0] - INSET_X - SIDE
+    top = INSET_Y if corner in (0, 1) else paper[1] - INSET_Y - SIDE
+    return [(left, top), (left + SIDE, top), (left + SIDE, top + SIDE), (left, top + SIDE)]
+
+
+def _sightings(picture: Image.Image, scale: float) -> Iterator[Sighting]:
+    formats = zxingcpp.BarcodeFormats(zxingcpp.BarcodeFormat.QRCode)
+    for symbol in zxingcpp.read_barcodes(picture, formats, try_rotate=False, try_downscale=False, try_invert=False):
+        if match := _TEXT.fullmatch(symbol.text):
+            place = symbol.position
+            points = place.top_left, place.top_right, place.bottom_right, place.bottom_left
+            outline = tuple((point.x / scale, point.y / scale) for point in points)
+            yield Sighting(PageCode(match[1], int(match[2])), int(match[3]), outline)
+
+
+def _views(picture: Image.Image) -> Iterator[tuple[Image.Image, float]]:
+    """Yield the picture, and then costlier versions for codes that are blurred, small or grainy, with their scales."""
+    yield picture, 1
+    larger = picture.resize((picture.width * 3 // 2, picture.height * 3 // 2), Image.Resampling.BILINEAR)
+    yield larger.filter(ImageFilter.UnsharpMask(3, 150, 0)), larger.width / picture.width
+    yield larger.filter(ImageFilter.BoxBlur(1)), larger.width / picture.width
+
+
+def find_codes(picture: Image.Image) -> dict[PageCode, list[Sighting]]:
+    """Return kmquiz's codes in a grey picture, by the page that they name."""
+    found: dict[PageCode, list[Sighting]] = {}
+    for view, scale in _views(picture):
+        known = {(sighting.code, sighting.corner) for sightings in found.values() for sighting in sightings}
+        for sighting in _sightings(view, scale):
+            if (sighting.code, sighting.corner) not in known:
+                found.setdefault(sighting.code, []).append(sighting)
+        if any(len(sightings) >= LEAST_CODES for sightings in found.values()):
+            break
+    return found

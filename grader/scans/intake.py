@@ -1,0 +1,136 @@
+"""Read a batch of scans. Each picture goes into the database as soon as it is read, so memory does not grow."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cache, partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from grader.reading.files import File, Unopenable, close_zips
+from grader.scans import archive, ids
+from grader.scans.archive import Printed
+from grader.scans.layout import ID_BOX
+from grader.scans.pages import SeenPage, read_picture
+from grader.scans.pictures import Refusal, Stretch, pictures_in, stretches_of
+from grader.store.database import Database
+from grader.store.facts import Fact, Placed, Scanned
+from grader.store.ids import digest_of
+from grader.store.scans import Page, Scans
+from grader.workers import streamed
+
+SECONDS_A_PAGE = 0.06
+
+
+class Intake(NamedTuple):
+    facts: list[Fact]
+    new: int  # pages that had not come before
+    again: int
+    blank: int
+
+
+class _Read(NamedTuple):
+    """What one stretch of a file held."""
+
+    pages: list[Page]
+    jpegs: dict[str, bytes]
+    blank: int
+
+
+def _refused(source: str, reason: Exception) -> Page:
+    return Page(digest_of(source, str(reason)), source, fault=str(reason), has_picture=False)
+
+
+def _page(seen: SeenPage, source: str, quiz: str, found: Printed | None) -> Page:
+    if not seen.code:
+        return Page(seen.digest, source, fault="none of its corner codes can be read")
+    if not found or found.quiz != quiz:
+        whose = f'the quiz "{found.quiz}"' if found else "another quiz, or was printed from another copy of this folder"
+        return Page(seen.digest, source, fault=f"it is a page of {whose}")
+    sheet = found.sheet
+    return Page(seen.digest, source, sheet, seen.code.page, sheet.student, seen.placement or (), seen.readings)
+
+
+def _read_stretch(folder: Path, quiz: str, stretch: Stretch) -> _Read:
+    database = Database(folder)
+    printed = cache(partial(archive.printed, database))
+    pages, jpegs, blank = list[Page](), dict[str, bytes](), 0
+    try:
+        for source, picture in pictures_in(stretch):
+            if isinstance(picture, Refusal):
+                pages.append(_refused(source, picture))
+                continue
+            seen = read_picture(picture, lambda code: found.layout if (found := printed(code)) else None)
+            pages += [_page(page, source, quiz, page.code and printed(page.code.sheet)) for page in seen]
+            jpegs |= {page.digest: page.jpeg for page in seen}
+            blank += not seen
+    except Refusal as refusal:  # the file has changed since it was listed
+        pages.append(_refused(stretch.name, refusal))
+    finally:
+        database.close()
+    return _Read(pages, jpegs, blank)
+
+
+class _IdReader:
+    """Tells whose a page is from the bubbles in which a student gave their id."""
+
+    def __init__(self, students: Collection[str]) -> None:
+        self._spelt = cache(partial(ids.by_spelling, students))
+
+    def with_student(self, page: Page) -> Page:
+        if page.student or not page.sheet:
+            return page
+        reading = page.readings.get(ID_BOX)
+        fitting = self._spelt(page.sheet.id_places).get(reading.text, []) if reading and reading.text else []
+        if len(fitting) == 1:
+            return replace(page, student=fitting[0])
+        if reading and reading.text:
+            why = f"the id in its bubbles fits {'several students' if fitting else 'no student'}"
+        else:
+            why = (
+                f"its id cannot be read, as {reading.doubt}" if reading and reading.doubt else "it has no id in bubbles"
+            )
+        return replace(page, fault=f"it is page {page.number} of {page.sheet.label}, and {why}")
+
+
+def _listed(files: Sequence[File], scratch: Path) -> Iterator[Stretch | Page]:
+    """Yield the stretches of each file, or else its refusal."""
+    try:
+        for number, file in enumerate(files):
+            try:
+                yield from stretches_of(file.on_disk(scratch / str(number)), file.name)
+            except (Unopenable, Refusal) as reason:
+                yield _refused(file.name, reason)
+    finally:
+        close_zips()
+
+
+def _new_facts(pages: Sequence[Page], opened: Collection[str], known: Mapping[str, Page]) -> list[Fact]:
+    """Return the pages that are new, and set aside the refusal of any file that now opens."""
+    new: dict[str, Page] = {}
+    for page in pages:
+        if page.digest not in known:
+            new.setdefault(page.digest, page)
+    refusals = (page for page in known.values() if not (page.has_picture or page.is_set_aside))
+    mended = [Placed(replace(page, is_set_aside=True)) for page in refusals if page.source in opened]
+    return [*map(Scanned, new.values()), *mended]
+
+
+def take_in(files: Sequence[File], database: Database, quiz: str, students: Collection[str], scans: Scans) -> Intake:
+    """Read these files, keep their pictures, and return the facts that they add to the quiz's scans."""
+    with TemporaryDirectory() as scratch:
+        listed = list(_listed(files, Path(scratch)))
+        stretches = [stretch for stretch in listed if isinstance(stretch, Stretch)]
+        pages, blank, reader = [page for page in listed if isinstance(page, Page)], 0, _IdReader(students)
+        seconds = SECONDS_A_PAGE * max(sum(len(stretch.pages) for stretch in stretches) / max(len(stretches), 1), 1)
+        job = partial(_read_stretch, database.folder, quiz)
+        for read in streamed(job, stretches, len(stretches), seconds, "Reading scans"):
+            archive.save_pictures(database, read.jpegs)
+            pages += map(reader.with_student, read.pages)
+            blank += read.blank
+    pictures = [page for page in pages if page.has_picture]
+    opened = {stretch.name for stretch in stretches} | {page.source for page in pictures}
+    opened -= {page.source for page in pages if not page.has_picture}
+    new = len({page.digest for page in pictures} - scans.pages.keys())
+    return Intake(_new_facts(pages, opened, scans.pages), new, len(pictures) - new, blank)

@@ -1,0 +1,77 @@
+"""From a picture to the printed pages in it: which they are, where they lie, and what their bubbles say."""
+
+from collections.abc import Callable
+from hashlib import sha256
+from io import BytesIO
+
+import msgspec
+import numpy as np
+from PIL import Image
+
+from grader.scans.bubbles import read_boxes
+from grader.scans.codes import LEAST_CODES, PageCode, Sighting, find_codes
+from grader.scans.ink import LINE, darkness_of
+from grader.scans.layout import Layout
+from grader.scans.straightening import Placement, locate
+from grader.store.scans import BoxReading
+
+JPEG_QUALITY = 60
+_EDGE = 0.03  # the share of a picture on each side where a scanner shows the paper's edge
+_MOST_DUST = 2e-4  # the share of a blank page that may be dark
+
+
+class SeenPage(msgspec.Struct, frozen=True):
+    """One page in a picture. It has no `code` if none could be read, and no `placement` if too few could."""
+
+    digest: str  # the same for the same picture, in whichever file
+    jpeg: bytes  # the whole picture, in grey
+    code: PageCode | None = None
+    placement: Placement | None = None
+    readings: dict[str, BoxReading] = {}  # of the boxes that have bubbles, by part
+
+
+def as_jpeg(picture: Image.Image) -> bytes:
+    written = BytesIO()
+    picture.save(written, "JPEG", quality=JPEG_QUALITY)
+    return written.getvalue()
+
+
+def is_blank(picture: Image.Image) -> bool:
+    """Return whether a picture shows only paper, as the back of a sheet does."""
+    left, top = round(_EDGE * picture.width), round(_EDGE * picture.height)
+    inner = picture.crop((left, top, picture.width - left, picture.height - top))
+    if min(inner.size) < 100 or np.asarray(inner.reduce(8)).min() < 128:
+        return False  # it is too small or too dark to tell, or plainly has print on it
+    return bool((darkness_of(inner.reduce(2)) > LINE).mean() < _MOST_DUST)
+
+
+def _pages_seen(picture: Image.Image) -> dict[PageCode, list[Sighting]]:
+    """Return the codes of each page that the picture is of. A corner of the next page on the pile may show too."""
+    seen = find_codes(picture)
+    whole = {code: sightings for code, sightings in seen.items() if len(sightings) >= LEAST_CODES}
+    return whole or (seen if len(seen) == 1 else {})
+
+
+def _with_true_black(picture: Image.Image, sightings: list[Sighting]) -> Image.Image:
+    """Return the picture with the codes' ink as black, so that a washed-out scan has marks as dark as any other."""
+    patches = [picture.crop((*np.min(seen.outline, axis=0), *np.max(seen.outline, axis=0))) for seen in sightings]
+    black = min(float(np.percentile(np.asarray(patch), 5)) for patch in patches)
+    return picture.point([max(0, round(255 * (value - black) / max(255 - black, 1))) for value in range(256)])
+
+
+def read_picture(picture: Image.Image, layout_of: Callable[[str], Layout | None]) -> list[SeenPage]:
+    """Return the pages in a grey picture. There is none if it is blank, and there are two of an open booklet."""
+    if is_blank(picture):
+        return []
+    seen = _pages_seen(picture)
+    jpeg = as_jpeg(picture)
+    digest = sha256(jpeg).hexdigest()[:24]
+    pages = []
+    for place, (code, sightings) in enumerate(sorted(seen.items())):
+        layout = layout_of(code.sheet)
+        placement = locate(sightings, layout.size) if layout else None
+        readings = {}
+        if layout and placement:
+            readings = read_boxes(_with_true_black(picture, sightings), placement, layout.boxes_on(code.page))
+        pages.append(SeenPage(f"{digest}{place or ''}", jpeg, code, placement, readings))
+    return pages or [SeenPage(digest, jpeg)]

@@ -1,0 +1,29 @@
+"""A scanned page, or one box of it, as a JPEG for a person to look at."""
+
+from io import BytesIO
+
+from PIL import Image, ImageOps
+
+from grader.scans import archive
+from grader.scans.straightening import box_picture, whole_page
+from grader.store.database import Database
+from grader.store.scans import Page
+
+JPEG_QUALITY = 75
+
+
+def shown(database: Database, page: Page, part: str = "") -> bytes:
+    """Return the part's box or else the whole page, upright. A page that could not be located is shown as it came."""
+    jpeg = archive.picture(database, page.digest)
+    printed = archive.printed(database, page.sheet.code) if page.sheet else None
+    if not (printed and page.placement):
+        return jpeg
+    picture = Image.open(BytesIO(jpeg))
+    boxes = [box for box in printed.layout.boxes_on(page.number) if part and box.part == part]
+    if boxes:
+        upright = box_picture(picture, page.placement, boxes[0])
+    else:
+        upright = whole_page(picture, page.placement, printed.layout.size)
+    written = BytesIO()
+    ImageOps.autocontrast(upright).save(written, "JPEG", quality=JPEG_QUALITY)
+    return written.getvalue()

@@ -1,0 +1,88 @@
+"""What the queue adds for an answer on paper: its picture, and the readings that one key can give."""
+
+from typing import Any, NamedTuple
+
+from markupsafe import Markup
+
+from grader.grading.cases import Cases
+from grader.store.scans import Page, Script
+from problems.answers import AnswerType, exact
+from problems.answers.choice import Choice
+from problems.answers.rounding import rounded
+from problems.errors import InputError
+from problems.questions.question import Part, Question
+from templates.media.html import html
+from templates.passage import part_title
+from templates.wording import Wording
+
+MOST_OFFERED = 9  # one for each digit key
+
+
+class Offer(NamedTuple):
+    """A wrong answer that may be written in the box."""
+
+    transcript: str
+    shown: Markup
+    mistakes: list[str]
+
+
+class OnPaper(NamedTuple):
+    pages: list[Page]  # none if the page is missing, and several if it is doubled
+    right: str | None  # the key as a transcript. None if only a person can mark the part
+    wrong: list[Offer]
+    why_type: str = ""  # why a wrong answer should be typed, and not just given no marks
+
+
+def script_of(cases: Cases, student: str) -> Script | None:
+    """Return the student's scanned sheet, if that is the attempt that counts."""
+    attempt = cases.of(student).submission if cases.state.scans.scripts and student in cases.students else None
+    return cases.state.scans.scripts.get(attempt.id) if attempt else None
+
+
+def pages_with(script: Script | None, part: str) -> list[Page]:
+    return script.copies.get(script.sheet.parts.get(part, 0), []) if script else []
+
+
+def _shown(asked: AnswerType, value: Any, precision: int) -> Markup:
+    """Return a value as a formula and, since students write either, in decimals too."""
+    forms = [asked.tex(value)]
+    if asked.rounds and not asked.is_text:
+        forms.append(asked.tex(exact.each(lambda number: rounded(number, precision), value)))
+    return html([" or ".join(f"${form}$" for form in dict.fromkeys(forms))])
+
+
+def _offers(part: Part, precision: int) -> list[Offer]:
+    asked, mistakes = part.asked, dict[str, list[str]]()
+    if isinstance(asked, Choice):
+        mistakes = {letter: [] for letter in asked.letters if letter != part.answer}
+    for name, stored in part.mistakes:
+        mistakes.setdefault(asked.show(asked.load(stored)), []).append(name.replace("-", " "))
+    values = {text: value for text in mistakes if (value := asked.read(text).value) is not None}
+    return [Offer(text, _shown(asked, value, precision), mistakes[text]) for text, value in values.items()][
+        :MOST_OFFERED
+    ]
+
+
+def _why_type(question: Question, name: str) -> str:
+    if later := [other for other, part in question.parts.items() if name in part.follows]:
+        return f"{' and '.join(map(part_title, later))} may follow from it"
+    if earlier := question.parts[name].follows:
+        return f"it may follow from their {' and '.join(map(part_title, earlier))}"
+    return "it may earn part of the marks" if question.partial else ""
+
+
+def on_paper(script: Script | None, wording: Wording, name: str) -> OnPaper:
+    question, pages = wording.question, pages_with(script, name)
+    part = question.parts[name]
+    if part.is_written or part.code:
+        return OnPaper(pages, None, [])
+    return OnPaper(pages, part.text, _offers(part, part.precision(wording.decimals)), _why_type(question, name))
+
+
+def check_transcript(question: Question, name: str, transcript: str) -> None:
+    """Refuse a transcript that kmquiz cannot mark, since the item would only come back to the queue."""
+    part = question.parts[name]
+    if transcript and (part.is_written or part.code):
+        raise InputError("Only a person can mark this part. Give its marks.")
+    if transcript and (reading := part.asked.read(transcript)).value is None:
+        raise InputError(f"{reading.note} If that is what they wrote, give the marks yourself.")
