@@ -34,7 +34,15 @@ def body_of(page: str) -> str:
     return page.partition("<main>")[2].rpartition("</main>")[0]
 
 
-def page(sheet: Sheet, student: str, questions: Questions, result: Result, withheld: Withheld) -> str:
+def page(
+    sheet: Sheet,
+    student: str,
+    questions: Questions,
+    result: Result,
+    withheld: Withheld,
+    practice_links: dict[str, str] | None = None,
+) -> str:
+    """Return a student's feedback. In the web app, `practice_links` has an address for each part that lost marks."""
     from templates.pages import render_page  # grading without feedback needs no SymPy
     from templates.wording import Wording
 
@@ -45,5 +53,6 @@ def page(sheet: Sheet, student: str, questions: Questions, result: Result, withh
         result=result,
         wordings={name: Wording(question, sheet.decimals) for name, question in sheet.whole(questions).items()},
         withheld=withheld,
+        practice_links=practice_links,
         decimal=decimal,
     )

@@ -1,8 +1,8 @@
 """Practice questions that are aimed at one mistake, and the mistakes that an answer shows."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
-from problems.drawing.variant import Recipe, Variant, draw, seed_of
+from problems.drawing.variant import seed_of
 from problems.questions.question import Part, Question
 
 # The rarest of the built-in mistakes shows in about one variant of twelve.
@@ -32,15 +32,15 @@ def mistakes_shown(question: Question, part: Part, named: tuple[str, ...], read_
     return tuple(name for number, name in statements.items() if number in misjudged)
 
 
-def practice_variant(recipe: Recipe, number: int) -> Variant:
-    """Return the variant with this number. Its seed is never one that a quiz file could give."""
-    return draw(recipe, seed_of("fresh", str(number)))
+def practice_seed(number: int) -> int:
+    """Return the seed of the practice question with this number. It is never one that a quiz file could give."""
+    return seed_of("fresh", str(number))
 
 
-def first_that_catches(recipe: Recipe, ask: str, mistake: str, numbers: Iterable[int]) -> int | None:
-    """Return the first of these variants' numbers whose data would show the mistake, or None if none would."""
+def first_that_catches(draw: Callable[[int], Question], ask: str, mistake: str, numbers: Iterable[int]) -> int | None:
+    """Return the first of these numbers whose question would show the mistake, or None if none would."""
     for number in numbers:
-        question = practice_variant(recipe, number).question
+        question = draw(practice_seed(number))
         if any(part.ask == ask and mistake in catches(question, part) for part in question.parts.values()):
             return number
     return None

@@ -17,7 +17,7 @@ Verdict = Literal["right", "helped", "wrong"]
 
 
 class Skill(NamedTuple):
-    """A kind of question in one week. Only `concept` is in more than one week."""
+    """A kind of question in one week. Some kinds, such as `concept`, are in every week."""
 
     week: int
     kind: str

@@ -52,7 +52,7 @@ def _awaits_release(ledger: Ledger, cases: Cases) -> bool:
     return is_online or bool(pending_drafts(ledger.database, ledger.quiz))
 
 
-def _awaits_first_work(cases: Cases) -> bool:
+def awaits_first_work(cases: Cases) -> bool:
     """Return whether nothing has come in yet, though a download or a pile of papers may be waiting to be graded."""
     state = cases.state
     decisions = (one for student, own in state.decisions.items() if student != EVERYONE for one in own.values())
@@ -62,7 +62,7 @@ def _awaits_first_work(cases: Cases) -> bool:
 
 def _open_for(ledger: Ledger, cases: Cases) -> set[str]:
     """Return the students whose marks could still change by their own work."""
-    if _awaits_first_work(cases):
+    if awaits_first_work(cases):
         return set(cases.students)
     if cases.dates(EVERYONE).closes or _awaits_release(ledger, cases) or ledger.state.policy.taken == ("online",):
         return {student for student in cases.students if not is_closed(cases, student)}
@@ -70,16 +70,16 @@ def _open_for(ledger: Ledger, cases: Cases) -> set[str]:
     return {student for student in cases.students if has_more_time(cases, student)}
 
 
-def _joined_too_late(cases: Cases, student: str) -> bool:
+def joined_too_late(cases: Cases, student: str) -> bool:
     joined = cases.students[student].joined
     closes = cases.dates(student).closes if joined else None
     return closes is not None and closes < cases.calendar.instant(joined)
 
 
-def _score(result: Result, results: Results, is_open: bool, joined_too_late: bool) -> Score:
+def _score(result: Result, results: Results, is_open: bool, is_late_joiner: bool) -> Score:
     if result.status == "excused" or results.out_of == "0":
         return Score("excused")
-    if result.status == "missing" and joined_too_late:
+    if result.status == "missing" and is_late_joiner:
         return ABSENT
     if is_open:
         return Score("open")
@@ -115,7 +115,7 @@ def week_of(ledger: Ledger) -> Week:
     cases, results = derivation.cases, derivation.results
     still_open = _open_for(ledger, cases)
     scores = {
-        student: _score(result, results, student in still_open, _joined_too_late(cases, student))
+        student: _score(result, results, student in still_open, joined_too_late(cases, student))
         for student, result in results.students.items()
     }
     notices += _notices(ledger, cases, results, scores)

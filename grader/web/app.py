@@ -13,7 +13,21 @@ from starlette.routing import Route
 
 from grader.store.asking import Changed
 from grader.store.course import LINK
-from grader.web import answering, papers, practice, reviewing, running, scanning, staff_home, student_home, students
+from grader.web import (
+    answering,
+    difficulties,
+    exercise_page,
+    own_data,
+    papers,
+    practice,
+    reviewing,
+    running,
+    scanning,
+    staff_home,
+    student_home,
+    student_marks,
+    students,
+)
 from grader.web.chores import do_chores
 from grader.web.guard import Guard
 from grader.web.lanes import Lane
@@ -103,7 +117,11 @@ def app_for(site: Site, hosts: Collection[str]) -> Starlette:
             Route("/app.css", _static),
             Route("/app.js", _static),
             *answering.ROUTES,
+            *student_marks.ROUTES,
             *practice.ROUTES,
+            *exercise_page.ROUTES,
+            *own_data.ROUTES,
+            *difficulties.ROUTES,
             *running.ROUTES,
             *reviewing.ROUTES,
             *scanning.ROUTES,

@@ -5,9 +5,11 @@ from pathlib import Path
 
 from grader.operations.links import serve_at
 from grader.operations.opening import open_course
+from grader.store import clock
 from grader.store.course import LONE_QUIZ, Course
 from grader.store.ids import file_stem
-from grader.web.quizzes import Quiz
+from grader.student.records import PracticeRecords
+from grader.web.quizzes import Graded, Quiz
 from problems.errors import InputError
 
 
@@ -21,6 +23,8 @@ class ServedCourse:
 
     def __init__(self, course: Course) -> None:
         self.course, self.slug, self.is_lone = course, _slug(course.folder.name), course.settings.is_lone
+        self.practice = PracticeRecords(course.database)
+        self._open: tuple[object, list[Graded]] = (None, [])
         self._edition, self._quizzes = -1, dict[str, Quiz]()
 
     def cookie(self, for_staff: bool = False) -> str:
@@ -38,6 +42,15 @@ class ServedCourse:
             self._quizzes = {slug: known.get(slug) or Quiz(self.course, name, slug) for slug, name in slugs.items()}
             self._edition = edition
         return self._quizzes
+
+    def open_quizzes(self) -> list[Graded]:
+        """Return what each open quiz holds. That changes only with the time, the records or the variants."""
+        query = "SELECT edition, (SELECT max(number) FROM changes), (SELECT max(rowid) FROM variants) FROM course"
+        moment, (known_at, found) = (clock.now(), self.course.database.rows(query)), self._open
+        if moment != known_at:
+            found = [graded for quiz in self.quizzes.values() if (graded := quiz.graded())]
+            self._open = moment, found
+        return found
 
 
 def open_courses(folders: Sequence[Path], address: str) -> list[ServedCourse]:

@@ -1,6 +1,6 @@
 """Drawing a practice question, and showing it as HTML. These run in worker processes."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from random import Random
@@ -9,22 +9,25 @@ from typing import NamedTuple
 import msgspec
 from markupsafe import Markup
 
+from grader.issuing.quiz_file import quiz_of_revision
 from grader.kinds import find_kind
-from grader.store.key import Sheet
+from grader.store.key import Sheet, questions_of
+from grader.store.revisions import Revision
 from grader.store.variants import data_digest
 from grader.student import aiming
 from grader.student.checking import check_answers
 from grader.student.coaching import Coach
-from grader.web.inputs import Input, input_for
-from grader.web.papers import Said, as_typed, said_of
-from problems.drawing.variant import Recipe
+from grader.student.mastery import Skill
+from grader.student.skills import skill_of
+from grader.web.papers import Posed, Said, as_typed, posed, said_of
+from problems.drawing.variant import Recipe, draw
+from problems.errors import InputError
 from problems.questions.marking import DECIMALS
 from problems.questions.question import Question
 from problems.questions.stated import settings_of
-from problems.topics import ANY_WEEK
-from templates.figures.scene import Scene
+from problems.topics import ANY_WEEK, DEFAULT_WEEK, weeks_of
 from templates.media.html import html
-from templates.passage import steps, without_figures
+from templates.passage import steps
 from templates.wording import Wording
 
 PART = "answer"
@@ -38,12 +41,19 @@ class Pick(NamedTuple):
     week: int
     difficulty: str
     number: int
+    source: str = ""  # the quiz's question that it is drawn from, if it is not from its kind alone
 
 
 class Drawn(NamedTuple):
-    pick: Pick  # with its ask
+    """A practice question with its words and its key."""
+
+    pick: Pick
+    skill: Skill
+    parts: tuple[str, ...]
     digest: str  # of its data, to tell it from graded variants
-    question: bytes  # as JSON, with its words and its key
+    statements: tuple[int, ...]  # the weeks whose true-or-false statements it draws on
+    decimals: int
+    question: bytes  # as JSON
 
 
 @dataclass(frozen=True)
@@ -73,10 +83,7 @@ class Tried(NamedTuple):
 class Exercise:
     """A practice question as a page shows it, with only the help that has been asked for."""
 
-    situation: Markup
-    prompts: dict[str, Markup]
-    inputs: dict[str, Input]
-    rounding: Markup
+    question: Posed
     said: dict[str, Said]
     tried: dict[str, Tried]
     hint: Markup
@@ -84,34 +91,64 @@ class Exercise:
     answers: Markup  # once it is solved, or the last step has been shown
 
 
-def _recipe(pick: Pick) -> Recipe:
-    kind = find_kind(pick.kind).kind
-    stated = {"difficulty": pick.difficulty, **({"week": pick.week} if pick.kind in ANY_WEEK else {})}
-    return Recipe(PART, kind, settings_of(kind, [pick.ask], stated))
+def _aimed(pick: Pick, mistake: str, question_of: Callable[[int], Question]) -> Pick:
+    """Return the pick with the first number, from its own on, whose data would show the mistake."""
+    numbers = range(pick.number, pick.number + aiming.MOST_DRAWS)
+    found = aiming.first_that_catches(question_of, pick.ask, mistake, numbers) if mistake else None
+    return pick._replace(number=found or pick.number)
+
+
+def _as_drawn(pick: Pick, wording: Wording) -> Drawn:
+    question = wording.question
+    skill = skill_of(question, pick.source)
+    return Drawn(
+        pick._replace(kind=skill.kind, week=skill.week),
+        skill,
+        tuple(question.parts),
+        data_digest(question.kind, msgspec.json.encode(question.given)),
+        tuple(weeks_of(question.given.get("week", DEFAULT_WEEK))) if question.kind == "concept" else (),
+        wording.decimals,
+        msgspec.json.encode({PART: question}),
+    )
 
 
 def drawn(pick: Pick, mistake: str = "") -> Drawn:
     """Return the question that a pick stands for. With a mistake, it is the next one whose data would show it."""
-    pick = pick._replace(ask=pick.ask or Random(pick.number).choice(list(find_kind(pick.kind).kind.asks)))
-    recipe = _recipe(pick)
-    if mistake:
-        numbers = range(pick.number, pick.number + aiming.MOST_DRAWS)
-        pick = pick._replace(number=aiming.first_that_catches(recipe, pick.ask, mistake, numbers) or pick.number)
-    variant = aiming.practice_variant(recipe, pick.number)
-    question = Wording(variant.question, DECIMALS, (variant.given, variant.working)).finished().question
-    return Drawn(pick, data_digest(pick.kind, msgspec.json.encode(question.given)), msgspec.json.encode(question))
+    kind = find_kind(pick.kind).kind
+    pick = pick._replace(ask=pick.ask or Random(pick.number).choice(list(kind.asks)))
+    stated = {"difficulty": pick.difficulty, **({"week": pick.week} if pick.kind in ANY_WEEK else {})}
+    recipe = Recipe(PART, kind, settings_of(kind, [pick.ask], stated))
+    pick = _aimed(pick, mistake, lambda seed: draw(recipe, seed).question)
+    variant = draw(recipe, aiming.practice_seed(pick.number))
+    return _as_drawn(pick, Wording(variant.question, DECIMALS, (variant.given, variant.working)).finished())
+
+
+def redrawn(pick: Pick, mistake: str, revision: Revision) -> Drawn:
+    """Return a quiz's question as it was set, with other data. One whose data are fixed keeps them."""
+    name = pick.source.rpartition(":")[2]
+    entry = next(entry for entry in quiz_of_revision(revision).entries if entry.recipe.id == name)
+    if entry.recipe.given is None:
+        pick = _aimed(pick, mistake, lambda seed: entry.worded(seed).question)
+    return _as_drawn(pick, entry.worded(aiming.practice_seed(pick.number)))
+
+
+def offered(revision: Revision) -> list[str]:
+    """Return the questions of a quiz that have `practice = true`, or none if it can no longer be read as issued."""
+    try:
+        return [entry.recipe.id for entry in quiz_of_revision(revision).entries if entry.practice]
+    except InputError:
+        return []
 
 
 @lru_cache(256)
-def _opened(stored: bytes) -> tuple[Sheet, Wording]:
-    question = msgspec.json.decode(stored, type=Question)
-    return Sheet("practice", "Practice", "practice", DECIMALS, {PART: question}), Wording(question, DECIMALS)
+def _opened(question: bytes, decimals: int) -> tuple[Sheet, Wording]:
+    outline = questions_of(question)
+    return Sheet("practice", "Practice", "practice", decimals, outline), Wording(outline[PART], decimals)
 
 
-def readings(stored: bytes, texts: Mapping[str, str]) -> dict[str, Said]:
+def readings(question: Drawn, texts: Mapping[str, str]) -> dict[str, Said]:
     """Return how each text is read, with no word of whether it is right."""
-    sheet, _ = _opened(stored)
-    return said_of(sheet, as_typed({name: text for name, text in texts.items() if name in sheet.parts}), False)
+    return said_of(_opened(question.question, question.decimals)[0], as_typed(texts), False)
 
 
 def _tried(sheet: Sheet, texts: Mapping[str, str]) -> dict[str, Tried]:
@@ -127,22 +164,14 @@ def _tried(sheet: Sheet, texts: Mapping[str, str]) -> dict[str, Tried]:
     return tried
 
 
-def exercise(stored: bytes, work: Work) -> Exercise:
-    sheet, wording = _opened(stored)
-    parts, situation = wording.question.parts, wording.situation()
-    texts = {name: work.texts.get(name, "") for name in parts}
+def exercise(question: Drawn, work: Work) -> Exercise:
+    sheet, wording = _opened(question.question, question.decimals)
+    texts = {name: work.texts.get(name, "") for name in question.parts}
     tried = _tried(sheet, texts if work.is_checked else {})
-    inputs = {name: input_for(name, part, situation) for name, part in parts.items()}
-    figures = sum(isinstance(block, Scene) for block in situation)
-    if len(inputs) == figures == 1 and all(field.figure for field in inputs.values()):
-        situation = without_figures(situation)  # it is shown beside the buttons
     every_step = steps(wording.solution())
     is_solved = all(part.is_right for part in tried.values()) or work.steps >= max(len(every_step), 1)
     return Exercise(
-        html(situation),
-        {name: html(wording.prompt(name)) for name in parts},
-        inputs,
-        html(wording.rounding()),
+        posed(PART, wording),
         said_of(sheet, as_typed(texts), work.is_checked),
         tried,
         html(wording.hint() or ["This question has no hint."]) if work.is_hinted else Markup(),

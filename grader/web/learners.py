@@ -1,8 +1,8 @@
-"""Where a student's practice is remembered."""
+"""Who is practising, and where their practice is remembered: in the course, or for a guest in their browser."""
 
 import zlib
 from base64 import urlsafe_b64decode, urlsafe_b64encode
-from collections.abc import Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
@@ -10,8 +10,12 @@ from datetime import date
 import msgspec
 from starlette.responses import Response
 
+from grader.store import clock
+from grader.store.people import Member
 from grader.student.mastery import Outcome, Progress, progress_of
-from grader.web.visits import Visit
+from grader.student.records import Begun
+from grader.web.courses import ServedCourse
+from grader.web.visits import Visit, person_in
 
 COOKIE = "kmquiz-practice"
 COOKIE_BYTES, MOST_UNPACKED = 2000, 50_000
@@ -24,35 +28,84 @@ class Answered(msgspec.Struct, frozen=True, array_like=True):
     outcome: Outcome
 
 
-class Guest:
-    """Someone with no link. Their latest answers are in a cookie, and the server keeps nothing."""
+class Learner:
+    """Someone with no link. Their latest answers are in a cookie, and the server keeps nothing of them."""
 
     def __init__(self, visit: Visit) -> None:
-        self.today = date.today()
-        self._visit, self._is_changed = visit, False
-        self._answered: list[Answered] = []
+        self.visit, self.name = visit, ""
+        self.today: date = visit.calendar.local(clock.now()).date()
+        self.places: list[tuple[ServedCourse, Member]] = []  # the courses that they are signed in to
+        self._new: list[Answered] = []
+
+    def _in_cookie(self) -> list[Answered]:
         with suppress(ValueError, zlib.error):  # the cookie is the browser's, so it may be anything
-            packed = urlsafe_b64decode(visit.request.cookies.get(COOKIE, "") + "==")
-            unpacked = zlib.decompressobj().decompress(packed, MOST_UNPACKED)
-            self._answered = msgspec.json.decode(unpacked, type=list[Answered])
+            packed = urlsafe_b64decode(self.visit.request.cookies.get(COOKIE, "") + "==")
+            return msgspec.json.decode(zlib.decompressobj().decompress(packed, MOST_UNPACKED), type=list[Answered])
+        return []
 
     def progress(self) -> Progress:
-        return progress_of(answered.outcome for answered in self._answered)
+        return progress_of(answered.outcome for answered in self._in_cookie())
 
-    def finish(self, number: int, outcomes: Sequence[Outcome]) -> None:
-        """Keep the outcomes of a question, unless it has been answered before."""
-        if any(answered.number == number for answered in self._answered):
-            return
-        open_mistakes = {mistake.name for mistake in self.progress().reviews}
-        for outcome in outcomes:
-            catches = tuple(name for name in outcome.catches if name in open_mistakes)  # the rest only take room
-            self._answered.append(Answered(number, replace(outcome, catches=catches)))
-            self._is_changed = True
+    def begin(self, number: int, address: str, drawn: bytes) -> None:
+        """Keep a question that has been set. A guest's is in its address."""
+
+    def begun(self, number: int) -> Begun | None:
+        return None
+
+    def unanswered(self) -> Begun | None:
+        return None
+
+    def note_help(self, number: int) -> None:
+        """Remember that a hint or a step was shown. For a guest, the question's address says so."""
+
+    def finish(self, number: int, outcomes: Mapping[str, Outcome]) -> None:
+        """Keep the outcomes of a question's parts, unless they have been answered before."""
+        if outcomes and all(answered.number != number for answered in self._in_cookie()):
+            open_mistakes = {mistake.name for mistake in self.progress().reviews}
+            for outcome in outcomes.values():
+                catches = tuple(name for name in outcome.catches if name in open_mistakes)  # the rest only take room
+                self._new.append(Answered(number, replace(outcome, catches=catches)))
 
     def keep(self, response: Response) -> Response:
-        """Return the response with as many of the latest answers in its cookie as fit."""
-        if not self._is_changed:
+        """Return the response with as many of a guest's latest answers in its cookie as fit."""
+        if not self._new:
             return response
-        while len(packed := zlib.compress(msgspec.json.encode(self._answered))) > COOKIE_BYTES:
-            del self._answered[0]
-        return self._visit.remember(response, COOKIE, urlsafe_b64encode(packed).decode().rstrip("="))
+        answers = self._in_cookie() + self._new
+        while len(packed := zlib.compress(msgspec.json.encode(answers))) > COOKIE_BYTES:
+            del answers[0]
+        return self.visit.remember(response, COOKIE, urlsafe_b64encode(packed).decode().rstrip("="))
+
+
+class Enrolled(Learner):
+    """A student who has opened their link. With several lone quizzes, each holds some of their answers."""
+
+    def __init__(self, visit: Visit, places: list[tuple[ServedCourse, Member]]) -> None:
+        super().__init__(visit)
+        served, member = places[0]
+        self.places, self.name = places, member.name or member.id
+        self._records, self._student = served.practice, member.id
+
+    def progress(self) -> Progress:
+        outcomes = (outcome for served, member in self.places for outcome in served.practice.outcomes(member.id))
+        return progress_of(sorted(outcomes, key=lambda outcome: outcome.day))
+
+    def begin(self, number: int, address: str, drawn: bytes) -> None:
+        self._records.begin(self._student, number, address, drawn)
+
+    def begun(self, number: int) -> Begun | None:
+        return self._records.begun(self._student, number)
+
+    def unanswered(self) -> Begun | None:
+        return self._records.unanswered(self._student)
+
+    def note_help(self, number: int) -> None:
+        self._records.note_help(self._student, number)
+
+    def finish(self, number: int, outcomes: Mapping[str, Outcome]) -> None:
+        if outcomes and outcomes.keys() - self._records.answered_parts(self._student, number):
+            self._records.add_answers(self._student, number, outcomes)
+
+
+def learner_of(visit: Visit) -> Learner:
+    places = [(served, member) for served in visit.site.courses if (member := person_in(visit.request, served))]
+    return Enrolled(visit, places) if places else Learner(visit)

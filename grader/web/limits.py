@@ -1,9 +1,17 @@
-"""What the graded quizzes keep out of Practice and out of "Your data"."""
+"""What the graded quizzes keep out of Practice and out of "Your data", and what those that are over add to it."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from grader.grading.withholding import reveal
+from grader.store.revisions import Revision
+from grader.store.variants import SHARED_KINDS
 from grader.student.mastery import Skill
-from grader.web.quizzes import Graded
+from grader.student.skills import can_be_redrawn, source_name
+from grader.web import exercises
+from grader.web.exercises import Drawn
+from grader.web.learners import Learner
+from grader.web.quizzes import Graded, Quiz
 from grader.web.visits import Visit
 from problems.topics import ANY_WEEK, TOPICS
 
@@ -12,6 +20,8 @@ CLOSED = "A graded quiz on this is open, so it is closed here until that quiz is
 
 @dataclass(frozen=True)
 class Limits:
+    """What the open quizzes hold."""
+
     open: list[Graded]
 
     def skills(self, week: int) -> list[Skill]:
@@ -22,14 +32,59 @@ class Limits:
     def solves(self, week: int) -> bool:
         return not any(week in quiz.weeks for quiz in self.open)
 
-    def is_asked(self, digest: str) -> bool:
-        """Return whether these data are someone's in an open quiz."""
-        return any(digest in quiz.data for quiz in self.open)
+    def allows(self, drawn: Drawn) -> bool:
+        """Return whether a question is free of the data and the statements of every open quiz."""
+        return not any(drawn.digest in quiz.data or quiz.statements & set(drawn.statements) for quiz in self.open)
 
 
 def limits_of(visit: Visit) -> Limits:
-    return Limits([graded for quiz in visit.site.quizzes.values() if (graded := quiz.graded())])
+    return Limits([graded for served in visit.site.courses for graded in served.open_quizzes()])
 
 
 def is_still_asked(visit: Visit, traces: set[str]) -> bool:
     return any(quiz.is_still_asked(traces) for quiz in visit.site.quizzes.values())
+
+
+class Over(NamedTuple):
+    """A quiz whose solutions a student may see, so that its questions can be set again with new numbers."""
+
+    quiz: Quiz
+    student: str
+    revision: Revision
+
+    @property
+    def questions(self) -> list[str]:
+        return [name for name, question in self.revision.sheet.outline.items() if can_be_redrawn(question)]
+
+    def note_shown(self, name: str, drawn: Drawn) -> None:
+        """Record that practice shows the key of the student's own question, as it does if there is only one."""
+        live, sheet = self.quiz.live, self.revision.sheet
+        with live.reading() as cases:
+            data = cases.variants.current(self.student).data.get(name, "")
+            is_theirs = data == drawn.digest or sheet.outline[name].kind in SHARED_KINDS
+            is_new = sheet.mode == "graded" and is_theirs and reveal(cases, self.student, [data])
+        if is_new:
+            live.record("see a solution", self.student, lambda now: reveal(now, self.student, [data]), lasting=True)
+
+
+def quiz_that_is_over(learner: Learner, slug: str) -> Over | None:
+    """Return one of the learner's quizzes, if nobody can still answer it and its solutions are not withheld."""
+    for served, member in learner.places:
+        if (quiz := served.quizzes.get(slug)) and not quiz.graded() and quiz.live.access(member.id).sees_marks:
+            with quiz.live.reading() as cases:
+                revision = cases.variants.revision
+            return Over(quiz, member.id, revision) if revision.source else None
+    return None
+
+
+def offered_skills(learner: Learner) -> list[Skill]:
+    """Return the instructor's own questions that have `practice = true`, from the quizzes that are over."""
+    skills, visit = [], learner.visit
+    for slug, quiz in (item for served, _ in learner.places for item in served.quizzes.items()):
+        outline = quiz.live.sheet.outline
+        if any(question.week for question in outline.values()) and (over := quiz_that_is_over(learner, slug)):
+            number = over.revision.number
+            if number not in quiz.offered:
+                quiz.offered[number] = visit.site.lanes.practice.run(visit.who, exercises.offered, over.revision)
+            skills += [Skill(outline[name].week, source_name(slug, name)) for name in quiz.offered[number]]
+    return skills

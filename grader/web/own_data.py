@@ -7,6 +7,7 @@ from markupsafe import Markup
 from starlette.exceptions import HTTPException
 from starlette.responses import RedirectResponse, Response
 
+from grader.student.skills import WEEK_OF
 from grader.web import data_forms
 from grader.web.data_forms import Worked
 from grader.web.limits import CLOSED, is_still_asked, limits_of
@@ -17,7 +18,6 @@ from templates.titles import kind_title, kinds_matching
 
 LONGEST_ADDRESS = 8000  # characters, which browsers and proxies all take
 IN_A_QUIZ = "These data are in a graded quiz that someone can still answer."
-WEEK_OF = {kind: week for week, topic in TOPICS.items() for kind in topic.kinds.split()}
 
 
 def _kinds(visit: Visit) -> Response:

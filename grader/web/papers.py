@@ -18,13 +18,14 @@ from grader.store.origins import Origin
 from grader.store.results import Submission
 from grader.store.variants import StoredVariant
 from grader.student.checking import Check, CheckedPart, check_answers
+from grader.web.inputs import Input, input_for
 from grader.web.quizzes import live_at
 from problems.answers import Number
-from problems.answers.choice import Choice
 from problems.errors import InputError
-from problems.questions.question import Part
 from problems.words import unquoted
+from templates.figures.scene import Scene
 from templates.media.html import html
+from templates.passage import without_figures
 from templates.wording import Wording
 
 
@@ -34,17 +35,14 @@ class Box(NamedTuple):
     name: str
     marks: str
     prompt: Markup
-    expected: str
-    letters: str  # to choose from
-    lines: int  # more than one for code or prose
-    starter: str
+    rounding: Markup
+    input: Input
 
 
 class Posed(NamedTuple):
     name: str
     situation: Markup
     boxes: list[Box]
-    rounding: Markup
 
 
 class Said(NamedTuple):
@@ -60,16 +58,14 @@ def warm_up() -> None:
     html(["*Find* $x^2$."])
 
 
-def _box(name: str, part: Part, wording: Wording) -> Box:
-    asked, prompt = part.asked, html(wording.prompt(name))
-    letters, starter = asked.letters if isinstance(asked, Choice) else "", part.code.starter if part.code else ""
-    lines = 10 if part.code else 6 if part.is_written else 1
-    return Box(name, part.marks, prompt, unquoted(asked.expected), letters, lines, starter)
-
-
 def posed(name: str, wording: Wording) -> Posed:
-    boxes = [_box(part_name, part, wording) for part_name, part in wording.question.parts.items()]
-    return Posed(name, html(wording.situation()), boxes, html(wording.rounding()))
+    situation, boxes = wording.situation(), []
+    for part_name, part in wording.question.parts.items():
+        prompt, rounding = html(wording.prompt(part_name)), html(wording.rounding(part_name))
+        boxes.append(Box(part_name, part.marks, prompt, rounding, input_for(part_name, part, situation)))
+    if len(boxes) == 1 and boxes[0].input.figure and sum(isinstance(block, Scene) for block in situation) == 1:
+        situation = without_figures(situation)  # the figure is shown beside its buttons, where it can be tapped
+    return Posed(name, html(situation), boxes)
 
 
 def paper(sheet: Sheet, stored: bytes) -> list[Posed]:
@@ -134,12 +130,3 @@ def notebook_from(sheet: Sheet, name: str, data: bytes) -> Submission:
 
 def body_of(page: str) -> Markup:
     return Markup(feedback.body_of(page))
-
-
-def marks_page(folder: Path, student: str) -> Markup:
-    """Return a student's feedback, or nothing if none of their work could be marked."""
-    live = live_at(folder)
-    if not (shown := live.feedback(student)):
-        return Markup()
-    view, withheld = shown
-    return body_of(feedback.page(live.sheet, student, view.questions, view.result, withheld))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from functools import cache, cached_property
 from typing import Any
 
@@ -11,6 +12,7 @@ from grader.grading.access import Access, access_of
 from grader.grading.withholding import Withholding, has_handed_in
 from grader.operations.live import LiveQuiz
 from grader.store import clock
+from grader.store.clock import Calendar
 from grader.store.course import Course
 from grader.store.facts import EVERYONE
 from grader.store.ids import digest_of, file_stem
@@ -18,8 +20,9 @@ from grader.store.key import Sheet, questions_of
 from grader.store.people import Member
 from grader.store.results import Policy, Submission
 from grader.store.variants import Variants
+from grader.student.skills import WEEK_OF, skill_of
 from grader.web.queue import Queue
-from problems.topics import DEFAULT_WEEK, TOPICS, weeks_of
+from problems.topics import ANY_WEEK, DEFAULT_WEEK, weeks_of
 
 live_at = cache(LiveQuiz)  # one for each folder in each worker process
 
@@ -80,6 +83,12 @@ class Graded:
             self._with_traces.add(holder)
 
 
+def day_of(attempt: Submission | None, calendar: Calendar) -> date:
+    """Return the day on which an attempt was handed in, or else recorded."""
+    time = attempt and (attempt.origin.time or attempt.came)
+    return calendar.local(calendar.instant(time) if time else clock.now()).date()
+
+
 def traces_of(kind: str, given: Mapping[str, Any]) -> set[str]:
     """Digests by which data are known again, whatever they are called and whatever their order.
 
@@ -94,14 +103,16 @@ def traces_of(kind: str, given: Mapping[str, Any]) -> set[str]:
 
 
 def _graded(variants: Variants) -> Graded:
-    kinds = {question.kind for question in variants.sheet.outline.values()}
-    samples = (variants.questions(student) for student in list(variants.students)[:1] if "concept" in kinds)
-    concepts = (question for sample in samples for question in sample.values() if question.kind == "concept")
-    return Graded(
-        variants,
-        frozenset(week for week, topic in TOPICS.items() if kinds.intersection(topic.kinds.split())),
-        frozenset(week for question in concepts for week in weeks_of(question.given.get("week", DEFAULT_WEEK))),
-    )
+    outline = variants.sheet.outline.values()
+    weeks = {question.week or WEEK_OF.get(question.kind, 0) for question in outline}
+    statements: set[int] = set()
+    if variants.students and any(question.kind in ANY_WEEK for question in outline):
+        for question in variants.questions(next(iter(variants.students))).values():  # only their data name the week
+            if question.kind == "concept":
+                statements.update(weeks_of(question.given.get("week", DEFAULT_WEEK)))
+            else:
+                weeks.add(skill_of(question, "").week)
+    return Graded(variants, frozenset(weeks), frozenset(statements))
 
 
 class Quiz:
@@ -110,6 +121,7 @@ class Quiz:
     def __init__(self, course: Course, name: str, slug: str) -> None:
         self.course, self.name, self.slug, self.folder = course, name, slug, course.folder_of(name)
         self.readings: dict[str, dict[str, Any]] = {}  # the last of each student's parts, with what it was of
+        self.offered: dict[int, list[str]] = {}  # the questions with `practice = true`, by revision
         self.queue = Queue()
         self._graded: Graded | None = None
 

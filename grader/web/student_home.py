@@ -1,63 +1,113 @@
-"""A student's home page for the term, and their marks on each quiz."""
+"""A student's home page for the term: what is due, what is new, the total so far, and what to practise."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
 from typing import NamedTuple
 
 from starlette.responses import Response
 
-from grader.store.facts import Appealed
-from grader.web import papers
-from grader.web.answering import HOME, StudentVisit, student_visit
-from grader.web.quizzes import Standing
-from grader.web.scanning import own_pages
+from grader.store.course import Scheme
+from grader.student.mastery import Skill
+from grader.student.records import ShownMarks
+from grader.student.skills import WEEK_OF
+from grader.terms.weeks import awaits_first_work, joined_too_late
+from grader.web.advice import next_to_practise
+from grader.web.courses import ServedCourse
+from grader.web.learners import learner_of
+from grader.web.limits import limits_of
+from grader.web.quizzes import Quiz, Standing
+from grader.web.student_marks import marks_now
 from grader.web.visits import Visit, anyone, go, person_in, route
-from problems.errors import InputError
 
-LONGEST_APPEAL = 2000
+MOST_SUGGESTIONS = 4
 
 
-class OwnQuiz(NamedTuple):
+@dataclass(frozen=True)
+class OwnQuiz:
     home: str
     standing: Standing
     due: str
     opens: str
+    group: str
+    marks: ShownMarks | None
+    is_missed: bool  # it closed with no work of theirs, so it counts as 0
+
+    @property
+    def share(self) -> Fraction | None:
+        """The share of its marks that count towards the term, once that is settled."""
+        sheet, marks = self.standing.sheet, self.marks
+        total = "0" if self.is_missed else marks.total if marks and marks.is_final else None
+        if total is None or sheet.mode != "graded" or not (worth := sheet.worth):
+            return None
+        return Fraction(total) / worth
+
+
+class Subtotal(NamedTuple):
+    """The mean share of one group of quizzes. Those in no group have the name ""."""
+
+    group: str
+    share: Fraction
+    counted: int
+    settled: int
+
+
+def subtotals(quizzes: Sequence[OwnQuiz], best: Mapping[str, int]) -> list[Subtotal]:
+    """Return the mean so far of each group, or of as many of its best quizzes as the course's scheme counts."""
+    groups: dict[str, list[Fraction]] = {}
+    for quiz in quizzes:
+        if (share := quiz.share) is not None:
+            groups.setdefault(quiz.group, []).append(share)
+    found = []
+    for group, shares in groups.items():
+        counted = sorted(shares, reverse=True)[: best.get(group)]
+        found.append(Subtotal(group, sum(counted, Fraction(0)) / len(counted), len(counted), len(shares)))
+    return found
+
+
+def _is_missed(quiz: Quiz, standing: Standing) -> bool:
+    if standing.access.phase != "closed" or standing.has_handed_in or standing.attempts:
+        return False
+    with quiz.live.reading() as cases:
+        return not (awaits_first_work(cases) or joined_too_late(cases, standing.student))
+
+
+def _own_quizzes(visit: Visit, served: ServedCourse, student: str) -> list[OwnQuiz]:
+    own, kept, listings = [], served.practice.shown_marks(student), served.course.quizzes()
+    for slug, quiz in served.quizzes.items():
+        if standing := quiz.standing(student):
+            times = (standing.access.dates.due, standing.access.dates.opens)
+            due, opens = (visit.when(time, served.course.calendar) if time else "" for time in times)
+            marks = marks_now(visit, served.practice, quiz, student, kept.get(slug)) if standing.has_marks else None
+            group = listings[quiz.name].group if quiz.name in listings else ""
+            own.append(OwnQuiz(quiz.home(student), standing, due, opens, group, marks, _is_missed(quiz, standing)))
+    return own
+
+
+def _coming_skills(quizzes: Sequence[OwnQuiz]) -> set[Skill]:
+    """Return the skills of the quizzes that the student can see and still answer."""
+    sheets = (
+        quiz.standing.sheet for quiz in quizzes if quiz.standing.access.sees_questions and quiz.standing.may_hand_in
+    )
+    kinds = {question.kind for sheet in sheets for question in sheet.outline.values()}
+    return {Skill(WEEK_OF[kind], kind) for kind in kinds & WEEK_OF.keys()}
 
 
 def _home(visit: Visit) -> Response:
     if not visit.site.courses:
         return go("/practice")
-    own, title, name, is_staff = [], "", "", False
-    for served in visit.site.courses:
-        is_staff = is_staff or bool(person_in(visit.request, served, staff=True))
-        if not (member := person_in(visit.request, served)):
-            continue
-        title, name = served.course.settings.title, member.name or member.id
-        for quiz in served.quizzes.values():
-            if standing := quiz.standing(member.id):
-                times = (standing.access.dates.due, standing.access.dates.opens)
-                due, opens = (visit.when(time, served.course.calendar) if time else "" for time in times)
-                own.append(OwnQuiz(quiz.home(member.id), standing, due, opens))
-    return visit.page("home", own=own, title=title, signed_in=name, is_staff=is_staff)
+    learner = learner_of(visit)
+    own = [quiz for served, member in learner.places for quiz in _own_quizzes(visit, served, member.id)]
+    settings = learner.places[0][0].course.settings if learner.places else None
+    return visit.page(
+        "home",
+        signed_in=learner.name,
+        title=settings.title if settings else "",
+        own=own,
+        subtotals=subtotals(own, (settings.scheme if settings else Scheme()).best),
+        suggestions=next_to_practise(learner, limits_of(visit), _coming_skills(own), MOST_SUGGESTIONS),
+        is_staff=any(person_in(visit.request, served, staff=True) for served in visit.site.courses),
+    )
 
 
-def _ask_for_a_second_look(visit: StudentVisit) -> Response:
-    standing, part, reason = visit.standing, visit.text("part"), visit.text("reason")
-    if not standing.has_marks or part not in standing.sheet.parts or not 0 < len(reason) <= LONGEST_APPEAL:
-        raise InputError(f"Choose a part that has marks, and say why in at most {LONGEST_APPEAL:,} characters.")
-    visit.site.hand_ins.count(visit.who)
-    appeal = Appealed(visit.student, part, reason)
-    visit.quiz.live.record("ask for a second look", visit.student, lambda _: [appeal], lasting=True)
-    return go(f"{visit.home}/marks#again")
-
-
-def _marks(visit: StudentVisit) -> Response:
-    if visit.is_post:
-        return _ask_for_a_second_look(visit)
-    lane, student = visit.site.lanes.marks, visit.student
-    body = lane.run(visit.who, papers.marks_page, visit.quiz.folder, student) if visit.standing.has_marks else ""
-    with visit.quiz.live.reading() as cases:
-        asked = cases.state.appeals.get(student, [])
-        appeals = [(appeal, appeal in cases.state.waiting.get((student, appeal.part), ())) for appeal in asked]
-    return visit.page("marks", feedback=body, pages=own_pages(visit), appeals=appeals, longest=LONGEST_APPEAL)
-
-
-ROUTES = [route("/", anyone, _home), route(f"{HOME}/marks", student_visit, _marks, "GET POST")]
+ROUTES = [route("/", anyone, _home)]

@@ -29,7 +29,10 @@ from templates.pages import render_web_page
 
 FORM_MEGABYTES, LONGEST_TEXT, MOST_FILES = 1, 20_000, 1000
 COOKIE_SECONDS = 180 * 24 * 3600
-_STATIC = {"app.css": ("fonts/maths.css", "pages/page.css", "web/app.css"), "app.js": ("web/app.js",)}
+_STATIC = {
+    "app.css": ("fonts/maths.css", "pages/page.css", "web/app.css", "web/inputs.css", "web/learning.css"),
+    "app.js": ("web/inputs.js", "web/app.js"),
+}
 
 
 @dataclass

@@ -85,6 +85,16 @@ def prose(text: str, maths: Maths = mathml, inline: bool = False) -> str:
     return written
 
 
+def with_formulas(text: str) -> Markup:
+    """Return a comment as it was typed, with only its formulas typeset."""
+    written, end = [], 0
+    for found in FORMULA.finditer(text):
+        if tex := found[3] or found[4]:
+            written += [escape(text[end : found.start()]), mathml(tex.strip())]
+            end = found.end()
+    return Markup("".join(written) + escape(text[end:]))
+
+
 @cache
 def _cell_writer(maths: Maths) -> Callable[[str], str]:
     return lru_cache(1 << 13)(lambda cell: prose.__wrapped__(cell, maths, True))

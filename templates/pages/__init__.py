@@ -5,7 +5,7 @@ from typing import Any
 from markupsafe import Markup
 
 from templates.environment import render
-from templates.media.html import html, prose
+from templates.media.html import html, prose, with_formulas
 
 
 def _inline(passage: list[str]) -> Markup:
@@ -13,8 +13,8 @@ def _inline(passage: list[str]) -> Markup:
 
 
 def render_web_page(name: str, /, **values: Any) -> str:
-    return render(f"web/{name}.html.j2", html=html, inline=_inline, **values)
+    return render(f"web/{name}.html.j2", html=html, inline=_inline, with_formulas=with_formulas, **values)
 
 
 def render_page(name: str, **values: Any) -> str:
-    return render(f"pages/{name}.html.j2", html=html, inline=_inline, **values)
+    return render(f"pages/{name}.html.j2", html=html, inline=_inline, with_formulas=with_formulas, **values)

@@ -5,7 +5,7 @@ const PAUSE = 400, RETRY = 3000, PATIENCE = 20000; // milliseconds
 // Each box is sent with the text that the server last had for it, so the server can tell if another page has changed it.
 function live(form) {
   const place = form.dataset.keep, status = form.querySelector("[data-status]");
-  const names = [...new Set([...form.querySelectorAll(".answer [name]")].map((box) => box.name))];
+  const names = [...form.querySelectorAll("[data-answer]")].map((box) => box.name);
   const value = (name) => form.elements[name].value;
   const hidden = (name) => form.elements[name] ?? { value: "" };
   const made = { "made.variant": hidden("made.variant").value, "made.revision": hidden("made.revision").value };
@@ -29,7 +29,7 @@ function live(form) {
   };
   const setBox = (name, text) => {
     form.elements[name].value = text;
-    form.elements[name].dispatchEvent?.(new Event("change", { bubbles: true }));
+    form.elements[name].dispatchEvent(new Event("change", { bubbles: true }));
   };
   const tell = (words, trouble = false) => {
     if (!status) return;
@@ -85,7 +85,7 @@ function live(form) {
     unsent[name] = value(name);
     keep();
     const count = form.querySelector("[data-count]");
-    const isAnswered = (each) => !["", form.elements[each].dataset?.starter?.trim()].includes(value(each).trim());
+    const isAnswered = (each) => !["", form.elements[each].dataset.starter?.trim()].includes(value(each).trim());
     if (count) count.textContent = `${names.filter(isAnswered).length} of ${names.length} answered`;
     tell("Saving…");
     later(PAUSE);
@@ -135,8 +135,9 @@ function live(form) {
   form.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || event.isComposing || event.target.tagName !== "INPUT") return;
     event.preventDefault();
-    const next = form.elements[names[names.indexOf(event.target.name) + 1] ?? "do"];
-    (next[0] ?? next).focus();
+    const answers = [...form.querySelectorAll(".answer")];
+    const next = answers[answers.indexOf(event.target.closest(".answer")) + 1] ?? form.querySelector(".bar");
+    next.querySelector("input, textarea, button").focus();
   });
   // With no connection, stay on the page and say so.
   form.addEventListener("submit", async (event) => {
@@ -149,11 +150,25 @@ function live(form) {
     }
     clearTimeout(timer);
     await sending;
+    if (event.submitter?.value === "save") keepScroll();
     leaving = true;
     form.requestSubmit(event.submitter);
     leaving = false;
   });
 }
+
+// The page that comes back after Save or Check opens where this one was.
+function keepScroll() {
+  try {
+    sessionStorage.setItem(location.pathname, scrollY);
+  } catch {}
+}
+try {
+  const top = sessionStorage.getItem(location.pathname);
+  sessionStorage.removeItem(location.pathname);
+  if (top && !location.hash && !document.querySelector("main > [role=alert]")) scrollTo(0, Number(top));
+} catch {}
+
 document.querySelectorAll("form[data-live]").forEach(live);
 
 try {

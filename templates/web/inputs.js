@@ -117,7 +117,7 @@ function pickOne(buttons, text) {
 
 // Move the texts of the options or statements, which the question lists above, beside their buttons.
 function moveWordsToButtons(element) {
-  const labels = allIn(element, "label:has([data-group])");
+  const labels = allIn(element, "label:has([name])");
   const isAbove = (list) => list.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_FOLLOWING;
   const list = allIn(element.closest(".card"), ":is(ol, ul):not(li *, .answer *)").findLast(isAbove);
   const items = [...(list?.children ?? [])];
@@ -133,11 +133,6 @@ function moveWordsToButtons(element) {
 }
 
 function connectView(answer, box, element) {
-  // Radio buttons need a name to form a group. They belong to no form, so only the text is sent.
-  for (const button of allIn(element, "[data-group]")) {
-    button.name = button.dataset.group;
-    button.setAttribute("form", "");
-  }
   const view = VIEWS[element.dataset.view](element);
   const figure = answer.querySelector(".tappable"), badges = allIn(answer, ".tappable > span");
   let isWriting = false;
@@ -163,6 +158,7 @@ function connectView(answer, box, element) {
     isWriting = false;
   });
   box.addEventListener("input", follow);
+  box.addEventListener("change", follow); // a script has put back an answer that was saved elsewhere
   addEventListener("pageshow", follow);
   answer.querySelector("[data-clear]")?.addEventListener("click", () => write(""));
 

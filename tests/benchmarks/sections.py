@@ -202,6 +202,13 @@ def large(run: Run):
         shutil.rmtree(run.scratch / "large")
 
 
+def practice(run: Run):
+    """a class practises, one question each in two minutes. The goal is 2,000 students, and 95% in under 200 ms."""
+    sizes = ["--students", str(2 * run.students), "--seconds", str(max(0.12 * run.students, 3))]
+    subprocess.run([sys.executable, "-m", "tests.benchmarks.practice", *sizes], cwd=ROOT)
+
+
 SECTIONS = {"speed": speed, "start": start, "print": paper, "size": size, "weeks": weeks}
-SECTIONS |= {"commands": commands, "screens": screens, "code": code, "web": web, "scans": scans, "large": large}
+SECTIONS |= {"commands": commands, "screens": screens, "code": code, "web": web, "scans": scans}
+SECTIONS |= {"practice": practice, "large": large}
 USUAL = ["speed", "start", "print", "size"]

@@ -5,9 +5,9 @@ from itertools import count, islice, pairwise
 
 import pytest
 
-from grader.student.aiming import MOST_DRAWS, catches, first_that_catches, mistakes_shown, practice_variant
+from grader.student.aiming import MOST_DRAWS, catches, first_that_catches, mistakes_shown, practice_seed
 from grader.student.mastery import Mistake, Outcome, Progress, Skill, progress_of
-from problems.drawing.variant import Recipe
+from problems.drawing.variant import Recipe, draw
 from problems.questions.marking import mark_question
 from problems.questions.stated import settings_of
 from problems.topics import kind_named
@@ -21,8 +21,9 @@ def on(day, verdict, skill=KNN, **details):
     return Outcome(START + timedelta(day), skill, "label", verdict, **details)
 
 
-def recipe_of(kind, ask):
-    return Recipe("answer", kind_named(kind), settings_of(kind_named(kind), [ask]))
+def drawing(kind, ask):
+    recipe = Recipe("answer", kind_named(kind), settings_of(kind_named(kind), [ask]))
+    return lambda seed: draw(recipe, seed).question
 
 
 @pytest.mark.parametrize(
@@ -65,16 +66,16 @@ def test_the_weakest_skill_is_first_and_a_mastered_one_last():
 )
 def test_a_student_meets_their_misconception_until_it_is_mastered_and_then_no_more(kind, ask, misconception):
     """They answer four questions a day for a month, and learn better the third time that they are caught."""
-    skill, recipe, numbers = Skill(3, kind), recipe_of(kind, ask), count()
-    misconception = misconception or practice_variant(recipe, 0).question.given["statements"][0]
+    skill, question_of, numbers = Skill(3, kind), drawing(kind, ask), count()
+    misconception = misconception or question_of(0).given["statements"][0]
     progress, caught, returns = Progress(), [], []
     for today in (START + timedelta(day) for day in range(30) for _ in range(4)):
         review = progress.next_review([skill], today)
         number = next(numbers)
         if review:
-            number = first_that_catches(recipe, ask, review.mistake.name, islice(numbers, MOST_DRAWS))
+            number = first_that_catches(question_of, ask, review.mistake.name, islice(numbers, MOST_DRAWS))
             returns.append(today)
-        question = practice_variant(recipe, number).question
+        question = question_of(practice_seed(number))
         part = question.parts["answer"]
         shows = misconception in catches(question, part)
         assert shows or not review

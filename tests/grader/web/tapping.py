@@ -2,10 +2,27 @@
 
 import re
 
+import pytest
+
 from problems.answers import exact, rounding
 from problems.words import unquoted
 
 KEYS = {"<=": "≤", ">=": "≥", "=": "=", "and": "and", "-": "minus", "+": "plus", "/": "over", "x": "x", "y": "y"}
+
+
+@pytest.fixture
+def phone(page):
+    faults = []
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.on("pageerror", lambda error: faults.append(error))
+    yield page
+    assert faults == []
+
+
+def assert_accessible(page):
+    axe = pytest.importorskip("axe_playwright_python.sync_playwright").Axe()
+    assert [(found["id"], found["nodes"][0]["html"]) for found in axe.run(page).response["violations"]] == []
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 def _key_in(page, answer, box, text):

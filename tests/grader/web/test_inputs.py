@@ -1,15 +1,15 @@
 """The controls for each answer type, and Practice and "Your data" in a browser."""
 
-import msgspec
 import pytest
 
+from grader.store.key import questions_of
 from grader.student.coaching import fresh
 from grader.web import exercises
 from grader.web.inputs import input_for
-from problems.questions.question import Question
 from problems.topics import kind_named, kinds_of
 from tests.grader.browser.conftest import page as page
-from tests.grader.web.tapping import tap_in
+from tests.grader.web.tapping import assert_accessible, tap_in
+from tests.grader.web.tapping import phone as phone
 from tests.serving import Server
 
 
@@ -20,26 +20,11 @@ def server():
         assert started.log == ""
 
 
-@pytest.fixture
-def phone(page):
-    faults = []
-    page.set_viewport_size({"width": 390, "height": 800})
-    page.on("pageerror", lambda error: faults.append(error))
-    yield page
-    assert faults == []
-
-
 def open_question(page, server, week, kind, ask):
     """Open a practice question, and return its one part."""
     page.goto(f"{server.address}/practice/question?week={week}&kind={kind}&ask={ask}&number=1")
     drawn = exercises.drawn(exercises.Pick(kind, ask, week, "medium", 1))
-    return msgspec.json.decode(drawn.question, type=Question).parts["answer"]
-
-
-def assert_accessible(page):
-    axe = pytest.importorskip("axe_playwright_python.sync_playwright").Axe()
-    assert [(found["id"], found["nodes"][0]["html"]) for found in axe.run(page).response["violations"]] == []
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    return questions_of(drawn.question)["answer"].parts["answer"]
 
 
 def test_no_control_depends_on_the_answer():

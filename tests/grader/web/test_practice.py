@@ -88,7 +88,7 @@ def test_an_open_quiz_closes_its_week_its_data_and_its_statements(course, tmp_pa
         assert [student.get(path).status for path in closed] == [200] * 4
 
 
-def test_a_students_data_stay_closed_until_they_have_handed_in(tmp_path):
+def test_once_a_quiz_has_closed_even_an_absent_students_data_are_solved(tmp_path):
     kinds = ["centroid", "mle", "beta"]  # points, a list of numbers, and single numbers
     (tmp_path / "quiz.toml").write_text(quiz(*(f'kind = "{kind}"' for kind in kinds)))
     record = generate(tmp_path / "quiz.toml", tmp_path / "week", count=1).key.students["s001"]
@@ -101,6 +101,4 @@ def test_a_students_data_stay_closed_until_they_have_handed_in(tmp_path):
                 typed = {name: str(value).replace("'", "") for name, value in each.given.items() if value is not None}
                 yield student.post(f"/solve?kind={each.kind}", typed).words
 
-        assert ["can still answer" in words for words in solved()] == [True] * 3
-        student.hand_in({"q1": "1"})
         assert ["Answers." in words for words in solved()] == [True] * 3

@@ -1,0 +1,82 @@
+"""What to practise next, in the words and with the links that pages show."""
+
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+from grader.student.mastery import Outcome, Progress, Review, Skill
+from grader.student.skills import is_source
+from grader.web.learners import Learner
+from grader.web.limits import Limits, offered_skills, quiz_that_is_over
+from grader.web.quizzes import Quiz
+from problems.topics import TOPICS
+from templates.titles import in_words, kind_title
+
+
+class Suggestion(NamedTuple):
+    title: str
+    reason: str
+    address: str
+
+
+def skill_title(skill: Skill, quizzes: Mapping[str, Quiz]) -> str:
+    """Return a kind's title, or for an instructor's own question its place in its quiz."""
+    if not is_source(skill.kind):
+        return kind_title(skill.kind)
+    slug, _, name = skill.kind.rpartition(":")
+    if slug not in quizzes:
+        return in_words(name)
+    return f"{quizzes[slug].live.sheet.title}: {quizzes[slug].live.sheet.heading(name)}"
+
+
+def address_for(skill: Skill, ask: str = "", mistake: str = "", origin: str = "") -> str:
+    """Return the address of a new question on a skill, like the one that `origin` names, which would show a mistake."""
+    query = {"week": skill.week, "kind": skill.kind, "ask": ask, "mistake": mistake, "like": origin}
+    return "/practice/next?" + urlencode({name: value for name, value in query.items() if value})
+
+
+def address_after(outcome: Outcome) -> str:
+    """Return the address of "Practise this" for a lost mark."""
+    return address_for(outcome.skill, outcome.ask, next(iter(outcome.made), ""), outcome.origin)
+
+
+def open_skills(learner: Learner, limits: Limits, progress: Progress) -> list[Skill]:
+    """Return every skill that the learner can practise now. An own question that they have met is one too."""
+    met = [skill for skill in progress.records if is_source(skill.kind)]
+    over = {slug for slug in {skill.kind.rpartition(":")[0] for skill in met} if quiz_that_is_over(learner, slug)}
+    own = [*offered_skills(learner), *(skill for skill in met if skill.kind.rpartition(":")[0] in over)]
+    return [skill for week in TOPICS for skill in limits.skills(week)] + list(dict.fromkeys(own))
+
+
+def _for_review(review: Review, quizzes: Mapping[str, Quiz]) -> Suggestion:
+    skill, ask, name = review.mistake
+    if skill.kind == "concept":
+        reason = f"A statement of week {skill.week} that you misjudged"
+    else:
+        reason = f"Last time: {name.replace('-', ' ')}" if name else "You missed one like this"
+    return Suggestion(skill_title(skill, quizzes), reason, address_for(skill, ask, name, review.origin))
+
+
+def comebacks(learner: Learner, progress: Progress, skills: Collection[Skill], most: int) -> list[Suggestion]:
+    """Return one suggestion for each of these skills in which a mistake is due to come back."""
+    first: dict[Skill, Review] = {}
+    for review in progress.due(learner.today):
+        if review.mistake.skill in skills:
+            first.setdefault(review.mistake.skill, review)
+    quizzes = learner.visit.site.quizzes
+    return [_for_review(review, quizzes) for review in list(first.values())[:most]]
+
+
+def next_to_practise(learner: Learner, limits: Limits, coming: Collection[Skill], most: int) -> list[Suggestion]:
+    """Return the mistakes that are due, and then the weakest skills among those tried and those `coming` in a quiz."""
+    progress = learner.progress()
+    skills = open_skills(learner, limits, progress)
+    suggestions = comebacks(learner, progress, set(skills), most)
+    waiting = {mistake.skill for mistake in progress.reviews}
+    relevant = [skill for skill in skills if skill not in waiting and (skill in progress.records or skill in coming)]
+    for skill in progress.weakest(relevant, learner.today)[:most]:
+        if not progress.is_mastered(skill):
+            record = progress.records.get(skill)
+            reason = f"{record.right} of {record.answers} right so far" if record else "Not tried yet"
+            suggestions.append(Suggestion(skill_title(skill, learner.visit.site.quizzes), reason, address_for(skill)))
+    return suggestions[:most]

@@ -1,0 +1,129 @@
+"""The page of one practice question.
+
+Its address holds how far the student has got with the question, so Back and Reload work as on any page.
+"""
+
+from dataclasses import replace
+from urllib.parse import urlencode
+
+import msgspec
+from starlette.datastructures import FormData
+from starlette.exceptions import HTTPException
+from starlette.responses import JSONResponse, Response
+
+from grader.student.mastery import Outcome, Verdict
+from grader.student.skills import USUAL_DIFFICULTY
+from grader.web import exercises
+from grader.web.advice import skill_title
+from grader.web.exercises import Drawn, Exercise, Pick, Work
+from grader.web.learners import Learner, learner_of
+from grader.web.limits import CLOSED, Over, limits_of, quiz_that_is_over
+from grader.web.visits import Visit, anyone, go, route
+from problems.topics import DEFAULT_WEEK, TOPICS
+
+QUESTION = "/practice/question"
+TYPED = "typed."  # before a part's name, for its answer in an address
+EVERY_STEP = 999
+LONGEST_ANSWER = 2000  # characters, since an answer goes into an address
+LARGEST_NUMBER = 2**62  # that the database holds
+
+
+def _quiz_of(learner: Learner, source: str) -> tuple[Over, str] | None:
+    """Return the quiz that a source names and its question's name, if the learner may be set that question."""
+    slug, _, name = source.rpartition(":")
+    over = quiz_that_is_over(learner, slug)
+    return (over, name) if over and name in over.questions else None
+
+
+def drawn_for(learner: Learner, pick: Pick, mistake: str = "") -> Drawn | None:
+    """Return the question that a pick stands for, or None if it is from a quiz that is not over."""
+    lane, who = learner.visit.site.lanes.practice, learner.visit.who
+    if not pick.source:
+        return lane.run(who, exercises.drawn, pick, mistake)
+    found = _quiz_of(learner, pick.source)
+    return lane.run(who, exercises.redrawn, pick, mistake, found[0].revision) if found else None
+
+
+def _question_at(learner: Learner, address: Visit) -> tuple[Drawn, bool]:
+    """Return the question that an address names, and whether the learner has had help with it before."""
+    number = min(address.number("number"), LARGEST_NUMBER)
+    if begun := learner.begun(number):
+        drawn: Drawn | None = msgspec.json.decode(begun.drawn, type=Drawn)
+    else:
+        level, week = address.text("difficulty", USUAL_DIFFICULTY), address.number("week", DEFAULT_WEEK)
+        drawn = drawn_for(
+            learner, Pick(address.text("kind"), address.text("ask"), week, level, number, address.text("source"))
+        )
+    if drawn is None or not limits_of(learner.visit).allows(drawn):
+        raise HTTPException(403, CLOSED)
+    if drawn.pick.source:
+        if not (found := _quiz_of(learner, drawn.pick.source)):
+            raise HTTPException(403, CLOSED)
+        found[0].note_shown(found[1], drawn)
+    if not begun:
+        learner.begin(number, f"{QUESTION}?{urlencode(drawn.pick._asdict())}", msgspec.json.encode(drawn))
+    return drawn, bool(begun and begun.is_helped)
+
+
+def _after_button(visit: Visit, address: Visit, texts: dict[str, str]) -> Response:
+    """Return a redirect to the question as the pressed button leaves it, at the place that has changed."""
+    action, before = visit.text("do"), visit.request.query_params
+    if any(len(text) > LONGEST_ANSWER for text in texts.values()):
+        raise HTTPException(413, f"An answer in Practice may have at most {LONGEST_ANSWER:,} characters.")
+    is_unchanged = all(text == address.text(TYPED + name) for name, text in texts.items())
+    steps = EVERY_STEP if action == "solution" else address.number("steps") + (action == "step")
+    state = {
+        "checked": int(action == "check" or ("checked" in before and is_unchanged)),
+        "hinted": int(action == "hint" or "hinted" in before),
+        "steps": steps,
+    }
+    query = {**before, **{TYPED + name: text for name, text in texts.items()}, **state}
+    places = {"hint": "hint", "step": f"step-{steps}", "solution": "working"}
+    place = places.get(action, f"{next(iter(texts))}-said")
+    return go(f"{QUESTION}?{urlencode({name: value for name, value in query.items() if value})}#{place}")
+
+
+def _outcomes(learner: Learner, drawn: Drawn, exercise: Exercise, is_helped: bool) -> dict[str, Outcome]:
+    """Return what the work shows. To read the whole solution with no answer is to have got the question wrong."""
+    outcomes, origin = {}, drawn.pick.source or drawn.pick.difficulty
+    for name, tried in exercise.tried.items():
+        if tried.is_right is not None or exercise.answers:
+            verdict: Verdict = "wrong" if not tried.is_right else "helped" if is_helped else "right"
+            outcomes[name] = Outcome(learner.today, drawn.skill, tried.ask, verdict, tried.made, tried.catches, origin)
+    return outcomes
+
+
+def _question(visit: Visit) -> Response:
+    learner, lane = learner_of(visit), visit.site.lanes.practice
+    address = replace(visit, form=FormData())  # a part may have any name, so the form must not hide the address
+    drawn, was_helped = _question_at(learner, address)
+    if visit.is_post and visit.text("do") == "read":
+        texts = {name: visit.text(name) for name in drawn.parts if name in visit.form}
+        return JSONResponse(lane.run(visit.who, exercises.readings, drawn, texts))
+    if visit.is_post:
+        return _after_button(visit, address, {name: visit.text(name) for name in drawn.parts})
+    texts = {name: visit.text(TYPED + name) for name in drawn.parts}
+    work = Work(texts, bool(visit.text("checked")), bool(visit.text("hinted")), visit.number("steps"))
+    if work.is_helped and not was_helped:
+        learner.note_help(drawn.pick.number)
+    exercise = lane.run(visit.who, exercises.exercise, drawn, work)
+    learner.finish(drawn.pick.number, _outcomes(learner, drawn, exercise, work.is_helped or was_helped))
+    retried = _quiz_of(learner, drawn.pick.source) if visit.text("retry") else None
+    is_right = all(tried.is_right for tried in exercise.tried.values())
+    response = visit.page(
+        "exercise",
+        signed_in=learner.name,
+        pick=drawn.pick,
+        exercise=exercise,
+        work=work,
+        title=skill_title(drawn.skill, visit.site.quizzes),
+        topic=TOPICS.get(drawn.skill.week),
+        retried=retried,
+        is_mastered=is_right and learner.progress().is_mastered(drawn.skill),
+        query=visit.request.query_params,
+        longest=LONGEST_ANSWER,
+    )
+    return learner.keep(response)
+
+
+ROUTES = [route(QUESTION, anyone, _question, "GET POST")]

@@ -1,0 +1,139 @@
+"""A student's marks on one quiz: their feedback, and their requests for a second look."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from markupsafe import Markup
+from msgspec.structs import replace
+from starlette.responses import Response
+
+from grader.grading.cases import Cases
+from grader.grading.withholding import Withholding
+from grader.reports import feedback
+from grader.store.facts import Appealed
+from grader.store.ids import digest_of
+from grader.store.program import program_digest
+from grader.store.results import PartResult
+from grader.student.mastery import Outcome
+from grader.student.records import PracticeRecords, ShownMarks
+from grader.student.skills import outcomes_of
+from grader.web.advice import address_after
+from grader.web.answering import HOME, StudentVisit, student_visit
+from grader.web.learners import learner_of
+from grader.web.limits import quiz_that_is_over
+from grader.web.papers import body_of
+from grader.web.quizzes import Quiz, day_of, live_at
+from grader.web.scanning import own_pages
+from grader.web.visits import Visit, go, route
+from problems.errors import InputError
+
+LONGEST_APPEAL = 2000
+
+
+class Marked(NamedTuple):
+    """What a student may see of their result on a quiz."""
+
+    marks: ShownMarks
+    parts: dict[str, PartResult]
+    outcomes: dict[str, Outcome]
+    page: Markup
+
+
+def _requests(cases: Cases, student: str) -> list[tuple[Appealed, bool]]:
+    """Return a student's requests for a second look, each with whether it still waits for a marker."""
+    waiting = cases.state.waiting
+    return [(asked, asked in waiting.get((student, asked.part), ())) for asked in cases.state.appeals.get(student, ())]
+
+
+def _basis(cases: Cases, student: str) -> str:
+    """Return a digest of all that the marks which a student sees depend on."""
+    case = cases.of(student, weigh=False)
+    attempts = [attempt.id for attempt in cases.attempts(student)]
+    withheld = Withholding(cases).of(student, case.submission)
+    rules = cases.state.revision, cases.state.policy, program_digest()
+    return digest_of(case, attempts, withheld, _requests(cases, student), rules)
+
+
+def marked(folder: Path, slug: str, student: str, with_page: bool) -> Marked | None:
+    """Return a student's result, or None if none of their work could be marked. This runs in a worker process."""
+    live = live_at(folder)
+    with live.reading() as cases:
+        basis, replies = _basis(cases, student), sum(not is_waiting for _, is_waiting in _requests(cases, student))
+    if not (shown := live.feedback(student)):
+        return None
+    view, withheld = shown
+    result = view.result
+    with live.reading() as cases:
+        day = day_of(cases.state.submissions.get(result.attempt), cases.calendar)
+    solved = {name: question for name, question in view.questions.items() if name not in withheld.solutions}
+    outcomes = outcomes_of(slug, solved, result, day)
+    sealed = {part for name in withheld.verdicts for part in view.questions[name].parts}
+    parts = {name: got for name, got in result.parts.items() if name not in sealed}
+    total = None if withheld.verdicts else result.total
+    comments = [said.comment for said in (result.checked, *(got.override for got in parts.values())) if said]
+    content = digest_of(total, [got.marks for got in parts.values()], list(filter(None, comments)))
+    page = ""
+    if with_page:
+        links = {name: address_after(outcome) for name, outcome in outcomes.items() if outcome.verdict == "wrong"}
+        page = feedback.page(live.sheet, student, view.questions, result, withheld, links)
+    return Marked(ShownMarks(basis, total, result.status == "graded", content, replies), parts, outcomes, body_of(page))
+
+
+def marks_now(
+    visit: Visit, records: PracticeRecords, quiz: Quiz, student: str, kept: ShownMarks | None
+) -> ShownMarks | None:
+    """Return a student's marks on a quiz. They are worked out only if something has changed since they were `kept`."""
+    with quiz.live.reading() as cases:
+        if kept and kept.basis == _basis(cases, student):
+            return kept
+    if not (found := visit.site.lanes.marks.run(visit.who, marked, quiz.folder, quiz.slug, student, False)):
+        return None
+    marks = (
+        replace(found.marks, read_content=kept.read_content, read_replies=kept.read_replies) if kept else found.marks
+    )
+    records.save_marks(student, quiz.slug, marks, found.outcomes)
+    return marks
+
+
+def _ask_for_a_second_look(visit: StudentVisit) -> Response:
+    standing, part, reason = visit.standing, visit.text("part"), visit.text("reason")
+    if not standing.has_marks or part not in standing.sheet.parts or not 0 < len(reason) <= LONGEST_APPEAL:
+        raise InputError(f"Choose a part that has marks, and say why in at most {LONGEST_APPEAL:,} characters.")
+    visit.site.hand_ins.count(visit.who)
+    appeal = Appealed(visit.student, part, reason)
+    visit.quiz.live.record("ask for a second look", visit.student, lambda _: [appeal], lasting=True)
+    return go(f"{visit.home}/marks#requests")
+
+
+def _note_as_read(visit: StudentVisit, found: Marked) -> bool:
+    """Record that the student has now read these marks. Return whether a reply among them is new to them."""
+    slug = visit.quiz.slug
+    records = next(served.practice for served in visit.site.courses if slug in served.quizzes)
+    kept = records.shown_marks(visit.student).get(slug)
+    read = replace(found.marks, read_content=found.marks.content, read_replies=found.marks.replies)
+    if read != kept:
+        records.save_marks(visit.student, slug, read, None if kept and kept.basis == read.basis else found.outcomes)
+    return read.replies > (kept.read_replies if kept else 0)
+
+
+def _marks(visit: StudentVisit) -> Response:
+    if visit.is_post:
+        return _ask_for_a_second_look(visit)
+    quiz, student, found = visit.quiz, visit.student, None
+    if visit.standing.has_marks:
+        found = visit.site.lanes.marks.run(visit.who, marked, quiz.folder, quiz.slug, student, True)
+    with quiz.live.reading() as cases:
+        requests = _requests(cases, student)
+    over = quiz_that_is_over(learner_of(visit), quiz.slug)
+    return visit.page(
+        "marks",
+        marked=found,
+        pages=own_pages(visit),
+        requests=requests,
+        has_new_reply=bool(found and _note_as_read(visit, found)),
+        retry=quiz.slug if over and over.questions else "",
+        longest=LONGEST_APPEAL,
+    )
+
+
+ROUTES = [route(f"{HOME}/marks", student_visit, _marks, "GET POST")]
