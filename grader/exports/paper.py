@@ -166,7 +166,11 @@ def write(request: Request) -> list[str]:
     archive.save_printed(variants.course.database, variants.quiz, (sheet for batch in done for sheet in batch.printed))
 
     pages = [main.with_suffix(".html"), *(Path(f"{start}{name}.html") for name in _PAGES[1:])]
-    for path, section, bodies in zip(pages, _PAGES, zip(*(batch.bodies for batch in done))):
+    for place, (path, section) in enumerate(zip(pages, _PAGES)):
+        # A spare is of no use without its codes, so the sheets for a browser leave the spares out.
+        bodies = [
+            batch.bodies[place] for (name, _), batch in zip(batches, done) if (name, section) != (SPARES, "sheet")
+        ]
         opening, _, closing = render("pages/paper.html.j2", sheet=key, section=section).encode().partition(b"</main>")
         write_whole(path, b"".join([opening, *bodies, b"</main>", closing]))
     _remove_old_pdfs(main, start)
