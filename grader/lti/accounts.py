@@ -1,0 +1,49 @@
+"""Someone as their LMS describes them, at a launch or in its class list."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+Role = Literal["instructor", "ta", "student", "test student", "none"]
+
+_IN_COURSE = "http://purl.imsglobal.org/vocab/lis/v2/membership"
+_TEST_USER = "http://purl.imsglobal.org/vocab/lti/system/person#TestUser"
+
+
+@dataclass(frozen=True)
+class Account:
+    """Only `user_id` and `role` are always known. The rest depends on the LMS's privacy settings."""
+
+    user_id: str  # the LMS's own, unique within its issuer
+    role: Role
+    name: str = ""
+    student_number: str = ""  # Moodle's ID number, Canvas's SIS id
+    username: str = ""
+    email: str = ""
+
+    @property
+    def identifiers(self) -> tuple[str, ...]:
+        """Return what a roster may know this person by, with the best for a student id first."""
+        return tuple(dict.fromkeys(filter(None, (self.student_number, self.username, self.email))))
+
+
+def role_in_course(roles: Iterable[str]) -> Role:
+    """Return the role that someone has in the LMS course itself.
+
+    Canvas also names the roles that they have anywhere in the institution, and those give nothing here. Its TA is an
+    Instructor with the sub-role TeachingAssistant. Moodle's class list gives roles as bare words.
+    """
+    held = {role if ":" in role else f"{_IN_COURSE}#{role}" for role in roles}
+    if held & {f"{_IN_COURSE}/Instructor#TeachingAssistant", f"{_IN_COURSE}#TeachingAssistant"}:
+        return "ta"
+    if f"{_IN_COURSE}#Instructor" in held:
+        return "instructor"
+    if f"{_IN_COURSE}#Learner" in held:
+        return "test student" if _TEST_USER in held else "student"
+    return "none"
+
+
+def filled_in(value: object) -> str:
+    """Return a claim as one line of text. A variable that the LMS did not fill in arrives as `$name`, and gives ""."""
+    text = " ".join(str(value).split()) if isinstance(value, str | int) else ""
+    return "" if text.startswith("$") else text

@@ -1,0 +1,50 @@
+"""Secrets that expire: the codes that register an LMS and tie a course, used nonces, and sessions."""
+
+import secrets
+from hashlib import sha256
+from sqlite3 import Connection
+from time import time
+from typing import Literal
+
+Purpose = Literal["register", "tie", "nonce", "session"]
+
+CODE_SECONDS = 7 * 24 * 3600  # since an administrator may take days to act on a request
+_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # none looks like another
+
+
+def _digest(secret: str) -> str:
+    return sha256(secret.encode()).hexdigest()
+
+
+def keep(db: Connection, purpose: Purpose, secret: str, seconds: float, value: str = "") -> bool:
+    """Keep a secret for a time. Return False if it is kept already, as a nonce is that has been used."""
+    with db:
+        db.execute("DELETE FROM lti_secrets WHERE expires < ?", (time(),))
+        row = (purpose, _digest(secret), value, time() + seconds)
+        return db.execute("INSERT OR IGNORE INTO lti_secrets VALUES (?, ?, ?, ?)", row).rowcount == 1
+
+
+def look_up(db: Connection, purpose: Purpose, secret: str) -> str | None:
+    """Return the value that was kept with a secret, or None if the secret is unknown or has expired."""
+    query = "SELECT value FROM lti_secrets WHERE purpose = ? AND digest = ? AND expires >= ?"
+    row = db.execute(query, (purpose, _digest(secret), time())).fetchone()
+    return None if row is None else str(row[0])
+
+
+def use_up(db: Connection, purpose: Purpose, secret: str) -> bool:
+    """Forget a secret. Return whether it was still good, which it is for only one of several callers."""
+    with db:
+        query = "DELETE FROM lti_secrets WHERE purpose = ? AND digest = ? AND expires >= ?"
+        return db.execute(query, (purpose, _digest(secret), time())).rowcount == 1
+
+
+def new_code(db: Connection, purpose: Purpose) -> str:
+    """Return a new code that a person can read out or type."""
+    code = "-".join("".join(secrets.choice(_LETTERS) for _ in range(4)) for _ in range(4))
+    keep(db, purpose, as_typed(code), CODE_SECONDS)
+    return code
+
+
+def as_typed(code: str) -> str:
+    """Return a code without the case, spaces and dashes that typing or a mail program may have changed."""
+    return "".join(filter(str.isalnum, code.upper()))

@@ -1,0 +1,151 @@
+"""The outbox: the score that each student should have in each column of the LMS, and what has become of it.
+
+It holds only the latest score, and is brought up to date from the course, so a kill can at worst send one twice.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from sqlite3 import Connection
+from typing import Literal
+
+import msgspec
+
+from grader.lti.services import Score
+
+State = Literal[
+    "waiting",  # to be sent, perhaps after a passing error
+    "sent",
+    "failed",  # the LMS refused it. It is tried again now and then.
+    "held",  # the LMS has a grade that kmquiz did not send, and an instructor must choose
+    "kept",  # they chose the LMS's grade
+    "withdrawn",  # the LMS has a score of ours, but the student no longer has a final one
+]
+_FIELDS = "column_id, user_id, score, state, offered, overwrites, tries, reason"
+
+
+@dataclass(frozen=True)
+class Entry:
+    column_id: int
+    user_id: str
+    score: Score | None  # None if it was withdrawn. Such an entry waits only if an instructor asked to clear the grade.
+    state: State
+    offered: tuple[Score, ...]  # the scores of ours that the LMS may hold: the last that it took, and any tried since
+    overwrites: bool  # whether an instructor said to replace whatever the LMS holds
+    tries: int
+    reason: str
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+class Outbox:
+    """Each method is one transaction."""
+
+    def __init__(self, db: Connection) -> None:
+        self._db = db
+
+    def _entries(self, condition: str, *values: object) -> list[Entry]:
+        rows = self._db.execute(f"SELECT {_FIELDS} FROM lti_scores WHERE {condition}", values).fetchall()
+        return [
+            Entry(
+                column_id,
+                user_id,
+                msgspec.json.decode(score, type=Score | None),
+                state,
+                msgspec.json.decode(offered, type=tuple[Score, ...]),
+                bool(overwrites),
+                tries,
+                reason,
+            )
+            for column_id, user_id, score, state, offered, overwrites, tries, reason in rows
+        ]
+
+    def update(self, column_id: int, scores: Mapping[str, Score | None]) -> None:
+        """Bring a column up to date. `scores` has every student of the LMS course, with None if theirs is not final."""
+        entries = {entry.user_id: entry for entry in self._entries("column_id = ?", column_id)}
+        changed, dropped = [], [(column_id, user_id) for user_id in entries if user_id not in scores]
+        for user_id, score in scores.items():
+            entry = entries.get(user_id)
+            if score == (entry and entry.score):
+                continue
+            if score or (entry and entry.offered):
+                changed.append((column_id, user_id, _json(score), "waiting" if score else "withdrawn"))
+            else:
+                dropped.append((column_id, user_id))
+        if not (changed or dropped):
+            return
+        with self._db:
+            self._db.executemany("DELETE FROM lti_scores WHERE column_id = ? AND user_id = ?", dropped)
+            self._db.executemany(
+                """INSERT INTO lti_scores (column_id, user_id, score, state) VALUES (?, ?, ?, ?)
+                ON CONFLICT DO UPDATE SET score = excluded.score, state = excluded.state,
+                    overwrites = 0, tries = 0, next_try = 0, reason = ''""",
+                changed,
+            )
+
+    def due(self, column_id: int, now: float) -> list[Entry]:
+        """Return what should be sent now. Scores that have met errors come last, so that they hold up no others."""
+        condition = "column_id = ? AND state IN ('waiting', 'failed') AND next_try <= ? ORDER BY tries, user_id"
+        return self._entries(condition, column_id, now)
+
+    def offer(self, entries: Iterable[Entry]) -> None:
+        """Note that these scores are about to be sent, so that they are known as ours even if no reply is recorded."""
+        rows = [
+            (_json([*entry.offered, entry.score]), entry.column_id, entry.user_id)
+            for entry in entries
+            if entry.score and entry.score not in entry.offered
+        ]
+        with self._db:
+            self._db.executemany("UPDATE lti_scores SET offered = ? WHERE column_id = ? AND user_id = ?", rows)
+
+    def mark_sent(self, entry: Entry) -> None:
+        key = (entry.column_id, entry.user_id)
+        with self._db:
+            if entry.score is None:
+                self._db.execute("DELETE FROM lti_scores WHERE column_id = ? AND user_id = ?", key)
+            else:
+                self._db.execute(
+                    """UPDATE lti_scores SET state = 'sent', offered = ?, overwrites = 0, tries = 0, reason = ''
+                    WHERE column_id = ? AND user_id = ?""",
+                    (_json([entry.score]), *key),
+                )
+
+    def mark_unsent(self, entries: Iterable[Entry], state: State, reason: str, next_try: float = 0) -> None:
+        with self._db:
+            self._db.executemany(
+                """UPDATE lti_scores SET state = ?, reason = ?, next_try = ?, tries = tries + 1
+                WHERE column_id = ? AND user_id = ?""",
+                [(state, reason, next_try, entry.column_id, entry.user_id) for entry in entries],
+            )
+
+    def try_now(self, column_id: int) -> None:
+        """Make a column's unsent scores due, and check the held ones against the LMS again."""
+        with self._db:
+            self._db.execute(
+                """UPDATE lti_scores SET state = 'waiting', next_try = 0, tries = 0
+                WHERE column_id = ? AND state IN ('waiting', 'failed', 'held')""",
+                (column_id,),
+            )
+
+    def choose(self, column_id: int, user_ids: Iterable[str], choice: Literal["send", "keep", "clear"]) -> None:
+        """Record an instructor's choice about grades on which the LMS and kmquiz disagree."""
+        change, states = {
+            "send": ("state = 'waiting', overwrites = 1", "score != 'null' AND state IN ('held', 'kept')"),
+            "keep": ("state = 'kept'", "state IN ('held', 'withdrawn')"),
+            "clear": ("state = 'waiting'", "state = 'withdrawn'"),
+        }[choice]
+        with self._db:
+            self._db.executemany(
+                f"""UPDATE lti_scores SET {change}, next_try = 0, tries = 0
+                WHERE column_id = ? AND user_id = ? AND {states}""",
+                [(column_id, user_id) for user_id in user_ids],
+            )
+
+    def counts(self, column_id: int) -> Counter[State]:
+        rows = self._db.execute("SELECT state, count(*) FROM lti_scores WHERE column_id = ? GROUP BY 1", (column_id,))
+        return Counter(dict(rows.fetchall()))
+
+    def entries(self, column_id: int) -> list[Entry]:
+        return self._entries("column_id = ? ORDER BY state = 'sent', state, user_id", column_id)

@@ -1,0 +1,48 @@
+"""A registered LMS, which LTI calls a platform, and the addresses that may be trusted."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from problems.errors import InputError
+
+LOOPBACK = ("127.0.0.1", "::1", "localhost")
+_HOST_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyz0123456789.-_:[]")
+
+
+@dataclass(frozen=True)
+class Platform:
+    """One registration. All hosted Canvases share an issuer, so it takes the client id as well to name one."""
+
+    issuer: str
+    client_id: str
+    login_url: str
+    token_url: str
+    keys_url: str
+    token_audience: str = ""  # if the platform wants another than `token_url`
+    deployments: tuple[str, ...] = ()  # with none, a deployment is accepted when an instructor ties its course
+
+    def __post_init__(self) -> None:
+        if not (self.issuer and self.client_id):
+            raise InputError("an LMS needs both its issuer (platform ID) and the client ID that it gave kmquiz.")
+        for url in (self.login_url, self.token_url, self.keys_url):
+            require_safe(url)
+
+
+def origin_of(url: str) -> str:
+    """Return the scheme, host and port of an https or loopback address. Any other text gives ""."""
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        host = parts.netloc.lower()
+        is_private = parts.scheme == "https" or (parts.scheme == "http" and parts.hostname in LOOPBACK)
+        # Origins go into a Content-Security-Policy header, where a space or a semicolon would start something else.
+        if is_private and parts.hostname and parts.port != 0 and set(host) <= _HOST_CHARACTERS and url.isprintable():
+            return f"{parts.scheme}://{host.removesuffix(':443') if parts.scheme == 'https' else host}"
+    return ""
+
+
+def require_safe(url: str) -> str:
+    """Return the address if tokens and marks may be sent to it."""
+    if not origin_of(url):
+        raise InputError(f'"{url[:200]}" is not an address that starts with https://, which LTI needs.')
+    return url

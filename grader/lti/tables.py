@@ -1,0 +1,57 @@
+"""The tables that the LMS link keeps in the course's database. They are made when an instructor first sets it up."""
+
+from sqlite3 import Connection
+
+_SCHEMA = """
+-- The one key with which this course signs.
+CREATE TABLE IF NOT EXISTS lti_key (id INTEGER PRIMARY KEY CHECK (id = 1), private_pem TEXT NOT NULL);
+
+-- Secrets that expire: one-time codes, nonces that have been used, and sessions. Only their digests are kept.
+CREATE TABLE IF NOT EXISTS lti_secrets (
+    purpose TEXT NOT NULL, digest TEXT NOT NULL, value TEXT NOT NULL, expires REAL NOT NULL,
+    PRIMARY KEY (purpose, digest)
+) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS lti_secrets_by_expiry ON lti_secrets (expires);
+
+CREATE TABLE IF NOT EXISTS lti_platforms (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, issuer TEXT NOT NULL, client_id TEXT NOT NULL, platform TEXT NOT NULL,
+    UNIQUE (issuer, client_id)
+);
+
+-- The LMS courses that an instructor has tied to this course.
+CREATE TABLE IF NOT EXISTS lti_ties (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, platform_id INTEGER NOT NULL, deployment TEXT NOT NULL, context TEXT NOT NULL,
+    lms_course TEXT NOT NULL, section TEXT NOT NULL,
+    has_term_link INTEGER NOT NULL DEFAULT 0, adopted TEXT NOT NULL DEFAULT '[]',
+    listed_at REAL NOT NULL DEFAULT 0, problem TEXT NOT NULL DEFAULT '',
+    UNIQUE (platform_id, deployment, context)
+);
+
+CREATE TABLE IF NOT EXISTS lti_members (
+    tie_id INTEGER NOT NULL, user_id TEXT NOT NULL, account TEXT NOT NULL, listed_as TEXT, launched_as TEXT,
+    PRIMARY KEY (tie_id, user_id)
+) WITHOUT ROWID;
+
+CREATE TABLE IF NOT EXISTS lti_columns (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, tie_id INTEGER NOT NULL, path TEXT NOT NULL, url TEXT NOT NULL,
+    course TEXT NOT NULL, quiz TEXT NOT NULL, resource_id TEXT, has_link INTEGER NOT NULL,
+    UNIQUE (tie_id, path)
+);
+
+-- The outbox: the latest score of each student in each column, and what has become of it.
+CREATE TABLE IF NOT EXISTS lti_scores (
+    column_id INTEGER NOT NULL, user_id TEXT NOT NULL, score TEXT NOT NULL, state TEXT NOT NULL,
+    offered TEXT NOT NULL DEFAULT '[]', overwrites INTEGER NOT NULL DEFAULT 0,
+    tries INTEGER NOT NULL DEFAULT 0, next_try REAL NOT NULL DEFAULT 0, reason TEXT NOT NULL DEFAULT '',
+    PRIMARY KEY (column_id, user_id)
+) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS lti_scores_by_state ON lti_scores (column_id, state, next_try);
+"""
+
+
+def create_tables(db: Connection) -> None:
+    db.executescript(f"BEGIN IMMEDIATE; {_SCHEMA} COMMIT;")
+
+
+def has_tables(db: Connection) -> bool:
+    return db.execute("SELECT 1 FROM sqlite_master WHERE name = 'lti_scores'").fetchone() is not None
