@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from grader.lti.deep_linking import Target
 from grader.lti.services import LineItem
+from grader.store.database import Database
 
 
 @dataclass(frozen=True)
@@ -23,23 +24,23 @@ def _path(url: str) -> str:
     return urlsplit(url)._replace(scheme="", netloc="").geturl()
 
 
-def read_columns(db: Connection, tie_id: int) -> list[Column]:
+def read_columns(database: Database, tie_id: int) -> list[Column]:
     query = "SELECT id, url, course, quiz, has_link FROM lti_columns WHERE tie_id = ? ORDER BY id"
-    rows = db.execute(query, (tie_id,)).fetchall()
+    rows = database.rows(query, tie_id)
     return [Column(number, url, course, quiz, bool(has_link)) for number, url, course, quiz, has_link in rows]
 
 
-def note_launched(db: Connection, tie_id: int, url: str, target: Target) -> None:
+def note_launched(database: Database, tie_id: int, url: str, target: Target) -> None:
     """Record the column of a link that someone opened. If the link does not lead to a quiz, the column gets nothing."""
     query = "SELECT course, quiz FROM lti_columns WHERE tie_id = ? AND path = ?"
-    known = db.execute(query, (tie_id, _path(url))).fetchone()
-    is_news = tuple(known) != (target.course, target.quiz) if known else bool(target.quiz)
+    known = database.rows(query, tie_id, _path(url))
+    is_news = known != [(target.course, target.quiz)] if known else bool(target.quiz)
     if is_news:
-        with db:
-            _assign(db, tie_id, url, target, has_link=True)
+        with database.writing() as connection:
+            _assign(connection, tie_id, url, target, has_link=True)
 
 
-def note_listed(db: Connection, tie_id: int, items: Sequence[LineItem]) -> None:
+def note_listed(database: Database, tie_id: int, items: Sequence[LineItem]) -> None:
     """Record the LMS's whole list of columns, so that scores go out even if nobody has opened a quiz's link.
 
     Canvas keeps a column's resource id when its link is pointed at another quiz. So the list overrules a launch only
@@ -47,32 +48,32 @@ def note_listed(db: Connection, tie_id: int, items: Sequence[LineItem]) -> None:
     """
     listed = {_path(item.id): item for item in items}
     query = "SELECT path, resource_id FROM lti_columns WHERE tie_id = ?"
-    known: dict[str, str | None] = dict(db.execute(query, (tie_id,)).fetchall())
-    with db:
+    known: dict[str, str | None] = dict(database.rows(query, tie_id))
+    with database.writing() as connection:
         for path, resource_id in known.items():
             if resource_id is not None and path not in listed:  # it was listed before, and has been deleted
-                _forget(db, tie_id, path)
+                _forget(connection, tie_id, path)
         for path, item in listed.items():
             resource_id = item.resource_id or ""
             if known.get(path) == resource_id:
                 continue
             is_known_from_launch = path in known and known[path] is None
             if (target := Target.of_column(resource_id)) and not is_known_from_launch:
-                _assign(db, tie_id, item.id, target, has_link=bool(item.resource_link_id))
-            db.execute(
+                _assign(connection, tie_id, item.id, target, has_link=bool(item.resource_link_id))
+            connection.execute(
                 "UPDATE lti_columns SET resource_id = ? WHERE tie_id = ? AND path = ?", (resource_id, tie_id, path)
             )
 
 
-def _assign(db: Connection, tie_id: int, url: str, target: Target, has_link: bool) -> None:
-    db.execute(
+def _assign(connection: Connection, tie_id: int, url: str, target: Target, has_link: bool) -> None:
+    connection.execute(
         """INSERT INTO lti_columns (tie_id, path, url, course, quiz, has_link) VALUES (?, ?, ?, ?, ?, ?)
         ON CONFLICT DO UPDATE SET course = excluded.course, quiz = excluded.quiz, has_link = excluded.has_link""",
         (tie_id, _path(url), url, target.course, target.quiz, has_link),
     )
 
 
-def _forget(db: Connection, tie_id: int, path: str) -> None:
+def _forget(connection: Connection, tie_id: int, path: str) -> None:
     column = "FROM lti_columns WHERE tie_id = ? AND path = ?"
-    db.execute(f"DELETE FROM lti_scores WHERE column_id IN (SELECT id {column})", (tie_id, path))
-    db.execute(f"DELETE {column}", (tie_id, path))
+    connection.execute(f"DELETE FROM lti_scores WHERE column_id IN (SELECT id {column})", (tie_id, path))
+    connection.execute(f"DELETE {column}", (tie_id, path))

@@ -2,9 +2,10 @@
 
 import secrets
 from hashlib import sha256
-from sqlite3 import Connection
 from time import time
 from typing import Literal
+
+from grader.store.database import Database
 
 Purpose = Literal["register", "tie", "nonce", "session"]
 
@@ -16,32 +17,32 @@ def _digest(secret: str) -> str:
     return sha256(secret.encode()).hexdigest()
 
 
-def keep(db: Connection, purpose: Purpose, secret: str, seconds: float, value: str = "") -> bool:
+def keep(database: Database, purpose: Purpose, secret: str, seconds: float, value: str = "") -> bool:
     """Keep a secret for a time. Return False if it is kept already, as a nonce is that has been used."""
-    with db:
-        db.execute("DELETE FROM lti_secrets WHERE expires < ?", (time(),))
+    with database.writing() as connection:
+        connection.execute("DELETE FROM lti_secrets WHERE expires < ?", (time(),))
         row = (purpose, _digest(secret), value, time() + seconds)
-        return db.execute("INSERT OR IGNORE INTO lti_secrets VALUES (?, ?, ?, ?)", row).rowcount == 1
+        return connection.execute("INSERT OR IGNORE INTO lti_secrets VALUES (?, ?, ?, ?)", row).rowcount == 1
 
 
-def look_up(db: Connection, purpose: Purpose, secret: str) -> str | None:
+def look_up(database: Database, purpose: Purpose, secret: str) -> str | None:
     """Return the value that was kept with a secret, or None if the secret is unknown or has expired."""
     query = "SELECT value FROM lti_secrets WHERE purpose = ? AND digest = ? AND expires >= ?"
-    row = db.execute(query, (purpose, _digest(secret), time())).fetchone()
-    return None if row is None else str(row[0])
+    rows = database.rows(query, purpose, _digest(secret), time())
+    return str(rows[0][0]) if rows else None
 
 
-def use_up(db: Connection, purpose: Purpose, secret: str) -> bool:
+def use_up(database: Database, purpose: Purpose, secret: str) -> bool:
     """Forget a secret. Return whether it was still good, which it is for only one of several callers."""
-    with db:
+    with database.writing() as connection:
         query = "DELETE FROM lti_secrets WHERE purpose = ? AND digest = ? AND expires >= ?"
-        return db.execute(query, (purpose, _digest(secret), time())).rowcount == 1
+        return connection.execute(query, (purpose, _digest(secret), time())).rowcount == 1
 
 
-def new_code(db: Connection, purpose: Purpose) -> str:
+def new_code(database: Database, purpose: Purpose) -> str:
     """Return a new code that a person can read out or type."""
     code = "-".join("".join(secrets.choice(_LETTERS) for _ in range(4)) for _ in range(4))
-    keep(db, purpose, as_typed(code), CODE_SECONDS)
+    keep(database, purpose, as_typed(code), CODE_SECONDS)
     return code
 
 

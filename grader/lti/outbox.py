@@ -6,12 +6,12 @@ It holds only the latest score, and is brought up to date from the course, so a 
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from sqlite3 import Connection
 from typing import Literal
 
 import msgspec
 
 from grader.lti.services import Score
+from grader.store.database import Database
 
 State = Literal[
     "waiting",  # to be sent, perhaps after a passing error
@@ -43,11 +43,11 @@ def _json(value: object) -> str:
 class Outbox:
     """Each method is one transaction."""
 
-    def __init__(self, db: Connection) -> None:
-        self._db = db
+    def __init__(self, database: Database) -> None:
+        self._database = database
 
     def _entries(self, condition: str, *values: object) -> list[Entry]:
-        rows = self._db.execute(f"SELECT {_FIELDS} FROM lti_scores WHERE {condition}", values).fetchall()
+        rows = self._database.rows(f"SELECT {_FIELDS} FROM lti_scores WHERE {condition}", *values)
         return [
             Entry(
                 column_id,
@@ -76,9 +76,9 @@ class Outbox:
                 dropped.append((column_id, user_id))
         if not (changed or dropped):
             return
-        with self._db:
-            self._db.executemany("DELETE FROM lti_scores WHERE column_id = ? AND user_id = ?", dropped)
-            self._db.executemany(
+        with self._database.writing() as connection:
+            connection.executemany("DELETE FROM lti_scores WHERE column_id = ? AND user_id = ?", dropped)
+            connection.executemany(
                 """INSERT INTO lti_scores (column_id, user_id, score, state) VALUES (?, ?, ?, ?)
                 ON CONFLICT DO UPDATE SET score = excluded.score, state = excluded.state,
                     overwrites = 0, tries = 0, next_try = 0, reason = ''""",
@@ -97,24 +97,24 @@ class Outbox:
             for entry in entries
             if entry.score and entry.score not in entry.offered
         ]
-        with self._db:
-            self._db.executemany("UPDATE lti_scores SET offered = ? WHERE column_id = ? AND user_id = ?", rows)
+        with self._database.writing() as connection:
+            connection.executemany("UPDATE lti_scores SET offered = ? WHERE column_id = ? AND user_id = ?", rows)
 
     def mark_sent(self, entry: Entry) -> None:
         key = (entry.column_id, entry.user_id)
-        with self._db:
+        with self._database.writing() as connection:
             if entry.score is None:
-                self._db.execute("DELETE FROM lti_scores WHERE column_id = ? AND user_id = ?", key)
+                connection.execute("DELETE FROM lti_scores WHERE column_id = ? AND user_id = ?", key)
             else:
-                self._db.execute(
+                connection.execute(
                     """UPDATE lti_scores SET state = 'sent', offered = ?, overwrites = 0, tries = 0, reason = ''
                     WHERE column_id = ? AND user_id = ?""",
                     (_json([entry.score]), *key),
                 )
 
     def mark_unsent(self, entries: Iterable[Entry], state: State, reason: str, next_try: float = 0) -> None:
-        with self._db:
-            self._db.executemany(
+        with self._database.writing() as connection:
+            connection.executemany(
                 """UPDATE lti_scores SET state = ?, reason = ?, next_try = ?, tries = tries + 1
                 WHERE column_id = ? AND user_id = ?""",
                 [(state, reason, next_try, entry.column_id, entry.user_id) for entry in entries],
@@ -122,8 +122,8 @@ class Outbox:
 
     def try_now(self, column_id: int) -> None:
         """Make a column's unsent scores due, and check the held ones against the LMS again."""
-        with self._db:
-            self._db.execute(
+        with self._database.writing() as connection:
+            connection.execute(
                 """UPDATE lti_scores SET state = 'waiting', next_try = 0, tries = 0
                 WHERE column_id = ? AND state IN ('waiting', 'failed', 'held')""",
                 (column_id,),
@@ -136,16 +136,16 @@ class Outbox:
             "keep": ("state = 'kept'", "state IN ('held', 'withdrawn')"),
             "clear": ("state = 'waiting'", "state = 'withdrawn'"),
         }[choice]
-        with self._db:
-            self._db.executemany(
+        with self._database.writing() as connection:
+            connection.executemany(
                 f"""UPDATE lti_scores SET {change}, next_try = 0, tries = 0
                 WHERE column_id = ? AND user_id = ? AND {states}""",
                 [(column_id, user_id) for user_id in user_ids],
             )
 
     def counts(self, column_id: int) -> Counter[State]:
-        rows = self._db.execute("SELECT state, count(*) FROM lti_scores WHERE column_id = ? GROUP BY 1", (column_id,))
-        return Counter(dict(rows.fetchall()))
+        rows = self._database.rows("SELECT state, count(*) FROM lti_scores WHERE column_id = ? GROUP BY 1", column_id)
+        return Counter(dict(rows))
 
     def entries(self, column_id: int) -> list[Entry]:
         return self._entries("column_id = ? ORDER BY state = 'sent', state, user_id", column_id)

@@ -1,6 +1,6 @@
 """The tables that the LMS link keeps in the course's database. They are made when an instructor first sets it up."""
 
-from sqlite3 import Connection
+from grader.store.database import Database
 
 _SCHEMA = """
 -- The one key with which this course signs.
@@ -27,7 +27,7 @@ CREATE TABLE IF NOT EXISTS lti_ties (
     UNIQUE (platform_id, deployment, context)
 );
 
-CREATE TABLE IF NOT EXISTS lti_members (
+CREATE TABLE IF NOT EXISTS lti_participants (
     tie_id INTEGER NOT NULL, user_id TEXT NOT NULL, account TEXT NOT NULL, listed_as TEXT, launched_as TEXT,
     PRIMARY KEY (tie_id, user_id)
 ) WITHOUT ROWID;
@@ -49,9 +49,9 @@ CREATE INDEX IF NOT EXISTS lti_scores_by_state ON lti_scores (column_id, state, 
 """
 
 
-def create_tables(db: Connection) -> None:
-    db.executescript(f"BEGIN IMMEDIATE; {_SCHEMA} COMMIT;")
+def create_tables(database: Database) -> None:
+    database.add_tables(*_SCHEMA.split(";"))
 
 
-def has_tables(db: Connection) -> bool:
-    return db.execute("SELECT 1 FROM sqlite_master WHERE name = 'lti_scores'").fetchone() is not None
+def has_tables(database: Database) -> bool:
+    return bool(database.rows("SELECT 1 FROM sqlite_master WHERE name = 'lti_scores'"))

@@ -1,12 +1,12 @@
 """The registered platforms, and the LMS courses that an instructor has tied to this course."""
 
 from dataclasses import dataclass, replace
-from sqlite3 import Connection
 
 import msgspec
 
 from grader.lti.launches import Launch, LmsCourse
 from grader.lti.platforms import Platform
+from grader.store.database import Database
 
 
 @dataclass(frozen=True)
@@ -25,34 +25,34 @@ def _json(value: object) -> str:
     return msgspec.json.encode(value).decode()
 
 
-def read_platforms(db: Connection) -> dict[int, Platform]:
-    rows = db.execute("SELECT id, platform FROM lti_platforms ORDER BY id").fetchall()
+def read_platforms(database: Database) -> dict[int, Platform]:
+    rows = database.rows("SELECT id, platform FROM lti_platforms ORDER BY id")
     return {number: msgspec.json.decode(platform, type=Platform) for number, platform in rows}
 
 
-def save_platform(db: Connection, platform: Platform) -> None:
+def save_platform(database: Database, platform: Platform) -> None:
     """Add a registration. One with the same issuer and client id is corrected, and keeps its ties."""
-    with db:
-        db.execute(
+    with database.writing() as connection:
+        connection.execute(
             """INSERT INTO lti_platforms (issuer, client_id, platform) VALUES (?, ?, ?)
             ON CONFLICT DO UPDATE SET platform = excluded.platform""",
             (platform.issuer, platform.client_id, _json(platform)),
         )
 
 
-def remove_platform(db: Connection, platform_id: int) -> None:
-    for (tie_id,) in db.execute("SELECT id FROM lti_ties WHERE platform_id = ?", (platform_id,)).fetchall():
-        remove_tie(db, tie_id)
-    with db:
-        db.execute("DELETE FROM lti_platforms WHERE id = ?", (platform_id,))
+def remove_platform(database: Database, platform_id: int) -> None:
+    with database.writing() as connection:
+        for (tie_id,) in database.rows("SELECT id FROM lti_ties WHERE platform_id = ?", platform_id):
+            remove_tie(database, tie_id)
+        connection.execute("DELETE FROM lti_platforms WHERE id = ?", (platform_id,))
 
 
-def _ties(db: Connection, condition: str, *values: object) -> list[Tie]:
-    rows = db.execute(
+def _ties(database: Database, condition: str, *values: object) -> list[Tie]:
+    rows = database.rows(
         f"""SELECT lti_ties.id, platform, lms_course, section, has_term_link, adopted, listed_at, problem
         FROM lti_ties JOIN lti_platforms ON lti_platforms.id = platform_id WHERE {condition} ORDER BY lti_ties.id""",
-        values,
-    ).fetchall()
+        *values,
+    )
     return [
         Tie(
             number,
@@ -68,36 +68,38 @@ def _ties(db: Connection, condition: str, *values: object) -> list[Tie]:
     ]
 
 
-def read_ties(db: Connection) -> list[Tie]:
-    return _ties(db, "1")
+def read_ties(database: Database) -> list[Tie]:
+    return _ties(database, "1")
 
 
-def tie_of(db: Connection, launch: Launch) -> Tie | None:
+def tie_of(database: Database, launch: Launch) -> Tie | None:
     """Return the tie of the LMS course that a launch came from. A copy of a tied course has another id, and none."""
     names = (launch.platform.issuer, launch.platform.client_id, launch.lms_course.deployment, launch.lms_course.id)
-    return next(iter(_ties(db, "(issuer, client_id, deployment, context) = (?, ?, ?, ?)", *names)), None)
+    return next(iter(_ties(database, "(issuer, client_id, deployment, context) = (?, ?, ?, ?)", *names)), None)
 
 
-def add_tie(db: Connection, launch: Launch, section: str) -> None:
+def add_tie(database: Database, launch: Launch, section: str) -> None:
     platform, lms_course = launch.platform, launch.lms_course
-    with db:
-        db.execute(
+    with database.writing() as connection:
+        connection.execute(
             """INSERT OR IGNORE INTO lti_ties (platform_id, deployment, context, lms_course, section)
             SELECT id, ?, ?, ?, ? FROM lti_platforms WHERE issuer = ? AND client_id = ?""",
             (lms_course.deployment, lms_course.id, _json(lms_course), section, platform.issuer, platform.client_id),
         )
 
 
-def remove_tie(db: Connection, tie_id: int) -> None:
+def remove_tie(database: Database, tie_id: int) -> None:
     """Forget an LMS course. Its students keep their work here, and their grades there."""
-    with db:
-        db.execute("DELETE FROM lti_scores WHERE column_id IN (SELECT id FROM lti_columns WHERE tie_id = ?)", (tie_id,))
-        db.execute("DELETE FROM lti_columns WHERE tie_id = ?", (tie_id,))
-        db.execute("DELETE FROM lti_members WHERE tie_id = ?", (tie_id,))
-        db.execute("DELETE FROM lti_ties WHERE id = ?", (tie_id,))
+    with database.writing() as connection:
+        connection.execute(
+            "DELETE FROM lti_scores WHERE column_id IN (SELECT id FROM lti_columns WHERE tie_id = ?)", (tie_id,)
+        )
+        connection.execute("DELETE FROM lti_columns WHERE tie_id = ?", (tie_id,))
+        connection.execute("DELETE FROM lti_participants WHERE tie_id = ?", (tie_id,))
+        connection.execute("DELETE FROM lti_ties WHERE id = ?", (tie_id,))
 
 
-def learn_from(db: Connection, tie: Tie, launch: Launch) -> Tie:
+def learn_from(database: Database, tie: Tie, launch: Launch) -> Tie:
     """Return the tie with what a launch says of its LMS course. What this launch leaves out is kept from earlier."""
     known, told = tie.lms_course, launch.lms_course
     lms_course = replace(
@@ -109,21 +111,23 @@ def learn_from(db: Connection, tie: Tie, launch: Launch) -> Tie:
         origins=tuple(sorted({*known.origins, *told.origins})),
     )
     if lms_course != known:
-        with db:
-            db.execute("UPDATE lti_ties SET lms_course = ? WHERE id = ?", (_json(lms_course), tie.id))
+        with database.writing() as connection:
+            connection.execute("UPDATE lti_ties SET lms_course = ? WHERE id = ?", (_json(lms_course), tie.id))
     return replace(tie, lms_course=lms_course)
 
 
-def note_term_link(db: Connection, tie: Tie, has_term_link: bool) -> None:
-    with db:
-        db.execute("UPDATE lti_ties SET has_term_link = ? WHERE id = ?", (has_term_link, tie.id))
+def note_term_link(database: Database, tie: Tie, has_term_link: bool) -> None:
+    with database.writing() as connection:
+        connection.execute("UPDATE lti_ties SET has_term_link = ? WHERE id = ?", (has_term_link, tie.id))
 
 
-def adopt_links(db: Connection, tie: Tie, other_course: str) -> None:
-    with db:
-        db.execute("UPDATE lti_ties SET adopted = ? WHERE id = ?", (_json([*tie.adopted, other_course]), tie.id))
+def adopt_links(database: Database, tie: Tie, other_course: str) -> None:
+    with database.writing() as connection:
+        connection.execute(
+            "UPDATE lti_ties SET adopted = ? WHERE id = ?", (_json([*tie.adopted, other_course]), tie.id)
+        )
 
 
-def note_problem(db: Connection, tie: Tie, problem: str) -> None:
-    with db:
-        db.execute("UPDATE lti_ties SET problem = ? WHERE id = ? AND problem != ?", (problem, tie.id, problem))
+def note_problem(database: Database, tie: Tie, problem: str) -> None:
+    with database.writing() as connection:
+        connection.execute("UPDATE lti_ties SET problem = ? WHERE id = ? AND problem != ?", (problem, tie.id, problem))

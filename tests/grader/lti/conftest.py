@@ -1,8 +1,7 @@
-import sqlite3
-from contextlib import closing
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
+from grader.store.database import Database
 
 from grader.lti.keys import PlatformKeys, ToolKey
 from grader.lti.launches import authorisation_url, checked_launch
@@ -75,7 +74,7 @@ def canvas(tool_key):
 
 
 @pytest.fixture
-def db():
-    with closing(sqlite3.connect(":memory:")) as connection:
-        create_tables(connection)
-        yield connection
+def database(tmp_path):
+    made = Database.create(tmp_path, b"{}")
+    create_tables(made)
+    return made

@@ -7,7 +7,7 @@ from grader.lti.columns import note_launched, note_listed, read_columns
 from grader.lti.deep_linking import Target
 from grader.lti.launches import LmsCourse
 from grader.lti.matching import Match, match_accounts
-from grader.lti.members import note_launch, note_list, read_member
+from grader.lti.participants import note_launch, note_list, read_participant
 from grader.lti.services import LineItem
 
 ROSTER = {"s001": ["s001", "ann@example.edu"], "s002": ["s002", "bo@example.edu"]}
@@ -40,32 +40,32 @@ def test_anything_less_than_sure_is_asked(accounts, taken, doubt):
         assert match.student is None and doubt in match.doubt
 
 
-def test_moodles_non_editing_teacher_is_a_ta_and_a_changed_role_follows_the_list(db):
+def test_moodles_non_editing_teacher_is_a_ta_and_a_changed_role_follows_the_list(database):
     moodle = LmsCourse("1", "2", product="moodle")
-    note_list(db, 1, [Account("4", "student")])
-    assert note_launch(db, 1, Account("4", "instructor")).role_in(moodle) == "ta"
+    note_list(database, 1, [Account("4", "student")])
+    assert note_launch(database, 1, Account("4", "instructor")).role_in(moodle) == "ta"
     for listed_as, role in [("student", "ta"), ("instructor", "instructor"), ("student", "student")]:
-        note_list(db, 1, [Account("4", listed_as)])
-        assert read_member(db, 1, "4").role_in(moodle) == role
-    note_list(db, 1, [])
-    assert read_member(db, 1, "4") is None
+        note_list(database, 1, [Account("4", listed_as)])
+        assert read_participant(database, 1, "4").role_in(moodle) == role
+    note_list(database, 1, [])
+    assert read_participant(database, 1, "4") is None
 
 
-def test_a_column_follows_whichever_of_its_link_and_its_listing_changed_last(db):
+def test_a_column_follows_whichever_of_its_link_and_its_listing_changed_last(database):
     def quizzes():
-        return [column.quiz for column in read_columns(db, 1)]
+        return [column.quiz for column in read_columns(database, 1)]
 
     def listed_for(quiz):
         return [LineItem("https://lms.example/items/1", 10, Target("ml", "quiz", quiz).resource_id, "9")]
 
-    note_listed(db, 1, [*listed_for("week1"), LineItem("https://lms.example/items/2", 10, "someone else's")])
+    note_listed(database, 1, [*listed_for("week1"), LineItem("https://lms.example/items/2", 10, "someone else's")])
     assert quizzes() == ["week1"]
-    note_launched(db, 1, "https://alias.example/items/1", Target("ml", "quiz", "week2"))
-    note_listed(db, 1, listed_for("week1"))
+    note_launched(database, 1, "https://alias.example/items/1", Target("ml", "quiz", "week2"))
+    note_listed(database, 1, listed_for("week1"))
     assert quizzes() == ["week2"]
-    note_listed(db, 1, listed_for("week3"))
+    note_listed(database, 1, listed_for("week3"))
     assert quizzes() == ["week3"]
-    note_launched(db, 1, "https://lms.example/items/1", Target("ml", "practice"))
+    note_launched(database, 1, "https://lms.example/items/1", Target("ml", "practice"))
     assert quizzes() == [""]
-    note_listed(db, 1, [])
+    note_listed(database, 1, [])
     assert quizzes() == []

@@ -14,10 +14,10 @@ from tests.lms.courses import User
 class Gradebook:
     """One column of the test LMS, out of 100, and the outbox that feeds it."""
 
-    def __init__(self, protocol, db):
+    def __init__(self, protocol, database):
         self.lms = protocol.lms
         self.course = self.lms.add_course("ML", User("a"), User("b"), User("t", "ta"))
-        self.column, self.outbox = self.course.add_column("Week 1", 100), Outbox(db)
+        self.column, self.outbox = self.course.add_column("Week 1", 100), Outbox(database)
         url, self.slept = self.lms.column_url(self.course, self.column), []
         services = protocol.services(self.course)
         self.sender = ColumnSender(self.outbox, services, 1, url, Backoff(), Backoff(), self.slept.append)
@@ -40,8 +40,8 @@ class Gradebook:
 
 
 @pytest.fixture
-def book(either, db):
-    return Gradebook(either, db)
+def book(either, database):
+    return Gradebook(either, database)
 
 
 def test_a_score_goes_once_and_again_when_it_changes(book):
@@ -86,15 +86,15 @@ def test_a_grade_that_was_uploaded_earlier_and_agrees_is_no_conflict(book):
     assert book.states == {"a": "sent"}
 
 
-def test_a_bonus_that_moodle_cut_is_still_known_as_ours(moodle, db):
-    book = Gradebook(moodle, db)
+def test_a_bonus_that_moodle_cut_is_still_known_as_ours(moodle, database):
+    book = Gradebook(moodle, database)
     book.send(a=15)
     book.send(a=10)
     assert book.column.grades == {"a": 80}
 
 
-def test_a_teachers_comment_in_moodle_survives_a_new_score(moodle, db):
-    book = Gradebook(moodle, db)
+def test_a_teachers_comment_in_moodle_survives_a_new_score(moodle, database):
+    book = Gradebook(moodle, database)
     book.send(a=5)
     book.column.comments["a"] = "See me."
     book.send(a=6)
@@ -117,8 +117,8 @@ def test_a_refused_score_shows_the_lmss_reason_and_holds_up_no_other(book):
     assert not book.outbox.due(1, time.time() + 600) and book.outbox.due(1, time.time() + 3601)
 
 
-def test_scores_for_an_unpublished_canvas_assignment_go_once_it_is_published(canvas, db):
-    book = Gradebook(canvas, db)
+def test_scores_for_an_unpublished_canvas_assignment_go_once_it_is_published(canvas, database):
+    book = Gradebook(canvas, database)
     book.column.is_published = False
     book.send(a=5)
     assert "still unpublished" in book.outbox.entries(1)[0].reason
@@ -128,8 +128,8 @@ def test_scores_for_an_unpublished_canvas_assignment_go_once_it_is_published(can
     assert book.column.grades == {"a": 40}
 
 
-def test_moodles_refusal_of_two_scores_in_a_second_is_waited_out(moodle, db):
-    book = Gradebook(moodle, db)
+def test_moodles_refusal_of_two_scores_in_a_second_is_waited_out(moodle, database):
+    book = Gradebook(moodle, database)
     book.column.changed_at["a"] = time.time() + 60
     book.outbox.update(1, {"a": Score(5, 10), "b": Score(6, 10)})
     book.sender.send_due()
@@ -140,8 +140,8 @@ def test_moodles_refusal_of_two_scores_in_a_second_is_waited_out(moodle, db):
 @pytest.mark.parametrize(
     "reply", [(429, {}, {"retry-after": "120"}), (403, b"Rate Limit Exceeded", {"retry-after": "120"})]
 )
-def test_a_rate_limit_stops_all_calls_for_as_long_as_the_lms_asks(canvas, db, reply):
-    book = Gradebook(canvas, db)
+def test_a_rate_limit_stops_all_calls_for_as_long_as_the_lms_asks(canvas, database, reply):
+    book = Gradebook(canvas, database)
     book.lms.interfere = lambda request: request.path.endswith("/scores") and reply
     book.send(a=5, b=6)
     calls = len(book.lms.requests)

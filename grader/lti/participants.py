@@ -1,0 +1,81 @@
+"""Who is in each tied LMS course, from its class list and from launches."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from sqlite3 import Connection
+from time import time
+
+import msgspec
+
+from grader.lti.accounts import Account, Role
+from grader.lti.launches import LmsCourse
+from grader.store.database import Database
+
+
+@dataclass(frozen=True)
+class Participant:
+    account: Account
+    listed_as: Role | None  # None if they have launched since the list was read, and were not on it
+    launched_as: Role | None  # None if they have not launched since their role in the list last changed
+
+    def role_in(self, lms_course: LmsCourse) -> Role:
+        """Return the role that they have in kmquiz.
+
+        Moodle calls every teacher an Instructor at a launch. Its class list says so only of those who may edit the
+        course, so the others are TAs.
+        """
+        if lms_course.product == "moodle" and self.launched_as == "instructor" and self.listed_as != "instructor":
+            return "ta"
+        return self.launched_as or self.listed_as or "none"
+
+
+def _participants(database: Database, condition: str, *values: object) -> dict[str, Participant]:
+    query = f"SELECT user_id, account, listed_as, launched_as FROM lti_participants WHERE {condition}"
+    return {
+        user_id: Participant(msgspec.json.decode(account, type=Account), listed_as, launched_as)
+        for user_id, account, listed_as, launched_as in database.rows(query, *values)
+    }
+
+
+def read_participants(database: Database, tie_id: int) -> dict[str, Participant]:
+    return _participants(database, "tie_id = ?", tie_id)
+
+
+def read_participant(database: Database, tie_id: int, user_id: str) -> Participant | None:
+    return _participants(database, "tie_id = ? AND user_id = ?", tie_id, user_id).get(user_id)
+
+
+def _save(connection: Connection, tie_id: int, participant: Participant) -> None:
+    row = (tie_id, participant.account.user_id, msgspec.json.encode(participant.account).decode())
+    connection.execute(
+        "REPLACE INTO lti_participants VALUES (?, ?, ?, ?, ?)", (*row, participant.listed_as, participant.launched_as)
+    )
+
+
+def _merged(new: Account, known: Participant | None) -> Account:
+    """Return the newer account, with the details that it lacks. Canvas gives a username only at a launch."""
+    if known is None:
+        return new
+    details = ("name", "student_number", "username", "email")
+    return replace(new, **{name: getattr(new, name) or getattr(known.account, name) for name in details})
+
+
+def note_launch(database: Database, tie_id: int, account: Account) -> Participant:
+    known = read_participant(database, tie_id, account.user_id)
+    participant = Participant(_merged(account, known), known.listed_as if known else None, account.role)
+    if participant != known:
+        with database.writing() as connection:
+            _save(connection, tie_id, participant)
+    return participant
+
+
+def note_list(database: Database, tie_id: int, accounts: Sequence[Account]) -> None:
+    """Replace the participants with a whole class list. Whoever is not on it has left."""
+    with database.writing() as connection:
+        connection.execute("UPDATE lti_ties SET listed_at = ? WHERE id = ?", (time(), tie_id))
+        participants = read_participants(database, tie_id)
+        connection.execute("DELETE FROM lti_participants WHERE tie_id = ?", (tie_id,))
+        for account in accounts:
+            known = participants.get(account.user_id)
+            launched_as = known.launched_as if known and known.listed_as in (None, account.role) else None
+            _save(connection, tie_id, Participant(_merged(account, known), account.role, launched_as))
