@@ -40,6 +40,13 @@ def note_launched(database: Database, tie_id: int, url: str, target: Target) -> 
             _assign(connection, tie_id, url, target, has_link=True)
 
 
+def note_added(database: Database, tie_id: int, url: str, target: Target) -> None:
+    """Record a column that kmquiz has just made."""
+    with database.writing() as connection:
+        _assign(connection, tie_id, url, target, has_link=False)
+        _note_resource_id(connection, tie_id, _path(url), target.resource_id)
+
+
 def note_listed(database: Database, tie_id: int, items: Sequence[LineItem]) -> None:
     """Record the LMS's whole list of columns, so that scores go out even if nobody has opened a quiz's link.
 
@@ -60,9 +67,12 @@ def note_listed(database: Database, tie_id: int, items: Sequence[LineItem]) -> N
             is_known_from_launch = path in known and known[path] is None
             if (target := Target.of_column(resource_id)) and not is_known_from_launch:
                 _assign(connection, tie_id, item.id, target, has_link=bool(item.resource_link_id))
-            connection.execute(
-                "UPDATE lti_columns SET resource_id = ? WHERE tie_id = ? AND path = ?", (resource_id, tie_id, path)
-            )
+            _note_resource_id(connection, tie_id, path, resource_id)
+
+
+def _note_resource_id(connection: Connection, tie_id: int, path: str, resource_id: str) -> None:
+    statement = "UPDATE lti_columns SET resource_id = ? WHERE tie_id = ? AND path = ?"
+    connection.execute(statement, (resource_id, tie_id, path))
 
 
 def _assign(connection: Connection, tie_id: int, url: str, target: Target, has_link: bool) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from grader.lti.accounts import Account
 from grader.store.ids import folded
+from grader.store.people import Member
 
 
 @dataclass(frozen=True)
@@ -17,26 +18,24 @@ class Match:
     candidates: tuple[str, ...] = ()  # the students who share an identifier with it
 
 
-def match_accounts(
-    accounts: Sequence[Account], identifiers: Mapping[str, Collection[str]], taken: Collection[str]
-) -> dict[str, Match]:
+def match_accounts(accounts: Sequence[Account], students: Sequence[Member], taken: Collection[str]) -> dict[str, Match]:
     """Return a match for each of an LMS's accounts that is nobody yet, by user id.
 
-    `identifiers` has every student of the course, with all their ids. Those in `taken` have an account in this LMS.
+    `taken` has the ids of the students who already have an account in this LMS.
     """
     holders: defaultdict[str, set[str]] = defaultdict(set)
-    for student, known_by in identifiers.items():
-        for identifier in known_by:
-            holders[folded(identifier)].add(student)
+    for student in students:
+        for identifier in (student.id, *student.other_ids):
+            holders[folded(identifier)].add(student.id)
     candidates = {
-        account.user_id: tuple(sorted({student for name in account.identifiers for student in holders[folded(name)]}))
+        account.user_id: tuple(sorted({holder for name in account.identifiers for holder in holders[folded(name)]}))
         for account in accounts
     }
-    claims = Counter(student for students in candidates.values() for student in students)
-    matches = {user_id: _match(students, claims, taken) for user_id, students in candidates.items() if students}
-    matched = {match.student for match in matches.values()}
+    claims = Counter(holder for holding in candidates.values() for holder in holding)
+    matches = {user_id: _match(holding, claims, taken) for user_id, holding in candidates.items() if holding}
+    found = {*taken, *(match.student for match in matches.values())}
     # While anyone on the roster has no account, a stranger may be that student under other identifiers.
-    is_anyone_left = any(student not in taken and student not in matched for student in identifiers)
+    is_anyone_left = any(student.active and not student.from_lms and student.id not in found for student in students)
     stranger = Match(doubt="Nobody on the roster has any of these identifiers.") if is_anyone_left else Match()
     return {user_id: matches.get(user_id, stranger) for user_id in candidates}
 

@@ -39,6 +39,11 @@ def use_up(database: Database, purpose: Purpose, secret: str) -> bool:
         return connection.execute(query, (purpose, _digest(secret), time())).rowcount == 1
 
 
+def end_sessions(database: Database, person: str) -> None:
+    with database.writing() as connection:
+        connection.execute("DELETE FROM lti_secrets WHERE purpose = 'session' AND value = ?", (person,))
+
+
 def new_code(database: Database, purpose: Purpose) -> str:
     """Return a new code that a person can read out or type."""
     code = "-".join("".join(secrets.choice(_LETTERS) for _ in range(4)) for _ in range(4))

@@ -22,8 +22,10 @@ class Participant:
         """Return the role that they have in kmquiz.
 
         Moodle calls every teacher an Instructor at a launch. Its class list says so only of those who may edit the
-        course, so the others are TAs.
+        course, so the others are TAs. A teacher who switches to the student's view must not join the class.
         """
+        if self.launched_as == "student" and self.listed_as in ("instructor", "ta"):
+            return "test student"
         if lms_course.product == "moodle" and self.launched_as == "instructor" and self.listed_as != "instructor":
             return "ta"
         return self.launched_as or self.listed_as or "none"

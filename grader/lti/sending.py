@@ -11,6 +11,7 @@ from grader.lti.services import RESULTS_SCOPE, Result, Score, Services
 FIRST_PAUSE, LONGEST_PAUSE = 0.25, 900.0  # seconds, after passing errors
 REFUSED_PAUSE = 3600.0  # before a score that the LMS refused is tried again, as its assignment may be published by then
 BATCH_SECONDS = 30.0  # after which the course and the gradebook are read again, since either may have changed
+LONGEST_WAIT = 3.0  # for one column's back-off, since the others are waiting too
 LMS_ROUNDING = 0.005  # of a grade, in the points of its column
 
 
@@ -66,28 +67,25 @@ class ColumnSender:
     platform_backoff: Backoff
     sleep: Callable[[float], bool]  # returns True if the server is stopping
 
-    def send_due(self) -> bool:
-        """Send what is due, for a limited time. Return whether the time ran out with more that could be sent."""
+    def send_due(self) -> None:
+        """Send what is due, for a limited time."""
         entries = [] if self._seconds_to_wait() else self.outbox.due(self.column_id, time())
         if not entries:
-            return False
+            return
         try:
             can_read = RESULTS_SCOPE in self.services.lms_course.scopes
             results = self.services.results(self.column_url) if can_read else {}
         except CallFailed as failure:
             self._record(entries, failure)
-            return False
+            return
         entries = self._without_held(entries, results)
         self.outbox.offer(entries)
         deadline = monotonic() + BATCH_SECONDS
         for entry in entries:
             wait = self._seconds_to_wait()
-            if wait > BATCH_SECONDS / 10 or self.sleep(wait):  # the other columns should not wait for this one
-                return False
-            if monotonic() > deadline:
-                return True
+            if wait > LONGEST_WAIT or monotonic() > deadline or self.sleep(wait):
+                return
             self._send(entry, results.get(entry.user_id))
-        return False
 
     def _seconds_to_wait(self) -> float:
         return max(self.column_backoff.seconds_left, self.platform_backoff.seconds_left)

@@ -23,7 +23,7 @@ CREATE TABLE IF NOT EXISTS lti_ties (
     id INTEGER PRIMARY KEY AUTOINCREMENT, platform_id INTEGER NOT NULL, deployment TEXT NOT NULL, context TEXT NOT NULL,
     lms_course TEXT NOT NULL, section TEXT NOT NULL,
     has_term_link INTEGER NOT NULL DEFAULT 0, adopted TEXT NOT NULL DEFAULT '[]',
-    listed_at REAL NOT NULL DEFAULT 0, problem TEXT NOT NULL DEFAULT '',
+    listed_at REAL NOT NULL DEFAULT 0, problems TEXT NOT NULL DEFAULT '{}',
     UNIQUE (platform_id, deployment, context)
 );
 

@@ -1,6 +1,7 @@
 """The registered platforms, and the LMS courses that an instructor has tied to this course."""
 
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import msgspec
 
@@ -18,7 +19,7 @@ class Tie:
     has_term_link: bool  # if so, kmquiz makes a column for each quiz that has none
     adopted: tuple[str, ...]  # the other kmquiz courses whose links an instructor said lead to this one's quizzes
     listed_at: float  # when its class list was last read
-    problem: str  # why its class list or columns could not be read since
+    problems: dict[str, str]  # why its class list or its columns cannot be had at present
 
 
 def _json(value: object) -> str:
@@ -49,7 +50,7 @@ def remove_platform(database: Database, platform_id: int) -> None:
 
 def _ties(database: Database, condition: str, *values: object) -> list[Tie]:
     rows = database.rows(
-        f"""SELECT lti_ties.id, platform, lms_course, section, has_term_link, adopted, listed_at, problem
+        f"""SELECT lti_ties.id, platform, lms_course, section, has_term_link, adopted, listed_at, problems
         FROM lti_ties JOIN lti_platforms ON lti_platforms.id = platform_id WHERE {condition} ORDER BY lti_ties.id""",
         *values,
     )
@@ -62,9 +63,9 @@ def _ties(database: Database, condition: str, *values: object) -> list[Tie]:
             bool(has_term_link),
             msgspec.json.decode(adopted, type=tuple[str, ...]),
             listed_at,
-            problem,
+            msgspec.json.decode(problems, type=dict[str, str]),
         )
-        for number, platform, lms_course, section, has_term_link, adopted, listed_at, problem in rows
+        for number, platform, lms_course, section, has_term_link, adopted, listed_at, problems in rows
     ]
 
 
@@ -128,6 +129,9 @@ def adopt_links(database: Database, tie: Tie, other_course: str) -> None:
         )
 
 
-def note_problem(database: Database, tie: Tie, problem: str) -> None:
+def note_problem(database: Database, tie: Tie, about: Literal["list", "columns"], problem: str) -> None:
+    """Record what is wrong with one of the LMS course's services, or with "" that nothing is."""
+    patched = "json_patch(problems, ?1)"
     with database.writing() as connection:
-        connection.execute("UPDATE lti_ties SET problem = ? WHERE id = ? AND problem != ?", (problem, tie.id, problem))
+        statement = f"UPDATE lti_ties SET problems = {patched} WHERE id = ?2 AND problems != {patched}"
+        connection.execute(statement, (_json({about: problem or None}), tie.id))

@@ -1,6 +1,7 @@
 """Which student an account is, what role it has, and which quiz a column belongs to."""
 
 import pytest
+from grader.store.people import Member
 
 from grader.lti.accounts import Account
 from grader.lti.columns import note_launched, note_listed, read_columns
@@ -10,7 +11,7 @@ from grader.lti.matching import Match, match_accounts
 from grader.lti.participants import note_launch, note_list, read_participant
 from grader.lti.services import LineItem
 
-ROSTER = {"s001": ["s001", "ann@example.edu"], "s002": ["s002", "bo@example.edu"]}
+ROSTER = [Member("s001", other_ids=("ann@example.edu",)), Member("s002", other_ids=("bo@example.edu",))]
 
 
 def student(user_id, number="", email="", name=""):
@@ -23,7 +24,7 @@ def test_an_identifier_matches_in_any_case_and_a_stranger_is_new_once_the_roster
 
 
 def test_with_no_roster_everyone_is_new():
-    assert match_accounts([student("1", "s001"), student("2")], {}, []) == {"1": Match(), "2": Match()}
+    assert match_accounts([student("1", "s001"), student("2")], [], []) == {"1": Match(), "2": Match()}
 
 
 @pytest.mark.parametrize(

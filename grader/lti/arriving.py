@@ -1,0 +1,68 @@
+"""Who has arrived by a launch that passed its checks, from an LMS course that is tied."""
+
+from dataclasses import dataclass
+from time import time
+
+from grader.lti import ties
+from grader.lti.accounts import Role
+from grader.lti.columns import note_launched
+from grader.lti.deep_linking import Target
+from grader.lti.enrolment import enrol, identity_kind, staff_id_of, students_by_account
+from grader.lti.launches import Launch
+from grader.lti.participants import note_launch, read_participant
+from grader.lti.ties import Tie
+from grader.lti.tool import Tool
+from grader.store.people import Member
+
+FRESH_SECONDS = 10  # for which a class list is not read again on account of a launch
+
+
+@dataclass(frozen=True)
+class Arrival:
+    tie: Tie
+    role: Role
+    member: Member | None  # None for a guest, and for a student who is not matched yet or is off the roster
+    is_matched: bool = True
+
+
+def arrive(tool: Tool, tie: Tie, launch: Launch) -> Arrival:
+    """Record what a launch tells of its course, its link and its person, and return who that is here."""
+    database, account = tool.database, launch.account
+    known, tie = tie, ties.learn_from(database, tie, launch)
+    if tie != known:
+        tool.note_origins()
+    before = read_participant(database, tie.id, account.user_id)
+    listed_as = before.listed_as if before else None
+    # A role that the list does not bear out may be new. A student whom it lacks needs no such check.
+    is_surprise = listed_as != account.role and "instructor" in (listed_as, account.role)
+    if (is_surprise or not tie.listed_at) and not tie.problems.get("list") and time() - tie.listed_at > FRESH_SECONDS:
+        tool.read_class_list(tie)
+    with database.writing():
+        participant = note_launch(database, tie.id, account)
+        role = participant.role_in(tie.lms_course)
+        # A student's first launch of the term changes nothing that the list had not said.
+        is_news = not before or (role, participant.account) != (before.role_in(tie.lms_course), before.account)
+        if is_news or not _member(tool, launch, role):
+            enrol(tool.course)
+        _note_link(tool, tie, launch)
+    member = _member(tool, launch, role)
+    if member or role != "student":
+        return Arrival(tie, role, member)
+    return Arrival(tie, role, None, account.user_id in students_by_account(tool.course, launch.platform.issuer))
+
+
+def _member(tool: Tool, launch: Launch, role: Role) -> Member | None:
+    issuer, user_id = launch.platform.issuer, launch.account.user_id
+    if role == "student":
+        return tool.course.identified(identity_kind(issuer), user_id)
+    return tool.course.person(staff_id_of(issuer, user_id)) if role in ("instructor", "ta") else None
+
+
+def _note_link(tool: Tool, tie: Tie, launch: Launch) -> None:
+    if launch.picking:
+        return
+    target = Target.of_link(launch.custom)
+    if launch.column_url:
+        note_launched(tool.database, tie.id, launch.column_url, target)
+    if target.page == "term" and tool.is_for_this_course(tie, target.course) and not tie.has_term_link:
+        ties.note_term_link(tool.database, tie, True)

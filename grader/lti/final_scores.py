@@ -1,0 +1,45 @@
+"""The scores of a quiz that may go to the LMS: those that are final, and that their students may see."""
+
+from datetime import UTC
+from fractions import Fraction
+from pathlib import Path
+
+from grader.grading.access import access_of
+from grader.grading.cases import Cases
+from grader.grading.withholding import Withholding
+from grader.lti.services import Score
+from grader.operations.opening import open_quiz
+from grader.reports.listings import PLACES
+from grader.store import clock
+from grader.store.facts import EVERYONE
+from grader.store.results import Result, decimal
+from grader.terms.weeks import week_of
+
+
+def points(marks: str | Fraction | None) -> float:
+    """Return marks as grades.csv has them."""
+    return float(decimal(marks or "0", PLACES))
+
+
+def _submitted_at(cases: Cases, result: Result) -> str:
+    """Return the time of a hand-in for the LMS. It is never after the due date, since the total has our late penalty."""
+    if not result.parts:
+        return ""
+    handed_in = cases.calendar.instant(result.origin.time) if result.origin.time else None
+    time = min(filter(None, (handed_in, cases.dates(EVERYONE).due)), default=None)
+    return time.astimezone(UTC).isoformat(timespec="milliseconds") if time and time <= clock.now() else ""
+
+
+def final_scores(folder: Path) -> dict[str, Score]:
+    """Return each student's score if it is settled and all its verdicts may be shown. Missing work then has 0."""
+    ledger = open_quiz(folder)
+    week = week_of(ledger)
+    cases = ledger.cases()
+    withholding, out_of, scores = Withholding(cases), points(week.results.out_of), {}
+    for student, result in week.results.students.items():
+        if week.scores[student].share is None or not access_of(cases, student).sees_marks:
+            continue
+        if result.parts and withholding.of(student, cases.state.submissions.get(result.attempt)).verdicts:
+            continue
+        scores[student] = Score(points(result.total), out_of, _submitted_at(cases, result))
+    return scores

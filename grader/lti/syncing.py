@@ -1,0 +1,141 @@
+"""One round of keeping the LMS up to date: read its class lists, fill the outbox, and send what is due."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from threading import Event
+from time import monotonic
+
+from grader.lti import ties
+from grader.lti.calls import CallFailed
+from grader.lti.columns import Column, note_added
+from grader.lti.deep_linking import Target
+from grader.lti.enrolment import students_by_account
+from grader.lti.outbox import Outbox
+from grader.lti.participants import read_participants
+from grader.lti.platforms import Platform
+from grader.lti.sending import Backoff, ColumnSender
+from grader.lti.services import Score
+from grader.lti.ties import Tie
+from grader.lti.tool import Tool
+
+READ_EVERY = 3600  # seconds between readings of a class list and a gradebook's columns
+
+
+@dataclass(frozen=True)
+class QuizScores:
+    """A quiz's final scores, by student."""
+
+    title: str
+    scores: Mapping[str, Score]
+
+
+@dataclass
+class _Reading:
+    """When something is next read from the LMS: after an hour, or sooner while it fails."""
+
+    backoff: Backoff = field(default_factory=Backoff)
+    due: float = float("-inf")
+
+    @property
+    def is_due(self) -> bool:
+        return monotonic() >= self.due and not self.backoff.seconds_left
+
+    def ended(self, worked: bool) -> None:
+        if worked:
+            self.backoff.succeed()
+            self.due = monotonic() + READ_EVERY
+        else:
+            self.backoff.fail()
+
+
+@dataclass
+class _TieState:
+    class_list: _Reading = field(default_factory=_Reading)
+    columns: _Reading = field(default_factory=_Reading)
+    generation: int = -1  # of the database, when `students` was read
+    students: dict[str, str] = field(default_factory=dict)  # by user id
+    scores: dict[str, QuizScores] = field(default_factory=dict)  # for which the columns were last read
+    filled: dict[int, object] = field(default_factory=dict)  # what each column's outbox was last filled from
+    backoffs: defaultdict[int, Backoff] = field(default_factory=lambda: defaultdict(Backoff))
+
+
+class Syncer:
+    """All that it holds is to save work, so a new one after a restart carries on from the database."""
+
+    def __init__(self, tool: Tool) -> None:
+        self._tool, self._outbox = tool, Outbox(tool.database)
+        self._states: defaultdict[int, _TieState] = defaultdict(_TieState)
+        self._platform_backoffs: defaultdict[Platform, Backoff] = defaultdict(Backoff)
+        self.stopping = Event()
+
+    def read_class_lists(self) -> None:
+        if self._tool.wants_retry:
+            self._tool.wants_retry = False
+            for state in self._states.values():
+                state.backoffs.clear()
+                state.columns.backoff.succeed()
+        for tie in self._tool.ties():
+            if (reading := self._states[tie.id].class_list).is_due:
+                reading.ended(self._tool.read_class_list(tie))
+
+    def send(self, quizzes: Mapping[str, QuizScores]) -> None:
+        """Bring the columns of these quizzes up to date. Those of any other quiz are left as they are."""
+        for tie in self._tool.ties():
+            state = self._states[tie.id]
+            self._find_columns(tie, state, quizzes)
+            self._read_students(tie, state)
+            for column in self._tool.columns(tie):
+                if column.quiz in quizzes and not self.stopping.is_set():
+                    self._fill(state, column, quizzes[column.quiz])
+                    self._sender(tie, state, column).send_due()
+
+    def _find_columns(self, tie: Tie, state: _TieState, quizzes: Mapping[str, QuizScores]) -> None:
+        """Read the columns whenever there are new scores, since a teacher may have added, moved or deleted one."""
+        has_new_scores = any(quiz.scores and quiz != state.scores.get(name) for name, quiz in quizzes.items())
+        if has_new_scores or self._lacking(tie, quizzes):
+            state.columns.due = float("-inf")
+        state.scores |= quizzes
+        if state.columns.is_due:
+            state.columns.ended(self._tool.read_gradebook(tie) and self._add_columns(tie, quizzes))
+
+    def _lacking(self, tie: Tie, quizzes: Mapping[str, QuizScores]) -> list[str]:
+        """Return the quizzes that have scores and no column, if the LMS course links to the whole term."""
+        having = {column.quiz for column in self._tool.columns(tie)}
+        return [name for name, quiz in quizzes.items() if tie.has_term_link and quiz.scores and name not in having]
+
+    def _add_columns(self, tie: Tie, quizzes: Mapping[str, QuizScores]) -> bool:
+        for name in self._lacking(tie, quizzes):
+            quiz, target = quizzes[name], Target(self._tool.course.settings.name, "quiz", name)
+            out_of = next(iter(quiz.scores.values())).out_of
+            try:
+                item = self._tool.services(tie).add_line_item(quiz.title, out_of, target.resource_id)
+            except CallFailed as failure:
+                problem = f"No column could be made for {quiz.title}: {failure}."
+                ties.note_problem(self._tool.database, tie, "columns", problem)
+                return False
+            note_added(self._tool.database, tie.id, item.id, target)
+        return True
+
+    def _read_students(self, tie: Tie, state: _TieState) -> None:
+        if (generation := self._tool.course.generation()) == state.generation:
+            return
+        known = students_by_account(self._tool.course, tie.platform.issuer)
+        state.generation = generation
+        state.students = {
+            user_id: known[user_id]
+            for user_id, participant in read_participants(self._tool.database, tie.id).items()
+            if user_id in known and participant.role_in(tie.lms_course) == "student"
+        }
+
+    def _fill(self, state: _TieState, column: Column, quiz: QuizScores) -> None:
+        if state.filled.get(column.id) != (quiz, state.students):
+            scores = {user_id: quiz.scores.get(student) for user_id, student in state.students.items()}
+            self._outbox.update(column.id, scores)
+            state.filled[column.id] = quiz, state.students
+
+    def _sender(self, tie: Tie, state: _TieState, column: Column) -> ColumnSender:
+        backoffs = state.backoffs[column.id], self._platform_backoffs[tie.platform]
+        return ColumnSender(
+            self._outbox, self._tool.services(tie), column.id, column.url, *backoffs, self.stopping.wait
+        )

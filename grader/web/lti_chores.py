@@ -1,0 +1,92 @@
+"""What the server does by itself for a tied LMS: it works out final scores when a quiz changes, and sends them."""
+
+from dataclasses import dataclass
+from logging import getLogger
+from pathlib import Path
+from time import monotonic, process_time
+
+from anyio import sleep, to_thread
+from starlette.exceptions import HTTPException
+
+from grader.grading.withholding import Withholding
+from grader.lti.final_scores import final_scores
+from grader.lti.services import Score
+from grader.lti.syncing import QuizScores, Syncer
+from grader.lti.tool import Tool
+from grader.web.quizzes import Quiz
+from grader.web.visits import Site
+from problems.errors import InputError
+
+PAUSE = 1  # seconds between rounds
+PAUSE_AFTER_FAULT = 60
+REST = 5  # a quiz rests this many times as long as its marking took, so that busy TAs do not keep a worker busy too
+
+
+@dataclass(frozen=True)
+class _Known:
+    basis: object
+    scores: QuizScores | None  # None if they could not be worked out
+    rests_until: float
+
+
+def timed_scores(folder: Path) -> tuple[dict[str, Score], float]:
+    """Return a quiz's final scores, and the seconds of work that they took. This runs in a worker process."""
+    start = process_time()
+    return final_scores(folder), process_time() - start
+
+
+def _basis(quiz: Quiz) -> object:
+    """Return a value that changes whenever the quiz's final scores may have, or None while it can have none."""
+    # Read before the records, so that a change which comes in between is noticed in the next round.
+    query = "SELECT edition, (SELECT max(number) FROM changes WHERE quiz = ?) FROM course"
+    recorded = quiz.course.database.rows(query, quiz.name)
+    with quiz.live.reading() as cases:
+        withholding = Withholding(cases)
+        if cases.sheet.mode != "graded" or not withholding.is_closed:
+            return None
+        return recorded, withholding.with_more_time
+
+
+class _Scorer:
+    def __init__(self, site: Site, tool: Tool) -> None:
+        self._site, self._tool = site, tool
+        self._known: dict[str, _Known] = {}
+
+    async def current(self) -> dict[str, QuizScores]:
+        """Return the final scores of each quiz for which they are up to date. Older ones must not be sent."""
+        found = {quiz.name: await self._scores(quiz) for quiz in self._site.quizzes.values()}
+        return {name: scores for name, scores in found.items() if scores}
+
+    async def _scores(self, quiz: Quiz) -> QuizScores | None:
+        known, basis = self._known.get(quiz.name), await to_thread.run_sync(_basis, quiz)
+        if known and known.scores and known.basis == basis:
+            return known.scores
+        if known and monotonic() < known.rests_until:
+            return None
+        try:
+            scores, seconds = await self._site.lanes.scores.do("", timed_scores, quiz.folder) if basis else ({}, 0)
+        except (InputError, HTTPException) as error:
+            self._tool.quiz_problems[quiz.name] = error.detail if isinstance(error, HTTPException) else str(error)
+            self._known[quiz.name] = _Known(basis, None, monotonic() + PAUSE_AFTER_FAULT)
+            return None
+        self._tool.quiz_problems.pop(quiz.name, None)
+        title = await to_thread.run_sync(lambda: quiz.live.sheet.title)
+        known = self._known[quiz.name] = _Known(basis, QuizScores(title, scores), monotonic() + REST * seconds)
+        return known.scores
+
+
+async def keep_lms_up_to_date(site: Site, tool: Tool) -> None:
+    syncer, scorer = Syncer(tool), _Scorer(site, tool)
+    try:
+        while True:
+            await sleep(PAUSE)
+            if not tool.lms_origins:  # nothing is tied
+                continue
+            try:
+                await to_thread.run_sync(syncer.read_class_lists, abandon_on_cancel=True)
+                await to_thread.run_sync(syncer.send, await scorer.current(), abandon_on_cancel=True)
+            except Exception:  # a full disk, or our own bug, must not stop the server
+                getLogger(__name__).exception("kmquiz failed to bring the LMS up to date")
+                await sleep(PAUSE_AFTER_FAULT)
+    finally:
+        syncer.stopping.set()

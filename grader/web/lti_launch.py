@@ -1,0 +1,186 @@
+"""The way in from the LMS: login and launch, and the forms on which a teacher ties a course and picks links."""
+
+from secrets import token_hex, token_urlsafe
+
+from starlette.responses import Response
+
+from grader.lti import one_time, ties
+from grader.lti.arriving import Arrival, arrive
+from grader.lti.deep_linking import Link, Target, signed_reply
+from grader.lti.final_scores import points
+from grader.lti.launches import (
+    CLOCK_SKEW,
+    LOGIN_SECONDS,
+    Launch,
+    Refused,
+    authorisation_url,
+    checked_launch,
+    platform_logging_in,
+)
+from grader.lti.ties import Tie
+from grader.web.lti_sessions import end_session, set_frame_cookie, start_session
+from grader.web.lti_steps import Step, step_route
+from grader.web.visits import go
+from problems.errors import InputError
+
+LOGIN_COOKIE = "kmquiz-login-"  # and the state, so that two tabs do not collide
+LONGEST_SECTION = 100
+_LOGIN_FIELDS = ("iss", "client_id", "login_hint", "lti_message_hint")
+
+
+def _fields(step: Step, *names: str) -> dict[str, str]:
+    """Return these fields exactly as they came. The platform's hints and tokens must not be trimmed."""
+    sent = {**step.request.query_params, **step.form}
+    return {name: value for name in names if isinstance(value := sent.get(name), str)}
+
+
+def _login(step: Step) -> Response:
+    """Set the login's cookie, and see that it comes back before going on. Moodle answers each login only once."""
+    login = _fields(step, *_LOGIN_FIELDS)
+    platform = platform_logging_in(list(step.tool.platforms().values()), login)
+    if not (state := step.text("began")):
+        state = token_hex(16)
+        response = go("/lti/login", login | {"began": state})
+        set_frame_cookie(response, LOGIN_COOKIE + state, token_urlsafe(24), LOGIN_SECONDS, "/lti/")
+        return response
+    if not (secret := step.request.cookies.get(LOGIN_COOKIE + state)):
+        return step.step("window", posts_to=platform.login_url, login=login, host=step.tool.addresses.domain)
+    return go(authorisation_url(platform, login, step.tool.addresses.launch, state, secret))
+
+
+def _launch(step: Step) -> Response:
+    tool, sent = step.tool, _fields(step, "state", "id_token", "error")
+    if "id_token" not in sent:
+        raise Refused(f"the LMS did not sign it ({sent.get('error', 'no reason was given')[:100]})")
+    cookie = LOGIN_COOKIE + sent.get("state", "")
+    if not (secret := step.request.cookies.get(cookie)):
+        raise Refused("its state is not that of a login that this browser began in the last ten minutes")
+    launch = checked_launch(sent["id_token"], secret, list(tool.platforms().values()), tool.keys_of)
+    if not one_time.keep(tool.database, "nonce", launch.nonce, LOGIN_SECONDS + 2 * CLOCK_SKEW):
+        raise Refused("its nonce has been used already")
+    response = _answer(step, launch)
+    set_frame_cookie(response, cookie, "", 0, "/lti/")
+    return response
+
+
+def _answer(step: Step, launch: Launch) -> Response:
+    if tie := ties.tie_of(step.tool.database, launch):
+        arrival = arrive(step.tool, tie, launch)
+        response = _ask_for_links(step, launch, arrival) if launch.picking else _lead_on(step, launch, arrival)
+        if arrival.member:
+            return start_session(step.tool, arrival.member, response)
+    elif launch.account.role == "instructor":
+        response = step.step("tie", launch=launch, ticket=step.tickets.issue(launch), section="")
+    else:
+        said = f"{launch.lms_course.title} is not tied to a course in kmquiz yet."
+        response = step.notice("Not open yet", said, "Its teacher must open this link first.")
+    return end_session(step.request, response)  # of whoever used this browser before
+
+
+def _lead_on(step: Step, launch: Launch, arrival: Arrival) -> Response:
+    target, member = Target.of_link(launch.custom), arrival.member
+    if target.page == "practice" or arrival.role == "test student":
+        return go("/practice")
+    if member is None:
+        return _not_admitted(step, arrival)
+    if not step.tool.is_for_this_course(arrival.tie, target.course):
+        if arrival.role != "instructor":
+            return step.notice("This link is from another term", "Your teacher has to say where it should lead now.")
+        ticket, name = step.tickets.issue(launch), step.tool.course.settings.name
+        return step.step("adopt", target=target, course_name=name, ticket=ticket)
+    if target.page != "quiz":
+        return go("/staff" if member.is_staff else "/")
+    for slug, quiz in step.site.quizzes.items():
+        if quiz.name == target.quiz:
+            return go(f"/staff/quiz/{slug}" if member.is_staff else quiz.home(member.id))
+    return step.notice("There is nothing here", f'The course has no quiz called "{target.quiz}".', status=404)
+
+
+def _not_admitted(step: Step, arrival: Arrival) -> Response:
+    if arrival.role != "student":
+        return step.notice("This is not open to you", "You are neither a student nor a teacher in this course.")
+    if arrival.is_matched:
+        return step.notice("This is not open to you", "You are no longer on the class list.", "Ask your teacher.")
+    said = "kmquiz cannot tell for sure which student on the class list you are."
+    return step.notice("Your teacher has to let you in", said, "Tell them that you are waiting on its LMS page.")
+
+
+def _tie(step: Step) -> Response:
+    database, launch = step.tool.database, step.tickets.launch(step.text("ticket"))
+    section = " ".join(step.text("section").split())[:LONGEST_SECTION]
+    with database.writing():
+        is_right = launch.account.role == "instructor" and one_time.use_up(
+            database, "tie", one_time.as_typed(step.text("code"))
+        )
+        if is_right:
+            ties.add_tie(database, launch, section)
+    if not is_right:
+        problem = "That is not a code for this server, or it has been used or has expired."
+        return step.step("tie", 400, launch=launch, ticket=step.text("ticket"), section=section, problem=problem)
+    step.tool.note_origins()
+    return _answer(step, launch)
+
+
+def _ticket_of_staff(step: Step, *roles: str) -> tuple[Launch, Tie]:
+    """Return the launch that a form names, if its course is still tied and its person still has one of these roles."""
+    launch = step.tickets.launch(step.text("ticket"))
+    tie = ties.tie_of(step.tool.database, launch)
+    if tie is None or step.tool.role_of(tie, launch.account.user_id) not in roles:
+        raise InputError("Only a teacher of a tied course can do this.")
+    return launch, tie
+
+
+def _adopt(step: Step) -> Response:
+    launch, tie = _ticket_of_staff(step, "instructor")
+    ties.adopt_links(step.tool.database, tie, Target.of_link(launch.custom).course)
+    return _answer(step, launch)
+
+
+def _links(step: Step, tie: Tie) -> dict[str, Link]:
+    """Return the links that can be picked, by their values in the form."""
+    settings = step.tool.course.settings
+    # A quiz whose column kmquiz has made already gets no second one, which the LMS would count twice.
+    with_column = {column.quiz for column in step.tool.columns(tie) if not column.has_link}
+    links = {
+        "term": Link(Target(settings.name, "term"), "The whole term"),
+        "practice": Link(Target(settings.name, "practice"), "Practice"),
+    }
+    for slug, quiz in step.site.quizzes.items():
+        sheet = quiz.live.sheet
+        out_of = points(sheet.worth) if sheet.mode == "graded" and quiz.name not in with_column else 0
+        links[f"quiz {slug}"] = Link(Target(settings.name, "quiz", quiz.name), sheet.title, out_of)
+    return links
+
+
+def _picker(step: Step, launch: Launch, tie: Tie, problem: str = "") -> Response:
+    title, ticket = step.tool.course.settings.title, step.tickets.issue(launch)
+    return step.step("pick", launch=launch, links=_links(step, tie), course_title=title, ticket=ticket, problem=problem)
+
+
+def _ask_for_links(step: Step, launch: Launch, arrival: Arrival) -> Response:
+    if arrival.role not in ("instructor", "ta"):
+        return step.notice("This is not open to you", "Only a teacher of this course can add links to it.")
+    return _picker(step, launch, arrival.tie)
+
+
+def _pick(step: Step) -> Response:
+    launch, tie = _ticket_of_staff(step, "instructor", "ta")
+    picked = [link for value, link in _links(step, tie).items() if value in step.form.getlist("link")]
+    if not launch.picking:
+        raise InputError("The LMS did not ask for links.")
+    if not picked or (len(picked) > 1 and not launch.picking.takes_several):
+        return _picker(step, launch, tie, "Choose what to add.")
+    reply, return_url = (
+        signed_reply(launch, picked, step.tool.addresses.launch, step.tool.key),
+        launch.picking.return_url,
+    )
+    return step.step("picked", posts_to=return_url, return_url=return_url, reply=reply)
+
+
+ROUTES = [
+    step_route("/lti/login", _login, "GET POST"),
+    step_route("/lti/launch", _launch, "GET POST"),
+    step_route("/lti/tie", _tie, "POST"),
+    step_route("/lti/adopt", _adopt, "POST"),
+    step_route("/lti/pick", _pick, "POST"),
+]

@@ -1,0 +1,191 @@
+"""The staff's LMS pages: what is registered and tied, who is who, and which scores have gone."""
+
+from collections import Counter
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from msgspec.structs import replace
+from starlette.exceptions import HTTPException
+from starlette.responses import Response
+
+from grader.lti import one_time, ties
+from grader.lti.columns import Column, read_columns
+from grader.lti.enrolment import class_lists, enrol, match_by_hand, students_by_account, students_who_left
+from grader.lti.outbox import Outbox, State
+from grader.lti.participants import read_participants
+from grader.lti.platforms import origin_of
+from grader.lti.ties import Tie
+from grader.lti.tool import Tool
+from grader.store.ids import folded
+from grader.web.staff import StaffVisit, instructor, staff
+from grader.web.visits import go, route
+from problems.errors import InputError
+
+LMS = "/staff/lms"
+
+
+class QuizLine(NamedTuple):
+    title: str
+    column: Column | None
+    counts: Counter[State]
+    problem: str  # why its scores cannot be worked out
+
+
+class TieCard(NamedTuple):
+    tie: Tie
+    students: int
+    listed_at: datetime | None
+    lines: list[QuizLine]
+    other_terms: list[str]  # the kmquiz courses for which some of its columns were made
+
+
+def tool_of(visit: StaffVisit) -> Tool:
+    if visit.site.lms is None:
+        raise HTTPException(404, "Only a course, and not a lone quiz, can be tied to an LMS.")
+    return visit.site.lms
+
+
+def _card(visit: StaffVisit, tool: Tool, tie: Tie) -> TieCard:
+    columns, outbox, lines = tool.columns(tie), Outbox(tool.database), []
+    for quiz in visit.site.quizzes.values():
+        title, problem = quiz.live.sheet.title, tool.quiz_problems.get(quiz.name, "")
+        own = [column for column in columns if column.quiz == quiz.name]
+        lines += [QuizLine(title, column, outbox.counts(column.id), problem) for column in own]
+        if not own and quiz.live.sheet.mode == "graded":
+            lines.append(QuizLine(title, None, Counter(), problem))
+    roles = [participant.role_in(tie.lms_course) for participant in read_participants(tool.database, tie.id).values()]
+    courses = {column.course for column in read_columns(tool.database, tie.id)}
+    other_terms = sorted(course for course in courses if not tool.is_for_this_course(tie, course))
+    listed_at = datetime.fromtimestamp(tie.listed_at, UTC) if tie.listed_at else None
+    return TieCard(tie, roles.count("student"), listed_at, lines, other_terms)
+
+
+def _overview(visit: StaffVisit, registration_url: str = "", tie_code: str = "") -> Response:
+    tool = tool_of(visit)
+    people = tool.course.people()
+    lists = class_lists(tool.course, people) if tool.is_set_up else {}
+    return visit.page(
+        "lti/overview",
+        is_reachable=bool(origin_of(tool.addresses.root)),
+        platforms=tool.platforms(),
+        cards=[_card(visit, tool, tie) for tie in tool.ties()],
+        unmatched=sum(len(class_list.matches) for class_list in lists.values()),
+        left=len(students_who_left(people, lists)),
+        registration_url=registration_url,
+        tie_code=tie_code,
+    )
+
+
+def _new_code(visit: StaffVisit) -> Response:
+    """A code is shown once, since only its digest is kept."""
+    tool = tool_of(visit)
+    tool.set_up()
+    if visit.text("for") == "tie":
+        return _overview(visit, tie_code=one_time.new_code(tool.database, "tie"))
+    code = one_time.new_code(tool.database, "register")
+    return _overview(visit, registration_url=f"{tool.addresses.root}/lti/register?code={code}")
+
+
+def _remove_platform(visit: StaffVisit) -> Response:
+    tool = tool_of(visit)
+    if visit.number("platform") in tool.platforms():
+        ties.remove_platform(tool.database, visit.number("platform"))
+        enrol(tool.course)
+        tool.note_origins()
+    return go(LMS)
+
+
+def _change_tie(visit: StaffVisit) -> Response:
+    tool, action = tool_of(visit), visit.text("do")
+    tie = next((tie for tie in tool.ties() if tie.id == visit.number("tie")), None)
+    if tie is None:
+        raise HTTPException(404, "That LMS course is no longer tied.")
+    if action == "untie":
+        ties.remove_tie(tool.database, tie.id)
+        enrol(tool.course)
+        tool.note_origins()
+    elif action == "adopt":
+        ties.adopt_links(tool.database, tie, visit.text("course"))
+    elif action == "stop making columns":
+        ties.note_term_link(tool.database, tie, False)
+    else:
+        tool.read_class_list(tie)
+        tool.read_gradebook(tie)
+        for column in tool.columns(tie):
+            Outbox(tool.database).try_now(column.id)
+        tool.wants_retry = True
+    return go(LMS)
+
+
+def _scores(visit: StaffVisit) -> Response:
+    tool, number = tool_of(visit), visit.number("column")
+    found = [(tie, column) for tie in tool.ties() for column in tool.columns(tie) if column.id == number]
+    if not found:
+        raise HTTPException(404, "The LMS no longer has that column.")
+    (tie, column), outbox = found[0], Outbox(tool.database)
+    if visit.is_post:
+        visit.require_instructor()
+        choice, user_ids = visit.text("do"), map(str, visit.form.getlist("user"))
+        if choice not in ("send", "keep", "clear"):
+            raise HTTPException(400, "Choose what to do with these grades.")
+        outbox.choose(column.id, user_ids, choice)
+        return go(f"{LMS}/scores", {"column": column.id})
+    people, students = tool.course.people(), students_by_account(tool.course, tie.platform.issuer)
+    rows = [(entry, people[students[entry.user_id]]) for entry in outbox.entries(number) if entry.user_id in students]
+    titles = {quiz.name: quiz.live.sheet.title for quiz in visit.site.quizzes.values()}
+    return visit.page(
+        "lti/scores",
+        tie=tie,
+        column=column,
+        title=titles.get(column.quiz, column.quiz),
+        rows=[(entry, student) for entry, student in rows if visit.member.looks_after(student)],
+    )
+
+
+def _class_list(visit: StaffVisit) -> Response:
+    tool = tool_of(visit)
+    people = tool.course.people()
+    lists = class_lists(tool.course, people) if tool.is_set_up else {}
+    matched = {student for class_list in lists.values() for student in class_list.students.values()}
+    students = [member for member in people.values() if member.active and not member.is_staff]
+    return visit.page(
+        "lti/class_list",
+        lists=lists,
+        people=people,
+        without_account=[member for member in students if member.id not in matched],
+        left=students_who_left(people, lists),
+        correcting=(visit.text("issuer"), visit.text("user")),
+    )
+
+
+def _match(visit: StaffVisit) -> Response:
+    tool, student = tool_of(visit), None
+    if not tool.ties():
+        raise HTTPException(404, "No LMS course is tied.")
+    if visit.text("do") != "new":
+        students = {folded(student): student for student in tool.course.students()}
+        if (student := students.get(folded(visit.text("student")))) is None:
+            raise InputError(f'No student has the id "{visit.text("student")}". Go back, and choose one from the list.')
+    match_by_hand(tool.course, visit.text("issuer"), dict.fromkeys(map(str, visit.form.getlist("user")), student))
+    return go(f"{LMS}/class")
+
+
+def _remove_leavers(visit: StaffVisit) -> Response:
+    tool = tool_of(visit)
+    with tool.database.writing():
+        people, named = tool.course.people(), visit.form.getlist("student")
+        left = students_who_left(people, class_lists(tool.course, people) if tool.is_set_up else {})
+        tool.course.save_people(replace(member, active=False) for member in left if member.id in named)
+    return go(f"{LMS}/class")
+
+
+ROUTES = [
+    route(LMS, staff, _overview),
+    route(f"{LMS}/code", instructor, _new_code, "POST"),
+    route(f"{LMS}/platform", instructor, _remove_platform, "POST"),
+    route(f"{LMS}/tie", instructor, _change_tie, "POST"),
+    route(f"{LMS}/scores", staff, _scores, "GET POST"),
+    route(f"{LMS}/class", instructor, _class_list),
+    route(f"{LMS}/match", instructor, _match, "POST"),
+    route(f"{LMS}/left", instructor, _remove_leavers, "POST"),
+]

@@ -1,0 +1,92 @@
+"""What the pages between the LMS and the course share. Nobody is signed in yet, so any site may frame them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from secrets import token_urlsafe
+from threading import Lock
+from time import monotonic
+from typing import Any
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from grader.lti.calls import CallFailed
+from grader.lti.launches import Launch
+from grader.lti.platforms import origin_of
+from grader.lti.tool import Tool
+from grader.web.guard import POLICY
+from grader.web.visits import Visit, route
+from problems.errors import InputError
+
+START_AGAIN = "Go back to your course in the LMS, and open the link again."
+TICKET_SECONDS, MOST_TICKETS = 3600, 1000
+_POLICY = POLICY.replace("; frame-ancestors 'none'", "")
+
+
+class Tickets:
+    """The launches of teachers who have a form to fill in. The form names its launch by a random ticket."""
+
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._launches: dict[str, tuple[Launch, float]] = {}
+
+    def issue(self, launch: Launch) -> str:
+        ticket = token_urlsafe(24)
+        with self._lock:
+            self._launches[ticket] = launch, monotonic() + TICKET_SECONDS
+            if len(self._launches) > MOST_TICKETS:
+                del self._launches[next(iter(self._launches))]
+        return ticket
+
+    def launch(self, ticket: str) -> Launch:
+        launch, good_until = self._launches.get(ticket, (None, 0.0))
+        if launch is None or monotonic() > good_until:
+            raise InputError("This form has been open too long.")
+        return launch
+
+
+@dataclass
+class Step(Visit):
+    @property
+    def tool(self) -> Tool:
+        if self.site.lms is None:
+            raise InputError("This server has no course. Only a course, and not a lone quiz, can be tied to an LMS.")
+        return self.site.lms
+
+    @property
+    def tickets(self) -> Tickets:
+        tickets: Tickets = self.request.app.state.lti_tickets
+        return tickets
+
+    def step(self, name: str, status: int = 200, posts_to: str = "", **values: Any) -> Response:
+        """Return one of the pages in templates/web/lti. `posts_to` is the LMS's address, if its form leads there."""
+        response = self.page(f"lti/{name}", status, **values)
+        # A form's redirects count too, and an LMS may redirect to its own sign-in on any host.
+        targets = f"form-action 'self' https: {origin_of(posts_to)}" if posts_to else "form-action 'self'"
+        response.headers["content-security-policy"] = _POLICY.replace("form-action 'self'", targets)
+        return response
+
+    def notice(self, heading: str, said: str, advice: str = "", status: int = 403) -> Response:
+        return self.step("notice", status, heading=heading, said=said, advice=advice)
+
+
+def _admit(request: Request) -> Step:
+    """A whole campus may share one address, and its class arrives at once. So each login is counted by itself."""
+    return Step(request, token_urlsafe(8))
+
+
+def step_route(path: str, answer: Callable[[Step], Response], methods: str, advice: str = START_AGAIN) -> Route:
+    """Return a route whose refusals are plain pages that can be read inside the LMS's frame."""
+
+    def answered(step: Step) -> Response:
+        try:
+            return answer(step)
+        except (InputError, CallFailed) as error:
+            said = str(error) if isinstance(error, InputError) else f"The call to the LMS failed: {error}."
+            return step.notice("That did not work", said, advice, 400)
+        except HTTPException as error:
+            return step.notice("That did not work", error.detail, advice, error.status_code)
+
+    return route(path, _admit, answered, methods)
