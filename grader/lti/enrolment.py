@@ -147,7 +147,7 @@ def _people_of(course: Course, class_list: ClassList, people: Mapping[str, Membe
 
 
 def enrol(course: Course) -> None:
-    """Bring the course's people up to date with the tied LMS courses. Staff who are no longer staff there lose access."""
+    """Bring the people up to date with the tied LMS courses. Whoever stops being staff there stops here too."""
     with course.database.writing():
         before = course.people()
         people, present = dict(before), set()

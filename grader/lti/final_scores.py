@@ -22,7 +22,7 @@ def points(marks: str | Fraction | None) -> float:
 
 
 def _submitted_at(cases: Cases, result: Result) -> str:
-    """Return the time of a hand-in for the LMS. It is never after the due date, since the total has our late penalty."""
+    """Return the time of a hand-in for the LMS: never after the due date, as the total has our late penalty."""
     if not result.parts:
         return ""
     handed_in = cases.calendar.instant(result.origin.time) if result.origin.time else None

@@ -16,13 +16,13 @@ from grader.lti.calls import CallFailed
 from grader.lti.launches import Launch
 from grader.lti.platforms import origin_of
 from grader.lti.tool import Tool
-from grader.web.guard import POLICY
+from grader.web.guard import NO_FRAMES, POLICY, POLICY_HEADER
 from grader.web.visits import Visit, route
 from problems.errors import InputError
 
 START_AGAIN = "Go back to your course in the LMS, and open the link again."
 TICKET_SECONDS, MOST_TICKETS = 3600, 1000
-_POLICY = POLICY.replace("; frame-ancestors 'none'", "")
+_POLICY = POLICY.removesuffix(f"; {NO_FRAMES}")
 
 
 class Tickets:
@@ -65,7 +65,7 @@ class Step(Visit):
         response = self.page(f"lti/{name}", status, **values)
         # A form's redirects count too, and an LMS may redirect to its own sign-in on any host.
         targets = f"form-action 'self' https: {origin_of(posts_to)}" if posts_to else "form-action 'self'"
-        response.headers["content-security-policy"] = _POLICY.replace("form-action 'self'", targets)
+        response.headers[POLICY_HEADER] = _POLICY.replace("form-action 'self'", targets)
         return response
 
     def notice(self, heading: str, said: str, advice: str = "", status: int = 403) -> Response:
