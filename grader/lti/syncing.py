@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from threading import Event
-from time import monotonic
+from time import time
 
 from grader.lti import ties
 from grader.lti.calls import CallFailed
@@ -31,28 +31,10 @@ class QuizScores:
 
 
 @dataclass
-class _Reading:
-    """When something is next read from the LMS: after an hour, or sooner while it fails."""
-
-    backoff: Backoff = field(default_factory=Backoff)
-    due: float = float("-inf")
-
-    @property
-    def is_due(self) -> bool:
-        return monotonic() >= self.due and not self.backoff.seconds_left
-
-    def ended(self, worked: bool) -> None:
-        if worked:
-            self.backoff.succeed()
-            self.due = monotonic() + READ_EVERY
-        else:
-            self.backoff.fail()
-
-
-@dataclass
 class _TieState:
-    class_list: _Reading = field(default_factory=_Reading)
-    columns: _Reading = field(default_factory=_Reading)
+    list_backoff: Backoff = field(default_factory=Backoff)
+    columns_backoff: Backoff = field(default_factory=Backoff)
+    columns_due: float = 0.0  # when the columns are next to be read
     generation: int = -1  # of the database, when `students` was read
     students: dict[str, str] = field(default_factory=dict)  # by user id
     scores: dict[str, QuizScores] = field(default_factory=dict)  # for which the columns were last read
@@ -74,10 +56,14 @@ class Syncer:
             self._tool.wants_retry = False
             for state in self._states.values():
                 state.backoffs.clear()
-                state.columns.backoff.succeed()
+                state.columns_backoff.succeed()
         for tie in self._tool.ties():
-            if (reading := self._states[tie.id].class_list).is_due:
-                reading.ended(self._tool.read_class_list(tie))
+            backoff = self._states[tie.id].list_backoff
+            if (time() - tie.listed_at > READ_EVERY or "list" in tie.problems) and not backoff.seconds_left:
+                if self._tool.read_class_list(tie):
+                    backoff.succeed()
+                else:
+                    backoff.fail()
 
     def send(self, quizzes: Mapping[str, QuizScores]) -> None:
         """Bring the columns of these quizzes up to date. Those of any other quiz are left as they are."""
@@ -94,10 +80,15 @@ class Syncer:
         """Read the columns whenever there are new scores, since a teacher may have added, moved or deleted one."""
         has_new_scores = any(quiz.scores and quiz != state.scores.get(name) for name, quiz in quizzes.items())
         if has_new_scores or self._lacking(tie, quizzes):
-            state.columns.due = float("-inf")
+            state.columns_due = 0.0
         state.scores |= quizzes
-        if state.columns.is_due:
-            state.columns.ended(self._tool.read_gradebook(tie) and self._add_columns(tie, quizzes))
+        if time() < state.columns_due or state.columns_backoff.seconds_left:
+            return
+        if self._tool.read_gradebook(tie) and self._add_columns(tie, quizzes):
+            state.columns_backoff.succeed()
+            state.columns_due = time() + READ_EVERY
+        else:
+            state.columns_backoff.fail()
 
     def _lacking(self, tie: Tie, quizzes: Mapping[str, QuizScores]) -> list[str]:
         """Return the quizzes that have scores and no column, if the LMS course links to the whole term."""

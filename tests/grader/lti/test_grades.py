@@ -40,8 +40,9 @@ def test_a_week_from_hand_in_to_a_corrected_grade(tmp_path):
 
         # The questions are the same for all, so a total would tell the one who can still answer too much.
         decide(school, "cy", EXTENSION, until=from_now(days=2))
-        school.grade("week1", withhold=False)
-        assert "ann" not in totals(school) and "cy" not in totals(school)
+        school.grade("week1", closes=(closes := from_now(seconds=1)))
+        wait_until(lambda: from_now() > closes)
+        assert totals(school) == {"di": 0}
         decide(school, "cy", EXTENSION, taken_back=True)
 
         wait_until(lambda: link.column.grades == {"ann": 2.7, "cy": 0})  # Bo's second answer waits for a TA

@@ -70,7 +70,7 @@ def test_from_registration_to_the_gradebook(tmp_path, product):
         frame.locator("[name=q1]").fill("43")
         frame.locator("[name=q2]").fill("7")
         frame.get_by_role("button", name="Hand in", exact=True).click()
-        page.frame("tool").wait_for_url("**/receipt*")
+        page.frame("tool").wait_for_url("**/receipt/*")
 
         page.goto(lms.framed(lms.login_url(course, TEACHER.id, week)))
         frame.get_by_role("button", name="Release").click()

@@ -28,7 +28,7 @@ def people(school):
 
 
 def stored(school):
-    """Return all that a launch could create. The server itself goes on drawing variants and reading class lists."""
+    """Return all that a launch could create. The server itself goes on drawing variants."""
     with closing(sqlite3.connect(school.folder / "records.sqlite")) as connection:
         tables = ("people", "identities", "lti_secrets", "lti_participants")
         return [connection.execute(f"SELECT * FROM {table}").fetchall() for table in tables]
@@ -206,4 +206,4 @@ def test_with_a_roster_a_student_is_matched_on_an_identifier_or_staff_are_asked(
         assert school.launch(course, "b", link)[1].path == "/quiz/week1/s002"
         # The roster is used up, so the third is a new student.
         assert school.launch(course, "c", link)[1].path.startswith("/quiz/week1/lms-")
-        assert len(open_course(school.folder).students()) == 3 and school.server.log == ""
+        assert school.server.log == ""
