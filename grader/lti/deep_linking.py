@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from math import ceil
 from secrets import token_urlsafe
 from typing import Any, Literal
 
@@ -75,8 +76,8 @@ def _item(link: Link, launch_url: str, is_moodle: bool) -> dict[str, Any]:
     if not is_moodle:  # given an address, Moodle would look for a tool by it, and might find another
         item["url"] = launch_url
     if link.out_of:
-        # Moodle's form takes only a whole number up to 100. It scales each score to the column.
-        is_refused = is_moodle and (link.out_of % 1 or link.out_of > MOODLE_MOST_POINTS)
-        maximum = MOODLE_MOST_POINTS if is_refused else link.out_of if link.out_of % 1 else int(link.out_of)
+        # Moodle's form takes only a whole number up to 100, and it scales each score to the column. Rounding up
+        # keeps close to the quiz's weight in Moodle's total.
+        maximum = min(ceil(link.out_of), MOODLE_MOST_POINTS) if is_moodle else link.out_of
         item["lineItem"] = {"label": link.title, "scoreMaximum": maximum, "resourceId": link.target.resource_id}
     return item

@@ -20,6 +20,8 @@ from grader.lti.ties import Tie
 from grader.lti.tool import Tool
 
 READ_EVERY = 3600  # seconds between readings of a class list and a gradebook's columns
+# The LMS makes a picked link's column only when the teacher saves its form, so for a while it is read more often.
+AFTER_PICKING, READ_EVERY_AFTER_PICKING = 600, 10
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class QuizScores:
 class _TieState:
     list_backoff: Backoff = field(default_factory=Backoff)
     columns_backoff: Backoff = field(default_factory=Backoff)
-    columns_due: float = 0.0  # when the columns are next to be read
+    columns_read_at: float = 0.0
     generation: int = -1  # of the database, when `students` was read
     students: dict[str, str] = field(default_factory=dict)  # by user id
     scores: dict[str, QuizScores] = field(default_factory=dict)  # for which the columns were last read
@@ -59,7 +61,8 @@ class Syncer:
                 state.columns_backoff.succeed()
         for tie in self._tool.ties():
             backoff = self._states[tie.id].list_backoff
-            if (time() - tie.listed_at > READ_EVERY or "list" in tie.problems) and not backoff.seconds_left:
+            is_due = time() - tie.listed_at > READ_EVERY or "list" in tie.problems
+            if is_due and tie.lms_course.members_url and not backoff.seconds_left:
                 if self._tool.read_class_list(tie):
                     backoff.succeed()
                 else:
@@ -80,13 +83,15 @@ class Syncer:
         """Read the columns whenever there are new scores, since a teacher may have added, moved or deleted one."""
         has_new_scores = any(quiz.scores and quiz != state.scores.get(name) for name, quiz in quizzes.items())
         if has_new_scores or self._lacking(tie, quizzes):
-            state.columns_due = 0.0
+            state.columns_read_at = 0.0
         state.scores |= quizzes
-        if time() < state.columns_due or state.columns_backoff.seconds_left:
+        was_just_picked = time() - self._tool.picked_at.get(tie.id, 0) < AFTER_PICKING
+        every = READ_EVERY_AFTER_PICKING if was_just_picked else READ_EVERY
+        if time() - state.columns_read_at < every or state.columns_backoff.seconds_left:
             return
         if self._tool.read_gradebook(tie) and self._add_columns(tie, quizzes):
             state.columns_backoff.succeed()
-            state.columns_due = time() + READ_EVERY
+            state.columns_read_at = time()
         else:
             state.columns_backoff.fail()
 

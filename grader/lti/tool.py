@@ -26,6 +26,7 @@ class Tool:
         self.is_set_up = has_tables(self.database)
         self.lms_origins: tuple[str, ...] = ()  # the sites that may show the course's pages in a frame
         self.wants_retry = False  # an instructor has asked that whatever is backing off be tried now
+        self.picked_at: dict[int, float] = {}  # when links were last picked for each tie, so that columns may follow
         self.quiz_problems: dict[str, str] = {}  # why a quiz's scores cannot be worked out at present
         self._lock = Lock()
         self._platform_keys: dict[str, PlatformKeys] = {}
@@ -79,9 +80,9 @@ class Tool:
 
     def read_class_list(self, tie: Tie) -> bool:
         """Read an LMS course's class list, and enrol it. Return whether that worked: if not, the tie has the reason."""
+        if not tie.lms_course.members_url:  # Moodle names it when a link is opened, and not while links are picked
+            return False
         try:
-            if not tie.lms_course.members_url:
-                raise CallFailed("the LMS does not offer it to kmquiz, so students join only when they first come")
             accounts = self.services(tie).members()
         except CallFailed as failure:
             ties.note_problem(self.database, tie, "list", f"The class list could not be read: {failure}.")

@@ -1,6 +1,7 @@
 """The way in from the LMS: login and launch, and the forms on which a teacher ties a course and picks links."""
 
 from secrets import token_hex, token_urlsafe
+from time import time
 
 from starlette.responses import Response
 
@@ -174,6 +175,7 @@ def _pick(step: Step) -> Response:
         signed_reply(launch, picked, step.tool.addresses.launch, step.tool.key),
         launch.picking.return_url,
     )
+    step.tool.picked_at[tie.id] = time()
     return step.step("picked", posts_to=return_url, return_url=return_url, reply=reply)
 
 

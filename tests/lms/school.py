@@ -11,7 +11,7 @@ from grader.operations.opening import open_course
 
 from grader import generate, grade
 from grader.lti.ties import read_ties
-from tests.lms.courses import User
+from tests.lms.courses import Link, User
 from tests.lms.server import Lms
 from tests.serving import Server
 
@@ -114,7 +114,7 @@ class School(ExitStack):
 
     def tied_course(self, *users, section=""):
         course = self.lms.add_course(f"ML {len(self.lms.courses) + 1}", TEACHER, *users)
-        self.tie(course, section)
+        self.tie(course, section, Link("0", "A link for which nothing was picked", {}))
         return course
 
     def tie_id(self, course):

@@ -131,7 +131,8 @@ class Lms:
         launch.set_user_data(user.id, user.launch_roles(self.product), user.name, user.email)
         launch.set_launch_context_claim(course.id, context_title=course.title)
         launch.set_custom_parameters_claim({"username": "$User.username", **(link.custom if link else {})})
-        launch.set_nrps(f"{self.address}/courses/{course.id}/members")
+        if link or self.product == "canvas":
+            launch.set_nrps(f"{self.address}/courses/{course.id}/members")
         launch.set_ags(self.column_url(course), link and link.column and self.column_url(course, link.column))
         launch.set_extra_claims({CLAIM + "tool_platform": {"product_family_code": self.product}})
         launch.set_extra_claims({CLAIM + "lis": {"person_sourcedid": user.number or None}})

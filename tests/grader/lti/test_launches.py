@@ -104,7 +104,7 @@ def test_picked_links_get_columns_that_the_lms_takes(either):
     links.append(Link(Target("ml", "practice"), "Practice"))
     reply = signed_reply(either.launch(course, "3"), links, "https://tool.example/lti/launch", either.key)
     added = either.lms.take_links(course, reply)
-    maxima = [10, 100, 100, None] if either.lms.product == "moodle" else [10, 12.5, 120, None]
+    maxima = [10, 13, 100, None] if either.lms.product == "moodle" else [10, 12.5, 120, None]
     assert [link.column and link.column.maximum for link in added] == maxima
     assert [Target.of_link(link.custom) for link in added] == [link.target for link in links]
     assert Target.of_column(added[1].column.resource_id) == links[1].target
