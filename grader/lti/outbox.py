@@ -21,6 +21,7 @@ State = Literal[
     "kept",  # they chose the LMS's grade
     "withdrawn",  # the LMS has a score of ours, but the student no longer has a final one
 ]
+MANY_TRIES = 5
 _FIELDS = "column_id, user_id, score, state, offered, overwrites, tries, reason"
 
 
@@ -146,6 +147,12 @@ class Outbox:
     def counts(self, column_id: int) -> Counter[State]:
         rows = self._database.rows("SELECT state, count(*) FROM lti_scores WHERE column_id = ? GROUP BY 1", column_id)
         return Counter(dict(rows))
+
+    def troubles(self, column_id: int) -> int:
+        """Return how many scores need a person: the refused, the disputed, and those that errors keep holding up."""
+        query = """SELECT count(*) FROM lti_scores WHERE column_id = ?
+            AND state IN ('failed', 'held', 'withdrawn', 'waiting') AND (state != 'waiting' OR tries >= ?)"""
+        return int(self._database.rows(query, column_id, MANY_TRIES)[0][0])
 
     def entries(self, column_id: int) -> list[Entry]:
         return self._entries("column_id = ? ORDER BY state = 'sent', state, user_id", column_id)

@@ -14,7 +14,7 @@ from grader.lti.enrolment import students_by_account
 from grader.lti.outbox import Outbox
 from grader.lti.participants import read_participants
 from grader.lti.platforms import Platform
-from grader.lti.sending import Backoff, ColumnSender
+from grader.lti.sending import BATCH_SECONDS, Backoff, ColumnSender
 from grader.lti.services import Score
 from grader.lti.ties import Tie
 from grader.lti.tool import Tool
@@ -39,6 +39,7 @@ class _TieState:
     columns_read_at: float = 0.0
     generation: int = -1  # of the database, when `students` was read
     students: dict[str, str] = field(default_factory=dict)  # by user id
+    unmatched: int = 0
     scores: dict[str, QuizScores] = field(default_factory=dict)  # for which the columns were last read
     filled: dict[int, object] = field(default_factory=dict)  # what each column's outbox was last filled from
     backoffs: defaultdict[int, Backoff] = field(default_factory=lambda: defaultdict(Backoff))
@@ -70,14 +71,18 @@ class Syncer:
 
     def send(self, quizzes: Mapping[str, QuizScores]) -> None:
         """Bring the columns of these quizzes up to date. Those of any other quiz are left as they are."""
+        stale_at, troubles = time() + BATCH_SECONDS, len(self._tool.quiz_problems)
         for tie in self._tool.ties():
             state = self._states[tie.id]
             self._find_columns(tie, state, quizzes)
             self._read_students(tie, state)
+            troubles += state.unmatched + len(tie.problems)
             for column in self._tool.columns(tie):
-                if column.quiz in quizzes and not self.stopping.is_set():
+                if column.quiz in quizzes and time() < stale_at and not self.stopping.is_set():
                     self._fill(state, column, quizzes[column.quiz])
                     self._sender(tie, state, column).send_due()
+                troubles += self._outbox.troubles(column.id)
+        self._tool.troubles = troubles
 
     def _find_columns(self, tie: Tie, state: _TieState, quizzes: Mapping[str, QuizScores]) -> None:
         """Read the columns whenever there are new scores, since a teacher may have added, moved or deleted one."""
@@ -117,12 +122,10 @@ class Syncer:
         if (generation := self._tool.course.generation()) == state.generation:
             return
         known = students_by_account(self._tool.course, tie.platform.issuer)
-        state.generation = generation
-        state.students = {
-            user_id: known[user_id]
-            for user_id, participant in read_participants(self._tool.database, tie.id).items()
-            if user_id in known and participant.role_in(tie.lms_course) == "student"
-        }
+        participants = read_participants(self._tool.database, tie.id)
+        listed = [user_id for user_id, one in participants.items() if one.role_in(tie.lms_course) == "student"]
+        state.students = {user_id: known[user_id] for user_id in listed if user_id in known}
+        state.generation, state.unmatched = generation, len(listed) - len(state.students)
 
     def _fill(self, state: _TieState, column: Column, quiz: QuizScores) -> None:
         if state.filled.get(column.id) != (quiz, state.students):

@@ -27,6 +27,7 @@ class Tool:
         self.lms_origins: tuple[str, ...] = ()  # the sites that may show the course's pages in a frame
         self.wants_retry = False  # an instructor has asked that whatever is backing off be tried now
         self.picked_at: dict[int, float] = {}  # when links were last picked for each tie, so that columns may follow
+        self.troubles = 0  # how many scores, students and faults need a person, as of the last round
         self.quiz_problems: dict[str, str] = {}  # why a quiz's scores cannot be worked out at present
         self._lock = Lock()
         self._platform_keys: dict[str, PlatformKeys] = {}
@@ -56,6 +57,8 @@ class Tool:
             origin for tie in self.ties() for origin in (origin_of(tie.platform.issuer), *tie.lms_course.origins)
         }
         self.lms_origins = tuple(sorted(origins - {""}))
+        if not origins:
+            self.troubles = 0
 
     def keys_of(self, platform: Platform) -> PlatformKeys:
         with self._lock:

@@ -58,16 +58,17 @@ class _Scorer:
         return {name: scores for name, scores in found.items() if scores}
 
     async def _scores(self, quiz: Quiz) -> QuizScores | None:
-        known, basis = self._known.get(quiz.name), await to_thread.run_sync(_basis, quiz)
-        if known and known.scores and known.basis == basis:
-            return known.scores
-        if known and monotonic() < known.rests_until:
-            return None
+        known = self._known.get(quiz.name)
         try:
+            basis = await to_thread.run_sync(_basis, quiz)
+            if known and known.scores and known.basis == basis:
+                return known.scores
+            if known and monotonic() < known.rests_until:
+                return None
             scores, seconds = await self._site.lanes.scores.do("", timed_scores, quiz.folder) if basis else ({}, 0)
         except (InputError, HTTPException) as error:
             self._tool.quiz_problems[quiz.name] = error.detail if isinstance(error, HTTPException) else str(error)
-            self._known[quiz.name] = _Known(basis, None, monotonic() + PAUSE_AFTER_FAULT)
+            self._known[quiz.name] = _Known(None, None, monotonic() + PAUSE_AFTER_FAULT)
             return None
         self._tool.quiz_problems.pop(quiz.name, None)
         title = await to_thread.run_sync(lambda: quiz.live.sheet.title)

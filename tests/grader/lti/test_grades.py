@@ -57,6 +57,7 @@ def test_a_week_from_hand_in_to_a_corrected_grade(tmp_path):
         wait_until(lambda: link.column.grades == {"ann": 1.8, "bo": 2.7, "cy": 0})
         page = "/staff/lms/scores?column=1"
         wait_until(lambda: "No longer final (1)" in school.instructor.get(page).words)
+        wait_until(lambda: "LMS (1)" in school.instructor.get("/staff").words)
         school.instructor.post(page, {"do": "clear", "user": "cy"})
         wait_until(lambda: link.column.grades == {"ann": 1.8, "bo": 2.7})
         assert school.server.log == ""
