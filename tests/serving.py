@@ -84,10 +84,10 @@ def links_of(folder):
 
 
 class Server:
-    def __init__(self, *arguments, cwd=None):
+    def __init__(self, *arguments, cwd=None, port=0):
         self._errors = TemporaryFile("w+")  # noqa: SIM115 (closed with the server)
         self.process = subprocess.Popen(
-            [sys.executable, "-m", "grader", "serve", *map(str, arguments), "--port", "0"],
+            [sys.executable, "-m", "grader", "serve", *map(str, arguments), "--port", str(port)],
             stdout=subprocess.PIPE,
             stderr=self._errors,
             text=True,

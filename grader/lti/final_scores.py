@@ -33,7 +33,7 @@ def _submitted_at(cases: Cases, result: Result) -> str:
 def final_scores(folder: Path) -> dict[str, Score]:
     """Return each student's score if it is settled and all its verdicts may be shown. Missing work then has 0."""
     ledger = open_quiz(folder)
-    week = week_of(ledger)
+    week = week_of(ledger, with_new_rows=False)  # a table that a TA is still editing must not reach the LMS
     cases = ledger.cases()
     withholding, out_of, scores = Withholding(cases), points(week.results.out_of), {}
     for student, result in week.results.students.items():

@@ -12,6 +12,7 @@ import msgspec
 
 from grader.lti.services import Score
 from grader.store.database import Database
+from problems.errors import unknown
 
 State = Literal[
     "waiting",  # to be sent, perhaps after a passing error
@@ -130,13 +131,16 @@ class Outbox:
                 (column_id,),
             )
 
-    def choose(self, column_id: int, user_ids: Iterable[str], choice: Literal["send", "keep", "clear"]) -> None:
+    def choose(self, column_id: int, user_ids: Iterable[str], choice: str) -> None:
         """Record an instructor's choice about grades on which the LMS and kmquiz disagree."""
-        change, states = {
+        choices = {
             "send": ("state = 'waiting', overwrites = 1", "score != 'null' AND state IN ('held', 'kept')"),
             "keep": ("state = 'kept'", "state IN ('held', 'withdrawn')"),
             "clear": ("state = 'waiting'", "state = 'withdrawn'"),
-        }[choice]
+        }
+        if choice not in choices:
+            raise unknown("choice", choice, choices)
+        change, states = choices[choice]
         with self._database.writing() as connection:
             connection.executemany(
                 f"""UPDATE lti_scores SET {change}, next_try = 0, tries = 0

@@ -102,10 +102,14 @@ def _notices(ledger: Ledger, cases: Cases, results: Results, scores: dict[str, S
     return said
 
 
-def week_of(ledger: Ledger) -> Week:
-    """Return a quiz's results and scores as they are at this moment. No change is recorded, and no file written."""
+def week_of(ledger: Ledger, with_new_rows: bool = True) -> Week:
+    """Return a quiz's results and scores as they are at this moment. No change is recorded, and no file written.
+
+    `with_new_rows` says whether rows of overrides.csv count before any run has read them.
+    """
     folder, notices = ledger.folder, []
-    ledger.apply_overrides()
+    if with_new_rows:
+        ledger.apply_overrides()
     if ledger.added:
         notices.append(
             f"{OVERRIDES} of {ledger.variants.sheet.quiz} has rows that no run has read yet. They count here."

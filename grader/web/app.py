@@ -18,6 +18,9 @@ from grader.web import (
     difficulties,
     exercise_page,
     own_data,
+    lti_launch,
+    lti_registering,
+    lti_staff,
     papers,
     practice,
     reviewing,
@@ -31,6 +34,9 @@ from grader.web import (
 from grader.web.chores import do_chores
 from grader.web.guard import Guard
 from grader.web.lanes import Lane
+from grader.web.lti_chores import keep_lms_up_to_date
+from grader.web.lti_sessions import end_session
+from grader.web.lti_steps import Tickets
 from grader.web.visits import Site, Visit, anyone, go, route, static
 from problems.errors import InputError
 
@@ -46,7 +52,8 @@ def _link(visit: Visit) -> Response:
     for served in visit.site.courses:
         if member := served.course.identified(LINK, token):
             lone_quiz = next(iter(served.quizzes.values())).home(member.id) if served.is_lone else "/"
-            return visit.remember(go("/staff" if member.is_staff else lone_quiz), served.cookie(member.is_staff), token)
+            response = end_session(visit.request, go("/staff" if member.is_staff else lone_quiz))
+            return visit.remember(response, served.cookie(member.is_staff), token)
     return go("/link")
 
 
@@ -63,7 +70,7 @@ def _leave(visit: Visit) -> Response:
     response = go("/")
     for name in (name for name in visit.request.cookies if name.startswith("kmquiz")):
         response.delete_cookie(name)
-    return response
+    return end_session(visit.request, response)
 
 
 async def _static(request: Request) -> Response:
@@ -104,6 +111,8 @@ def app_for(site: Site, hosts: Collection[str]) -> Starlette:
                         warming.start_soon(_warm_up, lane, str(worker))
         async with create_task_group() as chores:
             chores.start_soon(do_chores, site)
+            if site.lms:
+                chores.start_soon(keep_lms_up_to_date, site, site.lms)
             yield
             chores.cancel_scope.cancel()
 
@@ -116,6 +125,7 @@ def app_for(site: Site, hosts: Collection[str]) -> Starlette:
             route("/leave", anyone, _leave, "POST"),
             Route("/app.css", _static),
             Route("/app.js", _static),
+            Route("/lti.js", _static),
             *answering.ROUTES,
             *student_marks.ROUTES,
             *practice.ROUTES,
@@ -126,11 +136,15 @@ def app_for(site: Site, hosts: Collection[str]) -> Starlette:
             *reviewing.ROUTES,
             *scanning.ROUTES,
             *students.ROUTES,
+            *lti_launch.ROUTES,
+            *lti_registering.ROUTES,
+            *lti_staff.ROUTES,
         ],
-        middleware=[Middleware(Guard, hosts, site.address)],
+        middleware=[Middleware(Guard, hosts, site.address, lambda: site.lms.lms_origins if site.lms else ())],
         exception_handlers={HTTPException: _refusal, InputError: _refusal, ClientDisconnect: _gone, 500: _refusal},
         lifespan=lifespan,
     )
     app.state.site = site
     app.state.jobs = {}
+    app.state.lti_tickets = Tickets()
     return app

@@ -1,25 +1,26 @@
 """What every request must pass, and what every response says to the browser."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from ipaddress import ip_address
 from threading import Lock
 from time import monotonic
 from urllib.parse import urlsplit
 
-from starlette.datastructures import Headers
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 ANY_ADDRESS = "*"
+POLICY_HEADER, NO_FRAMES = "content-security-policy", "frame-ancestors 'none'"
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; font-src data:; img-src 'self' data:; "
-    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; " + NO_FRAMES
 )
 _HEADERS = {
-    "content-security-policy": POLICY,
+    POLICY_HEADER: POLICY,
     # With "no-referrer", browsers would also leave the origin out of our own forms. No page has a token in its address.
     "referrer-policy": "same-origin",
     "x-content-type-options": "nosniff",
@@ -27,13 +28,19 @@ _HEADERS = {
     "x-robots-tag": "noindex",
 }
 _RAW_HEADERS = Headers(_HEADERS).raw
+_FROM_THE_LMS = ("/lti/login", "/lti/launch")  # posts from its site, which have checks of their own
 
 
 class Guard:
-    """`hosts` are the names that the app answers to. Others may be a stranger's, made to point here."""
+    """`hosts` are the names that the app answers to. Others may be a stranger's, made to point here.
 
-    def __init__(self, app: ASGIApp, hosts: Collection[str], address: str) -> None:
-        self._app, self._hosts, self._address = app, hosts, address
+    `framers` gives the sites that may show the app in a frame, which are those of the tied LMS courses.
+    """
+
+    def __init__(
+        self, app: ASGIApp, hosts: Collection[str], address: str, framers: Callable[[], Collection[str]]
+    ) -> None:
+        self._app, self._hosts, self._address, self._framers = app, hosts, address, framers
 
     def _is_ours(self, host: str) -> bool:
         with suppress(ValueError):
@@ -52,6 +59,10 @@ class Guard:
             if message["type"] == "http.response.start":
                 own = dict(message["headers"])
                 message["headers"] = [*message["headers"], *(each for each in _RAW_HEADERS if each[0] not in own)]
+                if framers := self._framers():
+                    headers = MutableHeaders(scope=message)
+                    allowed = f"frame-ancestors {' '.join(framers)}"
+                    headers[POLICY_HEADER] = headers[POLICY_HEADER].replace(NO_FRAMES, allowed)
             await send(message)
 
         app = self._app
@@ -59,7 +70,11 @@ class Guard:
             headers = Headers(scope=scope)
             if not self._is_ours(headers.get("host", "")):
                 app = PlainTextResponse("This server does not answer to that name. Start it with --url.", 400)
-            elif scope["method"] not in ("GET", "HEAD") and self._is_cross_site(headers):
+            elif (
+                scope["method"] not in ("GET", "HEAD")
+                and scope["path"] not in _FROM_THE_LMS
+                and self._is_cross_site(headers)
+            ):
                 app = PlainTextResponse("This came from another site, so nothing was changed.", 403)
         await app(scope, receive, with_headers)
 

@@ -56,6 +56,7 @@ class Lanes:
         self.practice = Lane(2, 40, 20)
         self.solving = Lane(1, 10, 10)
         self.review = Lane(2, 40, 600)
+        self.scores = Lane(1, 1, 3600)  # that go to an LMS
         self.grading = Lane(1, 20, 6 * 3600)
 
     @property

@@ -125,10 +125,7 @@ def _scores(visit: StaffVisit) -> Response:
     (tie, column), outbox = found[0], Outbox(tool.database)
     if visit.is_post:
         visit.require_instructor()
-        choice, user_ids = visit.text("do"), map(str, visit.form.getlist("user"))
-        if choice not in ("send", "keep", "clear"):
-            raise HTTPException(400, "Choose what to do with these grades.")
-        outbox.choose(column.id, user_ids, choice)
+        outbox.choose(column.id, map(str, visit.form.getlist("user")), visit.text("do"))
         return go(f"{LMS}/scores", {"column": column.id})
     people, students = tool.course.people(), students_by_account(tool.course, tie.platform.issuer)
     rows = [(entry, people[students[entry.user_id]]) for entry in outbox.entries(number) if entry.user_id in students]

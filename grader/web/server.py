@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 import uvicorn
 
+from grader.lti.tool import Tool
 from grader.operations.links import link_to, share_staff_link, write_links
 from grader.store.folder import LINKS, STAFF_LINKS
 from grader.web.app import app_for
@@ -69,6 +70,8 @@ def serve(
         site = Site(public or local, open_courses(folders, public or local))
         for served in site.courses:
             stack.enter_context(served.course.database.serving())
+            if not served.is_lone:
+                site.lms = Tool(served.course, site.address)
         hosts = {*LOOPBACK, *(urlsplit(each).hostname or "" for each in (local, site.address))}
         app = app_for(site, hosts | {ANY_ADDRESS} if host in EVERYWHERE else hosts)
         lines = [f"Listening on {local}. Press Ctrl-C to stop.", f"Practice:  {site.address}/practice"]

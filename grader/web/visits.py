@@ -16,6 +16,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
+from grader.lti.tool import Tool
 from grader.store.clock import Calendar
 from grader.store.course import LINK
 from grader.store.people import Member
@@ -23,6 +24,7 @@ from grader.store.results import decimal
 from grader.web.courses import ServedCourse
 from grader.web.guard import Rate, limited
 from grader.web.lanes import Lanes
+from grader.web.lti_sessions import launched_person
 from grader.web.quizzes import Quiz
 from templates.environment import ROOT
 from templates.pages import render_web_page
@@ -32,6 +34,7 @@ COOKIE_SECONDS = 180 * 24 * 3600
 _STATIC = {
     "app.css": ("fonts/maths.css", "pages/page.css", "web/app.css", "web/inputs.css", "web/learning.css"),
     "app.js": ("web/inputs.js", "web/app.js"),
+    "lti.js": ("web/lti/page.js",),
 }
 
 
@@ -39,6 +42,7 @@ _STATIC = {
 class Site:
     address: str
     courses: list[ServedCourse]  # one course, or any number of lone quizzes
+    lms: Tool | None = None  # only a course can be tied to an LMS
     lanes: Lanes = field(default_factory=Lanes)
     requests: Rate = field(default_factory=lambda: Rate(600, "requests"))
     hand_ins: Rate = field(default_factory=lambda: Rate(10, "hand-ins"))
@@ -57,6 +61,8 @@ class Site:
 
 def person_in(request: Request, served: ServedCourse, staff: bool = False) -> Member | None:
     """Return the student, or with `staff` the member of staff, who is asking. Every page finds that out here."""
+    if (launched := launched_person(request)) and launched.is_staff == staff:
+        return launched
     token = request.cookies.get(served.cookie(staff))
     member = served.course.identified(LINK, token) if token else None
     return member if member and member.is_staff == staff else None

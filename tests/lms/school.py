@@ -7,10 +7,9 @@ from contextlib import ExitStack
 from html import unescape
 from urllib.parse import parse_qsl, urlsplit
 
-from grader.operations.opening import open_course
-
 from grader import generate, grade
 from grader.lti.ties import read_ties
+from grader.operations.opening import open_course
 from tests.lms.courses import Link, User
 from tests.lms.server import Lms
 from tests.serving import Server

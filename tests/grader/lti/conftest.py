@@ -1,13 +1,13 @@
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
-from grader.store.database import Database
 
 from grader.lti.keys import PlatformKeys, ToolKey
 from grader.lti.launches import authorisation_url, checked_launch
 from grader.lti.registration import Addresses
 from grader.lti.services import Services, Tokens
 from grader.lti.tables import create_tables
+from grader.store.database import Database
 
 TOOL = Addresses("http://localhost:1")  # nothing calls it: the LMS is handed the tool's key
 

@@ -4,9 +4,8 @@ from datetime import UTC, datetime, timedelta
 from itertools import count
 from random import Random
 
-from grader.operations.live import LiveQuiz
-
 from grader.lti.final_scores import final_scores
+from grader.operations.live import LiveQuiz
 from grader.store.facts import EXCUSED, EXTENSION, Decision
 from tests.lms.courses import User
 from tests.lms.school import School, wait_until

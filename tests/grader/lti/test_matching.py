@@ -1,7 +1,6 @@
 """Which student an account is, what role it has, and which quiz a column belongs to."""
 
 import pytest
-from grader.store.people import Member
 
 from grader.lti.accounts import Account
 from grader.lti.columns import note_launched, note_listed, read_columns
@@ -10,6 +9,7 @@ from grader.lti.launches import LmsCourse
 from grader.lti.matching import Match, match_accounts
 from grader.lti.participants import note_launch, note_list, read_participant
 from grader.lti.services import LineItem
+from grader.store.people import Member
 
 ROSTER = [Member("s001", other_ids=("ann@example.edu",)), Member("s002", other_ids=("bo@example.edu",))]
 

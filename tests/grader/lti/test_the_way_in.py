@@ -5,10 +5,10 @@ from contextlib import closing
 from dataclasses import replace
 
 import pytest
-from grader.operations.opening import open_course
 
 from grader.lti.deep_linking import Target
 from grader.lti.tables import has_tables
+from grader.operations.opening import open_course
 from tests.lms.courses import LEARNER, User
 from tests.lms.forging import CLAIM, FAULTS, altered
 from tests.lms.school import TEACHER, School
