@@ -8,6 +8,7 @@ from grader.lti.registration import Addresses
 from grader.lti.services import Services, Tokens
 from grader.lti.tables import create_tables
 from grader.store.database import Database
+from tests.lms.courses import Link
 
 TOOL = Addresses("http://localhost:1")  # nothing calls it: the LMS is handed the tool's key
 
@@ -40,7 +41,7 @@ class Protocol:
         return self.check(self.id_token(course, user_id, link))
 
     def services(self, course):
-        launch = self.launch(course, next(iter(course.users)))
+        launch = self.launch(course, next(iter(course.users)), Link("0", "Any link", {}))
         return Services(launch.lms_course, Tokens(launch.platform, self.key))
 
 
