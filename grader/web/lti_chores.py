@@ -8,6 +8,7 @@ from time import monotonic, process_time
 from anyio import sleep, to_thread
 from starlette.exceptions import HTTPException
 
+from grader.grading.access import is_closed
 from grader.grading.withholding import Withholding
 from grader.lti.final_scores import final_scores
 from grader.lti.services import Score
@@ -44,7 +45,10 @@ def _basis(quiz: Quiz) -> object:
         withholding = Withholding(cases)
         if cases.sheet.mode != "graded" or not withholding.is_closed:
             return None
-        return recorded, withholding.with_more_time
+        # Time alone ends an extension, an exam's clock or a make-up.
+        with_own_dates = cases.students.keys() & (cases.state.decisions.keys() | cases.state.make_ups.keys())
+        not_closed = {student for student in with_own_dates if not is_closed(cases, student)}
+        return recorded, not_closed, withholding.with_more_time
 
 
 class _Scorer:
