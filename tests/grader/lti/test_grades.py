@@ -42,7 +42,8 @@ def test_a_week_from_hand_in_to_a_corrected_grade(tmp_path):
         school.grade("week1", closes=(closes := from_now(seconds=1)))
         wait_until(lambda: from_now() > closes)
         assert totals(school) == {"di": 0}
-        decide(school, "cy", EXTENSION, until=from_now(seconds=5))  # from here on, only time passes
+        soon = datetime.fromisoformat(due) + (datetime.now(UTC) - datetime.fromisoformat(closes)) + timedelta(seconds=4)
+        decide(school, "cy", EXTENSION, until=soon.isoformat(timespec="seconds"))  # so their close is seconds away
 
         wait_until(lambda: link.column.grades == {"ann": 2.7, "cy": 0})  # Bo's second answer waits for a TA
         sent_at = datetime.fromisoformat(link.column.messages["ann"]["submission"]["submittedAt"])
