@@ -50,13 +50,27 @@ def _data_uri(path: Path) -> str:
     return f"data:image/{form.lower()};base64,{b64encode(data).decode()}"
 
 
+def _paths(image: re.Match[str], folder: Path) -> list[Path]:
+    """Return the files that an image may name: as it is written, and with its %20s read as spaces."""
+    return [folder / name.replace("\\", "/") for name in (image[3], unquote(image[3]))]
+
+
+def image_paths(value: Any, folder: Path) -> list[Path]:
+    """Return every file that `with_images` might read for this value. None is touched."""
+    if isinstance(value, dict | list):
+        items = value.values() if isinstance(value, dict) else value
+        return [path for item in items for path in image_paths(item, folder)]
+    images = _IMAGE.finditer(value) if isinstance(value, str) else ()
+    return [path for image in images if not image[1] for path in _paths(image, folder)]
+
+
 def with_images(value: Any, folder: Path) -> Any:
     """Any value from the quiz file."""
 
     def embedded(match: re.Match[str]) -> str:
         if match[1]:
             return match[0]
-        names = [folder / name.replace("\\", "/") for name in (match[3], unquote(match[3]))]
+        names = _paths(match, folder)
         return f"![{match[2]}]({_data_uri(next(filter(Path.is_file, names), names[0]))})"
 
     if isinstance(value, dict):

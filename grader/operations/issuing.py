@@ -52,6 +52,11 @@ def is_edited(ledger: Ledger, quiz: Quiz) -> bool:
     return revision.fingerprint != quiz.fingerprint or bool(revision.entries and revision.entries != quiz.digests)
 
 
+def is_released(ledger: Ledger) -> bool:
+    """Return whether any student may have seen the quiz."""
+    return has_files(ledger.variants) or bool(ledger.state.starts or ledger.state.submissions)
+
+
 def keep_source(ledger: Ledger, quiz: Quiz) -> None:
     """Keep an unchanged quiz's text and place with its revision, for the variants that are still to be drawn."""
     variants = ledger.variants
@@ -93,14 +98,14 @@ def stage_quiz(
         ledger.note_rows()
     before, issued = notebooks_in_place(ledger), notebooks_of(variants)
     codes = {student: variant.code for student in variants.students if (variant := variants.drawn(student))}
-    is_released = has_files(variants) or bool(state.starts or state.submissions)
+    was_released = is_released(ledger)
     variants.enrol(students)
     ledger.add([Ruled(fields, quiz.policy)] if has_new_policy else [])
     is_by_file_alone = "files" in state.policy.taken and "online" not in state.policy.taken
     files = staging if write_files or is_by_file_alone or has_files(variants) else None
     edit = None
     if revises:
-        number, edit = revise(variants, quiz, meant, is_released, files)
+        number, edit = revise(variants, quiz, meant, was_released, files)
         ledger.add([Revised(number, edit)])
     else:
         keep_source(ledger, quiz)
@@ -112,7 +117,7 @@ def stage_quiz(
     if not saved_as(ledger.folder / OVERRIDES):
         staging.write(OVERRIDES, csv_bytes([OVERRIDE_HEADINGS]))
     now = {student: variant.code for student in students if (variant := variants.drawn(student))}
-    new_data = [student for student, code in codes.items() if is_released and now.get(student, code) != code]
+    new_data = [student for student, code in codes.items() if was_released and now.get(student, code) != code]
     grading = regraded(ledger, staging) if revises or has_new_policy or regrade else None
     policy = ledger.state.policy if has_new_policy else None
     return Staged(ledger, staging, None if is_first else edit, new_data, restored, policy, grading)

@@ -16,6 +16,7 @@ from grader.store.course import LINK
 from grader.web import (
     answering,
     difficulties,
+    editor,
     exercise_page,
     lti_launch,
     lti_registering,
@@ -126,6 +127,9 @@ def app_for(site: Site, hosts: Collection[str]) -> Starlette:
             Route("/app.css", _static),
             Route("/app.js", _static),
             Route("/lti.js", _static),
+            Route("/editor.css", _static),
+            Route("/editor.js", _static),
+            *editor.ROUTES,
             *answering.ROUTES,
             *student_marks.ROUTES,
             *practice.ROUTES,

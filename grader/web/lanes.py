@@ -55,6 +55,8 @@ class Lanes:
         self.marks = Lane(3, 100, 120)  # this may run their code too, once
         self.practice = Lane(2, 40, 20)
         self.solving = Lane(1, 10, 10)
+        self.editing = Lane(2, 20, 30)  # the example beside the editor's form
+        self.sampling = Lane(1, 20, 120)  # how its questions vary over a class
         self.review = Lane(2, 40, 600)
         self.scores = Lane(1, 1, 3600)  # that go to an LMS
         self.grading = Lane(1, 20, 6 * 3600)

@@ -92,6 +92,7 @@ class StaffVisit(Visit):
             "sheet": self.quiz.live.sheet if self.home else None,
             "is_instructor": self.is_instructor,
             "lms": lms if (lms := self.site.lms) and (self.is_instructor or lms.lms_origins) else None,
+            "has_editor": self.is_instructor and not self.served.is_lone,
             "has_whole_class": self.has_whole_class,
             "was_printed": bool(self.home) and was_printed(self.quiz.course.database, self.quiz.name),
         }

@@ -35,6 +35,8 @@ _STATIC = {
     "app.css": ("fonts/maths.css", "pages/page.css", "web/app.css", "web/inputs.css", "web/learning.css"),
     "app.js": ("web/inputs.js", "web/app.js"),
     "lti.js": ("web/lti/page.js",),
+    "editor.css": ("web/editor.css",),
+    "editor.js": ("web/editor.js",),
 }
 
 

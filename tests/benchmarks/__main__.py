@@ -1,6 +1,6 @@
 """The benchmark: python tests/benchmarks [SECTION]...
 
-With no section it runs speed, start, print and size. "all" adds weeks, commands, screens, code, web, scans and large.
+With no section it runs speed, start, print and size. "all" runs every section, and --help lists them.
 """
 
 import argparse

@@ -208,7 +208,13 @@ def practice(run: Run):
     subprocess.run([sys.executable, "-m", "tests.benchmarks.practice", *sizes], cwd=ROOT)
 
 
+def editor(run: Run):
+    """milliseconds from an edit to its example, in Chromium. The goal is 300."""
+    sizes = ["--edits", str(max(run.students // 50, 2))]
+    subprocess.run([sys.executable, "-m", "tests.benchmarks.editor", *sizes], cwd=ROOT)
+
+
 SECTIONS = {"speed": speed, "start": start, "print": paper, "size": size, "weeks": weeks}
 SECTIONS |= {"commands": commands, "screens": screens, "code": code, "web": web, "scans": scans}
-SECTIONS |= {"practice": practice, "large": large}
+SECTIONS |= {"practice": practice, "editor": editor, "large": large}
 USUAL = ["speed", "start", "print", "size"]

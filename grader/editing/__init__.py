@@ -1,0 +1,1 @@
+"""What the browser's editor does to a quiz file and the course file, apart from its pages."""

@@ -1,0 +1,70 @@
+"""The form for a quiz's dates and rules, which are kept in its [[quiz]] in the course file."""
+
+from contextlib import suppress
+from datetime import datetime
+
+from msgspec.structs import replace
+
+from grader.editing.boxes import Box, Choice, Group, Texts, applied
+from grader.editing.course import CourseFiles
+from grader.editing.files import TomlFile
+from grader.editing.toml_text import Sections, Settings
+from grader.editing.words import label_of
+from grader.grading.policy import DATES, SETTINGS, as_stated, as_text, as_typed
+from grader.store.results import Policy
+from problems.errors import InputError
+
+
+def _time_in(text: str) -> datetime | str:
+    """Return a time, or else the text, for the course file's reader to read or refuse."""
+    with suppress(ValueError):
+        if "T" in text:
+            return datetime.fromisoformat(text)
+    return text
+
+
+def _as_typed_time(time: datetime | str) -> str:
+    return str(time).replace(" ", "T").removesuffix(":00") if isinstance(time, datetime) else time.replace(" ", "T")
+
+
+def _box(setting: str) -> Box:
+    words = label_of(setting)
+    choices = tuple(Choice(*pair) for pair in words.choices.items())
+    if setting in DATES:
+        return Box(setting, words.label, words.help, look="time", read=_time_in, write=_as_typed_time)
+    return Box(setting, words.label, words.help, words.placeholder, "select" if choices else "line", choices)
+
+
+def dates_form() -> list[Group]:
+    return [
+        Group("", tuple(map(_box, ("opens", "due", "taken", "late_penalty", "closes", "group")))),
+        Group("For an exam online", tuple(map(_box, ("time_limit", "password"))), is_folded=True),
+    ]
+
+
+def dates_of(files: CourseFiles, quiz: TomlFile) -> Settings:
+    """Return the dates and rules as they would be if the files were issued now, which may not be as those state them.
+
+    A date that was moved on the quiz's own page stays until the file's is changed.
+    """
+    settings, calendar, ledger = files.settings_of(quiz), files.course.calendar, files.ledger_of(quiz)
+    stated = {name: as_text(settings[name]) for name in SETTINGS if name in settings}
+    policy, before = (ledger.state.policy, ledger.state.stated) if ledger else (Policy(), {})
+    typed = as_typed(replace(policy, **as_stated(stated, before, calendar)), calendar)
+    usual = as_typed(Policy(), calendar) | {"group": ""}
+    return {name: text for name, text in (typed | {"group": settings.get("group", "")}).items() if text != usual[name]}
+
+
+def with_dates(files: CourseFiles, quiz: TomlFile, texts: Texts) -> Sections:
+    """Return the course file with this quiz in it, under the dates that were typed."""
+    shown, entry = dates_of(files, quiz), files.entry_of(quiz) or {"file": quiz.name}
+    typed, inherited = applied(dates_form(), shown, texts), files.file.sections.top | quiz.sections.top
+    for name in (name for name in shown | typed if shown.get(name) != typed.get(name)):
+        if as_text(typed.get(name, "")) == as_text((inherited | entry).get(name, "")):  # so issuing would do nothing
+            raise InputError(f"“{label_of(name).label}” was last changed on the quiz's overview. Change it back there.")
+        if name in typed or name in inherited:
+            entry[name] = typed.get(name, "")
+        else:
+            entry.pop(name, None)
+    at = files.place_of(quiz)
+    return files.file.sections.added(entry) if at is None else files.file.sections.with_entry(at, entry)

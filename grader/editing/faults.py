@@ -1,0 +1,49 @@
+"""Finding the box of a form that a refusal of the quiz file is about."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from grader.editing.boxes import Box, Group, Texts, cleaned, controls
+
+_PART = re.compile(r"\bpart(?:, entry)? ([0-9]{1,2})\b")
+_AUTHORS_WORDS = re.compile(r'(?<== )"[^"]*"|“[^”]*”|The names are: .*')  # these may spell a setting's name by chance
+_QUOTED = re.compile(r"""(?<!\w)["'“]([^"'”]+)["'”]""")
+
+
+class _Place(NamedTuple):
+    """A box or a row that a message may be about. Of several, the least is the likeliest."""
+
+    is_in_passing: bool  # the message names the setting, but neither its value nor one of its rows
+    mention: int  # where it does so
+    is_other_part: bool
+    is_unquoted: bool  # the message quotes nothing that is typed there
+    name: str
+
+
+def _places(message: str, form: list[Group], texts: Texts) -> Iterator[_Place]:
+    plain = _AUTHORS_WORDS.sub(lambda words: " " * len(words[0]), message)
+    named = _PART.search(plain)
+    part = int(named[1]) - 1 if named else None
+    quoted = [re.compile(rf"(?<!\w){re.escape(words)}(?!\w)") for words in _QUOTED.findall(message)]
+
+    def is_unquoted(typed: str) -> bool:
+        return not any(words.search(typed) for words in quoted) if typed.strip() else "missing" not in message
+
+    for group, field in controls(form):
+        name, is_other_part = group.prefix + field.setting, part is not None and group.path != ("part", part)
+        settings = "|".join(map(re.escape, field.settings))
+        for found in re.finditer(rf"(?<![\w-])(?:{settings})(?![\w-])( =)?", plain):
+            yield _Place(not found[1], found.start(), is_other_part, is_unquoted(texts.get(name, "")), name)
+        for row, typed in () if isinstance(field, Box) else field.typed(texts, group.prefix).items():
+            # As in "let.n", "in vary, a", "the mistake odds", or a message that starts with the name in quotes.
+            row_name = re.escape(cleaned(typed.get("name", "")))
+            before = rf'{field.setting.removesuffix("s")}s?(?:\.|,? | for )|^"'
+            if row_name and (mention := re.search(rf"(?:{before}){row_name}(?![\w-])", plain)):
+                yield _Place(False, mention.start(), is_other_part, is_unquoted(" ".join(typed.values())), row)
+
+
+def place_of(message: str, form: list[Group], texts: Texts) -> str:
+    """Return the name of the box or row that a message is about, or "" if it names no setting of the form."""
+    places = list(_places(message, form, texts))
+    return min(places).name if places else ""

@@ -1,0 +1,195 @@
+"""The form for a question or a quiz, made from the same declarations that read the quiz file.
+
+No form has a box for Python, or for the name of a file of it. Such a setting can only be changed in the file itself.
+"""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from grader.editing import rows
+from grader.editing.boxes import (
+    Box,
+    Field,
+    Group,
+    as_lines,
+    as_typed,
+    as_words,
+    controls,
+    lines_in,
+    listed,
+    value_in,
+    values_in,
+)
+from grader.editing.declared import box_for, given_box, plain_box, setting_box
+from grader.editing.toml_text import Settings, written
+from grader.issuing.authoring import PART_SETTINGS
+from grader.issuing.quiz_file import QuizEntry
+from grader.issuing.stated import QuestionEntry
+from grader.kinds import own_names
+from problems.authored.choice import ChoiceEntry
+from problems.authored.formula import FormulaEntry, FormulaPart
+from problems.authored.written import WrittenEntry
+from problems.kind import AnyKind
+from problems.questions.stated import fields_of
+from problems.topics import KINDS, kind_named
+
+Form = list[Group]
+Shape = type[msgspec.Struct]
+_TABLES = {table.setting: table for table in (rows.VARY, rows.LET, rows.MISTAKES, rows.RUBRIC)}
+_OF_AN_ANSWER = ("answer", "variables", "wrong", "type", "accept", "mistakes")
+_MORE = "More settings"
+_ONE_MARK = Box("marks", "Marks", placeholder="1", read=values_in, write=as_typed)
+_REWORDING = Box(
+    "text",
+    "In place of the usual wording",
+    "{{ table }}, {{ figure }} and {{ situation }} print the student's data, its figure and the usual opening.",
+    look="prose",
+)
+
+
+def _fields(shape: Shape, *names: str) -> list[Field]:
+    return [_TABLES.get(name) or box_for(name, fields_of(shape)[name]) for name in names]
+
+
+def _placed(form: Form) -> set[str]:
+    """Return the question's own settings that the form has a place for."""
+    own = {name for group, field in controls(form) if not group.path for name in field.settings}
+    return own | {str(group.path[0]) for group in form if group.path}
+
+
+def _with_the_rest(form: Form, shapes: Iterable[Shape], left_out: Collection[str], *extra: Field) -> Form:
+    """Add every declared setting that has no place yet, so that a new setting needs no word here."""
+    more: dict[str, Field] = {}
+    for shape in shapes:
+        names = [name for name in fields_of(shape) if name not in {*_placed(form), *left_out, *more}]
+        more |= zip(names, _fields(shape, *names))
+    return [*form, Group(_MORE, (*more.values(), *extra), is_folded=True)]
+
+
+def _built_in_form(kind: AnyKind) -> Form:
+    answered = box_for("form", fields_of(QuestionEntry)["form"])
+    if not any(ask.code for ask in kind.asks.values()):
+        answered = replace(answered, choices=tuple(choice for choice in answered.choices if choice.text != "code"))
+    settings = (setting_box(kind, name) for name in kind.setting_names)
+    givens = tuple(given_box(kind, name) for name in fields_of(kind.given))
+    form = [
+        Group("", (rows.asks(kind), *_fields(QuestionEntry, "marks"), answered, *settings)),
+        Group("Your own words", (*_fields(QuestionEntry, "intro"), _REWORDING), is_folded=True),
+        Group("Your own data, the same for everyone", givens, ("given",), is_folded=True),
+    ]
+    return _with_the_rest(form, [QuestionEntry], ("kind", "credit", "practice"), rows.credit(kind.mistake_names))
+
+
+def _spellings_in(text: str) -> str | list[str]:
+    """Return a word answer. A single line may be a formula, which a list could not hold."""
+    return lines_in(text) if "\n" in text else text
+
+
+def _variables_in(text: str) -> list[str] | dict[str, str]:
+    """Return the variables of a text such as "w, lam: positive"."""
+    pairs = [[word.strip() for word in item.partition(":")[::2]] for item in text.split(",") if item.strip()]
+    return {name: domain or "real" for name, domain in pairs} if ":" in text else text.replace(",", " ").split()
+
+
+def _as_variables(stated: Any) -> str:
+    if isinstance(stated, dict):
+        return ", ".join(f"{name}: {domain}" for name, domain in stated.items())
+    return ", ".join(map(as_words, listed(stated)))
+
+
+def _answer_fields(stated: Settings) -> tuple[list[Field], list[Field]]:
+    """Return the fields of a formula's answer, or a part's: those that it needs, and those that it may have."""
+    if stated.get("type") == "word":
+        about = "One on each line. Case and spacing do not count."
+        spellings = Box("answer", "Right answers", about, look="lines", read=_spellings_in, write=as_lines)
+        return [spellings, *_fields(FormulaPart, "wrong")], []
+    if stated.get("type") == "expression":
+        variables = replace(plain_box("variables"), read=_variables_in, write=_as_variables)
+        return [variables, *_fields(FormulaPart, "answer")], _fields(FormulaPart, "mistakes", "accept")
+    return _fields(FormulaPart, "answer"), _fields(FormulaPart, "mistakes", "accept")
+
+
+def _part_groups(at: int, part: Settings) -> Form:
+    needed, optional = _answer_fields(part)
+    title, path = f"Part {at + 1}", ("part", at)
+    main = [*_fields(FormulaPart, "text"), *needed, *_fields(FormulaPart, "type"), _ONE_MARK]
+    rest = _fields(FormulaPart, *(name for name in fields_of(FormulaPart) if name not in ("text", *_OF_AN_ANSWER)))
+    precision = (plain_box(name) for name in PART_SETTINGS if name != "marks")
+    more = Group(f"More for {title.lower()}", (*rest, *optional, *precision), path, is_folded=True)
+    return [Group(title, tuple(main), path), more]
+
+
+def parts_of(stated: Settings) -> list[Settings]:
+    parts = stated.get("part")
+    return parts if isinstance(parts, list) and all(isinstance(part, dict) for part in parts) else []
+
+
+def _formula_form(stated: Settings) -> Form:
+    parts = parts_of(stated)
+    needed, optional = ([], []) if parts else _answer_fields(stated)
+    answer_type = [] if parts else _fields(FormulaEntry, "type")
+    form = [
+        Group("", (*_fields(FormulaEntry, "text", "vary"), *needed, *answer_type, *_fields(QuestionEntry, "marks"))),
+        *(group for at, part in enumerate(parts) for group in _part_groups(at, part)),
+        Group("Worked-out values and conditions", tuple(_fields(FormulaEntry, "let", "require")), is_folded=True),
+        Group(
+            "Solution, mistakes and other answers",
+            (*_fields(FormulaEntry, "solution", "hint"), *optional),
+            is_folded=True,
+        ),
+    ]
+    left_out = ("kind", "ask", "given", "figure", "credit", "part", "name", *_OF_AN_ANSWER)
+    return _with_the_rest(form, [FormulaEntry, QuestionEntry], left_out, plain_box("week"), rows.credit())
+
+
+_NEEDS_A_KEY = ("kind", "ask", "given", "figure", "credit", "form", "follow_through", "decimals", "tolerance")
+
+
+def _choice_form(stated: Settings) -> Form:
+    form = [
+        Group("", (*_fields(ChoiceEntry, "text"), rows.options(stated), _ONE_MARK)),
+        Group("Solution and hint", tuple(_fields(ChoiceEntry, "solution", "hint")), is_folded=True),
+        Group("Varied values", tuple(_fields(ChoiceEntry, "vary", "let", "require")), is_folded=True),
+    ]
+    return _with_the_rest(form, [ChoiceEntry, QuestionEntry], _NEEDS_A_KEY, plain_box("week"))
+
+
+def _written_form(stated: Settings) -> Form:
+    marks = replace(_ONE_MARK, placeholder="the rubric's sum")
+    form = [
+        Group("", (*_fields(WrittenEntry, "text", "rubric"), marks)),
+        Group("Solution and hint", tuple(_fields(WrittenEntry, "solution", "hint")), is_folded=True),
+    ]
+    return _with_the_rest(
+        form, [WrittenEntry, QuestionEntry], (*_NEEDS_A_KEY, "partial", "practice"), plain_box("week")
+    )
+
+
+OWN_FORMS = {"choice": _choice_form, "formula": _formula_form, "written": _written_form}
+
+
+def has_python(stated: Settings, folder: Path) -> bool:
+    """Return whether a question is a programming one, or of a kind that the instructor wrote in Python."""
+    return stated.get("kind") == "code" or stated.get("kind") in own_names(folder)
+
+
+def question_form(stated: Settings, folder: Path) -> Form:
+    kind = str(stated.get("kind"))
+    if "use" in stated or has_python(stated, folder) or kind not in {*KINDS, *OWN_FORMS}:
+        return [Group("", tuple(_fields(QuestionEntry, "marks", "id", "intro")))]
+    form = OWN_FORMS[kind](stated) if kind in OWN_FORMS else _built_in_form(kind_named(kind))
+    # A setting that has no box, such as a misspelt one, gets one so that it can be cleared.
+    strays = [Box(name, name, read=value_in, write=written) for name in stated if name not in {*_placed(form), "kind"}]
+    return [*form, Group("Other settings in the file", tuple(strays))] if strays else form
+
+
+def quiz_form() -> Form:
+    """Return the form for the quiz as a whole. Its dates are set where it is issued."""
+    return [
+        Group("", tuple(_fields(QuizEntry, "title", "intro", "mode"))),
+        Group(_MORE, tuple(_fields(QuizEntry, "decimals", "partial", "versions")), is_folded=True),
+    ]

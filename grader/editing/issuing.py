@@ -1,0 +1,151 @@
+"""Issuing a course from the editor: first as a trial that says what would happen, and then for real."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from secrets import token_hex
+
+from grader.editing.course import CourseFiles
+from grader.editing.files import TomlFile
+from grader.editing.toml_text import Sections
+from grader.grading.policy import described
+from grader.operations.generating import CourseIssue, Issue, generate
+from grader.operations.grading import grade
+from grader.operations.opening import ledger_of, open_course
+from grader.store import clock
+from grader.store.changes import Moved
+from grader.store.ids import digest_of
+from problems.errors import InputError
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the instructor asks for. `regrade` and `replace` are their answers so far, as `generate` takes them."""
+
+    folder: Path
+    course_file: TomlFile
+    dated: Sections  # the course file, with the dates that were typed
+    regrade: Sequence[str]
+    replace: Sequence[str]
+    author: str
+
+    def digest(self, files: CourseFiles) -> str:
+        """Return a digest of all that would be issued, by which a review is known to be of what is then issued."""
+        paths = sorted({*files.root.glob("[!.]*.toml"), *(files.root / name for name in files.listed_names)})
+        saved = [(str(path), path.stat().st_mtime_ns, path.stat().st_size) for path in paths if path.is_file()]
+        return digest_of(self.dated.text, self.regrade, self.replace, saved)
+
+
+@dataclass(frozen=True)
+class QuizOutcome:
+    """What issuing does to one quiz."""
+
+    name: str
+    title: str
+    is_new: bool
+    marks: str
+    questions: int
+    edit: str | None  # what a new revision changes, in words
+    policy: str  # in words, if it is new or has changed
+    is_open_at_once: bool  # to a class of whom nobody has started it
+    is_practice: bool
+    is_past_due: bool
+    new_data: Sequence[str]
+    moved: Moved
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What issuing does to the course. The course file is issued whole, so its other edits come too."""
+
+    quizzes: list[QuizOutcome]  # those that change
+    students: int
+    added: Sequence[str]
+    dropped: Sequence[str]
+    unlisted: Sequence[str]
+    links_ended: bool
+
+
+def _quiz_outcome(name: str, issue: Issue, course: CourseIssue) -> QuizOutcome:
+    sheet, calendar, is_new = issue.variants.sheet, course.calendar, name in course.new
+    policy = issue.policy or (issue.variants.state.policy if is_new else None)
+    opens, due = (time and calendar.instant(time) for time in ((policy.opens, policy.due) if policy else ("", "")))
+    return QuizOutcome(
+        name,
+        sheet.title,
+        is_new,
+        str(sum(question.worth for question in sheet.outline.values())),
+        len(sheet.outline),
+        issue.edit,
+        described(policy, calendar) if policy else "",
+        bool(policy) and not issue.variants.state.starts and (not opens or opens <= clock.now()),
+        sheet.mode == "practice",
+        bool(due and due < clock.now()),
+        issue.new_data,
+        issue.regraded.changed if issue.regraded else {},
+    )
+
+
+def _generate(request: Request, course_file: Path, dry_run: bool) -> Outcome:
+    issue = generate(
+        course_file,
+        request.folder,
+        regrade=request.regrade,
+        replace=request.replace,
+        dry_run=dry_run,
+        author=request.author,
+    )
+    assert isinstance(issue, CourseIssue)
+    quizzes = (_quiz_outcome(name, quiz, issue) for name, quiz in issue.quizzes.items())
+    changed = [quiz for quiz in quizzes if quiz.is_new or quiz.edit is not None or quiz.policy or quiz.moved]
+    enrolment = issue.enrolment
+    return Outcome(
+        changed, len(enrolment.active), enrolment.added, enrolment.dropped, issue.unlisted, issue.links_ended
+    )
+
+
+def _bring_results_up_to_date(folder: Path) -> None:
+    """Mark the work that has come in, since a mark is said to move only from what the last results have."""
+    course = open_course(folder)
+    for name in course.quizzes():
+        ledger = ledger_of(course, name)
+        ledger.hand_in_saved_work()
+        if ledger.state.submissions and (ledger.added or ledger.has_unshown):
+            has_pages = bool(ledger.state.shown and ledger.state.shown.pages)
+            grade(course.folder_of(name), feedback=has_pages, author="kmquiz")
+
+
+@contextmanager
+def _trial_copy(course_file: TomlFile, text: str) -> Iterator[Path]:
+    """Yield a course file with this text. It lies beside the real one, so that it names the same files."""
+    path = course_file.path.with_name(f".trial-{token_hex(4)}.toml")
+    try:
+        path.touch(0o600, exist_ok=False)
+        path.write_text(text, "utf-8")
+        yield path
+    except InputError as error:
+        error.args = tuple(
+            said.replace(path.name, course_file.path.name) if isinstance(said, str) else said for said in error.args
+        )
+        raise
+    finally:
+        path.unlink(missing_ok=True)
+
+
+def try_issuing(request: Request) -> Outcome:
+    """Return what `issue` would do. No quiz, date or mark changes."""
+    _bring_results_up_to_date(request.folder)
+    with _trial_copy(request.course_file, request.dated.text) as path:
+        return _generate(request, path, dry_run=True)
+
+
+def issue(request: Request) -> Outcome:
+    """Save the dates, and issue the course. If that is refused, the course file is put back as it was."""
+    _bring_results_up_to_date(request.folder)
+    saved = request.course_file.saved(request.dated)
+    try:
+        return _generate(request, saved.path, dry_run=False)
+    except InputError:
+        saved.saved(request.course_file.sections)
+        raise

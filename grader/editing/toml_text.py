@@ -1,0 +1,227 @@
+"""Changing the settings in a TOML file's text, while its comments and layout stay as their author left them.
+
+tomlkit changes the values. It counts a comment above [[question]] as part of the question before, so the text is first
+cut into sections here, and a section is moved or removed as text.
+"""
+
+import re
+import tomllib
+from collections import Counter
+from collections.abc import Iterable, Mapping, MutableMapping
+from dataclasses import dataclass, replace
+from itertools import takewhile
+from typing import Any, Self
+
+import tomlkit
+from tomlkit.items import AbstractTable, AoT, InlineTable, Item
+
+from problems.errors import InputError
+
+Settings = dict[str, Any]
+# Strings are matched so that a # or a [ inside one is passed over.
+_TOKEN = re.compile(
+    r"""
+      \"{3} (?:[^"\\]|\\.|"(?!""))*+ "{3,5}
+    | '{3} (?:[^']|'(?!''))*+ '{3,5}
+    | " (?:[^"\\\n]|\\.)*+ "
+    | ' [^'\n]*+ '
+    | (?P<comment> \# [^\n]* )
+    | (?P<opening> \[ )
+    | (?P<closing> \] )
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+LONGEST_LINE = 110  # a list that would be longer has a line for each entry
+
+
+def _comments(text: str) -> list[str]:
+    return [token["comment"].rstrip() for token in _TOKEN.finditer(text) if token["comment"]]
+
+
+def _comments_under(section: str) -> str:
+    """Return the paragraphs at a section's end that are nothing but comments."""
+    paragraphs, comments = section.strip("\n").split("\n\n"), {"", *_comments(section)}
+    apart = takewhile(lambda lines: {line.strip() for line in lines.split("\n")} <= comments, reversed(paragraphs))
+    return "\n\n".join(reversed(list(apart)))
+
+
+def _joined(pieces: Iterable[str]) -> str:
+    return "\n\n".join(piece.strip("\n") for piece in pieces if piece.strip()) + "\n"
+
+
+def _cut(text: str) -> list[tuple[str, str]]:
+    """Return each header line with the text that belongs to it. The first pair, with no header, is the file's top.
+
+    Comments go with the header under them, unless they run on from a setting with no blank line between.
+    """
+    starts, depth = [("", 0)], 0
+    comment_lines: dict[int, int] = {}  # for a line that is only a comment: where it ends, and where it starts
+    for token in _TOKEN.finditer(text):
+        if not depth and (token["comment"] or token["opening"]):
+            line = text.rfind("\n", 0, token.start()) + 1
+            is_first_on_line = not text[line : token.start()].strip()
+            if is_first_on_line and token["comment"]:
+                comment_lines[token.end() + 1] = line
+            elif is_first_on_line:
+                above = line
+                while above in comment_lines:
+                    above = comment_lines[above]
+                follows_a_blank = not text[text.rfind("\n", 0, max(above - 1, 0)) + 1 : above].strip()
+                starts.append((text[line : text.index("\n", line)], above if follows_a_blank else line))
+        depth += bool(token["opening"]) - bool(token["closing"])
+    ends = [start for _, start in starts[1:]] + [len(text)]
+    return [(header, text[start:end]) for (header, start), end in zip(starts, ends)]
+
+
+def _string(text: str) -> Item:
+    """Return a text as an author would write it: TeX in single quotes, and several lines between three quotes."""
+    is_literal = "\\" in text and all(line.isprintable() for line in text.split("\n"))
+    if is_literal and "'" not in text and "\n" not in text:
+        return tomlkit.string(text, literal=True)
+    if is_literal and "'''" not in text and not text.startswith("\n"):
+        return tomlkit.string(text, literal=True, multiline=True)
+    return tomlkit.string(text, multiline="\n" in text and "\r" not in text and not text.startswith("\n"))
+
+
+def _inline(value: Any) -> Item:
+    if isinstance(value, str):
+        return _string(value)
+    if isinstance(value, Mapping):
+        pairs = (f"{tomlkit.key(name).as_string()} = {_inline(item).as_string()}" for name, item in value.items())
+        return tomlkit.value("{ " + ", ".join(pairs) + " }" if value else "{}")
+    if isinstance(value, list):
+        return tomlkit.value("[" + ", ".join(_inline(item).as_string() for item in value) + "]")
+    item: Item = tomlkit.item(value)
+    return item
+
+
+def written(value: Any) -> str:
+    """Return a value as it is written in TOML."""
+    return _inline(value).as_string()
+
+
+def _item(name: str, value: Any) -> Item:
+    if name == "part" and isinstance(value, list) and value:
+        parts = tomlkit.aot()
+        for part in value:
+            parts.append(tomlkit.table())
+            _update(parts[-1], {}, part)
+        return parts
+    if isinstance(value, list) and len(written(value)) > LONGEST_LINE:
+        return tomlkit.value("[\n" + "".join(f"    {written(item)},\n" for item in value) + "]")
+    return _inline(value)
+
+
+def _update(table: MutableMapping[str, Any], old: Settings, new: Settings) -> None:
+    """Change only those lines of a table whose values differ."""
+    for name in old.keys() - new.keys():
+        del table[name]
+    for name, value in new.items():
+        if name in old and repr(old[name]) == repr(value):  # 1, 1.0 and true are equal to Python, but not to a quiz
+            continue
+        there = table.get(name)
+        if isinstance(there, AoT) and isinstance(value, list) and len(value) == len(there):
+            for section, before, after in zip(there, old[name], value):
+                _update(section, before, after)
+        elif _can_stay_a_table(there, old.get(name), value):
+            _update(table[name], old[name], value)
+        else:
+            if isinstance(there, AoT | Mapping) and not isinstance(there, InlineTable):
+                del table[name]
+            table[name] = _item(name, value)
+
+
+def _can_stay_a_table(there: object, old: Any, new: Any) -> bool:
+    """Return whether a table with a header of its own can be changed line by line. The order of `let` matters."""
+    has_header = isinstance(there, AbstractTable) and not isinstance(there, InlineTable)
+    return has_header and isinstance(new, dict) and list(old) == list(new)
+
+
+def _changed(text: str, array: str, new: Settings) -> str:
+    """Return one section of an array, or with no `array` a whole file, with these settings in place of its own."""
+    document, old = tomlkit.parse(text.rstrip("\n") + "\n"), tomllib.loads(text)
+    table: Any = document[array] if array else document
+    _update(table[0] if array else table, old[array][0] if array else old, new)
+    changed = document.as_string().strip("\n") + "\n"
+    # A comment outlives the line that it stood on.
+    lost = Counter(_comments(text)) - Counter(_comments(changed))
+    changed += "".join(f"{comment}\n" for comment in lost.elements())
+    if tomllib.loads(changed) != ({array: [new]} if array else new):
+        raise InputError("the editor cannot make this change in a file that is laid out like this. Edit it by hand.")
+    return changed
+
+
+@dataclass(frozen=True)
+class Sections:
+    """A TOML file, cut into the sections of one array, such as [[question]], and the text around them."""
+
+    array: str
+    sections: tuple[str, ...]
+    around: tuple[str, ...]  # what stands before each section, and then what stands after the last
+
+    @classmethod
+    def of(cls, text: str, array: str) -> Self:
+        """Cut a text, which must be valid TOML."""
+        sections: list[str] = []
+        around = [""]
+        for header, piece in _cut(text + "\n"):
+            opened = tomllib.loads(header).get(array)
+            if isinstance(opened, list):
+                sections.append(piece)
+                around.append("")
+            elif opened is not None and sections:  # such as [[question.part]]
+                sections[-1] += piece
+            else:
+                around[-1] += piece
+        if array in tomllib.loads("".join(around)):
+            raise InputError(f"the editor needs a line [[{array}]], with two brackets, above each {array}.")
+        return cls(array, tuple(sections), tuple(around))
+
+    def __len__(self) -> int:
+        return len(self.sections)
+
+    @property
+    def text(self) -> str:
+        return _joined(piece for pair in zip(self.around, (*self.sections, "")) for piece in pair)
+
+    @property
+    def top(self) -> Settings:
+        """The settings that are not in the array."""
+        return tomllib.loads("".join(self.around))
+
+    def __getitem__(self, at: int) -> Settings:
+        settings: Settings = tomllib.loads(self.sections[at])[self.array][0]
+        return settings
+
+    @property
+    def entries(self) -> list[Settings]:
+        return [self[at] for at in range(len(self))]
+
+    def with_top(self, settings: Settings) -> Self:
+        if repr(settings) == repr(self.top):
+            return self
+        top = _changed("".join(self.around), "", settings)
+        return replace(self, around=(top, *[""] * len(self)))
+
+    def with_entry(self, at: int, settings: Settings) -> Self:
+        if repr(settings) == repr(self[at]):
+            return self
+        changed = _changed(self.sections[at], self.array, settings)
+        return replace(self, sections=(*self.sections[:at], changed, *self.sections[at + 1 :]))
+
+    def added(self, settings: Settings) -> Self:
+        """Return the file with a new section after the last."""
+        section = _changed(f"[[{self.array}]]\n", self.array, settings)
+        around = (*self.around[:-1], "", self.around[-1]) if self.sections else (*self.around, "")
+        return replace(self, sections=(*self.sections, section), around=around)
+
+    def moved(self, at: int, to: int) -> Self:
+        sections = list(self.sections)
+        sections.insert(to, sections.pop(at))
+        return replace(self, sections=tuple(sections))
+
+    def removed(self, at: int) -> Self:
+        """Return the file without a section and its comments. Comments that stand apart, under it, are kept."""
+        between = _joined([self.around[at], _comments_under(self.sections[at]), self.around[at + 1]])
+        around = (*self.around[:at], between, *self.around[at + 2 :])
+        return replace(self, sections=self.sections[:at] + self.sections[at + 1 :], around=around)

@@ -1,0 +1,44 @@
+"""The editor's labels for settings, and the starters for own questions, from templates/web/editor.toml."""
+
+from functools import cache
+from typing import Any
+
+import msgspec
+
+from grader.editing.boxes import Look
+from templates.environment import ROOT
+from templates.titles import in_words
+
+
+class Label(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    label: str
+    help: str = ""
+    placeholder: str = ""
+    look: Look = "line"
+    choices: dict[str, str] = {}
+
+
+class Starter(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A small question that works, for an instructor to change into their own."""
+
+    title: str
+    about: str
+    question: dict[str, Any]
+
+
+class _Words(msgspec.Struct, frozen=True):
+    settings: dict[str, Label]
+    starters: dict[str, Starter]
+
+
+@cache
+def _words() -> _Words:
+    return msgspec.toml.decode((ROOT / "web" / "editor.toml").read_bytes(), type=_Words)
+
+
+def label_of(setting: str) -> Label:
+    return _words().settings.get(setting) or Label(in_words(setting))
+
+
+def starters() -> dict[str, Starter]:
+    return _words().starters

@@ -1,0 +1,67 @@
+"""The editor's last page: set a quiz's dates, see what issuing would do, say what an edit means, and issue."""
+
+from typing import Any
+
+from starlette.responses import Response
+
+from grader.editing.boxes import applied
+from grader.editing.dates import dates_form, dates_of, with_dates
+from grader.editing.issuing import Request, issue, try_issuing
+from grader.store.asking import Ambiguous
+from grader.web.editor_visits import EditorVisit
+from problems.errors import InputError
+
+MEANT = "meant."  # starts the name under which the meaning of a question's edit is sent
+
+
+def _meant(visit: EditorVisit) -> dict[str, str]:
+    """Return the option, such as "--regrade", that has been chosen for each question, such as "week3/q1"."""
+    return {name.removeprefix(MEANT): text for name, text in visit.texts.items() if name.startswith(MEANT)}
+
+
+def _request(visit: EditorVisit) -> Request:
+    files, meant = visit.course_files, _meant(visit)
+    regrade, replace = (
+        [name for name in sorted(meant) if meant[name] == option] for option in ("--regrade", "--replace")
+    )
+    dated = with_dates(files, visit.file, visit.texts)
+    return Request(files.course.folder, files.file, dated, regrade, replace, visit.marker.name)
+
+
+def _asked(doubt: Ambiguous) -> dict[str, dict[str, str]]:
+    """Return, for each question that is in doubt, what each option would mean."""
+    asked: dict[str, dict[str, str]] = {}
+    for said, meaning in doubt.meanings.items():
+        option, _, question = said.partition(" ")
+        asked.setdefault(question, {})[option] = meaning
+    return asked
+
+
+def issue_page(visit: EditorVisit) -> Response:
+    files, form, lane = visit.course_files, dates_form(), visit.site.lanes.review
+    dates = dates_of(files, visit.file)
+
+    def page(status: int = 200, **values: Any) -> Response:
+        typed, zone = applied(form, dates, visit.texts), visit.calendar.zone_name
+        shown = {"form": form, "dates": typed, "zone": zone, "version": files.file.version, "meant": _meant(visit)}
+        return visit.editor_page("editor-issue", status, **shown | {"outcome": None, "asked": None} | values)
+
+    def on_a_page(said: str) -> str:
+        return said.replace(f"{files.root}/", "")
+
+    if not visit.is_post:
+        return page()
+    files.file.check_version(visit.text("version"))
+    try:
+        request = _request(visit)
+        digest = request.digest(files)
+        if visit.text("reviewed") == digest:
+            outcome = lane.run(visit.who, issue, request)
+            slugs = {quiz.name: slug for slug, quiz in visit.served.quizzes.items()}
+            return visit.editor_page("editor-issued", outcome=outcome, slugs=slugs)
+        outcome = lane.run(visit.who, try_issuing, request)
+    except Ambiguous as doubt:
+        return page(asked=_asked(doubt), doubt=on_a_page(doubt.doubt))
+    except InputError as error:
+        return page(400, problem=on_a_page(str(error)), meant={})
+    return page(outcome=outcome, digest=digest, is_again=bool(visit.text("reviewed")))
