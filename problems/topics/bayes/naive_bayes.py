@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from itertools import count
 from typing import Annotated, Any, get_args
 
 from msgspec.structs import replace as changed
@@ -18,6 +19,7 @@ from problems.topics.bayes.classes import shuffled_labels
 from problems.topics.bayes.counting import Model, NaiveBayes, Smoothing, normalised
 
 ESTIMATING = {"estimates", "sum"}  # these need no new point
+PATIENCE = 1500  # tries at a label that needs care, which the smallest tables may not allow
 SLIPS = ["absent-skipped", "other-smoothing", "smoothing-skipped"]
 
 
@@ -58,9 +60,16 @@ def with_classes_swapped(g: NaiveBayes) -> NaiveBayes:
     return changed(g, y=tuple(1 - label for label in g.y or ()))
 
 
+def needs_care(g: NaiveBayes) -> bool:
+    """Return whether skipping the absent features changes the label, and so does skipping any smoothing."""
+    careless = [replace(work(g), absent_count=False)] if g.binary else []
+    careless += [Model(g, "none")] if g.smoothing != "none" else []
+    return all(model.label != work(g).label for model in careless)
+
+
 def propose(rng: Generator, s: Sizes) -> Iterator[NaiveBayes]:
     d, label = s.features, int(rng.integers(2))
-    while True:
+    for tries in count():
         point = tuple(rng.integers(0, s.levels, d).tolist()) if {*s.asks} - ESTIMATING else None
         if s.supplied:
             first, second = exact_points(rng.integers(1, 10, (2, d)), 10)
@@ -72,6 +81,8 @@ def propose(rng: Generator, s: Sizes) -> Iterator[NaiveBayes]:
             g = NaiveBayes(points, y, point=point, smoothing=s.smoothing or "none")
         if "label" in s.asks and work(g).label != label:  # it is fixed first, or one label would be worth guessing
             g = with_classes_swapped(g)
+        if "label" in s.asks and tries < PATIENCE and not needs_care(g):
+            continue
         cells = sorted(rng.choice(2 * d, s.terms, replace=False).tolist())
         yield changed(g, entries=tuple([(cell // d, cell % d + 1) for cell in cells]) or None, absent=s.absent)
 
@@ -180,7 +191,6 @@ KIND: Kind[NaiveBayes, Model] = Kind(
             about="the predicted class; a tie predicts 1",
             type=lambda g: Classes(labels=g.classes),
             answer=lambda g, made: made.label,
-            catches=["absent-skipped", "smoothing-skipped"],
         ),
         "sum": Ask(
             about="one estimate, or the sum of a few",

@@ -40,7 +40,9 @@ def propose(rng: Generator, s: Boosting) -> Iterator[Boost]:
     # For half of the students the classifier with more wrong points is the better, so counting is no guide.
     count_misleads = bool(rng.integers(2)) and not s.first_round
     for _ in range(5000):
-        flips = rng.permutation(np.where(np.arange(s.n) < (2 if s.n < 8 else 3), -1, 1))
+        # From equal weights the count alone sets the error, and near 1/2 the last scaling would change too little.
+        wrong = rng.integers(1, (s.n + 1) // 2) if s.first_round and "unnormalised" in s.asks else 2 if s.n < 8 else 3
+        flips = rng.permutation(np.where(np.arange(s.n) < wrong, -1, 1))
         given: dict[str, Any] = {}
         if s.dimensions == 2:  # no threshold is on both coordinates, so it tells which one is meant
             grid = grid_points(rng, s.n, 2, 0, 3)
@@ -147,6 +149,7 @@ KIND: Kind[Boost, Round] = Kind(
             type=lambda g: Set(len(g.y)),
             answer=lambda g, made: made.lightest,
             mistakes=[("wrong-way", lambda g, made: least(made.scaled(1 / made.odds)))],
+            catches=("wrong-way",),
         ),
         "unnormalised": Ask(
             about="the new weights before they are divided by their sum",

@@ -114,13 +114,18 @@ def settle(settings: Predicting) -> Predicting:
 
 def propose(rng: Generator, s: Predicting) -> Iterator[Dual]:
     used, label = min(s.level(2, 3, 4), s.n - 1), rng.choice((-1, 1))
-    for _ in range(2000):
+    # The label needs the whole kernel: for half of the students its linear part misleads, and for half its top power.
+    careless = Kernel(s.degree, constant=0) if s.degree and rng.integers(2) else Kernel()
+    needs_kernel = "label" in s.asks and s.degree > 1
+    for _ in range(20_000):
         alpha = rng.permutation([*rng.integers(1, s.level(4, 6, 10), used), *[0] * (s.n - used)])
         y, reach = nonzero(rng, 1, s.n), 2 if s.degree else 4
         points = exact_points(grid_points(rng, s.n, 2, -reach, reach))
         point = exact_point(nonzero(rng, reach, 2)) if {"label", "score"} & {*s.asks} else None
         if abs(y[alpha > 0].sum()) < used and point not in points:
             g = Dual(points, tuple(y.tolist()), exact_point(alpha, s.level(1, 2, 10)), point, s.degree or None)
+            if needs_kernel and expand(g, careless).score * int(label) >= 0:
+                continue
             if point is None or expand(g).score * int(label) > 0:
                 yield g
 
@@ -142,7 +147,6 @@ KIND: Kind[Dual, Expansion] = Kind(
             about="the label of `point`",
             type=lambda g: Classes(labels=classes_of(g.y)),
             answer=lambda g, made: made.label,
-            catches=("constant-dropped",),
         ),
         "score": Ask(
             about="the score of `point`, Σαᵢyᵢk(xᵢ, x)",

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from math import log2, prod
 from typing import TypeAlias
 
@@ -28,7 +28,7 @@ class Information:
     def nats(self) -> Expr:
         return _in_base(self.terms, ratio(1))
 
-    @property
+    @cached_property
     def roughly(self) -> float:
         """In bits, for the printed working and never for a key."""
         return sum(factor * log2(prime) for prime, factor in self.terms)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Annotated
 
 import numpy as np
@@ -61,6 +62,12 @@ class Grown:
         return [values.get(feature, ZERO) for feature in self.g.features]
 
 
+@lru_cache(4)
+def work(g: Table) -> Grown:
+    """Return the table's tree. The search, the answer's length and the key all need it, so it is kept."""
+    return Grown(g, grow(g))
+
+
 def _labelled_ranks(rng: Generator, n: int, sizes: tuple[int, ...], leaves: int) -> tuple[Array, Array]:
     """Return each point's rank in each feature, and labels from a hidden chain of questions."""
     ranks = rng.integers(sizes, size=(n, len(sizes)))
@@ -107,7 +114,7 @@ def propose(rng: Generator, s: Growing) -> Iterator[Table]:
         rows = np.column_stack([own[column] for own, column in zip(values, ranks.T)])
         point = exact_point(rng.integers(10, size=len(sizes))) if "label" in s.asks else None
         table = Table(exact_points(rows), tuple(y.tolist()), point)
-        made = Grown(table, grow(table))
+        made = work(table)
         if len(made.leaves) == leaves and (not point or made.reached.label == label):
             yield table
 
@@ -134,7 +141,7 @@ def suits(g: Table, made: Grown, s: Growing) -> bool:
 
 def same_size(g: Table, made: Grown) -> Grown:
     """Return a mistaken tree, unless the length of the answer already rules it out."""
-    if len(made.questions) != len(Grown(g, grow(g)).questions):
+    if len(made.questions) != count_questions(g):
         raise Undefined("it has another number of questions")
     return made
 
@@ -158,7 +165,7 @@ def features_of(made: Grown) -> list[int]:
 
 
 def count_questions(g: Table) -> int:
-    return sum(bool(place.question) for place in grow(g))
+    return sum(bool(place.question) for place in work(g).places)
 
 
 WRONG_TREES = {"root-gains-reused": by_root_gains, "children-unweighted": by_plain_means, "least-gain": by_least_gain}
@@ -166,7 +173,7 @@ KIND: Kind[Table, Grown] = Kind(
     name="tree-grow",
     about="Grow a decision tree from a table, by the greatest information gain at each node.",
     given=Table,
-    work=lambda g: Grown(g, grow(g)),
+    work=work,
     asks={
         "thresholds": Ask(
             about="the threshold of each question, level by level from the root",

@@ -19,6 +19,7 @@ EXCUSED = {
         for ask in ("mistakes", "label", "converges")
         for name in ("update-on-zero", "zero-as-negative")
     },
+    ("perceptron-bound", "bound", "ignore rival"): "The first of the two is the wider for half of the students.",
     ("perceptron", "trace", "ignore updates"): "A run that stops by itself at that point still has to be worked.",
 }
 
