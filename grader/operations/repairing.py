@@ -13,7 +13,6 @@ from grader.store.asking import Changed
 from grader.store.facts import Placed
 from grader.store.ids import digest_of
 from grader.store.scans import Page, PrintedSheet, Scans, Script
-from grader.store.variants import version_holder
 from problems.errors import InputError
 
 
@@ -27,15 +26,25 @@ def check_token(pages: Iterable[Page], token: str) -> None:
         raise Changed("Someone has changed that since you saw it, so nothing was recorded. Look at it again.")
 
 
-def sheets_of(cases: Cases, student: str) -> list[PrintedSheet]:
-    """Return the sheets that a page of this student's could be from, the likeliest first."""
+def sheets_for(cases: Cases, page: Page, student: str) -> list[PrintedSheet]:
+    """Return the sheets that a student's page could be from, the likeliest first."""
+    if page.sheet and not page.sheet_was_chosen:
+        return [page.sheet]
     variants, scripts = cases.variants, cases.state.scans.scripts.values()
     handed_in = [script.sheet for script in scripts if script.student == student]
-    holders = [student, *map(version_holder, filter(None, [variants.current(student).version]))]
-    printed = [
-        sheet for holder in holders for sheet in archive.printed_for(variants.course.database, variants.quiz, holder)
-    ]
+    printed = archive.printed_for(variants.course.database, variants.quiz, student)
     return list({sheet.code: sheet for sheet in handed_in + printed}.values())
+
+
+def _sheet_meant(cases: Cases, page: Page, student: str, code: str) -> PrintedSheet:
+    """Return the sheet with this code or, with none, the one that the student surely had."""
+    sheets = [sheet for sheet in sheets_for(cases, page, student) if code in ("", sheet.code)]
+    if not sheets:
+        raise InputError(f"No such sheet was printed for {student}. Give their marks in the queue or in overrides.csv.")
+    has_begun = any(script.student == student for script in cases.state.scans.scripts.values())
+    if sheets[1:] and not (has_begun or sheets[0].student):
+        raise InputError("Choose the sheet that it is from, as the foot of the page names it.")
+    return sheets[0]
 
 
 def _rest_of_its_sheet(scans: Scans, page: Page) -> list[Page]:
@@ -53,19 +62,14 @@ def give(cases: Cases, page: Page, student: str, number: int = 0, sheet_code: st
     if page.placement:
         moved = [page, *_rest_of_its_sheet(cases.state.scans, page)]
         return [Placed(replace(one, student=student, fault="", is_set_aside=False)) for one in moved]
-    sheets = [
-        *filter(None, [page.sheet if page.sheet and not page.sheet.student else None]),
-        *sheets_of(cases, student),
-    ]
-    sheet = next((sheet for sheet in sheets if sheet_code in ("", sheet.code)), None)
-    if not sheet:
-        raise InputError(f"No such sheet was printed for {student}. Give their marks in the queue or in overrides.csv.")
+    sheet = _sheet_meant(cases, page, student, sheet_code)
     if number not in sheet.parts.values():
         numbers = ", ".join(map(str, sorted({*sheet.parts.values()})))
         raise InputError(
             f"Give the number at the foot of the page. The pages of {sheet.label} with boxes are {numbers}."
         )
-    return [Placed(replace(page, sheet=sheet, number=number, student=student, fault="", is_set_aside=False))]
+    placed = replace(page, sheet=sheet, number=number, student=student, fault="", is_set_aside=False)
+    return [Placed(replace(placed, sheet_was_chosen=page.sheet_was_chosen or not page.sheet))]
 
 
 def set_aside(pages: Iterable[Page]) -> list[Placed]:

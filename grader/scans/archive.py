@@ -23,7 +23,7 @@ def packed(layout: Layout) -> bytes:
 
 def save_printed(database: Database, quiz: str, sheets: Iterable[tuple[PrintedSheet, bytes]]) -> None:
     """Keep these sheets with their packed layouts. A code always stands for the same, so one that is known stays."""
-    rows = ((sheet.code, quiz, sheet.holder, msgspec.json.encode(sheet), layout) for sheet, layout in sheets)
+    rows = ((sheet.code, quiz, sheet.student, msgspec.json.encode(sheet), layout) for sheet, layout in sheets)
     with database.writing() as connection:
         connection.executemany("INSERT OR IGNORE INTO printed VALUES (?, ?, ?, ?, ?)", rows)
 
@@ -40,10 +40,10 @@ def printed(database: Database, code: str) -> Printed | None:
     return None
 
 
-def printed_for(database: Database, quiz: str, holder: str) -> list[PrintedSheet]:
-    """Return the sheets that were printed of one student's or version's variants, the latest first."""
-    rows = database.rows("SELECT sheet FROM printed WHERE quiz = ? AND holder = ? ORDER BY rowid DESC", quiz, holder)
-    return [msgspec.json.decode(sheet, type=PrintedSheet) for (sheet,) in rows]
+def printed_for(database: Database, quiz: str, student: str) -> list[PrintedSheet]:
+    """Return a student's own sheets, the latest first, and then the masters and spares."""
+    query = "SELECT sheet FROM printed WHERE quiz = ?1 AND student IN (?2, '') ORDER BY student = '', rowid DESC"
+    return [msgspec.json.decode(sheet, type=PrintedSheet) for (sheet,) in database.rows(query, quiz, student)]
 
 
 def save_pictures(database: Database, jpegs: Mapping[str, bytes]) -> None:

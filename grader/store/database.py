@@ -30,7 +30,7 @@ _TABLES = (
     " undoes INTEGER, moved BLOB)",
     *(f"{table} {_FACT_COLUMNS}" for table in FACT_TABLES),
     "outcomes (digest TEXT PRIMARY KEY, outcome BLOB)",
-    "printed (code TEXT PRIMARY KEY, quiz TEXT, holder TEXT, sheet BLOB, layout BLOB)",
+    "printed (code TEXT PRIMARY KEY, quiz TEXT, student TEXT, sheet BLOB, layout BLOB)",
     "pictures (digest TEXT PRIMARY KEY, jpeg BLOB)",
 )
 _SCHEMA = (

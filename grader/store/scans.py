@@ -52,6 +52,7 @@ class Page(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     fault: str = ""  # why its sheet or its student is not known
     has_picture: bool = True
     is_set_aside: bool = False
+    sheet_was_chosen: bool = False  # by a TA, since no code was read
 
     @property
     def parts(self) -> list[str]:

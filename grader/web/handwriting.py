@@ -1,5 +1,6 @@
 """What the queue adds for an answer on paper: its picture, and the readings that one key can give."""
 
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 from markupsafe import Markup
@@ -43,6 +44,11 @@ def pages_with(script: Script | None, part: str) -> list[Page]:
     return script.copies.get(script.sheet.parts.get(part, 0), []) if script else []
 
 
+def _as_written(number: Fraction, precision: int) -> Fraction:
+    """Return a number as a student would write it. A mistake may hold a root as a fraction of a million."""
+    return rounded(number, precision + 2) if type(number) is Fraction and number.denominator > 10**4 else number
+
+
 def _shown(asked: AnswerType, value: Any, precision: int) -> Markup:
     """Return a value as a formula and, since students write either, in decimals too."""
     forms = [asked.tex(value)]
@@ -56,7 +62,10 @@ def _offers(part: Part, precision: int) -> list[Offer]:
     if isinstance(asked, Choice):
         mistakes = {letter: [] for letter in asked.letters if letter != part.answer}
     for name, stored in part.mistakes:
-        mistakes.setdefault(asked.show(asked.load(stored)), []).append(name.replace("-", " "))
+        value = asked.load(stored)
+        if asked.rounds and not asked.is_text:
+            value = exact.each(lambda number: _as_written(number, precision), value)
+        mistakes.setdefault(asked.show(value), []).append(name.replace("-", " "))
     values = {text: value for text in mistakes if (value := asked.read(text).value) is not None}
     return [Offer(text, _shown(asked, value, precision), mistakes[text]) for text, value in values.items()][
         :MOST_OFFERED

@@ -130,7 +130,8 @@ def _page_to_repair(visit: StaffVisit, problem: str = "", status: int = 200) -> 
         scans, before = cases.state.scans, _page_before(cases, page)
         script, owner = scans.script_with(page), scans.owner_of(page)
         neighbour = scans.owner_of(before) if before and visit.has_whole_class else ""
-        sheets = repairing.sheets_of(cases, owner) if owner in cases.students and not page.placement else []
+        student = cases.directory.find(visit.text("student")) or owner
+        sheets = repairing.sheets_for(cases, page, student) if student else []
     return visit.page(
         "scan",
         status,

@@ -36,7 +36,7 @@ def test_solve_from_a_file_keeps_decimals_exact(tmp_path):
     assert "<svg" in (tmp_path / "a.html").read_text("utf-8")
 
 
-@pytest.mark.parametrize("module", ["grader.cli", "grader.grading.run", "grader.student.live"])
+@pytest.mark.parametrize("module", ["grader.cli", "grader.operations.grading", "grader.student.live"])
 def test_what_must_start_quickly_loads_neither_sympy_nor_numpy(module):
     code = f"import sys, {module}; print(sorted({{'sympy', 'numpy'}} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT).strip() == b"[]"

@@ -5,7 +5,7 @@ from PIL import Image, ImageDraw
 from pypdfium2 import PdfDocument
 
 from grader import InputError, export, generate, history, undo
-from grader.operations import grading
+from grader.operations import grading, repairing
 from grader.operations.live import LiveQuiz
 from grader.reading import files
 from grader.scans import pictures
@@ -143,6 +143,24 @@ def test_copies_of_a_master_are_told_apart_by_the_id_and_marked_as_that_version(
     ]
     export(week.folder, "print", out, named=True, spares=0)
     assert [path.name for path in out.glob("*.pdf")] == ["quiz.pdf"] and len(PdfDocument(out / "quiz.pdf")) == 6
+
+
+def test_a_page_with_no_codes_is_never_taken_for_the_students_usual_version(issue):
+    week = issue(quiz(NUMBER, head="versions = 2"), 1)
+    other = "AB".replace(week.key["students"]["s001"]["version"], "")
+    (master,) = print_exam(week.folder, week.root / "paper", f"master-{other}").values()
+    week.grade(saved(week.root / "a.png", master.scanned(1).crop((0, 120, 1040, 1300))))
+    live = LiveQuiz(week.folder)
+
+    def give(code):
+        live.record(
+            "repair", "Sample TA", lambda cases: repairing.give(cases, *cases.state.scans.strays(), "s001", 1, code)
+        )
+
+    with pytest.raises(InputError, match="Choose the sheet"):
+        give("")
+    give(master.printed.sheet.code)
+    assert live.view("s001").questions["q1"].parts["q1"].text == master.parts["q1"].text
 
 
 def test_handwriting_waits_for_a_person_and_their_reading_is_marked_by_the_key(exam):
