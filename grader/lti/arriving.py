@@ -40,9 +40,10 @@ def arrive(tool: Tool, tie: Tie, launch: Launch) -> Arrival:
     with database.writing():
         participant = note_launch(database, tie.id, account)
         role = participant.role_in(tie.lms_course)
-        # A student's first launch of the term changes nothing that the list had not said.
-        is_news = not before or (role, participant.account) != (before.role_in(tie.lms_course), before.account)
-        if is_news or not _member(tool, launch, role):
+        # Enrolling goes through the whole class, which a crowd of students whom the list has named must not wait for.
+        name = participant.account.name
+        is_news = not before or (role, name) != (before.role_in(tie.lms_course), before.account.name)
+        if is_news or (role in ("student", "ta", "instructor") and not _member(tool, launch, role)):
             enrol(tool.course)
         _note_link(tool, tie, launch)
     member = _member(tool, launch, role)
