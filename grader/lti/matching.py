@@ -15,7 +15,6 @@ class Match:
 
     student: str | None = None
     doubt: str = ""  # why staff are asked
-    candidates: tuple[str, ...] = ()  # the students who share an identifier with it
 
 
 def match_accounts(accounts: Sequence[Account], students: Sequence[Member], taken: Collection[str]) -> dict[str, Match]:
@@ -42,9 +41,7 @@ def match_accounts(accounts: Sequence[Account], students: Sequence[Member], take
 
 def _match(students: tuple[str, ...], claims: Mapping[str, int], taken: Collection[str]) -> Match:
     if len(students) > 1:
-        return Match(
-            doubt=f"These identifiers belong to different students: {', '.join(students)}.", candidates=students
-        )
+        return Match(doubt=f"These identifiers belong to different students: {', '.join(students)}.")
     if students[0] in taken or claims[students[0]] > 1:
-        return Match(doubt=f"Another account also has an identifier of {students[0]}.", candidates=students)
+        return Match(doubt=f"Another account also has an identifier of {students[0]}.")
     return Match(students[0])

@@ -38,7 +38,6 @@ class LineItem(msgspec.Struct, rename="camel"):
     """A column of the LMS's gradebook."""
 
     id: str  # its address
-    score_maximum: float = 0
     resource_id: str | None = None  # our own name for it
     resource_link_id: str | int | None = None  # of the link that it belongs to
 

@@ -57,9 +57,9 @@ def test_a_column_follows_whichever_of_its_link_and_its_listing_changed_last(dat
         return [column.quiz for column in read_columns(database, 1)]
 
     def listed_for(quiz):
-        return [LineItem("https://lms.example/items/1", 10, Target("ml", "quiz", quiz).resource_id, "9")]
+        return [LineItem("https://lms.example/items/1", Target("ml", "quiz", quiz).resource_id, "9")]
 
-    note_listed(database, 1, [*listed_for("week1"), LineItem("https://lms.example/items/2", 10, "someone else's")])
+    note_listed(database, 1, [*listed_for("week1"), LineItem("https://lms.example/items/2", "someone else's")])
     assert quizzes() == ["week1"]
     note_launched(database, 1, "https://alias.example/items/1", Target("ml", "quiz", "week2"))
     note_listed(database, 1, listed_for("week1"))
