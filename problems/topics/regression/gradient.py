@@ -142,8 +142,17 @@ def with_step(rng: Generator, g: Gradient, s: Descending) -> Gradient | None:
     return next(filter(descends, stepped_data), None)
 
 
+def rank_from_start(g: Gradient) -> int:
+    """Return how many of the arrows lie more nearly along the starting weights than the step's own arrow does."""
+    arrows, downhill = g.arrows or (), descend(g).downhill
+    own = max(arrows, key=lambda arrow: dot(arrow, downhill))
+    return sum(1 for arrow in arrows if dot(arrow, g.start) > dot(own, g.start))
+
+
 def propose(rng: Generator, s: Descending) -> Iterator[Gradient]:
     moves = {"weights", "prediction", "norm"} & {*s.asks}
+    # How the right arrow lies to the start is drawn first. Along it, the step would be that from 0 too.
+    wanted_rank = int(rng.integers(1, 4)) if "direction" in s.asks else 0
     for given in linear_models.labelled(rng, s):
         if "direction" in s.asks:
             a, b = rng.permutation([(1, 1), (1, 2), (1, 3), (2, 3)][rng.integers(4)])
@@ -153,6 +162,8 @@ def propose(rng: Generator, s: Descending) -> Iterator[Gradient]:
         if unmoved.arrows:  # from a start that is far from the best weights, descent would mostly head towards 0
             best = least_squares(unmoved.features, unmoved.y)
             unmoved = replace(unmoved, w=exact_point(np.rint(np.array(best, float)).astype(int) + nonzero(rng, 1, 2)))
+            if rank_from_start(unmoved) != wanted_rank:
+                continue
         if proposal := with_step(rng, unmoved, s) if moves else unmoved:
             yield proposal
 
