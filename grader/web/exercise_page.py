@@ -50,10 +50,9 @@ def _question_at(learner: Learner, address: Visit) -> tuple[Drawn, bool]:
     if begun := learner.begun(number):
         drawn: Drawn | None = msgspec.json.decode(begun.drawn, type=Drawn)
     else:
+        kind, ask, source, aim = map(address.text, ("kind", "ask", "source", "aim"))
         level, week = address.text("difficulty", USUAL_DIFFICULTY), address.number("week", DEFAULT_WEEK)
-        drawn = drawn_for(
-            learner, Pick(address.text("kind"), address.text("ask"), week, level, number, address.text("source"))
-        )
+        drawn = drawn_for(learner, Pick(kind, ask, week, level, number, source, aim))
     if drawn is None or not limits_of(learner.visit).allows(drawn):
         raise HTTPException(403, CLOSED)
     if drawn.pick.source:
@@ -89,7 +88,8 @@ def _outcomes(learner: Learner, drawn: Drawn, exercise: Exercise, is_helped: boo
     for name, tried in exercise.tried.items():
         if tried.is_right is not None or exercise.answers:
             verdict: Verdict = "wrong" if not tried.is_right else "helped" if is_helped else "right"
-            outcomes[name] = Outcome(learner.today, drawn.skill, tried.ask, verdict, tried.made, tried.catches, origin)
+            catches = (*tried.catches, drawn.pick.aim) if drawn.pick.aim else tried.catches
+            outcomes[name] = Outcome(learner.today, drawn.skill, tried.ask, verdict, tried.made, catches, origin)
     return outcomes
 
 

@@ -42,6 +42,7 @@ class Pick(NamedTuple):
     difficulty: str
     number: int
     source: str = ""  # the quiz's question that it is drawn from, if it is not from its kind alone
+    aim: str = ""  # a mistake that no data could be found for. A right answer puts it off all the same
 
 
 class Drawn(NamedTuple):
@@ -93,9 +94,11 @@ class Exercise:
 
 def _aimed(pick: Pick, mistake: str, question_of: Callable[[int], Question]) -> Pick:
     """Return the pick with the first number, from its own on, whose data would show the mistake."""
+    if not mistake:
+        return pick
     numbers = range(pick.number, pick.number + aiming.MOST_DRAWS)
-    found = aiming.first_that_catches(question_of, pick.ask, mistake, numbers) if mistake else None
-    return pick._replace(number=found or pick.number)
+    found = aiming.first_that_catches(question_of, pick.ask, mistake, numbers)
+    return pick._replace(aim=mistake) if found is None else pick._replace(number=found)
 
 
 def _as_drawn(pick: Pick, wording: Wording) -> Drawn:
@@ -129,6 +132,8 @@ def redrawn(pick: Pick, mistake: str, revision: Revision) -> Drawn:
     entry = next(entry for entry in quiz_of_revision(revision).entries if entry.recipe.id == name)
     if entry.recipe.given is None:
         pick = _aimed(pick, mistake, lambda seed: entry.worded(seed).question)
+    elif mistake:
+        pick = pick._replace(aim=mistake)
     return _as_drawn(pick, entry.worded(aiming.practice_seed(pick.number)))
 
 

@@ -137,7 +137,8 @@ function live(form) {
     event.preventDefault();
     const answers = [...form.querySelectorAll(".answer")];
     const next = answers[answers.indexOf(event.target.closest(".answer")) + 1] ?? form.querySelector(".bar");
-    next.querySelector("input, textarea, button").focus();
+    const isTyping = "answer" in event.target.dataset; // then they go on to a text box, past any buttons or grid
+    ((isTyping && next.querySelector("[data-answer]")) || next.querySelector("input, textarea, button")).focus();
   });
   // With no connection, stay on the page and say so.
   form.addEventListener("submit", async (event) => {

@@ -182,6 +182,17 @@ def test_revision_draws_on_the_weakest_skills(term):
     assert drawn <= {"svm", "svm-dual", "svm-soft"}
 
 
+def test_a_mistake_that_can_no_longer_be_made_does_not_come_back_for_ever(term):
+    student = term.student(term.folder, "s004")
+    student.post(student.get("/practice/next?week=12&only=network-size").path, {"do": "solution"})
+    withdrawn = "CAST(json_set(CAST(body AS TEXT), '$.made', json_array('withdrawn')) AS BLOB)"
+    sql(term, f"UPDATE practice_answers SET body = {withdrawn} WHERE student = 's004' AND quiz = ''")
+    answer_rightly(term, student, student.get("/practice/next?week=12&only=cross-entropy"))
+    page = student.get("/practice/next?week=12&only=network-size")
+    answer_rightly(term, student, page)
+    assert "again" in query_of(page) and "again" not in query_of(student.get("/practice/next?week=12"))
+
+
 def test_a_wrong_step_is_a_skill_of_its_methods_week(term):
     assert query_of(term.client().get("/practice/next?week=9&only=wrong-step"))["week"] == "9"
 
