@@ -9,6 +9,7 @@ from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, Stric
 from jinja2.bccache import Bucket
 
 from templates.passage import escaped, part_title
+from templates.titles import ask_title, kind_title
 
 ROOT = Path(__file__).parent
 
@@ -46,7 +47,7 @@ def new_environment(*own_folders: Path) -> Environment:
         auto_reload=bool(own_folders),
     )
     made.filters.update(escaped=escaped, part_title=part_title)
-    made.globals["zip"] = zip
+    made.globals.update(zip=zip, kind_title=kind_title, ask_title=ask_title)
     return made
 
 

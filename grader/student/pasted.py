@@ -24,8 +24,13 @@ class Pasted:
 
     def without_last_column(self) -> "tuple[Pasted, list[str]]":
         """Return the other columns, and the last one's cells."""
-        if len({len(row) for row in self.rows}) > 1 or len(self.rows[0]) < 2:
-            raise InputError("every row needs the same number of values, and at least two, for the last to be a label")
+        width = max(map(len, self.rows))
+        if width < 2:
+            raise InputError("it has only one column, so the last cannot be the labels")
+        for number, row in enumerate(self.rows, 1):
+            if len(row) < width:
+                fault = f"row {number} (“{row[0][:40]}”) has {len(row)} of the table's {width} values"
+                raise InputError(f"{fault}. Fill it in, or leave it out if it is a title or a note")
         return Pasted(self.headings[:-1], [row[:-1] for row in self.rows]), [row[-1] for row in self.rows]
 
 

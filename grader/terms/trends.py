@@ -9,6 +9,7 @@ from grader.store.key import Key
 from grader.terms.totals import Row, Term
 from problems.questions.question import Question
 from problems.topics import TOPICS
+from templates.titles import kind_title
 
 LOW, FALL, RECENT = 0.5, 0.25, 2  # a share of the marks, a loss of share, and a number of quizzes
 _TOPIC_OF = {kind: topic.title for topic in TOPICS.values() for kind in topic.kinds.split()}
@@ -48,7 +49,7 @@ def _places(key: Key) -> dict[str, tuple[str, str, float]]:
     return {
         name: (
             _topic_of(question) or usual,
-            question.kind if question.kind in _TOPIC_OF else f"{question.kind} ({key.quiz} {title})",
+            kind_title(question.kind) if question.kind in _TOPIC_OF else f"{question.kind} ({key.quiz} {title})",
             float(part.worth),
         )
         for title, question in key.outline.items()

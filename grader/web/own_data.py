@@ -24,7 +24,7 @@ def _kinds(visit: Visit) -> Response:
     limits, search = limits_of(visit), visit.text("search")[:100]
     open_weeks = {week for week in TOPICS if limits.solves(week)}
     found = [(kind, WEEK_OF[kind]) for kind in kinds_matching(search)]
-    return visit.page("kinds", topics=TOPICS, open_weeks=open_weeks, search=search, found=found, title_of=kind_title)
+    return visit.page("kinds", topics=TOPICS, open_weeks=open_weeks, search=search, found=found)
 
 
 def _worked(visit: Visit, kind: str, texts: dict[str, str], labelled: bool) -> Worked:

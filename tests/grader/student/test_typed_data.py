@@ -71,6 +71,8 @@ def test_a_sheet_of_categories_with_its_labels_last():
     headed = read_texts(kind_named("naive-bayes"), {"points": "Outlook\tTemp\tPlay\n" + sheet}, labelled=True)
     assert (headed.given, headed.headings) == (expected, {"points": ["Outlook", "Temp"]})
     assert read("naive-bayes", labelled=True, points=sheet) == expected
+    with pytest.raises(InputError, match=r"row 1 .*Tennis.* 1 of the table's 3 values"):
+        read("naive-bayes", labelled=True, points="Tennis\n" + sheet)
     with pytest.raises(InputError, match="also given separately"):
         read("naive-bayes", labelled=True, points=sheet, y="no yes yes no")
 
