@@ -171,8 +171,8 @@ def _ordinal(number: int) -> str:
 
 def id_drawing(students: Collection[str], places: Sequence[int]) -> Drawing | None:
     """Return a row of bubbles for each of these places in an id, or None if some row would not fit on the page."""
-    grids, labels = [], []
-    left, top = float(MARGIN), CAPTION + 14 + CLEAR + MARGIN  # below a line for the id in writing
+    grids, labels = [], [Label(MARGIN, CAPTION + 5, "Id:", "left"), Label(WIDTH / 3, CAPTION + 5, "Name:", "left")]
+    left, top = float(MARGIN), CAPTION + 14 + CLEAR + MARGIN
     for place in places:
         values = ids.alphabet(students, place)
         width = 20 + PITCH * len(values)
