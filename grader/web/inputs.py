@@ -6,6 +6,7 @@ without its answers, as a graded notebook has it, and from the figure that the q
 
 from dataclasses import dataclass
 from math import prod
+from unicodedata import normalize
 
 from markupsafe import Markup
 
@@ -126,17 +127,19 @@ def _keys(asked: AnswerType) -> tuple[Key, ...]:
 
 def _point_letters(buttons: Buttons) -> tuple[str, ...]:
     """Return the letters that a figure's points may be named with, if tapping them is to work these buttons."""
+    if buttons.rows == buttons.values:
+        return ()  # the answer is an order, so a row is a place in it, and not a point
     if buttons.rows or buttons.noun == "point":
-        return ("x", "p")
-    return {"cluster": ("μ",), "": ("",)}.get(buttons.noun, ())
+        return ("x", "p", "P")
+    return {"cluster": ("μ",), "": ("P", "")}.get(buttons.noun, ())
 
 
-def _figure(situation: Passage, buttons: Buttons) -> Figure | None:
+def _figure(shown: Passage, buttons: Buttons) -> Figure | None:
     """Return the figure whose numbered points are exactly those that the buttons are about, if there is one."""
     numbers = buttons.rows or buttons.values
-    for scene in (block for block in situation if isinstance(block, Plane)):
+    for scene in (block for block in shown if isinstance(block, Plane)):
         drawing = lay_out(scene)
-        markers = {marker.name: marker for marker in drawing.markers}
+        markers = {normalize("NFKC", marker.name): marker for marker in drawing.markers}  # P₁ is P1
         for letter in _point_letters(buttons):
             names = [letter + number for number in numbers]
             if set(names) <= markers.keys() and f"{letter}{len(names) + 1}" not in markers:
@@ -145,8 +148,8 @@ def _figure(situation: Passage, buttons: Buttons) -> Figure | None:
     return None
 
 
-def input_for(name: str, part: Part, situation: Passage) -> Input:
-    """Return the controls for one part of a question that shows this situation."""
+def input_for(name: str, part: Part, shown: Passage) -> Input:
+    """Return the controls for one part of a question. `shown` is its situation and its prompt."""
     if part.code:
         return Input(name, unquoted(part.asked.expected), lines=CODE_LINES, starter=part.code.starter, is_code=True)
     asked = part.without_answers().asked
@@ -154,6 +157,6 @@ def input_for(name: str, part: Part, situation: Passage) -> Input:
     if part.is_written:
         return Input(name, expected, lines=PROSE_LINES)
     if buttons := _buttons(asked):
-        return Input(name, expected, buttons, figure=_figure(situation, buttons))
+        return Input(name, expected, buttons, figure=_figure(shown, buttons))
     keys = _keys(asked)
     return Input(name, expected, grid=_grid(asked), keys=keys, has_keypad=bool(keys))

@@ -61,10 +61,13 @@ def warm_up() -> None:
 def posed(name: str, wording: Wording) -> Posed:
     situation, boxes = wording.situation(), []
     for part_name, part in wording.question.parts.items():
-        prompt, rounding = html(wording.prompt(part_name)), html(wording.rounding(part_name))
-        boxes.append(Box(part_name, part.marks, prompt, rounding, input_for(part_name, part, situation)))
-    if len(boxes) == 1 and boxes[0].input.figure and sum(isinstance(block, Scene) for block in situation) == 1:
-        situation = without_figures(situation)  # the figure is shown beside its buttons, where it can be tapped
+        prompt = wording.prompt(part_name)
+        field = input_for(part_name, part, situation + prompt)
+        # The only figure moves to beside its buttons, where it can be tapped, unless other parts need it too.
+        if field.figure and sum(isinstance(block, Scene) for block in situation + prompt) == 1:
+            prompt = without_figures(prompt)
+            situation = without_figures(situation) if len(wording.question.parts) == 1 else situation
+        boxes.append(Box(part_name, part.marks, html(prompt), html(wording.rounding(part_name)), field))
     return Posed(name, html(situation), boxes)
 
 

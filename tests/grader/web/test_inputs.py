@@ -6,6 +6,7 @@ from grader.store.key import questions_of
 from grader.student.coaching import fresh
 from grader.web import exercises
 from grader.web.inputs import input_for
+from grader.web.papers import posed
 from problems.topics import kind_named, kinds_of
 from tests.grader.browser.conftest import page as page
 from tests.grader.web.tapping import assert_accessible, tap_in
@@ -32,6 +33,16 @@ def test_no_control_depends_on_the_answer():
         _, wording = fresh(kind, next(iter(kind_named(kind).asks)), 0)
         part, situation = wording.question.parts["answer"], wording.situation()
         assert input_for("q", part, situation) == input_for("q", part.without_answers(), situation)
+
+
+@pytest.mark.parametrize(
+    ("kind", "ask", "is_tappable"),
+    [("svm", "pictured", True), ("proxy", "best", True), ("score-figure", "order", False), ("knn", "label", False)],
+)
+def test_a_figure_is_tapped_only_where_its_points_are_what_is_asked(kind, ask, is_tappable):
+    question = posed("answer", fresh(kind, ask, 0)[1])
+    (box,) = question.boxes
+    assert (bool(box.input.figure), "<svg" not in question.situation + box.prompt) == (is_tappable, is_tappable)
 
 
 @pytest.mark.parametrize(
