@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass
+from math import isfinite
 from typing import Any, Literal, NamedTuple
 
 from grader.editing.toml_text import Settings, written
@@ -32,11 +33,16 @@ class BoxError(InputError):
         return self.message
 
 
+def _finite(text: str) -> float | str:
+    """Return a decimal. TOML also takes "nan" and "inf" for numbers, which no setting does."""
+    return float(text) if isfinite(float(text)) else text
+
+
 def value_in(text: str) -> Any:
     """Return the number, truth or list that a text spells, or else the text. A list needs no brackets."""
     for spelling in (text, f"[{text}]") if "#" not in text else ():
         with suppress(tomllib.TOMLDecodeError, RecursionError, ValueError):
-            read = tomllib.loads(f"value = {spelling}")
+            read = tomllib.loads(f"value = {spelling}", parse_float=_finite)
             if len(read) == 1 and isinstance(read["value"], str | int | float | list | dict):
                 return read["value"]
     return text
@@ -198,5 +204,5 @@ def applied(form: Sequence[Group], stated: Settings, texts: Texts) -> Settings:
         for setting in set(field.settings) - edits.keys():
             table.pop(setting, None)
         table.update(edits)
-    emptied = {group.path[0] for group in form if len(group.path) == 1 and not group.table(changed)}
-    return {name: value for name, value in changed.items() if name not in emptied or stated.get(name) == {}}
+    # A table whose boxes have all been cleared is left out.
+    return {name: value for name, value in changed.items() if value != {} or stated.get(name) == {}}

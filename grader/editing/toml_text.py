@@ -101,7 +101,7 @@ def written(value: Any) -> str:
 
 
 def _item(name: str, value: Any) -> Item:
-    if name == "part" and isinstance(value, list) and value:
+    if name == "part" and isinstance(value, list) and value and all(isinstance(part, dict) for part in value):
         parts = tomlkit.aot()
         for part in value:
             parts.append(tomlkit.table())

@@ -3,6 +3,7 @@
 import re
 from base64 import b64encode
 from io import BytesIO
+from os.path import isfile
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -32,7 +33,7 @@ def with_images_under(value: Any, prefix: str) -> Any:
 def _data_uri(path: Path) -> str:
     from PIL import Image, ImageOps
 
-    if not path.is_file():
+    if not isfile(path):  # noqa: PTH113 (Path.is_file raises for a name that is too long)
         raise InputError(f"the image {path} does not exist. Its path is taken from the quiz file's folder.")
     if path.stat().st_size > MAX_FILE:
         raise InputError(f"the image {path} is larger than {MAX_FILE >> 20} MB.")
@@ -71,7 +72,7 @@ def with_images(value: Any, folder: Path) -> Any:
         if match[1]:
             return match[0]
         names = _paths(match, folder)
-        return f"![{match[2]}]({_data_uri(next(filter(Path.is_file, names), names[0]))})"
+        return f"![{match[2]}]({_data_uri(next(filter(isfile, names), names[0]))})"
 
     if isinstance(value, dict):
         return {name: with_images(item, folder) for name, item in value.items()}

@@ -191,7 +191,7 @@ function connectOutline(outline, send) {
 
 function connectEditing(form) {
   const redraw = connectExample(form);
-  let isUnsaved = false, isSending = false;
+  let isUnsaved = false;
 
   function changed() {
     isUnsaved = true;
@@ -201,15 +201,17 @@ function connectEditing(form) {
   }
   // Whatever else is asked for, the form is saved first. If it cannot be, the page stays as it is.
   async function send(action, onward) {
-    if (isSending) return;
-    isSending = true;
+    if (form.inert) return;
+    const focused = document.activeElement;
+    form.inert = true; // what was typed now would be lost with the page
     try {
       const reply = await ask(form.getAttribute("action"), new URLSearchParams([...new FormData(form), ["do", action]]));
       isUnsaved = false;
       if ((onward ?? reply.url) === location.href) location.reload(); // which keeps the place on the page
       else location.assign(onward ?? reply.url);
     } catch (error) {
-      isSending = false;
+      form.inert = false;
+      focused.focus();
       tell(`Not saved. ${error.message}`, true);
     }
   }

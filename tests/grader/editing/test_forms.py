@@ -76,6 +76,8 @@ def test_a_starter_works_as_it_is(tmp_path, starter):
             {"ask.2.ask": "moved", "marks": "1, 1/2"},
             {"ask": ["labels", "moved"], "marks": [1, "1/2"]},
         ),
+        ({"kind": "step"}, {"n": "nan"}, {"n": "nan"}),
+        ({"kind": "step", "given": "none"}, {"marks": "2"}, {"marks": 2}),
         ({"kind": "concept"}, {"week": "1-4"}, {"week": "1-4"}),
         (
             {"kind": "assign"},
@@ -147,6 +149,11 @@ def test_a_refusal_is_put_at_the_box_that_caused_it(tmp_path, stated, typed, pla
         draft(tmp_path, changed).example()
     texts = as_shown(form, stated) | {f"set.{name}": text for name, text in typed.items()}
     assert place_of(str(refusal.value), form, texts) == f"set.{place}", refusal.value
+
+
+def test_a_picture_whose_name_no_file_could_have_is_refused_in_words(tmp_path):
+    with pytest.raises(InputError, match="does not exist"):
+        draft(tmp_path, CHOICE | {"intro": f"![it]({'b' * 290})"}).example()
 
 
 def test_a_second_part_keeps_the_answer_as_the_first():
