@@ -46,6 +46,7 @@ def _overview(visit: StaffVisit) -> Response:
     return visit.page(
         "overview",
         problem=problem,
+        quiz_file=visit.served.course.listings()[visit.quiz.name].file,
         statuses=Counter(statuses.values()),
         left=len(items),
         by_part=Counter(item.part for item in items if item.student and item.part),

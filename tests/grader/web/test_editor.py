@@ -93,6 +93,10 @@ def test_only_the_instructor_may_use_it(server, page):
     assert "Editor" not in ta.get("/staff").words
 
 
+def test_a_quizs_overview_leads_to_its_questions(instructor):
+    assert f'href="{address("quiz", "key.toml")}"' in instructor.get("/staff/quiz/key").text
+
+
 def test_an_edit_changes_one_line_and_keeps_the_files_line_ends_and_permissions(instructor, draft):
     draft.write_bytes(SUM.replace("\n", "\r\n").encode("utf-8-sig"))
     draft.chmod(0o600)
