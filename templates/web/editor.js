@@ -54,33 +54,43 @@ function showFault(form, fault = "", place = "") {
   blamed.closest("details")?.setAttribute("open", "");
 }
 
+// Put a new example in the place of the last. An answer that is being tried can stay, to be marked by the new key.
+function showExample(pane, html, keepsAnswers) {
+  const showsSolution = one("details", pane)?.open;
+  const tried = new Map(all("[data-answer]:not([readonly])", pane).map((box) => [box.name, box.value]));
+  pane.innerHTML = html;
+  if (showsSolution) one("details", pane)?.setAttribute("open", "");
+  for (const box of keepsAnswers ? all("[data-answer]:not([readonly])", pane) : []) box.value = tried.get(box.name) ?? "";
+  pane.dispatchEvent(new Event("answers-added"));
+  for (const box of all(".wide, p, ul, ol", pane)) if (box.scrollWidth > box.clientWidth) box.tabIndex = 0;
+}
+
 // Keep the example beside a form in step with it. Return the function to call when the form has changed.
 function connectExample(form) {
   const pane = one("[data-example]");
-  let student = 0, edits = 0;
+  let student = 0, edits = 0, editsDrawn = 0;
 
   async function answerTo(want, more = []) {
     const body = new URLSearchParams([...new FormData(form), ["want", want], ["student", student], ...more]);
     return ask(form.dataset.examples, body).then((reply) => reply.json()).catch((error) => ({ fault: error.message }));
   }
   const sample = paced(async () => {
+    if (editsDrawn !== edits) return; // the example comes first, and will ask again
     const sampled = edits, answer = await answerTo("spread");
     if (sampled !== edits) return;
     Object.assign(one("[data-spread]"), { innerHTML: answer.html ?? "", inert: false });
     if ("place" in answer) showFault(form, answer.fault, answer.place); // and not only a busy server
   }, LONG_PAUSE);
   const draw = paced(async () => {
-    const answer = await answerTo("example");
+    const drawn = edits, answer = await answerTo("example");
     showFault(form, answer.fault, answer.place);
     showStanding(one(".outline [aria-current] [data-standing]"), answer);
     if (answer.fault) return one(":scope > .quiet:only-child", pane)?.remove();
-    const showsSolution = one("details", pane)?.open;
-    pane.innerHTML = answer.html;
-    if (showsSolution) one("details", pane)?.setAttribute("open", "");
-    pane.dispatchEvent(new Event("answers-added"));
-    for (const box of all(".wide, p, ul, ol", pane)) if (box.scrollWidth > box.clientWidth) box.tabIndex = 0;
+    showExample(pane, answer.html, "editing" in form.dataset);
+    if (all("[data-answer]", pane).some((box) => box.value && !box.readOnly)) check();
     if (answer.marks === undefined) return; // it is the quiz's heading, and no question
     one("[data-another]").hidden = false;
+    editsDrawn = drawn;
     sample();
   }, PAUSE);
   const check = paced(async () => {
@@ -94,6 +104,7 @@ function connectExample(form) {
   pane.addEventListener("input", check);
   one("[data-another]").addEventListener("click", () => {
     student += 1;
+    all("[data-answer]:not([readonly])", pane).forEach((box) => (box.value = ""));
     draw();
   });
   draw();
