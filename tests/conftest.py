@@ -1,5 +1,7 @@
 import os
 import shutil
+import sqlite3
+from contextlib import suppress
 
 import pytest
 from hypothesis import settings
@@ -18,6 +20,22 @@ def pytest_runtest_makereport(item):
     if report.skipped and os.environ.get("KMQUIZ_NO_SKIPS") and "outside" not in item.name:
         report.outcome, report.longrepr = "failed", f"skipped in CI: {report.longrepr}"
     return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_waiting_for_the_disk():
+    """Tests commit thousands of times, and none of them cuts the power. Commands that they start still wait."""
+    connect = sqlite3.connect
+
+    def without_syncing(*arguments, **options):
+        connection = connect(*arguments, **options)
+        with suppress(sqlite3.DatabaseError):
+            connection.execute("PRAGMA synchronous = OFF")
+        return connection
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sqlite3, "connect", without_syncing)
+        yield
 
 
 @pytest.fixture(scope="session")

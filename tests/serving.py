@@ -79,6 +79,22 @@ class Client:
         return self.post(self.home, texts | {"do": "hand in"})
 
 
+def decide(ta, page, **fields):
+    """As the page's form would send it, with whatever is ticked at first."""
+    ticked = [unescape(value) for value in re.findall(r'name="twins" value="([^"]*)" checked', page.text)]
+    return ta.post(page.path, {"token": page.field("token"), "kept": page.field("kept"), "twins": ticked} | fields)
+
+
+def ticks_on(page):
+    return re.findall(r'name="tick" value="(\w+)"', page.text)
+
+
+def finished(ta, reply):
+    while "data-running" in reply.text:
+        reply = ta.get(reply.path)
+    return reply
+
+
 def links_of(folder):
     return {row["student"]: row["link"] for row in rows_of(folder / "links.csv")}
 

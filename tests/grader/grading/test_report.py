@@ -3,11 +3,11 @@ from random import Random
 
 import msgspec
 import pytest
-from grader.store.keys import Keys
 from msgspec.structs import replace
 
 from grader.demo.answering import attempt
 from grader.grading.marks import Case, result_of
+from grader.operations.opening import open_quiz
 from grader.reports.copying import find_copying
 from grader.reports.statistics import summarise
 from grader.store.answers import Answer
@@ -34,15 +34,16 @@ def test_an_honest_class_of_5000_lists_nobody_and_a_copier_is_found(issue):
         s: replace(record, variant=s, questions=msgspec.Raw(msgspec.json.encode(q))) for s, q in everyone.items()
     }
     (folder / "key.json").write_bytes(msgspec.json.encode(replace(key, students=records)))
-    keys = Keys(folder)
+    (folder / "records.sqlite").unlink()  # so that the folder is opened from this key
+    variants = open_quiz(folder).variants
 
     def texts(student, skill):
         return {name: text for name, (text, _) in attempt(everyone[student], skill, random).items()}
 
     results = {student: result(questions, texts(student, random.random())) for student, questions in everyone.items()}
-    assert find_copying(keys.key, keys.places, results) == []
+    assert find_copying(variants, results) == []
     results["s7"] = result(everyone["s7"], texts("s8", 1))
-    assert [(each.student, each.source) for each in find_copying(keys.key, keys.places, results)] == [("s7", "s8")]
+    assert [(each.student, each.source) for each in find_copying(variants, results)] == [("s7", "s8")]
 
 
 def test_difficulty_discrimination_and_mistakes(week):

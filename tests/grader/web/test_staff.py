@@ -1,31 +1,14 @@
 import csv
 import re
-from html import unescape
 from io import StringIO
 
 from grader import generate, history
 from grader.web import jobs
 from tests.grader.web.conftest import QUIZZES
-from tests.serving import links_of
+from tests.serving import decide, finished, links_of, ticks_on
 from tests.support import Week, zipped
 
 PUZZLE = "see my paper"
-
-
-def decide(ta, page, **fields):
-    """As the page's form would send it, with whatever is ticked at first."""
-    ticked = [unescape(value) for value in re.findall(r'name="twins" value="([^"]*)" checked', page.text)]
-    return ta.post(page.path, {"token": page.field("token"), "kept": page.field("kept"), "twins": ticked} | fields)
-
-
-def ticks_on(page):
-    return re.findall(r'name="tick" value="(\w+)"', page.text)
-
-
-def finished(ta, reply):
-    while "data-running" in reply.text:
-        reply = ta.get(reply.path)
-    return reply
 
 
 def test_two_tas_share_the_queue_and_neither_overwrites_the_other(course, served):
