@@ -11,7 +11,7 @@ from tests.support import ROOT, contents
 FIELDS = ("verdict", "marks", "read_as", "mistake", "typed", "override")
 
 
-@pytest.fixture(params=sorted((ROOT / "tests/stored").iterdir()), ids=lambda folder: folder.name)
+@pytest.fixture(params=sorted((ROOT / "tests/stored").glob("format-[0-9]")), ids=lambda folder: folder.name)
 def stored(request, tmp_path):
     return shutil.copytree(request.param, tmp_path / "stored")
 

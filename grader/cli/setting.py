@@ -14,7 +14,7 @@ _week = option("--week", default="3", metavar="N", help="A week from 1 to 12, or
 @argument("folder", required=False, type=PATH, metavar="[DIR]")
 @_week
 def demo(folder: Path | None, week: str) -> None:
-    """Run a whole week for a made-up class.
+    """Run a week and a course for a made-up class.
 
     By default, DIR is kmquiz-demo.
     """

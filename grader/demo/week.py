@@ -5,12 +5,15 @@ from pathlib import Path
 from random import Random
 
 from grader.demo.answering import attempt, filled_in
+from grader.demo.course import run_course
 from grader.issuing.quiz_file import read_quiz
 from grader.issuing.starter import starter_quiz
 from grader.issuing.variants import sheet_of
 from grader.operations.generating import generate
 from grader.operations.grading import grade
 from grader.operations.history import history
+from grader.operations.opening import open_quiz
+from grader.reports.copying import find_copying
 from grader.reports.feedback import page_name
 from grader.store.folder import OVERRIDE_HEADINGS, OVERRIDES, write_whole, write_zip
 from grader.store.key import Key, Sheet, questions_of, read_key
@@ -79,14 +82,20 @@ def run_demo(folder: Path, say: Callable[[str], object], weeks: int | str = DEFA
     if (week / OVERRIDES).read_bytes() == csv_bytes([OVERRIDE_HEADINGS]):
         decision = [UNREADABLE, _puzzling(sheet), "0.5", "Your working on paper has the right idea."]
         write_whole(week / OVERRIDES, csv_bytes([OVERRIDE_HEADINGS, decision]))
-    say(f"\n3. The TA settles one item in {week / OVERRIDES}, and fills in the gradebook.")
-    say(f"$ kmquiz grade {week} --gradebook {gradebook}")
-    say(grading_summary(grade(week, gradebook=gradebook)))
+    say(f"\n3. The TA settles one item in {week / OVERRIDES}, releases the feedback and fills in the gradebook.")
+    say(f"$ kmquiz grade {week} --release --gradebook {gradebook}")
+    grading = grade(week, gradebook=gradebook, withhold=False)
+    say(grading_summary(grading))
     say(f"\n4. A student asks how their marks came about.\n$ kmquiz history {week} {UNREADABLE}")
     say(history_summary(history(week, UNREADABLE)))
+    served = week
+    if str(weeks) == str(DEFAULT_WEEK):
+        say("\n5. A whole course runs from one file: its quizzes, dates, staff and grading scheme.")
+        served = run_course(folder, gradebook, SEED, say)
+    has_copier = find_copying(open_quiz(week).variants, grading.students)
     say("\nOpen these:")
-    say(f"  {week / 'results' / 'report.html'}  (the class; one student has copied)")
+    say(f"  {week / 'results' / 'report.html'}  (the class{'; one student has copied' if has_copier else ''})")
     say(f"  {week / page_name('s001')}  (one student's feedback)")
     say(f"  {week / key.students['s001'].notebook}  (what that student was given)")
-    say("\nOr see it all in a browser, as a TA and as a student. Run this, and open the links that it gives:")
-    say(f"$ kmquiz serve {week}")
+    say("\nOr see it all in a browser, as staff and as a student. Run this, and open the links that it gives:")
+    say(f"$ kmquiz serve {served}")

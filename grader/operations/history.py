@@ -94,7 +94,7 @@ def _decided(decision: Decision, calendar: Calendar) -> str:
     else:
         share = decision.share and f"{decimal(100 * Fraction(decision.share))}% of its marks"
         text = f"{decision.part} gets {share or 'a comment'}"
-        text += f", for the answer {shorten(decision.about, 200)}" if decision.about else ""
+        text += f", for the answer “{shorten(decision.about, 200)}”" if decision.about else ""
     text += ", for everyone" if decision.student == EVERYONE else ""
     text += f" (“{decision.comment}”)" if decision.comment else ""
     return f"{'Taken back' if decision.taken_back else 'Decided'}: {text}."
@@ -198,12 +198,12 @@ def lines_of(change: Change, calendar: Calendar) -> list[str]:
     lines = [line for fact in change.facts for line in _for_the_class(fact, calendar)]
     received = [fact for fact in change.facts if isinstance(fact, facts.Received)]
     withdrawn = [fact for fact in change.facts if isinstance(fact, facts.Withdrawn)]
-    lines += [f"{counted(len(received), 'attempt')} came in, or were read again."] if received else []
+    lines += [f"Received or read again: {counted(len(received), 'attempt')}."] if received else []
     scanned = sum(isinstance(fact, facts.Scanned) for fact in change.facts)
     placed = [fact.page for fact in change.facts if isinstance(fact, facts.Placed)]
     lines += [f"{counted(scanned, 'scanned page')} came in."] if scanned else []
     lines += map(_placed, placed) if len(placed) <= MOST_DECISIONS else [f"{len(placed):,} scanned pages were sorted."]
-    lines += [f"{counted(len(withdrawn), 'earlier row')} withdrawn."] if withdrawn else []
+    lines += [f"Withdrawn: {counted(len(withdrawn), 'earlier row')}."] if withdrawn else []
     lines += [f"{fact.student}: {_made_up(fact, calendar)}" for fact in change.facts if isinstance(fact, facts.MadeUp)]
     decisions = [fact for fact in change.facts if isinstance(fact, Decision)]
     lines += [f"{decision.student}: {_decided(decision, calendar)}" for decision in decisions[:MOST_DECISIONS]]

@@ -184,6 +184,11 @@ def web(run: Run):
     subprocess.run([sys.executable, "-m", "tests.benchmarks.web", *sizes], cwd=ROOT)
 
 
+def course(run: Run):
+    """a course is made ready, and a class sits a timed exam. The goals are 10 s, and 95% in under 200 ms."""
+    subprocess.run([sys.executable, "-m", "tests.benchmarks.course"], cwd=ROOT)
+
+
 def scans(run: Run):
     """simulated paper. The goals are no bubble misread, 2% to review, and 20 pages a second in flat memory."""
     sizes = ["--bubbles", str(50 * run.students), "--pages", str(run.students)]
@@ -216,5 +221,5 @@ def editor(run: Run):
 
 SECTIONS = {"speed": speed, "start": start, "print": paper, "size": size, "weeks": weeks}
 SECTIONS |= {"commands": commands, "screens": screens, "code": code, "web": web, "scans": scans}
-SECTIONS |= {"practice": practice, "editor": editor, "large": large}
+SECTIONS |= {"course": course, "practice": practice, "editor": editor, "large": large}
 USUAL = ["speed", "start", "print", "size"]

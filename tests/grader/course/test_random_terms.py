@@ -92,13 +92,16 @@ class QuizLife(RuleBasedStateMachine):
     def open_the_page(self, student, device):
         client = self.course.student(student)
         page = client.get(client.home)
-        m, a = map(int, re.search(r"Take (\d+) times (\d+)", page.words).groups())
-        self.pages[student, device] = client, client.form(page), Shown(a, m, self.line)
+        if question := re.search(r"Take (\d+) times (\d+)", page.words):  # a closed quiz may show its cover alone
+            m, a = map(int, question.groups())
+            self.pages[student, device] = client, client.form(page), Shown(a, m, self.line)
 
     @rule(student=students, device=devices, is_right=st.booleans(), action=st.sampled_from(("read", "hand in")))
     def type_an_answer(self, student, device, is_right, action):
         if (student, device) not in self.pages:
             self.open_the_page(student, device)
+        if (student, device) not in self.pages:
+            return
         self.course.clock.on(minutes=1)
         (client, form, shown), own = self.pages[student, device], self.students[student]
         text, before = self.answer(student, shown, is_right), self.saved_text(student)

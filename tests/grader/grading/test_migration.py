@@ -1,12 +1,18 @@
-"""A folder of format 1 keeps its decisions, policy and marks."""
+"""A folder of an earlier format keeps its marks, decisions, policy, history and links."""
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
+from urllib.parse import urlsplit
 
 import pytest
 
-from grader import InputError, generate, undo
-from tests.support import ROOT, Week, contents, zipped
+from grader import InputError, generate, history, undo
+from grader.operations.live import LiveQuiz
+from tests.courses import served_here
+from tests.serving import Client, links_of
+from tests.support import ROOT, Week, contents, rows_of, zipped
 
 
 @pytest.fixture
@@ -50,3 +56,52 @@ def test_its_override_follows_a_reweighting(old):
     path = old.root / "quiz.toml"
     path.write_text(path.read_text().replace('kind = "bisector",', 'kind = "bisector", marks = 4,'))
     assert generate(path, old.folder, force=True).regraded.changed == {"s001": ("13", "16"), "s002": ("10", "23/2")}
+
+
+@pytest.fixture
+def served(tmp_path):
+    """A folder of format 2 that was served, corrected three times, and has an undone correction and a make-up."""
+    return Week(shutil.copytree(ROOT / "tests/stored/format-2-served", tmp_path / "stored"))
+
+
+def test_a_corrected_folder_of_format_2_has_the_same_marks_and_history(served):
+    grades, issued = rows_of(served.folder / "results/grades.csv"), contents(served.folder / "notebooks")
+    shutil.rmtree(served.folder / "results")
+    served.grade()
+    assert (rows_of(served.folder / "results/grades.csv"), contents(served.folder / "notebooks")) == (grades, issued)
+    assert "Please look." in served.review[0]["reason"]
+    told = [(event.change, event.author, event.undone) for event in history(served.folder, "s003").events]
+    assert {(6, "s003", False), (13, "Sample TA", True), (23, "Sample Tess", False)} < set(told)
+
+
+def test_its_links_and_saved_answers_still_work(served, monkeypatch):
+    with closing(sqlite3.connect(served.folder / "web.sqlite")) as old:
+        ((staff,),) = old.execute("SELECT token FROM links WHERE student = ''")
+    links = {student: urlsplit(link).path for student, link in links_of(served.folder).items()}
+    with served_here(monkeypatch, served.folder) as port:
+        assert f'value="{served.texts("s005")["q1"]}"' in Client(port).get(links["s005"]).text
+        assert "Who is marking?" in Client(port).get(f"/link/{staff}").words
+    assert {student: urlsplit(link).path for student, link in links_of(served.folder).items()} == links
+    assert LiveQuiz(served.folder).draft("s005").is_pending
+
+
+def test_a_later_correction_reaches_its_work_on_replaced_data_and_can_be_undone(served):
+    served.grade()
+    changed = served.edit("a + b", "a * b").regraded.changed
+    assert changed == {"s001": ("3", "2"), "s002": ("2", "1"), "s004": ("4", "3")}
+    assert undo(served.folder).moved == {student: totals[::-1] for student, totals in changed.items()}
+
+
+def test_an_upgrade_that_fails_leaves_the_folder_as_it_was(served):
+    (served.folder / "key-3.json").write_text("{")
+    before = contents(served.folder)
+    with pytest.raises(InputError, match=r"key-3\.json is damaged"):
+        served.grade()
+    assert contents(served.folder) == before
+
+
+def test_an_old_database_that_is_put_back_after_the_upgrade_is_refused(served):
+    served.grade()
+    shutil.copy(served.folder / "records-format-2.sqlite", served.folder / "records.sqlite")
+    with pytest.raises(InputError, match="is older than"):
+        served.grade()

@@ -168,7 +168,7 @@ def test_a_students_history(week):
         "First TA",
         "first/s001.ipynb",
         "Second TA",
-        "50% of its marks, for the answer no idea",
+        "50% of its marks, for the answer “no idea”",
         "(taken back)",
         "5 of 6",
     ]

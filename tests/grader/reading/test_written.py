@@ -140,19 +140,20 @@ def test_it_waits_for_a_person_and_is_not_uploaded_until_marked(week):
         + "".join(f"S,{at},s00{at},s00{at},A,\n" for at in (1, 2, 3))
     )
     assert week.grade(week.inbox, table, gradebook=book).upload.filled == 1
-    first, second = week.review
+    first, second, empty_cell = week.review
+    assert (empty_cell["student_id"], empty_cell["part"]) == ("s003", "q3")  # the words may be on the paper
     assert (first["answer"], second["answer"]) == (long, "'=1/3 of it, 2027-03-01")
     assert "out of 2.5.\n- 1.5 marks: The objective falls\n- 1 mark: Labellings are finite" in first["reason"]
     report = (week.folder / "results/report.html").read_text("utf-8")
     assert report.count("Labellings are finite") == 1 and json.dumps(long) in report
     assert check(week.inbox / "s001.ipynb").found == 3
-    week.override("s001,q2,2,Nearly.", "s003,q2,,", "s003,checked,,")
+    week.override("s001,q2,2,Nearly.", "s003,q2,,", "s003,q3,0,", "s003,checked,,")
     assert week.marks(feedback=True) == {"s001": ("graded", "4"), "s002": ("graded", "2"), "s003": ("review", "2")}
     page = (week.folder / "results/feedback/s001.html").read_text("utf-8")
     assert all(text in page for text in (long, "Nearly.", "It cannot cycle.", "Labellings are finite"))
     # Other words come under a decision made for the first, and a rewording leaves a blank answer blank.
     (week.root / "quiz.toml").write_text(QUIZ.replace("Why must it stop?", "Why does it end?"))
-    generate(week.root / "quiz.toml", week.folder, force=True)
+    generate(week.root / "quiz.toml", week.folder, force=True, regrade=["q2"])
     week.hand_in("s001.ipynb", week.notebook("s001", q2="Because."))
     assert week.marks() == {"s001": ("review", "2"), "s002": ("graded", "2"), "s003": ("review", "2")}
 
