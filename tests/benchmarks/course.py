@@ -105,7 +105,9 @@ def timed_exam(folder, count):
     columns = dict(zip(STEPS, zip(*done)))
     columns["all"] = [seconds for times in done for seconds in times]
     for name, column in columns.items():
-        print(f"{name:10} median {percentile(column, 0.5) * 1e3:6.0f} ms   95% {percentile(column, 0.95) * 1e3:6.0f} ms")
+        print(
+            f"{name:10} median {percentile(column, 0.5) * 1e3:6.0f} ms   95% {percentile(column, 0.95) * 1e3:6.0f} ms"
+        )
     return counted == count and took <= OPENED_WITHIN and percentile(columns["all"], 0.95) < GOAL
 
 

@@ -186,7 +186,7 @@ def web(run: Run):
 
 def course(run: Run):
     """a course is made ready, and a class sits a timed exam. The goals are 10 s, and 95% in under 200 ms."""
-    subprocess.run([sys.executable, "-m", "tests.benchmarks.course"], cwd=ROOT)
+    subprocess.run([sys.executable, "-m", "tests.benchmarks.course", "--students", str(4 * run.students)], cwd=ROOT)
 
 
 def scans(run: Run):

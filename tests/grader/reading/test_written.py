@@ -141,7 +141,7 @@ def test_it_waits_for_a_person_and_is_not_uploaded_until_marked(week):
     )
     assert week.grade(week.inbox, table, gradebook=book).upload.filled == 1
     first, second, empty_cell = week.review
-    assert (empty_cell["student_id"], empty_cell["part"]) == ("s003", "q3")  # the words may be on the paper
+    assert (empty_cell["student"], empty_cell["part"]) == ("s003", "q3")  # the words may be on the paper
     assert (first["answer"], second["answer"]) == (long, "'=1/3 of it, 2027-03-01")
     assert "out of 2.5.\n- 1.5 marks: The objective falls\n- 1 mark: Labellings are finite" in first["reason"]
     report = (week.folder / "results/report.html").read_text("utf-8")

@@ -71,6 +71,8 @@ def test_a_hand_in_over_https(week, tmp_path):
 
 @pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd")
 def test_systemd_reads_the_unit(tmp_path):
-    (unit := tmp_path / "kmquiz.service").write_text(BLOCKS["ini"].replace("/srv/kmquiz/venv/bin/kmquiz", sys.executable))
+    (unit := tmp_path / "kmquiz.service").write_text(
+        BLOCKS["ini"].replace("/srv/kmquiz/venv/bin/kmquiz", sys.executable)
+    )
     checked = subprocess.run(["systemd-analyze", "verify", unit], capture_output=True, text=True, check=False)
     assert (checked.returncode, "kmquiz.service" in checked.stderr) == (0, False), checked.stderr
