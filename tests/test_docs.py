@@ -40,7 +40,7 @@ def course(week):
     return week.root
 
 
-@pytest.mark.parametrize("page", ["README.md", "instructors.md"])
+@pytest.mark.parametrize("page", ["README.md", "instructors.md", "course.md"])
 def test_from_an_empty_folder(page, tmp_path):
     zipped(tmp_path / "submissions.zip", {"s001.ipynb": b""})
     assert [run(line, tmp_path) for line in commands(page)]
@@ -61,11 +61,18 @@ def test_the_paper_exam(course):
 
 
 def test_the_term(tmp_path):
-    (tmp_path / "quiz.toml").write_text(blocks("term.md", "toml")[0][1])
     for week in ("week1", "week2", "week3"):
+        (tmp_path / "quiz.toml").write_text(blocks("term.md", "toml")[0][1].replace("week3", week))
         run(f"kmquiz generate quiz.toml --count 3 --out {week}", tmp_path)
     (tmp_path / "week3/overrides.csv").write_text(blocks("term.md", "csv")[0][1])
     assert "week3: excused, so left out for s003" in "".join(run(line, tmp_path) for line in commands("term.md"))
+
+
+def test_the_course_file(tmp_path):
+    run("kmquiz init --course", tmp_path)
+    (tmp_path / "course.toml").write_text(blocks("course.md", "toml")[0][1])
+    (tmp_path / "viva.csv").write_text("id,marks\n")
+    assert "3 quizzes" in run("kmquiz generate course.toml --out ml", tmp_path)
 
 
 def test_the_tas_week(tmp_path):
