@@ -84,16 +84,22 @@ def _own(name: str, path: Path, template: Path) -> Found:
     kind = getattr(module, "KIND", None)
     if not isinstance(kind, Kind) or kind.name != name:
         raise InputError(f'{path} must set KIND = Kind(name="{name}", ...).')
-    for caught in (each for ask in kind.asks.values() for each in ask.catches if each not in kind.mistake_names):
+    for caught in (
+        mistake for ask in kind.asks.values() for mistake in ask.catches if mistake not in kind.mistake_names
+    ):
         raise InputError(f"{path}: in catches, {unknown('mistake', caught, kind.mistake_names)}")
-    for earlier in (each for ask in kind.asks.values() for each in ask.sources if each not in kind.asks):
+    for earlier in (
+        source_ask for ask in kind.asks.values() for source_ask in ask.sources if source_ask not in kind.asks
+    ):
         raise InputError(f"{path}: in follows, {unknown('ask', earlier, kind.asks)}")
     with blamed_on(name):
         script = own_script(template.resolve(), vars(module))
     for absent in (macro for macro in MACROS if not hasattr(script, macro)):
         raise InputError(f"{template} needs the macro {absent}, even if it is empty.")
-    classes = [each for each in vars(module).values() if isinstance(each, type) and each.__module__ == module.__name__]
-    return Found(kind, script, source, any(issubclass(each, AnswerType) for each in classes))
+    classes = [
+        member for member in vars(module).values() if isinstance(member, type) and member.__module__ == module.__name__
+    ]
+    return Found(kind, script, source, any(issubclass(own_class, AnswerType) for own_class in classes))
 
 
 def own_names(folder: Path | None) -> list[str]:

@@ -27,7 +27,9 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[each for group in (setting, grading, serving, exporting, studying, solving) for each in group.COMMANDS],
+    commands=[
+        command for group in (setting, grading, serving, exporting, studying, solving) for command in group.COMMANDS
+    ],
     context_settings={"show_default": True, "max_content_width": 100},
 )
 @click.version_option(package_name="kmquiz", message="kmquiz %(version)s", help="Print the version.")

@@ -93,7 +93,7 @@ def term(folders: tuple[Path, ...], weight: tuple[str, ...], **options: Any) -> 
     import grader
     from grader.summaries import term_summary
 
-    weights = {name.strip(): amount for name, _, amount in (each.partition("=") for each in weight)}
+    weights = {name.strip(): amount for name, _, amount in (setting.partition("=") for setting in weight)}
     print(term_summary(grader.term(folders, weights=weights, **options)))
 
 

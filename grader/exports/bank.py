@@ -103,7 +103,7 @@ def fits_one_number(part: Part) -> bool:
 def mistakes_alike(part: Part) -> tuple[tuple[str, Any], ...]:
     """Without a matrix on its side, which fits neither the blanks nor the other options."""
     is_oblong = isinstance(part.asked, Matrix) and part.asked.rows != part.asked.columns
-    return tuple(each for each in part.mistakes if not (is_oblong and len(each[1]) != len(part.answer)))
+    return tuple(mistake for mistake in part.mistakes if not (is_oblong and len(mistake[1]) != len(part.answer)))
 
 
 def _in_form(wording: Wording, name: str, form: Form) -> tuple[Part, set[str]]:
@@ -151,11 +151,11 @@ def posed(wording: Wording, name: str, form: Form) -> Posed:
 
 
 def solution(wording: Wording, parts: list[Posed]) -> Passage:
-    return wording.solution() + [f"**{part_title(each.name)}:** {each.answer}" for each in parts]
+    return wording.solution() + [f"**{part_title(posed.name)}:** {posed.answer}" for posed in parts]
 
 
 def rounding_rule(wording: Wording, parts: list[Posed]) -> Passage:
-    return wording.rounding(fractions=False) if any(each.part.asked.rounds for each in parts) else []
+    return wording.rounding(fractions=False) if any(posed.part.asked.rounds for posed in parts) else []
 
 
 def accepted(key: Fraction, decimals: int, whole: bool) -> Iterator[tuple[Fraction, Fraction]]:
@@ -182,5 +182,5 @@ def xml_safe(text: str) -> str:
 
 def conversions(parts: list[Posed]) -> list[str]:
     forms = {"number": "one number", "choice": "a choice"}
-    essays = ["It is an essay, for you to mark there." for each in parts if each.part.is_written]
-    return essays + [f"{each.name} is asked as {forms[each.part.form]}." for each in parts if each.converted]
+    essays = ["It is an essay, for you to mark there." for posed in parts if posed.part.is_written]
+    return essays + [f"{posed.name} is asked as {forms[posed.part.form]}." for posed in parts if posed.converted]

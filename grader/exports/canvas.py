@@ -28,17 +28,17 @@ def _posed(wording: Wording) -> list[Posed]:
         bank.posed(wording, name, "number" if alone and bank.fits_one_number(part) and not part.also else "choice")
         for name, part in parts.items()
     ]
-    for disputed in (each.name for each in posed if each.part.also):
+    for disputed in (posed_part.name for posed_part in posed if posed_part.part.also):
         raise InputError(f"{disputed} cannot go to Canvas, where only one option can be right. Remove its accept.")
     return posed
 
 
-def _too_fine(each: Posed, decimals: int) -> bool:
-    asked = each.part.asked
+def _too_fine(posed: Posed, decimals: int) -> bool:
+    asked = posed.part.asked
     if not isinstance(asked, Number) or asked.whole:
         return False
-    key = asked.load(each.part.answer)
-    return rounding.places(key, each.part.precision(decimals)) > PLACES
+    key = asked.load(posed.part.answer)
+    return rounding.places(key, posed.part.precision(decimals)) > PLACES
 
 
 def _feedback(wording: Wording, parts: list[Posed], images: Files) -> str:
@@ -51,15 +51,17 @@ def _feedback(wording: Wording, parts: list[Posed], images: Files) -> str:
     # A trial keeps none of its images, so that no unused figure of a solution is among the course's files.
     trial = Files(images.address, _TABLE, False)
     fitting = (
-        each for each in (working, words, *shorter) if len(trial.html(each + answers).encode()) <= FEEDBACK_BYTES
+        passage
+        for passage in (working, words, *shorter)
+        if len(trial.html(passage + answers).encode()) <= FEEDBACK_BYTES
     )
     return images.html(next(fitting, []) + answers)
 
 
 def _item(identifier: str, wording: Wording, parts: list[Posed], images: Files) -> dict[str, Any]:
     text = images.html(wording.situation())
-    for each in parts:
-        text += images.html(each.prompt) + (f"<p>Answer: [part_{each.name}]</p>" if len(parts) > 1 else "")
+    for posed in parts:
+        text += images.html(posed.prompt) + (f"<p>Answer: [part_{posed.name}]</p>" if len(parts) > 1 else "")
     part = parts[0].part
     asked, ranges = part.asked, []
     if isinstance(asked, Number):
@@ -96,7 +98,7 @@ def write(request: Request) -> list[str]:
         items = [_item(f"{quiz}_{name}_{at}", *variant, images) for at, variant in enumerate(variants, 1)]
         groups.append({"name": name, "points": decimal(question.worth, PLACES), "items": items})
         said = [f"{name}: {counted(len(items), 'variant')}.", *bank.conversions(variants[0][1])]
-        if len({each.part.worth for each in variants[0][1]}) > 1:
+        if len({posed.part.worth for posed in variants[0][1]}) > 1:
             said.append("Canvas weighs its parts equally. To keep their own marks, make each a question.")
         if len(variants[0][1]) > 1:
             said.append("Its parts are drop-downs in one item, since Canvas cannot keep separate items together.")
@@ -115,7 +117,8 @@ def write(request: Request) -> list[str]:
         f"{quiz}/assessment_meta.xml": "meta",
     }
     written = {
-        name: bank.xml_safe(render(f"exports/canvas-{each}.xml.j2", **values)) for name, each in documents.items()
+        name: bank.xml_safe(render(f"exports/canvas-{template}.xml.j2", **values))
+        for name, template in documents.items()
     }
     write_zip(path, [*written.items(), *files.items()])
     return [

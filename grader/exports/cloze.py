@@ -131,8 +131,8 @@ def layout(part: Part) -> Passage:
     if isinstance(asked, Matrix):
         return [_matrix(asked.rows, asked.columns)]
     if isinstance(asked, Matrices):
-        each = ((f"Matrix {at}:", _matrix(len(rows), len(rows[0]))) for at, rows in enumerate(part.answer, 1))
-        return [block for blocks in each for block in blocks]
+        matrices = ((f"Matrix {at}:", _matrix(len(rows), len(rows[0]))) for at, rows in enumerate(part.answer, 1))
+        return [block for blocks in matrices for block in blocks]
     if not isinstance(asked, Vector):
         return [f"Answer: {GAP}"]
     point = _point(*GAP * asked.shape[-1])
@@ -154,11 +154,11 @@ def _wrong(wording: Wording, name: str, mistakes: list[str], option: str, priced
     return f"%{round(100 * credit)}%{option}#{_inert(why)}"
 
 
-def _letters(wording: Wording, each: Posed, letters: str) -> Iterator[str]:
+def _letters(wording: Wording, posed: Posed, letters: str) -> Iterator[str]:
     for letter in letters:
-        made = [mistake for mistake, wrong in each.part.mistakes if wrong == letter]
-        is_right = letter in (each.part.answer, *each.part.also)
-        yield f"={letter}" if is_right else _wrong(wording, each.name, made, letter, True) if made else letter
+        made = [mistake for mistake, wrong in posed.part.mistakes if wrong == letter]
+        is_right = letter in (posed.part.answer, *posed.part.also)
+        yield f"={letter}" if is_right else _wrong(wording, posed.name, made, letter, True) if made else letter
 
 
 def _ticks(wording: Wording, part: Part) -> Iterator[str]:
@@ -180,11 +180,11 @@ def _ranges(number: Fraction, decimals: int, whole: bool) -> Iterator[str]:
         )
 
 
-def blanks(wording: Wording, each: Posed) -> Iterator[str]:
+def blanks(wording: Wording, posed: Posed) -> Iterator[str]:
     """Each blank's type and options, in the order of the layout's gaps."""
-    part, decimals = each.part, each.part.precision(wording.decimals)
+    part, decimals = posed.part, posed.part.precision(wording.decimals)
     if isinstance(part.asked, Choice):
-        yield "MULTICHOICE:" + "~".join(_letters(wording, each, part.asked.letters))
+        yield "MULTICHOICE:" + "~".join(_letters(wording, posed, part.asked.letters))
         return
     if has_boxes(part):
         yield "MULTIRESPONSE:" + "~".join(_ticks(wording, part))
@@ -202,5 +202,5 @@ def blanks(wording: Wording, each: Posed) -> Iterator[str]:
         for number, names in wrong.items():
             # A mistake that would widen the blank goes unnamed.
             narrow = [o for o in _ranges(number, decimals, whole) if o.index(":") <= len(_WIDEST)]
-            options += [_wrong(wording, each.name, names, o, len(keys) == 1) for o in narrow]
+            options += [_wrong(wording, posed.name, names, o, len(keys) == 1) for o in narrow]
         yield "NUMERICAL:" + "~".join([*options, f"%0%{_WIDEST}:0"])

@@ -56,11 +56,13 @@ def _test(name: str, part: PartResult, wording: Wording) -> Report:
 
 
 def _marked(key: Key, student: str, submissions: list[Submission], directory: Directory) -> Report:
-    def doubt(each: Submission) -> str:
-        foreign = each.student and directory.find(each.student) != student
-        return f"This notebook is {each.student}'s, but it is marked against your own questions." if foreign else ""
+    def doubt(submission: Submission) -> str:
+        foreign = submission.student and directory.find(submission.student) != student
+        return (
+            f"This notebook is {submission.student}'s, but it is marked against your own questions." if foreign else ""
+        )
 
-    choice = Chooser(key.quiz).choose(student, [Claim(each, doubt(each)) for each in submissions])
+    choice = Chooser(key.quiz).choose(student, [Claim(submission, doubt(submission)) for submission in submissions])
     chosen, concerns = choice.submission, choice.concerns
     if chosen is None:
         return _not_marked(f"{concerns[0].file}: {concerns[0].reason.removeprefix('Not marked: ')}")
@@ -110,8 +112,8 @@ def report(root: Path) -> Report:
         return _not_marked("No file was handed in.")
     senders = [directory.find(*(str(user[field]) for field in ("sid", "email") if user.get(field))) for user in users]
     own: dict[str | None, list[Submission]] = {}
-    for each in submissions:
-        own.setdefault(directory.find(each.student) if each.student else None, []).append(each)
+    for submission in submissions:
+        own.setdefault(directory.find(submission.student) if submission.student else None, []).append(submission)
     # In an instructor's test run there are no users. In a group, the members whose notebooks are there count.
     known = list(dict.fromkeys(filter(None, senders if users else own)))
     if not known:

@@ -33,10 +33,10 @@ def _item(wording: Wording, parts: list[Posed]) -> dict[str, Any]:
         text, solution = _text(wording.situation() + parts[0].prompt, []), _text(wording.solution(), [])
         return {"text": text, "solution": solution, "essay": decimal(wording.question.worth, 4)}
     passage, blanks = wording.situation(), list[tuple[Fraction, str]]()
-    for each in parts:
-        own = list(cloze.blanks(wording, each))
-        blanks += [(each.part.worth / len(own), blank) for blank in own]
-        passage += cloze.prompt(each)
+    for posed in parts:
+        own = list(cloze.blanks(wording, posed))
+        blanks += [(posed.part.worth / len(own), blank) for blank in own]
+        passage += cloze.prompt(posed)
     scale = lcm(*(share.denominator for share, _ in blanks))  # Moodle takes only whole weights
     weighted = [f"{{{share * scale}:{blank}}}" for share, blank in blanks]
     return {
@@ -65,9 +65,9 @@ def _said(name: str, wordings: list[Wording], variants: list[list[Posed]]) -> st
     said += dict.fromkeys(note for parts in variants for note in bank.conversions(parts))
     if any(cloze.rewards_a_mistake(wording, posed.name) for wording in wordings for posed in variants[0]):
         said.append("In separate blanks a named mistake would earn marks. To have them anyway, set partial = true.")
-    if any(len(list(cloze.blanks(wordings[0], each))) > 1 for each in variants[0] if not each.part.is_written):
+    if any(len(list(cloze.blanks(wordings[0], posed))) > 1 for posed in variants[0] if not posed.part.is_written):
         said.append("Each blank earns its own share.")
-    if any(cloze.has_boxes(each.part) for each in variants[0]):
+    if any(cloze.has_boxes(posed.part) for posed in variants[0]):
         said.append("Each right tick earns its own share.")
     return " ".join(said)
 

@@ -19,7 +19,7 @@ def about_a_part(said: Decision, view: Cases) -> Decision:
     """Also for `checked`. What is decided for everyone, or is an allowance, holds whatever the answer."""
     if said.student == EVERYONE or said.part in ALLOWANCES:
         waived = view.attempts(said.student) if said.part == ON_TIME else []
-        return replace(said, about="", seen=tuple(each.id for each in waived))
+        return replace(said, about="", seen=tuple(attempt.id for attempt in waived))
     view.variants.draw_for([said.student])
     case = view.of(said.student)
     transcripts = {name: replace(own, share=None) for name, own in case.own.items() if own.transcript is not None}
@@ -37,7 +37,9 @@ def about_a_part(said: Decision, view: Cases) -> Decision:
 
 def _called(name: str, view: Cases) -> Submission | None:
     files = view.state.submissions.values()
-    matches = [each for each in files if each.file == name] or [e for e in files if e.file.endswith(f"/{name}")]
+    matches = [submission for submission in files if submission.file == name] or [
+        e for e in files if e.file.endswith(f"/{name}")
+    ]
     if len(matches) > 1:
         raise InputError(f'several files are called "{name}". Write it in full, as in review.csv')
     return matches[0] if matches else None
@@ -48,5 +50,5 @@ def about_a_file(said: Decision, views: Sequence[Cases]) -> Decision:
     name = said.part.removeprefix(FILE)
     for view in views:
         if submission := _called(name, view):
-            return replace(said, about=submission.id, seen=tuple(each.id for each in view.attempts(said.student)))
+            return replace(said, about=submission.id, seen=tuple(attempt.id for attempt in view.attempts(said.student)))
     raise InputError(f'no file called "{name}" has been handed in. Copy its name from review.csv')

@@ -171,12 +171,12 @@ def _after_marking_by_hand(concerns: list[Concern], case: Case, worths: Mapping[
         return concerns
     seen = {reason for own in decisions if own for reason in own.seen}
     # Work that was marked on paper may be filed afterwards, as a scan.
-    return [each for each in concerns if each.reason not in seen] if seen or case.submission else []
+    return [concern for concern in concerns if concern.reason not in seen] if seen or case.submission else []
 
 
 @lru_cache(4096)
 def _total(marks: tuple[str | None, ...]) -> Fraction | None:
-    given = [exact.load(each) for each in marks if each is not None]
+    given = [exact.load(mark) for mark in marks if mark is not None]
     return sum(given, Fraction(0)) if given else None
 
 
@@ -216,7 +216,7 @@ def result_of(case: Case, questions: Questions, decimals: int) -> Result:
     concerns = _after_marking_by_hand(concerns, case, worths) if case.own else concerns
     checked = case.own.get(CHECKED)
     if checked := checked if checked and _fits(checked, case) else None:
-        concerns = [each for each in concerns if each.reason not in checked.seen]
+        concerns = [concern for concern in concerns if concern.reason not in checked.seen]
         parts = {name: _accepted(part, name, checked) for name, part in parts.items()}
     total = _total(tuple(part.marks for part in parts.values()))
     penalty = total * exact.load(case.penalty) if case.late and total else 0

@@ -167,7 +167,7 @@ def _as_written(known: Decision | None, said: Decision) -> Decision | None:
 
 def _with_share_kept(said: Decision, *known: Decision | None) -> Decision:
     """A new comment does not make the same marks a share of what the part is worth since a re-weighting."""
-    return next((replace(said, share=each.share) for each in known if each and each.row == said.row), said)
+    return next((replace(said, share=earlier.share) for earlier in known if earlier and earlier.row == said.row), said)
 
 
 def _pinned(said: Decision, sheet: Sheet, seen: Cases | None, coming: Cases | None) -> Decision:
@@ -211,4 +211,4 @@ def new_decisions(
 
 def taken_back(rows: list[Row], state: State) -> list[Decision]:
     written = {(row.said.student, row.said.part) for row in rows}
-    return [replace(each, taken_back=True) for place, each in state.rows.items() if place not in written]
+    return [replace(applied, taken_back=True) for place, applied in state.rows.items() if place not in written]

@@ -20,11 +20,11 @@ REMEDY = "An issued id stays with its person, so nothing was changed. Correct th
 
 def is_someone_else(person: Person, record: Student) -> bool:
     """A name or an e-mail address may change, but not all that is known of a person at once."""
-    theirs, ours = ({*map(folded, each.other_ids), *each.accounts.values()} for each in (person, record))
+    theirs, ours = ({*map(folded, entry.other_ids), *entry.accounts.values()} for entry in (person, record))
     named_otherwise = person.name and record.name and not agree(person.name, record.name)
     if not named_otherwise or theirs & ours:
         return False
-    new, old = ({*map(heading_of, each.name.replace("-", " ").split())} for each in (person, record))
+    new, old = ({*map(heading_of, entry.name.replace("-", " ").split())} for entry in (person, record))
     return bool(theirs and ours) or not new & old
 
 
@@ -46,7 +46,7 @@ def enrolled(people: Sequence[Person], issued: Mapping[str, Student]) -> dict[st
         # Two people may have one name, so it tells only if its holder's row has gone or has another name now.
         if namesake and (record or not person.other_ids) and not _keeps_name(namesake, found, issued):
             others.append(namesake)
-        for other in (each for each in others if each != student):
+        for other in (other_id for other_id in others if other_id != student):
             if other not in found or not (record is None and _shares_an_id(person, found[other])):
                 raise InputError(
                     f"row {person.row} of the roster gives the id {student} to {person.name or 'someone'}, "

@@ -52,13 +52,13 @@ def _tested(name: str, entry: QuestionEntry, own: dict[str, Any], quiz: Defaults
     if isinstance(marks, list) and len(marks) != len(tested.shares):
         raise InputError(f"marks lists {len(marks)} numbers, but the tests are: {', '.join(tested.shares)}.")
     table = dict(zip(tested.shares, marks)) if isinstance(marks, list) else marks if isinstance(marks, dict) else {}
-    each = {test: amount_of(amount, "marks", 1000) for test, amount in table.items()}
-    total = marks if isinstance(marks, Amount) else str(coding.worth_of(tested, each))
+    test_marks = {test: amount_of(amount, "marks", 1000) for test, amount in table.items()}
+    total = marks if isinstance(marks, Amount) else str(coding.worth_of(tested, test_marks))
     entry = msgspec.structs.replace(entry, marks=total, form="code", partial=entry.partial is not False)
     words: dict[str, Passage] = {"situation": [], "ask tests": [entry.text.strip()], "solution": []}
     words["hint tests"] = [hint or "Try your code on a small example that you can work out by hand."]
     recipe = recipe_of(name, entry, quiz, coding.KIND, (Settings(("tests",)), Given()), lambda follows: "")
-    return Entry(recipe, authored=Authored(coding.KIND, lambda _: words), tested=coding.weighted(tested, each))
+    return Entry(recipe, authored=Authored(coding.KIND, lambda _: words), tested=coding.weighted(tested, test_marks))
 
 
 def _rubric(rows: Sequence[RubricRow], marks: Any) -> tuple[tuple[Criterion, ...], Any]:

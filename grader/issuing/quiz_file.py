@@ -151,7 +151,7 @@ def _quiz(source: Source, in_file: dict[str, Any]) -> Quiz:
                 raise InputError(f'"{misplaced}" is a setting of the whole quiz. Move it above the first [[question]].')
             data["question"][at] = with_images(stated, path.parent)
             entries.append(read_entry(name, data["question"][at], defaults))
-            own = {each.lower() for each in (name, *entries[-1].recipe.asks)}
+            own = {label.lower() for label in (name, *entries[-1].recipe.asks)}
             if clash := own & names:
                 raise InputError(f'an earlier question or part is also called "{min(clash)}". Give it another id.')
             names |= own

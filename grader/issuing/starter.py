@@ -19,7 +19,7 @@ def starter_quiz(starter: str, seed: str, week: int | str = DEFAULT_WEEK, name: 
     weeks = weeks_of(week)
     run = f"{weeks[0]}-{weeks[-1]}" if weeks[1:] else ""
     file = "exam-share" if run else "starter" if starter == "week" else starter
-    sections = [f"topics/{TOPICS[each].folder}/{file}.toml.j2" for each in weeks]
+    sections = [f"topics/{TOPICS[number].folder}/{file}.toml.j2" for number in weeks]
     if (run and starter != "week") or not (ROOT / sections[0]).is_file():
         raise InputError(f"--starter {starter} is for week {DEFAULT_WEEK}. Leave it out for --week {week}.")
     name = name or (f"exam{run}" if run else f"week{weeks[0]}")

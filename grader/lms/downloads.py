@@ -115,7 +115,9 @@ def is_receipt(path: str) -> bool:
 
 def _ids(person: dict[str, Any]) -> tuple[str, ...]:
     given = (person.get(":sid"), person.get(":email"))
-    return tuple(each for each in given if isinstance(each, str) and each not in ("", "~", "null"))
+    return tuple(
+        identifier for identifier in given if isinstance(identifier, str) and identifier not in ("", "~", "null")
+    )
 
 
 def gradescope_origins(metadata: bytes) -> dict[str, Origin]:

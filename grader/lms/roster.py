@@ -175,7 +175,7 @@ def people_in(table: Table, id_column: str | None = None) -> Roster:
             _clean(row[column]),
             name(row),
             # Microsoft Forms writes "anonymous" for an address that it did not collect.
-            tuple(each for other in others if (each := _clean(row[other])) not in ("", "anonymous")),
+            tuple(other_id for other in others if (other_id := _clean(row[other])) not in ("", "anonymous")),
             {}
             if account is None or not row[account].strip()
             else {lms: "".join(filter(str.isdigit, _clean(row[account])))},

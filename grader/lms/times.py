@@ -78,7 +78,7 @@ def length_of(text: str) -> timedelta | None:
 
 def in_words(length: timedelta) -> str:
     seconds = int(length.total_seconds())
-    unit = next(each for each in ("day", "hour", "minute", "second") if not seconds % _UNITS[each[0]])
+    unit = next(unit_name for unit_name in ("day", "hour", "minute", "second") if not seconds % _UNITS[unit_name[0]])
     return counted(seconds // _UNITS[unit[0]], unit)
 
 

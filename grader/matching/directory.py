@@ -59,7 +59,7 @@ class Directory:
     def find(self, *ids: str) -> str | None:
         """Spreadsheets drop leading zeros, so those may differ where only one student fits."""
         found = next(filter(None, map(self.exactly, ids)), None)
-        return found or next(filter(None, (self._unpadded.get(each.lstrip("0")) for each in ids)), None)
+        return found or next(filter(None, (self._unpadded.get(identifier.lstrip("0")) for identifier in ids)), None)
 
     def everyone(self, ids: Iterable[str], accounts: Mapping[str, str] | None = None) -> list[str]:
         """Each student that any of these identifiers points to."""
@@ -93,8 +93,8 @@ class Directory:
             for lms, account in person.accounts.items()
             if account and self.accounts.get(lms, {}).get(account) != student
         ]
-        for each in new:
-            self.accounts.setdefault(each.lms, {})[each.account] = each.student
+        for link in new:
+            self.accounts.setdefault(link.lms, {})[link.account] = link.student
         return new
 
     def namesake(self, name: str) -> str | None:

@@ -68,13 +68,15 @@ class _Intake:
         self.held: dict[str, list[Submission]] = {}  # the attempts in each download or folder
         self.alike: dict[str, list[Submission]] = {}
         self.by_sender: dict[str, dict[object, list[Submission]]] = {}
-        self.names = {each.file for each in self.state.submissions.values()}
+        self.names = {submission.file for submission in self.state.submissions.values()}
         self.ids = set(self.state.submissions)
-        with_bytes = {each.id for each in self.state.submissions.values() if each.digest}
-        former = (each for each in self.state.former if each.digest or each.id not in with_bytes)
-        for each in (*self.state.submissions.values(), *former):
-            for sign in {each.digest or _wording(each), each.digest or _receipt(each)} - {""}:
-                self.alike.setdefault(sign, []).append(each)
+        with_bytes = {submission.id for submission in self.state.submissions.values() if submission.digest}
+        former = (
+            submission for submission in self.state.former if submission.digest or submission.id not in with_bytes
+        )
+        for submission in (*self.state.submissions.values(), *former):
+            for sign in {submission.digest or _wording(submission), submission.digest or _receipt(submission)} - {""}:
+                self.alike.setdefault(sign, []).append(submission)
 
     def _sender(self, submission: Submission) -> object:
         origin = submission.origin
@@ -87,8 +89,8 @@ class _Intake:
         """Senders are worked out only for content that comes again, and then once."""
         if sign not in self.by_sender:
             self.by_sender[sign] = {}
-            for each in self.alike.get(sign, ()):
-                self.by_sender[sign].setdefault(self._sender(each), []).append(each)
+            for submission in self.alike.get(sign, ()):
+                self.by_sender[sign].setdefault(self._sender(submission), []).append(submission)
         return self.by_sender[sign].get(sender, [])
 
     def _known_as(self, new: Submission) -> list[Submission]:
@@ -111,8 +113,10 @@ class _Intake:
         known = self._known_as(new)
         if not known:
             yield Received(self.first(new))
-        elif current := [self.state.submissions[each.id] for each in known if each.id in self.state.submissions]:
-            old = max(current, key=lambda each: each.run)
+        elif current := [
+            self.state.submissions[submission.id] for submission in known if submission.id in self.state.submissions
+        ]:
+            old = max(current, key=lambda submission: submission.run)
             self.again.append((new, old))
             self.held.setdefault(_download(new), []).append(old)
             # A time that is given for the file itself corrects it, but a later copy does not make it late.
@@ -130,12 +134,16 @@ class _Intake:
     def _absent(self) -> Counter[tuple[int, str]]:
         """How many of the attempts that each run found in each download are not in this run's files."""
         here = {old.id for _, old in self.again}
-        return Counter((each.run, _download(each)) for each in self.state.submissions.values() if each.id not in here)
+        return Counter(
+            (submission.run, _download(submission))
+            for submission in self.state.submissions.values()
+            if submission.id not in here
+        )
 
     def _is_sent_again(self, new: Submission, old: Submission, later: Submission) -> bool:
         """Is there a sign that this is no mere copy of what was graded before `later` came?"""
         beside, is_zip = self.held[_download(new)], _download(new).lower().endswith(".zip")
-        is_newer = max(each.run for each in beside) >= later.run
+        is_newer = max(submission.run for submission in beside) >= later.run
         if new.file == _name(later):  # but downloads often share a name, and an old one lacks others' later work too
             return is_newer or not is_zip or self._absent[later.run, _download(later)] == 1
         if new.origin.lms:  # an LMS gives only the last that it was sent
@@ -180,7 +188,7 @@ class _Intake:
 
 
 def _opened_zips(known: Sequence[Submission], new: Sequence[Submission]) -> list[Submission]:
-    zips = {each.file[: at + 4] for each in new if (at := each.file.lower().rfind(".zip/")) > 0}
+    zips = {submission.file[: at + 4] for submission in new if (at := submission.file.lower().rfind(".zip/")) > 0}
     return [old for old in known if old.file in zips] if zips else []
 
 

@@ -42,9 +42,9 @@ def sort_out(
             unsure.append((submission, whose))
     found.claims.pop(NOBODY, None)
     found.is_plain = not (unsure or groups)
-    sure = {student for student, claims in found.claims.items() if any(each.submission.answers for each in claims)}
-    own = _own_folders(found.claims) if any(each.attachment for each, _ in unsure) else set()
-    group_origins = {each.origin for each in groups}
+    sure = {student for student, claims in found.claims.items() if any(claim.submission.answers for claim in claims)}
+    own = _own_folders(found.claims) if any(submission.attachment for submission, _ in unsure) else set()
+    group_origins = {submission.origin for submission in groups}
     for submission, whose in unsure:
         waiting = [student for student in whose.suspects if student not in sure or student == whose.student]
         if submission.attachment and (own & _folders(submission.file) or submission.origin in group_origins):
@@ -63,7 +63,7 @@ def sort_out(
 def _left_out_of_groups(submissions: list[Submission], directory: Directory, found: Sorted) -> None:
     for submission in submissions:
         members = senders_of(submission, directory)
-        for student in (each for each in members if each not in found.claims and each not in found.concerns):
+        for student in (member for member in members if member not in found.claims and member not in found.concerns):
             reason = f"Not marked: their group, {', '.join(members)}, handed in no notebook of theirs."
             remedy = "Ask for their own notebook and grade it, or give each part's marks in overrides.csv."
             found.concerns[student] = [Concern(reason, remedy, submission.file)]
@@ -77,8 +77,8 @@ def _folders(file: str) -> set[str]:
 
 def _own_folders(claims: Mapping[str, list[Claim]]) -> set[str]:
     """Where only one student's work is, other files are that student's attachments."""
-    each_students = (set().union(*(_folders(each.submission.file) for each in own)) for own in claims.values())
-    return {folder for folder, students in Counter(chain.from_iterable(each_students)).items() if students == 1}
+    folders_by_student = (set().union(*(_folders(claim.submission.file) for claim in own)) for own in claims.values())
+    return {folder for folder, students in Counter(chain.from_iterable(folders_by_student)).items() if students == 1}
 
 
 def _unidentified(submission: Submission, whose: Owner) -> Concern:

@@ -45,7 +45,7 @@ def _learn(exports: Sequence[Roster], directory: Directory, ledger: Ledger) -> l
     """Add the accounts and statuses that the records lack. Returns those whose row a newer export has replaced."""
     people, state, outdated = [person for export in exports for person in export.people], ledger.state, []
     ledger.add(directory.learn(people))
-    for person in (each for each in people if each.status):
+    for person in (person for person in people if person.status):
         new = Standing(student := directory.person(person) or "", person.status, person.status_text, person.submitted)
         if not student or _gist(new) == _gist(state.standings.get(student, Standing("", ""))):
             continue
@@ -118,7 +118,7 @@ def _not_followed(
     """Where this run's files and the records are of different ages."""
     state, students = derivation.cases.state, derivation.results.students
     if arrivals.passed_over and state.policy.attempt == "latest":
-        files = some([each.file for each in arrivals.passed_over], 200)
+        files = some([submission.file for submission in arrivals.passed_over], 200)
         yield (
             f"Graded before, so what has come since still counts: {files}. "
             'If a student has gone back to such a file, add "STUDENT,file:NAME" to overrides.csv.'

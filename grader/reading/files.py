@@ -165,7 +165,7 @@ def files_in(path: Path) -> Iterator[File]:
     """Names start with that of the file's folder, since a student's id may be there."""
     path = path.resolve()
     root = path.parent if path.is_dir() or path.suffix.lower() == ".zip" else path.parent.parent
-    for each in sorted(path.rglob("*")) if path.is_dir() else [path]:
-        name = _tidy(os.fsencode(each.relative_to(root)).decode("utf-8", "replace"))  # the same in any locale
-        if each.is_file() and not _CLUTTER.search(name):
-            yield from _on_disk(each, name)
+    for entry in sorted(path.rglob("*")) if path.is_dir() else [path]:
+        name = _tidy(os.fsencode(entry.relative_to(root)).decode("utf-8", "replace"))  # the same in any locale
+        if entry.is_file() and not _CLUTTER.search(name):
+            yield from _on_disk(entry, name)

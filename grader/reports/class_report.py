@@ -19,7 +19,7 @@ from grader.store.variants import Variants
 @lru_cache(1 << 14)
 def _shown(*marks: str | None) -> list[float | None]:
     """Rounded as the feedback pages round."""
-    return [None if each is None else float(decimal(each)) for each in marks]
+    return [None if mark is None else float(decimal(mark)) for mark in marks]
 
 
 def _link(student: str, pages: Collection[str]) -> str:
@@ -56,7 +56,7 @@ def page(variants: Variants, results: Results, pages: Collection[str]) -> str:
     students = results.students
     totals = [as_float(result.total) for result in students.values() if result.total is not None]
     items, written = review_items(results), dict[tuple[str, str], list[list[str]]]()
-    for item in (each for each in items if each.is_written):
+    for item in (item for item in items if item.is_written):
         row = [_link(item.student, pages), item.student, students[item.student].name, item.answer]
         written.setdefault((item.part, item.reason), []).append(row)
     return render(

@@ -68,7 +68,9 @@ def find_copying(issued: Variants, students: Mapping[str, Result]) -> list[Liken
     # Fewer wrong answers than this could not tell, however rare each is.
     least = next((count for count in range(2, 100) if pairs < FALSE_ALARM * variants**count), 100)
     found = (_closest(student, wrong, right, pairs) for student, wrong in _wrong_answers(key, students, least))
-    likenesses = sorted((each for each in found if each and each.chance < FALSE_ALARM), key=lambda each: each.chance)
+    likenesses = sorted(
+        (match for match in found if match and match.chance < FALSE_ALARM), key=lambda match: match.chance
+    )
     if key.versions:
         return [Likeness(e.student, f"version {key.students[e.source].version}", e.parts, e.chance) for e in likenesses]
     return likenesses
@@ -76,10 +78,15 @@ def find_copying(issued: Variants, students: Mapping[str, Result]) -> list[Liken
 
 def _closest(student: str, wrong: Wrong, right: RightAnswers, pairs: int) -> Likeness | None:
     variants = len(right.sources)
-    counts = ([count for name, text in each.items() if (count := right.counts[name][text])] for each in wrong.values())
-    if pairs * prod(min(each) / variants for each in counts if each) >= FALSE_ALARM:
+    counts = (
+        [count for name, text in answers.items() if (count := right.counts[name][text])] for answers in wrong.values()
+    )
+    if pairs * prod(min(holder_counts) / variants for holder_counts in counts if holder_counts) >= FALSE_ALARM:
         return None  # not even a match on all of them would tell
-    held = [{pair[0]: right.holders[pair] for pair in each.items() if pair in right.holders} for each in wrong.values()]
+    held = [
+        {pair[0]: right.holders[pair] for pair in answers.items() if pair in right.holders}
+        for answers in wrong.values()
+    ]
     groups = sorted((group for question in held for group in question.values()), key=len)
 
     def likeness_to(source: str) -> Likeness:
@@ -90,4 +97,4 @@ def _closest(student: str, wrong: Wrong, right: RightAnswers, pairs: int) -> Lik
         return Likeness(student, source, [name for sizes in matched for name in sizes], pairs * ways * prod(rarest))
 
     sources = sorted(set().union(*(group for group in groups if len(group) <= 100)) or groups[0])
-    return min(map(likeness_to, sources), key=lambda each: each.chance)
+    return min(map(likeness_to, sources), key=lambda match: match.chance)

@@ -55,7 +55,7 @@ def review(results: Results) -> bytes:
 
 @lru_cache(1 << 14)
 def _cells(marks: tuple[str | None, ...]) -> list[str]:
-    return [decimal(each, PLACES) for each in marks]
+    return [decimal(mark, PLACES) for mark in marks]
 
 
 def grades(sheet: Sheet, results: Results) -> bytes:

@@ -39,7 +39,9 @@ def _markdown(html: str) -> str:
     # A dollar that a student typed must not open a formula, nor an empty line end the block of HTML.
     html = _FIGURE.sub(_image, html).replace("$", "<span>&#36;</span>")
     opening, *formulas = html.split('<math alttext="')
-    html = opening + "".join([_dollars(each[: each.index('"')]) + each.partition("</math>")[2] for each in formulas])
+    html = opening + "".join(
+        [_dollars(formula[: formula.index('"')]) + formula.partition("</math>")[2] for formula in formulas]
+    )
     return "<div>\n" + "\n".join(filter(str.strip, html.splitlines())) + "\n</div>"
 
 

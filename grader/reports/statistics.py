@@ -76,10 +76,10 @@ def summarise(variants: Variants, students: Mapping[str, Result]) -> list[PartSu
     sheet, marked = variants.sheet, [result for result in students.values() if result.total is not None]
     pairs = {name: Counter[tuple[float, float]]() for name in sheet.parts}  # its marks, and those on the other parts
     for marks, count in Counter(result.marks for result in marked).items():
-        earned = {name: as_float(each) for name, each in zip(pairs, marks) if each is not None}
+        earned = {name: as_float(mark) for name, mark in zip(pairs, marks) if mark is not None}
         total = sum(earned.values())
-        for name, each in earned.items():
-            pairs[name][each, round(total - each, 9)] += count
+        for name, mark in earned.items():
+            pairs[name][mark, round(total - mark, 9)] += count
     lost: dict[str, list[PartResult]] = {name: [] for name in pairs}
     choices = {name for name, question in sheet.outline.items() if question.kind == "choice"}
     shuffled = {name for name, part in sheet.parts.items() if part.form == "choice"}

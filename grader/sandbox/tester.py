@@ -22,7 +22,9 @@ from grader.sandbox.session import Session
 _idle: "LifoQueue[subprocess.Popen[bytes]]" = LifoQueue()
 
 
-class Job(msgspec.Struct, frozen=True):
+class TestRequest(msgspec.Struct, frozen=True):
+    """The code and tests that are sent to a tester process."""
+
     cells: Cells
     source: str  # of the tests
     tests: list[str]
@@ -49,7 +51,7 @@ def _idle_process() -> "subprocess.Popen[bytes]":
 
 def results_of(cells: Cells, source: str, tests: list[str], files: dict[str, bytes]) -> dict[str, Any]:
     """Return the `testing.Results` of the tests, as a dict."""
-    job = Job(cells, source, tests, files, os.environ.get(runtime.SETTING, ""))
+    job = TestRequest(cells, source, tests, files, os.environ.get(runtime.SETTING, ""))
     process, line = _idle_process(), b""
     assert process.stdin and process.stdout
     with suppress(OSError):
@@ -62,7 +64,7 @@ def results_of(cells: Cells, source: str, tests: list[str], files: dict[str, byt
     return msgspec.json.decode(line, type=dict[str, Any])
 
 
-def _run(job: Job) -> object:
+def _run(job: TestRequest) -> object:
     from grader.sandbox.inside.testing import Results, run_tests
 
     os.environ[runtime.SETTING] = job.sandbox
@@ -101,5 +103,5 @@ def serve() -> None:
         os.dup2(2, 0)  # what a test reads or prints must not be taken for a job or an answer
         os.dup2(2, 1)
         for line in jobs:
-            answers.write(msgspec.json.encode(_run(msgspec.json.decode(line, type=Job))) + b"\n")
+            answers.write(msgspec.json.encode(_run(msgspec.json.decode(line, type=TestRequest))) + b"\n")
             answers.flush()

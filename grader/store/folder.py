@@ -28,7 +28,7 @@ Stored = TypeVar("Stored")
 
 def paths_in(named: Iterable[Location | Iterable[Location]]) -> list[Path]:
     """A caller may name files one by one, or in lists."""
-    return [Path(path) for each in named for path in ([each] if isinstance(each, str | PathLike) else each)]
+    return [Path(path) for entry in named for path in ([entry] if isinstance(entry, str | PathLike) else entry)]
 
 
 def _bytes(content: str | bytes) -> bytes:

@@ -76,7 +76,7 @@ class Student(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 def email_of(student: str, record: Student) -> str:
-    return next((each for each in (student, *record.other_ids) if "@" in each), "")
+    return next((identifier for identifier in (student, *record.other_ids) if "@" in identifier), "")
 
 
 class Key(Sheet, frozen=True, kw_only=True):

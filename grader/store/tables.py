@@ -77,7 +77,7 @@ def text_in(path: Path, most_bytes: int) -> str | None:
 def saved_as(path: Path) -> list[Path]:
     """The files that a spreadsheet may have made of this one: the same name, with any table's ending, in any case."""
     names = {path.with_suffix(suffix).name.lower() for suffix in SUFFIXES}
-    return sorted(each for each in path.parent.iterdir() if each.name.lower() in names and each.is_file())
+    return sorted(sibling for sibling in path.parent.iterdir() if sibling.name.lower() in names and sibling.is_file())
 
 
 def _records(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str], list[str]]]:

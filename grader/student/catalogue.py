@@ -20,7 +20,7 @@ from templates.titles import kind_title
 
 def description(declared: inspect.Type) -> str:
     members = declared.types if isinstance(declared, inspect.UnionType) else [declared]
-    notes = (each.extra_json_schema or {} for each in members if isinstance(each, inspect.Metadata))
+    notes = (member.extra_json_schema or {} for member in members if isinstance(member, inspect.Metadata))
     return next((str(note.get("description", "")) for note in notes), "")
 
 

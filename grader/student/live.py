@@ -73,7 +73,7 @@ class LiveQuiz:
 
     def _question(self, command: str, given: tuple[object, ...]) -> str:
         """The question that is named, however loosely; with no name, the one that was last named."""
-        names = [each for each in given[:1] if isinstance(each, str)] if given else [self._last]
+        names = [argument for argument in given[:1] if isinstance(argument, str)] if given else [self._last]
         if given and self._session:  # without its quotes, the name has become the student's answer
             names += _UNQUOTED.findall(self._session.source)[-1:]
         for name in map(_bare, names):
@@ -118,7 +118,7 @@ class LiveQuiz:
         return coach.next_step() if command == "step" else coach.solution()
 
     def _answer(self, command: str, *given: object) -> Shown:
-        named = tuple(each for each in given if each is not None)
+        named = tuple(argument for argument in given if argument is not None)
         try:
             return Shown(self._check(named) if command == "check" else self._help(command, named))
         except InputError as error:

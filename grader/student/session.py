@@ -108,8 +108,8 @@ def _notebooks(paths: Iterator[Path] | list[Path], packed: str) -> Iterator[tupl
 
 def _answered(cell: Cell, parts: Collection[str]) -> set[str]:
     """The parts that a cell answers afresh."""
-    found = [each.effects for each in statements(cell.source)] if cell.is_code else []
-    return {name for each in found for name in each.binds - each.reads if name in parts}
+    found = [statement.effects for statement in statements(cell.source)] if cell.is_code else []
+    return {name for effects in found for name in effects.binds - effects.reads if name in parts}
 
 
 def _merged(saved: list[Cell], runs: list[Cell], parts: Collection[str]) -> list[Cell]:

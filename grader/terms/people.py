@@ -34,7 +34,7 @@ def _matched(week: Week, known: dict[str, Student]) -> dict[str, Person]:
                 "A term needs each id to stay with its person. If only the name has changed, give both names in the "
                 "earlier quiz's roster, and run `generate` with it again."
             )
-    for person in (each for each in people if folded(each.id) not in spelling):
+    for person in (person for person in people if folded(person.id) not in spelling):
         same = directory.person(person)
         is_same = same and same not in found and agree(person.name, known[same].name)
         found[same if same and is_same else person.id] = person
@@ -51,7 +51,9 @@ def class_of(weeks: Sequence[Week]) -> tuple[dict[str, Student], list[dict[str, 
         for student, person in found.items():
             was = known.get(student) or replace(week.key.students[person.id], accounts={})
             others = tuple(
-                each for each in dict.fromkeys((*was.other_ids, person.id, *person.other_ids)) if each != student
+                identifier
+                for identifier in dict.fromkeys((*was.other_ids, person.id, *person.other_ids))
+                if identifier != student
             )
             known[student] = replace(
                 was, name=person.name or was.name, other_ids=others, accounts=was.accounts | person.accounts

@@ -26,7 +26,9 @@ _FOR_A_TERMINAL = re.compile(r" --[a-z]|^--[a-z-]+ shows|`|^(?:Grades|Report|Fee
 
 
 @dataclass(frozen=True)
-class Job:
+class BackgroundJob:
+    """A long task, such as grading, that a member of staff has started from a page."""
+
     title: str
     author: str
     scratch: Path  # holds its uploads and its progress until it ends

@@ -72,7 +72,9 @@ def posed(name: str, wording: Wording) -> Posed:
 
 
 def paper(sheet: Sheet, stored: bytes) -> list[Posed]:
-    return [posed(name, Wording(each, sheet.decimals)) for name, each in sheet.whole(questions_of(stored)).items()]
+    return [
+        posed(name, Wording(question, sheet.decimals)) for name, question in sheet.whole(questions_of(stored)).items()
+    ]
 
 
 def draw_for(folder: Path, *students: str) -> None:
@@ -103,7 +105,9 @@ def _look(checked: CheckedPart) -> str:
 def said_of(sheet: Sheet, given: Mapping[str, Answer], in_full: bool) -> dict[str, Said]:
     """`in_full` tries code on its example and, in practice, says what is right."""
     if not (in_full and sheet.mode == "practice"):
-        sheet = replace(sheet, mode="graded", outline={n: each.without_answers() for n, each in sheet.outline.items()})
+        sheet = replace(
+            sheet, mode="graded", outline={n: question.without_answers() for n, question in sheet.outline.items()}
+        )
     parts = sheet.parts
     answers = {name: answer for name, answer in given.items() if not parts[name].is_written}
     answers = tried_on_examples(parts, answers) if in_full else without_sound_code(parts, answers)

@@ -99,7 +99,7 @@ def traces_of(kind: str, given: Mapping[str, Any]) -> set[str]:
     if tables := [rows for rows in lists if isinstance(rows[0], list | tuple)]:
         return {digest_of(sorted(map(encode, rows))) for rows in tables}
     numbers = [value for value in given.values() if value and not isinstance(value, bool)]
-    return {digest_of(kind, sorted(map(encode, each))) for each in lists or [numbers]}
+    return {digest_of(kind, sorted(map(encode, values))) for values in lists or [numbers]}
 
 
 def _graded(variants: Variants) -> Graded:

@@ -33,7 +33,7 @@ def _page_of(visit: StaffVisit, item: Item) -> Response:
 
 def _take(visit: StaffVisit) -> Item | None:
     queue, appeals = visit.quiz.queue, visit.appeals()
-    asked_for = {(each.student, each.part) for each in appeals}
+    asked_for = {(appeal.student, appeal.part) for appeal in appeals}
     while item := queue.take(visit.items(), visit.marker):
         if item in asked_for or visit.ask(marking.is_open, item):
             return item
@@ -53,7 +53,7 @@ def _queue(visit: StaffVisit) -> Response:
         return _page_of(visit, item)
     queue.start_again(visit.marker)
     items = visit.items()
-    held = [holder.name for each in items if (holder := queue.holder(each, visit.marker))]
+    held = [holder.name for review_item in items if (holder := queue.holder(review_item, visit.marker))]
     return visit.page("done", left=len(items), held=held, problem=problem)
 
 
@@ -133,7 +133,7 @@ def _decision(visit: StaffVisit, item: Item) -> Decision:
             return replace(said, comment=f"{standing.comment}\n{said.comment}".strip(), ticked=standing.ticked)
         return said
     wanted = [give] if give else visit.form.getlist("tick")
-    ticks = [(each.place or 0, each.text, each.share) for each in rubric if each.id in wanted]
+    ticks = [(entry.place or 0, entry.text, entry.share) for entry in rubric if entry.id in wanted]
     again = [decision for entry, decision in used if entry.id == give]
     if len(ticks) + len(again) != len(wanted):
         raise Changed("Someone has changed that rubric item or comment since you saw it. Look at it again.")
@@ -173,8 +173,8 @@ def _file(visit: StaffVisit) -> Response:
     visit.require_whole_class()
     name, live = visit.text("name"), visit.quiz.live
     with live.reading() as cases:
-        work = next((each for each in cases.state.submissions.values() if each.file == name), None)
-        concern = next((each for each in cases.sorted.unidentified if each.file == name), None)
+        work = next((submission for submission in cases.state.submissions.values() if submission.file == name), None)
+        concern = next((concern for concern in cases.sorted.unidentified if concern.file == name), None)
     if not (work and concern):
         raise HTTPException(409, "That file has been settled since you saw it, so nothing was recorded.")
     if not visit.is_post:
@@ -197,7 +197,7 @@ def _rubric(visit: StaffVisit) -> Response:
             {"part": part, "changed": sum(isinstance(fact, Decision) for fact in change.facts) if change else 0},
         )
     with live.reading() as cases:
-        entries = rubrics.given(cases, part) + [each for each, made in rubrics.used(cases, part) if not made.ticked]
+        entries = rubrics.given(cases, part) + [entry for entry, made in rubrics.used(cases, part) if not made.ticked]
     return visit.page("rubric", part=part, entries=entries, changed=visit.number("changed"))
 
 

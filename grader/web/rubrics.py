@@ -29,7 +29,7 @@ class Entry(NamedTuple):
 
 
 def _decisions(cases: Cases, part: str) -> list[Decision]:
-    own = (each.get(part) for student, each in cases.state.decisions.items() if student != EVERYONE)
+    own = (decisions.get(part) for student, decisions in cases.state.decisions.items() if student != EVERYONE)
     return [decision for decision in own if decision and decision.share is not None]
 
 
@@ -69,8 +69,8 @@ def _entry_of(decision: Decision) -> Entry:
 
 def used(cases: Cases, part: str) -> list[tuple[Entry, Decision]]:
     """Each decision with a comment that has been made on this part, the commonest first."""
-    commented = [each for each in _decisions(cases, part) if each.comment]
-    examples = {_entry_of(each): each for each in commented}
+    commented = [decision for decision in _decisions(cases, part) if decision.comment]
+    examples = {_entry_of(decision): decision for decision in commented}
     counts = Counter(map(_entry_of, commented)).most_common()
     return [(entry._replace(given=count), examples[entry]) for entry, count in counts]
 

@@ -96,7 +96,7 @@ def _options(visit: StaffVisit, scratch: Path) -> dict[str, Any]:
     return options | ({"feedback": True} if "gradebook" in options else {})
 
 
-def _started(visit: StaffVisit, job: jobs.Job) -> Response:
+def _started(visit: StaffVisit, job: jobs.BackgroundJob) -> Response:
     with visit.jobs.lock:
         visit.jobs.started.append(job)
         return go(f"{visit.home}/job", {"number": len(visit.jobs.started)})
@@ -119,7 +119,7 @@ def _grade(visit: StaffVisit) -> Response:
     return _started(visit, visit.start(title, jobs.grading, files, visit.grading(**options), scratch=scratch))
 
 
-def _answer(visit: StaffVisit, job: jobs.Job, question: InputError | None) -> Response:
+def _answer(visit: StaffVisit, job: jobs.BackgroundJob, question: InputError | None) -> Response:
     """Run a job again, with what the person has said that they mean."""
     meant = visit.text("meant")
     if not (isinstance(question, Ambiguous) and meant in question.meanings and job.scratch.exists()):

@@ -72,7 +72,7 @@ def serve(
             stack.enter_context(served.course.database.serving())
             if not served.is_lone:
                 site.lms = Tool(served.course, site.address)
-        hosts = {*LOOPBACK, *(urlsplit(each).hostname or "" for each in (local, site.address))}
+        hosts = {*LOOPBACK, *(urlsplit(address).hostname or "" for address in (local, site.address))}
         app = app_for(site, hosts | {ANY_ADDRESS} if host in EVERYWHERE else hosts)
         lines = [f"Listening on {local}. Press Ctrl-C to stop.", f"Practice:  {site.address}/practice"]
         lines += _link_lines(site.courses, new_staff_link) if site.courses else []

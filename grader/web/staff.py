@@ -24,7 +24,7 @@ from grader.store.people import SHARED_STAFF, Member
 from grader.store.results import Results, read_results
 from grader.web import jobs
 from grader.web.courses import ServedCourse
-from grader.web.jobs import Job
+from grader.web.jobs import BackgroundJob
 from grader.web.queue import Item, Marker
 from grader.web.quizzes import Quiz
 from grader.web.visits import Instead, Visit, person_in
@@ -40,8 +40,8 @@ Arguments = TypeVarTuple("Arguments")
 class QuizJobs:
     """The jobs that have been started on one quiz, which all its staff share."""
 
-    started: list[Job] = field(default_factory=list)
-    refresh: Job | None = None
+    started: list[BackgroundJob] = field(default_factory=list)
+    refresh: BackgroundJob | None = None
     lock: Lock = field(default_factory=Lock)
 
 
@@ -134,7 +134,9 @@ class StaffVisit(Visit):
     def ask(self, job: Callable[[Path, *Arguments], Outcome], *arguments: *Arguments) -> Outcome:
         return self.site.lanes.review.run(self.who, job, self.quiz.folder, *arguments)
 
-    def start(self, title: str, work: Callable[..., str], *arguments: Any, scratch: Path | None = None) -> Job:
+    def start(
+        self, title: str, work: Callable[..., str], *arguments: Any, scratch: Path | None = None
+    ) -> BackgroundJob:
         """Start a job, which goes on whether or not anybody watches. Jobs on one quiz take turns."""
         folder = scratch or new_scratch()
 
@@ -145,7 +147,7 @@ class StaffVisit(Visit):
         running = self.site.lanes.grading.do(self.quiz.slug, work, folder, self.quiz.folder, *arguments)
         future = asyncio.run_coroutine_threadsafe(running, from_thread.run_sync(asyncio.get_running_loop))
         future.add_done_callback(tidy_up)
-        return Job(title, self.marker.name, folder, future, arguments)
+        return BackgroundJob(title, self.marker.name, folder, future, arguments)
 
     def grading(self, **options: Any) -> dict[str, Any]:
         """Return the options of `grade`. Feedback pages are kept up to date if the folder has ever had them."""
@@ -153,7 +155,7 @@ class StaffVisit(Visit):
             has_pages = bool(cases.state.shown and cases.state.shown.pages)
         return {"feedback": has_pages, "author": self.marker.name} | options
 
-    def ended(self, job: Job) -> tuple[str, InputError | None]:
+    def ended(self, job: BackgroundJob) -> tuple[str, InputError | None]:
         """Return what a job said, or else why it failed."""
         if not wait([job.future], PATIENCE).done:
             raise Instead(self.page("job", job=job, said=None))

@@ -113,7 +113,7 @@ class Visit:
         return int(text)
 
     def files(self, name: str) -> list[UploadFile]:
-        return [each for each in self.form.getlist(name) if isinstance(each, UploadFile) and each.filename]
+        return [upload for upload in self.form.getlist(name) if isinstance(upload, UploadFile) and upload.filename]
 
     @property
     def calendar(self) -> Calendar:

@@ -129,7 +129,7 @@ def test_from_a_download_to_the_upload(course, served):
 def test_a_job_tells_how_far_it_is(week, tmp_path):
     week.hand_in_all()
     assert "3 graded" in jobs.grading(tmp_path, week.folder, [week.inbox], {"feedback": False})
-    _, done, count = jobs.Job("Grading", "Tess", tmp_path, None).progress
+    _, done, count = jobs.BackgroundJob("Grading", "Tess", tmp_path, None).progress
     assert 1 <= done <= count == 3
 
 
