@@ -29,7 +29,10 @@ def kinds(kind: str | None, week: str | None) -> None:
 
 
 def _kind_and_options(words: tuple[str, ...]) -> tuple[str, dict[str, str]]:
-    """The options depend on the kind, so they are read here. One with no value, such as --intercept, is true."""
+    """Return the kind and the options in a command's words.
+
+    The options depend on the kind, so they are read here. One with no value, such as --intercept, is true.
+    """
     names, options, waiting = [], {}, ""
     for word in words:
         if word.startswith("--"):
