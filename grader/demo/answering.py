@@ -15,7 +15,7 @@ _CLOSED_FORM = re.compile(r"[a-z0-9]\(|\^")  # a function or a power, whose brac
 
 
 def filled_in(notebook: bytes, answers: Mapping[str, str]) -> bytes:
-    """The notebook with each of these texts in place of its `...`."""
+    """Return the notebook with each of these answers in place of its `...`."""
     stored = json.loads(notebook)
     for cell in stored["cells"]:
         name = cell["id"].removesuffix("-answer").replace("-", "_")
@@ -47,7 +47,7 @@ def _wrong(part: Part, random: Random) -> str:
 
 
 def attempt(questions: Questions, skill: float, random: Random) -> dict[str, tuple[str, bool]]:
-    """For each part, what a student types who is right with the chance `skill`, and whether it is the key's value."""
+    """Return, for each part, what a student types and whether it is right, which it is with the chance `skill`."""
     parts = parts_of(questions)
     parts = {name: part for name, part in parts.items() if not part.is_written}
     knows = {name: random.random() < skill for name in parts}

@@ -42,7 +42,7 @@ def _gradebook(key_title: str, out_of: str) -> bytes:
 
 
 def _puzzling(sheet: Sheet) -> str:
-    """The part that one student answers in words."""
+    """Return the part that one student answers in words."""
     return "q6" if "q6" in sheet.parts else next(iter(sheet.parts))
 
 
