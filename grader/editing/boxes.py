@@ -23,7 +23,7 @@ TICKED = "yes"
 
 
 class BoxError(InputError):
-    """What is typed in one box cannot be written to the file at all."""
+    """Raised when the text in one box cannot be written to the file at all."""
 
     def __init__(self, message: str, box: str) -> None:
         super().__init__(message, box)
@@ -171,7 +171,7 @@ class Group:
 
     @property
     def prefix(self) -> str:
-        """What the names of its controls start with."""
+        """Return the text that the names of its controls start with."""
         return "".join(f"{step}." for step in ("set", *self.path))
 
     def table(self, stated: Settings) -> Settings:

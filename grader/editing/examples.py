@@ -60,7 +60,7 @@ def heading_of(file: TomlFile, settings: Settings) -> QuizEntry:
 
 
 class Spread(NamedTuple):
-    """How a question varies over a sample of students."""
+    """A summary of how a question varies over a sample of students."""
 
     size: int  # of the sample
     copying: float  # the share of the marks that another student's right answers earn
@@ -109,7 +109,7 @@ class Draft:
 
 
 class Standing(NamedTuple):
-    """What a list of questions says of one: its marks, or why it cannot be issued."""
+    """One question's entry in a list of questions: its marks, or why it cannot be issued."""
 
     marks: Fraction
     fault: str

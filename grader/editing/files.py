@@ -68,7 +68,7 @@ class TomlFile:
 
     @property
     def name(self) -> str:
-        """The path from the course's folder."""
+        """Return the file's path from the course's folder."""
         return self.path.relative_to(self.root).as_posix()
 
     def check_version(self, version: str) -> None:

@@ -21,7 +21,7 @@ from problems.errors import InputError
 
 @dataclass(frozen=True)
 class Request:
-    """What the instructor asks for. `regrade` and `replace` are their answers so far, as `generate` takes them."""
+    """An instructor's request to issue. `regrade` and `replace` are their answers so far, as `generate` takes them."""
 
     folder: Path
     course_file: TomlFile
@@ -39,7 +39,7 @@ class Request:
 
 @dataclass(frozen=True)
 class QuizOutcome:
-    """What issuing does to one quiz."""
+    """The effect of issuing on one quiz."""
 
     name: str
     title: str
@@ -57,7 +57,7 @@ class QuizOutcome:
 
 @dataclass(frozen=True)
 class Outcome:
-    """What issuing does to the course. The course file is issued whole, so its other edits come too."""
+    """The effect of issuing on the course. The course file is issued whole, so its other edits come too."""
 
     quizzes: list[QuizOutcome]  # those that change
     students: int

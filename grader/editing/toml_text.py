@@ -186,7 +186,7 @@ class Sections:
 
     @property
     def top(self) -> Settings:
-        """The settings that are not in the array."""
+        """Return the settings that are not in the array."""
         return tomllib.loads("".join(self.around))
 
     def __getitem__(self, at: int) -> Settings:
