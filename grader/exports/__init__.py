@@ -39,7 +39,7 @@ class Request:
     issued: Variants
 
     def file(self, name: str) -> Path:
-        """`out` itself, or this name in it if it is a folder."""
+        """Return the path to write to: `out` itself, or this name in it if it is a folder."""
         return self.out / name if self.out.is_dir() else self.out
 
 

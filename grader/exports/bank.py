@@ -82,7 +82,7 @@ def pool(key: Key, most: int) -> dict[str, list[Wording]]:
 
 
 def boxes(part: Part) -> dict[int, str]:
-    """What could be ticked, where the answer is a pick among numbered things."""
+    """Return the label of each box that could be ticked, where the answer is a pick among numbered things."""
     asked = part.asked
     if isinstance(asked, Set):
         members = range(1, (asked.among or 0) + 1)
@@ -91,7 +91,10 @@ def boxes(part: Part) -> dict[int, str]:
 
 
 def fits_one_number(part: Part) -> bool:
-    """Labels, classes and sets make one number that no other answer makes."""
+    """Return whether the part's answer can be given as one number.
+
+    Labels, classes and sets make one number that no other answer makes.
+    """
     asked = part.asked
     if isinstance(asked, Labels):
         return asked.n <= 12 and (asked.k or 9) <= 9
@@ -101,7 +104,7 @@ def fits_one_number(part: Part) -> bool:
 
 
 def mistakes_alike(part: Part) -> tuple[tuple[str, Any], ...]:
-    """Without a matrix on its side, which fits neither the blanks nor the other options."""
+    """Return the part's mistakes without any transposed matrix, which fits neither the blanks nor the other options."""
     is_oblong = isinstance(part.asked, Matrix) and part.asked.rows != part.asked.columns
     return tuple(mistake for mistake in part.mistakes if not (is_oblong and len(mistake[1]) != len(part.answer)))
 
@@ -159,7 +162,7 @@ def rounding_rule(wording: Wording, parts: list[Posed]) -> Passage:
 
 
 def accepted(key: Fraction, decimals: int, whole: bool) -> Iterator[tuple[Fraction, Fraction]]:
-    """The rounding rule, as values with their tolerances."""
+    """Yield the values that the rounding rule accepts, each with its tolerance."""
     key = Fraction(key)  # a root or a logarithm is from here on just its digits
     tolerance = Fraction(0) if whole else rounding.tolerance(key, decimals)
     yield key, tolerance

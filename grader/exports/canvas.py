@@ -42,7 +42,10 @@ def _too_fine(posed: Posed, decimals: int) -> bool:
 
 
 def _feedback(wording: Wording, parts: list[Posed], images: Files) -> str:
-    """As much of the solution as Canvas holds: all, or its words alone, or its first steps. The answers always stay."""
+    """Return as much of the solution as Canvas holds: all, its words alone, or its first steps.
+
+    The answers are always included.
+    """
     whole = bank.solution(wording, parts)
     working, answers = whole[: -len(parts)], whole[-len(parts) :]
     words: Passage = [block for block in working if isinstance(block, str)]

@@ -38,7 +38,7 @@ def has_boxes(part: Part) -> bool:
 
 
 def _is_scaled_to_one(part: Part) -> bool:
-    """Any multiple is right, so the first number is given as 1."""
+    """Return whether any multiple of the answer is right, so that its first number is given as 1."""
     return isinstance(part.asked, Line) or (isinstance(part.asked, Direction) and not part.asked.scaled)
 
 
@@ -55,7 +55,7 @@ def form_for(part: Part) -> Form:
 
 
 def _numbers(part: Part, stored: Any) -> list[Fraction | None]:
-    """What goes in each blank."""
+    """Return the number that goes in each blank."""
     asked, value = part.asked, exact.each(Fraction, part.asked.load(stored))
     if _is_scaled_to_one(part):
         return [factor / value[0] if value[0] else None for factor in value[1:]]
@@ -162,7 +162,10 @@ def _letters(wording: Wording, posed: Posed, letters: str) -> Iterator[str]:
 
 
 def _ticks(wording: Wording, part: Part) -> Iterator[str]:
-    """Each right box earns its share. A wrong one cancels a share with `partial`, and otherwise all of them."""
+    """Yield the options of a part that is answered by ticking boxes.
+
+    Each right box earns its share. A wrong one cancels a share with `partial`, and otherwise all of them.
+    """
     right = _ticked(part, part.answer)
     wrong = "" if wording.question.partial else "%-100%"
     yield from (("=" if member in right else wrong) + _inert(label) for member, label in bank.boxes(part).items())
@@ -171,7 +174,7 @@ def _ticks(wording: Wording, part: Part) -> Iterator[str]:
 
 
 def _ranges(number: Fraction, decimals: int, whole: bool) -> Iterator[str]:
-    """The rounding rule as `value:tolerance`, true for whatever is typed with up to three places more than asked."""
+    """Yield the rounding rule as `value:tolerance`, exact for answers with up to three places more than asked."""
     step = rounding.unit(number, decimals) / 1000
     for value, slack in bank.accepted(number, decimals, whole):
         low, high = ceil((value - slack) / step) * step, floor((value + slack) / step) * step
@@ -181,7 +184,7 @@ def _ranges(number: Fraction, decimals: int, whole: bool) -> Iterator[str]:
 
 
 def blanks(wording: Wording, posed: Posed) -> Iterator[str]:
-    """Each blank's type and options, in the order of the layout's gaps."""
+    """Yield each blank's type and options, in the order of the layout's gaps."""
     part, decimals = posed.part, posed.part.precision(wording.decimals)
     if isinstance(part.asked, Choice):
         yield "MULTICHOICE:" + "~".join(_letters(wording, posed, part.asked.letters))

@@ -92,7 +92,7 @@ def _marked(key: Key, student: str, submissions: list[Submission], directory: Di
 
 
 def _of_group(reports: dict[str, Report]) -> Report:
-    """Each member's notebook is marked on its own, but Gradescope keeps one score for them all."""
+    """Return one report for a group. Each notebook is marked on its own, but Gradescope keeps one score."""
     tests = [test | {"name": f"{student}: {test['name']}"} for student, own in reports.items() for test in own["tests"]]
     said = f"The notebooks of {', '.join(reports)} are each marked on their own. The group's score is their mean."
     return {

@@ -66,7 +66,7 @@ def _table(columns: Mapping[int, Sequence[str]], rows: Sequence[str]) -> tuple[t
 
 
 def _members(asked: Set, members: Collection[int]) -> Drawing:
-    """Each member has a yes and a no, so that a cross never has to be told from a tick."""
+    """Return the bubbles for a set. Each member has a yes and a no, so a cross never has to be told from a tick."""
     rows = ("true", "false") if asked.noun == "statement" else ("yes", "no")
     groups, labels, width = _table({member: (str(member), "") for member in members}, rows)
     bubbles = Bubbles((groups,), "{%}", width, is_set=True)

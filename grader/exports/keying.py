@@ -18,7 +18,10 @@ def _blank_row(key: Key, student: str, headings: list[str]) -> list[str]:
 
 
 def _updated(key: Key, table: Table, column: int) -> list[list[str]]:
-    """A row with anything typed in it stays as it is, with the variant that its answers were given to."""
+    """Return the table's rows, brought up to date with the key.
+
+    A row with anything typed in it stays as it is, with the variant that its answers were given to.
+    """
     new_parts = [name for name in key.parts if table.column(heading_of(name)) is None]
     headings, directory = table.headings + new_parts, Directory(key.students, {})
     own = {table.column(name) for name in _OWN}

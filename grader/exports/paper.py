@@ -34,7 +34,7 @@ BATCH = 5  # sheets to a run of Typst, which keeps its last ten runs in memory. 
 
 
 class _Set(NamedTuple):
-    """What a batch of sheets comes to."""
+    """The result of typesetting a batch of sheets."""
 
     bodies: list[bytes]  # its share of each of the HTML pages
     pdf: bytes = b""

@@ -32,7 +32,7 @@ _HOW_TO_MARK = (
 
 
 class Heading(NamedTuple):
-    """What a sheet says of whose it is."""
+    """The details by which a sheet says whose it is."""
 
     label: str  # a student's id, or such as "Version A" or "Spare 3"
     name: str = ""
@@ -42,7 +42,7 @@ class Heading(NamedTuple):
 
 @dataclass(frozen=True)
 class Style:
-    """What is the same for all the sheets of an export."""
+    """The settings that all the sheets of an export share."""
 
     paper: str
     with_number_grids: bool
@@ -128,7 +128,10 @@ class SheetWriter:
         return _PartMarkup(f"{first}#answer([{last}],{box})", _height(prompt) + height, fits_a_column)
 
     def _question(self, name: str, wording: Wording) -> str:
-        """A page may end between two parts, but the data stay with the first, and with all that are beside a figure."""
+        """Return a question as Typst markup.
+
+        A page may end between two parts, but the data stay with the first part, and with all parts beside a figure.
+        """
         situation = wording.situation()
         parts = [self._part(part, wording) for part in wording.question.parts]
         scenes = [block for block in situation if not isinstance(block, str | Table)]

@@ -13,7 +13,7 @@ from grader.store.tables import csv_bytes
 
 
 def _earlier(site: Path, quiz: str) -> set[Path]:
-    """This quiz's notebooks from an earlier export. Another quiz may share the site."""
+    """Return this quiz's notebooks from an earlier export. Another quiz may share the site."""
     own_line = f"Quiz `{quiz}`".encode()
     return {path for path in site.glob(f"{'[0-9a-f]' * 24}/*.ipynb") if own_line in path.read_bytes()}
 
