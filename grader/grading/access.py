@@ -28,7 +28,7 @@ class Access:
 
     @property
     def can_still_answer(self) -> bool:
-        """Whether they can answer now or later, online or in any other way."""
+        """Return whether the student can answer now or later, online or in any other way."""
         return self.phase in ("before", "ready", "open")
 
 

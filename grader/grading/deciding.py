@@ -16,7 +16,10 @@ from problems.errors import InputError
 
 
 def about_a_part(said: Decision, view: Cases) -> Decision:
-    """Also for `checked`. What is decided for everyone, or is an allowance, holds whatever the answer."""
+    """Return a decision on a part, or on `checked`, with a record of the answer that it is about.
+
+    A decision for everyone, or an allowance, holds whatever the answer is.
+    """
     if said.student == EVERYONE or said.part in ALLOWANCES:
         waived = view.attempts(said.student) if said.part == ON_TIME else []
         return replace(said, about="", seen=tuple(attempt.id for attempt in waived))
@@ -46,7 +49,10 @@ def _called(name: str, view: Cases) -> Submission | None:
 
 
 def about_a_file(said: Decision, views: Sequence[Cases]) -> Decision:
-    """The first view that has the file says which it is, and which other attempts it was chosen over."""
+    """Return a decision on a file, with the file's id and the attempts that it was chosen over.
+
+    The first view that has the file supplies both.
+    """
     name = said.part.removeprefix(FILE)
     for view in views:
         if submission := _called(name, view):

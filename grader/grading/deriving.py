@@ -56,7 +56,10 @@ def _graded(sheet: Sheet, pages: Staging | None, job: MarkingJob) -> Result:
 
 
 def _last_results(ledger: Ledger) -> tuple[Results, Derived]:
-    """They only save work and show what has changed, so damaged ones are simply written again."""
+    """Return the last results and what was derived with them.
+
+    They only save work and show what has changed, so damaged ones count as empty and are written again.
+    """
     path, nothing = ledger.folder / RESULTS, Results(quiz=ledger.variants.sheet.quiz)
     try:
         data = path.read_bytes()

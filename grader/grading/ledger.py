@@ -20,7 +20,7 @@ from grader.store.variants import Drawer, Variants
 
 
 class Derived(msgspec.Struct, frozen=True):
-    """What the last run worked out, each piece under a digest of all that it depends on."""
+    """The pieces that the last run worked out, each under a digest of all that it depends on."""
 
     results: int = 0  # the checksum of the results.json that goes with it
     bases: dict[str, str] = {}
@@ -90,7 +90,7 @@ class Ledger:
 
     @cached_property
     def last_shown(self) -> Cases | None:
-        """What a TA could see in the last results."""
+        """Return the cases as a TA could see them in the last results, or None if there are no results."""
         shown = self.state.shown
         return self.cases(state_of(as_shown(self.changes, shown))) if shown else None
 
@@ -109,7 +109,7 @@ class Ledger:
 
     @property
     def has_unshown(self) -> bool:
-        """Whether `results/` is behind the records."""
+        """Return whether `results/` is behind the records."""
         if not (shown := self.state.shown):
             return True
         later = (change for change in self.changes if change.number > shown.upto and change.number != shown.own)

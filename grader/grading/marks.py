@@ -24,7 +24,7 @@ UNSEEN = "This part was added after the student's questions were issued, so they
 
 
 class Case(msgspec.Struct, frozen=True, gc=False):
-    """All that one student's result depends on, apart from the key."""
+    """The facts that one student's result depends on, apart from the key."""
 
     student: str
     name: str
@@ -42,9 +42,9 @@ class Case(msgspec.Struct, frozen=True, gc=False):
 
 
 def subject_of(submission: Submission | None, part: str, issued: str) -> tuple[str, str]:
-    """What a decision on a part is about: the answer, or for `checked` all of them, and the variant.
+    """Return the answer and the variant that a decision on a part is about. `checked` is about all the answers.
 
-    `issued` is the variant that it is marked against, for work that states none.
+    `issued` is the variant that work is marked against if it states none.
     """
     if submission is None:
         return "", ""
@@ -76,7 +76,7 @@ def _to_mark(question: Question) -> str:
 
 
 def marked(questions: Questions, answers: Mapping[str, Answer], decimals: int) -> Iterator[tuple[str, Mark, str]]:
-    """Each part's name, its mark, and why a person should look at it."""
+    """Yield each part's name, its mark, and any reason why a person should look at it."""
     for question in questions.values():
         try:
             readings, doubts = meanings(question, answers, decimals)
@@ -107,7 +107,7 @@ def _part_result(student: str, name: str, mark: Mark, doubt: str, answer: Answer
 
 
 def _set_by(part: PartResult, worth: Fraction, decision: Decision) -> PartResult:
-    """A comment alone leaves the marks as they are."""
+    """Return a part's result with a decision applied. A comment alone leaves the marks as they are."""
     about = decision.about or ""
     if decision.share is None:
         return replace(part, override=Override(part.override.marks if part.override else None, decision.comment, about))
@@ -152,20 +152,26 @@ def _concerns(case: Case, parts: Mapping[str, PartResult]) -> list[Concern]:
 
 
 def doubts_in(result: Result) -> tuple[str, ...]:
-    """What `checked` would settle."""
+    """Return the doubts in a result, which a `checked` decision would settle."""
     about_parts = (f"{name}: {part.review.reason}" for name, part in result.parts.items() if part.review)
     return *(concern.reason for concern in result.review), *about_parts
 
 
 def _accepted(part: PartResult, name: str, checked: Decision) -> PartResult:
-    """An answer that could not be read, or an override that no longer fits, still needs marks from a person."""
+    """Return a part's result without its doubt, if the `checked` decision settles that doubt.
+
+    An answer that could not be read, or an override that no longer fits, still needs marks from a person.
+    """
     doubt = part.review
     settled = doubt and part.marks is not None and doubt.remedy != CONFIRM and f"{name}: {doubt.reason}" in checked.seen
     return replace(part, review=None) if settled else part
 
 
 def _after_marking_by_hand(concerns: list[Concern], case: Case, worths: Mapping[str, Fraction]) -> list[Concern]:
-    """Marks for every part settle what the marker had before them, and nothing that came later."""
+    """Return the concerns that remain if a person has marked every part, or else all of them.
+
+    Such marks settle the concerns that the marker could see, and none that came later.
+    """
     decisions = [case.own.get(name) for name, worth in worths.items() if worth]
     if not all(own and own.share is not None and _fits(own, case) for own in decisions):
         return concerns

@@ -70,7 +70,10 @@ class _Row:
         return ""
 
     def for_someone_else(self, neighbours: Sequence[str]) -> str:
-        """A slip to the next row is far likelier than any other, so a weaker match tells there."""
+        """Return a message if the answers fit someone else's data better, or else "".
+
+        A slip to the next row is far likelier than any other, so a weaker match is enough for the `neighbours`.
+        """
         holders = {name: self.keys.holders.get((name, text), set()) for name, text in self.read_as.items()}
         gains = Counter(source for name in self.lost for source in holders.get(name, ()))
         next_to = {self.keys.source_of[student] for student in neighbours}

@@ -70,7 +70,10 @@ def marks_in(text: str) -> str:
 
 
 def share_of(marks: str, worth: Fraction) -> str | None:
-    """A part that is worth nothing has been dropped, whatever a row gives it."""
+    """Return a row's marks as a share of the part's worth, or None if the row gives no marks.
+
+    A part that is worth nothing has been dropped, so it gives None whatever the row says.
+    """
     if not marks or not worth:
         return None
     # Full marks of 2/3 are shown as 0.67, and may be typed so.
@@ -166,12 +169,18 @@ def _as_written(known: Decision | None, said: Decision) -> Decision | None:
 
 
 def _with_share_kept(said: Decision, *known: Decision | None) -> Decision:
-    """A new comment does not make the same marks a share of what the part is worth since a re-weighting."""
+    """Return the decision with the share of a known decision whose row gave the same marks.
+
+    Otherwise, after a re-weighting, a new comment would turn the same marks into a share of the part's new worth.
+    """
     return next((replace(said, share=earlier.share) for earlier in known if earlier and earlier.row == said.row), said)
 
 
 def _pinned(said: Decision, sheet: Sheet, seen: Cases | None, coming: Cases | None) -> Decision:
-    """With neither view, there is nothing to see yet, and only its share is settled."""
+    """Return the decision with its share, and with a record of the answer or file that it is about.
+
+    With neither view, there is nothing to see yet, and only the share is settled.
+    """
     views = [view for view in (seen, coming) if view]
     if said.part.startswith(FILE):
         return about_a_file(said, views)
@@ -185,9 +194,10 @@ def _pinned(said: Decision, sheet: Sheet, seen: Cases | None, coming: Cases | No
 def new_decisions(
     rows: list[Row], sheet: Sheet, state: State, seen: Callable[[], Cases | None], coming: Cases | None = None
 ) -> list[Decision]:
-    """The rows that are not applied yet, each with what its writer could see: the last results, or else `coming`.
+    """Return a decision for each row that is not applied yet.
 
-    Without `coming`, a row that cannot be applied is left for the next `grade` to report.
+    Each is tied to what its writer could see: the last results, or else `coming`. Without `coming`, a row that cannot
+    be applied is left for the next `grade` to report.
     """
     decisions, files = [], dict[str | None, str]()
     for row in rows:

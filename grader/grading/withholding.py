@@ -25,7 +25,7 @@ def has_handed_in(case: Case) -> bool:
 
 
 class Withholding:
-    """What is held back from each student at this moment.
+    """The feedback that is held back from each student at this moment.
 
     A quiz with no dates has no close until it is released, but its feedback pages are wanted at once. There a student
     counts as done when their work is in. The web app shows no marks before the release.
@@ -40,7 +40,7 @@ class Withholding:
 
     @cached_property
     def with_more_time(self) -> list[str]:
-        """The students who can still answer because of an extension, extra time or a make-up."""
+        """Return the students who can still answer because of an extension, extra time or a make-up."""
         cases, state = self._cases, self._cases.state
         allowed = {student for student, own in state.decisions.items() if EXTENSION in own or EXTRA_TIME in own}
         return [
@@ -52,7 +52,7 @@ class Withholding:
 
     @cached_property
     def awaited(self) -> list[str]:
-        """The students whose data nobody may yet see solved."""
+        """Return the students whose data nobody may yet see solved."""
         cases = self._cases
         if not self._is_graded or cases.state.policy.released:
             return []
