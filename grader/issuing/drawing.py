@@ -22,7 +22,7 @@ SECONDS_A_QUESTION = 0.003
 
 
 class Holder(NamedTuple):
-    """Whose variant it is: a student's, in some sitting, a lettered version's, or a spare sheet's."""
+    """The owner of a variant: a student in some sitting, a lettered version, or a spare sheet."""
 
     student: str
     version: str = ""

@@ -19,7 +19,10 @@ REMEDY = "An issued id stays with its person, so nothing was changed. Correct th
 
 
 def is_someone_else(person: Person, record: Student) -> bool:
-    """A name or an e-mail address may change, but not all that is known of a person at once."""
+    """Return whether a person in the roster is someone other than the student on record.
+
+    A name or an e-mail address may change, but not all that is known of a person at once.
+    """
     theirs, ours = ({*map(folded, entry.other_ids), *entry.accounts.values()} for entry in (person, record))
     named_otherwise = person.name and record.name and not agree(person.name, record.name)
     if not named_otherwise or theirs & ours:
@@ -29,7 +32,7 @@ def is_someone_else(person: Person, record: Student) -> bool:
 
 
 def enrolled(people: Sequence[Person], issued: Mapping[str, Student]) -> dict[str, Person]:
-    """Each person, under the id that they were issued if they have one."""
+    """Return each person, under the id that they were issued if they have one."""
     directory, spelling = Directory(issued, {}), {folded(student): student for student in issued}
     listed = {spelling[folded(person.id)] for person in people if folded(person.id) in spelling}
     found: dict[str, Person] = {}

@@ -66,7 +66,7 @@ def image_paths(value: Any, folder: Path) -> list[Path]:
 
 
 def with_images(value: Any, folder: Path) -> Any:
-    """Any value from the quiz file."""
+    """Return any value from the quiz file, with the images that its texts name embedded in them."""
 
     def embedded(match: re.Match[str]) -> str:
         if match[1]:

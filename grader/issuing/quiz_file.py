@@ -91,7 +91,7 @@ class Quiz:
 
     @cached_property
     def digests(self) -> dict[str, str]:
-        """A digest, for each question, of all but its name that its variants depend on."""
+        """Return, for each question, a digest of all that its variants depend on apart from its name."""
         quiz = self.settings
         shared = quiz.seed, quiz.name, quiz.mode, quiz.versions, quiz.decimals, quiz.partial, quiz.credit
         digests = {}
@@ -104,7 +104,7 @@ class Quiz:
 
     @property
     def needs_other_files(self) -> bool:
-        """Whether it reads files beside its own, such as images or tests, which may change after it is issued."""
+        """Return whether the quiz reads other files, such as images or tests, which may change after it is issued."""
         try:
             alone = quiz_from(msgspec.structs.replace(self.source, path=f"{os.devnull}/{self.path.name}"))
         except (InputError, OSError):
@@ -112,7 +112,7 @@ class Quiz:
         return alone.digests != self.digests
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Kinds hold functions, so a worker is sent the text and reads it again."""
+        """Pickle the quiz as its text, which a worker reads again, because kinds hold functions."""
         return _parsed_once, (msgspec.json.encode(self.source), self.fingerprint)
 
 

@@ -28,7 +28,7 @@ Changes = dict[str, set[str]]  # for each question, what the edit changes
 
 @dataclass(frozen=True)
 class Meant:
-    """What the instructor said of an edit: which questions are the same ones, and which are others.
+    """The instructor's account of an edit: which questions are the same ones, and which are new ones.
 
     `prefix` is how options name this quiz, as the "week3/" of "--regrade week3/q1".
     """
@@ -40,7 +40,7 @@ class Meant:
 
 @dataclass(frozen=True)
 class _Edit:
-    """All that a worker needs to bring one student's variants to the new revision."""
+    """The data that a worker needs to bring one student's variants to the new revision."""
 
     quiz: Quiz
     before: Revision

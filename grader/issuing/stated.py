@@ -22,7 +22,7 @@ _TOLERANCE = re.compile(r"[0-9]{0,9}\.?[0-9]{1,20}(?:[eE]-?[0-9]{1,2})?")
 
 
 class QuestionEntry(msgspec.Struct, frozen=True):
-    """What any question may state. The rest are its kind's own settings."""
+    """The settings that any question may state. The rest are its kind's own settings."""
 
     kind: str
     id: str = ""
@@ -45,7 +45,7 @@ class QuestionEntry(msgspec.Struct, frozen=True):
 
 @dataclass(frozen=True)
 class Defaults:
-    """What the whole quiz states for its questions."""
+    """The settings that the whole quiz states for its questions."""
 
     folder: Path
     decimals: int

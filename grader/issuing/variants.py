@@ -14,7 +14,7 @@ from templates.wording import Wording
 
 
 def _seed(quiz: Quiz, *names: str) -> int:
-    """The mode is in it, so that a practice quiz never rehearses the graded one."""
+    """Return the seed for these names. It includes the mode, so a practice quiz never rehearses the graded one."""
     return seed_of(str(quiz.settings.seed), quiz.settings.name, quiz.settings.mode, *names)
 
 
