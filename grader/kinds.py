@@ -28,7 +28,7 @@ AUTHORED = ("choice", "formula", "written", "code")  # written wholly in the qui
 
 @dataclass(frozen=True)
 class Found:
-    """For an own kind, `script` is its template and `source` its Python."""
+    """A kind that was found by name. For an own kind, `script` is its template and `source` its Python."""
 
     kind: AnyKind
     script: Any = None
@@ -49,7 +49,7 @@ class _Text(SourceFileLoader):
 
 @contextmanager
 def blamed_on(name: str, own: object = True) -> Iterator[None]:
-    """A fault in the instructor's own files is theirs to mend, so it is told with the file and line."""
+    """Report a fault in the instructor's own files with its file and line, since it is theirs to mend."""
     try:
         yield
     except Exception as error:
@@ -67,7 +67,7 @@ def blamed_on(name: str, own: object = True) -> Iterator[None]:
 
 @lru_cache(64)
 def _module(name: str, source: str, path: str) -> ModuleType:
-    """This runs the instructor's own file, as Python would. No student's text ever gets here."""
+    """Run the instructor's own file, as Python would, and return its module. No student's text ever gets here."""
     module = ModuleType(OWN_MODULE + sha256(source.encode()).hexdigest()[:16])
     module.__file__, sys.modules[module.__name__] = path, module
     with blamed_on(name):
@@ -103,13 +103,16 @@ def _own(name: str, path: Path, template: Path) -> Found:
 
 
 def own_names(folder: Path | None) -> list[str]:
-    """Both files must be there, so that a script which happens to be called pca.py is never run."""
+    """Return the names of the own kinds in a folder.
+
+    A kind needs both of its files, so that a script which happens to be called pca.py is never run.
+    """
     names = [path.name.removesuffix(TEMPLATE) for path in folder.glob(f"*{TEMPLATE}")] if folder else []
     return sorted(name for name in names if folder and (folder / f"{name}.py").is_file())
 
 
 def find_kind(name: str, folder: Path | None = None) -> Found:
-    """An own kind in `folder` wins over a built-in one of the same name."""
+    """Return the kind with this name. An own kind in `folder` wins over a built-in one of the same name."""
     own = own_names(folder)
     if folder and name in own:
         return _own(name, folder / f"{name}.py", folder / f"{name}{TEMPLATE}")
@@ -133,7 +136,10 @@ def _unknown_kind(name: str, known: list[str]) -> InputError:
 
 
 def built_in_kind(question: Question) -> AnyKind | None:
-    """For a question that came from outside, such as a notebook's: it may carry any code, and none is run."""
+    """Return a question's built-in kind, or None if it has an own kind.
+
+    Use this for a question from outside, such as a notebook's: it may carry any code, and none is run.
+    """
     return None if question.own else kind_named(question.kind)
 
 
@@ -145,7 +151,10 @@ def _formula(entry: str) -> AnyKind:
 
 
 def issued_kind(question: Question) -> AnyKind | None:
-    """Only for a question from the staff's own key, which keeps an own kind's code where marking needs it."""
+    """Return a question's kind, running an own kind's code if it has any.
+
+    Use this only for a question from the staff's own key, which keeps that code where marking needs it.
+    """
     if not question.source:
         return built_in_kind(question)
     if question.source.startswith("{"):
