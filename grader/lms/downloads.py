@@ -78,7 +78,10 @@ _PATTERNS: tuple[Callable[[str], Origin | None], ...] = (_moodle, _blackboard, _
 
 
 def origin_of(path: str, described: dict[str, Origin]) -> Origin:
-    """The outermost name decides: the LMS made that one, and the student those inside it."""
+    """Return the origin that the outermost LMS name in a path gives.
+
+    The LMS made that name, and the student made those inside it.
+    """
     for piece in path.split("/"):
         if piece in described:
             return described[piece]
@@ -89,10 +92,11 @@ def origin_of(path: str, described: dict[str, Origin]) -> Origin:
 
 
 def origin_in_batch(path: str, described: dict[str, Origin], is_alone: bool) -> Origin:
-    """A path starts with the folder or zip that the TA named, whose name is anyone's choice, so what is in it decides.
+    """Return the origin of a file whose path starts with the folder or zip that the TA named.
 
-    It may also be one sender's own folder or zip. Canvas's and Brightspace's names are easily hit by chance, so these
-    count only round a single notebook.
+    Anyone may have chosen that first name, so the names inside it usually decide. But it may also be one sender's own
+    folder or zip. Canvas's and Brightspace's names are easily hit by chance, so these count only round a single
+    notebook.
     """
     batch, _, within = path.partition("/")
     inner, outer = origin_of(within, described), origin_of(batch, described)
@@ -101,7 +105,7 @@ def origin_in_batch(path: str, described: dict[str, Origin], is_alone: bool) -> 
 
 
 def own_words(piece: str) -> str:
-    """The part of a name that the student chose. The LMS's own numbers could be taken for someone's id."""
+    """Return the part of a name that the student chose. The LMS's own numbers could be taken for an id."""
     if not origin_of(piece, {}).lms:
         return piece
     made = _MOODLE.match(piece) or _BLACKBOARD.match(piece) or _CANVAS.match(piece)
@@ -121,7 +125,7 @@ def _ids(person: dict[str, Any]) -> tuple[str, ...]:
 
 
 def gradescope_origins(metadata: bytes) -> dict[str, Origin]:
-    """Each submission's folder or file, from submission_metadata.yml."""
+    """Return the origin of each submission's folder or file, read from submission_metadata.yml."""
     import yaml
 
     # The base loader keeps the id 0123 as text. Real exports have had a bare "..." between entries.

@@ -42,12 +42,15 @@ class Upload:
 
 
 def _words(title: str) -> list[str]:
-    """So that "week3" is "Week 3", and "Week 1.1" is not "Week 11"."""
+    """Return a title's words and numbers, so that "week3" is "Week 3", and "Week 1.1" is not "Week 11"."""
     return list(filter(None, map(heading_of, re.split(r"([0-9]+)", title))))  # runs of digits stand apart
 
 
 def column_titled(roster: Roster, titles: Sequence[str], stated: str | None) -> int:
-    """The column that was `stated`, or else has one of these titles. No other is ever taken: it may be an exam's."""
+    """Return the column that was `stated`, or else the one that has one of these titles.
+
+    No other column is ever taken, since it may be an exam's.
+    """
     table = roster.table
     if not roster.lms:
         raise InputError(
@@ -82,7 +85,10 @@ def _number(text: str) -> Fraction | None:
 
 
 def _points_row(roster: Roster) -> list[list[str]]:
-    """Canvas's, whose label is translated: it is above the students, and has numbers where they have grades."""
+    """Return Canvas's "Points Possible" row in a list, which is empty if there is no such row.
+
+    Its label may be translated. It is then the row above the students that has numbers.
+    """
     above = (row for at, row in roster.table.rows.items() if at < roster.people[0].row and any(map(_number, row)))
     labelled = [row for row in roster.table.rows.values() if heading_of(row[0]) == "pointspossible"]
     return (labelled or list(above))[:1] if roster.lms == "canvas" else []
@@ -107,7 +113,7 @@ def _stated_maximum(roster: Roster, column: int) -> str:
 
 
 def _kept(roster: Roster, column: int) -> tuple[set[int], set[int]]:
-    """The columns that an upload needs as they are, and those of names, which students may have typed."""
+    """Return the columns that an upload needs unchanged, and the columns of names, which students may have typed."""
     table = roster.table
     exact = {*roster.identifying, column}
     if roster.lms == "moodle" and (sheet := worksheet_of(table)):
@@ -128,7 +134,7 @@ def fill_column(
     out_of: Fraction = Fraction(100),
     other_name: OtherName | None = None,
 ) -> Upload:
-    """An upload of each student's share of the column's maximum, with only the ids and that column.
+    """Return an upload of each student's share of the column's maximum, with only the ids and that column.
 
     A share of None is not settled, perhaps for one of the `reasons`. Its row is left out, because an empty cell would
     erase an existing grade. Of the LMSs, only Canvas reads that a student is excused.

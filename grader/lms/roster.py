@@ -71,7 +71,7 @@ class Roster:
 
 
 def _clean(cell: str) -> str:
-    """An id without what programs wrap it in, or invisible characters. A spreadsheet's error is no id."""
+    """Return an id without invisible characters or what programs wrap it in. A spreadsheet's error gives ""."""
     if ERROR.fullmatch(cell.strip()):
         return ""
     visible = "".join(c for c in cell if unicodedata.category(c) != "Cf") if not cell.isascii() else cell
@@ -79,7 +79,7 @@ def _clean(cell: str) -> str:
 
 
 def _lms_of(table: Table) -> tuple[str, int | None]:
-    """The LMS that wrote the table, and the column of its own numbers."""
+    """Return the LMS that wrote the table, and the column of the LMS's own account numbers."""
     if table.column("endoflineindicator") is not None:
         return "brightspace", None
     if any(map(_BLACKBOARD_ITEM.search, table.headings)):
@@ -91,7 +91,10 @@ def _lms_of(table: Table) -> tuple[str, int | None]:
 
 
 def is_microsoft_form(table: Table) -> bool:
-    """It starts with "ID", which only numbers the responses, and the times of starting and of finishing."""
+    """Return whether the table comes from Microsoft Forms.
+
+    Such a table starts with "ID", which only numbers the responses, and the times of starting and of finishing.
+    """
     if table.column("id") != 0 or len(table.headings) < 4:
         return False
     return table.column("starttime") == 1 or all(map(TIME.match, table.cells(1) + table.cells(2)))
@@ -196,7 +199,7 @@ def is_roster_heading(heading: str) -> bool:
 
 
 def read_roster(path: Path, id_column: str | None = None, usual_column: str = "") -> Roster:
-    """`usual_column` is where the ids were last time: it is used again if the table has it."""
+    """Read a roster from a file. `usual_column` held the ids last time, and is used again if the table has it."""
     wanted = heading_of(id_column or usual_column)
     table = read_table(path, lambda heading: is_roster_heading(heading) or (wanted and heading_of(heading) == wanted))
     if not table.headings and table.rows:  # a worksheet in a language of which no heading is known
@@ -207,7 +210,7 @@ def read_roster(path: Path, id_column: str | None = None, usual_column: str = ""
 
 
 def check_class(roster: Roster) -> None:
-    """Everyone who is issued a quiz needs one usable id of their own."""
+    """Refuse a roster that is too long, or in which someone has no usable id of their own."""
     path, seen = roster.table.path, dict[str, Person]()
     if len(roster.people) > MAX_STUDENTS:
         raise InputError(f"{path} lists more than {MAX_STUDENTS:,} students, which is the limit.")

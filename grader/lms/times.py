@@ -47,7 +47,7 @@ def _on_the_wall(text: str) -> datetime | None:
 
 
 def moment(text: str) -> str:
-    """In ISO form, with its zone if it has one, or "" for a spelling that could be misread, like 03/04/2031."""
+    """Return a time in ISO form, with its zone if it has one, or "" if it could be misread, like 03/04/2031."""
     text = " ".join(text.split())
     zone = _ZONE.search(text)
     time = _on_the_wall(text[: zone.start()] if zone else text) if text else None
@@ -60,19 +60,19 @@ def moment(text: str) -> str:
 
 
 def readings_of(text: str) -> set[str]:
-    """What a time may mean if its day and month could be in either order."""
+    """Return the times that a text may mean if its day and month could be in either order."""
     date = _EITHER_ORDER.fullmatch(text)
     return {moment(f"20{date[3]}/{date[at]}/{date[3 - at]} {date[4]}") for at in (1, 2)} - {""} if date else set()
 
 
 def length_in(text: str) -> timedelta | None:
-    """The lengths of time in English in a text, added up."""
+    """Return the sum of the lengths of time that a text states in English, or None if it states none."""
     found = _LENGTH.findall(text)
     return timedelta(seconds=round(sum(float(n) * _UNITS[unit[0].lower()] for n, unit in found))) if found else None
 
 
 def length_of(text: str) -> timedelta | None:
-    """Of a text that says nothing else, such as "1 day 12 hours"."""
+    """Return the length of time in a text that says nothing else, such as "1 day 12 hours", or else None."""
     return None if _LENGTH.sub("", text).replace("and", "").strip(" ,+'") else length_in(text)
 
 
@@ -83,7 +83,7 @@ def in_words(length: timedelta) -> str:
 
 
 def moments(texts: list[str]) -> list[str]:
-    """A column of times. One date such as 3/14/2031 settles whether the day or the month comes first."""
+    """Return a column of times in ISO form. One date such as 3/14/2031 settles the order of day and month."""
     dates = [_EITHER_ORDER.fullmatch(text) for text in texts]
     days = {field for date in dates if date for field in (1, 2) if int(date[field]) > 12}
     settled = days.pop() if len(days) == 1 else 0

@@ -35,7 +35,7 @@ class Worksheet:
 
 
 def _by_maximum(table: Table) -> int | None:
-    """The grade comes just before the maximum, which is the same in every row."""
+    """Return the grade's column. It comes just before the maximum, which is the same in every row."""
     columns = ((at, set(table.cells(at))) for at in range(len(table.headings) - 1, 1, -1))
     return next((at - 1 for at, cells in columns if len(cells) == 1 and _MAXIMUM.fullmatch(cells.pop())), None)
 
@@ -61,7 +61,10 @@ def worksheet_of(table: Table) -> Worksheet | None:
 
 
 def standing(status: str) -> Standing:
-    """A status is a state, and then remarks such as "3 mins late", "Graded" and "Extension granted until: …"."""
+    """Return the standing that a Moodle status describes.
+
+    A status is a state, and then remarks such as "3 mins late", "Graded" and "Extension granted until: …".
+    """
     state, *remarks = re.split(" [-–] ", f"{status} ")  # a spreadsheet may have changed the dashes
     # A length of time has a number, and no year as the date of an extension has.
     if any(re.search(r"\d|(?i:\blate\b)", remark) and not re.search(r"\d{4}|:", remark) for remark in remarks):
