@@ -12,7 +12,10 @@ _TEST_USER = "http://purl.imsglobal.org/vocab/lti/system/person#TestUser"
 
 @dataclass(frozen=True)
 class Account:
-    """Only `user_id` and `role` are always known. The rest depends on the LMS's privacy settings."""
+    """A person's account in an LMS.
+
+    Only `user_id` and `role` are always known. The rest depends on the LMS's privacy settings.
+    """
 
     user_id: str  # the LMS's own, unique within its issuer
     role: Role

@@ -15,7 +15,7 @@ MOODLE_MOST_POINTS = 100
 
 @dataclass(frozen=True)
 class Target:
-    """Where a link leads. It names the kmquiz course too, since a copy of the LMS course keeps its links."""
+    """The page that a link leads to. It names the kmquiz course too, since a copy of the LMS course keeps its links."""
 
     course: str
     page: Literal["quiz", "term", "practice", "home"]  # "home" is a link for which nothing was picked

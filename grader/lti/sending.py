@@ -22,7 +22,7 @@ def pause_after(failures: int) -> float:
 
 @dataclass
 class Backoff:
-    """When something that has been failing may be called again."""
+    """The time at which a service that has been failing may be called again."""
 
     failures: int = 0
     until: float = 0.0

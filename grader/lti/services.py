@@ -43,7 +43,7 @@ class LineItem(msgspec.Struct, rename="camel"):
 
 
 class Result(msgspec.Struct, rename="camel"):
-    """What the LMS's gradebook holds for one student in one column."""
+    """The score that the LMS's gradebook holds for one student in one column."""
 
     user_id: str | int
     result_score: float | None = None

@@ -46,7 +46,10 @@ class _TieState:
 
 
 class Syncer:
-    """All that it holds is to save work, so a new one after a restart carries on from the database."""
+    """The worker that keeps class lists and scores in step with the LMS.
+
+    It holds data only to save work, so a new one after a restart carries on from the database.
+    """
 
     def __init__(self, tool: Tool) -> None:
         self._tool, self._outbox = tool, Outbox(tool.database)
