@@ -11,7 +11,7 @@ from grader.store.key import Student
 
 
 def _unique(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
-    """What two students share identifies neither."""
+    """Return the student for each alias. An alias that two students share identifies neither, and is left out."""
     owners: dict[str, str] = {}
     for alias, student in pairs:
         owners[alias] = student if owners.get(alias, student) == student else ""
@@ -57,12 +57,15 @@ class Directory:
         return self._ids.get(alias := folded(text)) or self._aliases.get(alias)
 
     def find(self, *ids: str) -> str | None:
-        """Spreadsheets drop leading zeros, so those may differ where only one student fits."""
+        """Return the student who has one of these ids, or None.
+
+        Spreadsheets drop leading zeros, so the zeros may differ where only one student fits.
+        """
         found = next(filter(None, map(self.exactly, ids)), None)
         return found or next(filter(None, (self._unpadded.get(identifier.lstrip("0")) for identifier in ids)), None)
 
     def everyone(self, ids: Iterable[str], accounts: Mapping[str, str] | None = None) -> list[str]:
-        """Each student that any of these identifiers points to."""
+        """Return every student that any of these ids or accounts points to."""
         by_account = (self.accounts.get(lms, {}).get(account) for lms, account in (accounts or {}).items())
         return list(dict.fromkeys(filter(None, (*map(self.find, ids), *by_account))))
 
@@ -98,9 +101,12 @@ class Directory:
         return new
 
     def namesake(self, name: str) -> str | None:
-        """Only ever a reason to doubt: a name never decides whose a file is."""
+        """Return the one student with this name.
+
+        A name is only a reason to doubt, and never decides whose a file is.
+        """
         return self._names.get(letters(name))
 
     def holder(self, variant: str) -> str | None:
-        """The one student who was issued this variant."""
+        """Return the one student who was issued this variant, or None."""
         return self._variants.get(variant)

@@ -30,7 +30,7 @@ class Claim(msgspec.Struct, frozen=True, gc=False):
 
 
 def _in_name(piece: str, stated: str | None, directory: Directory) -> str | None:
-    """The student whose id is the name, or a run of whole words in it."""
+    """Return the student whose id is the file's or folder's name, or a run of whole words in that name."""
     stem = _ENDING.sub("", piece).removeprefix("Copy of ")
     if whole := (directory.find if len(stem) > 2 and not _YEAR.fullmatch(stem) else directory.exactly)(stem):
         return whole
@@ -54,7 +54,7 @@ def _under_another_name(name: str, student: str, directory: Directory) -> Owner 
 
 
 def _from_names(submission: Submission, stated: str | None, directory: Directory) -> Owner:
-    """Where no LMS vouches for a file: the student that its path or its own line names."""
+    """Return the owner that a file's path or its own student line names, for a file that no LMS vouches for."""
     origin = submission.origin
     batch, *pieces = [own_words(piece) for piece in submission.file.split("/")]
     # The first piece is the TA's own name for the batch, so only a whole id counts there.
@@ -78,7 +78,7 @@ def _from_names(submission: Submission, stated: str | None, directory: Directory
 
 
 def senders_of(submission: Submission, directory: Directory) -> list[str]:
-    """Everyone that the LMS, or the row's own cells, name as its sender."""
+    """Return every student that the LMS, or a table row's own cells, name as the submission's sender."""
     origin = submission.origin
     # Blackboard's ids are the ways in which one name can be split, so the first that fits is the only one.
     ids = [directory.find(*origin.ids) or ""] if origin.lms == "blackboard" else origin.ids
@@ -94,7 +94,10 @@ def _of_a_group(submission: Submission, stated: str | None, directory: Directory
 
 
 def owner_of(submission: Submission, directory: Directory) -> Owner:
-    """An LMS vouches for its sender. A file's name comes next, and then the notebook's own line."""
+    """Return whose a submission is.
+
+    The sender that an LMS names comes first, then the file's name, and then the notebook's own student line.
+    """
     origin = submission.origin
     stated = directory.find(submission.student) if submission.student else None
     if len(origin.members) > 1:

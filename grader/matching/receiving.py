@@ -41,7 +41,10 @@ def _wording(submission: Submission) -> str:
 
 
 def _receipt(submission: Submission) -> str:
-    """How an LMS knows one upload from another. It stands in for them too, if this release reads a file otherwise."""
+    """Return a digest of what an LMS tells uploads apart by, or "" if there is nothing.
+
+    The digest also identifies an upload whose file this release reads differently from an earlier one.
+    """
     origin = submission.origin
     is_numbered = origin.lms not in ("", "table") and (origin.serial or origin.time)
     return digest_of(origin.serial, origin.time[:19], submission.file.rpartition("/")[2]) if is_numbered else ""
@@ -86,7 +89,10 @@ class _Intake:
         return owner.student or _name(submission).partition("/")[2] or submission.file
 
     def _sent(self, sign: str, sender: object) -> list[Submission]:
-        """Senders are worked out only for content that comes again, and then once."""
+        """Return the submissions with this sign that came from this sender.
+
+        Senders are worked out only for content that comes again, and then only once.
+        """
         if sign not in self.by_sender:
             self.by_sender[sign] = {}
             for submission in self.alike.get(sign, ()):
@@ -132,7 +138,7 @@ class _Intake:
 
     @cached_property
     def _absent(self) -> Counter[tuple[int, str]]:
-        """How many of the attempts that each run found in each download are not in this run's files."""
+        """Return, for each earlier run and download, how many of its attempts are not in this run's files."""
         here = {old.id for _, old in self.again}
         return Counter(
             (submission.run, _download(submission))
@@ -141,7 +147,7 @@ class _Intake:
         )
 
     def _is_sent_again(self, new: Submission, old: Submission, later: Submission) -> bool:
-        """Is there a sign that this is no mere copy of what was graded before `later` came?"""
+        """Return whether there is a sign that `new` is more than a copy of what was graded before `later` came."""
         beside, is_zip = self.held[_download(new)], _download(new).lower().endswith(".zip")
         is_newer = max(submission.run for submission in beside) >= later.run
         if new.file == _name(later):  # but downloads often share a name, and an old one lacks others' later work too
@@ -151,7 +157,10 @@ class _Intake:
         return len(beside) == 1 and not is_zip and new.file != _name(old)
 
     def gone_back(self, counting: Callable[[Submission], Submission | None]) -> Arrivals:
-        """Only an LMS's time or number tells a return to an earlier attempt from an old copy, or else a person."""
+        """Return the files that may go back to an earlier attempt, and the old copies that are passed over.
+
+        Only an LMS's time or number tells the two apart. Without either, a person must decide.
+        """
         found, here = Arrivals([], []), {old.id for _, old in self.again}
         for new, old in self.again:
             is_dated = new.origin.lms and (new.origin.time or new.origin.serial)

@@ -29,7 +29,7 @@ def sort_out(
     directory: Directory,
     assigned: Mapping[str, Decision],
 ) -> Sorted:
-    """`assigned` has the TAs' decisions by the id of their file."""
+    """Return the submissions sorted by whose they are. `assigned` has the TAs' decisions by their file's id."""
     found, unsure, groups = Sorted(), [], []
     for submission in submissions:
         decision, whose = assigned.get(submission.id), owner(submission)
@@ -70,13 +70,13 @@ def _left_out_of_groups(submissions: list[Submission], directory: Directory, fou
 
 
 def _folders(file: str) -> set[str]:
-    """The folders and zips that a file is in, below the batch itself."""
+    """Return the folders and zips that a file is in, below the batch itself."""
     pieces = file.split("/")
     return {"/".join(pieces[:end]) for end in range(2, len(pieces))}
 
 
 def _own_folders(claims: Mapping[str, list[Claim]]) -> set[str]:
-    """Where only one student's work is, other files are that student's attachments."""
+    """Return the folders that hold only one student's work. Other files there are that student's attachments."""
     folders_by_student = (set().union(*(_folders(claim.submission.file) for claim in own)) for own in claims.values())
     return {folder for folder, students in Counter(chain.from_iterable(folders_by_student)).items() if students == 1}
 

@@ -89,7 +89,10 @@ def import_table(
         rewritten.setdefault(by.place(row), []).append(row)
 
     def is_altered(old: Submission) -> bool:
-        """A row of another table that is on another variant, such as a make-up, is no correction."""
+        """Return whether a new row corrects this old one.
+
+        A row of another table that is on another variant, such as a make-up, is not a correction.
+        """
         rivals = rewritten.get(by.place(old), ())
         return any(old.table in same or row.variant in ("", old.variant) or not old.variant for row in rivals)
 
