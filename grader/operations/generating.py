@@ -37,7 +37,7 @@ from problems.words import some
 
 @dataclass(frozen=True)
 class Issue:
-    """What `generate` did to one quiz."""
+    """A report of what `generate` did to one quiz."""
 
     folder: Path
     variants: Variants
@@ -57,7 +57,7 @@ class Issue:
 
 @dataclass(frozen=True)
 class CourseIssue:
-    """What `generate` did to a course."""
+    """A report of what `generate` did to a course."""
 
     folder: Path
     title: str

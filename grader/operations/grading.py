@@ -115,7 +115,7 @@ def _sent_back(derivation: Derivation) -> Iterator[Revealed]:
 def _not_followed(
     arrivals: Arrivals, outdated: list[str], exports: Sequence[Roster], derivation: Derivation
 ) -> Iterator[str]:
-    """Where this run's files and the records are of different ages."""
+    """Yield a warning for each way in which this run's files and the records are of different ages."""
     state, students = derivation.cases.state, derivation.results.students
     if arrivals.passed_over and state.policy.attempt == "latest":
         files = some([submission.file for submission in arrivals.passed_over], 200)

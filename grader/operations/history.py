@@ -58,7 +58,7 @@ class ChangeEntry:
 
     @property
     def moved(self) -> Moved:
-        """Whose total moved. Marks can also move between parts and leave it as it was."""
+        """Return the students whose total moved. Marks can also move between parts and leave the total as it was."""
         return {student: totals for student, totals in self.change.moved.items() if totals[0] != totals[1]}
 
     @property

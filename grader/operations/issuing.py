@@ -26,7 +26,7 @@ from problems.errors import InputError
 
 @dataclass(frozen=True)
 class Staged:
-    """What issuing a quiz will do, once it is recorded."""
+    """The changes that issuing a quiz will make, once they are recorded."""
 
     ledger: Ledger
     staging: Staging

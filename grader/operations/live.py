@@ -127,7 +127,7 @@ class LiveQuiz:
 
     @property
     def has_unshown(self) -> bool:
-        """Whether `results/` is behind the records."""
+        """Return whether `results/` is behind the records."""
         with self.reading():
             return self._ledger.has_unshown
 
