@@ -52,7 +52,10 @@ def _read(parts: Mapping[str, Part], loaded: Loaded) -> Submission:
 
 
 def _described(files: Sequence[File]) -> dict[str, Origin]:
-    """Only the export's own metadata counts, not a file of that name that a student handed in."""
+    """Return the origins that Gradescope's metadata files describe.
+
+    Only the export's own metadata counts, not a file of that name that a student handed in.
+    """
     described: dict[str, Origin] = {}
     for file in (file for file in files if file.name.endswith(GRADESCOPE_METADATA)):
         if "/submission_" in file.name.removesuffix(GRADESCOPE_METADATA) or origin_in_batch(file.name, {}, False).lms:
@@ -80,7 +83,7 @@ def _loaded(files: Sequence[File], parts: Mapping[str, Part]) -> Iterator[Loaded
 
 
 def _own_files(quiz_folder: Path, given: Path) -> tuple[str, ...]:
-    """How the quiz's own files are named, where the TA gave a folder that has the quiz folder in it."""
+    """Return how the paths of the quiz's own files start, if the given folder contains the quiz folder."""
     if not quiz_folder.is_relative_to(given):
         return ()
     names = [f"{NOTEBOOKS}/", "results/", KEY, "key-", "overrides.", "versions.csv", "records", ".cache/"]

@@ -77,7 +77,10 @@ class _Allowance:
 
 @lru_cache(MAX_NESTING + 1)
 def _archive(source: Path | File) -> ZipFile:
-    """Only the zips being read are open, or a class that each sent one would use up memory and file handles."""
+    """Return the opened zip.
+
+    Only the zips being read are kept open, or a class that each sent one would use up memory and file handles.
+    """
     return ZipFile(source if isinstance(source, Path) else BytesIO(source.read()))
 
 
@@ -162,7 +165,7 @@ def _on_disk(path: Path, name: str) -> Iterable[File]:
 
 
 def files_in(path: Path) -> Iterator[File]:
-    """Names start with that of the file's folder, since a student's id may be there."""
+    """Yield the files at a path. Their names start with their folder's, since a student's id may be there."""
     path = path.resolve()
     root = path.parent if path.is_dir() or path.suffix.lower() == ".zip" else path.parent.parent
     for entry in sorted(path.rglob("*")) if path.is_dir() else [path]:

@@ -40,7 +40,10 @@ _ABOUT_PART = re.compile(r"(?i)\[(?:score|feedback)\]\s*$")
 
 
 def _is_day_number(text: str) -> bool:
-    """A date that has lost its format is a count of days. 1/3 falls in a recent year, and 3/41 on 1 March 1941."""
+    """Return whether the text may be a date that has lost its format and become a count of days.
+
+    A spreadsheet puts 1/3 in a recent year, and 3/41 on 1 March 1941.
+    """
     if not (len(text) == 5 and text.isdecimal()):
         return False
     day = date(1899, 12, 30) + timedelta(int(text))
@@ -48,7 +51,7 @@ def _is_day_number(text: str) -> bool:
 
 
 def _damage(text: str, asked: AnswerType) -> str:
-    """What a spreadsheet has done, or may have done, to an answer."""
+    """Return a message that says what a spreadsheet has done, or may have done, to an answer, or else ""."""
     if text == UNCALCULATED:
         return "The cell is a formula, and the spreadsheet has saved no value for it"
     if ERROR.fullmatch(text):
@@ -92,7 +95,7 @@ def _columns(table: Table, names: Mapping[str, str]) -> dict[str, int]:
 
 
 def _check_lengths(table: Table, columns: list[int]) -> None:
-    """A cell too few or too many may be anywhere in its row, and would put answers under the wrong parts."""
+    """Refuse a row with a cell too few or too many, which would put answers under the wrong parts."""
     all_padded = len(set(table.lengths.values())) == 1 < len(table.lengths)
     past = max(columns) + 1
     unheaded = past < len(table.headings) and not table.headings[past].strip()
@@ -110,7 +113,10 @@ def _check_lengths(table: Table, columns: list[int]) -> None:
 
 
 def _written_times(table: Table) -> list[str]:
-    """Forms put the time in a place of their own, under a heading in any language."""
+    """Return each row's time as it is written.
+
+    Online forms put the time in a column of their own choice, under a heading in any language.
+    """
     named = table.column("timestamp", "completiontime", "submitted", "submittedat", "submissiontime", "time")
     if named is None and (is_microsoft_form(table) or all(map(TIME.match, table.cells(0)))):
         named = 2 * is_microsoft_form(table)

@@ -18,7 +18,10 @@ _OUR_PACKAGES = {"grader", "problems"}
 
 @dataclass(slots=True)
 class Effects:
-    """In a function's effects, its arguments go by slots: "#0" by position and "#labels" by keyword."""
+    """The names that a piece of code reads, binds and alters, and what else it does.
+
+    In a function's effects, its arguments go by slots: "#0" by position and "#labels" by keyword.
+    """
 
     reads: set[str] = field(default_factory=set)
     binds: set[str] = field(default_factory=set)  # whichever way it branches

@@ -52,7 +52,7 @@ def _repeats(flow: Flow, name: str, cell: int) -> bool:
 
 
 class _Runs:
-    """What the execution counts say of the order in which the cells were run."""
+    """The order in which the cells were run, as far as their execution counts show it."""
 
     def __init__(self, flow: Flow) -> None:
         self.flow, self.first = flow, {cell.count: at for at, cell in reversed(list(enumerate(flow.cells)))}

@@ -37,7 +37,7 @@ class Step:
 
 class Flow:
     def __init__(self, cells: Sequence[Cell], found: Iterable[tuple[int, Statement]], parts: Mapping[str, str]) -> None:
-        """`parts` maps each part's name in lower case to its own spelling."""
+        """Follow the statements in order. `parts` maps each part's name in lower case to its own spelling."""
         self.cells = cells
         self.steps: list[Step] = []
         self.writers: dict[str, list[Step]] = defaultdict(list)

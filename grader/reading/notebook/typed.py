@@ -14,7 +14,7 @@ _NO_NUMBER = ("{", "set(", "str(", "'", '"', "r'", 'r"')  # for these, Python's 
 
 
 class Computed(Exception):
-    """Only running the code would tell."""
+    """Raised when a value can be known only by running the code."""
 
 
 def is_plain(flow: Flow, name: str, step: Step) -> bool:
