@@ -23,7 +23,7 @@ def _shown(*marks: str | None) -> list[float | None]:
 
 
 def _link(student: str, pages: Collection[str]) -> str:
-    """A page's name has nothing that an address would need escaped."""
+    """Return the link to a student's feedback page, or "". A page's name has nothing that needs escaping."""
     return page_name(student).removeprefix("results/") if student in pages else ""
 
 
@@ -50,7 +50,7 @@ def as_script(rows: object) -> str:
 
 
 def page(variants: Variants, results: Results, pages: Collection[str]) -> str:
-    """`pages` are the students who have a feedback page."""
+    """Return the class report as HTML. `pages` are the students who have a feedback page."""
     from templates.environment import render
 
     students = results.students

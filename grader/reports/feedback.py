@@ -30,7 +30,7 @@ def existing_pages(folder: Path) -> set[str]:
 
 
 def body_of(page: str) -> str:
-    """Of a self-contained page, to stand in a notebook or in another page."""
+    """Return the main content of a self-contained page, to be shown in a notebook or in another page."""
     return page.partition("<main>")[2].rpartition("</main>")[0]
 
 

@@ -35,7 +35,7 @@ def _dollars(alttext: str) -> str:
 
 
 def _markdown(html: str) -> str:
-    """Notebooks show HTML, but want their maths as TeX and their figures as images."""
+    """Return HTML as a notebook can show it, with its maths as TeX and its figures as images."""
     # A dollar that a student typed must not open a formula, nor an empty line end the block of HTML.
     html = _FIGURE.sub(_image, html).replace("$", "<span>&#36;</span>")
     opening, *formulas = html.split('<math alttext="')
@@ -63,7 +63,10 @@ def _zipped(page: bytes) -> bytes:
 
 
 def _entry(origin: Origin, page: bytes) -> tuple[str, bytes]:
-    """Canvas hands feedback back under the name of the student's own upload, so it must be that kind of file."""
+    """Return the name and content of one student's file in the feedback zip.
+
+    Canvas hands feedback back under the name of the student's own upload, so it must be that kind of file.
+    """
     if origin.lms == "moodle" or origin.upload in (".html", ".htm"):
         return f"{origin.prefix}feedback.html", page
     if origin.upload == ".zip":
@@ -72,12 +75,12 @@ def _entry(origin: Origin, page: bytes) -> tuple[str, bytes]:
 
 
 def is_returned(result: Result) -> bool:
-    """Students with an open review item wait, as they do in the gradebook."""
+    """Return whether a student's feedback goes in a zip. An open review item delays it, as in the gradebook."""
     return result.status == "graded" and result.origin.lms in ZIPS and bool(result.origin.prefix)
 
 
 def left_out(results: Results) -> list[str]:
-    """Who has handed in, but is in no zip, and why."""
+    """Return the students who have handed in but are in no zip, each with the reason."""
     return [
         f"{student} ({'review' if result.status == 'review' else 'did not hand in through Canvas or Moodle'})"
         for student, result in results.students.items()

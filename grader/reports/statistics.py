@@ -34,7 +34,10 @@ class PartSummary:
 
 
 def _correlation(pairs: Mapping[tuple[float, float], int]) -> float | None:
-    """Each pair comes with the number of students who have it. None if all are alike in either."""
+    """Return the correlation of the pairs, or None if either side never varies.
+
+    Each pair comes with the number of students who have it.
+    """
     if min(len({pair[side] for pair in pairs}) for side in (0, 1)) < 2:
         return None
     means = [fmean([pair[side] for pair in pairs], list(pairs.values())) for side in (0, 1)]
@@ -98,6 +101,6 @@ def summarise(variants: Variants, students: Mapping[str, Result]) -> list[PartSu
 
 
 def histogram(totals: Sequence[float], out_of: float) -> list[int]:
-    """How many students fall in each tenth of the marks. Full marks count in the last."""
+    """Return how many students fall in each tenth of the marks. Full marks count in the last tenth."""
     counts = Counter(min(int(10 * total / (out_of or 1) + 1e-9), 9) for total in totals)
     return [counts[tenth] for tenth in range(10)]
