@@ -6,7 +6,7 @@ from problems.errors import InputError
 
 
 class Unavailable(InputError):
-    """No sandbox can run here. The message gives the reason and the remedy."""
+    """Raised when no sandbox can run here. The message gives the reason and the remedy."""
 
 
 class Process(Protocol):

@@ -14,7 +14,7 @@ from problems.questions.code import Function, Outcome, Tested
 
 
 class Run(msgspec.Struct, frozen=True, omit_defaults=True):
-    """What came of one answer's code."""
+    """The outcome of running one answer's code."""
 
     outcomes: tuple[Outcome, ...] = ()
     doubt: str = ""  # why a person must look: the sandbox may be to blame for a failure

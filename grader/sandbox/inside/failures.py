@@ -27,7 +27,10 @@ class TooMuchOutput(BaseException):
 
 
 def _may_be_another_version(error: BaseException, source: str) -> bool:
-    """pandas, SciPy and scikit-learn often drop a method, a keyword or a setting's value."""
+    """Return whether an error may come from another version of a library.
+
+    pandas, SciPy and scikit-learn often drop a method, a keyword or a setting's value.
+    """
     is_gone = isinstance(error, AttributeError) or type(error).__name__ == "InvalidParameterError"
     return (is_gone or "unexpected keyword" in str(error)) and "data" in groups_for(source)
 

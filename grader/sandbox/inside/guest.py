@@ -36,7 +36,7 @@ class Printed(io.TextIOBase):
 
 
 def _drop_unused_imports(tree: ast.Module, source: str) -> None:
-    """`import numpy as np, torch` must not fail for a package that nothing uses."""
+    """Remove unused names from imports, so that `import numpy as np, torch` cannot fail for an unused package."""
 
     def is_used(imported: ast.alias) -> bool:
         name = imported.asname or imported.name.partition(".")[0]

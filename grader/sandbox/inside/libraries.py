@@ -39,7 +39,10 @@ def groups_for(source: str) -> frozenset[str]:
 
 
 def _keep_eigenvalues_real(linalg: Any) -> None:
-    """From NumPy 2.5, eigenvalues are always complex. Code written for an earlier NumPy cannot round those."""
+    """Make NumPy return real eigenvalues where it can.
+
+    From NumPy 2.5, eigenvalues are always complex. Code written for an earlier NumPy cannot round those.
+    """
     eig, eigvals = linalg.eig, linalg.eigvals
 
     def real_eig(a: Any) -> Any:

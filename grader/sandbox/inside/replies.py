@@ -21,10 +21,10 @@ MOST_FILES = 1000
 
 @dataclass(frozen=True)
 class Failure:
-    """Why code gave no value.
+    """The reason why code gave no value.
 
-    The cause is `lacking` if the code wants a package, a file, a right or a library's version that the student may
-    have had. `classes` names the error's class and its ancestors, each after its module.
+    The cause is `lacking` if the code wants a package, a file, a right or a library's version that the student may have
+    had. `classes` names the error's class and its ancestors, each after its module.
     """
 
     cause: Cause
@@ -59,7 +59,7 @@ class Failure:
 
 @dataclass(frozen=True)
 class Reply:
-    """What came of one request. Its values are packed by `wire`."""
+    """The outcome of one request. Its values are packed by `wire`."""
 
     value: Any = None
     failure: Failure | None = None

@@ -27,7 +27,7 @@ unraisableexception"""
 
 @dataclass
 class Results:
-    """What came of the tests. `faults` and `printed` are by test, and a test that passed has an empty fault."""
+    """The outcome of the tests. `faults` and `printed` are by test, and a test that passed has an empty fault."""
 
     faults: dict[str, str] = field(default_factory=dict)
     printed: dict[str, str] = field(default_factory=dict)
@@ -36,7 +36,7 @@ class Results:
 
 
 class StudentError(Exception):
-    """What went wrong in the student's code."""
+    """Raised when the student's code fails."""
 
     def __init__(self, failure: Failure) -> None:
         self.failure = failure

@@ -150,7 +150,7 @@ class _Checks(ast.NodeTransformer):
         return node
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
-        """A function that is passed on, as in `map(np.square, x)`, is called where no check can see it."""
+        """Record a doubt for a function that is passed on, as in `map(np.square, x)`: no check can see its calls."""
         if node.attr in GROWING | WIDTHS:
             _doubt()
         return self.generic_visit(node)
