@@ -26,7 +26,7 @@ NOTES = "something is written beside the bubbles"
 
 
 class Doubt(Exception):
-    """Why bubbles cannot be read by machine."""
+    """Raised when bubbles cannot be read by machine. The message says why."""
 
 
 def chosen_bubble(ink: GroupInk, least_plain: float) -> int | None:

@@ -21,7 +21,7 @@ _WIDEST_MARK = 16  # in points. Anything dark that is wider is a shadow
 
 @dataclass(frozen=True)
 class Ink:
-    """What was measured at one bubble."""
+    """The measurements of one bubble."""
 
     darkness: float  # of its darkest sixth, which a tick covers and a speck of dust does not
     mean: float  # of all of its inside

@@ -31,7 +31,7 @@ class Intake(NamedTuple):
 
 
 class _Read(NamedTuple):
-    """What one stretch of a file held."""
+    """The pages that were read from one stretch of a file."""
 
     pages: list[Page]
     jpegs: dict[str, bytes]

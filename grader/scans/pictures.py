@@ -28,7 +28,7 @@ register_heif_opener()
 
 
 class Refusal(Exception):
-    """Why a file or one of its pages cannot be opened."""
+    """Raised when a file or one of its pages cannot be opened. The message says why."""
 
 
 @dataclass(frozen=True)
