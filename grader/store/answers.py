@@ -13,7 +13,7 @@ class Code(msgspec.Struct, frozen=True, gc=False):
 
 
 class Answer(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
-    """What a file says after one part's `=`."""
+    """One part's answer, as a file gives it after the part's `=`."""
 
     typed: str
     expanded: str = ""  # with the student's own names replaced by what they stand for

@@ -26,7 +26,7 @@ class Outside(msgspec.Struct, frozen=True):
 
 
 class Scheme(msgspec.Struct, frozen=True):
-    """How the term's total and letter are made."""
+    """The rules for working out the term's total and letter."""
 
     best: dict[str, int] = {}  # for a group of quizzes, how many of them count
     total: str = ""

@@ -137,7 +137,7 @@ class Database:
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
-        """Everything that is read inside this is of one moment."""
+        """Yield a connection in a transaction, so that all its reads see the database at one moment."""
         with self._transaction("BEGIN") as connection:
             yield connection
 

@@ -47,7 +47,7 @@ class Placed(_Fact, frozen=True):
 
 
 class Decision(_Fact, frozen=True):
-    """What a member of staff decided. `part` is a part's name, `checked`, one of the `ALLOWANCES`, or `file:NAME`."""
+    """A decision by a member of staff. `part` is a part's name, `checked`, one of the `ALLOWANCES`, or `file:NAME`."""
 
     student: str
     part: str
@@ -70,7 +70,7 @@ class Decision(_Fact, frozen=True):
 
 
 class Noted(_Fact, frozen=True):
-    """What a row of overrides.csv was written about, though it is not applied yet."""
+    """A record of what a row of overrides.csv was written about, though the row is not applied yet."""
 
     decision: Decision
 
@@ -113,7 +113,7 @@ class Account(_Fact, frozen=True):
 
 
 class Standing(_Fact, frozen=True):
-    """What an LMS's export says of a student's hand-in: on-time, late, draft, absent or unread."""
+    """The status of a student's hand-in in an LMS's export: on-time, late, draft, absent or unread."""
 
     student: str
     status: str
@@ -198,7 +198,7 @@ def in_force(stack: Sequence[Decision]) -> Decision:
 
 @dataclass
 class State:
-    """What holds now."""
+    """The present state of a quiz, as its recorded facts leave it."""
 
     submissions: dict[str, Submission] = field(default_factory=dict)  # by id, in the order of arrival
     former: list[Submission] = field(default_factory=list)  # withdrawn, or as they were before a fresher reading

@@ -27,7 +27,7 @@ Stored = TypeVar("Stored")
 
 
 def paths_in(named: Iterable[Location | Iterable[Location]]) -> list[Path]:
-    """A caller may name files one by one, or in lists."""
+    """Return one flat list of paths, since a caller may name files one by one or in lists."""
     return [Path(path) for entry in named for path in ([entry] if isinstance(entry, str | PathLike) else entry)]
 
 
@@ -55,7 +55,7 @@ class Staging:
         return (self.waiting / name).exists()
 
     def current(self, name: str) -> Path:
-        """The file as it will be after the commit."""
+        """Return the path that now holds what the named file will contain after the commit."""
         return (self.waiting if self.has(name) else self.folder) / name
 
     def remove(self, *names: str) -> None:
@@ -65,7 +65,10 @@ class Staging:
         return [path.relative_to(self.waiting).as_posix() for path in self.waiting.rglob("*") if path.is_file()]
 
     def check_free(self) -> None:
-        """Windows cannot replace a file that Excel has open. Finding that out halfway would mix old files with new."""
+        """Refuse to go on if a table or zip that will be replaced is open in another program.
+
+        Windows cannot replace a file that Excel has open. Finding that out halfway would mix old files with new.
+        """
         tables = (self.folder / name for name in (*self._names(), *self.removed) if name.endswith((".csv", ".zip")))
         for path in filter(Path.exists, tables):
             try:
@@ -78,7 +81,10 @@ class Staging:
                 ) from None
 
     def commit(self, *last: str) -> None:
-        """The files in `last` record the others, so they move only when those are in place, and in this order."""
+        """Move the waiting files into place.
+
+        The files in `last` record the others, so they move only when those are in place, and in this order.
+        """
         for name in self.removed:
             (self.folder / name).unlink(missing_ok=True)
         self.removed.clear()
@@ -130,7 +136,7 @@ def write_zip(path: Path, files: Iterable[tuple[str, str | bytes]]) -> None:
 
 @contextmanager
 def uncollected() -> Iterator[None]:
-    """A large class is a million small objects, none of them garbage."""
+    """Pause the garbage collector, since a large class is a million small objects and none is garbage."""
     was_on = gc.isenabled()
     gc.disable()
     try:
@@ -141,7 +147,7 @@ def uncollected() -> Iterator[None]:
 
 
 def read_cache(path: Path, record: type[Stored]) -> Stored | None:
-    """A cache that is absent or damaged is only made again."""
+    """Return a cache's content, or None if it is absent or damaged and must be made again."""
     try:
         data = path.read_bytes()
         with uncollected():

@@ -23,7 +23,7 @@ def parts_of(questions: Questions) -> dict[str, Part]:
 
 
 class Sheet(msgspec.Struct, frozen=True):
-    """What is the same for the whole class. `outline` has the questions' parts, with no data or answers."""
+    """The side of a quiz that is the same for the whole class. `outline` has its parts, with no data or answers."""
 
     quiz: str
     title: str
@@ -93,7 +93,10 @@ class Key(Sheet, frozen=True, kw_only=True):
 
 
 def questions_of(stored: msgspec.Raw | bytes) -> Questions:
-    """Only for the staff's own key, since an own kind's code is loaded for the answer types that it brings."""
+    """Return the questions in a stored variant.
+
+    Use this only on the staff's own key, since it loads an own kind's code for the answer types that it brings.
+    """
     questions = _questions.decode(stored)
     for question in questions.values():
         if question.source:

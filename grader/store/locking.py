@@ -10,7 +10,11 @@ TIE = 0.2  # seconds, so that of two which start together one goes on
 
 
 def lock(folder: Path) -> closing[sqlite3.Connection]:
-    """A transaction on an empty database: the records rely on SQLite's locks already, and a kill lets go of it."""
+    """Lock a folder, and return the connection that holds the lock.
+
+    The lock is a transaction on an empty database. The records rely on SQLite's locks already, and a process that is
+    killed lets go of it.
+    """
     path = folder / ".lock"
     try:
         connection = sqlite3.connect(path, TIE, isolation_level=None)

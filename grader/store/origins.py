@@ -7,7 +7,7 @@ SCAN = "scan"  # in the place of an LMS, for a scanned sheet
 
 
 class Origin(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
-    """What an LMS's download says of a file, or a table of its row."""
+    """The details that an LMS's download gives of a file, or that a table gives of its row."""
 
     lms: str = ""
     account: str = ""  # the LMS's own number for the sender

@@ -14,5 +14,5 @@ def program_files() -> list[Path]:
 
 @cache
 def program_digest() -> int:
-    """It is part of each result's basis, so that everyone is marked again after an upgrade."""
+    """Return a digest of kmquiz's own source. Cached results include it, so an upgrade marks everyone again."""
     return sum(crc32(path.read_bytes()) for path in program_files())

@@ -94,7 +94,10 @@ class Result(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
     @property
     def marks(self) -> tuple[str | None, ...]:
-        """Each part's, in the sheet's order. A class has few different ones, so reports work with each once."""
+        """Return each part's marks, in the sheet's order.
+
+        A class has few different tuples of marks, so reports work with each tuple once.
+        """
         return tuple([part.marks for part in self.parts.values()])
 
 
@@ -133,7 +136,7 @@ def read_results(folder: Path, quiz: str) -> Results:
 
 @lru_cache(4096)
 def decimal(marks: str | Fraction | None, places: int = 2) -> str:
-    """Marks as people read them. Only results.json has the exact fractions."""
+    """Return marks as a decimal for people to read. Only results.json has the exact fractions."""
     if marks is None or "/" not in str(marks):
         return "" if marks is None else str(marks)
     whole, fraction = divmod(int(Fraction(marks) * 10**places + Fraction(1, 2)), 10**places)

@@ -9,7 +9,7 @@ from grader.store.key import Sheet
 
 
 class Source(msgspec.Struct, frozen=True):
-    """What a quiz is read from. It is kept so that a variant can be drawn when it is first needed."""
+    """The text and settings that a quiz is read from, kept so that a variant can be drawn when first needed."""
 
     path: str
     text: str

@@ -20,7 +20,7 @@ _HANDWRITTEN = f"{TO_MARK}: it is handwritten, and the queue of `kmquiz serve` s
 
 
 class PrintedSheet(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
-    """What the codes on a sheet stand for."""
+    """The record of a printed sheet, which the codes on its pages stand for."""
 
     code: str
     label: str  # a student's id, or such as "Version A" or "Spare 3"
@@ -33,7 +33,7 @@ class PrintedSheet(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 class BoxReading(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
-    """What a box's bubbles say, which is nothing if they are all empty. With a `doubt`, a person must read them."""
+    """The text that a box's bubbles give, or "" if all are empty. With a `doubt`, a person must read them."""
 
     text: str = ""
     doubt: str = ""
@@ -91,12 +91,12 @@ class Script:
 
     @property
     def missing(self) -> list[int]:
-        """The pages with boxes that have not come in."""
+        """Return the numbers of the pages with boxes that have not come in."""
         return sorted({*self.sheet.parts.values()} - self.copies.keys())
 
     @property
     def doubled(self) -> list[int]:
-        """The pages with boxes that have come in more than once."""
+        """Return the numbers of the pages with boxes that have come in more than once."""
         return sorted({number for number in self.sheet.parts.values() if self.copies.get(number, [])[1:]})
 
     def as_attempt(self) -> Submission:
@@ -137,7 +137,7 @@ def _pile_of(page: Page) -> Pile | None:
 
 @dataclass
 class Scans:
-    """All of a quiz's pages, in the order in which they came, and the scripts that they make."""
+    """A quiz's scanned pages, in the order in which they came, and the scripts that they make."""
 
     pages: dict[str, Page] = field(default_factory=dict)  # by digest
     scripts: dict[str, Script] = field(default_factory=dict)  # by the id of their attempts

@@ -34,7 +34,7 @@ class Table:
     lengths: dict[int, int] = field(default_factory=dict)  # of each row as it was written
 
     def column(self, *names: str) -> int | None:
-        """The first of these plain headings that the table has."""
+        """Return the column of the first of these plain headings that the table has, or None."""
         plain = [heading_of(heading) for heading in self.headings]
         return next((plain.index(name) for name in names if name in plain), None)
 
@@ -49,7 +49,7 @@ class Table:
         )
 
     def check_alignment(self) -> None:
-        """A separator that was typed in a cell moves every later cell of its row along."""
+        """Refuse a row with cells past the last heading. A separator typed in a cell moves every later cell along."""
         for number, row in self.rows.items() if self.headings else ():
             if any(map(str.strip, row[len(self.headings) :])):
                 raise self.misaligned(number)
@@ -57,7 +57,7 @@ class Table:
 
 @lru_cache(1024)
 def heading_of(text: str) -> str:
-    """Without case, accents, spaces or punctuation."""
+    """Return the text without case, accents, spaces or punctuation."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text[:200]).casefold()))
 
 
@@ -70,18 +70,21 @@ def as_text(data: bytes) -> str | None:
 
 
 def text_in(path: Path, most_bytes: int) -> str | None:
-    """None for a file that is larger, or is not text."""
+    """Return a file's text, or None if the file is larger than `most_bytes` or is not text."""
     return as_text(path.read_bytes()) if path.stat().st_size <= most_bytes else None
 
 
 def saved_as(path: Path) -> list[Path]:
-    """The files that a spreadsheet may have made of this one: the same name, with any table's ending, in any case."""
+    """Return the files that a spreadsheet may have made of this one.
+
+    They have the same name, with any table's ending, in upper or lower case.
+    """
     names = {path.with_suffix(suffix).name.lower() for suffix in SUFFIXES}
     return sorted(sibling for sibling in path.parent.iterdir() if sibling.name.lower() in names and sibling.is_file())
 
 
 def _records(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str], list[str]]]:
-    """Each row's first line number, the lines that it was read from, and its cells."""
+    """Yield each row's first line number, the lines that it was read from, and its cells."""
     lines = list(StringIO(text, newline=""))
     reader, start = csv.reader(lines, delimiter=separator, skipinitialspace=f'{separator} "' in text), 0
     try:
@@ -93,7 +96,7 @@ def _records(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[
 
 
 def _swallows_rows(lines: list[str], separator: str, width: int) -> bool:
-    """Whether a quote that runs past the end of its line was left open, and is no cell of several lines."""
+    """Return whether a quote that runs past the end of its line was left open, and is not a cell of several lines."""
     try:
         list(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
     except csv.Error:
@@ -115,8 +118,9 @@ def _rows(path: Path, text: str, separator: str, width: int) -> Rows:
 def read_table(
     path: Path, is_heading: Callable[[str], object], suffices: Callable[[list[str]], object] = lambda row: False
 ) -> Table:
-    """The header is the early row with the most known headings; so is the sheet or separator chosen.
+    """Read a table from a text file or a workbook.
 
+    The header is the early row with the most known headings, and the sheet or separator is chosen in the same way.
     Where no row has any, the table has no headings and every row is data. A sheet with a header that `suffices` is
     never passed over for one with more headings.
     """
@@ -153,7 +157,7 @@ def read_table(
 
 
 def inert(cell: str) -> str:
-    """With an apostrophe in front, if a spreadsheet would run it as a formula."""
+    """Return the cell, with an apostrophe in front if a spreadsheet would run it as a formula."""
     return "'" + cell if _FORMULA.match(cell) else cell
 
 

@@ -202,7 +202,7 @@ class Variants:
 
     @cached_property
     def key(self) -> Key:
-        """The key without anyone's questions. A student whose variant has not been drawn has no code in it."""
+        """Return the key without anyone's questions. A student whose variant is not drawn yet has no code in it."""
         return Key(
             **asdict(self.sheet),
             fingerprint=self.revision.fingerprint,

@@ -23,7 +23,7 @@ _ODS_ERROR = re.compile(rb'office:value-type="\w+" office:(?:string-)?value="0?"
 
 
 def _check_extent(path: Path, sheet: bytes) -> None:
-    """A sheet is read as a full rectangle, so one stray cell could ask for gigabytes."""
+    """Refuse a sheet that reaches too far. It is read as a full rectangle, so one stray cell could take gigabytes."""
     cells = _FILLED.findall(sheet)
     column = max((letters for letters, _ in cells), key=lambda letters: (len(letters), letters), default=b"A")
     row = max((int(digits) for _, digits in cells), default=1)
@@ -35,7 +35,10 @@ def _check_extent(path: Path, sheet: bytes) -> None:
 
 
 def _with_errors_shown(path: Path, data: bytes) -> BytesIO:
-    """The library reads an error or an uncalculated formula as an empty cell, which would pass for a blank answer."""
+    """Return a copy of the workbook in which errors and uncalculated formulas are text.
+
+    The library reads them as empty cells, which would pass for blank answers.
+    """
     shown = BytesIO()
     with ZipFile(BytesIO(data)) as source, ZipFile(shown, "w") as target:
         if sum(entry.file_size for entry in source.infolist()) > MAX_UNPACKED:
