@@ -45,7 +45,7 @@ def _givens(kind: AnyKind) -> Iterator[str]:
 
 
 def _option(name: str, value: Any) -> str:
-    """As a person would type it: numbers lose their quotes, where there are only numbers."""
+    """Return an option as a person would type it. A value that has only numbers loses their quotes."""
     text = value if isinstance(value, str) else json.dumps(value)
     numeric = not any(map(str.isalpha, text.replace("null", "")))
     return f"--{name.replace('_', '-')} " + shlex.quote(text.replace('"', "") if numeric else text)
@@ -63,7 +63,7 @@ def example_command(found: Found) -> str:
 
 
 def reference(found: Found) -> Passage:
-    """A kind's asks, settings, givens and mistakes."""
+    """Return a passage that lists a kind's asks, settings, givens and mistakes."""
     kind = found.kind
     fields = fields_of(kind.settings)
     settings = [

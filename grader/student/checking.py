@@ -93,7 +93,7 @@ def check_answers(
 
 
 def check(notebook: str | PathLike[str]) -> Check:
-    """How each answer in a saved notebook will be read and, in practice, whether it is right."""
+    """Return how each answer in a saved notebook will be read and, in practice, whether it is right."""
     path = Path(notebook)
     try:
         if path.stat().st_size > MAX_FILE:

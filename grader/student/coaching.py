@@ -35,7 +35,7 @@ class Coach:
 
 
 def fresh_from(found: Found, ask: Any, seed: object, stated: Mapping[str, Any]) -> tuple[Sheet, Wording]:
-    """A one-part practice question. Its seed is never one that a quiz file could give."""
+    """Return a one-part practice question. Its seed is never one that a quiz file could give."""
     kind, stated = found.kind, dict(stated)
     asks = list(ask) if isinstance(ask, list | tuple) else [ask] if ask else []
     if asks[1:]:
@@ -52,5 +52,5 @@ def fresh_from(found: Found, ask: Any, seed: object, stated: Mapping[str, Any]) 
 
 
 def fresh(kind: str, ask: Any = None, seed: object = None, **settings: Any) -> tuple[Sheet, Wording]:
-    """Of a built-in kind, or of an own kind in the working folder."""
+    """Return a practice question of a built-in kind, or of an own kind in the working folder."""
     return fresh_from(find_kind(kind, Path()), ask, seed, settings)

@@ -72,7 +72,7 @@ class LiveQuiz:
         return _no_such_command(name)
 
     def _question(self, command: str, given: tuple[object, ...]) -> str:
-        """The question that is named, however loosely; with no name, the one that was last named."""
+        """Return the question that is named, however loosely, or with no name the one that was last named."""
         names = [argument for argument in given[:1] if isinstance(argument, str)] if given else [self._last]
         if given and self._session:  # without its quotes, the name has become the student's answer
             names += _UNQUOTED.findall(self._session.source)[-1:]
@@ -135,7 +135,7 @@ class LiveQuiz:
         return self._answer("hint", *question, *named.values())
 
     def step(self, *question: object, **named: object) -> Shown:
-        """One more step of the solution each time."""
+        """Show one more step of the solution each time."""
         return self._answer("step", *question, *named.values())
 
     def solution(self, *question: object, **named: object) -> Shown:

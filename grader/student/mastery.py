@@ -46,7 +46,7 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Review:
-    """When a mistake is next to come back."""
+    """A mistake, and the date on which it next comes back for practice."""
 
     mistake: Mistake
     origin: str
@@ -57,7 +57,7 @@ class Review:
 
 @dataclass
 class Record:
-    """How one skill has gone."""
+    """A student's record on one skill."""
 
     answers: int = 0
     right: int = 0
@@ -66,7 +66,7 @@ class Record:
 
 @dataclass
 class Progress:
-    """What follows from one student's answers."""
+    """A student's progress, as worked out from their answers."""
 
     records: dict[Skill, Record] = field(default_factory=dict)
     reviews: dict[Mistake, Review] = field(default_factory=dict)

@@ -34,7 +34,7 @@ class Session:
     mistakes: Counter[str] = field(default_factory=Counter)
 
     def question(self, number: int, kind: str, ask: str, difficulty: str, seed: float) -> bool | None:
-        """Whether it was right at the first try, or None if it was skipped."""
+        """Ask one question, and return whether it was right at the first try, or None if it was skipped."""
         sheet, wording = fresh(
             kind, ask, seed, difficulty=difficulty, **({"week": self.week} if kind == "concept" else {})
         )
@@ -87,7 +87,7 @@ class Session:
 
 
 def _without_figures(kind: AnyKind) -> list[str]:
-    """The asks that a terminal can set."""
+    """Return the asks that need no figure, which are those that a terminal can set."""
     if asks := [name for name, ask in kind.asks.items() if not ask.pictured]:
         return asks
     raise InputError(f"{kind.name} is read from a figure, which a terminal cannot show. Practise it in a notebook.")

@@ -16,7 +16,10 @@ def _from_one(row: Any) -> Any:
 
 
 def _floats(solution: Solution, ask: str) -> Any:
-    """What counts only up to a factor is stored in whole numbers, which a rounded root makes huge."""
+    """Return an answer as floats, scaled down if it counts only up to a factor.
+
+    Such an answer is stored in whole numbers, which a rounded root makes huge.
+    """
     floats = exact.each(lambda x: float(exact.load(str(x))), solution.get(ask), list)
     shape = getattr(solution.wording.question.parts.get(ask), "type", None)
     is_free = isinstance(shape, Line | Region) or (isinstance(shape, Direction) and not shape.scaled)
@@ -37,7 +40,10 @@ def _agreed(low: Any, high: Any) -> Any:
 
 
 def between(low: Solution, high: Solution) -> Solution:
-    """From data whose roots were rounded down, and up. An answer that is the same for both is exact."""
+    """Return one solution from two, whose data had their roots rounded down and up.
+
+    An answer that is the same in both is exact.
+    """
     asks = [ask for ask in low.answers | high.answers if low.get(ask) != high.get(ask)]
     floats = {ask: _agreed(_floats(low, ask), _floats(high, ask)) for ask in asks}
     shown = {ask: str(exact.each(lambda x: float(f"{x:.6g}"), value, list)) for ask, value in floats.items()}

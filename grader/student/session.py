@@ -82,11 +82,14 @@ class Session:
 
     @property
     def source(self) -> str:
-        """Of the cell that is running."""
+        """Return the source of the cell that is running."""
         return self._running.source
 
     def saved(self, packed: str) -> tuple[float, list[Cell]]:
-        """The file that JupyterLab or VS Code names, or else the only notebook of this quiz in the folder."""
+        """Return the time and the cells of the saved notebook.
+
+        That is the file that JupyterLab or VS Code names, or else the only notebook of this quiz in the folder.
+        """
         named = [Path(str(self.shell.user_ns.get(name, ""))) for name in ("__session__", "__vsc_ipynb_file__")]
         for paths in (named, Path().glob("*.ipynb")):
             if len(found := list(_notebooks(paths, packed))) == 1:
@@ -107,13 +110,16 @@ def _notebooks(paths: Iterator[Path] | list[Path], packed: str) -> Iterator[tupl
 
 
 def _answered(cell: Cell, parts: Collection[str]) -> set[str]:
-    """The parts that a cell answers afresh."""
+    """Return the parts that a cell answers afresh."""
     found = [statement.effects for statement in statements(cell.source)] if cell.is_code else []
     return {name for effects in found for name in effects.binds - effects.reads if name in parts}
 
 
 def _merged(saved: list[Cell], runs: list[Cell], parts: Collection[str]) -> list[Cell]:
-    """A run takes the place of its cell. That of a cell not yet saved goes above the cell that was run next."""
+    """Return the saved cells, with each run in place of its cell.
+
+    The run of a cell that is not yet saved goes above the cell that was run next.
+    """
     cells, unsaved = list(saved), list[Cell]()
     has_ids = any(run.id and run.id == cell.id for run in runs for cell in saved)
     for run in runs:
@@ -131,7 +137,7 @@ def _merged(saved: list[Cell], runs: list[Cell], parts: Collection[str]) -> list
 
 
 def session() -> Session | None:
-    """One for each kernel, however often the set-up cell is run."""
+    """Return the kernel's one session, however often the set-up cell is run, or None outside IPython."""
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     if shell is not None and not hasattr(shell, "kmquiz_session"):
         shell.kmquiz_session = Session(shell)

@@ -37,7 +37,7 @@ LABEL_GIVENS = ("y", "labels")  # those that the last column of `points` can sta
 
 @dataclass
 class TypedData:
-    """What was made of the texts for a kind's givens."""
+    """The result of reading the texts that were typed for a kind's givens."""
 
     given: dict[str, Any] = field(default_factory=dict)
     headings: dict[str, list[str]] = field(default_factory=dict)  # of the givens that were pasted with some
@@ -45,7 +45,7 @@ class TypedData:
 
 
 def given_in(path: Path) -> dict[str, Any]:
-    """A JSON or TOML file of givens."""
+    """Return the givens in a JSON or TOML file."""
     text = text_in(path, MAX_BYTES) or ""
     try:
         data = (json.loads if text.lstrip().startswith(("{", "[[", "[\n")) else tomllib.loads)(text)
