@@ -32,7 +32,7 @@ SHOWN = 8
 
 
 def _printable(line: str) -> str:
-    """A student's text must not steer the TA's terminal."""
+    """Return the line with spaces for unprintable characters, so that a student's text cannot steer a terminal."""
     return "".join(character if character.isprintable() else " " for character in line)
 
 
