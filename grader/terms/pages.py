@@ -16,7 +16,7 @@ _WORDS = {"absent": "–", "review": "to review"}
 
 
 def _shaded(share: Fraction, text: str = "", look: str = "") -> list[Any]:
-    """A cell of a listing: what it sorts by, its text and its classes."""
+    """Return a cell of a listing: what it sorts by, its text and its classes."""
     band = "low" if share < LOW else "middling" if share < 0.75 else "high"
     return [round(float(share), 4), text or decimal(100 * share, 1), f"score {band} {look}".strip()]
 

@@ -24,7 +24,7 @@ def _people(week: Week) -> list[Person]:
 
 
 def _matched(week: Week, known: dict[str, Student]) -> dict[str, Person]:
-    """Each of the week's students, under the id by which the term knows them."""
+    """Return each of the week's students, under the id by which the term knows them."""
     directory, spelling, people = Directory(known, {}), {folded(student): student for student in known}, _people(week)
     found = {spelling[folded(person.id)]: person for person in people if folded(person.id) in spelling}
     for student, person in found.items():
@@ -42,7 +42,7 @@ def _matched(week: Week, known: dict[str, Student]) -> dict[str, Person]:
 
 
 def class_of(weeks: Sequence[Week]) -> tuple[dict[str, Student], list[dict[str, str]]]:
-    """Everyone, with all their ids, and for each week the id that it has for each of them."""
+    """Return every student with all their ids, and for each week the id that it has for each student."""
     known: dict[str, Student] = {}
     ids = []
     for week in weeks:

@@ -48,7 +48,7 @@ def table_of(whole: Term) -> bytes:
 
 
 def _may_replace(table: Path) -> bool:
-    """Only an earlier term's table, and not a roster or a quiz's grades."""
+    """Return whether a file may be overwritten: an earlier term table may, but not a roster or a quiz's grades."""
     if not table.is_file() or not table.stat().st_size:
         return table.name != OVERRIDES
     headings = list(map(heading_of, read_table(table, lambda heading: heading in ("student", "total")).headings))

@@ -57,9 +57,10 @@ class Term:
 
 
 def best_of(shares: Mapping[str, Fraction], weights: Mapping[str, Fraction], best: int) -> tuple[list[str], Fraction]:
-    """The quizzes whose weighted mean is highest, and that mean. With weights, these need not have the highest shares.
+    """Return the quizzes whose weighted mean is highest, and that mean.
 
-    This is Dinkelbach's method: take those that stand furthest above the mean so far, until it rises no more.
+    With weights, these need not have the highest shares. This is Dinkelbach's method: take those that stand furthest
+    above the mean so far, until it rises no more.
     """
     mean = Fraction(0)
     while True:
@@ -84,7 +85,10 @@ def _row(
 
 
 def _in_order(folders: list[Path]) -> list[Path]:
-    """A shell's week* has week10 before week2."""
+    """Return the folders in numerical order if they came in alphabetical order.
+
+    A shell's week* has week10 before week2.
+    """
 
     def naturally(folder: Path) -> str:
         return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(9), str(folder))  # each number, padded
@@ -93,7 +97,7 @@ def _in_order(folders: list[Path]) -> list[Path]:
 
 
 def _headed(weeks: Sequence[Week]) -> dict[str, Week]:
-    """By the quizzes' names or, where those clash, the folders' names or paths."""
+    """Return the weeks by heading: the quizzes' names or, where those clash, the folders' names or paths."""
     ways = [(week.key.quiz, week.folder.resolve().name, str(week.folder.resolve())) for week in weeks]
     taken = Counter([*(name for names in ways for name in set(names)), "student", "name", "total"])
     return {next((name for name in names if taken[name] == 1), names[-1]): week for names, week in zip(ways, weeks)}

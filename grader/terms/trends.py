@@ -59,7 +59,7 @@ def _places(key: Key) -> dict[str, tuple[str, str, float]]:
 
 
 def topics_of(term: Term) -> dict[str, TopicResults]:
-    """From every answer that has its marks, before any penalty."""
+    """Return the results on each topic, from every answer that has its marks, before any penalty."""
     topics: dict[str, TopicResults] = defaultdict(TopicResults)
     for quiz, week in term.quizzes.items():
         places = _places(week.key) if term.weights[quiz] else {}
