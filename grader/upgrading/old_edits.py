@@ -25,7 +25,7 @@ _WORD = re.compile(r"\w+|[-+*/^<>=]")  # or a sign, but no punctuation
 
 
 class Edition(NamedTuple):
-    """What one key had for a student."""
+    """The questions that one key had for a student."""
 
     decimals: int
     questions: Questions
