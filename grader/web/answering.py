@@ -52,7 +52,7 @@ class StudentVisit(Visit):
 
     @cached_property
     def variant(self) -> tuple[StoredVariant, bytes]:
-        """The student's variant and its questions, which hold the key. A worker draws it if this is its first use."""
+        """Return the student's variant and its questions, which hold the key. A worker draws it on first use."""
         with self.quiz.live.reading() as cases:
             cases.variants.read_new_rows()
             is_drawn = cases.variants.drawn(self.student)

@@ -48,7 +48,7 @@ _FAULT = "kmquiz failed, which is not your fault. What was saved or handed in be
 
 
 def _link(visit: Visit) -> Response:
-    """The token moves to a cookie, so that no page has it in its address."""
+    """Sign in whoever opened a personal link. The token moves to a cookie, so that no page has it in its address."""
     token = visit.request.path_params["token"]
     for served in visit.site.courses:
         if member := served.course.identified(LINK, token):
@@ -59,7 +59,10 @@ def _link(visit: Visit) -> Response:
 
 
 def _arrival(request: Request) -> Visit:
-    """A whole campus may share one address, so a link is counted by itself. Tokens are too long to guess."""
+    """Return a visit that is rate-limited by its link, since a whole campus may share one address.
+
+    Tokens are too long to guess.
+    """
     return Visit(request, request.path_params["token"][:64])
 
 

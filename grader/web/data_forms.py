@@ -58,7 +58,7 @@ class DataForm:
 
 @dataclass(frozen=True)
 class ReadAs:
-    """How one box was read: in words, and with the first rows if it is a table."""
+    """An account of how one box was read: in words, and with the first rows if it is a table."""
 
     words: str
     headings: list[str] = field(default_factory=list)
@@ -68,7 +68,7 @@ class ReadAs:
 
 @dataclass(frozen=True)
 class Worked:
-    """What came of a form. A fault that is no one box's has the name ""."""
+    """The outcome of a form. A fault that belongs to no single box has the name ""."""
 
     read: dict[str, ReadAs]
     faults: dict[str, str]

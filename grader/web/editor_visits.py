@@ -42,7 +42,7 @@ class EditorVisit(StaffVisit):
 
     @property
     def question(self) -> int:
-        """The number of the question that the page is about, or 0 for the quiz as a whole."""
+        """Return the number of the question that the page is about, or 0 for the quiz as a whole."""
         return self.place(self.number("question"), least=0)
 
     def place(self, number: int, least: int = 1) -> int:
@@ -52,7 +52,7 @@ class EditorVisit(StaffVisit):
 
     @cached_property
     def stated(self) -> Settings:
-        """The settings that the page's form was made from."""
+        """Return the settings that the page's form was made from."""
         return self.file.sections[self.question - 1] if self.question else self.file.sections.top
 
     @cached_property

@@ -34,7 +34,7 @@ PART = "answer"
 
 
 class Pick(NamedTuple):
-    """All that decides a practice question, so that its address is enough to draw it again."""
+    """The choices that decide a practice question, so that its address is enough to draw it again."""
 
     kind: str
     ask: str
@@ -59,7 +59,7 @@ class Drawn(NamedTuple):
 
 @dataclass(frozen=True)
 class Work:
-    """How far a student has got with a question."""
+    """A student's progress on one question."""
 
     texts: Mapping[str, str]
     is_checked: bool = False
@@ -72,7 +72,7 @@ class Work:
 
 
 class Tried(NamedTuple):
-    """What an answer to one part shows. `is_right` is None where it is blank or could not be read."""
+    """The outcome of an answer to one part. `is_right` is None where it is blank or could not be read."""
 
     ask: str
     is_right: bool | None

@@ -49,7 +49,10 @@ class Guard:
         return False
 
     def _is_cross_site(self, headers: Headers) -> bool:
-        """A request with neither header is not a browser's, so it cannot carry a victim's cookie."""
+        """Return whether a browser sent the request from another site.
+
+        A request with neither header is not a browser's, so it cannot carry a victim's cookie.
+        """
         host = headers["host"]
         ours = (None, self._address, f"http://{host}", f"https://{host}")
         return headers.get("sec-fetch-site") not in (None, "same-origin", "none") or headers.get("origin") not in ours
@@ -80,7 +83,7 @@ class Guard:
 
 
 def limited(request: Request, megabytes: int) -> Request:
-    """The same request, which refuses a larger body whether or not it states its length."""
+    """Return the same request, made to refuse a larger body whether or not it states its length."""
     left = megabytes * 2**20
     refusal = HTTPException(413, f"That is larger than the limit of {megabytes:,} MB, so it was not taken.")
     if int(request.headers.get("content-length", 0)) > left:
@@ -98,7 +101,7 @@ def limited(request: Request, megabytes: int) -> Request:
 
 
 class Rate:
-    """At most so many of something from each visitor in each minute."""
+    """A limit on how often each visitor may do something in a minute."""
 
     def __init__(self, most: int, what: str) -> None:
         self._most, self._what, self._lock = most, what, Lock()

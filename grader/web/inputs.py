@@ -64,7 +64,7 @@ class Figure:
 
 @dataclass(frozen=True)
 class Input:
-    """All that a page needs to take one part's answer."""
+    """The description of the controls with which a page takes one part's answer."""
 
     name: str
     expected: str

@@ -37,7 +37,7 @@ class BackgroundJob:
 
     @property
     def progress(self) -> Any:
-        """The stage, how many are done and how many there are."""
+        """Return the job's stage, how many items are done and how many there are, or None if it has not said."""
         with suppress(OSError):
             return json.loads((self.scratch / PROGRESS).read_bytes())
         return None

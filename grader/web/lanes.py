@@ -25,7 +25,7 @@ class Lane:
         self._turns: dict[str, anyio.Lock] = {}
 
     async def do(self, who: str, job: Callable[[*Arguments], Outcome], *arguments: *Arguments) -> Outcome:
-        """One visitor's jobs take turns, so nobody has more than one worker."""
+        """Run a job in a worker and return its outcome. One visitor's jobs take turns, so nobody has two workers."""
         if self._jobs.total() >= self.waiting or self._jobs[who] >= WAITING_EACH:
             raise HTTPException(503, "The server is busy. Try again in a moment.", {"retry-after": "5"})
         self._jobs[who] += 1
@@ -41,7 +41,7 @@ class Lane:
                 del self._jobs[who], self._turns[who]
 
     def run(self, who: str, job: Callable[[*Arguments], Outcome], *arguments: *Arguments) -> Outcome:
-        """From a request's thread."""
+        """Run a job as `do` does, but from a request's thread."""
         return from_thread.run(lambda: self.do(who, job, *arguments))
 
 
@@ -63,5 +63,5 @@ class Lanes:
 
     @property
     def waiting(self) -> int:
-        """Each job that waits holds a thread."""
+        """Return how many jobs may wait in all the lanes together. Each job that waits holds a thread."""
         return sum(lane.waiting for lane in vars(self).values())

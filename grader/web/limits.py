@@ -20,7 +20,7 @@ CLOSED = "A graded quiz on this is open, so it is closed here until that quiz is
 
 @dataclass(frozen=True)
 class Limits:
-    """What the open quizzes hold."""
+    """The limits that the open quizzes put on practice."""
 
     open: list[Graded]
 

@@ -23,7 +23,7 @@ def _keys(step: Step) -> Response:
 
 
 def _register(step: Step) -> Response:
-    """Nothing is fetched without the code, nor before the administrator has pressed the button."""
+    """Register an LMS. Nothing is fetched without the code, nor before the administrator has pressed the button."""
     tool, code, configuration_url = step.tool, one_time.as_typed(step.text("code")), step.text("openid_configuration")
     if not tool.is_set_up or one_time.look_up(tool.database, "register", code) is None:
         raise InputError("This registration address is not whole, or it has been used or has expired.")

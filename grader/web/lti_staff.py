@@ -77,7 +77,7 @@ def _overview(visit: StaffVisit, registration_url: str = "", tie_code: str = "")
 
 
 def _new_code(visit: StaffVisit) -> Response:
-    """A code is shown once, since only its digest is kept."""
+    """Make a one-time code and show it. It is shown only once, since only its digest is kept."""
     tool = tool_of(visit)
     tool.set_up()
     if visit.text("for") == "tie":

@@ -73,7 +73,10 @@ class Step(Visit):
 
 
 def _admit(request: Request) -> Step:
-    """A whole campus may share one address, and its class arrives at once. So each login is counted by itself."""
+    """Return a step that is rate-limited by itself.
+
+    A whole campus may share one address, and its class arrives at once.
+    """
     return Step(request, token_urlsafe(8))
 
 

@@ -113,13 +113,13 @@ def decide_on_a_file(folder: Path, author: str, said: Decision, student: str, to
 
 
 def dossier(folder: Path, student: str) -> tuple[Result, dict[str, str], dict[str, str], list[Event]]:
-    """The result, its tokens, the right answers and the history."""
+    """Return a student's result, its tokens, the right answers and the student's history."""
     view = live_at(folder).view(student)
     right = {name: part.text for question in view.questions.values() for name, part in question.parts.items()}
     return view.result, view.tokens, right, students_history(open_quiz(folder), student).events
 
 
 def report(folder: Path) -> str:
-    """With a link for every student, whether or not they have a feedback page."""
+    """Return the class report, with a link for every student, whether or not they have a feedback page."""
     variants = open_quiz(folder).variants
     return class_report.page(variants, read_results(folder, variants.sheet.quiz), variants.students)

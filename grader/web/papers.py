@@ -46,7 +46,7 @@ class Posed(NamedTuple):
 
 
 class Said(NamedTuple):
-    """How an answer is read. `look` is a verdict or a state, and a class of the style sheet."""
+    """A message on how an answer is read. `look` is a verdict or a state, and a class of the style sheet."""
 
     look: str
     words: Markup
@@ -103,7 +103,7 @@ def _look(checked: CheckedPart) -> str:
 
 
 def said_of(sheet: Sheet, given: Mapping[str, Answer], in_full: bool) -> dict[str, Said]:
-    """`in_full` tries code on its example and, in practice, says what is right."""
+    """Return a message on each answer. `in_full` tries code on its example and, in practice, says what is right."""
     if not (in_full and sheet.mode == "practice"):
         sheet = replace(
             sheet, mode="graded", outline={n: question.without_answers() for n, question in sheet.outline.items()}
@@ -124,7 +124,10 @@ def readings(sheet: Sheet, stored: bytes, given: Mapping[str, Answer], in_full: 
 
 
 def notebook_from(sheet: Sheet, name: str, data: bytes) -> Submission:
-    """What would earn nothing is turned back, while the student can still put it right."""
+    """Return the submission in an uploaded notebook.
+
+    A file that would earn nothing is refused, while the student can still put it right.
+    """
     work = read_submission(name, data, Origin(), sheet.parts)
     if work.fault:
         raise InputError(f"That file was not handed in: {work.fault}.")

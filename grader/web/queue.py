@@ -33,7 +33,10 @@ def plain(answer: str) -> str:
 
 
 class Queue:
-    """It lists what the last results showed. Whoever takes an item looks at the records again before deciding."""
+    """The review items that the last results showed, and which marker holds each.
+
+    Whoever takes an item looks at the records again before deciding.
+    """
 
     def __init__(self) -> None:
         self._lock = Lock()
@@ -72,7 +75,7 @@ class Queue:
         return other if other != marker and until > monotonic() else None
 
     def twins(self, item: Item, marker: Marker) -> list[str]:
-        """The other students whose open item on this part has the same answer, and is with nobody else."""
+        """Return the other students whose open item on this part has the same answer, and is held by nobody else."""
         with self._lock:
             answer = self._answers.get(item)
             same = [other for other, text in self._answers.items() if text == answer and other.part == item.part]
@@ -83,7 +86,7 @@ class Queue:
         self._leases = dict.fromkeys(items, (marker, monotonic() + LEASE)) | others
 
     def hold(self, items: Iterable[Item], marker: Marker) -> None:
-        """In place of what the marker held before."""
+        """Give these items to a marker, in place of those that the marker held before."""
         with self._lock:
             self._lease(items, marker)
 

@@ -29,7 +29,7 @@ live_at = cache(LiveQuiz)  # one for each folder in each worker process
 
 @dataclass(frozen=True)
 class Standing:
-    """Where one student is with one quiz."""
+    """One student's position in one quiz: their access and their attempts."""
 
     sheet: Sheet
     member: Member
@@ -58,7 +58,7 @@ class Standing:
 
 @dataclass
 class Graded:
-    """What a graded quiz holds that practice could give away. It grows as variants are drawn."""
+    """The content of a graded quiz that practice could give away. It grows as variants are drawn."""
 
     variants: Variants
     weeks: frozenset[int]  # whose kinds it has; one kind's working often holds the answer to its neighbour
@@ -90,10 +90,10 @@ def day_of(attempt: Submission | None, calendar: Calendar) -> date:
 
 
 def traces_of(kind: str, given: Mapping[str, Any]) -> set[str]:
-    """Digests by which data are known again, whatever they are called and whatever their order.
+    """Return digests by which data are recognised, whatever they are called and whatever their order.
 
     Another week's kind may solve the same points, as ridge regression does for least squares. Data with no points are
-    known, within their kind, by each list of numbers or else by all their numbers.
+    recognised, within their kind, by each list of numbers or else by all their numbers.
     """
     lists = [value for value in given.values() if isinstance(value, list | tuple) and len(value) > 1]
     if tables := [rows for rows in lists if isinstance(rows[0], list | tuple)]:

@@ -148,7 +148,10 @@ def _decision(visit: StaffVisit, item: Item) -> Decision:
 
 
 def _with_twins(visit: StaffVisit, said: Decision) -> Sequence[tuple[Decision, str]]:
-    """A ticked group lists each of its students, with the token of what the page showed."""
+    """Return the decision for this student and for everyone in a ticked group of identical answers.
+
+    Each decision comes with the token of what the page showed.
+    """
     groups = (group for group in visit.form.getlist("twins") if isinstance(group, str) and not said.taken_back)
     twins = (line.partition(" ") for group in groups for line in group.splitlines() if line)
     return [(said, visit.text("token")), *((replace(said, student=student), token) for token, _, student in twins)]

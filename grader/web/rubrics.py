@@ -38,7 +38,7 @@ def _stated(cases: Cases, part: str) -> list[Tick]:
 
 
 def given(cases: Cases, part: str) -> list[Entry]:
-    """Each form in which an item of the rubric has been given, the commonest first."""
+    """Return each form in which an item of the rubric has been given, the commonest first."""
     ticks = Counter(tick for decision in _decisions(cases, part) for tick in decision.ticked)
     return [Entry(*tick, count) for tick, count in ticks.most_common()]
 
@@ -49,7 +49,7 @@ def rubric(cases: Cases, part: str) -> list[Entry]:
 
 
 def _remark(decision: Decision) -> str:
-    """The comment without the rubric's own lines."""
+    """Return a decision's comment without the rubric's own lines."""
     return decision.comment.removeprefix(_listed(decision.ticked)).strip()
 
 
@@ -68,7 +68,7 @@ def _entry_of(decision: Decision) -> Entry:
 
 
 def used(cases: Cases, part: str) -> list[tuple[Entry, Decision]]:
-    """Each decision with a comment that has been made on this part, the commonest first."""
+    """Return each decision with a comment that has been made on this part, the commonest first."""
     commented = [decision for decision in _decisions(cases, part) if decision.comment]
     examples = {_entry_of(decision): decision for decision in commented}
     counts = Counter(map(_entry_of, commented)).most_common()

@@ -24,7 +24,7 @@ KEEP_ALIVE = 130  # seconds: longer than Caddy keeps an idle connection, or it c
 
 
 def _public(url: str) -> str:
-    """As a browser states an origin."""
+    """Return the public address in the form in which a browser states an origin."""
     with suppress(ValueError):
         parts = urlsplit(url.strip().lower())
         is_root = not (parts.path.strip("/") or parts.query or parts.fragment)

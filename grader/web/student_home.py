@@ -35,7 +35,7 @@ class OwnQuiz:
 
     @property
     def share(self) -> Fraction | None:
-        """The share of its marks that count towards the term, once that is settled."""
+        """Return the student's share of the quiz's marks that counts towards the term, or None until it is settled."""
         sheet, marks = self.standing.sheet, self.marks
         total = "0" if self.is_missed else marks.total if marks and marks.is_final else None
         if total is None or sheet.mode != "graded" or not (worth := sheet.worth):

@@ -31,7 +31,7 @@ LONGEST_APPEAL = 2000
 
 
 class Marked(NamedTuple):
-    """What a student may see of their result on a quiz."""
+    """The portion of their result on a quiz that a student may see."""
 
     marks: ShownMarks
     parts: dict[str, PartResult]

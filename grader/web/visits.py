@@ -79,7 +79,7 @@ class Instead(Exception):
 
 @cache
 def static(name: str) -> tuple[bytes, str]:
-    """The file, and an address for it that changes when it does."""
+    """Return a static file's content, and an address for it that changes when the content does."""
     content = b"\n".join((ROOT / piece).read_bytes() for piece in _STATIC[name])
     return content, f"/{name}?{sha256(content).hexdigest()[:10]}"
 
@@ -100,7 +100,7 @@ class Visit:
         return self.request.method == "POST"
 
     def text(self, name: str, default: str = "") -> str:
-        """From the form, or else from the address."""
+        """Return the named text from the form, or else from the address."""
         value = self.form.get(name, self.request.query_params.get(name, default))
         if not isinstance(value, str) or len(value := value.replace("\r\n", "\n")) > LONGEST_TEXT:
             raise HTTPException(413, f"{name} must be text of at most {LONGEST_TEXT:,} characters.")
@@ -149,7 +149,10 @@ def go(path: str, query: Mapping[str, object] | None = None) -> Response:
 
 
 def anyone(request: Request) -> Visit:
-    """A whole campus may share one address, so someone who has opened their link is counted by themselves."""
+    """Return a visit that needs no sign-in.
+
+    A whole campus may share one address, so someone who has opened their link is rate-limited by their own id.
+    """
     known = (member.id for served in request.app.state.site.courses if (member := person_in(request, served)))
     return Visit(request, next(known, request.client.host if request.client else ""))
 
@@ -165,9 +168,9 @@ def route(
     megabytes: int = FORM_MEGABYTES,
     at_once: bool = False,
 ) -> Route:
-    """`admit` says who it is, or refuses them before their body is read. `answer` runs in a thread.
+    """Return a route on which `admit` identifies or refuses the visitor before the request's body is read.
 
-    One that never waits can run `at_once`, and is spared the thread.
+    `answer` runs in a thread. An answer that never waits can run `at_once`, and is spared the thread.
     """
 
     def answered(visit: V) -> Response:
