@@ -85,7 +85,7 @@ def _pool(workers: int) -> Any:
 
 
 def _shared_out(job: Callable[[Item], Outcome], items: Iterator[Item], workers: int, size: int) -> Iterator[Outcome]:
-    """This process takes a share too, so work goes on while the workers start."""
+    """Yield the job's outcome for each item. This process takes a share, so work goes on while the workers start."""
     from concurrent.futures import Future
 
     pools = _pools.get()
