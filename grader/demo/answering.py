@@ -28,7 +28,7 @@ def filled_in(notebook: bytes, answers: Mapping[str, str]) -> bytes:
 
 
 def _respelt(text: str, random: Random) -> str:
-    """People seldom type what the key does."""
+    """Return an answer in another spelling, since people seldom type it as the key does."""
     if _CLOSED_FORM.search(text):
         return text
     if random.random() < 0.4:
