@@ -162,7 +162,7 @@ Field = Box | Rows
 
 @dataclass(frozen=True)
 class Group:
-    """Fields under one heading. `path` leads to the table that they are settings of, such as ("part", 0)."""
+    """A group of fields under one heading. `path` leads to the table that they are settings of, such as ("part", 0)."""
 
     title: str
     fields: tuple[Field, ...]
