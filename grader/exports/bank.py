@@ -46,7 +46,7 @@ class Posed:
 
 @dataclass
 class Files:
-    """Writes HTML for a platform that keeps images as files, under `address`."""
+    """A writer of HTML for a platform that keeps images as files, under `address`."""
 
     address: str
     table: str  # the tag that opens one
@@ -70,7 +70,7 @@ class Files:
 
 
 def pool(key: Key, most: int) -> dict[str, list[Wording]]:
-    """Up to `most` different variants of each question, from those issued."""
+    """Return up to `most` different variants of each question, from those issued."""
     found: dict[str, dict[bytes, Wording]] = {name: {} for name in key.outline}
     # Twice as many students as variants are enough to fill the pool, where it can be filled.
     for record in list({record.variant: record for record in key.students.values()}.values())[: 2 * most]:
@@ -171,7 +171,7 @@ def accepted(key: Fraction, decimals: int, whole: bool) -> Iterator[tuple[Fracti
 
 
 def plain_decimal(number: Fraction) -> str:
-    """Never in scientific notation, which importers have misread."""
+    """Return a number as a decimal, never in scientific notation, which importers have misread."""
     return format(_PRECISE.divide(Decimal(number.numerator), Decimal(number.denominator)), "f")
 
 

@@ -143,7 +143,7 @@ def layout(part: Part) -> Passage:
 
 
 def _inert(text: str) -> str:
-    """Inside a blank, ~ } # and the like go as entities. Moodle decodes them once."""
+    """Return text that is safe inside a blank, with ~ } # and the like as entities. Moodle decodes them once."""
     words = EMOTICON.sub(lambda match: f"{match[0][0]}\u2060{match[0][1:]}", " ".join(text.split()))
     return _SYNTAX.sub(lambda match: f"&#{ord(match[0])};", escape(words, quote=False))
 

@@ -34,7 +34,10 @@ def _visible(name: str, passed: bool, output: str) -> Report:
 
 
 def _not_marked(reason: str) -> Report:
-    """Gradescope must have a score, so the student is told at once that this one means nothing."""
+    """Return the report for work that could not be marked.
+
+    Gradescope must have a score, so the student is told at once that this one means nothing.
+    """
     output = f"{reason} Nothing was marked. Hand in the notebook that you were given, or tell your instructor."
     test = _visible("Not marked (needs review)", False, output)
     return {"score": 0, "visibility": "after_published", "tests": [test], "extra_data": {"status": "review"}}

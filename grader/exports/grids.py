@@ -22,7 +22,7 @@ MOST_LABELS = 10
 
 
 class Label(NamedTuple):
-    """Text whose middle is at the height `y`. `anchor` says which part of it is at `x`."""
+    """A text whose middle is at the height `y`. `anchor` says which part of it is at `x`."""
 
     x: float
     y: float

@@ -101,7 +101,7 @@ def _together(markup: str, height: float) -> str:
 
 @dataclass
 class SheetWriter:
-    """Writes the markup of one sheet, and notes the bubbles that it draws."""
+    """A writer of one sheet's markup, which notes the bubbles that it draws."""
 
     sheet: Sheet
     style: Style
