@@ -70,7 +70,10 @@ def _last_results(ledger: Ledger) -> tuple[Results, Derived]:
 
 @dataclass
 class _Plan:
-    """Each dict is by student. A basis is a digest of all that a result, or a page, depends on."""
+    """A plan for bringing the results up to date.
+
+    Each dict is by student. A basis is a digest of all that a result, or a page, depends on.
+    """
 
     students: dict[str, Result] = field(default_factory=dict)  # results that need no marking
     jobs: list[Case] = field(default_factory=list)

@@ -187,7 +187,7 @@ def _total(marks: tuple[str | None, ...]) -> Fraction | None:
 
 
 def may_beat(one: tuple[Result, str], other: tuple[Result, str], questions: Questions) -> bool:
-    """Could a person's marks put one attempt above the other? Each comes with its penalty."""
+    """Return whether a person's marks could put one attempt above the other. Each comes with its penalty."""
     (ours, kept), (theirs, their_kept) = ((result.parts, 1 - Fraction(share)) for result, share in (one, other))
     lead = Fraction(0)
     for name, part in parts_of(questions).items():

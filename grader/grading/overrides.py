@@ -47,7 +47,7 @@ _NUMERAL = re.compile(r"[-+0-9.,/ ½¼¾]+")  # digits and signs, and so no expr
 
 @dataclass(frozen=True)
 class Row:
-    """`said` is the decision as written: it has no share or subject yet."""
+    """A row of the overrides table. `said` is the decision as written: it has no share or subject yet."""
 
     place: str
     said: Decision
