@@ -45,7 +45,10 @@ class Authored:
 
 
 class _Writer:
-    """Fills in the texts of a question that has values. `texts` are all that a student reads before answering."""
+    """A writer that fills in the texts of a question that has values.
+
+    `texts` are all that a student reads before answering.
+    """
 
     def __init__(self, varying: Varying, vary: Mapping[str, Any], texts: list[str], needed: set[str]) -> None:
         self.varying, self.needed = varying, needed

@@ -89,7 +89,7 @@ def is_course_file(path: Path) -> bool:
 
 @dataclass(frozen=True)
 class _Places:
-    """Names the place of a mistake in the course file."""
+    """A helper that names the place of a mistake in the course file."""
 
     path: Path
     text: str

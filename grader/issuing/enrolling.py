@@ -66,7 +66,7 @@ def _keeps_name(student: str, found: Mapping[str, Person], issued: Mapping[str, 
 
 
 def _shares_an_id(one: Person, other: Person) -> bool:
-    """Such as an office's address, given for several students."""
+    """Return whether two people share one of their other ids, such as an office's address."""
     return bool({*map(folded, one.other_ids)} & {*map(folded, other.other_ids)})
 
 

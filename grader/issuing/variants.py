@@ -61,7 +61,10 @@ def draw_questions(
 
 
 def sheet_of(quiz: Quiz) -> Sheet:
-    """Drawing one trial variant finds a setting that cannot be met before anything is written."""
+    """Return the quiz's sheet, made from one trial variant.
+
+    The trial finds a setting that cannot be met before anything is written.
+    """
     trial = draw_questions(quiz, "trial")
     for recipe in (entry.recipe for entry in quiz.entries if entry.script and entry.recipe.form != "code"):
         for seed in range(10):
