@@ -37,7 +37,7 @@ class Found:
 
 
 class _Text(SourceFileLoader):
-    """Python's own loader, on the text that was read once: what the key keeps is what ran."""
+    """A module loader that runs a text that was read once, so that what the key keeps is what ran."""
 
     def __init__(self, name: str, path: str, source: str) -> None:
         super().__init__(name, path)
