@@ -143,7 +143,10 @@ def _name(table: Table, id_column: int) -> Callable[[list[str]], str]:
 
 
 def _canvas_students(table: Table, account: int) -> dict[int, list[str]]:
-    """Above them are rows for the posting policy and the points, with no number. The last may be a test student."""
+    """Return the rows of a Canvas gradebook that are students.
+
+    Above them are rows for the posting policy and the points, with no number. The last row may be a test student.
+    """
     first, name = next((at for at, row in table.rows.items() if row[account].strip()), inf), _name(table, -1)
     return {at: row for at, row in table.rows.items() if at >= first and heading_of(name(row)) not in _NOT_STUDENTS}
 
@@ -194,7 +197,7 @@ def people_in(table: Table, id_column: str | None = None) -> Roster:
 
 
 def is_roster_heading(heading: str) -> bool:
-    """Blackboard's columns of grades show where the header is in any language."""
+    """Return whether a roster may have this heading. Blackboard's grade columns show the header in any language."""
     return heading_of(heading) in _KNOWN or bool(_BLACKBOARD_ITEM.search(heading))
 
 
