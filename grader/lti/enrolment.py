@@ -95,7 +95,10 @@ def _enrolled(course: Course, ties: list[Tie]) -> dict[str, Enrolled]:
 
 
 class _NewStudents:
-    """Makes students from accounts. Each gets the first of its identifiers that can be an id and is nobody else's."""
+    """A maker of students from accounts.
+
+    Each gets the first of its identifiers that can be an id and is nobody else's.
+    """
 
     def __init__(self, people: Mapping[str, Member]) -> None:
         self._used = {folded(name) for member in people.values() for name in (member.id, *member.other_ids)}

@@ -43,7 +43,7 @@ def _json(value: object) -> str:
 
 
 class Outbox:
-    """Each method is one transaction."""
+    """The stored scores for the LMS, and how far each has been sent. Each method is one transaction."""
 
     def __init__(self, database: Database) -> None:
         self._database = database

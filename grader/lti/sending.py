@@ -57,7 +57,10 @@ def is_someone_elses(result: Result | None, entry: Entry) -> bool:
 
 @dataclass
 class ColumnSender:
-    """Sends to one column. A column that keeps failing backs off alone, but a rate limit holds its whole platform."""
+    """A sender of scores to one column.
+
+    A column that keeps failing backs off alone, but a rate limit holds its whole platform.
+    """
 
     outbox: Outbox
     services: Services

@@ -19,7 +19,10 @@ from grader.store.course import Course
 
 
 class Tool:
-    """Threads may share one. Until an instructor calls `set_up`, it has no key and no tables, and calls nobody."""
+    """One course's LTI tool, which threads may share.
+
+    Until an instructor calls `set_up`, it has no key and no tables, and calls nobody.
+    """
 
     def __init__(self, course: Course, address: str) -> None:
         self.course, self.database, self.addresses = course, course.database, Addresses(address)
