@@ -50,7 +50,7 @@ def _two_senders(one: Submission, other: Submission) -> bool:
 
 @dataclass(frozen=True)
 class Chooser:
-    """Chooses among one student's attempts at the quiz that has this name."""
+    """A chooser among one student's attempts at the quiz that has this name."""
 
     quiz: str
     counting: Counting = "latest"

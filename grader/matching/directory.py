@@ -70,15 +70,17 @@ class Directory:
         return list(dict.fromkeys(filter(None, (*map(self.find, ids), *by_account))))
 
     def named_by(self, person: Person) -> list[str]:
-        """Moodle numbers people afresh for each assignment, so its number counts only where nothing else does,
-        and the name fits.
+        """Return the students that a person's ids and accounts point to.
+
+        Moodle numbers people afresh for each assignment, so its number counts only where nothing else does, and the
+        name fits.
         """
         lasting = {lms: account for lms, account in person.accounts.items() if lms != "moodle"}
         found = self.everyone((person.id, *person.other_ids), lasting)
         return found or [s for s in self.everyone((), person.accounts) if agree(person.name, self.students[s].name)]
 
     def person(self, person: Person) -> str | None:
-        """Nobody, where the row's identifiers point to different students."""
+        """Return the one student that a roster's row names, or None if it names none or several."""
         found = self.named_by(person)
         return found[0] if len(found) == 1 else None
 

@@ -27,7 +27,7 @@ def table_name(attempt: Submission) -> str:
 
 
 class _Rows:
-    """Tells rows apart by what they say, whichever of a student's ids they give and however a time is saved."""
+    """A way to tell rows apart by what they say, whichever of a student's ids they give and however a time is saved."""
 
     def __init__(self, rows: Sequence[Submission], directory: Directory) -> None:
         self._senders = {ids: tuple(directory.everyone(ids)) or ids for ids in {row.origin.ids for row in rows}}
