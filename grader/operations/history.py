@@ -129,7 +129,7 @@ def _made_up(fact: facts.MadeUp, calendar: Calendar) -> str:
 
 
 class _StudentsStory:
-    """Tells the facts that bear on one student. `given` are the files that a TA has ever given to them."""
+    """An account of the facts that bear on one student. `given` are the files that a TA has ever given to them."""
 
     def __init__(self, student: str, cases: Cases, given: set[str | None]) -> None:
         self.student, self.directory, self.calendar, self.given = student, cases.directory, cases.calendar, given

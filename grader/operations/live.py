@@ -73,7 +73,10 @@ class View:
 
 
 class LiveQuiz:
-    """Every call first catches up with what others have recorded. Threads may share one."""
+    """A quiz that stays open while others write to it.
+
+    Every call first catches up with what they have recorded. Threads may share one.
+    """
 
     def __init__(self, folder: Location) -> None:
         self._ledger, self._lock = open_quiz(folder), RLock()
