@@ -60,7 +60,10 @@ def _tidy(name: str) -> str:
 
 
 def _entry_name(entry: ZipInfo) -> str:
-    """macOS writes UTF-8 names without saying so, which makes zipfile read them as an old DOS code page."""
+    """Return the name of a zip's entry.
+
+    macOS writes UTF-8 names without saying so, which makes zipfile read them as an old DOS code page.
+    """
     try:
         return entry.filename if entry.flag_bits & 0x800 else entry.filename.encode("cp437").decode()
     except UnicodeError:
@@ -69,7 +72,7 @@ def _entry_name(entry: ZipInfo) -> str:
 
 @dataclass
 class _Allowance:
-    """Shared by a zip and the zips inside it, so that nesting cannot multiply it."""
+    """The entries and bytes that a zip may still unpack. Zips inside it share them, so nesting cannot multiply them."""
 
     entries: int
     size: int

@@ -28,7 +28,7 @@ class NotANotebook(Exception):
 
 
 def _script_cells(text: str) -> list[Cell]:
-    """Colab's .py download keeps Markdown cells as strings between the code."""
+    """Return the cells of a script. Colab's .py download keeps Markdown cells as strings between the code."""
     pieces = _COLAB_PROSE.split(text.replace("\r\n", "\n"))
     return [Cell(piece, at % 2 == 0) for at, piece in enumerate(pieces)]
 

@@ -40,7 +40,7 @@ def called(call: ast.Call) -> str:
 
 
 class _Walk:
-    """Visits in the order in which Python evaluates, so that a name bound before it is used is not read."""
+    """A visitor that follows Python's order of evaluation, so that a name bound before it is used is not read."""
 
     def __init__(self) -> None:
         self.found = Effects()

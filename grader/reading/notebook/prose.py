@@ -57,7 +57,7 @@ def _lines(cell: Cell, is_script: bool, most: int) -> Iterator[tuple[str, str, b
 
 
 class _Finder:
-    """Goes through a notebook's lines in order, and gives each to the written part under which it stands."""
+    """A reader that goes through a notebook's lines, and gives each to the written part under which it stands."""
 
     def __init__(self, cells: Sequence[Cell], parts: Mapping[str, Part]) -> None:
         self.names = {name.lower(): name for name in parts}

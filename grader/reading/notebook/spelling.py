@@ -10,7 +10,7 @@ _SIGNS = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.Pow, ast.BitXor, ast.BitAnd, 
 
 @dataclass(slots=True)
 class Spelt:
-    """Literals, arithmetic, known functions and names, or any text that is not Python."""
+    """A value that is spelt out: literals, arithmetic, known functions and names, or any text that is not Python."""
 
     text: str
     names: list[tuple[int, int, str]] = field(default_factory=list)  # where each stands in the text's bytes

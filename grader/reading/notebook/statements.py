@@ -31,7 +31,7 @@ _CHECK = re.compile(r'(?:#.*\n)?quiz\.check\((?:"\w+")?\)')  # a cell of the not
 
 @dataclass(slots=True)
 class Statement:
-    """Statements are shared between the notebooks of a class, so nothing changes one once it is made."""
+    """One statement of a cell. The notebooks of a class share statements, so nothing changes one once it is made."""
 
     text: str
     line: int

@@ -26,7 +26,10 @@ def is_plain(flow: Flow, name: str, step: Step) -> bool:
 
 
 class Typed:
-    """`own_words` mean something in the answer itself, whatever the student's code has bound them to."""
+    """A reader of typed answers that may use names from the student's code.
+
+    `own_words` mean something in the answer itself, whatever the student's code has bound them to.
+    """
 
     def __init__(self, flow: Flow, own_words: str, shown: int) -> None:
         self.flow, self.own_words, self.shown = flow, own_words, shown
