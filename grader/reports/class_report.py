@@ -18,7 +18,7 @@ from grader.store.variants import Variants
 
 @lru_cache(1 << 14)
 def _shown(*marks: str | None) -> list[float | None]:
-    """Rounded as the feedback pages round."""
+    """Return the marks, rounded as the feedback pages round them."""
     return [None if mark is None else float(decimal(mark)) for mark in marks]
 
 
@@ -45,7 +45,7 @@ def _open_row(item: ReviewItem, result: Result | None, variants: Variants, pages
 
 
 def as_script(rows: object) -> str:
-    """JSON that cannot end the script element that holds it."""
+    """Return JSON that cannot end the script element that holds it."""
     return msgspec.json.encode(rows).decode().replace("<", "\\u003c")
 
 

@@ -29,7 +29,7 @@ class Likeness:
 
 
 class RightAnswers:
-    """Each part's right answers over the class, with one student standing for each variant."""
+    """The right answers to each part over the class, with one student standing for each variant."""
 
     def __init__(self, variants: Variants) -> None:
         drawn = {student: variant for student in variants.students if (variant := variants.drawn(student))}

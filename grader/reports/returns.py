@@ -46,7 +46,7 @@ def _markdown(html: str) -> str:
 
 
 def as_notebook(page: bytes) -> bytes:
-    """Made from the page itself, so that it can never tell more than the page does."""
+    """Return a feedback page as a notebook. It is made from the page itself, so it can never tell more."""
     body = body_of(page.decode())
     cells = [
         {"cell_type": "markdown", "id": f"feedback-{at}", "metadata": {}, "source": _markdown(section)}
