@@ -23,7 +23,7 @@ class Run(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class _Results(msgspec.Struct, frozen=True):
-    """`testing.Results`, checked as it comes in."""
+    """A copy of `testing.Results` whose types are checked as it is decoded."""
 
     faults: dict[str, str] = {}
     printed: dict[str, str] = {}

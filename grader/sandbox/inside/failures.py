@@ -36,7 +36,10 @@ def _may_be_another_version(error: BaseException, source: str) -> bool:
 
 
 def _may_be_a_hidden_builtin(error: BaseException, names: Mapping[str, Any]) -> bool:
-    """After `sum = 0` in some cell, whether `sum(x)` works depends on the order in which the cells were run."""
+    """Return whether an error may come from a built-in name that the student's code has hidden.
+
+    After `sum = 0` in some cell, whether `sum(x)` works depends on the order in which the cells were run.
+    """
     hidden = (name for name, value in names.items() if callable(vars(builtins).get(name)) and not callable(value))
     return "object is not callable" in str(error) and any(not name.startswith("_") for name in hidden)
 

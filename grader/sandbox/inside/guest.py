@@ -21,7 +21,7 @@ CHAINED = "It assigns to a copy of a DataFrame's column, which changes the DataF
 
 
 class Printed(io.TextIOBase):
-    """Stands in for the standard output. It keeps the end of what is written, and stops code that writes too much."""
+    """A stand-in for the standard output. It keeps the end of what is written, and stops code that writes too much."""
 
     def __init__(self) -> None:
         self.count = 0

@@ -20,7 +20,7 @@ NARROW = "It was run in WebAssembly, where NumPy's integers have 32 bits, and th
 
 
 class Extensions:
-    """Finds NumPy's compiled modules, which cannot be imported from inside its wheel."""
+    """A finder of NumPy's compiled modules, which cannot be imported from inside its wheel."""
 
     @staticmethod
     def find_spec(name: str, path: object = None, target: object = None) -> importlib.machinery.ModuleSpec | None:
@@ -34,7 +34,7 @@ def _wide() -> Any:
 
 
 class WideGuest(Guest):
-    """Runs code with the checks of `wide`, and says when those leave a result in doubt."""
+    """A guest that runs code with the checks of `wide`, and says when those leave a result in doubt."""
 
     def compiled(self, source: str, file: str) -> CodeType:
         with suppress(RecursionError):  # a sum of hundreds of terms is too deep to rewrite
