@@ -73,7 +73,7 @@ def _read_stretch(folder: Path, quiz: str, stretch: Stretch) -> _Read:
 
 
 class _IdReader:
-    """Tells whose a page is from the bubbles in which a student gave their id."""
+    """A reader that tells whose a page is from the bubbles in which a student gave their id."""
 
     def __init__(self, students: Collection[str]) -> None:
         self._spelt = cache(partial(ids.by_spelling, students))
