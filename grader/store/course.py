@@ -17,7 +17,7 @@ LINK = "link"  # the kind of identity that a private link is
 
 
 class Outside(msgspec.Struct, frozen=True):
-    """Marks from elsewhere, such as a viva's, by student."""
+    """A set of marks from elsewhere, such as a viva's, by student."""
 
     name: str
     path: str

@@ -143,7 +143,10 @@ class Database:
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
-        """Nobody else writes meanwhile. When this ends, all that was written is on the disk, or none of it."""
+        """Yield a connection in a transaction, during which nobody else writes.
+
+        When it ends, all that was written is on the disk, or none of it.
+        """
         if joined := getattr(self._thread, "connection", None):
             yield joined
             return

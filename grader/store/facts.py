@@ -76,7 +76,10 @@ class Noted(_Fact, frozen=True):
 
 
 class Ruled(_Fact, frozen=True):
-    """Some fields of the policy were set. The others stay as they were, so each change can be undone by itself."""
+    """The fact that some fields of the policy were set.
+
+    The others stay as they were, so each change can be undone by itself.
+    """
 
     fields: dict[str, Any]
     stated: dict[str, str] | None = None  # the settings in the quiz file and the course file, if it comes from them
@@ -122,7 +125,10 @@ class Standing(_Fact, frozen=True):
 
 
 class Revealed(_Fact, frozen=True):
-    """Verdicts or solutions were shown or sent to a student or, with no student, made ready for the class."""
+    """The fact that verdicts or solutions were shown or sent to a student.
+
+    With no student, they were made ready for the class.
+    """
 
     student: str
     data: str  # the digest of each question's data, with spaces between
@@ -149,7 +155,7 @@ class Reworded(_Fact, frozen=True):
 
 
 class Shown(_Fact, frozen=True):
-    """Results were written from the changes up to `upto`, and the change `own`."""
+    """The fact that results were written from the changes up to `upto`, and the change `own`."""
 
     upto: int
     own: int

@@ -37,7 +37,7 @@ def _bytes(content: str | bytes) -> bytes:
 
 @dataclass(frozen=True)
 class Staging:
-    """New files wait here until all are written. It can be sent to a worker."""
+    """A place where new files wait until all are written. It can be sent to a worker."""
 
     folder: Path
     waiting: Path

@@ -12,12 +12,15 @@ _RESERVED = re.compile(r"(?i)(?:con|prn|aux|nul|com.|lpt.)(?:\.|$)")
 
 
 def folded(student: str) -> str:
-    """Case and the way that an accent is stored make no difference."""
+    """Return an id in a form in which case, and the way that an accent is stored, make no difference."""
     return student.strip().lower() if student.isascii() else unicodedata.normalize("NFKC", student.strip()).casefold()
 
 
 def file_stem(student: str) -> str:
-    """Safe on every system and in every locale. An id that had to be changed gets a digest, so that no two meet."""
+    """Return a file name for an id that is safe on every system and in every locale.
+
+    An id that had to be changed gets a digest, so that no two ids share a name.
+    """
     if _PLAIN.fullmatch(student) and not _RESERVED.match(student):
         return student
     unaccented = unicodedata.normalize("NFKD", student).encode("ascii", "ignore").decode()

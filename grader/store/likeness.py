@@ -15,6 +15,6 @@ def _short(number: str) -> str:
 
 @lru_cache(1 << 16)
 def likeness(text: str) -> str:
-    """4/23 and 0.174 are the same answer."""
+    """Return a form of an answer in which equal numbers look alike, as 4/23 and 0.174 do."""
     text = text[:200]
     return (_NUMBER.sub(lambda match: _short(match[0]), text) if "/" in text or "." in text else text).strip('"')

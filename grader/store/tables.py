@@ -25,7 +25,7 @@ _FORMULA = re.compile(r"\s*[=+@\t\r-](?![0-9./]+$)")
 
 @dataclass(frozen=True)
 class Table:
-    """`rows` maps each row's number in the file to its cells, at least as many as there are headings."""
+    """A table read from a file. `rows` maps each row's number to its cells, at least as many as there are headings."""
 
     path: Path
     headings: list[str]
@@ -62,7 +62,10 @@ def heading_of(text: str) -> str:
 
 
 def as_text(data: bytes) -> str | None:
-    """Unicode, or else what Excel saves on Windows. Guessing from the content would take maths signs for noise."""
+    """Return bytes decoded as Unicode, or else as Excel saves on Windows, or None if they are neither.
+
+    Guessing from the content would take maths signs for noise.
+    """
     for encoding in (json.detect_encoding(data), "cp1252"):
         with suppress(UnicodeDecodeError):
             return data.decode(encoding)

@@ -63,7 +63,10 @@ def _cell(value: Any) -> str:
 
 
 def _xls_sheets(path: Path, data: bytes) -> list[list[list[str]]]:
-    """Excel's old format has a reader of its own, since the other one reads its errors as empty cells."""
+    """Return the sheets of a workbook in Excel's old format.
+
+    That format has a reader of its own, since the other one reads its errors as empty cells.
+    """
     import xlrd
 
     def shown(cell: Any) -> str:
