@@ -27,7 +27,7 @@ from templates.passage import Passage
 
 @dataclass(frozen=True)
 class CheckedPart:
-    """`mark` is None in a graded notebook, which does not know the answers."""
+    """The result of checking one part. `mark` is None in a graded notebook, which does not know the answers."""
 
     typed: str
     reading: Reading

@@ -44,7 +44,7 @@ class Shown:
 
 
 def _bare(name: str) -> str:
-    """Q2 (b) is q2b."""
+    """Return a loosely typed name in its plain form, so that "Q2 (b)" is "q2b"."""
     return "".join(sign for sign in name.lower() if sign not in " ().")
 
 
@@ -162,7 +162,7 @@ class FreshQuestion(Shown):
     __iter__ = None
 
     def check(self, *given: Any, **named: Any) -> Shown:
-        """Text is read as it is typed, and anything else as it would be shown."""
+        """Check an answer. Text is read as it is typed, and anything else as it would be shown."""
         if not (given := (*given, *named.values())):
             return Shown([self._advice])
         value: Any = given[0] if len(given) == 1 else given

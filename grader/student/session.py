@@ -32,7 +32,10 @@ def _texts(data: dict[str, Any]) -> tuple[str, ...]:
 
 
 class Session:
-    """Outputs are kept as they were shown. The objects behind them may since have been changed in place."""
+    """A record of the cells that a kernel has run.
+
+    Outputs are kept as they were shown, since the objects behind them may later be changed in place.
+    """
 
     def __init__(self, shell: Any) -> None:
         self.shell = shell

@@ -16,7 +16,10 @@ PACKED = re.compile(r"kmquiz1:[A-Za-z0-9+/=]+")
 
 
 def packed(sheet: Sheet) -> str:
-    """Packed to keep the cell short and a practice answer out of sight, not to keep a secret."""
+    """Return the sheet as compressed text.
+
+    That keeps the cell short and a practice answer out of sight. It does not keep a secret.
+    """
     return "kmquiz1:" + b64encode(zlib.compress(msgspec.json.encode(replace(sheet, phrases={})))).decode()
 
 
