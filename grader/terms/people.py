@@ -15,7 +15,7 @@ from problems.errors import InputError
 
 
 def _people(week: Week) -> list[Person]:
-    """Moodle numbers people afresh for each assignment, so its numbers are left behind."""
+    """Return the week's students as people, without Moodle's numbers, which are new for each assignment."""
     accounts: dict[str, dict[str, str]] = {student: {} for student in week.key.students}
     for lms, known in week.accounts.items():
         for account, student in known.items() if lms != "moodle" else ():

@@ -33,7 +33,7 @@ def letter_for(scheme: Scheme, total: Fraction | None) -> str:
 
 
 class Grader:
-    """Applies a scheme to the graded quizzes of a course."""
+    """A grader that applies a scheme to the graded quizzes of a course."""
 
     def __init__(self, scheme: Scheme, listings: list[Listing], practice: set[str]) -> None:
         self.scheme = scheme

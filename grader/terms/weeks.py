@@ -21,7 +21,10 @@ from problems.words import some
 
 
 class Score(NamedTuple):
-    """`share` is None unless it counts. A student is `absent` from a quiz that they were never able to take."""
+    """One student's score on one quiz.
+
+    `share` is None unless it counts. A student is `absent` from a quiz that they were never able to take.
+    """
 
     state: Literal["graded", "missing", "excused", "absent", "review", "open"]
     share: Fraction | None = None
