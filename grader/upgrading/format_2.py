@@ -85,7 +85,7 @@ def _decision(old: dict[str, Any]) -> Decision:
 
 
 class _Converter:
-    """Turns format 2's facts into today's, one change after another."""
+    """A converter of format 2's facts into today's, one change after another."""
 
     def __init__(self, folder: Path, changes: list[OldChange], keys: dict[int, OldKey]) -> None:
         self.keys, self.doubts = keys, _doubts_in_results(folder)
@@ -112,7 +112,10 @@ class _Converter:
         return replace(attempt, doubt=attempt.doubt or self.doubts.get(attempt.id, "") or ("" if is_known else lost))
 
     def _revealed(self, student: str, time: str) -> Revealed:
-        """Format 2 did not say which solutions a student had. Those on shared data were often held back."""
+        """Return the fact of which solutions a student had, which format 2 did not record.
+
+        Solutions on shared data were often held back.
+        """
         if self.revision not in self._data:
             key = self._key(self.revision)
             data = {id: list(data_in(key.questions(id), dict.fromkeys(key.outline, 1)).values()) for id in key.students}
