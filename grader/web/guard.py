@@ -32,9 +32,10 @@ _FROM_THE_LMS = ("/lti/login", "/lti/launch")  # posts from its site, which have
 
 
 class Guard:
-    """`hosts` are the names that the app answers to. Others may be a stranger's, made to point here.
+    """The middleware that checks which host a request is for and which site it came from.
 
-    `framers` gives the sites that may show the app in a frame, which are those of the tied LMS courses.
+    `hosts` are the names that the app answers to. Others may be a stranger's, made to point here. `framers` gives the
+    sites that may show the app in a frame, which are those of the tied LMS courses.
     """
 
     def __init__(

@@ -31,7 +31,7 @@ Key = tuple[str, str, str]
 
 @dataclass(frozen=True)
 class Buttons:
-    """Radio buttons or check boxes. With `rows`, each row has its own set of radio buttons."""
+    """A set of radio buttons or check boxes. With `rows`, each row has its own set of radio buttons."""
 
     values: tuple[str, ...]
     noun: str = ""  # what the values number, such as "point"

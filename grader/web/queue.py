@@ -28,7 +28,7 @@ class Marker(NamedTuple):
 
 
 def plain(answer: str) -> str:
-    """Equal answers may differ in their spacing, unless they have several lines, as code has."""
+    """Return an answer with its spacing made uniform, unless it has several lines, as code has."""
     return answer if "\n" in answer else " ".join(answer.split())
 
 
@@ -70,7 +70,7 @@ class Queue:
         return items
 
     def holder(self, item: Item, marker: Marker) -> Marker | None:
-        """Someone else who has it open."""
+        """Return the other marker who has this item open, or None."""
         other, until = self._leases.get(item, (marker, 0))
         return other if other != marker and until > monotonic() else None
 
