@@ -10,10 +10,9 @@ from grader.grading.access import has_more_time, is_closed
 from grader.grading.cases import Cases
 from grader.grading.deriving import derive
 from grader.grading.ledger import Ledger
-from grader.operations.opening import open_quiz
 from grader.store.drafts import pending_drafts
 from grader.store.facts import EVERYONE
-from grader.store.folder import OVERRIDES, RESULTS, Location, Staging
+from grader.store.folder import OVERRIDES, RESULTS, Staging
 from grader.store.key import Key
 from grader.store.origins import WEB
 from grader.store.results import Result, Results
@@ -127,7 +126,3 @@ def week_of(ledger: Ledger, with_new_rows: bool = True) -> Week:
     }
     notices += _notices(ledger, cases, results, scores)
     return Week(folder, ledger.variants.key, results, scores, cases.directory.accounts, notices)
-
-
-def week_in(folder: Location) -> Week:
-    return week_of(open_quiz(folder))

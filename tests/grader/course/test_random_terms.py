@@ -13,8 +13,9 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
 from grader import makeup
+from grader.operations.opening import open_quiz
 from grader.store.asking import Ambiguous
-from grader.terms.weeks import week_in
+from grader.terms.weeks import week_of
 from grader.web.quizzes import live_at
 from tests.courses import SmallCourse
 from tests.serving import decide
@@ -141,11 +142,11 @@ class QuizLife(RuleBasedStateMachine):
         is_altered, self.rows[student] = self.rows.get(student, row) != row, row
         table = self.course.table(*self.rows.items())
         if is_altered:
-            before = week_in(self.course.week).results
+            before = week_of(open_quiz(self.course.week)).results
             try:
                 self.course.grade(table)
             except Ambiguous:
-                assert week_in(self.course.week).results == before
+                assert week_of(open_quiz(self.course.week)).results == before
         self.course.grade(table, **{intent: True})
         self.students[student].has_other_work = True
 
@@ -205,7 +206,7 @@ class QuizLife(RuleBasedStateMachine):
 
     @invariant()
     def the_promises_hold(self):
-        week = week_in(self.course.week)
+        week = week_of(open_quiz(self.course.week))
         for name, own in self.students.items():
             result = week.results.students[name]
             part = result.parts.get("q1")
