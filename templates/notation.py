@@ -83,7 +83,7 @@ def _point(numbers: Sequence[Any], is_datum: bool) -> str:
 
 @lru_cache(1 << 13)
 def _remembered_point(is_datum: bool, _in_decimals: bool, *ratios: tuple[int, int]) -> str:
-    return _written_point(tuple([Fraction(*each) for each in ratios]), is_datum)
+    return _written_point(tuple([Fraction(*ratio) for ratio in ratios]), is_datum)
 
 
 def _written_point(numbers: tuple[Any, ...], is_datum: bool) -> str:
@@ -151,18 +151,18 @@ def data_table(
     """One column a point, or one row a point where there are too many for that. Each keyword adds a row."""
     lines = [
         ["point", *[f"${letter}_{{{number}}}$" for number in range(1, len(points) + 1)]],
-        ["position", *[f"${datum(each)}$" for each in points]],
+        ["position", *[f"${datum(position)}$" for position in points]],
         *([["label", *map(cell, labels)]] if labels else []),
         *([name if "$" in name else name.replace("_", " "), *map(cell, row)] for name, row in rows.items()),
     ]
     if upright or len(points) * len(points[0]) > 18 or len(points) > 12:
-        lines = [list(each) for each in zip(*lines)]
+        lines = [list(cells) for cells in zip(*lines)]
     return Table(lines[0], lines[1:])
 
 
 def columns(named_columns: dict[str, Iterable[Any]]) -> Table:
     """A table from its headings and columns."""
-    return table(named_columns, zip(*[map(cell, each) for each in named_columns.values()]))
+    return table(named_columns, zip(*[map(cell, values) for values in named_columns.values()]))
 
 
 FILTERS = (

@@ -54,7 +54,7 @@ def check_heeded(kind: AnyKind, asks: Sequence[str], stated: Mapping[str, Any]) 
     for name in stated.keys() - {"difficulty"}:
         try:
             usual = settings_of(kind, asks, {other: value for other, value in stated.items() if other != name})
-            pairs = ([draw(Recipe("q", kind, each), seed).given for each in (usual, settings)] for seed in range(20))
+            pairs = ([draw(Recipe("q", kind, tried), seed).given for tried in (usual, settings)] for seed in range(20))
             ignored = usual != settings and all(first == second for first, second in pairs)
         except InputError:
             continue

@@ -18,7 +18,7 @@ OnMargin = Annotated[bool, about("every point on the margin counts as a support 
 
 def check_labelled(points: Points | None, y: Sequence[int] | None, **vectors: Point | None) -> None:
     """The points have a label each, and the vectors have the points' dimension."""
-    check_points(points=points, **{name: alone(each) for name, each in vectors.items()})
+    check_points(points=points, **{name: alone(vector) for name, vector in vectors.items()})
     check_classes("y", y)
     if points and y is None:
         raise InputError('"points" needs their labels, "y"')

@@ -40,7 +40,7 @@ class Kernel:
         return dot(x, y) if self.degree is None else (self.constant + dot(x, y)) ** self.degree
 
     def against(self, points: Sequence[Point], point: Point) -> tuple[Expr, ...]:
-        return tuple([self(each, point) for each in points])
+        return tuple([self(other, point) for other in points])
 
     def matrix(self, points: Sequence[Point]) -> tuple[tuple[Expr, ...], ...]:
         return tuple([self.against(points, point) for point in points])

@@ -139,7 +139,7 @@ class Optimum:
     @property
     def support(self) -> list[int]:
         """The numbers of the points whose multiplier is positive in some optimum."""
-        return [at + 1 for at, each in enumerate(self.alpha) if each or at in self.loose]
+        return [at + 1 for at, multiplier in enumerate(self.alpha) if multiplier or at in self.loose]
 
 
 def optimum(rows: Points, cap: Rational | None = None) -> Optimum:

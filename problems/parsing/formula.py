@@ -84,7 +84,7 @@ def _parsed(formula: str) -> tuple[str, ast.expr]:
     text = " ".join(formula.split()).translate(str.maketrans({"^": "**", "−": "-", "×": "*", "≤": "<=", "≥": ">="}))
     text = _LAMBDA.sub("λ", text)
     try:
-        tree, in_brackets = (ast.parse(each, mode="eval").body for each in (text, f"[{text}\n]"))
+        tree, in_brackets = (ast.parse(source, mode="eval").body for source in (text, f"[{text}\n]"))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         raise Unreadable("it is not a formula: write * for each product, == for equality, and every bracket") from None
     if isinstance(in_brackets, ast.List) and len(in_brackets.elts) > 1:  # Python makes a pair of 7,850

@@ -16,8 +16,8 @@ _NAME = re.compile(r"[-+](?:ve)?|[^\W\d][\w -]*")  # a sign, or words that start
 def names_in(value: Any) -> list[str]:
     """The entries of a list of classes, if all are names, such as "spam" or "+"."""
     entries = leaves(plain(value))
-    are_words = all(isinstance(each, str) and _NAME.fullmatch(each) for each in entries)
-    return entries if are_words and any(Number().read(each).state != "read" for each in set(entries)) else []
+    are_words = all(isinstance(entry, str) and _NAME.fullmatch(entry) for entry in entries)
+    return entries if are_words and any(Number().read(entry).state != "read" for entry in set(entries)) else []
 
 
 def codes_of(names: Iterable[str]) -> dict[str, int]:
@@ -48,7 +48,7 @@ def numbered_categories(
     codes = [codes_of(names_in(column)) if list(column) == leaves(column) else {} for column in zip(*rows, *more)]
     if not any(codes):
         return dict(stated), []
-    coded = [[code[x] if code else x for code, x in zip(codes, each)] for each in rows + more]
+    coded = [[code[x] if code else x for code, x in zip(codes, row)] for row in rows + more]
     numbered = {**stated, table: coded[: len(rows)], **({row: coded[-1]} if more else {})}
     if columns:
         named = [number for number, code in enumerate(codes, 1) if code]
@@ -59,5 +59,5 @@ def numbered_categories(
 def numbered_classes(stated: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, int]]:
     """The givens with numbers for their classes' names, and the codes."""
     lists = {name: names for name in CLASSES if (names := names_in(stated.get(name)))}
-    codes = codes_of(each for names in lists.values() for each in names)
-    return {**stated, **{name: [codes[each] for each in names] for name, names in lists.items()}}, codes
+    codes = codes_of(category for names in lists.values() for category in names)
+    return {**stated, **{name: [codes[category] for category in names] for name, names in lists.items()}}, codes

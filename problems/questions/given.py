@@ -21,10 +21,10 @@ T = TypeVar("T")
 def depth_of(declared: inspect.Type) -> int:
     """How many levels of lists a field has: 0 for a number, 1 for a point, 2 for points."""
     return max(
-        1 + depth_of(each.item_type) if isinstance(each, inspect.CollectionType)
-        else 1 + depth_of(each.item_types[0]) if isinstance(each, inspect.TupleType)
+        1 + depth_of(alternative.item_type) if isinstance(alternative, inspect.CollectionType)
+        else 1 + depth_of(alternative.item_types[0]) if isinstance(alternative, inspect.TupleType)
         else 0
-        for each in alternatives(declared)
+        for alternative in alternatives(declared)
     )  # fmt: skip
 
 
@@ -67,7 +67,7 @@ def leaves(value: Any) -> list[Any]:
 def has_decimals(stated: Mapping[str, Any]) -> bool:
     """Were the data given as decimals? The float 4/3 is a fraction."""
     pointed = [leaf for leaf in leaves([plain(value) for value in stated.values()]) if _is_decimal(str(leaf))]
-    return any(bottom > 1 and 10**MAX_DIGITS % bottom == 0 for bottom in (exact_number(each).q for each in pointed))
+    return any(bottom > 1 and 10**MAX_DIGITS % bottom == 0 for bottom in (exact_number(number).q for number in pointed))
 
 
 def _is_decimal(text: str) -> bool:

@@ -39,13 +39,16 @@ def alternatives(declared: inspect.Type) -> list[inspect.Type]:
     if isinstance(declared, inspect.Metadata):
         return alternatives(declared.type)
     if isinstance(declared, inspect.UnionType):
-        return [each for member in declared.types for each in alternatives(member)]
+        return [alternative for member in declared.types for alternative in alternatives(member)]
     return [declared]
 
 
 def options_of(declared: inspect.Type) -> list[Any]:
     return [
-        option for each in alternatives(declared) if isinstance(each, inspect.LiteralType) for option in each.values
+        option
+        for alternative in alternatives(declared)
+        if isinstance(alternative, inspect.LiteralType)
+        for option in alternative.values
     ]
 
 

@@ -38,7 +38,7 @@ class Bag(Given, frozen=True):
             raise InputError("together cannot be more than n")
         if self.probabilities and self.votes:
             raise InputError('give "probabilities" or "votes", not both')
-        if not all(0 <= each <= 1 for each in self.probabilities or ()):
+        if not all(0 <= probability <= 1 for probability in self.probabilities or ()):
             raise InputError("probabilities must be from 0 to 1")
 
 
@@ -95,7 +95,7 @@ class Ensemble:
     @property
     def share(self) -> Rational:
         """Of the models that favour class 1."""
-        return ratio(sum(bool(each >= HALF) for each in self.outputs), len(self.outputs))
+        return ratio(sum(bool(output >= HALF) for output in self.outputs), len(self.outputs))
 
     @property
     def classes(self) -> tuple[int, int]:

@@ -74,11 +74,11 @@ class Round:
     @cached_property
     def rivals(self) -> list["Round"]:
         both = self.g.predicted, needed(self.g.rival, '"rival"')
-        return [Round(Boost(self.g.y, each, weights=self.g.weights)) for each in both]
+        return [Round(Boost(self.g.y, predictions, weights=self.g.weights)) for predictions in both]
 
     @property
     def better(self) -> int:
-        return least([each.error for each in self.rivals])[0]
+        return least([rival.error for rival in self.rivals])[0]
 
     @cached_property
     def missed(self) -> list[bool]:

@@ -17,7 +17,7 @@ class Stump:
     error: Rational
 
     def predict(self, values: Points) -> tuple[int, ...]:
-        return tuple([self.above if each[self.feature - 1] > self.threshold else -self.above for each in values])
+        return tuple([self.above if point[self.feature - 1] > self.threshold else -self.above for point in values])
 
 
 def stumps(values: Points, signs: Sequence[int], weights: Point) -> Iterator[Stump]:

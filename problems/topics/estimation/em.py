@@ -144,8 +144,11 @@ KIND: Kind[Mixed, Step] = Kind(
     mistakes=[
         ("weight-taken", lambda g, made: misread(g, means=(ONE,) * (k := mixture_size(g)), variances=(ONE,) * k)),
         ("weights-ignored", lambda g, made: misread(g, weights=tuple([ONE / mixture_size(g) for _ in g.means or ()]))),
-        ("half-dropped", lambda g, made: misread(g, variances=tuple([each / 2 for each in g.variances or ()]))),
-        ("variance-squared", lambda g, made: misread(g, variances=tuple([each**2 for each in g.variances or ()]))),
+        ("half-dropped", lambda g, made: misread(g, variances=tuple([variance / 2 for variance in g.variances or ()]))),
+        (
+            "variance-squared",
+            lambda g, made: misread(g, variances=tuple([variance**2 for variance in g.variances or ()])),
+        ),
         ("sigma-dropped", sigma_dropped),
     ],
     idle=("weight-taken",),

@@ -30,15 +30,19 @@ class Functions(Given, frozen=True):
                 raise InputError("each feature of map is [c, i, j], where c is above 0 and no power is negative")
             if len({(i, j) for _, i, j in self.map}) < len(self.map):
                 raise InputError("map has two features with the same powers: add their c and list one")
-        if self.maps and not (self.map and all(each.valid and each.features for each in self.candidates)):
+        if self.maps and not (
+            self.map and all(candidate.valid and candidate.features for candidate in self.candidates)
+        ):
             raise InputError('"maps" needs "map", and kernels of the forms "power", "sum" and "weighted"')
 
     @property
     def matching(self) -> int:
         wanted = set(needed(self.map, '"map"'))
-        if any(each.features is None for each in self.candidates):
+        if any(candidate.features is None for candidate in self.candidates):
             raise Undefined('a feature map is matched only against the forms "power", "sum" and "weighted"')
-        found = [number for number, each in enumerate(self.candidates, 1) if set(each.features or ()) == wanted]
+        found = [
+            number for number, candidate in enumerate(self.candidates, 1) if set(candidate.features or ()) == wanted
+        ]
         if len(found) != 1:
             raise Undefined(f"{len(found)} of the functions have this feature map")
         return found[0]
@@ -46,7 +50,7 @@ class Functions(Given, frozen=True):
 
 def judged(g: Functions, fault: str) -> list[int]:
     """The answer of someone who does not look for this fault."""
-    passed = (each.valid or (each.witness and each.witness.fault == fault) for each in g.candidates)
+    passed = (candidate.valid or (candidate.witness and candidate.witness.fault == fault) for candidate in g.candidates)
     return places_of(passed)
 
 
@@ -91,7 +95,7 @@ def propose(rng: Generator, s: Count) -> Iterator[Functions]:
         if not truths[at := int(rng.integers(s.n))] and s.difficulty != "easy":
             chosen[at] = "distance"
         if any(truths) and not all(truths):
-            yield Functions(tuple(_candidate(rng, *each, s.difficulty == "hard") for each in zip(chosen, truths)))
+            yield Functions(tuple(_candidate(rng, *choice, s.difficulty == "hard") for choice in zip(chosen, truths)))
 
 
 def suits(g: Functions, holding: list[bool], s: Count) -> bool:
@@ -105,7 +109,7 @@ KIND: Kind[Functions, list[bool]] = Kind(
     name="kernel-valid",
     about="Which of a few functions are kernels, each with a feature map or a witness in the solution.",
     given=Functions,
-    work=lambda g: [each.valid for each in g.candidates],
+    work=lambda g: [candidate.valid for candidate in g.candidates],
     asks={
         "valid": Ask(
             about="the functions that are kernels",

@@ -91,9 +91,9 @@ def sizes_of(s: Sizes) -> list[Sizes]:
         return [usual]
     larger = [replace(usual, k=usual.k + more) if s.n else replace(usual, n=usual.n + more) for more in (1, 2)]
     sizes = [usual]
-    for each in () if s.n and s.k else larger:
+    for size in () if s.n and s.k else larger:
         with suppress(InputError):
-            sizes.append(sized(each))
+            sizes.append(sized(size))
     return sizes
 
 

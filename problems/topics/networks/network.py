@@ -67,7 +67,7 @@ def propose(rng: Generator, s: Building) -> Iterator[Network]:
         x = nonzero(rng, 4, (BATCH, s.sizes[0]))
         layers = [nonzero(rng, most, (BATCH, b, a)) for most, (a, b) in zip(reach, pairwise(s.sizes))]
         biases = [nonzero(rng, most, (BATCH, size)) * s.biases for most, size in zip(reach, s.sizes[1:])]
-        real = [[numbers / unit for numbers, unit in zip(each, units)] for each in (layers, biases)]
+        real = [[numbers / unit for numbers, unit in zip(parameters, units)] for parameters in (layers, biases)]
         for at in np.flatnonzero(_fine(s, x, *real)):
             given = Network(
                 exact_point(x[at]),

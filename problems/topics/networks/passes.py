@@ -86,7 +86,7 @@ class Pass:
             biases = g.biases[at] if g.biases else (ZERO,) * len(rows)
             sums = tuple([weighted(row, values) + bias for row, bias in zip(rows, biases)])
             name = g.last if at == len(g.layers) - 1 else g.activation
-            layers.append(Layer(values, sums, values := tuple([self.activated(each, name) for each in sums])))
+            layers.append(Layer(values, sums, values := tuple([self.activated(unit_sum, name) for unit_sum in sums])))
         return layers
 
     @property

@@ -121,8 +121,8 @@ def propose(rng: Generator, s: Choices) -> Iterator[Data]:
         given, values = _source(rng, s, u)
         if "needed" in asks:
             held = np.cumsum(values) / values.sum()
-            shares = [each for each in ([s.share] if s.share else SHARES) if abs(held - float(each)).min() > 0.004]
-            if not (shares := [each for each in shares if (held < float(each)).sum() + 1 == count]):
+            shares = [share for share in ([s.share] if s.share else SHARES) if abs(held - float(share)).min() > 0.004]
+            if not (shares := [share for share in shares if (held < float(share)).sum() + 1 == count]):
                 continue
             given["share"] = shares[rng.integers(len(shares))]
         if s.along != "components" and asks & {"variance", "error"}:

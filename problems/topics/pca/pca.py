@@ -38,7 +38,7 @@ def scores(g: Data, w: Analysis) -> Entries:
 
 
 def arrow(g: Data, w: Analysis, sign: int = -1) -> int:
-    best = least([sign * w.along(each) for each in needed(g.arrows, '"arrows"')])
+    best = least([sign * w.along(arrow) for arrow in needed(g.arrows, '"arrows"')])
     if len(best) > 1:
         raise Undefined("two arrows hold the same variance")
     return best[0]

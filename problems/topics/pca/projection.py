@@ -80,7 +80,9 @@ class Shadow:
 
 
 def work(g: Projection) -> Shadow:
-    return Shadow(g, tuple([inner(g.point, each) for each in g.directions]), tuple(map(squared, g.directions)))
+    return Shadow(
+        g, tuple([inner(g.point, direction) for direction in g.directions]), tuple(map(squared, g.directions))
+    )
 
 
 def as_if_unit(g: Projection, w: Shadow) -> Shadow | None:

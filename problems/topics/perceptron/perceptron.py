@@ -67,7 +67,7 @@ def _ending_or_not(rng: Generator, s: Running) -> Iterator[Perceptron]:
             y = (*y[:-1], -y[-1])
         g = Perceptron(exact_points(points), y, updates=s.updates or None, zero=s.zero)
         made = run(g, most_visits=(count + 1) * s.n)
-        if made.converges is wanted and len({*y}) == 2 and sum(bool(each.after) for each in made.visits) == count:
+        if made.converges is wanted and len({*y}) == 2 and sum(bool(visit.after) for visit in made.visits) == count:
             yield g
 
 

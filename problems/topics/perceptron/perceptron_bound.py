@@ -38,10 +38,10 @@ class Bounded(Given, frozen=True):
             raise InputError('"rival" is compared with "w", and goes with no "margin"')
         if self.radius is None and not self.points:
             raise InputError('give "radius" and "margin", or "points" and "y"')
-        lengths = [each for each in (self.radius, self.margin) if each is not None]
-        if not all((each**2).is_Rational for each in lengths):
+        lengths = [length for length in (self.radius, self.margin) if length is not None]
+        if not all((length**2).is_Rational for length in lengths):
             raise InputError("radius and margin must each be a decimal, a fraction or the square root of one")
-        if any(each <= 0 for each in lengths):
+        if any(length <= 0 for length in lengths):
             raise InputError("radius and margin must be above 0")
         if self.radius and self.margin and self.margin > self.radius:
             raise InputError("margin cannot be above radius: no point is that far from the boundary")

@@ -88,5 +88,5 @@ def run(g: Perceptron, restarting: bool = False, most_visits: int = MAX_VISITS) 
             w, updates = plus(w, rows[at]), updates + 1
         visits.append(Visit(at + 1, score, w if wrong else None))
         at, right = 0 if wrong and restarting else (at + 1) % len(rows), 0 if wrong else right + 1
-    fits = right == len(rows) or not any(g.is_mistake(*each) for each in enumerate(g.scores(w)))
+    fits = right == len(rows) or not any(g.is_mistake(*scored) for scored in enumerate(g.scores(w)))
     return Run(g.start, visits, converges=fits)

@@ -45,8 +45,8 @@ class Logistic(Given, frozen=True):
             raise InputError('give "scores", or "points" and "w", not both')
         if self.data:
             check_length("w", self.w, len(self.data[0]) + self.intercept, "features" + self._constant)
-            for each in self.candidates or ():
-                check_length("a candidate", each, len(self.data[0]) + self.intercept, "features" + self._constant)
+            for candidate in self.candidates or ():
+                check_length("a candidate", candidate, len(self.data[0]) + self.intercept, "features" + self._constant)
         if self.scores or self.data:
             check_length("y", self.y, len(self.scores or self.data))
         if self.known is not None:

@@ -27,7 +27,7 @@ def _in_floats(rows: Points, y: Point) -> list[Expr]:
 
 def _by_cramer(rows: Points, y: Point) -> list[Expr]:
     swapped = [[*rows[:at], y, *rows[at + 1 :]] for at in range(len(rows))]
-    bottom, *tops = (Matrix(each).det(method="laplace").expand() for each in (rows, *swapped))
+    bottom, *tops = (Matrix(entries).det(method="laplace").expand() for entries in (rows, *swapped))
     return [top / bottom for top in tops]
 
 

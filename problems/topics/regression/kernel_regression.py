@@ -104,7 +104,7 @@ class Working:
     def alpha(self) -> tuple[Expr, ...]:
         g = self.g
         if g.alpha:
-            return tuple([self.missing if each is None else each for each in g.alpha])
+            return tuple([self.missing if coefficient is None else coefficient for coefficient in g.alpha])
         if len(g.points) > MAX_SOLVED:
             raise Undefined(f"the coefficients are found for at most {MAX_SOLVED} points")
         if self.kernel.sigma2:

@@ -38,7 +38,7 @@ class Classifier(Given, frozen=True):
         check_classes("y", self.y)
         if not (self.w or self.candidates or self.y) or len(self.candidates or ()) > MAX_CANDIDATES:
             raise InputError(f'give "w", "y", or 1 to {MAX_CANDIDATES} "candidates"')
-        for name, weights in [("w", self.w), *[("a candidate", each) for each in self.candidates or ()]]:
+        for name, weights in [("w", self.w), *[("a candidate", candidate) for candidate in self.candidates or ()]]:
             check_length(name, weights, len(self.points[0]) + self.intercept, "features")
 
     @property

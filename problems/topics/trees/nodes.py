@@ -40,18 +40,18 @@ class Split(Given, frozen=True):
                 raise InputError("beside the children's, counts must be whole numbers")
             force_setattr(self, "counts", tuple([int(count * scale) for count in self.counts]))
         listed = [*(self.leaves or ()), *[child for pair in self.splits or () for child in pair]]
-        counted = [each for each in (self.counts, self.left, self.right, *listed) if each is not None]
+        counted = [counts for counts in (self.counts, self.left, self.right, *listed) if counts is not None]
         ways = self.left or self.right, self.leaves, self.splits
         if not counted and self.values and self.y:
             check_points(values=on_a_line(self.values))
             check_length("y", self.y, len(self.values), "values")
         elif not counted or self.values or self.y or self.thresholds or sum(map(bool, ways)) > 1:
             raise InputError('give just one of: "counts"; "left" and "right"; "leaves"; "splits"; "values" and "y"')
-        elif len({len(each) for each in counted}) > 1:
+        elif len({len(counts) for counts in counted}) > 1:
             raise InputError("every list of counts needs one for each class")
         elif not self.counts and not listed and not (self.left and self.right):
             raise InputError('one child needs the other, or the node\'s "counts"')
-        if not all(0 <= count <= MAX_COUNT for each in (self.parent, *self.children, *counted) for count in each):
+        if not all(0 <= count <= MAX_COUNT for counts in (self.parent, *self.children, *counted) for count in counts):
             raise InputError(f"counts must be from 0 to {MAX_COUNT}, and a child cannot have more than its parent")
         if not any(self.parent) or len(self.parent) > MAX_CLASSES or len(listed) > MAX_LEAVES:
             raise InputError(

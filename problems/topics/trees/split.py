@@ -104,7 +104,7 @@ def suits(g: Split, made: Splitting, s: Sizes) -> bool:
         if unlisted.name(unlisted.best) in g.thresholds:
             return False
     if g.thresholds or g.splits:
-        gains = [0, *[gain(each).roughly for each in made.splits]]
+        gains = [0, *[gain(candidate).roughly for candidate in made.splits]]
         return all(abs(a - b) > 0.04 for a, b in combinations(gains, 2))
     return bool(g.values or g.children) or 2 * max(g.parent) >= 3 * min(g.parent)
 

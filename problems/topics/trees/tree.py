@@ -74,7 +74,9 @@ class Reading:
     def regions(self) -> list[Region]:
         """Those inside the box, in the order of their lowest corners."""
         found = [leaf.region(*self.g.corners) for leaf in self.leaves]
-        return sorted((each for each in found if all(side.p > 0 for side in each.sides)), key=lambda each: each.low)
+        return sorted(
+            (candidate for candidate in found if all(side.p > 0 for side in candidate.sides)), key=lambda each: each.low
+        )
 
     def area(self, positive: bool = True) -> Rational:
         return total(region.area for region in self.regions if (region.leaf.label == 1) == positive)
@@ -140,7 +142,7 @@ def suits(g: Tree, made: Reading, s: Shape) -> bool:
     if not g.points:
         return True
     labels, others = (
-        [leaf.label for leaf in each.reached] for each in (made, replace(made, inclusive=not g.inclusive))
+        [leaf.label for leaf in grown.reached] for grown in (made, replace(made, inclusive=not g.inclusive))
     )
     return len(set(map(id, made.reached))) >= min(3, s.n) and (labels != others) == (s.difficulty != "easy")
 

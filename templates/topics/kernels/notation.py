@@ -41,7 +41,7 @@ def feature_map(features: Features) -> str:
     for c, i, j in features:
         monomial = f"{_power('x_1', i)} {_power('x_2', j)}".strip()
         written.append(_sum((isqrt(c), monomial)) if isqrt(c) ** 2 == c else rf"\sqrt{{{c}}} {monomial}".strip())
-    return ", ".join(f"${each}$" for each in written or ["0"])
+    return ", ".join(f"${feature}$" for feature in written or ["0"])
 
 
 def roughly(value: float) -> str:

@@ -14,12 +14,12 @@ from templates.passage import Table
 
 
 def members(points: Sequence[Any], labels: Sequence[int], cluster: int) -> list[Any]:
-    return [each for each, label in zip(points, labels) if label == cluster]
+    return [member for member, label in zip(points, labels) if label == cluster]
 
 
 def centroids(points: Sequence[Any], only: Sequence[int] = ()) -> str:
-    pairs = [(k, each) for k, each in enumerate(points, 1) if each and (not only or k in only)]
-    return listed(rf"$\mu_{{{k}}} = {point(each)}$" for k, each in pairs)
+    pairs = [(k, centre) for k, centre in enumerate(points, 1) if centre and (not only or k in only)]
+    return listed(rf"$\mu_{{{k}}} = {point(centre)}$" for k, centre in pairs)
 
 
 def cluster_table(points: Sequence[Any], labels: Sequence[int] | None, upright: bool = False, **rows: Any) -> Table:
@@ -37,11 +37,13 @@ def pass_table(made: Any, letter: str = "x") -> Table:
     kept = [k for k, centroid in enumerate(made.centroids, 1) if centroid]
     head = ["point", *[rf"to $\mu_{{{k}}}$" for k in kept], *["was"] * bool(made.before), "goes to"]
     rows = []
-    for at, (each, label) in enumerate(zip(made.after.points, made.labels)):
+    for at, (position, label) in enumerate(zip(made.after.points, made.labels)):
         was = [str(made.before[at])] if made.before else []
         remarks = ["tie"] * (len(made.nearest[at]) > 1) + ["moves"] * (was not in ([], [str(label)]))
         outcome = f"{label} ({', '.join(remarks)})" if remarks else str(label)
-        rows.append([f"${letter}_{{{at + 1}}}$ ${datum(each)}$", *_distance_cells(made.distances[at]), *was, outcome])
+        rows.append(
+            [f"${letter}_{{{at + 1}}}$ ${datum(position)}$", *_distance_cells(made.distances[at]), *was, outcome]
+        )
     return Table(head, rows)
 
 
@@ -49,8 +51,8 @@ def score_table(draw: Any, probabilities: bool = True) -> Table:
     several = len(draw.chosen) > 1
     head = ["point", *[f"to $x_{{{pick}}}$" for pick in draw.chosen if several], "score"]
     rows = [
-        [f"$x_{{{number}}}$ ${datum(each)}$", *(_distance_cells(distances) if several else []), cell(score)]
-        for number, (each, distances, score) in enumerate(zip(draw.points, draw.distances, draw.scores), 1)
+        [f"$x_{{{number}}}$ ${datum(position)}$", *(_distance_cells(distances) if several else []), cell(score)]
+        for number, (position, distances, score) in enumerate(zip(draw.points, draw.distances, draw.scores), 1)
     ]
     if probabilities:
         return Table([*head, "probability"], [[*row, cell(p)] for row, p in zip(rows, draw.probabilities)])

@@ -88,4 +88,4 @@ def unordered(points: Points, picks: Sequence[int], score: Score = nearest_pick)
 
 
 def least_likely(chosen: Sequence[int], probabilities: Sequence[Rational]) -> tuple[int, ...]:
-    return least([None if number in chosen else each for number, each in enumerate(probabilities, 1)])
+    return least([None if number in chosen else probability for number, probability in enumerate(probabilities, 1)])
