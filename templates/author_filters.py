@@ -8,11 +8,10 @@ from jinja2 import TemplateError
 from jinja2.filters import FILTERS as JINJA_FILTERS
 
 from problems.answers import exact
-from problems.answers.rounding import Precision, is_unwieldy, rounded, show
+from problems.answers.rounding import SHOWN_PLACES, Precision, is_unwieldy, rounded, show
 from templates import notation
 from templates.figures.plots import plane
 from templates.passage import Table
-from templates.wording import SHOWN_PLACES
 
 MAX_PLACES, MAX_CLUSTERS, MAX_POINTS, MAX_SEPARATOR = 12, 6, 200, 20
 

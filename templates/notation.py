@@ -11,12 +11,12 @@ from sympy import Rational
 from problems.answers import exact, rounding
 from problems.answers.equations import equation
 from problems.answers.exact import Rounded
+from problems.answers.rounding import SHOWN_PLACES
 from problems.answers.vector import point_tex
 from problems.maths.halfplanes import lowest_terms
 from problems.maths.points import squared_norm
 from problems.parsing.closed import Closed
 from templates.passage import Table, table
-from templates.wording import SHOWN_PLACES
 
 LONGEST_SUM = 9
 DECIMAL_ENDS = 10**8

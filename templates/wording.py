@@ -13,7 +13,7 @@ from typing import Any
 import msgspec
 
 from problems.answers import exact
-from problems.answers.rounding import is_unwieldy, rounded
+from problems.answers.rounding import SHOWN_PLACES, is_unwieldy, rounded
 from problems.parsing.closed import Closed
 from problems.questions.question import Part, Question
 from problems.questions.reducing import worked_reduction
@@ -21,7 +21,6 @@ from templates.environment import macros
 from templates.passage import Passage, passage, without_figures
 
 FORMS = "shared/forms.md.j2"
-SHOWN_PLACES = 6
 ROUGH_PLACES = 4  # at least, beside an answer that has roots or logarithms
 MAX_WORDS = 2**24  # bytes unpacked: a notebook's words come from outside
 _stored = msgspec.json.Decoder(dict[str, msgspec.Raw])

@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from grader.kinds import blamed_on
+from problems.answers.rounding import SHOWN_PLACES
 from problems.errors import Missing, unknown
 from templates import notation
 from templates.figures.scene import Scene
 from templates.media.terminal import terminal
 from templates.passage import Passage, escaped
 from templates.titles import ask_title, given_title, in_words, kind_title
-from templates.wording import SHOWN_PLACES, Wording
+from templates.wording import Wording
 
 _QUOTED_NAME = re.compile(r'["`](\w+)["`]')
 

@@ -20,6 +20,7 @@ from problems.parsing.values import Num, Spelt
 
 LARGE, HUGE = 10**7, 10**12
 MOST_STEPS_SHOWN = 40
+SHOWN_PLACES = 6  # decimal places, where an exact number is rounded for reading
 _SHOWN = Context(prec=17)
 
 _rounded = lru_cache(4096)(Rounded)  # a Fraction is slow to make, and a class types the same few numbers
