@@ -5,10 +5,10 @@ from difflib import get_close_matches
 
 
 class InputError(ValueError):
-    """Bad input. The message names the place and the remedy."""
+    """An error in what a user gave. The message names the place and the remedy."""
 
     def _render_traceback_(self) -> list[str]:
-        """What a notebook shows in place of a traceback."""
+        """Return the lines that a notebook shows in place of a traceback."""
         return [str(self)]
 
 

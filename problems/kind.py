@@ -26,12 +26,15 @@ W = TypeVar("W")
 
 
 def about(description: str, least: int | None = None, most: int | None = None) -> msgspec.Meta:
-    """For a setting or a given: `n: Annotated[int, about("how many points", 2, 9)] = 0`."""
+    """Return the description and limits of a setting or a given.
+
+    For example: `n: Annotated[int, about("how many points", 2, 9)] = 0`.
+    """
     return msgspec.Meta(description=description, ge=least, le=most)
 
 
 class Settings(msgspec.Struct, frozen=True):
-    """What the instructor asked for. A kind adds its own fields in a subclass, each with a default.
+    """The settings that the instructor chose. A kind adds its own fields in a subclass, each with a default.
 
     A default of 0, "" or None means unstated, until the kind settles it.
     """
@@ -89,7 +92,9 @@ class Ask(Generic[G, W]):
 
 @dataclass(frozen=True)
 class Kind(Generic[G, W]):
-    """`propose` offers random data, quickly and finitely; `suits` has the exact last word on them.
+    """A kind of question: its givens, its working, what it can ask, and how its data are drawn.
+
+    `propose` offers random data, quickly and finitely, and `suits` then decides exactly whether they will do.
 
     These `mistakes` spoil the working itself, and so the answer to every ask.
     An `idle` mistake can be made without looking at the data, so nothing follows through from it.

@@ -12,10 +12,10 @@ def some(items: Sequence[str], most: int = 12) -> str:
 
 
 def unquoted(words: str) -> str:
-    """The form of an answer, for anywhere but a notebook: only Python needs quotes round it."""
+    """Return the form of an answer without "in quotes", for anywhere but a notebook. Only Python needs the quotes."""
     return words.replace(", in quotes", "").replace(" in quotes", "")
 
 
 def encodable(text: str) -> str:
-    """Without the broken halves of characters that JSON and file names can bring."""
+    """Return the text without the broken halves of characters that JSON and file names can bring."""
     return text.encode("utf-8", "replace").decode()

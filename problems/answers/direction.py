@@ -26,7 +26,10 @@ def _parallel(key: Row, value: Row, decimals: int) -> bool:
 
 
 class Direction(AnswerType, frozen=True):
-    """Any multiple but zero is right. With `unit` or `sign_only`, only the key and its negative are."""
+    """An answer that is a direction.
+
+    Any multiple but zero is right. With `unit` or `sign_only`, only the key and its negative are.
+    """
 
     size: int
     unit: bool = False  # the prompt asks for unit length, and the key has it

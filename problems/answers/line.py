@@ -17,7 +17,7 @@ _THEREFORE = re.compile(r"(?<==)([^=<>]*?)(?:>=|<=>|⇒|,? i\.e\.,?|,? so |\n)(?
 
 
 class Line(AnswerType, frozen=True):
-    """In one dimension a point, in three a plane."""
+    """An answer that is a line. In one dimension it is a point, and in three it is a plane."""
 
     dimensions: int = 2
     own_words: ClassVar[str] = "[xyz]|x_?[123]"  # the coordinates

@@ -74,7 +74,7 @@ class Matrix(AnswerType, frozen=True):
 
 
 class Matrices(AnswerType, frozen=True):
-    """`shapes` holds the rows and columns of each matrix."""
+    """An answer that is a list of matrices. `shapes` holds the rows and columns of each matrix."""
 
     shapes: tuple[tuple[int, int], ...]
 

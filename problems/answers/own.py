@@ -13,7 +13,9 @@ _INTERFACE = {name for name in vars(AnswerType) if not name.startswith("_")} - {
 
 
 class Own(AnswerType, frozen=True):
-    """It acts as the real type wherever the kind's code has been loaded from the staff's own files.
+    """A stand-in for an answer type that an instructor's own kind defines.
+
+    It acts as the real type wherever the kind's code has been loaded from the staff's own files.
 
     A student's machine has no such code, so there an answer is only shown as it was typed.
     """

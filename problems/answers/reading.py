@@ -24,7 +24,10 @@ _BASES = {0: "natural", 2: "to base 2", 10: "to base 10"}
 
 
 class WrongShape(Exception):
-    """Readable, but not the kind of thing that the prompt asks for. `value` may still be a named mistake."""
+    """An answer can be read, but is not the kind of thing that the prompt asks for.
+
+    Its `value` may still be a named mistake.
+    """
 
     def __init__(self, reason: str, value: Any = None) -> None:
         super().__init__(reason)
@@ -37,7 +40,7 @@ class Doubtful(str):
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """What a text says. It knows nothing of the key, so a graded notebook may show all of it.
+    """The result of reading a student's text. It knows nothing of the key, so a graded notebook may show all of it.
 
     `rivals` are the values that it may less plainly mean, each with the condition on which it does.
     """
@@ -64,7 +67,7 @@ class Readable(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class Noted:
-    """What `fit` returns in place of a value when the student should be told how it was taken."""
+    """A value with a note that tells the student how it was taken. `fit` may return one in place of a bare value."""
 
     value: Any
     note: str

@@ -23,7 +23,7 @@ MAX_INEQUALITIES = 100
 
 
 class Region(AnswerType, frozen=True):
-    """Rows (a, b, c) that each say a·x + b·y ≤ c."""
+    """An answer that is a region, held as rows (a, b, c) that each say a·x + b·y ≤ c."""
 
     dimensions: int = 2
     noun: str = msgspec.field(default_factory=lambda: "condition that defines it")  # what gives each inequality

@@ -58,7 +58,7 @@ _OTHER_BRACKETS = rules(
 
 
 def list_text(text: str) -> str:
-    """Strip what only names a list or its entries."""
+    """Return the text without any names that the student gave to the list or its entries."""
     text = dialects.and_as_comma(rewrite(text, _OTHER_BRACKETS) if "|" in text or "<" in text else text)
     if "=" not in text and ":" not in text:
         return text
@@ -116,7 +116,11 @@ def _written(value: Any, number: Callable[[Any], str], brackets: tuple[str, str]
 
 
 class Vector(AnswerType, frozen=True):
-    """`shape` is (numbers,) or (points, dimensions). One of several points may be None: it does not exist."""
+    """An answer that is a list of numbers or of points.
+
+    `shape` is (numbers,) or (points, dimensions). One of several points may be None, which means that it does not
+    exist.
+    """
 
     shape: tuple[int, ...]
     listed: bool = False  # a list of separate numbers, rather than the coordinates of one thing

@@ -28,7 +28,10 @@ def folded(word: str) -> str:
 
 
 class Word(AnswerType, frozen=True):
-    """Only a word that the author has listed gets a mark. Any other may be a synonym, so it goes to a person."""
+    """An answer that is a word.
+
+    Only a word that the author has listed gets a mark. Any other may be a synonym, so it goes to a person.
+    """
 
     wrong: tuple[str, ...] = ()
     is_text = True

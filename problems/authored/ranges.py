@@ -42,7 +42,7 @@ class _ArrayEntry(msgspec.Struct, frozen=True):
 
 @dataclass(frozen=True)
 class Range:
-    """What one name can be: one of `choices`, each a formula or a word, or a vector or matrix of them."""
+    """The values that one name can take: one of `choices`, each a formula or a word, or a vector or matrix of them."""
 
     choices: Sequence[str]
     shape: tuple[int, ...] = ()

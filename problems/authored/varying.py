@@ -27,11 +27,11 @@ NAME = re.compile(r"(?<![\w.])[A-Za-z_]\w*")
 
 
 class Tied(Undefined):
-    """These values meet a tie. That is no fault of the formula's, and they are simply never drawn."""
+    """A formula met a tie at these values. That is no fault of the formula, and such values are simply never drawn."""
 
 
 class FinalNames(dict[str, Any]):
-    """Names whose values no longer change, so that each formula over them is worked out only once."""
+    """A mapping of names whose values no longer change, so that each formula over them is worked out only once."""
 
     def __init__(self, names: Names) -> None:
         super().__init__(names)
@@ -65,7 +65,10 @@ def names_in(formulas: Iterable[Formula | None]) -> set[str]:
 
 
 class Varying:
-    """`unknowns` are the student's variables, which `let` may use as well."""
+    """The values that vary in an authored question, with the formulas and conditions on them.
+
+    `unknowns` are the student's variables, which `let` may use as well.
+    """
 
     def __init__(
         self, vary: Mapping[str, Any], let: Mapping[str, Formula], require: str | list[str], unknowns: Names

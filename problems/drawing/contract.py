@@ -16,13 +16,13 @@ NONSENSE = "no idea ?!"
 
 
 def _marked(recipe: Recipe, question: Question, name: str, text: str) -> Mark:
-    """The mark for this text when every other part is left blank."""
+    """Return the mark for this text when every other part is left blank."""
     readings = {other: part.asked.read(text if other == name else "") for other, part in question.parts.items()}
     return mark_question(question, readings, recipe.decimals, lambda _: recipe.kind)[name]
 
 
 def breaches(recipe: Recipe, seed: int) -> list[str]:
-    """What is wrong with the variant of this seed. Nothing, if the kind keeps its contract."""
+    """Return the ways in which this seed's variant breaks the kind's contract, or an empty list if it keeps it."""
     variant = draw(recipe, seed)
     question, found = variant.question, []
     if draw(recipe, seed).question != question:
@@ -48,7 +48,10 @@ def breaches(recipe: Recipe, seed: int) -> list[str]:
 
 
 def check_heeded(kind: AnyKind, asks: Sequence[str], stated: Mapping[str, Any]) -> None:
-    """A kind that declares a setting and never reads it would leave the instructor believing in it."""
+    """Refuse a stated setting that makes no difference to the drawn data.
+
+    A kind that declares a setting and never reads it would leave the instructor believing in it.
+    """
     settings = settings_of(kind, asks, stated)
     # Every kind has a difficulty, whether it wants one or not.
     for name in stated.keys() - {"difficulty"}:

@@ -37,7 +37,7 @@ class Labelled(Given, frozen=True):
 
     @property
     def size(self) -> int:
-        """How many weights the model has."""
+        """Return how many weights the model has."""
         return len(self.points[0]) + self.intercept
 
     def fit(self, weights: Point) -> Fit:
@@ -74,7 +74,10 @@ class Sizes(Settings, frozen=True):
         return self.dimensions + self.intercept
 
     def sized(self, n: tuple[int, int, int], weights: tuple[int, int, int], spare: int = 0) -> Self:
-        """The defaults for each difficulty. There are at least `spare` more points than weights."""
+        """Return the settings with the default sizes for their difficulty.
+
+        There are at least `spare` more points than weights.
+        """
         s = self.unless_stated(dimensions=max(1, self.level(*weights) - self.intercept))
         s = s.unless_stated(n=max(s.level(*n), s.size + spare))
         s.require(s.n >= s.size + spare, "n", f"this question needs at least {s.size + spare} points")
@@ -82,12 +85,12 @@ class Sizes(Settings, frozen=True):
 
 
 def entangled(xxt: Array) -> Array:
-    """Which of these matrices are not diagonal, so that the weights cannot be fitted one by one."""
+    """Return which of these matrices are not diagonal, so that the weights cannot be fitted one by one."""
     return np.asarray(np.triu(xxt, 1).any(axis=(1, 2)))
 
 
 def _positions(rng: Generator, s: Sizes, lam: int, wanted: Wanted) -> Iterator[Array]:
-    """Different points, a row each, whose equations have one solution and a small determinant."""
+    """Yield sets of different points, a row each, whose equations have one solution and a small determinant."""
     reach = max(4, s.n - 2) if s.dimensions == 1 else 3 if s.dimensions == 2 else 2
     for _ in range(2000):
         points = rng.integers(-reach, reach + 1, (BATCH, s.n, s.dimensions))
@@ -104,7 +107,7 @@ def _positions(rng: Generator, s: Sizes, lam: int, wanted: Wanted) -> Iterator[A
 
 
 def labelled(rng: Generator, s: Sizes, lam: int = 0, wanted: Wanted = entangled) -> Iterator[dict[str, Any]]:
-    """Givens whose labels lie near a plane, and whose fitted weights have denominators as small as can be found."""
+    """Yield givens whose labels lie near a plane, and whose fitted weights have the smallest denominators found."""
     # One weight needs more denominators than several do, or students' answers would be alike.
     small = 6 if s.size == 1 else s.level(1, 2, 4)
     for features in _positions(rng, s, lam, wanted):
@@ -123,7 +126,7 @@ def labelled(rng: Generator, s: Sizes, lam: int = 0, wanted: Wanted = entangled)
 
 
 def transposed_data(g: Labelled, lam: Rational) -> Equations | None:
-    """The equations of one who takes X's rows for its columns, which only a square X allows."""
+    """Return the equations of a student who takes X's rows for its columns, or None unless X is square."""
     return Equations.of(transpose(g.features), g.y, lam) if len(g.points) == g.size else None
 
 
@@ -132,13 +135,16 @@ def weight_vector(g: Labelled) -> Vector:
 
 
 def weights_ask(about: str, catches: Sequence[str], *mistakes: Any, **more: Any) -> Ask[Any, Any]:
-    """Of a working that has `weights`. `more` are further fields of the ask."""
+    """Return the ask for the weight vector, for a working that has `weights`. `more` are further fields of the ask."""
     last = ("intercept-last", lambda g, made: (*made.weights[1:], made.weights[0]) if g.intercept else None)
     return replace(Ask(weight_vector, lambda g, made: made.weights, [*mistakes, last], catches, about=about), **more)
 
 
 def own_prediction(g: Model, weights: Point) -> Rational | None:
-    """Nothing follows from weights of 0, which predict 0 on anybody's data."""
+    """Return the prediction from a student's own weights, or None if they are all 0.
+
+    Weights of 0 predict 0 on anybody's data, so nothing follows through from them.
+    """
     return g.predict(weights) if any(weights) else None
 
 

@@ -40,7 +40,10 @@ def _is_closed_form(number: Any) -> bool:
 
 
 def typed_part(kind: AnyKind, ask: str, given: Any, working: Any, spoilt: Sequence[tuple[str, Any]] | None) -> Part:
-    """Worth 1. Unless `spoilt` is None it has all its mistakes, with those that it is meant to catch first."""
+    """Return the part for one ask, in the typed form and worth one mark.
+
+    Unless `spoilt` is None, the part has all its mistakes, starting with those that it is meant to catch.
+    """
     key, answer_type = kind.asks[ask].answer(given, working), kind.asks[ask].type(given)
     if type(answer_type).__module__.startswith(OWN_MODULE):
         answer_type = Own.of(answer_type)
@@ -56,6 +59,6 @@ def typed_part(kind: AnyKind, ask: str, given: Any, working: Any, spoilt: Sequen
 
 
 def sources(kind: AnyKind, asks: Mapping[str, str], name: str) -> tuple[str, ...]:
-    """The earlier parts that this one can be worked out from."""
+    """Return the earlier parts that this one can be worked out from."""
     ask = kind.asks[asks[name]]
     return tuple(other for other in asks if other < name and asks[other] in ask.sources)

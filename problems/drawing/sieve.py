@@ -23,12 +23,12 @@ def exact_points(points: ArrayLike, denominator: int = 1) -> Points:
 
 
 def exact_labels(labels: Array) -> Labelling:
-    """Numbered from 1, where NumPy's are from 0."""
+    """Return NumPy's labels, which count from 0, as a tuple of labels that count from 1."""
     return tuple((labels + 1).tolist())
 
 
 def grid_points(rng: Generator, count: int, dimensions: int, low: int, high: int) -> Array:
-    """Different points, a row each, with whole coordinates from `low` to `high`."""
+    """Return different points, a row each, with whole coordinates from `low` to `high`."""
     side = high - low + 1
     cells = rng.choice(side**dimensions, count, replace=False)
     return np.stack(np.unravel_index(cells, (side,) * dimensions), axis=1) + low
@@ -39,7 +39,7 @@ def nonzero(rng: Generator, reach: int, shape: Any) -> Array:
 
 
 def shares_of(rng: Generator, whole: int, count: int) -> Array:
-    """So many positive whole numbers, which add up to `whole`."""
+    """Return `count` random positive whole numbers that add up to `whole`."""
     return np.diff([0, *np.sort(rng.choice(whole - 1, count - 1, replace=False) + 1), whole])
 
 

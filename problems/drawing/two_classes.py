@@ -17,7 +17,7 @@ OnMargin = Annotated[bool, about("every point on the margin counts as a support 
 
 
 def check_labelled(points: Points | None, y: Sequence[int] | None, **vectors: Point | None) -> None:
-    """The points have a label each, and the vectors have the points' dimension."""
+    """Check that the points have a label each, and the vectors have the points' dimension."""
     check_points(points=points, **{name: alone(vector) for name, vector in vectors.items()})
     check_classes("y", y)
     if points and y is None:
@@ -27,7 +27,7 @@ def check_labelled(points: Points | None, y: Sequence[int] | None, **vectors: Po
 
 
 def from_rows(rng: Generator, rows: Array) -> dict[str, Any] | None:
-    """Different points of both classes, in a random order, whose products yᵢxᵢ are these rows."""
+    """Return different points of both classes, in a random order, whose products yᵢxᵢ are these rows."""
     y = nonzero(rng, 1, len(rows))
     points = rng.permutation(rows) * y[:, None]
     if abs(y.sum()) == len(y) or len({*map(tuple, points.tolist())}) < len(y):

@@ -75,7 +75,7 @@ def seed_of(*names: str) -> int:
 
 
 class _Candidate(NamedTuple):
-    """Data that suit the kind, with each ask's typed part."""
+    """A draw of data that suit the kind, with their working and each ask's typed part."""
 
     given: Any
     working: Any

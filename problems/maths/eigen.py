@@ -32,7 +32,10 @@ def is_rational(numbers: Sequence[Expr]) -> bool:
 
 
 def exactly(value: T) -> T:
-    """A number or a list of them, fit for a key."""
+    """Return a number or a tuple of numbers unchanged if it is exact enough for a key.
+
+    Otherwise raise `Rounded` with its floats, or `Undefined` if it is too large for them.
+    """
     numbers: Any = value if isinstance(value, tuple) else (value,)
     if any(not x.is_Rational and x.has(Float) for x in numbers):
         floats = [float(f"{float(x):.10g}") for x in numbers]
@@ -43,7 +46,7 @@ def exactly(value: T) -> T:
 
 
 def inner(a: Sequence[Expr], b: Sequence[Expr]) -> Expr:
-    """The dot product of vectors that may hold roots."""
+    """Return the dot product of vectors that may hold roots."""
     return dot(a, b) if is_rational(a) and is_rational(b) else expand(sum([x * y for x, y in zip(a, b)], ZERO))
 
 
@@ -57,7 +60,7 @@ def with_length(size: Expr | int, vector: Sequence[Expr]) -> Entries:
 
 
 def _divided(polynomial: Sequence[Any], root: Any) -> list[Any]:
-    """The quotient by x − root, and then the remainder. The highest power comes first."""
+    """Return the quotient by x − root, and then the remainder. The highest power comes first."""
     steps = [polynomial[0]]
     for coefficient in polynomial[1:]:
         steps.append(steps[-1] * root + coefficient)
@@ -86,7 +89,10 @@ class Spectrum:
 
     @cached_property
     def _rounded(self) -> tuple[Expr, list[float], Any]:
-        """A scale that keeps floats from overflowing, and the eigenvalues and eigenvectors at it, largest first."""
+        """Return a scale, and the eigenvalues and eigenvectors at that scale, largest first.
+
+        The scale keeps floats from overflowing.
+        """
         largest = max(abs(x.p) // x.q if x.is_Rational else int(abs(x.evalf())) for row in self.rows for x in row) + 1
         scaled = [[x.p / (x.q * largest) if x.is_Rational else float(x / largest) for x in row] for row in self.rows]
         values, vectors = np.linalg.eigh(scaled)
@@ -95,7 +101,7 @@ class Spectrum:
 
     @cached_property
     def _whole(self) -> tuple[int, list[list[int]]] | None:
-        """A scale, and the matrix in whole numbers at it."""
+        """Return a scale, and the matrix in whole numbers at it."""
         if len(self.rows) > MAX_ROWS or not all(map(is_rational, self.rows)):
             return None
         scale = lcm(*[x.q for row in self.rows for x in row])
@@ -104,14 +110,17 @@ class Spectrum:
 
     @cached_property
     def _polynomial(self) -> list[int]:
-        """The characteristic polynomial of the whole-number matrix."""
+        """Return the characteristic polynomial of the whole-number matrix."""
         assert self._whole
         rows = [list(map(ZZ, row)) for row in self._whole[1]]
         return list(map(int, DomainMatrix(rows, (len(rows),) * 2, ZZ).charpoly_berk()))
 
     @property
     def polynomial(self) -> list[Rational]:
-        """det(λI − A), highest power first. Empty where the entries are irrational or past the limits."""
+        """Return the coefficients of det(λI − A), highest power first.
+
+        The list is empty where the entries are irrational or past the limits.
+        """
         return [ratio(c, self._whole[0] ** at) for at, c in enumerate(self._polynomial)] if self._whole else []
 
     def _exact_values(self) -> Iterator[Expr]:
@@ -137,7 +146,7 @@ class Spectrum:
 
     @cached_property
     def values(self) -> Entries:
-        """Largest first, each as often as it is repeated."""
+        """Return the eigenvalues, largest first, each as often as it is repeated."""
         found = list(self._exact_values())
         if len(found) < len(self.rows):
             size, rounded, _ = self._rounded
@@ -152,7 +161,10 @@ class Spectrum:
         return not any(value.has(Float) for value in self.values)
 
     def vector(self, place: int) -> Entries:
-        """The eigenvector of the eigenvalue at this place, from 1: facing right, and whole if it can be."""
+        """Return the eigenvector of the eigenvalue at this place, counted from 1.
+
+        Its first nonzero entry is positive, and its entries are whole numbers if they can be.
+        """
         value, (_, rounded, vectors) = self.values[place - 1], self._rounded
         nearby = [x for x in rounded if abs(x - rounded[place - 1]) <= NOISE * abs(rounded[0])]
         if self.values.count(value) > 1 or (len(nearby) > 1 and not value.is_Rational):
@@ -169,7 +181,10 @@ class Spectrum:
         return vector if facing > 0 else tuple([-x for x in vector])
 
     def _irrational_vector(self, value: Expr, near: Any) -> Entries:
-        """A symmetry of the data often makes it rational. Otherwise it is a column of the adjugate, as below."""
+        """Return an eigenvector of an irrational eigenvalue.
+
+        A symmetry of the data often makes the vector rational. Otherwise it is a column of the adjugate of λI − A.
+        """
         shifted = value * Matrix.eye(len(self.rows)) - Matrix(self.rows)
         guess = [Rational(x).limit_denominator(100) for x in near.tolist()]
         if not any((shifted * Matrix(guess)).expand()):
@@ -177,7 +192,7 @@ class Spectrum:
         return tuple(shifted.adjugate(method="laplace")[:, int(abs(near).argmax())].expand())
 
     def _adjugate_column(self, value: Expr, at: int) -> Entries:
-        """Each column of the adjugate of λI − A is a multiple of λ's eigenvector."""
+        """Return a column of the adjugate of λI − A, which is a multiple of λ's eigenvector."""
         assert self._whole
         scale, whole = self._whole
         # With λ = (a + b√d)/2 and all three whole, Horner's rule runs on pairs of whole numbers.

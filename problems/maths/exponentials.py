@@ -35,7 +35,7 @@ def ln(number: Expr, rough: bool = False) -> Expr:
 
 
 def in_base(natural: Expr, base: str | int, rough: bool = False) -> Expr:
-    """From a natural logarithm to one in this base, which may be "e"."""
+    """Return a natural logarithm converted to this base, which may be "e"."""
     return natural if base == "e" else natural / ln(ratio(base), rough)
 
 
@@ -47,5 +47,5 @@ def sigmoid(score: Expr, rough: bool = False) -> Expr:
 
 @lru_cache(4096)
 def logistic_loss(margin: Expr, rough: bool = False) -> Expr:
-    """−ln σ(margin)."""
+    """Return the logistic loss, −ln σ(margin)."""
     return ln(1 + exp(-margin, rough), rough)

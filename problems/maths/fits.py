@@ -46,7 +46,7 @@ class Equations:
 
     @property
     def possible(self) -> bool:
-        """Could any points give this XXᵀ? It must be symmetric, and elimination must meet no negative pivot."""
+        """Return whether any points could give this XXᵀ: it is symmetric, and elimination meets no negative pivot."""
         rows = self.xxt
         if rows != linear.transpose(rows):
             return False
@@ -63,13 +63,13 @@ class Equations:
 
     @property
     def perpendicular(self) -> bool:
-        """Are the features so? Then each weight has an equation of its own."""
+        """Return whether the features are perpendicular, in which case each weight has an equation of its own."""
         return not any(any(row[:at]) for at, row in enumerate(self.xxt))
 
 
 @dataclass(frozen=True)
 class Fit:
-    """Some weights, tried on labelled points."""
+    """The predictions and errors of some weights on labelled points."""
 
     features: Points
     y: Point

@@ -11,7 +11,7 @@ _fraction = lru_cache(4096)(Fraction)
 
 
 def whole_multiple(row: Sequence[Any]) -> tuple[int, ...]:
-    """The shortest multiple that is all whole numbers, with the same sign."""
+    """Return the shortest positive multiple of the row whose entries are all whole numbers."""
     bottoms = [factor.denominator for factor in row]
     scale = lcm(*bottoms)
     whole = [factor.numerator * (scale // bottom) for factor, bottom in zip(row, bottoms)]
@@ -20,12 +20,12 @@ def whole_multiple(row: Sequence[Any]) -> tuple[int, ...]:
 
 
 def lowest_terms(row: Sequence[Any]) -> tuple[Fraction, ...]:
-    """The same half-space with the smallest whole coefficients."""
+    """Return the same half-space with the smallest whole coefficients."""
     return tuple(map(_fraction, whole_multiple(row)))
 
 
 def _has_interior(rows: set[tuple[int, ...]]) -> bool:
-    """Can all of a·x < c hold at once? Fourier–Motzkin elimination, one coordinate at a time."""
+    """Return whether all of a·x < c can hold at once, by Fourier–Motzkin elimination of one coordinate at a time."""
     while rows and len(next(iter(rows))) > 1:
         upper, lower = [row for row in rows if row[0] > 0], [row for row in rows if row[0] < 0]
         free = {row[1:] for row in rows if not row[0]}
@@ -38,12 +38,12 @@ def _has_interior(rows: set[tuple[int, ...]]) -> bool:
 
 
 def cuts(row: Sequence[Any], region: Sequence[Sequence[Any]]) -> bool:
-    """Does the half-space leave out some of the region's interior?"""
+    """Return whether the half-space leaves out some of the region's interior."""
     return _has_interior({*map(whole_multiple, region), tuple(-factor for factor in whole_multiple(row))})
 
 
 def edges(region: Sequence[Row]) -> list[Row]:
-    """The half-spaces that are not redundant, each once."""
+    """Return the half-spaces that are not redundant, each once."""
     distinct = {whole_multiple(row): row for row in region}
     needed = _needed(frozenset(distinct))
     return [row for whole, row in distinct.items() if whole in needed]
@@ -51,5 +51,5 @@ def edges(region: Sequence[Row]) -> list[Row]:
 
 @lru_cache(16)
 def _needed(rows: frozenset[tuple[int, ...]]) -> set[tuple[int, ...]]:
-    """A key is compared with each of its mistakes in turn."""
+    """Return the rows that are not redundant. This is cached, as a key is compared with each of its mistakes."""
     return {row for row in rows if _has_interior({*(rows - {row}), tuple(-factor for factor in row)})}

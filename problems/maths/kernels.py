@@ -15,7 +15,7 @@ MAX_EXPONENT = 5000  # of e: the most that a key can hold
 
 @dataclass(frozen=True)
 class Kernel:
-    """(1 + xᵀy)ᵖ with a `degree`, exp(−‖x − y‖²/(2σ²)) with `sigma2`, and otherwise xᵀy."""
+    """A kernel function, which is (1 + xᵀy)ᵖ with a `degree`, exp(−‖x − y‖²/(2σ²)) with `sigma2`, and otherwise xᵀy."""
 
     degree: int | None = None
     sigma2: Rational | None = None

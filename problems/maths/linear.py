@@ -25,7 +25,10 @@ def dot(a: Iterable[Rational | int], b: Iterable[Rational | int]) -> Rational:
 
 
 def weighted(weights: Iterable[Expr | None], values: Iterable[Expr]) -> Expr:
-    """The dot product of any closed forms, at SymPy's own pace. A weight of None leaves its value out."""
+    """Return the dot product of any closed forms, using SymPy's slower arithmetic.
+
+    A weight of None leaves its value out.
+    """
     return Add(*[weight * value for weight, value in zip(weights, values) if weight is not None])
 
 
@@ -46,12 +49,12 @@ def transpose(rows: Sequence[Point]) -> Points:
 
 
 def apply(rows: Sequence[Point], vector: Sequence[Rational | int]) -> Point:
-    """The matrix times the vector."""
+    """Return the matrix times the vector."""
     return tuple([dot(row, vector) for row in rows])
 
 
 def combination(weights: Sequence[Rational | int], points: Sequence[Point]) -> Point:
-    """The sum of each point times its weight: Xy, where X has the points as its columns."""
+    """Return the sum of each point times its weight: Xy, where X has the points as its columns."""
     return apply(transpose(points), weights)
 
 
@@ -61,12 +64,12 @@ def product(a: Sequence[Point], b: Sequence[Point]) -> Points:
 
 
 def gram(points: Sequence[Point]) -> Points:
-    """Every pair's dot product: XᵀX, where X has the points as its columns."""
+    """Return every pair's dot product: XᵀX, where X has the points as its columns."""
     return tuple([apply(points, point) for point in points])
 
 
 def scatter(points: Sequence[Point]) -> Points:
-    """The sum of xxᵀ over the points: XXᵀ."""
+    """Return the sum of xxᵀ over the points: XXᵀ."""
     return gram(transpose(points))
 
 
@@ -75,12 +78,12 @@ def plus_diagonal(rows: Sequence[Point], amount: Rational) -> Points:
 
 
 def with_constant(points: Sequence[Point], intercept: bool = True) -> Points:
-    """An intercept is a constant 1 as the first feature."""
+    """Return the points with a constant 1 as their first feature, if the model has an intercept."""
     return tuple([(ONE, *point) for point in points] if intercept else points)
 
 
 def _reduced(rows: Iterable[Sequence[Rational]]) -> dict[int, tuple[int, ...]]:
-    """Gauss-Jordan elimination in whole numbers: each pivot's column, and its row."""
+    """Return each pivot's row by its column, after Gauss-Jordan elimination in whole numbers."""
     pivots: dict[int, tuple[int, ...]] = {}
 
     def cleared(row: tuple[int, ...], column: int, by: tuple[int, ...]) -> tuple[int, ...]:
@@ -99,7 +102,7 @@ def rank(rows: Sequence[Point]) -> int:
 
 
 def _a_solution(rows: Sequence[Point], right: Sequence[Rational]) -> tuple[Point, int]:
-    """Of equations that have one, with their rank. Free unknowns are 0."""
+    """Return one solution of equations that have one, and their rank. Free unknowns are 0."""
     pivots = _reduced((*row, value) for row, value in zip(rows, right))
     unknowns = range(len(rows[0]))
     solution = tuple([ratio(pivots[at][-1], pivots[at][at]) if at in pivots else ZERO for at in unknowns])
@@ -107,7 +110,7 @@ def _a_solution(rows: Sequence[Point], right: Sequence[Rational]) -> tuple[Point
 
 
 def solve(rows: Sequence[Point], right: Sequence[Rational]) -> Point:
-    """The one solution of a square system."""
+    """Return the one solution of a square system."""
     solution, independent = _a_solution(rows, right)
     if independent < len(rows):
         raise Undefined("the matrix is singular")
@@ -120,7 +123,7 @@ def inverse(rows: Sequence[Point]) -> Points:
 
 
 def shortest_solution(symmetric: Sequence[Point], right: Sequence[Rational]) -> Point:
-    """A⁺b for a symmetric A: the shortest of the vectors that come nearest to solving Ax = b."""
+    """Return A⁺b for a symmetric A: the shortest of the vectors that come nearest to solving Ax = b."""
     solution, independent = _a_solution(symmetric, right)
     if independent == len(symmetric):
         return solution
@@ -130,5 +133,5 @@ def shortest_solution(symmetric: Sequence[Point], right: Sequence[Rational]) -> 
 
 
 def least_squares(points: Sequence[Point], y: Sequence[Rational], penalty: Rational = ZERO) -> Point:
-    """(XXᵀ + λI)⁺Xy."""
+    """Return the least-squares weights, (XXᵀ + λI)⁺Xy."""
     return shortest_solution(plus_diagonal(scatter(points), penalty), combination(y, points))

@@ -41,12 +41,12 @@ def manhattan_distance(a: Point, b: Point) -> Rational:
 
 
 def root(square: Rational) -> Rational:
-    """A square root to six places. No key holds one: it serves the mistake of not squaring."""
+    """Return a square root to six places. No key holds one: it is only for the mistake of not squaring."""
     return ratio(isqrt(square.p * 10**12 // square.q), 10**6)
 
 
 def least(numbers: Sequence[Rational | None]) -> tuple[int, ...]:
-    """The places, from 1, of all the smallest numbers."""
+    """Return the places, from 1, of all the smallest numbers."""
     places: list[int] = []
     top, bottom = 1, 0
     for place, number in enumerate(numbers, 1):
@@ -64,7 +64,7 @@ def greatest(numbers: Sequence[Rational]) -> tuple[int, ...]:
 
 
 def places_of(truths: Iterable[object]) -> list[int]:
-    """The places, from 1, of those that are true or not 0."""
+    """Return the places, counted from 1, of the items that are true or not 0."""
     return [place for place, truth in enumerate(truths, 1) if truth]
 
 

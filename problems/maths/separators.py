@@ -23,7 +23,7 @@ def check_classes(name: str, labels: Sequence[int] | None) -> None:
 
 
 def classes_of(labels: Sequence[int] | None, negative: int = -1) -> tuple[int, int]:
-    """The data's own two labels, the negative one first."""
+    """Return the data's own two labels, the negative one first."""
     return min(labels or (), default=1) if {*(labels or ())} - {1} else negative, 1
 
 
@@ -36,7 +36,7 @@ def signed(points: Points, labels: Sequence[int]) -> Points:
 
 
 def times_signs(numbers: Point, labels: Sequence[int]) -> Point:
-    """Each point's score or multiplier, times its sign."""
+    """Return each point's score or multiplier, times its sign."""
     return tuple([number if label == 1 else -number for number, label in zip(numbers, labels)])
 
 
@@ -45,14 +45,14 @@ def hinges(scores: Point) -> Point:
 
 
 def over_length(number: Rational | int, w: Point) -> Expr:
-    """The number divided by ‖w‖."""
+    """Return the number divided by ‖w‖."""
     if not any(w):
         raise Undefined("w is 0, so there is no boundary")
     return number * square_root(1 / squared_norm(w))
 
 
 def _split(row: Point, others: Sequence[Point]) -> tuple[Point, Point]:
-    """How much of each of the others the row holds, and the rest of it, which is perpendicular to them."""
+    """Return the row's coefficients along the other rows, and the rest of the row, which is perpendicular to them."""
     if not others:
         return (), row
     shares = shortest_solution(gram(others), apply(others, row))
@@ -60,7 +60,10 @@ def _split(row: Point, others: Sequence[Point]) -> tuple[Point, Point]:
 
 
 class Inseparable(Undefined):
-    """Positive multiples of the rows at these places add up to 0, so no w is positive on them all."""
+    """No boundary through the origin separates the classes.
+
+    Positive multiples of the rows at these places add up to 0, so no w is positive on them all.
+    """
 
     def __init__(self, places: Sequence[int]) -> None:
         super().__init__("no boundary through the origin separates the two classes")
@@ -68,7 +71,7 @@ class Inseparable(Undefined):
 
 
 def _multipliers(rows: Points, cap: Rational | None) -> Point:
-    """An optimum of the dual, by Goldfarb and Idnani's active-set method.
+    """Return an optimum of the dual, by Goldfarb and Idnani's active-set method.
 
     Each round moves the multiplier of the row that is most at fault, and keeps the `held` rows on the margin.
     The dual's value rises in every round, so no set of held rows comes twice.
@@ -101,7 +104,10 @@ def _multipliers(rows: Points, cap: Rational | None) -> Point:
 
 @dataclass(frozen=True)
 class Optimum:
-    """`cap` is C, or None for the hard margin. w is unique, but `alpha` may be one choice of several."""
+    """An optimum of a support vector machine's dual.
+
+    `cap` is C, or None for the hard margin. w is unique, but `alpha` may be one choice of several.
+    """
 
     rows: Points
     cap: Rational | None
@@ -113,7 +119,7 @@ class Optimum:
 
     @cached_property
     def loose(self) -> set[int]:
-        """The places of the multipliers that are at 0 or C here, but not in every optimum.
+        """Return the places of the multipliers that are at 0 or C here, but not in every optimum.
 
         Those can move inwards whose rows cancel each other, up to the rows that are free to move either way.
         """
@@ -138,7 +144,7 @@ class Optimum:
 
     @property
     def support(self) -> list[int]:
-        """The numbers of the points whose multiplier is positive in some optimum."""
+        """Return the numbers of the points whose multiplier is positive in some optimum."""
         return [at + 1 for at, multiplier in enumerate(self.alpha) if multiplier or at in self.loose]
 
 

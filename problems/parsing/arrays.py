@@ -39,7 +39,7 @@ class Unknown:
 
 @dataclass
 class Meter:
-    """Counts steps of arithmetic. Unlike a clock, it gives the same result on every machine."""
+    """A count of the steps of arithmetic. Unlike a clock, it gives the same result on every machine."""
 
     limit: int | None
     steps: int = 0

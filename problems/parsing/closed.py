@@ -18,7 +18,9 @@ class NoValue(ArithmeticError):
 
 
 class Closed(Fraction):
-    """As a Fraction it is an approximation, so it can be compared and rounded like any other number.
+    """A number in closed form, such as a root or a logarithm.
+
+    As a Fraction it is an approximation, so it can be compared and rounded like any other number.
 
     `step` is one of + * / ^ ln exp pi, and `operands` are the numbers that it was applied to.
     Arithmetic keeps the form, and gives a plain Fraction where the result is rational.

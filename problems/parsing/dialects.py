@@ -47,7 +47,7 @@ def lines_as(separator: str, text: str) -> str:
 
 
 def spaced(text: str) -> Iterator[str]:
-    """As typed, then with spaces between entries, then with a row on each line."""
+    """Yield the text as typed, then with spaces taken to separate entries, then with each line taken as a row."""
     if not _PRINTED_ROW.search(text):
         yield text
     # A space after a comma parts nothing, and most answers have no other.
@@ -57,14 +57,17 @@ def spaced(text: str) -> Iterator[str]:
 
 
 def decimal_commas(text: str) -> Iterator[str]:
-    """As typed, then with 0,5 as one number. In (1,5) and in round(1/3,2) the comma can only be a separator."""
+    """Yield the text as typed, then with 0,5 as one number.
+
+    In (1,5) and in round(1/3,2) the comma can only be a separator.
+    """
     yield text
     if _COMMA_IN_DIGITS.search(text) and not _BRACKETED_PAIR.search(text):
         yield _DECIMAL_COMMA.sub(r"\1.\2", text)
 
 
 def listed(text: str) -> Iterator[str]:
-    """`spaced`, and the further ways of a list whose entries are products or have a common factor."""
+    """Yield the spellings from `spaced`, and those of a list whose entries are products or have a common factor."""
     if factored := text[:1] != "[" and _FACTORED.fullmatch(text):
         factor, rows = factored.group(1, 2) if factored[1] else factored.group(3, 4)
         yield from (f"({factor})({spelling})" for spelling in spaced(f"[{rows.strip()}]"))
@@ -77,7 +80,7 @@ def listed(text: str) -> Iterator[str]:
 
 
 def regrouped(text: str) -> str:
-    """With the brackets that its writer may have had in mind."""
+    """Return the text with the brackets that its writer may have had in mind."""
     return rewrite(text, _UNBRACKETED) if _MAY_LACK_BRACKETS.search(text) else text
 
 

@@ -33,7 +33,7 @@ def _linear(text: str) -> Relation | None:
 
 
 def at_sight(text: str, python_lists: bool) -> Value:
-    """None if it needs the grammar."""
+    """Return the value of a text that is simple enough to read without the grammar, or else None."""
     if plain := _PLAIN.fullmatch(text):
         if plain[1] or plain[2]:
             return literal(text) if plain[1] else _row(text, python_lists)
@@ -43,7 +43,10 @@ def at_sight(text: str, python_lists: bool) -> Value:
 
 
 def evaluate(text: str, *, python_lists: bool = False, log_base: int = 0) -> Value:
-    """With `python_lists`, + joins lists and * repeats them; otherwise they are vectors. A `log_base` of 0 is e."""
+    """Return the value that the text stands for.
+
+    With `python_lists`, + joins lists and * repeats them; otherwise they are vectors. A `log_base` of 0 is e.
+    """
     if (value := at_sight(text, python_lists)) is not None:
         return value
     from problems.parsing.trees import by_grammar

@@ -18,7 +18,10 @@ _ARGUMENT_COUNTS = {"max": range(2, 20), "min": range(2, 20), "comb": (2,), "pow
 
 
 class Tree(NamedTuple):
-    """`step` is "number", "variable", "list", "negative", one of + - * / ^, or the name of a function or constant."""
+    """A node of a parsed expression.
+
+    `step` is "number", "variable", "list", "negative", one of + - * / ^, or the name of a function or constant.
+    """
 
     step: str
     operands: tuple["Tree", ...] = ()
@@ -45,7 +48,10 @@ def _called(name: str, arguments: tuple[Tree, ...], base: Tree | None) -> Tree:
 
 
 class _Parser:
-    """Recursive descent. `unusual` holds the places, among the doubts that it meets, where it takes the other way."""
+    """A recursive-descent parser of expressions.
+
+    It counts the ambiguous places that it meets, and takes the less usual reading at those in `unusual`.
+    """
 
     def __init__(self, tokens: Sequence[Token], unusual: frozenset[int], log_base: int) -> None:
         self.tokens, self.unusual, self.log_base = tokens, unusual, log_base

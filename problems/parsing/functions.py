@@ -73,7 +73,7 @@ def _of_number(function: Callable[[Fraction], Fraction]) -> Function:
 
 
 def logarithm(arguments: tuple[Value, ...], base: int = 0) -> Value:
-    """A second argument is the base. Base 0 stands for e."""
+    """Return the logarithm of the first argument. A second argument is the base. Base 0 stands for e."""
     natural = _of_number(closed.ln)
     if len(arguments) == 2:
         return values.divide(natural(arguments[:1]), natural(arguments[1:]))
@@ -81,7 +81,7 @@ def logarithm(arguments: tuple[Value, ...], base: int = 0) -> Value:
 
 
 def _root(arguments: tuple[Value, ...]) -> Value:
-    """A second argument is the degree."""
+    """Return a root of the first argument. A second argument is the degree, which is otherwise 2."""
     if len(arguments) == 1 and isinstance(arguments[0], Seq):  # as NumPy does
         return Seq(tuple(_root((item,)) for item in arguments[0].items))
     degree = _only(arguments[1:] or (Num(Fraction(2)),))
@@ -101,7 +101,7 @@ def _diagonal(arguments: tuple[Value, ...]) -> Value:
 
 
 def _numbers(arguments: tuple[Value, ...]) -> list[Num]:
-    """Given one by one, or as one list."""
+    """Return the numbers that a function was given, whether one by one or as one list."""
     listed = _collection(arguments)
     if not isinstance(listed, Seq) or not listed.items:
         raise Unreadable("a function in it has the wrong number of arguments")
@@ -175,7 +175,10 @@ def constant(dotted_name: str) -> Num | None:
 
 
 def call(dotted_name: str, arguments: tuple[Value, ...], log_base: int = 0) -> Value:
-    """`log_base` is that of a bare "log". A module's, such as np.log, is always natural."""
+    """Return the result of the named function on the arguments.
+
+    `log_base` is that of a bare "log". A module's, such as np.log, is always natural.
+    """
     if dotted_name == "log":
         return logarithm(arguments, log_base)
     if dotted_name.startswith("log_") and dotted_name[4:].isdigit():

@@ -33,7 +33,7 @@ def too_deep() -> Refused:
 
 
 def parse(text: str) -> tuple[Node, list[str]]:
-    """The tree, in which each number is only a place in the list that comes with it."""
+    """Return the text's parse tree and a list of its numbers. The tree holds only each number's place in that list."""
     brackets = _BRACKETS.findall(text) if len(text) > MAX_DEPTH else ()
     if len(brackets) > MAX_DEPTH and max(accumulate(1 if b in "([{" else -1 for b in brackets)) > MAX_DEPTH:
         raise too_deep()
@@ -53,7 +53,10 @@ def parse(text: str) -> tuple[Node, list[str]]:
 
 @lru_cache(4096)
 def _tree(shape: str) -> Node | None:
-    """A class's answers differ mostly in their numbers, so each shape is parsed once, with slots for them."""
+    """Return the parse tree of a text's shape, or None if it has none.
+
+    A class's answers differ mostly in their numbers, so each shape is parsed once, with slots for them.
+    """
     try:
         return _parser().parse(shape)
     except UnexpectedInput:

@@ -69,7 +69,7 @@ def _is(node: Node, *rules: str) -> bool:
 
 
 def _is_weighted_log(weight: Value, node: Node) -> bool:
-    """Everybody writes 1/2 ln(3) for half the logarithm."""
+    """Return whether this is a rational number before a logarithm. People write 1/2 ln(3) for half the logarithm."""
     rational = isinstance(weight, Num) and type(weight.value) is not Closed
     return rational and isinstance(node, Tree) and _is(node, "call") and str(node.children[0]).startswith(("ln", "log"))
 
@@ -224,7 +224,10 @@ def _times(left: Value, right: Value) -> Value:
 
 
 def _dot(left: Seq, right: Seq) -> Value:
-    """Only in an equation is a product of two vectors surely their dot product."""
+    """Return the dot product of two lists, if they hold an unknown.
+
+    Only in an equation is a product of two vectors surely their dot product.
+    """
     entries = left.items + right.items
     if len(left.items) != len(right.items) or not any(isinstance(entry, Poly) for entry in entries):
         raise Unreadable("two of its lists have no comma between them")

@@ -18,11 +18,11 @@ class Unreadable(Exception):
 
 
 class Refused(Unreadable):
-    """Unreadable in a way that running the cell would not settle: past a limit, or ambiguous."""
+    """A text is unreadable in a way that running the cell would not settle: it is past a limit, or ambiguous."""
 
 
 class Spelt(IntEnum):
-    """How a number was written. Arithmetic keeps the highest."""
+    """The way in which a number was written. The result of arithmetic takes the highest of its operands' ways."""
 
     WHOLE = 0
     FRACTION = 1
@@ -97,14 +97,14 @@ class Relation:
 
 @dataclass(frozen=True, slots=True)
 class Either:
-    """Statements joined by "or"."""
+    """A value that stands for statements joined by "or"."""
 
 
 Value: TypeAlias = Num | Poly | Root | Seq | Relation | Either | None
 
 
 def unwrap(value: Value) -> Value:
-    """Brackets round one thing only group it."""
+    """Return the value without any brackets that hold just one thing, since those only group it."""
     while isinstance(value, Seq) and len(value.items) == 1:
         value = value.items[0]
     return value
@@ -169,7 +169,7 @@ def divide(left: Value, right: Value) -> Value:
 
 
 def derived(value: Fraction, *operands: Num) -> Num:
-    """The result of a function: a claim to be exact, unless a decimal went into it."""
+    """Return a function's result as a number that claims to be exact, unless a decimal went into it."""
     return Num(value, max([Spelt.FRACTION, *(operand.spelt for operand in operands)]))
 
 

@@ -14,14 +14,17 @@ _NAME = re.compile(r"[-+](?:ve)?|[^\W\d][\w -]*")  # a sign, or words that start
 
 
 def names_in(value: Any) -> list[str]:
-    """The entries of a list of classes, if all are names, such as "spam" or "+"."""
+    """Return the entries of a list of classes if all are names, such as "spam" or "+", or else an empty list."""
     entries = leaves(plain(value))
     are_words = all(isinstance(entry, str) and _NAME.fullmatch(entry) for entry in entries)
     return entries if are_words and any(Number().read(entry).state != "read" for entry in set(entries)) else []
 
 
 def codes_of(names: Iterable[str]) -> dict[str, int]:
-    """Names count from 0 in alphabetical order, as in scikit-learn, but for signs and the usual pairs."""
+    """Return the number that stands for each class's name.
+
+    Names count from 0 in alphabetical order, as in scikit-learn, but for signs and the usual pairs.
+    """
     order = sorted(set(names))
     if all(name[0] in "+-" for name in order):
         return {name: int(f"{name[0]}1") for name in order}
@@ -57,7 +60,7 @@ def numbered_categories(
 
 
 def numbered_classes(stated: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, int]]:
-    """The givens with numbers for their classes' names, and the codes."""
+    """Return the givens with numbers in place of their classes' names, and the number for each name."""
     lists = {name: names for name in CLASSES if (names := names_in(stated.get(name)))}
     codes = codes_of(category for names in lists.values() for category in names)
     return {**stated, **{name: [codes[category] for category in names] for name, names in lists.items()}}, codes

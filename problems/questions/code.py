@@ -22,7 +22,7 @@ MOST_DATA = 5_000_000  # bytes in all of a question's data files
 
 
 class Outcome(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
-    """What came of a call or a test. A call has its value as text, or a fault; a test that passed has no fault."""
+    """The outcome of a call or a test. A call has its value as text, or a fault; a test that passed has no fault."""
 
     returned: str = ""
     fault: str = ""
@@ -30,7 +30,7 @@ class Outcome(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 class Feedback(NamedTuple):
-    """What a student is told when they try their code. `passed` is None if there was nothing to try it on."""
+    """The feedback for a student who tries their code. `passed` is None if there was nothing to try it on."""
 
     passed: bool | None
     sentences: list[str]
@@ -93,7 +93,7 @@ def _clipped(text: str) -> str:
 
 
 class Code(AnswerType, frozen=True):
-    """What the two kinds of code answer share. `model` is a right answer, which only the key holds."""
+    """The base class of the two types of code answer. `model` is a right answer, which only the key holds."""
 
     name: str
     starter: str
@@ -189,7 +189,10 @@ def _failed_tests(tests: Sequence[str], outcomes: Sequence[Outcome]) -> list[str
 
 
 class Tested(Code, frozen=True):
-    """`tests` is the instructor's pytest file, and `shares` has each test's share of the marks."""
+    """A code answer that is marked by tests.
+
+    `tests` is the instructor's pytest file, and `shares` has each test's share of the marks.
+    """
 
     tests: str
     shares: dict[str, str]

@@ -19,7 +19,7 @@ T = TypeVar("T")
 
 
 def depth_of(declared: inspect.Type) -> int:
-    """How many levels of lists a field has: 0 for a number, 1 for a point, 2 for points."""
+    """Return how many levels of lists a field has: 0 for a number, 1 for a point, 2 for points."""
     return max(
         1 + depth_of(alternative.item_type) if isinstance(alternative, inspect.CollectionType)
         else 1 + depth_of(alternative.item_types[0]) if isinstance(alternative, inspect.TupleType)
@@ -29,7 +29,7 @@ def depth_of(declared: inspect.Type) -> int:
 
 
 def plain(value: Any, level: int = 0) -> Any:
-    """Lists in place of pandas' frames, NumPy's arrays and SymPy's matrices."""
+    """Return the value with lists in place of pandas' frames, NumPy's arrays and SymPy's matrices."""
     value = value.to_numpy() if hasattr(value, "to_numpy") else value
     if getattr(getattr(value, "dtype", None), "kind", "") == "f" and value.dtype.itemsize < 8:
         value = list(value.__array__()) if value.ndim else value  # as a Python float, 0.1 would gain digits
@@ -43,7 +43,10 @@ def plain(value: Any, level: int = 0) -> Any:
 
 
 def nested(value: Any, depth: int) -> Any:
-    """People leave out the inner brackets of points in one dimension, and NumPy adds them to a column."""
+    """Return the value with `depth` levels of lists.
+
+    People leave out the inner brackets of points in one dimension, and NumPy adds them to a column.
+    """
     if not isinstance(value, list):
         return value if depth == 0 or value is None else [nested(value, depth - 1)]
     if depth == 0:
@@ -65,7 +68,7 @@ def leaves(value: Any) -> list[Any]:
 
 
 def has_decimals(stated: Mapping[str, Any]) -> bool:
-    """Were the data given as decimals? The float 4/3 is a fraction."""
+    """Return whether the data were given as decimals. The float 4/3 counts as a fraction."""
     pointed = [leaf for leaf in leaves([plain(value) for value in stated.values()]) if _is_decimal(str(leaf))]
     return any(bottom > 1 and 10**MAX_DIGITS % bottom == 0 for bottom in (exact_number(number).q for number in pointed))
 
@@ -80,7 +83,7 @@ def write_given(given: Given) -> dict[str, Any]:
 
 
 def check_points(**lists: Sequence[Point | None] | None) -> None:
-    """Each list is there to be used, within the limits, and in the same dimension as the others."""
+    """Check that each list of points is not empty, is within the limits, and has the same dimension as the others."""
     dimensions, unit = 0, 1
     for name, points in lists.items():
         if points is None:
@@ -101,12 +104,12 @@ def check_points(**lists: Sequence[Point | None] | None) -> None:
 
 
 def alone(point: Point | None) -> list[Point] | None:
-    """One optional point, for `check_points`."""
+    """Return an optional point as a list of one, for `check_points`."""
     return None if point is None else [point]
 
 
 def on_a_line(numbers: Sequence[Any] | None) -> list[Point] | None:
-    """Optional numbers as points in one dimension, for `check_points`."""
+    """Return optional numbers as points in one dimension, for `check_points`."""
     return None if numbers is None else [(number,) for number in numbers]
 
 
@@ -122,7 +125,7 @@ def check_length(name: str, entries: Sequence[Any] | None, length: int, noun: st
 
 
 def needed(value: T | None, what: str) -> T:
-    """An optional given that this ask cannot do without: `needed(given.point, '"point"')`."""
+    """Return an optional given that this ask needs, or raise `Undefined`: `needed(given.point, '"point"')`."""
     if value is None:
         raise Undefined(f"it needs {what}")
     return value

@@ -22,7 +22,10 @@ MOST_REMEMBERED = 4096
 
 @dataclass(frozen=True, slots=True)
 class Mark:
-    """`marks` is None for what could not be read. `mistakes` holds every named one that gives this answer."""
+    """The mark for one part.
+
+    `marks` is None for an answer that could not be read. `mistakes` holds every named mistake that gives this answer.
+    """
 
     verdict: Verdict
     marks: Fraction | None

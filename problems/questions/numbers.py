@@ -18,7 +18,10 @@ _PLAIN = re.compile(r"[-+]?(?:[0-9]+/0*[1-9][0-9]*|(?=\.?[0-9])[0-9]*\.?[0-9]*(?
 
 
 def _meant(number: Any) -> Fraction:
-    """A float's shortest spelling is what was typed, so 0.1 is 1/10, unless it has run out of digits, like 4/3."""
+    """Return the fraction that a float was meant to be.
+
+    A float's shortest spelling is what was typed, so 0.1 is 1/10, unless it has run out of digits, like 4/3.
+    """
     spelt = Fraction(str(number))
     digits = len(Decimal(str(number)).normalize().as_tuple().digits)
     full, bottom = (7, 100) if getattr(number, "itemsize", 8) < 8 else (15, 10_000)
@@ -43,7 +46,10 @@ def _written(text: str) -> Expr:
 
 
 def exact_number(value: Any, wanted: type = Rational) -> Expr:
-    """`wanted` is Rational, or Expr for a field that may hold roots, logarithms and the like."""
+    """Return a stated value as an exact SymPy number.
+
+    `wanted` is Rational, or Expr for a field that may hold roots, logarithms and the like.
+    """
     if isinstance(value, bool) or not isinstance(value, str | Decimal | Real | Expr):
         raise ValueError("Expected a number")
     if isinstance(value, Float):

@@ -36,7 +36,10 @@ def _bare(asked: AnyType) -> AnyType:
 
 
 class Part(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
-    """`type` and `options` describe the ask's own answer; `answer` and `mistakes` are in the form asked."""
+    """One part of a question.
+
+    `type` and `options` describe the ask's own answer; `answer` and `mistakes` are in the form asked.
+    """
 
     ask: str
     marks: str

@@ -22,7 +22,7 @@ _ALSO_CALLED = {
 
 
 def in_plain_words(error: msgspec.ValidationError) -> str:
-    """msgspec says "Expected `int` >= 1 - at `$.labels[2]`"."""
+    """Return msgspec's error, such as "Expected `int` >= 1 - at `$.labels[2]`", in words for a teacher."""
     reason, _, path = str(error).partition(" - at `$")
     if (missing := reason.removeprefix("Object missing required field ")) != reason:
         reason = f"{missing} is missing"
@@ -35,7 +35,7 @@ def in_plain_words(error: msgspec.ValidationError) -> str:
 
 
 def alternatives(declared: inspect.Type) -> list[inspect.Type]:
-    """The types that a field may have."""
+    """Return the types that a field may have."""
     if isinstance(declared, inspect.Metadata):
         return alternatives(declared.type)
     if isinstance(declared, inspect.UnionType):
@@ -66,7 +66,7 @@ def _bare(word: Any) -> str:
 
 
 def _option(name: str, value: Any, options: Sequence[Any]) -> Any:
-    """The one that is meant, whatever its capitals and hyphens, or by its other usual name."""
+    """Return the option that the value means, whatever its capitals and hyphens, or by its other usual name."""
     spelt = {_bare(option): option for option in options}
     if value in options:
         return value
@@ -77,7 +77,10 @@ def _option(name: str, value: Any, options: Sequence[Any]) -> Any:
 
 
 def converted(data: Mapping[str, Any], shape: type[Shape], noun: str, strict: bool = True, side: int = 0) -> Shape:
-    """With a `side` of -1 or 1, a root or logarithm where a fraction belongs is rounded down or up."""
+    """Return the stated data as a `shape`, or raise an error that names the field at fault.
+
+    With a `side` of -1 or 1, a root or logarithm where a fraction belongs is rounded down or up.
+    """
     fields, meant = fields_of(shape), dict(data)
     for name, value in data.items():
         if name not in fields:
@@ -108,7 +111,7 @@ def _number(side: int, wanted: type, value: Any) -> Any:
 def settings_of(
     kind: AnyKind, asks: Sequence[str] = (), stated: Mapping[str, Any] | None = None, others: Iterable[str] = ()
 ) -> Settings:
-    """A kind's settings, checked and with their defaults filled in. `others` are names that a slip might mean."""
+    """Return a kind's settings, checked and with their defaults filled in. `others` are names that a slip might mean."""
     for name in stated or ():
         if name not in kind.setting_names:
             slip = unknown("setting", name, [*kind.setting_names, *others])

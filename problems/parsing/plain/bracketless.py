@@ -39,7 +39,7 @@ _BRACKET = re.compile(r"[][(){}]")
 
 
 def _group_end(text: str, at: int) -> int:
-    """Just after the bracket that closes the one at `at`, or `at` if there is none."""
+    """Return the index just after the bracket that closes the one at `at`, or `at` if there is none."""
     depth = 0
     for bracket in _BRACKET.finditer(text, at) if text[at : at + 1] in ("(", "[", "{") else ():
         depth += 1 if bracket[0] in "([{" else -1

@@ -33,7 +33,7 @@ def _is_drawn(text: str, picture: Picture) -> bool:
 
 
 def flattened(text: str) -> str:
-    """Any other text comes back as it is."""
+    """Return maths that is drawn over several lines as one line of text. Any other text comes back as it is."""
     lines = text.strip("\r\n").splitlines() or [""]
     width = max(map(len, lines))
     if len(lines) * width > MAX_CELLS:
@@ -73,7 +73,7 @@ def _line(picture: Picture, depth: int) -> Piece:
 
 
 def _joined(pieces: list[Piece]) -> Piece:
-    """What stands above the lowest line is an exponent."""
+    """Return the pieces joined into one. Whatever stands above the lowest line is an exponent."""
     base = max(line for line, _ in pieces)
     if pieces[0][0] != base:
         raise Unreadable(_UNCLEAR)
@@ -82,7 +82,7 @@ def _joined(pieces: list[Piece]) -> Piece:
 
 
 def _piece(picture: Picture, at: int, depth: int) -> tuple[Piece | None, int]:
-    """What starts in this column, and the column after it."""
+    """Return the piece that starts in this column, if any, and the column after it."""
     marks = [(row, line[at]) for row, line in enumerate(picture) if line[at] != " "]
     if not marks:
         return None, at + 1

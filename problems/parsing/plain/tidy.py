@@ -38,7 +38,10 @@ _PLAIN = {ord(sign): plain for signs, plain in _SIGNS.items() for sign in signs}
 
 
 def _without_dtype(match: re.Match[str]) -> str:
-    """dtype=int cuts fractions off, so there the saved output must say what is left."""
+    """Return what replaces a dtype argument, which is usually nothing.
+
+    But dtype=int cuts fractions off, so beside fractions it stays, and the saved output must say what is left.
+    """
     return match[0] if "int" in match[0] and re.search(r"/|\.[0-9]", match.string) else ""  # 1/2 or 0.5
 
 
