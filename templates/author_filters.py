@@ -17,7 +17,7 @@ MAX_PLACES, MAX_CLUSTERS, MAX_POINTS, MAX_SEPARATOR = 12, 6, 200, 20
 
 
 class Tex(str):
-    """Written already, so it needs only its dollar signs."""
+    """A string that is TeX already, so it needs only its dollar signs."""
 
 
 class Blocks(list[Any]):

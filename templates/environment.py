@@ -15,7 +15,10 @@ ROOT = Path(__file__).parent
 
 
 class _Cache(FileSystemBytecodeCache):
-    """Compiling the templates takes half a second. That is all that a blocked or damaged cache may cost."""
+    """A cache of compiled templates that ignores its own failures.
+
+    Compiling takes half a second, and that is all that a blocked or damaged cache may cost.
+    """
 
     def load_bytecode(self, bucket: Bucket) -> None:
         try:

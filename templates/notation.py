@@ -34,7 +34,10 @@ def _shown(number: Any) -> Any:
 
 @lru_cache(1 << 14)
 def _remembered(write: Callable[[Any], str], top: int, bottom: int, _in_decimals: bool) -> str:
-    """A class's questions have the same few numbers, and plain integers hash far faster than SymPy's."""
+    """Return a fraction as `write` writes it, from a cache.
+
+    A class's questions have the same few numbers, and plain integers hash far faster than SymPy's.
+    """
     return write(_shown(Fraction(top, bottom)))
 
 
@@ -45,7 +48,7 @@ def tex(number: Any) -> str:
 
 
 def cell(value: Any) -> str:
-    """A number or any other value, as a table's cell."""
+    """Return a number or any other value, as a table's cell."""
     if isinstance(value, Rational):
         return _remembered(rounding.show, value.p, value.q, in_decimals.get())
     if _is_rational(value):
@@ -54,7 +57,7 @@ def cell(value: Any) -> str:
 
 
 def decimal(number: Any) -> str:
-    """As a decimal if it ends within 8 places, which is how people give data."""
+    """Return a number's TeX, as a decimal if it ends within 8 places, which is how people give data."""
     if not _is_rational(number) or DECIMAL_ENDS % number.denominator:
         return tex(number)
     return str(number.numerator) if number.denominator == 1 else rounding.show(Rounded(exact.as_fraction(number)))
@@ -70,7 +73,7 @@ def point(numbers: Sequence[Any] | None) -> str:
 
 
 def datum(numbers: Sequence[Any]) -> str:
-    """A point of the given data, in decimals if they all end."""
+    """Return a point of the given data, in decimals if they all end."""
     return _point(numbers, True)
 
 
@@ -101,7 +104,7 @@ def column(numbers: Iterable[Any], decimals: bool = False) -> str:
 
 
 def term(number: Any, decimals: bool = False) -> str:
-    """A number that follows a sign, or is raised to a power."""
+    """Return a number's TeX, in brackets if it needs them to follow a sign or be raised to a power."""
     written = decimal(number) if decimals else tex(number)
     if written.replace(".", "").isdigit():
         return written
@@ -109,7 +112,7 @@ def term(number: Any, decimals: bool = False) -> str:
 
 
 def about(number: Any) -> str:
-    """A value with its decimal, where it is not whole."""
+    """Return a number's TeX, followed by its decimal value if it is not whole."""
     if getattr(number, "denominator", 0) == 1 or in_decimals.get():
         return tex(number)
     short = rounding.rounded(number, 3)
@@ -117,18 +120,18 @@ def about(number: Any) -> str:
 
 
 def added(terms: Iterable[str]) -> str:
-    """A sum of terms in TeX, in which "+ -3" is "- 3"."""
+    """Return a sum of terms in TeX, in which "+ -3" is "- 3"."""
     terms = list(terms)
     return " + ".join(terms if len(terms) <= LONGEST_SUM else [*terms[:3], r"\dots", terms[-1]]).replace("+ -", "- ")
 
 
 def products(a: Iterable[Any], b: Iterable[Any]) -> str:
-    """A dot product, written out."""
+    """Return a dot product, written out."""
     return added(rf"{term(x)} \cdot {term(y)}" for x, y in zip(a, b))
 
 
 def squares(a: Sequence[Any], b: Sequence[Any]) -> str:
-    """A squared distance, written out."""
+    """Return a squared distance, written out."""
     return added(f"({decimal(x)} - {tex(y) if y.numerator >= 0 else term(y)})^2" for x, y in zip(a, b))
 
 
@@ -148,7 +151,7 @@ def line(row: Sequence[Any], sign: str = "=", simplified: bool = False) -> str:
 def data_table(
     points: Sequence[Any], labels: Sequence[int] | None = None, letter: str = "x", upright: bool = False, **rows: Any
 ) -> Table:
-    """One column a point, or one row a point where there are too many for that. Each keyword adds a row."""
+    """Return a table with a column for each point, or a row for each if there are too many. Each keyword adds a row."""
     lines = [
         ["point", *[f"${letter}_{{{number}}}$" for number in range(1, len(points) + 1)]],
         ["position", *[f"${datum(position)}$" for position in points]],
@@ -161,7 +164,7 @@ def data_table(
 
 
 def columns(named_columns: dict[str, Iterable[Any]]) -> Table:
-    """A table from its headings and columns."""
+    """Return a table from its headings and columns."""
     return table(named_columns, zip(*[map(cell, values) for values in named_columns.values()]))
 
 

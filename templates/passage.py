@@ -11,7 +11,7 @@ from templates.figures.scene import Scene
 
 
 class Table(msgspec.Struct, frozen=True, tag=True):
-    """Each cell is inline Markdown."""
+    """A table, whose cells are inline Markdown."""
 
     head: list[str]
     rows: list[list[str]]
@@ -28,7 +28,7 @@ _with_figures = ContextVar("figures", default=True)
 
 
 def placing(build: Callable[..., Block | None], is_figure: bool = False) -> Callable[..., str]:
-    """A template function whose block stands in the passage where the template calls it."""
+    """Return a template function whose block stands in the passage where the template calls it."""
 
     def place(*arguments: Any, **options: Any) -> str:
         if (is_figure and not _with_figures.get()) or (block := build(*arguments, **options)) is None:
@@ -61,7 +61,7 @@ def without_figures(blocks: Passage) -> Passage:
 
 
 def steps(solution: Passage) -> list[Passage]:
-    """A solution's steps. Each starts with a paragraph that starts in bold."""
+    """Return a solution's steps. Each starts with a paragraph that starts in bold."""
     found: list[Passage] = []
     for block in solution:
         if not found or (isinstance(block, str) and block.startswith("**")):
@@ -71,7 +71,7 @@ def steps(solution: Passage) -> list[Passage]:
 
 
 def escaped(text: str) -> str:
-    """Text that Markdown, HTML and MathJax all leave as it is."""
+    """Return the text escaped, so that Markdown, HTML and MathJax all show it as it is."""
     # Their signs, and an underscore unless it is inside a word.
     return re.sub(r"[\\`*\[\]<>&$|~#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(text.split()))
 

@@ -18,7 +18,10 @@ MACROS = ("situation", "ask", "hint", "solution", "mistake")
 
 
 def _teach(environment: Environment, vocabulary: Mapping[str, Any]) -> Environment:
-    """A module's FILTERS give text or values, and its BLOCKS give tables and figures."""
+    """Add a module's FILTERS and BLOCKS to the environment, and return it.
+
+    FILTERS give text or values, and BLOCKS give tables and figures.
+    """
     environment.filters.update({function.__name__: function for function in vocabulary.get("FILTERS", ())})
     environment.globals.update({build.__name__: placing(build) for build in vocabulary.get("BLOCKS", ())})
     return environment

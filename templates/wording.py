@@ -38,7 +38,10 @@ def _dictionary(phrases: bytes) -> bytes:
 
 
 class Wording:
-    """To word a question anew, give its data and working as `solved`, and its `script` if it is not built in."""
+    """The passages of one question.
+
+    To word a question anew, give its data and working as `solved`, and its `script` if it is not built in.
+    """
 
     def __init__(
         self, question: Question, decimals: int, solved: tuple[Any, Any] | None = None, script: Any = None

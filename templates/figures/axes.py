@@ -20,7 +20,7 @@ class Scale(NamedTuple):
 
 @lru_cache(1024)
 def _ticks(scale: Scale, across: bool) -> list[tuple[int, str]]:
-    """Each grid line's distance in pixels from the first, and its number if there is room for that."""
+    """Return each grid line's distance in pixels from the first, and its number if there is room for that."""
     step, steps, cell = scale
     names = {at: f"{at * step:.10g}".replace("-", "−") for at in range(steps.start, steps.stop + 1)}
     every = ceil((6 * max(map(len, names.values())) + 8 if across else 20) / cell)
@@ -42,7 +42,7 @@ class Axes:
 
     @cached_property
     def mapping(self) -> tuple[float, float, float, float]:
-        """The origin's pixel, and how far a unit of each axis moves it."""
+        """Return the origin's pixel, and how far a unit of each axis moves it."""
         x, y = self.x, self.y
         down, up = (y.steps.stop * y.cell, -y.cell / y.step) if y else (FLAT_HEIGHT / 2, 0)
         return self.box[0] - x.steps.start * x.cell, self.top + down, x.cell / x.step, up
@@ -88,7 +88,7 @@ def _roomy(values: list[float], step: float, least: int) -> range:
 
 
 def squared_axes(points: list[XY], flat: bool, tight: bool, top: int) -> Axes:
-    """With the same scale on both axes."""
+    """Return axes that take in the points, with the same scale on both."""
     xs, ys = [x for x, _ in points], [y for _, y in points]
     extent = max(max(xs) - min(xs), max(ys) - min(ys)) or 1
     step = _step(extent, max(map(abs, xs + ys)), 26 if flat else 20, whole=True)

@@ -14,7 +14,7 @@ def corners_of(frame: Frame) -> list[XY]:
 
 
 def clipped(corners: list[XY], a: float, b: float, c: float) -> tuple[list[XY], list[XY]]:
-    """The part of a polygon where a·x + b·y ≤ c, and where that line crosses its sides."""
+    """Return the part of a polygon where a·x + b·y ≤ c, and where that line crosses its sides."""
     kept, cuts = [], []
     x1, y1 = corners[-1] if corners else (0, 0)
     here = a * x1 + b * y1 - c

@@ -11,7 +11,10 @@ MAX_BARS, MAX_UNITS = 12, 10
 
 @if_drawable
 def bars(alt: str, values: Sequence[Any], picked: int | None = None, names: Sequence[Any] = ()) -> Bars | None:
-    """A bar for each value, called x₁, x₂, … or by `names`. The `picked` one, counted from 1, stands out."""
+    """Return a chart with a bar for each value, called x₁, x₂, … or by `names`.
+
+    The `picked` bar, counted from 1, stands out.
+    """
     if not 0 < len(values) <= MAX_BARS:
         return None
     return Bars(alt, tuple(map(real, values)), tuple(map(caption, values)), picked or 0, tuple(map(caption, names)))
@@ -23,7 +26,10 @@ def _node(node: Any) -> Node:
 
 
 def tree(alt: str, root: Any, branches: Sequence[str] = ("yes", "no")) -> Tree:
-    """A node is a leaf's text or number, or (question, left, right): `("x_1 < 3", 1, ("x_2 <= 5", 0, 1))`."""
+    """Return a diagram of a tree.
+
+    A node is a leaf's text or number, or (question, left, right): `("x_1 < 3", 1, ("x_2 <= 5", 0, 1))`.
+    """
     return Tree(alt, _node(root), tuple(branches))
 
 
@@ -39,7 +45,9 @@ def network(
     biases: Sequence[Sequence[Any]] | None = None,
     captions: Sequence[str] = (),
 ) -> Network | None:
-    """`layers` are the sizes, such as (3, 4, 1), or the weight matrices, with a row for each unit.
+    """Return a diagram of a network.
+
+    `layers` are the sizes, such as (3, 4, 1), or the weight matrices, with a row for each unit.
 
     `names` has a list of short texts or numbers for each layer, the input's too; `biases` has one for each layer after
     the input; `captions` stand over the layers. A layer of more than ten units has no picture.

@@ -70,7 +70,7 @@ def _tree(scene: Tree) -> Drawing:
         return max(2 * half(node) + 10, 56, sum(map(breadth, node.children)))
 
     def place(node: Node, left: int, y: int) -> int:
-        """Draws a node and all below it, and returns its middle."""
+        """Draw a node and all below it, and return the x of its middle."""
         start, below = left + (breadth(node) - sum(map(breadth, node.children))) // 2, []
         for child in node.children:
             below.append(place(child, start, y + LEVEL))

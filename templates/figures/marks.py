@@ -56,7 +56,7 @@ def shape_of(group: int) -> str:
 
 @lru_cache(1024)
 def width_of(text: str, size: int) -> float:
-    """Near enough for any sans-serif font."""
+    """Return the text's width in pixels, near enough for any sans-serif font."""
     return size * (0.58 * len(text) - 0.25 * sum(letter in " .,:;()/'ijlrtf₀₁₂₃₄₅₆₇₈₉" for letter in text))
 
 
@@ -69,7 +69,7 @@ class Marker(Struct, frozen=True, gc=False):
 
 
 class Text(Struct, frozen=True, gc=False):
-    """Centred on (x, y)."""
+    """A piece of text, centred on (x, y)."""
 
     x: int
     y: int
@@ -81,7 +81,7 @@ class Text(Struct, frozen=True, gc=False):
 
 
 def backing_of(text: Text) -> tuple[int, int, int, int]:
-    """A visible label, so that no line runs up to a weight and passes for its minus sign."""
+    """Return the box drawn behind a label, so that no line runs up to a weight and passes for its minus sign."""
     half = round(width_of(text.text, text.size) / 2) + 4
     return text.x - half, text.y - 8, text.x + half, text.y + 8
 

@@ -22,7 +22,7 @@ _OUTSIDE, _MISLEADING = 40, 6.5  # as bad as covering so many squares
 
 @lru_cache(1024)
 def lettered(name: str) -> tuple[str, str, int, int]:
-    """A name's text, subscript, size and half width. One letter and a number is a symbol, as in x12."""
+    """Return a name's text, subscript, size and half width. One letter and a number is a symbol, as in x12."""
     if name[0].isalpha() and name[1:].isascii() and name[1:].isdigit():
         return name[0], name[1:], 15, 2 + 3 * len(name)
     size = 15 if len(name) < 3 else 13
@@ -31,7 +31,7 @@ def lettered(name: str) -> tuple[str, str, int, int]:
 
 @lru_cache(4096)
 def _box(x: int, y: int, half_width: int, half_height: int) -> int:
-    """The squares whose middles are in a box round (x, y)."""
+    """Return the squares whose middles are in a box round (x, y)."""
     left, right, top, bottom = (
         ceil(edge / SQUARE - 0.5) for edge in (x - half_width, x + half_width, y - half_height, y + half_height)
     )
@@ -39,12 +39,15 @@ def _box(x: int, y: int, half_width: int, half_height: int) -> int:
 
 
 def _square(x: float, y: float) -> int:
-    """How far a box is shifted to stand round (x, y)."""
+    """Return how far a box is shifted to stand round (x, y)."""
     return int(y + 2) // SQUARE * ROW + int(x + 2) // SQUARE
 
 
 def _line(start: int, end: int) -> int:
-    """The squares along a line from one square to a later one. A piece and its copy make one of twice the length."""
+    """Return the squares along a line from one square to a later one.
+
+    A piece and its copy make one of twice the length.
+    """
     down, across, squares = end // ROW - start // ROW, end % ROW - start % ROW, 1
     for halvings in range(((down + abs(across)) // 4).bit_length(), 0, -1):
         half = 1 << halvings - 1
@@ -54,7 +57,7 @@ def _line(start: int, end: int) -> int:
 
 @lru_cache(1024)
 def _places(half_width: int, large: bool, flat: bool) -> list[tuple[int, int, int, bool]]:
-    """Where a name may stand from its marker, the best first, and what it covers there.
+    """Return the places where a name may stand from its marker, the best first, and what it covers there.
 
     Every place comes twice: first only if it is empty, which is quick to see, and then however crowded it is.
     """
@@ -76,7 +79,7 @@ def along(points: Sequence[XY], gap: int) -> Iterator[XY]:
 
 
 class Names:
-    """Names the markers, and then shapes one by one.
+    """The layout of a figure's names: first those of the markers, and then those of the shapes one by one.
 
     A name that must stand far from its marker, or nearer another, gets a leader line.
     """
@@ -124,7 +127,10 @@ class Names:
             self.leaders.append(Stroke(((x0, y0), (x0 + (x - x0) * share, y0 + (y - y0) * share)), GREY, 1))
 
     def beside_shape(self, name: str, colour: str, anchors: Sequence[XY], others: list[XY], inside: bool) -> None:
-        """By the first of `anchors` that has room, and is clear of the places `others` on other shapes."""
+        """Place a shape's name by the first of `anchors` that has room and is clear of `others`.
+
+        Those are places on other shapes.
+        """
         text, subscript, size, half_width = lettered(name)
         places = [(0, 0, _box(0, 0, half_width, HALF_HEIGHT), False)] * inside + _places(half_width, False, False)[:8]
         least = inf

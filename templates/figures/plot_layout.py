@@ -40,7 +40,7 @@ def _head(tail: XY, tip: XY) -> tuple[XY, ...]:
 
 
 def _drawn(shape: Shape, axes: Axes) -> tuple[list[XY], list[Stroke]]:
-    """The corners of what it shades, and its strokes."""
+    """Return the corners of the area that the shape shades, and the shape's strokes."""
     if shape.line:
         (a, b, c), (x0, y0, across, up) = shape.line, axes.mapping
         a, b = a / across, b / up if up else 0
@@ -73,7 +73,7 @@ def _name_shape(shape: Shape, inside: list[XY], own: list[Stroke], strokes: list
 
 
 def _legend(scene: Plane, top: int) -> tuple[list[Marker], list[Text], int]:
-    """With its right edge."""
+    """Return the legend's markers, its texts and its right edge."""
     groups = sorted({spot.group for spot in scene.spots if spot.group and not spot.centre})[:8]
     markers, texts, x = [], [], LEFT + 8
     for group in groups:

@@ -90,7 +90,7 @@ def _shapes(sort: str, items: Any, span: Sequence[Any] | None) -> Iterator[Shape
 
 
 def _classes(classes: Sequence[Any]) -> tuple[list[int], tuple[str, ...]]:
-    """Each point's place in the legend, and the legend. The positive class comes first in every figure."""
+    """Return each point's place in the legend, and the legend. The positive class comes first in every figure."""
     found = {label for label in classes if label is not None}
     if found <= {1, -1} and -1 in found:
         names = {1: "+1", -1: "−1"}
@@ -122,7 +122,9 @@ def plane(
     span: Sequence[Any] | None = None,
     **drawn: Any,
 ) -> Plane | None:
-    """Points and shapes (see above), to one scale. Data in three or more dimensions have no honest picture.
+    """Return a plot of points and shapes (see above), to one scale.
+
+    Data in three or more dimensions have no honest picture.
 
     `labels` are clusters from 1; `classes` are labels such as −1/+1 or 0/1, and `legend` renames either.
     Points are called x₁, x₂, … by `letter` ("" for no names), or by `names`. `ringed` counts from 1, and `extra` maps
@@ -156,7 +158,9 @@ def plane(
 
 
 def graph(alt: str, curves: Any = (), span: Sequence[Any] | None = None, **options: Any) -> Plane | None:
-    """Curves, with a scale for each axis: `graph("Two losses", {"A": f, "B": g}, (-2, 3), axes=("u", "loss"))`.
+    """Return a plot of curves, with a scale for each axis.
+
+    For example: `graph("Two losses", {"A": f, "B": g}, (-2, 3), axes=("u", "loss"))`.
 
     Curves take colours 1, 2, … and their names stand beside them. Give one with a jump or a corner as points.
     Every option of `plane` works, but `points` have no names unless you give `letter` or `names`.

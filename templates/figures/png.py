@@ -24,7 +24,7 @@ def _ground(drawing: Drawing) -> Pixels:
 
 
 def _stroke(canvas: Pixels, stroke: Stroke) -> None:
-    """Presses the pen at every half pixel of the way."""
+    """Draw a stroke on the canvas, by stamping a round tip at every half pixel along it."""
     height, width = canvas.shape
     xs, ys = np.array(stroke.points).T
     gone = np.concatenate([[0], np.hypot(np.diff(xs), np.diff(ys)).cumsum()])

@@ -43,7 +43,7 @@ def index(colour: str, opacity: float = 1) -> int:
 
 
 def _shades(width: int, height: int, paint: Callable[[ImageDraw.ImageDraw], object]) -> tuple[Pixels, int, int]:
-    """Trimmed, with their corner's place from the middle."""
+    """Return the shades that `paint` draws, trimmed, and the place of their corner from the middle."""
     large = Image.new("L", (width * ZOOM, height * ZOOM))
     paint(ImageDraw.Draw(large))
     cover = large.reduce(ZOOM)
@@ -92,7 +92,7 @@ def letters(text: str, subscript: str, size: int, colour: str) -> Stamp:
 
 @cache
 def tips(width: float) -> Pixels:
-    """The shades under a round pen, for each place of its centre, down and across, in the tip's second pixel."""
+    """Return the shades under a round pen, for each place of its centre, down and across, in the tip's second pixel."""
     away = (np.arange(TIP) - 1 - (np.arange(ZOOM)[:, None] + 0.5) / ZOOM) ** 2
     distance = np.sqrt(away[:, None, :, None] + away[None, :, None, :]).reshape(ZOOM, ZOOM, -1)
     shades: Pixels = np.rint(np.clip(width / 2 + 0.55 - distance, 0, 1) * (SHADES - 1)).astype(np.uint8)

@@ -30,7 +30,7 @@ def _grid(grid: Grid) -> str:
 
 @cache
 def _shape(name: str, colour: str) -> str:
-    """All of a marker's element but its place."""
+    """Return a marker's SVG element without its position."""
     outline = SHAPES[name]
     if isinstance(outline, tuple):
         return f'<polygon fill="{colour}" points="{_points(outline)}"'
@@ -47,7 +47,7 @@ def _stroke(stroke: Stroke) -> str:
 
 @lru_cache(4096)
 def _letters(text: str, subscript: str, size: int, colour: str) -> str:
-    """All of a text's element but its place."""
+    """Return a text's SVG element without its position."""
     lowered = subscript and f'<tspan dy="3" font-size="11">{subscript}</tspan>'
     return f'fill="{colour}" font-size="{size}">{escape(text)}{lowered}</text>'
 

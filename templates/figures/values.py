@@ -17,7 +17,10 @@ class Undrawable(Exception):
 
 
 def if_drawable(build: Callable[Options, Built]) -> Callable[Options, Built | None]:
-    """No figure, rather than a false one or an error, for more than two dimensions or numbers past a float's range."""
+    """Wrap a figure's builder so that it returns None where it cannot draw.
+
+    No figure is better than a false one or an error, for more than two dimensions or numbers past a float's range.
+    """
 
     @wraps(build)
     def tried(*arguments: Options.args, **options: Options.kwargs) -> Built | None:
@@ -37,7 +40,7 @@ def real(value: Any) -> float:
 
 
 def xy(point: Any) -> XY:
-    """A point in one dimension may be a bare number."""
+    """Return a point as two floats. A point in one dimension may be a bare number."""
     if not hasattr(point, "__len__"):
         return real(point), 0.0
     if len(point) > 2:
@@ -46,13 +49,13 @@ def xy(point: Any) -> XY:
 
 
 def short(point: Any) -> XY:
-    """To five digits, which keeps a stored curve small."""
+    """Return a point rounded to five digits, which keeps a stored curve small."""
     x, y = xy(point)
     return float(f"{x:.5g}"), float(f"{y:.5g}")
 
 
 def caption(value: Any) -> str:
-    """A number as a fraction if that is short, or words with `x_1` and `<=` as they are printed."""
+    """Return a number as a fraction if that is short, or words with `x_1` and `<=` as they are printed."""
     if isinstance(value, str):
         # An underscore and digits, which may be in braces.
         text = re.sub(r"_\{?([0-9]+)\}?", lambda match: match[1].translate(_SUBSCRIPTS), value)

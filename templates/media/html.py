@@ -55,7 +55,10 @@ def _converted(text: str, inline: bool) -> str:
 
 @lru_cache(1 << 12)
 def _shape(text: str, inline: bool) -> tuple[str, list[tuple[int, bool, str, str]]]:
-    """The opening HTML. Then for each slot: its number, whether it is inside a tag, its stop and what follows."""
+    """Return the text's opening HTML, and its slots.
+
+    Each slot has its number, whether it is inside a tag, its stop, and the HTML that follows it.
+    """
     opening, *rest = _SLOTS.split(_converted(text, inline))
     slots, before, in_tag = [], opening, False
     for number, stop, after in zip(rest[::3], rest[1::3], rest[2::3]):
@@ -121,7 +124,7 @@ def _table(table: Table, maths: Maths) -> str:
 
 
 def html(passage: Passage, maths: Maths = mathml, figure: Callable[[Scene], str] = svg) -> Markup:
-    """`maths` and `figure` are for a platform that has its own way with them."""
+    """Return the passage as HTML. A platform that shows maths or figures in its own way gives `maths` or `figure`."""
     return Markup(
         "".join([
             prose(block, maths) if isinstance(block, str)

@@ -18,7 +18,7 @@ _BRACKETED = re.compile(r"\([^()]*\)|\[[^][]*\]|‖[^‖]*‖[0-9]?")  # an inne
 
 
 def _collapsed(text: str) -> str:
-    """With a null for each bracketed part."""
+    """Return the text with a null character in place of each bracketed part."""
     while (shorter := _BRACKETED.sub("\0", text)) != text:
         text = shorter
     return text
@@ -94,7 +94,10 @@ def _text(element: Element) -> str:
 
 @lru_cache(4096)
 def linear(tex: str) -> str:
-    """A matrix has commas between its entries and semicolons between its rows: [1, 2; 3, 4]."""
+    """Return TeX as one line of plain text.
+
+    A matrix has commas between its entries and semicolons between its rows: [1, 2; 3, 4].
+    """
     try:
         root = fromstring(mathml(tex))
     except ParseError:  # a control character

@@ -57,7 +57,11 @@ def _fenced(left: str, inside: str, right: str) -> str:
 
 
 def _row(tokens: list[str], ends: tuple[str, ...]) -> list[str]:
-    """Takes `tokens`, which are in reverse, up to one of `ends`, and leaves that one. LookupError is not our TeX."""
+    """Return the MathML of the tokens up to one of `ends`, which is left in the list.
+
+    The tokens are in reverse order, and are removed as they are used. Raise LookupError for TeX that this module does
+    not know.
+    """
     row: list[str] = []
     operand = False
     while True:
@@ -121,7 +125,10 @@ def _table(name: str, tokens: list[str]) -> str:
 
 @lru_cache(4096)
 def _piece(token: str) -> str:
-    """A point, a fraction or a number in braces, which is one token so that it is converted only once."""
+    """Return the MathML of a point, a fraction or a number in braces.
+
+    Each is one token, so that it is converted only once.
+    """
     if token[0] == "{":
         return f"<mn>{token[1:-1]}</mn>"
     if token[0] == "(":
@@ -163,7 +170,10 @@ def _compound(token: str, tokens: list[str]) -> str:
 
 
 def _in_pieces(row: list[str]) -> str:
-    """Browsers do not break a formula, but the page's style wraps these pieces, which end outside brackets."""
+    """Return the row's MathML in pieces that end outside brackets.
+
+    Browsers do not break a formula, but the page's style wraps these pieces.
+    """
     depth = 0
     for at, item in enumerate(row):
         if item in _BREAKS:
@@ -174,7 +184,7 @@ def _in_pieces(row: list[str]) -> str:
 
 
 def by_hand(tex: str) -> str:
-    """What goes inside <math>. LookupError if the TeX is broken, or is not ours."""
+    """Return the MathML that goes inside <math>. Raise LookupError if the TeX is broken or is unknown here."""
     tokens = _TOKEN.findall(tex)
     tokens.append(_END)
     tokens.reverse()

@@ -40,5 +40,5 @@ FENCES = {
 
 
 def bold(letter: str) -> str:
-    """Chromium ignores mathvariant="bold", but Unicode has bold letters of its own."""
+    """Return Unicode's bold form of a letter, because Chromium ignores mathvariant="bold"."""
     return lookup(f"MATHEMATICAL BOLD {'CAPITAL' if letter.isupper() else 'SMALL'} {letter.upper()}")

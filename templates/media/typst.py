@@ -92,7 +92,7 @@ def _bytes(data: str) -> bytes:
 
 
 def figure(scene: Scene, scale: float = 0.65) -> tuple[str, float, float]:
-    """The markup, and the width and height in points, at `scale` points to a pixel."""
+    """Return a figure's Typst markup, and its width and height in points, at `scale` points to a pixel."""
     drawn = svg(scene)
     size = _SIZE.search(drawn)
     assert size
@@ -104,7 +104,7 @@ def figure(scene: Scene, scale: float = 0.65) -> tuple[str, float, float]:
 
 @lru_cache(1 << 14)
 def _entry(cell: str) -> str | None:
-    """A cell as maths, if it has only formulas and short labels."""
+    """Return a cell as Typst maths if it has only formulas and short labels, or else None."""
     pieces = cell.split("$")
     if len(pieces) % 2 == 0 or not all(map(_LABEL.fullmatch, pieces[::2])) or not all(pieces[1::2]):
         return None
@@ -113,12 +113,12 @@ def _entry(cell: str) -> str | None:
 
 
 def length_of(markdown: str) -> int:
-    """About how many characters it has when it is set."""
+    """Return about how many characters the Markdown has once it is typeset."""
     return len(_COMMAND.sub("..", _UNSEEN.sub("", markdown)))
 
 
 def width_of(table: Table) -> int:
-    """In points, and seldom too little."""
+    """Return an estimate of the table's width in points, which is seldom too small."""
     return sum(6 + round(4.7 * max(map(length_of, column))) for column in zip(table.head, *table.rows))
 
 
@@ -138,6 +138,6 @@ def _block(block: Block, room: float) -> str:
 
 
 def typst(passage: Passage, picture: Picture, room: float) -> str:
-    """`room` is the least width, in points, in which it may be set."""
+    """Return the passage as Typst markup. `room` is the least width, in points, in which it may be set."""
     markup = "".join([_block(block, room) for block in passage])
     return _IMAGE.sub(lambda image: f"#picture({string(picture(_bytes(image[1])))}", markup)

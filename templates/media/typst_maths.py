@@ -25,7 +25,7 @@ _NOTHING = '""'
 
 
 def string(text: str) -> str:
-    """A Typst string that holds just this text."""
+    """Return a Typst string that holds just this text."""
     return '"' + _CONTROL.sub(" ", text).replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 
@@ -65,7 +65,10 @@ def _is_tall(element: Element) -> bool:
 
 
 def _pieces(children: list[Element]) -> list[str]:
-    """Brackets round a matrix or a binomial are its neighbours in the row, and grow with it."""
+    """Return the Typst maths for each element of a row.
+
+    Brackets round a matrix or a binomial are its neighbours in the row, and grow with it.
+    """
     pieces = list(map(_maths, children))
     for at, child in enumerate(children):
         if _is_tall(child) and at and _is_delimiter(children[at - 1], _OPENING):
@@ -117,7 +120,7 @@ def _maths(element: Element) -> str:
 
 @lru_cache(1 << 15)
 def pieces_of(tex: str) -> tuple[str, ...]:
-    """A formula's maths, cut where a line may end. What is not TeX is shown as it was typed."""
+    """Return a formula's Typst maths, cut where a line may end. Text that is not TeX is shown as it was typed."""
     try:
         root = fromstring(mathml(tex))
     except ParseError:
