@@ -27,7 +27,9 @@ def _row(text: str, python_lists: bool) -> Seq:
 def _linear(text: str) -> Relation | None:
     if not (match := _LINEAR.fullmatch(text)):
         return None
-    factors = {(axis,): each.strip("+").replace(" ", "") for axis in (0, 1) if (each := match[axis + 1]) is not None}
+    factors = {
+        (axis,): factor.strip("+").replace(" ", "") for axis in (0, 1) if (factor := match[axis + 1]) is not None
+    }
     terms: dict[tuple[int, ...], Num] = {at: literal(n + "1" * (n in ("", "-"))) for at, n in factors.items()}
     return Relation((Poly(terms), literal(match[4])), (match[3],)) if terms else None
 

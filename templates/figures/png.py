@@ -58,8 +58,8 @@ def _painted(drawing: Drawing) -> Pixels:
         canvas[rule.y1 : rule.y2 + 1, rule.x1 : rule.x2 + 1] = index(rule.colour)
     for stroke in drawing.strokes:
         _stroke(canvas, stroke)
-    for each in drawing.markers:
-        _press(canvas, marker(each.shape, each.colour), each.x, each.y)
+    for placed in drawing.markers:
+        _press(canvas, marker(placed.shape, placed.colour), placed.x, placed.y)
     for text in (*drawing.grid.ticks, *drawing.texts):
         if text.backed:
             left, top, right, bottom = backing_of(text)

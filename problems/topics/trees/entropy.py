@@ -44,7 +44,7 @@ def weighted(nodes: Iterable[tuple[Fraction | int, Counts]]) -> Information:
     sums: dict[int, Fraction] = {}
     for weight, counts in nodes:
         powers = Counter[int]()
-        for count in filter(None, (sum(counts), *[-count for count in counts])):
+        for count in filter(None, (sum(counts), *[-size for size in counts])):
             powers.update({prime: count * power for prime, power in _factors(abs(count)).items()})
         for prime, power in powers.items():
             sums[prime] = sums.get(prime, 0) + Fraction(power, sum(counts)) * weight

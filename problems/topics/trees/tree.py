@@ -75,7 +75,7 @@ class Reading:
         """Those inside the box, in the order of their lowest corners."""
         found = [leaf.region(*self.g.corners) for leaf in self.leaves]
         return sorted(
-            (candidate for candidate in found if all(side.p > 0 for side in candidate.sides)), key=lambda each: each.low
+            (region for region in found if all(side.p > 0 for side in region.sides)), key=lambda region: region.low
         )
 
     def area(self, positive: bool = True) -> Rational:
