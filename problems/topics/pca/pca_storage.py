@@ -31,16 +31,16 @@ class Storage(Given, frozen=True):
         return share(self, self.n + self.d)
 
 
-def stored(g: Storage, each: int) -> int:
-    return needed(g.k, '"k"') * each
+def stored(g: Storage, per_component: int) -> int:
+    return needed(g.k, '"k"') * per_component
 
 
-def share(g: Storage, each: int) -> Rational:
-    return ratio(stored(g, each), g.n * g.d)
+def share(g: Storage, per_component: int) -> Rational:
+    return ratio(stored(g, per_component), g.n * g.d)
 
 
-def share_with_mean(g: Storage, each: int) -> Rational:
-    return ratio(stored(g, each) + g.d, g.n * g.d)
+def share_with_mean(g: Storage, per_component: int) -> Rational:
+    return ratio(stored(g, per_component) + g.d, g.n * g.d)
 
 
 def propose(rng: Generator, s: Settings) -> Iterator[Storage]:
@@ -68,24 +68,27 @@ KIND: Kind[Storage, int] = Kind(
             about="how many numbers are stored: k(n + d)",
             type=lambda g: Number(whole=True),
             answer=stored,
-            mistakes=[("mean-counted", lambda g, each: stored(g, each) + g.d)],
+            mistakes=[("mean-counted", lambda g, per_component: stored(g, per_component) + g.d)],
             catches=SLIPS,
         ),
         "ratio": Ask(
             about="the new size over the old",
             type=lambda g: Number(),
             answer=share,
-            mistakes=[("ratio-inverted", lambda g, each: 1 / share(g, each)), ("mean-counted", share_with_mean)],
+            mistakes=[
+                ("ratio-inverted", lambda g, per_component: 1 / share(g, per_component)),
+                ("mean-counted", share_with_mean),
+            ],
             catches=(*SLIPS, "ratio-inverted", "mean-counted"),
             follows={"stored": lambda g, own: ratio(own, g.n * g.d)},
         ),
         "saved": Ask(
             about="the percentage of the old size that is saved",
             type=lambda g: Number(percent=True),
-            answer=lambda g, each: 100 - 100 * share(g, each),
+            answer=lambda g, per_component: 100 - 100 * share(g, per_component),
             mistakes=[
-                ("kept-for-saved", lambda g, each: 100 * share(g, each)),
-                ("mean-counted", lambda g, each: 100 - 100 * share_with_mean(g, each)),
+                ("kept-for-saved", lambda g, per_component: 100 * share(g, per_component)),
+                ("mean-counted", lambda g, per_component: 100 - 100 * share_with_mean(g, per_component)),
             ],
             catches=(*SLIPS, "kept-for-saved", "mean-counted"),
             follows={"stored": lambda g, own: 100 - ratio(100 * own, g.n * g.d)},
