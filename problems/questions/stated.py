@@ -111,7 +111,10 @@ def _number(side: int, wanted: type, value: Any) -> Any:
 def settings_of(
     kind: AnyKind, asks: Sequence[str] = (), stated: Mapping[str, Any] | None = None, others: Iterable[str] = ()
 ) -> Settings:
-    """Return a kind's settings, checked and with their defaults filled in. `others` are names that a slip might mean."""
+    """Return a kind's settings, checked and with their defaults filled in.
+
+    `others` are names that a slip might mean.
+    """
     for name in stated or ():
         if name not in kind.setting_names:
             slip = unknown("setting", name, [*kind.setting_names, *others])

@@ -65,7 +65,7 @@ def kind_named(name: str) -> AnyKind:
 
 
 def weeks_of(stated: int | str) -> range:
-    """One week, or a run of them such as "1-4"."""
+    """Return the weeks that are stated as one week, or as a run such as "1-4"."""
     ends = [end.strip() for end in str(stated).replace("–", "-").split("-")]
     if len(ends) > 2 or not set(ends) <= set(map(str, TOPICS)) or int(ends[0]) > int(ends[-1]):
         raise InputError(f'there is no week "{stated}". Give one from 1 to {len(TOPICS)}, or a run such as "1-4".')

@@ -14,12 +14,12 @@ from problems.questions.given import check_length
 
 
 def by_class(points: Points, y: Sequence[int]) -> list[Points]:
-    """Class 0's points, then class 1's."""
+    """Return class 0's points, then class 1's."""
     return [tuple([point for point, label in zip(points, y) if (label == 1) == positive]) for positive in (False, True)]
 
 
 def check_source(points: Points | None, y: Sequence[int] | None, prior: Rational | None, **supplied: object) -> None:
-    """A model comes from labelled points, or else is supplied."""
+    """Check that the model is either fitted to labelled points or supplied, but not both."""
     fitted = bool(points and y) and not any(supplied.values())
     if not fitted and (points or y or not all(supplied.values())):
         raise InputError('give either "points" and "y", or "' + '" and "'.join(supplied) + '"')
@@ -30,5 +30,5 @@ def check_source(points: Points | None, y: Sequence[int] | None, prior: Rational
 
 
 def shuffled_labels(rng: Generator, sizes: Array | Sequence[int]) -> Array:
-    """Either class may have either size."""
+    """Return labels in a random order. Either class may have either of the sizes."""
     return rng.permutation(np.repeat(rng.permutation(2), sizes))

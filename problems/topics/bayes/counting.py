@@ -75,12 +75,12 @@ class Model:
 
     @cached_property
     def rows(self) -> list[Points]:
-        """Each class's points, with the added ones."""
+        """Return each class's points, with the added ones."""
         added = tuple([(value,) * self.g.features for value in ADDED[self.smoothing]])
         return [rows + added for rows in by_class(self.g.points or (), self.g.y or ())]
 
     def shares(self, point: Row) -> Points:
-        """For each class and feature, how often it has the value that it has in this point."""
+        """Return, for each class and feature, how often the feature has the value that it has in this point."""
         if not all(self.rows):
             raise Undefined("a class has no points")
         return tuple(

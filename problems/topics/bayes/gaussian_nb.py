@@ -46,7 +46,7 @@ def settle(s: Sizes) -> Sizes:
 
 
 def _offsets(rng: Generator, size: int, features: int) -> Array:
-    """Different small steps from a mean, which add up to 0."""
+    """Return different small steps from a mean, which add up to 0."""
     reach = 5 if features == 1 else 2
     while True:
         steps = grid_points(rng, size, features, -reach, reach)
@@ -63,7 +63,7 @@ def _covariance(rng: Generator, features: int) -> Array:
 
 
 def _easy_gaps(steps: Array) -> Array:
-    """The differences of the means for which these steps from them give weights in halves at worst."""
+    """Return the differences of the means for which these steps from them give weights in halves at worst."""
     (a, b), (_, d) = steps.T @ steps
     doubled = 2 * len(steps) * GAPS @ [[d, -b], [-b, a]]  # the weights, times twice the determinant
     return np.asarray(GAPS[(doubled % (a * d - b * b) == 0).all(axis=1)] if b and a * d > b * b else [])

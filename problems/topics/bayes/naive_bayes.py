@@ -88,7 +88,10 @@ def propose(rng: Generator, s: Sizes) -> Iterator[NaiveBayes]:
 
 
 def suits(g: NaiveBayes, made: Model, s: Sizes) -> bool:
-    """The point has unlike features and no tie. A factor of 0 or a whole sum would be too many students' answer."""
+    """Return whether the point has unlike features and no tie.
+
+    A factor of 0 or a whole sum is refused too, since it would be too many students' answer.
+    """
     if g.binary != (s.levels == 2) or (g.entries and total(made.terms).q == 1):
         return False
     if g.point is None:

@@ -30,7 +30,7 @@ class Sizes(Given, frozen=True):
 
     @property
     def combinations(self) -> int:
-        """Of the features' values. Past 100 features there are too many in any case."""
+        """Return how many combinations the features' values have. Past 100 features there are too many in any case."""
         return int(self.levels ** min(self.features, 100))
 
 
@@ -53,7 +53,10 @@ class Count:
 
 
 def count(g: Sizes, independent: bool, fixed: int = 1) -> Count:
-    """`fixed` of each distribution's probabilities follow from the others."""
+    """Return the count of the model's parameters.
+
+    `fixed` of each distribution's probabilities follow from the others.
+    """
     discrete = g.features * (g.levels - fixed) if independent else g.combinations - fixed
     return Count(g.classes, discrete + 2 * g.gaussian)
 

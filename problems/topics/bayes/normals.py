@@ -20,7 +20,7 @@ MAX_FEATURES = 8
 
 
 def determinant(symmetric: Points) -> Rational:
-    """By elimination. It is 0 for any matrix that is not positive definite."""
+    """Return the determinant, by elimination, or 0 for any matrix that is not positive definite."""
     if not symmetric:
         return ONE
     (pivot, *first), *rest = symmetric
@@ -87,7 +87,7 @@ class Fit:
 
     @property
     def offsets(self) -> list[Point]:
-        """Each point less the mean of its own class."""
+        """Return each point less the mean of its own class."""
         return [minus(x, self.means[label == 1]) for x, label in zip(self.g.points or (), self.g.y or ())]
 
     @staticmethod
@@ -114,7 +114,7 @@ class Fit:
 
     @cached_property
     def used(self) -> tuple[Points, ...]:
-        """The covariances of the model."""
+        """Return the covariances of the model."""
         pair = (self.pooled,) * 2 if self.shared and self.g.points else self.covariances
         if not all(map(determinant, pair)):
             raise Undefined("a covariance is singular")
@@ -134,12 +134,12 @@ class Fit:
         return tuple(map(determinant, self.used))
 
     def distances(self, point: Point | None = None) -> Point:
-        """(x − μ)ᵀΣ⁻¹(x − μ) for each class, from the origin unless there is a point."""
+        """Return (x − μ)ᵀΣ⁻¹(x − μ) for each class, where x is the point, or else the origin."""
         gaps = [minus(point, centre) if point else centre for centre in self.means]
         return tuple([dot(gap, solve(rows, gap)) for gap, rows in zip(gaps, self.used)])
 
     def score(self, point: Point | None = None) -> Expr:
-        """ln P(x, y = 1) − ln P(x, y = 0)."""
+        """Return the log-odds, ln P(x, y = 1) − ln P(x, y = 0)."""
         (first, second), (a, b) = self.distances(point), self.determinants
         return (first - second) * HALF + log(self.odds) + log(a / b) * HALF
 
@@ -177,7 +177,7 @@ class Fit:
 
     @property
     def crossings(self) -> list[Expr]:
-        """The two places on the line at which the posteriors are equal, the lesser first."""
+        """Return the two places on the line at which the posteriors are equal, the lesser first."""
         return roots_of(*self.quadratic)
 
     @property

@@ -40,7 +40,7 @@ class Boosted(Given, frozen=True):
 
     @property
     def learners(self) -> Sequence[tuple[int, ...] | None]:
-        """Each round's labels, or None where it chooses a stump."""
+        """Return each round's labels, or None where it chooses a stump."""
         return self.predicted or [None] * self.rounds
 
 
@@ -70,7 +70,7 @@ class Committee:
 
     @cached_property
     def opinions(self) -> list[tuple[int, ...]]:
-        """For each training point, the sign that each round's learner gives it."""
+        """Return, for each training point, the sign that each round's learner gives it."""
         by_round = [
             [-sign if missed else sign for sign, missed in zip(signs(self.g.y), turn.missed)] for turn in self.rounds
         ]

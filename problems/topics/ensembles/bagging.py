@@ -68,7 +68,7 @@ class Ensemble:
 
     @property
     def signed_ways(self) -> list[int]:
-        """The factor of `misses` for no point, one point and so on, by inclusion and exclusion."""
+        """Return the factor of `misses` for no point, one point and so on, by inclusion and exclusion."""
         return [(-1) ** count * comb(self.g.together, count) for count in range(self.g.together + 1)]
 
     @property
@@ -81,7 +81,7 @@ class Ensemble:
 
     @property
     def limit(self) -> Rational:
-        """What `misses(1)` tends to for many points, to twelve digits. It serves a mistake."""
+        """Return the limit of `misses(1)` for many points, to twelve digits. Only a named mistake uses it."""
         return exp(ratio(-self.draws, self.n), rough=True)
 
     @property
@@ -94,7 +94,7 @@ class Ensemble:
 
     @property
     def share(self) -> Rational:
-        """Of the models that favour class 1."""
+        """Return the share of the models that favour class 1."""
         return ratio(sum(bool(output >= HALF) for output in self.outputs), len(self.outputs))
 
     @property

@@ -97,7 +97,7 @@ class Round:
 
     @cached_property
     def odds(self) -> Rational:
-        """e to the power 2α."""
+        """Return the odds that the learner is right, which are e to the power 2α."""
         if self.error in (0, 1):
             raise Undefined(f"the weighted error is {self.error}, so α is infinite")
         return (1 - self.error) / self.error

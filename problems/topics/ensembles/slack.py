@@ -63,7 +63,7 @@ class Slack:
 
     @cached_property
     def scores(self) -> Point:
-        """Signed: yᵢwᵀxᵢ."""
+        """Return each point's signed score, yᵢwᵀxᵢ."""
         if self.g.scores:
             return times_signs(self.g.scores, self.g.y)
         return apply(self.rows, self.w)
@@ -95,23 +95,23 @@ class Slack:
 
     @property
     def prices(self) -> Point:
-        """C for each point with slack, and 0 for the others."""
+        """Return C for each point with slack, and 0 for the others."""
         return tuple([self.g.price if slack else ZERO for slack in self.slacks])
 
     @property
     def from_violators(self) -> Point:
-        """What the points with slack add to w."""
+        """Return what the points with slack add to w."""
         return combination(self.prices, self.rows)
 
     @property
     def margin_equations(self) -> list[tuple[Rational, Point]]:
-        """For each point on the margin, its signed score as a constant and a factor for each unknown multiplier."""
+        """Return the signed score of each point on the margin, as a constant and a factor for each unknown multiplier."""
         rows = [self.rows[number - 1] for number in self.touching]
         return list(zip(apply(rows, self.from_violators), gram(rows)))
 
     @property
     def is_optimal(self) -> bool:
-        """Whether the data are known to have their optimum at these scores."""
+        """Return whether the data are known to have their optimum at these scores."""
         if not self.g.points or self.g.C is None:
             return False
         w = self.best.w if self.touching else combination(self.alpha, self.rows)

@@ -21,7 +21,10 @@ class Stump:
 
 
 def stumps(values: Points, signs: Sequence[int], weights: Point) -> Iterator[Stump]:
-    """One at each midpoint, facing its better way, in the order that settles ties. The weights add up to 1."""
+    """Yield a stump at each midpoint, facing its better way, in the order that settles ties.
+
+    The weights must add up to 1.
+    """
     for feature, axis in enumerate(zip(*values), 1):
         ordered = sorted(zip(axis, signs, weights), key=lambda row: row[0])
         error = total([weight for sign, weight in zip(signs, weights) if sign < 0])  # of predicting +1 everywhere

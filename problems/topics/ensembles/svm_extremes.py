@@ -26,7 +26,10 @@ class Separable(Given, frozen=True):
 
 
 def propose(rng: Generator, s: Settings) -> Iterator[Separable]:
-    """On a line. For half the students the nearest points of the two classes are equally far from 0."""
+    """Yield separable points on a line.
+
+    For half the students the nearest points of the two classes are equally far from 0.
+    """
     n, mirrored = s.level(4, 5, 6) + int(rng.integers(8)), rng.integers(2)
     while True:
         x = rng.choice([*range(-12, 0), *range(1, 13)], n, replace=False)

@@ -37,7 +37,10 @@ def settle(s: Softening) -> Softening:
 
 
 def _any_rows(rng: Generator, n: int, top: Array, bottom: int) -> Array | None:
-    """For w = top/bottom: one misclassified, one inside the margin, one on it, one beyond, and any others."""
+    """Return signed rows for w = top/bottom, or None if there are none.
+
+    One is misclassified, one is inside the margin, one is on it, one is beyond it, and the rest are anywhere.
+    """
     grid = grid_points(rng, 81, 2, -4, 4)
     u = grid @ top / bottom
     places = [np.flatnonzero(where)[:1] for where in (u < 0, (u > 0) & (u < 1), u == 1, u > 1)]
@@ -46,7 +49,10 @@ def _any_rows(rng: Generator, n: int, top: Array, bottom: int) -> Array | None:
 
 
 def _optimal_rows(rng: Generator, s: Softening, top: Array, bottom: int) -> Array | None:
-    """The violators add up to `top`, which makes w = top/bottom the optimum for C = 1/bottom."""
+    """Return signed rows whose violators add up to `top`, or None.
+
+    That makes w = top/bottom the optimum for C = 1/bottom.
+    """
     grid, count = grid_points(rng, 121, 2, -5, 5), min(int(rng.integers(2, 4)), s.n - 1 - s.on_margin)
     u = grid @ top / bottom
     inside, on = grid[(u < 1) & grid.any(axis=1)], grid[u == 1][: int(s.on_margin)]
@@ -60,7 +66,10 @@ def _optimal_rows(rng: Generator, s: Softening, top: Array, bottom: int) -> Arra
 
 
 def _drawn(rng: Generator, s: Softening) -> Iterator[Soft]:
-    """For `pictured` a point is on a line or beyond its margin. For `ranges` none is on a line."""
+    """Yield labelled points with their weights.
+
+    For `pictured` a point is on a line or beyond its margin. For `ranges` none is on a line.
+    """
     while True:
         top, bottom, grid = nonzero(rng, 2, 2), int(rng.integers(3, 6)), grid_points(rng, 121, 2, -5, 5)
         u = grid @ top / bottom

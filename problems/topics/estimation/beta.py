@@ -35,7 +35,7 @@ class Beta(NamedTuple):
 
     @property
     def curve(self) -> list[tuple[float, float]]:
-        """The density, for a figure."""
+        """Return the density, for a figure."""
         a, b = map(float, self)
         front = lgamma(a + b) - lgamma(a) - lgamma(b)
         places = [(at + 0.5) / 80 for at in range(80)]

@@ -85,7 +85,10 @@ def leaning_curves(rng: Generator) -> Densities:
 
 
 def propose(rng: Generator, s: Settings) -> Iterator[Densities]:
-    """The right curve's place from the left and its rank by width are drawn first, so that neither tells anything."""
+    """Yield sets of density curves.
+
+    The right curve's place from the left and its rank by width are drawn first, so that neither tells anything.
+    """
     while "curve" not in s.asks:
         yield leaning_curves(rng)
     place, width_rank = rng.integers(4, size=2).tolist()

@@ -61,7 +61,7 @@ def propose(rng: Generator, s: Stepping) -> Iterator[Mixed]:
 
 
 def misread(g: Mixed, **changes: Point) -> Step | None:
-    """The step that follows from a mistake in the E step."""
+    """Return the step that follows from a mistake in the E step."""
     return None if g.responsibilities else Step(changed(g, **changes), rough=True)
 
 

@@ -93,7 +93,10 @@ def from_own_shares(g: Start, shares: Point) -> tuple[Step, Step]:
 
 
 def propose(rng: Generator, s: Settings) -> Iterator[Start]:
-    """The first means are whole or halves, and no second responsibility is so near 0 or 1 that a guess would do."""
+    """Yield data and first responsibilities.
+
+    The first means are whole or halves, and no second responsibility is so near 0 or 1 that a guess would do.
+    """
     while True:
         values = np.sort(rng.choice(9, DRAWN_VALUES, replace=False)) + rng.integers(-6, 6)
         tenths = np.sort(rng.integers(1, 10, (BATCH, DRAWN_VALUES)), axis=1)[:, :: rng.choice((-1, 1))]

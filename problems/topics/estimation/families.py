@@ -22,7 +22,7 @@ TOO_LONG = f"it needs a product of more than about {MAX_DIGITS} digits"
 
 
 def product(powers: Iterable[tuple[Rational, int]]) -> Rational:
-    """Of each base to its power."""
+    """Return the product of the bases, each raised to its power."""
     powers = list(powers)
     if sum(power * (max(base.p, base.q) - 1).bit_length() for base, power in powers) > MAX_DIGITS * 10 // 3:
         raise Undefined(TOO_LONG)
@@ -70,7 +70,7 @@ class Sample:
 
     @property
     def ratios(self) -> Rational:
-        """The product of the values, each over the scale."""
+        """Return the product of the values, each over the scale."""
         return product((value / self.scale, count) for value, count in self.tally.items())
 
     @property
@@ -102,7 +102,7 @@ class Sample:
         raise Undefined("every value is the least possible, so the likelihood has no maximum")
 
     def likelihood(self, parameters: tuple[Expr, ...]) -> Expr:
-        """Of the observations in one order, so with no binomial coefficient."""
+        """Return the likelihood of the observations in one order, so with no binomial coefficient."""
         first, n = parameters[0], self.n
         match self.family:
             case "bernoulli":
@@ -127,7 +127,7 @@ class Sample:
         return front * exp(-self.squares(first) / (2 * variance))
 
     def ranked(self, candidates: Point) -> list[tuple[Fraction, int]]:
-        """Each candidate's likelihood and number, with the greatest first."""
+        """Return each candidate's likelihood and number, with the greatest first."""
         values = [self.likelihood((candidate,)) for candidate in candidates]
         if not exact.is_exact(values):
             raise Undefined("the likelihoods are too long to write exactly")

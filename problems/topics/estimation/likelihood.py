@@ -81,7 +81,10 @@ def settle(s: Writing) -> Writing:
 
 
 def propose(rng: Generator, s: Writing) -> Iterator[Expressions]:
-    """The first term and the last are each right or wrong, so the right option is no more typical than the others."""
+    """Yield sets of expressions to choose from.
+
+    The first term and the last are each right or wrong, so the right option is no more typical than the others.
+    """
     usual: list[Name] = s.level(
         ["bernoulli", "categorical"], ["exponential", "poisson"], ["geometric", "gaussian", "laplace"]
     )

@@ -46,7 +46,7 @@ def check_parameters(name: str, sample: Sample, parameters: Point) -> None:
 
 
 def draw(rng: Generator, family: Family, n: int, table: bool, short: bool) -> tuple[Point, tuple[int, ...] | None]:
-    """Values, and their frequencies if it is a table. With `n` at 0, the list's length varies."""
+    """Return random values, and their frequencies if they are a table. With `n` at 0, the list's length varies."""
     low, high = RANGES[family]
     high = min(high, low + 5) if short and family not in ("uniform", "exponential") else high
     unit = 10 if family == "exponential" else 1  # whole waiting times would crowd the rates below 1/4
@@ -67,7 +67,7 @@ def _step(sample: Sample) -> Rational:
 
 
 def near_peak(rng: Generator, sample: Sample, count: int) -> Point:
-    """Different round values of the first parameter, about its estimate."""
+    """Return different round values of the first parameter, about its estimate."""
     step = _step(sample)
     peak = floor(float(sample.estimate[0] / step))
     places = np.arange(peak - 3, peak + 5)

@@ -54,7 +54,7 @@ class Mixed(Given, frozen=True):
         return Step(self).shares
 
     def exponents(self, value: Rational) -> list[Rational]:
-        """Of each component's density."""
+        """Return the exponent of each component's density at this value."""
         return [-((value - mean) ** 2) / (2 * spread) for mean, spread in zip(self.means or (), self.variances or ())]
 
     def rough_terms(self, value: Rational) -> list[Rational]:

@@ -49,7 +49,10 @@ class Candidate(Given, frozen=True):
 
     @property
     def features(self) -> Features | None:
-        """For the forms that are sums of c·(x₁y₁)ⁱ(x₂y₂)ʲ. Such a sum is a kernel exactly when no c is negative."""
+        """Return the features of a form that is a sum of c·(x₁y₁)ⁱ(x₂y₂)ʲ, or else None.
+
+        Such a sum is a kernel exactly when no c is negative.
+        """
         a, b, p = self.a, self.b, self.p
         if self.form == "power":
             weights = [comb(p, k) * a**k * b ** (p - k) for k in range(p + 1)]
@@ -79,7 +82,7 @@ class Candidate(Given, frozen=True):
 
 @cache
 def _witness(k: Candidate) -> Witness | None:
-    """One or two small points that show that it is no kernel."""
+    """Return one or two small points that show that it is no kernel."""
 
     def faults() -> Iterator[Witness]:
         pairs = list(combinations(_TRIED, 2))

@@ -25,7 +25,7 @@ def average(numbers: Sequence[Expr]) -> Expr:
 
 
 def centred(rows: Rows) -> Rows:
-    """K − JK − KJ + JKJ, for a symmetric K."""
+    """Return the centred matrix K − JK − KJ + JKJ, for a symmetric K."""
     means = list(map(average, rows))
     overall = average(means)
     return tuple([tuple([x - a - b + overall for x, b in zip(row, means)]) for row, a in zip(rows, means)])
@@ -84,7 +84,7 @@ class Choice(Settings, frozen=True):
     degree: Annotated[int, about("of the polynomial kernel", 2, 4)] = 0
 
     def drawn(self, rng: Generator) -> dict[str, Any]:
-        """The givens that name the kernel."""
+        """Return the givens that name the kernel."""
         if self.family == "gaussian":
             return {"sigma2": ratio(int(rng.integers(2, 11)))}
         return {"degree": self.degree} if self.family == "polynomial" else {}

@@ -53,7 +53,10 @@ def settle(settings: Sizes) -> Sizes:
 
 
 def _eigenpairs(rng: Generator, s: Sizes) -> Iterator[Data]:
-    """A centred matrix sends (1, …, 1) to zero, so the entries of any other eigenvector add up to 0."""
+    """Yield an eigenvalue, with its eigenvector if an ask needs one.
+
+    A centred matrix sends (1, …, 1) to zero, so the entries of any other eigenvector add up to 0.
+    """
     while s.asks == ("variance",):
         yield Data(eigenvalue=ratio(int(rng.integers(12, 400))), n=s.n or int(rng.integers(4, s.level(9, 13, 21))))
     while True:

@@ -49,7 +49,7 @@ class Functions(Given, frozen=True):
 
 
 def judged(g: Functions, fault: str) -> list[int]:
-    """The answer of someone who does not look for this fault."""
+    """Return the answer of someone who does not look for this fault."""
     passed = (candidate.valid or (candidate.witness and candidate.witness.fault == fault) for candidate in g.candidates)
     return places_of(passed)
 
@@ -66,7 +66,10 @@ def settle(settings: Count) -> Count:
 
 
 def _candidate(rng: Generator, form: Form, valid: bool, subtle: bool) -> Candidate:
-    """Unless it is `subtle`, what is no kernel is asymmetric or has a negative k(x, x)."""
+    """Return a random function of this form, which is a kernel if `valid`.
+
+    Unless it is `subtle`, one that is no kernel is asymmetric or has a negative k(x, x).
+    """
     while True:
         a, b, p = rng.integers((-4, -4, 1), (5, 5, 4)).tolist()
         made = Candidate(form, a, b, p) if form in ("power", "sum", "weighted") else Candidate(form, a, b)

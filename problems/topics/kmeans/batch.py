@@ -18,7 +18,7 @@ PICKY_BATCHES = 60  # after these, data will do on which absolute differences gi
 
 
 def batches(settings: Layout, first: int = 128) -> Iterator[int]:
-    """Growing batch sizes, so that common data are found at once and rare data at all."""
+    """Yield growing batch sizes, so that common data are found at once and rare data at all."""
     cost = max(settings.count, 4) * max(settings.centres, 2) * max(settings.dimensions, 2)
     size, spent = first, 0
     while spent < MAX_WORK:
@@ -28,7 +28,7 @@ def batches(settings: Layout, first: int = 128) -> Iterator[int]:
 
 
 def span(settings: Layout) -> int:
-    """How far from 0 coordinates go: small, but with room for distinct points."""
+    """Return how far from 0 coordinates go: small, but with room for distinct points."""
     count = max(settings.count, 2 * settings.k)
     return (count + 4, 5 + count // 10, 3 + count // 12)[settings.dimensions - 1]
 
@@ -39,12 +39,12 @@ def scattered(rng: Generator, settings: Layout, count: int, size: int) -> Array:
 
 
 def balanced(rng: Generator, settings: Sizes) -> Array:
-    """Labels (n, 1), with cluster sizes as equal as they can be."""
+    """Return labels of shape (n, 1), with cluster sizes as equal as they can be."""
     return rng.permutation(settings.k)[np.arange(settings.n) % settings.k, None]
 
 
 def planted(rng: Generator, settings: Sizes, labels: Array, size: int, whole: bool = True) -> Array:
-    """Points that gather by label; with `whole`, each cluster's mean has whole coordinates."""
+    """Return points that gather by label. With `whole`, each cluster's mean has whole coordinates."""
     n, k, dimensions = settings.n, settings.k, settings.dimensions
     apart, within = ((3 * k, 3 + n // k), (k + 1, 3), (k // 2 + 1, 2))[dimensions - 1]
     centres = rng.integers(-apart, apart + 1, (k, dimensions, size), dtype=np.int32)
@@ -56,13 +56,16 @@ def planted(rng: Generator, settings: Sizes, labels: Array, size: int, whole: bo
 
 
 def sums(points: Array, labels: Array, k: int) -> tuple[Array, Array]:
-    """Each cluster's sum (k, dimensions, batch) and size (k, 1, batch)."""
+    """Return each cluster's sum (k, dimensions, batch) and size (k, 1, batch)."""
     member = (labels == np.arange(k)[:, None, None])[:, :, None]
     return (member * points).sum(1, dtype=np.int32), member.sum(1, dtype=np.int32)
 
 
 def distances(points: Array, centres: Array, sizes: Array | None = None) -> Array:
-    """To the centres, or to the means of clusters with these sums and sizes. An empty one is infinitely far."""
+    """Return the squared distances to the centres, or to the means of clusters with these sums and sizes.
+
+    An empty cluster is infinitely far.
+    """
     if sizes is None:
         return np.asarray(np.square(points[:, None] - centres).sum(2, dtype=np.int32))
     scaled = np.square(points[:, None] * sizes - centres).sum(2, dtype=np.int32)
@@ -83,7 +86,7 @@ def is_picky(settings: Layout, batch_number: int) -> bool:
 
 
 def own(table: Array, labels: Array) -> Array:
-    """Each point's entry for its own cluster."""
+    """Return each point's entry for its own cluster."""
     return np.asarray((table * (labels[:, None] == np.arange(table.shape[1])[:, None])).sum(1))
 
 
@@ -106,7 +109,7 @@ def distinct(points: Array) -> Array:
 
 
 def survivors(wanted: Array, points: Array, centres: Array | None = None) -> list[int]:
-    """The wanted candidates that repeat no point and no centre."""
+    """Return the wanted candidates that repeat no point and no centre."""
     places = np.flatnonzero(wanted)
     for group in (points, centres):
         if len(places) and group is not None:
@@ -115,5 +118,5 @@ def survivors(wanted: Array, points: Array, centres: Array | None = None) -> lis
 
 
 def origin(settings: Layout, *groups: Array) -> Array | int:
-    """Where to count from: easy questions have no negative coordinates."""
+    """Return the origin to count from, so that easy questions have no negative coordinates."""
     return np.asarray(np.concatenate(groups).min(0)) if settings.difficulty == "easy" else 0

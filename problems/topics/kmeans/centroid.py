@@ -34,7 +34,7 @@ def means_type(given: Any) -> Vector:
 
 
 def fractions_of(s: Sizes) -> int:
-    """How many of the means' coordinates are not whole: the same for everyone, so the work is."""
+    """Return how many of the means' coordinates are not whole. It is the same for everyone, so that the work is equal."""
     coordinates = min(s.k, s.n - s.k) * s.dimensions
     return s.level(0, max(coordinates // 3, 1), max(2 * coordinates // 3, 1))
 

@@ -19,7 +19,7 @@ def check_centroids(centroids: Sequence[Point | None] | None, points: Sequence[P
 
 
 def from_one(labels: Labelling, n: int, k: int = MAX_CLUSTERS, name: str = "labels") -> Labelling:
-    """Labels that hold a 0 are scikit-learn's, which count from there."""
+    """Return the labels, checked and counted from 1. Labels that hold a 0 are scikit-learn's, which count from 0."""
     check_length(name, labels, n)
     labels = tuple(label + 1 for label in labels) if min(labels) == 0 else labels
     check_numbers(name, labels, k, "clusters")

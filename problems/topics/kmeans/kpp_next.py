@@ -36,7 +36,7 @@ def at_target(given: NextPick, probabilities: Sequence[Rational]) -> Rational:
 
 
 def own(numbers: Sequence[Rational], most: Rational | None = None) -> Sequence[Rational]:
-    """A student's own scores or probabilities, if they could be such."""
+    """Return a student's own scores or probabilities, or raise `Undefined` if they could not be such."""
     if min(numbers) < 0 or len(set(numbers)) == 1 or (most and max(numbers) > most):
         raise Undefined("scores are not negative or all alike, and no probability is above 1")
     return numbers

@@ -64,7 +64,7 @@ def uniform(given: Picks) -> Rational:
 
 
 def chance(number: Rational) -> Rational:
-    """For follow-through: a student's own number, if it could be the probability of such picks."""
+    """Return a student's own number for follow-through, if it could be the probability of such picks."""
     if not 0 < number < 1:
         raise Undefined("it is no probability")
     return number

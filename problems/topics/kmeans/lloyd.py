@@ -52,7 +52,7 @@ def suits(given: Outset, passes: Run, s: Passes) -> bool:
 
 
 def ties_survive(given: Outset, passes: Run) -> bool:
-    """A tie between centroids such as 1/3 is no tie in floats."""
+    """Return whether every tie in the run is also a tie in floats. One between centroids such as 1/3 is not."""
     return all(are_floats(made.centroids) for made in passes if made.tied)
 
 

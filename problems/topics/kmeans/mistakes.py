@@ -30,7 +30,7 @@ SCORES: dict[str, Score] = {
 
 
 def retied(right: Pass, rules: Rules) -> Pass | None:
-    """The same pass under another tie rule, if that changes it."""
+    """Return the same pass under another tie rule, if that changes it."""
     labels = tuple(map(rules.choose, right.nearest, right.before or [None] * len(right.nearest)))
     return None if labels == right.labels else replace(right, after=replace(right.after, labels=labels))
 
@@ -46,7 +46,10 @@ IN_A_PASS: Named = [
 
 
 def in_the_scores(picks_made: Callable[[Any], int]) -> Named:
-    """For a kind whose working has a `score`. `picks_made` is how many picks come before its last draw."""
+    """Return the mistakes in scoring points, for a kind whose working has a `score`.
+
+    `picks_made` is how many picks come before its last draw.
+    """
 
     def scored_by(name: str) -> Callable[[Any, Any], Any]:
         # After one pick the last, the farthest and the nearest are the same.
@@ -111,7 +114,7 @@ OF_OBJECTIVE = [("mean-objective", mean_objective), ("unsquared-objective", unsq
 
 
 def about(clustering: Callable[[Any], Clustering], mistakes: list[Any]) -> Named:
-    """Mistakes about a clustering, for a kind whose working holds one."""
+    """Return mistakes about a clustering, adapted to a kind whose working holds one."""
 
     def applied(mistake: Callable[[Clustering], Any]) -> Callable[[Any, Any], Any]:
         return lambda given, working: mistake(clustering(working))
@@ -120,7 +123,7 @@ def about(clustering: Callable[[Any], Clustering], mistakes: list[Any]) -> Named
 
 
 def first_slip(passes: Sequence[Pass], name: str) -> tuple[int, int, int]:
-    """Where a mistake in the rules first shows: the pass, the point, and the label that it gets."""
+    """Return where a mistake in the rules first shows: the pass, the point, and the label that it gets."""
     spoil = dict(IN_A_PASS)[name]
     return next(
         (number, point, wrong)
@@ -131,7 +134,7 @@ def first_slip(passes: Sequence[Pass], name: str) -> tuple[int, int, int]:
 
 
 def first_misscore(draws: Sequence[Draw], name: str) -> tuple[Draw, int, Rational]:
-    """Where a mistake in the scores first shows: the draw, the point, and the score that it gets."""
+    """Return where a mistake in the scores first shows: the draw, the point, and the score that it gets."""
     slips = (
         (draw, point, wrong)
         for draw in draws

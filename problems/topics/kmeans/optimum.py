@@ -67,7 +67,7 @@ class Comparison:
 
     @property
     def stuck(self) -> list[int]:
-        """The fixed points that are not the best."""
+        """Return the fixed points that are not the best."""
         return [number for number, made in enumerate(self.passes, 1) if not (made.moved or number in self.winners)]
 
 
@@ -85,7 +85,10 @@ def sized(settings: Sizes) -> Sizes:
 
 
 def sizes_of(s: Sizes) -> list[Sizes]:
-    """With one size for everyone, `count` would have one answer. So it varies whichever of n and k is unstated."""
+    """Return the sizes to draw from.
+
+    With one size for everyone, `count` would have one answer, so whichever of n and k is unstated varies.
+    """
     usual = sized(s)
     if "count" not in s.asks:
         return [usual]
@@ -103,7 +106,7 @@ def settle(settings: Sizes) -> Sizes:
 
 @cache
 def partitions(n: int, k: int) -> Array:
-    """Every way to split n points into exactly k clusters, once each: (n, count)."""
+    """Return every way to split n points into exactly k clusters, once each: (n, count)."""
     rows = [[0]]
     for _ in range(n - 1):
         rows = [[*row, label] for row in rows for label in range(min(max(row) + 2, k))]
@@ -111,7 +114,7 @@ def partitions(n: int, k: int) -> Array:
 
 
 def propose(rng: Generator, settings: Sizes) -> Iterator[Optimum]:
-    """One data set at a time: here the batch is all of its labellings."""
+    """Yield one data set at a time. Here the batch is all of that set's labellings."""
     sizes = sizes_of(settings)
     s = sizes[rng.integers(len(sizes))] if sizes[1:] else sizes[0]
     labels, count = partitions(s.n, s.k), 5

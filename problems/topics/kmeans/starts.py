@@ -102,18 +102,24 @@ def _from_centroids(rng: Generator, s: Passes) -> Iterator[Start]:
 
 
 def passes_of(s: Passes) -> tuple[int, ...]:
-    """Runs are equally long, so that the work is, unless their length is what is asked."""
+    """Return how many passes a run may take.
+
+    Runs are equally long, so that the work is equal, unless their length is what is asked.
+    """
     return (3, 4, 5) if "iterations" in s.asks else (s.level(3, 3, 4),)
 
 
 def _divisible(totals: Array, sizes: Array, largest: int) -> Array:
-    """Do all the means have denominators up to `largest`?"""
+    """Return, for each candidate, whether all the means have denominators up to `largest`."""
     sizes = np.maximum(sizes, 1)
     return np.asarray((sizes // np.gcd(totals, sizes) <= largest).all((0, 1)))
 
 
 def for_a_run(rng: Generator, s: Passes) -> Iterator[Start]:
-    """Runs of one of the lengths in `passes_of`, through means with small denominators to whole ones."""
+    """Yield starts whose runs have a length in `passes_of`.
+
+    Each run goes through means with small denominators, and ends at whole ones.
+    """
     lengths = passes_of(s)
     passes = int(rng.choice(lengths)) if lengths[1:] else lengths[0]
     plain = s.k * s.dimensions <= 6 and s.n <= 9 and not s.empty and passes < 5
@@ -140,7 +146,7 @@ def for_a_run(rng: Generator, s: Passes) -> Iterator[Start]:
 
 
 def _opening(rng: Generator, s: Passes, points: Array, ending: Array) -> tuple[Array | None, Array | None, Array]:
-    """The given labels or the given centroids, and the first labels to take means of."""
+    """Return the given labels or the given centroids, and the first labels to take means of."""
     size = points.shape[-1]
     if s.start == "labels":
         labels = rng.permuted(np.repeat(ending, size, axis=1), axis=0)

@@ -17,7 +17,7 @@ from problems.topics.kmeans.settings import Passes
 
 
 class Outset(Given, frozen=True):
-    """Points with labels or with centroids: all that Lloyd's algorithm needs."""
+    """The givens that Lloyd's algorithm starts from: points, with labels or with centroids."""
 
     points: Points
     labels: Labelling | None = None
@@ -46,7 +46,7 @@ def labels_type(given: Outset) -> Labels:
 
 
 def averaged(made: Pass) -> Clustering:
-    """The labels whose means the step takes."""
+    """Return the labels whose means the step takes."""
     return Clustering(made.after.points, made.before, made.after.k) if made.before else made.after
 
 

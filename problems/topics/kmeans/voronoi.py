@@ -59,7 +59,7 @@ class Cells:
 
     @cached_property
     def vertex(self) -> Point:
-        """Where cells 1, 2 and 3 meet."""
+        """Return the point where cells 1, 2 and 3 meet."""
         corner = voronoi.crossing(*self.meeting)
         if (nearest := reassign((corner,), self.given.centroids, None).labels[0]) != 1:
             raise Undefined(f"cells 1, 2 and 3 do not meet: their bisectors cross inside cell {nearest}")
@@ -88,7 +88,7 @@ def settle(settings: Sizes) -> Sizes:
 
 
 def _neat_vertex(centres: Array, s: Sizes) -> Array:
-    """Do cells 1, 2 and 3 meet inside the picture, at a small denominator?"""
+    """Return, for each candidate, whether cells 1, 2 and 3 meet inside the picture, at a small denominator."""
     (a, b), (d, e) = 2 * (centres[1:3] - centres[0])
     c, f = (centres[1:3] ** 2).sum(1) - (centres[0] ** 2).sum(0)
     determinant, top = a * e - b * d, np.array([c * e - b * f, a * f - c * d])
@@ -120,7 +120,10 @@ def propose(rng: Generator, s: Sizes) -> Iterator[Voronoi]:
 
 
 def suits(given: Voronoi, cells: Cells, s: Sizes) -> bool:
-    """From four centroids on, one half-plane is redundant: two cells need not touch."""
+    """Return whether the data suit the ask.
+
+    From four centroids on, one half-plane must be redundant, to show that two cells need not touch.
+    """
     return given.cluster is None or s.k < 4 or s.dimensions == 3 or len(cells.neighbours) < s.k - 1
 
 

@@ -46,7 +46,7 @@ class Scored(Given, frozen=True):
 
     @property
     def targets(self) -> list[int]:
-        """What the squared loss compares each score with."""
+        """Return what the squared loss compares each score with."""
         return [max(label, 0) if self.recoded else label for label in self.y]
 
 
@@ -69,7 +69,7 @@ class Losses:
         return times_signs(self.scores, self.g.y)
 
     def each(self, name: str) -> list[Any]:
-        """Each point's loss."""
+        """Return each point's loss."""
         match name:
             case "hinge":
                 return list(hinges(self.margins))
@@ -104,7 +104,7 @@ def settle(s: Scoring) -> Scoring:
 
 
 def propose(rng: Generator, s: Scoring) -> Iterator[Scored]:
-    """One point is on the boundary, one is inside the margin and one is beyond it."""
+    """Yield data in which one point is on the boundary, one is inside the margin and one is beyond it."""
     errors = int(rng.integers(1, s.n))  # drawn once, so that every count is as likely
     while True:
         fifths, grid = nonzero(rng, s.level(4, 6, 9), 2 + s.intercept), grid_points(rng, 121, 2, -5, 5)

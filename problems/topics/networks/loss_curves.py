@@ -45,14 +45,14 @@ class Curves(Given, frozen=True):
 
     @property
     def lines(self) -> dict[str, list[tuple[float, float]]]:
-        """Each curve's name in the figure, and its points."""
+        """Return each curve's name in the figure, and its points."""
         drawn = {name: [(u, shape(u)) for u in PLACES if shape(u) < TOP] for name, shape in SHAPES.items()}
         drawn["zero-one"] = [(PLACES[0], 1), (0, 1), (0, 0), (PLACES[-1], 0)]
         return {f"L_{self.number(name)}": drawn[name] for name in self.curves or ()}
 
     @property
     def readings(self) -> list[list[str]]:
-        """What stands in for the figure where none can be shown."""
+        """Return what stands in for the figure where none can be shown."""
         return [
             [f"$L_{self.number(name)}$", *[f"{SHAPES[name](u):.2f}" for u in (-0.5, 0.5, 2)]]
             for name in self.curves or ()

@@ -47,7 +47,7 @@ def settle(s: Building) -> Building:
 
 
 def _fine(s: Building, x: Array, layers: list[Array], biases: list[Array]) -> Array:
-    """Which of many networks have just one unit off in each ReLU layer, and no sigmoid that is nearly flat."""
+    """Return which of many networks have just one unit off in each ReLU layer, and no sigmoid that is nearly flat."""
     fine = np.ones(BATCH, bool)
     for at, (rows, bias) in enumerate(zip(layers, biases), 1):
         sums, name = (rows @ x[..., None])[..., 0] + bias, s.last if at == len(layers) else s.activation

@@ -26,7 +26,7 @@ class Shape(Given, frozen=True):
 
     @property
     def skipping(self) -> int:
-        """How many links pass over the hidden layers."""
+        """Return how many links pass over the hidden layers."""
         return self.skip * self.sizes[0] * self.sizes[-1]
 
 

@@ -67,7 +67,7 @@ class Layer(NamedTuple):
 
 @dataclass(frozen=True)
 class Pass:
-    """`rough`, `clipped` and `gated` serve the mistakes."""
+    """A pass through the network, forward and back. Only named mistakes set `rough`, `clipped` or `gated`."""
 
     g: Network
     rough: bool = False
@@ -121,14 +121,14 @@ class Pass:
         return in_base(natural, self.g.base, self.rough)
 
     def slope(self, output: Expr) -> Expr:
-        """Of a hidden unit. ReLU's is 0 at 0."""
+        """Return the slope of a hidden unit's activation at this output. ReLU's slope at 0 is taken as 0."""
         if self.g.activation == "sigmoid":
             return output * (1 - output)
         return ONE if output.p > 0 or not (self.gated and self.clipped) else ZERO
 
     @cached_property
     def deltas(self) -> list[Point]:
-        """For each layer, the loss's derivative in each unit's sum."""
+        """Return, for each layer, the loss's derivative with respect to each unit's sum."""
         g = self.g
         found = [tuple([2 * e if g.last == "linear" else in_base(e, g.base, self.rough) for e in self.errors])]
         for at in range(len(g.layers) - 1, 0, -1):

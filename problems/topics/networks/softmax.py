@@ -53,7 +53,7 @@ class Softmax:
 
     @cached_property
     def shifted(self) -> Point:
-        """The scores less the greatest, which gives the same probabilities and no huge power."""
+        """Return the scores less the greatest, which gives the same probabilities and no huge power."""
         return tuple(score - max(self.scores) for score in self.scores)
 
     @cached_property

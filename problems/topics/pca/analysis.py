@@ -113,7 +113,7 @@ class Analysis:
         return times(1 / length(along), tuple([inner(point, along) for point in points]))
 
     def drawn(self, directions: Sequence[Entries], name: str = "") -> dict[str, tuple[Point, list[float]]]:
-        """Arrows from the mean for a figure, all of one length so that it tells nothing."""
+        """Return arrows from the mean for a figure, all of one length so that their length gives nothing away."""
         reach, arrows = sqrt(self.total), {}
         for number, direction in enumerate(directions, 1):
             scale = reach / hypot(*direction)

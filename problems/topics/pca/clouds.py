@@ -56,7 +56,7 @@ def _slant(rng: Generator, reach: int) -> Array:
 
 
 def _centred_points(rng: Generator, u: Array, n: int, reach: int) -> Array:
-    """Different points in the plane, whose scores along u and across it are uncorrelated."""
+    """Return different points in the plane, whose scores along u and across it are uncorrelated."""
     while True:
         sets = rng.integers(-reach, reach + 1, (n, 2, 1024))
         sets[-1] -= sets.sum(0)
@@ -74,7 +74,7 @@ def _on_a_line(rng: Generator, u: Array, n: int) -> Array:
 
 
 def _source(rng: Generator, s: Choices, u: Array) -> tuple[dict[str, Any], Array]:
-    """The givens, and their eigenvalues. A third feature is uncorrelated with the others, so there is no cubic."""
+    """Return the givens, and their eigenvalues. A third feature is uncorrelated with the others, so there is no cubic."""
     d, order = s.dimensions, rng.permutation(s.dimensions)
     if s.source == "eigenvalues":
         steps = rng.integers(1, 5, d) * rng.uniform(1, 2.2) ** np.arange(d)
@@ -95,7 +95,7 @@ def _source(rng: Generator, s: Choices, u: Array) -> tuple[dict[str, Any], Array
 
 
 def _figure(rng: Generator) -> Data:
-    """A long cloud, and four arrows 45° apart, of which one lies along it."""
+    """Return a long cloud, and four arrows 45° apart, of which one lies along it."""
     x, y = u = _slant(rng, 3)
     spread = np.outer(np.linspace(-8, 8, 10), u) + np.outer(rng.uniform(-3, 3, 10), (-y, x))
     points = np.rint(spread / np.hypot(x, y)).astype(int) + rng.integers(-4, 5, 2)

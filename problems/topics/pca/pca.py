@@ -53,12 +53,15 @@ def by_n_minus_one(g: Data, w: Analysis) -> Analysis | None:
 
 
 def scaled(answer: Callable[[Data, Analysis], Any]) -> tuple[str, Callable[[Data, Analysis], Any]]:
-    """Dividing by n − 1 changes only the answers that have the variance's units."""
+    """Return the mistake of dividing by n − 1, which changes only the answers that have the variance's units."""
     return "divided-by-n-minus-one", lambda g, w: answer(g, wrong) if (wrong := by_n_minus_one(g, w)) else None
 
 
 def from_covariance(answer: Callable[[Data, Analysis], Any]) -> dict[str, Callable[[Data, Any], Any]]:
-    """Nothing follows from the eigenvalues: with only two, another student's are too often a slip away."""
+    """Return the rule by which an answer follows through from a student's own covariance.
+
+    Nothing follows from the eigenvalues: with only two, another student's are too often a slip away.
+    """
 
     def from_matrix(g: Data, own: Any) -> Any:
         rational = all(x is not None and x.is_Rational for row in own for x in row)

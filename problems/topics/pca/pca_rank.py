@@ -44,7 +44,10 @@ class Relations(Given, frozen=True):
 
 
 def propose(rng: Generator, s: Settings) -> Iterator[Relations]:
-    """From medium on, one or two of the relations are sums or differences of others, so counting them is no help."""
+    """Yield linear relations between features.
+
+    From medium on, one or two of the relations are sums or differences of others, so counting them is no help.
+    """
     count = s.level(2, 4, 5)
     independent = count if s.difficulty == "easy" else count - int(rng.integers(1, 3))
     d = independent + int(rng.integers(2, 8))

@@ -44,7 +44,7 @@ def settle(s: Fitting) -> Fitting:
 
 
 def with_candidates(rng: Generator, s: Fitting) -> Iterator[Logistic]:
-    """Each of five gives the score, or its negative, or misses it by 1."""
+    """Yield a point and five candidate weight vectors. Each gives the score, or its negative, or misses it by 1."""
     d, ways = s.level(2, 2, 3), rng.permutation([0, 1, *rng.integers(3, size=3)])
     for _ in range(1000):
         point, score, pool = nonzero(rng, 3, d), int(nonzero(rng, 6, ())), grid_points(rng, 160, d + s.intercept, -6, 6)

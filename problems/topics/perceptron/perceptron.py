@@ -49,7 +49,10 @@ def settle(settings: Running) -> Running:
 
 
 def _separable(rng: Generator, s: Running, nearest: int) -> Iterator[tuple[Array, tuple[int, ...]]]:
-    """Different points of both classes. One scores at most `nearest`, since a long run needs a narrow margin."""
+    """Yield different points of both classes, with their labels.
+
+    One scores at most `nearest`, since a long run needs a narrow margin.
+    """
     for _ in range(1000):
         points = rng.integers(-3, 4, (BATCH, s.n, s.dimensions))
         scores = (points * nonzero(rng, 5, (BATCH, 1, s.dimensions))).sum(axis=2)
@@ -60,7 +63,7 @@ def _separable(rng: Generator, s: Running, nearest: int) -> Iterator[tuple[Array
 
 
 def _ending_or_not(rng: Generator, s: Running) -> Iterator[Perceptron]:
-    """Half of the runs do not converge. They cycle, or with `updates` they are cut short."""
+    """Yield runs, half of which do not converge. Those cycle, or with `updates` they are cut short."""
     wanted, count = bool(rng.integers(2)), s.updates or s.level(3, 4, 5)
     for points, y in _separable(rng, s, 1 if count > 2 else 5):
         if not wanted and not s.updates:

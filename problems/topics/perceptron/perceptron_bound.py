@@ -55,7 +55,7 @@ class Sizes:
 
     @property
     def lengths(self) -> Point:
-        """Squared."""
+        """Return each point's squared length."""
         return tuple(map(squared_norm, self.g.points or ()))
 
     @cached_property
@@ -68,7 +68,7 @@ class Sizes:
 
     @cached_property
     def rivals(self) -> list["Sizes"]:
-        """The working for each of the two separators alone, if there are two."""
+        """Return the working for each of the two separators alone, if there are two."""
         return [Sizes(replace(self.g, w=w, rival=None)) for w in (self.g.w, self.g.rival) if self.g.rival]
 
     @cached_property

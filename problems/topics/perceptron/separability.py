@@ -38,7 +38,7 @@ class Placing(Settings, frozen=True):
 
 
 class Verdict(NamedTuple):
-    """Weights that separate one labelling and their scores, or else the numbers of some points that prevent it."""
+    """The verdict on one labelling: weights that separate it and their scores, or else the points that prevent it."""
 
     w: Point | None
     scores: Point = ()

@@ -81,7 +81,7 @@ class Logistic(Given, frozen=True):
 
 @lru_cache(4096)
 def passes(score: Rational, level: Rational, strict: bool) -> bool:
-    """Is σ(score) at the level or above it? Only the score 0 has a rational σ, so only it can tie."""
+    """Return whether σ(score) reaches the level. Only the score 0 has a rational σ, so only it can tie."""
     gap = score - log(level / (1 - level)).evalf(60)
     return bool(gap > 0 if strict else gap >= 0)
 
@@ -106,7 +106,7 @@ class Model:
 
     @property
     def score(self) -> Rational:
-        """Of the one point whose probability is asked for."""
+        """Return the score of the one point whose probability is asked for."""
         if self.g.point:
             return dot(self.g.start, with_constant([self.g.point], self.g.intercept)[0])
         return needed(self.scores[0] if len(self.scores) == 1 else None, '"point"')
@@ -145,7 +145,7 @@ class Model:
 
     @cached_property
     def errors(self) -> Point:
-        """Each yᵢ − σᵢ, as one term: 1 − σ(s) is σ(−s)."""
+        """Return each yᵢ − σᵢ, as one term: 1 − σ(s) is σ(−s)."""
         return tuple([sign * sigmoid(-sign * score) for sign, score in zip(self.truths, self.few_scores)])
 
     @cached_property
@@ -158,7 +158,7 @@ class Model:
 
     @property
     def after_step(self) -> "Model":
-        """The model after its step, with weights to twelve digits."""
+        """Return the model after its step, with weights to twelve digits."""
         errors = [sign * sigmoid(-sign * score, rough=True) for sign, score in zip(self.truths, self.few_scores)]
         move = times(needed(self.g.step, '"step"'), combination(errors, self.features))
         return Model(replace(self.g, w=tuple(map(shortened, plus(self.g.start, move)))))
@@ -177,7 +177,7 @@ class Model:
         return dot(g.start, with_constant([g.known or ()], g.intercept)[0])
 
     def feature(self, score: Expr) -> Expr:
-        """The last coordinate that gives this score."""
+        """Return the last coordinate that gives this score."""
         if len(self.g.start) > 1 + self.g.intercept:
             needed(self.g.known, '"known"')
         if not self.g.start[-1]:

@@ -32,7 +32,10 @@ def _by_cramer(rows: Points, y: Point) -> list[Expr]:
 
 
 def gaussian_coefficients(kernel: Kernel, points: Points, y: Point) -> tuple[Expr, ...]:
-    """Exact if they are short. Only equal points make K singular, and K⁺ shares one coefficient among them."""
+    """Return the coefficients for a Gaussian kernel, exactly if they are short.
+
+    Only equal points make K singular, and K⁺ shares one coefficient among them.
+    """
     different = list(dict.fromkeys(points))
     means = tuple(total([label for x, label in zip(points, y) if x == at], points.count(at)) for at in different)
     rows = kernel.matrix(different)

@@ -102,7 +102,7 @@ class Descent:
 
 
 def descend(g: Gradient, sign: int = 1, divided: bool = False) -> Descent:
-    """`sign` and `divided` serve the mistakes."""
+    """Return the steps of gradient descent and its result. Only named mistakes set `sign` or `divided`."""
     steps, weights, features = [], g.start, g.features
     for batch in g.batches if g.step else g.batches[:1]:
         fit = Fit(features[batch], g.y[batch], weights)

@@ -47,7 +47,7 @@ class KernelRegression(Given, frozen=True):
 
     @property
     def gap(self) -> int:
-        """The number of the missing coefficient, or 0."""
+        """Return the number of the missing coefficient, or 0."""
         return self.alpha.index(None) + 1 if self.alpha and None in self.alpha else 0
 
 
@@ -85,7 +85,7 @@ class Working:
 
     @property
     def inputs(self) -> list[Rational]:
-        """What the kernel is a function of, for each point and the new one."""
+        """Return the kernel's input, a squared distance or a dot product, for each point with the new one."""
         return [(squared_distance if self.kernel.sigma2 else dot)(x, self.g.point or ()) for x in self.g.points]
 
     @property

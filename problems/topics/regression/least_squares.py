@@ -120,7 +120,7 @@ def own_prediction(g: LeastSquares, weights: Point) -> Expr | None:
 
 
 def error_ask(words: str, of: Callable[[LeastSquares, Fit], Expr], *mistakes: Any) -> Ask[Any, Any]:
-    """Its mistakes, like `of`, take the fit."""
+    """Return an ask for a measure of error. Its mistakes, like `of`, take the fit."""
     return Ask(
         about=words,
         type=lambda g: Number(),

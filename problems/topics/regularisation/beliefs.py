@@ -20,7 +20,7 @@ PRIORS = "Gaussian by its variance or by its precision, Laplace, or flat"
 
 
 class Cost(NamedTuple):
-    """Minus the logarithm of a density, apart from a constant: factor · size^size_power · |t|^power."""
+    """The negative logarithm of a density, apart from a constant: factor · size^size_power · |t|^power."""
 
     factor: Rational
     size_power: Rational
@@ -37,7 +37,10 @@ COSTS: dict[Prior, Cost] = {
 
 @dataclass(frozen=True)
 class Objective:
-    """Σ|error|^error_power + λ·Σ|weight|^weight_power, where λ is a factor times a power of each of the two sizes."""
+    """The objective Σ|error|^error_power + λ·Σ|weight|^weight_power.
+
+    Here λ is a factor times a power of each of the two sizes.
+    """
 
     error_power: Rational
     weight_power: Rational

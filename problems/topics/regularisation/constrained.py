@@ -45,7 +45,10 @@ def costs_of(candidates: Points, ridge: bool) -> Point:
 
 
 def propose(rng: Generator, s: Budgeting) -> Iterator[Constrained]:
-    """The candidates over the budget have the least errors. How many they are is drawn, so the best has any rank."""
+    """Yield candidates, of which those over the budget have the least errors.
+
+    How many are over it is drawn, so that the best may have any rank.
+    """
     over = int(rng.integers(1, CANDIDATES - 1))
     allowed = CANDIDATES - over
     while True:

@@ -37,7 +37,7 @@ class Contours(Given, frozen=True):
             raise InputError("xxt must be square and symmetric, with both eigenvalues above 0")
 
     def level(self, weights: Point) -> Rational:
-        """How far their SSE is above the least."""
+        """Return how far the SSE of these weights is above the least."""
         gap = minus(weights, self.centre)
         return dot(gap, apply(self.xxt, gap))
 

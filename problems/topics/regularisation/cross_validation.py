@@ -31,7 +31,7 @@ class Validating(linear_models.Sizes, frozen=True):
 
     @property
     def tabled(self) -> bool:
-        """A fit for each fold and each λ is too much by hand, so the errors are then given."""
+        """Return whether the errors are given in a table. A fit for each fold and each λ is too much by hand."""
         return "best" in self.asks and not ONE_FIT & {*self.asks} and bool(self.folds or self.difficulty != "hard")
 
 
@@ -70,7 +70,10 @@ def without_points(rng: Generator, s: Validating) -> CrossValidation:
 
 
 def with_one_more(rng: Generator, s: Validating, trained: linear_models.Model) -> CrossValidation:
-    """The held-out label is near what some λ predicts, so that any of them may be the best."""
+    """Return the data with one more point, which is held out.
+
+    Its label is near what some λ predicts, so that any of them may be the best.
+    """
     lams, at = some_lams(rng, 3, 20) if "best" in s.asks else None, int(rng.integers(s.n))
     aim = trained.predict(least_squares(trained.features, trained.y, lams[rng.integers(3)] if lams else ZERO))
     label = ratio(round(float(aim)) + (0 if lams else int(nonzero(rng, 9, ()))))

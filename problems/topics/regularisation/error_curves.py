@@ -51,7 +51,10 @@ class Turning(Settings, frozen=True):
 
 
 def propose(rng: Generator, s: Turning) -> Iterator[Curves]:
-    """The squared bias and the variance take the same shapes, so that only the direction tells them apart."""
+    """Yield error curves.
+
+    The squared bias and the variance take the same shapes, so that only the direction tells them apart.
+    """
     usual: Knob = s.level("degree", "lam", "prior")
     knob = s.knob or usual
     along = np.linspace(0, 1, STEPS)

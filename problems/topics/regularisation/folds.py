@@ -54,12 +54,12 @@ class CrossValidation(Labelled, frozen=True):
 
     @property
     def blocks(self) -> int:
-        """How many times a part of the data is held out."""
+        """Return how many times a part of the data is held out."""
         return 1 if self.left_out else self.folds or (len(self.table[0]) if self.table else self.count)
 
     @property
     def held_out(self) -> list[range]:
-        """The numbers of each fold's points. The first folds take any points that are left over."""
+        """Return the numbers of each fold's points. The first folds take any points that are left over."""
         if self.left_out:
             return [range(self.left_out, self.left_out + 1)]
         size, larger = divmod(self.count, self.blocks)
@@ -87,7 +87,7 @@ class Fold:
 
 @dataclass(frozen=True)
 class Validation:
-    """`peeking` is the mistake of training on the held-out points too."""
+    """The working of a cross-validation. `peeking` is the mistake of training on the held-out points too."""
 
     g: CrossValidation
     peeking: bool = False
@@ -101,7 +101,7 @@ class Validation:
 
     @cached_property
     def runs(self) -> list[list[Fold]]:
-        """The folds, for each λ."""
+        """Return the folds, for each λ."""
         needed(self.g.points or None, '"points" and "y"')
         if self.g.models > MAX_FITS:
             raise Undefined(f"it takes more than {MAX_FITS} fits")
@@ -119,7 +119,7 @@ class Validation:
 
     @property
     def place(self) -> int:
-        """Of the best λ, from 0. The smallest wins a tie."""
+        """Return the place of the best λ, counted from 0. The smallest λ wins a tie."""
         lams = self.g.lams or (ZERO,)
         return min((at - 1 for at in least(self.errors)), key=lams.__getitem__)
 

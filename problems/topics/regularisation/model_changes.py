@@ -53,7 +53,10 @@ def settle(s: Settings) -> Settings:
 
 
 def propose(rng: Generator, s: Settings) -> Iterator[Changes]:
-    """Easy changes name the model's size. Harder ones restate the penalty as a constraint or a prior."""
+    """Yield changes to a model.
+
+    Easy changes name the model's size. Harder ones restate the penalty as a constraint or a prior.
+    """
     levers: list[Lever] = ["degree", "lam", "features", "points" if s.asks == ("variance",) else "budget"]
     levers += s.level([], ["prior"], ["prior", "precision"])
     while True:

@@ -50,7 +50,10 @@ class Choosing(Settings, frozen=True):
 
 
 def propose(rng: Generator, s: Choosing) -> Iterator[Errors]:
-    """The errors are drawn from the least free model to the freest, and the rows are then put out of order."""
+    """Yield tables of training and validation errors.
+
+    The errors are drawn from the least free model to the freest, and the rows are then put out of order.
+    """
     usual: Knob = s.level("degree", "lam", "lam")
     knob = s.knob or usual
     best = int(rng.integers(1, MODELS - 1))

@@ -35,7 +35,7 @@ class Penalised(linear_models.Model, frozen=True, kw_only=True):
 def penalised(
     rng: Generator, s: linear_models.Sizes, lam: int, added: int, wanted: linear_models.Wanted
 ) -> dict[str, Any]:
-    """Givens for one λ. `added` is what goes on the diagonal of the equations that the student solves."""
+    """Return givens for one λ. `added` is what goes on the diagonal of the equations that the student solves."""
     given = next(linear_models.labelled(rng, s, added, wanted), None)
     s.require(given, "n", "no suitable points were found")
     w = exact_point(nonzero(rng, 3, s.size)) if "loss" in s.asks and "weights" not in s.asks else None
@@ -47,7 +47,7 @@ def absolute_sum(weights: Point) -> Rational:
 
 
 def lasso_weights(sums: Equations, threshold: Rational) -> Point:
-    """What minimises SSE/2 + threshold·‖w‖₁.
+    """Return the weights that minimise SSE/2 + threshold·‖w‖₁.
 
     There Xy − XXᵀw is the threshold times the weight's sign, or within the threshold where the weight is 0.
     """

@@ -69,7 +69,7 @@ class Working:
 
     @property
     def plain(self) -> "Working":
-        """Least squares on the same data."""
+        """Return the working of plain least squares on the same data."""
         return with_equations(self, lam=ZERO)
 
     @property

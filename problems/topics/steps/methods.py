@@ -40,7 +40,7 @@ class Method(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def result(self) -> str:
-        """The name of the value that the task asks for."""
+        """Return the name of the value that the task asks for."""
         return list(self.steps[-1].right)[-1]
 
     @property

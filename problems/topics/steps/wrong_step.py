@@ -55,7 +55,7 @@ class Comparison:
 
     @property
     def shows(self) -> bool:
-        """Whether the mistake plainly changes a value of its own step."""
+        """Return whether the mistake plainly changes a value of its own step."""
         return any(self.gap(name) >= VISIBLE for name in self.method.steps[self.step - 1].wrong)
 
 

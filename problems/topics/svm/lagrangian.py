@@ -34,7 +34,7 @@ class Constrained(Given, frozen=True):
 
     @property
     def tried(self) -> Point:
-        """The constraint's value at each trial."""
+        """Return the constraint's value at each trial."""
         return tuple(map(self.constraint, needed(self.trials, '"trials"')))
 
     @property
@@ -43,7 +43,7 @@ class Constrained(Given, frozen=True):
 
     @property
     def unclipped(self) -> Rational:
-        """The multiplier that would put w on the edge, which is negative if the constraint does not bind."""
+        """Return the multiplier that would put w on the edge, which is negative if the constraint does not bind."""
         return self.constraint(self.centre) / self.slope**2
 
     @property

@@ -13,7 +13,7 @@ CLEARANCE = 0.7  # a distance from the margin that a figure shows plainly
 
 @cache
 def _pairs(denominator: int, longest: int, idle: bool) -> list[Array]:
-    """Pairs of whole rows with a simple w, grouped by its length. With `idle`, the first row's multiplier is 0."""
+    """Return pairs of whole rows with a simple w, grouped by its length. With `idle`, the first row's multiplier is 0."""
     grid = np.indices((2 * REACH + 1,) * 2).reshape(2, -1).T - REACH
     a, b = np.repeat(grid, len(grid), axis=0), np.tile(grid, (len(grid), 1))
     determinant = a[:, 0] * b[:, 1] - a[:, 1] * b[:, 0]
@@ -28,7 +28,10 @@ def _pairs(denominator: int, longest: int, idle: bool) -> list[Array]:
 
 
 def rows_with_margin(rng: Generator, count: int, denominator: int, longest: int, idle: bool) -> Array | None:
-    """Every length of w is as likely as any other, so that few students share a width."""
+    """Return signed rows, of which two fix the margin and the rest are beyond it, or None.
+
+    Every length of w is as likely as any other, so that few students share a width.
+    """
     groups = _pairs(denominator, longest, idle)
     pair = rng.choice(groups[rng.integers(len(groups))])
     w = np.linalg.solve(pair, np.ones(2))

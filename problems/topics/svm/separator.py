@@ -43,7 +43,7 @@ class Hard(Given, frozen=True):
 
 
 class Guess(NamedTuple):
-    """Weights that put one point on the margin, and the point that does worst under them."""
+    """A guess at the weights that puts one point on the margin, with the point that does worst under it."""
 
     number: int
     w: Point
@@ -88,7 +88,7 @@ class Separator:
 
     @cached_property
     def first_guess(self) -> "Guess":
-        """The weights that put the shortest row alone on the margin, which is what to try first."""
+        """Return the weights that put the shortest row alone on the margin, which is what to try first."""
         number = least([squared_norm(row) for row in self.rows])[0]
         w = times(1 / squared_norm(self.rows[number - 1]), self.rows[number - 1])
         scores = apply(self.rows, w)
@@ -120,7 +120,7 @@ class Separator:
 
     @cached_property
     def biased(self) -> Point:
-        """The weights of an SVM with a bias: they put each positive point's score 2 above each negative one's."""
+        """Return the weights of an SVM with a bias: they put each positive point's score 2 above each negative one's."""
         pairs = list(zip(self.g.points or (), self.g.y or ()))
         ups, downs = [x for x, y in pairs if y == 1], [x for x, y in pairs if y != 1]
         if self.g.w or not 0 < len(ups) * len(downs) <= MAX_PAIRS:

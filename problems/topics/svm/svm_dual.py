@@ -73,7 +73,7 @@ class Expansion:
 
     @cached_property
     def squared_length(self) -> Expr:
-        """That of w, which is the dual objective's double sum."""
+        """Return the squared length of w, which is the dual objective's double sum."""
         if self.g.linear:
             return squared_norm(self.weights)
         used = [(factor, point) for factor, point in zip(self.factors, self.g.points) if factor]
@@ -87,7 +87,7 @@ class Expansion:
 
     @cached_property
     def terms(self) -> list[tuple[int, Rational, Expr]]:
-        """Each support vector's number, factor and kernel value."""
+        """Return each support vector's number, factor and kernel value."""
         point, used = needed(self.g.point, '"point"'), [at for at, factor in enumerate(self.factors) if factor]
         if self.g.sigma2 and len(used) > MAX_TERMS:
             raise Undefined(f"a Gaussian kernel's score is written for at most {MAX_TERMS} support vectors")

@@ -30,7 +30,7 @@ class Information:
 
     @cached_property
     def roughly(self) -> float:
-        """In bits, for the printed working and never for a key."""
+        """Return the value in bits as a float, for the printed working and never for a key."""
         return sum(factor * log2(prime) for prime, factor in self.terms)
 
 
@@ -40,7 +40,7 @@ def _in_base(terms: tuple[tuple[int, Fraction], ...], unit: Expr) -> Expr:
 
 
 def weighted(nodes: Iterable[tuple[Fraction | int, Counts]]) -> Information:
-    """The sum of each weight times its node's entropy, by n·H = n log n − Σ c log c."""
+    """Return the sum of each weight times its node's entropy, by n·H = n log n − Σ c log c."""
     sums: dict[int, Fraction] = {}
     for weight, counts in nodes:
         powers = Counter[int]()
@@ -60,7 +60,7 @@ def merged(children: Sequence[Counts]) -> Counts:
 
 
 def remaining(children: Sequence[Counts]) -> Information:
-    """The children's entropies, weighted by their sizes."""
+    """Return the children's entropies, weighted by their sizes."""
     return weighted((Fraction(sum(child), sum(merged(children))), child) for child in children)
 
 
@@ -73,7 +73,7 @@ def gain(children: tuple[Counts, ...], by_size: bool = True) -> Information:
 
 @lru_cache(4096)
 def disorder(children: tuple[Counts, ...]) -> Fraction:
-    """2 to the power of n times the remaining entropy. It is rational, so it ranks a node's splits exactly."""
+    """Return 2 to the power of n times the remaining entropy. It is rational, so it ranks a node's splits exactly."""
     return prod(
         [Fraction(sum(child) ** sum(child), prod(c**c for c in child)) for child in children], start=Fraction(1)
     )

@@ -52,7 +52,7 @@ class Table(Given, frozen=True):
 
 
 class Condition(NamedTuple):
-    """What holds of the points that take one branch."""
+    """A condition that holds of the points that take one branch."""
 
     feature: int
     sign: Literal["<", ">=", "="]
@@ -78,7 +78,7 @@ class Candidate:
 
     @property
     def threshold(self) -> Rational | None:
-        """The threshold, or None for a question with a branch for each category."""
+        """Return the threshold, or None for a question with a branch for each category."""
         return self.branches[0].value if self.branches[0].sign == "<" else None
 
     @property

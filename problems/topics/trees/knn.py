@@ -40,7 +40,10 @@ def settle(settings: Sizes) -> Sizes:
 
 
 def _with_errors(rng: Generator, points: Array, k: int, wanted: dict[str, int]) -> Array | None:
-    """Labels 0 and 1 that give so many errors, unless some point's last neighbour ties with the next."""
+    """Return labels 0 and 1 that give the wanted numbers of errors.
+
+    Return None if there are none, or if some point's last neighbour ties with the next.
+    """
     n, gaps = len(points), ((points[:, None] - points) ** 2).sum(axis=2)
     order, rising = gaps.argsort(axis=1), np.sort(gaps, axis=1)
     firsts = {ask: int(ask == "loo") for ask in wanted}  # each point is its own nearest
@@ -70,7 +73,7 @@ def propose(rng: Generator, s: Sizes) -> Iterator[Knn]:
 
 
 def suits(g: Knn, made: Search, s: Sizes) -> bool:
-    """No tie for the last place, and no vote that any one neighbour would have told."""
+    """Return whether there is no tie for the last neighbour, and the neighbours do not all vote alike."""
     if g.point is None:
         return True
     if "exposed" in s.asks and not made.exposed:

@@ -41,7 +41,7 @@ class Noisy(Given, frozen=True):
 
 @dataclass(frozen=True)
 class Tradeoff:
-    """Each list has an entry for each k."""
+    """The working for several values of k. Each list has an entry for each k."""
 
     g: Noisy
 

@@ -71,7 +71,7 @@ class Region(NamedTuple):
 
 
 def leaves_of(node: Node | int, path: tuple[Turn, ...] = ()) -> Iterator[Leaf]:
-    """From left to right."""
+    """Yield the tree's leaves from left to right."""
     if isinstance(node, int):
         yield Leaf(node, path)
     else:

@@ -75,7 +75,7 @@ class Rule:
 
     @cached_property
     def separation(self) -> tuple[Point | None, list[int]]:
-        """Weights that separate the classes, or else the numbers of some points that no weights can."""
+        """Return weights that separate the classes, or else the numbers of some points that no weights can."""
         rows = signed(with_constant(self.g.points, self.intercept), needed(self.g.y, '"y"'))
         try:
             return exact_point(whole_multiple(optimum(rows).w)), []
@@ -99,7 +99,7 @@ def settle(s: Sizes) -> Sizes:
 
 
 def _candidates(rng: Generator, features: Array, positive: Array, strict: bool, right: Array) -> Array | None:
-    """Weights that separate just where `right` says so. The others miss only a point or two."""
+    """Return weights that separate just where `right` says so. The others miss only a point or two."""
     pool = grid_points(rng, 80, features.shape[1], -4, 4)
     errors = ((pool @ features.T >= strict) != positive).sum(axis=1)
     usable = pool.any(axis=1)

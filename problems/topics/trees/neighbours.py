@@ -32,7 +32,7 @@ class Knn(Given, frozen=True):
 
 @dataclass(frozen=True)
 class Search:
-    """Points are numbered from 1."""
+    """A search for nearest neighbours, in which points are numbered from 1."""
 
     g: Knn
     distance: Callable[[Point, Point], Rational] = squared_distance
@@ -53,7 +53,7 @@ class Search:
 
     @cached_property
     def classes(self) -> tuple[int, int] | None:
-        """The two labels, where there are two."""
+        """Return the two labels if there are just two, or else None."""
         found = sorted({label.p for label in self.g.y})
         return (found[0], found[1]) if len(found) == 2 and all(label.q == 1 for label in self.g.y) else None
 
@@ -75,12 +75,12 @@ class Search:
 
     @property
     def reach(self) -> Rational:
-        """The squared distance to the farthest neighbour."""
+        """Return the squared distance to the farthest neighbour."""
         return self.distances[self.neighbours[-1] - 1]
 
     @property
     def exposed(self) -> Expr:
-        """The area in which one more point of the other class would change the vote."""
+        """Return the area in which one more point of the other class would change the vote."""
         if not self.classes or self.g.k % 2 == 0 or len(self.g.points[0]) != 2:
             raise Undefined("it needs two classes in the plane, and an odd k")
         if self.distance is not squared_distance:
@@ -95,7 +95,7 @@ class Search:
         return [[other for other in self.ranked(x) if other != at] for at, x in enumerate(self.g.points, 1)]
 
     def voters(self, held_out: bool) -> list[list[int]]:
-        """For each training point in turn."""
+        """Return the numbers of the neighbours that vote on each training point in turn."""
         if held_out and self.g.k == len(self.g.points):
             raise Undefined("with one point left out there are fewer than k")
         return [(row if held_out else [at, *row])[: self.g.k] for at, row in enumerate(self._others, 1)]

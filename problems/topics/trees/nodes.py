@@ -64,7 +64,7 @@ class Split(Given, frozen=True):
 
     @property
     def children(self) -> tuple[Counts, ...]:
-        """Those that are given by their counts."""
+        """Return the children that are given by their counts."""
         if self.leaves or not (one := self.left or self.right):
             return self.leaves or ()
         other = tuple(whole - part for whole, part in zip(self.counts or (), one))
@@ -113,12 +113,12 @@ class Splitting:
         return list(self.g.splits or map(self.at, self.thresholds))
 
     def name(self, place: int) -> Rational | int:
-        """A split goes by its threshold, or else by its number."""
+        """Return the name of a split, which is its threshold or else its number."""
         return place + 1 if self.g.splits else self.thresholds[place]
 
     @cached_property
     def best(self) -> int:
-        """Its place among the thresholds, from 0. Of equals it is the first."""
+        """Return the best split's place among the thresholds, counted from 0. The first of equal splits wins."""
         return self.splits.index(min(self.splits, key=entropy.disorder))
 
     @property
@@ -127,7 +127,7 @@ class Splitting:
 
     @cached_property
     def gap(self) -> tuple[Rational, Rational]:
-        """The values on either side of the one change of class."""
+        """Return the values on either side of the one change of class."""
         rising = sorted(zip(needed(self.g.values, '"values" and "y"'), self.g.y or ()))
         changes = [(a, b) for (a, first), (b, second) in pairwise(rising) if first != second]
         if len(changes) != 1 or changes[0][0] == changes[0][1]:
@@ -136,6 +136,6 @@ class Splitting:
 
     @property
     def perfect(self) -> range:
-        """The whole thresholds that give two pure children."""
+        """Return the whole thresholds that give two pure children."""
         low, high = [-(-x.p // x.q) if self.inclusive else x.p // x.q + 1 for x in self.gap]
         return range(low, high)

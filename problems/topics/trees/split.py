@@ -79,7 +79,7 @@ def _by_values(rng: Generator, s: Sizes) -> Split:
 
 
 def _is_fair(children: tuple[Counts, ...], s: Sizes) -> bool:
-    """They differ in size, so that the weights matter, and their entropies take some work."""
+    """Return whether the children differ in size, so that the weights matter, and their entropies take some work."""
     sizes, mixed = list(map(sum, children)), sum(max(child) < sum(child) for child in children)
     return mixed >= s.level(1, 1, 2) and min(sizes) > 1 and len(set(sizes)) > 1
 
@@ -96,7 +96,7 @@ def propose(rng: Generator, s: Sizes) -> Iterator[Split]:
 
 
 def suits(g: Split, made: Splitting, s: Sizes) -> bool:
-    """Gains differ by more than rounding, and few entropies crowd near the greatest."""
+    """Return whether the gains differ by more than rounding, and few entropies crowd near the greatest."""
     if not all(g.parent) or len(g.parent) < 2:
         return False
     if g.thresholds and "best" in s.asks:  # the list must be read, since a threshold that is not on it is better

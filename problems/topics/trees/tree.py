@@ -72,7 +72,7 @@ class Reading:
 
     @cached_property
     def regions(self) -> list[Region]:
-        """Those inside the box, in the order of their lowest corners."""
+        """Return the regions inside the box, in the order of their lowest corners."""
         found = [leaf.region(*self.g.corners) for leaf in self.leaves]
         return sorted(
             (region for region in found if all(side.p > 0 for side in region.sides)), key=lambda region: region.low
@@ -108,7 +108,10 @@ def settle(s: Shape) -> Shape:
 
 
 def _grown(rng: Generator, leaves: int, box: list[tuple[int, int]], scale: int, labels: tuple[int, int]) -> Node | int:
-    """Every region is at least 2 wide, so that its name fits. Two leaves of one question differ."""
+    """Return a random tree with this many leaves.
+
+    Every region is at least 2 wide, so that its name fits, and two leaves of one question differ.
+    """
     if leaves == 1:
         return labels[0]
     if not (wide := [at for at, (low, high) in enumerate(box) if high - low >= 4]):
@@ -136,7 +139,10 @@ def propose(rng: Generator, s: Shape) -> Iterator[Tree]:
 
 
 def suits(g: Tree, made: Reading, s: Shape) -> bool:
-    """Both features count, and the points reach several leaves. Above easy, one's label turns on < against ≤."""
+    """Return whether both features count and the points reach several leaves.
+
+    Above easy, one point's label must turn on < against ≤.
+    """
     if len({turn.node.feature for leaf in made.leaves for turn in leaf.path}) < 2:
         return False
     if not g.points:

@@ -28,7 +28,10 @@ class Blanks(Given, frozen=True):
         check_length("y", self.y, len(self.points))
 
     def leaf(self, point: Pair, a: int, b: int) -> int:
-        """The root asks about the first feature, and its "no" branch about the second."""
+        """Return the leaf that a point reaches.
+
+        The root asks about the first feature, and its "no" branch about the second.
+        """
         return 0 if point[0] < a + self.inclusive else 1 if point[1] < b + self.inclusive else 2
 
 
@@ -38,7 +41,7 @@ class Sizes(Settings, frozen=True):
 
 
 def fitting(g: Blanks) -> list[Pair]:
-    """Thresholds near the points stand for all the others."""
+    """Return the pairs of thresholds that fit the labels. Thresholds near the points stand for all the others."""
     near = [{x + step for x in axis for step in range(-2, 3)} for axis in zip(*g.points)]
     return [(a, b) for a, b in product(*near) if all(g.leaves[g.leaf(x, a, b)] == y for x, y in zip(g.points, g.y))]
 
@@ -50,7 +53,7 @@ def only(g: Blanks, found: list[Pair]) -> Pair:
 
 
 def propose(rng: Generator, s: Sizes) -> Iterator[Blanks]:
-    """A point lies on either side of each threshold, where its label depends on the side."""
+    """Yield data with a point on either side of each threshold, where its label depends on the side."""
     a, b, first, second = rng.integers((2, 2, 0, 0), (9, 9, 2, 2)).tolist()
     low, high = (b, 10) if first == second else (0, b)  # where the label is not the first leaf's
     while True:

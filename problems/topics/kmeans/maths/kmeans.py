@@ -22,7 +22,7 @@ def means(points: Points, labels: Labelling, k: int) -> Centroids:
 
 
 def costs(points: Points, labels: Labelling, centroids: Centroids) -> list[Rational]:
-    """Each point's squared distance to its own cluster's centroid."""
+    """Return each point's squared distance to its own cluster's centroid."""
     own = [centroids[label - 1] for label in labels]
     if None in own:
         raise Undefined("a point belongs to a cluster that has no centroid")
@@ -30,13 +30,13 @@ def costs(points: Points, labels: Labelling, centroids: Centroids) -> list[Ratio
 
 
 def tie_rule(nearest: tuple[int, ...], current: int | None) -> int:
-    """Stay if the current cluster is among the nearest; otherwise take the smallest number."""
+    """Return the current cluster if it is among the nearest, and otherwise the nearest with the smallest number."""
     return current if current is not None and current in nearest else nearest[0]
 
 
 @dataclass(frozen=True)
 class Clustering:
-    """Labels with their own means."""
+    """A labelling of points, with the means of its clusters."""
 
     points: Points
     labels: Labelling
@@ -80,7 +80,7 @@ class Pass:
 
 @dataclass(frozen=True)
 class Rules:
-    """How a pass is made. The defaults are right; a named mistake changes one of them."""
+    """The rules by which a pass is made. The defaults are right; a named mistake changes one of them."""
 
     distance: Callable[[Point, Point], Rational] = squared_distance
     choose: Callable[[tuple[int, ...], int | None], int] = tie_rule
@@ -100,7 +100,7 @@ def reassign(points: Points, centroids: Centroids, labels: Labelling | None, rul
 def lloyd(
     points: Points, centroids: Centroids, labels: Labelling | None, rules: Rules = COURSE_RULES
 ) -> tuple[Pass, ...]:
-    """Every pass, including the last, which changes nothing."""
+    """Return every pass, including the last, which changes nothing."""
     passes = [reassign(points, centroids, labels, rules)]
     while passes[-1].labels != passes[-1].before:
         if len(passes) == MAX_PASSES:

@@ -10,7 +10,10 @@ MAX_POINTS = 12
 
 
 def best_clustering(points: Points, k: int) -> Clustering:
-    """The least objective, by dynamic programming over subsets of the points (3ⁿ steps, not Kⁿ)."""
+    """Return the clustering with the least objective.
+
+    It is found by dynamic programming over subsets of the points, in 3ⁿ steps and not Kⁿ.
+    """
     n = len(points)
     if n > MAX_POINTS:
         raise Undefined(f"the search of all labellings is limited to {MAX_POINTS} points, and there are {n}")

@@ -55,12 +55,12 @@ def shares(scores: Sequence[Rational]) -> tuple[Rational, ...]:
 
 
 def draws(points: Points, sequence: Sequence[int], score: Score = nearest_pick) -> list[Draw]:
-    """The draw behind each pick after the first."""
+    """Return the draw behind each pick after the first."""
     return [Draw(points, tuple(sequence[:made]), score) for made in range(1, len(sequence))]
 
 
 def conditional(later_draws: Sequence[Draw], sequence: Sequence[int]) -> Rational:
-    """The probability of the later picks in this order, given the first."""
+    """Return the probability of the later picks in this order, given the first."""
     factors = []
     for draw, pick in zip(later_draws, sequence[1:]):
         factors.append(draw.probabilities[pick - 1])
@@ -70,7 +70,7 @@ def conditional(later_draws: Sequence[Draw], sequence: Sequence[int]) -> Rationa
 
 
 def unordered(points: Points, picks: Sequence[int], score: Score = nearest_pick) -> Rational:
-    """The probability that the first picks are these, in any order."""
+    """Return the probability that the first picks are these, in any order."""
     if len(picks) > MAX_UNORDERED:
         raise Undefined(f"the sum over all orders is limited to {MAX_UNORDERED} picks")
     if len(set(picks)) < len(picks):

@@ -12,7 +12,7 @@ Row = tuple[Rational, ...]
 
 
 def bisector(near: Point, far: Point) -> Row:
-    """2(far − near)·x = ‖far‖² − ‖near‖². As a half-space it is the side of `near`."""
+    """Return the bisector 2(far − near)·x = ‖far‖² − ‖near‖². As a half-space it is the side of `near`."""
     if near == far:
         raise Undefined("two equal centroids have no bisector: every point is equally far from both")
     normal = [ratio(2 * (b.p * a.q - a.p * b.q), a.q * b.q) for a, b in zip(near, far)]
@@ -32,13 +32,13 @@ def slope(line: Row) -> Rational:
 
 
 def cell(centroids: Points, cluster: int) -> dict[int, Row]:
-    """The half-space that each other cluster leaves to this one."""
+    """Return the half-space that each other cluster leaves to this one."""
     own = centroids[cluster - 1]
     return {k: bisector(own, other) for k, other in enumerate(centroids, 1) if k != cluster}
 
 
 def neighbours(sides: dict[int, Row]) -> tuple[int, ...]:
-    """The clusters whose cells share an edge with the cell. One common corner is not enough."""
+    """Return the clusters whose cells share an edge with the cell. One common corner is not enough."""
     rows = list(sides.values())
     if len(rows) >= MAX_CELLS or any(len(row) > 4 for row in rows):
         raise Undefined(f"neighbours are found for up to {MAX_CELLS} centroids in up to 3 dimensions")
