@@ -36,7 +36,7 @@ def polynomial(terms: Factor) -> str:
 
 
 def feature_map(features: Features) -> str:
-    """A formula for each feature, so that a long map can wrap."""
+    """Return a formula for each feature, so that a long map can wrap."""
     written = []
     for c, i, j in features:
         monomial = f"{_power('x_1', i)} {_power('x_2', j)}".strip()
@@ -45,7 +45,7 @@ def feature_map(features: Features) -> str:
 
 
 def roughly(value: float) -> str:
-    """The right side of an equation, for a value that may hold a sine or an exponential."""
+    """Return the right side of an equation, for a value that may hold a sine or an exponential."""
     return f"= {int(value)}" if isinstance(value, int) or value in range(-9, 10) else rf"\approx {value:.4g}"
 
 

@@ -27,13 +27,16 @@ def cluster_table(points: Sequence[Any], labels: Sequence[int] | None, upright: 
 
 
 def _distance_cells(distances: Sequence[Any]) -> list[str]:
-    """The least in bold. In a formula, bold would be lost on screen readers and in terminals."""
+    """Return a cell for each distance, with the least in bold.
+
+    Inside a formula, bold would be lost on screen readers and in terminals.
+    """
     nearest = least(distances)
     return [f"**{cell(d)}**" if k in nearest else cell(d) for k, d in enumerate(distances, 1) if d is not None]
 
 
 def pass_table(made: Any, letter: str = "x") -> Table:
-    """Every squared distance of a pass, with its ties marked."""
+    """Return a table of every squared distance in a pass, with its ties marked."""
     kept = [k for k, centroid in enumerate(made.centroids, 1) if centroid]
     head = ["point", *[rf"to $\mu_{{{k}}}$" for k in kept], *["was"] * bool(made.before), "goes to"]
     rows = []
@@ -60,7 +63,10 @@ def score_table(draw: Any, probabilities: bool = True) -> Table:
 
 
 def shaded_sides(rows: Sequence[Sequence[Any]]) -> list[dict[str, Any]]:
-    """An edge is ax + by ≤ c, and a figure shades where ax + by ≥ c."""
+    """Return the edges as lines for a figure, with their signs turned.
+
+    An edge is ax + by ≤ c, and a figure shades where ax + by ≥ c.
+    """
     return [{"at": [-factor for factor in row], "shaded": True, "colour": 1} for row in rows]
 
 

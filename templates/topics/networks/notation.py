@@ -8,12 +8,12 @@ from templates.notation import decimal, matrix
 
 
 def short(number: Any) -> Any:
-    """Itself if it is rational, and otherwise to four places."""
+    """Return the number itself if it is rational, and otherwise rounded to four places."""
     return number if hasattr(number, "denominator") else rounding.rounded(number, 4)
 
 
 def result(number: Any) -> str:
-    """The end of an equation."""
+    """Return the end of an equation: "=" and the number, or "≈" and its rounded value."""
     return ("= " if hasattr(number, "denominator") else r"\approx ") + decimal(short(number))
 
 
@@ -22,7 +22,7 @@ def grid(rows: Iterable[Iterable[Any]]) -> str:
 
 
 def unit_names(sizes: list[int]) -> list[list[str]]:
-    """For the figure, which would otherwise call the output y, the target's name."""
+    """Return the units' names for the figure, which would otherwise call the output y, the target's name."""
     inputs, *hidden, outputs = sizes
     return [[f"x_{at + 1}" for at in range(inputs)], *[[""] * size for size in hidden], ["out"] * outputs]
 
