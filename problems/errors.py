@@ -32,7 +32,7 @@ class Rounded(Undefined):
 
 
 class Missing(InputError, KeyError, AttributeError):
-    """A name that is looked up in vain. To `get` and `hasattr` it is the usual error."""
+    """A name was looked up and not found. `get` and `hasattr` treat this as their usual error."""
 
     __str__ = ValueError.__str__
 

@@ -21,7 +21,7 @@ class Tex(str):
 
 
 class Blocks(list[Any]):
-    """A passage that stands where its name does."""
+    """A passage, such as a table or a plot, that is shown where an author's text names it."""
 
 
 def as_maths(value: Any, decimals: bool) -> str:

@@ -21,7 +21,10 @@ from problems.parsing.values import Refused, Unreadable, Value
 
 
 class AnswerType(msgspec.Struct, frozen=True, tag=str.lower, omit_defaults=True, kw_only=True):
-    """A value is a number or nested tuples of numbers. Unless a type says otherwise, all goes entry by entry."""
+    """The base class of answer types, which read, compare and show answers.
+
+    A value is a number or nested tuples of numbers. Unless a type says otherwise, it is handled entry by entry.
+    """
 
     log2: bool = False  # the question prints base-2 logarithms, so a bare "log" is one
     # The prompt's own words and symbols, each with the number that it stands for, as in (("ridge", "2"),).

@@ -24,7 +24,10 @@ _TRUTH = re.compile(r"(?i)\b(?:np\.)?(?:(true|yes)|false|no)_?\b")
 
 
 class Classes(AnswerType, frozen=True):
-    """A label for each of `n` points. Without `n` it is a single label, which is stored as an integer."""
+    """An answer that is a label for each of `n` points.
+
+    Without `n` it is a single label, which is stored as an integer.
+    """
 
     n: int | None = None
     labels: tuple[int, int] = (-1, 1)

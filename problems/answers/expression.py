@@ -25,7 +25,7 @@ _stored_tree = lru_cache(4096)(usual_reading)
 
 
 class Expression(AnswerType, frozen=True):
-    """A value is the expression's plain text. Two are compared to 60 digits, at fixed points."""
+    """An answer that is an expression, held as plain text. Two are compared to 60 digits, at fixed points."""
 
     variables: tuple[str, ...]
     domains: tuple[Domain, ...] = ()  # of each variable, where the author has stated them

@@ -33,7 +33,7 @@ def _terms(number: Fraction, sign: int = 1) -> list[tuple[int, Fraction]]:
 
 
 def _take_base(divisors: list[Fraction]) -> Fraction:
-    """Remove a division by ln 2 or ln 10, and give that 2 or 10. Without one, 0."""
+    """Remove a division by ln 2 or ln 10, and return that 2 or 10, or 0 if there is no such division."""
     for at, divisor in enumerate(divisors):
         if _step(divisor) == "ln" and _operands(divisor)[0] in (2, 10):
             return _operands(divisors.pop(at))[0]

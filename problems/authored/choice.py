@@ -88,7 +88,7 @@ def _ticked_either_way(given: Offered, worked: Worked) -> list[set[int]]:
 
 
 class ChoiceQuestion:
-    """An entry that has been checked, with the kind that comes of it."""
+    """An author's choice question, checked, with the kind that is built from it."""
 
     def __init__(self, entry: ChoiceEntry, fill: Fill) -> None:
         self.entry, self.texts = entry, [str(option).strip() for option in entry.options]

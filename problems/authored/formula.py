@@ -78,7 +78,7 @@ def _unknowns(parts: list[FormulaPart]) -> Names:
 
 
 class FormulaQuestion:
-    """An entry that has been checked, with the kind that comes of it."""
+    """An author's formula question, checked, with the kind that is built from it."""
 
     def __init__(self, entry: FormulaEntry) -> None:
         self.parts = _parts_of(entry)

@@ -67,7 +67,7 @@ class Variant:
 
 
 class NoData(InputError):
-    """The search found none that suit."""
+    """The search found no data that suit the question."""
 
 
 def seed_of(*names: str) -> int:

@@ -89,7 +89,7 @@ def _starts_with_number(node: Node) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class _Evaluator:
-    """One method for each rule of the grammar."""
+    """An evaluator of parse trees, with one method for each rule of the grammar."""
 
     numbers: list[str]
     python_lists: bool

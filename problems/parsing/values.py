@@ -14,7 +14,7 @@ MAX_DEPTH = 30
 
 
 class Unreadable(Exception):
-    """The text says nothing that we can be sure of."""
+    """A student's text has no meaning that we can be sure of."""
 
 
 class Refused(Unreadable):

@@ -114,7 +114,10 @@ class Code(AnswerType, frozen=True):
 
 
 class Function(Code, frozen=True):
-    """The first call is the example that the question shows, and the rest are hidden. A key has an answer for each."""
+    """A code answer that is a function, marked by calling it.
+
+    The first call is the example that the question shows, and the rest are hidden. A key has an answer for each.
+    """
 
     task: str
     calls: tuple[Call, ...]

@@ -116,7 +116,7 @@ class Patch(Struct, frozen=True, gc=False):
 
 
 class Drawing(Struct, frozen=True, gc=False):
-    """The layers, from the back."""
+    """The marks of a figure, in layers from the back to the front."""
 
     width: int
     height: int

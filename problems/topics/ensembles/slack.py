@@ -105,7 +105,7 @@ class Slack:
 
     @property
     def margin_equations(self) -> list[tuple[Rational, Point]]:
-        """Return the signed score of each point on the margin, as a constant and a factor for each unknown multiplier."""
+        """Return each signed score on the margin, as a constant and a factor for each unknown multiplier."""
         rows = [self.rows[number - 1] for number in self.touching]
         return list(zip(apply(rows, self.from_violators), gram(rows)))
 

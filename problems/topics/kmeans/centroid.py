@@ -34,7 +34,10 @@ def means_type(given: Any) -> Vector:
 
 
 def fractions_of(s: Sizes) -> int:
-    """Return how many of the means' coordinates are not whole. It is the same for everyone, so that the work is equal."""
+    """Return how many of the means' coordinates are not whole.
+
+    It is the same for everyone, so that the work is equal.
+    """
     coordinates = min(s.k, s.n - s.k) * s.dimensions
     return s.level(0, max(coordinates // 3, 1), max(2 * coordinates // 3, 1))
 

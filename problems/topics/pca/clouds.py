@@ -74,7 +74,10 @@ def _on_a_line(rng: Generator, u: Array, n: int) -> Array:
 
 
 def _source(rng: Generator, s: Choices, u: Array) -> tuple[dict[str, Any], Array]:
-    """Return the givens, and their eigenvalues. A third feature is uncorrelated with the others, so there is no cubic."""
+    """Return the givens, and their eigenvalues.
+
+    A third feature is uncorrelated with the others, so there is no cubic.
+    """
     d, order = s.dimensions, rng.permutation(s.dimensions)
     if s.source == "eigenvalues":
         steps = rng.integers(1, 5, d) * rng.uniform(1, 2.2) ** np.arange(d)

@@ -13,7 +13,10 @@ CLEARANCE = 0.7  # a distance from the margin that a figure shows plainly
 
 @cache
 def _pairs(denominator: int, longest: int, idle: bool) -> list[Array]:
-    """Return pairs of whole rows with a simple w, grouped by its length. With `idle`, the first row's multiplier is 0."""
+    """Return pairs of whole rows with a simple w, grouped by its length.
+
+    With `idle`, the first row's multiplier is 0.
+    """
     grid = np.indices((2 * REACH + 1,) * 2).reshape(2, -1).T - REACH
     a, b = np.repeat(grid, len(grid), axis=0), np.tile(grid, (len(grid), 1))
     determinant = a[:, 0] * b[:, 1] - a[:, 1] * b[:, 0]

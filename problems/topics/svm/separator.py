@@ -88,7 +88,7 @@ class Separator:
 
     @cached_property
     def first_guess(self) -> "Guess":
-        """Return the weights that put the shortest row alone on the margin, which is what to try first."""
+        """Return the first weights to try, which put the shortest row alone on the margin."""
         number = least([squared_norm(row) for row in self.rows])[0]
         w = times(1 / squared_norm(self.rows[number - 1]), self.rows[number - 1])
         scores = apply(self.rows, w)

@@ -44,7 +44,10 @@ class Grown:
 
     @property
     def reached(self) -> Place:
-        """Return the deepest node on the new point's way. That is a leaf, unless the point has a category that is new."""
+        """Return the deepest node on the new point's way.
+
+        That is a leaf, unless the point has a category that is new.
+        """
         point = needed(self.g.point, '"point"')
         return [place for place in self.places if all(condition.holds(point) for condition in place.path)][-1]
 
