@@ -120,7 +120,7 @@ class Separator:
 
     @cached_property
     def biased(self) -> Point:
-        """Return the weights of an SVM with a bias: they put each positive point's score 2 above each negative one's."""
+        """Return the weights of an SVM with a bias. They put each positive score at least 2 above each negative one."""
         pairs = list(zip(self.g.points or (), self.g.y or ()))
         ups, downs = [x for x, y in pairs if y == 1], [x for x, y in pairs if y != 1]
         if self.g.w or not 0 < len(ups) * len(downs) <= MAX_PAIRS:
