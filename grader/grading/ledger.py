@@ -1,6 +1,6 @@
 """One quiz's records, opened for a command or for the web app."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 
 import msgspec
@@ -118,10 +118,10 @@ class Ledger:
             for change in later
         )
 
-    def hand_in_saved_work(self) -> None:
-        """Add the saved answers of each student whose time has ended."""
+    def hand_in_saved_work(self, ending: Collection[str] = ()) -> None:
+        """Add the saved answers of each student whose time has ended, and of those in `ending`, whose time ends now."""
         if drafts := pending_drafts(self.database, self.quiz):
-            self.add(list(due_to_be_handed_in(self.cases(), drafts)))
+            self.add(list(due_to_be_handed_in(self.cases(), drafts, ending)))
 
     def apply_overrides(self) -> None:
         """Add a decision for each row of overrides.csv that is new, and take back those whose rows have gone."""

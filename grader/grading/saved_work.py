@@ -1,6 +1,6 @@
 """Answers that are typed in the browser: how a form changes what is saved, and how that becomes an attempt."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
@@ -134,14 +134,17 @@ def is_same_work(one: Submission, other: Submission) -> bool:
     return (filled(one), one.variant, one.variants) == (filled(other), other.variant, other.variants)
 
 
-def due_to_be_handed_in(cases: Cases, drafts: Mapping[str, Draft]) -> Iterator[Received]:
-    """Yield the saved work of each student whose time has ended, or whose due date has passed since they saved."""
+def due_to_be_handed_in(cases: Cases, drafts: Mapping[str, Draft], ending: Collection[str] = ()) -> Iterator[Received]:
+    """Yield the saved work of each student whose time has ended, or whose due date has passed since they saved.
+
+    `ending` has the students whose time ends now, whatever their dates say.
+    """
     for student, draft in drafts.items():
         if student not in cases.students or not draft.is_pending:
             continue
         access = access_of(cases, student)
         was_in_time = access.is_late and not is_late_at(cases, student, cases.calendar.instant(draft.time))
-        if access.phase not in ("finished", "closed") and not was_in_time:
+        if access.phase not in ("finished", "closed") and not was_in_time and student not in ending:
             continue
         online = [attempt for attempt in cases.attempts(student) if attempt.file.endswith(TYPED)]
         work = as_attempt(cases.variants, student, draft, draft.variant)

@@ -43,6 +43,7 @@ def makeup(
             raise InputError("name the students who are to have a make-up.")
         keep_source(ledger, source)
         ledger.note_rows()
+        ledger.hand_in_saved_work(ending=named)  # what they type for the make-up takes the place of what is saved
         draw(variants, source, named)
         before, old_data = notebooks_in_place(ledger), {student: variants.current(student).data for student in named}
         for student in named:

@@ -241,3 +241,18 @@ def test_a_quiz_that_has_not_opened_closes_nothing_to_practice(draft):
         draft.clock.set(day)
         statuses.append(ant.get("/solve?kind=centroid").status)
     assert statuses == [200, 403, 200]
+
+
+@pytest.mark.parametrize("given_at", ["2031-01-15 12:30", AFTER_THE_DUE_DATE])
+def test_saved_work_is_handed_in_before_a_make_up(draft, given_at):
+    draft.add(OWN, OWN, entry=f'{DATES}; attempt = "best"').issue()
+    for student in ("ant", "bee"):
+        device = draft.student(student)
+        device.post(device.home, draft.right(student) | {"do": "read"})
+    draft.clock.set(given_at)
+    makeup(draft.root / "week1.toml", draft.week, ["ant", "bee"], due="2031-01-25")
+    assert list(draft.marks().values()) == [FULL, FULL, MISSING]
+    ant = draft.student("ant")
+    ant.post(ant.home, ant.form() | {"q1": "1", "do": "read"})
+    draft.clock.set("2031-02-01 09:00")
+    assert list(draft.marks().values()) == [FULL, FULL, MISSING]
