@@ -232,7 +232,9 @@ def received(
         imported = import_table(rows, known, directory, intent, intake.run)
         withdraw(imported.withdrawn)
         facts += map(Received, imported.refreshed)
-        doubt_of = dict(doubts(rows, {row.file for row in imported.new}))
+        # A row's run says whether it came after a make-up, and so which data it is marked on.
+        as_received = [replace(row, run=intake.run) for row in rows]
+        doubt_of = dict(doubts(as_received, {row.file for row in imported.new}))
         facts += (Received(intake.first(replace(row, doubt=doubt_of.get(row.file, "")))) for row in imported.new)
     for file in files:
         facts += intake.take(file)

@@ -5,6 +5,7 @@ from zipfile import ZipInfo
 import openpyxl
 import pytest
 
+from grader import makeup
 from grader.store.asking import Ambiguous
 from tests.courses import OWN, SHARED, WRITTEN
 from tests.serving import finished
@@ -138,3 +139,12 @@ def test_a_download_with_no_times_does_not_displace_a_newer_hand_in_unseen(cours
     course.student("ant").hand_in(course.right("ant"))
     assert course.marks(download)["ant"][0] == ("graded" if download_first else "review")
     assert not download_first or course.marks()["ant"] == FULL
+
+
+def test_a_row_that_is_keyed_in_after_a_make_up_is_checked_against_the_first_sheet(draft):
+    draft.add(OWN).issue()
+    first_sheet = draft.right("ant")
+    makeup(draft.root / "week1.toml", draft.week, ["ant", "bee"])
+    marks = draft.marks(draft.table(("ant", first_sheet), ("bee", draft.right("bee"))))
+    assert (marks["ant"], marks["bee"]) == (("review", "0"), ("graded", "1"))
+    assert "It earns more on this student's variant" in draft.reasons()
