@@ -50,6 +50,12 @@ def _move_dates(table: MutableMapping[str, Any], shift: timedelta, calendar: Cal
             table[name] = calendar.local(calendar.instant(time)).replace(tzinfo=None) + shift
 
 
+def _renew_password(table: MutableMapping[str, Any]) -> None:
+    """Replace a table's password, which last term's class knows. An empty one asks for none, so it stays."""
+    if table.get("password", "") != "":
+        table["password"] = token_hex(3)
+
+
 def _first_date(course: CourseFile) -> date | None:
     stated = ((name, quiz.policy.get(name)) for quiz in course.quizzes.values() for name in DATES)
     moments = [course.calendar.instant(stated_time(text, name, course.calendar)) for name, text in stated if text]
@@ -88,13 +94,13 @@ def next_term(old: Path, start: str | None, zone: str | None) -> Files:
     files: Files = {}
     for table in (document, *document.get("quiz", ())):
         _move_dates(table, shift, course.calendar)
-        if "password" in table:
-            table["password"] = token_hex(3)
+        _renew_password(table)
     sources = [quiz.source.text for quiz in course.quizzes.values()]
     needed = {path.relative_to(folder): path.read_bytes() for path in _needed_by(sources, folder)}
     for listing, table in zip(course.listings, document.get("quiz", ())):
         quiz = tomlkit.parse(course.quizzes[listing.name].source.text)
         _move_dates(quiz, shift, course.calendar)
+        _renew_password(quiz)
         is_inside = (folder / listing.file).resolve().is_relative_to(folder.resolve())
         table["file"] = listing.file if is_inside else Path(listing.file).name
         files[Path(str(table["file"]))] = tomlkit.dumps(quiz)

@@ -113,7 +113,8 @@ def enrol(
     absent = [id for id, member in students.items() if member.active and id not in listed and not member.from_lms]
     dropped = [id for id in absent if not stays(id)]
     for id, person in listed.items():
-        students[id] = _with_details(students.get(id) or Member(id, joined=joined), person)
+        member = students.get(id) or Member(id, active=False)
+        students[id] = _with_details(member if member.active else replace(member, joined=joined), person)
     students |= {id: replace(students[id], active=False) for id in dropped}
     stems: dict[str, str] = {}
     for id in students:

@@ -18,7 +18,7 @@ _HEADINGS = ("marks", "mark", "score", "points", "grade")
 
 def with_marks(outside: Outside, directory: Directory) -> Outside:
     """Return an outside mark with what its table now says. An empty cell is no mark, and never a 0."""
-    path, headings = Path(outside.path), (*_HEADINGS, heading_of(outside.name))
+    path, headings = Path(outside.path), (heading_of(outside.name), *_HEADINGS)
     table = read_table(path, lambda heading: is_roster_heading(heading) or heading_of(heading) in headings)
     if (column := table.column(*headings)) is None:
         raise InputError(f'{path} needs a column headed "marks", beside the students\' ids.')

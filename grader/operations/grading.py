@@ -26,6 +26,7 @@ from grader.reading.files import File
 from grader.reports import returns
 from grader.scans import INSTALL, LIBRARIES
 from grader.scans.archive import was_printed
+from grader.store import clock
 from grader.store.asking import Changed
 from grader.store.clock import Calendar
 from grader.store.facts import Received, Revealed, Ruled, Standing
@@ -87,7 +88,7 @@ def _set_policy(
     if withhold is not None:  # withholding solutions never opens a quiz again
         fields |= {"withhold": True} if withhold else {"withhold": False, "released": True}
     if changed := changed_fields(policy, fields, calendar):
-        ledger.add([Ruled(changed)])
+        ledger.add([Ruled(changed, time=clock.timestamp())])
 
 
 def _add_scans(ledger: Ledger, files: Sequence[File]) -> str:

@@ -83,6 +83,7 @@ class Ruled(_Fact, frozen=True):
 
     fields: dict[str, Any]
     stated: dict[str, str] | None = None  # the settings in the quiz file and the course file, if it comes from them
+    time: str = ""  # when it was set, if that was by a command or a form
 
 
 class Revised(_Fact, frozen=True):
@@ -215,6 +216,7 @@ class State:
     noted: dict[tuple[str, str], Decision] = field(default_factory=dict)  # its rows that were read and are not applied
     policy: Policy = field(default_factory=Policy)
     stated: dict[str, str] = field(default_factory=dict)  # the policy in the files, as last issued
+    released_at: str = ""  # when the quiz was released, if it is and that is known
     revisions: list[int] = field(default_factory=list)  # those that stand, in order
     make_ups: dict[str, MadeUp] = field(default_factory=dict)  # each student's last
     all_make_ups: list[MadeUp] = field(default_factory=list)
@@ -269,7 +271,9 @@ class State:
                 self._decide(fact)
             case Noted(decision):
                 self.noted[decision.student, decision.part] = decision
-            case Ruled(fields, stated):
+            case Ruled(fields, stated, time):
+                if "released" in fields:
+                    self.released_at = time if fields["released"] else ""
                 self.policy = msgspec.convert(msgspec.to_builtins(self.policy) | fields, Policy)
                 self.stated = self.stated if stated is None else stated
             case Revised(number):

@@ -178,7 +178,12 @@ def _course_term(course: Course, best: int | None, weights: Weights | None) -> T
             waiting = row.waiting if grader.quizzes else ()
             row = replace(row, counted=standing.counted, so_far=so_far, waiting=waiting, lacking=standing.lacking)
         students[student] = replace(row, letter=letter_for(scheme, row.total))
-    return replace(term, students=students, scheme=scheme, title=course.settings.title)
+    notices = tuple(
+        f"{mark.path} is not there, so {mark.name} has the marks that it had when the course was last issued."
+        for mark in scheme.outside
+        if not Path(mark.path).is_file()
+    )
+    return replace(term, students=students, scheme=scheme, title=course.settings.title, notices=notices)
 
 
 def term_of(folders: Iterable[Location], best: int | None = None, weights: Weights | None = None) -> Term:

@@ -73,9 +73,15 @@ def _open_for(ledger: Ledger, cases: Cases) -> set[str]:
 
 
 def joined_too_late(cases: Cases, student: str) -> bool:
-    joined = cases.students[student].joined
-    closes = cases.dates(student).closes if joined else None
-    return closes is not None and closes < cases.calendar.instant(joined)
+    """Return whether the quiz had closed for a student, by its dates or by its release, before they joined."""
+    if not (joined := cases.students[student].joined):
+        return False
+    dates, state, calendar = cases.dates(student), cases.state, cases.calendar
+    ends = [dates.closes] if dates.closes else []
+    if state.released_at and student not in state.make_ups:
+        released = calendar.instant(state.released_at)
+        ends.append(max(released, dates.own_end or released))
+    return any(end < calendar.instant(joined) for end in ends)
 
 
 def _score(result: Result, results: Results, is_open: bool, is_late_joiner: bool) -> Score:

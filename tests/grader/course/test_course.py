@@ -277,3 +277,50 @@ def test_init_writes_a_course_that_is_issued_without_drawing_anything(tmp_path):
     generate(file.path, tmp_path / "ml")
     with closing(sqlite3.connect(tmp_path / "ml/records.sqlite")) as database:
         assert database.execute("SELECT count(*) FROM variants").fetchall() == [(0,)]
+
+
+@pytest.mark.parametrize("entry", ["", DATES])
+def test_a_quiz_that_was_released_before_a_student_joined_is_left_out(draft, entry):
+    draft.add(entry=entry).issue()
+    draft.student("ant").hand_in(draft.right("ant"))
+    draft.clock.on(hours=1)
+    (draft.root / "roster.csv").write_text(f"{ROSTER}dog,Sample Dog,B\n")
+    draft.issue()
+    draft.clock.on(hours=1)
+    draft.grade(withhold=False)
+    draft.clock.on(hours=1)
+    (draft.root / "roster.csv").write_text(f"{ROSTER}dog,Sample Dog,B\neel,Sample Eel,B\nfox,Sample Fox,B\n")
+    draft.issue()
+    draft.override("fox,extension,2031-01-25")
+    draft.grade()
+    draft.clock.set(TERM_IS_OVER)
+    assert [draft.term()[student]["week1"] for student in ("dog", "eel", "fox")] == ["0", "", "0"]
+
+
+def test_a_student_who_left_and_comes_back_is_a_late_joiner(course):
+    course.student("ant").hand_in(course.right("ant"))
+    (course.root / "roster.csv").write_text(ROSTER.replace("bee,Sample Bee,A\n", ""))
+    course.issue()
+    course.clock.set(TERM_IS_OVER)
+    (course.root / "roster.csv").write_text(ROSTER)
+    course.issue()
+    assert [course.term()[student]["week1"] for student in ("bee", "cat")] == ["", "0"]
+
+
+def test_next_terms_copy_renews_a_password_wherever_it_is_stated(draft):
+    draft.add(head='password = "known"').add(name="week2", entry='password = "known"')
+    draft.add(name="week3", entry='password = ""')
+    may = read_course(init_course(draft.root / "may", "2031-05-12", old=draft.file)[0])
+    first, second, third = (quiz.policy.get("password", "") for quiz in may.quizzes.values())
+    assert first not in ("", "known") and second not in ("", "known") and third == ""
+
+
+def test_an_outside_mark_is_read_from_the_column_with_its_name(whole_term):
+    (whole_term.root / "viva.csv").write_text("id,project,viva,score\nant,20,10,15\n")
+    assert whole_term.term()["ant"]["viva"] == "50"
+
+
+def test_the_term_says_when_a_table_of_outside_marks_has_gone(whole_term):
+    (whole_term.root / "viva.csv").unlink()
+    (notice,) = term(whole_term.folder, out=whole_term.root).term.notices
+    assert "viva.csv is not there" in notice
