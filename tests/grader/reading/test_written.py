@@ -140,7 +140,7 @@ def test_it_waits_for_a_person_and_is_not_uploaded_until_marked(week):
         + "".join(f"S,{at},s00{at},s00{at},A,\n" for at in (1, 2, 3))
     )
     assert week.grade(week.inbox, table, gradebook=book).upload.filled == 1
-    first, second, empty_cell = week.review
+    empty_cell, first, second = week.review  # written answers come last
     assert (empty_cell["student"], empty_cell["part"]) == ("s003", "q3")  # the words may be on the paper
     assert (first["answer"], second["answer"]) == (long, "'=1/3 of it, 2027-03-01")
     assert "out of 2.5.\n- 1.5 marks: The objective falls\n- 1 mark: Labellings are finite" in first["reason"]
