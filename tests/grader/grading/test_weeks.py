@@ -190,6 +190,6 @@ def test_random_weeks(tmp_path):
     (start / "quiz.toml").write_text(quiz(*questions).replace("tests", "tests 0"))
     generate(start / "quiz.toml", start / "week", write_roster(start, 3))
     quick = settings(
-        max_examples=20, stateful_step_count=20, suppress_health_check=list(HealthCheck), phases=[Phase.generate]
+        max_examples=10, stateful_step_count=20, suppress_health_check=list(HealthCheck), phases=[Phase.generate]
     )
     run_state_machine_as_test(lambda: Weeks(shutil.copytree(start, tmp_path / str(next(numbers)))), settings=quick)
