@@ -139,5 +139,7 @@ def decimal(marks: str | Fraction | None, places: int = 2) -> str:
     """Return marks as a decimal for people to read. Only results.json has the exact fractions."""
     if marks is None or "/" not in str(marks):
         return "" if marks is None else str(marks)
-    whole, fraction = divmod(int(Fraction(marks) * 10**places + Fraction(1, 2)), 10**places)
-    return f"{whole}.{fraction:0{places}}".rstrip("0").rstrip(".")
+    exact = Fraction(marks)
+    whole, fraction = divmod(int(abs(exact) * 10**places + Fraction(1, 2)), 10**places)
+    sign = "-" if exact < 0 and (whole or fraction) else ""
+    return f"{sign}{whole}.{fraction:0{places}}".rstrip("0").rstrip(".")

@@ -9,6 +9,7 @@ from programs import Program
 from timing import Timing
 
 from grader.demo.answering import attempt, filled_in
+from grader.store.folder import RECORDS, STAMP
 from grader.store.key import questions_of, read_key
 from grader.store.results import read_results
 
@@ -21,6 +22,10 @@ class Class:
         self.kmquiz, self.size, self.quiz, self.memory = kmquiz, size, quiz, memory
         self.week, self.handed_in = folder / "week", folder / "handed-in"
         self.generate = kmquiz("generate", quiz, "--count", size, "--out", self.week, memory=memory)
+        self.as_issued = folder / "as-issued"
+        self.as_issued.mkdir()
+        for path in filter(Path.exists, (self.week / RECORDS, self.week / STAMP)):  # the first release has neither
+            shutil.copy(path, self.as_issued)
         key, random = read_key(self.week), Random(size)
         self.name, self.parts, self.right = key.quiz, key.parts, {}
         self.handed_in.mkdir()
@@ -36,10 +41,10 @@ class Class:
             self.right[student] = {name: right for name, (_, right) in answers.items() if right or name not in follow}
 
     def grade(self, *options) -> Timing:
-        """From nothing, and checked: a fast wrong answer is no result."""
+        """From the folder as it was issued, and checked: a fast wrong answer is no result."""
         shutil.rmtree(self.week / "results", ignore_errors=True)
         shutil.rmtree(self.week / ".cache", ignore_errors=True)
-        (self.week / "records.sqlite").unlink(missing_ok=True)
+        shutil.copytree(self.as_issued, self.week, dirs_exist_ok=True)
         timing = self.kmquiz("grade", self.week, self.handed_in, *options, memory=self.memory)
         results = read_results(self.week, self.name).students
         for student, expected in self.right.items():
