@@ -232,6 +232,9 @@ class Cases:
         make_up = state.make_ups.get(student)
         if make_up and attempt.run > make_up.after and not self.is_made_up(student, attempt):
             yield "It is the quiz as first issued, and came in after this student was given a make-up.", aside
+        sitting = variant_of(self.variants, student, attempt).sitting
+        if sitting and not any((made.student, made.sitting) == (student, sitting) for made in state.all_make_ups):
+            yield "It was done on a make-up that has been taken back.", aside
         ways = {"files", "paper"} if attempt.origin.lms == "table" else {attempt.channel}
         if attempt.channel in ("files", "paper") and ways.isdisjoint(policy.taken):
             yield f"It came by {attempt.channel}, but this quiz is taken only by: {', '.join(policy.taken)}.", aside

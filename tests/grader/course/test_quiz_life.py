@@ -2,7 +2,7 @@
 
 import pytest
 
-from grader import InputError, makeup
+from grader import InputError, makeup, undo
 from grader.operations.live import LiveQuiz
 from tests.courses import DATES, OWN, SHARED
 from tests.serving import finished
@@ -256,3 +256,15 @@ def test_saved_work_is_handed_in_before_a_make_up(draft, given_at):
     ant.post(ant.home, ant.form() | {"q1": "1", "do": "read"})
     draft.clock.set("2031-02-01 09:00")
     assert list(draft.marks().values()) == [FULL, FULL, MISSING]
+
+
+def test_work_on_a_make_up_that_was_taken_back_does_not_displace_the_first_unseen(course):
+    ant = course.student("ant")
+    ant.hand_in(course.right("ant"))
+    makeup(course.root / "week1.toml", course.week, "ant", due="2031-01-25")
+    course.clock.on(hours=1)
+    ant.post(ant.home, ant.form() | {"q1": "1", "do": "read"})
+    undo(course.week)
+    course.clock.set(AFTER_THE_DUE_DATE)
+    assert course.marks()["ant"][0] == "review"
+    assert "a make-up that has been taken back" in course.reasons()
