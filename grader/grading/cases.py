@@ -116,12 +116,21 @@ class Cases:
         made_up = self.is_made_up(student, attempt)
         return lateness(self.state, self.calendar, student, attempt, made_up=made_up, is_last=is_last)
 
+    def _minding_when_they_joined(self, student: str, late: Lateness) -> Lateness:
+        """Return the lateness, in doubt if it costs marks and the student could not have been in time."""
+        joined = self.students[student].joined
+        due = self.dates(student).due if joined and late.penalty(self.state.policy) else None
+        if not due or self.calendar.instant(joined) <= due:
+            return late
+        remedy = f'{ACCEPT.format(student=student)}. Otherwise give an extension, or add "{student},{ON_TIME}".'
+        return late._replace(doubt=("It is late, but the student joined the course after it was due.", remedy))
+
     def lateness(self, student: str, attempt: Submission) -> Lateness:
         state, late = self.state, self._unwaived(student, attempt)
         if ON_TIME in state.decisions.get(EVERYONE, ()):
             return IN_TIME
         if (waiver := state.decisions.get(student, _NO_DECISIONS).get(ON_TIME)) is None:
-            return late
+            return self._minding_when_they_joined(student, late)
         # A waiver that was given before anything was late is for whatever comes.
         seen = (self._unwaived(student, other) for other in self.attempts(student) if other.id in waiver.seen)
         if 0 < max((waived.penalty(state.policy) for waived in seen), default=0) < late.penalty(state.policy):

@@ -297,6 +297,20 @@ def test_a_quiz_that_was_released_before_a_student_joined_is_left_out(draft, ent
     assert [draft.term()[student]["week1"] for student in ("dog", "eel", "fox")] == ["0", "", "0"]
 
 
+def test_a_person_decides_the_penalty_of_a_student_who_joined_after_the_due_date(draft):
+    draft.add(entry='due = 2031-01-19T23:59:00; late_penalty = "10% a day"').issue()
+    draft.clock.set("2031-01-22 12:00")
+    (draft.root / "roster.csv").write_text(f"{ROSTER}dog,Sample Dog,B\n")
+    draft.issue()
+    for student in ("ant", "dog"):
+        draft.student(student).hand_in(draft.right(student))
+    draft.clock.set(TERM_IS_OVER)
+    assert [draft.term()[student]["week1"] for student in ("ant", "dog")] == ["70", ""]
+    draft.override("dog,on-time,")
+    draft.grade()
+    assert draft.term()["dog"]["week1"] == "100"
+
+
 def test_a_student_who_left_and_comes_back_is_a_late_joiner(course):
     course.student("ant").hand_in(course.right("ant"))
     (course.root / "roster.csv").write_text(ROSTER.replace("bee,Sample Bee,A\n", ""))
