@@ -7,6 +7,7 @@ import pytest
 
 from grader.issuing.preview import variety
 from problems.drawing.variant import draw
+from problems.errors import InputError
 from problems.topics import kind_named, kinds_of
 from tests.topics.kmeans import oracle
 from tests.topics.promises import LEVELS, check_variant, copying, followed_blindly, recipe, stored
@@ -44,6 +45,10 @@ def test_all_asks_at_once(name, level, form):
     ids=str,
 )
 def test_contract_with_unusual_settings(name, settings):
+    if name == "kpp-table":  # its table has a column for each pick, and two at most
+        with pytest.raises(InputError, match="picked: must be at most 2"):
+            recipe(name, **settings)
+        settings = {"picked": 2}
     for seed, level in enumerate(LEVELS):
         check_variant(recipe(name, possible_asks(name, settings), difficulty=level, **settings), seed)
 
@@ -52,7 +57,8 @@ def test_contract_with_unusual_settings(name, settings):
 def test_variants_differ(name):
     [found] = variety([draw(recipe(name), seed).question for seed in range(300)])
     assert found.distinct >= 0.98
-    assert found.copying < (0.4 if name == "new-point" else 0.1)  # one label among three
+    by_chance = {"new-point": 0.4, "cluster-figure": 0.3}  # one label among three, and one clustering among four
+    assert found.copying < by_chance.get(name, 0.1)
 
 
 @pytest.mark.parametrize(
