@@ -31,8 +31,9 @@ def test_a_week_from_hand_in_to_a_corrected_grade(tmp_path):
         second = school.tied_course(User("di", number="di"), section="B")
         (link,), (term,) = school.pick(first, "quiz week1"), school.pick(second, "term")
         school.launch(second, "di", term)
-        due = from_now(hours=-1)
+        due = from_now(seconds=1)  # after they have all joined
         school.grade("week1", due=due, closes=from_now(days=1), late_penalty="10%")
+        wait_until(lambda: from_now() > due)
         for name, texts in [("ann", {"q1": "43", "q2": "3/2"}), ("bo", {"q1": "43", "q2": "about a half, or so"})]:
             school.launch(first, name, link)[0].hand_in(texts)
         assert totals(school) == {}  # not even a zero, while the quiz is open
