@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 from problems.errors import InputError
 
 Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
+ResultT = TypeVar("ResultT")
 WORTH_SPREADING = 1.5  # seconds on one core; a worker takes up to half of that to start
 CHUNK_SECONDS = 0.05
 SELDOM = 100_000  # objects between collections: little here is garbage, and looking for it costs a tenth of a run
@@ -84,7 +84,7 @@ def _pool(workers: int) -> Any:
     return ProcessPoolExecutor(workers, initializer=_start_worker, timeout=10, env=single_threaded)
 
 
-def _shared_out(job: Callable[[Item], Outcome], items: Iterator[Item], workers: int, size: int) -> Iterator[Outcome]:
+def _shared_out(job: Callable[[Item], ResultT], items: Iterator[Item], workers: int, size: int) -> Iterator[ResultT]:
     """Yield the job's outcome for each item. This process takes a share, so work goes on while the workers start."""
     from concurrent.futures import Future
 
@@ -106,8 +106,8 @@ def _shared_out(job: Callable[[Item], Outcome], items: Iterator[Item], workers: 
 
 
 def streamed(
-    job: Callable[[Item], Outcome], items: Iterable[Item], count: int, seconds_each: float, label: str
-) -> Iterator[Outcome]:
+    job: Callable[[Item], ResultT], items: Iterable[Item], count: int, seconds_each: float, label: str
+) -> Iterator[ResultT]:
     """Yield `job` of each item, in order. `seconds_each` is a rough guess, which affects only the speed."""
     workers = worker_count(count * seconds_each) if count > 1 else 1
     size = max(1, min(round(CHUNK_SECONDS / seconds_each), count // (2 * workers or 1)))
@@ -118,7 +118,7 @@ def streamed(
 
 
 def spread(
-    job: Callable[[Item], Outcome], items: Iterable[Item], count: int, seconds_each: float, label: str
-) -> list[Outcome]:
+    job: Callable[[Item], ResultT], items: Iterable[Item], count: int, seconds_each: float, label: str
+) -> list[ResultT]:
     """Return all that `streamed` yields."""
     return list(streamed(job, items, count, seconds_each, label))

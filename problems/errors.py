@@ -16,7 +16,7 @@ class Undefined(InputError):
     """The data do not allow this ask, like the inverse of a singular matrix."""
 
 
-class Rounded(Undefined):
+class OnlyApproximate(Undefined):
     """The answer exists, but only as floats. No key holds them, and `solve` shows them."""
 
     def __init__(self, value: float | list[float]) -> None:

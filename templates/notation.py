@@ -10,7 +10,7 @@ from sympy import Rational
 
 from problems.answers import exact, rounding
 from problems.answers.equations import equation
-from problems.answers.exact import Rounded
+from problems.answers.exact import TypedDecimal
 from problems.answers.rounding import SHOWN_PLACES
 from problems.answers.vector import point_tex
 from problems.maths.halfplanes import lowest_terms
@@ -60,7 +60,7 @@ def decimal(number: Any) -> str:
     """Return a number's TeX, as a decimal if it ends within 8 places, which is how people give data."""
     if not _is_rational(number) or DECIMAL_ENDS % number.denominator:
         return tex(number)
-    return str(number.numerator) if number.denominator == 1 else rounding.show(Rounded(exact.as_fraction(number)))
+    return str(number.numerator) if number.denominator == 1 else rounding.show(TypedDecimal(exact.as_fraction(number)))
 
 
 def shortened(number: Any) -> Any:

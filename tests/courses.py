@@ -20,8 +20,8 @@ from grader.store.people import staff_id
 from grader.web import app, quizzes
 from grader.web.courses import open_courses
 from grader.web.guard import Rate
-from grader.web.lanes import Lane
 from grader.web.visits import Site
+from grader.web.worker_pools import WorkerPool
 from tests.serving import Client
 from tests.support import rows_of
 
@@ -75,10 +75,10 @@ class Clock:
 def served_here(patch, *folders):
     """Serve these folders on the loopback address, with threads for workers, and yield the port."""
 
-    async def in_a_thread(lane, who, job, *arguments):
+    async def in_a_thread(pool, who, job, *arguments):
         return await to_thread.run_sync(job, *arguments)
 
-    patch.setattr(Lane, "do", in_a_thread)
+    patch.setattr(WorkerPool, "do", in_a_thread)
     patch.setattr(app, "do_chores", lambda site: sleep_forever())
     quizzes.live_at.cache_clear()
     with socket.create_server(("127.0.0.1", 0)) as listener:

@@ -9,7 +9,7 @@ from pathlib import Path
 from grader.editing.course import BANK, CourseFiles
 from grader.editing.files import TomlFile
 from grader.editing.forms import OWN_FORMS, has_python
-from grader.editing.offers import Offer
+from grader.editing.offers import OfferedKind
 from grader.editing.questions import id_of, title_of
 from grader.editing.toml_text import Settings
 from grader.issuing.images import with_images_under
@@ -23,9 +23,9 @@ def _ids(bank: TomlFile) -> list[str]:
     return [id_of(stated, at) for at, stated in enumerate(bank.sections.entries)]
 
 
-def banked_offers(files: CourseFiles, quiz: TomlFile) -> list[Offer]:
+def banked_offers(files: CourseFiles, quiz: TomlFile) -> list[OfferedKind]:
     return [
-        Offer(
+        OfferedKind(
             f"use {Path(relpath(bank.path, quiz.path.parent)).as_posix()}#{id}", title_of(stated), f"{bank.name}: {id}"
         )
         for bank in files.banks()

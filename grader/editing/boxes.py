@@ -17,7 +17,7 @@ from grader.editing.toml_text import Settings, written
 from problems.errors import InputError
 
 Texts = Mapping[str, str]  # what a browser sends, by each control's name
-Row = dict[str, str]
+RowTexts = dict[str, str]
 Look = Literal["line", "prose", "formula", "lines", "select", "tick", "time"]
 TICKED = "yes"
 
@@ -82,13 +82,13 @@ def listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
-class Choice(NamedTuple):
+class MenuItem(NamedTuple):
     text: str
     label: str
 
 
 @dataclass(frozen=True)
-class Box:
+class SettingBox:
     """One control for one setting, or a column of `Rows`. An empty box leaves its setting out."""
 
     setting: str
@@ -96,7 +96,7 @@ class Box:
     help: str = ""
     placeholder: str = ""
     look: Look = "line"
-    choices: tuple[Choice, ...] = ()
+    choices: tuple[MenuItem, ...] = ()
     read: Callable[[str], Any] = str
     write: Callable[[Any], str] = as_words
 
@@ -122,25 +122,27 @@ class Rows:
     settings: tuple[str, ...]
     label: str
     help: str
-    columns: tuple[Box, ...]
-    write: Callable[[Settings], list[Row]]
-    read: Callable[[list[Row], Texts], Settings]
-    under: tuple[Box, ...] = ()  # further boxes, whose `write` is given all the settings and whose texts `read` gets
+    columns: tuple[SettingBox, ...]
+    write: Callable[[Settings], list[RowTexts]]
+    read: Callable[[list[RowTexts], Texts], Settings]
+    under: tuple[
+        SettingBox, ...
+    ] = ()  # further boxes, whose `write` is given all the settings and whose texts `read` gets
 
     @property
     def setting(self) -> str:
         return self.settings[0]
 
-    def shown(self, stated: Settings) -> list[Row]:
+    def shown(self, stated: Settings) -> list[RowTexts]:
         return self._filled(self.write(stated))
 
-    def _filled(self, rows: Sequence[Row]) -> list[Row]:
+    def _filled(self, rows: Sequence[RowTexts]) -> list[RowTexts]:
         whole = [{column.setting: cleaned(row.get(column.setting, "")) for column in self.columns} for row in rows]
         return [row for row in whole if any(row[column.setting] for column in self.columns if column.look != "tick")]
 
-    def typed(self, texts: Texts, prefix: str) -> dict[str, Row]:
+    def typed(self, texts: Texts, prefix: str) -> dict[str, RowTexts]:
         """Return the rows that were sent, in the page's order, each under the start of its controls' names."""
-        rows: dict[str, Row] = {}
+        rows: dict[str, RowTexts] = {}
         for name, text in texts.items():
             if name.startswith(f"{prefix}{self.setting}."):
                 row, _, column = name.rpartition(".")
@@ -157,11 +159,11 @@ class Rows:
         return self.read(rows, under)
 
 
-Field = Box | Rows
+Field = SettingBox | Rows
 
 
 @dataclass(frozen=True)
-class Group:
+class FieldGroup:
     """A group of fields under one heading. `path` leads to the table that they are settings of, such as ("part", 0)."""
 
     title: str
@@ -184,11 +186,11 @@ class Group:
         return not self.is_folded or any(name in self.table(stated) for field in self.fields for name in field.settings)
 
 
-def controls(form: Sequence[Group]) -> Iterator[tuple[Group, Field]]:
+def controls(form: Sequence[FieldGroup]) -> Iterator[tuple[FieldGroup, Field]]:
     return ((group, field) for group in form for field in group.fields)
 
 
-def applied(form: Sequence[Group], stated: Settings, texts: Texts) -> Settings:
+def applied(form: Sequence[FieldGroup], stated: Settings, texts: Texts) -> Settings:
     """Return the settings as the form has left them. Only what has a box in the form can change."""
     changed = deepcopy(stated)
     for group, field in controls(form):

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from grader.editing.boxes import Box, Choice, Group, Texts, applied
+from grader.editing.boxes import FieldGroup, MenuItem, SettingBox, Texts, applied
 from grader.editing.course import CourseFiles
 from grader.editing.files import TomlFile
 from grader.editing.toml_text import Sections, Settings
@@ -27,18 +27,18 @@ def _as_typed_time(time: datetime | str) -> str:
     return str(time).replace(" ", "T").removesuffix(":00") if isinstance(time, datetime) else time.replace(" ", "T")
 
 
-def _box(setting: str) -> Box:
+def _box(setting: str) -> SettingBox:
     words = label_of(setting)
-    choices = tuple(Choice(*pair) for pair in words.choices.items())
+    choices = tuple(MenuItem(*pair) for pair in words.choices.items())
     if setting in DATES:
-        return Box(setting, words.label, words.help, look="time", read=_time_in, write=_as_typed_time)
-    return Box(setting, words.label, words.help, words.placeholder, "select" if choices else "line", choices)
+        return SettingBox(setting, words.label, words.help, look="time", read=_time_in, write=_as_typed_time)
+    return SettingBox(setting, words.label, words.help, words.placeholder, "select" if choices else "line", choices)
 
 
-def dates_form() -> list[Group]:
+def dates_form() -> list[FieldGroup]:
     return [
-        Group("", tuple(map(_box, ("opens", "due", "taken", "late_penalty", "closes", "group")))),
-        Group("For an exam online", tuple(map(_box, ("time_limit", "password"))), is_folded=True),
+        FieldGroup("", tuple(map(_box, ("opens", "due", "taken", "late_penalty", "closes", "group")))),
+        FieldGroup("For an exam online", tuple(map(_box, ("time_limit", "password"))), is_folded=True),
     ]
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from msgspec import inspect
 
-from grader.editing.boxes import Box, Choice, as_lines, as_typed, lines_in, listed, value_in, values_in
-from grader.editing.words import Label, label_of
+from grader.editing.boxes import MenuItem, SettingBox, as_lines, as_typed, lines_in, listed, value_in, values_in
+from grader.editing.words import SettingLabel, label_of
 from grader.student.catalogue import description
 from grader.student.typed_data import is_switch, read_texts
 from problems.errors import InputError
@@ -20,24 +20,24 @@ def _list_in(text: str) -> list[Any]:
     return listed(values_in(text))
 
 
-def plain_box(setting: str) -> Box:
+def plain_box(setting: str) -> SettingBox:
     """Return a box that takes a number, a list or a text."""
     words = label_of(setting)
-    return Box(setting, words.label, words.help, words.placeholder, words.look, read=values_in, write=as_typed)
+    return SettingBox(setting, words.label, words.help, words.placeholder, words.look, read=values_in, write=as_typed)
 
 
-def box_for(setting: str, declared: inspect.Field, words: Label | None = None) -> Box:
+def box_for(setting: str, declared: inspect.Field, words: SettingLabel | None = None) -> SettingBox:
     words = words or label_of(setting)
     types = [option for option in alternatives(declared.type) if not isinstance(option, inspect.NoneType)]
     about = description(declared.type)
-    box = Box(setting, words.label, words.help or about[:1].upper() + about[1:], words.placeholder, words.look)
+    box = SettingBox(setting, words.label, words.help or about[:1].upper() + about[1:], words.placeholder, words.look)
     choices = {as_typed(option): words.choices.get(str(option), str(option)) for option in options_of(declared.type)}
     if all(isinstance(option, inspect.BoolType) for option in types):
         choices = {"true": "Yes", "false": "No"}
     if choices := choices or words.choices:
         usual = choices.get(as_typed(declared.default)) if isinstance(declared.default, str | int) else None
         placeholder = words.placeholder or (f"{usual} (default)" if usual else "Left to kmquiz")
-        offered = tuple(Choice(*pair) for pair in choices.items())
+        offered = tuple(MenuItem(*pair) for pair in choices.items())
         return replace(box, look="select", choices=offered, placeholder=placeholder, read=value_in, write=as_typed)
     if words.look == "lines":
         return replace(box, read=lines_in, write=as_lines)
@@ -51,13 +51,13 @@ def box_for(setting: str, declared: inspect.Field, words: Label | None = None) -
     return replace(box, read=values_in, write=as_typed)
 
 
-def setting_box(kind: AnyKind, name: str) -> Box:
+def setting_box(kind: AnyKind, name: str) -> SettingBox:
     """Return the box for one of a kind's own settings. A short name, such as k, goes by its description."""
-    box = box_for(name, fields_of(kind.settings)[name], None if name == "difficulty" else Label(in_words(name)))
+    box = box_for(name, fields_of(kind.settings)[name], None if name == "difficulty" else SettingLabel(in_words(name)))
     return replace(box, label=f"{box.help} ({name})", help="") if len(name) < 3 and 0 < len(box.help) < 40 else box
 
 
-def given_box(kind: AnyKind, name: str) -> Box:
+def given_box(kind: AnyKind, name: str) -> SettingBox:
     """Return the box for one of a kind's givens. It takes what "Your data" takes, such as a spreadsheet's cells."""
 
     def read(text: str) -> Any:
@@ -76,4 +76,4 @@ def given_box(kind: AnyKind, name: str) -> Box:
     declared = fields_of(kind.given)[name]
     placeholder = "yes or no" if is_switch(declared.type) else ", ".join(map(str, options_of(declared.type)))
     about = description(declared.type) or ("" if declared.required else "Optional.")
-    return Box(name, given_title(kind.name, name), about, placeholder, "lines", read=read, write=write)
+    return SettingBox(name, given_title(kind.name, name), about, placeholder, "lines", read=read, write=write)

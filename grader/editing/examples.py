@@ -69,7 +69,7 @@ class Spread(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Draft:
+class DraftQuestion:
     """A question that may not have been saved, with what it needs of its quiz."""
 
     root: Path
@@ -108,15 +108,15 @@ class Draft:
         return Spread(len(sample), float(copying), parts, has_same_options)
 
 
-class Standing(NamedTuple):
+class QuestionStatus(NamedTuple):
     """One question's entry in a list of questions: its marks, or why it cannot be issued."""
 
     marks: Fraction
     fault: str
 
 
-def standing(draft: Draft) -> Standing:
+def standing(draft: DraftQuestion) -> QuestionStatus:
     try:
-        return Standing(draft.example().question.worth, "")
+        return QuestionStatus(draft.example().question.worth, "")
     except InputError as error:
-        return Standing(Fraction(0), str(error))
+        return QuestionStatus(Fraction(0), str(error))

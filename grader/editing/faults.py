@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from grader.editing.boxes import Box, Group, Texts, cleaned, controls
+from grader.editing.boxes import FieldGroup, SettingBox, Texts, cleaned, controls
 
 _PART = re.compile(r"\bpart(?:, entry)? ([0-9]{1,2})\b")
 _AUTHORS_WORDS = re.compile(r'(?<== )"[^"]*"|“[^”]*”|The names are: .*')  # these may spell a setting's name by chance
@@ -21,7 +21,7 @@ class _Place(NamedTuple):
     name: str
 
 
-def _places(message: str, form: list[Group], texts: Texts) -> Iterator[_Place]:
+def _places(message: str, form: list[FieldGroup], texts: Texts) -> Iterator[_Place]:
     plain = _AUTHORS_WORDS.sub(lambda words: " " * len(words[0]), message)
     named = _PART.search(plain)
     part = int(named[1]) - 1 if named else None
@@ -35,7 +35,7 @@ def _places(message: str, form: list[Group], texts: Texts) -> Iterator[_Place]:
         settings = "|".join(map(re.escape, field.settings))
         for found in re.finditer(rf"(?<![\w-])(?:{settings})(?![\w-])( =)?", plain):
             yield _Place(not found[1], found.start(), is_other_part, is_unquoted(texts.get(name, "")), name)
-        for row, typed in () if isinstance(field, Box) else field.typed(texts, group.prefix).items():
+        for row, typed in () if isinstance(field, SettingBox) else field.typed(texts, group.prefix).items():
             # As in "let.n", "in vary, a", "the mistake odds", or a message that starts with the name in quotes.
             row_name = re.escape(cleaned(typed.get("name", "")))
             before = rf'{field.setting.removesuffix("s")}s?(?:\.|,? | for )|^"'
@@ -43,7 +43,7 @@ def _places(message: str, form: list[Group], texts: Texts) -> Iterator[_Place]:
                 yield _Place(False, mention.start(), is_other_part, is_unquoted(" ".join(typed.values())), row)
 
 
-def place_of(message: str, form: list[Group], texts: Texts) -> str:
+def place_of(message: str, form: list[FieldGroup], texts: Texts) -> str:
     """Return the name of the box or row that a message is about, or "" if it names no setting of the form."""
     places = list(_places(message, form, texts))
     return min(places).name if places else ""

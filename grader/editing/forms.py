@@ -12,9 +12,9 @@ import msgspec
 
 from grader.editing import rows
 from grader.editing.boxes import (
-    Box,
     Field,
-    Group,
+    FieldGroup,
+    SettingBox,
     as_lines,
     as_typed,
     as_words,
@@ -37,13 +37,13 @@ from problems.kind import AnyKind
 from problems.questions.stated import fields_of
 from problems.topics import KINDS, kind_named
 
-Form = list[Group]
+Form = list[FieldGroup]
 Shape = type[msgspec.Struct]
 _TABLES = {table.setting: table for table in (rows.VARY, rows.LET, rows.MISTAKES, rows.RUBRIC)}
 _OF_AN_ANSWER = ("answer", "variables", "wrong", "type", "accept", "mistakes")
 _MORE = "More settings"
-_ONE_MARK = Box("marks", "Marks", placeholder="1", read=values_in, write=as_typed)
-_REWORDING = Box(
+_ONE_MARK = SettingBox("marks", "Marks", placeholder="1", read=values_in, write=as_typed)
+_REWORDING = SettingBox(
     "text",
     "In place of the usual wording",
     "{{ table }}, {{ figure }} and {{ situation }} print the student's data, its figure and the usual opening.",
@@ -67,7 +67,7 @@ def _with_the_rest(form: Form, shapes: Iterable[Shape], left_out: Collection[str
     for shape in shapes:
         names = [name for name in fields_of(shape) if name not in {*_placed(form), *left_out, *more}]
         more |= zip(names, _fields(shape, *names))
-    return [*form, Group(_MORE, (*more.values(), *extra), is_folded=True)]
+    return [*form, FieldGroup(_MORE, (*more.values(), *extra), is_folded=True)]
 
 
 def _built_in_form(kind: AnyKind) -> Form:
@@ -77,9 +77,9 @@ def _built_in_form(kind: AnyKind) -> Form:
     settings = (setting_box(kind, name) for name in kind.setting_names)
     givens = tuple(given_box(kind, name) for name in fields_of(kind.given))
     form = [
-        Group("", (rows.asks(kind), *_fields(QuestionEntry, "marks"), answered, *settings)),
-        Group("Your own words", (*_fields(QuestionEntry, "intro"), _REWORDING), is_folded=True),
-        Group("Your own data, the same for everyone", givens, ("given",), is_folded=True),
+        FieldGroup("", (rows.asks(kind), *_fields(QuestionEntry, "marks"), answered, *settings)),
+        FieldGroup("Your own words", (*_fields(QuestionEntry, "intro"), _REWORDING), is_folded=True),
+        FieldGroup("Your own data, the same for everyone", givens, ("given",), is_folded=True),
     ]
     return _with_the_rest(form, [QuestionEntry], ("kind", "credit", "practice"), rows.credit(kind.mistake_names))
 
@@ -105,7 +105,7 @@ def _answer_fields(stated: Settings) -> tuple[list[Field], list[Field]]:
     """Return the fields of a formula's answer, or a part's: those that it needs, and those that it may have."""
     if stated.get("type") == "word":
         about = "One on each line. Case and spacing do not count."
-        spellings = Box("answer", "Right answers", about, look="lines", read=_spellings_in, write=as_lines)
+        spellings = SettingBox("answer", "Right answers", about, look="lines", read=_spellings_in, write=as_lines)
         return [spellings, *_fields(FormulaPart, "wrong")], []
     if stated.get("type") == "expression":
         variables = replace(plain_box("variables"), read=_variables_in, write=_as_variables)
@@ -119,8 +119,8 @@ def _part_groups(at: int, part: Settings) -> Form:
     main = [*_fields(FormulaPart, "text"), *needed, *_fields(FormulaPart, "type"), _ONE_MARK]
     rest = _fields(FormulaPart, *(name for name in fields_of(FormulaPart) if name not in ("text", *_OF_AN_ANSWER)))
     precision = (plain_box(name) for name in PART_SETTINGS if name != "marks")
-    more = Group(f"More for {title.lower()}", (*rest, *optional, *precision), path, is_folded=True)
-    return [Group(title, tuple(main), path), more]
+    more = FieldGroup(f"More for {title.lower()}", (*rest, *optional, *precision), path, is_folded=True)
+    return [FieldGroup(title, tuple(main), path), more]
 
 
 def parts_of(stated: Settings) -> list[Settings]:
@@ -133,10 +133,12 @@ def _formula_form(stated: Settings) -> Form:
     needed, optional = ([], []) if parts else _answer_fields(stated)
     answer_type = [] if parts else _fields(FormulaEntry, "type")
     form = [
-        Group("", (*_fields(FormulaEntry, "text", "vary"), *needed, *answer_type, *_fields(QuestionEntry, "marks"))),
+        FieldGroup(
+            "", (*_fields(FormulaEntry, "text", "vary"), *needed, *answer_type, *_fields(QuestionEntry, "marks"))
+        ),
         *(group for at, part in enumerate(parts) for group in _part_groups(at, part)),
-        Group("Worked-out values and conditions", tuple(_fields(FormulaEntry, "let", "require")), is_folded=True),
-        Group(
+        FieldGroup("Worked-out values and conditions", tuple(_fields(FormulaEntry, "let", "require")), is_folded=True),
+        FieldGroup(
             "Solution, mistakes and other answers",
             (*_fields(FormulaEntry, "solution", "hint"), *optional),
             is_folded=True,
@@ -151,9 +153,9 @@ _NEEDS_A_KEY = ("kind", "ask", "given", "figure", "credit", "form", "follow_thro
 
 def _choice_form(stated: Settings) -> Form:
     form = [
-        Group("", (*_fields(ChoiceEntry, "text"), rows.options(stated), _ONE_MARK)),
-        Group("Solution and hint", tuple(_fields(ChoiceEntry, "solution", "hint")), is_folded=True),
-        Group("Varied values", tuple(_fields(ChoiceEntry, "vary", "let", "require")), is_folded=True),
+        FieldGroup("", (*_fields(ChoiceEntry, "text"), rows.options(stated), _ONE_MARK)),
+        FieldGroup("Solution and hint", tuple(_fields(ChoiceEntry, "solution", "hint")), is_folded=True),
+        FieldGroup("Varied values", tuple(_fields(ChoiceEntry, "vary", "let", "require")), is_folded=True),
     ]
     return _with_the_rest(form, [ChoiceEntry, QuestionEntry], _NEEDS_A_KEY, plain_box("week"))
 
@@ -161,8 +163,8 @@ def _choice_form(stated: Settings) -> Form:
 def _written_form(stated: Settings) -> Form:
     marks = replace(_ONE_MARK, placeholder="the rubric's sum")
     form = [
-        Group("", (*_fields(WrittenEntry, "text", "rubric"), marks)),
-        Group("Solution and hint", tuple(_fields(WrittenEntry, "solution", "hint")), is_folded=True),
+        FieldGroup("", (*_fields(WrittenEntry, "text", "rubric"), marks)),
+        FieldGroup("Solution and hint", tuple(_fields(WrittenEntry, "solution", "hint")), is_folded=True),
     ]
     return _with_the_rest(
         form, [WrittenEntry, QuestionEntry], (*_NEEDS_A_KEY, "partial", "practice"), plain_box("week")
@@ -180,16 +182,18 @@ def has_python(stated: Settings, folder: Path) -> bool:
 def question_form(stated: Settings, folder: Path) -> Form:
     kind = str(stated.get("kind"))
     if "use" in stated or has_python(stated, folder) or kind not in {*KINDS, *OWN_FORMS}:
-        return [Group("", tuple(_fields(QuestionEntry, "marks", "id", "intro")))]
+        return [FieldGroup("", tuple(_fields(QuestionEntry, "marks", "id", "intro")))]
     form = OWN_FORMS[kind](stated) if kind in OWN_FORMS else _built_in_form(kind_named(kind))
     # A setting that has no box, such as a misspelt one, gets one so that it can be cleared.
-    strays = [Box(name, name, read=value_in, write=written) for name in stated if name not in {*_placed(form), "kind"}]
-    return [*form, Group("Other settings in the file", tuple(strays))] if strays else form
+    strays = [
+        SettingBox(name, name, read=value_in, write=written) for name in stated if name not in {*_placed(form), "kind"}
+    ]
+    return [*form, FieldGroup("Other settings in the file", tuple(strays))] if strays else form
 
 
 def quiz_form() -> Form:
     """Return the form for the quiz as a whole. Its dates are set where it is issued."""
     return [
-        Group("", tuple(_fields(QuizEntry, "title", "intro", "mode"))),
-        Group(_MORE, tuple(_fields(QuizEntry, "decimals", "partial", "versions")), is_folded=True),
+        FieldGroup("", tuple(_fields(QuizEntry, "title", "intro", "mode"))),
+        FieldGroup(_MORE, tuple(_fields(QuizEntry, "decimals", "partial", "versions")), is_folded=True),
     ]

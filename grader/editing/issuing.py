@@ -20,7 +20,7 @@ from problems.errors import InputError
 
 
 @dataclass(frozen=True)
-class Request:
+class IssueRequest:
     """An instructor's request to issue. `regrade` and `replace` are their answers so far, as `generate` takes them."""
 
     folder: Path
@@ -56,7 +56,7 @@ class QuizOutcome:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class IssueOutcome:
     """The effect of issuing on the course. The course file is issued whole, so its other edits come too."""
 
     quizzes: list[QuizOutcome]  # those that change
@@ -87,7 +87,7 @@ def _quiz_outcome(name: str, issue: Issue, course: CourseIssue) -> QuizOutcome:
     )
 
 
-def _generate(request: Request, course_file: Path, dry_run: bool) -> Outcome:
+def _generate(request: IssueRequest, course_file: Path, dry_run: bool) -> IssueOutcome:
     issue = generate(
         course_file,
         request.folder,
@@ -100,7 +100,7 @@ def _generate(request: Request, course_file: Path, dry_run: bool) -> Outcome:
     quizzes = (_quiz_outcome(name, quiz, issue) for name, quiz in issue.quizzes.items())
     changed = [quiz for quiz in quizzes if quiz.is_new or quiz.edit is not None or quiz.policy or quiz.moved]
     enrolment = issue.enrolment
-    return Outcome(
+    return IssueOutcome(
         changed, len(enrolment.active), enrolment.added, enrolment.dropped, issue.unlisted, issue.links_ended
     )
 
@@ -133,14 +133,14 @@ def _trial_copy(course_file: TomlFile, text: str) -> Iterator[Path]:
         path.unlink(missing_ok=True)
 
 
-def try_issuing(request: Request) -> Outcome:
+def try_issuing(request: IssueRequest) -> IssueOutcome:
     """Return what `issue` would do. No quiz, date or mark changes."""
     _bring_results_up_to_date(request.folder)
     with _trial_copy(request.course_file, request.dated.text) as path:
         return _generate(request, path, dry_run=True)
 
 
-def issue(request: Request) -> Outcome:
+def issue(request: IssueRequest) -> IssueOutcome:
     """Save the dates, and issue the course. If that is refused, the course file is put back as it was."""
     _bring_results_up_to_date(request.folder)
     saved = request.course_file.saved(request.dated)

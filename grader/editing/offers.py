@@ -10,13 +10,13 @@ from problems.topics import ANY_WEEK, KINDS, TOPICS, kind_named
 from templates.titles import kind_title, kinds_matching
 
 
-class Offer(NamedTuple):
+class OfferedKind(NamedTuple):
     pick: str  # what a form sends for it
     title: str
     about: str
 
 
-def picked(pick: str, banked: Callable[[], list[Offer]]) -> Settings:
+def picked(pick: str, banked: Callable[[], list[OfferedKind]]) -> Settings:
     """Return the question that an offer stands for. A form can name nothing else."""
     source, _, name = pick.partition(" ")
     kind, _, week = name.partition(" ")
@@ -29,17 +29,17 @@ def picked(pick: str, banked: Callable[[], list[Offer]]) -> Settings:
     raise InputError("choose a question to add.")
 
 
-def _of_kind(kind: str, week: int | None = None) -> Offer:
-    return Offer(f"kind {kind} {week or ''}".strip(), kind_title(kind), kind_named(kind).about)
+def _of_kind(kind: str, week: int | None = None) -> OfferedKind:
+    return OfferedKind(f"kind {kind} {week or ''}".strip(), kind_title(kind), kind_named(kind).about)
 
 
-def _has_words(offer: Offer, search: str) -> bool:
+def _has_words(offer: OfferedKind, search: str) -> bool:
     return all(word in f"{offer.title} {offer.about}".lower() for word in search.lower().split())
 
 
-def shelves(search: str, banked: list[Offer]) -> dict[str, list[Offer]]:
+def shelves(search: str, banked: list[OfferedKind]) -> dict[str, list[OfferedKind]]:
     """Return the offers under their headings: all of them, or those that a search finds."""
-    own = [Offer(f"own {name}", starter.title, starter.about) for name, starter in starters().items()]
+    own = [OfferedKind(f"own {name}", starter.title, starter.about) for name, starter in starters().items()]
     if search:
         any_week = [offer for offer in map(_of_kind, ANY_WEEK) if _has_words(offer, search)]
         found = {

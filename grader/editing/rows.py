@@ -7,10 +7,10 @@ from typing import Any
 
 from grader.editing.boxes import (
     TICKED,
-    Box,
-    Choice,
-    Row,
+    MenuItem,
     Rows,
+    RowTexts,
+    SettingBox,
     Texts,
     as_lines,
     as_typed,
@@ -48,7 +48,7 @@ def _place_of(pick: Any, stated: Settings) -> int | None:
     return texts.index(str(pick)) + 1 if str(pick) in texts else None
 
 
-def _option_rows(stated: Settings) -> list[Row]:
+def _option_rows(stated: Settings) -> list[RowTexts]:
     rows = [{"text": str(option)} for option in listed(stated.get("options"))]
     for setting in ("right", "accept"):
         ticked = [_place_of(pick, stated) for pick in listed(stated.get(setting))]
@@ -61,7 +61,7 @@ def _formulas(setting: str, stated: Settings) -> str:
     return as_lines([pick for pick in listed(stated.get(setting)) if _place_of(pick, stated) is None])
 
 
-def _options(rows: list[Row], under: Texts) -> Settings:
+def _options(rows: list[RowTexts], under: Texts) -> Settings:
     options = [row["text"] for row in rows]
     has_numbers = any(option.strip("$ ").isdecimal() for option in options)  # then a place could mean an option
     right, accepted = (
@@ -79,29 +79,37 @@ def _ticks_several(stated: Settings) -> str:
 
 def options(stated: Settings) -> Rows:
     """Return the table of a choice's options. One with varied values may also find its right option by a formula."""
-    under = [Box("several", "Several may be right: students tick all that apply", look="tick", write=_ticks_several)]
+    under = [
+        SettingBox("several", "Several may be right: students tick all that apply", look="tick", write=_ticks_several)
+    ]
     for setting, label in (
         ("right", "Or the right option's place, as a formula"),
         ("accept", "Also accept, as a formula"),
     ):
         if _formulas(setting, stated) or (setting == "right" and "vary" in stated):
             write = partial(_formulas, setting)
-            under.append(Box(f"{setting}-formula", label, placeholder="1 if a < b else 2", look="lines", write=write))
+            under.append(
+                SettingBox(f"{setting}-formula", label, placeholder="1 if a < b else 2", look="lines", write=write)
+            )
     return Rows(
         ("options", "right", "accept"),
         "Options",
         "Tick the right one. “Accept” also gives the marks to an option that turns out to be defensible.",
-        (Box("text", "Option"), Box("right", "Right", look="tick"), Box("accept", "Accept", look="tick")),
+        (
+            SettingBox("text", "Option"),
+            SettingBox("right", "Right", look="tick"),
+            SettingBox("accept", "Accept", look="tick"),
+        ),
         _option_rows,
         _options,
         tuple(under),
     )
 
 
-_ARRAY_RULES = (Choice("distinct", "Distinct"), Choice("symmetric", "Symmetric"))
+_ARRAY_RULES = (MenuItem("distinct", "Distinct"), MenuItem("symmetric", "Symmetric"))
 
 
-def _vary_row(name: str, values: Any) -> Row:
+def _vary_row(name: str, values: Any) -> RowTexts:
     if isinstance(values, dict) and values.keys() >= {"shape", "values"}:
         rules = [rule for rule in values if rule not in ("shape", "values")]
         if not rules or (len(rules) == 1 and values[rules[0]] is True):
@@ -110,7 +118,7 @@ def _vary_row(name: str, values: Any) -> Row:
     return {"name": name, "values": as_typed(values)}
 
 
-def _varied(row: Row) -> Any:
+def _varied(row: RowTexts) -> Any:
     values = values_in(row["values"])
     if not isinstance(values, list | dict) and ".." not in str(values):
         values = [values] if row["values"] else []
@@ -126,10 +134,10 @@ VARY = Rows(
     "A range such as 1..9 or 0.1..0.9 by 0.1, or a list such as 10, 20, 30. "
     "A size of 3 makes a vector of them, and 3 x 2 a matrix.",
     (
-        Box("name", "Name", look="formula"),
-        Box("values", "Values", look="formula"),
-        Box("size", "Size", look="formula"),
-        Box("rule", "Entries", look="select", choices=_ARRAY_RULES),
+        SettingBox("name", "Name", look="formula"),
+        SettingBox("values", "Values", look="formula"),
+        SettingBox("size", "Size", look="formula"),
+        SettingBox("rule", "Entries", look="select", choices=_ARRAY_RULES),
     ),
     lambda stated: [_vary_row(name, values) for name, values in _pairs(stated, "vary")],
     lambda rows, under: _table("vary", ((row["name"], _varied(row)) for row in rows)),
@@ -140,20 +148,20 @@ LET = Rows(
     "Values worked out from those",
     "Such as n, with the formula a + b. Each may use the names above it.",
     (
-        Box("name", "Name", look="formula"),
-        Box("formula", "Formula", look="formula"),
+        SettingBox("name", "Name", look="formula"),
+        SettingBox("formula", "Formula", look="formula"),
     ),
     lambda stated: [{"name": name, "formula": as_words(formula)} for name, formula in _pairs(stated, "let")],
     lambda rows, under: _table("let", ((row["name"], row["formula"]) for row in rows)),
 )
 
 
-def _mistake_row(name: str, mistake: Any) -> Row:
+def _mistake_row(name: str, mistake: Any) -> RowTexts:
     stated = mistake if isinstance(mistake, dict) else {"answer": mistake}
     return {"name": name, "formula": as_words(stated.get("answer", "")), "text": as_words(stated.get("text", ""))}
 
 
-def _mistake(place: int, row: Row) -> tuple[str, Any]:
+def _mistake(place: int, row: RowTexts) -> tuple[str, Any]:
     mistake = {"answer": row["formula"], "text": row["text"]} if row["text"] else row["formula"]
     return row["name"] or f"mistake-{place}", mistake
 
@@ -162,19 +170,23 @@ MISTAKES = Rows(
     ("mistakes",),
     "Usual mistakes",
     "Values are drawn so that each of these is marked wrong, and a student who makes one gets your feedback.",
-    (Box("name", "Name"), Box("formula", "What it gives", look="formula"), Box("text", "Feedback")),
+    (
+        SettingBox("name", "Name"),
+        SettingBox("formula", "What it gives", look="formula"),
+        SettingBox("text", "Feedback"),
+    ),
     lambda stated: [_mistake_row(name, mistake) for name, mistake in _pairs(stated, "mistakes")],
     lambda rows, under: _table("mistakes", (_mistake(place, row) for place, row in enumerate(rows, 1))),
 )
 
 
-def _rubric_row(row: Any) -> Row:
+def _rubric_row(row: Any) -> RowTexts:
     stated = row if isinstance(row, dict) else {"text": row}
     marks = as_typed(stated.get("marks", 1), value_in)
     return {"text": as_words(stated.get("text", "")), "marks": marks, "bonus": TICKED if stated.get("bonus") else ""}
 
 
-def _criterion(row: Row) -> Settings:
+def _criterion(row: RowTexts) -> Settings:
     return {"text": row["text"], "marks": value_in(row["marks"] or "1")} | ({"bonus": True} if row["bonus"] else {})
 
 
@@ -182,7 +194,11 @@ RUBRIC = Rows(
     ("rubric",),
     "Rubric",
     "Negative marks are a deduction. A bonus makes up for marks lost elsewhere in the question.",
-    (Box("text", "For"), Box("marks", "Marks", placeholder="1"), Box("bonus", "Bonus", look="tick")),
+    (
+        SettingBox("text", "For"),
+        SettingBox("marks", "Marks", placeholder="1"),
+        SettingBox("bonus", "Bonus", look="tick"),
+    ),
     lambda stated: [_rubric_row(row) for row in listed(stated.get("rubric"))],
     lambda rows, under: {"rubric": [_criterion(row) for row in rows]} if rows else {},
 )
@@ -190,13 +206,14 @@ RUBRIC = Rows(
 
 def asks(kind: AnyKind) -> Rows:
     choices = [
-        Choice(name, ask_title(kind.name, name) + f": {ask.about}" * bool(ask.about)) for name, ask in kind.asks.items()
+        MenuItem(name, ask_title(kind.name, name) + f": {ask.about}" * bool(ask.about))
+        for name, ask in kind.asks.items()
     ]
     return Rows(
         ("ask",),
         "What is asked",
         "Several make parts on the same data. List them in the order of the working.",
-        (Box("ask", "Part", placeholder="Add a part…", look="select", choices=tuple(choices)),),
+        (SettingBox("ask", "Part", placeholder="Add a part…", look="select", choices=tuple(choices)),),
         lambda stated: [{"ask": str(ask)} for ask in listed(stated.get("ask")) or [choices[0].text]],
         lambda rows, under: {"ask": [row["ask"] for row in rows] if rows[1:] else rows[0]["ask"]} if rows else {},
     )
@@ -204,14 +221,14 @@ def asks(kind: AnyKind) -> Rows:
 
 def credit(mistakes: Sequence[str] = ()) -> Rows:
     """Return the table of part marks. With no list of `mistakes` to choose from, their names are typed."""
-    choices = tuple(Choice(name, in_words(name)) for name in mistakes)
+    choices = tuple(MenuItem(name, in_words(name)) for name in mistakes)
     return Rows(
         ("credit",),
         "Part marks for a mistake",
         "The share of the marks that it earns, from 0 to 1.",
         (
-            Box("name", "Mistake", look="select" if choices else "line", choices=choices),
-            Box("share", "Share", placeholder="0.5"),
+            SettingBox("name", "Mistake", look="select" if choices else "line", choices=choices),
+            SettingBox("share", "Share", placeholder="0.5"),
         ),
         lambda stated: [{"name": name, "share": as_typed(share, value_in)} for name, share in _pairs(stated, "credit")],
         lambda rows, under: _table("credit", ((row["name"], value_in(row["share"] or "0.5")) for row in rows)),

@@ -10,7 +10,7 @@ from templates.environment import ROOT
 from templates.titles import in_words
 
 
-class Label(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class SettingLabel(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     label: str
     help: str = ""
     placeholder: str = ""
@@ -27,7 +27,7 @@ class Starter(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class _Words(msgspec.Struct, frozen=True):
-    settings: dict[str, Label]
+    settings: dict[str, SettingLabel]
     starters: dict[str, Starter]
 
 
@@ -36,8 +36,8 @@ def _words() -> _Words:
     return msgspec.toml.decode((ROOT / "web" / "editor.toml").read_bytes(), type=_Words)
 
 
-def label_of(setting: str) -> Label:
-    return _words().settings.get(setting) or Label(in_words(setting))
+def label_of(setting: str) -> SettingLabel:
+    return _words().settings.get(setting) or SettingLabel(in_words(setting))
 
 
 def starters() -> dict[str, Starter]:

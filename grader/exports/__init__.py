@@ -24,7 +24,7 @@ EXPORTS = {
 
 
 @dataclass(frozen=True)
-class Request:
+class ExportRequest:
     key: Key
     folder: Path
     out: Path
@@ -71,7 +71,7 @@ def export(
         raise InputError("--student, --bubbles, --spares and --named are only for --to print.")
     chosen = [students] if isinstance(students, str) else students
     issued, worksheet = write_out(folder).variants, Path(roster) if roster else None
-    request = Request(
+    request = ExportRequest(
         issued.whole_key(), folder, out, variants, base_url, worksheet, chosen, paper, bubbles, spares, named, issued
     )
     coded = [name for name, part in request.key.parts.items() if part.code]

@@ -34,7 +34,7 @@ _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # control chara
 
 
 @dataclass(frozen=True)
-class Posed:
+class PosedPart:
     """A part as the platform asks it."""
 
     name: str
@@ -137,7 +137,7 @@ def one_number_tells(wording: Wording, name: str) -> bool:
     return not _in_form(wording, name, "number")[1]
 
 
-def posed(wording: Wording, name: str, form: Form) -> Posed:
+def posed(wording: Wording, name: str, form: Form) -> PosedPart:
     part, prompt = wording.question.parts[name], wording.prompt(name)
     if len(wording.question.parts) > 1:
         prompt = [f"**{part_title(name)}.** {prompt[0]}", *prompt[1:]]
@@ -148,16 +148,16 @@ def posed(wording: Wording, name: str, form: Form) -> Posed:
         or form == "typed"
         or (form == "number" and isinstance(part.asked, Number))
     ):
-        return Posed(name, part, prompt, answer, False)
+        return PosedPart(name, part, prompt, answer, False)
     new, _ = _in_form(wording, name, form)
-    return Posed(name, new, prompt + form_words(new), f"{answer}, so the answer is {new.answer}", True)
+    return PosedPart(name, new, prompt + form_words(new), f"{answer}, so the answer is {new.answer}", True)
 
 
-def solution(wording: Wording, parts: list[Posed]) -> Passage:
+def solution(wording: Wording, parts: list[PosedPart]) -> Passage:
     return wording.solution() + [f"**{part_title(posed.name)}:** {posed.answer}" for posed in parts]
 
 
-def rounding_rule(wording: Wording, parts: list[Posed]) -> Passage:
+def rounding_rule(wording: Wording, parts: list[PosedPart]) -> Passage:
     return wording.rounding(fractions=False) if any(posed.part.asked.rounds for posed in parts) else []
 
 
@@ -183,7 +183,7 @@ def xml_safe(text: str) -> str:
     return _NOT_XML.sub(" ", text)
 
 
-def conversions(parts: list[Posed]) -> list[str]:
+def conversions(parts: list[PosedPart]) -> list[str]:
     forms = {"number": "one number", "choice": "a choice"}
     essays = ["It is an essay, for you to mark there." for posed in parts if posed.part.is_written]
     return essays + [f"{posed.name} is asked as {forms[posed.part.form]}." for posed in parts if posed.converted]

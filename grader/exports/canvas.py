@@ -3,8 +3,8 @@
 from hashlib import sha256
 from typing import Any
 
-from grader.exports import Request, bank
-from grader.exports.bank import Files, Posed
+from grader.exports import ExportRequest, bank
+from grader.exports.bank import Files, PosedPart
 from grader.store.folder import write_zip
 from grader.store.results import decimal
 from problems.answers import Number, rounding
@@ -19,7 +19,7 @@ FEEDBACK_BYTES = 4500  # Canvas will not save an item with over 5 KB, and it len
 _TABLE = '<table border="1" cellpadding="5" style="border-collapse: collapse">'
 
 
-def _posed(wording: Wording) -> list[Posed]:
+def _posed(wording: Wording) -> list[PosedPart]:
     # Canvas would give a part that has been dropped the same weight as the others.
     parts = {name: part for name, part in wording.question.parts.items() if part.worth or not wording.question.worth}
     # Only drop-downs can hold several answers in one item, and separate items would be drawn apart.
@@ -33,7 +33,7 @@ def _posed(wording: Wording) -> list[Posed]:
     return posed
 
 
-def _too_fine(posed: Posed, decimals: int) -> bool:
+def _too_fine(posed: PosedPart, decimals: int) -> bool:
     asked = posed.part.asked
     if not isinstance(asked, Number) or asked.whole:
         return False
@@ -41,7 +41,7 @@ def _too_fine(posed: Posed, decimals: int) -> bool:
     return rounding.places(key, posed.part.precision(decimals)) > PLACES
 
 
-def _feedback(wording: Wording, parts: list[Posed], images: Files) -> str:
+def _feedback(wording: Wording, parts: list[PosedPart], images: Files) -> str:
     """Return as much of the solution as Canvas holds: all, its words alone, or its first steps.
 
     The answers are always included.
@@ -61,7 +61,7 @@ def _feedback(wording: Wording, parts: list[Posed], images: Files) -> str:
     return images.html(next(fitting, []) + answers)
 
 
-def _item(identifier: str, wording: Wording, parts: list[Posed], images: Files) -> dict[str, Any]:
+def _item(identifier: str, wording: Wording, parts: list[PosedPart], images: Files) -> dict[str, Any]:
     text = images.html(wording.situation())
     for posed in parts:
         text += images.html(posed.prompt) + (f"<p>Answer: [part_{posed.name}]</p>" if len(parts) > 1 else "")
@@ -81,7 +81,7 @@ def _item(identifier: str, wording: Wording, parts: list[Posed], images: Files) 
     }
 
 
-def _markable(name: str, wordings: list[Wording]) -> list[tuple[Wording, list[Posed]]]:
+def _markable(name: str, wordings: list[Wording]) -> list[tuple[Wording, list[PosedPart]]]:
     variants = [(wording, _posed(wording)) for wording in wordings]
     kept = [(wording, parts) for wording, parts in variants if not _too_fine(parts[0], wording.decimals)]
     if not kept:
@@ -92,7 +92,7 @@ def _markable(name: str, wordings: list[Wording]) -> list[tuple[Wording, list[Po
     return kept
 
 
-def write(request: Request) -> list[str]:
+def write(request: ExportRequest) -> list[str]:
     key, path, images = request.key, request.file("canvas.zip"), Files("%24IMS-CC-FILEBASE%24/images", _TABLE)
     quiz = "kmquiz_" + sha256(f"{key.quiz} {key.secret}".encode()).hexdigest()[:16]
     groups, notes = [], []

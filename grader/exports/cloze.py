@@ -8,7 +8,7 @@ from math import ceil, floor
 from typing import Any
 
 from grader.exports import bank
-from grader.exports.bank import Posed
+from grader.exports.bank import PosedPart
 from problems.answers import Classes, Direction, Line, Matrices, Matrix, Number, Vector, exact, rounding
 from problems.answers.choice import Choice
 from problems.answers.multiples import facing_right
@@ -99,7 +99,7 @@ def _share_earned(part: Part, stored: Any, decimals: int) -> Fraction:
     return Fraction(sum(passing), len(keys))
 
 
-def prompt(posed: Posed) -> Passage:
+def prompt(posed: PosedPart) -> Passage:
     """Return a part's prompt and its blanks, without the words that the blanks would contradict."""
     if not (isinstance(posed.part.type, Direction | Line) or has_boxes(posed.part)):
         return posed.prompt + layout(posed.part)
@@ -154,7 +154,7 @@ def _wrong(wording: Wording, name: str, mistakes: list[str], option: str, priced
     return f"%{round(100 * credit)}%{option}#{_inert(why)}"
 
 
-def _letters(wording: Wording, posed: Posed, letters: str) -> Iterator[str]:
+def _letters(wording: Wording, posed: PosedPart, letters: str) -> Iterator[str]:
     for letter in letters:
         made = [mistake for mistake, wrong in posed.part.mistakes if wrong == letter]
         is_right = letter in (posed.part.answer, *posed.part.also)
@@ -183,7 +183,7 @@ def _ranges(number: Fraction, decimals: int, whole: bool) -> Iterator[str]:
         )
 
 
-def blanks(wording: Wording, posed: Posed) -> Iterator[str]:
+def blanks(wording: Wording, posed: PosedPart) -> Iterator[str]:
     """Yield each blank's type and options, in the order of the layout's gaps."""
     part, decimals = posed.part, posed.part.precision(wording.decimals)
     if isinstance(part.asked, Choice):

@@ -2,14 +2,14 @@
 
 from importlib.metadata import requires
 
-from grader.exports import Request
+from grader.exports import ExportRequest
 from grader.store.folder import KEY, write_zip
 from grader.store.program import ROOT, program_files
 from grader.store.results import decimal
 from templates.environment import render
 
 
-def write(request: Request) -> list[str]:
+def write(request: ExportRequest) -> list[str]:
     path = request.file("gradescope.zip")
     needs = [requirement for requirement in requires("kmquiz") or () if "extra ==" not in requirement]
     files: dict[str, str | bytes] = {

@@ -16,7 +16,7 @@ from grader.matching.owners import Claim
 from grader.reading.batch import read_batch
 from grader.store.folder import write_whole
 from grader.store.key import Key, Questions, questions_of, read_key
-from grader.store.results import PartResult, Submission
+from grader.store.results import Attempt, PartResult
 from grader.student.checking import check_answers
 from templates.media.terminal import terminal
 from templates.wording import Wording
@@ -58,8 +58,8 @@ def _test(name: str, part: PartResult, wording: Wording) -> Report:
     }
 
 
-def _marked(key: Key, student: str, submissions: list[Submission], directory: Directory) -> Report:
-    def doubt(submission: Submission) -> str:
+def _marked(key: Key, student: str, submissions: list[Attempt], directory: Directory) -> Report:
+    def doubt(submission: Attempt) -> str:
         foreign = submission.student and directory.find(submission.student) != student
         return (
             f"This notebook is {submission.student}'s, but it is marked against your own questions." if foreign else ""
@@ -114,7 +114,7 @@ def report(root: Path) -> Report:
     if not submissions:
         return _not_marked("No file was handed in.")
     senders = [directory.find(*(str(user[field]) for field in ("sid", "email") if user.get(field))) for user in users]
-    own: dict[str | None, list[Submission]] = {}
+    own: dict[str | None, list[Attempt]] = {}
     for submission in submissions:
         own.setdefault(directory.find(submission.student) if submission.student else None, []).append(submission)
     # In an instructor's test run there are no users. In a group, the members whose notebooks are there count.

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from grader.exports.bank import MOST_BOXES, boxes
 from grader.scans import ids
-from grader.scans.layout import CAPTION, PITCH, Bubbles, Group
+from grader.scans.layout import CAPTION, PITCH, BubbleGroup, Bubbles
 from problems.answers import Classes, Direction, Labels, Matrix, Number, Set, Vector, exact, rounding
 from problems.answers.choice import Choice
 from problems.questions.question import Part
@@ -21,7 +21,7 @@ MOST_ROWS_OF_GRIDS = 2  # more would not fit on a page with their prompt
 MOST_LABELS = 10
 
 
-class Label(NamedTuple):
+class GridLabel(NamedTuple):
     """A text whose middle is at the height `y`. `anchor` says which part of it is at `x`."""
 
     x: float
@@ -31,61 +31,67 @@ class Label(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Drawing:
+class BubbleGrid:
     """A box of bubbles as it is printed."""
 
     instruction: str
     bubbles: Bubbles
-    labels: list[Label]
+    labels: list[GridLabel]
     height: float
 
 
-def _row(left: float, top: float, texts: Sequence[str], values: Sequence[str]) -> tuple[Group, list[Label]]:
+def _row(left: float, top: float, texts: Sequence[str], values: Sequence[str]) -> tuple[BubbleGroup, list[GridLabel]]:
     """Return a row of bubbles with a label over each. `left` and `top` are the centre of the first."""
     centres = tuple((left + PITCH * place, top) for place in range(len(values)))
-    return Group(tuple(values), centres), [Label(x, y - CLEAR - 1, text) for (x, y), text in zip(centres, texts)]
+    return BubbleGroup(tuple(values), centres), [
+        GridLabel(x, y - CLEAR - 1, text) for (x, y), text in zip(centres, texts)
+    ]
 
 
-def _one_of(options: Sequence[str]) -> Drawing:
+def _one_of(options: Sequence[str]) -> BubbleGrid:
     top = CAPTION + CLEAR + MARGIN
     group, labels = _row(MARGIN + PITCH / 2, top, options, options)
     bubbles = Bubbles(((group,),), "%", MARGIN + PITCH * len(options))
-    return Drawing("Fill one bubble.", bubbles, labels, top + CLEAR)
+    return BubbleGrid("Fill one bubble.", bubbles, labels, top + CLEAR)
 
 
-def _table(columns: Mapping[int, Sequence[str]], rows: Sequence[str]) -> tuple[tuple[Group, ...], list[Label], float]:
+def _table(
+    columns: Mapping[int, Sequence[str]], rows: Sequence[str]
+) -> tuple[tuple[BubbleGroup, ...], list[GridLabel], float]:
     """Return a column of bubbles for each numbered thing, with their labels, and the width that they take."""
     left, top = MARGIN + LETTER_WIDTH * max(map(len, rows)) + CLEAR, CAPTION + CLEAR + MARGIN
-    labels = [Label(left - CLEAR + 1, top + PITCH * row, text, "right") for row, text in enumerate(rows)]
+    labels = [GridLabel(left - CLEAR + 1, top + PITCH * row, text, "right") for row, text in enumerate(rows)]
     groups = []
     for column, (number, values) in enumerate(columns.items()):
         centres = tuple((left + PITCH * column, top + PITCH * row) for row in range(len(rows)))
-        groups.append(Group(tuple(values), centres))
-        labels.append(Label(centres[0][0], top - CLEAR - 1, str(number)))
+        groups.append(BubbleGroup(tuple(values), centres))
+        labels.append(GridLabel(centres[0][0], top - CLEAR - 1, str(number)))
     return tuple(groups), labels, left + PITCH * (len(columns) - 0.5)
 
 
-def _members(asked: Set, members: Collection[int]) -> Drawing:
+def _members(asked: Set, members: Collection[int]) -> BubbleGrid:
     """Return the bubbles for a set. Each member has a yes and a no, so a cross never has to be told from a tick."""
     rows = ("true", "false") if asked.noun == "statement" else ("yes", "no")
     groups, labels, width = _table({member: (str(member), "") for member in members}, rows)
     bubbles = Bubbles((groups,), "{%}", width, is_set=True)
-    return Drawing(
+    return BubbleGrid(
         f"For each {asked.noun}, fill {' or '.join(rows)}.", bubbles, labels, groups[0].centres[-1][1] + CLEAR
     )
 
 
-def _labelling(count: int, choices: Sequence[str]) -> Drawing:
+def _labelling(count: int, choices: Sequence[str]) -> BubbleGrid:
     values = {point: [choice + ", " * (point < count) for choice in choices] for point in range(1, count + 1)}
     groups, labels, width = _table(values, [f"label {choice}" for choice in choices])
     bubbles = Bubbles((groups,), "[%]", width)
-    return Drawing("For each point, fill its label.", bubbles, labels, groups[0].centres[-1][1] + CLEAR)
+    return BubbleGrid("For each point, fill its label.", bubbles, labels, groups[0].centres[-1][1] + CLEAR)
 
 
-def _number_grid(left: float, top: float, name: str, columns: int, signs: str) -> tuple[tuple[Group, ...], list[Label]]:
+def _number_grid(
+    left: float, top: float, name: str, columns: int, signs: str
+) -> tuple[tuple[BubbleGroup, ...], list[GridLabel]]:
     """Return a column of bubbles for each character of a number, under a square to write it in."""
     symbols = signs + "0123456789"
-    labels = [Label(left, top + 4, name, "left")] if name else []
+    labels = [GridLabel(left, top + 4, name, "left")] if name else []
     cell_top = top + (18 if name else 9)
     # Gaps after the signs and after the 4 help the eye along a row.
     tops = [
@@ -95,8 +101,8 @@ def _number_grid(left: float, top: float, name: str, columns: int, signs: str) -
     lefts = [left + CLEAR + 2 + PITCH * column for column in range(columns)]
     for y, symbol in zip(tops, symbols):
         shown = {"-": "−", ".": "•"}.get(symbol, symbol)
-        labels += [Label(lefts[0] - CLEAR, y, shown), Label(lefts[-1] + CLEAR, y, shown)]
-    return tuple(Group(tuple(symbols), tuple((x, y) for y in tops), (x, cell_top)) for x in lefts), labels
+        labels += [GridLabel(lefts[0] - CLEAR, y, shown), GridLabel(lefts[-1] + CLEAR, y, shown)]
+    return tuple(BubbleGroup(tuple(symbols), tuple((x, y) for y in tops), (x, cell_top)) for x in lefts), labels
 
 
 def _entries(part: Part) -> tuple[str, list[str]] | None:
@@ -124,7 +130,7 @@ def _characters_needed(number: Fraction, precision: int) -> int:
     return 1 + len(str(int(abs(number)) + 1)) + bool(places) + places
 
 
-def _numbers(part: Part, precision: int) -> Drawing | None:
+def _numbers(part: Part, precision: int) -> BubbleGrid | None:
     if not (entries := _entries(part)):
         return None
     pattern, names = entries
@@ -134,7 +140,7 @@ def _numbers(part: Part, precision: int) -> Drawing | None:
     across = int((WIDTH - MARGIN) // grid_width)
     if columns > MOST_COLUMNS or len(names) > MOST_ROWS_OF_GRIDS * across:
         return None
-    grids: list[tuple[Group, ...]] = []
+    grids: list[tuple[BubbleGroup, ...]] = []
     labels, top = [], float(CAPTION)
     for place, name in enumerate(names):
         if place and place % across == 0:
@@ -145,10 +151,10 @@ def _numbers(part: Part, precision: int) -> Drawing | None:
         labels += its_labels
     bubbles = Bubbles(tuple(grids), pattern, MARGIN + grid_width * min(across, len(names)))
     instruction = "Write a character in each square, and fill its bubble."
-    return Drawing(instruction, bubbles, labels, grids[-1][0].centres[-1][1] + CLEAR)
+    return BubbleGrid(instruction, bubbles, labels, grids[-1][0].centres[-1][1] + CLEAR)
 
 
-def drawing_for(part: Part, precision: int, with_numbers: bool) -> Drawing | None:
+def drawing_for(part: Part, precision: int, with_numbers: bool) -> BubbleGrid | None:
     """Return the bubbles for a part, or None if its answer is to be handwritten."""
     asked = part.asked
     if isinstance(asked, Choice):
@@ -169,9 +175,12 @@ def _ordinal(number: int) -> str:
     return str(number) + ("th" if 10 < number % 100 < 14 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th"))
 
 
-def id_drawing(students: Collection[str], places: Sequence[int]) -> Drawing | None:
+def id_drawing(students: Collection[str], places: Sequence[int]) -> BubbleGrid | None:
     """Return a row of bubbles for each of these places in an id, or None if some row would not fit on the page."""
-    grids, labels = [], [Label(MARGIN, CAPTION + 5, "Id:", "left"), Label(WIDTH / 3, CAPTION + 5, "Name:", "left")]
+    grids, labels = (
+        [],
+        [GridLabel(MARGIN, CAPTION + 5, "Id:", "left"), GridLabel(WIDTH / 3, CAPTION + 5, "Name:", "left")],
+    )
     left, top = float(MARGIN), CAPTION + 14 + CLEAR + MARGIN
     for place in places:
         values = ids.alphabet(students, place)
@@ -183,9 +192,11 @@ def id_drawing(students: Collection[str], places: Sequence[int]) -> Drawing | No
         texts = ["–" if value == ids.NO_CHARACTER else value for value in values]
         group, its_labels = _row(left + 27, top, texts, values)
         grids.append((group,))
-        labels += [*its_labels, Label(left + 17, top, _ordinal(place + 1), "right")]
+        labels += [*its_labels, GridLabel(left + 17, top, _ordinal(place + 1), "right")]
         left += width
     instruction = "Write your id and name. Then fill a bubble for each character of the id that is named below"
     is_ragged = any(ids.NO_CHARACTER in group.values for (group,) in grids)
     instruction += ", or – if your id is shorter." if is_ragged else "."
-    return Drawing(instruction, Bubbles(tuple(grids), "%" * len(grids), WIDTH), labels, top + CLEAR) if grids else None
+    return (
+        BubbleGrid(instruction, Bubbles(tuple(grids), "%" * len(grids), WIDTH), labels, top + CLEAR) if grids else None
+    )

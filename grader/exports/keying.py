@@ -5,7 +5,7 @@ from pathlib import Path
 from grader.matching.directory import Directory
 from grader.store.folder import write_whole
 from grader.store.key import Key
-from grader.store.tables import Table, csv_bytes, heading_of, inert, read_table
+from grader.store.tables import TableFile, csv_bytes, heading_of, inert, read_table
 from problems.errors import InputError
 
 _OWN = ("student", "name", "variant")
@@ -17,7 +17,7 @@ def _blank_row(key: Key, student: str, headings: list[str]) -> list[str]:
     return [inert(facts.get(heading_of(heading), "")) for heading in headings]
 
 
-def _updated(key: Key, table: Table, column: int) -> list[list[str]]:
+def _updated(key: Key, table: TableFile, column: int) -> list[list[str]]:
     """Return the table's rows, brought up to date with the key.
 
     A row with anything typed in it stays as it is, with the variant that its answers were given to.
@@ -37,7 +37,7 @@ def _updated(key: Key, table: Table, column: int) -> list[list[str]]:
 
 def write_table(key: Key, path: Path) -> str:
     """Write the table or bring it up to date, and say what to do with it."""
-    table = Table(path, list(_OWN), {})
+    table = TableFile(path, list(_OWN), {})
     try:
         table = read_table(path, lambda heading: heading_of(heading) in _OWN) if path.exists() else table
     except InputError as error:

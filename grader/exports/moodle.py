@@ -6,8 +6,8 @@ from fractions import Fraction
 from math import lcm
 from typing import Any
 
-from grader.exports import Request, bank, cloze
-from grader.exports.bank import Files, Posed
+from grader.exports import ExportRequest, bank, cloze
+from grader.exports.bank import Files, PosedPart
 from grader.store.folder import write_whole
 from grader.store.results import decimal
 from problems.questions.question import Form
@@ -28,7 +28,7 @@ def _text(passage: Passage, blanks: list[str]) -> dict[str, Any]:
     return {"html": html, "files": {name: b64encode(image).decode() for name, image in files.images.items()}}
 
 
-def _item(wording: Wording, parts: list[Posed]) -> dict[str, Any]:
+def _item(wording: Wording, parts: list[PosedPart]) -> dict[str, Any]:
     if parts[0].part.is_written:
         text, solution = _text(wording.situation() + parts[0].prompt, []), _text(wording.solution(), [])
         return {"text": text, "solution": solution, "essay": decimal(wording.question.worth, 4)}
@@ -45,7 +45,7 @@ def _item(wording: Wording, parts: list[Posed]) -> dict[str, Any]:
     }
 
 
-def _posed_part(wordings: list[Wording], name: str) -> list[Posed]:
+def _posed_part(wordings: list[Wording], name: str) -> list[PosedPart]:
     """Return one part of each variant, in a form in which no named mistake earns more than it does in kmquiz."""
     if not any(cloze.rewards_a_mistake(wording, name) for wording in wordings):
         return [bank.posed(wording, name, cloze.form_for(wording.question.parts[name])) for wording in wordings]
@@ -53,13 +53,13 @@ def _posed_part(wordings: list[Wording], name: str) -> list[Posed]:
     return [bank.posed(wording, name, form) for wording in wordings]
 
 
-def _posed(wordings: list[Wording]) -> list[list[Posed]]:
+def _posed(wordings: list[Wording]) -> list[list[PosedPart]]:
     """Return the parts of each variant. Moodle would give a mark to a part that is worth 0, so that is left out."""
     parts = [_posed_part(wordings, name) for name, part in wordings[0].question.parts.items() if part.worth]
     return [[variants[index] for variants in parts] for index in range(len(wordings))]
 
 
-def _said(name: str, wordings: list[Wording], variants: list[list[Posed]]) -> str:
+def _said(name: str, wordings: list[Wording], variants: list[list[PosedPart]]) -> str:
     worth = decimal(wordings[0].question.worth)
     said = [f"{name}: {counted(len(wordings), 'variant')}; set its maximum mark to {worth}."]
     said += dict.fromkeys(note for parts in variants for note in bank.conversions(parts))
@@ -72,7 +72,7 @@ def _said(name: str, wordings: list[Wording], variants: list[list[Posed]]) -> st
     return " ".join(said)
 
 
-def write(request: Request) -> list[str]:
+def write(request: ExportRequest) -> list[str]:
     key, path = request.key, request.file("moodle.xml")
     categories, notes = {}, []
     for name, wordings in bank.pool(key, request.variants).items():

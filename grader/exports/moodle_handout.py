@@ -1,6 +1,6 @@
 """A zip that Moodle's "Upload multiple feedback files in a zip" delivers, one notebook to each student."""
 
-from grader.exports import Request
+from grader.exports import ExportRequest
 from grader.lms.roster import read_roster
 from grader.matching.directory import Directory
 from grader.store.folder import write_zip
@@ -8,7 +8,7 @@ from grader.store.ids import file_stem
 from problems.errors import InputError
 
 
-def write(request: Request) -> list[str]:
+def write(request: ExportRequest) -> list[str]:
     key, path = request.key, request.file("moodle-handout.zip")
     directory = Directory(key.students, {})
     if request.roster:

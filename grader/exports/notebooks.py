@@ -2,12 +2,12 @@
 
 from pathlib import PurePosixPath
 
-from grader.exports import Request
+from grader.exports import ExportRequest
 from grader.store.folder import write_whole
 from problems.words import counted
 
 
-def write(request: Request) -> list[str]:
+def write(request: ExportRequest) -> list[str]:
     names = {record.notebook for record in request.key.students.values()}
     for name in names:
         write_whole(request.out / PurePosixPath(name).name, (request.folder / name).read_bytes())

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.exports import Request, copies, keying
+from grader.exports import ExportRequest, copies, keying
 from grader.exports.copies import MASTER, NAMED, SECTION, SPARES, Copy
 from grader.exports.fonts import unprintable
 from grader.exports.grids import id_drawing
@@ -91,7 +91,7 @@ def _paths(out: Path, chosen: list[str]) -> tuple[Path, str]:
     return Path(f"{start}{NAMED}.html"), start
 
 
-def _style(request: Request) -> Style | None:
+def _style(request: ExportRequest) -> Style | None:
     """Return how the PDF is to look, or None if the extra is not there to make one."""
     if (paper := request.paper.lower()) not in PAPERS:
         raise unknown("size of paper", paper, PAPERS)
@@ -103,7 +103,7 @@ def _style(request: Request) -> Style | None:
     return Style(PAPERS[paper], request.bubbles, places, id_drawing(request.key.students, places))
 
 
-def _bundles(request: Request, chosen: list[str], is_pdf: bool) -> dict[str, list[Copy]]:
+def _bundles(request: ExportRequest, chosen: list[str], is_pdf: bool) -> dict[str, list[Copy]]:
     variants, students = request.issued, request.key.students
     if chosen or request.named or not is_pdf:
         bundles = copies.named(variants, chosen or list(students))
@@ -148,7 +148,7 @@ def _advice(main: Path, start: str, bundles: Mapping[str, list[Copy]]) -> Iterat
         )
 
 
-def write(request: Request) -> list[str]:
+def write(request: ExportRequest) -> list[str]:
     key, style, chosen = request.key, _style(request), _chosen(request.key, request.students)
     main, start = _paths(request.out, chosen)
     bundles = _bundles(request, chosen, bool(style))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from grader.exports.fonts import unprintable
-from grader.exports.grids import Drawing, drawing_for
+from grader.exports.grids import BubbleGrid, drawing_for
 from grader.scans.layout import ID_BOX, Bubbles
 from grader.store.key import Sheet
 from grader.store.results import decimal
@@ -47,7 +47,7 @@ class Style:
     paper: str
     with_number_grids: bool
     id_places: tuple[int, ...]
-    id_bubbles: Drawing | None
+    id_bubbles: BubbleGrid | None
 
 
 class _PartMarkup(NamedTuple):
@@ -85,7 +85,7 @@ def _height(passage: Passage) -> int:
     return round(12 * sum(map(lines, passage)))
 
 
-def _drawn(drawing: Drawing | None) -> str:
+def _drawn(drawing: BubbleGrid | None) -> str:
     if not drawing:
         return "none"
     groups = [group for grid in drawing.bubbles.grids for group in grid]

@@ -15,7 +15,7 @@ from pypdfium2 import PdfDocument
 from grader.exports.fonts import fonts, unprintable
 from grader.exports.sheets import Heading, SheetWriter, Style
 from grader.scans import codes, layout
-from grader.scans.layout import Box, Bubbles, Layout
+from grader.scans.layout import Bubbles, Layout, PrintedBox
 from grader.store.key import Sheet
 from problems.errors import InputError
 from templates.environment import ROOT
@@ -46,7 +46,7 @@ def _layouts(marks: list[dict[str, Any]], bubbles: Sequence[Mapping[str, Bubbles
             if start <= near["page"] < end:
                 left, top, right, bottom = (round(length, 2) for length in (near["x"], near["y"], far["x"], far["y"]))
                 part, page = near["part"], near["page"] - start + 1
-                boxes.append(Box(part, page, left, top, right - left, bottom - top, its_bubbles.get(part)))
+                boxes.append(PrintedBox(part, page, left, top, right - left, bottom - top, its_bubbles.get(part)))
         size = round(pages[start - 1]["width"], 2), round(pages[start - 1]["height"], 2)
         layouts.append(Layout(size, end - start, tuple(boxes)))
     return layouts

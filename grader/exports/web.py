@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
-from grader.exports import Request
+from grader.exports import ExportRequest
 from grader.store.folder import write_whole
 from grader.store.ids import file_stem, folded
 from grader.store.key import email_of
@@ -18,7 +18,7 @@ def _earlier(site: Path, quiz: str) -> set[Path]:
     return {path for path in site.glob(f"{'[0-9a-f]' * 24}/*.ipynb") if own_line in path.read_bytes()}
 
 
-def write(request: Request) -> list[str]:
+def write(request: ExportRequest) -> list[str]:
     key, site = request.key, request.out / "site"
     rows = [["student", "name", "email", "link"]]
     earlier = _earlier(site, key.quiz)

@@ -19,7 +19,7 @@ from grader.matching.owners import Claim, Owner, owner_of
 from grader.matching.sorting import Sorted, assigning, sort_out
 from grader.store.facts import EVERYONE, FILE, ON_TIME, Decision, Revealed, State
 from grader.store.key import Questions, questions_of
-from grader.store.results import Concern, Result, Submission
+from grader.store.results import Attempt, Concern, Result
 from grader.store.variants import Variants
 
 AFTER_SOLUTIONS = "It came in after solutions or verdicts on the same data were given out, or made ready to be."
@@ -56,7 +56,7 @@ class Cases:
     def _chooser(self) -> Chooser:
         return Chooser(self.sheet.quiz, self.state.policy.attempt, self.calendar)
 
-    def _owner(self, attempt: Submission) -> Owner:
+    def _owner(self, attempt: Attempt) -> Owner:
         if attempt.id in self._read_again:
             return owner_of(attempt, self.directory)
         owner = self.owners[attempt.id] = self._known_owners.get(attempt.id) or owner_of(attempt, self.directory)
@@ -70,7 +70,7 @@ class Cases:
         found.unidentified += self.state.scans.concerns()
         return found
 
-    def take_in(self, attempt: Submission) -> None:
+    def take_in(self, attempt: Attempt) -> None:
         """Add an attempt that the state has just gained. Sorting a whole class again for each would be too slow."""
         if "sorted" in vars(self):
             is_new, whose = attempt.id not in self.owners, self._owner(attempt)
@@ -79,7 +79,7 @@ class Cases:
             else:
                 del self.sorted
 
-    def attempts(self, student: str) -> list[Submission]:
+    def attempts(self, student: str) -> list[Attempt]:
         return [claim.submission for claim in self.sorted.claims.get(student, ())]
 
     @cached_property
@@ -87,7 +87,7 @@ class Cases:
         claims = self.sorted.claims
         return {claim.submission.id: student for student, own in claims.items() if own[1:] for claim in own}
 
-    def counting(self, attempt: Submission) -> Submission | None:
+    def counting(self, attempt: Attempt) -> Attempt | None:
         """Return the attempt that counts, if this one's student has several. Not for a view that used `take_in`."""
         student = self._one_of_several.get(attempt.id)
         return self._chosen(student, weigh=False).submission if student else None
@@ -95,12 +95,12 @@ class Cases:
     def dates(self, student: str) -> Dates:
         return dates_of(self.state, self.calendar, student)
 
-    def is_made_up(self, student: str, attempt: Submission) -> bool:
+    def is_made_up(self, student: str, attempt: Attempt) -> bool:
         """Return whether an attempt is work on the student's last make-up."""
         make_up = self.state.make_ups.get(student)
         return make_up is not None and variant_of(self.variants, student, attempt).sitting == make_up.sitting
 
-    def work_in_sitting(self, student: str) -> list[Submission]:
+    def work_in_sitting(self, student: str) -> list[Attempt]:
         """Return the student's attempts that have answers: those on their make-up, if they have one."""
         attempts = [attempt for attempt in self.attempts(student) if filled(attempt)]
         if student in self.state.make_ups:
@@ -110,7 +110,7 @@ class Cases:
     def owes_make_up(self, student: str) -> bool:
         return student in self.state.make_ups and not self.work_in_sitting(student)
 
-    def _unwaived(self, student: str, attempt: Submission) -> Lateness:
+    def _unwaived(self, student: str, attempt: Attempt) -> Lateness:
         since = (other for other in self.attempts(student) if other.run > attempt.run and not other.attachment)
         is_last = student not in self.state.standings or all(other.origin.lms != "moodle" for other in since)
         made_up = self.is_made_up(student, attempt)
@@ -125,7 +125,7 @@ class Cases:
         remedy = f'{ACCEPT.format(student=student)}. Otherwise give an extension, or add "{student},{ON_TIME}".'
         return late._replace(doubt=("It is late, but the student joined the course after it was due.", remedy))
 
-    def lateness(self, student: str, attempt: Submission) -> Lateness:
+    def lateness(self, student: str, attempt: Attempt) -> Lateness:
         state, late = self.state, self._unwaived(student, attempt)
         if ON_TIME in state.decisions.get(EVERYONE, ()):
             return IN_TIME
@@ -205,7 +205,7 @@ class Cases:
         self._reveals_read = len(self.state.reveals)
         return self._first_reveals
 
-    def _came_by(self, student: str, attempt: Submission) -> datetime | None:
+    def _came_by(self, student: str, attempt: Attempt) -> datetime | None:
         """Return a time by which an attempt was surely sent: its own, or the due date if an LMS calls it on time."""
         if attempt.origin.time:
             return self.calendar.instant(attempt.origin.time)
@@ -214,11 +214,11 @@ class Cases:
         by_canvas = attempt.origin.lms == "canvas" and not attempt.origin.late
         return self.dates(student).due if by_moodle or by_canvas else None
 
-    def _came_after(self, student: str, attempt: Submission, reveal: Revealed) -> bool:
+    def _came_after(self, student: str, attempt: Attempt, reveal: Revealed) -> bool:
         sent = self._came_by(student, attempt)
         return attempt.run > reveal.after and not (sent and sent < self.calendar.instant(reveal.time))
 
-    def _could_use_a_reveal(self, student: str, attempt: Submission) -> bool:
+    def _could_use_a_reveal(self, student: str, attempt: Attempt) -> bool:
         """Return whether any answer in an attempt is new since its question's verdict or solution was revealed."""
         if not self.state.reveals or attempt.run <= self.state.reveals[0].after:
             return False
@@ -232,7 +232,7 @@ class Cases:
                     return True
         return False
 
-    def _doubts(self, student: str, attempt: Submission) -> Iterator[tuple[str, str]]:
+    def _doubts(self, student: str, attempt: Attempt) -> Iterator[tuple[str, str]]:
         """Yield each reason why an attempt may not count at all, with the remedy."""
         state, policy, accept = self.state, self.state.policy, ACCEPT.format(student=student)
         aside = f'{accept}, or set it aside with "-,file:NAME".'

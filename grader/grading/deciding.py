@@ -11,7 +11,7 @@ from grader.grading.marks import doubts_in, subject_of
 from grader.store.facts import ALLOWANCES, CHECKED, EVERYONE, FILE, ON_TIME, Decision
 from grader.store.key import parts_of
 from grader.store.origins import SCAN
-from grader.store.results import Submission
+from grader.store.results import Attempt
 from problems.errors import InputError
 
 
@@ -38,7 +38,7 @@ def about_a_part(said: Decision, view: Cases) -> Decision:
     return replace(said, about=about, variant=variant, attempt=result.attempt, was_right=right, seen=seen)
 
 
-def _called(name: str, view: Cases) -> Submission | None:
+def _called(name: str, view: Cases) -> Attempt | None:
     files = view.state.submissions.values()
     matches = [submission for submission in files if submission.file == name] or [
         e for e in files if e.file.endswith(f"/{name}")

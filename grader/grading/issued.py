@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from grader.grading.rubrics import with_rubrics_in_use
 from grader.store.key import Questions, questions_of
-from grader.store.results import Submission
+from grader.store.results import Attempt
 from grader.store.variants import StoredVariant, Variants
 from problems.questions.question import Question
 
@@ -22,7 +22,7 @@ class Issued(msgspec.Struct, frozen=True, gc=False):
     unseen: tuple[str, ...] = ()  # the parts that were added after it was issued
 
 
-def variant_of(variants: Variants, student: str, attempt: Submission | None) -> StoredVariant:
+def variant_of(variants: Variants, student: str, attempt: Attempt | None) -> StoredVariant:
     """Return the variant that an attempt names or, if it names none of the student's, the one they had when it came."""
     current = variants.current(student)
     if attempt is None or attempt.variant == current.code:
@@ -42,14 +42,14 @@ def variant_of(variants: Variants, student: str, attempt: Submission | None) -> 
     return codes.get(then.code, current) if then else current
 
 
-def variants_by_question(variants: Variants, student: str, attempt: Submission | None) -> dict[str, StoredVariant]:
+def variants_by_question(variants: Variants, student: str, attempt: Attempt | None) -> dict[str, StoredVariant]:
     """Return the variant in which the attempt saw each question of the quiz, or would have seen one that is new."""
     whole, others = variant_of(variants, student, attempt), attempt.variants if attempt else {}
     codes = variants.by_code(student) if others else {}
     return {name: codes.get(others.get(name, ""), whole) for name in variants.sheet.outline}
 
 
-def data_of(variants: Variants, student: str, attempt: Submission | None) -> dict[str, str]:
+def data_of(variants: Variants, student: str, attempt: Attempt | None) -> dict[str, str]:
     """Return the digest of the data of each question that an attempt was shown."""
     shown = variants_by_question(variants, student, attempt)
     return {name: variant.data[name] for name, variant in shown.items() if name in variant.data}
@@ -73,7 +73,7 @@ def _doubt(variants: Variants, variant: StoredVariant) -> str:
     return variant.doubt or (OTHER_KEY if any(revision.rekeyed for revision in between) else "")
 
 
-def issued_to(variants: Variants, student: str, attempt: Submission | None) -> Issued:
+def issued_to(variants: Variants, student: str, attempt: Attempt | None) -> Issued:
     whole, current = variant_of(variants, student, attempt), variants.current(student)
     if whole is current and not (attempt and attempt.variants) and not variants.state.rewordings:
         return Issued(current.code, variants.stored(current), current.decimals)

@@ -10,7 +10,7 @@ from grader.lms.times import length_in
 from grader.store.clock import DAY, Calendar
 from grader.store.facts import ON_TIME, State
 from grader.store.origins import SCAN, WEB, Origin
-from grader.store.results import Policy, Submission
+from grader.store.results import Attempt, Policy
 
 WIDEST_ZONE, SECOND = timedelta(hours=14), timedelta(seconds=1)
 TIME_IT = f'Grade that file alone with --handed-in TIME, or add "{{student}},{ON_TIME}" to overrides.csv.'
@@ -63,7 +63,7 @@ class Deadline:
         reason = f"Its time, {origin.time}, has a zone and the due date has none, so it may be {late}."
         return Lateness(least, (reason, f'Set timezone in the quiz file, or give --due as in "{stated}-05:00".'))
 
-    def by_the_flag(self, attempt: Submission) -> Lateness:
+    def by_the_flag(self, attempt: Attempt) -> Lateness:
         """Return the lateness of work that an LMS calls late. Its deadline is taken to be the class's."""
         policy, standing, due = self.state.policy, self.state.standings.get(self.student), self.due
         if self.is_own and due and attempt.came and self.calendar.instant(attempt.came) <= due:
@@ -84,7 +84,7 @@ class Deadline:
 
 
 def lateness(
-    state: State, calendar: Calendar, student: str, attempt: Submission, *, made_up: bool, is_last: bool
+    state: State, calendar: Calendar, student: str, attempt: Attempt, *, made_up: bool, is_last: bool
 ) -> Lateness:
     """Return how late an attempt is. Moodle's worksheet speaks only of the attempt that `is_last` of those it had."""
     dates, origin, standing = dates_of(state, calendar, student, made_up), attempt.origin, state.standings.get(student)

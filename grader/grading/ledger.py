@@ -12,7 +12,7 @@ from grader.matching.owners import Owner
 from grader.store.changes import Change, as_shown, read_changes, state_of
 from grader.store.course import Course
 from grader.store.drafts import pending_drafts
-from grader.store.facts import FILE, Decision, Fact, MadeUp, Noted, Received, Revised, Ruled, State, is_lasting
+from grader.store.facts import FILE, Decision, Fact, MadeUp, OverrideNoted, Received, Revised, Ruled, State, is_lasting
 from grader.store.folder import DERIVED, read_cache
 from grader.store.ids import digest_of
 from grader.store.program import program_digest
@@ -141,5 +141,5 @@ class Ledger:
         """
         rows = read_rows(self.folder, self.cases(), lenient=True)
         new = new_decisions(rows, self.variants.sheet, self.state, lambda: self.last_shown)
-        self.add(Noted(said) for said in new if said != self.state.noted.get((said.student, said.part)))
+        self.add(OverrideNoted(said) for said in new if said != self.state.noted.get((said.student, said.part)))
         return [(row.said.student, row.said.part) for row in rows]

@@ -14,7 +14,7 @@ from grader.store.answers import Answer, typed_of
 from grader.store.facts import CHECKED, EXCUSED, Decision
 from grader.store.ids import digest_of
 from grader.store.key import Questions, parts_of
-from grader.store.results import TO_MARK, Concern, Override, PartResult, Result, Status, Submission, decimal
+from grader.store.results import TO_MARK, Attempt, Concern, Override, PartResult, Result, Status, decimal
 from problems.answers import exact
 from problems.questions.marking import Mark, Verdict, mark_question
 from problems.questions.question import Part, Question
@@ -29,19 +29,19 @@ class Case(msgspec.Struct, frozen=True, gc=False):
     student: str
     name: str
     variant: str
-    submission: Submission | None
+    submission: Attempt | None
     concerns: tuple[Concern, ...] = ()
     notes: tuple[str, ...] = ()
     late: int = 0  # days
     penalty: str = "0"  # the share of the marks that this costs
     own: dict[str, Decision] = {}
     shared: dict[str, Decision] = {}
-    unread: Submission | None = None  # the file that could not be marked, where there is no other
+    unread: Attempt | None = None  # the file that could not be marked, where there is no other
     unseen: tuple[str, ...] = ()  # the parts that were added after the student's questions were issued
     ran: dict[str, Answer] = {}  # answers as running their code has left them; decisions are about the originals
 
 
-def subject_of(submission: Submission | None, part: str, issued: str) -> tuple[str, str]:
+def subject_of(submission: Attempt | None, part: str, issued: str) -> tuple[str, str]:
     """Return the answer and the variant that a decision on a part is about. `checked` is about all the answers.
 
     `issued` is the variant that work is marked against if it states none.

@@ -19,7 +19,7 @@ from grader.reports.copying import RightAnswers
 from grader.store.answers import Answer
 from grader.store.key import Questions, parts_of, questions_of
 from grader.store.likeness import likeness
-from grader.store.results import Submission
+from grader.store.results import Attempt
 from grader.store.variants import Variants
 from problems.answers import Set
 from problems.answers.choice import Choice
@@ -44,7 +44,7 @@ def _right_parts(questions: Questions, answers: Mapping[str, Answer], decimals: 
 class _Row:
     """One row as it is marked for the student whose id it has."""
 
-    def __init__(self, variants: Variants, right_answers: RightAnswers, student: str, row: Submission) -> None:
+    def __init__(self, variants: Variants, right_answers: RightAnswers, student: str, row: Attempt) -> None:
         self.variants, self.keys, self.student, self.row = variants, right_answers, student, row
         issued = issued_to(variants, student, row)
         self.questions, self.decimals = questions_of(issued.questions), issued.decimals
@@ -108,7 +108,7 @@ def _doubt(row: _Row, neighbours: Sequence[str]) -> str:
 
 
 def misfiled(
-    variants: Variants, directory: Directory, table: Sequence[Submission], new: set[str]
+    variants: Variants, directory: Directory, table: Sequence[Attempt], new: set[str]
 ) -> Iterator[tuple[str, str]]:
     """Yield the name and the doubt of each of a table's `new` rows that may be misfiled."""
     right_answers = RightAnswers(variants)

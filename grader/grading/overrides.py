@@ -46,7 +46,7 @@ _NUMERAL = re.compile(r"[-+0-9.,/ ½¼¾]+")  # digits and signs, and so no expr
 
 
 @dataclass(frozen=True)
-class Row:
+class OverrideRow:
     """A row of the overrides table. `said` is the decision as written: it has no share or subject yet."""
 
     place: str
@@ -122,13 +122,13 @@ def _is_header(row: list[str]) -> bool:
     return all({*map(heading_of, row)} & {*_SYNONYMS[name]} for name in OVERRIDE_HEADINGS[:3])
 
 
-def read_rows(folder: Path, cases: Cases, lenient: bool = False) -> list[Row]:
+def read_rows(folder: Path, cases: Cases, lenient: bool = False) -> list[OverrideRow]:
     """Return the rows of overrides.csv, and of any copy that a spreadsheet has saved under another ending.
 
     With `lenient`, a mistyped row is left for the next `grade` to report.
     """
     sheet, state = cases.sheet, cases.state
-    rows: dict[tuple[str, str], Row] = {}
+    rows: dict[tuple[str, str], OverrideRow] = {}
     # A row may outlive its part.
     former = (part for _, part in (*state.rows, *state.noted) if part not in (CHECKED, *ALLOWANCES))
     parts = dict.fromkeys((*sheet.parts, *(part for part in former if not part.startswith(FILE))))
@@ -155,7 +155,7 @@ def read_rows(folder: Path, cases: Cases, lenient: bool = False) -> list[Row]:
                     raise InputError(f"the marks may be {guess}. Write them with a point, or word the comment")
                 # A comma in a comment that was typed without quotes.
                 said = _said([*cells[:3], ", ".join([cells[3], *spill])], parts, cases)
-                if rows.setdefault((said.student, said.part), Row(place, said)).said != said:
+                if rows.setdefault((said.student, said.part), OverrideRow(place, said)).said != said:
                     raise InputError(f"an earlier row already decides {cells[1]} for {cells[0]}. Keep one")
     return list(rows.values())
 
@@ -192,7 +192,7 @@ def _pinned(said: Decision, sheet: Sheet, seen: Cases | None, coming: Cases | No
 
 
 def new_decisions(
-    rows: list[Row], sheet: Sheet, state: State, seen: Callable[[], Cases | None], coming: Cases | None = None
+    rows: list[OverrideRow], sheet: Sheet, state: State, seen: Callable[[], Cases | None], coming: Cases | None = None
 ) -> list[Decision]:
     """Return a decision for each row that is not applied yet.
 
@@ -219,6 +219,6 @@ def new_decisions(
     return decisions
 
 
-def taken_back(rows: list[Row], state: State) -> list[Decision]:
+def taken_back(rows: list[OverrideRow], state: State) -> list[Decision]:
     written = {(row.said.student, row.said.part) for row in rows}
     return [replace(applied, taken_back=True) for place, applied in state.rows.items() if place not in written]

@@ -17,7 +17,7 @@ from grader.lms.gradebook import Upload
 from grader.reports import class_report, listings, returns
 from grader.reports.feedback import Withheld
 from grader.store.changes import Moved, new_change, save_change
-from grader.store.facts import Shown
+from grader.store.facts import ResultsWritten
 from grader.store.folder import DERIVED, KEY, RESULTS, UPLOAD, Staging, cache_bytes, uncollected
 from grader.store.results import Result, Results
 
@@ -119,5 +119,5 @@ def publish(ledger: Ledger, staging: Staging, recorded: int, author: str | None,
     staging.commit(KEY, RESULTS, DERIVED)
     had_pages = bool(ledger.state.shown and ledger.state.shown.pages)
     if has_results and (recorded or ledger.has_unshown or pages > had_pages):
-        shown = Shown(ledger.last_change, recorded, pages or had_pages)
+        shown = ResultsWritten(ledger.last_change, recorded, pages or had_pages)
         save_change(ledger.database, ledger.quiz, new_change("results written", author, [shown]))

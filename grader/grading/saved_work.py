@@ -17,7 +17,7 @@ from grader.store.facts import Received
 from grader.store.ids import digest_of
 from grader.store.key import Sheet, questions_of
 from grader.store.origins import TYPED, WEB, Origin
-from grader.store.results import Channel, Submission
+from grader.store.results import Attempt, Channel
 from grader.store.variants import Variants
 from problems.questions.question import Question
 
@@ -107,7 +107,7 @@ def merged(variants: Variants, student: str, draft: Draft, form: AnswerForm) -> 
     return Draft(answers, code, clock.timestamp(), is_pending=True), newer
 
 
-def as_attempt(variants: Variants, student: str, draft: Draft, code: str) -> Submission:
+def as_attempt(variants: Variants, student: str, draft: Draft, code: str) -> Attempt:
     """Return saved answers as an attempt on this code. A question with only earlier answers keeps its earlier data."""
     texts, earlier = saved_texts(variants, student, draft, code)
     elsewhere = {}
@@ -118,10 +118,10 @@ def as_attempt(variants: Variants, student: str, draft: Draft, code: str) -> Sub
             on_those_data, _ = saved_texts(variants, student, draft, elsewhere[name])
             texts |= {part: on_those_data[part] for part in kept if part in on_those_data}
     answers = {part: Answer(texts.get(part, ""), in_cell=False) for part in variants.sheet.parts}
-    return Submission(TYPED, variant=code, variants=elsewhere, answers=answers)
+    return Attempt(TYPED, variant=code, variants=elsewhere, answers=answers)
 
 
-def received_online(cases: Cases, student: str, work: Submission, channel: Channel, time: str) -> Received:
+def received_online(cases: Cases, student: str, work: Attempt, channel: Channel, time: str) -> Received:
     """Return the fact that records work from the web app. Saved work has the same id in whichever process finds it."""
     run, origin = cases.state.last_run + 1, Origin(WEB, ids=(student,), time=time)
     id = digest_of(student, time, work, run if channel == "online" else 0)
@@ -130,7 +130,7 @@ def received_online(cases: Cases, student: str, work: Submission, channel: Chann
     return Received(replace(work, file=file, origin=origin, channel=channel, id=id, run=run, revision=revision))
 
 
-def is_same_work(one: Submission, other: Submission) -> bool:
+def is_same_work(one: Attempt, other: Attempt) -> bool:
     return (filled(one), one.variant, one.variants) == (filled(other), other.variant, other.variants)
 
 

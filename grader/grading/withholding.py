@@ -12,7 +12,7 @@ from grader.reading.notebook.answers import UNTOUCHED
 from grader.reports.feedback import Withheld
 from grader.store import clock
 from grader.store.facts import CHECKED, EVERYONE, EXCUSED, EXTENSION, EXTRA_TIME, Revealed
-from grader.store.results import Submission
+from grader.store.results import Attempt
 
 _NOTHING = Withheld()
 
@@ -80,7 +80,7 @@ class Withholding:
         counts = Counter(data for student in variants.students for data in self._data_held_by(student))
         return {data for data, count in counts.items() if count > 1}
 
-    def of(self, student: str, attempt: Submission | None) -> Withheld:
+    def of(self, student: str, attempt: Attempt | None) -> Withheld:
         """Return what is held back from the feedback on this attempt."""
         if self.open_until or student in self.with_more_time:
             return Withheld(self._names, self._names)
@@ -98,7 +98,7 @@ class Withholding:
         theirs = {data for student in students for data in self._data_held_by(student)}
         return [student for student in self.awaited if not theirs.isdisjoint(self._data_held_by(student))]
 
-    def revealed_data(self, student: str, attempt: Submission | None, withheld: Withheld) -> list[str]:
+    def revealed_data(self, student: str, attempt: Attempt | None, withheld: Withheld) -> list[str]:
         """Return the data whose verdicts this student's feedback shows."""
         data = data_of(self._cases.variants, student, attempt) if self._is_graded else {}
         return [digest for name, digest in data.items() if name not in withheld.verdicts]

@@ -44,7 +44,7 @@ class Authored:
     rubric: tuple[written.RubricRow, ...] = ()
 
 
-class _Writer:
+class _TextFiller:
     """A writer that fills in the texts of a question that has values.
 
     `texts` are all that a student reads before answering.
@@ -103,7 +103,7 @@ def _choice(stated: Mapping[str, Any], folder: Path) -> Authored:
     question = ChoiceQuestion(entry, option_text)
     varies = bool(question.varying.taken)  # otherwise {{ and }} are only TeX's braces
     texts = [entry.text, *question.texts] if varies else [""]
-    writer = _Writer(question.varying, entry.vary, texts, names_in(question.formulas))
+    writer = _TextFiller(question.varying, entry.vary, texts, names_in(question.formulas))
 
     def words(variant: Variant) -> dict[str, Passage]:
         names, options = variant.working
@@ -143,7 +143,7 @@ def _printable_key(asked: AnswerType, stored: Any) -> Any:
 
 
 def _formula_words(
-    entry: FormulaEntry, question: FormulaQuestion, writer: _Writer, variant: Variant
+    entry: FormulaEntry, question: FormulaQuestion, writer: _TextFiller, variant: Variant
 ) -> dict[str, Passage]:
     say, names = macros(WORDS), variant.working
     keys = {
@@ -173,7 +173,7 @@ def _precisions(recipe: Recipe) -> dict[str, int]:
     return {ask: recipe.precision(ask) for ask in recipe.settings.asks}
 
 
-def _vetted_formula(question: FormulaQuestion, writer: _Writer, recipe: Recipe) -> Recipe:
+def _vetted_formula(question: FormulaQuestion, writer: _TextFiller, recipe: Recipe) -> Recipe:
     steps = vetting.check_values(question.varying, partial(vetting.typed_parts, question))
     recipe = with_class_precision(recipe, vetting.affordable(MOST_SAMPLED, steps))
     places = {name: count for name, count in rounded_by(writer.all_text).items() if name in writer.varying.taken}
@@ -203,7 +203,7 @@ def _formula(stated: Mapping[str, Any], folder: Path) -> Authored:
     entry = converted({**stated, "part": parts}, FormulaEntry, "formula setting")
     question = FormulaQuestion(entry)
     needed = names_in(part.answer for part in question.parts.values())
-    writer = _Writer(question.varying, entry.vary, [section.text for section in (entry, *entry.part)], needed)
+    writer = _TextFiller(question.varying, entry.vary, [section.text for section in (entry, *entry.part)], needed)
     source = replace(_without_words(entry), part=list(map(_without_words, entry.part)))
     return Authored(
         question.kind,

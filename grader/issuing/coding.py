@@ -13,7 +13,7 @@ import msgspec
 
 from grader.issuing.visible_tests import test_names, with_only
 from grader.sandbox import runtime
-from grader.sandbox.session import Session
+from grader.sandbox.session import SandboxSession
 from grader.sandbox.trials import examine, try_visible
 from grader.store.tables import text_in
 from problems.answers import Number
@@ -144,7 +144,7 @@ def solution_fault(tested: Tested) -> str:
         return run.doubt or tested.why(None, run.outcomes, 0)
     if not tested.visible:
         return ""
-    with Session() as session:
+    with SandboxSession() as session:
         run = try_visible(session, cells, tested)
     if run.doubt or any(outcome.fault for outcome in run.outcomes):
         said = run.doubt or " ".join(tested.feedback(run.outcomes).sentences)

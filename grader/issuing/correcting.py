@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from msgspec.json import encode
 from msgspec.structs import replace
 
-from grader.issuing.entry import Entry
+from grader.issuing.entry import QuizQuestion
 from problems.answers.choice import Choice
 from problems.errors import InputError
 from problems.questions.code import Function
@@ -74,7 +74,7 @@ def _among_options(shown: Part, part: Part) -> Part | None:
 class Correction:
     """One question as it now stands for one student. `reworded` has its statements' new texts by their old ones."""
 
-    entry: Entry
+    entry: QuizQuestion
     new: Question
     reworded: Mapping[str, str]
     phrases: bytes

@@ -14,7 +14,7 @@ from grader.issuing.quiz_file import Quiz, quiz_of_revision
 from grader.issuing.variants import draw_questions, letters_of, version_of
 from grader.store.folder import Staging
 from grader.store.revisions import Revision
-from grader.store.variants import SPARE, Drawn, Variants, as_drawn, notebook_name, version_holder
+from grader.store.variants import SPARE, DrawnVariant, Variants, as_drawn, notebook_name, version_holder
 from grader.workers import spread
 from templates.wording import Wording
 
@@ -57,7 +57,7 @@ def new_code(revision: Revision, holder: Holder, wordings: Mapping[str, Wording]
 
 def as_issued(
     revision: Revision, holder: Holder, code: str, wordings: Mapping[str, Wording], staging: Staging | None
-) -> Drawn:
+) -> DrawnVariant:
     """Return a holder's questions in the form that is stored. With `staging`, write their notebook too."""
     if staging and not holder.name.startswith(SPARE):
         content = notebook(revision.sheet, holder.student, holder.version, code, wordings)
@@ -66,7 +66,7 @@ def as_issued(
     return drawn._replace(variant=replace(drawn.variant, version=holder.version, sitting=holder.sitting))
 
 
-def _draw_one(quiz: Quiz, revision: Revision, staging: Staging | None, holder: Holder) -> Drawn:
+def _draw_one(quiz: Quiz, revision: Revision, staging: Staging | None, holder: Holder) -> DrawnVariant:
     wordings = draw_questions(quiz, holder.seed_name, None, holder.sitting, revision.sheet.phrases)
     return as_issued(revision, holder, new_code(revision, holder, wordings), wordings, staging)
 
@@ -86,7 +86,7 @@ def draw(variants: Variants, quiz: Quiz, students: Collection[str], staging: Sta
         variants.add(holder.name, drawn)
     for student, holder in holders.items():
         if holder.version and (shared := variants.issued(holder.name)):
-            variants.add(student, Drawn(shared, variants.stored(shared)))
+            variants.add(student, DrawnVariant(shared, variants.stored(shared)))
 
 
 def draw_when_needed(variants: Variants, students: Collection[str]) -> None:

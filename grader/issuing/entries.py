@@ -11,7 +11,7 @@ import msgspec
 
 from grader.issuing import coding
 from grader.issuing.authoring import AUTHORS, Authored
-from grader.issuing.entry import Entry
+from grader.issuing.entry import QuizQuestion
 from grader.issuing.stated import Amount, Defaults, QuestionEntry, amount_of, precision_of, recipe_of
 from grader.kinds import AUTHORED, blamed_on, find_kind, own_names
 from problems.authored.written import RubricRow
@@ -45,7 +45,7 @@ def _data(kind: AnyKind, entry: QuestionEntry, stated: dict[str, Any]) -> tuple[
         raise InputError(f"in given, {error}") from None
 
 
-def _tested(name: str, entry: QuestionEntry, own: dict[str, Any], quiz: Defaults) -> Entry:
+def _tested(name: str, entry: QuestionEntry, own: dict[str, Any], quiz: Defaults) -> QuizQuestion:
     """Return a code question. A test has 1 mark, unless `marks` gives a total, a list, or a table by name."""
     tested, hint = coding.tested_by(name, own, quiz.folder)
     marks = entry.marks
@@ -58,7 +58,9 @@ def _tested(name: str, entry: QuestionEntry, own: dict[str, Any], quiz: Defaults
     words: dict[str, Passage] = {"situation": [], "ask tests": [entry.text.strip()], "solution": []}
     words["hint tests"] = [hint or "Try your code on a small example that you can work out by hand."]
     recipe = recipe_of(name, entry, quiz, coding.KIND, (Settings(("tests",)), Given()), lambda follows: "")
-    return Entry(recipe, authored=Authored(coding.KIND, lambda _: words), tested=coding.weighted(tested, test_marks))
+    return QuizQuestion(
+        recipe, authored=Authored(coding.KIND, lambda _: words), tested=coding.weighted(tested, test_marks)
+    )
 
 
 def _rubric(rows: Sequence[RubricRow], marks: Any) -> tuple[tuple[Criterion, ...], Any]:
@@ -82,7 +84,7 @@ def _rubric(rows: Sequence[RubricRow], marks: Any) -> tuple[tuple[Criterion, ...
     return (*start, *criteria), str(worth)
 
 
-def _authored(name: str, entry: QuestionEntry, own: dict[str, Any], quiz: Defaults) -> Entry:
+def _authored(name: str, entry: QuestionEntry, own: dict[str, Any], quiz: Defaults) -> QuizQuestion:
     for setting in ("ask", "given", *["form"] * (entry.kind != "formula")):
         if getattr(entry, setting) != getattr(QuestionEntry(""), setting):
             raise InputError(f'"{setting}" does not apply to the kind {entry.kind}.')
@@ -104,7 +106,7 @@ def _authored(name: str, entry: QuestionEntry, own: dict[str, Any], quiz: Defaul
         if (stated := precision_of(part.get("decimals"), part.get("tolerance"), quiz.decimals)) is not None:
             precisions[ask] = stated
     recipe = replace(recipe, extras={**recipe.extras, "rubric": rubric}, stated_precision=precisions)
-    return Entry(recipe, authored=authored)
+    return QuizQuestion(recipe, authored=authored)
 
 
 def _week(stated: Any) -> int:
@@ -113,7 +115,7 @@ def _week(stated: Any) -> int:
     return stated
 
 
-def _placed(read: Entry, entry: QuestionEntry, week: Any) -> Entry:
+def _placed(read: QuizQuestion, entry: QuestionEntry, week: Any) -> QuizQuestion:
     """Return the question with its place in reports and in Practice."""
     if entry.practice and (not read.authored or entry.kind not in ("choice", "formula") or week is None):
         raise InputError("practice = true is for a choice or a formula, which needs a week to be listed under.")
@@ -121,7 +123,7 @@ def _placed(read: Entry, entry: QuestionEntry, week: Any) -> Entry:
     return replace(read, recipe=replace(read.recipe, extras=extras), practice=entry.practice)
 
 
-def read_entry(name: str, stated: dict[str, Any], quiz: Defaults) -> Entry:
+def read_entry(name: str, stated: dict[str, Any], quiz: Defaults) -> QuizQuestion:
     if not _ID.fullmatch(name):
         raise InputError(f'id = "{name}" cannot name an answer. Use letters, digits and _, such as "q7" or "means".')
     if keyword.iskeyword(name) or name.lower() in _TAKEN:
@@ -143,4 +145,4 @@ def read_entry(name: str, stated: dict[str, Any], quiz: Defaults) -> Entry:
             check_heeded(found.kind, settings.asks, own)
     source = (lambda follows: found.source * (follows or found.has_types)) if found.source else None
     recipe = recipe_of(name, entry, quiz, found.kind, data, source)
-    return _placed(Entry(recipe, found.script, entry.text.strip(), stated=own), entry, week)
+    return _placed(QuizQuestion(recipe, found.script, entry.text.strip(), stated=own), entry, week)

@@ -22,7 +22,7 @@ from templates.wording import Wording
 
 
 @dataclass(frozen=True)
-class Entry:
+class QuizQuestion:
     recipe: Recipe
     script: Any = None  # an own kind's template
     text: str = ""  # in place of the kind's own prompt

@@ -16,7 +16,7 @@ from msgspec import Meta
 from grader.grading.policy import SETTINGS, as_text
 from grader.issuing.bank import resolved
 from grader.issuing.entries import read_entry
-from grader.issuing.entry import Entry
+from grader.issuing.entry import QuizQuestion
 from grader.issuing.images import with_images
 from grader.issuing.stated import Amount, Defaults, QuestionEntry, priceable
 from grader.kinds import TEMPLATE
@@ -76,7 +76,7 @@ _OF_THE_QUIZ_ALONE = set(QuizEntry.__struct_fields__) - set(QuestionEntry.__stru
 class Quiz:
     source: Source
     settings: QuizEntry
-    entries: tuple[Entry, ...]
+    entries: tuple[QuizQuestion, ...]
     tables: tuple[dict[str, Any], ...]  # each question as it is stated, with its images
     fingerprint: str
     policy: dict[str, str]

@@ -15,7 +15,7 @@ from grader.store.asking import Ambiguous
 from grader.store.folder import Staging
 from grader.store.key import Questions, questions_of
 from grader.store.revisions import Revision
-from grader.store.variants import SPARE, Drawn, StoredVariant, Variants, as_drawn
+from grader.store.variants import SPARE, DrawnVariant, StoredVariant, Variants, as_drawn
 from grader.workers import spread
 from problems.errors import InputError
 from problems.words import some
@@ -48,7 +48,7 @@ class _Edit:
     origins: dict[int, dict[str, int]]  # of each revision
     staging: Staging | None
 
-    def shown_in(self, drawn: Drawn) -> tuple[Questions, dict[str, int], set[str]]:
+    def shown_in(self, drawn: DrawnVariant) -> tuple[Questions, dict[str, int], set[str]]:
         """Return a variant's questions, their origins, and the names of those that the new revision still asks."""
         questions = self.after.sheet.whole(questions_of(drawn.questions))
         origins = self.origins[drawn.variant.revision] | drawn.variant.origins
@@ -68,12 +68,12 @@ class _Holding(NamedTuple):
 
 
 class _Revised(NamedTuple):
-    issued: Drawn
-    earlier: list[Drawn]
+    issued: DrawnVariant
+    earlier: list[DrawnVariant]
     changes: Changes
 
 
-def _carried(edit: _Edit, corrections: Mapping[str, Correction], old: Drawn) -> Drawn:
+def _carried(edit: _Edit, corrections: Mapping[str, Correction], old: DrawnVariant) -> DrawnVariant:
     """Return an earlier code with the questions that its work is marked against under the new revision."""
     shown, origins, still_asked = edit.shown_in(old)
     questions = {name: question for name, question in shown.items() if name in edit.after.origins}
@@ -94,11 +94,11 @@ def _carried(edit: _Edit, corrections: Mapping[str, Correction], old: Drawn) -> 
 def _revised(edit: _Edit, job: tuple[_Holding, dict[str, bytes]]) -> _Revised:
     (holder, basis, issued, earlier), stored = job
     quiz, after = edit.quiz, edit.after
-    old, _, alike = edit.shown_in(Drawn(basis, stored[basis.digest])) if basis else ({}, {}, set[str]())
+    old, _, alike = edit.shown_in(DrawnVariant(basis, stored[basis.digest])) if basis else ({}, {}, set[str]())
     untouched = {name: old[name] for name in alike if basis and not edit.touches(name, basis)}
     data = {name: old[name] for name in alike}
     wordings = draw_questions(quiz, holder.seed_name, data, holder.sitting, after.sheet.phrases, untouched)
-    shown, _, still_asked = edit.shown_in(Drawn(issued, stored[issued.digest]))
+    shown, _, still_asked = edit.shown_in(DrawnVariant(issued, stored[issued.digest]))
     is_same_draw = after.secret == edit.before.secret and holder.version == issued.version
     corrections = {}
     for entry in quiz.entries:
@@ -117,7 +117,7 @@ def _revised(edit: _Edit, job: tuple[_Holding, dict[str, bytes]]) -> _Revised:
         for name in alike - untouched.keys()
     )
     code = basis.code if basis and fits else new_code(after, holder, wordings)
-    others = [_carried(edit, corrections, Drawn(one, stored[one.digest])) for one in earlier if one.code != code]
+    others = [_carried(edit, corrections, DrawnVariant(one, stored[one.digest])) for one in earlier if one.code != code]
     return _Revised(as_issued(after, holder, code, wordings, edit.staging), others, changes)
 
 

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import msgspec
 
-from problems.answers.rounding import Precision, Rounded, show
+from problems.answers.rounding import Precision, TypedDecimal, show
 from problems.drawing.variant import Recipe
 from problems.errors import InputError, unknown
 from problems.kind import AnyKind, Settings, about
@@ -80,7 +80,7 @@ def _tolerance(stated: Amount) -> str:
         raise InputError(
             f'tolerance must be a number above 0, such as 0.05, or a percentage such as "2%", not {stated}.'
         )
-    return show(Rounded(amount)) + unit
+    return show(TypedDecimal(amount)) + unit
 
 
 def precision_of(decimals: Any, tolerance: Any, usual: int) -> Precision | None:

@@ -8,9 +8,9 @@ from math import inf
 from pathlib import Path
 
 from grader.lms.times import TIME
-from grader.lms.worksheet import IDENTIFIERS, Standing, standing, worksheet_of
+from grader.lms.worksheet import IDENTIFIERS, HandInStatus, standing, worksheet_of
 from grader.store.ids import folded
-from grader.store.tables import Table, heading_of, read_table
+from grader.store.tables import TableFile, heading_of, read_table
 from grader.store.workbooks import ERROR
 from problems.errors import InputError, unknown
 
@@ -53,7 +53,7 @@ class Person:
     sections: tuple[str, ...] = ()
 
     @property
-    def status(self) -> Standing:
+    def status(self) -> HandInStatus:
         return standing(self.status_text)
 
     @property
@@ -63,7 +63,7 @@ class Person:
 
 @dataclass(frozen=True)
 class Roster:
-    table: Table
+    table: TableFile
     lms: str  # "" for a plain list
     id_column: str
     people: list[Person]
@@ -78,7 +78,7 @@ def _clean(cell: str) -> str:
     return _WRAPPING.sub(r"\1\2", unicodedata.normalize("NFC", visible).strip()).strip()
 
 
-def _lms_of(table: Table) -> tuple[str, int | None]:
+def _lms_of(table: TableFile) -> tuple[str, int | None]:
     """Return the LMS that wrote the table, and the column of the LMS's own account numbers."""
     if table.column("endoflineindicator") is not None:
         return "brightspace", None
@@ -90,7 +90,7 @@ def _lms_of(table: Table) -> tuple[str, int | None]:
     return ("moodle", 0) if worksheet_of(table) else ("", None)
 
 
-def is_microsoft_form(table: Table) -> bool:
+def is_microsoft_form(table: TableFile) -> bool:
     """Return whether the table comes from Microsoft Forms.
 
     Such a table starts with "ID", which only numbers the responses, and the times of starting and of finishing.
@@ -100,7 +100,7 @@ def is_microsoft_form(table: Table) -> bool:
     return table.column("starttime") == 1 or all(map(TIME.match, table.cells(1) + table.cells(2)))
 
 
-def _id_columns(table: Table, account: int | None) -> list[list[int]]:
+def _id_columns(table: TableFile, account: int | None) -> list[list[int]]:
     plain = [heading_of(heading) for heading in table.headings]
     passed_over = 0 if is_microsoft_form(table) else account
     ranks = [[at for at, name in enumerate(plain) if name in rank and at != passed_over] for rank in _RANKS]
@@ -114,7 +114,7 @@ def _id_columns(table: Table, account: int | None) -> list[list[int]]:
     return [*ranks, [account] if account is not None else []]
 
 
-def _chosen(table: Table, ranks: list[list[int]], stated: str | None) -> int:
+def _chosen(table: TableFile, ranks: list[list[int]], stated: str | None) -> int:
     if stated:
         if (column := table.column(heading_of(stated))) is None:
             raise InputError(f"{table.path}: {unknown('column', stated, table.headings)}")
@@ -133,7 +133,7 @@ def _chosen(table: Table, ranks: list[list[int]], stated: str | None) -> int:
     )
 
 
-def _name(table: Table, id_column: int) -> Callable[[list[str]], str]:
+def _name(table: TableFile, id_column: int) -> Callable[[list[str]], str]:
     first, last, full = (table.column(*names) for names in (_FIRST_NAMES, _LAST_NAMES, _FULL_NAMES))
     both = first is not None and last is not None
     columns = [first, last] if both else [next((c for c in (full, first, last) if c not in (None, id_column)), None)]
@@ -142,7 +142,7 @@ def _name(table: Table, id_column: int) -> Callable[[list[str]], str]:
     )
 
 
-def _canvas_students(table: Table, account: int) -> dict[int, list[str]]:
+def _canvas_students(table: TableFile, account: int) -> dict[int, list[str]]:
     """Return the rows of a Canvas gradebook that are students.
 
     Above them are rows for the posting policy and the points, with no number. The last row may be a test student.
@@ -157,7 +157,7 @@ def _sections(cell: str) -> tuple[str, ...]:
     return tuple(filter(None, dict.fromkeys((whole, *re.split(r",? and |[,;] ?", whole)))))
 
 
-def people_in(table: Table, id_column: str | None = None) -> Roster:
+def people_in(table: TableFile, id_column: str | None = None) -> Roster:
     table.check_alignment()
     lms, account = _lms_of(table)
     rows = _canvas_students(table, account or 0) if lms == "canvas" else table.rows

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from grader.store.tables import Table, heading_of
+from grader.store.tables import TableFile, heading_of
 
-Standing: TypeAlias = Literal["", "on-time", "late", "draft", "absent", "unread"]
+HandInStatus: TypeAlias = Literal["", "on-time", "late", "draft", "absent", "unread"]
 IDENTIFIERS = ("identifier", "id", "identifiant", "identificador", "identificativo", "identificatie")
 _GRADES = ("grade", "bewertung", "note", "calificacion", "nota", "valutazione", "cijfer")
 # The local word for "Participant", in any script, and a number.
@@ -34,13 +34,13 @@ class Worksheet:
     submitted: int | None  # when the work last changed
 
 
-def _by_maximum(table: Table) -> int | None:
+def _by_maximum(table: TableFile) -> int | None:
     """Return the grade's column. It comes just before the maximum, which is the same in every row."""
     columns = ((at, set(table.cells(at))) for at in range(len(table.headings) - 1, 1, -1))
     return next((at - 1 for at, cells in columns if len(cells) == 1 and _MAXIMUM.fullmatch(cells.pop())), None)
 
 
-def worksheet_of(table: Table) -> Worksheet | None:
+def worksheet_of(table: TableFile) -> Worksheet | None:
     if not table.headings:
         return None
     people = [_PARTICIPANT.fullmatch(cell) for cell in table.cells(0)]
@@ -60,7 +60,7 @@ def worksheet_of(table: Table) -> Worksheet | None:
     return Worksheet(grade, dated[-1] if dated else None, status, group, dated[0] if dated[1:] else None)
 
 
-def standing(status: str) -> Standing:
+def standing(status: str) -> HandInStatus:
     """Return the standing that a Moodle status describes.
 
     A status is a state, and then remarks such as "3 mins late", "Graded" and "Extension granted until: …".
@@ -69,6 +69,6 @@ def standing(status: str) -> Standing:
     # A length of time has a number, and no year as the date of an extension has.
     if any(re.search(r"\d|(?i:\blate\b)", remark) and not re.search(r"\d{4}|:", remark) for remark in remarks):
         return "draft" if heading_of(state).startswith(_DRAFT) else "late"
-    known: dict[Standing, tuple[str, ...]] = {"on-time": _SUBMITTED, "absent": _ABSENT, "draft": _DRAFT}
-    unknown: Standing = "unread" if state.strip() else ""
+    known: dict[HandInStatus, tuple[str, ...]] = {"on-time": _SUBMITTED, "absent": _ABSENT, "draft": _DRAFT}
+    unknown: HandInStatus = "unread" if state.strip() else ""
     return next((name for name, starts in known.items() if heading_of(state).startswith(starts)), unknown)

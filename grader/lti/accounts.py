@@ -11,7 +11,7 @@ _TEST_USER = "http://purl.imsglobal.org/vocab/lti/system/person#TestUser"
 
 
 @dataclass(frozen=True)
-class Account:
+class LmsAccount:
     """A person's account in an LMS.
 
     Only `user_id` and `role` are always known. The rest depends on the LMS's privacy settings.

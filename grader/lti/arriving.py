@@ -10,7 +10,7 @@ from grader.lti.deep_linking import Target
 from grader.lti.enrolment import enrol, identity_kind, staff_id_of, students_by_account
 from grader.lti.launches import Launch
 from grader.lti.participants import note_launch, read_participant
-from grader.lti.ties import Tie
+from grader.lti.ties import CourseTie
 from grader.lti.tool import Tool
 from grader.store.people import Member
 
@@ -19,13 +19,13 @@ FRESH_SECONDS = 10  # for which a class list is not read again on account of a l
 
 @dataclass(frozen=True)
 class Arrival:
-    tie: Tie
+    tie: CourseTie
     role: Role
     member: Member | None  # None for a guest, and for a student who is not matched yet or is off the roster
     is_matched: bool = True
 
 
-def arrive(tool: Tool, tie: Tie, launch: Launch) -> Arrival:
+def arrive(tool: Tool, tie: CourseTie, launch: Launch) -> Arrival:
     """Record what a launch tells of its course, its link and its person, and return who that is here."""
     database, account = tool.database, launch.account
     known, tie = tie, ties.learn_from(database, tie, launch)
@@ -59,7 +59,7 @@ def _member(tool: Tool, launch: Launch, role: Role) -> Member | None:
     return tool.course.person(staff_id_of(issuer, user_id)) if role in ("instructor", "ta") else None
 
 
-def _note_link(tool: Tool, tie: Tie, launch: Launch) -> None:
+def _note_link(tool: Tool, tie: CourseTie, launch: Launch) -> None:
     if launch.picking:
         return
     target = Target.of_link(launch.custom)

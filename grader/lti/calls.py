@@ -35,7 +35,7 @@ class CallFailed(Exception):
 
 
 @dataclass(frozen=True)
-class Reply:
+class LmsReply:
     host: str
     body: bytes
     next_url: str  # of the next page, exactly as it was given
@@ -54,7 +54,7 @@ def _client() -> "httpx.Client":
     return httpx.Client(headers=_HEADERS, follow_redirects=False)
 
 
-def call(method: str, url: str, headers: Mapping[str, str] | None = None, **content: Any) -> Reply:
+def call(method: str, url: str, headers: Mapping[str, str] | None = None, **content: Any) -> LmsReply:
     """Return the LMS's reply, or raise CallFailed. `content` is httpx's `json` or `data`. No redirect is followed."""
     import httpx
 
@@ -78,7 +78,7 @@ def call(method: str, url: str, headers: Mapping[str, str] | None = None, **cont
         raise CallFailed(f"the call to {host} broke off ({type(error).__name__})", is_passing=True) from None
     if not response.is_success:
         raise _refusal(host, response, body.decode(errors="replace"))
-    return Reply(host, bytes(body), response.links.get("next", {}).get("url", ""))
+    return LmsReply(host, bytes(body), response.links.get("next", {}).get("url", ""))
 
 
 def _refusal(host: str, response: "httpx.Response", text: str) -> CallFailed:

@@ -11,11 +11,11 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from grader.lms.roster import MAX_ID
-from grader.lti.accounts import Account
+from grader.lti.accounts import LmsAccount
 from grader.lti.matching import Match, match_accounts
 from grader.lti.one_time import end_sessions
 from grader.lti.participants import read_participants
-from grader.lti.ties import Tie, read_ties
+from grader.lti.ties import CourseTie, read_ties
 from grader.store import clock
 from grader.store.course import Course
 from grader.store.ids import digest_of, file_stem, folded
@@ -24,11 +24,11 @@ from problems.errors import InputError
 
 
 @dataclass
-class Enrolled:
+class EnrolledAccount:
     """One account, with the sections of the tied courses in which it has each role."""
 
     issuer: str
-    account: Account
+    account: LmsAccount
     sections: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     has_launched: bool = False
 
@@ -49,7 +49,7 @@ class Enrolled:
 class ClassList:
     """The accounts of one LMS, and which student each is."""
 
-    enrolled: dict[str, Enrolled]  # by user id
+    enrolled: dict[str, EnrolledAccount]  # by user id
     students: dict[str, str]  # the student of each account that has ever been matched
     matches: dict[str, Match]  # for the students' accounts that have not
 
@@ -84,11 +84,11 @@ def class_lists(course: Course, people: Mapping[str, Member]) -> dict[str, Class
     return {issuer: class_list_of(course, issuer, people) for issuer in _issuers(course)}
 
 
-def _enrolled(course: Course, ties: list[Tie]) -> dict[str, Enrolled]:
-    enrolled: dict[str, Enrolled] = {}
+def _enrolled(course: Course, ties: list[CourseTie]) -> dict[str, EnrolledAccount]:
+    enrolled: dict[str, EnrolledAccount] = {}
     for tie in ties:
         for user_id, participant in read_participants(course.database, tie.id).items():
-            one = enrolled.setdefault(user_id, Enrolled(tie.platform.issuer, participant.account))
+            one = enrolled.setdefault(user_id, EnrolledAccount(tie.platform.issuer, participant.account))
             one.sections[participant.role_in(tie.lms_course)].append(tie.section)
             one.has_launched |= participant.launched_as is not None
     return enrolled
@@ -108,7 +108,7 @@ class _NewStudents:
         is_an_id = len(name) <= MAX_ID and name.isprintable() and "`" not in name and name not in ("*", "-")
         return is_an_id and folded(name) not in self._used and folded(file_stem(name)) not in self._file_names
 
-    def make(self, one: Enrolled) -> Member:
+    def make(self, one: EnrolledAccount) -> Member:
         names = [name for name in one.account.identifiers if self._is_free(name)]
         student, *other_ids = names or [f"lms-{digest_of(one.issuer, one.account.user_id)[:12]}"]
         self._used.update(map(folded, names))
@@ -116,7 +116,7 @@ class _NewStudents:
         return Member(student, other_ids=tuple(other_ids), joined=clock.timestamp(), from_lms=True)
 
 
-def _as_student(member: Member, one: Enrolled) -> Member:
+def _as_student(member: Member, one: EnrolledAccount) -> Member:
     """Return a student with what the LMS says of them. What a roster said of its own students stands."""
     name, sections = one.account.name, one.student_sections
     if not member.from_lms:
@@ -126,7 +126,7 @@ def _as_student(member: Member, one: Enrolled) -> Member:
     return replace(member, active=False) if one.is_staff else member  # as Moodle lists a TA until they first come
 
 
-def _as_staff(one: Enrolled) -> Member:
+def _as_staff(one: EnrolledAccount) -> Member:
     person = staff_id_of(one.issuer, one.account.user_id)
     name = one.account.name or next(iter(one.account.identifiers), f"LMS user {one.account.user_id}")
     if "instructor" in one.sections:

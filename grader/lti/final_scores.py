@@ -7,7 +7,7 @@ from pathlib import Path
 from grader.grading.access import access_of
 from grader.grading.cases import Cases
 from grader.grading.withholding import Withholding
-from grader.lti.services import Score
+from grader.lti.services import LmsScore
 from grader.operations.opening import open_quiz
 from grader.reports.listings import PLACES
 from grader.store import clock
@@ -30,7 +30,7 @@ def _submitted_at(cases: Cases, result: Result) -> str:
     return time.astimezone(UTC).isoformat(timespec="milliseconds") if time and time <= clock.now() else ""
 
 
-def final_scores(folder: Path) -> dict[str, Score]:
+def final_scores(folder: Path) -> dict[str, LmsScore]:
     """Return each student's score if it is settled and all its verdicts may be shown. Missing work then has 0."""
     ledger = open_quiz(folder)
     week = week_of(ledger, with_new_rows=False)  # a table that a TA is still editing must not reach the LMS
@@ -41,5 +41,5 @@ def final_scores(folder: Path) -> dict[str, Score]:
             continue
         if result.parts and withholding.of(student, cases.state.submissions.get(result.attempt)).verdicts:
             continue
-        scores[student] = Score(points(result.total), out_of, _submitted_at(cases, result))
+        scores[student] = LmsScore(points(result.total), out_of, _submitted_at(cases, result))
     return scores

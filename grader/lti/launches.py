@@ -14,7 +14,7 @@ from urllib.parse import urlencode
 
 import msgspec
 
-from grader.lti.accounts import Account, filled_in, role_in_course
+from grader.lti.accounts import LmsAccount, filled_in, role_in_course
 from grader.lti.calls import CallFailed
 from grader.lti.keys import ALGORITHM, PlatformKeys
 from grader.lti.platforms import Platform, origin_of
@@ -32,7 +32,7 @@ _NAMES = {
 }
 
 
-class Refused(InputError):
+class LaunchRefused(InputError):
     """A login or a launch that cannot be trusted."""
 
     def __init__(self, reason: str) -> None:
@@ -66,7 +66,7 @@ class Picking:
 class Launch:
     platform: Platform
     lms_course: LmsCourse
-    account: Account
+    account: LmsAccount
     nonce: str
     custom: Mapping[str, str]
     column_url: str  # of the link's own column in the gradebook, if it has one
@@ -108,11 +108,11 @@ def platform_logging_in(platforms: Sequence[Platform], login: Mapping[str, str])
     issuer, client_id = login.get("iss", ""), login.get("client_id", "")
     named = [known for known in platforms if known.issuer == issuer and client_id in ("", known.client_id)]
     if not named:
-        raise Refused("the LMS that it came from is not registered with this course")
+        raise LaunchRefused("the LMS that it came from is not registered with this course")
     if len(named) > 1:
-        raise Refused("the LMS is registered more than once, and did not send a client ID")
+        raise LaunchRefused("the LMS is registered more than once, and did not send a client ID")
     if not login.get("login_hint"):
-        raise Refused("the LMS did not say who is logging in")
+        raise LaunchRefused("the LMS did not say who is logging in")
     return named[0]
 
 
@@ -140,15 +140,15 @@ def checked_launch(
     try:
         claims = msgspec.convert(signed, _Claims)
     except msgspec.ValidationError as error:
-        raise Refused(f"it does not describe a person in a course ({error})") from None
+        raise LaunchRefused(f"it does not describe a person in a course ({error})") from None
     if not compare_digest(claims.nonce.encode(), nonce_for(secret).encode()):
-        raise Refused("its nonce is not that of the login that this browser began")
+        raise LaunchRefused("its nonce is not that of the login that this browser began")
     if claims.version != "1.3.0" or claims.message_type not in ("LtiResourceLinkRequest", "LtiDeepLinkingRequest"):
-        raise Refused("it is a kind of message that kmquiz does not take")
+        raise LaunchRefused("it is a kind of message that kmquiz does not take")
     if not claims.deployment_id or (platform.deployments and claims.deployment_id not in platform.deployments):
-        raise Refused(f'its deployment, "{claims.deployment_id}", is not one that was registered')
+        raise LaunchRefused(f'its deployment, "{claims.deployment_id}", is not one that was registered')
     if not (claims.sub and filled_in(claims.context.get("id"))):
-        raise Refused("it does not describe a person in a course")
+        raise LaunchRefused("it does not describe a person in a course")
     return _launch(platform, claims)
 
 
@@ -163,7 +163,7 @@ def _verified(
         platform = _addressee(platforms, jwt.decode(id_token, options={"verify_signature": False}))
         key = keys_of(platform).get(key_id)
         if key is None:
-            raise Refused("its signature was made with a key that the LMS does not publish")
+            raise LaunchRefused("its signature was made with a key that the LMS does not publish")
         claims = jwt.decode(
             id_token,
             key,
@@ -176,13 +176,13 @@ def _verified(
         if int(claims["iat"]) < time() - LOGIN_SECONDS:
             raise jwt.ExpiredSignatureError
     except (jwt.ExpiredSignatureError, jwt.ImmatureSignatureError):
-        raise Refused("its time has passed, or the clocks of the LMS and this server disagree") from None
+        raise LaunchRefused("its time has passed, or the clocks of the LMS and this server disagree") from None
     except (jwt.InvalidSignatureError, jwt.InvalidAlgorithmError):
-        raise Refused("its signature is not the LMS's") from None
+        raise LaunchRefused("its signature is not the LMS's") from None
     except (jwt.PyJWTError, RecursionError):
-        raise Refused("it is not a whole, signed LTI message") from None
+        raise LaunchRefused("it is not a whole, signed LTI message") from None
     except CallFailed as failure:
-        raise Refused(f"the LMS's keys could not be fetched to check it: {failure}") from None
+        raise LaunchRefused(f"the LMS's keys could not be fetched to check it: {failure}") from None
     return platform, claims
 
 
@@ -194,7 +194,7 @@ def _addressee(platforms: Sequence[Platform], claims: Mapping[str, Any]) -> Plat
     for platform in platforms:
         if (platform.issuer, platform.client_id) == (claims.get("iss"), client_id) and client_id in audiences:
             return platform
-    raise Refused("its issuer and audience are not those of an LMS that is registered with this course")
+    raise LaunchRefused("its issuer and audience are not those of an LMS that is registered with this course")
 
 
 def _text(claim: Mapping[str, Any] | tuple[()] | None, name: str) -> str:
@@ -216,7 +216,7 @@ def _launch(platform: Platform, claims: _Claims) -> Launch:
         scopes=tuple(sorted(grades.scope or ())),
         origins=tuple(sorted({origin_of(url or "") for url in (*urls, picking and picking.return_url)} - {""})),
     )
-    account = Account(
+    account = LmsAccount(
         user_id=claims.sub,
         role=role_in_course(claims.roles),
         name=filled_in(claims.name),
@@ -231,5 +231,5 @@ def _launch(platform: Platform, claims: _Claims) -> Launch:
 def _picking(settings: Mapping[str, Any]) -> Picking:
     return_url = _text(settings, "deep_link_return_url")
     if not origin_of(return_url):
-        raise Refused("it gives no https address to which the picked links could be sent")
+        raise LaunchRefused("it gives no https address to which the picked links could be sent")
     return Picking(return_url, settings.get("accept_multiple") in (True, "true"), settings.get("data"))

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from grader.lti.accounts import Account
+from grader.lti.accounts import LmsAccount
 from grader.store.ids import folded
 from grader.store.people import Member
 
@@ -17,7 +17,9 @@ class Match:
     doubt: str = ""  # why staff are asked
 
 
-def match_accounts(accounts: Sequence[Account], students: Sequence[Member], taken: Collection[str]) -> dict[str, Match]:
+def match_accounts(
+    accounts: Sequence[LmsAccount], students: Sequence[Member], taken: Collection[str]
+) -> dict[str, Match]:
     """Return a match for each of an LMS's accounts that is nobody yet, by user id.
 
     `taken` has the ids of the students who already have an account in this LMS.

@@ -10,7 +10,7 @@ from typing import Literal
 
 import msgspec
 
-from grader.lti.services import Score
+from grader.lti.services import LmsScore
 from grader.store.database import Database
 from problems.errors import unknown
 
@@ -27,12 +27,16 @@ _FIELDS = "column_id, user_id, score, state, offered, overwrites, tries, reason"
 
 
 @dataclass(frozen=True)
-class Entry:
+class OutboxEntry:
     column_id: int
     user_id: str
-    score: Score | None  # None if it was withdrawn. Such an entry waits only if an instructor asked to clear the grade.
+    score: (
+        LmsScore | None
+    )  # None if it was withdrawn. Such an entry waits only if an instructor asked to clear the grade.
     state: State
-    offered: tuple[Score, ...]  # the scores of ours that the LMS may hold: the last that it took, and any tried since
+    offered: tuple[
+        LmsScore, ...
+    ]  # the scores of ours that the LMS may hold: the last that it took, and any tried since
     overwrites: bool  # whether an instructor said to replace whatever the LMS holds
     tries: int
     reason: str
@@ -48,15 +52,15 @@ class Outbox:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def _entries(self, condition: str, *values: object) -> list[Entry]:
+    def _entries(self, condition: str, *values: object) -> list[OutboxEntry]:
         rows = self._database.rows(f"SELECT {_FIELDS} FROM lti_scores WHERE {condition}", *values)
         return [
-            Entry(
+            OutboxEntry(
                 column_id,
                 user_id,
-                msgspec.json.decode(score, type=Score | None),
+                msgspec.json.decode(score, type=LmsScore | None),
                 state,
-                msgspec.json.decode(offered, type=tuple[Score, ...]),
+                msgspec.json.decode(offered, type=tuple[LmsScore, ...]),
                 bool(overwrites),
                 tries,
                 reason,
@@ -64,7 +68,7 @@ class Outbox:
             for column_id, user_id, score, state, offered, overwrites, tries, reason in rows
         ]
 
-    def update(self, column_id: int, scores: Mapping[str, Score | None]) -> None:
+    def update(self, column_id: int, scores: Mapping[str, LmsScore | None]) -> None:
         """Bring a column up to date. `scores` has every student of the LMS course, with None if theirs is not final."""
         entries = {entry.user_id: entry for entry in self._entries("column_id = ?", column_id)}
         changed, dropped = [], [(column_id, user_id) for user_id in entries if user_id not in scores]
@@ -87,12 +91,12 @@ class Outbox:
                 changed,
             )
 
-    def due(self, column_id: int, now: float) -> list[Entry]:
+    def due(self, column_id: int, now: float) -> list[OutboxEntry]:
         """Return what should be sent now. Scores that have met errors come last, so that they hold up no others."""
         condition = "column_id = ? AND state IN ('waiting', 'failed') AND next_try <= ? ORDER BY tries, user_id"
         return self._entries(condition, column_id, now)
 
-    def offer(self, entries: Iterable[Entry]) -> None:
+    def offer(self, entries: Iterable[OutboxEntry]) -> None:
         """Note that these scores are about to be sent, so that they are known as ours even if no reply is recorded."""
         rows = [
             (_json([*entry.offered, entry.score]), entry.column_id, entry.user_id)
@@ -102,7 +106,7 @@ class Outbox:
         with self._database.writing() as connection:
             connection.executemany("UPDATE lti_scores SET offered = ? WHERE column_id = ? AND user_id = ?", rows)
 
-    def mark_sent(self, entry: Entry) -> None:
+    def mark_sent(self, entry: OutboxEntry) -> None:
         key = (entry.column_id, entry.user_id)
         with self._database.writing() as connection:
             if entry.score is None:
@@ -114,7 +118,7 @@ class Outbox:
                     (_json([entry.score]), *key),
                 )
 
-    def mark_unsent(self, entries: Iterable[Entry], state: State, reason: str, next_try: float = 0) -> None:
+    def mark_unsent(self, entries: Iterable[OutboxEntry], state: State, reason: str, next_try: float = 0) -> None:
         with self._database.writing() as connection:
             connection.executemany(
                 """UPDATE lti_scores SET state = ?, reason = ?, next_try = ?, tries = tries + 1
@@ -158,5 +162,5 @@ class Outbox:
             AND state IN ('failed', 'held', 'withdrawn', 'waiting') AND (state != 'waiting' OR tries >= ?)"""
         return int(self._database.rows(query, column_id, MANY_TRIES)[0][0])
 
-    def entries(self, column_id: int) -> list[Entry]:
+    def entries(self, column_id: int) -> list[OutboxEntry]:
         return self._entries("column_id = ? ORDER BY state = 'sent', state, user_id", column_id)

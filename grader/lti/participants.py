@@ -7,14 +7,14 @@ from time import time
 
 import msgspec
 
-from grader.lti.accounts import Account, Role
+from grader.lti.accounts import LmsAccount, Role
 from grader.lti.launches import LmsCourse
 from grader.store.database import Database
 
 
 @dataclass(frozen=True)
 class Participant:
-    account: Account
+    account: LmsAccount
     listed_as: Role | None  # None if they have launched since the list was read, and were not on it
     launched_as: Role | None  # None if they have not launched since their role in the list last changed
 
@@ -34,7 +34,7 @@ class Participant:
 def _participants(database: Database, condition: str, *values: object) -> dict[str, Participant]:
     query = f"SELECT user_id, account, listed_as, launched_as FROM lti_participants WHERE {condition}"
     return {
-        user_id: Participant(msgspec.json.decode(account, type=Account), listed_as, launched_as)
+        user_id: Participant(msgspec.json.decode(account, type=LmsAccount), listed_as, launched_as)
         for user_id, account, listed_as, launched_as in database.rows(query, *values)
     }
 
@@ -54,7 +54,7 @@ def _save(connection: Connection, tie_id: int, participant: Participant) -> None
     )
 
 
-def _merged(new: Account, known: Participant | None) -> Account:
+def _merged(new: LmsAccount, known: Participant | None) -> LmsAccount:
     """Return the newer account, with the details that it lacks. Canvas gives a username only at a launch."""
     if known is None:
         return new
@@ -62,7 +62,7 @@ def _merged(new: Account, known: Participant | None) -> Account:
     return replace(new, **{name: getattr(new, name) or getattr(known.account, name) for name in details})
 
 
-def note_launch(database: Database, tie_id: int, account: Account) -> Participant:
+def note_launch(database: Database, tie_id: int, account: LmsAccount) -> Participant:
     known = read_participant(database, tie_id, account.user_id)
     participant = Participant(_merged(account, known), known.listed_as if known else None, account.role)
     if participant != known:
@@ -71,7 +71,7 @@ def note_launch(database: Database, tie_id: int, account: Account) -> Participan
     return participant
 
 
-def note_list(database: Database, tie_id: int, accounts: Sequence[Account]) -> None:
+def note_list(database: Database, tie_id: int, accounts: Sequence[LmsAccount]) -> None:
     """Replace the participants with a whole class list. Whoever is not on it has left."""
     with database.writing() as connection:
         connection.execute("UPDATE lti_ties SET listed_at = ? WHERE id = ?", (time(), tie_id))

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from time import monotonic, time
 
 from grader.lti.calls import CallFailed
-from grader.lti.outbox import Entry, Outbox
-from grader.lti.services import RESULTS_SCOPE, Result, Score, Services
+from grader.lti.outbox import Outbox, OutboxEntry
+from grader.lti.services import RESULTS_SCOPE, GradebookResult, LmsScore, Services
 
 FIRST_PAUSE, LONGEST_PAUSE = 0.25, 900.0  # seconds, after passing errors
 REFUSED_PAUSE = 3600.0  # before a score that the LMS refused is tried again, as its assignment may be published by then
@@ -39,7 +39,7 @@ class Backoff:
         return max(self.until - monotonic(), 0.0)
 
 
-def shows(result: Result, score: Score) -> bool:
+def shows(result: GradebookResult, score: LmsScore) -> bool:
     """Return whether a grade in the LMS is this score, once scaled to its column. Moodle cuts a bonus to full marks."""
     maximum = 1 if result.result_maximum is None else result.result_maximum  # the default in AGS
     scaled = score.given / score.out_of * maximum
@@ -48,7 +48,7 @@ def shows(result: Result, score: Score) -> bool:
     )
 
 
-def is_someone_elses(result: Result | None, entry: Entry) -> bool:
+def is_someone_elses(result: GradebookResult | None, entry: OutboxEntry) -> bool:
     """Return whether the LMS holds a grade that kmquiz neither sent nor is about to send."""
     if result is None or result.result_score is None:
         return False
@@ -93,7 +93,7 @@ class ColumnSender:
     def _seconds_to_wait(self) -> float:
         return max(self.column_backoff.seconds_left, self.platform_backoff.seconds_left)
 
-    def _without_held(self, entries: list[Entry], results: Mapping[str, Result]) -> list[Entry]:
+    def _without_held(self, entries: list[OutboxEntry], results: Mapping[str, GradebookResult]) -> list[OutboxEntry]:
         free = []
         for entry in entries:
             result = results.get(entry.user_id)
@@ -103,7 +103,7 @@ class ColumnSender:
                 free.append(entry)
         return free
 
-    def _send(self, entry: Entry, result: Result | None) -> None:
+    def _send(self, entry: OutboxEntry, result: GradebookResult | None) -> None:
         comment = result.comment if result else None
         try:
             if entry.score:
@@ -117,7 +117,7 @@ class ColumnSender:
             self.column_backoff.succeed()
             self.platform_backoff.succeed()
 
-    def _record(self, entries: list[Entry], failure: CallFailed) -> None:
+    def _record(self, entries: list[OutboxEntry], failure: CallFailed) -> None:
         if not failure.is_passing:
             self.outbox.mark_unsent(entries, "failed", str(failure), time() + REFUSED_PAUSE)
             return

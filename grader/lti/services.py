@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 
 import msgspec
 
-from grader.lti.accounts import Account, filled_in, role_in_course
-from grader.lti.calls import CallFailed, Reply, call
+from grader.lti.accounts import LmsAccount, filled_in, role_in_course
+from grader.lti.calls import CallFailed, LmsReply, call
 from grader.lti.keys import ToolKey
 from grader.lti.launches import LmsCourse
 from grader.lti.platforms import Platform, origin_of
@@ -26,7 +26,7 @@ MOST_PAGES, MOST_MEGABYTES = 2000, 128  # of one list. Canvas's pages have 50 ro
 
 
 @dataclass(frozen=True)
-class Score:
+class LmsScore:
     """A student's final mark for a quiz."""
 
     given: float
@@ -42,7 +42,7 @@ class LineItem(msgspec.Struct, rename="camel"):
     resource_link_id: str | int | None = None  # of the link that it belongs to
 
 
-class Result(msgspec.Struct, rename="camel"):
+class GradebookResult(msgspec.Struct, rename="camel"):
     """The score that the LMS's gradebook holds for one student in one column."""
 
     user_id: str | int
@@ -106,7 +106,7 @@ class Services:
     def __init__(self, lms_course: LmsCourse, tokens: Tokens) -> None:
         self.lms_course, self._tokens = lms_course, tokens
 
-    def members(self) -> list[Account]:
+    def members(self) -> list[LmsAccount]:
         """Return everyone who is active in the course, from all the pages of its list."""
         url = self.lms_course.members_url
         url += f"{'&' if '?' in url else '?'}limit={MEMBERS_PER_PAGE}"
@@ -126,13 +126,13 @@ class Services:
         headers = {"content-type": media_type, "accept": media_type}
         return self._call("POST", self.lms_course.columns_url, COLUMNS_SCOPE, headers, json=item).read(LineItem)
 
-    def results(self, column_url: str) -> dict[str, Result]:
+    def results(self, column_url: str) -> dict[str, GradebookResult]:
         """Return what a column holds, by user id."""
         media_type = "application/vnd.ims.lis.v2.resultcontainer+json"
         pages = self._pages(_below(column_url, "results"), RESULTS_SCOPE, media_type)
-        return {str(result.user_id): result for page in pages for result in page.read(list[Result])}
+        return {str(result.user_id): result for page in pages for result in page.read(list[GradebookResult])}
 
-    def send_score(self, column_url: str, user_id: str, score: Score, comment: str | None = None) -> None:
+    def send_score(self, column_url: str, user_id: str, score: LmsScore, comment: str | None = None) -> None:
         """Send a score. `comment` is the one that the gradebook has now, which Moodle would otherwise erase."""
         message: dict[str, Any] = {
             "userId": user_id,
@@ -161,13 +161,15 @@ class Services:
         headers = {"content-type": "application/vnd.ims.lis.v1.score+json"}
         self._call("POST", _below(column_url, "scores"), SCORE_SCOPE, headers, json=message)
 
-    def _account(self, member: _Member) -> Account:
+    def _account(self, member: _Member) -> LmsAccount:
         texts = (member.name, member.lis_person_sourcedid, member.ext_user_username, member.email)
         # Moodle escapes HTML in its class list, though not at a launch.
         plain = unescape if self.lms_course.product == "moodle" else str
-        return Account(str(member.user_id), role_in_course(member.roles), *(plain(filled_in(text)) for text in texts))
+        return LmsAccount(
+            str(member.user_id), role_in_course(member.roles), *(plain(filled_in(text)) for text in texts)
+        )
 
-    def _pages(self, url: str, scope: str, media_type: str) -> Iterator[Reply]:
+    def _pages(self, url: str, scope: str, media_type: str) -> Iterator[LmsReply]:
         seen, size = set[str](), 0
         while url:
             if url in seen or len(seen) >= MOST_PAGES or size > MOST_MEGABYTES * 2**20:
@@ -177,11 +179,11 @@ class Services:
             yield page
             url, size = page.next_url, size + len(page.body)
 
-    def _call(self, method: str, url: str, scope: str, headers: Mapping[str, str], **content: Any) -> Reply:
+    def _call(self, method: str, url: str, scope: str, headers: Mapping[str, str], **content: Any) -> LmsReply:
         if origin_of(url) not in self.lms_course.origins:
             raise CallFailed("the LMS named an address on a host that none of its launches has named")
 
-        def with_token(token: str) -> Reply:
+        def with_token(token: str) -> LmsReply:
             return call(method, url, {**headers, "authorization": f"Bearer {token}"}, **content)
 
         try:

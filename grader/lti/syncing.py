@@ -15,8 +15,8 @@ from grader.lti.outbox import Outbox
 from grader.lti.participants import read_participants
 from grader.lti.platforms import Platform
 from grader.lti.sending import BATCH_SECONDS, Backoff, ColumnSender
-from grader.lti.services import Score
-from grader.lti.ties import Tie
+from grader.lti.services import LmsScore
+from grader.lti.ties import CourseTie
 from grader.lti.tool import Tool
 
 READ_EVERY = 3600  # seconds between readings of a class list and a gradebook's columns
@@ -29,7 +29,7 @@ class QuizScores:
     """A quiz's final scores, by student."""
 
     title: str
-    scores: Mapping[str, Score]
+    scores: Mapping[str, LmsScore]
 
 
 @dataclass
@@ -87,7 +87,7 @@ class Syncer:
                 troubles += self._outbox.troubles(column.id)
         self._tool.troubles = troubles
 
-    def _find_columns(self, tie: Tie, state: _TieState, quizzes: Mapping[str, QuizScores]) -> None:
+    def _find_columns(self, tie: CourseTie, state: _TieState, quizzes: Mapping[str, QuizScores]) -> None:
         """Read the columns whenever there are new scores, since a teacher may have added, moved or deleted one."""
         has_new_scores = any(quiz.scores and quiz != state.scores.get(name) for name, quiz in quizzes.items())
         if has_new_scores or self._lacking(tie, quizzes):
@@ -103,12 +103,12 @@ class Syncer:
         else:
             state.columns_backoff.fail()
 
-    def _lacking(self, tie: Tie, quizzes: Mapping[str, QuizScores]) -> list[str]:
+    def _lacking(self, tie: CourseTie, quizzes: Mapping[str, QuizScores]) -> list[str]:
         """Return the quizzes that have scores and no column, if the LMS course links to the whole term."""
         having = {column.quiz for column in self._tool.columns(tie)}
         return [name for name, quiz in quizzes.items() if tie.has_term_link and quiz.scores and name not in having]
 
-    def _add_columns(self, tie: Tie, quizzes: Mapping[str, QuizScores]) -> bool:
+    def _add_columns(self, tie: CourseTie, quizzes: Mapping[str, QuizScores]) -> bool:
         for name in self._lacking(tie, quizzes):
             quiz, target = quizzes[name], Target(self._tool.course.settings.name, "quiz", name)
             out_of = next(iter(quiz.scores.values())).out_of
@@ -121,7 +121,7 @@ class Syncer:
             note_added(self._tool.database, tie.id, item.id, target)
         return True
 
-    def _read_students(self, tie: Tie, state: _TieState) -> None:
+    def _read_students(self, tie: CourseTie, state: _TieState) -> None:
         if (generation := self._tool.course.generation()) == state.generation:
             return
         known = students_by_account(self._tool.course, tie.platform.issuer)
@@ -136,7 +136,7 @@ class Syncer:
             self._outbox.update(column.id, scores)
             state.filled[column.id] = quiz, state.students
 
-    def _sender(self, tie: Tie, state: _TieState, column: Column) -> ColumnSender:
+    def _sender(self, tie: CourseTie, state: _TieState, column: Column) -> ColumnSender:
         backoffs = state.backoffs[column.id], self._platform_backoffs[tie.platform]
         return ColumnSender(
             self._outbox, self._tool.services(tie), column.id, column.url, *backoffs, self.stopping.wait

@@ -11,7 +11,7 @@ from grader.store.database import Database
 
 
 @dataclass(frozen=True)
-class Tie:
+class CourseTie:
     id: int
     platform: Platform
     lms_course: LmsCourse
@@ -48,14 +48,14 @@ def remove_platform(database: Database, platform_id: int) -> None:
         connection.execute("DELETE FROM lti_platforms WHERE id = ?", (platform_id,))
 
 
-def _ties(database: Database, condition: str, *values: object) -> list[Tie]:
+def _ties(database: Database, condition: str, *values: object) -> list[CourseTie]:
     rows = database.rows(
         f"""SELECT lti_ties.id, platform, lms_course, section, has_term_link, adopted, listed_at, problems
         FROM lti_ties JOIN lti_platforms ON lti_platforms.id = platform_id WHERE {condition} ORDER BY lti_ties.id""",
         *values,
     )
     return [
-        Tie(
+        CourseTie(
             number,
             msgspec.json.decode(platform, type=Platform),
             msgspec.json.decode(lms_course, type=LmsCourse),
@@ -69,11 +69,11 @@ def _ties(database: Database, condition: str, *values: object) -> list[Tie]:
     ]
 
 
-def read_ties(database: Database) -> list[Tie]:
+def read_ties(database: Database) -> list[CourseTie]:
     return _ties(database, "1")
 
 
-def tie_of(database: Database, launch: Launch) -> Tie | None:
+def tie_of(database: Database, launch: Launch) -> CourseTie | None:
     """Return the tie of the LMS course that a launch came from. A copy of a tied course has another id, and none."""
     names = (launch.platform.issuer, launch.platform.client_id, launch.lms_course.deployment, launch.lms_course.id)
     return next(iter(_ties(database, "(issuer, client_id, deployment, context) = (?, ?, ?, ?)", *names)), None)
@@ -100,7 +100,7 @@ def remove_tie(database: Database, tie_id: int) -> None:
         connection.execute("DELETE FROM lti_ties WHERE id = ?", (tie_id,))
 
 
-def learn_from(database: Database, tie: Tie, launch: Launch) -> Tie:
+def learn_from(database: Database, tie: CourseTie, launch: Launch) -> CourseTie:
     """Return the tie with what a launch says of its LMS course. What this launch leaves out is kept from earlier."""
     known, told = tie.lms_course, launch.lms_course
     lms_course = replace(
@@ -117,19 +117,19 @@ def learn_from(database: Database, tie: Tie, launch: Launch) -> Tie:
     return replace(tie, lms_course=lms_course)
 
 
-def note_term_link(database: Database, tie: Tie, has_term_link: bool) -> None:
+def note_term_link(database: Database, tie: CourseTie, has_term_link: bool) -> None:
     with database.writing() as connection:
         connection.execute("UPDATE lti_ties SET has_term_link = ? WHERE id = ?", (has_term_link, tie.id))
 
 
-def adopt_links(database: Database, tie: Tie, other_course: str) -> None:
+def adopt_links(database: Database, tie: CourseTie, other_course: str) -> None:
     with database.writing() as connection:
         connection.execute(
             "UPDATE lti_ties SET adopted = ? WHERE id = ?", (_json([*tie.adopted, other_course]), tie.id)
         )
 
 
-def note_problem(database: Database, tie: Tie, about: Literal["list", "columns"], problem: str) -> None:
+def note_problem(database: Database, tie: CourseTie, about: Literal["list", "columns"], problem: str) -> None:
     """Record what is wrong with one of the LMS course's services, or with "" that nothing is."""
     patched = "json_patch(problems, ?1)"
     with database.writing() as connection:

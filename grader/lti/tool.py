@@ -14,7 +14,7 @@ from grader.lti.platforms import Platform, origin_of
 from grader.lti.registration import Addresses
 from grader.lti.services import COLUMNS_SCOPE, Services, Tokens
 from grader.lti.tables import create_tables, has_tables
-from grader.lti.ties import Tie
+from grader.lti.ties import CourseTie
 from grader.store.course import Course
 
 
@@ -52,7 +52,7 @@ class Tool:
     def platforms(self) -> dict[int, Platform]:
         return ties.read_platforms(self.database) if self.is_set_up else {}
 
-    def ties(self) -> list[Tie]:
+    def ties(self) -> list[CourseTie]:
         return ties.read_ties(self.database) if self.is_set_up else []
 
     def note_origins(self) -> None:
@@ -67,24 +67,24 @@ class Tool:
         with self._lock:
             return self._platform_keys.setdefault(platform.keys_url, PlatformKeys(platform.keys_url))
 
-    def services(self, tie: Tie) -> Services:
+    def services(self, tie: CourseTie) -> Services:
         with self._lock:
             return Services(tie.lms_course, self._tokens.setdefault(tie.platform, Tokens(tie.platform, self.key)))
 
-    def is_for_this_course(self, tie: Tie, course_name: str) -> bool:
+    def is_for_this_course(self, tie: CourseTie, course_name: str) -> bool:
         """Return whether a link or column that names this kmquiz course leads here. A copied one may be last term's."""
         return course_name in ("", self.course.settings.name, *tie.adopted)
 
-    def role_of(self, tie: Tie, user_id: str) -> Role:
+    def role_of(self, tie: CourseTie, user_id: str) -> Role:
         participant = read_participant(self.database, tie.id, user_id)
         return participant.role_in(tie.lms_course) if participant else "none"
 
-    def columns(self, tie: Tie) -> list[Column]:
+    def columns(self, tie: CourseTie) -> list[Column]:
         """Return the columns of an LMS course that belong to this course's quizzes."""
         known = read_columns(self.database, tie.id)
         return [column for column in known if column.quiz and self.is_for_this_course(tie, column.course)]
 
-    def read_class_list(self, tie: Tie) -> bool:
+    def read_class_list(self, tie: CourseTie) -> bool:
         """Read an LMS course's class list, and enrol it. Return whether that worked: if not, the tie has the reason."""
         if not tie.lms_course.members_url:  # Moodle names it when a link is opened, and not while links are picked
             return False
@@ -99,7 +99,7 @@ class Tool:
             enrol(self.course)
         return True
 
-    def read_gradebook(self, tie: Tie) -> bool:
+    def read_gradebook(self, tie: CourseTie) -> bool:
         """Read which columns an LMS course has for kmquiz. Return whether that worked."""
         try:
             if not (tie.lms_course.columns_url and COLUMNS_SCOPE in tie.lms_course.scopes):

@@ -14,7 +14,7 @@ from grader.reading.notebook.answers import UNTOUCHED
 from grader.store.answers import Answer, typed_of
 from grader.store.clock import Calendar
 from grader.store.origins import SCAN, TYPED, WEB
-from grader.store.results import Concern, Counting, Submission
+from grader.store.results import Attempt, Concern, Counting
 
 ACCEPT = 'If the marks can stand, add "{student},checked" to overrides.csv, or change the comment of that row'
 # The 2 of "quiz (2).ipynb" or "quiz-2.ipynb".
@@ -22,28 +22,28 @@ _COPY = re.compile(r"(?: ?\(([0-9]{1,4})\)|-([0-9]{1,2}))(?:\.[A-Za-z]+)*(?: #[0
 
 
 class Chosen(msgspec.Struct, frozen=True, gc=False):
-    submission: Submission | None = None
+    submission: Attempt | None = None
     concerns: tuple[Concern, ...] = ()
     notes: tuple[str, ...] = ()
-    unread: Submission | None = None  # it still tells when and how the student handed in
+    unread: Attempt | None = None  # it still tells when and how the student handed in
 
 
 def code_of(answer: Answer) -> str:
     return "\n".join(code.source.strip() for code in answer.code)
 
 
-def filled(attempt: Submission) -> dict[str, str]:
+def filled(attempt: Attempt) -> dict[str, str]:
     """Return what each answered part says."""
     answers = attempt.answers.items()
     return {name: typed_of(answer) + code_of(answer) for name, answer in answers if answer.typed not in UNTOUCHED}
 
 
-def _copy_number(attempt: Submission) -> int:
+def _copy_number(attempt: Attempt) -> int:
     copy = _COPY.search(attempt.file)
     return int(copy[1] or copy[2]) if copy else 0
 
 
-def _two_senders(one: Submission, other: Submission) -> bool:
+def _two_senders(one: Attempt, other: Attempt) -> bool:
     accounts = one.origin.account, other.origin.account
     return one.origin.lms == other.origin.lms and all(accounts) and accounts[0] != accounts[1]
 
@@ -56,19 +56,19 @@ class Chooser:
     counting: Counting = "latest"
     calendar: Calendar = field(default_factory=Calendar)
 
-    def _by_time(self, one: Submission, other: Submission) -> int:
+    def _by_time(self, one: Attempt, other: Attempt) -> int:
         """Return 1 if `one` has the later time, -1 if it has the earlier, and 0 if the times do not tell."""
         if not (one.origin.time and other.origin.time):
             return 0
         ours, theirs = (self.calendar.instant(attempt.origin.time) for attempt in (one, other))
         return (ours > theirs) - (ours < theirs)
 
-    def _by_record(self, one: Submission, other: Submission) -> int:
+    def _by_record(self, one: Attempt, other: Attempt) -> int:
         """Return the sign of their order by what an LMS recorded: times, or else Canvas's file numbers."""
         ours, theirs = one.origin.serial, other.origin.serial
         return self._by_time(one, other) or (ours and theirs and ours - theirs)
 
-    def _is_surely_before(self, one: Submission, other: Submission) -> bool:
+    def _is_surely_before(self, one: Attempt, other: Attempt) -> bool:
         """Return whether `one` was certainly handed in before `other`.
 
         With no times, the order in which they were graded tells, but only between downloads of one LMS or for a file
@@ -85,10 +85,10 @@ class Chooser:
         by_one_route = one.origin.lms != WEB and other.origin.lms in ("", one.origin.lms)
         return by_one_route and not (other.zipped and other.zipped < one.zipped)
 
-    def _is_foreign(self, attempt: Submission) -> bool:
+    def _is_foreign(self, attempt: Attempt) -> bool:
         return attempt.quiz not in ("", self.quiz)
 
-    def _fault(self, attempt: Submission) -> str:
+    def _fault(self, attempt: Attempt) -> str:
         if self._is_foreign(attempt):
             return f'it is a notebook of the quiz "{attempt.quiz}", not of "{self.quiz}"'
         return attempt.fault
@@ -119,7 +119,7 @@ class Chooser:
         ahead = [c for c in fit if all(sign * self._by_record(c.submission, other.submission) >= 0 for other in fit)]
         return pick(ahead or fit, key=lambda c: (c.submission.run, _copy_number(c.submission), c.submission.file))
 
-    def _gives_way(self, other: Submission, best: Claim) -> bool:
+    def _gives_way(self, other: Attempt, best: Claim) -> bool:
         """Return whether the rules leave no doubt that the best attempt counts in place of this other one."""
         chosen = best.submission
         if "paper" in (other.channel, chosen.channel):
@@ -131,7 +131,7 @@ class Chooser:
         earlier, later = (chosen, other) if self.counting == "first" else (other, chosen)
         return self._is_surely_before(earlier, later)
 
-    def _against(self, other: Submission, best: Claim) -> tuple[str, str]:
+    def _against(self, other: Attempt, best: Claim) -> tuple[str, str]:
         """Return why a person should look at an attempt that is not marked, or else a note that it was passed over."""
         chosen, fault, two_senders = best.submission, self._fault(other), _two_senders(other, best.submission)
         if other.attachment:
@@ -147,7 +147,7 @@ class Chooser:
         since = "has come since it was chosen" if best.assigned else "was handed in too"
         return f"This file is marked. {other.file} {since}, {why}.", ""
 
-    def _with_way_back(self, chosen: Submission, attempts: list[Submission]) -> Submission:
+    def _with_way_back(self, chosen: Attempt, attempts: list[Attempt]) -> Attempt:
         """Return a copy sent by e-mail with the lateness, and the way back for feedback, of what an LMS had."""
         through_lms = [Claim(attempt) for attempt in attempts if attempt.origin.lms not in ("", "table", SCAN, WEB)]
         if chosen.origin.lms or not through_lms:

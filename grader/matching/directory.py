@@ -5,7 +5,7 @@ from functools import cached_property
 
 from grader.lms.names import agree, letters
 from grader.lms.roster import Person
-from grader.store.facts import Account
+from grader.store.facts import AccountMatched
 from grader.store.ids import file_stem, folded
 from grader.store.key import Student
 
@@ -89,10 +89,10 @@ class Directory:
         name = self.students[student].name
         return "" if not (name and person.name) or agree(person.name, name) else name
 
-    def learn(self, people: Iterable[Person]) -> list[Account]:
+    def learn(self, people: Iterable[Person]) -> list[AccountMatched]:
         """Take in the accounts that an LMS's export gives these people, and return those that are new."""
         new = [
-            Account(lms, account, student)
+            AccountMatched(lms, account, student)
             for person in people
             if (student := self.person(person))
             for lms, account in person.accounts.items()

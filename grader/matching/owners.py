@@ -8,7 +8,7 @@ from grader.lms.downloads import own_words
 from grader.lms.names import agree
 from grader.matching.directory import Directory
 from grader.store.facts import Decision
-from grader.store.results import Submission
+from grader.store.results import Attempt
 
 # A copy number, any endings, and the " #2" that tells two files of one name apart.
 _ENDING = re.compile(r"(?i)(?: ?\([0-9]+\))?(?:\.(?:ipynb|json|txt|py|zip|pdf|html|docx))*(?: #[0-9]+)?$")
@@ -24,7 +24,7 @@ class Owner(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
 
 class Claim(msgspec.Struct, frozen=True, gc=False):
-    submission: Submission
+    submission: Attempt
     doubt: str = ""
     assigned: Decision | None = None
 
@@ -41,7 +41,7 @@ def _in_name(piece: str, stated: str | None, directory: Directory) -> str | None
     return stated if stated in found else found.pop() if len(found) == 1 else None
 
 
-def _foreign(sender: str, submission: Submission) -> str:
+def _foreign(sender: str, submission: Attempt) -> str:
     return f"It came from {sender}, whose variant it is marked against, but says it is {submission.student}'s."
 
 
@@ -53,7 +53,7 @@ def _under_another_name(name: str, student: str, directory: Directory) -> Owner 
     return Owner(doubt=doubt, suspects=(student, str(namesake)))
 
 
-def _from_names(submission: Submission, stated: str | None, directory: Directory) -> Owner:
+def _from_names(submission: Attempt, stated: str | None, directory: Directory) -> Owner:
     """Return the owner that a file's path or its own student line names, for a file that no LMS vouches for."""
     origin = submission.origin
     batch, *pieces = [own_words(piece) for piece in submission.file.split("/")]
@@ -77,7 +77,7 @@ def _from_names(submission: Submission, stated: str | None, directory: Directory
     return Owner(sender)
 
 
-def senders_of(submission: Submission, directory: Directory) -> list[str]:
+def senders_of(submission: Attempt, directory: Directory) -> list[str]:
     """Return every student that the LMS, or a table row's own cells, name as the submission's sender."""
     origin = submission.origin
     # Blackboard's ids are the ways in which one name can be split, so the first that fits is the only one.
@@ -85,7 +85,7 @@ def senders_of(submission: Submission, directory: Directory) -> list[str]:
     return directory.everyone(filter(None, ids), {origin.lms: origin.account}) if origin.lms else []
 
 
-def _of_a_group(submission: Submission, stated: str | None, directory: Directory) -> Owner:
+def _of_a_group(submission: Attempt, stated: str | None, directory: Directory) -> Owner:
     members = senders_of(submission, directory)
     if stated in members:
         return Owner(str(stated))
@@ -93,7 +93,7 @@ def _of_a_group(submission: Submission, stated: str | None, directory: Directory
     return Owner(doubt=doubt, suspects=tuple(members))
 
 
-def owner_of(submission: Submission, directory: Directory) -> Owner:
+def owner_of(submission: Attempt, directory: Directory) -> Owner:
     """Return whose a submission is.
 
     The sender that an LMS names comes first, then the file's name, and then the notebook's own student line.

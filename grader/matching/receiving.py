@@ -15,32 +15,32 @@ from grader.matching.tables import Intent, import_table, table_name
 from grader.store import clock
 from grader.store.facts import Fact, Received, State, Withdrawn
 from grader.store.ids import digest_of
-from grader.store.results import Submission
+from grader.store.results import Attempt
 
 BACK = "It is the same as {old}, and came after {later}: either the student has gone back to it, or it is an old copy."
 
 
 class Arrivals(NamedTuple):
     facts: list[Fact]
-    passed_over: list[Submission]  # earlier attempts that came again, with no sign that the student sent them again
+    passed_over: list[Attempt]  # earlier attempts that came again, with no sign that the student sent them again
 
 
-def _name(submission: Submission) -> str:
+def _name(submission: Attempt) -> str:
     return submission.file.partition(" #")[0]
 
 
-def _download(submission: Submission) -> str:
+def _download(submission: Attempt) -> str:
     return submission.file.partition("/")[0]
 
 
-def _wording(submission: Submission) -> str:
+def _wording(submission: Attempt) -> str:
     """Return a digest that stands in for an attempt's bytes, where the records have no digest of those."""
     typed = {name: answer.typed for name, answer in submission.answers.items()}
     unread = submission.file.rpartition("/")[2].partition(" #")[0] if submission.fault else ""
     return digest_of(typed, unread, submission.quiz, submission.student, submission.variant)
 
 
-def _receipt(submission: Submission) -> str:
+def _receipt(submission: Attempt) -> str:
     """Return a digest of what an LMS tells uploads apart by, or "" if there is nothing.
 
     The digest also identifies an upload whose file this release reads differently from an earlier one.
@@ -50,12 +50,12 @@ def _receipt(submission: Submission) -> str:
     return digest_of(origin.serial, origin.time[:19], submission.file.rpartition("/")[2]) if is_numbered else ""
 
 
-def _shows_otherwise(old: Submission, new: Submission) -> bool:
+def _shows_otherwise(old: Attempt, new: Attempt) -> bool:
     pairs = ((answer, new.answers.get(name)) for name, answer in old.answers.items() if answer.computed)
     return any(now and was.outputs and now.outputs and was.outputs[0] not in now.outputs for was, now in pairs)
 
 
-def _reading(submission: Submission) -> tuple[object, ...]:
+def _reading(submission: Attempt) -> tuple[object, ...]:
     return submission.digest, submission.origin, submission.answers, submission.fault, submission.attachment
 
 
@@ -67,10 +67,10 @@ class _Intake:
 
     def __post_init__(self) -> None:
         self.now = clock.timestamp()
-        self.again: list[tuple[Submission, Submission]] = []  # what came, and the attempt that it is known as
-        self.held: dict[str, list[Submission]] = {}  # the attempts in each download or folder
-        self.alike: dict[str, list[Submission]] = {}
-        self.by_sender: dict[str, dict[object, list[Submission]]] = {}
+        self.again: list[tuple[Attempt, Attempt]] = []  # what came, and the attempt that it is known as
+        self.held: dict[str, list[Attempt]] = {}  # the attempts in each download or folder
+        self.alike: dict[str, list[Attempt]] = {}
+        self.by_sender: dict[str, dict[object, list[Attempt]]] = {}
         self.names = {submission.file for submission in self.state.submissions.values()}
         self.ids = set(self.state.submissions)
         with_bytes = {submission.id for submission in self.state.submissions.values() if submission.digest}
@@ -81,14 +81,14 @@ class _Intake:
             for sign in {submission.digest or _wording(submission), submission.digest or _receipt(submission)} - {""}:
                 self.alike.setdefault(sign, []).append(submission)
 
-    def _sender(self, submission: Submission) -> object:
+    def _sender(self, submission: Attempt) -> object:
         origin = submission.origin
         if origin.account or origin.ids or origin.group:
             return origin.lms, origin.account, origin.ids, origin.group, origin.serial
         owner = owner_of(submission, self.directory)
         return owner.student or _name(submission).partition("/")[2] or submission.file
 
-    def _sent(self, sign: str, sender: object) -> list[Submission]:
+    def _sent(self, sign: str, sender: object) -> list[Attempt]:
         """Return the submissions with this sign that came from this sender.
 
         Senders are worked out only for content that comes again, and then only once.
@@ -99,7 +99,7 @@ class _Intake:
                 self.by_sender[sign].setdefault(self._sender(submission), []).append(submission)
         return self.by_sender[sign].get(sender, [])
 
-    def _known_as(self, new: Submission) -> list[Submission]:
+    def _known_as(self, new: Attempt) -> list[Attempt]:
         signs = new.digest, _receipt(new), _wording(new)
         if not any(sign in self.alike for sign in signs):
             return []
@@ -115,7 +115,7 @@ class _Intake:
         names = (file if copy == 1 else f"{file} #{copy}" for copy in range(1, len(self.names) + 2))
         return next(name for name in names if name not in self.names)
 
-    def take(self, new: Submission) -> Iterator[Fact]:
+    def take(self, new: Attempt) -> Iterator[Fact]:
         known = self._known_as(new)
         if not known:
             yield Received(self.first(new))
@@ -146,7 +146,7 @@ class _Intake:
             if submission.id not in here
         )
 
-    def _is_sent_again(self, new: Submission, old: Submission, later: Submission) -> bool:
+    def _is_sent_again(self, new: Attempt, old: Attempt, later: Attempt) -> bool:
         """Return whether there is a sign that `new` is more than a copy of what was graded before `later` came."""
         beside, is_zip = self.held[_download(new)], _download(new).lower().endswith(".zip")
         is_newer = max(submission.run for submission in beside) >= later.run
@@ -156,7 +156,7 @@ class _Intake:
             return is_newer and self._sender(new) == self._sender(later)
         return len(beside) == 1 and not is_zip and new.file != _name(old)
 
-    def gone_back(self, counting: Callable[[Submission], Submission | None]) -> Arrivals:
+    def gone_back(self, counting: Callable[[Attempt], Attempt | None]) -> Arrivals:
         """Return the files that may go back to an earlier attempt, and the old copies that are passed over.
 
         Only an LMS's time or number tells the two apart. Without either, a person must decide.
@@ -176,7 +176,7 @@ class _Intake:
                 found.passed_over.append(old)
         return found
 
-    def first(self, new: Submission) -> Submission:
+    def first(self, new: Attempt) -> Attempt:
         """Return an attempt that has not come before, with a name and an id of its own."""
         file = self._free_name(new.file)
         first = replace(
@@ -196,18 +196,18 @@ class _Intake:
         return first
 
 
-def _opened_zips(known: Sequence[Submission], new: Sequence[Submission]) -> list[Submission]:
+def _opened_zips(known: Sequence[Attempt], new: Sequence[Attempt]) -> list[Attempt]:
     zips = {submission.file[: at + 4] for submission in new if (at := submission.file.lower().rfind(".zip/")) > 0}
     return [old for old in known if old.file in zips] if zips else []
 
 
 def received(
     state: State,
-    new: Sequence[Submission],
+    new: Sequence[Attempt],
     directory: Directory,
-    counting: Callable[[Submission], Submission | None],
+    counting: Callable[[Attempt], Attempt | None],
     intent: Intent,
-    doubts: Callable[[Sequence[Submission], set[str]], Iterable[tuple[str, str]]],
+    doubts: Callable[[Sequence[Attempt], set[str]], Iterable[tuple[str, str]]],
 ) -> Arrivals:
     """Return the facts that a run's files and tables add.
 
@@ -217,13 +217,13 @@ def received(
         return Arrivals([], [])
     intake, facts = _Intake(state, directory, state.last_run + 1), list[Fact]()
 
-    def withdraw(gone: Sequence[Submission]) -> None:
+    def withdraw(gone: Sequence[Attempt]) -> None:
         facts.extend(Withdrawn(old.id) for old in gone)
         intake.names -= {old.file for old in gone}
         intake.ids -= {old.id for old in gone}
 
     withdraw(_opened_zips(list(state.submissions.values()), new))
-    tables: dict[str, list[Submission]] = {}
+    tables: dict[str, list[Attempt]] = {}
     for attempt in new:
         tables.setdefault(table_name(attempt), []).append(attempt)
     files = tables.pop("", [])

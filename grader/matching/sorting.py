@@ -8,7 +8,7 @@ from itertools import chain
 from grader.matching.directory import Directory
 from grader.matching.owners import Claim, Owner, senders_of
 from grader.store.facts import NOBODY, Decision
-from grader.store.results import Concern, Submission
+from grader.store.results import Attempt, Concern
 
 
 def assigning(file: str) -> str:
@@ -24,8 +24,8 @@ class Sorted:
 
 
 def sort_out(
-    submissions: Iterable[Submission],
-    owner: Callable[[Submission], Owner],
+    submissions: Iterable[Attempt],
+    owner: Callable[[Attempt], Owner],
     directory: Directory,
     assigned: Mapping[str, Decision],
 ) -> Sorted:
@@ -60,7 +60,7 @@ def sort_out(
     return found
 
 
-def _left_out_of_groups(submissions: list[Submission], directory: Directory, found: Sorted) -> None:
+def _left_out_of_groups(submissions: list[Attempt], directory: Directory, found: Sorted) -> None:
     for submission in submissions:
         members = senders_of(submission, directory)
         for student in (member for member in members if member not in found.claims and member not in found.concerns):
@@ -81,7 +81,7 @@ def _own_folders(claims: Mapping[str, list[Claim]]) -> set[str]:
     return {folder for folder, students in Counter(chain.from_iterable(folders_by_student)).items() if students == 1}
 
 
-def _unidentified(submission: Submission, whose: Owner) -> Concern:
+def _unidentified(submission: Attempt, whose: Owner) -> Concern:
     said = submission.student or next(iter(submission.origin.ids), "")
     if whose.student:
         doubt = whose.doubt.replace(", whose variant it is marked against,", ",")

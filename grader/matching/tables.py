@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from grader.matching.directory import Directory
 from grader.store.asking import Ambiguous
-from grader.store.results import Submission
+from grader.store.results import Attempt
 from problems.words import counted, some
 
 Intent: TypeAlias = Literal["replace", "add"] | None
@@ -17,34 +17,34 @@ Sender: TypeAlias = tuple[str, ...]
 
 @dataclass(frozen=True)
 class TableImport:
-    new: list[Submission]
-    withdrawn: list[Submission]
-    refreshed: list[Submission]  # rows that are in already, as they are now to be kept
+    new: list[Attempt]
+    withdrawn: list[Attempt]
+    refreshed: list[Attempt]  # rows that are in already, as they are now to be kept
 
 
-def table_name(attempt: Submission) -> str:
+def table_name(attempt: Attempt) -> str:
     return attempt.file.partition(": ")[0] if attempt.origin.lms == "table" else ""
 
 
 class _Rows:
     """A way to tell rows apart by what they say, whichever of a student's ids they give and however a time is saved."""
 
-    def __init__(self, rows: Sequence[Submission], directory: Directory) -> None:
+    def __init__(self, rows: Sequence[Attempt], directory: Directory) -> None:
         self._senders = {ids: tuple(directory.everyone(ids)) or ids for ids in {row.origin.ids for row in rows}}
 
-    def sender(self, row: Submission) -> Sender:
+    def sender(self, row: Attempt) -> Sender:
         return self._senders[row.origin.ids]
 
-    def place(self, row: Submission) -> tuple[Sender, str]:
+    def place(self, row: Attempt) -> tuple[Sender, str]:
         """Return whose row it is and, for a form's response, its minute. A spreadsheet may drop the seconds."""
         return self.sender(row), row.origin.time[:16] if row.channel == "files" else ""
 
-    def whole(self, row: Submission) -> tuple[object, ...]:
+    def whole(self, row: Attempt) -> tuple[object, ...]:
         answers = frozenset((name, answer.typed) for name, answer in row.answers.items() if answer.typed)
         return self.place(row), row.variant, row.version, answers
 
 
-def _same_tables(name: str, rows: Sequence[Submission], known: Sequence[Submission], by: _Rows) -> set[str]:
+def _same_tables(name: str, rows: Sequence[Attempt], known: Sequence[Attempt], by: _Rows) -> set[str]:
     """Return the tables that this is a later state of.
 
     Those are the ones that have one of its rows. Failing that, they are the ones of its name, and of several such the
@@ -59,8 +59,8 @@ def _same_tables(name: str, rows: Sequence[Submission], known: Sequence[Submissi
     )
 
 
-def _ask(name: str, altered: Sequence[Submission], dropped: Sequence[Submission], by: _Rows) -> Ambiguous:
-    def listed(rows: Sequence[Submission]) -> str:
+def _ask(name: str, altered: Sequence[Attempt], dropped: Sequence[Attempt], by: _Rows) -> Ambiguous:
+    def listed(rows: Sequence[Attempt]) -> str:
         return f"{counted(len(rows), 'row')} ({some([' or '.join(by.sender(row)) or 'no id' for row in rows])})"
 
     said = [
@@ -76,7 +76,7 @@ def _ask(name: str, altered: Sequence[Submission], dropped: Sequence[Submission]
 
 
 def import_table(
-    rows: Sequence[Submission], known: Sequence[Submission], directory: Directory, intent: Intent, run: int
+    rows: Sequence[Attempt], known: Sequence[Attempt], directory: Directory, intent: Intent, run: int
 ) -> TableImport:
     """Compare a table's rows with the `known` rows of all tables, exactly."""
     name, by = table_name(rows[0]), _Rows((*rows, *known), directory)
@@ -84,11 +84,11 @@ def import_table(
     already_in = {by.whole(old) for old in known}
     new = [row for whole, row in written.items() if whole not in already_in]
     same = _same_tables(name, rows, known, by)
-    rewritten: dict[object, list[Submission]] = {}
+    rewritten: dict[object, list[Attempt]] = {}
     for row in new:
         rewritten.setdefault(by.place(row), []).append(row)
 
-    def is_altered(old: Submission) -> bool:
+    def is_altered(old: Attempt) -> bool:
         """Return whether a new row corrects this old one.
 
         A row of another table that is on another variant, such as a make-up, is not a correction.
@@ -113,7 +113,7 @@ def import_table(
     )
 
 
-def _refreshed(old: Submission, row: Submission, table: str) -> Submission:
+def _refreshed(old: Attempt, row: Attempt, table: str) -> Attempt:
     """Return a row that has come again, as this release reads it and with any time that a TA has now given it."""
     is_timed_now = row.origin.time and row.channel == "paper"
     origin = replace(old.origin, time=row.origin.time) if is_timed_now else old.origin

@@ -29,16 +29,16 @@ from grader.scans.archive import was_printed
 from grader.store import clock
 from grader.store.asking import Changed
 from grader.store.clock import Calendar
-from grader.store.facts import Received, Revealed, Ruled, Standing
+from grader.store.facts import HandInReported, Received, Revealed, Ruled
 from grader.store.folder import UPLOAD, Location, paths_in
-from grader.store.results import Submission
+from grader.store.results import Attempt
 from problems.errors import InputError
 from problems.words import counted, some
 
 __all__ = ["Grading", "grade"]
 
 
-def _gist(standing: Standing) -> tuple[object, ...]:
+def _gist(standing: HandInReported) -> tuple[object, ...]:
     return standing.status, length_in(standing.text), standing.submitted
 
 
@@ -47,8 +47,10 @@ def _learn(exports: Sequence[Roster], directory: Directory, ledger: Ledger) -> l
     people, state, outdated = [person for export in exports for person in export.people], ledger.state, []
     ledger.add(directory.learn(people))
     for person in (person for person in people if person.status):
-        new = Standing(student := directory.person(person) or "", person.status, person.status_text, person.submitted)
-        if not student or _gist(new) == _gist(state.standings.get(student, Standing("", ""))):
+        new = HandInReported(
+            student := directory.person(person) or "", person.status, person.status_text, person.submitted
+        )
+        if not student or _gist(new) == _gist(state.standings.get(student, HandInReported("", ""))):
             continue
         if new.submitted and _gist(new) in map(_gist, state.former_standings.get(student, ())):
             outdated.append(student)
@@ -57,7 +59,7 @@ def _learn(exports: Sequence[Roster], directory: Directory, ledger: Ledger) -> l
     return outdated
 
 
-def _timed(attempts: list[Submission], time: str | None, calendar: Calendar) -> list[Submission]:
+def _timed(attempts: list[Attempt], time: str | None, calendar: Calendar) -> list[Attempt]:
     """Return the attempts with the time that a TA gives for them. A time that an LMS recorded stands."""
     if time is None:
         return attempts

@@ -18,7 +18,7 @@ from grader.store.changes import WHOLE_COURSE, Change, Moved, read_changes, undo
 from grader.store.clock import Calendar
 from grader.store.facts import CHECKED, EVERYONE, EXCUSED, EXTENSION, EXTRA_TIME, FILE, NOBODY, ON_TIME, Decision, Fact
 from grader.store.folder import Location
-from grader.store.results import Result, Submission, decimal
+from grader.store.results import Attempt, Result, decimal
 from grader.store.scans import Page
 from problems.words import counted, some
 
@@ -100,7 +100,7 @@ def _decided(decision: Decision, calendar: Calendar) -> str:
     return f"{'Taken back' if decision.taken_back else 'Decided'}: {text}."
 
 
-def _arrival(attempt: Submission, again: bool, calendar: Calendar) -> str:
+def _arrival(attempt: Attempt, again: bool, calendar: Calendar) -> str:
     origin, how = attempt.origin, "last saved" if attempt.channel == "saved" else "handed in"
     details = (origin.time and f"{how} {calendar.spoken(origin.time)}", "late" if origin.late else "", attempt.fault)
     said = ", ".join(filter(None, (*details, attempt.doubt.rstrip("."))))
@@ -161,7 +161,7 @@ class _StudentsStory:
                 yield _made_up(fact, self.calendar)
             case facts.Started(self.student):
                 yield "They opened their questions."
-            case facts.Standing(self.student, status, text):
+            case facts.HandInReported(self.student, status, text):
                 yield f"The LMS's export says: {text or status}."
             case facts.Revealed(self.student):
                 yield "Feedback was shown to them, or packed for them."

@@ -58,7 +58,7 @@ from grader.store.folder import Location
 from grader.store.ids import digest_of
 from grader.store.key import Questions, Sheet
 from grader.store.origins import TYPED
-from grader.store.results import Result, Submission
+from grader.store.results import Attempt, Result
 from problems.errors import InputError, unknown
 
 HAND_IN, MOST_ATTEMPTS = "hand in", 100
@@ -206,7 +206,7 @@ class LiveQuiz:
                 save_draft(self._database, self.name, student, changed)
             return newer
 
-    def _received(self, cases: Cases, student: str, work: Submission, time: str) -> Submission:
+    def _received(self, cases: Cases, student: str, work: Attempt, time: str) -> Attempt:
         if len(cases.attempts(student)) >= MOST_ATTEMPTS:
             raise InputError(f"This was not handed in: the limit is {MOST_ATTEMPTS} hand-ins. Ask your teacher.")
         last = cases.of(student, weigh=False).submission if cases.work_in_sitting(student) else None
@@ -224,7 +224,7 @@ class LiveQuiz:
         self._save(HAND_IN, student, [fact])
         return fact.submission
 
-    def hand_in(self, student: str, form: AnswerForm | Mapping[str, str]) -> Submission:
+    def hand_in(self, student: str, form: AnswerForm | Mapping[str, str]) -> Attempt:
         """Save a page's answers and hand them in. They are on the disk when this returns, and no undo takes them back.
 
         If the page is out of date, what can be saved is saved, nothing is handed in, and `Changed` is raised.
@@ -233,7 +233,7 @@ class LiveQuiz:
         with self._lock:
             return self._handed_in_already(student, form) or self._save_and_hand_in(student, form)
 
-    def _save_and_hand_in(self, student: str, form: AnswerForm) -> Submission:
+    def _save_and_hand_in(self, student: str, form: AnswerForm) -> Attempt:
         is_out_of_date = self.save(student, form)
         with self._writing() as cases:
             variants, draft = cases.variants, self.draft(student)
@@ -248,7 +248,7 @@ class LiveQuiz:
             save_draft(self._database, self.name, student, replace(draft, is_pending=False))
             return attempt
 
-    def _handed_in_already(self, student: str, form: AnswerForm) -> Submission | None:
+    def _handed_in_already(self, student: str, form: AnswerForm) -> Attempt | None:
         """Return the attempt that a page repeats: by a second click, after a lost reply, or after the time is up."""
         self.hand_in_saved_work([student])
         with self.reading() as cases:
@@ -259,7 +259,7 @@ class LiveQuiz:
             now = as_attempt(cases.variants, student, changed, form.variant or cases.variants.current(student).code)
             return work[-1] if changed is draft and not newer and is_same_work(work[-1], now) else None
 
-    def hand_in_file(self, student: str, work: Submission, arrival: datetime) -> Submission:
+    def hand_in_file(self, student: str, work: Attempt, arrival: datetime) -> Attempt:
         """Hand in a notebook, as `read_submission` gives it, at the time when it arrived."""
         self.hand_in_saved_work([student])
         with self._writing() as cases:

@@ -17,7 +17,7 @@ from grader.reading.typed_table import typed_submissions
 from grader.sandbox import runtime
 from grader.store.folder import KEY, LINKS, NOTEBOOKS, STAMP
 from grader.store.origins import Origin
-from grader.store.results import Submission
+from grader.store.results import Attempt
 from grader.store.tables import SUFFIXES
 from grader.workers import spread
 from problems.errors import InputError
@@ -25,27 +25,27 @@ from problems.questions.question import Part
 
 GRADESCOPE_METADATA = "submission_metadata.yml"
 HEAVY = 2**20  # bytes; a queue of such files for the workers would fill the memory
-Loaded = tuple[str, Origin, bytes, tuple[int, ...]] | Submission
+Loaded = tuple[str, Origin, bytes, tuple[int, ...]] | Attempt
 SCAN_ENDINGS = (".pdf", ".jpg", ".jpeg", ".png", ".tif", ".tiff", ".heic", ".heif", ".webp", ".bmp")
 _EXPORTED = re.compile(r"/submission_[0-9]+/")  # a student's folder in Gradescope's export
 
 
 class Batch(NamedTuple):
-    attempts: list[Submission]
+    attempts: list[Attempt]
     scans: list[File]  # which have not been read yet
 
 
-def _submission(parts: Mapping[str, Part], name: str, origin: Origin, content: bytes) -> Submission:
+def _submission(parts: Mapping[str, Part], name: str, origin: Origin, content: bytes) -> Attempt:
     if origin.lms == "blackboard" and is_receipt(name):
-        return Submission(name, origin, "it is Blackboard's receipt, and no notebook came with it", attachment=True)
+        return Attempt(name, origin, "it is Blackboard's receipt, and no notebook came with it", attachment=True)
     try:
         return read_submission(name, content, origin, parts)
     except Exception as error:  # our own bug is never a student's failure, and never stops the batch
-        return Submission(name, origin, f"kmquiz failed on it ({error!r:.200}); please report this")
+        return Attempt(name, origin, f"kmquiz failed on it ({error!r:.200}); please report this")
 
 
-def _read(parts: Mapping[str, Part], loaded: Loaded) -> Submission:
-    if isinstance(loaded, Submission):
+def _read(parts: Mapping[str, Part], loaded: Loaded) -> Attempt:
+    if isinstance(loaded, Attempt):
         return loaded
     name, origin, content, zipped = loaded
     return replace(_submission(parts, name, origin, content), digest=sha256(content).hexdigest()[:24], zipped=zipped)
@@ -77,7 +77,7 @@ def _loaded(files: Sequence[File], parts: Mapping[str, Part]) -> Iterator[Loaded
         try:
             loaded = file.name, origin, file.read(), file.zipped
         except Unopenable as fault:
-            yield Submission(file.name, origin, str(fault))
+            yield Attempt(file.name, origin, str(fault))
         else:
             yield _read(parts, loaded) if len(loaded[2]) > HEAVY else loaded
 
@@ -107,7 +107,7 @@ def read_batch(
     id_column: str | None = None,
     takes_scans: bool = False,
 ) -> Batch:
-    submissions: list[Submission] = []
+    submissions: list[Attempt] = []
     files: list[File] = []
     try:
         for path in dict.fromkeys(paths):

@@ -11,7 +11,7 @@ from grader.reading.meaning import cells_in, settled, settles
 from grader.reading.notebook.statements import statements, syntax_fault
 from grader.sandbox import runtime, trials
 from grader.sandbox.inside.replies import Cells
-from grader.sandbox.session import Session
+from grader.sandbox.session import SandboxSession
 from grader.sandbox.trials import Run
 from grader.store.answers import Answer
 from problems.questions.code import Function, Tested
@@ -39,7 +39,7 @@ class Trial:
             given = self.asked.tests, self.asked.files
         return sha256(msgspec.json.encode([runtime.version(), student, self.name, self.cells, given])).hexdigest()
 
-    def _run(self, session: Session) -> Run:
+    def _run(self, session: SandboxSession) -> Run:
         if isinstance(self.asked, Function):
             return trials.call(session, session.load(self.cells), self.asked)
         if self.asked is None:
@@ -48,7 +48,7 @@ class Trial:
             return trials.try_visible(session, self.cells, self.asked) if self.asked.visible else Run()
         return trials.examine(self.cells, self.asked)
 
-    def run(self, session: Session) -> Run:
+    def run(self, session: SandboxSession) -> Run:
         try:
             run = self._run(session)
             if not self.whole_box:
@@ -105,7 +105,7 @@ def trials_of(
 
 def run_all(waiting: list[Trial]) -> list[Run]:
     """Run one student's trials, in a process that nobody else's code has seen or will see."""
-    with Session() as session:
+    with SandboxSession() as session:
         return [trial.run(session) for trial in waiting]
 
 

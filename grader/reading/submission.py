@@ -9,7 +9,7 @@ from grader.reading.notebook.answers import STUDENT_ID, UNTOUCHED, find_answers
 from grader.reading.notebook.cells import Cell, decoded, saved_cells
 from grader.reading.notebook.flow import MAX_LINKS, TooTangled
 from grader.store.origins import Origin
-from grader.store.results import Submission
+from grader.store.results import Attempt
 from problems.questions.question import Part
 from problems.words import encodable
 
@@ -69,24 +69,24 @@ def _identity(texts: Iterable[str]) -> dict[str, Any]:
     return {"quiz": quiz, role.lower(): who, "variant": variant}
 
 
-def submission_of(name: str, cells: Sequence[Cell], origin: Origin, parts: Mapping[str, Part]) -> Submission:
+def submission_of(name: str, cells: Sequence[Cell], origin: Origin, parts: Mapping[str, Part]) -> Attempt:
     stated = _identity(cell.source for cell in cells)
     try:
         answers = find_answers(cells, parts)
     except TooTangled:
-        return Submission(name, origin, f"its code is past the limit of {MAX_LINKS:,} uses of names", **stated)
+        return Attempt(name, origin, f"its code is past the limit of {MAX_LINKS:,} uses of names", **stated)
     own_id = answers.pop(STUDENT_ID, None)
     if own_id and own_id.typed not in UNTOUCHED:
         stated.setdefault("student", own_id.typed.strip("\"'“” ")[:200])
     if not answers:
         fault = "it has none of this quiz's answer cells"
-        return Submission(name, origin, fault, not (stated or _MEANT_AS_NOTEBOOK.search(name)), **stated)
-    return Submission(name, origin, answers=answers, **stated)
+        return Attempt(name, origin, fault, not (stated or _MEANT_AS_NOTEBOOK.search(name)), **stated)
+    return Attempt(name, origin, answers=answers, **stated)
 
 
-def read_submission(name: str, data: bytes, origin: Origin, parts: Mapping[str, Part]) -> Submission:
+def read_submission(name: str, data: bytes, origin: Origin, parts: Mapping[str, Part]) -> Attempt:
     try:
         return submission_of(name, cells_of(name, data), origin, parts)
     except NotANotebook as fault:
         # Even a damaged file may still say whose it is.
-        return Submission(name, origin, str(fault), not _MEANT_AS_NOTEBOOK.search(name), **_identity([decoded(data)]))
+        return Attempt(name, origin, str(fault), not _MEANT_AS_NOTEBOOK.search(name), **_identity([decoded(data)]))

@@ -10,8 +10,8 @@ from grader.lms.roster import is_microsoft_form, is_roster_heading, people_in
 from grader.lms.times import TIME, moments
 from grader.store.answers import Answer
 from grader.store.origins import Origin
-from grader.store.results import Channel, Submission
-from grader.store.tables import Table, read_table
+from grader.store.results import Attempt, Channel
+from grader.store.tables import TableFile, read_table
 from grader.store.workbooks import ERROR, UNCALCULATED
 from problems.answers import AnswerType, Number, Set
 from problems.answers.written import Written, clipped
@@ -81,7 +81,7 @@ def _part_of(heading: str, names: Mapping[str, str]) -> str | None:
     return names.get("q" * bool(match[1]) + "".join(match.groups(""))) if match else None
 
 
-def _columns(table: Table, names: Mapping[str, str]) -> dict[str, int]:
+def _columns(table: TableFile, names: Mapping[str, str]) -> dict[str, int]:
     found = [_part_of(heading, names) for heading in table.headings]
     for name in names.values():
         if found.count(name) != 1:
@@ -94,7 +94,7 @@ def _columns(table: Table, names: Mapping[str, str]) -> dict[str, int]:
     return {name: found.index(name) for name in names.values()}
 
 
-def _check_lengths(table: Table, columns: list[int]) -> None:
+def _check_lengths(table: TableFile, columns: list[int]) -> None:
     """Refuse a row with a cell too few or too many, which would put answers under the wrong parts."""
     all_padded = len(set(table.lengths.values())) == 1 < len(table.lengths)
     past = max(columns) + 1
@@ -112,7 +112,7 @@ def _check_lengths(table: Table, columns: list[int]) -> None:
             )
 
 
-def _written_times(table: Table) -> list[str]:
+def _written_times(table: TableFile) -> list[str]:
     """Return each row's time as it is written.
 
     Online forms put the time in a column of their own choice, under a heading in any language.
@@ -123,7 +123,7 @@ def _written_times(table: Table) -> list[str]:
     return [""] * len(table.rows) if named is None else table.cells(named)
 
 
-def typed_submissions(path: Path, parts: Mapping[str, Part], id_column: str | None) -> Iterator[Submission]:
+def typed_submissions(path: Path, parts: Mapping[str, Part], id_column: str | None) -> Iterator[Attempt]:
     names = {name.lower(): name for name in parts}
 
     def is_header(row: list[str]) -> bool:
@@ -155,10 +155,10 @@ def typed_submissions(path: Path, parts: Mapping[str, Part], id_column: str | No
         file = f"{path.resolve().parent.name}/{path.name}: {sender}" + f" ({seen[sender]})" * (seen[sender] > 1)
         channel: Channel = "files" if as_written else "paper"  # a form's responses have times, and keyed rows do not
         if is_empty:  # a student who was not there, or whose answers have been taken out
-            yield Submission(file, origin, cleared=True, channel=channel)
+            yield Attempt(file, origin, cleared=True, channel=channel)
             continue
         if channel == "paper":
             answers |= {name: _NOT_KEYED for name, part in parts.items() if part.is_written and not answers[name].typed}
         code, letter = ("" if column is None else row[column].strip().upper() for column in (variant, version))
         letter = letter.removeprefix("VERSION").strip(" -")
-        yield Submission(file, origin, version=letter, variant=code, answers=answers, channel=channel)
+        yield Attempt(file, origin, version=letter, variant=code, answers=answers, channel=channel)

@@ -10,7 +10,7 @@ import msgspec
 
 from grader.sandbox import runtime
 from grader.sandbox.inside.libraries import groups_for
-from grader.sandbox.inside.replies import MEMORY, MOST_OUTPUT, Cells, Failure, Reply
+from grader.sandbox.inside.replies import MEMORY, MOST_OUTPUT, Cells, Failure, SandboxReply
 from grader.sandbox.process import Process
 from problems.questions import wire
 
@@ -21,7 +21,7 @@ MOST_RESIDENT = 2 * MEMORY  # in WebAssembly, files take memory too
 SHORT = 2000  # bytes of a reply that is worth remembering
 SLOWER = "It met a limit in WebAssembly, which is slower than the student's machine and has less memory."
 _NOT_PLAIN = (ValueError, TypeError, LookupError, ArithmeticError, RecursionError, msgspec.MsgspecError)
-_decoder = msgspec.json.Decoder(Reply)
+_decoder = msgspec.json.Decoder(SandboxReply)
 
 
 class _Stopwatch:
@@ -54,19 +54,19 @@ class _Stopwatch:
         return Failure("crash") if self._stalled > STALLED else None
 
 
-def _decoded(line: bytes) -> Reply:
+def _decoded(line: bytes) -> SandboxReply:
     try:
         reply = _decoder.decode(line)
         wire.unpacked([reply.value, reply.changed], arrays=False)  # only to see that it can be
     except _NOT_PLAIN:
-        return Reply(failure=Failure("crash"))
+        return SandboxReply(failure=Failure("crash"))
     return reply
 
 
 _decoded_again = lru_cache(4096)(_decoded)  # most of a class returns the same values
 
 
-class Session:
+class SandboxSession:
     """A `Runner` for code in the sandbox.
 
     Never share one between students: only the end of a process is sure to undo what their code did.
@@ -90,7 +90,7 @@ class Session:
     def running(self) -> bool:
         return self._process is not None
 
-    def load(self, cells: Cells, files: Mapping[str, bytes] | None = None, tests: str = "") -> Reply:
+    def load(self, cells: Cells, files: Mapping[str, bytes] | None = None, tests: str = "") -> SandboxReply:
         """Run the cells beside these data files, with none of the names that earlier cells made.
 
         `tests` is the source of the tests to come, whose data may need a library that the cells do not name.
@@ -102,19 +102,19 @@ class Session:
             self._next_look = time.monotonic() + GLANCE
         return self._ask("load", cells, {name: b64encode(data).decode() for name, data in (files or {}).items()})
 
-    def apply(self, name: str, calls: Sequence[Mapping[str, Any]]) -> list[Reply]:
+    def apply(self, name: str, calls: Sequence[Mapping[str, Any]]) -> list[SandboxReply]:
         replies = [self._ask("apply", name, calls)]
         while self.running and len(replies) < len(calls):
             replies.append(self._next_reply())
         return replies
 
-    def get(self, name: str, owner: int | None = None) -> Reply:
+    def get(self, name: str, owner: int | None = None) -> SandboxReply:
         return self._ask("get", name, owner)
 
-    def call(self, function: Any, arguments: Any, keywords: Any) -> Reply:
+    def call(self, function: Any, arguments: Any, keywords: Any) -> SandboxReply:
         return self._ask("call", function, arguments, keywords)
 
-    def test(self, source: str, tests: list[str]) -> Reply:
+    def test(self, source: str, tests: list[str]) -> SandboxReply:
         """Run tests inside the sandbox, where the code can read them. All of them together count as one call."""
         return self._ask("test", source, tests)
 
@@ -125,25 +125,25 @@ class Session:
         self._process = None
         self._unread.clear()
 
-    def _ask(self, *request: object) -> Reply:
+    def _ask(self, *request: object) -> SandboxReply:
         assert self._process
         try:
             self._process.send(msgspec.json.encode(request) + b"\n")
         except OSError:
             self.stop()
-            return Reply(failure=Failure("crash"))
+            return SandboxReply(failure=Failure("crash"))
         return self._next_reply()
 
-    def _next_reply(self) -> Reply:
+    def _next_reply(self) -> SandboxReply:
         assert self._process
         line = self._next_line(self._process)
         if isinstance(line, Failure):
-            reply = Reply(failure=line)
+            reply = SandboxReply(failure=line)
         else:
             reply = _decoded_again(line) if len(line) < SHORT else _decoded(line)
         causes = {failure.cause for failure in (reply.failure, *reply.skipped) if failure}
         if not self._process.is_native and causes & {"time", "memory"}:
-            reply = Reply(failure=reply.failure, skipped=reply.skipped, unsure=SLOWER)
+            reply = SandboxReply(failure=reply.failure, skipped=reply.skipped, unsure=SLOWER)
         if reply.failure and reply.failure.ends_process:
             self.stop()
         return reply

@@ -17,7 +17,7 @@ import msgspec
 
 from grader.sandbox import runtime
 from grader.sandbox.inside.replies import Cells
-from grader.sandbox.session import Session
+from grader.sandbox.session import SandboxSession
 
 _idle: "LifoQueue[subprocess.Popen[bytes]]" = LifoQueue()
 
@@ -65,18 +65,18 @@ def results_of(cells: Cells, source: str, tests: list[str], files: dict[str, byt
 
 
 def _run(job: TestRequest) -> object:
-    from grader.sandbox.inside.testing import Results, run_tests
+    from grader.sandbox.inside.testing import TestOutcomes, run_tests
 
     os.environ[runtime.SETTING] = job.sandbox
     # The tests themselves stay here, so the sandbox needs no pytest.
     libraries = job.source.replace("pytest", "")
-    with TemporaryDirectory() as folder, chdir(folder), Session() as session:
+    with TemporaryDirectory() as folder, chdir(folder), SandboxSession() as session:
         for name, content in job.files.items():
             Path(name).write_bytes(content)
         try:
             loaded = [session.load(job.cells, job.files, libraries)]
         except runtime.Unavailable as error:
-            return Results(doubt=f"Its code was not run, because {error}")
+            return TestOutcomes(doubt=f"Its code was not run, because {error}")
         _seed_chance()
         return run_tests(
             job.source,

@@ -7,16 +7,16 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.sandbox import runtime, tester
-from grader.sandbox.inside.replies import MOST_KEPT, Cells, Reply, Runner, blamed, doubt_about
-from grader.sandbox.session import Session
+from grader.sandbox.inside.replies import MOST_KEPT, Cells, Runner, SandboxReply, blamed, doubt_about
+from grader.sandbox.session import SandboxSession
 from problems.questions import wire
-from problems.questions.code import Function, Outcome, Tested
+from problems.questions.code import CallOutcome, Function, Tested
 
 
 class Run(msgspec.Struct, frozen=True, omit_defaults=True):
     """The outcome of running one answer's code."""
 
-    outcomes: tuple[Outcome, ...] = ()
+    outcomes: tuple[CallOutcome, ...] = ()
     doubt: str = ""  # why a person must look: the sandbox may be to blame for a failure
     repeatable: bool = True  # false if another try might go better
     suspect: str = ""  # why a person must look, unless the answer is right
@@ -31,15 +31,15 @@ class _Results(msgspec.Struct, frozen=True):
     unsure: str = ""
 
 
-def _outcome(reply: Reply, loaded: Reply) -> Outcome:
+def _outcome(reply: SandboxReply, loaded: SandboxReply) -> CallOutcome:
     if not reply.failure:
-        return Outcome(reply.text, printed=reply.printed)
+        return CallOutcome(reply.text, printed=reply.printed)
     failure = blamed(reply.failure, loaded)
     fault = str(failure) if failure.ends_process else f"it raised {failure}"
-    return Outcome(fault=fault, printed=reply.printed)
+    return CallOutcome(fault=fault, printed=reply.printed)
 
 
-def _suspicion(outcome: Outcome) -> str:
+def _suspicion(outcome: CallOutcome) -> str:
     """Return why a call that is not right as it stands may still have worked out the right value."""
     if outcome.returned.startswith("<"):  # as `wire` writes what is not plain data
         return f"It returns a {outcome.returned}, which kmquiz cannot read."
@@ -48,7 +48,7 @@ def _suspicion(outcome: Outcome) -> str:
     return ""
 
 
-def _run(loaded: Reply, replies: Sequence[Reply]) -> Run:
+def _run(loaded: SandboxReply, replies: Sequence[SandboxReply]) -> Run:
     failures = [reply.failure for reply in replies if reply.failure]
     outcomes = tuple(_outcome(reply, loaded) for reply in replies)
     suspicions = [*map(_suspicion, outcomes), *(reply.unsure for reply in (loaded, *replies))]
@@ -60,25 +60,25 @@ def _run(loaded: Reply, replies: Sequence[Reply]) -> Run:
     )
 
 
-def call(code: Runner, loaded: Reply, function: Function) -> Run:
+def call(code: Runner, loaded: SandboxReply, function: Function) -> Run:
     """Return what a question's function gives on each call. Only the arguments go in, and never the answers."""
     if loaded.failure:
         return _run(loaded, [loaded])
     return _run(loaded, code.apply(function.name, [call.arguments for call in function.calls]))
 
 
-def fetch(session: Session, cells: Cells, name: str) -> Run:
+def fetch(session: SandboxSession, cells: Cells, name: str) -> Run:
     """Return a computed answer's value, which counts only if all that it depends on ran to its end."""
     loaded = session.load(cells)
     failure = loaded.failure or next(iter(loaded.skipped), None)
-    return _run(loaded, [Reply(failure=failure) if failure else session.get(name)])
+    return _run(loaded, [SandboxReply(failure=failure) if failure else session.get(name)])
 
 
 def run_of_tests(results: Any, tests: Sequence[str]) -> Run:
     """Return the run that a dict of `testing.Results` describes."""
     found = msgspec.convert(results, _Results)
     ran = tests if found.faults.keys() >= set(tests) else ()
-    outcomes = tuple(Outcome(fault=found.faults[test], printed=found.printed.get(test, "")) for test in ran)
+    outcomes = tuple(CallOutcome(fault=found.faults[test], printed=found.printed.get(test, "")) for test in ran)
     return Run(outcomes, found.doubt, repeatable=not found.doubt, suspect=found.unsure)
 
 
@@ -90,7 +90,7 @@ def examine(cells: Cells, tested: Tested) -> Run:
     return run_of_tests(tester.results_of(cells, tested.tests, tests, tested.data_files()), tests)
 
 
-def try_visible(session: Session, cells: Cells, tested: Tested) -> Run:
+def try_visible(session: SandboxSession, cells: Cells, tested: Tested) -> Run:
     """Run the visible tests. They may come from anyone's notebook, so they run in the sandbox too."""
     loaded = session.load(cells, tested.data_files(), f"import pytest\n{tested.visible_tests}")
     reply = loaded if loaded.failure else session.test(tested.visible_tests, list(tested.visible))
@@ -99,9 +99,9 @@ def try_visible(session: Session, cells: Cells, tested: Tested) -> Run:
     return run_of_tests(wire.unpacked(reply.value), tested.visible)
 
 
-def with_output_of(loaded: Reply, run: Run) -> Run:
+def with_output_of(loaded: SandboxReply, run: Run) -> Run:
     """Return the run with what a student's own statements printed and raised, ahead of its other output."""
     errors = "".join(f"{failure}\n" for failure in (*loaded.skipped, loaded.failure) if failure)
-    first, *rest = run.outcomes or (Outcome(),)
+    first, *rest = run.outcomes or (CallOutcome(),)
     printed = loaded.printed + errors[:MOST_KEPT] + first.printed
     return replace(run, outcomes=(replace(first, printed=printed), *rest))

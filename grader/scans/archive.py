@@ -11,7 +11,7 @@ from grader.store.database import Database
 from grader.store.scans import PrintedSheet
 
 
-class Printed(NamedTuple):
+class ArchivedSheet(NamedTuple):
     quiz: str
     sheet: PrintedSheet
     layout: Layout
@@ -32,11 +32,11 @@ def was_printed(database: Database, quiz: str) -> bool:
     return bool(database.rows("SELECT 1 FROM printed WHERE quiz = ? LIMIT 1", quiz))
 
 
-def printed(database: Database, code: str) -> Printed | None:
+def printed(database: Database, code: str) -> ArchivedSheet | None:
     """Return the sheet that has this code, from whichever quiz of the course."""
     for quiz, sheet, layout in database.rows("SELECT quiz, sheet, layout FROM printed WHERE code = ?", code):
         unpacked = msgspec.json.decode(zlib.decompress(layout), type=Layout)
-        return Printed(quiz, msgspec.json.decode(sheet, type=PrintedSheet), unpacked)
+        return ArchivedSheet(quiz, msgspec.json.decode(sheet, type=PrintedSheet), unpacked)
     return None
 
 

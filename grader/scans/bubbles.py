@@ -6,7 +6,7 @@ from statistics import median
 from PIL import Image
 
 from grader.scans.ink import GroupInk, Ink, has_notes, measure_grid
-from grader.scans.layout import Box, Bubbles, Group
+from grader.scans.layout import BubbleGroup, Bubbles, PrintedBox
 from grader.scans.straightening import Placement
 from grader.store.scans import BoxReading
 
@@ -54,7 +54,7 @@ def _is_erased(bubble: Ink, replacement: Ink) -> bool:
     return is_pale and bubble.darkness - bubble.mean < EMPTY
 
 
-def _characters(grid: Sequence[Group], inks: Sequence[GroupInk] | None, least_plain: float) -> list[str | None]:
+def _characters(grid: Sequence[BubbleGroup], inks: Sequence[GroupInk] | None, least_plain: float) -> list[str | None]:
     if inks is None:
         raise Doubt(NOT_FOUND)
     places = [chosen_bubble(ink, least_plain) for ink in inks]
@@ -81,7 +81,7 @@ def _text(bubbles: Bubbles, grids: Sequence[Sequence[str | None]]) -> str:
     return text
 
 
-def read_boxes(picture: Image.Image, placement: Placement, boxes: Sequence[Box]) -> dict[str, BoxReading]:
+def read_boxes(picture: Image.Image, placement: Placement, boxes: Sequence[PrintedBox]) -> dict[str, BoxReading]:
     """Return the reading of each box on a page that has bubbles, by its part."""
     inks = {
         box.part: [measure_grid(picture, placement, box, grid) for grid in box.bubbles.grids]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from grader.scans.layout import CAPTION, CELL, RADIUS, Box, Group, Point
+from grader.scans.layout import CAPTION, CELL, RADIUS, BubbleGroup, Point, PrintedBox
 from grader.scans.straightening import Placement, cut_out
 
 SCALE = 2  # pixels to a point
@@ -122,7 +122,9 @@ def _has_lines(darkness: np.ndarray) -> bool:
     return bool(np.count_nonzero(darkness > 1.5 * LINE) > 3 * SCALE**2)
 
 
-def measure_grid(picture: Image.Image, placement: Placement, box: Box, grid: Sequence[Group]) -> list[GroupInk] | None:
+def measure_grid(
+    picture: Image.Image, placement: Placement, box: PrintedBox, grid: Sequence[BubbleGroup]
+) -> list[GroupInk] | None:
     """Return the ink at each group of a grid, or None if its printed bubbles cannot all be found."""
     centres = np.array([centre for group in grid for centre in group.centres])
     cells = [group.cell for group in grid if group.cell]
@@ -145,7 +147,7 @@ def measure_grid(picture: Image.Image, placement: Placement, box: Box, grid: Seq
     return measured
 
 
-def has_notes(picture: Image.Image, placement: Placement, box: Box, used_width: float) -> bool:
+def has_notes(picture: Image.Image, placement: Placement, box: PrintedBox, used_width: float) -> bool:
     """Return whether something is written in the empty part of a box, to the right of its bubbles."""
     clearance = 6  # from the frame and the print
     corner: Point = box.left + used_width + clearance, box.top + CAPTION + 2

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from grader.reading.files import File, Unopenable, close_zips
 from grader.scans import archive, ids
-from grader.scans.archive import Printed
+from grader.scans.archive import ArchivedSheet
 from grader.scans.layout import ID_BOX
 from grader.scans.pages import SeenPage, read_picture
 from grader.scans.pictures import Refusal, Stretch, pictures_in, stretches_of
@@ -42,7 +42,7 @@ def _refused(source: str, reason: Exception) -> Page:
     return Page(digest_of(source, str(reason)), source, fault=str(reason), has_picture=False)
 
 
-def _page(seen: SeenPage, source: str, quiz: str, found: Printed | None) -> Page:
+def _page(seen: SeenPage, source: str, quiz: str, found: ArchivedSheet | None) -> Page:
     if not seen.code:
         return Page(seen.digest, source, fault="none of its corner codes can be read")
     if not found or found.quiz != quiz:

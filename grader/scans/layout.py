@@ -15,7 +15,7 @@ CAPTION = 15  # the height of the printed line at the top of a box
 ID_BOX = ""  # in place of a part's name, for the box in which a student gives their id
 
 
-class Group(msgspec.Struct, frozen=True, array_like=True):
+class BubbleGroup(msgspec.Struct, frozen=True, array_like=True):
     """A row or column of bubbles, of which the student fills one."""
 
     values: tuple[str, ...]  # what each bubble stands for
@@ -26,13 +26,13 @@ class Group(msgspec.Struct, frozen=True, array_like=True):
 class Bubbles(msgspec.Struct, frozen=True, array_like=True):
     """The bubbles of one box. Each grid spells one entry of the answer, with a character from each of its groups."""
 
-    grids: tuple[tuple[Group, ...], ...]
+    grids: tuple[tuple[BubbleGroup, ...], ...]
     pattern: str  # the answer, with a % in place of each grid's entry
     width: float  # nothing is printed to the right of this
     is_set: bool = False  # each group says whether one member is in a set, so an empty group leaves it out
 
 
-class Box(msgspec.Struct, frozen=True, array_like=True):
+class PrintedBox(msgspec.Struct, frozen=True, array_like=True):
     """The place for one part's answer. Without `bubbles` the answer is handwritten."""
 
     part: str
@@ -49,7 +49,7 @@ class Layout(msgspec.Struct, frozen=True):
 
     size: Point  # of the paper
     pages: int
-    boxes: tuple[Box, ...]
+    boxes: tuple[PrintedBox, ...]
 
-    def boxes_on(self, page: int) -> list[Box]:
+    def boxes_on(self, page: int) -> list[PrintedBox]:
         return [box for box in self.boxes if box.page == page]

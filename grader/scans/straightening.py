@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from grader.scans.codes import LEAST_CODES, SIDE, Sighting, printed_outline
-from grader.scans.layout import Box, Point
+from grader.scans.layout import Point, PrintedBox
 
 # A perspective map from the page's points (x, y) to the picture's pixels. With w = g*x + h*y + 1, the eight numbers
 # a to h give the pixel ((a*x + b*y + c) / w, (d*x + e*y + f) / w).
@@ -58,7 +58,7 @@ def whole_page(picture: Image.Image, placement: Placement, paper: Point) -> Imag
     return cut_out(picture, placement, (0, 0), paper, SHOWN_SCALE)
 
 
-def box_picture(picture: Image.Image, placement: Placement, box: Box) -> Image.Image:
+def box_picture(picture: Image.Image, placement: Placement, box: PrintedBox) -> Image.Image:
     corner = box.left - SHOWN_MARGIN, box.top - SHOWN_MARGIN
     size = box.width + 2 * SHOWN_MARGIN, box.height + 2 * SHOWN_MARGIN
     return cut_out(picture, placement, corner, size, SHOWN_SCALE)

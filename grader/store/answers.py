@@ -2,10 +2,10 @@
 
 import msgspec
 
-from problems.questions.code import Outcome
+from problems.questions.code import CallOutcome
 
 
-class Code(msgspec.Struct, frozen=True, gc=False):
+class CellCode(msgspec.Struct, frozen=True, gc=False):
     """The statements of one cell that an answer depends on, each on its own line of that cell."""
 
     cell: int  # from 1
@@ -28,8 +28,8 @@ class Answer(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     places: int | None = None  # the decimal places to which the display may have rounded `outputs`
     printed: bool = False  # `outputs` were picked out of printed text or a tuple, or converted to be shown
     defines: bool = False  # the part's name is bound by `def`
-    code: tuple[Code, ...] = ()  # in notebook order
-    ran: tuple[Outcome, ...] | None = None  # for a code part, what came of running it; never recorded here
+    code: tuple[CellCode, ...] = ()  # in notebook order
+    ran: tuple[CallOutcome, ...] | None = None  # for a code part, what came of running it; never recorded here
     overruled: tuple[str, ...] = ()  # the stale outputs, once running its code has given `outputs`
     left_out: str = ""  # why running `code` alone may not give what the whole notebook does
 

@@ -9,7 +9,7 @@ import msgspec
 
 from grader.store import clock
 from grader.store.database import FACT_TABLES, Database
-from grader.store.facts import Decision, Fact, Received, Scanned, Shown, State, Withdrawn, is_lasting
+from grader.store.facts import Decision, Fact, Received, ResultsWritten, Scanned, State, Withdrawn, is_lasting
 from grader.store.folder import uncollected
 from problems.errors import InputError
 from problems.words import encodable
@@ -55,7 +55,7 @@ def state_of(changes: Sequence[Change], also_undone: int | None = None) -> State
     return state
 
 
-def as_shown(changes: Sequence[Change], shown: Shown) -> list[Change]:
+def as_shown(changes: Sequence[Change], shown: ResultsWritten) -> list[Change]:
     """Return the changes from which the last results were written."""
     return [change for change in changes if change.number <= shown.upto or change.number == shown.own]
 

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import msgspec
 from msgspec.structs import replace
 
-from grader.store.results import Policy, Submission
+from grader.store.results import Attempt, Policy
 from grader.store.scans import Page, Scans
 
 EVERYONE, NOBODY = "*", "-"
@@ -25,7 +25,7 @@ class _Fact(msgspec.Struct, frozen=True, tag=str.lower, omit_defaults=True, gc=F
 class Received(_Fact, frozen=True):
     """A new attempt or, under an id that is known, a fresher reading of one."""
 
-    submission: Submission
+    submission: Attempt
 
 
 class Withdrawn(_Fact, frozen=True):
@@ -69,7 +69,7 @@ class Decision(_Fact, frozen=True):
     alone: bool = False  # it takes the place of all earlier decisions on its part, instead of lying on top of them
 
 
-class Noted(_Fact, frozen=True):
+class OverrideNoted(_Fact, frozen=True, tag="noted"):
     """A record of what a row of overrides.csv was written about, though the row is not applied yet."""
 
     decision: Decision
@@ -110,13 +110,15 @@ class Started(_Fact, frozen=True):
     time: str
 
 
-class Account(_Fact, frozen=True):
+class AccountMatched(_Fact, frozen=True, tag="account"):
+    """An account in an LMS is known to be a student's."""
+
     lms: str
     account: str
     student: str
 
 
-class Standing(_Fact, frozen=True):
+class HandInReported(_Fact, frozen=True, tag="standing"):
     """The status of a student's hand-in in an LMS's export: on-time, late, draft, absent or unread."""
 
     student: str
@@ -155,7 +157,7 @@ class Reworded(_Fact, frozen=True):
     share: str
 
 
-class Shown(_Fact, frozen=True):
+class ResultsWritten(_Fact, frozen=True, tag="shown"):
     """The fact that results were written from the changes up to `upto`, and the change `own`."""
 
     upto: int
@@ -169,17 +171,17 @@ Fact: TypeAlias = (
     | Scanned
     | Placed
     | Decision
-    | Noted
+    | OverrideNoted
     | Ruled
     | Revised
     | MadeUp
     | Started
-    | Account
-    | Standing
+    | AccountMatched
+    | HandInReported
     | Revealed
     | Appealed
     | Reworded
-    | Shown
+    | ResultsWritten
 )
 
 
@@ -187,7 +189,7 @@ def is_lasting(fact: Fact) -> bool:
     """Return whether no undo takes this fact back: what was seen stays seen, and work done online stays in."""
     if isinstance(fact, Received):
         return fact.submission.channel in ("online", "saved")
-    return isinstance(fact, Noted | Started | Revealed | Shown)
+    return isinstance(fact, OverrideNoted | Started | Revealed | ResultsWritten)
 
 
 def in_force(stack: Sequence[Decision]) -> Decision:
@@ -207,8 +209,8 @@ def in_force(stack: Sequence[Decision]) -> Decision:
 class State:
     """The present state of a quiz, as its recorded facts leave it."""
 
-    submissions: dict[str, Submission] = field(default_factory=dict)  # by id, in the order of arrival
-    former: list[Submission] = field(default_factory=list)  # withdrawn, or as they were before a fresher reading
+    submissions: dict[str, Attempt] = field(default_factory=dict)  # by id, in the order of arrival
+    former: list[Attempt] = field(default_factory=list)  # withdrawn, or as they were before a fresher reading
     scans: Scans = field(default_factory=Scans)  # their attempts are among `submissions`
     stacks: dict[tuple[str, str], list[Decision]] = field(default_factory=dict)  # by student and part, oldest first
     decisions: dict[str, dict[str, Decision]] = field(default_factory=dict)  # student → part → what is in force
@@ -222,14 +224,14 @@ class State:
     all_make_ups: list[MadeUp] = field(default_factory=list)
     starts: dict[tuple[str, int], str] = field(default_factory=dict)  # the time, by student and sitting
     accounts: dict[str, dict[str, str]] = field(default_factory=dict)  # LMS → its number → student
-    standings: dict[str, Standing] = field(default_factory=dict)
-    former_standings: dict[str, list[Standing]] = field(default_factory=dict)
+    standings: dict[str, HandInReported] = field(default_factory=dict)
+    former_standings: dict[str, list[HandInReported]] = field(default_factory=dict)
     reveals: list[Revealed] = field(default_factory=list)
     revealed_to: dict[str, set[str]] = field(default_factory=dict)  # the data whose verdicts each student has had
     appeals: dict[str, list[Appealed]] = field(default_factory=dict)  # by student
     waiting: dict[tuple[str, str], list[Appealed]] = field(default_factory=dict)  # those with no decision since
     rewordings: dict[tuple[str, str, int], Reworded] = field(default_factory=dict)  # by part, rubric and place
-    shown: Shown | None = None
+    shown: ResultsWritten | None = None
     last_run: int = 0  # the highest `run` of any attempt, even one that was taken back
 
     @property
@@ -269,7 +271,7 @@ class State:
                 self.scans.put(page)
             case Decision():
                 self._decide(fact)
-            case Noted(decision):
+            case OverrideNoted(decision):
                 self.noted[decision.student, decision.part] = decision
             case Ruled(fields, stated, time):
                 if "released" in fields:
@@ -284,9 +286,9 @@ class State:
                 self.revealed_to.pop(student, None)  # a make-up is the way to give them another chance
             case Started(student, sitting, time):
                 self.starts.setdefault((student, sitting), time)
-            case Account(lms, account, student):
+            case AccountMatched(lms, account, student):
                 self.accounts.setdefault(lms, {})[account] = student
-            case Standing(student):
+            case HandInReported(student):
                 if student in self.standings:
                     self.former_standings.setdefault(student, []).append(self.standings[student])
                 self.standings[student] = fact
@@ -299,7 +301,7 @@ class State:
                 self.waiting.setdefault((student, part), []).append(fact)
             case Reworded(part, rubric, place):
                 self.rewordings[part, rubric, place] = fact
-            case Shown():
+            case ResultsWritten():
                 self.shown = fact
 
     def _decide(self, decision: Decision) -> None:

@@ -20,7 +20,7 @@ WAYS: tuple[Way, ...] = ("online", "files", "paper")
 TO_MARK = "A written answer waits for its marks"
 
 
-class Submission(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+class Attempt(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """An attempt: a file, a table's row or a page of typed answers. `quiz` to `variant` are as it states them."""
 
     file: str

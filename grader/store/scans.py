@@ -13,7 +13,7 @@ import msgspec
 from grader.store.answers import Answer
 from grader.store.ids import digest_of
 from grader.store.origins import SCAN, Origin
-from grader.store.results import TO_MARK, Concern, Submission
+from grader.store.results import TO_MARK, Attempt, Concern
 
 REPAIR = "Run `kmquiz serve`, and open the quiz's Scans page."
 _HANDWRITTEN = f"{TO_MARK}: it is handwritten, and the queue of `kmquiz serve` shows it."
@@ -99,9 +99,9 @@ class Script:
         """Return the numbers of the pages with boxes that have come in more than once."""
         return sorted({number for number in self.sheet.parts.values() if self.copies.get(number, [])[1:]})
 
-    def as_attempt(self) -> Submission:
+    def as_attempt(self) -> Attempt:
         sheet = self.sheet
-        return Submission(
+        return Attempt(
             f"{self.student}'s sheet {sheet.code}",
             Origin(SCAN, ids=(self.student,)),
             variant=sheet.variant,
@@ -156,7 +156,7 @@ class Scans:
             self._piles.setdefault(pile, {})[page.digest] = page
             self._changed[pile] = None
 
-    def settle(self, attempts: dict[str, Submission]) -> None:
+    def settle(self, attempts: dict[str, Attempt]) -> None:
         """Bring the scripts, and their attempts among these, up to date with the pages."""
         for pile in self._changed:
             for stale in self._attempts.pop(pile, ()):

@@ -24,7 +24,7 @@ _FORMULA = re.compile(r"\s*[=+@\t\r-](?![0-9./]+$)")
 
 
 @dataclass(frozen=True)
-class Table:
+class TableFile:
     """A table read from a file. `rows` maps each row's number to its cells, at least as many as there are headings."""
 
     path: Path
@@ -120,7 +120,7 @@ def _rows(path: Path, text: str, separator: str, width: int) -> Rows:
 
 def read_table(
     path: Path, is_heading: Callable[[str], object], suffices: Callable[[list[str]], object] = lambda row: False
-) -> Table:
+) -> TableFile:
     """Read a table from a text file or a workbook.
 
     The header is the early row with the most known headings, and the sheet or separator is chosen in the same way.
@@ -156,7 +156,7 @@ def read_table(
     if width * len(kept) > MAX_CELLS:
         raise InputError(f"{path} has {len(kept):,} rows of up to {width:,} cells, past the limit of {MAX_CELLS:,}.")
     padded = {at: row + [""] * (width - len(row)) for at, row in kept.items()}
-    return Table(path, headings, padded, separator, {at: len(row) for at, row in kept.items()})
+    return TableFile(path, headings, padded, separator, {at: len(row) for at, row in kept.items()})
 
 
 def inert(cell: str) -> str:

@@ -43,7 +43,7 @@ class StoredVariant(msgspec.Struct, frozen=True, array_like=True, gc=False):
     doubt: str = ""  # why any work under this code needs a person
 
 
-class Drawn(NamedTuple):
+class DrawnVariant(NamedTuple):
     variant: StoredVariant
     questions: bytes
 
@@ -63,14 +63,16 @@ def data_in(questions: Questions, origins: Mapping[str, int]) -> dict[str, str]:
     return {name: _data_of(name, question, origins[name]) for name, question in questions.items()}
 
 
-def as_drawn(code: str, questions: Questions, revision: Revision, origins: Mapping[str, int] | None = None) -> Drawn:
+def as_drawn(
+    code: str, questions: Questions, revision: Revision, origins: Mapping[str, int] | None = None
+) -> DrawnVariant:
     """Return questions in the form that is stored. `origins` has those that differ from the revision's."""
     stored = as_stored(questions, revision.sheet.phrases)
     own = {name: origin for name, origin in (origins or {}).items() if origin != revision.origins.get(name)}
     data = data_in(questions, revision.origins | own)
     texts = "\0".join(likeness(part.text) for question in questions.values() for part in question.parts.values())
     digest = sha1(stored).hexdigest()[:20]
-    return Drawn(
+    return DrawnVariant(
         StoredVariant(code, revision.number, digest, data, texts, revision.sheet.decimals, origins=own), stored
     )
 
@@ -229,7 +231,7 @@ class Variants:
         self.revisions[revision.number] = revision
         self._unsaved_revisions.append(revision)
 
-    def add(self, holder: str, drawn: Drawn) -> None:
+    def add(self, holder: str, drawn: DrawnVariant) -> None:
         self._rows.setdefault(holder, []).append(drawn.variant)
         self._unsaved.append((holder, drawn.variant))
         self._unsaved_questions[drawn.variant.digest] = drawn.questions

@@ -28,7 +28,7 @@ _UNSEEN = Answer("", spoilt="This check cannot see text cells here. What you wri
 
 
 @dataclass(frozen=True)
-class Shown:
+class DisplayedPassage:
     """A passage that a notebook typesets and a terminal prints."""
 
     passage: Passage
@@ -39,7 +39,7 @@ class Shown:
     def __repr__(self) -> str:
         return terminal(self.passage)
 
-    def __call__(self, *_: object, **__: object) -> "Shown":
+    def __call__(self, *_: object, **__: object) -> "DisplayedPassage":
         return self
 
 
@@ -48,13 +48,13 @@ def _bare(name: str) -> str:
     return "".join(sign for sign in name.lower() if sign not in " ().")
 
 
-def _no_such_command(name: str) -> Shown:
+def _no_such_command(name: str) -> DisplayedPassage:
     if name.startswith("_"):
         raise AttributeError(name)
-    return Shown([escaped(f"That is an {unknown('command', name, ['check', 'hint', 'step', 'solution'])}")])
+    return DisplayedPassage([escaped(f"That is an {unknown('command', name, ['check', 'hint', 'step', 'solution'])}")])
 
 
-class LiveQuiz:
+class NotebookQuiz:
     """The notebook's `quiz`."""
 
     def __init__(self, packed_sheet: str) -> None:
@@ -68,7 +68,7 @@ class LiveQuiz:
         first = next(iter(self._sheet.outline), "q1")
         return f'The checks are on. Run quiz.check("{first}") for one question, or quiz.check() for all of them.'
 
-    def __getattr__(self, name: str) -> Shown:
+    def __getattr__(self, name: str) -> DisplayedPassage:
         return _no_such_command(name)
 
     def _question(self, command: str, given: tuple[object, ...]) -> str:
@@ -117,32 +117,32 @@ class LiveQuiz:
             return coach.wording.hint(self._last)
         return coach.next_step() if command == "step" else coach.solution()
 
-    def _answer(self, command: str, *given: object) -> Shown:
+    def _answer(self, command: str, *given: object) -> DisplayedPassage:
         named = tuple(argument for argument in given if argument is not None)
         try:
-            return Shown(self._check(named) if command == "check" else self._help(command, named))
+            return DisplayedPassage(self._check(named) if command == "check" else self._help(command, named))
         except InputError as error:
-            return Shown([escaped(str(error))])
+            return DisplayedPassage([escaped(str(error))])
 
-    def check(self, *question: object, **named: object) -> Shown:
+    def check(self, *question: object, **named: object) -> DisplayedPassage:
         """Check one question, or the whole quiz."""
         return self._answer("check", *question, *named.values())
 
     __call__ = __getitem__ = check
     __iter__ = None  # or Python would count through __getitem__ for ever
 
-    def hint(self, *question: object, **named: object) -> Shown:
+    def hint(self, *question: object, **named: object) -> DisplayedPassage:
         return self._answer("hint", *question, *named.values())
 
-    def step(self, *question: object, **named: object) -> Shown:
+    def step(self, *question: object, **named: object) -> DisplayedPassage:
         """Show one more step of the solution each time."""
         return self._answer("step", *question, *named.values())
 
-    def solution(self, *question: object, **named: object) -> Shown:
+    def solution(self, *question: object, **named: object) -> DisplayedPassage:
         return self._answer("solution", *question, *named.values())
 
 
-class FreshQuestion(Shown):
+class FreshQuestion(DisplayedPassage):
     """A new practice question, which shows itself."""
 
     def __init__(self, sheet: Sheet, coach: "Coach") -> None:
@@ -153,34 +153,34 @@ class FreshQuestion(Shown):
         super().__init__([*wording.situation(), *wording.prompt("answer"), *wording.rounding(), self._advice])
         self._sheet, self._coach = sheet, coach
 
-    def __getattr__(self, name: str) -> Shown:
+    def __getattr__(self, name: str) -> DisplayedPassage:
         return _no_such_command(name)
 
-    def __getitem__(self, _: object) -> Shown:
-        return Shown([self._advice])
+    def __getitem__(self, _: object) -> DisplayedPassage:
+        return DisplayedPassage([self._advice])
 
     __iter__ = None
 
-    def check(self, *given: Any, **named: Any) -> Shown:
+    def check(self, *given: Any, **named: Any) -> DisplayedPassage:
         """Check an answer. Text is read as it is typed, and anything else as it would be shown."""
         if not (given := (*given, *named.values())):
-            return Shown([self._advice])
+            return DisplayedPassage([self._advice])
         value: Any = given[0] if len(given) == 1 else given
         if isinstance(value, str):
             answer = Answer(value, in_cell=False)
         else:  # NumPy's print options may hide digits, which a list keeps
             shown = repr(value.tolist() if type(value).__module__ == "numpy" else value)
             answer = Answer(shown, computed=value is not ..., outputs=(shown,))
-        return Shown(check_answers(self._sheet, {"answer": answer}).passage(summary=False))
+        return DisplayedPassage(check_answers(self._sheet, {"answer": answer}).passage(summary=False))
 
-    def hint(self, *_: object) -> Shown:
-        return Shown(self._coach.wording.hint())
+    def hint(self, *_: object) -> DisplayedPassage:
+        return DisplayedPassage(self._coach.wording.hint())
 
-    def step(self, *_: object) -> Shown:
-        return Shown(self._coach.next_step())
+    def step(self, *_: object) -> DisplayedPassage:
+        return DisplayedPassage(self._coach.next_step())
 
-    def solution(self, *_: object) -> Shown:
-        return Shown(self._coach.solution())
+    def solution(self, *_: object) -> DisplayedPassage:
+        return DisplayedPassage(self._coach.solution())
 
 
 def new_question(kind: str = "", ask: Any = None, *more: object, seed: object = None, **settings: Any) -> FreshQuestion:

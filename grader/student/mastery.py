@@ -23,7 +23,7 @@ class Skill(NamedTuple):
     kind: str
 
 
-class Mistake(NamedTuple):
+class SkillMistake(NamedTuple):
     """One way of going wrong, with the question in which it can be made again."""
 
     skill: Skill
@@ -32,7 +32,7 @@ class Mistake(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class FirstAnswer:
     """A student's first answer to one question. It is "helped" if it was right after a hint or a step."""
 
     day: date
@@ -48,7 +48,7 @@ class Outcome:
 class Review:
     """A mistake, and the date on which it next comes back for practice."""
 
-    mistake: Mistake
+    mistake: SkillMistake
     origin: str
     due: date
     made_at: int  # how many answers the student had given when they last made it
@@ -69,7 +69,7 @@ class Progress:
     """A student's progress, as worked out from their answers."""
 
     records: dict[Skill, Record] = field(default_factory=dict)
-    reviews: dict[Mistake, Review] = field(default_factory=dict)
+    reviews: dict[SkillMistake, Review] = field(default_factory=dict)
     answers: int = 0
 
     def is_mastered(self, skill: Skill) -> bool:
@@ -103,7 +103,7 @@ class Progress:
     def _has_rested(self, review: Review) -> bool:
         return review.avoided > 0 or self.answers - review.made_at >= COMEBACK
 
-    def add(self, outcome: Outcome) -> None:
+    def add(self, outcome: FirstAnswer) -> None:
         """Take account of one more answer."""
         self.answers += 1
         record = self.records.setdefault(outcome.skill, Record())
@@ -111,15 +111,15 @@ class Progress:
         if outcome.verdict == "wrong":
             record.run.clear()
             for name in outcome.made or (UNNAMED,):
-                mistake = Mistake(outcome.skill, outcome.ask, name)
+                mistake = SkillMistake(outcome.skill, outcome.ask, name)
                 self.reviews[mistake] = Review(mistake, outcome.origin, outcome.day, self.answers)
         elif outcome.verdict == "right":
             record.right += 1
             record.run.append(outcome.day)
             for name in (*outcome.catches, UNNAMED):
-                self._avoid(Mistake(outcome.skill, outcome.ask, name), outcome.day)
+                self._avoid(SkillMistake(outcome.skill, outcome.ask, name), outcome.day)
 
-    def _avoid(self, mistake: Mistake, day: date) -> None:
+    def _avoid(self, mistake: SkillMistake, day: date) -> None:
         """Put off a mistake that was due and has been avoided. Avoiding it early shows no lasting memory."""
         review = self.reviews.get(mistake)
         if review is None or day < review.due:
@@ -131,7 +131,7 @@ class Progress:
             self.reviews[mistake] = replace(review, due=day + timedelta(INTERVALS[avoided]), avoided=avoided)
 
 
-def progress_of(outcomes: Iterable[Outcome]) -> Progress:
+def progress_of(outcomes: Iterable[FirstAnswer]) -> Progress:
     """Return what follows from a student's answers, which are given oldest first."""
     progress = Progress()
     for outcome in outcomes:

@@ -8,7 +8,7 @@ from typing import Any
 from grader.reading.running import Trial
 from grader.sandbox import trials
 from grader.sandbox.inside.guest import Guest
-from grader.sandbox.inside.replies import Reply
+from grader.sandbox.inside.replies import SandboxReply
 from grader.sandbox.trials import Run
 from problems.questions.code import Function, Tested
 from problems.questions.question import Part
@@ -18,7 +18,7 @@ def _visible_tests(guest: Guest, tested: Tested) -> Run:
     from grader.sandbox.inside.testing import run_tests
 
     with TemporaryDirectory() as folder:
-        results = run_tests(tested.visible_tests, list(tested.visible), guest, Reply, Path(folder))
+        results = run_tests(tested.visible_tests, list(tested.visible), guest, SandboxReply, Path(folder))
     run = trials.run_of_tests(vars(results), tested.visible)
     return Run(run.outcomes) if run.outcomes else run  # no sandbox is here to be doubted
 
@@ -32,7 +32,7 @@ def _run(names: dict[str, Any], trial: Trial) -> Run:
     if not callable(names[name]):
         return Run(doubt=f"{name} now holds a value. Give that another name, and run the function's cell again.")
     assert isinstance(trial.asked, Function)
-    return Run(trials.call(Guest(names), Reply(), trial.asked).outcomes)
+    return Run(trials.call(Guest(names), SandboxReply(), trial.asked).outcomes)
 
 
 def in_kernel(names: dict[str, Any], waiting: list[Trial]) -> list[Run]:

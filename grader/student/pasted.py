@@ -46,7 +46,7 @@ def number_in(cell: str) -> Any:
         return None
     if reading.value.denominator == 1:
         return reading.value.numerator
-    is_decimal = isinstance(reading.value, rounding.Rounded)
+    is_decimal = isinstance(reading.value, rounding.TypedDecimal)
     if is_decimal and type(reading.value)(str(float(reading.value))) == reading.value:
         return float(reading.value)  # so that the working is shown in decimals too
     return f"{reading.value.numerator}/{reading.value.denominator}" if is_decimal else rounding.show(reading.value)

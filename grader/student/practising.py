@@ -25,7 +25,7 @@ HELP = "Type an answer, or: hint, step, solution, skip, quit."
 
 
 @dataclass
-class Session:
+class TerminalPractice:
     ask: Callable[[str], str]
     say: Callable[[str], object]
     week: int | str
@@ -102,10 +102,10 @@ def practise(
     week: int | str | None = None,
     questions: int | None = None,
     seed: str | None = None,
-) -> Session:
+) -> TerminalPractice:
     named = [*kinds, *[*kinds_of(week or DEFAULT_WEEK), "concept"] * (bool(week) or not kinds)]
     asks = {kind: _without_figures(find_kind(kind, Path()).kind) for kind in named}
-    random, session = Random(seed), Session(ask, say, week or DEFAULT_WEEK)
+    random, session = Random(seed), TerminalPractice(ask, say, week or DEFAULT_WEEK)
     queue: list[tuple[str, str]] = []
     say(HELP)
     with suppress(EOFError, KeyboardInterrupt):

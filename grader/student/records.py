@@ -7,7 +7,7 @@ from typing import NamedTuple
 import msgspec
 
 from grader.store.database import Database
-from grader.student.mastery import Outcome
+from grader.student.mastery import FirstAnswer
 
 KEPT_QUESTIONS = 20  # of each student. An older one is drawn again from its address
 _TABLES = (
@@ -19,7 +19,7 @@ _TABLES = (
     " UNIQUE (student, number))",
     "TABLE IF NOT EXISTS shown_marks (student TEXT, quiz TEXT, body BLOB, PRIMARY KEY (student, quiz))",
 )
-_outcome = msgspec.json.Decoder(Outcome)
+_outcome = msgspec.json.Decoder(FirstAnswer)
 
 
 class Begun(NamedTuple):
@@ -53,12 +53,12 @@ class PracticeRecords:
         self._database = database
         database.add_tables(*(f"CREATE {table}" for table in _TABLES))
 
-    def outcomes(self, student: str) -> list[Outcome]:
+    def outcomes(self, student: str) -> list[FirstAnswer]:
         """Return a student's answers in practice and in the quizzes whose marks they have had, oldest first."""
         rows = self._database.rows("SELECT body FROM practice_answers WHERE student = ? ORDER BY day, rowid", student)
         return [_outcome.decode(body) for (body,) in rows]
 
-    def practice_between(self, first: date, last: date) -> Iterator[tuple[str, Outcome]]:
+    def practice_between(self, first: date, last: date) -> Iterator[tuple[str, FirstAnswer]]:
         """Yield each answer that was given in practice on these days, with whose it is."""
         query = "SELECT student, body FROM practice_answers WHERE day BETWEEN ? AND ? AND quiz = ''"
         for student, body in self._database.rows(query, first.isoformat(), last.isoformat()):
@@ -91,7 +91,7 @@ class PracticeRecords:
             query = "UPDATE practice_questions SET helped = 1 WHERE student = ? AND number = ?"
             connection.execute(query, [student, number])
 
-    def add_answers(self, student: str, number: int, outcomes: Mapping[str, Outcome], quiz: str = "") -> None:
+    def add_answers(self, student: str, number: int, outcomes: Mapping[str, FirstAnswer], quiz: str = "") -> None:
         """Keep the outcomes of these parts. Only the first answer to a part is kept."""
         rows = [
             (student, quiz, number, part, outcome.day.isoformat(), msgspec.json.encode(outcome))
@@ -104,7 +104,9 @@ class PracticeRecords:
         rows = self._database.rows("SELECT quiz, body FROM shown_marks WHERE student = ?", student)
         return {quiz: msgspec.json.decode(body, type=ShownMarks) for quiz, body in rows}
 
-    def save_marks(self, student: str, quiz: str, marks: ShownMarks, outcomes: Mapping[str, Outcome] | None) -> None:
+    def save_marks(
+        self, student: str, quiz: str, marks: ShownMarks, outcomes: Mapping[str, FirstAnswer] | None
+    ) -> None:
         """Keep a student's marks on a quiz. Any `outcomes` take the place of those that the quiz had."""
         with self._database.writing() as connection:
             connection.execute("REPLACE INTO shown_marks VALUES (?, ?, ?)", [student, quiz, msgspec.json.encode(marks)])

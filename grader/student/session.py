@@ -31,7 +31,7 @@ def _texts(data: dict[str, Any]) -> tuple[str, ...]:
     return tuple(filter(None, (data.get("text/plain"), data.get("text/latex"))))
 
 
-class Session:
+class KernelHistory:
     """A record of the cells that a kernel has run.
 
     Outputs are kept as they were shown, since the objects behind them may later be changed in place.
@@ -139,9 +139,9 @@ def _merged(saved: list[Cell], runs: list[Cell], parts: Collection[str]) -> list
     return cells + unsaved
 
 
-def session() -> Session | None:
+def session() -> KernelHistory | None:
     """Return the kernel's one session, however often the set-up cell is run, or None outside IPython."""
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     if shell is not None and not hasattr(shell, "kmquiz_session"):
-        shell.kmquiz_session = Session(shell)
+        shell.kmquiz_session = KernelHistory(shell)
     return getattr(shell, "kmquiz_session", None)

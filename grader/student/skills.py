@@ -8,7 +8,7 @@ from functools import cache
 from grader.store.key import Questions
 from grader.store.results import Result
 from grader.student.aiming import catches, mistakes_shown
-from grader.student.mastery import Outcome, Skill
+from grader.student.mastery import FirstAnswer, Skill
 from problems.errors import InputError
 from problems.questions.question import Question
 from problems.questions.stated import settings_of
@@ -51,7 +51,7 @@ def can_be_redrawn(question: Question) -> bool:
     return not any(part.code or part.is_written for part in question.parts.values())
 
 
-def outcomes_of(quiz: str, questions: Questions, result: Result, day: date) -> dict[str, Outcome]:
+def outcomes_of(quiz: str, questions: Questions, result: Result, day: date) -> dict[str, FirstAnswer]:
     """Return an outcome for each part that has marks. The marks decide, so a marker's decision counts."""
     outcomes = {}
     for name, question in questions.items():
@@ -64,8 +64,8 @@ def outcomes_of(quiz: str, questions: Questions, result: Result, day: date) -> d
             if got is None or got.marks is None or not part.worth:
                 continue
             if Fraction(got.marks) == part.worth:
-                outcomes[part_name] = Outcome(day, skill, part.ask, "right", (), catches(question, part), origin)
+                outcomes[part_name] = FirstAnswer(day, skill, part.ask, "right", (), catches(question, part), origin)
             else:
                 made = mistakes_shown(question, part, got.mistakes, got.read_as)
-                outcomes[part_name] = Outcome(day, skill, part.ask, "wrong", made, (), origin)
+                outcomes[part_name] = FirstAnswer(day, skill, part.ask, "wrong", made, (), origin)
     return outcomes

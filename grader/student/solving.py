@@ -11,7 +11,7 @@ from grader.student.rounded_roots import between
 from grader.student.solution import Solution
 from problems.answers import exact
 from problems.drawing.parts import typed_part
-from problems.errors import InputError, Rounded, Undefined
+from problems.errors import InputError, OnlyApproximate, Undefined
 from problems.questions.categories import categories_of, numbered_categories, numbered_classes
 from problems.questions.given import has_decimals, needed, read_given, write_given
 from problems.questions.marking import DECIMALS
@@ -31,7 +31,7 @@ def _exactly(found: Found, data: Any, in_decimals: bool) -> Solution:
             if not found.source and (given := NEEDS.get((kind.name, name))):
                 needed(getattr(data, given), f'"{given}"')
             parts[name] = typed_part(kind, name, data, working, None)
-        except Rounded as answer:
+        except OnlyApproximate as answer:
             floats[name], rounded[name] = answer.value, answer.shown
         except Undefined as reason:
             undefined[name] = str(reason).rstrip(".")

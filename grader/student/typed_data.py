@@ -22,7 +22,7 @@ from problems.parsing import dialects
 from problems.parsing.closed import Closed
 from problems.parsing.evaluate import evaluate
 from problems.parsing.plain.tidy import tidy
-from problems.parsing.values import Num, Seq, Spelt, Unreadable, Value
+from problems.parsing.values import Num, NumberStyle, Seq, Unreadable, Value
 from problems.questions.categories import CLASSES, categories_of, names_in
 from problems.questions.given import depth_of
 from problems.questions.stated import alternatives, fields_of, options_of
@@ -63,7 +63,7 @@ def _stored(value: Value) -> Any:
         number = value.value
         if type(number) is Closed:
             return rounding.show(number)
-        if value.spelt is Spelt.DECIMAL and number == Fraction(str(float(number))):
+        if value.spelt is NumberStyle.DECIMAL and number == Fraction(str(float(number))):
             return float(number)  # so that the working is shown in decimals too
         return number.numerator if number.denominator == 1 else str(number)
     if value is None:

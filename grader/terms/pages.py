@@ -8,9 +8,9 @@ from typing import Any
 from grader.reports.class_report import as_script
 from grader.reports.statistics import histogram
 from grader.store.results import decimal
-from grader.terms.totals import Row, Term
+from grader.terms.totals import Term, TermRow
 from grader.terms.trends import LOW, TopicResults, topics_of, why_behind
-from grader.terms.weeks import Score, Week
+from grader.terms.weeks import QuizScore, Week
 
 _WORDS = {"absent": "–", "review": "to review"}
 
@@ -21,13 +21,13 @@ def _shaded(share: Fraction, text: str = "", look: str = "") -> list[Any]:
     return [round(float(share), 4), text or decimal(100 * share, 1), f"score {band} {look}".strip()]
 
 
-def _cell(score: Score, is_dropped: bool) -> list[Any]:
+def _cell(score: QuizScore, is_dropped: bool) -> list[Any]:
     if score.share is None:
         return [None, _WORDS.get(score.state, score.state), "score " + ("quiet" if score.is_settled else "waiting")]
     return _shaded(score.share, "missing" * (score.state == "missing"), "dropped" * is_dropped)
 
 
-def _cells(student: str, row: Row) -> list[Any]:
+def _cells(student: str, row: TermRow) -> list[Any]:
     total: list[Any] = [None, "–", "score quiet"]
     if row.so_far is not None:
         total = _shaded(row.so_far, look="total")

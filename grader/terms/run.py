@@ -11,7 +11,7 @@ from grader.store.folder import OVERRIDES, Location, paths_in, write_whole
 from grader.store.results import decimal
 from grader.store.tables import csv_bytes, heading_of, read_table
 from grader.terms.pages import page
-from grader.terms.totals import Row, Term, Weights, term_of
+from grader.terms.totals import Term, TermRow, Weights, term_of
 from grader.workers import same_workers
 from problems.errors import InputError
 
@@ -28,7 +28,7 @@ class Totals:
     withdrawn: bool  # an earlier upload was removed, as it is out of date
 
     @property
-    def students(self) -> dict[str, Row]:
+    def students(self) -> dict[str, TermRow]:
         return self.term.students
 
 
@@ -36,7 +36,7 @@ def _percent(share: Fraction | None) -> str:
     return "" if share is None else decimal(100 * share)
 
 
-def _cells(whole: Term, student: str, row: Row) -> list[str]:
+def _cells(whole: Term, student: str, row: TermRow) -> list[str]:
     shares = (*(score.share for score in row.scores.values()), *row.columns.values(), row.total)
     return [student, row.name, *map(_percent, shares), *([row.letter] if whole.scheme.letters else [])]
 
@@ -55,7 +55,7 @@ def _may_replace(table: Path) -> bool:
     return headings[:2] == ["student", "name"] and "total" in headings and "status" not in headings
 
 
-def _reason(row: Row) -> str:
+def _reason(row: TermRow) -> str:
     """Return why a student has no total."""
     if row.lacking:
         return f"no mark for {', '.join(row.lacking)}"

@@ -8,13 +8,13 @@ from typing import NamedTuple
 from grader.issuing.course_file import formula_name, term_names
 from grader.store.course import Listing, Scheme
 from grader.store.results import decimal
-from grader.terms.weeks import Score
+from grader.terms.weeks import QuizScore
 from problems.errors import InputError
 from problems.parsing.formula import calculate
 from problems.parsing.values import Refused, Unreadable
 
 
-class Standing(NamedTuple):
+class TermStanding(NamedTuple):
     """One student under the scheme. Shares run from 0 to 1."""
 
     columns: dict[str, Fraction | None]  # each outside mark and each group; None until it is settled
@@ -46,12 +46,12 @@ class Grader:
         in_groups = {quiz for name in self._used.values() for quiz in self.groups.get(name, ())}
         self.quizzes = [one.name for one in listings if one.name in in_groups or one.name in self._used.values()]
 
-    def _best(self, group: str, scores: Mapping[str, Score]) -> dict[str, Fraction]:
+    def _best(self, group: str, scores: Mapping[str, QuizScore]) -> dict[str, Fraction]:
         shares = {quiz: share for quiz in self.groups[group] if (share := scores[quiz].share) is not None}
         kept = sorted(shares, key=shares.__getitem__, reverse=True)[: self.scheme.best.get(group)]
         return {quiz: shares[quiz] for quiz in kept}
 
-    def standing(self, student: str, scores: Mapping[str, Score]) -> Standing:
+    def standing(self, student: str, scores: Mapping[str, QuizScore]) -> TermStanding:
         columns: dict[str, Fraction | None] = {
             mark.name: Fraction(mark.marks[student]) / Fraction(mark.out_of) if student in mark.marks else None
             for mark in self.scheme.outside
@@ -67,8 +67,8 @@ class Grader:
         lacking = tuple(name for word, name in self._used.items() if word not in percents and name not in unsettled)
         counted = tuple(quiz for quiz in self.quizzes if quiz not in dropped)
         if not self.scheme.total or len(percents) < len(self._used):
-            return Standing(columns, counted, None, lacking)
+            return TermStanding(columns, counted, None, lacking)
         try:
-            return Standing(columns, counted, calculate(self.scheme.total, percents) / 100, ())
+            return TermStanding(columns, counted, calculate(self.scheme.total, percents) / 100, ())
         except (Refused, Unreadable) as reason:
             raise InputError(f"the course's total has no value for {student}: {reason}.") from None

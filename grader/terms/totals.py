@@ -18,7 +18,7 @@ from grader.store.course import Course, Scheme
 from grader.store.folder import Location
 from grader.terms.people import class_of
 from grader.terms.scheme import Grader, letter_for
-from grader.terms.weeks import ABSENT, Score, Week, week_of
+from grader.terms.weeks import ABSENT, QuizScore, Week, week_of
 from problems.answers import Number
 from problems.errors import InputError, unknown
 
@@ -26,12 +26,12 @@ Weights = Mapping[str, str | float]
 
 
 @dataclass(frozen=True)
-class Row:
+class TermRow:
     """One student. The dicts are by quiz, and shares run from 0 to 1."""
 
     name: str
     ids: dict[str, str]  # in each quiz that they were issued
-    scores: dict[str, Score]
+    scores: dict[str, QuizScore]
     counted: tuple[str, ...]
     so_far: Fraction | None  # from what is settled
     waiting: tuple[str, ...]  # the quizzes that keep it from being final
@@ -49,7 +49,7 @@ class Term:
     quizzes: dict[str, Week]  # by the headings of their columns
     weights: dict[str, Fraction]
     best: int | None
-    students: dict[str, Row]
+    students: dict[str, TermRow]
     directory: Directory
     scheme: Scheme = field(default_factory=Scheme)
     title: str = "The term"
@@ -76,12 +76,12 @@ def best_of(shares: Mapping[str, Fraction], weights: Mapping[str, Fraction], bes
 
 def _row(
     name: str, ids: dict[str, str], quizzes: Mapping[str, Week], weights: Mapping[str, Fraction], best: int
-) -> Row:
+) -> TermRow:
     scores = {quiz: week.scores[ids[quiz]] if quiz in ids else ABSENT for quiz, week in quizzes.items()}
     shares = {quiz: score.share for quiz, score in scores.items() if score.share is not None and weights[quiz]}
     counted, mean = best_of(shares, weights, best) if shares else ([], None)
     waiting = tuple(quiz for quiz, score in scores.items() if weights[quiz] and not score.is_settled)
-    return Row(name, ids, scores, tuple(counted), mean, waiting)
+    return TermRow(name, ids, scores, tuple(counted), mean, waiting)
 
 
 def _in_order(folders: list[Path]) -> list[Path]:

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from grader.reports.statistics import as_float
 from grader.store.key import Key
-from grader.terms.totals import Row, Term
+from grader.terms.totals import Term, TermRow
 from problems.questions.question import Question
 from problems.topics import TOPICS
 from templates.titles import kind_title
@@ -16,7 +16,7 @@ _TOPIC_OF = {kind: topic.title for topic in TOPICS.values() for kind in topic.ki
 
 
 @dataclass
-class Tally:
+class MarksTally:
     earned: float = 0
     worth: float = 0
     mistakes: Counter[str] = field(default_factory=Counter)
@@ -28,9 +28,9 @@ class Tally:
 
 @dataclass
 class TopicResults:
-    whole: Tally = field(default_factory=Tally)
-    kinds: dict[str, Tally] = field(default_factory=lambda: defaultdict(Tally))
-    students: dict[str, Tally] = field(default_factory=lambda: defaultdict(Tally))
+    whole: MarksTally = field(default_factory=MarksTally)
+    kinds: dict[str, MarksTally] = field(default_factory=lambda: defaultdict(MarksTally))
+    students: dict[str, MarksTally] = field(default_factory=lambda: defaultdict(MarksTally))
 
     @property
     def struggling(self) -> int:
@@ -76,7 +76,7 @@ def topics_of(term: Term) -> dict[str, TopicResults]:
     return dict(topics)
 
 
-def why_behind(term: Term, row: Row) -> str:
+def why_behind(term: Term, row: TermRow) -> str:
     """Return why a student is falling behind, from the settled quizzes that count, or "" if they are keeping up."""
     counting = (score for quiz, score in row.scores.items() if term.weights[quiz])
     scores = [(float(score.share), score.state) for score in counting if score.share is not None]

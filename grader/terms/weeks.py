@@ -19,7 +19,7 @@ from grader.store.results import Result, Results
 from problems.words import some
 
 
-class Score(NamedTuple):
+class QuizScore(NamedTuple):
     """One student's score on one quiz.
 
     `share` is None unless it counts. A student is `absent` from a quiz that they were never able to take.
@@ -33,7 +33,7 @@ class Score(NamedTuple):
         return self.state not in ("review", "open")
 
 
-ABSENT = Score("absent")
+ABSENT = QuizScore("absent")
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Week:
     folder: Path
     key: Key
     results: Results
-    scores: dict[str, Score]  # by this quiz's own ids
+    scores: dict[str, QuizScore]  # by this quiz's own ids
     accounts: dict[str, dict[str, str]]
     notices: list[str]
 
@@ -84,19 +84,19 @@ def joined_too_late(cases: Cases, student: str) -> bool:
     return any(end < calendar.instant(joined) for end in ends)
 
 
-def _score(result: Result, results: Results, is_open: bool, is_late_joiner: bool) -> Score:
+def _score(result: Result, results: Results, is_open: bool, is_late_joiner: bool) -> QuizScore:
     if result.status == "excused" or results.out_of == "0":
-        return Score("excused")
+        return QuizScore("excused")
     if result.status == "missing" and is_late_joiner:
         return ABSENT
     if is_open:
-        return Score("open")
+        return QuizScore("open")
     if result.status == "review" or (result.status == "missing" and results.unidentified):
-        return Score("review")
-    return Score(result.status, Fraction(result.total or 0) / Fraction(results.out_of))
+        return QuizScore("review")
+    return QuizScore(result.status, Fraction(result.total or 0) / Fraction(results.out_of))
 
 
-def _notices(ledger: Ledger, cases: Cases, results: Results, scores: dict[str, Score]) -> list[str]:
+def _notices(ledger: Ledger, cases: Cases, results: Results, scores: dict[str, QuizScore]) -> list[str]:
     folder, name, said = ledger.folder, results.quiz, []
     if _awaits_release(ledger, cases):
         said.append(f"{name} has no due date, so it is open in the web app until its feedback is released.")

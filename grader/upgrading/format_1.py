@@ -14,7 +14,17 @@ from grader.grading.withholding import reveal
 from grader.matching.tables import table_name
 from grader.reports.returns import ZIPS, is_returned
 from grader.store.changes import new_change, save_change
-from grader.store.facts import CHECKED, FILE, Account, Decision, Fact, Received, Ruled, Shown, Standing
+from grader.store.facts import (
+    CHECKED,
+    FILE,
+    AccountMatched,
+    Decision,
+    Fact,
+    HandInReported,
+    Received,
+    ResultsWritten,
+    Ruled,
+)
 from grader.store.folder import FEEDBACK, RECORDS, RESULTS, load
 from grader.store.ids import digest_of
 from grader.store.key import Sheet
@@ -37,8 +47,10 @@ def _received(old: _OldResults, revision: int) -> Iterator[Fact]:
     yield Ruled(
         {name: value for name, value in asdict(old.policy).items() if name in ("withhold", "due", "late_penalty")}
     )
-    yield from (Account(lms, at, student) for lms, known in old.accounts.items() for at, student in known.items())
-    yield from (Standing(student, "late") for student in old.late_students)
+    yield from (
+        AccountMatched(lms, at, student) for lms, known in old.accounts.items() for at, student in known.items()
+    )
+    yield from (HandInReported(student, "late") for student in old.late_students)
 
 
 def _as_it_stood(decision: Decision, result: Result | None, sheet: Sheet) -> Decision:
@@ -80,5 +92,5 @@ def add_results(folder: Path, ledger: Ledger, keys: dict[int, OldKey]) -> None:
         if result.origin.lms in zipped and is_returned(result) and student in cases.students:
             ledger.add(reveal(cases, student, data_of(ledger.variants, student, None).values()))
     number = ledger.last_change + 1
-    facts = [*ledger.added, Shown(number, number, (folder / FEEDBACK).is_dir())]
+    facts = [*ledger.added, ResultsWritten(number, number, (folder / FEEDBACK).is_dir())]
     save_change(ledger.database, ledger.quiz, new_change("carried over from format 1", "kmquiz", facts, lasting=True))

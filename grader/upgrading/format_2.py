@@ -19,11 +19,11 @@ from grader.grading.rubrics import rubric_digest, stated_rubric
 from grader.store.changes import Change
 from grader.store.database import explaining_faults, format_of
 from grader.store.drafts import Draft, SavedAnswer, save_draft
-from grader.store.facts import Decision, Fact, MadeUp, Noted, Received, Revealed, Revised, Reworded, Ruled
+from grader.store.facts import Decision, Fact, MadeUp, OverrideNoted, Received, Revealed, Revised, Reworded, Ruled
 from grader.store.folder import RECORDS, RESULTS
 from grader.store.origins import WEB
 from grader.store.people import SHARED_STAFF
-from grader.store.results import Policy, Submission
+from grader.store.results import Attempt, Policy
 from grader.store.variants import data_in
 from grader.upgrading.old_keys import OldKey
 from problems.errors import InputError
@@ -57,8 +57,8 @@ def old_changes(folder: Path) -> list[OldChange]:
     return [changes[number] for number in sorted(changes)]
 
 
-def attempt_from(old: dict[str, Any]) -> Submission:
-    attempt = msgspec.convert(old, Submission)
+def attempt_from(old: dict[str, Any]) -> Attempt:
+    attempt = msgspec.convert(old, Attempt)
     origin = attempt.origin
     is_keyed_in = origin.lms == "table" and not (origin.time or origin.unclear_time)
     return replace(
@@ -100,7 +100,7 @@ class _Converter:
     def _key(self, revision: int) -> OldKey:
         return next((key for number, key in self.keys.items() if number >= revision), self.keys[max(self.keys)])
 
-    def _attempt(self, old: dict[str, Any]) -> Submission:
+    def _attempt(self, old: dict[str, Any]) -> Attempt:
         attempt = attempt_from(old)
         self.last_run = max(self.last_run, attempt.run)
         if attempt.origin.lms == WEB and self.is_due_on_the_wall:  # it was then compared by the server's wall clock
@@ -143,7 +143,7 @@ class _Converter:
                     yield (decision := _decision(old))
                     rewordings.update(self._rewordings(decision) if decision.reworded else ())
                 case "noted":
-                    yield Noted(_decision(old["decision"]))
+                    yield OverrideNoted(_decision(old["decision"]))
                 case "ruled":
                     before = self.policies[max(self.policies)]
                     self.policies[change.number] = before | old["policy"]

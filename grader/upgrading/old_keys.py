@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from grader.store.folder import FORMAT, KEY, load
 from grader.store.key import Key, Questions, Student, questions_of
 from grader.store.revisions import Revision
-from grader.store.variants import Drawn, Variants, as_drawn, version_holder
+from grader.store.variants import DrawnVariant, Variants, as_drawn, version_holder
 from grader.upgrading.old_edits import Edition, as_format_2_marked
 
 PRACTICE = "It was done on the practice quiz, whose notebook holds the solutions."
@@ -41,11 +41,11 @@ def read_keys(folder: Path) -> dict[int, OldKey]:
     return former | {max([current.replaced, *numbers]) + 1: current}
 
 
-def _with_fields(drawn: Drawn, record: Student, **fields: object) -> Drawn:
+def _with_fields(drawn: DrawnVariant, record: Student, **fields: object) -> DrawnVariant:
     return drawn._replace(variant=replace(drawn.variant, sitting=record.sitting, version=record.version, **fields))
 
 
-def _replaced_codes(student: str, keys: dict[int, OldKey], revision: Revision) -> list[Drawn]:
+def _replaced_codes(student: str, keys: dict[int, OldKey], revision: Revision) -> list[DrawnVariant]:
     """Return each code that a student once had, with the questions that the old release marked it against."""
     had = {number: key for number, key in keys.items() if student in key.students}
     last_with = {key.students[student].variant: number for number, key in had.items()}

@@ -4,11 +4,11 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 from urllib.parse import urlencode
 
-from grader.student.mastery import Outcome, Progress, Review, Skill
+from grader.student.mastery import FirstAnswer, Progress, Review, Skill
 from grader.student.skills import is_source
 from grader.web.learners import Learner
 from grader.web.limits import Limits, offered_skills, quiz_that_is_over
-from grader.web.quizzes import Quiz
+from grader.web.quizzes import ServedQuiz
 from problems.topics import TOPICS
 from templates.titles import in_words, kind_title
 
@@ -19,7 +19,7 @@ class Suggestion(NamedTuple):
     address: str
 
 
-def skill_title(skill: Skill, quizzes: Mapping[str, Quiz]) -> str:
+def skill_title(skill: Skill, quizzes: Mapping[str, ServedQuiz]) -> str:
     """Return a kind's title, or for an instructor's own question its place in its quiz."""
     if not is_source(skill.kind):
         return kind_title(skill.kind)
@@ -35,7 +35,7 @@ def address_for(skill: Skill, ask: str = "", mistake: str = "", origin: str = ""
     return "/practice/next?" + urlencode({name: value for name, value in query.items() if value})
 
 
-def address_after(outcome: Outcome) -> str:
+def address_after(outcome: FirstAnswer) -> str:
     """Return the address of "Practise this" for a lost mark."""
     return address_for(outcome.skill, outcome.ask, next(iter(outcome.made), ""), outcome.origin)
 
@@ -48,7 +48,7 @@ def open_skills(learner: Learner, limits: Limits, progress: Progress) -> list[Sk
     return [skill for week in TOPICS for skill in limits.skills(week)] + list(dict.fromkeys(own))
 
 
-def _for_review(review: Review, quizzes: Mapping[str, Quiz]) -> Suggestion:
+def _for_review(review: Review, quizzes: Mapping[str, ServedQuiz]) -> Suggestion:
     skill, ask, name = review.mistake
     if skill.kind == "concept":
         reason = f"A statement of week {skill.week} that you misjudged"

@@ -23,11 +23,11 @@ from grader.store.clock import Calendar
 from grader.store.folder import KEY
 from grader.store.ids import file_stem
 from grader.store.origins import TYPED
-from grader.store.results import Submission
+from grader.store.results import Attempt
 from grader.store.variants import StoredVariant, notebook_name
 from grader.web import papers
 from grader.web.papers import Said, as_typed
-from grader.web.quizzes import Quiz, Standing
+from grader.web.quizzes import QuizStanding, ServedQuiz
 from grader.web.visits import LONGEST_TEXT, Visit, go, person_in, route
 from problems.errors import InputError
 
@@ -39,11 +39,11 @@ HOME = "/quiz/{quiz}/{student}"
 class StudentVisit(Visit):
     """A student's request about one of their quizzes."""
 
-    quiz: Quiz
+    quiz: ServedQuiz
     student: str
 
     @cached_property
-    def standing(self) -> Standing:
+    def standing(self) -> QuizStanding:
         if not (found := self.quiz.standing(self.student)):
             raise HTTPException(403, NO_LINK)
         if found.access.phase == "before" and found.access.dates.opens:
@@ -57,7 +57,7 @@ class StudentVisit(Visit):
             cases.variants.read_new_rows()
             is_drawn = cases.variants.drawn(self.student)
         if not is_drawn:
-            self.site.lanes.pages.run(self.who, papers.draw_for, self.quiz.folder, self.student)
+            self.site.pools.pages.run(self.who, papers.draw_for, self.quiz.folder, self.student)
         with self.quiz.live.reading() as cases:
             variant = cases.variants.current(self.student)
             return variant, cases.variants.stored(variant)
@@ -86,15 +86,15 @@ def _readings(visit: StudentVisit, answers: dict[str, Answer], in_full: bool = F
     """Return how each answer is read. An answer is kept and counts, whether or not there is time to read it now."""
     if not answers:
         return {}
-    sheet, (variant, stored), lanes = visit.standing.sheet, visit.variant, visit.site.lanes
-    lane = lanes.code if in_full and any(part.code for part in sheet.parts.values()) else lanes.readings
+    sheet, (variant, stored), pools = visit.standing.sheet, visit.variant, visit.site.pools
+    pool = pools.code if in_full and any(part.code for part in sheet.parts.values()) else pools.readings
     # A reload and a receipt show what was read a moment ago.
     known = {} if in_full else visit.quiz.readings.setdefault(visit.student, {})
     bases = {name: (variant.digest, sheet.mode, sheet.decimals, answer) for name, answer in answers.items()}
     said = {name: known[name][1] for name in answers if name in known and known[name][0] == bases[name]}
     new = {name: answer for name, answer in answers.items() if name not in said}
     try:
-        said |= lane.run(visit.who, papers.readings, sheet, stored, new, in_full) if new else {}
+        said |= pool.run(visit.who, papers.readings, sheet, stored, new, in_full) if new else {}
         known |= {name: (bases[name], said[name]) for name in new}
         return {name: said[name] for name in answers}
     except HTTPException as error:
@@ -146,7 +146,7 @@ def _quiz_page(
         "quiz",
         status,
         problem=problem,
-        paper=visit.site.lanes.pages.run(visit.who, papers.paper, standing.sheet, stored),
+        paper=visit.site.pools.pages.run(visit.who, papers.paper, standing.sheet, stored),
         made_from={"variant": variant.code, "revision": revision, "page": token_hex(4)},
         texts=texts,
         said=_readings(visit, as_typed(texts), in_full) if access.may_type else {},
@@ -172,7 +172,7 @@ def _form(visit: StudentVisit) -> AnswerForm:
     )
 
 
-def _to_receipt(visit: StudentVisit, attempt: Submission) -> Response:
+def _to_receipt(visit: StudentVisit, attempt: Attempt) -> Response:
     return go(f"{visit.home}/receipt/{attempt.id}")
 
 
@@ -233,7 +233,7 @@ def _download_notebook(visit: StudentVisit) -> Response:
     if path.is_file() and (visit.quiz.folder / KEY).exists():
         content = path.read_bytes()
     else:
-        content = visit.site.lanes.pages.run(
+        content = visit.site.pools.pages.run(
             visit.who, papers.notebook, visit.standing.sheet, visit.student, variant, stored
         )
     headers = {"content-disposition": f'attachment; filename="{visit.quiz.slug}-{path.name}"'}
@@ -247,7 +247,7 @@ def _notebook(visit: StudentVisit) -> Response:
         if len(files := visit.files("notebook")) != 1:
             raise InputError("Nothing was handed in. Choose your notebook first.")
         name, data, arrival = files[0].filename or "", files[0].file.read(), clock.now()
-        work = visit.site.lanes.notebooks.run(visit.who, papers.notebook_from, visit.standing.sheet, name, data)
+        work = visit.site.pools.notebooks.run(visit.who, papers.notebook_from, visit.standing.sheet, name, data)
         visit.site.hand_ins.count(visit.who)
         return _to_receipt(visit, visit.quiz.live.hand_in_file(visit.student, work, arrival))
     except InputError as error:

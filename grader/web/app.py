@@ -34,11 +34,11 @@ from grader.web import (
 )
 from grader.web.chores import do_chores
 from grader.web.guard import Guard
-from grader.web.lanes import Lane
 from grader.web.lti_chores import keep_lms_up_to_date
 from grader.web.lti_sessions import end_session
 from grader.web.lti_steps import Tickets
 from grader.web.visits import Site, Visit, anyone, go, route, static
+from grader.web.worker_pools import WorkerPool
 from problems.errors import InputError
 
 CROWD, WARM_WORKERS = 50, 2  # students, and the workers that start early for so many
@@ -99,20 +99,20 @@ async def _gone(request: Request, error: Exception) -> Response:
     return Response(status_code=400)
 
 
-async def _warm_up(lane: Lane, who: str) -> None:
+async def _warm_up(pool: WorkerPool, who: str) -> None:
     with suppress(HTTPException):  # on a slow machine, the worker starts when it is needed
-        await lane.do(who, papers.warm_up)
+        await pool.do(who, papers.warm_up)
 
 
 def app_for(site: Site, hosts: Collection[str]) -> Starlette:
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
-        to_thread.current_default_thread_limiter().total_tokens = site.lanes.waiting + FREE_THREADS
+        to_thread.current_default_thread_limiter().total_tokens = site.pools.waiting + FREE_THREADS
         if any(len(served.course.students()) >= CROWD for served in site.courses):
             async with create_task_group() as warming:  # so that a crowd need not wait for workers to start
-                for lane in (site.lanes.pages, site.lanes.readings):
+                for pool in (site.pools.pages, site.pools.readings):
                     for worker in range(WARM_WORKERS):
-                        warming.start_soon(_warm_up, lane, str(worker))
+                        warming.start_soon(_warm_up, pool, str(worker))
         async with create_task_group() as chores:
             chores.start_soon(do_chores, site)
             if site.lms:

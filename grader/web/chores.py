@@ -10,7 +10,7 @@ from grader.grading.access import is_closed
 from grader.store import clock
 from grader.store.facts import EVERYONE
 from grader.web import papers
-from grader.web.quizzes import Quiz
+from grader.web.quizzes import ServedQuiz
 from grader.web.visits import Site
 from problems.errors import InputError
 
@@ -18,7 +18,7 @@ PAUSE = 10  # seconds between rounds. No mark waits for a round: whatever reads 
 DRAWN_AHEAD_BY, DRAWN_AT_ONCE = timedelta(days=1), 20
 
 
-def _to_draw(quiz: Quiz) -> list[str]:
+def _to_draw(quiz: ServedQuiz) -> list[str]:
     """Return the students whose variants will soon be needed, and have not been drawn."""
     with quiz.live.reading() as cases:
         opens = cases.dates(EVERYONE).opens
@@ -28,11 +28,11 @@ def _to_draw(quiz: Quiz) -> list[str]:
         return [student for student in cases.students if not cases.variants.drawn(student)]
 
 
-async def _for_quiz(site: Site, quiz: Quiz) -> None:
+async def _for_quiz(site: Site, quiz: ServedQuiz) -> None:
     await to_thread.run_sync(lambda: quiz.live.hand_in_saved_work())  # opening the quiz takes a while too
     students = await to_thread.run_sync(_to_draw, quiz)
     for start in range(0, len(students), DRAWN_AT_ONCE):
-        await site.lanes.drawing.do("", papers.draw_for, quiz.folder, *students[start : start + DRAWN_AT_ONCE])
+        await site.pools.drawing.do("", papers.draw_for, quiz.folder, *students[start : start + DRAWN_AT_ONCE])
 
 
 async def do_chores(site: Site) -> None:

@@ -9,7 +9,7 @@ from grader.store import clock
 from grader.store.course import LONE_QUIZ, Course
 from grader.store.ids import file_stem
 from grader.student.records import PracticeRecords
-from grader.web.quizzes import Graded, Quiz
+from grader.web.quizzes import Graded, ServedQuiz
 from problems.errors import InputError
 
 
@@ -25,7 +25,7 @@ class ServedCourse:
         self.course, self.slug, self.is_lone = course, _slug(course.folder.name), course.settings.is_lone
         self.practice = PracticeRecords(course.database)
         self._open: tuple[object, list[Graded]] = (None, [])
-        self._edition, self._quizzes = -1, dict[str, Quiz]()
+        self._edition, self._quizzes = -1, dict[str, ServedQuiz]()
 
     def cookie(self, for_staff: bool = False) -> str:
         """Return the name of the cookie that holds a link's token. Lone quizzes share their staff's."""
@@ -34,12 +34,14 @@ class ServedCourse:
         return f"kmquiz.{self.slug}"
 
     @property
-    def quizzes(self) -> dict[str, Quiz]:
+    def quizzes(self) -> dict[str, ServedQuiz]:
         if (edition := self.course.edition()) != self._edition:
             self.course.reload()
             slugs = {self.slug if name == LONE_QUIZ else _slug(name): name for name in self.course.quizzes()}
             known = self._quizzes
-            self._quizzes = {slug: known.get(slug) or Quiz(self.course, name, slug) for slug, name in slugs.items()}
+            self._quizzes = {
+                slug: known.get(slug) or ServedQuiz(self.course, name, slug) for slug, name in slugs.items()
+            }
             self._edition = edition
         return self._quizzes
 

@@ -34,7 +34,7 @@ _LAYOUTS = {
 
 
 @dataclass(frozen=True)
-class Box:
+class GivenBox:
     """One given, as the form asks for it."""
 
     name: str
@@ -52,7 +52,7 @@ class Box:
 @dataclass(frozen=True)
 class DataForm:
     about: str
-    boxes: list[Box]
+    boxes: list[GivenBox]
     labels_title: str  # of the given that a last column of the points can stand for, if there is one
 
 
@@ -67,7 +67,7 @@ class ReadAs:
 
 
 @dataclass(frozen=True)
-class Worked:
+class SolvedForm:
     """The outcome of a form. A fault that belongs to no single box has the name ""."""
 
     read: dict[str, ReadAs]
@@ -97,12 +97,12 @@ def _sentence(words: str) -> str:
     return (words[0].upper() + words[1:] if starts_with_a_word else words) + "." * bool(words)
 
 
-def _box(kind: str, declared: inspect.Field, example: Any) -> Box:
+def _box(kind: str, declared: inspect.Field, example: Any) -> GivenBox:
     name, depth, givens = declared.encode_name, depth_of(declared.type), fields_of(find_kind(kind).kind.given)
     options = ("no", "yes") if is_switch(declared.type) else tuple(map(str, options_of(declared.type)))
     about = TREE_ADVICE if is_tree(declared.type) else with_titles(kind, givens, " " + description(declared.type))
     text = "" if example in (None, (), []) else _as_text(example)
-    return Box(
+    return GivenBox(
         name,
         given_title(kind, name),
         _sentence(about.strip()),
@@ -149,7 +149,7 @@ def _read_as(name: str, value: Any, declared: inspect.Type, headings: list[str],
     return ReadAs(words + more, headings, rows[:SHOWN_ROWS])
 
 
-def worked(kind: str, texts: Mapping[str, str], labelled: bool = False) -> Worked:
+def worked(kind: str, texts: Mapping[str, str], labelled: bool = False) -> SolvedForm:
     """Return how each text was read, and the working if the data allow any."""
     found = find_kind(kind)
     fields, data = fields_of(found.kind.given), read_texts(found.kind, texts, labelled)
@@ -161,7 +161,7 @@ def worked(kind: str, texts: Mapping[str, str], labelled: bool = False) -> Worke
     faults = {name: f"This cannot be read: {fault}." for name, fault in data.faults.items()}
     faults |= {name: "This is needed." for name in fields.keys() - texts - data.given.keys() if fields[name].required}
     if faults:
-        return Worked(read, faults)
+        return SolvedForm(read, faults)
     try:
         solution = solution_of(found, data.given)
         reasons = {ask: with_titles(kind, fields, why) for ask, why in solution.undefined.items()}
@@ -171,5 +171,5 @@ def worked(kind: str, texts: Mapping[str, str], labelled: bool = False) -> Worke
     except InputError as fault:
         subject = re.match(r"\w*", str(fault))
         name = subject[0] if subject and subject[0] in fields else ""
-        return Worked(read, {name: with_titles(kind, fields, str(fault))})
-    return Worked(read, {}, working, frozenset(traces_of(kind, solution.wording.question.given)))
+        return SolvedForm(read, {name: with_titles(kind, fields, str(fault))})
+    return SolvedForm(read, {}, working, frozenset(traces_of(kind, solution.wording.question.given)))

@@ -14,12 +14,12 @@ from grader.operations.opening import open_course, open_quiz
 from grader.store import clock
 from grader.store.key import questions_of
 from grader.store.people import Member
-from grader.student.mastery import Outcome, Skill
+from grader.student.mastery import FirstAnswer, Skill
 from grader.student.records import PracticeRecords
 from grader.student.skills import outcomes_of
 from grader.terms.weeks import week_of
 from grader.web.advice import skill_title
-from grader.web.quizzes import Quiz, day_of
+from grader.web.quizzes import ServedQuiz, day_of
 from grader.web.staff import StaffVisit, staff
 from grader.web.visits import route
 from problems.topics import kind_named
@@ -36,7 +36,7 @@ class Days(NamedTuple):
 
 
 @dataclass
-class Tally:
+class SkillTally:
     """The students who tried a skill, and those of them who went wrong."""
 
     tried: set[str] = field(default_factory=set)
@@ -45,13 +45,13 @@ class Tally:
 
 @dataclass
 class Findings:
-    skills: dict[Skill, Tally] = field(default_factory=dict)
+    skills: dict[Skill, SkillTally] = field(default_factory=dict)
     mistakes: dict[tuple[Skill, str], set[str]] = field(default_factory=dict)  # the students who made each
     answers: Counter[str] = field(default_factory=Counter)  # from "quizzes" and from "practice"
 
-    def add(self, student: str, outcome: Outcome, where: str) -> None:
+    def add(self, student: str, outcome: FirstAnswer, where: str) -> None:
         self.answers[where] += 1
-        tally = self.skills.setdefault(outcome.skill, Tally())
+        tally = self.skills.setdefault(outcome.skill, SkillTally())
         tally.tried.add(student)
         if outcome.verdict == "wrong":
             tally.wrong.add(student)
@@ -59,7 +59,7 @@ class Findings:
             self.mistakes.setdefault((outcome.skill, name), set()).add(student)
 
 
-class Row(NamedTuple):
+class DifficultyRow(NamedTuple):
     """A skill, or one mistake in it. For each section it has how many students went wrong, and how many tried."""
 
     skill: Skill
@@ -67,7 +67,7 @@ class Row(NamedTuple):
     counts: dict[str, tuple[int, int]]
 
 
-def _quiz_outcomes(slug: str, folder: Path, days: Days) -> Iterator[tuple[str, Outcome]]:
+def _quiz_outcomes(slug: str, folder: Path, days: Days) -> Iterator[tuple[str, FirstAnswer]]:
     ledger = open_quiz(folder)
     results = week_of(ledger).results
     for student, result in results.students.items():
@@ -96,7 +96,7 @@ def _counts(wrong: set[str], tried: set[str], sections: Mapping[str, set[str]]) 
 
 def commonest(
     courses: list[Path], quizzes: Mapping[str, Path], days: Days, sections: Mapping[str, set[str]]
-) -> tuple[list[Row], list[Row], Counter[str]]:
+) -> tuple[list[DifficultyRow], list[DifficultyRow], Counter[str]]:
     """Return the skills and the mistakes in which most students went wrong. This runs in a worker process."""
     findings = Findings()
     sources = [
@@ -110,9 +110,11 @@ def commonest(
     skills = sorted(findings.skills.items(), key=lambda item: (-len(item[1].wrong), len(item[1].tried)))
     mistakes = sorted(findings.mistakes.items(), key=lambda item: -len(item[1]))
     return (
-        [Row(skill, "", _counts(tally.wrong, tally.tried, sections)) for skill, tally in skills[:MOST_ROWS]],
+        [DifficultyRow(skill, "", _counts(tally.wrong, tally.tried, sections)) for skill, tally in skills[:MOST_ROWS]],
         [
-            Row(skill, _mistake_in_words(skill, name), _counts(students, findings.skills[skill].tried, sections))
+            DifficultyRow(
+                skill, _mistake_in_words(skill, name), _counts(students, findings.skills[skill].tried, sections)
+            )
             for (skill, name), students in mistakes[:MOST_ROWS]
         ],
         findings.answers,
@@ -128,7 +130,7 @@ def _sections(staff_member: Member, students: Iterable[Member]) -> dict[str, set
     return dict(sorted(sections.items()))
 
 
-def _has_work_in(quiz: Quiz, days: Days) -> bool:
+def _has_work_in(quiz: ServedQuiz, days: Days) -> bool:
     quiz.live.hand_in_saved_work()
     with quiz.live.reading() as cases:
         attempts = list(cases.state.submissions.values())
@@ -142,7 +144,7 @@ def _difficulties(visit: StaffVisit) -> Response:
     courses = [served.course for served in visit.site.courses]
     sections = _sections(visit.member, (student for course in courses for student in course.students().values()))
     folders = {slug: quiz.folder for slug, quiz in quizzes.items() if _has_work_in(quiz, days)}
-    skills, mistakes, answers = visit.site.lanes.review.run(
+    skills, mistakes, answers = visit.site.pools.review.run(
         visit.who, commonest, [course.folder for course in courses], folders, days, sections
     )
     return visit.page(

@@ -112,7 +112,7 @@ def _add(visit: EditorVisit) -> Response:
     if not visit.is_post:
         search = visit.text("search")[:100]
         banked = banked_offers(visit.course_files, visit.file)
-        found = visit.site.lanes.editing.run(visit.who, shelves, search, banked)  # it loads every kind
+        found = visit.site.pools.editing.run(visit.who, shelves, search, banked)  # it loads every kind
         return visit.editor_page("editor-add", shelves=found, search=search)
     # This adds to the file as it is now, so it can overwrite nothing.
     seen = visit.course_files.seen_ids(visit.file)

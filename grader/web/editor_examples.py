@@ -6,7 +6,7 @@ from typing import Any
 from starlette.responses import JSONResponse, Response
 
 from grader.editing.boxes import BoxError
-from grader.editing.examples import Draft, heading_of, standing
+from grader.editing.examples import DraftQuestion, heading_of, standing
 from grader.editing.faults import place_of
 from grader.editing.files import TomlFile
 from grader.editing.toml_text import Settings
@@ -18,22 +18,22 @@ from grader.web.visits import LONGEST_TEXT
 from problems.errors import InputError
 from templates.pages import render_web_page
 
-Reply = dict[str, Any]
+JsonReply = dict[str, Any]
 TRIED = "try."  # starts the name under which an answer to the example is sent
 
 
-def _drawn(draft: Draft, student: int) -> Reply:
+def _drawn(draft: DraftQuestion, student: int) -> JsonReply:
     wording = draft.example(student)
     shown = posed(draft.id, wording)
     page = render_web_page("editor-example", wording=wording, posed=shown, decimal=decimal, longest=LONGEST_TEXT)
     return {"html": page, "marks": float(wording.question.worth)}
 
 
-def _sampled(draft: Draft) -> Reply:
+def _sampled(draft: DraftQuestion) -> JsonReply:
     return {"html": render_web_page("editor-spread", spread=draft.spread())}
 
 
-def _marked(draft: Draft, student: int, tried: Mapping[str, str]) -> Reply:
+def _marked(draft: DraftQuestion, student: int, tried: Mapping[str, str]) -> JsonReply:
     """Return the verdict on each answer that the instructor tries. Code is never taken, and so never run."""
     wording = draft.example(student)
     texts = {name: tried[name] for name, part in wording.question.parts.items() if name in tried and not part.code}
@@ -41,24 +41,24 @@ def _marked(draft: Draft, student: int, tried: Mapping[str, str]) -> Reply:
     return {"said": said_of(sheet, as_typed(texts), in_full=True)}
 
 
-def _heading(file: TomlFile, settings: Settings) -> Reply:
+def _heading(file: TomlFile, settings: Settings) -> JsonReply:
     return {"html": render_web_page("editor-heading", quiz=heading_of(file, settings))}
 
 
-def _reply(visit: EditorVisit) -> Reply:
-    quiz, lanes, want = visit.file.sections, visit.site.lanes, visit.text("want")
+def _reply(visit: EditorVisit) -> JsonReply:
+    quiz, pools, want = visit.file.sections, visit.site.pools, visit.text("want")
     if "question" not in visit.request.query_params:
         draft = visit.draft(visit.picked(), len(quiz))
     elif not visit.question:
-        return lanes.editing.run(visit.who, _heading, visit.file, visit.edited())
+        return pools.editing.run(visit.who, _heading, visit.file, visit.edited())
     else:
         draft = visit.draft(visit.edited(), visit.question - 1)
     if want == "spread":
-        return lanes.sampling.run(visit.who, _sampled, draft)
+        return pools.sampling.run(visit.who, _sampled, draft)
     if want == "verdicts":
         tried = {name.removeprefix(TRIED): text for name, text in visit.texts.items() if name.startswith(TRIED)}
-        return lanes.editing.run(visit.who, _marked, draft, visit.number("student"), tried)
-    return lanes.editing.run(visit.who, _drawn, draft, visit.number("student"))
+        return pools.editing.run(visit.who, _marked, draft, visit.number("student"), tried)
+    return pools.editing.run(visit.who, _drawn, draft, visit.number("student"))
 
 
 def example(visit: EditorVisit) -> Response:
@@ -73,10 +73,10 @@ def example(visit: EditorVisit) -> Response:
         return JSONResponse({"fault": str(error), "place": place_of(str(error), visit.boxes, visit.texts)})
 
 
-def _standings(drafts: list[Draft]) -> list[Reply]:
+def _standings(drafts: list[DraftQuestion]) -> list[JsonReply]:
     return [{"marks": float(marks), "fault": fault} for marks, fault in map(standing, drafts)]
 
 
 def standings(visit: EditorVisit) -> Response:
     drafts = [visit.draft(stated, at) for at, stated in enumerate(visit.file.sections.entries)]
-    return JSONResponse(visit.site.lanes.sampling.run(visit.who, _standings, drafts))
+    return JSONResponse(visit.site.pools.sampling.run(visit.who, _standings, drafts))

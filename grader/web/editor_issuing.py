@@ -6,7 +6,7 @@ from starlette.responses import Response
 
 from grader.editing.boxes import applied
 from grader.editing.dates import dates_form, dates_of, with_dates
-from grader.editing.issuing import Request, issue, try_issuing
+from grader.editing.issuing import IssueRequest, issue, try_issuing
 from grader.store.asking import Ambiguous
 from grader.web.editor_visits import EditorVisit
 from problems.errors import InputError
@@ -19,13 +19,13 @@ def _meant(visit: EditorVisit) -> dict[str, str]:
     return {name.removeprefix(MEANT): text for name, text in visit.texts.items() if name.startswith(MEANT)}
 
 
-def _request(visit: EditorVisit) -> Request:
+def _request(visit: EditorVisit) -> IssueRequest:
     files, meant = visit.course_files, _meant(visit)
     regrade, replace = (
         [name for name in sorted(meant) if meant[name] == option] for option in ("--regrade", "--replace")
     )
     dated = with_dates(files, visit.file, visit.texts)
-    return Request(files.course.folder, files.file, dated, regrade, replace, visit.marker.name)
+    return IssueRequest(files.course.folder, files.file, dated, regrade, replace, visit.marker.name)
 
 
 def _asked(doubt: Ambiguous) -> dict[str, dict[str, str]]:
@@ -38,7 +38,7 @@ def _asked(doubt: Ambiguous) -> dict[str, dict[str, str]]:
 
 
 def issue_page(visit: EditorVisit) -> Response:
-    files, form, lane = visit.course_files, dates_form(), visit.site.lanes.review
+    files, form, pool = visit.course_files, dates_form(), visit.site.pools.review
     dates = dates_of(files, visit.file)
 
     def page(status: int = 200, **values: Any) -> Response:
@@ -56,10 +56,10 @@ def issue_page(visit: EditorVisit) -> Response:
         request = _request(visit)
         digest = request.digest(files)
         if visit.text("reviewed") == digest:
-            outcome = lane.run(visit.who, issue, request)
+            outcome = pool.run(visit.who, issue, request)
             slugs = {quiz.name: slug for slug, quiz in visit.served.quizzes.items()}
             return visit.editor_page("editor-issued", outcome=outcome, slugs=slugs)
-        outcome = lane.run(visit.who, try_issuing, request)
+        outcome = pool.run(visit.who, try_issuing, request)
     except Ambiguous as doubt:
         return page(asked=_asked(doubt), doubt=on_a_page(doubt.doubt))
     except InputError as error:

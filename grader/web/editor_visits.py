@@ -12,7 +12,7 @@ from starlette.responses import Response
 from grader.editing.banks import banked_offers
 from grader.editing.boxes import applied
 from grader.editing.course import CourseFiles
-from grader.editing.examples import Draft, check_reach
+from grader.editing.examples import DraftQuestion, check_reach
 from grader.editing.files import TomlFile
 from grader.editing.forms import Form, question_form, quiz_form
 from grader.editing.offers import picked
@@ -70,8 +70,8 @@ class EditorVisit(StaffVisit):
         """Return the question that is chosen on the page for adding one."""
         return picked(self.text("pick"), lambda: banked_offers(self.course_files, self.file))
 
-    def draft(self, stated: Settings, at: int) -> Draft:
-        return Draft(self.file.root, self.file.path, self.course_files.settings_of(self.file), stated, at)
+    def draft(self, stated: Settings, at: int) -> DraftQuestion:
+        return DraftQuestion(self.file.root, self.file.path, self.course_files.settings_of(self.file), stated, at)
 
     def address(self, page: str, **query: object) -> str:
         return editor_address(page, self.file.name, **query)

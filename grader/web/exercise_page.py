@@ -11,11 +11,11 @@ from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse, Response
 
-from grader.student.mastery import Outcome, Verdict
+from grader.student.mastery import FirstAnswer, Verdict
 from grader.student.skills import USUAL_DIFFICULTY
 from grader.web import exercises
 from grader.web.advice import skill_title
-from grader.web.exercises import Drawn, Exercise, Pick, Work
+from grader.web.exercises import Exercise, Pick, PracticeQuestion, Work
 from grader.web.learners import Learner, learner_of
 from grader.web.limits import CLOSED, Over, limits_of, quiz_that_is_over
 from grader.web.visits import Visit, anyone, go, route
@@ -35,20 +35,20 @@ def _quiz_of(learner: Learner, source: str) -> tuple[Over, str] | None:
     return (over, name) if over and name in over.questions else None
 
 
-def drawn_for(learner: Learner, pick: Pick, mistake: str = "") -> Drawn | None:
+def drawn_for(learner: Learner, pick: Pick, mistake: str = "") -> PracticeQuestion | None:
     """Return the question that a pick stands for, or None if it is from a quiz that is not over."""
-    lane, who = learner.visit.site.lanes.practice, learner.visit.who
+    pool, who = learner.visit.site.pools.practice, learner.visit.who
     if not pick.source:
-        return lane.run(who, exercises.drawn, pick, mistake)
+        return pool.run(who, exercises.drawn, pick, mistake)
     found = _quiz_of(learner, pick.source)
-    return lane.run(who, exercises.redrawn, pick, mistake, found[0].revision) if found else None
+    return pool.run(who, exercises.redrawn, pick, mistake, found[0].revision) if found else None
 
 
-def _question_at(learner: Learner, address: Visit) -> tuple[Drawn, bool]:
+def _question_at(learner: Learner, address: Visit) -> tuple[PracticeQuestion, bool]:
     """Return the question that an address names, and whether the learner has had help with it before."""
     number = min(address.number("number"), LARGEST_NUMBER)
     if begun := learner.begun(number):
-        drawn: Drawn | None = msgspec.json.decode(begun.drawn, type=Drawn)
+        drawn: PracticeQuestion | None = msgspec.json.decode(begun.drawn, type=PracticeQuestion)
     else:
         kind, ask, source, aim = map(address.text, ("kind", "ask", "source", "aim"))
         level, week = address.text("difficulty", USUAL_DIFFICULTY), address.number("week", DEFAULT_WEEK)
@@ -82,31 +82,31 @@ def _after_button(visit: Visit, address: Visit, texts: dict[str, str]) -> Respon
     return go(f"{QUESTION}?{urlencode({name: value for name, value in query.items() if value})}#{place}")
 
 
-def _outcomes(learner: Learner, drawn: Drawn, exercise: Exercise, is_helped: bool) -> dict[str, Outcome]:
+def _outcomes(learner: Learner, drawn: PracticeQuestion, exercise: Exercise, is_helped: bool) -> dict[str, FirstAnswer]:
     """Return what the work shows. To read the whole solution with no answer is to have got the question wrong."""
     outcomes, origin = {}, drawn.pick.source or drawn.pick.difficulty
     for name, tried in exercise.tried.items():
         if tried.is_right is not None or exercise.answers:
             verdict: Verdict = "wrong" if not tried.is_right else "helped" if is_helped else "right"
             catches = (*tried.catches, drawn.pick.aim) if drawn.pick.aim else tried.catches
-            outcomes[name] = Outcome(learner.today, drawn.skill, tried.ask, verdict, tried.made, catches, origin)
+            outcomes[name] = FirstAnswer(learner.today, drawn.skill, tried.ask, verdict, tried.made, catches, origin)
     return outcomes
 
 
 def _question(visit: Visit) -> Response:
-    learner, lane = learner_of(visit), visit.site.lanes.practice
+    learner, pool = learner_of(visit), visit.site.pools.practice
     address = replace(visit, form=FormData())  # a part may have any name, so the form must not hide the address
     drawn, was_helped = _question_at(learner, address)
     if visit.is_post and visit.text("do") == "read":
         texts = {name: visit.text(name) for name in drawn.parts if name in visit.form}
-        return JSONResponse(lane.run(visit.who, exercises.readings, drawn, texts))
+        return JSONResponse(pool.run(visit.who, exercises.readings, drawn, texts))
     if visit.is_post:
         return _after_button(visit, address, {name: visit.text(name) for name in drawn.parts})
     texts = {name: visit.text(TYPED + name) for name in drawn.parts}
     work = Work(texts, bool(visit.text("checked")), bool(visit.text("hinted")), visit.number("steps"))
     if work.is_helped and not was_helped:
         learner.note_help(drawn.pick.number)
-    exercise = lane.run(visit.who, exercises.exercise, drawn, work)
+    exercise = pool.run(visit.who, exercises.exercise, drawn, work)
     learner.finish(drawn.pick.number, _outcomes(learner, drawn, exercise, work.is_helped or was_helped))
     retried = _quiz_of(learner, drawn.pick.source) if visit.text("retry") else None
     is_right = all(tried.is_right for tried in exercise.tried.values())

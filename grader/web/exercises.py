@@ -19,7 +19,7 @@ from grader.student.checking import check_answers
 from grader.student.coaching import Coach
 from grader.student.mastery import Skill
 from grader.student.skills import skill_of
-from grader.web.papers import Posed, Said, as_typed, posed, said_of
+from grader.web.papers import PosedQuestion, Said, as_typed, posed, said_of
 from problems.drawing.variant import Recipe, draw
 from problems.errors import InputError
 from problems.questions.marking import DECIMALS
@@ -45,7 +45,7 @@ class Pick(NamedTuple):
     aim: str = ""  # a mistake that no data could be found for. A right answer puts it off all the same
 
 
-class Drawn(NamedTuple):
+class PracticeQuestion(NamedTuple):
     """A practice question with its words and its key."""
 
     pick: Pick
@@ -71,7 +71,7 @@ class Work:
         return self.is_hinted or self.steps > 0
 
 
-class Tried(NamedTuple):
+class PartOutcome(NamedTuple):
     """The outcome of an answer to one part. `is_right` is None where it is blank or could not be read."""
 
     ask: str
@@ -84,9 +84,9 @@ class Tried(NamedTuple):
 class Exercise:
     """A practice question as a page shows it, with only the help that has been asked for."""
 
-    question: Posed
+    question: PosedQuestion
     said: dict[str, Said]
-    tried: dict[str, Tried]
+    tried: dict[str, PartOutcome]
     hint: Markup
     steps: list[Markup]
     answers: Markup  # once it is solved, or the last step has been shown
@@ -101,10 +101,10 @@ def _aimed(pick: Pick, mistake: str, question_of: Callable[[int], Question]) -> 
     return pick._replace(aim=mistake) if found is None else pick._replace(number=found)
 
 
-def _as_drawn(pick: Pick, wording: Wording) -> Drawn:
+def _as_drawn(pick: Pick, wording: Wording) -> PracticeQuestion:
     question = wording.question
     skill = skill_of(question, pick.source)
-    return Drawn(
+    return PracticeQuestion(
         pick._replace(kind=skill.kind, week=skill.week),
         skill,
         tuple(question.parts),
@@ -115,7 +115,7 @@ def _as_drawn(pick: Pick, wording: Wording) -> Drawn:
     )
 
 
-def drawn(pick: Pick, mistake: str = "") -> Drawn:
+def drawn(pick: Pick, mistake: str = "") -> PracticeQuestion:
     """Return the question that a pick stands for. With a mistake, it is the next one whose data would show it."""
     kind = find_kind(pick.kind).kind
     pick = pick._replace(ask=pick.ask or Random(pick.number).choice(list(kind.asks)))
@@ -126,7 +126,7 @@ def drawn(pick: Pick, mistake: str = "") -> Drawn:
     return _as_drawn(pick, Wording(variant.question, DECIMALS, (variant.given, variant.working)).finished())
 
 
-def redrawn(pick: Pick, mistake: str, revision: Revision) -> Drawn:
+def redrawn(pick: Pick, mistake: str, revision: Revision) -> PracticeQuestion:
     """Return a quiz's question as it was set, with other data. One whose data are fixed keeps them."""
     name = pick.source.rpartition(":")[2]
     entry = next(entry for entry in quiz_of_revision(revision).entries if entry.recipe.id == name)
@@ -151,25 +151,25 @@ def _opened(question: bytes, decimals: int) -> tuple[Sheet, Wording]:
     return Sheet("practice", "Practice", "practice", decimals, outline), Wording(outline[PART], decimals)
 
 
-def readings(question: Drawn, texts: Mapping[str, str]) -> dict[str, Said]:
+def readings(question: PracticeQuestion, texts: Mapping[str, str]) -> dict[str, Said]:
     """Return how each text is read, with no word of whether it is right."""
     return said_of(_opened(question.question, question.decimals)[0], as_typed(texts), False)
 
 
-def _tried(sheet: Sheet, texts: Mapping[str, str]) -> dict[str, Tried]:
+def _tried(sheet: Sheet, texts: Mapping[str, str]) -> dict[str, PartOutcome]:
     tried = {}
     for name, checked in check_answers(sheet, as_typed(texts)).parts.items():
         question, part, mark = checked.question, checked.part, checked.mark
         if mark is None or checked.state != "read" or mark.marks is None:
-            tried[name] = Tried(part.ask, None, (), ())
+            tried[name] = PartOutcome(part.ask, None, (), ())
         else:
             is_right = mark.verdict == "right"
             made = () if is_right else aiming.mistakes_shown(question, part, mark.mistakes, mark.read_as)
-            tried[name] = Tried(part.ask, is_right, made, aiming.catches(question, part))
+            tried[name] = PartOutcome(part.ask, is_right, made, aiming.catches(question, part))
     return tried
 
 
-def exercise(question: Drawn, work: Work) -> Exercise:
+def exercise(question: PracticeQuestion, work: Work) -> Exercise:
     sheet, wording = _opened(question.question, question.decimals)
     texts = {name: work.texts.get(name, "") for name in question.parts}
     tried = _tried(sheet, texts if work.is_checked else {})

@@ -19,7 +19,7 @@ from templates.wording import Wording
 MOST_OFFERED = 9  # one for each digit key
 
 
-class Offer(NamedTuple):
+class OfferedTranscript(NamedTuple):
     """A wrong answer that may be written in the box."""
 
     transcript: str
@@ -30,7 +30,7 @@ class Offer(NamedTuple):
 class OnPaper(NamedTuple):
     pages: list[Page]  # none if the page is missing, and several if it is doubled
     right: str | None  # the key as a transcript. None if only a person can mark the part
-    wrong: list[Offer]
+    wrong: list[OfferedTranscript]
     why_type: str = ""  # why a wrong answer should be typed, and not just given no marks
 
 
@@ -57,7 +57,7 @@ def _shown(asked: AnswerType, value: Any, precision: int) -> Markup:
     return html([" or ".join(f"${form}$" for form in dict.fromkeys(forms))])
 
 
-def _offers(part: Part, precision: int) -> list[Offer]:
+def _offers(part: Part, precision: int) -> list[OfferedTranscript]:
     asked, mistakes = part.asked, dict[str, list[str]]()
     if isinstance(asked, Choice):
         mistakes = {letter: [] for letter in asked.letters if letter != part.answer}
@@ -67,7 +67,7 @@ def _offers(part: Part, precision: int) -> list[Offer]:
             value = exact.each(lambda number: _as_written(number, precision), value)
         mistakes.setdefault(asked.show(value), []).append(name.replace("-", " "))
     values = {text: value for text in mistakes if (value := asked.read(text).value) is not None}
-    return [Offer(text, _shown(asked, value, precision), mistakes[text]) for text, value in values.items()][
+    return [OfferedTranscript(text, _shown(asked, value, precision), mistakes[text]) for text, value in values.items()][
         :MOST_OFFERED
     ]
 

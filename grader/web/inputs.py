@@ -45,7 +45,7 @@ class Buttons:
 
 
 @dataclass(frozen=True)
-class Grid:
+class InputGrid:
     """A box for each entry. `depth` is 1 for a list, 2 for a list of rows, and 3 for a list of matrices."""
 
     shapes: tuple[tuple[int, int], ...]  # the rows and columns of each matrix
@@ -69,7 +69,7 @@ class Input:
     name: str
     expected: str
     buttons: Buttons | None = None
-    grid: Grid | None = None
+    grid: InputGrid | None = None
     figure: Figure | None = None
     keys: tuple[Key, ...] = ()
     has_keypad: bool = False  # a phone shows its digits, and `keys` supply the rest
@@ -97,16 +97,16 @@ def _buttons(asked: AnswerType) -> Buttons | None:
     return None
 
 
-def _grid(asked: AnswerType) -> Grid | None:
+def _grid(asked: AnswerType) -> InputGrid | None:
     match asked:
         case Vector(shape=(size,) | (size, 1)) | Direction(size=size) | Labels(n=size) if size > 1:
-            grid = Grid(((1, size),), depth=1)
+            grid = InputGrid(((1, size),), depth=1)
         case Vector(shape=(count, size)) if size > 1:
-            grid = Grid(((count, size),), depth=2, row_noun=in_words(asked.noun))
+            grid = InputGrid(((count, size),), depth=2, row_noun=in_words(asked.noun))
         case Matrix():
-            grid = Grid(((asked.rows, asked.columns),), depth=2)
+            grid = InputGrid(((asked.rows, asked.columns),), depth=2)
         case Matrices():
-            grid = Grid(asked.shapes, depth=3)
+            grid = InputGrid(asked.shapes, depth=3)
         case _:
             return None
     return grid if sum(map(prod, grid.shapes)) <= MOST_CELLS else None

@@ -12,7 +12,7 @@ from starlette.responses import Response
 
 from grader.store import clock
 from grader.store.people import Member
-from grader.student.mastery import Outcome, Progress, progress_of
+from grader.student.mastery import FirstAnswer, Progress, progress_of
 from grader.student.records import Begun
 from grader.web.courses import ServedCourse
 from grader.web.visits import Visit, person_in
@@ -25,7 +25,7 @@ class Answered(msgspec.Struct, frozen=True, array_like=True):
     """A guest's first answer to the question with this number."""
 
     number: int
-    outcome: Outcome
+    outcome: FirstAnswer
 
 
 class Learner:
@@ -58,7 +58,7 @@ class Learner:
     def note_help(self, number: int) -> None:
         """Remember that a hint or a step was shown. For a guest, the question's address says so."""
 
-    def finish(self, number: int, outcomes: Mapping[str, Outcome]) -> None:
+    def finish(self, number: int, outcomes: Mapping[str, FirstAnswer]) -> None:
         """Keep the outcomes of a question's parts, unless they have been answered before."""
         if outcomes and all(answered.number != number for answered in self._in_cookie()):
             open_mistakes = {mistake.name for mistake in self.progress().reviews}
@@ -76,7 +76,7 @@ class Learner:
         return self.visit.remember(response, COOKIE, urlsafe_b64encode(packed).decode().rstrip("="))
 
 
-class Enrolled(Learner):
+class EnrolledLearner(Learner):
     """A student who has opened their link. With several lone quizzes, each holds some of their answers."""
 
     def __init__(self, visit: Visit, places: list[tuple[ServedCourse, Member]]) -> None:
@@ -101,11 +101,11 @@ class Enrolled(Learner):
     def note_help(self, number: int) -> None:
         self._records.note_help(self._student, number)
 
-    def finish(self, number: int, outcomes: Mapping[str, Outcome]) -> None:
+    def finish(self, number: int, outcomes: Mapping[str, FirstAnswer]) -> None:
         if outcomes and outcomes.keys() - self._records.answered_parts(self._student, number):
             self._records.add_answers(self._student, number, outcomes)
 
 
 def learner_of(visit: Visit) -> Learner:
     places = [(served, member) for served in visit.site.courses if (member := person_in(visit.request, served))]
-    return Enrolled(visit, places) if places else Learner(visit)
+    return EnrolledLearner(visit, places) if places else Learner(visit)

@@ -9,9 +9,9 @@ from grader.store.variants import SHARED_KINDS
 from grader.student.mastery import Skill
 from grader.student.skills import can_be_redrawn, source_name
 from grader.web import exercises
-from grader.web.exercises import Drawn
+from grader.web.exercises import PracticeQuestion
 from grader.web.learners import Learner
-from grader.web.quizzes import Graded, Quiz
+from grader.web.quizzes import Graded, ServedQuiz
 from grader.web.visits import Visit
 from problems.topics import ANY_WEEK, TOPICS
 
@@ -32,7 +32,7 @@ class Limits:
     def solves(self, week: int) -> bool:
         return not any(week in quiz.weeks for quiz in self.open)
 
-    def allows(self, drawn: Drawn) -> bool:
+    def allows(self, drawn: PracticeQuestion) -> bool:
         """Return whether a question is free of the data and the statements of every open quiz."""
         return not any(drawn.digest in quiz.data or quiz.statements & set(drawn.statements) for quiz in self.open)
 
@@ -48,7 +48,7 @@ def is_still_asked(visit: Visit, traces: set[str]) -> bool:
 class Over(NamedTuple):
     """A quiz whose solutions a student may see, so that its questions can be set again with new numbers."""
 
-    quiz: Quiz
+    quiz: ServedQuiz
     student: str
     revision: Revision
 
@@ -56,7 +56,7 @@ class Over(NamedTuple):
     def questions(self) -> list[str]:
         return [name for name, question in self.revision.sheet.outline.items() if can_be_redrawn(question)]
 
-    def note_shown(self, name: str, drawn: Drawn) -> None:
+    def note_shown(self, name: str, drawn: PracticeQuestion) -> None:
         """Record that practice shows the key of the student's own question, as it does if there is only one."""
         live, sheet = self.quiz.live, self.revision.sheet
         with live.reading() as cases:
@@ -85,6 +85,6 @@ def offered_skills(learner: Learner) -> list[Skill]:
         if any(question.week for question in outline.values()) and (over := quiz_that_is_over(learner, slug)):
             number = over.revision.number
             if number not in quiz.offered:
-                quiz.offered[number] = visit.site.lanes.practice.run(visit.who, exercises.offered, over.revision)
+                quiz.offered[number] = visit.site.pools.practice.run(visit.who, exercises.offered, over.revision)
             skills += [Skill(outline[name].week, source_name(slug, name)) for name in quiz.offered[number]]
     return skills

@@ -11,10 +11,10 @@ from starlette.exceptions import HTTPException
 from grader.grading.access import is_closed
 from grader.grading.withholding import Withholding
 from grader.lti.final_scores import final_scores
-from grader.lti.services import Score
+from grader.lti.services import LmsScore
 from grader.lti.syncing import QuizScores, Syncer
 from grader.lti.tool import Tool
-from grader.web.quizzes import Quiz
+from grader.web.quizzes import ServedQuiz
 from grader.web.visits import Site
 from problems.errors import InputError
 
@@ -30,13 +30,13 @@ class _Known:
     rests_until: float
 
 
-def timed_scores(folder: Path) -> tuple[dict[str, Score], float]:
+def timed_scores(folder: Path) -> tuple[dict[str, LmsScore], float]:
     """Return a quiz's final scores, and the seconds of work that they took. This runs in a worker process."""
     start = process_time()
     return final_scores(folder), process_time() - start
 
 
-def _basis(quiz: Quiz) -> object:
+def _basis(quiz: ServedQuiz) -> object:
     """Return a value that changes whenever the quiz's final scores may have, or None while it can have none."""
     # Read before the records, so that a change which comes in between is noticed in the next round.
     query = "SELECT edition, (SELECT max(number) FROM changes WHERE quiz = ?) FROM course"
@@ -61,7 +61,7 @@ class _Scorer:
         found = {quiz.name: await self._scores(quiz) for quiz in self._site.quizzes.values()}
         return {name: scores for name, scores in found.items() if scores}
 
-    async def _scores(self, quiz: Quiz) -> QuizScores | None:
+    async def _scores(self, quiz: ServedQuiz) -> QuizScores | None:
         known = self._known.get(quiz.name)
         try:
             basis = await to_thread.run_sync(_basis, quiz)
@@ -69,7 +69,7 @@ class _Scorer:
                 return known.scores
             if known and monotonic() < known.rests_until:
                 return None
-            scores, seconds = await self._site.lanes.scores.do("", timed_scores, quiz.folder) if basis else ({}, 0)
+            scores, seconds = await self._site.pools.scores.do("", timed_scores, quiz.folder) if basis else ({}, 0)
         except (InputError, HTTPException) as error:
             self._tool.quiz_problems[quiz.name] = error.detail if isinstance(error, HTTPException) else str(error)
             self._known[quiz.name] = _Known(None, None, monotonic() + PAUSE_AFTER_FAULT)

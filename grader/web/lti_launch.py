@@ -13,14 +13,14 @@ from grader.lti.launches import (
     CLOCK_SKEW,
     LOGIN_SECONDS,
     Launch,
-    Refused,
+    LaunchRefused,
     authorisation_url,
     checked_launch,
     platform_logging_in,
 )
-from grader.lti.ties import Tie
+from grader.lti.ties import CourseTie
 from grader.web.lti_sessions import end_session, set_frame_cookie, start_session
-from grader.web.lti_steps import Step, step_route
+from grader.web.lti_steps import LaunchVisit, step_route
 from grader.web.visits import go
 from problems.errors import InputError
 
@@ -29,13 +29,13 @@ LONGEST_SECTION = 100
 _LOGIN_FIELDS = ("iss", "client_id", "login_hint", "lti_message_hint")
 
 
-def _fields(step: Step, *names: str) -> dict[str, str]:
+def _fields(step: LaunchVisit, *names: str) -> dict[str, str]:
     """Return these fields exactly as they came. The platform's hints and tokens must not be trimmed."""
     sent = {**step.request.query_params, **step.form}
     return {name: value for name in names if isinstance(value := sent.get(name), str)}
 
 
-def _login(step: Step) -> Response:
+def _login(step: LaunchVisit) -> Response:
     """Set the login's cookie, and see that it comes back before going on. Moodle answers each login only once."""
     login = _fields(step, *_LOGIN_FIELDS)
     platform = platform_logging_in(list(step.tool.platforms().values()), login)
@@ -49,22 +49,22 @@ def _login(step: Step) -> Response:
     return go(authorisation_url(platform, login, step.tool.addresses.launch, state, secret))
 
 
-def _launch(step: Step) -> Response:
+def _launch(step: LaunchVisit) -> Response:
     tool, sent = step.tool, _fields(step, "state", "id_token", "error")
     if "id_token" not in sent:
-        raise Refused(f"the LMS did not sign it ({sent.get('error', 'no reason was given')[:100]})")
+        raise LaunchRefused(f"the LMS did not sign it ({sent.get('error', 'no reason was given')[:100]})")
     cookie = LOGIN_COOKIE + sent.get("state", "")
     if not (secret := step.request.cookies.get(cookie)):
-        raise Refused("its state is not that of a login that this browser began in the last ten minutes")
+        raise LaunchRefused("its state is not that of a login that this browser began in the last ten minutes")
     launch = checked_launch(sent["id_token"], secret, list(tool.platforms().values()), tool.keys_of)
     if not one_time.keep(tool.database, "nonce", launch.nonce, LOGIN_SECONDS + 2 * CLOCK_SKEW):
-        raise Refused("its nonce has been used already")
+        raise LaunchRefused("its nonce has been used already")
     response = _answer(step, launch)
     set_frame_cookie(response, cookie, "", 0, "/lti/")
     return response
 
 
-def _answer(step: Step, launch: Launch) -> Response:
+def _answer(step: LaunchVisit, launch: Launch) -> Response:
     if tie := ties.tie_of(step.tool.database, launch):
         arrival = arrive(step.tool, tie, launch)
         response = _ask_for_links(step, launch, arrival) if launch.picking else _lead_on(step, launch, arrival)
@@ -78,7 +78,7 @@ def _answer(step: Step, launch: Launch) -> Response:
     return end_session(step.request, response)  # of whoever used this browser before
 
 
-def _lead_on(step: Step, launch: Launch, arrival: Arrival) -> Response:
+def _lead_on(step: LaunchVisit, launch: Launch, arrival: Arrival) -> Response:
     target, member = Target.of_link(launch.custom), arrival.member
     if target.page == "practice" or arrival.role == "test student":
         return go("/practice")
@@ -97,7 +97,7 @@ def _lead_on(step: Step, launch: Launch, arrival: Arrival) -> Response:
     return step.notice("There is nothing here", f'The course has no quiz called "{target.quiz}".', status=404)
 
 
-def _not_admitted(step: Step, arrival: Arrival) -> Response:
+def _not_admitted(step: LaunchVisit, arrival: Arrival) -> Response:
     if arrival.role != "student":
         return step.notice("This is not open to you", "You are neither a student nor a teacher in this course.")
     if arrival.is_matched:
@@ -106,7 +106,7 @@ def _not_admitted(step: Step, arrival: Arrival) -> Response:
     return step.notice("Your teacher has to let you in", said, "Tell them that you are waiting on its LMS page.")
 
 
-def _tie(step: Step) -> Response:
+def _tie(step: LaunchVisit) -> Response:
     database, launch = step.tool.database, step.tickets.launch(step.text("ticket"))
     section = " ".join(step.text("section").split())[:LONGEST_SECTION]
     with database.writing():
@@ -122,7 +122,7 @@ def _tie(step: Step) -> Response:
     return _answer(step, launch)
 
 
-def _ticket_of_staff(step: Step, *roles: str) -> tuple[Launch, Tie]:
+def _ticket_of_staff(step: LaunchVisit, *roles: str) -> tuple[Launch, CourseTie]:
     """Return the launch that a form names, if its course is still tied and its person still has one of these roles."""
     launch = step.tickets.launch(step.text("ticket"))
     tie = ties.tie_of(step.tool.database, launch)
@@ -131,13 +131,13 @@ def _ticket_of_staff(step: Step, *roles: str) -> tuple[Launch, Tie]:
     return launch, tie
 
 
-def _adopt(step: Step) -> Response:
+def _adopt(step: LaunchVisit) -> Response:
     launch, tie = _ticket_of_staff(step, "instructor")
     ties.adopt_links(step.tool.database, tie, Target.of_link(launch.custom).course)
     return _answer(step, launch)
 
 
-def _links(step: Step, tie: Tie) -> dict[str, Link]:
+def _links(step: LaunchVisit, tie: CourseTie) -> dict[str, Link]:
     """Return the links that can be picked, by their values in the form."""
     settings = step.tool.course.settings
     # A quiz whose column kmquiz has made already gets no second one, which the LMS would count twice.
@@ -153,18 +153,18 @@ def _links(step: Step, tie: Tie) -> dict[str, Link]:
     return links
 
 
-def _picker(step: Step, launch: Launch, tie: Tie, problem: str = "") -> Response:
+def _picker(step: LaunchVisit, launch: Launch, tie: CourseTie, problem: str = "") -> Response:
     title, ticket = step.tool.course.settings.title, step.tickets.issue(launch)
     return step.step("pick", launch=launch, links=_links(step, tie), course_title=title, ticket=ticket, problem=problem)
 
 
-def _ask_for_links(step: Step, launch: Launch, arrival: Arrival) -> Response:
+def _ask_for_links(step: LaunchVisit, launch: Launch, arrival: Arrival) -> Response:
     if arrival.role not in ("instructor", "ta"):
         return step.notice("This is not open to you", "Only a teacher of this course can add links to it.")
     return _picker(step, launch, arrival.tie)
 
 
-def _pick(step: Step) -> Response:
+def _pick(step: LaunchVisit) -> Response:
     launch, tie = _ticket_of_staff(step, "instructor", "ta")
     picked = [link for value, link in _links(step, tie).items() if value in step.form.getlist("link")]
     if not launch.picking:

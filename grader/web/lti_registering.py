@@ -10,7 +10,7 @@ from grader.lti import one_time, ties
 from grader.lti.platforms import Platform, require_safe
 from grader.lti.registration import canvas_settings, register
 from grader.web.lti_staff import LMS, tool_of
-from grader.web.lti_steps import Step, step_route
+from grader.web.lti_steps import LaunchVisit, step_route
 from grader.web.staff import StaffVisit, instructor
 from grader.web.visits import go, route
 from problems.errors import InputError
@@ -18,11 +18,11 @@ from problems.errors import InputError
 _FIELDS = ("issuer", "client_id", "login_url", "token_url", "keys_url", "token_audience")
 
 
-def _keys(step: Step) -> Response:
+def _keys(step: LaunchVisit) -> Response:
     return JSONResponse({"keys": [step.tool.key.public_jwk] if step.tool.is_set_up else []})
 
 
-def _register(step: Step) -> Response:
+def _register(step: LaunchVisit) -> Response:
     """Register an LMS. Nothing is fetched without the code, nor before the administrator has pressed the button."""
     tool, code, configuration_url = step.tool, one_time.as_typed(step.text("code")), step.text("openid_configuration")
     if not tool.is_set_up or one_time.look_up(tool.database, "register", code) is None:

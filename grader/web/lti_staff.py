@@ -14,7 +14,7 @@ from grader.lti.enrolment import class_lists, enrol, match_by_hand, students_by_
 from grader.lti.outbox import Outbox, State
 from grader.lti.participants import read_participants
 from grader.lti.platforms import origin_of
-from grader.lti.ties import Tie
+from grader.lti.ties import CourseTie
 from grader.lti.tool import Tool
 from grader.store.ids import folded
 from grader.web.staff import StaffVisit, instructor, staff
@@ -24,7 +24,7 @@ from problems.errors import InputError
 LMS = "/staff/lms"
 
 
-class QuizLine(NamedTuple):
+class LmsQuizRow(NamedTuple):
     title: str
     column: Column | None
     counts: Counter[State]
@@ -32,10 +32,10 @@ class QuizLine(NamedTuple):
 
 
 class TieCard(NamedTuple):
-    tie: Tie
+    tie: CourseTie
     students: int
     listed_at: datetime | None
-    lines: list[QuizLine]
+    lines: list[LmsQuizRow]
     other_terms: list[str]  # the kmquiz courses for which some of its columns were made
 
 
@@ -45,14 +45,14 @@ def tool_of(visit: StaffVisit) -> Tool:
     return visit.site.lms
 
 
-def _card(visit: StaffVisit, tool: Tool, tie: Tie) -> TieCard:
+def _card(visit: StaffVisit, tool: Tool, tie: CourseTie) -> TieCard:
     columns, outbox, lines = tool.columns(tie), Outbox(tool.database), []
     for quiz in visit.site.quizzes.values():
         title, problem = quiz.live.sheet.title, tool.quiz_problems.get(quiz.name, "")
         own = [column for column in columns if column.quiz == quiz.name]
-        lines += [QuizLine(title, column, outbox.counts(column.id), problem) for column in own]
+        lines += [LmsQuizRow(title, column, outbox.counts(column.id), problem) for column in own]
         if not own and quiz.live.sheet.mode == "graded":
-            lines.append(QuizLine(title, None, Counter(), problem))
+            lines.append(LmsQuizRow(title, None, Counter(), problem))
     roles = [participant.role_in(tie.lms_course) for participant in read_participants(tool.database, tie.id).values()]
     courses = {column.course for column in read_columns(tool.database, tie.id)}
     other_terms = sorted(course for course in courses if not tool.is_for_this_course(tie, course))

@@ -48,7 +48,7 @@ class Tickets:
 
 
 @dataclass
-class Step(Visit):
+class LaunchVisit(Visit):
     @property
     def tool(self) -> Tool:
         if self.site.lms is None:
@@ -72,18 +72,18 @@ class Step(Visit):
         return self.step("notice", status, heading=heading, said=said, advice=advice)
 
 
-def _admit(request: Request) -> Step:
+def _admit(request: Request) -> LaunchVisit:
     """Return a step that is rate-limited by itself.
 
     A whole campus may share one address, and its class arrives at once.
     """
-    return Step(request, token_urlsafe(8))
+    return LaunchVisit(request, token_urlsafe(8))
 
 
-def step_route(path: str, answer: Callable[[Step], Response], methods: str, advice: str = START_AGAIN) -> Route:
+def step_route(path: str, answer: Callable[[LaunchVisit], Response], methods: str, advice: str = START_AGAIN) -> Route:
     """Return a route whose refusals are plain pages that can be read inside the LMS's frame."""
 
-    def answered(step: Step) -> Response:
+    def answered(step: LaunchVisit) -> Response:
         try:
             return answer(step)
         except (InputError, CallFailed) as error:

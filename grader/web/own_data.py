@@ -9,7 +9,7 @@ from starlette.responses import RedirectResponse, Response
 
 from grader.student.skills import WEEK_OF
 from grader.web import data_forms
-from grader.web.data_forms import Worked
+from grader.web.data_forms import SolvedForm
 from grader.web.limits import CLOSED, is_still_asked, limits_of
 from grader.web.visits import Visit, anyone, route
 from problems.errors import unknown
@@ -27,11 +27,11 @@ def _kinds(visit: Visit) -> Response:
     return visit.page("kinds", topics=TOPICS, open_weeks=open_weeks, search=search, found=found)
 
 
-def _worked(visit: Visit, kind: str, texts: dict[str, str], labelled: bool) -> Worked:
+def _worked(visit: Visit, kind: str, texts: dict[str, str], labelled: bool) -> SolvedForm:
     try:
-        worked = visit.site.lanes.solving.run(visit.who, data_forms.worked, kind, texts, labelled)
+        worked = visit.site.pools.solving.run(visit.who, data_forms.worked, kind, texts, labelled)
     except HTTPException as error:  # the server is busy, or the work took too long
-        return Worked({}, {"": error.detail})
+        return SolvedForm({}, {"": error.detail})
     if is_still_asked(visit, set(worked.traces)):
         return replace(worked, faults={"": IN_A_QUIZ}, working=Markup())
     return worked
@@ -45,7 +45,7 @@ def _solve(visit: Visit) -> Response:
         raise unknown("kind", kind, WEEK_OF)
     if not limits_of(visit).solves(WEEK_OF[kind]):
         raise HTTPException(403, CLOSED)
-    form = visit.site.lanes.practice.run(visit.who, data_forms.form_for, kind)
+    form = visit.site.pools.practice.run(visit.who, data_forms.form_for, kind)
     wants_example, labelled = bool(visit.text("example")), bool(visit.text("labelled"))
     # Only line breaks are stripped: a tab at the start is a pasted table's empty first cell.
     sent = visit.form if visit.is_post else visit.request.query_params
@@ -57,7 +57,7 @@ def _solve(visit: Visit) -> Response:
     if visit.is_post and len(address) <= LONGEST_ADDRESS:
         return RedirectResponse(address + "#outcome", 303)
     is_asked = visit.is_post or wants_example or bool(visit.text("do"))
-    worked = _worked(visit, kind, texts, labelled) if is_asked else Worked({}, {})
+    worked = _worked(visit, kind, texts, labelled) if is_asked else SolvedForm({}, {})
     examples = {box.name for box in form.boxes if box.example and _same(texts.get(box.name, ""), box.example)}
     return visit.page(
         "solve",

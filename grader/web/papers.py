@@ -15,7 +15,7 @@ from grader.reports import feedback
 from grader.store.answers import Answer
 from grader.store.key import Sheet, questions_of
 from grader.store.origins import Origin
-from grader.store.results import Submission
+from grader.store.results import Attempt
 from grader.store.variants import StoredVariant
 from grader.student.checking import Check, CheckedPart, check_answers
 from grader.web.inputs import Input, input_for
@@ -29,7 +29,7 @@ from templates.passage import without_figures
 from templates.wording import Wording
 
 
-class Box(NamedTuple):
+class AnswerBox(NamedTuple):
     """One part, as it is asked. It holds nothing of the key."""
 
     name: str
@@ -39,10 +39,10 @@ class Box(NamedTuple):
     input: Input
 
 
-class Posed(NamedTuple):
+class PosedQuestion(NamedTuple):
     name: str
     situation: Markup
-    boxes: list[Box]
+    boxes: list[AnswerBox]
 
 
 class Said(NamedTuple):
@@ -58,7 +58,7 @@ def warm_up() -> None:
     html(["*Find* $x^2$."])
 
 
-def posed(name: str, wording: Wording) -> Posed:
+def posed(name: str, wording: Wording) -> PosedQuestion:
     situation, boxes = wording.situation(), []
     for part_name, part in wording.question.parts.items():
         prompt = wording.prompt(part_name)
@@ -67,11 +67,11 @@ def posed(name: str, wording: Wording) -> Posed:
         if field.figure and sum(isinstance(block, Scene) for block in situation + prompt) == 1:
             prompt = without_figures(prompt)
             situation = without_figures(situation) if len(wording.question.parts) == 1 else situation
-        boxes.append(Box(part_name, part.marks, html(prompt), html(wording.rounding(part_name)), field))
-    return Posed(name, html(situation), boxes)
+        boxes.append(AnswerBox(part_name, part.marks, html(prompt), html(wording.rounding(part_name)), field))
+    return PosedQuestion(name, html(situation), boxes)
 
 
-def paper(sheet: Sheet, stored: bytes) -> list[Posed]:
+def paper(sheet: Sheet, stored: bytes) -> list[PosedQuestion]:
     return [
         posed(name, Wording(question, sheet.decimals)) for name, question in sheet.whole(questions_of(stored)).items()
     ]
@@ -123,7 +123,7 @@ def readings(sheet: Sheet, stored: bytes, given: Mapping[str, Answer], in_full: 
     return said_of(replace(sheet, outline=sheet.whole(questions_of(stored))), given, in_full)
 
 
-def notebook_from(sheet: Sheet, name: str, data: bytes) -> Submission:
+def notebook_from(sheet: Sheet, name: str, data: bytes) -> Attempt:
     """Return the submission in an uploaded notebook.
 
     A file that would earn nothing is refused, while the student can still put it right.

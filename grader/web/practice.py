@@ -13,7 +13,7 @@ from grader.student.records import Begun
 from grader.student.skills import USUAL_DIFFICULTY, is_source, source_name
 from grader.web import advice
 from grader.web.exercise_page import QUESTION, drawn_for
-from grader.web.exercises import Drawn, Pick
+from grader.web.exercises import Pick, PracticeQuestion
 from grader.web.learners import Learner, learner_of
 from grader.web.limits import CLOSED, Limits, limits_of, quiz_that_is_over
 from grader.web.visits import Visit, anyone, go, route
@@ -73,7 +73,7 @@ def _picks(skill: Skill, ask: str, origin: str) -> Iterator[Pick]:
         yield Pick(skill.kind, ask, skill.week, USUAL_DIFFICULTY if source else origin, 0)
 
 
-def _fresh(learner: Learner, limits: Limits, pick: Pick, mistake: str = "") -> Drawn | None:
+def _fresh(learner: Learner, limits: Limits, pick: Pick, mistake: str = "") -> PracticeQuestion | None:
     """Return a new question that gives nothing of an open quiz away, or None if there is none to be had."""
     for _ in range(DRAWS):
         try:
@@ -85,7 +85,9 @@ def _fresh(learner: Learner, limits: Limits, pick: Pick, mistake: str = "") -> D
     return None
 
 
-def _like(learner: Learner, limits: Limits, skill: Skill, ask: str, mistake: str, origin: str) -> Drawn | None:
+def _like(
+    learner: Learner, limits: Limits, skill: Skill, ask: str, mistake: str, origin: str
+) -> PracticeQuestion | None:
     """Return a question like an earlier one, or None if an edit or an upgrade has left no way to set it."""
     for pick in _picks(skill, ask, origin):
         try:
@@ -96,7 +98,7 @@ def _like(learner: Learner, limits: Limits, skill: Skill, ask: str, mistake: str
     return None
 
 
-def _set(learner: Learner, drawn: Drawn | None, **more: str) -> Response:
+def _set(learner: Learner, drawn: PracticeQuestion | None, **more: str) -> Response:
     if drawn is None:
         raise HTTPException(403, "No such question could be drawn that is not in an open quiz. Try another.")
     run = {name: learner.visit.text(name) for name in RUN}
@@ -119,7 +121,10 @@ def _retry(learner: Learner, limits: Limits, slug: str) -> Response:
 
 def _can_carry_on(visit: Visit, left: Begun, skills: Sequence[Skill], limits: Limits) -> bool:
     """Return whether a question that was left unanswered is one that this request could be given."""
-    drawn, then = msgspec.json.decode(left.drawn, type=Drawn), dict(parse_qsl(left.address.partition("?")[2]))
+    drawn, then = (
+        msgspec.json.decode(left.drawn, type=PracticeQuestion),
+        dict(parse_qsl(left.address.partition("?")[2])),
+    )
     is_same_run = all(then.get(name, "") == visit.text(name) for name in RUN if name != "week")
     return is_same_run and drawn.skill in skills and limits.allows(drawn)
 

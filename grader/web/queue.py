@@ -22,7 +22,7 @@ class Item(NamedTuple):
     part: str
 
 
-class Marker(NamedTuple):
+class Reviewer(NamedTuple):
     name: str
     browser: str  # two TAs may have one name
 
@@ -42,8 +42,8 @@ class Queue:
         self._lock = Lock()
         self._answers: dict[Item, str] = {}
         self._sorted_by: list[str] | None = None  # the parts in whose order `_answers` is
-        self._leases: dict[Item, tuple[Marker, float]] = {}
-        self._skipped: dict[Marker, set[Item]] = {}
+        self._leases: dict[Item, tuple[Reviewer, float]] = {}
+        self._skipped: dict[Reviewer, set[Item]] = {}
 
     def fill(self, results: Results) -> None:
         found = review_items(replace(results, appeals=()))  # `items` is given those as they are now
@@ -69,46 +69,46 @@ class Queue:
             insort(items, item, key=turn)
         return items
 
-    def holder(self, item: Item, marker: Marker) -> Marker | None:
+    def holder(self, item: Item, marker: Reviewer) -> Reviewer | None:
         """Return the other marker who has this item open, or None."""
         other, until = self._leases.get(item, (marker, 0))
         return other if other != marker and until > monotonic() else None
 
-    def twins(self, item: Item, marker: Marker) -> list[str]:
+    def twins(self, item: Item, marker: Reviewer) -> list[str]:
         """Return the other students whose open item on this part has the same answer, and is held by nobody else."""
         with self._lock:
             answer = self._answers.get(item)
             same = [other for other, text in self._answers.items() if text == answer and other.part == item.part]
             return [other.student for other in same if other != item and not self.holder(other, marker)]
 
-    def _lease(self, items: Iterable[Item], marker: Marker) -> None:
+    def _lease(self, items: Iterable[Item], marker: Reviewer) -> None:
         others = {item: lease for item, lease in self._leases.items() if self.holder(item, marker)}
         self._leases = dict.fromkeys(items, (marker, monotonic() + LEASE)) | others
 
-    def hold(self, items: Iterable[Item], marker: Marker) -> None:
+    def hold(self, items: Iterable[Item], marker: Reviewer) -> None:
         """Give these items to a marker, in place of those that the marker held before."""
         with self._lock:
             self._lease(items, marker)
 
-    def after(self, item: Item, items: Sequence[Item], marker: Marker) -> Item | None:
+    def after(self, item: Item, items: Sequence[Item], marker: Reviewer) -> Item | None:
         """Return the item that the marker would take once this one is decided."""
         with self._lock:
             return self._first_free((other for other in items if other != item), marker)
 
-    def _first_free(self, items: Iterable[Item], marker: Marker) -> Item | None:
+    def _first_free(self, items: Iterable[Item], marker: Reviewer) -> Item | None:
         skipped = self._skipped.get(marker, ())
         return next((item for item in items if item not in skipped and not self.holder(item, marker)), None)
 
-    def take(self, items: Sequence[Item], marker: Marker) -> Item | None:
+    def take(self, items: Sequence[Item], marker: Reviewer) -> Item | None:
         with self._lock:
             item = self._first_free(items, marker)
             self._lease([item] if item else [], marker)
             return item
 
-    def skip(self, item: Item, marker: Marker) -> None:
+    def skip(self, item: Item, marker: Reviewer) -> None:
         self._skipped.setdefault(marker, set()).add(item)
 
-    def start_again(self, marker: Marker) -> None:
+    def start_again(self, marker: Reviewer) -> None:
         self._skipped.pop(marker, None)
 
     def add(self, items: Iterable[Item]) -> None:

@@ -18,7 +18,7 @@ from grader.store.facts import EVERYONE
 from grader.store.ids import digest_of, file_stem
 from grader.store.key import Sheet, questions_of
 from grader.store.people import Member
-from grader.store.results import Policy, Submission
+from grader.store.results import Attempt, Policy
 from grader.store.variants import Variants
 from grader.student.skills import WEEK_OF, skill_of
 from grader.web.queue import Queue
@@ -28,15 +28,15 @@ live_at = cache(LiveQuiz)  # one for each folder in each worker process
 
 
 @dataclass(frozen=True)
-class Standing:
+class QuizStanding:
     """One student's position in one quiz: their access and their attempts."""
 
     sheet: Sheet
     member: Member
     policy: Policy
     access: Access
-    attempts: Sequence[Submission]
-    counting: Submission | None
+    attempts: Sequence[Attempt]
+    counting: Attempt | None
     has_handed_in: bool
 
     @property
@@ -83,7 +83,7 @@ class Graded:
             self._with_traces.add(holder)
 
 
-def day_of(attempt: Submission | None, calendar: Calendar) -> date:
+def day_of(attempt: Attempt | None, calendar: Calendar) -> date:
     """Return the day on which an attempt was handed in, or else recorded."""
     time = attempt and (attempt.origin.time or attempt.came)
     return calendar.local(calendar.instant(time) if time else clock.now()).date()
@@ -115,7 +115,7 @@ def _graded(variants: Variants) -> Graded:
     return Graded(variants, frozenset(weeks), frozenset(statements))
 
 
-class Quiz:
+class ServedQuiz:
     """One quiz of a served course. `slug` is its name in addresses."""
 
     def __init__(self, course: Course, name: str, slug: str) -> None:
@@ -133,7 +133,7 @@ class Quiz:
         """Return the address of a student's quiz. It has their id, so an open tab never saves for someone else."""
         return f"/quiz/{self.slug}/{file_stem(student)}"
 
-    def standing(self, student: str) -> Standing | None:
+    def standing(self, student: str) -> QuizStanding | None:
         """Return where a student stands, after handing in their saved work if their time has ended."""
         self.live.hand_in_saved_work([student])
         with self.live.reading() as cases:
@@ -142,7 +142,7 @@ class Quiz:
             case = cases.of(student, weigh=False)  # which attempt is the best is costly to tell
             has_work = (has_handed_in(case) or bool(case.submission)) and not cases.owes_make_up(student)
             rules = cases.state.policy, access_of(cases, student)
-            return Standing(
+            return QuizStanding(
                 cases.sheet, cases.students[student], *rules, cases.attempts(student), case.submission, has_work
             )
 

@@ -57,7 +57,7 @@ def _queue(visit: StaffVisit) -> Response:
     return visit.page("done", left=len(items), held=held, problem=problem)
 
 
-def _ticked_before(rubric: list[rubrics.Entry], decided: Decision | None) -> list[str]:
+def _ticked_before(rubric: list[rubrics.RubricChoice], decided: Decision | None) -> list[str]:
     """Return the items that a student has earned already, so that a second look starts from those."""
     earned = {text for _, text, _ in decided.ticked} if decided else set()
     return [entry.id for entry in rubric if entry.text in earned]

@@ -15,7 +15,7 @@ from problems.errors import InputError
 from problems.questions.question import share_of
 
 
-class Entry(NamedTuple):
+class RubricChoice(NamedTuple):
     """An item of the question's rubric, which has a place, or marks with a comment that a TA made up."""
 
     place: int | None
@@ -37,15 +37,15 @@ def _stated(cases: Cases, part: str) -> list[Tick]:
     return stated_rubric(cases.variants.questions(next(iter(cases.students))), part)
 
 
-def given(cases: Cases, part: str) -> list[Entry]:
+def given(cases: Cases, part: str) -> list[RubricChoice]:
     """Return each form in which an item of the rubric has been given, the commonest first."""
     ticks = Counter(tick for decision in _decisions(cases, part) for tick in decision.ticked)
-    return [Entry(*tick, count) for tick, count in ticks.most_common()]
+    return [RubricChoice(*tick, count) for tick, count in ticks.most_common()]
 
 
-def rubric(cases: Cases, part: str) -> list[Entry]:
+def rubric(cases: Cases, part: str) -> list[RubricChoice]:
     """Return the items that a TA can tick."""
-    return [Entry(*item, 0) for item in rubric_in_use(cases.state, part, _stated(cases, part))]
+    return [RubricChoice(*item, 0) for item in rubric_in_use(cases.state, part, _stated(cases, part))]
 
 
 def _remark(decision: Decision) -> str:
@@ -63,11 +63,11 @@ def with_ticks(decision: Decision, ticked: Sequence[Tick]) -> Decision:
     return replace(decision, share=str(share), comment=comment, ticked=tuple(ticked))
 
 
-def _entry_of(decision: Decision) -> Entry:
-    return Entry(None, decision.comment, decision.share or "0", 0)
+def _entry_of(decision: Decision) -> RubricChoice:
+    return RubricChoice(None, decision.comment, decision.share or "0", 0)
 
 
-def used(cases: Cases, part: str) -> list[tuple[Entry, Decision]]:
+def used(cases: Cases, part: str) -> list[tuple[RubricChoice, Decision]]:
     """Return each decision with a comment that has been made on this part, the commonest first."""
     commented = [decision for decision in _decisions(cases, part) if decision.comment]
     examples = {_entry_of(decision): decision for decision in commented}
@@ -81,8 +81,8 @@ def reworded(cases: Cases, part: str, entry: str, text: str, share: str) -> list
         raise InputError("Give the item some words.")
     changed: list[Fact] = []
     for decision in _decisions(cases, part):
-        ticked = [(tick[0], text, share) if Entry(*tick, 0).id == entry else tick for tick in decision.ticked]
-        if any(Entry(*tick, 0).id == entry for tick in decision.ticked):
+        ticked = [(tick[0], text, share) if RubricChoice(*tick, 0).id == entry else tick for tick in decision.ticked]
+        if any(RubricChoice(*tick, 0).id == entry for tick in decision.ticked):
             changed.append(replace(with_ticks(decision, ticked), row=None, reworded=True))
         elif not ticked and _entry_of(decision).id == entry:
             if share.startswith("-"):

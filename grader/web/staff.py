@@ -25,14 +25,14 @@ from grader.store.results import Results, read_results
 from grader.web import jobs
 from grader.web.courses import ServedCourse
 from grader.web.jobs import BackgroundJob
-from grader.web.queue import Item, Marker
-from grader.web.quizzes import Quiz
+from grader.web.queue import Item, Reviewer
+from grader.web.quizzes import ServedQuiz
 from grader.web.visits import Instead, Visit, person_in
 from problems.errors import InputError, unknown
 
 NAME_COOKIE = "kmquiz-name"
 PATIENCE = 4  # seconds, before a page shows a job's progress in place of its outcome
-Outcome = TypeVar("Outcome")
+ResultT = TypeVar("ResultT")
 Arguments = TypeVarTuple("Arguments")
 
 
@@ -49,10 +49,10 @@ class QuizJobs:
 class StaffVisit(Visit):
     served: ServedCourse
     member: Member
-    marker: Marker
+    marker: Reviewer
 
     @property
-    def quiz(self) -> Quiz:
+    def quiz(self) -> ServedQuiz:
         return self.served.quizzes[self.request.path_params["quiz"]]
 
     @property
@@ -131,8 +131,8 @@ class StaffVisit(Visit):
         students = self.students()
         return [item for item in items if item.student in students]
 
-    def ask(self, job: Callable[[Path, *Arguments], Outcome], *arguments: *Arguments) -> Outcome:
-        return self.site.lanes.review.run(self.who, job, self.quiz.folder, *arguments)
+    def ask(self, job: Callable[[Path, *Arguments], ResultT], *arguments: *Arguments) -> ResultT:
+        return self.site.pools.review.run(self.who, job, self.quiz.folder, *arguments)
 
     def start(
         self, title: str, work: Callable[..., str], *arguments: Any, scratch: Path | None = None
@@ -144,7 +144,7 @@ class StaffVisit(Visit):
             if done.cancelled() or not isinstance(done.exception(), Ambiguous):  # its files wait for the answer
                 shutil.rmtree(folder, ignore_errors=True)
 
-        running = self.site.lanes.grading.do(self.quiz.slug, work, folder, self.quiz.folder, *arguments)
+        running = self.site.pools.grading.do(self.quiz.slug, work, folder, self.quiz.folder, *arguments)
         future = asyncio.run_coroutine_threadsafe(running, from_thread.run_sync(asyncio.get_running_loop))
         future.add_done_callback(tidy_up)
         return BackgroundJob(title, self.marker.name, folder, future, arguments)
@@ -191,7 +191,7 @@ def new_scratch() -> Path:
     return Path(mkdtemp(prefix="kmquiz-"))
 
 
-def name_cookie(marker: Marker) -> str:
+def name_cookie(marker: Reviewer) -> str:
     return f"{marker.browser}:{quote(marker.name, safe='')}"
 
 
@@ -207,7 +207,7 @@ def any_staff(request: Request) -> StaffVisit:
     browser, _, name = request.cookies.get(NAME_COOKIE, "").partition(":")
     member = found[1]
     marker = (
-        Marker(unquote(name), browser) if member.id == SHARED_STAFF else Marker(member.name or member.id, member.id)
+        Reviewer(unquote(name), browser) if member.id == SHARED_STAFF else Reviewer(member.name or member.id, member.id)
     )
     return StaffVisit(request, f"staff {marker.browser}", *found, marker)
 

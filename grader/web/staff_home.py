@@ -15,15 +15,15 @@ from grader.store.facts import EVERYONE
 from grader.store.folder import LINKS, STAFF_LINKS
 from grader.web import jobs
 from grader.web.guard import POLICY
-from grader.web.queue import Marker
-from grader.web.quizzes import Quiz
+from grader.web.queue import Reviewer
+from grader.web.quizzes import ServedQuiz
 from grader.web.staff import NAME_COOKIE, StaffVisit, any_staff, instructor, name_cookie, staff
 from grader.web.visits import go, route
 
 LONGEST_NAME = 60
 
 
-class QuizLine(NamedTuple):
+class HomeQuizRow(NamedTuple):
     """One quiz on the course's page, with counts of the students whom the visitor looks after."""
 
     slug: str
@@ -40,17 +40,17 @@ def _name(visit: StaffVisit) -> Response:
     name = " ".join(visit.text("name").split())
     if not (visit.is_post and 0 < len(name) <= LONGEST_NAME and name.isprintable()):
         return visit.page("name", 400 if visit.is_post else 200, longest=LONGEST_NAME)
-    return visit.remember(go("/staff"), NAME_COOKIE, name_cookie(Marker(name, token_hex(4))))
+    return visit.remember(go("/staff"), NAME_COOKIE, name_cookie(Reviewer(name, token_hex(4))))
 
 
-def _line(visit: StaffVisit, quiz: Quiz) -> QuizLine:
+def _line(visit: StaffVisit, quiz: ServedQuiz) -> HomeQuizRow:
     quiz.live.hand_in_saved_work()
     with quiz.live.reading() as cases:
         students = {id for id, student in cases.students.items() if visit.member.looks_after(student)}
         dates = cases.dates(EVERYONE)
         opens, due = (visit.when(time, cases.calendar) if time else "" for time in (dates.opens, dates.due))
         counts = len(students & cases.sorted.claims.keys()), sum(who in students for who, _ in cases.state.waiting)
-        return QuizLine(quiz.slug, cases.sheet.title, phase_of_class(cases), opens, due, len(students), *counts)
+        return HomeQuizRow(quiz.slug, cases.sheet.title, phase_of_class(cases), opens, due, len(students), *counts)
 
 
 def _course(visit: StaffVisit) -> Response:
@@ -103,12 +103,12 @@ def _folders(visit: StaffVisit) -> list[Path]:
 
 
 def _term(visit: StaffVisit) -> Response:
-    page = visit.site.lanes.review.run(visit.who, jobs.term_page, _folders(visit))
+    page = visit.site.pools.review.run(visit.who, jobs.term_page, _folders(visit))
     return framed(page, "/staff", Markup(' · <a href="/staff/term.csv">Download term.csv</a>'))
 
 
 def _term_table(visit: StaffVisit) -> Response:
-    table = visit.site.lanes.review.run(visit.who, jobs.term_table, _folders(visit))
+    table = visit.site.pools.review.run(visit.who, jobs.term_table, _folders(visit))
     return Response(table, media_type="text/csv", headers={"content-disposition": 'attachment; filename="term.csv"'})
 
 

@@ -16,7 +16,7 @@ from grader.web.advice import next_to_practise
 from grader.web.courses import ServedCourse
 from grader.web.learners import learner_of
 from grader.web.limits import limits_of
-from grader.web.quizzes import Quiz, Standing
+from grader.web.quizzes import QuizStanding, ServedQuiz
 from grader.web.student_marks import marks_now
 from grader.web.visits import Visit, anyone, go, person_in, route
 
@@ -26,7 +26,7 @@ MOST_SUGGESTIONS = 4
 @dataclass(frozen=True)
 class OwnQuiz:
     home: str
-    standing: Standing
+    standing: QuizStanding
     due: str
     opens: str
     group: str
@@ -65,7 +65,7 @@ def subtotals(quizzes: Sequence[OwnQuiz], best: Mapping[str, int]) -> list[Subto
     return found
 
 
-def _is_missed(quiz: Quiz, standing: Standing) -> bool:
+def _is_missed(quiz: ServedQuiz, standing: QuizStanding) -> bool:
     if standing.access.phase != "closed" or standing.has_handed_in or standing.attempts:
         return False
     with quiz.live.reading() as cases:

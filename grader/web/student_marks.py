@@ -14,7 +14,7 @@ from grader.store.facts import Appealed
 from grader.store.ids import digest_of
 from grader.store.program import program_digest
 from grader.store.results import PartResult
-from grader.student.mastery import Outcome
+from grader.student.mastery import FirstAnswer
 from grader.student.records import PracticeRecords, ShownMarks
 from grader.student.skills import outcomes_of
 from grader.web.advice import address_after
@@ -22,7 +22,7 @@ from grader.web.answering import HOME, StudentVisit, student_visit
 from grader.web.learners import learner_of
 from grader.web.limits import quiz_that_is_over
 from grader.web.papers import body_of
-from grader.web.quizzes import Quiz, day_of, live_at
+from grader.web.quizzes import ServedQuiz, day_of, live_at
 from grader.web.scanning import own_pages
 from grader.web.visits import Visit, go, route
 from problems.errors import InputError
@@ -35,7 +35,7 @@ class Marked(NamedTuple):
 
     marks: ShownMarks
     parts: dict[str, PartResult]
-    outcomes: dict[str, Outcome]
+    outcomes: dict[str, FirstAnswer]
     page: Markup
 
 
@@ -80,13 +80,13 @@ def marked(folder: Path, slug: str, student: str, with_page: bool) -> Marked | N
 
 
 def marks_now(
-    visit: Visit, records: PracticeRecords, quiz: Quiz, student: str, kept: ShownMarks | None
+    visit: Visit, records: PracticeRecords, quiz: ServedQuiz, student: str, kept: ShownMarks | None
 ) -> ShownMarks | None:
     """Return a student's marks on a quiz. They are worked out only if something has changed since they were `kept`."""
     with quiz.live.reading() as cases:
         if kept and kept.basis == _basis(cases, student):
             return kept
-    if not (found := visit.site.lanes.marks.run(visit.who, marked, quiz.folder, quiz.slug, student, False)):
+    if not (found := visit.site.pools.marks.run(visit.who, marked, quiz.folder, quiz.slug, student, False)):
         return None
     marks = (
         replace(found.marks, read_content=kept.read_content, read_replies=kept.read_replies) if kept else found.marks
@@ -121,7 +121,7 @@ def _marks(visit: StudentVisit) -> Response:
         return _ask_for_a_second_look(visit)
     quiz, student, found = visit.quiz, visit.student, None
     if visit.standing.has_marks:
-        found = visit.site.lanes.marks.run(visit.who, marked, quiz.folder, quiz.slug, student, True)
+        found = visit.site.pools.marks.run(visit.who, marked, quiz.folder, quiz.slug, student, True)
     with quiz.live.reading() as cases:
         requests = _requests(cases, student)
     over = quiz_that_is_over(learner_of(visit), quiz.slug)

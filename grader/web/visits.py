@@ -23,9 +23,9 @@ from grader.store.people import Member
 from grader.store.results import decimal
 from grader.web.courses import ServedCourse
 from grader.web.guard import Rate, limited
-from grader.web.lanes import Lanes
 from grader.web.lti_sessions import launched_person
-from grader.web.quizzes import Quiz
+from grader.web.quizzes import ServedQuiz
+from grader.web.worker_pools import WorkerPools
 from templates.environment import ROOT
 from templates.pages import render_web_page
 
@@ -45,15 +45,15 @@ class Site:
     address: str
     courses: list[ServedCourse]  # one course, or any number of lone quizzes
     lms: Tool | None = None  # only a course can be tied to an LMS
-    lanes: Lanes = field(default_factory=Lanes)
+    pools: WorkerPools = field(default_factory=WorkerPools)
     requests: Rate = field(default_factory=lambda: Rate(600, "requests"))
     hand_ins: Rate = field(default_factory=lambda: Rate(10, "hand-ins"))
 
     @property
-    def quizzes(self) -> dict[str, Quiz]:
+    def quizzes(self) -> dict[str, ServedQuiz]:
         return {slug: quiz for served in self.courses for slug, quiz in served.quizzes.items()}
 
-    def quiz_at(self, slug: str) -> tuple[ServedCourse, Quiz] | tuple[None, None]:
+    def quiz_at(self, slug: str) -> tuple[ServedCourse, ServedQuiz] | tuple[None, None]:
         """Return the quiz that has this name in addresses, with its course."""
         for served in self.courses:
             if (not served.is_lone or served.slug == slug) and (quiz := served.quizzes.get(slug)):

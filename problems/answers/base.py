@@ -82,7 +82,7 @@ class AnswerType(msgspec.Struct, frozen=True, tag=str.lower, omit_defaults=True,
         if self.accepts(key, other, decimals):
             return True
         ways: list[Any] = [
-            exact.Rounded,
+            exact.TypedDecimal,
             *(partial(way, decimals=decimals) for way in (rounding.rounded, rounding.cut_off)),
         ]
         return self.rounds and any(self.accepts(key, exact.each(way, other), decimals) for way in ways)

@@ -6,7 +6,7 @@ from random import Random
 
 from problems.answers import rounding
 from problems.answers.base import AnswerType, WrongShape, agreement
-from problems.answers.multiples import Row, far_apart, negated, roughly, scales, simplest
+from problems.answers.multiples import Coefficients, far_apart, negated, roughly, scales, simplest
 from problems.answers.nudging import nudged_entry
 from problems.answers.vector import RATIO, Vector, list_spellings, point_tex
 from problems.parsing import closed
@@ -14,11 +14,11 @@ from problems.parsing.values import Value
 from problems.words import counted
 
 
-def _length(row: Row) -> Fraction:
+def _length(row: Coefficients) -> Fraction:
     return closed.power(sum((x * x for x in row), Fraction(0)), Fraction(1, 2))
 
 
-def _parallel(key: Row, value: Row, decimals: int) -> bool:
+def _parallel(key: Coefficients, value: Coefficients, decimals: int) -> bool:
     # At a scale of the student's own choosing, whole numbers are meant exactly.
     if all(x.denominator == 1 for x in value):
         value = tuple(map(Fraction, value))
@@ -54,18 +54,18 @@ class Direction(AnswerType, frozen=True):
         text = text.removeprefix("±").removeprefix("+-").removeprefix("+/-").lstrip()
         return list_spellings(text.replace(":", ",") if self.is_scale_free and RATIO.fullmatch(text) else text)
 
-    def fit(self, parsed: Value) -> Row:
-        row: Row = Vector((self.size,)).fit(parsed)
+    def fit(self, parsed: Value) -> Coefficients:
+        row: Coefficients = Vector((self.size,)).fit(parsed)
         if not any(row) and not self.sign_only:
             raise WrongShape("the zero vector has no direction")
         return row
 
-    def accepts(self, key: Row, value: Row, decimals: int) -> bool:
+    def accepts(self, key: Coefficients, value: Coefficients, decimals: int) -> bool:
         if self.scaled:
             return any(all(agreement(row, value, decimals)) for row in (key, negated(key)))
         return _parallel(key, value, decimals)
 
-    def confuses(self, key: Row, other: Row, decimals: int) -> bool:
+    def confuses(self, key: Coefficients, other: Coefficients, decimals: int) -> bool:
         if far_apart(key, other):
             return False
         spellings = [other]
@@ -74,20 +74,20 @@ class Direction(AnswerType, frozen=True):
             spellings += [tuple(x / size for x in plain) for size in (Fraction(_length(plain)), *plain) if size]
         return any(AnswerType.confuses(self, key, row, decimals) for row in spellings)
 
-    def _aligned(self, key: Row, value: Row, decimals: int) -> Row:
+    def _aligned(self, key: Coefficients, value: Coefficients, decimals: int) -> Coefficients:
         """Return the key with the sign that agrees better."""
         return max(key, negated(key), key=lambda row: sum(agreement(row, value, decimals)))
 
-    def share(self, key: Row, value: Row, decimals: int) -> Fraction:
+    def share(self, key: Coefficients, value: Coefficients, decimals: int) -> Fraction:
         # One entry of a direction can always be matched by a choice of sign or scale.
         return super().share(self._aligned(key, value, decimals), value, decimals) if self.sign_only else Fraction(0)
 
-    def near(self, key: Row, value: Row, decimals: int) -> bool:
+    def near(self, key: Coefficients, value: Coefficients, decimals: int) -> bool:
         if (self.scaled and _parallel(key, value, decimals)) or roughly(key, value):
             return True
         return any(AnswerType.near(self, row, value, decimals) for row in (key, negated(key)))
 
-    def why(self, key: Row, value: Row, decimals: int) -> str:
+    def why(self, key: Coefficients, value: Coefficients, decimals: int) -> str:
         if self.scaled and _parallel(key, value, decimals):
             return "It has the right direction, but " + ("not unit length." if self.unit else "the wrong length.")
         if self.scaled:
@@ -96,13 +96,13 @@ class Direction(AnswerType, frozen=True):
             return "It is near the right direction, but not near enough: give more digits, and round only at the end."
         return "It is not a multiple of the right vector."
 
-    def show(self, value: Row) -> str:
+    def show(self, value: Coefficients) -> str:
         return Vector((self.size,), listed=self.sign_only).show(value)
 
-    def tex(self, value: Row) -> str:
+    def tex(self, value: Coefficients) -> str:
         return point_tex(value)
 
-    def nudge(self, value: Row, random: Random) -> Row:
+    def nudge(self, value: Coefficients, random: Random) -> Coefficients:
         if not self.scaled:
             moved = nudged_entry(simplest(value), random)
             return simplest(moved) if any(moved) else value

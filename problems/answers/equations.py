@@ -7,13 +7,13 @@ from typing import Any
 
 from problems.answers import exact, rounding
 from problems.answers.base import WrongShape
-from problems.answers.multiples import Row, simplest
+from problems.answers.multiples import Coefficients, simplest
 from problems.answers.nudging import nudged
 from problems.answers.writing import is_sum
 from problems.parsing import dialects, values
 from problems.parsing.closed import Closed
 from problems.parsing.plain.rules import rewrite, rules
-from problems.parsing.values import Either, Num, Poly, Relation, Root, Seq, Spelt, Unreadable, Value
+from problems.parsing.values import Either, Num, NumberStyle, Poly, Relation, Root, Seq, Unreadable, Value
 
 
 def _vector_x(match: re.Match[str]) -> str:
@@ -57,7 +57,7 @@ def comparisons_in(parsed: Value) -> Iterator[tuple[Value, str, Value]]:
         raise Unreadable("it lacks a sign such as = or <= between two sides")
 
 
-def row_of(left: Value, right: Value, dimensions: int) -> Row:
+def row_of(left: Value, right: Value, dimensions: int) -> Coefficients:
     """Return the coefficients of left = right, with the variables on the left."""
     left, right = values.unwrap(left), values.unwrap(right)
     if isinstance(left, Root) and isinstance(right, Root):
@@ -73,7 +73,7 @@ def row_of(left: Value, right: Value, dimensions: int) -> Row:
     if not used or max(used)[0] >= dimensions:
         raise WrongShape(f"each comparison must involve {' or '.join('xyz'[:dimensions])}, and nothing else")
     numbers = [*(terms.get((axis,), values.ZERO) for axis in range(dimensions)), constant]
-    if any(number.spelt is Spelt.DECIMAL for number in numbers):
+    if any(number.spelt is NumberStyle.DECIMAL for number in numbers):
         return tuple(map(rounding.as_typed, numbers))
     return simplest([number.value for number in numbers])
 
@@ -92,7 +92,7 @@ def equation(row: Sequence[Any], sign: str, number: Callable[[Any], str]) -> str
     return f"{left} {sign} {number(row[-1])}"
 
 
-def nudged_row(row: Row, random: Random) -> Row:
+def nudged_row(row: Coefficients, random: Random) -> Coefficients:
     at = random.randrange(len(row))
     step = random.choice((-3, -2, -1, 1, 2, 3))
     moved = (*row[:at], nudged(row[at], random) if type(row[at]) is Closed else row[at] + step, *row[at + 1 :])

@@ -13,7 +13,7 @@ from problems.parsing.plain.tidy import tidy
 _NESTED = (tuple, list)
 
 
-class Rounded(Fraction):
+class TypedDecimal(Fraction):
     """A number typed as a decimal. Any other Fraction is a claim to be exact."""
 
     __slots__ = ()
@@ -36,7 +36,7 @@ def numbers_in(value: Any) -> list[Any]:
 def load(stored: str | int) -> Fraction:
     """Return a number of a key, such as "7/2" or "sqrt(2)/2". Raises Unreadable for any other text."""
     try:
-        return Rounded(stored) if "." in str(stored) else Fraction(stored)
+        return TypedDecimal(stored) if "." in str(stored) else Fraction(stored)
     except (ValueError, ZeroDivisionError):
         return values.number(evaluate(tidy(str(stored)))).value
 

@@ -13,7 +13,7 @@ from problems.answers import reasons
 from problems.answers.base import AnswerType, Reading
 from problems.errors import Undefined
 from problems.parsing import printing, sampling
-from problems.parsing.expressions import Tree, readings, usual_reading
+from problems.parsing.expressions import ExpressionTree, readings, usual_reading
 from problems.parsing.plain.algebra import plain_algebra
 from problems.parsing.values import Refused, Unreadable
 from problems.words import counted
@@ -45,7 +45,7 @@ class Expression(AnswerType, frozen=True):
     def rounds(self) -> bool:
         return False
 
-    def _tree(self, value: str) -> Tree:
+    def _tree(self, value: str) -> ExpressionTree:
         return _stored_tree(value, self.variables)
 
     def read(self, text: str) -> Reading:
@@ -163,6 +163,6 @@ class Expression(AnswerType, frozen=True):
         return value
 
 
-def _inner_nodes(tree: Tree) -> Iterator[Tree]:
+def _inner_nodes(tree: ExpressionTree) -> Iterator[ExpressionTree]:
     for entry in sampling.entries_of(tree):
         yield from sampling.nodes_of(entry)

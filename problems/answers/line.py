@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 from problems.answers import exact, rounding
 from problems.answers.base import AnswerType, WrongShape
 from problems.answers.equations import comparisons_in, equation, equation_spellings, nudged_row, row_of
-from problems.answers.multiples import Row, facing_right, far_apart, is_rounded, roughly, scales, simplest
+from problems.answers.multiples import Coefficients, facing_right, far_apart, is_rounded, roughly, scales, simplest
 from problems.parsing.values import Refused, Value
 
 # Between two spellings of one equation.
@@ -37,7 +37,7 @@ class Line(AnswerType, frozen=True):
     def spellings(self, text: str) -> Iterator[str]:
         return equation_spellings(_THEREFORE.sub(r"\1, ", text))
 
-    def fit(self, parsed: Value) -> Row:
+    def fit(self, parsed: Value) -> Coefficients:
         comparisons = list(comparisons_in(parsed))
         if not comparisons or any(sign != "=" for _, sign, _ in comparisons):
             raise WrongShape("it is not an equation")
@@ -47,30 +47,30 @@ class Line(AnswerType, frozen=True):
                 raise Refused(f"it can mean {self.show(first)} or {self.show(other)}")
         return first
 
-    def accepts(self, key: Row, value: Row, decimals: int) -> bool:
+    def accepts(self, key: Coefficients, value: Coefficients, decimals: int) -> bool:
         if key == value or not is_rounded(key + value):
             return key == value
         return any(scales(key, value, rounding.close, rounding.at_scale_of(value[:-1], decimals)))
 
-    def confuses(self, key: Row, other: Row, decimals: int) -> bool:
+    def confuses(self, key: Coefficients, other: Coefficients, decimals: int) -> bool:
         if far_apart(key, other):
             return False
         # As a student writes it: with one of the variables on its own.
         spellings = (tuple(factor / lead for factor in other) for lead in other[:-1] if lead)
         return any(any(scales(key, row, rounding.confusable, decimals)) for row in spellings)
 
-    def share(self, key: Row, value: Row, decimals: int) -> Fraction:
+    def share(self, key: Coefficients, value: Coefficients, decimals: int) -> Fraction:
         return Fraction(0)
 
-    def _parallel(self, key: Row, value: Row, decimals: int) -> bool:
+    def _parallel(self, key: Coefficients, value: Coefficients, decimals: int) -> bool:
         return any(scales(key[:-1], value[:-1], rounding.close, rounding.at_scale_of(value[:-1], decimals)))
 
-    def near(self, key: Row, value: Row, decimals: int) -> bool:
+    def near(self, key: Coefficients, value: Coefficients, decimals: int) -> bool:
         # Many lines share a slope of 0 or 1, and in one dimension all are parallel.
         telling = len({abs(factor) for factor in key[:-1] if factor}) > 1
         return (telling and self._parallel(key, value, decimals)) or roughly(key, value)
 
-    def why(self, key: Row, value: Row, decimals: int) -> str:
+    def why(self, key: Coefficients, value: Coefficients, decimals: int) -> str:
         if self.dimensions > 1 and self._parallel(key, value, decimals):
             return "It has the right direction, but the wrong constant."
         if roughly(key, value):
@@ -82,11 +82,11 @@ class Line(AnswerType, frozen=True):
     def dump(self, value: Any) -> list[str]:
         return [exact.dump(factor) for factor in facing_right(simplest(value))]
 
-    def show(self, value: Row) -> str:
+    def show(self, value: Coefficients) -> str:
         return equation(value, "=", rounding.show)
 
-    def tex(self, value: Row) -> str:
+    def tex(self, value: Coefficients) -> str:
         return equation(value, "=", rounding.tex)
 
-    def nudge(self, value: Row, random: Random) -> Row:
+    def nudge(self, value: Coefficients, random: Random) -> Coefficients:
         return facing_right(nudged_row(value, random))

@@ -10,22 +10,22 @@ from problems.answers import exact, rounding
 from problems.maths import halfplanes
 from problems.parsing.closed import Closed, NoValue
 
-Row = tuple[Fraction, ...]
+Coefficients = tuple[Fraction, ...]
 
 
-def leading(row: Row) -> Fraction:
+def leading(row: Coefficients) -> Fraction:
     return next((factor for factor in row if factor), Fraction(1))
 
 
-def negated(row: Row) -> Row:
-    return tuple(exact.Rounded(-factor) if type(factor) is exact.Rounded else -factor for factor in row)
+def negated(row: Coefficients) -> Coefficients:
+    return tuple(exact.TypedDecimal(-factor) if type(factor) is exact.TypedDecimal else -factor for factor in row)
 
 
-def facing_right(row: Row) -> Row:
+def facing_right(row: Coefficients) -> Coefficients:
     return row if leading(row) > 0 else negated(row)
 
 
-def simplest(numbers: Sequence[Any]) -> Row:
+def simplest(numbers: Sequence[Any]) -> Coefficients:
     """Return the one positive multiple whose rational entries are whole and in lowest terms."""
     if all(hasattr(number, "denominator") and type(number) is not Closed for number in numbers):
         return halfplanes.lowest_terms(numbers)
@@ -35,11 +35,11 @@ def simplest(numbers: Sequence[Any]) -> Row:
     return tuple(factor * scale for factor in row)
 
 
-def is_rounded(row: Row) -> bool:
-    return any(type(factor) is exact.Rounded for factor in row)
+def is_rounded(row: Coefficients) -> bool:
+    return any(type(factor) is exact.TypedDecimal for factor in row)
 
 
-def scales(key: Row, row: Row, rule: Callable[..., bool], decimals: int) -> Iterator[Fraction]:
+def scales(key: Coefficients, row: Coefficients, rule: Callable[..., bool], decimals: int) -> Iterator[Fraction]:
     """Yield the scales at which every entry of the key passes `rule` against the row's."""
     with suppress(NoValue):  # at a scale that is past the limits, nothing passes
         for scale in _likely_scales(key, row, decimals):
@@ -47,23 +47,23 @@ def scales(key: Row, row: Row, rule: Callable[..., bool], decimals: int) -> Iter
                 yield scale
 
 
-def far_apart(key: Row, other: Row) -> bool:
+def far_apart(key: Coefficients, other: Coefficients) -> bool:
     """Return whether two rows differ by over 8°, which no rounding can bridge. That spares trying every spelling."""
     a, b = halfplanes.whole_multiple(key), halfplanes.whole_multiple(other)
     return 100 * sum(map(mul, a, b)) ** 2 < 98 * sum(map(mul, a, a)) * sum(map(mul, b, b))
 
 
-def roughly(key: Row, row: Row) -> bool:
+def roughly(key: Coefficients, row: Coefficients) -> bool:
     """Return whether the row is in decimals, with every entry within an eighth of a multiple of the key's."""
-    decimal = any(type(factor) is exact.Rounded and factor.denominator > 1 for factor in row)
+    decimal = any(type(factor) is exact.TypedDecimal and factor.denominator > 1 for factor in row)
     return decimal and any(scales(key, row, lambda a, b, _: 8 * abs(Fraction(a) - b) <= abs(Fraction(a)), 1))
 
 
-def _likely_scales(key: Row, row: Row, decimals: int) -> Iterator[Fraction]:
+def _likely_scales(key: Coefficients, row: Coefficients, decimals: int) -> Iterator[Fraction]:
     pairs = [(a, b) for a, b in zip(key, row) if a and b]
     # One entry may be exact, like the 1 in y = 0.67x.
-    yield from ((Fraction(b) if type(b) is exact.Rounded else b) / a for a, b in pairs)
-    if not pairs or any(type(b) is not exact.Rounded or b.denominator == 1 for _, b in pairs):
+    yield from ((Fraction(b) if type(b) is exact.TypedDecimal else b) / a for a, b in pairs)
+    if not pairs or any(type(b) is not exact.TypedDecimal or b.denominator == 1 for _, b in pairs):
         return
     # Or all are rounded, or all cut off, as in a unit normal. Each entry then allows a range of scales.
     for below in (Fraction(1, 2), Fraction(0)):

@@ -52,7 +52,7 @@ def one_number(parsed: Value) -> Fraction:
 
 def _restated(numbers: list[Fraction]) -> Fraction:
     """Return the exact one of several equal numbers, as in "8/46 = 4/23 = 0.17", provided that the rest agree."""
-    first = min(numbers, key=lambda number: isinstance(number, rounding.Rounded))
+    first = min(numbers, key=lambda number: isinstance(number, rounding.TypedDecimal))
     for other in numbers:
         if not rounding.close(first, other, 0):
             raise Refused(f"it can mean {rounding.show(first)} or {rounding.show(other)}")

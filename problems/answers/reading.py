@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any, Literal, Protocol
 
 from problems.answers import rounding
-from problems.answers.exact import Rounded, numbers_in
+from problems.answers.exact import TypedDecimal, numbers_in
 from problems.parsing.dialects import regrouped
 from problems.parsing.evaluate import evaluate
 from problems.parsing.plain.bracketless import JOIN
@@ -66,7 +66,7 @@ class Readable(Protocol):
 
 
 @dataclass(frozen=True, slots=True)
-class Noted:
+class NotedValue:
     """A value with a note that tells the student how it was taken. `fit` may return one in place of a bare value."""
 
     value: Any
@@ -75,7 +75,7 @@ class Noted:
 
 def _reading(asked: Readable, text: str, python_lists: bool, base: int) -> Reading:
     found = asked.fit(evaluate(text, python_lists=python_lists, log_base=base))
-    value, note = (found.value, found.note) if type(found) is Noted else (found, "")
+    value, note = (found.value, found.note) if type(found) is NotedValue else (found, "")
     return Reading("read", value, asked.show(value), note, spelling=text)
 
 
@@ -86,7 +86,7 @@ def caution(reading: Reading, decimals: int) -> str:
     """
     if rounding.has_tolerance(decimals):
         return ""
-    numbers = {abs(number) for number in numbers_in(reading.value) if type(number) is Rounded}
+    numbers = {abs(number) for number in numbers_in(reading.value) if type(number) is TypedDecimal}
     for decimal in _DECIMAL.finditer(reading.spelling):
         number, written = Fraction(decimal[0]), len(decimal[1])
         needed = rounding.places(number, decimals)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from problems.answers import rounding
-from problems.answers.exact import Rounded
+from problems.answers.exact import TypedDecimal
 from problems.words import counted
 
 MOST_NAMED = 8
@@ -23,7 +23,7 @@ def nearly(key: Fraction, typed: Fraction, decimals: int) -> bool:
 
 def too_few_digits(key: Fraction, typed: Fraction, decimals: int) -> bool:
     """Return whether the number is the key, rounded or cut off at an earlier place."""
-    if type(typed) is not Rounded or not typed:
+    if type(typed) is not TypedDecimal or not typed:
         return False
     exact, last = Fraction(key), rounding.unit(key, decimals)
     steps = [last * 10**fewer for fewer in range(1, decimals + 2) if last * 10**fewer < 1]
@@ -43,7 +43,7 @@ def fault(key: Fraction, typed: Fraction, decimals: int) -> str:
         return "has the wrong sign"
     if too_few_digits(key, typed, decimals):
         return f"has too few digits: give {counted(rounding.places(key, decimals), 'decimal place')}"
-    if type(typed) is not Rounded and nearly(key, typed, decimals):
+    if type(typed) is not TypedDecimal and nearly(key, typed, decimals):
         if typed.denominator == key.denominator == 1:
             return "is off in its last digits"
         return "is near the answer but not equal to it, and only a decimal may be approximate"

@@ -12,7 +12,7 @@ import msgspec
 from problems.answers import exact, rounding
 from problems.answers.base import AnswerType, Reading, WrongShape
 from problems.answers.equations import comparisons_in, equation, equation_spellings, nudged_row, row_of
-from problems.answers.multiples import Row, is_rounded, scales, simplest
+from problems.answers.multiples import Coefficients, is_rounded, scales, simplest
 from problems.answers.reading import read_spellings
 from problems.maths import halfplanes
 from problems.parsing import dialects
@@ -49,7 +49,7 @@ class Region(AnswerType, frozen=True):
                 return plain
         return read_spellings(self, text, spellings, (False,))
 
-    def fit(self, parsed: Value) -> tuple[Row, ...]:
+    def fit(self, parsed: Value) -> tuple[Coefficients, ...]:
         comparisons = list(comparisons_in(parsed))
         if len(comparisons) > MAX_INEQUALITIES:
             raise Refused(f"it has more than {MAX_INEQUALITIES} inequalities")
@@ -58,10 +58,12 @@ class Region(AnswerType, frozen=True):
         sides = [(a, b) if sign[0] == "<" else (b, a) for a, sign, b in comparisons]
         return tuple(row_of(less, more, self.dimensions) for less, more in sides)
 
-    def _matches(self, key: Sequence[Row], value: Sequence[Row], decimals: int) -> tuple[int, int, int]:
+    def _matches(
+        self, key: Sequence[Coefficients], value: Sequence[Coefficients], decimals: int
+    ) -> tuple[int, int, int]:
         """Return the key's edges, how many of them the value has, and how many edges it has that it should not."""
 
-        def same(edge: Row, row: Row) -> bool:
+        def same(edge: Coefficients, row: Coefficients) -> bool:
             if not is_rounded(edge + row):
                 return edge == row
             precision = rounding.at_scale_of(row[:-1], decimals)
@@ -73,23 +75,23 @@ class Region(AnswerType, frozen=True):
         # Rounded edges are judged by the rounding rule; any other row must cut nothing off the exact region.
         return len(edges), found, sum(halfplanes.cuts(row, edges) for row in foreign)
 
-    def accepts(self, key: Sequence[Row], value: Sequence[Row], decimals: int) -> bool:
+    def accepts(self, key: Sequence[Coefficients], value: Sequence[Coefficients], decimals: int) -> bool:
         if key == value:
             return True
         edges, found, extra = self._matches(key, value, decimals)
         return found == edges and not extra
 
-    def share(self, key: Sequence[Row], value: Sequence[Row], decimals: int) -> Fraction:
+    def share(self, key: Sequence[Coefficients], value: Sequence[Coefficients], decimals: int) -> Fraction:
         edges, found, extra = self._matches(key, value, decimals)
         return Fraction(max(found - extra, 0), edges)
 
-    def confuses(self, key: Sequence[Row], other: Sequence[Row], decimals: int) -> bool:
+    def confuses(self, key: Sequence[Coefficients], other: Sequence[Coefficients], decimals: int) -> bool:
         return self.accepts(key, other, decimals)
 
-    def near(self, key: Sequence[Row], value: Sequence[Row], decimals: int) -> bool:
+    def near(self, key: Sequence[Coefficients], value: Sequence[Coefficients], decimals: int) -> bool:
         return self.share(key, value, decimals) >= Fraction(1, 2)
 
-    def why(self, key: Sequence[Row], value: Sequence[Row], decimals: int) -> str:
+    def why(self, key: Sequence[Coefficients], value: Sequence[Coefficients], decimals: int) -> str:
         edges, found, extra = self._matches(key, value, decimals)
         cutting = f", and {counted(extra, 'inequality that cuts', 'inequalities that cut')} off part of the region"
         return f"It has {found} of the region's {counted(edges, 'edge')}{cutting if extra else ''}."
@@ -97,12 +99,12 @@ class Region(AnswerType, frozen=True):
     def dump(self, value: Any) -> list[list[str]]:
         return [[exact.dump(factor) for factor in simplest(row)] for row in value]
 
-    def show(self, value: Sequence[Row]) -> str:
+    def show(self, value: Sequence[Coefficients]) -> str:
         return " and ".join(equation(row, "<=", rounding.show) for row in value)
 
-    def tex(self, value: Sequence[Row]) -> str:
+    def tex(self, value: Sequence[Coefficients]) -> str:
         return r",\quad ".join(equation(row, r"\le", rounding.tex) for row in value)
 
-    def nudge(self, value: Sequence[Row], random: Random) -> tuple[Row, ...]:
+    def nudge(self, value: Sequence[Coefficients], random: Random) -> tuple[Coefficients, ...]:
         at = random.randrange(len(value))
         return (*value[:at], nudged_row(value[at], random), *value[at + 1 :])

@@ -13,17 +13,17 @@ from functools import cache, lru_cache
 from typing import Any
 
 from problems.answers import exact
-from problems.answers.exact import Rounded as Rounded
+from problems.answers.exact import TypedDecimal as TypedDecimal
 from problems.answers.writing import written
 from problems.parsing.closed import Closed
-from problems.parsing.values import Num, Spelt
+from problems.parsing.values import Num, NumberStyle
 
 LARGE, HUGE = 10**7, 10**12
 MOST_STEPS_SHOWN = 40
 SHOWN_PLACES = 6  # decimal places, where an exact number is rounded for reading
 _SHOWN = Context(prec=17)
 
-_rounded = lru_cache(4096)(Rounded)  # a Fraction is slow to make, and a class types the same few numbers
+_rounded = lru_cache(4096)(TypedDecimal)  # a Fraction is slow to make, and a class types the same few numbers
 
 
 class Precision(int):
@@ -53,15 +53,15 @@ def _margin(key: Fraction, decimals: int) -> Fraction:
 
 
 def as_typed(number: Num) -> Fraction:
-    """Return the number as a `Rounded` if its spelling allows that it was rounded."""
+    """Return the number as a `TypedDecimal` if its spelling allows that it was rounded."""
     value = number.value
     top, bottom = value.as_integer_ratio()
-    if number.spelt is Spelt.WHOLE and abs(top) >= LARGE:
+    if number.spelt is NumberStyle.WHOLE and abs(top) >= LARGE:
         return value  # no display has cut its digits
-    if number.spelt is not Spelt.FRACTION:
+    if number.spelt is not NumberStyle.FRACTION:
         return _rounded(top, bottom)
     # Fraction(14/3) is 5254199565265579/1125899906842624: a float's digits, and no claim to be exact.
-    return Rounded(value) if bottom >> 40 and not bottom & (bottom - 1) and type(value) is not Closed else value
+    return TypedDecimal(value) if bottom >> 40 and not bottom & (bottom - 1) and type(value) is not Closed else value
 
 
 def places_to_show(number: Fraction, digits: int, least: int = 0) -> int:
@@ -117,18 +117,18 @@ def tolerance(key: Fraction, decimals: int) -> Fraction:
     return (has_tolerance(decimals) and _margin(key, decimals)) or unit(key, decimals) / 2
 
 
-def _in_units(key: Any, decimals: int, halves_added: int) -> Rounded:
+def _in_units(key: Any, decimals: int, halves_added: int) -> TypedDecimal:
     key = exact.as_fraction(key)
     (a, b), (c, d) = key.as_integer_ratio(), unit(key, decimals).as_integer_ratio()
     units = (2 * abs(a) * d + halves_added * b * c) // (2 * b * c)  # in whole numbers, which are ten times as fast
-    return Rounded(units * c if a > 0 else -units * c, d)
+    return TypedDecimal(units * c if a > 0 else -units * c, d)
 
 
-def cut_off(key: Any, decimals: int) -> Rounded:
+def cut_off(key: Any, decimals: int) -> TypedDecimal:
     return _in_units(key, decimals, 0)
 
 
-def rounded(key: Any, decimals: int) -> Rounded:
+def rounded(key: Any, decimals: int) -> TypedDecimal:
     return _in_units(key, decimals, 1)
 
 
@@ -150,7 +150,7 @@ def close(key: Fraction, typed: Fraction, decimals: int) -> bool:
         return abs(Fraction(key) - Fraction(typed)) <= tolerance(key, decimals)
     (a, b), (c, d) = key.as_integer_ratio(), typed.as_integer_ratio()
     # A long whole number is exact for a whole key, but for any other key it can only be a rounding.
-    if type(typed) is not Rounded and not (d == 1 and b > 1 and abs(c) >= LARGE):
+    if type(typed) is not TypedDecimal and not (d == 1 and b > 1 and abs(c) >= LARGE):
         return _is_exactly(key, typed)
     gap = abs(a * d - c * b)
     if not gap or (gap * 10**decimals >= b * d and abs(a) < LARGE * b):
@@ -168,7 +168,7 @@ def confusable(key: Fraction, other: Fraction, decimals: int) -> bool:
     is_far = abs(a * d - c * b) * 10**decimals >= 2 * b * d and abs(a) < LARGE * b
     if is_far and not has_tolerance(decimals):
         return False
-    spellings = Rounded(other), rounded(other, decimals), cut_off(other, decimals)
+    spellings = TypedDecimal(other), rounded(other, decimals), cut_off(other, decimals)
     return any(close(key, spelling, decimals) for spelling in spellings)
 
 
@@ -187,7 +187,7 @@ def _decimal(top: int, bottom: int) -> str:
 
 def show(number: Any) -> str:
     """Return any exact or rounded number, SymPy's or ours, in plain text that reads back as itself."""
-    if type(number) is Rounded:
+    if type(number) is TypedDecimal:
         return _decimal(*number.as_integer_ratio())
     if not hasattr(number, "denominator"):
         number = exact.as_fraction(number)
@@ -199,7 +199,7 @@ def tex(number: Any) -> str:
         number = exact.as_fraction(number)
     if type(number) is Closed:
         return written(number, tex=True)
-    if type(number) is Rounded:
+    if type(number) is TypedDecimal:
         digits, _, exponent = show(number).partition("e")
         return rf"{digits} \times 10^{{{int(exponent)}}}" if exponent else digits
     top, bottom = number.numerator, number.denominator

@@ -13,7 +13,7 @@ from problems.answers import exact, reasons, rounding
 from problems.answers.base import AnswerType, Reading, WrongShape
 from problems.answers.naming import numbers_for_names
 from problems.answers.number import one_number
-from problems.answers.reading import Doubtful, Noted, read_spellings
+from problems.answers.reading import Doubtful, NotedValue, read_spellings
 from problems.answers.vector import entries, list_text
 from problems.errors import Undefined
 from problems.parsing import dialects
@@ -51,7 +51,7 @@ class Labels(AnswerType, frozen=True):
     def _read(self, text: str) -> Reading:
         return read_spellings(self, text, self.spellings(text), (True,))
 
-    def fit(self, parsed: Value) -> Noted:
+    def fit(self, parsed: Value) -> NotedValue:
         numbers = [one_number(item) for item in entries(parsed, self.n, "label")]
         if any(number.denominator != 1 for number in numbers):
             raise WrongShape("a label is not a whole number")
@@ -60,7 +60,7 @@ class Labels(AnswerType, frozen=True):
         if min(labels) < 0 or (self.k and max(labels) + shift > self.k):
             raise WrongShape(f"labels run from 1 to {self.k or 'K'}")
         note = "Your labels start from 0, so 1 was added to each." if shift else ""
-        return Noted(tuple(label + shift for label in labels), note)
+        return NotedValue(tuple(label + shift for label in labels), note)
 
     def accepts(self, key: tuple[int, ...], value: tuple[int, ...], decimals: int) -> bool:
         return key == value

@@ -45,7 +45,7 @@ def is_sum(number: Fraction) -> bool:
 
 
 @dataclass(frozen=True)
-class _Writer:
+class _ExpressionWriter:
     tex: bool
 
     def sum(self, number: Fraction) -> str:
@@ -118,4 +118,4 @@ class _Writer:
 
 
 def written(number: Closed, *, tex: bool) -> str:
-    return _Writer(tex).sum(number)
+    return _ExpressionWriter(tex).sum(number)

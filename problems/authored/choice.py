@@ -64,7 +64,7 @@ class Offered(Given, frozen=True):
     values: dict[str, str] = msgspec.field(default_factory=dict)
 
 
-class Worked(NamedTuple):
+class ChoiceWorking(NamedTuple):
     names: Names
     options: list[Option]  # as this student sees them
 
@@ -80,7 +80,7 @@ def _ticks(options: Sequence[Option]) -> Set:
     return Set(len(options), "option", values=values if any(values) else ())
 
 
-def _ticked_either_way(given: Offered, worked: Worked) -> list[set[int]]:
+def _ticked_either_way(given: Offered, worked: ChoiceWorking) -> list[set[int]]:
     """Return the other sets that earn the marks: an option that the author accepts may be ticked or not."""
     accepted = worked.numbers("accept")
     flips = (flip for size in range(len(accepted)) for flip in combinations(accepted, size + 1))
@@ -158,14 +158,14 @@ class ChoiceQuestion:
         right, accepted = self.picked("right", names), self.picked("accept", names)
         return [Option(text, text in right, text in accepted) for text in texts]
 
-    def work(self, given: Offered) -> Worked:
+    def work(self, given: Offered) -> ChoiceWorking:
         names = self.varying.names(given.values)
         # Stored options keep their own truth, unless it is a formula's to say.
         options = self._options([option.text for option in given.options], names) if self.formulas else given.options
         shown = [replace(option, text=self.fill(option.text, names)) for option in options]
         if len({option.text for option in shown}) < len(shown):
             raise Tied("options: two of them are the same for the values in vary.")
-        return Worked(names, shown)
+        return ChoiceWorking(names, shown)
 
     def offered(self, values: Values, order: Sequence[int] | None = None) -> Offered:
         texts = [self.texts[at] for at in order] if order else self.texts
@@ -183,8 +183,8 @@ class ChoiceQuestion:
                 yield self.offered(values, order)
 
     @cached_property
-    def kind(self) -> Kind[Offered, Worked]:
-        ask: Ask[Offered, Worked]
+    def kind(self) -> Kind[Offered, ChoiceWorking]:
+        ask: Ask[Offered, ChoiceWorking]
         if self.ticks_several:
             ask = Ask(
                 type=lambda given: _ticks(self.work(given).options),

@@ -22,7 +22,7 @@ PART_TYPES = [*TYPES, "word"]
 _TERM = re.compile(r"[A-Za-z_]\w*(?:\[[^\[\]]*\])*")  # a name in an equation, or an entry such as w[0]
 
 
-class Mistake(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class MistakeEntry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     answer: Formula
     text: str = ""
 
@@ -34,14 +34,16 @@ class FormulaPart(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True)
     variables: Annotated[str | list[str] | dict[str, Domain], about("those of an expression")] = []
     accept: Annotated[Formula, about("other answers that also earn the marks")] = []
     wrong: Annotated[str | list[str], about("words that earn nothing; any other word goes to review")] = []
-    mistakes: dict[str, Formula | Mistake] = {}
+    mistakes: dict[str, Formula | MistakeEntry] = {}
     solution: str = ""
     hint: str = ""
     name: Annotated[str, about("by which later parts and the solution may use its answer")] = ""
 
     @property
-    def named_mistakes(self) -> dict[str, Mistake]:
-        return {name: made if isinstance(made, Mistake) else Mistake(made) for name, made in self.mistakes.items()}
+    def named_mistakes(self) -> dict[str, MistakeEntry]:
+        return {
+            name: made if isinstance(made, MistakeEntry) else MistakeEntry(made) for name, made in self.mistakes.items()
+        }
 
     @property
     def domains(self) -> Mapping[str, Domain]:

@@ -39,18 +39,20 @@ _STEPS: dict[str, Callable[..., Any]] = {
 
 
 @dataclass(frozen=True)
-class Symbolic(Unknown):
+class SymbolicValue(Unknown):
     expression: Any
 
     def __str__(self) -> str:
         return str(self.expression)
 
-    def applied(self, name: str, operands: Sequence[Any]) -> "Symbolic":
+    def applied(self, name: str, operands: Sequence[Any]) -> "SymbolicValue":
         if name not in _STEPS or not all(
-            isinstance(item, Symbolic) or hasattr(item, "denominator") for item in operands
+            isinstance(item, SymbolicValue) or hasattr(item, "denominator") for item in operands
         ):
             raise Unreadable(f"{name} cannot be used there with the student's variables")
-        exact = [item.expression if isinstance(item, Symbolic) else to_sympy(item + Fraction(0)) for item in operands]
+        exact = [
+            item.expression if isinstance(item, SymbolicValue) else to_sympy(item + Fraction(0)) for item in operands
+        ]
         if name == "^" and exact[1].is_number and abs(exact[1]) > MAX_POWER:
             raise Unreadable(f"it raises an expression to a power above {MAX_POWER}")
         if name == "diff" and not exact[-1].is_Symbol:
@@ -65,8 +67,8 @@ class Symbolic(Unknown):
         spend(IRRATIONAL_STEP + len(nodes))
         if result.has(sympy.nan, sympy.zoo, sympy.I):
             raise Refused("it divides by zero, or is not real")
-        return Symbolic(result)
+        return SymbolicValue(result)
 
 
-def variable(name: str, domain: str) -> Symbolic:
-    return Symbolic(sympy.Symbol(name, real=True) if domain == "real" else sympy.Symbol(name, positive=True))
+def variable(name: str, domain: str) -> SymbolicValue:
+    return SymbolicValue(sympy.Symbol(name, real=True) if domain == "real" else sympy.Symbol(name, positive=True))

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from problems.authored.ranges import Range, check_name, ranges_of, spelt
 from problems.errors import InputError, Undefined
-from problems.parsing.arrays import MAX_STEPS, Tie, metered
+from problems.parsing.arrays import MAX_STEPS, UnbrokenTie, metered
 from problems.parsing.formula import calculate, holds
 from problems.parsing.values import Refused, Unreadable
 
@@ -46,7 +46,7 @@ def value_of(place: str, formula: Formula, names: Names) -> Any:
             worked[text] = calculate(text, names)
         return worked[text]
     except Refused as reason:
-        raise (Tied if isinstance(reason, Tie) else Undefined)(f"{place} has no value: {reason}.") from None
+        raise (Tied if isinstance(reason, UnbrokenTie) else Undefined)(f"{place} has no value: {reason}.") from None
     except Unreadable as reason:
         raise InputError(f'{place} = "{text[:60]}" cannot be worked out: {reason}.') from None
 

@@ -101,7 +101,7 @@ def _fails(question: FormulaQuestion, true: Names, used: Names, precisions: Mapp
     """Return whether a student who works from the `used` values, and rounds as asked, would lose a part."""
     for ask, part in question.parts.items():
         asked, found = type_of(part, true), question.key(ask, used)
-        typed: Any = exact.each(exact.Rounded, found) if asked.rounds else found
+        typed: Any = exact.each(exact.TypedDecimal, found) if asked.rounds else found
         if found != (key := question.key(ask, true)) and not asked.accepts(key, typed, precisions[ask]):
             return True
     return False

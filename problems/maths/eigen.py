@@ -14,7 +14,7 @@ import numpy as np
 from sympy import ZZ, Dummy, Expr, Float, Matrix, Poly, Rational, exp, expand, sqrt
 from sympy.polys.matrices import DomainMatrix
 
-from problems.errors import Rounded, Undefined
+from problems.errors import OnlyApproximate, Undefined
 from problems.maths.halfplanes import whole_multiple
 from problems.maths.linear import ZERO, dot
 from problems.maths.points import ratio
@@ -34,14 +34,14 @@ def is_rational(numbers: Sequence[Expr]) -> bool:
 def exactly(value: T) -> T:
     """Return a number or a tuple of numbers unchanged if it is exact enough for a key.
 
-    Otherwise raise `Rounded` with its floats, or `Undefined` if it is too large for them.
+    Otherwise raise `OnlyApproximate` with its floats, or `Undefined` if it is too large for them.
     """
     numbers: Any = value if isinstance(value, tuple) else (value,)
     if any(not x.is_Rational and x.has(Float) for x in numbers):
         floats = [float(f"{float(x):.10g}") for x in numbers]
         if not all(map(isfinite, floats)):
             raise Undefined("no readable closed form was found, and it is too large for a float")
-        raise Rounded(floats if isinstance(value, tuple) else floats[0])
+        raise OnlyApproximate(floats if isinstance(value, tuple) else floats[0])
     return value
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from math import gcd, lcm
 from typing import Any, TypeVar
 
-Row = TypeVar("Row", bound=Sequence[Any])
+RowT = TypeVar("RowT", bound=Sequence[Any])
 _fraction = lru_cache(4096)(Fraction)
 
 
@@ -42,7 +42,7 @@ def cuts(row: Sequence[Any], region: Sequence[Sequence[Any]]) -> bool:
     return _has_interior({*map(whole_multiple, region), tuple(-factor for factor in whole_multiple(row))})
 
 
-def edges(region: Sequence[Row]) -> list[Row]:
+def edges(region: Sequence[RowT]) -> list[RowT]:
     """Return the half-spaces that are not redundant, each once."""
     distinct = {whole_multiple(row): row for row in region}
     needed = _needed(frozenset(distinct))

@@ -26,7 +26,7 @@ _OPERATORS: dict[str, Callable[..., Any]] = {
 }
 
 
-class Tie(Refused):
+class UnbrokenTie(Refused):
     """The value would depend on how a tie is broken, which the question may not say."""
 
 

@@ -17,34 +17,38 @@ _CLOSING = {"(": ")", "[": "]", "{": "}"}
 _ARGUMENT_COUNTS = {"max": range(2, 20), "min": range(2, 20), "comb": (2,), "pow": (2,), "log": (1, 2)}
 
 
-class Tree(NamedTuple):
+class ExpressionTree(NamedTuple):
     """A node of a parsed expression.
 
     `step` is "number", "variable", "list", "negative", one of + - * / ^, or the name of a function or constant.
     """
 
     step: str
-    operands: tuple["Tree", ...] = ()
+    operands: tuple["ExpressionTree", ...] = ()
     number: Fraction = Fraction(0)
     text: str = ""  # a variable's name, or a number as it was typed
 
 
-def _whole(number: int) -> Tree:
-    return Tree("number", number=Fraction(number), text=str(number))
+def _whole(number: int) -> ExpressionTree:
+    return ExpressionTree("number", number=Fraction(number), text=str(number))
 
 
-def _logarithm(argument: Tree, base: Tree | None) -> Tree:
-    return Tree("ln", (argument,)) if base is None or base.step == "e" else Tree("log", (argument, base))
+def _logarithm(argument: ExpressionTree, base: ExpressionTree | None) -> ExpressionTree:
+    return (
+        ExpressionTree("ln", (argument,))
+        if base is None or base.step == "e"
+        else ExpressionTree("log", (argument, base))
+    )
 
 
-def _called(name: str, arguments: tuple[Tree, ...], base: Tree | None) -> Tree:
+def _called(name: str, arguments: tuple[ExpressionTree, ...], base: ExpressionTree | None) -> ExpressionTree:
     if name == "array":
-        return arguments[0] if len(arguments) == 1 else Tree("list", arguments)
+        return arguments[0] if len(arguments) == 1 else ExpressionTree("list", arguments)
     if len(arguments) not in _ARGUMENT_COUNTS.get(name, (1,)):
         raise Unreadable(f"{name} has the wrong number of arguments")
     if name == "log":
         return _logarithm(arguments[0], arguments[1] if arguments[1:] else base)
-    return Tree("^" if name == "pow" else name, arguments)
+    return ExpressionTree("^" if name == "pow" else name, arguments)
 
 
 class _Parser:
@@ -81,22 +85,22 @@ class _Parser:
         self.doubts += 1
         return self.doubts - 1 in self.unusual
 
-    def whole_text(self) -> Tree:
+    def whole_text(self) -> ExpressionTree:
         items = self.items()
         if self.next.kind != "end":
             raise self.unexpected()
-        return items[0] if len(items) == 1 else Tree("list", items)
+        return items[0] if len(items) == 1 else ExpressionTree("list", items)
 
-    def items(self) -> tuple[Tree, ...]:
+    def items(self) -> tuple[ExpressionTree, ...]:
         found = [self.sum()]
         while self.take(",", ";"):
             found.append(self.sum())
         return tuple(found)
 
-    def sum(self) -> Tree:
+    def sum(self) -> ExpressionTree:
         total = self.product()
         while sign := self.take("+", "-"):
-            total = Tree(sign, (total, self.product()))
+            total = ExpressionTree(sign, (total, self.product()))
         return total
 
     def starts_factor(self) -> bool:
@@ -106,50 +110,50 @@ class _Parser:
         opens = self.next.text in _CLOSING or (self.next.text == "|" and not self.open_bars)
         return opens or self.next.kind in ("variable", "constant", "function")
 
-    def with_more_factors(self, first: Tree, divides: bool = False) -> Tree:
+    def with_more_factors(self, first: ExpressionTree, divides: bool = False) -> ExpressionTree:
         """Return `first`, or the other way of reading it: with the factors that follow taken in."""
         while self.starts_factor() or (divides and self.next.text == "/"):
             if not self.takes_other_way():
                 break
-            first = Tree(self.take("/") or "*", (first, self.power()))
+            first = ExpressionTree(self.take("/") or "*", (first, self.power()))
         return first
 
-    def product(self) -> Tree:
+    def product(self) -> ExpressionTree:
         total = self.signed()
         while True:
             if self.take("/"):
                 divisor = self.with_more_factors(self.signed())  # 1/2w
                 if divisor == _whole(1) and self.next.text in ("+", "-"):
                     raise Refused("it is not clear where its divisor ends: add brackets")
-                total = Tree("/", (total, divisor))
+                total = ExpressionTree("/", (total, divisor))
             elif self.take("*") or self.starts_factor():
-                total = Tree("*", (total, self.signed()))
+                total = ExpressionTree("*", (total, self.signed()))
             else:
                 return total
 
-    def signed(self) -> Tree:
+    def signed(self) -> ExpressionTree:
         is_negative = False
         while sign := self.take("+", "-"):
             is_negative ^= sign == "-"
-        return Tree("negative", (self.power(),)) if is_negative else self.power()
+        return ExpressionTree("negative", (self.power(),)) if is_negative else self.power()
 
-    def power(self) -> Tree:
+    def power(self) -> ExpressionTree:
         self.depth += 1
         if self.depth > MAX_DEPTH:
             raise Refused(f"it is nested more than {MAX_DEPTH} levels deep")
         base = self.atom()
         if self.take("!"):
-            base = Tree("factorial", (base,))
+            base = ExpressionTree("factorial", (base,))
         # Pasting drops a raised position, which leaves e-z and (w - 5)2.
         may_be_raised = (base.step == "e" and self.next.text == "-") or (
             self.next.kind == "number" and self.starts_factor()
         )
         if self.take("^") or (may_be_raised and self.takes_other_way()):
-            base = Tree("^", (base, self.exponent(base)))
+            base = ExpressionTree("^", (base, self.exponent(base)))
         self.depth -= 1
         return base
 
-    def exponent(self, base: Tree) -> Tree:
+    def exponent(self, base: ExpressionTree) -> ExpressionTree:
         """Return the exponent. Without brackets, e^-2x, x^1/2 and p^n-1 may each be meant as one power."""
         is_bracketed = self.next.text in _CLOSING
         exponent = self.signed()
@@ -157,10 +161,10 @@ class _Parser:
             return exponent
         exponent = self.with_more_factors(exponent, divides=True)
         if exponent.step == "variable" and self.next.text in ("+", "-") and self.takes_other_way():
-            return Tree(self.take("+", "-"), (exponent, self.power()))
+            return ExpressionTree(self.take("+", "-"), (exponent, self.power()))
         return exponent
 
-    def bracketed(self) -> tuple[Tree, ...]:
+    def bracketed(self) -> tuple[ExpressionTree, ...]:
         closing, bars = _CLOSING[self.take(*_CLOSING)], self.open_bars
         self.open_bars = 0
         items = self.items()
@@ -168,32 +172,32 @@ class _Parser:
         self.open_bars = bars
         return items
 
-    def atom(self) -> Tree:
+    def atom(self) -> ExpressionTree:
         token = self.next
         if token.text in _CLOSING:
             items = self.bracketed()
-            return items[0] if len(items) == 1 else Tree("list", items)
+            return items[0] if len(items) == 1 else ExpressionTree("list", items)
         if self.take("|"):
             self.open_bars += 1
             inside = self.sum()
             self.expect("|")
             self.open_bars -= 1
-            return Tree("abs", (inside,))
+            return ExpressionTree("abs", (inside,))
         if token.kind in ("sign", "end"):
             raise self.unexpected()
         self.at += 1
         if token.kind == "number":
-            return Tree("number", number=literal(token.text).value, text=token.text)
+            return ExpressionTree("number", number=literal(token.text).value, text=token.text)
         if token.kind == "function":
             return self.call(token.text)
-        return Tree("variable", text=token.text) if token.kind == "variable" else Tree(token.text)
+        return ExpressionTree("variable", text=token.text) if token.kind == "variable" else ExpressionTree(token.text)
 
-    def call(self, name: str) -> Tree:
+    def call(self, name: str) -> ExpressionTree:
         if name in ("frac", "binom"):  # LaTeX's, with two groups
-            return Tree("/" if name == "frac" else "comb", (self.group(), self.group()))
+            return ExpressionTree("/" if name == "frac" else "comb", (self.group(), self.group()))
         base = _whole(self.log_base) if self.log_base else None
         if name in ("log2", "log10") and self.next.kind == "variable" and self.takes_other_way():
-            return _logarithm(Tree("*", (_whole(int(name[3:])), self.power())), base)  # log2x
+            return _logarithm(ExpressionTree("*", (_whole(int(name[3:])), self.power())), base)  # log2x
         if name in ("log2", "log10"):
             name, base = "log", _whole(int(name[3:]))
         elif name == "log" and self.take("_"):
@@ -201,31 +205,31 @@ class _Parser:
         exponent = self.group() if self.take("^") else None  # σ²(z)
         arguments = self.arguments(name)
         called = _called(name, arguments, base)
-        return called if exponent is None else Tree("^", (called, exponent))
+        return called if exponent is None else ExpressionTree("^", (called, exponent))
 
-    def group(self) -> Tree:
+    def group(self) -> ExpressionTree:
         if self.next.kind == "function":
             raise self.unexpected()
         return self.atom()
 
-    def arguments(self, name: str) -> tuple[Tree, ...]:
+    def arguments(self, name: str) -> tuple[ExpressionTree, ...]:
         if self.next.text in _CLOSING:
             arguments = self.bracketed()
             # ln(1 - p)^3 and ln(1 - p)/p may be meant as one logarithm.
             is_open = name in ("ln", "log") and len(arguments) == 1 and self.next.text in ("^", "/")
             if is_open and self.takes_other_way():
-                return (Tree(self.take("^", "/"), (arguments[0], self.signed())),)
+                return (ExpressionTree(self.take("^", "/"), (arguments[0], self.signed())),)
             return arguments
         argument = self.signed()
         while name != "sqrt" and self.next.kind in ("variable", "constant") and not self.takes_other_way():
-            argument = Tree("*", (argument, self.power()))  # ln 2x
+            argument = ExpressionTree("*", (argument, self.power()))  # ln 2x
         argument = self.with_more_factors(argument, divides=True)
         if name in ("ln", "log") and argument == _whole(1) and self.next.text in ("+", "-"):
             raise Refused("it is not clear where its logarithm ends: add brackets")
         return (argument,)
 
 
-def _groupings(tokens: Sequence[Token], log_base: int) -> Iterator[Tree]:
+def _groupings(tokens: Sequence[Token], log_base: int) -> Iterator[ExpressionTree]:
     """Yield the usual tree, and then the others. Only a fault in the usual one is raised."""
     waiting = [frozenset[int]()]
     for count, unusual in enumerate(waiting):
@@ -239,11 +243,11 @@ def _groupings(tokens: Sequence[Token], log_base: int) -> Iterator[Tree]:
         waiting += [unusual | {doubt} for doubt in range(max(unusual, default=-1) + 1, parser.doubts)]
 
 
-def usual_reading(text: str, variables: Sequence[str]) -> Tree:
+def usual_reading(text: str, variables: Sequence[str]) -> ExpressionTree:
     return next(_groupings(tokens_of(text, variables), 0))
 
 
-def readings(text: str, variables: Sequence[str]) -> list[Tree]:
+def readings(text: str, variables: Sequence[str]) -> list[ExpressionTree]:
     """Return each tree that plain text could mean, the usual one first. A bare "log" is usually natural."""
     tokens = tokens_of(text, variables)
     bases = (0, 2, 10) if re.search(r"(?i)log(?![_0-9])", text) else (0,)

@@ -6,10 +6,10 @@ from fractions import Fraction
 from functools import reduce
 
 from problems.parsing import closed, values
-from problems.parsing.values import Num, Refused, Relation, Seq, Spelt, Unreadable, Value
+from problems.parsing.values import Num, NumberStyle, Refused, Relation, Seq, Unreadable, Value
 
 MAX_SIDE = 50
-Function = Callable[[tuple[Value, ...]], Value]
+ValueFunction = Callable[[tuple[Value, ...]], Value]
 
 
 def _only(arguments: tuple[Value, ...]) -> Value:
@@ -60,10 +60,10 @@ def _round(arguments: tuple[Value, ...]) -> Value:
     if abs(places) > values.MAX_DIGITS:
         raise values.too_large()
     exact = values.number(arguments[0] if len(arguments) == 2 else _only(arguments))
-    return Num(round(Fraction(exact.value), int(places)), Spelt.DECIMAL)
+    return Num(round(Fraction(exact.value), int(places)), NumberStyle.DECIMAL)
 
 
-def _of_number(function: Callable[[Fraction], Fraction]) -> Function:
+def _of_number(function: Callable[[Fraction], Fraction]) -> ValueFunction:
     def apply(value: Value) -> Value:
         if isinstance(value, Seq):  # as NumPy does
             return Seq(tuple(map(apply, value.items)))
@@ -108,11 +108,11 @@ def _numbers(arguments: tuple[Value, ...]) -> list[Num]:
     return list(map(values.number, listed.items))
 
 
-def _extreme(pick: Callable[..., Num]) -> Function:
+def _extreme(pick: Callable[..., Num]) -> ValueFunction:
     return lambda arguments: pick(_numbers(arguments), key=lambda number: number.value)
 
 
-def _relation(sign: str) -> Function:
+def _relation(sign: str) -> ValueFunction:
     def build(arguments: tuple[Value, ...]) -> Value:
         if len(arguments) != 2:
             raise Unreadable("a comparison in it does not have two sides")
@@ -121,7 +121,7 @@ def _relation(sign: str) -> Function:
     return build
 
 
-_NAMES: dict[str, Function] = {
+_NAMES: dict[str, ValueFunction] = {
     "Fraction Rational F Fr Frac frac R Q mpq": _ratio,
     "S Float float Decimal float16 float32 float64 double str": _only,
     "int Integer int8 int16 int32 int64 intp uint8": _whole,

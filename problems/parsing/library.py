@@ -10,7 +10,7 @@ from typing import Any
 
 from problems.parsing import functions, matrices
 from problems.parsing.arrays import (
-    Tie,
+    UnbrokenTie,
     Unknown,
     along,
     entries_of,
@@ -55,7 +55,7 @@ def _of_whole_numbers(name: str, *numbers: Any) -> Any:
 def _round(number: Any, places: Any = 0) -> Any:
     result = scalar("round", number, places)
     if 2 * abs(result - number) * Fraction(10) ** places == 1:
-        raise Tie("it rounds an exact half, which people round up and Python to the even side")
+        raise UnbrokenTie("it rounds an exact half, which people round up and Python to the even side")
     return result
 
 
@@ -83,13 +83,13 @@ def _place_of(extreme: str, items: Sequence[Any]) -> Fraction:
     best = scalar(extreme, *_some(items))
     places = [at for at, item in enumerate(items) if item == best]
     if places[1:]:
-        raise Tie(f"arg{extreme} meets a tie")
+        raise UnbrokenTie(f"arg{extreme} meets a tie")
     return Fraction(places[0])
 
 
 def _argsort(items: Any) -> tuple[Fraction, ...]:
     if len(set(items)) < len(items):
-        raise Tie("argsort meets a tie")
+        raise UnbrokenTie("argsort meets a tie")
     return tuple(map(Fraction, sorted(range(len(items)), key=items.__getitem__)))
 
 

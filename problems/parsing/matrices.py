@@ -4,7 +4,7 @@ from fractions import Fraction
 from typing import Any
 
 from problems.parsing.arrays import (
-    Tie,
+    UnbrokenTie,
     described,
     matrix_product,
     minus,
@@ -151,7 +151,7 @@ def eigenvector(rows: Any, place: Any = 0) -> tuple[Any, ...]:
         raise Unreadable(f"the eigenvectors are numbered from 0 to {len(found) - 1}")
     value = found[int(place)]
     if found.count(value) > 1:
-        raise Tie("the eigenvalue is repeated, so its direction is not unique")
+        raise UnbrokenTie("the eigenvalue is repeated, so its direction is not unique")
     shift = diagonal_matrix([value] * len(rows))
     vector = _null_vector(tuple(tuple(map(minus, *pair)) for pair in zip(rows, shift)))
     scale = times(length(vector), 1 if next(filter(None, vector)) > 0 else -1)

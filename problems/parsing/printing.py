@@ -1,6 +1,6 @@
 """An expression's tree in TeX, or in plain text that has only one reading."""
 
-from problems.parsing.expressions import Tree
+from problems.parsing.expressions import ExpressionTree
 from problems.parsing.plain.algebra import GREEK, letter_and_index
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
@@ -11,18 +11,18 @@ _IN_TEX = {
 }  # fmt: skip
 
 
-def _binding(tree: Tree) -> int:
+def _binding(tree: ExpressionTree) -> int:
     """Return how tightly the tree holds together. A minus sign in front of a product loosens it."""
     if tree.step in ("*", "/") and _binding(tree.operands[0]) == _SUM and tree.operands[0].step not in "+-":
         return _SUM
     return _BINDING.get(tree.step, _ATOM)
 
 
-def _first_factor_needs(tree: Tree) -> int:
+def _first_factor_needs(tree: ExpressionTree) -> int:
     return _SUM if _binding(tree) == _SUM else _PRODUCT
 
 
-def plain(tree: Tree, needs: int = _SUM) -> str:
+def plain(tree: ExpressionTree, needs: int = _SUM) -> str:
     """Return the tree as plain text, in brackets if it binds less tightly than its place `needs`."""
     if _binding(tree) < needs:
         return f"({plain(tree)})"
@@ -54,7 +54,7 @@ def _in_brackets(inside: str) -> str:
     return rf"\left({inside}\right)" if "frac" in inside else f"({inside})"
 
 
-def tex(tree: Tree, needs: int = _SUM) -> str:
+def tex(tree: ExpressionTree, needs: int = _SUM) -> str:
     if _binding(tree) < needs:
         return _in_brackets(tex(tree))
     match tree.step, tree.operands:

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from random import Random
 from typing import Any
 
-from problems.parsing.expressions import Tree
+from problems.parsing.expressions import ExpressionTree
 
 DIGITS = 150
 _MOST_BITS = 10**5  # past this a number is taken to have no value, so that e^e^e^x costs nothing
@@ -65,7 +65,7 @@ _STEPS: dict[str, Callable[..., Any]] = {
 }
 
 
-def _value(tree: Tree, point: Point) -> Any:
+def _value(tree: ExpressionTree, point: Point) -> Any:
     context = _context()
     if tree.step == "number":
         return context.mpf(tree.number.numerator) / tree.number.denominator
@@ -80,11 +80,11 @@ def _value(tree: Tree, point: Point) -> Any:
     return result
 
 
-def entries_of(tree: Tree) -> tuple[Tree, ...]:
+def entries_of(tree: ExpressionTree) -> tuple[ExpressionTree, ...]:
     return tuple(entry for item in tree.operands for entry in entries_of(item)) if tree.step == "list" else (tree,)
 
 
-def values_at(tree: Tree, point: Point) -> list[Any] | None:
+def values_at(tree: ExpressionTree, point: Point) -> list[Any] | None:
     """Return the value of each of the expression's entries, or None if one is not a real number."""
     try:
         return [_value(entry, point) for entry in entries_of(tree)]
@@ -92,13 +92,13 @@ def values_at(tree: Tree, point: Point) -> list[Any] | None:
         return None
 
 
-def nodes_of(tree: Tree) -> Iterator[Tree]:
+def nodes_of(tree: ExpressionTree) -> Iterator[ExpressionTree]:
     yield tree
     for operand in tree.operands:
         yield from nodes_of(operand)
 
 
-def is_piecewise(tree: Tree) -> bool:
+def is_piecewise(tree: ExpressionTree) -> bool:
     return any(node.step in _PIECEWISE for node in nodes_of(tree))
 
 

@@ -10,7 +10,7 @@ from lark import Token, Tree
 from problems.parsing import functions, values
 from problems.parsing.closed import Closed, NoValue
 from problems.parsing.syntax import Node, parse, too_deep
-from problems.parsing.values import Either, Num, Poly, Refused, Relation, Seq, Spelt, Unreadable, Value, literal
+from problems.parsing.values import Either, Num, NumberStyle, Poly, Refused, Relation, Seq, Unreadable, Value, literal
 
 MAX_ENTRIES = 5000
 AXES = {"x": 0, "y": 1, "z": 2, "x1": 0, "x2": 1, "x3": 2}
@@ -185,7 +185,7 @@ class _Evaluator:
         return values.divide(self.value(top), self.value(bottom))
 
     def percent(self, node: Node) -> Value:
-        return Num(values.number(self.value(node)).value / 100, Spelt.DECIMAL)
+        return Num(values.number(self.value(node)).value / 100, NumberStyle.DECIMAL)
 
     def transpose(self, node: Node) -> Value:
         matrix = self.value(node)

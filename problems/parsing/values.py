@@ -21,7 +21,7 @@ class Refused(Unreadable):
     """A text is unreadable in a way that running the cell would not settle: it is past a limit, or ambiguous."""
 
 
-class Spelt(IntEnum):
+class NumberStyle(IntEnum):
     """The way in which a number was written. The result of arithmetic takes the highest of its operands' ways."""
 
     WHOLE = 0
@@ -36,7 +36,7 @@ def too_large() -> Refused:
 @dataclass(frozen=True, slots=True)
 class Num:
     value: Fraction
-    spelt: Spelt = Spelt.WHOLE
+    spelt: NumberStyle = NumberStyle.WHOLE
 
     def __post_init__(self) -> None:
         top, bottom = self.value.as_integer_ratio()
@@ -52,7 +52,7 @@ class Num:
     def inverse(self) -> "Num":
         if not self.value:
             raise Refused("it divides by zero")
-        return Num(1 / self.value, max(self.spelt, Spelt.FRACTION))
+        return Num(1 / self.value, max(self.spelt, NumberStyle.FRACTION))
 
 
 @lru_cache(4096)
@@ -60,8 +60,8 @@ def literal(text: str) -> Num:
     if len(text) > MAX_DIGITS or abs(int(text.lower().partition("e")[2] or 0)) > MAX_DIGITS:
         raise too_large()
     if "/" in text:
-        return Num(Fraction(text), Spelt.FRACTION)
-    return Num(Fraction(text), Spelt.WHOLE if text.lstrip("-").isdigit() else Spelt.DECIMAL)
+        return Num(Fraction(text), NumberStyle.FRACTION)
+    return Num(Fraction(text), NumberStyle.WHOLE if text.lstrip("-").isdigit() else NumberStyle.DECIMAL)
 
 
 ZERO, ONE, MINUS_ONE = Num(Fraction(0)), Num(Fraction(1)), Num(Fraction(-1))
@@ -170,7 +170,7 @@ def divide(left: Value, right: Value) -> Value:
 
 def derived(value: Fraction, *operands: Num) -> Num:
     """Return a function's result as a number that claims to be exact, unless a decimal went into it."""
-    return Num(value, max([Spelt.FRACTION, *(operand.spelt for operand in operands)]))
+    return Num(value, max([NumberStyle.FRACTION, *(operand.spelt for operand in operands)]))
 
 
 def power(base: Value, exponent: Value) -> Value:

@@ -21,7 +21,7 @@ MOST_SHOWN = 400
 MOST_DATA = 5_000_000  # bytes in all of a question's data files
 
 
-class Outcome(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+class CallOutcome(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """The outcome of a call or a test. A call has its value as text, or a fault; a test that passed has no fault."""
 
     returned: str = ""
@@ -58,12 +58,12 @@ def _python(packed: Any) -> str:
     return repr(packed)
 
 
-class Tried(NamedTuple):
-    outcome: Outcome
+class CallResult(NamedTuple):
+    outcome: CallOutcome
     value: Any  # as the call's own type reads it, or None
 
 
-class _Roughly(tuple[Tried, ...]):
+class _Roughly(tuple[CallResult, ...]):
     """A function's results, to be compared as if the function had rounded them."""
 
 
@@ -84,8 +84,8 @@ def _value(answer_type: bytes, text: str) -> Any:
     return msgspec.json.decode(answer_type, type=AnyType).read(text).value
 
 
-def _tried(call: Call, outcome: Outcome) -> Tried:
-    return Tried(outcome, None if outcome.fault else _value(msgspec.json.encode(call.type), outcome.returned))
+def _tried(call: Call, outcome: CallOutcome) -> CallResult:
+    return CallResult(outcome, None if outcome.fault else _value(msgspec.json.encode(call.type), outcome.returned))
 
 
 def _clipped(text: str) -> str:
@@ -138,7 +138,7 @@ class Function(Code, frozen=True):
     def load(self, stored: Any) -> Any:
         return tuple(call.type.load(answer) for call, answer in zip(self.calls, stored))
 
-    def reading(self, outcomes: Sequence[Outcome]) -> Reading:
+    def reading(self, outcomes: Sequence[CallOutcome]) -> Reading:
         """Return the reading of the calls' outcomes. After a call that had to be stopped, the rest have none."""
         value = tuple(map(_tried, self.calls, outcomes))
         if len(self.calls) == 1:
@@ -146,7 +146,7 @@ class Function(Code, frozen=True):
         rounded = f"it may round its result, or work in float32, where {PLACES} decimal places were asked for"
         return Reading("read", value, "a function", rivals=((_Roughly(value), rounded),))
 
-    def feedback(self, value: Sequence[Tried]) -> Feedback:
+    def feedback(self, value: Sequence[CallResult]) -> Feedback:
         """Return what came of the example."""
         key, outcome = self.load([self.example]), value[0].outcome
         if not self.accepts(key, value[:1], PLACES):
@@ -155,7 +155,7 @@ class Function(Code, frozen=True):
         works += f", to {PLACES} decimal places, so do not round." if self.calls[0].type.rounds else "."
         return Feedback(True, [works], outcome.printed)
 
-    def _failures(self, key: Any, value: Sequence[Tried]) -> Iterator[tuple[Call, Any, Tried]]:
+    def _failures(self, key: Any, value: Sequence[CallResult]) -> Iterator[tuple[Call, Any, CallResult]]:
         for call, right, tried in zip(self.calls, key, value):
             if tried.value is None or not call.type.accepts(right, tried.value, PLACES):
                 yield call, right, tried
@@ -187,7 +187,7 @@ class Function(Code, frozen=True):
         return f"{said}it returned {_clipped(outcome.returned)}. {reason}"
 
 
-def _failed_tests(tests: Sequence[str], outcomes: Sequence[Outcome]) -> list[str]:
+def _failed_tests(tests: Sequence[str], outcomes: Sequence[CallOutcome]) -> list[str]:
     return [f"{test}: {_clipped(outcome.fault)}" for test, outcome in zip(tests, outcomes) if outcome.fault]
 
 
@@ -224,12 +224,12 @@ class Tested(Code, frozen=True):
     def load(self, stored: Any) -> Any:
         return None
 
-    def reading(self, outcomes: Sequence[Outcome]) -> Reading:
+    def reading(self, outcomes: Sequence[CallOutcome]) -> Reading:
         value = tuple(outcomes)
         is_marked = value and len(value) == len(self.shares)
         return Reading("read", value, note="" if is_marked else " ".join(self.feedback(value).sentences))
 
-    def feedback(self, value: Sequence[Outcome]) -> Feedback:
+    def feedback(self, value: Sequence[CallOutcome]) -> Feedback:
         """Return what came of the visible tests."""
         printed = "".join(outcome.printed for outcome in value)
         if not (value and self.visible):

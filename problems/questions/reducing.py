@@ -18,7 +18,7 @@ from problems.answers import (
     exact,
     rounding,
 )
-from problems.answers.multiples import Row, facing_right, leading
+from problems.answers.multiples import Coefficients, facing_right, leading
 from problems.answers.own import Own
 from problems.answers.writing import is_sum
 
@@ -29,7 +29,7 @@ def _real(asked: AnswerType) -> AnswerType:
     return asked.real or asked if isinstance(asked, Own) else asked
 
 
-def _scaled(row: Row) -> list[tuple[int, Any]]:
+def _scaled(row: Coefficients) -> list[tuple[int, Any]]:
     """Return the row's summands, scaled to a first coefficient of 1 or -1."""
     return [(1, factor / abs(leading(row))) for factor in row]
 

@@ -26,7 +26,7 @@ DTYPES = {"b": "bool", "i": "int64", "u": "int64", "f": "float64", "U": "str"}
 
 
 @dataclass(frozen=True)
-class Symbolic:
+class PrintedExpression:
     """A SymPy expression, as it prints."""
 
     text: str
@@ -180,7 +180,7 @@ def unpacked(data: Any, arrays: bool = True, revive: Revive = None) -> Any:
         case {"complex": [real, imaginary]}:
             return complex(unpacked(real, False), unpacked(imaginary, False))
         case {"symbolic": str(text)}:
-            return Symbolic(text)
+            return PrintedExpression(text)
         case {"opaque": str(name), "handle": int(handle)} if revive:
             return revive(Opaque(name, handle))
         case {"opaque": str(name)}:
@@ -243,7 +243,7 @@ def _written(value: Any) -> str:
             return f"{_written(value.numerator)}/{_written(value.denominator)}"
         case dict():
             return "{" + ", ".join(f"{_written(key)}: {_written(item)}" for key, item in value.items()) + "}"
-        case Symbolic(text):
+        case PrintedExpression(text):
             return text
         case Opaque(name):
             return f"<{name}>"

@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 from math import ceil, floor, log10
 from typing import NamedTuple
 
-from templates.figures.marks import GREY, GRID, Grid, Rule, Text
+from templates.figures.marks import GREY, GRID, GridLines, Rule, Text
 from templates.figures.scene import XY
 
 SIDE, FLAT_WIDTH, FLAT_HEIGHT, GRAPH_HEIGHT = 340, 380, 96, 230
@@ -52,7 +52,7 @@ class Axes:
         return [(x0 + x * across, y0 + y * up) for x, y in points]
 
     @cached_property
-    def grid(self) -> Grid:
+    def grid(self) -> GridLines:
         left, top, right, bottom = self.box
         rules, ticks = [], []
         for place, name in _ticks(self.x, across=True):
@@ -63,7 +63,7 @@ class Axes:
             ticks.append(Text(left - 6 - 3 * len(name), bottom - place, name, GREY, 11))
         if not self.y:
             rules.append(Rule(left, (top + bottom) // 2, right, (top + bottom) // 2, GREY))
-        return Grid(tuple(sorted(rules, key=lambda rule: rule.colour == GREY)), tuple(t for t in ticks if t.text))
+        return GridLines(tuple(sorted(rules, key=lambda rule: rule.colour == GREY)), tuple(t for t in ticks if t.text))
 
 
 _axes = lru_cache(2048)(Axes)

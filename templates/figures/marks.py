@@ -97,7 +97,7 @@ class Rule(Struct, frozen=True, gc=False):
 
 
 @dataclass(frozen=True, eq=False)  # a painter remembers a grid by its identity
-class Grid:
+class GridLines:
     rules: tuple[Rule, ...] = ()
     ticks: tuple[Text, ...] = ()
 
@@ -122,7 +122,7 @@ class Drawing(Struct, frozen=True, gc=False):
     height: int
     alt: str
     patches: list[Patch]
-    grid: Grid
+    grid: GridLines
     strokes: list[Stroke]
     markers: list[Marker]
     texts: list[Text]

@@ -8,7 +8,7 @@ from html import escape
 from itertools import chain, groupby
 
 from templates.figures.layout import lay_out
-from templates.figures.marks import BACKING, DASH, GAP, HOLLOW, SHAPES, Grid, Stroke, Text, backing_of
+from templates.figures.marks import BACKING, DASH, GAP, HOLLOW, SHAPES, GridLines, Stroke, Text, backing_of
 from templates.figures.scene import XY, Scene
 
 
@@ -17,7 +17,7 @@ def _points(points: tuple[XY, ...]) -> str:
 
 
 @lru_cache(2048)
-def _grid(grid: Grid) -> str:
+def _grid(grid: GridLines) -> str:
     paths = [
         f'<path stroke="{colour}" shape-rendering="crispEdges" d="'
         + "".join([f"M{rule.x1} {rule.y1}L{rule.x2} {rule.y2}" for rule in rules])

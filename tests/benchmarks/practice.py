@@ -18,7 +18,7 @@ from urllib.parse import urlsplit
 from grader import generate
 from grader.issuing.course_starter import new_course
 from grader.operations.opening import open_course
-from grader.student.mastery import Outcome, Skill
+from grader.student.mastery import FirstAnswer, Skill
 from grader.student.records import PracticeRecords
 from grader.student.skills import WEEK_OF
 from problems.topics import kind_named
@@ -48,7 +48,7 @@ def add_earlier_answers(folder):
                 kind, ask, details = random.choice(asks)
                 day, is_right = date.today() - timedelta(random.randrange(1, 40)), random.random() < 0.75
                 made = () if is_right else tuple(details.catches[:1])
-                outcome = Outcome(day, Skill(WEEK_OF[kind], kind), ask, "right" if is_right else "wrong", made)
+                outcome = FirstAnswer(day, Skill(WEEK_OF[kind], kind), ask, "right" if is_right else "wrong", made)
                 records.add_answers(student, number, {"answer": outcome})
     course.database.close()
 

@@ -77,7 +77,7 @@ def test_no_option_stands_out():
     places = Counter()
     for seed in range(60):
         numbers, right = options(Number(), 1 / (1 + exp(-2)), seed)
-        assert all(0 < number <= 1 and type(number) is exact.Rounded for number in numbers)
+        assert all(0 < number <= 1 and type(number) is exact.TypedDecimal for number in numbers)
         places[sorted(numbers).index(numbers[right])] += 1
     assert len(places) == 4 and max(places.values()) < 30
     for seed in range(10):

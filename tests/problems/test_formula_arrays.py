@@ -5,7 +5,7 @@ import pytest
 from scipy import special, stats
 
 from problems.answers import exact
-from problems.parsing.arrays import Tie
+from problems.parsing.arrays import UnbrokenTie
 from problems.parsing.formula import calculate, holds
 from problems.parsing.values import Refused, Unreadable
 
@@ -75,8 +75,8 @@ def test_lists_as_conditions(condition, truth):
         ("inv([[1, 2], [2, 4]])", Refused, "singular"),
         ("eigvals([[0, -1], [1, 0]])", Refused, "not real"),
         ("eigvals([[1, 1, 0], [1, 2, 1], [0, 1, 4]])", Refused, "cubic"),
-        ("argmin([1, 2, 1])", Tie, "tie"),
-        ("eigvec(eye(2))", Tie, "repeated"),
+        ("argmin([1, 2, 1])", UnbrokenTie, "tie"),
+        ("eigvec(eye(2))", UnbrokenTie, "repeated"),
         ("eye(2) @ [1, 2, 3]", Unreadable, "a 2 × 2 matrix by a list of 3"),
         ("[1, 2] * [1, 2, 3]", Unreadable, "a matrix product is @"),
         ("eye(2)^-1", Unreadable, "write inv"),

@@ -9,14 +9,14 @@ from msgspec.structs import replace
 
 from grader.reading.notebook import evidence
 from grader.reading.notebook.cells import Cell
-from grader.reading.notebook.flow import Flow, Step, TooTangled
+from grader.reading.notebook.flow import Flow, FlowStep, TooTangled
 from grader.reading.notebook.layout import added_near, written_in
 from grader.reading.notebook.outputs import display_places
 from grader.reading.notebook.prose import written_answers
 from grader.reading.notebook.statements import UNTOUCHED, statements
 from grader.reading.notebook.typed import Computed, Typed, is_plain
 from grader.store.answers import Answer
-from grader.store.answers import Code as CellCode
+from grader.store.answers import CellCode as CellCode
 from problems.answers import Number
 from problems.parsing.plain.tidy import MAX_LENGTH
 from problems.questions.code import Code, Function, Tested
@@ -37,7 +37,7 @@ def _clipped(text: str) -> str:
     return encodable(text[: MAX_LENGTH + 1])
 
 
-def _with_evidence(answer: Answer, flow: Flow, name: str, last: Step, until: int) -> Answer:
+def _with_evidence(answer: Answer, flow: Flow, name: str, last: FlowStep, until: int) -> Answer:
     outputs = evidence.outputs_of(flow, name, last, until)
     needed = evidence.needed_for(flow, name, last, until)
     limits = [places for places in (display_places(flow.cells), *(o.places for o in outputs)) if places is not None]
@@ -57,21 +57,21 @@ def _with_evidence(answer: Answer, flow: Flow, name: str, last: Step, until: int
     )
 
 
-def _loose_line(flow: Flow, last: Step) -> str:
+def _loose_line(flow: Flow, last: FlowStep) -> str:
     below = flow.steps[last.at + 1 : last.at + 2]
     if below and below[0].cell == last.cell and _LOOSE_VALUE.fullmatch(text := below[0].statement.text):
         return f"The line under it may belong to the answer, but is not marked: {_clipped(text)[:200]}"
     return ""
 
 
-def _defines(name: str, step: Step) -> bool:
+def _defines(name: str, step: FlowStep) -> bool:
     return step.statement.defines or name in step.statement.effects.functions
 
 
-def _without_results(name: str, writers: list[Step]) -> list[Step]:
+def _without_results(name: str, writers: list[FlowStep]) -> list[FlowStep]:
     """Return the steps that write a function's name, but for those like q1 = q1(points), which come of habit."""
 
-    def is_result(step: Step) -> bool:
+    def is_result(step: FlowStep) -> bool:
         spelt, calls = step.statement.values.get(name), step.statement.effects.calls
         return any(called == name for called, *_ in calls) or bool(spelt and not spelt.text.isidentifier())
 
@@ -79,7 +79,7 @@ def _without_results(name: str, writers: list[Step]) -> list[Step]:
     return writers[:first] + [step for step in writers[first:] if _defines(name, step) or not is_result(step)]
 
 
-def _answer(flow: Flow, name: str, last: Step, until: int, own_words: str) -> Answer:
+def _answer(flow: Flow, name: str, last: FlowStep, until: int, own_words: str) -> Answer:
     """Return the answer as `last` leaves it. Steps from `until` on belong to a later answer."""
     statement = last.statement
     if _defines(name, last):
@@ -106,7 +106,7 @@ def _answer(flow: Flow, name: str, last: Step, until: int, own_words: str) -> An
     return replace(answer, expanded="", computed=True) if typed.has_unknowns and answer.outputs else answer
 
 
-def _attempts(flow: Flow, name: str) -> Iterator[tuple[str, Step, int]]:
+def _attempts(flow: Flow, name: str) -> Iterator[tuple[str, FlowStep, int]]:
     """Yield the last step of each attempt at an answer, and where the next attempt starts."""
     writers = flow.writers[name]
     for step, after in pairwise(writers):

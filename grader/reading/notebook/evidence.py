@@ -5,21 +5,21 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import groupby
 
-from grader.reading.notebook.flow import Flow, Step
+from grader.reading.notebook.flow import Flow, FlowStep
 from grader.reading.notebook.outputs import Output, output_of
-from grader.store.answers import Code
+from grader.store.answers import CellCode
 from problems.words import encodable
 
 MAX_SHOWS = 5
 FROM_THE_TOP = "Run the notebook again from the top, and save it."
 
 
-def _quoted(step: Step) -> str:
+def _quoted(step: FlowStep) -> str:
     line = step.statement.text.partition("\n")[0]
     return f"“{line[:60]}{'…' * (len(line) > 60)}”"
 
 
-def _shows(flow: Flow, name: str, last: Step, until: int) -> tuple[str, list[Step]]:
+def _shows(flow: Flow, name: str, last: FlowStep, until: int) -> tuple[str, list[FlowStep]]:
     """Return the name under which the value is shown, and where. After q1 = total, that may be `total`."""
     own, other = [step for step in flow.shows.get(name, ()) if last.at <= step.at < until], last.statement.value
     if own or not other.isidentifier() or last.statement.effects.binds != {name}:
@@ -29,7 +29,7 @@ def _shows(flow: Flow, name: str, last: Step, until: int) -> tuple[str, list[Ste
     return other, [step for step in beside if source and flow.writer_before(other, step.at + 1) is source]
 
 
-def outputs_of(flow: Flow, name: str, last: Step, until: int) -> list[Output]:
+def outputs_of(flow: Flow, name: str, last: FlowStep, until: int) -> list[Output]:
     """Return what was shown of a name since `last` gave it its value. A value shown in full outranks a rounded one."""
     found, since = [], flow.cells[last.cell].count
     name, shows = _shows(flow, name, last, until)
@@ -59,14 +59,14 @@ class _Runs:
         self.counts = sorted(filter(None, self.first))
         self.writers = cache(lambda name: sorted(flow.writers.get(name, ()), key=self.count))
 
-    def count(self, step: Step) -> int:
+    def count(self, step: FlowStep) -> int:
         return self.flow.cells[step.cell].count or 0
 
-    def is_restarted(self, step: Step) -> bool:
+    def is_restarted(self, step: FlowStep) -> bool:
         """Return whether the step's count is from a later start of the kernel, as it is if a cell above has it too."""
         return self.first[self.flow.cells[step.cell].count] != step.cell
 
-    def doubt(self, name: str, source: Step, step: Step) -> str:
+    def doubt(self, name: str, source: FlowStep, step: FlowStep) -> str:
         """Return why `step` may not have got the name's value from `source`, as the notebook's order says."""
         since, then, writers = self.count(source), self.count(step), self.writers(name)
         if not since or since >= then:
@@ -84,7 +84,7 @@ class _Runs:
         return ""
 
 
-def doubt_about(flow: Flow, needed: Sequence[Step]) -> str:
+def doubt_about(flow: Flow, needed: Sequence[FlowStep]) -> str:
     """Return why the output of these steps may be out of date. An import casts no doubt, whenever it was run."""
     runs = _Runs(flow)
     for step in (other for other in needed if not other.statement.effects.imports):
@@ -97,7 +97,7 @@ def doubt_about(flow: Flow, needed: Sequence[Step]) -> str:
     return ""
 
 
-def needed_for(flow: Flow, name: str, last: Step, until: int) -> list[Step]:
+def needed_for(flow: Flow, name: str, last: FlowStep, until: int) -> list[FlowStep]:
     """Return all that the value depends on. After q1 = [a, b], a change to `a` before q1 is shown is a change to q1."""
     shown = max((step.at for step in flow.shows.get(name, ()) if step.at < until), default=last.at)
     later = [
@@ -109,7 +109,7 @@ def needed_for(flow: Flow, name: str, last: Step, until: int) -> list[Step]:
     return flow.needed([last, *later])
 
 
-def left_out(flow: Flow, needed: Sequence[Step]) -> str:
+def left_out(flow: Flow, needed: Sequence[FlowStep]) -> str:
     """Return why running only the needed steps may give another value than the whole notebook, or nothing.
 
     Any other step that reads one of their values may keep hold of it, and change it later through the holder.
@@ -129,14 +129,14 @@ def left_out(flow: Flow, needed: Sequence[Step]) -> str:
     return ""
 
 
-def needed_by_function(flow: Flow, name: str, last: Step) -> list[Step]:
+def needed_by_function(flow: Flow, name: str, last: FlowStep) -> list[FlowStep]:
     """Return what a function needs. It is called once its cell has run, so it sees the helpers below it too."""
     end = max(step.at for step in flow.steps if step.cell == last.cell) + 1
     helpers = (flow.writer_before(used, end) or flow.writer_below(used) for used in flow.used_by([name]) - {name})
     return flow.needed([last, *filter(None, helpers), *flow.writers.get("*", ())])
 
 
-def code_of(needed: Sequence[Step]) -> tuple[Code, ...]:
+def code_of(needed: Sequence[FlowStep]) -> tuple[CellCode, ...]:
     code = []
     for cell, steps in groupby(needed, lambda step: step.cell):
         pieces: list[str] = []
@@ -144,5 +144,5 @@ def code_of(needed: Sequence[Step]) -> tuple[Code, ...]:
         for statement in (step.statement for step in steps):
             pieces += ["\n" * (statement.line - line) or "; " * bool(pieces), statement.text]
             line = statement.line + statement.text.count("\n")
-        code.append(Code(cell + 1, encodable("".join(pieces))))
+        code.append(CellCode(cell + 1, encodable("".join(pieces))))
     return tuple(code)

@@ -23,7 +23,7 @@ class TooTangled(Exception):
 
 
 @dataclass(slots=True, eq=False)
-class Step:
+class FlowStep:
     """A statement in its place, with what the functions that it calls do."""
 
     at: int
@@ -39,10 +39,10 @@ class Flow:
     def __init__(self, cells: Sequence[Cell], found: Iterable[tuple[int, Statement]], parts: Mapping[str, str]) -> None:
         """Follow the statements in order. `parts` maps each part's name in lower case to its own spelling."""
         self.cells = cells
-        self.steps: list[Step] = []
-        self.writers: dict[str, list[Step]] = defaultdict(list)
-        self.shows: dict[str, list[Step]] = defaultdict(list)
-        self.untouched: dict[str, Step] = {}
+        self.steps: list[FlowStep] = []
+        self.writers: dict[str, list[FlowStep]] = defaultdict(list)
+        self.shows: dict[str, list[FlowStep]] = defaultdict(list)
+        self.untouched: dict[str, FlowStep] = {}
         self._functions: dict[str, Effects] = {}
         self._same: dict[str, set[str]] = {}  # after a = b, both names hold one object
         self._within: dict[str, set[str]] = {}
@@ -53,7 +53,7 @@ class Flow:
                 self._functions |= statement.effects.functions
         for at, (cell, statement) in enumerate(found):
             effects = statement.effects
-            step = Step(at, cell, statement, effects.reads)
+            step = FlowStep(at, cell, statement, effects.reads)
             self.steps.append(step)
             if statement.untouched and (part := parts.get(min(effects.binds, default="").lower())):
                 self.untouched.setdefault(part, step)
@@ -91,7 +91,7 @@ class Flow:
                 reads |= function.reads
         return reads
 
-    def _follow(self, step: Step) -> None:
+    def _follow(self, step: FlowStep) -> None:
         effects = step.statement.effects
         step.reads = self.used_by(effects.reads)
         bodies = [effects, *(self._functions[name] for name in step.reads if name in self._functions)]
@@ -118,22 +118,22 @@ class Flow:
                 self._same[name] = same
 
     @cached_property
-    def readers(self) -> dict[str, list[Step]]:
+    def readers(self) -> dict[str, list[FlowStep]]:
         readers = defaultdict(list)
         for step in self.steps:
             for name in step.reads:
                 readers[name].append(step)
         return readers
 
-    def ends_cell(self, step: Step) -> bool:
+    def ends_cell(self, step: FlowStep) -> bool:
         return step is self.steps[-1] or self.steps[step.at + 1].cell != step.cell
 
-    def writer_before(self, name: str, at: int) -> Step | None:
+    def writer_before(self, name: str, at: int) -> FlowStep | None:
         writers = self.writers.get(name, ())
         place = bisect_left(writers, at, key=_AT)
         return writers[place - 1] if place else None
 
-    def writer_below(self, name: str) -> Step | None:
+    def writer_below(self, name: str) -> FlowStep | None:
         """Return the first step that binds a name, for code above it that must have been run later.
 
         Code that uses `sum` needs no `sum = 0` from below, since Python has that name already.
@@ -147,7 +147,7 @@ class Flow:
             return None
         return first
 
-    def sources(self, step: Step) -> list[tuple[str, Step]]:
+    def sources(self, step: FlowStep) -> list[tuple[str, FlowStep]]:
         """Return where each name that a step uses gets its value, if the notebook is run from the top."""
         found = []
         for name in sorted(self.used_by(step.reads) | step.changes):  # a function may be passed on, and not called
@@ -158,7 +158,7 @@ class Flow:
                 found += [(name, star) for star in self.writers.get("*", ())]  # from sympy import *
         return found
 
-    def needed(self, last: Iterable[Step]) -> list[Step]:
+    def needed(self, last: Iterable[FlowStep]) -> list[FlowStep]:
         """Return these steps and all that they depend on, in notebook order."""
         waiting = list(last)
         needed = set(waiting)

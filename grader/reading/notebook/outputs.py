@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from grader.reading.notebook.cells import Cell
-from grader.reading.notebook.flow import Step
+from grader.reading.notebook.flow import FlowStep
 from grader.reading.notebook.showing import Slot, format_places
 
 MAX_PRINTED = 100_000
@@ -83,7 +83,7 @@ def _words(pieces: Iterable[str | Slot]) -> list[str]:
     return words
 
 
-def _in_whole(printed: str, step: Step, printers: list[Step]) -> list[str] | None:
+def _in_whole(printed: str, step: FlowStep, printers: list[FlowStep]) -> list[str] | None:
     """Return the values from `step` on, where the cell's own calls of print account for all its text."""
     shows = [show for printer in printers if (show := printer.statement.show) and show.way == "print"]
     if len(shows) < len(printers):
@@ -93,7 +93,7 @@ def _in_whole(printed: str, step: Step, printers: list[Step]) -> list[str] | Non
     return values and values[before:]
 
 
-def _printed(cell: Cell, step: Step, steps: Sequence[Step], words: list[str]) -> list[str] | None:
+def _printed(cell: Cell, step: FlowStep, steps: Sequence[FlowStep], words: list[str]) -> list[str] | None:
     printed = _TIMING.sub("", cell.printed[-MAX_PRINTED:]).removesuffix("\n")
     printers = [other for other in steps if other.prints or other is step]
     if values := _in_whole(printed, step, printers):
@@ -120,7 +120,7 @@ def _printed(cell: Cell, step: Step, steps: Sequence[Step], words: list[str]) ->
     return None if is_piece or any("──" in line for line in beside) else found[0]
 
 
-def output_of(name: str, step: Step, cell: Cell, steps: Sequence[Step]) -> Output | None:
+def output_of(name: str, step: FlowStep, cell: Cell, steps: Sequence[FlowStep]) -> Output | None:
     """Return what `step` showed of `name`. `steps` are all those of its cell."""
     show = step.statement.show
     assert show

@@ -9,7 +9,7 @@ _SIGNS = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.Pow, ast.BitXor, ast.BitAnd, 
 
 
 @dataclass(slots=True)
-class Spelt:
+class SpeltValue:
     """A value that is spelt out: literals, arithmetic, known functions and names, or any text that is not Python."""
 
     text: str
@@ -28,7 +28,7 @@ def _no_number(node: ast.expr) -> bool:
     return False
 
 
-def _spells(node: ast.expr | None, spelt: Spelt, names: list[ast.Name]) -> bool:
+def _spells(node: ast.expr | None, spelt: SpeltValue, names: list[ast.Name]) -> bool:
     inner: list[ast.expr | None]
     match node:
         case ast.Constant():
@@ -61,10 +61,10 @@ def _spells(node: ast.expr | None, spelt: Spelt, names: list[ast.Name]) -> bool:
     return all(isinstance(part, ast.Constant) or _spells(part, spelt, names) for part in inner)
 
 
-def spelt(node: ast.expr, source: bytes, starts: list[int]) -> Spelt | None:
+def spelt(node: ast.expr, source: bytes, starts: list[int]) -> SpeltValue | None:
     """Return the expression if it only spells a value. `starts` has each line's place in the bytes of `source`."""
     start, end = span(node, starts)
-    found = Spelt(source[start:end].decode())
+    found = SpeltValue(source[start:end].decode())
     names: list[ast.Name] = []
     if not _spells(node, found, names):
         return None

@@ -12,7 +12,7 @@ from grader.reading.notebook.effects import Effects, effects_of
 from grader.reading.notebook.layout import without_set_up
 from grader.reading.notebook.lines import ASSIGNMENT, BLOCK, chunks, runs_on, uncommented
 from grader.reading.notebook.showing import Show, Slot, show_of
-from grader.reading.notebook.spelling import Spelt, span, spelt
+from grader.reading.notebook.spelling import SpeltValue, span, spelt
 
 UNTOUCHED = ("...", "…", "")
 _TIMED = re.compile(r"(?m)^([ \t]*)%time +")  # runs the rest of its line as Python
@@ -36,7 +36,7 @@ class Statement:
     text: str
     line: int
     effects: Effects
-    values: dict[str, Spelt] = field(default_factory=dict)  # the names that it binds to spelt values
+    values: dict[str, SpeltValue] = field(default_factory=dict)  # the names that it binds to spelt values
     value: str = ""  # what follows the `=`
     show: Show | None = None
     defines: bool = False
@@ -97,7 +97,7 @@ def _binding(name: str) -> Effects:
 
 
 def _typed(name: str, value: str, line: int) -> Statement:
-    text = Spelt(value, mutable="[" in value or "{" in value)
+    text = SpeltValue(value, mutable="[" in value or "{" in value)
     return Statement(f"{name} = {value}", line, _binding(name), {name: text}, value, untouched=value in UNTOUCHED)
 
 

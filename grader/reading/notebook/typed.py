@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from grader.reading.notebook.flow import Flow, Step
+from grader.reading.notebook.flow import Flow, FlowStep
 from grader.reading.notebook.lines import uncommented
 from problems.parsing.functions import FUNCTIONS
 from problems.parsing.plain.tidy import MAX_LENGTH
@@ -17,7 +17,7 @@ class Computed(Exception):
     """Raised when a value can be known only by running the code."""
 
 
-def is_plain(flow: Flow, name: str, step: Step) -> bool:
+def is_plain(flow: Flow, name: str, step: FlowStep) -> bool:
     """Return whether this is the usual case: a literal that the next line shows, and no later line does."""
     spelt, shows = step.statement.values.get(name), flow.shows.get(name, ())
     if spelt is None or spelt.names or spelt.functions or spelt.operates or spelt.text != step.statement.value:
@@ -35,10 +35,10 @@ class Typed:
         self.flow, self.own_words, self.shown = flow, own_words, shown
         self.uses_names = False  # of the student's own
         self.has_unknowns = False  # names that nothing in the file binds
-        self._chain: set[Step] = set()
+        self._chain: set[FlowStep] = set()
         self._bound, self.text = cache(self._bindings), cache(self._text)
 
-    def _bindings(self, name: str) -> list[Step]:
+    def _bindings(self, name: str) -> list[FlowStep]:
         return [step for step in self.flow.writers.get(name, ()) if not step.statement.effects.imports]
 
     def _may_differ(self, name: str) -> bool:
@@ -46,17 +46,17 @@ class Typed:
         imports = self.flow.writers.get(name, ()) if name in FUNCTIONS else ()
         return name == "log" or any(f" as {name}" in step.statement.text for step in imports)
 
-    def _is_exposed(self, name: str, step: Step) -> bool:
+    def _is_exposed(self, name: str, step: FlowStep) -> bool:
         """Return whether other code got hold of a list before the answer was shown."""
         return any(reader not in self._chain and not self._only_shows(reader) for reader in self._readers(name, step))
 
-    def _readers(self, name: str, step: Step) -> list[Step]:
+    def _readers(self, name: str, step: FlowStep) -> list[FlowStep]:
         return [reader for reader in self.flow.readers.get(name, ()) if step.at < reader.at <= self.shown]
 
-    def _only_shows(self, step: Step) -> bool:
+    def _only_shows(self, step: FlowStep) -> bool:
         return bool(step.statement.show) and not any(self._bound(name) for name, *_ in step.statement.effects.calls)
 
-    def _text(self, name: str, step: Step, depth: int = 0) -> str:
+    def _text(self, name: str, step: FlowStep, depth: int = 0) -> str:
         """Return the value's text, with each name replaced by its own text."""
         spelt = step.statement.values.get(name)
         self._chain.add(step)
@@ -72,13 +72,13 @@ class Typed:
             return spelt.equation[1][:offset] + self._filled(name, step, depth)
         return self._filled(name, step, depth)
 
-    def _holds_a_list(self, name: str, step: Step) -> bool:
+    def _holds_a_list(self, name: str, step: FlowStep) -> bool:
         spelt = step.statement.values[name]
         sources = ((used, self.flow.writer_before(used, step.at)) for *_, used in spelt.names)
         inner = (source.statement.values.get(used) for used, source in sources if source)
         return spelt.mutable or any(held is None or held.mutable or bool(held.names) for held in inner)
 
-    def _filled(self, name: str, step: Step, depth: int) -> str:
+    def _filled(self, name: str, step: FlowStep, depth: int) -> str:
         spelt = step.statement.values[name]
         if not spelt.names:
             return uncommented(spelt.text)

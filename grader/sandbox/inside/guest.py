@@ -14,13 +14,13 @@ from typing import Any
 
 from grader.sandbox.inside.failures import CELL, TooMuchOutput, failure_of
 from grader.sandbox.inside.libraries import fix_chance
-from grader.sandbox.inside.replies import MOST_KEPT, MOST_OUTPUT, Cells, Reply
+from grader.sandbox.inside.replies import MOST_KEPT, MOST_OUTPUT, Cells, SandboxReply
 from problems.questions import wire
 
 CHAINED = "It assigns to a copy of a DataFrame's column, which changes the DataFrame only before pandas 3."
 
 
-class Printed(io.TextIOBase):
+class CapturedOutput(io.TextIOBase):
     """A stand-in for the standard output. It keeps the end of what is written, and stops code that writes too much."""
 
     def __init__(self) -> None:
@@ -55,7 +55,7 @@ class Guest:
     def __init__(self, names: dict[str, Any] | None = None) -> None:
         self.names = {} if names is None else names
         self.source = ""
-        self.loaded = Reply()
+        self.loaded = SandboxReply()
         self.unsure = ""  # why the request that is running may give something else on the student's machine
         self._objects: list[Any] = []  # a handle is a place in this list
 
@@ -69,9 +69,9 @@ class Guest:
         _drop_unused_imports(tree, self.source)
         return tree
 
-    def attempt(self, action: Callable[[], Any]) -> Reply:
+    def attempt(self, action: Callable[[], Any]) -> SandboxReply:
         """Return what came of an action that gives a packed value."""
-        streams, printed = (sys.stdout, sys.stderr), Printed()
+        streams, printed = (sys.stdout, sys.stderr), CapturedOutput()
         sys.stdout = sys.stderr = printed
         value, failure, self.unsure = None, None, ""
         try:
@@ -80,9 +80,9 @@ class Guest:
             failure = failure_of(error, self.names, self.source)
         finally:
             sys.stdout, sys.stderr = streams
-        return Reply(value, failure, printed=printed.text, unsure=self.unsure)
+        return SandboxReply(value, failure, printed=printed.text, unsure=self.unsure)
 
-    def load(self, cells: Cells, files: Mapping[str, str]) -> Reply:
+    def load(self, cells: Cells, files: Mapping[str, str]) -> SandboxReply:
         """Run the cells afresh, beside data files that come in Base64. A failure stops its own cell only."""
         for name, content in files.items():
             Path(name).write_bytes(b64decode(content))
@@ -94,14 +94,14 @@ class Guest:
         fix_chance()
         self._watch_for_chained_assignment()
         replies = [self._run_cell(number, source) for number, source in cells]
-        self.loaded = Reply(
+        self.loaded = SandboxReply(
             skipped=tuple(reply.failure for reply in replies if reply.failure),
             printed="".join(reply.printed for reply in replies)[-MOST_KEPT:],
             unsure=max((reply.unsure for reply in replies), default=""),
         )
         return self.loaded
 
-    def _run_cell(self, number: int, source: str) -> Reply:
+    def _run_cell(self, number: int, source: str) -> SandboxReply:
         return self.attempt(lambda: exec(self.compiled(source, f"{CELL}{number}>"), self.names))
 
     def _watch_for_chained_assignment(self) -> None:
@@ -131,16 +131,16 @@ class Guest:
         assert sent.handle is not None
         return self._objects[sent.handle]
 
-    def _apply_once(self, name: str, givens: Mapping[str, Any]) -> Reply:
+    def _apply_once(self, name: str, givens: Mapping[str, Any]) -> SandboxReply:
         return self.attempt(lambda: wire.packed(wire.called(self._named(name), givens)))
 
-    def apply(self, name: str, calls: Sequence[Mapping[str, Any]]) -> list[Reply]:
+    def apply(self, name: str, calls: Sequence[Mapping[str, Any]]) -> list[SandboxReply]:
         return list(self.replies_to("apply", [name, calls]))
 
-    def get(self, name: str, owner: int | None = None) -> Reply:
+    def get(self, name: str, owner: int | None = None) -> SandboxReply:
         return self.attempt(lambda: wire.packed(self._named(name, owner), self._handle_of))
 
-    def call(self, function: Any, arguments: Any, keywords: Any) -> Reply:
+    def call(self, function: Any, arguments: Any, keywords: Any) -> SandboxReply:
         def call_and_compare() -> Any:
             called, *given = wire.unpacked([function, arguments, keywords], revive=self._object_of)
             before = wire.packed(given)
@@ -150,15 +150,15 @@ class Guest:
 
         reply = self.attempt(call_and_compare)
         value, changed = reply.value or (None, None)
-        return Reply(value, reply.failure, printed=reply.printed, changed=changed, unsure=reply.unsure)
+        return SandboxReply(value, reply.failure, printed=reply.printed, changed=changed, unsure=reply.unsure)
 
-    def test(self, source: str, tests: list[str]) -> Reply:
+    def test(self, source: str, tests: list[str]) -> SandboxReply:
         """Run pytest tests that students may see. Its value is a `testing.Results`, as a dict."""
         from grader.sandbox.inside.testing import run_tests
 
-        return Reply(wire.packed(vars(run_tests(source, tests, self, lambda: self.loaded, Path.cwd()))))
+        return SandboxReply(wire.packed(vars(run_tests(source, tests, self, lambda: self.loaded, Path.cwd()))))
 
-    def replies_to(self, request: str, arguments: list[Any]) -> Iterator[Reply]:
+    def replies_to(self, request: str, arguments: list[Any]) -> Iterator[SandboxReply]:
         """Yield each call's reply as soon as it is made, since each call has its own limit of time."""
         if request != "apply":
             yield getattr(self, request)(*arguments)

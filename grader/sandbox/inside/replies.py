@@ -58,7 +58,7 @@ class Failure:
 
 
 @dataclass(frozen=True)
-class Reply:
+class SandboxReply:
     """The outcome of one request. Its values are packed by `wire`."""
 
     value: Any = None
@@ -81,17 +81,17 @@ class Runner(Protocol):
     def running(self) -> bool:
         """Return whether the code that was last loaded is still there."""
 
-    def apply(self, name: str, calls: Sequence[Mapping[str, Any]]) -> Sequence[Reply]:
+    def apply(self, name: str, calls: Sequence[Mapping[str, Any]]) -> Sequence[SandboxReply]:
         """Call a question's function on each set of givens, until one has to be stopped."""
 
-    def get(self, name: str, owner: int | None = None) -> Reply:
+    def get(self, name: str, owner: int | None = None) -> SandboxReply:
         """Return the value of one of the code's names, or an attribute of the object whose handle is `owner`."""
 
-    def call(self, function: Any, arguments: Any, keywords: Any) -> Reply:
+    def call(self, function: Any, arguments: Any, keywords: Any) -> SandboxReply:
         """Call a function, method or class that the code has returned."""
 
 
-def blamed(failure: Failure, loaded: Reply) -> Failure:
+def blamed(failure: Failure, loaded: SandboxReply) -> Failure:
     """Return the failure to report. A name is usually missing because its cell failed, and that failure says more."""
     return loaded.skipped[0] if failure.type == "NameError" and loaded.skipped else failure
 

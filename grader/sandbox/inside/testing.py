@@ -14,7 +14,7 @@ from typing import Any
 
 import pytest
 
-from grader.sandbox.inside.replies import MOST_KEPT, Failure, Reply, Runner, blamed, doubt_about
+from grader.sandbox.inside.replies import MOST_KEPT, Failure, Runner, SandboxReply, blamed, doubt_about
 from problems.questions import wire
 
 # No value that a student returns makes a sound test raise one of these.
@@ -26,7 +26,7 @@ unraisableexception"""
 
 
 @dataclass
-class Results:
+class TestOutcomes:
     """The outcome of the tests. `faults` and `printed` are by test, and a test that passed has an empty fault."""
 
     faults: dict[str, str] = field(default_factory=dict)
@@ -78,7 +78,7 @@ def _copy_into(original: Any, changed: Any) -> None:
 class Remote:
     """The student's code, or a function, class or object of it. Each use of it is a request to the code."""
 
-    def __init__(self, examiner: "Examiner", sent: wire.Opaque, loaded: Reply | None) -> None:
+    def __init__(self, examiner: "Examiner", sent: wire.Opaque, loaded: SandboxReply | None) -> None:
         self._examiner, self._sent = examiner, sent
         self._loaded = loaded  # its handle holds only until the code is loaded again
 
@@ -97,10 +97,10 @@ class Remote:
 class Examiner:
     """The pytest plug-in. `load` runs the student's cells, as it must again after a call has been stopped."""
 
-    def __init__(self, code: Runner, load: Callable[[], Reply]) -> None:
-        self.results = Results()
+    def __init__(self, code: Runner, load: Callable[[], SandboxReply]) -> None:
+        self.results = TestOutcomes()
         self._code, self._load = code, load
-        self._loaded: Reply | None = None
+        self._loaded: SandboxReply | None = None
         self._test = ""
         self._failures: list[Failure] = []  # in the test that is running
         self._calls = 0  # likewise
@@ -108,13 +108,13 @@ class Examiner:
     def _doubt(self, reason: str) -> None:
         self.results.doubt = self.results.doubt or reason
 
-    def _note(self, reply: Reply) -> Reply:
+    def _note(self, reply: SandboxReply) -> SandboxReply:
         printed = self.results.printed.get(self._test, "") + reply.printed
         self.results.printed[self._test] = printed[-MOST_KEPT:]
         self.results.unsure = self.results.unsure or reply.unsure
         return reply
 
-    def _ask(self, request: Callable[[], Reply]) -> Reply:
+    def _ask(self, request: Callable[[], SandboxReply]) -> SandboxReply:
         self._calls += 1
         if self._calls > MOST_CALLS:
             pytest.fail(f"it was stopped after {MOST_CALLS} calls")
@@ -143,7 +143,7 @@ class Examiner:
         return wire.unpacked(reply.value, revive=self._revived)
 
     def call(self, function: Remote, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
-        def request() -> Reply:
+        def request() -> SandboxReply:
             return self._code.call(*wire.packed([function, list(arguments), keywords], self._handle_of))
 
         reply = self._ask(request)
@@ -185,7 +185,9 @@ class Examiner:
             self._doubt(f"The instructor's {self._test} did not run to its end: {fault}.")
 
 
-def run_tests(source: str, tests: list[str], code: Runner, load: Callable[[], Reply], folder: Path) -> Results:
+def run_tests(
+    source: str, tests: list[str], code: Runner, load: Callable[[], SandboxReply], folder: Path
+) -> TestOutcomes:
     """Return the results of the named tests of a pytest file, which is written into `folder`.
 
     The file is imported afresh each time, so that one student's run leaves nothing in it for the next.

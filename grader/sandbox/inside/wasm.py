@@ -13,7 +13,7 @@ from typing import Any
 
 from grader.sandbox.inside import libraries
 from grader.sandbox.inside.guest import Guest
-from grader.sandbox.inside.replies import Reply
+from grader.sandbox.inside.replies import SandboxReply
 
 PACKAGES = Path("/packages")
 NARROW = "It was run in WebAssembly, where NumPy's integers have 32 bits, and that may have changed its result."
@@ -42,7 +42,7 @@ class WideGuest(Guest):
         self.unsure = NARROW
         return compile(source, file, "exec")
 
-    def attempt(self, action: Callable[[], Any]) -> Reply:
+    def attempt(self, action: Callable[[], Any]) -> SandboxReply:
         _wide().start()
         reply = super().attempt(action)
         return reply if _wide().is_sure else replace(reply, unsure=NARROW)

@@ -18,7 +18,7 @@ def _short(value: Fraction) -> Fraction:
 
 
 def _digits(value: Fraction) -> str:
-    return rounding.show(rounding.Rounded(_short(value)))
+    return rounding.show(rounding.TypedDecimal(_short(value)))
 
 
 def _held(node: ast.expr, values: Mapping[str, Fraction], tightness: int, leads: bool = False) -> str:

@@ -1,6 +1,6 @@
 """A form's controls as a browser would send them."""
 
-from grader.editing.boxes import Box, applied, controls
+from grader.editing.boxes import SettingBox, applied, controls
 from grader.editing.forms import question_form
 
 
@@ -8,7 +8,7 @@ def as_shown(form, stated):
     texts = {}
     for group, field in controls(form):
         name, table = group.prefix + field.setting, group.table(stated)
-        if isinstance(field, Box):
+        if isinstance(field, SettingBox):
             texts[name] = field.shown(table).replace("\n", "\r\n")
             continue
         spare = {column.setting: "" for column in field.columns}

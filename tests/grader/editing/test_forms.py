@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from grader.editing.boxes import BoxError, controls
-from grader.editing.examples import Draft
+from grader.editing.examples import DraftQuestion
 from grader.editing.faults import place_of
 from grader.editing.forms import question_form
 from grader.editing.questions import with_part, with_question, with_question_moved, without_question
@@ -34,7 +34,7 @@ PARTS["part"] = [{"text": "Sum?", "answer": "a + b"}, {"text": "Product?", "answ
 
 
 def draft(folder, stated):
-    return Draft(folder, folder / "quiz.toml", {}, stated, 0)
+    return DraftQuestion(folder, folder / "quiz.toml", {}, stated, 0)
 
 
 @pytest.mark.parametrize(

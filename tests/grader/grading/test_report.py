@@ -12,14 +12,14 @@ from grader.reports.copying import find_copying
 from grader.reports.statistics import summarise
 from grader.store.answers import Answer
 from grader.store.key import questions_of, read_key
-from grader.store.results import Submission
+from grader.store.results import Attempt
 from tests.support import quiz
 
 KINDS = ("assign", "centroid", "bisector", "kpp-next", "new-point", "concept", "voronoi", "kpp-sequence")
 
 
 def result(questions, texts):
-    submission = Submission("", answers={name: Answer(text) for name, text in texts.items()})
+    submission = Attempt("", answers={name: Answer(text) for name, text in texts.items()})
     return result_of(Case("", "", "", submission), questions, 2)
 
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 import pytest
 
 from grader.lti import keys
-from grader.lti.accounts import Account
+from grader.lti.accounts import LmsAccount
 from grader.lti.deep_linking import Link, Target, signed_reply
-from grader.lti.launches import CLAIM, Refused, platform_logging_in
+from grader.lti.launches import CLAIM, LaunchRefused, platform_logging_in
 from grader.lti.platforms import origin_of
 from tests.lms.courses import User
 from tests.lms.forging import FAULTS, altered
@@ -22,7 +22,7 @@ def test_a_launch_says_who_came_from_which_course_and_link(either):
     link = course.add_link({"title": "Week 1", "custom": Target("ml", "quiz", "week1").custom, "lineItem": item})
     launch = either.launch(course, "5", link)
     # The username arrived as "$User.username", which is how an LMS leaves a variable empty.
-    assert launch.account == Account("5", "student", "Ann O'Sample & Co", "s001", "", "ann@example.edu")
+    assert launch.account == LmsAccount("5", "student", "Ann O'Sample & Co", "s001", "", "ann@example.edu")
     assert (launch.lms_course.title, launch.lms_course.origins) == ("ML & data", (either.lms.address,))
     assert Target.of_link(launch.custom) == Target("ml", "quiz", "week1")
     assert (launch.column_url, launch.picking) == (either.lms.column_url(course, link.column), None)
@@ -34,13 +34,13 @@ def test_a_launch_says_who_came_from_which_course_and_link(either):
 )
 def test_only_roles_in_the_canvas_course_count(canvas, theirs, ours):
     course = canvas.lms.add_course("ML", User("u", theirs))
-    assert canvas.launch(course, "u").account == Account("u", ours)  # anonymous, as is Canvas's default
+    assert canvas.launch(course, "u").account == LmsAccount("u", ours)  # anonymous, as is Canvas's default
 
 
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_faulty_launch_is_refused_with_its_reason(moodle, fault):
     spoil, reason = FAULTS[fault]
-    with pytest.raises(Refused, match=reason):
+    with pytest.raises(LaunchRefused, match=reason):
         moodle.check(spoil(moodle.lms, moodle.id_token(moodle.lms.add_course("ML", ANN), "5")))
 
 
@@ -64,7 +64,7 @@ def test_a_rotated_key_is_fetched_but_unknown_keys_do_not_flood_the_lms(moodle, 
     moodle.launch(course, "5")
     moodle.lms.registration.key_name = "second"
     for _ in range(3):
-        with pytest.raises(Refused, match="does not publish"):
+        with pytest.raises(LaunchRefused, match="does not publish"):
             moodle.launch(course, "5")
     assert len(moodle.lms.requests) == 1
     monkeypatch.setattr(keys, "REFETCH_SECONDS", 0)
@@ -80,7 +80,7 @@ def test_a_key_with_no_algorithm_is_used_and_a_broken_one_beside_it_is_passed_ov
 
 def test_an_lms_whose_keys_cannot_be_fetched_is_named_as_the_cause(moodle):
     moodle.lms.interfere = lambda request: (503, "<html>Down for maintenance</html>")
-    with pytest.raises(Refused, match=r"keys could not be fetched.* 503 Service Unavailable\.$"):
+    with pytest.raises(LaunchRefused, match=r"keys could not be fetched.* 503 Service Unavailable\.$"):
         moodle.launch(moodle.lms.add_course("ML", ANN), "5")
 
 
@@ -90,9 +90,9 @@ def test_a_login_needs_its_client_id_only_where_registrations_share_an_issuer(ca
     login = {"iss": first.issuer, "login_hint": "5"}
     assert platform_logging_in([first], login) == first
     assert platform_logging_in([first, second], login | {"client_id": "another school"}) == second
-    with pytest.raises(Refused, match="more than once"):
+    with pytest.raises(LaunchRefused, match="more than once"):
         platform_logging_in([first, second], login)
-    with pytest.raises(Refused, match="not registered"):
+    with pytest.raises(LaunchRefused, match="not registered"):
         platform_logging_in([second], login | {"client_id": first.client_id})
 
 

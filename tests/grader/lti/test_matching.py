@@ -2,7 +2,7 @@
 
 import pytest
 
-from grader.lti.accounts import Account
+from grader.lti.accounts import LmsAccount
 from grader.lti.columns import note_launched, note_listed, read_columns
 from grader.lti.deep_linking import Target
 from grader.lti.launches import LmsCourse
@@ -15,7 +15,7 @@ ROSTER = [Member("s001", other_ids=("ann@example.edu",)), Member("s002", other_i
 
 
 def student(user_id, number="", email="", name=""):
-    return Account(user_id, "student", name, number, email=email)
+    return LmsAccount(user_id, "student", name, number, email=email)
 
 
 def test_an_identifier_matches_in_any_case_and_a_stranger_is_new_once_the_roster_is_used_up():
@@ -43,10 +43,10 @@ def test_anything_less_than_sure_is_asked(accounts, taken, doubt):
 
 def test_moodles_non_editing_teacher_is_a_ta_and_a_changed_role_follows_the_list(database):
     moodle = LmsCourse("1", "2", product="moodle")
-    note_list(database, 1, [Account("4", "student")])
-    assert note_launch(database, 1, Account("4", "instructor")).role_in(moodle) == "ta"
+    note_list(database, 1, [LmsAccount("4", "student")])
+    assert note_launch(database, 1, LmsAccount("4", "instructor")).role_in(moodle) == "ta"
     for listed_as, role in [("student", "ta"), ("instructor", "instructor"), ("student", "student")]:
-        note_list(database, 1, [Account("4", listed_as)])
+        note_list(database, 1, [LmsAccount("4", listed_as)])
         assert read_participant(database, 1, "4").role_in(moodle) == role
     note_list(database, 1, [])
     assert read_participant(database, 1, "4") is None

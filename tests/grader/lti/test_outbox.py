@@ -7,7 +7,7 @@ import pytest
 from grader.lti import outbox as outbox_module
 from grader.lti.outbox import Outbox
 from grader.lti.sending import Backoff, ColumnSender, pause_after
-from grader.lti.services import Score
+from grader.lti.services import LmsScore
 from tests.lms.courses import User
 
 
@@ -23,7 +23,9 @@ class Gradebook:
         self.sender = ColumnSender(self.outbox, services, 1, url, Backoff(), Backoff(), self.slept.append)
 
     def send(self, **totals):
-        self.outbox.update(1, {user: total if total is None else Score(total, 12.5) for user, total in totals.items()})
+        self.outbox.update(
+            1, {user: total if total is None else LmsScore(total, 12.5) for user, total in totals.items()}
+        )
         self.send_again()
 
     def send_again(self):
@@ -63,7 +65,7 @@ def test_a_score_that_is_no_longer_final_is_cleared_only_on_request(book):
 
 
 def test_a_score_that_stops_being_final_before_it_goes_never_goes(book):
-    book.outbox.update(1, {"a": Score(3, 12.5)})
+    book.outbox.update(1, {"a": LmsScore(3, 12.5)})
     book.send(a=None)
     assert (book.posts, book.states) == (0, {})
 
@@ -131,7 +133,7 @@ def test_scores_for_an_unpublished_canvas_assignment_go_once_it_is_published(can
 def test_moodles_refusal_of_two_scores_in_a_second_is_waited_out(moodle, database):
     book = Gradebook(moodle, database)
     book.column.changed_at["a"] = time.time() + 60
-    book.outbox.update(1, {"a": Score(5, 10), "b": Score(6, 10)})
+    book.outbox.update(1, {"a": LmsScore(5, 10), "b": LmsScore(6, 10)})
     book.sender.send_due()
     assert (book.states, any(book.slept)) == ({"a": "waiting", "b": "sent"}, False)
     assert book.outbox.due(1, time.time() + 2)

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from grader.lti import calls
-from grader.lti.accounts import Account
+from grader.lti.accounts import LmsAccount
 from grader.lti.calls import CallFailed, call
 from grader.lti.registration import Addresses, register
 from problems.errors import InputError
@@ -40,7 +40,7 @@ def test_a_configuration_that_claims_another_issuer_registers_nothing():
 def test_the_class_list_is_read_from_all_its_pages_with_one_token(either):
     students = [User(str(number), name=f"Zoë & {number}", number=f"s{number}") for number in range(620)]
     members = either.services(either.lms.add_course("ML", *students)).members()
-    assert members == [Account(user.id, "student", user.name, user.number) for user in students]
+    assert members == [LmsAccount(user.id, "student", user.name, user.number) for user in students]
     assert paths(either.lms).count("/courses/2/members") == (2 if either.lms.product == "moodle" else 13)
     assert paths(either.lms).count("/token") == 1
 

@@ -8,7 +8,7 @@ from grader.reading.meaning import meaning, settles
 from grader.reading.notebook.answers import find_answers
 from grader.reading.notebook.cells import Cell
 from grader.reading.submission import submission_of
-from grader.store.answers import Answer, Code
+from grader.store.answers import Answer, CellCode
 from grader.store.origins import Origin
 from problems.answers import Labels, Line, Region, Set, Vector
 from problems.questions.question import Part
@@ -176,13 +176,13 @@ def test_an_answer_carries_only_the_code_that_it_depends_on():
         "def f(rows):\n    return helper(rows)\n\ndef helper(rows):\n    return np.sum(rows)",
     ]
     answers = find_answers(list(map(Cell, sources)), dict.fromkeys("qf", Part("any", "1", POINT)))
-    imports = Code(1, "\nimport numpy as np")
+    imports = CellCode(1, "\nimport numpy as np")
     assert answers["q"].code == (
         imports,
-        Code(3, "def mean(rows):\n    return np.mean(rows, axis=0)\nX = [[0, 2]]"),
-        Code(4, "X.append([2, 2])\nq = mean(X)"),
+        CellCode(3, "def mean(rows):\n    return np.mean(rows, axis=0)\nX = [[0, 2]]"),
+        CellCode(4, "X.append([2, 2])\nq = mean(X)"),
     )
-    assert answers["f"].defines and answers["f"].code == (imports, Code(5, sources[4]))
+    assert answers["f"].defines and answers["f"].code == (imports, CellCode(5, sources[4]))
     assert settles(answers["q"], POINT, 2) and not settles(Answer("(1, 2"), POINT, 2)
 
 

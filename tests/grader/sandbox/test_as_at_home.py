@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from grader.sandbox.session import Session
+from grader.sandbox.session import SandboxSession
 from problems.questions import wire
 from tests.coding import code_parts, tried
 from tests.support import quiz
@@ -50,7 +50,7 @@ def f(x, n):
 def test_whole_numbers_do_not_overflow_at_32_bits(sandbox):
     x, here = np.array([300000, 400000]), {}
     exec(GROWING.replace(", pandas as pd", ""), here)
-    with Session() as session:
+    with SandboxSession() as session:
         assert not session.load(((1, GROWING),)).skipped
         [long] = session.apply("long", [{}])  # in WebAssembly its checks end, and are back for the next call
         assert (long.value, bool(long.unsure)) == (1_100_000, sandbox == "webassembly")
@@ -70,7 +70,7 @@ WIDE = [
 
 
 def test_a_result_is_the_one_at_home_or_is_said_to_be_in_doubt(sandbox):
-    with Session() as session:
+    with SandboxSession() as session:
         for source in WIDE:
             reply = tried(session, f"import numpy as np\nreturn {source}")
             is_the_same = wire.as_text(reply.value) == wire.as_text(wire.packed(eval(source)))
@@ -80,20 +80,20 @@ def test_a_result_is_the_one_at_home_or_is_said_to_be_in_doubt(sandbox):
 
 def test_both_sandboxes_sort_a_few_equal_values_in_their_own_order_on_any_processor(sandbox):
     values = np.random.default_rng(0).integers(3, size=(20, 8)).astype(float)
-    with Session() as session:
+    with SandboxSession() as session:
         order = wire.unpacked(tried(session, "return values.argsort()", values=values).value)
     assert (order == values.argsort(kind="stable")).all()
 
 
 def test_random_numbers_are_those_of_seed_zero_in_both_sandboxes(sandbox):
-    with Session() as session:
+    with SandboxSession() as session:
         drawn = tried(session, "import random, numpy as np\nreturn [random.random(), np.random.rand()]").value
     assert drawn == [random.Random(0).random(), np.random.RandomState(0).rand()]
 
 
 def test_plain_data_cross_both_ways(sandbox):
     values = [np.array([[1.5, np.inf]]), np.array([2, 1]), {"a": (1, {2})}, 2**70, None, "é\n", 1j]
-    with Session() as session:
+    with SandboxSession() as session:
         assert repr(wire.unpacked(tried(session, "return x", x=values).value)) == repr(values)
         assert tried(session, "import numpy as np\nreturn np.bincount(x).tolist()", x=values[1]).value == [0, 1, 1]
         assert tried(session, "import numpy as np\nreturn np.random.default_rng(1).integers(1, 2)").value == 1
@@ -114,7 +114,7 @@ found += [np.random.RandomState(1).permutation(5), np.argsort(a, kind="stable")]
 def test_numpy_computes_as_it_does_outside_after_either_saved_memory(sandbox, imported):
     outside = {}
     exec(NUMERICS, outside)
-    with Session() as session:
+    with SandboxSession() as session:
         assert not session.load(((1, imported + NUMERICS),)).skipped
         inside = wire.unpacked(session.get("found").value)
     for got, expected in zip(inside, outside["found"], strict=True):
@@ -124,7 +124,7 @@ def test_numpy_computes_as_it_does_outside_after_either_saved_memory(sandbox, im
 def test_code_that_works_with_an_older_numpy_is_never_called_wrong(sandbox):
     older = ["np.product([1])", "np.Inf", "float(np.ones(1))", "np.cross([1, 2], [3, 4])"]
     older += ["np.ones(1, int) * 2**40"]
-    with Session() as session:
+    with SandboxSession() as session:
         for source in older:
             failure = tried(session, f"import numpy as np\n{source}").failure
             assert not (failure and failure.certain), source
@@ -154,14 +154,14 @@ def test_the_usual_libraries_give_what_they_give_outside(linux, tmp_path, monkey
     monkeypatch.chdir(tmp_path)
     outside = {}
     exec(LIBRARIES, outside)
-    with Session() as session:
+    with SandboxSession() as session:
         assert not session.load(((1, LIBRARIES),)).skipped
         assert session.get("found").value == pytest.approx(outside["found"])
 
 
 def test_tables_cross_both_ways(linux):
     table = pd.DataFrame({"x": [1.5, np.nan], "label": ["a", "b"], "n": [1, 2]}, index=[3, 4])
-    with Session() as session:
+    with SandboxSession() as session:
         frame, column = wire.unpacked(tried(session, "import pandas\nreturn t, t['n']", t=table).value)
     pd.testing.assert_frame_equal(frame, table)
     pd.testing.assert_series_equal(column, table["n"])
@@ -172,7 +172,7 @@ def test_tables_cross_both_ways(linux):
 def test_code_for_an_older_pandas_or_scikit_learn_is_never_called_wrong(linux):
     older = ["pd.DataFrame().append([1])", "sklearn.cluster.KMeans(n_jobs=2)", "t['a'].fillna(0, inplace=True)"]
     start = "import pandas as pd, sklearn.cluster\nt = pd.DataFrame({'a': [1.0, None]})\n"
-    with Session() as session:
+    with SandboxSession() as session:
         for source in older:
             reply = tried(session, f"{start}{source}\nreturn t['a'].isna().any()")
             assert reply.value is False or reply.unsure or not reply.failure.certain, source

@@ -14,7 +14,7 @@ import pytest
 
 from grader.sandbox import linux as linux_sandbox
 from grader.sandbox import runtime
-from grader.sandbox.session import Session
+from grader.sandbox.session import SandboxSession
 from grader.sandbox.webassembly import start_deno
 from problems.topics.kmeans import models
 from tests.coding import tried
@@ -110,7 +110,7 @@ FORBIDDEN_ON = {
 
 
 def test_code_reaches_no_file_network_process_or_environment(sandbox, host):
-    with Session() as session:
+    with SandboxSession() as session:
         assert tried(session, "return port", **host).value == host["port"]
         for source in FORBIDDEN + FORBIDDEN_ON[sandbox]:
             reply = tried(session, source, **host)
@@ -134,7 +134,7 @@ def is_open(number):
         return False
 return [name for name in sys.modules if name.startswith(("grader.", "problems.", "templates"))], list(os.environ), \\
     sum(map(is_open, range(3, 1024)))"""
-    with Session() as neighbour, Session() as session:
+    with SandboxSession() as neighbour, SandboxSession() as session:
         neighbour.load(())
         modules, variables, open_files = tried(session, look).value["tuple"]
     assert all(name.startswith("grader.sandbox") or "problems.questions.wire".startswith(name) for name in modules)
@@ -154,7 +154,7 @@ return [name for name in sys.modules if name.startswith(("grader.", "problems.",
 def test_with_a_guard_that_fails_no_code_is_run(linux, monkeypatch, tmp_path, sabotage, said):
     monkeypatch.setattr(linux_sandbox, "_parents", {})
     monkeypatch.setattr(linux_sandbox, "START", linux_sandbox.START.replace("main(**", f"{sabotage}\nmain(**"))
-    with Session() as session, pytest.raises(runtime.Unavailable, match=said):
+    with SandboxSession() as session, pytest.raises(runtime.Unavailable, match=said):
         session.load(((1, f"open({str(tmp_path / 'ran')!r}, 'w')"),))
     assert not (tmp_path / "ran").exists()
 
@@ -198,7 +198,7 @@ def test_nothing_that_one_student_does_reaches_the_next(sandbox):
 chance = random.random(), os.urandom(4).hex(), np.random.rand(), np.random.default_rng().random()
 return [float(np.sum([1, 2])), os.listdir(), chance]"""
     spoil = "import os, numpy as np\nnp.sum = lambda x: 0\nopen('left', 'w').close()\nreturn os.path.abspath('left')"
-    with Session() as first, Session() as second:
+    with SandboxSession() as first, SandboxSession() as second:
         before = tried(first, look).value
         left = tried(first, spoil).value
         assert tried(first, look).value[:2] == [0, ["left"]]
@@ -207,10 +207,10 @@ return [float(np.sum([1, 2])), os.listdir(), chance]"""
 
 
 def test_a_students_process_and_files_end_with_their_session(linux):
-    with Session() as session:
+    with SandboxSession() as session:
         pid, folder = tried(session, "import os\nopen('left', 'w').close()\nreturn [os.getpid(), os.getcwd()]").value
         assert Path(folder, "left").exists()
-    with Session() as session:
+    with SandboxSession() as session:
         session.load(())  # the parent takes its orders in turn
     assert not psutil.pid_exists(pid) and not Path(folder).exists()
 
@@ -234,12 +234,12 @@ session.load(((1, "while True: pass"),))"""
 )
 def test_a_forged_reply_is_refused_quickly(linux, value):
     forging = "import os\nfor at in range(3, 64):\n    try: os.write(at, line.encode())\n    except OSError: pass"
-    with Session() as session:
+    with SandboxSession() as session:
         assert tried(session, forging, line=json.dumps({"value": value}) + "\n").failure.cause == "crash"
 
 
 def test_printing_cannot_pass_for_a_reply(sandbox):
-    with Session() as session:
+    with SandboxSession() as session:
         reply = tried(session, """import os\nprint('{"value": 1}')\nos.write(1, b'{"value": 1}\\n')\nreturn 2""")
     assert reply.value == 2
 
@@ -257,7 +257,7 @@ def test_printing_cannot_pass_for_a_reply(sandbox):
     ],
 )
 def test_a_runaway_is_stopped_and_the_next_answer_still_runs(sandbox, source, cause, seconds):
-    with Session(seconds) as session:
+    with SandboxSession(seconds) as session:
         reply = tried(session, source)
         assert reply.failure.cause == cause
         assert bool(reply.unsure) == (sandbox == "webassembly" and cause in ("time", "memory"))
@@ -273,18 +273,18 @@ def test_a_runaway_is_stopped_and_the_next_answer_still_runs(sandbox, source, ca
     ],
 )
 def test_code_that_writes_too_much_is_stopped(linux, writing):
-    with Session() as session:
+    with SandboxSession() as session:
         assert tried(session, f"import tempfile, time\n{writing}").failure.cause == "files"
 
 
 def test_in_webassembly_files_count_as_memory(webassembly):
-    with Session(30) as session:
+    with SandboxSession(30) as session:
         writing = "for n in range(10**6):\n    f = open(f'/tmp/{n}', 'wb'); f.write(b'x' * 2**25); f.close()"
         assert tried(session, writing).failure.cause == "memory"
 
 
 def test_time_spent_waiting_for_the_machine_does_not_count(sandbox):
-    with Session(0.4) as session, ThreadPoolExecutor(1) as pool:
+    with SandboxSession(0.4) as session, ThreadPoolExecutor(1) as pool:
         session.load(((1, "x = 1"),))
         process = psutil.Process(session._process.pid)
         process.suspend()

@@ -12,11 +12,11 @@ from grader import InputError, check, export
 from grader.operations.live import LiveQuiz
 from grader.reading.running import Trial, trials_of, tried_on_examples
 from grader.sandbox import runtime
-from grader.sandbox.session import Session
+from grader.sandbox.session import SandboxSession
 from grader.store.answers import Answer
 from grader.student.own_code import in_kernel
 from problems.answers import Number
-from problems.questions.code import Outcome
+from problems.questions.code import CallOutcome
 from problems.questions.question import Part
 from templates.media.html import html
 from templates.scripts import MACROS
@@ -49,8 +49,8 @@ def test_functions_are_marked_with_reasons_and_run_once(sandbox, coded, monkeypa
     hand_in(coded, "s002", "import torch\n1 / 0", "this is ( not Python", HELPER, q1=NO_TIE_RULE, q2=IN_LISTS)
     hand_in(coded, "s003", q1="def q1(points, centroids, labels):\n    n = 1\n    return points[99]")
     sent = []
-    ask = Session._ask
-    monkeypatch.setattr(Session, "_ask", lambda self, *request: sent.append(request) or ask(self, *request))
+    ask = SandboxSession._ask
+    monkeypatch.setattr(SandboxSession, "_ask", lambda self, *request: sent.append(request) or ask(self, *request))
     right, tied, failing = coded.grade(feedback=True).students.values()
     assert [(each.status, each.total) for each in (right, tied, failing)] == [("graded", n) for n in "320"]
     assert tied.parts["q1"].mistake == "tie-to-smallest"
@@ -75,7 +75,7 @@ def test_functions_are_marked_with_reasons_and_run_once(sandbox, coded, monkeypa
 def test_the_smallest_failing_data_are_shown(coded):
     function, answers = code_parts(coded.folder)["q2"], coded.parts("s001")["q2"]["answer"]
 
-    why = function.why(function.load(answers), function.reading([Outcome("0")] * len(answers)).value, 2)
+    why = function.why(function.load(answers), function.reading([CallOutcome("0")] * len(answers)).value, 2)
     assert why.startswith(min((call.written("q2") for call in function.calls), key=len))
     assert len({len(call.arguments["labels"]["array"][2]) for call in function.calls}) > 1
 

@@ -9,12 +9,12 @@ import pytest
 from sklearn.metrics.pairwise import linear_kernel, polynomial_kernel, rbf_kernel
 
 from grader.reading.running import Trial
-from grader.sandbox.session import Session
+from grader.sandbox.session import SandboxSession
 from problems.drawing.hidden import HIDDEN, in_code_form, model_agrees, varied_variants
 from problems.drawing.mutants import changed_sources, fixed_parameters
 from problems.drawing.variant import Recipe
 from problems.questions import wire
-from problems.questions.code import Outcome
+from problems.questions.code import CallOutcome
 from problems.questions.marking import mark_question
 from problems.questions.question import Question
 from problems.questions.stated import settings_of
@@ -54,9 +54,9 @@ def test_a_constant_fails_and_each_mistake_is_named(kind, ask):
     part = part_of(kind, ask)
     calls = part.code.calls
     assert HIDDEN < len(calls) < 2 * HIDDEN
-    assert mark(part, [Outcome(part.code.example_answer)] * len(calls)).verdict == "wrong"
+    assert mark(part, [CallOutcome(part.code.example_answer)] * len(calls)).verdict == "wrong"
     for name, stored in part.mistakes:
-        marked = mark(part, [Outcome(call.type.show(value)) for call, value in zip(calls, part.code.load(stored))])
+        marked = mark(part, [CallOutcome(call.type.show(value)) for call, value in zip(calls, part.code.load(stored))])
         assert marked.verdict == "wrong", name
         assert name in marked.mistakes
 
@@ -73,7 +73,9 @@ EQUIVALENT = {
 
 def earns_the_marks(part, function):
     def outcome(call):
-        return Outcome(wire.as_text(wire.packed(function(**{n: wire.unpacked(v) for n, v in call.arguments.items()}))))
+        return CallOutcome(
+            wire.as_text(wire.packed(function(**{n: wire.unpacked(v) for n, v in call.arguments.items()})))
+        )
 
     with warnings.catch_warnings(action="ignore"):
         try:
@@ -135,7 +137,7 @@ def test_code_that_was_written_apart_from_the_model_gets_its_due(kind, ask, righ
 
 
 def test_every_model_earns_full_marks_in_the_sandbox(sandbox):
-    with Session() as session:
+    with SandboxSession() as session:
         for kind, ask in OFFERED:
             part = part_of(kind, ask)
             marked = mark(part, Trial("q1", ((1, part.code.model),), part.code).run(session).outcomes)

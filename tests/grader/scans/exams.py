@@ -46,7 +46,7 @@ class Booklet:
     """One printed sheet. It is found by the codes on its first page, as a scan's would be."""
 
     pages: list
-    printed: archive.Printed
+    printed: archive.ArchivedSheet
     parts: dict
 
     def filled(self, number, student="", events=None, hand=None, **answers):

@@ -6,7 +6,7 @@ from itertools import count, islice, pairwise
 import pytest
 
 from grader.student.aiming import MOST_DRAWS, catches, first_that_catches, mistakes_shown, practice_seed
-from grader.student.mastery import Mistake, Outcome, Progress, Skill, progress_of
+from grader.student.mastery import FirstAnswer, Progress, Skill, SkillMistake, progress_of
 from problems.drawing.variant import Recipe, draw
 from problems.questions.marking import mark_question
 from problems.questions.stated import settings_of
@@ -14,11 +14,11 @@ from problems.topics import kind_named
 
 START = date(2031, 1, 13)
 KNN, SPLIT, TREE = (Skill(7, kind) for kind in ("knn", "split", "tree"))
-MANHATTAN = Mistake(KNN, "label", "manhattan")
+MANHATTAN = SkillMistake(KNN, "label", "manhattan")
 
 
 def on(day, verdict, skill=KNN, **details):
-    return Outcome(START + timedelta(day), skill, "label", verdict, **details)
+    return FirstAnswer(START + timedelta(day), skill, "label", verdict, **details)
 
 
 def drawing(kind, ask):
@@ -89,7 +89,7 @@ def test_a_student_meets_their_misconception_until_it_is_mastered_and_then_no_mo
         reading = part.asked.read(part.asked.show(part.asked.load(answer)))
         mark = mark_question(question, {"answer": reading}, 2, lambda _: None)["answer"]
         made = mistakes_shown(question, part, mark.mistakes, mark.read_as) if mark.verdict == "wrong" else ()
-        progress.add(Outcome(today, skill, ask, mark.verdict, made, catches(question, part)))
+        progress.add(FirstAnswer(today, skill, ask, mark.verdict, made, catches(question, part)))
         assert not (progress.is_mastered(skill) and progress.reviews)
     assert len(caught) == 3 and progress.is_mastered(skill)
     since_learning = [caught[-1], *(day for day in returns if day > caught[-1])]

@@ -8,7 +8,7 @@ import pytest
 from starlette.exceptions import HTTPException
 
 from grader.web import answering, reviewing, running, students
-from grader.web.lanes import Lane
+from grader.web.worker_pools import WorkerPool
 from tests.serving import Server, links_of
 from tests.support import kmquiz
 
@@ -84,11 +84,11 @@ def test_bodies_and_rates_have_limits(course, served):
 
 def test_a_lane_stops_what_takes_too_long_and_refuses_a_crowd():
     async def statuses():
-        lane, found = Lane(1, 2, 0.2), []
+        pool, found = WorkerPool(1, 2, 0.2), []
 
         async def job(who):
             with pytest.raises(HTTPException) as refusal:
-                await lane.do(who, time.sleep, 600)
+                await pool.do(who, time.sleep, 600)
             found.append(refusal.value.status_code)
 
         async with anyio.create_task_group() as group:

@@ -13,7 +13,7 @@ from grader import generate, grade
 from grader.operations.live import LiveQuiz
 from grader.store.facts import Decision
 from grader.store.key import parts_of, questions_of
-from grader.web.exercises import Drawn
+from grader.web.exercises import PracticeQuestion
 from tests.serving import Server
 from tests.support import rows_of
 
@@ -93,7 +93,7 @@ def query_of(page):
 def question_on(term, page):
     """Return the question that the course has kept for this page."""
     ((body,),) = sql(term, "SELECT body FROM practice_questions WHERE number = ?", int(query_of(page)["number"]))
-    return questions_of(msgspec.json.decode(body, type=Drawn).question)["answer"]
+    return questions_of(msgspec.json.decode(body, type=PracticeQuestion).question)["answer"]
 
 
 def answer_rightly(term, student, page):

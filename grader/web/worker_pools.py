@@ -1,6 +1,6 @@
 """Work whose cost a visitor controls runs in worker processes, which are stopped when they take too long.
 
-Each sort of work has its own lane, so a full one holds up no other. Saving and handing in typed answers need none.
+Each sort of work has its own pool, so a full one holds up no other. Saving and handing in typed answers need none.
 """
 
 from collections import Counter
@@ -11,22 +11,22 @@ import anyio
 from anyio import from_thread, to_process
 from starlette.exceptions import HTTPException
 
-Outcome = TypeVar("Outcome")
+ResultT = TypeVar("ResultT")
 Arguments = TypeVarTuple("Arguments")
-WAITING_EACH = 8  # jobs of one visitor in one lane
+JOBS_PER_VISITOR = 8  # jobs of one visitor in one pool
 
 
-class Lane:
+class WorkerPool:
     def __init__(self, workers: int, waiting: int, seconds: float) -> None:
         self.waiting, self.seconds = waiting, seconds
         self._free = anyio.Semaphore(workers)
-        self._unlimited = anyio.CapacityLimiter(workers)  # in place of anyio's own, which all lanes would share
+        self._unlimited = anyio.CapacityLimiter(workers)  # in place of anyio's own, which all pools would share
         self._jobs: Counter[str] = Counter()
         self._turns: dict[str, anyio.Lock] = {}
 
-    async def do(self, who: str, job: Callable[[*Arguments], Outcome], *arguments: *Arguments) -> Outcome:
+    async def do(self, who: str, job: Callable[[*Arguments], ResultT], *arguments: *Arguments) -> ResultT:
         """Run a job in a worker and return its outcome. One visitor's jobs take turns, so nobody has two workers."""
-        if self._jobs.total() >= self.waiting or self._jobs[who] >= WAITING_EACH:
+        if self._jobs.total() >= self.waiting or self._jobs[who] >= JOBS_PER_VISITOR:
             raise HTTPException(503, "The server is busy. Try again in a moment.", {"retry-after": "5"})
         self._jobs[who] += 1
         try:
@@ -40,28 +40,28 @@ class Lane:
             if not self._jobs[who]:
                 del self._jobs[who], self._turns[who]
 
-    def run(self, who: str, job: Callable[[*Arguments], Outcome], *arguments: *Arguments) -> Outcome:
+    def run(self, who: str, job: Callable[[*Arguments], ResultT], *arguments: *Arguments) -> ResultT:
         """Run a job as `do` does, but from a request's thread."""
         return from_thread.run(lambda: self.do(who, job, *arguments))
 
 
-class Lanes:
+class WorkerPools:
     def __init__(self) -> None:
-        self.pages = Lane(2, 200, 30)
-        self.drawing = Lane(1, 1, 600)  # of variants that will soon be needed
-        self.readings = Lane(2, 100, 10)
-        self.notebooks = Lane(2, 100, 30)
-        self.code = Lane(2, 100, 120)  # trying a student's code on its example
-        self.marks = Lane(3, 100, 120)  # this may run their code too, once
-        self.practice = Lane(2, 40, 20)
-        self.solving = Lane(1, 10, 10)
-        self.editing = Lane(2, 20, 30)  # the example beside the editor's form
-        self.sampling = Lane(1, 20, 120)  # how its questions vary over a class
-        self.review = Lane(2, 40, 600)
-        self.scores = Lane(1, 1, 3600)  # that go to an LMS
-        self.grading = Lane(1, 20, 6 * 3600)
+        self.pages = WorkerPool(2, 200, 30)
+        self.drawing = WorkerPool(1, 1, 600)  # of variants that will soon be needed
+        self.readings = WorkerPool(2, 100, 10)
+        self.notebooks = WorkerPool(2, 100, 30)
+        self.code = WorkerPool(2, 100, 120)  # trying a student's code on its example
+        self.marks = WorkerPool(3, 100, 120)  # this may run their code too, once
+        self.practice = WorkerPool(2, 40, 20)
+        self.solving = WorkerPool(1, 10, 10)
+        self.editing = WorkerPool(2, 20, 30)  # the example beside the editor's form
+        self.sampling = WorkerPool(1, 20, 120)  # how its questions vary over a class
+        self.review = WorkerPool(2, 40, 600)
+        self.scores = WorkerPool(1, 1, 3600)  # that go to an LMS
+        self.grading = WorkerPool(1, 20, 6 * 3600)
 
     @property
     def waiting(self) -> int:
-        """Return how many jobs may wait in all the lanes together. Each job that waits holds a thread."""
-        return sum(lane.waiting for lane in vars(self).values())
+        """Return how many jobs may wait in all the pools together. Each job that waits holds a thread."""
+        return sum(pool.waiting for pool in vars(self).values())
