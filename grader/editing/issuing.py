@@ -111,7 +111,7 @@ def _bring_results_up_to_date(folder: Path) -> None:
     for name in course.quizzes():
         ledger = ledger_of(course, name)
         ledger.hand_in_saved_work()
-        if ledger.state.submissions and (ledger.added or ledger.has_unshown):
+        if ledger.state.attempts and (ledger.added or ledger.has_unshown):
             has_pages = bool(ledger.state.shown and ledger.state.shown.pages)
             grade(course.folder_of(name), feedback=has_pages, author="kmquiz")
 

@@ -58,15 +58,13 @@ def _test(name: str, part: PartResult, wording: Wording) -> Report:
     }
 
 
-def _marked(key: Key, student: str, submissions: list[Attempt], directory: Directory) -> Report:
-    def doubt(submission: Attempt) -> str:
-        foreign = submission.student and directory.find(submission.student) != student
-        return (
-            f"This notebook is {submission.student}'s, but it is marked against your own questions." if foreign else ""
-        )
+def _marked(key: Key, student: str, attempts: list[Attempt], directory: Directory) -> Report:
+    def doubt(attempt: Attempt) -> str:
+        foreign = attempt.student and directory.find(attempt.student) != student
+        return f"This notebook is {attempt.student}'s, but it is marked against your own questions." if foreign else ""
 
-    choice = Chooser(key.quiz).choose(student, [Claim(submission, doubt(submission)) for submission in submissions])
-    chosen, concerns = choice.submission, choice.concerns
+    choice = Chooser(key.quiz).choose(student, [Claim(attempt, doubt(attempt)) for attempt in attempts])
+    chosen, concerns = choice.attempt, choice.concerns
     if chosen is None:
         return _not_marked(f"{concerns[0].file}: {concerns[0].reason.removeprefix('Not marked: ')}")
     record = key.students[student]
@@ -110,13 +108,13 @@ def report(root: Path) -> Report:
     key = read_key(root / "source")
     directory = Directory(key.students, {})
     users = json.loads((root / "submission_metadata.json").read_bytes()).get("users") or []
-    submissions = read_batch([root / "submission"], root / "source", key.parts).attempts
-    if not submissions:
+    attempts = read_batch([root / "submission"], root / "source", key.parts).attempts
+    if not attempts:
         return _not_marked("No file was handed in.")
     senders = [directory.find(*(str(user[field]) for field in ("sid", "email") if user.get(field))) for user in users]
     own: dict[str | None, list[Attempt]] = {}
-    for submission in submissions:
-        own.setdefault(directory.find(submission.student) if submission.student else None, []).append(submission)
+    for attempt in attempts:
+        own.setdefault(directory.find(attempt.student) if attempt.student else None, []).append(attempt)
     # In an instructor's test run there are no users. In a group, the members whose notebooks are there count.
     known = list(dict.fromkeys(filter(None, senders if users else own)))
     if not known:
@@ -124,7 +122,7 @@ def report(root: Path) -> Report:
     authors = [student for student in known if student in own]
     if len(authors) > 1:
         return _of_group({student: _marked(key, student, own[student], directory) for student in authors})
-    return _marked(key, (authors or known)[0], submissions, directory)
+    return _marked(key, (authors or known)[0], attempts, directory)
 
 
 if __name__ == "__main__":

@@ -32,8 +32,8 @@ def judged(case: Case, issued: Issued) -> tuple[Result, Questions]:
     questions, is_replaced = questions_of(issued.questions), issued.variant != case.variant
     if is_replaced or issued.unseen:
         case = replace(case, variant=issued.variant, unseen=issued.unseen)
-    if issued.doubt and case.submission:
-        concern = Concern(issued.doubt, ACCEPT.format(student=case.student) + ".", case.submission.file)
+    if issued.doubt and case.attempt:
+        concern = Concern(issued.doubt, ACCEPT.format(student=case.student) + ".", case.attempt.file)
         case = replace(case, concerns=(*case.concerns, concern))
     result = result_of(case, questions, issued.decimals)
     return replace(result, variant=issued.variant) if is_replaced and result.parts else result, questions
@@ -66,7 +66,7 @@ class Cases:
     def sorted(self) -> Sorted:
         decisions = (decision for own in self.state.decisions.values() for decision in own.values())
         assigned = {decision.about or "": decision for decision in decisions if decision.part.startswith(FILE)}
-        found = sort_out(self.state.submissions.values(), self._owner, self.directory, assigned)
+        found = sort_out(self.state.attempts.values(), self._owner, self.directory, assigned)
         found.unidentified += self.state.scans.concerns()
         return found
 
@@ -80,17 +80,17 @@ class Cases:
                 del self.sorted
 
     def attempts(self, student: str) -> list[Attempt]:
-        return [claim.submission for claim in self.sorted.claims.get(student, ())]
+        return [claim.attempt for claim in self.sorted.claims.get(student, ())]
 
     @cached_property
     def _one_of_several(self) -> dict[str, str]:
         claims = self.sorted.claims
-        return {claim.submission.id: student for student, own in claims.items() if own[1:] for claim in own}
+        return {claim.attempt.id: student for student, own in claims.items() if own[1:] for claim in own}
 
     def counting(self, attempt: Attempt) -> Attempt | None:
         """Return the attempt that counts, if this one's student has several. Not for a view that used `take_in`."""
         student = self._one_of_several.get(attempt.id)
-        return self._chosen(student, weigh=False).submission if student else None
+        return self._chosen(student, weigh=False).attempt if student else None
 
     def dates(self, student: str) -> Dates:
         return dates_of(self.state, self.calendar, student)
@@ -142,13 +142,13 @@ class Cases:
         claims = self.sorted.claims.get(student, [])
         if student not in self.state.make_ups or self.state.policy.attempt == "best" or self.owes_make_up(student):
             return claims
-        return [claim for claim in claims if claim.assigned or self.is_made_up(student, claim.submission)]
+        return [claim for claim in claims if claim.assigned or self.is_made_up(student, claim.attempt)]
 
     def _trials(self, student: str) -> list[Case]:
         """Return a case for each attempt that could be the best, with nothing that was decided for one answer."""
         claims = self._claims(student) if self.state.policy.attempt == "best" else []
         rivals = self._chooser.contenders(claims) if claims[1:] else []
-        return [replace(self._case(student, Chosen(claim.submission)), own={}) for claim in rivals if rivals[1:]]
+        return [replace(self._case(student, Chosen(claim.attempt)), own={}) for claim in rivals if rivals[1:]]
 
     def run_attempts(self, students: Iterable[str]) -> None:
         """Run any code on which the choice of the best attempt depends. `of` never does, as it may hold the records."""
@@ -162,7 +162,7 @@ class Cases:
             results[result.attempt] = result, trial.penalty
         totals = {attempt: Fraction(result.total or 0) for attempt, (result, _) in results.items()}
         chosen = self._chooser.choose(student, claims, totals) if claims else _NOTHING
-        if not (chosen.submission and (best := results.pop(chosen.submission.id, None))):
+        if not (chosen.attempt and (best := results.pop(chosen.attempt.id, None))):
             return chosen
         remedy = f"{ACCEPT.format(student=student)}. Otherwise add {assigning('NAME')} for the file that should count."
         concerns = (
@@ -179,7 +179,7 @@ class Cases:
     def _case(self, student: str, chosen: Chosen) -> Case:
         decisions, variant = self.state.decisions, self.variants.drawn(student)
         concerns, late = (*chosen.concerns, *self.sorted.concerns.get(student, ())), IN_TIME
-        if handed_in := chosen.submission or chosen.unread:
+        if handed_in := chosen.attempt or chosen.unread:
             variant, late = self.variants.current(student), self.lateness(student, handed_in)
             doubts = filter(None, (*self._doubts(student, handed_in), late.doubt))
             concerns += tuple(Concern(reason, remedy, handed_in.file) for reason, remedy in doubts)
@@ -187,7 +187,7 @@ class Cases:
             student,
             self.students[student].name,
             variant.code if variant else "",
-            chosen.submission,
+            chosen.attempt,
             concerns,
             chosen.notes,
             late.days,
@@ -259,7 +259,7 @@ class Cases:
 
     def _judged(self, case: Case, run: bool) -> tuple[Result, Questions]:
         (case,), _ = with_runs(self.variants, [case], run)
-        return judged(case, issued_to(self.variants, case.student, case.submission))
+        return judged(case, issued_to(self.variants, case.student, case.attempt))
 
     def judge(self, student: str) -> tuple[Result, Questions]:
         self.variants.draw_for([student])

@@ -44,13 +44,13 @@ def _trials(variants: Variants, cases: Sequence[Case]) -> dict[str, TrialsByDige
 
     found = {}
     for case in cases if has_code or settling else ():
-        if not case.submission:
+        if not case.attempt:
             continue
         parts = outline
         if has_code:  # the outline lacks the hidden calls and tests
-            questions = _undecoded.decode(issued_to(variants, case.student, case.submission).questions)
+            questions = _undecoded.decode(issued_to(variants, case.student, case.attempt).questions)
             parts = {name: part for stored in questions.values() for name, part in parts_in(bytes(stored)).items()}
-        trials = trials_of(parts, case.submission.answers, sheet.decimals, settling)
+        trials = trials_of(parts, case.attempt.answers, sheet.decimals, settling)
         if own := {trial.digest(case.student): trial for trial in trials}:
             found[case.student] = own
     return found
@@ -86,9 +86,9 @@ def _run(waiting: list[TrialsByDigest], database: Database) -> dict[str, Run]:
 
 
 def _with_outcomes(case: Case, trials: TrialsByDigest, runs: dict[str, Run]) -> Case:
-    if not (case.submission and trials):
+    if not (case.attempt and trials):
         return case
-    answers = case.submission.answers
+    answers = case.attempt.answers
     ran = {trial.name: trial.answer(answers[trial.name], runs.get(digest, NOT_YET)) for digest, trial in trials.items()}
     return replace(case, ran=ran)
 

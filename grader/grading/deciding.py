@@ -27,8 +27,8 @@ def about_a_part(said: Decision, view: Cases) -> Decision:
     case = view.of(said.student)
     transcripts = {name: replace(own, share=None) for name, own in case.own.items() if own.transcript is not None}
     (case,), _ = with_runs(view.variants, [replace(case, own=transcripts, shared={})], run=False)
-    issued = issued_to(view.variants, said.student, case.submission)
-    about, variant = subject_of(case.submission, said.part, issued.variant)
+    issued = issued_to(view.variants, said.student, case.attempt)
+    about, variant = subject_of(case.attempt, said.part, issued.variant)
     result, questions = judged(case, issued)
     got = result.parts.get(said.part)
     if got and result.origin.lms == SCAN and said.share is not None and not got.read_as:
@@ -39,8 +39,8 @@ def about_a_part(said: Decision, view: Cases) -> Decision:
 
 
 def _called(name: str, view: Cases) -> Attempt | None:
-    files = view.state.submissions.values()
-    matches = [submission for submission in files if submission.file == name] or [
+    files = view.state.attempts.values()
+    matches = [attempt for attempt in files if attempt.file == name] or [
         e for e in files if e.file.endswith(f"/{name}")
     ]
     if len(matches) > 1:
@@ -55,6 +55,6 @@ def about_a_file(said: Decision, views: Sequence[Cases]) -> Decision:
     """
     name = said.part.removeprefix(FILE)
     for view in views:
-        if submission := _called(name, view):
-            return replace(said, about=submission.id, seen=tuple(attempt.id for attempt in view.attempts(said.student)))
+        if named := _called(name, view):
+            return replace(said, about=named.id, seen=tuple(attempt.id for attempt in view.attempts(said.student)))
     raise InputError(f'no file called "{name}" has been handed in. Copy its name from review.csv')

@@ -101,11 +101,11 @@ def _planned(cases: Cases, old: Results, last: Derived, existing: set[str], page
     )
     for case in everyone:
         student = case.student
-        if not (case.submission or case.concerns or case.own):
+        if not (case.attempt or case.concerns or case.own):
             plan.students[student] = Result("missing", None, {}, case.name)
             continue
         basis = plan.bases[student] = digest_of(common, variants.current(student).digest, case)
-        held = plan.withheld[student] = withholding.of(student, case.submission)
+        held = plan.withheld[student] = withholding.of(student, case.attempt)
         page_basis = plan.page_bases[student] = digest_of(basis, held) if held.solutions else basis
         if has_page := last.pages.get(student) == page_basis and feedback.page_name(student) in existing:
             plan.current_pages.add(student)
@@ -125,8 +125,7 @@ def derive(ledger: Ledger, staging: Staging, pages: bool) -> Derivation:
     plan, withholding = _planned(cases, old, last, existing, pages)
     (jobs, unfinished), students = with_runs(variants, plan.jobs), plan.students
     work = (
-        MarkingJob(case, issued_to(variants, case.student, case.submission), plan.withheld[case.student])
-        for case in jobs
+        MarkingJob(case, issued_to(variants, case.student, case.attempt), plan.withheld[case.student]) for case in jobs
     )
     seconds = len(sheet.outline) * (0.0015 if pages else 0.0002)
     mark = partial(_graded, sheet, staging if pages else None)

@@ -101,8 +101,8 @@ class Ledger:
             if not (files and self.state.shown):
                 return self.last_shown
             state = state_of(as_shown(self.changes, self.state.shown))
-            named = (self.state.submissions.get(file.about or "") for file in files if not file.taken_back)
-            state.apply([*(Received(one) for one in named if one and one.id not in state.submissions), *files])
+            named = (self.state.attempts.get(file.about or "") for file in files if not file.taken_back)
+            state.apply([*(Received(one) for one in named if one and one.id not in state.attempts), *files])
             return self.cases(state)
 
         return cache(view)

@@ -29,7 +29,7 @@ class Case(msgspec.Struct, frozen=True, gc=False):
     student: str
     name: str
     variant: str
-    submission: Attempt | None
+    attempt: Attempt | None
     concerns: tuple[Concern, ...] = ()
     notes: tuple[str, ...] = ()
     late: int = 0  # days
@@ -41,24 +41,24 @@ class Case(msgspec.Struct, frozen=True, gc=False):
     ran: dict[str, Answer] = {}  # answers as running their code has left them; decisions are about the originals
 
 
-def subject_of(submission: Attempt | None, part: str, issued: str) -> tuple[str, str]:
+def subject_of(attempt: Attempt | None, part: str, issued: str) -> tuple[str, str]:
     """Return the answer and the variant that a decision on a part is about. `checked` is about all the answers.
 
     `issued` is the variant that work is marked against if it states none.
     """
-    if submission is None:
+    if attempt is None:
         return "", ""
-    variant, answer = submission.variant or issued, submission.answers.get(part)
-    variant = " ".join([variant, *submission.variants.values()])
+    variant, answer = attempt.variant or issued, attempt.answers.get(part)
+    variant = " ".join([variant, *attempt.variants.values()])
     if part == CHECKED:
-        return digest_of(filled(submission)), variant
+        return digest_of(filled(attempt)), variant
     return typed_of(answer), f"{variant} {digest_of(code_of(answer))}" if answer and answer.code else variant
 
 
 def _fits(decision: Decision, case: Case) -> bool:
-    submission = case.submission
-    same_attempt = submission is not None and submission.id == decision.attempt != ""
-    return same_attempt or (decision.about, decision.variant) == subject_of(submission, decision.part, case.variant)
+    attempt = case.attempt
+    same_attempt = attempt is not None and attempt.id == decision.attempt != ""
+    return same_attempt or (decision.about, decision.variant) == subject_of(attempt, decision.part, case.variant)
 
 
 def _transcribed(case: Case) -> dict[str, Answer]:
@@ -139,15 +139,15 @@ def _decided(part: PartResult, name: str, asked: Part, case: Case) -> PartResult
 
 
 def _concerns(case: Case, parts: Mapping[str, PartResult]) -> list[Concern]:
-    submission, concerns = case.submission, list(case.concerns)
-    if submission is None:
+    attempt, concerns = case.attempt, list(case.concerns)
+    if attempt is None:
         return concerns
-    if submission.variant not in ("", case.variant) and not concerns:
-        reason = f"It is the variant {submission.variant}, but is marked against the student's own, {case.variant}."
-        concerns.append(Concern(reason, ACCEPT.format(student=case.student) + ".", submission.file))
+    if attempt.variant not in ("", case.variant) and not concerns:
+        reason = f"It is the variant {attempt.variant}, but is marked against the student's own, {case.variant}."
+        concerns.append(Concern(reason, ACCEPT.format(student=case.student) + ".", attempt.file))
     if all(part.verdict == "blank" for part in parts.values()):
         reason = "Every answer is blank: this may be the untouched notebook, or one that was not saved."
-        concerns.append(Concern(reason, ACCEPT.format(student=case.student) + ".", submission.file))
+        concerns.append(Concern(reason, ACCEPT.format(student=case.student) + ".", attempt.file))
     return concerns
 
 
@@ -177,7 +177,7 @@ def _after_marking_by_hand(concerns: list[Concern], case: Case, worths: Mapping[
         return concerns
     seen = {reason for own in decisions if own for reason in own.seen}
     # Work that was marked on paper may be filed afterwards, as a scan.
-    return [concern for concern in concerns if concern.reason not in seen] if seen or case.submission else []
+    return [concern for concern in concerns if concern.reason not in seen] if seen or case.attempt else []
 
 
 @lru_cache(4096)
@@ -200,14 +200,14 @@ def may_beat(one: tuple[Result, str], other: tuple[Result, str], questions: Ques
 
 
 def result_of(case: Case, questions: Questions, decimals: int) -> Result:
-    submission = case.submission
+    attempt = case.attempt
     if EXCUSED in case.own:
         return Result("excused", None, {}, case.name)
     asked = parts_of(questions)
     worths = {name: part.worth for name, part in asked.items()}
     parts: dict[str, PartResult] = {}
-    if submission:
-        answers = submission.answers | _transcribed(case)
+    if attempt:
+        answers = attempt.answers | _transcribed(case)
         for name, mark, doubt in marked(questions, answers | case.ran, decimals):
             doubt = UNSEEN if name in case.unseen else doubt
             parts[name] = _part_result(case.student, name, mark, doubt, answers.get(name))
@@ -239,9 +239,9 @@ def result_of(case: Case, questions: Questions, decimals: int) -> Result:
         notes=case.notes,
         review=tuple(concerns),
     )
-    handed_in = submission or case.unread
+    handed_in = attempt or case.unread
     return (
-        replace(result, file=handed_in.file, origin=handed_in.origin, attempt=submission.id if submission else "")
+        replace(result, file=handed_in.file, origin=handed_in.origin, attempt=attempt.id if attempt else "")
         if handed_in
         else result
     )

@@ -91,6 +91,6 @@ def notices(derivation: Derivation) -> Iterator[str]:
     yield from _untimed(state, results)
     yield from _incomplete_sheets(state)
     on_other_data = (student for student, result in results.students.items() if result.variant)
-    others = (student for student in on_other_data if not state.submissions[results.students[student].attempt].holder)
+    others = (student for student in on_other_data if not state.attempts[results.students[student].attempt].holder)
     if replaced := [student for student in others if student not in state.make_ups]:
         yield f"Marked against the data that they were issued, which have since been replaced: {some(replaced)}."

@@ -58,7 +58,7 @@ def _only_adds(was: Result, now: Result) -> bool:
 
 def revealed_data(derivation: Derivation, student: str) -> list[str]:
     """Return the data whose verdicts a student's feedback page shows."""
-    attempt = derivation.cases.state.submissions.get(derivation.results.students[student].attempt)
+    attempt = derivation.cases.state.attempts.get(derivation.results.students[student].attempt)
     return derivation.withholding.revealed_data(student, attempt, derivation.withheld.get(student, Withheld()))
 
 

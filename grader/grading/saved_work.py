@@ -150,5 +150,5 @@ def due_to_be_handed_in(cases: Cases, drafts: Mapping[str, Draft], ending: Colle
         work = as_attempt(cases.variants, student, draft, draft.variant)
         if filled(work) and not (online and is_same_work(online[-1], work)):
             fact = received_online(cases, student, work, "saved", draft.time)
-            if fact.submission.id not in cases.state.submissions:
+            if fact.attempt.id not in cases.state.attempts:
                 yield fact

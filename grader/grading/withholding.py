@@ -19,7 +19,7 @@ _NOTHING = Withheld()
 
 def has_handed_in(case: Case) -> bool:
     """Return whether a student's work is in. An untouched or damaged notebook is not, unless a TA has settled it."""
-    if case.submission and any(answer.typed not in UNTOUCHED for answer in case.submission.answers.values()):
+    if case.attempt and any(answer.typed not in UNTOUCHED for answer in case.attempt.answers.values()):
         return True
     return any(name in (CHECKED, EXCUSED) or decision.share is not None for name, decision in case.own.items())
 

@@ -39,7 +39,7 @@ def final_scores(folder: Path) -> dict[str, LmsScore]:
     for student, result in week.results.students.items():
         if week.scores[student].share is None or not access_of(cases, student).sees_marks:
             continue
-        if result.parts and withholding.of(student, cases.state.submissions.get(result.attempt)).verdicts:
+        if result.parts and withholding.of(student, cases.state.attempts.get(result.attempt)).verdicts:
             continue
         scores[student] = LmsScore(points(result.total), out_of, _submitted_at(cases, result))
     return scores

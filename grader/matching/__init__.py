@@ -1,1 +1,1 @@
-"""Whose each submission is, and which one counts."""
+"""Whose each attempt is, and which one counts."""

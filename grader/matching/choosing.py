@@ -22,7 +22,7 @@ _COPY = re.compile(r"(?: ?\(([0-9]{1,4})\)|-([0-9]{1,2}))(?:\.[A-Za-z]+)*(?: #[0
 
 
 class Chosen(msgspec.Struct, frozen=True, gc=False):
-    submission: Attempt | None = None
+    attempt: Attempt | None = None
     concerns: tuple[Concern, ...] = ()
     notes: tuple[str, ...] = ()
     unread: Attempt | None = None  # it still tells when and how the student handed in
@@ -97,31 +97,31 @@ class Chooser:
         """Return the claims among which the policy chooses."""
 
         def fitness(claim: Claim) -> tuple[bool, ...]:
-            attempt = claim.submission
+            attempt = claim.attempt
             return not self._fault(attempt), bool(claim.assigned), bool(filled(attempt)), not attempt.attachment
 
         top = max(map(fitness, claims))
         fit = [claim for claim in claims if fitness(claim) == top]
         # What was only saved carries on from a hand-in on the same page. It never displaces work that came otherwise.
-        sent = [claim for claim in fit if claim.submission.channel != "saved"]
-        if sent and (self.counting == "first" or not all(claim.submission.file.endswith(TYPED) for claim in sent)):
+        sent = [claim for claim in fit if claim.attempt.channel != "saved"]
+        if sent and (self.counting == "first" or not all(claim.attempt.file.endswith(TYPED) for claim in sent)):
             fit = sent
         # A second account that turns up later may be anyone's, so it does not displace the first.
-        first = min((claim.submission for claim in fit), key=lambda one: (not one.origin.account, one.run))
-        return [c for c in fit if not (c.submission.run > first.run and _two_senders(c.submission, first))]
+        first = min((claim.attempt for claim in fit), key=lambda one: (not one.origin.account, one.run))
+        return [c for c in fit if not (c.attempt.run > first.run and _two_senders(c.attempt, first))]
 
     def _best(self, claims: Sequence[Claim], totals: Mapping[str, Fraction] | None = None) -> Claim:
         fit = self.contenders(claims)
         if totals:
-            fit = [claim for claim in fit if totals[claim.submission.id] == max(totals.values())]
+            fit = [claim for claim in fit if totals[claim.attempt.id] == max(totals.values())]
         # Of attempts that are as good as each other, the first is the least likely to be late or doubted.
         sign, pick = (-1, min) if self.counting == "first" or totals else (1, max)
-        ahead = [c for c in fit if all(sign * self._by_record(c.submission, other.submission) >= 0 for other in fit)]
-        return pick(ahead or fit, key=lambda c: (c.submission.run, _copy_number(c.submission), c.submission.file))
+        ahead = [c for c in fit if all(sign * self._by_record(c.attempt, other.attempt) >= 0 for other in fit)]
+        return pick(ahead or fit, key=lambda c: (c.attempt.run, _copy_number(c.attempt), c.attempt.file))
 
     def _gives_way(self, other: Attempt, best: Claim) -> bool:
         """Return whether the rules leave no doubt that the best attempt counts in place of this other one."""
-        chosen = best.submission
+        chosen = best.attempt
         if "paper" in (other.channel, chosen.channel):
             return False
         if other.channel == "saved" and not chosen.file.endswith(TYPED):
@@ -133,7 +133,7 @@ class Chooser:
 
     def _against(self, other: Attempt, best: Claim) -> tuple[str, str]:
         """Return why a person should look at an attempt that is not marked, or else a note that it was passed over."""
-        chosen, fault, two_senders = best.submission, self._fault(other), _two_senders(other, best.submission)
+        chosen, fault, two_senders = best.attempt, self._fault(other), _two_senders(other, best.attempt)
         if other.attachment:
             adds_nothing = self._by_time(other, chosen) <= 0
         else:
@@ -152,24 +152,24 @@ class Chooser:
         through_lms = [Claim(attempt) for attempt in attempts if attempt.origin.lms not in ("", "table", SCAN, WEB)]
         if chosen.origin.lms or not through_lms:
             return chosen
-        origin = Chooser(self.quiz, calendar=self.calendar)._best(through_lms).submission.origin
+        origin = Chooser(self.quiz, calendar=self.calendar)._best(through_lms).attempt.origin
         own_time = {"time": chosen.origin.time, "unclear_time": ""} if chosen.origin.time else {}
         return replace(chosen, origin=replace(origin, **own_time))
 
     def choose(self, student: str, claims: Sequence[Claim], totals: Mapping[str, Fraction] | None = None) -> Chosen:
         """Return the attempt that counts. Where that is the best, `totals` has the marks of each contender by id."""
         best = self._best(claims, totals) if len(claims) > 1 else claims[0]
-        chosen = best.submission
+        chosen = best.attempt
         if fault := self._fault(chosen):
             remedy = "Ask for the notebook again and grade it, or give each part's marks in overrides.csv."
             concern = Concern(f"Not marked: {fault}.", remedy, chosen.file)
             return Chosen(None, (concern,), unread=None if self._is_foreign(chosen) else chosen)
         if len(claims) == 1 and not (best.doubt or chosen.doubt):
             return Chosen(chosen)
-        verdicts = [self._against(claim.submission, best) for claim in claims if claim is not best]
+        verdicts = [self._against(claim.attempt, best) for claim in claims if claim is not best]
         reasons = filter(None, (best.doubt, chosen.doubt, *(reason for reason, _ in verdicts)))
         remedy = f"{ACCEPT.format(student=student)}. Otherwise add {assigning('NAME')} for the file that should count."
-        attempts = [claim.submission for claim in claims if not self._is_foreign(claim.submission)]
+        attempts = [claim.attempt for claim in claims if not self._is_foreign(claim.attempt)]
         return Chosen(
             self._with_way_back(chosen, attempts),
             tuple(Concern(reason, remedy, chosen.file) for reason in reasons),

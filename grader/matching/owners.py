@@ -1,4 +1,4 @@
-"""Whose each submission is. Every identifier must agree, or nobody else's marks may change."""
+"""Whose each attempt is. Every identifier must agree, or nobody else's marks may change."""
 
 import re
 
@@ -24,7 +24,7 @@ class Owner(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
 
 class Claim(msgspec.Struct, frozen=True, gc=False):
-    submission: Attempt
+    attempt: Attempt
     doubt: str = ""
     assigned: Decision | None = None
 
@@ -41,8 +41,8 @@ def _in_name(piece: str, stated: str | None, directory: Directory) -> str | None
     return stated if stated in found else found.pop() if len(found) == 1 else None
 
 
-def _foreign(sender: str, submission: Attempt) -> str:
-    return f"It came from {sender}, whose variant it is marked against, but says it is {submission.student}'s."
+def _foreign(sender: str, attempt: Attempt) -> str:
+    return f"It came from {sender}, whose variant it is marked against, but says it is {attempt.student}'s."
 
 
 def _under_another_name(name: str, student: str, directory: Directory) -> Owner | None:
@@ -53,10 +53,10 @@ def _under_another_name(name: str, student: str, directory: Directory) -> Owner 
     return Owner(doubt=doubt, suspects=(student, str(namesake)))
 
 
-def _from_names(submission: Attempt, stated: str | None, directory: Directory) -> Owner:
+def _from_names(attempt: Attempt, stated: str | None, directory: Directory) -> Owner:
     """Return the owner that a file's path or its own student line names, for a file that no LMS vouches for."""
-    origin = submission.origin
-    batch, *pieces = [own_words(piece) for piece in submission.file.split("/")]
+    origin = attempt.origin
+    batch, *pieces = [own_words(piece) for piece in attempt.file.split("/")]
     # The first piece is the TA's own name for the batch, so only a whole id counts there.
     named = [directory.exactly(_ENDING.sub("", batch)), *(_in_name(piece, stated, directory) for piece in pieces)]
     sender = next(filter(None, named), stated)
@@ -66,8 +66,8 @@ def _from_names(submission: Attempt, stated: str | None, directory: Directory) -
     for name in (origin.name, *(n for piece in spaced if " " in piece for n in _ENDING.sub("", piece).split(" - "))):
         if disputed := _under_another_name(name, sender, directory):
             return disputed
-    if submission.student and stated != sender:
-        return Owner(sender, _foreign(sender, submission), weak=True, suspects=(sender,))
+    if attempt.student and stated != sender:
+        return Owner(sender, _foreign(sender, attempt), weak=True, suspects=(sender,))
     if origin.group:
         return Owner(sender, f"It came from the group {origin.group}, but only {sender} gets its marks.")
     is_stranger = origin.ids or (directory.accounts.get(origin.lms) and not origin.account.startswith("anon_"))
@@ -77,39 +77,39 @@ def _from_names(submission: Attempt, stated: str | None, directory: Directory) -
     return Owner(sender)
 
 
-def senders_of(submission: Attempt, directory: Directory) -> list[str]:
-    """Return every student that the LMS, or a table row's own cells, name as the submission's sender."""
-    origin = submission.origin
+def senders_of(attempt: Attempt, directory: Directory) -> list[str]:
+    """Return every student that the LMS, or a table row's own cells, name as the attempt's sender."""
+    origin = attempt.origin
     # Blackboard's ids are the ways in which one name can be split, so the first that fits is the only one.
     ids = [directory.find(*origin.ids) or ""] if origin.lms == "blackboard" else origin.ids
     return directory.everyone(filter(None, ids), {origin.lms: origin.account}) if origin.lms else []
 
 
-def _of_a_group(submission: Attempt, stated: str | None, directory: Directory) -> Owner:
-    members = senders_of(submission, directory)
+def _of_a_group(attempt: Attempt, stated: str | None, directory: Directory) -> Owner:
+    members = senders_of(attempt, directory)
     if stated in members:
         return Owner(str(stated))
     doubt = f"it came from a group, {', '.join(members)}, and does not say that it is the work of any of them"
     return Owner(doubt=doubt, suspects=tuple(members))
 
 
-def owner_of(submission: Attempt, directory: Directory) -> Owner:
-    """Return whose a submission is.
+def owner_of(attempt: Attempt, directory: Directory) -> Owner:
+    """Return whose an attempt is.
 
     The sender that an LMS names comes first, then the file's name, and then the notebook's own student line.
     """
-    origin = submission.origin
-    stated = directory.find(submission.student) if submission.student else None
+    origin = attempt.origin
+    stated = directory.find(attempt.student) if attempt.student else None
     if len(origin.members) > 1:
-        return _of_a_group(submission, stated, directory)
-    senders = senders_of(submission, directory)
+        return _of_a_group(attempt, stated, directory)
+    senders = senders_of(attempt, directory)
     if len(senders) > 1:
         return Owner(doubt=f"its ids point to different students, {' and '.join(senders)}", suspects=tuple(senders))
     if not senders:
-        return Owner() if origin.lms == "table" else _from_names(submission, stated, directory)
+        return Owner() if origin.lms == "table" else _from_names(attempt, stated, directory)
     (sender,), known_as = senders, directory.students[senders[0]].name
     if origin.lms == "table":
-        holder = directory.holder(submission.variant) if submission.variant else None
+        holder = directory.holder(attempt.variant) if attempt.variant else None
         if holder not in (None, sender):
             return Owner(sender, f"The row has the id of {sender}, but the variant of {holder}.", weak=True)
         return _under_another_name(origin.name, sender, directory) or Owner(sender)
@@ -117,4 +117,4 @@ def owner_of(submission: Attempt, directory: Directory) -> Owner:
         # A team's number can be a participant's too.
         doubt = f"its folder has the number of {sender}, but the name {origin.name}"
         return Owner(doubt=doubt, suspects=(stated or sender,))
-    return Owner(sender, _foreign(sender, submission) if submission.student and stated != sender else "")
+    return Owner(sender, _foreign(sender, attempt) if attempt.student and stated != sender else "")

@@ -25,29 +25,29 @@ class Arrivals(NamedTuple):
     passed_over: list[Attempt]  # earlier attempts that came again, with no sign that the student sent them again
 
 
-def _name(submission: Attempt) -> str:
-    return submission.file.partition(" #")[0]
+def _name(attempt: Attempt) -> str:
+    return attempt.file.partition(" #")[0]
 
 
-def _download(submission: Attempt) -> str:
-    return submission.file.partition("/")[0]
+def _download(attempt: Attempt) -> str:
+    return attempt.file.partition("/")[0]
 
 
-def _wording(submission: Attempt) -> str:
+def _wording(attempt: Attempt) -> str:
     """Return a digest that stands in for an attempt's bytes, where the records have no digest of those."""
-    typed = {name: answer.typed for name, answer in submission.answers.items()}
-    unread = submission.file.rpartition("/")[2].partition(" #")[0] if submission.fault else ""
-    return digest_of(typed, unread, submission.quiz, submission.student, submission.variant)
+    typed = {name: answer.typed for name, answer in attempt.answers.items()}
+    unread = attempt.file.rpartition("/")[2].partition(" #")[0] if attempt.fault else ""
+    return digest_of(typed, unread, attempt.quiz, attempt.student, attempt.variant)
 
 
-def _receipt(submission: Attempt) -> str:
+def _receipt(attempt: Attempt) -> str:
     """Return a digest of what an LMS tells uploads apart by, or "" if there is nothing.
 
     The digest also identifies an upload whose file this release reads differently from an earlier one.
     """
-    origin = submission.origin
+    origin = attempt.origin
     is_numbered = origin.lms not in ("", "table") and (origin.serial or origin.time)
-    return digest_of(origin.serial, origin.time[:19], submission.file.rpartition("/")[2]) if is_numbered else ""
+    return digest_of(origin.serial, origin.time[:19], attempt.file.rpartition("/")[2]) if is_numbered else ""
 
 
 def _shows_otherwise(old: Attempt, new: Attempt) -> bool:
@@ -55,8 +55,8 @@ def _shows_otherwise(old: Attempt, new: Attempt) -> bool:
     return any(now and was.outputs and now.outputs and was.outputs[0] not in now.outputs for was, now in pairs)
 
 
-def _reading(submission: Attempt) -> tuple[object, ...]:
-    return submission.digest, submission.origin, submission.answers, submission.fault, submission.attachment
+def _reading(attempt: Attempt) -> tuple[object, ...]:
+    return attempt.digest, attempt.origin, attempt.answers, attempt.fault, attempt.attachment
 
 
 @dataclass
@@ -71,32 +71,30 @@ class _Intake:
         self.held: dict[str, list[Attempt]] = {}  # the attempts in each download or folder
         self.alike: dict[str, list[Attempt]] = {}
         self.by_sender: dict[str, dict[object, list[Attempt]]] = {}
-        self.names = {submission.file for submission in self.state.submissions.values()}
-        self.ids = set(self.state.submissions)
-        with_bytes = {submission.id for submission in self.state.submissions.values() if submission.digest}
-        former = (
-            submission for submission in self.state.former if submission.digest or submission.id not in with_bytes
-        )
-        for submission in (*self.state.submissions.values(), *former):
-            for sign in {submission.digest or _wording(submission), submission.digest or _receipt(submission)} - {""}:
-                self.alike.setdefault(sign, []).append(submission)
+        self.names = {attempt.file for attempt in self.state.attempts.values()}
+        self.ids = set(self.state.attempts)
+        with_bytes = {attempt.id for attempt in self.state.attempts.values() if attempt.digest}
+        former = (attempt for attempt in self.state.former if attempt.digest or attempt.id not in with_bytes)
+        for attempt in (*self.state.attempts.values(), *former):
+            for sign in {attempt.digest or _wording(attempt), attempt.digest or _receipt(attempt)} - {""}:
+                self.alike.setdefault(sign, []).append(attempt)
 
-    def _sender(self, submission: Attempt) -> object:
-        origin = submission.origin
+    def _sender(self, attempt: Attempt) -> object:
+        origin = attempt.origin
         if origin.account or origin.ids or origin.group:
             return origin.lms, origin.account, origin.ids, origin.group, origin.serial
-        owner = owner_of(submission, self.directory)
-        return owner.student or _name(submission).partition("/")[2] or submission.file
+        owner = owner_of(attempt, self.directory)
+        return owner.student or _name(attempt).partition("/")[2] or attempt.file
 
     def _sent(self, sign: str, sender: object) -> list[Attempt]:
-        """Return the submissions with this sign that came from this sender.
+        """Return the attempts with this sign that came from this sender.
 
         Senders are worked out only for content that comes again, and then only once.
         """
         if sign not in self.by_sender:
             self.by_sender[sign] = {}
-            for submission in self.alike.get(sign, ()):
-                self.by_sender[sign].setdefault(self._sender(submission), []).append(submission)
+            for attempt in self.alike.get(sign, ()):
+                self.by_sender[sign].setdefault(self._sender(attempt), []).append(attempt)
         return self.by_sender[sign].get(sender, [])
 
     def _known_as(self, new: Attempt) -> list[Attempt]:
@@ -119,10 +117,8 @@ class _Intake:
         known = self._known_as(new)
         if not known:
             yield Received(self.first(new))
-        elif current := [
-            self.state.submissions[submission.id] for submission in known if submission.id in self.state.submissions
-        ]:
-            old = max(current, key=lambda submission: submission.run)
+        elif current := [self.state.attempts[attempt.id] for attempt in known if attempt.id in self.state.attempts]:
+            old = max(current, key=lambda attempt: attempt.run)
             self.again.append((new, old))
             self.held.setdefault(_download(new), []).append(old)
             # A time that is given for the file itself corrects it, but a later copy does not make it late.
@@ -141,15 +137,13 @@ class _Intake:
         """Return, for each earlier run and download, how many of its attempts are not in this run's files."""
         here = {old.id for _, old in self.again}
         return Counter(
-            (submission.run, _download(submission))
-            for submission in self.state.submissions.values()
-            if submission.id not in here
+            (attempt.run, _download(attempt)) for attempt in self.state.attempts.values() if attempt.id not in here
         )
 
     def _is_sent_again(self, new: Attempt, old: Attempt, later: Attempt) -> bool:
         """Return whether there is a sign that `new` is more than a copy of what was graded before `later` came."""
         beside, is_zip = self.held[_download(new)], _download(new).lower().endswith(".zip")
-        is_newer = max(submission.run for submission in beside) >= later.run
+        is_newer = max(attempt.run for attempt in beside) >= later.run
         if new.file == _name(later):  # but downloads often share a name, and an old one lacks others' later work too
             return is_newer or not is_zip or self._absent[later.run, _download(later)] == 1
         if new.origin.lms:  # an LMS gives only the last that it was sent
@@ -197,7 +191,7 @@ class _Intake:
 
 
 def _opened_zips(known: Sequence[Attempt], new: Sequence[Attempt]) -> list[Attempt]:
-    zips = {submission.file[: at + 4] for submission in new if (at := submission.file.lower().rfind(".zip/")) > 0}
+    zips = {attempt.file[: at + 4] for attempt in new if (at := attempt.file.lower().rfind(".zip/")) > 0}
     return [old for old in known if old.file in zips] if zips else []
 
 
@@ -222,13 +216,13 @@ def received(
         intake.names -= {old.file for old in gone}
         intake.ids -= {old.id for old in gone}
 
-    withdraw(_opened_zips(list(state.submissions.values()), new))
+    withdraw(_opened_zips(list(state.attempts.values()), new))
     tables: dict[str, list[Attempt]] = {}
     for attempt in new:
         tables.setdefault(table_name(attempt), []).append(attempt)
     files = tables.pop("", [])
     for rows in tables.values():
-        known = [old for old in state.submissions.values() if old.table and old.id in intake.ids]
+        known = [old for old in state.attempts.values() if old.table and old.id in intake.ids]
         imported = import_table(rows, known, directory, intent, intake.run)
         withdraw(imported.withdrawn)
         facts += map(Received, imported.refreshed)

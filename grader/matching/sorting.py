@@ -1,4 +1,4 @@
-"""Sort all the submissions by student. What is nobody's for sure goes to a person."""
+"""Sort all the attempts by student. What is nobody's for sure goes to a person."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
@@ -24,49 +24,49 @@ class Sorted:
 
 
 def sort_out(
-    submissions: Iterable[Attempt],
+    attempts: Iterable[Attempt],
     owner: Callable[[Attempt], Owner],
     directory: Directory,
     assigned: Mapping[str, Decision],
 ) -> Sorted:
-    """Return the submissions sorted by whose they are. `assigned` has the TAs' decisions by their file's id."""
+    """Return the attempts sorted by whose they are. `assigned` has the TAs' decisions by their file's id."""
     found, unsure, groups = Sorted(), [], []
-    for submission in submissions:
-        decision, whose = assigned.get(submission.id), owner(submission)
+    for attempt in attempts:
+        decision, whose = assigned.get(attempt.id), owner(attempt)
         if decision and (decision.student == NOBODY or decision.student in directory.students):
-            found.claims.setdefault(decision.student, []).append(Claim(submission, "", decision))
+            found.claims.setdefault(decision.student, []).append(Claim(attempt, "", decision))
         elif whose.student and not whose.weak:
-            found.claims.setdefault(whose.student, []).append(Claim(submission, whose.doubt))
-            groups += [submission] if len(submission.origin.members) > 1 else []
+            found.claims.setdefault(whose.student, []).append(Claim(attempt, whose.doubt))
+            groups += [attempt] if len(attempt.origin.members) > 1 else []
         else:
-            unsure.append((submission, whose))
+            unsure.append((attempt, whose))
     found.claims.pop(NOBODY, None)
     found.is_plain = not (unsure or groups)
-    sure = {student for student, claims in found.claims.items() if any(claim.submission.answers for claim in claims)}
-    own = _own_folders(found.claims) if any(submission.attachment for submission, _ in unsure) else set()
-    group_origins = {submission.origin for submission in groups}
-    for submission, whose in unsure:
+    sure = {student for student, claims in found.claims.items() if any(claim.attempt.answers for claim in claims)}
+    own = _own_folders(found.claims) if any(attempt.attachment for attempt, _ in unsure) else set()
+    group_origins = {attempt.origin for attempt in groups}
+    for attempt, whose in unsure:
         waiting = [student for student in whose.suspects if student not in sure or student == whose.student]
-        if submission.attachment and (own & _folders(submission.file) or submission.origin in group_origins):
+        if attempt.attachment and (own & _folders(attempt.file) or attempt.origin in group_origins):
             continue
         if whose.student and whose.student not in sure:
-            found.claims.setdefault(whose.student, []).append(Claim(submission, whose.doubt))
+            found.claims.setdefault(whose.student, []).append(Claim(attempt, whose.doubt))
         elif waiting:
             for student in waiting:
-                found.concerns.setdefault(student, []).append(_unidentified(submission, whose))
+                found.concerns.setdefault(student, []).append(_unidentified(attempt, whose))
         else:
-            found.unidentified.append(_unidentified(submission, whose))
+            found.unidentified.append(_unidentified(attempt, whose))
     _left_out_of_groups(groups, directory, found)
     return found
 
 
-def _left_out_of_groups(submissions: list[Attempt], directory: Directory, found: Sorted) -> None:
-    for submission in submissions:
-        members = senders_of(submission, directory)
+def _left_out_of_groups(attempts: list[Attempt], directory: Directory, found: Sorted) -> None:
+    for attempt in attempts:
+        members = senders_of(attempt, directory)
         for student in (member for member in members if member not in found.claims and member not in found.concerns):
             reason = f"Not marked: their group, {', '.join(members)}, handed in no notebook of theirs."
             remedy = "Ask for their own notebook and grade it, or give each part's marks in overrides.csv."
-            found.concerns[student] = [Concern(reason, remedy, submission.file)]
+            found.concerns[student] = [Concern(reason, remedy, attempt.file)]
 
 
 def _folders(file: str) -> set[str]:
@@ -77,17 +77,17 @@ def _folders(file: str) -> set[str]:
 
 def _own_folders(claims: Mapping[str, list[Claim]]) -> set[str]:
     """Return the folders that hold only one student's work. Other files there are that student's attachments."""
-    folders_by_student = (set().union(*(_folders(claim.submission.file) for claim in own)) for own in claims.values())
+    folders_by_student = (set().union(*(_folders(claim.attempt.file) for claim in own)) for own in claims.values())
     return {folder for folder, students in Counter(chain.from_iterable(folders_by_student)).items() if students == 1}
 
 
-def _unidentified(submission: Attempt, whose: Owner) -> Concern:
-    said = submission.student or next(iter(submission.origin.ids), "")
+def _unidentified(attempt: Attempt, whose: Owner) -> Concern:
+    said = attempt.student or next(iter(attempt.origin.ids), "")
     if whose.student:
         doubt = whose.doubt.replace(", whose variant it is marked against,", ",")
         reason = f"{whose.student} has handed in other work, and this may not be theirs. {doubt}"
     else:
         reason = whose.doubt or (f'"{said}" is not in the roster' if said else "nothing says whose it is")
-        reason += f", and {submission.fault}." if submission.fault else "."
-    remedy = f'Add {assigning(submission.file)}; the student "{NOBODY}" sets it aside.'
-    return Concern(f"Not marked: {reason}", remedy, submission.file)
+        reason += f", and {attempt.fault}." if attempt.fault else "."
+    remedy = f'Add {assigning(attempt.file)}; the student "{NOBODY}" sets it aside.'
+    return Concern(f"Not marked: {reason}", remedy, attempt.file)

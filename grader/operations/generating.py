@@ -250,7 +250,7 @@ def _check_same_course(course: Course, file: CourseFile) -> None:
             "Issue another course or term into a new folder."
         )
     for old in course.quizzes().values():
-        if old.name not in file.quizzes and old.file in names and ledger_of(course, old.name).state.submissions:
+        if old.name not in file.quizzes and old.file in names and ledger_of(course, old.name).state.attempts:
             raise InputError(
                 f'{old.file} was issued as "{old.name}", and is now "{names[old.file]}". Its work is known by that '
                 "name, so change it back. You can change its title."

@@ -121,7 +121,7 @@ def _not_followed(
     """Yield a warning for each way in which this run's files and the records are of different ages."""
     state, students = derivation.cases.state, derivation.results.students
     if arrivals.passed_over and state.policy.attempt == "latest":
-        files = some([submission.file for submission in arrivals.passed_over], 200)
+        files = some([attempt.file for attempt in arrivals.passed_over], 200)
         yield (
             f"Graded before, so what has come since still counts: {files}. "
             'If a student has gone back to such a file, add "STUDENT,file:NAME" to overrides.csv.'
@@ -129,9 +129,7 @@ def _not_followed(
     if outdated:
         yield f"The worksheet seems older than the last, so its status is not used for {some(outdated, 200)}."
     if state.standings and not any(person.status for export in exports for person in export.people):
-        new = {
-            e.submission.id for e in arrivals.facts if isinstance(e, Received) and e.submission.origin.lms == "moodle"
-        }
+        new = {e.attempt.id for e in arrivals.facts if isinstance(e, Received) and e.attempt.origin.lms == "moodle"}
         if again := [s for s, result in students.items() if result.attempt in new and result.notes]:
             yield f"Handed in again, so give a fresh worksheet with --roster, for any lateness: {some(again, 200)}."
 

@@ -54,7 +54,7 @@ def is_edited(ledger: Ledger, quiz: Quiz) -> bool:
 
 def is_released(ledger: Ledger) -> bool:
     """Return whether any student may have seen the quiz."""
-    return has_files(ledger.variants) or bool(ledger.state.starts or ledger.state.submissions)
+    return has_files(ledger.variants) or bool(ledger.state.starts or ledger.state.attempts)
 
 
 def keep_source(ledger: Ledger, quiz: Quiz) -> None:

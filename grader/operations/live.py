@@ -121,7 +121,7 @@ class LiveQuiz:
             ledger.catch_up(new)
             for fact in facts:
                 if isinstance(fact, Received):
-                    self._cases.take_in(fact.submission)
+                    self._cases.take_in(fact.attempt)
 
     @property
     def changes(self) -> list[Change]:
@@ -191,7 +191,7 @@ class LiveQuiz:
                 drafts = {student: self.draft(student) for student in batch}
                 facts = list(due_to_be_handed_in(cases, drafts))
                 self._save("hand in saved work", "kmquiz", facts)
-                for (student,) in (fact.submission.origin.ids for fact in facts):
+                for (student,) in (fact.attempt.origin.ids for fact in facts):
                     save_draft(self._database, self.name, student, replace(drafts[student], is_pending=False))
 
     def save(self, student: str, form: AnswerForm) -> dict[str, str]:
@@ -209,7 +209,7 @@ class LiveQuiz:
     def _received(self, cases: Cases, student: str, work: Attempt, time: str) -> Attempt:
         if len(cases.attempts(student)) >= MOST_ATTEMPTS:
             raise InputError(f"This was not handed in: the limit is {MOST_ATTEMPTS} hand-ins. Ask your teacher.")
-        last = cases.of(student, weigh=False).submission if cases.work_in_sitting(student) else None
+        last = cases.of(student, weigh=False).attempt if cases.work_in_sitting(student) else None
         # Its answers are not in view on a page or in a notebook that did not make it.
         if last and last.file.endswith(TYPED) != work.file.endswith(TYPED) and last.channel != "saved":
             lost = [
@@ -222,7 +222,7 @@ class LiveQuiz:
                 )
         fact = received_online(cases, student, work, "online", time)
         self._save(HAND_IN, student, [fact])
-        return fact.submission
+        return fact.attempt
 
     def hand_in(self, student: str, form: AnswerForm | Mapping[str, str]) -> Attempt:
         """Save a page's answers and hand them in. They are on the disk when this returns, and no undo takes them back.
@@ -260,7 +260,7 @@ class LiveQuiz:
             return work[-1] if changed is draft and not newer and is_same_work(work[-1], now) else None
 
     def hand_in_file(self, student: str, work: Attempt, arrival: datetime) -> Attempt:
-        """Hand in a notebook, as `read_submission` gives it, at the time when it arrived."""
+        """Hand in a notebook, as `read_attempt` gives it, at the time when it arrived."""
         self.hand_in_saved_work([student])
         with self._writing() as cases:
             if (earlier := cases.work_in_sitting(student)) and earlier[-1].digest == work.digest:
@@ -276,7 +276,7 @@ class LiveQuiz:
 
     def withheld(self, student: str) -> Withheld:
         with self.reading() as cases:
-            return Withholding(cases).of(student, cases.of(student).submission)
+            return Withholding(cases).of(student, cases.of(student).attempt)
 
     def feedback(self, student: str) -> tuple[View, Withheld] | None:
         """Return what a student may see of their marks, after recording that they have seen it, or None if nothing."""
@@ -285,7 +285,7 @@ class LiveQuiz:
         with self._writing() as cases:
             if not access_of(cases, student).sees_marks:
                 return None
-            withholding, attempt = Withholding(cases), cases.state.submissions.get(view.result.attempt)
+            withholding, attempt = Withholding(cases), cases.state.attempts.get(view.result.attempt)
             withheld = withholding.of(student, attempt)
             data = withholding.revealed_data(student, attempt, withheld)
             self._save("see the feedback", student, reveal(cases, student, data))
@@ -315,7 +315,7 @@ def has_changed_since(cases: Cases, student: str, form: AnswerForm) -> list[str]
 def tokens_of(cases: Cases, student: str) -> dict[str, str]:
     """Return a digest of what a TA sees when deciding each thing. An allowance does not depend on the work."""
     case, variant = cases.of(student), cases.variants.current(student)
-    seen = digest_of(variant.digest, case.submission, case.concerns)
+    seen = digest_of(variant.digest, case.attempt, case.concerns)
     tokens = {
         name: digest_of(seen, case.own.get(name), case.shared.get(name)) for name in (*cases.sheet.parts, CHECKED)
     }
@@ -351,14 +351,12 @@ def _moved_by(cases: Cases, facts: Sequence[Fact]) -> Moved:
     files = {decision.about for decision in decisions if decision.part.startswith(FILE)}
     students = {decision.student for decision in decisions} & cases.students.keys()
     if files:
-        students |= {
-            who for who, claims in cases.sorted.claims.items() if any(c.submission.id in files for c in claims)
-        }
+        students |= {who for who, claims in cases.sorted.claims.items() if any(c.attempt.id in files for c in claims)}
     if not students:
         return {}
 
     def results(view: Cases) -> dict[str, Result]:
         ran, _ = with_runs(view.variants, [view.of(student) for student in sorted(students)], run=False)
-        return {case.student: judged(case, issued_to(view.variants, case.student, case.submission))[0] for case in ran}
+        return {case.student: judged(case, issued_to(view.variants, case.student, case.attempt))[0] for case in ran}
 
     return moved_between(results(cases), results(Cases(cases.variants, cases.state.after(decisions), cases.owners)))

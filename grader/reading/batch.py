@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from grader.lms.downloads import gradescope_origins, is_receipt, origin_in_batch
 from grader.reading.files import File, Unopenable, close_zips, files_in
-from grader.reading.submission import read_submission
+from grader.reading.submission import read_attempt
 from grader.reading.typed_table import typed_submissions
 from grader.sandbox import runtime
 from grader.store.folder import KEY, LINKS, NOTEBOOKS, STAMP
@@ -39,7 +39,7 @@ def _submission(parts: Mapping[str, Part], name: str, origin: Origin, content: b
     if origin.lms == "blackboard" and is_receipt(name):
         return Attempt(name, origin, "it is Blackboard's receipt, and no notebook came with it", attachment=True)
     try:
-        return read_submission(name, content, origin, parts)
+        return read_attempt(name, content, origin, parts)
     except Exception as error:  # our own bug is never a student's failure, and never stops the batch
         return Attempt(name, origin, f"kmquiz failed on it ({error!r:.200}); please report this")
 
@@ -107,7 +107,7 @@ def read_batch(
     id_column: str | None = None,
     takes_scans: bool = False,
 ) -> Batch:
-    submissions: list[Attempt] = []
+    attempts: list[Attempt] = []
     files: list[File] = []
     try:
         for path in dict.fromkeys(paths):
@@ -115,7 +115,7 @@ def read_batch(
                 raise InputError(f"{path} does not exist. Give the submissions as files, folders or zips.")
             # A table counts only when it is named: one inside a download could be any student's.
             if path.suffix.lower() in SUFFIXES and path.is_file():
-                submissions += typed_submissions(path, parts, id_column)
+                attempts += typed_submissions(path, parts, id_column)
             else:
                 ours = _own_files(quiz_folder.resolve(), path.resolve())
                 files += [file for file in files_in(path) if not file.name.startswith(ours)]
@@ -124,7 +124,7 @@ def read_batch(
         if files and any(part.code for part in parts.values()):
             runtime.start_ahead()
         # Reading takes half of this time, but marking follows, and gains from workers that have started.
-        submissions += spread(partial(_read, parts), _loaded(files, parts), len(files), 0.002, "Reading")
-        return Batch(submissions, scans)
+        attempts += spread(partial(_read, parts), _loaded(files, parts), len(files), 0.002, "Reading")
+        return Batch(attempts, scans)
     finally:
         close_zips()

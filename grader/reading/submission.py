@@ -69,7 +69,7 @@ def _identity(texts: Iterable[str]) -> dict[str, Any]:
     return {"quiz": quiz, role.lower(): who, "variant": variant}
 
 
-def submission_of(name: str, cells: Sequence[Cell], origin: Origin, parts: Mapping[str, Part]) -> Attempt:
+def attempt_of(name: str, cells: Sequence[Cell], origin: Origin, parts: Mapping[str, Part]) -> Attempt:
     stated = _identity(cell.source for cell in cells)
     try:
         answers = find_answers(cells, parts)
@@ -84,9 +84,9 @@ def submission_of(name: str, cells: Sequence[Cell], origin: Origin, parts: Mappi
     return Attempt(name, origin, answers=answers, **stated)
 
 
-def read_submission(name: str, data: bytes, origin: Origin, parts: Mapping[str, Part]) -> Attempt:
+def read_attempt(name: str, data: bytes, origin: Origin, parts: Mapping[str, Part]) -> Attempt:
     try:
-        return submission_of(name, cells_of(name, data), origin, parts)
+        return attempt_of(name, cells_of(name, data), origin, parts)
     except NotANotebook as fault:
         # Even a damaged file may still say whose it is.
         return Attempt(name, origin, str(fault), not _MEANT_AS_NOTEBOOK.search(name), **_identity([decoded(data)]))

@@ -25,7 +25,7 @@ class _Fact(msgspec.Struct, frozen=True, tag=str.lower, omit_defaults=True, gc=F
 class Received(_Fact, frozen=True):
     """A new attempt or, under an id that is known, a fresher reading of one."""
 
-    submission: Attempt
+    attempt: Attempt = msgspec.field(name="submission")  # its name in the records
 
 
 class Withdrawn(_Fact, frozen=True):
@@ -188,7 +188,7 @@ Fact: TypeAlias = (
 def is_lasting(fact: Fact) -> bool:
     """Return whether no undo takes this fact back: what was seen stays seen, and work done online stays in."""
     if isinstance(fact, Received):
-        return fact.submission.channel in ("online", "saved")
+        return fact.attempt.channel in ("online", "saved")
     return isinstance(fact, OverrideNoted | Started | Revealed | ResultsWritten)
 
 
@@ -209,9 +209,9 @@ def in_force(stack: Sequence[Decision]) -> Decision:
 class State:
     """The present state of a quiz, as its recorded facts leave it."""
 
-    submissions: dict[str, Attempt] = field(default_factory=dict)  # by id, in the order of arrival
+    attempts: dict[str, Attempt] = field(default_factory=dict)  # by id, in the order of arrival
     former: list[Attempt] = field(default_factory=list)  # withdrawn, or as they were before a fresher reading
-    scans: Scans = field(default_factory=Scans)  # their attempts are among `submissions`
+    scans: Scans = field(default_factory=Scans)  # the attempts on paper are among `attempts`
     stacks: dict[tuple[str, str], list[Decision]] = field(default_factory=dict)  # by student and part, oldest first
     decisions: dict[str, dict[str, Decision]] = field(default_factory=dict)  # student → part → what is in force
     rows: dict[tuple[str, str], Decision] = field(default_factory=dict)  # overrides.csv, as last applied
@@ -250,21 +250,21 @@ class State:
     def apply(self, facts: Iterable[Fact], undone: bool = False) -> None:
         for fact in facts:
             if isinstance(fact, Received):
-                self.last_run = max(self.last_run, fact.submission.run)
+                self.last_run = max(self.last_run, fact.attempt.run)
             if undone and isinstance(fact, Decision) and fact.row is not None and not fact.taken_back:
                 self.noted[fact.student, fact.part] = fact
             elif not undone or is_lasting(fact):
                 self._apply(fact)
-        self.scans.settle(self.submissions)
+        self.scans.settle(self.attempts)
 
     def _apply(self, fact: Fact) -> None:
         match fact:
-            case Received(submission):
-                if submission.id in self.submissions:
-                    self.former.append(self.submissions[submission.id])
-                self.submissions[submission.id] = submission
-            case Withdrawn(gone) if gone in self.submissions:
-                self.former.append(self.submissions.pop(gone))
+            case Received(attempt):
+                if attempt.id in self.attempts:
+                    self.former.append(self.attempts[attempt.id])
+                self.attempts[attempt.id] = attempt
+            case Withdrawn(gone) if gone in self.attempts:
+                self.former.append(self.attempts.pop(gone))
             case Scanned(page):
                 self.scans.put(page)
             case Placed(page) if page.digest in self.scans.pages:

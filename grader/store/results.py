@@ -89,7 +89,7 @@ class Result(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     checked: Override | None = None
     notes: tuple[str, ...] = ()
     review: tuple[Concern, ...] = ()
-    attempt: str = ""  # the id of the submission that counts
+    attempt: str = ""  # the id of the attempt that counts
     variant: str = ""  # only where the work was done on data that have since been replaced
 
     @property

@@ -10,7 +10,7 @@ from grader.kinds import built_in_kind
 from grader.reading.files import MAX_FILE
 from grader.reading.meaning import meanings
 from grader.reading.running import tried_on_examples
-from grader.reading.submission import NotANotebook, cells_of, submission_of
+from grader.reading.submission import NotANotebook, attempt_of, cells_of
 from grader.store.answers import Answer, typed_of
 from grader.store.key import Sheet
 from grader.store.origins import Origin
@@ -105,7 +105,7 @@ def check(notebook: str | PathLike[str]) -> Check:
         sheet = unpacked(carried[0])
     except (NotANotebook, InputError) as fault:
         raise InputError(f"{path}: {fault}") from None
-    submission = submission_of(path.name, cells, Origin(), sheet.parts)
-    if submission.fault:
-        raise InputError(f"{path}: {submission.fault}")
-    return check_answers(sheet, tried_on_examples(sheet.parts, submission.answers), submission.student)
+    attempt = attempt_of(path.name, cells, Origin(), sheet.parts)
+    if attempt.fault:
+        raise InputError(f"{path}: {attempt.fault}")
+    return check_answers(sheet, tried_on_examples(sheet.parts, attempt.answers), attempt.student)

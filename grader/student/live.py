@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from grader.reading.running import tried_on_examples
-from grader.reading.submission import submission_of
+from grader.reading.submission import attempt_of
 from grader.store.answers import Answer
 from grader.store.key import Sheet
 from grader.store.origins import Origin
@@ -92,7 +92,7 @@ class NotebookQuiz:
             raise InputError("These checks work inside a notebook. In a terminal, run: kmquiz check NOTEBOOK")
         question, parts = self._question("check", given) if given else "", self._sheet.parts
         saved_at, saved = self._session.saved(self._packed)
-        found = submission_of("", self._session.cells(saved_at, saved, parts), Origin(), parts)
+        found = attempt_of("", self._session.cells(saved_at, saved, parts), Origin(), parts)
         texts = {} if saved else {name: _UNSEEN for name, part in parts.items() if part.is_written}
         unseen = {} if saved else dict.fromkeys(parts.keys() - found.answers.keys() - texts.keys(), _NOT_RUN)
         only = self._sheet.outline[question].parts if question else None

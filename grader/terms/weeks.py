@@ -50,7 +50,7 @@ def _awaits_release(ledger: Ledger, cases: Cases) -> bool:
     """Return whether a quiz with no dates is being answered online, where it takes work until it is released."""
     if cases.dates(EVERYONE).closes or ledger.state.policy.released:
         return False
-    is_online = any(attempt.origin.lms == WEB for attempt in ledger.state.submissions.values())
+    is_online = any(attempt.origin.lms == WEB for attempt in ledger.state.attempts.values())
     return is_online or bool(pending_drafts(ledger.database, ledger.quiz))
 
 
@@ -58,7 +58,7 @@ def awaits_first_work(cases: Cases) -> bool:
     """Return whether nothing has come in yet, though a download or a pile of papers may be waiting to be graded."""
     state = cases.state
     decisions = (one for student, own in state.decisions.items() if student != EVERYONE for one in own.values())
-    has_work = state.submissions or any(decision.share is not None for decision in decisions)
+    has_work = state.attempts or any(decision.share is not None for decision in decisions)
     return not has_work and state.policy.taken != ("online",)
 
 
@@ -102,7 +102,7 @@ def _notices(ledger: Ledger, cases: Cases, results: Results, scores: dict[str, Q
         said.append(f"{name} has no due date, so it is open in the web app until its feedback is released.")
     if results.unidentified and any(result.status == "missing" for result in results.students.values()):
         said.append(f"In {name}, nobody is missing for sure until each file in review has an owner or is set aside.")
-    if (folder / RESULTS).exists() and any(one.channel == "files" for one in ledger.state.submissions.values()):
+    if (folder / RESULTS).exists() and any(one.channel == "files" for one in ledger.state.attempts.values()):
         graded = datetime.fromtimestamp((folder / RESULTS).stat().st_mtime, UTC)
         dues = {student: cases.dates(student).due for student, score in scores.items() if score.state == "missing"}
         if early := [student for student, due in dues.items() if due and graded < due]:

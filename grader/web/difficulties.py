@@ -71,7 +71,7 @@ def _quiz_outcomes(slug: str, folder: Path, days: Days) -> Iterator[tuple[str, F
     ledger = open_quiz(folder)
     results = week_of(ledger).results
     for student, result in results.students.items():
-        attempt = ledger.state.submissions.get(result.attempt)
+        attempt = ledger.state.attempts.get(result.attempt)
         if attempt and days.first <= (day := day_of(attempt, ledger.course.calendar)) <= days.last:
             questions = questions_of(issued_to(ledger.variants, student, attempt).questions)
             for outcome in outcomes_of(slug, questions, result, day).values():
@@ -133,7 +133,7 @@ def _sections(staff_member: Member, students: Iterable[Member]) -> dict[str, set
 def _has_work_in(quiz: ServedQuiz, days: Days) -> bool:
     quiz.live.hand_in_saved_work()
     with quiz.live.reading() as cases:
-        attempts = list(cases.state.submissions.values())
+        attempts = list(cases.state.attempts.values())
     return any(days.first <= day_of(attempt, quiz.course.calendar) <= days.last for attempt in attempts)
 
 

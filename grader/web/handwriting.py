@@ -36,7 +36,7 @@ class OnPaper(NamedTuple):
 
 def script_of(cases: Cases, student: str) -> Script | None:
     """Return the student's scanned sheet, if that is the attempt that counts."""
-    attempt = cases.of(student).submission if cases.state.scans.scripts and student in cases.students else None
+    attempt = cases.of(student).attempt if cases.state.scans.scripts and student in cases.students else None
     return cases.state.scans.scripts.get(attempt.id) if attempt else None
 
 

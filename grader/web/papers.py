@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from grader.matching.choosing import filled
 from grader.reading.running import tried_on_examples, without_sound_code
-from grader.reading.submission import read_submission
+from grader.reading.submission import read_attempt
 from grader.reports import feedback
 from grader.store.answers import Answer
 from grader.store.key import Sheet, questions_of
@@ -124,11 +124,11 @@ def readings(sheet: Sheet, stored: bytes, given: Mapping[str, Answer], in_full: 
 
 
 def notebook_from(sheet: Sheet, name: str, data: bytes) -> Attempt:
-    """Return the submission in an uploaded notebook.
+    """Return the attempt in an uploaded notebook.
 
     A file that would earn nothing is refused, while the student can still put it right.
     """
-    work = read_submission(name, data, Origin(), sheet.parts)
+    work = read_attempt(name, data, Origin(), sheet.parts)
     if work.fault:
         raise InputError(f"That file was not handed in: {work.fault}.")
     if work.quiz not in ("", sheet.quiz):

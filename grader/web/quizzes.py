@@ -140,10 +140,10 @@ class ServedQuiz:
             if student not in cases.students:
                 return None
             case = cases.of(student, weigh=False)  # which attempt is the best is costly to tell
-            has_work = (has_handed_in(case) or bool(case.submission)) and not cases.owes_make_up(student)
+            has_work = (has_handed_in(case) or bool(case.attempt)) and not cases.owes_make_up(student)
             rules = cases.state.policy, access_of(cases, student)
             return QuizStanding(
-                cases.sheet, cases.students[student], *rules, cases.attempts(student), case.submission, has_work
+                cases.sheet, cases.students[student], *rules, cases.attempts(student), case.attempt, has_work
             )
 
     def graded(self) -> Graded | None:

@@ -176,7 +176,7 @@ def _file(visit: StaffVisit) -> Response:
     visit.require_whole_class()
     name, live = visit.text("name"), visit.quiz.live
     with live.reading() as cases:
-        work = next((submission for submission in cases.state.submissions.values() if submission.file == name), None)
+        work = next((attempt for attempt in cases.state.attempts.values() if attempt.file == name), None)
         concern = next((concern for concern in cases.sorted.unidentified if concern.file == name), None)
     if not (work and concern):
         raise HTTPException(409, "That file has been settled since you saw it, so nothing was recorded.")

@@ -49,7 +49,7 @@ def _basis(cases: Cases, student: str) -> str:
     """Return a digest of all that the marks which a student sees depend on."""
     case = cases.of(student, weigh=False)
     attempts = [attempt.id for attempt in cases.attempts(student)]
-    withheld = Withholding(cases).of(student, case.submission)
+    withheld = Withholding(cases).of(student, case.attempt)
     rules = cases.state.revision, cases.state.policy, program_digest()
     return digest_of(case, attempts, withheld, _requests(cases, student), rules)
 
@@ -64,7 +64,7 @@ def marked(folder: Path, slug: str, student: str, with_page: bool) -> Marked | N
     view, withheld = shown
     result = view.result
     with live.reading() as cases:
-        day = day_of(cases.state.submissions.get(result.attempt), cases.calendar)
+        day = day_of(cases.state.attempts.get(result.attempt), cases.calendar)
     solved = {name: question for name, question in view.questions.items() if name not in withheld.solutions}
     outcomes = outcomes_of(slug, solved, result, day)
     sealed = {part for name in withheld.verdicts for part in view.questions[name].parts}

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from grader.reading.meaning import meaning, settles
 from grader.reading.notebook.answers import find_answers
 from grader.reading.notebook.cells import Cell
-from grader.reading.submission import submission_of
+from grader.reading.submission import attempt_of
 from grader.store.answers import Answer, CellCode
 from grader.store.origins import Origin
 from problems.answers import Labels, Line, Region, Set, Vector
@@ -201,7 +201,7 @@ def test_answers_as_format_1_stored_them(stored, read_as):
 
 def test_code_past_the_limit_is_refused():
     source = "a0 = [1]\n" + "".join(f"a{n + 1} = a{n}\n" for n in range(400)) + "a0[0] = 1\n" * 400 + "q = a0"
-    found = submission_of("a.ipynb", [Cell(source)], Origin(), {"q": Part("any", "1", POINT)})
+    found = attempt_of("a.ipynb", [Cell(source)], Origin(), {"q": Part("any", "1", POINT)})
     assert "past the limit of 100,000 uses" in found.fault
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from grader.reading.meaning import meanings, settled, settles
 from grader.reading.running import run_all, trials_of
-from grader.reading.submission import read_submission
+from grader.reading.submission import read_attempt
 from grader.store.origins import Origin
 from problems.answers import Labels, Line, Number, Region, Set, Vector
 from problems.answers.choice import Choice
@@ -51,7 +51,7 @@ def client():
 
 def answer_of(client, style):
     parts = {"q1": Part("", "1", type_of(style))}
-    return read_submission("a.ipynb", played(client, style), Origin(), parts).answers.get("q1")
+    return read_attempt("a.ipynb", played(client, style), Origin(), parts).answers.get("q1")
 
 
 @pytest.fixture(scope="module")
@@ -102,5 +102,5 @@ def test_pythons_log_is_not_silently_taken_in_the_questions_base():
     source = "from math import log\nq1 = log(8)\nq1"
     cell = {"cell_type": "code", "source": source, "execution_count": 1, "outputs": [shown]}
     question = Question("", {}, {"q1": Part("", "1", Number(log2=True), answer="3")})
-    found = read_submission("a.ipynb", json.dumps({"cells": [cell]}).encode(), Origin(), question.parts)
+    found = read_attempt("a.ipynb", json.dumps({"cells": [cell]}).encode(), Origin(), question.parts)
     assert "saved output shows 2.079" in meanings(question, found.answers, 2)[1]["q1"]

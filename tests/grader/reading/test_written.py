@@ -12,7 +12,7 @@ from PIL import Image
 
 from grader import InputError, check, export, generate, preview
 from grader.demo.answering import filled_in
-from grader.reading.submission import read_submission
+from grader.reading.submission import read_attempt
 from grader.store.answers import Answer
 from grader.store.key import read_key
 from grader.store.origins import Origin
@@ -74,7 +74,7 @@ class Edited:
             "colab.py": "\n\n".join(source if kind == "code" else f'"""{source}\n"""' for kind, source in cells),
             "jupyter.py": "\n\n".join(s if kind == "code" else "# " + s.replace("\n", "\n# ") for kind, s in cells),
         }[saved]
-        return read_submission(f"a.{saved}", text.encode(), Origin(), self.parts).answers
+        return read_attempt(f"a.{saved}", text.encode(), Origin(), self.parts).answers
 
 
 CUE = "**Your answer to Q2:**"
