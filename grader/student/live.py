@@ -194,3 +194,6 @@ def new_question(kind: str = "", ask: Any = None, *more: object, seed: object = 
         )
     sheet, wording = fresh(kind, ask, seed, **settings)
     return FreshQuestion(sheet, Coach(wording))
+
+
+LiveQuiz = NotebookQuiz  # The setup cell of every notebook that has been issued calls it by this name.

@@ -216,8 +216,8 @@ def test_a_students_process_and_files_end_with_their_session(linux):
 
 
 def test_an_endless_loop_ends_when_kmquiz_is_killed(linux):
-    program = """from grader.sandbox.session import Session
-session = Session()
+    program = """from grader.sandbox.session import SandboxSession
+session = SandboxSession()
 session.load(())
 print(session._process.pid, flush=True)
 session.load(((1, "while True: pass"),))"""
