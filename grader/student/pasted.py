@@ -1,7 +1,12 @@
-"""A table as people paste it from a spreadsheet, or type it with one row to a line."""
+"""Read a table as people paste it from a spreadsheet, or type it with one row to a line.
+
+Students and staff paste their own data into `solve`. The table may come with titles, headings and row numbers, which
+are recognised here and set apart from its values.
+"""
 
 import csv
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +18,7 @@ from problems.questions.given import MAX_DIMENSIONS, MAX_POINTS
 _BRACKETED = re.compile(r"\s*(?:[\w.]+\()?[\[{]|\s*\([^()]*[,;\s]|\s*\([^()]*\)\s*[,;\n]\s*\(|\s*\(\(|\s*\\")
 _MARKDOWN_RULE = re.compile(r"[-|:\s]*\|[-|:\s]*")
 _WORD = re.compile(r"[^\W\d_]")
+MOST_TITLE_LINES = 5
 
 
 @dataclass(frozen=True)
@@ -57,17 +63,32 @@ def _is_name(cell: str) -> bool:
     return bool(_WORD.match(cell)) and ("(" not in cell or number_in(cell) is None)
 
 
-def _cells(text: str) -> list[list[str]]:
-    """Return each line's cells. One separator serves the whole table, so "0,5" between tabs is one number."""
+def _lines(text: str) -> list[str]:
+    """Return the lines that hold something, without the borders of a Markdown table."""
     lines = [line.strip(" |").rstrip(",; ") for line in text.splitlines() if not _MARKDOWN_RULE.fullmatch(line)]
-    lines = [line for line in lines if line.strip()]
-    separator = next((sign for sign in "\t;|," if any(sign in line for line in lines)), None)
+    return [line for line in lines if line.strip()]
+
+
+def _separator(lines: list[str]) -> str | None:
+    """Return the sign between the cells, or None for spaces.
+
+    One separator serves the whole table, so "0,5" between tabs is one number.
+    """
+    return next((sign for sign in "\t;|," if any(sign in line for line in lines)), None)
+
+
+def _cells(lines: list[str], separator: str | None) -> list[list[str]]:
+    """Return each line's cells."""
     if separator is None:
         return [line.split() for line in lines]
     rows = [[cell.strip() for cell in row] for row in csv.reader(lines, delimiter=separator, skipinitialspace=True)]
     while all(len(row) > 1 and not row[-1] for row in rows):  # an empty column was selected too
         rows = [row[:-1] for row in rows]
     return rows
+
+
+def _holds_numbers(column: Sequence[str]) -> bool:
+    return not any(map(_is_name, column)) and number_in(column[0]) is not None
 
 
 def _has_headings(rows: list[list[str]]) -> bool:
@@ -80,18 +101,46 @@ def _has_headings(rows: list[list[str]]) -> bool:
     if not rest or not all(_is_name(cell) for cell in first if cell):
         return False
     columns = list(zip(*rest))
-    if any(not any(map(_is_name, column)) and number_in(column[0]) is not None for column in columns):
+    if any(map(_holds_numbers, columns)):
         return True
     stand_apart = (cell not in column and len(set(column)) < len(column) for cell, column in zip(first, columns))
     return len(first) > 1 and all(stand_apart)
 
 
+def _is_title(cells: list[str], rows_below: list[list[str]]) -> bool:
+    """Return whether a line above a table is a title. A line that could be a row of its data never is."""
+    filled = [text for cell in cells if (text := cell.strip("#* "))]  # Markdown marks a title with # or *
+    if not filled or not _is_name(filled[0]) or number_in(filled[0]) is not None:
+        return False
+    has_headings = _has_headings(rows_below)
+    data_rows = rows_below[1:] if has_headings else rows_below
+    first_column = [row[0] for row in data_rows]
+    width = len(data_rows[0])
+    if _holds_numbers(first_column):
+        return has_headings or len(filled) != width
+    # Above categories, a word may be a row that lacks its other cells.
+    return len(filled) == 1 and width > 1 and filled[0] not in first_column
+
+
+def _rows_under_titles(lines: list[str]) -> list[list[str]]:
+    """Return the cells of a table's lines, without any titles above it."""
+    rows = _cells(lines, _separator(lines)) if lines else []
+    if not rows or (_has_headings(rows) and all(rows[0][1:])):  # a spreadsheet pads a title with empty cells
+        return rows
+    for count in range(1, min(MOST_TITLE_LINES + 1, len(lines))):
+        separator = _separator(lines[count:])  # a title's own commas do not separate the table's cells
+        rows_below = _cells(lines[count:], separator)
+        if all(_is_title(cells, rows_below) for cells in _cells(lines[:count], separator)):
+            return rows_below
+    return rows
+
+
 def table_in(text: str) -> Pasted:
-    """Return the table in a text, without its headings or the row numbers that pandas and R print."""
+    """Return the table in a text, without its titles or the row numbers that pandas and R print."""
     if text.count("\n") > 2 * MAX_POINTS:
         raise InputError(f"it has more than {MAX_POINTS} rows")
     try:
-        rows = _cells(text.removeprefix("\ufeff"))
+        rows = _rows_under_titles(_lines(text.removeprefix("\ufeff")))
     except csv.Error:
         raise InputError("one of its cells is too long") from None
     if not rows:
@@ -113,6 +162,7 @@ def values_in(rows: list[list[str]], may_name: bool) -> list[list[Any]]:
     """Return the rows with numbers for their cells. With `may_name`, a cell may be a class or category instead."""
 
     def value(cell: str, row_number: int) -> Any:
+        """Return one cell's number, or its text if it names a class."""
         if may_name and (_is_name(cell) or cell in ("+", "-")):
             return cell
         number = None if _is_name(cell) and cell not in ("e", "pi") else number_in(cell)

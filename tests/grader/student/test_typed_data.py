@@ -34,6 +34,12 @@ def read(kind, labelled=False, **texts):
         '\ufeff"Height (cm)","Weight, kg"\n"1","2"\n3,-4\n\n5.5,6\n7,8',
         "| x1 | x2 |\n|---|---|\n| 1 | 2 |\n| 3 | -4 |\n| 5.5 | 6 |\n| 7 | 8 |",
         "  1   2\n  3  -4\n5.5   6\n  7   8",
+        "Table 1\t\n1\t2\n3\t-4\n5.5\t6\n7\t8",
+        "Heights, week 3\n\nSource: made up\nx y\n1 2\n3 -4\n5.5 6\n7 8",
+        "Table 1\nx y\n1 2\n3 -4\n5.5 6\n7 8",
+        "Our data,\nx,y\n1,2\n3,-4\n5.5,6\n7,8",
+        "## Our data\n| x1 | x2 |\n|---|---|\n| 1 | 2 |\n| 3 | -4 |\n| 5.5 | 6 |\n| 7 | 8 |",
+        f"Our data\n{FRAME}",
         str(FRAME),
         FRAME.to_csv(),
         FRAME.to_csv(sep="\t", index=False),
@@ -53,6 +59,8 @@ def test_a_list_is_a_row_or_a_column(text):
     [
         ({"points": "1\t2\n3\t\n5\t6"}, "row 2 has an empty cell in column 2"),
         ({"points": "1 2\n3 four"}, "“four” in row 2 is not a number"),
+        ({"points": "NaN 2\n3 4\n5 6"}, "“NaN” in row 1 is not a number"),
+        ({"points": "1 2\nx y\n3 4"}, "“x” in row 2 is not a number"),
         ({"points": "1,5 2,5\n3,5 4,5"}, "is not a number"),
         ({"y": "1,5\n2,5"}, "2 rows and 2 columns, where one list belongs"),
         ({"points": "1\n" * 5000}, "more than 1000 rows"),
@@ -71,8 +79,10 @@ def test_a_sheet_of_categories_with_its_labels_last():
     headed = read_texts(kind_named("naive-bayes"), {"points": "Outlook\tTemp\tPlay\n" + sheet}, labelled=True)
     assert (headed.given, headed.headings) == (expected, {"points": ["Outlook", "Temp"]})
     assert read("naive-bayes", labelled=True, points=sheet) == expected
-    with pytest.raises(InputError, match=r"row 1 .*Tennis.* 1 of the table's 3 values"):
-        read("naive-bayes", labelled=True, points="Tennis\n" + sheet)
+    assert read("naive-bayes", labelled=True, points="Tennis\n" + sheet) == expected
+    assert read("naive-bayes", labelled=True, points="Tennis\t\t\nOutlook\tTemp\tPlay\n" + sheet) == expected
+    with pytest.raises(InputError, match=r"row 1 .*sunny.* 1 of the table's 3 values"):
+        read("naive-bayes", labelled=True, points="sunny\n" + sheet)
     with pytest.raises(InputError, match="also given separately"):
         read("naive-bayes", labelled=True, points=sheet, y="no yes yes no")
 
