@@ -1,4 +1,8 @@
-"""What a person states, as a kind's givens or settings: read exactly, or refused in plain words."""
+"""Turn what a person has stated into a kind's givens or settings, or refuse it in plain words.
+
+The values come from a quiz file, a command's options or a form. msgspec checks them against the kind's declared fields;
+this module forgives other spellings of an option, keeps numbers exact and rewords msgspec's errors.
+"""
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -12,8 +16,9 @@ from problems.errors import InputError, unknown
 from problems.kind import AnyKind, Settings
 
 Shape = TypeVar("Shape", bound=msgspec.Struct)
-_UNIT = 10**16
+_UNIT = 10**16  # an irrational given is rounded to one part in this many
 _TYPE_WORDS = {"int": "whole number", "float": "decimal", "str": "text", "bool": "true or false", "array": "list"}
+# Other usual names for the options that kinds declare.
 _ALSO_CALLED = {
     "normal": "gaussian", "gauss": "gaussian", "rbf": "gaussian", "poly": "polynomial", "exp": "exponential",
     "multinomial": "categorical", "l1": "lasso", "l2": "ridge", "identity": "linear", "logistic": "sigmoid",
@@ -44,6 +49,7 @@ def alternatives(declared: inspect.Type) -> list[inspect.Type]:
 
 
 def options_of(declared: inspect.Type) -> list[Any]:
+    """Return the values that a field declared as a `Literal` may have, or an empty list for any other field."""
     return [
         option
         for alternative in alternatives(declared)
@@ -53,6 +59,7 @@ def options_of(declared: inspect.Type) -> list[Any]:
 
 
 def _fields_of(shape: type[msgspec.Struct]) -> dict[str, inspect.Field]:
+    """Return a struct's fields, by the names under which people state them."""
     described = inspect.type_info(shape)
     assert isinstance(described, inspect.StructType)
     return {field.encode_name: field for field in described.fields}
@@ -62,18 +69,30 @@ fields_of: Callable[[type[msgspec.Struct]], dict[str, inspect.Field]] = cache(_f
 
 
 def _bare(word: Any) -> str:
+    """Return a word without its capitals, spaces and hyphens, for comparing."""
     return "".join(letter for letter in str(word).lower() if letter not in " _-/")
 
 
 def _option(name: str, value: Any, options: Sequence[Any]) -> Any:
     """Return the option that the value means, whatever its capitals and hyphens, or by its other usual name."""
-    spelt = {_bare(option): option for option in options}
     if value in options:
         return value
-    for word in (_bare(value), _bare(_ALSO_CALLED.get(_bare(value), value))) if isinstance(value, str) else ():
-        if word in spelt and not value.startswith("-"):
-            return spelt[word]
+    if isinstance(value, str) and not value.startswith("-"):  # "-1" must not be taken for "1"
+        by_spelling = {_bare(option): option for option in options}
+        for word in (value, _ALSO_CALLED.get(_bare(value), value)):
+            if _bare(word) in by_spelling:
+                return by_spelling[_bare(word)]
     raise unknown(name, str(value), map(str, options))
+
+
+def _with_options_meant(name: str, value: Any, declared: inspect.Type) -> Any:
+    """Return a field's value with each option spelt as the kind declares it, also inside a list."""
+    if isinstance(value, list | tuple):
+        for alternative in alternatives(declared):
+            if isinstance(alternative, inspect.CollectionType) and options_of(alternative.item_type):
+                return [_with_options_meant(name, item, alternative.item_type) for item in value]
+    options = options_of(declared)
+    return _option(name, value, options) if options and value is not None else value
 
 
 def converted(data: Mapping[str, Any], shape: type[Shape], noun: str, strict: bool = True, side: int = 0) -> Shape:
@@ -81,12 +100,12 @@ def converted(data: Mapping[str, Any], shape: type[Shape], noun: str, strict: bo
 
     With a `side` of -1 or 1, a root or logarithm where a fraction belongs is rounded down or up.
     """
-    fields, meant = fields_of(shape), dict(data)
+    fields = fields_of(shape)
+    meant = {}
     for name, value in data.items():
         if name not in fields:
             raise unknown(noun, str(name), fields)
-        if (options := options_of(fields[name].type)) and value is not None:
-            meant[name] = _option(name, value, options)
+        meant[name] = _with_options_meant(name, value, fields[name].type)
     try:
         return msgspec.convert(meant, shape, strict=strict, dec_hook=partial(_number, side))
     except msgspec.ValidationError as error:
@@ -96,6 +115,7 @@ def converted(data: Mapping[str, Any], shape: type[Shape], noun: str, strict: bo
 
 
 def _number(side: int, wanted: type, value: Any) -> Any:
+    """Return a stated value as an exact number. msgspec calls this for each field that holds a SymPy type."""
     from problems.questions.numbers import exact_number  # most quiz files can be read without SymPy
 
     if not side:
@@ -113,7 +133,7 @@ def settings_of(
 ) -> Settings:
     """Return a kind's settings, checked and with their defaults filled in.
 
-    `others` are names that a slip might mean.
+    `others` are further names to suggest for a misspelt setting.
     """
     for name in stated or ():
         if name not in kind.setting_names:
