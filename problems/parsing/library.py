@@ -34,7 +34,7 @@ _OF_WHOLE_NUMBERS: dict[str, Callable[..., int]] = {
     "factorial": math.factorial,
     "comb": math.comb,
 }
-_ENTRYWISE = "sqrt cbrt root exp ln log log2 log10 log1p sigmoid expit tanh abs floor ceil sign"
+_ENTRYWISE = "sqrt cbrt root exp ln log log2 log10 log1p sigmoid expit sinh cosh tanh sech abs floor ceil sign"
 
 
 def _whole(number: Any) -> int:

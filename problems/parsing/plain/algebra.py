@@ -21,7 +21,7 @@ GREEK = {
 # The names that authors give to Greek letters.
 SHORT_GREEK = {"lam": "lambda", "lamb": "lambda", "lmbda": "lambda", "eps": "epsilon", "sig": "sigma"}
 _FUNCTIONS = {
-    "sqrt exp ln log log2 log10 tanh abs max min sign factorial comb frac binom pow": "",
+    "sqrt exp ln log log2 log10 sinh cosh tanh sech abs max min sign factorial comb frac binom pow": "",
     "sigmoid sigma expit logistic": "sigmoid", "relu": "relu", "maximum": "max", "minimum": "min", "sgn": "sign",
     "binomial": "comb", "power": "pow", "array matrix": "array",
 }  # fmt: skip

@@ -14,7 +14,8 @@ _COMMANDS = {
     "frac dfrac tfrac cfrac nicefrac sfrac": r"\frac", "lVert rVert Vert": "||", "pm": "±", "intercal": "T",
 }  # fmt: skip
 _COMMAND = {name: plain for names, plain in _COMMANDS.items() for name in names.split()}
-_COMMAND |= {name: JOIN + name + JOIN for name in ("sqrt", "ln", "log", "exp", "pi", "tanh", "max", "min")}
+_COMMAND |= {name: JOIN + name + JOIN for name in ("sqrt", "ln", "log", "exp", "pi", "max", "min")}
+_COMMAND |= {name: JOIN + name + JOIN for name in ("sinh", "cosh", "tanh", "sech")}
 _COMMAND |= {name: name for name in ("alpha", "beta", "gamma", "epsilon", "lambda", "sigma", "Sigma", "theta", "xi")}
 
 
@@ -51,7 +52,7 @@ _ESCAPED = re.compile(r"(?<!\\)\\\\(?:[dt]?frac|begin|left|le|ge|cdot|times|mu|s
 _SWALLOWED = rules(
     ("\f(?=rac)", r"\\f"),
     ("\b(?=egin|oxed)", r"\\b"),
-    ("\t(?=imes|ext|frac)", r"\\t"),
+    ("\t(?=imes|ext|frac|anh)", r"\\t"),
     ("\r(?=ight)", r"\\r"),
     ("\a(?=lpha|pprox)", r"\\a"),
 )
