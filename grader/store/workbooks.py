@@ -90,13 +90,15 @@ def _unopened(path: Path, error: Exception) -> InputError:
 
 
 def sheets_of(path: Path, data: bytes) -> list[list[list[str]]]:
+    """Return each sheet of an xlsx, ods or xls file, as rows of cells. `path` is only for messages."""
     if not data.startswith(b"PK"):
         return _xls_sheets(path, data)
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
         book = CalamineWorkbook.from_filelike(_with_errors_shown(path, data))
-        sheets = [book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names]
+        worksheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
+        sheets = [worksheet.to_python(skip_empty_area=False) for worksheet in worksheets]
     except (CalamineError, BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise _unopened(path, error) from None
     return [[list(map(_cell, row)) for row in sheet] for sheet in sheets]
