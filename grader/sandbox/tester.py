@@ -50,7 +50,7 @@ def _idle_process() -> "subprocess.Popen[bytes]":
 
 
 def results_of(cells: Cells, source: str, tests: list[str], files: dict[str, bytes]) -> dict[str, Any]:
-    """Return the `testing.Results` of the tests, as a dict."""
+    """Return the `testing.TestOutcomes` of the tests, as a dict."""
     job = TestRequest(cells, source, tests, files, os.environ.get(runtime.SETTING, ""))
     process, line = _idle_process(), b""
     assert process.stdin and process.stdout

@@ -23,7 +23,7 @@ class Run(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class _Results(msgspec.Struct, frozen=True):
-    """A copy of `testing.Results` whose types are checked as it is decoded."""
+    """A copy of `testing.TestOutcomes` whose types are checked as it is decoded."""
 
     faults: dict[str, str] = {}
     printed: dict[str, str] = {}
@@ -75,7 +75,7 @@ def fetch(session: SandboxSession, cells: Cells, name: str) -> Run:
 
 
 def run_of_tests(results: Any, tests: Sequence[str]) -> Run:
-    """Return the run that a dict of `testing.Results` describes."""
+    """Return the run that a dict of `testing.TestOutcomes` describes."""
     found = msgspec.convert(results, _Results)
     ran = tests if found.faults.keys() >= set(tests) else ()
     outcomes = tuple(CallOutcome(fault=found.faults[test], printed=found.printed.get(test, "")) for test in ran)

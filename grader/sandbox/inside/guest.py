@@ -153,7 +153,7 @@ class Guest:
         return SandboxReply(value, reply.failure, printed=reply.printed, changed=changed, unsure=reply.unsure)
 
     def test(self, source: str, tests: list[str]) -> SandboxReply:
-        """Run pytest tests that students may see. Its value is a `testing.Results`, as a dict."""
+        """Run pytest tests that students may see. Its value is a `testing.TestOutcomes`, as a dict."""
         from grader.sandbox.inside.testing import run_tests
 
         return SandboxReply(wire.packed(vars(run_tests(source, tests, self, lambda: self.loaded, Path.cwd()))))
