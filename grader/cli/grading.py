@@ -40,6 +40,7 @@ def generate(quiz: Path, out: Path, **options: Any) -> None:
 @arguments.id_column
 @option("--feedback-zip", is_flag=True, help="Zip the pages for Canvas or Moodle.")
 @option("--withhold/--release", default=None, help="Keep solutions back, or close the quiz and show them. Remembered.")
+@option("--all-in", is_flag=True, help="No more files or papers will come, so missing work gets 0. Remembered.")
 @option("--opens", metavar="TIME", help="When it can first be seen. Remembered.")
 @option("--due", metavar="TIME", help='As in "2031-03-04 17:00". Remembered.')
 @option("--closes", metavar="TIME", help="When late work is no longer taken. Remembered.")

@@ -129,10 +129,11 @@ def changed_fields(policy: Policy, fields: Fields, calendar: Calendar) -> Fields
         if changed.keys() & {earlier, later} and dates.keys() >= {earlier, later} and dates[earlier] > dates[later]:
             times = (calendar.spoken(dates[name]) for name in (earlier, later))
             raise InputError(f'"{earlier}" ({next(times)}) is later than "{later}" ({next(times)}).')
-    # A release was for the quiz as it stood, and not for one that has been opened again.
+    # A release, or the word that all work is in, was for the quiz as it stood, and not for one that opens again.
     is_reopened = any(name in changed and name in dates and dates[name] > clock.now() for name in ("due", "closes"))
-    if policy.released and is_reopened and "released" not in fields:
-        changed["released"] = False
+    for name in ("released", "all_in"):
+        if before[name] and is_reopened and name not in fields:
+            changed[name] = False
     return changed
 
 
@@ -177,6 +178,7 @@ def described(policy: Policy, calendar: Calendar, fields: Fields | None = None) 
         "time_limit": f"a time limit of {typed['time_limit']}" if policy.time_limit else "no time limit",
         "password": "a password" if policy.password else "no password",
         "released": "feedback released" if policy.released else "the release ended",
+        "all_in": "all work is in" if policy.all_in else "more work may come",
         "withhold": "solutions withheld" if policy.withhold else "solutions no longer withheld",
     }
     if fields is None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from grader.grading.access import access_of
 from grader.grading.cases import Cases
+from grader.grading.piles import may_have_work_in_a_pile
 from grader.grading.withholding import Withholding
 from grader.lti.services import LmsScore
 from grader.operations.opening import open_quiz
@@ -31,13 +32,19 @@ def _submitted_at(cases: Cases, result: Result) -> str:
 
 
 def final_scores(folder: Path) -> dict[str, LmsScore]:
-    """Return each student's score if it is settled and all its verdicts may be shown. Missing work then has 0."""
+    """Return each student's score if it is settled and all its verdicts may be shown.
+
+    Nobody looks at these scores before they go, so missing work has its 0 only when none of it can be in a pile.
+    """
     ledger = open_quiz(folder)
     week = week_of(ledger, with_new_rows=False)  # a table that a TA is still editing must not reach the LMS
     cases = ledger.cases()
     withholding, out_of, scores = Withholding(cases), points(week.results.out_of), {}
+    in_a_pile = may_have_work_in_a_pile(cases)
     for student, result in week.results.students.items():
         if week.scores[student].share is None or not access_of(cases, student).sees_marks:
+            continue
+        if result.status == "missing" and student in in_a_pile:
             continue
         if result.parts and withholding.of(student, cases.state.attempts.get(result.attempt)).verdicts:
             continue

@@ -73,7 +73,11 @@ def _timed(attempts: list[Attempt], time: str | None, calendar: Calendar) -> lis
 
 
 def _set_policy(
-    ledger: Ledger, settings: Mapping[str, object], withhold: bool | None, made_from: Mapping[str, str] | None
+    ledger: Ledger,
+    settings: Mapping[str, object],
+    withhold: bool | None,
+    all_in: bool,
+    made_from: Mapping[str, str] | None,
 ) -> None:
     """Add the settings that were given. `made_from` has them as a form showed them, and none may have changed since."""
     policy, calendar, fields = ledger.state.policy, ledger.course.calendar, Fields()
@@ -89,6 +93,8 @@ def _set_policy(
         fields |= fields_of(setting, str(value).strip(), calendar, "--" + setting.replace("_", "-"))
     if withhold is not None:  # withholding solutions never opens a quiz again
         fields |= {"withhold": True} if withhold else {"withhold": False, "released": True}
+    if all_in:
+        fields["all_in"] = True
     if changed := changed_fields(policy, fields, calendar):
         ledger.add([Ruled(changed, time=clock.timestamp())])
 
@@ -144,6 +150,7 @@ def grade(
     id_column: str | None = None,
     feedback_zip: bool = False,
     withhold: bool | None = None,
+    all_in: bool = False,
     due: str | None = None,
     late_penalty: str | float | None = None,
     grace: str | None = None,
@@ -159,6 +166,7 @@ def grade(
     """Add submissions to the quiz in `folder`, and mark all its work.
 
     `replace` and `add` say what is meant by a table that would withdraw or alter rows which are in already.
+    `all_in` says that no more files or papers will come, so that whoever has no work gets 0.
     """
     if replace and add:
         raise InputError("a table either replaces earlier rows or adds to them. Give --replace or --add, not both.")
@@ -173,7 +181,7 @@ def grade(
         dates = {"opens": opens, "due": due, "closes": closes}
         settings = {**dates, "late_penalty": late_penalty, "grace": grace, "attempt": attempt}
         ledger.hand_in_saved_work()  # under the dates as they were, for time that had ended stays ended
-        _set_policy(ledger, settings, withhold, made_from)
+        _set_policy(ledger, settings, withhold, all_in, made_from)
         usual_column = ledger.course.settings.id_column
         exports = [read_roster(Path(path), id_column, usual_column) for path in (roster, gradebook) if path]
         column = grade_column(exports[-1], variants.sheet, gradebook_column) if gradebook else None

@@ -159,6 +159,8 @@ class _StudentsStory:
                 yield _decided(fact, self.calendar)
             case facts.MadeUp(self.student):
                 yield _made_up(fact, self.calendar)
+            case facts.Started(self.student, as_notebook=True):
+                yield "They downloaded their notebook."
             case facts.Started(self.student):
                 yield "They opened their questions."
             case facts.HandInReported(self.student, status, text):

@@ -103,11 +103,12 @@ class MadeUp(_Fact, frozen=True):
 
 
 class Started(_Fact, frozen=True):
-    """A student first opened their questions online."""
+    """A student first opened their questions online, or first downloaded them as a notebook."""
 
     student: str
     sitting: int
     time: str
+    as_notebook: bool = False
 
 
 class AccountMatched(_Fact, frozen=True, tag="account"):
@@ -223,6 +224,7 @@ class State:
     make_ups: dict[str, MadeUp] = field(default_factory=dict)  # each student's last
     all_make_ups: list[MadeUp] = field(default_factory=list)
     starts: dict[tuple[str, int], str] = field(default_factory=dict)  # the time, by student and sitting
+    took_notebooks: set[str] = field(default_factory=set)  # the students who downloaded theirs from the web app
     accounts: dict[str, dict[str, str]] = field(default_factory=dict)  # LMS → its number → student
     standings: dict[str, HandInReported] = field(default_factory=dict)
     former_standings: dict[str, list[HandInReported]] = field(default_factory=dict)
@@ -284,8 +286,10 @@ class State:
                 self.make_ups[student] = fact
                 self.all_make_ups.append(fact)
                 self.revealed_to.pop(student, None)  # a make-up is the way to give them another chance
-            case Started(student, sitting, time):
+            case Started(student, sitting, time, as_notebook):
                 self.starts.setdefault((student, sitting), time)
+                if as_notebook:
+                    self.took_notebooks.add(student)
             case AccountMatched(lms, account, student):
                 self.accounts.setdefault(lms, {})[account] = student
             case HandInReported(student):

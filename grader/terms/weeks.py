@@ -1,18 +1,21 @@
 """One quiz as the term sees it. It is worked out from the records, so it is never older than they are."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from fractions import Fraction
 from pathlib import Path
+from shlex import quote
 from typing import Literal, NamedTuple
 
 from grader.grading.access import has_more_time, is_closed
 from grader.grading.cases import Cases
 from grader.grading.deriving import derive
 from grader.grading.ledger import Ledger
+from grader.grading.piles import awaits_first_work, may_have_work_in_a_pile, was_pile_graded
+from grader.store.changes import new_change
 from grader.store.drafts import pending_drafts
 from grader.store.facts import EVERYONE
-from grader.store.folder import OVERRIDES, RESULTS, Staging
+from grader.store.folder import OVERRIDES, Staging
 from grader.store.key import Key
 from grader.store.origins import WEB
 from grader.store.results import Result, Results
@@ -54,14 +57,6 @@ def _awaits_release(ledger: Ledger, cases: Cases) -> bool:
     return is_online or bool(pending_drafts(ledger.database, ledger.quiz))
 
 
-def awaits_first_work(cases: Cases) -> bool:
-    """Return whether nothing has come in yet, though a download or a pile of papers may be waiting to be graded."""
-    state = cases.state
-    decisions = (one for student, own in state.decisions.items() if student != EVERYONE for one in own.values())
-    has_work = state.attempts or any(decision.share is not None for decision in decisions)
-    return not has_work and state.policy.taken != ("online",)
-
-
 def _open_for(ledger: Ledger, cases: Cases) -> set[str]:
     """Return the students whose marks could still change by their own work."""
     if awaits_first_work(cases):
@@ -70,6 +65,16 @@ def _open_for(ledger: Ledger, cases: Cases) -> set[str]:
         return {student for student in cases.students if not is_closed(cases, student)}
     # Otherwise a graded download is the only sign that the quiz is over.
     return {student for student in cases.students if has_more_time(cases, student)}
+
+
+def _awaited_by_hand(ledger: Ledger, cases: Cases, results: Results) -> list[str]:
+    """Return the students with no work who may have sent a file or a paper, if none was graded since it was due."""
+    changes = [*ledger.changes, new_change("rows that no run has read", None, ledger.added)]
+    if ledger.state.policy.released or was_pile_graded(cases, changes, cases.dates(EVERYONE).due):
+        return []
+    in_a_pile = may_have_work_in_a_pile(cases)
+    missing = (student for student, result in results.students.items() if result.status == "missing")
+    return [student for student in missing if student in in_a_pile]
 
 
 def joined_too_late(cases: Cases, student: str) -> bool:
@@ -96,18 +101,18 @@ def _score(result: Result, results: Results, is_open: bool, is_late_joiner: bool
     return QuizScore(result.status, Fraction(result.total or 0) / Fraction(results.out_of))
 
 
-def _notices(ledger: Ledger, cases: Cases, results: Results, scores: dict[str, QuizScore]) -> list[str]:
-    folder, name, said = ledger.folder, results.quiz, []
+def _notices(ledger: Ledger, cases: Cases, results: Results, awaited: list[str]) -> Iterator[str]:
+    """Yield each reason why a quiz is not settled that its scores alone do not tell."""
+    name = results.quiz
     if _awaits_release(ledger, cases):
-        said.append(f"{name} has no due date, so it is open in the web app until its feedback is released.")
+        yield f"{name} has no due date, so it is open in the web app until its feedback is released."
     if results.unidentified and any(result.status == "missing" for result in results.students.values()):
-        said.append(f"In {name}, nobody is missing for sure until each file in review has an owner or is set aside.")
-    if (folder / RESULTS).exists() and any(one.channel == "files" for one in ledger.state.attempts.values()):
-        graded = datetime.fromtimestamp((folder / RESULTS).stat().st_mtime, UTC)
-        dues = {student: cases.dates(student).due for student, score in scores.items() if score.state == "missing"}
-        if early := [student for student, due in dues.items() if due and graded < due]:
-            said.append(f"{name} was last graded before it was due, so work may have come since from {some(early)}.")
-    return said
+        yield f"In {name}, nobody is missing for sure until each file in review has an owner or is set aside."
+    if awaited:
+        yield (
+            f"No files or papers of {name} have been graded since it was due, so work may still come from "
+            f"{some(awaited)}. If none will, run: kmquiz grade {quote(str(ledger.folder))} --all-in"
+        )
 
 
 def week_of(ledger: Ledger, with_new_rows: bool = True) -> Week:
@@ -126,9 +131,15 @@ def week_of(ledger: Ledger, with_new_rows: bool = True) -> Week:
     derivation = derive(ledger, Staging(folder, folder), pages=False)
     cases, results = derivation.cases, derivation.results
     still_open = _open_for(ledger, cases)
+    awaited = [
+        student
+        for student in _awaited_by_hand(ledger, cases, results)
+        if student not in still_open and not joined_too_late(cases, student)
+    ]
+    still_open.update(awaited)
     scores = {
         student: _score(result, results, student in still_open, joined_too_late(cases, student))
         for student, result in results.students.items()
     }
-    notices += _notices(ledger, cases, results, scores)
+    notices += _notices(ledger, cases, results, awaited)
     return Week(folder, ledger.variants.key, results, scores, cases.directory.accounts, notices)

@@ -10,6 +10,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 
 from grader.grading.access import phase_of_class
+from grader.grading.piles import may_have_work_in_a_pile
 from grader.grading.policy import as_typed
 from grader.grading.withholding import Withholding
 from grader.operations.history import entries_of
@@ -40,6 +41,7 @@ def _overview(visit: StaffVisit) -> Response:
     quiz, (results, problem), students, items = visit.quiz, visit.results(), visit.students(), visit.items()
     with quiz.live.reading() as cases:
         policy, dates, phase = cases.state.policy, cases.dates(EVERYONE), phase_of_class(cases)
+        in_a_pile = may_have_work_in_a_pile(cases)
         working = [student for student in Withholding(cases).with_more_time if student in students]
     statuses = {student: result.status for student, result in results.students.items() if student in students}
     drafts = pending_drafts(quiz.course.database, quiz.name)
@@ -53,6 +55,7 @@ def _overview(visit: StaffVisit) -> Response:
         appeals=len({(appeal.student, appeal.part) for appeal in visit.appeals() if appeal.student in students}),
         at_work=sum(statuses.get(student) == "missing" for student in drafts),
         working=working,
+        awaited=sum(statuses.get(student) == "missing" for student in in_a_pile),
         policy=policy,
         dates=dates,
         phase=phase,
@@ -84,7 +87,9 @@ def _policy_options(visit: StaffVisit) -> dict[str, Any]:
     options: dict[str, Any] = {name: text for name, text in sent.items() if text != shown.get(name)}
     if solutions := visit.text("solutions"):
         options["withhold"] = solutions != "release"
-    if sent or solutions:
+    if visit.text("all_in"):
+        options["all_in"] = True
+    if sent or options:
         visit.require_instructor()
     return options | ({"made_from": shown} if shown else {})
 

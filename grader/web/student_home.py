@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from starlette.responses import Response
 
+from grader.grading.piles import may_have_work_in_a_pile
 from grader.store.course import Scheme
 from grader.student.mastery import Skill
 from grader.student.records import ShownMarks
 from grader.student.skills import WEEK_OF
-from grader.terms.weeks import awaits_first_work, joined_too_late
+from grader.terms.weeks import joined_too_late
 from grader.web.advice import next_to_practise
 from grader.web.courses import ServedCourse
 from grader.web.learners import learner_of
@@ -69,7 +70,7 @@ def _is_missed(quiz: ServedQuiz, standing: QuizStanding) -> bool:
     if standing.access.phase != "closed" or standing.has_handed_in or standing.attempts:
         return False
     with quiz.live.reading() as cases:
-        return not (awaits_first_work(cases) or joined_too_late(cases, standing.student))
+        return not (standing.student in may_have_work_in_a_pile(cases) or joined_too_late(cases, standing.student))
 
 
 def _own_quizzes(visit: Visit, served: ServedCourse, student: str) -> list[OwnQuiz]:
