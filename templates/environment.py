@@ -1,7 +1,8 @@
 """The Jinja environment of pages and notebooks. Pages escape everything; Markdown escapes by name."""
 
+from collections.abc import Callable, Hashable
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +39,12 @@ def _cache() -> _Cache | None:
         return None
 
 
+@lru_cache(maxsize=1000)
+def _cached(macro: Callable[..., str], *arguments: Hashable) -> str:
+    """Return what a macro writes for these arguments. A template uses it for what a whole class is shown alike."""
+    return macro(*arguments)
+
+
 def new_environment(*own_folders: Path) -> Environment:
     made = Environment(
         loader=FileSystemLoader([ROOT, *own_folders]),
@@ -50,7 +57,7 @@ def new_environment(*own_folders: Path) -> Environment:
         auto_reload=bool(own_folders),
     )
     made.filters.update(escaped=escaped, part_title=part_title)
-    made.globals.update(zip=zip, kind_title=kind_title, ask_title=ask_title)
+    made.globals.update(zip=zip, cached=_cached, kind_title=kind_title, ask_title=ask_title)
     return made
 
 

@@ -12,12 +12,12 @@ from anyio import sleep_forever, to_thread
 from grader import generate, grade, term
 from grader.demo.answering import filled_in
 from grader.operations.issuing import write_out
-from grader.operations.live import LiveQuiz
+from grader.operations.live import LiveQuiz, live_at
 from grader.operations.opening import open_course
 from grader.store import clock
 from grader.store.key import parts_of
 from grader.store.people import staff_id
-from grader.web import app, quizzes
+from grader.web import app
 from grader.web.courses import open_courses
 from grader.web.guard import Rate
 from grader.web.visits import Site
@@ -80,7 +80,7 @@ def served_here(patch, *folders):
 
     patch.setattr(WorkerPool, "do", in_a_thread)
     patch.setattr(app, "do_chores", lambda site: sleep_forever())
-    quizzes.live_at.cache_clear()
+    live_at.cache_clear()
     with socket.create_server(("127.0.0.1", 0)) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         address = f"http://127.0.0.1:{listener.getsockname()[1]}"

@@ -107,6 +107,16 @@ def merged(variants: Variants, student: str, draft: Draft, form: AnswerForm) -> 
     return Draft(answers, code, clock.timestamp(), is_pending=True), newer
 
 
+def has_changed_since(cases: Cases, student: str, form: AnswerForm) -> list[str]:
+    """Return the questions that are new, reworded or on other data since a page was made."""
+    variants = cases.variants
+    code, shown = variants.current(student).code, form.revision or variants.revision.number
+    alike = parts_alike(variants, student, code, form.variant or code)
+    first, last = sorted((shown, variants.revision.number))
+    reworded = {name for at, edit in variants.revisions.items() if first < at <= last for name in edit.reworded}
+    return [name for name, question in cases.sheet.outline.items() if name in reworded or question.parts.keys() - alike]
+
+
 def as_attempt(variants: Variants, student: str, draft: Draft, code: str) -> Attempt:
     """Return saved answers as an attempt on this code. A question with only earlier answers keeps its earlier data."""
     texts, earlier = saved_texts(variants, student, draft, code)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
-from fractions import Fraction
+from functools import cache
 from hmac import compare_digest
 from itertools import islice
 from threading import RLock
@@ -15,24 +15,19 @@ from threading import RLock
 from msgspec.structs import replace
 
 from grader.grading.access import Access, access_of
-from grader.grading.cases import Cases, judged
-from grader.grading.code_runs import with_runs
-from grader.grading.dates import check_allowance
-from grader.grading.deciding import about_a_file, about_a_part
-from grader.grading.issued import issued_to
-from grader.grading.policy import extension_of, extra_time_of
-from grader.grading.publishing import moved_between
+from grader.grading.cases import Cases
 from grader.grading.saved_work import (
     AnswerForm,
     as_attempt,
     due_to_be_handed_in,
+    has_changed_since,
     is_same_work,
     merged,
-    parts_alike,
     received_online,
 )
 from grader.grading.withholding import Withholding, reveal
 from grader.matching.choosing import filled
+from grader.operations.deciding import moved_by, pinned, tokens_of
 from grader.operations.opening import issued_ledger, open_quiz
 from grader.reports.feedback import Withheld
 from grader.store import clock
@@ -40,14 +35,6 @@ from grader.store.asking import Changed
 from grader.store.changes import Change, Moved, new_change, read_changes, save_change
 from grader.store.drafts import Draft, pending_drafts, read_draft, save_draft
 from grader.store.facts import (
-    ALLOWANCES,
-    CHECKED,
-    EVERYONE,
-    EXTENSION,
-    EXTRA_TIME,
-    FILE,
-    NOBODY,
-    ON_TIME,
     Decision,
     Fact,
     Received,
@@ -55,11 +42,10 @@ from grader.store.facts import (
     is_lasting,
 )
 from grader.store.folder import Location
-from grader.store.ids import digest_of
 from grader.store.key import Questions, Sheet
 from grader.store.origins import TYPED
 from grader.store.results import Attempt, Result
-from problems.errors import InputError, unknown
+from problems.errors import InputError
 
 HAND_IN, MOST_ATTEMPTS = "hand in", 100
 AT_ONCE = 100  # students whose saved work is handed in as one change, so that no request waits long for it
@@ -151,7 +137,7 @@ class LiveQuiz:
         """Work out facts from the records while nobody else can write, and add them as one change, durably."""
         with self._writing() as cases:
             new = facts(cases)
-            return self._save(what, author, new, lasting, _moved_by(cases, new))
+            return self._save(what, author, new, lasting, moved_by(cases, new))
 
     def access(self, student: str) -> Access:
         """Return what a student may see and do now."""
@@ -166,10 +152,11 @@ class LiveQuiz:
     def draft(self, student: str) -> Draft:
         return read_draft(self._database, self.name, student)
 
-    def start(self, student: str, password: str | None = None) -> None:
+    def start(self, student: str, password: str | None = None, as_notebook: bool = False) -> None:
         """Note that a student has their questions before them. An exam's clock starts, if its password is given."""
         with self.reading() as cases:
-            if (student, cases.variants.sitting(student)) in cases.state.starts:
+            has_started = (student, cases.variants.sitting(student)) in cases.state.starts
+            if has_started and (not as_notebook or student in cases.state.took_notebooks):
                 return
         with self._writing() as cases:
             access, wanted = access_of(cases, student), cases.state.policy.password
@@ -178,21 +165,30 @@ class LiveQuiz:
                     raise InputError("That is not the password.")
             elif not access.sees_questions:
                 raise InputError(access.why_not)
-            self._save("open the quiz", student, [Started(student, cases.variants.sitting(student), clock.timestamp())])
+            started = Started(student, cases.variants.sitting(student), clock.timestamp(), as_notebook)
+            self._save("open the quiz", student, [started])
 
     def hand_in_saved_work(self, students: Iterable[str] | None = None) -> None:
         """Hand in what has been saved by those whose time has ended, of these students or of the whole class."""
-        everyone = iter(pending_drafts(self._database, self.name) if students is None else students)
-        while batch := list(islice(everyone, AT_ONCE)):
+        if students is None:
+            drafts = pending_drafts(self._database, self.name)
+        else:
+            drafts = {student: draft for student in students if (draft := self.draft(student)).is_pending}
+        pending = iter(drafts)
+        while batch := list(islice(pending, AT_ONCE)):
             with self.reading() as cases:
-                if not any(due_to_be_handed_in(cases, {student: self.draft(student) for student in batch})):
-                    continue
-            with self._writing() as cases:
-                drafts = {student: self.draft(student) for student in batch}
-                facts = list(due_to_be_handed_in(cases, drafts))
-                self._save("hand in saved work", "kmquiz", facts)
-                for (student,) in (fact.attempt.origin.ids for fact in facts):
-                    save_draft(self._database, self.name, student, replace(drafts[student], is_pending=False))
+                due = [student for student in batch if any(due_to_be_handed_in(cases, {student: drafts[student]}))]
+            if due:
+                self._hand_in_for(due)
+
+    def _hand_in_for(self, students: Sequence[str]) -> None:
+        """Hand in these students' saved work, which is read again once nobody else can write."""
+        with self._writing() as cases:
+            drafts = {student: self.draft(student) for student in students}
+            facts = list(due_to_be_handed_in(cases, drafts))
+            self._save("hand in saved work", "kmquiz", facts)
+            for (student,) in (fact.attempt.origin.ids for fact in facts):
+                save_draft(self._database, self.name, student, replace(drafts[student], is_pending=False))
 
     def save(self, student: str, form: AnswerForm) -> dict[str, str]:
         """Save a page's answers. Return what stands in each box that another page has changed since it was made."""
@@ -298,65 +294,8 @@ class LiveQuiz:
         extension's or extra time's `until` is as a person types it.
         """
         with self.reading() as cases:
-            cases.variants.draw_for(said.student for said, _ in decisions if said.student in cases.students)
-        self.record("decide", author, lambda cases: [_pinned(cases, said, token) for said, token in decisions])
+            cases.variants.draw_for(cases.students.keys() & {decision.student for decision, _ in decisions})
+        self.record("decide", author, lambda cases: [pinned(cases, *decided) for decided in decisions])
 
 
-def has_changed_since(cases: Cases, student: str, form: AnswerForm) -> list[str]:
-    """Return the questions that are new, reworded or on other data since a page was made."""
-    variants = cases.variants
-    code, shown = variants.current(student).code, form.revision or variants.revision.number
-    alike = parts_alike(variants, student, code, form.variant or code)
-    first, last = sorted((shown, variants.revision.number))
-    reworded = {name for at, edit in variants.revisions.items() if first < at <= last for name in edit.reworded}
-    return [name for name, question in cases.sheet.outline.items() if name in reworded or question.parts.keys() - alike]
-
-
-def tokens_of(cases: Cases, student: str) -> dict[str, str]:
-    """Return a digest of what a TA sees when deciding each thing. An allowance does not depend on the work."""
-    case, variant = cases.of(student), cases.variants.current(student)
-    seen = digest_of(variant.digest, case.attempt, case.concerns)
-    tokens = {
-        name: digest_of(seen, case.own.get(name), case.shared.get(name)) for name in (*cases.sheet.parts, CHECKED)
-    }
-    tokens[FILE] = digest_of(seen, [attempt.id for attempt in cases.attempts(student)])
-    return tokens | {name: digest_of(case.own.get(name), seen if name == ON_TIME else "") for name in ALLOWANCES}
-
-
-def _pinned(cases: Cases, said: Decision, token: str | None) -> Decision:
-    """Return a decision with what it is about, after checking that its maker saw the item as it now is."""
-    is_file = said.part.startswith(FILE)
-    if said.student not in cases.students and said.student != (NOBODY if is_file else EVERYONE):
-        raise InputError(f'unknown student "{said.student}".')
-    if is_file:
-        return said if said.taken_back else about_a_file(said, [cases])
-    names = (*cases.sheet.parts, *([ON_TIME] if said.student == EVERYONE else [CHECKED, *ALLOWANCES]))
-    if said.part not in names:
-        raise unknown("part", said.part, names)
-    if said.share is not None and not 0 <= Fraction(said.share) <= 1:
-        raise InputError(f"a share of the marks must be from 0 to 1, not {said.share}.")
-    if said.student != EVERYONE and token != tokens_of(cases, said.student)[said.part]:
-        raise Changed(f"{said.student}'s {said.part} has changed since you saw it. Look at it again.")
-    if said.part in (EXTENSION, EXTRA_TIME) and not said.taken_back:
-        until = extension_of(said.until, cases.calendar) if said.part == EXTENSION else extra_time_of(said.until)
-        check_allowance(said := replace(said, until=until), cases.state, cases.calendar, clock.now())
-    # A new allowance takes the place of the last, so that taking it back leaves none.
-    said = replace(said, share=said.share and str(Fraction(said.share)), row=None, alone=said.part in ALLOWANCES)
-    return about_a_part(said, cases)
-
-
-def _moved_by(cases: Cases, facts: Sequence[Fact]) -> Moved:
-    """Return whose marks these facts will move, for the history."""
-    decisions = [fact for fact in facts if isinstance(fact, Decision)]
-    files = {decision.about for decision in decisions if decision.part.startswith(FILE)}
-    students = {decision.student for decision in decisions} & cases.students.keys()
-    if files:
-        students |= {who for who, claims in cases.sorted.claims.items() if any(c.attempt.id in files for c in claims)}
-    if not students:
-        return {}
-
-    def results(view: Cases) -> dict[str, Result]:
-        ran, _ = with_runs(view.variants, [view.of(student) for student in sorted(students)], run=False)
-        return {case.student: judged(case, issued_to(view.variants, case.student, case.attempt))[0] for case in ran}
-
-    return moved_between(results(cases), results(Cases(cases.variants, cases.state.after(decisions), cases.owners)))
+live_at = cache(LiveQuiz)  # the web app's worker processes each keep one open for each folder

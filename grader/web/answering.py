@@ -12,14 +12,15 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from grader.grading.saved_work import AnswerForm, is_blank, saved_texts
+from grader.grading.cases import Cases
+from grader.grading.saved_work import AnswerForm, has_changed_since, is_blank, saved_texts
 from grader.matching.choosing import filled
-from grader.operations.live import has_changed_since
 from grader.reading.files import MAX_FILE
 from grader.store import clock
 from grader.store.answers import Answer, typed_of
 from grader.store.asking import Changed
 from grader.store.clock import Calendar
+from grader.store.drafts import Draft
 from grader.store.folder import KEY
 from grader.store.ids import file_stem
 from grader.store.origins import TYPED
@@ -54,10 +55,11 @@ class StudentVisit(Visit):
     def variant(self) -> tuple[StoredVariant, bytes]:
         """Return the student's variant and its questions, which hold the key. A worker draws it on first use."""
         with self.quiz.live.reading() as cases:
-            cases.variants.read_new_rows()
-            is_drawn = cases.variants.drawn(self.student)
-        if not is_drawn:
-            self.site.pools.pages.run(self.who, papers.draw_for, self.quiz.folder, self.student)
+            if not cases.variants.drawn(self.student):
+                cases.variants.read_new_rows()
+            if variant := cases.variants.drawn(self.student):
+                return variant, cases.variants.stored(variant)
+        self.site.pools.pages.run(self.who, papers.draw_for, self.quiz.folder, self.student)
         with self.quiz.live.reading() as cases:
             variant = cases.variants.current(self.student)
             return variant, cases.variants.stored(variant)
@@ -105,14 +107,19 @@ def _readings(visit: StudentVisit, answers: dict[str, Answer], in_full: bool = F
     return dict.fromkeys(answers, Said("busy", Markup("<p>Saved, but not read. %s</p>") % reason))
 
 
-def _changed_since_answered(visit: StudentVisit, texts: Mapping[str, str]) -> set[str]:
+def _changed_since_answered(cases: Cases, student: str, draft: Draft, texts: Mapping[str, str]) -> set[str]:
     """Return the questions whose words have changed since one of their answers was typed."""
-    answers = visit.quiz.live.draft(visit.student).answers
-    with visit.quiz.live.reading() as cases:
-        forms = {part: AnswerForm({}, revision=answers[part].revision) for part in texts if part in answers}
-        since = {form.revision: has_changed_since(cases, visit.student, form) for form in forms.values()}
-        outline = cases.sheet.outline
-    return {name for part, form in forms.items() for name in since[form.revision] if part in outline[name].parts}
+    typed_under = {part: draft.answers[part].revision for part in texts}
+    changed_since = {
+        revision: has_changed_since(cases, student, AnswerForm({}, revision=revision))
+        for revision in set(typed_under.values())
+    }
+    return {
+        name
+        for part, revision in typed_under.items()
+        for name in changed_since[revision]
+        if part in cases.sheet.outline[name].parts
+    }
 
 
 def _quiz_page(
@@ -136,6 +143,7 @@ def _quiz_page(
     with live.reading() as cases:
         texts, earlier = saved_texts(cases.variants, student, draft, variant.code)
         changed = set(has_changed_since(cases, student, sent)) if sent else set()
+        changed |= _changed_since_answered(cases, student, draft, texts)
         revision = cases.variants.revision.number
     if handed_in and not access.may_type:
         shown = {name: typed_of(handed_in.answers[name]) for name in filled(handed_in)}
@@ -153,7 +161,7 @@ def _quiz_page(
         is_elsewhere=bool(handed_in and not handed_in.file.endswith(TYPED)),
         is_ahead=bool(handed_in and draft.is_pending and kept != filled(handed_in)),
         earlier=earlier,
-        changed=changed | _changed_since_answered(visit, texts) if access.may_type else set(),
+        changed=changed if access.may_type else set(),
         refused={part: text for part, text in refused.items() if not is_blank(standing.sheet, part, text)},
         blanks=blanks,
         ends_in=ends_in,
@@ -228,7 +236,7 @@ def _download_notebook(visit: StudentVisit) -> Response:
     if not (visit.standing.access.sees_questions and "files" in visit.standing.policy.taken):
         raise HTTPException(403, visit.standing.access.why_not or "This quiz has no notebook.")
     variant, stored = visit.variant
-    visit.quiz.live.start(visit.student)
+    visit.quiz.live.start(visit.student, as_notebook=True)
     path = visit.quiz.folder / notebook_name(visit.student, variant.version)
     if path.is_file() and (visit.quiz.folder / KEY).exists():
         content = path.read_bytes()

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from grader.operations.history import Event, students_history
+from grader.operations.live import live_at
 from grader.operations.opening import open_quiz
 from grader.reports import class_report
 from grader.store.asking import Changed
@@ -16,7 +17,6 @@ from grader.store.origins import SCAN
 from grader.store.results import PartResult, Result, read_results
 from grader.web.handwriting import OnPaper, check_transcript, on_paper, script_of
 from grader.web.queue import Item, plain
-from grader.web.quizzes import live_at
 from problems.errors import InputError
 from problems.questions.question import Question
 from templates.media.html import html

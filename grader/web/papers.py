@@ -9,6 +9,7 @@ from markupsafe import Markup
 from msgspec.structs import replace
 
 from grader.matching.choosing import filled
+from grader.operations.live import live_at
 from grader.reading.running import tried_on_examples, without_sound_code
 from grader.reading.submission import read_attempt
 from grader.reports import feedback
@@ -19,7 +20,6 @@ from grader.store.results import Attempt
 from grader.store.variants import StoredVariant
 from grader.student.checking import Check, CheckedPart, check_answers
 from grader.web.inputs import Input, input_for
-from grader.web.quizzes import live_at
 from problems.answers import Number
 from problems.errors import InputError
 from problems.words import unquoted

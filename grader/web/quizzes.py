@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
 from msgspec.json import encode
@@ -23,8 +23,6 @@ from grader.store.variants import Variants
 from grader.student.skills import WEEK_OF, skill_of
 from grader.web.queue import Queue
 from problems.topics import ANY_WEEK, DEFAULT_WEEK, weeks_of
-
-live_at = cache(LiveQuiz)  # one for each folder in each worker process
 
 
 @dataclass(frozen=True)
@@ -141,9 +139,14 @@ class ServedQuiz:
                 return None
             case = cases.of(student, weigh=False)  # which attempt is the best is costly to tell
             has_work = (has_handed_in(case) or bool(case.attempt)) and not cases.owes_make_up(student)
-            rules = cases.state.policy, access_of(cases, student)
             return QuizStanding(
-                cases.sheet, cases.students[student], *rules, cases.attempts(student), case.attempt, has_work
+                sheet=cases.sheet,
+                member=cases.students[student],
+                policy=cases.state.policy,
+                access=access_of(cases, student),
+                attempts=cases.attempts(student),
+                counting=case.attempt,
+                has_handed_in=has_work,
             )
 
     def graded(self) -> Graded | None:

@@ -9,6 +9,7 @@ from starlette.responses import Response
 
 from grader.grading.cases import Cases
 from grader.grading.withholding import Withholding
+from grader.operations.live import live_at
 from grader.reports import feedback
 from grader.store.facts import Appealed
 from grader.store.ids import digest_of
@@ -22,7 +23,7 @@ from grader.web.answering import HOME, StudentVisit, student_visit
 from grader.web.learners import learner_of
 from grader.web.limits import quiz_that_is_over
 from grader.web.papers import body_of
-from grader.web.quizzes import ServedQuiz, day_of, live_at
+from grader.web.quizzes import ServedQuiz, day_of
 from grader.web.scanning import own_pages
 from grader.web.visits import Visit, go, route
 from problems.errors import InputError

@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
 from grader import makeup
+from grader.operations.live import live_at
 from grader.operations.opening import open_quiz
 from grader.store.asking import Ambiguous
 from grader.terms.weeks import week_of
-from grader.web.quizzes import live_at
 from tests.courses import SmallCourse
 from tests.serving import decide
 
