@@ -1,6 +1,6 @@
 """How many decimal places a part asks for: enough to show its smallest values, and to keep its mistakes wrong."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -10,15 +10,16 @@ from problems.answers.rounding import Precision, has_tolerance, places_to_show
 from problems.errors import InputError
 
 MOST_PLACES = 6  # past this, the part asks for significant digits
+EXACTLY = Precision(30)
 MOST_ADDED = 2  # places, for the sake of a mistake or of an entry that is tiny beside the others
 
 
 class Answers(NamedTuple):
-    """One variant's answers to one part, in the form asked. `wrong` holds those of its mistakes that differ."""
+    """One variant's answers to one part, in the form asked. Each mistake is a name and the answer that it gives."""
 
     asked: AnswerType
     key: Any
-    wrong: Sequence[Any]
+    mistakes: Sequence[tuple[str, Any]]
 
     @property
     def sizes(self) -> list[Fraction]:
@@ -35,8 +36,15 @@ class Answers(NamedTuple):
         is_fixed = isinstance(precision, Precision) and not has_tolerance(precision)
         return is_fixed and bool(self.sizes) and places_to_show(max(self.sizes), 1) > precision
 
+    def with_only(self, names: Container[str]) -> "Answers":
+        """Return these answers with only the mistakes that have one of the names."""
+        return Answers(self.asked, self.key, [(name, value) for name, value in self.mistakes if name in names])
+
     def keeps_mistakes_wrong(self, precision: int) -> bool:
-        return not any(self.asked.confuses(self.key, value, precision) for value in self.wrong)
+        """Return whether every mistake that gives another answer still does so after rounding."""
+        asked, key = self.asked, self.key
+        others = (value for _, value in self.mistakes if value != key)
+        return all(asked.accepts(key, value, EXACTLY) for value in others if asked.confuses(key, value, precision))
 
 
 def precision_for(sample: Sequence[Answers], least: int) -> int:

@@ -25,7 +25,6 @@ from problems.questions.question import Form, Part, Question
 
 MAX_PROPOSALS, MAX_PASSED_OVER = 2000, 40
 SAMPLE = 16  # variants, from which a class's precision is chosen
-EXACTLY = Precision(30)
 
 
 @dataclass(frozen=True)
@@ -103,10 +102,8 @@ def _answers(typed: Part, form: Form) -> Answers | None:
     part = replace(typed, form=form)
     if form not in ("typed", "number") or not part.asked.rounds:
         return None
-    key, *mistaken = (
-        part.posed(typed.type.load(stored), 0) for stored in (typed.answer, *(m for _, m in typed.mistakes))
-    )
-    return Answers(part.asked, key, [value for value in mistaken if not part.asked.accepts(key, value, EXACTLY)])
+    mistakes = [(name, part.posed(typed.type.load(stored), 0)) for name, stored in typed.mistakes]
+    return Answers(part.asked, part.posed(typed.type.load(typed.answer), 0), mistakes)
 
 
 def with_class_precision(recipe: Recipe, size: int = SAMPLE) -> Recipe:
@@ -131,7 +128,7 @@ def with_class_precision(recipe: Recipe, size: int = SAMPLE) -> Recipe:
 
 
 def _precision(recipe: Recipe, ask: str, answers: Answers) -> tuple[int, bool]:
-    """Return the precision that a variant prints for this ask, and whether the variant is a fair one at it."""
+    """Return the precision that a variant prints for this ask, and whether its key is large enough to show at it."""
     precision = recipe.stated_precision.get(ask, recipe.class_precision.get(ask))
     is_chosen = ask not in recipe.stated_precision and isinstance(precision, Precision)
     is_large_enough = True
@@ -146,7 +143,7 @@ def _precision(recipe: Recipe, ask: str, answers: Answers) -> tuple[int, bool]:
         precision, is_large_enough = precision_for([answers], recipe.decimals), False
     else:
         is_large_enough = not answers.rounds_to_zero(precision)
-    return precision, is_large_enough and answers.keeps_mistakes_wrong(precision)
+    return precision, is_large_enough
 
 
 class _Drawn(NamedTuple):
@@ -162,9 +159,11 @@ def _drawn(recipe: Recipe, candidate: _Candidate, seed: int) -> _Drawn:
     for (name, ask), marks in zip(asks.items(), recipe.marks or ("1",) * len(asks)):
         typed, precision = candidate.parts[ask], recipe.decimals
         if answers := _answers(typed, recipe.form):
-            precision, is_fair_here = _precision(recipe, ask, answers)
-            is_fair &= is_fair_here
+            precision, is_large_enough = _precision(recipe, ask, answers)
+            is_fair &= is_large_enough
         part, passing = in_form(typed, recipe.form, precision, random)
+        if answers and passing:
+            is_fair &= answers.with_only(passing).keeps_mistakes_wrong(precision)
         catches &= not passing.intersection(kind.asks[ask].catches)
         follows = sources(kind, asks, name) * recipe.follow_through
         unreduced = typed.answer if recipe.form == "number" else None

@@ -5,7 +5,7 @@ The inner loops work on numerators and denominators, since SymPy's own operators
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from math import isqrt
+from math import isqrt, lcm
 from typing import TypeAlias
 
 from sympy import Rational
@@ -18,26 +18,32 @@ ratio = lru_cache(1 << 16)(Rational)
 
 
 def total(numbers: Iterable[Rational], divisor: int = 1) -> Rational:
+    """Return the sum of the numbers, divided by `divisor`."""
     top, bottom = 0, 1
     for number in numbers:
         if number.q == bottom:
             top += number.p
         else:
-            step = ratio(top * number.q + number.p * bottom, bottom * number.q)
-            top, bottom = step.p, step.q
+            common = lcm(bottom, number.q)
+            top, bottom = top * (common // bottom) + number.p * (common // number.q), common
     return ratio(top, bottom * divisor)
 
 
 def squared_distance(a: Point, b: Point) -> Rational:
     top, bottom = 0, 1
     for x, y in zip(a, b):
-        gap, scale = x.p * y.q - y.p * x.q, (x.q * y.q) ** 2
+        gap, scale = x.p * y.q - y.p * x.q, x.q * y.q
+        scale *= scale
         top, bottom = top * scale + gap * gap * bottom, bottom * scale
     return ratio(top, bottom)
 
 
 def manhattan_distance(a: Point, b: Point) -> Rational:
-    return total([ratio(abs(x.p * y.q - y.p * x.q), x.q * y.q) for x, y in zip(a, b)])
+    top, bottom = 0, 1
+    for x, y in zip(a, b):
+        gap, scale = x.p * y.q - y.p * x.q, x.q * y.q
+        top, bottom = top * scale + abs(gap) * bottom, bottom * scale
+    return ratio(top, bottom)
 
 
 def root(square: Rational) -> Rational:

@@ -6,6 +6,7 @@ Each distance is one division of two whole numbers, so equal distances are equal
 """
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 from numpy.random import Generator
@@ -14,6 +15,7 @@ from problems.drawing.sieve import Array
 from problems.topics.kmeans.settings import Layout, Sizes
 
 MAX_WORK = 10**8  # coordinates compared before a search gives up: a second or two
+MOST_FROM_A_BATCH = 16  # candidates
 PICKY_BATCHES = 60  # after these, data will do on which absolute differences give the right answer too
 
 
@@ -103,18 +105,24 @@ def sizes_of(labels: Array, k: int) -> Array:
     return np.asarray((labels == np.arange(k)[:, None, None]).sum(1))
 
 
-def distinct(points: Array) -> Array:
-    codes = np.sort((points * (1000 ** np.arange(points.shape[1]))[:, None]).sum(1), axis=0)
-    return np.asarray((codes[1:] != codes[:-1]).all(0))
+def kept(wanted: Array, *arrays: Array) -> list[Array]:
+    """Return each array with only the wanted candidates.
+
+    Indexing by the mask would put the batch first in memory, which makes all later sums ten times as slow.
+    """
+    return [array.compress(wanted, axis=-1) for array in arrays]
 
 
-def survivors(wanted: Array, points: Array, centres: Array | None = None) -> list[int]:
-    """Return the wanted candidates that repeat no point and no centre."""
-    places = np.flatnonzero(wanted)
-    for group in (points, centres):
-        if len(places) and group is not None:
-            places = places[distinct(group[..., places])]
-    return list(places[:16])
+def are_distinct(points: Array) -> bool:
+    """Return whether one candidate's points, of shape (n, dimensions), all differ."""
+    return len(set(map(tuple, points.tolist()))) == len(points)
+
+
+def survivors(wanted: Array, *groups: Array | None) -> Iterator[int]:
+    """Yield the places of the first few wanted candidates that repeat no point within any group."""
+    given = [points for points in groups if points is not None]
+    places = (at for at in wanted.nonzero()[0].tolist() if all(are_distinct(points[..., at]) for points in given))
+    return islice(places, MOST_FROM_A_BATCH)
 
 
 def origin(settings: Layout, *groups: Array) -> Array | int:

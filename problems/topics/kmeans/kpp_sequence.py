@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import permutations
 from math import factorial, perm
 
+import numpy as np
 from numpy.random import Generator
 from sympy import Rational
 
@@ -89,7 +90,7 @@ def propose(rng: Generator, s: Seeding) -> Iterator[Picks]:
         points = batch.scattered(rng, s, s.n, size)
         # Smaller coordinates than elsewhere, because here the totals are multiplied together.
         points = points * 2 // 3 if s.dimensions == 2 else points
-        for at in batch.survivors(batch.distinct(points), points):
+        for at in batch.survivors(np.ones(size, bool), points):
             shown = points[..., at] - batch.origin(s, points[..., at])
             yield Picks(exact_points(shown), exact_labels(rng.permutation(s.n)[: s.k]))
 

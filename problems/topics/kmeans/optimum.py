@@ -120,7 +120,7 @@ def propose(rng: Generator, settings: Sizes) -> Iterator[Optimum]:
     labels, count = partitions(s.n, s.k), 5
     for _ in range(300):
         points = batch.scattered(rng, s, s.n, 1)
-        if not batch.distinct(points)[0]:
+        if not batch.are_distinct(points[..., 0]):
             continue
         table = batch.distances(points, *batch.sums(points, labels, s.k))
         by_objective = np.argsort(batch.own(table, labels).sum(0), kind="stable")

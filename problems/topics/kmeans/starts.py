@@ -81,8 +81,8 @@ def _from_labels(rng: Generator, s: Passes) -> Iterator[Start]:
             if s.difficulty == "hard":
                 wanted &= (tied & ~stays).any(0)
         if batch.is_picky(s, batch_number):
-            left = np.flatnonzero(wanted)
-            wanted[left] = _punishes_manhattan(s, near[..., left], points[..., left], centres[..., left], labels)
+            near, points, centres = batch.kept(wanted, near, points, centres)
+            wanted = _punishes_manhattan(s, near, points, centres, labels)
         for at in batch.survivors(wanted, points, centres):
             yield shuffled(rng, s, points[..., at], centres[..., at], labels[:, 0])
 
@@ -136,11 +136,11 @@ def for_a_run(rng: Generator, s: Passes) -> Iterator[Start]:
             may_lose = s.empty and (made > 0 or s.start == "centroids")
             keep = (lost == s.empty) if last else (lost <= may_lose)
             keep &= _divisible(totals, sizes, 1 if last and plain else largest)
-            alive, now, labels, totals, sizes = (a[..., keep] for a in (alive, now, labels, totals, sizes))
+            alive, now, labels, totals, sizes = batch.kept(keep, alive, now, labels, totals, sizes)
             new = batch.reassigned(batch.nearest(batch.distances(now, totals, sizes)), labels)
             keep = (new == labels).all(0) == last
-            alive, now, labels = alive[keep], now[..., keep], new[..., keep]
-        for at in batch.survivors(np.isin(np.arange(size), alive), points, centres):
+            alive, now, labels = batch.kept(keep, alive, now, new)
+        for at in batch.survivors(np.bincount(alive, minlength=size), points, centres):
             given = (None if a is None else a[..., at] for a in (centres, start))
             yield shuffled(rng, s, points[..., at], *given)
 
