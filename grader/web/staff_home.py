@@ -6,13 +6,16 @@ from secrets import token_hex
 from typing import NamedTuple
 
 from markupsafe import Markup
+from msgspec.structs import replace
 from starlette.exceptions import HTTPException
 from starlette.responses import FileResponse, HTMLResponse, Response
 
 from grader.grading.access import phase_of_class
 from grader.operations.links import link_to, write_links
+from grader.reports.listings import review_items
 from grader.store.facts import EVERYONE
 from grader.store.folder import LINKS, STAFF_LINKS
+from grader.store.results import read_results
 from grader.web import jobs
 from grader.web.guard import POLICY
 from grader.web.queue import Reviewer
@@ -34,6 +37,7 @@ class HomeQuizRow(NamedTuple):
     students: int
     handed_in: int
     second_looks: int
+    to_review: int | None  # None if work has come in since the results were written
 
 
 def _name(visit: StaffVisit) -> Response:
@@ -43,14 +47,29 @@ def _name(visit: StaffVisit) -> Response:
     return visit.remember(go("/staff"), NAME_COOKIE, name_cookie(Reviewer(name, token_hex(4))))
 
 
-def _line(visit: StaffVisit, quiz: ServedQuiz) -> HomeQuizRow:
+def _to_review(visit: StaffVisit, quiz: ServedQuiz, students: set[str]) -> int:
+    """Return how many items of the last results wait for this member of staff, apart from second looks."""
+    results = replace(read_results(quiz.folder, quiz.slug), appeals=())
+    return sum(item.student in students or visit.has_whole_class for item in review_items(results))
+
+
+def _quiz_row(visit: StaffVisit, quiz: ServedQuiz) -> HomeQuizRow:
     quiz.live.hand_in_saved_work()
     with quiz.live.reading() as cases:
         students = {id for id, student in cases.students.items() if visit.member.looks_after(student)}
-        dates = cases.dates(EVERYONE)
-        opens, due = (visit.when(time, cases.calendar) if time else "" for time in (dates.opens, dates.due))
-        counts = len(students & cases.sorted.claims.keys()), sum(who in students for who, _ in cases.state.waiting)
-        return HomeQuizRow(quiz.slug, cases.sheet.title, phase_of_class(cases), opens, due, len(students), *counts)
+        dates, is_behind = cases.dates(EVERYONE), bool(cases.state.attempts) and quiz.live.has_unshown
+        row = HomeQuizRow(
+            slug=quiz.slug,
+            title=cases.sheet.title,
+            phase=phase_of_class(cases),
+            opens=visit.when(dates.opens, cases.calendar) if dates.opens else "",
+            due=visit.when(dates.due, cases.calendar) if dates.due else "",
+            students=len(students),
+            handed_in=len(students & cases.sorted.claims.keys()),
+            second_looks=sum(student in students for student, _ in cases.state.waiting),
+            to_review=None,
+        )
+    return row if is_behind else row._replace(to_review=_to_review(visit, quiz, students))
 
 
 def _course(visit: StaffVisit) -> Response:
@@ -64,7 +83,7 @@ def _course(visit: StaffVisit) -> Response:
         "course",
         title=course.settings.title or "Quizzes",
         member=visit.member,
-        lines=[_line(visit, quiz) for quiz in quizzes.values()],
+        lines=[_quiz_row(visit, quiz) for quiz in quizzes.values()],
         staff=members,
         links={id: link_to(course, token) for id, token in tokens.items()},
         sections=Counter(member.sections[0] for member in people if member.sections and not member.is_staff),

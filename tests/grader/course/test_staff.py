@@ -196,3 +196,14 @@ def test_the_report_counts_a_shuffled_choice_by_its_text(course):
         device.hand_in({"q2": re.search(r"([ABC])\W{1,3}three", page.words)[1]})
     course.grade()
     assert "<code>three</code> (3)" in (course.week / "results/report.html").read_text()
+
+
+def test_the_course_page_counts_what_each_ta_has_to_review(draft):
+    draft.add(OWN, WRITTEN).issue()
+    for student in ("ant", "bee", "cat"):
+        draft.student(student).hand_in({"q2": f"Because {student} says so"})
+    tess, only_b = draft.staff("Tess"), draft.staff("Only B")
+    assert "See what is new" in tess.get("/staff").words
+    draft.grade()
+    assert '/queue">3</a>' in tess.get("/staff").text
+    assert '/queue">1</a>' in only_b.get("/staff").text
