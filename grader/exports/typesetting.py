@@ -1,7 +1,7 @@
 """Sheets as a PDF, set by Typst, with a record of where their boxes came to lie."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from hashlib import sha256
 from io import BytesIO
@@ -10,12 +10,14 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import typst
+from msgspec.structs import replace
 from pypdfium2 import PdfDocument
 
 from grader.exports.fonts import fonts, unprintable
 from grader.exports.sheets import Heading, SheetWriter, Style
 from grader.scans import codes, layout
 from grader.scans.layout import Bubbles, Layout, PrintedBox
+from grader.scans.stray_ink import print_of
 from grader.store.key import Sheet
 from problems.errors import InputError
 from templates.environment import ROOT
@@ -50,6 +52,17 @@ def _layouts(marks: list[dict[str, Any]], bubbles: Sequence[Mapping[str, Bubbles
         size = round(pages[start - 1]["width"], 2), round(pages[start - 1]["height"], 2)
         layouts.append(Layout(size, end - start, tuple(boxes)))
     return layouts
+
+
+def _with_prints(pdf: bytes, sheets: Sequence[tuple[str, Layout]]) -> Iterator[tuple[str, Layout]]:
+    """Yield each sheet's code and layout, with a picture of each of its pages on which bubbles can be left empty."""
+    pages_before = 0
+    with closing(PdfDocument(pdf)) as document:
+        for code, laid_out in sheets:
+            numbers = {box.page for box in laid_out.boxes if box.bubbles and box.part != layout.ID_BOX}
+            prints = {number: print_of(document[pages_before + number - 1]) for number in sorted(numbers)}
+            yield code, replace(laid_out, prints=prints)
+            pages_before += laid_out.pages
 
 
 def typeset(
@@ -89,7 +102,7 @@ def typeset(
         except typst.TypstError as error:
             raise InputError(f"the PDF cannot be set ({error.message}). Check the quiz's images and TeX.") from None
     assert isinstance(pdf, bytes)
-    return pdf, named
+    return pdf, list(_with_prints(pdf, named))
 
 
 def bound(documents: Sequence[bytes]) -> bytes:

@@ -23,6 +23,8 @@ OUTSIDE = "there is a mark beside an empty bubble"
 NOT_BUBBLED = "a character is written, and its bubble is not filled"
 GAP = "some of its bubbles are left out"
 NOTES = "something is written beside the bubbles"
+ELSEWHERE = "its bubbles are empty, and the answer may be marked elsewhere on the page"
+NO_GREYS = "bubbles look empty in a black-and-white scan, which can lose pencil. Look at the paper, or scan it in grey"
 
 
 class Doubt(Exception):
@@ -81,7 +83,15 @@ def _text(bubbles: Bubbles, grids: Sequence[Sequence[str | None]]) -> str:
     return text
 
 
-def read_boxes(picture: Image.Image, placement: Placement, boxes: Sequence[PrintedBox]) -> dict[str, BoxReading]:
+def _may_lack_a_mark(bubbles: Bubbles, grids: Sequence[Sequence[str | None]]) -> bool:
+    """Return whether a mark that the scanner lost would go unnoticed. In any other box it leaves a gap."""
+    are_empty = [character is None for grid in grids for character in grid]
+    return any(are_empty) if bubbles.is_set else all(are_empty)
+
+
+def read_boxes(
+    picture: Image.Image, placement: Placement, boxes: Sequence[PrintedBox], is_black_and_white: bool
+) -> dict[str, BoxReading]:
     """Return the reading of each box on a page that has bubbles, by its part."""
     inks = {
         box.part: [measure_grid(picture, placement, box, grid) for grid in box.bubbles.grids]
@@ -98,6 +108,8 @@ def read_boxes(picture: Image.Image, placement: Placement, boxes: Sequence[Print
                 grids = [_characters(*pair, least_plain) for pair in zip(bubbles.grids, inks[box.part])]
                 if has_notes(picture, placement, box, bubbles.width):
                     raise Doubt(NOTES)
+                if is_black_and_white and _may_lack_a_mark(bubbles, grids):
+                    raise Doubt(NO_GREYS)
                 readings[box.part] = BoxReading(_text(bubbles, grids))
             except Doubt as doubt:
                 readings[box.part] = BoxReading(doubt=str(doubt))

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from grader.reading.files import File, Unopenable, close_zips
 from grader.scans import archive, ids
 from grader.scans.archive import ArchivedSheet
-from grader.scans.layout import ID_BOX
+from grader.scans.layout import ID_BOX, Layout
 from grader.scans.pages import SeenPage, read_picture
 from grader.scans.pictures import Refusal, Stretch, pictures_in, stretches_of
 from grader.store.database import Database
@@ -55,13 +55,18 @@ def _page(seen: SeenPage, source: str, quiz: str, found: ArchivedSheet | None) -
 def _read_stretch(folder: Path, quiz: str, stretch: Stretch) -> _Read:
     database = Database(folder)
     printed = cache(partial(archive.printed, database))
+
+    def layout_of(code: str) -> Layout | None:
+        found = printed(code)
+        return found.layout if found else None
+
     pages, jpegs, blank = list[Page](), dict[str, bytes](), 0
     try:
         for source, picture in pictures_in(stretch):
             if isinstance(picture, Refusal):
                 pages.append(_refused(source, picture))
                 continue
-            seen = read_picture(picture, lambda code: found.layout if (found := printed(code)) else None)
+            seen = read_picture(picture.image, layout_of, picture.is_black_and_white)
             pages += [_page(page, source, quiz, page.code and printed(page.code.sheet)) for page in seen]
             jpegs |= {page.digest: page.jpeg for page in seen}
             blank += not seen

@@ -44,12 +44,13 @@ class PrintedBox(msgspec.Struct, frozen=True, array_like=True):
     bubbles: Bubbles | None = None
 
 
-class Layout(msgspec.Struct, frozen=True):
+class Layout(msgspec.Struct, frozen=True, omit_defaults=True):
     """The pages of one printed sheet."""
 
     size: Point  # of the paper
     pages: int
     boxes: tuple[PrintedBox, ...]
+    prints: dict[int, bytes] = {}  # a picture of each page that has bubbles, to tell its print from a student's ink
 
     def boxes_on(self, page: int) -> list[PrintedBox]:
         return [box for box in self.boxes if box.page == page]

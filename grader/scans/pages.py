@@ -8,11 +8,12 @@ import msgspec
 import numpy as np
 from PIL import Image
 
-from grader.scans.bubbles import read_boxes
+from grader.scans.bubbles import ELSEWHERE, read_boxes
 from grader.scans.codes import LEAST_CODES, PageCode, Sighting, find_codes
 from grader.scans.ink import LINE, darkness_of
-from grader.scans.layout import Layout
+from grader.scans.layout import ID_BOX, Layout
 from grader.scans.straightening import Placement, locate
+from grader.scans.stray_ink import has_stray_ink
 from grader.store.scans import BoxReading
 
 JPEG_QUALITY = 60
@@ -59,8 +60,27 @@ def _with_true_black(picture: Image.Image, sightings: list[Sighting]) -> Image.I
     return picture.point([max(0, round(255 * (value - black) / max(255 - black, 1))) for value in range(256)])
 
 
-def read_picture(picture: Image.Image, layout_of: Callable[[str], Layout | None]) -> list[SeenPage]:
-    """Return the pages in a grey picture. There is none if it is blank, and there are two of an open booklet."""
+def _doubting_blanks(
+    readings: dict[str, BoxReading], picture: Image.Image, placement: Placement, layout: Layout, number: int
+) -> dict[str, BoxReading]:
+    """Return a page's readings, with each empty box in doubt if its answer may be elsewhere on the page."""
+    empty = [part for part, reading in readings.items() if reading == BoxReading() and part != ID_BOX]
+    if not empty:
+        return readings
+    used_boxes = [box for box in layout.boxes_on(number) if box.part not in empty]
+    print_png = layout.prints.get(number)  # kmquiz 3.0.0 kept none
+    if print_png and not has_stray_ink(picture, placement, print_png, used_boxes):
+        return readings
+    return readings | dict.fromkeys(empty, BoxReading(doubt=ELSEWHERE))
+
+
+def read_picture(
+    picture: Image.Image, layout_of: Callable[[str], Layout | None], is_black_and_white: bool = False
+) -> list[SeenPage]:
+    """Return the pages in a grey picture. There is none if it is blank, and there are two of an open booklet.
+
+    `is_black_and_white` says that the scanner kept no greys, though resizing may have made some since.
+    """
     if is_blank(picture):
         return []
     seen = _pages_seen(picture)
@@ -72,6 +92,8 @@ def read_picture(picture: Image.Image, layout_of: Callable[[str], Layout | None]
         placement = locate(sightings, layout.size) if layout else None
         readings = {}
         if layout and placement:
-            readings = read_boxes(_with_true_black(picture, sightings), placement, layout.boxes_on(code.page))
+            darkened = _with_true_black(picture, sightings)
+            readings = read_boxes(darkened, placement, layout.boxes_on(code.page), is_black_and_white)
+            readings = _doubting_blanks(readings, darkened, placement, layout, code.page)
         pages.append(SeenPage(f"{digest}{place or ''}", jpeg, code, placement, readings))
     return pages or [SeenPage(digest, jpeg)]

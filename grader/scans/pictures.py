@@ -8,6 +8,7 @@ from io import BytesIO
 from itertools import islice
 from math import ceil, sqrt
 from pathlib import Path
+from typing import NamedTuple
 
 import pypdfium2
 import pypdfium2.raw as pdfium
@@ -29,6 +30,13 @@ register_heif_opener()
 
 class Refusal(Exception):
     """Raised when a file or one of its pages cannot be opened. The message says why."""
+
+
+class Picture(NamedTuple):
+    """One page of a file, in grey."""
+
+    image: Image.Image
+    is_black_and_white: bool  # whether the scanner kept no greys
 
 
 @dataclass(frozen=True)
@@ -94,14 +102,14 @@ def _reduction(image: Image.Image) -> int:
     return max(1, int(sqrt(image.width * image.height / WORKING_PIXELS)))
 
 
-def _of_image(image: Image.Image, page: int) -> Image.Image:
+def _of_image(image: Image.Image, page: int) -> Picture:
     if page:
         image.seek(page)
     if image.width * image.height > MAX_PIXELS:
         raise Refusal(_TOO_LARGE)
     image.draft("L", (image.width // _reduction(image), image.height // _reduction(image)))  # decodes less of a JPEG
     ImageOps.exif_transpose(image, in_place=True)
-    return _grey(image).reduce(_reduction(image))
+    return Picture(_grey(image).reduce(_reduction(image)), image.mode == "1")
 
 
 def _is_invisible(thing: pypdfium2.PdfObject) -> bool:
@@ -120,27 +128,29 @@ def _lone_jpeg(page: pypdfium2.PdfPage) -> bytes | None:
     return bytes(shown[0].get_data()) if shown[0].get_filters() == ["DCTDecode"] and not is_mirrored else None
 
 
-def _of_pdf(document: pypdfium2.PdfDocument, number: int) -> Image.Image:
+def _of_pdf(document: pypdfium2.PdfDocument, number: int) -> Picture:
     with closing(document[number]) as page:
         if jpeg := _lone_jpeg(page):
-            return _of_image(Image.open(BytesIO(jpeg), formats=["JPEG"]), 0).rotate(-page.get_rotation(), expand=True)
-        sizes = [image.get_px_size() for image in page.get_objects([pdfium.FPDF_PAGEOBJ_IMAGE])]
+            grey = _of_image(Image.open(BytesIO(jpeg), formats=["JPEG"]), 0).image
+            return Picture(grey.rotate(-page.get_rotation(), expand=True), is_black_and_white=False)
+        images = list(page.get_objects([pdfium.FPDF_PAGEOBJ_IMAGE]))
+        sizes = [image.get_px_size() for image in images]
         if any(width * height > MAX_PIXELS for width, height in sizes):
             raise Refusal(_TOO_LARGE)
         width, height = page.get_size()
         scale = min(sqrt(RENDERED_PIXELS / (width * height)), ceil(sqrt(4 * RENDERED_PIXELS)) / max(width, height))
-        picture: Image.Image = page.render(scale, grayscale=True).to_pil().convert("L")
-        return picture
+        is_black_and_white = {image.get_metadata().bits_per_pixel for image in images} == {1}
+        return Picture(page.render(scale, grayscale=True).to_pil().convert("L"), is_black_and_white)
 
 
-def pictures_in(stretch: Stretch) -> Iterator[tuple[str, Image.Image | Refusal]]:
+def pictures_in(stretch: Stretch) -> Iterator[tuple[str, Picture | Refusal]]:
     """Yield each page's name, with its picture or the reason why there is none."""
     is_pdf = _is_pdf(stretch.path)
     with _refusing():
         opened = pypdfium2.PdfDocument(stretch.path) if is_pdf else Image.open(stretch.path, formats=_IMAGE_FORMATS)
     with closing(opened):
         for page in stretch.pages:
-            picture: Image.Image | Refusal
+            picture: Picture | Refusal
             try:
                 with _refusing():
                     picture = _of_pdf(opened, page) if is_pdf else _of_image(opened, page)

@@ -10,6 +10,7 @@ from PIL import Image, ImageDraw
 from grader.scans import bubbles, ids
 from grader.scans.pages import read_picture
 from grader.scans.straightening import SHOWN_MARGIN, SHOWN_SCALE, box_picture
+from grader.store.scans import BoxReading
 from tests.grader.scans.exams import choices_for
 from tests.grader.scans.simulation import SCALE, Hand, Paper, captured, simulated_page, tally
 
@@ -62,6 +63,28 @@ def test_an_answer_that_is_not_in_the_bubbles_is_never_a_blank(sheets):
     assert [reading.doubt for reading in readings.values()] == [bubbles.NOTES, bubbles.OUTSIDE, bubbles.NOT_BUBBLED]
     untouched = read(sheet, Paper(sheet.pages[0]).image().reduce(2)).readings
     assert {(reading.text, reading.doubt) for reading in untouched.values()} == {("", "")}
+
+
+def option_at(sheet, letter):
+    """Return where an option's letter is printed on the first page, in points."""
+    words = sheet.pages[0].get_textpage()
+    left, bottom, right, top = words.get_charbox(words.search(f"{letter}.", match_case=True).get_next()[0])
+    return (left + right) / 2, sheet.printed.layout.size[1] - (bottom + top) / 2
+
+
+@pytest.mark.parametrize("device", ["scanner", "phone"])
+@pytest.mark.parametrize("mark", ["ring", "tick", "none"])
+def test_an_empty_box_is_a_blank_only_if_its_page_has_no_other_ink(sheets, mark, device):
+    sheet = sheets["s001"]
+    paper, (x, y) = Paper(sheet.pages[0]), option_at(sheet, "B")
+    for group, place in choices_for(box_of(sheet, "q1").bubbles, "{1}"):
+        Hand(Random(0)).choose(paper, box_of(sheet, "q1"), group, place)
+    if mark == "ring":
+        ImageDraw.Draw(paper.ink).circle((x * SCALE, y * SCALE), 6 * SCALE, outline=120, width=3)
+    elif mark == "tick":
+        Hand(Random(0), "tick", darkness=0.55).mark(paper, (x - 12, y))
+    readings = read(sheet, Image.open(BytesIO(captured(paper.image(), Random(1), device)))).readings
+    assert readings == {"q1": BoxReading("{1}"), "q2": BoxReading(doubt="" if mark == "none" else bubbles.ELSEWHERE)}
 
 
 def test_a_number_with_a_gap_goes_to_a_person(sheets):

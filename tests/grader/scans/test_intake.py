@@ -41,6 +41,14 @@ def test_pages_come_in_any_order_any_way_up_and_in_any_kind_of_file(exam, sheets
     ]
 
 
+@pytest.mark.parametrize("name", ["fax.pdf", "fax.tif"])
+def test_pencil_that_a_black_and_white_scan_has_lost_is_no_blank(exam, sheets, right_pages, name):
+    without_pencil = sheets["s001"].scanned(1, q2="").point(lambda value: 255 * (value > 150), "1")
+    scans = saved(exam.root / name, without_pencil), saved(exam.root / "2.png", right_pages["s001"][1])
+    assert exam.marks(*scans)["s001"] == ("review", "2")
+    assert "can lose pencil" in reasons(exam)["s001", "q2"]
+
+
 def test_the_printed_pdf_itself_is_blank_and_goes_to_a_person(exam, printed_exam):
     assert exam.marks(printed_exam[0].root / "paper/quiz.pdf")["s001"] == ("review", "0")
 
