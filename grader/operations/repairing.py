@@ -3,7 +3,7 @@
 Each function returns the facts to record, for `LiveQuiz.record`.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
@@ -55,21 +55,29 @@ def _rest_of_its_sheet(scans: Scans, page: Page) -> list[Page]:
     return [other for other in script.pages if other.digest != page.digest]
 
 
+def _given_to(page: Page, student: str) -> Page:
+    return replace(page, student=student, fault="", is_set_aside=False, is_id_unchecked=False)
+
+
 def give(cases: Cases, page: Page, student: str, number: int = 0, sheet_code: str = "") -> list[Placed]:
     """Give a page to a student. If its codes were not read, `number` and `sheet_code` say which page it is."""
     if not page.has_picture:
         raise InputError(f"{page.source} could not be opened, so it can only be set aside.")
     if page.placement:
-        moved = [page, *_rest_of_its_sheet(cases.state.scans, page)]
-        return [Placed(replace(one, student=student, fault="", is_set_aside=False)) for one in moved]
+        return [Placed(_given_to(moved, student)) for moved in (page, *_rest_of_its_sheet(cases.state.scans, page))]
     sheet = _sheet_meant(cases, page, student, sheet_code)
     if number not in sheet.parts.values():
         numbers = ", ".join(map(str, sorted({*sheet.parts.values()})))
         raise InputError(
             f"Give the number at the foot of the page. The pages of {sheet.label} with boxes are {numbers}."
         )
-    placed = replace(page, sheet=sheet, number=number, student=student, fault="", is_set_aside=False)
-    return [Placed(replace(placed, sheet_was_chosen=page.sheet_was_chosen or not page.sheet))]
+    was_chosen = page.sheet_was_chosen or not page.sheet
+    return [Placed(replace(_given_to(page, student), sheet=sheet, number=number, sheet_was_chosen=was_chosen))]
+
+
+def confirm_ids(scripts: Iterable[Script]) -> list[Placed]:
+    """Record that the id which is written on each of these scripts is the one in its bubbles."""
+    return [Placed(_given_to(page, script.student)) for script in scripts for page in script.unchecked]
 
 
 def set_aside(pages: Iterable[Page]) -> list[Placed]:
@@ -81,7 +89,19 @@ def keep(script: Script, kept: Page) -> list[Placed]:
     return set_aside(page for page in script.copies[kept.number] if page.digest != kept.digest)
 
 
+def _may_be_one_paper(copies: Sequence[Page]) -> bool:
+    """Return whether nothing shows that these copies of a page are different pieces of paper.
+
+    Two students' pages have one id if one of them slipped in the bubbles, and a page with no code may be a loose sheet.
+    """
+    if any(page.is_id_unchecked or page.sheet_was_chosen for page in copies):
+        return False
+    read = {(part, box.text) for page in copies for part, box in page.readings.items() if not box.doubt}
+    return len(read) == len({part for part, _ in read})
+
+
 def keep_one_of_each(scripts: Iterable[Script], latest: bool) -> list[Placed]:
-    """Keep the first or the latest copy of each doubled page, as when a whole pile was scanned again."""
+    """Keep the first or the latest copy of each page that was scanned twice, as when a whole pile was."""
     doubled = ((script, script.copies[number]) for script in scripts for number in script.doubled)
-    return [fact for script, copies in doubled for fact in keep(script, copies[-1 if latest else 0])]
+    rescanned = ((script, copies) for script, copies in doubled if _may_be_one_paper(copies))
+    return [fact for script, copies in rescanned for fact in keep(script, copies[-1 if latest else 0])]

@@ -89,7 +89,7 @@ class _IdReader:
         reading = page.readings.get(ID_BOX)
         fitting = self._spelt(page.sheet.id_places).get(reading.text, []) if reading and reading.text else []
         if len(fitting) == 1:
-            return replace(page, student=fitting[0])
+            return replace(page, student=fitting[0], is_id_unchecked=True)
         if reading and reading.text:
             why = f"the id in its bubbles fits {'several students' if fitting else 'no student'}"
         else:

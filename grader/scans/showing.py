@@ -13,7 +13,7 @@ from grader.store.scans import BoxReading, Page
 JPEG_QUALITY = 75
 
 
-def shown(database: Database, page: Page, part: str = "") -> bytes:
+def shown(database: Database, page: Page, part: str | None = None) -> bytes:
     """Return a part's box, upright, or the whole page if no part is named or its answer may lie outside its box.
 
     A page that could not be located is shown as it came.
@@ -23,8 +23,8 @@ def shown(database: Database, page: Page, part: str = "") -> bytes:
     if not (printed and page.placement):
         return jpeg
     picture = Image.open(BytesIO(jpeg))
-    boxes = [box for box in printed.layout.boxes_on(page.number) if part and box.part == part]
-    if boxes and page.readings.get(part) != BoxReading(doubt=ELSEWHERE):
+    boxes = [box for box in printed.layout.boxes_on(page.number) if box.part == part]
+    if boxes and page.readings.get(boxes[0].part) != BoxReading(doubt=ELSEWHERE):
         upright = box_picture(picture, page.placement, boxes[0])
     else:
         upright = whole_page(picture, page.placement, printed.layout.size)

@@ -17,6 +17,10 @@ from grader.store.results import TO_MARK, Attempt, Concern
 
 REPAIR = "Run `kmquiz serve`, and open the quiz's Scans page."
 _HANDWRITTEN = f"{TO_MARK}: it is handwritten, and the queue of `kmquiz serve` shows it."
+UNCHECKED_ID = (
+    "Only bubbles say whose sheet it is, and a slip in them gives a classmate's id. Compare the id and name that are "
+    "written on it, as the Scans page of `kmquiz serve` shows them."
+)
 
 
 class PrintedSheet(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
@@ -53,6 +57,7 @@ class Page(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     has_picture: bool = True
     is_set_aside: bool = False
     sheet_was_chosen: bool = False  # by a TA, since no code was read
+    is_id_unchecked: bool = False  # `student` was read from bubbles, and no person has compared what is written
 
     @property
     def parts(self) -> list[str]:
@@ -99,6 +104,11 @@ class Script:
         """Return the numbers of the pages with boxes that have come in more than once."""
         return sorted({number for number in self.sheet.parts.values() if self.copies.get(number, [])[1:]})
 
+    @property
+    def unchecked(self) -> list[Page]:
+        """Return the pages that are the student's only because their bubbles say so."""
+        return [page for page in self.pages if page.is_id_unchecked]
+
     def as_attempt(self) -> Attempt:
         sheet = self.sheet
         return Attempt(
@@ -108,8 +118,18 @@ class Script:
             holder=sheet.holder if sheet.holder != self.student else "",
             answers={part: _answer(part, number, self.copies.get(number, [])) for part, number in sheet.parts.items()},
             channel="paper",
+            doubt=UNCHECKED_ID if self.unchecked else "",
             id=digest_of(self.student, sheet.code, [(page.digest, page.number) for page in self.pages]),
         )
+
+
+def _without_worse_scans(copies: list[Page]) -> list[Page]:
+    """Return the copies of one page, without those whose codes were only partly read if there is a better scan.
+
+    A page that had no code at all stays, since it may be a loose sheet on which the student went on writing.
+    """
+    has_better_scan = any(page.placement for page in copies)
+    return [page for page in copies if page.placement or page.sheet_was_chosen or not has_better_scan]
 
 
 def _scripts_of(pages: Sequence[Page]) -> Iterator[Script]:
@@ -120,8 +140,7 @@ def _scripts_of(pages: Sequence[Page]) -> Iterator[Script]:
         copies: dict[int, list[Page]] = {}
         for page in own:
             copies.setdefault(page.number, []).append(page)
-        # A better scan of a page whose codes were not all read takes its place.
-        copies = {number: [page for page in same if page.placement] or same for number, same in copies.items()}
+        copies = {number: _without_worse_scans(same) for number, same in copies.items()}
         assert own[0].sheet
         yield Script(student, own[0].sheet, copies)
 

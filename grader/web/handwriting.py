@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 from markupsafe import Markup
 
 from grader.grading.cases import Cases
-from grader.store.scans import Page, Script
+from grader.store.facts import CHECKED
+from grader.store.scans import UNCHECKED_ID, Page, Script
 from problems.answers import AnswerType, exact
 from problems.answers.choice import Choice
 from problems.answers.rounding import rounded
@@ -29,6 +30,7 @@ class OfferedTranscript(NamedTuple):
 
 class OnPaper(NamedTuple):
     pages: list[Page]  # none if the page is missing, and several if it is doubled
+    other_pages: list[Page]  # of the same sheet, on any of which the student may have gone on writing
     right: str | None  # the key as a transcript. None if only a person can mark the part
     wrong: list[OfferedTranscript]
     why_type: str = ""  # why a wrong answer should be typed, and not just given no marks
@@ -38,6 +40,12 @@ def script_of(cases: Cases, student: str) -> Script | None:
     """Return the student's scanned sheet, if that is the attempt that counts."""
     attempt = cases.of(student).attempt if cases.state.scans.scripts and student in cases.students else None
     return cases.state.scans.scripts.get(attempt.id) if attempt else None
+
+
+def has_id_to_check(cases: Cases, script: Script) -> bool:
+    """Return whether only bubbles say whose a script is. Accepting its marks with `checked` settles that too."""
+    accepted = cases.state.decisions.get(script.student, {}).get(CHECKED)
+    return bool(script.unchecked) and not (accepted and UNCHECKED_ID in accepted.seen)
 
 
 def pages_with(script: Script | None, part: str) -> list[Page]:
@@ -80,12 +88,13 @@ def _why_type(question: Question, name: str) -> str:
     return "it may earn part of the marks" if question.partial else ""
 
 
-def on_paper(script: Script | None, wording: Wording, name: str) -> OnPaper:
+def on_paper(script: Script, wording: Wording, name: str) -> OnPaper:
     question, pages = wording.question, pages_with(script, name)
-    part = question.parts[name]
+    part, other_pages = question.parts[name], [page for page in script.pages if page not in pages]
     if part.is_written or part.code:
-        return OnPaper(pages, None, [])
-    return OnPaper(pages, part.text, _offers(part, part.precision(wording.decimals)), _why_type(question, name))
+        return OnPaper(pages, other_pages, None, [])
+    offers = _offers(part, part.precision(wording.decimals))
+    return OnPaper(pages, other_pages, part.text, offers, _why_type(question, name))
 
 
 def check_transcript(question: Question, name: str, transcript: str) -> None:

@@ -11,7 +11,7 @@ from grader.store.asking import Changed
 from grader.store.facts import FILE, NOBODY, Decision
 from grader.store.results import TO_MARK
 from grader.web import marking, rubrics
-from grader.web.handwriting import pages_with, script_of
+from grader.web.handwriting import has_id_to_check, pages_with, script_of
 from grader.web.queue import Item
 from grader.web.staff import StaffVisit, staff
 from grader.web.visits import go, route
@@ -28,6 +28,10 @@ def _page_of(visit: StaffVisit, item: Item) -> Response:
         if stray:
             return go(f"{visit.home}/scan", {"page": stray.digest, "queue": 1})
         return go(f"{visit.home}/file", {"name": item.part})
+    if not item.part:
+        with visit.quiz.live.reading() as cases:
+            if (script := script_of(cases, item.student)) and has_id_to_check(cases, script):
+                return go(f"{visit.home}/ids", {"student": item.student, "queue": 1})
     return go(f"{visit.home}/{'item' if item.part else 'student'}", item._asdict() | {"queue": 1})
 
 

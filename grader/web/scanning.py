@@ -10,22 +10,24 @@ from starlette.responses import Response
 from grader.grading.cases import Cases
 from grader.operations import repairing
 from grader.operations.live import LiveQuiz
+from grader.scans.layout import ID_BOX
 from grader.store.asking import Changed
 from grader.store.facts import Placed
 from grader.store.scans import Page, Script
 from grader.web.answering import HOME as STUDENTS_HOME
 from grader.web.answering import StudentVisit, student_visit
-from grader.web.handwriting import script_of
+from grader.web.handwriting import has_id_to_check, script_of
 from grader.web.queue import Item
 from grader.web.staff import StaffVisit, staff
 from grader.web.visits import go, route
 from problems.errors import InputError
 
 MOST_LISTED = 200
+IDS_AT_ONCE = 20  # few enough that a person looks at each
 _NO_SUCH_PAGE = "There is no such scanned page."
 
 
-def _jpeg(live: LiveQuiz, page: Page, part: str = "", headers: dict[str, str] | None = None) -> Response:
+def _jpeg(live: LiveQuiz, page: Page, part: str | None = None, headers: dict[str, str] | None = None) -> Response:
     from grader.scans.showing import shown  # it needs the extra, which a course with no scans may lack
 
     if not page.has_picture:
@@ -38,7 +40,8 @@ def own_pages(visit: StudentVisit) -> list[Page]:
     live = visit.quiz.live
     with live.reading() as cases:
         script = script_of(cases, visit.student)
-    if not (script and visit.standing.has_marks) or live.withheld(visit.student).verdicts:
+        may_be_a_classmates = script and has_id_to_check(cases, script)
+    if not (script and visit.standing.has_marks) or may_be_a_classmates or live.withheld(visit.student).verdicts:
         return []
     return script.pages
 
@@ -65,7 +68,8 @@ def _page_asked_for(visit: StaffVisit) -> Page:
 def _picture(visit: StaffVisit) -> Response:
     # The queue loads the next picture ahead, so the browser must be allowed to keep it for a while.
     keep = {"cache-control": "private, max-age=600"}
-    return _jpeg(visit.quiz.live, _page_asked_for(visit), visit.text("part"), keep)
+    part = ID_BOX if visit.text("id") else visit.text("part") or None
+    return _jpeg(visit.quiz.live, _page_asked_for(visit), part, keep)
 
 
 def _scripts(visit: StaffVisit, cases: Cases) -> list[Script]:
@@ -96,16 +100,41 @@ def _scans(visit: StaffVisit) -> Response:
         scans, scripts = cases.state.scans, _scripts(visit, cases)
         everything = list(scans.pages.values()) if visit.has_whole_class else []
         strays = scans.strays() if visit.has_whole_class else []
+        ids_to_check = sum(has_id_to_check(cases, script) for script in scripts)
     return visit.page(
         "scans",
         scripts=scripts,
         unscanned=sorted(visit.students() - {script.student for script in scripts}),
         strays=strays,
+        ids_to_check=ids_to_check,
         aside=[page for page in everything if page.is_set_aside and page.has_picture],
         strays_token=repairing.token_of(strays),
         doubled_token=repairing.token_of(_doubled_pages(scripts)),
         most=MOST_LISTED,
     )
+
+
+def _confirm_ids(visit: StaffVisit, cases: Cases) -> list[Placed]:
+    """Return the facts for the scripts that were ticked. One that has changed since the page was made is left out."""
+    ticked = visit.form.getlist("script")
+    scripts = (script for script in _scripts(visit, cases) if script.unchecked)
+    return repairing.confirm_ids(script for script in scripts if repairing.token_of(script.pages) in ticked)
+
+
+def _ids(visit: StaffVisit) -> Response:
+    """Show what is written on the sheets whose ids were read from bubbles, and record which of them are right."""
+    in_queue = bool(visit.text("queue"))
+    if visit.is_post:
+        visit.quiz.live.record("check ids", visit.marker.name, partial(_confirm_ids, visit))
+        return go(f"{visit.home}/{'queue' if in_queue else 'ids'}")
+    with visit.quiz.live.reading() as cases:
+        scripts = [script for script in _scripts(visit, cases) if has_id_to_check(cases, script)]
+        names = {script.student: cases.students[script.student].name for script in scripts}
+    if not scripts:
+        return go(f"{visit.home}/scans")
+    scripts.sort(key=lambda script: script.student != visit.text("student"))  # the queue's student comes first
+    shown = {repairing.token_of(script.pages): script for script in scripts[:IDS_AT_ONCE]}
+    return visit.page("ids", scripts=shown, names=names, left=len(scripts), in_queue=in_queue)
 
 
 def _repair(visit: StaffVisit, cases: Cases) -> list[Placed]:
@@ -165,6 +194,7 @@ def _scan(visit: StaffVisit) -> Response:
 _HOME = "/staff/quiz/{quiz}"
 ROUTES = [
     route(f"{_HOME}/scans", staff, _scans, "GET POST"),
+    route(f"{_HOME}/ids", staff, _ids, "GET POST"),
     route(f"{_HOME}/scan", staff, _scan, "GET POST"),
     route(f"{_HOME}/picture", staff, _picture),
     route(f"{STUDENTS_HOME}/page/{{digest}}", student_visit, _own_page),

@@ -132,7 +132,9 @@ def test_a_spare_is_marked_against_its_own_data_under_a_key_corrected_since(exam
     generate(exam.root / "quiz.toml", exam.folder, force=True)
     half = spare.parts["q3"].asked.load(spare.parts["q3"].answer)
     pages = spare.all_scanned("s002", q3=str(float(half + 1)))
-    assert exam.marks(as_pdf(exam.root / "a.pdf", pages[::-1]))["s002"] == ALL_RIGHT
+    assert exam.marks(as_pdf(exam.root / "a.pdf", pages[::-1]))["s002"] == ("review", "3")
+    exam.override("s002,checked,,The spare has their name.")
+    assert exam.marks()["s002"] == ALL_RIGHT
     assert not exam.review and len(list((exam.folder / "notebooks").iterdir())) == 3
 
 
@@ -143,8 +145,9 @@ def test_copies_of_a_master_are_told_apart_by_the_id_and_marked_as_that_version(
     other = "AB".replace(week.key["students"]["s001"]["version"], "")
     (master,) = booklets_in(week.folder, out / f"master-{other}.pdf")
     pages = [master.scanned(1, "s001"), master.scanned(1, "s002", q1="1"), master.scanned(1), master.scanned(1, "s009")]
-    marks = week.marks(as_pdf(week.root / "a.pdf", [*pages, master.scanned(2)]))
-    assert marks == {"s001": ("graded", "1"), "s002": ("graded", "0"), "s003": ("missing", None)}
+    week.grade(as_pdf(week.root / "a.pdf", [*pages, master.scanned(2)]))
+    LiveQuiz(week.folder).record("ids", "TA", lambda cases: repairing.confirm_ids(cases.state.scans.scripts.values()))
+    assert week.marks() == {"s001": ("graded", "1"), "s002": ("graded", "0"), "s003": ("missing", None)}
     assert [reason.rpartition(", and ")[2] for reason in reasons(week).values()] == [
         "it has no id in bubbles.",
         "the id in its bubbles fits no student.",
