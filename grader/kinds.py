@@ -1,4 +1,8 @@
-"""Finding a kind: built in, or an instructor's own, as NAME.py and NAME.md.j2 beside the quiz file."""
+"""Find a kind of question by its name.
+
+A kind is built in, or is an instructor's own: NAME.py and NAME.md.j2 beside the quiz file. An own kind's Python is run
+only from the staff's files or their key, and never from anything that a student hands in.
+"""
 
 import sys
 from collections.abc import Iterator
@@ -33,10 +37,10 @@ class Found:
     kind: AnyKind
     script: Any = None
     source: str = ""
-    has_types: bool = False  # answer types of its own
+    has_types: bool = False  # whether it defines answer types of its own
 
 
-class _Text(SourceFileLoader):
+class _TextLoader(SourceFileLoader):
     """A module loader that runs a text that was read once, so that what the key keeps is what ran."""
 
     def __init__(self, name: str, path: str, source: str) -> None:
@@ -49,7 +53,10 @@ class _Text(SourceFileLoader):
 
 @contextmanager
 def blamed_on(name: str, own: object = True) -> Iterator[None]:
-    """Report a fault in the instructor's own files with its file and line, since it is theirs to mend."""
+    """Report a fault in an own kind's files with its file and line, since it is the instructor's to mend.
+
+    If `own` is false the kind is built in, so the fault is our bug and is raised as it is.
+    """
     try:
         yield
     except Exception as error:
@@ -71,11 +78,12 @@ def _module(name: str, source: str, path: str) -> ModuleType:
     module = ModuleType(OWN_MODULE + sha256(source.encode()).hexdigest()[:16])
     module.__file__, sys.modules[module.__name__] = path, module
     with blamed_on(name):
-        _Text(module.__name__, path, source).exec_module(module)
+        _TextLoader(module.__name__, path, source).exec_module(module)
     return module
 
 
-def _own(name: str, path: Path, template: Path) -> Found:
+def _load_own_kind(name: str, path: Path, template: Path) -> Found:
+    """Load an instructor's kind from its two files, and check that they fit together."""
     from templates.scripts import MACROS, own_script
 
     with blamed_on(name):
@@ -84,18 +92,18 @@ def _own(name: str, path: Path, template: Path) -> Found:
     kind = getattr(module, "KIND", None)
     if not isinstance(kind, Kind) or kind.name != name:
         raise InputError(f'{path} must set KIND = Kind(name="{name}", ...).')
-    for caught in (
-        mistake for ask in kind.asks.values() for mistake in ask.catches if mistake not in kind.mistake_names
-    ):
-        raise InputError(f"{path}: in catches, {unknown('mistake', caught, kind.mistake_names)}")
-    for earlier in (
-        source_ask for ask in kind.asks.values() for source_ask in ask.sources if source_ask not in kind.asks
-    ):
-        raise InputError(f"{path}: in follows, {unknown('ask', earlier, kind.asks)}")
+    for ask in kind.asks.values():
+        for mistake in ask.catches:
+            if mistake not in kind.mistake_names:
+                raise InputError(f"{path}: in catches, {unknown('mistake', mistake, kind.mistake_names)}")
+        for earlier in ask.sources:
+            if earlier not in kind.asks:
+                raise InputError(f"{path}: in follows, {unknown('ask', earlier, kind.asks)}")
     with blamed_on(name):
         script = own_script(template.resolve(), vars(module))
-    for absent in (macro for macro in MACROS if not hasattr(script, macro)):
-        raise InputError(f"{template} needs the macro {absent}, even if it is empty.")
+    for macro in MACROS:
+        if not hasattr(script, macro):
+            raise InputError(f"{template} needs the macro {macro}, even if it is empty.")
     classes = [
         member for member in vars(module).values() if isinstance(member, type) and member.__module__ == module.__name__
     ]
@@ -115,7 +123,7 @@ def find_kind(name: str, folder: Path | None = None) -> Found:
     """Return the kind with this name. An own kind in `folder` wins over a built-in one of the same name."""
     own = own_names(folder)
     if folder and name in own:
-        return _own(name, folder / f"{name}.py", folder / f"{name}{TEMPLATE}")
+        return _load_own_kind(name, folder / f"{name}.py", folder / f"{name}{TEMPLATE}")
     if isinstance(name, str) and name in KINDS:
         return Found(kind_named(name))
     if name in AUTHORED:
@@ -144,7 +152,8 @@ def built_in_kind(question: Question) -> AnyKind | None:
 
 
 @lru_cache(64)
-def _formula(entry: str) -> AnyKind:
+def _formula_kind(entry: str) -> AnyKind:
+    """Return the kind of a formula question, from the JSON of its entry in the quiz file."""
     from problems.authored.formula import FormulaEntry, formula_kind
 
     return formula_kind(msgspec.json.decode(entry, type=FormulaEntry))
@@ -157,7 +166,7 @@ def issued_kind(question: Question) -> AnyKind | None:
     """
     if not question.source:
         return built_in_kind(question)
-    if question.source.startswith("{"):
-        return _formula(question.source)
+    if question.source.startswith("{"):  # a formula question keeps its entry as JSON, in place of Python
+        return _formula_kind(question.source)
     kind: AnyKind = _module(question.kind, question.source, f"{question.kind}.py").KIND
     return kind

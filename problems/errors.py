@@ -1,4 +1,4 @@
-"""The faults that are a person's to mend. Anything else that is raised is our own bug."""
+"""The errors that a user can mend, which are shown without a traceback. Anything else that is raised is our own bug."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -38,6 +38,7 @@ class Missing(InputError, KeyError, AttributeError):
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> InputError:
+    """Return the error for a name that is not among the known ones. It suggests the nearest, or lists them all."""
     names = list(known)
     close = get_close_matches(name.lower(), names, n=1)
     advice = f'Did you mean "{close[0]}"?' if close else f"Choose from: {', '.join(names) or 'none'}."

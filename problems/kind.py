@@ -1,4 +1,8 @@
-"""What a question kind is: a situation, the working that solves it, and the things that can be asked."""
+"""The definition of a kind of question: its data, the working that solves it, and the things that can be asked.
+
+Each module in `problems/topics`, and each instructor's own kind, builds one `Kind` from these classes. The type
+variable G stands for the kind's `Given`, and W for its working.
+"""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -43,18 +47,22 @@ class Settings(msgspec.Struct, frozen=True):
     difficulty: Difficulty = "medium"
 
     def level(self, easy: T, medium: T, hard: T) -> T:
+        """Return whichever of the three values goes with the chosen difficulty."""
         return {"easy": easy, "medium": medium, "hard": hard}[self.difficulty]
 
     def unless_stated(self, **defaults: Any) -> Self:
+        """Return the settings with these defaults for any that the instructor left out."""
         return replace(self, **{name: value for name, value in defaults.items() if not getattr(self, name)})
 
     def require(self, holds: object, setting: str, reason: str) -> None:
+        """Refuse a setting's value, with the reason, unless the condition `holds`."""
         if not holds:
             value = msgspec.json.encode(self.asks if setting == "ask" else getattr(self, setting), enc_hook=str)
             raise InputError(f"{setting} = {value.decode()} cannot be met: {reason}.")
 
     @property
     def stated(self) -> dict[str, Any]:
+        """Return the settings that have a value, apart from `asks`."""
         return {name: value for name in self.__struct_fields__[1:] if (value := getattr(self, name))}
 
 
@@ -103,13 +111,14 @@ class Kind(Generic[G, W]):
 
     name: str
     given: type[G]
-    work: Callable[[G], W]
+    work: Callable[[G], W]  # solves the given data, and returns the working from which every ask takes its answer
     asks: Mapping[str, Ask[G, W]]
     propose: Callable[["Generator", Any], Iterable[G]]
     suits: Callable[[G, W, Any], object] = lambda given, working, settings: True
     mistakes: Sequence[tuple[str, Callable[[G, W], W | None]]] = ()
     idle: Sequence[str] = ()
     settings: type[Settings] = Settings
+    # Fills in the unstated settings, and refuses those that cannot be met.
     settle: Callable[[Any], Settings] = lambda settings: settings
     about: str = ""
     tabular: bool = True
@@ -121,9 +130,11 @@ class Kind(Generic[G, W]):
 
     @property
     def setting_names(self) -> tuple[str, ...]:
+        """Return the names of the settings that a quiz file may state, apart from `asks`."""
         return self.settings.__struct_fields__[1:]
 
     def checked_asks(self, asks: Sequence[str]) -> tuple[str, ...]:
+        """Return the asks that were stated, or the kind's first if none was. Refuse unknown and repeated ones."""
         for ask in asks:
             if ask not in self.asks:
                 raise unknown(f"{self.name} ask", str(ask), self.asks)

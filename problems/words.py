@@ -1,13 +1,15 @@
-"""Small things that every layer does to text."""
+"""Small helpers for the wording of messages, which every layer may use."""
 
 from collections.abc import Sequence
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
+    """Return a count with its noun, such as "1 point" or "3 points"."""
     return f"{count} {noun if count == 1 else plural or noun + 's'}"
 
 
 def some(items: Sequence[str], most: int = 12) -> str:
+    """Return the first items with commas between them, and a count of the rest."""
     return ", ".join(items[:most]) + (f" and {len(items) - most} more" if items[most:] else "")
 
 

@@ -28,7 +28,7 @@ def as_maths(value: Any, decimals: bool) -> str:
     """Return a number, a vector or a matrix in TeX, without dollar signs."""
     if isinstance(value, float):  # from the text's own arithmetic, whose last digits are noise
         return f"{value:.12g}"
-    value = exact.each(lambda number: rounded(number, SHOWN_PLACES) if is_unwieldy(number) else number, value)
+    value = exact.map_numbers(lambda number: rounded(number, SHOWN_PLACES) if is_unwieldy(number) else number, value)
     if isinstance(value, bool):
         return "yes" if value else "no"
     if not isinstance(value, tuple | list):
@@ -42,8 +42,10 @@ def _rounded(value: Any, places: int = 0) -> Any:
     """Return a number or list in decimals, with halves rounded up as people do. Jinja's own filter gives 67/100."""
     if not 0 <= places <= MAX_PLACES:
         raise TemplateError(f"round takes 0 to {MAX_PLACES} places")
-    exactly = exact.each(lambda number: Fraction(f"{number:.12g}") if isinstance(number, float) else number, value)
-    return exact.each(lambda number: rounded(number, Precision(int(places))), exactly)
+    exactly = exact.map_numbers(
+        lambda number: Fraction(f"{number:.12g}") if isinstance(number, float) else number, value
+    )
+    return exact.map_numbers(lambda number: rounded(number, Precision(int(places))), exactly)
 
 
 def _points(value: Any) -> list[Any]:

@@ -12,7 +12,7 @@ from jinja2.meta import find_undeclared_variables
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from problems.answers.writing import is_sum
+from problems.answers.closed_forms import is_sum
 from problems.errors import InputError
 from problems.parsing.arrays import transposed
 from problems.parsing.values import Unreadable

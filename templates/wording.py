@@ -15,8 +15,8 @@ import msgspec
 from problems.answers import exact
 from problems.answers.rounding import SHOWN_PLACES, is_unwieldy, rounded
 from problems.parsing.closed import Closed
+from problems.questions.number_form import worked_reduction
 from problems.questions.question import Part, Question
-from problems.questions.reducing import worked_reduction
 from templates.environment import macros
 from templates.passage import Passage, passage, without_figures
 
@@ -147,7 +147,7 @@ class Wording:
         part = self.question.parts[name]
         value = part.asked.load(part.answer)
         if in_decimals and part.asked.rounds:
-            value = exact.each(_shown, value)
+            value = exact.map_numbers(_shown, value)
         meant = part.unposed(value) if part.form == "choice" else value
         rounds = (part.type if part.form == "choice" else part.asked).rounds
         roughly = _as_decimals(meant, part.precision(self.decimals), part.form != "choice") if rounds else None
@@ -183,9 +183,9 @@ def _as_decimals(value: Any, precision: int, is_typed: bool) -> Any:
     """Return an answer in decimals, where a student could not compare theirs with its exact form. Otherwise None."""
     numbers = [number for number in exact.numbers_in(value) if isinstance(number, Fraction)]
     if any(type(number) is Closed for number in numbers):
-        return exact.each(lambda number: rounded(number, max(int(precision), ROUGH_PLACES)), value)
+        return exact.map_numbers(lambda number: rounded(number, max(int(precision), ROUGH_PLACES)), value)
     is_fraction = any(type(number) is Fraction and number != rounded(number, precision) for number in numbers)
-    return exact.each(lambda number: rounded(number, precision), value) if is_typed and is_fraction else None
+    return exact.map_numbers(lambda number: rounded(number, precision), value) if is_typed and is_fraction else None
 
 
 def form_words(part: Part) -> Passage:

@@ -56,7 +56,7 @@ def form_for(part: Part) -> Form:
 
 def _numbers(part: Part, stored: Any) -> list[Fraction | None]:
     """Return the number that goes in each blank."""
-    asked, value = part.asked, exact.each(Fraction, part.asked.load(stored))
+    asked, value = part.asked, exact.map_numbers(Fraction, part.asked.load(stored))
     if _is_scaled_to_one(part):
         return [factor / value[0] if value[0] else None for factor in value[1:]]
     if isinstance(asked, Vector) and len(asked.shape) == 2:

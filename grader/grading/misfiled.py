@@ -21,20 +21,11 @@ from grader.store.key import Questions, parts_of, questions_of
 from grader.store.likeness import likeness
 from grader.store.results import Attempt
 from grader.store.variants import Variants
-from problems.answers import Set
-from problems.answers.choice import Choice
-from problems.questions.question import Part
 
 BY_CHANCE = 0.05  # a match that an honest row would have more often than this is passed over
 OTHER_VARIANT = (
     "It earns more on this student's variant {variant}. If it was done on that, put that code in a variant column."
 )
-
-
-def _guessed(part: Part) -> float:
-    """Return the least chance that a wrong answer to this part is some other key."""
-    asked = part.asked
-    return 1 / len(asked.letters) if isinstance(asked, Choice) else 1 / 8 if isinstance(asked, Set) else 0
 
 
 def _right_parts(questions: Questions, answers: Mapping[str, Answer], decimals: int) -> set[str]:
@@ -57,7 +48,7 @@ class _Row:
     def _chance(self, name: str, but_for: int) -> float:
         """Return how often the class has this row's answer as its key to a part, not counting `but_for` variants."""
         count = self.keys.counts[name][self.read_as.get(name, "")] - but_for
-        return max(_guessed(self.parts[name]), count / max(len(self.keys.sources) - but_for, 1))
+        return max(self.parts[name].asked.least_chance, count / max(len(self.keys.sources) - but_for, 1))
 
     def for_own_other_variant(self) -> str:
         own = variant_of(self.variants, self.student, self.row)

@@ -13,7 +13,7 @@ from grader.reading.notebook.evidence import FROM_THE_TOP
 from grader.reading.notebook.statements import could_run
 from grader.store.answers import Answer
 from problems.answers.base import AnswerType, Reading
-from problems.answers.exact import TypedDecimal, each
+from problems.answers.exact import TypedDecimal, map_numbers
 from problems.answers.rounding import places
 from problems.answers.vector import Vector
 from problems.answers.written import Written
@@ -66,7 +66,9 @@ def _shown(text: str, answer: Answer, asked: AnswerType) -> Reading:
         return Reading("unreadable", note=f"Its output cannot be read for sure: {reason}. Make it a list or an array.")
     reading = _either_way_up(line, asked)
     if reading.state == "read" and any(word in code.source for code in answer.code for word in _GUESSES_A_FRACTION):
-        rounded = each(lambda number: TypedDecimal(number) if isinstance(number, Fraction) else number, reading.value)
+        rounded = map_numbers(
+            lambda number: TypedDecimal(number) if isinstance(number, Fraction) else number, reading.value
+        )
         reading = replace(reading, rivals=(*reading.rivals, (rounded, "it stands for a decimal")))
     # In a table or among printed words, the wrong shape may be our own misreading.
     if reading.state == "misshapen" and (answer.printed or (line != text and "\n" in text)):

@@ -1,4 +1,4 @@
-"""Data that were computed in floats, and the answers that such data give."""
+"""Help `solve` with data that were computed in floats: remove their noise, and show the answers at a readable size."""
 
 from collections.abc import Mapping
 from copy import copy
@@ -22,11 +22,14 @@ def _are_floats(values: Any) -> bool:
 
 
 def _denoised(name: str, value: Any) -> Any:
+    """Return one given with nearly-zero eigenvalues made 0, or a nearly symmetric matrix made symmetric."""
     listed = plain(value)
     if name in SPECTRA and _are_floats(listed):
         least = NOISE * max(map(abs, listed))
         return [0.0 if abs(number) < least else number for number in listed]
-    if not (isinstance(listed, list) and listed and all(_are_floats(r) and len(r) == len(listed) for r in listed)):
+    if not (
+        isinstance(listed, list) and listed and all(_are_floats(line) and len(line) == len(listed) for line in listed)
+    ):
         return value
     least = NOISE * max(abs(number) for row in listed for number in row)
     places = [(row, column) for row in range(len(listed)) for column in range(row)]
@@ -45,6 +48,7 @@ def without_noise(stated: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _led_by_one(row: list[str]) -> list[str]:
+    """Return stored coefficients, scaled so that the first that is not 0 is 1 or -1."""
     numbers = list(map(exact.load, row))
     lead = next((abs(number) for number in numbers if number), Fraction(1))
     return [exact.dump(number / lead) for number in numbers]

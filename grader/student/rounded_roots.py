@@ -1,15 +1,20 @@
-"""Answers for data with roots or logarithms, from a kind that takes only fractions. It is solved on either side."""
+"""Solve data that hold roots or logarithms with a kind that takes only fractions.
+
+The kind is solved twice, with those numbers rounded down and rounded up at the 16th place. The two solutions are merged
+here: where they agree to 11 digits that is the answer, and where they do not, the rounding decided a tie.
+"""
 
 from dataclasses import replace
 from math import isclose
 from typing import Any
 
 from grader.student.solution import Solution
-from problems.answers import Direction, Line, Region, exact
+from problems.answers import exact
 from problems.errors import InputError
 
 
 def _from_one(row: Any) -> Any:
+    """Return a row, or each of a list of rows, scaled so that its first entry that is not 0 is 1 or -1."""
     if isinstance(row[0], list):
         return list(map(_from_one, row))
     return [x / abs(next(filter(None, row))) for x in row]
@@ -20,13 +25,13 @@ def _floats(solution: Solution, ask: str) -> Any:
 
     Such an answer is stored in whole numbers, which a rounded root makes huge.
     """
-    floats = exact.each(lambda x: float(exact.load(str(x))), solution.get(ask), list)
-    shape = getattr(solution.wording.question.parts.get(ask), "type", None)
-    is_free = isinstance(shape, Line | Region) or (isinstance(shape, Direction) and not shape.scaled)
-    return _from_one(floats) if is_free and floats else floats
+    floats = exact.map_numbers(lambda x: float(exact.load(str(x))), solution.get(ask), list)
+    part = solution.wording.question.parts.get(ask)
+    return _from_one(floats) if part and part.type.is_scale_free and floats else floats
 
 
 def _agreed(low: Any, high: Any) -> Any:
+    """Return the answer on which the two solutions agree, to 12 digits, or refuse the data if they differ."""
     if isinstance(low, list) and isinstance(high, list) and len(low) == len(high):
         return list(map(_agreed, low, high))
     if isinstance(low, float) and isinstance(high, float):
@@ -46,6 +51,6 @@ def between(low: Solution, high: Solution) -> Solution:
     """
     asks = [ask for ask in low.answers | high.answers if low.get(ask) != high.get(ask)]
     floats = {ask: _agreed(_floats(low, ask), _floats(high, ask)) for ask in asks}
-    shown = {ask: str(exact.each(lambda x: float(f"{x:.6g}"), value, list)) for ask, value in floats.items()}
+    shown = {ask: str(exact.map_numbers(lambda x: float(f"{x:.6g}"), value, list)) for ask, value in floats.items()}
     note = "Roots and logarithms in the data are rounded to 16 places."
     return replace(low, answers=low.answers | floats, rounded=low.rounded | shown, notes=(note,))

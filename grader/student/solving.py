@@ -62,7 +62,7 @@ def solution_of(found: Found, stated: Mapping[str, Any]) -> Solution:
     stated, columns = numbered_categories(stated, *named) if named else (stated, [])
     solution, names = _solved(found, stated), {code: name for name, code in classes.items()}
     predicted = solution.keys() & LABELS if classes else ()
-    labels = {ask: exact.each(lambda x: names.get(x, x), solution[ask], list) for ask in predicted}
+    labels = {ask: exact.map_numbers(lambda x: names.get(x, x), solution[ask], list) for ask in predicted}
     coded = [(f"In feature {at}, " if columns[1:] else "Here ", column) for at, column in enumerate(columns, 1)]
     notes = (_note(where, codes) for where, codes in (*coded, ("Here ", classes)) if codes)
     return replace(solution, answers=solution.answers | labels, notes=(*solution.notes, *notes))

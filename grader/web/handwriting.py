@@ -61,7 +61,7 @@ def _shown(asked: AnswerType, value: Any, precision: int) -> Markup:
     """Return a value as a formula and, since students write either, in decimals too."""
     forms = [asked.tex(value)]
     if asked.rounds and not asked.is_text:
-        forms.append(asked.tex(exact.each(lambda number: rounded(number, precision), value)))
+        forms.append(asked.tex(exact.map_numbers(lambda number: rounded(number, precision), value)))
     return html([" or ".join(f"${form}$" for form in dict.fromkeys(forms))])
 
 
@@ -72,7 +72,7 @@ def _offers(part: Part, precision: int) -> list[OfferedTranscript]:
     for name, stored in part.mistakes:
         value = asked.load(stored)
         if asked.rounds and not asked.is_text:
-            value = exact.each(lambda number: _as_written(number, precision), value)
+            value = exact.map_numbers(lambda number: _as_written(number, precision), value)
         mistakes.setdefault(asked.show(value), []).append(name.replace("-", " "))
     values = {text: value for text in mistakes if (value := asked.read(text).value) is not None}
     return [OfferedTranscript(text, _shown(asked, value, precision), mistakes[text]) for text, value in values.items()][

@@ -1,4 +1,8 @@
-"""Answer types own reading, comparing and showing. Question kinds reuse them."""
+"""The answer types, such as `Number`, `Vector` and `Line`.
+
+An answer type knows how to read a student's text, compare it with the key, say what is wrong with it and write it out.
+Question kinds choose among these types, and never read text themselves. base.py describes the interface.
+"""
 
 from typing import TypeAlias
 
@@ -23,6 +27,7 @@ __all__ = [
     "Region", "Set", "Vector", "Word", "WrongShape", "entries", "is_exact", "one_number", "to_sympy",
 ]  # fmt: skip
 
+# The types that a stored question can name.
 AnyType: TypeAlias = (
     Number | Vector | Matrix | Matrices | Direction | Labels | Classes | Set | Line | Region | Choice | Own
     | Written | Expression | Word

@@ -1,19 +1,27 @@
-"""What an answer type is. A new one needs only `expected` and `fit`."""
+"""The interface of an answer type, with the behaviour that most types share.
 
-from collections.abc import Callable, Iterable, Iterator
+A type takes a student's text through these steps: `read` tidies it, `spellings` lists the ways in which it could be
+meant, the parser evaluates each, and `fit` turns the result into a value of the type's own shape. Marking then asks
+`accepts`, and for a wrong value `unsure`, `share` and `why`. A new type needs only `expected` and `fit`.
+
+Throughout, `key` is the right value, `value` is the student's, and `decimals` is the part's rounding rule, which
+rounding.py explains.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
 from random import Random
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import msgspec
 
 from problems.answers import exact, reasons, rounding
-from problems.answers.naming import with_values
 from problems.answers.nudging import nudged_entry
+from problems.answers.prompt_notation import with_values
+from problems.answers.reading import ListArithmetic, read_spellings
 from problems.answers.reading import Reading as Reading
 from problems.answers.reading import WrongShape as WrongShape
-from problems.answers.reading import read_spellings
 from problems.parsing import dialects
 from problems.parsing.closed import NoValue
 from problems.parsing.plain.tidy import tidy
@@ -29,7 +37,7 @@ class AnswerType(msgspec.Struct, frozen=True, tag=str.lower, omit_defaults=True,
     log2: bool = False  # the question prints base-2 logarithms, so a bare "log" is one
     # The prompt's own words and symbols, each with the number that it stands for, as in (("ridge", "2"),).
     names: tuple[tuple[str, str], ...] = ()
-    # Names that mean something in an answer of this type, whatever the student's own code has bound them to.
+    # A pattern for the names that mean something in such an answer, whatever the student's own code has bound them to.
     own_words: ClassVar[str] = ""
     is_text: ClassVar[bool] = False  # its values are text, such as a letter or a word, and not numbers
 
@@ -49,6 +57,7 @@ class AnswerType(msgspec.Struct, frozen=True, tag=str.lower, omit_defaults=True,
         return dialects.spaced(text)
 
     def read(self, text: str) -> Reading:
+        """Return what a student's text says. Text that cannot be read gives a `Reading` with the reason."""
         try:
             plain = tidy(text)
             if plain in ("", "...", "Ellipsis"):
@@ -60,7 +69,8 @@ class AnswerType(msgspec.Struct, frozen=True, tag=str.lower, omit_defaults=True,
             return Reading(state, note=f"Could not be read: {reason}. Expected {self.expected}.")
 
     def _read(self, text: str) -> Reading:
-        return read_spellings(self, text, self.spellings(text), (False, True))
+        """Return the reading of text that has been tidied and is not blank."""
+        return read_spellings(self, text, self.spellings(text), ListArithmetic.EITHER)
 
     # Comparing
 
@@ -75,17 +85,19 @@ class AnswerType(msgspec.Struct, frozen=True, tag=str.lower, omit_defaults=True,
         return False
 
     def accepts(self, key: Any, value: Any, decimals: int) -> bool:
+        """Return whether the value is right for this key."""
         return all(agreement(key, value, decimals))
 
     def confuses(self, key: Any, other: Any, decimals: int) -> bool:
-        """Return whether `other` could pass for the key once a student has rounded it."""
+        """Return whether the exact value `other` could pass for the key once a student has rounded it."""
         if self.accepts(key, other, decimals):
             return True
-        ways: list[Any] = [
+        ways_to_round: list[Any] = [
             exact.TypedDecimal,
-            *(partial(way, decimals=decimals) for way in (rounding.rounded, rounding.cut_off)),
+            partial(rounding.rounded, decimals=decimals),
+            partial(rounding.cut_off, decimals=decimals),
         ]
-        return self.rounds and any(self.accepts(key, exact.each(way, other), decimals) for way in ways)
+        return self.rounds and any(self.accepts(key, exact.map_numbers(way, other), decimals) for way in ways_to_round)
 
     def unsure(self, key: Any, value: Any) -> str:
         """Return why a person must judge a value that was not accepted, or "" if it is surely wrong."""
@@ -99,7 +111,9 @@ class AnswerType(msgspec.Struct, frozen=True, tag=str.lower, omit_defaults=True,
     def near(self, key: Any, value: Any, decimals: int) -> bool:
         """Return whether a wrong answer is a slip, which a guess or another student's answer would seldom be."""
         pairs = list(paired(key, value))
-        if self.rounds and all(a == b or (a and b and _misrounded(a, b, decimals)) for a, b in pairs):
+        if self.rounds and all(
+            right == typed or (right and typed and _misrounded(right, typed, decimals)) for right, typed in pairs
+        ):
             return True
         return self.share(key, value, decimals) >= Fraction(2, 3) or one_slip(pairs, decimals)
 
@@ -108,23 +122,53 @@ class AnswerType(msgspec.Struct, frozen=True, tag=str.lower, omit_defaults=True,
         pairs = list(paired(key, value))
         if len(pairs) == 1:
             return f"It {entry_fault(*pairs[0], decimals) or 'is not the right value'}."
-        right = agreement(key, value, decimals)
-        wrong = [(at, entry_fault(*pairs[at - 1], decimals)) for at, ok in enumerate(right, 1) if not ok]
-        return reasons.wrong_entries(wrong, len(pairs))
+        faults = [
+            (place, entry_fault(*pairs[place - 1], decimals))
+            for place, is_right in enumerate(agreement(key, value, decimals), 1)
+            if not is_right
+        ]
+        return reasons.wrong_entries(faults, len(pairs))
+
+    @property
+    def least_chance(self) -> float:
+        """Return the least chance that a wrong answer happens to be right for another student's question."""
+        return 0
+
+    # The number form, in which a student gives one number that stands for the whole answer
+
+    @property
+    def number_form_rule(self) -> str:
+        """Return how a student makes the one number, in Markdown, or "" if the answer is one number already."""
+        return r"Give $s_1 + 2s_2 + 3s_3 + \dots$, where $s_i$ is entry $i$ of your answer."
+
+    def number_form_terms(self, value: Any) -> list[tuple[int, Any]]:
+        """Return the pairs of a weight and a number whose products add up to the one number."""
+        return list(enumerate(exact.numbers_in(value), 1))
+
+    def number_form_fault(self, key: Any, mistaken: Sequence[Any]) -> str:
+        """Return why this key and these mistaken answers cannot be asked as one number, or "" if they can."""
+        return "a word or an expression makes no number" if self.is_text else ""
 
     # Storing and writing
 
+    def without_answers(self) -> Self:
+        """Return the type with only what reading needs, and nothing that tells of the key."""
+        return self
+
     def dump(self, value: Any) -> Any:
         """Return a kind's value as JSON, with each number as SymPy prints it."""
-        return exact.each(exact.dump, value, list)
+        return exact.map_numbers(exact.dump, value, list)
 
     def load(self, stored: Any) -> Any:
-        return exact.each(exact.load, stored)
+        """Return the value that `dump` stored, in the form that marking compares."""
+        return exact.map_numbers(exact.load, stored)
 
     def show(self, value: Any) -> str:
+        """Return the value as plain text that reads back as itself."""
         return "[" + ", ".join(map(self.show, value)) + "]" if isinstance(value, tuple) else rounding.show(value)
 
     def tex(self, value: Any) -> str:
+        """Return the value in TeX, without dollar signs."""
         if isinstance(value, tuple):
             return r"\left[" + ", ".join(map(self.tex, value)) + r"\right]"
         return rounding.tex(value)
@@ -144,32 +188,34 @@ def paired(key: Any, value: Any) -> Iterator[tuple[Any, Any]]:
     if not isinstance(key, tuple):
         yield key, value
     elif isinstance(value, tuple) and len(key) == len(value):
-        for a, b in zip(key, value):
-            if isinstance(a, tuple):
-                yield from paired(a, b)
+        for key_item, value_item in zip(key, value):
+            if isinstance(key_item, tuple):
+                yield from paired(key_item, value_item)
             else:
-                yield a, b
+                yield key_item, value_item
     else:
         yield from ((number, None) for number in exact.numbers_in(key))
 
 
 def agreement(key: Any, value: Any, decimals: int, rule: Callable[..., bool] = rounding.close) -> Iterator[bool]:
-    """Yield whether each entry is right."""
-    for a, b in paired(key, value):
-        if a is None or b is None or type(b) is tuple:
-            yield a is b
-        elif type(decimals) is not rounding.Precision and not a and b:
+    """Yield whether each entry of the value is right by `rule`. An entry that does not exist is None."""
+    for right, typed in paired(key, value):
+        if right is None or typed is None or type(typed) is tuple:
+            yield right is typed
+        elif type(decimals) is not rounding.Precision and not right and typed:
             # A 0 has no significant digits, so it has the places of the largest entry.
-            yield rule(a, b, rounding.at_scale_of(key, decimals))
+            yield rule(right, typed, rounding.at_scale_of(key, decimals))
         else:
-            yield rule(a, b, decimals)
+            yield rule(right, typed, decimals)
 
 
 def entry_fault(key: Any, typed: Any, decimals: int) -> str:
+    """Return what is wrong with one entry, in words that follow "it", or "" if nothing can be said of it."""
     return reasons.fault(key, typed, decimals) if isinstance(key, Fraction) and isinstance(typed, Fraction) else ""
 
 
 def _misrounded(key: Any, typed: Any, decimals: int) -> bool:
+    """Return whether an entry is right, or is wrong only in how it was rounded."""
     if isinstance(typed, tuple):
         return False
     return rounding.close(key, typed, decimals) or entry_fault(key, typed, decimals) not in ("", "has the wrong sign")
@@ -177,8 +223,22 @@ def _misrounded(key: Any, typed: Any, decimals: int) -> bool:
 
 def one_slip(pairs: list[tuple[Any, Any]], decimals: int) -> bool:
     """Return whether all is right but one sign. That counts only where the size alone would be hard to guess."""
-    if not all(isinstance(a, Fraction) and isinstance(b, Fraction) for a, b in pairs):
+    if not all(isinstance(right, Fraction) and isinstance(typed, Fraction) for right, typed in pairs):
         return False
-    wrong = [(a, b) for a, b in pairs if not rounding.close(a, b, decimals)]
-    telling = sum(abs(a.numerator) + a.denominator - 1 for a, _ in pairs) > 4
-    return len(wrong) == 1 and telling and rounding.close(-wrong[0][0], wrong[0][1], decimals)
+    wrong = [(right, typed) for right, typed in pairs if not rounding.close(right, typed, decimals)]
+    if len(wrong) != 1:
+        return False
+    [(right, typed)] = wrong
+    is_hard_to_guess = sum(abs(entry.numerator) + entry.denominator - 1 for entry, _ in pairs) > 4
+    return is_hard_to_guess and rounding.close(-right, typed, decimals)
+
+
+def weighted_sum_tex(count: int) -> str:
+    """Return s₁ + 2s₂ + 3s₃ + … for a list of `count` entries, in TeX."""
+    terms = [f"{place if place > 1 else ''}s_{{{place}}}" for place in range(1, count + 1)]
+    return " + ".join(terms if len(terms) < 5 else [*terms[:3], r"\dots", terms[-1]])
+
+
+def list_as_number_rule(count: int) -> str:
+    """Return how a student makes one number from a list of `count` numbers."""
+    return f"Give ${weighted_sum_tex(count)}$, where $s_i$ is entry $i$ of the list."

@@ -1,4 +1,4 @@
-"""One of a few lettered options."""
+"""The answer type of a multiple-choice part: the letter of one option."""
 
 import re
 from random import Random
@@ -13,6 +13,8 @@ _LETTER = re.compile(r"(?i)(?:(?:option|choice|answer):? *)?[(\[{ ]*([a-z])[)\]}
 
 
 class Choice(AnswerType, frozen=True):
+    """An answer that is one of `count` options, lettered from A. Its value is the capital letter."""
+
     count: int
     own_words: ClassVar[str] = "[A-Da-d]"
     is_text = True
@@ -48,6 +50,10 @@ class Choice(AnswerType, frozen=True):
 
     def why(self, key: str, value: str, decimals: int) -> str:
         return f"Option {value} is not the right one."
+
+    @property
+    def least_chance(self) -> float:
+        return 1 / len(self.letters)
 
     def dump(self, value: str) -> str:
         return value

@@ -1,4 +1,4 @@
-"""Predicted classes, in the question's own two labels."""
+"""The answer type for a classifier's predictions, in the question's own two labels, such as -1 and +1."""
 
 import re
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from typing import Any
 from problems.answers import exact, reasons
 from problems.answers.base import AnswerType, Reading, WrongShape
 from problems.answers.number import one_number
-from problems.answers.reading import read_spellings
+from problems.answers.reading import ListArithmetic, read_spellings
 from problems.answers.vector import entries, list_text
 from problems.parsing import dialects
 from problems.parsing.values import Value
@@ -34,6 +34,7 @@ class Classes(AnswerType, frozen=True):
 
     @property
     def either(self) -> str:
+        """Return the two labels in words, such as "-1 or +1"."""
         return " or ".join(f"{label:+}" if min(self.labels) < 0 else str(label) for label in self.labels)
 
     @property
@@ -52,12 +53,12 @@ class Classes(AnswerType, frozen=True):
             text = _SIGN.sub(lambda sign: " -1 " if sign[1] else " 1 ", text).strip()
         elif set(self.labels) == {0, 1}:
             text = _TRUTH.sub(lambda truth: "1" if truth[1] else "0", text)
-        if (digits := text.strip("[]()")).isdigit() and len(digits) == self.n:
+        if (digits := text.strip("[]()")).isdigit() and len(digits) == self.n:  # as in 0110
             text = ",".join(digits)
         return dialects.spaced(text)
 
     def _read(self, text: str) -> Reading:
-        return read_spellings(self, text, self.spellings(text), (True,))
+        return read_spellings(self, text, self.spellings(text), ListArithmetic.PYTHON)
 
     def fit(self, parsed: Value) -> Any:
         numbers = [one_number(item) for item in entries(parsed, self.n or 1, "label")]
@@ -78,14 +79,26 @@ class Classes(AnswerType, frozen=True):
     def why(self, key: Any, value: Any, decimals: int) -> str:
         return reasons.wrong_labels(key, value) if self.n else "It is the other label."
 
+    @property
+    def number_form_rule(self) -> str:
+        if self.n is None:
+            return f"Give the label, {self.either}."
+        return f"Give the sum of $2^i$ over the places $i$, from 1, whose label is {max(self.labels)} (0 if none is)."
+
+    def number_form_terms(self, value: Any) -> list[tuple[int, Any]]:
+        if not self.n:
+            return super().number_form_terms(value)
+        return [(1, 2**place) for place, label in enumerate(value, 1) if label == max(self.labels)]
+
     def dump(self, value: Any) -> Any:
-        return exact.each(int, value, list)
+        return exact.map_numbers(int, value, list)
 
     def load(self, stored: Any) -> Any:
-        return exact.each(int, stored)
+        return exact.map_numbers(int, stored)
 
     def nudge(self, value: Any, random: Random) -> Any:
+        """Return the answer with one label changed to the other."""
         if self.n is None:
             return sum(self.labels) - value
-        at = random.randrange(self.n)
-        return (*value[:at], sum(self.labels) - value[at], *value[at + 1 :])
+        index = random.randrange(self.n)
+        return (*value[:index], sum(self.labels) - value[index], *value[index + 1 :])

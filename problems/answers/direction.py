@@ -1,12 +1,22 @@
-"""A vector that counts only up to a multiple, or up to its sign."""
+"""The answer type for a vector that counts only up to a multiple or up to its sign, such as an eigenvector."""
 
 from collections.abc import Iterator
 from fractions import Fraction
 from random import Random
+from typing import Any
 
 from problems.answers import rounding
-from problems.answers.base import AnswerType, WrongShape, agreement
-from problems.answers.multiples import Coefficients, far_apart, negated, roughly, scales, simplest
+from problems.answers.base import AnswerType, WrongShape, agreement, list_as_number_rule
+from problems.answers.multiples import (
+    Coefficients,
+    facing_right,
+    far_apart,
+    leading,
+    negated,
+    roughly,
+    scales,
+    simplest,
+)
 from problems.answers.nudging import nudged_entry
 from problems.answers.vector import RATIO, Vector, list_spellings, point_tex
 from problems.parsing import closed
@@ -19,6 +29,7 @@ def _length(row: Coefficients) -> Fraction:
 
 
 def _parallel(key: Coefficients, value: Coefficients, decimals: int) -> bool:
+    """Return whether the value is a multiple of the key, as far as its rounding shows."""
     # At a scale of the student's own choosing, whole numbers are meant exactly.
     if all(x.denominator == 1 for x in value):
         value = tuple(map(Fraction, value))
@@ -37,6 +48,7 @@ class Direction(AnswerType, frozen=True):
 
     @property
     def scaled(self) -> bool:
+        """Return whether the length is fixed, so that only the sign is free."""
         return self.unit or self.sign_only
 
     @property
@@ -68,11 +80,13 @@ class Direction(AnswerType, frozen=True):
     def confuses(self, key: Coefficients, other: Coefficients, decimals: int) -> bool:
         if far_apart(key, other):
             return False
-        spellings = [other]
+        multiples = [other]
         if any(other) and not self.scaled:  # as students write it: with unit length, or with an entry of 1
-            plain = tuple(map(Fraction, other))
-            spellings += [tuple(x / size for x in plain) for size in (Fraction(_length(plain)), *plain) if size]
-        return any(AnswerType.confuses(self, key, row, decimals) for row in spellings)
+            exact_row = tuple(map(Fraction, other))
+            multiples += [
+                tuple(x / size for x in exact_row) for size in (Fraction(_length(exact_row)), *exact_row) if size
+            ]
+        return any(AnswerType.confuses(self, key, row, decimals) for row in multiples)
 
     def _aligned(self, key: Coefficients, value: Coefficients, decimals: int) -> Coefficients:
         """Return the key with the sign that agrees better."""
@@ -95,6 +109,18 @@ class Direction(AnswerType, frozen=True):
         if roughly(key, value):
             return "It is near the right direction, but not near enough: give more digits, and round only at the end."
         return "It is not a multiple of the right vector."
+
+    @property
+    def number_form_rule(self) -> str:
+        if self.scaled:
+            first_step = "Choose the sign so that its first entry that is not 0 is positive."
+        else:
+            first_step = "Scale it so that its first entry that is not 0 is 1."
+        return f"{first_step} {list_as_number_rule(self.size)}"
+
+    def number_form_terms(self, value: Coefficients) -> list[tuple[int, Any]]:
+        standard = facing_right(value) if self.scaled else tuple(x / leading(value) for x in value)
+        return super().number_form_terms(standard)
 
     def show(self, value: Coefficients) -> str:
         return Vector((self.size,), listed=self.sign_only).show(value)

@@ -1,4 +1,7 @@
-"""Linear equations and inequalities as rows of coefficients (a, b, c), for lines and regions."""
+"""Read and write linear equations and inequalities, for the answer types `Line` and `Region`.
+
+Each is held as a row of coefficients: (a, b, c) stands for a·x + b·y = c, or for a·x + b·y ≤ c.
+"""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -7,9 +10,9 @@ from typing import Any
 
 from problems.answers import exact, rounding
 from problems.answers.base import WrongShape
-from problems.answers.multiples import Coefficients, simplest
+from problems.answers.closed_forms import is_sum
+from problems.answers.multiples import Coefficients, leading, simplest
 from problems.answers.nudging import nudged
-from problems.answers.writing import is_sum
 from problems.parsing import dialects, values
 from problems.parsing.closed import Closed
 from problems.parsing.plain.rules import rewrite, rules
@@ -41,10 +44,12 @@ _ORDINARY = re.compile(r"[-+*/0-9., xy<>=and]*")
 
 
 def equation_spellings(text: str) -> Iterator[str]:
+    """Return each way in which the text could be meant, rewritten in the parser's own x, y and z."""
     return dialects.decimal_commas(text if _ORDINARY.fullmatch(text) else rewrite(text, _PLAINER))
 
 
 def comparisons_in(parsed: Value) -> Iterator[tuple[Value, str, Value]]:
+    """Yield each comparison as its left side, its sign and its right side. A chain such as 1 < x < 3 gives two."""
     parsed = values.unwrap(parsed)
     if isinstance(parsed, Seq):
         for item in parsed.items:
@@ -60,14 +65,14 @@ def comparisons_in(parsed: Value) -> Iterator[tuple[Value, str, Value]]:
 def row_of(left: Value, right: Value, dimensions: int) -> Coefficients:
     """Return the coefficients of left = right, with the variables on the left."""
     left, right = values.unwrap(left), values.unwrap(right)
-    if isinstance(left, Root) and isinstance(right, Root):
+    if isinstance(left, Root) and isinstance(right, Root):  # two distances are compared by their squares
         left, right = left.square, right.square
     if isinstance(left, Poly) and isinstance(right, Num) and () not in left.terms:  # as the prompt has it
         terms, constant = left.terms, right
     else:
         terms = values.polynomial(values.subtract(left, right)).terms
         constant = terms.get((), values.ZERO) * values.MINUS_ONE
-    used = [axes for axes, factor in terms.items() if axes and factor.value]
+    used = [axes for axes, factor in terms.items() if axes and factor.value]  # (0,) is x, and (0, 1) is xy
     if any(len(axes) > 1 for axes in used):
         raise WrongShape("it is not linear")
     if not used or max(used)[0] >= dimensions:
@@ -78,22 +83,40 @@ def row_of(left: Value, right: Value, dimensions: int) -> Coefficients:
     return simplest([number.value for number in numbers])
 
 
-def equation(row: Sequence[Any], sign: str, number: Callable[[Any], str]) -> str:
+def _coefficient(factor: Any, write: Callable[[Any], str]) -> str:
+    """Return a coefficient's size as it stands before a variable: nothing for 1, and in brackets where needed."""
+    if type(factor) is not Closed:
+        size = write(factor).lstrip("-")
+        return "" if size == "1" else f"({size})" if "/" in size else size
+    size = write(abs(factor))
+    # Only a short form in TeX, such as a root, is clear without brackets. A logarithm ("l") would take the variable in.
+    needs_brackets = "/" in size or is_sum(factor) or "l" in size or "\\" not in size
+    return f"({size})" if needs_brackets else f"{size} "
+
+
+def equation(row: Sequence[Any], sign: str, write: Callable[[Any], str]) -> str:
+    """Return a row of coefficients as text such as "2x - y = 3". `write` writes one number, plainly or in TeX."""
     terms = ""
     for factor, variable in zip(row[:-1], "xyz"):
         if factor:
             factor = factor if hasattr(factor, "denominator") else exact.as_fraction(factor)
-            irrational = type(factor) is Closed
-            size = number(abs(factor)) if irrational else number(factor).lstrip("-")
-            bracketed = "/" in size or (irrational and (is_sum(factor) or "l" in size or "\\" not in size))
-            size = "" if size == "1" else f"({size})" if bracketed else size + " " * irrational
-            terms += (" - " if factor < 0 else " + ") + size + variable
-    left = terms[3:] if terms[1] == "+" else "-" + terms[3:]
-    return f"{left} {sign} {number(row[-1])}"
+            terms += (" - " if factor < 0 else " + ") + _coefficient(factor, write) + variable
+    left = terms[3:] if terms.startswith(" + ") else "-" + terms[3:]
+    return f"{left} {sign} {write(row[-1])}"
+
+
+def number_form_terms_of(row: Coefficients) -> list[tuple[int, Any]]:
+    """Return the row's terms in the number form: its coefficients, scaled so that the first is 1 or -1."""
+    return [(1, factor / abs(leading(row))) for factor in row]
 
 
 def nudged_row(row: Coefficients, random: Random) -> Coefficients:
-    at = random.randrange(len(row))
+    """Return the row with one coefficient changed a little, for a wrong option."""
+    index = random.randrange(len(row))
     step = random.choice((-3, -2, -1, 1, 2, 3))
-    moved = (*row[:at], nudged(row[at], random) if type(row[at]) is Closed else row[at] + step, *row[at + 1 :])
+    moved = (
+        *row[:index],
+        nudged(row[index], random) if type(row[index]) is Closed else row[index] + step,
+        *row[index + 1 :],
+    )
     return simplest(moved) if any(moved[:-1]) else row

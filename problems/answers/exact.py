@@ -1,4 +1,8 @@
-"""Exact values in their three guises: SymPy's in a kind, text in a key, and Fractions in marking."""
+"""Convert exact numbers between the three forms that they take.
+
+A kind computes with SymPy's numbers. The key stores them as text, such as "7/2". Marking compares them as `Fraction`s,
+or as `Closed` where they are irrational, so that it never has to load SymPy.
+"""
 
 from collections.abc import Callable
 from fractions import Fraction
@@ -19,14 +23,17 @@ class TypedDecimal(Fraction):
     __slots__ = ()
 
 
-def each(function: Callable[[Any], Any], value: Any, build: Callable[[Any], Any] = tuple) -> Any:
-    """Return the same nesting with `function` applied to every number."""
+def map_numbers(function: Callable[[Any], Any], value: Any, container: Callable[[Any], Any] = tuple) -> Any:
+    """Return the same nesting with `function` applied to every number, and `container` made of every list."""
     if isinstance(value, _NESTED):
-        return build([function(item) if type(item) is str else each(function, item, build) for item in value])
+        return container(
+            [function(item) if type(item) is str else map_numbers(function, item, container) for item in value]
+        )
     return None if value is None else function(value)
 
 
 def numbers_in(value: Any) -> list[Any]:
+    """Return all the numbers in a value, however deeply nested, as one flat list."""
     if isinstance(value, _NESTED):
         return [number for item in value for number in numbers_in(item)]
     return [] if value is None else [value]

@@ -1,4 +1,4 @@
-"""An expression in named variables. Any equal expression is right."""
+"""The answer type for an expression in named variables, such as a derivative. Any equal expression is right."""
 
 import re
 from collections.abc import Iterator
@@ -20,6 +20,7 @@ from problems.words import counted
 
 Domain: TypeAlias = Literal["real", "positive", "probability", "whole"]
 FEWEST_POINTS = 4  # at which two expressions must both have a value
+# The entries of the key and of the answer at one point. The answer's are None where it has no value.
 _Pair: TypeAlias = tuple[list[Any], list[Any] | None]
 _stored_tree = lru_cache(4096)(usual_reading)
 
@@ -65,13 +66,13 @@ class Expression(AnswerType, frozen=True):
         return others or [first]
 
     def _read(self, text: str) -> Reading:
+        """Return the reading of an expression. Where it is restated after "=", all its forms must be equal."""
         *earlier, last = (readings(side, self.variables) for side in self._sides(text))
-        if any(
-            inner.step == "list" for tree in (*last, *(side[0] for side in earlier)) for inner in _inner_nodes(tree)
-        ):
+        earlier_trees = [side[0] for side in earlier]  # the usual reading of each
+        if any(node.step == "list" for tree in (*last, *earlier_trees) for node in _inner_nodes(tree)):
             raise Unreadable("it does arithmetic with a list: write each entry out")
         value, *others = dict.fromkeys(map(printing.plain, last))
-        for restated in (printing.plain(side[0]) for side in earlier):
+        for restated in map(printing.plain, earlier_trees):
             if not self.accepts(restated, value, 0):
                 raise Refused(f"it can mean {restated} or {value}")
         if (size := len(sampling.entries_of(last[0]))) != self.size:
@@ -101,17 +102,17 @@ class Expression(AnswerType, frozen=True):
 
     def unsure(self, key: str, value: str) -> str:
         pairs = list(self._pairs(key, value))
-        shared = [(right, typed) for right, typed in pairs if typed is not None]
-        if shared and all(sampling.agree(*pair) for pair in shared):
+        defined_pairs = [(right, typed) for right, typed in pairs if typed is not None]
+        if defined_pairs and all(sampling.agree(*pair) for pair in defined_pairs):
             return "It equals the answer wherever it has a value, but does not have one everywhere."
-        first = shared[:FEWEST_POINTS]
-        if not first:
+        first_points = defined_pairs[:FEWEST_POINTS]
+        if not first_points:
             return ""
         # As with √(σ²) for σ: the question may mean only positive values. An author's max or abs does mean all.
         may_be_meant = not self.domains and not sampling.is_piecewise(self._tree(key))
-        if may_be_meant and all(sampling.agree(*pair) for pair in first):
+        if may_be_meant and all(sampling.agree(*pair) for pair in first_points):
             return "It equals the answer for some values of the variables, such as positive ones, but not for all."
-        is_near = 2 * sum(sampling.agree(*pair, digits=1) for pair in shared) > len(shared)
+        is_near = 2 * sum(sampling.agree(*pair, digits=1) for pair in defined_pairs) > len(defined_pairs)
         if is_near and re.search(r"[0-9]*\.[0-9]{2}", value):
             return "It is near the answer but not equal to it, and may have a rounded number in it."
         return ""
@@ -122,7 +123,9 @@ class Expression(AnswerType, frozen=True):
         if self.size == 1:
             return "It is not equal to the right expression."
         entries = zip(*(map(printing.plain, sampling.entries_of(self._tree(text))) for text in (key, value)))
-        wrong = [(at, "") for at, (right, typed) in enumerate(entries, 1) if not self.accepts(right, typed, decimals)]
+        wrong = [
+            (place, "") for place, (right, typed) in enumerate(entries, 1) if not self.accepts(right, typed, decimals)
+        ]
         return reasons.wrong_entries(wrong, self.size)
 
     def share(self, key: str, value: str, decimals: int) -> Fraction:
@@ -133,6 +136,7 @@ class Expression(AnswerType, frozen=True):
         return printing.plain(usual_reading(plain_algebra(text), self.variables))
 
     def dump(self, value: str) -> str:
+        """Return the expression as the key stores it. Raise `Undefined` if it could never be compared."""
         text = self.canonical(value)
         if len(list(islice(self._pairs(text, text), FEWEST_POINTS))) < FEWEST_POINTS:
             raise Undefined(f"{text[:60]} has a value at too few points. Say in variables which are positive or whole.")
@@ -164,5 +168,6 @@ class Expression(AnswerType, frozen=True):
 
 
 def _inner_nodes(tree: ExpressionTree) -> Iterator[ExpressionTree]:
+    """Yield every node inside the tree's entries, but not the list that holds them."""
     for entry in sampling.entries_of(tree):
         yield from sampling.nodes_of(entry)

@@ -1,4 +1,4 @@
-"""A line a·x + b·y = c."""
+"""The answer type for a line a·x + b·y = c, such as a decision boundary. Any multiple of the equation is right."""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +8,14 @@ from typing import Any, ClassVar
 
 from problems.answers import exact, rounding
 from problems.answers.base import AnswerType, WrongShape
-from problems.answers.equations import comparisons_in, equation, equation_spellings, nudged_row, row_of
+from problems.answers.equations import (
+    comparisons_in,
+    equation,
+    equation_spellings,
+    nudged_row,
+    number_form_terms_of,
+    row_of,
+)
 from problems.answers.multiples import Coefficients, facing_right, far_apart, is_rounded, roughly, scales, simplest
 from problems.parsing.values import Refused, Value
 
@@ -17,13 +24,17 @@ _THEREFORE = re.compile(r"(?<==)([^=<>]*?)(?:>=|<=>|⇒|,? i\.e\.,?|,? so |\n)(?
 
 
 class Line(AnswerType, frozen=True):
-    """An answer that is a line. In one dimension it is a point, and in three it is a plane."""
+    """An answer that is a line, held as its coefficients (a, b, c).
+
+    In one dimension it is a point, and in three it is a plane.
+    """
 
     dimensions: int = 2
     own_words: ClassVar[str] = "[xyz]|x_?[123]"  # the coordinates
 
     @property
     def form(self) -> str:
+        """Return the general equation in this many dimensions."""
         return ("ax = c", "ax + by = c", "ax + by + cz = d")[self.dimensions - 1]
 
     @property
@@ -56,8 +67,8 @@ class Line(AnswerType, frozen=True):
         if far_apart(key, other):
             return False
         # As a student writes it: with one of the variables on its own.
-        spellings = (tuple(factor / lead for factor in other) for lead in other[:-1] if lead)
-        return any(any(scales(key, row, rounding.confusable, decimals)) for row in spellings)
+        multiples = (tuple(factor / lead for factor in other) for lead in other[:-1] if lead)
+        return any(any(scales(key, row, rounding.confusable, decimals)) for row in multiples)
 
     def share(self, key: Coefficients, value: Coefficients, decimals: int) -> Fraction:
         return Fraction(0)
@@ -67,8 +78,8 @@ class Line(AnswerType, frozen=True):
 
     def near(self, key: Coefficients, value: Coefficients, decimals: int) -> bool:
         # Many lines share a slope of 0 or 1, and in one dimension all are parallel.
-        telling = len({abs(factor) for factor in key[:-1] if factor}) > 1
-        return (telling and self._parallel(key, value, decimals)) or roughly(key, value)
+        is_slope_hard_to_guess = len({abs(factor) for factor in key[:-1] if factor}) > 1
+        return (is_slope_hard_to_guess and self._parallel(key, value, decimals)) or roughly(key, value)
 
     def why(self, key: Coefficients, value: Coefficients, decimals: int) -> str:
         if self.dimensions > 1 and self._parallel(key, value, decimals):
@@ -78,6 +89,16 @@ class Line(AnswerType, frozen=True):
         if self.dimensions == 1:
             return "It is not the right point."
         return "It does not have the right direction."
+
+    @property
+    def number_form_rule(self) -> str:
+        return (
+            f"Write it as ${self.form}$, scaled so that the first coefficient that is not 0 is 1. "
+            "Give the sum of all the coefficients and the right-hand side."
+        )
+
+    def number_form_terms(self, value: Coefficients) -> list[tuple[int, Any]]:
+        return number_form_terms_of(facing_right(value))
 
     def dump(self, value: Any) -> list[str]:
         return [exact.dump(factor) for factor in facing_right(simplest(value))]

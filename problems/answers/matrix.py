@@ -1,4 +1,4 @@
-"""A matrix, with its rows in order, and a list of matrices."""
+"""The answer types for a matrix and for a list of matrices, such as a network's weights."""
 
 from collections.abc import Iterator
 from fractions import Fraction
@@ -20,7 +20,16 @@ def transposed(rows: Rows) -> Rows:
     return tuple(zip(*rows))
 
 
+def _matrix_as_number_rule(order: str, centred: bool = False) -> str:
+    """Return how a student makes one number from entries that are listed in this order."""
+    weighted = "s_1 + 4s_2 + 9s_3 + 16s_4" if centred else "s_1 + 2s_2 + 3s_3"
+    remark = ", with the squares as weights" if centred else ""
+    return rf"List the entries {order} as $s_1, s_2, \dots$, and give ${weighted} + \dots${remark}."
+
+
 class Matrix(AnswerType, frozen=True):
+    """An answer that is a matrix, held as a tuple of rows."""
+
     rows: int
     columns: int
     centred: bool = False  # its rows and columns add up to 0, so the weights 1, 2, 3, … would always give 0
@@ -42,7 +51,8 @@ class Matrix(AnswerType, frozen=True):
         if len(rows) == self.rows and lengths == {self.columns}:
             return rows
         if lengths == {1} and len(rows) == self.rows * self.columns:  # one flat list, row after row
-            return tuple(zip(*[iter(exact.numbers_in(rows))] * self.columns))
+            flat = exact.numbers_in(rows)
+            return tuple(tuple(flat[start : start + self.columns]) for start in range(0, len(flat), self.columns))
         if len(lengths) > 1:
             raise WrongShape("its rows differ in length")
         if lengths <= {1}:
@@ -53,12 +63,20 @@ class Matrix(AnswerType, frozen=True):
         if self.accepts(transposed(key), value, decimals):
             return "It is the transpose of the right matrix."
         wrong = [
-            (f"({row}, {column})", entry_fault(a, b, decimals))
-            for row, pair in enumerate(zip(key, value), 1)
-            for column, (a, b) in enumerate(zip(*pair), 1)
-            if not rounding.close(a, b, decimals)
+            (f"({row}, {column})", entry_fault(right, typed, decimals))
+            for row, both_rows in enumerate(zip(key, value), 1)
+            for column, (right, typed) in enumerate(zip(*both_rows), 1)
+            if not rounding.close(right, typed, decimals)
         ]
         return reasons.wrong_entries(wrong, self.rows * self.columns)
+
+    @property
+    def number_form_rule(self) -> str:
+        return _matrix_as_number_rule("row by row", self.centred)
+
+    def number_form_terms(self, value: Rows) -> list[tuple[int, Any]]:
+        terms = super().number_form_terms(value)
+        return [(place**2, number) for place, number in terms] if self.centred else terms
 
     def tex(self, value: Rows) -> str:
         rows = r" \\ ".join(" & ".join(map(rounding.tex, row)) for row in value)
@@ -94,11 +112,15 @@ class Matrices(AnswerType, frozen=True):
             raise WrongShape(f"in one of its matrices, {fault}") from None
 
     def why(self, key: Any, value: Any, decimals: int) -> str:
-        for number, (shape, a, b) in enumerate(zip(self.shapes, key, value), 1):
-            if not self.accepts(a, b, decimals):
-                reason = Matrix(*shape).why(a, b, decimals)
+        for number, (shape, right, typed) in enumerate(zip(self.shapes, key, value), 1):
+            if not self.accepts(right, typed, decimals):
+                reason = Matrix(*shape).why(right, typed, decimals)
                 return f"The first wrong matrix is number {number}: {reason[0].lower()}{reason[1:]}"
         return ""
+
+    @property
+    def number_form_rule(self) -> str:
+        return _matrix_as_number_rule("matrix by matrix, row by row,")
 
     def tex(self, value: Any) -> str:
         return r",\ ".join(Matrix(*shape).tex(rows) for shape, rows in zip(self.shapes, value))

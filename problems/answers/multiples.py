@@ -1,4 +1,7 @@
-"""Lists of numbers that count only up to a factor: directions, and the coefficients of a line."""
+"""Compare lists of numbers that count only up to a factor: directions, and the coefficients of a line.
+
+A student may choose any scale and then round, so a comparison first has to find the scale that they chose.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -14,14 +17,17 @@ Coefficients = tuple[Fraction, ...]
 
 
 def leading(row: Coefficients) -> Fraction:
+    """Return the first entry that is not 0, or 1 if there is none."""
     return next((factor for factor in row if factor), Fraction(1))
 
 
 def negated(row: Coefficients) -> Coefficients:
+    """Return the row with every sign turned. A typed decimal stays one."""
     return tuple(exact.TypedDecimal(-factor) if type(factor) is exact.TypedDecimal else -factor for factor in row)
 
 
 def facing_right(row: Coefficients) -> Coefficients:
+    """Return the row or its negative, whichever has a positive leading entry."""
     return row if leading(row) > 0 else negated(row)
 
 
@@ -36,6 +42,7 @@ def simplest(numbers: Sequence[Any]) -> Coefficients:
 
 
 def is_rounded(row: Coefficients) -> bool:
+    """Return whether any entry was typed as a decimal, and so may have been rounded."""
     return any(type(factor) is exact.TypedDecimal for factor in row)
 
 
@@ -50,25 +57,30 @@ def scales(key: Coefficients, row: Coefficients, rule: Callable[..., bool], deci
 def far_apart(key: Coefficients, other: Coefficients) -> bool:
     """Return whether two rows differ by over 8°, which no rounding can bridge. That spares trying every spelling."""
     a, b = halfplanes.whole_multiple(key), halfplanes.whole_multiple(other)
-    return 100 * sum(map(mul, a, b)) ** 2 < 98 * sum(map(mul, a, a)) * sum(map(mul, b, b))
+    return 100 * sum(map(mul, a, b)) ** 2 < 98 * sum(map(mul, a, a)) * sum(map(mul, b, b))  # cos² of the angle < 0.98
 
 
 def roughly(key: Coefficients, row: Coefficients) -> bool:
     """Return whether the row is in decimals, with every entry within an eighth of a multiple of the key's."""
-    decimal = any(type(factor) is exact.TypedDecimal and factor.denominator > 1 for factor in row)
-    return decimal and any(scales(key, row, lambda a, b, _: 8 * abs(Fraction(a) - b) <= abs(Fraction(a)), 1))
+
+    def within_an_eighth(right: Fraction, typed: Fraction, decimals: int) -> bool:
+        return 8 * abs(Fraction(right) - typed) <= abs(Fraction(right))
+
+    has_decimals = any(type(factor) is exact.TypedDecimal and factor.denominator > 1 for factor in row)
+    return has_decimals and any(scales(key, row, within_an_eighth, 1))
 
 
 def _likely_scales(key: Coefficients, row: Coefficients, decimals: int) -> Iterator[Fraction]:
-    pairs = [(a, b) for a, b in zip(key, row) if a and b]
+    """Yield the factors by which a student may have multiplied the key to get this row."""
+    pairs = [(right, typed) for right, typed in zip(key, row) if right and typed]
     # One entry may be exact, like the 1 in y = 0.67x.
-    yield from ((Fraction(b) if type(b) is exact.TypedDecimal else b) / a for a, b in pairs)
-    if not pairs or any(type(b) is not exact.TypedDecimal or b.denominator == 1 for _, b in pairs):
+    yield from ((Fraction(typed) if type(typed) is exact.TypedDecimal else typed) / right for right, typed in pairs)
+    if not pairs or any(type(typed) is not exact.TypedDecimal or typed.denominator == 1 for _, typed in pairs):
         return
     # Or all are rounded, or all cut off, as in a unit normal. Each entry then allows a range of scales.
-    for below in (Fraction(1, 2), Fraction(0)):
-        steps = [(abs(Fraction(a)), abs(b), rounding.unit(b, decimals)) for a, b in pairs]
-        least = max((b - below * step) / a for a, b, step in steps)
-        most = min((b + (1 - below) * step) / a for a, b, step in steps)
+    for below in (Fraction(1, 2), Fraction(0)):  # how many units the true value may lie below the typed one
+        sizes = [(abs(Fraction(right)), abs(typed), rounding.unit(typed, decimals)) for right, typed in pairs]
+        least = max((typed - below * unit) / right for right, typed, unit in sizes)
+        most = min((typed + (1 - below) * unit) / right for right, typed, unit in sizes)
         if least <= most:
             yield (least + most) / 2 * (1 if (pairs[0][0] > 0) == (pairs[0][1] > 0) else -1)

@@ -25,4 +25,4 @@ def nudged_entry(value: Any, random: Random) -> Any:
     """Return the value with one of its numbers nudged."""
     count = len(exact.numbers_in(value))
     chosen, places = random.randrange(max(count, 1)), iter(range(count))
-    return exact.each(lambda number: nudged(number, random) if next(places) == chosen else number, value)
+    return exact.map_numbers(lambda number: nudged(number, random) if next(places) == chosen else number, value)

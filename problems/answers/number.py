@@ -1,4 +1,4 @@
-"""One number."""
+"""The answer type for one number, and the reading of each number inside other answers."""
 
 import re
 from collections.abc import Iterator
@@ -8,8 +8,8 @@ from typing import Any
 
 from problems.answers import exact, rounding
 from problems.answers.base import AnswerType, WrongShape
-from problems.answers.naming import numbers_for_names
 from problems.answers.nudging import nudged
+from problems.answers.prompt_notation import numbers_for_names
 from problems.answers.reading import Doubtful
 from problems.parsing import dialects
 from problems.parsing.plain.rules import rewrite, rules
@@ -37,6 +37,7 @@ _UNIT = re.compile(
 
 
 def one_number(parsed: Value) -> Fraction:
+    """Return the number that a parsed value stands for, or raise an error that says what stands there instead."""
     parsed = unwrap(parsed)
     if isinstance(parsed, Num):
         return rounding.as_typed(parsed)
@@ -60,6 +61,8 @@ def _restated(numbers: list[Fraction]) -> Fraction:
 
 
 class Number(AnswerType, frozen=True):
+    """An answer that is one number. A `whole` one is compared exactly, and any other by the rounding rule."""
+
     whole: bool = False
     most: int | None = None  # a label runs from 1 to this
     percent: bool = False  # it is out of 100, so a % sign after it is only its unit
@@ -112,6 +115,10 @@ class Number(AnswerType, frozen=True):
 
     def why(self, key: Fraction, value: Fraction, decimals: int) -> str:
         return "It is not the right number." if self.whole else super().why(key, value, decimals)
+
+    @property
+    def number_form_rule(self) -> str:
+        return ""
 
     def dump(self, value: Any) -> int | str:
         return int(value) if self.whole else exact.dump(value)

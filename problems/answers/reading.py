@@ -1,9 +1,17 @@
-"""The one way in which every answer type reads text."""
+"""Read a student's tidied text as an answer of a given type.
+
+One text can often be meant in several ways: "1,5" may be one number or two, and "log" may have any base. Each way is
+evaluated and fitted to the type. If the plain ways that fit all agree, that is the reading; if they differ, the text is
+refused and goes to a person. A far-fetched way earns no marks, but is kept as a rival: where a rival would be right,
+`doubt` sends the answer to a person instead of marking it wrong.
+"""
 
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from enum import Enum
 from fractions import Fraction
+from itertools import product
 from typing import Any, Literal, Protocol
 
 from problems.answers import rounding
@@ -20,7 +28,16 @@ _LIST_ARITHMETIC = re.compile(r"\]\)? *[*+]|\* *\(?\[")
 _BARE_LOG = re.compile(r"(?<![a-z.])log(?=\()")
 # A decimal with no exponent or % sign, and its places.
 _DECIMAL = re.compile(r"(?<![0-9.])[0-9]*\.([0-9]+)(?![0-9eE%])")
+# What a bare "log" may be, where 0 stands for the natural logarithm.
 _BASES = {0: "natural", 2: "to base 2", 10: "to base 10"}
+
+
+class ListArithmetic(Enum):
+    """What `[1] * 3` may mean in an answer. Each value lists the settings of `evaluate`'s `python_lists` to try."""
+
+    MATHS = (False,)  # it scales the list
+    PYTHON = (True,)  # it repeats the list
+    EITHER = (False, True)
 
 
 class WrongShape(Exception):
@@ -45,15 +62,19 @@ class Reading:
     `rivals` are the values that it may less plainly mean, each with the condition on which it does.
     """
 
+    # "misshapen" is readable but not what was asked, and scores 0. "unreadable" and "refused" go to a person; running
+    # the student's cell may settle the first, but not the second.
     state: Literal["read", "blank", "misshapen", "unreadable", "refused"]
     value: Any = None
-    read_as: str = ""
+    read_as: str = ""  # the value as it is shown back to the student
     note: str = ""
     rivals: tuple[tuple[Any, str], ...] = ()
     spelling: str = ""  # the plain text that gave the value
 
 
 class Readable(Protocol):
+    """The part of `AnswerType` that reading needs. That class imports this module, so it cannot be named here."""
+
     @property
     def log2(self) -> bool: ...
     @property
@@ -74,6 +95,7 @@ class NotedValue:
 
 
 def _reading(asked: Readable, text: str, python_lists: bool, base: int) -> Reading:
+    """Return the reading of one spelling, with one meaning for list arithmetic and one base for a bare "log"."""
     found = asked.fit(evaluate(text, python_lists=python_lists, log_base=base))
     value, note = (found.value, found.note) if type(found) is NotedValue else (found, "")
     return Reading("read", value, asked.show(value), note, spelling=text)
@@ -96,32 +118,31 @@ def caution(reading: Reading, decimals: int) -> str:
     return ""
 
 
-def read_spellings(asked: Readable, text: str, spellings: Iterable[str], lists: tuple[bool, ...]) -> Reading:
-    """Return the one reading on which all the spellings that fit agree.
-
-    `lists` holds True if [1] * 3 may repeat, and False if it may scale.
-    """
+def read_spellings(asked: Readable, text: str, spellings: Iterable[str], lists: ListArithmetic) -> Reading:
+    """Return the one reading on which all the plain spellings that fit agree, with the others as its rivals."""
     readings: list[Reading] = []
     rivals: list[tuple[Any, str]] = []
     faults: list[Exception] = []
-    usual = 2 if asked.log2 else 0
+    usual_base = 2 if asked.log2 else 0
     distinct = dict.fromkeys(spellings)
+    # The student may have left out brackets. That grouping is tried last, and only as a rival.
     distinct.setdefault(Doubtful(regrouped(next(iter(distinct)))))
     for spelling in distinct:
-        bases = _BASES if "log" in spelling and _BARE_LOG.search(spelling) else (usual,)
-        for python_lists in lists if "[" in spelling and _LIST_ARITHMETIC.search(spelling) else (False,):
-            for base in bases:
-                plain = base == usual and type(spelling) is not Doubtful
-                try:
-                    reading = _reading(asked, spelling, python_lists, base)
-                except (Unreadable, WrongShape) as fault:
-                    faults += [fault] * plain
-                    continue
-                if not plain:
-                    condition = f"it means {reading.read_as}" if base == usual else f"its log is {_BASES[base]}"
-                    rivals.append((reading.value, condition))
-                elif all(reading.value != other.value for other in readings):
-                    readings.append(reading)
+        bases = _BASES if "log" in spelling and _BARE_LOG.search(spelling) else (usual_base,)
+        list_meanings = lists.value if "[" in spelling and _LIST_ARITHMETIC.search(spelling) else (False,)
+        for python_lists, base in product(list_meanings, bases):
+            is_plain = base == usual_base and type(spelling) is not Doubtful
+            try:
+                reading = _reading(asked, spelling, python_lists, base)
+            except (Unreadable, WrongShape) as fault:
+                if is_plain:
+                    faults.append(fault)
+                continue
+            if not is_plain:
+                condition = f"it means {reading.read_as}" if base == usual_base else f"its log is {_BASES[base]}"
+                rivals.append((reading.value, condition))
+            elif all(reading.value != other.value for other in readings):
+                readings.append(reading)
     if len(readings) > 1:
         raise Refused(f"it can mean {readings[0].read_as} or {readings[1].read_as}")
     if rivals and not readings:
@@ -131,7 +152,8 @@ def read_spellings(asked: Readable, text: str, spellings: Iterable[str], lists: 
 
 
 def _misshapen(asked: Readable, text: str, faults: list[Exception]) -> Reading:
-    # A doubt outranks a wrong shape, because a doubt goes to a person and a wrong shape scores 0.
+    """Return the reading of a text of which no spelling fits the type, or raise why it cannot be read."""
+    # A refusal comes first, because it goes to a person and a wrong shape scores 0. An unreadable spelling comes last.
     worst = min(faults, key=lambda fault: (not isinstance(fault, Refused), isinstance(fault, Unreadable)))
     if not isinstance(worst, WrongShape):
         raise worst

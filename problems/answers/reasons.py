@@ -1,4 +1,7 @@
-"""Why a number, or a list of numbers, is not the key. Each reason says only what the two values show."""
+"""The sentences that tell a student why a number, or a list of numbers, is wrong.
+
+Each says only what the key and the answer themselves show. Named mistakes have their own words, in the templates.
+"""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -11,8 +14,12 @@ MOST_NAMED = 8
 
 
 def listed(items: Sequence[object]) -> str:
-    *most, last = [*map(str, items[:MOST_NAMED]), *[f"{len(items) - MOST_NAMED} more"] * (len(items) > MOST_NAMED)]
-    return f"{', '.join(most)} and {last}" if most else last
+    """Return the items as "a, b and c". Past `MOST_NAMED`, the rest are only counted."""
+    words = [str(item) for item in items[:MOST_NAMED]]
+    if len(items) > MOST_NAMED:
+        words.append(f"{len(items) - MOST_NAMED} more")
+    *others, last = words
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def nearly(key: Fraction, typed: Fraction, decimals: int) -> bool:
@@ -36,9 +43,11 @@ def fault(key: Fraction, typed: Fraction, decimals: int) -> str:
     """Return what is wrong with a number that did not pass, to follow "it", or "" if it is simply another number."""
     if rounding.has_tolerance(decimals):
         return "has the wrong sign" if rounding.close(-key, typed, decimals) else ""
+    # Most wrong answers differ in size from the key by more than 1/3, or by 3 where no places are asked for. None of
+    # the slow checks below can explain those. This is worked in whole numbers, with key = a/b and typed = c/d.
     (a, b), (c, d) = key.as_integer_ratio(), typed.as_integer_ratio()
     if 3 * abs(abs(a * d) - abs(c * b)) > b * d * (1 if decimals else 9) and abs(a) < rounding.LARGE * b:
-        return ""  # as most are, and the rest is slow
+        return ""
     if rounding.close(-key, typed, decimals):
         return "has the wrong sign"
     if too_few_digits(key, typed, decimals):
@@ -53,20 +62,21 @@ def fault(key: Fraction, typed: Fraction, decimals: int) -> str:
 
 
 def wrong_labels(key: Sequence[int], value: Sequence[int]) -> str:
-    wrong = [(at, "") for at, (a, b) in enumerate(zip(key, value), 1) if a != b]
+    """Return a sentence that names the places of the wrong labels."""
+    wrong = [(place, "") for place, (right, typed) in enumerate(zip(key, value), 1) if right != typed]
     return wrong_entries(wrong, len(key), "label", "labels")
 
 
 def wrong_entries(wrong: Sequence[tuple[object, str]], count: int, noun: str = "entry", plural: str = "entries") -> str:
     """Return a sentence that names the wrong entries. `wrong` holds each one's place and fault, out of `count`."""
     places, faults = [place for place, _ in wrong], {fault for _, fault in wrong}
-    shared = faults.pop() if len(faults) == 1 else ""
+    shared_fault = faults.pop() if len(faults) == 1 else ""
     if not wrong:
         return ""
     if len(wrong) == count:
-        return f"Every {noun} {shared or 'is wrong'}."
+        return f"Every {noun} {shared_fault or 'is wrong'}."
     rest = "the other is right" if count - len(wrong) == 1 else "the others are right"
     if len(wrong) == 1:
-        return f"{noun.capitalize()} {places[0]} {shared or 'is wrong'}; {rest}."
-    each = f" (each {shared})" if shared else ""
-    return f"{plural.capitalize()} {listed(places)} are wrong{each}; {rest}."
+        return f"{noun.capitalize()} {places[0]} {shared_fault or 'is wrong'}; {rest}."
+    remark = f" (each {shared_fault})" if shared_fault else ""
+    return f"{plural.capitalize()} {listed(places)} are wrong{remark}; {rest}."

@@ -1,25 +1,45 @@
-"""A region bounded by lines."""
+"""The answer type for a region that is bounded by lines, such as a cluster's cell.
+
+A student gives inequalities, in any order and at any scale. The answer is right if it has every edge of the region, and
+nothing else that cuts part of the region off.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from random import Random
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import msgspec
 
 from problems.answers import exact, rounding
 from problems.answers.base import AnswerType, Reading, WrongShape
-from problems.answers.equations import comparisons_in, equation, equation_spellings, nudged_row, row_of
+from problems.answers.equations import (
+    comparisons_in,
+    equation,
+    equation_spellings,
+    nudged_row,
+    number_form_terms_of,
+    row_of,
+)
+from problems.answers.line import Line
 from problems.answers.multiples import Coefficients, is_rounded, scales, simplest
-from problems.answers.reading import read_spellings
+from problems.answers.reading import ListArithmetic, read_spellings
 from problems.maths import halfplanes
 from problems.parsing import dialects
 from problems.parsing.values import Refused, Unreadable, Value
 from problems.words import counted
 
 MAX_INEQUALITIES = 100
+
+
+class _EdgeCounts(NamedTuple):
+    """How a student's inequalities compare with a region's edges."""
+
+    edges: int  # that the region has
+    found: int  # of those, that the student has
+    extra: int  # the student's other inequalities that cut off part of the region
 
 
 class Region(AnswerType, frozen=True):
@@ -45,9 +65,9 @@ class Region(AnswerType, frozen=True):
         # The plainest spelling wins: "x<=3,2x-y<=1" is two inequalities, not a chain through 3.2x.
         spellings = list(self.spellings(text))
         with suppress(Unreadable):
-            if (plain := read_spellings(self, text, spellings[:1], (False,))).state == "read":
+            if (plain := read_spellings(self, text, spellings[:1], ListArithmetic.MATHS)).state == "read":
                 return plain
-        return read_spellings(self, text, spellings, (False,))
+        return read_spellings(self, text, spellings, ListArithmetic.MATHS)
 
     def fit(self, parsed: Value) -> tuple[Coefficients, ...]:
         comparisons = list(comparisons_in(parsed))
@@ -55,13 +75,11 @@ class Region(AnswerType, frozen=True):
             raise Refused(f"it has more than {MAX_INEQUALITIES} inequalities")
         if not comparisons or any(sign == "=" for _, sign, _ in comparisons):
             raise WrongShape("it is not made of inequalities")
-        sides = [(a, b) if sign[0] == "<" else (b, a) for a, sign, b in comparisons]
+        sides = [(left, right) if sign[0] == "<" else (right, left) for left, sign, right in comparisons]
         return tuple(row_of(less, more, self.dimensions) for less, more in sides)
 
-    def _matches(
-        self, key: Sequence[Coefficients], value: Sequence[Coefficients], decimals: int
-    ) -> tuple[int, int, int]:
-        """Return the key's edges, how many of them the value has, and how many edges it has that it should not."""
+    def _matches(self, key: Sequence[Coefficients], value: Sequence[Coefficients], decimals: int) -> _EdgeCounts:
+        """Return how many of the key's edges the value has, and how many it has that it should not."""
 
         def same(edge: Coefficients, row: Coefficients) -> bool:
             if not is_rounded(edge + row):
@@ -73,7 +91,7 @@ class Region(AnswerType, frozen=True):
         found = sum(any(same(edge, row) for row in value) for edge in edges)
         foreign = [row for row in value if not any(same(edge, row) for edge in key)]
         # Rounded edges are judged by the rounding rule; any other row must cut nothing off the exact region.
-        return len(edges), found, sum(halfplanes.cuts(row, edges) for row in foreign)
+        return _EdgeCounts(len(edges), found, sum(halfplanes.cuts(row, edges) for row in foreign))
 
     def accepts(self, key: Sequence[Coefficients], value: Sequence[Coefficients], decimals: int) -> bool:
         if key == value:
@@ -96,6 +114,17 @@ class Region(AnswerType, frozen=True):
         cutting = f", and {counted(extra, 'inequality that cuts', 'inequalities that cut')} off part of the region"
         return f"It has {found} of the region's {counted(edges, 'edge')}{cutting if extra else ''}."
 
+    @property
+    def number_form_rule(self) -> str:
+        form = Line(self.dimensions).form.replace("=", r"\le")
+        return (
+            f"Write one inequality ${form}$ for each {self.noun}, needed or not, scaled so that the first "
+            "coefficient that is not 0 is 1 or −1. Give the sum of all the coefficients and right-hand sides."
+        )
+
+    def number_form_terms(self, value: Sequence[Coefficients]) -> list[tuple[int, Any]]:
+        return [term for row in value for term in number_form_terms_of(row)]
+
     def dump(self, value: Any) -> list[list[str]]:
         return [[exact.dump(factor) for factor in simplest(row)] for row in value]
 
@@ -106,5 +135,5 @@ class Region(AnswerType, frozen=True):
         return r",\quad ".join(equation(row, r"\le", rounding.tex) for row in value)
 
     def nudge(self, value: Sequence[Coefficients], random: Random) -> tuple[Coefficients, ...]:
-        at = random.randrange(len(value))
-        return (*value[:at], nudged_row(value[at], random), *value[at + 1 :])
+        index = random.randrange(len(value))
+        return (*value[:index], nudged_row(value[index], random), *value[index + 1 :])

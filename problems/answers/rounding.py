@@ -13,13 +13,14 @@ from functools import cache, lru_cache
 from typing import Any
 
 from problems.answers import exact
+from problems.answers.closed_forms import written
 from problems.answers.exact import TypedDecimal as TypedDecimal
-from problems.answers.writing import written
 from problems.parsing.closed import Closed
 from problems.parsing.values import Num, NumberStyle
 
-LARGE, HUGE = 10**7, 10**12
-MOST_STEPS_SHOWN = 40
+LARGE = 10**7  # from this size on, a display may have cut a number's last digits
+HUGE = 10**12  # and from this size on, it is written in scientific notation
+MOST_STEPS_SHOWN = 40  # a closed form with more operations than this is shown as a decimal
 SHOWN_PLACES = 6  # decimal places, where an exact number is rounded for reading
 _SHOWN = Context(prec=17)
 
@@ -41,6 +42,7 @@ class Precision(int):
 
 
 def has_tolerance(decimals: int) -> bool:
+    """Return whether the rule is an author's tolerance, and not a number of places."""
     return type(decimals) is Precision and bool(decimals.tolerance)
 
 
@@ -61,7 +63,8 @@ def as_typed(number: Num) -> Fraction:
     if number.spelt is not NumberStyle.FRACTION:
         return _rounded(top, bottom)
     # Fraction(14/3) is 5254199565265579/1125899906842624: a float's digits, and no claim to be exact.
-    return TypedDecimal(value) if bottom >> 40 and not bottom & (bottom - 1) and type(value) is not Closed else value
+    is_a_float = bottom >= 2**40 and bottom.bit_count() == 1 and type(value) is not Closed
+    return TypedDecimal(value) if is_a_float else value
 
 
 def places_to_show(number: Fraction, digits: int, least: int = 0) -> int:
@@ -118,6 +121,7 @@ def tolerance(key: Fraction, decimals: int) -> Fraction:
 
 
 def _in_units(key: Any, decimals: int, halves_added: int) -> TypedDecimal:
+    """Return the key in whole units of its last place: cut off with no half added, and rounded with one."""
     key = exact.as_fraction(key)
     (a, b), (c, d) = key.as_integer_ratio(), unit(key, decimals).as_integer_ratio()
     units = (2 * abs(a) * d + halves_added * b * c) // (2 * b * c)  # in whole numbers, which are ten times as fast
@@ -125,14 +129,17 @@ def _in_units(key: Any, decimals: int, halves_added: int) -> TypedDecimal:
 
 
 def cut_off(key: Any, decimals: int) -> TypedDecimal:
+    """Return the key as a student writes it who drops its later digits."""
     return _in_units(key, decimals, 0)
 
 
 def rounded(key: Any, decimals: int) -> TypedDecimal:
+    """Return the key as a student writes it who rounds it, with halves away from 0."""
     return _in_units(key, decimals, 1)
 
 
 def _is_exactly(key: Fraction, typed: Fraction) -> bool:
+    """Return whether a number that was typed in an exact form equals the key."""
     if type(typed) is Closed and type(key) is not Closed and key.denominator > 10**4:
         return abs(key - Fraction(typed)) < abs(key) / 10**5  # a mistake may hold a root to six places
     return typed == key if type(typed) is Closed else key == typed
@@ -148,13 +155,17 @@ def close(key: Fraction, typed: Fraction, decimals: int) -> bool:
     """Return whether the typed number is right for this key."""
     if has_tolerance(decimals):
         return abs(Fraction(key) - Fraction(typed)) <= tolerance(key, decimals)
+    # Every number of every answer comes here, so this is worked in whole numbers: key = a/b and typed = c/d.
     (a, b), (c, d) = key.as_integer_ratio(), typed.as_integer_ratio()
     # A long whole number is exact for a whole key, but for any other key it can only be a rounding.
-    if type(typed) is not TypedDecimal and not (d == 1 and b > 1 and abs(c) >= LARGE):
+    is_long_rounding = d == 1 and b > 1 and abs(c) >= LARGE
+    if type(typed) is not TypedDecimal and not is_long_rounding:
         return _is_exactly(key, typed)
-    gap = abs(a * d - c * b)
-    if not gap or (gap * 10**decimals >= b * d and abs(a) < LARGE * b):
-        return not gap
+    gap = abs(a * d - c * b)  # their difference, times b·d
+    if not gap:
+        return True
+    if gap * 10**decimals >= b * d and abs(a) < LARGE * b:
+        return False  # it is out by a whole unit of the last place
     if b == d == 1 and c % 10 and abs(a) < 2**53:
         return False  # it shows its last digit, which a float holds exactly
     if Fraction(gap, b * d) <= tolerance(key, decimals) or typed == cut_off(key, decimals):
@@ -165,7 +176,7 @@ def close(key: Fraction, typed: Fraction, decimals: int) -> bool:
 def confusable(key: Fraction, other: Fraction, decimals: int) -> bool:
     """Return whether a student who got `other`, and wrote it as a decimal, would pass for `key`."""
     (a, b), (c, d) = key.as_integer_ratio(), other.as_integer_ratio()
-    is_far = abs(a * d - c * b) * 10**decimals >= 2 * b * d and abs(a) < LARGE * b
+    is_far = abs(a * d - c * b) * 10**decimals >= 2 * b * d and abs(a) < LARGE * b  # by two units of the last place
     if is_far and not has_tolerance(decimals):
         return False
     spellings = TypedDecimal(other), rounded(other, decimals), cut_off(other, decimals)
@@ -179,6 +190,7 @@ def is_unwieldy(number: Any) -> bool:
 
 @lru_cache(4096)
 def _decimal(top: int, bottom: int) -> str:
+    """Return top/bottom as a decimal of up to 17 digits."""
     if bottom == 1 and abs(top) < 10**17:
         return str(top)
     digits = _SHOWN.divide(Decimal(top), Decimal(bottom))
@@ -195,6 +207,7 @@ def show(number: Any) -> str:
 
 
 def tex(number: Any) -> str:
+    """Return any exact or rounded number in TeX."""
     if not hasattr(number, "denominator"):
         number = exact.as_fraction(number)
     if type(number) is Closed:

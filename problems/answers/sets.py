@@ -1,19 +1,20 @@
-"""Answers made of whole numbers: a label for each point, or a set of points, clusters or statements."""
+"""The answer types that are made of whole numbers: `Labels`, with a cluster for each point, and `Set`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from itertools import chain
 from random import Random
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import msgspec
 
 from problems.answers import exact, reasons, rounding
 from problems.answers.base import AnswerType, Reading, WrongShape
-from problems.answers.naming import numbers_for_names
 from problems.answers.number import one_number
-from problems.answers.reading import Doubtful, NotedValue, read_spellings
+from problems.answers.prompt_notation import numbers_for_names
+from problems.answers.reading import Doubtful, ListArithmetic, NotedValue, read_spellings
 from problems.answers.vector import entries, list_text
 from problems.errors import Undefined
 from problems.parsing import dialects
@@ -29,6 +30,11 @@ _NO_MEMBERS = re.compile(r"(?i)nothing|(?:the )?empty set|no (?:points?|ties?|on
 
 
 class Labels(AnswerType, frozen=True):
+    """An answer that gives each of `n` points a cluster's number, from 1 to `k`.
+
+    Labels that start from 0 are shifted up by 1.
+    """
+
     n: int
     k: int | None = None
     given: tuple[int, ...] = ()  # the labels that the question itself prints
@@ -49,7 +55,7 @@ class Labels(AnswerType, frozen=True):
             yield ",".join(digits)
 
     def _read(self, text: str) -> Reading:
-        return read_spellings(self, text, self.spellings(text), (True,))
+        return read_spellings(self, text, self.spellings(text), ListArithmetic.PYTHON)
 
     def fit(self, parsed: Value) -> NotedValue:
         numbers = [one_number(item) for item in entries(parsed, self.n, "label")]
@@ -69,14 +75,29 @@ class Labels(AnswerType, frozen=True):
         return reasons.wrong_labels(key, value)
 
     def share(self, key: tuple[int, ...], value: tuple[int, ...], decimals: int) -> Fraction:
-        right = [a == b for a, b in zip(key, value)]
-        # The given labels are mostly right already: a share is for those who found a move.
-        moves = [found for found, old, new in zip(right, self.given, key) if old != new]
-        return Fraction(0) if len(set(value)) == 1 or (moves and not any(moves)) else Fraction(sum(right), self.n)
+        are_right = [right == typed for right, typed in zip(key, value)]
+        # The given labels are mostly right already, so a share is only for those who found a point that moves.
+        moves_found = [is_right for is_right, old, new in zip(are_right, self.given, key) if old != new]
+        if len(set(value)) == 1 or (moves_found and not any(moves_found)):
+            return Fraction(0)
+        return Fraction(sum(are_right), self.n)
 
     def near(self, key: tuple[int, ...], value: tuple[int, ...], decimals: int) -> bool:
         # One slip, or one in every four: four of six labels are right too often by chance.
         return self.share(key, value, decimals) >= max(1 - Fraction(max(self.n // 4, 1), self.n), Fraction(2, 3))
+
+    @property
+    def number_form_rule(self) -> str:
+        return "Write the labels in order as the digits of one number."
+
+    def number_form_terms(self, value: tuple[int, ...]) -> list[tuple[int, Any]]:
+        return [(1, int("".join(map(str, value))))]
+
+    def number_form_fault(self, key: tuple[int, ...], mistaken: Sequence[Any]) -> str:
+        return "labels make one number only up to n = 15 and k = 9" if self.n > 15 or max(key) > 9 else ""
+
+    def without_answers(self) -> Self:
+        return msgspec.structs.replace(self, given=())
 
     def dump(self, value: Any) -> list[int]:
         return [int(label) for label in value]
@@ -91,16 +112,19 @@ class Labels(AnswerType, frozen=True):
         return self.show(value)
 
     def nudge(self, value: tuple[int, ...], random: Random) -> tuple[int, ...]:
-        at = random.randrange(self.n)
-        return (*value[:at], random.randint(1, self.k or max(value)), *value[at + 1 :])
+        index = random.randrange(self.n)
+        return (*value[:index], random.randint(1, self.k or max(value)), *value[index + 1 :])
 
 
 def _members(span: re.Match[str]) -> str:
+    """Return a range such as "1-3" as "1,2,3". Two numbers that do not rise are just those two."""
     first, last = int(span[1]), int(span[2])
     return ",".join(map(str, range(first, last + 1) if first < last else (first, last)))
 
 
 class Set(AnswerType, frozen=True):
+    """An answer that is a set of numbered things, such as points or options. It is held as a sorted tuple."""
+
     among: int | None = None  # members run from 1 to this
     noun: str = msgspec.field(default_factory=lambda: "point")
     barred: tuple[int, ...] = ()  # what the question itself rules out, like a point as its own neighbour
@@ -136,7 +160,7 @@ class Set(AnswerType, frozen=True):
     def _places_of(self, text: str) -> tuple[int, ...]:
         """Return the places of the options whose values the text lists, or () if it lists anything else."""
         numbers = Set().read(text).value or ()
-        places = [at for at, value in enumerate(self.values, 1) if value and exact.load(value) in numbers]
+        places = [place for place, value in enumerate(self.values, 1) if value and exact.load(value) in numbers]
         return tuple(places) if len(places) == len(numbers) else ()
 
     def fit(self, parsed: Value) -> tuple[Fraction, ...]:
@@ -152,10 +176,12 @@ class Set(AnswerType, frozen=True):
 
     def accepts(self, key: tuple[Fraction, ...], value: tuple[Fraction, ...], decimals: int) -> bool:
         return len(key) == len(value) and all(
-            a == b if a.denominator == 1 else rounding.close(a, b, decimals) for a, b in zip(key, value)
+            right == typed if right.denominator == 1 else rounding.close(right, typed, decimals)
+            for right, typed in zip(key, value)
         )
 
     def share(self, key: tuple[Fraction, ...], value: tuple[Fraction, ...], decimals: int) -> Fraction:
+        """Return the share of the members that were found, less one for each extra. Naming them all earns nothing."""
         if not key or len({*value, *self.barred}) == self.among:
             return Fraction(0)
         found = len(set(key) & set(value))
@@ -165,13 +191,32 @@ class Set(AnswerType, frozen=True):
         return 3 * len(set(key) & set(value)) >= 2 * len({*key, *value}) and self.share(key, value, decimals) > 0
 
     def why(self, key: tuple[Fraction, ...], value: tuple[Fraction, ...], decimals: int) -> str:
-        missing, extra = ([rounding.show(x) for x in a if x not in b] for a, b in ((key, value), (value, key)))
+        missing = [rounding.show(member) for member in key if member not in value]
+        extra = [rounding.show(member) for member in value if member not in key]
         faults = [
             f"{verb} {self.noun}{'s' * (len(members) > 1)} {reasons.listed(members)}"
             for verb, members in (("leaves out", missing), ("should not have", extra))
             if members
         ]
         return f"It {', and '.join(faults)}."
+
+    @property
+    def least_chance(self) -> float:
+        return 1 / 8
+
+    @property
+    def number_form_rule(self) -> str:
+        return f"Give the sum of $2^i$ over the {self.noun} numbers $i$ in your answer (0 if there are none)."
+
+    def number_form_terms(self, value: tuple[Fraction, ...]) -> list[tuple[int, Any]]:
+        return [(1, 2 ** int(member)) for member in value]  # so that no other set gives the same number
+
+    def number_form_fault(self, key: tuple[Fraction, ...], mistaken: Sequence[Any]) -> str:
+        fits = all(0 <= member <= 1000 for member in chain(key, *mistaken))
+        return "" if fits else "a set makes one number only with members from 0 to 1,000"
+
+    def without_answers(self) -> Self:
+        return msgspec.structs.replace(self, barred=(), values=())
 
     def dump(self, value: Any) -> list[int]:
         if any(member != int(member) for member in value):

@@ -1,4 +1,7 @@
-"""A point, a list of numbers, or a list of points."""
+"""The answer type for a point, a list of numbers or a list of points.
+
+Other types share its way of reading lists.
+"""
 
 import re
 from collections.abc import Callable, Iterator
@@ -8,8 +11,16 @@ from typing import Any
 
 import msgspec
 
-from problems.answers import reasons, rounding
-from problems.answers.base import AnswerType, WrongShape, agreement, entry_fault, paired
+from problems.answers import exact, reasons, rounding
+from problems.answers.base import (
+    AnswerType,
+    WrongShape,
+    agreement,
+    entry_fault,
+    list_as_number_rule,
+    paired,
+    weighted_sum_tex,
+)
 from problems.answers.nudging import nudged_entry
 from problems.answers.number import NAMED, one_number
 from problems.answers.reading import Doubtful
@@ -67,13 +78,14 @@ def list_text(text: str) -> str:
 
 
 def list_spellings(text: str) -> Iterator[str]:
+    """Yield each way in which the text of a list could be meant."""
     if ":" in text and RATIO.fullmatch(text):
         yield text
         yield Doubtful(text.replace(":", ","))
         return
-    for at, spelling in enumerate(dialects.decimal_commas(list_text(text))):
+    for index, spelling in enumerate(dialects.decimal_commas(list_text(text))):
         # In (1,-2,0) one bare comma parts two entries, so the other most likely does too.
-        yield from map(Doubtful, dialects.listed(spelling)) if at and ",-" in text else dialects.listed(spelling)
+        yield from map(Doubtful, dialects.listed(spelling)) if index and ",-" in text else dialects.listed(spelling)
 
 
 def entries(parsed: Value, count: int | None, noun: str = "number", plural: str = "") -> tuple[Value, ...]:
@@ -104,14 +116,16 @@ def restated(asked: AnswerType, parsed: Relation) -> Any:
 
 
 def _is_nothing(parsed: Value) -> bool:
+    """Return whether a student has written that a point does not exist, as None or (nan, nan)."""
     parsed = unwrap(parsed)
     return parsed is None or (isinstance(parsed, Seq) and all(item is None for item in parsed.items))
 
 
-def _written(value: Any, number: Callable[[Any], str], brackets: tuple[str, str], nothing: str) -> str:
+def _written(value: Any, write_number: Callable[[Any], str], brackets: tuple[str, str], nothing: str) -> str:
+    """Return nested numbers as text, with the word `nothing` for a point that does not exist."""
     if not isinstance(value, tuple):
-        return nothing if value is None else number(value)
-    inner = ", ".join([_written(item, number, brackets, nothing) for item in value])
+        return nothing if value is None else write_number(value)
+    inner = ", ".join([_written(item, write_number, brackets, nothing) for item in value])
     return inner if len(value) == 1 else brackets[0] + inner + brackets[1]
 
 
@@ -161,7 +175,7 @@ class Vector(AnswerType, frozen=True):
 
     def share(self, key: Any, value: Any, decimals: int) -> Fraction:
         # A point that does not exist weighs as much as one that does.
-        items = [list(agreement(a, b, decimals)) for a, b in zip(key, value)]
+        items = [list(agreement(key_item, value_item, decimals)) for key_item, value_item in zip(key, value)]
         right = sum((Fraction(sum(item), len(item)) for item in items), Fraction(0))
         return right / len(items) if len(set(value)) > 1 or self.is_point else Fraction(0)
 
@@ -169,12 +183,29 @@ class Vector(AnswerType, frozen=True):
         if len(self.shape) == 1:
             return super().why(key, value, decimals)
         wrong = []
-        for at, (a, b) in enumerate(zip(key, value), 1):
-            pairs = zip(paired(a, b), agreement(a, b, decimals))
+        for place, (key_item, value_item) in enumerate(zip(key, value), 1):
+            pairs = zip(paired(key_item, value_item), agreement(key_item, value_item, decimals))
             if faults := {entry_fault(*pair, decimals) for pair, right in pairs if not right}:
                 fault = faults.pop() if len(faults) == 1 else ""
-                wrong.append((at, f"has a coordinate that {fault}" if fault and self.shape[1] > 1 else fault))
+                wrong.append((place, f"has a coordinate that {fault}" if fault and self.shape[1] > 1 else fault))
         return reasons.wrong_entries(wrong, len(key), self.noun, self.noun + "s")
+
+    @property
+    def number_form_rule(self) -> str:
+        if self.is_point:
+            return "Give the sum of its coordinates."
+        if len(self.shape) == 1:
+            return list_as_number_rule(self.shape[0])
+        meaning = f"$s_k$ is the sum of the coordinates of {self.noun} $k$ (0 if it has none)"
+        return f"Give ${weighted_sum_tex(self.shape[0])}$, where {meaning}."
+
+    def number_form_terms(self, value: Any) -> list[tuple[int, Any]]:
+        # A list is weighted by its places, because probabilities would always add up to 1.
+        return [
+            (1 if self.is_point else place, number)
+            for place, item in enumerate(value, 1)
+            for number in exact.numbers_in(item)
+        ]
 
     def show(self, value: Any) -> str:
         if self.is_point:
@@ -197,5 +228,6 @@ class Vector(AnswerType, frozen=True):
 
 
 def point_tex(point: Any, number: Callable[[Any], str] = rounding.tex) -> str:
+    """Return a point in TeX, with tall brackets if it has a fraction."""
     text = _written(point, number, ("(", ")"), r"\text{none}")
     return rf"\left{text[:-1]}\right)" if text[0] == "(" and "frac" in text else text

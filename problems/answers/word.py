@@ -1,9 +1,12 @@
-"""A word or short phrase, such as "lasso"."""
+"""The answer type for a word or short phrase, such as "lasso"."""
 
 import re
 import unicodedata
 from fractions import Fraction
 from random import Random
+from typing import Self
+
+from msgspec.structs import replace
 
 from problems.answers.base import AnswerType, Reading
 
@@ -33,7 +36,7 @@ class Word(AnswerType, frozen=True):
     Only a word that the author has listed gets a mark. Any other may be a synonym, so it goes to a person.
     """
 
-    wrong: tuple[str, ...] = ()
+    wrong: tuple[str, ...] = ()  # the words that the author has listed as wrong
     is_text = True
 
     @property
@@ -62,6 +65,9 @@ class Word(AnswerType, frozen=True):
 
     def why(self, key: str, value: str, decimals: int) -> str:
         return "It is not the right word."
+
+    def without_answers(self) -> Self:
+        return replace(self, wrong=())
 
     def dump(self, value: str) -> str:
         return value

@@ -1,4 +1,4 @@
-"""An answer in the student's own words, which only a person can mark."""
+"""The answer type for a reply in the student's own words, which only a person can mark."""
 
 from typing import Any
 
@@ -15,6 +15,8 @@ def clipped(text: str) -> str:
 
 
 class Written(AnswerType, frozen=True):
+    """An answer in words. It has no key, and is never accepted: marking sends it to a person."""
+
     @property
     def expected(self) -> str:
         return "your own words"

@@ -159,7 +159,7 @@ class FormulaQuestion:
 
         def following(given: Given, *answers: Any) -> Any:
             # A name that is left out is worked out afresh, so a slip is followed through all the parts after it.
-            own = dict(zip(named.values(), exact.each(exact.as_fraction, answers)))
+            own = dict(zip(named.values(), exact.map_numbers(exact.as_fraction, answers)))
             slips = {name: value for name, value in own.items() if value != self._work(given)[name]}
             return right(given, self.work(asdict(given), slips))
 

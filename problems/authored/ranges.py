@@ -62,7 +62,7 @@ class Range:
         if self.symmetric:
             sides = range(len(places))
             places = [[places[min(row, column)][max(row, column)] for column in sides] for row in sides]
-        return spelt(exact.each(self.choices.__getitem__, places))
+        return spelt(exact.map_numbers(self.choices.__getitem__, places))
 
 
 def _steps(text: str) -> list[str]:

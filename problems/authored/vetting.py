@@ -101,7 +101,7 @@ def _fails(question: FormulaQuestion, true: Names, used: Names, precisions: Mapp
     """Return whether a student who works from the `used` values, and rounds as asked, would lose a part."""
     for ask, part in question.parts.items():
         asked, found = type_of(part, true), question.key(ask, used)
-        typed: Any = exact.each(exact.TypedDecimal, found) if asked.rounds else found
+        typed: Any = exact.map_numbers(exact.TypedDecimal, found) if asked.rounds else found
         if found != (key := question.key(ask, true)) and not asked.accepts(key, typed, precisions[ask]):
             return True
     return False
@@ -112,7 +112,7 @@ def keys_differ(question: FormulaQuestion, precisions: Mapping[str, int], first:
 
 
 def _as_printed(value: Any, places: int) -> Any:
-    return exact.each(lambda number: Fraction(rounded(number, Precision(places))), value)
+    return exact.map_numbers(lambda number: Fraction(rounded(number, Precision(places))), value)
 
 
 def check_roundings(

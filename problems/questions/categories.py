@@ -1,4 +1,8 @@
-"""Classes and categories that are given by name, such as "spam" or "H", as the numbers that a kind takes."""
+"""Replace the names of classes and categories, such as "spam" or "H", by the numbers that a kind takes.
+
+People give their own data to `solve` with names in it, and kinds compute only with numbers. Each function that replaces
+names also returns their codes, so that the answer can be shown with a key.
+"""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -23,13 +27,14 @@ def names_in(value: Any) -> list[str]:
 def codes_of(names: Iterable[str]) -> dict[str, int]:
     """Return the number that stands for each class's name.
 
-    Names count from 0 in alphabetical order, as in scikit-learn, but for signs and the usual pairs.
+    Names count from 0 in alphabetical order, as in scikit-learn. The exceptions are signs, which stand for -1 and +1,
+    and the usual pairs such as tails and heads.
     """
     order = sorted(set(names))
     if all(name[0] in "+-" for name in order):
         return {name: int(f"{name[0]}1") for name in order}
     pair = next((pair for pair in _PAIRS if {name.lower() for name in order} <= {*pair}), None)
-    return {name: pair.index(name.lower()) if pair else at for at, name in enumerate(order)}
+    return {name: pair.index(name.lower()) if pair else index for index, name in enumerate(order)}
 
 
 def categories_of(given_type: type[Given], stated: Mapping[str, Any]) -> tuple[str, ...]:
@@ -42,17 +47,18 @@ def numbered_categories(
 ) -> tuple[dict[str, Any], list[dict[str, int]]]:
     """Return the givens with numbers for their categories' names, and each column's codes.
 
-    `columns` names the given, if the kind has one, that lists the columns which hold categories.
+    `table` and `row` name the givens that hold the training rows and the one row to classify. `columns` names the
+    given, if the kind has one, that lists the columns which hold categories.
     """
     rows = nested(plain(stated.get(table)), 2) or []
-    more = [] if stated.get(row) is None else [nested(plain(stated[row]), 1)]
-    if not rows or None in rows or len(set(map(len, rows + more))) > 1:
+    extra_rows = [] if stated.get(row) is None else [nested(plain(stated[row]), 1)]
+    if not rows or None in rows or len(set(map(len, rows + extra_rows))) > 1:
         return dict(stated), []  # reading them says what is wrong
-    codes = [codes_of(names_in(column)) if list(column) == leaves(column) else {} for column in zip(*rows, *more)]
+    codes = [codes_of(names_in(column)) if list(column) == leaves(column) else {} for column in zip(*rows, *extra_rows)]
     if not any(codes):
         return dict(stated), []
-    coded = [[code[x] if code else x for code, x in zip(codes, row)] for row in rows + more]
-    numbered = {**stated, table: coded[: len(rows)], **({row: coded[-1]} if more else {})}
+    coded = [[code[cell] if code else cell for code, cell in zip(codes, row)] for row in rows + extra_rows]
+    numbered = {**stated, table: coded[: len(rows)], **({row: coded[-1]} if extra_rows else {})}
     if columns:
         named = [number for number, code in enumerate(codes, 1) if code]
         numbered[columns] = [*(nested(plain(stated.get(columns)), 1) or ()), *named]

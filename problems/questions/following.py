@@ -1,4 +1,8 @@
-"""Follow-through: it pays for a rounding or a slip in an earlier part, and never for invented or copied answers."""
+"""Follow-through: a later part is right if it is rightly worked from the student's own earlier answer.
+
+This module works out the keys that follow from those answers, using each ask's `follows`. It pays for a rounding or a
+slip in an earlier part, and never for an invented or copied answer.
+"""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import combinations
@@ -10,8 +14,9 @@ from problems.errors import Undefined
 from problems.kind import AnyKind
 from problems.questions.question import Part, Question
 
+# Finds a question's kind, or gives None where its code may not be run.
 KindOf: TypeAlias = Callable[[Question], AnyKind | None]
-MOST_MIXED = 4  # earlier answers, of which any may have been used rounded and the rest exactly
+MOST_MIXED = 4  # up to this many earlier answers, every mix of the student's own and the exact ones is tried
 
 
 class OwnKey(NamedTuple):
@@ -22,6 +27,8 @@ class OwnKey(NamedTuple):
 
 
 class _OwnAnswer(NamedTuple):
+    """A student's answer to an earlier part, with the named mistakes that give it."""
+
     part: str
     value: Any
     mistakes: list[str]
@@ -33,10 +40,10 @@ def _own_answer(name: str, part: Part, reading: Reading, is_right: bool, decimal
     key = asked.load(part.answer)
     if reading.state != "read" or value == key or part.unposed(value) is None:
         return None
-    made = [mistake for mistake, wrong in part.mistakes if asked.accepts(asked.load(wrong), value, precision)]
+    mistakes_made = [mistake for mistake, wrong in part.mistakes if asked.accepts(asked.load(wrong), value, precision)]
     # One number is too often near another student's by chance.
-    if is_right or made or (isinstance(key, tuple) and asked.near(key, value, precision)):
-        return _OwnAnswer(name, part.unposed(value), made)
+    if is_right or mistakes_made or (isinstance(key, tuple) and asked.near(key, value, precision)):
+        return _OwnAnswer(name, part.unposed(value), mistakes_made)
     return None
 
 
@@ -48,6 +55,7 @@ def _selections(asks: Sequence[str]) -> Iterator[tuple[str, ...]]:
 
 
 def _exact_answer(kind: AnyKind, ask: str, given: Any) -> Any:
+    """Return the right answer to an ask, which the quiz may not have set as a part."""
     asked: Any = kind.asks[ask].type(given)
     return asked.load(asked.dump(kind.asks[ask].answer(given, kind.work(given))))
 
@@ -66,23 +74,29 @@ def own_keys(
     """
     if part.form == "choice":  # two letters picked blindly fit each other far too often
         return
-    found = [_own_answer(name, question.parts[name], readings[name], name in right, decimals) for name in part.follows]
-    if not any(found) or not (kind := kind_of(question)):
+    earlier_answers = [
+        _own_answer(name, question.parts[name], readings[name], name in right, decimals) for name in part.follows
+    ]
+    if not any(earlier_answers) or not (kind := kind_of(question)):
         return
     from problems.questions.given import read_given  # SymPy takes longer to load than a class to mark
 
-    own = {
-        question.parts[answer.part].ask: answer for answer in found if answer and not {*answer.mistakes} & {*kind.idle}
+    own_by_ask = {
+        question.parts[answer.part].ask: answer
+        for answer in earlier_answers
+        if answer and not {*answer.mistakes} & {*kind.idle}
     }
     given = read_given(kind.given, question.given)
     for source, follow in kind.asks[part.ask].follows.items():
         asks = (source,) if isinstance(source, str) else source
-        for used in _selections([ask for ask in asks if ask in own]):
+        for used in _selections([ask for ask in asks if ask in own_by_ask]):
             try:
-                values = [own[ask].value if ask in used else _exact_answer(kind, ask, given) for ask in asks]
+                values = [own_by_ask[ask].value if ask in used else _exact_answer(kind, ask, given) for ask in asks]
                 answer = follow(given, *map(to_sympy, values))
                 stored: Any = None if answer is None else part.type.dump(answer)
             except (Undefined, ZeroDivisionError):
                 continue
             if stored is not None:
-                yield OwnKey(" and ".join(own[ask].part for ask in used), part.posed(part.type.load(stored), decimals))
+                yield OwnKey(
+                    " and ".join(own_by_ask[ask].part for ask in used), part.posed(part.type.load(stored), decimals)
+                )

@@ -1,12 +1,15 @@
-"""Ask a part in another form: as one number, or as a choice."""
+"""Turn a part whose answer is typed into another form: one number, or a choice among options.
 
-from itertools import chain
+The key, the other accepted answers and each mistake's answer are all converted. A form can hide a mistake, as when two
+lists give the same sum, so those mistakes are reported and the variant can be drawn again.
+"""
+
 from random import Random
 from typing import Any, cast
 
 from msgspec.structs import replace
 
-from problems.answers import Labels, Matrix, Set
+from problems.answers import Matrix
 from problems.answers.base import AnswerType
 from problems.answers.matrix import transposed
 from problems.errors import InputError
@@ -14,40 +17,44 @@ from problems.questions.options import options_for, stored_options
 from problems.questions.question import Form, Part
 
 
-def _check_one_number(base: AnswerType, key: Any, mistaken: list[Any]) -> None:
-    if base.is_text:
-        raise InputError('form = "number" cannot be met: a word or an expression makes no number.')
-    if isinstance(base, Labels) and (base.n > 15 or max(key) > 9):
-        raise InputError('form = "number" cannot be met: labels make one number only up to n = 15 and k = 9.')
-    if isinstance(base, Set) and not all(0 <= member <= 1000 for member in chain(key, *mistaken)):
-        raise InputError('form = "number" cannot be met: a set makes one number only with members from 0 to 1,000.')
+def _with_transpose(typed: Part, key: Any, form: Form, decimals: int) -> tuple[tuple[str, Any], ...]:
+    """Return the part's mistakes. For a matrix they include its transpose, since any can be handed in on its side."""
+    matrix = typed.type
+    if not isinstance(matrix, Matrix) or "transposed" in dict(typed.mistakes):
+        return typed.mistakes
+    # An option of another shape would fool nobody.
+    is_possible = matrix.rows == matrix.columns or (form != "choice" and min(matrix.rows, matrix.columns) > 1)
+    if is_possible and not matrix.confuses(key, transposed(key), decimals):
+        return (*typed.mistakes, ("transposed", matrix.dump(transposed(key))))
+    return typed.mistakes
 
 
 def in_form(typed: Part, form: Form, decimals: int, random: Random) -> tuple[Part, set[str]]:
     """Return the part in this form, and the mistakes that would pass in it for the right answer."""
-    base, part = cast(AnswerType, typed.type), replace(typed, form=form)
-    key, wrong = base.load(typed.answer), typed.mistakes
-    if form == "number":
-        _check_one_number(base, key, [stored for _, stored in wrong])
-    if isinstance(base, Matrix) and "transposed" not in dict(wrong):
-        # Any matrix can be handed in on its side, but an option of another shape would fool nobody.
-        possible = base.rows == base.columns or (form != "choice" and min(base.rows, base.columns) > 1)
-        if possible and not base.confuses(key, transposed(key), decimals):
-            wrong = (*wrong, ("transposed", base.dump(transposed(key))))
+    own_type = cast(AnswerType, typed.type)
+    key = own_type.load(typed.answer)
+    if form == "number" and (fault := own_type.number_form_fault(key, [stored for _, stored in typed.mistakes])):
+        raise InputError(f'form = "number" cannot be met: {fault}.')
+    typed_mistakes = _with_transpose(typed, key, form, decimals)
+    part = replace(typed, form=form)
     if form == "choice":
-        options = options_for(base, key, [base.load(stored) for _, stored in wrong], decimals, random)
-        part = replace(part, options=stored_options(base, key, options, decimals))
+        mistaken = [own_type.load(stored) for _, stored in typed_mistakes]
+        options = options_for(own_type, key, mistaken, decimals, random)
+        part = replace(part, options=stored_options(own_type, key, options, decimals))
     asked, answer = part.asked, part.posed(key, decimals)
+    is_converted = asked is not own_type
+
     mistakes, passing = [], set()
-    for name, stored in wrong:
-        value = base.load(stored)
+    for name, stored in typed_mistakes:
+        value = own_type.load(stored)
         posed = part.posed(value, decimals)
-        if base.confuses(key, value, decimals) if form == "choice" else asked.confuses(answer, posed, decimals):
+        if own_type.confuses(key, value, decimals) if form == "choice" else asked.confuses(answer, posed, decimals):
             passing.add(name)
         elif posed is not None:
-            mistakes.append((name, stored if asked is base else asked.dump(posed)))
-    if asked is not base:
-        accepted = (part.posed(base.load(stored), decimals) for stored in typed.also)
-        part = replace(part, also=tuple(asked.dump(value) for value in accepted if value not in (None, answer)))
-    stored = typed.answer if asked is base else asked.dump(answer)
-    return replace(part, answer=stored, text=asked.typed(asked.load(stored)), mistakes=tuple(mistakes)), passing
+            mistakes.append((name, asked.dump(posed) if is_converted else stored))
+
+    if is_converted:
+        accepted = (part.posed(own_type.load(stored), decimals) for stored in typed.also)
+        also = tuple(asked.dump(value) for value in accepted if value not in (None, answer))
+        part = replace(part, answer=asked.dump(answer), also=also)
+    return replace(part, text=asked.typed(asked.load(part.answer)), mistakes=tuple(mistakes)), passing

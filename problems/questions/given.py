@@ -1,4 +1,8 @@
-"""Given data from and to JSON, and the checks that several kinds make of them."""
+"""Convert a question's given data from and to JSON, and check it.
+
+`read_given` takes data in any of the shapes that people and libraries give it. The checks at the end are for kinds to
+call on their own givens; each raises an `InputError` that names the given at fault.
+"""
 
 from collections.abc import Mapping, Sequence
 from math import lcm
@@ -55,6 +59,7 @@ def nested(value: Any, depth: int) -> Any:
 
 
 def read_given(given_type: type[G], data: Mapping[str, Any], side: int = 0) -> G:
+    """Return stated data as a kind's `Given`. `converted` says what `side` does to roots and logarithms."""
     fields = fields_of(given_type)
     depths = {name: depth_of(fields[name].type) for name in data if name in fields}
     shaped = {name: nested(plain(value), depths.get(name, 0)) for name, value in data.items()}
@@ -63,14 +68,16 @@ def read_given(given_type: type[G], data: Mapping[str, Any], side: int = 0) -> G
 
 
 def leaves(value: Any) -> list[Any]:
+    """Return everything inside nested lists and mappings, as one flat list."""
     inner = value.values() if isinstance(value, Mapping) else value if isinstance(value, list | tuple) else None
     return [value] if inner is None else [leaf for item in inner for leaf in leaves(item)]
 
 
 def has_decimals(stated: Mapping[str, Any]) -> bool:
     """Return whether the data were given as decimals. The float 4/3 counts as a fraction."""
-    pointed = [leaf for leaf in leaves([plain(value) for value in stated.values()]) if _is_decimal(str(leaf))]
-    return any(bottom > 1 and 10**MAX_DIGITS % bottom == 0 for bottom in (exact_number(number).q for number in pointed))
+    decimals = [leaf for leaf in leaves([plain(value) for value in stated.values()]) if _is_decimal(str(leaf))]
+    denominators = (exact_number(number).q for number in decimals)
+    return any(bottom > 1 and 10**MAX_DIGITS % bottom == 0 for bottom in denominators)
 
 
 def _is_decimal(text: str) -> bool:
@@ -78,13 +85,14 @@ def _is_decimal(text: str) -> bool:
 
 
 def write_given(given: Given) -> dict[str, Any]:
+    """Return a kind's `Given` as JSON, with each exact number as text."""
     written: dict[str, Any] = msgspec.to_builtins(given, enc_hook=exact.dump)
     return written
 
 
 def check_points(**lists: Sequence[Point | None] | None) -> None:
     """Check that each list of points is not empty, is within the limits, and has the same dimension as the others."""
-    dimensions, unit = 0, 1
+    dimensions, common_denominator = 0, 1
     for name, points in lists.items():
         if points is None:
             continue
@@ -98,8 +106,8 @@ def check_points(**lists: Sequence[Point | None] | None) -> None:
                         f"{name}, entry {number} has {len(point)} coordinates, but every point needs "
                         f"the same number of them (1 to {MAX_DIMENSIONS})"
                     )
-                unit = lcm(unit, *[getattr(x, "q", 1) for x in point])
-        if unit > 10**MAX_DIGITS:
+                common_denominator = lcm(common_denominator, *[getattr(x, "q", 1) for x in point])
+        if common_denominator > 10**MAX_DIGITS:
             raise InputError(f"the common denominator of {name} has more than {MAX_DIGITS} digits")
 
 
@@ -114,12 +122,14 @@ def on_a_line(numbers: Sequence[Any] | None) -> list[Point] | None:
 
 
 def check_numbers(name: str, numbers: Sequence[int | None] | None, most: int, noun: str) -> None:
+    """Check that a given which numbers things, such as clusters, runs from 1 to `most`."""
     for number in numbers or ():
         if number is not None and not 1 <= number <= most:
             raise InputError(f"{name} has {number}, but {noun} are numbered from 1 to {most}")
 
 
 def check_length(name: str, entries: Sequence[Any] | None, length: int, noun: str = "points") -> None:
+    """Check that a given has one entry for each point, or for each of whatever `noun` names."""
     if entries is not None and len(entries) != length:
         raise InputError(f"{name} has {len(entries)} entries, but there are {length} {noun}")
 

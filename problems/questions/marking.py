@@ -1,4 +1,9 @@
-"""From readings to verdicts and marks."""
+"""Mark one question: compare the reading of each part's answer with that part's key.
+
+This is pure, and knows nothing of students, files or TAs' decisions. An answer is tried against the key, then against
+the keys that follow from the student's own earlier answers. If it is neither right nor in doubt, it earns the credit of
+the named mistake that gives it, or a share for its right entries.
+"""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -15,7 +20,7 @@ from problems.questions.following import KindOf, OwnKey, own_keys
 from problems.questions.question import Part, Question
 
 Verdict: TypeAlias = Literal["right", "partial", "wrong", "blank", "unreadable"]
-DECIMALS = 2
+DECIMALS = 2  # the places that a quiz asks for unless it says otherwise
 NOTHING = Fraction(0)
 MOST_REMEMBERED = 4096
 
@@ -39,7 +44,7 @@ class Mark:
         return self.mistakes[0] if len(self.mistakes) == 1 else None
 
 
-_function_marks: dict[bytes, Mark] = {}
+_function_marks: dict[bytes, Mark] = {}  # remembered marks, by a digest of the part and of what the function returned
 
 
 def mark_question(
@@ -61,7 +66,7 @@ def mark_question(
 
 def _function_mark(question: Question, part: Part, reading: Reading) -> Mark:
     """Return the mark of a function. Most of a class returns the same values, so those are compared only once."""
-    results = [(tried.outcome.returned, tried.outcome.fault) for tried in reading.value]
+    results = [(call.outcome.returned, call.outcome.fault) for call in reading.value]
     basis = sha256(encode([part, question.partial, question.credit, question.source, results, reading.note])).digest()
     if (mark := _function_marks.get(basis)) is None:
         if len(_function_marks) >= MOST_REMEMBERED:
@@ -71,35 +76,42 @@ def _function_mark(question: Question, part: Part, reading: Reading) -> Mark:
 
 
 def _mark(question: Question, part: Part, reading: Reading, precision: int, followed: Iterable[OwnKey]) -> Mark:
+    """Return one part's mark. `followed` has the keys that follow from the student's own earlier answers."""
     asked, value = part.asked, reading.value
     if value is None:
         return _unmarked(reading)
-    if part.is_written or (type(asked) is Own and asked.real is None):  # the latter as in a practice notebook
+    lacks_its_code = type(asked) is Own and asked.real is None  # as on a student's machine
+    if part.is_written or lacks_its_code:
         return Mark("unreadable", None, reading.read_as, reading.note)
     key = asked.load(part.answer)
     keys = [key, *map(asked.load, part.also)]
     for right in keys:
         if asked.accepts(right, value, precision):
             return Mark("right", part.worth, reading.read_as, reading.note)
-    made = [mistake for mistake, wrong in part.mistakes if asked.accepts(asked.load(wrong), value, precision)]
+    mistakes_made = [mistake for mistake, wrong in part.mistakes if asked.accepts(asked.load(wrong), value, precision)]
     if reading.state == "misshapen":  # a matrix on its side has a value, and may be a named mistake
-        share = min((Fraction(question.credit.get(mistake, 0)) for mistake in made), default=NOTHING)
-        return Mark("partial" if share else "wrong", part.worth * share, reading.read_as, reading.note, tuple(made))
+        share = min((Fraction(question.credit.get(mistake, 0)) for mistake in mistakes_made), default=NOTHING)
+        return Mark(
+            "partial" if share else "wrong", part.worth * share, reading.read_as, reading.note, tuple(mistakes_made)
+        )
     for earlier, own_key in followed:
         if asked.accepts(own_key, value, precision):
             return Mark("right", part.worth, reading.read_as, f"Right, given your own answer to {earlier}.")
     for right in keys:
-        if unsure := doubt(asked, right, reading, precision) or (not made and asked.unsure(right, value)):
+        if unsure := doubt(asked, right, reading, precision) or (not mistakes_made and asked.unsure(right, value)):
             return Mark("unreadable", None, reading.read_as, unsure)
-    unpriced = max(asked.share(right, value, precision) for right in keys) if question.partial else NOTHING
+    entries_share = max(asked.share(right, value, precision) for right in keys) if question.partial else NOTHING
     # Of several possible mistakes none is certain, so the cheapest sets the price.
-    share = min((Fraction(question.credit.get(mistake, unpriced)) for mistake in made), default=unpriced)
+    share = min(
+        (Fraction(question.credit.get(mistake, entries_share)) for mistake in mistakes_made), default=entries_share
+    )
     verdict: Verdict = "partial" if share else "wrong"
     why = asked.why(key, value, precision)
-    return Mark(verdict, part.worth * share, reading.read_as, reading.note, tuple(dict.fromkeys(made)), why)
+    return Mark(verdict, part.worth * share, reading.read_as, reading.note, tuple(dict.fromkeys(mistakes_made)), why)
 
 
 def _unmarked(reading: Reading) -> Mark:
+    """Return the mark for a reading that has no value to compare."""
     if reading.state == "blank":
         return Mark("blank", NOTHING, note=reading.note)
     if reading.state == "misshapen":

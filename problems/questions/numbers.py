@@ -1,4 +1,4 @@
-"""A number as an instructor, NumPy or pandas gives it, made exact."""
+"""Make an exact SymPy number from one that an instructor, NumPy or pandas has given."""
 
 import re
 from decimal import Decimal
@@ -24,14 +24,16 @@ def _meant(number: Any) -> Fraction:
     """
     spelt = Fraction(str(number))
     digits = len(Decimal(str(number)).normalize().as_tuple().digits)
-    full, bottom = (7, 100) if getattr(number, "itemsize", 8) < 8 else (15, 10_000)
-    simple = spelt.limit_denominator(bottom)
+    is_single_precision = getattr(number, "itemsize", 8) < 8
+    full_digits, largest_denominator = (7, 100) if is_single_precision else (15, 10_000)
+    simple = spelt.limit_denominator(largest_denominator)
     # A few roundings may lie between, as in 0.1 + 0.2 or a mean.
-    return simple if digits >= full and abs(simple - spelt) <= abs(spelt) / 10**full else spelt
+    return simple if digits >= full_digits and abs(simple - spelt) <= abs(spelt) / 10**full_digits else spelt
 
 
 @lru_cache(1 << 14)
 def _written(text: str) -> Expr:
+    """Return the number in a text. Anything but a plain decimal or fraction is read as a student's answer would be."""
     plain = text.replace(" ", "").replace("−", "-")
     if len(plain) <= MAX_DIGITS and _PLAIN.fullmatch(plain):
         return ratio(*Fraction(plain).as_integer_ratio())

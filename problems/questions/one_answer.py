@@ -1,4 +1,7 @@
-"""`mark_answer`: one typed answer against a key that is also text."""
+"""`mark_answer`, the public function that marks one typed answer against a key that is also text.
+
+There is no question here to say what shape the answer has, so the answer type is inferred from the key.
+"""
 
 import re
 from collections.abc import Callable
@@ -32,6 +35,7 @@ from problems.questions.marking import DECIMALS, Mark
 
 
 def _items(key: str) -> Seq:
+    """Return the key parsed as a list. One that cannot be parsed gives a list of one, and is refused later."""
     for spelling in dialects.spaced(list_text(tidy(key))):
         try:
             parsed = evaluate(spelling)
@@ -42,6 +46,7 @@ def _items(key: str) -> Seq:
 
 
 def _shape(key: str) -> tuple[int, ...]:
+    """Return the shape of a key, as `Vector` takes it: (numbers,) or (points, dimensions)."""
     parsed = unwrap(_items(key))
     items = parsed.items if isinstance(parsed, Seq) else (parsed,)
     sizes = [len(item.items) for item in items if isinstance(item, Seq)]
@@ -105,6 +110,6 @@ def mark_answer(type: str, key: str, typed: str, decimals: int = DECIMALS) -> Ma
     is_read = reading.state == "read"
     if unsure := doubt(asked, right.value, reading, decimals) or (is_read and asked.unsure(right.value, reading.value)):
         return Mark("unreadable", None, reading.read_as, unsure)
-    turned = type == "matrix" and asked.accepts(transposed(right.value), reading.value, decimals)
+    is_transposed = type == "matrix" and asked.accepts(transposed(right.value), reading.value, decimals)
     why = asked.why(right.value, reading.value, decimals) if is_read else ""
-    return Mark("wrong", Fraction(0), reading.read_as, reading.note, ("transposed",) * turned, why)
+    return Mark("wrong", Fraction(0), reading.read_as, reading.note, ("transposed",) * is_transposed, why)

@@ -81,5 +81,7 @@ def stored_options(answer_type: AnswerType, key: Any, options: Sequence[Any], de
         numbers = exact.numbers_in(list(options))
         longest = max((number.denominator for number in exact.numbers_in(key)), default=1)
         if any(type(n) is Closed or n.denominator > min(1000 * longest, 10**6) for n in numbers):
-            return tuple(exact.each(lambda number: _in_decimals(number, decimals), option, list) for option in options)
+            return tuple(
+                exact.map_numbers(lambda number: _in_decimals(number, decimals), option, list) for option in options
+            )
     return tuple(map(answer_type.dump, options))

@@ -1,4 +1,9 @@
-"""A question as issued: all that marking needs, in the form that the key stores."""
+"""A question as it was issued to one student: all that marking needs, in the form that the key stores.
+
+These structs are saved as JSON in the records and in notebooks, so a field is never renamed, and a new one needs a
+default. A part has an answer type of its own (`type`), and may be asked in another `form`: as one number, as a choice,
+or as code. `Part.asked` is then the type of what the student really writes.
+"""
 
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
@@ -8,31 +13,16 @@ from typing import Any, Literal, TypeAlias
 import msgspec
 from msgspec.structs import force_setattr, replace
 
-from problems.answers import AnyType, Labels, Number, Set, Word, exact
+from problems.answers import AnyType, Number, exact
 from problems.answers.base import AnswerType
 from problems.answers.choice import Choice
-from problems.answers.own import Own
 from problems.answers.rounding import Precision, tolerance
 from problems.answers.written import Written
 from problems.questions.code import Function, Tested
-from problems.questions.reducing import reduced, reduction
+from problems.questions.number_form import reduced
 
 Form: TypeAlias = Literal["typed", "number", "choice", "code"]
 _precision = lru_cache(256)(Precision)  # one is needed for each part that is marked
-
-
-def _bare(asked: AnyType) -> AnyType:
-    """Return the type with only what reading needs, and nothing that tells of the key."""
-    match asked:
-        case Labels():
-            return replace(asked, given=())
-        case Set():
-            return replace(asked, barred=(), values=())
-        case Word():
-            return replace(asked, wrong=())
-        case Own():
-            return replace(asked, fields={})
-    return asked
 
 
 class Part(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
@@ -41,18 +31,18 @@ class Part(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     `type` and `options` describe the ask's own answer; `answer` and `mistakes` are in the form asked.
     """
 
-    ask: str
-    marks: str
+    ask: str  # the name of what the kind was asked for
+    marks: str  # what it is worth, as a fraction's text
     type: AnyType
     # A factory, because msgspec omits a default only if it is the very same object, and a worker's copy is not.
     form: Form = msgspec.field(default_factory=lambda: "typed")
-    options: tuple[Any, ...] = ()
-    answer: Any = None
-    text: str = ""
-    mistakes: tuple[tuple[str, Any], ...] = ()
-    follows: tuple[str, ...] = ()
+    options: tuple[Any, ...] = ()  # in the choice form, each option's stored value
+    answer: Any = None  # the key, as its type stores it
+    text: str = ""  # the key as a student would type it
+    mistakes: tuple[tuple[str, Any], ...] = ()  # each named mistake, with the stored answer that it gives
+    follows: tuple[str, ...] = ()  # the earlier parts whose answers this one can follow through from
     unreduced: Any = None  # in the number form, the answer that the number is made from
-    code: Function | Tested | None = None
+    code: Function | Tested | None = None  # in the code form, the function or the tests that are asked for
     decimals: int | None = None  # the places printed beside its box. None: the quiz's, with two significant digits
     tolerance: str = ""  # printed in place of the places, such as "0.05" or "2%"
     also: tuple[Any, ...] = ()  # other answers that earn the marks, in the form asked
@@ -81,6 +71,7 @@ class Part(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
         return decimals if self.decimals is None else _precision(self.decimals, self.tolerance)
 
     def with_precision(self, precision: int) -> "Part":
+        """Return this part with a rounding rule of its own, or with the quiz's if `precision` is a plain int."""
         if isinstance(precision, Precision):
             return replace(self, decimals=int(precision), tolerance=precision.tolerance)
         return replace(self, decimals=None, tolerance="")
@@ -97,10 +88,14 @@ class Part(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
     @property
     def reduction(self) -> str:
-        return reduction(self.type)
+        """Return how a student makes the one number of the number form, in Markdown."""
+        return self.type.number_form_rule
 
     def posed(self, value: Any, decimals: int) -> Any:
-        """Return an answer to the ask, in the form asked. None if no option says it."""
+        """Return a value of the part's own type as it would be written in the form asked.
+
+        That is an option's letter in the choice form, or None if no option has the value.
+        """
         if self.form == "choice":
             base: AnswerType = self.type
             pairs = zip(Choice(len(self.options)).letters, map(base.load, self.options))
@@ -108,7 +103,7 @@ class Part(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
         return reduced(self.type, value) if self.form == "number" else value
 
     def unposed(self, value: Any) -> Any:
-        """Return what a student's answer says of the ask itself, or None if the form has lost it."""
+        """Return a student's answer as a value of the part's own type, or None if its form cannot be turned back."""
         if self.form == "choice":
             return self.type.load(self.options[ord(value) - ord("A")])
         return value if self.asked is self.type else None
@@ -116,7 +111,9 @@ class Part(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     def without_answers(self) -> "Part":
         """Return the part without its key, which makes it safe to put in a graded notebook."""
         code = self.code and self.code.bare()
-        bare = Part(self.ask, self.marks, _bare(self.type), self.form, (None,) * len(self.options), code=code)
+        bare = Part(
+            self.ask, self.marks, self.type.without_answers(), self.form, (None,) * len(self.options), code=code
+        )
         return replace(bare, decimals=self.decimals, tolerance=self.tolerance)
 
 
@@ -129,6 +126,7 @@ class Criterion(msgspec.Struct, frozen=True, gc=False):
 
     @property
     def shown(self) -> str:
+        """Return the row's marks in words, such as "2 marks", "1 mark off" or "a bonus of 1 mark"."""
         amount = Fraction(self.marks)
         shown = f"{float(abs(amount)):.3g} mark{'s' * (abs(amount) != 1)}"
         return f"{shown} off" if amount < 0 else f"a bonus of {shown}" if self.bonus else shown
@@ -140,13 +138,15 @@ def share_of(ticked: Iterable[str]) -> Fraction:
 
 
 class Question(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    """One student's question: its data, its parts with their keys, and its finished words."""
+
     kind: str
-    given: dict[str, Any]
+    given: dict[str, Any]  # the data that it prints, as JSON
     parts: dict[str, Part]
     intro: str = ""
     figure: bool = True
-    partial: bool = False
-    credit: dict[str, str] = {}
+    partial: bool = False  # whether a wrong list earns marks for its right entries
+    credit: dict[str, str] = {}  # the share of a part's marks that each named mistake earns
     # The finished wording, compressed. Format 1 has it plain, and only for an instructor's own kind.
     words: bytes | dict[str, Any] = {}
     phrases: bytes = b""  # another variant's `words`, which these were compressed against. A key has them only once
@@ -190,6 +190,7 @@ class Question(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
         return replace(self, parts=self.parts | changed) if changed else self
 
     def without_answers(self) -> "Question":
+        """Return only what is needed to read answers to this question, which is safe to put in a graded notebook."""
         return Question(
             self.kind, {}, {name: part.without_answers() for name, part in self.parts.items()}, week=self.week
         )

@@ -101,7 +101,7 @@ def _source(exam: Exam, parts):
     cells, role = [], {"schema_version": 3, "grade": False, "solution": False, "locked": False}
     for number, part in enumerate(parts):
         name = part.code.name
-        keys = (exact.each(float, key, list) for key in part.code.load(part.answer))
+        keys = (exact.map_numbers(float, key, list) for key in part.code.load(part.answer))
         checks = [f"assert np.allclose({call.written(name)}, {key})" for call, key in zip(part.code.calls, keys)]
         solved = {"nbgrader": role | {"grade_id": name, "solution": True}}
         test = {"nbgrader": role | {"grade_id": f"test_{name}", "grade": True, "points": 1}}

@@ -24,8 +24,8 @@ from problems.answers import (
     one_number,
 )  # fmt: skip
 from problems.questions.forms import in_form
+from problems.questions.number_form import worked_reduction
 from problems.questions.question import Part
-from problems.questions.reducing import worked_reduction
 
 KEYS = [
     (Number(), log(3) / 2),

@@ -51,7 +51,7 @@ def test_against_numpy(formula):
         names["S"] = names["X"][:2] @ names["X"][:2].T
         ours = calculate(formula, {name: value.tolist() for name, value in names.items()})
         theirs = eval(OTHERWISE.get(formula, formula), {"np": np, "special": special, "stats": stats, **names})
-        np.testing.assert_allclose(exact.each(float, ours), theirs, atol=1e-9)
+        np.testing.assert_allclose(exact.map_numbers(float, ours), theirs, atol=1e-9)
 
 
 @pytest.mark.parametrize(

@@ -102,7 +102,8 @@ def test_a_class_reads_one_sentence_that_passes_the_key_and_no_mistake(kind, ask
         wrong = [part.asked.load(stored) for _, stored in part.mistakes]
         for rounding in (ROUND_HALF_UP, ROUND_DOWN):
             typed = [
-                exact.each(lambda x, way=rounding, to=places: in_decimals(x, to, way), value) for value in (key, *wrong)
+                exact.map_numbers(lambda x, way=rounding, to=places: in_decimals(x, to, way), value)
+                for value in (key, *wrong)
             ]
             verdicts = [marked(question, str(text).replace("'", ""))[0].verdict for text in typed]
             assert verdicts == ["right"] + ["wrong"] * len(wrong)

@@ -52,7 +52,7 @@ def worked_attempt(made, part, shortcut, stored):
     value = part.type.load(stored)
     is_the_key = value == part.type.load(part.answer)
     if part.type.rounds:
-        value = exact.each(lambda number: rounding.rounded(number, part.precision(made.decimals)), value)
+        value = exact.map_numbers(lambda number: rounding.rounded(number, part.precision(made.decimals)), value)
     return Attempt(shortcut, part.type.typed(value), is_the_key)
 
 

@@ -42,7 +42,7 @@ CHAINS = [
 
 
 def rounded_key(part):
-    return exact.each(lambda number: rounding.rounded(number, part.precision(2)), part.type.load(part.answer))
+    return exact.map_numbers(lambda number: rounding.rounded(number, part.precision(2)), part.type.load(part.answer))
 
 
 @pytest.mark.parametrize(("kind", "asks", "settings", "work"), CHAINS, ids=[chain[0] for chain in CHAINS])

@@ -7,7 +7,7 @@ from html import unescape
 from grader.exports.bank import pool
 from grader.store.key import read_key
 from problems.answers.choice import Choice
-from problems.questions.reducing import reduced
+from problems.questions.number_form import reduced
 
 
 def variants(week):

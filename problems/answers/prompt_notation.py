@@ -1,4 +1,7 @@
-"""Answers in the prompt's own notation: the name of a numbered thing, or a word that stands for a number."""
+"""Rewrite answers that use the prompt's own notation, so that the parser sees only numbers.
+
+A student may name a numbered thing, as in "P4" for point 4, or use a word to which the prompt has given a number.
+"""
 
 import re
 from collections.abc import Sequence

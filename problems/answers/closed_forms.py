@@ -1,4 +1,8 @@
-"""A closed form as a teacher would write it, in plain text or TeX: ln and log₂, powers of e, fractions in front."""
+"""Write an irrational number as a teacher would, in plain text or TeX: ln and log₂, powers of e, fractions in front.
+
+Such a number is a `Closed`, which remembers the operation (`step`) and the operands that made it. The writer flattens
+that tree into a sum of products, and writes each product as one fraction.
+"""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -7,6 +11,7 @@ from problems.parsing.closed import Closed
 
 
 def _step(number: Fraction) -> str:
+    """Return the operation that made a number, or "" for a rational one."""
     return number.step if type(number) is Closed else ""
 
 
@@ -16,10 +21,14 @@ def _operands(number: Fraction) -> tuple[Fraction, ...]:
 
 def _factors(number: Fraction) -> tuple[Fraction, list[Fraction], list[Fraction]]:
     """Return a product's rational coefficient, and its other factors above and below the line."""
+    if not _step(number):
+        return number, [], []
     if _step(number) not in ("*", "/"):
-        return (Fraction(1), [number], []) if _step(number) else (number, [], [])
-    (a, above, below), (b, over, under) = map(_factors, _operands(number))
-    return (a * b, above + over, below + under) if _step(number) == "*" else (a / b, above + under, below + over)
+        return Fraction(1), [number], []
+    (left, left_above, left_below), (right, right_above, right_below) = map(_factors, _operands(number))
+    if _step(number) == "*":
+        return left * right, left_above + right_above, left_below + right_below
+    return left / right, left_above + right_below, left_below + right_above
 
 
 def _terms(number: Fraction, sign: int = 1) -> list[tuple[int, Fraction]]:
@@ -34,9 +43,9 @@ def _terms(number: Fraction, sign: int = 1) -> list[tuple[int, Fraction]]:
 
 def _take_base(divisors: list[Fraction]) -> Fraction:
     """Remove a division by ln 2 or ln 10, and return that 2 or 10, or 0 if there is no such division."""
-    for at, divisor in enumerate(divisors):
+    for index, divisor in enumerate(divisors):
         if _step(divisor) == "ln" and _operands(divisor)[0] in (2, 10):
-            return _operands(divisors.pop(at))[0]
+            return _operands(divisors.pop(index))[0]
     return Fraction(0)
 
 
@@ -46,6 +55,8 @@ def is_sum(number: Fraction) -> bool:
 
 @dataclass(frozen=True)
 class _ExpressionWriter:
+    """A writer of closed forms, in TeX or in plain text. Each method writes one level of the form."""
+
     tex: bool
 
     def sum(self, number: Fraction) -> str:
@@ -71,11 +82,13 @@ class _ExpressionWriter:
         return self.fraction(over or ["1"], self.side(bottom, below, [], bool(alone)))
 
     def side(self, whole: int, factors: list[Fraction], logs: list[str], alone: bool) -> list[str]:
+        """Return the written factors of a numerator or a denominator. A sum that is `alone` there needs no brackets."""
         if alone and whole == 1 and len(factors) == 1 and not logs:
             return [self.sum(factors[0])]
         return [str(whole)] * (whole > 1) + [self.factor(factor) for factor in factors] + logs
 
     def fraction(self, above: list[str], below: list[str]) -> str:
+        """Return written factors as one fraction, or as a product if nothing is below the line."""
         if self.tex:
             top = above[0] + "".join((r" \cdot " if part[0].isdigit() else " ") + part for part in above[1:])
             return rf"\frac{{{top}}}{{{self.fraction(below, [])}}}" if below else top
@@ -96,6 +109,7 @@ class _ExpressionWriter:
         return (rf"\log_{{{name}}} " if name else r"\ln ") + argument
 
     def factor(self, number: Fraction) -> str:
+        """Return one irrational factor: a constant, a logarithm, a power, or a sum in brackets."""
         match _step(number), _operands(number):
             case "pi", _:
                 return r"\pi" if self.tex else "pi"
@@ -118,4 +132,5 @@ class _ExpressionWriter:
 
 
 def written(number: Closed, *, tex: bool) -> str:
+    """Return a closed form in TeX, or in plain text that reads back as the same number."""
     return _ExpressionWriter(tex).sum(number)
