@@ -88,9 +88,10 @@ def _why_type(question: Question, name: str) -> str:
     return "it may earn part of the marks" if question.partial else ""
 
 
-def on_paper(script: Script, wording: Wording, name: str) -> OnPaper:
+def on_paper(script: Script | None, wording: Wording, name: str) -> OnPaper:
     question, pages = wording.question, pages_with(script, name)
-    part, other_pages = question.parts[name], [page for page in script.pages if page not in pages]
+    part = question.parts[name]
+    other_pages = [page for page in script.pages if page not in pages] if script else []
     if part.is_written or part.code:
         return OnPaper(pages, other_pages, None, [])
     offers = _offers(part, part.precision(wording.decimals))
