@@ -6,6 +6,7 @@ import shlex
 import pytest
 
 from grader import mark_answer
+from grader.cli import app
 from grader.demo.week import run_demo
 from grader.issuing.quiz_file import QuizEntry
 from grader.issuing.stated import QuestionEntry
@@ -40,13 +41,12 @@ def course(week):
     return week.root
 
 
-@pytest.mark.parametrize("page", ["README.md", "instructors.md", "course.md"])
+@pytest.mark.parametrize("page", ["instructor.md", "issuing.md"])
 def test_from_an_empty_folder(page, tmp_path):
-    zipped(tmp_path / "submissions.zip", {"s001.ipynb": b""})
     assert [run(line, tmp_path) for line in commands(page)]
 
 
-@pytest.mark.parametrize("page", ["students.md", "exports.md", "python.md"])
+@pytest.mark.parametrize("page", ["notebooks.md", "exports.md", "python.md"])
 def test_in_a_course(page, course, monkeypatch):
     monkeypatch.chdir(course)
     ran = [run(line, course) for line in commands(page)] + [exec(text, {}) for _, text in blocks(page, "python")]
@@ -62,15 +62,16 @@ def test_the_paper_exam(course):
 
 def test_the_term(tmp_path):
     for week in ("week1", "week2", "week3"):
-        (tmp_path / "quiz.toml").write_text(blocks("term.md", "toml")[0][1].replace("week3", week))
+        (tmp_path / "quiz.toml").write_text(blocks("dates.md", "toml")[0][1].replace("week3", week))
         run(f"kmquiz generate quiz.toml --count 3 --out {week}", tmp_path)
-    (tmp_path / "week3/overrides.csv").write_text(blocks("term.md", "csv")[0][1])
-    assert "week3: excused, so left out for s003" in "".join(run(line, tmp_path) for line in commands("term.md"))
+    (tmp_path / "week3/overrides.csv").write_text(blocks("dates.md", "csv")[0][1])
+    said = "".join(run(line, tmp_path) for line in commands("dates.md") + commands("totals.md"))
+    assert "week3: excused, so left out for s003" in said
 
 
 def test_the_course_file(tmp_path):
     run("kmquiz init --course", tmp_path)
-    (tmp_path / "course.toml").write_text(blocks("course.md", "toml")[0][1])
+    (tmp_path / "course.toml").write_text(blocks("course-file.md", "toml")[0][1])
     (tmp_path / "viva.csv").write_text("id,marks\n")
     assert "3 quizzes" in run("kmquiz generate course.toml --out ml", tmp_path)
 
@@ -79,8 +80,8 @@ def test_the_tas_week(tmp_path):
     run_demo(tmp_path, print)
     (tmp_path / "late").mkdir()
     (tmp_path / "late/s005.ipynb").write_bytes((tmp_path / "week3/notebooks/s005.ipynb").read_bytes())
-    (tmp_path / "week3/overrides.csv").write_text(blocks("tas.md", "csv")[0][1])
-    assert "Filled in 22 grades" in "".join(run(line, tmp_path) for line in commands("tas.md"))
+    (tmp_path / "week3/overrides.csv").write_text(blocks("grading.md", "csv")[0][1])
+    assert "Filled in 22 grades" in "".join(run(line, tmp_path) for line in commands("grading.md"))
 
 
 @pytest.mark.parametrize(
@@ -111,10 +112,47 @@ def test_every_setting_is_in_the_manual():
     assert [name for name in settings if f"`{name}`" not in PAGES["quiz-file.md"]] == []
 
 
-def test_links_lead_somewhere():
-    for page in PATHS:
-        for target, anchor in re.findall(r"\]\(([\w./-]+)(?:#([\w-]+))?\)", re.sub("`.*?`", "", PAGES[page.name])):
-            path = page.parent / target
-            headings = re.findall(r"(?m)^#+ (.*)", PAGES.get(path.name, ""))
-            assert path.exists(), f"{page}: {target}"
-            assert anchor in ["", *(re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings)]
+def without_code(text):
+    return re.sub(r"(?s)```.*?```|`[^\n]*?`", "", text)
+
+
+def anchors_of(path):
+    """Return the anchors that GitHub gives to a page's headings."""
+    headings = re.findall(r"(?m)^#+ (.*)", re.sub(r"(?s)```.*?```", "", path.read_text("utf-8")))
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def links_in(page):
+    """Yield the file and the anchor of each link or picture that stays inside the project."""
+    for address in re.findall(r"\]\((?!https?:)([^)]*)\)", without_code(page.read_text("utf-8"))):
+        target, _, anchor = address.partition("#")
+        yield (page.parent / target).resolve() if target else page, anchor
+
+
+def test_every_link_and_anchor_leads_somewhere():
+    broken = [
+        f"{page.name}: {target.name}#{anchor}"
+        for page in PATHS
+        for target, anchor in links_in(page)
+        if not target.is_file() or (anchor and anchor not in anchors_of(target))
+    ]
+    assert broken == []
+
+
+def test_every_page_and_picture_is_linked_to():
+    linked = {target for page in PATHS for target, _ in links_in(page) if target != page}
+    assert {path for path in (ROOT / "docs").rglob("*.*") if path.resolve() not in linked} == set()
+
+
+def test_the_pages_that_messages_name_exist():
+    sources = [path for package in ("grader", "problems", "templates") for path in (ROOT / package).rglob("*.py")]
+    named = {name for path in sources for name in re.findall(r"docs/[\w/-]+\.md", path.read_text("utf-8"))}
+    assert named and [name for name in named if not (ROOT / name).is_file()] == []
+
+
+def test_every_command_and_option_is_in_the_manual():
+    manual = "\n".join(PAGES.values())
+    names = [f"kmquiz {name}" for name in app.commands]
+    names += [option.opts[0] for command in app.commands.values() for option in command.params]
+    shown = [name for name in names if name.startswith(("kmquiz", "--"))]
+    assert [name for name in shown if not re.search(rf"{name}(?![\w-])", manual)] == []

@@ -181,7 +181,8 @@ def toml_data(path: Path, text: str) -> dict[str, Any]:
         if other := next((name for name, sign in _OTHER_FORMATS.items() if sign.search(text)), None):
             raise InputError(
                 f"{path} looks like {other}, which kmquiz does not read. Write each question as a [[question]] of kind "
-                '"choice", "formula" or "written": docs/own-questions.md shows how, and `kmquiz init` writes a start.'
+                '"choice", "formula" or "written": docs/reference/own-questions.md shows how, '
+                "and `kmquiz init` writes a start."
             ) from None
         advice = _BACKSLASHES if "\\" in str(error) else 'Text needs straight "quotes", and so does a time.'
         raise InputError(f"{path} is not valid TOML: {error}. {advice}") from None

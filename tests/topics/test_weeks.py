@@ -13,7 +13,7 @@ from tests.topics.pages import page, path_of
 def test_the_page_is_as_the_code_says(week):
     assert path_of(week).read_text("utf-8") == page(week), "run: python -m tests.topics.pages"
     kinds = " ".join(f"`{kind}`" for kind in TOPICS[week].kinds.split())
-    assert f"| {kinds} |" in (ROOT / "docs/kinds.md").read_text("utf-8")
+    assert f"| {kinds} |" in (ROOT / "docs/reference/kinds.md").read_text("utf-8")
 
 
 @pytest.mark.parametrize("week", [*TOPICS, "1-12"])

@@ -15,7 +15,7 @@ from problems.errors import InputError
 from problems.topics import KINDS, kind_named
 from tests.grader.editing.forms import as_shown, edited
 
-DOCS = Path(__file__).parents[3] / "docs"
+DOCS = Path(__file__).parents[3] / "docs/reference"
 IN_THE_MANUAL = [
     question
     for page in ("quiz-file.md", "own-questions.md")

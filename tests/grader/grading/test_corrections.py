@@ -123,7 +123,9 @@ def test_a_checked_notebook_of_another_variant_keeps_the_key_of_its_day(week):
 
 
 def test_a_corrected_own_kind_regrades_work_that_is_in(issue, tmp_path):
-    files = dict(re.findall(r"(?s)```(python|jinja)\n(.*?)```", (ROOT / "docs/own-kinds.md").read_text("utf-8"))[::-1])
+    files = dict(
+        re.findall(r"(?s)```(python|jinja)\n(.*?)```", (ROOT / "docs/reference/own-kinds.md").read_text("utf-8"))[::-1]
+    )
     (tmp_path / "regression.md.j2").write_text(files["jinja"], "utf-8")
     (tmp_path / "regression.py").write_text(files["python"].replace('10 * work["xy"]', '100 * work["xy"]'), "utf-8")
     week = issue(quiz('kind = "regression"; ask = "prediction"'), count=1)

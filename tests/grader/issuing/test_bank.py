@@ -12,7 +12,7 @@ from grader.issuing.quiz_file import read_quiz
 from grader.terms import page, term_of
 from tests.support import ROOT, quiz
 
-EXAMPLES = re.findall(r"(?s)```toml\n(.*?)```", (ROOT / "docs/own-questions.md").read_text("utf-8"))
+EXAMPLES = re.findall(r"(?s)```toml\n(.*?)```", (ROOT / "docs/reference/own-questions.md").read_text("utf-8"))
 [BANK], [USE] = ([text for text in EXAMPLES if mark in text] for mark in ("# bank.toml", "use ="))
 
 

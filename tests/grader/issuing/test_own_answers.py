@@ -15,7 +15,9 @@ from templates.media.terminal import terminal
 from tests.grader.issuing.test_own_questions import CHOICE, verdict, wordings
 from tests.support import ROOT, quiz
 
-EXAMPLES = re.findall(r"(?s)```toml\n(\[\[question\]\].*?)```", (ROOT / "docs/own-questions.md").read_text("utf-8"))
+EXAMPLES = re.findall(
+    r"(?s)```toml\n(\[\[question\]\].*?)```", (ROOT / "docs/reference/own-questions.md").read_text("utf-8")
+)
 MANUAL = 'name = "own"\nseed = "any"\n' + "\n".join(text for text in EXAMPLES if "use =" not in text)
 AB = 'kind = "formula"; vary = { a = "1..9", b = "1..9" }; '
 SHOWN = AB + 'text = "{{ a }}, {{ b }}"; '

@@ -9,7 +9,7 @@ import pytest
 from grader import InputError, check, generate, new_question, solve
 from tests.support import ROOT, Week, kmquiz
 
-MANUAL = dict(re.findall(r"(?s)```(\w+)\n(.*?)```", (ROOT / "docs/own-kinds.md").read_text("utf-8")))
+MANUAL = dict(re.findall(r"(?s)```(\w+)\n(.*?)```", (ROOT / "docs/reference/own-kinds.md").read_text("utf-8")))
 FILES = {"python": "regression.py", "jinja": "regression.md.j2", "toml": "quiz.toml"}
 # As a program written for the first release has it.
 FIRST = """

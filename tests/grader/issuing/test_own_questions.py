@@ -18,7 +18,7 @@ from templates.media.markdown import markdown
 from templates.media.terminal import terminal
 from tests.support import ROOT, quiz
 
-MANUAL = re.search(r"(?s)```toml\n(.*?)```", (ROOT / "docs/own-questions.md").read_text("utf-8"))[1]
+MANUAL = re.search(r"(?s)```toml\n(.*?)```", (ROOT / "docs/reference/own-questions.md").read_text("utf-8"))[1]
 FORMULA = 'kind = "formula"; text = "{{ a }}"; vary = { a = "1..9", b = "1..9" }; '
 CHOICE = 'kind = "choice"; text = "Which?"; '
 

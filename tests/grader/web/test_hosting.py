@@ -19,7 +19,7 @@ import pytest
 from tests.serving import Server, links_of
 from tests.support import ROOT
 
-BLOCKS = dict(re.findall(r"(?s)```(\w+)\n(.*?)```", (ROOT / "docs/hosting.md").read_text("utf-8")))
+BLOCKS = dict(re.findall(r"(?s)```(\w+)\n(.*?)```", (ROOT / "docs/guides/administrator.md").read_text("utf-8")))
 # Caddy is to listen on the loopback address alone, and to keep its certificate to itself.
 ON_LOOPBACK = "{\nadmin off\nlocal_certs\nskip_install_trust\nauto_https disable_redirects\ndefault_bind 127.0.0.1\n}\n"
 

@@ -32,7 +32,7 @@ def test_every_mistake_of_every_method_is_drawn_and_found_from_the_prompt(name):
 
 
 def test_every_week_has_a_method_and_the_manual_names_them_all():
-    manual = (ROOT / "docs/kinds.md").read_text("utf-8")
+    manual = (ROOT / "docs/reference/kinds.md").read_text("utf-8")
     for week in TOPICS:
         assert f"| {week} | " + " ".join(f"`{name}`" for name in methods_of(week)) + " |" in manual
     assert sum(len(methods_of(week)) for week in TOPICS) == len(methods_of())
