@@ -19,7 +19,7 @@ from grader.store.folder import KEY, LINKS, NOTEBOOKS, STAMP
 from grader.store.origins import Origin
 from grader.store.results import Attempt
 from grader.store.tables import SUFFIXES
-from grader.workers import spread
+from grader.workers import streamed
 from problems.errors import InputError
 from problems.questions.question import Part
 
@@ -100,6 +100,12 @@ def _is_scan(file: File) -> bool:
     )
 
 
+def _code_in(attempt: Attempt, names: Sequence[str]) -> list[str]:
+    """Return the source of the attempt's answer to each of these parts."""
+    answers = (attempt.answers[name] for name in names if name in attempt.answers)
+    return ["\n".join(piece.source for piece in answer.code) for answer in answers if answer.code]
+
+
 def read_batch(
     paths: Sequence[Path],
     quiz_folder: Path,
@@ -109,6 +115,7 @@ def read_batch(
 ) -> Batch:
     attempts: list[Attempt] = []
     files: list[File] = []
+    in_code = [name for name, part in parts.items() if part.code]
     try:
         for path in dict.fromkeys(paths):
             if not path.exists():
@@ -121,10 +128,10 @@ def read_batch(
                 files += [file for file in files_in(path) if not file.name.startswith(ours)]
         scans = [file for file in files if takes_scans and _is_scan(file)]
         files = [file for file in files if not (takes_scans and _is_scan(file))]
-        if files and any(part.code for part in parts.values()):
-            runtime.start_ahead()
         # Reading takes half of this time, but marking follows, and gains from workers that have started.
-        attempts += spread(partial(_read, parts), _loaded(files, parts), len(files), 0.002, "Reading")
+        for attempt in streamed(partial(_read, parts), _loaded(files, parts), len(files), 0.002, "Reading"):
+            attempts.append(attempt)
+            runtime.start_ahead(_code_in(attempt, in_code))
         return Batch(attempts, scans)
     finally:
         close_zips()

@@ -13,8 +13,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from threading import Lock
 
+from grader.sandbox.inside.channel import PIECE
 from grader.sandbox.inside.libraries import GROUPS
-from grader.sandbox.inside.replies import MOST_FILES, MOST_WRITTEN
+from grader.sandbox.inside.replies import MOST_FILES, MOST_WRITTEN, READY
 from grader.sandbox.process import Unavailable
 
 # All that students' code sees of an environment. It has one thread, and no screen.
@@ -35,6 +36,7 @@ sys.path += settings["package_folders"]
 from grader.sandbox.inside.parent import main
 main(**settings)"""
 PATIENCE = 120  # seconds for a child to start or to take a request
+MOST_RINGS = 8  # that one read of the pipe answers. Each ring stands for less than two pieces
 _parents: dict[frozenset[str], "Parent"] = {}
 _starting = Lock()
 
@@ -60,7 +62,7 @@ def version() -> object:
 
 
 class Parent:
-    """The process of `inside/parent.py`. It has proved its guards by the time that it is made."""
+    """The process of `inside/parent.py`. It imports the libraries and proves its guards while kmquiz goes on."""
 
     def __init__(self, groups: frozenset[str]) -> None:
         self._orders, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
@@ -77,32 +79,43 @@ class Parent:
                 env=ENVIRONMENT | loader,
                 start_new_session=True,  # it has no terminal, and Ctrl-C is ours to handle
             )
+        self._verdict: str | None = None
+        self._waiting = Lock()
         atexit.register(self.stop)
-        verdict = self._orders.recv(4096).decode(errors="replace")
-        if verdict != "ready":
+
+    def wait_until_ready(self) -> None:
+        """Wait until the process has proved its guards, or raise Unavailable."""
+        with self._waiting:
+            if self._verdict is None:
+                self._verdict = self._orders.recv(4096).decode(errors="replace")
+        if self._verdict != READY:
             self.stop()
             remedy = "Use another machine, or install the extra `code` and set KMQUIZ_SANDBOX=webassembly."
-            raise Unavailable(f"the sandbox is not safe to use here: {verdict or 'it did not start'}. {remedy}")
+            raise Unavailable(f"the sandbox is not safe to use here: {self._verdict or 'it did not start'}. {remedy}")
 
     @property
     def running(self) -> bool:
         return self._process.poll() is None
 
-    def fork(self, channel: socket.socket) -> None:
-        socket.send_fds(self._orders, [b"fork"], [channel.fileno()])
+    def fork(self, requests: int, replies: int) -> None:
+        """Order a child that has these two file descriptors."""
+        socket.send_fds(self._orders, [b"fork"], [requests, replies])
 
     def end(self, pid: int) -> None:
         with suppress(OSError):  # its children have ended with it
             self._orders.send(str(pid).encode())
 
     def stop(self) -> None:
+        """Hang up, which ends the process and its children."""
         self._orders.close()
+        if self._verdict is None:  # it was never used, and will end by itself when its imports are done
+            return
         with suppress(subprocess.TimeoutExpired):  # a process that we forked may hold the socket open
             self._process.wait(5)
 
 
 def parent_for(groups: frozenset[str]) -> Parent:
-    """Return the parent that has imported these groups of libraries, and start it if need be."""
+    """Return the parent that has imported these groups of libraries, and start it if need be. It may not be ready."""
     with _starting:
         if groups not in _parents or not _parents[groups].running:
             _parents[groups] = Parent(groups)
@@ -110,38 +123,57 @@ def parent_for(groups: frozenset[str]) -> Parent:
 
 
 class Child:
-    """One student's `Process`."""
+    """One student's `Process`. `inside/channel.py` describes its socket and its pipe."""
 
     is_native = True
 
     def __init__(self, groups: frozenset[str]) -> None:
         self._parent = parent_for(groups)
-        self._channel, theirs = socket.socketpair()
-        self._received = 0  # bytes, which the kernel counts among those that it has written
-        with theirs:
-            self._parent.fork(theirs)
-        greeting = self.receive(PATIENCE)  # it has read no code yet, so this can be believed
+        self._parent.wait_until_ready()
+        self._socket, childs_socket = socket.socketpair()
+        self._pipe, childs_pipe = os.pipe()
+        os.set_blocking(self._pipe, False)
+        self._received = 0  # bytes, which the kernel counts among those that the child has written
+        try:
+            self._parent.fork(childs_socket.fileno(), childs_pipe)
+        finally:
+            childs_socket.close()
+            os.close(childs_pipe)
+        greeting = self.receive(PATIENCE)  # the child has read no code yet, so this can be believed
         if not greeting:
-            self._channel.close()
+            self._hang_up()
             raise Unavailable("the sandbox could not start a process. The machine may be short of memory.")
         pid, scratch = greeting.decode().removesuffix("\n").split(" ", 1)
         self.pid, self._scratch = int(pid), scratch
 
     def send(self, data: bytes) -> None:
-        self._channel.settimeout(PATIENCE)
-        self._channel.sendall(data)
+        self._socket.settimeout(PATIENCE)
+        self._socket.sendall(data)
 
     def receive(self, seconds: float) -> bytes | None:
-        if self._channel.gettimeout() != seconds:
-            self._channel.settimeout(seconds)
+        is_connected = self._wait_for_bell(seconds)
         try:
-            data = self._channel.recv(2**16)
-        except TimeoutError:
-            return None
-        except ConnectionError:
-            return b""
+            data = os.read(self._pipe, MOST_RINGS * 2 * PIECE)
+        except BlockingIOError:
+            return None if is_connected else b""
         self._received += len(data)
         return data
+
+    def _wait_for_bell(self, seconds: float) -> bool:
+        """Wait until the child rings or the time is up, and return whether the child is still connected."""
+        self._socket.settimeout(seconds)
+        try:
+            rings = self._socket.recv(MOST_RINGS)
+        except TimeoutError:
+            return True
+        except ConnectionError:
+            return False
+        self._received += len(rings)
+        return bool(rings)
+
+    def _hang_up(self) -> None:
+        self._socket.close()
+        os.close(self._pipe)
 
     def has_written_too_much(self) -> bool:
         """Count all that it has written, since a file that is removed while it is open still takes room."""
@@ -153,5 +185,5 @@ class Child:
         return int(counters["wchar"]) - self._received > MOST_WRITTEN or files > MOST_FILES
 
     def stop(self) -> None:
-        self._channel.close()
+        self._hang_up()
         self._parent.end(self.pid)

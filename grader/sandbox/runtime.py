@@ -2,14 +2,15 @@
 
 import os
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
 from importlib.util import find_spec
 from pathlib import Path
-from threading import Thread
 from typing import Literal, TypeAlias
 
+from grader.sandbox.inside.libraries import groups_for
 from grader.sandbox.process import Process, Unavailable
 from problems.questions import wire
 
@@ -74,22 +75,26 @@ def ready(groups: frozenset[str] = frozenset()) -> None:
     if engine() == "linux":
         from grader.sandbox.linux import parent_for
 
-        parent_for(groups)
+        parent_for(groups).wait_until_ready()
     else:
         from grader.sandbox.webassembly import folder_for
 
         folder_for(groups)
 
 
-def start_ahead() -> None:
-    """Have Linux's sandbox get ready on another core, for code that is about to be read."""
+@cache
+def _start_parent(groups: frozenset[str]) -> None:
+    with suppress(Unavailable):  # the first run will say why
+        if engine() == "linux":
+            from grader.sandbox.linux import parent_for
 
-    def quietly() -> None:
-        with suppress(Unavailable):  # the first run will say why
-            if engine() == "linux":
-                ready()
+            parent_for(groups)
 
-    Thread(target=quietly, daemon=True).start()
+
+def start_ahead(sources: Sequence[str]) -> None:
+    """Have Linux's sandbox get ready on another core, for whichever of these answers names the most libraries."""
+    if sources:
+        _start_parent(max(map(groups_for, sources), key=len))
 
 
 def start(groups: frozenset[str]) -> Process:

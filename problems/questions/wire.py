@@ -214,12 +214,11 @@ def _keywords_for(function: Any, givens: tuple[str, ...]) -> list[str] | None:
 
 
 def called(function: Any, givens: Mapping[str, Any]) -> Any:
-    """Return what a question's function gives for these packed givens, whatever it has named its parameters."""
-    values = unpacked(list(givens.values()))
+    """Return what a question's function gives for these givens, whatever it has named its parameters."""
     keywords = _keywords_for(function, tuple(givens)) if callable(function) else None
     if keywords is None:
-        return function(*values)
-    return function(**{keyword: value for keyword, value in zip(keywords, values) if keyword})
+        return function(*givens.values())
+    return function(**{keyword: value for keyword, value in zip(keywords, givens.values()) if keyword})
 
 
 def as_text(data: Any) -> str:

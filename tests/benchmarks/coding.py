@@ -139,6 +139,20 @@ def nbgrader(exam: Exam, home: Path, course: Path, size: int, parts) -> tuple[Ti
         return timing, [float(row["score"]) for row in sorted(csv.DictReader(grades), key=lambda r: r["student_id"])]
 
 
+def expected_totals(size: int) -> list[int]:
+    return [sum(is_right(student, number) for number in range(5)) for student in range(size)]
+
+
+def time_alone(scratch: Path, size: int):
+    """Print kmquiz's own time for one student."""
+    print(f"{f'{size} students, each':34}{'wall ms':>9}{'CPU ms':>9}")
+    for exam in (WITH_NUMPY, WITH_SCIKIT_LEARN):
+        hand_in(exam, scratch / exam.name, size)
+        timing, totals = kmquiz(scratch / exam.name)
+        assert totals == expected_totals(size)
+        print(f"{f'kmquiz, with {exam.name}':34}{timing.wall / size * 1e3:9.1f}{timing.cpu / size * 1e3:9.1f}")
+
+
 def compare(home: Path, scratch: Path, size: int):
     """Print the time for one student. Both tools' marks are checked, since a fast wrong answer is no result.
 
@@ -147,7 +161,7 @@ def compare(home: Path, scratch: Path, size: int):
     print(f"{f'{size} students, each':34}{'wall ms':>9}{'CPU ms':>9}")
     for exam in (WITH_NUMPY, WITH_SCIKIT_LEARN):
         folder, sample = scratch / exam.name, max(size // 10, 3)
-        expected = [sum(is_right(student, number) for number in range(5)) for student in range(size)]
+        expected = expected_totals(size)
         parts = hand_in(exam, folder, size)
         own, totals = kmquiz(folder)
         assert totals == expected
@@ -164,7 +178,11 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--students", type=int, default=200, help="kmquiz's class; nbgrader marks a tenth of it")
     parser.add_argument("--peers", type=Path, default=Path(gettempdir(), "kmquiz-peers"), help="where it is installed")
+    parser.add_argument("--alone", action="store_true", help="time kmquiz, and not nbgrader")
     options = parser.parse_args()
     print(f"Python {sys.version.split()[0]}, {os.cpu_count()} cores, {sys.platform}")
     with TemporaryDirectory() as temporary:
-        compare(options.peers, Path(temporary), options.students)
+        if options.alone:
+            time_alone(Path(temporary), options.students)
+        else:
+            compare(options.peers, Path(temporary), options.students)

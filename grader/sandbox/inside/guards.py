@@ -13,6 +13,7 @@ import signal
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 
 from landlockpy import AccessFS, Ruleset, Scope
@@ -148,8 +149,8 @@ class Guards:
             resource.RLIMIT_CORE: 0,
         }
 
-    def confine(self, scratch: str, channel: int) -> None:
-        """Give up this process's rights for good. It keeps its scratch space, and the file descriptor `channel`."""
+    def confine(self, scratch: str, kept: Sequence[int]) -> None:
+        """Give up this process's rights for good. It keeps its scratch space, and the file descriptors in `kept`."""
         self._prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
         os.chdir(scratch)
         own_rules = Ruleset()
@@ -159,8 +160,8 @@ class Guards:
             rules.restrict()
             rules.close()
         os.dup2(1, 0)  # the parent's orders came in on 0, and 1 is the null device
-        os.closerange(3, channel)
-        os.closerange(channel + 1, 2**16)
+        for below, above in pairwise([2, *sorted(kept), 2**16]):
+            os.closerange(below + 1, above)
         for limit, most in self._limits.items():
             already = resource.getrlimit(limit)[1]
             lowest = most if already == resource.RLIM_INFINITY else min(most, already)

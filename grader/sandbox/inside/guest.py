@@ -164,7 +164,8 @@ class Guest:
             yield getattr(self, request)(*arguments)
             return
         name, calls = arguments
-        for givens in calls:
+        # All are unpacked first, as a processor does a run of one job much faster than turns of several.
+        for givens in [dict(zip(call, wire.unpacked(list(call.values())))) for call in calls]:
             reply = self._apply_once(name, givens)
             yield reply
             if reply.failure and reply.failure.ends_process:
@@ -174,7 +175,7 @@ class Guest:
         """Carry out one line of JSON, which names a method and its arguments, and say each reply as JSON."""
         request, *arguments = json.loads(line)
         for reply in self.replies_to(request, arguments):
-            say(_ENCODER.encode(reply))
+            say(_ENCODER.encode({field: value for field, value in vars(reply).items() if value or field == "value"}))
 
 
-_ENCODER = json.JSONEncoder(default=vars)
+_ENCODER = json.JSONEncoder(default=vars, check_circular=False)

@@ -56,12 +56,26 @@ def _keep_eigenvalues_real(linalg: Any) -> None:
     linalg.eig, linalg.eigvals = real_eig, real_eigvals
 
 
+def _warm_up_scikit_learn() -> None:
+    """Use some common estimators twice. All share their checks, which are most of the work on small data."""
+    sklearn = sys.modules["sklearn"]
+    linear, metrics = sklearn.linear_model, sklearn.metrics
+    points, labels = [[0.0, 1.0], [1.0, 3.0], [4.0, 2.0], [5.0, 7.0]], [0, 0, 1, 1]
+    # K-means looks for thread pools in /proc, which students cannot read.
+    predictors = [sklearn.cluster.KMeans(2, n_init=1), sklearn.neighbors.KNeighborsClassifier(1)]
+    predictors += [linear.LinearRegression(), linear.Ridge(), linear.LogisticRegression()]
+    for predictor in predictors * 2:
+        metrics.mean_squared_error(labels, predictor.fit(points, labels).predict(points))
+    for transformer in [sklearn.preprocessing.StandardScaler(), sklearn.decomposition.PCA()] * 2:
+        metrics.pairwise_distances(transformer.fit_transform(points))
+
+
 def _warm_up() -> None:
-    """Have the libraries do what they leave until their first use."""
+    """Have the libraries do what they leave until their first use, so that no student's process need do it."""
     numpy = sys.modules["numpy"]
     numpy.linalg.inv(numpy.eye(200) @ numpy.eye(200))  # OpenBLAS sets its buffer aside
-    if cluster := sys.modules.get("sklearn.cluster"):
-        cluster.KMeans(2, n_init=1).fit(numpy.eye(3))  # it looks for thread pools in /proc, which students cannot read
+    if "sklearn.cluster" in sys.modules:
+        _warm_up_scikit_learn()
 
 
 def prepare(groups: list[str]) -> None:

@@ -1,9 +1,10 @@
 """The process that each student's process is forked from, on Linux.
 
 It imports the libraries once. It never sees a key, the environment or any student's code, so a child inherits none.
-Its standard input is a socket, on which kmquiz sends two orders: a channel for a new child, or a child's id to end it.
+Its standard input is a socket, on which kmquiz sends two orders: a new child's connection, or a child's id to end it.
 """
 
+import ctypes
 import gc
 import json
 import os
@@ -14,30 +15,24 @@ import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from itertools import count
 from pathlib import Path
 
 from grader.sandbox.inside import libraries
+from grader.sandbox.inside.channel import Channel
 from grader.sandbox.inside.guards import Guards
 from grader.sandbox.inside.guest import Guest
 from grader.sandbox.inside.proof import broken_guards
+from grader.sandbox.inside.replies import READY
 
-READY = "ready"
-
-
-def _say(channel: int, text: str) -> None:
-    unsent = text.encode() + b"\n"
-    while unsent:
-        unsent = unsent[os.write(channel, unsent) :]
+MADV_COLLAPSE = 25
 
 
-def _serve_student(channel: int) -> None:
-    _say(channel, f"{os.getpid()} {Path.cwd()}")
-    guest, say = Guest(), partial(_say, channel)
-    with os.fdopen(channel, "rb") as requests:
-        for line in requests:
-            guest.answer(line, say)
+def _serve_student(socket: int, pipe: int) -> None:
+    channel, guest = Channel(socket, pipe), Guest()
+    channel.say(f"{os.getpid()} {os.getcwd()}")  # noqa: PTH109
+    for request in channel.requests():
+        guest.answer(request, channel.say)
 
 
 class Children:
@@ -48,18 +43,19 @@ class Children:
         self._folders = (f"{all_scratch}/{number}" for number in count())
         self._scratch: dict[int, str] = {}
 
-    def start(self, job: Callable[[int], None], channel: int) -> int:
-        """Fork a child that gives up its rights and then does the job. Return its id."""
+    def start(self, job: Callable[..., None], descriptors: list[int]) -> int:
+        """Fork a child that gives up its rights and then does the job on these file descriptors. Return its id."""
         scratch = next(self._folders)
         os.mkdir(scratch)  # noqa: PTH102 (after each fork, every page that this process touches is copied)
         pid = os.fork()
         if pid == 0:
             try:
-                self._guards.confine(scratch, channel)
-                job(channel)
+                self._guards.confine(scratch, descriptors)
+                job(*descriptors)
             finally:
                 os._exit(0)
-        os.close(channel)
+        for descriptor in descriptors:
+            os.close(descriptor)
         self._scratch[pid] = scratch
         return pid
 
@@ -79,12 +75,12 @@ def _prove(children: Children, all_scratch: Path) -> str:
     neighbours_file.parent.mkdir()
     neighbours_file.touch()
 
-    def report(channel: int) -> None:
+    def report(pipe: int) -> None:
         broken = broken_guards(neighbours_file, parent)
-        _say(channel, f"code could still {', '.join(broken)}" if broken else READY)
+        os.write(pipe, (f"code could still {', '.join(broken)}\n" if broken else f"{READY}\n").encode())
 
     reading_end, writing_end = os.pipe()
-    pid = children.start(report, writing_end)
+    pid = children.start(report, [writing_end])
     with os.fdopen(reading_end) as answer:
         verdict = answer.readline().strip()
     children.end(pid)
@@ -98,6 +94,14 @@ def _rehearse() -> None:
     guest = Guest()
     for request in [["load", [[1, cell]], {}], ["apply", "f", calls]] * 3:
         guest.answer(json.dumps(request), len)
+
+
+def _put_heap_in_huge_pages() -> None:
+    """Make each fork and exit quicker, as they go through every page. A Linux older than 6.1 ignores the advice."""
+    for line in Path("/proc/self/maps").read_text().splitlines():
+        if line.endswith("[heap]"):
+            start, end = (int(address, 16) for address in line.split()[0].split("-"))
+            ctypes.CDLL(None).madvise(ctypes.c_void_p(start), ctypes.c_size_t(end - start), MADV_COLLAPSE)
 
 
 def _prepare(groups: list[str], package_folders: list[str], all_scratch: Path) -> Children:
@@ -114,10 +118,12 @@ def _prepare(groups: list[str], package_folders: list[str], all_scratch: Path) -
 
 def _take_orders(orders: socket.socket, children: Children) -> None:
     gc.freeze()  # or a child's first collection would copy all of this process's memory
+    gc.enable()
+    _put_heap_in_huge_pages()
     while True:
-        message, channels, _, _ = socket.recv_fds(orders, 32, 1)
-        if channels:
-            children.start(_serve_student, channels[0])
+        message, descriptors, _, _ = socket.recv_fds(orders, 32, 2)
+        if descriptors:
+            children.start(_serve_student, descriptors)
         elif message:
             children.end(int(message))
         else:
@@ -126,6 +132,7 @@ def _take_orders(orders: socket.socket, children: Children) -> None:
 
 def main(groups: list[str], package_folders: list[str], temporary: str) -> None:
     """Say READY or what is wrong, and then take orders until kmquiz hangs up."""
+    gc.disable()  # imports leave little garbage, and looking for it takes a seventh of their time
     orders = socket.socket(fileno=0)
     with tempfile.TemporaryDirectory(prefix="kmquiz-", dir=temporary) as folder:
         try:

@@ -17,6 +17,7 @@ MOST_OUTPUT = 5_000_000  # bytes printed or returned by one call
 MOST_KEPT = 2000  # characters of what one call or test prints
 MOST_WRITTEN = 64 * MEGABYTE  # in all
 MOST_FILES = 1000
+READY = "ready"  # what the parent process says on Linux, once it has proved its guards
 
 
 @dataclass(frozen=True)

@@ -139,7 +139,7 @@ return [name for name in sys.modules if name.startswith(("grader.", "problems.",
         modules, variables, open_files = tried(session, look).value["tuple"]
     assert all(name.startswith("grader.sandbox") or "problems.questions.wire".startswith(name) for name in modules)
     assert set(variables) <= {*linux_sandbox.ENVIRONMENT, "MPLCONFIGDIR", "LC_CTYPE"}
-    assert open_files == 1  # its own channel
+    assert open_files == 2  # its own socket and pipe
 
 
 @pytest.mark.parametrize(
