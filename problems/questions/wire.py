@@ -14,11 +14,14 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 from inspect import Parameter, signature
+from itertools import groupby
+from operator import index
 from typing import Any, TypeAlias
 
 MOST_ENTRIES = 200_000
 MOST_AXES, MOST_EMPTY_ROWS = 8, 100
 MOST_BITS = 10_000  # reducing a fraction takes the square of its length
+MOST_COMPARISONS = 100  # for each key of a set or a dict, on average
 MOST_TEXT = 5000
 NOISE = 1e-13
 _NESTING = frozenset([list, dict])
@@ -154,6 +157,18 @@ def _table(tag: str, rows: list[Any], columns: list[Any], arrays: bool) -> Any:
     return frame.set_axis([name for name, _ in columns], axis=1)
 
 
+def _refuse_collisions(keys: list[Any]) -> None:
+    """Raise ValueError if many keys share a hash, since a set or a dict compares each of those with all the others."""
+    sharing = [len(list(same)) for _, same in groupby(sorted(map(hash, keys)))]
+    if sum(count**2 for count in sharing) > MOST_COMPARISONS * len(keys):
+        raise ValueError("too many keys have the same hash")
+
+
+def _fraction(numerator: Any, denominator: Any) -> Fraction:
+    # Fractions of fractions would multiply up to numbers of any length, so `index` lets only whole numbers through.
+    return Fraction(index(unpacked(numerator, False)), index(unpacked(denominator, False)))
+
+
 def unpacked(data: Any, arrays: bool = True, revive: Revive = None) -> Any:
     """Return the value that was packed. Without `arrays`, an array or a table comes as lists, and needs no NumPy.
 
@@ -174,7 +189,7 @@ def unpacked(data: Any, arrays: bool = True, revive: Revive = None) -> Any:
         case {"integer": str(digits)} if len(digits) < MOST_BITS:
             return int(digits, 16)
         case {"fraction": [numerator, denominator]}:
-            return Fraction(unpacked(numerator, False), unpacked(denominator, False))
+            return _fraction(numerator, denominator)
         case {"float": str(text)}:
             return float(text)
         case {"complex": [real, imaginary]}:
@@ -185,12 +200,16 @@ def unpacked(data: Any, arrays: bool = True, revive: Revive = None) -> Any:
             return revive(Opaque(name, handle))
         case {"opaque": str(name)}:
             return Opaque(name)
-        case {"dict": pairs}:
-            return dict(unpacked(pairs, arrays, revive))
+        case {"dict": list(pairs)}:
+            entries = unpacked(pairs, arrays, revive)
+            _refuse_collisions([key for key, _ in entries])
+            return dict(entries)
         case {"tuple": items}:
             return tuple(unpacked(items, arrays, revive))
-        case {"set": items}:
-            return set(unpacked(items, arrays, revive))
+        case {"set": list(items)}:
+            members = unpacked(items, arrays, revive)
+            _refuse_collisions(members)
+            return set(members)
     raise ValueError("not plain data")
 
 

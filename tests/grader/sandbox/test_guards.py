@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 from pathlib import Path
 
 import psutil
@@ -16,6 +17,7 @@ from grader.sandbox import linux as linux_sandbox
 from grader.sandbox import runtime
 from grader.sandbox.session import SandboxSession
 from grader.sandbox.webassembly import start_deno
+from problems.questions import wire
 from problems.topics.kmeans import models
 from tests.coding import tried
 from tests.support import ROOT
@@ -227,15 +229,45 @@ session.load(((1, "while True: pass"),))"""
     child.wait(30)
 
 
-@pytest.mark.parametrize(
-    "value",
-    [{"array": ["f", [200_000, 0], []]}, {"array": ["f", [9] * 10**4, [1]]}, {"pickle": "x"}, {"fraction": [1, 0]}],
-    ids=["empty rows", "axes", "tag", "fraction"],
-)
+COLLIDING = [{"integer": hex(count * sys.hash_info.modulus)} for count in range(1000)]
+FORGED = {
+    "empty rows": {"array": ["f", [200_000, 0], []]},
+    "axes": {"array": ["f", [9] * 10**4, [1]]},
+    "tag": {"pickle": "x"},
+    "fraction": {"fraction": [1, 0]},
+    "fraction of fractions": {"fraction": [{"fraction": [1, 3]}, {"fraction": [5, 7]}]},
+    "colliding members": {"set": COLLIDING},
+    "colliding keys": {"dict": [[key, 0] for key in COLLIDING]},
+    "colliding tuples": {"set": [{"tuple": list(row)} for row in product([-1, -2], repeat=10)]},
+}
+
+
+@pytest.mark.parametrize("value", FORGED.values(), ids=FORGED)
 def test_a_forged_reply_is_refused_quickly(linux, value):
     forging = "import os\nfor at in range(3, 64):\n    try: os.write(at, line.encode())\n    except OSError: pass"
     with SandboxSession() as session:
         assert tried(session, forging, line=json.dumps({"value": value}) + "\n").failure.cause == "crash"
+
+
+def test_large_sets_and_dicts_with_a_few_collisions_are_read():
+    grid = set(product(range(-3, 4), repeat=4))  # -1 and -2 have the same hash
+    for value in (grid, dict.fromkeys(grid, 1), {2**power for power in range(2000)}):
+        assert wire.unpacked(wire.packed(value)) == value
+
+
+def test_replies_that_overfill_the_pipe_arrive_without_a_wait(linux, monkeypatch):
+    monkeypatch.setattr("grader.sandbox.session.GLANCE", 1000)  # only the child's bell can wake us
+    with SandboxSession() as session:
+        session.load(((1, "def f(n): return 'x' * n"),))
+        sizes = [10**6, 4090, 10**5, *[100] * 2000]
+        assert [len(reply.value) for reply in session.apply("f", [{"n": size} for size in sizes])] == sizes
+
+
+def test_the_replies_before_a_call_that_never_ends_are_kept(linux):
+    with SandboxSession(0.1) as session:
+        session.load(((1, "def f(n):\n    while n == 2: pass\n    return n"),))
+        *kept, stopped = session.apply("f", [{"n": n} for n in range(4)])
+    assert [reply.value for reply in kept] == [0, 1] and stopped.failure.cause == "time"
 
 
 def test_printing_cannot_pass_for_a_reply(sandbox):
