@@ -10,22 +10,20 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from problems.errors import InputError
 
 Item = TypeVar("Item")
 ResultT = TypeVar("ResultT")
+BatchJob: TypeAlias = Callable[[list[Item]], list[ResultT]]
 WORTH_SPREADING = 1.5  # seconds on one core; a worker takes up to half of that to start
-CHUNK_SECONDS = 0.05
+BATCH_SECONDS, MAX_BATCH = 0.5, 25  # the most work, and the most items, that a process takes at once
+QUEUED = 3  # batches for each worker, so that none runs out while this process is busy with its own
 SELDOM = 100_000  # objects between collections: little here is garbage, and looking for it costs a tenth of a run
-# Told the stage, how many are done and how many there are, in place of the bar.
+# A function that takes the bar's place. It is told the stage, how many items are done and how many there are.
 watcher: ContextVar[Callable[[str, int, int], object] | None] = ContextVar("watcher", default=None)
 _pools: ContextVar[dict[int, Any] | None] = ContextVar("pools", default=None)
-
-
-def _run(job: Callable[[Any], Any], chunk: list[Any]) -> list[Any]:
-    return [job(item) for item in chunk]
 
 
 def _start_worker() -> None:
@@ -34,6 +32,7 @@ def _start_worker() -> None:
 
 
 def worker_count(seconds: float) -> int:
+    """Return how many processes, this one included, should share work that takes so long on one core."""
     if stated := os.environ.get("KMQUIZ_WORKERS"):
         if not stated.isdecimal():
             raise InputError(f'KMQUIZ_WORKERS is "{stated}". Set it to a number of processes, or unset it.')
@@ -47,6 +46,7 @@ def worker_count(seconds: float) -> int:
 
 @contextmanager
 def progress(label: str, count: int, seconds: float) -> Iterator[Callable[[], object]]:
+    """Yield a function to call after each item. It tells the watcher, or moves a bar if the wait is long."""
     if watch := watcher.get():
         done = iter(range(1, count + 1))
         yield lambda: watch(label, next(done, count), count)
@@ -63,7 +63,7 @@ def progress(label: str, count: int, seconds: float) -> Iterator[Callable[[], ob
 
 @contextmanager
 def same_workers() -> Iterator[None]:
-    """Within this, workers that one stage has started serve the next too."""
+    """Keep the workers that one stage starts for the later stages, until this block ends."""
     outer = _pools.get()
     pools = {} if outer is None else outer
     _pools.set(pools)
@@ -84,37 +84,61 @@ def _pool(workers: int) -> Any:
     return ProcessPoolExecutor(workers, initializer=_start_worker, timeout=10, env=single_threaded)
 
 
-def _shared_out(job: Callable[[Item], ResultT], items: Iterator[Item], workers: int, size: int) -> Iterator[ResultT]:
-    """Yield the job's outcome for each item. This process takes a share, so work goes on while the workers start."""
+def _batches(items: Iterable[Item], count: int, largest: int, workers: int) -> Iterator[list[Item]]:
+    """Yield the items in lists. The lists shrink towards the end, so that all the processes finish together."""
+    remaining = iter(items)
+    while batch := list(islice(remaining, max(1, min(largest, count // (2 * QUEUED * workers or 1))))):
+        count -= len(batch)
+        yield batch
+
+
+def _shared_out(job: BatchJob[Item, ResultT], batches: Iterator[list[Item]], workers: int) -> Iterator[list[ResultT]]:
+    """Yield the job's results for each batch. This process takes a share, so work goes on while the workers start."""
     from concurrent.futures import Future
 
     pools = _pools.get()
     assert pools is not None
     if workers not in pools:
         pools[workers] = _pool(workers)
-    waiting: deque[Future[list[Any]]] = deque()
-    while chunk := list(islice(items, size)):
-        if sum(not future.done() for future in waiting) < 3 * workers:
-            waiting.append(pools[workers].submit(_run, job, chunk))
+    waiting: deque[Future[list[ResultT]]] = deque()
+    for batch in batches:
+        if sum(not future.done() for future in waiting) < QUEUED * workers:
+            waiting.append(pools[workers].submit(job, batch))
         else:
             waiting.append(Future())
-            waiting[-1].set_result(_run(job, chunk))
+            waiting[-1].set_result(job(batch))
         while waiting and waiting[0].done():
-            yield from waiting.popleft().result()
+            yield waiting.popleft().result()
     while waiting:
-        yield from waiting.popleft().result()
+        yield waiting.popleft().result()
+
+
+def streamed_in_batches(
+    job: BatchJob[Item, ResultT], items: Iterable[Item], count: int, seconds_each: float, label: str
+) -> Iterator[ResultT]:
+    """Yield a result for each item, in order, from a job that takes a list of items and returns a list of results.
+
+    `seconds_each` is a rough guess, which affects only the speed.
+    """
+    workers = worker_count(count * seconds_each) if count > 1 else 1
+    largest = min(round(BATCH_SECONDS / seconds_each), MAX_BATCH)
+    batches = _batches(items, count, largest, workers)
+    with same_workers(), progress(label, count, count * seconds_each) as advance:
+        for results in _shared_out(job, batches, workers - 1) if workers > 1 else map(job, batches):
+            for result in results:
+                yield result
+                advance()
+
+
+def _one_by_one(job: Callable[[Item], ResultT], batch: list[Item]) -> list[ResultT]:
+    return [job(item) for item in batch]
 
 
 def streamed(
     job: Callable[[Item], ResultT], items: Iterable[Item], count: int, seconds_each: float, label: str
 ) -> Iterator[ResultT]:
-    """Yield `job` of each item, in order. `seconds_each` is a rough guess, which affects only the speed."""
-    workers = worker_count(count * seconds_each) if count > 1 else 1
-    size = max(1, min(round(CHUNK_SECONDS / seconds_each), count // (2 * workers or 1)))
-    with same_workers(), progress(label, count, count * seconds_each) as advance:
-        for outcome in _shared_out(job, iter(items), workers - 1, size) if workers > 1 else map(job, items):
-            yield outcome
-            advance()
+    """Yield the job's result for each item, in order."""
+    return streamed_in_batches(partial(_one_by_one, job), items, count, seconds_each, label)
 
 
 def spread(

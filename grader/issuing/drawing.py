@@ -11,11 +11,11 @@ from msgspec.structs import replace
 
 from grader.issuing.notebook import notebook
 from grader.issuing.quiz_file import Quiz, quiz_of_revision
-from grader.issuing.variants import draw_questions, letters_of, version_of
+from grader.issuing.variants import Recipient, draw_for_all, letters_of, version_of
 from grader.store.folder import Staging
 from grader.store.revisions import Revision
 from grader.store.variants import SPARE, DrawnVariant, Variants, as_drawn, notebook_name, version_holder
-from grader.workers import spread
+from grader.workers import streamed_in_batches
 from templates.wording import Wording
 
 SECONDS_A_QUESTION = 0.003
@@ -66,9 +66,19 @@ def as_issued(
     return drawn._replace(variant=replace(drawn.variant, version=holder.version, sitting=holder.sitting))
 
 
-def _draw_one(quiz: Quiz, revision: Revision, staging: Staging | None, holder: Holder) -> DrawnVariant:
-    wordings = draw_questions(quiz, holder.seed_name, None, holder.sitting, revision.sheet.phrases)
-    return as_issued(revision, holder, new_code(revision, holder, wordings), wordings, staging)
+def _draw_batch(quiz: Quiz, revision: Revision, staging: Staging | None, holders: list[Holder]) -> list[DrawnVariant]:
+    recipients = [Recipient(holder.seed_name, holder.sitting) for holder in holders]
+    return [
+        as_issued(revision, holder, new_code(revision, holder, wordings), wordings, staging)
+        for holder, wordings in zip(holders, draw_for_all(quiz, recipients, revision.sheet.phrases))
+    ]
+
+
+def _add_variants(variants: Variants, quiz: Quiz, holders: list[Holder], staging: Staging | None) -> None:
+    job, seconds = partial(_draw_batch, quiz, variants.revision, staging), SECONDS_A_QUESTION * len(quiz.entries)
+    all_drawn = list(streamed_in_batches(job, holders, len(holders), seconds, "Issuing"))
+    for holder, drawn in zip(holders, all_drawn):
+        variants.add(holder.name, drawn)
 
 
 def draw(variants: Variants, quiz: Quiz, students: Collection[str], staging: Staging | None = None) -> None:
@@ -81,9 +91,7 @@ def draw(variants: Variants, quiz: Quiz, students: Collection[str], staging: Sta
     versions = (Holder("", letter) for letter in letters_of(quiz))
     lacking = [holder for holder in versions if not variants.issued(holder.name)]
     lacking += [holder for holder in holders.values() if not holder.version]
-    job, seconds = partial(_draw_one, quiz, variants.revision, staging), SECONDS_A_QUESTION * len(quiz.entries)
-    for holder, drawn in zip(lacking, spread(job, lacking, len(lacking), seconds, "Issuing")):
-        variants.add(holder.name, drawn)
+    _add_variants(variants, quiz, lacking, staging)
     for student, holder in holders.items():
         if holder.version and (shared := variants.issued(holder.name)):
             variants.add(student, DrawnVariant(shared, variants.stored(shared)))
@@ -99,8 +107,5 @@ def draw_when_needed(variants: Variants, students: Collection[str]) -> None:
 def draw_spares(variants: Variants, names: Collection[str]) -> None:
     """Draw and keep the variants of those of these spare sheets that have none."""
     if lacking := [Holder(name) for name in names if not variants.issued(name)]:
-        quiz = quiz_of_revision(variants.revision)
-        job, seconds = partial(_draw_one, quiz, variants.revision, None), SECONDS_A_QUESTION * len(quiz.entries)
-        for holder, drawn in zip(lacking, spread(job, lacking, len(lacking), seconds, "Issuing")):
-            variants.add(holder.name, drawn)
+        _add_variants(variants, quiz_of_revision(variants.revision), lacking, None)
         variants.save()

@@ -1,6 +1,6 @@
 """A question of the quiz that is ready to draw: it gives each student's variant, with its words."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -57,17 +57,26 @@ class QuizQuestion:
         own = self.authored.words(variant) if self.authored else self._reworded(variant, wording)
         return wording.finished(own, phrases)
 
-    def worded(self, seed: int, issued: Question | None = None, phrases: bytes = b"") -> Wording:
-        """Return the variant of this seed with its words. The data that were `issued` are kept where they can be."""
-        recipe, authored = self.recipe, self.authored
-        with blamed_on(recipe.kind.name, self.script):
-            try:
-                variant = draw(self._class_recipe, seed, issued.given if issued else None)
-            except NoData:
-                if authored and authored.why_none:
-                    raise InputError(authored.why_none(self._class_recipe)) from None
-                raise
-            return self._words(variant, phrases)
+    def _drawn(self, seed: int, issued: Question | None) -> Variant:
+        try:
+            return draw(self._class_recipe, seed, issued.given if issued else None)
+        except NoData:
+            if self.authored and self.authored.why_none:
+                raise InputError(self.authored.why_none(self._class_recipe)) from None
+            raise
+
+    def all_worded(self, seeds: Iterable[tuple[int, Question | None]], phrases: bytes) -> list[Wording]:
+        """Return the variant of each seed, with its words.
+
+        Beside each seed is any question that was issued from it, whose data are kept where they can be.
+        """
+        with blamed_on(self.recipe.kind.name, self.script):
+            variants = [self._drawn(seed, issued) for seed, issued in seeds]
+            return [self._words(variant, phrases) for variant in variants]
+
+    def worded(self, seed: int) -> Wording:
+        """Return the variant of this seed, with its words."""
+        return self.all_worded([(seed, None)], b"")[0]
 
     def on_data(self, given: Mapping[str, Any], phrases: bytes) -> Wording:
         with blamed_on(self.recipe.kind.name, self.script):

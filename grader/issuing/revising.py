@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from grader.issuing.correcting import ANOTHER, DATA, KEY, WORDS, Correction, reworded_statements
 from grader.issuing.drawing import SECONDS_A_QUESTION, Holder, as_issued, holder_for, new_code
 from grader.issuing.quiz_file import Quiz
-from grader.issuing.variants import draw_questions, letters_of, secret_of, sheet_of
+from grader.issuing.variants import Recipient, draw_for_all, letters_of, secret_of, sheet_of
 from grader.store.asking import Ambiguous
 from grader.store.folder import Staging
 from grader.store.key import Questions, questions_of
@@ -97,7 +97,8 @@ def _revised(edit: _Edit, job: tuple[_Holding, dict[str, bytes]]) -> _Revised:
     old, _, alike = edit.shown_in(DrawnVariant(basis, stored[basis.digest])) if basis else ({}, {}, set[str]())
     untouched = {name: old[name] for name in alike if basis and not edit.touches(name, basis)}
     data = {name: old[name] for name in alike}
-    wordings = draw_questions(quiz, holder.seed_name, data, holder.sitting, after.sheet.phrases, untouched)
+    recipient = Recipient(holder.seed_name, holder.sitting, data, untouched)
+    (wordings,) = draw_for_all(quiz, [recipient], after.sheet.phrases)
     shown, _, still_asked = edit.shown_in(DrawnVariant(issued, stored[issued.digest]))
     is_same_draw = after.secret == edit.before.secret and holder.version == issued.version
     corrections = {}

@@ -10,7 +10,7 @@ from PIL import Image
 
 from grader import InputError, check, export, generate, preview
 from grader.issuing.quiz_file import read_quiz
-from grader.issuing.variants import draw_questions
+from grader.issuing.variants import Recipient, draw_for_all, draw_questions
 from problems.questions.marking import mark_question
 from problems.topics import KINDS, kind_named
 from templates.media.html import html
@@ -268,7 +268,7 @@ def test_a_corrected_answer_keeps_everyones_data(tmp_path):
     (tmp_path / "quiz.toml").write_text(text.replace("a + b", "a * b"))
     source = read_quiz(tmp_path / "quiz.toml")
     for student, own in enumerate(issued):
-        again = draw_questions(source, str(student), {"q1": own["q1"].question})
+        again = draw_for_all(source, [Recipient(str(student), issued={"q1": own["q1"].question})], {})[0]
         assert again["q1"].question.given == own["q1"].question.given
 
 
