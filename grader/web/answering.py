@@ -6,6 +6,7 @@ from functools import cached_property
 from logging import getLogger
 from secrets import token_hex
 from typing import Any
+from urllib.parse import quote
 
 from markupsafe import Markup
 from starlette.exceptions import HTTPException
@@ -248,6 +249,20 @@ def _download_notebook(visit: StudentVisit) -> Response:
     return Response(content, media_type="application/x-ipynb+json", headers=headers)
 
 
+def _download_data_file(visit: StudentVisit) -> Response:
+    if not visit.standing.access.sees_questions:
+        raise HTTPException(403, visit.standing.access.why_not or "Start the quiz first.")
+    part, name = visit.request.path_params["part"], visit.request.path_params["name"]
+    content = visit.site.pools.pages.run(
+        visit.who, papers.data_file, visit.standing.sheet, visit.variant[1], part, name
+    )
+    if content is None:
+        raise HTTPException(404, "Your quiz has no such data file.")
+    visit.quiz.live.start(visit.student)
+    headers = {"content-disposition": f"attachment; filename*=UTF-8''{quote(name)}"}
+    return Response(content, media_type="application/octet-stream", headers=headers)
+
+
 def _notebook(visit: StudentVisit) -> Response:
     if not visit.is_post:
         return _download_notebook(visit)
@@ -278,5 +293,6 @@ def _receipt(visit: StudentVisit) -> Response:
 ROUTES = [
     route(HOME, student_visit, _quiz, "GET POST"),
     route(f"{HOME}/notebook", student_visit, _notebook, "GET POST", MAX_FILE >> 20),
+    route(f"{HOME}/data/{{part}}/{{name}}", student_visit, _download_data_file),
     route(f"{HOME}/receipt/{{receipt}}", student_visit, _receipt),
 ]

@@ -14,7 +14,7 @@ from grader.reading.running import tried_on_examples, without_sound_code
 from grader.reading.submission import read_attempt
 from grader.reports import feedback
 from grader.store.answers import Answer
-from grader.store.key import Sheet, questions_of
+from grader.store.key import Sheet, parts_of, questions_of
 from grader.store.origins import Origin
 from grader.store.results import Attempt
 from grader.store.variants import StoredVariant
@@ -22,6 +22,7 @@ from grader.student.checking import Check, CheckedPart, check_answers
 from grader.web.inputs import Input, input_for
 from problems.answers import Number
 from problems.errors import InputError
+from problems.questions.code import Tested
 from problems.words import unquoted
 from templates.figures.scene import Scene
 from templates.media.html import html
@@ -37,6 +38,7 @@ class AnswerBox(NamedTuple):
     prompt: Markup
     rounding: Markup
     input: Input
+    data_files: list[str]  # their names
 
 
 class PosedQuestion(NamedTuple):
@@ -67,7 +69,8 @@ def posed(name: str, wording: Wording) -> PosedQuestion:
         if field.figure and sum(isinstance(block, Scene) for block in situation + prompt) == 1:
             prompt = without_figures(prompt)
             situation = without_figures(situation) if len(wording.question.parts) == 1 else situation
-        boxes.append(AnswerBox(part_name, part.marks, html(prompt), html(wording.rounding(part_name)), field))
+        files = list(part.code.files) if isinstance(part.code, Tested) else []
+        boxes.append(AnswerBox(part_name, part.marks, html(prompt), html(wording.rounding(part_name)), field, files))
     return PosedQuestion(name, html(situation), boxes)
 
 
@@ -87,6 +90,12 @@ def notebook(sheet: Sheet, student: str, variant: StoredVariant, stored: bytes) 
     from grader.issuing.files import notebook_of
 
     return notebook_of(sheet, Holder("" if variant.version else student, variant.version), variant.code, stored)
+
+
+def data_file(sheet: Sheet, stored: bytes, part_name: str, name: str) -> bytes | None:
+    """Return a data file of one of the student's own parts, or None if the part has no such file."""
+    part = parts_of(sheet.whole(questions_of(stored))).get(part_name)
+    return part.code.data_files().get(name) if part and isinstance(part.code, Tested) else None
 
 
 def as_typed(texts: Mapping[str, str]) -> dict[str, Answer]:

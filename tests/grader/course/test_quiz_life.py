@@ -213,6 +213,7 @@ def test_an_exam_starts_with_its_password_and_ends_by_its_clock(draft):
     draft.grade()
     ant, bee = draft.student("ant"), draft.student("bee")
     assert "Double" not in ant.get(ant.home).words and ant.get(f"{ant.home}/notebook").status == 403
+    assert ant.get(f"{ant.home}/data/q1/any.csv").status == 403
     assert ant.post(ant.home, {"q1": "1", "do": "read"}).status == 400
     assert "not the password" in ant.post(ant.home, {"do": "start", "password": "open"}).words
     pages = [device.post(device.home, {"do": "start", "password": " open sesame"}) for device in (ant, bee)]

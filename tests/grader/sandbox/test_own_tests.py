@@ -246,6 +246,16 @@ def test_the_web_app_tries_code_and_its_receipt_warns_of_code_that_does_not_pars
         assert "Look at these again" not in sent("hand in", TOTAL).words
 
 
+def test_a_student_on_the_web_downloads_the_data_files_and_no_others(with_data):
+    with Server(with_data.folder) as server:
+        student = server.student(with_data.folder)
+        link = f"{student.home}/data/q1/numbers.txt"
+        assert f'<a href="{link}">numbers.txt</a>' in student.get(student.home).text
+        assert student.get(link).text == "1\n2\n"
+        for missing in ("q1/quiz.toml", "q9/numbers.txt"):
+            assert student.get(f"{student.home}/data/{missing}").status == 404
+
+
 def test_a_running_notebook_gets_the_data_files_and_runs_the_visible_tests(with_data, tmp_path):
     notebook = nbformat.reads(json.dumps(with_code(with_data.blank("s001"), q1=TOTAL)), 4)
     NotebookClient(notebook, timeout=600).execute(cwd=tmp_path / "data")

@@ -16,7 +16,14 @@ MARKUP = "<img src=x onerror=alert(1)>"
 
 
 def requests_to(routes, folder, student):
-    names = {"quiz": folder.name, "student": student, "receipt": "x", "name": "links.csv", "stem": student}
+    names = {
+        "quiz": folder.name,
+        "student": student,
+        "receipt": "x",
+        "name": "links.csv",
+        "stem": student,
+        "part": "q1",
+    }
     return [(method, route.path.format(**names)) for route in routes for method in route.methods]
 
 
