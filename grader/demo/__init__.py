@@ -1,1 +1,1 @@
-"""A made-up class, to show the whole week."""
+"""`kmquiz demo`: a made-up class that goes through a week and then a course, by the same functions as a real one."""

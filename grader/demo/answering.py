@@ -1,4 +1,4 @@
-"""How made-up students fill in a notebook."""
+"""Make up students' answers for the demo, and fill them into notebooks."""
 
 import json
 import re
@@ -39,6 +39,7 @@ def _respelt(text: str, random: Random) -> str:
 
 
 def _wrong(part: Part, random: Random) -> str:
+    """Return a wrong answer: mostly a named mistake, with the first ones likeliest, and otherwise a slip."""
     asked, key = part.asked, part.asked.load(part.answer)
     if part.mistakes and random.random() < 0.7:
         return asked.typed(asked.load(part.mistakes[int(len(part.mistakes) * random.random() ** 2)][1]))
@@ -48,9 +49,9 @@ def _wrong(part: Part, random: Random) -> str:
 
 def attempt(questions: Questions, skill: float, random: Random) -> dict[str, tuple[str, bool]]:
     """Return, for each part, what a student types and whether it is right, which it is with the chance `skill`."""
-    parts = parts_of(questions)
-    parts = {name: part for name, part in parts.items() if not part.is_written}
-    knows = {name: random.random() < skill for name in parts}
+    parts = {name: part for name, part in parts_of(questions).items() if not part.is_written}
+    is_right = {name: random.random() < skill for name in parts}
     return {
-        n: (_respelt(part.text, random) if knows[n] else _wrong(part, random), knows[n]) for n, part in parts.items()
+        name: (_respelt(part.text, random) if is_right[name] else _wrong(part, random), is_right[name])
+        for name, part in parts.items()
     }

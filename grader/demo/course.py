@@ -34,7 +34,8 @@ def _responses(folder: Path, day: str, skills: dict[str, float], random: Random)
 
 def run_course(folder: Path, roster: Path, seed: str, say: Callable[[str], object]) -> Path:
     """Write a course into `folder`, issue it, grade its past quizzes and add them up. Return the issued folder."""
-    file, course, table, random = folder / "course.toml", folder / "ml", folder / "term.csv", Random(seed)
+    file, course, table = folder / "course.toml", folder / "ml", folder / "term.csv"
+    random = Random(seed)
     write_whole(file, render("demo-course.toml.j2", seed=seed, roster=roster.name))
     for name, weeks in WEEKS.items():
         write_whole(folder / f"{name}.toml", starter_quiz("week", "", weeks, name))

@@ -1,4 +1,7 @@
-"""`demo`: a Canvas course's week, through the same functions as a real one."""
+"""The demo's first week, as a course on Canvas has it: issue, hand in, grade, decide and release.
+
+A few of the made-up students do what real ones do: one hands in nothing, one is late, one copies, and so on.
+"""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -32,12 +35,17 @@ MISSING, DAMAGED, UNREADABLE, LATE, COPIER, SOURCE = "s005", "s009", "s012", "s0
 
 
 def _account(student: str) -> str:
+    """Return a student's made-up Canvas id."""
     return f"41{student[1:]}"
 
 
-def _gradebook(key_title: str, out_of: str) -> bytes:
-    rows = [[f"{animal}, Demo", _account(s), s, animal.lower(), "Section A", ""] for s, animal in STUDENTS.items()]
-    headings = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", f"{key_title} (5512)"]
+def _gradebook(title: str, out_of: str) -> bytes:
+    """Return the class as Canvas exports its gradebook, with an empty column for the quiz."""
+    rows = [
+        [f"{animal}, Demo", _account(student), student, animal.lower(), "Section A", ""]
+        for student, animal in STUDENTS.items()
+    ]
+    headings = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", f"{title} (5512)"]
     return csv_bytes([headings, ["    Points Possible", "", "", "", "", out_of], *rows], verbatim=True)
 
 
@@ -47,6 +55,7 @@ def _puzzling(sheet: Sheet) -> str:
 
 
 def _handed_in(key: Key, folder: Path) -> Iterator[tuple[str, bytes]]:
+    """Yield the name and the contents of each file in Canvas's download."""
     random = Random(SEED)
     for number, (student, record) in enumerate(key.students.items()):
         questions = questions_of(key.students[SOURCE if student == COPIER else student].questions)
@@ -61,6 +70,7 @@ def _handed_in(key: Key, folder: Path) -> Iterator[tuple[str, bytes]]:
 
 
 def run_demo(folder: Path, say: Callable[[str], object], weeks: int | str = DEFAULT_WEEK) -> None:
+    """Run the demo in a folder that is empty or holds an earlier one. `say` prints each step."""
     quiz, gradebook, download = (folder / name for name in ("quiz.toml", "gradebook.csv", "download.zip"))
     text = starter_quiz("week", SEED, weeks)
     if folder.exists() and any(folder.iterdir()) and not (quiz.is_file() and quiz.read_bytes() == text.encode()):

@@ -1,4 +1,7 @@
-"""When a quiz opens, falls due and closes for one student."""
+"""Work out when a quiz opens, falls due and closes for one student.
+
+The class's dates are in the quiz's policy. An extension, extra time or a make-up moves one student's own.
+"""
 
 from datetime import datetime, timedelta
 from fractions import Fraction
@@ -22,6 +25,10 @@ class Dates(NamedTuple):
 
 
 def _allowance(state: State, student: str, name: str) -> str:
+    """Return a student's extension or extra time as it is stored, or "" if they have none.
+
+    That is a time in ISO form, a whole number of seconds, or a percentage of the time limit.
+    """
     decision = state.decisions.get(student, {}).get(name)
     return decision.until if decision else ""
 
@@ -33,9 +40,11 @@ def extension_length(state: State, student: str) -> timedelta:
 
 
 def _extra_time(state: State, student: str) -> timedelta:
-    given = _allowance(state, student, EXTRA_TIME) if state.policy.time_limit else ""
-    seconds = state.policy.time_limit * Fraction(given[:-1]) / 100 if given.endswith("%") else int(given or 0)
-    return timedelta(seconds=round(seconds))
+    """Return what is added to a student's time limit. A quiz without one gives no extra time."""
+    stated = _allowance(state, student, EXTRA_TIME) if state.policy.time_limit else ""
+    if stated.endswith("%"):
+        return timedelta(seconds=round(state.policy.time_limit * Fraction(stated[:-1]) / 100))
+    return timedelta(seconds=int(stated or 0))
 
 
 def _extended(due: datetime | None, until: str, calendar: Calendar) -> datetime | None:
@@ -47,20 +56,24 @@ def _extended(due: datetime | None, until: str, calendar: Calendar) -> datetime 
 
 def dates_of(state: State, calendar: Calendar, student: str, made_up: bool = True) -> Dates:
     """Return a student's dates, with any extension and extra time. Without `made_up`, any make-up is left out."""
-    policy, make_up = state.policy, state.make_ups.get(student) if made_up else None
+    policy = state.policy
+    make_up = state.make_ups.get(student) if made_up else None
     times = (policy.opens, make_up.due, "") if make_up else (policy.opens, policy.due or policy.closes, policy.closes)
     opens, usual_due, usual_close = (calendar.instant(time) if time else None for time in times)
-    until, extra = _allowance(state, student, EXTENSION), _extra_time(state, student)
-    limit, grace = timedelta(seconds=policy.time_limit) + extra, timedelta(seconds=policy.grace)
-    end = _extended(usual_due, until, calendar)
-    if not (usual_due and end):
-        return Dates(opens, None, None, limit, None if make_up else end)
-    due = end + extra
-    if usual_close:
+    extra_time = _extra_time(state, student)
+    time_limit = timedelta(seconds=policy.time_limit) + extra_time
+    grace = timedelta(seconds=policy.grace)
+    extended_due = _extended(usual_due, _allowance(state, student, EXTENSION), calendar)
+    if not (usual_due and extended_due):
+        return Dates(opens, None, None, time_limit, own_end=None if make_up else extended_due)
+    due = extended_due + extra_time
+    if usual_close:  # the close stays as far after the due date as it is for the class
         closes = calendar.later(due, calendar.local(usual_close) - calendar.local(usual_due))
+    elif policy.late_penalty != "0":
+        closes = calendar.later(due, LATE_WORK_IS_TAKEN_FOR)
     else:
-        closes = calendar.later(due, LATE_WORK_IS_TAKEN_FOR) if policy.late_penalty != "0" else due + grace
-    return Dates(opens, due, closes, limit, due + grace if make_up or due > usual_due else None)
+        closes = due + grace
+    return Dates(opens, due, closes, time_limit, own_end=due + grace if make_up or due > usual_due else None)
 
 
 def check_allowance(decision: Decision, state: State, calendar: Calendar, now: datetime) -> None:

@@ -1,4 +1,8 @@
-"""A decision names what it was made about, so that it never passes to another answer unseen."""
+"""Tie a TA's decision to the answer or the file that it was made about.
+
+The student may hand in again, or the key may change. Because the decision records what its maker saw, marking can tell
+when it no longer applies, and it never passes to another answer unseen.
+"""
 
 from collections.abc import Sequence
 
@@ -15,46 +19,49 @@ from grader.store.results import Attempt
 from problems.errors import InputError
 
 
-def about_a_part(said: Decision, view: Cases) -> Decision:
+def about_a_part(decision: Decision, cases: Cases) -> Decision:
     """Return a decision on a part, or on `checked`, with a record of the answer that it is about.
 
     A decision for everyone, or an allowance, holds whatever the answer is.
     """
-    if said.student == EVERYONE or said.part in ALLOWANCES:
-        waived = view.attempts(said.student) if said.part == ON_TIME else []
-        return replace(said, about="", seen=tuple(attempt.id for attempt in waived))
-    view.variants.draw_for([said.student])
-    case = view.of(said.student)
+    if decision.student == EVERYONE or decision.part in ALLOWANCES:
+        waived = cases.attempts(decision.student) if decision.part == ON_TIME else []
+        return replace(decision, about="", seen=tuple(attempt.id for attempt in waived))
+    cases.variants.draw_for([decision.student])
+    case = cases.of(decision.student)
+    # The work is marked without any marks that were given by hand, to record whether it was right by the key.
     transcripts = {name: replace(own, share=None) for name, own in case.own.items() if own.transcript is not None}
-    (case,), _ = with_runs(view.variants, [replace(case, own=transcripts, shared={})], run=False)
-    issued = issued_to(view.variants, said.student, case.attempt)
-    about, variant = subject_of(case.attempt, said.part, issued.variant)
+    (case,), _ = with_runs(cases.variants, [replace(case, own=transcripts, shared={})], run=False)
+    issued = issued_to(cases.variants, decision.student, case.attempt)
+    about, variant = subject_of(case.attempt, decision.part, issued.variant)
     result, questions = judged(case, issued)
-    got = result.parts.get(said.part)
-    if got and result.origin.lms == SCAN and said.share is not None and not got.read_as:
-        said = replace(said, key_seen=parts_of(questions)[said.part].text)
-    seen = doubts_in(result) if said.part == CHECKED else tuple(concern.reason for concern in result.review)
-    right = got is not None and got.verdict == "right"
-    return replace(said, about=about, variant=variant, attempt=result.attempt, was_right=right, seen=seen)
+    part_result = result.parts.get(decision.part)
+    if part_result and result.origin.lms == SCAN and decision.share is not None and not part_result.read_as:
+        decision = replace(decision, key_seen=parts_of(questions)[decision.part].text)
+    seen = doubts_in(result) if decision.part == CHECKED else tuple(concern.reason for concern in result.review)
+    was_right = part_result is not None and part_result.verdict == "right"
+    return replace(decision, about=about, variant=variant, attempt=result.attempt, was_right=was_right, seen=seen)
 
 
-def _called(name: str, view: Cases) -> Attempt | None:
-    files = view.state.attempts.values()
-    matches = [attempt for attempt in files if attempt.file == name] or [
-        e for e in files if e.file.endswith(f"/{name}")
-    ]
+def _called(name: str, cases: Cases) -> Attempt | None:
+    """Return the attempt whose file has this name, which may leave out its folders."""
+    attempts = cases.state.attempts.values()
+    matches = [attempt for attempt in attempts if attempt.file == name]
+    matches = matches or [attempt for attempt in attempts if attempt.file.endswith(f"/{name}")]
     if len(matches) > 1:
         raise InputError(f'several files are called "{name}". Write it in full, as in review.csv')
     return matches[0] if matches else None
 
 
-def about_a_file(said: Decision, views: Sequence[Cases]) -> Decision:
+def about_a_file(decision: Decision, views: Sequence[Cases]) -> Decision:
     """Return a decision on a file, with the file's id and the attempts that it was chosen over.
 
-    The first view that has the file supplies both.
+    `views` are the class's work at different times. The first that has the file supplies both.
     """
-    name = said.part.removeprefix(FILE)
+    name = decision.part.removeprefix(FILE)
     for view in views:
         if named := _called(name, view):
-            return replace(said, about=named.id, seen=tuple(attempt.id for attempt in view.attempts(said.student)))
+            return replace(
+                decision, about=named.id, seen=tuple(attempt.id for attempt in view.attempts(decision.student))
+            )
     raise InputError(f'no file called "{name}" has been handed in. Copy its name from review.csv')

@@ -1,4 +1,9 @@
-"""How late an attempt came."""
+"""Work out how many days late an attempt is.
+
+There are two kinds of evidence: the time at which the work came, and an LMS's flag that calls it late. The time is used
+where it is known. If the evidence leaves the penalty in doubt, the student gets the smaller, and the doubt goes to a
+person with its remedy.
+"""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -12,16 +17,21 @@ from grader.store.facts import ON_TIME, State
 from grader.store.origins import SCAN, WEB, Origin
 from grader.store.results import Attempt, Policy
 
-WIDEST_ZONE, SECOND = timedelta(hours=14), timedelta(seconds=1)
+WIDEST_ZONE = timedelta(hours=14)  # the furthest that any time zone is from UTC
+SECOND = timedelta(seconds=1)
 TIME_IT = f'Grade that file alone with --handed-in TIME, or add "{{student}},{ON_TIME}" to overrides.csv.'
 
 
 class Lateness(NamedTuple):
+    """How late an attempt is, and any doubt about that for a person to settle."""
+
     days: int = 0  # each day that has begun counts. Where it is in doubt, the fewest
     doubt: tuple[str, str] | None = None  # with its remedy
 
     def penalty(self, policy: Policy) -> Fraction:
-        return min(Fraction(policy.late_penalty) * (self.days if policy.per_day else bool(self.days)), Fraction(1))
+        """Return the share of the marks that is lost."""
+        times_charged = self.days if policy.per_day else min(self.days, 1)
+        return min(Fraction(policy.late_penalty) * times_charged, Fraction(1))
 
 
 IN_TIME = Lateness()
@@ -38,6 +48,7 @@ class Deadline:
     is_own: bool
 
     def _days(self, due: datetime, sent: datetime) -> int:
+        """Return how many days have begun since the due date, or 0 within the grace period."""
         is_late = (sent - due).total_seconds() > self.state.policy.grace
         return self.calendar.days_begun(due, sent) if is_late else 0
 
@@ -55,8 +66,8 @@ class Deadline:
             return Lateness(self._days(due, calendar.instant(origin.time)))
         if due_zone or origin.lms in ("table", ""):
             return Lateness(self._days(due, calendar.instant(sent.replace(tzinfo=due_zone).isoformat())))
-        on_the_wall = calendar.local(due).replace(tzinfo=UTC)
-        least, most = (self._days(on_the_wall + shift, sent) for shift in (WIDEST_ZONE, -WIDEST_ZONE))
+        due_as_utc = calendar.local(due).replace(tzinfo=UTC)
+        least, most = (self._days(due_as_utc + shift, sent) for shift in (WIDEST_ZONE, -WIDEST_ZONE))
         if least == most or (least and not policy.per_day):
             return Lateness(least)
         late = "later" if least else "late"
@@ -64,34 +75,42 @@ class Deadline:
         return Lateness(least, (reason, f'Set timezone in the quiz file, or give --due as in "{stated}-05:00".'))
 
     def by_the_flag(self, attempt: Attempt) -> Lateness:
-        """Return the lateness of work that an LMS calls late. Its deadline is taken to be the class's."""
-        policy, standing, due = self.state.policy, self.state.standings.get(self.student), self.due
+        """Return the lateness of work that an LMS calls late. The LMS's deadline is taken to be the class's."""
+        policy, due = self.state.policy, self.due
         if self.is_own and due and attempt.came and self.calendar.instant(attempt.came) <= due:
-            return IN_TIME
-        over = length_in(standing.text) if standing and standing.status == "late" else None
-        added = extension_length(self.state, self.student)
-        if over is not None and (not self.is_own or (policy.due and due) or added):
-            extra = due - self.calendar.instant(policy.due) if policy.due and due else added
-            late_by = over + SECOND - extra  # Moodle rounds down
-            return Lateness(-(-late_by // DAY) if late_by.total_seconds() > policy.grace else 0)
-        days = int(not (self.is_own or policy.grace))
-        if policy.late_penalty == "0" or (days and not policy.per_day):
-            return Lateness(int(not self.is_own))
+            return IN_TIME  # we already had the file before their own deadline
+        # Moodle's worksheet says by how much the work missed the class's deadline.
+        report = self.state.standings.get(self.student)
+        overdue = length_in(report.text) if report and report.status == "late" else None
+        extension = extension_length(self.state, self.student)
+        if overdue is not None and (not self.is_own or (policy.due and due) or extension):
+            allowed = due - self.calendar.instant(policy.due) if policy.due and due else extension
+            late_by = overdue + SECOND - allowed  # Moodle rounds down
+            days_begun = -(-late_by // DAY)
+            return Lateness(days_begun if late_by.total_seconds() > policy.grace else 0)
+        # Only the flag is known. It proves one day, unless the student had more time than the LMS knows of.
+        least_days = 0 if self.is_own or policy.grace else 1
+        if policy.late_penalty == "0" or (least_days and not policy.per_day):
+            return Lateness(0 if self.is_own else 1)
         reason = "The LMS calls it late and does not say when it came"
         if self.is_own:
             reason += ", so it may have missed their own deadline" + (f", {self.calendar.spoken(due)}" if due else "")
-        return Lateness(days, (f"{reason}.", TIME_IT.format(student=self.student)))
+        return Lateness(least_days, (f"{reason}.", TIME_IT.format(student=self.student)))
 
 
 def lateness(
     state: State, calendar: Calendar, student: str, attempt: Attempt, *, made_up: bool, is_last: bool
 ) -> Lateness:
-    """Return how late an attempt is. Moodle's worksheet speaks only of the attempt that `is_last` of those it had."""
-    dates, origin, standing = dates_of(state, calendar, student, made_up), attempt.origin, state.standings.get(student)
+    """Return how late an attempt is. `made_up` says whether it is for a make-up, which has its own due date.
+
+    Moodle's worksheet reports on only the last attempt that Moodle had, and `is_last` says whether this is that one.
+    """
+    dates = dates_of(state, calendar, student, made_up)
+    origin, report = attempt.origin, state.standings.get(student)
     if made_up and not dates.due:
         return IN_TIME
     is_own = bool(dates.own_end or extension_length(state, student))
-    is_flagged = bool(standing and standing.status == "late") and origin.lms not in (SCAN, WEB)
+    is_flagged = bool(report and report.status == "late") and origin.lms not in (SCAN, WEB)
     deadline = Deadline(
         state, calendar, student, dates.due or (dates.own_end if origin.late or is_flagged else None), is_own
     )

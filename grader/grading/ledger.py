@@ -128,7 +128,7 @@ class Ledger:
         sheet, state, coming = self.variants.sheet, self.state, self.cases()
         rows = read_rows(self.folder, coming)
         # Whose each file is comes first: a row that gives a file to a student may come with rows that mark it.
-        files = [row for row in rows if row.said.part.startswith(FILE)]
+        files = [row for row in rows if row.written.part.startswith(FILE)]
         moves = [*taken_back(rows, state), *new_decisions(files, sheet, state, lambda: self.last_shown, coming)]
         seen = self._shown_with([move for move in moves if move.part.startswith(FILE)])
         self.add(moves)
@@ -142,4 +142,4 @@ class Ledger:
         rows = read_rows(self.folder, self.cases(), lenient=True)
         new = new_decisions(rows, self.variants.sheet, self.state, lambda: self.last_shown)
         self.add(OverrideNoted(said) for said in new if said != self.state.noted.get((said.student, said.part)))
-        return [(row.said.student, row.said.part) for row in rows]
+        return [(row.written.student, row.written.part) for row in rows]

@@ -29,10 +29,11 @@ OTHER_VARIANT = (
 
 
 def _right_parts(questions: Questions, answers: Mapping[str, Answer], decimals: int) -> set[str]:
+    """Return the names of the parts to which these answers are right."""
     return {name for name, mark, _ in marked(questions, answers, decimals) if mark.verdict == "right"}
 
 
-class _Row:
+class _MarkedRow:
     """One row as it is marked for the student whose id it has."""
 
     def __init__(self, variants: Variants, right_answers: RightAnswers, student: str, row: Attempt) -> None:
@@ -43,7 +44,7 @@ class _Row:
         marks = {name: mark for name, mark, _ in marked(self.questions, row.answers, self.decimals)}
         self.right = {name for name, mark in marks.items() if mark.verdict == "right"}
         self.read_as = {name: likeness(mark.read_as) for name, mark in marks.items() if mark.read_as}
-        self.lost = [name for name in self.parts if name not in self.right and row.answers[name].typed]
+        self.lost = [name for name in self.parts if name not in self.right and row.answers[name].typed]  # not blank
 
     def _chance(self, name: str, but_for: int) -> float:
         """Return how often the class has this row's answer as its key to a part, not counting `but_for` variants."""
@@ -51,6 +52,7 @@ class _Row:
         return max(self.parts[name].asked.least_chance, count / max(len(self.keys.sources) - but_for, 1))
 
     def for_own_other_variant(self) -> str:
+        """Return a message if the row earns more on another of the student's own variants, or else ""."""
         own = variant_of(self.variants, self.student, self.row)
         for code, variant in self.variants.by_code(self.student).items():
             if code != own.code:
@@ -66,12 +68,14 @@ class _Row:
         A slip to the next row is far likelier than any other, so a weaker match is enough for the `neighbours`.
         """
         holders = {name: self.keys.holders.get((name, text), set()) for name, text in self.read_as.items()}
+        # A source is a student or a version with data of its own. Each gains the lost parts that are right for it.
         gains = Counter(source for name in self.lost for source in holders.get(name, ()))
-        next_to = {self.keys.source_of[student] for student in neighbours}
+        neighbouring_sources = {self.keys.source_of[student] for student in neighbours}
         for source, gain in gains.most_common():
             if gain > sum(source not in holders.get(name, ()) for name in self.right):
                 chances = [self._chance(name, 1) for name in self.lost if source in holders.get(name, ())]
-                tries = len(next_to) if source in next_to else len(self.keys.sources) - 1
+                tries = len(neighbouring_sources) if source in neighbouring_sources else len(self.keys.sources) - 1
+                # A bound on the chance that an honest row matches as many keys of any one of those sources.
                 if tries * comb(len(self.lost), gain) * prod(chances) < BY_CHANCE:
                     version = self.variants.current(source).version
                     whose = f"version {version}" if version else source
@@ -79,6 +83,7 @@ class _Row:
         return ""
 
     def for_the_next_column(self) -> str:
+        """Return a message if some answers are right for the part beside their own, or else ""."""
         names = list(self.parts)
         for pairs, side in ((pairwise(names), "left"), (pairwise(reversed(names)), "right")):
             tried = {meant: name for name, meant in pairs if name in self.lost and meant not in self.right}
@@ -89,7 +94,8 @@ class _Row:
         return ""
 
 
-def _doubt(row: _Row, neighbours: Sequence[str]) -> str:
+def _doubt(row: _MarkedRow, neighbours: Sequence[str]) -> str:
+    """Return why a row may be misfiled, or "". `neighbours` are the students of the rows above and below it."""
     issued = row.variants.current(row.student).version
     if row.row.version not in ("", issued):
         return f"The row says version {row.row.version}, but the student was issued {issued or 'their own data'}."
@@ -108,5 +114,5 @@ def misfiled(
         if student and row.file in new:
             around = students[max(position - 1, 0) : position + 2]
             neighbours = [other for other in around if other not in ("", student)]
-            if doubt := _doubt(_Row(variants, right_answers, student, row), neighbours):
+            if doubt := _doubt(_MarkedRow(variants, right_answers, student, row), neighbours):
                 yield row.file, doubt

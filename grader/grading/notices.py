@@ -1,4 +1,4 @@
-"""What a TA should know after a run, though it needs no decision."""
+"""The notices that `grade` prints: what the staff should know after a run, though it needs no decision."""
 
 from collections.abc import Iterator
 from fractions import Fraction
@@ -12,6 +12,7 @@ from problems.words import counted, some
 
 
 def _withheld(derivation: Derivation) -> Iterator[str]:
+    """Yield whose feedback leaves out marks or solutions, and why."""
     withholding, cases = derivation.withholding, derivation.cases
     if withholding.open_until:
         until = cases.calendar.spoken(withholding.open_until)
@@ -19,29 +20,36 @@ def _withheld(derivation: Derivation) -> Iterator[str]:
         return
     if cases.state.policy.withhold:
         yield "Answers and solutions are withheld from the feedback, as you asked for that. --release shows them."
-    working = [student for student in withholding.with_more_time if student in derivation.withheld]
-    sealed = {student: held.verdicts for student, held in derivation.withheld.items() if held.verdicts}
-    if sealed := {student: names for student, names in sealed.items() if student not in working}:
-        shared = {name for names in sealed.values() for name in names}
-        questions, awaited = [name for name in cases.sheet.outline if name in shared], withholding.awaited_by(sealed)
+    still_working = [student for student in withholding.with_more_time if student in derivation.withheld]
+    waiting = {student: held.verdicts for student, held in derivation.withheld.items() if held.verdicts}
+    if waiting := {student: names for student, names in waiting.items() if student not in still_working}:
+        shared = {name for names in waiting.values() for name in names}
+        questions, awaited = (
+            [name for name in cases.sheet.outline if name in shared],
+            withholding.awaited_by(waiting),
+        )
         why = f"the same data are held by {some(awaited)}, who may still hand in" if awaited else "others share them"
         yield (
             f"The marks and solutions of {some(questions)}, and the total, are withheld from the feedback for "
-            f"{counted(len(sealed), 'student')}, as {why}. --release shows them. The grades and the upload have them."
+            f"{counted(len(waiting), 'student')}, as {why}. --release shows them. The grades and the upload have them."
         )
-    if working:
-        yield f"Marks and solutions are withheld from {some(working)}, whose extension or make-up is still open."
+    if still_working:
+        yield f"Marks and solutions are withheld from {some(still_working)}, whose extension or make-up is still open."
 
 
 def _allowed(derivation: Derivation) -> Iterator[str]:
+    """Yield who was excused though they handed in, and who still owes a make-up."""
     cases, students = derivation.cases, derivation.results.students
-    if unmarked := [s for s, result in students.items() if result.status == "excused" and cases.attempts(s)]:
+    if unmarked := [
+        student for student, result in students.items() if result.status == "excused" and cases.attempts(student)
+    ]:
         yield f"Excused, so what they handed in is not marked: {some(unmarked, 200)}."
-    if owing := [s for s in cases.state.make_ups if s in students and cases.owes_make_up(s)]:
+    if owing := [student for student in cases.state.make_ups if student in students and cases.owes_make_up(student)]:
         yield f"Their make-up has not come in: {some(owing, 200)}."
 
 
 def _below_everyone(state: State, results: Results) -> Iterator[str]:
+    """Yield who is kept, by a decision of their own, below the marks that were given to everyone for a part."""
     for name, shared in state.decisions.get(EVERYONE, {}).items():
         lower = [
             student
@@ -54,6 +62,7 @@ def _below_everyone(state: State, results: Results) -> Iterator[str]:
 
 
 def _untimed(state: State, results: Results) -> Iterator[str]:
+    """Yield whose work has no known time, where lateness matters, and whose status in the LMS cannot be read."""
     if results.policy.due or results.policy.late_penalty != "0":
         untimed = [
             student
@@ -69,13 +78,14 @@ def _untimed(state: State, results: Results) -> Iterator[str]:
                 f"No time is known for the work of {some(untimed)}, so it is not late and has no penalty. "
                 "To give one, grade the file again with --handed-in TIME, or add Moodle's worksheet with --roster."
             )
-    unread = {s: standing.text for s, standing in state.standings.items() if standing.status == "unread"}
+    unread = {student: standing.text for student, standing in state.standings.items() if standing.status == "unread"}
     if unread:
         example = next(iter(unread.values()))
         yield f"The LMS's status, such as “{example}”, could not be read for {some(list(unread))}, so look for drafts."
 
 
 def _incomplete_sheets(state: State) -> Iterator[str]:
+    """Yield the pages of paper sheets that are missing from the scans, or are there twice."""
     scripts = state.scans.scripts.values()
     if missing := [f"{script.student} page {number}" for script in scripts for number in script.missing]:
         yield f"Not scanned yet: {some(missing, 20)}."
@@ -84,6 +94,7 @@ def _incomplete_sheets(state: State) -> Iterator[str]:
 
 
 def notices(derivation: Derivation) -> Iterator[str]:
+    """Yield each notice for a run, as a sentence."""
     state, results = derivation.cases.state, derivation.results
     yield from _withheld(derivation)
     yield from _allowed(derivation)

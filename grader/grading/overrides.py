@@ -1,4 +1,9 @@
-"""overrides.csv: one way to decide, and to take a decision back. kmquiz reads it and never changes it."""
+"""Turn the rows of overrides.csv into decisions.
+
+Staff edit that file to give marks, extensions and the like, or to say whose a file is. kmquiz reads it and never
+changes it. A new or altered row becomes a decision (`new_decisions`), and deleting a row takes its decision back
+(`taken_back`). A row is known by its student and its part.
+"""
 
 import re
 from collections.abc import Callable, Collection, Iterator
@@ -47,22 +52,28 @@ _NUMERAL = re.compile(r"[-+0-9.,/ ½¼¾]+")  # digits and signs, and so no expr
 
 @dataclass(frozen=True)
 class OverrideRow:
-    """A row of the overrides table. `said` is the decision as written: it has no share or subject yet."""
+    """One row of the table. `place` names it in messages.
+
+    `written` is the decision as it is written: it has no share of the marks yet, and is not yet tied to an answer.
+    """
 
     place: str
-    said: Decision
+    written: Decision
 
 
 @contextmanager
 def _blamed_on(place: str, lenient: bool) -> Iterator[None]:
+    """Put a row's place before any error that is raised inside. With `lenient`, skip the row instead."""
     try:
         yield
     except InputError as error:
         if not lenient:
-            raise InputError(f"{place}: {str(error).rstrip('.')}" + "." * (str(error)[-1] != "?")) from None
+            ending = "" if str(error).endswith("?") else "."
+            raise InputError(f"{place}: {str(error).rstrip('.')}{ending}") from None
 
 
 def marks_in(text: str) -> str:
+    """Return the marks in a cell as a fraction's text, or refuse anything but one plain number."""
     reading = Number().read(text) if _NUMERAL.fullmatch(text) else None
     if reading is None or reading.state != "read":
         raise InputError(f'the marks "{text}" are not one number, such as 1, 0.5 or 2/3')
@@ -77,28 +88,39 @@ def share_of(marks: str, worth: Fraction) -> str | None:
     if not marks or not worth:
         return None
     # Full marks of 2/3 are shown as 0.67, and may be typed so.
-    full = Fraction(marks) in (Fraction(decimal(worth, 2)), Fraction(decimal(worth, 4)))
-    if not (full or 0 <= Fraction(marks) <= worth):
+    is_full = Fraction(marks) in (Fraction(decimal(worth, 2)), Fraction(decimal(worth, 4)))
+    if not (is_full or 0 <= Fraction(marks) <= worth):
         raise InputError(f"the marks must be from 0 to {decimal(worth)}, not {float(Fraction(marks)):g}")
-    return "1" if full else str(Fraction(marks) / worth)
+    return "1" if is_full else str(Fraction(marks) / worth)
 
 
 def student_named(text: str, directory: Directory, special: str = "\0") -> str:
+    """Return the id of the student whom a cell names.
+
+    `special` is a sign that may stand in place of a student, for everyone or for nobody. A spreadsheet may put an
+    apostrophe before it, or before an id.
+    """
     if text == special or text == f"'{special}":
         return special
     student = directory.find(text) or directory.find(text.removeprefix("'"))
     if student is None and special == EVERYONE and text.lower() in ("all", "everyone"):
         return EVERYONE
     if student is None:
-        close = str(unknown("student", text, list(directory.students)[:5000]))
-        raise InputError(close if "Did you mean" in close else f'unknown student "{text}". Use an id from grades.csv')
+        suggestion = str(unknown("student", text, list(directory.students)[:5000]))
+        raise InputError(
+            suggestion if "Did you mean" in suggestion else f'unknown student "{text}". Use an id from grades.csv'
+        )
     return student
 
 
-def _said(cells: list[str], parts: Collection[str], cases: Cases) -> Decision:
-    (who, what, marks, comment), directory = cells, cases.directory
+def _decision_in(cells: list[str], parts: Collection[str], cases: Cases) -> Decision:
+    """Return the decision that a row's four cells state: its student, part, marks and comment."""
+    who, what, marks, comment = cells
+    directory = cases.directory
     if what.lower().startswith(FILE):
-        return Decision(student_named(who, directory, NOBODY), FILE + what[5:].strip(), comment=comment, row="")
+        return Decision(
+            student_named(who, directory, NOBODY), FILE + what[len(FILE) :].strip(), comment=comment, row=""
+        )
     names = _WORDS | {name.lower(): name for name in (CHECKED, *ALLOWANCES, *parts)}
     if (name := names.get(what.lower())) is None:
         raise unknown("part", what, [name for name in names if name not in (EXTENSION, EXCUSED)])
@@ -132,7 +154,7 @@ def read_rows(folder: Path, cases: Cases, lenient: bool = False) -> list[Overrid
     # A row may outlive its part.
     former = (part for _, part in (*state.rows, *state.noted) if part not in (CHECKED, *ALLOWANCES))
     parts = dict.fromkeys((*sheet.parts, *(part for part in former if not part.startswith(FILE))))
-    written = {name.lower() for name, part in sheet.parts.items() if part.is_written}
+    written_parts = {name.lower() for name, part in sheet.parts.items() if part.is_written}
     for path in saved_as(folder / OVERRIDES):
         if path.read_bytes().strip() in (b"", ",".join(OVERRIDE_HEADINGS).encode()):
             continue
@@ -146,49 +168,56 @@ def read_rows(folder: Path, cases: Cases, lenient: bool = False) -> list[Overrid
             raise InputError(f'{path}: two columns are headed "{marks}". Rename the one that does not count.')
         for number, row in table.rows.items():
             cells = ["" if column is None else row[column].strip() for column in columns]
-            spill = [cell.strip() for cell in row[len(table.headings) :] if cell]
-            if cells[1].lower() in written and not (cells[2] or cells[3]):  # copied from review.csv, and not marked yet
+            extra_cells = [cell.strip() for cell in row[len(table.headings) :] if cell]
+            if cells[1].lower() in written_parts and not (
+                cells[2] or cells[3]
+            ):  # copied from review.csv, and not marked yet
                 continue
             with _blamed_on(place := f"{path}, row {number}", lenient):
                 if cells[2].isdigit() and cells[3].isdigit() and table.separator == ",":
                     guess = f"{cells[2]},{cells[3]}"
                     raise InputError(f"the marks may be {guess}. Write them with a point, or word the comment")
                 # A comma in a comment that was typed without quotes.
-                said = _said([*cells[:3], ", ".join([cells[3], *spill])], parts, cases)
-                if rows.setdefault((said.student, said.part), OverrideRow(place, said)).said != said:
+                decision = _decision_in([*cells[:3], ", ".join([cells[3], *extra_cells])], parts, cases)
+                if rows.setdefault((decision.student, decision.part), OverrideRow(place, decision)).written != decision:
                     raise InputError(f"an earlier row already decides {cells[1]} for {cells[0]}. Keep one")
     return list(rows.values())
 
 
 def as_typed(part: str) -> str:
+    """Return a decision's part as it is written in overrides.csv."""
     return next((word for word, name in _WORDS.items() if name == part), part)
 
 
-def _as_written(known: Decision | None, said: Decision) -> Decision | None:
-    return known if known and (known.row, known.comment) == (said.row, said.comment) else None
+def _as_written(known: Decision | None, written: Decision) -> Decision | None:
+    """Return the known decision if it came from a row with the same marks and comment, or else None."""
+    return known if known and (known.row, known.comment) == (written.row, written.comment) else None
 
 
-def _with_share_kept(said: Decision, *known: Decision | None) -> Decision:
+def _with_share_kept(written: Decision, *known: Decision | None) -> Decision:
     """Return the decision with the share of a known decision whose row gave the same marks.
 
     Otherwise, after a re-weighting, a new comment would turn the same marks into a share of the part's new worth.
     """
-    return next((replace(said, share=earlier.share) for earlier in known if earlier and earlier.row == said.row), said)
+    return next(
+        (replace(written, share=earlier.share) for earlier in known if earlier and earlier.row == written.row), written
+    )
 
 
-def _pinned(said: Decision, sheet: Sheet, seen: Cases | None, coming: Cases | None) -> Decision:
+def _pinned(decision: Decision, sheet: Sheet, seen: Cases | None, coming: Cases | None) -> Decision:
     """Return the decision with its share, and with a record of the answer or file that it is about.
 
-    With neither view, there is nothing to see yet, and only the share is settled.
+    `seen` is the class's work as the last results showed it, and `coming` is as this run leaves it. With neither, there
+    is nothing to see yet, and only the share is settled.
     """
     views = [view for view in (seen, coming) if view]
-    if said.part.startswith(FILE):
-        return about_a_file(said, views)
-    if said.row and said.share is None and said.part not in ALLOWANCES:
-        if said.part not in sheet.parts:
-            raise unknown("part", said.part, sheet.parts)
-        said = replace(said, share=share_of(said.row, sheet.parts[said.part].worth))
-    return about_a_part(said, views[0]) if views else replace(said, about=None)
+    if decision.part.startswith(FILE):
+        return about_a_file(decision, views)
+    if decision.row and decision.share is None and decision.part not in ALLOWANCES:
+        if decision.part not in sheet.parts:
+            raise unknown("part", decision.part, sheet.parts)
+        decision = replace(decision, share=share_of(decision.row, sheet.parts[decision.part].worth))
+    return about_a_part(decision, views[0]) if views else replace(decision, about=None)
 
 
 def new_decisions(
@@ -199,26 +228,31 @@ def new_decisions(
     Each is tied to what its writer could see: the last results, or else `coming`. Without `coming`, a row that cannot
     be applied is left for the next `grade` to report.
     """
-    decisions, files = [], dict[str | None, str]()
+    decisions, file_owners = [], dict[str | None, str]()
     for row in rows:
-        said, place = row.said, (row.said.student, row.said.part)
+        written, row_key = row.written, (row.written.student, row.written.part)
         with _blamed_on(row.place, coming is None):
-            applied = _as_written(state.rows.get(place), said)
-            decision = applied or _as_written(state.noted.get(place), said)
-            part = sheet.parts.get(said.part)
-            if decision and said.row and decision.share is None and part and part.worth:  # it counts again
-                applied, decision = None, replace(decision, share=share_of(said.row, part.worth))
+            applied = _as_written(state.rows.get(row_key), written)
+            decision = applied or _as_written(state.noted.get(row_key), written)
+            part = sheet.parts.get(written.part)
+            if decision and written.row and decision.share is None and part and part.worth:  # it counts again
+                applied, decision = None, replace(decision, share=share_of(written.row, part.worth))
             if decision is None or decision.about is None:
-                said = decision or _with_share_kept(said, state.noted.get(place), state.rows.get(place))
-                decision = _pinned(said, sheet, seen(), coming)
+                written = decision or _with_share_kept(written, state.noted.get(row_key), state.rows.get(row_key))
+                decision = _pinned(written, sheet, seen(), coming)
             if coming and not applied:
                 check_allowance(decision, state, coming.calendar, clock.now())
-            if said.part.startswith(FILE) and files.setdefault(decision.about, said.student) != said.student:
-                raise InputError(f"an earlier row gives this file to {files[decision.about]}. Keep one")
-            decisions += [] if applied else [decision]
+            if (
+                written.part.startswith(FILE)
+                and file_owners.setdefault(decision.about, written.student) != written.student
+            ):
+                raise InputError(f"an earlier row gives this file to {file_owners[decision.about]}. Keep one")
+            if not applied:
+                decisions.append(decision)
     return decisions
 
 
 def taken_back(rows: list[OverrideRow], state: State) -> list[Decision]:
-    written = {(row.said.student, row.said.part) for row in rows}
-    return [replace(applied, taken_back=True) for place, applied in state.rows.items() if place not in written]
+    """Return a decision that takes back each applied row which is no longer in the table."""
+    written = {(row.written.student, row.written.part) for row in rows}
+    return [replace(applied, taken_back=True) for row_key, applied in state.rows.items() if row_key not in written]

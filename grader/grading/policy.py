@@ -1,4 +1,8 @@
-"""A quiz's dates and rules, as people type them and as they are told."""
+"""Convert a quiz's policy between text and fields. The policy is its dates, late penalty and other rules.
+
+The same settings are typed in quiz files, in options and in forms. `fields_of` reads one into fields of `Policy`,
+`as_typed` writes them back, and `described` puts them in words for a summary or the history.
+"""
 
 import re
 from collections.abc import Mapping
@@ -46,7 +50,7 @@ def _in_own_zone(text: str, calendar: Calendar) -> str:
 
 
 def stated_time(text: str, option: str, calendar: Calendar, clock_time: str = "23:59:59") -> str:
-    """Return a typed time in ISO form."""
+    """Return a typed time in ISO form, or refuse it in the name of `option`. A day alone gets `clock_time`."""
     whole = with_clock(text.strip(), clock_time)
     if time := _in_own_zone(whole, calendar) or moments([whole])[0]:
         return time
@@ -80,12 +84,14 @@ def extra_time_of(text: str) -> str:
 
 
 def _seconds(text: str, option: str) -> int:
+    """Return a typed length of time in seconds. Empty text is 0."""
     if (length := timedelta(0) if text in ("", "0") else length_of(text)) is None:
         raise InputError(f'{option} "{text}" is not a length of time. Write it as "15 minutes" or "2 hours".')
     return int(length.total_seconds())
 
 
 def _penalty(text: str, option: str) -> Fields:
+    """Return the fields for a late penalty such as "10%" or "10% a day"."""
     share = Number().read(_DAILY.sub("", text) or "0").value
     if share is None or not 0 <= share <= 1:
         raise InputError(f'{option} {text} is not a share of the marks. Write it as 0.1, "10%" or "10% a day".')
@@ -93,6 +99,7 @@ def _penalty(text: str, option: str) -> Fields:
 
 
 def _ways(text: str) -> tuple[str, ...]:
+    """Return the ways in which a quiz may be taken, in their standard order. Empty text allows them all."""
     named = text.lower().replace(",", " ").split() or WAYS
     for word in named:
         if word not in WAYS:
@@ -149,7 +156,8 @@ def as_stated(stated: Mapping[str, str], before: Mapping[str, str], calendar: Ca
 def as_typed(policy: Policy, calendar: Calendar) -> dict[str, str]:
     """Return each setting as text that `fields_of` reads back as it is."""
     percent = 100 * Fraction(policy.late_penalty)
-    penalty = f"{decimal(percent, 6)}%" if Fraction(decimal(percent, 6)) == percent else policy.late_penalty
+    is_exact = Fraction(decimal(percent, 6)) == percent  # a third is not, and stays a fraction
+    penalty = f"{decimal(percent, 6)}%" if is_exact else policy.late_penalty
     lengths = {"grace": policy.grace, "time_limit": policy.time_limit}
     dates = {
         name: time and calendar.local(calendar.instant(time)) for name, time in asdict(policy).items() if name in DATES

@@ -1,4 +1,8 @@
-"""A written question's rubric: the quiz file's, with the items that TAs have changed for everyone since."""
+"""Work out the rubric by which a written question is marked now.
+
+It is the quiz file's, with the items that TAs have since changed for everyone. Such a change holds only until the quiz
+file itself changes that rubric.
+"""
 
 from fractions import Fraction
 from typing import TypeAlias
@@ -23,10 +27,12 @@ def stated_rubric(questions: Questions, part: str) -> list[Tick]:
 
 
 def rubric_digest(stated: list[Tick]) -> str:
+    """Return the digest by which a TA's change names the version of the rubric that it was made to."""
     return digest_of(stated)
 
 
 def rubric_in_use(state: State, part: str, stated: list[Tick]) -> list[Tick]:
+    """Return a part's rubric items, with each as TAs last changed it."""
     changed = (state.rewordings.get((part, rubric_digest(stated), place)) for place, _, _ in stated)
     return [(new.place, new.text, new.share) if new else item for item, new in zip(stated, changed)]
 

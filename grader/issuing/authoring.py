@@ -1,4 +1,9 @@
-"""The kinds that are written wholly in the quiz file: each entry becomes a kind and its words."""
+"""Build the questions that an instructor writes wholly in the quiz file: "choice", "formula" and "written".
+
+A built-in kind has a module and a template. For these three, `problems/authored` makes a `Kind` from the entry, and
+this module makes its words from the entry's texts, filling in each student's values. `AUTHORS` has one builder for
+each, and each returns an `Authored`.
+"""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -25,14 +30,17 @@ from templates.authored import filled, printed_by, printed_whole, rounded_by
 from templates.environment import macros
 from templates.passage import Passage, passage
 
+# Gives a variant's passages, under names such as "situation", "ask NAME" and "hint NAME".
 Words = Callable[[Variant], dict[str, Passage]]
-WORDS = "shared/authored.md.j2"
+WORDS = "shared/authored.md.j2"  # the template of the sentences that all such questions share
 PART_SETTINGS = ("marks", "decimals", "tolerance")  # which a part of a formula states as any question does
 MOST_SAMPLED = 40  # an author's ranges may give answers of any size, so their places need a large sample
 
 
 @dataclass(frozen=True)
 class Authored:
+    """A question from the quiz file, as a kind with the function that words its variants."""
+
     kind: AnyKind
     words: Words  # every passage, under the name that the key gives it
     given: Any = None  # where everyone has the same data
@@ -40,14 +48,15 @@ class Authored:
     source: str = ""  # what follow-through needs
     # Refuses an unfair question, or else returns its recipe with the precision for the class.
     vetted: Callable[[Recipe], Recipe] = lambda recipe: recipe
-    why_none: Callable[[Recipe], str] | None = None
+    why_none: Callable[[Recipe], str] | None = None  # explains to the author why no values gave a usable variant
     rubric: tuple[written.RubricRow, ...] = ()
 
 
 class _TextFiller:
-    """A writer that fills in the texts of a question that has values.
+    """A writer that fills a student's values into the texts of one question.
 
-    `texts` are all that a student reads before answering.
+    `texts` are all that a student reads before answering, and `needed` are the names that the answers depend on. A
+    needed value that no text prints is added to the first text, as "Here n = 3."
     """
 
     def __init__(self, varying: Varying, vary: Mapping[str, Any], texts: list[str], needed: set[str]) -> None:
@@ -69,6 +78,7 @@ class _TextFiller:
             return None  # which is an error only if a text prints it
 
     def fill(self, place: str, text: str, names: Names) -> Passage:
+        """Return a text with these values filled in. `place` is the setting that it came from, for messages."""
         return filled(text, {name: self._printable(value) for name, value in names.items()}, place, self.decimals)
 
     def asking(self, place: str, text: str, names: Names) -> Passage:
@@ -76,10 +86,14 @@ class _TextFiller:
         return self.fill(place, text, {name: names[name] for name in self.varying.taken})
 
     def check_shown(self, differ: Callable[[Values, Values], bool], steps: int) -> None:
-        whole, hidden = printed_whole(self.all_text), set(self.needed)
+        """Refuse the question if two students could see the same text and yet need different answers."""
+        printed = printed_whole(self.all_text)
+        relevant = set(self.needed)
+        # A `let` that is not printed whole depends on the names in its formula, which are defined before it.
         for name, formula in reversed(list(self.varying.let.items())):
-            hidden |= names_in([formula]) if name in hidden - whole else set()
-        if (hidden - whole) & self.varying.ranges.keys():
+            if name in relevant - printed:
+                relevant |= names_in([formula])
+        if (relevant - printed) & self.varying.ranges.keys():
             vetting.check_shown(
                 self.varying, lambda names: repr(self.asking("text", self.all_text, names)), differ, steps
             )
@@ -87,15 +101,20 @@ class _TextFiller:
 
 def _situation_and_ask(blocks: Passage) -> tuple[Passage, Passage]:
     """Split one text, so that any tables and figures stand in the situation and the ask is made of words."""
-    last = max((at for at, block in enumerate(blocks, 1) if not isinstance(block, str)), default=0)
+    last = max((position for position, block in enumerate(blocks, 1) if not isinstance(block, str)), default=0)
     return blocks[:last], blocks[last:] or [" "]
 
 
+def _as_passage(text: str) -> Passage:
+    return [text] if text else []
+
+
 def _choice(stated: Mapping[str, Any], folder: Path) -> Authored:
-    entry, say = converted(stated, ChoiceEntry, "choice setting"), macros(WORDS)
+    """Return a multiple-choice question from its entry."""
+    entry, shared_words = converted(stated, ChoiceEntry, "choice setting"), macros(WORDS)
 
     def option_text(text: str, names: Names) -> str:
-        blocks = writer.asking("options", text, names)
+        blocks = filler.asking("options", text, names)
         if not all(isinstance(block, str) for block in blocks):
             raise InputError("options cannot hold a table or a plot. Put it in text.")
         return "".join(map(str, blocks))
@@ -103,21 +122,21 @@ def _choice(stated: Mapping[str, Any], folder: Path) -> Authored:
     question = ChoiceQuestion(entry, option_text)
     varies = bool(question.varying.taken)  # otherwise {{ and }} are only TeX's braces
     texts = [entry.text, *question.texts] if varies else [""]
-    writer = _TextFiller(question.varying, entry.vary, texts, names_in(question.formulas))
+    filler = _TextFiller(question.varying, entry.vary, texts, names_in(question.formulas))
 
     def words(variant: Variant) -> dict[str, Passage]:
         names, options = variant.working
 
-        def said(place: str, text: str) -> Passage:
-            return writer.fill(place, text, names) if varies else [text] * bool(text)
+        def own_text(place: str, text: str) -> Passage:
+            return filler.fill(place, text, names) if varies else _as_passage(text)
 
-        situation, asking = _situation_and_ask(said("text", writer.text if varies else entry.text.strip()))
-        solution = passage(say.right_options, options, question.ticks_several)
+        situation, asking = _situation_and_ask(own_text("text", filler.text if varies else entry.text.strip()))
+        solution = passage(shared_words.right_options, options, question.ticks_several)
         return {
             "situation": situation,
-            "ask right": asking + passage(say.options, options, question.ticks_several),
-            "hint right": said("hint", entry.hint) or passage(say.no_hint),
-            "solution": solution + said("solution", entry.solution),
+            "ask right": asking + passage(shared_words.options, options, question.ticks_several),
+            "hint right": own_text("hint", entry.hint) or passage(shared_words.no_hint),
+            "solution": solution + own_text("solution", entry.solution),
         }
 
     def differ(first: Values, second: Values) -> bool:
@@ -125,7 +144,7 @@ def _choice(stated: Mapping[str, Any], folder: Path) -> Authored:
 
     def vetted(recipe: Recipe) -> Recipe:
         steps = vetting.check_values(question.varying, lambda values: question.work(question.offered(values)))
-        writer.check_shown(differ, steps)
+        filler.check_shown(differ, steps)
         return recipe
 
     why_none = "options: two of them are the same, or right meets a tie, for all the values in vary."
@@ -133,6 +152,7 @@ def _choice(stated: Mapping[str, Any], folder: Path) -> Authored:
 
 
 def _without_words(part: FormulaPart) -> Any:
+    """Return a part with only what marking needs, so that rewording it does not change the key."""
     return replace(part, text="", solution="", hint="", mistakes={})
 
 
@@ -143,46 +163,51 @@ def _printable_key(asked: AnswerType, stored: Any) -> Any:
 
 
 def _formula_words(
-    entry: FormulaEntry, question: FormulaQuestion, writer: _TextFiller, variant: Variant
+    entry: FormulaEntry, question: FormulaQuestion, filler: _TextFiller, variant: Variant
 ) -> dict[str, Passage]:
-    say, names = macros(WORDS), variant.working
+    """Return all the passages of one variant of a formula question."""
+    shared_words, names = macros(WORDS), variant.working
     keys = {
         part.ask: _printable_key(part.type, variant.typed[part.ask].answer) for part in variant.question.parts.values()
     }
     names = names | {part.name: keys[ask] for ask, part in question.parts.items() if part.name}
-    said = {"situation": writer.asking("text", writer.text, names), "solution": []}
+    passages = {"situation": filler.asking("text", filler.text, names), "solution": []}
     for ask, part in question.parts.items():
-        solved = names | {"answer": keys[ask]}
+        names_with_answer = names | {"answer": keys[ask]}
         with question.blamed(ask):
             if entry.part:
-                asking = writer.asking("text", part.text, names)
-                said[f"ask {ask}"] = asking if asking and isinstance(asking[0], str) else [" ", *asking]
+                asking = filler.asking("text", part.text, names)
+                passages[f"ask {ask}"] = asking if asking and isinstance(asking[0], str) else [" ", *asking]
             else:
-                said["situation"], said[f"ask {ask}"] = _situation_and_ask(said["situation"])
-            said[f"hint {ask}"] = writer.asking("hint", part.hint or entry.hint, names) or passage(say.no_hint)
-            said["solution"] += writer.fill("solution", part.solution, solved)
+                passages["situation"], passages[f"ask {ask}"] = _situation_and_ask(passages["situation"])
+            passages[f"hint {ask}"] = filler.asking("hint", part.hint or entry.hint, names) or passage(
+                shared_words.no_hint
+            )
+            passages["solution"] += filler.fill("solution", part.solution, names_with_answer)
             for name, mistake in part.named_mistakes.items():
-                sentence = writer.fill(f"mistakes.{name}", mistake.text, solved)
-                said[f"mistake {name} {ask}"] = sentence or passage(say.mistake)
+                sentence = filler.fill(f"mistakes.{name}", mistake.text, names_with_answer)
+                passages[f"mistake {name} {ask}"] = sentence or passage(shared_words.mistake)
     if entry.part:
-        said["solution"] += writer.fill("solution", entry.solution, names)
-    return said
+        passages["solution"] += filler.fill("solution", entry.solution, names)
+    return passages
 
 
 def _precisions(recipe: Recipe) -> dict[str, int]:
     return {ask: recipe.precision(ask) for ask in recipe.settings.asks}
 
 
-def _vetted_formula(question: FormulaQuestion, writer: _TextFiller, recipe: Recipe) -> Recipe:
+def _vetted_formula(question: FormulaQuestion, filler: _TextFiller, recipe: Recipe) -> Recipe:
+    """Refuse a formula question that would be unfair, or return its recipe with the precision for the class."""
     steps = vetting.check_values(question.varying, partial(vetting.typed_parts, question))
     recipe = with_class_precision(recipe, vetting.affordable(MOST_SAMPLED, steps))
-    places = {name: count for name, count in rounded_by(writer.all_text).items() if name in writer.varying.taken}
+    places = {name: count for name, count in rounded_by(filler.all_text).items() if name in filler.varying.taken}
     vetting.check_roundings(question, places, _precisions(recipe), steps)
-    writer.check_shown(partial(vetting.keys_differ, question, _precisions(recipe)), steps)
+    filler.check_shown(partial(vetting.keys_differ, question, _precisions(recipe)), steps)
     return recipe
 
 
-def _sections(stated: Mapping[str, Any]) -> list[dict[str, Any]]:
+def _part_tables(stated: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """Return the [[question.part]] tables of a question."""
     sections = stated.get("part", [])
     if not isinstance(sections, list) or not all(isinstance(section, dict) for section in sections):
         raise InputError("write [[question.part]], with two brackets, above each part.")
@@ -194,7 +219,8 @@ def _without(section: Mapping[str, Any], settings: Iterable[str]) -> dict[str, A
 
 
 def _formula(stated: Mapping[str, Any], folder: Path) -> Authored:
-    parts = [_without(section, PART_SETTINGS) for section in _sections(stated)]
+    """Return a formula question from its entry. Its answers are worked out from each student's values."""
+    parts = [_without(section, PART_SETTINGS) for section in _part_tables(stated)]
     for number, part in enumerate(parts, 1):
         try:
             converted(part, FormulaPart, "setting of a part")
@@ -203,20 +229,21 @@ def _formula(stated: Mapping[str, Any], folder: Path) -> Authored:
     entry = converted({**stated, "part": parts}, FormulaEntry, "formula setting")
     question = FormulaQuestion(entry)
     needed = names_in(part.answer for part in question.parts.values())
-    writer = _TextFiller(question.varying, entry.vary, [section.text for section in (entry, *entry.part)], needed)
+    filler = _TextFiller(question.varying, entry.vary, [section.text for section in (entry, *entry.part)], needed)
     source = replace(_without_words(entry), part=list(map(_without_words, entry.part)))
     return Authored(
         question.kind,
-        partial(_formula_words, entry, question, writer),
+        partial(_formula_words, entry, question, filler),
         given=None if entry.vary else question.kind.given(),
-        parts=[_without(section, part) for section, part in zip(_sections(stated), parts)],
+        parts=[_without(section, part) for section, part in zip(_part_tables(stated), parts)],
         source=msgspec.json.encode(source).decode(),
-        vetted=partial(_vetted_formula, question, writer),
+        vetted=partial(_vetted_formula, question, filler),
         why_none=lambda recipe: vetting.why_none(question, _precisions(recipe)),
     )
 
 
 def _written(stated: Mapping[str, Any], folder: Path) -> Authored:
+    """Return a question that is answered in words, and marked by a person with its rubric."""
     entry = converted(stated, written.WrittenEntry, "written setting")
     rubric = tuple(written.RubricRow(row) if isinstance(row, str) else row for row in entry.rubric)
     if not all(row.text.strip() for row in rubric):
@@ -225,7 +252,7 @@ def _written(stated: Mapping[str, Any], folder: Path) -> Authored:
         "situation": [],
         f"ask {written.ASK}": [entry.text.strip()],
         f"hint {written.ASK}": [entry.hint] if entry.hint else passage(macros(WORDS).no_hint),
-        "solution": [entry.solution.strip()] * bool(entry.solution.strip()),
+        "solution": _as_passage(entry.solution.strip()),
     }
     return Authored(written.KIND, lambda _: words, written.KIND.given(), rubric=rubric)
 

@@ -1,4 +1,7 @@
-"""`use = "bank.toml#ridge-by-hand"`: a question that is kept in another file."""
+"""Resolve `use = "bank.toml#ridge-by-hand"`, by which a quiz takes a question from another file.
+
+The question's settings are copied into the quiz's own entry, so nothing later needs to know where they came from.
+"""
 
 import tomllib
 from collections.abc import Mapping
@@ -14,6 +17,7 @@ _PYTHON_FILES = ("starter", "tests", "solution")  # the settings of a code quest
 
 
 def _questions_in(path: Path) -> list[dict[str, Any]]:
+    """Return the [[question]] tables of the file that a `use` names."""
     if path.suffix != ".toml" or not path.is_file():
         raise InputError(f"use names {path}, which is not a .toml file. Its path is taken from the quiz file's folder.")
     text = text_in(path, MAX_BYTES)

@@ -1,4 +1,8 @@
-"""`kind = "code"`: the instructor's own programming question, marked by their pytest file."""
+"""Read a `kind = "code"` question: an instructor's own programming task, marked by their pytest file.
+
+The result is a `Tested`, which holds the starter, the tests and any data files. The tests are only parsed here. They
+are run by `solution_fault`, against the instructor's own solution and in the sandbox.
+"""
 
 import ast
 import zlib
@@ -23,6 +27,7 @@ from problems.questions.code import MOST_DATA, Tested
 from problems.questions.stated import converted
 
 MAX_BYTES = 2**18
+# A placeholder, so that a code question is drawn and worded like any other. Its answer is never used.
 KIND: AnyKind = Kind(
     name="code",
     given=Given,
@@ -33,12 +38,14 @@ KIND: AnyKind = Kind(
 
 
 class CodeEntry(msgspec.Struct, frozen=True):
+    """The settings of a code question. The first three hold Python, or name a .py file."""
+
     starter: str
     tests: str
     solution: str = ""
     hint: str = ""
-    visible: list[str] = []
-    files: list[str] = []
+    visible: list[str] = []  # the tests that students may see and run
+    files: list[str] = []  # data files that the code may open
 
 
 def _python(setting: str, stated: str, folder: Path) -> tuple[str, ast.Module]:
@@ -58,7 +65,7 @@ def _python(setting: str, stated: str, folder: Path) -> tuple[str, ast.Module]:
 
 
 def _data_files(names: list[str], folder: Path) -> dict[str, bytes]:
-    """Return each file under its own name with no folder."""
+    """Return each data file's contents, under its name without any folder."""
     paths = [folder / name for name in names]
     for name, path in zip(names, paths):
         if not path.is_file():
@@ -86,9 +93,9 @@ def _defined(starter: ast.Module, name: str) -> list[str]:
 def tested_by(name: str, stated: Mapping[str, Any], folder: Path) -> tuple[Tested, str]:
     """Return the question, with equal shares for its tests, and its hint."""
     entry = converted(stated, CodeEntry, "code setting")
-    starter, outline = _python("starter", entry.starter, folder)
-    tests, tree = _python("tests", entry.tests, folder)
-    names, defined = test_names(tree.body), _defined(outline, name)
+    starter, starter_tree = _python("starter", entry.starter, folder)
+    tests, tests_tree = _python("tests", entry.tests, folder)
+    names, defined = test_names(tests_tree.body), _defined(starter_tree, name)
     if not names:
         raise InputError('tests has no function whose name starts with "test".')
     if twice := [test for test in names if names.count(test) > 1]:
@@ -127,6 +134,7 @@ def weighted(tested: Tested, marks: Mapping[str, Fraction]) -> Tested:
 
 
 def worth_of(tested: Tested, marks: Mapping[str, Fraction]) -> Fraction:
+    """Return the question's marks: the sum of its tests', where a test that is not named has 1."""
     return sum((marks.get(name, Fraction(1)) for name in tested.shares), Fraction(0))
 
 
@@ -147,6 +155,6 @@ def solution_fault(tested: Tested) -> str:
     with SandboxSession() as session:
         run = try_visible(session, cells, tested)
     if run.doubt or any(outcome.fault for outcome in run.outcomes):
-        said = run.doubt or " ".join(tested.feedback(run.outcomes).sentences)
-        return f"It fails when the visible tests are run by themselves, inside the sandbox. {said}"
+        details = run.doubt or " ".join(tested.feedback(run.outcomes).sentences)
+        return f"It fails when the visible tests are run by themselves, inside the sandbox. {details}"
     return ""

@@ -1,6 +1,8 @@
-"""What an edit changes in one question, and how work on earlier data is marked after it.
+"""Work out what an edit changes in one question, and how work on the earlier question is marked after it.
 
-Everything here is compared exactly. Where that leaves two meanings, `revising` asks the instructor.
+A student's work is always marked on the data that they were shown. So when a quiz is edited, the new question is worked
+out again on those old data (`Correction.applied_to`), and the outcome is compared with what was shown
+(`Correction.changes`). Every comparison is exact. Where that leaves two meanings, revising.py asks the instructor.
 """
 
 from collections.abc import Mapping
@@ -11,7 +13,7 @@ from typing import Any, NamedTuple
 from msgspec.json import encode
 from msgspec.structs import replace
 
-from grader.issuing.entry import QuizQuestion
+from grader.issuing.quiz_question import QuizQuestion
 from problems.answers.choice import Choice
 from problems.errors import InputError
 from problems.questions.code import Function
@@ -23,6 +25,8 @@ WORDS, KEY, DATA, ANOTHER = "words", "key", "data", "another"
 
 
 class Corrected(NamedTuple):
+    """The question that a student was shown, with the key and the words of the new revision."""
+
     question: Question
     has_no_answer: bool = False  # none of the options that the student was given is right any more
 
@@ -33,16 +37,21 @@ def _is_statement(row: Any) -> bool:
 
 
 def _statements(question: Question) -> list[dict[str, Any]]:
+    """Return the options or statements in a question's data that are in the instructor's own words."""
     lists = (rows for rows in question.given.values() if isinstance(rows, list | tuple))
     return [row for rows in lists for row in rows if _is_statement(row)]
 
 
 def reworded_statements(old: Question, new: Question) -> dict[str, str]:
-    """Return each statement's new text by its old one, for two draws from one seed, unless any has moved."""
-    were, are = ([row["text"] for row in _statements(question)] for question in (old, new))
-    changed = {was: now for was, now in zip(were, are) if was != now}
-    has_moved = any(was in are or now in were for was, now in changed.items())
-    return {} if len(were) != len(are) or has_moved else changed
+    """Return each reworded statement's new text by its old one, for two draws from one seed.
+
+    Statements are matched by their places, so nothing is returned if any was added, removed or moved.
+    """
+    old_texts = [row["text"] for row in _statements(old)]
+    new_texts = [row["text"] for row in _statements(new)]
+    changed = {before: after for before, after in zip(old_texts, new_texts) if before != after}
+    has_moved = any(before in new_texts or after in old_texts for before, after in changed.items())
+    return {} if len(old_texts) != len(new_texts) or has_moved else changed
 
 
 def _is_code(question: Question) -> bool:
@@ -50,12 +59,16 @@ def _is_code(question: Question) -> bool:
 
 
 def _key_of(part: Part) -> bytes:
-    """Return a part without its marks, its precision, its named mistakes and all else that leaves right work right."""
+    """Return what decides whether an answer to this part is right, as bytes that can be compared.
+
+    That leaves out its marks, its precision and its named mistakes. Its type is replaced by an arbitrary one.
+    """
     plain = replace(part, marks="", text="", mistakes=(), follows=(), decimals=None, tolerance="", type=Choice(2))
     return encode(plain)
 
 
 def _prompts(question: Question, parts: list[str]) -> bytes:
+    """Return all that a student reads before answering these parts, as bytes that can be compared."""
     wording = Wording(question, 0)
     return encode([wording.situation(), *map(wording.prompt, parts)])
 
@@ -65,29 +78,35 @@ def _among_options(shown: Part, part: Part) -> Part | None:
     if shown.form != "choice" or encode(shown.options) == encode(part.options):
         return part
     letter = shown.posed(part.unposed(part.answer), part.precision(0))
-    if letter is None or letter == shown.answer:
-        return letter and shown
+    if letter is None:
+        return None
+    if letter == shown.answer:
+        return shown
     return replace(shown, answer=letter, text=f'"{letter}"', mistakes=())
 
 
 @dataclass(frozen=True)
 class Correction:
-    """One question as it now stands for one student. `reworded` has its statements' new texts by their old ones."""
+    """One question of the edited quiz, as it applies to one student."""
 
-    entry: QuizQuestion
-    new: Question
-    reworded: Mapping[str, str]
-    phrases: bytes
+    entry: QuizQuestion  # the question in the edited quiz file
+    new: Question  # what that student draws from it
+    reworded: Mapping[str, str]  # its statements' new texts, by their old ones
+    phrases: bytes  # what its words are compressed against
 
     def _data_now(self, shown: Question) -> dict[str, Any]:
         """Return the data that were shown, with each statement as it now stands. One that has gone stays as it was."""
         now = {row["text"]: row for row in _statements(self.new)}
         successors = {row["text"]: now.get(self.reworded.get(row["text"], row["text"])) for row in _statements(shown)}
         one_is_right = all(isinstance(part.type, Choice) for part in self.new.parts.values())
-        gone = {"true": False} if one_is_right and any(row and row["true"] for row in successors.values()) else {}
+        # Only one option can be right, so an option that has gone is wrong once one of the others is right.
+        has_right_successor = any(row and row["true"] for row in successors.values())
+        if_gone = {"true": False} if one_is_right and has_right_successor else {}
 
         def updated(row: Any) -> Any:
-            return successors[row["text"]] or row | gone if _is_statement(row) else row
+            if not _is_statement(row):
+                return row
+            return successors[row["text"]] or row | if_gone
 
         return {
             name: [updated(row) for row in value] if isinstance(value, list | tuple) else value
@@ -95,6 +114,7 @@ class Correction:
         }
 
     def _on_data(self, shown: Question, data: dict[str, Any]) -> Question | None:
+        """Return the edited question worked out on these data, in the form that was shown, or None if it cannot be."""
         form = next(iter(shown.parts.values())).form
         if encode(data) == encode(self.new.given) and form == self.entry.recipe.form:
             return self.new
@@ -110,7 +130,8 @@ class Correction:
 
     def applied_to(self, shown: Question, decimals: int) -> Corrected | None:
         """Return a question that was shown, under the new key and words. Return None if this is another question."""
-        new, names = self.new, [name for name in shown.parts if name in self.new.parts]
+        new = self.new
+        names = [name for name in shown.parts if name in new.parts]
         is_alike = (shown.kind, shown.own, _is_code(shown)) == (new.kind, new.own, _is_code(new))
         if not (is_alike and names and all(shown.parts[name].ask == new.parts[name].ask for name in names)):
             return None
@@ -129,19 +150,19 @@ class Correction:
         """Return what the edit changes for a student who was shown this question."""
         if corrected is None:
             return {ANOTHER}
-        question, found = corrected.question, set()
+        question, changed = corrected.question, set()
         names = [name for name in shown.parts if name in self.new.parts]
         if encode(self._data_now(shown)) != encode(self.new.given):
-            found.add(DATA)
+            changed.add(DATA)
         if _prompts(question, names) != _prompts(shown, names):
-            found.add(WORDS)
-        if found == {DATA, WORDS} and any(isinstance(part.code, Function) for part in shown.parts.values()):
+            changed.add(WORDS)
+        if changed == {DATA, WORDS} and any(isinstance(part.code, Function) for part in shown.parts.values()):
             return {DATA}  # its example and its hidden calls were drawn again
         is_rekeyed = any(_key_of(question.parts[name]) != _key_of(shown.parts[name]) for name in names)
         is_written = any(part.is_written for part in shown.parts.values())  # it has only its words to be known by
-        if corrected.has_no_answer or is_rekeyed or (is_written and WORDS in found):
-            found.add(KEY)
-        return found
+        if corrected.has_no_answer or is_rekeyed or (is_written and WORDS in changed):
+            changed.add(KEY)
+        return changed
 
     def still_fits(self, corrected: Corrected | None) -> bool:
         """Return whether the question that was shown asks just what the new one does, so that its code can stay."""

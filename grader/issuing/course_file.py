@@ -1,4 +1,8 @@
-"""Read and check course.toml."""
+"""Read and check course.toml, with every quiz file that it lists.
+
+The `...Entry` structs are the tables as the instructor writes them. `read_course` checks them all, and returns a
+`CourseFile`. An error names the table at fault and its line.
+"""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -26,10 +30,13 @@ from problems.questions.stated import converted
 COURSE_FILE, MAX_QUIZZES = "course.toml", 200
 COLUMNS = ("student", "name", "section", "total", "letter")  # of term.csv, so nothing else may be called so
 Number = int | float
+# Those that a course may state for its quizzes.
 _QUIZ_SETTINGS = {*QuizEntry.__struct_fields__} - {"question", "seed", "timezone"}
 
 
 class StaffEntry(msgspec.Struct, frozen=True):
+    """One [[staff]] table. A TA with no sections looks after them all."""
+
     name: str
     role: Literal["ta", "instructor"] = "ta"
     sections: list[str | int] | str | int = []
@@ -37,22 +44,30 @@ class StaffEntry(msgspec.Struct, frozen=True):
 
 
 class OutsideEntry(msgspec.Struct, frozen=True):
+    """One [[outside]] table: marks that come from elsewhere, such as a viva's."""
+
     name: str
     file: str
     out_of: Annotated[int, Meta(gt=0)] | Annotated[float, Meta(gt=0)]
 
 
 class GroupEntry(msgspec.Struct, frozen=True):
+    """The rule for one group of quizzes: how many of a student's best count."""
+
     best: Annotated[int, Meta(ge=1)] | None = None
 
 
 class GradingEntry(msgspec.Struct, frozen=True):
+    """The [grading] table. `total` is a formula, and `letters` has the least total for each letter."""
+
     groups: dict[str, dict[str, Any]] = {}
     total: str = ""
     letters: dict[str, Number] = {}
 
 
 class CourseEntry(msgspec.Struct, frozen=True):
+    """The top level of the file. Its tables are checked one at a time, so that an error can name its place."""
+
     name: str
     seed: str | int
     timezone: str
@@ -67,11 +82,13 @@ class CourseEntry(msgspec.Struct, frozen=True):
 
 @dataclass(frozen=True)
 class CourseFile:
+    """A course file that has been read and checked."""
+
     path: Path
     settings: CourseEntry
     calendar: Calendar
     staff: list[Member]
-    listings: list[Listing]
+    listings: list[Listing]  # each quiz's name, place, group and file
     quizzes: dict[str, Quiz]  # by name
     scheme: Scheme  # without the outside marks themselves
 
@@ -82,6 +99,7 @@ def formula_name(name: str) -> str:
 
 
 def is_course_file(path: Path) -> bool:
+    """Return whether a path is a course file, or a folder with one, and not a lone quiz's."""
     if path.is_dir():
         return (path / COURSE_FILE).is_file()
     return path.name == COURSE_FILE or "quiz" in toml_data(path, toml_text(path))
@@ -96,17 +114,22 @@ class _Places:
 
     @contextmanager
     def within(self, table: str = "", position: int = 0) -> Iterator[None]:
+        """Put the file's name, and the place of this table in it, before any error that is raised inside."""
         try:
             yield
         except InputError as error:
-            heading = re.compile(rf"\s*\[+\s*{table}\s*\]")
-            lines = [number for number, line in enumerate(self.text.splitlines(), 1) if table and heading.match(line)]
-            brackets = "[grading]" if table == "grading" else f"[[{table}]] number {position + 1}"
-            place = f", {brackets}" + (f" at line {lines[position]}" if lines[position:] else "") if table else ""
+            place = f", {self._place_of(table, position)}" if table else ""
             raise InputError(f"{self.path}{place}: {error}") from None
+
+    def _place_of(self, table: str, position: int) -> str:
+        heading = re.compile(rf"\s*\[+\s*{table}\s*\]")
+        lines = [number for number, line in enumerate(self.text.splitlines(), 1) if heading.match(line)]
+        name = "[grading]" if table == "grading" else f"[[{table}]] number {position + 1}"
+        return f"{name} at line {lines[position]}" if position < len(lines) else name
 
 
 def _staff(places: _Places, entries: list[dict[str, Any]]) -> list[Member]:
+    """Return the members of staff. A course that lists no instructor is given one."""
     members: dict[str, Member] = {}
     for position, stated in enumerate(entries):
         with places.within("staff", position):
@@ -123,11 +146,13 @@ def _staff(places: _Places, entries: list[dict[str, Any]]) -> list[Member]:
 
 
 def _check_policy(settings: Mapping[str, Any], calendar: Calendar) -> None:
+    """Refuse any date, late penalty or the like among these settings that cannot be read."""
     stated = {name: as_text(value) for name, value in settings.items() if name in SETTINGS}
     changed_fields(Policy(), as_stated(stated, {}, calendar), calendar)
 
 
 def _quiz(course: Path, seed: str, defaults: dict[str, Any], entry: dict[str, Any], calendar: Calendar) -> Quiz:
+    """Read the quiz that one [[quiz]] table lists, with the course's defaults and the table's own settings."""
     stated = {name: value for name, value in entry.items() if name not in ("file", "group")}
     for name in stated.keys() - _QUIZ_SETTINGS:
         raise unknown("setting", name, ["file", "group", *sorted(_QUIZ_SETTINGS)])
@@ -144,6 +169,7 @@ def _quiz(course: Path, seed: str, defaults: dict[str, Any], entry: dict[str, An
 
 
 def _check_total(total: str, names: list[str]) -> None:
+    """Refuse a formula for the total that does not give one number. It is tried on made-up marks."""
     if re.search(r"[0-9] ?%", total):
         raise InputError('in total, write a weight as a decimal: "0.3*weekly", and not "30% weekly".')
     try:
@@ -161,7 +187,9 @@ def term_names(listings: list[Listing]) -> dict[str, str]:
 
 
 def _scheme(stated: dict[str, Any], listings: list[Listing], outside: list[Outside]) -> Scheme:
-    entry, groups = converted(stated, GradingEntry, "setting"), [one.group for one in listings if one.group]
+    """Return the grading scheme that the [grading] table states."""
+    entry = converted(stated, GradingEntry, "setting")
+    groups = [listing.group for listing in listings if listing.group]  # once for each quiz
     best: dict[str, int] = {}
     for name, rule in entry.groups.items():
         if name not in groups:
@@ -169,38 +197,44 @@ def _scheme(stated: dict[str, Any], listings: list[Listing], outside: list[Outsi
         count = converted(rule, GroupEntry, "setting of a group").best
         if count and count > groups.count(name):
             raise InputError(f"the best {count} of {name} are to count, but that group has {groups.count(name)}.")
-        best |= {name: count} if count else {}
+        if count:
+            best[name] = count
     names = [*dict.fromkeys(groups), *(mark.name for mark in outside), *(listing.name for listing in listings)]
-    spelt = [formula_name(name) for name in (*COLUMNS, *names)]
-    for name in (name for name in names if spelt.count(formula_name(name)) > 1):
-        raise InputError(f'"{name}" would head two columns of the term. Give the quiz, group or mark another name.')
+    column_names = [formula_name(name) for name in (*COLUMNS, *names)]
+    for name in names:
+        if column_names.count(formula_name(name)) > 1:
+            raise InputError(f'"{name}" would head two columns of the term. Give the quiz, group or mark another name.')
     if entry.total:
         _check_total(entry.total, list(dict.fromkeys((*map(formula_name, names), *term_names(listings)))))
     elif outside or best:
         raise InputError('say how the marks add up, as in total = "0.3*weekly + 0.7*final".')
-    least = {letter: Fraction(str(bound)) for letter, bound in entry.letters.items()}
-    if least and (min(least.values()) != 0 or len(set(least.values())) < len(least)):
+    least_totals = {letter: Fraction(str(bound)) for letter, bound in entry.letters.items()}
+    if least_totals and (min(least_totals.values()) != 0 or len(set(least_totals.values())) < len(least_totals)):
         raise InputError("each letter needs a least total of its own, and the lowest must be 0, as in F = 0.")
-    return Scheme(best, entry.total, {letter: str(bound) for letter, bound in least.items()}, tuple(outside))
+    return Scheme(best, entry.total, {letter: str(bound) for letter, bound in least_totals.items()}, tuple(outside))
 
 
 def read_course(path: Path) -> CourseFile:
+    """Read a course file, or the one in a folder, and all its quizzes."""
     path = path / COURSE_FILE if path.is_dir() else path
     places = _Places(path, toml_text(path))
     data = toml_data(path, places.text)
-    own = CourseEntry.__struct_fields__
-    defaults = {name: value for name, value in data.items() if name not in own}
+    course_settings = CourseEntry.__struct_fields__
+    defaults = {name: value for name, value in data.items() if name not in course_settings}
     with places.within():
-        for table in (name for name in ("staff", "quiz", "outside") if not isinstance(data.get(name, []), list)):
-            raise InputError(f"write [[{table}]], with two brackets, above each one.")
+        for table in ("staff", "quiz", "outside"):
+            if not isinstance(data.get(table, []), list):
+                raise InputError(f"write [[{table}]], with two brackets, above each one.")
         for name in defaults.keys() - _QUIZ_SETTINGS:
-            raise unknown("setting", name, [*own, *sorted(_QUIZ_SETTINGS)])
-        entry = converted({name: data[name] for name in own if name in data}, CourseEntry, "setting")
+            raise unknown("setting", name, [*course_settings, *sorted(_QUIZ_SETTINGS)])
+        entry = converted({name: data[name] for name in course_settings if name in data}, CourseEntry, "setting")
         if not (entry.name.strip() and str(entry.seed).strip()) or len(entry.quiz) > MAX_QUIZZES:
             raise InputError(f"a course needs a name and a seed, and may have up to {MAX_QUIZZES} quizzes.")
         calendar = Calendar(zone_named(entry.timezone), is_stated=True)
         _check_policy(defaults, calendar)
-    staff, listings, quizzes, outside = _staff(places, entry.staff), list[Listing](), {}, []
+    staff = _staff(places, entry.staff)
+    listings: list[Listing] = []
+    quizzes, outside = {}, []
     for position, stated in enumerate(entry.quiz):
         with places.within("quiz", position):
             quiz = _quiz(path, f"{entry.name} {entry.seed}", defaults, stated, calendar)

@@ -1,4 +1,7 @@
-"""`init --course`: a whole term to start from, or next term's copy of a course."""
+"""Write the files of a course to start from, for `kmquiz init --course`.
+
+That is either a whole new term, or a copy of an earlier term with its dates moved and its secrets renewed.
+"""
 
 from collections.abc import Iterator, MutableMapping
 from datetime import date, datetime, timedelta
@@ -33,6 +36,8 @@ def first_day(text: str | None, calendar: Calendar) -> date:
 
 
 def new_course(start: date, zone: str, seed: str) -> Files:
+    """Return the files of a new course: the course file, a sample roster, and a quiz for each week and exam."""
+
     def day(week: int, weekday: int) -> date:
         return start + timedelta(weeks=week - 1, days=weekday)
 
@@ -57,6 +62,7 @@ def _renew_password(table: MutableMapping[str, Any]) -> None:
 
 
 def _first_date(course: CourseFile) -> date | None:
+    """Return the day of the earliest date in any of the course's quizzes, or None if they have none."""
     stated = ((name, quiz.policy.get(name)) for quiz in course.quizzes.values() for name in DATES)
     moments = [course.calendar.instant(stated_time(text, name, course.calendar)) for name, text in stated if text]
     return course.calendar.local(min(moments)).date() if moments else None
@@ -74,12 +80,13 @@ def _files_beside(folder: Path) -> Iterator[Path]:
 def _needed_by(texts: list[str], folder: Path) -> Iterator[Path]:
     """Yield the files that these quiz files name, such as images, tests and own kinds, and those that these name."""
     unnamed = list(_files_beside(folder))
-    for text in texts:
+    for text in texts:  # it grows as banks are found
         for path in list(unnamed):
             kind = path.name.removesuffix(".py").removesuffix(".md.j2")
             if path.name in text or (kind != path.name and (f'"{kind}"' in text or f"'{kind}'" in text)):
                 unnamed.remove(path)
-                texts += [toml_text(path)] if path.suffix == ".toml" else []
+                if path.suffix == ".toml":
+                    texts.append(toml_text(path))
                 yield path
 
 

@@ -1,4 +1,8 @@
-"""Who a later roster's people are. An id that has been issued stays with its person."""
+"""Bring a class up to date with a roster, keeping each id with the person who was first issued it.
+
+An id decides a student's questions and holds their marks. So a roster that would give an issued id to someone else, as
+a badly sorted spreadsheet does, is refused whole.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
@@ -23,34 +27,45 @@ def is_someone_else(person: Person, record: Student) -> bool:
 
     A name or an e-mail address may change, but not all that is known of a person at once.
     """
-    theirs, ours = ({*map(folded, entry.other_ids), *entry.accounts.values()} for entry in (person, record))
-    named_otherwise = person.name and record.name and not agree(person.name, record.name)
-    if not named_otherwise or theirs & ours:
+    new_ids, old_ids = ({*map(folded, entry.other_ids), *entry.accounts.values()} for entry in (person, record))
+    is_named_otherwise = person.name and record.name and not agree(person.name, record.name)
+    if not is_named_otherwise or new_ids & old_ids:
         return False
-    new, old = ({*map(heading_of, entry.name.replace("-", " ").split())} for entry in (person, record))
-    return bool(theirs and ours) or not new & old
+    new_words, old_words = ({*map(heading_of, entry.name.replace("-", " ").split())} for entry in (person, record))
+    return bool(new_ids and old_ids) or not new_words & old_words
+
+
+def _by_issued_id(people: Sequence[Person], issued: Mapping[str, Student], directory: Directory) -> dict[str, Person]:
+    """Return each person, under the id that they were issued if they have one."""
+    issued_ids = {folded(student): student for student in issued}
+    listed = {issued_ids[folded(person.id)] for person in people if folded(person.id) in issued_ids}
+    found: dict[str, Person] = {}
+    for person in people:
+        student = issued_ids.get(folded(person.id))
+        if not student:
+            # A spreadsheet may have dropped an id's leading zeros, or the list may now go by another of their ids.
+            known = directory.find(person.id)
+            student = known if known and known not in listed else person.id
+        found.setdefault(student, person)
+    return found
 
 
 def enrolled(people: Sequence[Person], issued: Mapping[str, Student]) -> dict[str, Person]:
-    """Return each person, under the id that they were issued if they have one."""
-    directory, spelling = Directory(issued, {}), {folded(student): student for student in issued}
-    listed = {spelling[folded(person.id)] for person in people if folded(person.id) in spelling}
-    found: dict[str, Person] = {}
-    for person in people:
-        # A spreadsheet may have dropped an id's leading zeros, or the list may now go by another of their ids.
-        known = spelling.get(folded(person.id)) or directory.find(person.id)
-        student = known if known and (folded(person.id) in spelling or known not in listed) else person.id
-        found.setdefault(student, person)
+    """Return each person under their student id. Refuse a roster in which an id has passed to someone else."""
+    directory = Directory(issued, {})
+    found = _by_issued_id(people, issued, directory)
     for student, person in found.items():
         record = issued.get(student)
-        others = directory.named_by(person) if person.other_ids or person.accounts else []
-        renamed = person.name and not (record and record.name and agree(person.name, record.name))
-        namesake = directory.namesake(person.name) if renamed else None
+        # The students on record whom this row's e-mail address, LMS account or name points to.
+        matches = directory.named_by(person) if person.other_ids or person.accounts else []
+        has_new_name = person.name and not (record and record.name and agree(person.name, record.name))
+        namesake = directory.namesake(person.name) if has_new_name else None
         # Two people may have one name, so it tells only if its holder's row has gone or has another name now.
         if namesake and (record or not person.other_ids) and not _keeps_name(namesake, found, issued):
-            others.append(namesake)
-        for other in (other_id for other_id in others if other_id != student):
-            if other not in found or not (record is None and _shares_an_id(person, found[other])):
+            matches.append(namesake)
+        for other in matches:
+            is_newcomer_at_same_address = record is None and other in found and _shares_an_id(person, found[other])
+            if other != student and not is_newcomer_at_same_address:
                 raise InputError(
                     f"row {person.row} of the roster gives the id {student} to {person.name or 'someone'}, "
                     f"who was issued the id {other}. {REMEDY}"
@@ -62,6 +77,7 @@ def enrolled(people: Sequence[Person], issued: Mapping[str, Student]) -> dict[st
 
 
 def _keeps_name(student: str, found: Mapping[str, Person], issued: Mapping[str, Student]) -> bool:
+    """Return whether a student is still in the roster, under the name that is on record."""
     return student in found and agree(found[student].name, issued[student].name)
 
 
@@ -73,15 +89,15 @@ def _shares_an_id(one: Person, other: Person) -> bool:
 def as_records(members: Mapping[str, Member]) -> dict[str, Student]:
     """Return the students among these people in the form that a `Directory` takes."""
     return {
-        id: Student("", "", msgspec.Raw(b"{}"), member.name, "", member.other_ids, member.accounts)
-        for id, member in members.items()
+        student: Student("", "", msgspec.Raw(b"{}"), member.name, "", member.other_ids, member.accounts)
+        for student, member in members.items()
         if not member.is_staff
     }
 
 
 def _with_details(member: Member, person: Person) -> Member:
     """Return a student with what a roster says of them. What it leaves out stays as it was."""
-    kinds = {"@" in other for other in person.other_ids}
+    kinds = {"@" in other for other in person.other_ids}  # a new address replaces the old; a new number, the old number
     return replace(
         member,
         name=person.name or member.name,
@@ -93,6 +109,8 @@ def _with_details(member: Member, person: Person) -> Member:
 
 
 class Enrolment(NamedTuple):
+    """The class after a roster has been taken in, with the ids of those whom it added, kept and dropped."""
+
     students: dict[str, Member]  # everyone who is or has been a student, after the roster
     added: list[str]
     kept: list[str]  # though the roster lacks them
@@ -100,24 +118,28 @@ class Enrolment(NamedTuple):
 
     @property
     def active(self) -> dict[str, Member]:
-        return {id: member for id, member in self.students.items() if member.active}
+        return {student: member for student, member in self.students.items() if member.active}
 
 
 def enrol(
     people: Sequence[Person], known: Mapping[str, Member], stays: Callable[[str], bool], joined: str
 ) -> Enrolment:
     """Return the class after a roster. Someone whom it lacks leaves, unless they came from the LMS or `stays` holds."""
-    students = {id: member for id, member in known.items() if not member.is_staff}
+    students = {student: member for student, member in known.items() if not member.is_staff}
     listed = enrolled(people, as_records(students))
-    added = [id for id in listed if id not in students or not students[id].active]
-    absent = [id for id, member in students.items() if member.active and id not in listed and not member.from_lms]
-    dropped = [id for id in absent if not stays(id)]
-    for id, person in listed.items():
-        member = students.get(id) or Member(id, active=False)
-        students[id] = _with_details(member if member.active else replace(member, joined=joined), person)
-    students |= {id: replace(students[id], active=False) for id in dropped}
+    added = [student for student in listed if student not in students or not students[student].active]
+    absent = [
+        student
+        for student, member in students.items()
+        if member.active and student not in listed and not member.from_lms
+    ]
+    dropped = [student for student in absent if not stays(student)]
+    for student, person in listed.items():
+        member = students.get(student) or Member(student, active=False)
+        students[student] = _with_details(member if member.active else replace(member, joined=joined), person)
+    students |= {student: replace(students[student], active=False) for student in dropped}
     stems: dict[str, str] = {}
-    for id in students:
-        if (other := stems.setdefault(folded(file_stem(id)), id)) != id:
-            raise InputError(f'the ids "{other}" and "{id}" would name the same file. Change one.')
-    return Enrolment(students, added, [id for id in absent if students[id].active], dropped)
+    for student in students:
+        if (other := stems.setdefault(folded(file_stem(student)), student)) != student:
+            raise InputError(f'the ids "{other}" and "{student}" would name the same file. Change one.')
+    return Enrolment(students, added, [student for student in absent if students[student].active], dropped)

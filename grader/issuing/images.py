@@ -1,4 +1,4 @@
-"""Images in the instructor's Markdown become part of the text, so that every notebook and page has them."""
+"""Embed the images that an instructor's Markdown names, as data URIs, so that every notebook and page has them."""
 
 import re
 from base64 import b64encode
@@ -10,8 +10,11 @@ from urllib.parse import unquote
 
 from problems.errors import InputError
 
-WIDEST, LIGHT, MAX_FILE = 1000, 100_000, 20 * 2**20  # pixels, bytes, bytes
-# Code is passed over. Otherwise ![alt](path) or ![alt](<path> "title"), unless the path is an address.
+WIDEST = 1000  # pixels, on either side, of an image that is made smaller
+LIGHT = 100_000  # bytes, up to which a PNG or a JPEG is embedded as it is
+MAX_FILE = 20 * 2**20  # bytes
+# ![alt](path) or ![alt](<path> "title"), unless the path is an address. Group 2 is the alt text, and group 3 the path.
+# Code in backticks matches too, as group 1, so that it can be passed over.
 _IMAGE = re.compile(
     r'(`+).*?\1|!\[([^\]\n]{0,500})\]\( *<?(?!https?://|data:)([^\n"<>]{1,300}?)>? *(?:"[^"\n]*")?\)(?!\.\w+\))'
 )
@@ -31,6 +34,7 @@ def with_images_under(value: Any, prefix: str) -> Any:
 
 
 def _data_uri(path: Path) -> str:
+    """Return an image file as a data URI. A large image is made smaller, and an unusual format becomes PNG."""
     from PIL import Image, ImageOps
 
     if not isfile(path):  # noqa: PTH113 (Path.is_file raises for a name that is too long)
@@ -40,15 +44,15 @@ def _data_uri(path: Path) -> str:
     data = path.read_bytes()
     try:
         with Image.open(BytesIO(data)) as opened:
-            form, picture = opened.format, ImageOps.exif_transpose(opened).convert("RGBA")
+            image_format, picture = opened.format, ImageOps.exif_transpose(opened).convert("RGBA")
     except (OSError, ValueError, Image.DecompressionBombError):
         raise InputError(f"{path} is not an image that every notebook can show. Save it as PNG or JPEG.") from None
-    if form not in ("PNG", "JPEG") or len(data) > LIGHT:  # every student's notebook has its own copy
+    if image_format not in ("PNG", "JPEG") or len(data) > LIGHT:  # every student's notebook has its own copy
         picture.thumbnail((WIDEST, WIDEST))
-        form, smaller = "JPEG" if form == "JPEG" else "PNG", BytesIO()
-        (picture.convert("RGB") if form == "JPEG" else picture.quantize()).save(smaller, form)
+        image_format, smaller = "JPEG" if image_format == "JPEG" else "PNG", BytesIO()
+        (picture.convert("RGB") if image_format == "JPEG" else picture.quantize()).save(smaller, image_format)
         data = smaller.getvalue()
-    return f"data:image/{form.lower()};base64,{b64encode(data).decode()}"
+    return f"data:image/{image_format.lower()};base64,{b64encode(data).decode()}"
 
 
 def _paths(image: re.Match[str], folder: Path) -> list[Path]:

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from grader.reading.notebook.prose import sealed
+from grader.reading.notebook.written_answers import sealed
 from grader.store.key import Sheet
 from grader.store.results import decimal
 from grader.student.sheet import packed

@@ -1,4 +1,4 @@
-"""Marks from elsewhere, such as a viva's: a table with ids and a column of marks."""
+"""Read marks that come from elsewhere, such as a viva's, from a table with ids and a column of marks."""
 
 from fractions import Fraction
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`preview`: a few variants with their solutions, and how varied and hard the questions are."""
+"""Write the page of `kmquiz preview`: a few variants with their solutions, and how varied each question is."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -23,17 +23,18 @@ SAMPLE = 200
 
 @dataclass(frozen=True)
 class Variety:
-    """One part, over a sample of variants. The shares run from 0 to 1."""
+    """The figures for one part, over a sample of variants. The shares run from 0 to 1."""
 
     part: str
     ask: str
-    distinct: float
+    distinct: float  # the share of variants whose data differ
     copying: float  # what another student's right answer earns
     denominators: tuple[int, int]  # the least and the greatest, of each answer's largest
     mistakes: dict[str, float]  # in how many variants each gives a wrong answer
 
 
 def _largest_denominator(stored: object) -> int:
+    """Return the largest denominator in a stored answer, which shows how hard it is to work by hand."""
     if isinstance(stored, list):
         return max(map(_largest_denominator, stored), default=1)
     bottom = str(stored).rpartition("/")[2] if "/" in str(stored) else ""
@@ -41,18 +42,19 @@ def _largest_denominator(stored: object) -> int:
 
 
 def variety(variants: Sequence[Question]) -> list[Variety]:
+    """Return the figures for each part of one question, from a sample of its variants."""
     size = len(variants)
     distinct = len({msgspec.json.encode(question.given) for question in variants}) / size
-    found = []
+    varieties = []
     for name, first in variants[0].parts.items():
         parts = [question.parts[name] for question in variants]
-        alike = sum(count * (count - 1) for count in Counter(part.text for part in parts).values())
+        equal_pairs = sum(count * (count - 1) for count in Counter(part.text for part in parts).values())
         denominators = [_largest_denominator(part.answer) for part in parts]
         caught = Counter(mistake for part in parts for mistake in dict(part.mistakes))
         shares = {mistake: count / size for mistake, count in caught.most_common()}
-        spread_of = min(denominators), max(denominators)
-        found.append(Variety(name, first.ask, distinct, alike / (size * (size - 1)), spread_of, shares))
-    return found
+        extremes = min(denominators), max(denominators)
+        varieties.append(Variety(name, first.ask, distinct, equal_pairs / (size * (size - 1)), extremes, shares))
+    return varieties
 
 
 def _questions(quiz: Quiz, student: str) -> list[Question]:

@@ -1,4 +1,8 @@
-"""Read and check quiz.toml."""
+"""Read and check a quiz file.
+
+`read_quiz` reads one from disk. Its text and the course's settings for it are kept as a `Source` in the records, so
+`quiz_of_revision` can read it again later, to draw a latecomer's variant from the quiz as it was issued.
+"""
 
 import os
 import re
@@ -15,9 +19,9 @@ from msgspec import Meta
 
 from grader.grading.policy import SETTINGS, as_text
 from grader.issuing.bank import resolved
-from grader.issuing.entries import read_entry
-from grader.issuing.entry import QuizQuestion
 from grader.issuing.images import with_images
+from grader.issuing.question_entries import read_entry
+from grader.issuing.quiz_question import QuizQuestion
 from grader.issuing.stated import Amount, Defaults, QuestionEntry, priceable
 from grader.kinds import TEMPLATE
 from grader.store.ids import digest_of
@@ -46,6 +50,8 @@ _SPOILT_TEX = re.compile(r"[\b\f\r]|\A(?:[^$]*+\$[^$]*+\$)*?[^$]*+\$[^$]*[\t\n][
 
 
 class QuizEntry(msgspec.Struct, frozen=True):
+    """The top level of a quiz file, as the instructor writes it."""
+
     name: str
     seed: str | int
     question: list[dict[str, Any]]
@@ -74,12 +80,14 @@ _OF_THE_QUIZ_ALONE = set(QuizEntry.__struct_fields__) - set(QuestionEntry.__stru
 
 @dataclass(frozen=True)
 class Quiz:
+    """A quiz file that has been read and checked."""
+
     source: Source
     settings: QuizEntry
     entries: tuple[QuizQuestion, ...]
     tables: tuple[dict[str, Any], ...]  # each question as it is stated, with its images
-    fingerprint: str
-    policy: dict[str, str]
+    fingerprint: str  # a digest of all that is issued, which leaves out comments and the policy
+    policy: dict[str, str]  # its dates, late penalty and the like, as text. They can change without a new revision
 
     @property
     def path(self) -> Path:
@@ -117,21 +125,49 @@ class Quiz:
 
 
 def _check_tex(value: Any) -> None:
+    """Refuse any text, however deeply nested, in which TOML has swallowed a backslash of TeX."""
     if isinstance(value, str) and _SPOILT_TEX.search(value):
         raise InputError(f"a backslash in {value[:40]!r} has become a control character. {_BACKSLASHES}")
     for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
         _check_tex(item)
 
 
+def _read_questions(settings: QuizEntry, folder: Path) -> tuple[list[dict[str, Any]], list[QuizQuestion]]:
+    """Return each [[question]] table, with any `use` resolved and its images embedded, and the question it states."""
+    defaults = Defaults(folder, settings.decimals, settings.partial, settings.credit)
+    tables, questions = [], []
+    taken_names: set[str] = set()
+    for number, written in enumerate(settings.question, 1):
+        name = str(written.get("id") or f"q{number}")
+        try:
+            stated = resolved(written, folder)
+            _check_tex(stated)
+            for misplaced in stated.keys() & _OF_THE_QUIZ_ALONE:
+                raise InputError(f'"{misplaced}" is a setting of the whole quiz. Move it above the first [[question]].')
+            table = with_images(stated, folder)
+            question = read_entry(name, table, defaults)
+            own_names = {label.lower() for label in (name, *question.recipe.asks)}
+            if clash := own_names & taken_names:
+                raise InputError(f'an earlier question or part is also called "{min(clash)}". Give it another id.')
+        except InputError as error:
+            raise InputError(f"question {name}: {error}") from None
+        taken_names |= own_names
+        tables.append(table)
+        questions.append(question)
+    return tables, questions
+
+
 def _quiz(source: Source, in_file: dict[str, Any]) -> Quiz:
-    path, data = Path(source.path), source.defaults | in_file | source.stated
+    """Return the quiz from its file's values. They win over the course's defaults, but not over its [[quiz]] table."""
+    folder = Path(source.path).parent
+    data = source.defaults | in_file | source.stated
     if source.course_seed:
         data["seed"] = f"{source.course_seed} {data.get('seed', '')}"
     if not isinstance(data.setdefault("question", []), list):
         raise InputError("write [[question]], with two brackets, above each question.")
     if "intro" in data:
         _check_tex(data["intro"])
-        data["intro"] = with_images(in_dollars(data["intro"]), path.parent)
+        data["intro"] = with_images(in_dollars(data["intro"]), folder)
     # The policy is no part of what is issued, so it stays out of the fingerprint.
     policy = {name: as_text(data.pop(name)) for name in SETTINGS if name in data}
     timezone = as_text(data.pop("timezone", ""))
@@ -140,32 +176,18 @@ def _quiz(source: Source, in_file: dict[str, Any]) -> Quiz:
         raise InputError('name must be up to 60 letters, digits, spaces, ".", "_" or "-", and seed must not be empty.')
     if not 0 < len(settings.question) <= MAX_QUESTIONS:
         raise InputError(f"a quiz needs 1 to {MAX_QUESTIONS} [[question]] sections.")
-    entries, names = [], set[str]()
-    defaults = Defaults(path.parent, settings.decimals, settings.partial, settings.credit)
-    for at, written in enumerate(settings.question):
-        name = str(written.get("id") or f"q{at + 1}")
-        try:
-            stated = resolved(written, path.parent)
-            _check_tex(stated)
-            for misplaced in stated.keys() & _OF_THE_QUIZ_ALONE:
-                raise InputError(f'"{misplaced}" is a setting of the whole quiz. Move it above the first [[question]].')
-            data["question"][at] = with_images(stated, path.parent)
-            entries.append(read_entry(name, data["question"][at], defaults))
-            own = {label.lower() for label in (name, *entries[-1].recipe.asks)}
-            if clash := own & names:
-                raise InputError(f'an earlier question or part is also called "{min(clash)}". Give it another id.')
-            names |= own
-        except InputError as error:
-            raise InputError(f"question {name}: {error}") from None
-    known = {mistake for entry in entries for mistake in priceable(entry.recipe.kind)}
+    tables, questions = _read_questions(settings, folder)
+    data["question"][:] = tables
+    known = {mistake for question in questions for mistake in priceable(question.recipe.kind)}
     for name in settings.credit.keys() - known - source.defaults.get("credit", {}).keys():
         raise unknown("mistake under credit", name, sorted(known))
-    # Of the file's own values, so that neither comments nor a later release's new settings change it.
-    meaning = msgspec.json.encode(data, order="sorted")
-    return Quiz(source, settings, tuple(entries), tuple(data["question"]), sha256(meaning).hexdigest(), policy)
+    # The fingerprint is of the file's own values, so neither comments nor a later release's new settings change it.
+    fingerprint = sha256(msgspec.json.encode(data, order="sorted")).hexdigest()
+    return Quiz(source, settings, tuple(questions), tuple(tables), fingerprint, policy)
 
 
 def toml_text(path: Path) -> str:
+    """Return the text of a quiz file or a course file, in whatever encoding it was saved."""
     if not path.is_file():
         raise InputError(f"{path} does not exist. `kmquiz init` writes a file to start from.")
     text = text_in(path, MAX_BYTES)
@@ -175,6 +197,7 @@ def toml_text(path: Path) -> str:
 
 
 def toml_data(path: Path, text: str) -> dict[str, Any]:
+    """Return the values in a TOML text, or raise an error that says how to mend it."""
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
@@ -191,6 +214,7 @@ def toml_data(path: Path, text: str) -> dict[str, Any]:
 
 
 def quiz_from(source: Source) -> Quiz:
+    """Return the quiz that a source describes. Any error names its file."""
     in_file = toml_data(Path(source.path), source.text)
     try:
         return _quiz(source, in_file)
@@ -206,6 +230,7 @@ def parse_quiz(path: Path, text: str) -> Quiz:
 
 @lru_cache(64)
 def _parsed_once(source: bytes, fingerprint: str) -> Quiz:
+    """Return the quiz of an encoded `Source`. The fingerprint only tells apart quizzes whose other files differ."""
     return quiz_from(msgspec.json.decode(source, type=Source))
 
 
@@ -220,6 +245,10 @@ def quiz_of_revision(revision: Revision) -> Quiz:
     return quiz
 
 
+def _with_policy_as_text(settings: Mapping[str, Any] | None) -> dict[str, Any]:
+    return {name: as_text(value) if name in SETTINGS else value for name, value in (settings or {}).items()}
+
+
 def read_quiz(
     path: Path,
     defaults: Mapping[str, Any] | None = None,
@@ -228,8 +257,5 @@ def read_quiz(
 ) -> Quiz:
     """Read a quiz file. In a course it has the course's `defaults` and seed, and what is `stated` for it there."""
     path = path / "quiz.toml" if path.is_dir() else path
-    course = (
-        {name: as_text(value) if name in SETTINGS else value for name, value in (settings or {}).items()}
-        for settings in (defaults, stated)
-    )
-    return quiz_from(Source(str(path), toml_text(path), next(course), next(course), course_seed))
+    text = toml_text(path)
+    return quiz_from(Source(str(path), text, _with_policy_as_text(defaults), _with_policy_as_text(stated), course_seed))

@@ -1,4 +1,12 @@
-"""Issue an edited quiz as a new revision, after asking what was meant wherever the edit could mean two things."""
+"""Issue an edited quiz as a new revision, after asking what was meant wherever the edit could mean two things.
+
+Everyone who has been given questions gets a variant under the new revision. Their earlier variants are carried over
+too, with corrected keys, since work may still come in that was done on one. A variant is known by its `code`, which is
+printed in the notebook; the code stays if the student would see the same data.
+
+A question's origin is the number of the revision in which it was first asked. Two revisions ask the same question under
+a name if they give that name the same origin.
+"""
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
@@ -22,7 +30,7 @@ from problems.words import some
 
 NO_OPTION = "The key of {name} has been corrected, and none of the options that this student was given is right."
 PRACTICE = "It was done on the practice quiz, whose notebook holds the solutions."
-MOVED = "moved"
+MOVED = "moved"  # a change like those of correcting.py: the name now belongs to a question that had another
 Changes = dict[str, set[str]]  # for each question, what the edit changes
 
 
@@ -55,11 +63,15 @@ class _Edit:
         return questions, origins, {name for name in questions if origins[name] == self.after.origins.get(name)}
 
     def touches(self, name: str, variant: StoredVariant) -> bool:
+        """Return whether a question of this variant may differ under the new revision."""
         return variant.revision != self.before.number or self.before.entries.get(name) != self.after.entries[name]
 
 
 class _Holding(NamedTuple):
-    """One holder's variants before the edit. The students of a lettered version each have their own `earlier`."""
+    """One holder's variants before the edit.
+
+    A holder is a student, a lettered version or a spare sheet. The students of a version each have their own `earlier`.
+    """
 
     holder: Holder
     basis: StoredVariant | None  # whose data and code are kept where they can be
@@ -68,6 +80,8 @@ class _Holding(NamedTuple):
 
 
 class _Revised(NamedTuple):
+    """One holder's variants after the edit, and what it changed in the questions that they were given."""
+
     issued: DrawnVariant
     earlier: list[DrawnVariant]
     changes: Changes
@@ -77,8 +91,8 @@ def _carried(edit: _Edit, corrections: Mapping[str, Correction], old: DrawnVaria
     """Return an earlier code with the questions that its work is marked against under the new revision."""
     shown, origins, still_asked = edit.shown_in(old)
     questions = {name: question for name, question in shown.items() if name in edit.after.origins}
-    doubt = PRACTICE if edit.before.sheet.mode == "practice" != edit.after.sheet.mode else old.variant.doubt
-    doubt = doubt if doubt == PRACTICE else ""
+    stops_being_practice = edit.before.sheet.mode == "practice" and edit.after.sheet.mode != "practice"
+    doubt = PRACTICE if stops_being_practice or old.variant.doubt == PRACTICE else ""
     for name in sorted(still_asked):
         if not (edit.touches(name, old.variant) or old.variant.doubt):
             continue
@@ -92,11 +106,14 @@ def _carried(edit: _Edit, corrections: Mapping[str, Correction], old: DrawnVaria
 
 
 def _revised(edit: _Edit, job: tuple[_Holding, dict[str, bytes]]) -> _Revised:
+    """Return one holder's variants under the new revision. The job has their stored questions, by digest."""
     (holder, basis, issued, earlier), stored = job
     quiz, after = edit.quiz, edit.after
-    old, _, alike = edit.shown_in(DrawnVariant(basis, stored[basis.digest])) if basis else ({}, {}, set[str]())
-    untouched = {name: old[name] for name in alike if basis and not edit.touches(name, basis)}
-    data = {name: old[name] for name in alike}
+    basis_questions, _, carried_over = (
+        edit.shown_in(DrawnVariant(basis, stored[basis.digest])) if basis else ({}, {}, set[str]())
+    )
+    untouched = {name: basis_questions[name] for name in carried_over if basis and not edit.touches(name, basis)}
+    data = {name: basis_questions[name] for name in carried_over}
     recipient = Recipient(holder.seed_name, holder.sitting, data, untouched)
     (wordings,) = draw_for_all(quiz, [recipient], after.sheet.phrases)
     shown, _, still_asked = edit.shown_in(DrawnVariant(issued, stored[issued.digest]))
@@ -112,13 +129,17 @@ def _revised(edit: _Edit, job: tuple[_Holding, dict[str, bytes]]) -> _Revised:
         for name in still_asked
         if edit.touches(name, issued)
     }
-    fits = basis and alike == wordings.keys() and edit.before.sheet.mode == after.sheet.mode
-    fits = fits and all(
-        corrections[name].still_fits(corrections[name].applied_to(old[name], issued.decimals))
-        for name in alike - untouched.keys()
+    keeps_code = basis and carried_over == wordings.keys() and edit.before.sheet.mode == after.sheet.mode
+    keeps_code = keeps_code and all(
+        corrections[name].still_fits(corrections[name].applied_to(basis_questions[name], issued.decimals))
+        for name in carried_over - untouched.keys()
     )
-    code = basis.code if basis and fits else new_code(after, holder, wordings)
-    others = [_carried(edit, corrections, DrawnVariant(one, stored[one.digest])) for one in earlier if one.code != code]
+    code = basis.code if basis and keeps_code else new_code(after, holder, wordings)
+    others = [
+        _carried(edit, corrections, DrawnVariant(variant, stored[variant.digest]))
+        for variant in earlier
+        if variant.code != code
+    ]
     return _Revised(as_issued(after, holder, code, wordings, edit.staging), others, changes)
 
 
@@ -135,17 +156,20 @@ def _holdings(variants: Variants, quiz: Quiz) -> Iterator[tuple[str, _Holding]]:
             yield name, _Holding(holder, basis if keeps_its_holder else None, issued, earlier)
 
 
+def _only_in(revision: Revision, other: Revision) -> dict[str, str]:
+    """Return the names of a revision's questions by their digests, for those that the other has changed or lacks."""
+    return {digest: name for name, digest in revision.entries.items() if other.entries.get(name) != digest}
+
+
 def _moved(before: Revision, after: Revision) -> set[str]:
     """Return the names that have passed from one question to another, as when one is deleted or two are swapped."""
-    was, now = (
-        {digest: name for name, digest in ours.entries.items() if theirs.entries.get(name) != digest}
-        for ours, theirs in ((before, after), (after, before))
-    )
-    names = {name for digest in was.keys() & now.keys() for name in (was[digest], now[digest])}
+    old_names, new_names = _only_in(before, after), _only_in(after, before)
+    names = {name for digest in old_names.keys() & new_names.keys() for name in (old_names[digest], new_names[digest])}
     return {name for name in names if before.origins.get(name, 0) == after.origins.get(name)}
 
 
 def _what_changed(changes: set[str]) -> str:
+    """Return why the instructor is being asked about a question, in words that follow its name."""
     if MOVED in changes:
         return "is in the place of another question (to move questions give each its old id; to drop one set marks = 0)"
     if ANOTHER in changes:
@@ -154,27 +178,26 @@ def _what_changed(changes: set[str]) -> str:
 
 
 def _check_meaning(quiz: Quiz, changes: Changes, meant: Meant) -> None:
-    """Stop, unless the edit of each question has one meaning or the instructor has said which."""
-    others = {name for name, found in changes.items() if found & {ANOTHER, MOVED}}
-    unsure = {name for name, found in changes.items() if KEY in found and len(found) > 1 and name not in meant.regrade}
-    names = [entry.recipe.id for entry in quiz.entries if entry.recipe.id in others | unsure]
-    meanings = {}
-    for name in names:
-        if name not in others:
+    """Raise `Ambiguous`, unless the edit of each question has one meaning or the instructor has said which."""
+    meanings, reasons = {}, []
+    for recipe in quiz.recipes:
+        name = recipe.id
+        changed = changes.get(name, set())
+        is_another_question = bool(changed & {ANOTHER, MOVED})
+        is_unclear = KEY in changed and len(changed) > 1 and name not in meant.regrade
+        if not (is_another_question or is_unclear):
+            continue
+        if not is_another_question:
             meanings[f"--regrade {meant.prefix}{name}"] = "it is the same question, so mark all work on it again."
         meanings[f"--replace {meant.prefix}{name}"] = "it is another question, so earlier work keeps the old one."
-    if names:
-        said = (
-            f"{entry.recipe.id} has another text"
-            if entry.recipe.kind.name == "written" and entry.recipe.id not in others
-            else f"{entry.recipe.id} {_what_changed(changes[entry.recipe.id])}"
-            for entry in quiz.entries
-            if entry.recipe.id in names
-        )
-        raise Ambiguous(f"{quiz.path}: {'; '.join(said)}.", meanings)
+        has_only_text = recipe.kind.name == "written" and not is_another_question
+        reasons.append(f"{name} has another text" if has_only_text else f"{name} {_what_changed(changed)}")
+    if reasons:
+        raise Ambiguous(f"{quiz.path}: {'; '.join(reasons)}.", meanings)
 
 
 def _next_revision(variants: Variants, quiz: Quiz, replaced: Collection[str], is_released: bool) -> Revision:
+    """Return the revision that the quiz would become. A question keeps its origin unless it is `replaced`."""
     number, sheet = max(variants.revisions, default=0) + 1, sheet_of(quiz)
     before = variants.revision if variants.revisions and is_released else None
     # Stored words are compressed against the phrases of their name, so a name keeps the first that it had.
@@ -193,12 +216,13 @@ def _next_revision(variants: Variants, quiz: Quiz, replaced: Collection[str], is
 
 
 def _in_words(before: Revision, after: Revision, changes: Changes) -> str:
+    """Return what a revision changed, as the history shows it: "added: q4; new key: q2"."""
     names = list(after.origins)
     groups = {
         "added": [name for name in names if name not in before.origins],
         "removed": [name for name in before.origins if name not in names],
         "replaced by another question": [
-            n for n in names if before.origins.get(n, after.origins[n]) != after.origins[n]
+            name for name in names if before.origins.get(name, after.origins[name]) != after.origins[name]
         ],
         "new key": after.rekeyed,
         "new words": after.reworded,
@@ -227,28 +251,32 @@ def revise(variants: Variants, quiz: Quiz, meant: Meant, is_released: bool, stag
     origins = {number: revision.origins for number, revision in variants.revisions.items()}
     holdings = dict(_holdings(variants, quiz))
     # The students of one version mostly have one history, which is worked on once.
-    keys = {name: repr(holding) if holding.holder.version else name for name, holding in holdings.items()}
-    distinct = {key: holdings[name] for name, key in keys.items()}
+    job_keys = {name: repr(holding) if holding.holder.version else name for name, holding in holdings.items()}
+    distinct = {key: holdings[name] for name, key in job_keys.items()}
     jobs = (
         (
             holding,
-            {one.digest: variants.stored(one) for one in (holding.basis, holding.issued, *holding.earlier) if one},
+            {
+                variant.digest: variants.stored(variant)
+                for variant in (holding.basis, holding.issued, *holding.earlier)
+                if variant
+            },
         )
         for holding in distinct.values()
     )
-    work, seconds = (
-        partial(_revised, _Edit(quiz, before, after, origins, staging)),
-        SECONDS_A_QUESTION * len(quiz.entries),
-    )
+    work = partial(_revised, _Edit(quiz, before, after, origins, staging))
+    seconds = SECONDS_A_QUESTION * len(quiz.entries)
     outcomes = dict(zip(distinct, spread(work, jobs, len(distinct), seconds, "Issuing")))
     changes: Changes = {name: {MOVED} for name in _moved(before, after)}
     for outcome in outcomes.values():
-        for name, found in outcome.changes.items():
-            changes.setdefault(name, set()).update(found)
+        for name, changed in outcome.changes.items():
+            changes.setdefault(name, set()).update(changed)
     _check_meaning(quiz, changes, meant)
-    reworded, rekeyed = (tuple(n for n in after.origins if what in changes.get(n, ())) for what in (WORDS, KEY))
-    variants.revise(after := replace(after, reworded=reworded, rekeyed=rekeyed))
-    for name, key in keys.items():
+    reworded = tuple(name for name in after.origins if WORDS in changes.get(name, ()))
+    rekeyed = tuple(name for name in after.origins if KEY in changes.get(name, ()))
+    after = replace(after, reworded=reworded, rekeyed=rekeyed)
+    variants.revise(after)
+    for name, key in job_keys.items():
         for drawn in (*outcomes[key].earlier, outcomes[key].issued):
             variants.add(name, drawn)
     return after.number, _in_words(before, after, changes)

@@ -1,4 +1,4 @@
-"""`init`: a quiz file and a class list to start from."""
+"""Write a quiz file and a class list to start from, for `kmquiz init`."""
 
 from pathlib import Path
 from secrets import token_hex
@@ -17,17 +17,18 @@ def starter_quiz(starter: str, seed: str, week: int | str = DEFAULT_WEEK, name: 
     if starter not in STARTERS:
         raise unknown("starter", starter, STARTERS)
     weeks = weeks_of(week)
-    run = f"{weeks[0]}-{weeks[-1]}" if weeks[1:] else ""
-    file = "exam-share" if run else "starter" if starter == "week" else starter
+    week_range = f"{weeks[0]}-{weeks[-1]}" if weeks[1:] else ""
+    file = "exam-share" if week_range else "starter" if starter == "week" else starter
     sections = [f"topics/{TOPICS[number].folder}/{file}.toml.j2" for number in weeks]
-    if (run and starter != "week") or not (ROOT / sections[0]).is_file():
+    if (week_range and starter != "week") or not (ROOT / sections[0]).is_file():
         raise InputError(f"--starter {starter} is for week {DEFAULT_WEEK}. Leave it out for --week {week}.")
-    name = name or (f"exam{run}" if run else f"week{weeks[0]}")
-    title = f"Exam: weeks {weeks[0]} to {weeks[-1]}" if run else f"Week {weeks[0]}: {TOPICS[weeks[0]].title}"
-    return render("starter.toml.j2", seed=seed, name=name, title=title, sections=sections, exam_of=run)
+    name = name or (f"exam{week_range}" if week_range else f"week{weeks[0]}")
+    title = f"Exam: weeks {weeks[0]} to {weeks[-1]}" if week_range else f"Week {weeks[0]}: {TOPICS[weeks[0]].title}"
+    return render("starter.toml.j2", seed=seed, name=name, title=title, sections=sections, exam_of=week_range)
 
 
 def init(folder: Path, starter: str = "week", week: int | str = DEFAULT_WEEK) -> list[Path]:
+    """Write the two files into a folder, and return their paths. A roster that is there already is kept."""
     quiz, roster = folder / "quiz.toml", folder / "roster.csv"
     if quiz.exists():
         raise InputError(f"{quiz} is there already. Give another folder, or move it away.")

@@ -1,4 +1,8 @@
-"""What any [[question]] may state, and the recipe that comes of it."""
+"""The settings that any [[question]] may state, such as its marks and precision, and the `Recipe` that they give.
+
+A recipe is all that `problems/drawing` needs to draw a variant. The kind's own settings are read in
+question_entries.py.
+"""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -15,7 +19,7 @@ from problems.errors import InputError, unknown
 from problems.kind import AnyKind, Settings, about
 from problems.questions.question import Form
 
-Amount = int | float | str
+Amount = int | float | str  # a number as an instructor writes it, such as 2, 0.5 or "1/3"
 Places = Annotated[int, msgspec.Meta(ge=0, le=8)]
 _AMOUNT = re.compile(r"[0-9]{1,9}(?:\.[0-9]{1,20}|/0*[1-9][0-9]{0,8})?")  # whole, a decimal or a fraction
 _TOLERANCE = re.compile(r"[0-9]{0,9}\.?[0-9]{1,20}(?:[eE]-?[0-9]{1,2})?")
@@ -54,6 +58,7 @@ class Defaults:
 
 
 def amount_of(value: Amount, setting: str, most: int) -> Fraction:
+    """Return a stated number exactly, or refuse it in the name of its `setting` unless it is from 0 to `most`."""
     text = str(value).strip()
     if not _AMOUNT.fullmatch(text) or Fraction(text) > most:
         raise InputError(f"{setting} must be a number from 0 to {most}, not {value}.")
@@ -61,6 +66,7 @@ def amount_of(value: Amount, setting: str, most: int) -> Fraction:
 
 
 def _marks(marks: Amount | list[Amount] | dict[str, Amount] | None, parts: int) -> tuple[str, ...]:
+    """Return each part's marks as a fraction's text. One number is shared equally, and the default is 1 each."""
     if isinstance(marks, dict):
         raise InputError('marks must be a number, or a list with one for each ask. Only kind = "code" takes a table.')
     if not isinstance(marks, list):
@@ -95,6 +101,7 @@ def precision_of(decimals: Any, tolerance: Any, usual: int) -> Precision | None:
 
 
 def _stated_precision(entry: QuestionEntry, asks: Sequence[str], usual: int) -> dict[str, Precision]:
+    """Return the precision of each ask for which the entry states one."""
     by_setting = []
     for setting, stated in (("decimals", entry.decimals), ("tolerance", entry.tolerance)):
         if stated is not None and (entry.form in ("choice", "code") or entry.kind in ("choice", "written")):
@@ -107,10 +114,12 @@ def _stated_precision(entry: QuestionEntry, asks: Sequence[str], usual: int) -> 
 
 
 def priceable(kind: AnyKind) -> list[str]:
+    """Return the mistakes to which `credit` may give a share of the marks. Any matrix may be transposed."""
     return [*kind.mistake_names, "transposed"]
 
 
 def _credit(entry: QuestionEntry, quiz: Defaults, kind: AnyKind) -> dict[str, str]:
+    """Return the share that each of this kind's mistakes earns. The question's own prices win over the quiz's."""
     for name in entry.credit.keys() - set(priceable(kind)):
         raise unknown(f"{kind.name} mistake", name, kind.mistake_names)
     prices = {name: share for name, share in {**quiz.credit, **entry.credit}.items() if name in priceable(kind)}
@@ -125,7 +134,11 @@ def recipe_of(
     data: tuple[Settings, Any],
     source: Callable[[bool], str] | None,
 ) -> Recipe:
-    """Return a question's recipe. `source` gives what the key must keep of a kind that is not built in."""
+    """Return a question's recipe.
+
+    `data` holds the kind's own settings, and the given data if the entry fixes them. `source` is None for a built-in
+    kind. For any other, it takes whether the question has follow-through, and returns the code that the key must keep.
+    """
     settings, given = data
     if not entry.figure and (pictured := [ask for ask in settings.asks if kind.asks[ask].pictured]):
         raise InputError(f'figure = false cannot be met: "{pictured[0]}" is read from the figure.')

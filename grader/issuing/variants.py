@@ -6,8 +6,8 @@ from string import ascii_uppercase
 import msgspec
 
 from grader.issuing.coding import solution_fault
-from grader.issuing.entry import QuizQuestion
 from grader.issuing.quiz_file import Quiz
+from grader.issuing.quiz_question import QuizQuestion
 from grader.kinds import blamed_on
 from grader.store.ids import folded
 from grader.store.key import Questions, Sheet

@@ -1,4 +1,4 @@
-"""The part of an instructor's pytest file that students may see: the visible tests, and only what those use."""
+"""Cut an instructor's pytest file down to what students may see: the visible tests, and only what those use."""
 
 import ast
 from collections.abc import Sequence
@@ -16,6 +16,7 @@ def test_names(body: list[ast.stmt], within: str = "") -> list[str]:
 
 
 def _without_hidden(body: list[ast.stmt], visible: Sequence[str], within: str = "") -> list[ast.stmt]:
+    """Return the statements without the hidden tests, whether those are functions or a class's methods."""
     kept = []
     for node in body:
         tests = test_names([node], within)
@@ -34,6 +35,7 @@ def _names_used(node: ast.stmt) -> set[str]:
 
 
 def _names_bound(node: ast.stmt) -> set[str]:
+    """Return the names that a statement defines, assigns or imports."""
     if isinstance(node, ast.FunctionDef | ast.ClassDef):
         return {node.name}
     names = {inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name) and isinstance(inner.ctx, ast.Store)}
@@ -49,6 +51,6 @@ def with_only(visible: Sequence[str], source: str) -> str:
     body = _without_hidden(ast.parse(source).body, visible)
     needed = [node for node in body if test_names([node])]
     for node in needed:  # it grows as we go
-        used = _names_used(node) | {"*"}
+        used = _names_used(node) | {"*"}  # a star import may bind any name
         needed += [other for other in body if other not in needed and _names_bound(other) & used]
     return "\n\n".join(ast.unparse(node) for node in body if node in needed) + "\n"

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from grader.lms.downloads import gradescope_origins, is_receipt, origin_in_batch
 from grader.reading.files import File, Unopenable, close_zips, files_in
 from grader.reading.submission import read_attempt
-from grader.reading.typed_table import typed_submissions
+from grader.reading.typed_table import typed_attempts
 from grader.sandbox import runtime
 from grader.store.folder import KEY, LINKS, NOTEBOOKS, STAMP
 from grader.store.origins import Origin
@@ -122,7 +122,7 @@ def read_batch(
                 raise InputError(f"{path} does not exist. Give the submissions as files, folders or zips.")
             # A table counts only when it is named: one inside a download could be any student's.
             if path.suffix.lower() in SUFFIXES and path.is_file():
-                attempts += typed_submissions(path, parts, id_column)
+                attempts += typed_attempts(path, parts, id_column)
             else:
                 ours = _own_files(quiz_folder.resolve(), path.resolve())
                 files += [file for file in files_in(path) if not file.name.startswith(ours)]

@@ -1,4 +1,8 @@
-"""A table of typed answers, one row a student: a form's responses, or paper answers keyed in."""
+"""Read a table of typed answers, with one row for each student: a form's responses, or paper answers keyed in.
+
+Spreadsheets change what people type, as when 1/3 becomes a date. An answer that has been changed, or may have been, is
+flagged for a person and never simply marked wrong.
+"""
 
 import re
 from collections import Counter
@@ -65,6 +69,7 @@ def _damage(text: str, asked: AnswerType) -> str:
 
 
 def _answer(text: str, asked: AnswerType) -> Answer:
+    """Return the answer in a cell, with any damage that a spreadsheet may have done to it."""
     if isinstance(asked, Written) and not ERROR.fullmatch(text.strip()) and text != UNCALCULATED:
         return Answer(clipped(text.strip()), in_cell=False)
     text = text.strip()[: MAX_LENGTH + 1]
@@ -73,15 +78,20 @@ def _answer(text: str, asked: AnswerType) -> Answer:
     if isinstance(asked, Set) and _JOINED.fullmatch(text):
         return Answer(text, in_cell=False, suspect=f"{_MAY_BE_JOINED}.")
     suspect = "The spreadsheet may have turned this answer into a date, and shown that as a number."
-    return Answer(text.removeprefix("="), in_cell=False, suspect=suspect * _is_day_number(text))
+    return Answer(text.removeprefix("="), in_cell=False, suspect=suspect if _is_day_number(text) else "")
 
 
 def _part_of(heading: str, names: Mapping[str, str]) -> str | None:
+    """Return the part that a column's heading names, if any. `names` has each part by its name in lower case."""
     match = None if _ABOUT_PART.search(heading) else _PART.match(heading.strip().lower())
-    return names.get("q" * bool(match[1]) + "".join(match.groups(""))) if match else None
+    if not match:
+        return None
+    number, name, letter = match.groups("")
+    return names.get(f"q{number}{letter}" if number else name + letter)
 
 
 def _columns(table: TableFile, names: Mapping[str, str]) -> dict[str, int]:
+    """Return the index of each part's column, or refuse a table that does not have exactly one for each."""
     found = [_part_of(heading, names) for heading in table.headings]
     for name in names.values():
         if found.count(name) != 1:
@@ -97,15 +107,19 @@ def _columns(table: TableFile, names: Mapping[str, str]) -> dict[str, int]:
 def _check_lengths(table: TableFile, columns: list[int]) -> None:
     """Refuse a row with a cell too few or too many, which would put answers under the wrong parts."""
     all_padded = len(set(table.lengths.values())) == 1 < len(table.lengths)
-    past = max(columns) + 1
-    unheaded = past < len(table.headings) and not table.headings[past].strip()
+    next_column = max(columns) + 1
+    is_next_unheaded = next_column < len(table.headings) and not table.headings[next_column].strip()
     for number, row in table.rows.items():
         length = table.lengths[number]
         is_off = length <= max(columns) or (length > len(table.headings) and not all_padded)
-        if is_off and any(row[at].strip() for at in columns):
+        if is_off and any(row[column].strip() for column in columns):
             raise table.misaligned(number)
         # A spreadsheet pads every row, so there a shift shows as a gap among the answers and a cell just past them.
-        if unheaded and row[past].strip() and {bool(row[at].strip()) for at in columns} == {True, False}:
+        if (
+            is_next_unheaded
+            and row[next_column].strip()
+            and {bool(row[column].strip()) for column in columns} == {True, False}
+        ):
             raise InputError(
                 f"{table.path}, row {number}: an answer is empty and a cell has no heading, so the answers may have "
                 "moved along. Move them back, or give that column a heading."
@@ -119,18 +133,19 @@ def _written_times(table: TableFile) -> list[str]:
     """
     named = table.column("timestamp", "completiontime", "submitted", "submittedat", "submissiontime", "time")
     if named is None and (is_microsoft_form(table) or all(map(TIME.match, table.cells(0)))):
-        named = 2 * is_microsoft_form(table)
+        named = 2 if is_microsoft_form(table) else 0
     return [""] * len(table.rows) if named is None else table.cells(named)
 
 
-def typed_submissions(path: Path, parts: Mapping[str, Part], id_column: str | None) -> Iterator[Attempt]:
+def typed_attempts(path: Path, parts: Mapping[str, Part], id_column: str | None) -> Iterator[Attempt]:
+    """Yield an attempt for each row of a table of answers."""
     names = {name.lower(): name for name in parts}
 
     def is_header(row: list[str]) -> bool:
         return any(map(is_roster_heading, row)) and parts.keys() <= {_part_of(cell, names) for cell in row}
 
     table = read_table(path, lambda heading: is_roster_heading(heading) or _part_of(heading, names), is_header)
-    columns, variant, seen = _columns(table, names), table.column("variant"), Counter[str]()
+    columns, variant, rows_by_sender = _columns(table, names), table.column("variant"), Counter[str]()
     version = table.column("version")
     _check_lengths(table, list(columns.values()))
     written = _written_times(table)
@@ -139,7 +154,7 @@ def typed_submissions(path: Path, parts: Mapping[str, Part], id_column: str | No
     for person in people_in(table, id_column).people:
         row, (time, as_written) = table.rows[person.row], times[person.row]
         if is_roster_heading(person.id) and is_header(row):
-            if all(_part_of(row[at], names) == name for name, at in columns.items()):
+            if all(_part_of(row[column_index], names) == name for name, column_index in columns.items()):
                 continue
             raise InputError(
                 f"{path}, row {person.row}: it heads the columns in another order. Use one order for all rows."
@@ -151,8 +166,10 @@ def typed_submissions(path: Path, parts: Mapping[str, Part], id_column: str | No
             continue
         origin = Origin("table", ids=ids, name=person.name, time=time, unclear_time="" if time else as_written)
         # Named by the sender, so that sorting the table cannot turn one row into another.
-        seen[sender := person.id or f"row {person.row}"] += 1
-        file = f"{path.resolve().parent.name}/{path.name}: {sender}" + f" ({seen[sender]})" * (seen[sender] > 1)
+        rows_by_sender[sender := person.id or f"row {person.row}"] += 1
+        file = f"{path.resolve().parent.name}/{path.name}: {sender}" + f" ({rows_by_sender[sender]})" * (
+            rows_by_sender[sender] > 1
+        )
         channel: Channel = "files" if as_written else "paper"  # a form's responses have times, and keyed rows do not
         if is_empty:  # a student who was not there, or whose answers have been taken out
             yield Attempt(file, origin, cleared=True, channel=channel)

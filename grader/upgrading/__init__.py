@@ -23,7 +23,8 @@ from grader.store.people import SHARED_STAFF, Member
 from grader.store.variants import Drawer, Variants
 from grader.upgrading import format_1, format_2, old_keys
 
-ASIDE = ".upgrading"
+ASIDE = ".upgrading"  # the folder in which the new database is built
+# The old files are kept under these names.
 KEPT_AS = {RECORDS: "records-format-2.sqlite", format_2.WEB_STORE: "web-format-2.sqlite"}
 
 
@@ -32,13 +33,18 @@ def _build(folder: Path, aside: Path, draw: Drawer) -> None:
     keys = old_keys.read_keys(folder)
     current, changes = keys[max(keys)], format_2.old_changes(folder)
     # Copies of one folder get one id, by which a term knows them for the same quiz.
-    id = digest_of(current.secret, list(current.students), changes[0].time if changes else str(folder.resolve()))
-    settings = CourseSettings(id[:16], zone_of_this_computer(), id_column=current.id_column)
+    identifier = digest_of(
+        current.secret, list(current.students), changes[0].time if changes else str(folder.resolve())
+    )
+    settings = CourseSettings(identifier[:16], zone_of_this_computer(), id_column=current.id_column)
     database = Database.create(aside, msgspec.json.encode(settings))
     course = Course(database)
     with database.writing():
         records = current.students.items()
-        students = [Member(id, r.name, other_ids=r.other_ids, accounts=r.accounts) for id, r in records]
+        students = [
+            Member(identifier, record.name, other_ids=record.other_ids, accounts=record.accounts)
+            for identifier, record in records
+        ]
         course.save_people([*students, Member(SHARED_STAFF, role="instructor")])
         course.save_listings([Listing(LONE_QUIZ)])
         old_keys.add_revisions(Variants(course, LONE_QUIZ, draw), keys)

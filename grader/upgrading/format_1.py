@@ -1,4 +1,7 @@
-"""A folder of format 1 kept its attempts, policy and decisions in results.json. They become its first changes."""
+"""Upgrade a folder of format 1, which kept its attempts, policy and decisions in results.json.
+
+They become the first change in the new records.
+"""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -35,20 +38,25 @@ from problems.errors import InputError
 
 
 class _OldResults(Results, frozen=True, kw_only=True):
+    """Format 1's results.json: today's results, and the fields that have since moved to the records."""
+
     accounts: dict[str, dict[str, str]] = msgspec.field(default_factory=dict)
     late_students: tuple[str, ...] = ()
     submissions: tuple[dict[str, Any], ...] = ()
 
 
 def _received(old: _OldResults, revision: int) -> Iterator[Fact]:
+    """Yield the facts of the attempts, the policy, the LMS accounts and who was late."""
     for attempt in map(attempt_from, old.submissions):
-        id = digest_of(attempt.file, attempt.run)
-        yield Received(replace(attempt, id=id, revision=revision, table=table_name(attempt)))
+        attempt_id = digest_of(attempt.file, attempt.run)
+        yield Received(replace(attempt, id=attempt_id, revision=revision, table=table_name(attempt)))
     yield Ruled(
         {name: value for name, value in asdict(old.policy).items() if name in ("withhold", "due", "late_penalty")}
     )
     yield from (
-        AccountMatched(lms, at, student) for lms, known in old.accounts.items() for at, student in known.items()
+        AccountMatched(lms, account, student)
+        for lms, known in old.accounts.items()
+        for account, student in known.items()
     )
     yield from (HandInReported(student, "late") for student in old.late_students)
 
@@ -61,10 +69,10 @@ def _as_it_stood(decision: Decision, result: Result | None, sheet: Sheet) -> Dec
         is_open = any(part.review and part.marks is not None and not part.override for part in result.parts.values())
         return replace(decision, about="", attempt="") if result.review or is_open else decision
     part = result.parts.get(decision.part)
-    if part and (was := part.override) and was.comment == decision.comment and was.answer != part.typed:
-        has_same_marks = share_of(was.marks or "", sheet.parts[decision.part].worth) == decision.share
+    if part and (override := part.override) and override.comment == decision.comment and override.answer != part.typed:
+        has_same_marks = share_of(override.marks or "", sheet.parts[decision.part].worth) == decision.share
         if has_same_marks and decision.share is not None:
-            return replace(decision, about=was.answer, attempt="")
+            return replace(decision, about=override.answer, attempt="")
     return decision
 
 
@@ -82,7 +90,7 @@ def add_results(folder: Path, ledger: Ledger, keys: dict[int, OldKey]) -> None:
     rows = read_rows(folder, ledger.cases(), lenient=True)
     # Whose each file is comes first, since that decides which answer the other rows are about.
     ledger.add(
-        new_decisions([row for row in rows if row.said.part.startswith(FILE)], sheet, ledger.state, ledger.cases)
+        new_decisions([row for row in rows if row.written.part.startswith(FILE)], sheet, ledger.state, ledger.cases)
     )
     cases = ledger.cases()
     decisions = new_decisions(rows, sheet, ledger.state, lambda: cases)

@@ -1,4 +1,7 @@
-"""The records, links and saved answers of format 2."""
+"""Upgrade the records, links and saved answers of format 2.
+
+Its facts were much like today's, so each old change is converted under its own number, and the history survives.
+"""
 
 import json
 import sqlite3
@@ -35,6 +38,8 @@ _FROM_A_SECOND_KEY = ("A question's wording and key have both changed", "It earn
 
 
 class OldChange(NamedTuple):
+    """One row of format 2's table of changes, with its facts as plain JSON."""
+
     number: int
     time: str
     author: str
@@ -45,6 +50,7 @@ class OldChange(NamedTuple):
 
 
 def old_changes(folder: Path) -> list[OldChange]:
+    """Return the changes in a folder's old records, in order, or none if it has no records."""
     if not format_of(path := folder / RECORDS):
         return []
     with explaining_faults(path), closing(sqlite3.connect(path)) as connection:
@@ -58,6 +64,7 @@ def old_changes(folder: Path) -> list[OldChange]:
 
 
 def attempt_from(old: dict[str, Any]) -> Attempt:
+    """Return an old attempt with what it did not store: its revision and its channel."""
     attempt = msgspec.convert(old, Attempt)
     origin = attempt.origin
     is_keyed_in = origin.lms == "table" and not (origin.time or origin.unclear_time)
@@ -92,12 +99,19 @@ class _Converter:
         self.revision, self.last_run = 1, 0
         self.policies: dict[int, dict[str, Any]] = {0: msgspec.to_builtins(Policy())}  # by the change that set each
         undone = {change.undoes for change in changes}
-        rules = (f for change in changes if change.number not in undone for f in change.facts if f["type"] == "ruled")
+        rules = (
+            fact
+            for change in changes
+            if change.number not in undone
+            for fact in change.facts
+            if fact["type"] == "ruled"
+        )
         due = ["", *(rule["policy"].get("due") for rule in rules)][-1]
         self.is_due_on_the_wall = bool(due and not datetime.fromisoformat(due).tzinfo)
         self._data: dict[int, dict[str, list[str]]] = {}
 
     def _key(self, revision: int) -> OldKey:
+        """Return the key of this revision or, if that file is missing, the next one."""
         return next((key for number, key in self.keys.items() if number >= revision), self.keys[max(self.keys)])
 
     def _attempt(self, old: dict[str, Any]) -> Attempt:
@@ -105,11 +119,12 @@ class _Converter:
         self.last_run = max(self.last_run, attempt.run)
         if attempt.origin.lms == WEB and self.is_due_on_the_wall:  # it was then compared by the server's wall clock
             attempt = replace(attempt, origin=replace(attempt.origin, time=attempt.origin.time[:19]))
-        lost = "" if attempt.revision in self.keys else f"It came under key-{attempt.revision}.json, which is missing."
-        is_known = (
-            any(attempt.variant == one.variant for one in self.keys[max(self.keys)].students.values()) if lost else True
-        )
-        return replace(attempt, doubt=attempt.doubt or self.doubts.get(attempt.id, "") or ("" if is_known else lost))
+        doubt = attempt.doubt or self.doubts.get(attempt.id, "")
+        if not doubt and attempt.revision not in self.keys:
+            current = self.keys[max(self.keys)].students.values()
+            if not any(attempt.variant == record.variant for record in current):
+                doubt = f"It came under key-{attempt.revision}.json, which is missing."
+        return replace(attempt, doubt=doubt)
 
     def _revealed(self, student: str, time: str) -> Revealed:
         """Return the fact of which solutions a student had, which format 2 did not record.
@@ -118,10 +133,14 @@ class _Converter:
         """
         if self.revision not in self._data:
             key = self._key(self.revision)
-            data = {id: list(data_in(key.questions(id), dict.fromkeys(key.outline, 1)).values()) for id in key.students}
+            data = {
+                holder: list(data_in(key.questions(holder), dict.fromkeys(key.outline, 1)).values())
+                for holder in key.students
+            }
             counts = Counter(digest for own in data.values() for digest in own)
             self._data[self.revision] = {
-                id: [one for one in own if counts[one] == 1] or own for id, own in data.items()
+                holder: [data_digest for data_digest in own if counts[data_digest] == 1] or own
+                for holder, own in data.items()
             }
         return Revealed(student, " ".join(self._data[self.revision].get(student, ())), time, self.last_run)
 
@@ -133,6 +152,7 @@ class _Converter:
             yield Reworded(decision.part, rubric_digest(stated), *tick)
 
     def facts(self, change: OldChange) -> Iterator[Fact]:
+        """Yield today's facts for one old change. The changes must be given in order."""
         self.policies.pop(change.undoes or -1, None)
         rewordings: set[Reworded] = set()
         for old in change.facts:
@@ -148,7 +168,8 @@ class _Converter:
                     before = self.policies[max(self.policies)]
                     self.policies[change.number] = before | old["policy"]
                     yield Ruled(
-                        {n: value for n, value in old["policy"].items() if value != before[n]}, old.get("stated")
+                        {name: value for name, value in old["policy"].items() if value != before[name]},
+                        old.get("stated"),
                     )
                 case "madeup":
                     record = self._key(old["key"] + 1).students.get(old["student"])

@@ -1,9 +1,15 @@
-"""Find each part's answer among a notebook's cells. The same code serves a saved file and a live kernel."""
+"""Find each part's answer among a notebook's cells. The same code serves a saved file and a live kernel.
+
+An answer is what the student assigns to the part's name, as in `q1 = 3`. If it is typed out, its text is the answer. If
+code computes it, the `Answer` carries the saved output and the code behind it, for marking to judge. Where several
+cells answer one part the last counts, and the earlier ones are kept as its rivals.
+"""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
+from operator import itemgetter
 
 from msgspec.structs import replace
 
@@ -12,9 +18,9 @@ from grader.reading.notebook.cells import Cell
 from grader.reading.notebook.flow import Flow, FlowStep, TooTangled
 from grader.reading.notebook.layout import added_near, written_in
 from grader.reading.notebook.outputs import display_places
-from grader.reading.notebook.prose import written_answers
 from grader.reading.notebook.statements import UNTOUCHED, statements
-from grader.reading.notebook.typed import Computed, Typed, is_plain
+from grader.reading.notebook.typed_answers import Computed, Typed, is_plain
+from grader.reading.notebook.written_answers import written_answers
 from grader.store.answers import Answer
 from grader.store.answers import CellCode as CellCode
 from problems.answers import Number
@@ -28,7 +34,7 @@ __all__ = ["STUDENT_ID", "UNTOUCHED", "code_in_box", "find_answers"]
 STUDENT_ID = "student_id"
 MAX_RIVALS = 5
 SOLVED = "It is computed by kmquiz's own solver. Give your own answer in its place."
-_PLACEHOLDERS = ("[]", "None")
+_PLACEHOLDERS = ("[]", "None")  # a value that only starts a computation, and is no attempt at the answer
 _LOOSE_VALUE = re.compile(r"""(?:[-0-9(\[{]|["'][-0-9xy])[^A-Za-w]*""")  # a line of numbers, x, y and z
 
 
@@ -38,11 +44,14 @@ def _clipped(text: str) -> str:
 
 
 def _with_evidence(answer: Answer, flow: Flow, name: str, last: FlowStep, until: int) -> Answer:
+    """Return the answer with its saved outputs, the code that it needs, and any reason to distrust them."""
     outputs = evidence.outputs_of(flow, name, last, until)
     needed = evidence.needed_for(flow, name, last, until)
-    limits = [places for places in (display_places(flow.cells), *(o.places for o in outputs)) if places is not None]
+    shown_places = [
+        places for places in (display_places(flow.cells), *(output.places for output in outputs)) if places is not None
+    ]
     stale = evidence.doubt_about(flow, needed)
-    if not outputs and name in last.changes and any(step.at < last.at for step in flow.shows.get(name, ())):
+    if not outputs and name in last.changes and any(step.index < last.index for step in flow.shows.get(name, ())):
         stale = stale or f"It is changed after it is shown. End the cell that changes it with {name}, run it and save."
     solves = any(step.solves or step.statement.effects.solves for step in needed)
     return replace(
@@ -50,7 +59,7 @@ def _with_evidence(answer: Answer, flow: Flow, name: str, last: FlowStep, until:
         outputs=tuple(dict.fromkeys(_clipped(text) for output in reversed(outputs) for text in output.texts)),
         doubt=SOLVED if solves else answer.doubt,
         stale=_clipped(stale),
-        places=min(limits, default=None),
+        places=min(shown_places, default=None),
         printed=bool(outputs) and all(output.printed for output in outputs),
         left_out=_clipped(evidence.left_out(flow, needed)),
         code=() if solves else evidence.code_of(needed),
@@ -58,13 +67,15 @@ def _with_evidence(answer: Answer, flow: Flow, name: str, last: FlowStep, until:
 
 
 def _loose_line(flow: Flow, last: FlowStep) -> str:
-    below = flow.steps[last.at + 1 : last.at + 2]
+    """Return a doubt if the line under an answer is a bare value, which may be the rest of it, or else ""."""
+    below = flow.steps[last.index + 1 : last.index + 2]
     if below and below[0].cell == last.cell and _LOOSE_VALUE.fullmatch(text := below[0].statement.text):
         return f"The line under it may belong to the answer, but is not marked: {_clipped(text)[:200]}"
     return ""
 
 
 def _defines(name: str, step: FlowStep) -> bool:
+    """Return whether a step defines a function, with `def` or by giving this name a lambda."""
     return step.statement.defines or name in step.statement.effects.functions
 
 
@@ -75,35 +86,39 @@ def _without_results(name: str, writers: list[FlowStep]) -> list[FlowStep]:
         spelt, calls = step.statement.values.get(name), step.statement.effects.calls
         return any(called == name for called, *_ in calls) or bool(spelt and not spelt.text.isidentifier())
 
-    first = next((at for at, step in enumerate(writers) if _defines(name, step)), len(writers))
+    first = next((position for position, step in enumerate(writers) if _defines(name, step)), len(writers))
     return writers[:first] + [step for step in writers[first:] if _defines(name, step) or not is_result(step)]
 
 
 def _answer(flow: Flow, name: str, last: FlowStep, until: int, own_words: str) -> Answer:
-    """Return the answer as `last` leaves it. Steps from `until` on belong to a later answer."""
+    """Return the answer as the step `last` leaves it. Steps from `until` on belong to a later attempt.
+
+    `own_words` is the answer type's pattern for names that are not the student's variables, such as x and y.
+    """
     statement = last.statement
     if _defines(name, last):
         code = evidence.code_of(evidence.needed_by_function(flow, name, last))
         return Answer(_clipped(statement.text), computed=True, defines=True, code=code)
     if is_plain(flow, name, last):
         return Answer(_clipped(statement.value), doubt=_loose_line(flow, last))
-    shown = max([last.at, *(step.at for step in flow.shows.get(name, ()) if step.at < until)])
+    # Code may change the value up to the end of the last cell that shows it.
+    shown = max([last.index, *(step.index for step in flow.shows.get(name, ()) if step.index < until)])
     while shown + 1 < until and not flow.ends_cell(flow.steps[shown]):
         shown += 1
-    typed = Typed(flow, own_words, shown)
+    reader = Typed(flow, own_words, shown)
     try:
-        text = _clipped(typed.text(name, last))
+        text = _clipped(reader.text(name, last))
     except Computed:
-        own = statement.value if statement.effects.binds == {name} else ""
-        return _with_evidence(Answer(_clipped(own or statement.text), computed=True), flow, name, last, until)
+        own_text = statement.value if statement.effects.binds == {name} else ""
+        return _with_evidence(Answer(_clipped(own_text or statement.text), computed=True), flow, name, last, until)
     spelt = statement.values[name]
     if not (spelt.names or spelt.functions or (spelt.operates and "," in text)):
         return Answer(text, doubt=_loose_line(flow, last))
-    own = _clipped(statement.value if len(statement.values) == 1 else spelt.text)
-    expanded = text if typed.uses_names or text != own else ""
-    answer = _with_evidence(Answer(own, expanded, doubt=_loose_line(flow, last)), flow, name, last, until)
+    own_text = _clipped(statement.value if len(statement.values) == 1 else spelt.text)
+    expanded = text if reader.uses_names or text != own_text else ""
+    answer = _with_evidence(Answer(own_text, expanded, doubt=_loose_line(flow, last)), flow, name, last, until)
     # A name that the file does not bind, in a cell that ran, came from a cell that has since been deleted.
-    return replace(answer, expanded="", computed=True) if typed.has_unknowns and answer.outputs else answer
+    return replace(answer, expanded="", computed=True) if reader.has_unknowns and answer.outputs else answer
 
 
 def _attempts(flow: Flow, name: str) -> Iterator[tuple[str, FlowStep, int]]:
@@ -112,30 +127,36 @@ def _attempts(flow: Flow, name: str) -> Iterator[tuple[str, FlowStep, int]]:
     for step, after in pairwise(writers):
         starts_afresh = after.cell != step.cell and name not in after.changes and name not in after.reads
         if starts_afresh and step.statement.value not in _PLACEHOLDERS:
-            yield name, step, after.at
+            yield name, step, after.index
     yield name, writers[-1], len(flow.steps)
 
 
 def _in_code(flow: Flow, spellings: list[str], own_words: str) -> list[Answer]:
+    """Return the last few attempts at a part in code cells, in order. `spellings` are its name in any capitals."""
     attempts = [attempt for name in spellings for attempt in _attempts(flow, name)]
     if len(spellings) > 1:
-        attempts.sort(key=lambda attempt: attempt[1].at)
+        attempts.sort(key=lambda attempt: attempt[1].index)
     return [_answer(flow, *attempt, own_words) for attempt in attempts[-MAX_RIVALS - 1 :]]
 
 
-def _blank(flow: Flow, name: str, part: Part, at: int, others: set[int]) -> Answer:
+def _blank(flow: Flow, name: str, part: Part, cell_index: int, others: set[int]) -> Answer:
+    """Return the answer to a part whose line in the cell `cell_index` is untouched.
+
+    It is blank, unless the student has written something near it that may be their answer. That goes to a person.
+    `others` are the cells that hold other parts' answers.
+    """
     step = flow.untouched.get(name)
     cells = list(flow.cells)
     if step and step.statement.defines:
         issued = part.code.starter.splitlines() if part.code else []
-        lines = cells[at].source.replace(step.statement.text, "").splitlines()
-        cells[at] = Cell("\n".join(line for line in lines if line not in issued))
-    alike = (
+        lines = cells[cell_index].source.replace(step.statement.text, "").splitlines()
+        cells[cell_index] = Cell("\n".join(line for line in lines if line not in issued))
+    under_similar_names = (
         steps[-1].statement.text
         for spelling, steps in flow.writers.items()
         if spelling.replace("_", "").lower() == name
     )
-    if added := next(alike, "") or added_near(name, cells, at, others - {at}):
+    if added := next(under_similar_names, "") or added_near(name, cells, cell_index, others - {cell_index}):
         advice = f"If that is your answer, put it after “{name} =”."
         return Answer(
             "", doubt=f"Nothing follows “{name} =”, but there is other text: {_clipped(added)[:200]}. {advice}"
@@ -149,8 +170,12 @@ def _as_code(answer: Answer, asked: Code) -> Answer:
     issued = {line.partition("#")[0].strip() for line in asked.starter.splitlines()}
     if lines and issued.issuperset(line.partition("#")[0].strip() for line in lines):
         return Answer("...")
-    twice = any(rival.in_cell and rival.typed != answer.typed for rival in answer.rivals)
-    suspect = "Two cells answer it, and the last was marked. Delete the one that you do not mean." if twice else ""
+    is_answered_twice = any(rival.in_cell and rival.typed != answer.typed for rival in answer.rivals)
+    suspect = (
+        "Two cells answer it, and the last was marked. Delete the one that you do not mean."
+        if is_answered_twice
+        else ""
+    )
     if isinstance(asked, Function) and not answer.defines:
         suspect = f"{asked.name} is set with “=”, and may hold a result. Expected {asked.expected}."
     typed = _clipped("\n".join(lines)) or answer.typed
@@ -169,36 +194,54 @@ def code_in_box(text: str, asked: Function | Tested) -> tuple[CellCode, ...]:
     return tuple(CellCode(0, code.source) for code in answer.code) if answer else ()
 
 
+def _in_text_cells(
+    cells: Sequence[Cell], names: tuple[str, ...], untouched_cells: dict[str, int]
+) -> dict[str | None, list[Answer]]:
+    """Return each part's answers in text cells, the likeliest last. Add those left blank to `untouched_cells`."""
+    known = {name.lower(): name for name in names}
+    found = defaultdict(list)
+    for index, cell in enumerate(cells):
+        if cell.is_code:
+            continue
+        for name, value in written_in(cell.source, names):
+            if value in UNTOUCHED:
+                untouched_cells.setdefault(known.get(name.lower(), name), index)
+            else:  # an answer cell that was turned to text has the name as it was issued; a note often has not
+                found[known.get(name.lower())].append((name in names, Answer(_clipped(value), in_cell=False)))
+    return {name: [answer for _, answer in sorted(notes, key=itemgetter(0))] for name, notes in found.items()}
+
+
 def find_answers(cells: Sequence[Cell], parts: Mapping[str, Part]) -> dict[str, Answer]:
+    """Return each part's answer, and the student's id, by name. A part whose line has been deleted is left out."""
     written, cells = written_answers(cells, parts)
     names = (*(name for name, part in parts.items() if not part.is_written), STUDENT_ID)
     known = {name.lower(): name for name in names}
-    code = [(at, statement) for at, c in enumerate(cells) if c.is_code for statement in statements(c.source)]
+    code = [
+        (index, statement) for index, cell in enumerate(cells) if cell.is_code for statement in statements(cell.source)
+    ]
     flow = Flow(cells, code, known)
-    spellings, notes = defaultdict(list), defaultdict(list)
+    spellings = defaultdict(list)  # for each part, the names that stand for it, such as q1 and Q1
     for name in flow.writers:
-        spellings[part := known.get(name.lower())].append(name)
+        part = known.get(name.lower())
+        spellings[part].append(name)
         if part and part in parts and parts[part].code:
             flow.writers[name] = _without_results(name, flow.writers[name])
-    empty = {name: step.cell for name, step in flow.untouched.items()}
-    for at, cell in enumerate(cells):
-        for name, value in () if cell.is_code else written_in(cell.source, names):
-            if value in UNTOUCHED:
-                empty.setdefault(known.get(name.lower(), name), at)
-            else:  # an answer cell that was turned to text has the name as it was issued; a note often has not
-                notes[known.get(name.lower())].append((name in names, Answer(_clipped(value), in_cell=False)))
+    untouched_cells = {name: step.cell for name, step in flow.untouched.items()}
+    in_text = _in_text_cells(cells, names, untouched_cells)
+
     answers = {}
     for name in names:
-        found = [note for _, note in sorted(notes[name], key=lambda pair: pair[0])] if name in notes else []
-        found += _in_code(flow, spellings[name], parts[name].asked.own_words if name in parts else ".*")
-        if found:
-            answers[name] = replace(found[-1], rivals=tuple(found[-MAX_RIVALS - 1 : -1])) if found[1:] else found[0]
+        own_words = parts[name].asked.own_words if name in parts else ".*"
+        attempts = [*in_text.get(name, ()), *_in_code(flow, spellings[name], own_words)]
+        if attempts:
+            *earlier, last = attempts
+            answers[name] = replace(last, rivals=tuple(earlier[-MAX_RIVALS:])) if earlier else last
             if name in parts and (code_part := parts[name].code):
                 answers[name] = _as_code(answers[name], code_part)
-        elif name in empty:
-            others = {
-                *empty.values(),
-                *(flow.writers[spelling][-1].cell for part in parts for spelling in spellings[part]),
-            }
-            answers[name] = _blank(flow, name, parts[name], empty[name], others) if name in parts else Answer("...")
+        elif name in untouched_cells and name in parts:
+            answered_cells = (flow.writers[spelling][-1].cell for part in parts for spelling in spellings[part])
+            others = {*untouched_cells.values(), *answered_cells}
+            answers[name] = _blank(flow, name, parts[name], untouched_cells[name], others)
+        elif name in untouched_cells:
+            answers[name] = Answer("...")
     return answers | written

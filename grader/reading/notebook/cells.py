@@ -1,4 +1,7 @@
-"""A cell with its saved outputs, from a notebook's JSON."""
+"""Decode a notebook's JSON into cells, each with its source and the text of its saved outputs.
+
+Whatever can be read of a damaged or hand-edited file is kept.
+"""
 
 import json
 from typing import Any
@@ -7,18 +10,20 @@ import msgspec
 
 
 class Cell(msgspec.Struct, frozen=True, gc=False):
+    """One cell of a notebook. All the fields after `is_code` come from its last run."""
+
     source: str
     is_code: bool = True
     result: tuple[str, ...] = ()  # the value of the last line, as plain text and then as LaTeX
     printed: str = ""
-    count: int | None = None  # when it was run
+    count: int | None = None  # its execution count, which tells the order of running
     displays: tuple[tuple[str, ...], ...] = ()  # like `result`, for each thing given to display()
-    failed: bool = False
+    failed: bool = False  # whether it ended in an error
     id: str = ""
 
 
 # These name only what is read, so that the decoder skips pictures and metadata.
-class _Data(msgspec.Struct, gc=False):
+class _OutputData(msgspec.Struct, gc=False):
     plain: Any = msgspec.field(default="", name="text/plain")
     latex: Any = msgspec.field(default="", name="text/latex")
 
@@ -27,10 +32,10 @@ class _Output(msgspec.Struct, gc=False):
     output_type: str = ""
     name: str = ""
     text: Any = ""
-    data: _Data | None = None
+    data: _OutputData | None = None
 
 
-class _Stored(msgspec.Struct, gc=False):
+class _StoredCell(msgspec.Struct, gc=False):
     cell_type: Any = "code"
     source: Any = ""
     execution_count: Any = None
@@ -39,7 +44,7 @@ class _Stored(msgspec.Struct, gc=False):
 
 
 class _Notebook(msgspec.Struct, gc=False):
-    cells: list[_Stored]
+    cells: list[_StoredCell]
 
 
 _decoder = msgspec.json.Decoder(_Notebook)
@@ -47,13 +52,14 @@ _PICTURE = b"data:image/png;base64,"
 
 
 def _text(value: Any) -> str:
+    """Return a text of the notebook's JSON, which may be one string or a list of lines."""
     try:
         return value if isinstance(value, str) else "".join(value)
     except TypeError:
         return "".join(line for line in value if isinstance(line, str)) if isinstance(value, list) else ""
 
 
-def _cell(stored: _Stored) -> Cell:
+def _cell(stored: _StoredCell) -> Cell:
     source, count = _text(stored.source), stored.execution_count
     if stored.cell_type != "code":
         return Cell(source, False)
@@ -75,23 +81,24 @@ def _cell(stored: _Stored) -> Cell:
     return Cell(source, True, result, "".join(printed), count, tuple(displays), failed, _text(stored.id))
 
 
-def _salvaged(stored: dict[str, Any]) -> _Stored:
+def _salvaged(stored: dict[str, Any]) -> _StoredCell:
+    """Return a cell from JSON of any shape. If its outputs are malformed, only its source is kept."""
     try:
-        return msgspec.convert(stored, _Stored)
+        return msgspec.convert(stored, _StoredCell)
     except ValueError:
-        return _Stored(stored.get("cell_type", "code"), stored.get("source"))
+        return _StoredCell(stored.get("cell_type", "code"), stored.get("source"))
 
 
 def _without_pictures(data: bytes) -> bytes:
     """Return the file without the prompts' figures. They are most of it, and are quicker to skip than to decode."""
-    pieces, at, start = [], 0, data.find(_PICTURE)
+    pieces, kept_from, start = [], 0, data.find(_PICTURE)
     while start >= 0 and (quote := data.find(b'"', start)) >= 0:
         end = data.find(b")", start, quote)
         if end > 0 and data.find(b"\\", start, end) < 0:
-            pieces.append(data[at:start])
-            at = end
+            pieces.append(data[kept_from:start])
+            kept_from = end
         start = data.find(_PICTURE, quote)
-    return b"".join([*pieces, data[at:]])
+    return b"".join([*pieces, data[kept_from:]])
 
 
 def saved_cells(data: bytes) -> list[Cell] | None:
@@ -107,4 +114,5 @@ def saved_cells(data: bytes) -> list[Cell] | None:
 
 
 def decoded(data: bytes) -> str:
+    """Return a JSON file's text, in whichever Unicode encoding it was saved."""
     return data.decode(json.detect_encoding(data), "replace")

@@ -1,4 +1,7 @@
-"""Which names a Python statement reads and may change. Nothing here works out a value."""
+"""Work out which names a Python statement reads and may change, from its syntax alone.
+
+Nothing here runs code or works out a value. flow.py puts these effects together over a whole notebook.
+"""
 
 import ast
 from collections.abc import Iterable
@@ -24,11 +27,12 @@ class Effects:
     """
 
     reads: set[str] = field(default_factory=set)
-    binds: set[str] = field(default_factory=set)  # whichever way it branches
-    rebinds: set[str] = field(default_factory=set)  # in some branch
-    alters: set[str] = field(default_factory=set)  # in place
+    binds: set[str] = field(default_factory=set)  # names that it assigns, whichever way it branches
+    rebinds: set[str] = field(default_factory=set)  # names that it may assign, or updates with +=
+    alters: set[str] = field(default_factory=set)  # names whose object it may change in place
     within: dict[str, set[str]] = field(default_factory=dict)  # after row = M[0], a change to row is one to M
     calls: list[tuple[str, str, set[str]]] = field(default_factory=list)  # a function, a slot and the names in it
+    # What a call would do, for each function that it defines.
     functions: dict[str, "Effects"] = field(default_factory=dict)
     prints: bool = False
     imports: bool = False
@@ -36,6 +40,7 @@ class Effects:
 
 
 def called(call: ast.Call) -> str:
+    """Return the name of the function or method that a call names, or ""."""
     return getattr(call.func, "id", None) or getattr(call.func, "attr", "")
 
 
@@ -76,6 +81,7 @@ class _Walk:
         self.found.within[name] = set()
 
     def store(self, target: ast.expr, value: ast.expr | None) -> None:
+        """Record an assignment, and which names the target is now a piece of. A slice is a copy, and no piece."""
         is_copy = isinstance(getattr(value, "slice", None), ast.Slice)
         owners = set() if is_copy else self.owners(value)
         self.visit(target)
@@ -128,6 +134,7 @@ class _Walk:
         self.all([*node.body, *node.orelse])
 
     def branches(self, *branches: Iterable[ast.AST]) -> None:
+        """Visit alternatives. A name that all of them assign is bound, and one that only some assign is rebound."""
         before, bound = self.found.binds, []
         for branch in branches:
             self.found.binds = set(before)
@@ -162,7 +169,9 @@ class _Walk:
 
     def visit_Call(self, node: ast.Call) -> None:
         name, found = called(node), self.found
-        slots = {f"#{at}": value for at, value in enumerate(node.args)} | {f"#{k.arg}": k.value for k in node.keywords}
+        slots = {f"#{position}": value for position, value in enumerate(node.args)} | {
+            f"#{keyword.arg}": keyword.value for keyword in node.keywords
+        }
         slots["#self"] = getattr(node.func, "value", node)
         found.calls += [(name, slot, self.owners(value)) for slot, value in slots.items()]
         if name in _CHANGE_ANYWHERE or "#inplace" in slots:
@@ -212,9 +221,10 @@ def _function(node: ast.FunctionDef | ast.Lambda) -> Effects:
     """Return what a call does to the notebook's names, and to its arguments."""
     walk, arguments = _Walk(), node.args
     names = [argument.arg for argument in (*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs)]
-    for at, name in enumerate(names, -(names[:1] == ["self"])):
+    first_position = -1 if names[:1] == ["self"] else 0  # a method's caller does not pass `self`
+    for position, name in enumerate(names, first_position):
         walk.bind(name)
-        walk.found.within[name] = {f"#{at}", f"#{name}"}
+        walk.found.within[name] = {f"#{position}", f"#{name}"}
     walk.found.binds |= {argument.arg for argument in (arguments.vararg, arguments.kwarg) if argument}
     walk.all(node.body if isinstance(node.body, list) else [node.body])
     found, assigned = walk.found, walk.found.binds | walk.found.rebinds
@@ -230,6 +240,7 @@ def _function(node: ast.FunctionDef | ast.Lambda) -> Effects:
 
 
 def effects_of(node: ast.stmt) -> Effects:
+    """Return the effects of one top-level statement."""
     walk = _Walk()
     walk.visit(node)
     walk.found.imports = isinstance(node, ast.Import | ast.ImportFrom)

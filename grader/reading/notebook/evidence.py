@@ -1,4 +1,10 @@
-"""The saved output of a computed answer, and all that could cast doubt on it."""
+"""Find the saved output of a computed answer, and anything that casts doubt on it.
+
+A saved output can be out of date, because cells can be run in any order and edited afterwards. The execution counts
+give most of that away. This module also picks out the statements that the answer needs, so that the sandbox can run
+just those. Throughout, `last` is the step that gives the answer its value, and steps from `until` on belong to a later
+attempt.
+"""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
@@ -15,27 +21,33 @@ FROM_THE_TOP = "Run the notebook again from the top, and save it."
 
 
 def _quoted(step: FlowStep) -> str:
+    """Return the start of a step's text, in quotes, for a message."""
     line = step.statement.text.partition("\n")[0]
     return f"“{line[:60]}{'…' * (len(line) > 60)}”"
 
 
 def _shows(flow: Flow, name: str, last: FlowStep, until: int) -> tuple[str, list[FlowStep]]:
     """Return the name under which the value is shown, and where. After q1 = total, that may be `total`."""
-    own, other = [step for step in flow.shows.get(name, ()) if last.at <= step.at < until], last.statement.value
-    if own or not other.isidentifier() or last.statement.effects.binds != {name}:
-        return name, own
-    source = flow.writer_before(other, last.at)
-    beside = (step for step in flow.shows.get(other, ()) if step.cell == last.cell)
-    return other, [step for step in beside if source and flow.writer_before(other, step.at + 1) is source]
+    own_shows = [step for step in flow.shows.get(name, ()) if last.index <= step.index < until]
+    source_name = last.statement.value
+    if own_shows or not source_name.isidentifier() or last.statement.effects.binds != {name}:
+        return name, own_shows
+    source = flow.writer_before(source_name, last.index)
+    beside = (step for step in flow.shows.get(source_name, ()) if step.cell == last.cell)
+    return source_name, [
+        step for step in beside if source and flow.writer_before(source_name, step.index + 1) is source
+    ]
 
 
 def outputs_of(flow: Flow, name: str, last: FlowStep, until: int) -> list[Output]:
     """Return what was shown of a name since `last` gave it its value. A value shown in full outranks a rounded one."""
-    found, since = [], flow.cells[last.cell].count
+    found, assigned_count = [], flow.cells[last.cell].count
     name, shows = _shows(flow, name, last, until)
     for step in shows[-MAX_SHOWS:]:
         cell = flow.cells[step.cell]
-        is_later = step.cell == last.cell or (cell.count or 0) > (since or 0) or cell.count is since is None
+        is_later = (
+            step.cell == last.cell or (cell.count or 0) > (assigned_count or 0) or cell.count is assigned_count is None
+        )
         if is_later and (cell.result or cell.printed or cell.displays):
             found.append(output_of(name, step, cell, [other for other in flow.steps if other.cell == step.cell]))
     outputs = [output for output in found if output]
@@ -55,11 +67,14 @@ class _Runs:
     """The order in which the cells were run, as far as their execution counts show it."""
 
     def __init__(self, flow: Flow) -> None:
-        self.flow, self.first = flow, {cell.count: at for at, cell in reversed(list(enumerate(flow.cells)))}
+        self.flow = flow
+        # For each execution count, the first cell that has it.
+        self.first = {cell.count: index for index, cell in reversed(list(enumerate(flow.cells)))}
         self.counts = sorted(filter(None, self.first))
         self.writers = cache(lambda name: sorted(flow.writers.get(name, ()), key=self.count))
 
     def count(self, step: FlowStep) -> int:
+        """Return the execution count of a step's cell, or 0 if it has not been run."""
         return self.flow.cells[step.cell].count or 0
 
     def is_restarted(self, step: FlowStep) -> bool:
@@ -68,17 +83,21 @@ class _Runs:
 
     def doubt(self, name: str, source: FlowStep, step: FlowStep) -> str:
         """Return why `step` may not have got the name's value from `source`, as the notebook's order says."""
-        since, then, writers = self.count(source), self.count(step), self.writers(name)
-        if not since or since >= then:
-            fault = f"was run after the cell with {_quoted(step)}" if since else "has not been run"
+        source_count, step_count, writers = self.count(source), self.count(step), self.writers(name)
+        if not source_count or source_count >= step_count:
+            fault = f"was run after the cell with {_quoted(step)}" if source_count else "has not been run"
             return f"The cell with {_quoted(source)} {fault}, so the output may be out of date."
         if self.is_restarted(source) and not self.is_restarted(step):
             return f"The cell with {_quoted(source)} seems to have been run again after a restart."
-        for other in writers[bisect_right(writers, since, key=self.count) : bisect_left(writers, then, key=self.count)]:
+        for other in writers[
+            bisect_right(writers, source_count, key=self.count) : bisect_left(writers, step_count, key=self.count)
+        ]:
             if other.statement.text != source.statement.text or name in other.changes:
                 return f"The cell with {_quoted(other)} was run out of order, and changes {name}."
         # A count that no cell holds any longer may be an earlier run of this very cell.
-        has_gap = bisect_left(self.counts, then) - bisect_left(self.counts, since) < then - since
+        has_gap = (
+            bisect_left(self.counts, step_count) - bisect_left(self.counts, source_count) < step_count - source_count
+        )
         if has_gap and name in self.flow.writers and _repeats(self.flow, name, step.cell):
             return f"The cell with {_quoted(step)} changes {name}, and may have been run twice."
         return ""
@@ -99,12 +118,12 @@ def doubt_about(flow: Flow, needed: Sequence[FlowStep]) -> str:
 
 def needed_for(flow: Flow, name: str, last: FlowStep, until: int) -> list[FlowStep]:
     """Return all that the value depends on. After q1 = [a, b], a change to `a` before q1 is shown is a change to q1."""
-    shown = max((step.at for step in flow.shows.get(name, ()) if step.at < until), default=last.at)
+    shown = max((step.index for step in flow.shows.get(name, ()) if step.index < until), default=last.index)
     later = [
         step
         for used in last.statement.effects.reads
         for step in flow.writers.get(used, ())
-        if last.at < step.at < shown and used in step.changes
+        if last.index < step.index < shown and used in step.changes
     ]
     return flow.needed([last, *later])
 
@@ -118,7 +137,7 @@ def left_out(flow: Flow, needed: Sequence[FlowStep]) -> str:
     values = {name for step in data_steps for name in step.statement.effects.binds}
     holders: set[str] = set()
     are_run = set(needed)
-    for step in flow.steps[needed[0].at :]:
+    for step in flow.steps[needed[0].index :]:
         if step in are_run or step.statement.show:
             continue
         binds = step.statement.effects.binds
@@ -131,18 +150,20 @@ def left_out(flow: Flow, needed: Sequence[FlowStep]) -> str:
 
 def needed_by_function(flow: Flow, name: str, last: FlowStep) -> list[FlowStep]:
     """Return what a function needs. It is called once its cell has run, so it sees the helpers below it too."""
-    end = max(step.at for step in flow.steps if step.cell == last.cell) + 1
+    end = max(step.index for step in flow.steps if step.cell == last.cell) + 1
     helpers = (flow.writer_before(used, end) or flow.writer_below(used) for used in flow.used_by([name]) - {name})
     return flow.needed([last, *filter(None, helpers), *flow.writers.get("*", ())])
 
 
 def code_of(needed: Sequence[FlowStep]) -> tuple[CellCode, ...]:
+    """Return the needed statements, cell by cell. Each stays on its own line, so errors name the right one."""
     code = []
     for cell, steps in groupby(needed, lambda step: step.cell):
         pieces: list[str] = []
         line = 1
         for statement in (step.statement for step in steps):
-            pieces += ["\n" * (statement.line - line) or "; " * bool(pieces), statement.text]
+            same_line_gap = "; " if pieces else ""
+            pieces += ["\n" * (statement.line - line) or same_line_gap, statement.text]
             line = statement.line + statement.text.count("\n")
         code.append(CellCode(cell + 1, encodable("".join(pieces))))
     return tuple(code)

@@ -1,4 +1,8 @@
-"""Which statements may change each name, from the top of a notebook to its end."""
+"""Follow a notebook's statements from top to bottom, to find which of them may change each name.
+
+This joins the effects of single statements (effects.py) with what the functions that they call do, and with which names
+hold the same object. From that, `Flow.needed` finds all the statements that an answer depends on.
+"""
 
 import builtins
 from bisect import bisect_left
@@ -15,10 +19,12 @@ from grader.reading.notebook.statements import Statement
 MAX_CALL_DEPTH = 8
 MAX_LINKS = 100_000  # from a statement to a name that it reads or changes
 _NONE: Set[str] = frozenset()
-_AT = attrgetter("at")
+_INDEX = attrgetter("index")
 
 
 class TooTangled(Exception):
+    """A notebook has so many dependencies among its statements that following them would be slow."""
+
     pass
 
 
@@ -26,17 +32,25 @@ class TooTangled(Exception):
 class FlowStep:
     """A statement in its place, with what the functions that it calls do."""
 
-    at: int
-    cell: int
+    index: int  # its place among all the notebook's statements
+    cell: int  # the index of its cell
     statement: Statement
     reads: Set[str]
     changes: Set[str] = _NONE  # names whose old value may live on in the new one
     prints: bool = False
-    solves: bool = False
+    solves: bool = False  # whether it uses kmquiz's own solver
 
 
 class Flow:
-    def __init__(self, cells: Sequence[Cell], found: Iterable[tuple[int, Statement]], parts: Mapping[str, str]) -> None:
+    """All the statements of a notebook, indexed by the names that they write and show.
+
+    `writers` has, for each name, the steps that may bind or change it, and `shows` the steps that display it. Both are
+    in the notebook's order. `untouched` has each part's line that is still as it was issued, such as `q1 = ...`.
+    """
+
+    def __init__(
+        self, cells: Sequence[Cell], statements: Iterable[tuple[int, Statement]], parts: Mapping[str, str]
+    ) -> None:
         """Follow the statements in order. `parts` maps each part's name in lower case to its own spelling."""
         self.cells = cells
         self.steps: list[FlowStep] = []
@@ -47,13 +61,13 @@ class Flow:
         self._same: dict[str, set[str]] = {}  # after a = b, both names hold one object
         self._within: dict[str, set[str]] = {}
         self._links = 0
-        found = list(found)
-        for _, statement in reversed(found):  # a helper may stand below its first use
+        statements = list(statements)
+        for _, statement in reversed(statements):  # a helper may stand below its first use
             if statement.effects.functions:
                 self._functions |= statement.effects.functions
-        for at, (cell, statement) in enumerate(found):
+        for index, (cell, statement) in enumerate(statements):
             effects = statement.effects
-            step = FlowStep(at, cell, statement, effects.reads)
+            step = FlowStep(index, cell, statement, effects.reads)
             self.steps.append(step)
             if statement.untouched and (part := parts.get(min(effects.binds, default="").lower())):
                 self.untouched.setdefault(part, step)
@@ -71,15 +85,19 @@ class Flow:
                     self.shows[piece.name].append(step)
 
     def _altered(self, effects: Effects, known: dict[str, set[str]], depth: int = 0) -> set[str]:
+        """Return the names whose objects these effects change, also through the functions that they call.
+
+        `known` caches that for each function. A name that starts with "#" stands for one of a function's arguments.
+        """
         altered = set(effects.alters)
         for name, slot, owners in effects.calls:
             if name in self._functions and depth < MAX_CALL_DEPTH:
                 if name not in known:
                     known[name] = set()  # it may call itself
                     known[name] = self._altered(self._functions[name], known, depth + 1)
-                altered |= {changed for changed in known[name] if changed[0] != "#"} | (
-                    owners if slot in known[name] else set()
-                )
+                altered |= {changed for changed in known[name] if changed[0] != "#"}
+                if slot in known[name]:
+                    altered |= owners
         return altered
 
     def used_by(self, names: Iterable[str]) -> set[str]:
@@ -92,6 +110,7 @@ class Flow:
         return reads
 
     def _follow(self, step: FlowStep) -> None:
+        """Fill in what a step reads and changes through the functions that it calls, and through other names."""
         effects = step.statement.effects
         step.reads = self.used_by(effects.reads)
         bodies = [effects, *(self._functions[name] for name in step.reads if name in self._functions)]
@@ -105,6 +124,7 @@ class Flow:
         step.prints, step.solves = any(body.prints for body in bodies), any(body.solves for body in bodies)
 
     def _note_aliases(self, statement: Statement) -> None:
+        """Record which names hold the same object after this statement, and which hold a piece of another's."""
         binds = statement.effects.binds
         source = statement.value.rpartition("=")[2].strip()
         same = self._same.setdefault(source, {source}) if source.isidentifier() else None
@@ -119,6 +139,7 @@ class Flow:
 
     @cached_property
     def readers(self) -> dict[str, list[FlowStep]]:
+        """Return, for each name, the steps that read it."""
         readers = defaultdict(list)
         for step in self.steps:
             for name in step.reads:
@@ -126,11 +147,12 @@ class Flow:
         return readers
 
     def ends_cell(self, step: FlowStep) -> bool:
-        return step is self.steps[-1] or self.steps[step.at + 1].cell != step.cell
+        return step is self.steps[-1] or self.steps[step.index + 1].cell != step.cell
 
-    def writer_before(self, name: str, at: int) -> FlowStep | None:
+    def writer_before(self, name: str, index: int) -> FlowStep | None:
+        """Return the last step before this index that may write the name."""
         writers = self.writers.get(name, ())
-        place = bisect_left(writers, at, key=_AT)
+        place = bisect_left(writers, index, key=_INDEX)
         return writers[place - 1] if place else None
 
     def writer_below(self, name: str) -> FlowStep | None:
@@ -152,7 +174,7 @@ class Flow:
         found = []
         for name in sorted(self.used_by(step.reads) | step.changes):  # a function may be passed on, and not called
             below = self.writer_below(name)
-            if writer := self.writer_before(name, step.at) or (below if below and below.cell > step.cell else None):
+            if writer := self.writer_before(name, step.index) or (below if below and below.cell > step.cell else None):
                 found.append((name, writer))
             else:
                 found += [(name, star) for star in self.writers.get("*", ())]  # from sympy import *
@@ -166,4 +188,4 @@ class Flow:
             new = {writer for _, writer in self.sources(waiting.pop())} - needed
             needed |= new
             waiting += new
-        return sorted(needed, key=_AT)
+        return sorted(needed, key=_INDEX)

@@ -1,4 +1,7 @@
-"""Tell the notebook's own cells and lines from what a student added. templates/notebook.md.j2 writes them."""
+"""Tell the cells and lines that kmquiz wrote in a notebook from those that the student added.
+
+The patterns here must match what templates/notebook.md.j2 writes, and what earlier releases wrote.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -32,6 +35,7 @@ def _is_prompt(cell: Cell) -> bool:
 
 
 def _added_lines(name: str, cell: Cell) -> Iterator[str]:
+    """Yield the lines of a cell that the student wrote, leaving out ours for the part with this name."""
     if cell.source.startswith(_SOLUTION):
         return
     for line in map(str.strip, without_set_up(cell.source).split("\n")):
@@ -41,12 +45,12 @@ def _added_lines(name: str, cell: Cell) -> Iterator[str]:
             yield line
 
 
-def added_near(name: str, cells: Sequence[Cell], at: int, others: set[int]) -> str:
-    """Return the first thing that the student added between the prompt above the cell `at` and the next prompt.
+def added_near(name: str, cells: Sequence[Cell], cell_index: int, others: set[int]) -> str:
+    """Return the first thing that the student added between the prompt above the cell `cell_index` and the next prompt.
 
     `others` are the cells that hold other parts' answers. With no prompts in sight, they are the bounds.
     """
-    start = end = at
+    start = end = cell_index
     while start > 0 and not _is_prompt(cells[start - 1]) and start - 1 not in others:
         start -= 1
     while end + 1 < len(cells) and not _is_prompt(cells[end + 1]) and end + 1 not in others:
@@ -54,12 +58,13 @@ def added_near(name: str, cells: Sequence[Cell], at: int, others: set[int]) -> s
     has_prompt = start > 0 and _is_prompt(cells[start - 1])
     if has_prompt and (written := _ANSWER_IN_PROMPT.search(cells[start - 1].source.rstrip().rpartition("\n")[2])):
         return written[0]
-    near = [*range(at, end + 1), *(range(start, at) if has_prompt else ())]
+    near = [*range(cell_index, end + 1), *(range(start, cell_index) if has_prompt else ())]
     return next((line for place in near for line in _added_lines(name, cells[place])), "")
 
 
 @lru_cache(16)
 def _opening(names: tuple[str, ...]) -> re.Pattern[str]:
+    """Return the pattern for the start of an answer in a text cell."""
     # A line that starts with a part's name and "=", perhaps quoted, in bold or as code.
     return re.compile(rf"\n[ \t>*`]{{0,20}}((?i:{'|'.join(map(re.escape, names))}))[ *`]{{0,9}}=")
 

@@ -1,4 +1,7 @@
-"""Split a cell that is not Python into its lines of meaning: one syntax error must not hide the next line."""
+"""Split a cell that is not valid Python into statements, so that one syntax error does not hide the next line.
+
+Students type mathematics such as `q1 = 2x + y <= 3`, and may spread one answer over several lines.
+"""
 
 import re
 from collections.abc import Iterator
@@ -24,28 +27,34 @@ BLOCK = re.compile(r"(?:def|class|for|while|if|with|try)\b|@")  # what opens one
 
 
 def uncommented(text: str) -> str:
+    """Return the text without its comments, and without the backslashes that join lines."""
     return _COMMENT.sub(r"\1", text) if "#" in text or "\\\n" in text else text
 
 
 def _lines(source: str) -> Iterator[tuple[int, str]]:
     """Yield each logical line without its comments, and the number of the line on which it starts."""
-    line, depth, at, start, number = "", 0, 0, 0, 1
+    line, number = "", 1
+    depth = 0  # of open brackets
+    line_start = position = 0
     for match in _PIECES.finditer(source + "\n\n"):
-        piece, line, at = match[0], line + source[at : match.start()], match.end()
-        if (piece == "\n" and (depth <= 0 or _abandoned(source, at))) or (
-            piece == ";" and depth <= 0 and _AFTER_SEMICOLON.match(source, at)
-        ):
+        piece = match[0]
+        line += source[position : match.start()]
+        position = match.end()
+        ends_at_newline = piece == "\n" and (depth <= 0 or _abandoned(source, position))
+        ends_at_semicolon = piece == ";" and depth <= 0 and _AFTER_SEMICOLON.match(source, position)
+        if ends_at_newline or ends_at_semicolon:
             if line.strip():
                 yield number, line.rstrip()
-            line, depth, start, number = "", 0, at, number + source.count("\n", start, at)
+            number += source.count("\n", line_start, position)
+            line, depth, line_start = "", 0, position
         elif piece[0] != "#":
             depth += (piece in "([{") - (piece in ")]}")
             line += " " if piece == "\\\n" else piece
 
 
-def _abandoned(source: str, at: int) -> bool:
+def _abandoned(source: str, position: int) -> bool:
     """Return whether an open bracket was never closed, since a new statement starts here at the margin."""
-    return at > len(source) or bool(_NEW_STATEMENT.match(source, at))
+    return position > len(source) or bool(_NEW_STATEMENT.match(source, position))
 
 
 def runs_on(value: str, line: str) -> bool:
@@ -66,7 +75,8 @@ def chunks(source: str) -> list[tuple[int, str]]:
     found: list[tuple[int, list[str]]] = []
     last = 0
     for number, line in _lines(source):
-        text, above = line.strip().strip("\ufeff\u200b"), found[-1][1] if found else [""]
+        text = line.strip().strip("\ufeff\u200b")
+        above = found[-1][1] if found else [""]  # the lines of the statement before
         if BLOCK.match(above[0]) and (line[0].isspace() or _LATER_CLAUSE.match(line) or above[-1].startswith("@")):
             above.append("\n" * (number - last - 1) + line)
         elif text and (assigned := ASSIGNMENT.match(above[0])) and runs_on(assigned[2], text):

@@ -1,4 +1,9 @@
-"""Find, among what a cell put out, the text that shows one name's value."""
+"""Find, in a cell's saved output, the text that shows one name's value.
+
+showing.py says what each statement prints: fixed words, with slots for values between them. The words are sought in the
+output, and what lies between them is the values. Where that could be done in two ways nothing is returned, and the
+answer's code is run instead.
+"""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -21,9 +26,11 @@ _SHORTENED = re.compile(
 
 
 class Output(NamedTuple):
-    texts: tuple[str, ...]
-    places: int | None
-    printed: bool = False
+    """The text that shows one value."""
+
+    texts: tuple[str, ...]  # the same value in each form that was saved, such as plain text and LaTeX
+    places: int | None  # the decimal places to which the code rounded it for showing, if it did
+    printed: bool = False  # whether it was picked out of printed text or an expression, and not shown by itself
 
 
 def display_places(cells: Sequence[Cell]) -> int | None:
@@ -35,6 +42,7 @@ def display_places(cells: Sequence[Cell]) -> int | None:
 
 
 def _opened(text: str) -> int:
+    """Return how many more brackets the text opens than it closes."""
     return sum(map(text.count, "([{")) - sum(map(text.count, ")]}"))
 
 
@@ -94,24 +102,25 @@ def _in_whole(printed: str, step: FlowStep, printers: list[FlowStep]) -> list[st
 
 
 def _printed(cell: Cell, step: FlowStep, steps: Sequence[FlowStep], words: list[str]) -> list[str] | None:
+    """Return the values that a step printed, from among all the cell's printed text, or None if unsure."""
     printed = _TIMING.sub("", cell.printed[-MAX_PRINTED:]).removesuffix("\n")
     printers = [other for other in steps if other.prints or other is step]
     if values := _in_whole(printed, step, printers):
         return values
-    if not words[0].strip() and any(
-        "end=" in earlier.statement.text for earlier in printers[: printers.index(step)][-1:]
-    ):
+    position = printers.index(step)
+    if not words[0].strip() and position and "end=" in printers[position - 1].statement.text:
         return None  # its line starts with what was printed before
     records, height = _records(printed), sum(word.count("\n") for word in words) + 1
+    # The step's text can be found if it comes last or first, starts with a word, or each print gave one record.
     if step is printers[-1]:
         starts = [len(records) - height]
     elif words[0].strip():
         starts = list(range(len(records)))
     elif step is printers[0] or (len(printers) == len(records) and all(printer.statement.show for printer in printers)):
-        starts = [printers.index(step)]
+        starts = [position]
     else:
         return None
-    found = [values for at in starts if (values := _values("\n".join(records[at : at + height]), words))]
+    found = [values for start in starts if (values := _values("\n".join(records[start : start + height]), words))]
     if len(found) != 1 or len(cell.printed) > MAX_PRINTED:
         return None
     # One row of a table, or the foot of a fraction, is not the value.
@@ -125,7 +134,7 @@ def output_of(name: str, step: FlowStep, cell: Cell, steps: Sequence[FlowStep]) 
     show = step.statement.show
     assert show
     slots = [piece for piece in show.pieces if isinstance(piece, Slot)]
-    place, slot = next((at, slot) for at, slot in enumerate(slots) if slot.name == name)
+    place, slot = next((index, slot) for index, slot in enumerate(slots) if slot.name == name)
     texts: tuple[str, ...] = ()
     if show.way == "result" and step is steps[-1]:
         texts = cell.result
@@ -133,7 +142,11 @@ def output_of(name: str, step: FlowStep, cell: Cell, steps: Sequence[FlowStep]) 
             values = _values(texts[0][:MAX_PRINTED], _words(show.pieces)) if texts else None
             texts = (values[place].strip(),) if values else ()
     elif show.way == "display":
-        shows = [(other, s) for other in steps if (s := other.statement.show) and s.way == "display"]
+        shows = [
+            (other, other_show)
+            for other in steps
+            if (other_show := other.statement.show) and other_show.way == "display"
+        ]
         owners = [other for other, shown in shows for _ in shown.pieces]
         displays = [texts for texts in cell.displays if texts and not texts[0].startswith("<Figure")]
         texts = displays[owners.index(step) + place] if len(owners) == len(displays) else ()

@@ -1,4 +1,8 @@
-"""What a statement shows: the names in it, and the words that it prints around them."""
+"""Work out what a statement shows: which names' values, rounded how far, and with what words around them.
+
+For `print(f"J = {q1:.2f}")` that is the word "J = " and a slot for q1 at two places. outputs.py then finds the value in
+the cell's saved output.
+"""
 
 import ast
 import re
@@ -8,6 +12,7 @@ from typing import Literal, NamedTuple
 
 from grader.reading.notebook.effects import called
 
+# Functions and methods that show a value in another way without changing it.
 _SAME_VALUE = {
     "float", "str", "repr", "list", "tuple", "array", "asarray", "tolist", "item", "to_numpy", "Matrix", "N", "evalf",
 }  # fmt: skip
@@ -25,6 +30,8 @@ class Slot(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Show:
+    """What one statement shows, as fixed words and slots in order, and by which way it shows them."""
+
     way: Literal["result", "display", "print"]
     pieces: tuple[str | Slot, ...]
 
@@ -38,6 +45,7 @@ def format_places(spec: str) -> int | None:
 
 
 def _slot(node: ast.expr, places: int | None = None) -> Slot:
+    """Return the slot for an expression. It has a name if it is that name's value, perhaps rounded or converted."""
     match node:
         case ast.Name(name):
             return Slot(name, places)
@@ -55,6 +63,7 @@ def _slot(node: ast.expr, places: int | None = None) -> Slot:
 
 
 def _filled(template: str, fields: re.Pattern[str], values: list[ast.expr]) -> Iterator[str | Slot]:
+    """Yield the words and slots of a format string, whose fields match the pattern `fields`."""
     words = fields.split(template)
     if len(words) != 2 * len(values) + 1:
         yield Slot()
@@ -65,6 +74,7 @@ def _filled(template: str, fields: re.Pattern[str], values: list[ast.expr]) -> I
 
 
 def _pieces(node: ast.expr) -> Iterator[str | Slot]:
+    """Yield the words and slots of one argument of `print`."""
     match node:
         case ast.Constant(str(text)):
             yield text
@@ -85,6 +95,7 @@ def _pieces(node: ast.expr) -> Iterator[str | Slot]:
 
 
 def show_of(node: ast.stmt) -> Show | None:
+    """Return what a statement shows, or None if it shows nothing that could be found again in the output."""
     if not isinstance(node, ast.Expr):
         return None
     call = node.value

@@ -1,4 +1,8 @@
-"""A cell's top-level statements. Python's parser reads what is Python; nothing is run."""
+"""Split a cell into its top-level statements, each with what it reads, binds and shows. Nothing is run.
+
+Python's own parser reads a cell that is Python. Any other is split by lines.py, and each piece that is still not Python
+is kept as typed text, since `q1 = 2x + 1` is a good answer.
+"""
 
 import ast
 import re
@@ -12,7 +16,7 @@ from grader.reading.notebook.effects import Effects, effects_of
 from grader.reading.notebook.layout import without_set_up
 from grader.reading.notebook.lines import ASSIGNMENT, BLOCK, chunks, runs_on, uncommented
 from grader.reading.notebook.showing import Show, Slot, show_of
-from grader.reading.notebook.spelling import SpeltValue, span, spelt
+from grader.reading.notebook.spelt_values import SpeltValue, span, spelt
 
 UNTOUCHED = ("...", "…", "")
 _TIMED = re.compile(r"(?m)^([ \t]*)%time +")  # runs the rest of its line as Python
@@ -34,16 +38,18 @@ class Statement:
     """One statement of a cell. The notebooks of a class share statements, so nothing changes one once it is made."""
 
     text: str
-    line: int
+    line: int  # where it starts in its cell
     effects: Effects
     values: dict[str, SpeltValue] = field(default_factory=dict)  # the names that it binds to spelt values
     value: str = ""  # what follows the `=`
     show: Show | None = None
-    defines: bool = False
+    defines: bool = False  # whether it is a `def`
     untouched: bool = False  # `name = ...`, or a function with nothing in it
 
 
 def _is_empty(body: list[ast.stmt]) -> bool:
+    """Return whether a function's body is still a placeholder."""
+
     def says_nothing(node: ast.stmt) -> bool:
         match node:
             case ast.Pass() | ast.Expr(ast.Constant()):
@@ -56,6 +62,7 @@ def _is_empty(body: list[ast.stmt]) -> bool:
 
 
 def _assigned(target: ast.expr, value: ast.expr) -> Iterator[tuple[str, ast.expr]]:
+    """Yield each name that an assignment binds, with its own expression, as in `a, b = 1, 2`."""
     match target, value:
         case ast.Name(name), _:
             yield name, value
@@ -64,9 +71,13 @@ def _assigned(target: ast.expr, value: ast.expr) -> Iterator[tuple[str, ast.expr
 
 
 def _statement(node: ast.stmt, source: bytes, starts: list[int], line: int) -> Statement:
+    """Return a parsed statement. `source` is the text that was parsed, which starts on the cell's line `line`."""
     start, end = span(node, starts)
     first = min([node.lineno, *(decorator.lineno for decorator in getattr(node, "decorator_list", ()))])
-    text, line = source[start if first == node.lineno else starts[first - 1] : end].decode(), line + first - 1
+    if first != node.lineno:  # it starts at its first decorator
+        start = starts[first - 1]
+    text = source[start:end].decode()
+    line += first - 1
     if isinstance(node, ast.FunctionDef):
         return Statement(text, line, effects_of(node), defines=True, untouched=_is_empty(node.body))
     if not isinstance(node, ast.Assign | ast.AnnAssign) or not node.value:
@@ -81,6 +92,7 @@ def _statement(node: ast.stmt, source: bytes, starts: list[int], line: int) -> S
 
 
 def _python(text: str, line: int) -> list[Statement] | None:
+    """Return the statements of a text that starts on this line of its cell, or None if it is not Python."""
     try:
         source = text.encode()
         with warnings.catch_warnings(action="ignore"):
@@ -97,11 +109,13 @@ def _binding(name: str) -> Effects:
 
 
 def _typed(name: str, value: str, line: int) -> Statement:
+    """Return `name = value` as a statement whose value is only text."""
     text = SpeltValue(value, mutable="[" in value or "{" in value)
     return Statement(f"{name} = {value}", line, _binding(name), {name: text}, value, untouched=value in UNTOUCHED)
 
 
 def _not_python(text: str, line: int) -> Statement:
+    """Return the best guess at a statement that Python cannot parse."""
     if defined := _DEFINED.match(text):
         return Statement(text, line, Effects(binds={defined[1]}), defines=True)
     if not BLOCK.match(text) and (match := ASSIGNMENT.match(text)):
@@ -125,6 +139,7 @@ def _joined(found: list[Statement]) -> Iterator[Statement]:
 
 @lru_cache(2048)
 def _shown(name: str, line: int) -> Statement:
+    """Return the statement that is a bare name, which shows its value."""
     return Statement(name, line, Effects({name}), show=Show("result", (Slot(name),)))
 
 
@@ -154,6 +169,7 @@ def statements(source: str) -> tuple[Statement, ...]:
 
 
 def _was_joined(text: str, found: list[Statement]) -> bool:
+    """Return whether lines.py took these lines for one answer, where Python sees several statements."""
     return len(found) > 1 and found[0].line != found[-1].line and not BLOCK.match(text)
 
 

@@ -11,7 +11,7 @@ import pytest
 
 from grader import InputError
 from grader.lms.times import moment, moments
-from grader.reading.typed_table import typed_submissions
+from grader.reading.typed_table import typed_attempts
 from grader.store.tables import as_text, read_table, saved_as
 from problems.answers import Number, Set
 from problems.questions.question import Part
@@ -27,7 +27,7 @@ def table(tmp_path, text):
 
 def typed(tmp_path, text):
     (tmp_path / "t.csv").write_text(text, "utf-8")
-    return list(typed_submissions(tmp_path / "t.csv", PARTS, None))
+    return list(typed_attempts(tmp_path / "t.csv", PARTS, None))
 
 
 def workbook(tmp_path, *rows, **cells):
@@ -97,7 +97,7 @@ def test_rows_that_cannot_have_shifted_are_read(tmp_path):
 )
 def test_what_a_spreadsheet_has_spoilt(tmp_path, cell, value, cause):
     path = workbook(tmp_path, ["id", "q1", "q2"], ["a", 4.6, 4], **{cell: value})
-    (submission,) = typed_submissions(path, PARTS, None)
+    (submission,) = typed_attempts(path, PARTS, None)
     assert [cause in answer.spoilt + answer.suspect for answer in submission.answers.values()] == [
         cell == "B2",
         cell == "C2",
@@ -114,7 +114,7 @@ def test_a_formula_with_a_saved_value_is_read(tmp_path):
     with ZipFile(BytesIO(path.read_bytes())) as book:
         files = {name: book.read(name).replace(b"<v></v>", b"<v />") for name in book.namelist()}
     zipped(path, {name: content.replace(b"<v />", b"<v>0.25</v>") for name, content in files.items()})
-    assert next(typed_submissions(path, PARTS, None)).answers["q1"].typed == "0.25"
+    assert next(typed_attempts(path, PARTS, None)).answers["q1"].typed == "0.25"
 
 
 def test_a_stray_cell_is_refused_at_once(tmp_path):
@@ -179,8 +179,7 @@ def test_brackets_may_be_a_spreadsheets_minus_sign(tmp_path, text, is_spoilt):
 def test_errors_and_dates_in_the_old_excel_format_are_no_blank_answers(tmp_path):
     path = Path(__file__).with_name("errors.xls")
     rows = [
-        [(each.typed, bool(each.spoilt)) for each in row.answers.values()]
-        for row in typed_submissions(path, PARTS, None)
+        [(each.typed, bool(each.spoilt)) for each in row.answers.values()] for row in typed_attempts(path, PARTS, None)
     ]
     assert rows == [[("#NAME?", True), ("4,6", False)], [("2031-03-01 00:00:00", True), ("7", False)]]
     (tmp_path / "cut.xls").write_bytes(path.read_bytes()[:900])
@@ -190,7 +189,7 @@ def test_errors_and_dates_in_the_old_excel_format_are_no_blank_answers(tmp_path)
 
 def test_a_set_of_any_numbers_may_have_been_joined_too(tmp_path):
     (tmp_path / "t.csv").write_text("id,q1\ns1,4.6\n")
-    (row,) = typed_submissions(tmp_path / "t.csv", {"q1": Part("a", "1", Set())}, None)
+    (row,) = typed_attempts(tmp_path / "t.csv", {"q1": Part("a", "1", Set())}, None)
     assert "joined" in row.answers["q1"].spoilt + row.answers["q1"].suspect
 
 
@@ -199,17 +198,17 @@ def test_a_sheet_of_answers_is_never_passed_over(tmp_path):
     for row in (["id", "q1", "q2"], ["s1", "1", "2"]):
         (book["A"] if "A" in book else book.create_sheet("A")).append(row)
     book.save(path)
-    assert len(list(typed_submissions(path, PARTS, None))) == 1
+    assert len(list(typed_attempts(path, PARTS, None))) == 1
     book.create_sheet("B").append(["id", "name", "q1", "q2"])
     book.save(path)
     with pytest.raises(InputError, match="several sheets"):
-        list(typed_submissions(path, PARTS, None))
+        list(typed_attempts(path, PARTS, None))
 
 
 def test_a_row_that_has_moved_along_in_a_workbook(tmp_path):
     path = workbook(tmp_path, ["id", "q1", "q2"], ["s1", "1", "2", "a note"], ["s2", None, "1", "2"])
     with pytest.raises(InputError, match="row 3: an answer is empty"):
-        list(typed_submissions(path, PARTS, None))
+        list(typed_attempts(path, PARTS, None))
 
 
 def test_a_second_header_must_have_the_same_order(tmp_path):

@@ -1,4 +1,4 @@
-"""A question of the quiz that is ready to draw: it gives each student's variant, with its words."""
+"""One question of a quiz file, read and ready to draw: from a seed it gives a variant with its finished words."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -23,20 +23,27 @@ from templates.wording import Wording
 
 @dataclass(frozen=True)
 class QuizQuestion:
+    """A question as the quiz file states it: the recipe for its variants, and where their words come from.
+
+    The words are a built-in kind's template, an own kind's `script`, or the entry's texts (`authored`).
+    """
+
     recipe: Recipe
     script: Any = None  # an own kind's template
     text: str = ""  # in place of the kind's own prompt
     authored: Authored | None = None
     stated: Mapping[str, Any] = field(default_factory=dict)  # the kind's own settings
-    tested: Tested | None = None
+    tested: Tested | None = None  # for a code question, its starter and tests
     practice: bool = False  # Practice may offer it too
-    _coded: dict[int, Wording] = field(default_factory=dict)
+    _coded: dict[int, Wording] = field(default_factory=dict)  # a cache for `coded`, by seed
 
     @cached_property
     def _class_recipe(self) -> Recipe:
+        """Return the recipe with one precision for the whole class. That takes a sample, so it is done once."""
         return self.authored.vetted(self.recipe) if self.authored else with_class_precision(self.recipe)
 
     def _with_code(self, seed: int) -> tuple[Variant, dict[str, Part]]:
+        """Return the variant that is printed as the example, and the parts that ask for code in its place."""
         if not self.tested:
             return in_code_form(self.recipe, seed, self.stated)
         variant = draw(self.recipe, seed)
@@ -53,6 +60,7 @@ class QuizQuestion:
         return self._coded[seed]
 
     def _words(self, variant: Variant, phrases: bytes = b"") -> Wording:
+        """Return a variant with all its passages written and stored, compressed against `phrases`."""
         wording = Wording(variant.question, self.recipe.decimals, (variant.given, variant.working), self.script)
         own = self.authored.words(variant) if self.authored else self._reworded(variant, wording)
         return wording.finished(own, phrases)
@@ -79,6 +87,7 @@ class QuizQuestion:
         return self.all_worded([(seed, None)], b"")[0]
 
     def on_data(self, given: Mapping[str, Any], phrases: bytes) -> Wording:
+        """Return the question worked out and worded on these data, as when an edit corrects earlier work."""
         with blamed_on(self.recipe.kind.name, self.script):
             recipe = replace(self._class_recipe, given=read_given(self.recipe.kind.given, given))
             return self._words(draw(recipe, 0), phrases)
@@ -92,5 +101,7 @@ class QuizQuestion:
         first, *others = self.recipe.settings.asks
         if others:
             return {"situation": blocks}
-        asking: Passage = [blocks.pop()] if blocks and isinstance(blocks[-1], str) and blocks[-1][0] != "-" else [" "]
+        # The last paragraph is the ask, unless it is a table, a figure or a list.
+        ends_in_prose = blocks and isinstance(blocks[-1], str) and blocks[-1][0] != "-"
+        asking: Passage = [blocks.pop()] if ends_in_prose else [" "]
         return {"situation": blocks, f"ask {first}": asking}

@@ -1,4 +1,7 @@
-"""Tell an expression that only spells a value from one that computes it."""
+"""Tell an expression that only spells a value out, such as `[1/3, sqrt(2)]`, from one that computes it.
+
+A spelt value is marked from its text, so it needs no saved output and is never run.
+"""
 
 import ast
 from dataclasses import dataclass, field
@@ -14,9 +17,9 @@ class SpeltValue:
 
     text: str
     names: list[tuple[int, int, str]] = field(default_factory=list)  # where each stands in the text's bytes
-    functions: set[str] = field(default_factory=set)
-    mutable: bool = False
-    operates: bool = False
+    functions: set[str] = field(default_factory=set)  # the known functions that it calls, or their modules
+    mutable: bool = False  # whether it may be a list or an array, which other code could change
+    operates: bool = False  # whether it has any arithmetic
     equation: tuple[str, str] = ("", "")  # in q1 = y = 3, the y and "y = 3"
 
 
@@ -29,6 +32,7 @@ def _no_number(node: ast.expr) -> bool:
 
 
 def _spells(node: ast.expr | None, spelt: SpeltValue, names: list[ast.Name]) -> bool:
+    """Return whether a node only spells a value. What it uses is noted in `spelt` and `names` on the way."""
     inner: list[ast.expr | None]
     match node:
         case ast.Constant():
@@ -68,9 +72,10 @@ def spelt(node: ast.expr, source: bytes, starts: list[int]) -> SpeltValue | None
     names: list[ast.Name] = []
     if not _spells(node, found, names):
         return None
-    found.names = sorted((span(n, starts)[0] - start, span(n, starts)[1] - start, n.id) for n in names)
+    found.names = sorted((span(name, starts)[0] - start, span(name, starts)[1] - start, name.id) for name in names)
     return found
 
 
 def span(node: ast.expr | ast.stmt, starts: list[int]) -> tuple[int, int]:
+    """Return where a node starts and ends in the source's bytes. `starts` has the place of each line."""
     return starts[node.lineno - 1] + node.col_offset, starts[(node.end_lineno or 1) - 1] + (node.end_col_offset or 0)

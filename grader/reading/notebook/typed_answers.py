@@ -1,4 +1,8 @@
-"""The text of an answer that is typed: one that means the same whatever was run, and in whatever order."""
+"""Work out the text of a typed answer: one that means the same whatever was run, and in whatever order.
+
+It may use the student's own names, as in `a = 2` and `q1 = a / 3`, which are replaced by their own text. Where the
+value could depend on running the code, `Computed` is raised, and the saved output is used instead.
+"""
 
 import re
 from functools import cache
@@ -22,23 +26,27 @@ def is_plain(flow: Flow, name: str, step: FlowStep) -> bool:
     spelt, shows = step.statement.values.get(name), flow.shows.get(name, ())
     if spelt is None or spelt.names or spelt.functions or spelt.operates or spelt.text != step.statement.value:
         return False
-    return len(shows) == 1 and shows[0].at == step.at + 1 and shows[0].cell == step.cell and flow.ends_cell(shows[0])
+    return (
+        len(shows) == 1 and shows[0].index == step.index + 1 and shows[0].cell == step.cell and flow.ends_cell(shows[0])
+    )
 
 
 class Typed:
-    """A reader of typed answers that may use names from the student's code.
+    """A reader of typed answers that may use names from the student's code. Call `text(name, step)`.
 
-    `own_words` mean something in the answer itself, whatever the student's code has bound them to.
+    `own_words` is a pattern for names that mean something in the answer itself, whatever the student's code has bound
+    them to. `shown` is the index of the last step that could change the answer before it is shown.
     """
 
     def __init__(self, flow: Flow, own_words: str, shown: int) -> None:
         self.flow, self.own_words, self.shown = flow, own_words, shown
         self.uses_names = False  # of the student's own
         self.has_unknowns = False  # names that nothing in the file binds
-        self._chain: set[FlowStep] = set()
+        self._chain: set[FlowStep] = set()  # the steps whose text has gone into the answer
         self._bound, self.text = cache(self._bindings), cache(self._text)
 
     def _bindings(self, name: str) -> list[FlowStep]:
+        """Return the student's own steps that write a name. An import is not one."""
         return [step for step in self.flow.writers.get(name, ()) if not step.statement.effects.imports]
 
     def _may_differ(self, name: str) -> bool:
@@ -51,9 +59,11 @@ class Typed:
         return any(reader not in self._chain and not self._only_shows(reader) for reader in self._readers(name, step))
 
     def _readers(self, name: str, step: FlowStep) -> list[FlowStep]:
-        return [reader for reader in self.flow.readers.get(name, ()) if step.at < reader.at <= self.shown]
+        """Return the steps after this one that read the name before the answer is shown."""
+        return [reader for reader in self.flow.readers.get(name, ()) if step.index < reader.index <= self.shown]
 
     def _only_shows(self, step: FlowStep) -> bool:
+        """Return whether a step shows values without calling any of the student's own functions."""
         return bool(step.statement.show) and not any(self._bound(name) for name, *_ in step.statement.effects.calls)
 
     def _text(self, name: str, step: FlowStep, depth: int = 0) -> str:
@@ -73,16 +83,18 @@ class Typed:
         return self._filled(name, step, depth)
 
     def _holds_a_list(self, name: str, step: FlowStep) -> bool:
+        """Return whether the value, or one that it names, may be a list that could be changed in place."""
         spelt = step.statement.values[name]
-        sources = ((used, self.flow.writer_before(used, step.at)) for *_, used in spelt.names)
+        sources = ((used, self.flow.writer_before(used, step.index)) for *_, used in spelt.names)
         inner = (source.statement.values.get(used) for used, source in sources if source)
         return spelt.mutable or any(held is None or held.mutable or bool(held.names) for held in inner)
 
     def _filled(self, name: str, step: FlowStep, depth: int) -> str:
+        """Return a spelt value's text, with each of the student's names replaced by its own text in brackets."""
         spelt = step.statement.values[name]
         if not spelt.names:
             return uncommented(spelt.text)
-        source, text, at = spelt.text.encode(), "", 0
+        source, text, copied_to = spelt.text.encode(), "", 0
         for start, end, used in spelt.names:
             bound = self._bound(used)
             self.uses_names |= bool(bound)
@@ -92,12 +104,12 @@ class Typed:
                 self.has_unknowns = True
                 continue
             # Which of several bindings held depends on the order of running, unless it is in the same cell.
-            writer = self.flow.writer_before(used, step.at)
+            writer = self.flow.writer_before(used, step.index)
             updates = used == name and not self.flow.cells[step.cell].count  # once run, w = w - g may have run twice
             if not writer or (writer.cell != step.cell and len(bound) > 1 + updates) or len(text) > MAX_LENGTH:
                 raise Computed
             inner = self.text(used, writer, depth + 1)
             if spelt.operates and inner.lstrip("(").startswith(_NO_NUMBER):
                 raise Computed
-            text, at = f"{text}{source[at:start].decode()}({inner})", end
-        return uncommented(text + source[at:].decode())
+            text, copied_to = f"{text}{source[copied_to:start].decode()}({inner})", end
+        return uncommented(text + source[copied_to:].decode())

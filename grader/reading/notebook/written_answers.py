@@ -1,7 +1,8 @@
-"""Written answers: all that a student added between such a question's prompt and the next.
+"""Find the written answers in a notebook: all that a student added between such a question's prompt and the next.
 
-A cell of the instructor's words ends in a seal, a comment with a checksum of each of its lines. So what a student typed
-into it can be told apart, however the cells were merged, and even if the question has been reworded since.
+A cell of the instructor's words ends in a seal, which is a comment with a checksum of each of its lines. So what a
+student typed into that cell can be told apart, however the cells were merged, and even if the question has been
+reworded since.
 """
 
 import re
@@ -40,6 +41,7 @@ def _name_in(title: str) -> str:
 
 
 def sealed(text: str) -> str:
+    """Return a cell's text with its seal after it."""
     return f"{text}\n\n{' '.join([SEAL, *map(_checksum, filter(str.strip, text.splitlines()))])} -->"
 
 
@@ -47,13 +49,13 @@ def _lines(cell: Cell, is_script: bool, most: int) -> Iterator[tuple[str, str, b
     """Yield each line, what it says, and whether it is prose. A script has its text cells as comments."""
     is_prose = not cell.is_code
     for line in cell.source.split("\n", most):
-        said = line.rstrip()
-        if is_script and said.startswith("#") and not HEADER.fullmatch(said) and not OUR_LINE.fullmatch(said):
-            yield line, "" if said.startswith(("# %%", "# In[")) else said[1:].removeprefix(" "), False
+        text = line.rstrip()
+        if is_script and text.startswith("#") and not HEADER.fullmatch(text) and not OUR_LINE.fullmatch(text):
+            yield line, "" if text.startswith(("# %%", "# In[")) else text[1:].removeprefix(" "), False
         else:
-            is_prose |= bool(_CUE.match(said.lstrip()))  # a text cell that was turned to code
-            is_prose &= not (cell.is_code and HEADER.fullmatch(said))
-            yield line, said, is_prose
+            is_prose |= bool(_CUE.match(text.lstrip()))  # a text cell that was turned to code
+            is_prose &= not (cell.is_code and HEADER.fullmatch(text))
+            yield line, text, is_prose
 
 
 class _Finder:
@@ -62,20 +64,21 @@ class _Finder:
     def __init__(self, cells: Sequence[Cell], parts: Mapping[str, Part]) -> None:
         self.names = {name.lower(): name for name in parts}
         self.written = {name for name, part in parts.items() if part.is_written}
+        # The checksums of the lines that we wrote, and that have not been met yet.
         self.ours = Counter(
             checksum for cell in cells for seal in _SEALED.findall(cell.source) for checksum in seal.split()
         )
         self.section = self.owner = ""  # whose prompt came last, and whose answer the next line is
-        self.pieces: dict[str, list[str]] = defaultdict(
-            list
-        )  # by part, the text of each cell, so that a copy counts once
-        self.cued = Counter[str]()
+        # By part, the text of each cell, so that a copy counts once.
+        self.pieces: dict[str, list[str]] = defaultdict(list)
+        self.cued = Counter[str]()  # by part, how many times "Your answer to ..." has been met
         self.strays: dict[str, str] = {}  # by part, a line that is not its answer but may be meant as one
-        self.in_solution, self.read = False, 0
+        self.in_solution = False  # inside a practice notebook's worked solution
+        self.lines_read = 0
 
-    def _after_bounds(self, said: str) -> str:
-        """Move on at a heading, a cue or another part's answer cell. What is left of the line is returned."""
-        text = said.lstrip()
+    def _after_bounds(self, line: str) -> str:
+        """Move to another part at a heading, a cue or an answer cell. Return what is left of the line."""
+        text = line.lstrip()
         if text.startswith(CLOSING) and self.section:
             self.section, self.owner = CLOSING[0], ""
         elif (prompt := PROMPT.match(text)) and self.names.keys() & {title := _name_in(prompt[1]), f"{title}a"}:
@@ -86,20 +89,24 @@ class _Finder:
             self.owner = name
             self.cued[name] += 1
             return text[cue.end() :]
-        return said
+        return line
 
-    def _added(self, said: str) -> str | None:
+    def _added(self, line: str) -> str | None:
         """Return what the student wrote on a line, or None if it is all ours."""
-        text = said.strip()
+        text = line.strip()
         self.in_solution = text == _SOLUTION[0] or (self.in_solution and text != _SOLUTION[1])
         if self.in_solution or text in (*_SOLUTION, "<details>") or OUR_LINE.fullmatch(text):
             return None
         if text and (not self.section or self.section in self.written) and self.ours[checksum := _checksum(text)]:
             self.ours[checksum] -= 1  # the same line again is the student's
             return None
-        return _IMAGE.sub(PICTURE, _PLACEHOLDER.sub("", _SEALED.sub("", said)))
+        return _IMAGE.sub(PICTURE, _PLACEHOLDER.sub("", _SEALED.sub("", line)))
 
     def _note_stray(self, text: str, is_last: bool) -> None:
+        """Remember a line that may be meant as some written part's answer, though it does not stand under it.
+
+        It may if it names that part, lies in its section, or `is_last`: after all the questions.
+        """
         addressed = _ADDRESSED.match(text)
         named = self.names.get(f"q{addressed[1]}" if addressed[1] else addressed[2].lower()) if addressed else None
         for name in self.written if is_last else self.written & {named, self.section} - {self.owner}:
@@ -109,25 +116,28 @@ class _Finder:
         """Return the cell without its written answers and sealed lines, which must not be read as other answers."""
         is_script = cell.is_code and (f"# {SEAL}" in cell.source or "# **Your answer to " in cell.source)
         bound = {self.names.get(name.lower()) for name in _ASSIGNED.findall(cell.source)} if cell.is_code else set()
-        is_others = not is_script and bool(bound - {None, *self.written})
-        is_last, kept, own = self.section == CLOSING[0] and not cell.is_code, [], defaultdict(list)
-        for line, said, is_prose in _lines(cell, is_script, max(MAX_LINES - self.read, 50)):
-            added = self._added(self._after_bounds(said))
-            is_taken = self.owner in self.written and (is_prose or not is_others)
+        answers_another_part = not is_script and bool(bound - {None, *self.written})
+        is_last = self.section == CLOSING[0] and not cell.is_code
+        kept, answer_lines = [], defaultdict(list)
+        for line, text, is_prose in _lines(cell, is_script, max(MAX_LINES - self.lines_read, 50)):
+            added = self._added(self._after_bounds(text))
+            is_taken = self.owner in self.written and (is_prose or not answers_another_part)
             if added is not None and is_taken:
-                own[self.owner, self.cued[self.owner]].append(added)
-            if added and added.strip() and (is_prose or not is_others):
+                answer_lines[self.owner, self.cued[self.owner]].append(added)
+            if added and added.strip() and (is_prose or not answers_another_part):
                 self._note_stray(added.strip(), is_last and not is_taken)
             is_hidden = is_prose and (is_taken or (added is None and not self.in_solution))
             kept.append("" if is_hidden and not PROMPT.match(line) else line)
-        for (name, _), lines in own.items():
+        for (name, _), lines in answer_lines.items():
             self.pieces[name].append("\n".join(lines).strip())
         # A copy that lies under another written question takes nothing after it.
         self.owner = self.section if self.owner and self.section in self.cued else self.owner
-        source, self.read = "\n".join(kept), self.read + len(kept)
+        self.lines_read += len(kept)
+        source = "\n".join(kept)
         return cell if source == cell.source else replace(cell, source=source)
 
     def answer(self, name: str) -> Answer:
+        """Return a written part's answer. An empty one goes to a person if stray text may be meant for it."""
         if text := "\n\n".join(filter(None, dict.fromkeys(self.pieces[name]))):
             return Answer(clipped(text), in_cell=False)
         if stray := self.strays.get(name):
@@ -139,7 +149,7 @@ class _Finder:
 
 def written_answers(cells: Sequence[Cell], parts: Mapping[str, Part]) -> tuple[dict[str, Answer], Sequence[Cell]]:
     """Return the written answers, and the cells as other answers are to be sought in them."""
-    if not any(part.is_written for part in parts.values()) and not any(SEAL in c.source for c in cells):
+    if not any(part.is_written for part in parts.values()) and not any(SEAL in cell.source for cell in cells):
         return {}, cells
     finder = _Finder(cells, parts)
     rest = [finder.take(cell) for cell in cells]

@@ -1,4 +1,9 @@
-"""Read one [[question]] of the quiz file, of any kind."""
+"""Read one [[question]] table of a quiz file into a `QuizQuestion`.
+
+A table mixes the settings that any question may have (`QuestionEntry`) with its kind's own, which are called `own`
+here. `read_entry` separates them, and then follows one of three paths: a built-in or own kind, a question written in
+the file (authoring.py), or a code question (coding.py).
+"""
 
 import keyword
 import re
@@ -11,7 +16,7 @@ import msgspec
 
 from grader.issuing import coding
 from grader.issuing.authoring import AUTHORS, Authored
-from grader.issuing.entry import QuizQuestion
+from grader.issuing.quiz_question import QuizQuestion
 from grader.issuing.stated import Amount, Defaults, QuestionEntry, amount_of, precision_of, recipe_of
 from grader.kinds import AUTHORED, blamed_on, find_kind, own_names
 from problems.authored.written import RubricRow
@@ -25,11 +30,12 @@ from problems.topics import TOPICS
 from templates.authored import in_dollars
 from templates.passage import Passage
 
+# These already mean something in a notebook, in an answer or in a table of marks.
 _TAKEN = ("quiz", "student_id", "checked", "x", "y", "z", "x1", "x2", "x3", "print", "student", "name", "total")
 _ID = re.compile("[A-Za-z][A-Za-z0-9_]{0,29}")  # a name in Python, of up to 30 plain characters
 
 
-def _data(kind: AnyKind, entry: QuestionEntry, stated: dict[str, Any]) -> tuple[Settings, Any]:
+def _settings_and_given(kind: AnyKind, entry: QuestionEntry, stated: dict[str, Any]) -> tuple[Settings, Any]:
     """Return the kind's own settings, and the given data if there are any."""
     asks = kind.checked_asks([entry.ask] if isinstance(entry.ask, str) else entry.ask)
     if entry.given is None:
@@ -45,13 +51,17 @@ def _data(kind: AnyKind, entry: QuestionEntry, stated: dict[str, Any]) -> tuple[
         raise InputError(f"in given, {error}") from None
 
 
-def _tested(name: str, entry: QuestionEntry, own: dict[str, Any], quiz: Defaults) -> QuizQuestion:
+def _code_question(name: str, entry: QuestionEntry, own: dict[str, Any], quiz: Defaults) -> QuizQuestion:
     """Return a code question. A test has 1 mark, unless `marks` gives a total, a list, or a table by name."""
     tested, hint = coding.tested_by(name, own, quiz.folder)
     marks = entry.marks
     if isinstance(marks, list) and len(marks) != len(tested.shares):
         raise InputError(f"marks lists {len(marks)} numbers, but the tests are: {', '.join(tested.shares)}.")
-    table = dict(zip(tested.shares, marks)) if isinstance(marks, list) else marks if isinstance(marks, dict) else {}
+    table = {}
+    if isinstance(marks, list):
+        table = dict(zip(tested.shares, marks))
+    elif isinstance(marks, dict):
+        table = marks
     test_marks = {test: amount_of(amount, "marks", 1000) for test, amount in table.items()}
     total = marks if isinstance(marks, Amount) else str(coding.worth_of(tested, test_marks))
     entry = msgspec.structs.replace(entry, marks=total, form="code", partial=entry.partial is not False)
@@ -80,18 +90,21 @@ def _rubric(rows: Sequence[RubricRow], marks: Any) -> tuple[tuple[Criterion, ...
     criteria = [
         Criterion(str(sign * size * scale), row.text.strip(), row.bonus) for row, sign, size in zip(rows, signs, sizes)
     ]
+    # A rubric of deductions alone starts from full marks.
     start = [] if ordinary else [Criterion(str(worth), "An answer to the question")]
     return (*start, *criteria), str(worth)
 
 
-def _authored(name: str, entry: QuestionEntry, own: dict[str, Any], quiz: Defaults) -> QuizQuestion:
-    for setting in ("ask", "given", *["form"] * (entry.kind != "formula")):
-        if getattr(entry, setting) != getattr(QuestionEntry(""), setting):
+def _authored_question(name: str, entry: QuestionEntry, own: dict[str, Any], quiz: Defaults) -> QuizQuestion:
+    """Return a question that is written wholly in the quiz file."""
+    unstated = QuestionEntry(kind="")
+    for setting in ("ask", "given") if entry.kind == "formula" else ("ask", "given", "form"):
+        if getattr(entry, setting) != getattr(unstated, setting):
             raise InputError(f'"{setting}" does not apply to the kind {entry.kind}.')
     if not entry.text.strip():
         raise InputError('"text" is missing.')
     if entry.kind == "code":
-        return _tested(name, entry, own, quiz)
+        return _code_question(name, entry, own, quiz)
     authored = AUTHORS[entry.kind]({**own, "text": entry.text}, quiz.folder)
     if any("marks" in part for part in authored.parts):
         if entry.marks is not None:
@@ -100,7 +113,7 @@ def _authored(name: str, entry: QuestionEntry, own: dict[str, Any], quiz: Defaul
     rubric, marks = _rubric(authored.rubric, entry.marks)
     data = Settings(tuple(authored.kind.asks)), authored.given
     entry = msgspec.structs.replace(entry, marks=marks)
-    recipe = recipe_of(name, entry, quiz, authored.kind, data, lambda follows: authored.source * follows)
+    recipe = recipe_of(name, entry, quiz, authored.kind, data, lambda follows: authored.source if follows else "")
     precisions = dict(recipe.stated_precision)
     for ask, part in zip(recipe.settings.asks, authored.parts):
         if (stated := precision_of(part.get("decimals"), part.get("tolerance"), quiz.decimals)) is not None:
@@ -115,15 +128,16 @@ def _week(stated: Any) -> int:
     return stated
 
 
-def _placed(read: QuizQuestion, entry: QuestionEntry, week: Any) -> QuizQuestion:
-    """Return the question with its place in reports and in Practice."""
-    if entry.practice and (not read.authored or entry.kind not in ("choice", "formula") or week is None):
+def _with_week(question: QuizQuestion, entry: QuestionEntry, week: Any) -> QuizQuestion:
+    """Return the question with the week under which reports and Practice list it."""
+    if entry.practice and (not question.authored or entry.kind not in ("choice", "formula") or week is None):
         raise InputError("practice = true is for a choice or a formula, which needs a week to be listed under.")
-    extras = {**read.recipe.extras, "week": 0 if week is None else _week(week)}
-    return replace(read, recipe=replace(read.recipe, extras=extras), practice=entry.practice)
+    extras = {**question.recipe.extras, "week": 0 if week is None else _week(week)}
+    return replace(question, recipe=replace(question.recipe, extras=extras), practice=entry.practice)
 
 
 def read_entry(name: str, stated: dict[str, Any], quiz: Defaults) -> QuizQuestion:
+    """Return the question that a table states. `name` is its id, by which students' answers are found."""
     if not _ID.fullmatch(name):
         raise InputError(f'id = "{name}" cannot name an answer. Use letters, digits and _, such as "q7" or "means".')
     if keyword.iskeyword(name) or name.lower() in _TAKEN:
@@ -136,13 +150,17 @@ def read_entry(name: str, stated: dict[str, Any], quiz: Defaults) -> QuizQuestio
     entry = converted(common, QuestionEntry, "setting")
     if entry.kind in AUTHORED and entry.kind not in own_names(quiz.folder):
         week = own.pop("week", None)
-        return _placed(_authored(name, entry, own, quiz), entry, week)
+        return _with_week(_authored_question(name, entry, own, quiz), entry, week)
     found = find_kind(entry.kind, quiz.folder)
     week = None if "week" in (*found.kind.setting_names, *fields_of(found.kind.given)) else own.pop("week", None)
     with blamed_on(entry.kind, found.source):
-        settings, given = data = _data(found.kind, entry, own)
+        settings, given = data = _settings_and_given(found.kind, entry, own)
         if found.source and given is None:
             check_heeded(found.kind, settings.asks, own)
-    source = (lambda follows: found.source * (follows or found.has_types)) if found.source else None
-    recipe = recipe_of(name, entry, quiz, found.kind, data, source)
-    return _placed(QuizQuestion(recipe, found.script, entry.text.strip(), stated=own), entry, week)
+
+    def source_to_keep(follows: bool) -> str:
+        """Return an own kind's Python if marking needs it: for follow-through, or for its own answer types."""
+        return found.source if follows or found.has_types else ""
+
+    recipe = recipe_of(name, entry, quiz, found.kind, data, source_to_keep if found.source else None)
+    return _with_week(QuizQuestion(recipe, found.script, entry.text.strip(), stated=own), entry, week)
