@@ -156,3 +156,12 @@ def test_every_command_and_option_is_in_the_manual():
     names += [option.opts[0] for command in app.commands.values() for option in command.params]
     shown = [name for name in names if name.startswith(("kmquiz", "--"))]
     assert [name for name in shown if not re.search(rf"{name}(?![\w-])", manual)] == []
+
+
+def test_the_buttons_that_the_guides_name_are_in_the_app():
+    sources = [*(ROOT / "templates/web").rglob("*.*"), *(ROOT / "grader").rglob("*.py")]
+    words = "".join(path.read_text("utf-8") for path in sources)
+    guides = "".join(path.read_text("utf-8") for path in (ROOT / "docs/guides").iterdir())
+    in_moodle, of_the_sample = {"Add LTI Advantage", "Select content"}, {"Week 3: K-means"}
+    named = set(re.findall(r"\*\*(.*?)\*\*", guides)) - in_moodle - of_the_sample
+    assert named and [name for name in named if name not in words] == []

@@ -123,6 +123,18 @@ def ta_reviews(camera, course):
     camera.save("ta-student", screenshot(page, 1080))
 
 
+def ta_fills_in_the_gradebook(camera, course):
+    rows = [f"Sample {animal},4{student[1:]},{student},\n" for student, animal in STUDENTS.items()]
+    export = course.root / "gradebook.csv"
+    export.write_text(f"Student,ID,SIS User ID,{WEEK} (5512)\nPoints Possible,,,15\n" + "".join(rows))
+    page = camera.open(course.link_of("Sample TA"))
+    follow(page, WEEK)
+    page.get_by_label("The LMS's gradebook export").set_input_files(export)
+    press(page, "Fill it in")
+    page.get_by_role("link", name="Download upload.csv").wait_for()
+    camera.save("ta-upload", screenshot(page, 440))
+
+
 def student_reads_feedback(camera, course):
     page = camera.open(course.link_of(FOLLOWED), PHONE)
     follow(page, WEEK)
@@ -142,10 +154,25 @@ def instructor_reads_reports(camera, course):
     camera.save("term", screenshot(page))
 
 
+def instructor_drops_a_question(camera, course):
+    page = camera.open(course.link_of("Sample Instructor"))
+    follow(page, "Editor")
+    follow(page, WEEK)
+    follow(page, "Find the wrong step")
+    page.get_by_label("Marks", exact=True).fill("0")
+    press(page, "Save")
+    follow(page, "Review and issue")
+    press(page, "Review")
+    page.wait_for_selector("h2:text('What will happen')")
+    camera.save("editor-correction", screenshot(page, 620))
+
+
 def photograph_the_term(camera, course):
     instructor_adds_a_question(camera, course)
     class_hands_in(course)
     camera.save("front", *student_answers(camera, course), instructor_looks(camera, course))
     ta_reviews(camera, course)
+    ta_fills_in_the_gradebook(camera, course)
     student_reads_feedback(camera, course)
     instructor_reads_reports(camera, course)
+    instructor_drops_a_question(camera, course)
