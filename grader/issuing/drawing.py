@@ -76,8 +76,8 @@ def _draw_batch(quiz: Quiz, revision: Revision, staging: Staging | None, holders
 
 def _add_variants(variants: Variants, quiz: Quiz, holders: list[Holder], staging: Staging | None) -> None:
     job, seconds = partial(_draw_batch, quiz, variants.revision, staging), SECONDS_A_QUESTION * len(quiz.entries)
-    all_drawn = list(streamed_in_batches(job, holders, len(holders), seconds, "Issuing"))
-    for holder, drawn in zip(holders, all_drawn):
+    all_drawn = streamed_in_batches(job, holders, len(holders), seconds, "Issuing")
+    for holder, drawn in zip(holders, all_drawn, strict=True):
         variants.add(holder.name, drawn)
 
 

@@ -20,6 +20,7 @@ from grader.store.key import Key, Questions, Sheet, Student, as_stored, question
 from grader.store.likeness import likeness
 from grader.store.people import Member
 from grader.store.revisions import Revision, read_revisions, save_revision
+from grader.store.unsaved import UnsavedQuestions
 from problems.questions.question import Question
 
 # Everyone who has a question of one of these kinds shares its key, however it is shuffled or drawn from a bank.
@@ -106,7 +107,7 @@ class Variants:
         self.state = State()
         self._rows: dict[str, list[StoredVariant]] = {}
         self._unsaved: list[tuple[str, StoredVariant]] = []
-        self._unsaved_questions: dict[str, bytes] = {}
+        self._unsaved_questions = UnsavedQuestions()
         self._unsaved_revisions: list[Revision] = []
         self._last_row = 0
         self.read_new_rows()
@@ -187,7 +188,7 @@ class Variants:
 
     def stored(self, variant: StoredVariant) -> bytes:
         """Return a variant's questions, for `questions_of`. They hold the key."""
-        if unsaved := self._unsaved_questions.get(variant.digest):
+        if self._unsaved and (unsaved := self._unsaved_questions.get(variant.digest)):
             return unsaved
         stored: bytes = self.course.database.rows("SELECT body FROM questions WHERE digest = ?", variant.digest)[0][0]
         return stored
@@ -234,7 +235,7 @@ class Variants:
     def add(self, holder: str, drawn: DrawnVariant) -> None:
         self._rows.setdefault(holder, []).append(drawn.variant)
         self._unsaved.append((holder, drawn.variant))
-        self._unsaved_questions[drawn.variant.digest] = drawn.questions
+        self._unsaved_questions.add(drawn.variant.digest, drawn.questions)
         self._forget_key()
 
     @property
@@ -252,4 +253,4 @@ class Variants:
             connection.executemany("REPLACE INTO variants VALUES (?, ?, ?, ?, ?)", rows)
             if self._unsaved_revisions:
                 self.course.start_edition()
-        self._unsaved, self._unsaved_questions, self._unsaved_revisions = [], {}, []
+        self._unsaved, self._unsaved_questions, self._unsaved_revisions = [], UnsavedQuestions(), []
