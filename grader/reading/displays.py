@@ -2,7 +2,7 @@
 
 import re
 
-from problems.parsing.plain.pictures import flattened
+from problems.parsing.plain.pretty_printed import flattened
 from problems.parsing.plain.rules import rewrite, rules
 from problems.parsing.values import Refused
 

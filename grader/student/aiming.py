@@ -1,4 +1,8 @@
-"""Practice questions that are aimed at one mistake, and the mistakes that an answer shows."""
+"""Aim a practice question at one mistake, and tell which mistakes a wrong answer shows.
+
+A variant catches a mistake if making it would give a wrong answer. To bring a mistake back, variants are drawn until
+one catches it.
+"""
 
 from collections.abc import Callable, Iterable
 
@@ -21,7 +25,10 @@ def catches(question: Question, part: Part) -> tuple[str, ...]:
 
 
 def mistakes_shown(question: Question, part: Part, named: tuple[str, ...], read_as: str) -> tuple[str, ...]:
-    """Return the mistakes that a wrong answer is sure to show. Of two that give one answer, neither is claimed."""
+    """Return the mistakes that a wrong answer is sure to show.
+
+    `named` are those that would give this answer. If there are two, neither is claimed.
+    """
     statements = _statements(question)
     if named or not statements or part.form != "typed":
         return named if len(named) == 1 else ()

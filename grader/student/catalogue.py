@@ -1,4 +1,4 @@
-"""`kinds`: what can be set, told from the kinds' own declarations."""
+"""Describe the kinds that can be set, for `kmquiz kinds` and the manual, from the kinds' own declarations."""
 
 import json
 import shlex
@@ -19,12 +19,14 @@ from templates.titles import kind_title
 
 
 def description(declared: inspect.Type) -> str:
+    """Return the words that `about(...)` gave a setting or a given, or ""."""
     members = declared.types if isinstance(declared, inspect.UnionType) else [declared]
     notes = (member.extra_json_schema or {} for member in members if isinstance(member, inspect.Metadata))
     return next((str(note.get("description", "")) for note in notes), "")
 
 
 def _values(field: inspect.Field) -> str:
+    """Return the values that a field may take, in Markdown, or "" if they cannot be listed."""
     first = alternatives(field.type)[0]
     if options := options_of(field.type):
         return ", ".join(f"`{json.dumps(option)}`" for option in options)
@@ -34,13 +36,15 @@ def _values(field: inspect.Field) -> str:
 
 
 def _default(field: inspect.Field) -> str:
+    """Return a field's default in Markdown, or "" if it has none or the kind settles it."""
     stated = field.default is False or (field.default and not field.required)
     return f"`{json.dumps(field.default, default=str)}`" if stated else ""
 
 
 def _givens(kind: AnyKind) -> Iterator[str]:
+    """Yield each given's name, with whether it is optional and what it is."""
     for name, field in fields_of(kind.given).items():
-        remarks = [*["optional"] * (not field.required), description(field.type) or _values(field)]
+        remarks = ["" if field.required else "optional", description(field.type) or _values(field)]
         yield f"`{name}`" + (f" ({': '.join(filter(None, remarks))})" if any(remarks) else "")
 
 
@@ -58,6 +62,7 @@ def example_given(found: Found) -> dict[str, Any]:
 
 
 def example_command(found: Found) -> str:
+    """Return a `kmquiz solve` command that works for this kind."""
     stated = (_option(name, value) for name, value in example_given(found).items())
     return " ".join(["kmquiz solve", found.kind.name, *stated])
 
@@ -70,28 +75,32 @@ def reference(found: Found) -> Passage:
         [f"`{name}`", _values(fields[name]), _default(fields[name]), description(fields[name].type)]
         for name in kind.setting_names[1:]
     ]
-    return [
-        *[kind.about] * bool(kind.about),
-        Table(["ask", "answer"], [[f"`{name}`", ask.about] for name, ask in kind.asks.items()]),
-        *[Table(["setting", "values", "default", "meaning"], settings)] * bool(settings),
-        f"Givens: {', '.join(_givens(kind))}.",
-        *[f"Mistakes: {', '.join(f'`{name}`' for name in kind.mistake_names)}."] * bool(kind.mistake_names),
-    ]
+    passage: Passage = [kind.about] if kind.about else []
+    passage.append(Table(["ask", "answer"], [[f"`{name}`", ask.about] for name, ask in kind.asks.items()]))
+    if settings:
+        passage.append(Table(["setting", "values", "default", "meaning"], settings))
+    passage.append(f"Givens: {', '.join(_givens(kind))}.")
+    if kind.mistake_names:
+        passage.append(f"Mistakes: {', '.join(f'`{name}`' for name in kind.mistake_names)}.")
+    return passage
 
 
 def described(found: Found) -> Passage:
+    """Return all that `kmquiz kinds KIND` shows: the reference, and an example with its answer."""
     _, wording = fresh_from(found, None, "example", {"difficulty": "easy"})
     example = [*wording.situation(figure=False), *wording.prompt("answer"), f"Answer: {wording.answer('answer')[0]}"]
-    every = "The first ask is the default. Every kind also takes `difficulty`: easy, medium or hard."
+    remark = "The first ask is the default. Every kind also takes `difficulty`: easy, medium or hard."
     heading = f"**{escaped(found.kind.name)}**: {escaped(kind_title(found.kind.name))}"
-    return [heading, *reference(found), every, "**An example.**", *example]
+    return [heading, *reference(found), remark, "**An example.**", *example]
 
 
 def listing(folder: Path, weeks: str | None = None) -> Iterator[str]:
+    """Yield the lines of `kmquiz kinds`: each week's kinds, and then the own kinds in the folder."""
     groups = {f"Week {week}: {TOPICS[week].title}": TOPICS[week].kinds.split() for week in weeks_of(weeks or "1-12")}
     groups |= {"Any week": list(ANY_WEEK), "Your own": own_names(folder)}
     for heading, names in groups.items():
-        yield from [heading] * bool(names)
+        if names:
+            yield heading
         for kind in (find_kind(name, folder).kind for name in names):
             yield f"  {kind.name:<19}{kind_title(kind.name)}"
             if kind.about:

@@ -1,4 +1,8 @@
-"""A student's own check. It uses the very reader and marker that `grade` uses."""
+"""A student's check of their own notebook, by the very reader and marker that `grade` uses.
+
+A graded notebook has no key, so its check only says how each answer will be read. A practice notebook carries its key,
+so its check also marks.
+"""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -31,13 +35,14 @@ class CheckedPart:
 
     typed: str
     reading: Reading
-    doubt: str
+    doubt: str  # why a person would have to look at it, or ""
     question: Question
     part: Part
     mark: Mark | None
 
     @property
     def state(self) -> str:
+        """Return how it was read, in the words of `check --json`: read, blank, wrong-shape or unreadable."""
         names = {"misshapen": "wrong-shape", "refused": "unreadable"}
         return names.get(self.reading.state, self.reading.state)
 
@@ -52,6 +57,8 @@ class CheckedPart:
 
 @dataclass(frozen=True)
 class Check:
+    """The result of checking a notebook. It shows itself in a notebook, and `as_json` is for scripts."""
+
     sheet: Sheet
     parts: dict[str, CheckedPart]
     student: str = ""
@@ -59,6 +66,7 @@ class Check:
 
     @property
     def found(self) -> int:
+        """Return how many parts have an answer that could be read."""
         return sum(part.state == "read" for part in self.parts.values())
 
     def as_json(self) -> dict[str, Any]:
@@ -78,12 +86,15 @@ class Check:
 def check_answers(
     sheet: Sheet, answers: Mapping[str, Answer], student: str = "", only: Collection[str] | None = None
 ) -> Check:
+    """Return the check of these answers: of every part, or of `only` those that are named."""
     parts = {}
     for question in sheet.outline.values():
         if only is not None and not question.parts.keys() & only:
             continue
         readings, doubts = meanings(question, answers, sheet.decimals)
-        is_marked = sheet.mode == "practice" and not any(isinstance(p.code, Tested) for p in question.parts.values())
+        is_marked = sheet.mode == "practice" and not any(
+            isinstance(part.code, Tested) for part in question.parts.values()
+        )
         marks = mark_question(question, readings, sheet.decimals, built_in_kind) if is_marked else {}
         for name, reading in readings.items():
             if only is None or name in only:
@@ -99,10 +110,10 @@ def check(notebook: str | PathLike[str]) -> Check:
         if path.stat().st_size > MAX_FILE:
             raise InputError(f"it is larger than {MAX_FILE >> 20} MB, and will not be marked. Clear large outputs.")
         cells = cells_of(path.name, path.read_bytes())
-        carried = next(filter(None, (PACKED.search(cell.source) for cell in cells)), None)
-        if carried is None:
+        packed_sheet = next(filter(None, (PACKED.search(cell.source) for cell in cells)), None)
+        if packed_sheet is None:
             raise InputError("it has no kmquiz set-up cell. Copy that cell back from the notebook as it was issued.")
-        sheet = unpacked(carried[0])
+        sheet = unpacked(packed_sheet[0])
     except (NotANotebook, InputError) as fault:
         raise InputError(f"{path}: {fault}") from None
     attempt = attempt_of(path.name, cells, Origin(), sheet.parts)

@@ -1,4 +1,4 @@
-"""Help with a practice question, a little at a time."""
+"""Draw a fresh practice question, and give help with it a little at a time."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -18,24 +18,32 @@ from templates.wording import Wording
 
 @dataclass
 class Coach:
+    """A giver of help with one practice question, which remembers how much of the solution it has shown."""
+
     wording: Wording
     steps_shown: int = field(default=0, init=False)
 
     def next_step(self) -> Passage:
+        """Return the next step of the solution or, after the last, the answers."""
         remaining = steps(self.wording.solution())[self.steps_shown :]
         self.steps_shown += 1
         return remaining[0] if remaining else ["That was the last step.", *self.answers()]
 
     def answers(self) -> Passage:
         names = self.wording.question.parts
-        return [f"**Answer{f' to {n}' if len(names) > 1 else ''}:** {self.wording.answer(n)[0]}" for n in names]
+        return [
+            f"**Answer{f' to {name}' if len(names) > 1 else ''}:** {self.wording.answer(name)[0]}" for name in names
+        ]
 
     def solution(self) -> Passage:
         return self.wording.solution() + self.answers()
 
 
 def fresh_from(found: Found, ask: Any, seed: object, stated: Mapping[str, Any]) -> tuple[Sheet, Wording]:
-    """Return a one-part practice question. Its seed is never one that a quiz file could give."""
+    """Return a one-part practice question, as a sheet to check answers by, and its words.
+
+    With no `seed` it is random. Its seed is never one that a quiz file could give, so it gives nobody's quiz away.
+    """
     kind, stated = found.kind, dict(stated)
     asks = list(ask) if isinstance(ask, list | tuple) else [ask] if ask else []
     if asks[1:]:

@@ -1,4 +1,8 @@
-"""The checks and the help inside a running notebook. A slip gets a sentence, never a traceback."""
+"""The objects that a student uses inside a running notebook: its `quiz`, and questions from `new_question`.
+
+Students call these in many wrong ways, such as `quiz.hint(q1)` or `quiz.chek()`. Each such slip gets a sentence and
+never a traceback, which is why the methods take any arguments at all.
+"""
 
 import re
 from dataclasses import dataclass, replace
@@ -11,8 +15,8 @@ from grader.store.answers import Answer
 from grader.store.key import Sheet
 from grader.store.origins import Origin
 from grader.student.checking import check_answers
+from grader.student.kernel_history import kernel_history
 from grader.student.own_code import in_kernel, write_data_files
-from grader.student.session import session
 from grader.student.sheet import unpacked
 from problems.errors import InputError, unknown
 from templates.media.markdown import markdown
@@ -40,6 +44,7 @@ class DisplayedPassage:
         return terminal(self.passage)
 
     def __call__(self, *_: object, **__: object) -> "DisplayedPassage":
+        """Return the same passage, so that a misspelt command shows its message when it is called."""
         return self
 
 
@@ -49,16 +54,17 @@ def _bare(name: str) -> str:
 
 
 def _no_such_command(name: str) -> DisplayedPassage:
+    """Return the message for a misspelt command. IPython's own probes, which start with "_", fail as usual."""
     if name.startswith("_"):
         raise AttributeError(name)
     return DisplayedPassage([escaped(f"That is an {unknown('command', name, ['check', 'hint', 'step', 'solution'])}")])
 
 
 class NotebookQuiz:
-    """The notebook's `quiz`."""
+    """The `quiz` that a notebook's set-up cell makes, from the packed sheet that the cell carries."""
 
     def __init__(self, packed_sheet: str) -> None:
-        self._packed, self._sheet, self._session = packed_sheet, unpacked(packed_sheet), session()
+        self._packed, self._sheet, self._history = packed_sheet, unpacked(packed_sheet), kernel_history()
         self._coaches: dict[str, Coach] = {}
         self._last = ""  # the question or part that was last named
         write_data_files(self._sheet.parts.values())
@@ -71,54 +77,57 @@ class NotebookQuiz:
     def __getattr__(self, name: str) -> DisplayedPassage:
         return _no_such_command(name)
 
-    def _question(self, command: str, given: tuple[object, ...]) -> str:
+    def _question(self, command: str, arguments: tuple[object, ...]) -> str:
         """Return the question that is named, however loosely, or with no name the one that was last named."""
-        names = [argument for argument in given[:1] if isinstance(argument, str)] if given else [self._last]
-        if given and self._session:  # without its quotes, the name has become the student's answer
-            names += _UNQUOTED.findall(self._session.source)[-1:]
+        names = [argument for argument in arguments[:1] if isinstance(argument, str)] if arguments else [self._last]
+        if arguments and self._history:  # without its quotes, the name has become the student's answer
+            names += _UNQUOTED.findall(self._history.source)[-1:]
         for name in map(_bare, names):
             for question_name, question in self._sheet.outline.items():
                 for known in (question_name, *question.parts):
                     if _bare(known) in (name, f"q{name}"):
                         self._last = known
                         return question_name
-        every = list(self._sheet.outline)
+        choices = list(self._sheet.outline)
         raise InputError(
-            f'Name a question in quotes, as in quiz.{command}("{every[0]}"). There are {", ".join(every)}.'
+            f'Name a question in quotes, as in quiz.{command}("{choices[0]}"). There are {", ".join(choices)}.'
         )
 
-    def _check(self, given: tuple[object, ...]) -> Passage:
-        if self._session is None:
+    def _check(self, arguments: tuple[object, ...]) -> Passage:
+        """Return the check of one question or of all, on the notebook as it would be if it were saved now."""
+        if self._history is None:
             raise InputError("These checks work inside a notebook. In a terminal, run: kmquiz check NOTEBOOK")
-        question, parts = self._question("check", given) if given else "", self._sheet.parts
-        saved_at, saved = self._session.saved(self._packed)
-        found = attempt_of("", self._session.cells(saved_at, saved, parts), Origin(), parts)
-        texts = {} if saved else {name: _UNSEEN for name, part in parts.items() if part.is_written}
-        unseen = {} if saved else dict.fromkeys(parts.keys() - found.answers.keys() - texts.keys(), _NOT_RUN)
+        question, parts = self._question("check", arguments) if arguments else "", self._sheet.parts
+        saved_at, saved = self._history.saved(self._packed)
+        attempt = attempt_of("", self._history.cells(saved_at, saved, parts), Origin(), parts)
+        unseen_texts = {} if saved else {name: _UNSEEN for name, part in parts.items() if part.is_written}
+        unseen = {} if saved else dict.fromkeys(parts.keys() - attempt.answers.keys() - unseen_texts.keys(), _NOT_RUN)
         only = self._sheet.outline[question].parts if question else None
-        answers = tried_on_examples(only or parts, found.answers, partial(in_kernel, self._session.shell.user_ns))
-        checked = check_answers(self._sheet, answers | unseen | texts, found.student, only)
-        said = replace(checked, unseen=len(unseen)).passage(summary=not question)
+        answers = tried_on_examples(only or parts, attempt.answers, partial(in_kernel, self._history.shell.user_ns))
+        checked = check_answers(self._sheet, answers | unseen | unseen_texts, attempt.student, only)
+        passage = replace(checked, unseen=len(unseen)).passage(summary=not question)
         lost = [name for name, part in checked.parts.items() if part.mark and part.mark.verdict in ("wrong", "partial")]
         if question and lost:  # each part has a hint of its own
             name = self._last = self._last if self._last in lost else lost[0]
-            said.append(f'For help, run `quiz.hint("{name}")`, `quiz.step("{name}")` or `quiz.solution("{name}")`.')
-        return said
+            passage.append(f'For help, run `quiz.hint("{name}")`, `quiz.step("{name}")` or `quiz.solution("{name}")`.')
+        return passage
 
-    def _help(self, command: str, given: tuple[object, ...]) -> Passage:
+    def _help(self, command: str, arguments: tuple[object, ...]) -> Passage:
+        """Return a hint, the next step or the solution. Only a practice notebook has them."""
         if self._sheet.mode != "practice":
             return ["This quiz is graded, so its notebook has no hints or solutions."]
         from grader.student.coaching import Coach  # a graded notebook never needs SymPy
         from templates.wording import Wording
 
-        name = self._question(command, given)
+        name = self._question(command, arguments)
         coach = self._coaches.setdefault(name, Coach(Wording(self._sheet.outline[name], self._sheet.decimals)))
         if command == "hint":
             return coach.wording.hint(self._last)
         return coach.next_step() if command == "step" else coach.solution()
 
-    def _answer(self, command: str, *given: object) -> DisplayedPassage:
-        named = tuple(argument for argument in given if argument is not None)
+    def _answer(self, command: str, *arguments: object) -> DisplayedPassage:
+        """Return what a command shows. An error in its use is shown as a sentence."""
+        named = tuple(argument for argument in arguments if argument is not None)
         try:
             return DisplayedPassage(self._check(named) if command == "check" else self._help(command, named))
         except InputError as error:
@@ -132,6 +141,7 @@ class NotebookQuiz:
     __iter__ = None  # or Python would count through __getitem__ for ever
 
     def hint(self, *question: object, **named: object) -> DisplayedPassage:
+        """Show a hint for a question, or for the part that was last checked."""
         return self._answer("hint", *question, *named.values())
 
     def step(self, *question: object, **named: object) -> DisplayedPassage:
@@ -139,6 +149,7 @@ class NotebookQuiz:
         return self._answer("step", *question, *named.values())
 
     def solution(self, *question: object, **named: object) -> DisplayedPassage:
+        """Show a question's whole solution."""
         return self._answer("solution", *question, *named.values())
 
 

@@ -1,6 +1,8 @@
-"""What a student has mastered, and what should come back, worked out from their answers so far.
+"""Work out what a student has mastered, and which mistakes should come back for practice.
 
-Nothing here is stored or reads a clock: the answers are the facts, and the rest is derived from them.
+A wrong answer schedules a `Review` of its mistake. Each time that the student avoids it when it is due, it is put off
+for longer, until it is dropped. Nothing here is stored or reads a clock: the student's first answers are the facts, and
+the rest is derived from them.
 """
 
 from collections.abc import Collection, Iterable
@@ -73,13 +75,16 @@ class Progress:
     answers: int = 0
 
     def is_mastered(self, skill: Skill) -> bool:
+        """Return whether the skill has a long enough run of right answers, and no mistake still to review."""
         run = self.records.get(skill, Record()).run
         has_mistakes = any(mistake.skill == skill for mistake in self.reviews)
         return len(run) >= RIGHT_ANSWERS and len(set(run)) >= DAYS and not has_mistakes
 
     def due(self, today: date) -> list[Review]:
         """Return the mistakes that should come back by today, with the longest overdue first."""
-        return sorted((review for review in self.reviews.values() if review.due <= today), key=lambda r: r.due)
+        return sorted(
+            (review for review in self.reviews.values() if review.due <= today), key=lambda review: review.due
+        )
 
     def weakest(self, skills: Iterable[Skill], today: date) -> list[Skill]:
         """Return the skills in the order in which they need practice.
@@ -101,23 +106,24 @@ class Progress:
         return next((review for review in ready if review.mistake.skill in skills), None)
 
     def _has_rested(self, review: Review) -> bool:
+        """Return whether enough other questions have come since the mistake was made."""
         return review.avoided > 0 or self.answers - review.made_at >= COMEBACK
 
-    def add(self, outcome: FirstAnswer) -> None:
+    def add(self, answer: FirstAnswer) -> None:
         """Take account of one more answer."""
         self.answers += 1
-        record = self.records.setdefault(outcome.skill, Record())
+        record = self.records.setdefault(answer.skill, Record())
         record.answers += 1
-        if outcome.verdict == "wrong":
+        if answer.verdict == "wrong":
             record.run.clear()
-            for name in outcome.made or (UNNAMED,):
-                mistake = SkillMistake(outcome.skill, outcome.ask, name)
-                self.reviews[mistake] = Review(mistake, outcome.origin, outcome.day, self.answers)
-        elif outcome.verdict == "right":
+            for name in answer.made or (UNNAMED,):
+                mistake = SkillMistake(answer.skill, answer.ask, name)
+                self.reviews[mistake] = Review(mistake, answer.origin, answer.day, self.answers)
+        elif answer.verdict == "right":
             record.right += 1
-            record.run.append(outcome.day)
-            for name in (*outcome.catches, UNNAMED):
-                self._avoid(SkillMistake(outcome.skill, outcome.ask, name), outcome.day)
+            record.run.append(answer.day)
+            for name in (*answer.catches, UNNAMED):
+                self._avoid(SkillMistake(answer.skill, answer.ask, name), answer.day)
 
     def _avoid(self, mistake: SkillMistake, day: date) -> None:
         """Put off a mistake that was due and has been avoided. Avoiding it early shows no lasting memory."""
@@ -131,9 +137,9 @@ class Progress:
             self.reviews[mistake] = replace(review, due=day + timedelta(INTERVALS[avoided]), avoided=avoided)
 
 
-def progress_of(outcomes: Iterable[FirstAnswer]) -> Progress:
+def progress_of(answers: Iterable[FirstAnswer]) -> Progress:
     """Return what follows from a student's answers, which are given oldest first."""
     progress = Progress()
-    for outcome in outcomes:
-        progress.add(outcome)
+    for answer in answers:
+        progress.add(answer)
     return progress

@@ -1,4 +1,8 @@
-"""A student's check of their own code, in their own running notebook, where it needs no sandbox."""
+"""Try a student's code on the examples and the visible tests, inside their own running notebook.
+
+It is their own code on their own machine, so no sandbox is needed. The sandbox's `Guest` still makes the calls, so the
+check behaves as marking will. `names` is the notebook's namespace.
+"""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -15,6 +19,7 @@ from problems.questions.question import Part
 
 
 def _visible_tests(guest: Guest, tested: Tested) -> Run:
+    """Return the outcome of the visible tests on the notebook's own functions."""
     from grader.sandbox.inside.testing import run_tests
 
     with TemporaryDirectory() as folder:
@@ -24,6 +29,7 @@ def _visible_tests(guest: Guest, tested: Tested) -> Run:
 
 
 def _run(names: dict[str, Any], trial: Trial) -> Run:
+    """Return the outcome of one part's trial, or why it cannot be tried."""
     name = trial.name
     if name not in names:
         return Run(doubt="Its cell has not been run since the kernel started. Run it.")

@@ -1,4 +1,4 @@
-"""`practice`: fresh questions in the terminal until the student stops."""
+"""`kmquiz practice`: fresh questions in the terminal, until the student stops."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -26,6 +26,11 @@ HELP = "Type an answer, or: hint, step, solution, skip, quit."
 
 @dataclass
 class TerminalPractice:
+    """One sitting of practice. `ask` reads a line and `say` prints, as `input` and `print` do.
+
+    `asked` and `right` count first tries by kind, and `mistakes` counts the named mistakes.
+    """
+
     ask: Callable[[str], str]
     say: Callable[[str], object]
     week: int | str
@@ -35,10 +40,10 @@ class TerminalPractice:
 
     def question(self, number: int, kind: str, ask: str, difficulty: str, seed: float) -> bool | None:
         """Ask one question, and return whether it was right at the first try, or None if it was skipped."""
-        sheet, wording = fresh(
-            kind, ask, seed, difficulty=difficulty, **({"week": self.week} if kind == "concept" else {})
-        )
-        coach, tries, expected = Coach(wording), 0, unquoted(sheet.parts["answer"].asked.expected)
+        settings = {"week": self.week} if kind == "concept" else {}
+        sheet, wording = fresh(kind, ask, seed, difficulty=difficulty, **settings)
+        coach, tries = Coach(wording), 0
+        expected = unquoted(sheet.parts["answer"].asked.expected)
         self.say(f"\n── Question {number}: {kind_title(kind)} ({kind}) ──\n")
         self.say(terminal([*wording.situation(), *wording.prompt("answer"), *wording.rounding()]))
         self.say(f"\nGive {expected}.")
@@ -72,6 +77,7 @@ class TerminalPractice:
         return False
 
     def record(self, kind: str, first_try: bool, right: bool, mistake: str | None) -> None:
+        """Count one try. Only a first try counts towards the score."""
         if first_try:
             self.asked[kind] += 1
             self.right[kind] += right
@@ -103,9 +109,12 @@ def practise(
     questions: int | None = None,
     seed: str | None = None,
 ) -> TerminalPractice:
-    named = [*kinds, *[*kinds_of(week or DEFAULT_WEEK), "concept"] * (bool(week) or not kinds)]
+    """Set questions of these kinds, or of a week's, in a shuffled order. One that goes wrong comes back soon."""
+    named = list(kinds)
+    if week or not kinds:
+        named += [*kinds_of(week or DEFAULT_WEEK), "concept"]
     asks = {kind: _without_figures(find_kind(kind, Path()).kind) for kind in named}
-    random, session = Random(seed), TerminalPractice(ask, say, week or DEFAULT_WEEK)
+    random, practice = Random(seed), TerminalPractice(ask, say, week or DEFAULT_WEEK)
     queue: list[tuple[str, str]] = []
     say(HELP)
     with suppress(EOFError, KeyboardInterrupt):
@@ -113,7 +122,7 @@ def practise(
             if len(queue) < COMEBACK:
                 queue += [(kind, random.choice(asks[kind])) for kind in random.sample(list(asks), len(asks))]
             kind, asked = queue.pop(0)
-            if session.question(number, kind, asked, difficulty, random.random()) is False:
+            if practice.question(number, kind, asked, difficulty, random.random()) is False:
                 queue.insert(COMEBACK - 1, (kind, asked))
-    say(session.summary())
-    return session
+    say(practice.summary())
+    return practice

@@ -1,4 +1,7 @@
-"""What a course keeps of its students' practice, and of the marks that they have been shown."""
+"""The tables in which a course keeps its students' practice, and the marks that they have been shown.
+
+These are apart from a quiz's facts: no mark depends on them, and `undo` never touches them.
+"""
 
 from collections.abc import Iterator, Mapping
 from datetime import date
@@ -19,15 +22,15 @@ _TABLES = (
     " UNIQUE (student, number))",
     "TABLE IF NOT EXISTS shown_marks (student TEXT, quiz TEXT, body BLOB, PRIMARY KEY (student, quiz))",
 )
-_outcome = msgspec.json.Decoder(FirstAnswer)
+_answer_decoder = msgspec.json.Decoder(FirstAnswer)
 
 
 class Begun(NamedTuple):
     """A practice question that a student has been set."""
 
-    address: str
-    is_helped: bool
-    drawn: bytes
+    address: str  # the part of its URL that says what to draw
+    is_helped: bool  # whether they have taken a hint or a step
+    drawn: bytes  # the question as it was set, encoded
 
 
 class ShownMarks(msgspec.Struct, frozen=True):
@@ -43,12 +46,15 @@ class ShownMarks(msgspec.Struct, frozen=True):
 
     @property
     def news(self) -> str:
+        """Return what has changed since the student last opened their feedback, in a few words, or ""."""
         if self.replies > self.read_replies:
             return "New reply"
         return "" if self.content == self.read_content else "Marks changed" if self.read_content else "New marks"
 
 
 class PracticeRecords:
+    """The practice tables of one course. A practice question is known by its student and its `number`."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
         database.add_tables(*(f"CREATE {table}" for table in _TABLES))
@@ -56,13 +62,13 @@ class PracticeRecords:
     def outcomes(self, student: str) -> list[FirstAnswer]:
         """Return a student's answers in practice and in the quizzes whose marks they have had, oldest first."""
         rows = self._database.rows("SELECT body FROM practice_answers WHERE student = ? ORDER BY day, rowid", student)
-        return [_outcome.decode(body) for (body,) in rows]
+        return [_answer_decoder.decode(body) for (body,) in rows]
 
     def practice_between(self, first: date, last: date) -> Iterator[tuple[str, FirstAnswer]]:
         """Yield each answer that was given in practice on these days, with whose it is."""
         query = "SELECT student, body FROM practice_answers WHERE day BETWEEN ? AND ? AND quiz = ''"
         for student, body in self._database.rows(query, first.isoformat(), last.isoformat()):
-            yield student, _outcome.decode(body)
+            yield student, _answer_decoder.decode(body)
 
     def begin(self, student: str, number: int, address: str, drawn: bytes) -> None:
         """Keep a question as it was set, so that no upgrade or edit changes it under the student."""
@@ -73,6 +79,7 @@ class PracticeRecords:
             connection.execute(f"DELETE FROM practice_questions WHERE rowid IN ({older})", [student, KEPT_QUESTIONS])
 
     def begun(self, student: str, number: int) -> Begun | None:
+        """Return a question that a student was set, or None if it is too old to have been kept."""
         query = "SELECT address, helped, body FROM practice_questions WHERE student = ? AND number = ?"
         return next((Begun(*row) for row in self._database.rows(query, student, number)), None)
 
@@ -87,6 +94,7 @@ class PracticeRecords:
         return self.begun(student, numbers[0]) if numbers and not self.answered_parts(student, numbers[0]) else None
 
     def note_help(self, student: str, number: int) -> None:
+        """Record that the student took help with a question, so that a right answer is not counted as unaided."""
         with self._database.writing() as connection:
             query = "UPDATE practice_questions SET helped = 1 WHERE student = ? AND number = ?"
             connection.execute(query, [student, number])
@@ -101,6 +109,7 @@ class PracticeRecords:
             connection.executemany("INSERT OR IGNORE INTO practice_answers VALUES (?, ?, ?, ?, ?, ?)", rows)
 
     def shown_marks(self, student: str) -> dict[str, ShownMarks]:
+        """Return a student's kept marks, by quiz."""
         rows = self._database.rows("SELECT quiz, body FROM shown_marks WHERE student = ?", student)
         return {quiz: msgspec.json.decode(body, type=ShownMarks) for quiz, body in rows}
 

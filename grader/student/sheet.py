@@ -1,4 +1,7 @@
-"""What a notebook carries so that it can be checked: the quiz's outline, and in practice its answers too."""
+"""Pack and unpack the sheet that a notebook carries, so that it can be checked without the course's records.
+
+The sheet is the quiz's outline. In a practice notebook it has the answers too.
+"""
 
 import re
 import zlib
@@ -24,6 +27,7 @@ def packed(sheet: Sheet) -> str:
 
 
 def unpacked(text: str) -> Sheet:
+    """Return the sheet in a packed text, which a student may have damaged."""
     try:
         data = zlib.decompressobj().decompress(b64decode(text.partition(":")[2]), MAX_UNPACKED)
         return msgspec.json.decode(data, type=Sheet)

@@ -1,4 +1,4 @@
-"""The skill that a quiz's question tests, and what a student's result on the quiz says of their skills."""
+"""Tell which skill a quiz's question tests, and what a student's result on the quiz says of their skills."""
 
 from contextlib import suppress
 from datetime import date
@@ -14,7 +14,7 @@ from problems.questions.question import Question
 from problems.questions.stated import settings_of
 from problems.topics import DEFAULT_WEEK, KINDS, TOPICS, kind_named, weeks_of
 
-WEEK_OF = {kind: week for week, topic in TOPICS.items() for kind in topic.kinds.split()}
+WEEK_OF = {kind: week for week, topic in TOPICS.items() for kind in topic.kinds.split()}  # each built-in kind's week
 USUAL_DIFFICULTY = "medium"
 
 
@@ -24,6 +24,7 @@ def source_name(quiz: str, question: str) -> str:
 
 
 def is_source(name: str) -> bool:
+    """Return whether a name is that of a quiz's question, and not of a kind or a difficulty."""
     return ":" in name
 
 
@@ -60,12 +61,12 @@ def outcomes_of(quiz: str, questions: Questions, result: Result, day: date) -> d
         if is_source(skill.kind) and not can_be_redrawn(question):
             continue
         for part_name, part in question.parts.items():
-            got = result.parts.get(part_name)
-            if got is None or got.marks is None or not part.worth:
+            part_result = result.parts.get(part_name)
+            if part_result is None or part_result.marks is None or not part.worth:
                 continue
-            if Fraction(got.marks) == part.worth:
+            if Fraction(part_result.marks) == part.worth:
                 outcomes[part_name] = FirstAnswer(day, skill, part.ask, "right", (), catches(question, part), origin)
             else:
-                made = mistakes_shown(question, part, got.mistakes, got.read_as)
-                outcomes[part_name] = FirstAnswer(day, skill, part.ask, "wrong", made, (), origin)
+                mistakes_made = mistakes_shown(question, part, part_result.mistakes, part_result.read_as)
+                outcomes[part_name] = FirstAnswer(day, skill, part.ask, "wrong", mistakes_made, (), origin)
     return outcomes

@@ -1,4 +1,4 @@
-"""What `solve` returns: each ask's answer, which shows with its working."""
+"""The `Solution` that `solve` returns: a mapping of answers, which shows itself with its working."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping
@@ -35,7 +35,7 @@ class Solution(Mapping[str, Any]):
     answers: dict[str, Any]
     undefined: dict[str, str]  # the other asks, with the reason
     wording: Wording
-    in_decimals: bool = False
+    in_decimals: bool = False  # whether numbers are shown as decimals, because the data were
     rounded: dict[str, str] = field(default_factory=dict)  # the asks whose answers are floats, as they are printed
     notes: tuple[str, ...] = ()  # how the data were taken
 
@@ -56,6 +56,7 @@ class Solution(Mapping[str, Any]):
         return len(self.answers)
 
     def _working(self) -> Passage:
+        """Return the situation and the worked solution, without showing one figure twice."""
         wording = self.wording
         if not wording.question.parts:
             return []
@@ -66,13 +67,16 @@ class Solution(Mapping[str, Any]):
         return [block for block in situation if type(block) not in drawn] + solution
 
     def _passage(self, with_names: bool) -> Passage:
+        """Return the passage. It sets how numbers are written, so it must be run in a context of its own."""
         notation.in_decimals.set(self.in_decimals)
         wording = self.wording
         kind, parts = wording.question.kind, wording.question.parts
 
         def line(ask: str, words: object) -> str:
             title = ask_title(kind, ask)
-            label = title if not with_names else ask if title == in_words(ask) else f"{ask} ({title})"
+            label = title
+            if with_names:
+                label = ask if title == in_words(ask) else f"{ask} ({title})"
             return f"- **{escaped(label)}:** {words}"
 
         answers = [line(ask, wording.answer(ask, self.in_decimals)[0]) for ask in parts if ask not in self.rounded]
@@ -88,6 +92,7 @@ class Solution(Mapping[str, Any]):
         return copy_context().run(self._passage, with_names)
 
     def page(self) -> str:
+        """Return the solution as a page of HTML that needs no other file."""
         from templates.pages import render_page
 
         return render_page("solution", kind=kind_title(self.wording.question.kind), passage=self.passage())

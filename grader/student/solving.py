@@ -1,4 +1,8 @@
-"""`solve`: exact working for anybody's data."""
+"""`solve`: work out every ask of a kind, exactly, for data that the user gives.
+
+Unlike drawn data, these may hold floats, roots or the names of classes. They are made fit for the kind first, and the
+solution notes how they were taken.
+"""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -24,7 +28,9 @@ NEEDS = {("tree", "area"): "box", ("tree", "regions"): "box"}
 
 
 def _exactly(found: Found, data: Any, in_decimals: bool) -> Solution:
-    kind, parts, undefined, floats, rounded = found.kind, {}, {}, {}, {}
+    """Return the solution for a kind's `Given`. An ask that the data do not allow is listed with the reason."""
+    kind = found.kind
+    parts, undefined, floats, rounded = {}, {}, {}, {}
     working = kind.work(data)
     for name in kind.asks:
         try:
@@ -42,6 +48,7 @@ def _exactly(found: Found, data: Any, in_decimals: bool) -> Solution:
 
 
 def _solved(found: Found, stated: Mapping[str, Any]) -> Solution:
+    """Return the solution for stated data. Roots that the kind cannot take are rounded both ways."""
     with blamed_on(found.kind.name, found.source):
         low, high = (read_given(found.kind.given, stated, side) for side in (-1, 1))
         solution = _exactly(found, low, low != high or has_decimals(stated))
@@ -51,10 +58,12 @@ def _solved(found: Found, stated: Mapping[str, Any]) -> Solution:
 
 
 def _note(where: str, codes: Mapping[str, int]) -> str:
+    """Return a sentence that says which number stands for each name."""
     return where + ", ".join(f"“{name}” is written {code}" for name, code in codes.items()) + "."
 
 
 def solution_of(found: Found, stated: Mapping[str, Any]) -> Solution:
+    """Return the solution for stated data, in which classes and categories may have names."""
     if found.source:  # an own kind's givens may be text
         return _solved(found, stated)
     stated, classes = numbered_classes(without_noise(stated))
@@ -62,8 +71,13 @@ def solution_of(found: Found, stated: Mapping[str, Any]) -> Solution:
     stated, columns = numbered_categories(stated, *named) if named else (stated, [])
     solution, names = _solved(found, stated), {code: name for name, code in classes.items()}
     predicted = solution.keys() & LABELS if classes else ()
-    labels = {ask: exact.map_numbers(lambda x: names.get(x, x), solution[ask], list) for ask in predicted}
-    coded = [(f"In feature {at}, " if columns[1:] else "Here ", column) for at, column in enumerate(columns, 1)]
+    labels = {
+        ask: exact.map_numbers(lambda code_number: names.get(code_number, code_number), solution[ask], list)
+        for ask in predicted
+    }
+    coded = [
+        (f"In feature {feature}, " if columns[1:] else "Here ", column) for feature, column in enumerate(columns, 1)
+    ]
     notes = (_note(where, codes) for where, codes in (*coded, ("Here ", classes)) if codes)
     return replace(solution, answers=solution.answers | labels, notes=(*solution.notes, *notes))
 

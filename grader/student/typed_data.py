@@ -1,4 +1,8 @@
-"""A kind's givens as people type them: in options, in a form's boxes, or in a JSON or TOML file."""
+"""Read a kind's givens as people type them: in a command's options, in a form's boxes, or in a JSON or TOML file.
+
+The given's declared type decides how its text is read: as numbers in brackets, a pasted table, words, or a tree. The
+result is plain JSON values, which `solve` then checks.
+"""
 
 import json
 import re
@@ -57,13 +61,14 @@ def given_in(path: Path) -> dict[str, Any]:
 
 
 def _stored(value: Value) -> Any:
+    """Return a parsed value as JSON: whole numbers as ints, decimals as floats, and any other number as text."""
     if isinstance(value, Seq):
         return [_stored(item) for item in value.items]
     if isinstance(value, Num):
         number = value.value
         if type(number) is Closed:
             return rounding.show(number)
-        if value.spelt is NumberStyle.DECIMAL and number == Fraction(str(float(number))):
+        if value.style is NumberStyle.DECIMAL and number == Fraction(str(float(number))):
             return float(number)  # so that the working is shown in decimals too
         return number.numerator if number.denominator == 1 else str(number)
     if value is None:
@@ -72,6 +77,7 @@ def _stored(value: Value) -> Any:
 
 
 def _numbers(text: str, depth: int) -> Any:
+    """Return the numbers in a text, for a given with `depth` levels of lists."""
     plain, faults = tidy(text), []
     for spelling in dialects.spaced(_BETWEEN_POINTS.sub(";", plain) if "," in plain and depth > 1 else plain):
         try:
@@ -84,6 +90,7 @@ def _numbers(text: str, depth: int) -> Any:
 
 
 def _item_types(declared: inspect.Type) -> list[inspect.Type]:
+    """Return the types that the items of a list may have."""
     return [item for option in alternatives(declared) for item in alternatives(getattr(option, "item_type", option))]
 
 
@@ -93,6 +100,7 @@ def is_switch(declared: inspect.Type) -> bool:
 
 
 def is_tree(declared: inspect.Type) -> bool:
+    """Return whether a given is a decision tree."""
     structs = (option for option in alternatives(declared) if isinstance(option, inspect.StructType))
     return any({"feature", "threshold", "yes", "no"} <= {part.name for part in struct.fields} for struct in structs)
 
@@ -107,6 +115,7 @@ def _records(text: str) -> list[dict[str, str]]:
 
 
 def _from_table(table: Pasted, depth: int, may_name: bool) -> Any:
+    """Return a pasted table as rows, or as one flat list for a given that is one."""
     rows = values_in(table.rows, may_name)
     if depth > 1:
         return rows
@@ -139,7 +148,8 @@ def _read(data: TypedData, name: str, text: str, declared: inspect.Type, may_nam
     """Add one given to the data, in whichever of the accepted ways it was written."""
     depth = depth_of(declared)
     holds_words = any(
-        isinstance(i, inspect.StrType | inspect.LiteralType | inspect.StructType) for i in _item_types(declared)
+        isinstance(item_type, inspect.StrType | inspect.LiteralType | inspect.StructType)
+        for item_type in _item_types(declared)
     )
     if text.lstrip().startswith(("{", "[")) and '"' in text:
         with suppress(ValueError, RecursionError):

@@ -1,4 +1,8 @@
-"""A decision tree as text: a question, then what follows its "yes", then what follows its "no"."""
+"""Read and write a decision tree as text: a question, then what follows its "yes", then what follows its "no".
+
+The order alone gives the shape, so indents and brackets are ignored. A tree is held as nested dicts with the keys
+"feature", "threshold", "yes" and "no", and a leaf is its label.
+"""
 
 import re
 from collections import deque
@@ -8,6 +12,7 @@ from grader.student.pasted import number_in
 from problems.errors import InputError
 
 MAX_STEPS = 511  # the questions and leaves of a full tree of depth 8
+# One question or one leaf, perhaps after a word that says which branch it is.
 _STEP = re.compile(
     r"""(?ix)
     (?:(?P<branch>yes|then|no|else)\b[\s:>-]*?(?=[\s(]*(?:if\b|x|[-+]?\d)))?[\s(]*

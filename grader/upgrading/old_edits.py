@@ -1,6 +1,9 @@
-"""What format 2 took its edits to mean. It did not record that, but inferred it from how alike two keys were.
+"""Work out what format 2 took its edits to mean.
 
-The inference is made once more here, so that an upgrade changes no mark. After that, staff are asked.
+It did not record that, but inferred it from how alike two keys were.
+
+The inference is made once more here, by format 2's own rules, so that an upgrade changes no mark. These rules must
+therefore never be improved. After the upgrade, staff are asked what an edit means.
 """
 
 import re
@@ -29,7 +32,15 @@ class Edition(NamedTuple):
 
     decimals: int
     questions: Questions
-    on_replaced_data: list[Questions]
+    on_replaced_data: list[Questions]  # its own questions, worked out again on data that the student had before
+
+
+class _NewestKey(NamedTuple):
+    """A question under the newest key that format 2 applied to it."""
+
+    question: Question
+    is_displaced: bool  # another question has since been set on its data
+    has_no_answer: bool  # none of the options that the student was given is right any more
 
 
 def _without_statements(given: Any, statements: list[str]) -> Any:
@@ -43,23 +54,27 @@ def _without_statements(given: Any, statements: list[str]) -> Any:
 
 
 def _printed(question: Question) -> tuple[bytes, list[str]]:
+    """Return what a question prints, as its data without the instructor's statements, and those statements."""
     statements: list[str] = []
     parts = [(name, part.ask, part.form, part.options) for name, part in question.parts.items()]
     return encode([question.kind, _without_statements(question.given, statements), parts]), statements
 
 
 def _is_reworded(old: str, new: str) -> bool:
+    """Return whether two texts are alike enough, and have the same digits, to be one statement."""
     same_digits = list(filter(str.isdigit, old)) == list(filter(str.isdigit, new))
     return same_digits and SequenceMatcher(None, old, new, False).ratio() >= REWORDED
 
 
 def _same_data(old: Question, new: Question) -> bool:
-    (old_data, were), (new_data, are) = _printed(old), _printed(new)
-    has_moved = any(text in are and text != now for text, now in zip(were, are))
-    return old_data == new_data and not has_moved and all(map(_is_reworded, were, are))
+    """Return whether two questions print the same data and options, but for rewording."""
+    (old_data, old_texts), (new_data, new_texts) = _printed(old), _printed(new)
+    has_moved = any(text in new_texts and text != now for text, now in zip(old_texts, new_texts))
+    return old_data == new_data and not has_moved and all(map(_is_reworded, old_texts, new_texts))
 
 
 def _is_typo(old: str, new: str) -> bool:
+    """Return whether two words are the same, or differ by one letter that is not a prefix."""
     if old == new or not (old + new).isalpha() or max(len(old), len(new)) < 3 or old == new[1:] or new == old[1:]:
         return old == new
     kept = sum(block.size for block in SequenceMatcher(None, old, new, False).get_matching_blocks())
@@ -67,6 +82,7 @@ def _is_typo(old: str, new: str) -> bool:
 
 
 def _own_words(question: Question) -> str:
+    """Return the text of a question that the instructor wrote, as opposed to a built-in kind's."""
     if not question.own:
         return " ".join(_printed(question)[1])
     from templates.wording import Wording
@@ -77,6 +93,7 @@ def _own_words(question: Question) -> str:
 
 
 def _same_question(old: Question, new: Question) -> bool:
+    """Return whether format 2 took the new question for a correction of the old one."""
     if not _same_data(old, new):
         return False
     if old.kind == "written":
@@ -84,76 +101,88 @@ def _same_question(old: Question, new: Question) -> bool:
     old_key, new_key = (encode([part.answer for part in question.parts.values()]) for question in (old, new))
     if bool(old.own) != bool(new.own) or old_key == new_key:
         return True
-    were, are = (_WORD.findall(_own_words(question).casefold()) for question in (old, new))
-    return len(were) == len(are) and all(map(_is_typo, were, are))
+    old_words, new_words = (_WORD.findall(_own_words(question).casefold()) for question in (old, new))
+    return len(old_words) == len(new_words) and all(map(_is_typo, old_words, new_words))
 
 
-def _among_options(was: Part, part: Part, decimals: int) -> Part | None:
-    if not (was.form == part.form == "choice") or was.options == part.options:
+def _among_options(shown: Part, part: Part, decimals: int) -> Part | None:
+    """Return a part with its corrected answer among the options that were given, or None if it is not there."""
+    if not (shown.form == part.form == "choice") or shown.options == part.options:
         return part
-    if (letter := was.posed(part.unposed(part.answer), decimals)) is None:
+    if (letter := shown.posed(part.unposed(part.answer), decimals)) is None:
         return None
-    return was if letter == was.answer else replace(was, answer=letter, text=f'"{letter}"', mistakes=())
+    return shown if letter == shown.answer else replace(shown, answer=letter, text=f'"{letter}"', mistakes=())
 
 
-def _corrected(question: Question, later: Iterable[Question], decimals: int) -> tuple[Question, bool, bool]:
-    """Return a question under its newest key, whether another has been set on its data, and whether it has no key."""
-    is_displaced = is_void = False
+def _corrected(question: Question, later: Iterable[Question], decimals: int) -> _NewestKey:
+    """Return a question under its newest key, given the later questions of the same name."""
+    is_displaced = has_no_answer = False
     for candidate in later:
         is_alike = candidate.kind == question.kind and candidate.parts.keys() == question.parts.keys()
         if candidate.own and is_alike and candidate.given == question.given:
-            parts = {n: _among_options(question.parts[n], part, decimals) for n, part in candidate.parts.items()}
-            if is_void := None in parts.values():
+            parts = {
+                name: _among_options(question.parts[name], part, decimals) for name, part in candidate.parts.items()
+            }
+            if has_no_answer := None in parts.values():
                 continue
             candidate = replace(candidate, parts={name: part for name, part in parts.items() if part})
         if _same_question(question, candidate):
             question, is_displaced = candidate, False
         elif _same_data(question, candidate):
             is_displaced = True
-    return question, is_displaced, is_void
+    return _NewestKey(question, is_displaced, has_no_answer)
 
 
 def _lacks_right_option(old: Question, now: Question) -> bool:
+    """Return whether none of a choice question's old options is right by the present key."""
     if not old.kind == now.kind == "choice":
         return False
     truths = {option["text"]: option["true"] for option in now.given["options"]}
     return not any(truths.get(option["text"], option["true"]) for option in old.given["options"])
 
 
+def _kinds_and_asks(questions: Questions) -> dict[str, tuple[str, str]]:
+    """Return each part's kind and ask, by its name."""
+    return {name: (question.kind, part.ask) for question in questions.values() for name, part in question.parts.items()}
+
+
 def _is_renamed(then: Questions, now: Questions, replaced: Iterable[str]) -> bool:
     """Return whether a name may have passed to another question."""
     old, new = parts_of(then), parts_of(now)
-    was, asks = ({n: (q.kind, p.ask) for q in quiz.values() for n, p in q.parts.items()} for quiz in (then, now))
+    old_asks, new_asks = _kinds_and_asks(then), _kinds_and_asks(now)
     changed = [
         part
         for name in replaced
         for part in then[name].parts.keys() & now[name].parts.keys()
         if then[name].parts.keys() == now[name].parts.keys()
-        or (was[part], old[part].answer) != (asks[part], new[part].answer)
+        or (old_asks[part], old[part].answer) != (new_asks[part], new[part].answer)
     ]
-    before, after = ([parts[name].worth for name in changed] for parts in (old, new))
-    have_marks_moved = (before != after and sorted(before) == sorted(after)) or any(
-        was[name] == asks[other] != asks[name] and old[name].worth != new[name].worth
+    old_marks, new_marks = [old[name].worth for name in changed], [new[name].worth for name in changed]
+    are_marks_swapped = old_marks != new_marks and sorted(old_marks) == sorted(new_marks)
+    has_ask_moved = any(
+        old_asks[name] == new_asks[other] != new_asks[name] and old[name].worth != new[name].worth
         for name in changed
         for other in changed
     )
-    return have_marks_moved or bool(changed and (old.keys() - new.keys() or now.keys() - then.keys()))
+    is_added_or_removed = bool(old.keys() - new.keys() or now.keys() - then.keys())
+    return are_marks_swapped or has_ask_moved or (bool(changed) and is_added_or_removed)
 
 
 def as_format_2_marked(editions: list[Edition]) -> tuple[Questions, list[str], str]:
     """Return what work on the first edition was marked against, which of those are gone, and any doubt."""
     then, now = editions[0], editions[-1].questions
     later = [questions for edition in editions[1:] for questions in (edition.questions, *edition.on_replaced_data)]
-    questions, others, replaced, doubt = dict(now), [], [], ""
+    questions, gone, replaced, doubt = dict(now), [], [], ""
     for name in (name for name in now if name in then.questions):
         versions = (quiz[name] for quiz in later if name in quiz)
-        corrected, is_displaced, is_void = _corrected(then.questions[name], versions, then.decimals)
+        corrected, is_displaced, has_no_answer = _corrected(then.questions[name], versions, then.decimals)
         keeps_a_part = not corrected.parts.keys().isdisjoint(now[name].parts)
         if now[name].parts.keys() <= corrected.parts.keys() or (corrected.kind == now[name].kind and keeps_a_part):
             questions[name] = with_marks_of(now[name], corrected)
         if not _same_question(corrected, now[name]):
             replaced.append(name)
-            others += [name] if is_displaced or corrected.kind == "written" else []
-        if now[name].worth and (is_void or _lacks_right_option(corrected, now[name])):
+            if is_displaced or corrected.kind == "written":
+                gone.append(name)
+        if now[name].worth and (has_no_answer or _lacks_right_option(corrected, now[name])):
             doubt = doubt or NO_OPTION.format(name=name)
-    return questions, others, RENAMED if _is_renamed(then.questions, now, replaced) else doubt
+    return questions, gone, RENAMED if _is_renamed(then.questions, now, replaced) else doubt

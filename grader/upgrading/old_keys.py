@@ -1,4 +1,4 @@
-"""The keys of formats 1 and 2 become revisions: key-N.json is revision N, and key.json is the last."""
+"""Turn the keys of formats 1 and 2 into revisions: key-N.json is revision N, and key.json is the last."""
 
 import re
 from pathlib import Path
@@ -16,10 +16,14 @@ PRACTICE = "It was done on the practice quiz, whose notebook holds the solutions
 
 
 class OldStudent(Student, frozen=True):
+    """A student's record in an old key."""
+
     corrected: tuple[msgspec.Raw, ...] = ()  # own questions as they then stood, each on data that had been replaced
 
 
 class OldKey(Key, frozen=True, kw_only=True):
+    """A key of format 1 or 2, with the fields that today's key no longer has."""
+
     replaced: int = 0  # how many keys came before it
     students: dict[str, OldStudent]  # type: ignore[assignment]
 
@@ -42,27 +46,29 @@ def read_keys(folder: Path) -> dict[int, OldKey]:
 
 
 def _with_fields(drawn: DrawnVariant, record: Student, **fields: object) -> DrawnVariant:
+    """Return a variant with the sitting and the version of an old record, and any other fields."""
     return drawn._replace(variant=replace(drawn.variant, sitting=record.sitting, version=record.version, **fields))
 
 
 def _replaced_codes(student: str, keys: dict[int, OldKey], revision: Revision) -> list[DrawnVariant]:
     """Return each code that a student once had, with the questions that the old release marked it against."""
-    had = {number: key for number, key in keys.items() if student in key.students}
-    last_with = {key.students[student].variant: number for number, key in had.items()}
+    own_keys = {number: key for number, key in keys.items() if student in key.students}
+    last_with = {key.students[student].variant: number for number, key in own_keys.items()}
     found = []
     for code, first in last_with.items():
         if first != revision.number:
-            editions = [key.edition(student) for number, key in had.items() if number >= first]
-            questions, others, doubt = as_format_2_marked(editions)
+            editions = [key.edition(student) for number, key in own_keys.items() if number >= first]
+            questions, gone, doubt = as_format_2_marked(editions)
             if keys[first].mode == "practice" != revision.sheet.mode:
                 doubt = PRACTICE
-            drawn = as_drawn(code, questions, revision, dict.fromkeys(others, 0))
+            drawn = as_drawn(code, questions, revision, dict.fromkeys(gone, 0))
             record, decimals = keys[first].students[student], keys[first].decimals
             found.append(_with_fields(drawn, record, is_issued=False, decimals=decimals, doubt=doubt))
     return found
 
 
 def add_revisions(variants: Variants, keys: dict[int, OldKey]) -> None:
+    """Add a revision for each old key, with every student's variants under it."""
     current = keys[max(keys)]
     for number, key in keys.items():
         sheet = replace(key.sheet, phrases=current.phrases)

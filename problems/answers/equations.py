@@ -78,7 +78,7 @@ def row_of(left: Value, right: Value, dimensions: int) -> Coefficients:
     if not used or max(used)[0] >= dimensions:
         raise WrongShape(f"each comparison must involve {' or '.join('xyz'[:dimensions])}, and nothing else")
     numbers = [*(terms.get((axis,), values.ZERO) for axis in range(dimensions)), constant]
-    if any(number.spelt is NumberStyle.DECIMAL for number in numbers):
+    if any(number.style is NumberStyle.DECIMAL for number in numbers):
         return tuple(map(rounding.as_typed, numbers))
     return simplest([number.value for number in numbers])
 

@@ -58,9 +58,9 @@ def as_typed(number: Num) -> Fraction:
     """Return the number as a `TypedDecimal` if its spelling allows that it was rounded."""
     value = number.value
     top, bottom = value.as_integer_ratio()
-    if number.spelt is NumberStyle.WHOLE and abs(top) >= LARGE:
+    if number.style is NumberStyle.WHOLE and abs(top) >= LARGE:
         return value  # no display has cut its digits
-    if number.spelt is not NumberStyle.FRACTION:
+    if number.style is not NumberStyle.FRACTION:
         return _rounded(top, bottom)
     # Fraction(14/3) is 5254199565265579/1125899906842624: a float's digits, and no claim to be exact.
     is_a_float = bottom >= 2**40 and bottom.bit_count() == 1 and type(value) is not Closed

@@ -1,4 +1,8 @@
-"""`choice`: options in the instructor's own words, shuffled for each student."""
+"""The kind `choice`: a multiple-choice question in the instructor's own words, shuffled for each student.
+
+One `right` option gives a lettered choice, and a list gives "tick all that apply". With `vary`, the options' texts have
+values filled in, and `right` may be a formula.
+"""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -23,8 +27,8 @@ if TYPE_CHECKING:
     from numpy.random import Generator
 
 MAX_OPTIONS, MAX_ACCEPTED = 12, 4
-_BLANK = re.compile(r"\{\{.*?\}\}")
-_ONE_BLANK = re.compile(r"\$?\{\{([^{}]*)\}\}\$?")
+_BLANK = re.compile(r"\{\{.*?\}\}")  # a place for a value
+_ONE_BLANK = re.compile(r"\$?\{\{([^{}]*)\}\}\$?")  # an option that is nothing but one such place
 _OF_THE_REST = re.compile(r"(?i)the above|^\W*(?:none|all) of these")  # an option that speaks of those before it
 # Words that name an option by its place. A needless match only keeps the order, but a missed one changes the meaning.
 _BY_PLACE = re.compile(
@@ -36,11 +40,13 @@ _BY_PLACE = re.compile(
 )
 
 
-Pick = bool | int | float | str
+Pick = bool | int | float | str  # how the author names an option: by its text, its place from 1, or a formula
 Fill = Callable[[str, Names], str]  # writes an option's text with these values
 
 
 class ChoiceEntry(msgspec.Struct, frozen=True):
+    """The settings of a choice question, as the quiz file states them."""
+
     text: str
     options: list[str | bool | int | float]
     right: Pick | list[Pick]
@@ -54,17 +60,23 @@ class ChoiceEntry(msgspec.Struct, frozen=True):
 
 
 class Option(Given, frozen=True):
+    """One option. It is `true` if it is right, and `accept` if it earns the marks though it is not the key."""
+
     text: str  # as the author wrote it, with any {{ }} unfilled
     true: bool
     accept: bool = False
 
 
 class Offered(Given, frozen=True):
+    """One student's data: the options in their order, and the values that were drawn."""
+
     options: tuple[Option, ...]
     values: dict[str, str] = msgspec.field(default_factory=dict)
 
 
 class ChoiceWorking(NamedTuple):
+    """The working of a choice question: each name's value, and the options with those filled in."""
+
     names: Names
     options: list[Option]  # as this student sees them
 
@@ -96,8 +108,9 @@ class ChoiceQuestion:
         self.fill: Fill = fill if self.varying.taken else lambda text, names: text
         if not 2 <= len(self.texts) <= MAX_OPTIONS or not all(self.texts):
             raise InputError(f"options must list 2 to {MAX_OPTIONS} texts, none of them empty.")
-        for twice in (text for text in self.texts if self.texts.count(text) > 1):
-            raise InputError(f'options lists "{twice[:40]}" twice. Remove one.')
+        for text in self.texts:
+            if self.texts.count(text) > 1:
+                raise InputError(f'options lists "{text[:40]}" twice. Remove one.')
         if not listed(entry.right) or len(listed(entry.accept)) > MAX_ACCEPTED:
             raise InputError(f"right must give at least one option, and accept may give up to {MAX_ACCEPTED}.")
         for setting in ("right", "accept"):
@@ -115,6 +128,7 @@ class ChoiceQuestion:
         return list(filter(self._is_formula, [*listed(self.entry.right), *listed(self.entry.accept)]))
 
     def _is_formula(self, pick: Any) -> bool:
+        """Return whether a pick is no option's text, and uses one of the question's names."""
         is_no_option = isinstance(pick, str) and self._place_of_text(pick) is None
         return is_no_option and bool(names_in([pick]) & {*self.varying.taken})
 
@@ -124,7 +138,9 @@ class ChoiceQuestion:
             return self.texts.index(text) + 1
         blanks = [_ONE_BLANK.fullmatch(option) for option in self.texts]
         wanted = text.replace(" ", "").strip("${}")
-        return next((at for at, blank in enumerate(blanks, 1) if blank and blank[1].replace(" ", "") == wanted), None)
+        return next(
+            (place for place, blank in enumerate(blanks, 1) if blank and blank[1].replace(" ", "") == wanted), None
+        )
 
     def _place(self, setting: str, pick: Any) -> int:
         """Return the place of an option that is given by its own value, or by its place if that is a whole number."""
@@ -159,6 +175,7 @@ class ChoiceQuestion:
         return [Option(text, text in right, text in accepted) for text in texts]
 
     def work(self, given: Offered) -> ChoiceWorking:
+        """Return the options as this student sees them. Values that make two of them the same raise `Tied`."""
         names = self.varying.names(given.values)
         # Stored options keep their own truth, unless it is a formula's to say.
         options = self._options([option.text for option in given.options], names) if self.formulas else given.options
@@ -168,16 +185,18 @@ class ChoiceQuestion:
         return ChoiceWorking(names, shown)
 
     def offered(self, values: Values, order: Sequence[int] | None = None) -> Offered:
-        texts = [self.texts[at] for at in order] if order else self.texts
+        """Return the data for these values, with the options in this order of their indices, or as written."""
+        texts = [self.texts[index] for index in order] if order else self.texts
         return Offered(tuple(self._options(texts, self.varying.names(values))), values)
 
     def _propose(self, rng: "Generator", settings: Settings) -> Iterator[Offered]:
+        """Yield data with one shuffle of the options, for each draw of the values."""
         # "None of the above" means something else in any other place, and "A and B" in any other order.
         words = (_BLANK.sub("#", text) for text in (self.entry.solution, *self.texts))
         shuffles = self.entry.shuffle and not any(map(_BY_PLACE.search, words))
-        loose = [at for at, text in enumerate(self.texts) if shuffles and not _OF_THE_REST.search(text)]
-        moved = dict(zip(loose, rng.permutation(loose).tolist()))
-        order = [moved.get(at, at) for at in range(len(self.texts))]
+        movable = [index for index, text in enumerate(self.texts) if shuffles and not _OF_THE_REST.search(text)]
+        moved = dict(zip(movable, rng.permutation(movable).tolist()))
+        order = [moved.get(index, index) for index in range(len(self.texts))]
         for values in self.varying.proposals(rng) if self.varying.ranges else [{}]:
             with suppress(Undefined):
                 yield self.offered(values, order)

@@ -1,4 +1,9 @@
-"""`formula`: values drawn from the instructor's ranges, and answers worked out from them by our own parser."""
+"""The kind `formula`: values are drawn from the instructor's ranges, and answers are worked out from them.
+
+The formulas are read by `problems/parsing/formula.py`, and never run as Python. A question has one ask, "answer", or
+one for each [[question.part]], lettered from "a". A part with a `name` can be used by later parts, which then follow
+through from the student's own answer to it.
+"""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -42,6 +47,7 @@ def _parts_of(entry: FormulaEntry) -> dict[str, FormulaPart]:
 
 
 def _check(part: FormulaPart, taken: list[str]) -> None:
+    """Refuse a part whose settings do not fit together. `taken` are the names that already stand for values."""
     if part.answer is None or part.answer == []:
         raise InputError('"answer" is missing.')
     if part.type and part.type not in PART_TYPES:
@@ -65,6 +71,7 @@ def _check(part: FormulaPart, taken: list[str]) -> None:
 
 
 def _unknowns(parts: list[FormulaPart]) -> Names:
+    """Return a symbol for each variable that stays in an expression which the student is to give."""
     domains = {name: domain for part in parts for name, domain in part.domains.items()}
     if not domains:
         return {}
@@ -117,15 +124,21 @@ class FormulaQuestion:
         return FinalNames(names)
 
     def key(self, ask: str, names: Names) -> Any:
+        """Return one part's right answer, for these values of the names."""
         part = self.parts[ask]
         return key_of(part, "answer", part.answers[0], names, type_of(part, names))
 
     def _ask(self, ask: str, earlier: Mapping[str, FormulaPart]) -> Ask[Any, Names]:
+        """Return the ask for one part. `earlier` are the parts before it, by their asks."""
         part = self.parts[ask]
 
         @cache
         def classes() -> tuple[int, int]:
-            """Return the same two for everyone. A key of all ones does not show the other, and passes for -1 and 1."""
+            """Return the two labels, which must be the same for everyone.
+
+            A key of all ones does not show the other label, and passes for -1 and 1, so all the listed values are
+            tried.
+            """
             found = {(-1, 1)}
             for values in self.varying.listed:
                 with suppress(Undefined):
@@ -141,7 +154,9 @@ class FormulaQuestion:
             with self.blamed(ask):
                 return asked(self._work(given))
 
-        def giving(place: str, formula: Formula) -> Callable[[Any, Names], Any]:
+        def answer_by(place: str, formula: Formula) -> Callable[[Any, Names], Any]:
+            """Return the function that gives this formula's value as an answer. `place` names it in errors."""
+
             def answer(given: Given, names: Names) -> Any:
                 own_type = type_for(given)
                 with self.blamed(ask):
@@ -149,17 +164,21 @@ class FormulaQuestion:
 
             return answer
 
-        right = giving("answer", part.answers[0])
-        named = {other: made.name for other, made in earlier.items() if made.name and made.type not in _TEXT_TYPES}
+        right = answer_by("answer", part.answers[0])
+        names_by_ask = {
+            earlier_ask: source.name
+            for earlier_ask, source in earlier.items()
+            if source.name and source.type not in _TEXT_TYPES
+        }
 
         def accepted(given: Given, names: Names) -> Iterator[Any]:
             for formula in part.answers[1:]:
                 with suppress(Undefined):  # what is accepted must not change which values are drawn
-                    yield giving("accept", formula)(given, names)
+                    yield answer_by("accept", formula)(given, names)
 
-        def following(given: Given, *answers: Any) -> Any:
+        def follow_through(given: Given, *answers: Any) -> Any:
             # A name that is left out is worked out afresh, so a slip is followed through all the parts after it.
-            own = dict(zip(named.values(), exact.map_numbers(exact.as_fraction, answers)))
+            own = dict(zip(names_by_ask.values(), exact.map_numbers(exact.as_fraction, answers)))
             slips = {name: value for name, value in own.items() if value != self._work(given)[name]}
             return right(given, self.work(asdict(given), slips))
 
@@ -167,9 +186,11 @@ class FormulaQuestion:
             type=type_for,
             answer=right,
             also=accepted,
-            mistakes=[(name, giving(f"mistakes.{name}", made.answer)) for name, made in part.named_mistakes.items()],
+            mistakes=[
+                (name, answer_by(f"mistakes.{name}", mistake.answer)) for name, mistake in part.named_mistakes.items()
+            ],
             catches=list(part.mistakes),
-            follows={tuple(named): following} if named else {},
+            follows={tuple(names_by_ask): follow_through} if names_by_ask else {},
         )
 
     def _work(self, given: Given) -> Names:
@@ -178,17 +199,19 @@ class FormulaQuestion:
 
     @cached_property
     def kind(self) -> AnyKind:
+        """Return the kind. Its `Given` is made here, with one field for each name under `vary`."""
         fields = [(name, str) for name in self.varying.ranges]
-        drawn: Any = msgspec.defstruct("Drawn", fields, bases=(Given,), frozen=True)
+        given_type: Any = msgspec.defstruct("Drawn", fields, bases=(Given,), frozen=True)
         parts = list(self.parts.items())
         return Kind(
             name="formula",
-            given=drawn,
+            given=given_type,
             work=self._work,
-            asks={ask: self._ask(ask, dict(parts[:at])) for at, (ask, _) in enumerate(parts)},
-            propose=lambda rng, settings: (drawn(**values) for values in self.varying.proposals(rng)),
+            asks={ask: self._ask(ask, dict(parts[:index])) for index, (ask, _) in enumerate(parts)},
+            propose=lambda rng, settings: (given_type(**values) for values in self.varying.proposals(rng)),
         )
 
 
 def formula_kind(entry: FormulaEntry) -> AnyKind:
+    """Return the kind of an entry that a key has stored, for follow-through."""
     return FormulaQuestion(entry).kind

@@ -1,4 +1,8 @@
-"""What the author of a formula question states, and each part's answer type and keys that come of it."""
+"""The settings of a formula question, and the answer type and key that each of its parts gives.
+
+A formula's value is written out as text, and then read by the part's answer type, just as a student's answer is. So a
+key is always something that a student could type. `place` names the setting that a formula came from, for errors.
+"""
 
 import re
 from collections.abc import Mapping
@@ -23,11 +27,15 @@ _TERM = re.compile(r"[A-Za-z_]\w*(?:\[[^\[\]]*\])*")  # a name in an equation, o
 
 
 class MistakeEntry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A named mistake: the formula for the answer that it gives, and what to tell the student."""
+
     answer: Formula
     text: str = ""
 
 
 class FormulaPart(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One [[question.part]] table, or the answer's settings in a question that has no parts."""
+
     text: str
     answer: Formula | None = None
     type: str = ""
@@ -41,12 +49,15 @@ class FormulaPart(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True)
 
     @property
     def named_mistakes(self) -> dict[str, MistakeEntry]:
+        """Return each mistake as an entry, though it may be stated as a bare formula."""
         return {
-            name: made if isinstance(made, MistakeEntry) else MistakeEntry(made) for name, made in self.mistakes.items()
+            name: stated if isinstance(stated, MistakeEntry) else MistakeEntry(stated)
+            for name, stated in self.mistakes.items()
         }
 
     @property
     def domains(self) -> Mapping[str, Domain]:
+        """Return the values that each variable of an expression may take."""
         return self.variables if isinstance(self.variables, dict) else dict.fromkeys(listed(self.variables), "real")
 
     @property
@@ -57,6 +68,8 @@ class FormulaPart(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True)
 
 
 class FormulaEntry(FormulaPart, frozen=True, kw_only=True):
+    """A whole formula question: the values that vary, and its parts. Without parts, it is its own one part."""
+
     vary: dict[str, Any] = {}
     let: dict[str, Formula] = {}
     require: str | list[str] = []
@@ -64,13 +77,15 @@ class FormulaEntry(FormulaPart, frozen=True, kw_only=True):
 
 
 def listed(stated: Any) -> list[Any]:
+    """Return a setting as a list, since one value may stand for a list of one."""
     return stated if isinstance(stated, list) else [stated]
 
 
 def _shown(value: Any) -> str:
+    """Return a formula's value as a student would type it. True and False become 1 and 0."""
     if isinstance(value, tuple):
         return "[" + ", ".join(map(_shown, value)) + "]"
-    return str(value) if isinstance(value, Unknown) else rounding.show(+value if isinstance(value, bool) else value)
+    return str(value) if isinstance(value, Unknown) else rounding.show(int(value) if isinstance(value, bool) else value)
 
 
 def _word(place: str, stated: Formula, names: Names) -> str:
@@ -83,6 +98,7 @@ def _word(place: str, stated: Formula, names: Names) -> str:
 
 
 def _key_text(part: FormulaPart, place: str, formula: Formula, names: Names) -> str:
+    """Return the text of a formula's value, or refuse one that does not suit the part's type."""
     if part.type in ("line", "region"):  # x, y and z stay, so the answer's own grammar reads it
 
         def filled(term: re.Match[str]) -> str:
@@ -119,7 +135,8 @@ def type_of(part: FormulaPart, names: Names) -> Any:
     text = _key_text(part, "answer", part.answers[0], names)
     if _is_set(part) and (part.type or text[0] == "["):
         return Set(noun="member")
-    asked = TYPES[part.type or ("matrix" if text.startswith("[[") else "vector" if text[0] == "[" else "number")](text)
+    by_shape = "matrix" if text.startswith("[[") else "vector" if text.startswith("[") else "number"
+    asked = TYPES[part.type or by_shape](text)
     return replace(asked, noun="vector") if isinstance(asked, Vector) and len(asked.shape) == 1 else asked
 
 

@@ -1,4 +1,8 @@
-"""The values that a question's names may take under `vary`."""
+"""Read the `vary` table of a question, which says what values each name may take.
+
+A name has a range such as "1..9", a list of numbers or words, or a table that describes a random vector or matrix.
+Every value is kept as the text of a formula, so that it stays exact and can be stored.
+"""
 
 import keyword
 from collections.abc import Mapping, Sequence
@@ -21,6 +25,7 @@ MAX_VALUES, MAX_NAMES, MAX_ENTRIES = 100_000, 30, 200
 
 
 def check_name(name: str, taken: Sequence[str]) -> None:
+    """Refuse a name that a formula could not use, or that is already taken."""
     is_reserved = name == "answer" or (keyword.iskeyword(name) and name != "lambda")
     if not (name.isidentifier() and name.isascii()) or name[0] == "_" or is_reserved:
         raise InputError(f'"{name}" cannot name a value. Use letters and digits, such as "a" or "lam".')
@@ -34,6 +39,8 @@ def spelt(value: Any) -> str:
 
 
 class _ArrayEntry(msgspec.Struct, frozen=True):
+    """The table that describes a vector or a matrix, such as { shape = [3, 2], values = "-3..3" }."""
+
     shape: int | list[int]
     values: Any
     distinct: bool = False
@@ -52,17 +59,17 @@ class Range:
     def array(self, rng: "Generator") -> str:
         """Return a random vector or matrix, as a formula."""
         count = len(self.choices)
-        places = rng.integers(count, size=self.shape).tolist()
+        indices = rng.integers(count, size=self.shape).tolist()
         if self.distinct and len(self.shape) == 1:
-            places = rng.choice(count, self.shape, replace=False).tolist()
+            indices = rng.choice(count, self.shape, replace=False).tolist()
         elif self.distinct:
-            for at in range(len(places)):
-                while places[at] in places[:at]:
-                    places[at] = rng.integers(count, size=self.shape[1]).tolist()
+            for row_index in range(len(indices)):
+                while indices[row_index] in indices[:row_index]:
+                    indices[row_index] = rng.integers(count, size=self.shape[1]).tolist()
         if self.symmetric:
-            sides = range(len(places))
-            places = [[places[min(row, column)][max(row, column)] for column in sides] for row in sides]
-        return spelt(exact.map_numbers(self.choices.__getitem__, places))
+            sides = range(len(indices))
+            indices = [[indices[min(row, column)][max(row, column)] for column in sides] for row in sides]
+        return spelt(exact.map_numbers(self.choices.__getitem__, indices))
 
 
 def _steps(text: str) -> list[str]:
@@ -74,10 +81,11 @@ def _steps(text: str) -> list[str]:
         raise Unreadable('its ends are not whole, so it needs a step, as in "0.1..0.9 by 0.1"')
     if gap <= 0 or not 0 <= (last - first) / gap < MAX_VALUES:
         raise Unreadable(f"it must rise from its first end to its last, in at most {MAX_VALUES:,} steps")
-    return [exact.dump(first + gap * at) for at in range(int((last - first) / gap) + 1)]
+    return [exact.dump(first + gap * count) for count in range(int((last - first) / gap) + 1)]
 
 
 def _choices(name: str, stated: Any) -> list[str]:
+    """Return every value that a range, or a list of values and ranges, allows."""
     choices: list[str] = []
     for item in stated if isinstance(stated, list) else [stated]:
         try:
@@ -92,6 +100,7 @@ def _choices(name: str, stated: Any) -> list[str]:
 
 
 def _array(name: str, stated: Mapping[str, Any]) -> Range:
+    """Return the range of a vector or a matrix."""
     try:
         entry = converted(stated, _ArrayEntry, "setting")
     except InputError as error:
@@ -108,6 +117,7 @@ def _array(name: str, stated: Mapping[str, Any]) -> Range:
 
 
 def ranges_of(vary: Mapping[str, Any]) -> dict[str, Range]:
+    """Return each name's range, from the `vary` table."""
     if len(vary) > MAX_NAMES:
         raise InputError(f"vary may have up to {MAX_NAMES} names.")
     for name in vary:

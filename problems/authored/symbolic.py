@@ -1,4 +1,7 @@
-"""An author's formula may use the student's variables. Its value is then a SymPy expression."""
+"""Let an author's formula use the variables of an expression that the student is to give, such as the w of a gradient.
+
+Any step on such a variable gives a SymPy expression in place of a number. SymPy is loaded only for these questions.
+"""
 
 import operator
 from collections.abc import Callable, Sequence
@@ -43,12 +46,15 @@ _STEPS: dict[str, Callable[..., Any]] = {
 
 @dataclass(frozen=True)
 class SymbolicValue(Unknown):
+    """A value in an author's formula that depends on the student's variables."""
+
     expression: Any
 
     def __str__(self) -> str:
         return str(self.expression)
 
     def applied(self, name: str, operands: Sequence[Any]) -> "SymbolicValue":
+        """Return the result of an operator or a function on these operands, within the limits on size."""
         if name not in _STEPS or not all(
             isinstance(item, SymbolicValue) or hasattr(item, "denominator") for item in operands
         ):
@@ -74,4 +80,5 @@ class SymbolicValue(Unknown):
 
 
 def variable(name: str, domain: str) -> SymbolicValue:
+    """Return one of the student's variables. Any domain but "real" is positive, which lets SymPy simplify more."""
     return SymbolicValue(sympy.Symbol(name, real=True) if domain == "real" else sympy.Symbol(name, positive=True))

@@ -1,4 +1,8 @@
-"""A question's `vary`, `let` and `require`: drawing values that meet the conditions, and naming what follows."""
+"""Draw the values of an authored question, and work out the names that follow from them.
+
+`vary` gives each drawn name its range, `let` defines further names by formulas, and `require` lists conditions that the
+values must meet.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -17,12 +21,13 @@ from problems.parsing.values import Refused, Unreadable
 if TYPE_CHECKING:
     from numpy.random import Generator
 
-PLAIN_TRIES, MAX_SEARCH = 200, 30_000
+PLAIN_TRIES = 200  # random draws for one student, before the list of allowed values is used
+MAX_SEARCH = 30_000  # sets of values that are tried in making that list
 MAX_LETS = 100
 SEARCH_STEPS = 30 * MAX_STEPS  # of arithmetic, in one search for values
 Formula = str | int | float | list[Any]
 Values = dict[str, str]  # each as a formula that gives it, or a word
-Names = Mapping[str, Any]
+Names = Mapping[str, Any]  # the value of each name
 NAME = re.compile(r"(?<![\w.])[A-Za-z_]\w*")
 
 
@@ -61,6 +66,7 @@ def _drawn(text: str) -> Any:
 
 
 def names_in(formulas: Iterable[Formula | None]) -> set[str]:
+    """Return every name that these formulas mention."""
     return {name for formula in formulas for name in NAME.findall(spelt(formula))}
 
 
@@ -78,7 +84,7 @@ class Varying:
         self.conditions = [require] if isinstance(require, str) else require
         if len(let) + len(self.conditions) > MAX_LETS:
             raise InputError(f"let and require may have up to {MAX_LETS} formulas between them.")
-        self.taken = list(vary)
+        self.taken = list(vary)  # every name that a text or a formula may use
         for name in (*unknowns, *let):
             check_name(name, self.taken)
             self.taken.append(name)
@@ -87,7 +93,8 @@ class Varying:
     def behind(self, names: set[str]) -> set[str]:
         """Return these names, and all that they are worked out from."""
         for name, formula in reversed(list(self.let.items())):
-            names = names | names_in([formula]) if name in names else names
+            if name in names:
+                names = names | names_in([formula])
         return names
 
     def names(self, values: Values, only: set[str] | None = None, shown: Names | None = None) -> dict[str, Any]:
@@ -100,6 +107,7 @@ class Varying:
         return names
 
     def meets(self, values: Values) -> bool:
+        """Return whether drawn values meet every condition. They do not if a condition has no value for them."""
         with suppress(Undefined):
             names = self.names(values, self._behind_conditions)
             try:
@@ -127,29 +135,32 @@ class Varying:
         if any(stated.shape for stated in ranges) or prod(len(stated.choices) for stated in ranges) > MAX_SEARCH:
             return self.random(default_rng(0), MAX_SEARCH)
         rows = list(product(*(stated.choices for stated in ranges)))
-        return (dict(zip(self.ranges, rows[at])) for at in default_rng(0).permutation(len(rows)))
+        return (dict(zip(self.ranges, rows[index])) for index in default_rng(0).permutation(len(rows)))
 
     def allowed(self, most: int) -> list[Values]:
         """Return up to `most` values that meet the conditions, the same ones every time."""
         found: list[Values] = []
         with metered() as meter:
             for values in self._everything():
-                found += [values] * self.meets(values)
+                if self.meets(values):
+                    found.append(values)
                 if len(found) == most or meter.steps > SEARCH_STEPS:
                     break
         return found
 
     @cached_property
     def listed(self) -> list[Values]:
+        """Return a fixed list of values that meet the conditions."""
         return self.allowed(PLAIN_TRIES)
 
     def proposals(self, rng: "Generator") -> Iterator[Values]:
         """Yield values that meet the conditions. Chance finds most; the list ensures that no student's draw fails."""
         yield from filter(self.meets, self.random(rng, PLAIN_TRIES))
-        yield from (self.listed[at] for at in rng.permutation(len(self.listed)))
+        yield from (self.listed[index] for index in rng.permutation(len(self.listed)))
 
     def untold(self, needed: set[str], printed: set[str]) -> list[str]:
         """Return the drawn names that an answer needs, and that nothing which is printed could tell."""
+        # A condition that ties several names together may let a student work one out from the others.
         tied = (self.behind(names_in([condition])) & self.ranges.keys() for condition in self.conditions)
         told = self.behind(printed).union(*(names for names in tied if len(names) > 1))
         hidden = self.behind(needed) - told

@@ -1,4 +1,9 @@
-"""Refusals of an own question that would be unfair, found by trying it on a fixed sample of its values."""
+"""Refuse an authored question that would be unfair, before it is issued, by trying it on a fixed sample of values.
+
+It is unfair if most draws give it no answer, if the text hides a value that the answer needs, or if working from the
+rounded numbers in the text gives a wrong answer. `steps` is how much arithmetic one draw takes, by which the samples
+are sized.
+"""
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import suppress
@@ -15,7 +20,9 @@ from problems.errors import InputError, Undefined
 from problems.parsing.arrays import MAX_STEPS, metered
 from problems.questions.question import Part
 
-SAMPLE, PAIRED_SAMPLE, NEIGHBOURS = 24, 120, 4
+SAMPLE = 24  # draws that are each checked alone
+PAIRED_SAMPLE = 120  # draws that are compared with one another
+NEIGHBOURS = 4  # of those, how many are also tried with one name changed
 VETTING_STEPS = 2 * MAX_STEPS  # of arithmetic: a costly question gets a smaller sample
 
 
@@ -44,10 +51,10 @@ def check_values(varying: Varying, work: Callable[[Values], object]) -> int:
         steps, tried = steps + meter.steps, tried + 1
         if steps > VETTING_STEPS and not faults:
             break
-    real = [fault for fault in faults if not isinstance(fault, Tied)]
-    if 5 * len(real) > 3 * tried:
+    real_faults = [fault for fault in faults if not isinstance(fault, Tied)]
+    if 5 * len(real_faults) > 3 * tried:  # more than three in five
         advice = " That is so for most values in vary. Narrow them, or keep those out with require." * (tried > 1)
-        raise InputError(f"{real[0]}{advice}")
+        raise InputError(f"{real_faults[0]}{advice}")
     return steps // tried
 
 
@@ -59,7 +66,7 @@ def typed_parts(question: FormulaQuestion, values: Values) -> dict[str, Part]:
 
 
 def why_none(question: FormulaQuestion, precisions: Mapping[str, int]) -> str:
-    """Return the cause, where no values could be drawn."""
+    """Return why no values could be drawn for the question, in words for its author."""
     try:
         parts = typed_parts(question, question.varying.listed[0])
     except Undefined as reason:
@@ -90,7 +97,7 @@ def check_shown(
             twin = seen.setdefault(shown(varying.names(values)), values)
             if twin != values and differ(twin, values):
                 hidden = [name for name in values if values[name] != twin[name]]
-                first, second = (", ".join(f"{name} = {one[name]}" for name in hidden) for one in (twin, values))
+                first, second = (", ".join(f"{name} = {draw[name]}" for name in hidden) for draw in (twin, values))
                 raise InputError(
                     f"text shows the same for {first[:80]} as for {second[:80]}, but the answers differ. "
                     f"Print more of {' and '.join(hidden)}, or work the answer out from what is printed."
@@ -108,10 +115,12 @@ def _fails(question: FormulaQuestion, true: Names, used: Names, precisions: Mapp
 
 
 def keys_differ(question: FormulaQuestion, precisions: Mapping[str, int], first: Values, second: Values) -> bool:
+    """Return whether the answers for the second values would lose marks with the first."""
     return _fails(question, question.work(first), question.work(second), precisions)
 
 
 def _as_printed(value: Any, places: int) -> Any:
+    """Return a value as the text shows it, rounded to these places."""
     return exact.map_numbers(lambda number: Fraction(rounded(number, Precision(places))), value)
 
 

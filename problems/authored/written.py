@@ -1,4 +1,4 @@
-"""`written`: a question in words, which a person marks by a rubric."""
+"""The kind `written`: a question that is answered in words, which a person marks by a rubric."""
 
 from typing import Annotated
 
@@ -8,18 +8,27 @@ from problems.answers.written import Written
 from problems.kind import AnyKind, Ask, Given, Kind, about
 
 ASK = "words"
+# It has no data and no key: its words come from its entry, and its marks from a person.
 KIND: AnyKind = Kind(
-    "written", Given, lambda g: None, {ASK: Ask(lambda g: Written(), lambda g, _: 0)}, lambda rng, settings: [Given()]
+    name="written",
+    given=Given,
+    work=lambda given: None,
+    asks={ASK: Ask(type=lambda given: Written(), answer=lambda given, working: 0)},
+    propose=lambda rng, settings: [Given()],
 )
 
 
 class RubricRow(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """One row of a rubric, as the quiz file states it."""
+
     text: str
     marks: Annotated[int | float | str, about("negative for a deduction")] = 1
     bonus: Annotated[bool, about("it makes up for marks lost elsewhere in the question")] = False
 
 
 class WrittenEntry(msgspec.Struct, frozen=True):
+    """The settings of a written question. A row of its rubric that is only text is worth 1."""
+
     text: str
     rubric: list[RubricRow | str] = []
     solution: str = ""

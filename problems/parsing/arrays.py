@@ -1,6 +1,7 @@
 """Exact arithmetic on an author's numbers, vectors and matrices, which behave as NumPy's arrays do.
 
-A vector is a tuple of Fractions, and a matrix is a tuple of its rows.
+A vector is a tuple of Fractions, and a matrix is a tuple of its rows. Each operation calls `spend`, so that a formula
+which is too costly is refused, at the same point on every machine.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -34,6 +35,7 @@ class Unknown:
     """An expression in the student's variables. A subclass says how to work with it."""
 
     def applied(self, name: str, operands: Sequence[Any]) -> Any:
+        """Return the result of the named operator or function on operands that include this one."""
         raise NotImplementedError
 
 
@@ -50,6 +52,7 @@ _meters = ContextVar[tuple[Meter, ...]]("meters", default=())
 
 @contextmanager
 def metered(limit: int | None = None) -> Iterator[Meter]:
+    """Count the steps of arithmetic that are spent inside, and refuse any past `limit`. Meters may be nested."""
     meter = Meter(limit)
     token = _meters.set((*_meters.get(), meter))
     try:
@@ -59,6 +62,7 @@ def metered(limit: int | None = None) -> Iterator[Meter]:
 
 
 def spend(steps: int) -> None:
+    """Add these steps to every meter that is running."""
     for meter in _meters.get():
         meter.steps += steps
         if meter.limit and meter.steps > meter.limit:
@@ -83,6 +87,7 @@ plus, minus, times, over = (partial(scalar, sign) for sign in "+-*/")
 
 
 def shape_of(value: Any) -> tuple[int, ...]:
+    """Return a value's shape as NumPy would, which is () for a number. Rows of unequal length are refused."""
     if not isinstance(value, tuple):
         return ()
     inner = {shape_of(item) for item in value} or {()}
@@ -92,6 +97,7 @@ def shape_of(value: Any) -> tuple[int, ...]:
 
 
 def described(value: Any) -> str:
+    """Return a value's shape in words, such as "a 2 × 3 matrix"."""
     shape = shape_of(value)
     if len(shape) < 2:
         return f"a list of {shape[0]}" if shape else "a number"
@@ -99,6 +105,7 @@ def described(value: Any) -> str:
 
 
 def entries_of(value: Any) -> list[Any]:
+    """Return all a value's numbers, as one flat list."""
     if not isinstance(value, tuple):
         spend(1)
         return [value]
@@ -134,6 +141,7 @@ def total(items: Sequence[Any]) -> Any:
 
 
 def matrix_product(left: Any, right: Any) -> Any:
+    """Return left @ right, where each is a vector or a matrix."""
     first, second = shape_of(left), shape_of(right)
     if not (0 < len(first) <= 2 and 0 < len(second) <= 2 and first[-1] == second[0]):
         raise Unreadable(f"it multiplies {described(left)} by {described(right)} with @, and their sizes do not fit")
@@ -172,7 +180,7 @@ def picked(value: Any, places: Sequence[Any]) -> Any:
             raise Unreadable("it has two lists between one pair of square brackets")
         if len(place) == len(value) and all(isinstance(truth, bool) for truth in place):
             return tuple(picked(item, rest) for item, is_kept in zip(value, place) if is_kept)
-        return tuple(picked(value, [one, *rest]) for one in place)
+        return tuple(picked(value, [index, *rest]) for index in place)
     if place % 1 or not -len(value) <= place < len(value):
         raise Unreadable(f"a list has no entry [{place}]; its entries are [0] to [{len(value) - 1}]")
     spend(1)

@@ -1,4 +1,9 @@
-"""Irrational numbers such as sqrt(2)/2 or ln(3), without SymPy: many digits, and the form that gave them."""
+"""Irrational numbers such as sqrt(2)/2 or ln(3), without SymPy.
+
+Each is a `Closed`: a Fraction that is right to 200 digits, which also remembers the form that gave it. Two are equal if
+they agree to 60 digits. That lets marking compare exact forms without loading SymPy, and show a key as a teacher would
+write it.
+"""
 
 import operator
 from fractions import Fraction
@@ -8,8 +13,8 @@ from typing import Any
 DIGITS = 200
 MAX_EXPONENT = 5000  # of e
 MAX_DEPTH, MAX_STEPS = 100, 5000
-_EQUAL = Fraction(1, 10**60)
-_NOISE = Fraction(1, 10 ** (DIGITS - 30))
+_EQUAL = Fraction(1, 10**60)  # two numbers whose relative difference is within this are the same
+_NOISE = Fraction(1, 10 ** (DIGITS - 30))  # a relative difference within this is only rounding error
 _ARITHMETIC = {"+": operator.add, "*": operator.mul, "/": operator.truediv, "^": operator.pow}
 
 
@@ -29,8 +34,8 @@ class Closed(Fraction):
     __slots__ = ("depth", "operands", "step", "steps")
     step: str
     operands: tuple[Fraction, ...]
-    depth: int
-    steps: int
+    depth: int  # of its form, as a tree
+    steps: int  # how many operations its form has
 
     def __new__(cls, approximation: Fraction, step: str, operands: tuple[Fraction, ...]) -> "Closed":
         self = super().__new__(cls, approximation)
@@ -102,18 +107,21 @@ def _mpmath() -> Any:
 
 
 def _apply(step: str, *numbers: Fraction | int) -> Fraction:
+    """Return the result of one step: a plain Fraction if it is rational, and otherwise a `Closed`."""
     context = _mpmath()
-    operands = tuple(n if type(n) is Closed else Fraction(n.numerator, n.denominator) for n in numbers)
-    real = [context.mpf(n.numerator) / n.denominator for n in operands]
-    result = (_ARITHMETIC.get(step) or getattr(context, step))(*real)
-    if result and abs(context.mag(result)) > MAX_EXPONENT * 3 // 2:
+    operands = tuple(
+        number if type(number) is Closed else Fraction(number.numerator, number.denominator) for number in numbers
+    )
+    as_floats = [context.mpf(number.numerator) / number.denominator for number in operands]
+    result = (_ARITHMETIC.get(step) or getattr(context, step))(*as_floats)
+    if result and abs(context.mag(result)) > MAX_EXPONENT * 3 // 2:  # in bits, and e is about 2^1.5
         raise NoValue("it has a number that is too large or too small")
     mantissa, exponent = result.man_exp
     value: Fraction = int(mantissa if result > 0 else -mantissa) * Fraction(2) ** exponent
-    if not value or (step == "+" and abs(value) <= abs(Fraction(operands[0])) * _NOISE):
+    if not value or (step == "+" and abs(value) <= abs(Fraction(operands[0])) * _NOISE):  # the terms have cancelled
         return Fraction(0)
     # A rational and an irrational number give an irrational one. Any other step may not: ln(8)/ln(2) is 3.
-    mixed = step in "+*/" and not all(type(n) is Closed for n in operands)
+    mixed = step in "+*/" and not all(type(number) is Closed for number in operands)
     if not mixed and abs(value) < 10**30:
         simple = value.limit_denominator(10**15)
         if abs(value - simple) <= abs(value) * _NOISE:
@@ -139,6 +147,7 @@ def ln(number: Fraction) -> Fraction:
 
 
 def power(base: Fraction, exponent: Fraction) -> Fraction:
+    """Return base^exponent, or raise `NoValue` if it is not real or is past the limits."""
     if exponent == 1 or (not base and exponent > 0):
         return base
     if not base:

@@ -1,4 +1,8 @@
-"""The other ways in which a list or a number can be meant. The answer's shape picks among them."""
+"""Rewrite a list or a number in each of the ways in which it could be meant.
+
+"1,5" may be one number or two, and "1 -2" two numbers or a subtraction. Nothing is decided here: the answer type tries
+every spelling, and keeps those that have the shape that was asked for.
+"""
 
 import re
 from collections.abc import Iterator
@@ -39,10 +43,12 @@ _MAY_LACK_BRACKETS = re.compile(r"[\^l]|e[-x]")
 
 
 def and_as_comma(text: str) -> str:
+    """Return the text with a comma for each "and" or "&"."""
     return rewrite(text, _AND) if "&" in text or "and" in text.lower() else text
 
 
 def lines_as(separator: str, text: str) -> str:
+    """Return the text with the separator at each line break that stands between two entries."""
     return _LINE_BREAK.sub(separator, text) if "\n" in text else text
 
 
@@ -85,5 +91,6 @@ def regrouped(text: str) -> str:
 
 
 def thousands(text: str) -> Iterator[str]:
+    """Yield the text without its thousands separators, if it is one number that could have them."""
     if _THOUSANDS.fullmatch(text):
         yield text.replace(",", "").replace(" ", "")

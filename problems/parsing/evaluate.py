@@ -1,7 +1,8 @@
-"""Work out the value of tidy text.
+"""Work out the value of a student's text, once it has been tidied.
 
 Most answers are a number, a list of numbers or of points, or comparisons in the prompt's own form. Those are read here,
-in a fifth of the time and without building the parser. A test holds them to the values that the grammar gives.
+in a fifth of the time and without building the parser. A test holds them to the values that the grammar gives. Any
+other text goes to the grammar, in trees.py.
 """
 
 import re
@@ -25,13 +26,16 @@ def _row(text: str, python_lists: bool) -> Seq:
 
 
 def _linear(text: str) -> Relation | None:
+    """Return a comparison such as 2x - 3y <= 5, or None if the text is not of just that form."""
     if not (match := _LINEAR.fullmatch(text)):
         return None
-    factors = {
-        (axis,): factor.strip("+").replace(" ", "") for axis in (0, 1) if (factor := match[axis + 1]) is not None
-    }
-    terms: dict[tuple[int, ...], Num] = {at: literal(n + "1" * (n in ("", "-"))) for at, n in factors.items()}
-    return Relation((Poly(terms), literal(match[4])), (match[3],)) if terms else None
+    x_factor, y_factor, sign, constant = match.groups()
+    terms: dict[tuple[int, ...], Num] = {}
+    for axis, factor in enumerate((x_factor, y_factor)):
+        if factor is not None:
+            digits = factor.strip("+").replace(" ", "")
+            terms[(axis,)] = literal(f"{digits}1" if digits in ("", "-") else digits)
+    return Relation((Poly(terms), literal(constant)), (sign,)) if terms else None
 
 
 def at_sight(text: str, python_lists: bool) -> Value:
@@ -40,8 +44,12 @@ def at_sight(text: str, python_lists: bool) -> Value:
         if plain[1] or plain[2]:
             return literal(text) if plain[1] else _row(text, python_lists)
         return Seq(tuple([_row(row, python_lists) for row in _ROWS.findall(text, 1)]), python_lists)
-    relations = tuple(map(_linear, text.split(","))) if "x" in text or "y" in text else (None,)
-    return None if not all(relations) else Seq(relations) if relations[1:] else relations[0]
+    if "x" not in text and "y" not in text:
+        return None
+    relations = tuple(map(_linear, text.split(",")))
+    if not all(relations):
+        return None
+    return Seq(relations) if len(relations) > 1 else relations[0]
 
 
 def evaluate(text: str, *, python_lists: bool = False, log_base: int = 0) -> Value:

@@ -1,18 +1,19 @@
-"""A student's expression in named variables, such as "2w(3w - 5)", as a tree.
+"""Parse a student's expression in named variables, such as "2w(3w - 5)", into a tree.
 
-Some texts can be grouped in two ways, as 1/2w can. The parser takes the usual way first, and then tries the others.
+Some texts can be grouped in two ways, as 1/2w can. The parser takes the usual way first, and numbers each such doubt as
+it meets it. It is then run again with each set of those doubts taken the other way.
 """
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple
 
 from problems.parsing.plain.algebra import Token, tokens_of
 from problems.parsing.values import MAX_DEPTH, Refused, Unreadable, literal
 
-MOST_READINGS, MOST_DOUBTS = 80, 16
+MOST_READINGS = 80  # groupings that are tried for one text
+MOST_DOUBTS = 16  # ambiguous places that one text may have
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
 _ARGUMENT_COUNTS = {"max": range(2, 20), "min": range(2, 20), "comb": (2,), "pow": (2,), "log": (1, 2)}
 
@@ -34,6 +35,7 @@ def _whole(number: int) -> ExpressionTree:
 
 
 def _logarithm(argument: ExpressionTree, base: ExpressionTree | None) -> ExpressionTree:
+    """Return the tree of a logarithm, which is natural if it has no base."""
     return (
         ExpressionTree("ln", (argument,))
         if base is None or base.step == "e"
@@ -42,6 +44,7 @@ def _logarithm(argument: ExpressionTree, base: ExpressionTree | None) -> Express
 
 
 def _called(name: str, arguments: tuple[ExpressionTree, ...], base: ExpressionTree | None) -> ExpressionTree:
+    """Return the tree of a call. `base` is that of a logarithm which does not give one as an argument."""
     if name == "array":
         return arguments[0] if len(arguments) == 1 else ExpressionTree("list", arguments)
     if len(arguments) not in _ARGUMENT_COUNTS.get(name, (1,)):
@@ -59,18 +62,21 @@ class _Parser:
 
     def __init__(self, tokens: Sequence[Token], unusual: frozenset[int], log_base: int) -> None:
         self.tokens, self.unusual, self.log_base = tokens, unusual, log_base
-        self.at = self.doubts = self.depth = self.open_bars = 0
+        self.position = 0  # of the next token
+        self.doubts = 0  # ambiguous places met so far
+        self.depth = 0
+        self.open_bars = 0  # absolute values that have begun and not ended
 
     @property
     def next(self) -> Token:
-        return self.tokens[self.at] if self.at < len(self.tokens) else Token("end", "")
+        return self.tokens[self.position] if self.position < len(self.tokens) else Token("end", "")
 
     def take(self, *signs: str) -> str:
         """Move past the next token if it is one of these signs, and return it. Otherwise return ""."""
         if self.next.kind != "sign" or self.next.text not in signs:
             return ""
-        self.at += 1
-        return self.tokens[self.at - 1].text
+        self.position += 1
+        return self.tokens[self.position - 1].text
 
     def expect(self, sign: str) -> None:
         if not self.take(sign):
@@ -82,6 +88,7 @@ class _Parser:
         return Unreadable(f"“{self.next.text}” is not expected where it stands")
 
     def takes_other_way(self) -> bool:
+        """Count one more ambiguous place, and return whether this run takes the less usual reading there."""
         self.doubts += 1
         return self.doubts - 1 in self.unusual
 
@@ -106,7 +113,7 @@ class _Parser:
     def starts_factor(self) -> bool:
         """Return whether a factor follows with no sign before it, as in 2w."""
         if self.next.kind == "number":  # as in (w - 5)6, but not in w2 or 3 1/2
-            return self.tokens[self.at - 1].text in _CLOSING.values()
+            return self.tokens[self.position - 1].text in _CLOSING.values()
         opens = self.next.text in _CLOSING or (self.next.text == "|" and not self.open_bars)
         return opens or self.next.kind in ("variable", "constant", "function")
 
@@ -132,6 +139,7 @@ class _Parser:
                 return total
 
     def signed(self) -> ExpressionTree:
+        """Return a power with any plus and minus signs before it."""
         is_negative = False
         while sign := self.take("+", "-"):
             is_negative ^= sign == "-"
@@ -165,6 +173,7 @@ class _Parser:
         return exponent
 
     def bracketed(self) -> tuple[ExpressionTree, ...]:
+        """Return the items inside the bracket that comes next."""
         closing, bars = _CLOSING[self.take(*_CLOSING)], self.open_bars
         self.open_bars = 0
         items = self.items()
@@ -173,6 +182,7 @@ class _Parser:
         return items
 
     def atom(self) -> ExpressionTree:
+        """Return a number, a name, a call, or something in brackets or between bars."""
         token = self.next
         if token.text in _CLOSING:
             items = self.bracketed()
@@ -185,7 +195,7 @@ class _Parser:
             return ExpressionTree("abs", (inside,))
         if token.kind in ("sign", "end"):
             raise self.unexpected()
-        self.at += 1
+        self.position += 1
         if token.kind == "number":
             return ExpressionTree("number", number=literal(token.text).value, text=token.text)
         if token.kind == "function":
@@ -193,6 +203,7 @@ class _Parser:
         return ExpressionTree("variable", text=token.text) if token.kind == "variable" else ExpressionTree(token.text)
 
     def call(self, name: str) -> ExpressionTree:
+        """Return the call of a function whose name has just been taken."""
         if name in ("frac", "binom"):  # LaTeX's, with two groups
             return ExpressionTree("/" if name == "frac" else "comb", (self.group(), self.group()))
         base = _whole(self.log_base) if self.log_base else None
@@ -208,11 +219,13 @@ class _Parser:
         return called if exponent is None else ExpressionTree("^", (called, exponent))
 
     def group(self) -> ExpressionTree:
+        """Return one of LaTeX's arguments, a subscript or a superscript."""
         if self.next.kind == "function":
             raise self.unexpected()
         return self.atom()
 
     def arguments(self, name: str) -> tuple[ExpressionTree, ...]:
+        """Return a function's arguments, which need no brackets, as in ln 2x."""
         if self.next.text in _CLOSING:
             arguments = self.bracketed()
             # ln(1 - p)^3 and ln(1 - p)/p may be meant as one logarithm.
@@ -236,14 +249,18 @@ def _groupings(tokens: Sequence[Token], log_base: int) -> Iterator[ExpressionTre
         if count == MOST_READINGS:  # those that are left are unusual in several places at once
             return
         parser = _Parser(tokens, unusual, log_base)
-        with suppress(*[Unreadable] * bool(unusual)):
+        try:
             yield parser.whole_text()
+        except Unreadable:
+            if not unusual:
+                raise
         if parser.doubts > MOST_DOUBTS:
             raise Refused("it can be read in too many ways: add brackets and *")
         waiting += [unusual | {doubt} for doubt in range(max(unusual, default=-1) + 1, parser.doubts)]
 
 
 def usual_reading(text: str, variables: Sequence[str]) -> ExpressionTree:
+    """Return the tree that plain text most usually means."""
     return next(_groupings(tokens_of(text, variables), 0))
 
 

@@ -1,6 +1,7 @@
-"""An instructor's formula over named values, such as "(a + b)/2" or "inv(X.T @ X) @ X.T @ y", worked out exactly.
+"""Work out an instructor's formula over named values, such as "(a + b)/2" or "inv(X.T @ X) @ X.T @ y", exactly.
 
-It is written as in Python with NumPy, with ^ for powers too. Python only parses it: nothing is run.
+It is written as in Python with NumPy, with ^ for powers too. Python only parses it, and nothing is run: `_Calculator`
+walks the tree, and knows only arithmetic, comparisons, comprehensions and the functions in library.py.
 """
 
 import ast
@@ -79,6 +80,7 @@ def calculate(formula: str, names: Mapping[str, Any]) -> Any:
 
 @lru_cache(256)
 def _parsed(formula: str) -> tuple[str, ast.expr]:
+    """Return a formula as Python spells it, and its tree. Refuse one that is too long or too deep."""
     if len(formula) > MAX_LENGTH:
         raise Unreadable(f"it is longer than {MAX_LENGTH:,} characters")
     text = " ".join(formula.split()).translate(str.maketrans({"^": "**", "−": "-", "×": "*", "≤": "<=", "≥": ">="}))
@@ -109,7 +111,7 @@ def _plain(value: Any) -> Any:
 def _compared(left: Any, sign: ast.cmpop, right: Any) -> Any:
     """Return the truth of one comparison, or of each entry's if a side is a list."""
     if any(isinstance(entry, Unknown) for entry in entries_of((left, right))):
-        return holds(Unknown())
+        return holds(Unknown())  # which raises the error for a condition on a variable
     if isinstance(sign, ast.In | ast.NotIn):
         return (left in right) == isinstance(sign, ast.In)
     is_equality = isinstance(sign, ast.Eq | ast.NotEq)
@@ -120,6 +122,7 @@ def _compared(left: Any, sign: ast.cmpop, right: Any) -> Any:
 
 
 def _is_module(node: ast.expr, names: Mapping[str, Any]) -> bool:
+    """Return whether a node names a module, such as np or np.linalg, and not one of the question's values."""
     if isinstance(node, ast.Attribute):
         return node.attr in _MODULES and _is_module(node.value, names)
     return isinstance(node, ast.Name) and node.id in _MODULES and node.id not in names
@@ -135,10 +138,13 @@ def _bound(target: ast.expr, item: Any) -> dict[str, Any]:
 
 
 class _Calculator:
+    """An evaluator of one formula's tree. `text` is the formula, and `names` has the value of each name."""
+
     def __init__(self, text: str, names: Mapping[str, Any]) -> None:
         self.text, self.names = text, names
 
     def of(self, node: ast.expr) -> Any:
+        """Return the value of a node. Any syntax that is not listed here is refused."""
         match node:
             case ast.Constant(bool() | str() as constant):
                 return constant
@@ -204,6 +210,7 @@ class _Calculator:
         return entrywise(_ARITHMETIC[type(sign)], first, self.of(right))
 
     def place(self, node: ast.expr) -> Any:
+        """Return one index or slice from between square brackets."""
         if not isinstance(node, ast.Slice):
             return self.of(node)
         ends = [None if end is None else self.of(end) for end in (node.lower, node.upper, node.step)]
@@ -212,6 +219,7 @@ class _Calculator:
         return slice(*(None if end is None else int(end) for end in ends))
 
     def looped(self, item: ast.expr, loops: Sequence[ast.comprehension]) -> Iterator[Any]:
+        """Yield the items of a comprehension."""
         if not loops:
             yield self.of(item)
             return
@@ -222,6 +230,7 @@ class _Calculator:
                 yield from inner.looped(item, loops[1:])
 
     def called(self, function: ast.expr, arguments: Sequence[ast.expr], keywords: Sequence[ast.keyword]) -> Any:
+        """Return the result of a call. A method is the function of that name, with its object first."""
         given = list(map(self.of, arguments))
         options = {str(keyword.arg): self.of(keyword.value) for keyword in keywords}
         if isinstance(function, ast.Attribute) and not _is_module(function.value, self.names):  # X.mean(axis=0)

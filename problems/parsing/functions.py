@@ -1,4 +1,8 @@
-"""The calls that only spell a value, as Python, NumPy and SymPy print and accept them."""
+"""The functions that a student's answer may call, such as Fraction(1, 3), np.array([1, 2]) or sqrt(2).
+
+They are those that only spell a value, as Python, NumPy and SymPy print and accept them. Each takes a tuple of parsed
+arguments, and is worked out exactly here; nothing is run. An author's formula has more, in library.py.
+"""
 
 import math
 from collections.abc import Callable
@@ -13,6 +17,7 @@ ValueFunction = Callable[[tuple[Value, ...]], Value]
 
 
 def _only(arguments: tuple[Value, ...]) -> Value:
+    """Return the one argument, or refuse any other number of them."""
     if len(arguments) != 1:
         raise Unreadable("a function in it has the wrong number of arguments")
     return arguments[0]
@@ -23,6 +28,7 @@ def _ratio(arguments: tuple[Value, ...]) -> Value:
 
 
 def _collection(arguments: tuple[Value, ...]) -> Value:
+    """Return a list of the items, whether they were given one by one or as one list."""
     if len(arguments) == 1 and isinstance(arguments[0], Seq):
         return Seq(arguments[0].items)
     return Seq(arguments)
@@ -40,6 +46,7 @@ def _power(arguments: tuple[Value, ...]) -> Value:
 
 
 def _array(arguments: tuple[Value, ...]) -> Value:
+    """Return the list of an array or a matrix. SymPy also takes the rows, the columns and one flat list."""
     match arguments:
         case Num(rows), Num(columns), Seq(items) if rows * columns == len(items) >= columns >= 1:  # SymPy's
             return Seq(tuple(map(Seq, zip(*[iter(items)] * int(columns)))))
@@ -52,7 +59,7 @@ def _whole(arguments: tuple[Value, ...]) -> Value:
 
 def _absolute(arguments: tuple[Value, ...]) -> Value:
     signed = values.number(_only(arguments))
-    return Num(abs(signed.value), signed.spelt)
+    return Num(abs(signed.value), signed.style)
 
 
 def _round(arguments: tuple[Value, ...]) -> Value:
@@ -64,6 +71,8 @@ def _round(arguments: tuple[Value, ...]) -> Value:
 
 
 def _of_number(function: Callable[[Fraction], Fraction]) -> ValueFunction:
+    """Return a function of one number as an answer's function, which also maps over a list."""
+
     def apply(value: Value) -> Value:
         if isinstance(value, Seq):  # as NumPy does
             return Seq(tuple(map(apply, value.items)))
@@ -113,6 +122,8 @@ def _extreme(pick: Callable[..., Num]) -> ValueFunction:
 
 
 def _relation(sign: str) -> ValueFunction:
+    """Return the function by which SymPy writes a comparison, such as Eq(x, 1)."""
+
     def build(arguments: tuple[Value, ...]) -> Value:
         if len(arguments) != 2:
             raise Unreadable("a comparison in it does not have two sides")
@@ -121,6 +132,7 @@ def _relation(sign: str) -> ValueFunction:
     return build
 
 
+# Each key lists the names of one function.
 _NAMES: dict[str, ValueFunction] = {
     "Fraction Rational F Fr Frac frac R Q mpq": _ratio,
     "S Float float Decimal float16 float32 float64 double str": _only,
@@ -164,6 +176,7 @@ _MODULES |= {"mpmath", "mp", "scipy.special", "special"}
 
 
 def _short(dotted_name: str) -> str:
+    """Return a function's name without its module, or "" if that is not a module that students use."""
     module, _, name = dotted_name.rpartition(".")
     return name if module in _MODULES else ""
 
@@ -173,6 +186,7 @@ def known(dotted_name: str) -> bool:
 
 
 def constant(dotted_name: str) -> Num | None:
+    """Return pi or e by its name, with or without a module, or None for any other name."""
     name = _short(dotted_name).lower()
     return values.derived(closed.pi() if name == "pi" else closed.exp(Fraction(1))) if name in ("pi", "e") else None
 

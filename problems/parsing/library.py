@@ -1,4 +1,8 @@
-"""The functions that an author's formula may call. Most are NumPy's, under NumPy's names."""
+"""The functions that an author's formula may call. Most are NumPy's, under NumPy's names, but exact.
+
+Where the result would depend on how a tie is broken, as in argmax or in rounding a half, `UnbrokenTie` is raised, and
+values that do that are never drawn.
+"""
 
 import math
 from collections.abc import Callable, Sequence
@@ -46,7 +50,7 @@ def _whole(number: Any) -> int:
 def _of_whole_numbers(name: str, *numbers: Any) -> Any:
     if any(isinstance(number, Unknown) for number in numbers):
         return scalar(name, *numbers)
-    if any(n % 1 or (name not in ("gcd", "lcm") and not 0 <= n <= MAX_COUNT) for n in numbers):
+    if any(value % 1 or (name not in ("gcd", "lcm") and not 0 <= value <= MAX_COUNT) for value in numbers):
         raise Refused(f"{name} is given a number that is not whole, or is out of its range")
     spend(1)
     return Fraction(_OF_WHOLE_NUMBERS[name](*map(int, numbers)))
@@ -60,6 +64,7 @@ def _round(number: Any, places: Any = 0) -> Any:
 
 
 def _some(items: Sequence[Any]) -> Sequence[Any]:
+    """Return the items, or refuse an empty list."""
     if not items:
         raise Refused("it has an empty list where numbers belong")
     return items
@@ -80,8 +85,9 @@ def _median(items: Sequence[Any]) -> Any:
 
 
 def _place_of(extreme: str, items: Sequence[Any]) -> Fraction:
+    """Return the index of the "min" or the "max" of the items."""
     best = scalar(extreme, *_some(items))
-    places = [at for at, item in enumerate(items) if item == best]
+    places = [index for index, item in enumerate(items) if item == best]
     if places[1:]:
         raise UnbrokenTie(f"arg{extreme} meets a tie")
     return Fraction(places[0])
@@ -119,6 +125,7 @@ def _covariance(points: Any) -> Any:
 
 
 def _filled(number: int, shape: Any) -> Any:
+    """Return a vector or a matrix of this shape, with the same number in every entry."""
     sizes = [_whole(size) for size in (shape if isinstance(shape, tuple) else (shape,))]
     spend(math.prod(max(size, 1) for size in sizes))
     filled: Any = Fraction(number)
@@ -189,7 +196,7 @@ LIBRARY: dict[str, Callable[..., Any]] = {
     ),
     "argsort": _argsort,
     "unique": lambda value: tuple(sorted(set(entries_of(value)))),
-    "cumsum": lambda items: tuple(total(items[: at + 1]) for at in range(len(items))),
+    "cumsum": lambda items: tuple(total(items[: index + 1]) for index in range(len(items))),
     "range": _range,
     "zip": lambda *lists: tuple(zip(*lists)),
     "concatenate": lambda lists: tuple(item for items in lists for item in items),

@@ -25,6 +25,7 @@ Rows = tuple[tuple[Any, ...], ...]
 
 
 def _checked(rows: Any, function: str, is_square: bool = True) -> Rows:
+    """Return the rows, or refuse a value that is not the matrix which this function needs."""
     shape = shape_of(rows)
     if len(shape) != 2 or (is_square and shape[0] != shape[1]):
         raise Unreadable(f"{function} needs a {'square ' * is_square}matrix, not {described(rows)}")
@@ -42,7 +43,7 @@ def diagonal(value: Any) -> Any:
     """Return a matrix's diagonal, or the matrix that has this list as its diagonal."""
     if len(shape_of(value)) == 1:
         return diagonal_matrix(value)
-    return tuple(row[at] for at, row in enumerate(_checked(value, "diag")))
+    return tuple(row[index] for index, row in enumerate(_checked(value, "diag")))
 
 
 def trace(rows: Any) -> Any:
@@ -54,16 +55,16 @@ def _eliminated(rows: Rows) -> tuple[list[list[Any]], list[int], Any]:
     reduced, pivots, factor = [list(row) for row in rows], list[int](), Fraction(1)
     for column in range(len(rows[0])):
         top = len(pivots)
-        found = next((at for at in range(top, len(rows)) if reduced[at][column] != 0), None)
-        if found is None:
+        pivot_row = next((index for index in range(top, len(rows)) if reduced[index][column] != 0), None)
+        if pivot_row is None:
             continue
-        reduced[top], reduced[found] = reduced[found], reduced[top]
+        reduced[top], reduced[pivot_row] = reduced[pivot_row], reduced[top]
         pivot = reduced[top][column]
-        factor = times(times(factor, pivot), 1 if found == top else -1)
+        factor = times(times(factor, pivot), 1 if pivot_row == top else -1)
         reduced[top] = [over(entry, pivot) for entry in reduced[top]]
-        for at, row in enumerate(reduced):
-            if at != top and row[column] != 0:
-                reduced[at] = [minus(entry, times(row[column], above)) for entry, above in zip(row, reduced[top])]
+        for index, row in enumerate(reduced):
+            if index != top and row[column] != 0:
+                reduced[index] = [minus(entry, times(row[column], above)) for entry, above in zip(row, reduced[top])]
         pivots.append(column)
     return reduced, pivots, factor
 
@@ -101,6 +102,7 @@ def pseudo_inverse(rows: Any) -> Rows:
 
 
 def _quadratic_roots(their_sum: Any, their_product: Any) -> list[Any]:
+    """Return the two numbers that have this sum and this product, the larger first."""
     half = over(their_sum, 2)
     square = minus(times(half, half), their_product)
     if square < 0:
@@ -109,6 +111,7 @@ def _quadratic_roots(their_sum: Any, their_product: Any) -> list[Any]:
 
 
 def _factored_roots(rows: Rows) -> list[Any]:
+    """Return a larger matrix's eigenvalues, if its characteristic polynomial has only factors of degree 1 or 2."""
     import sympy  # it takes longer to load than a class takes to mark
 
     if len(rows) > MAX_EIGEN_ROWS or any(type(entry) is Closed for row in rows for entry in row):
@@ -141,7 +144,9 @@ def _null_vector(rows: Rows) -> list[Any]:
         return [second, times(-1, first)]
     reduced, pivots, _ = _eliminated(rows)
     [free] = set(range(len(rows))) - set(pivots)
-    return [Fraction(1) if at == free else times(-1, reduced[pivots.index(at)][free]) for at in range(len(rows))]
+    return [
+        Fraction(1) if column == free else times(-1, reduced[pivots.index(column)][free]) for column in range(len(rows))
+    ]
 
 
 def eigenvector(rows: Any, place: Any = 0) -> tuple[Any, ...]:

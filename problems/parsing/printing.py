@@ -1,9 +1,9 @@
-"""An expression's tree in TeX, or in plain text that has only one reading."""
+"""Write an expression's tree in TeX, or in plain text that has only one reading."""
 
 from problems.parsing.expressions import ExpressionTree
 from problems.parsing.plain.algebra import GREEK, letter_and_index
 
-_SUM, _PRODUCT, _POWER, _ATOM = range(4)
+_SUM, _PRODUCT, _POWER, _ATOM = range(4)  # how tightly a tree binds, from the loosest
 _BINDING = {"+": _SUM, "-": _SUM, "negative": _SUM, "*": _PRODUCT, "/": _PRODUCT, "^": _POWER}
 _IN_TEX = {
     "/": r"\frac{{{0}}}{{{1}}}", "sqrt": r"\sqrt{{{0}}}", "abs": r"\left|{0}\right|", "comb": r"\binom{{{0}}}{{{1}}}",
@@ -19,6 +19,7 @@ def _binding(tree: ExpressionTree) -> int:
 
 
 def _first_factor_needs(tree: ExpressionTree) -> int:
+    """Return how tightly a product's first factor must bind. A leading minus sign needs no brackets."""
     return _SUM if _binding(tree) == _SUM else _PRODUCT
 
 
@@ -45,6 +46,7 @@ def plain(tree: ExpressionTree, needs: int = _SUM) -> str:
 
 
 def _variable(name: str) -> str:
+    """Return a variable's name in TeX, with its Greek letter and its subscript."""
     letter, index = letter_and_index(name)
     written = rf"\{letter}" if letter in GREEK.values() else rf"\mathrm{{{letter}}}" if letter[1:] else letter
     return f"{written}_{{{index.replace('_', '')}}}" if index else written
@@ -55,6 +57,7 @@ def _in_brackets(inside: str) -> str:
 
 
 def tex(tree: ExpressionTree, needs: int = _SUM) -> str:
+    """Return the tree in TeX, in brackets if it binds less tightly than its place `needs`."""
     if _binding(tree) < needs:
         return _in_brackets(tex(tree))
     match tree.step, tree.operands:

@@ -1,4 +1,8 @@
-"""The values of an expression at fixed points, to far more digits than any comparison uses."""
+"""Evaluate an expression at fixed points, to far more digits than any comparison uses.
+
+Two expressions count as equal if they agree at all those points. That needs no algebra, so it is quick, and it cannot
+be misled by how a student has arranged the terms.
+"""
 
 import operator
 from collections.abc import Callable, Iterator, Mapping
@@ -69,6 +73,7 @@ _STEPS: dict[str, Callable[..., Any]] = {
 
 
 def _value(tree: ExpressionTree, point: Point) -> Any:
+    """Return the tree's value at a point. Raise ArithmeticError or ValueError where it has no real value."""
     context = _context()
     if tree.step == "number":
         return context.mpf(tree.number.numerator) / tree.number.denominator
@@ -84,6 +89,7 @@ def _value(tree: ExpressionTree, point: Point) -> Any:
 
 
 def entries_of(tree: ExpressionTree) -> tuple[ExpressionTree, ...]:
+    """Return the expressions in a list, such as a gradient's, or the one expression that is not a list."""
     return tuple(entry for item in tree.operands for entry in entries_of(item)) if tree.step == "list" else (tree,)
 
 
@@ -102,10 +108,12 @@ def nodes_of(tree: ExpressionTree) -> Iterator[ExpressionTree]:
 
 
 def is_piecewise(tree: ExpressionTree) -> bool:
+    """Return whether the tree has a function that is made of pieces, such as max or abs."""
     return any(node.step in _PIECEWISE for node in nodes_of(tree))
 
 
 def _coordinate(random: Random, domain: str, size: float, is_signed: bool) -> Any:
+    """Return one variable's value at a point: within its domain, and at most `size`."""
     if domain == "whole":
         return _context().mpf(random.randint(1, 9 if size == 1 else 30))
     share, sign = _context().mpf(random.randint(10**7, 10**9 - 10**7)) / 10**9, random.choice((1, -1))

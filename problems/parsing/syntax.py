@@ -1,4 +1,4 @@
-"""From tidy text to the grammar's tree, or to a message that shows where the text goes astray."""
+"""Parse a tidied answer by grammar.lark, or raise a message that shows where the text goes astray."""
 
 import re
 from functools import cache, lru_cache
@@ -35,7 +35,7 @@ def too_deep() -> Refused:
 def parse(text: str) -> tuple[Node, list[str]]:
     """Return the text's parse tree and a list of its numbers. The tree holds only each number's place in that list."""
     brackets = _BRACKETS.findall(text) if len(text) > MAX_DEPTH else ()
-    if len(brackets) > MAX_DEPTH and max(accumulate(1 if b in "([{" else -1 for b in brackets)) > MAX_DEPTH:
+    if len(brackets) > MAX_DEPTH and max(accumulate(1 if bracket in "([{" else -1 for bracket in brackets)) > MAX_DEPTH:
         raise too_deep()
     numbers: list[str] = []
 
@@ -64,6 +64,7 @@ def _tree(shape: str) -> Node | None:
 
 
 def _fault(text: str) -> str:
+    """Return why a text cannot be parsed. It is parsed again with its own numbers, to quote it as it was typed."""
     try:
         _parser().parse(text)
     except UnexpectedInput as error:
@@ -72,10 +73,11 @@ def _fault(text: str) -> str:
 
 
 def _place(text: str, error: UnexpectedInput) -> str:
-    at_end = getattr(getattr(error, "token", None), "type", "") == "$END"
-    at = len(text) if at_end else error.pos_in_stream or 0
-    before = "…" * (at > 25) + text[max(at - 25, 0) : at].strip()
-    rest = text[at : at + 15].strip() + "…" * (len(text) > at + 15)
-    if at_end:
+    """Return a message that quotes the text on either side of where the parser stopped."""
+    is_at_end = getattr(getattr(error, "token", None), "type", "") == "$END"
+    position = len(text) if is_at_end else error.pos_in_stream or 0
+    before = ("…" if position > 25 else "") + text[max(position - 25, 0) : position].strip()
+    rest = text[position : position + 15].strip() + ("…" if len(text) > position + 15 else "")
+    if is_at_end:
         return f"it stops short after “{before}”: a bracket or a number is missing"
     return f"“{rest}” is not expected after “{before}”" if before else f"an answer cannot start with “{rest}”"

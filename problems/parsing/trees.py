@@ -1,4 +1,7 @@
-"""Work out the value of the grammar's tree."""
+"""Work out the value of an answer's parse tree, which syntax.py makes by the rules in grammar.lark.
+
+Where the usual way of writing leaves two meanings, as 1/2(3) does, the text is refused and never guessed at.
+"""
 
 import re
 from dataclasses import dataclass
@@ -26,6 +29,7 @@ class _Numbered:
 
 
 def by_grammar(text: str, python_lists: bool, log_base: int) -> Value:
+    """Return the value of a tidied text. `evaluate` explains `python_lists` and `log_base`."""
     tree, numbers = parse(text)
     try:
         return _Evaluator(numbers, python_lists, log_base).value(tree)
@@ -37,6 +41,7 @@ def by_grammar(text: str, python_lists: bool, log_base: int) -> Value:
 
 @lru_cache(64)
 def _name(text: str) -> Value:
+    """Return what a bare name stands for: nothing, a constant or a coordinate."""
     name = text.lower()
     if name in _NOTHING:
         return None
@@ -48,6 +53,7 @@ def _name(text: str) -> Value:
 
 
 def _mixed(whole: Num, top: Num, bottom: Num) -> Num:
+    """Return the value of a mixed number, such as 3 1/2."""
     if not 0 < top.value < bottom.value:
         spelt = f"{whole.value} {top.value}/{bottom.value}"
         raise Unreadable(f"“{spelt}” is neither one number nor a mixed number such as 3 1/2")
@@ -55,9 +61,12 @@ def _mixed(whole: Num, top: Num, bottom: Num) -> Num:
 
 
 def _listed(entries: list[Any]) -> Value:
+    """Return entries as a list. If they name their own places, it is in that order."""
     if not any(isinstance(entry, _Numbered) for entry in entries):
         return Seq(tuple(entries))
-    places = {values.number(e.place).value: e.value for e in entries if isinstance(e, _Numbered)}
+    places = {
+        values.number(numbered.place).value: numbered.value for numbered in entries if isinstance(numbered, _Numbered)
+    }
     order = sorted(places)
     if order[0] not in (0, 1) or order != [order[0] + step for step in range(len(entries))]:
         raise Unreadable("its entries are named, but not once each as 1, 2, 3 and so on")
@@ -65,6 +74,7 @@ def _listed(entries: list[Any]) -> Value:
 
 
 def _is(node: Node, *rules: str) -> bool:
+    """Return whether a node was made by one of these rules of the grammar."""
     return isinstance(node, Tree) and node.data in rules
 
 
@@ -91,11 +101,12 @@ def _starts_with_number(node: Node) -> bool:
 class _Evaluator:
     """An evaluator of parse trees, with one method for each rule of the grammar."""
 
-    numbers: list[str]
+    numbers: list[str]  # the text's numbers. The tree holds only their indices
     python_lists: bool
     log_base: int
 
     def of(self, node: Node | None) -> Any:
+        """Return a node's value, or a `_Numbered` if it is an entry that names its place."""
         if node is None:
             return Seq(())
         if not isinstance(node, Token):
@@ -111,6 +122,7 @@ class _Evaluator:
         return _listed([found]) if isinstance(found, _Numbered) else cast(Value, found)
 
     def items(self, node: Node | None) -> tuple[Value, ...]:
+        """Return the values between a pair of brackets."""
         found = self.of(node)
         listed = found if node is None or _is(node, "entries", "rows") else _listed([found])
         assert isinstance(listed, Seq)
@@ -157,6 +169,7 @@ class _Evaluator:
         return total
 
     def product(self, first: Node, *rest: Node) -> Value:
+        """Return a run of factors, between which a * may be left out."""
         total, sign, divided = self.value(first), "", False
         for node in rest:
             if isinstance(node, Token) and node.type == "TIMES":
@@ -170,7 +183,8 @@ class _Evaluator:
             if not sign and divided and isinstance(factor, Num) and not _is_weighted_log(total, node):
                 raise Refused("a/b(c) can mean (a/b)·c or a/(b·c): add brackets")
             divided = sign == "/"
-            total, sign = values.divide(total, factor) if divided else _times(total, factor), ""
+            total = values.divide(total, factor) if divided else _times(total, factor)
+            sign = ""
         return total
 
     def signed(self, sign: Token, node: Node) -> Value:
@@ -199,6 +213,7 @@ class _Evaluator:
 
 
 def _joined(first: Seq, second: Value, times: int = 1) -> Seq:
+    """Return one list followed by another, repeated so many times, as Python's + and * do."""
     if not isinstance(second, Seq):
         raise Unreadable("it adds a number to a list")
     if _size(first) + _size(second) * max(times, 1) + times > MAX_ENTRIES:
@@ -211,6 +226,7 @@ def _size(value: Value) -> int:
 
 
 def _times(left: Value, right: Value) -> Value:
+    """Return a product: a repeated Python list, a dot product, or an ordinary multiplication."""
     for repeated, count in ((left, right), (right, left)):
         if isinstance(repeated, Seq) and repeated.python_list:
             times = values.number(count).value
@@ -232,6 +248,6 @@ def _dot(left: Seq, right: Seq) -> Value:
     if len(left.items) != len(right.items) or not any(isinstance(entry, Poly) for entry in entries):
         raise Unreadable("two of its lists have no comma between them")
     total: Value = values.ZERO
-    for a, b in zip(left.items, right.items):
-        total = values.add(total, values.multiply(a, b))
+    for first, second in zip(left.items, right.items):
+        total = values.add(total, values.multiply(first, second))
     return total

@@ -1,4 +1,8 @@
-"""What an expression can stand for, and exact arithmetic on it within fixed limits."""
+"""The values that a student's answer can stand for, and exact arithmetic on them.
+
+A `Value` is a number, a list, a polynomial in x, y and z, a comparison, or None. The arithmetic has fixed limits on
+size, so that no answer can be slow to read.
+"""
 
 from dataclasses import dataclass
 from enum import IntEnum
@@ -35,8 +39,10 @@ def too_large() -> Refused:
 
 @dataclass(frozen=True, slots=True)
 class Num:
+    """A number, with how it was written. Only one that was written as a decimal may count as rounded."""
+
     value: Fraction
-    spelt: NumberStyle = NumberStyle.WHOLE
+    style: NumberStyle = NumberStyle.WHOLE
 
     def __post_init__(self) -> None:
         top, bottom = self.value.as_integer_ratio()
@@ -44,19 +50,20 @@ class Num:
             raise too_large()
 
     def __add__(self, other: "Num") -> "Num":
-        return Num(self.value + other.value, max(self.spelt, other.spelt))
+        return Num(self.value + other.value, max(self.style, other.style))
 
     def __mul__(self, other: "Num") -> "Num":
-        return Num(self.value * other.value, max(self.spelt, other.spelt))
+        return Num(self.value * other.value, max(self.style, other.style))
 
     def inverse(self) -> "Num":
         if not self.value:
             raise Refused("it divides by zero")
-        return Num(1 / self.value, max(self.spelt, NumberStyle.FRACTION))
+        return Num(1 / self.value, max(self.style, NumberStyle.FRACTION))
 
 
 @lru_cache(4096)
 def literal(text: str) -> Num:
+    """Return the number that digits spell, such as "-3", "7/2" or "1.5e-3"."""
     if len(text) > MAX_DIGITS or abs(int(text.lower().partition("e")[2] or 0)) > MAX_DIGITS:
         raise too_large()
     if "/" in text:
@@ -83,6 +90,8 @@ class Root:
 
 @dataclass(frozen=True, slots=True)
 class Seq:
+    """A list, in brackets of any shape. In a `python_list`, + joins and * repeats, as they do in Python."""
+
     items: tuple["Value", ...]
     python_list: bool = False
 
@@ -111,6 +120,7 @@ def unwrap(value: Value) -> Value:
 
 
 def polynomial(value: Value) -> Poly:
+    """Return a number or a polynomial as a polynomial, and refuse any other value."""
     value = unwrap(value)
     if isinstance(value, Num):
         return Poly({(): value})
@@ -120,6 +130,7 @@ def polynomial(value: Value) -> Poly:
 
 
 def add(left: Value, right: Value) -> Value:
+    """Return the sum of two numbers or polynomials, or of two lists of one length, entry by entry."""
     left, right = unwrap(left), unwrap(right)
     if isinstance(left, Num) and isinstance(right, Num):
         return left + right
@@ -132,6 +143,7 @@ def add(left: Value, right: Value) -> Value:
 
 
 def multiply(left: Value, right: Value) -> Value:
+    """Return the product of two numbers or polynomials, or of a list and a number."""
     left, right = unwrap(left), unwrap(right)
     if isinstance(left, Num) and isinstance(right, Num):
         return left * right
@@ -140,17 +152,17 @@ def multiply(left: Value, right: Value) -> Value:
     if isinstance(left, Seq) and isinstance(right, Num):
         return Seq(tuple(multiply(item, right) for item in left.items))
     terms: dict[tuple[int, ...], Num] = {}
-    for first, a in polynomial(left).terms.items():
-        for second, b in polynomial(right).terms.items():
-            axes = tuple(sorted(first + second))
+    for left_axes, left_factor in polynomial(left).terms.items():
+        for right_axes, right_factor in polynomial(right).terms.items():
+            axes = tuple(sorted(left_axes + right_axes))
             if len(axes) > 2:
                 raise Refused("it has a power of the coordinates above 2")
-            terms[axes] = terms.get(axes, ZERO) + a * b
+            terms[axes] = terms.get(axes, ZERO) + left_factor * right_factor
     return Poly(terms)
 
 
 def negate(value: Value) -> Value:
-    return Num(-value.value, value.spelt) if isinstance(value, Num) else multiply(value, MINUS_ONE)
+    return Num(-value.value, value.style) if isinstance(value, Num) else multiply(value, MINUS_ONE)
 
 
 def subtract(left: Value, right: Value) -> Value:
@@ -158,6 +170,7 @@ def subtract(left: Value, right: Value) -> Value:
 
 
 def number(value: Value) -> Num:
+    """Return the value as one number, and refuse any other value."""
     value = unwrap(value)
     if not isinstance(value, Num):
         raise Unreadable("it has something else where the arithmetic needs a number")
@@ -170,18 +183,16 @@ def divide(left: Value, right: Value) -> Value:
 
 def derived(value: Fraction, *operands: Num) -> Num:
     """Return a function's result as a number that claims to be exact, unless a decimal went into it."""
-    return Num(value, max([NumberStyle.FRACTION, *(operand.spelt for operand in operands)]))
+    return Num(value, max([NumberStyle.FRACTION, *(operand.style for operand in operands)]))
 
 
 def power(base: Value, exponent: Value) -> Value:
+    """Return base^exponent. A polynomial may only be squared or have its square root taken."""
     base, times = unwrap(base), number(exponent)
     if isinstance(base, Poly) and times.value == Fraction(1, 2):
         return Root(base)
-    if (
-        times.value.denominator != 1
-        or type(times.value) is closed.Closed
-        or (isinstance(base, Num) and type(base.value) is closed.Closed)
-    ):
+    is_whole_power = times.value.denominator == 1 and type(times.value) is not closed.Closed
+    if not is_whole_power or (isinstance(base, Num) and type(base.value) is closed.Closed):
         return derived(closed.power(number(base).value, times.value), number(base), times)
     count = times.value.numerator
     if isinstance(base, Root) and count == 2:
@@ -193,4 +204,4 @@ def power(base: Value, exponent: Value) -> Value:
     bits = max(part.bit_length() for part in factor.value.as_integer_ratio())
     if max(bits - 1, 1) * abs(count) > MAX_BITS:
         raise too_large()
-    return Num(factor.value ** abs(count), factor.spelt)
+    return Num(factor.value ** abs(count), factor.style)

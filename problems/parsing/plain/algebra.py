@@ -20,6 +20,7 @@ GREEK = {
 }  # fmt: skip
 # The names that authors give to Greek letters.
 SHORT_GREEK = {"lam": "lambda", "lamb": "lambda", "lmbda": "lambda", "eps": "epsilon", "sig": "sigma"}
+# Each key lists names that mean its function, or that mean themselves if that is "".
 _FUNCTIONS = {
     "sqrt exp ln log log2 log10 sinh cosh tanh sech abs max min sign factorial comb frac binom pow": "",
     "sigmoid sigma expit logistic": "sigmoid", "relu": "relu", "maximum": "max", "minimum": "min", "sgn": "sign",
@@ -60,6 +61,7 @@ class Token(NamedTuple):
 
 
 def plain_algebra(text: str) -> str:
+    """Return an expression as plain text, without LaTeX, Unicode signs or Python's modules."""
     if len(text) > MAX_LENGTH:
         raise Refused(f"it is longer than {MAX_LENGTH:,} characters")
     text = without_latex(rewrite(undressed(text.strip()), _RAISED))
@@ -96,23 +98,23 @@ def _vocabulary(variables: tuple[str, ...]) -> Mapping[str, Token]:
 
 def tokens_of(text: str, variables: Sequence[str]) -> list[Token]:
     """Return the tokens of plain text. A run of letters is split into known names, as 2xy is."""
-    vocabulary, at = _vocabulary(tuple(variables)), 0
+    vocabulary, position = _vocabulary(tuple(variables)), 0
     tokens: list[Token] = []
-    while at < len(text):
+    while position < len(text):
         if len(tokens) > MAX_TOKENS:
             raise Refused(f"it has more than {MAX_TOKENS} numbers, names and signs")
-        if number := _NUMBER.match(text, at):
+        if number := _NUMBER.match(text, position):
             tokens.append(Token("number", number[0]))
-            at = number.end()
-        elif word := _LETTERS.match(text, at):
+            position = number.end()
+        elif word := _LETTERS.match(text, position):
             name = next((name for name in vocabulary if word[0].startswith(name)), None)
             if name is None:
-                whole = next(found[0] for found in _LETTERS.finditer(text) if found.end() > at)
+                whole = next(found[0] for found in _LETTERS.finditer(text) if found.end() > position)
                 raise Unreadable(f"it has “{whole[:30]}”, and may use only {', '.join(variables)}")
             tokens.append(vocabulary[name])
-            at += len(name)
+            position += len(name)
         else:
-            if not text[at].isspace():
-                tokens.append(Token("sign", text[at]))
-            at += 1
+            if not text[position].isspace():
+                tokens.append(Token("sign", text[position]))
+            position += 1
     return tokens

@@ -1,4 +1,7 @@
-"""Give brackets to functions written without them, as in ln 2, √3 and log_2 3."""
+"""Give brackets to functions that were written without them, as in ln 2, √3 and log_2 3.
+
+Where it is not clear how far a function reaches, as in ln 2/3, the text is refused.
+"""
 
 import re
 
@@ -7,6 +10,7 @@ from problems.parsing.values import Refused
 MAX_FUNCTIONS = 500
 JOIN = "\u2062"  # the invisible times: it parts two names, where a space would also part the entries of a list
 
+# A function's name with any base or degree, up to where its operand starts.
 _HEAD = re.compile(
     r"""(?<![A-Za-z_.])(?:
         log\u2062?(?:
@@ -38,26 +42,28 @@ _BARS = re.compile(r"(?<=ln)\u2062? ?\|([^|]+)\|")
 _BRACKET = re.compile(r"[][(){}]")
 
 
-def _group_end(text: str, at: int) -> int:
-    """Return the index just after the bracket that closes the one at `at`, or `at` if there is none."""
+def _group_end(text: str, start: int) -> int:
+    """Return the index just after the bracket that closes the one at `start`, or `start` if there is none."""
     depth = 0
-    for bracket in _BRACKET.finditer(text, at) if text[at : at + 1] in ("(", "[", "{") else ():
+    for bracket in _BRACKET.finditer(text, start) if text[start : start + 1] in ("(", "[", "{") else ():
         depth += 1 if bracket[0] in "([{" else -1
         if not depth:
             return bracket.end()
-    return at
+    return start
 
 
-def _operand_end(text: str, at: int) -> int:
-    atom = _ATOM.match(text, at)
+def _operand_end(text: str, start: int) -> int:
+    """Return the index just after the one operand that begins at `start`: a number, a call or a bracket."""
+    atom = _ATOM.match(text, start)
     if not atom:
-        return _group_end(text, at)
+        return _group_end(text, start)
     if atom[0] == "\\frac":
         return _group_end(text, _group_end(text, atom.end()))
     return _group_end(text, atom.end()) if atom[0][0].isalpha() and atom[0] not in ("pi", "e") else atom.end()
 
 
 def _called(text: str, head: re.Match[str]) -> str:
+    """Return the text with the function at `head` rewritten as a call with brackets."""
     base = head["braced"] or head["lowered"] or head["glued"] or head["spoken"]
     name = "ln" if base == "e" else f"log_{base}" if base else (head["name"] or "root").lower()
     start, end = head.end(), _operand_end(text, head.end())
@@ -80,6 +86,7 @@ def _called(text: str, head: re.Match[str]) -> str:
 
 
 def with_brackets(text: str) -> str:
+    """Return the text with every root, logarithm and exponential written as a call."""
     if not _MAY_HAVE_ONE.search(text.lower()):
         return text
     text = _BARS.sub(r"(abs(\1))", _BASE_LAST.sub(r"log_{\2}(\1)", text))

@@ -1,4 +1,4 @@
-"""Take off what only dresses an answer: Markdown, bullets, comments and a leading phrase."""
+"""Remove what only decorates an answer: Markdown, bullets, comments and a leading phrase such as "The mean is"."""
 
 import re
 
@@ -18,6 +18,7 @@ _MAY_BE_DRESSED = re.compile(r"[`#]|^\s*\*\*|^[TtIiAaOo][a-z]+ |[a-z.]\)\s*$")
 
 
 def _without_bullets(text: str) -> str:
+    """Return the lines without their bullets, if every line has one and any numbers count up from 1."""
     lines = [line.strip() for line in text.strip().split("\n")]
     bullets = [bullet for line in lines if (bullet := _BULLET.match(line))]
     in_order = all(bullet[1] in (None, str(number)) for number, bullet in enumerate(bullets, 1))
@@ -27,5 +28,6 @@ def _without_bullets(text: str) -> str:
 
 
 def undressed(text: str) -> str:
+    """Return the text without its decoration."""
     text = _without_bullets(text) if "\n" in text else text
     return rewrite(text, _AROUND) if _MAY_BE_DRESSED.search(text) else text

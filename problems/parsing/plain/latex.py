@@ -5,6 +5,7 @@ import re
 from problems.parsing.plain.bracketless import JOIN
 from problems.parsing.plain.rules import rewrite, rules
 
+# Each key lists the commands that become its text.
 _COMMANDS = {
     "le leq leqslant leqq": "<=", "ge geq geqslant geqq": ">=", "lt": "<", "gt": ">", "approx": "=",
     "cdot times ast": "*", "div": "/", "land wedge cap": " and ", "lor vee cup": " or ", "mid": "|",
@@ -20,6 +21,7 @@ _COMMAND |= {name: name for name in ("alpha", "beta", "gamma", "epsilon", "lambd
 
 
 def _environment(match: re.Match[str]) -> str:
+    """Return a matrix as a list of rows, or a system of equations as a list of them."""
     rows = [row for row in re.split(r"\\\\(?:\[[0-9.]+[a-z]{2}\])?", match[2]) if row.strip()]  # \\ or \\[2pt]
     if re.search(r"[<>=]|\\[lg](?:eq?|t|eqslant)\b", match[2]):  # a system of equations or inequalities
         return "[" + ",".join(row.replace("&", "").strip().rstrip(",") for row in rows) + "]"
@@ -27,6 +29,7 @@ def _environment(match: re.Match[str]) -> str:
 
 
 def _mixed(match: re.Match[str]) -> str:
+    """Return a whole number and a fraction as one mixed number, joined by the invisible plus, if it is proper."""
     return f"{match[1]}\u2064{match[2]}/{match[3]}" if int(match[2]) < int(match[3]) else match[0]
 
 
@@ -59,6 +62,7 @@ _SWALLOWED = rules(
 
 
 def without_latex(text: str) -> str:
+    """Return the text with its LaTeX rewritten, even if Python has doubled or swallowed its backslashes."""
     if not text.isprintable():
         text = rewrite(text, _SWALLOWED)
     if "\\" not in text:

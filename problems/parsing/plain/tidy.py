@@ -1,4 +1,8 @@
-"""Rewrite pasted Unicode, LaTeX and Python's own printing as the plain text of the grammar."""
+"""Rewrite a student's answer as the plain text of the grammar.
+
+Answers are pasted from anywhere, so they come in Unicode, LaTeX and Python's own printing. A few signs are left for the
+grammar itself, such as † for a transpose.
+"""
 
 import re
 import unicodedata
@@ -6,7 +10,7 @@ import unicodedata
 from problems.parsing.plain.bracketless import JOIN, with_brackets
 from problems.parsing.plain.decoration import undressed
 from problems.parsing.plain.latex import without_latex
-from problems.parsing.plain.pictures import flattened
+from problems.parsing.plain.pretty_printed import flattened
 from problems.parsing.plain.rules import rewrite, rules
 from problems.parsing.values import Refused
 
@@ -14,6 +18,7 @@ MAX_LENGTH = 10_000
 
 
 def _vulgar(match: re.Match[str]) -> str:
+    """Return a fraction sign such as ½ as 1/2, with any whole number before it."""
     whole, gap, fraction = match[1], match[2], unicodedata.normalize("NFKC", match[3]).replace("⁄", "/")
     # U+2064 is the invisible plus: 3½ is one number, whatever else spaces may separate.
     return whole + (" " if gap else "\u2064") + fraction if whole else f"({fraction})"
@@ -79,12 +84,14 @@ _NEEDS_WORK = re.compile(r'[^-+/*0-9.,;()\[\]{} xy<>="and]|\.\.\.|\*\*|[=<>] ?[<
 
 
 def _recurring(match: re.Match[str]) -> str:
+    """Return 0.(6) as a decimal with enough digits to be rounded rightly."""
     if match[1]:
         raise Refused(f"“{match[0]}” can end a recurring decimal or a product")
     return "." + match[2] * 12
 
 
 def tidy(text: str) -> str:
+    """Return an answer as plain text, or raise `Refused` if it is too long or has two meanings."""
     if len(text) > MAX_LENGTH:
         raise Refused(f"it is longer than {MAX_LENGTH:,} characters")
     text = flattened(text) if "\n" in text else text
@@ -96,6 +103,7 @@ def tidy(text: str) -> str:
 
 
 def _translated(text: str) -> str:
+    """Return the text after all the rewriting rules, which most answers do not need."""
     text = text.translate(_APOSTROPHES)
     if text.count("'") % 2:  # one is no quote, so it may be MATLAB's transpose
         text = _PRIME.sub("†", text, 1)

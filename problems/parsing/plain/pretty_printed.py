@@ -1,4 +1,8 @@
-"""Put on one line what SymPy's pretty printer draws on several: fractions, powers, roots and matrices."""
+"""Rewrite on one line what SymPy's pretty printer draws on several: fractions, powers, roots and matrices.
+
+The text is treated as a picture, and read from left to right, one piece at a time. A fraction bar, a root or a tall
+bracket cuts out smaller pictures, which are read in the same way.
+"""
 
 import re
 from itertools import groupby
@@ -22,6 +26,7 @@ _UNCLEAR = "it is drawn on several lines that do not line up"
 
 
 def _is_drawn(text: str, picture: Picture) -> bool:
+    """Return whether lines are one drawing, and not simply several lines of an answer."""
     if _DRAWN.search(text) or ("ℯ" in text and "^" not in text):
         return True
     if len(picture) > 2 or not _EXPONENTS.fullmatch(picture[0]):
@@ -47,6 +52,7 @@ def flattened(text: str) -> str:
 
 
 def _matrix(picture: Picture) -> str:
+    """Return a matrix, without its side brackets, as a list of rows."""
     if any("," in line for line in picture):  # a list
         return f"[{_line(picture, 0)[1]}]"
     used = "".join("#" if "".join(column).strip() else " " for column in zip(*picture))
@@ -57,15 +63,17 @@ def _matrix(picture: Picture) -> str:
 
 
 def _cut(picture: Picture, start: int, end: int) -> Picture:
+    """Return the picture's columns from `start` up to `end`."""
     return [line[start:end] for line in picture]
 
 
 def _line(picture: Picture, depth: int) -> Piece:
+    """Return a whole picture as one piece."""
     if depth > MAX_DEPTH:
         raise Refused(f"it is nested more than {MAX_DEPTH} levels deep")
-    pieces, at = [], 0
-    while picture and at < len(picture[0]):
-        piece, at = _piece(picture, at, depth + 1)
+    pieces, column = [], 0
+    while picture and column < len(picture[0]):
+        piece, column = _piece(picture, column, depth + 1)
         pieces += [piece] if piece else []
     if not pieces:
         raise Unreadable(_UNCLEAR)
@@ -77,47 +85,51 @@ def _joined(pieces: list[Piece]) -> Piece:
     base = max(line for line, _ in pieces)
     if pieces[0][0] != base:
         raise Unreadable(_UNCLEAR)
-    runs = [(low, list(run)) for low, run in groupby(pieces, lambda piece: piece[0] == base)]
-    return base, "".join("".join(text for _, text in run) if low else f"^({_joined(run)[1]})" for low, run in runs)
+    runs = [(is_on_base, list(run)) for is_on_base, run in groupby(pieces, lambda piece: piece[0] == base)]
+    return base, "".join(
+        "".join(text for _, text in run) if is_on_base else f"^({_joined(run)[1]})" for is_on_base, run in runs
+    )
 
 
-def _piece(picture: Picture, at: int, depth: int) -> tuple[Piece | None, int]:
+def _piece(picture: Picture, column: int, depth: int) -> tuple[Piece | None, int]:
     """Return the piece that starts in this column, if any, and the column after it."""
-    marks = [(row, line[at]) for row, line in enumerate(picture) if line[at] != " "]
-    if not marks:
-        return None, at + 1
-    bars = [(bar.end(), row) for row, line in enumerate(picture) if (bar := _BAR.match(line, at))]
+    characters = [(row, line[column]) for row, line in enumerate(picture) if line[column] != " "]
+    if not characters:
+        return None, column + 1
+    bars = [(bar.end(), row) for row, line in enumerate(picture) if (bar := _BAR.match(line, column))]
     if bars:
         end, row = max(bars)
-        above, below = _cut(picture[:row], at, end), _cut(picture[row + 1 :], at, end)
+        above, below = _cut(picture[:row], column, end), _cut(picture[row + 1 :], column, end)
         if "".join(above + below).strip():
             return (row, f"(({_line(above, depth)[1]})/({_line(below, depth)[1]}))"), end
-    if marks[0][1] == "⎛":
-        return _bracketed(picture, marks[0][0], at, depth)
-    if marks[-1][1] in "╲\\" and picture[marks[-1][0]][at + 1 : at + 2] in ("╱", "/"):
-        return _root(picture, marks[-1][0], at, depth)
-    if len(marks) > 1:
+    if characters[0][1] == "⎛":
+        return _bracketed(picture, characters[0][0], column, depth)
+    if characters[-1][1] in "╲\\" and picture[characters[-1][0]][column + 1 : column + 2] in ("╱", "/"):
+        return _root(picture, characters[-1][0], column, depth)
+    if len(characters) > 1:
         raise Unreadable(_UNCLEAR)
-    return marks[0], at + 1
+    return characters[0], column + 1
 
 
-def _bracketed(picture: Picture, top: int, at: int, depth: int) -> tuple[Piece, int]:
+def _bracketed(picture: Picture, top: int, column: int, depth: int) -> tuple[Piece, int]:
+    """Return the piece in the tall brackets that open at this row and column, and the column after it."""
     level = 0
-    for end, mark in enumerate(picture[top][at:], at):
+    for end, mark in enumerate(picture[top][column:], column):
         level += (mark == "⎛") - (mark == "⎞")
         if not level:
-            row, text = _line(_cut(picture, at + 1, end), depth)
+            row, text = _line(_cut(picture, column + 1, end), depth)
             return (row, f"({text})"), end + 1
     raise Unreadable(_UNCLEAR)
 
 
-def _root(picture: Picture, foot: int, at: int, depth: int) -> tuple[Piece, int]:
-    row, column = foot, at + 1
+def _root(picture: Picture, foot: int, start: int, depth: int) -> tuple[Piece, int]:
+    """Return the root whose sign has its foot at this row and column, and the column after it."""
+    row, column = foot, start + 1
     while row >= 0 and picture[row][column : column + 1] in ("╱", "/"):
         row, column = row - 1, column + 1
     roof = _ROOF.match(picture[row], column) if row >= 0 else None
     if not roof or picture[row][column - 1] == "_":
         raise Unreadable(_UNCLEAR)
-    degree = picture[foot - 1][at].strip() or "2"
+    degree = picture[foot - 1][start].strip() or "2"
     line, text = _line(_cut(picture[row + 1 :], column, roof.end()), depth)
     return (row + 1 + line, f"(({text})^(1/{degree}))"), roof.end()

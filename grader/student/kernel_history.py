@@ -1,4 +1,8 @@
-"""The notebook as it would be if it were saved now: the saved file, and the cells that were run since."""
+"""Rebuild a running notebook as it would be if it were saved now, for `quiz.check()`.
+
+A kernel cannot see its notebook. So this listens to each cell that IPython runs, and merges those runs into the last
+saved file, if that can be found.
+"""
 
 import sys
 import time
@@ -28,6 +32,7 @@ def _tapped(owner: Any, method: str, listen: Callable[..., None]) -> Callable[[]
 
 
 def _texts(data: dict[str, Any]) -> tuple[str, ...]:
+    """Return the plain text and the LaTeX among the forms in which IPython shows a value."""
     return tuple(filter(None, (data.get("text/plain"), data.get("text/latex"))))
 
 
@@ -52,12 +57,14 @@ class KernelHistory:
         shell.display_formatter.ipython_display_formatter.for_type(type(...), lambda _: None)
 
     def _keep(self, cell: Cell) -> None:
+        """Record a cell's run in place of any earlier one. It is known by its id or, with none, by its source."""
         if cell.source:
             self.runs.pop(cell.source, None)
             self.runs.pop(cell.id, None)
             self.runs[cell.id or cell.source] = time.time(), cell
 
     def _start(self, info: Any) -> None:
+        """Begin to listen to a cell's printed text, result and displays. IPython calls this before each run."""
         if info.store_history:
             self._running, self._printed = Cell(info.raw_cell, id=getattr(info, "cell_id", None) or ""), []
             self._untap = [
@@ -73,10 +80,12 @@ class KernelHistory:
         self._running = replace(self._running, displays=(*self._running.displays, _texts(data)))
 
     def _keep_running(self, failed: bool = False) -> None:
+        """Record the cell that is running, with its outputs so far."""
         count = len(self.shell.history_manager.input_hist_raw) - 1
         self._keep(replace(self._running, printed="".join(self._printed), count=count, failed=failed))
 
     def _end(self, result: Any) -> None:
+        """Stop listening, and record the cell. IPython calls this after each run."""
         if result is None or result.info.store_history:
             while self._untap:
                 self._untap.pop()()
@@ -100,12 +109,14 @@ class KernelHistory:
         return 0, []
 
     def cells(self, saved_at: float, saved: list[Cell], parts: Collection[str]) -> list[Cell]:
+        """Return the saved cells, merged with those that have been run since the time `saved_at`."""
         self._keep_running()
         runs = [cell for ended, cell in self.runs.values() if ended > saved_at]
         return _merged(saved, runs, parts)
 
 
 def _notebooks(paths: Iterator[Path] | list[Path], packed: str) -> Iterator[tuple[float, list[Cell]]]:
+    """Yield the time and the cells of each of these files that carries this quiz's packed sheet."""
     for path in paths:
         with suppress(OSError, NotANotebook):
             if path.stat().st_size <= MAX_FILE and packed.encode() in (data := path.read_bytes()):
@@ -129,18 +140,24 @@ def _merged(saved: list[Cell], runs: list[Cell], parts: Collection[str]) -> list
         answered = set() if has_ids else _answered(run, parts)
         # With no ids to go by, a new answer is taken for an edit of the old one.
         unsaved = [cell for cell in unsaved if not answered & _answered(cell, parts)]
-        same = [at for at, cell in enumerate(cells) if run.id and cell.id == run.id]
-        same = same or [at for at, cell in enumerate(cells) if cell.source.strip() == run.source.strip()]
-        same = same or [at for at, cell in enumerate(cells) if answered and answered & _answered(cell, parts)]
-        if not same:
+        matches = [index for index, cell in enumerate(cells) if run.id and cell.id == run.id]
+        matches = matches or [index for index, cell in enumerate(cells) if cell.source.strip() == run.source.strip()]
+        matches = matches or [
+            index for index, cell in enumerate(cells) if answered and answered & _answered(cell, parts)
+        ]
+        if not matches:
             unsaved.append(run)
-        elif (cells[same[-1]].source, cells[same[-1]].count) != (run.source, run.count) or run.result or run.printed:
-            cells[same[-1] : same[-1] + 1], unsaved = [*unsaved, run], []
+        elif (
+            (cells[matches[-1]].source, cells[matches[-1]].count) != (run.source, run.count)
+            or run.result
+            or run.printed
+        ):
+            cells[matches[-1] : matches[-1] + 1], unsaved = [*unsaved, run], []
     return cells + unsaved
 
 
-def session() -> KernelHistory | None:
-    """Return the kernel's one session, however often the set-up cell is run, or None outside IPython."""
+def kernel_history() -> KernelHistory | None:
+    """Return the kernel's one history, however often the set-up cell is run, or None outside IPython."""
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     if shell is not None and not hasattr(shell, "kmquiz_session"):
         shell.kmquiz_session = KernelHistory(shell)
