@@ -12,15 +12,18 @@ from sympy import Expr, Rational
 
 from problems.answers import Number
 from problems.drawing.rounded import if_rounded
-from problems.drawing.sieve import exact_point, grid_points, nonzero
+from problems.drawing.sieve import Array, exact_point, grid_points, nonzero
 from problems.drawing.two_classes import check_labelled, from_rows
 from problems.errors import InputError, Undefined
 from problems.kind import Ask, Given, Kind, Settings, about
 from problems.maths.fits import square_root
+from problems.maths.halfplanes import whole_multiple
 from problems.maths.linear import apply
 from problems.maths.points import Point, Points, ratio, squared_norm
-from problems.maths.separators import optimum, signed
+from problems.maths.separators import Optimum, optimum, signed
 from problems.questions.given import needed
+
+GRID = np.array([(u, v) for u in range(-5, 6) for v in range(-5, 6)])
 
 
 class Bounded(Given, frozen=True):
@@ -72,10 +75,15 @@ class Sizes:
         return [Sizes(replace(self.g, w=w, rival=None)) for w in (self.g.w, self.g.rival) if self.g.rival]
 
     @cached_property
+    def widest(self) -> Optimum:
+        return optimum(self.rows)
+
+    @cached_property
     def w(self) -> Point:
+        """Return the separator whose margin is used."""
         if self.rivals:
             return max(self.rivals, key=lambda rival: rival.margin2).w
-        return self.g.w or optimum(self.rows).w
+        return self.g.w or tuple(map(ratio, whole_multiple(self.widest.w)))
 
     @cached_property
     def scores(self) -> Point:
@@ -106,23 +114,45 @@ class Sizes:
         return needed(self.g.before, '"before"') + self.radius2
 
 
+def _rows_with_a_nearest_edge(rng: Generator) -> Array | None:
+    """Return four products yx, whose widest margin is set by two of them together, and not by the shortest alone."""
+    normal = nonzero(rng, 3, 2)
+    scores, along = GRID @ normal, GRID @ [-normal[1], normal[0]]
+    level = rng.choice(scores[(scores > 0) & (scores <= 2 * abs(normal).sum())])
+    groups = (scores == level) & (along < 0), (scores == level) & (along > 0), scores > level, scores > level
+    if not all(group.any() for group in groups):
+        return None
+    rows = np.array([rng.choice(GRID[group]) for group in groups])
+    return None if (rows[2] == rows[3]).all() else rows
+
+
 def propose(rng: Generator, s: Settings) -> Iterator[Bounded]:
-    has_rival = s.difficulty == "hard" and "bound" in s.asks and "margin" not in s.asks
-    d, n = s.level(2, 2, 2 if has_rival else 3), s.level(3, 4, 4)
+    """Yield data. A hard question gives no separator, so the student must find the one with the widest margin."""
+    needs_margin = bool({"bound", "margin"} & {*s.asks})
     for _ in range(5000):
         before = ratio(int(rng.integers(5, 60))) if "growth" in s.asks else None
         if not {"radius", "margin"} & {*s.asks} and (s.difficulty == "easy" or "bound" not in s.asks):
             margin = ratio(int(rng.choice((1, 2, 4, 5, 10, 20))), 10) if "bound" in s.asks else None
             yield Bounded(ratio(int(rng.integers(3, 13))), margin, before=before)
-            continue
-        reach = int(rng.integers(3, 9))
-        rows, w = grid_points(rng, n, d, -reach, reach), nonzero(rng, 4, d)
-        if (rows @ w).all() and (data := from_rows(rng, rows * np.sign(rows @ w)[:, None])):
-            g = Bounded(**data, w=exact_point(w) if {"bound", "margin"} & {*s.asks} else None, before=before)
-            yield replace(g, rival=exact_point(w + nonzero(rng, 2, d))) if has_rival else g
+        elif needs_margin and s.difficulty == "hard":
+            if (edged := _rows_with_a_nearest_edge(rng)) is not None and (data := from_rows(rng, edged)):
+                yield Bounded(**data, before=before)
+        else:
+            reach, dimensions = int(rng.integers(3, 9)), s.level(2, 2, 3)
+            rows, w = grid_points(rng, s.level(3, 4, 4), dimensions, -reach, reach), nonzero(rng, 4, dimensions)
+            if (rows @ w).all() and (data := from_rows(rng, rows * np.sign(rows @ w)[:, None])):
+                yield Bounded(**data, w=exact_point(w) if needs_margin else None, before=before)
+
+
+def shortest_as_margin(g: Bounded, made: Sizes) -> Sizes | None:
+    """Return the working of a student who takes the shortest point's length for the widest margin."""
+    if g.margin or g.w or g.radius or not g.points or not min(made.lengths):
+        return None
+    return Sizes(replace(g, margin=square_root(min(made.lengths))))
 
 
 def narrower(g: Bounded, made: Sizes) -> Rational | None:
+    """Return the bound from the narrower of two separators, if there are two."""
     return max((rival.bound for rival in made.rivals), default=None)
 
 
@@ -146,7 +176,7 @@ KIND: Kind[Bounded, Sizes] = Kind(
                 ("not-unit", lambda g, made: None if g.margin else made.bound / squared_norm(made.w)),
                 ("narrower-margin", narrower),
             ],
-            catches=("radius-unsquared", "nothing-squared", "not-unit", "narrower-margin"),
+            catches=("radius-unsquared", "nothing-squared", "not-unit", "shortest-as-margin"),
             follows={("radius", "margin"): bound_from},
         ),
         "radius": Ask(
@@ -160,7 +190,7 @@ KIND: Kind[Bounded, Sizes] = Kind(
             type=lambda g: Number(),
             answer=lambda g, made: made.margin,
             mistakes=[("not-unit", lambda g, made: None if g.margin else min(made.scores))],
-            catches=("not-unit",),
+            catches=("not-unit", "shortest-as-margin"),
         ),
         "growth": Ask(
             about="the proof's bound on the weights' squared length after one more update",
@@ -170,5 +200,6 @@ KIND: Kind[Bounded, Sizes] = Kind(
             follows={"radius": if_rounded(lambda g: Sizes(g).radius, lambda g, radius: g.before + radius**2)},
         ),
     },
+    mistakes=[("shortest-as-margin", shortest_as_margin)],
     propose=propose,
 )

@@ -3,25 +3,10 @@
 from itertools import cycle
 
 import numpy as np
-from scipy.optimize import linprog
+from scipy.optimize import linprog, nnls
 from scipy.special import expit, logit
 
 from tests.topics.floats import close, design, floats
-
-_ORDER = (
-    "Going back to the first point is another sound order of visits, and no misconception. It is named for feedback."
-)
-_TIES = "A count or a two-way answer rarely turns on the rule for a score of 0. `weights` and `trace` always do."
-EXCUSED = {
-    **{("perceptron", ask, "make the mistake restarted"): _ORDER for ask in ("weights", "trace", "mistakes", "label")},
-    **{
-        ("perceptron", ask, f"make the mistake {name}"): _TIES
-        for ask in ("mistakes", "label", "converges")
-        for name in ("update-on-zero", "zero-as-negative")
-    },
-    ("perceptron-bound", "bound", "ignore rival"): "The first of the two is the wider for half of the students.",
-    ("perceptron", "trace", "ignore updates"): "A run that stops by itself at that point still has to be worked.",
-}
 
 
 def perceptron(ask, g):
@@ -37,6 +22,7 @@ def perceptron(ask, g):
             break
         if wrong[at]:
             path.append(path[-1] + y[at] * x[at])
+        assert wrong[at] or visits + 1 != g.get("withheld"), "the prompt says that this visit is a mistake"
     if ask == "converges":
         return int(not wrong.any())
     if ask == "label":
@@ -50,6 +36,10 @@ def perceptron_bound(ask, g):
         return radius if ask == "radius" else floats(g["before"]) + radius**2
     if "margin" in g:
         margin = floats(g["margin"])
+    elif "w" not in g:  # the distance to the convex hull of the rows yx, whose weights are held to a sum of 1
+        rows = floats(g["points"]) * np.where(np.array(g["y"]) == 1, 1, -1)[:, None]
+        shares, _ = nnls(np.vstack([rows.T, np.ones(len(rows))]), [0] * rows.shape[1] + [1])
+        margin = np.linalg.norm(shares @ rows) / shares.sum()
     else:
         both = floats([g["w"], g.get("rival", g["w"])])
         margin = max(abs(floats(g["points"]) @ w).min() / np.linalg.norm(w) for w in both)

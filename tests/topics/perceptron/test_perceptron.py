@@ -6,6 +6,7 @@ from grader import solve
 from problems.drawing.variant import draw
 from problems.errors import InputError
 from templates.media.terminal import terminal
+from templates.topics.perceptron.notation import opposite_pair
 from tests.topics.perceptron.oracle import agrees, logistic
 from tests.topics.promises import check_variant, recipe
 from tests.topics.worked import check_solved, mistaken
@@ -37,6 +38,8 @@ def test_awkward_data(kind, given):
         ("perceptron-bound", "bound", {"radius": 3, "margin": 0.5}, {"radius-unsquared": "12", "nothing-squared": "6"}),
         ("perceptron-bound", "bound", {**FIT, "w": [-1, 2]}, {"": "50/9", "not-unit": "10/9"}),
         ("perceptron-bound", "bound", {"points": [[2, 0], [0, 1]], "y": [1, -1]}, {"": "5"}),
+        ("perceptron-bound", "bound", {**FIT, "w": [-1, 2], "rival": [-1, 1]}, {"": "50/9", "narrower-margin": "20"}),
+        ("perceptron-bound", "margin", {"points": [[3, 1], [-3, 2]], "y": [1, -1]}, {"shortest-as-margin": "sqrt(10)"}),
         ("logistic", "weights", {**FIT, "step": 1}, {"": ["-1", "3/2"], "mean-for-sum": ["-1/2", "3/4"]}),
         ("logistic", "labels", {"scores": [0, 0.3, 1]}, {"score-for-probability": [0, 0, 1], "": [1, 1, 1]}),
         ("logistic", "count", {"scores": [0, 0.8, 0.9], "threshold": 0.7}, {"": 1, "threshold-ignored": 3}),
@@ -59,6 +62,24 @@ def test_mistakes(kind, ask, given, expected):
 )
 def test_settings(kind, asks, settings):
     check_variant(recipe(kind, asks, **settings), 0)
+
+
+def test_a_withheld_point_is_not_printed_and_can_be_misread():
+    given = {"points": [[-1, -2], [-2, -1], [-2, -2]], "y": [-1, 1, -1], "withheld": 2}
+    situation = " ".join(terminal(solve("perceptron", given).wording.situation()).split())
+    assert "(-2, -1)" not in situation and "left w = (-1, 1)" in situation
+    expected = {"": ["-1", "2"], "weights-for-point": ["1", "3"], "lost-point-skipped": ["1", "3"]}
+    assert expected.items() <= mistaken("perceptron", "weights", given).items()
+    with pytest.raises(InputError, match="causes an update in the first pass"):
+        solve("perceptron", RUN, withheld=1)
+
+
+@pytest.mark.parametrize(("zero", "label"), [("positive", 1), ("negative", -1)])
+def test_a_hard_run_stops_just_if_a_score_of_zero_suits_the_opposite_pair(zero, label):
+    for seed in range(6):
+        variant = draw(recipe("perceptron", ["converges"], difficulty="hard", zero=zero), seed)
+        first, _ = opposite_pair(variant.given)
+        assert variant.working.converges == (variant.given.y[first - 1] == label)
 
 
 def test_what_has_no_answer_says_why():

@@ -1,0 +1,1 @@
+"""The wording of week 9."""
