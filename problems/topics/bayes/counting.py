@@ -18,7 +18,8 @@ from problems.topics.bayes.classes import by_class, check_source
 
 Smoothing: TypeAlias = Literal["none", "both", "ones"]
 Row: TypeAlias = tuple[int, ...]
-ADDED = {"none": (), "ones": (1,), "both": (1, 0)}  # every feature's value in each point that a class gains
+# Every feature's value in each point that a class gains.
+ADDED: dict[Smoothing, Row] = {"none": (), "ones": (1,), "both": (1, 0)}
 
 
 class NaiveBayes(Given, frozen=True):

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from itertools import count
 from typing import Annotated, Any, get_args
 
 from msgspec.structs import replace as changed
@@ -10,16 +9,17 @@ from numpy.random import Generator
 
 from problems.answers import Classes, Matrix, Number, Vector
 from problems.drawing.rounded import if_rounded
-from problems.drawing.sieve import exact_points
+from problems.drawing.sieve import exact_points, preferring
 from problems.kind import Ask, Kind, Settings, about
 from problems.maths.linear import minus
 from problems.maths.points import Points, ratio, total
 from problems.topics.bayes import models
 from problems.topics.bayes.classes import shuffled_labels
 from problems.topics.bayes.counting import Model, NaiveBayes, Smoothing, normalised
+from problems.topics.bayes.telling_tables import telling_tables
 
 ESTIMATING = {"estimates", "sum"}  # these need no new point
-PATIENCE = 1500  # tries at a label that needs care, which the smallest tables may not allow
+PATIENCE = 1500  # tries at a label that needs care
 SLIPS = ["absent-skipped", "other-smoothing", "smoothing-skipped"]
 
 
@@ -61,30 +61,39 @@ def with_classes_swapped(g: NaiveBayes) -> NaiveBayes:
 
 
 def needs_care(g: NaiveBayes) -> bool:
-    """Return whether skipping the absent features changes the label, and so does skipping any smoothing."""
-    careless = [replace(work(g), absent_count=False)] if g.binary else []
-    careless += [Model(g, "none")] if g.smoothing != "none" else []
-    return all(model.label != work(g).label for model in careless)
+    """Return whether skipping the features that are 0 changes the label. Categories have no such feature."""
+    return not g.binary or replace(work(g), absent_count=False).label != work(g).label
 
 
-def propose(rng: Generator, s: Sizes) -> Iterator[NaiveBayes]:
-    d, label = s.features, int(rng.integers(2))
-    for tries in count():
-        point = tuple(rng.integers(0, s.levels, d).tolist()) if {*s.asks} - ESTIMATING else None
+def _random_models(rng: Generator, s: Sizes) -> Iterator[NaiveBayes]:
+    """Yield random tables, or random estimates if those are supplied."""
+    while True:
+        point = tuple(rng.integers(0, s.levels, s.features).tolist()) if {*s.asks} - ESTIMATING else None
         if s.supplied:
-            first, second = exact_points(rng.integers(1, 10, (2, d)), 10)
-            g = NaiveBayes(prior=ratio(int(rng.choice([2, 3, 4, 6, 7, 8])), 10), estimates=(first, second), point=point)
+            first, second = exact_points(rng.integers(1, 10, (2, s.features)), 10)
+            prior = ratio(int(rng.choice([2, 3, 4, 6, 7, 8])), 10)
+            yield NaiveBayes(prior=prior, estimates=(first, second), point=point)
         else:
             smaller = int(rng.integers(2, (s.n + 1) // 2))
             y = tuple(shuffled_labels(rng, (smaller, s.n - smaller)).tolist())
-            points = tuple(map(tuple, rng.integers(0, s.levels, (s.n, d)).tolist()))
-            g = NaiveBayes(points, y, point=point, smoothing=s.smoothing or "none")
-        if "label" in s.asks and work(g).label != label:  # it is fixed first, or one label would be worth guessing
-            g = with_classes_swapped(g)
-        if "label" in s.asks and tries < PATIENCE and not needs_care(g):
-            continue
-        cells = sorted(rng.choice(2 * d, s.terms, replace=False).tolist())
-        yield changed(g, entries=tuple([(cell // d, cell % d + 1) for cell in cells]) or None, absent=s.absent)
+            points = tuple(map(tuple, rng.integers(0, s.levels, (s.n, s.features)).tolist()))
+            yield NaiveBayes(points, y, point=point, smoothing=s.smoothing or "none")
+
+
+def _models_to_label(rng: Generator, s: Sizes) -> Iterator[NaiveBayes]:
+    """Yield models whose label a careless student gets wrong."""
+    if not s.supplied and s.levels == 2:
+        return telling_tables(rng, s.n, s.features, s.smoothing or "none", s.zero)
+    label = int(rng.integers(2))  # it is fixed first, or one label would be worth guessing
+    labelled = (g if work(g).label == label else with_classes_swapped(g) for g in _random_models(rng, s))
+    return preferring(labelled, needs_care, PATIENCE)
+
+
+def propose(rng: Generator, s: Sizes) -> Iterator[NaiveBayes]:
+    for g in _models_to_label(rng, s) if "label" in s.asks else _random_models(rng, s):
+        cells = sorted(rng.choice(2 * s.features, s.terms, replace=False).tolist())
+        entries = tuple([(cell // s.features, cell % s.features + 1) for cell in cells])
+        yield changed(g, entries=entries or None, absent=s.absent)
 
 
 def suits(g: NaiveBayes, made: Model, s: Sizes) -> bool:

@@ -6,11 +6,6 @@ import numpy as np
 
 from tests.topics.floats import close, floats
 
-_TWO_WAY = "A two-way answer cannot turn on every detail of the smoothing. The ask `posterior` catches this one."
-EXCUSED = {
-    ("naive-bayes", "label", f"make the mistake {name}"): _TWO_WAY for name in ("other-smoothing", "prior-unsmoothed")
-}
-
 
 def naive_bayes(ask, g):
     if "points" in g:
