@@ -1,6 +1,7 @@
 """AdaBoost's first round, where only the number of wrong points is known."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Annotated
 
 from numpy.random import Generator
@@ -16,6 +17,7 @@ from problems.maths.points import ratio
 class Tally(Given, frozen=True):
     n: Annotated[int, about("how many points there are, with equal weights", 2, 10**6)]
     wrong: Annotated[int, about("how many the weak learner gets wrong", 1)]
+    withheld: Annotated[bool, about("the question hides `wrong`, and gives the ratio of the new weights")] = False
 
     def __post_init__(self) -> None:
         if self.wrong >= self.n:
@@ -25,54 +27,85 @@ class Tally(Given, frozen=True):
     def right(self) -> int:
         return self.n - self.wrong
 
+
+@dataclass(frozen=True)
+class FirstRound:
+    """The first round on `n` points, whose learner is right `odds` times as often as it is wrong."""
+
+    n: int
+    odds: Rational
+
     @property
-    def error(self) -> Rational:
-        return ratio(self.wrong, self.n)
+    def factor(self) -> Expr:
+        """Return e to the power α, by which a wrong point's weight is multiplied."""
+        return square_root(self.odds)
+
+    @property
+    def raised(self) -> Rational:
+        """Return a wrong point's new weight. The wrong points share one half equally."""
+        return self.odds * self.lowered
+
+    @property
+    def lowered(self) -> Rational:
+        """Return a right point's new weight. The right points share the other half."""
+        return (1 + self.odds) / (2 * self.n * self.odds)
 
 
 def propose(rng: Generator, s: Settings) -> Iterator[Tally]:
     while True:
-        n = int(rng.choice(s.level((10, 20, 25, 40), (20, 25, 40, 50, 100), (30, 45, 60, 75, 90))))
-        yield Tally(n, int(rng.integers(2, (n + 1) // 2)))
+        n = int(rng.choice(s.level((10, 20, 25, 40), (20, 25, 40, 50, 100), (24, 30, 36, 45, 60, 75, 90))))
+        yield Tally(n, int(rng.integers(2, (n + 1) // 2)), withheld=s.difficulty == "hard")
 
 
-KIND: Kind[Tally, Expr] = Kind(
+def ratio_as_factor(g: Tally, made: FirstRound) -> FirstRound | None:
+    """Return the round of a student who takes the ratio of the new weights for e to the power α."""
+    return FirstRound(g.n, made.odds**2) if g.withheld else None
+
+
+def ratio_as_share(g: Tally, made: FirstRound) -> FirstRound | None:
+    """Return the round of a student who takes the ratio r of the new weights to mean that the error is 1/r."""
+    return FirstRound(g.n, made.odds - 1) if g.withheld and made.odds > 1 else None
+
+
+MISREADINGS = ("ratio-as-factor", "ratio-as-share")
+KIND: Kind[Tally, FirstRound] = Kind(
     name="adaboost-counts",
     about="A point's new weight after AdaBoost's first round, from the number of wrong points alone.",
     given=Tally,
-    work=lambda g: square_root(ratio(g.right, g.wrong)),  # e to the power α
+    work=lambda g: FirstRound(g.n, ratio(g.right, g.wrong)),
     asks={
         "unnormalised": Ask(
             about="a wrong point's weight before the weights are scaled to add up to 1",
             type=lambda g: Number(),
-            answer=lambda g, factor: factor / g.n,
+            answer=lambda g, made: made.factor / g.n,
             mistakes=[
-                ("half-dropped", lambda g, factor: factor**2 / g.n),
-                ("wrong-way", lambda g, factor: 1 / (factor * g.n)),
-                ("normalised", lambda g, factor: ratio(1, 2 * g.wrong)),
+                ("half-dropped", lambda g, made: made.odds / g.n),
+                ("wrong-way", lambda g, made: 1 / (made.factor * g.n)),
+                ("normalised", lambda g, made: made.raised),
             ],
-            catches=("half-dropped", "wrong-way", "normalised"),
+            catches=("half-dropped", "wrong-way", "normalised", *MISREADINGS),
         ),
         "raised": Ask(
             about="a wrong point's weight after that scaling",
             type=lambda g: Number(),
-            answer=lambda g, factor: ratio(1, 2 * g.wrong),
+            answer=lambda g, made: made.raised,
             mistakes=[
-                ("not-normalised", lambda g, factor: factor / g.n),
-                ("other-group", lambda g, factor: ratio(1, 2 * g.right)),
+                ("not-normalised", lambda g, made: made.factor / g.n),
+                ("other-group", lambda g, made: made.lowered),
             ],
-            catches=("not-normalised", "other-group"),
+            catches=("not-normalised", "other-group", *MISREADINGS),
         ),
         "lowered": Ask(
             about="a right point's weight after that scaling",
             type=lambda g: Number(),
-            answer=lambda g, factor: ratio(1, 2 * g.right),
+            answer=lambda g, made: made.lowered,
             mistakes=[
-                ("not-normalised", lambda g, factor: 1 / (factor * g.n)),
-                ("other-group", lambda g, factor: ratio(1, 2 * g.wrong)),
+                ("not-normalised", lambda g, made: 1 / (made.factor * g.n)),
+                ("other-group", lambda g, made: made.raised),
             ],
-            catches=("not-normalised", "other-group"),
+            catches=("not-normalised", "other-group", *MISREADINGS),
         ),
     },
+    mistakes=[("ratio-as-factor", ratio_as_factor), ("ratio-as-share", ratio_as_share)],
     propose=propose,
 )

@@ -22,6 +22,7 @@ from problems.questions.given import alone, check_points, needed
 from problems.topics.ensembles.boosting import Boost, Round, vote_of
 
 MAX_ROUNDS = 5  # the weights' fractions double in length with each round
+NEEDING_STUMPS = {"stumps", "score"}
 
 
 class Boosted(Given, frozen=True):
@@ -80,49 +81,91 @@ class Committee:
     def new_opinions(self) -> tuple[int, ...]:
         return tuple(turn.stump.predict((needed(self.g.point, '"point"'),))[0] for turn in self.rounds)
 
-    def _odds(self, opinions: Sequence[int]) -> Rational:
+    def odds_of(self, opinions: Sequence[int]) -> Rational:
         """Return e to the power of twice the score, which is rational and so settles a tie exactly."""
         return prod(turn.odds**sign for turn, sign in zip(self.rounds, opinions))
 
     def score(self, opinions: Sequence[int]) -> Expr:
-        return log(self._odds(opinions)) / 2
+        return log(self.odds_of(opinions)) / 2
 
-    @property
+    def label(self, opinions: Sequence[int]) -> int:
+        return classes_of(self.g.y)[bool(self.odds_of(opinions) >= 1)]
+
+    @cached_property
     def labels(self) -> list[int]:
-        return [classes_of(self.g.y)[bool(self._odds(opinions) >= 1)] for opinions in self.opinions]
+        return list(map(self.label, self.opinions))
 
 
 def settle(s: Rounds) -> Rounds:
     return s.unless_stated(rounds=s.level(2, 2, 3))
 
 
+def _has_a_reversed_learner(s: Rounds) -> bool:
+    """Return whether one of the learners is to be worse than a coin, so that its vote counts against it.
+
+    Three learners that beat a coin either vote as a plain majority would, or one of them outvotes both of the others.
+    Neither would show whether a student weighs the votes.
+    """
+    return s.difficulty == "hard" and s.rounds == 3 and "labels" in s.asks and not NEEDING_STUMPS & {*s.asks}
+
+
+def _with_learners(rng: Generator, n: int, s: Rounds) -> Boosted:
+    """Return labels, and each round's predictions of them."""
+    y = rng.permutation(np.arange(n) % 2 * 2 - 1)
+    wrong = [rng.permutation(n) < rng.integers(1, 4) for _ in range(s.rounds)]
+    if _has_a_reversed_learner(s):
+        wrong[rng.integers(1, s.rounds)] ^= True
+    return Boosted(tuple(y.tolist()), predicted=tuple(tuple(np.where(row, -y, y).tolist()) for row in wrong))
+
+
+def _on_a_line(rng: Generator, n: int, s: Rounds) -> Boosted:
+    """Return points on a line whose labels change two to four times."""
+    runs = shares_of(rng, n, int(rng.integers(3, 6)))
+    y = np.repeat(nonzero(rng, 1, ()) * (-1) ** np.arange(len(runs)), runs)
+    *values, new = rng.choice(30, n + 1, replace=False) - 5
+    point = exact_point([new]) if "score" in s.asks else None
+    return Boosted(tuple(y.tolist()), exact_points(np.sort(values)[:, None]), None, s.rounds, point)
+
+
 def propose(rng: Generator, s: Rounds) -> Iterator[Boosted]:
-    """Yield points on a line whose labels change two or three times, or at easy the learners' labels themselves."""
     # From equal weights, one size has too few errors to stop copying.
     n = s.n or int(rng.integers(6, 11))
+    gives_learners = _has_a_reversed_learner(s) or (s.difficulty == "easy" and not NEEDING_STUMPS & {*s.asks})
     while True:
-        if s.difficulty == "easy" and not {"stumps", "score"} & {*s.asks}:
-            y = rng.permutation(np.arange(n) % 2 * 2 - 1)
-            wrong = [rng.permutation(n) < rng.integers(1, 4) for _ in range(s.rounds)]
-            yield Boosted(tuple(y.tolist()), predicted=tuple(tuple(np.where(row, -y, y).tolist()) for row in wrong))
-            continue
-        runs = shares_of(rng, n, int(rng.integers(3, 6)))
-        y = np.repeat(nonzero(rng, 1, ()) * (-1) ** np.arange(len(runs)), runs)
-        *values, new = rng.choice(30, n + 1, replace=False) - 5
-        point = exact_point([new]) if "score" in s.asks else None
-        yield Boosted(tuple(y.tolist()), exact_points(np.sort(values)[:, None]), None, s.rounds, point)
+        yield _with_learners(rng, n, s) if gives_learners else _on_a_line(rng, n, s)
+
+
+def labels_by(g: Boosted, made: Committee, votes: Sequence[int]) -> list[int]:
+    """Return the labels if each round's learner had this many whole votes."""
+    sums = (sum(vote * sign for vote, sign in zip(votes, opinions)) for opinions in made.opinions)
+    return [classes_of(g.y)[own_sum >= 0] for own_sum in sums]
+
+
+def reversed_learner_trusted(g: Boosted, made: Committee) -> list[int] | None:
+    """Return the labels of a student who drops the minus sign from a vote α."""
+    if all(turn.error <= HALF for turn in made.rounds):
+        return None
+    sides = [1 if turn.error <= HALF else -1 for turn in made.rounds]
+    return [made.label([side * sign for side, sign in zip(sides, opinions)]) for opinions in made.opinions]
 
 
 def suits(g: Boosted, made: Committee, s: Rounds) -> bool:
-    """Return whether every learner beats a coin, and no tie decides a stump or a label."""
+    """Return whether the learners beat a coin, but for one that is reversed, and no tie decides a stump or a label."""
     for turn in made.rounds:
-        if not 0 < turn.error < HALF or (g.values and len(least([stump.error for stump in turn.stumps])) > 1):
+        if turn.error in (0, HALF, 1) or (g.values and len(least([stump.error for stump in turn.stumps])) > 1):
             return False
+    if sum(bool(error > HALF) for error in made.errors) != _has_a_reversed_learner(s):
+        return False
     if g.point and g.point[0] in [turn.stump.threshold for turn in made.rounds]:
         return False
-    # A student who trusts the last learner alone must not be right.
-    outvoted = [label == 1 for label in made.labels] != [opinions[-1] == 1 for opinions in made.opinions]
-    return len(set(made.errors)) == len(made.errors) and (outvoted or "labels" not in s.asks)
+    if "labels" in s.asks and s.rounds == 2 and made.labels == labels_by(g, made, (1, 1)):
+        return False
+    if _has_a_reversed_learner(s):
+        # Neither a plain majority, nor any one learner, nor the training labels themselves may be the answer.
+        lazy = [labels_by(g, made, votes) for votes in ((1, 1, 1), (1, 0, 0), (0, 1, 0), (0, 0, 1))]
+        if made.labels in (*lazy, list(g.y)) or any(made.odds_of(opinions) == 1 for opinions in made.opinions):
+            return False
+    return len(set(made.errors)) == len(made.errors)
 
 
 def shares_wrong(g: Boosted, made: Committee) -> list[Rational]:
@@ -198,10 +241,11 @@ KIND: Kind[Boosted, Committee] = Kind(
             type=lambda g: Classes(len(g.y), classes_of(g.y)),
             answer=lambda g, made: made.labels,
             mistakes=[
-                ("votes-unweighted", lambda g, made: [classes_of(g.y)[sum(row) >= 0] for row in made.opinions]),
+                ("votes-unweighted", lambda g, made: labels_by(g, made, [1] * len(made.rounds))),
                 ("last-learner-alone", lambda g, made: [classes_of(g.y)[row[-1] > 0] for row in made.opinions]),
+                ("negative-vote-unsigned", reversed_learner_trusted),
             ],
-            catches=("last-learner-alone",),
+            catches=("last-learner-alone", "negative-vote-unsigned"),
         ),
     },
     settings=Rounds,

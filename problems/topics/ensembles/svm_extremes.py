@@ -1,59 +1,147 @@
 """How many support vectors a soft-margin SVM has at the two ends of C."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.random import Generator
+from sympy import Rational
 
 from problems.answers import Vector
-from problems.drawing.sieve import exact_points, nonzero
+from problems.drawing.sieve import Array, exact_points, nonzero
 from problems.drawing.two_classes import check_labelled
 from problems.kind import Ask, Given, Kind, Settings
-from problems.maths.points import Points
-from problems.maths.separators import Optimum, optimum, signed
+from problems.maths.linear import ZERO
+from problems.maths.points import Point, Points, places_of, total
+from problems.maths.separators import optimum, signed
 
 
-class Separable(Given, frozen=True):
+class Labelled(Given, frozen=True):
     points: Points
     y: tuple[int, ...]
 
     def __post_init__(self) -> None:
         check_labelled(self.points, self.y)
 
+
+@dataclass(frozen=True)
+class Limit:
+    """The SVM as C grows without limit. Points in more than one dimension must be separable."""
+
+    g: Labelled
+
     @property
-    def hard(self) -> Optimum:
-        return optimum(signed(self.points, self.y))
+    def is_on_a_line(self) -> bool:
+        return len(self.g.points[0]) == 1
+
+    @cached_property
+    def direction(self) -> int:
+        """Return the sign of w for points on a line, which is that of the sum of all yx."""
+        return -1 if total(row[0] for row in signed(self.g.points, self.g.y)) < 0 else 1
+
+    @cached_property
+    def distances(self) -> list[Rational]:
+        """Return each point's distance from 0 on the line, with a minus sign if it is on the wrong side."""
+        return [self.direction * row[0] for row in signed(self.g.points, self.g.y)]
+
+    @property
+    def strays(self) -> list[int]:
+        """Return the numbers of the points on a line that keep their slack, because they are not on the right side."""
+        return places_of(distance.p <= 0 for distance in self.distances) if self.is_on_a_line else []
+
+    @cached_property
+    def reach(self) -> Rational | None:
+        """Return the margin's distance from 0 on the line, or None if w is 0.
+
+        Each point inside the margin adds C times its signed distance to w, which stays finite. So the margin reaches
+        just far enough for the points on the right side to outweigh the strays.
+        """
+        balance = ZERO
+        for distance in sorted(self.distances):
+            balance += distance
+            if balance.p > 0:
+                return distance
+        return None
+
+    @cached_property
+    def w(self) -> Point:
+        if not self.is_on_a_line:
+            return optimum(signed(self.g.points, self.g.y)).w
+        return (self.direction / self.reach if self.reach else ZERO,)
+
+    @cached_property
+    def support(self) -> list[int]:
+        """Return the numbers of the points whose multiplier is above 0 in some optimum."""
+        if not self.is_on_a_line:
+            return optimum(signed(self.g.points, self.g.y)).support
+        return places_of(self.reach is None or distance <= self.reach for distance in self.distances)
 
 
-def propose(rng: Generator, s: Settings) -> Iterator[Separable]:
-    """Yield separable points on a line.
+def _with_a_stray(rng: Generator, distances: Array, outweighing: int) -> Array:
+    """Return the rising distances, and one on the wrong side that just so many of the nearest points outweigh."""
+    sums = np.cumsum(distances)
+    return np.append(distances, -rng.integers(sums[outweighing - 2] + 1, sums[outweighing - 1]))
 
-    For half the students the nearest points of the two classes are equally far from 0.
+
+def propose(rng: Generator, s: Settings) -> Iterator[Labelled]:
+    """Yield points on a line. The two classes never come equally near to 0, where a fitted bias would do no harm.
+
+    For half of the students at medium, three points share the nearest place. When hard, one is on the wrong side.
     """
-    n, mirrored = s.level(4, 5, 6) + int(rng.integers(8)), rng.integers(2)
+    # The number of points varies, or copying would pay.
+    n = s.level(4, 6, 7) + int(rng.integers(s.level(12, 8, 5)))
+    is_shared, outweighing = bool(rng.integers(2)), int(rng.integers(2, 5))
     while True:
-        x = rng.choice([*range(-12, 0), *range(1, 13)], n, replace=False)
-        if x.min() < 0 < x.max() and (abs(x) == abs(x).min()).sum() == 1 + mirrored:
-            x = s.level(np.sort(x), np.sort(x), x)
-            y = np.sign(x) * s.level(1, nonzero(rng, 1, ()), nonzero(rng, 1, ()))
-            yield Separable(exact_points(x[:, None]), tuple(y.tolist()))
+        distances = np.sort(rng.choice(16, n, replace=False) + 1)
+        sides = nonzero(rng, 1, n)
+        if s.difficulty == "medium" and is_shared:
+            distances[:3], sides[:3] = distances[0], sides[0]
+        if s.difficulty == "hard":
+            distances = _with_a_stray(rng, distances[:-1], outweighing)
+        x, y = distances * sides, sides * s.level(1, nonzero(rng, 1, ()), nonzero(rng, 1, ()))
+        is_stray_apart = x[-1] not in x[:-1] and abs(x[-1]) <= 18
+        if is_stray_apart and abs(sides[:-1].sum()) < n - 1:
+            order = x.argsort()
+            yield Labelled(exact_points(x[order, None]), tuple(y[order].tolist()))
 
 
-KIND: Kind[Separable, None] = Kind(
+def counts(g: Labelled, at_the_limit: int) -> tuple[int, int, int]:
+    return 0, len(g.y), at_the_limit
+
+
+def bias_fitted(g: Labelled, made: Limit) -> tuple[int, int, int] | None:
+    """Return the counts of a student who takes the nearest points of each class as the support vectors."""
+    if not made.is_on_a_line or made.strays:
+        return None
+    by_class = [[far for far, own in zip(made.distances, g.y) if own == label] for label in set(g.y)]
+    return counts(g, sum(distances.count(min(distances)) for distances in by_class))
+
+
+def with_strays(g: Labelled, made: Limit, are_counted: bool) -> tuple[int, int, int] | None:
+    """Return the counts of a student who leaves the margin where it would be without the strays."""
+    others = [distance for distance in made.distances if distance.p > 0] if made.strays else []
+    return counts(g, others.count(min(others)) + are_counted * len(made.strays)) if others else None
+
+
+KIND: Kind[Labelled, Limit] = Kind(
     name="svm-extremes",
-    about="Count a soft-margin SVM's support vectors on separable data, at the two ends of C.",
-    given=Separable,
-    work=lambda g: None,
+    about="Count a soft-margin SVM's support vectors at the two ends of C.",
+    given=Labelled,
+    work=Limit,
     asks={
         "counts": Ask(
             about="how many there are at C = 0, for a tiny C above 0, and as C grows without limit",
             type=lambda g: Vector((3,), listed=True),
-            answer=lambda g, _: (0, len(g.y), len(g.hard.support)),
+            answer=lambda g, made: counts(g, len(made.support)),
             mistakes=[
-                ("zero-as-tiny", lambda g, _: (len(g.y), len(g.y), len(g.hard.support))),
-                ("ends-swapped", lambda g, _: (0, len(g.hard.support), len(g.y))),
-                ("bias-fitted", lambda g, _: (0, len(g.y), 2) if len(g.points[0]) == 1 else None),
+                ("zero-as-tiny", lambda g, made: (len(g.y), len(g.y), len(made.support))),
+                ("ends-swapped", lambda g, made: (0, len(made.support), len(g.y))),
+                ("bias-fitted", bias_fitted),
+                ("stray-ignored", lambda g, made: with_strays(g, made, are_counted=False)),
+                ("stray-unbalanced", lambda g, made: with_strays(g, made, are_counted=True)),
             ],
+            catches=("bias-fitted", "stray-ignored", "stray-unbalanced"),
         ),
     },
     propose=propose,

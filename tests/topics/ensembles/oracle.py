@@ -6,15 +6,6 @@ from scipy.special import softmax
 
 from tests.topics.floats import close, floats
 
-EXCUSED = {
-    ("svm-extremes", "counts", "make the mistake bias-fitted"): (
-        "Half of the data sets do have two support vectors, or the last count would always be 1."
-    ),
-    ("adaboost-rounds", "labels", "make the mistake votes-unweighted"): (
-        "Any two of three similar learners outvote the third, which is the lesson. The ask `score` catches it."
-    ),
-}
-
 
 def signs(labels):
     return np.where(np.array(labels) == 1, 1, -1)
@@ -81,6 +72,8 @@ def adaboost(ask, g):
 
 def adaboost_counts(ask, g):
     one_round = {"y": [1] * g["n"], "predicted": [-1] * g["wrong"] + [1] * (g["n"] - g["wrong"])}
+    raised, *_, lowered = adaboost("weights", one_round)
+    assert np.isclose(raised / lowered, g["n"] / g["wrong"] - 1), "a hard question prints this ratio"
     return adaboost("unnormalised" if ask == "unnormalised" else "weights", one_round)[-(ask == "lowered")]
 
 

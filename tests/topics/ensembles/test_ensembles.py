@@ -95,7 +95,29 @@ def test_support_vectors_at_the_ends_of_c():
 
 
 def test_what_has_no_answer_says_why():
-    assert "separates" in solve("svm-extremes", points=[1, 2], y=[1, -1]).undefined["counts"]
+    assert "separates" in solve("svm-extremes", points=[[1, 1], [2, 2]], y=[1, -1]).undefined["counts"]
+
+
+@pytest.mark.parametrize(
+    ("points", "y"),
+    [
+        ([1, 2, 4, 9, -5], [1, 1, 1, 1, 1]),
+        ([1, 2, 4, 9, 3], [1, 1, 1, 1, 0]),  # the nearest two balance the stray exactly
+        ([0, 2, -2, 5], [1, -1, 1, -1]),
+        ([0.5, 0.5], [1, -1]),  # w is 0
+    ],
+)
+def test_points_on_a_line_need_not_be_separable(points, y):
+    check_solved(agrees, "svm-extremes", {"points": points, "y": y})
+    at_a_huge_price = solve("svm-soft", points=points, y=y, C=10**6)["support"]
+    assert solve("svm-extremes", points=points, y=y)["counts"][2] == str(len(at_a_huge_price))
+
+
+def test_mistakes_of_the_hard_counts():
+    stray = mistaken("svm-extremes", "counts", {"points": [1, 2, 4, 9, -5], "y": [1, 1, 1, 1, 1]})
+    assert [stray[name][2] for name in ("", "stray-ignored", "stray-unbalanced")] == ["4", "1", "2"]
+    raised = mistaken("adaboost-counts", "raised", {"n": 20, "wrong": 5, "withheld": True})
+    assert [raised[name] for name in ("", "ratio-as-factor", "ratio-as-share")] == ["1/10", "1/4", "3/40"]
     assert "on the margin" in solve("svm-soft", scores=[1, 0], y=[1, 1], C=1).undefined["alpha"]
     assert "they are not" in solve("svm-soft", SOFT).page()
     assert "infinite" in solve("adaboost", y=[1, -1], predicted=[1, -1]).undefined["alpha"]
