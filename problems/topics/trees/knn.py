@@ -1,21 +1,24 @@
 """The k nearest neighbours: their vote, their mean, and how often the vote is wrong."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
 from numpy.random import Generator
-from sympy import pi
+from sympy import Rational, pi
 
 from problems.answers import Classes, Number, Set
 from problems.drawing.sieve import Array, exact_point, exact_points, grid_points
 from problems.kind import Ask, Kind, Settings, about
-from problems.maths.points import manhattan_distance, ratio, total
+from problems.maths.points import Point, manhattan_distance, ratio, total
 from problems.topics.trees import models
-from problems.topics.trees.neighbours import Knn, Search
+from problems.topics.trees.neighbours import Knn, Search, product_as_nearness, product_once
 
 RATES = {"loo", "training"}
+FAR = 10**6  # farther than any two drawn points are apart
+PATIENCE = 1500  # tries at inner products, whose mistakes may not all show when k is nearly n
+WRONG_DISTANCES = ("manhattan", "greatest-product", "product-once")
 
 
 class Sizes(Settings, frozen=True):
@@ -27,8 +30,8 @@ class Sizes(Settings, frozen=True):
 def settle(settings: Sizes) -> Sizes:
     asks = set(settings.asks)
     s = settings.unless_stated(
-        k=settings.level(1, 3, 3) if asks == {"loo"} else settings.level(3, 3, 3 if asks & RATES else 5),
-        dimensions=2 if "exposed" in asks else settings.level(1, 2, 2) if asks & RATES else settings.level(2, 2, 3),
+        k=settings.level(1, 3, 3) if asks == {"loo"} else 3,
+        dimensions=settings.level(1, 2, 2) if asks & RATES and "exposed" not in asks else 2,
     )
     voted = asks - {"mean", "neighbours"}
     s.require(not voted or "mean" not in asks, "ask", '"mean" needs numbers as labels, and a vote needs classes')
@@ -39,37 +42,68 @@ def settle(settings: Sizes) -> Sizes:
     return s
 
 
-def _with_errors(rng: Generator, points: Array, k: int, wanted: dict[str, int]) -> Array | None:
-    """Return labels 0 and 1 that give the wanted numbers of errors.
+def _distance_tables(grid: Array, with_products: bool) -> list[Array]:
+    """Return the squared distances between all these points, and then the distances by each named mistake."""
+    differences, products = grid[:, None] - grid, grid @ grid.T
+    squared = (differences**2).sum(axis=2)
+    if with_products:
+        return [squared, -products, squared + products]
+    return [squared, abs(differences).sum(axis=2)] if grid.shape[1] > 1 else [squared]
 
-    Return None if there are none, or if some point's last neighbour ties with the next.
+
+def _voters(distances: Array, n: int, ask: str) -> tuple[Array, Array]:
+    """Return, for each point that the ask predicts, the training points from the nearest, and their distances."""
+    rows = (distances[:n, :n] if ask in RATES else distances[n:, :n]).copy()
+    if ask in RATES:
+        np.fill_diagonal(rows, FAR if ask == "loo" else -FAR)
+    return rows.argsort(axis=1, kind="stable"), np.sort(rows, axis=1)
+
+
+def _telling_labels(rng: Generator, tables: list[Array], s: Sizes, errors: dict[str, int]) -> Array | None:
+    """Return labels 0 and 1 for all but the last point, which is the new one, or None if no labels will do.
+
+    They give the wanted numbers of errors, and each mistaken distance changes every vote or count that is asked for.
+    No point's last neighbour may tie with the next.
     """
-    n, gaps = len(points), ((points[:, None] - points) ** 2).sum(axis=2)
-    order, rising = gaps.argsort(axis=1), np.sort(gaps, axis=1)
-    firsts = {ask: int(ask == "loo") for ask in wanted}  # each point is its own nearest
-    if any((rising[:, first + k - 1] == rising[:, first + k]).any() for first in firsts.values()):
-        return None
-    labels = np.arange(1, 2**n - 1)[:, None] >> np.arange(n) & 1
-    for ask, first in firsts.items():
-        votes = 2 * labels[:, order[:, first : first + k]].sum(axis=2) > k
-        labels = labels[(votes != labels).sum(axis=1) == wanted[ask]]
-    return rng.choice(labels) if len(labels) else None
+    n = len(tables[0]) - 1
+    labellings = np.arange(1, 2**n - 1)[:, None] >> np.arange(n) & 1
+    for ask in s.asks:
+        (order, rising), *mistaken = [_voters(table, n, ask) for table in tables]
+        if (rising[:, s.k - 1] == rising[:, s.k]).any():
+            return None
+        if ask not in ("label", *RATES):
+            continue
+        votes = [2 * labellings[:, own[:, : s.k]].sum(axis=2) > s.k for own in (order, *(own for own, _ in mistaken))]
+        right, *wrong = [(vote != labellings).sum(axis=1) if ask in RATES else vote[:, 0] for vote in votes]
+        is_kept = right == errors[ask] if ask in RATES else np.ones(len(right), bool)
+        for answer in wrong:
+            is_kept &= answer != right
+        labellings = labellings[is_kept]
+    # Nor may the commoner class be worth guessing.
+    if not RATES & {*s.asks}:
+        labellings = labellings[abs(2 * labellings.sum(axis=1) - n) <= 1]
+    return rng.choice(labellings) if len(labellings) else None
 
 
 def propose(rng: Generator, s: Sizes) -> Iterator[Knn]:
+    """Yield data. A hard question gives only inner products, from which the student must recover the distances."""
     # One size has too few error rates to stop copying.
-    n = s.n or max(s.level(5, 6, 7), s.k + 2) + (int(rng.integers(3)) if "loo" in s.asks else 1)
+    n = s.n or max(s.level(5, 6, 6), s.k + 2) + (int(rng.integers(3)) if "loo" in s.asks else 1)
     reach = 12 if s.dimensions == 1 else 6 if "exposed" in s.asks else 4
     for attempt in range(20_000):
         if attempt % 200 == 0:  # some counts cannot be had at some sizes
-            counts = {"loo": int(rng.integers(1, n)), "training": int(rng.integers(1, 5))}
+            errors = {"loo": int(rng.integers(1, n)), "training": int(rng.integers(1, 5))}
         grid = grid_points(rng, n + 1, s.dimensions, -reach, reach)
-        wanted = {ask: count for ask, count in counts.items() if ask in s.asks}
-        bits = _with_errors(rng, grid[:n], s.k, wanted) if wanted else rng.permutation(np.arange(n) % 2)
-        if bits is None:
-            continue
-        y = rng.choice(np.arange(-5, 25), n, replace=False) if "mean" in s.asks else bits ^ rng.integers(2)
-        yield Knn(exact_points(grid[:n]), exact_point(y), s.k, exact_point(grid[n]) if {*s.asks} - RATES else None)
+        products = s.difficulty == "hard" and s.dimensions > 1 and attempt < PATIENCE
+        if {"label", *RATES} & {*s.asks}:
+            y = _telling_labels(rng, _distance_tables(grid, products), s, errors)
+        elif "mean" in s.asks:
+            y = rng.choice(np.arange(-5, 25), n, replace=False)
+        else:
+            y = rng.permutation(np.arange(n) % 2 ^ rng.integers(2))
+        if y is not None:
+            point = exact_point(grid[n]) if {*s.asks} - RATES else None
+            yield Knn(exact_points(grid[:n]), exact_point(y), s.k, point, products)
 
 
 def suits(g: Knn, made: Search, s: Sizes) -> bool:
@@ -82,6 +116,16 @@ def suits(g: Knn, made: Search, s: Sizes) -> bool:
     return split and sum(gap.p <= made.reach.p for gap in made.distances) == g.k
 
 
+def by_manhattan(g: Knn, made: Search) -> Search | None:
+    """Return the search by Manhattan distance, if the student sees positions with more than one coordinate."""
+    return replace(made, distance=manhattan_distance) if len(g.points[0]) > 1 and not g.products else None
+
+
+def by_products(distance: Callable[[Point, Point], Rational], g: Knn, made: Search) -> Search | None:
+    """Return the search by this mistaken use of inner products, if those are what the student sees."""
+    return replace(made, distance=distance) if g.products else None
+
+
 KIND: Kind[Knn, Search] = Kind(
     name="knn",
     about="Find a point's k nearest neighbours and predict from them, or count the rule's errors.",
@@ -92,7 +136,7 @@ KIND: Kind[Knn, Search] = Kind(
             about="the class that the neighbours vote for",
             type=lambda g: Classes(labels=pair) if (pair := Search(g).classes) else Number(whole=True),
             answer=lambda g, made: made.vote(made.neighbours),
-            catches=["manhattan"],
+            catches=WRONG_DISTANCES,
             code=models.knn_label,
         ),
         "neighbours": Ask(
@@ -100,7 +144,7 @@ KIND: Kind[Knn, Search] = Kind(
             type=lambda g: Set(len(g.points)),
             answer=lambda g, made: sorted(made.neighbours),
             mistakes=[("farthest-taken", lambda g, made: sorted(made.ranking[-g.k :]))],
-            catches=["manhattan"],
+            catches=WRONG_DISTANCES,
         ),
         "mean": Ask(
             about="the mean of the neighbours' labels, for regression",
@@ -110,7 +154,7 @@ KIND: Kind[Knn, Search] = Kind(
                 ("sum-for-mean", lambda g, made: made.mean * g.k if g.k > 1 else None),
                 ("all-averaged", lambda g, made: total(g.y, len(g.y))),
             ],
-            catches=["sum-for-mean", "all-averaged", "manhattan"],
+            catches=["sum-for-mean", "all-averaged", *WRONG_DISTANCES],
             follows={"neighbours": lambda g, own: total(Search(g).labels(own), g.k) if len(own) == g.k else None},
             code=models.knn_mean,
         ),
@@ -123,7 +167,7 @@ KIND: Kind[Knn, Search] = Kind(
                 ("count-for-rate", lambda g, made: made.errors(True)),
                 ("accuracy-for-error", lambda g, made: 1 - ratio(made.errors(True), len(g.y))),
             ],
-            catches=["held-out-counted", "manhattan"],
+            catches=["held-out-counted", *WRONG_DISTANCES],
             code=models.leave_one_out,
         ),
         "training": Ask(
@@ -131,7 +175,7 @@ KIND: Kind[Knn, Search] = Kind(
             type=lambda g: Number(whole=True),
             answer=lambda g, made: made.errors(False),
             mistakes=[("itself-left-out", lambda g, made: made.errors(True))],
-            catches=["itself-left-out", "manhattan"],
+            catches=["itself-left-out", *WRONG_DISTANCES],
         ),
         "exposed": Ask(
             about="the area in which one more point of the other class would change the label",
@@ -144,7 +188,11 @@ KIND: Kind[Knn, Search] = Kind(
             catches=["nearest-taken", "squared-twice"],
         ),
     },
-    mistakes=[("manhattan", lambda g, made: replace(made, distance=manhattan_distance) if g.points[0][1:] else None)],
+    mistakes=[
+        ("manhattan", by_manhattan),
+        ("greatest-product", lambda g, made: by_products(product_as_nearness, g, made)),
+        ("product-once", lambda g, made: by_products(product_once, g, made)),
+    ],
     settings=Sizes,
     settle=settle,
     propose=propose,

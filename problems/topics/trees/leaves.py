@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import combinations
 from math import prod
 from typing import Annotated, NamedTuple
 
+from msgspec.structs import replace
 from sympy import Rational
 
 from problems.errors import InputError
@@ -44,15 +46,29 @@ class Leaf:
     label: int
     path: tuple[Turn, ...]
 
+    @property
+    def conflict(self) -> tuple[Turn, Turn] | None:
+        """Return two answers on the way to this leaf that no point gives together, if there are any."""
+        for first, second in combinations(self.path, 2):
+            if first.node.feature == second.node.feature and first.yes != second.yes:
+                below, above = (first, second) if first.yes else (second, first)
+                if below.node.threshold <= above.node.threshold:
+                    return first, second
+        return None
+
     def holds(self, point: Point, inclusive: bool) -> bool:
+        """Return whether the point reaches this leaf."""
         return all(says_yes(point[node.feature - 1], node.threshold, inclusive) == yes for node, yes in self.path)
 
     def region(self, low: Point, high: Point) -> "Region":
+        """Return the leaf's part of the box with these corners. If it has none, some side is not above 0."""
         lows, highs = list(low), list(high)
         for node, yes in self.path:
-            at = node.feature - 1
-            if says_yes(node.threshold, highs[at], False) if yes else says_yes(lows[at], node.threshold, False):
-                (highs if yes else lows)[at] = node.threshold
+            axis = node.feature - 1
+            if yes and says_yes(node.threshold, highs[axis], False):
+                highs[axis] = node.threshold
+            if not yes and says_yes(lows[axis], node.threshold, False):
+                lows[axis] = node.threshold
         return Region(tuple(lows), tuple(highs), self)
 
 
@@ -77,3 +93,15 @@ def leaves_of(node: Node | int, path: tuple[Turn, ...] = ()) -> Iterator[Leaf]:
     else:
         yield from leaves_of(node.yes, (*path, Turn(node, True)))
         yield from leaves_of(node.no, (*path, Turn(node, False)))
+
+
+def reachable_depth(root: Node) -> int:
+    """Return the greatest number of questions that any point is asked."""
+    return max(len(leaf.path) for leaf in leaves_of(root) if not leaf.conflict)
+
+
+def with_branch(path: tuple[Turn, ...], branch: Node) -> Node:
+    """Return the tree that the path starts in, with this branch in place of the one that it leads to."""
+    for node, yes in reversed(path):
+        branch = replace(node, yes=branch) if yes else replace(node, no=branch)
+    return branch

@@ -44,5 +44,6 @@ def leave_one_out(points, y, k):
 
 
 # What the hidden data of each model vary, beside the difficulty.
-NEIGHBOURS = {"given.k": (..., 1, 2, 3, 4)}  # a kind draws no ties, but another k brings them
+# A kind draws no ties, but another k brings them.
+NEIGHBOURS = {"dimensions": (..., ..., 3), "given.k": (..., 1, 2, 3, 4, 5)}
 VARIED = {knn_label: NEIGHBOURS, knn_mean: NEIGHBOURS, leave_one_out: NEIGHBOURS}

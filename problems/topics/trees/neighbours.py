@@ -10,10 +10,12 @@ from sympy import Expr, Rational, pi
 
 from problems.errors import InputError, Undefined
 from problems.kind import Given, about
+from problems.maths.linear import dot
 from problems.maths.points import Point, Points, squared_distance, total
 from problems.questions.given import alone, check_length, check_points, needed
 
 MAX_CHECKED = 100  # points, where each is compared with every other
+MAX_PRODUCTS = 12  # points, whose inner products still fit a table
 
 
 class Knn(Given, frozen=True):
@@ -21,6 +23,7 @@ class Knn(Given, frozen=True):
     y: Annotated[Point, about("classes as whole numbers, or any numbers for regression")]
     k: Annotated[int, about("how many neighbours", 1)]
     point: Annotated[Point | None, about("the new point")] = None
+    products: Annotated[bool, about("the question gives the points' inner products, and not their positions")] = False
     may_be_classes: ClassVar = ("y",)
 
     def __post_init__(self) -> None:
@@ -28,6 +31,18 @@ class Knn(Given, frozen=True):
         check_length("y", self.y, len(self.points))
         if self.k > len(self.points):
             raise InputError(f"k is {self.k}, but there are {len(self.points)} points")
+        if self.products and len(self.points) > MAX_PRODUCTS:
+            raise InputError(f"the inner products of at most {MAX_PRODUCTS} points can be printed")
+
+
+def product_as_nearness(a: Point, b: Point) -> Rational:
+    """Return a mistaken distance, by which a greater inner product means a nearer point."""
+    return -dot(a, b)
+
+
+def product_once(a: Point, b: Point) -> Rational:
+    """Return a mistaken squared distance, whose middle term lacks its factor 2."""
+    return dot(a, a) - dot(a, b) + dot(b, b)
 
 
 @dataclass(frozen=True)
@@ -38,14 +53,16 @@ class Search:
     distance: Callable[[Point, Point], Rational] = squared_distance
 
     def ranked(self, point: Point) -> list[int]:
+        """Return the numbers of all the training points, from the nearest to this point."""
         gaps = [self.distance(point, other) for other in self.g.points]
         keys = [gap.p if gap.q == 1 else gap for gap in gaps]  # integers compare far faster
-        return sorted(range(1, len(gaps) + 1), key=lambda at: keys[at - 1])
+        return sorted(range(1, len(gaps) + 1), key=lambda number: keys[number - 1])
 
     def labels(self, numbers: Iterable[int]) -> list[Rational]:
-        return [self.g.y[at - 1] for at in numbers]
+        return [self.g.y[number - 1] for number in numbers]
 
     def vote(self, numbers: Iterable[int]) -> int:
+        """Return the commonest label of these points. A tie goes to the smaller label."""
         if any(label.q > 1 for label in self.g.y):
             raise Undefined("classes must be whole numbers")
         votes = Counter(label.p for label in self.labels(numbers))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated
 
+import numpy as np
 from numpy.random import Generator
 from sympy import Rational
 
@@ -13,13 +14,13 @@ from problems.drawing.sieve import exact_points, grid_points
 from problems.errors import InputError, Undefined
 from problems.kind import Ask, Given, Kind, Settings, about
 from problems.maths.linear import ONE, ZERO, minus
-from problems.maths.points import Point, Points, ratio, total
+from problems.maths.points import Point, Points, total
 from problems.maths.separators import check_classes, classes_of
 from problems.questions.given import check_points, needed
-from problems.topics.trees.leaves import Leaf, Node, Region, depth, leaves_of
+from problems.topics.trees.leaves import Leaf, Node, Region, depth, leaves_of, reachable_depth
+from problems.topics.trees.lost_threshold import LostThreshold, lost_threshold
+from problems.topics.trees.random_trees import SIDE, random_tree, with_dead_branch
 from problems.topics.trees.thresholds import Inclusive
-
-SIDE = 10  # of the square that drawn trees divide
 
 
 class Tree(Given, frozen=True):
@@ -30,6 +31,8 @@ class Tree(Given, frozen=True):
     ] = None
     inclusive: Inclusive = False
     regions: Annotated[bool, about("the question draws the leaves' regions")] = False
+    withheld: Annotated[bool, about("the question hides a threshold, and gives the area that is labelled 1")] = False
+    reachable: Annotated[bool, about("`depth` counts only the paths that some point can take")] = False
 
     def __post_init__(self) -> None:
         check_points(points=self.points, box=self.box)
@@ -38,6 +41,13 @@ class Tree(Given, frozen=True):
             raise InputError(f"the tree asks about feature {self.features}, but a point has {self.dimensions}")
         if self.box and min(minus(self.box[1], self.box[0])) <= 0:
             raise InputError("the box's first corner must be below its second in every coordinate")
+        if self.withheld and not self.lost:
+            raise InputError("withheld needs a question that cuts its part of the box into a leaf of each class")
+
+    @property
+    def lost(self) -> LostThreshold | None:
+        """Return the question whose threshold is withheld, if one is."""
+        return lost_threshold(self.tree, *self.corners) if self.withheld else None
 
     @property
     def features(self) -> int:
@@ -61,6 +71,8 @@ class Shape(Settings, frozen=True):
 
 @dataclass(frozen=True)
 class Reading:
+    """A tree as it is followed. A mistake changes its `leaves`, or whether a threshold is `inclusive`."""
+
     g: Tree
     leaves: tuple[Leaf, ...]
     inclusive: bool
@@ -81,9 +93,14 @@ class Reading:
     def area(self, positive: bool = True) -> Rational:
         return total(region.area for region in self.regions if (region.leaf.label == 1) == positive)
 
+    @cached_property
+    def dead(self) -> list[Leaf]:
+        """Return the leaves that no point can reach."""
+        return [leaf for leaf in self.leaves if leaf.conflict]
+
     @property
     def depth(self) -> int:
-        return depth(self.g.tree)
+        return reachable_depth(self.g.tree) if self.g.reachable else depth(self.g.tree)
 
 
 def work(g: Tree) -> Reading:
@@ -100,42 +117,61 @@ def region_labels(g: Tree, made: Reading) -> list[int]:
     return [region.leaf.label for region in made.regions]
 
 
+def _withholds(s: Shape) -> bool:
+    """Return whether a threshold is hidden. The clue to it is the area, and a figure of the regions would show it."""
+    return s.difficulty == "hard" and s.asks == ("labels",)
+
+
+def _has_dead_branch(s: Shape) -> bool:
+    """Return whether two of the leaves are out of every point's reach."""
+    return s.difficulty == "hard" and not _withholds(s) and s.leaves >= 5
+
+
 def settle(s: Shape) -> Shape:
     s.require(not s.n or "labels" in s.asks, "n", 'it applies only to the ask "labels"')
     # Fewer than six leaves allow fewer than three depths.
-    leaves = s.level(6, 6, 7) if "depth" in s.asks else s.level(4 + ("regions" in s.asks), 5, 6)
+    leaves = s.level(6, 6, 7) if "depth" in s.asks else s.level(4 + ("regions" in s.asks), 5, 5 if _withholds(s) else 7)
     return s.unless_stated(leaves=leaves, n=s.level(5, 5, 6) * ("labels" in s.asks))
 
 
-def _grown(rng: Generator, leaves: int, box: list[tuple[int, int]], scale: int, labels: tuple[int, int]) -> Node | int:
-    """Return a random tree with this many leaves.
+def _points_to_label(rng: Generator, s: Shape, scale: int, lost: LostThreshold | None) -> Points:
+    """Return points inside the square.
 
-    Every region is at least 2 wide, so that its name fits, and two leaves of one question differ.
+    If a threshold is hidden, up to four are in its region: one on it, one next to it on the other side, and two more
+    so that this pair does not stand out. Only the right threshold then gives the right labels.
     """
-    if leaves == 1:
-        return labels[0]
-    if not (wide := [at for at, (low, high) in enumerate(box) if high - low >= 4]):
-        raise Undefined("there is no room for another question")
-    at, left = wide[rng.integers(len(wide))], int(rng.integers(1, leaves))
-    (low, high), labels = box[at], labels[:: 1 - 2 * int(rng.integers(2))]  # type: ignore[assignment]
-    cut = int(rng.integers(low + 2, high - 1))
-    yes = _grown(rng, left, [*box[:at], (low, cut), *box[at + 1 :]], scale, labels)
-    no = _grown(rng, leaves - left, [*box[:at], (cut, high), *box[at + 1 :]], scale, (labels[1], labels[0]))
-    return Node(at + 1, ratio(cut, scale), yes, no)
+    points = grid_points(rng, s.n, 2, 1, SIDE - 1)
+    if lost:
+        low, high = (np.array([int(x * scale) for x in corner]) for corner in (lost.region.low, lost.region.high))
+        threshold = int(lost.node.threshold * scale)
+        pair = [threshold, threshold + (1 if s.inclusive else -1)]
+        others = [x for x in rng.permutation(range(low[lost.axis] + 1, high[lost.axis])) if x not in pair]
+        values = [*pair, *others][: min(s.n, 4)]
+        points[: len(values)] = rng.integers(low + 1, high, (len(values), 2))
+        points[: len(values), lost.axis] = values
+    return exact_points(rng.permutation(points), scale)
 
 
 def propose(rng: Generator, s: Shape) -> Iterator[Tree]:
-    scale, labels, least = SIDE if s.unit else 1, (-int(rng.integers(2)), 1), (s.leaves - 1).bit_length()
-    wanted = rng.integers(least, min(least + 3, s.leaves))
-    box = exact_points([[0, 0], [SIDE, SIDE]], scale)
+    scale, labels, is_dead = SIDE if s.unit else 1, (-int(rng.integers(2)), 1), _has_dead_branch(s)
+    # The depth is fixed first, or the commonest would be worth guessing. A dead branch takes the place of one leaf.
+    ends = s.leaves - is_dead
+    least = (ends - 1).bit_length()
+    wanted = rng.integers(least, min(least + 3, ends))
+    low, high = exact_points([[0, 0], [SIDE, SIDE]], scale)
     while True:
         try:
-            root = _grown(rng, s.leaves, [(0, SIDE)] * 2, scale, labels)
+            root = random_tree(rng, s.leaves - 2 * is_dead, scale, labels)
         except Undefined:
             continue
-        if isinstance(root, Node) and ("depth" not in s.asks or depth(root) == wanted):
-            points = exact_points(grid_points(rng, s.n, 2, 1, SIDE - 1), scale) if s.n else None
-            yield Tree(root, points, (box[0], box[1]), s.inclusive, "regions" in s.asks)
+        root = with_dead_branch(rng, root, scale, labels) if is_dead else root
+        if "depth" in s.asks and (depth(root) != wanted + is_dead or reachable_depth(root) != wanted):
+            continue
+        lost = lost_threshold(root, low, high) if _withholds(s) else None
+        points = _points_to_label(rng, s, scale, lost) if s.n else None
+        if len({*(points or ())}) == s.n:
+            reachable = is_dead and "depth" in s.asks
+            yield Tree(root, points, (low, high), s.inclusive, "regions" in s.asks, bool(lost), reachable)
 
 
 def suits(g: Tree, made: Reading, s: Shape) -> bool:
@@ -150,11 +186,34 @@ def suits(g: Tree, made: Reading, s: Shape) -> bool:
     labels, others = (
         [leaf.label for leaf in grown.reached] for grown in (made, replace(made, inclusive=not g.inclusive))
     )
-    return len(set(map(id, made.reached))) >= min(3, s.n) and (labels != others) == (s.difficulty != "easy")
+    return len(set(map(id, made.reached))) >= min(2 if g.withheld else 3, s.n) and (labels != others) == (
+        s.difficulty != "easy"
+    )
 
 
 def mirrored(node: Node | int) -> Node | int:
+    """Return the tree with "yes" and "no" swapped in every question."""
     return node if isinstance(node, int) else Node(node.feature, node.threshold, mirrored(node.no), mirrored(node.yes))
+
+
+def from_the_wrong_end(g: Tree, made: Reading) -> Reading | None:
+    """Return the tree of a student who measures the hidden threshold from the wrong end of its region."""
+    if not (lost := g.lost):
+        return None
+    return replace(made, leaves=tuple(leaves_of(lost.tree_with(total(lost.ends) - lost.node.threshold))))
+
+
+def other_leaves_forgotten(g: Tree, made: Reading) -> Reading | None:
+    """Return the tree of a student who gives the whole of the stated area to the hidden threshold's own leaf."""
+    if not (lost := g.lost):
+        return None
+    return replace(made, leaves=tuple(leaves_of(lost.tree_with(lost.threshold_for(made.area())))))
+
+
+def with_dead_areas(g: Tree, made: Reading) -> Rational | None:
+    """Return the area of a student who takes a dead leaf to lie between the two thresholds that conflict."""
+    areas = [abs(leaf.region(*g.corners).area) for leaf in made.dead if leaf.label == 1]
+    return made.area() + total(areas) if areas else None
 
 
 KIND: Kind[Tree, Reading] = Kind(
@@ -167,19 +226,23 @@ KIND: Kind[Tree, Reading] = Kind(
             about="the label of each point",
             type=lambda g: classes(g, len(g.points or ())),
             answer=lambda g, made: [leaf.label for leaf in made.reached],
+            catches=["wrong-end", "other-leaves-forgotten"],
         ),
         "area": Ask(
             about="the area inside the box that is labelled 1",
             type=lambda g: Number(),
             answer=lambda g, made: made.area(),
-            mistakes=[("other-class", lambda g, made: made.area(positive=False))],
-            catches=["other-class"],
+            mistakes=[("other-class", lambda g, made: made.area(positive=False)), ("dead-branch", with_dead_areas)],
+            catches=["other-class", "dead-branch"],
         ),
         "depth": Ask(
             about="the edges on the longest path from the root",
             type=lambda g: Number(whole=True),
             answer=lambda g, made: made.depth,
-            mistakes=[("nodes-counted", lambda g, made: made.depth + 1)],
+            mistakes=[
+                ("nodes-counted", lambda g, made: None if g.reachable else made.depth + 1),
+                ("dead-branch", lambda g, made: depth(g.tree) if g.reachable else None),
+            ],
         ),
         "regions": Ask(
             about="the label of each numbered region in a figure",
@@ -189,9 +252,11 @@ KIND: Kind[Tree, Reading] = Kind(
     },
     mistakes=[
         ("other-inequality", lambda g, made: replace(made, inclusive=not g.inclusive) if g.points else None),
+        ("wrong-end", from_the_wrong_end),
+        ("other-leaves-forgotten", other_leaves_forgotten),
         (
             "branches-swapped",
-            lambda g, made: None if g.regions else replace(made, leaves=(*leaves_of(mirrored(g.tree)),)),
+            lambda g, made: None if g.regions or g.withheld else replace(made, leaves=(*leaves_of(mirrored(g.tree)),)),
         ),
     ],
     settings=Shape,

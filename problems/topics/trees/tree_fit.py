@@ -1,14 +1,15 @@
-"""The whole thresholds at which a tree of two questions labels every point correctly."""
+"""The whole thresholds at which a tree of two questions labels every point correctly, or all but a few."""
 
 from collections.abc import Iterator
-from itertools import product
 from typing import Annotated
 
+import numpy as np
 from numpy.random import Generator
 
 from problems.answers import Vector
 from problems.errors import InputError, Undefined
 from problems.kind import Ask, Given, Kind, Settings, about
+from problems.maths.points import places_of
 from problems.questions.given import check_length
 from problems.topics.trees.thresholds import Inclusive
 
@@ -21,6 +22,7 @@ class Blanks(Given, frozen=True):
     y: tuple[int, ...]
     leaves: Annotated[tuple[int, int, int], about("their labels, from left to right")]
     inclusive: Inclusive = False
+    errors: Annotated[int, about("how many points the tree may get wrong", 0, MAX_POINTS)] = 0
 
     def __post_init__(self) -> None:
         if not 0 < len(self.points) <= MAX_POINTS:
@@ -34,42 +36,68 @@ class Blanks(Given, frozen=True):
         """
         return 0 if point[0] < a + self.inclusive else 1 if point[1] < b + self.inclusive else 2
 
+    def wrong(self, a: int, b: int) -> list[int]:
+        """Return the numbers of the points that the tree gets wrong with these thresholds."""
+        return places_of(self.leaves[self.leaf(point, a, b)] != label for point, label in zip(self.points, self.y))
+
 
 class Sizes(Settings, frozen=True):
-    n: Annotated[int, about("how many points: 6, 8 or 11 by difficulty", 5, 14)] = 0
+    n: Annotated[int, about("how many points: 6, 8 or 10 by difficulty", 5, 14)] = 0
     inclusive: Inclusive = False
 
 
 def fitting(g: Blanks) -> list[Pair]:
     """Return the pairs of thresholds that fit the labels. Thresholds near the points stand for all the others."""
-    near = [{x + step for x in axis for step in range(-2, 3)} for axis in zip(*g.points)]
-    return [(a, b) for a, b in product(*near) if all(g.leaves[g.leaf(x, a, b)] == y for x, y in zip(g.points, g.y))]
+    near = [sorted({x + step for x in axis for step in range(-2, 3)}) for axis in zip(*g.points)]
+    says_yes = [
+        np.array([[x < threshold + g.inclusive for x in axis] for threshold in thresholds])
+        for axis, thresholds in zip(zip(*g.points), near)
+    ]
+    first, second, third = ([label != leaf for label in g.y] for leaf in g.leaves)
+    errors = np.where(says_yes[0][:, None], first, np.where(says_yes[1], second, third)).sum(axis=2)
+    return [(near[0][a], near[1][b]) for a, b in np.argwhere(errors <= g.errors)]
 
 
 def only(g: Blanks, found: list[Pair]) -> Pair:
+    """Return the one pair that fits."""
     if len(found) != 1:
-        raise Undefined(f"{'more than one' if found else 'no'} pair of whole thresholds labels every point correctly")
+        fits = f"gets at most {g.errors} wrong" if g.errors else "labels every point correctly"
+        raise Undefined(f"{'more than one' if found else 'no'} pair of whole thresholds {fits}")
     return found[0]
 
 
+def stopped_at_stray(g: Blanks, found: list[Pair]) -> Pair | None:
+    """Return the thresholds of a student who keeps the first leaf pure, if the tree does not."""
+    a, b = only(g, found)
+    strays = [point[0] for point, label in zip(g.points, g.y) if g.leaf(point, a, b) == 0 and label != g.leaves[0]]
+    return (min(strays) - g.inclusive, b) if strays else None
+
+
 def propose(rng: Generator, s: Sizes) -> Iterator[Blanks]:
-    """Yield data with a point on either side of each threshold, where its label depends on the side."""
-    a, b, first, second = rng.integers((2, 2, 0, 0), (9, 9, 2, 2)).tolist()
+    """Yield data with a point on either side of each threshold, where its label depends on the side.
+
+    When hard, one more point is inside the first leaf with the other label, so no tree gets every point right.
+    """
+    has_stray = s.difficulty == "hard"
+    a, b, first, second = rng.integers((4 if has_stray else 2, 2, 0, 0), (9, 9, 2, 2)).tolist()
     low, high = (b, 10) if first == second else (0, b)  # where the label is not the first leaf's
     while True:
         points = rng.integers(0, 10, (s.n, 2))
         points[:4] = rng.integers(
             [(a - 1, low), (a, low), (a, b - 1), (a, b)], [(a, high), (a + 1, high), (10, b), (10, b + 1)]
         )
-        pairs = tuple([(u, v) for u, v in rng.permutation(points).tolist()])
-        y = tuple([first if u < a else second if v < b else 1 - second for u, v in pairs])
+        y = np.where(points[:, 0] < a, first, np.where(points[:, 1] < b, second, 1 - second))
+        if has_stray:
+            points[4, 0], y[4] = rng.integers(1, a - 1), 1 - first
+        order = rng.permutation(s.n)
+        pairs = tuple([(u, v) for u, v in points[order].tolist()])
         if len(set(pairs)) == s.n:
-            yield Blanks(pairs, y, (first, second, 1 - second), s.inclusive)
+            yield Blanks(pairs, tuple(y[order].tolist()), (first, second, 1 - second), s.inclusive, int(has_stray))
 
 
 KIND: Kind[Blanks, list[Pair]] = Kind(
     name="tree-fit",
-    about="Find the thresholds at which a tree of two questions labels every point correctly.",
+    about="Find the thresholds at which a tree of two questions labels every point correctly, or all but a few.",
     given=Blanks,
     work=fitting,
     asks={
@@ -77,11 +105,15 @@ KIND: Kind[Blanks, list[Pair]] = Kind(
             about="the whole thresholds of the root and of the second question",
             type=lambda g: Vector((2,), listed=True),
             answer=only,
-            mistakes=[("other-inequality", lambda g, found: [x + (1 if g.inclusive else -1) for x in only(g, found)])],
+            mistakes=[
+                ("other-inequality", lambda g, found: [x + (1 if g.inclusive else -1) for x in only(g, found)]),
+                ("stopped-at-stray", stopped_at_stray),
+            ],
+            catches=("stopped-at-stray",),
         ),
     },
     settings=Sizes,
-    settle=lambda s: s.unless_stated(n=s.level(6, 8, 11)),
+    settle=lambda s: s.unless_stated(n=s.level(6, 8, 10)),
     propose=propose,
     suits=lambda g, found, s: len(found) == 1,
 )

@@ -1,13 +1,16 @@
-"""How a decision tree is drawn and listed."""
+"""How week 7 draws and lists a decision tree, and writes inner products."""
 
 from collections.abc import Sequence
 from typing import Any
 
+from problems.maths.linear import apply, dot
+from problems.maths.points import Point
 from problems.topics.trees.entropy import Counts, entropy
 from problems.topics.trees.growing import Candidate, Condition, Place
-from problems.topics.trees.leaves import Leaf, Node
+from problems.topics.trees.leaves import Node, Turn
+from problems.topics.trees.neighbours import Knn
 from templates.figures.values import caption
-from templates.notation import columns, decimal
+from templates.notation import columns, decimal, term
 from templates.passage import Table
 
 
@@ -16,18 +19,21 @@ def _plainly(threshold: Any) -> str:
     return caption(threshold) if "frac" in decimal(threshold) else decimal(threshold)
 
 
-def outline(node: Node | int, inclusive: bool) -> Any:
-    """Return a tree as the tree figure takes it."""
+def outline(node: Node | int, inclusive: bool, hidden: Node | None = None) -> Any:
+    """Return a tree as the tree figure takes it. The threshold of the `hidden` question is called t."""
     if isinstance(node, int):
         return node
-    asked = f"x_{node.feature} {'<=' if inclusive else '<'} {_plainly(node.threshold)}"
-    return asked, outline(node.yes, inclusive), outline(node.no, inclusive)
+    asked = f"x_{node.feature} {'<=' if inclusive else '<'} {'t' if node is hidden else _plainly(node.threshold)}"
+    return asked, outline(node.yes, inclusive, hidden), outline(node.no, inclusive, hidden)
 
 
-def conditions(leaf: Leaf, inclusive: bool) -> str:
-    """Return what holds on the way to a leaf."""
+def conditions(turns: Sequence[Turn], inclusive: bool, hidden: Node | None = None) -> str:
+    """Return what holds of a point that gives these answers. The threshold of the `hidden` question is called t."""
     signs = (">", r"\le") if inclusive else (r"\ge", "<")
-    return ", ".join(f"$x_{{{node.feature}}} {signs[yes]} {decimal(node.threshold)}$" for node, yes in leaf.path)
+    return ", ".join(
+        f"$x_{{{node.feature}}} {signs[yes]} {'t' if node is hidden else decimal(node.threshold)}$"
+        for node, yes in turns
+    )
 
 
 def path(branches: Sequence[Condition]) -> str:
@@ -68,5 +74,18 @@ def feature_table(points: Sequence[Any], labels: Sequence[int]) -> Table:
     return columns({"point": names, **features, "label": labels})
 
 
-FILTERS = (conditions, entropy_of, grown_outline, outline, path, question)
-BLOCKS = (feature_table,)
+def product_table(g: Knn) -> Table:
+    """Return the labels, and the inner products of each training point with every other and with the new point."""
+    names = [f"x_{{{number}}}" for number in range(1, len(g.points) + 1)]
+    others = dict(zip(names, g.points)) | ({"z": g.point} if g.point else {})
+    products = {f"${name}$": apply(g.points, point) for name, point in others.items()}
+    return columns({"point": [f"${name}$" for name in names], "label": g.y, **products})
+
+
+def distance_from_products(a: Point, b: Point) -> str:
+    """Return the squared distance between two points, written out from their inner products."""
+    return rf"{decimal(dot(a, a))} - 2 \cdot {term(dot(a, b), decimals=True)} + {decimal(dot(b, b))}"
+
+
+FILTERS = (conditions, distance_from_products, entropy_of, grown_outline, outline, path, question)
+BLOCKS = (feature_table, product_table)

@@ -38,7 +38,8 @@ def knn(ask, g):
 def knn_tradeoff(ask, g):
     """The prediction is linear in the labels, so its moments are those over every pattern of noises of ±σ."""
     x, truths, sigma = floats(g["points"]), floats(g["truths"]), np.sqrt(floats(g["noise"]))
-    labels = truths + sigma * np.array(list(product((-1, 1), repeat=len(x))))
+    sources = np.unique(x, axis=0, return_inverse=True)[1].ravel() if g.get("copied") else np.arange(len(x))
+    labels = truths + sigma * np.array(list(product((-1, 1), repeat=len(x))))[:, sources]
     order = np.argsort(np.linalg.norm(x - floats(g["point"]), axis=1), kind="stable")
     misses = np.array([labels[:, order[:k]].mean(axis=1) for k in g["ks"]]) - floats(g["truth"])
     errors = (misses**2).mean(axis=1)
@@ -102,20 +103,39 @@ def split(ask, g):
 
 
 def tree(ask, g):
-    def walk(point):
-        node, path = g["tree"], ""
-        while isinstance(node, dict):
-            branch = "yes" if below(g, point[node["feature"] - 1], floats(node["threshold"])) else "no"
-            node, path = node[branch], path + branch[0]
-        return path, node
+    def walk(point, node, path=""):
+        if not isinstance(node, dict):
+            return path, node
+        branch = "yes" if below(g, point[node["feature"] - 1], floats(node["threshold"])) else "no"
+        return walk(point, node[branch], path + branch[0])
 
-    if ask == "labels":
-        return [walk(point)[1] for point in floats(g["points"])]
+    def height(node):
+        return 1 + max(height(node["yes"]), height(node["no"])) if isinstance(node, dict) else 0
+
     # Every threshold of these tests is on a grid of tenths of the box, so its cells' middles stand for them.
     low, high = floats(g.get("box", [[0, 0], [1, 1]]))
-    cells = [walk(low + (high - low) * (np.array(cell) + 0.5) / 10) for cell in product(range(10), repeat=2)]
-    area = np.mean([label == 1 for _, label in cells]) * np.prod(high - low)
-    return {"area": area, "depth": max(len(path) for path, _ in cells), "regions": [*dict(cells).values()]}[ask]
+    middles = [low + (high - low) * (np.array(cell) + 0.5) / 10 for cell in product(range(10), repeat=2)]
+
+    def area(root):
+        return np.mean([walk(middle, root)[1] == 1 for middle in middles]) * np.prod(high - low)
+
+    def with_threshold(node, path, threshold):
+        branch = path and {"y": "yes", "n": "no"}[path[0]]
+        return node | (
+            {branch: with_threshold(node[branch], path[1:], threshold)} if path else {"threshold": threshold}
+        )
+
+    root = g["tree"]
+    if g.get("withheld"):  # the one threshold that gives the printed area, in the first question with two leaves
+        paths = {walk(middle, root)[0] for middle in middles}
+        path = max(path[:-1] for path in paths if {path[:-1] + "y", path[:-1] + "n"} <= paths)
+        tried = [with_threshold(root, path, cut) for cut in np.linspace(low[0], high[0], 11).round(9)]
+        [root] = [other for other in tried if np.isclose(area(other), area(g["tree"]))]
+    if ask == "labels":
+        return [walk(point, root)[1] for point in floats(g["points"])]
+    cells = dict(walk(middle, root) for middle in middles)
+    depth = max(map(len, cells)) if g.get("reachable") else height(root)
+    return {"area": area(root), "depth": depth, "regions": [*cells.values()]}[ask]
 
 
 def tree_fit(ask, g):
@@ -123,7 +143,8 @@ def tree_fit(ask, g):
     [found] = [
         (a, b)
         for a, b in product(range(-3, 14), repeat=2)
-        if (np.where(below(g, u, a), first, np.where(below(g, v, b), second, third)) == g["y"]).all()
+        if (np.where(below(g, u, a), first, np.where(below(g, v, b), second, third)) != g["y"]).sum()
+        <= g.get("errors", 0)
     ]
     return found
 

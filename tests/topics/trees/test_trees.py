@@ -13,6 +13,8 @@ from tests.topics.worked import check_solved, mistaken
 LINE = {"points": [0, 1, 3, 7, 8], "y": [0, 1, 0, 1, 1], "k": 3}
 VALUES = {"values": [1, 2, 3, 4], "y": [0, 0, 1, 1], "thresholds": [2, 3]}
 NODE = {"feature": 1, "threshold": 0.4, "yes": 1, "no": {"feature": 2, "threshold": 0.5, "yes": 0, "no": 1}}
+DEAD = {**NODE, "yes": {"feature": 1, "threshold": 0.6, "yes": 0, "no": NODE["no"]}}
+COPIED = {"points": [1, 1, 4], "truths": [2, 2, 5], "point": [0], "truth": 1, "noise": 6, "ks": [1, 2], "copied": True}
 SCORED = {"points": [[1, 1], [2, 0], [0, 3]], "y": [1, 1, 1], "w": [1, -1]}
 
 
@@ -29,6 +31,10 @@ SCORED = {"points": [[1, 1], [2, 0], [0, 3]], "y": [1, 1, 1], "w": [1, -1]}
         ("split", {"values": [3, 1, 1, 2.5], "y": [1, -1, 1, -1]}),
         ("split", {"values": [0.5, 4, 5], "y": [1, 0, 0], "thresholds": [0, 4, 9], "inclusive": True}),
         ("tree", {"tree": NODE, "points": [[0.4, 0.2], [5, 5]], "inclusive": True}),
+        ("tree", {"tree": NODE, "points": [[0.5, 0.5]], "box": [[0, 0], [1, 1]], "withheld": True}),
+        ("tree", {"tree": DEAD, "box": [[0, 0], [1, 1]], "reachable": True}),
+        ("knn", {"points": [[0.5, 1], [1, 2], [-1, 0]], "y": [0, 1, 1], "k": 1, "point": [0, 0], "products": True}),
+        ("knn-tradeoff", {**COPIED, "points": [1, 1, 1, 4], "truths": [2, 2, 2, 5], "ks": [1, 2, 3, 4]}),
         ("linear-classifier", {**SCORED, "y": [0, 1, 0], "strict": True, "candidates": [[0, 0], [1, -2]]}),
         ("linear-classifier", {"points": [1, 2], "w": [-2, 1], "intercept": True}),
     ],
@@ -49,6 +55,8 @@ def test_awkward_data(kind, given):
         ("split", {"values": [1, 2]}, "just one of"),
         ("tree", {"tree": reduce(lambda node, _: {**NODE, "yes": node}, range(9), 1)}, "depth of at most 8"),
         ("tree", {"tree": reduce(lambda node, _: {**NODE, "yes": node}, range(20_000), 1)}, "nested too deeply"),
+        ("tree", {"tree": {**NODE, "no": 1}, "withheld": True}, "a leaf of each class"),
+        ("knn-tradeoff", {**COPIED, "truths": [2, 3, 5]}, "the same true value"),
         ("tree", {"tree": NODE, "points": [1, 2]}, "feature 2"),
         ("tree", {"tree": {**NODE, "yes": 2}}, "or 0 and 1"),
         ("linear-classifier", {**SCORED, "intercept": True}, "3 features"),
@@ -78,6 +86,35 @@ def test_mistakes():
 
 
 @pytest.mark.parametrize(
+    ("kind", "ask", "given", "expected"),
+    [
+        (
+            "knn",
+            "neighbours",
+            {"points": [1, 4, 9], "y": [0, 1, 1], "k": 1, "point": [3], "products": True},
+            {"": [2], "greatest-product": [3], "product-once": [1]},
+        ),
+        ("knn-tradeoff", "variances", COPIED, {"": ["6", "6"], "copies-independent": ["6", "3"]}),
+        ("knn-tradeoff", "biases", COPIED, {"": ["1", "1"], "copy-dropped": ["1", "5/2"]}),
+        ("tree", "area", {"tree": DEAD}, {"": "3/10", "dead-branch": "2/5"}),
+        ("tree", "depth", {"tree": DEAD, "reachable": True}, {"": 2, "dead-branch": 3}),
+        (
+            "tree",
+            "labels",
+            {
+                "tree": {**NODE, "no": {**NODE["no"], "threshold": 0.7}},
+                "points": [[1, 0.5], [1, 0.1]],
+                "withheld": True,
+            },
+            {"": [0, 0], "wrong-end": [1, 0], "other-leaves-forgotten": [1, 1]},
+        ),
+    ],
+)
+def test_mistakes_of_the_hard_questions(kind, ask, given, expected):
+    assert expected.items() <= mistaken(kind, ask, given).items()
+
+
+@pytest.mark.parametrize(
     ("kind", "asks", "settings"),
     [
         ("knn", ["neighbours", "label", "loo", "training"], {}),
@@ -88,6 +125,9 @@ def test_mistakes():
         ("tree", ["labels", "regions", "area", "depth"], {"unit": True, "inclusive": True}),
         ("linear-classifier", ["labels", "wrong", "loss"], {"strict": True, "intercept": True}),
         ("tree-fit", ["thresholds"], {"inclusive": True, "n": 5}),
+        ("tree-fit", ["thresholds"], {"inclusive": True, "n": 5, "difficulty": "hard"}),
+        ("tree", ["labels"], {"unit": True, "inclusive": True, "n": 1, "leaves": 3, "difficulty": "hard"}),
+        ("knn", ["neighbours", "label", "loo", "training"], {"difficulty": "hard"}),
     ],
 )
 def test_settings_and_several_asks(kind, asks, settings):
