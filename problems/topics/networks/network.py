@@ -58,6 +58,12 @@ def _fine(s: Building, x: Array, layers: list[Array], biases: list[Array]) -> Ar
     return fine
 
 
+def _withholds(s: Building) -> bool:
+    """Return whether the last input is hidden. The two units that give it away must leave something to work out."""
+    leaves_work = s.sizes[1] > 2 and (len(s.sizes) > 3 or "hidden" not in s.asks)
+    return s.difficulty == "hard" and s.activation == "relu" and leaves_work
+
+
 def propose(rng: Generator, s: Building) -> Iterator[Network]:
     assert s.last
     # What goes into a sigmoid is in tenths, or the outputs would take few values.
@@ -85,6 +91,7 @@ def propose(rng: Generator, s: Building) -> Iterator[Network]:
                 given,
                 target=(target,) if {"loss", "updated"} & {*s.asks} else None,
                 step=given.step if "updated" in s.asks else None,
+                withheld=_withholds(s),
             )
 
 
@@ -98,7 +105,19 @@ def output(g: Network, made: Pass) -> Any:
 
 
 def misread(g: Network, **changes: Any) -> Pass:
-    return Pass(changed(g, **changes), rough=True)
+    """Return the pass of a student who reads the network with these changes, and recovers any hidden input from it."""
+    own = changed(g, withheld=False, **changes)
+    if g.clues and (row := own.layers[0][g.clues.on.number - 1])[-1]:
+        z = Pass(own, rough=True).layers[0].sums[g.clues.on.number - 1]
+        own = changed(own, point=(*g.point[:-1], g.point[-1] + (g.clues.on.value - z) / row[-1]))
+    return Pass(own, rough=True)
+
+
+def off_unit_solved(g: Network, made: Pass) -> Pass | None:
+    """Return the pass of a student who recovers the hidden input by setting the z of a unit that is off to 0."""
+    if not g.clues:
+        return None
+    return Pass(changed(g, withheld=False, point=(*g.point[:-1], g.clues.off.solved)), rough=True)
 
 
 def roughly(made: Pass, **changes: Any) -> Pass:
@@ -126,12 +145,14 @@ SPOILT: list[tuple[str, Callable[[Network, Pass], Pass | None]]] = [
     ("relu-skipped", lambda g, made: roughly(made, clipped=False) if g.activation == "relu" else None),
     ("rows-as-columns", by_columns),
     ("biases-dropped", lambda g, made: misread(g, biases=None) if g.biases else None),
+    ("off-unit-solved", off_unit_solved),
 ]
 
 
 def onwards(g: Network, hidden: Point) -> Any:
     """Return the output that the last layer makes of a student's own hidden values."""
-    last = changed(g, point=hidden[-g.sizes[-2] :], layers=g.layers[-1:], biases=g.biases and g.biases[-1:])
+    biases = g.biases and g.biases[-1:]
+    last = changed(g, point=hidden[-g.sizes[-2] :], layers=g.layers[-1:], biases=biases, withheld=False)
     return output(last, Pass(last))
 
 
@@ -151,7 +172,7 @@ def from_output(g: Network, value: Expr) -> Expr | None:
     return in_base(-ln(own_label), g.base) if 0 < value < 1 else None
 
 
-CATCHES = ("relu-skipped", "rows-as-columns", "biases-dropped")
+CATCHES = ("relu-skipped", "rows-as-columns", "biases-dropped", "off-unit-solved")
 KIND: Kind[Network, Pass] = Kind(
     name="network",
     about="A small network's forward pass, its loss, and one step of gradient descent.",
@@ -194,7 +215,7 @@ KIND: Kind[Network, Pass] = Kind(
                 ("other-base", lambda g, made: other_base(g).updated() if g.last == "sigmoid" else None),
                 ("gate-ignored", ungated),
             ],
-            catches=("uphill", "halved", "rows-as-columns"),
+            catches=("uphill", "halved", "rows-as-columns", "off-unit-solved"),
         ),
         "probabilities": Ask(
             about="those of the classes 0 and 1, for a sigmoid output",

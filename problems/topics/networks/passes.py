@@ -15,6 +15,7 @@ from problems.maths.linear import ONE, ZERO, minus, times, transpose, weighted
 from problems.maths.points import Point, Points
 from problems.questions.given import check_length, check_points, needed
 from problems.topics.networks.logs import Base
+from problems.topics.networks.lost_input import Clues, clues_to
 
 MAX_LAYERS, MAX_UNITS, MAX_PATHS = 6, 50, 16
 Last = Annotated[Literal["linear", "sigmoid"], about("the output's activation")]
@@ -30,6 +31,7 @@ class Network(Given, frozen=True):
     step: Annotated[Rational | None, about("the step size η")] = None
     activation: Activation = "relu"
     base: Base = "e"
+    withheld: Annotated[bool, about("the question hides the last input, and gives two ReLU units' values")] = False
 
     def __post_init__(self) -> None:
         if not 1 <= len(self.layers) <= MAX_LAYERS or max(map(len, self.layers)) > MAX_UNITS:
@@ -53,6 +55,15 @@ class Network(Given, frozen=True):
         # A closed form repeats each unit once for every path from it.
         if self.activation == "sigmoid" and prod(self.sizes[1:]) > MAX_PATHS:
             raise InputError(f"with sigmoid hidden units, the layers' sizes may multiply to at most {MAX_PATHS}")
+        if self.withheld and not self.clues:
+            raise InputError("withheld needs the last input to feed a ReLU unit that is on, and one that is off")
+
+    @property
+    def clues(self) -> Clues | None:
+        """Return the two units whose values are printed in place of the last input, if that is withheld."""
+        if not self.withheld or self.activation != "relu" or len(self.layers) < 2:
+            return None
+        return clues_to(self.point, self.layers[0], self.biases[0] if self.biases else None)
 
     @property
     def sizes(self) -> list[int]:
@@ -153,7 +164,7 @@ class Pass:
             moved = [minus(own, times(g.step, delta)) for own, delta in zip(biases, rough.deltas)]
             biases = tuple(tuple(map(shortened, own)) for own in moved)
         layers = tuple(tuple(tuple(map(shortened, row)) for row in rows) for rows in rough.updated())
-        return Pass(replace(g, layers=layers, biases=biases), rough=True).loss
+        return Pass(replace(g, layers=layers, biases=biases, withheld=False), rough=True).loss
 
     def updated(self, factor: Rational | int = 1) -> list[Points]:
         step = needed(self.g.step, '"step"') * factor

@@ -26,7 +26,8 @@ def loss(ask, g):
 def loss_curves(ask, g):
     if ask == "curve":
         return g["curves"].index(g["loss"]) + 1
-    return optimize.brentq(lambda u: np.logaddexp(0, -u) - max(0, floats(g.get("margin", 1)) - u), -9, 9)
+    y, margin = g.get("label", 1), floats(g.get("margin", 1))
+    return optimize.brentq(lambda score: np.logaddexp(0, -y * score) - max(0, margin - y * score), -9, 9)
 
 
 def cross_entropy(ask, g):
@@ -77,6 +78,13 @@ def network(ask, g):
         for rows, bias, name in zip(layers, biases, names):
             values.append(functions[name](rows @ values[-1] + bias))
         return values
+
+    if g.get("withheld"):  # of all the halves up to 20, just one input gives the two values that are printed
+        values, fitting = run()[1], []
+        printed = [np.argmax(values > 0), np.argmax(values == 0)]
+        for x[-1] in np.arange(-20, 20, 0.5):
+            fitting += [x[-1]] * np.allclose(run()[1][printed], values[printed])
+        [x[-1]] = fitting
 
     def cost():
         out, y = run()[-1], np.atleast_1d(floats(g["target"]))

@@ -8,6 +8,7 @@ from problems.questions.given import read_given
 from problems.topics import kind_named
 from problems.topics.concept import facts_of
 from problems.topics.networks.loss_curves import Curves
+from templates.media.terminal import terminal
 from tests.topics.floats import floats
 from tests.topics.networks.oracle import agrees, loss, network
 from tests.topics.promises import check_variant, recipe
@@ -64,6 +65,7 @@ def test_a_huge_score_loses_only_the_logistic_loss():
     [
         ({"layers": [[[1, 3], [2, 1]], [[2, 1, 3]]]}, "each row of layer 2"),
         ({"layers": [[[1, 3], [2]], [[2, 1]]]}, "same number"),
+        ({"point": [2, 1], "withheld": True}, "one that is off"),
         ({"biases": [[1], [1]]}, "2 units"),
         ({"last": "sigmoid", "target": 0.5}, "label 0 or 1"),
     ],
@@ -94,6 +96,26 @@ def test_each_drawn_curve_is_its_loss(name):
     points = Curves((name, "squared" if name == "hinge" else "hinge")).lines["L_1"]
     for u, height in (point for point in points if point[0]):
         assert height == pytest.approx(loss(name.replace("-", "_"), {"points": [[u]], "y": [1], "w": [1]}))
+
+
+@pytest.mark.parametrize("name", ["hinge", "perceptron", "logistic", "squared", "zero-one"])
+def test_each_drawn_slope_is_the_derivative_of_its_loss(name):
+    def at(u):
+        return float(loss(name.replace("-", "_"), {"points": [[u]], "y": [1], "w": [1]}))
+
+    figure = Curves((name, "squared" if name == "hinge" else "hinge"), slopes=True)
+    places, slopes = np.transpose(figure.lines["L_1"])
+    for u in (0.3, 0.7, 1.5) if name == "squared" else (-1.5, -0.3, 0.3, 0.7, 1.5):
+        assert np.interp(u, places, slopes) == pytest.approx((at(u + 1e-4) - at(u - 1e-4)) / 2e-4, abs=1e-6)
+    printed = [float(reading) for reading in figure.readings[0][1:]]
+    assert printed == pytest.approx([(at(u + 1e-4) - at(u - 1e-4)) / 2e-4 for u in (-0.5, 0.5, 2)], abs=0.005)
+
+
+def test_a_withheld_input_is_recovered_from_the_unit_that_is_on():
+    given = {**NET, "withheld": True}
+    situation = " ".join(terminal(solve("network", given).wording.situation()).split())
+    assert "x = (2, x2)" in situation and "row 1 has the value 0 and the unit of row 2 has the value 3" in situation
+    assert mistaken("network", "hidden", given)["off-unit-solved"] == ["0", "10/3"]
 
 
 def test_the_statements_about_losses():
