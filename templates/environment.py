@@ -64,7 +64,9 @@ def new_environment(*own_folders: Path) -> Environment:
 environment = cache(new_environment)
 
 
+@cache
 def macros(template: str) -> Any:
+    """Return a template as a module, whose attributes are its macros."""
     return environment().get_template(template).module
 
 

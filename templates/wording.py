@@ -184,8 +184,10 @@ def _as_decimals(value: Any, precision: int, is_typed: bool) -> Any:
     numbers = [number for number in exact.numbers_in(value) if isinstance(number, Fraction)]
     if any(type(number) is Closed for number in numbers):
         return exact.map_numbers(lambda number: rounded(number, max(int(precision), ROUGH_PLACES)), value)
-    is_fraction = any(type(number) is Fraction and number != rounded(number, precision) for number in numbers)
-    return exact.map_numbers(lambda number: rounded(number, precision), value) if is_typed and is_fraction else None
+    fractions = (number for number in numbers if type(number) is Fraction and number.denominator > 1)
+    if is_typed and any(number != rounded(number, precision) for number in fractions):
+        return exact.map_numbers(lambda number: rounded(number, precision), value)
+    return None
 
 
 def form_words(part: Part) -> Passage:

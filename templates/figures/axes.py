@@ -1,11 +1,12 @@
 """A squared frame round the data."""
 
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from math import ceil, floor, log10
 from typing import NamedTuple
 
-from templates.figures.marks import GREY, GRID, GridLines, Rule, Text
+from templates.figures.clipping import Frame
+from templates.figures.marks import GREY, NUMBER_SIZE, GridLines, Rule, Ruler, Text
 from templates.figures.scene import XY
 
 SIDE, FLAT_WIDTH, FLAT_HEIGHT, GRAPH_HEIGHT = 340, 380, 96, 230
@@ -13,97 +14,94 @@ LEFT, BOTTOM, RIGHT = 38, 24, 14
 
 
 class Scale(NamedTuple):
-    step: float  # between grid lines
-    steps: range  # the bounds, in steps
-    cell: int  # pixels to a step
+    """The scale of one axis. All but `ruler` are in pixels."""
+
+    ruler: Ruler
+    length: int
+    unit: float  # the length of one unit of the data
+    zero: int  # how far 0 is from the start, which may be beyond either end
+    margin: int  # the room that its numbers need, if they stand to its left
 
 
 @lru_cache(1024)
-def _ticks(scale: Scale, across: bool) -> list[tuple[int, str]]:
-    """Return each grid line's distance in pixels from the first, and its number if there is room for that."""
-    step, steps, cell = scale
+def _scale(step: float, steps: range, cell: int, is_across: bool) -> Scale:
+    """Return a scale whose grid lines are `step` apart in the data and `cell` in pixels. `steps` are its bounds."""
     names = {at: f"{at * step:.10g}".replace("-", "−") for at in range(steps.start, steps.stop + 1)}
-    every = ceil((6 * max(map(len, names.values())) + 8 if across else 20) / cell)
-    return [((at - steps.start) * cell, "" if at % every else name) for at, name in names.items()]
+    every = ceil((6 * max(map(len, names.values())) + 8 if is_across else 20) / cell)
+    shown = {(at - steps.start) * cell: name for at, name in names.items() if at % every == 0}
+    numbers = tuple(
+        Text(*((place, 12) if is_across else (-6 - 3 * len(name), -place)), name, GREY, NUMBER_SIZE)
+        for place, name in shown.items()
+    )
+    margin = max(LEFT, 8 + 6 * max(map(len, shown.values()), default=0))
+    return Scale(Ruler(cell, numbers), len(steps) * cell, cell / step, -steps.start * cell, margin)
 
 
-@dataclass(frozen=True)
 class Axes:
-    x: Scale
-    y: Scale | None  # data in one dimension have none
-    top: int
+    """Two scales, placed in a figure. Data in one dimension have no `y`."""
 
-    @cached_property
-    def box(self) -> tuple[int, int, int, int]:
-        height = len(self.y.steps) * self.y.cell if self.y else FLAT_HEIGHT
-        numbers = [name for _, name in _ticks(self.y, across=False)] if self.y else [""]
-        left = max(LEFT, 8 + 6 * max(map(len, numbers)))
-        return left, self.top, left + len(self.x.steps) * self.x.cell, self.top + height
+    def __init__(self, x: Scale, y: Scale | None, top: int) -> None:
+        left, bottom = (y.margin, top + y.length) if y else (LEFT, top + FLAT_HEIGHT)
+        right, x0, y0 = left + x.length, left + x.zero, bottom - (y.zero if y else FLAT_HEIGHT // 2)
+        self.box: Frame = left, top, right, bottom
+        self.mapping = x0, y0, x.unit, -y.unit if y else 0  # the origin's pixel, and how far a unit moves it
+        self.grid = GridLines(self.box, x.ruler, y and y.ruler)
+        self.through_origin = [Rule(x0, top, x0, bottom)] if y and left <= x0 <= right else []
+        if top <= y0 <= bottom:
+            self.through_origin.append(Rule(left, y0, right, y0))
 
-    @cached_property
-    def mapping(self) -> tuple[float, float, float, float]:
-        """Return the origin's pixel, and how far a unit of each axis moves it."""
-        x, y = self.x, self.y
-        down, up = (y.steps.stop * y.cell, -y.cell / y.step) if y else (FLAT_HEIGHT / 2, 0)
-        return self.box[0] - x.steps.start * x.cell, self.top + down, x.cell / x.step, up
-
-    def pixels(self, points: list[XY] | tuple[XY, ...]) -> list[XY]:
+    def pixels(self, points: Iterable[XY]) -> list[XY]:
         x0, y0, across, up = self.mapping
         return [(x0 + x * across, y0 + y * up) for x, y in points]
 
-    @cached_property
-    def grid(self) -> GridLines:
-        left, top, right, bottom = self.box
-        rules, ticks = [], []
-        for place, name in _ticks(self.x, across=True):
-            rules.append(Rule(left + place, top, left + place, bottom, GREY if name == "0" and self.y else GRID))
-            ticks.append(Text(left + place, bottom + 12, name, GREY, 11))
-        for place, name in _ticks(self.y, across=False) if self.y else ():
-            rules.append(Rule(left, bottom - place, right, bottom - place, GREY if name == "0" else GRID))
-            ticks.append(Text(left - 6 - 3 * len(name), bottom - place, name, GREY, 11))
-        if not self.y:
-            rules.append(Rule(left, (top + bottom) // 2, right, (top + bottom) // 2, GREY))
-        return GridLines(tuple(sorted(rules, key=lambda rule: rule.colour == GREY)), tuple(t for t in ticks if t.text))
 
-
-_axes = lru_cache(2048)(Axes)
-
-
+@lru_cache(1024)
 def _step(extent: float, largest: float, most: int, whole: bool) -> float:
+    """Return a round distance between grid lines, such that at most so many cells cover the extent."""
     rough = max(extent / most, 1e-12 * largest, whole and extent >= 2)
     unit = 10.0 ** floor(log10(rough))
     return next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough)
 
 
-def _tight(values: list[float], step: float) -> range:
-    low = floor(min(values) / step + 1e-6)
-    return range(low, max(ceil(max(values) / step - 1e-6), low + 1))
+def _tight(low: float, high: float, step: float) -> range:
+    """Return the bounds, in steps, that just take in these values."""
+    first = floor(low / step + 1e-6)
+    return range(first, max(ceil(high / step - 1e-6), first + 1))
 
 
-def _roomy(values: list[float], step: float, least: int) -> range:
-    low, high = floor(min(values) / step - 0.5), ceil(max(values) / step + 0.5)
-    short = max(least - (high - low), 0)
-    # Even bounds: a class then shares a few hundred frames, each drawn once.
-    return range((low - short // 2) // 2 * 2, (high + (short + 1) // 2 + 1) // 2 * 2)
+def _roomy(low: float, high: float, step: float, least: int) -> range:
+    """Return bounds, in steps, that leave room round these values and are at least so many steps apart."""
+    first, last = floor(low / step - 0.5), ceil(high / step + 0.5)
+    short = max(least - (last - first), 0)
+    # The bounds are even, so that a class shares few scales, and each is drawn once.
+    return range((first - short // 2) // 2 * 2, (last + (short + 1) // 2 + 1) // 2 * 2)
 
 
 def squared_axes(points: list[XY], flat: bool, tight: bool, top: int) -> Axes:
     """Return axes that take in the points, with the same scale on both."""
-    xs, ys = [x for x, _ in points], [y for _, y in points]
-    extent = max(max(xs) - min(xs), max(ys) - min(ys)) or 1
-    step = _step(extent, max(map(abs, xs + ys)), 26 if flat else 20, whole=True)
-    least = max(round(extent / step * 0.6), 6)
-    across, up = (_tight(values, step) if tight else _roomy(values, step, least) for values in (xs, ys))
+    xs, ys = zip(*points)
+    left, right, low, high = min(xs), max(xs), min(ys), max(ys)
+    extent = max(right - left, high - low) or 1
+    step = _step(extent, max(-left, right, -low, high), 26 if flat else 20, True)
+    if tight:
+        across, up = _tight(left, right, step), _tight(low, high, step)
+    else:
+        least = max(round(extent / step * 0.6), 6)
+        across, up = _roomy(left, right, step, least), _roomy(low, high, step, least)
     if flat:
-        return _axes(Scale(step, across, FLAT_WIDTH // len(across)), None, top)
+        return Axes(_scale(step, across, FLAT_WIDTH // len(across), True), None, top)
     cell = min(SIDE // max(len(across), len(up)), 80 if tight else 44)
-    return _axes(Scale(step, across, cell), Scale(step, up, cell), top)
+    return Axes(_scale(step, across, cell, True), _scale(step, up, cell, False), top)
 
 
 def stretched_axes(points: list[XY], top: int) -> Axes:
-    def scale(values: list[float], most: int, pixels: int) -> Scale:
-        step = _step(max(values) - min(values) or 1, max(map(abs, values)), most, whole=False)
-        steps = _tight(values, step)
-        return Scale(step, steps, pixels // len(steps))
+    """Return axes that take in the points, each with a scale of its own."""
 
-    return _axes(scale([x for x, _ in points], 12, SIDE), scale([y for _, y in points], 9, GRAPH_HEIGHT), top)
+    def scale(values: Sequence[float], most: int, pixels: int, is_across: bool) -> Scale:
+        low, high = min(values), max(values)
+        step = _step(high - low or 1, max(-low, high), most, False)
+        steps = _tight(low, high, step)
+        return _scale(step, steps, pixels // len(steps), is_across)
+
+    xs, ys = zip(*points)
+    return Axes(scale(xs, 12, SIDE, True), scale(ys, 9, GRAPH_HEIGHT, False), top)

@@ -11,7 +11,6 @@ from templates.figures.marks import (
     INK,
     TINT,
     Drawing,
-    GridLines,
     Marker,
     Patch,
     Rule,
@@ -52,9 +51,7 @@ def _bars(scene: Bars) -> Drawing:
         patches.append(Patch(tuple(corners_of((x - 14, end, x + 14, floor))), colour, 0.8))
         texts += [Text(x, end + (10 if height < 0 else -10), caption, INK), Text(x, foot, name, INK, size, subscript)]
     width = slot * len(names) + 16
-    return Drawing(
-        width, foot + 15, scene.alt, patches, GridLines((Rule(8, floor, width - 8, floor, GREY),)), [], [], texts
-    )
+    return Drawing(width, foot + 15, scene.alt, patches, None, [Rule(8, floor, width - 8, floor)], [], [], texts)
 
 
 def _leaves(node: Node) -> list[str]:
@@ -62,7 +59,7 @@ def _leaves(node: Node) -> list[str]:
 
 
 def _tree(scene: Tree) -> Drawing:
-    drawing = Drawing(0, 0, scene.alt, [], GridLines(), [], [], [])
+    drawing = Drawing(0, 0, scene.alt, [], None, [], [], [], [])
     leaves = sorted(set(_leaves(scene.root)), key=lambda leaf: (leaf not in ("1", "+1"), leaf))
 
     def half(node: Node) -> int:
@@ -121,4 +118,4 @@ def _network(scene: Network) -> Drawing:
     for spots, notes in zip(places, scene.notes):
         texts += [Text(x, y + UNIT + 11, note, GREY) for (x, y), note in zip(spots, notes)]
     height = top + (most - 1) * down + 24 + 16 * bool(scene.notes)
-    return Drawing(places[-1][0][0] + 36, height, scene.alt, [], GridLines(), strokes, markers, texts)
+    return Drawing(places[-1][0][0] + 36, height, scene.alt, [], None, [], strokes, markers, texts)

@@ -6,6 +6,7 @@ from math import cos, pi, sin
 
 from msgspec import Struct
 
+from templates.figures.clipping import Frame
 from templates.figures.scene import XY
 
 # Ink, then Okabe and Ito's colours, which stay apart for colour-blind readers, darkened to carry text.
@@ -14,6 +15,7 @@ INK, GREY, GRID = COLOURS[0], "#6b7280", "#d5dae0"
 BACKING = "#eef0f3"
 TINT = 0.13
 DASH, GAP = 6, 5
+NUMBER_SIZE = 11  # of the numbers along an axis
 
 
 def _regular(corners: int, radius: float, turn: float = 0) -> tuple[XY, ...]:
@@ -87,19 +89,26 @@ def backing_of(text: Text) -> tuple[int, int, int, int]:
 
 
 class Rule(Struct, frozen=True, gc=False):
-    """A hairline along an axis, to the right or down."""
+    """A grey hairline along an axis, to the right or down."""
 
     x1: int
     y1: int
     x2: int
     y2: int
-    colour: str
 
 
-@dataclass(frozen=True, eq=False)  # a painter remembers a grid by its identity
-class GridLines:
-    rules: tuple[Rule, ...] = ()
-    ticks: tuple[Text, ...] = ()
+@dataclass(frozen=True, eq=False)  # a painter remembers a ruler by its identity
+class Ruler:
+    """The spacing of the grid lines along one axis, and their numbers, placed from the grid's bottom left corner."""
+
+    cell: int
+    numbers: tuple[Text, ...]
+
+
+class GridLines(Struct, frozen=True, gc=False):
+    box: Frame
+    across: Ruler
+    up: Ruler | None  # data in one dimension have none
 
 
 class Stroke(Struct, frozen=True, gc=False):
@@ -122,7 +131,8 @@ class Drawing(Struct, frozen=True, gc=False):
     height: int
     alt: str
     patches: list[Patch]
-    grid: GridLines
+    grid: GridLines | None
+    rules: list[Rule]
     strokes: list[Stroke]
     markers: list[Marker]
     texts: list[Text]

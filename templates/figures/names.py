@@ -8,6 +8,8 @@ from functools import lru_cache
 from itertools import pairwise, repeat
 from math import ceil, dist, hypot, inf
 
+from msgspec import Struct
+
 from templates.figures.clipping import Frame
 from templates.figures.marks import GREY, Stroke, Text, width_of
 from templates.figures.scene import XY
@@ -55,20 +57,35 @@ def _line(start: int, end: int) -> int:
     return squares << start + ABOVE * ROW
 
 
+class _Place(Struct, frozen=True, gc=False):
+    """A place where a name may stand, measured from its marker."""
+
+    dx: int
+    dy: int
+    box: int  # the squares that the name covers there
+    reach: float  # no other marker should be nearer to the name than this
+    is_far: bool  # so that it needs a leader line
+    may_be_crowded: bool
+
+
 @lru_cache(1024)
-def _places(half_width: int, large: bool, flat: bool) -> list[tuple[int, int, int, bool]]:
-    """Return the places where a name may stand from its marker, the best first, and what it covers there.
+def _places(half_width: int, large: bool, flat: bool) -> list[_Place]:
+    """Return the places where a name may stand, the best first.
 
     Every place comes twice: first only if it is empty, which is quick to see, and then however crowded it is.
     """
-    reach = 14 if large else 7
+    radius, furthest = (14, 22) if large else (7, 16)
     offsets = [
-        (dx * (gap + half_width), dy * (gap + HALF_HEIGHT))
+        (dx * (gap + half_width), dy * (gap + HALF_HEIGHT), gap > furthest)
         for extra in ((0, 16, 32) if flat else (0, 8, 18))
         for dx, dy in (_UPRIGHT if flat else _AROUND)
-        for gap in [extra + (reach - 3 if dx and dy else reach + (dy < 0))]
+        for gap in [extra + (radius - 3 if dx and dy else radius + (dy < 0))]
     ]
-    return [(dx, dy, _box(dx, dy, half_width, HALF_HEIGHT), again) for again in (False, True) for dx, dy in offsets]
+    return [
+        _Place(dx, dy, _box(dx, dy, half_width, HALF_HEIGHT), hypot(dx, dy) + 1, is_far, may_be_crowded)
+        for may_be_crowded in (False, True)
+        for dx, dy, is_far in offsets
+    ]
 
 
 def along(points: Sequence[XY], gap: int) -> Iterator[XY]:
@@ -109,22 +126,22 @@ class Names:
         x0, y0, large, name, colour = marker
         text, subscript, size, half_width = lettered(name)
         around, least = self.covered >> square, inf
-        for dx, dy, box, crowded in _places(half_width, large, self.flat):
-            if (clash := around & box) and not crowded:
+        for place in _places(half_width, large, self.flat):
+            if (clash := around & place.box) and not place.may_be_crowded:
                 continue
-            x, y = x0 + dx, y0 + dy
-            misleads = sorted(map(dist, repeat((x + 0.0, y + 0.0)), self.centres))[1] < hypot(dx, dy) + 1
+            x, y = x0 + place.dx, y0 + place.dy
+            misleads = sorted(map(dist, repeat((x + 0.0, y + 0.0)), self.centres))[1] < place.reach
             cost = (_MISLEADING if misleads else 0) + (0 if self._inside(x, y, half_width) else _OUTSIDE)
             if (cost := cost + (clash and clash.bit_count())) < least:
-                least, best = cost, (x, y, box, misleads)
+                least, best = cost, (x, y, place, misleads)
                 if not cost:
                     break
-        x, y, box, misleads = best
-        self.covered |= box << square
+        x, y, place, misleads = best
+        self.covered |= place.box << square
         self.texts.append(Text(x, y, text, colour, size, subscript))
-        if misleads or max(abs(x - x0) - half_width, abs(y - y0) - HALF_HEIGHT) > (22 if large else 16):
-            share = 1 - (HALF_HEIGHT + 1) / hypot(x - x0, y - y0)
-            self.leaders.append(Stroke(((x0, y0), (x0 + (x - x0) * share, y0 + (y - y0) * share)), GREY, 1))
+        if misleads or place.is_far:
+            share = 1 - (HALF_HEIGHT + 1) / hypot(place.dx, place.dy)
+            self.leaders.append(Stroke(((x0, y0), (x0 + place.dx * share, y0 + place.dy * share)), GREY, 1))
 
     def beside_shape(self, name: str, colour: str, anchors: Sequence[XY], others: list[XY], inside: bool) -> None:
         """Place a shape's name by the first of `anchors` that has room and is clear of `others`.
@@ -132,13 +149,14 @@ class Names:
         Those are places on other shapes.
         """
         text, subscript, size, half_width = lettered(name)
-        places = [(0, 0, _box(0, 0, half_width, HALF_HEIGHT), False)] * inside + _places(half_width, False, False)[:8]
+        places = [(0, 0, _box(0, 0, half_width, HALF_HEIGHT))] if inside else []
+        places += [(place.dx, place.dy, place.box) for place in _places(half_width, False, False)[: len(_AROUND)]]
         least = inf
         for anchor in anchors:
             square = _square(*anchor)
             around = self.covered >> square
             near = [] if inside else [other for other in others if dist(other, anchor) < 2 * half_width + 40]
-            for dx, dy, box, _ in places:
+            for dx, dy, box in places:
                 x, y = place = anchor[0] + dx, anchor[1] + dy
                 room = min(map(dist, repeat(place), near), default=999) - dist(place, anchor)
                 outside = not self._inside(x, y - 6, half_width) or not self._inside(x, y, half_width)

@@ -1,6 +1,7 @@
 """A plane in pixels."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 from math import atan2, cos, pi, sin
 
@@ -72,13 +73,14 @@ def _name_shape(shape: Shape, inside: list[XY], own: list[Stroke], strokes: list
     names.beside_shape(shape.name, colour_of(shape.colour), anchors, others, region)
 
 
-def _legend(scene: Plane, top: int) -> tuple[list[Marker], list[Text], int]:
-    """Return the legend's markers, its texts and its right edge."""
-    groups = sorted({spot.group for spot in scene.spots if spot.group and not spot.centre})[:8]
+@lru_cache(256)
+def _legend(groups: frozenset[int], names: tuple[str, ...], top: int) -> tuple[list[Marker], list[Text], int]:
+    """Return the markers, the texts and the right edge of the legend for these groups."""
+    shown = sorted(groups - {0})[:8]
     markers, texts, x = [], [], LEFT + 8
-    for group in groups:
-        usual = f"cluster {group}" if len(groups) <= 3 else str(group)
-        name = scene.legend[group - 1] if group <= len(scene.legend) else usual
+    for group in shown:
+        usual = f"cluster {group}" if len(shown) <= 3 else str(group)
+        name = names[group - 1] if group <= len(names) else usual
         width = round(width_of(name, 12))
         markers.append(Marker(x, top + 14, shape_of(group), colour_of(group)))
         texts.append(Text(x + 11 + width // 2, top + 14, name, INK))
@@ -88,9 +90,10 @@ def _legend(scene: Plane, top: int) -> tuple[list[Marker], list[Text], int]:
 
 def _markers(scene: Plane, axes: Axes) -> tuple[list[Marker], list[Named]]:
     left, top, right, bottom = axes.box
+    x0, y0, across, up = axes.mapping
     markers, named = [], []
-    for spot, (across, down) in zip(scene.spots, axes.pixels([spot.at for spot in scene.spots])):
-        x, y, colour = int(across + 0.5), int(down + 0.5), colour_of(spot.group)
+    for spot in scene.spots:
+        x, y, colour = int(x0 + spot.at[0] * across + 0.5), int(y0 + spot.at[1] * up + 0.5), colour_of(spot.group)
         if left <= x <= right and top <= y <= bottom:
             markers.append(Marker(x, y, "cross" if spot.centre else shape_of(spot.group), colour, spot.name))
             if spot.ringed:
@@ -107,18 +110,22 @@ def _axes(scene: Plane, top: int) -> Axes:
 
 def lay_out_plane(scene: Plane) -> Drawing:
     heading = 22 * bool(scene.title)
-    keys, texts, width = _legend(scene, heading)
+    groups = frozenset([spot.group for spot in scene.spots if not spot.centre])
+    keys, legend_texts, width = _legend(groups, scene.legend, heading)
     across, up = (*scene.axes, "", "")[:2]
     axes = _axes(scene, 10 + heading + 20 * bool(keys) + 16 * bool(up))
     left, top, right, bottom = axes.box
 
     patches = list(_cells(scene, axes)) if scene.cells else []
-    links = [path for link in scene.links for path in paths_within(axes.pixels(link), axes.box)]
-    strokes = [*_borders(patches, axes), *(Stroke(tuple(path), GREY, 1) for path in links)]
-    shapes = [(shape, *_drawn(shape, axes)) for shape in (*(Shape(line=line) for line in scene.lines), *scene.shapes)]
-    for shape, inside, own in shapes:
+    strokes = list(_borders(patches, axes))
+    for link in scene.links:
+        strokes += [Stroke(tuple(path), GREY, 1) for path in paths_within(axes.pixels(link), axes.box)]
+    shapes = []
+    for shape in (*[Shape(line=line) for line in scene.lines], *scene.shapes):
+        inside, own = _drawn(shape, axes)
         patches += [Patch(tuple(inside), colour_of(shape.colour), TINT)] if inside else []
         strokes += own
+        shapes.append((shape, inside, own))
 
     markers, named = _markers(scene, axes)
     names = Names(axes.box, named, strokes, scene.flat)
@@ -127,14 +134,13 @@ def lay_out_plane(scene: Plane) -> Drawing:
             _name_shape(shape, inside, own, strokes, names)
             width = max(width, names.texts[-1].x + lettered(shape.name)[3])
 
-    width = max(width, right + RIGHT, min(round(width_of(scene.title, 14)) + 16, 2 * SIDE))
+    texts, width = names.texts + legend_texts, max(width, right + RIGHT)
     if scene.title:
+        width = max(width, min(round(width_of(scene.title, 14)) + 16, 2 * SIDE))
         texts.append(Text(width // 2, 14, scene.title, INK, 14))
     if across:
         texts.append(Text((left + right) // 2, bottom + 29, across, INK, 13))
     if up:
         texts.append(Text(max(left, round(width_of(up, 13) / 2) + 6), top - 15, up, INK, 13))
-    height = bottom + BOTTOM + 16 * bool(across)
-    return Drawing(
-        width, height, scene.alt, patches, axes.grid, strokes + names.leaders, markers + keys, names.texts + texts
-    )
+    height, strokes = bottom + BOTTOM + 16 * bool(across), strokes + names.leaders
+    return Drawing(width, height, scene.alt, patches, axes.grid, axes.through_origin, strokes, markers + keys, texts)

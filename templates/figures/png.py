@@ -1,6 +1,7 @@
 """Paint a drawing as a PNG, the only picture that every notebook front end shows."""
 
 from base64 import b64encode
+from functools import lru_cache
 from struct import pack
 
 import numpy as np
@@ -8,7 +9,7 @@ from isal import isal_zlib  # compresses a figure in a sixth of the time that Pi
 from PIL import Image, ImageDraw
 
 from templates.figures.layout import lay_out
-from templates.figures.marks import BACKING, DASH, GAP, Drawing, Stroke, backing_of
+from templates.figures.marks import BACKING, DASH, GAP, GREY, GRID, Drawing, GridLines, Ruler, Stroke, backing_of
 from templates.figures.scene import Scene
 from templates.figures.stamps import FAINTEST, PALETTE, TIP, ZOOM, Pixels, Stamp, index, letters, marker, tips
 
@@ -52,15 +53,40 @@ def _press(canvas: Pixels, stamp: Stamp, x: int, y: int) -> None:
     np.copyto(under, pixels, where=covers)
 
 
+@lru_cache(1024)
+def _numbers(ruler: Ruler) -> Stamp:
+    """Return all the numbers along an axis as one stamp."""
+    stamps = [(letters(text.text, "", text.size, text.colour), text.x, text.y) for text in ruler.numbers]
+    left, top = min(x + stamp.left for stamp, x, _ in stamps), min(y + stamp.top for stamp, _, y in stamps)
+    width = max(x + stamp.left + stamp.width for stamp, x, _ in stamps) - left
+    height = max(y + stamp.top + stamp.height for stamp, _, y in stamps) - top
+    pixels = np.zeros((height, width), np.uint8)
+    for stamp, x, y in stamps:
+        _press(pixels, stamp, x - left, y - top)
+    return Stamp(pixels, pixels > 0, left, top, width, height)
+
+
+def _paint_grid(canvas: Pixels, grid: GridLines) -> None:
+    left, top, right, bottom = grid.box
+    canvas[top : bottom + 1, left : right + 1 : grid.across.cell] = index(GRID)
+    if grid.up:
+        canvas[top : bottom + 1 : grid.up.cell, left : right + 1] = index(GRID)
+    for ruler in (grid.across, grid.up):
+        if ruler and ruler.numbers:
+            _press(canvas, _numbers(ruler), left, bottom)
+
+
 def _painted(drawing: Drawing) -> Pixels:
     canvas = _ground(drawing)
-    for rule in drawing.grid.rules:
-        canvas[rule.y1 : rule.y2 + 1, rule.x1 : rule.x2 + 1] = index(rule.colour)
+    if drawing.grid:
+        _paint_grid(canvas, drawing.grid)
+    for rule in drawing.rules:
+        canvas[rule.y1 : rule.y2 + 1, rule.x1 : rule.x2 + 1] = index(GREY)
     for stroke in drawing.strokes:
         _stroke(canvas, stroke)
     for placed in drawing.markers:
         _press(canvas, marker(placed.shape, placed.colour), placed.x, placed.y)
-    for text in (*drawing.grid.ticks, *drawing.texts):
+    for text in drawing.texts:
         if text.backed:
             left, top, right, bottom = backing_of(text)
             canvas[top:bottom, left:right] = index(BACKING)

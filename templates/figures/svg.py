@@ -5,27 +5,55 @@ Every value here is a number or one of our own colours, but for the words, which
 
 from functools import cache, lru_cache
 from html import escape
-from itertools import chain, groupby
 
 from templates.figures.layout import lay_out
-from templates.figures.marks import BACKING, DASH, GAP, HOLLOW, SHAPES, GridLines, Stroke, Text, backing_of
+from templates.figures.marks import (
+    BACKING,
+    DASH,
+    GAP,
+    GREY,
+    GRID,
+    HOLLOW,
+    NUMBER_SIZE,
+    SHAPES,
+    GridLines,
+    Ruler,
+    Stroke,
+    Text,
+    backing_of,
+)
 from templates.figures.scene import XY, Scene
 
 
+@lru_cache(4096)
+def _point(x: float, y: float) -> str:
+    """Return a point of a path. Writing a float is slow, and the same corners come up again and again."""
+    return f"{x:.1f},{y:.1f} "
+
+
 def _points(points: tuple[XY, ...]) -> str:
-    return ("%.1f,%.1f " * len(points)) % tuple(chain.from_iterable(points))
+    return "".join([_point(x, y) for x, y in points])
 
 
-@lru_cache(2048)
+def _hairlines(path: str, colour: str) -> str:
+    return f'<path stroke="{colour}" shape-rendering="crispEdges" d="{path}"/>' if path else ""
+
+
+@lru_cache(1024)
+def _numbers(ruler: Ruler) -> str:
+    return "".join([f'<text x="{number.x}" y="{number.y + 4}">{number.text}</text>' for number in ruler.numbers])
+
+
 def _grid(grid: GridLines) -> str:
-    paths = [
-        f'<path stroke="{colour}" shape-rendering="crispEdges" d="'
-        + "".join([f"M{rule.x1} {rule.y1}L{rule.x2} {rule.y2}" for rule in rules])
-        + '"/>'
-        for colour, rules in groupby(grid.rules, lambda rule: rule.colour)
-    ]
-    ticks = "".join([f'<text x="{tick.x}" y="{tick.y + 4}">{tick.text}</text>' for tick in grid.ticks])
-    return "".join(paths) + (ticks and f'<g font-size="{grid.ticks[0].size}" fill="{grid.ticks[0].colour}">{ticks}</g>')
+    left, top, right, bottom = grid.box
+    width, height = right - left, bottom - top
+    path = f"M{left} {top}" + f"v{height}m{grid.across.cell}-{height}" * (width // grid.across.cell + 1)
+    numbers = _numbers(grid.across)
+    if grid.up:
+        path += f"M{left} {top}" + f"h{width}m-{width} {grid.up.cell}" * (height // grid.up.cell + 1)
+        numbers += _numbers(grid.up)
+    group = f'<g font-size="{NUMBER_SIZE}" fill="{GREY}" transform="translate({left} {bottom})">{numbers}</g>'
+    return _hairlines(path, GRID) + group
 
 
 @cache
@@ -65,7 +93,8 @@ def svg(scene: Scene) -> str:
         f'height="{height}" viewBox="0 0 {width} {height}" font-family="Roboto,Helvetica,Arial,sans-serif" '
         'text-anchor="middle">',
         *[f'<polygon fill="{p.colour}" opacity="{p.opacity}" points="{_points(p.corners)}"/>' for p in drawing.patches],
-        _grid(drawing.grid),
+        _grid(drawing.grid) if drawing.grid else "",
+        _hairlines("".join([f"M{rule.x1} {rule.y1}L{rule.x2} {rule.y2}" for rule in drawing.rules]), GREY),
         '<g fill="none" stroke-linejoin="round">',
         *map(_stroke, drawing.strokes),
         "</g>",

@@ -1,7 +1,8 @@
 """TeX as MathML.
 
 latex2mathml is too slow for the thousands of formulas in a class's feedback, so the TeX that the templates write
-is converted here, token by token. A formula with anything else in it goes to the library whole.
+is converted here, token by token. A formula with anything else in it goes to the library whole. Students' formulas
+differ mostly in their numbers, so each is converted with a slot for every number, and only once for the class.
 """
 
 import re
@@ -13,11 +14,14 @@ from templates.media import symbols
 
 _TOKEN = re.compile(
     r"""[0-9]+(?:\.[0-9]+)?                                                # a number
-      | \([-0-9, ]+\)(?![_^]) | \\frac\{[0-9]+\}\{[0-9]+\} | \{[0-9]+\}    # pieces that come up again and again
       | \\(?:text|mathrm|operatorname|mathbf|begin|end)\{[^{}\\$]*\}       # a command on plain words
       | \\[A-Za-z]+ | \\. | \S                                             # any other command or character""",
     re.VERBOSE,
 )
+# A number that TeX takes whole. In x^23 and \frac12 it takes one digit at a time.
+_NUMBER = re.compile(r"([0-9](?<![\w^}.][0-9])[0-9]*(?:\.[0-9]+)?)")
+_SLOTS = [chr(code) for code in range(0xE100, 0xF100)]  # characters for private use
+_SLOT = re.compile(f"[{_SLOTS[0]}-{_SLOTS[-1]}]")
 _ROW_GAP = re.compile(r"(?<=\\\\)\[[0-9.]+[a-z]{2}\]")  # \\[4pt]: the page's style spaces the rows
 _END = ""
 _SIDES = {"cases": ("left",), "aligned": ("right", "left")}
@@ -34,7 +38,6 @@ def _function(name: str) -> str:
 
 # Each token's MathML, and whether a sign that follows it has something on its left.
 _ATOMS = {
-    **{str(number): (f"<mn>{number}</mn>", True) for number in range(100)},
     **_each(symbols.LETTERS, "<mi>{}</mi>", True),
     **_each(symbols.UPRIGHT, '<mi mathvariant="normal">{}</mi>', True),
     **_each(symbols.RELATIONS | symbols.PRODUCTS | symbols.BIG | {",": ",", ";": ";"}, "<mo>{}</mo>", False),
@@ -90,10 +93,10 @@ def _until(tokens: list[str], end: str) -> str:
 
 def _argument(tokens: list[str]) -> str:
     token = tokens.pop()
-    if token[0] == "{":
-        return _piece(token) if token[1:] else _until(tokens, "}")
-    if token[0] == "(":
-        raise LookupError("TeX would take the bracket alone")
+    if token == "{":
+        return _until(tokens, "}")
+    if _SLOT.match(token):
+        raise LookupError("TeX would take only the number's first digit")
     if "0" <= token[0] <= "9" and token[1:]:  # TeX takes one digit: \frac12 is a half
         tokens += reversed(_TOKEN.findall(token[1:]))
         token = token[0]
@@ -123,24 +126,9 @@ def _table(name: str, tokens: list[str]) -> str:
     return _fenced(left, f"<mtable><mtr>{'</mtr><mtr>'.join(lines)}</mtr></mtable>", right)
 
 
-@lru_cache(4096)
-def _piece(token: str) -> str:
-    """Return the MathML of a point, a fraction or a number in braces.
-
-    Each is one token, so that it is converted only once.
-    """
-    if token[0] == "{":
-        return f"<mn>{token[1:-1]}</mn>"
-    if token[0] == "(":
-        return _until([_END, ")", *reversed(_TOKEN.findall(token[1:-1])), "("], _END)
-    return f"<mfrac>{''.join(map(_piece, _TOKEN.findall(token[5:])))}</mfrac>"
-
-
 def _compound(token: str, tokens: list[str]) -> str:
-    if "0" <= token[0] <= "9":
+    if "0" <= token[0] <= "9" or _SLOT.match(token):
         return f"<mn>{token}</mn>"
-    if token != "{" and token.startswith(("(", "{", "\\frac{")):
-        return _piece(token)
     if token in (r"\frac", r"\tfrac", r"\dfrac"):
         return f"<mfrac>{_argument(tokens)}{_argument(tokens)}</mfrac>"
     if token == r"\left":
@@ -183,13 +171,21 @@ def _in_pieces(row: list[str]) -> str:
     return f"<mrow>{''.join(row)}</mrow>"
 
 
+@lru_cache(1 << 13)
+def _with_slots(pieces: tuple[str, ...], is_long: bool) -> str:
+    """Return a format string of MathML, for the TeX that has these pieces between its numbers."""
+    if any(map(_SLOT.search, pieces)):
+        raise LookupError("the formula has a slot's character of its own")
+    tokens = _TOKEN.findall(pieces[0] + "".join([_SLOTS[at] + piece for at, piece in enumerate(pieces[1:])]))
+    row = _row([_END, *reversed(tokens)], (_END,))
+    written = _in_pieces(row) if is_long else f"<mrow>{''.join(row)}</mrow>"
+    return _SLOT.sub(lambda slot: f"{{{ord(slot[0]) - ord(_SLOTS[0])}}}", written.replace("{", "{{").replace("}", "}}"))
+
+
 def by_hand(tex: str) -> str:
     """Return the MathML that goes inside <math>. Raise LookupError if the TeX is broken or is unknown here."""
-    tokens = _TOKEN.findall(tex)
-    tokens.append(_END)
-    tokens.reverse()
-    row = _row(tokens, (_END,))
-    return _in_pieces(row) if len(tex) > _LONG else f"<mrow>{''.join(row)}</mrow>"
+    pieces = _NUMBER.split(tex)
+    return _with_slots(tuple(pieces[::2]), len(tex) > _LONG).format(*pieces[1::2])
 
 
 def by_library(tex: str) -> str | None:
