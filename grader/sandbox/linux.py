@@ -44,7 +44,7 @@ _starting = Lock()
 @cache
 def _library_files() -> list[Path]:
     """Return the first file of each library that is installed."""
-    names = ["numpy", "landlockpy", "seccompy", *(name for group in GROUPS.values() for name in group)]
+    names = ["numpy", "landlockpy", "msgspec", "seccompy", *(name for group in GROUPS.values() for name in group)]
     return [Path(spec.origin) for spec in map(find_spec, names) if spec and spec.origin]
 
 
@@ -143,8 +143,7 @@ class Child:
         if not greeting:
             self._hang_up()
             raise Unavailable("the sandbox could not start a process. The machine may be short of memory.")
-        pid, scratch = greeting.decode().removesuffix("\n").split(" ", 1)
-        self.pid, self._scratch = int(pid), scratch
+        self.pid, self._scratch = json.loads(greeting)
 
     def send(self, data: bytes) -> None:
         self._socket.settimeout(PATIENCE)

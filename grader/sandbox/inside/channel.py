@@ -7,8 +7,12 @@ pipe. It waits on the socket, where the child rings a bell when a request is don
 
 import os
 from collections.abc import Iterator
+from typing import Any
+
+import msgspec
 
 PIECE = 4096  # bytes. Even the smallest pipe holds two pieces
+_encoder = msgspec.json.Encoder(enc_hook=str.__str__)  # a text may be of a subclass, such as NumPy's
 
 
 class Channel:
@@ -18,17 +22,17 @@ class Channel:
         self._socket, self._pipe = socket, pipe
         self._unannounced = 0  # bytes that were written since the last ring
 
-    def requests(self) -> Iterator[bytes]:
+    def requests(self) -> Iterator[list[Any]]:
         """Yield each request, and ring before waiting for one. It ends when kmquiz hangs up."""
         with os.fdopen(self._socket, "rb") as lines:
             self._ring()
             for line in lines:
-                yield line
+                yield msgspec.json.decode(line)
                 self._ring()
 
-    def say(self, text: str) -> None:
-        """Write one line to the pipe."""
-        line, written = text.encode() + b"\n", 0
+    def say(self, message: object) -> None:
+        """Write a message to the pipe, as one line of JSON."""
+        line, written = _encoder.encode(message) + b"\n", 0
         while written < len(line):
             count = os.write(self._pipe, line[written : written + PIECE])
             written += count

@@ -122,6 +122,11 @@ def _with_access(paths: set[Path]) -> list[tuple[str, AccessFS]]:
     return [(str(path), READ if path.is_dir() else AccessFS.READ_FILE) for path in paths]
 
 
+def _no_higher_than_now(limit: int, most: int) -> int:
+    now = resource.getrlimit(limit)[1]
+    return most if now == resource.RLIM_INFINITY else min(most, now)
+
+
 class Guards:
     """The guards, made ready once in the parent so that each child has little to do.
 
@@ -141,13 +146,14 @@ class Guards:
         self._calls = _call_filter()
         self._prctl = ctypes.CDLL(None).prctl
         size_now = int(Path("/proc/self/statm").read_text().split()[0]) * mmap.PAGESIZE
-        self._limits = {
+        limits = {
             resource.RLIMIT_AS: size_now + MEMORY,
             resource.RLIMIT_CPU: MOST_SECONDS,
             resource.RLIMIT_FSIZE: MOST_WRITTEN,
             resource.RLIMIT_NOFILE: MOST_OPEN_FILES,
             resource.RLIMIT_CORE: 0,
         }
+        self._limits = {limit: _no_higher_than_now(limit, most) for limit, most in limits.items()}
 
     def confine(self, scratch: str, kept: Sequence[int]) -> None:
         """Give up this process's rights for good. It keeps its scratch space, and the file descriptors in `kept`."""
@@ -163,7 +169,5 @@ class Guards:
         for below, above in pairwise([2, *sorted(kept), 2**16]):
             os.closerange(below + 1, above)
         for limit, most in self._limits.items():
-            already = resource.getrlimit(limit)[1]
-            lowest = most if already == resource.RLIM_INFINITY else min(most, already)
-            resource.setrlimit(limit, (lowest, lowest))
+            resource.setrlimit(limit, (most, most))
         self._calls.load()

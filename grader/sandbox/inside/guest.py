@@ -2,7 +2,6 @@
 
 import ast
 import io
-import json
 import re
 import sys
 import warnings
@@ -135,7 +134,7 @@ class Guest:
         return self.attempt(lambda: wire.packed(wire.called(self._named(name), givens)))
 
     def apply(self, name: str, calls: Sequence[Mapping[str, Any]]) -> list[SandboxReply]:
-        return list(self.replies_to("apply", [name, calls]))
+        return list(self.replies_to("apply", name, calls))
 
     def get(self, name: str, owner: int | None = None) -> SandboxReply:
         return self.attempt(lambda: wire.packed(self._named(name, owner), self._handle_of))
@@ -158,8 +157,8 @@ class Guest:
 
         return SandboxReply(wire.packed(vars(run_tests(source, tests, self, lambda: self.loaded, Path.cwd()))))
 
-    def replies_to(self, request: str, arguments: list[Any]) -> Iterator[SandboxReply]:
-        """Yield each call's reply as soon as it is made, since each call has its own limit of time."""
+    def replies_to(self, request: str, *arguments: Any) -> Iterator[SandboxReply]:
+        """Carry out the method that `request` names. A call has its own time limit, so its reply comes at once."""
         if request != "apply":
             yield getattr(self, request)(*arguments)
             return
@@ -170,12 +169,3 @@ class Guest:
             yield reply
             if reply.failure and reply.failure.ends_process:
                 return
-
-    def answer(self, line: str | bytes, say: Callable[[str], object]) -> None:
-        """Carry out one line of JSON, which names a method and its arguments, and say each reply as JSON."""
-        request, *arguments = json.loads(line)
-        for reply in self.replies_to(request, arguments):
-            say(_ENCODER.encode({field: value for field, value in vars(reply).items() if value or field == "value"}))
-
-
-_ENCODER = json.JSONEncoder(default=vars, check_circular=False)

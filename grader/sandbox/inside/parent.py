@@ -6,7 +6,6 @@ Its standard input is a socket, on which kmquiz sends two orders: a new child's 
 
 import ctypes
 import gc
-import json
 import os
 import shutil
 import signal
@@ -30,9 +29,10 @@ MADV_COLLAPSE = 25
 
 def _serve_student(socket: int, pipe: int) -> None:
     channel, guest = Channel(socket, pipe), Guest()
-    channel.say(f"{os.getpid()} {os.getcwd()}")  # noqa: PTH109
+    channel.say([os.getpid(), os.getcwd()])  # noqa: PTH109
     for request in channel.requests():
-        guest.answer(request, channel.say)
+        for reply in guest.replies_to(*request):
+            channel.say(reply)
 
 
 class Children:
@@ -90,10 +90,11 @@ def _prove(children: Children, all_scratch: Path) -> str:
 def _rehearse() -> None:
     """Serve some code of our own, so that Python has filled its caches and no child need do so."""
     cell = "import numpy as np\ndef f(x):\n    return np.unique(x).mean() + x @ x"
-    calls = [{"x": {"array": ["f", [2], [1.0, 2.0]]}}] * 20
+    calls = [{"x": {"array": ["f", [2], [1.0, 2.0]]}}] * 5
     guest = Guest()
-    for request in [["load", [[1, cell]], {}], ["apply", "f", calls]] * 3:
-        guest.answer(json.dumps(request), len)
+    for _ in range(10):
+        guest.load(((1, cell),), {})
+        guest.apply("f", calls)
 
 
 def _put_heap_in_huge_pages() -> None:

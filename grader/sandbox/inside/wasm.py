@@ -2,6 +2,7 @@
 
 import importlib.machinery
 import importlib.util
+import json
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -56,4 +57,10 @@ def prepare(groups: list[str]) -> None:
     _wide()
 
 
-answer = WideGuest().answer
+_guest = WideGuest()
+
+
+def answer(line: str, say: Callable[[str], object]) -> None:
+    """Carry out a request that comes as JSON, and say each reply as JSON."""
+    for reply in _guest.replies_to(*json.loads(line)):
+        say(json.dumps(reply, default=vars))

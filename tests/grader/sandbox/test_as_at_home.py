@@ -92,11 +92,12 @@ def test_random_numbers_are_those_of_seed_zero_in_both_sandboxes(sandbox):
 
 
 def test_plain_data_cross_both_ways(sandbox):
-    values = [np.array([[1.5, np.inf]]), np.array([2, 1]), {"a": (1, {2})}, 2**70, None, "é\n", 1j]
+    values = [np.array([[1.5, np.inf]]), np.array([2, 1]), {"a": (1, {2})}, 2**70, None, "é\n", 1j, 1e22, -0.0]
     with SandboxSession() as session:
         assert repr(wire.unpacked(tried(session, "return x", x=values).value)) == repr(values)
         assert tried(session, "import numpy as np\nreturn np.bincount(x).tolist()", x=values[1]).value == [0, 1, 1]
         assert tried(session, "import numpy as np\nreturn np.random.default_rng(1).integers(1, 2)").value == 1
+        assert tried(session, "return type('Name', (str,), {})('a')").value == "a"
         exact = "import sympy\nreturn sympy.Matrix([sympy.sqrt(8), sympy.Rational(1, 3)]), object()"
         assert wire.as_text(tried(session, exact).value) == "[[2*sqrt(2), 1/3], <object>]"
 
