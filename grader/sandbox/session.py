@@ -2,6 +2,7 @@
 
 import time
 from base64 import b64encode
+from collections import deque
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any, Self
@@ -66,6 +67,10 @@ def _decoded(line: bytes) -> SandboxReply:
 _decoded_again = lru_cache(4096)(_decoded)  # most of a class returns the same values
 
 
+def _met_a_limit(reply: SandboxReply) -> bool:
+    return any(failure.cause in ("time", "memory") for failure in (reply.failure, *reply.skipped) if failure)
+
+
 class SandboxSession:
     """A `Runner` for code in the sandbox.
 
@@ -77,7 +82,8 @@ class SandboxSession:
         self._seconds = seconds
         self._process: Process | None = None
         self._groups = frozenset[str]()
-        self._unread = bytearray()
+        self._lines = deque[bytes]()  # that have come, and are not yet read
+        self._unfinished = bytearray()  # the start of the next line
         self._next_look = 0.0
 
     def __enter__(self) -> Self:
@@ -123,7 +129,8 @@ class SandboxSession:
         if self._process:
             self._process.stop()
         self._process = None
-        self._unread.clear()
+        self._lines.clear()
+        self._unfinished.clear()
 
     def _ask(self, *request: object) -> SandboxReply:
         assert self._process
@@ -136,36 +143,40 @@ class SandboxSession:
 
     def _next_reply(self) -> SandboxReply:
         assert self._process
-        line = self._next_line(self._process)
-        if isinstance(line, Failure):
-            reply = SandboxReply(failure=line)
+        if not self._lines and (failure := self._read_more(self._process)):
+            reply = SandboxReply(failure=failure)
         else:
+            line = self._lines.popleft()
             reply = _decoded_again(line) if len(line) < SHORT else _decoded(line)
-        causes = {failure.cause for failure in (reply.failure, *reply.skipped) if failure}
-        if not self._process.is_native and causes & {"time", "memory"}:
+        if not self._process.is_native and _met_a_limit(reply):
             reply = SandboxReply(failure=reply.failure, skipped=reply.skipped, unsure=SLOWER)
         if reply.failure and reply.failure.ends_process:
             self.stop()
         return reply
 
-    def _next_line(self, process: Process) -> bytes | Failure:
-        """Wait for the next line, unless the process first goes past a limit."""
-        stopwatch, searched = _Stopwatch(process.pid), 0
-        while (end := self._unread.find(b"\n", searched)) < 0:
-            searched = len(self._unread)
-            if searched > MOST_OUTPUT:
+    def _read_more(self, process: Process) -> Failure | None:
+        """Wait until a whole line has come, or return the limit that the process passed first."""
+        stopwatch = _Stopwatch(process.pid)
+        while not self._lines:
+            if len(self._unfinished) > MOST_OUTPUT:
                 return Failure("output")
             data = process.receive(GLANCE)
             if data == b"":
                 return Failure("crash")
-            self._unread += data or b""
+            if data:
+                self._take(data)
             if time.monotonic() < self._next_look:
                 continue
             self._next_look = time.monotonic() + GLANCE
             if process.has_written_too_much():
                 return Failure("files")
-            if b"\n" not in (data or b"") and (failure := stopwatch.breach(self._seconds)):
+            if not self._lines and (failure := stopwatch.breach(self._seconds)):
                 return failure
-        line = bytes(self._unread[:end])
-        del self._unread[: end + 1]
-        return line
+        return None
+
+    def _take(self, data: bytes) -> None:
+        self._unfinished += data
+        if b"\n" in data:
+            *lines, rest = bytes(self._unfinished).split(b"\n")
+            self._lines += lines
+            self._unfinished = bytearray(rest)

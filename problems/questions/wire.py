@@ -16,6 +16,7 @@ from functools import lru_cache
 from inspect import Parameter, signature
 from itertools import groupby
 from operator import index
+from types import FunctionType
 from typing import Any, TypeAlias
 
 MOST_ENTRIES = 200_000
@@ -220,13 +221,13 @@ def _keywords_for(function: Any, givens: tuple[str, ...]) -> list[str] | None:
     A parameter that has a given's name gets that given, and renamed ones get the rest in order.
     The result is None if the givens can go by position, as they are.
     """
+    if isinstance(function, FunctionType) and function.__code__.co_varnames[: function.__code__.co_argcount] == givens:
+        return None
     parameters = signature(function).parameters.values()
     kinds = {parameter.kind for parameter in parameters}
     if kinds & {Parameter.POSITIONAL_ONLY, Parameter.VAR_POSITIONAL}:
         return None
     names = [parameter.name for parameter in parameters if parameter.kind is not Parameter.VAR_KEYWORD]
-    if kinds == {Parameter.POSITIONAL_OR_KEYWORD} and tuple(names) == givens:
-        return None
     renamed = (name for name in names if name not in givens)
     takes_any = Parameter.VAR_KEYWORD in kinds
     return [given if given in names else next(renamed, given if takes_any else "") for given in givens]
