@@ -1,4 +1,7 @@
-"""A course's banks: offering their questions, finding one that a quiz uses, and keeping another."""
+"""A course's question banks in the editor: offer their questions, find the one that a quiz uses, and add to one.
+
+A bank is a TOML file of questions that is not itself a quiz. A quiz takes a question from it with `use`.
+"""
 
 import re
 from contextlib import suppress
@@ -20,31 +23,35 @@ _HEADING = '# Questions for any quiz to take, as in: use = "bank.toml#ID"\n'
 
 
 def _ids(bank: TomlFile) -> list[str]:
-    return [id_of(stated, at) for at, stated in enumerate(bank.sections.entries)]
+    return [id_of(stated, index) for index, stated in enumerate(bank.sections.entries)]
 
 
 def banked_offers(files: CourseFiles, quiz: TomlFile) -> list[OfferedKind]:
+    """Return an offer to add each question of the course's banks to this quiz."""
     return [
         OfferedKind(
-            f"use {Path(relpath(bank.path, quiz.path.parent)).as_posix()}#{id}", title_of(stated), f"{bank.name}: {id}"
+            f"use {Path(relpath(bank.path, quiz.path.parent)).as_posix()}#{question_id}",
+            title_of(stated),
+            f"{bank.name}: {question_id}",
         )
         for bank in files.banks()
-        for id, stated in zip(_ids(bank), bank.sections.entries)
+        for question_id, stated in zip(_ids(bank), bank.sections.entries)
         if bank.path != quiz.path
     ]
 
 
 def bank_of(files: CourseFiles, quiz: TomlFile, stated: Settings) -> tuple[str, int] | None:
     """Return the file and the number of the question that this one uses, if the editor can open it."""
-    name, _, id = str(stated.get("use", "")).rpartition("#")
+    name, _, question_id = str(stated.get("use", "")).rpartition("#")
     with suppress(InputError):
         bank = files.quiz(str(quiz.path.parent / name.strip()))
-        if id.strip() in _ids(bank):
-            return bank.name, _ids(bank).index(id.strip()) + 1
+        if question_id.strip() in _ids(bank):
+            return bank.name, _ids(bank).index(question_id.strip()) + 1
     return None
 
 
 def can_be_banked(stated: Settings, quiz: TomlFile) -> bool:
+    """Return whether a question is the instructor's own, is written out in this quiz, and needs no Python."""
     return str(stated.get("kind")) in OWN_FORMS and "use" not in stated and not has_python(stated, quiz.path.parent)
 
 
@@ -56,6 +63,9 @@ def keep_in_bank(files: CourseFiles, quiz: TomlFile, stated: Settings) -> None:
         raise InputError(f"{BANK} is a quiz of this course, so no question was added to it.")
     words = re.findall("[a-z]+", title_of(stated).lower())[:WORDS_IN_AN_ID]
     stem = "_".join(words if words[1:] else ["question", *words])[:LONGEST_ID]  # one word may be a reserved one
-    id = next(id for id in chain([stem], (f"{stem}_{number}" for number in count(2))) if id not in _ids(bank))
+    candidates = chain([stem], (f"{stem}_{number}" for number in count(2)))
+    question_id = next(candidate for candidate in candidates if candidate not in _ids(bank))
     moved = with_images_under(stated, relpath(quiz.path.parent, files.root))
-    bank.saved(bank.sections.added({"id": id} | {name: value for name, value in moved.items() if name != "id"}))
+    bank.saved(
+        bank.sections.added({"id": question_id} | {name: value for name, value in moved.items() if name != "id"})
+    )

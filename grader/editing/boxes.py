@@ -1,7 +1,8 @@
-"""The boxes of a form, and how what is typed in them becomes a file's settings.
+"""The parts of an editor's form, and how what is typed in them becomes a file's settings.
 
-A setting whose boxes still say what they were filled with is left exactly as the file has it. So opening a question
-and saving it changes nothing, however it was written.
+A form is a list of `FieldGroup`s. Each field is a `SettingBox` for one setting, or `Rows` for a table. A setting whose
+boxes still say what they were filled with is left exactly as the file has it. So opening a question and saving it
+changes nothing, however it was written.
 """
 
 import re
@@ -17,9 +18,10 @@ from grader.editing.toml_text import Settings, written
 from problems.errors import InputError
 
 Texts = Mapping[str, str]  # what a browser sends, by each control's name
-RowTexts = dict[str, str]
+RowTexts = dict[str, str]  # one row of a table, by each column's setting
+# The sort of control that a box is shown as.
 Look = Literal["line", "prose", "formula", "lines", "select", "tick", "time"]
-TICKED = "yes"
+TICKED = "yes"  # what a tick box sends
 
 
 class BoxError(InputError):
@@ -63,10 +65,12 @@ def as_typed(value: Any, read: Callable[[str], Any] = values_in) -> str:
 
 
 def as_words(value: Any) -> str:
+    """Return a text as it is, and any other value as TOML writes it."""
     return value if isinstance(value, str) else written(value)
 
 
 def cleaned(text: str) -> str:
+    """Return a box's text with plain line ends, and no space around it."""
     return text.replace("\r\n", "\n").replace("\r", "\n").strip()
 
 
@@ -79,10 +83,13 @@ def as_lines(value: Any) -> str:
 
 
 def listed(value: Any) -> list[Any]:
+    """Return a setting as a list: one value is a list of one, and an absent setting is an empty list."""
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
 class MenuItem(NamedTuple):
+    """One choice in a menu: the `text` that is sent, and the `label` that is shown."""
+
     text: str
     label: str
 
@@ -97,14 +104,15 @@ class SettingBox:
     placeholder: str = ""
     look: Look = "line"
     choices: tuple[MenuItem, ...] = ()
-    read: Callable[[str], Any] = str
-    write: Callable[[Any], str] = as_words
+    read: Callable[[str], Any] = str  # turns the typed text into the setting's value
+    write: Callable[[Any], str] = as_words  # turns the value into the text that the box shows
 
     @property
     def settings(self) -> tuple[str, ...]:
         return (self.setting,)
 
     def shown(self, stated: Settings) -> str:
+        """Return the text with which the box is filled."""
         return cleaned(self.write(stated[self.setting])) if self.setting in stated else ""
 
     def edits(self, stated: Settings, texts: Texts, prefix: str) -> Settings | None:
@@ -123,11 +131,10 @@ class Rows:
     label: str
     help: str
     columns: tuple[SettingBox, ...]
-    write: Callable[[Settings], list[RowTexts]]
+    write: Callable[[Settings], list[RowTexts]]  # turns the settings into rows
+    # Turns the rows, and the texts of the boxes `under` them, into settings.
     read: Callable[[list[RowTexts], Texts], Settings]
-    under: tuple[
-        SettingBox, ...
-    ] = ()  # further boxes, whose `write` is given all the settings and whose texts `read` gets
+    under: tuple[SettingBox, ...] = ()  # further boxes below the table, whose `write` is given all the settings
 
     @property
     def setting(self) -> str:
@@ -137,6 +144,7 @@ class Rows:
         return self._filled(self.write(stated))
 
     def _filled(self, rows: Sequence[RowTexts]) -> list[RowTexts]:
+        """Return the rows that have something typed in them, each with a text for every column."""
         whole = [{column.setting: cleaned(row.get(column.setting, "")) for column in self.columns} for row in rows]
         return [row for row in whole if any(row[column.setting] for column in self.columns if column.look != "tick")]
 
@@ -150,6 +158,7 @@ class Rows:
         return rows
 
     def edits(self, stated: Settings, texts: Texts, prefix: str) -> Settings | None:
+        """Return the settings that were typed, or None if they are those that were shown."""
         if not (sent := self.typed(texts, prefix)):  # a page always sends one spare row
             return None
         rows = self._filled(list(sent.values()))
@@ -177,16 +186,19 @@ class FieldGroup:
         return "".join(f"{step}." for step in ("set", *self.path))
 
     def table(self, stated: Settings) -> Settings:
+        """Return the table inside these settings that the group edits, or an empty one if there is none."""
         table: Any = stated
         for step in self.path:
             table = table[step] if isinstance(step, int) else table.get(step, {})
         return table if isinstance(table, dict) else {}
 
     def is_open(self, stated: Settings) -> bool:
+        """Return whether the group is shown unfolded, as it is once the file states any of its settings."""
         return not self.is_folded or any(name in self.table(stated) for field in self.fields for name in field.settings)
 
 
 def controls(form: Sequence[FieldGroup]) -> Iterator[tuple[FieldGroup, Field]]:
+    """Yield each field of a form, with its group."""
     return ((group, field) for group in form for field in group.fields)
 
 

@@ -1,4 +1,8 @@
-"""A course's files as the editor sees them: its quizzes, its drafts and its banks."""
+"""A course's files as the editor sees them.
+
+Each TOML file beside the course file is a quiz that has been issued, one that has been edited since, a draft that has
+not been issued, or a bank of questions.
+"""
 
 import re
 import tomllib
@@ -35,6 +39,7 @@ class CourseFiles:
 
     @cached_property
     def file(self) -> TomlFile:
+        """Return the course file as it is on disk now."""
         path = Path(self.course.settings.file)
         if self.course.settings.is_lone:
             raise InputError(
@@ -51,14 +56,16 @@ class CourseFiles:
         return self.file.root
 
     def _names(self, name: str, quiz: TomlFile) -> bool:
+        """Return whether a file's name, as the course file has it, leads to this quiz file."""
         return (self.root / name).resolve() == quiz.path
 
     def place_of(self, quiz: TomlFile) -> int | None:
         """Return which [[quiz]] of the course file names this file, if any does."""
-        return next((at for at, name in enumerate(self.listed_names) if self._names(name, quiz)), None)
+        return next((index for index, name in enumerate(self.listed_names) if self._names(name, quiz)), None)
 
     def entry_of(self, quiz: TomlFile) -> Settings:
-        return {} if (at := self.place_of(quiz)) is None else self.file.sections[at]
+        """Return the course file's [[quiz]] table for this file, or an empty one."""
+        return {} if (index := self.place_of(quiz)) is None else self.file.sections[index]
 
     def settings_of(self, quiz: TomlFile) -> Settings:
         """Return a quiz's settings, with the course's defaults and what its [[quiz]] states."""
@@ -81,6 +88,7 @@ class CourseFiles:
 
     @cached_property
     def listed_names(self) -> list[str]:
+        """Return the file that each [[quiz]] table names, in order."""
         return [str(entry.get("file")) for entry in self.file.sections.entries]
 
     def unlisted(self) -> Iterator[TomlFile]:
@@ -99,6 +107,7 @@ class CourseFiles:
         return next((ledger_of(self.course, name) for name in names), None)
 
     def state_of(self, quiz: TomlFile) -> State:
+        """Return what this file is to the course. A change to its comments alone does not make it "edited"."""
         if not (ledger := self.ledger_of(quiz)):
             is_quiz = self.entry_of(quiz) or quiz.sections.top.keys() & {"name", "title"}
             return "draft" if is_quiz else "bank"
@@ -108,7 +117,7 @@ class CourseFiles:
     def seen_ids(self, quiz: TomlFile) -> set[str]:
         """Return the ids that something else relies on: those that a student may have been shown, or a bank's."""
         if self.state_of(quiz) == "bank":
-            return {id_of(stated, at) for at, stated in enumerate(quiz.sections.entries)}
+            return {id_of(stated, index) for index, stated in enumerate(quiz.sections.entries)}
         ledger = self.ledger_of(quiz)
         if not ledger or not is_released(ledger):
             return set()

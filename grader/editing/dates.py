@@ -24,6 +24,7 @@ def _time_in(text: str) -> datetime | str:
 
 
 def _as_typed_time(time: datetime | str) -> str:
+    """Return a time as a browser's date-and-time control takes it."""
     return str(time).replace(" ", "T").removesuffix(":00") if isinstance(time, datetime) else time.replace(" ", "T")
 
 
@@ -59,12 +60,13 @@ def with_dates(files: CourseFiles, quiz: TomlFile, texts: Texts) -> Sections:
     """Return the course file with this quiz in it, under the dates that were typed."""
     shown, entry = dates_of(files, quiz), files.entry_of(quiz) or {"file": quiz.name}
     typed, inherited = applied(dates_form(), shown, texts), files.file.sections.top | quiz.sections.top
-    for name in (name for name in shown | typed if shown.get(name) != typed.get(name)):
+    changed = [name for name in shown | typed if shown.get(name) != typed.get(name)]
+    for name in changed:
         if as_text(typed.get(name, "")) == as_text((inherited | entry).get(name, "")):  # so issuing would do nothing
             raise InputError(f"“{label_of(name).label}” was last changed on the quiz's overview. Change it back there.")
         if name in typed or name in inherited:
             entry[name] = typed.get(name, "")
         else:
             entry.pop(name, None)
-    at = files.place_of(quiz)
-    return files.file.sections.added(entry) if at is None else files.file.sections.with_entry(at, entry)
+    index = files.place_of(quiz)
+    return files.file.sections.added(entry) if index is None else files.file.sections.with_entry(index, entry)

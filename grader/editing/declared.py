@@ -1,4 +1,7 @@
-"""A box for one setting, chosen from the type that the setting is declared with."""
+"""Choose the box for a setting from the type that the setting is declared with.
+
+So a kind's new setting or given appears in the editor with no code here.
+"""
 
 import json
 from dataclasses import replace
@@ -27,6 +30,7 @@ def plain_box(setting: str) -> SettingBox:
 
 
 def box_for(setting: str, declared: inspect.Field, words: SettingLabel | None = None) -> SettingBox:
+    """Return the box for a declared field: a menu if it has options, and otherwise a box that reads its type."""
     words = words or label_of(setting)
     types = [option for option in alternatives(declared.type) if not isinstance(option, inspect.NoneType)]
     about = description(declared.type)

@@ -1,4 +1,7 @@
-"""One question as it stands in a form: an example of it, and how it varies over a class."""
+"""Try out one question as it stands in the editor's form: draw an example of it, and see how it varies over a class.
+
+The question is made into a quiz of its own and read by the usual reader, so it meets the same checks as in issuing.
+"""
 
 import re
 from collections.abc import Iterator
@@ -24,7 +27,8 @@ from problems.questions.question import Question
 from templates.authored import in_dollars
 from templates.wording import Wording
 
-FEWEST, PATIENCE = 20, 1.0  # a slow question's sample stops at this many variants, after this many seconds
+PATIENCE = 1.0  # seconds, after which a slow question's sample stops
+FEWEST = 20  # variants, which the sample has all the same
 _SHARED = ("decimals", "partial")  # the settings of a quiz that show in its questions
 
 
@@ -41,11 +45,12 @@ def _in_short(root: Path, path: Path) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        said = re.sub(r"^question [^:]*: ", "", str(error).removeprefix(f"{path}: "))
-        raise InputError(said.replace(f"{root}/", "")) from None
+        message = re.sub(r"^question [^:]*: ", "", str(error).removeprefix(f"{path}: "))
+        raise InputError(message.replace(f"{root}/", "")) from None
 
 
 def _parsed(root: Path, path: Path, settings: Settings) -> Quiz:
+    """Return the quiz that these settings would be if they were in the file at `path`."""
     for table in (settings, *settings["question"]):
         check_reach(table, root, path.parent)
     settings = {"name": "example", "seed": "example"} | settings
@@ -74,13 +79,13 @@ class DraftQuestion:
 
     root: Path
     path: Path  # of the quiz file
-    top: Settings
-    stated: Settings
-    at: int  # its place in the quiz, from 0
+    top: Settings  # the quiz's own settings
+    stated: Settings  # the question's
+    index: int  # its place in the quiz, from 0
 
     @property
     def id(self) -> str:
-        return id_of(self.stated, self.at)
+        return id_of(self.stated, self.index)
 
     def quiz(self) -> Quiz:
         """Return a quiz of this question alone. Its seed is its own, so no example is a student's variant."""
@@ -89,6 +94,7 @@ class DraftQuestion:
             return _parsed(self.root, self.path, shared | {"question": [self.stated | {"id": self.id}]})
 
     def example(self, number: int = 0) -> Wording:
+        """Return one variant with its words. Each `number` gives another."""
         quiz = self.quiz()
         with _in_short(self.root, self.path):
             return draw_questions(quiz, f"example {number}")[self.id]
@@ -116,6 +122,7 @@ class QuestionStatus(NamedTuple):
 
 
 def standing(draft: DraftQuestion) -> QuestionStatus:
+    """Return a question's marks or, if no example of it can be drawn, the reason."""
     try:
         return QuestionStatus(draft.example().question.worth, "")
     except InputError as error:

@@ -1,4 +1,8 @@
-"""Finding the box of a form that a refusal of the quiz file is about."""
+"""Find the box of a form that an error in the quiz file is about, so that the editor can show the error beside it.
+
+The quiz file's reader knows nothing of forms, but its messages name settings, parts and values. Each box that a message
+could be about is a candidate, and the likeliest is chosen. A wrong choice only misplaces the message.
+"""
 
 import re
 from collections.abc import Iterator
@@ -22,6 +26,7 @@ class _Place(NamedTuple):
 
 
 def _places(message: str, form: list[FieldGroup], texts: Texts) -> Iterator[_Place]:
+    """Yield each box or row that the message names."""
     plain = _AUTHORS_WORDS.sub(lambda words: " " * len(words[0]), message)
     named = _PART.search(plain)
     part = int(named[1]) - 1 if named else None

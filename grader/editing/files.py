@@ -1,4 +1,7 @@
-"""The files that the editor may reach, and saving one without overwriting a newer version."""
+"""Read and save the files that the editor may reach, which are those inside the course file's folder.
+
+A file is saved only if it is still as it was read, so the editor never overwrites someone else's change.
+"""
 
 import tomllib
 from dataclasses import dataclass, replace
@@ -38,12 +41,13 @@ class TomlFile:
 
     root: Path
     path: Path
-    version: str
+    version: str  # a digest of its bytes, which each form carries
     sections: Sections
     line_end: str = "\n"
 
     @classmethod
     def read(cls, root: Path, name: str | Path, array: str = "question") -> Self:
+        """Return a file, cut into the sections of this array: "question", or "quiz" for the course file."""
         path = inside(root, Path(name))
         if path.suffix.lower() != ".toml" or not path.is_file():
             raise InputError(f"the course has no file {path.name} that can be edited here.")
@@ -59,6 +63,7 @@ class TomlFile:
 
     @classmethod
     def created(cls, root: Path, name: str, text: str) -> Self:
+        """Write a new file and return it. One that exists already is never replaced."""
         try:
             with inside(root, Path(name)).open("x", encoding="utf-8") as new:
                 new.write(text)
@@ -72,6 +77,7 @@ class TomlFile:
         return self.path.relative_to(self.root).as_posix()
 
     def check_version(self, version: str) -> None:
+        """Refuse a form that was made from another version of the file."""
         if version != self.version:
             raise Changed(f"{self.name} has been changed since this page was opened, so nothing was saved over it.")
 

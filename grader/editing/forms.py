@@ -39,6 +39,7 @@ from problems.topics import KINDS, kind_named
 
 Form = list[FieldGroup]
 Shape = type[msgspec.Struct]
+# The settings that are shown as tables, and not as one box.
 _TABLES = {table.setting: table for table in (rows.VARY, rows.LET, rows.MISTAKES, rows.RUBRIC)}
 _OF_AN_ANSWER = ("answer", "variables", "wrong", "type", "accept", "mistakes")
 _MORE = "More settings"
@@ -52,6 +53,7 @@ _REWORDING = SettingBox(
 
 
 def _fields(shape: Shape, *names: str) -> list[Field]:
+    """Return the fields for these settings of a struct."""
     return [_TABLES.get(name) or box_for(name, fields_of(shape)[name]) for name in names]
 
 
@@ -62,7 +64,10 @@ def _placed(form: Form) -> set[str]:
 
 
 def _with_the_rest(form: Form, shapes: Iterable[Shape], left_out: Collection[str], *extra: Field) -> Form:
-    """Add every declared setting that has no place yet, so that a new setting needs no word here."""
+    """Return the form with one more group, for every declared setting that has no place yet.
+
+    So a new setting appears in the editor by itself. `left_out` are those that do not apply.
+    """
     more: dict[str, Field] = {}
     for shape in shapes:
         names = [name for name in fields_of(shape) if name not in {*_placed(form), *left_out, *more}]
@@ -71,13 +76,14 @@ def _with_the_rest(form: Form, shapes: Iterable[Shape], left_out: Collection[str
 
 
 def _built_in_form(kind: AnyKind) -> Form:
-    answered = box_for("form", fields_of(QuestionEntry)["form"])
+    """Return the form for a question of a built-in kind."""
+    form_box = box_for("form", fields_of(QuestionEntry)["form"])
     if not any(ask.code for ask in kind.asks.values()):
-        answered = replace(answered, choices=tuple(choice for choice in answered.choices if choice.text != "code"))
+        form_box = replace(form_box, choices=tuple(choice for choice in form_box.choices if choice.text != "code"))
     settings = (setting_box(kind, name) for name in kind.setting_names)
     givens = tuple(given_box(kind, name) for name in fields_of(kind.given))
     form = [
-        FieldGroup("", (rows.asks(kind), *_fields(QuestionEntry, "marks"), answered, *settings)),
+        FieldGroup("", (rows.asks(kind), *_fields(QuestionEntry, "marks"), form_box, *settings)),
         FieldGroup("Your own words", (*_fields(QuestionEntry, "intro"), _REWORDING), is_folded=True),
         FieldGroup("Your own data, the same for everyone", givens, ("given",), is_folded=True),
     ]
@@ -96,6 +102,7 @@ def _variables_in(text: str) -> list[str] | dict[str, str]:
 
 
 def _as_variables(stated: Any) -> str:
+    """Return an expression's variables as the text that `_variables_in` reads."""
     if isinstance(stated, dict):
         return ", ".join(f"{name}: {domain}" for name, domain in stated.items())
     return ", ".join(map(as_words, listed(stated)))
@@ -113,9 +120,10 @@ def _answer_fields(stated: Settings) -> tuple[list[Field], list[Field]]:
     return _fields(FormulaPart, "answer"), _fields(FormulaPart, "mistakes", "accept")
 
 
-def _part_groups(at: int, part: Settings) -> Form:
+def _part_groups(index: int, part: Settings) -> Form:
+    """Return the two groups for one part of a formula question: its main fields, and the folded rest."""
     needed, optional = _answer_fields(part)
-    title, path = f"Part {at + 1}", ("part", at)
+    title, path = f"Part {index + 1}", ("part", index)
     main = [*_fields(FormulaPart, "text"), *needed, *_fields(FormulaPart, "type"), _ONE_MARK]
     rest = _fields(FormulaPart, *(name for name in fields_of(FormulaPart) if name not in ("text", *_OF_AN_ANSWER)))
     precision = (plain_box(name) for name in PART_SETTINGS if name != "marks")
@@ -124,6 +132,7 @@ def _part_groups(at: int, part: Settings) -> Form:
 
 
 def parts_of(stated: Settings) -> list[Settings]:
+    """Return a question's [[question.part]] tables, or none if they are malformed."""
     parts = stated.get("part")
     return parts if isinstance(parts, list) and all(isinstance(part, dict) for part in parts) else []
 
@@ -136,7 +145,7 @@ def _formula_form(stated: Settings) -> Form:
         FieldGroup(
             "", (*_fields(FormulaEntry, "text", "vary"), *needed, *answer_type, *_fields(QuestionEntry, "marks"))
         ),
-        *(group for at, part in enumerate(parts) for group in _part_groups(at, part)),
+        *(group for index, part in enumerate(parts) for group in _part_groups(index, part)),
         FieldGroup("Worked-out values and conditions", tuple(_fields(FormulaEntry, "let", "require")), is_folded=True),
         FieldGroup(
             "Solution, mistakes and other answers",
@@ -180,6 +189,7 @@ def has_python(stated: Settings, folder: Path) -> bool:
 
 
 def question_form(stated: Settings, folder: Path) -> Form:
+    """Return the form for a question. One from a bank, or one with Python, has only a few boxes."""
     kind = str(stated.get("kind"))
     if "use" in stated or has_python(stated, folder) or kind not in {*KINDS, *OWN_FORMS}:
         return [FieldGroup("", tuple(_fields(QuestionEntry, "marks", "id", "intro")))]

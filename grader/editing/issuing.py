@@ -1,4 +1,8 @@
-"""Issuing a course from the editor: first as a trial that says what would happen, and then for real."""
+"""Issue a course from the editor: first as a trial that says what would happen, and then for real.
+
+Both call `generate`, as the command does. This module saves the dates that were typed, and sums up the outcome for the
+page.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -51,8 +55,8 @@ class QuizOutcome:
     is_open_at_once: bool  # to a class of whom nobody has started it
     is_practice: bool
     is_past_due: bool
-    new_data: Sequence[str]
-    moved: Moved
+    new_data: Sequence[str]  # the students whose data are drawn again
+    moved: Moved  # whose marks change
 
 
 @dataclass(frozen=True)
@@ -72,18 +76,18 @@ def _quiz_outcome(name: str, issue: Issue, course: CourseIssue) -> QuizOutcome:
     policy = issue.policy or (issue.variants.state.policy if is_new else None)
     opens, due = (time and calendar.instant(time) for time in ((policy.opens, policy.due) if policy else ("", "")))
     return QuizOutcome(
-        name,
-        sheet.title,
-        is_new,
-        str(sum(question.worth for question in sheet.outline.values())),
-        len(sheet.outline),
-        issue.edit,
-        described(policy, calendar) if policy else "",
-        bool(policy) and not issue.variants.state.starts and (not opens or opens <= clock.now()),
-        sheet.mode == "practice",
-        bool(due and due < clock.now()),
-        issue.new_data,
-        issue.regraded.changed if issue.regraded else {},
+        name=name,
+        title=sheet.title,
+        is_new=is_new,
+        marks=str(sum(question.worth for question in sheet.outline.values())),
+        questions=len(sheet.outline),
+        edit=issue.edit,
+        policy=described(policy, calendar) if policy else "",
+        is_open_at_once=bool(policy) and not issue.variants.state.starts and (not opens or opens <= clock.now()),
+        is_practice=sheet.mode == "practice",
+        is_past_due=bool(due and due < clock.now()),
+        new_data=issue.new_data,
+        moved=issue.regraded.changed if issue.regraded else {},
     )
 
 
@@ -126,7 +130,8 @@ def _trial_copy(course_file: TomlFile, text: str) -> Iterator[Path]:
         yield path
     except InputError as error:
         error.args = tuple(
-            said.replace(path.name, course_file.path.name) if isinstance(said, str) else said for said in error.args
+            argument.replace(path.name, course_file.path.name) if isinstance(argument, str) else argument
+            for argument in error.args
         )
         raise
     finally:

@@ -1,4 +1,4 @@
-"""The questions that can be added to a quiz: starters for one's own, those of a bank, and the built-in kinds."""
+"""List the questions that can be added to a quiz: starters for one's own, those of a bank, and the built-in kinds."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -11,7 +11,9 @@ from templates.titles import kind_title, kinds_matching
 
 
 class OfferedKind(NamedTuple):
-    pick: str  # what a form sends for it
+    """One entry on the page for adding a question."""
+
+    pick: str  # what a form sends for it: "own NAME", "kind KIND WEEK" or "use FILE#ID"
     title: str
     about: str
 

@@ -1,4 +1,4 @@
-"""Keeping a picture that an instructor sends, beside the quiz file."""
+"""Save a picture that an instructor uploads in the editor, in a folder beside the quiz file."""
 
 import re
 from hashlib import sha256

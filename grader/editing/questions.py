@@ -1,4 +1,8 @@
-"""Adding, moving and removing a quiz's questions and a question's parts."""
+"""Add, move and remove a quiz's questions and a question's parts, and name them for the editor's lists.
+
+A question with no `id` is called after its place, as q3. So before any question moves in a quiz that students have
+seen, every question's id is written down. `issued_ids` are the ids that students have seen.
+"""
 
 import re
 from collections.abc import Collection
@@ -23,8 +27,9 @@ _MARKUP = re.compile(r"!\[[^\]]*\]\([^)]*\)|[$*{}\\]")  # a picture, or a sign o
 MOST_PARTS = 26
 
 
-def id_of(stated: Settings, at: int) -> str:
-    return str(stated.get("id") or f"q{at + 1}")
+def id_of(stated: Settings, index: int) -> str:
+    """Return a question's id: the one that it states, or else the one for its index, from q1."""
+    return str(stated.get("id") or f"q{index + 1}")
 
 
 def sort_of(stated: Settings) -> str:
@@ -52,9 +57,10 @@ def _keeps_ids(quiz: Sections, issued_ids: Collection[str]) -> bool:
 
 
 def _with_ids(quiz: Sections, issued_ids: Collection[str]) -> Sections:
+    """Return the quiz with every question's id written down, if they must be kept."""
     if _keeps_ids(quiz, issued_ids):
-        for at, stated in enumerate(quiz.entries):
-            quiz = quiz.with_entry(at, stated | {"id": id_of(stated, at)})
+        for index, stated in enumerate(quiz.entries):
+            quiz = quiz.with_entry(index, stated | {"id": id_of(stated, index)})
     return quiz
 
 
@@ -63,17 +69,17 @@ def with_question(quiz: Sections, question: Settings, issued_ids: Collection[str
     if len(quiz) >= MAX_QUESTIONS:
         raise InputError(f"a quiz may have up to {MAX_QUESTIONS} questions.")
     question = {name: value for name, value in question.items() if name != "id"}
-    taken = [*issued_ids, *(id_of(stated, at) for at, stated in enumerate(quiz.entries))]
+    taken = [*issued_ids, *(id_of(stated, index) for index, stated in enumerate(quiz.entries))]
     highest = max((int(number[1]) for name in taken if (number := _BY_PLACE.fullmatch(name))), default=0)
     return quiz.added(question | {"id": f"q{highest + 1}"} if highest > len(quiz) else question)
 
 
-def with_question_moved(quiz: Sections, at: int, to: int, issued_ids: Collection[str] = ()) -> Sections:
-    return _with_ids(quiz, issued_ids).moved(at, to) if at != to else quiz
+def with_question_moved(quiz: Sections, index: int, to: int, issued_ids: Collection[str] = ()) -> Sections:
+    return _with_ids(quiz, issued_ids).moved(index, to) if index != to else quiz
 
 
-def without_question(quiz: Sections, at: int, issued_ids: Collection[str] = ()) -> Sections:
-    return _with_ids(quiz, issued_ids).removed(at)
+def without_question(quiz: Sections, index: int, issued_ids: Collection[str] = ()) -> Sections:
+    return _with_ids(quiz, issued_ids).removed(index)
 
 
 def with_part(stated: Settings) -> Settings:
@@ -86,6 +92,7 @@ def with_part(stated: Settings) -> Settings:
     return stated | {"part": [*parts, {"text": ""}]}
 
 
-def without_part(stated: Settings, at: int) -> Settings:
-    parts = [part for place, part in enumerate(parts_of(stated)) if place != at]
+def without_part(stated: Settings, index: int) -> Settings:
+    """Return a formula question without the part at this index."""
+    parts = [part for place, part in enumerate(parts_of(stated)) if place != index]
     return {name: value for name, value in stated.items() if name != "part"} | ({"part": parts} if parts else {})

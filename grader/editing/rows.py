@@ -1,4 +1,7 @@
-"""The settings that a form shows as tables: options, varied values, mistakes, a rubric and the like."""
+"""The settings that the editor shows as tables: options, varied values, mistakes, a rubric and the like.
+
+Each is a `Rows`, with one function that turns the file's settings into rows of text, and one that turns them back.
+"""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -27,11 +30,13 @@ from templates.titles import ask_title, in_words
 
 
 def _pairs(stated: Settings, setting: str) -> Iterable[tuple[str, Any]]:
+    """Return the names and values of a setting that is a table, or none if it is anything else."""
     table = stated.get(setting)
     return table.items() if isinstance(table, dict) else ()
 
 
 def _table(setting: str, pairs: Iterable[tuple[str, Any]]) -> Settings:
+    """Return a setting that is a table of these names and values. An empty table is left out."""
     table: Settings = {}
     for name, value in pairs:
         if name in table:
@@ -49,6 +54,7 @@ def _place_of(pick: Any, stated: Settings) -> int | None:
 
 
 def _option_rows(stated: Settings) -> list[RowTexts]:
+    """Return a row for each option, with its ticks."""
     rows = [{"text": str(option)} for option in listed(stated.get("options"))]
     for setting in ("right", "accept"):
         ticked = [_place_of(pick, stated) for pick in listed(stated.get(setting))]
@@ -58,10 +64,12 @@ def _option_rows(stated: Settings) -> list[RowTexts]:
 
 
 def _formulas(setting: str, stated: Settings) -> str:
+    """Return those entries of `right` or `accept` that name no option, one on each line."""
     return as_lines([pick for pick in listed(stated.get(setting)) if _place_of(pick, stated) is None])
 
 
 def _options(rows: list[RowTexts], under: Texts) -> Settings:
+    """Return the settings for the rows of options, and for the boxes under them."""
     options = [row["text"] for row in rows]
     has_numbers = any(option.strip("$ ").isdecimal() for option in options)  # then a place could mean an option
     right, accepted = (
@@ -110,6 +118,7 @@ _ARRAY_RULES = (MenuItem("distinct", "Distinct"), MenuItem("symmetric", "Symmetr
 
 
 def _vary_row(name: str, values: Any) -> RowTexts:
+    """Return the row for one name under `vary`. A table that the columns cannot hold is shown as TOML."""
     if isinstance(values, dict) and values.keys() >= {"shape", "values"}:
         rules = [rule for rule in values if rule not in ("shape", "values")]
         if not rules or (len(rules) == 1 and values[rules[0]] is True):
@@ -119,6 +128,7 @@ def _vary_row(name: str, values: Any) -> RowTexts:
 
 
 def _varied(row: RowTexts) -> Any:
+    """Return the value under `vary` that a row states."""
     values = values_in(row["values"])
     if not isinstance(values, list | dict) and ".." not in str(values):
         values = [values] if row["values"] else []
@@ -162,6 +172,7 @@ def _mistake_row(name: str, mistake: Any) -> RowTexts:
 
 
 def _mistake(place: int, row: RowTexts) -> tuple[str, Any]:
+    """Return the name and the entry that a row of mistakes states."""
     mistake = {"answer": row["formula"], "text": row["text"]} if row["text"] else row["formula"]
     return row["name"] or f"mistake-{place}", mistake
 
@@ -205,8 +216,9 @@ RUBRIC = Rows(
 
 
 def asks(kind: AnyKind) -> Rows:
+    """Return the table in which a built-in kind's asks are chosen, one for each part."""
     choices = [
-        MenuItem(name, ask_title(kind.name, name) + f": {ask.about}" * bool(ask.about))
+        MenuItem(name, ask_title(kind.name, name) + (f": {ask.about}" if ask.about else ""))
         for name, ask in kind.asks.items()
     ]
     return Rows(

@@ -1,4 +1,4 @@
-"""Changing the settings in a TOML file's text, while its comments and layout stay as their author left them.
+"""Change the settings in a TOML file's text, and leave its comments and layout as their author left them.
 
 tomlkit changes the values. It counts a comment above [[question]] as part of the question before, so the text is first
 cut into sections here, and a section is moved or removed as text.
@@ -84,6 +84,7 @@ def _string(text: str) -> Item:
 
 
 def _inline(value: Any) -> Item:
+    """Return a value as a TOML item on one line."""
     if isinstance(value, str):
         return _string(value)
     if isinstance(value, Mapping):
@@ -101,6 +102,7 @@ def written(value: Any) -> str:
 
 
 def _item(name: str, value: Any) -> Item:
+    """Return a setting's value as a TOML item. Parts get sections of their own, and a long list several lines."""
     if name == "part" and isinstance(value, list) and value and all(isinstance(part, dict) for part in value):
         parts = tomlkit.aot()
         for part in value:
@@ -119,21 +121,21 @@ def _update(table: MutableMapping[str, Any], old: Settings, new: Settings) -> No
     for name, value in new.items():
         if name in old and repr(old[name]) == repr(value):  # 1, 1.0 and true are equal to Python, but not to a quiz
             continue
-        there = table.get(name)
-        if isinstance(there, AoT) and isinstance(value, list) and len(value) == len(there):
-            for section, before, after in zip(there, old[name], value):
+        current = table.get(name)
+        if isinstance(current, AoT) and isinstance(value, list) and len(value) == len(current):
+            for section, before, after in zip(current, old[name], value):
                 _update(section, before, after)
-        elif _can_stay_a_table(there, old.get(name), value):
+        elif _can_stay_a_table(current, old.get(name), value):
             _update(table[name], old[name], value)
         else:
-            if isinstance(there, AoT | Mapping) and not isinstance(there, InlineTable):
+            if isinstance(current, AoT | Mapping) and not isinstance(current, InlineTable):
                 del table[name]
             table[name] = _item(name, value)
 
 
-def _can_stay_a_table(there: object, old: Any, new: Any) -> bool:
+def _can_stay_a_table(current: object, old: Any, new: Any) -> bool:
     """Return whether a table with a header of its own can be changed line by line. The order of `let` matters."""
-    has_header = isinstance(there, AbstractTable) and not isinstance(there, InlineTable)
+    has_header = isinstance(current, AbstractTable) and not isinstance(current, InlineTable)
     return has_header and isinstance(new, dict) and list(old) == list(new)
 
 
@@ -189,25 +191,27 @@ class Sections:
         """Return the settings that are not in the array."""
         return tomllib.loads("".join(self.around))
 
-    def __getitem__(self, at: int) -> Settings:
-        settings: Settings = tomllib.loads(self.sections[at])[self.array][0]
+    def __getitem__(self, index: int) -> Settings:
+        settings: Settings = tomllib.loads(self.sections[index])[self.array][0]
         return settings
 
     @property
     def entries(self) -> list[Settings]:
-        return [self[at] for at in range(len(self))]
+        return [self[index] for index in range(len(self))]
 
     def with_top(self, settings: Settings) -> Self:
+        """Return the file with these settings outside the array."""
         if repr(settings) == repr(self.top):
             return self
         top = _changed("".join(self.around), "", settings)
         return replace(self, around=(top, *[""] * len(self)))
 
-    def with_entry(self, at: int, settings: Settings) -> Self:
-        if repr(settings) == repr(self[at]):
+    def with_entry(self, index: int, settings: Settings) -> Self:
+        """Return the file with these settings in the section at this index."""
+        if repr(settings) == repr(self[index]):
             return self
-        changed = _changed(self.sections[at], self.array, settings)
-        return replace(self, sections=(*self.sections[:at], changed, *self.sections[at + 1 :]))
+        changed = _changed(self.sections[index], self.array, settings)
+        return replace(self, sections=(*self.sections[:index], changed, *self.sections[index + 1 :]))
 
     def added(self, settings: Settings) -> Self:
         """Return the file with a new section after the last."""
@@ -215,13 +219,13 @@ class Sections:
         around = (*self.around[:-1], "", self.around[-1]) if self.sections else (*self.around, "")
         return replace(self, sections=(*self.sections, section), around=around)
 
-    def moved(self, at: int, to: int) -> Self:
+    def moved(self, index: int, to: int) -> Self:
         sections = list(self.sections)
-        sections.insert(to, sections.pop(at))
+        sections.insert(to, sections.pop(index))
         return replace(self, sections=tuple(sections))
 
-    def removed(self, at: int) -> Self:
+    def removed(self, index: int) -> Self:
         """Return the file without a section and its comments. Comments that stand apart, under it, are kept."""
-        between = _joined([self.around[at], _comments_under(self.sections[at]), self.around[at + 1]])
-        around = (*self.around[:at], between, *self.around[at + 2 :])
-        return replace(self, sections=self.sections[:at] + self.sections[at + 1 :], around=around)
+        between = _joined([self.around[index], _comments_under(self.sections[index]), self.around[index + 1]])
+        around = (*self.around[:index], between, *self.around[index + 2 :])
+        return replace(self, sections=self.sections[:index] + self.sections[index + 1 :], around=around)

@@ -11,6 +11,8 @@ from templates.titles import in_words
 
 
 class SettingLabel(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The words and the look of one setting's box. `choices` has a label for each value of a menu."""
+
     label: str
     help: str = ""
     placeholder: str = ""
@@ -37,6 +39,7 @@ def _words() -> _Words:
 
 
 def label_of(setting: str) -> SettingLabel:
+    """Return a setting's label, which is made from its name if editor.toml has none."""
     return _words().settings.get(setting) or SettingLabel(in_words(setting))
 
 

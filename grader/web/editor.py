@@ -1,4 +1,7 @@
-"""The editor's pages: the course's quiz files, one quiz's questions, and adding one."""
+"""The editor's pages: the list of the course's quiz files, one quiz's questions, and adding a question.
+
+The work on the files is done in `grader/editing`. The routes of all the editor's pages are at the end.
+"""
 
 from typing import NamedTuple
 
@@ -37,7 +40,8 @@ def _line(files: CourseFiles, quiz: TomlFile) -> FileLine:
     return FileLine(quiz.name, "", files.title_of(quiz), files.state_of(quiz), len(quiz.sections))
 
 
-def _files(visit: EditorVisit) -> Response:
+def _files_page(visit: EditorVisit) -> Response:
+    """List the course's quiz files or, on a post, make a new draft."""
     files = visit.course_files
     if visit.is_post:
         if not 0 < len(title := " ".join(visit.text("title").split())) <= LONGEST_TITLE:
@@ -53,9 +57,9 @@ def _files(visit: EditorVisit) -> Response:
     return visit.page("editor", lines=lines, topics=TOPICS, address=editor_address, longest=LONGEST_TITLE)
 
 
-def _after(visit: EditorVisit, quiz: Sections) -> tuple[Sections, int]:
+def _after_action(visit: EditorVisit, quiz: Sections) -> tuple[Sections, int]:
     """Return the quiz after what a question's button asks for, and the number of the question to show next."""
-    number, at = visit.question, visit.question - 1
+    number, index = visit.question, visit.question - 1
     action, *words = visit.text("do", "save").split(" ")
     numbers = [int(word) for word in words if word.isascii() and word.isdecimal() and len(word) < 5]
     seen = visit.course_files.seen_ids(visit.file) if action != "save" else set()
@@ -64,37 +68,38 @@ def _after(visit: EditorVisit, quiz: Sections) -> tuple[Sections, int]:
             return quiz, number
         case "move", [source, to]:
             return questions.with_question_moved(quiz, visit.place(source) - 1, visit.place(to) - 1, seen), to
-        case "copy", [] if number and not has_python(quiz[at], visit.file.path.parent):
-            return questions.with_question(quiz, quiz[at], seen), len(quiz) + 1
-        case "bank", [] if number and can_be_banked(quiz[at], visit.file):
-            keep_in_bank(visit.course_files, visit.file, quiz[at])
+        case "copy", [] if number and not has_python(quiz[index], visit.file.path.parent):
+            return questions.with_question(quiz, quiz[index], seen), len(quiz) + 1
+        case "bank", [] if number and can_be_banked(quiz[index], visit.file):
+            keep_in_bank(visit.course_files, visit.file, quiz[index])
             return quiz, number
         case "remove", [] if number:
-            return questions.without_question(quiz, at, seen), min(number, len(quiz) - 1)
-        case "add-part", [] if number and quiz[at].get("kind") == "formula":
-            return quiz.with_entry(at, questions.with_part(quiz[at])), number
-        case "remove-part", [part] if number and parts_of(quiz[at]):
-            return quiz.with_entry(at, questions.without_part(quiz[at], part)), number
+            return questions.without_question(quiz, index, seen), min(number, len(quiz) - 1)
+        case "add-part", [] if number and quiz[index].get("kind") == "formula":
+            return quiz.with_entry(index, questions.with_part(quiz[index])), number
+        case "remove-part", [part] if number and parts_of(quiz[index]):
+            return quiz.with_entry(index, questions.without_part(quiz[index], part)), number
     raise HTTPException(400, "That is not something that this page can do.")
 
 
 def _save(visit: EditorVisit) -> Response:
+    """Save the form, do what its button asks for, and go to the question that comes next."""
     visit.file.check_version(visit.text("version"))
     quiz, edited = visit.file.sections, visit.edited()
-    quiz, number = _after(
-        visit, quiz.with_entry(visit.question - 1, edited) if visit.question else quiz.with_top(edited)
-    )
+    quiz = quiz.with_entry(visit.question - 1, edited) if visit.question else quiz.with_top(edited)
+    quiz, number = _after_action(visit, quiz)
     visit.file.saved(quiz)
     return go(visit.address("quiz", question=number, **{"banked": 1} if visit.text("do") == "bank" else {}))
 
 
-def _quiz(visit: EditorVisit) -> Response:
+def _quiz_page(visit: EditorVisit) -> Response:
+    """Show the form of one question, or of the quiz as a whole, or save it."""
     if visit.is_post:
         return _save(visit)
     entries, number, stated = visit.file.sections.entries, visit.question, visit.stated
     return visit.editor_page(
         "editor-quiz",
-        outline=[(questions.id_of(entry, at), questions.title_of(entry)) for at, entry in enumerate(entries)],
+        outline=[(questions.id_of(entry, index), questions.title_of(entry)) for index, entry in enumerate(entries)],
         number=number,
         heading=questions.sort_of(stated) if number else "Title and settings",
         form=visit.boxes,
@@ -108,7 +113,8 @@ def _quiz(visit: EditorVisit) -> Response:
     )
 
 
-def _add(visit: EditorVisit) -> Response:
+def _add_page(visit: EditorVisit) -> Response:
+    """Show the questions that can be added or, on a post, add the one that was chosen."""
     if not visit.is_post:
         search = visit.text("search")[:100]
         banked = banked_offers(visit.course_files, visit.file)
@@ -120,17 +126,18 @@ def _add(visit: EditorVisit) -> Response:
     return go(visit.address("quiz", question=len(quiz)))
 
 
-def _picture(visit: EditorVisit) -> Response:
+def _upload_picture(visit: EditorVisit) -> Response:
+    """Save an uploaded picture, and answer with the Markdown that shows it."""
     for upload in visit.files("picture"):
         return PlainTextResponse(keep_picture(visit.file, upload.filename or "", upload.file.read()))
     raise InputError("choose a picture to add.")
 
 
 ROUTES = [
-    route(EDITOR, editor, _files, "GET POST"),
-    route(f"{EDITOR}/quiz", editor, _quiz, "GET POST"),
-    route(f"{EDITOR}/add", editor, _add, "GET POST"),
-    route(f"{EDITOR}/picture", editor, _picture, "POST", MAX_FILE >> 20),
+    route(EDITOR, editor, _files_page, "GET POST"),
+    route(f"{EDITOR}/quiz", editor, _quiz_page, "GET POST"),
+    route(f"{EDITOR}/add", editor, _add_page, "GET POST"),
+    route(f"{EDITOR}/picture", editor, _upload_picture, "POST", MAX_FILE >> 20),
     route(f"{EDITOR}/example", editor, editor_examples.example, "POST"),
     route(f"{EDITOR}/standings", editor, editor_examples.standings),
     route(f"{EDITOR}/issue", editor, editor_issuing.issue_page, "GET POST"),

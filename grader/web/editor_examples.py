@@ -1,4 +1,7 @@
-"""What the editor's script asks for as the instructor types. The work is done in workers, which can be stopped."""
+"""Answer the requests that the editor's script makes as the instructor types: an example, its spread, or verdicts.
+
+A half-typed question may be slow to draw, so the work is done in worker processes, which can be stopped.
+"""
 
 from collections.abc import Mapping
 from typing import Any
@@ -23,6 +26,7 @@ TRIED = "try."  # starts the name under which an answer to the example is sent
 
 
 def _drawn(draft: DraftQuestion, student: int) -> JsonReply:
+    """Return one example of a question as a student would see it, and its marks."""
     wording = draft.example(student)
     shown = posed(draft.id, wording)
     page = render_web_page("editor-example", wording=wording, posed=shown, decimal=decimal, longest=LONGEST_TEXT)
@@ -30,6 +34,7 @@ def _drawn(draft: DraftQuestion, student: int) -> JsonReply:
 
 
 def _sampled(draft: DraftQuestion) -> JsonReply:
+    """Return the summary of how a question varies over a class."""
     return {"html": render_web_page("editor-spread", spread=draft.spread())}
 
 
@@ -42,10 +47,12 @@ def _marked(draft: DraftQuestion, student: int, tried: Mapping[str, str]) -> Jso
 
 
 def _heading(file: TomlFile, settings: Settings) -> JsonReply:
+    """Return the quiz's title and introduction as a student would see them."""
     return {"html": render_web_page("editor-heading", quiz=heading_of(file, settings))}
 
 
 def _reply(visit: EditorVisit) -> JsonReply:
+    """Return what the script wants, for the question in the form or for one that may be added."""
     quiz, pools, want = visit.file.sections, visit.site.pools, visit.text("want")
     if "question" not in visit.request.query_params:
         draft = visit.draft(visit.picked(), len(quiz))
@@ -78,5 +85,6 @@ def _standings(drafts: list[DraftQuestion]) -> list[JsonReply]:
 
 
 def standings(visit: EditorVisit) -> Response:
-    drafts = [visit.draft(stated, at) for at, stated in enumerate(visit.file.sections.entries)]
+    """Answer with each saved question's marks or fault, for the quiz's outline."""
+    drafts = [visit.draft(stated, index) for index, stated in enumerate(visit.file.sections.entries)]
     return JSONResponse(visit.site.pools.sampling.run(visit.who, _standings, drafts))

@@ -20,6 +20,7 @@ def _meant(visit: EditorVisit) -> dict[str, str]:
 
 
 def _request(visit: EditorVisit) -> IssueRequest:
+    """Return the request to issue that the form states."""
     files, meant = visit.course_files, _meant(visit)
     regrade, replace = (
         [name for name in sorted(meant) if meant[name] == option] for option in ("--regrade", "--replace")
@@ -31,13 +32,18 @@ def _request(visit: EditorVisit) -> IssueRequest:
 def _asked(doubt: Ambiguous) -> dict[str, dict[str, str]]:
     """Return, for each question that is in doubt, what each option would mean."""
     asked: dict[str, dict[str, str]] = {}
-    for said, meaning in doubt.meanings.items():
-        option, _, question = said.partition(" ")
+    for option_text, meaning in doubt.meanings.items():
+        option, _, question = option_text.partition(" ")
         asked.setdefault(question, {})[option] = meaning
     return asked
 
 
 def issue_page(visit: EditorVisit) -> Response:
+    """Show the dates, or what issuing would do, or issue.
+
+    The first post is a trial, and its page carries a digest of what was tried. A post with that digest issues, unless a
+    file has changed since, in which case it is a trial again.
+    """
     files, form, pool = visit.course_files, dates_form(), visit.site.pools.review
     dates = dates_of(files, visit.file)
 
@@ -46,8 +52,8 @@ def issue_page(visit: EditorVisit) -> Response:
         shown = {"form": form, "dates": typed, "zone": zone, "version": files.file.version, "meant": _meant(visit)}
         return visit.editor_page("editor-issue", status, **shown | {"outcome": None, "asked": None} | values)
 
-    def on_a_page(said: str) -> str:
-        return said.replace(f"{files.root}/", "")
+    def without_folder(message: str) -> str:
+        return message.replace(f"{files.root}/", "")
 
     if not visit.is_post:
         return page()
@@ -61,7 +67,7 @@ def issue_page(visit: EditorVisit) -> Response:
             return visit.editor_page("editor-issued", outcome=outcome, slugs=slugs)
         outcome = pool.run(visit.who, try_issuing, request)
     except Ambiguous as doubt:
-        return page(asked=_asked(doubt), doubt=on_a_page(doubt.doubt))
+        return page(asked=_asked(doubt), doubt=without_folder(doubt.doubt))
     except InputError as error:
-        return page(400, problem=on_a_page(str(error)), meant={})
+        return page(400, problem=without_folder(str(error)), meant={})
     return page(outcome=outcome, digest=digest, is_again=bool(visit.text("reviewed")))

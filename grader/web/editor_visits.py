@@ -23,11 +23,14 @@ EDITOR = "/staff/editor"
 
 
 def editor_address(page: str, file: str, **query: object) -> str:
+    """Return the address of one of the editor's pages, for a file."""
     return f"{EDITOR}/{page}?{urlencode({'file': file} | query)}"
 
 
 @dataclass
 class EditorVisit(StaffVisit):
+    """An instructor's request to the editor. The file and the question are named in its query."""
+
     @cached_property
     def course_files(self) -> CourseFiles:
         return CourseFiles(self.served.course)
@@ -38,6 +41,7 @@ class EditorVisit(StaffVisit):
 
     @cached_property
     def texts(self) -> dict[str, str]:
+        """Return all that the form sent, by each control's name."""
         return {name: self.text(name) for name in self.form}
 
     @property
@@ -46,6 +50,7 @@ class EditorVisit(StaffVisit):
         return self.place(self.number("question"), least=0)
 
     def place(self, number: int, least: int = 1) -> int:
+        """Return a question's number from 1, or answer 404 if the file has no such question."""
         if not least <= number <= len(self.file.sections):
             raise HTTPException(404, f"{self.file.name} has no question {number}.")
         return number
@@ -57,6 +62,7 @@ class EditorVisit(StaffVisit):
 
     @cached_property
     def boxes(self) -> Form:
+        """Return the form for the question, or for the quiz as a whole."""
         return question_form(self.stated, self.file.path.parent) if self.question else quiz_form()
 
     def edited(self) -> Settings:
@@ -70,8 +76,8 @@ class EditorVisit(StaffVisit):
         """Return the question that is chosen on the page for adding one."""
         return picked(self.text("pick"), lambda: banked_offers(self.course_files, self.file))
 
-    def draft(self, stated: Settings, at: int) -> DraftQuestion:
-        return DraftQuestion(self.file.root, self.file.path, self.course_files.settings_of(self.file), stated, at)
+    def draft(self, stated: Settings, index: int) -> DraftQuestion:
+        return DraftQuestion(self.file.root, self.file.path, self.course_files.settings_of(self.file), stated, index)
 
     def address(self, page: str, **query: object) -> str:
         return editor_address(page, self.file.name, **query)
@@ -82,5 +88,6 @@ class EditorVisit(StaffVisit):
 
 
 def editor(request: Request) -> EditorVisit:
+    """Return the visit for a request to the editor, which only an instructor may make."""
     visit = instructor(request)
     return EditorVisit(request, visit.who, visit.served, visit.member, visit.marker)
