@@ -7,6 +7,8 @@ from typing import Literal
 Role = Literal["instructor", "ta", "student", "test student", "none"]
 
 _IN_COURSE = "http://purl.imsglobal.org/vocab/lis/v2/membership"
+_KIND_OF_INSTRUCTOR = f"{_IN_COURSE}/Instructor#"
+_LEADS_THE_COURSE = {f"{_KIND_OF_INSTRUCTOR}{kind}" for kind in ("PrimaryInstructor", "Lecturer")}
 _TEST_USER = "http://purl.imsglobal.org/vocab/lti/system/person#TestUser"
 
 
@@ -33,11 +35,12 @@ class LmsAccount:
 def role_in_course(roles: Iterable[str]) -> Role:
     """Return the role that someone has in the LMS course itself.
 
-    Canvas also names the roles that they have anywhere in the institution, and those give nothing here. Its TA is an
-    Instructor with the sub-role TeachingAssistant. Moodle's class list gives roles as bare words.
+    Canvas also names the roles that they have anywhere in the institution, and those give nothing here. A TA, a
+    grader or a guest is an Instructor with a sub-role that says so. Moodle's class list gives roles as bare words.
     """
     held = {role if ":" in role else f"{_IN_COURSE}#{role}" for role in roles}
-    if held & {f"{_IN_COURSE}/Instructor#TeachingAssistant", f"{_IN_COURSE}#TeachingAssistant"}:
+    sub_roles = {role for role in held if role.startswith(_KIND_OF_INSTRUCTOR)}
+    if sub_roles - _LEADS_THE_COURSE or f"{_IN_COURSE}#TeachingAssistant" in held:
         return "ta"
     if f"{_IN_COURSE}#Instructor" in held:
         return "instructor"

@@ -39,10 +39,10 @@ def arrive(tool: Tool, tie: CourseTie, launch: Launch) -> Arrival:
         tool.read_class_list(tie)
     with database.writing():
         participant = note_launch(database, tie.id, account)
-        role = participant.role_in(tie.lms_course)
+        role = participant.role
         # Enrolling goes through the whole class, which a crowd of students whom the list has named must not wait for.
         name = participant.account.name
-        is_news = not before or (role, name) != (before.role_in(tie.lms_course), before.account.name)
+        is_news = not before or (role, name) != (before.role, before.account.name)
         if is_news or (role in ("student", "ta", "instructor") and not _member(tool, launch, role)):
             enrol(tool.course)
         _note_link(tool, tie, launch)

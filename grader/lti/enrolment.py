@@ -89,7 +89,7 @@ def _enrolled(course: Course, ties: list[CourseTie]) -> dict[str, EnrolledAccoun
     for tie in ties:
         for user_id, participant in read_participants(course.database, tie.id).items():
             one = enrolled.setdefault(user_id, EnrolledAccount(tie.platform.issuer, participant.account))
-            one.sections[participant.role_in(tie.lms_course)].append(tie.section)
+            one.sections[participant.role].append(tie.section)
             one.has_launched |= participant.launched_as is not None
     return enrolled
 

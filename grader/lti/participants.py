@@ -8,7 +8,6 @@ from time import time
 import msgspec
 
 from grader.lti.accounts import LmsAccount, Role
-from grader.lti.launches import LmsCourse
 from grader.store.database import Database
 
 
@@ -18,15 +17,17 @@ class Participant:
     listed_as: Role | None  # None if they have launched since the list was read, and were not on it
     launched_as: Role | None  # None if they have not launched since their role in the list last changed
 
-    def role_in(self, lms_course: LmsCourse) -> Role:
+    @property
+    def role(self) -> Role:
         """Return the role that they have in kmquiz.
 
-        Moodle calls every teacher an Instructor at a launch. Its class list says so only of those who may edit the
-        course, so the others are TAs. A teacher who switches to the student's view must not join the class.
+        An instructor is someone whom both their launch and the class list call one. Moodle, for one, calls every
+        teacher an Instructor at a launch, and lists as such only those who may edit the course. A teacher who switches
+        to the student's view must not join the class.
         """
         if self.launched_as == "student" and self.listed_as in ("instructor", "ta"):
             return "test student"
-        if lms_course.product == "moodle" and self.launched_as == "instructor" and self.listed_as != "instructor":
+        if self.launched_as == "instructor" and self.listed_as != "instructor":
             return "ta"
         return self.launched_as or self.listed_as or "none"
 

@@ -1,6 +1,6 @@
 """Sending the outbox's scores, one at a time, without replacing a grade that someone entered in the LMS."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from time import monotonic, time
 
@@ -69,6 +69,7 @@ class ColumnSender:
     column_backoff: Backoff
     platform_backoff: Backoff
     sleep: Callable[[float], bool]  # returns True if the server is stopping
+    note_seen: Callable[[list[str]], Collection[str]]  # given user ids, returns those whose scores may still go
 
     def send_due(self) -> None:
         """Send what is due, for a limited time."""
@@ -82,6 +83,8 @@ class ColumnSender:
             self._record(entries, failure)
             return
         entries = self._without_held(entries, results)
+        allowed = self.note_seen([entry.user_id for entry in entries if entry.score])
+        entries = [entry for entry in entries if entry.user_id in allowed or not entry.score]
         self.outbox.offer(entries)
         deadline = monotonic() + BATCH_SECONDS
         for entry in entries:

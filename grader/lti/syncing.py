@@ -1,7 +1,7 @@
 """One round of keeping the LMS up to date: read its class lists, fill the outbox, and send what is due."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from threading import Event
 from time import time
@@ -49,10 +49,11 @@ class Syncer:
     """The worker that keeps class lists and scores in step with the LMS.
 
     It holds data only to save work, so a new one after a restart carries on from the database.
+    `note_seen` is told a quiz and the students whose scores are about to go, and returns those whose scores still may.
     """
 
-    def __init__(self, tool: Tool) -> None:
-        self._tool, self._outbox = tool, Outbox(tool.database)
+    def __init__(self, tool: Tool, note_seen: Callable[[str, Collection[str]], Collection[str]]) -> None:
+        self._tool, self._outbox, self._note_seen = tool, Outbox(tool.database), note_seen
         self._states: defaultdict[int, _TieState] = defaultdict(_TieState)
         self._platform_backoffs: defaultdict[Platform, Backoff] = defaultdict(Backoff)
         self.stopping = Event()
@@ -126,7 +127,7 @@ class Syncer:
             return
         known = students_by_account(self._tool.course, tie.platform.issuer)
         participants = read_participants(self._tool.database, tie.id)
-        listed = [user_id for user_id, one in participants.items() if one.role_in(tie.lms_course) == "student"]
+        listed = [user_id for user_id, one in participants.items() if one.role == "student"]
         state.students = {user_id: known[user_id] for user_id in listed if user_id in known}
         state.generation, state.unmatched = generation, len(listed) - len(state.students)
 
@@ -137,7 +138,12 @@ class Syncer:
             state.filled[column.id] = quiz, state.students
 
     def _sender(self, tie: CourseTie, state: _TieState, column: Column) -> ColumnSender:
+        def note_seen(user_ids: list[str]) -> set[str]:
+            students = {user_id: state.students[user_id] for user_id in user_ids if user_id in state.students}
+            allowed = self._note_seen(column.quiz, list(students.values()))
+            return {user_id for user_id, student in students.items() if student in allowed}
+
         backoffs = state.backoffs[column.id], self._platform_backoffs[tie.platform]
         return ColumnSender(
-            self._outbox, self._tool.services(tie), column.id, column.url, *backoffs, self.stopping.wait
+            self._outbox, self._tool.services(tie), column.id, column.url, *backoffs, self.stopping.wait, note_seen
         )

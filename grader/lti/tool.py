@@ -77,7 +77,7 @@ class Tool:
 
     def role_of(self, tie: CourseTie, user_id: str) -> Role:
         participant = read_participant(self.database, tie.id, user_id)
-        return participant.role_in(tie.lms_course) if participant else "none"
+        return participant.role if participant else "none"
 
     def columns(self, tie: CourseTie) -> list[Column]:
         """Return the columns of an LMS course that belong to this course's quizzes."""

@@ -1,5 +1,6 @@
 """What the server does by itself for a tied LMS: it works out final scores when a quiz changes, and sends them."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from logging import getLogger
 from pathlib import Path
@@ -11,6 +12,7 @@ from starlette.exceptions import HTTPException
 from grader.grading.access import is_closed
 from grader.grading.withholding import Withholding
 from grader.lti.final_scores import final_scores
+from grader.lti.seen import note_scores_seen
 from grader.lti.services import LmsScore
 from grader.lti.syncing import QuizScores, Syncer
 from grader.lti.tool import Tool
@@ -81,7 +83,13 @@ class _Scorer:
 
 
 async def keep_lms_up_to_date(site: Site, tool: Tool) -> None:
-    syncer, scorer = Syncer(tool), _Scorer(site, tool)
+    """Read class lists and send final scores, round after round, until the server stops."""
+
+    def note_seen(name: str, students: Collection[str]) -> set[str]:
+        quiz = next((quiz for quiz in site.quizzes.values() if quiz.name == name), None)
+        return note_scores_seen(quiz.live, students) if quiz else set()
+
+    syncer, scorer = Syncer(tool, note_seen), _Scorer(site, tool)
     try:
         while True:
             await sleep(PAUSE)

@@ -53,7 +53,7 @@ def _card(visit: StaffVisit, tool: Tool, tie: CourseTie) -> TieCard:
         lines += [LmsQuizRow(title, column, outbox.counts(column.id), problem) for column in own]
         if not own and quiz.live.sheet.mode == "graded":
             lines.append(LmsQuizRow(title, None, Counter(), problem))
-    roles = [participant.role_in(tie.lms_course) for participant in read_participants(tool.database, tie.id).values()]
+    roles = [participant.role for participant in read_participants(tool.database, tie.id).values()]
     courses = {column.course for column in read_columns(tool.database, tie.id)}
     other_terms = sorted(course for course in courses if not tool.is_for_this_course(tie, course))
     listed_at = datetime.fromtimestamp(tie.listed_at, UTC) if tie.listed_at else None

@@ -52,6 +52,10 @@ def test_a_week_from_hand_in_to_a_corrected_grade(tmp_path):
         wait_until(lambda: [column.grades for column in second.columns.values()] == [{"di": 0}])
         assert school.pick(second, "quiz week1")[0].column is None  # it has one already
 
+        # Ann has had her total, which would guide a second try. Di's 0 has told her nothing.
+        with LiveQuiz(school.folder / "week1").reading() as cases:
+            assert set(cases.state.revealed_to) == {"ann"}
+
         decide(school, "bo", "q2", share="1")
         decide(school, "ann", "q2", share="0")
         decide(school, "cy", EXCUSED)

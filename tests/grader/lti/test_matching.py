@@ -2,14 +2,14 @@
 
 import pytest
 
-from grader.lti.accounts import LmsAccount
+from grader.lti.accounts import LmsAccount, role_in_course
 from grader.lti.columns import note_launched, note_listed, read_columns
 from grader.lti.deep_linking import Target
-from grader.lti.launches import LmsCourse
 from grader.lti.matching import Match, match_accounts
 from grader.lti.participants import note_launch, note_list, read_participant
 from grader.lti.services import LineItem
 from grader.store.people import Member
+from tests.lms.courses import INSTRUCTOR, MEMBERSHIP
 
 ROSTER = [Member("s001", other_ids=("ann@example.edu",)), Member("s002", other_ids=("bo@example.edu",))]
 
@@ -41,13 +41,29 @@ def test_anything_less_than_sure_is_asked(accounts, taken, doubt):
         assert match.student is None and doubt in match.doubt
 
 
+@pytest.mark.parametrize(
+    ("sub_role", "role"),
+    [
+        ("Grader", "ta"),
+        ("GuestInstructor", "ta"),
+        ("TeachingAssistantSection", "ta"),
+        ("PrimaryInstructor", "instructor"),
+    ],
+)
+def test_an_instructor_with_a_lesser_sub_role_is_a_ta(sub_role, role):
+    assert role_in_course([INSTRUCTOR, f"{MEMBERSHIP}/Instructor#{sub_role}"]) == role
+
+
+def test_a_launch_alone_makes_nobody_an_instructor(database):
+    assert note_launch(database, 1, LmsAccount("4", "instructor")).role == "ta"
+
+
 def test_moodles_non_editing_teacher_is_a_ta_and_a_changed_role_follows_the_list(database):
-    moodle = LmsCourse("1", "2", product="moodle")
     note_list(database, 1, [LmsAccount("4", "student")])
-    assert note_launch(database, 1, LmsAccount("4", "instructor")).role_in(moodle) == "ta"
+    assert note_launch(database, 1, LmsAccount("4", "instructor")).role == "ta"
     for listed_as, role in [("student", "ta"), ("instructor", "instructor"), ("student", "student")]:
         note_list(database, 1, [LmsAccount("4", listed_as)])
-        assert read_participant(database, 1, "4").role_in(moodle) == role
+        assert read_participant(database, 1, "4").role == role
     note_list(database, 1, [])
     assert read_participant(database, 1, "4") is None
 

@@ -20,7 +20,9 @@ class Gradebook:
         self.column, self.outbox = self.course.add_column("Week 1", 100), Outbox(database)
         url, self.slept = self.lms.column_url(self.course, self.column), []
         services = protocol.services(self.course)
-        self.sender = ColumnSender(self.outbox, services, 1, url, Backoff(), Backoff(), self.slept.append)
+        self.sender = ColumnSender(
+            self.outbox, services, 1, url, Backoff(), Backoff(), self.slept.append, note_seen=set
+        )
 
     def send(self, **totals):
         self.outbox.update(

@@ -1,0 +1,35 @@
+"""A score in the LMS tells a student their verdicts, so it is recorded as feedback that they have seen."""
+
+from collections.abc import Collection
+
+from grader.grading.access import access_of
+from grader.grading.cases import Cases
+from grader.grading.withholding import Withholding, reveal
+from grader.operations.live import LiveQuiz
+from grader.store.facts import Revealed
+
+
+def note_scores_seen(quiz: LiveQuiz, students: Collection[str]) -> set[str]:
+    """Record that these students are about to see their scores, and return those of them who still may.
+
+    Staff may have given someone more time since the scores were worked out. A 0 for missing work tells nothing of the
+    key, so that student can still be given an extension.
+    """
+    allowed: set[str] = set()
+
+    def reveals(cases: Cases) -> list[Revealed]:
+        withholding, facts = Withholding(cases), []
+        for student in students:
+            if student not in cases.students or not access_of(cases, student).sees_marks:
+                continue
+            case = cases.of(student)
+            if case.attempt or any(decision.share is not None for decision in case.own.values()):
+                withheld = withholding.of(student, case.attempt)
+                if withheld.verdicts:
+                    continue
+                facts += reveal(cases, student, withholding.revealed_data(student, case.attempt, withheld))
+            allowed.add(student)
+        return facts
+
+    quiz.record("send scores to the LMS", "kmquiz", reveals)
+    return allowed
