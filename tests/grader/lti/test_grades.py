@@ -88,7 +88,7 @@ def test_2000_scores_arrive_as_grades_csv_has_them_through_errors_and_a_kill(tmp
         for week in (1, 2):
             answers = [f"{name},{42 + random.choice((0, week))},{random.choice((0, week))}.5\n" for name in names[50:]]
             (table := tmp_path / f"answers{week}.csv").write_text("id,q1,q2\n" + "".join(answers))
-            school.grade(f"week{week}", table, withhold=False)
+            school.grade(f"week{week}", table, withhold=False, all_in=True)
         wait_until(lambda: school.server.process.poll() is not None)
         assert 0 < sum(len(column.grades) for column in columns) < 700
         school.start()
