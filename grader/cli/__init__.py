@@ -38,6 +38,7 @@ def app() -> None:
 
 
 def main() -> None:
+    """Run the command line. A user's error, or the system's, is printed in one line with the exit status 2."""
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

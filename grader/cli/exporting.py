@@ -1,4 +1,4 @@
-"""The command for other platforms and paper."""
+"""The command `export`, which writes a quiz for another platform or for paper."""
 
 from pathlib import Path
 from typing import Any

@@ -1,4 +1,4 @@
-"""The command for the web app."""
+"""The command `serve`, which starts the web app."""
 
 from functools import partial
 from pathlib import Path

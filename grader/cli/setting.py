@@ -1,4 +1,4 @@
-"""Commands for setting a quiz."""
+"""The commands for writing a quiz: demo, init and preview."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Commands about the kinds themselves."""
+"""The commands about the kinds of question themselves: kinds and solve."""
 
 import json
 import sys

@@ -1,4 +1,4 @@
-"""Commands for students."""
+"""The commands for students: check and practice."""
 
 import json
 from pathlib import Path

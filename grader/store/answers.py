@@ -1,4 +1,7 @@
-"""An answer as it was found in a file."""
+"""The record of one answer as it was found in a file, before it is read as mathematics.
+
+It is stored with its attempt, so marking can be done again without the file.
+"""
 
 import msgspec
 
@@ -17,7 +20,7 @@ class Answer(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
     typed: str
     expanded: str = ""  # with the student's own names replaced by what they stand for
-    computed: bool = False
+    computed: bool = False  # its value comes from running code, and not from its text
     outputs: tuple[str, ...] = ()  # what the saved outputs show for it
     rivals: tuple["Answer", ...] = ()  # answers in other cells
     doubt: str = ""  # why a person should look, whatever it says

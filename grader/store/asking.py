@@ -1,4 +1,4 @@
-"""Refusals that a person can answer."""
+"""The refusals that a person can resolve: by saying what they meant, or by reloading a form that is out of date."""
 
 from problems.errors import InputError
 

@@ -1,4 +1,8 @@
-"""A quiz's changes. Each is one command or form, with the facts that it added. They are only ever added to."""
+"""Read and write a quiz's history, which is a list of changes.
+
+Each change is one command or form, with the facts that it added. A change is never altered or deleted: `undo` is one
+more change, which names the one that it takes back. The quiz's present state is all the others, applied in order.
+"""
 
 import getpass
 import os
@@ -30,14 +34,15 @@ class Change(NamedTuple):
     number: int
     time: str
     author: str
-    what: str
+    what: str  # in words, as the history shows it
     undoable: bool
-    undoes: int | None
-    moved: Moved
+    undoes: int | None  # the number of the change that it takes back
+    moved: Moved  # whose totals it changed
     facts: Sequence[Fact]
 
 
 def author_of(stated: str | None) -> str:
+    """Return who is making a change: the stated name, or else KMQUIZ_AUTHOR, or else the user who is logged in."""
     try:
         return stated or os.environ.get("KMQUIZ_AUTHOR") or getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name
@@ -45,10 +50,12 @@ def author_of(stated: str | None) -> str:
 
 
 def undone_in(changes: Iterable[Change]) -> set[int]:
+    """Return the numbers of the changes that have been taken back."""
     return {change.undoes for change in changes if change.undoes}
 
 
 def state_of(changes: Sequence[Change], also_undone: int | None = None) -> State:
+    """Return the state that these changes come to, or would come to if the change `also_undone` were taken back."""
     state, undone = State(), {*undone_in(changes), also_undone}
     for change in changes:
         state.apply(change.facts, change.number in undone)
@@ -61,6 +68,7 @@ def as_shown(changes: Sequence[Change], shown: ResultsWritten) -> list[Change]:
 
 
 def read_changes(database: Database, quiz: str, after: int = 0) -> list[Change]:
+    """Return a quiz's changes with their facts, in order, from the one after the number `after`."""
     with database.reading() as connection:
         query = "SELECT number, time, author, what, undoable, undoes, moved FROM changes WHERE quiz = ? AND number > ?"
         rows = connection.execute(f"{query} ORDER BY number", [quiz, after]).fetchall()
@@ -78,6 +86,7 @@ def read_changes(database: Database, quiz: str, after: int = 0) -> list[Change]:
 
 
 def _table_for(fact: Fact) -> str:
+    """Return which of the three tables of facts keeps this one."""
     if isinstance(fact, Received | Withdrawn | Scanned):
         return "attempts"
     return "decisions" if isinstance(fact, Decision) else "events"
@@ -116,5 +125,6 @@ def recall_outcome(database: Database, digest: str) -> bytes | None:
 
 
 def remember_outcomes(database: Database, outcomes: Mapping[str, bytes]) -> None:
+    """Keep what came of running students' code, each under its digest."""
     with database.writing() as connection:
         connection.executemany("INSERT OR IGNORE INTO outcomes VALUES (?, ?)", outcomes.items())

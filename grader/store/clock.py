@@ -1,4 +1,8 @@
-"""The present moment, and times in the course's zone."""
+"""The present moment, and arithmetic on times in the course's zone.
+
+Times are compared as instants in UTC. But "a day" is a calendar day in the course's zone, so a deadline keeps its time
+of day when the clocks change.
+"""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
@@ -18,6 +22,7 @@ def now() -> datetime:
 
 
 def timestamp() -> str:
+    """Return the present moment in ISO form."""
     return now().isoformat()
 
 
@@ -27,11 +32,11 @@ def zone_named(name: str) -> str:
         return ZoneInfo(name).key
     except (ZoneInfoNotFoundError, ValueError, OSError):
         known = {zone.lower(): zone for zone in available_timezones()}
-    if spelt := known.get(name.strip().lower().replace(" ", "_")):
-        return spelt
-    slip = unknown("timezone", name, known)
-    if "Did you mean" in str(slip):
-        raise slip
+    if usual_name := known.get(name.strip().lower().replace(" ", "_")):
+        return usual_name
+    error = unknown("timezone", name, known)
+    if "Did you mean" in str(error):
+        raise error
     raise InputError(f'unknown timezone "{name}". Name a region and a city, such as "Asia/Kolkata".')
 
 

@@ -1,4 +1,7 @@
-"""A course in its database: its settings, people, links and quizzes. A lone quiz folder is a course of one quiz."""
+"""Read and write what belongs to a whole course: its settings, its people, their links, and its list of quizzes.
+
+A lone quiz folder is a course of one quiz.
+"""
 
 from collections.abc import Iterable
 from datetime import UTC, datetime
@@ -35,10 +38,12 @@ class Scheme(msgspec.Struct, frozen=True):
 
 
 class CourseSettings(msgspec.Struct, frozen=True):
+    """The settings of a course as it was last issued."""
+
     id: str  # random, and the same in every copy of the folder
-    zone: str
+    zone: str  # the name of its time zone
     zone_is_stated: bool = False
-    is_lone: bool = True
+    is_lone: bool = True  # it is one quiz's folder, with no course file
     name: str = ""
     title: str = ""
     seed_digest: str = ""
@@ -90,10 +95,12 @@ class Course:
         return edition
 
     def start_edition(self) -> None:
+        """Count one more edition, which tells every open server to read the course again."""
         with self.database.writing() as connection:
             connection.execute("UPDATE course SET edition = edition + 1")
 
     def _save(self, statement: str, rows: list[tuple[object, ...]]) -> None:
+        """Run a statement for each row, as one new edition. With no rows, nothing is written."""
         if rows:
             with self.database.writing() as connection:
                 connection.executemany(statement, rows)
@@ -105,10 +112,13 @@ class Course:
 
     def people(self) -> dict[str, Member]:
         """Return everyone who has ever been in the course, in the order in which they came."""
-        return {id: _member.decode(body) for id, body in self.database.rows("SELECT * FROM people ORDER BY rowid")}
+        return {
+            person: _member.decode(body) for person, body in self.database.rows("SELECT * FROM people ORDER BY rowid")
+        }
 
     def students(self) -> dict[str, Member]:
-        return {id: member for id, member in self.people().items() if member.active and not member.is_staff}
+        """Return the students who are in the course now."""
+        return {person: member for person, member in self.people().items() if member.active and not member.is_staff}
 
     def person(self, id: str) -> Member | None:
         """Return the person with this id, unless they have left."""
@@ -116,6 +126,7 @@ class Course:
         return found[0] if found and found[0].active else None
 
     def save_people(self, members: Iterable[Member]) -> None:
+        """Add or update these people. Only those who differ from the records are written."""
         known = self.people()
         members = [member for member in members if member != known.get(member.id)]
         statement = "INSERT INTO people VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET body = excluded.body"
@@ -128,6 +139,7 @@ class Course:
         return self.person(found[0][0]) if found else None
 
     def identify(self, kind: str, value: str, person: str, made: str | None = None) -> None:
+        """Record that an identity belongs to a person. `made` is when, and is by default now."""
         with self.database.writing() as connection:
             row = kind, value, person, datetime.now(UTC).isoformat() if made is None else made
             connection.execute("REPLACE INTO identities VALUES (?, ?, ?, ?)", row)
@@ -144,6 +156,7 @@ class Course:
         return (found[0][0], found[0][1]) if found else ("", "")
 
     def replace_link(self, person: str, token: str = "", made: str | None = None) -> str:
+        """Give a person a new link, which ends their old one, and return its token."""
         with self.database.writing() as connection:
             connection.execute("DELETE FROM identities WHERE person = ? AND kind = ?", [person, LINK])
             self.identify(LINK, token := token or token_urlsafe(24), person, made)
@@ -159,6 +172,7 @@ class Course:
         return {listing.name: listing for listing in sorted(found, key=lambda listing: listing.position)}
 
     def quizzes(self) -> dict[str, Listing]:
+        """Return the quizzes that the course file lists now."""
         return {name: listing for name, listing in self.listings().items() if listing.is_listed}
 
     def save_listings(self, listings: Iterable[Listing]) -> None:
@@ -167,4 +181,5 @@ class Course:
         self._save("REPLACE INTO quizzes VALUES (?, ?)", [(new.name, msgspec.json.encode(new)) for new in changed])
 
     def folder_of(self, quiz: str) -> Path:
+        """Return the folder that holds a quiz's key, notebooks and results."""
         return self.folder if quiz == LONE_QUIZ else self.folder / file_stem(quiz)

@@ -1,4 +1,10 @@
-"""records.sqlite: the one database of a course. Any number of threads and processes may use it at once."""
+"""Open and write records.sqlite, the one database of a course.
+
+Any number of threads and processes may use it at once.
+
+Every write raises the database's generation, which is also noted in a stamp file beside it. If the stamp is ever ahead,
+an older copy of the database has been put back, and nothing more is written until someone has looked.
+"""
 
 import os
 import sqlite3
@@ -87,11 +93,12 @@ class Database:
         self.folder, self.path = folder, folder / RECORDS
         self._idle: list[sqlite3.Connection] = []
         self._thread = threading.local()
-        self._file = self.path.stat().st_ino
+        self._file = self.path.stat().st_ino  # to notice if another file takes its place
         weakref.finalize(self, _close_all, self._idle)
 
     @classmethod
     def create(cls, folder: Path, settings: bytes) -> "Database":
+        """Make a new database in a folder, readable only by its owner, with these encoded settings."""
         (folder / RECORDS).touch(0o600)
         database = cls(folder)
         with database._transaction("BEGIN IMMEDIATE") as connection:
@@ -105,6 +112,7 @@ class Database:
 
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
+        """Yield this thread's connection if it has one in use, or else an idle or a new one."""
         if joined := getattr(self._thread, "connection", None):
             yield joined
             return
@@ -123,6 +131,7 @@ class Database:
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
+        """Yield a connection in a transaction that `begin` starts, or in the one that is already open."""
         with self._connection() as connection:
             if connection.in_transaction:
                 yield connection
@@ -132,6 +141,7 @@ class Database:
             connection.execute("COMMIT")
 
     def rows(self, query: str, *values: object) -> list[Any]:
+        """Return all the rows of a query."""
         with self._connection() as connection:
             return connection.execute(query, values).fetchall()
 
@@ -172,6 +182,7 @@ class Database:
             os.close(file)
 
     def generation(self) -> int:
+        """Return how many transactions have changed the database."""
         generation: int = self.rows("SELECT generation FROM course")[0][0]
         return generation
 

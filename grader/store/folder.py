@@ -1,4 +1,8 @@
-"""Writing into a folder so that a crash, a full disk or a second run never leaves half a file."""
+"""The names of the files in a quiz's folder, and ways to write and read them safely.
+
+A crash, a full disk or a second run must never leave half a file, or old files mixed with new. So one file is written
+aside and then renamed, and a command's many files wait in a `Staging` until all are ready.
+"""
 
 import gc
 import shutil
@@ -21,7 +25,7 @@ KEY, OVERRIDES, NOTEBOOKS, RECORDS = "key.json", "overrides.csv", "notebooks", "
 LINKS, STAFF_LINKS, STAMP, DERIVED = "links.csv", "staff-links.csv", ".stamp", ".cache/derived"
 RESULTS, FEEDBACK, UPLOAD = "results/results.json", "results/feedback", "results/upload.csv"
 OVERRIDE_HEADINGS = ("student", "part", "marks", "comment")
-FORMAT = 3
+FORMAT = 3  # of the records, the key and the results. `grader/upgrading` opens the earlier ones
 Location = str | PathLike[str]
 Stored = TypeVar("Stored")
 
@@ -40,10 +44,11 @@ class Staging:
     """A place where new files wait until all are written. It can be sent to a worker."""
 
     folder: Path
-    waiting: Path
-    removed: list[str] = field(default_factory=list)
+    waiting: Path  # the temporary folder that holds the new files
+    removed: list[str] = field(default_factory=list)  # the files that the commit will delete
 
     def path(self, name: str) -> Path:
+        """Return where to write the new file of this name, which is relative to the folder."""
         path = self.waiting / name
         path.parent.mkdir(parents=True, exist_ok=True)
         return path
@@ -59,6 +64,7 @@ class Staging:
         return (self.waiting if self.has(name) else self.folder) / name
 
     def remove(self, *names: str) -> None:
+        """Note files to delete at the commit."""
         self.removed.extend(names)
 
     def _names(self) -> list[str]:
@@ -97,7 +103,7 @@ class Staging:
 
 @contextmanager
 def changing(folder: Path) -> Iterator[Staging]:
-    """Hold the folder's lock. Whatever is not committed is thrown away."""
+    """Hold the folder's lock, and yield a place for its new files. Whatever is not committed is thrown away."""
     folder.mkdir(parents=True, exist_ok=True)
     # A name of its own, because a killed run's workers may still be writing to theirs.
     staging = Staging(folder, folder / f".staging-{token_hex(4)}")
@@ -111,6 +117,7 @@ def changing(folder: Path) -> Iterator[Staging]:
 
 @contextmanager
 def _replacing(path: Path) -> Iterator[Path]:
+    """Yield a temporary path, which takes the place of `path` if the block ends without an error."""
     path.parent.mkdir(parents=True, exist_ok=True)
     unfinished = path.with_name(f".{path.name}.{token_hex(4)}")
     try:
@@ -121,12 +128,14 @@ def _replacing(path: Path) -> Iterator[Path]:
 
 
 def write_whole(path: Path, content: str | bytes, private: bool = False) -> None:
+    """Write a file, so that it has either all the new content or the old. Only its owner may read a `private` one."""
     with _replacing(path) as unfinished:
         unfinished.touch(0o600 if private else 0o666)
         unfinished.write_bytes(_bytes(content))
 
 
 def write_zip(path: Path, files: Iterable[tuple[str, str | bytes]]) -> None:
+    """Write a zip of these names and contents, whole or not at all. A script in it is marked as executable."""
     with _replacing(path) as unfinished, ZipFile(unfinished, "w") as archive:
         for name, content in files:
             entry, data = ZipInfo(name), _bytes(content)
@@ -151,17 +160,18 @@ def read_cache(path: Path, record: type[Stored]) -> Stored | None:
     try:
         data = path.read_bytes()
         with uncollected():
-            return msgspec.msgpack.decode(data[4:], type=record) if data[:4] == _check(data[4:]) else None
+            return msgspec.msgpack.decode(data[4:], type=record) if data[:4] == _checksum(data[4:]) else None
     except (OSError, msgspec.DecodeError):
         return None
 
 
 def cache_bytes(record: object) -> bytes:
+    """Return a record as the content of a cache file, after a checksum."""
     data = msgspec.msgpack.encode(record)
-    return _check(data) + data
+    return _checksum(data) + data
 
 
-def _check(data: bytes) -> bytes:
+def _checksum(data: bytes) -> bytes:
     return crc32(data).to_bytes(4)
 
 
@@ -170,10 +180,16 @@ class _Versioned(msgspec.Struct):
 
 
 def load(path: Path, record: type[Stored], remedy: str) -> Stored:
+    """Return the record in a JSON file, as `decoded` does."""
     return decoded(path, path.read_bytes(), record, remedy)
 
 
 def decoded(path: Path, data: bytes, record: type[Stored], remedy: str) -> Stored:
+    """Return the record in a JSON file's bytes.
+
+    A file from a newer release is refused as such, even if it cannot be decoded. For a damaged one, the error ends in
+    `remedy`.
+    """
     try:
         with uncollected():
             loaded = msgspec.json.decode(data, type=record)

@@ -1,4 +1,4 @@
-"""Ids: when two students' are the same, what file each may name, and the ids that content gives itself."""
+"""Compare students' ids, turn them into safe file names, and make ids for content from its digest."""
 
 import re
 import unicodedata
@@ -32,4 +32,5 @@ def file_stem(student: str) -> str:
 
 
 def digest_of(*values: object) -> str:
+    """Return a short digest of any values that JSON can hold."""
     return sha256(msgspec.json.encode(values)).hexdigest()[:24]

@@ -1,4 +1,7 @@
-"""key.json: what was issued, and its answers. It is written from the database, for scripts and for Gradescope."""
+"""The `Sheet` that a whole class shares, each student's stored questions, and key.json, which holds both.
+
+The database is the truth. key.json is written from it, for scripts and for Gradescope.
+"""
 
 import re
 from collections.abc import Callable, Mapping
@@ -19,6 +22,7 @@ _questions = msgspec.json.Decoder(Questions)
 
 
 def parts_of(questions: Questions) -> dict[str, Part]:
+    """Return all the questions' parts, by name."""
     return {name: part for question in questions.values() for name, part in question.parts.items()}
 
 
@@ -44,10 +48,10 @@ class Sheet(msgspec.Struct, frozen=True):
         return parts_of(self.outline)
 
     def heading(self, name: str) -> str:
-        """Return what a question or a part is called on a page. An `id` of the instructor's own is no heading."""
-        for number, (id, question) in enumerate(self.outline.items(), 1):
-            if (name == id or name in question.parts) and not re.fullmatch("[qQ][0-9]+", id):
-                return f"Question {number}" + (f" ({name.removeprefix(id)})" if name != id else "")
+        """Return what a question or a part is called on a page. An `own_id` of the instructor's own is no heading."""
+        for number, (own_id, question) in enumerate(self.outline.items(), 1):
+            if (name == own_id or name in question.parts) and not re.fullmatch("[qQ][0-9]+", own_id):
+                return f"Question {number}" + (f" ({name.removeprefix(own_id)})" if name != own_id else "")
         return name[:1].upper() + name[1:]
 
     @property
@@ -64,8 +68,10 @@ class Sheet(msgspec.Struct, frozen=True):
 
 
 class Student(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
-    notebook: str
-    variant: str
+    """One student's entry in the key."""
+
+    notebook: str  # its file, from the quiz's folder
+    variant: str  # the code that is printed in it
     # Left as JSON until needed: one late file should not cost the decoding of 20,000 variants.
     questions: msgspec.Raw
     name: str = ""
@@ -76,10 +82,13 @@ class Student(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 def email_of(student: str, record: Student) -> str:
+    """Return the first of a student's ids that is an e-mail address, or ""."""
     return next((identifier for identifier in (student, *record.other_ids) if "@" in identifier), "")
 
 
 class Key(Sheet, frozen=True, kw_only=True):
+    """The contents of key.json: the sheet, and every student's questions with their answers."""
+
     format: int = FORMAT
     fingerprint: str  # of the quiz file's settings
     secret: str  # for names that cannot be guessed

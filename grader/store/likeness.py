@@ -1,4 +1,4 @@
-"""Answers as they would be written down, for telling when one is a copy of another. No mark depends on this."""
+"""A rough form of an answer, for telling when one may be a copy of another. No mark depends on it."""
 
 import re
 from functools import lru_cache
@@ -8,6 +8,7 @@ _NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+|/[0-9]+)")  # a decimal or a fraction
 
 @lru_cache(1 << 16)
 def _short(number: str) -> str:
+    """Return a decimal or a fraction to two places, or to two digits if it is small."""
     top, _, bottom = number.partition("/")
     value = float(top) / (float(bottom or 1) or 1) + 1e-9
     return f"{value:.2g}" if value < 0.1 else f"{value:.2f}".rstrip("0").rstrip(".")

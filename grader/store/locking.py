@@ -1,4 +1,4 @@
-"""One command at a time in a folder."""
+"""The lock that lets only one command at a time change the files in a folder."""
 
 import sqlite3
 from contextlib import closing
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from problems.errors import InputError
 
-TIE = 0.2  # seconds, so that of two which start together one goes on
+PATIENCE = 0.2  # seconds, so that of two which start together one goes on
 
 
 def lock(folder: Path) -> closing[sqlite3.Connection]:
@@ -17,7 +17,7 @@ def lock(folder: Path) -> closing[sqlite3.Connection]:
     """
     path = folder / ".lock"
     try:
-        connection = sqlite3.connect(path, TIE, isolation_level=None)
+        connection = sqlite3.connect(path, PATIENCE, isolation_level=None)
         connection.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
     except sqlite3.Error as error:
         if error.sqlite_errorname == "SQLITE_BUSY":

@@ -1,4 +1,4 @@
-"""Where a file came from."""
+"""The record of where an attempt came from: which LMS or table, from whom, and when."""
 
 import msgspec
 

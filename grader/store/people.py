@@ -39,4 +39,5 @@ class Member(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 def staff_id(name: str) -> str:
+    """Return the id of the member of staff with this name. Its backtick keeps it apart from every student's."""
     return f"`{folded(name)}`"

@@ -1,4 +1,4 @@
-"""kmquiz's own files."""
+"""The files of kmquiz itself, and a digest of them by which caches notice an upgrade."""
 
 from functools import cache
 from pathlib import Path
@@ -8,6 +8,7 @@ ROOT = Path(__file__).parents[2]
 
 
 def program_files() -> list[Path]:
+    """Return every file of the three packages, with their templates and fonts."""
     found = (path for package in ("grader", "problems", "templates") for path in (ROOT / package).rglob("*.*"))
     return sorted(path for path in found if path.suffix != ".pyc")
 

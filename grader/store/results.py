@@ -1,4 +1,8 @@
-"""results.json: what was handed in, and what it earned."""
+"""The records of an attempt, of a quiz's policy and of the results, and the reading of results.json.
+
+Attempts and the policy are facts in the database. Results are derived from them, and written out for people and
+scripts. Marks are kept as the text of exact fractions.
+"""
 
 from fractions import Fraction
 from functools import lru_cache
@@ -21,11 +25,15 @@ TO_MARK = "A written answer waits for its marks"
 
 
 class Attempt(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
-    """An attempt: a file, a table's row or a page of typed answers. `quiz` to `variant` are as it states them."""
+    """What a student handed in: a file, a table's row or a page of typed answers.
+
+    `quiz`, `student`, `version` and `variant` are what it says of itself, which may be wrong. `grader/matching` decides
+    whose it is.
+    """
 
     file: str
     origin: Origin = msgspec.field(default_factory=Origin)
-    fault: str = ""
+    fault: str = ""  # why it could not be read
     attachment: bool = False  # not meant as a notebook, like a photo of working
     quiz: str = ""
     student: str = ""
@@ -47,6 +55,8 @@ class Attempt(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 class Concern(msgspec.Struct, frozen=True, gc=False):
+    """Something that a person must look at: why, what they can do about it, and in which file."""
+
     reason: str
     remedy: str
     file: str = ""
@@ -61,13 +71,15 @@ class Override(msgspec.Struct, frozen=True, gc=False):
 
 
 class PartResult(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    """One student's result on one part. `marks` is None while it waits for a person."""
+
     verdict: Verdict
     marks: str | None
     read_as: str
-    mistake: str | None
+    mistake: str | None  # the named mistake, if just one gives this answer
     typed: str = ""
     note: str = ""
-    possible_mistakes: tuple[str, ...] = ()
+    possible_mistakes: tuple[str, ...] = ()  # those that do, if there are several
     review: Concern | None = None
     override: Override | None = None
     why: str = ""  # this tells something of the key
@@ -78,6 +90,8 @@ class PartResult(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 class Result(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    """One student's result on one quiz."""
+
     status: Status
     total: str | None
     parts: dict[str, PartResult]
@@ -86,9 +100,9 @@ class Result(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     origin: Origin = msgspec.field(default_factory=Origin)
     late: bool = False
     penalty: str = ""
-    checked: Override | None = None
+    checked: Override | None = None  # the decision that accepted the work as it stands, in spite of its doubts
     notes: tuple[str, ...] = ()
-    review: tuple[Concern, ...] = ()
+    review: tuple[Concern, ...] = ()  # the concerns about the whole attempt; each part has its own
     attempt: str = ""  # the id of the attempt that counts
     variant: str = ""  # only where the work was done on data that have since been replaced
 
@@ -120,16 +134,19 @@ class Policy(msgspec.Struct, frozen=True):
 
 
 class Results(msgspec.Struct, frozen=True, kw_only=True):
+    """The contents of results.json: every student's result on one quiz."""
+
     format: int = FORMAT
     quiz: str
     out_of: str = "0"
     policy: Policy = Policy()
     students: dict[str, Result] = {}
-    unidentified: tuple[Concern, ...] = ()
+    unidentified: tuple[Concern, ...] = ()  # the files that could not be given to any student
     appeals: tuple[tuple[str, str, str], ...] = ()  # each open request for a second look: student, part and reason
 
 
 def read_results(folder: Path, quiz: str) -> Results:
+    """Return the results that were last written, which are empty if there are none."""
     if not (folder / RESULTS).exists():
         return Results(quiz=quiz)
     return load(folder / RESULTS, Results, "Run `kmquiz grade` on the folder to write it again.")

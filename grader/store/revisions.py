@@ -1,4 +1,7 @@
-"""A revision: a quiz file as it was issued, with what the instructor said that the edit meant."""
+"""The revisions of a quiz.
+
+Each is its file as it was issued once, with what the instructor said that the edit meant.
+"""
 
 from typing import Any
 
@@ -19,6 +22,8 @@ class Source(msgspec.Struct, frozen=True):
 
 
 class Revision(msgspec.Struct, frozen=True):
+    """One issue of a quiz, numbered from 1."""
+
     number: int
     sheet: Sheet
     fingerprint: str  # of the quiz file's settings
@@ -33,6 +38,7 @@ class Revision(msgspec.Struct, frozen=True):
 
 
 def read_revisions(database: Database, quiz: str) -> dict[int, Revision]:
+    """Return all a quiz's revisions by number, with any that have been undone."""
     rows = database.rows("SELECT number, body FROM revisions WHERE quiz = ? ORDER BY number", quiz)
     return {number: msgspec.json.decode(body, type=Revision) for number, body in rows}
 

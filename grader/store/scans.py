@@ -149,6 +149,7 @@ Pile: TypeAlias = tuple[str, str]  # a sheet's code and, for a master, the stude
 
 
 def _pile_of(page: Page) -> Pile | None:
+    """Return the pile of pages that this one belongs with, or None if it has no sheet or is set aside."""
     if not page.sheet or page.is_set_aside:
         return None
     return page.sheet.code, page.student if page.sheet.is_master else ""
@@ -201,8 +202,10 @@ class Scans:
         return own[0] if len(own) == 1 else None
 
     def owner_of(self, page: Page) -> str:
+        """Return whose page this is, by its own id or by the other pages of its sheet, or ""."""
         script = self.script_with(page)
         return script.student if script else page.student
 
     def concerns(self) -> list[Concern]:
+        """Return a concern for each stray page."""
         return [Concern(f"Not marked: {page.fault}.", REPAIR, page.source) for page in self.strays()]

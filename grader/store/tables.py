@@ -1,4 +1,7 @@
-"""Tables as spreadsheets and LMSs save them, and CSV that a spreadsheet can open safely."""
+"""Read tables as spreadsheets and LMSs save them, and write CSV that a spreadsheet can open safely.
+
+The reader finds the encoding, the separator or the sheet, and the row of headings by itself.
+"""
 
 import csv
 import json
@@ -16,7 +19,7 @@ from grader.store.workbooks import MAX_CELLS, sheets_of
 from problems.errors import InputError
 
 MAX_BYTES = 50 * 2**20
-TITLE_ROWS = 30
+TITLE_ROWS = 30  # the headings are sought among this many rows from the top
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 Rows = list[list[str]]
 # How a cell starts that a spreadsheet would run. A plain negative number or fraction is harmless.
@@ -39,9 +42,11 @@ class TableFile:
         return next((plain.index(name) for name in names if name in plain), None)
 
     def cells(self, column: int) -> list[str]:
+        """Return one column's cells, from the top down."""
         return [row[column].strip() for row in self.rows.values()]
 
     def misaligned(self, number: int) -> InputError:
+        """Return the error for a row that has too many or too few cells."""
         return InputError(
             f"{self.path}, row {number}: it has {self.lengths[number]} cells under {len(self.headings)} headings, so "
             f'some may be in the wrong column. Give it one cell for each, with quotes round any that holds "'
@@ -109,6 +114,7 @@ def _swallows_rows(lines: list[str], separator: str, width: int) -> bool:
 
 
 def _rows(path: Path, text: str, separator: str, width: int) -> Rows:
+    """Return all the rows of a text, or refuse it if a quote has been left open."""
     rows = []
     # With one more line, a quote that is left open on the last one shows like any other.
     for number, lines, row in _records(path, text + "\n\n", separator):
@@ -138,25 +144,32 @@ def read_table(
         raise InputError(f"{path} is not a table of text. Save it as CSV (UTF-8) or xlsx.")
     else:
         opening = text[: csv.field_size_limit()]
-        layouts = [(s, [row for _, _, row in islice(_records(path, opening, s), TITLE_ROWS)]) for s in ",;\t|"]
+        layouts = [(sign, [row for _, _, row in islice(_records(path, opening, sign), TITLE_ROWS)]) for sign in ",;\t|"]
 
-    def merit(layout: tuple[str, Rows]) -> tuple[int, int, int]:
+    def best_header(layout: tuple[str, Rows]) -> tuple[int, int, int]:
+        """Return the known headings, the width and the negated index of the row that is most like a header."""
         rows = enumerate(layout[1][:TITLE_ROWS])
-        return max(((sum(map(bool, map(is_heading, row))), len(row), -at) for at, row in rows), default=(0, 0, 0))
+        return max(
+            ((sum(map(bool, map(is_heading, row))), len(row), -number) for number, row in rows), default=(0, 0, 0)
+        )
 
-    separator, rows = max(layouts, key=merit, default=(",", []))
-    known, width, above = merit((separator, rows))
-    if usable[1:] or (text is None and known and sum(merit(layout)[0] == known for layout in layouts) > 1):
+    separator, rows = max(layouts, key=best_header, default=(",", []))
+    known, width, negated_index = best_header((separator, rows))
+    if usable[1:] or (text is None and known and sum(best_header(layout)[0] == known for layout in layouts) > 1):
         raise InputError(f"{path} has several sheets with the same headings. Put their rows on one sheet.")
     rows = rows if text is None else _rows(path, text, separator, width)
-    first = 1 - above if known else 0
+    first = 1 - negated_index if known else 0  # the index of the first row of data
     headings = rows[first - 1] if known else []
-    kept = {at: row for at, row in enumerate(rows[first:], first + 1) if any(map(str.strip, row)) and row != headings}
+    kept = {
+        number: row
+        for number, row in enumerate(rows[first:], first + 1)
+        if any(map(str.strip, row)) and row != headings
+    }
     width = max([len(headings), *map(len, kept.values())])
     if width * len(kept) > MAX_CELLS:
         raise InputError(f"{path} has {len(kept):,} rows of up to {width:,} cells, past the limit of {MAX_CELLS:,}.")
-    padded = {at: row + [""] * (width - len(row)) for at, row in kept.items()}
-    return TableFile(path, headings, padded, separator, {at: len(row) for at, row in kept.items()})
+    padded = {number: row + [""] * (width - len(row)) for number, row in kept.items()}
+    return TableFile(path, headings, padded, separator, {number: len(row) for number, row in kept.items()})
 
 
 def inert(cell: str) -> str:

@@ -1,7 +1,9 @@
-"""Each student's questions under each revision, kept so that one student's cost little to read in any class.
+"""Store each student's questions under each revision, so that one student's cost little to read in any class.
 
-A variant's code names what the student was shown. Every revision keeps a row for each code that a student has ever
-had, with the questions that work under that code is marked against. So marking looks a code up, and infers nothing.
+A variant's code names what the student was shown. Every revision keeps a row for each code that a student has ever had,
+with the questions that work under that code is marked against. So marking looks a code up, and infers nothing.
+
+A variant's holder is a student, a lettered version or a spare paper sheet.
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping
@@ -45,6 +47,8 @@ class StoredVariant(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
 
 class DrawnVariant(NamedTuple):
+    """A variant's row, with its questions as they are stored."""
+
     variant: StoredVariant
     questions: bytes
 
@@ -61,6 +65,7 @@ def _data_of(name: str, question: Question, origin: int) -> str:
 
 
 def data_in(questions: Questions, origins: Mapping[str, int]) -> dict[str, str]:
+    """Return the `data_digest` of each question."""
     return {name: _data_of(name, question, origins[name]) for name, question in questions.items()}
 
 
@@ -93,6 +98,7 @@ def notebook_name(student: str, version: str) -> str:
 
 
 _variant = msgspec.json.Decoder(StoredVariant)
+# Draws and keeps the variants of these students. It is passed in, since drawing belongs to a higher layer.
 Drawer = Callable[["Variants", Collection[str]], None]
 
 
@@ -143,10 +149,12 @@ class Variants:
         return self.revision.sheet
 
     def sitting(self, student: str) -> int:
+        """Return 0 for a student's first sitting, or the number of their latest make-up."""
         make_up = self.state.make_ups.get(student)
         return make_up.sitting if make_up else 0
 
     def rows(self, holder: str) -> list[StoredVariant]:
+        """Return all a holder's variants, under every revision."""
         return self._rows.get(holder, [])
 
     @property
@@ -159,6 +167,7 @@ class Variants:
         return next((row for row in self.rows(holder) if row.is_issued and (row.revision, row.sitting) == wanted), None)
 
     def drawn(self, student: str) -> StoredVariant | None:
+        """Return the variant that a student has now, or None if it has not been drawn."""
         return self.issued(student, self.sitting(student))
 
     def draw_for(self, students: Iterable[str]) -> None:
@@ -184,6 +193,7 @@ class Variants:
         return {row.code: row for row in ranked}
 
     def origins(self, variant: StoredVariant) -> dict[str, int]:
+        """Return, for each of a variant's questions, the revision in which it was first set."""
         return self.revisions[variant.revision].origins | variant.origins
 
     def stored(self, variant: StoredVariant) -> bytes:
@@ -194,9 +204,11 @@ class Variants:
         return stored
 
     def questions(self, student: str) -> Questions:
+        """Return a student's present questions, with their answers."""
         return questions_of(self.stored(self.current(student)))
 
     def record_of(self, student: str, with_questions: bool = False) -> Student:
+        """Return a student's entry in the key. It draws nothing."""
         member, variant = self.students[student], self.drawn(student)
         code, version, sitting = (variant.code, variant.version, variant.sitting) if variant else ("", "", 0)
         questions = msgspec.Raw(self.stored(variant) if variant and with_questions else b"{}")
@@ -216,6 +228,7 @@ class Variants:
         )
 
     def whole_key(self) -> Key:
+        """Return the key with everyone's questions, after drawing any that are lacking."""
         self.draw_for(self.students)
         students = {student: self.record_of(student, with_questions=True) for student in self.students}
         return msgspec.structs.replace(self.key, students=students)
@@ -225,6 +238,7 @@ class Variants:
         return digest_of(self.key.students)
 
     def enrol(self, students: Mapping[str, Member]) -> None:
+        """Use these students in place of those that were read from the database."""
         self.students = dict(students)
         self._forget_key()
 
