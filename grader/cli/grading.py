@@ -23,7 +23,7 @@ from grader.cli.arguments import PATH
 def generate(quiz: Path, out: Path, **options: Any) -> None:
     """Issue a course file or a quiz file, or apply an edit."""
     import grader
-    from grader.summaries import issue_summary
+    from grader.summaries.issuing import issue_summary
 
     print(issue_summary(grader.generate(quiz, out, **options)))
     if options["dry_run"]:
@@ -57,7 +57,7 @@ def grade(folder: Path, submissions: tuple[Path, ...], **options: Any) -> None:
     With none, overrides.csv is applied again.
     """
     import grader
-    from grader.summaries import grading_summary
+    from grader.summaries.grading import grading_summary
 
     print(grading_summary(grader.grade(folder, submissions, **options)))
 
@@ -73,7 +73,7 @@ def makeup(quiz: Path, students: tuple[str, ...], out: Path, due: str) -> None:
     Each STUDENT may be named by any of their ids.
     """
     import grader
-    from grader.summaries import make_up_summary
+    from grader.summaries.issuing import make_up_summary
 
     print(make_up_summary(grader.makeup(quiz, out, list(students), due=due)))
 
@@ -92,7 +92,7 @@ def term(folders: tuple[Path, ...], weight: tuple[str, ...], **options: Any) -> 
     DIR is a course's folder. For lone quizzes, give each one's, in the order of the term.
     """
     import grader
-    from grader.summaries import term_summary
+    from grader.summaries.term import term_summary
 
     weights = {name.strip(): amount for name, _, amount in (setting.partition("=") for setting in weight)}
     print(term_summary(grader.term(folders, weights=weights, **options)))
@@ -108,7 +108,7 @@ def undo(folder: Path, change: int | None, dry_run: bool) -> None:
     It first says whose marks will move and, at a terminal, asks whether to go on.
     """
     import grader
-    from grader.summaries import undo_preview, undo_summary
+    from grader.summaries.undoing import undo_preview, undo_summary
 
     planned = grader.undo(folder, change=change, dry_run=True)
     print(undo_preview(planned))
@@ -125,7 +125,7 @@ def history(folder: Path, student: str | None) -> None:
     STUDENT is any of their ids. With one, DIR is a quiz's folder.
     """
     import grader
-    from grader.summaries import history_summary
+    from grader.summaries.history import history_summary
 
     print(history_summary(grader.history(folder, student)))
 

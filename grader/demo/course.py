@@ -11,7 +11,8 @@ from grader.operations.grading import grade
 from grader.operations.opening import open_quiz
 from grader.store.folder import write_whole
 from grader.store.tables import csv_bytes
-from grader.summaries import issue_summary, term_summary
+from grader.summaries.issuing import issue_summary
+from grader.summaries.term import term_summary
 from grader.terms import term
 from templates.environment import render
 

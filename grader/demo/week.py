@@ -21,7 +21,9 @@ from grader.reports.feedback import page_name
 from grader.store.folder import OVERRIDE_HEADINGS, OVERRIDES, write_whole, write_zip
 from grader.store.key import Key, Sheet, questions_of, read_key
 from grader.store.tables import csv_bytes
-from grader.summaries import grading_summary, history_summary, issue_summary
+from grader.summaries.grading import grading_summary
+from grader.summaries.history import history_summary
+from grader.summaries.issuing import issue_summary
 from problems.errors import InputError
 from problems.topics import DEFAULT_WEEK
 

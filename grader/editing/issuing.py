@@ -14,7 +14,8 @@ from grader.editing.course import CourseFiles
 from grader.editing.files import TomlFile
 from grader.editing.toml_text import Sections
 from grader.grading.policy import described
-from grader.operations.generating import CourseIssue, Issue, generate
+from grader.operations.generating import generate
+from grader.operations.generating.issued import CourseIssue, Issue
 from grader.operations.grading import grade
 from grader.operations.opening import ledger_of, open_course
 from grader.store import clock

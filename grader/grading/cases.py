@@ -17,9 +17,10 @@ from grader.matching.choosing import ACCEPT, Chooser, Chosen, filled
 from grader.matching.directory import Directory
 from grader.matching.owners import Claim, Owner, owner_of
 from grader.matching.sorting import Sorted, assigning, sort_out
-from grader.store.facts import EVERYONE, FILE, ON_TIME, Decision, Revealed, State
+from grader.store.facts import EVERYONE, FILE, ON_TIME, Decision, Revealed
 from grader.store.key import Questions, questions_of
 from grader.store.results import Attempt, Concern, Result
+from grader.store.state import State
 from grader.store.variants import Variants
 
 AFTER_SOLUTIONS = "It came in after solutions or verdicts on the same data were given out, or made ready to be."

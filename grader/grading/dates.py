@@ -8,7 +8,8 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from grader.store.clock import Calendar
-from grader.store.facts import EXTENSION, EXTRA_TIME, Decision, State
+from grader.store.facts import EXTENSION, EXTRA_TIME, Decision
+from grader.store.state import State
 from problems.errors import InputError
 
 LATE_WORK_IS_TAKEN_FOR = timedelta(weeks=1)  # where there is a late penalty, and no closing time

@@ -13,9 +13,10 @@ from typing import NamedTuple
 from grader.grading.dates import dates_of, extension_length
 from grader.lms.times import length_in
 from grader.store.clock import DAY, Calendar
-from grader.store.facts import ON_TIME, State
+from grader.store.facts import ON_TIME
 from grader.store.origins import SCAN, WEB, Origin
 from grader.store.results import Attempt, Policy
+from grader.store.state import State
 
 WIDEST_ZONE = timedelta(hours=14)  # the furthest that any time zone is from UTC
 SECOND = timedelta(seconds=1)

@@ -12,10 +12,11 @@ from grader.matching.owners import Owner
 from grader.store.changes import Change, as_shown, read_changes, state_of
 from grader.store.course import Course
 from grader.store.drafts import pending_drafts
-from grader.store.facts import FILE, Decision, Fact, MadeUp, OverrideNoted, Received, Revised, Ruled, State, is_lasting
+from grader.store.facts import FILE, Decision, Fact, MadeUp, OverrideNoted, Received, Revised, Ruled, is_lasting
 from grader.store.folder import DERIVED, read_cache
 from grader.store.ids import digest_of
 from grader.store.program import program_digest
+from grader.store.state import State
 from grader.store.variants import Drawer, Variants
 
 

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from grader.grading.deriving import Derivation
-from grader.store.facts import EVERYONE, ON_TIME, State
+from grader.store.facts import EVERYONE, ON_TIME
 from grader.store.origins import SCAN
 from grader.store.results import Results
 from grader.store.scans import REPAIR
+from grader.store.state import State
 from problems.words import counted, some
 
 

@@ -31,11 +31,11 @@ from grader.store.facts import (
     NOBODY,
     ON_TIME,
     Decision,
-    State,
 )
 from grader.store.folder import OVERRIDE_HEADINGS, OVERRIDES
 from grader.store.key import Sheet
 from grader.store.results import decimal
+from grader.store.state import State
 from grader.store.tables import heading_of, read_table, saved_as
 from problems.answers import Number
 from problems.errors import InputError, unknown

@@ -9,9 +9,9 @@ from typing import TypeAlias
 
 from msgspec.structs import replace
 
-from grader.store.facts import State
 from grader.store.ids import digest_of
 from grader.store.key import Questions
+from grader.store.state import State
 from problems.questions.question import Question
 
 Tick: TypeAlias = tuple[int, str, str]  # an item's place, its text, and its share of the marks

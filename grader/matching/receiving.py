@@ -13,9 +13,10 @@ from grader.matching.directory import Directory
 from grader.matching.owners import owner_of
 from grader.matching.tables import Intent, import_table, table_name
 from grader.store import clock
-from grader.store.facts import Fact, Received, State, Withdrawn
+from grader.store.facts import Fact, Received, Withdrawn
 from grader.store.ids import digest_of
 from grader.store.results import Attempt
+from grader.store.state import State
 
 BACK = "It is the same as {old}, and came after {later}: either the student has gone back to it, or it is an old copy."
 

@@ -20,6 +20,7 @@ from grader.store.facts import CHECKED, EVERYONE, EXCUSED, EXTENSION, EXTRA_TIME
 from grader.store.folder import Location
 from grader.store.results import Attempt, Result, decimal
 from grader.store.scans import Page
+from grader.store.state import State
 from problems.words import counted, some
 
 _WORDS = {CHECKED: "the marks are checked", ON_TIME: "lateness is waived", EXCUSED: "excused from this quiz"}
@@ -115,7 +116,7 @@ def _for_the_class(fact: Fact, calendar: Calendar) -> Iterator[str]:
     """Yield the line for a fact that bears on every student."""
     match fact:
         case facts.Ruled(fields) if fields:
-            state = facts.State()
+            state = State()
             state.apply([fact])
             yield f"Policy: {described(state.policy, calendar, fields)}."
         case facts.Revised(number, meant):

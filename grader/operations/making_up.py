@@ -9,7 +9,7 @@ from grader.grading.policy import stated_time
 from grader.grading.publishing import Grading, regraded
 from grader.issuing.drawing import draw
 from grader.issuing.files import has_files, stage_files
-from grader.operations.generating import quiz_in_its_course
+from grader.operations.generating.quiz import quiz_in_its_course
 from grader.operations.issuing import Staged, committing, is_edited, keep_source, notebooks_in_place
 from grader.operations.opening import working_on
 from grader.store.facts import EXCUSED, MadeUp

@@ -13,8 +13,9 @@ import msgspec
 
 from grader.store import clock
 from grader.store.database import FACT_TABLES, Database
-from grader.store.facts import Decision, Fact, Received, ResultsWritten, Scanned, State, Withdrawn, is_lasting
+from grader.store.facts import Decision, Fact, Received, ResultsWritten, Scanned, Withdrawn, is_lasting
 from grader.store.folder import uncollected
+from grader.store.state import State
 from problems.errors import InputError
 from problems.words import encodable
 

@@ -15,13 +15,13 @@ import msgspec
 from msgspec.structs import asdict
 
 from grader.store.course import Course
-from grader.store.facts import State
 from grader.store.folder import NOTEBOOKS, uncollected
 from grader.store.ids import digest_of, file_stem
 from grader.store.key import Key, Questions, Sheet, Student, as_stored, questions_of
 from grader.store.likeness import likeness
 from grader.store.people import Member
 from grader.store.revisions import Revision, read_revisions, save_revision
+from grader.store.state import State
 from grader.store.unsaved import UnsavedQuestions
 from problems.questions.question import Question
 

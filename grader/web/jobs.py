@@ -14,7 +14,8 @@ from grader.operations.grading import grade
 from grader.operations.undoing import undo
 from grader.store.changes import Moved
 from grader.store.folder import write_whole
-from grader.summaries import grading_summary, undo_summary
+from grader.summaries.grading import grading_summary
+from grader.summaries.undoing import undo_summary
 from grader.terms import page, term_of
 from grader.terms.run import table_of
 from grader.workers import watcher

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from grader import InputError, generate, makeup, term
 from grader.operations.live import LiveQuiz
-from grader.summaries import term_summary
+from grader.summaries.term import term_summary
 from grader.terms import page, term_of
 from grader.terms.totals import best_of
 from tests.support import Week, contents, quiz, rows_of

@@ -6,7 +6,7 @@ from html import unescape
 import pytest
 
 from grader import InputError, history, undo
-from grader.summaries import history_summary
+from grader.summaries.history import history_summary
 from tests.courses import OWN, WRITTEN
 from tests.serving import decide, finished, ticks_on
 from tests.support import kmquiz, rows_of

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from grader import InputError, generate, makeup, undo
-from grader.summaries import issue_summary
+from grader.summaries.issuing import issue_summary
 from tests.support import QUIZ, ROOT, contents, quiz
 
 STATEMENTS = (

@@ -13,7 +13,7 @@ from grader.lms.gradebook import column_titled, fill_column
 from grader.lms.roster import read_roster
 from grader.lms.worksheet import standing
 from grader.reports.returns import left_out
-from grader.summaries import grading_summary
+from grader.summaries.grading import grading_summary
 from tests.support import zipped
 
 CANVAS = """Student,ID,SIS Login ID,Section,Notes,Midterm exam (1),Week 3 (2),Current Score

@@ -1,0 +1,72 @@
+"""What one `generate` is asked to do, and what its `--regrade` and `--replace` say of each quiz."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from grader.grading.ledger import Ledger
+from grader.issuing.quiz_file import Quiz
+from grader.issuing.revising import Meant
+from grader.operations.issuing import is_edited
+from grader.store.ids import folded
+from problems.errors import InputError, unknown
+
+
+@dataclass(frozen=True)
+class GenerateRequest:
+    """The options of one `generate`."""
+
+    path: Path
+    roster: Path | None
+    count: int | None
+    id_column: str | None
+    force: bool
+    regrade: list[str]
+    replace: list[str]
+    dry_run: bool
+    author: str | None
+
+    @property
+    def command(self) -> str:
+        """Return the command as the history shows it."""
+        options = [*(f"--regrade {name}" for name in self.regrade), *(f"--replace {name}" for name in self.replace)]
+        if self.force and not options:
+            options = ["--force"]
+        return " ".join(["generate", *options, self.path.name])
+
+
+def _question_named(option: str, name: str, quizzes: Mapping[str, Quiz], edited: list[str]) -> tuple[str, str]:
+    """Return the quiz and the id of the question that an option names.
+
+    "q1" needs its quiz, as in "week3/q1", only if several of the `edited` quizzes have such a question.
+    """
+    quiz_name, _, question = name.rpartition("/")
+    by_name = {quiz.settings.name: key for key, quiz in quizzes.items()}  # a lone quiz's key is not its name
+    if quiz_name and quiz_name not in by_name:
+        raise unknown(f"quiz under {option}", quiz_name, by_name)
+    candidates = [by_name[quiz_name]] if quiz_name else edited or list(quizzes)
+    questions = [(key, id) for key in candidates for id in quizzes[key].digests]
+    found = [(key, id) for key, id in questions if folded(id) == folded(question)]
+    if not found:
+        raise unknown(f"question under {option}", question, dict.fromkeys(id for _, id in questions))
+    if len(found) > 1 and edited:
+        raise InputError(f"several quizzes have changed. Say which, as in {option} {found[0][0]}/{question}.")
+    return found[0]
+
+
+def meanings_of(
+    request: GenerateRequest, quizzes: Mapping[str, Quiz], ledgers: Mapping[str, Ledger]
+) -> dict[str, Meant]:
+    """Return, for each quiz, which of its edited questions are said to be the same and which to be others."""
+    issued = (name for name in quizzes if ledgers[name].state.revisions)
+    edited = [name for name in issued if is_edited(ledgers[name], quizzes[name])]
+    regraded = [_question_named("--regrade", name, quizzes, edited) for name in request.regrade]
+    replaced = [_question_named("--replace", name, quizzes, edited) for name in request.replace]
+    return {
+        name: Meant(
+            [question for quiz, question in regraded if quiz == name],
+            [question for quiz, question in replaced if quiz == name],
+            f"{name}/" if name else "",
+        )
+        for name in quizzes
+    }

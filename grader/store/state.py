@@ -1,0 +1,170 @@
+"""The state that a quiz's facts come to, when they are applied in the order in which they were recorded."""
+
+from collections.abc import Iterable, Sequence
+from copy import copy
+from dataclasses import dataclass, field
+
+import msgspec
+from msgspec.structs import replace
+
+from grader.store.facts import (
+    AccountMatched,
+    Appealed,
+    Decision,
+    Fact,
+    HandInReported,
+    MadeUp,
+    OverrideNoted,
+    Placed,
+    Received,
+    ResultsWritten,
+    Revealed,
+    Revised,
+    Reworded,
+    Ruled,
+    Scanned,
+    Started,
+    Withdrawn,
+    is_lasting,
+)
+from grader.store.results import Attempt, Policy
+from grader.store.scans import Scans
+
+
+def in_force(stack: Sequence[Decision]) -> Decision:
+    """Return what the decisions on one part come to: the last marks, with any comment that was added since.
+
+    A transcript counts as marks. It lasts under later marks for the same answer, as other parts may follow from it.
+    """
+    top = stack[-1]
+    marks = next((one for one in reversed(stack) if one.share is not None or one.transcript is not None), top)
+    transcripts = [one.transcript for one in stack if one.transcript is not None and one.about == marks.about]
+    if transcripts:
+        return replace(marks, comment=top.comment, transcript=transcripts[-1])
+    return marks if marks is top else replace(marks, comment=top.comment)
+
+
+@dataclass
+class State:
+    """The present state of a quiz, as its recorded facts leave it."""
+
+    attempts: dict[str, Attempt] = field(default_factory=dict)  # by id, in the order of arrival
+    former: list[Attempt] = field(default_factory=list)  # withdrawn, or as they were before a fresher reading
+    scans: Scans = field(default_factory=Scans)  # the attempts on paper are among `attempts`
+    stacks: dict[tuple[str, str], list[Decision]] = field(default_factory=dict)  # by student and part, oldest first
+    decisions: dict[str, dict[str, Decision]] = field(default_factory=dict)  # student → part → what is in force
+    rows: dict[tuple[str, str], Decision] = field(default_factory=dict)  # overrides.csv, as last applied
+    noted: dict[tuple[str, str], Decision] = field(default_factory=dict)  # its rows that were read and are not applied
+    policy: Policy = field(default_factory=Policy)
+    stated: dict[str, str] = field(default_factory=dict)  # the policy in the files, as last issued
+    released_at: str = ""  # when the quiz was released, if it is and that is known
+    revisions: list[int] = field(default_factory=list)  # those that stand, in order
+    make_ups: dict[str, MadeUp] = field(default_factory=dict)  # each student's last
+    all_make_ups: list[MadeUp] = field(default_factory=list)
+    starts: dict[tuple[str, int], str] = field(default_factory=dict)  # the time, by student and sitting
+    took_notebooks: set[str] = field(default_factory=set)  # the students who downloaded theirs from the web app
+    accounts: dict[str, dict[str, str]] = field(default_factory=dict)  # LMS → its number → student
+    standings: dict[str, HandInReported] = field(default_factory=dict)
+    former_standings: dict[str, list[HandInReported]] = field(default_factory=dict)
+    reveals: list[Revealed] = field(default_factory=list)
+    revealed_to: dict[str, set[str]] = field(default_factory=dict)  # the data whose verdicts each student has had
+    appeals: dict[str, list[Appealed]] = field(default_factory=dict)  # by student
+    waiting: dict[tuple[str, str], list[Appealed]] = field(default_factory=dict)  # those with no decision since
+    rewordings: dict[tuple[str, str, int], Reworded] = field(default_factory=dict)  # by part, rubric and place
+    shown: ResultsWritten | None = None
+    last_run: int = 0  # the highest `run` of any attempt, even one that was taken back
+
+    @property
+    def revision(self) -> int:
+        return self.revisions[-1] if self.revisions else 0
+
+    def after(self, decisions: Iterable[Decision]) -> "State":
+        """Return a copy of this state with these decisions made."""
+        state = copy(self)
+        state.decisions = {student: dict(own) for student, own in self.decisions.items()}
+        state.stacks, state.waiting = dict(self.stacks), dict(self.waiting)
+        state.rows, state.noted = dict(self.rows), dict(self.noted)
+        state.apply(decisions)
+        return state
+
+    def apply(self, facts: Iterable[Fact], undone: bool = False) -> None:
+        for fact in facts:
+            if isinstance(fact, Received):
+                self.last_run = max(self.last_run, fact.attempt.run)
+            if undone and isinstance(fact, Decision) and fact.row is not None and not fact.taken_back:
+                self.noted[fact.student, fact.part] = fact
+            elif not undone or is_lasting(fact):
+                self._apply(fact)
+        self.scans.settle(self.attempts)
+
+    def _apply(self, fact: Fact) -> None:
+        match fact:
+            case Received(attempt):
+                if attempt.id in self.attempts:
+                    self.former.append(self.attempts[attempt.id])
+                self.attempts[attempt.id] = attempt
+            case Withdrawn(gone) if gone in self.attempts:
+                self.former.append(self.attempts.pop(gone))
+            case Scanned(page):
+                self.scans.put(page)
+            case Placed(page) if page.digest in self.scans.pages:
+                self.scans.put(page)
+            case Decision():
+                self._decide(fact)
+            case OverrideNoted(decision):
+                self.noted[decision.student, decision.part] = decision
+            case Ruled(fields, stated, time):
+                if "released" in fields:
+                    self.released_at = time if fields["released"] else ""
+                self.policy = msgspec.convert(msgspec.to_builtins(self.policy) | fields, Policy)
+                self.stated = self.stated if stated is None else stated
+            case Revised(number):
+                self.revisions.append(number)
+            case MadeUp(student):
+                self.make_ups[student] = fact
+                self.all_make_ups.append(fact)
+                self.revealed_to.pop(student, None)  # a make-up is the way to give them another chance
+            case Started(student, sitting, time, as_notebook):
+                self.starts.setdefault((student, sitting), time)
+                if as_notebook:
+                    self.took_notebooks.add(student)
+            case AccountMatched(lms, account, student):
+                self.accounts.setdefault(lms, {})[account] = student
+            case HandInReported(student):
+                if student in self.standings:
+                    self.former_standings.setdefault(student, []).append(self.standings[student])
+                self.standings[student] = fact
+            case Revealed(student, data):
+                self.reveals.append(fact)
+                if student:
+                    self.revealed_to.setdefault(student, set()).update(data.split())
+            case Appealed(student, part):
+                self.appeals.setdefault(student, []).append(fact)
+                self.waiting.setdefault((student, part), []).append(fact)
+            case Reworded(part, rubric, place):
+                self.rewordings[part, rubric, place] = fact
+            case ResultsWritten():
+                self.shown = fact
+
+    def _decide(self, decision: Decision) -> None:
+        """Put a decision on its part's stack, or take one off. A row of overrides.csv has one place in the stack."""
+        place = decision.student, decision.part
+        stack = self.stacks.get(place, [])
+        if decision.row is not None:
+            self.noted.pop(place, None)
+            self.rows.pop(place, None)
+            stack = [earlier for earlier in stack if earlier.row is None]
+        elif decision.taken_back:
+            stack = stack[:-1]
+        if not decision.taken_back:
+            stack = [decision] if decision.alone else [*stack, decision]
+            if decision.row is not None:
+                self.rows[place] = decision
+            if not decision.reworded:
+                self.waiting.pop(place, None)
+        self.stacks[place] = stack
+        own = self.decisions.setdefault(decision.student, {})
+        if stack:
+            own[decision.part] = in_force(stack)
+        else:
+            own.pop(decision.part, None)
