@@ -19,7 +19,7 @@ from grader.store.key import parts_of
 from grader.store.people import staff_id
 from grader.web import app
 from grader.web.courses import open_courses
-from grader.web.guard import Rate
+from grader.web.guard import RateLimit
 from grader.web.visits import Site
 from grader.web.worker_pools import WorkerPool
 from tests.serving import Client
@@ -84,7 +84,9 @@ def served_here(patch, *folders):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         address = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        site = Site(address, open_courses(folders, address), requests=Rate(10**6, ""), hand_ins=Rate(10**6, ""))
+        site = Site(
+            address, open_courses(folders, address), requests=RateLimit(10**6, ""), hand_ins=RateLimit(10**6, "")
+        )
         server = uvicorn.Server(uvicorn.Config(app.app_for(site, {"127.0.0.1"}), log_level="warning", ws="none"))
         thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
         thread.start()

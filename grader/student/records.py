@@ -25,7 +25,7 @@ _TABLES = (
 _answer_decoder = msgspec.json.Decoder(FirstAnswer)
 
 
-class Begun(NamedTuple):
+class SetQuestion(NamedTuple):
     """A practice question that a student has been set."""
 
     address: str  # the part of its URL that says what to draw
@@ -78,16 +78,16 @@ class PracticeRecords:
             older = "SELECT rowid FROM practice_questions WHERE student = ? ORDER BY rowid DESC LIMIT -1 OFFSET ?"
             connection.execute(f"DELETE FROM practice_questions WHERE rowid IN ({older})", [student, KEPT_QUESTIONS])
 
-    def begun(self, student: str, number: int) -> Begun | None:
+    def begun(self, student: str, number: int) -> SetQuestion | None:
         """Return a question that a student was set, or None if it is too old to have been kept."""
         query = "SELECT address, helped, body FROM practice_questions WHERE student = ? AND number = ?"
-        return next((Begun(*row) for row in self._database.rows(query, student, number)), None)
+        return next((SetQuestion(*row) for row in self._database.rows(query, student, number)), None)
 
     def answered_parts(self, student: str, number: int) -> set[str]:
         query = "SELECT part FROM practice_answers WHERE student = ? AND quiz = '' AND number = ?"
         return {part for (part,) in self._database.rows(query, student, number)}
 
-    def unanswered(self, student: str) -> Begun | None:
+    def unanswered(self, student: str) -> SetQuestion | None:
         """Return the last question that a student was set, if they have not answered it."""
         query = "SELECT number FROM practice_questions WHERE student = ? ORDER BY rowid DESC LIMIT 1"
         numbers = [number for (number,) in self._database.rows(query, student)]

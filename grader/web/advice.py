@@ -1,4 +1,4 @@
-"""What to practise next, in the words and with the links that pages show."""
+"""Suggest what a learner should practise next, with the titles, reasons and links that pages show."""
 
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
@@ -7,13 +7,15 @@ from urllib.parse import urlencode
 from grader.student.mastery import FirstAnswer, Progress, Review, Skill
 from grader.student.skills import is_source
 from grader.web.learners import Learner
-from grader.web.limits import Limits, offered_skills, quiz_that_is_over
+from grader.web.limits import PracticeLimits, offered_skills, quiz_that_is_over
 from grader.web.quizzes import ServedQuiz
 from problems.topics import TOPICS
 from templates.titles import in_words, kind_title
 
 
 class Suggestion(NamedTuple):
+    """One link to a practice question, with why it is suggested."""
+
     title: str
     reason: str
     address: str
@@ -40,7 +42,7 @@ def address_after(outcome: FirstAnswer) -> str:
     return address_for(outcome.skill, outcome.ask, next(iter(outcome.made), ""), outcome.origin)
 
 
-def open_skills(learner: Learner, limits: Limits, progress: Progress) -> list[Skill]:
+def open_skills(learner: Learner, limits: PracticeLimits, progress: Progress) -> list[Skill]:
     """Return every skill that the learner can practise now. An own question that they have met is one too."""
     met = [skill for skill in progress.records if is_source(skill.kind)]
     over = {slug for slug in {skill.kind.rpartition(":")[0] for skill in met} if quiz_that_is_over(learner, slug)}
@@ -49,6 +51,7 @@ def open_skills(learner: Learner, limits: Limits, progress: Progress) -> list[Sk
 
 
 def _for_review(review: Review, quizzes: Mapping[str, ServedQuiz]) -> Suggestion:
+    """Return the suggestion for a mistake that is due to come back."""
     skill, ask, name = review.mistake
     if skill.kind == "concept":
         reason = f"A statement of week {skill.week} that you misjudged"
@@ -67,7 +70,9 @@ def comebacks(learner: Learner, progress: Progress, skills: Collection[Skill], m
     return [_for_review(review, quizzes) for review in list(first.values())[:most]]
 
 
-def next_to_practise(learner: Learner, limits: Limits, coming: Collection[Skill], most: int) -> list[Suggestion]:
+def next_to_practise(
+    learner: Learner, limits: PracticeLimits, coming: Collection[Skill], most: int
+) -> list[Suggestion]:
     """Return the mistakes that are due, and then the weakest skills among those tried and those `coming` in a quiz."""
     progress = learner.progress()
     skills = open_skills(learner, limits, progress)

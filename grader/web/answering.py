@@ -1,4 +1,8 @@
-"""A student's quiz page: starting, saving, handing in and the receipt."""
+"""A student's pages for answering a quiz: starting, saving, handing in, the notebook, and the receipt.
+
+The rules are in `operations/live.py` and `grading/access.py`. These pages read the form, call those, and show the
+outcome. A form that cannot be taken whole is shown again with what was typed, so that nothing is lost.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -28,7 +32,7 @@ from grader.store.origins import TYPED
 from grader.store.results import Attempt
 from grader.store.variants import StoredVariant, notebook_name
 from grader.web import papers
-from grader.web.papers import Said, as_typed
+from grader.web.papers import AnswerMessage, as_typed
 from grader.web.quizzes import QuizStanding, ServedQuiz
 from grader.web.visits import LONGEST_TEXT, Visit, go, person_in, route
 from problems.errors import InputError
@@ -46,6 +50,7 @@ class StudentVisit(Visit):
 
     @cached_property
     def standing(self) -> QuizStanding:
+        """Return where the student stands with the quiz. Refuse the request if it has not opened."""
         if not (found := self.quiz.standing(self.student)):
             raise HTTPException(403, NO_LINK)
         if found.access.phase == "before" and found.access.dates.opens:
@@ -78,6 +83,7 @@ class StudentVisit(Visit):
 
 
 def student_visit(request: Request) -> StudentVisit:
+    """Admit a student to their own quiz page, and refuse anyone else."""
     served, quiz = request.app.state.site.quiz_at(request.path_params["quiz"])
     member = served and person_in(request, served)
     if not (quiz and member) or file_stem(member.id) != request.path_params["student"]:
@@ -85,7 +91,7 @@ def student_visit(request: Request) -> StudentVisit:
     return StudentVisit(request, f"{served.slug}/{member.id}", quiz, member.id)
 
 
-def _readings(visit: StudentVisit, answers: dict[str, Answer], in_full: bool = False) -> dict[str, Said]:
+def _readings(visit: StudentVisit, answers: dict[str, Answer], in_full: bool = False) -> dict[str, AnswerMessage]:
     """Return how each answer is read. An answer is kept and counts, whether or not there is time to read it now."""
     if not answers:
         return {}
@@ -93,19 +99,19 @@ def _readings(visit: StudentVisit, answers: dict[str, Answer], in_full: bool = F
     pool = pools.code if in_full and any(part.code for part in sheet.parts.values()) else pools.readings
     # A reload and a receipt show what was read a moment ago.
     known = {} if in_full else visit.quiz.readings.setdefault(visit.student, {})
-    bases = {name: (variant.digest, sheet.mode, sheet.decimals, answer) for name, answer in answers.items()}
-    said = {name: known[name][1] for name in answers if name in known and known[name][0] == bases[name]}
-    new = {name: answer for name, answer in answers.items() if name not in said}
+    read_from = {name: (variant.digest, sheet.mode, sheet.decimals, answer) for name, answer in answers.items()}
+    messages = {name: known[name][1] for name in answers if name in known and known[name][0] == read_from[name]}
+    new = {name: answer for name, answer in answers.items() if name not in messages}
     try:
-        said |= pool.run(visit.who, papers.readings, sheet, stored, new, in_full) if new else {}
-        known |= {name: (bases[name], said[name]) for name in new}
-        return {name: said[name] for name in answers}
+        messages |= pool.run(visit.who, papers.readings, sheet, stored, new, in_full) if new else {}
+        known |= {name: (read_from[name], messages[name]) for name in new}
+        return {name: messages[name] for name in answers}
     except HTTPException as error:
         reason = error.detail
     except Exception:  # our own bug must not keep a student from their quiz
         getLogger(__name__).exception("kmquiz failed to read an answer")
         reason = "kmquiz failed on it, which is not your fault."
-    return dict.fromkeys(answers, Said("busy", Markup("<p>Saved, but not read. %s</p>") % reason))
+    return dict.fromkeys(answers, AnswerMessage("busy", Markup("<p>Saved, but not read. %s</p>") % reason))
 
 
 def _changed_since_answered(cases: Cases, student: str, draft: Draft, texts: Mapping[str, str]) -> set[str]:
@@ -133,7 +139,7 @@ def _quiz_page(
     blanks: list[str] | None = None,
 ) -> Response:
     """Return the quiz as it is now. `sent` is a form that was not taken whole, and `blanks` ask for a confirmation."""
-    vars(visit).pop("standing", None)
+    vars(visit).pop("standing", None)  # it is cached, and the request may just have changed it
     standing, live, student = visit.standing, visit.quiz.live, visit.student
     access, handed_in = standing.access, standing.counting
     ends_in = int((access.ends - clock.now()).total_seconds()) if access.ends and standing.may_hand_in else None
@@ -171,6 +177,7 @@ def _quiz_page(
 
 
 def _form(visit: StudentVisit) -> AnswerForm:
+    """Return the answers that a form sent, with what each box held before and which variant the page showed."""
     parts = [name for name in visit.standing.sheet.parts if name in visit.form or f"was.{name}" in visit.form]
     return AnswerForm(
         {name: visit.text(name) for name in parts},
@@ -202,11 +209,12 @@ def _autosave(visit: StudentVisit, form: AnswerForm) -> Response:
     with visit.quiz.live.reading() as cases:
         changed = has_changed_since(cases, visit.student, form)
     news = {".newer": newer} if newer else {}
-    said = _readings(visit, as_typed({**form.texts, **newer}))
-    return JSONResponse({**said, **news, **({".changed": changed} if changed else {})})
+    messages = _readings(visit, as_typed({**form.texts, **newer}))
+    return JSONResponse({**messages, **news, **({".changed": changed} if changed else {})})
 
 
-def _quiz(visit: StudentVisit) -> Response:
+def _quiz_request(visit: StudentVisit) -> Response:
+    """Show the quiz, or do what its form asks: start, save some boxes, check, or hand in."""
     if not visit.is_post:
         return _quiz_page(visit, in_full="checked" in visit.request.query_params)
     live, action, form = visit.quiz.live, visit.text("do"), _form(visit)
@@ -234,6 +242,7 @@ def _quiz(visit: StudentVisit) -> Response:
 
 
 def _download_notebook(visit: StudentVisit) -> Response:
+    """Send the student's notebook, which starts their time."""
     if not (visit.standing.access.sees_questions and "files" in visit.standing.policy.taken):
         raise HTTPException(403, visit.standing.access.why_not or "This quiz has no notebook.")
     variant, stored = visit.variant
@@ -250,6 +259,7 @@ def _download_notebook(visit: StudentVisit) -> Response:
 
 
 def _download_data_file(visit: StudentVisit) -> Response:
+    """Send one of a programming question's data files."""
     if not visit.standing.access.sees_questions:
         raise HTTPException(403, visit.standing.access.why_not or "Start the quiz first.")
     part, name = visit.request.path_params["part"], visit.request.path_params["name"]
@@ -263,7 +273,8 @@ def _download_data_file(visit: StudentVisit) -> Response:
     return Response(content, media_type="application/octet-stream", headers=headers)
 
 
-def _notebook(visit: StudentVisit) -> Response:
+def _notebook_request(visit: StudentVisit) -> Response:
+    """Send the student's notebook or, on a post, take theirs as a hand-in."""
     if not visit.is_post:
         return _download_notebook(visit)
     try:
@@ -278,21 +289,22 @@ def _notebook(visit: StudentVisit) -> Response:
 
 
 def _receipt(visit: StudentVisit) -> Response:
+    """Show what one hand-in held, whether it was late, and any answer in it that cannot be read."""
     standing = visit.standing
-    work = next((one for one in standing.attempts if one.id == visit.request.path_params["receipt"]), None)
+    work = next((attempt for attempt in standing.attempts if attempt.id == visit.request.path_params["receipt"]), None)
     if work is None:
         raise HTTPException(404, "You have no hand-in with that receipt.")
     texts = {name: typed_of(work.answers[name]) for name in filled(work)}
-    said = _readings(visit, {name: work.answers[name] for name in texts if name in standing.sheet.parts})
-    doubts = [reading for reading in said.values() if reading.look == "unreadable"]
+    messages = _readings(visit, {name: work.answers[name] for name in texts if name in standing.sheet.parts})
+    doubts = [reading for reading in messages.values() if reading.look == "unreadable"]
     with visit.quiz.live.reading() as cases:
         late = cases.lateness(standing.student, work).days
     return visit.page("receipt", work=work, texts=texts, doubts=doubts, late=late)
 
 
 ROUTES = [
-    route(HOME, student_visit, _quiz, "GET POST"),
-    route(f"{HOME}/notebook", student_visit, _notebook, "GET POST", MAX_FILE >> 20),
+    route(HOME, student_visit, _quiz_request, "GET POST"),
+    route(f"{HOME}/notebook", student_visit, _notebook_request, "GET POST", MAX_FILE >> 20),
     route(f"{HOME}/data/{{part}}/{{name}}", student_visit, _download_data_file),
     route(f"{HOME}/receipt/{{receipt}}", student_visit, _receipt),
 ]

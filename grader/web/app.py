@@ -1,4 +1,4 @@
-"""The app: the ways in, and what is said when something is refused."""
+"""Assemble the web app: all the routes, signing in by a link, the error pages, and the work at start-up."""
 
 from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager, suppress
@@ -71,6 +71,7 @@ def _no_link(visit: Visit) -> Response:
 
 
 def _leave(visit: Visit) -> Response:
+    """Sign out, by deleting all our cookies."""
     response = go("/")
     for name in (name for name in visit.request.cookies if name.startswith("kmquiz")):
         response.delete_cookie(name)
@@ -84,27 +85,32 @@ async def _static(request: Request) -> Response:
 
 
 async def _refusal(request: Request, error: Exception) -> Response:
+    """Return the error page for any exception. Only our own messages are shown, and never a traceback."""
     if isinstance(error, HTTPException):
-        status, said, headers = error.status_code, error.detail, error.headers
+        status, message, headers = error.status_code, error.detail, error.headers
     elif isinstance(error, InputError):
-        status, said, headers = 409 if isinstance(error, Changed) else 400, str(error), None
+        status, message, headers = 409 if isinstance(error, Changed) else 400, str(error), None
     else:
-        status, said, headers = 500, _FAULT, None
-    response = anyone(request).page("refusal", status, said=said, code=status)
+        status, message, headers = 500, _FAULT, None
+    response = anyone(request).page("refusal", status, said=message, code=status)
     response.headers.update(headers or {})
     return response
 
 
 async def _gone(request: Request, error: Exception) -> Response:
+    """Answer a browser that has disconnected, which is nobody's fault."""
     return Response(status_code=400)
 
 
 async def _warm_up(pool: WorkerPool, who: str) -> None:
+    """Start one of a pool's workers, and have it load what it will need."""
     with suppress(HTTPException):  # on a slow machine, the worker starts when it is needed
         await pool.do(who, papers.warm_up)
 
 
 def app_for(site: Site, hosts: Collection[str]) -> Starlette:
+    """Return the app for a site. `hosts` are the names that it answers to."""
+
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
         to_thread.current_default_thread_limiter().total_tokens = site.pools.waiting + FREE_THREADS

@@ -1,4 +1,4 @@
-"""What the server does by itself: it hands in saved work when time ends, and draws variants before they are needed."""
+"""The server's work in the background: it hands in saved work when time ends, and draws variants ahead of need."""
 
 from datetime import timedelta
 from logging import getLogger
@@ -29,6 +29,7 @@ def _to_draw(quiz: ServedQuiz) -> list[str]:
 
 
 async def _for_quiz(site: Site, quiz: ServedQuiz) -> None:
+    """Do one round of the chores for one quiz."""
     await to_thread.run_sync(lambda: quiz.live.hand_in_saved_work())  # opening the quiz takes a while too
     students = await to_thread.run_sync(_to_draw, quiz)
     for start in range(0, len(students), DRAWN_AT_ONCE):
@@ -36,6 +37,7 @@ async def _for_quiz(site: Site, quiz: ServedQuiz) -> None:
 
 
 async def do_chores(site: Site) -> None:
+    """Go round the quizzes for as long as the server runs. A fault is logged, and stops nothing."""
     while True:
         for quiz in site.quizzes.values():
             try:

@@ -9,7 +9,7 @@ from grader.store import clock
 from grader.store.course import LONE_QUIZ, Course
 from grader.store.ids import file_stem
 from grader.student.records import PracticeRecords
-from grader.web.quizzes import Graded, ServedQuiz
+from grader.web.quizzes import OpenQuizContent, ServedQuiz
 from problems.errors import InputError
 
 
@@ -24,7 +24,7 @@ class ServedCourse:
     def __init__(self, course: Course) -> None:
         self.course, self.slug, self.is_lone = course, _slug(course.folder.name), course.settings.is_lone
         self.practice = PracticeRecords(course.database)
-        self._open: tuple[object, list[Graded]] = (None, [])
+        self._open: tuple[object, list[OpenQuizContent]] = (None, [])
         self._edition, self._quizzes = -1, dict[str, ServedQuiz]()
 
     def cookie(self, for_staff: bool = False) -> str:
@@ -35,6 +35,7 @@ class ServedCourse:
 
     @property
     def quizzes(self) -> dict[str, ServedQuiz]:
+        """Return the quizzes by their names in addresses. They are read again if the course has changed."""
         if (edition := self.course.edition()) != self._edition:
             self.course.reload()
             slugs = {self.slug if name == LONE_QUIZ else _slug(name): name for name in self.course.quizzes()}
@@ -45,7 +46,7 @@ class ServedCourse:
             self._edition = edition
         return self._quizzes
 
-    def open_quizzes(self) -> list[Graded]:
+    def open_quizzes(self) -> list[OpenQuizContent]:
         """Return what each open quiz holds. That changes only with the time, the records or the variants."""
         query = "SELECT edition, (SELECT max(number) FROM changes), (SELECT max(rowid) FROM variants) FROM course"
         moment, (known_at, found) = (clock.now(), self.course.database.rows(query)), self._open
@@ -59,12 +60,14 @@ def open_courses(folders: Sequence[Path], address: str) -> list[ServedCourse]:
     """Open these folders, and write their links. A quiz of a course stands for its whole course."""
     courses = {course.folder: course for course in (open_course(folder.resolve()) for folder in folders)}
     served = [ServedCourse(course) for course in courses.values()]
-    if len(served) > 1 and not all(one.is_lone for one in served):
+    if len(served) > 1 and not all(served_course.is_lone for served_course in served):
         raise InputError("a course is served by itself. Start another server, on another --port, for the other folder.")
     owners: dict[str, Path] = {}
-    for one in served:
-        if (other := owners.setdefault(one.slug, one.course.folder)) != one.course.folder:
-            raise InputError(f"{other} and {one.course.folder} have the same name. Rename one of the folders.")
-    for one in served:
-        serve_at(one.course, address)
+    for served_course in served:
+        if (other := owners.setdefault(served_course.slug, served_course.course.folder)) != served_course.course.folder:
+            raise InputError(
+                f"{other} and {served_course.course.folder} have the same name. Rename one of the folders."
+            )
+    for served_course in served:
+        serve_at(served_course.course, address)
     return served

@@ -1,4 +1,7 @@
-"""The form for a kind's data, how it was read, and the working for it. These run in worker processes."""
+"""Build the form of "Your data" for a kind, say how each box was read, and work out the solution.
+
+These functions run in worker processes. The page itself is in own_data.py.
+"""
 
 import re
 from collections.abc import Mapping
@@ -51,6 +54,8 @@ class GivenBox:
 
 @dataclass(frozen=True)
 class DataForm:
+    """The form for one kind: what it is about, and a box for each of its givens."""
+
     about: str
     boxes: list[GivenBox]
     labels_title: str  # of the given that a last column of the points can stand for, if there is one
@@ -98,6 +103,7 @@ def _sentence(words: str) -> str:
 
 
 def _box(kind: str, declared: inspect.Field, example: Any) -> GivenBox:
+    """Return the box for one declared given. `example` is its value in a sample question."""
     name, depth, givens = declared.encode_name, depth_of(declared.type), fields_of(find_kind(kind).kind.given)
     options = ("no", "yes") if is_switch(declared.type) else tuple(map(str, options_of(declared.type)))
     about = TREE_ADVICE if is_tree(declared.type) else with_titles(kind, givens, " " + description(declared.type))
@@ -118,6 +124,7 @@ def _box(kind: str, declared: inspect.Field, example: Any) -> GivenBox:
 
 @lru_cache(256)
 def form_for(kind: str) -> DataForm:
+    """Return a kind's form, with the boxes in the order in which people think of them."""
     found = find_kind(kind)
     example = example_given(found)
     boxes = [_box(kind, declared, example.get(name)) for name, declared in fields_of(found.kind.given).items()]
@@ -127,6 +134,7 @@ def form_for(kind: str) -> DataForm:
 
 
 def _read_as(name: str, value: Any, declared: inspect.Type, headings: list[str], inclusive: bool) -> ReadAs:
+    """Return how one given was read, so that the user can see whether it is what they meant."""
     if isinstance(value, dict):
         is_whole = is_tree(declared) and {"feature", "threshold", "yes", "no"} <= value.keys()
         return ReadAs("this tree", tree=tree_text(value, inclusive)) if is_whole else ReadAs(str(value))

@@ -31,6 +31,8 @@ ALL = ""  # stands for the sections together
 
 
 class Days(NamedTuple):
+    """A run of days, with both ends."""
+
     first: date
     last: date
 
@@ -45,6 +47,8 @@ class SkillTally:
 
 @dataclass
 class Findings:
+    """The students who went wrong in each skill and each mistake, gathered one answer at a time."""
+
     skills: dict[Skill, SkillTally] = field(default_factory=dict)
     mistakes: dict[tuple[Skill, str], set[str]] = field(default_factory=dict)  # the students who made each
     answers: Counter[str] = field(default_factory=Counter)  # from "quizzes" and from "practice"
@@ -68,6 +72,7 @@ class DifficultyRow(NamedTuple):
 
 
 def _quiz_outcomes(slug: str, folder: Path, days: Days) -> Iterator[tuple[str, FirstAnswer]]:
+    """Yield each student's answer to each marked part of a quiz, for the work handed in on these days."""
     ledger = open_quiz(folder)
     results = week_of(ledger).results
     for student, result in results.students.items():
@@ -91,6 +96,7 @@ def _mistake_in_words(skill: Skill, name: str) -> str:
 
 
 def _counts(wrong: set[str], tried: set[str], sections: Mapping[str, set[str]]) -> dict[str, tuple[int, int]]:
+    """Return, for each section, how many of its students went wrong and how many tried."""
     return {name: (len(wrong & students), len(tried & students)) for name, students in sections.items()}
 
 
@@ -108,17 +114,15 @@ def commonest(
             if student in sections[ALL]:
                 findings.add(student, outcome, where)
     skills = sorted(findings.skills.items(), key=lambda item: (-len(item[1].wrong), len(item[1].tried)))
+    skill_rows = [
+        DifficultyRow(skill, "", _counts(tally.wrong, tally.tried, sections)) for skill, tally in skills[:MOST_ROWS]
+    ]
     mistakes = sorted(findings.mistakes.items(), key=lambda item: -len(item[1]))
-    return (
-        [DifficultyRow(skill, "", _counts(tally.wrong, tally.tried, sections)) for skill, tally in skills[:MOST_ROWS]],
-        [
-            DifficultyRow(
-                skill, _mistake_in_words(skill, name), _counts(students, findings.skills[skill].tried, sections)
-            )
-            for (skill, name), students in mistakes[:MOST_ROWS]
-        ],
-        findings.answers,
-    )
+    mistake_rows = [
+        DifficultyRow(skill, _mistake_in_words(skill, name), _counts(students, findings.skills[skill].tried, sections))
+        for (skill, name), students in mistakes[:MOST_ROWS]
+    ]
+    return skill_rows, mistake_rows, findings.answers
 
 
 def _sections(staff_member: Member, students: Iterable[Member]) -> dict[str, set[str]]:
@@ -138,6 +142,7 @@ def _has_work_in(quiz: ServedQuiz, days: Days) -> bool:
 
 
 def _difficulties(visit: StaffVisit) -> Response:
+    """Show the table for the seven days that end today, or so many weeks `back`."""
     weeks_back, quizzes = min(visit.number("back"), MOST_WEEKS_BACK), visit.site.quizzes
     last = visit.calendar.local(clock.now()).date() - weeks_back * WEEK
     days = Days(last - WEEK + timedelta(days=1), last)

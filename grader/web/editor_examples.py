@@ -16,7 +16,7 @@ from grader.editing.toml_text import Settings
 from grader.store.key import Sheet
 from grader.store.results import decimal
 from grader.web.editor_visits import EditorVisit
-from grader.web.papers import as_typed, posed, said_of
+from grader.web.papers import as_typed, messages_on, posed
 from grader.web.visits import LONGEST_TEXT
 from problems.errors import InputError
 from templates.pages import render_web_page
@@ -43,7 +43,7 @@ def _marked(draft: DraftQuestion, student: int, tried: Mapping[str, str]) -> Jso
     wording = draft.example(student)
     texts = {name: tried[name] for name, part in wording.question.parts.items() if name in tried and not part.code}
     sheet = Sheet("example", "Example", "practice", wording.decimals, {draft.id: wording.question})
-    return {"said": said_of(sheet, as_typed(texts), in_full=True)}
+    return {"said": messages_on(sheet, as_typed(texts), in_full=True)}
 
 
 def _heading(file: TomlFile, settings: Settings) -> JsonReply:

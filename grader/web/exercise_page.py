@@ -17,7 +17,7 @@ from grader.web import exercises
 from grader.web.advice import skill_title
 from grader.web.exercises import Exercise, Pick, PracticeQuestion, Work
 from grader.web.learners import Learner, learner_of
-from grader.web.limits import CLOSED, Over, limits_of, quiz_that_is_over
+from grader.web.limits import CLOSED, FinishedQuiz, limits_of, quiz_that_is_over
 from grader.web.visits import Visit, anyone, go, route
 from problems.topics import DEFAULT_WEEK, TOPICS
 
@@ -28,7 +28,7 @@ LONGEST_ANSWER = 2000  # characters, since an answer goes into an address
 LARGEST_NUMBER = 2**62  # that the database holds
 
 
-def _quiz_of(learner: Learner, source: str) -> tuple[Over, str] | None:
+def _quiz_of(learner: Learner, source: str) -> tuple[FinishedQuiz, str] | None:
     """Return the quiz that a source names and its question's name, if the learner may be set that question."""
     slug, _, name = source.rpartition(":")
     over = quiz_that_is_over(learner, slug)
@@ -94,6 +94,10 @@ def _outcomes(learner: Learner, drawn: PracticeQuestion, exercise: Exercise, is_
 
 
 def _question(visit: Visit) -> Response:
+    """Show a practice question with the help that its address asks for, and record the first answer to it.
+
+    A post either asks how some answers are read, or is a button, which leads to another address.
+    """
     learner, pool = learner_of(visit), visit.site.pools.practice
     address = replace(visit, form=FormData())  # a part may have any name, so the form must not hide the address
     drawn, was_helped = _question_at(learner, address)

@@ -1,4 +1,7 @@
-"""Drawing a practice question, and showing it as HTML. These run in worker processes."""
+"""Draw a practice question, check answers to it, and turn it into HTML.
+
+These functions run in worker processes. The page itself is in exercise_page.py.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -19,7 +22,7 @@ from grader.student.checking import check_answers
 from grader.student.coaching import Coach
 from grader.student.mastery import Skill
 from grader.student.skills import skill_of
-from grader.web.papers import PosedQuestion, Said, as_typed, posed, said_of
+from grader.web.papers import AnswerMessage, PosedQuestion, as_typed, messages_on, posed
 from problems.drawing.variant import Recipe, draw
 from problems.errors import InputError
 from problems.questions.marking import DECIMALS
@@ -76,8 +79,8 @@ class PartOutcome(NamedTuple):
 
     ask: str
     is_right: bool | None
-    made: tuple[str, ...]
-    catches: tuple[str, ...]
+    made: tuple[str, ...]  # the named mistakes that the answer shows
+    catches: tuple[str, ...]  # those that these data would have shown
 
 
 @dataclass(frozen=True)
@@ -85,7 +88,7 @@ class Exercise:
     """A practice question as a page shows it, with only the help that has been asked for."""
 
     question: PosedQuestion
-    said: dict[str, Said]
+    said: dict[str, AnswerMessage]
     tried: dict[str, PartOutcome]
     hint: Markup
     steps: list[Markup]
@@ -102,6 +105,7 @@ def _aimed(pick: Pick, mistake: str, question_of: Callable[[int], Question]) -> 
 
 
 def _as_drawn(pick: Pick, wording: Wording) -> PracticeQuestion:
+    """Return a worded question in the form that is kept, and passed between processes."""
     question = wording.question
     skill = skill_of(question, pick.source)
     return PracticeQuestion(
@@ -147,16 +151,18 @@ def offered(revision: Revision) -> list[str]:
 
 @lru_cache(256)
 def _opened(question: bytes, decimals: int) -> tuple[Sheet, Wording]:
+    """Return an encoded question as a sheet to check answers by, and its words."""
     outline = questions_of(question)
     return Sheet("practice", "Practice", "practice", decimals, outline), Wording(outline[PART], decimals)
 
 
-def readings(question: PracticeQuestion, texts: Mapping[str, str]) -> dict[str, Said]:
+def readings(question: PracticeQuestion, texts: Mapping[str, str]) -> dict[str, AnswerMessage]:
     """Return how each text is read, with no word of whether it is right."""
-    return said_of(_opened(question.question, question.decimals)[0], as_typed(texts), False)
+    return messages_on(_opened(question.question, question.decimals)[0], as_typed(texts), False)
 
 
 def _tried(sheet: Sheet, texts: Mapping[str, str]) -> dict[str, PartOutcome]:
+    """Return the outcome of each part, for these typed answers."""
     tried = {}
     for name, checked in check_answers(sheet, as_typed(texts)).parts.items():
         question, part, mark = checked.question, checked.part, checked.mark
@@ -170,6 +176,7 @@ def _tried(sheet: Sheet, texts: Mapping[str, str]) -> dict[str, PartOutcome]:
 
 
 def exercise(question: PracticeQuestion, work: Work) -> Exercise:
+    """Return the question as its page shows it, after this much work and help."""
     sheet, wording = _opened(question.question, question.decimals)
     texts = {name: work.texts.get(name, "") for name in question.parts}
     tried = _tried(sheet, texts if work.is_checked else {})
@@ -177,7 +184,7 @@ def exercise(question: PracticeQuestion, work: Work) -> Exercise:
     is_solved = all(part.is_right for part in tried.values()) or work.steps >= max(len(every_step), 1)
     return Exercise(
         posed(PART, wording),
-        said_of(sheet, as_typed(texts), work.is_checked),
+        messages_on(sheet, as_typed(texts), work.is_checked),
         tried,
         html(wording.hint() or ["This question has no hint."]) if work.is_hinted else Markup(),
         [html(step) for step in every_step[: None if is_solved else work.steps]],

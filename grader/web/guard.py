@@ -1,4 +1,8 @@
-"""What every request must pass, and what every response says to the browser."""
+"""The checks that every request must pass, and the security headers that every response carries.
+
+A request is refused if it names a host that is not ours, changes something from another site, is too large, or comes
+too often.
+"""
 
 from collections.abc import Callable, Collection
 from contextlib import suppress
@@ -44,6 +48,7 @@ class Guard:
         self._app, self._hosts, self._address, self._framers = app, hosts, address, framers
 
     def _is_ours(self, host: str) -> bool:
+        """Return whether a Host header names this server. On all interfaces, any bare IP address does."""
         with suppress(ValueError):
             name = urlsplit(f"//{host}").hostname or ""
             return name in self._hosts or (ANY_ADDRESS in self._hosts and bool(ip_address(name)))
@@ -101,7 +106,7 @@ def limited(request: Request, megabytes: int) -> Request:
     return Request(request.scope, receive)
 
 
-class Rate:
+class RateLimit:
     """A limit on how often each visitor may do something in a minute."""
 
     def __init__(self, most: int, what: str) -> None:
@@ -110,10 +115,11 @@ class Rate:
         self._counts: dict[str, int] = {}
 
     def count(self, who: str) -> None:
+        """Count one more time for this visitor, and refuse the request if that is too many."""
         with self._lock:
             if monotonic() - self._since > 60:
                 self._since, self._counts = monotonic(), {}
             count = self._counts[who] = self._counts.get(who, 0) + 1
         if count > self._most:
-            said = f"That is more than {self._most} {self._what} in a minute. Wait a minute and try again."
-            raise HTTPException(429, said, {"retry-after": "60"})
+            message = f"That is more than {self._most} {self._what} in a minute. Wait a minute and try again."
+            raise HTTPException(429, message, {"retry-after": "60"})

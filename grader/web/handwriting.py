@@ -1,4 +1,8 @@
-"""What the queue adds for an answer on paper: its picture, and the readings that one key can give."""
+"""What the review queue shows for an answer on paper: its scanned pages, and the likely things that it says.
+
+A TA does not give marks for handwriting, but says what is written: a transcript, which is then marked like a typed
+answer. The key and each named mistake are offered, so that most take one key press.
+"""
 
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -29,6 +33,8 @@ class OfferedTranscript(NamedTuple):
 
 
 class OnPaper(NamedTuple):
+    """The scans of one part's box, and the transcripts that are offered for it."""
+
     pages: list[Page]  # none if the page is missing, and several if it is doubled
     other_pages: list[Page]  # of the same sheet, on any of which the student may have gone on writing
     right: str | None  # the key as a transcript. None if only a person can mark the part
@@ -49,6 +55,7 @@ def has_id_to_check(cases: Cases, script: Script) -> bool:
 
 
 def pages_with(script: Script | None, part: str) -> list[Page]:
+    """Return the copies of the page that has a part's box."""
     return script.copies.get(script.sheet.parts.get(part, 0), []) if script else []
 
 
@@ -66,6 +73,7 @@ def _shown(asked: AnswerType, value: Any, precision: int) -> Markup:
 
 
 def _offers(part: Part, precision: int) -> list[OfferedTranscript]:
+    """Return the wrong answers to offer: each named mistake's, and for a choice every other letter."""
     asked, mistakes = part.asked, dict[str, list[str]]()
     if isinstance(asked, Choice):
         mistakes = {letter: [] for letter in asked.letters if letter != part.answer}
@@ -75,12 +83,14 @@ def _offers(part: Part, precision: int) -> list[OfferedTranscript]:
             value = exact.map_numbers(lambda number: _as_written(number, precision), value)
         mistakes.setdefault(asked.show(value), []).append(name.replace("-", " "))
     values = {text: value for text in mistakes if (value := asked.read(text).value) is not None}
-    return [OfferedTranscript(text, _shown(asked, value, precision), mistakes[text]) for text, value in values.items()][
-        :MOST_OFFERED
+    offers = [
+        OfferedTranscript(text, _shown(asked, value, precision), mistakes[text]) for text, value in values.items()
     ]
+    return offers[:MOST_OFFERED]
 
 
 def _why_type(question: Question, name: str) -> str:
+    """Return why a wrong answer to this part is worth transcribing, or "" if it can only earn nothing."""
     if later := [other for other, part in question.parts.items() if name in part.follows]:
         return f"{' and '.join(map(part_title, later))} may follow from it"
     if earlier := question.parts[name].follows:
@@ -89,6 +99,7 @@ def _why_type(question: Question, name: str) -> str:
 
 
 def on_paper(script: Script | None, wording: Wording, name: str) -> OnPaper:
+    """Return what the queue shows for one part of a student's script."""
     question, pages = wording.question, pages_with(script, name)
     part = question.parts[name]
     other_pages = [page for page in script.pages if page not in pages] if script else []

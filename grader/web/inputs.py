@@ -83,6 +83,7 @@ def _numbers(count: int) -> tuple[str, ...]:
 
 
 def _buttons(asked: AnswerType) -> Buttons | None:
+    """Return the buttons for a type whose answers are picked from a few values, or None."""
     match asked:
         case Choice():
             return Buttons(tuple(asked.letters), "option")
@@ -98,6 +99,7 @@ def _buttons(asked: AnswerType) -> Buttons | None:
 
 
 def _grid(asked: AnswerType) -> InputGrid | None:
+    """Return the grid for a type whose answers have a fixed number of entries, or None."""
     match asked:
         case Vector(shape=(size,) | (size, 1)) | Direction(size=size) | Labels(n=size) if size > 1:
             grid = InputGrid(((1, size),), depth=1)
@@ -113,6 +115,7 @@ def _grid(asked: AnswerType) -> InputGrid | None:
 
 
 def _keys(asked: AnswerType) -> tuple[Key, ...]:
+    """Return the extra keys that a phone's number pad needs for this type, or none if it takes words."""
     if isinstance(asked, Line | Region):
         signs = ["="] if isinstance(asked, Line) else ["≤", "≥", "and"]
         letters = [(letter, letter, letter) for letter in "xyz"[: asked.dimensions]]

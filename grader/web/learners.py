@@ -1,4 +1,8 @@
-"""Who is practising, and where their practice is remembered: in the course, or for a guest in their browser."""
+"""Who is practising, and where their practice is remembered.
+
+A student's is kept in the course. A guest's is kept in a cookie in their own browser. The pages treat both alike, as a
+`Learner`.
+"""
 
 import zlib
 from base64 import urlsafe_b64decode, urlsafe_b64encode
@@ -13,7 +17,7 @@ from starlette.responses import Response
 from grader.store import clock
 from grader.store.people import Member
 from grader.student.mastery import FirstAnswer, Progress, progress_of
-from grader.student.records import Begun
+from grader.student.records import SetQuestion
 from grader.web.courses import ServedCourse
 from grader.web.visits import Visit, person_in
 
@@ -38,21 +42,25 @@ class Learner:
         self._new: list[Answered] = []
 
     def _in_cookie(self) -> list[Answered]:
+        """Return the answers in the guest's cookie, oldest first."""
         with suppress(ValueError, zlib.error):  # the cookie is the browser's, so it may be anything
             packed = urlsafe_b64decode(self.visit.request.cookies.get(COOKIE, "") + "==")
             return msgspec.json.decode(zlib.decompressobj().decompress(packed, MOST_UNPACKED), type=list[Answered])
         return []
 
     def progress(self) -> Progress:
+        """Return what the learner has mastered, and what is due to come back."""
         return progress_of(answered.outcome for answered in self._in_cookie())
 
     def begin(self, number: int, address: str, drawn: bytes) -> None:
         """Keep a question that has been set. A guest's is in its address."""
 
-    def begun(self, number: int) -> Begun | None:
+    def begun(self, number: int) -> SetQuestion | None:
+        """Return the question with this number as it was set, if it has been kept."""
         return None
 
-    def unanswered(self) -> Begun | None:
+    def unanswered(self) -> SetQuestion | None:
+        """Return the last question that was set, if it has been kept and has not been answered."""
         return None
 
     def note_help(self, number: int) -> None:
@@ -92,10 +100,10 @@ class EnrolledLearner(Learner):
     def begin(self, number: int, address: str, drawn: bytes) -> None:
         self._records.begin(self._student, number, address, drawn)
 
-    def begun(self, number: int) -> Begun | None:
+    def begun(self, number: int) -> SetQuestion | None:
         return self._records.begun(self._student, number)
 
-    def unanswered(self) -> Begun | None:
+    def unanswered(self) -> SetQuestion | None:
         return self._records.unanswered(self._student)
 
     def note_help(self, number: int) -> None:
@@ -107,5 +115,6 @@ class EnrolledLearner(Learner):
 
 
 def learner_of(visit: Visit) -> Learner:
+    """Return the student who is signed in, or else a guest."""
     places = [(served, member) for served in visit.site.courses if (member := person_in(visit.request, served))]
     return EnrolledLearner(visit, places) if places else Learner(visit)

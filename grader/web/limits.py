@@ -1,4 +1,7 @@
-"""What the graded quizzes keep out of Practice and out of "Your data", and what those that are over add to it."""
+"""Keep Practice and "Your data" from giving away a graded quiz that is still open.
+
+Once a quiz is over for everyone, the opposite holds: its questions can be practised again with new numbers.
+"""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -11,7 +14,7 @@ from grader.student.skills import can_be_redrawn, source_name
 from grader.web import exercises
 from grader.web.exercises import PracticeQuestion
 from grader.web.learners import Learner
-from grader.web.quizzes import Graded, ServedQuiz
+from grader.web.quizzes import OpenQuizContent, ServedQuiz
 from grader.web.visits import Visit
 from problems.topics import ANY_WEEK, TOPICS
 
@@ -19,10 +22,10 @@ CLOSED = "A graded quiz on this is open, so it is closed here until that quiz is
 
 
 @dataclass(frozen=True)
-class Limits:
+class PracticeLimits:
     """The limits that the open quizzes put on practice."""
 
-    open: list[Graded]
+    open: list[OpenQuizContent]
 
     def skills(self, week: int) -> list[Skill]:
         """Return the week's skills that can be practised. It has few statements, so practice would show a quiz's."""
@@ -30,6 +33,7 @@ class Limits:
         return [Skill(week, kind) for kind in (*TOPICS[week].kinds.split(), *ANY_WEEK) if kind not in closed]
 
     def solves(self, week: int) -> bool:
+        """Return whether "Your data" may solve this week's kinds, which it may not while a quiz sets any."""
         return not any(week in quiz.weeks for quiz in self.open)
 
     def allows(self, drawn: PracticeQuestion) -> bool:
@@ -37,15 +41,17 @@ class Limits:
         return not any(drawn.digest in quiz.data or quiz.statements & set(drawn.statements) for quiz in self.open)
 
 
-def limits_of(visit: Visit) -> Limits:
-    return Limits([graded for served in visit.site.courses for graded in served.open_quizzes()])
+def limits_of(visit: Visit) -> PracticeLimits:
+    """Return the limits that hold now."""
+    return PracticeLimits([graded for served in visit.site.courses for graded in served.open_quizzes()])
 
 
 def is_still_asked(visit: Visit, traces: set[str]) -> bool:
+    """Return whether any open quiz has given someone the data that these traces are of."""
     return any(quiz.is_still_asked(traces) for quiz in visit.site.quizzes.values())
 
 
-class Over(NamedTuple):
+class FinishedQuiz(NamedTuple):
     """A quiz whose solutions a student may see, so that its questions can be set again with new numbers."""
 
     quiz: ServedQuiz
@@ -54,6 +60,7 @@ class Over(NamedTuple):
 
     @property
     def questions(self) -> list[str]:
+        """Return the names of its questions that can be set again."""
         return [name for name, question in self.revision.sheet.outline.items() if can_be_redrawn(question)]
 
     def note_shown(self, name: str, drawn: PracticeQuestion) -> None:
@@ -67,13 +74,13 @@ class Over(NamedTuple):
             live.record("see a solution", self.student, lambda now: reveal(now, self.student, [data]), lasting=True)
 
 
-def quiz_that_is_over(learner: Learner, slug: str) -> Over | None:
+def quiz_that_is_over(learner: Learner, slug: str) -> FinishedQuiz | None:
     """Return one of the learner's quizzes, if nobody can still answer it and its solutions are not withheld."""
     for served, member in learner.places:
         if (quiz := served.quizzes.get(slug)) and not quiz.graded() and quiz.live.access(member.id).sees_marks:
             with quiz.live.reading() as cases:
                 revision = cases.variants.revision
-            return Over(quiz, member.id, revision) if revision.source else None
+            return FinishedQuiz(quiz, member.id, revision) if revision.source else None
     return None
 
 

@@ -1,4 +1,8 @@
-"""What a TA sees of an item, a student and the class. These run in worker processes."""
+"""Gather what a TA sees of an item in the queue, of one student, and of the class, and record their decisions.
+
+These may mark work or draw figures, so they run in worker processes. The pages are in reviewing.py and students.py. A
+token is a digest of what a page showed; a decision that comes with an old one is refused.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -26,12 +30,16 @@ MOST_TWINS = 500
 
 
 class Twin(NamedTuple):
+    """Another student who waits for review with the very same answer to a part."""
+
     student: str
     token: str
     same_data: bool
 
 
 class ItemView(NamedTuple):
+    """One student's answer to one part, with all that a TA needs to decide it."""
+
     name: str
     got: PartResult | None  # none if nothing could be read
     token: str
@@ -49,6 +57,7 @@ def _question_of(questions: Questions, part: str) -> Question:
 
 
 def is_open(folder: Path, item: Item) -> bool:
+    """Return whether an item still needs a person, by the records as they are now."""
     live = live_at(folder)
     if not item.student:
         with live.reading() as cases:
@@ -60,56 +69,64 @@ def is_open(folder: Path, item: Item) -> bool:
 
 
 def _twins(folder: Path, part: str, answer: str, question: Question, students: Sequence[str]) -> list[Twin]:
+    """Return those of these students whose answer to the part is still this one, and still waits."""
     twins = []
     for student in students[:MOST_TWINS]:
         view = live_at(folder).view(student)
-        got, theirs = view.result.parts.get(part), _question_of(view.questions, part)
-        if got and got.review and plain(got.typed) == plain(answer):
+        part_result, theirs = view.result.parts.get(part), _question_of(view.questions, part)
+        if part_result and part_result.review and plain(part_result.typed) == plain(answer):
             same_data = (theirs.given, theirs.parts[part]) == (question.given, question.parts[part])
             twins.append(Twin(student, view.tokens[part], same_data))
     return twins
 
 
 def shown(folder: Path, item: Item, alike: Sequence[str]) -> ItemView:
+    """Return the view of an item. `alike` are the students who may have the same answer."""
     live, part = live_at(folder), item.part
     view = live.view(item.student)
     question, parts = _question_of(live.sheet.whole(view.questions), part), view.result.parts
-    wording, got = Wording(question, live.sheet.decimals), parts.get(part)
+    wording, part_result = Wording(question, live.sheet.decimals), parts.get(part)
     with live.reading() as cases:
         script = script_of(cases, item.student)
     return ItemView(
         view.result.name,
-        got,
+        part_result,
         view.tokens[part],
         html([*wording.situation(), *wording.prompt(part)]),
         html(wording.answer(part) if part in wording.keyed else []),
-        html(wording.mistakes(part, got.mistakes) if got else []),
+        html(wording.mistakes(part, part_result.mistakes) if part_result else []),
         html(wording.solution()),
         {name: parts[name].typed for name in question.parts if name != part and name in parts},
-        _twins(folder, part, got.typed, question, alike) if got and got.review and not script else [],
+        _twins(folder, part, part_result.typed, question, alike)
+        if part_result and part_result.review and not script
+        else [],
         on_paper(script, wording, part) if script else None,
     )
 
 
 def decide(folder: Path, author: str, decisions: Sequence[tuple[Decision, str | None]]) -> None:
+    """Record decisions, each with its token, as one change. A transcript that cannot be marked is refused."""
     live = live_at(folder)
-    for said, _ in decisions:
-        if said.transcript is not None:
-            view = live.view(said.student)
+    for decision, _ in decisions:
+        if decision.transcript is not None:
+            view = live.view(decision.student)
             if view.result.origin.lms != SCAN:
                 raise InputError("This answer is not on a scanned sheet.")
-            check_transcript(_question_of(view.questions, said.part), said.part, said.transcript)
+            check_transcript(_question_of(view.questions, decision.part), decision.part, decision.transcript)
     live.decide(author, *decisions)
 
 
-def decide_on_a_file(folder: Path, author: str, said: Decision, student: str, token: str) -> None:
+def decide_on_a_file(folder: Path, author: str, decision: Decision, student: str, token: str) -> None:
     """Record which of a student's files counts, or set one aside, unless their files have changed since the page."""
     view = live_at(folder).view(student)
     with live_at(folder).reading() as cases:
-        theirs = {*(attempt.file for attempt in cases.attempts(student)), *(one.file for one in view.result.review)}
-    if view.tokens[FILE] != token or said.part.removeprefix(FILE) not in theirs:
+        theirs = {
+            *(attempt.file for attempt in cases.attempts(student)),
+            *(concern.file for concern in view.result.review),
+        }
+    if view.tokens[FILE] != token or decision.part.removeprefix(FILE) not in theirs:
         raise Changed(f"{student}'s files have changed since you saw them. Look at them again.")
-    live_at(folder).decide(author, (said, None))
+    live_at(folder).decide(author, (decision, None))
 
 
 def dossier(folder: Path, student: str) -> tuple[Result, dict[str, str], dict[str, str], list[Event]]:

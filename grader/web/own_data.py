@@ -1,4 +1,7 @@
-"""The page "Your data", which needs no link. The server keeps nothing of what is typed there."""
+"""The page "Your data", where anyone can have a kind solve data of their own.
+
+It needs no link, and the server keeps nothing of what is typed there. It refuses data that are in an open quiz.
+"""
 
 from dataclasses import replace
 from urllib.parse import urlencode
@@ -21,6 +24,7 @@ IN_A_QUIZ = "These data are in a graded quiz that someone can still answer."
 
 
 def _kinds(visit: Visit) -> Response:
+    """Show the kinds to choose from, or those that a search finds."""
     limits, search = limits_of(visit), visit.text("search")[:100]
     open_weeks = {week for week in TOPICS if limits.solves(week)}
     found = [(kind, WEEK_OF[kind]) for kind in kinds_matching(search)]
@@ -28,6 +32,7 @@ def _kinds(visit: Visit) -> Response:
 
 
 def _worked(visit: Visit, kind: str, texts: dict[str, str], labelled: bool) -> SolvedForm:
+    """Return the solution for the typed data, or the reason why none is shown."""
     try:
         worked = visit.site.pools.solving.run(visit.who, data_forms.worked, kind, texts, labelled)
     except HTTPException as error:  # the server is busy, or the work took too long
@@ -38,6 +43,7 @@ def _worked(visit: Visit, kind: str, texts: dict[str, str], labelled: bool) -> S
 
 
 def _solve(visit: Visit) -> Response:
+    """Show a kind's form, with the working for any data that were sent."""
     kind = visit.text("kind")
     if not kind:
         return _kinds(visit)

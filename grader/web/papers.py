@@ -1,4 +1,8 @@
-"""A student's quiz, readings and feedback as HTML. These run in worker processes."""
+"""Turn a student's questions, and the readings of their answers, into HTML, and make or read their notebook.
+
+These functions run in worker processes. `stored` is a student's questions as the records hold them, with the key;
+nothing of the key is in what is returned, unless the quiz is for practice.
+"""
 
 from collections.abc import Mapping
 from hashlib import sha256
@@ -42,12 +46,14 @@ class AnswerBox(NamedTuple):
 
 
 class PosedQuestion(NamedTuple):
+    """One question as a page shows it."""
+
     name: str
     situation: Markup
     boxes: list[AnswerBox]
 
 
-class Said(NamedTuple):
+class AnswerMessage(NamedTuple):
     """A message on how an answer is read. `look` is a verdict or a state, and a class of the style sheet."""
 
     look: str
@@ -61,6 +67,7 @@ def warm_up() -> None:
 
 
 def posed(name: str, wording: Wording) -> PosedQuestion:
+    """Return a question's situation, and a box for each of its parts."""
     situation, boxes = wording.situation(), []
     for part_name, part in wording.question.parts.items():
         prompt = wording.prompt(part_name)
@@ -75,17 +82,20 @@ def posed(name: str, wording: Wording) -> PosedQuestion:
 
 
 def paper(sheet: Sheet, stored: bytes) -> list[PosedQuestion]:
+    """Return all a student's questions, as their quiz page shows them."""
     return [
         posed(name, Wording(question, sheet.decimals)) for name, question in sheet.whole(questions_of(stored)).items()
     ]
 
 
 def draw_for(folder: Path, *students: str) -> None:
+    """Draw and keep these students' variants."""
     with live_at(folder).reading() as cases:
         cases.variants.draw_for(student for student in students if student in cases.students)
 
 
 def notebook(sheet: Sheet, student: str, variant: StoredVariant, stored: bytes) -> bytes:
+    """Return the file of a student's notebook."""
     from grader.issuing.drawing import Holder
     from grader.issuing.files import notebook_of
 
@@ -99,10 +109,12 @@ def data_file(sheet: Sheet, stored: bytes, part_name: str, name: str) -> bytes |
 
 
 def as_typed(texts: Mapping[str, str]) -> dict[str, Answer]:
+    """Return the texts of a form's boxes as answers."""
     return {name: Answer(text, in_cell=False) for name, text in texts.items()}
 
 
 def _look(checked: CheckedPart) -> str:
+    """Return the style in which the message on a checked part is shown."""
     if checked.state != "read" or checked.doubt:
         return "unreadable"
     if checked.mark:
@@ -111,25 +123,30 @@ def _look(checked: CheckedPart) -> str:
     return {True: "right", False: "wrong", None: "read"}[passed]
 
 
-def said_of(sheet: Sheet, given: Mapping[str, Answer], in_full: bool) -> dict[str, Said]:
+def messages_on(sheet: Sheet, given: Mapping[str, Answer], in_full: bool) -> dict[str, AnswerMessage]:
     """Return a message on each answer. `in_full` tries code on its example and, in practice, says what is right."""
     if not (in_full and sheet.mode == "practice"):
         sheet = replace(
-            sheet, mode="graded", outline={n: question.without_answers() for n, question in sheet.outline.items()}
+            sheet,
+            mode="graded",
+            outline={name: question.without_answers() for name, question in sheet.outline.items()},
         )
     parts = sheet.parts
     answers = {name: answer for name, answer in given.items() if not parts[name].is_written}
     answers = tried_on_examples(parts, answers) if in_full else without_sound_code(parts, answers)
     check = check_answers(sheet, answers, only=answers)
-    said = dict.fromkeys(given, Said("blank", Markup()))
+    messages = dict.fromkeys(given, AnswerMessage("blank", Markup()))
     for name, part in check.parts.items():
         if part.state != "blank":
-            said[name] = Said(_look(part), Markup(unquoted(html(Check(sheet, {name: part}).passage(summary=False)))))
-    return said
+            messages[name] = AnswerMessage(
+                _look(part), Markup(unquoted(html(Check(sheet, {name: part}).passage(summary=False))))
+            )
+    return messages
 
 
-def readings(sheet: Sheet, stored: bytes, given: Mapping[str, Answer], in_full: bool) -> dict[str, Said]:
-    return said_of(replace(sheet, outline=sheet.whole(questions_of(stored))), given, in_full)
+def readings(sheet: Sheet, stored: bytes, given: Mapping[str, Answer], in_full: bool) -> dict[str, AnswerMessage]:
+    """Return a message on each of a student's answers, as `messages_on` does."""
+    return messages_on(replace(sheet, outline=sheet.whole(questions_of(stored))), given, in_full)
 
 
 def notebook_from(sheet: Sheet, name: str, data: bytes) -> Attempt:
@@ -148,4 +165,5 @@ def notebook_from(sheet: Sheet, name: str, data: bytes) -> Attempt:
 
 
 def body_of(page: str) -> Markup:
+    """Return the inside of a feedback page, to show within a page of the app."""
     return Markup(feedback.body_of(page))

@@ -1,4 +1,8 @@
-"""Practice: the list of skills, and the choice of the next question."""
+"""The pages of Practice: the list of skills, and the choice of the next question.
+
+The next question is one that was left unanswered, or else a mistake that is due to come back, or else one on a weak
+skill. It is then shown by exercise_page.py.
+"""
 
 from collections.abc import Iterator, Sequence
 from secrets import SystemRandom, randbits
@@ -9,13 +13,13 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from grader.student.mastery import Progress, Skill
-from grader.student.records import Begun
+from grader.student.records import SetQuestion
 from grader.student.skills import USUAL_DIFFICULTY, is_source, source_name
 from grader.web import advice
 from grader.web.exercise_page import QUESTION, drawn_for
 from grader.web.exercises import Pick, PracticeQuestion
 from grader.web.learners import Learner, learner_of
-from grader.web.limits import CLOSED, Limits, limits_of, quiz_that_is_over
+from grader.web.limits import CLOSED, PracticeLimits, limits_of, quiz_that_is_over
 from grader.web.visits import Visit, anyone, go, route
 from problems.drawing.variant import NoData
 from problems.errors import InputError, unknown
@@ -28,6 +32,7 @@ RUN = ("week", "from", "to", "only", "retry")  # what an address says of the run
 
 
 def _weeks(visit: Visit) -> Response:
+    """Show each week's skills, with the learner's progress."""
     learner, quizzes = learner_of(visit), visit.site.quizzes
     progress = learner.progress()
     skills = advice.open_skills(learner, limits_of(visit), progress)
@@ -59,6 +64,7 @@ def _skills(visit: Visit, open_skills: Sequence[Skill]) -> list[Skill]:
 
 
 def _weak_skill(skills: Sequence[Skill], progress: Progress, learner: Learner) -> Skill:
+    """Return one of the learner's weakest skills, at random."""
     random = SystemRandom()
     weakest = progress.weakest(random.sample(skills, len(skills)), learner.today)[:WEAKEST]
     return random.choice([skill for skill in weakest if not progress.is_mastered(skill)] or weakest)
@@ -73,7 +79,7 @@ def _picks(skill: Skill, ask: str, origin: str) -> Iterator[Pick]:
         yield Pick(skill.kind, ask, skill.week, USUAL_DIFFICULTY if source else origin, 0)
 
 
-def _fresh(learner: Learner, limits: Limits, pick: Pick, mistake: str = "") -> PracticeQuestion | None:
+def _fresh(learner: Learner, limits: PracticeLimits, pick: Pick, mistake: str = "") -> PracticeQuestion | None:
     """Return a new question that gives nothing of an open quiz away, or None if there is none to be had."""
     for _ in range(DRAWS):
         try:
@@ -86,7 +92,7 @@ def _fresh(learner: Learner, limits: Limits, pick: Pick, mistake: str = "") -> P
 
 
 def _like(
-    learner: Learner, limits: Limits, skill: Skill, ask: str, mistake: str, origin: str
+    learner: Learner, limits: PracticeLimits, skill: Skill, ask: str, mistake: str, origin: str
 ) -> PracticeQuestion | None:
     """Return a question like an earlier one, or None if an edit or an upgrade has left no way to set it."""
     for pick in _picks(skill, ask, origin):
@@ -98,7 +104,8 @@ def _like(
     return None
 
 
-def _set(learner: Learner, drawn: PracticeQuestion | None, **more: str) -> Response:
+def _go_to_question(learner: Learner, drawn: PracticeQuestion | None, **more: str) -> Response:
+    """Keep a question as set, and redirect to its page."""
     if drawn is None:
         raise HTTPException(403, "No such question could be drawn that is not in an open quiz. Try another.")
     run = {name: learner.visit.text(name) for name in RUN}
@@ -108,44 +115,45 @@ def _set(learner: Learner, drawn: PracticeQuestion | None, **more: str) -> Respo
     return go(address)
 
 
-def _retry(learner: Learner, limits: Limits, slug: str) -> Response:
+def _retry(learner: Learner, limits: PracticeLimits, slug: str) -> Response:
     """Return the question of a closed quiz that follows the one named `after`, with new numbers."""
     if not (over := quiz_that_is_over(learner, slug)):
         raise HTTPException(403, "You can try this quiz again once it is over for everyone, and its solutions are out.")
     names, after = over.questions, learner.visit.text("after")
     for name in names[names.index(after) + 1 if after in names else 0 :]:
         if drawn := _fresh(learner, limits, Pick("", "", 0, USUAL_DIFFICULTY, 0, source_name(slug, name))):
-            return _set(learner, drawn)
+            return _go_to_question(learner, drawn)
     return go("/practice")
 
 
-def _can_carry_on(visit: Visit, left: Begun, skills: Sequence[Skill], limits: Limits) -> bool:
+def _can_carry_on(visit: Visit, left: SetQuestion, skills: Sequence[Skill], limits: PracticeLimits) -> bool:
     """Return whether a question that was left unanswered is one that this request could be given."""
-    drawn, then = (
-        msgspec.json.decode(left.drawn, type=PracticeQuestion),
-        dict(parse_qsl(left.address.partition("?")[2])),
-    )
-    is_same_run = all(then.get(name, "") == visit.text(name) for name in RUN if name != "week")
+    drawn = msgspec.json.decode(left.drawn, type=PracticeQuestion)
+    earlier_query = dict(parse_qsl(left.address.partition("?")[2]))
+    is_same_run = all(earlier_query.get(name, "") == visit.text(name) for name in RUN if name != "week")
     return is_same_run and drawn.skill in skills and limits.allows(drawn)
 
 
-def _next(visit: Visit) -> Response:
+def _next_question(visit: Visit) -> Response:
+    """Choose the learner's next question, and redirect to it."""
     limits, learner = limits_of(visit), learner_of(visit)
     if slug := visit.text("retry"):
         return _retry(learner, limits, slug)
     progress = learner.progress()
     skills = _skills(visit, advice.open_skills(learner, limits, progress))
     if like := visit.text("like"):
-        return _set(learner, _like(learner, limits, skills[0], visit.text("ask"), visit.text("mistake"), like))
+        return _go_to_question(
+            learner, _like(learner, limits, skills[0], visit.text("ask"), visit.text("mistake"), like)
+        )
     if not (visit.text("skip") or visit.text("ask")):
         if (left := learner.unanswered()) and _can_carry_on(visit, left, skills, limits):
             return go(left.address)
         review = progress.next_review(skills, learner.today)
         if review and (drawn := _like(learner, limits, *review.mistake, review.origin)):
-            return _set(learner, drawn, again="1")
+            return _go_to_question(learner, drawn, again="1")
     level = visit.text("difficulty", USUAL_DIFFICULTY)
     pick = next(_picks(_weak_skill(skills, progress, learner), visit.text("ask"), level))
-    return _set(learner, _fresh(learner, limits, pick))
+    return _go_to_question(learner, _fresh(learner, limits, pick))
 
 
-ROUTES = [route("/practice", anyone, _weeks), route("/practice/next", anyone, _next)]
+ROUTES = [route("/practice", anyone, _weeks), route("/practice/next", anyone, _next_question)]

@@ -1,4 +1,8 @@
-"""One quiz's open items, shared out among the TAs who are working on them."""
+"""One quiz's review queue, whose items are shared out among the TAs who are working on it.
+
+An item that a TA has open is leased to them, so that two TAs do not mark one answer. The queue is only in memory: it is
+filled from the results, and no mark depends on it.
+"""
 
 from bisect import insort
 from collections.abc import Collection, Iterable, Sequence
@@ -23,6 +27,8 @@ class Item(NamedTuple):
 
 
 class Reviewer(NamedTuple):
+    """A member of staff who is working on the queue."""
+
     name: str
     browser: str  # two TAs may have one name
 
@@ -46,9 +52,12 @@ class Queue:
         self._skipped: dict[Reviewer, set[Item]] = {}
 
     def fill(self, results: Results) -> None:
+        """Replace the items by those that these results have for review."""
         found = review_items(replace(results, appeals=()))  # `items` is given those as they are now
         with self._lock:
-            self._answers = {Item(e.student, e.part if e.student else e.file): plain(e.answer) for e in found}
+            self._answers = {
+                Item(item.student, item.part if item.student else item.file): plain(item.answer) for item in found
+            }
             self._sorted_by = None
 
     def items(self, parts: list[str], appeals: Iterable[Appealed] = ()) -> list[Item]:
@@ -82,6 +91,7 @@ class Queue:
             return [other.student for other in same if other != item and not self.holder(other, marker)]
 
     def _lease(self, items: Iterable[Item], marker: Reviewer) -> None:
+        """Lease these items to a marker, and drop their other leases and all that have run out."""
         others = {item: lease for item, lease in self._leases.items() if self.holder(item, marker)}
         self._leases = dict.fromkeys(items, (marker, monotonic() + LEASE)) | others
 
@@ -100,6 +110,7 @@ class Queue:
         return next((item for item in items if item not in skipped and not self.holder(item, marker)), None)
 
     def take(self, items: Sequence[Item], marker: Reviewer) -> Item | None:
+        """Lease to a marker the first of these items that nobody else holds and they have not skipped."""
         with self._lock:
             item = self._first_free(items, marker)
             self._lease([item] if item else [], marker)
@@ -109,6 +120,7 @@ class Queue:
         self._skipped.setdefault(marker, set()).add(item)
 
     def start_again(self, marker: Reviewer) -> None:
+        """Forget which items a marker has skipped."""
         self._skipped.pop(marker, None)
 
     def add(self, items: Iterable[Item]) -> None:
@@ -118,6 +130,7 @@ class Queue:
             self._sorted_by = None
 
     def drop(self, items: Collection[Item]) -> None:
+        """Remove items that have been decided."""
         with self._lock:
             for item in items:
                 self._answers.pop(item, None)

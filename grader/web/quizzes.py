@@ -1,4 +1,4 @@
-"""A quiz that is being served: where one student stands with it, and what it closes to practice while it is open."""
+"""A quiz that is being served: where a student stands with it, and what practice must not give away of it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -34,7 +34,7 @@ class QuizStanding:
     policy: Policy
     access: Access
     attempts: Sequence[Attempt]
-    counting: Attempt | None
+    counting: Attempt | None  # the attempt that counts
     has_handed_in: bool
 
     @property
@@ -47,6 +47,7 @@ class QuizStanding:
 
     @property
     def has_marks(self) -> bool:
+        """Return whether the student has marks that they may see."""
         return self.has_handed_in and self.access.sees_marks
 
     @property
@@ -55,7 +56,7 @@ class QuizStanding:
 
 
 @dataclass
-class Graded:
+class OpenQuizContent:
     """The content of a graded quiz that practice could give away. It grows as variants are drawn."""
 
     variants: Variants
@@ -67,6 +68,7 @@ class Graded:
     _with_traces: set[str] = field(default_factory=set)
 
     def read_data(self) -> None:
+        """Add the digests of the variants that have been drawn since the last call."""
         self.variants.read_new_rows()
         if len(holders := self.variants.holders) > len(self._with_data):
             rows = (row for holder in holders if holder not in self._with_data for row in self.variants.rows(holder))
@@ -74,6 +76,7 @@ class Graded:
             self._with_data.update(holders)
 
     def read_traces(self) -> None:
+        """Add the traces of new variants. That decodes their questions, so it is done only when needed."""
         for holder in set(self.variants.holders) - self._with_traces:
             for variant in self.variants.by_code(holder).values():
                 for question in questions_of(self.variants.stored(variant)).values():
@@ -100,7 +103,8 @@ def traces_of(kind: str, given: Mapping[str, Any]) -> set[str]:
     return {digest_of(kind, sorted(map(encode, values))) for values in lists or [numbers]}
 
 
-def _graded(variants: Variants) -> Graded:
+def _graded(variants: Variants) -> OpenQuizContent:
+    """Return a quiz's content, with its weeks and as yet no data."""
     outline = variants.sheet.outline.values()
     weeks = {question.week or WEEK_OF.get(question.kind, 0) for question in outline}
     statements: set[int] = set()
@@ -110,7 +114,7 @@ def _graded(variants: Variants) -> Graded:
                 statements.update(weeks_of(question.given.get("week", DEFAULT_WEEK)))
             else:
                 weeks.add(skill_of(question, "").week)
-    return Graded(variants, frozenset(weeks), frozenset(statements))
+    return OpenQuizContent(variants, frozenset(weeks), frozenset(statements))
 
 
 class ServedQuiz:
@@ -121,7 +125,7 @@ class ServedQuiz:
         self.readings: dict[str, dict[str, Any]] = {}  # the last of each student's parts, with what it was of
         self.offered: dict[int, list[str]] = {}  # the questions with `practice = true`, by revision
         self.queue = Queue()
-        self._graded: Graded | None = None
+        self._graded: OpenQuizContent | None = None
 
     @cached_property
     def live(self) -> LiveQuiz:
@@ -149,7 +153,7 @@ class ServedQuiz:
                 has_handed_in=has_work,
             )
 
-    def graded(self) -> Graded | None:
+    def graded(self) -> OpenQuizContent | None:
         """Return what the quiz holds, if anyone can answer it now or it withholds its solutions."""
         with self.live.reading() as cases:
             opens, withholding = cases.dates(EVERYONE).opens, Withholding(cases)

@@ -1,4 +1,7 @@
-"""Marks and comments that are given again and again. All of this is read off the decisions, so an undo covers it."""
+"""The rubric items and comments that TAs give again and again on a part, and changing one for everyone who got it.
+
+All of this is read from the decisions, with nothing stored of its own, so an undo covers it.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -25,15 +28,18 @@ class RubricChoice(NamedTuple):
 
     @property
     def id(self) -> str:
+        """Return a digest of the choice, by which a form names exactly what the TA saw."""
         return digest_of(self.place, self.text, self.share)
 
 
 def _decisions(cases: Cases, part: str) -> list[Decision]:
+    """Return each student's own decision that gives marks on this part."""
     own = (decisions.get(part) for student, decisions in cases.state.decisions.items() if student != EVERYONE)
     return [decision for decision in own if decision and decision.share is not None]
 
 
 def _stated(cases: Cases, part: str) -> list[Tick]:
+    """Return the part's rubric as the quiz file has it."""
     return stated_rubric(cases.variants.questions(next(iter(cases.students))), part)
 
 
@@ -54,16 +60,19 @@ def _remark(decision: Decision) -> str:
 
 
 def _listed(ticked: Sequence[Tick]) -> str:
+    """Return ticked items as the line with which a decision's comment starts."""
     return " ".join(f"{'✗' if share.startswith('-') else '✓'} {text}" for _, text, share in ticked)
 
 
 def with_ticks(decision: Decision, ticked: Sequence[Tick]) -> Decision:
+    """Return the decision with the share and the comment that these rubric items give."""
     share = share_of(share for *_, share in ticked)
     comment = f"{_listed(ticked)}\n{_remark(decision)}".strip()
     return replace(decision, share=str(share), comment=comment, ticked=tuple(ticked))
 
 
 def _entry_of(decision: Decision) -> RubricChoice:
+    """Return a decision's marks and comment, as a choice that can be given again."""
     return RubricChoice(None, decision.comment, decision.share or "0", 0)
 
 

@@ -1,4 +1,7 @@
-"""The staff's pages for one quiz: where it stands, downloads in, grades out, its dates, the history and undo."""
+"""The staff's pages for running one quiz: its overview, grading a download, its dates, its files, history and undo.
+
+Grading and undoing can be slow, so each is started as a background job, and the browser is sent to that job's page.
+"""
 
 import shutil
 from collections import Counter
@@ -34,11 +37,14 @@ DATE_SETTINGS = ("opens", "due", "closes", "late_penalty", "grace", "attempt")
 
 
 def _files_there(visit: StaffVisit) -> list[str]:
+    """Return the names of the result files that exist for download."""
     return [name for name, path in FILES.items() if (visit.quiz.folder / path).is_file()]
 
 
 def _overview(visit: StaffVisit) -> Response:
-    quiz, (results, problem), students, items = visit.quiz, visit.results(), visit.students(), visit.items()
+    """Show where the quiz stands: its phase, who has handed in, what waits for review, and its dates."""
+    results, problem = visit.results()
+    quiz, students, items = visit.quiz, visit.students(), visit.items()
     with quiz.live.reading() as cases:
         policy, dates, phase = cases.state.policy, cases.dates(EVERYONE), phase_of_class(cases)
         in_a_pile = may_have_work_in_a_pile(cases)
@@ -95,6 +101,7 @@ def _policy_options(visit: StaffVisit) -> dict[str, Any]:
 
 
 def _options(visit: StaffVisit, scratch: Path) -> dict[str, Any]:
+    """Return the options of `grade` that the form states, with its uploaded tables saved in `scratch`."""
     options = _policy_options(visit)
     options |= {name: path for name in ("roster", "gradebook") for path in _saved(visit, name, scratch)}
     options |= {name: visit.text(name) for name in ("gradebook_column", "handed_in") if visit.text(name)}
@@ -102,6 +109,7 @@ def _options(visit: StaffVisit, scratch: Path) -> dict[str, Any]:
 
 
 def _started(visit: StaffVisit, job: jobs.BackgroundJob) -> Response:
+    """List a job that has been started, and redirect to its page."""
     with visit.jobs.lock:
         visit.jobs.started.append(job)
         return go(f"{visit.home}/job", {"number": len(visit.jobs.started)})
@@ -114,6 +122,7 @@ def _staff_of_the_whole_class(request: Request) -> StaffVisit:
 
 
 def _grade(visit: StaffVisit) -> Response:
+    """Start `grade` on the uploaded files, with the form's options."""
     scratch = new_scratch()
     try:
         files, options = _saved(visit, "files", scratch), _options(visit, scratch)
@@ -135,12 +144,13 @@ def _answer(visit: StaffVisit, job: jobs.BackgroundJob, question: InputError | N
 
 
 def _job(visit: StaffVisit) -> Response:
+    """Show a job's progress or its outcome. If it asked what was meant, a post answers that."""
     if not 0 < (number := visit.number("number")) <= len(visit.jobs.started):
         raise HTTPException(404, "The server has been started again since that job. The history has what it did.")
     job, folder = visit.jobs.started[number - 1], visit.quiz.folder
     if job.author != visit.marker.name:
         visit.require_whole_class()
-    said, error = visit.ended(job)
+    summary, error = visit.ended(job)
     if visit.is_post:
         return _answer(visit, job, error)
     visit.quiz.queue.fill(read_results(folder, visit.quiz.slug))
@@ -149,14 +159,15 @@ def _job(visit: StaffVisit) -> Response:
         "job",
         409 if isinstance(error, Changed | Ambiguous) else 400 if error else 200,
         job=job,
-        said=jobs.for_a_page(said, folder, job.scratch) if visit.has_whole_class else "",
+        said=jobs.for_a_page(summary, folder, job.scratch) if visit.has_whole_class else "",
         problem=jobs.for_a_page(question.doubt if question else str(error or ""), folder, job.scratch),
         meanings=question.meanings if question else {},
-        files=[name for name in _files_there(visit) if FILES[name] in said and visit.has_whole_class],
+        files=[name for name in _files_there(visit) if FILES[name] in summary and visit.has_whole_class],
     )
 
 
 def _download(visit: StaffVisit) -> Response:
+    """Send a file of links or of results. Results are brought up to date first."""
     name, course = visit.request.path_params["name"], visit.served.course
     if name == LINKS:
         visit.require_instructor()
@@ -170,21 +181,22 @@ def _download(visit: StaffVisit) -> Response:
 
 
 def _report(visit: StaffVisit) -> Response:
+    """Show the class report, on results that are up to date."""
     if problem := visit.results()[1]:
         raise InputError(problem)
     return framed(visit.ask(marking.report), visit.home)
 
 
 def _history(visit: StaffVisit) -> Response:
+    """Show the latest changes. A TA who has only some sections sees only their own."""
     changes, author = visit.quiz.live.changes, visit.marker.name
     entries = entries_of(changes, "", visit.calendar)
     standing = [change for change in can_be_undone(changes) if visit.is_instructor or change.author == author]
     own = [change.number for change in standing if change.author == author]
+    visible = [entry for entry in reversed(entries) if visit.has_whole_class or entry.change.author == author]
     return visit.page(
         "history",
-        entries=[entry for entry in entries[::-1] if visit.has_whole_class or entry.change.author == author][
-            :CHANGES_SHOWN
-        ],
+        entries=visible[:CHANGES_SHOWN],
         undoable={change.number for change in standing},
         own_last=own[-1] if own else None,
     )
@@ -193,7 +205,9 @@ def _history(visit: StaffVisit) -> Response:
 def _undo(visit: StaffVisit) -> Response:
     """Say whose marks an undo will move, and then do it. A TA may take back only their own changes."""
     number, author = visit.number("change"), visit.marker.name
-    change = next((one for one in can_be_undone(visit.quiz.live.changes) if one.number == number), None)
+    change = next(
+        (candidate for candidate in can_be_undone(visit.quiz.live.changes) if candidate.number == number), None
+    )
     if change is None:
         raise Changed("That change has been taken back already, or cannot be.")
     if change.author != author:

@@ -1,4 +1,4 @@
-"""`serve`: open the folders, listen, and say where."""
+"""Start the web app for `kmquiz serve`: open the folders, listen on a port, and print the addresses."""
 
 import gc
 import socket
@@ -34,6 +34,7 @@ def _public(url: str) -> str:
 
 
 def _listening(host: str, port: int) -> socket.socket:
+    """Return a socket that listens at this address."""
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family, backlog=2048)
@@ -48,7 +49,7 @@ def _link_lines(courses: Sequence[ServedCourse], renew: bool) -> list[str]:
     first = courses[0].course
     tables = [f"Students:  each has a private link in {served.course.folder / LINKS}" for served in courses]
     if courses[0].is_lone:
-        return [f"Staff:     {link_to(first, share_staff_link([one.course for one in courses], renew))}", *tables]
+        return [f"Staff:     {link_to(first, share_staff_link([lone.course for lone in courses], renew))}", *tables]
     staff = [member for member in first.people().values() if member.is_staff and member.active and not member.from_lms]
     for member in staff if renew else ():
         first.replace_link(member.id)
@@ -63,6 +64,7 @@ def _link_lines(courses: Sequence[ServedCourse], renew: bool) -> list[str]:
 def serve(
     folders: Sequence[Path], host: str, port: int, url: str | None, new_staff_link: bool, say: Callable[[str], object]
 ) -> None:
+    """Serve the courses in these folders until Ctrl-C. `url` is the public address, if a proxy is in front."""
     public = url and _public(url)
     with _listening(host, port) as listener, ExitStack() as stack:
         name = socket.gethostname() if host in EVERYWHERE else f"[{host}]" if ":" in host else host

@@ -1,4 +1,7 @@
-"""A request by a member of staff: who they are, what they may do, and their quiz's results brought up to date."""
+"""A request by a member of staff: who they are, what they may do, and the jobs that they start.
+
+`staff` and `instructor` admit the request, and give the `StaffVisit` that every staff page works from.
+"""
 
 import asyncio
 import shutil
@@ -27,7 +30,7 @@ from grader.web.courses import ServedCourse
 from grader.web.jobs import BackgroundJob
 from grader.web.queue import Item, Reviewer
 from grader.web.quizzes import ServedQuiz
-from grader.web.visits import Instead, Visit, person_in
+from grader.web.visits import StandInPage, Visit, person_in
 from problems.errors import InputError, unknown
 
 NAME_COOKIE = "kmquiz-name"
@@ -41,12 +44,14 @@ class QuizJobs:
     """The jobs that have been started on one quiz, which all its staff share."""
 
     started: list[BackgroundJob] = field(default_factory=list)
-    refresh: BackgroundJob | None = None
+    refresh: BackgroundJob | None = None  # the one that is bringing the results up to date, if any is
     lock: Lock = field(default_factory=Lock)
 
 
 @dataclass
 class StaffVisit(Visit):
+    """A request by a member of staff. `marker` is the name under which their decisions are recorded."""
+
     served: ServedCourse
     member: Member
     marker: Reviewer
@@ -62,6 +67,7 @@ class StaffVisit(Visit):
 
     @property
     def home(self) -> str:
+        """Return the address of the quiz's staff pages, or "" on a page that is about no one quiz."""
         return f"/staff/quiz/{self.quiz.slug}" if "quiz" in self.request.path_params else ""
 
     @property
@@ -100,20 +106,23 @@ class StaffVisit(Visit):
     def students(self) -> set[str]:
         """Return the students whom this person looks after."""
         with self.quiz.live.reading() as cases:
-            return {id for id, student in cases.students.items() if self.member.looks_after(student)}
+            return {student_id for student_id, student in cases.students.items() if self.member.looks_after(student)}
 
     def check_looks_after(self, student: str) -> None:
+        """Refuse the request if the student is outside this TA's sections."""
         with self.quiz.live.reading() as cases:
             if student in cases.students and not self.member.looks_after(cases.students[student]):
                 raise HTTPException(403, f"{student} is not in your sections.")
 
     def student(self) -> str:
+        """Return the id of the student whom the request names, if this person looks after them."""
         with self.quiz.live.reading() as cases:
             student = student_named(self.text("student"), cases.directory)
         self.check_looks_after(student)
         return student
 
     def part(self) -> str:
+        """Return the part that the request names."""
         if (part := self.text("part")) not in (parts := self.quiz.live.sheet.parts):
             raise unknown("part", part, parts)
         return part
@@ -132,6 +141,7 @@ class StaffVisit(Visit):
         return [item for item in items if item.student in students]
 
     def ask(self, job: Callable[[Path, *Arguments], ResultT], *arguments: *Arguments) -> ResultT:
+        """Run a function of the quiz's folder in a worker process, and wait for its result."""
         return self.site.pools.review.run(self.who, job, self.quiz.folder, *arguments)
 
     def start(
@@ -156,9 +166,9 @@ class StaffVisit(Visit):
         return {"feedback": has_pages, "author": self.marker.name} | options
 
     def ended(self, job: BackgroundJob) -> tuple[str, InputError | None]:
-        """Return what a job said, or else why it failed."""
+        """Return what a job said, or else why it failed. If it is still running, show its progress instead."""
         if not wait([job.future], PATIENCE).done:
-            raise Instead(self.page("job", job=job, said=None))
+            raise StandInPage(self.page("job", job=job, said=None))
         try:
             return job.future.result(), None
         except InputError as error:
@@ -188,18 +198,21 @@ class StaffVisit(Visit):
 
 
 def new_scratch() -> Path:
+    """Return a new temporary folder for a job's uploads and progress."""
     return Path(mkdtemp(prefix="kmquiz-"))
 
 
 def name_cookie(marker: Reviewer) -> str:
+    """Return the cookie that holds the name of someone who shares a lone quiz's staff link."""
     return f"{marker.browser}:{quote(marker.name, safe='')}"
 
 
 def any_staff(request: Request) -> StaffVisit:
+    """Admit a member of staff, whether or not they have given their name."""
     site, slug = request.app.state.site, request.path_params.get("quiz")
     served = site.quiz_at(slug)[0] if slug else None
     among = (served,) if served else site.courses
-    found = next(((one, member) for one in among if (member := person_in(request, one, staff=True))), None)
+    found = next(((course, member) for course in among if (member := person_in(request, course, staff=True))), None)
     if not found:
         raise HTTPException(403, "This page is for staff. Open your own link.")
     if slug and not served:
@@ -221,6 +234,7 @@ def staff(request: Request) -> StaffVisit:
 
 
 def instructor(request: Request) -> StaffVisit:
+    """Admit only an instructor."""
     visit = staff(request)
     visit.require_instructor()
     return visit

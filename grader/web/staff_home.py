@@ -41,6 +41,7 @@ class HomeQuizRow(NamedTuple):
 
 
 def _name(visit: StaffVisit) -> Response:
+    """Ask for the name of someone who shares a lone quiz's staff link, and keep it in a cookie."""
     name = " ".join(visit.text("name").split())
     if not (visit.is_post and 0 < len(name) <= LONGEST_NAME and name.isprintable()):
         return visit.page("name", 400 if visit.is_post else 200, longest=LONGEST_NAME)
@@ -56,7 +57,7 @@ def _to_review(visit: StaffVisit, quiz: ServedQuiz, students: set[str]) -> int:
 def _quiz_row(visit: StaffVisit, quiz: ServedQuiz) -> HomeQuizRow:
     quiz.live.hand_in_saved_work()
     with quiz.live.reading() as cases:
-        students = {id for id, student in cases.students.items() if visit.member.looks_after(student)}
+        students = {student_id for student_id, student in cases.students.items() if visit.member.looks_after(student)}
         dates, is_behind = cases.dates(EVERYONE), bool(cases.state.attempts) and quiz.live.has_unshown
         row = HomeQuizRow(
             slug=quiz.slug,
@@ -73,6 +74,7 @@ def _quiz_row(visit: StaffVisit, quiz: ServedQuiz) -> HomeQuizRow:
 
 
 def _course(visit: StaffVisit) -> Response:
+    """Show the course's quizzes and staff. One lone quiz has no such page, and goes to its overview."""
     quizzes, course = visit.site.quizzes, visit.served.course
     if visit.served.is_lone and len(quizzes) == 1:
         return go(f"/staff/quiz/{next(iter(quizzes))}")
@@ -85,12 +87,13 @@ def _course(visit: StaffVisit) -> Response:
         member=visit.member,
         lines=[_quiz_row(visit, quiz) for quiz in quizzes.values()],
         staff=members,
-        links={id: link_to(course, token) for id, token in tokens.items()},
+        links={person: link_to(course, token) for person, token in tokens.items()},
         sections=Counter(member.sections[0] for member in people if member.sections and not member.is_staff),
     )
 
 
 def _replace_link(visit: StaffVisit) -> Response:
+    """Give someone a new link. An instructor who replaces their own stays signed in."""
     course = visit.served.course
     if visit.served.is_lone or not (member := course.person(visit.text("person"))):
         raise HTTPException(404, "Nobody of that name is in the course.")
@@ -102,6 +105,7 @@ def _replace_link(visit: StaffVisit) -> Response:
 
 
 def _links(visit: StaffVisit) -> Response:
+    """Send the table of the students' links, or of the staff's."""
     name = visit.request.path_params["name"]
     write_links(visit.served.course)
     if visit.served.is_lone or name not in (LINKS, STAFF_LINKS):
@@ -122,11 +126,13 @@ def _folders(visit: StaffVisit) -> list[Path]:
 
 
 def _term(visit: StaffVisit) -> Response:
+    """Show the term's totals."""
     page = visit.site.pools.review.run(visit.who, jobs.term_page, _folders(visit))
     return framed(page, "/staff", Markup(' · <a href="/staff/term.csv">Download term.csv</a>'))
 
 
 def _term_table(visit: StaffVisit) -> Response:
+    """Send term.csv."""
     table = visit.site.pools.review.run(visit.who, jobs.term_table, _folders(visit))
     return Response(table, media_type="text/csv", headers={"content-disposition": 'attachment; filename="term.csv"'})
 

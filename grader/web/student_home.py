@@ -26,6 +26,8 @@ MOST_SUGGESTIONS = 4
 
 @dataclass(frozen=True)
 class OwnQuiz:
+    """One quiz on a student's home page. `home` is the address of their page for it."""
+
     home: str
     standing: QuizStanding
     due: str
@@ -49,8 +51,8 @@ class Subtotal(NamedTuple):
 
     group: str
     share: Fraction
-    counted: int
-    settled: int
+    counted: int  # how many quizzes the mean is of
+    settled: int  # how many have final marks
 
 
 def subtotals(quizzes: Sequence[OwnQuiz], best: Mapping[str, int]) -> list[Subtotal]:
@@ -67,6 +69,7 @@ def subtotals(quizzes: Sequence[OwnQuiz], best: Mapping[str, int]) -> list[Subto
 
 
 def _is_missed(quiz: ServedQuiz, standing: QuizStanding) -> bool:
+    """Return whether a quiz has closed with no work of the student's, and none can still turn up."""
     if standing.access.phase != "closed" or standing.has_handed_in or standing.attempts:
         return False
     with quiz.live.reading() as cases:
@@ -74,6 +77,7 @@ def _is_missed(quiz: ServedQuiz, standing: QuizStanding) -> bool:
 
 
 def _own_quizzes(visit: Visit, served: ServedCourse, student: str) -> list[OwnQuiz]:
+    """Return a row for each of the course's quizzes that the student is in."""
     own, kept, listings = [], served.practice.shown_marks(student), served.course.quizzes()
     for slug, quiz in served.quizzes.items():
         if standing := quiz.standing(student):
@@ -95,6 +99,7 @@ def _coming_skills(quizzes: Sequence[OwnQuiz]) -> set[Skill]:
 
 
 def _home(visit: Visit) -> Response:
+    """Show the home page. A server with no course has only Practice."""
     if not visit.site.courses:
         return go("/practice")
     learner = learner_of(visit)

@@ -1,4 +1,8 @@
-"""A student's marks on one quiz: their feedback, and their requests for a second look."""
+"""A student's page of marks for one quiz: their feedback, and their requests for a second look.
+
+Marking is slow beside showing a page, so a summary of each student's marks is kept, with a digest of all that it
+depends on.
+"""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -31,7 +35,7 @@ from problems.errors import InputError
 LONGEST_APPEAL = 2000
 
 
-class Marked(NamedTuple):
+class VisibleMarks(NamedTuple):
     """The portion of their result on a quiz that a student may see."""
 
     marks: ShownMarks
@@ -55,7 +59,7 @@ def _basis(cases: Cases, student: str) -> str:
     return digest_of(case, attempts, withheld, _requests(cases, student), rules)
 
 
-def marked(folder: Path, slug: str, student: str, with_page: bool) -> Marked | None:
+def marked(folder: Path, slug: str, student: str, with_page: bool) -> VisibleMarks | None:
     """Return a student's result, or None if none of their work could be marked. This runs in a worker process."""
     live = live_at(folder)
     with live.reading() as cases:
@@ -68,16 +72,22 @@ def marked(folder: Path, slug: str, student: str, with_page: bool) -> Marked | N
         day = day_of(cases.state.attempts.get(result.attempt), cases.calendar)
     solved = {name: question for name, question in view.questions.items() if name not in withheld.solutions}
     outcomes = outcomes_of(slug, solved, result, day)
-    sealed = {part for name in withheld.verdicts for part in view.questions[name].parts}
-    parts = {name: got for name, got in result.parts.items() if name not in sealed}
+    withheld_parts = {part for name in withheld.verdicts for part in view.questions[name].parts}
+    parts = {name: part_result for name, part_result in result.parts.items() if name not in withheld_parts}
     total = None if withheld.verdicts else result.total
-    comments = [said.comment for said in (result.checked, *(got.override for got in parts.values())) if said]
-    content = digest_of(total, [got.marks for got in parts.values()], list(filter(None, comments)))
+    comments = [
+        override.comment
+        for override in (result.checked, *(part_result.override for part_result in parts.values()))
+        if override
+    ]
+    content = digest_of(total, [part_result.marks for part_result in parts.values()], list(filter(None, comments)))
     page = ""
     if with_page:
         links = {name: address_after(outcome) for name, outcome in outcomes.items() if outcome.verdict == "wrong"}
         page = feedback.page(live.sheet, student, view.questions, result, withheld, links)
-    return Marked(ShownMarks(basis, total, result.status == "graded", content, replies), parts, outcomes, body_of(page))
+    return VisibleMarks(
+        ShownMarks(basis, total, result.status == "graded", content, replies), parts, outcomes, body_of(page)
+    )
 
 
 def marks_now(
@@ -97,6 +107,7 @@ def marks_now(
 
 
 def _ask_for_a_second_look(visit: StudentVisit) -> Response:
+    """Record a student's request that a marker look at one part again."""
     standing, part, reason = visit.standing, visit.text("part"), visit.text("reason")
     if not standing.has_marks or part not in standing.sheet.parts or not 0 < len(reason) <= LONGEST_APPEAL:
         raise InputError(f"Choose a part that has marks, and say why in at most {LONGEST_APPEAL:,} characters.")
@@ -106,7 +117,7 @@ def _ask_for_a_second_look(visit: StudentVisit) -> Response:
     return go(f"{visit.home}/marks#requests")
 
 
-def _note_as_read(visit: StudentVisit, found: Marked) -> bool:
+def _note_as_read(visit: StudentVisit, found: VisibleMarks) -> bool:
     """Record that the student has now read these marks. Return whether a reply among them is new to them."""
     slug = visit.quiz.slug
     records = next(served.practice for served in visit.site.courses if slug in served.quizzes)
@@ -118,6 +129,7 @@ def _note_as_read(visit: StudentVisit, found: Marked) -> bool:
 
 
 def _marks(visit: StudentVisit) -> Response:
+    """Show the student's feedback, as far as they may see it or, on a post, take a request for a second look."""
     if visit.is_post:
         return _ask_for_a_second_look(visit)
     quiz, student, found = visit.quiz, visit.student, None

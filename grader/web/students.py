@@ -21,6 +21,7 @@ def _files(visit: StaffVisit, student: str, in_doubt: list[str]) -> list[str]:
 
 
 def _page(visit: StaffVisit, student: str, problem: str = "", status: int = 200) -> Response:
+    """Show one student's marks, files, saved answers, allowances and history."""
     quiz, course, standing = visit.quiz, visit.served.course, visit.quiz.standing(student)
     assert standing
     result, tokens, right, events = visit.ask(marking.dossier, student)
@@ -49,22 +50,24 @@ def _page(visit: StaffVisit, student: str, problem: str = "", status: int = 200)
 
 
 def _act(visit: StaffVisit, student: str, action: str) -> None:
+    """Do what a button on the page asks: replace the link, grant or take back an allowance, or choose a file."""
     if action == "replace link":
         visit.require_instructor()
         visit.served.course.replace_link(student)
         write_links(visit.served.course)
     elif action in (CHECKED, *ALLOWANCES):
-        said = Decision(student, action, comment=visit.text("comment"), until=visit.text("until"))
-        said = Decision(student, action, taken_back=True) if visit.text("back") else said
-        visit.ask(marking.decide, visit.marker.name, [(said, visit.text("token"))])
+        decision = Decision(student, action, comment=visit.text("comment"), until=visit.text("until"))
+        decision = Decision(student, action, taken_back=True) if visit.text("back") else decision
+        visit.ask(marking.decide, visit.marker.name, [(decision, visit.text("token"))])
     elif action in ("mark", "set aside"):
-        said = Decision(student if action == "mark" else NOBODY, FILE + visit.text("file"))
-        visit.ask(marking.decide_on_a_file, visit.marker.name, said, student, visit.text("token"))
+        decision = Decision(student if action == "mark" else NOBODY, FILE + visit.text("file"))
+        visit.ask(marking.decide_on_a_file, visit.marker.name, decision, student, visit.text("token"))
     else:
         raise InputError("The form did not say what to do.")
 
 
 def _student(visit: StaffVisit) -> Response:
+    """Show a student's page or, on a post, act on it."""
     student = visit.student()
     if not visit.is_post:
         return _page(visit, student)
@@ -78,6 +81,7 @@ def _student(visit: StaffVisit) -> Response:
 
 
 def _from_report(visit: StaffVisit) -> Response:
+    """Redirect the class report's link to a feedback page to the student's page in the app."""
     return go(f"{visit.home}/student", {"student": visit.request.path_params["stem"]})
 
 

@@ -1,4 +1,8 @@
-"""One request, as the pages see it: who is asking, what they sent, and the ways to answer."""
+"""One request as the pages see it: who is asking, what they sent, and the ways to answer.
+
+Every page is declared by `route`, with one function that admits the visitor and returns a `Visit`, and another that
+turns that into a response.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -22,7 +26,7 @@ from grader.store.course import LINK
 from grader.store.people import Member
 from grader.store.results import decimal
 from grader.web.courses import ServedCourse
-from grader.web.guard import Rate, limited
+from grader.web.guard import RateLimit, limited
 from grader.web.lti_sessions import launched_person
 from grader.web.quizzes import ServedQuiz
 from grader.web.worker_pools import WorkerPools
@@ -31,6 +35,7 @@ from templates.pages import render_web_page
 
 FORM_MEGABYTES, LONGEST_TEXT, MOST_FILES = 1, 20_000, 1000
 COOKIE_SECONDS = 180 * 24 * 3600
+# Each file that browsers fetch, and the files under `templates` that it is joined from.
 _STATIC = {
     "app.css": ("fonts/maths.css", "pages/page.css", "web/app.css", "web/inputs.css", "web/learning.css"),
     "app.js": ("web/inputs.js", "web/app.js"),
@@ -42,12 +47,14 @@ _STATIC = {
 
 @dataclass
 class Site:
+    """All that the server serves, and the limits on its use. `address` is its public one."""
+
     address: str
     courses: list[ServedCourse]  # one course, or any number of lone quizzes
     lms: Tool | None = None  # only a course can be tied to an LMS
     pools: WorkerPools = field(default_factory=WorkerPools)
-    requests: Rate = field(default_factory=lambda: Rate(600, "requests"))
-    hand_ins: Rate = field(default_factory=lambda: Rate(10, "hand-ins"))
+    requests: RateLimit = field(default_factory=lambda: RateLimit(600, "requests"))
+    hand_ins: RateLimit = field(default_factory=lambda: RateLimit(10, "hand-ins"))
 
     @property
     def quizzes(self) -> dict[str, ServedQuiz]:
@@ -70,7 +77,7 @@ def person_in(request: Request, served: ServedCourse, staff: bool = False) -> Me
     return member if member and member.is_staff == staff else None
 
 
-class Instead(Exception):
+class StandInPage(Exception):
     """The page that was asked for is not ready, and this stands in for it."""
 
     def __init__(self, response: Response) -> None:
@@ -86,8 +93,10 @@ def static(name: str) -> tuple[bytes, str]:
 
 @dataclass
 class Visit:
+    """A request from anyone. Subclasses add who the student or the member of staff is."""
+
     request: Request
-    who: str  # for the limits
+    who: str  # the name under which the visitor's rate limits and worker jobs are counted
     form: FormData = field(default_factory=FormData, kw_only=True)
 
     @property
@@ -107,12 +116,14 @@ class Visit:
         return value.strip()
 
     def number(self, name: str, default: int = 0) -> int:
+        """Return the named whole number from the form or the address."""
         text = self.text(name) or str(default)
         if not (text.isascii() and text.isdecimal() and len(text) < 20):
             raise HTTPException(400, f"{name} must be a whole number.")
         return int(text)
 
     def files(self, name: str) -> list[UploadFile]:
+        """Return the files that were uploaded under this name."""
         return [upload for upload in self.form.getlist(name) if isinstance(upload, UploadFile) and upload.filename]
 
     @property
@@ -126,9 +137,11 @@ class Visit:
         return f"{moment:%a} {moment.day} {moment:%b %Y, %H:%M %Z}"
 
     def context(self) -> dict[str, Any]:
+        """Return the values that every page's template gets for this sort of visitor."""
         return {"role": "anyone", "has_quizzes": bool(self.site.courses)}
 
     def page(self, name: str, /, status: int = 200, **values: Any) -> Response:
+        """Return the page that the named template makes of these values."""
         shared: dict[str, Any] = {
             "static": static,
             "when": self.when,
@@ -139,12 +152,14 @@ class Visit:
         return HTMLResponse(render_web_page(name, **shared | self.context() | values), status)
 
     def remember(self, response: Response, name: str, value: str) -> Response:
+        """Return the response with a lasting cookie, which scripts cannot read."""
         secure = self.site.address.startswith("https:")
         response.set_cookie(name, value, COOKIE_SECONDS, secure=secure, httponly=True, samesite="lax")
         return response
 
 
 def go(path: str, query: Mapping[str, object] | None = None) -> Response:
+    """Return a redirect, which a browser follows with a GET."""
     return RedirectResponse(f"{path}?{urlencode(query)}" if query else path, 303)
 
 
@@ -176,7 +191,7 @@ def route(
     def answered(visit: V) -> Response:
         try:
             return answer(visit)
-        except Instead as early:
+        except StandInPage as early:
             return early.response
 
     async def endpoint(request: Request) -> Response:

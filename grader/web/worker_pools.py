@@ -1,6 +1,7 @@
-"""Work whose cost a visitor controls runs in worker processes, which are stopped when they take too long.
+"""Run costly work in worker processes, which are stopped when they take too long.
 
-Each sort of work has its own pool, so a full one holds up no other. Saving and handing in typed answers need none.
+A visitor controls how much some work costs, such as reading an answer. Each sort of work has its own pool, so a full
+one holds up no other. Saving and handing in typed answers need no worker.
 """
 
 from collections import Counter
@@ -17,6 +18,8 @@ JOBS_PER_VISITOR = 8  # jobs of one visitor in one pool
 
 
 class WorkerPool:
+    """So many `workers` for one sort of job, with a limit on the jobs `waiting` and on the `seconds` for each."""
+
     def __init__(self, workers: int, waiting: int, seconds: float) -> None:
         self.waiting, self.seconds = waiting, seconds
         self._free = anyio.Semaphore(workers)
@@ -46,6 +49,8 @@ class WorkerPool:
 
 
 class WorkerPools:
+    """The server's pools, one for each sort of work."""
+
     def __init__(self) -> None:
         self.pages = WorkerPool(2, 200, 30)
         self.drawing = WorkerPool(1, 1, 600)  # of variants that will soon be needed
