@@ -16,6 +16,8 @@ Phase: TypeAlias = Literal["before", "ready", "open", "finished", "closed", "exc
 
 @dataclass(frozen=True)
 class Access:
+    """What one student may see and do in one quiz, at one moment."""
+
     phase: Phase
     dates: Dates
     ends: datetime | None = None  # when their time is up: by the time limit, or at the close
@@ -39,6 +41,7 @@ def has_more_time(cases: Cases, student: str) -> bool:
 
 
 def is_late_at(cases: Cases, student: str, time: datetime) -> bool:
+    """Return whether work at this time would be past the student's due date and its grace."""
     due = cases.dates(student).due
     return due is not None and time > due + timedelta(seconds=cases.state.policy.grace)
 
@@ -86,7 +89,15 @@ def access_of(cases: Cases, student: str, now: datetime | None = None) -> Access
     online, by_file = "online" in policy.taken, "files" in policy.taken
     is_late = is_late_at(cases, student, now)
     if cases.sheet.mode == "practice":  # it shows its own answers, so there is nothing to close
-        return Access("open", dates, None, "", online, by_file, online or by_file, True, is_late)
+        return Access(
+            "open",
+            dates,
+            may_type=online,
+            may_upload=by_file,
+            sees_questions=online or by_file,
+            sees_marks=True,
+            is_late=is_late,
+        )
     started = cases.state.starts.get((student, cases.variants.sitting(student)))
     timer = cases.calendar.instant(started) + dates.time_limit if started and dates.time_limit else None
     ends = min(filter(None, (timer, dates.closes)), default=None)
@@ -101,4 +112,6 @@ def access_of(cases: Cases, student: str, now: datetime | None = None) -> Access
     if must_start:
         return Access("ready", dates, ends, "You have not started this quiz.", is_late=is_late)
     why_not = "" if online else "This quiz is answered in your notebook."
-    return Access("open", dates, ends, why_not, online, by_file, True, False, is_late)
+    return Access(
+        "open", dates, ends, why_not, may_type=online, may_upload=by_file, sees_questions=True, is_late=is_late
+    )

@@ -1,4 +1,8 @@
-"""Everyone's result and page. Only those for whom something has changed are marked again."""
+"""Work out the whole class's results, and their feedback pages.
+
+Each result is kept with its basis, which is a digest of all that it depends on. Only a student whose basis has changed
+since the last run is marked again.
+"""
 
 from dataclasses import dataclass, field
 from functools import partial
@@ -26,6 +30,8 @@ from problems.errors import InputError
 
 
 class MarkingJob(msgspec.Struct, frozen=True, gc=False):
+    """All that a worker needs to mark one student and write their page."""
+
     case: Case
     issued: Issued
     withheld: Withheld
@@ -33,6 +39,8 @@ class MarkingJob(msgspec.Struct, frozen=True, gc=False):
 
 @dataclass(frozen=True)
 class Derivation:
+    """The outcome of marking a class: the `results`, the `old` ones, and what was worked out on the way."""
+
     cases: Cases
     old: Results
     results: Results
@@ -93,6 +101,7 @@ class _Plan:
 
 @uncollected()
 def _planned(cases: Cases, old: Results, last: Derived, existing: set[str], pages: bool) -> tuple[_Plan, Withholding]:
+    """Return who must be marked again, and whose last result and page still hold."""
     variants, plan, state = cases.variants, _Plan(), cases.state
     concerned = cases.sorted.claims.keys() | cases.sorted.concerns.keys() | state.decisions.keys()
     variants.draw_for(student for student in cases.students if student in concerned)

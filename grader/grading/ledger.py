@@ -1,4 +1,8 @@
-"""One quiz's records, opened for a command or for the web app."""
+"""The `Ledger`: one quiz's records, opened for a command or for the web app.
+
+A command adds facts to the ledger, where they take effect at once. Nothing is written until publishing.py records them
+all as one change.
+"""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache, cached_property
@@ -24,10 +28,10 @@ class Derived(msgspec.Struct, frozen=True):
     """The pieces that the last run worked out, each under a digest of all that it depends on."""
 
     results: int = 0  # the checksum of the results.json that goes with it
-    bases: dict[str, str] = {}
-    pages: dict[str, str] = {}
-    roster: str = ""
-    owners: dict[str, Owner] = {}
+    bases: dict[str, str] = {}  # each student's result's
+    pages: dict[str, str] = {}  # each feedback page's
+    roster: str = ""  # of the roster under which `owners` were worked out
+    owners: dict[str, Owner] = {}  # whose each attempt is, by its id
 
 
 class Ledger:
@@ -45,6 +49,7 @@ class Ledger:
         self.use(state_of(self.changes))
 
     def use(self, state: State) -> None:
+        """Work from this state from now on."""
         self.state = state
         self.variants.follow(state)
 
@@ -54,6 +59,7 @@ class Ledger:
 
     @cached_property
     def derived(self) -> Derived:
+        """Return the cache that the last run left, which is empty if it is missing or damaged."""
         return read_cache(self.folder / DERIVED, Derived) or Derived()
 
     def _apply(self, facts: Sequence[Fact]) -> None:
@@ -62,6 +68,7 @@ class Ledger:
             self.variants.follow(self.state)
 
     def add(self, facts: Iterable[Fact]) -> None:
+        """Apply these facts to the state, and keep them to be recorded."""
         new = list(facts)
         self.added += new
         self._apply(new)
@@ -103,7 +110,9 @@ class Ledger:
                 return self.last_shown
             state = state_of(as_shown(self.changes, self.state.shown))
             named = (self.state.attempts.get(file.about or "") for file in files if not file.taken_back)
-            state.apply([*(Received(one) for one in named if one and one.id not in state.attempts), *files])
+            state.apply(
+                [*(Received(attempt) for attempt in named if attempt and attempt.id not in state.attempts), *files]
+            )
             return self.cases(state)
 
         return cache(view)
@@ -142,5 +151,9 @@ class Ledger:
         """
         rows = read_rows(self.folder, self.cases(), lenient=True)
         new = new_decisions(rows, self.variants.sheet, self.state, lambda: self.last_shown)
-        self.add(OverrideNoted(said) for said in new if said != self.state.noted.get((said.student, said.part)))
+        self.add(
+            OverrideNoted(decision)
+            for decision in new
+            if decision != self.state.noted.get((decision.student, decision.part))
+        )
         return [(row.written.student, row.written.part) for row in rows]

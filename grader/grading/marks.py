@@ -1,4 +1,8 @@
-"""One student's result: the marks, then the TAs' decisions, then any late penalty."""
+"""Work out one student's result from their case: the marks by the key, then staff's decisions, then any late penalty.
+
+A decision applies only to the answer that it was made about. If the answer or the key has changed since, the part goes
+back to a person. Nothing here reads the records or the clock, so it can run in a worker.
+"""
 
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
@@ -34,8 +38,8 @@ class Case(msgspec.Struct, frozen=True, gc=False):
     notes: tuple[str, ...] = ()
     late: int = 0  # days
     penalty: str = "0"  # the share of the marks that this costs
-    own: dict[str, Decision] = {}
-    shared: dict[str, Decision] = {}
+    own: dict[str, Decision] = {}  # the decisions about this student, by part
+    shared: dict[str, Decision] = {}  # those for everyone
     unread: Attempt | None = None  # the file that could not be marked, where there is no other
     unseen: tuple[str, ...] = ()  # the parts that were added after the student's questions were issued
     ran: dict[str, Answer] = {}  # answers as running their code has left them; decisions are about the originals
@@ -56,6 +60,7 @@ def subject_of(attempt: Attempt | None, part: str, issued: str) -> tuple[str, st
 
 
 def _fits(decision: Decision, case: Case) -> bool:
+    """Return whether a decision was made about the attempt, or the very answer, that now counts."""
     attempt = case.attempt
     same_attempt = attempt is not None and attempt.id == decision.attempt != ""
     return same_attempt or (decision.about, decision.variant) == subject_of(attempt, decision.part, case.variant)
@@ -71,6 +76,7 @@ def _transcribed(case: Case) -> dict[str, Answer]:
 
 
 def _to_mark(question: Question) -> str:
+    """Return the review item's text for a written question, with its rubric."""
     rubric = "".join(f"\n- {row.shown}: {row.text}" for row in question.rubric)
     return f"{TO_MARK}, out of {decimal(question.worth)}.{rubric}"
 
@@ -93,6 +99,7 @@ def marked(questions: Questions, answers: Mapping[str, Answer], decimals: int) -
 
 
 def _part_result(student: str, name: str, mark: Mark, doubt: str, answer: Answer | None) -> PartResult:
+    """Return a part's result as the key gives it, before any decision."""
     return PartResult(
         mark.verdict,
         None if mark.marks is None else str(mark.marks),
@@ -119,26 +126,27 @@ def _set_by(part: PartResult, worth: Fraction, decision: Decision) -> PartResult
 
 
 def _decided(part: PartResult, name: str, asked: Part, case: Case) -> PartResult:
-    own, shared, worth = case.own.get(name), case.shared.get(name), asked.worth
-    is_right, part = part.verdict == "right", _set_by(part, worth, shared) if shared else part
+    """Return a part's result after any decision for everyone, and then the student's own."""
+    own, shared = case.own.get(name), case.shared.get(name)
+    is_right_by_key = part.verdict == "right"
+    if shared:
+        part = _set_by(part, asked.worth, shared)
     if own and _fits(own, case):
+        part = _set_by(part, asked.worth, own)
         if own.key_seen not in ("", asked.text):
             reason = f"It was marked by eye against the key {own.key_seen}, which has since been corrected."
-            return replace(_set_by(part, worth, own), review=Concern(reason, CONFIRM))
-        overtaken = is_right and not own.was_right and own.share not in (None, "1")
-        reason = "The answer now counts as right, which it did not when its override gave it less."
-        return (
-            replace(_set_by(part, worth, own), review=Concern(reason, CONFIRM))
-            if overtaken
-            else _set_by(part, worth, own)
-        )
-    if own and own.share is not None:
+            return replace(part, review=Concern(reason, CONFIRM))
+        if is_right_by_key and not own.was_right and own.share not in (None, "1"):
+            reason = "The answer now counts as right, which it did not when its override gave it less."
+            return replace(part, review=Concern(reason, CONFIRM))
+    elif own and own.share is not None:
         other = "another variant or other code" if own.about == part.typed else f"another answer: {own.about or 'none'}"
         return replace(part, review=Concern(f"An override is not applied, because it was made for {other}", CONFIRM))
     return part
 
 
 def _concerns(case: Case, parts: Mapping[str, PartResult]) -> list[Concern]:
+    """Return the doubts about the attempt as a whole: the case's, and a foreign variant or a blank notebook."""
     attempt, concerns = case.attempt, list(case.concerns)
     if attempt is None:
         return concerns
@@ -182,6 +190,7 @@ def _after_marking_by_hand(concerns: list[Concern], case: Case, worths: Mapping[
 
 @lru_cache(4096)
 def _total(marks: tuple[str | None, ...]) -> Fraction | None:
+    """Return the sum of the parts that have marks, or None if none has."""
     given = [exact.load(mark) for mark in marks if mark is not None]
     return sum(given, Fraction(0)) if given else None
 
@@ -191,15 +200,18 @@ def may_beat(one: tuple[Result, str], other: tuple[Result, str], questions: Ques
     (ours, kept), (theirs, their_kept) = ((result.parts, 1 - Fraction(share)) for result, share in (one, other))
     lead = Fraction(0)
     for name, part in parts_of(questions).items():
-        a, b = ours[name], theirs[name]
-        if a.marks is b.marks is None and a.typed == b.typed:  # the same answer will get the same marks
+        our_part, their_part = ours[name], theirs[name]
+        if (
+            our_part.marks is their_part.marks is None and our_part.typed == their_part.typed
+        ):  # the same answer will get the same marks
             lead += max(part.worth * (kept - their_kept), Fraction(0))
         else:
-            lead += Fraction(a.marks or part.worth) * kept - Fraction(b.marks or 0) * their_kept
+            lead += Fraction(our_part.marks or part.worth) * kept - Fraction(their_part.marks or 0) * their_kept
     return lead > 0
 
 
 def result_of(case: Case, questions: Questions, decimals: int) -> Result:
+    """Return a student's result on these questions."""
     attempt = case.attempt
     if EXCUSED in case.own:
         return Result("excused", None, {}, case.name)
@@ -240,8 +252,6 @@ def result_of(case: Case, questions: Questions, decimals: int) -> Result:
         review=tuple(concerns),
     )
     handed_in = attempt or case.unread
-    return (
-        replace(result, file=handed_in.file, origin=handed_in.origin, attempt=attempt.id if attempt else "")
-        if handed_in
-        else result
-    )
+    if handed_in is None:
+        return result
+    return replace(result, file=handed_in.file, origin=handed_in.origin, attempt=attempt.id if attempt else "")

@@ -1,4 +1,8 @@
-"""Record a run's facts and write `results/`, so that a kill at any moment loses nothing."""
+"""Record a run's facts and write `results/`, so that a kill at any moment loses nothing.
+
+The order is always `stage`, `record`, `publish`: the files are written aside, the facts go into the database as one
+change, and only then do the files move into place.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -24,6 +28,8 @@ from grader.store.results import Result, Results
 
 @dataclass(frozen=True)
 class Grading:
+    """What `grade` returns: the results, what changed since the last run, and the files that were made."""
+
     folder: Path
     results: Results
     changed: Moved  # whose marks differ from the last run: old and new total
@@ -49,10 +55,11 @@ def moved_between(old: Mapping[str, Result], new: Mapping[str, Result]) -> Moved
 
 
 def _only_adds(was: Result, now: Result) -> bool:
+    """Return whether a result differs from the earlier one only by marks for parts that had none."""
     return was.total is None or (
         None in was.marks
         and was.marks != now.marks
-        and all(a in (None, b) for a, b in zip_longest(was.marks, now.marks))
+        and all(old_mark in (None, new_mark) for old_mark, new_mark in zip_longest(was.marks, now.marks))
     )
 
 
@@ -75,10 +82,14 @@ def _note_reveals(ledger: Ledger, derivation: Derivation) -> None:
 def stage(ledger: Ledger, staging: Staging, derivation: Derivation) -> Grading:
     """Write the results aside. An upload or a zip that is not staged by now is removed if it is out of date."""
     _note_reveals(ledger, derivation)
-    appeals = tuple((one.student, one.part, one.text) for asked in ledger.state.waiting.values() for one in asked)
+    appeals = tuple(
+        (appeal.student, appeal.part, appeal.text) for asked in ledger.state.waiting.values() for appeal in asked
+    )
     folder, results, old = ledger.folder, replace(derivation.results, appeals=appeals), derivation.old
     marks_changed = (results.students, results.out_of) != (old.students, old.out_of)
-    outdated = [UPLOAD] * marks_changed + [*returns.ZIPS.values()] * (marks_changed or derivation.pages_changed)
+    outdated = [UPLOAD] if marks_changed else []
+    if marks_changed or derivation.pages_changed:
+        outdated += returns.ZIPS.values()
     withdrawn = [name for name in outdated if (folder / name).exists() and not staging.has(name)]
     # The cache goes first and comes back last, so that it never vouches for files that a kill left half replaced.
     staging.remove(DERIVED, *withdrawn, *derivation.stale)

@@ -1,4 +1,8 @@
-"""Answers that are typed in the browser: how a form changes what is saved, and how that becomes an attempt."""
+"""Answers that are typed in the browser: how a form changes the saved draft, and how a draft becomes an attempt.
+
+A student may have two pages open, and the quiz may be edited while they type. So each saved answer remembers the
+variant (`code`) and the revision that it was typed for, and each form says what it was made from.
+"""
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -40,6 +44,7 @@ def is_blank(sheet: Sheet, part: str, text: str) -> bool:
 
 
 def _as_shown(question: Question) -> tuple[object, ...]:
+    """Return what a student sees of a question that bears on their answer."""
     return question.kind, question.given, [part.options for part in question.parts.values()]
 
 
@@ -75,8 +80,8 @@ def saved_texts(variants: Variants, student: str, draft: Draft, code: str) -> tu
 
 def _comes_after(page: str, other: str) -> bool:
     """Return whether these are two sendings by one page, in this order. A slow network may swap them."""
-    (id, _, count), (other_id, _, other_count) = page.partition("."), other.partition(".")
-    return id == other_id != "" and (len(count), count) >= (len(other_count), other_count)
+    (page_id, _, count), (other_id, _, other_count) = page.partition("."), other.partition(".")
+    return page_id == other_id != "" and (len(count), count) >= (len(other_count), other_count)
 
 
 def merged(variants: Variants, student: str, draft: Draft, form: AnswerForm) -> tuple[Draft, dict[str, str]]:
@@ -93,7 +98,9 @@ def merged(variants: Variants, student: str, draft: Draft, form: AnswerForm) -> 
     answers, newer = dict(draft.answers), {}
     for part, typed in form.texts.items():
         saved, stored = draft.answers.get(part), fitting.get(part, "")
-        text, was = ("" if is_blank(sheet, part, one) else one for one in (typed, form.was.get(part, stored)))
+        text, was = (
+            "" if is_blank(sheet, part, box_text) else box_text for box_text in (typed, form.was.get(part, stored))
+        )
         if text == stored:
             continue
         is_for_later_data = saved is not None and saved.text and not stored and saved.revision > revision
@@ -113,7 +120,7 @@ def has_changed_since(cases: Cases, student: str, form: AnswerForm) -> list[str]
     code, shown = variants.current(student).code, form.revision or variants.revision.number
     alike = parts_alike(variants, student, code, form.variant or code)
     first, last = sorted((shown, variants.revision.number))
-    reworded = {name for at, edit in variants.revisions.items() if first < at <= last for name in edit.reworded}
+    reworded = {name for number, edit in variants.revisions.items() if first < number <= last for name in edit.reworded}
     return [name for name, question in cases.sheet.outline.items() if name in reworded or question.parts.keys() - alike]
 
 
@@ -134,13 +141,14 @@ def as_attempt(variants: Variants, student: str, draft: Draft, code: str) -> Att
 def received_online(cases: Cases, student: str, work: Attempt, channel: Channel, time: str) -> Received:
     """Return the fact that records work from the web app. Saved work has the same id in whichever process finds it."""
     run, origin = cases.state.last_run + 1, Origin(WEB, ids=(student,), time=time)
-    id = digest_of(student, time, work, run if channel == "online" else 0)
-    file = f"{WEB}/{student}/{id[:8]}/{work.file}"
+    attempt_id = digest_of(student, time, work, run if channel == "online" else 0)
+    file = f"{WEB}/{student}/{attempt_id[:8]}/{work.file}"
     revision = cases.variants.revision.number
-    return Received(replace(work, file=file, origin=origin, channel=channel, id=id, run=run, revision=revision))
+    return Received(replace(work, file=file, origin=origin, channel=channel, id=attempt_id, run=run, revision=revision))
 
 
 def is_same_work(one: Attempt, other: Attempt) -> bool:
+    """Return whether two attempts give the same answers to the same questions."""
     return (filled(one), one.variant, one.variants) == (filled(other), other.variant, other.variants)
 
 

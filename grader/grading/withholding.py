@@ -1,4 +1,8 @@
-"""A student sees a question's verdict and solution once they, and all who share its data, can no longer answer it."""
+"""Decide which verdicts and solutions are held back from each student's feedback.
+
+A student sees a question's once they, and all who share its data, can no longer answer it. A question's data are known
+by their digest, which two students share if the solution of one would help the other.
+"""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -70,11 +74,13 @@ class Withholding:
 
     @cached_property
     def _awaited_data(self) -> set[str]:
+        """Return the data that someone may still hand in work on."""
         self._cases.variants.draw_for(self.awaited)
         return {data for student in self.awaited for data in self._data_held_by(student)}
 
     @cached_property
     def _shared_data(self) -> set[str]:
+        """Return the data that more than one student holds."""
         variants = self._cases.variants
         variants.draw_for(variants.students)
         counts = Counter(data for student in variants.students for data in self._data_held_by(student))

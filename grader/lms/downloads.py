@@ -1,4 +1,7 @@
-"""What the names in an LMS's bulk download say of who sent each file, and when."""
+"""Read who sent each file of an LMS's bulk download, and when, from the names that the LMS gave its files and folders.
+
+Each LMS has one function, which takes one piece of a path and returns an `Origin`, or None if the name is not its.
+"""
 
 import re
 from collections.abc import Callable
@@ -58,7 +61,7 @@ def _blackboard(piece: str) -> Origin | None:
         return None
     # Both the title and the username may hold underscores, so offer each tail, the longest first.
     words = match[1].split("_")
-    ids = tuple("_".join(words[at:]) for at in range(1, len(words)))
+    ids = tuple("_".join(words[start:]) for start in range(1, len(words)))
     # The download itself is called gradebook_COURSE_TITLE_TIME.
     return Origin("blackboard", ids=ids, time=moment(match[2])) if ids and words[0] != "gradebook" else None
 
@@ -108,16 +111,18 @@ def own_words(piece: str) -> str:
     """Return the part of a name that the student chose. The LMS's own numbers could be taken for an id."""
     if not origin_of(piece, {}).lms:
         return piece
-    made = _MOODLE.match(piece) or _BLACKBOARD.match(piece) or _CANVAS.match(piece)
-    return piece[made.end() :] if made else piece.rpartition(" - ")[2] * ("." in piece[-8:])
+    lms_part = _MOODLE.match(piece) or _BLACKBOARD.match(piece) or _CANVAS.match(piece)
+    return piece[lms_part.end() :] if lms_part else piece.rpartition(" - ")[2] * ("." in piece[-8:])
 
 
 def is_receipt(path: str) -> bool:
+    """Return whether a file is the receipt that Blackboard puts beside each upload."""
     match = _BLACKBOARD.match(path.rpartition("/")[2][:400])
     return bool(match and match[3])
 
 
 def _ids(person: dict[str, Any]) -> tuple[str, ...]:
+    """Return the student id and the e-mail address of one of Gradescope's submitters."""
     given = (person.get(":sid"), person.get(":email"))
     return tuple(
         identifier for identifier in given if isinstance(identifier, str) and identifier not in ("", "~", "null")

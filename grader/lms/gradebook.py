@@ -1,4 +1,7 @@
-"""Fill in the teacher's own export from Canvas, Moodle, Blackboard or Brightspace."""
+"""Fill in the teacher's own gradebook export from Canvas, Moodle, Blackboard or Brightspace, ready to upload.
+
+Only the ids and one column are kept, and only settled marks are written, so an upload cannot erase anything else.
+"""
 
 import re
 from collections import Counter
@@ -33,11 +36,13 @@ _EXCUSED = ("ex", "excused", "exempt")
 
 @dataclass(frozen=True)
 class Upload:
+    """The file to upload, and what was done to make it."""
+
     content: bytes
-    column: str
+    column: str  # the heading of the one that was filled in
     filled: int
-    left_out: list[str]
-    scaled_to: str
+    left_out: list[str]  # each student who has no row, with the reason
+    scaled_to: str  # the column's maximum, if that is not the quiz's own
     replaced: int  # grades that were there already, and different
 
 
@@ -60,13 +65,15 @@ def column_titled(roster: Roster, titles: Sequence[str], stated: str | None) -> 
     if roster.lms == "moodle" and (sheet := worksheet_of(table)):  # it is one assignment's, and does not say which
         items, titles = {sheet.grade: table.headings[sheet.grade]}, [table.headings[sheet.grade]]
     else:
-        matches = {at: _ITEM[roster.lms].fullmatch(heading.strip()) for at, heading in enumerate(table.headings)}
-        items = {at: match[1] for at, match in matches.items() if match}
+        matches = {index: _ITEM[roster.lms].fullmatch(heading.strip()) for index, heading in enumerate(table.headings)}
+        items = {index: match[1] for index, match in matches.items() if match}
     wanted = [_words(title) for title in ([stated] if stated else titles)]
-    named = [at for at, item in items.items() if _words(item) in wanted or _words(table.headings[at]) in wanted]
+    named = [
+        index for index, item in items.items() if _words(item) in wanted or _words(table.headings[index]) in wanted
+    ]
     if len(named) == 1:
         return named[0]
-    headings = [table.headings[at] for at in named or items]
+    headings = [table.headings[index] for index in named or items]
     if stated and not named:
         raise InputError(f"{table.path}: {unknown('grade column', stated, headings)}")
     found = f'{table.path}: {len(named) or "no"} columns of grades are called "{stated or titles[0]}".'
@@ -76,10 +83,12 @@ def column_titled(roster: Roster, titles: Sequence[str], stated: str | None) -> 
 
 
 def grade_column(roster: Roster, sheet: Sheet, stated: str | None) -> int:
+    """Return the column for a quiz: the stated one, or the one with its title or its name."""
     return column_titled(roster, [sheet.title, sheet.quiz], stated)
 
 
 def _number(text: str) -> Fraction | None:
+    """Return the number in a cell, in any country's way of writing it, or None."""
     match = _NUMBER.fullmatch(" ".join(text.split()))
     return Fraction(f"{''.join(filter(str.isdigit, match[1]))}.{match[3] or 0}") if match else None
 
@@ -89,12 +98,13 @@ def _points_row(roster: Roster) -> list[list[str]]:
 
     Its label may be translated. It is then the row above the students that has numbers.
     """
-    above = (row for at, row in roster.table.rows.items() if at < roster.people[0].row and any(map(_number, row)))
+    above = (row for index, row in roster.table.rows.items() if index < roster.people[0].row and any(map(_number, row)))
     labelled = [row for row in roster.table.rows.values() if heading_of(row[0]) == "pointspossible"]
     return (labelled or list(above))[:1] if roster.lms == "canvas" else []
 
 
 def _stated_maximum(roster: Roster, column: int) -> str:
+    """Return a column's maximum as the export writes it, or "" if it has none in points."""
     table = roster.table
     if roster.lms == "canvas":
         return next((row[column] for row in _points_row(roster)), "")
@@ -170,22 +180,27 @@ def fill_column(
             replaced += _number(row[column]) not in (None, Fraction(grade))
             grade = grade.replace(".", ",") if has_comma else grade
             rows.append([*row[:column], grade, *row[column + 1 :]])
-    left_out += [f"{s} (not in the export)" for s, share in shares.items() if s not in listed and share is not None]
+    left_out += [
+        f"{student} (not in the export)"
+        for student, share in shares.items()
+        if student not in listed and share is not None
+    ]
     exact, names = _kept(roster, column)
     columns = sorted(exact | names)
     upload = [
-        [inert(row[at]) if at in names else row[at] for at in columns]
+        [inert(row[index]) if index in names else row[index] for index in columns]
         for row in (table.headings, *_points_row(roster), *rows)
     ]
     separator = ";" if table.separator == ";" and roster.lms in ("canvas", "moodle") else ","
     # Blackboard's older help asks that every cell of a comma file be quoted, as in its own downloads.
     content = csv_bytes(upload, separator, verbatim=True, quoted=roster.lms == "blackboard")
     return Upload(
-        content, table.headings[column], len(rows), left_out, decimal(maximum) * (maximum != out_of), replaced
+        content, table.headings[column], len(rows), left_out, decimal(maximum) if maximum != out_of else "", replaced
     )
 
 
 def fill_gradebook(roster: Roster, column: int, results: Results, find: Finder, other_name: OtherName) -> Upload:
+    """Return the upload of a quiz's results. Only students whose status is "graded" get a grade."""
     if not (out_of := Fraction(results.out_of)):
         raise InputError("every part of the quiz has marks = 0, so there is no grade to fill in.")
     shares = {
@@ -193,5 +208,11 @@ def fill_gradebook(roster: Roster, column: int, results: Results, find: Finder, 
         for student, result in results.students.items()
     }
     return fill_column(
-        roster, column, shares, find, {s: r.status for s, r in results.students.items()}, out_of, other_name
+        roster,
+        column,
+        shares,
+        find,
+        {student: result.status for student, result in results.students.items()},
+        out_of,
+        other_name,
     )

@@ -1,4 +1,8 @@
-"""Who is in a table: a class list, an LMS's export, or a table of typed answers."""
+"""Read who is in a table: a class list, an LMS's export, or a table of typed answers.
+
+The columns of ids, names and sections are found by their headings, in several languages. If two columns could equally
+hold the ids, the user is asked which.
+"""
 
 import re
 import unicodedata
@@ -42,11 +46,13 @@ _ROUNDED = re.compile(r"[0-9](?:[.,][0-9]+)?E\+[0-9]+")
 
 @dataclass(frozen=True)
 class Person:
+    """One row of a table: a person's ids and name, and what an LMS says of their work."""
+
     id: str
     name: str = ""
     other_ids: tuple[str, ...] = ()
-    accounts: dict[str, str] = field(default_factory=dict)
-    row: int = 0
+    accounts: dict[str, str] = field(default_factory=dict)  # the LMS's own number for them, by LMS
+    row: int = 0  # its number in the table
     status_text: str = ""  # of their work, in Moodle's worksheet
     group: str = ""
     submitted: str = ""  # when their work last changed, as the worksheet writes it
@@ -63,6 +69,8 @@ class Person:
 
 @dataclass(frozen=True)
 class Roster:
+    """The people in a table, with the LMS that wrote it and the heading of their ids."""
+
     table: TableFile
     lms: str  # "" for a plain list
     id_column: str
@@ -74,7 +82,11 @@ def _clean(cell: str) -> str:
     """Return an id without invisible characters or what programs wrap it in. A spreadsheet's error gives ""."""
     if ERROR.fullmatch(cell.strip()):
         return ""
-    visible = "".join(c for c in cell if unicodedata.category(c) != "Cf") if not cell.isascii() else cell
+    visible = (
+        "".join(character for character in cell if unicodedata.category(character) != "Cf")
+        if not cell.isascii()
+        else cell
+    )
     return _WRAPPING.sub(r"\1\2", unicodedata.normalize("NFC", visible).strip()).strip()
 
 
@@ -101,11 +113,14 @@ def is_microsoft_form(table: TableFile) -> bool:
 
 
 def _id_columns(table: TableFile, account: int | None) -> list[list[int]]:
+    """Return the columns that may hold ids, in ranks from the best sort of id to the worst."""
     plain = [heading_of(heading) for heading in table.headings]
     passed_over = 0 if is_microsoft_form(table) else account
-    ranks = [[at for at, name in enumerate(plain) if name in rank and at != passed_over] for rank in _RANKS]
+    ranks = [[index for index, name in enumerate(plain) if name in rank and index != passed_over] for rank in _RANKS]
     # A heading may be in any language, but a column of e-mail addresses is plain to see.
-    ranks[-1] = ranks[-1] or [at for at in range(len(plain)) if all("@" in cell for cell in table.cells(at))][:1]
+    ranks[-1] = (
+        ranks[-1] or [index for index in range(len(plain)) if all("@" in cell for cell in table.cells(index))][:1]
+    )
     if (student := table.column("student")) is not None and account is None:
         # "Student" may head ids or names. It heads ids if they are single words, or the names are elsewhere.
         named_elsewhere = table.column(*_FULL_NAMES) != student
@@ -115,6 +130,7 @@ def _id_columns(table: TableFile, account: int | None) -> list[list[int]]:
 
 
 def _chosen(table: TableFile, ranks: list[list[int]], stated: str | None) -> int:
+    """Return the column of ids: the stated one, or the best that is filled in, if possible in every row."""
     if stated:
         if (column := table.column(heading_of(stated))) is None:
             raise InputError(f"{table.path}: {unknown('column', stated, table.headings)}")
@@ -134,12 +150,18 @@ def _chosen(table: TableFile, ranks: list[list[int]], stated: str | None) -> int
 
 
 def _name(table: TableFile, id_column: int) -> Callable[[list[str]], str]:
+    """Return a function that gives a row's name: its first and last names, or else the best one column."""
     first, last, full = (table.column(*names) for names in (_FIRST_NAMES, _LAST_NAMES, _FULL_NAMES))
-    both = first is not None and last is not None
-    columns = [first, last] if both else [next((c for c in (full, first, last) if c not in (None, id_column)), None)]
-    return lambda row: unicodedata.normalize(
-        "NFC", " ".join(" ".join(row[c] for c in columns if c is not None).split())
-    )
+    if first is not None and last is not None:
+        columns = [first, last]
+    else:
+        columns = [column for column in (full, first, last) if column is not None and column != id_column][:1]
+
+    def name_in(row: list[str]) -> str:
+        words = " ".join(row[column] for column in columns).split()
+        return unicodedata.normalize("NFC", " ".join(words))
+
+    return name_in
 
 
 def _canvas_students(table: TableFile, account: int) -> dict[int, list[str]]:
@@ -147,8 +169,10 @@ def _canvas_students(table: TableFile, account: int) -> dict[int, list[str]]:
 
     Above them are rows for the posting policy and the points, with no number. The last row may be a test student.
     """
-    first, name = next((at for at, row in table.rows.items() if row[account].strip()), inf), _name(table, -1)
-    return {at: row for at, row in table.rows.items() if at >= first and heading_of(name(row)) not in _NOT_STUDENTS}
+    first, name = next((index for index, row in table.rows.items() if row[account].strip()), inf), _name(table, -1)
+    return {
+        index: row for index, row in table.rows.items() if index >= first and heading_of(name(row)) not in _NOT_STUDENTS
+    }
 
 
 def _sections(cell: str) -> tuple[str, ...]:
@@ -158,6 +182,7 @@ def _sections(cell: str) -> tuple[str, ...]:
 
 
 def people_in(table: TableFile, id_column: str | None = None) -> Roster:
+    """Return the people in a table. `id_column` is the heading of their ids, if the user has stated it."""
     table.check_alignment()
     lms, account = _lms_of(table)
     rows = _canvas_students(table, account or 0) if lms == "canvas" else table.rows
@@ -165,7 +190,7 @@ def people_in(table: TableFile, id_column: str | None = None) -> Roster:
     if not rows:
         raise InputError(f"{table.path} lists no students.")
     if not table.headings and all(len(row) == 1 for row in rows.values()) and not id_column:
-        return Roster(table, "", "", [Person(_clean(row[0]), row=at) for at, row in rows.items()])
+        return Roster(table, "", "", [Person(_clean(row[0]), row=index) for index, row in rows.items()])
     ranks = _id_columns(students, account)
     column = _chosen(students, ranks, id_column)
     others = dict.fromkeys(other for rank in ranks for other in rank if other not in (column, account))
@@ -176,22 +201,24 @@ def people_in(table: TableFile, id_column: str | None = None) -> Roster:
     def cell(row: list[str], column: int | None) -> str:
         return "" if column is None else row[column].strip()
 
+    def accounts_in(row: list[str]) -> dict[str, str]:
+        number = cell(row, account)
+        return {lms: "".join(filter(str.isdigit, _clean(number)))} if number else {}
+
     people = [
         Person(
-            _clean(row[column]),
-            name(row),
+            id=_clean(row[column]),
+            name=name(row),
             # Microsoft Forms writes "anonymous" for an address that it did not collect.
-            tuple(other_id for other in others if (other_id := _clean(row[other])) not in ("", "anonymous")),
-            {}
-            if account is None or not row[account].strip()
-            else {lms: "".join(filter(str.isdigit, _clean(row[account])))},
-            at,
-            cell(row, status),
-            cell(row, group),
-            cell(row, submitted),
-            _sections(cell(row, section)),
+            other_ids=tuple(other_id for other in others if (other_id := _clean(row[other])) not in ("", "anonymous")),
+            accounts=accounts_in(row),
+            row=index,
+            status_text=cell(row, status),
+            group=cell(row, group),
+            submitted=cell(row, submitted),
+            sections=_sections(cell(row, section)),
         )
-        for at, row in rows.items()
+        for index, row in rows.items()
     ]
     return Roster(table, lms, table.headings[column].strip(), people, tuple(sorted({column}.union(*ranks))))
 
@@ -207,7 +234,7 @@ def read_roster(path: Path, id_column: str | None = None, usual_column: str = ""
     table = read_table(path, lambda heading: is_roster_heading(heading) or (wanted and heading_of(heading) == wanted))
     if not table.headings and table.rows:  # a worksheet in a language of which no heading is known
         first, *rest = table.rows
-        headed = replace(table, headings=table.rows[first], rows={at: table.rows[at] for at in rest})
+        headed = replace(table, headings=table.rows[first], rows={index: table.rows[index] for index in rest})
         table = headed if worksheet_of(headed) else table
     return people_in(table, id_column or (usual_column if wanted and table.column(wanted) is not None else None))
 
@@ -226,9 +253,7 @@ def check_class(roster: Roster) -> None:
         if _ROUNDED.fullmatch(person.id):
             raise InputError(f"{place}: a spreadsheet has rounded the id to {person.id}. Export the list again.")
         first = seen.setdefault(folded(person.id), person)
-        if (first.name, first.other_ids, first.accounts) != (
-            person.name,
-            person.other_ids,
-            person.accounts,
-        ) or (first is not person and not person.name):
+        # An export may list one person twice, as for two sections. Two rows with no names may be two people.
+        is_same = (first.name, first.other_ids, first.accounts) == (person.name, person.other_ids, person.accounts)
+        if not is_same or (first is not person and not person.name):
             raise InputError(f'{place}: the id "{person.id}" is also in row {first.row}. Give each student their own.')

@@ -1,4 +1,7 @@
-"""Times as LMSs and spreadsheets write them."""
+"""Read times and lengths of time as LMSs, spreadsheets and people write them.
+
+A time that could be misread, such as 03/04/2031, is not guessed at.
+"""
 
 import re
 from contextlib import suppress
@@ -33,6 +36,7 @@ _UNITS = {"w": 7 * 86400, "d": 86400, "h": 3600, "m": 60, "s": 1}
 
 
 def _on_the_wall(text: str) -> datetime | None:
+    """Return the time that a text spells in any of the known layouts, or None."""
     with suppress(ValueError):
         # Without the space that Gradescope puts before the offset.
         return datetime.fromisoformat(re.sub(r" (?=Z$|[-+][0-9:]{4,5}$)", "", text))
@@ -62,13 +66,19 @@ def moment(text: str) -> str:
 def readings_of(text: str) -> set[str]:
     """Return the times that a text may mean if its day and month could be in either order."""
     date = _EITHER_ORDER.fullmatch(text)
-    return {moment(f"20{date[3]}/{date[at]}/{date[3 - at]} {date[4]}") for at in (1, 2)} - {""} if date else set()
+    return (
+        {moment(f"20{date[3]}/{date[month]}/{date[3 - month]} {date[4]}") for month in (1, 2)} - {""} if date else set()
+    )
 
 
 def length_in(text: str) -> timedelta | None:
     """Return the sum of the lengths of time that a text states in English, or None if it states none."""
     found = _LENGTH.findall(text)
-    return timedelta(seconds=round(sum(float(n) * _UNITS[unit[0].lower()] for n, unit in found))) if found else None
+    return (
+        timedelta(seconds=round(sum(float(amount) * _UNITS[unit[0].lower()] for amount, unit in found)))
+        if found
+        else None
+    )
 
 
 def length_of(text: str) -> timedelta | None:
@@ -77,6 +87,7 @@ def length_of(text: str) -> timedelta | None:
 
 
 def in_words(length: timedelta) -> str:
+    """Return a length in the largest unit that divides it, such as "2 days" or "90 minutes"."""
     seconds = int(length.total_seconds())
     unit = next(unit_name for unit_name in ("day", "hour", "minute", "second") if not seconds % _UNITS[unit_name[0]])
     return counted(seconds // _UNITS[unit[0]], unit)

@@ -1,4 +1,8 @@
-"""Which of a student's attempts counts. The choice looks at marks only where the policy says so."""
+"""Choose which of a student's attempts counts: the latest, the first or the best, as the policy says.
+
+A sound attempt with answers always wins over a damaged or blank one. If another attempt has different answers, and it
+is not certain which came first, the choice is still made, but goes to a person.
+"""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -22,6 +26,8 @@ _COPY = re.compile(r"(?: ?\(([0-9]{1,4})\)|-([0-9]{1,2}))(?:\.[A-Za-z]+)*(?: #[0
 
 
 class Chosen(msgspec.Struct, frozen=True, gc=False):
+    """The attempt that counts, if any can be marked, with what a person should check or know about the choice."""
+
     attempt: Attempt | None = None
     concerns: tuple[Concern, ...] = ()
     notes: tuple[str, ...] = ()
@@ -29,6 +35,7 @@ class Chosen(msgspec.Struct, frozen=True, gc=False):
 
 
 def code_of(answer: Answer) -> str:
+    """Return the code behind an answer, as one text."""
     return "\n".join(code.source.strip() for code in answer.code)
 
 
@@ -39,11 +46,13 @@ def filled(attempt: Attempt) -> dict[str, str]:
 
 
 def _copy_number(attempt: Attempt) -> int:
+    """Return the number that a browser or an LMS adds to a repeated file's name, or 0."""
     copy = _COPY.search(attempt.file)
     return int(copy[1] or copy[2]) if copy else 0
 
 
 def _two_senders(one: Attempt, other: Attempt) -> bool:
+    """Return whether two attempts came from different accounts of one LMS."""
     accounts = one.origin.account, other.origin.account
     return one.origin.lms == other.origin.lms and all(accounts) and accounts[0] != accounts[1]
 
@@ -86,9 +95,11 @@ class Chooser:
         return by_one_route and not (other.zipped and other.zipped < one.zipped)
 
     def _is_foreign(self, attempt: Attempt) -> bool:
+        """Return whether an attempt is a notebook of another quiz."""
         return attempt.quiz not in ("", self.quiz)
 
     def _fault(self, attempt: Attempt) -> str:
+        """Return why an attempt cannot be marked, or ""."""
         if self._is_foreign(attempt):
             return f'it is a notebook of the quiz "{attempt.quiz}", not of "{self.quiz}"'
         return attempt.fault
@@ -107,17 +118,22 @@ class Chooser:
         if sent and (self.counting == "first" or not all(claim.attempt.file.endswith(TYPED) for claim in sent)):
             fit = sent
         # A second account that turns up later may be anyone's, so it does not displace the first.
-        first = min((claim.attempt for claim in fit), key=lambda one: (not one.origin.account, one.run))
-        return [c for c in fit if not (c.attempt.run > first.run and _two_senders(c.attempt, first))]
+        first = min((claim.attempt for claim in fit), key=lambda attempt: (not attempt.origin.account, attempt.run))
+        return [claim for claim in fit if not (claim.attempt.run > first.run and _two_senders(claim.attempt, first))]
 
     def _best(self, claims: Sequence[Claim], totals: Mapping[str, Fraction] | None = None) -> Claim:
+        """Return the claim that counts. `totals` has each contender's marks, where the best is to count."""
         fit = self.contenders(claims)
         if totals:
             fit = [claim for claim in fit if totals[claim.attempt.id] == max(totals.values())]
         # Of attempts that are as good as each other, the first is the least likely to be late or doubted.
         sign, pick = (-1, min) if self.counting == "first" or totals else (1, max)
-        ahead = [c for c in fit if all(sign * self._by_record(c.attempt, other.attempt) >= 0 for other in fit)]
-        return pick(ahead or fit, key=lambda c: (c.attempt.run, _copy_number(c.attempt), c.attempt.file))
+        ahead = [
+            claim for claim in fit if all(sign * self._by_record(claim.attempt, other.attempt) >= 0 for other in fit)
+        ]
+        return pick(
+            ahead or fit, key=lambda claim: (claim.attempt.run, _copy_number(claim.attempt), claim.attempt.file)
+        )
 
     def _gives_way(self, other: Attempt, best: Claim) -> bool:
         """Return whether the rules leave no doubt that the best attempt counts in place of this other one."""

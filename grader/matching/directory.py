@@ -19,17 +19,22 @@ def _unique(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
 
 
 class Directory:
+    """An index of the students by all their ids. `accounts` are the LMS accounts that exports have tied to them."""
+
     def __init__(self, students: Mapping[str, Student], accounts: Mapping[str, Mapping[str, str]]) -> None:
         self.students, self._learnt = students, accounts
 
     @cached_property
     def accounts(self) -> dict[str, dict[str, str]]:
+        """Return, for each LMS, the student of each of its accounts."""
         accounts: dict[str, dict[str, str]] = {}
         for student, record in self.students.items():
             for lms, account in record.accounts.items():
                 accounts.setdefault(lms, {}).setdefault(account, student)
         for lms, known in self._learnt.items():
-            accounts.setdefault(lms, {}).update({at: s for at, s in known.items() if s in self.students})
+            accounts.setdefault(lms, {}).update(
+                {account: student for account, student in known.items() if student in self.students}
+            )
         return accounts
 
     @cached_property
@@ -38,12 +43,18 @@ class Directory:
 
     @cached_property
     def _aliases(self) -> dict[str, str]:
+        """Return the student of each other id, such as a login or the name of their notebook."""
         records = self.students.items()
-        return _unique((folded(alias), s) for s, record in records for alias in (file_stem(s), *record.other_ids))
+        return _unique(
+            (folded(alias), student) for student, record in records for alias in (file_stem(student), *record.other_ids)
+        )
 
     @cached_property
     def _unpadded(self) -> dict[str, str]:
-        return _unique((alias.lstrip("0"), s) for alias, s in (self._aliases | self._ids).items() if alias.isdigit())
+        """Return the student of each numeric id, without its leading zeros."""
+        return _unique(
+            (alias.lstrip("0"), student) for alias, student in (self._aliases | self._ids).items() if alias.isdigit()
+        )
 
     @cached_property
     def _names(self) -> dict[str, str]:
@@ -54,6 +65,7 @@ class Directory:
         return _unique((record.variant, student) for student, record in self.students.items())
 
     def exactly(self, text: str) -> str | None:
+        """Return the student who has just this id, whatever its capitals, or None."""
         return self._ids.get(alias := folded(text)) or self._aliases.get(alias)
 
     def find(self, *ids: str) -> str | None:
@@ -77,7 +89,9 @@ class Directory:
         """
         lasting = {lms: account for lms, account in person.accounts.items() if lms != "moodle"}
         found = self.everyone((person.id, *person.other_ids), lasting)
-        return found or [s for s in self.everyone((), person.accounts) if agree(person.name, self.students[s].name)]
+        return found or [
+            student for student in self.everyone((), person.accounts) if agree(person.name, self.students[student].name)
+        ]
 
     def person(self, person: Person) -> str | None:
         """Return the one student that a roster's row names, or None if it names none or several."""

@@ -1,4 +1,8 @@
-"""Whose each attempt is. Every identifier must agree, or nobody else's marks may change."""
+"""Work out whose an attempt is.
+
+The evidence is the sender that an LMS names, the file's name, and the student line in the notebook. Where those
+disagree the attempt is doubted or given to nobody, so that one student's file can never change another's marks.
+"""
 
 import re
 
@@ -17,6 +21,8 @@ _BREAK = re.compile(r"([\s_.,()\[\]-]+)")  # what stands between the words of a 
 
 
 class Owner(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """The student whose attempt it is, with any doubt about that."""
+
     student: str = ""  # nobody, where nothing says or the identifiers disagree
     doubt: str = ""
     weak: bool = False  # it could be someone else's, so it never displaces work that is surely the student's
@@ -24,6 +30,8 @@ class Owner(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
 
 class Claim(msgspec.Struct, frozen=True, gc=False):
+    """An attempt that is taken to be a student's. It is `assigned` if a TA has decided so."""
+
     attempt: Attempt
     doubt: str = ""
     assigned: Decision | None = None
@@ -35,17 +43,21 @@ def _in_name(piece: str, stated: str | None, directory: Directory) -> str | None
     if whole := (directory.find if len(stem) > 2 and not _YEAR.fullmatch(stem) else directory.exactly)(stem):
         return whole
     words = _BREAK.split(stem)[:40]
-    runs = {"".join(words[a:b]) for a in range(0, len(words), 2) for b in range(a + 1, len(words) + 1, 2)}
+    runs = {
+        "".join(words[start:end]) for start in range(0, len(words), 2) for end in range(start + 1, len(words) + 1, 2)
+    }
     # "3" in "week 3" and "2027" in a date are no student's id.
     found = {directory.exactly(run) for run in runs if len(run) > 2 and not _YEAR.fullmatch(run)} - {None}
     return stated if stated in found else found.pop() if len(found) == 1 else None
 
 
 def _foreign(sender: str, attempt: Attempt) -> str:
+    """Return the doubt about a notebook whose student line names someone other than its sender."""
     return f"It came from {sender}, whose variant it is marked against, but says it is {attempt.student}'s."
 
 
 def _under_another_name(name: str, student: str, directory: Directory) -> Owner | None:
+    """Return a disputed owner if the name is another student's and not this one's, or else None."""
     namesake, own = directory.namesake(name) if name else None, directory.students[student].name
     if namesake in (None, student) or (own and agree(name, own)):
         return None
@@ -63,7 +75,10 @@ def _from_names(attempt: Attempt, stated: str | None, directory: Directory) -> O
     if sender is None:
         return Owner()
     spaced = pieces if any(named) else (piece.replace("_", " ") for piece in pieces)
-    for name in (origin.name, *(n for piece in spaced if " " in piece for n in _ENDING.sub("", piece).split(" - "))):
+    for name in (
+        origin.name,
+        *(words for piece in spaced if " " in piece for words in _ENDING.sub("", piece).split(" - ")),
+    ):
         if disputed := _under_another_name(name, sender, directory):
             return disputed
     if attempt.student and stated != sender:
@@ -86,6 +101,7 @@ def senders_of(attempt: Attempt, directory: Directory) -> list[str]:
 
 
 def _of_a_group(attempt: Attempt, stated: str | None, directory: Directory) -> Owner:
+    """Return the owner of a group's hand-in: the member whom the notebook names, or else nobody."""
     members = senders_of(attempt, directory)
     if stated in members:
         return Owner(str(stated))
