@@ -4,7 +4,7 @@ A kind computes with SymPy's numbers. The key stores them as text, such as "7/2"
 or as `Closed` where they are irrational, so that it never has to load SymPy.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
@@ -37,6 +37,12 @@ def numbers_in(value: Any) -> list[Any]:
     if isinstance(value, _NESTED):
         return [number for item in value for number in numbers_in(item)]
     return [] if value is None else [value]
+
+
+def refilled(value: Any, numbers: Iterable[Any]) -> Any:
+    """Return the same nesting with these numbers in place of its own."""
+    supply = iter(numbers)
+    return map_numbers(lambda _: next(supply), value)
 
 
 @lru_cache(1 << 14)

@@ -1,6 +1,7 @@
 """Wrong values that look like the right one, for a choice that lacks options."""
 
 from fractions import Fraction
+from math import gcd
 from random import Random
 from typing import Any
 
@@ -8,21 +9,46 @@ from problems.answers import exact
 from problems.parsing.closed import Closed
 
 
+STEPS = (-4, -3, -2, -1, 1, 2, 3, 4)
+PERCENTAGES = (*range(55, 96), *range(105, 146))
+
+
+def _scaled(number: Fraction, random: Random) -> Fraction:
+    """Return the number made somewhat larger or smaller. One below 1 in size stays below 1."""
+    factor, size = Fraction(random.choice(PERCENTAGES), 100), abs(Fraction(number))
+    if size < 1 <= size * factor:
+        factor = 1 + ((1 / size - 1) * Fraction(random.randint(3, 9), 10)).limit_denominator(10**4)
+    return number * factor
+
+
+def _nearby_fraction(top: int, bottom: int, random: Random) -> tuple[int, int]:
+    """Return the top and the bottom of a fraction near this one, with its sign and on its side of 1."""
+    if not 0 < top < bottom:
+        moved = top + random.choice(STEPS) * (1 + abs(top) // 9)
+        return abs(moved) if top > 0 else moved, bottom
+    if bottom <= 6 or min(top, bottom - top) <= 2:  # too few neighbours have the same bottom
+        bottom = max(2, bottom + random.choice((0, 0, *STEPS)))
+    reach = max(3, min(top, bottom - top))
+    return random.randint(max(1, min(top, bottom) - reach), min(bottom - 1, top + reach)), bottom
+
+
 def nudged(number: Fraction, random: Random) -> Fraction:
-    """Return a neighbour with the same sort of denominator, which stays a probability if it was one."""
-    top, bottom = number.as_integer_ratio()
-    if type(number) is Closed or bottom > 10**6:  # shown as decimals, so only its size can be like
-        factor = Fraction(random.choice([*range(55, 96), *range(105, 146)]), 100)
-        return number / factor if abs(Fraction(number)) < 1 < abs(Fraction(number)) * factor else number * factor
-    if 0 < top < bottom:
-        bottom *= 1 if bottom > 6 and top > 1 else 3  # or too few neighbours would be smaller
-        return Fraction(random.randint(1, min(bottom - 1, 2 * int(number * bottom) + 3)), bottom)
-    moved = number + Fraction(random.choice((-3, -2, -1, 1, 2, 3)) * (1 + abs(top) // 9), bottom)
-    return abs(moved) if top > 0 else moved
+    """Return a neighbour that is about as simple, and stays a probability if it was one."""
+    if type(number) is Closed or number.denominator > 10**6:  # shown as decimals, so only its size can be like
+        return _scaled(number, random)
+    for _ in range(3):  # a neighbour that cancels would look simpler
+        top, bottom = _nearby_fraction(number.numerator, number.denominator, random)
+        if gcd(top, bottom) == 1:
+            break
+    return Fraction(top, bottom)
 
 
 def nudged_entry(value: Any, random: Random) -> Any:
-    """Return the value with one of its numbers nudged."""
-    count = len(exact.numbers_in(value))
-    chosen, places = random.randrange(max(count, 1)), iter(range(count))
-    return exact.map_numbers(lambda number: nudged(number, random) if next(places) == chosen else number, value)
+    """Return the value with one of its numbers nudged. If it has no negative number, it gets none."""
+    numbers = exact.numbers_in(value)
+    if not numbers:
+        return value
+    place = random.randrange(len(numbers))
+    moved = nudged(numbers[place], random)
+    numbers[place] = -moved if moved < 0 and min(numbers) >= 0 else moved
+    return exact.refilled(value, numbers)

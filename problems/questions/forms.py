@@ -13,7 +13,7 @@ from problems.answers import Matrix
 from problems.answers.base import AnswerType
 from problems.answers.matrix import transposed
 from problems.errors import InputError
-from problems.questions.options import options_for, stored_options
+from problems.questions.options import options_for
 from problems.questions.question import Form, Part
 
 
@@ -39,8 +39,7 @@ def in_form(typed: Part, form: Form, decimals: int, random: Random) -> tuple[Par
     part = replace(typed, form=form)
     if form == "choice":
         mistaken = [own_type.load(stored) for _, stored in typed_mistakes]
-        options = options_for(own_type, key, mistaken, decimals, random)
-        part = replace(part, options=stored_options(own_type, key, options, decimals))
+        part = replace(part, options=options_for(own_type, key, mistaken, decimals, random))
     asked, answer = part.asked, part.posed(key, decimals)
     is_converted = asked is not own_type
 

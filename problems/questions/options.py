@@ -1,70 +1,19 @@
-"""The options of a choice: the named mistakes, arranged so that the right one does not stand out."""
+"""The options of a choice: the key, with named mistakes and near misses from which it does not stand out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import combinations
 from random import Random
 from typing import Any
 
-from problems.answers import Direction, Line, Number, Region, Set, Vector, exact, rounding
+from problems.answers import Direction, exact, rounding
 from problems.answers.base import AnswerType
 from problems.answers.multiples import facing_right, simplest
 from problems.errors import InputError
 from problems.parsing.closed import Closed
+from problems.questions.near_misses import near_misses
 
 OPTIONS = 4
-
-
-def _crossed(answer_type: AnswerType, key: Any, first: Any, second: Any) -> Any:
-    """Return what two departures from the key would give together, or None."""
-    if isinstance(answer_type, Set):
-        return tuple(sorted(set(key) ^ set(first) ^ set(second)))
-    if isinstance(answer_type, Line):  # two of each direction, so that the options do not tell the slope
-        turned, shifted = (second, first) if simplest(first[:-1]) == simplest(key[:-1]) else (first, second)
-        return simplest((*turned[:-1], turned[-1] + shifted[-1] - key[-1]))
-    # A list's entries, or a direction's, hang together: they may have an order, a sum or a length.
-    if isinstance(key, tuple) and not isinstance(answer_type, Direction | Region):
-        return None if isinstance(answer_type, Vector) and answer_type.listed else _both(key, first, second)
-    return None
-
-
-def _both(right: Any, a: Any, b: Any) -> Any:
-    if all(isinstance(value, tuple) for value in (right, a, b)):
-        return tuple(map(_both, right, a, b))
-    return b if a == right else right if a == b else a
-
-
-def _candidates(answer_type: AnswerType, options: list[Any], wrong: Sequence[Any], random: Random) -> Iterator[Any]:
-    """Yield values that could be options. `options` grows as these are taken."""
-    for value in wrong:
-        # Two mistakes made together are as like the others as the key is, so "the most typical" tells nothing.
-        if len(options) == OPTIONS - 1 and (both := _crossed(answer_type, *options)) is not None:
-            yield both
-        yield value
-    for _ in range(400):
-        if len(options) == OPTIONS - 1 and (both := _crossed(answer_type, *options)) is not None:
-            yield both
-        yield answer_type.nudge(random.choice(options), random)
-
-
-def options_for(answer_type: AnswerType, key: Any, wrong: Sequence[Any], decimals: int, random: Random) -> list[Any]:
-    options = [key]
-    # Most mistakes err one way, so the key would nearly always have one place in order of size. Draw its place.
-    ranked = isinstance(answer_type, Number) and not answer_type.most
-    smaller = (
-        random.randint(bool(wrong) and wrong[0] < key, OPTIONS - 1 - (bool(wrong) and wrong[0] > key)) if ranked else 0
-    )
-    for tries, value in enumerate(_candidates(answer_type, options, wrong, random)):
-        if len(options) == OPTIONS:
-            break
-        if ranked and tries < 100:
-            alike = sum((option < key) == (value < key) for option in options[1:])
-            if alike == (smaller if value < key else OPTIONS - 1 - smaller):
-                continue
-        if not any(answer_type.confuses(*pair, decimals) for o in options for pair in ((o, value), (value, o))):
-            options.append(value)
-    if len(options) < 2:
-        raise InputError('form = "choice" cannot be met: this answer has no alternative to offer.')
-    random.shuffle(options)
-    return options
+MOST_MISTAKES = 5  # from which the options are chosen
 
 
 def _in_decimals(number: Any, decimals: int) -> str:
@@ -73,15 +22,45 @@ def _in_decimals(number: Any, decimals: int) -> str:
     return text if "." in text else text.replace("e", ".e") if "e" in text else text + "."
 
 
-def stored_options(answer_type: AnswerType, key: Any, options: Sequence[Any], decimals: int) -> tuple[Any, ...]:
-    """Return the options as a key holds them. If a root or a long fraction would mark one out, all are decimals."""
-    if isinstance(answer_type, Direction):  # nor may an option's sign or scale
-        options = [facing_right(option if answer_type.scaled else simplest(option)) for option in options]
+def _stored(answer_type: AnswerType, values: Sequence[Any], decimals: int) -> list[Any]:
+    """Return the values, the first of which is the key, as a key holds them.
+
+    If a root or a long fraction would mark one out, all are decimals.
+    """
+    if isinstance(answer_type, Direction):  # nor may an option's sign or scale mark it out
+        values = [facing_right(value if answer_type.scaled else simplest(value)) for value in values]
     if answer_type.rounds:
-        numbers = exact.numbers_in(list(options))
-        longest = max((number.denominator for number in exact.numbers_in(key)), default=1)
-        if any(type(n) is Closed or n.denominator > min(1000 * longest, 10**6) for n in numbers):
-            return tuple(
-                exact.map_numbers(lambda number: _in_decimals(number, decimals), option, list) for option in options
-            )
-    return tuple(map(answer_type.dump, options))
+        numbers = exact.numbers_in(list(values))
+        longest = max((number.denominator for number in exact.numbers_in(values[0])), default=1)
+        if any(type(number) is Closed or number.denominator > min(1000 * longest, 10**6) for number in numbers):
+            return [exact.map_numbers(lambda number: _in_decimals(number, decimals), value, list) for value in values]
+    return list(map(answer_type.dump, values))
+
+
+def _confused(answer_type: AnswerType, pool: Sequence[Any], group: Sequence[int], decimals: int) -> int | None:
+    """Return the place in the pool of a member of the group that could pass for an earlier member, or None."""
+    for earlier, later in combinations(group, 2):
+        first, second = pool[earlier], pool[later]
+        if answer_type.confuses(first, second, decimals) or answer_type.confuses(second, first, decimals):
+            return later
+    return None
+
+
+def options_for(
+    answer_type: AnswerType, key: Any, wrong: Sequence[Any], decimals: int, random: Random
+) -> tuple[Any, ...]:
+    """Return the shuffled options, as a key holds them. `wrong` has the answers that the named mistakes give."""
+    from problems.questions.looks import even_group  # it loads NumPy, which marking does not need
+
+    mistakes = [value for place, value in enumerate(wrong) if value not in (key, *wrong[:place])][:MOST_MISTAKES]
+    pool, mistake_count = [key, *mistakes, *near_misses(answer_type, key, mistakes, random)], len(mistakes)
+    stored = _stored(answer_type, pool, decimals)
+    shown = list(map(answer_type.load, stored))
+    while len(pool) > 1:
+        group = even_group(answer_type, shown, mistake_count, min(OPTIONS, len(pool)), random)
+        twin = _confused(answer_type, pool, group, decimals)
+        if twin is None:
+            return tuple(stored[place] for place in random.sample(group, len(group)))
+        del pool[twin], stored[twin], shown[twin]
+        mistake_count -= twin <= mistake_count
+    raise InputError('form = "choice" cannot be met: this answer has no alternative to offer.')

@@ -9,6 +9,7 @@ It may also have `UNPRINTED`, which maps a kind to the givens whose numbers a st
 
 from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
 from importlib import import_module
 from itertools import combinations
 from math import dist, sqrt
@@ -21,6 +22,7 @@ from problems.errors import InputError, Undefined
 from problems.questions.given import read_given
 from problems.questions.marking import mark_question
 from problems.topics import KINDS, kind_named
+from tests.topics.looks import looks_of
 from tests.topics.promises import recipe
 
 MARGIN = 0.15  # how far above chance a shortcut may pay, apart from sampling noise
@@ -106,11 +108,14 @@ def numbered_picks(made, variant):
                     yield from by_rank(f"distance of {name} from {place_name}", distances, numbers)
 
 
-def lettered_picks(made, variant):
-    """Yield the picks by size among the options of the choice form."""
-    part = last_part(variant.question)
-    letters = map(part.asked.typed, part.asked.letters)
-    yield from by_rank("the options' values", map(part.type.load, part.options), letters)
+def given_copied(made, variant):
+    """Yield the attempts that copy one of a printed pair of numbers, such as an end of an interval."""
+    answer_type = last_part(variant.question).type
+    if not isinstance(answer_type, Number) or answer_type.whole:
+        return
+    for name in variant.question.given:
+        if is_numbers(pair := getattr(variant.given, name)) and len(pair) == 2:
+            yield from by_rank(f"the numbers of {name}", pair, list(map(answer_type.typed, pair)))
 
 
 def earlier_part_repeated(made, variant):
@@ -131,6 +136,12 @@ def blind_chance(part):
     return 1 / part.type.most if isinstance(part.type, Number) and part.type.most else 0
 
 
+def most_allowed(chance, count):
+    limit = min(chance + MARGIN, 1)
+    noise = 2 * sqrt(limit * (1 - limit) / count)
+    return limit + noise
+
+
 def outcomes(made, strategies, count):
     """Yield what each shortcut of these strategies earns for the last part, in a class of `count` students."""
     variants = [draw(made, seed) for seed in range(count)]
@@ -145,19 +156,29 @@ def outcomes(made, strategies, count):
         with_a_bearing.update(attempt.shortcut for attempt in attempts if not attempt.changes_nothing)
     blind = sum(blind_chance(last_part(variant.question)) for variant in variants) / count
     for shortcut in sorted(with_a_bearing):
-        limit = min(max(blind, paid_by_chance[shortcut] / count) + MARGIN, 1)
-        noise = 2 * sqrt(limit * (1 - limit) / count)
-        yield Outcome(made.settings.asks[-1], shortcut, paid[shortcut] / count, limit + noise)
+        chance = max(blind, paid_by_chance[shortcut] / count)
+        yield Outcome(made.settings.asks[-1], shortcut, paid[shortcut] / count, most_allowed(chance, count))
+
+
+def option_outcomes(made, count):
+    """Yield what each pick by looks earns in the choice form. Among options that look alike, a student guesses."""
+    parts = [last_part(draw(replace(made, form="choice"), seed).question) for seed in range(count)]
+    paid = Counter()
+    for part in parts:
+        for look, sizes in looks_of(part).items():
+            keys_size = sizes[part.asked.letters.index(part.answer)]
+            ranks = [rank for rank, size in enumerate(sorted(sizes), 1) if size == keys_size]
+            paid.update({f"take rank {rank} by the options' {look}": 1 / len(ranks) for rank in ranks})
+    allowed = most_allowed(sum(map(blind_chance, parts)) / count, count)
+    for shortcut in sorted(paid):
+        yield Outcome(made.settings.asks[-1], shortcut, paid[shortcut] / count, allowed)
 
 
 def all_outcomes(name, level, count):
     asks = kind_named(name).asks
     for ask in asks:
         typed = recipe(name, [ask], difficulty=level)
-        yield from outcomes(typed, [named_mistakes, givens_ignored, numbered_picks], count)
-        answer_type = last_part(draw(typed, 0).question).type
-        if isinstance(answer_type, Number) and not answer_type.most:
-            yield from outcomes(recipe(name, [ask], "choice", difficulty=level), [lettered_picks], count)
+        yield from outcomes(typed, [named_mistakes, givens_ignored, given_copied, numbered_picks], count)
     for pair in combinations(asks, 2):
         try:
             both = recipe(name, pair, difficulty=level)
@@ -168,11 +189,19 @@ def all_outcomes(name, level, count):
             yield from outcomes(both, [earlier_part_repeated], count)
 
 
-def overpaid(name, level, count):
+def all_option_outcomes(name, level, count):
+    for ask in kind_named(name).asks:
+        made = recipe(name, [ask], difficulty=level)
+        answer_type = last_part(draw(made, 0).question).type
+        if not (isinstance(answer_type, Number) and answer_type.most):  # `numbered_picks` tries those
+            yield from option_outcomes(made, count)
+
+
+def overpaid(name, level, count, measure=all_outcomes):
     """Return the shortcuts that pay much more than chance, for one kind at one difficulty."""
     excused = from_oracle(name, "EXCUSED")
     return [
         outcome
-        for outcome in all_outcomes(name, level, count)
+        for outcome in measure(name, level, count)
         if outcome.paid > outcome.allowed and (name, outcome.ask, outcome.shortcut) not in excused
     ]

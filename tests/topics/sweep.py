@@ -7,7 +7,7 @@ from time import process_time
 from problems.drawing.variant import draw
 from problems.topics import KINDS, kind_named
 from tests.topics.promises import LEVELS, check_key, check_words, copying, followed_blindly, followings, recipe
-from tests.topics.shortcuts import overpaid
+from tests.topics.shortcuts import all_option_outcomes, overpaid
 
 
 def sweep(name, count):
@@ -26,7 +26,7 @@ def sweep(name, count):
         paid = max(followed_blindly(recipe(name, pair, difficulty=level), count) for level in LEVELS[:2])
         yield paid <= 0.02, f"{name} {' then '.join(pair)}: blind follow-through {paid:.1%} of 2%"
     for level in LEVELS:
-        found = overpaid(name, level, count)
+        found = overpaid(name, level, count) + overpaid(name, level, count, all_option_outcomes)
         for ask, shortcut, paid, allowed in found:
             yield False, f"{name} {ask} {level}: to {shortcut} pays {paid:.1%} of {allowed:.1%}"
         if not found:

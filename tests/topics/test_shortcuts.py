@@ -6,12 +6,32 @@ import pytest
 
 from problems.topics import kinds_of
 from tests.topics.promises import recipe
-from tests.topics.shortcuts import earlier_part_repeated, named_mistakes, numbered_picks, outcomes, overpaid
+from tests.topics.shortcuts import (
+    earlier_part_repeated,
+    named_mistakes,
+    numbered_picks,
+    option_outcomes,
+    outcomes,
+    overpaid,
+)
 
 
 @pytest.mark.parametrize("name", [*kinds_of("1-12"), "wrong-step"])
 def test_no_shortcut_pays_much_more_than_chance(name):
     assert overpaid(name, "medium", 12) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "ask"), [("lloyd", "objective"), ("kpp-next", "scores"), ("svm-soft", "alpha"), ("bagging", "mean")]
+)
+def test_the_right_option_cannot_be_told_by_its_looks(name, ask):
+    assert [outcome for outcome in option_outcomes(recipe(name, [ask]), 50) if outcome.paid > outcome.allowed] == []
+
+
+def test_options_that_give_the_key_away_are_noticed(monkeypatch):
+    monkeypatch.setattr("problems.questions.forms.options_for", lambda _, key, *rest: (str(key), "1/7", "2/7", "3/7"))
+    paid = {outcome.shortcut: outcome.paid for outcome in option_outcomes(recipe("kernel", ["value"]), 5)}
+    assert paid["take rank 1 by the options' denominators"] == 1
 
 
 def overpaid_shortcuts(made, strategy):

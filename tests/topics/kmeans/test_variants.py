@@ -2,6 +2,7 @@
 
 from collections import Counter
 from itertools import product
+from statistics import multimode
 
 import pytest
 
@@ -126,9 +127,13 @@ def test_the_right_option_has_no_fixed_place_in_order_of_size(name, ask):
 
 
 def test_the_options_for_a_line_do_not_tell_its_slope():
-    for seed in range(30):
-        options = oracle.exact(list(draw(recipe("bisector", form="choice"), seed).question.parts["q"].options))
-        assert list(Counter(a / b for a, b, _ in options).values()) == [2, 2]
+    paid = 0
+    for seed in range(60):
+        part = draw(recipe("bisector", form="choice"), seed).question.parts["q"]
+        slopes = [a / b if b else None for a, b, _ in oracle.exact(list(part.options))]
+        commonest = [letter for letter, slope in zip("ABCD", slopes) if slope in multimode(slopes)]
+        paid += (part.answer in commonest) / len(commonest)
+    assert paid < 0.4 * 60
 
 
 @pytest.mark.parametrize(

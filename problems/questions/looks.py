@@ -1,0 +1,111 @@
+"""Choose a choice's wrong options so that the right one cannot be told by its looks.
+
+A look is a way to put options in order without doing the question: by size, by length, by simplicity, or by how like
+the others they are. The rule is that the key takes each place in each of these orders equally often.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from itertools import combinations, zip_longest
+from random import Random
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from problems.answers import Set, exact
+from problems.answers.base import AnswerType
+
+Array: TypeAlias = NDArray[Any]
+
+HAND = 16  # groups of options that between them place the key evenly
+DISCOUNT = 0.985  # on a group's cost, for each named mistake that it offers
+_WORD = re.compile(r"[\w.]+|[-+]")
+
+
+def _entries(answer_type: AnswerType, option: Any) -> set[Any]:
+    """Return the pieces of an option that a student would compare, place by place, with those of another."""
+    if isinstance(answer_type, Set):
+        return set(option)
+    return set(enumerate(_WORD.findall(option) if answer_type.is_text else map(float, exact.numbers_in(option))))
+
+
+def _words(text: str) -> set[Any]:
+    """Return the numbers and signs that are printed, wherever they stand. Repeats are told apart by a count."""
+    words = _WORD.findall(text)
+    return {(word, words[:place].count(word)) for place, word in enumerate(words)}
+
+
+def _shares_in_common(pieces: Sequence[set[Any]]) -> Array:
+    """Return, for each pair of options, the share of their pieces that both have."""
+    return np.array([[len(first & second) / (len(first) + len(second) or 1) for second in pieces] for first in pieces])
+
+
+def _plain_edits(coordinates: Array) -> Array:
+    """Return, for each pair of options, whether one is the other negated, doubled, halved or taken from 1."""
+    first, second = coordinates[:, :, None], coordinates[:, None, :]
+    gaps = np.array([first + second, first - 2 * second, second - 2 * first, first + second - 1])
+    return np.asarray((abs(gaps) < 1e-9).all(axis=1).any(axis=0))
+
+
+def _looks(answer_type: AnswerType, options: Sequence[Any], groups: Array) -> Array:
+    """Return every look of every member of every group, with the axes look, member and group."""
+    texts = list(map(answer_type.show, options))
+    numbers = [[] if answer_type.is_text else exact.numbers_in(option) for option in options]
+    coordinates = np.array(list(zip_longest(*numbers, fillvalue=0)), dtype=float).reshape(-1, len(options))
+    denominators = [sum(number.denominator - 1 for number in row) for row in numbers]
+    by_itself = np.array([coordinates.sum(axis=0), list(map(len, texts)), denominators], dtype=float)
+
+    entries = [_entries(answer_type, option) for option in options]
+    likenesses = np.array(
+        [_shares_in_common(entries), _shares_in_common(list(map(_words, texts))), _plain_edits(coordinates)]
+    )
+    distances = abs(coordinates[:, :, None] - coordinates[:, None, :]).sum(axis=0)
+    members = groups.T
+    others = np.array([np.roll(members, shift, axis=0) for shift in range(1, len(members))])
+    like_the_others, from_the_nearest = (
+        likenesses[:, members, others].sum(axis=1),
+        distances[members, others].min(axis=0),
+    )
+    return np.concatenate([by_itself[:, members], like_the_others, [from_the_nearest]])
+
+
+def _payments(looks: Array) -> Array:
+    """Return, for each group, the chance that each place in each look's order is the key's.
+
+    The key is each group's first member. Options that tie in a look share their places.
+    """
+    key = looks[:, :1]
+    is_tied = abs(looks - key) <= 1e-9 * abs(key)
+    below, tied = ((looks < key) & ~is_tied).sum(axis=1), is_tied.sum(axis=1)
+    places = np.arange(looks.shape[1])[:, None, None]
+    return np.concatenate(((below <= places) & (places < below + tied)) / tied).T
+
+
+@cache
+def _groups(available: int, wanted: int) -> Array:
+    return np.array([(0, *wrong) for wrong in combinations(range(1, available), wanted - 1)])
+
+
+def even_group(
+    answer_type: AnswerType, options: Sequence[Any], mistakes: int, wanted: int, random: Random
+) -> list[int]:
+    """Return the places of the `wanted` options to offer. The key is first in `options`, and `mistakes` follow it.
+
+    A hand of groups is dealt, in which each group best evens out those before it. One of the hand is taken at random.
+    Every group has a named mistake, if there is one.
+    """
+    groups = _groups(len(options), wanted)
+    offered_mistakes = (groups[:, 1:] <= mistakes).sum(axis=1)
+    if mistakes:
+        groups, offered_mistakes = groups[offered_mistakes > 0], offered_mistakes[offered_mistakes > 0]
+    growth = np.exp(_payments(_looks(answer_type, options, groups)))
+    discounts = DISCOUNT**offered_mistakes
+    # A place weighs the more, the more often it has paid so far. So the next group avoids the best-paid places.
+    weights = np.ones(growth.shape[1])
+    for _ in range(random.randint(1, HAND)):
+        costs = growth @ weights * discounts
+        dealt = (costs <= costs.min() * (1 + 1e-9)).argmax()  # a tie is the same tie on every machine
+        weights *= growth[dealt]
+    return [int(place) for place in groups[dealt]]
