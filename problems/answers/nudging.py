@@ -8,7 +8,6 @@ from typing import Any
 from problems.answers import exact
 from problems.parsing.closed import Closed
 
-
 STEPS = (-4, -3, -2, -1, 1, 2, 3, 4)
 PERCENTAGES = (*range(55, 96), *range(105, 146))
 

@@ -1,11 +1,13 @@
 """The boundary between two clusters."""
 
 from collections.abc import Iterator
+from itertools import combinations
 
 from numpy.random import Generator
 from sympy import Rational
 
 from problems.answers import Line, Number, Vector
+from problems.drawing.numbered import picked
 from problems.drawing.sieve import exact_points
 from problems.errors import InputError, Undefined
 from problems.kind import Ask, Given, Kind
@@ -71,9 +73,11 @@ def settle(settings: Layout) -> Layout:
 def propose(rng: Generator, s: Layout) -> Iterator[Bisector]:
     halves = s.level(1, 1, 2)  # hard centroids are halves, like real means
     reach = (40, s.level(8, 7, 6), 5)[s.dimensions - 1] * halves
+    # Among several centroids the pair is never the first two, which a student might take without reading.
+    pairs = list(combinations(range(s.k), 2))[s.k > 2 :]
     for size in batch.batches(s, 16):
         centres = rng.integers(-reach, reach + 1, (s.k, s.dimensions, size))
-        pair = sorted(rng.permutation(s.k)[:2].tolist())
+        pair = list(picked(rng, pairs))
         gap = abs(centres[pair[0]] - centres[pair[1]])
         wanted = (gap.min(0) > 0) & (gap.max(0) > 2 * halves) & (gap.max(0) <= reach + 2)
         wanted &= (centres[pair] % halves).sum((0, 1)) == (halves - 1) * s.dimensions

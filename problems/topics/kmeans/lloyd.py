@@ -9,7 +9,7 @@ from problems.answers import Number, Vector
 from problems.answers.exact import are_floats
 from problems.kind import Ask, Kind
 from problems.maths.points import Point, total
-from problems.topics.kmeans import mistakes, models, starts
+from problems.topics.kmeans import mistakes, models, runs, starts
 from problems.topics.kmeans.centroid import means_type
 from problems.topics.kmeans.maths.kmeans import COURSE_RULES, Centroids, Clustering, Pass, Rules, lloyd
 from problems.topics.kmeans.settings import Passes
@@ -31,7 +31,12 @@ def sums(centroids: Centroids) -> Point:
 
 
 def under(rules: Rules) -> Callable[[Outset, Run], Run | None]:
-    return lambda g, passes: run(g, rules) if any(mistakes.retied(made, rules) for made in passes) else None
+    """Return the mistake of running under another tie rule, which can be made only where that changes a pass."""
+
+    def mistaken_run(given: Outset, passes: Run) -> Run | None:
+        return run(given, rules) if any(made.tied and mistakes.retied(made, rules) for made in passes) else None
+
+    return mistaken_run
 
 
 def settle(s: Passes) -> Passes:
@@ -41,14 +46,14 @@ def settle(s: Passes) -> Passes:
 
 
 def propose(rng: Generator, settings: Passes) -> Iterator[Outset]:
-    for points, centroids, labels in starts.for_a_run(rng, settings):
+    for points, centroids, labels in runs.for_a_run(rng, settings):
         yield Outset(points, labels, centroids)
 
 
 def suits(given: Outset, passes: Run, s: Passes) -> bool:
     kept = [[centroid for centroid in made.centroids if centroid] for made in passes]
     apart = all(len(set(centroids)) == len(centroids) for centroids in kept)
-    return apart and len(passes) in starts.passes_of(s) and len(kept[-1]) == s.k - s.empty
+    return apart and len(passes) in runs.passes_of(s) and len(kept[-1]) == s.k - s.empty
 
 
 def ties_survive(given: Outset, passes: Run) -> bool:

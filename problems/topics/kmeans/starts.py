@@ -1,4 +1,4 @@
-"""Data sets on which a pass, or a whole run, of Lloyd's algorithm teaches something."""
+"""Data sets on which one pass of Lloyd's algorithm teaches something."""
 
 from collections.abc import Iterator
 from typing import NamedTuple, TypeVar
@@ -99,59 +99,3 @@ def _from_centroids(rng: Generator, s: Passes) -> Iterator[Start]:
             wanted &= _punishes_manhattan(s, near, points, centres, None)
         for at in batch.survivors(wanted, points, centres):
             yield shuffled(rng, s, points[..., at], centres[..., at], None)
-
-
-def passes_of(s: Passes) -> tuple[int, ...]:
-    """Return how many passes a run may take.
-
-    Runs are equally long, so that the work is equal, unless their length is what is asked.
-    """
-    return (3, 4, 5) if "iterations" in s.asks else (s.level(3, 3, 4),)
-
-
-def _divisible(totals: Array, sizes: Array, largest: int) -> Array:
-    """Return, for each candidate, whether all the means have denominators up to `largest`."""
-    sizes = np.maximum(sizes, 1)
-    return np.asarray((sizes // np.gcd(totals, sizes) <= largest).all((0, 1)))
-
-
-def for_a_run(rng: Generator, s: Passes) -> Iterator[Start]:
-    """Yield starts whose runs have a length in `passes_of`.
-
-    Each run goes through means with small denominators, and ends at whole ones.
-    """
-    lengths = passes_of(s)
-    passes = int(rng.choice(lengths)) if lengths[1:] else lengths[0]
-    plain = s.k * s.dimensions <= 6 and s.n <= 9 and not s.empty and passes < 5
-    largest = s.level(2, 3, 4) if plain else max(5, s.n // 2)
-    for size in batch.batches(s, 512):
-        ending = batch.balanced(rng, s)
-        points = batch.planted(rng, s, ending, size)
-        start, centres, labels = _opening(rng, s, points, ending)
-        alive, now = np.arange(size), points
-        for made in range(passes - (s.start == "centroids")):
-            last = made == passes - 1 - (s.start == "centroids")
-            totals, sizes = batch.sums(now, labels, s.k)
-            lost = (sizes == 0).sum((0, 1))
-            may_lose = s.empty and (made > 0 or s.start == "centroids")
-            keep = (lost == s.empty) if last else (lost <= may_lose)
-            keep &= _divisible(totals, sizes, 1 if last and plain else largest)
-            alive, now, labels, totals, sizes = batch.kept(keep, alive, now, labels, totals, sizes)
-            new = batch.reassigned(batch.nearest(batch.distances(now, totals, sizes)), labels)
-            keep = (new == labels).all(0) == last
-            alive, now, labels = batch.kept(keep, alive, now, new)
-        for at in batch.survivors(np.bincount(alive, minlength=size), points, centres):
-            given = (None if a is None else a[..., at] for a in (centres, start))
-            yield shuffled(rng, s, points[..., at], *given)
-
-
-def _opening(rng: Generator, s: Passes, points: Array, ending: Array) -> tuple[Array | None, Array | None, Array]:
-    """Return the given labels or the given centroids, and the first labels to take means of."""
-    size = points.shape[-1]
-    if s.start == "labels":
-        labels = rng.permuted(np.repeat(ending, size, axis=1), axis=0)
-        return labels, None, labels
-    # As in the course's exams, the run starts from data points; those can never lose a cluster at once.
-    picks = rng.permutation(s.n)[: s.k]
-    centres = batch.scattered(rng, s, s.k, size) if s.empty else points[picks]
-    return None, centres, batch.first(batch.nearest(batch.distances(points, centres)))

@@ -151,16 +151,3 @@ def agrees(kind, ask, given, stored):
         case "kpp-sequence", _:
             return answer == in_order(points, given["sequence"]) * (len(points) if ask == "conditional" else 1)
     raise AssertionError(f"no independent answer for {kind}: {ask}")
-
-
-EXCUSED = {
-    **{
-        ("lloyd", ask, f"make the mistake {name}"): "the later passes of a run mostly put one wrong move right"
-        for ask in ("labels", "centroids", "objective", "sums", "iterations")
-        for name in ("manhattan", "tie-to-largest", "tie-to-smallest", "kept-when-not-nearest")
-    },
-    **{
-        ("bisector", ask, "ignore pair"): "clusters 1 and 2 are one of the three pairs, so this is chance"
-        for ask in ("line", "midpoint", "slope")
-    },
-}

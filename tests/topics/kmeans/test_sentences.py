@@ -2,11 +2,13 @@
 
 import json
 import re
+from dataclasses import replace
 
 import pytest
 
-from grader import new_question
 from problems.drawing.variant import draw
+from problems.questions.given import read_given
+from problems.topics.kmeans.step import Outset
 from templates.wording import Wording
 from tests.topics.kmeans import oracle
 from tests.topics.promises import recipe
@@ -57,6 +59,9 @@ def test_a_wrong_rule_does_what_is_said_and_gives_the_answer(kind, ask):
 
 
 def test_a_point_that_moves_again_is_not_said_to_end_where_the_slip_put_it():
-    question = new_question("lloyd", seed=38, difficulty="hard", start="labels")
-    said = " ".join(repr(question.check([3, 3, 1, 3, 2, 1, 1, 2, 3])).split())
+    points = [[3, -3], [4, -1], [0, 3], [2, -5], [2, 3], [0, 0], [-2, 2], [1, 6], [-1, -2]]
+    outset = read_given(Outset, {"points": points, "labels": [1, 2, 2, 3, 2, 1, 3, 1, 3]})
+    question = draw(replace(recipe("lloyd"), given=outset), 0).question
+    assert ("tie-to-smallest", [3, 3, 1, 3, 2, 1, 1, 2, 3]) in question.parts["q"].mistakes
+    said = " ".join(Wording(question, 2).mistakes("q", ("tie-to-smallest",)))
     assert "In pass 1" in said and "a rule that sends it to cluster 1" in said and "has it in" not in said

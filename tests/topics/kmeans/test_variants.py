@@ -126,6 +126,16 @@ def test_the_right_option_has_no_fixed_place_in_order_of_size(name, ask):
     assert max(places.values()) < 0.45 * len(parts)
 
 
+@pytest.mark.parametrize("start", ["labels", "centroids"])
+def test_manhattan_distance_does_not_end_a_run_where_squared_distance_does(start):
+    for seed in range(15):
+        question = draw(recipe("lloyd", start=start), seed).question
+        points, labels = oracle.exact(stored(question.given)["points"]), question.parts["q"].answer
+        means = oracle.means(points, labels, max(labels))
+        distances = [[sum(abs(a - b) for a, b in zip(point, mean)) for mean in means] for point in points]
+        assert any(row[label - 1] > min(row) for row, label in zip(distances, labels))
+
+
 def test_the_options_for_a_line_do_not_tell_its_slope():
     paid = 0
     for seed in range(60):

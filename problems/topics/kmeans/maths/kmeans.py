@@ -103,6 +103,8 @@ def lloyd(
     """Return every pass, including the last, which changes nothing."""
     passes = [reassign(points, centroids, labels, rules)]
     while passes[-1].labels != passes[-1].before:
+        if any(passes[-1].labels == earlier.labels for earlier in passes[:-1]):  # only wrong rules can do this
+            raise Undefined("the run goes round in a circle")
         if len(passes) == MAX_PASSES:
             raise Undefined(f"the run takes more than {MAX_PASSES} passes, which is the limit")
         passes.append(reassign(points, passes[-1].after.centroids, passes[-1].labels, rules))
