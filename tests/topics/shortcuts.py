@@ -108,16 +108,6 @@ def numbered_picks(made, variant):
                     yield from by_rank(f"distance of {name} from {place_name}", distances, numbers)
 
 
-def given_copied(made, variant):
-    """Yield the attempts that copy one of a printed pair of numbers, such as an end of an interval."""
-    answer_type = last_part(variant.question).type
-    if not isinstance(answer_type, Number) or answer_type.whole:
-        return
-    for name in variant.question.given:
-        if is_numbers(pair := getattr(variant.given, name)) and len(pair) == 2:
-            yield from by_rank(f"the numbers of {name}", pair, list(map(answer_type.typed, pair)))
-
-
 def earlier_part_repeated(made, variant):
     earlier, _ = variant.question.parts.values()
     yield Attempt(f"repeat {earlier.ask}", earlier.text)
@@ -178,7 +168,7 @@ def all_outcomes(name, level, count):
     asks = kind_named(name).asks
     for ask in asks:
         typed = recipe(name, [ask], difficulty=level)
-        yield from outcomes(typed, [named_mistakes, givens_ignored, given_copied, numbered_picks], count)
+        yield from outcomes(typed, [named_mistakes, givens_ignored, numbered_picks], count)
     for pair in combinations(asks, 2):
         try:
             both = recipe(name, pair, difficulty=level)

@@ -39,6 +39,11 @@ def test_every_student_loses_the_mark_by_these_mistakes(name, ask, mistakes, lev
         assert mistakes <= mistakes_told_apart(question)
 
 
+@pytest.mark.parametrize("level", LEVELS)
+def test_a_map_estimate_is_no_end_of_a_printed_interval(level):
+    assert all("prior" not in question.given for question in drawn("mle", ["map"], 3, difficulty=level))
+
+
 def test_the_e_step_needs_the_factor_in_front_of_each_density():
     assert all("sigma-dropped" in mistakes_told_apart(question) for question in drawn("em", ["responsibilities"]))
     mixture = {"values": [0], "weights": [0.5, 0.5], "means": [0, 0], "variances": [1, 4]}

@@ -44,9 +44,9 @@ def without_catches(made):
 
 
 def test_a_mistake_or_a_repeated_part_that_pays_is_noticed():
-    careless = without_catches(recipe("mle", ["map"]))
+    careless = without_catches(recipe("mle", ["map"], flat=True))
     assert overpaid_shortcuts(careless, named_mistakes) == ["make the mistake prior-ignored"]
-    careless = without_catches(recipe("mle", ["estimate", "map"]))
+    careless = without_catches(recipe("mle", ["estimate", "map"], flat=True))
     assert overpaid_shortcuts(careless, earlier_part_repeated) == ["repeat estimate"]
 
 

@@ -29,7 +29,9 @@ class Mle(Given, frozen=True):
     candidates: Annotated[Point | None, about("the only values that the parameter may have")] = None
     category: Annotated[Rational | None, about("one value of a categorical distribution")] = None
     scale: Annotated[Rational, about("the least value of a Pareto distribution")] = ONE
-    decay: Annotated[Rational | None, about("β of the prior β·exp(−βλ), in place of a flat `prior`")] = None
+    decay: Annotated[Rational | None, about("β of the prior β·exp(−βλ) or (β + 1)(1 − p)^β, in place of `prior`")] = (
+        None
+    )
 
     def __post_init__(self) -> None:
         check_points(values=on_a_line(self.values))
@@ -37,9 +39,9 @@ class Mle(Given, frozen=True):
         check_length("prior", self.prior, 2, "ends to an interval")
         if self.prior and self.prior[0] >= self.prior[1]:
             raise InputError("prior must give its lower end first")
-        if self.decay is not None and (self.prior or self.decay <= 0 or self.family not in samples.RATES):
+        if self.decay is not None and (self.prior or self.decay <= 0 or self.family not in samples.DECAYING):
             raise InputError(
-                'decay must be above 0, goes in place of "prior", and is for the exponential or Poisson family'
+                'decay must be above 0, goes in place of "prior", and is for a Bernoulli, exponential or Poisson sample'
             )
         samples.check_sample(made := work(self))
         if self.parameter is not None:
@@ -58,7 +60,7 @@ class Sampling(Settings, frozen=True):
     family: Annotated[Family | None, about("unless stated, it depends on the difficulty")] = None
     n: Annotated[int, about("how many values are listed", 3, 12)] = 0
     table: Annotated[bool, about("give each value with its frequency")] = False
-    flat: Annotated[bool | None, about("the prior of `map` is flat, as it is unless hard; otherwise it decays")] = None
+    flat: Annotated[bool | None, about("the prior of `map` is flat; unless stated, it decays where it can")] = None
 
 
 def work(g: Mle) -> Sample:
@@ -74,10 +76,24 @@ def likelihood(g: Mle, made: Sample) -> Expr:
     return made.likelihood(g.parameter or made.estimate)
 
 
-def decayed_peak(made: Sample, decay: Rational, more_power: int = 0) -> Rational:
-    """Return where λ to a power, times exp(−λ times a rate), is greatest. The prior adds its decay to that rate."""
+def decayed_peak(made: Sample, decay: Rational) -> Rational:
+    """Return where the posterior is greatest under a decaying prior."""
+    if made.family == "bernoulli":  # the prior counts as so many more zeros
+        return made.ones / (made.n + decay)
     power, rate = made.power_and_rate
-    return (power + more_power) / (rate + decay)
+    return power / (rate + decay)
+
+
+def decayed_mean(made: Sample, decay: Rational) -> Rational:
+    """Return the posterior's mean under a decaying prior."""
+    if made.family == "bernoulli":
+        return (made.ones + 1) / (made.n + decay + 2)
+    power, rate = made.power_and_rate
+    return (power + 1) / (rate + decay)
+
+
+def prior_mean(g: Mle, _: Sample) -> Rational | None:
+    return g.decay and 1 / (g.decay + 2 if g.family == "bernoulli" else g.decay)
 
 
 def most_probable(g: Mle, made: Sample) -> Expr:
@@ -102,13 +118,16 @@ def settle(s: Sampling) -> Sampling:
     asks = {*s.asks}
     usual = s.level("bernoulli", "exponential", "poisson" if asks & {"best", "likelihood"} else "gaussian")
     if "map" in asks and s.flat is None:
-        s = changed(s, flat=s.difficulty != "hard" or s.family not in (None, *samples.RATES))
+        # Under a flat prior the answer is the estimate or an end of the interval, which leaves little to guess.
+        s = changed(s, flat=s.family not in (None, *samples.DECAYING))
     if s.flat is False:
-        usual = s.level("exponential", "exponential", "poisson")
+        usual = s.level("bernoulli", "exponential", "poisson")
     s = s.unless_stated(family="categorical" if "probability" in asks else usual)
     s.require(s.flat is None or "map" in asks, "flat", 'only the ask "map" has a prior')
     s.require(
-        s.flat is not False or s.family in samples.RATES, "family", 'a decaying prior needs "exponential" or "poisson"'
+        s.flat is not False or s.family in samples.DECAYING,
+        "family",
+        'a decaying prior needs "bernoulli", "exponential" or "poisson"',
     )
     s.require("probability" not in asks or s.family == "categorical", "family", '"probability" needs "categorical"')
     s.require("map" not in asks or s.family != "categorical", "family", '"map" needs a prior on one parameter')
@@ -201,8 +220,8 @@ KIND: Kind[Mle, Sample] = Kind(
             mistakes=[
                 ("prior-ignored", lambda g, made: made.estimate[0]),
                 ("prior-middle", lambda g, made: sum(g.prior) / 2 if g.prior else None),
-                ("mean-for-mode", lambda g, made: decayed_peak(made, g.decay, more_power=1) if g.decay else None),
-                ("prior-alone", lambda g, made: 1 / g.decay if g.decay else None),
+                ("mean-for-mode", lambda g, made: decayed_mean(made, g.decay) if g.decay else None),
+                ("prior-alone", prior_mean),
                 *SLIPS[:3],
             ],
             catches=("prior-ignored", "prior-middle", "mean-for-mode", "prior-alone"),

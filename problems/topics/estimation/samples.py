@@ -13,7 +13,7 @@ from problems.questions.given import check_length
 from problems.topics.estimation.families import Family, Sample
 
 SEVERAL = ("categorical", "gaussian")  # the families with more than one parameter
-RATES = ("exponential", "poisson")  # the families whose prior may decay
+DECAYING = ("bernoulli", "exponential", "poisson")  # the families whose prior may decay
 RANGES = {
     "bernoulli": (0, 1), "categorical": (1, 3), "gaussian": (-6, 12), "poisson": (0, 9), "exponential": (1, 30),
     "uniform": (1, 60), "pareto": (2, 9),

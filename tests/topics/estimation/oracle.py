@@ -28,8 +28,12 @@ def peak(g, x, low=1e-9, high=50, with_prior=False):
         return max(x.max(), low)
     high, rest = min(high, 1 - 1e-9) if g["family"] == "bernoulli" else high, [1] * (g["family"] == "gaussian")
     bounds = (low if rest else max(low, 1e-9), high)
+
+    def log_prior(t):
+        return floats(g.get("decay", 0)) * (np.log(1 - t) if g["family"] == "bernoulli" else -t) if with_prior else 0
+
     search = optimize.minimize_scalar(
-        lambda t: floats(g.get("decay", 0)) * t * with_prior - log_likelihood(g, x, t, *rest),
+        lambda t: -log_prior(t) - log_likelihood(g, x, t, *rest),
         bounds=bounds,
         method="bounded",
         options={"xatol": 1e-9},
