@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
+from importlib import import_module
 from itertools import islice
 from typing import Any, TypeAlias, TypeVar
 
@@ -18,6 +19,7 @@ Item = TypeVar("Item")
 ResultT = TypeVar("ResultT")
 BatchJob: TypeAlias = Callable[[list[Item]], list[ResultT]]
 WORTH_SPREADING = 1.5  # seconds on one core; a worker takes up to half of that to start
+SECONDS_A_FILE = 0.002  # to read a handed-in file and mark it, with no feedback
 BATCH_SECONDS, MAX_BATCH = 0.5, 25  # the most work, and the most items, that a process takes at once
 QUEUED = 3  # batches for each worker, so that none runs out while this process is busy with its own
 SELDOM = 100_000  # objects between collections: little here is garbage, and looking for it costs a tenth of a run
@@ -76,12 +78,31 @@ def same_workers() -> Iterator[None]:
 
 
 def _pool(workers: int) -> Any:
+    """Return the pool of so many workers that `same_workers` keeps, which is made on first use."""
     # loky starts fresh processes without running the caller's script again, so it works alike in a
     # notebook, on Windows and in a script with no main guard.
     from loky import ProcessPoolExecutor
 
-    single_threaded = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
-    return ProcessPoolExecutor(workers, initializer=_start_worker, timeout=10, env=single_threaded)
+    pools = _pools.get()
+    assert pools is not None
+    if workers not in pools:
+        single_threaded = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+        pools[workers] = ProcessPoolExecutor(workers, initializer=_start_worker, timeout=10, env=single_threaded)
+    return pools[workers]
+
+
+def _load(module: str) -> None:
+    import_module(module)
+
+
+@contextmanager
+def workers_started(seconds: float, module: str) -> Iterator[None]:
+    """Start the workers that so much work will need, and have them load a module while this process loads its own."""
+    with same_workers():
+        workers = worker_count(seconds) - 1 if seconds >= WORTH_SPREADING else 0
+        for _ in range(workers):
+            _pool(workers).submit(_load, module)
+        yield
 
 
 def _batches(items: Iterable[Item], count: int, largest: int, workers: int) -> Iterator[list[Item]]:
@@ -96,14 +117,10 @@ def _shared_out(job: BatchJob[Item, ResultT], batches: Iterator[list[Item]], wor
     """Yield the job's results for each batch. This process takes a share, so work goes on while the workers start."""
     from concurrent.futures import Future
 
-    pools = _pools.get()
-    assert pools is not None
-    if workers not in pools:
-        pools[workers] = _pool(workers)
     waiting: deque[Future[list[ResultT]]] = deque()
     for batch in batches:
         if sum(not future.done() for future in waiting) < QUEUED * workers:
-            waiting.append(pools[workers].submit(job, batch))
+            waiting.append(_pool(workers).submit(job, batch))
         else:
             waiting.append(Future())
             waiting[-1].set_result(job(batch))

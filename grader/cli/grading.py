@@ -8,6 +8,16 @@ from click import argument, command, confirm, option
 
 from grader.cli import arguments
 from grader.cli.arguments import PATH
+from grader.workers import SECONDS_A_FILE, workers_started
+
+ZIPPED_NOTEBOOK = 30_000  # bytes, roughly
+
+
+def _likely_files(path: Path) -> int:
+    """Return a quick guess at how many files a folder or a zip holds. It affects only the speed."""
+    if path.is_dir():
+        return len(list(path.iterdir()))
+    return path.stat().st_size // ZIPPED_NOTEBOOK if path.suffix.lower() == ".zip" and path.is_file() else 0
 
 
 @command()
@@ -56,10 +66,11 @@ def grade(folder: Path, submissions: tuple[Path, ...], **options: Any) -> None:
     DIR is a quiz's folder, such as week3 or ml/week3. SUBMISSIONS are files, folders, zips or a table of answers.
     With none, overrides.csv is applied again.
     """
-    import grader
-    from grader.summaries.grading import grading_summary
+    with workers_started(SECONDS_A_FILE * sum(map(_likely_files, submissions)), "grader.grading.deriving"):
+        import grader
+        from grader.summaries.grading import grading_summary
 
-    print(grading_summary(grader.grade(folder, submissions, **options)))
+        print(grading_summary(grader.grade(folder, submissions, **options)))
 
 
 @command()

@@ -19,13 +19,11 @@ from grader.store.folder import KEY, LINKS, NOTEBOOKS, STAMP
 from grader.store.origins import Origin
 from grader.store.results import Attempt
 from grader.store.tables import SUFFIXES
-from grader.workers import streamed
+from grader.workers import SECONDS_A_FILE, streamed
 from problems.errors import InputError
 from problems.questions.question import Part
 
 GRADESCOPE_METADATA = "submission_metadata.yml"
-HEAVY = 2**20  # bytes; a queue of such files for the workers would fill the memory
-Loaded = tuple[str, Origin, bytes, tuple[int, ...]] | Attempt
 SCAN_ENDINGS = (".pdf", ".jpg", ".jpeg", ".png", ".tif", ".tiff", ".heic", ".heif", ".webp", ".bmp")
 _EXPORTED = re.compile(r"/submission_[0-9]+/")  # a student's folder in Gradescope's export
 
@@ -44,11 +42,15 @@ def _submission(parts: Mapping[str, Part], name: str, origin: Origin, content: b
         return Attempt(name, origin, f"kmquiz failed on it ({error!r:.200}); please report this")
 
 
-def _read(parts: Mapping[str, Part], loaded: Loaded) -> Attempt:
-    if isinstance(loaded, Attempt):
-        return loaded
-    name, origin, content, zipped = loaded
-    return replace(_submission(parts, name, origin, content), digest=sha256(content).hexdigest()[:24], zipped=zipped)
+def _read(parts: Mapping[str, Part], handed_in: tuple[File, Origin]) -> Attempt:
+    """Return the attempt in a file. A worker opens the file itself, which costs less than sending it the bytes."""
+    file, origin = handed_in
+    try:
+        content = file.read()
+    except Unopenable as fault:
+        return Attempt(file.name, origin, str(fault))
+    attempt = _submission(parts, file.name, origin, content)
+    return replace(attempt, digest=sha256(content).hexdigest()[:24], zipped=file.zipped)
 
 
 def _described(files: Sequence[File]) -> dict[str, Origin]:
@@ -67,19 +69,13 @@ def _described(files: Sequence[File]) -> dict[str, Origin]:
     return described
 
 
-def _loaded(files: Sequence[File], parts: Mapping[str, Part]) -> Iterator[Loaded]:
+def _with_origins(files: Sequence[File]) -> Iterator[tuple[File, Origin]]:
+    """Yield each file that may hold work, with what its name or the LMS's metadata says of where it came from."""
     described = _described(files)
     notebooks = Counter(file.name.partition("/")[0] for file in files if ".ipynb" in file.name.lower())
     for file in files:
-        if file.name.endswith(GRADESCOPE_METADATA):
-            continue
-        origin = origin_in_batch(file.name, described, notebooks[file.name.partition("/")[0]] <= 1)
-        try:
-            loaded = file.name, origin, file.read(), file.zipped
-        except Unopenable as fault:
-            yield Attempt(file.name, origin, str(fault))
-        else:
-            yield _read(parts, loaded) if len(loaded[2]) > HEAVY else loaded
+        if not file.name.endswith(GRADESCOPE_METADATA):
+            yield file, origin_in_batch(file.name, described, notebooks[file.name.partition("/")[0]] <= 1)
 
 
 def _own_files(quiz_folder: Path, given: Path) -> tuple[str, ...]:
@@ -128,8 +124,7 @@ def read_batch(
                 files += [file for file in files_in(path) if not file.name.startswith(ours)]
         scans = [file for file in files if takes_scans and _is_scan(file)]
         files = [file for file in files if not (takes_scans and _is_scan(file))]
-        # Reading takes half of this time, but marking follows, and gains from workers that have started.
-        for attempt in streamed(partial(_read, parts), _loaded(files, parts), len(files), 0.002, "Reading"):
+        for attempt in streamed(partial(_read, parts), _with_origins(files), len(files), SECONDS_A_FILE, "Reading"):
             attempts.append(attempt)
             runtime.start_ahead(_code_in(attempt, in_code))
         return Batch(attempts, scans)

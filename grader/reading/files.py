@@ -33,6 +33,8 @@ class Unopenable(Exception):
 
 @dataclass(frozen=True)
 class File:
+    """A file in a folder or a zip, which has not been read. It can be sent to a worker."""
+
     name: str  # with "/" between folders, from the folder or zip that the TA named
     read: Callable[[], bytes]  # may raise Unopenable
     # Given a spare path, return one that has the file's bytes: its own, or the spare. It may raise Unopenable.
@@ -160,11 +162,15 @@ def _in_zip(name: str, source: Path | File, depth: int, allowance: _Allowance) -
             yield file
 
 
+def _open_file(path: Path) -> IO[bytes]:
+    return path.open("rb")
+
+
 def _on_disk(path: Path, name: str) -> Iterable[File]:
     size = path.stat().st_size
     if path.suffix.lower() == ".zip":
         return _in_zip(name, path, 1, _Allowance(MAX_ENTRIES, max(FREE_UNPACKED, MAX_RATIO * size)))
-    return [File(name, partial(_limited, lambda: path.open("rb"), size), partial(_in_place, path))]
+    return [File(name, partial(_limited, partial(_open_file, path), size), partial(_in_place, path))]
 
 
 def files_in(path: Path) -> Iterator[File]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
+from functools import lru_cache
 
 import msgspec
 
@@ -12,8 +13,10 @@ from grader.reading.notebook.answers import code_in_box
 from grader.reading.notebook.evidence import FROM_THE_TOP
 from grader.reading.notebook.statements import could_run
 from grader.store.answers import Answer
+from problems.answers import AnyType
 from problems.answers.base import AnswerType, Reading
 from problems.answers.exact import TypedDecimal, map_numbers
+from problems.answers.own import Own
 from problems.answers.rounding import places
 from problems.answers.vector import Vector
 from problems.answers.written import Written
@@ -26,6 +29,18 @@ _IF_COMPUTED = f"If code computes it, {RUN_IT[0].lower()}{RUN_IT[1:]}"
 _NUMBER = re.compile(r"(?<![\w.])([0-9]{1,30}(\.[0-9]{0,30})?)(?:e([-+][0-9]{1,2}))?(%)?")  # as Python shows one
 _GUESSES_A_FRACTION = ("limit_denominator", "nsimplify")
 _ZERO_NEEDS = 3  # places, before a 0 on show is believed
+_types = msgspec.json.Decoder(AnyType)
+
+
+@lru_cache(4096)
+def _read_once(stored_type: bytes, text: str) -> Reading:
+    asked: AnswerType = _types.decode(stored_type)
+    return asked.read(text)
+
+
+def _read(asked: AnswerType, text: str) -> Reading:
+    """Return a text's reading. Many in a class type the same, so a built-in type reads each text only once."""
+    return asked.read(text) if isinstance(asked, Own) else _read_once(msgspec.json.encode(asked), text)
 
 
 def _agree(one: Reading, other: Reading, asked: AnswerType, decimals: int) -> bool:
@@ -102,7 +117,7 @@ def _reading(answer: Answer, asked: AnswerType, decimals: int) -> Reading:
     if answer.computed:
         shown = _from_output(answer, asked, decimals)
         return shown or Reading("unreadable", note=f"No saved output shows its value. {RUN_IT}")
-    reading = asked.read(answer.expanded or answer.typed)
+    reading = _read(asked, answer.expanded or answer.typed)
     # Python knows more than the grammar does, and joins tuples where the grammar adds them.
     is_lost = reading.state == "unreadable" or (reading.state == "misshapen" and answer.code and answer.outputs)
     if is_lost and answer.in_cell and could_run(answer.typed):
@@ -164,7 +179,8 @@ def meaning(name: str, answer: Answer | None, asked: AnswerType, decimals: int) 
 
 def _overruled(answer: Answer, reading: Reading, asked: AnswerType, decimals: int) -> str:
     """Return why a saved output casts doubt on the run's value: a cell may have been run once for each pass."""
-    for saved in (_shown(text, answer, asked) for text in answer.overruled):
+    for text in answer.overruled:
+        saved = _shown(text, answer, asked)
         if saved.state == "read" and not _agree(saved, reading, asked, decimals):
             return f"Run once from the top, its code gives {reading.read_as}, but its output shows {saved.read_as}."
     return ""

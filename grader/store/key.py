@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from grader.kinds import issued_kind
 from grader.store.folder import FORMAT, KEY, Staging, load
-from problems.questions.question import Part, Question
+from problems.questions.question import Part, Question, total_worth
 
 Mode: TypeAlias = Literal["graded", "practice"]
 Questions: TypeAlias = dict[str, Question]
@@ -41,7 +41,7 @@ class Sheet(msgspec.Struct, frozen=True):
 
     @property
     def worth(self) -> Fraction:
-        return sum((question.worth for question in self.outline.values()), Fraction(0))
+        return total_worth(*[part.marks for question in self.outline.values() for part in question.parts.values()])
 
     @property
     def parts(self) -> dict[str, Part]:

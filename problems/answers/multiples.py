@@ -43,7 +43,7 @@ def simplest(numbers: Sequence[Any]) -> Coefficients:
 
 def is_rounded(row: Coefficients) -> bool:
     """Return whether any entry was typed as a decimal, and so may have been rounded."""
-    return any(type(factor) is exact.TypedDecimal for factor in row)
+    return exact.TypedDecimal in map(type, row)
 
 
 def scales(key: Coefficients, row: Coefficients, rule: Callable[..., bool], decimals: int) -> Iterator[Fraction]:

@@ -42,6 +42,25 @@ class _EdgeCounts(NamedTuple):
     extra: int  # the student's other inequalities that cut off part of the region
 
 
+def _is_edge(row: Coefficients, edge: Coefficients, decimals: int) -> bool:
+    """Return whether a student's inequality is this one of the key's."""
+    if not is_rounded(edge + row):
+        return edge == row
+    precision = rounding.at_scale_of(row[:-1], decimals)
+    return any(scale > 0 for scale in scales(edge, row, rounding.close, precision))
+
+
+def _has_edge(value: Sequence[Coefficients], edge: Coefficients, decimals: int) -> bool:
+    return any(_is_edge(row, edge, decimals) for row in value)
+
+
+def _cutting(key: Sequence[Coefficients], value: Sequence[Coefficients], decimals: int) -> int:
+    """Return how many of a student's inequalities are none of the key's, and cut something off the exact region."""
+    foreign = [row for row in value if not any(_is_edge(row, edge, decimals) for edge in key)]
+    edges = halfplanes.edges(key) if foreign else []
+    return sum(halfplanes.cuts(row, edges) for row in foreign)
+
+
 class Region(AnswerType, frozen=True):
     """An answer that is a region, held as rows (a, b, c) that each say a·x + b·y ≤ c."""
 
@@ -80,24 +99,15 @@ class Region(AnswerType, frozen=True):
 
     def _matches(self, key: Sequence[Coefficients], value: Sequence[Coefficients], decimals: int) -> _EdgeCounts:
         """Return how many of the key's edges the value has, and how many it has that it should not."""
-
-        def same(edge: Coefficients, row: Coefficients) -> bool:
-            if not is_rounded(edge + row):
-                return edge == row
-            precision = rounding.at_scale_of(row[:-1], decimals)
-            return any(scale > 0 for scale in scales(edge, row, rounding.close, precision))
-
         edges = halfplanes.edges(key)
-        found = sum(any(same(edge, row) for row in value) for edge in edges)
-        foreign = [row for row in value if not any(same(edge, row) for edge in key)]
-        # Rounded edges are judged by the rounding rule; any other row must cut nothing off the exact region.
-        return _EdgeCounts(len(edges), found, sum(halfplanes.cuts(row, edges) for row in foreign))
+        found = sum(_has_edge(value, edge, decimals) for edge in edges)
+        return _EdgeCounts(len(edges), found, _cutting(key, value, decimals))
 
     def accepts(self, key: Sequence[Coefficients], value: Sequence[Coefficients], decimals: int) -> bool:
         if key == value:
             return True
-        edges, found, extra = self._matches(key, value, decimals)
-        return found == edges and not extra
+        has_all = all(_has_edge(value, edge, decimals) for edge in halfplanes.edges(key))
+        return has_all and not _cutting(key, value, decimals)
 
     def share(self, key: Sequence[Coefficients], value: Sequence[Coefficients], decimals: int) -> Fraction:
         edges, found, extra = self._matches(key, value, decimals)

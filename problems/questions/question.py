@@ -25,6 +25,12 @@ Form: TypeAlias = Literal["typed", "number", "choice", "code"]
 _precision = lru_cache(256)(Precision)  # one is needed for each part that is marked
 
 
+@lru_cache(256)
+def total_worth(*marks: str) -> Fraction:
+    """Return the sum of some parts' marks. Fractions are slow to add, and every student has the same marks."""
+    return sum(map(exact.load, marks), Fraction(0))
+
+
 class Part(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """One part of a question.
 
@@ -161,7 +167,7 @@ class Question(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
     @property
     def worth(self) -> Fraction:
-        return sum((part.worth for part in self.parts.values()), Fraction(0))
+        return total_worth(*[part.marks for part in self.parts.values()])
 
     @property
     def rubric_shares(self) -> list[str]:

@@ -72,6 +72,8 @@ def _opening(names: tuple[str, ...]) -> re.Pattern[str]:
 def written_in(source: str, names: tuple[str, ...]) -> list[tuple[str, str]]:
     """Return each `name = value` in a text cell."""
     pieces = _opening(names).split("\n" + source)[1:][-2 * MAX_NOTES :]
+    if not pieces:
+        return []
     values = (text[: 2 * MAX_LENGTH].split("\n\n")[0].replace("`", "") for text in pieces[1::2])
     return [
         (name, chunks(f"{name} ={text}")[0][1].partition("=")[2].strip()) for name, text in zip(pieces[::2], values)
