@@ -57,7 +57,7 @@ def _line(start: int, end: int) -> int:
     return squares << start + ABOVE * ROW
 
 
-class _Place(Struct, frozen=True, gc=False):
+class _NamePlace(Struct, frozen=True, gc=False):
     """A place where a name may stand, measured from its marker."""
 
     dx: int
@@ -69,7 +69,7 @@ class _Place(Struct, frozen=True, gc=False):
 
 
 @lru_cache(1024)
-def _places(half_width: int, large: bool, flat: bool) -> list[_Place]:
+def _places(half_width: int, large: bool, flat: bool) -> list[_NamePlace]:
     """Return the places where a name may stand, the best first.
 
     Every place comes twice: first only if it is empty, which is quick to see, and then however crowded it is.
@@ -82,7 +82,7 @@ def _places(half_width: int, large: bool, flat: bool) -> list[_Place]:
         for gap in [extra + (radius - 3 if dx and dy else radius + (dy < 0))]
     ]
     return [
-        _Place(dx, dy, _box(dx, dy, half_width, HALF_HEIGHT), hypot(dx, dy) + 1, is_far, may_be_crowded)
+        _NamePlace(dx, dy, _box(dx, dy, half_width, HALF_HEIGHT), hypot(dx, dy) + 1, is_far, may_be_crowded)
         for may_be_crowded in (False, True)
         for dx, dy, is_far in offsets
     ]
