@@ -1,4 +1,8 @@
-"""The issued quiz in other forms. Each is one module with `write(request)`, and one line here."""
+"""`export`: write an issued quiz in another form, for an LMS's own quizzes, for the web or for paper.
+
+Each form is one module with a function `write(request)`, and one line in `EXPORTS`. That function returns the lines to
+print for the instructor.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +16,7 @@ from grader.store.key import Key
 from grader.store.variants import Variants
 from problems.errors import InputError, unknown
 
+# The module for each value of --to.
 EXPORTS = {
     "moodle": "moodle",
     "canvas": "canvas",
@@ -25,10 +30,12 @@ EXPORTS = {
 
 @dataclass(frozen=True)
 class ExportRequest:
+    """The options of `export`, with the quiz's whole `key` and its `issued` variants."""
+
     key: Key
     folder: Path
     out: Path
-    variants: int
+    variants: int  # the most of each question that go into a question bank
     base_url: str
     roster: Path | None
     students: Sequence[str]

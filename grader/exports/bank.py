@@ -1,4 +1,8 @@
-"""What the question banks of Moodle and Canvas share: a pool of variants, and parts in forms that they can mark."""
+"""What the exports to Moodle's and Canvas's question banks share.
+
+Those platforms draw one of a pool of variants for each student, and can mark only numbers and choices. So a part of any
+other type is posed in one of those forms.
+"""
 
 import re
 from base64 import b64decode
@@ -41,7 +45,7 @@ class PosedPart:
     part: Part
     prompt: Passage
     answer: str  # in Markdown
-    converted: bool
+    converted: bool  # it is asked in another form than in the quiz
 
 
 @dataclass
@@ -54,6 +58,7 @@ class Files:
     images: dict[str, bytes] = field(default_factory=dict)
 
     def _kept(self, image: bytes, ending: str) -> str:
+        """Keep an image under a name made from its content, and return the attribute that points to it."""
         name = f"{sha256(image).hexdigest()[:16]}.{ending}"
         self.images[name] = image
         return f'src="{self.address}/{name}"'
@@ -62,6 +67,7 @@ class Files:
         return f'<img {self._kept(png(scene) if self.draws else b"", "png")} alt="{escape(scene.alt)}">'
 
     def html(self, passage: Passage) -> str:
+        """Return a passage as HTML, and keep its figures and images."""
         written = str(html(passage, mathjax, self._figure))
         # A wide table scrolls by itself, or the platform's side panel would hide its last columns.
         written = written.replace("<table>", f'<div style="overflow-x: auto">{self.table}')
@@ -87,7 +93,7 @@ def boxes(part: Part) -> dict[int, str]:
     if isinstance(asked, Set):
         members = range(1, (asked.among or 0) + 1)
         return {member: f"{asked.noun.capitalize()} {member}" for member in members if member not in asked.barred}
-    return {at: f"Point {at}" for at in range(1, (asked.n or 0) + 1)} if isinstance(asked, Classes) else {}
+    return {point: f"Point {point}" for point in range(1, (asked.n or 0) + 1)} if isinstance(asked, Classes) else {}
 
 
 def fits_one_number(part: Part) -> bool:
@@ -138,6 +144,7 @@ def one_number_tells(wording: Wording, name: str) -> bool:
 
 
 def posed(wording: Wording, name: str, form: Form) -> PosedPart:
+    """Return a part as the platform asks it, in this form."""
     part, prompt = wording.question.parts[name], wording.prompt(name)
     if len(wording.question.parts) > 1:
         prompt = [f"**{part_title(name)}.** {prompt[0]}", *prompt[1:]]
@@ -154,10 +161,12 @@ def posed(wording: Wording, name: str, form: Form) -> PosedPart:
 
 
 def solution(wording: Wording, parts: list[PosedPart]) -> Passage:
+    """Return the worked solution, followed by each part's answer."""
     return wording.solution() + [f"**{part_title(posed.name)}:** {posed.answer}" for posed in parts]
 
 
 def rounding_rule(wording: Wording, parts: list[PosedPart]) -> Passage:
+    """Return the sentence on rounding, if any part needs it."""
     return wording.rounding(fractions=False) if any(posed.part.asked.rounds for posed in parts) else []
 
 
@@ -184,6 +193,7 @@ def xml_safe(text: str) -> str:
 
 
 def conversions(parts: list[PosedPart]) -> list[str]:
+    """Return a note for the instructor on each part that the platform asks differently."""
     forms = {"number": "one number", "choice": "a choice"}
     essays = ["It is an essay, for you to mark there." for posed in parts if posed.part.is_written]
     return essays + [f"{posed.name} is asked as {forms[posed.part.form]}." for posed in parts if posed.converted]

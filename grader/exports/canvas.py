@@ -1,4 +1,4 @@
-"""Canvas QTI 1.2: a group for each question, with a self-contained item for each variant."""
+"""Export a quiz to Canvas as a QTI 1.2 zip, with a group for each question and an item for each variant."""
 
 from hashlib import sha256
 from typing import Any
@@ -20,6 +20,7 @@ _TABLE = '<table border="1" cellpadding="5" style="border-collapse: collapse">'
 
 
 def _posed(wording: Wording) -> list[PosedPart]:
+    """Return a question's parts as Canvas can ask them: one number or one choice, or else several drop-downs."""
     # Canvas would give a part that has been dropped the same weight as the others.
     parts = {name: part for name, part in wording.question.parts.items() if part.worth or not wording.question.worth}
     # Only drop-downs can hold several answers in one item, and separate items would be drawn apart.
@@ -28,12 +29,13 @@ def _posed(wording: Wording) -> list[PosedPart]:
         bank.posed(wording, name, "number" if alone and bank.fits_one_number(part) and not part.also else "choice")
         for name, part in parts.items()
     ]
-    for disputed in (posed_part.name for posed_part in posed if posed_part.part.also):
+    if disputed := next((posed_part.name for posed_part in posed if posed_part.part.also), ""):
         raise InputError(f"{disputed} cannot go to Canvas, where only one option can be right. Remove its accept.")
     return posed
 
 
 def _too_fine(posed: PosedPart, decimals: int) -> bool:
+    """Return whether a part's answer needs more decimal places than Canvas keeps."""
     asked = posed.part.asked
     if not isinstance(asked, Number) or asked.whole:
         return False
@@ -62,6 +64,7 @@ def _feedback(wording: Wording, parts: list[PosedPart], images: Files) -> str:
 
 
 def _item(identifier: str, wording: Wording, parts: list[PosedPart], images: Files) -> dict[str, Any]:
+    """Return the values that the XML template needs for one variant."""
     text = images.html(wording.situation())
     for posed in parts:
         text += images.html(posed.prompt) + (f"<p>Answer: [part_{posed.name}]</p>" if len(parts) > 1 else "")
@@ -82,6 +85,7 @@ def _item(identifier: str, wording: Wording, parts: list[PosedPart], images: Fil
 
 
 def _markable(name: str, wordings: list[Wording]) -> list[tuple[Wording, list[PosedPart]]]:
+    """Return the variants that Canvas can mark, each with its parts, or refuse the question if there are none."""
     variants = [(wording, _posed(wording)) for wording in wordings]
     kept = [(wording, parts) for wording, parts in variants if not _too_fine(parts[0], wording.decimals)]
     if not kept:
@@ -93,23 +97,26 @@ def _markable(name: str, wordings: list[Wording]) -> list[tuple[Wording, list[Po
 
 
 def write(request: ExportRequest) -> list[str]:
+    """Write the zip, and return how to import it and how Canvas's marking differs."""
     key, path, images = request.key, request.file("canvas.zip"), Files("%24IMS-CC-FILEBASE%24/images", _TABLE)
     quiz = "kmquiz_" + sha256(f"{key.quiz} {key.secret}".encode()).hexdigest()[:16]
     groups, notes = [], []
     for name, wordings in bank.pool(key, request.variants).items():
         question, variants = wordings[0].question, _markable(name, wordings)
-        items = [_item(f"{quiz}_{name}_{at}", *variant, images) for at, variant in enumerate(variants, 1)]
+        items = [_item(f"{quiz}_{name}_{number}", *variant, images) for number, variant in enumerate(variants, 1)]
         groups.append({"name": name, "points": decimal(question.worth, PLACES), "items": items})
-        said = [f"{name}: {counted(len(items), 'variant')}.", *bank.conversions(variants[0][1])]
+        remarks = [f"{name}: {counted(len(items), 'variant')}.", *bank.conversions(variants[0][1])]
         if len({posed.part.worth for posed in variants[0][1]}) > 1:
-            said.append("Canvas weighs its parts equally. To keep their own marks, make each a question.")
+            remarks.append("Canvas weighs its parts equally. To keep their own marks, make each a question.")
         if len(variants[0][1]) > 1:
-            said.append("Its parts are drop-downs in one item, since Canvas cannot keep separate items together.")
+            remarks.append("Its parts are drop-downs in one item, since Canvas cannot keep separate items together.")
         if len(variants) < len(wordings):
-            said.append(f"{len(wordings) - len(variants)} are left out: their answers need more than {PLACES} places.")
+            remarks.append(
+                f"{len(wordings) - len(variants)} are left out: their answers need more than {PLACES} places."
+            )
         if question.partial or question.credit:
-            said.append("Canvas gives no partial credit for it.")
-        notes.append(" ".join(said))
+            remarks.append("Canvas gives no partial credit for it.")
+        notes.append(" ".join(remarks))
     total = decimal(key.worth, PLACES)
     intro = images.html([key.intro]) if key.intro else ""
     files = {f"images/{name}": image for name, image in images.images.items()}

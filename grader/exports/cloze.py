@@ -1,4 +1,8 @@
-"""A part as blanks in Moodle's cloze syntax."""
+"""Write a part as blanks in Moodle's cloze syntax, such as {1:NUMERICAL:=0.5:0.005}.
+
+A vector or a matrix gets one blank for each entry, and a set gets check boxes. `layout` gives the words with a gap for
+each blank, and `blanks` gives what goes in the gaps. Named mistakes become options with their own feedback.
+"""
 
 import re
 from collections.abc import Iterator
@@ -34,6 +38,7 @@ _OVERRULED = re.compile(
 
 
 def has_boxes(part: Part) -> bool:
+    """Return whether the part is answered by ticking check boxes."""
     return 0 < len(bank.boxes(part)) <= bank.MOST_BOXES
 
 
@@ -43,6 +48,7 @@ def _is_scaled_to_one(part: Part) -> bool:
 
 
 def form_for(part: Part) -> Form:
+    """Return the form in which Moodle asks a part. "typed" means in blanks or check boxes."""
     if part.also:  # blanks are marked one by one, so they cannot hold a second whole answer
         return "choice"
     if _is_scaled_to_one(part):
@@ -112,11 +118,13 @@ def _point(*entries: str) -> str:
 
 
 def _matrix(rows: int, columns: int) -> Table:
-    head = ["", *(f"column {at}" for at in range(1, columns + 1))]
-    return Table(head, [[f"row {at}", *GAP * columns] for at in range(1, rows + 1)])
+    """Return a table with a gap in each cell."""
+    head = ["", *(f"column {number}" for number in range(1, columns + 1))]
+    return Table(head, [[f"row {number}", *GAP * columns] for number in range(1, rows + 1)])
 
 
 def layout(part: Part) -> Passage:
+    """Return the words under a part's prompt, with a gap where each blank goes."""
     asked = part.asked
     if has_boxes(part):
         which = f"those whose label is {max(asked.labels)}" if isinstance(asked, Classes) else "all that apply"
@@ -131,7 +139,9 @@ def layout(part: Part) -> Passage:
     if isinstance(asked, Matrix):
         return [_matrix(asked.rows, asked.columns)]
     if isinstance(asked, Matrices):
-        matrices = ((f"Matrix {at}:", _matrix(len(rows), len(rows[0]))) for at, rows in enumerate(part.answer, 1))
+        matrices = (
+            (f"Matrix {number}:", _matrix(len(rows), len(rows[0]))) for number, rows in enumerate(part.answer, 1)
+        )
         return [block for blocks in matrices for block in blocks]
     if not isinstance(asked, Vector):
         return [f"Answer: {GAP}"]
@@ -139,7 +149,7 @@ def layout(part: Part) -> Passage:
     if asked.is_point:
         return [point]
     name, blank = ("Entry", GAP) if len(asked.shape) == 1 else (asked.noun.capitalize(), point)
-    return [f"{name} {at}: {blank}" for at in range(1, asked.shape[0] + 1)]
+    return [f"{name} {number}: {blank}" for number in range(1, asked.shape[0] + 1)]
 
 
 def _inert(text: str) -> str:
@@ -149,16 +159,18 @@ def _inert(text: str) -> str:
 
 
 def _wrong(wording: Wording, name: str, mistakes: list[str], option: str, priced: bool) -> str:
+    """Return a wrong option with its mistakes' feedback. If it is `priced`, it earns their least credit."""
     credit = min(Fraction(wording.question.credit.get(mistake, 0)) for mistake in mistakes) if priced else 0
     why = " ".join(plain(str(block)) for block in wording.mistakes(name, tuple(dict.fromkeys(mistakes))))
     return f"%{round(100 * credit)}%{option}#{_inert(why)}"
 
 
 def _letters(wording: Wording, posed: PosedPart, letters: str) -> Iterator[str]:
+    """Yield the options of a choice."""
     for letter in letters:
-        made = [mistake for mistake, wrong in posed.part.mistakes if wrong == letter]
+        mistakes = [mistake for mistake, wrong in posed.part.mistakes if wrong == letter]
         is_right = letter in (posed.part.answer, *posed.part.also)
-        yield f"={letter}" if is_right else _wrong(wording, posed.name, made, letter, True) if made else letter
+        yield f"={letter}" if is_right else _wrong(wording, posed.name, mistakes, letter, True) if mistakes else letter
 
 
 def _ticks(wording: Wording, part: Part) -> Iterator[str]:
@@ -194,16 +206,20 @@ def blanks(wording: Wording, posed: PosedPart) -> Iterator[str]:
         return
     whole, keys = isinstance(part.asked, Number) and part.asked.whole, _numbers(part, part.answer)
     mistaken = [(mistake, _numbers(part, stored)) for mistake, stored in bank.mistakes_alike(part)]
-    for at, key in enumerate(keys):
+    for index, key in enumerate(keys):
         assert key is not None
         wrong: dict[Fraction, list[str]] = {}
         for mistake, numbers in mistaken:
-            number = numbers[at] if len(numbers) == len(keys) else None
+            number = numbers[index] if len(numbers) == len(keys) else None
             if number is not None and not rounding.confusable(key, number, decimals):
                 wrong.setdefault(number, []).append(mistake)
         options = [f"={option}" for option in _ranges(key, decimals, whole)]
         for number, names in wrong.items():
             # A mistake that would widen the blank goes unnamed.
-            narrow = [o for o in _ranges(number, decimals, whole) if o.index(":") <= len(_WIDEST)]
-            options += [_wrong(wording, posed.name, names, o, len(keys) == 1) for o in narrow]
+            narrow = [
+                wrong_range
+                for wrong_range in _ranges(number, decimals, whole)
+                if wrong_range.index(":") <= len(_WIDEST)
+            ]
+            options += [_wrong(wording, posed.name, names, wrong_range, len(keys) == 1) for wrong_range in narrow]
         yield "NUMERICAL:" + "~".join([*options, f"%0%{_WIDEST}:0"])

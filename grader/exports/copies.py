@@ -1,4 +1,8 @@
-"""Which sheets an export prints, and in which files: students' own, a master of each version, and numbered spares."""
+"""Choose which sheets an export prints, and in which files.
+
+There are students' own sheets, a master of each lettered version to photocopy, and numbered spares. A bundle is the
+sheets of one file.
+"""
 
 from collections.abc import Sequence
 from math import ceil

@@ -1,4 +1,4 @@
-"""The fonts for a PDF, and the characters that none of them has."""
+"""Find the fonts for a PDF, and the characters that none of them has."""
 
 from functools import cache
 from typing import Any

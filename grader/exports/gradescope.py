@@ -1,4 +1,7 @@
-"""A Gradescope autograder: its two scripts, this package and the key."""
+"""Export a Gradescope autograder: a zip of its two scripts, kmquiz's own source and the key.
+
+gradescope_run.py is what then runs there.
+"""
 
 from importlib.metadata import requires
 
@@ -10,6 +13,7 @@ from templates.environment import render
 
 
 def write(request: ExportRequest) -> list[str]:
+    """Write the zip, and return how to set the assignment up."""
     path = request.file("gradescope.zip")
     needs = [requirement for requirement in requires("kmquiz") or () if "extra ==" not in requirement]
     files: dict[str, str | bytes] = {

@@ -1,4 +1,7 @@
-"""What runs inside Gradescope: mark one submission, and write its results.json."""
+"""The program that runs inside Gradescope: it marks one submission, and writes Gradescope's results.json.
+
+A student sees at once only how their answers were read. Marks and answers are shown when the grades are published.
+"""
 
 import json
 import sys
@@ -25,6 +28,7 @@ Report = dict[str, Any]
 
 
 def _visible(name: str, passed: bool, output: str) -> Report:
+    """Return a test with no score, which the student sees at once."""
     return {
         "name": name,
         "status": "passed" if passed else "failed",
@@ -44,6 +48,7 @@ def _not_marked(reason: str) -> Report:
 
 
 def _test(name: str, part: PartResult, wording: Wording) -> Report:
+    """Return one part's marks and feedback as a test, which is hidden until the grades are published."""
     lines = [f"Read as: {part.read_as}" if part.read_as else part.verdict.title(), part.note]
     lines += [
         terminal(wording.mistakes(name, part.mistakes)),
@@ -59,6 +64,8 @@ def _test(name: str, part: PartResult, wording: Wording) -> Report:
 
 
 def _marked(key: Key, student: str, attempts: list[Attempt], directory: Directory) -> Report:
+    """Return the report for one student's files."""
+
     def doubt(attempt: Attempt) -> str:
         foreign = attempt.student and directory.find(attempt.student) != student
         return f"This notebook is {attempt.student}'s, but it is marked against your own questions." if foreign else ""
@@ -73,12 +80,12 @@ def _marked(key: Key, student: str, attempts: list[Attempt], directory: Director
     result = result_of(case, questions, key.decimals)
     # The outline has no answers, so this much can be shown at once.
     seen = check_answers(replace(key.sheet, mode="graded"), chosen.answers, student)
-    said = [terminal(seen.passage(), gap="\n"), *(concern.reason for concern in result.review)]
+    remarks = [terminal(seen.passage(), gap="\n"), *(concern.reason for concern in result.review)]
     tests = [
         _visible(
             f"{seen.found} of {len(seen.parts)} answers found" + " (needs review)" * bool(result.review and seen.found),
             seen.found == len(seen.parts) and result.status == "graded",
-            "\n".join(said),
+            "\n".join(remarks),
         )
     ]
     for question in questions.values():
@@ -95,16 +102,17 @@ def _marked(key: Key, student: str, attempts: list[Attempt], directory: Director
 def _of_group(reports: dict[str, Report]) -> Report:
     """Return one report for a group. Each notebook is marked on its own, but Gradescope keeps one score."""
     tests = [test | {"name": f"{student}: {test['name']}"} for student, own in reports.items() for test in own["tests"]]
-    said = f"The notebooks of {', '.join(reports)} are each marked on their own. The group's score is their mean."
+    remark = f"The notebooks of {', '.join(reports)} are each marked on their own. The group's score is their mean."
     return {
         "score": fmean(own["score"] for own in reports.values()),
         "visibility": "after_published",
-        "tests": [_visible("A group (needs review)", True, said), *tests],
+        "tests": [_visible("A group (needs review)", True, remark), *tests],
         "extra_data": {"status": "review", "scores": {student: own["score"] for student, own in reports.items()}},
     }
 
 
 def report(root: Path) -> Report:
+    """Return the report for the submission under Gradescope's folder `root`."""
     key = read_key(root / "source")
     directory = Directory(key.students, {})
     users = json.loads((root / "submission_metadata.json").read_bytes()).get("users") or []

@@ -1,4 +1,8 @@
-"""The bubbles for each type of answer, and for a student's id: where they go in their box, and what they mean."""
+"""Lay out the bubbles on a printed sheet, for each type of answer and for a student's id.
+
+Lengths are in points, from the top left of the answer's box. The `Bubbles` that are made here are kept with the sheet,
+and tell the scanner what each filled bubble means. In their pattern, each % stands for what one grid says.
+"""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -49,6 +53,7 @@ def _row(left: float, top: float, texts: Sequence[str], values: Sequence[str]) -
 
 
 def _one_of(options: Sequence[str]) -> BubbleGrid:
+    """Return one row of bubbles, of which the student fills one."""
     top = CAPTION + CLEAR + MARGIN
     group, labels = _row(MARGIN + PITCH / 2, top, options, options)
     bubbles = Bubbles(((group,),), "%", MARGIN + PITCH * len(options))
@@ -80,6 +85,7 @@ def _members(asked: Set, members: Collection[int]) -> BubbleGrid:
 
 
 def _labelling(count: int, choices: Sequence[str]) -> BubbleGrid:
+    """Return a column of bubbles for each of `count` points, with a row for each label."""
     values = {point: [choice + ", " * (point < count) for choice in choices] for point in range(1, count + 1)}
     groups, labels, width = _table(values, [f"label {choice}" for choice in choices])
     bubbles = Bubbles((groups,), "[%]", width)
@@ -131,6 +137,7 @@ def _characters_needed(number: Fraction, precision: int) -> int:
 
 
 def _numbers(part: Part, precision: int) -> BubbleGrid | None:
+    """Return a grid for each number of the answer, or None if it is not made of numbers or they would not fit."""
     if not (entries := _entries(part)):
         return None
     pattern, names = entries
@@ -177,10 +184,8 @@ def _ordinal(number: int) -> str:
 
 def id_drawing(students: Collection[str], places: Sequence[int]) -> BubbleGrid | None:
     """Return a row of bubbles for each of these places in an id, or None if some row would not fit on the page."""
-    grids, labels = (
-        [],
-        [GridLabel(MARGIN, CAPTION + 5, "Id:", "left"), GridLabel(WIDTH / 3, CAPTION + 5, "Name:", "left")],
-    )
+    grids = []
+    labels = [GridLabel(MARGIN, CAPTION + 5, "Id:", "left"), GridLabel(WIDTH / 3, CAPTION + 5, "Name:", "left")]
     left, top = float(MARGIN), CAPTION + 14 + CLEAR + MARGIN
     for place in places:
         values = ids.alphabet(students, place)

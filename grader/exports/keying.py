@@ -1,4 +1,7 @@
-"""The table into which staff key the answers on paper. It may hold a day's typing, which is never lost."""
+"""Write the table into which staff type the answers that are on paper.
+
+It may already hold a day's typing, so another export only adds to it.
+"""
 
 from pathlib import Path
 
@@ -8,7 +11,7 @@ from grader.store.key import Key
 from grader.store.tables import TableFile, csv_bytes, heading_of, inert, read_table
 from problems.errors import InputError
 
-_OWN = ("student", "name", "variant")
+_OWN = ("student", "name", "variant")  # the columns that kmquiz fills in
 
 
 def _blank_row(key: Key, student: str, headings: list[str]) -> list[str]:
@@ -28,7 +31,7 @@ def _updated(key: Key, table: TableFile, column: int) -> list[list[str]]:
     rows, listed = [headings], set()
     for number, row in table.rows.items():
         listed.add(student := directory.find(row[column].strip(), row[column].strip().removeprefix("'")))
-        if any(cell.strip() for at, cell in enumerate(row) if at not in own):
+        if any(cell.strip() for index, cell in enumerate(row) if index not in own):
             rows.append(row[: table.lengths[number]] + [""] * len(new_parts))
         elif student:
             rows.append(_blank_row(key, student, headings))

@@ -1,4 +1,4 @@
-"""Moodle XML: a category for each question, with a cloze question for each variant."""
+"""Export a quiz as Moodle XML, with a category for each question and a cloze question for each variant."""
 
 import re
 from base64 import b64encode
@@ -20,6 +20,7 @@ _LIKE_A_BLANK = re.compile(r"\{(?=[0-9]*:)")  # a brace, any weight and a colon
 
 
 def _text(passage: Passage, blanks: list[str]) -> dict[str, Any]:
+    """Return a passage as HTML with these blanks in its gaps, and the images that it needs."""
     files = Files("@@PLUGINFILE@@", '<table class="generaltable">')
     # Only blanks have bare braces, so that neither TeX nor the instructor's own words can pass for one.
     written = _LIKE_A_BLANK.sub("{&#8288;", files.html(passage)).replace("{", "&#123;").replace("}", "&#125;")
@@ -29,6 +30,7 @@ def _text(passage: Passage, blanks: list[str]) -> dict[str, Any]:
 
 
 def _item(wording: Wording, parts: list[PosedPart]) -> dict[str, Any]:
+    """Return the values that the XML template needs for one variant."""
     if parts[0].part.is_written:
         text, solution = _text(wording.situation() + parts[0].prompt, []), _text(wording.solution(), [])
         return {"text": text, "solution": solution, "essay": decimal(wording.question.worth, 4)}
@@ -59,29 +61,32 @@ def _posed(wordings: list[Wording]) -> list[list[PosedPart]]:
     return [[variants[index] for variants in parts] for index in range(len(wordings))]
 
 
-def _said(name: str, wordings: list[Wording], variants: list[list[PosedPart]]) -> str:
+def _note(name: str, wordings: list[Wording], variants: list[list[PosedPart]]) -> str:
+    """Return what the instructor should know about one question in Moodle."""
     worth = decimal(wordings[0].question.worth)
-    said = [f"{name}: {counted(len(wordings), 'variant')}; set its maximum mark to {worth}."]
-    said += dict.fromkeys(note for parts in variants for note in bank.conversions(parts))
+    remarks = [f"{name}: {counted(len(wordings), 'variant')}; set its maximum mark to {worth}."]
+    remarks += dict.fromkeys(note for parts in variants for note in bank.conversions(parts))
     if any(cloze.rewards_a_mistake(wording, posed.name) for wording in wordings for posed in variants[0]):
-        said.append("In separate blanks a named mistake would earn marks. To have them anyway, set partial = true.")
+        remarks.append("In separate blanks a named mistake would earn marks. To have them anyway, set partial = true.")
     if any(len(list(cloze.blanks(wordings[0], posed))) > 1 for posed in variants[0] if not posed.part.is_written):
-        said.append("Each blank earns its own share.")
+        remarks.append("Each blank earns its own share.")
     if any(cloze.has_boxes(posed.part) for posed in variants[0]):
-        said.append("Each right tick earns its own share.")
-    return " ".join(said)
+        remarks.append("Each right tick earns its own share.")
+    return " ".join(remarks)
 
 
 def write(request: ExportRequest) -> list[str]:
+    """Write the XML file, and return how to import it and how Moodle's marking differs."""
     key, path = request.key, request.file("moodle.xml")
     categories, notes = {}, []
     for name, wordings in bank.pool(key, request.variants).items():
         variants = _posed(wordings)
         if variants[0]:
             categories[name] = list(map(_item, wordings, variants))
-        notes.append(_said(name, wordings, variants) if variants[0] else f"{name} is left out: it is worth 0.")
+        notes.append(_note(name, wordings, variants) if variants[0] else f"{name} is left out: it is worth 0.")
     write_whole(path, bank.xml_safe(render("exports/moodle.xml.j2", sheet=key, categories=categories)))
-    notes += ["The quiz's intro is not in a question bank: paste it into the quiz's description."] * bool(key.intro)
+    if key.intro:
+        notes.append("The quiz's intro is not in a question bank: paste it into the quiz's description.")
     return [
         f"Wrote {path}. Import it into the question bank, and add one random question from each category.",
         *notes,

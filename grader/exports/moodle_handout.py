@@ -1,4 +1,7 @@
-"""A zip that Moodle's "Upload multiple feedback files in a zip" delivers, one notebook to each student."""
+"""Export a zip by which Moodle hands each student their own notebook.
+
+It is uploaded with an assignment's "Upload multiple feedback files in a zip".
+"""
 
 from grader.exports import ExportRequest
 from grader.lms.roster import read_roster
@@ -9,6 +12,7 @@ from problems.errors import InputError
 
 
 def write(request: ExportRequest) -> list[str]:
+    """Write the zip, and return whom it is for and who is missing from Moodle's worksheet."""
     key, path = request.key, request.file("moodle-handout.zip")
     directory = Directory(key.students, {})
     if request.roster:
@@ -29,7 +33,7 @@ def write(request: ExportRequest) -> list[str]:
     )
     write_zip(path, files)
     absent = [student for student in key.students if student not in participants]
-    return [
-        f"Wrote {path}, for {len(participants)} students.",
-        *[f"Not in the worksheet: {', '.join(absent)}."] * bool(absent),
-    ]
+    notes = [f"Wrote {path}, for {len(participants)} students."]
+    if absent:
+        notes.append(f"Not in the worksheet: {', '.join(absent)}.")
+    return notes

@@ -1,4 +1,4 @@
-"""The students' notebooks, in a folder of their own to hand out."""
+"""Export the students' notebooks into a folder of their own, to hand out."""
 
 from pathlib import PurePosixPath
 

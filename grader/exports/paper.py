@@ -1,4 +1,8 @@
-"""Paper: the students' sheets, the staff's key and solutions, and a table for answers that are keyed in."""
+"""Export a quiz for paper: the students' sheets, the staff's key and solutions, and a table to type answers into.
+
+All are written as HTML. If the extra for scanning is installed, the sheets are also set as a PDF whose pages can be
+scanned back in. copies.py chooses the sheets, and typesetting.py sets them.
+"""
 
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
@@ -33,7 +37,7 @@ _PAGES = ("sheet", "key", "solutions")
 BATCH = 5  # sheets to a run of Typst, which keeps its last ten runs in memory. Each has its own copy of the fonts
 
 
-class _Set(NamedTuple):
+class _TypesetBatch(NamedTuple):
     """The result of typesetting a batch of sheets."""
 
     bodies: list[bytes]  # its share of each of the HTML pages
@@ -41,7 +45,7 @@ class _Set(NamedTuple):
     printed: Sequence[tuple[PrintedSheet, bytes]] = ()  # each sheet with its packed layout
 
 
-def _set_batch(sheet: Sheet, secret: str, style: Style | None, batch: list[Copy]) -> _Set:
+def _set_batch(sheet: Sheet, secret: str, style: Style | None, batch: list[Copy]) -> _TypesetBatch:
     """Return a batch as HTML and, with a `style`, as a PDF."""
     headings = [copy.heading for copy in batch]
     wordings = [
@@ -62,7 +66,7 @@ def _set_batch(sheet: Sheet, secret: str, style: Style | None, batch: list[Copy]
         for section in _PAGES
     ]
     if not style:
-        return _Set(bodies)
+        return _TypesetBatch(bodies)
     from grader.exports.typesetting import typeset
 
     pdf, layouts = typeset(sheet, style, secret, list(zip(headings, wordings)))
@@ -72,10 +76,11 @@ def _set_batch(sheet: Sheet, secret: str, style: Style | None, batch: list[Copy]
         is_master, id_places = heading.asks_id == "on every page", () if student else style.id_places
         record = PrintedSheet(code, heading.label, holder, heading.variant, parts, student, is_master, id_places)
         printed.append((record, archive.packed(layout)))
-    return _Set(bodies, pdf, printed)
+    return _TypesetBatch(bodies, pdf, printed)
 
 
 def _chosen(key: Key, typed: Sequence[str]) -> list[str]:
+    """Return the ids of the students whom --student names."""
     directory = Directory(key.students, {})
     found = {text: directory.find(text) for text in typed}
     if stranger := next((text for text, student in found.items() if not student), None):
@@ -104,6 +109,7 @@ def _style(request: ExportRequest) -> Style | None:
 
 
 def _bundles(request: ExportRequest, chosen: list[str], is_pdf: bool) -> dict[str, list[Copy]]:
+    """Return the sheets to print, by the name of their file."""
     variants, students = request.issued, request.key.students
     if chosen or request.named or not is_pdf:
         bundles = copies.named(variants, chosen or list(students))
@@ -132,6 +138,7 @@ def _remove_old_pdfs(main: Path, start: str) -> None:
 
 
 def _advice(main: Path, start: str, bundles: Mapping[str, list[Copy]]) -> Iterator[str]:
+    """Yield what to print or copy, and whose names could not be printed."""
     sections = [f"{start}{name}.pdf" for name in bundles if name.startswith(SECTION)]
     if sections:
         by_section = f" For one section at a time, print {some(sections, 2)}." if sections[1:] else ""
@@ -149,11 +156,14 @@ def _advice(main: Path, start: str, bundles: Mapping[str, list[Copy]]) -> Iterat
 
 
 def write(request: ExportRequest) -> list[str]:
+    """Write all the files, record the sheets' layouts, and return what to do with them."""
     key, style, chosen = request.key, _style(request), _chosen(request.key, request.students)
     main, start = _paths(request.out, chosen)
     bundles = _bundles(request, chosen, bool(style))
     batches = [
-        (name, bundle[at : at + BATCH]) for name, bundle in bundles.items() for at in range(0, len(bundle), BATCH)
+        (name, bundle[first : first + BATCH])
+        for name, bundle in bundles.items()
+        for first in range(0, len(bundle), BATCH)
     ]
     seconds = BATCH * len(key.outline) * (0.005 if style else 0.0015)
     with warnings.catch_warnings():

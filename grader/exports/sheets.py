@@ -1,4 +1,8 @@
-"""One printed sheet as Typst markup, for the functions in templates/exports/paper.typ."""
+"""Write one printed sheet as Typst markup, which calls the functions in templates/exports/paper.typ.
+
+The layout is decided here, from estimated heights: a figure stands beside the words where there is room, and a
+question's data stay on the page of its first part.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -51,9 +55,11 @@ class Style:
 
 
 class _PartMarkup(NamedTuple):
+    """One part's prompt and answer box."""
+
     markup: str
-    height: float  # about
-    fits_a_column: bool
+    height: float  # an estimate, in points
+    fits_a_column: bool  # it is narrow enough to stand beside a figure
 
 
 def expected(part: Part) -> str:
@@ -86,6 +92,7 @@ def _height(passage: Passage) -> int:
 
 
 def _drawn(drawing: BubbleGrid | None) -> str:
+    """Return the markup that draws a box's bubbles, squares and labels."""
     if not drawing:
         return "none"
     groups = [group for grid in drawing.bubbles.grids for group in grid]
@@ -96,6 +103,7 @@ def _drawn(drawing: BubbleGrid | None) -> str:
 
 
 def _together(markup: str, height: float) -> str:
+    """Return markup that is kept on one page, if it is short enough for that."""
     return f"#together({str(height <= SHORT).lower()})[{markup}]"
 
 
@@ -109,6 +117,7 @@ class SheetWriter:
     bubbles: dict[str, Bubbles] = field(default_factory=dict)  # by part
 
     def _part(self, name: str, wording: Wording) -> _PartMarkup:
+        """Return one part's markup, and note its bubbles if it has any."""
         part = wording.question.parts[name]
         prompt = wording.prompt(name)
         if drawing := drawing_for(part, part.precision(wording.decimals), self.style.with_number_grids):
@@ -166,6 +175,7 @@ class SheetWriter:
         return f"answer-box({string(ID_BOX)},[You],[{text(caption)}],100%,{height}pt,{_drawn(drawing)})", height
 
     def markup(self, heading: Heading, wordings: Mapping[str, Wording]) -> str:
+        """Return the whole sheet, for these questions."""
         sheet = self.sheet
         name = "" if unprintable(heading.name) else heading.name
         facts = (sheet.title, heading.label, name, heading.variant, _marks(sheet.worth))

@@ -1,4 +1,4 @@
-"""A folder for any static web host, and a table of links for a mail merge."""
+"""Export the notebooks as a folder for any static web host, with a table of private links for a mail merge."""
 
 import hmac
 from contextlib import suppress
@@ -19,6 +19,7 @@ def _earlier(site: Path, quiz: str) -> set[Path]:
 
 
 def write(request: ExportRequest) -> list[str]:
+    """Write each notebook under an address that cannot be guessed, and remove those of students who have left."""
     key, site = request.key, request.out / "site"
     rows = [["student", "name", "email", "link"]]
     earlier = _earlier(site, key.quiz)

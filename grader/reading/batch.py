@@ -11,8 +11,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from grader.lms.downloads import gradescope_origins, is_receipt, origin_in_batch
+from grader.reading.attempts import read_attempt
 from grader.reading.files import File, Unopenable, close_zips, files_in
-from grader.reading.submission import read_attempt
 from grader.reading.typed_table import typed_attempts
 from grader.sandbox import runtime
 from grader.store.folder import KEY, LINKS, NOTEBOOKS, STAMP

@@ -21,6 +21,7 @@ _BESIDE_THE_VALUE = rules(
 
 
 def _in_order(names: list[str]) -> None:
+    """Refuse rows or columns whose names show that they have been reordered, as by a sort."""
     numbers = [int(match[1]) for name in names if (match := _NUMBERED.fullmatch(name))]
     axes = [name.lower() for name in names if name.lower() in _AXES]
     if numbers != sorted(numbers) or axes != sorted(axes):
@@ -28,6 +29,7 @@ def _in_order(names: list[str]) -> None:
 
 
 def _series(lines: list[str]) -> str:
+    """Return the values of a pandas Series, as a list."""
     rows = [words for line in lines if len(words := line.split(None, 1)) == 2]
     _in_order([name for name, _ in rows])
     return f"[{', '.join(value.rpartition('  ')[2] for _, value in rows)}]"
@@ -48,6 +50,7 @@ def _frame(head: str, lines: list[str]) -> str:
 
 
 def one_line(text: str) -> str:
+    """Return a saved output as one line of text, without what only surrounds its value."""
     text = rewrite(text, _BESIDE_THE_VALUE)
     lines = text.strip("\n").split("\n")
     if len(lines) == 1 or lines[0].startswith("$"):

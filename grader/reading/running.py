@@ -1,4 +1,7 @@
-"""Which answers need their code run, and what they say once it has been."""
+"""Find which answers need their code run, run them in the sandbox, and put the outcomes back into the answers.
+
+A `Trial` is one such piece of code: a part that asks for code, or a computed answer that has no sure saved output.
+"""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -49,6 +52,7 @@ class Trial:
         return trials.examine(self.cells, self.asked)
 
     def run(self, session: SandboxSession) -> Run:
+        """Return the outcome of running the code. It never raises: any failure is a doubt for a person."""
         try:
             run = self._run(session)
             if not self.whole_box:
@@ -62,6 +66,7 @@ class Trial:
             return Run(doubt=f"kmquiz failed on this code ({error!r:.200}); please report this.", repeatable=False)
 
     def not_run(self, error: runtime.Unavailable) -> Run:
+        """Return the outcome of a trial for which there is no sandbox. It is tried again next time."""
         return Run(doubt=f"Its code was not run, because {error}", repeatable=False)
 
     def answer(self, answer: Answer, run: Run) -> Answer:
@@ -71,8 +76,8 @@ class Trial:
             return replace(answer, ran=run.outcomes, spoilt=run.doubt or answer.spoilt, suspect=suspect)
         if run.doubt or run.outcomes[0].fault:
             # It stays with a person, who may as well know what happened.
-            said = run.doubt or f"When its code was run, {run.outcomes[0].fault}."
-            return replace(answer, spoilt=said) if run.outcomes else answer
+            reason = run.doubt or f"When its code was run, {run.outcomes[0].fault}."
+            return replace(answer, spoilt=reason) if run.outcomes else answer
         return replace(settled(answer, run.outcomes[0].returned), ran=run.outcomes, suspect=suspect or answer.left_out)
 
 
@@ -85,6 +90,7 @@ def _whole_box(text: str, needed: Cells) -> Cells:
 
 
 def _code_trials(parts: Mapping[str, Part], answers: Mapping[str, Answer], visible_only: bool) -> Iterator[Trial]:
+    """Yield a trial for each part that asks for code, and has been given some."""
     for name, answer in answers.items():
         asked = parts[name].code if name in parts else None
         if asked and not asked.is_untouched(answer.typed) and (cells := cells_in(answer, asked)):

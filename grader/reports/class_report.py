@@ -1,4 +1,4 @@
-"""report.html: the whole class on one page."""
+"""Write report.html, which shows the whole class on one page: its marks, its open items and how each part went."""
 
 from collections.abc import Collection
 from functools import lru_cache
@@ -28,7 +28,8 @@ def _link(student: str, pages: Collection[str]) -> str:
 
 
 def _row(student: str, result: Result, pages: Collection[str]) -> list[Any]:
-    when = ("late " * result.late + result.origin.time.replace("T", " ")).strip()
+    """Return one student's row of the table of marks."""
+    when = (("late " if result.late else "") + result.origin.time.replace("T", " ")).strip()
     return [_link(student, pages), student, result.name, result.status, when, *_shown(result.total, *result.marks)]
 
 
@@ -37,6 +38,7 @@ def _right_answer(variants: Variants, item: ReviewItem) -> str:
 
 
 def _open_row(item: ReviewItem, result: Result | None, variants: Variants, pages: Collection[str]) -> list[str]:
+    """Return one item's row of the table of what needs review."""
     right = ""
     if result and item.part:
         right = "(its data were replaced)" if result.variant else _right_answer(variants, item)

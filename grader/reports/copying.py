@@ -1,4 +1,4 @@
-"""Students whose wrong answers are the right ones for another variant, where chance is an unlikely cause.
+"""Find students whose wrong answers are the right ones for another variant, where chance is an unlikely cause.
 
 This is evidence for a person to weigh. It never changes a mark.
 """
@@ -22,6 +22,8 @@ Wrong = dict[str, dict[str, str]]  # question → part → answer
 
 @dataclass(frozen=True)
 class Likeness:
+    """A student whose wrong answers to these parts are right for the variant of `source`."""
+
     student: str
     source: str
     parts: list[str]
@@ -42,6 +44,7 @@ class RightAnswers:
 
     @cached_property
     def holders(self) -> dict[tuple[str, str], set[str]]:
+        """Return, for each part and answer, the sources for whom that answer is right."""
         holders: dict[tuple[str, str], set[str]] = {}
         for name, column in self._columns.items():
             for source, text in zip(self.sources, column):
@@ -50,10 +53,15 @@ class RightAnswers:
 
 
 def _wrong_answers(key: Key, students: Mapping[str, Result], least: int) -> Iterator[tuple[str, Wrong]]:
+    """Yield each student who has unexplained wrong answers to at least `least` questions, with those answers."""
     question_of = {part: name for name, question in key.outline.items() for part in question.parts}
     for student, result in students.items():
         # A named mistake explains an answer better than copying does.
-        lost = [(n, p.read_as) for n, p in result.parts.items() if p.verdict in _LOST and p.read_as and not p.mistakes]
+        lost = [
+            (name, part.read_as)
+            for name, part in result.parts.items()
+            if part.verdict in _LOST and part.read_as and not part.mistakes
+        ]
         wrong: Wrong = {}
         for name, read_as in lost if len(lost) >= least else ():
             wrong.setdefault(question_of[name], {})[name] = likeness(read_as)
@@ -62,6 +70,7 @@ def _wrong_answers(key: Key, students: Mapping[str, Result], least: int) -> Iter
 
 
 def find_copying(issued: Variants, students: Mapping[str, Result]) -> list[Likeness]:
+    """Return the likenesses that chance does not explain, the least likely first."""
     key, right = issued.key, RightAnswers(issued)
     variants = len(right.sources)
     pairs = sum(bool(result.parts) for result in students.values()) * variants
@@ -72,11 +81,18 @@ def find_copying(issued: Variants, students: Mapping[str, Result]) -> list[Liken
         (match for match in found if match and match.chance < FALSE_ALARM), key=lambda match: match.chance
     )
     if key.versions:
-        return [Likeness(e.student, f"version {key.students[e.source].version}", e.parts, e.chance) for e in likenesses]
+        return [
+            Likeness(match.student, f"version {key.students[match.source].version}", match.parts, match.chance)
+            for match in likenesses
+        ]
     return likenesses
 
 
 def _closest(student: str, wrong: Wrong, right: RightAnswers, pairs: int) -> Likeness | None:
+    """Return the student's likeness to the variant that fits their wrong answers best, or None if none could tell.
+
+    `pairs` is how many pairs of a student and a variant are compared in the class, each of which is a chance to match.
+    """
     variants = len(right.sources)
     counts = (
         [count for name, text in answers.items() if (count := right.counts[name][text])] for answers in wrong.values()

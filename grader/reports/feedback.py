@@ -1,4 +1,4 @@
-"""One self-contained page for each student."""
+"""A student's feedback page: one file of HTML, with their marks and as much of the solutions as they may see."""
 
 import os
 from functools import lru_cache
@@ -21,10 +21,12 @@ class Withheld(msgspec.Struct, frozen=True, gc=False):
 
 @lru_cache(1 << 17)
 def page_name(student: str) -> str:
+    """Return the path of a student's page, from the quiz's folder."""
     return f"{FEEDBACK}/{file_stem(student)}.html"
 
 
 def existing_pages(folder: Path) -> set[str]:
+    """Return the paths of the pages that a quiz's folder has."""
     names = os.listdir(folder / FEEDBACK) if (folder / FEEDBACK).is_dir() else []  # noqa: PTH208 (five times as fast)
     return {f"{FEEDBACK}/{name}" for name in names if name.endswith(".html")}
 

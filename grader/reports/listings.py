@@ -1,4 +1,4 @@
-"""grades.csv and review.csv."""
+"""Write the two tables of results: grades.csv, and review.csv with all that needs a person."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -13,6 +13,8 @@ LONGEST_ANSWER = 500
 
 
 class ReviewItem(NamedTuple):
+    """One row of review.csv. It has no part if it is about a whole attempt, and no student if it is nobody's."""
+
     student: str
     part: str
     file: str
@@ -32,6 +34,7 @@ def review_items(results: Results) -> list[ReviewItem]:
 
 
 def _open_items(results: Results) -> Iterator[ReviewItem]:
+    """Yield the files that are nobody's, each student's concerns, and the requests for a second look."""
     for concern in results.unidentified:
         yield ReviewItem("", "", concern.file, "", concern.reason, concern.remedy)
     for student, result in results.students.items():
@@ -43,13 +46,14 @@ def _open_items(results: Results) -> Iterator[ReviewItem]:
                     typed = part.typed if part.review.reason.startswith(TO_MARK) else part.typed[:LONGEST_ANSWER]
                     yield ReviewItem(student, name, result.file, typed, part.review.reason, part.review.remedy)
     for student, name, text in results.appeals:
-        if (asker := results.students.get(student)) and (got := asker.parts.get(name)):
+        if (asker := results.students.get(student)) and (part_result := asker.parts.get(name)):
             reason = f"They ask for a second look: “{' '.join(text.split())}”"
             remedy = f'Add "{student},{name},MARKS,COMMENT" to overrides.csv, with a new comment if the marks stand.'
-            yield ReviewItem(student, name, asker.file, got.typed[:LONGEST_ANSWER], reason, remedy)
+            yield ReviewItem(student, name, asker.file, part_result.typed[:LONGEST_ANSWER], reason, remedy)
 
 
 def review(results: Results) -> bytes:
+    """Return the contents of review.csv."""
     return csv_bytes([ReviewItem._fields, *review_items(results)])
 
 
@@ -59,11 +63,19 @@ def _cells(marks: tuple[str | None, ...]) -> list[str]:
 
 
 def grades(sheet: Sheet, results: Results) -> bytes:
+    """Return the contents of grades.csv, with a row for each student and a column for each part."""
     out_of, no_marks = decimal(results.out_of, PLACES), [""] * len(sheet.parts)
     rows = [["student", "name", "status", "total", "out_of", *map(inert, sheet.parts)]]
     rows += (
-        [inert(student), inert(r.name), r.status, decimal(r.total, PLACES), out_of, *(_cells(r.marks) or no_marks)]
-        for student, r in results.students.items()
+        [
+            inert(student),
+            inert(result.name),
+            result.status,
+            decimal(result.total, PLACES),
+            out_of,
+            *(_cells(result.marks) or no_marks),
+        ]
+        for student, result in results.students.items()
     )
     if any(result.penalty for result in results.students.values()):  # last, so that no other column moves
         penalties = (decimal(result.penalty or None, PLACES) for result in results.students.values())

@@ -1,4 +1,7 @@
-"""Feedback zips that Canvas and Moodle hand back to each student, named with the download's own ids."""
+"""Write the zips of feedback that Canvas and Moodle hand back to students.
+
+Each file in one is named with the ids from the LMS's own download, which is how the LMS knows whose it is.
+"""
 
 import re
 from base64 import b64encode
@@ -24,6 +27,7 @@ _QUESTION = re.compile(r"(?=<h2)")
 
 
 def _image(figure: re.Match[str]) -> str:
+    """Return an SVG figure as an image, since notebooks strip inline SVG."""
     label = re.search(r'aria-label="([^"]*)"', figure[0])  # what the figure shows, in words
     source = f"data:image/svg+xml;base64,{b64encode(figure[0].encode()).decode()}"
     return f'<img alt="{label[1] if label else "A figure"}" src="{source}">'
@@ -31,6 +35,7 @@ def _image(figure: re.Match[str]) -> str:
 
 @lru_cache(1 << 14)
 def _dollars(alttext: str) -> str:
+    """Return a formula's TeX between dollars, from the alttext of its MathML."""
     return "$" + " ".join(unescape(alttext).replace("<", r"\lt ").split()) + "$"
 
 
@@ -49,8 +54,8 @@ def as_notebook(page: bytes) -> bytes:
     """Return a feedback page as a notebook. It is made from the page itself, so it can never tell more."""
     body = body_of(page.decode())
     cells = [
-        {"cell_type": "markdown", "id": f"feedback-{at}", "metadata": {}, "source": _markdown(section)}
-        for at, section in enumerate(_QUESTION.split(body))
+        {"cell_type": "markdown", "id": f"feedback-{index}", "metadata": {}, "source": _markdown(section)}
+        for index, section in enumerate(_QUESTION.split(body))
     ]
     return msgspec.json.encode({"cells": cells, "metadata": _KERNEL, "nbformat": 4, "nbformat_minor": 5})
 
@@ -89,10 +94,17 @@ def left_out(results: Results) -> list[str]:
 
 
 def write_zips(results: Results, staging: Staging) -> list[str]:
+    """Stage a zip for each LMS through which settled work came, and return their names."""
     written = []
     for lms, name in ZIPS.items():
-        if settled := {s: r.origin for s, r in results.students.items() if r.origin.lms == lms and is_returned(r)}:
-            entries = (_entry(origin, staging.current(page_name(s)).read_bytes()) for s, origin in settled.items())
+        if settled := {
+            student: result.origin
+            for student, result in results.students.items()
+            if result.origin.lms == lms and is_returned(result)
+        }:
+            entries = (
+                _entry(origin, staging.current(page_name(student)).read_bytes()) for student, origin in settled.items()
+            )
             write_zip(staging.path(name), entries)
             written.append(name)
     return written

@@ -1,4 +1,7 @@
-"""How the class did. Floats are fine here: no mark depends on them."""
+"""Work out how the class did on each part, for the class report.
+
+Floats are fine here, since no mark depends on them.
+"""
 
 import re
 from collections import Counter
@@ -23,14 +26,16 @@ def as_float(marks: str) -> float:
 
 @dataclass(frozen=True)
 class PartSummary:
+    """How the class did on one part."""
+
     name: str
     kind: str
     ask: str
     facility: float | None  # the mean share of the marks
     discrimination: float | None  # correlation with the marks on the other parts
-    blank: int
-    mistakes: list[tuple[str, int]]
-    unnamed: list[tuple[str, int]]
+    blank: int  # how many left it blank
+    mistakes: list[tuple[str, int]]  # how many made each named mistake
+    unnamed: list[tuple[str, int]]  # the commonest other wrong answers
 
 
 def _correlation(pairs: Mapping[tuple[float, float], int]) -> float | None:
@@ -42,8 +47,11 @@ def _correlation(pairs: Mapping[tuple[float, float], int]) -> float | None:
         return None
     means = [fmean([pair[side] for pair in pairs], list(pairs.values())) for side in (0, 1)]
 
-    def moment(one: int, other: int) -> float:
-        return sum(count * (at[one] - means[one]) * (at[other] - means[other]) for at, count in pairs.items())
+    def moment(first_side: int, second_side: int) -> float:
+        return sum(
+            count * (marks[first_side] - means[first_side]) * (marks[second_side] - means[second_side])
+            for marks, count in pairs.items()
+        )
 
     return moment(0, 1) / sqrt(moment(0, 0) * moment(1, 1))
 
@@ -51,6 +59,7 @@ def _correlation(pairs: Mapping[tuple[float, float], int]) -> float | None:
 def _summary(
     name: str, kind: str, part: Part, pairs: Mapping[tuple[float, float], int], lost: list[PartResult]
 ) -> PartSummary:
+    """Return one part's summary. `pairs` counts the students by their marks on it and on the other parts."""
     wrong = [(answer.mistakes, answer.read_as) for answer in lost if answer.verdict in ("wrong", "partial")]
     mean = fmean([earned for earned, _ in pairs], list(pairs.values())) if pairs else None
     return PartSummary(
@@ -76,6 +85,7 @@ def _by_text(variants: Variants, student: str, name: str, result: Result) -> Par
 
 
 def summarise(variants: Variants, students: Mapping[str, Result]) -> list[PartSummary]:
+    """Return the summary of each part, in the quiz's order."""
     sheet, marked = variants.sheet, [result for result in students.values() if result.total is not None]
     pairs = {name: Counter[tuple[float, float]]() for name in sheet.parts}  # its marks, and those on the other parts
     for marks, count in Counter(result.marks for result in marked).items():

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from grader.kinds import built_in_kind
+from grader.reading.attempts import NotANotebook, attempt_of, cells_of
 from grader.reading.files import MAX_FILE
 from grader.reading.meaning import meanings
 from grader.reading.running import tried_on_examples
-from grader.reading.submission import NotANotebook, attempt_of, cells_of
 from grader.store.answers import Answer, typed_of
 from grader.store.key import Sheet
 from grader.store.origins import Origin

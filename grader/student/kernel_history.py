@@ -13,10 +13,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from grader.reading.attempts import NotANotebook, cells_of
 from grader.reading.files import MAX_FILE
 from grader.reading.notebook.cells import Cell
 from grader.reading.notebook.statements import statements
-from grader.reading.submission import NotANotebook, cells_of
 
 
 def _tapped(owner: Any, method: str, listen: Callable[..., None]) -> Callable[[], None]:

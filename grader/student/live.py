@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from grader.reading.attempts import attempt_of
 from grader.reading.running import tried_on_examples
-from grader.reading.submission import attempt_of
 from grader.store.answers import Answer
 from grader.store.key import Sheet
 from grader.store.origins import Origin

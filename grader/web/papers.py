@@ -14,8 +14,8 @@ from msgspec.structs import replace
 
 from grader.matching.choosing import filled
 from grader.operations.live import live_at
+from grader.reading.attempts import read_attempt
 from grader.reading.running import tried_on_examples, without_sound_code
-from grader.reading.submission import read_attempt
 from grader.reports import feedback
 from grader.store.answers import Answer
 from grader.store.key import Sheet, parts_of, questions_of

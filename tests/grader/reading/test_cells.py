@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from grader.reading.attempts import attempt_of
 from grader.reading.meaning import meaning, settles
 from grader.reading.notebook.answers import find_answers
 from grader.reading.notebook.cells import Cell
-from grader.reading.submission import attempt_of
 from grader.store.answers import Answer, CellCode
 from grader.store.origins import Origin
 from problems.answers import Labels, Line, Region, Set, Vector

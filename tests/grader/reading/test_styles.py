@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from grader.reading.attempts import read_attempt
 from grader.reading.meaning import meanings, settled, settles
 from grader.reading.running import run_all, trials_of
-from grader.reading.submission import read_attempt
 from grader.store.origins import Origin
 from problems.answers import Labels, Line, Number, Region, Set, Vector
 from problems.answers.choice import Choice

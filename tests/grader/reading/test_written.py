@@ -12,7 +12,7 @@ from PIL import Image
 
 from grader import InputError, check, export, generate, preview
 from grader.demo.answering import filled_in
-from grader.reading.submission import read_attempt
+from grader.reading.attempts import read_attempt
 from grader.store.answers import Answer
 from grader.store.key import read_key
 from grader.store.origins import Origin

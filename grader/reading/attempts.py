@@ -1,4 +1,7 @@
-"""From the bytes of a handed-in file to its cells, whichever program saved it."""
+"""Turn the bytes of one handed-in file into an `Attempt`: its answers, and whose it says it is.
+
+The file may be a notebook or a script that was exported from one, whichever program saved it.
+"""
 
 import json
 import re
@@ -24,16 +27,19 @@ _TEXT_ENDINGS = re.compile(r"(?i)\.(?:py|txt|md)$")  # what a notebook is export
 
 
 class NotANotebook(Exception):
+    """A file has no cells that can be read. The message says why."""
+
     pass
 
 
 def _script_cells(text: str) -> list[Cell]:
     """Return the cells of a script. Colab's .py download keeps Markdown cells as strings between the code."""
     pieces = _COLAB_PROSE.split(text.replace("\r\n", "\n"))
-    return [Cell(piece, at % 2 == 0) for at, piece in enumerate(pieces)]
+    return [Cell(piece, index % 2 == 0) for index, piece in enumerate(pieces)]
 
 
 def _json_cells(data: bytes) -> list[Cell]:
+    """Return the cells of a notebook's JSON."""
     try:
         cells = saved_cells(data)
     except (ValueError, RecursionError) as error:
@@ -45,6 +51,7 @@ def _json_cells(data: bytes) -> list[Cell]:
 
 
 def cells_of(name: str, data: bytes) -> list[Cell]:
+    """Return a file's cells, or raise `NotANotebook`. Its content decides what it is, more than its name."""
     text = "{" if data.startswith(b"{") else decoded(data).lstrip()
     if not text:
         raise NotANotebook("the file is empty")
@@ -62,6 +69,7 @@ def cells_of(name: str, data: bytes) -> list[Cell]:
 
 
 def _identity(texts: Iterable[str]) -> dict[str, Any]:
+    """Return the quiz, the student or version, and the variant that a notebook's own line states, if it has one."""
     match = next(filter(None, (IDENTITY.search(text) for text in texts if "Variant `" in text)), None)
     if not match:
         return {}
@@ -70,6 +78,7 @@ def _identity(texts: Iterable[str]) -> dict[str, Any]:
 
 
 def attempt_of(name: str, cells: Sequence[Cell], origin: Origin, parts: Mapping[str, Part]) -> Attempt:
+    """Return the attempt in these cells. One that has none of the quiz's answers has a fault."""
     stated = _identity(cell.source for cell in cells)
     try:
         answers = find_answers(cells, parts)
@@ -85,6 +94,7 @@ def attempt_of(name: str, cells: Sequence[Cell], origin: Origin, parts: Mapping[
 
 
 def read_attempt(name: str, data: bytes, origin: Origin, parts: Mapping[str, Part]) -> Attempt:
+    """Return the attempt in a file. One that is no notebook has a fault, and may be an attachment."""
     try:
         return attempt_of(name, cells_of(name, data), origin, parts)
     except NotANotebook as fault:
