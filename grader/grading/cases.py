@@ -19,6 +19,7 @@ from grader.matching.owners import Claim, Owner, owner_of
 from grader.matching.sorting import Sorted, assigning, sort_out
 from grader.store.facts import EVERYONE, FILE, ON_TIME, Decision, Revealed
 from grader.store.key import Questions, questions_of
+from grader.store.origins import SCAN
 from grader.store.results import Attempt, Concern, Result
 from grader.store.state import State
 from grader.store.variants import Variants
@@ -143,7 +144,13 @@ class Cases:
         claims = self.sorted.claims.get(student, [])
         if student not in self.state.make_ups or self.state.policy.attempt == "best" or self.owes_make_up(student):
             return claims
-        return [claim for claim in claims if claim.assigned or self.is_made_up(student, claim.attempt)]
+        given_after = self.state.make_ups[student].after
+
+        def may_be_the_make_up(attempt: Attempt) -> bool:
+            is_later_scan = attempt.origin.lms == SCAN and attempt.run > given_after  # perhaps it was sat on a spare
+            return is_later_scan or self.is_made_up(student, attempt)
+
+        return [claim for claim in claims if claim.assigned or may_be_the_make_up(claim.attempt)]
 
     def _trials(self, student: str) -> list[Case]:
         """Return a case for each attempt that could be the best, with nothing that was decided for one answer."""
@@ -207,13 +214,16 @@ class Cases:
         return self._first_reveals
 
     def _came_by(self, student: str, attempt: Attempt) -> datetime | None:
-        """Return a time by which an attempt was surely sent: its own, or the due date if an LMS calls it on time."""
+        """Return a time by which an attempt was surely sent: its own, or else the student's due date.
+
+        The due date holds if an LMS calls the attempt on time, and for a scan, which is never late.
+        """
         if attempt.origin.time:
             return self.calendar.instant(attempt.origin.time)
         standing = self.state.standings.get(student)
         by_moodle = attempt.origin.lms == "moodle" and standing is not None and standing.status == "on-time"
         by_canvas = attempt.origin.lms == "canvas" and not attempt.origin.late
-        return self.dates(student).due if by_moodle or by_canvas else None
+        return self.dates(student).due if by_moodle or by_canvas or attempt.origin.lms == SCAN else None
 
     def _came_after(self, student: str, attempt: Attempt, reveal: Revealed) -> bool:
         sent = self._came_by(student, attempt)

@@ -27,7 +27,7 @@ def variant_of(variants: Variants, student: str, attempt: Attempt | None) -> Sto
     current = variants.current(student)
     if attempt is None or attempt.variant == current.code:
         return current
-    if attempt.holder:
+    if attempt.holder not in ("", student):
         return variants.by_code(attempt.holder)[attempt.variant]
     if len(variants.rows(student)) == 1:
         return current

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
+from grader.grading.access import has_more_time
 from grader.grading.deriving import Derivation
 from grader.store.facts import EVERYONE, ON_TIME
 from grader.store.origins import SCAN
@@ -39,7 +40,7 @@ def _withheld(derivation: Derivation) -> Iterator[str]:
 
 
 def _allowed(derivation: Derivation) -> Iterator[str]:
-    """Yield who was excused though they handed in, and who still owes a make-up."""
+    """Yield who was excused though they handed in, who still owes a make-up, and who cannot use their extension."""
     cases, students = derivation.cases, derivation.results.students
     if unmarked := [
         student for student, result in students.items() if result.status == "excused" and cases.attempts(student)
@@ -47,6 +48,11 @@ def _allowed(derivation: Derivation) -> Iterator[str]:
         yield f"Excused, so what they handed in is not marked: {some(unmarked, 200)}."
     if owing := [student for student in cases.state.make_ups if student in students and cases.owes_make_up(student)]:
         yield f"Their make-up has not come in: {some(owing, 200)}."
+    had_feedback = (student for student in cases.state.revealed_to if student in students)
+    if barred := [
+        student for student in had_feedback if student not in cases.state.make_ups and has_more_time(cases, student)
+    ]:
+        yield f"They have seen their marks, so more time lets them answer nothing: {some(barred, 200)}. Give a make-up."
 
 
 def _below_everyone(state: State, results: Results) -> Iterator[str]:
@@ -103,6 +109,7 @@ def notices(derivation: Derivation) -> Iterator[str]:
     yield from _untimed(state, results)
     yield from _incomplete_sheets(state)
     on_other_data = (student for student, result in results.students.items() if result.variant)
-    others = (student for student in on_other_data if not state.attempts[results.students[student].attempt].holder)
+    holders = {student: state.attempts[results.students[student].attempt].holder for student in on_other_data}
+    others = (student for student, holder in holders.items() if holder in ("", student))
     if replaced := [student for student in others if student not in state.make_ups]:
         yield f"Marked against the data that they were issued, which have since been replaced: {some(replaced)}."

@@ -178,7 +178,7 @@ class _Intake:
             new,
             file=file,
             id=digest_of(new.digest or _wording(new), new.origin, file, self.run),
-            run=self.run,
+            run=new.run or self.run,
             revision=new.revision or self.state.revision,
             came="" if new.origin.time else self.now,
         )
@@ -227,9 +227,9 @@ def received(
         imported = import_table(rows, known, directory, intent, intake.run)
         withdraw(imported.withdrawn)
         facts += map(Received, imported.refreshed)
-        # A row's run says whether it came after a make-up, and so which data it is marked on.
-        as_received = [replace(row, run=intake.run) for row in rows]
-        doubt_of = dict(doubts(as_received, {row.file for row in imported.new}))
+        new_rows = {row.file: row for row in imported.new}
+        as_received = [new_rows.get(row.file, row) for row in rows]
+        doubt_of = dict(doubts(as_received, set(new_rows)))
         facts += (Received(intake.first(replace(row, doubt=doubt_of.get(row.file, "")))) for row in imported.new)
     for file in files:
         facts += intake.take(file)

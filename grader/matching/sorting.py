@@ -8,6 +8,7 @@ from itertools import chain
 from grader.matching.directory import Directory
 from grader.matching.owners import Claim, Owner, senders_of
 from grader.store.facts import NOBODY, Decision
+from grader.store.origins import WEB
 from grader.store.results import Attempt, Concern
 
 
@@ -35,6 +36,8 @@ def sort_out(
         decision, whose = assigned.get(attempt.id), owner(attempt)
         if decision and (decision.student == NOBODY or decision.student in directory.students):
             found.claims.setdefault(decision.student, []).append(Claim(attempt, "", decision))
+        elif attempt.origin.lms == WEB and not senders_of(attempt, directory):
+            continue  # its student has left the class. It is surely theirs, and counts again if they come back
         elif whose.student and not whose.weak:
             found.claims.setdefault(whose.student, []).append(Claim(attempt, whose.doubt))
             groups += [attempt] if len(attempt.origin.members) > 1 else []

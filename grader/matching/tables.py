@@ -88,29 +88,43 @@ def import_table(
     for row in new:
         rewritten.setdefault(by.place(row), []).append(row)
 
+    absent = [old for old in known if by.whole(old) not in written]
+    own_places = {by.place(old) for old in absent if old.table in same}
+
     def is_altered(old: Attempt) -> bool:
         """Return whether a new row corrects this old one.
 
-        A row of another table that is on another variant, such as a make-up, is not a correction.
+        A new row corrects this table's own earlier row, if there is one. Otherwise it corrects another table's, unless
+        that is on another variant, such as a make-up.
         """
         rivals = rewritten.get(by.place(old), ())
-        return any(old.table in same or row.variant in ("", old.variant) or not old.variant for row in rivals)
+        if by.place(old) in own_places:
+            return old.table in same and bool(rivals)
+        return any(row.variant in ("", old.variant) or not old.variant for row in rivals)
 
-    absent = [old for old in known if by.whole(old) not in written]
     altered = [old for old in absent if is_altered(old)]
     dropped = [old for old in absent if old.table in same and not is_altered(old)]
     if (altered or dropped) and intent is None:
         raise _ask(name, altered, dropped, by)
     table = min(same) if same and not (intent == "add" and (altered or dropped)) else f"{name} #{run}"
     withdrawn = [*altered, *dropped] if intent == "replace" else []
-    # A corrected row is still work on the revision under which it first came.
-    revisions = {by.place(old): old.revision for old in withdrawn}
+    corrected = {by.place(old): old for old in withdrawn}
     again = ((old, _refreshed(old, written[by.whole(old)], table)) for old in known if by.whole(old) in written)
     return TableImport(
-        [replace(row, table=table, revision=revisions.get(by.place(row), 0)) for row in new],
+        [_as_new(row, corrected.get(by.place(row)), table, run) for row in new],
         withdrawn,
         [fresher for old, fresher in again if fresher != old],
     )
+
+
+def _as_new(row: Attempt, corrected: Attempt | None, table: str, run: int) -> Attempt:
+    """Return a row as it is to be kept. One that corrects another is still work of the time when that one came.
+
+    That time says which revision it was done under, and whether it was before a make-up.
+    """
+    if corrected:
+        return replace(row, table=table, revision=corrected.revision, run=corrected.run)
+    return replace(row, table=table, run=run)
 
 
 def _refreshed(old: Attempt, row: Attempt, table: str) -> Attempt:

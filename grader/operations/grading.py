@@ -105,7 +105,8 @@ def _add_scans(ledger: Ledger, files: Sequence[File]) -> str:
         raise InputError(f"{files[0].name} is a scan. To read scans, {INSTALL}.")
     from grader.scans.intake import take_in
 
-    intake = take_in(files, ledger.database, ledger.quiz, ledger.variants.students, ledger.state.scans)
+    students, state = ledger.variants.students, ledger.state
+    intake = take_in(files, ledger.database, ledger.quiz, students, state.scans, state.last_run + 1)
     ledger.add(intake.facts)
     counts = {"that had come before": intake.again, "blank": intake.blank}
     passed_over = " and ".join(f"{count:,} {what}" for what, count in counts.items() if count)

@@ -41,8 +41,9 @@ def _sheet_meant(cases: Cases, page: Page, student: str, code: str) -> PrintedSh
     sheets = [sheet for sheet in sheets_for(cases, page, student) if code in ("", sheet.code)]
     if not sheets:
         raise InputError(f"No such sheet was printed for {student}. Give their marks in the queue or in overrides.csv.")
-    has_begun = any(script.student == student for script in cases.state.scans.scripts.values())
-    if sheets[1:] and not (has_begun or sheets[0].student):
+    begun = {script.sheet.code for script in cases.state.scans.scripts.values() if script.student == student}
+    sheets = [sheet for sheet in sheets if sheet.code in begun] or sheets
+    if sheets[1:]:
         raise InputError("Choose the sheet that it is from, as the foot of the page names it.")
     return sheets[0]
 

@@ -17,7 +17,7 @@ from grader.scans.pictures import Refusal, Stretch, pictures_in, stretches_of
 from grader.store.database import Database
 from grader.store.facts import Fact, Placed, Scanned
 from grader.store.ids import digest_of
-from grader.store.scans import Page, Scans
+from grader.store.scans import BoxReading, Page, Scans
 from grader.workers import streamed
 
 SECONDS_A_PAGE = 0.06
@@ -38,8 +38,10 @@ class _Read(NamedTuple):
     blank: int
 
 
-def _refused(source: str, reason: Exception) -> Page:
-    return Page(digest_of(source, str(reason)), source, fault=str(reason), has_picture=False)
+def _refused(source: str, reason: Exception, path: Path | None) -> Page:
+    """Return the record of what cannot be opened. Its file's size tells it from an earlier one of the same name."""
+    size = path.stat().st_size if path else 0
+    return Page(digest_of(source, str(reason), size), source, fault=str(reason), has_picture=False)
 
 
 def _page(seen: SeenPage, source: str, quiz: str, found: ArchivedSheet | None) -> Page:
@@ -64,38 +66,44 @@ def _read_stretch(folder: Path, quiz: str, stretch: Stretch) -> _Read:
     try:
         for source, picture in pictures_in(stretch):
             if isinstance(picture, Refusal):
-                pages.append(_refused(source, picture))
+                pages.append(_refused(source, picture, stretch.path))
                 continue
             seen = read_picture(picture.image, layout_of, picture.is_black_and_white)
             pages += [_page(page, source, quiz, page.code and printed(page.code.sheet)) for page in seen]
             jpegs |= {page.digest: page.jpeg for page in seen}
             blank += not seen
     except Refusal as refusal:  # the file has changed since it was listed
-        pages.append(_refused(stretch.name, refusal))
+        pages.append(_refused(stretch.name, refusal, None))
     finally:
         database.close()
     return _Read(pages, jpegs, blank)
 
 
-class _IdReader:
-    """A reader that tells whose a page is from the bubbles in which a student gave their id."""
+class _OwnerFinder:
+    """A finder of whose each new page is: by the name that is printed on it, or by the id in its bubbles."""
 
-    def __init__(self, students: Collection[str]) -> None:
+    def __init__(self, students: Collection[str], scans: Scans) -> None:
         self._spelt = cache(partial(ids.by_spelling, students))
+        self._users: dict[str, list[str]] = {}  # who has pages of each sheet already, by its code
+        for script in scans.scripts.values():
+            self._users.setdefault(script.sheet.code, []).append(script.student)
 
     def with_student(self, page: Page) -> Page:
-        if page.student or not page.sheet:
+        if not page.sheet:
             return page
-        reading = page.readings.get(ID_BOX)
-        fitting = self._spelt(page.sheet.id_places).get(reading.text, []) if reading and reading.text else []
+        if page.student:  # a TA may have found that someone else used this student's sheet
+            users = self._users.get(page.sheet.code, [])
+            return replace(page, student=users[0]) if len(users) == 1 else page
+        reading = page.readings.get(ID_BOX, BoxReading())
+        fitting = self._spelt(page.sheet.id_places).get(reading.text, []) if reading.text else []
         if len(fitting) == 1:
             return replace(page, student=fitting[0], is_id_unchecked=True)
-        if reading and reading.text:
+        if reading.text:
             why = f"the id in its bubbles fits {'several students' if fitting else 'no student'}"
+        elif reading.doubt:
+            why = f"its id cannot be read, as {reading.doubt}"
         else:
-            why = (
-                f"its id cannot be read, as {reading.doubt}" if reading and reading.doubt else "it has no id in bubbles"
-            )
+            why = "it has no id in bubbles"
         return replace(page, fault=f"it is page {page.number} of {page.sheet.label}, and {why}")
 
 
@@ -103,39 +111,44 @@ def _listed(files: Sequence[File], scratch: Path) -> Iterator[Stretch | Page]:
     """Yield the stretches of each file, or else its refusal."""
     try:
         for number, file in enumerate(files):
+            path = None
             try:
-                yield from stretches_of(file.on_disk(scratch / str(number)), file.name)
+                path = file.on_disk(scratch / str(number))
+                yield from stretches_of(path, file.name)
             except (Unopenable, Refusal) as reason:
-                yield _refused(file.name, reason)
+                yield _refused(file.name, reason, path)
     finally:
         close_zips()
 
 
-def _new_facts(pages: Sequence[Page], opened: Collection[str], known: Mapping[str, Page]) -> list[Fact]:
+def _new_facts(pages: Sequence[Page], opened: Collection[str], known: Mapping[str, Page], run: int) -> list[Fact]:
     """Return the pages that are new, and set aside the refusal of any file that now opens."""
     new: dict[str, Page] = {}
     for page in pages:
         if page.digest not in known:
-            new.setdefault(page.digest, page)
+            new.setdefault(page.digest, replace(page, run=run))
     refusals = (page for page in known.values() if not (page.has_picture or page.is_set_aside))
     mended = [Placed(replace(page, is_set_aside=True)) for page in refusals if page.source in opened]
     return [*map(Scanned, new.values()), *mended]
 
 
-def take_in(files: Sequence[File], database: Database, quiz: str, students: Collection[str], scans: Scans) -> Intake:
+def take_in(
+    files: Sequence[File], database: Database, quiz: str, students: Collection[str], scans: Scans, run: int
+) -> Intake:
     """Read these files, keep their pictures, and return the facts that they add to the quiz's scans."""
     with TemporaryDirectory() as scratch:
         listed = list(_listed(files, Path(scratch)))
         stretches = [stretch for stretch in listed if isinstance(stretch, Stretch)]
-        pages, blank, reader = [page for page in listed if isinstance(page, Page)], 0, _IdReader(students)
+        pages = [page for page in listed if isinstance(page, Page)]
+        blank, finder = 0, _OwnerFinder(students, scans)
         seconds = SECONDS_A_PAGE * max(sum(len(stretch.pages) for stretch in stretches) / max(len(stretches), 1), 1)
         job = partial(_read_stretch, database.folder, quiz)
         for read in streamed(job, stretches, len(stretches), seconds, "Reading scans"):
             archive.save_pictures(database, read.jpegs)
-            pages += map(reader.with_student, read.pages)
+            pages += map(finder.with_student, read.pages)
             blank += read.blank
     pictures = [page for page in pages if page.has_picture]
     opened = {stretch.name for stretch in stretches} | {page.source for page in pictures}
     opened -= {page.source for page in pages if not page.has_picture}
     new = len({page.digest for page in pictures} - scans.pages.keys())
-    return Intake(_new_facts(pages, opened, scans.pages), new, len(pictures) - new, blank)
+    return Intake(_new_facts(pages, opened, scans.pages, run), new, len(pictures) - new, blank)

@@ -41,7 +41,7 @@ class Attempt(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     variant: str = ""
     answers: dict[str, Answer] = {}
     variants: dict[str, str] = {}  # for each question that was answered under another code than `variant`
-    holder: str = ""  # whose `variant` it is, if not the student's: on paper they may sit a spare or another version
+    holder: str = ""  # on paper, whose `variant` it is: a student may sit a spare, a version or a classmate's sheet
     channel: Channel = "files"
     run: int = 0  # it grows with each command or hand-in that brings attempts
     digest: str = ""  # of a file's bytes

@@ -58,6 +58,9 @@ class Page(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     is_set_aside: bool = False
     sheet_was_chosen: bool = False  # by a TA, since no code was read
     is_id_unchecked: bool = False  # `student` was read from bubbles, and no person has compared what is written
+    run: int = (
+        0  # as for an attempt: it says whether the page came in after a make-up was given or solutions were shown
+    )
 
     @property
     def parts(self) -> list[str]:
@@ -115,9 +118,10 @@ class Script:
             f"{self.student}'s sheet {sheet.code}",
             Origin(SCAN, ids=(self.student,)),
             variant=sheet.variant,
-            holder=sheet.holder if sheet.holder != self.student else "",
+            holder=sheet.holder,
             answers={part: _answer(part, number, self.copies.get(number, [])) for part, number in sheet.parts.items()},
             channel="paper",
+            run=min(page.run for page in self.pages),
             doubt=UNCHECKED_ID if self.unchecked else "",
             id=digest_of(self.student, sheet.code, [(page.digest, page.number) for page in self.pages]),
         )

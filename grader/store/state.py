@@ -91,6 +91,8 @@ class State:
         for fact in facts:
             if isinstance(fact, Received):
                 self.last_run = max(self.last_run, fact.attempt.run)
+            elif isinstance(fact, Scanned):
+                self.last_run = max(self.last_run, fact.page.run)
             if undone and isinstance(fact, Decision) and fact.row is not None and not fact.taken_back:
                 self.noted[fact.student, fact.part] = fact
             elif not undone or is_lasting(fact):

@@ -1,15 +1,18 @@
 """The queue's pages: one answer, one file that is nobody's, and the marks given on a part."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 from msgspec.structs import replace
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
+from grader.grading.cases import Cases
 from grader.grading.overrides import marks_in, share_of
 from grader.store.asking import Changed
 from grader.store.facts import FILE, NOBODY, Decision
 from grader.store.results import TO_MARK
+from grader.store.scans import Page
 from grader.web import marking, rubrics
 from grader.web.handwriting import has_id_to_check, pages_with, script_of
 from grader.web.queue import Item
@@ -21,18 +24,26 @@ REUSED = "qwert"  # the keys of the commonest decisions
 READ = "read:"  # how the value of a button starts, if it says what is written in a box on paper
 
 
+def _scanned_page_called(cases: Cases, name: str) -> Page | None:
+    """Return the page that is nobody's under this name, or the first page of a sheet whose student has left."""
+    scans = cases.state.scans
+    strays = (page for page in scans.strays() if page.source == name)
+    sheets = (script for attempt, script in scans.scripts.items() if cases.state.attempts[attempt].file == name)
+    return next(chain(strays, (script.pages[0] for script in sheets)), None)
+
+
 def _page_of(visit: StaffVisit, item: Item) -> Response:
-    if not item.student:
-        with visit.quiz.live.reading() as cases:
-            stray = next((page for page in cases.state.scans.strays() if page.source == item.part), None)
-        if stray:
-            return go(f"{visit.home}/scan", {"page": stray.digest, "queue": 1})
-        return go(f"{visit.home}/file", {"name": item.part})
-    if not item.part:
-        with visit.quiz.live.reading() as cases:
-            if (script := script_of(cases, item.student)) and has_id_to_check(cases, script):
-                return go(f"{visit.home}/ids", {"student": item.student, "queue": 1})
-    return go(f"{visit.home}/{'item' if item.part else 'student'}", item._asdict() | {"queue": 1})
+    """Return a redirect to the page on which an item is settled."""
+    if item.student and item.part:
+        return go(f"{visit.home}/item", item._asdict() | {"queue": 1})
+    with visit.quiz.live.reading() as cases:
+        if item.student:
+            script = script_of(cases, item.student)
+            page_name = "ids" if script and has_id_to_check(cases, script) else "student"
+            return go(f"{visit.home}/{page_name}", item._asdict() | {"queue": 1})
+        if page := _scanned_page_called(cases, item.part):
+            return go(f"{visit.home}/scan", {"page": page.digest, "queue": 1, "item": item.part})
+    return go(f"{visit.home}/file", {"name": item.part})
 
 
 def _take(visit: StaffVisit) -> Item | None:

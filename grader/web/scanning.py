@@ -174,6 +174,8 @@ def _page_to_repair(visit: StaffVisit, problem: str = "", status: int = 200) -> 
         token=repairing.token_of([page]),
         typed=visit.form,
         in_queue=bool(visit.text("queue")),
+        queue_item=visit.text("item"),
+        has_left=bool(owner) and owner not in cases.students,
     )
 
 

@@ -148,3 +148,11 @@ def test_a_row_that_is_keyed_in_after_a_make_up_is_checked_against_the_first_she
     marks = draft.marks(draft.table(("ant", first_sheet), ("bee", draft.right("bee"))))
     assert (marks["ant"], marks["bee"]) == (("review", "0"), ("graded", "1"))
     assert "It earns more on this student's variant" in draft.reasons()
+
+
+def test_correcting_a_row_of_the_first_sitting_leaves_the_make_up_that_counts(course):
+    first = course.right("ant")
+    course.grade(course.table(("ant", first | {"q1": "1"})))
+    makeup(course.root / "week1.toml", course.week, "ant")
+    course.grade(course.table(("ant", course.right("ant")), name="make-up.csv"), add=True)
+    assert course.marks(course.table(("ant", first | {"q1": "2"})), replace=True)["ant"] == ("graded", "2")

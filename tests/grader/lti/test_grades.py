@@ -4,9 +4,13 @@ from datetime import UTC, datetime, timedelta
 from itertools import count
 from random import Random
 
+from msgspec.structs import replace
+
 from grader.lti.final_scores import final_scores
 from grader.operations.live import LiveQuiz
+from grader.operations.opening import open_course
 from grader.store.facts import EXCUSED, EXTENSION, Decision
+from tests.courses import DATES, SmallCourse
 from tests.lms.courses import User
 from tests.lms.school import School, wait_until
 from tests.support import rows_of
@@ -100,3 +104,15 @@ def test_2000_scores_arrive_as_grades_csv_has_them_through_errors_and_a_kill(tmp
             assert set(column.grades.values()) == {0, 1, 2, 3}
         wait_until(lambda: school.instructor.get("/staff/lms").text.count("<td>1000</td><td>0</td>") == 2)
         assert next(posts) < 2040 and school.server.log == ""
+
+
+def test_the_work_of_a_student_who_has_left_holds_up_nobody_and_counts_if_they_come_back(tmp_path, monkeypatch):
+    course = SmallCourse(tmp_path, monkeypatch)
+    course.add(entry=f'{DATES}; taken = "online"').issue()
+    LiveQuiz(course.week).hand_in("cat", course.right("cat"))
+    course.clock.set("2031-01-25 12:00")
+    records = open_course(course.folder)
+    cat = records.people()["cat"]
+    for is_active, expected in [(False, {"ant": 0, "bee": 0}), (True, {"ant": 0, "bee": 0, "cat": 2})]:
+        records.save_people([replace(cat, active=is_active)])  # as the LMS's Class list page does
+        assert {student: score.given for student, score in final_scores(course.week).items()} == expected

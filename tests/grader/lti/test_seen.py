@@ -17,5 +17,5 @@ def test_a_score_that_has_gone_bars_a_second_try_and_a_zero_does_not(tmp_path, m
     assert note_scores_seen(live, ["ant", "bee", "cat"]) == {"ant", "cat"}
 
     course.override(*(f"{student},extension,3 days," for student in ("ant", "bee", "cat")))
-    course.grade()
+    assert "more time lets them answer nothing: ant." in " ".join(course.grade().notices)
     assert [live.access(student).may_type for student in ("ant", "bee", "cat")] == [False, True, True]

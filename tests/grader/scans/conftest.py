@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from grader import generate
+from tests.courses import SmallCourse
 from tests.grader.scans.exams import EXAM, print_exam
 from tests.support import Week
 
@@ -34,3 +35,11 @@ def exam(printed_exam, tmp_path):
     shutil.copytree(printed_exam[0].folder, week.folder)
     shutil.copy(printed_exam[0].root / "quiz.toml", tmp_path)
     return week
+
+
+@pytest.fixture
+def draft(tmp_path, monkeypatch):
+    """A course that has no quiz yet."""
+    course = SmallCourse(tmp_path, monkeypatch)
+    with course.stack:
+        yield course

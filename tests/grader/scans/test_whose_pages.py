@@ -5,20 +5,21 @@ import re
 import pytest
 from PIL import Image, ImageDraw
 
+from grader import InputError
 from grader.operations import repairing
 from grader.operations.live import LiveQuiz
-from tests.courses import SmallCourse
+from tests.courses import OWN
 from tests.grader.scans.exams import CHOICE, as_pdf, print_exam
 from tests.grader.scans.test_in_the_app import pictures_in, press
 
+ON_PAPER = 'taken = "paper"; due = 2031-01-14'  # which has passed
+
 
 @pytest.fixture
-def course(tmp_path, monkeypatch):
-    """A course with one choice on paper, whose time is over."""
-    course = SmallCourse(tmp_path, monkeypatch)
-    course.add(CHOICE, entry='taken = "paper"; due = 2031-01-14', head="versions = 1").issue()
-    with course.stack:
-        yield course
+def course(draft):
+    """A course whose one quiz is a choice, on paper."""
+    draft.add(CHOICE, entry=ON_PAPER, head="versions = 1").issue()
+    return draft
 
 
 @pytest.fixture
@@ -73,3 +74,53 @@ def test_a_loose_sheet_and_the_back_of_a_page_reach_whoever_marks_the_part(cours
     item = press(tess, tess.get(f"{tess.home}/queue"), student="ant", number="1")
     assert course.marks()["ant"] == ("review", None)
     assert len({re.search(r"page=(\w+)", address)[1] for address in pictures_in(item)}) == 3
+
+
+def test_a_sheet_that_a_row_gives_to_a_classmate_is_marked_against_its_own_data(draft):
+    draft.add(OWN, entry=ON_PAPER).issue()
+    sheet = print_exam(draft.week, draft.root / "paper", bubbles=True)["ant"]
+    scan(draft, sheet.scanned(1))
+    draft.override(f"bee,file:ant's sheet {sheet.printed.sheet.code},,")
+    assert draft.marks()["bee"] == ("graded", "1")
+
+
+def test_the_queue_shows_the_sheet_of_a_student_who_has_left_and_gives_it_to_whoever_used_it(draft):
+    draft.add(OWN, entry=ON_PAPER).issue()
+    sheet = print_exam(draft.week, draft.root / "paper", bubbles=True)["cat"]
+    draft.edit("cat,Sample Cat", "dog,Sample Dog", "roster.csv")
+    scan(draft, sheet.scanned(1))
+    tess = draft.staff("Tess")
+    page = tess.get(f"{tess.home}/queue")
+    assert "cat is no longer in the class" in page.words
+    press(tess, page, student="dog")
+    assert draft.marks()["dog"] == ("graded", "1")
+
+
+def test_a_page_with_no_codes_is_never_taken_for_the_latest_of_several_printings(draft):
+    draft.add(OWN, entry=ON_PAPER).issue()
+    first = print_exam(draft.week, draft.root / "paper")["ant"]
+    draft.edit("1000..9999", "100..999")
+    print_exam(draft.week, draft.root / "paper")
+    scan(draft, first.scanned(1).crop((0, 120, 1040, 1300)))
+    with LiveQuiz(draft.week).reading() as cases, pytest.raises(InputError, match="Choose the sheet"):
+        repairing.give(cases, *cases.state.scans.strays(), "ant", 1)
+
+
+def test_a_sheet_that_someone_else_used_stays_theirs_when_the_pile_is_scanned_again(course):
+    page = print_exam(course.week, course.root / "paper", named=True)["ant"].scanned(1)
+    scan(course, page)
+    LiveQuiz(course.week).record(
+        "sort", "Tess", lambda cases: repairing.give(cases, *cases.state.scans.pages.values(), "bee")
+    )
+    marks = scan(course, page.rotate(180))
+    assert (marks["ant"], marks["bee"]) == (("missing", None), ("graded", "1"))
+
+
+def test_a_damaged_file_is_listed_though_an_earlier_one_of_its_name_was_set_aside(course, master):
+    scans = course.root / "scans.pdf"
+    scans.write_bytes(b"%PDF-1.4 cut off")
+    course.grade(scans)
+    LiveQuiz(course.week).record("sort", "Tess", lambda cases: repairing.set_aside(cases.state.scans.strays()))
+    assert not course.grade(scans).results.unidentified
+    scans.write_bytes(b"%PDF-1.4 another pile, cut off too")
+    assert course.grade(scans).results.unidentified
