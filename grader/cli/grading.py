@@ -1,4 +1,7 @@
-"""Commands for issuing and grading."""
+"""The commands that issue and grade: generate, grade, makeup, term, undo, history and backup.
+
+Each calls the public function of its name, and prints a summary.
+"""
 
 import sys
 from pathlib import Path

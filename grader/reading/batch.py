@@ -29,11 +29,14 @@ _EXPORTED = re.compile(r"/submission_[0-9]+/")  # a student's folder in Gradesco
 
 
 class Batch(NamedTuple):
+    """What a run's paths hold: the attempts, and the scans."""
+
     attempts: list[Attempt]
     scans: list[File]  # which have not been read yet
 
 
-def _submission(parts: Mapping[str, Part], name: str, origin: Origin, content: bytes) -> Attempt:
+def _attempt_in(parts: Mapping[str, Part], name: str, origin: Origin, content: bytes) -> Attempt:
+    """Return the attempt in one file's bytes. It never raises: any fault is recorded in the attempt."""
     if origin.lms == "blackboard" and is_receipt(name):
         return Attempt(name, origin, "it is Blackboard's receipt, and no notebook came with it", attachment=True)
     try:
@@ -43,13 +46,13 @@ def _submission(parts: Mapping[str, Part], name: str, origin: Origin, content: b
 
 
 def _read(parts: Mapping[str, Part], handed_in: tuple[File, Origin]) -> Attempt:
-    """Return the attempt in a file. A worker opens the file itself, which costs less than sending it the bytes."""
+    """Return a loaded file's attempt, with the digest of its bytes."""
     file, origin = handed_in
     try:
         content = file.read()
     except Unopenable as fault:
         return Attempt(file.name, origin, str(fault))
-    attempt = _submission(parts, file.name, origin, content)
+    attempt = _attempt_in(parts, file.name, origin, content)
     return replace(attempt, digest=sha256(content).hexdigest()[:24], zipped=file.zipped)
 
 
@@ -109,6 +112,7 @@ def read_batch(
     id_column: str | None = None,
     takes_scans: bool = False,
 ) -> Batch:
+    """Return the attempts in these files, folders, zips and tables. The quiz's own files among them are passed over."""
     attempts: list[Attempt] = []
     files: list[File] = []
     in_code = [name for name, part in parts.items() if part.code]

@@ -1,4 +1,7 @@
-"""List the files in folders and zips, within limits. Only scans are ever unpacked to disk."""
+"""List the files in folders and zips, and in zips inside those, within limits on their number and size.
+
+A file is read only when it is asked for. Only scans are ever unpacked to disk.
+"""
 
 import os
 import re
@@ -28,12 +31,14 @@ _ZIP_FAULTS = (BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueErr
 
 
 class Unopenable(Exception):
+    """A file or a zip cannot be opened. The message says why, in words that follow "Not marked:"."""
+
     pass
 
 
 @dataclass(frozen=True)
 class File:
-    """A file in a folder or a zip, which has not been read. It can be sent to a worker."""
+    """One file, which may be on disk or inside a zip."""
 
     name: str  # with "/" between folders, from the folder or zip that the TA named
     read: Callable[[], bytes]  # may raise Unopenable
@@ -48,6 +53,7 @@ def _refuse(reason: str, *_: object) -> NoReturn:
 
 
 def _limited(open_it: Callable[[], IO[bytes]], size: int) -> bytes:
+    """Return a file's bytes, unless it is past the limit or cannot be read."""
     if size > MAX_FILE:
         raise Unopenable(f"it is larger than the limit of {MAX_FILE >> 20} MB")
     try:
@@ -58,6 +64,7 @@ def _limited(open_it: Callable[[], IO[bytes]], size: int) -> bytes:
 
 
 def _tidy(name: str) -> str:
+    """Return a path with "/" between its folders, in one Unicode form."""
     return encodable(unicodedata.normalize("NFC", name.replace("\\", "/")))
 
 
@@ -109,6 +116,7 @@ def _check_scan_size(size: int) -> None:
 
 
 def _unpacked(source: Path | File, entry: ZipInfo, allowance: _Allowance, spare: Path) -> Path:
+    """Unpack a scan from its zip to the path `spare`, and return that."""
     _check_scan_size(entry.file_size)
     if entry.file_size > MAX_FILE:  # smaller entries were counted when the zip was listed
         if entry.file_size > allowance.size:
@@ -128,6 +136,7 @@ def _in_place(path: Path, spare: Path) -> Path:
 
 
 def _entries(source: Path | File, depth: int, allowance: _Allowance) -> list[ZipInfo]:
+    """Return a zip's files, after charging them to the allowance."""
     if depth > MAX_NESTING:
         raise Unopenable(f"it is a zip nested more than {MAX_NESTING} deep")
     try:
@@ -144,6 +153,7 @@ def _entries(source: Path | File, depth: int, allowance: _Allowance) -> list[Zip
 
 
 def _in_zip(name: str, source: Path | File, depth: int, allowance: _Allowance) -> Iterator[File]:
+    """Yield the files in a zip and in any zips inside it. One that cannot be opened is one file that says why."""
     try:
         entries = _entries(source, depth, allowance)
     except Unopenable as fault:
@@ -167,6 +177,7 @@ def _open_file(path: Path) -> IO[bytes]:
 
 
 def _on_disk(path: Path, name: str) -> Iterable[File]:
+    """Return the file at this path or, if it is a zip, those in it."""
     size = path.stat().st_size
     if path.suffix.lower() == ".zip":
         return _in_zip(name, path, 1, _Allowance(MAX_ENTRIES, max(FREE_UNPACKED, MAX_RATIO * size)))

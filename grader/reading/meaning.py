@@ -1,4 +1,8 @@
-"""What a found answer means: its text, or its saved output where code computed it."""
+"""Read a found answer by its part's type: from its text, or from its saved output where code computed it.
+
+Each part gets a `Reading`, and perhaps a doubt, which is a sentence that says why a person should look. The same
+sentences are shown to the student by a check, so they say what to do.
+"""
 
 import re
 from collections.abc import Mapping
@@ -44,8 +48,11 @@ def _read(asked: AnswerType, text: str) -> Reading:
 
 
 def _agree(one: Reading, other: Reading, asked: AnswerType, decimals: int) -> bool:
+    """Return whether two readings are the same answer, as far as the rounding rule can tell."""
     pairs = ((one, other), (other, one))
-    return one.state == other.state == "read" and any(asked.accepts(a.value, b.value, decimals) for a, b in pairs)
+    return one.state == other.state == "read" and any(
+        asked.accepts(first.value, second.value, decimals) for first, second in pairs
+    )
 
 
 def _is_cut(text: str, kept: int, decimals: int) -> bool:
@@ -75,6 +82,7 @@ def _either_way_up(line: str, asked: AnswerType) -> Reading:
 
 
 def _shown(text: str, answer: Answer, asked: AnswerType) -> Reading:
+    """Return the reading of one saved output of an answer."""
     try:
         line = one_line(text)
     except Unreadable as reason:
@@ -92,6 +100,7 @@ def _shown(text: str, answer: Answer, asked: AnswerType) -> Reading:
 
 
 def _from_output(answer: Answer, asked: AnswerType, decimals: int) -> Reading | None:
+    """Return the reading of an answer's saved outputs, or None if it has none. They must agree and be up to date."""
     if answer.stale:
         return Reading("unreadable", note=answer.stale)
     # "Ellipsis" was shown before the cell was filled in.
@@ -110,6 +119,7 @@ def _from_output(answer: Answer, asked: AnswerType, decimals: int) -> Reading | 
 
 
 def _reading(answer: Answer, asked: AnswerType, decimals: int) -> Reading:
+    """Return the reading of an answer that is a value. Text that cannot be read falls back on the saved output."""
     if answer.spoilt:
         return Reading("unreadable", note=answer.spoilt)
     if answer.defines:
@@ -126,6 +136,7 @@ def _reading(answer: Answer, asked: AnswerType, decimals: int) -> Reading:
 
 
 def _rival(answer: Answer, reading: Reading, asked: AnswerType, decimals: int) -> str:
+    """Return a doubt if another cell gives this part a different answer, or else ""."""
     for rival in answer.rivals:
         other = _reading(rival, asked, decimals)
         is_prose = not rival.in_cell and other.state == "unreadable"
@@ -143,6 +154,7 @@ def cells_in(answer: Answer, asked: Function | Tested) -> tuple[tuple[int, str],
 
 
 def _as_code(answer: Answer, asked: Function | Tested) -> Reading:
+    """Return the reading of an answer that is code, which is what came of running it."""
     if answer.spoilt:
         return Reading("unreadable", note=answer.spoilt)
     if answer.ran is not None:
@@ -172,8 +184,8 @@ def meaning(name: str, answer: Answer | None, asked: AnswerType, decimals: int) 
     # Under a literal, an output that differs is only out of date. Under a name, it is a second reading.
     shown = _from_output(answer, asked, decimals) if answer.expanded else None
     if shown and shown.state == "read" and not _agree(reading, shown, asked, decimals):
-        said = f"The text gives {reading.read_as}, which is marked, but the saved output shows {shown.read_as}."
-        return reading, f"{said} Run the cell again and save the notebook."
+        conflict = f"The text gives {reading.read_as}, which is marked, but the saved output shows {shown.read_as}."
+        return reading, f"{conflict} Run the cell again and save the notebook."
     return reading, answer.doubt
 
 
