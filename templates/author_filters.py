@@ -1,4 +1,7 @@
-"""What an author's text may do with a value: write it as TeX, round it, or show it as a table or a plot."""
+"""The filters that an author's text may use on a value, such as {{ x | round(2) }} or {{ points | table }}.
+
+They write it as TeX, round it, or show it as a table or a plot. `FILTERS`, at the end, lists them all.
+"""
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
@@ -49,6 +52,7 @@ def _rounded(value: Any, places: int = 0) -> Any:
 
 
 def _points(value: Any) -> list[Any]:
+    """Return a value as a list of points. A plain number is a point in one dimension."""
     if not isinstance(value, tuple | list) or not 0 < len(value) <= MAX_POINTS:
         raise TemplateError(f"table and plot take up to {MAX_POINTS} numbers, or a matrix with a point in each row")
     return [row if isinstance(row, tuple | list) else (row,) for row in value]

@@ -1,4 +1,9 @@
-"""The instructor's own text from the quiz file, with its blanks filled in. Jinja's sandbox runs no Python."""
+"""Fill in an instructor's own text from the quiz file, such as "What is {{ a }} + {{ b }}?", with a student's values.
+
+The text is a Jinja template, run in a sandbox that allows only values, conditions and single loops. `filled` works in
+two steps. Rendering leaves a numbered mark for each value. Then each mark is replaced by the value as TeX, with dollar
+signs and brackets as its place in the text needs.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -42,6 +47,8 @@ _PUNCTUATION = " \n.,:;"
 
 
 class _Sandbox(ImmutableSandboxedEnvironment):
+    """Jinja's sandbox, with `.T` for a matrix, and with arithmetic kept to numbers of a modest size."""
+
     intercepted_binops = frozenset(["*", "**", "+", "%"])
 
     def getattr(self, obj: Any, attribute: str) -> Any:
@@ -72,9 +79,9 @@ def _set_aside(context: Context, value: Any) -> str:
 @cache
 def _sandbox() -> _Sandbox:
     # TeX has {# of its own, so comments get another mark.
-    made = _Sandbox(undefined=StrictUndefined, finalize=_set_aside, comment_start_string="{##", trim_blocks=True)
-    made.filters, made.globals = dict(FILTERS), {"range": lambda *ends: range(*map(int, ends))[:MAX_PRINTED]}
-    return made
+    sandbox = _Sandbox(undefined=StrictUndefined, finalize=_set_aside, comment_start_string="{##", trim_blocks=True)
+    sandbox.filters, sandbox.globals = dict(FILTERS), {"range": lambda *ends: range(*map(int, ends))[:MAX_PRINTED]}
+    return sandbox
 
 
 def _check_simple(tree: nodes.Template) -> None:
@@ -88,6 +95,7 @@ def _check_simple(tree: nodes.Template) -> None:
 
 
 def _rendered(text: str, names: Mapping[str, Any]) -> str:
+    """Return the text as Jinja renders it, unless that is too long."""
     pieces, length = [], 0
     for piece in _parsed(text)[0].generate(names):
         pieces.append(piece)
@@ -107,6 +115,7 @@ def _parsed(text: str) -> tuple[Template, set[str]]:
 
 @contextmanager
 def _blamed(place: str, names: Iterable[str]) -> Iterator[None]:
+    """Turn any error in filling a text into an InputError that names the place and the names that may be used."""
     try:
         yield
     except (
@@ -122,6 +131,7 @@ def _blamed(place: str, names: Iterable[str]) -> Iterator[None]:
 
 
 def _inline(value: Any, in_maths: bool, decimals: bool) -> str:
+    """Return a value as TeX, with dollar signs unless it is in a formula already, or is plain words or digits."""
     written = as_maths(value, decimals)
     plain = written.replace(".", "").lstrip("-").isdigit() or (isinstance(value, str) and not isinstance(value, Tex))
     return written if in_maths or plain else f"${written}$"
@@ -183,7 +193,7 @@ def printed_whole(text: str) -> set[str]:
 def filled(text: str, names: Mapping[str, Any], place: str = "text", decimals: bool = False) -> Passage:
     """Return the text with its values. A number is written as TeX, with dollar signs unless it is between some."""
     if "{{" not in text and "{%" not in text:
-        return [text.strip()] * bool(text.strip())
+        return [text.strip()] if text.strip() else []
     values: list[Any] = []
     with _blamed(place, names):
         marked = _rendered(text, {**names, _MARK: values})
@@ -223,6 +233,7 @@ def _is_shown(value: Any, tables: Sequence[Table]) -> bool:
 
 
 def _listed(name: str, value: Any) -> str:
+    """Return a given as one item of a Markdown list."""
     if isinstance(value, bool):
         value = "yes" if value else "no"
     if isinstance(value, tuple) and isinstance(value[0], tuple):
@@ -242,13 +253,13 @@ def reworded(text: str, givens: Mapping[str, Any], situation: Passage, tabular: 
     unnamed = {name: value for name, value in stated.items() if name not in used}
     rest = [_listed(name, value) for name, value in unnamed.items() if "table" in used and not _is_shown(value, tables)]
     blocks = {
-        "table": Blocks([*tables, *["\n".join(rest)] * bool(rest)]),
+        "table": Blocks([*tables, *(["\n".join(rest)] if rest else [])]),
         "figure": Blocks(block for block in situation if isinstance(block, Scene)),
         "situation": Blocks(situation),
     }
-    said = filled(text, stated | blocks, decimals=True)
+    passage = filled(text, stated | blocks, decimals=True)
     if any(blocks.get(name) for name in used):
-        return said
+        return passage
     # Nobody could answer without the lists that the text leaves out.
     lists = [_listed(name, value) for name, value in unnamed.items() if isinstance(value, tuple)]
-    return ["\n".join(lists), *said] if lists else said
+    return ["\n".join(lists), *passage] if lists else passage

@@ -1,4 +1,4 @@
-"""The words of a student's own check."""
+"""Word what a student's own check found: for each part, how it is read and, in practice, whether it is right."""
 
 import re
 from collections.abc import Callable
@@ -23,14 +23,15 @@ def _code_trial(title: str, checked: Any, note: str) -> Passage:
     """Return what came of trying a student's code, with what it printed."""
     feedback, mark = checked.part.code.feedback(checked.reading.value), checked.mark
     if mark:
-        said: Passage = [f"{title} {_VERDICTS[mark.verdict]}. {note}".strip()]
+        blocks: Passage = [f"{title} {_VERDICTS[mark.verdict]}. {note}".strip()]
     else:
         first, *rest = map(escaped, feedback.sentences)
-        said = [f"{title} {_TRIALS[feedback.passed]}{first}", *rest]
-    return [*said, "It printed:", _verbatim(feedback.printed)] if feedback.printed.strip() else said
+        blocks = [f"{title} {_TRIALS[feedback.passed]}{first}", *rest]
+    return [*blocks, "It printed:", _verbatim(feedback.printed)] if feedback.printed.strip() else blocks
 
 
 def _mistakes(name: str, checked: Any, decimals: int) -> Passage:
+    """Return why a wrong answer is wrong, if it matches a known mistake."""
     if not (checked.mark and checked.mark.mistakes):
         return []
     from templates.wording import Wording
@@ -39,12 +40,14 @@ def _mistakes(name: str, checked: Any, decimals: int) -> Passage:
 
 
 def _part(name: str, checked: Any, decimals: int, figures: bool) -> Passage:
+    """Return the words for one part. Without a mark, as in a graded quiz, they say only how the answer is read."""
     reading, mark, part = checked.reading, checked.mark, checked.part
     title = f"**{escaped(part_title(name))}**"
     note = escaped(" ".join(filter(None, (mark.note, mark.why))) if mark else reading.note)
     doubt = [f"⚠ {escaped(checked.doubt)}"] if checked.doubt and checked.doubt != reading.note else []
     if reading.state == "blank":
-        note = note or "A text cell is seen only once the notebook is saved." * part.is_written
+        if part.is_written and not note:
+            note = "A text cell is seen only once the notebook is saved."
         return [f"{title} is blank. {note}".strip(), *doubt]
     if part.is_written and reading.state == "read":
         count = len(reading.value.split())
@@ -58,34 +61,35 @@ def _part(name: str, checked: Any, decimals: int, figures: bool) -> Passage:
     if mark is None:
         note = note or caution(reading, part.precision(decimals))
         return [f"{title} is read as {read_as}. {note}".strip(), *doubt]
-    said: Passage = [f"{title} {_VERDICTS[mark.verdict]}: {read_as}. {note}".strip(), *doubt]
+    blocks: Passage = [f"{title} {_VERDICTS[mark.verdict]}: {read_as}. {note}".strip(), *doubt]
     if mark.verdict == "right":
-        return said
+        return blocks
     from templates.wording import Wording
 
     value = part.unposed(reading.value)
     picture = Wording(checked.question, decimals).picture(name, value) if figures and value is not None else []
-    return [*said, *_mistakes(name, checked, decimals), *picture]
+    return [*blocks, *_mistakes(name, checked, decimals), *picture]
 
 
 def check_passage(check: Any, summary: bool, decimal: Callable[[Any], str]) -> Passage:
-    said = [
+    """Return a check's words for each part. With `summary` there are no figures, and a count ends it."""
+    blocks = [
         block for name, part in check.parts.items() for block in _part(name, part, check.sheet.decimals, not summary)
     ]
     if not summary:
-        return said
+        return blocks
     found = f"**{check.found} of {len(check.parts)} answers found.**"
     if check.unseen:
         return [
-            *said,
+            *blocks,
             f"**This check cannot see {check.unseen} of the {len(check.parts)} answers**, as their cells have not been "
             "run since the kernel started. Nothing that you typed is lost. Run all the cells, and check again.",
         ]
     if check.sheet.versions and not check.student:
-        said.append("⚠ Your `student_id` is not filled in.")
+        blocks.append("⚠ Your `student_id` is not filled in.")
     if check.sheet.mode != "practice":
-        return [*said, f"{found} This check does not say whether they are right."]
+        return [*blocks, f"{found} This check does not say whether they are right."]
     earned = sum(part.mark.marks or 0 for part in check.parts.values() if part.mark)
     unmarked = sum(part.worth for part in check.sheet.parts.values() if part.is_written)
-    apart = ", apart from those for your own words" * bool(unmarked)
-    return [*said, f"{found} They earn {decimal(earned)} of {decimal(check.sheet.worth - unmarked)} marks{apart}."]
+    apart = ", apart from those for your own words" if unmarked else ""
+    return [*blocks, f"{found} They earn {decimal(earned)} of {decimal(check.sheet.worth - unmarked)} marks{apart}."]

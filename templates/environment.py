@@ -46,7 +46,8 @@ def _cached(macro: Callable[..., str], *arguments: Hashable) -> str:
 
 
 def new_environment(*own_folders: Path) -> Environment:
-    made = Environment(
+    """Return a Jinja environment that finds our templates, and then those in an instructor's own folders."""
+    jinja = Environment(
         loader=FileSystemLoader([ROOT, *own_folders]),
         bytecode_cache=_cache(),
         undefined=StrictUndefined,
@@ -56,9 +57,9 @@ def new_environment(*own_folders: Path) -> Environment:
         keep_trailing_newline=True,
         auto_reload=bool(own_folders),
     )
-    made.filters.update(escaped=escaped, part_title=part_title)
-    made.globals.update(zip=zip, cached=_cached, kind_title=kind_title, ask_title=ask_title)
-    return made
+    jinja.filters.update(escaped=escaped, part_title=part_title)
+    jinja.globals.update(zip=zip, cached=_cached, kind_title=kind_title, ask_title=ask_title)
+    return jinja
 
 
 environment = cache(new_environment)

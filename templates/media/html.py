@@ -54,7 +54,7 @@ def _converted(text: str, inline: bool) -> str:
 
 
 @lru_cache(1 << 12)
-def _shape(text: str, inline: bool) -> tuple[str, list[tuple[int, bool, str, str]]]:
+def _with_slots(text: str, inline: bool) -> tuple[str, list[tuple[int, bool, str, str]]]:
     """Return the text's opening HTML, and its slots.
 
     Each slot has its number, whether it is inside a tag, its stop, and the HTML that follows it.
@@ -69,14 +69,15 @@ def _shape(text: str, inline: bool) -> tuple[str, list[tuple[int, bool, str, str
 
 @lru_cache(1 << 12)
 def prose(text: str, maths: Maths = mathml, inline: bool = False) -> str:
+    """Return Markdown with formulas as HTML. `maths` converts each formula, and `inline` leaves out the <p>."""
     pieces = FORMULA.split(text.replace(_SLOT, ""))
     words, formulas = pieces[0], list[str]()
-    for at in range(1, len(pieces), 5):
-        code, _, displayed, in_line, after = pieces[at : at + 5]
+    for start in range(1, len(pieces), 5):
+        code, _, displayed, in_line, after = pieces[start : start + 5]
         words += (code or f"{_SLOT}{len(formulas)}{_SLOT}") + after
         if not code:
             formulas.append((displayed or in_line).strip())
-    written, slots = _shape(words, inline)
+    written, slots = _with_slots(words, inline)
     for number, in_tag, stop, after in slots:
         tex = formulas[number] if number < len(formulas) else ""
         if in_tag:  # such as an image's description

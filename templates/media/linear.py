@@ -25,10 +25,12 @@ def _collapsed(text: str) -> str:
 
 
 def _unit(text: str) -> str:
+    """Return the text, in brackets unless it reads as one thing without them."""
     return text if _ONE_THING.fullmatch(_collapsed(text)) else f"({text})"
 
 
 def _script(text: str, mark: str, small: dict[str, str]) -> str:
+    """Return a subscript or a power in Unicode's small characters if it has them all, or else after `mark`."""
     text = text.replace(" ", "")
     return "".join(map(small.__getitem__, text)) if set(text) <= small.keys() else mark + _unit(text)
 
@@ -41,6 +43,7 @@ def _is_function(element: Element) -> bool:
 
 
 def _row(children: list[Element]) -> str:
+    """Return a row of elements as text, with the spaces and brackets that one line needs."""
     texts = [*map(_text, children), ""]
     written = ""
     for child, text, following in zip(children, texts, texts[1:]):
@@ -58,6 +61,7 @@ def _row(children: list[Element]) -> str:
 
 
 def _text(element: Element) -> str:
+    """Return any MathML element as text."""
     children, own = list(element), element.text or ""
     if element.tag in ("math", "mrow", "mtd", "mstyle", "mpadded", "msqrt"):
         return "√" + _unit(_row(children)) if element.tag == "msqrt" else _row(children)

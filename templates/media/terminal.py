@@ -11,6 +11,8 @@ _EMPHASIS = re.compile(r"\\([\W_])|\*\*|^\*|(?<=\.)\*$")  # an escaped sign, or 
 
 
 def plain(text: str) -> str:
+    """Return a paragraph of Markdown as plain text."""
+
     def formula(match: re.Match[str]) -> str:
         return match[0] if match[1] else linear((match[3] or match[4]).strip()).replace("*", r"\*")
 

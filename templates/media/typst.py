@@ -54,6 +54,7 @@ def _grid(rows: list[list[str]]) -> str:
 
 
 def _markup(element: Element) -> str:
+    """Return the Typst markup of one element of a paragraph's HTML."""
     tag = element.tag
     if tag == "tex":
         return in_line(element.text or "")
@@ -79,6 +80,7 @@ def _markup(element: Element) -> str:
 
 @lru_cache(1 << 14)
 def _prose(markdown: str, inline: bool = False) -> str:
+    """Return Markdown as Typst markup, by way of its HTML."""
     markdown = _NOT_XML.sub(" ", markdown).replace("\ue003", "")
     return _inside(fromstring(f"<passage>{_NOT_XML.sub(' ', prose(markdown, _tex, inline))}</passage>"))
 
@@ -97,7 +99,9 @@ def figure(scene: Scene, scale: float = 0.65) -> tuple[str, float, float]:
     size = _SIZE.search(drawn)
     assert size
     width, height = (float(pixels) * scale for pixels in size.groups())
-    drawn = _TYPE.sub(lambda at: f"{at[1]}{max(float(at[3]), (SMALLEST_TYPE - bool(at[2])) / scale):.1f}", drawn)
+    drawn = _TYPE.sub(
+        lambda match: f"{match[1]}{max(float(match[3]), (SMALLEST_TYPE - bool(match[2])) / scale):.1f}", drawn
+    )
     drawn = _FONT.sub('font-family="KmquizFigures"', drawn)
     return f"#drawing({string(drawn)},{width:.1f}pt)", width, height
 
@@ -108,7 +112,7 @@ def _entry(cell: str) -> str | None:
     pieces = cell.split("$")
     if len(pieces) % 2 == 0 or not all(map(_LABEL.fullmatch, pieces[::2])) or not all(pieces[1::2]):
         return None
-    written = [unbroken(piece) if at % 2 else string(piece) for at, piece in enumerate(pieces) if piece]
+    written = [unbroken(piece) if index % 2 else string(piece) for index, piece in enumerate(pieces) if piece]
     return "".join(written) or string("")
 
 

@@ -34,6 +34,7 @@ def _escapes(text: str) -> str:
 
 
 def _token(element: Element) -> str:
+    """Return the Typst maths of a letter, a number, a sign or some words."""
     text, style = element.text or "", _STYLES.get(element.get("mathvariant", ""), "{}")
     if element.tag == "mtext":
         return style.format(string(text.replace("\xa0", " ") if text.strip() else text))
@@ -70,10 +71,10 @@ def _pieces(children: list[Element]) -> list[str]:
     Brackets round a matrix or a binomial are its neighbours in the row, and grow with it.
     """
     pieces = list(map(_maths, children))
-    for at, child in enumerate(children):
-        if _is_tall(child) and at and _is_delimiter(children[at - 1], _OPENING):
-            end = at + 1 + _is_delimiter(children[at + 1] if children[at + 1 :] else None, _CLOSING)
-            pieces[at - 1 : end] = [f"lr({''.join(pieces[at - 1 : end])})"] + [""] * (end - at)
+    for index, child in enumerate(children):
+        if _is_tall(child) and index and _is_delimiter(children[index - 1], _OPENING):
+            end = index + 1 + _is_delimiter(children[index + 1] if children[index + 1 :] else None, _CLOSING)
+            pieces[index - 1 : end] = [f"lr({''.join(pieces[index - 1 : end])})"] + [""] * (end - index)
     return pieces
 
 
@@ -84,6 +85,7 @@ def _row(children: list[Element]) -> str:
 
 
 def _scripted(element: Element) -> str:
+    """Return the Typst maths of an element with something above or below it: scripts, limits or an accent."""
     base, *scripts = [_maths(child) or _NOTHING for child in element] or [_NOTHING]
     mark = element[-1].text or "" if len(element) == 2 else ""
     if element.tag == "mover" and mark in _ACCENTS:
@@ -97,6 +99,7 @@ def _scripted(element: Element) -> str:
 
 
 def _maths(element: Element) -> str:
+    """Return the Typst maths of any MathML element."""
     tag = element.tag
     if tag in ("mi", "mn", "mo", "mtext"):
         return _token(element)
@@ -129,10 +132,10 @@ def pieces_of(tex: str) -> tuple[str, ...]:
         return (string(tex),)
     rows, found = [list(row) if row.tag == "mrow" else [row] for row in root], [""]
     children, ends = [child for row in rows for child in row], [row[-1] for row in rows if row]
-    for at, (child, piece) in enumerate(zip(children, _pieces(children))):
+    for index, (child, piece) in enumerate(zip(children, _pieces(children))):
         # Typst never ends a line at a comma, and a list of points can be wider than the page.
         is_space = child.tag == "mspace" or child.text == "\xa0"
-        if at and children[at - 1].text == "," and (is_space or children[at - 1] in ends):
+        if index and children[index - 1].text == "," and (is_space or children[index - 1] in ends):
             found.append("" if is_space else piece)
         else:
             found[-1] += piece
