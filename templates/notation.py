@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextvars import ContextVar
 from fractions import Fraction
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any
 
 from sympy import Rational
@@ -22,6 +23,7 @@ LONGEST_SUM = 9
 DECIMAL_ENDS = 10**8
 # Someone whose own data are decimals wants the working in decimals too.
 in_decimals = ContextVar("in_decimals", default=False)
+_top_and_bottom = attrgetter("p", "q")  # of a SymPy rational
 
 
 def _is_rational(number: Any) -> bool:
@@ -79,7 +81,7 @@ def datum(numbers: Sequence[Any]) -> str:
 
 def _point(numbers: Sequence[Any], is_datum: bool) -> str:
     try:
-        return _remembered_point(is_datum, in_decimals.get(), *[(x.p, x.q) for x in numbers])
+        return _remembered_point(is_datum, in_decimals.get(), *map(_top_and_bottom, numbers))
     except AttributeError:  # they are not all SymPy's rationals
         return _written_point(tuple(numbers), is_datum)
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import msgspec
@@ -24,14 +25,13 @@ Passage: TypeAlias = list[Block]
 FORMULA = re.compile(r"(?=[`$])(?:((`+)[\s\S]*?\2)|\$\$([^$]+)\$\$|(?<!\\)\$(?=\S)([^$\n]+)(?<=[^\s\\])\$(?![0-9]))")
 _SLOT = "\ue001"
 _set_aside: ContextVar[list[Block]] = ContextVar("blocks")
-_with_figures = ContextVar("figures", default=True)
 
 
-def placing(build: Callable[..., Block | None], is_figure: bool = False) -> Callable[..., str]:
+def placing(build: Callable[..., Block | None]) -> Callable[..., str]:
     """Return a template function whose block stands in the passage where the template calls it."""
 
     def place(*arguments: Any, **options: Any) -> str:
-        if (is_figure and not _with_figures.get()) or (block := build(*arguments, **options)) is None:
+        if (block := build(*arguments, **options)) is None:
             return ""
         _set_aside.get().append(block)
         return f"\n\n{_SLOT}\n\n"
@@ -43,10 +43,10 @@ def table(head: Iterable[Any], rows: Iterable[Iterable[Any]]) -> Table:
     return Table(list(map(str, head)), [list(map(str, row)) for row in rows])
 
 
-def passage(macro: Callable[..., str], *arguments: Any, figures: bool = True) -> Passage:
+def passage(macro: Callable[..., str], *arguments: Any) -> Passage:
+    """Return what a template's macro writes, split into paragraphs, with its tables and figures in their places."""
     blocks: list[Block] = []
     token = _set_aside.set(blocks)
-    _with_figures.set(figures)
     try:
         text = str(macro(*arguments))
     finally:
@@ -70,6 +70,7 @@ def steps(solution: Passage) -> list[Passage]:
     return found
 
 
+@lru_cache(256)
 def escaped(text: str) -> str:
     """Return the text escaped, so that Markdown, HTML and MathJax all show it as it is."""
     # Their signs, and an underscore unless it is inside a word.

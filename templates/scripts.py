@@ -29,7 +29,7 @@ def _teach(environment: Environment, vocabulary: Mapping[str, Any]) -> Environme
 
 def _environment(*own_folders: Path) -> Environment:
     made = _teach(new_environment(*own_folders), vars(notation))
-    made.globals.update({name: placing(build, is_figure=True) for name, build in FIGURES.items()})
+    made.globals.update({name: placing(build) for name, build in FIGURES.items()})
     return made
 
 

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Mapping
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -35,6 +35,23 @@ def _unpacked(words: bytes, phrases: bytes = b"") -> bytes:
 def _dictionary(phrases: bytes) -> bytes:
     """Return one variant's words as zlib's dictionary. A class shares most words, so that makes the rest small."""
     return phrases and _unpacked(phrases)
+
+
+class _RoundingRule(NamedTuple):
+    """How one part's answer is to be rounded. The last two fields are those of a `Part`."""
+
+    part_name: str
+    decimals: int | None
+    tolerance: str
+
+
+@lru_cache(1024)
+def _rounding_words(rules: tuple[_RoundingRule, ...], decimals: int, fractions: bool) -> Passage:
+    by_sentence: dict[str, list[str]] = {}
+    for rule in rules:
+        sentence = str(macros(FORMS).precision(rule, decimals, fractions))
+        by_sentence.setdefault(sentence, []).append(rule.part_name)
+    return passage(macros(FORMS).rounding, by_sentence, fractions) if by_sentence else []
 
 
 class Wording:
@@ -116,12 +133,10 @@ class Wording:
     def rounding(self, name: str | None = None, fractions: bool = True) -> Passage:
         """Return the sentence that says how to round one part's answer, or those of all the parts."""
         parts = {name: self.question.parts[name]} if name else self.question.parts
-        by_sentence: dict[str, list[str]] = {}
-        for part_name, part in parts.items():
-            if part.asked.rounds:
-                sentence = str(macros(FORMS).precision(part, self.decimals, fractions))
-                by_sentence.setdefault(sentence, []).append(part_name)
-        return passage(macros(FORMS).rounding, by_sentence, fractions) if by_sentence else []
+        rules = [
+            _RoundingRule(name, part.decimals, part.tolerance) for name, part in parts.items() if part.asked.rounds
+        ]
+        return list(_rounding_words(tuple(rules), self.decimals, fractions))
 
     def hint(self, name: str | None = None) -> Passage:
         """Return the hint for one part, or for each in turn."""

@@ -5,6 +5,7 @@ aside and then renamed, and a command's many files wait in a `Staging` until all
 """
 
 import gc
+import os
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -68,7 +69,12 @@ class Staging:
         self.removed.extend(names)
 
     def _names(self) -> list[str]:
-        return [path.relative_to(self.waiting).as_posix() for path in self.waiting.rglob("*") if path.is_file()]
+        """Return the names of the waiting files. There is one for each student, and pathlib is slow with so many."""
+        names = []
+        for parent, _, files in os.walk(self.waiting):
+            start = "".join(f"{part}/" for part in Path(parent).relative_to(self.waiting).parts)
+            names += [start + file for file in files]
+        return names
 
     def check_free(self) -> None:
         """Refuse to go on if a table or zip that will be replaced is open in another program.

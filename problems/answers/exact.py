@@ -15,6 +15,7 @@ from problems.parsing.evaluate import evaluate
 from problems.parsing.plain.tidy import tidy
 
 _NESTED = (tuple, list)
+_COLLECTIONS = (*_NESTED, set, frozenset)
 
 
 class TypedDecimal(Fraction):
@@ -26,9 +27,10 @@ class TypedDecimal(Fraction):
 def map_numbers(function: Callable[[Any], Any], value: Any, container: Callable[[Any], Any] = tuple) -> Any:
     """Return the same nesting with `function` applied to every number, and `container` made of every list."""
     if isinstance(value, _NESTED):
-        return container(
-            [function(item) if type(item) is str else map_numbers(function, item, container) for item in value]
-        )
+        return container([
+            map_numbers(function, item, container) if item is None or isinstance(item, _NESTED) else function(item)
+            for item in value
+        ])  # fmt: skip
     return None if value is None else function(value)
 
 
@@ -58,11 +60,10 @@ def dump(number: Any) -> str:
     """Return the number as SymPy prints it."""
     if type(number) is Closed:
         return str(to_sympy(number))
-    if not hasattr(number, "denominator"):
+    if (bottom := getattr(number, "denominator", None)) is None:
         return _printed(number)
     # SymPy's own printer takes twenty times as long.
-    top, bottom = number.numerator, number.denominator
-    return str(top) if bottom == 1 else f"{top}/{bottom}"
+    return str(number.numerator) if bottom == 1 else f"{number.numerator}/{bottom}"
 
 
 @lru_cache(4096)
@@ -77,7 +78,7 @@ def as_fraction(number: Any) -> Fraction:
 
 def is_exact(value: Any) -> bool:
     """Return whether a key can hold the value. It cannot hold a float, an unknown, or what SymPy makes of 1/0."""
-    if isinstance(value, tuple | list | set | frozenset):
+    if isinstance(value, _COLLECTIONS):
         return all(map(is_exact, value))
     if value is None or hasattr(value, "denominator"):
         return True

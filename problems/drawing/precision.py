@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from problems.answers.base import AnswerType
@@ -12,6 +13,7 @@ from problems.errors import InputError
 MOST_PLACES = 6  # past this, the part asks for significant digits
 EXACTLY = Precision(30)
 MOST_ADDED = 2  # places, for the sake of a mistake or of an entry that is tiny beside the others
+_fraction = lru_cache(4096)(Fraction)  # a Fraction is slow to make
 
 
 class Answers(NamedTuple):
@@ -24,7 +26,8 @@ class Answers(NamedTuple):
     @property
     def sizes(self) -> list[Fraction]:
         numbers = () if self.asked.is_scale_free else numbers_in(self.key)
-        return [abs(Fraction(number)) for number in numbers if isinstance(number, Fraction) and number]
+        ratios = [number.as_integer_ratio() for number in numbers if isinstance(number, Fraction)]
+        return [_fraction(abs(top), bottom) for top, bottom in ratios if top]
 
     def places_needed(self, least: int) -> int:
         """Return the places, from `least` up, at which two digits of each of the key's numbers show."""

@@ -3,6 +3,7 @@
 What is covered is one large integer, with a bit for each square of four pixels, so a place is tried in a single step.
 """
 
+from bisect import bisect
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise, repeat
@@ -38,6 +39,9 @@ def _box(x: int, y: int, half_width: int, half_height: int) -> int:
         ceil(edge / SQUARE - 0.5) for edge in (x - half_width, x + half_width, y - half_height, y + half_height)
     )
     return sum(((1 << right - left) - 1) << max((row + ABOVE) * ROW + left, 0) for row in range(top, bottom))
+
+
+_SMALL_MARKER, _LARGE_MARKER = _box(0, 0, 5, 5), _box(0, 0, 11, 11)
 
 
 def _square(x: float, y: float) -> int:
@@ -109,11 +113,10 @@ class Names:
             for start, end in pairwise([_square(x, y) for x, y in stroke.points]):
                 self.covered |= _line(start, end) if start < end else _line(end, start)
         squares = [_square(marker[0], marker[1]) for marker in markers]
-        small, large = _box(0, 0, 5, 5), _box(0, 0, 11, 11)
         for marker, square in zip(markers, squares):
-            self.covered |= (large if marker[2] else small) << square
-        # One far away, so that there is always a second nearest.
-        self.centres = [(-999.0, -999.0), *{(x + 0.0, y + 0.0) for x, y, _, _, _ in markers}]
+            self.covered |= (_LARGE_MARKER if marker[2] else _SMALL_MARKER) << square
+        self.centres = sorted({marker[:2] for marker in markers})
+        self.xs = [x for x, _ in self.centres]
         for marker, square in zip(markers, squares):
             if marker[3]:
                 self._beside_marker(marker, square)
@@ -122,7 +125,16 @@ class Names:
         left, top, right, bottom = self.frame
         return left + half_width <= x <= right + 8 - half_width and top <= y <= bottom - 6
 
+    def _misleads(self, x: int, y: int, reach: float) -> bool:
+        """Return whether a name here has a second marker within reach, beside its own."""
+        near, limit = 0, reach * reach
+        for other_x, other_y in self.centres[bisect(self.xs, x - reach) : bisect(self.xs, x + reach)]:
+            across, down = other_x - x, other_y - y
+            near += across * across + down * down < limit
+        return near > 1
+
     def _beside_marker(self, marker: Named, square: int) -> None:
+        """Place a marker's name at the first place that costs nothing, or else at the cheapest."""
         x0, y0, large, name, colour = marker
         text, subscript, size, half_width = lettered(name)
         around, least = self.covered >> square, inf
@@ -130,7 +142,7 @@ class Names:
             if (clash := around & place.box) and not place.may_be_crowded:
                 continue
             x, y = x0 + place.dx, y0 + place.dy
-            misleads = sorted(map(dist, repeat((x + 0.0, y + 0.0)), self.centres))[1] < place.reach
+            misleads = self._misleads(x, y, place.reach)
             cost = (_MISLEADING if misleads else 0) + (0 if self._inside(x, y, half_width) else _OUTSIDE)
             if (cost := cost + (clash and clash.bit_count())) < least:
                 least, best = cost, (x, y, place, misleads)

@@ -5,6 +5,7 @@ Every value here is a number or one of our own colours, but for the words, which
 
 from functools import cache, lru_cache
 from html import escape
+from itertools import chain
 
 from templates.figures.layout import lay_out
 from templates.figures.marks import (
@@ -25,14 +26,8 @@ from templates.figures.marks import (
 from templates.figures.scene import XY, Scene
 
 
-@lru_cache(4096)
-def _point(x: float, y: float) -> str:
-    """Return a point of a path. Writing a float is slow, and the same corners come up again and again."""
-    return f"{x:.1f},{y:.1f} "
-
-
 def _points(points: tuple[XY, ...]) -> str:
-    return "".join([_point(x, y) for x, y in points])
+    return ("%.1f,%.1f " * len(points)) % tuple(chain.from_iterable(points))
 
 
 def _hairlines(path: str, colour: str) -> str:

@@ -21,7 +21,7 @@ _TOKEN = re.compile(
 # A number that TeX takes whole. In x^23 and \frac12 it takes one digit at a time.
 _NUMBER = re.compile(r"([0-9](?<![\w^}.][0-9])[0-9]*(?:\.[0-9]+)?)")
 _SLOTS = [chr(code) for code in range(0xE100, 0xF100)]  # characters for private use
-_SLOT = re.compile(f"[{_SLOTS[0]}-{_SLOTS[-1]}]")
+_SLOT = re.compile(f"([{_SLOTS[0]}-{_SLOTS[-1]}])")
 _ROW_GAP = re.compile(r"(?<=\\\\)\[[0-9.]+[a-z]{2}\]")  # \\[4pt]: the page's style spaces the rows
 _END = ""
 _SIDES = {"cases": ("left",), "aligned": ("right", "left")}
@@ -172,20 +172,26 @@ def _in_pieces(row: list[str]) -> str:
 
 
 @lru_cache(1 << 13)
-def _with_slots(pieces: tuple[str, ...], is_long: bool) -> str:
-    """Return a format string of MathML, for the TeX that has these pieces between its numbers."""
+def _with_slots(pieces: tuple[str, ...], is_long: bool) -> tuple[tuple[str, ...], list[int]]:
+    """Return the MathML of the TeX that has these pieces between its numbers, and which number fills each slot.
+
+    The MathML is in pieces too, of which every second one is a slot.
+    """
     if any(map(_SLOT.search, pieces)):
         raise LookupError("the formula has a slot's character of its own")
     tokens = _TOKEN.findall(pieces[0] + "".join([_SLOTS[at] + piece for at, piece in enumerate(pieces[1:])]))
     row = _row([_END, *reversed(tokens)], (_END,))
-    written = _in_pieces(row) if is_long else f"<mrow>{''.join(row)}</mrow>"
-    return _SLOT.sub(lambda slot: f"{{{ord(slot[0]) - ord(_SLOTS[0])}}}", written.replace("{", "{{").replace("}", "}}"))
+    written = tuple(_SLOT.split(_in_pieces(row) if is_long else f"<mrow>{''.join(row)}</mrow>"))
+    return written, [ord(slot) - ord(_SLOTS[0]) for slot in written[1::2]]
 
 
 def by_hand(tex: str) -> str:
     """Return the MathML that goes inside <math>. Raise LookupError if the TeX is broken or is unknown here."""
     pieces = _NUMBER.split(tex)
-    return _with_slots(tuple(pieces[::2]), len(tex) > _LONG).format(*pieces[1::2])
+    with_slots, order = _with_slots(tuple(pieces[::2]), len(tex) > _LONG)
+    numbers, written = pieces[1::2], list(with_slots)
+    written[1::2] = [numbers[at] for at in order]
+    return "".join(written)
 
 
 def by_library(tex: str) -> str | None:

@@ -52,14 +52,16 @@ def planted(rng: Generator, settings: Sizes, labels: Array, size: int, whole: bo
     centres = rng.integers(-apart, apart + 1, (k, dimensions, size), dtype=np.int32)
     points = centres[labels[:, 0]] + rng.integers(-within, within + 1, (n, dimensions, size), dtype=np.int32)
     for cluster in range(k if whole else 0):
-        rows = np.flatnonzero(labels == cluster)
-        points[rows] -= np.arange(len(rows))[:, None, None] < points[rows].sum(0) % len(rows)
+        rows = (labels == cluster).nonzero()[0]
+        members = points[rows]
+        remainders = members.sum(0, dtype=np.int32) % len(rows)
+        points[rows] = members - (np.arange(len(rows), dtype=np.int32)[:, None, None] < remainders)
     return points
 
 
 def sums(points: Array, labels: Array, k: int) -> tuple[Array, Array]:
     """Return each cluster's sum (k, dimensions, batch) and size (k, 1, batch)."""
-    member = (labels == np.arange(k)[:, None, None])[:, :, None]
+    member = (labels == np.arange(k)[:, None, None])[:, :, None].astype(np.int32)
     return (member * points).sum(1, dtype=np.int32), member.sum(1, dtype=np.int32)
 
 
