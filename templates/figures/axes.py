@@ -1,4 +1,4 @@
-"""A squared frame round the data."""
+"""Choose a plot's axes: a round step for the grid, bounds that take in the data, and the mapping to pixels."""
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -26,9 +26,9 @@ class Scale(NamedTuple):
 @lru_cache(1024)
 def _scale(step: float, steps: range, cell: int, is_across: bool) -> Scale:
     """Return a scale whose grid lines are `step` apart in the data and `cell` in pixels. `steps` are its bounds."""
-    names = {at: f"{at * step:.10g}".replace("-", "−") for at in range(steps.start, steps.stop + 1)}
+    names = {line: f"{line * step:.10g}".replace("-", "−") for line in range(steps.start, steps.stop + 1)}
     every = ceil((6 * max(map(len, names.values())) + 8 if is_across else 20) / cell)
-    shown = {(at - steps.start) * cell: name for at, name in names.items() if at % every == 0}
+    shown = {(line - steps.start) * cell: name for line, name in names.items() if line % every == 0}
     numbers = tuple(
         Text(*((place, 12) if is_across else (-6 - 3 * len(name), -place)), name, GREY, NUMBER_SIZE)
         for place, name in shown.items()

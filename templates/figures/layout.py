@@ -1,4 +1,7 @@
-"""From a scene to pixels, once for both painters."""
+"""Lay a scene out as a `Drawing`: marks at places in pixels, which png.py and svg.py then paint.
+
+Bar charts, trees and networks are laid out here, and plots in plot_layout.py.
+"""
 
 from itertools import pairwise
 from math import dist
@@ -39,15 +42,16 @@ def lay_out(scene: Scene) -> Drawing:
 
 
 def _bars(scene: Bars) -> Drawing:
-    names = [lettered(name or " ") for name in scene.names or [f"x{at + 1}" for at in range(len(scene.heights))]]
+    """Lay out a bar chart, with each bar's value at its end and its name below."""
+    names = [lettered(name or " ") for name in scene.names or [f"x{index + 1}" for index in range(len(scene.heights))]]
     slot = round(max(40, *(width_of(text, 12) + 8 for text in scene.captions), *(2 * name[3] + 8 for name in names)))
     high, low = max(0, *scene.heights), min(0, *scene.heights)
     scale = 130 / (high - low or 1)
     floor, foot = 30 + round(high * scale), 173 + 18 * (low < 0)
     patches, texts = [], []
-    for at, (height, caption, (name, subscript, size, _)) in enumerate(zip(scene.heights, scene.captions, names)):
-        x, end = slot * at + slot // 2 + 8, floor - round(height * scale)
-        colour = colour_of(2 if at + 1 == scene.picked else 1)
+    for index, (height, caption, (name, subscript, size, _)) in enumerate(zip(scene.heights, scene.captions, names)):
+        x, end = slot * index + slot // 2 + 8, floor - round(height * scale)
+        colour = colour_of(2 if index + 1 == scene.picked else 1)
         patches.append(Patch(tuple(corners_of((x - 14, end, x + 14, floor))), colour, 0.8))
         texts += [Text(x, end + (10 if height < 0 else -10), caption, INK), Text(x, foot, name, INK, size, subscript)]
     width = slot * len(names) + 16
@@ -59,6 +63,7 @@ def _leaves(node: Node) -> list[str]:
 
 
 def _tree(scene: Tree) -> Drawing:
+    """Lay out a tree from the top down, with each node over the middle of its children."""
     drawing = Drawing(0, 0, scene.alt, [], None, [], [], [], [])
     leaves = sorted(set(_leaves(scene.root)), key=lambda leaf: (leaf not in ("1", "+1"), leaf))
 
@@ -95,6 +100,7 @@ def _between(start: XY, end: XY, share: float) -> XY:
 
 
 def _network(scene: Network) -> Drawing:
+    """Lay out a network with a column of units for each layer, and any weights on the edges."""
     most = max(map(len, scene.units))
     across, down = (140, 92) if scene.weights else (max(280 // len(scene.units), 70), 60 if scene.notes else 40)
     top = 24 + 22 * bool(scene.captions)

@@ -19,11 +19,13 @@ NUMBER_SIZE = 11  # of the numbers along an axis
 
 
 def _regular(corners: int, radius: float, turn: float = 0) -> tuple[XY, ...]:
+    """Return the corners of a regular polygon round the origin. `turn` is in corners."""
     angles = [2 * pi * (corner + turn) / corners for corner in range(corners)]
     return tuple((round(radius * sin(angle), 1), round(-radius * cos(angle), 1)) for angle in angles)
 
 
 def _cross(arm: float, width: float) -> tuple[XY, ...]:
+    """Return the corners of a diagonal cross round the origin."""
     tip = [(0, -width), (arm - width / 2, -arm - width / 2), (arm + width / 2, -arm + width / 2)]
     return tuple(corner for turn in range(4) for x, y in tip for corner in [((x, y), (-y, x), (-x, -y), (y, -x))[turn]])
 
@@ -63,6 +65,8 @@ def width_of(text: str, size: int) -> float:
 
 
 class Marker(Struct, frozen=True, gc=False):
+    """One of the `SHAPES`, centred on (x, y)."""
+
     x: int
     y: int
     shape: str
@@ -106,12 +110,16 @@ class Ruler:
 
 
 class GridLines(Struct, frozen=True, gc=False):
+    """A plot's grid, which fills `box`."""
+
     box: Frame
     across: Ruler
     up: Ruler | None  # data in one dimension have none
 
 
 class Stroke(Struct, frozen=True, gc=False):
+    """A line through points, in order."""
+
     points: tuple[XY, ...]
     colour: str
     width: float
@@ -119,6 +127,8 @@ class Stroke(Struct, frozen=True, gc=False):
 
 
 class Patch(Struct, frozen=True, gc=False):
+    """A filled polygon."""
+
     corners: tuple[XY, ...]
     colour: str
     opacity: float

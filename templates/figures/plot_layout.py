@@ -1,4 +1,4 @@
-"""A plane in pixels."""
+"""Lay out a plot (a `Plane`) in pixels: its axes, shaded cells, shapes, markers, names and legend."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -13,6 +13,7 @@ from templates.figures.scene import XY, Plane, Shape
 
 
 def _cells(scene: Plane, axes: Axes) -> Iterator[Patch]:
+    """Yield each centre's Voronoi cell, by cutting the frame at its bisector with every other centre."""
     centres = [spot for spot in reversed(scene.spots) if spot.centre]
     sites = dict(zip(axes.pixels([spot.at for spot in centres]), [spot.group for spot in centres]))
     for (x, y), group in sites.items():
@@ -25,6 +26,7 @@ def _cells(scene: Plane, axes: Axes) -> Iterator[Patch]:
 
 
 def _borders(patches: list[Patch], axes: Axes) -> Iterator[Stroke]:
+    """Yield the borders between the cells, each once."""
     left, top, right, bottom = axes.box
     for patch in patches:
         for start, end in pairwise(patch.corners + patch.corners[:1]):
@@ -35,6 +37,7 @@ def _borders(patches: list[Patch], axes: Axes) -> Iterator[Stroke]:
 
 
 def _head(tail: XY, tip: XY) -> tuple[XY, ...]:
+    """Return the three points of an arrow's head."""
     angle = atan2(tip[1] - tail[1], tip[0] - tail[0])
     one, other = ((tip[0] - 10 * cos(angle + turn), tip[1] - 10 * sin(angle + turn)) for turn in (0.4, -0.4))
     return one, tip, other
@@ -60,6 +63,7 @@ def _drawn(shape: Shape, axes: Axes) -> tuple[list[XY], list[Stroke]]:
 
 
 def _name_shape(shape: Shape, inside: list[XY], own: list[Stroke], strokes: list[Stroke], names: Names) -> None:
+    """Place a shape's name: inside a shaded region, at an arrow's tip, or else somewhere along its line."""
     others = [place for stroke in strokes if stroke not in own for place in along(stroke.points, 8)]
     region = bool(inside and shape.points)
     if region:
@@ -89,6 +93,7 @@ def _legend(groups: frozenset[int], names: tuple[str, ...], top: int) -> tuple[l
 
 
 def _markers(scene: Plane, axes: Axes) -> tuple[list[Marker], list[Named]]:
+    """Return the markers of the points that are in view, and what is needed to place their names."""
     left, top, right, bottom = axes.box
     x0, y0, across, up = axes.mapping
     markers, named = [], []
@@ -109,6 +114,7 @@ def _axes(scene: Plane, top: int) -> Axes:
 
 
 def lay_out_plane(scene: Plane) -> Drawing:
+    """Return the drawing of a plot."""
     heading = 22 * bool(scene.title)
     groups = frozenset([spot.group for spot in scene.spots if not spot.centre])
     keys, legend_texts, width = _legend(groups, scene.legend, heading)

@@ -27,17 +27,19 @@ STEPS = 48  # along a curve
 
 
 def _ellipse(centre: Any, form: Any, *levels: Any) -> Iterator[list[XY]]:
+    """Yield the points of a circle, whose `form` is its radius, or of each contour of the matrix `form`."""
     rows = (form.tolist() if hasattr(form, "tolist") else form) if levels else ((1, 0), (0, 1))
     (x, y), (a, b), (c, d) = xy(centre), xy(rows[0]), xy(rows[1])
     # The unit circle through the inverse of A's Cholesky factor, which puts most points where the bends are.
     lean = (b + c) / 2 / a
-    circle = [(cos(2 * pi * at / STEPS), sin(2 * pi * at / STEPS)) for at in (*range(STEPS), 0)]
+    circle = [(cos(2 * pi * step / STEPS), sin(2 * pi * step / STEPS)) for step in (*range(STEPS), 0)]
     squeezed = [(u / sqrt(a), v / sqrt(d - a * lean**2)) for u, v in circle]
     for radius in [sqrt(real(level)) for level in levels] or [real(form)]:
         yield [(x + radius * (u - lean * v), y + radius * v) for u, v in squeezed]
 
 
 def _curve(curve: Any, span: Sequence[Any] | None) -> list[XY]:
+    """Return the points of a curve, which may be given as points, a function or a SymPy expression."""
     if hasattr(curve, "free_symbols"):
         from sympy import lambdify
 
@@ -47,7 +49,7 @@ def _curve(curve: Any, span: Sequence[Any] | None) -> list[XY]:
     if not span:
         raise ValueError("a curve that is a function needs span=(from, to)")
     (low, high), points = xy(span), []
-    for x in (low + (high - low) * at / STEPS for at in range(STEPS + 1)):
+    for x in (low + (high - low) * step / STEPS for step in range(STEPS + 1)):
         try:
             points.append((x, real(curve(x))))
         except (ArithmeticError, ValueError):  # outside its domain, as the logarithm is at 0
@@ -55,36 +57,38 @@ def _curve(curve: Any, span: Sequence[Any] | None) -> list[XY]:
     return [point for point in points if isfinite(point[1])]
 
 
-def _paths(sort: str, at: Any, span: Sequence[Any] | None) -> list[Sequence[Any]]:
+def _paths(sort: str, geometry: Any, span: Sequence[Any] | None) -> list[Sequence[Any]]:
+    """Return the paths that draw one item of this sort. The module's docstring gives each sort's geometry."""
     match sort:
         case "arrows":
-            return [at if hasattr(at[0], "__len__") else ((0, 0), at)]
+            return [geometry if hasattr(geometry[0], "__len__") else ((0, 0), geometry)]
         case "segments":
-            return [at]
+            return [geometry]
         case "boxes":
-            (x, y), (u, v) = at
+            (x, y), (u, v) = geometry
             return [((x, y), (u, y), (u, v), (x, v), (x, y))]
         case "polygons":
-            return [(*at, at[0])]
+            return [(*geometry, geometry[0])]
         case "ellipses":
-            return list(_ellipse(*at))
+            return list(_ellipse(*geometry))
         case "curves":
-            return [_curve(at, span)]
+            return [_curve(geometry, span)]
     raise TypeError(f"a figure has no option {sort!r}")
 
 
 def _shapes(sort: str, items: Any, span: Sequence[Any] | None) -> Iterator[Shape]:
+    """Yield the shapes for one option of `plane`, such as `lines`, with their names and styles."""
     named = items.items() if isinstance(items, Mapping) else [("", item) for item in items or ()]
     for number, (name, item) in enumerate(named, 1):
         style: dict[str, Any] = {"name": name, "shaded": sort in ("boxes", "polygons")}
         style["colour"] = number if sort == "curves" else 0
         style |= item if isinstance(item, Mapping) else {"at": item}
-        at, style["name"] = style.pop("at"), caption(style["name"])
+        geometry, style["name"] = style.pop("at"), caption(style["name"])
         if sort == "lines":
-            *normal, offset = at
+            *normal, offset = geometry
             yield Shape(line=(*xy(normal), real(offset)), **style)
             continue
-        for path in reversed(_paths(sort, at, span)):
+        for path in reversed(_paths(sort, geometry, span)):
             yield Shape(tuple(map(short, path)), arrow=sort == "arrows", **style)
             style["name"] = ""
 

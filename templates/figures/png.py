@@ -15,6 +15,7 @@ from templates.figures.stamps import FAINTEST, PALETTE, TIP, ZOOM, Pixels, Stamp
 
 
 def _ground(drawing: Drawing) -> Pixels:
+    """Return a new canvas, with the drawing's shaded patches on it."""
     if not drawing.patches:
         return np.zeros((drawing.height, drawing.width), np.uint8)
     image = Image.new("L", (drawing.width, drawing.height))
@@ -28,12 +29,12 @@ def _stroke(canvas: Pixels, stroke: Stroke) -> None:
     """Draw a stroke on the canvas, by stamping a round tip at every half pixel along it."""
     height, width = canvas.shape
     xs, ys = np.array(stroke.points).T
-    gone = np.concatenate([[0], np.hypot(np.diff(xs), np.diff(ys)).cumsum()])
-    stops = np.arange(0, gone[-1] + 0.5, 0.5)
+    travelled = np.concatenate([[0], np.hypot(np.diff(xs), np.diff(ys)).cumsum()])
+    stops = np.arange(0, travelled[-1] + 0.5, 0.5)
     if stroke.dashed:
         stops = stops[stops % (DASH + GAP) < DASH - 1]
-    x, across = np.divmod((np.interp(stops, gone, xs).clip(1, width - TIP) * ZOOM).astype(int), ZOOM)
-    y, down = np.divmod((np.interp(stops, gone, ys).clip(1, height - TIP) * ZOOM).astype(int), ZOOM)
+    x, across = np.divmod((np.interp(stops, travelled, xs).clip(1, width - TIP) * ZOOM).astype(int), ZOOM)
+    y, down = np.divmod((np.interp(stops, travelled, ys).clip(1, height - TIP) * ZOOM).astype(int), ZOOM)
     places = ((y - 1) * width + x - 1)[:, None] + (np.arange(TIP)[:, None] * width + np.arange(TIP)).ravel()
     shades = tips(stroke.width)[down, across]
     places, shades = places[shades >= FAINTEST], shades[shades >= FAINTEST]
@@ -43,6 +44,7 @@ def _stroke(canvas: Pixels, stroke: Stroke) -> None:
 
 
 def _press(canvas: Pixels, stamp: Stamp, x: int, y: int) -> None:
+    """Put a stamp on the canvas at (x, y)."""
     pixels, covers, left, top, width, height = stamp
     x, y = x + left, y + top
     under = canvas[y : y + height, x : x + width]
@@ -77,6 +79,7 @@ def _paint_grid(canvas: Pixels, grid: GridLines) -> None:
 
 
 def _painted(drawing: Drawing) -> Pixels:
+    """Return the drawing as an array of indices into the palette."""
     canvas = _ground(drawing)
     if drawing.grid:
         _paint_grid(canvas, drawing.grid)
@@ -99,6 +102,7 @@ def _chunk(name: bytes, data: bytes) -> bytes:
 
 
 def png(scene: Scene) -> bytes:
+    """Return the bytes of a scene's PNG file."""
     canvas = _painted(lay_out(scene))
     height, width = canvas.shape
     rows = np.zeros((height, width + 1), np.uint8)  # each starts with the number of its filter, which is none

@@ -11,6 +11,8 @@ XY: TypeAlias = tuple[float, float]
 
 
 class Spot(Struct, frozen=True, array_like=True):
+    """A point or a centroid on a plot."""
+
     at: XY
     group: int  # its cluster's or class's place in the legend; 0 is none
     name: str = ""
@@ -31,6 +33,8 @@ class Shape(Struct, frozen=True, omit_defaults=True):
 
 
 class Plane(Struct, frozen=True, tag=True, omit_defaults=True):
+    """A plot of points and shapes on axes. Like every scene, it has its description in `alt`."""
+
     alt: str
     spots: tuple[Spot, ...]
     flat: bool = False  # data in one dimension
@@ -47,6 +51,8 @@ class Plane(Struct, frozen=True, tag=True, omit_defaults=True):
 
 
 class Bars(Struct, frozen=True, tag=True, omit_defaults=True):
+    """A bar chart. `picked` is the bar that stands out, counted from 1."""
+
     alt: str
     heights: tuple[float, ...]
     captions: tuple[str, ...]
@@ -55,17 +61,23 @@ class Bars(Struct, frozen=True, tag=True, omit_defaults=True):
 
 
 class Node(Struct, frozen=True, array_like=True):
+    """A tree's question with its children, or a leaf."""
+
     text: str
     children: tuple["Node", ...] = ()
 
 
 class Tree(Struct, frozen=True, tag=True):
+    """A decision tree. `branches` are the words on the edges to a node's children."""
+
     alt: str
     root: Node
     branches: tuple[str, ...]
 
 
 class Network(Struct, frozen=True, tag=True, omit_defaults=True):
+    """A neural network, layer by layer."""
+
     alt: str
     units: tuple[tuple[str, ...], ...]  # each layer's names
     weights: tuple[tuple[tuple[str, ...], ...], ...] = ()  # by layer, unit and input

@@ -29,6 +29,8 @@ PALETTE = bytes(
 
 
 class Stamp(NamedTuple):
+    """A small picture. Only the pixels in `covers` replace what is under them."""
+
     pixels: Pixels
     covers: NDArray[np.bool_]
     left: int  # from the place that it is stamped on
@@ -39,6 +41,7 @@ class Stamp(NamedTuple):
 
 @cache
 def index(colour: str, opacity: float = 1) -> int:
+    """Return the place in the palette of this colour at this opacity."""
     return _INKS.index(colour) * SHADES + round(opacity * (SHADES - 1))
 
 
@@ -57,6 +60,7 @@ def _stamp(shades: Pixels, left: int, top: int, colour: str) -> Stamp:
 
 @cache
 def marker(shape: str, colour: str) -> Stamp:
+    """Return the stamp of a marker."""
     outline, centre = SHAPES[shape], 17.5 * ZOOM
 
     def paint(pen: ImageDraw.ImageDraw) -> None:
@@ -75,6 +79,7 @@ def _font(size: float) -> ImageFont.FreeTypeFont:
 
 @lru_cache(4096)
 def _written(text: str, subscript: str, size: int) -> tuple[Pixels, int, int]:
+    """Return the shades of a text and its subscript, as `_shades` does."""
     main, small = _font(size), _font(size * 0.72)
     lead = main.getlength(text)
 
