@@ -46,6 +46,7 @@ def test_bubbles_that_fit_an_absent_classmate_give_them_nothing_until_a_person_h
     tess = course.staff("Tess")
     ids = tess.get(f"{tess.home}/queue")
     assert "Is each sheet this student's?" in ids.words and tess.get(pictures_in(ids)[0]).status == 200
+    assert len(pictures_in(ids)) == 2
     ants, _ = re.findall(r'name="script" value="(\w+)"', ids.text)
     ids = tess.post(ids.path, {"script": ants})
     press(tess, tess.get(re.search(r'href="([^"]+)">Give page 1', ids.text)[1]), student="bee")
