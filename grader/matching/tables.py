@@ -47,13 +47,16 @@ class _Rows:
 def _same_tables(name: str, rows: Sequence[Attempt], known: Sequence[Attempt], by: _Rows) -> set[str]:
     """Return the tables that this is a later state of.
 
-    Those are the ones that have one of its rows. Failing that, they are the ones of its name, and of several such the
-    ones that have one of its students.
+    Those are the ones that have one of its rows or, with no such row, the ones of its name that have one of its
+    students, or else all of its name. Two TAs may have keyed in the same sheet, so a table of another name is passed
+    over where one of this name fits.
     """
     wholes, senders = {by.whole(row) for row in rows}, {by.sender(row) for row in rows if not row.cleared}
     namesakes = [old for old in known if table_name(old) == name]
+    sharing_a_row = {old.table for old in known if by.whole(old) in wholes}
     return (
-        {old.table for old in known if by.whole(old) in wholes}
+        {table for table in sharing_a_row if table.rpartition(" #")[0] == name}
+        or sharing_a_row
         or {old.table for old in namesakes if by.sender(old) in senders}
         or {old.table for old in namesakes}
     )

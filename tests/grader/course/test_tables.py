@@ -156,3 +156,12 @@ def test_correcting_a_row_of_the_first_sitting_leaves_the_make_up_that_counts(co
     makeup(course.root / "week1.toml", course.week, "ant")
     course.grade(course.table(("ant", course.right("ant")), name="make-up.csv"), add=True)
     assert course.marks(course.table(("ant", first | {"q1": "2"})), replace=True)["ant"] == ("graded", "2")
+
+
+def test_two_tables_that_have_one_row_alike_stay_two_tables(course):
+    ant, bee, cat = ((student, course.right(student)) for student in ("ant", "bee", "cat"))
+    course.grade(course.table(("ant", ant[1] | {"q1": "1"}), bee, name="a.csv"))
+    course.grade(course.table(bee, cat, name="b.csv"), add=True)
+    course.grade(course.root / "a.csv")
+    marks = course.marks(course.table(ant, bee, name="a.csv"), replace=True)
+    assert marks == {"ant": FULL, "bee": FULL, "cat": FULL}
