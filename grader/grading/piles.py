@@ -20,23 +20,37 @@ def awaits_first_work(cases: Cases) -> bool:
     state = cases.state
     decisions = (one for student, own in state.decisions.items() if student != EVERYONE for one in own.values())
     has_work = state.attempts or any(decision.share is not None for decision in decisions)
-    return not has_work and _takes_piles(cases)
+    return not has_work and state.policy.taken != ("online",) and not state.policy.all_in
 
 
-def _takes_piles(cases: Cases) -> bool:
-    policy = cases.state.policy
-    return policy.taken != ("online",) and not policy.all_in
+def _had_time_left(cases: Cases, time: str) -> set[str]:
+    """Return the students whose extension or make-up ran on after this time."""
+    state, then = cases.state, cases.calendar.instant(time)
+    with_own_dates = cases.students.keys() & (state.decisions.keys() | state.make_ups.keys())
+    return {student for student in with_own_dates if (end := cases.dates(student).own_end) and end > then}
 
 
-def may_have_work_in_a_pile(cases: Cases) -> set[str]:
-    """Return the students who were given a notebook or a sheet, unless the staff have said that all work is in."""
-    if not _takes_piles(cases):
-        return set()
+def _given_work_by_hand(cases: Cases) -> set[str]:
+    """Return the students who were given a notebook or a sheet."""
     was_handed_out = (cases.variants.folder / KEY).exists()  # it is written with the notebooks, and for any export
     has_come_back = any(attempt.channel in BY_HAND for attempt in cases.state.attempts.values())
     if was_handed_out or has_come_back or awaits_first_work(cases):
         return set(cases.students)
     return cases.state.took_notebooks & cases.students.keys()
+
+
+def may_have_work_in_a_pile(cases: Cases) -> set[str]:
+    """Return the students who were given a notebook or a sheet, unless the staff have said that all work is in.
+
+    The staff's word does not cover a student who still had time when it was given, or has been given time since.
+    """
+    state = cases.state
+    if state.policy.taken == ("online",):
+        return set()
+    if not state.policy.all_in:
+        return _given_work_by_hand(cases)
+    had_time_left = _had_time_left(cases, state.all_in_at)
+    return had_time_left and had_time_left & _given_work_by_hand(cases)
 
 
 def _is_from_a_pile(cases: Cases, fact: Fact) -> bool:

@@ -5,7 +5,7 @@ Only the ids and one column are kept, and only settled marks are written, so an 
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -199,20 +199,19 @@ def fill_column(
     )
 
 
-def fill_gradebook(roster: Roster, column: int, results: Results, find: Finder, other_name: OtherName) -> Upload:
-    """Return the upload of a quiz's results. Only students whose status is "graded" get a grade."""
+def fill_gradebook(
+    roster: Roster, column: int, results: Results, find: Finder, other_name: OtherName, with_more_time: Collection[str]
+) -> Upload:
+    """Return the upload of a quiz's results. Only students whose status is "graded" get a grade.
+
+    Those `with_more_time` get none yet, since their total is not final and would tell them which answers to change.
+    """
     if not (out_of := Fraction(results.out_of)):
         raise InputError("every part of the quiz has marks = 0, so there is no grade to fill in.")
+    statuses: dict[str, str] = {student: result.status for student, result in results.students.items()}
+    statuses |= dict.fromkeys(with_more_time, "has more time")
     shares = {
-        student: Fraction(result.total) / out_of if result.status == "graded" and result.total else None
+        student: Fraction(result.total) / out_of if statuses[student] == "graded" and result.total else None
         for student, result in results.students.items()
     }
-    return fill_column(
-        roster,
-        column,
-        shares,
-        find,
-        {student: result.status for student, result in results.students.items()},
-        out_of,
-        other_name,
-    )
+    return fill_column(roster, column, shares, find, statuses, out_of, other_name)

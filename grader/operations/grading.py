@@ -11,6 +11,7 @@ from msgspec.structs import replace as with_fields
 from grader.grading.deriving import Derivation, derive
 from grader.grading.ledger import Ledger
 from grader.grading.misfiled import misfiled
+from grader.grading.piles import may_have_work_in_a_pile
 from grader.grading.policy import Fields, as_typed, changed_fields, fields_of, stated_time
 from grader.grading.publishing import Grading, publish, record, revealed_data, stage
 from grader.grading.withholding import reveal
@@ -95,7 +96,10 @@ def _set_policy(
         fields |= {"withhold": True} if withhold else {"withhold": False, "released": True}
     if all_in:
         fields["all_in"] = True
-    if changed := changed_fields(policy, fields, calendar):
+    changed = changed_fields(policy, fields, calendar)
+    if all_in and may_have_work_in_a_pile(ledger.cases()):  # said again, it covers those who had more time
+        changed["all_in"] = True
+    if changed:
         ledger.add([Ruled(changed, time=clock.timestamp())])
 
 
@@ -202,12 +206,16 @@ def grade(
 
         derivation = derive(ledger, staging, feedback)
         results = derivation.results
-        upload = (
-            None
-            if column is None
-            else fill_gradebook(exports[-1], column, results, directory.person, directory.other_name)
-        )
-        if upload:
+        upload = None
+        if column is not None:
+            upload = fill_gradebook(
+                exports[-1],
+                column,
+                results,
+                directory.person,
+                directory.other_name,
+                derivation.withholding.with_more_time,
+            )
             staging.write(UPLOAD, upload.content)
         zips = returns.write_zips(results, staging) if feedback and (feedback_zip or gradebook) else []
         ledger.add(list(_sent_back(derivation)) if zips else [])

@@ -58,6 +58,7 @@ class State:
     policy: Policy = field(default_factory=Policy)
     stated: dict[str, str] = field(default_factory=dict)  # the policy in the files, as last issued
     released_at: str = ""  # when the quiz was released, if it is and that is known
+    all_in_at: str = ""  # when the staff last said that all work is in
     revisions: list[int] = field(default_factory=list)  # those that stand, in order
     make_ups: dict[str, MadeUp] = field(default_factory=dict)  # each student's last
     all_make_ups: list[MadeUp] = field(default_factory=list)
@@ -118,6 +119,8 @@ class State:
             case Ruled(fields, stated, time):
                 if "released" in fields:
                     self.released_at = time if fields["released"] else ""
+                if fields.get("all_in"):
+                    self.all_in_at = time
                 self.policy = msgspec.convert(msgspec.to_builtins(self.policy) | fields, Policy)
                 self.stated = self.stated if stated is None else stated
             case Revised(number):

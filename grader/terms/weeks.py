@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache, partial
 from pathlib import Path
 from shlex import quote
 from typing import Literal, NamedTuple
@@ -70,11 +71,17 @@ def _open_for(ledger: Ledger, cases: Cases) -> set[str]:
 def _awaited_by_hand(ledger: Ledger, cases: Cases, results: Results) -> list[str]:
     """Return the students with no work who may have sent a file or a paper, if none was graded since it was due."""
     changes = [*ledger.changes, new_change("rows that no run has read", None, ledger.added)]
-    if ledger.state.policy.released or was_pile_graded(cases, changes, cases.dates(EVERYONE).due):
-        return []
     in_a_pile = may_have_work_in_a_pile(cases)
+    was_graded_since = cache(partial(was_pile_graded, cases, changes))
+
+    def is_awaited(student: str) -> bool:
+        dates = cases.dates(student)
+        if dates.own_end:  # the class's pile or release says nothing of an extension or a make-up
+            return not was_graded_since(dates.own_end)
+        return not (ledger.state.policy.released or was_graded_since(dates.due))
+
     missing = (student for student, result in results.students.items() if result.status == "missing")
-    return [student for student in missing if student in in_a_pile]
+    return [student for student in missing if student in in_a_pile and is_awaited(student)]
 
 
 def joined_too_late(cases: Cases, student: str) -> bool:

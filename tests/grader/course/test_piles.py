@@ -104,3 +104,25 @@ def test_a_quiz_that_is_taken_only_online_has_no_piles(draft):
     export(course.week, "notebooks", out=course.root / "out")
     course.clock.set(AFTER_THE_CLOSE)
     assert in_the_lms(course) == {"ant": 0, "bee": 0, "cat": 0}
+
+
+def test_a_later_sitting_gets_no_zero_from_the_word_that_the_classs_work_was_in(ant_is_in):
+    course = ant_is_in
+    export(course.week, "notebooks", out=course.root / "out")
+    course.clock.set(AFTER_THE_CLOSE)
+    course.override("bee,extension,2031-01-28,")
+    course.grade(all_in=True)
+    course.clock.set("2031-01-30 09:00")
+    assert (in_the_lms(course), in_the_term(course)["bee"]) == ({"ant": 2, "cat": 0}, "open")
+    course.grade(all_in=True)
+    assert (in_the_lms(course)["bee"], in_the_term(course)["bee"]) == (0, "missing")
+
+
+def test_the_upload_leaves_out_a_student_who_can_still_change_their_answers(ant_is_in):
+    course = ant_is_in
+    course.override("ant,extension,2031-01-28,")
+    course.grade()
+    course.clock.set(AFTER_THE_CLOSE)
+    gradebook = course.root / "gradebook.csv"
+    gradebook.write_text("Student,ID,SIS User ID,Section,week1 (5)\nPoints Possible,,,,10\nSample Ant,11,ant,A,\n")
+    assert course.grade(gradebook=gradebook).upload.left_out == ["ant (has more time)"]
