@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from statistics import median
+from typing import NamedTuple
 
 from PIL import Image
 
@@ -23,8 +24,15 @@ OUTSIDE = "there is a mark beside an empty bubble"
 NOT_BUBBLED = "a character is written, and its bubble is not filled"
 GAP = "some of its bubbles are left out"
 NOTES = "something is written beside the bubbles"
-ELSEWHERE = "its bubbles are empty, and the answer may be marked elsewhere on the page"
+ELSEWHERE = "bubbles are left empty, and the answer may be marked elsewhere on the page"
 NO_GREYS = "bubbles look empty in a black-and-white scan, which can lose pencil. Look at the paper, or scan it in grey"
+
+
+class PageReading(NamedTuple):
+    """The boxes of bubbles on one page."""
+
+    readings: dict[str, BoxReading]  # by part
+    unanswered: list[str]  # the parts whose reading rests on empty bubbles
 
 
 class Doubt(Exception):
@@ -83,16 +91,14 @@ def _text(bubbles: Bubbles, grids: Sequence[Sequence[str | None]]) -> str:
     return text
 
 
-def _may_lack_a_mark(bubbles: Bubbles, grids: Sequence[Sequence[str | None]]) -> bool:
-    """Return whether a mark that the scanner lost would go unnoticed. In any other box it leaves a gap."""
+def _is_unanswered(bubbles: Bubbles, grids: Sequence[Sequence[str | None]]) -> bool:
+    """Return whether a box is empty or, for a set, says neither yes nor no of some member."""
     are_empty = [character is None for grid in grids for character in grid]
     return any(are_empty) if bubbles.is_set else all(are_empty)
 
 
-def read_boxes(
-    picture: Image.Image, placement: Placement, boxes: Sequence[PrintedBox], is_black_and_white: bool
-) -> dict[str, BoxReading]:
-    """Return the reading of each box on a page that has bubbles, by its part."""
+def read_boxes(picture: Image.Image, placement: Placement, boxes: Sequence[PrintedBox]) -> PageReading:
+    """Return what the boxes of bubbles on a page say."""
     inks = {
         box.part: [measure_grid(picture, placement, box, grid) for grid in box.bubbles.grids]
         for box in boxes
@@ -101,16 +107,16 @@ def read_boxes(
     groups = [group for grids in inks.values() for grid in grids for group in grid or ()]
     marks = [bubble.darkness for group in groups for bubble in group.bubbles if bubble.darkness >= PLAIN]
     least_plain = max(PLAIN, USUAL_SHARE * median(marks or [0]))
-    readings = {}
+    readings, unanswered = {}, []
     for box in boxes:
         if bubbles := box.bubbles:
             try:
                 grids = [_characters(*pair, least_plain) for pair in zip(bubbles.grids, inks[box.part])]
                 if has_notes(picture, placement, box, bubbles.width):
                     raise Doubt(NOTES)
-                if is_black_and_white and _may_lack_a_mark(bubbles, grids):
-                    raise Doubt(NO_GREYS)
                 readings[box.part] = BoxReading(_text(bubbles, grids))
+                if _is_unanswered(bubbles, grids):
+                    unanswered.append(box.part)
             except Doubt as doubt:
                 readings[box.part] = BoxReading(doubt=str(doubt))
-    return readings
+    return PageReading(readings, unanswered)

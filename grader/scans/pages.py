@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 from PIL import Image
 
-from grader.scans.bubbles import ELSEWHERE, read_boxes
+from grader.scans.bubbles import ELSEWHERE, NO_GREYS, read_boxes
 from grader.scans.codes import LEAST_CODES, PageCode, Sighting, find_codes
 from grader.scans.ink import LINE, darkness_of
 from grader.scans.layout import ID_BOX, Layout
@@ -60,18 +60,22 @@ def _with_true_black(picture: Image.Image, sightings: list[Sighting]) -> Image.I
     return picture.point([max(0, round(255 * (value - black) / max(255 - black, 1))) for value in range(256)])
 
 
-def _doubting_blanks(
-    readings: dict[str, BoxReading], picture: Image.Image, placement: Placement, layout: Layout, number: int
+def _read_page(
+    picture: Image.Image, placement: Placement, layout: Layout, number: int, is_black_and_white: bool
 ) -> dict[str, BoxReading]:
-    """Return a page's readings, with each empty box in doubt if its answer may be elsewhere on the page."""
-    empty = [part for part, reading in readings.items() if reading == BoxReading() and part != ID_BOX]
-    if not empty:
+    """Return a page's readings. Empty bubbles mean no answer only if none can have been lost or be marked elsewhere."""
+    boxes = layout.boxes_on(number)
+    readings, unanswered = read_boxes(picture, placement, boxes)
+    unanswered = [part for part in unanswered if part != ID_BOX]
+    if not unanswered:
         return readings
-    used_boxes = [box for box in layout.boxes_on(number) if box.part not in empty]
+    if is_black_and_white:
+        return readings | dict.fromkeys(unanswered, BoxReading(doubt=NO_GREYS))
+    used_boxes = [box for box in boxes if box.part not in unanswered or readings[box.part].text]
     print_png = layout.prints.get(number)  # kmquiz 3.0.0 kept none
-    if print_png and not has_stray_ink(picture, placement, print_png, used_boxes):
-        return readings
-    return readings | dict.fromkeys(empty, BoxReading(doubt=ELSEWHERE))
+    if not print_png or has_stray_ink(picture, placement, print_png, used_boxes):
+        return readings | dict.fromkeys(unanswered, BoxReading(doubt=ELSEWHERE))
+    return readings
 
 
 def read_picture(
@@ -93,7 +97,6 @@ def read_picture(
         readings = {}
         if layout and placement:
             darkened = _with_true_black(picture, sightings)
-            readings = read_boxes(darkened, placement, layout.boxes_on(code.page), is_black_and_white)
-            readings = _doubting_blanks(readings, darkened, placement, layout, code.page)
+            readings = _read_page(darkened, placement, layout, code.page, is_black_and_white)
         pages.append(SeenPage(f"{digest}{place or ''}", jpeg, code, placement, readings))
     return pages or [SeenPage(digest, jpeg)]

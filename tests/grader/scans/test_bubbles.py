@@ -87,6 +87,15 @@ def test_an_empty_box_is_a_blank_only_if_its_page_has_no_other_ink(sheets, mark,
     assert readings == {"q1": BoxReading("{1}"), "q2": BoxReading(doubt="" if mark == "none" else bubbles.ELSEWHERE)}
 
 
+def test_a_statement_that_is_answered_beside_its_words_is_not_taken_for_false(sheets):
+    sheet, box = sheets["s001"], box_of(sheets["s001"], "q1")
+    paper = Paper(sheet.pages[0])
+    Hand(Random(0)).choose(paper, box, *next(choices_for(box.bubbles, "{1}")))
+    assert read(sheet, paper.image().reduce(2)).readings["q1"] == BoxReading("{1}")
+    paper.write((box.left - 15, box.top - 40), "T")
+    assert read(sheet, paper.image().reduce(2)).readings["q1"].doubt == bubbles.ELSEWHERE
+
+
 def test_a_number_with_a_gap_goes_to_a_person(sheets):
     sheet = sheets["s001"]
     paper, box = Paper(sheet.pages[1]), box_of(sheet, "q3")
