@@ -23,8 +23,12 @@ from problems.words import counted
 
 # The word before a label, as in "cluster 2" or "C2".
 _CLUSTER = re.compile(r"(?i)\b(?:cluster ?|c)(?=[0-9])")
-# A range of members, as in "1-3" or "1 to 3".
-_RANGE = re.compile(r"(?<![0-9.])([0-9]{1,2}) ?(?:-|to|\.\.) ?([0-9]{1,2})(?![0-9.])")
+# A range that is a whole entry of the list, as in "1-3", "1 - 3" or "-2 to 2".
+_RANGE = re.compile(r"(?<![^\s,;({\[])(-?[0-9]{1,2}) ?(-|to|\.\.\.?) ?(-?[0-9]{1,2})(?![^\s,;)}\]])")
+# The space before a negative member, as in NumPy's [-2 -1].
+_BEFORE_SIGN = re.compile(r"(?<=[0-9])\s+(?=-[0-9])")
+# A dash between two numbers.
+_DASH = re.compile(r"(?<=[0-9]) ?- ?(?=[0-9])")
 # The empty set in words.
 _NO_MEMBERS = re.compile(r"(?i)nothing|(?:the )?empty set|no (?:points?|ties?|ones?)|none of them|nil")
 
@@ -116,10 +120,19 @@ class Labels(AnswerType, frozen=True):
         return (*value[:index], random.randint(1, self.k or max(value)), *value[index + 1 :])
 
 
-def _members(span: re.Match[str]) -> str:
-    """Return a range such as "1-3" as "1,2,3". Two numbers that do not rise are just those two."""
-    first, last = int(span[1]), int(span[2])
-    return ",".join(map(str, range(first, last + 1) if first < last else (first, last)))
+def _without_ranges(text: str, dash_may_part: bool = False) -> str:
+    """Return the text with each range written out, so that "1-3" is "1,2,3".
+
+    Two numbers that do not rise are no range. With `dash_may_part`, "5-2" is taken for those two members.
+    """
+
+    def members(span: re.Match[str]) -> str:
+        first, last = int(span[1]), int(span[3])
+        if first < last:
+            return ",".join(map(str, range(first, last + 1)))
+        return f"{first},{last}" if dash_may_part and span[2] == "-" else span[0]
+
+    return _RANGE.sub(members, text)
 
 
 class Set(AnswerType, frozen=True):
@@ -144,12 +157,17 @@ class Set(AnswerType, frozen=True):
             raise Unreadable("it combines sets; list the members themselves")
         text = re.sub(r"\} *(?:or|\|)\s*\{", ",", text)  # a union
         text = numbers_for_names(list_text(text)).replace("#", "")
-        if (ranged := _RANGE.sub(_members, text)) != text:
-            # "1-3" may also be a list with dashes between its members.
-            return iter([*dialects.spaced(ranged), Doubtful(text.replace("-", ","))])
         if (digits := text.strip("{}[]()")).isdigit() and (self.among or 10) < 10:
             text = ",".join(digits)  # among fewer than ten, 25 can only be 2 and 5
-        return dialects.spaced("{}" if _NO_MEMBERS.fullmatch(text) else text)
+        if _NO_MEMBERS.fullmatch(text):
+            text = "{}"
+        signed = _BEFORE_SIGN.sub(",", text)
+        yield from dialects.spaced(_without_ranges(signed, dash_may_part=self.among is not None))
+        # Less plainly, a dash parts the members of a list, or a minus after a space makes a range or subtracts.
+        if _DASH.search(signed):
+            yield Doubtful(_DASH.sub(",", signed))
+        if signed != text:
+            yield Doubtful(_without_ranges(text))
 
     def _read(self, text: str) -> Reading:
         reading = super()._read(text)
