@@ -7,6 +7,8 @@ import argparse
 import os
 import platform
 import sys
+import time
+import traceback
 from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
 
@@ -24,6 +26,14 @@ sys.stdout.reconfigure(line_buffering=True)
 print(f"Python {platform.python_version()}, {os.cpu_count()} cores, {sys.platform}")
 with TemporaryDirectory() as scratch:
     run = Run(options.peers.resolve(), Path(scratch), options.students)
+    failed = []
     for name in chosen:
         print(f"\n== {name}: {SECTIONS[name].__doc__}")
-        SECTIONS[name](run)
+        started = time.perf_counter()
+        try:
+            SECTIONS[name](run)
+        except (Exception, SystemExit):  # one section's failure should not cost the rest of a long run
+            traceback.print_exc()
+            failed.append(name)
+        print(f"({time.perf_counter() - started:.0f} s)")
+sys.exit(f"These sections failed: {', '.join(failed)}." if failed else 0)

@@ -37,7 +37,7 @@ class Class:
                 filled_in((self.week / record.notebook).read_bytes(), texts)
             )
             # A wrong answer may be right by follow-through, so that alone is not checked.
-            follow = {name for each in questions.values() for name, part in each.parts.items() if part.follows}
+            follow = {name for question in questions.values() for name, part in question.parts.items() if part.follows}
             self.right[student] = {name: right for name, (_, right) in answers.items() if right or name not in follow}
 
     def grade(self, *options) -> Timing:

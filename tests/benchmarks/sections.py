@@ -59,14 +59,14 @@ def speed(run: Run):
     marking, feedback = peers.nbgrader(run.peers, run.scratch / "nbgrader", min(run.students // 5, 20))
     groups = [run.group, Class(run.then, run.scratch / "class-then", run.students)]
     rows = [
-        ("grade --no-feedback", in_turns([partial(each.grade, "--no-feedback") for each in groups], 3), marking),
-        ("grade", in_turns([each.grade for each in groups], 3), marking + feedback),
-        ("generate", [each.generate for each in groups], marking),
+        ("grade --no-feedback", in_turns([partial(group.grade, "--no-feedback") for group in groups], 3), marking),
+        ("grade", in_turns([group.grade for group in groups], 3), marking + feedback),
+        ("generate", [group.generate for group in groups], marking),
     ]
     _row(f"{run.students:,} students", "now", RELEASE, "nbgrader", f"× {RELEASE}", "× nbgrader")
     for name, timings, peer in rows:
-        now, then = (each / run.students for each in timings)
-        own = (f"{each.wall * 1e3:.1f} / {each.cpu * 1e3:.1f}" for each in (now, then))
+        now, then = (timing / run.students for timing in timings)
+        own = (f"{timing.wall * 1e3:.1f} / {timing.cpu * 1e3:.1f}" for timing in (now, then))
         ratios = then.ratio_to(now, 2), peer.ratio_to(now, 0)
         _row(name, *own, f"{peer.wall * 1e3:.0f} / {peer.cpu * 1e3:.0f}", *ratios)
 
@@ -74,7 +74,7 @@ def speed(run: Run):
 def start(run: Run):
     """seconds for a small job. The goals are a quarter of `otter --help` for grade, and half of it for generate."""
     otter, numbers = peers.otter_help(run.peers), count()
-    alone = [Class(each, run.scratch / f"alone-{next(numbers)}", 1) for each in (run.now, run.then)]
+    alone = [Class(program, run.scratch / f"alone-{next(numbers)}", 1) for program in (run.now, run.then)]
     jobs = {
         "grade, 1 student": lambda one: one.grade(),
         "generate, 5 students": lambda one: one.kmquiz(
@@ -116,9 +116,9 @@ def weeks(run: Run):
         run.now("generate", quiz, "--count", 1, "--out", run.scratch / f"warm{week}")
         group = Class(run.now, run.scratch / f"week{week}", students, quiz)
         timings = group.generate, typical(partial(group.grade, "--no-feedback"), 3)
-        times = [each.cpu * 1e3 / students / len(group.parts) for each in timings]
+        times = [timing.cpu * 1e3 / students / len(group.parts) for timing in timings]
         usual = usual or times
-        cells = (f"{each:.2f}" for each in (*times, times[0] / usual[0], times[1] / usual[1]))
+        cells = (f"{figure:.2f}" for figure in (*times, times[0] / usual[0], times[1] / usual[1]))
         _row(f"{week:2} {TOPICS[week].title:.34}", len(group.parts), *cells)
 
 

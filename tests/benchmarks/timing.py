@@ -35,7 +35,7 @@ def _cpu():
 def _resident(pid):
     try:
         process = psutil.Process(pid)
-        return sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]) / 2**20
+        return sum(member.memory_info().rss for member in [process, *process.children(recursive=True)]) / 2**20
     except psutil.Error:
         return 0
 

@@ -43,7 +43,7 @@ def sit(client, link, texts, start):
 
 
 def cpu_of(server):
-    return [sum(each.cpu_times()[:2]) for each in server.processes]
+    return [sum(process.cpu_times()[:2]) for process in server.processes]
 
 
 def percentile(seconds, share):
@@ -62,7 +62,7 @@ def run(folder, count, seconds):
             )
             for at, (name, answers) in enumerate(work.items())
         }  # fmt: skip
-        done = {name: each.result() for name, each in sittings.items() if not each.exception()}
+        done = {name: sitting.result() for name, sitting in sittings.items() if not sitting.exception()}
         took, after = time.perf_counter() - start, cpu_of(server)
     results = grade(folder, feedback=False).students  # after the server has been killed
     kept = sum(
@@ -71,10 +71,10 @@ def run(folder, count, seconds):
         for name, (_, receipt) in done.items()
     )
     print(f"{count} students in {took:.1f} s: {len(done)} got a receipt, and {kept} have the marks that they earned.")
-    main, every = (1e3 * each / count for each in (after[0] - before[0], sum(after) - sum(before)))
+    main, every = (1e3 * cpu / count for cpu in (after[0] - before[0], sum(after) - sum(before)))
     print(f"CPU for each student's {len(STEPS)} requests: {every:.1f} ms, {main:.1f} of them in the main process.")
     columns = dict(zip(STEPS, zip(*(times for times, _ in done.values()))))
-    columns["all"] = [each for column in columns.values() for each in column]
+    columns["all"] = [step for column in columns.values() for step in column]
     for name, column in columns.items():
         print(
             f"{name:10} median {percentile(column, 0.5) * 1e3:6.0f} ms   95% {percentile(column, 0.95) * 1e3:6.0f} ms"
