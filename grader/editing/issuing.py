@@ -16,8 +16,6 @@ from grader.editing.toml_text import Sections
 from grader.grading.policy import described
 from grader.operations.generating import generate
 from grader.operations.generating.issued import CourseIssue, Issue
-from grader.operations.grading import grade
-from grader.operations.opening import ledger_of, open_course
 from grader.store import clock
 from grader.store.changes import Moved
 from grader.store.ids import digest_of
@@ -110,17 +108,6 @@ def _generate(request: IssueRequest, course_file: Path, dry_run: bool) -> IssueO
     )
 
 
-def _bring_results_up_to_date(folder: Path) -> None:
-    """Mark the work that has come in, since a mark is said to move only from what the last results have."""
-    course = open_course(folder)
-    for name in course.quizzes():
-        ledger = ledger_of(course, name)
-        ledger.hand_in_saved_work()
-        if ledger.state.attempts and (ledger.added or ledger.has_unshown):
-            has_pages = bool(ledger.state.shown and ledger.state.shown.pages)
-            grade(course.folder_of(name), feedback=has_pages, author="kmquiz")
-
-
 @contextmanager
 def _trial_copy(course_file: TomlFile, text: str) -> Iterator[Path]:
     """Yield a course file with this text. It lies beside the real one, so that it names the same files."""
@@ -141,14 +128,12 @@ def _trial_copy(course_file: TomlFile, text: str) -> Iterator[Path]:
 
 def try_issuing(request: IssueRequest) -> IssueOutcome:
     """Return what `issue` would do. No quiz, date or mark changes."""
-    _bring_results_up_to_date(request.folder)
     with _trial_copy(request.course_file, request.dated.text) as path:
         return _generate(request, path, dry_run=True)
 
 
 def issue(request: IssueRequest) -> IssueOutcome:
     """Save the dates, and issue the course. If that is refused, the course file is put back as it was."""
-    _bring_results_up_to_date(request.folder)
     saved = request.course_file.saved(request.dated)
     try:
         return _generate(request, saved.path, dry_run=False)

@@ -10,9 +10,10 @@ from msgspec.structs import replace
 
 from grader.grading.code_runs import with_runs
 from grader.grading.dates import Dates, dates_of
-from grader.grading.issued import Issued, data_of, issued_to, variant_of
+from grader.grading.issued import Issued, data_of, issued_to, origins_by_part, variant_of
 from grader.grading.lateness import IN_TIME, Lateness, lateness
 from grader.grading.marks import CONFIRM, Case, may_beat, result_of
+from grader.grading.rubrics import Tick, rubric_in_use, stated_rubric, still_stand
 from grader.matching.choosing import ACCEPT, Chooser, Chosen, filled
 from grader.matching.directory import Directory
 from grader.matching.owners import Claim, Owner, owner_of
@@ -53,6 +54,7 @@ class Cases:
         self._read_again = {attempt.id for attempt in state.former}
         self._first_reveals: dict[str, Revealed] = {}
         self._reveals_read = 0
+        self._rubrics: dict[str, list[Tick]] = {}
 
     @property
     def _chooser(self) -> Chooser:
@@ -120,9 +122,8 @@ class Cases:
 
     def _minding_when_they_joined(self, student: str, late: Lateness) -> Lateness:
         """Return the lateness, in doubt if it costs marks and the student could not have been in time."""
-        joined = self.students[student].joined
-        due = self.dates(student).due if joined and late.penalty(self.state.policy) else None
-        if not due or self.calendar.instant(joined) <= due:
+        due = self.dates(student).due if late.days and late.penalty(self.state.policy) else None
+        if not (due and self.students[student].was_absent_at(due)):
             return late
         remedy = f'{ACCEPT.format(student=student)}. Otherwise give an extension, or add "{student},{ON_TIME}".'
         return late._replace(doubt=("It is late, but the student joined the course after it was due.", remedy))
@@ -201,9 +202,37 @@ class Cases:
             late.days,
             str(late.penalty(self.state.policy)) if late.days else "0",
             decisions.get(student, _NO_DECISIONS),
-            decisions.get(EVERYONE, _NO_DECISIONS),
+            self._shared_decisions(student, chosen.attempt),
             chosen.unread,
+            outdated_ticks=self._outdated_ticks(student, chosen.attempt) if student in decisions else (),
         )
+
+    def _shared_decisions(self, student: str, attempt: Attempt | None) -> dict[str, Decision]:
+        """Return the decisions for everyone, without any that is older than the question which this work answers."""
+        shared = self.state.decisions.get(EVERYONE, _NO_DECISIONS)
+        if not (shared and attempt):
+            return shared
+        origins, decided_under = origins_by_part(self.variants, student, attempt), self.state.shared_under
+        return {part: decision for part, decision in shared.items() if origins.get(part, 0) <= decided_under[part]}
+
+    def _outdated_ticks(self, student: str, attempt: Attempt | None) -> tuple[str, ...]:
+        """Return the parts on which a TA ticked items that have since changed their shares.
+
+        A question that has been replaced keeps its marks, whatever the rubric of the new one is.
+        """
+        own = self.state.decisions[student]
+        if not (attempt and (ticked := [part for part, decision in own.items() if decision.ticked])):
+            return ()
+        shown, asked_now = (origins_by_part(self.variants, student, work) for work in (attempt, None))
+        same = (part for part in ticked if part in asked_now and shown[part] == asked_now[part])
+        return tuple(part for part in same if not still_stand(own[part].ticked, self._rubric(student, part)))
+
+    def _rubric(self, student: str, part: str) -> list[Tick]:
+        """Return the rubric by which a part is marked now. It is the same for every student."""
+        if part not in self._rubrics:
+            stated = stated_rubric(self.variants.questions(student), part)
+            self._rubrics[part] = rubric_in_use(self.state, part, stated)
+        return self._rubrics[part]
 
     def first_reveals(self) -> dict[str, Revealed]:
         """Return, for the data of each question, when its verdict or solution was first revealed."""
@@ -253,6 +282,11 @@ class Cases:
         if make_up and attempt.run > make_up.after and not self.is_made_up(student, attempt):
             yield "It is the quiz as first issued, and came in after this student was given a make-up.", aside
         sitting = variant_of(self.variants, student, attempt).sitting
+        if sitting and attempt.channel == "saved":
+            earlier = (other for other in self.attempts(student) if not self.is_made_up(student, other))
+            if any(filled(other).keys() - filled(attempt).keys() for other in earlier):
+                reason = "This make-up was saved but never handed in, and lacks answers that the earlier work has."
+                yield reason, aside
         if sitting and not any((made.student, made.sitting) == (student, sitting) for made in state.all_make_ups):
             yield "It was done on a make-up that has been taken back.", aside
         ways = {"files", "paper"} if attempt.origin.lms == "table" else {attempt.channel}

@@ -34,6 +34,16 @@ def _allowance(state: State, student: str, name: str) -> str:
     return decision.until if decision else ""
 
 
+def _extension(state: State, student: str, made_up: bool) -> str:
+    """Return a student's extension for their make-up, or for the quiz as first issued."""
+    latest, first = state.decisions.get(student, {}).get(EXTENSION), state.first_extensions.get(student)
+    if latest is None or student not in state.make_ups:
+        return _allowance(state, student, EXTENSION)
+    if made_up:
+        return "" if latest is first else latest.until
+    return (first or latest).until
+
+
 def extension_length(state: State, student: str) -> timedelta:
     """Return the length of an extension that was given as one. Such an extension follows the due date."""
     until = _allowance(state, student, EXTENSION)
@@ -64,7 +74,7 @@ def dates_of(state: State, calendar: Calendar, student: str, made_up: bool = Tru
     extra_time = _extra_time(state, student)
     time_limit = timedelta(seconds=policy.time_limit) + extra_time
     grace = timedelta(seconds=policy.grace)
-    extended_due = _extended(usual_due, _allowance(state, student, EXTENSION), calendar)
+    extended_due = _extended(usual_due, _extension(state, student, made_up), calendar)
     if not (usual_due and extended_due):
         return Dates(opens, None, None, time_limit, own_end=None if make_up else extended_due)
     due = extended_due + extra_time

@@ -49,6 +49,16 @@ def variants_by_question(variants: Variants, student: str, attempt: Attempt | No
     return {name: codes.get(others.get(name, ""), whole) for name in variants.sheet.outline}
 
 
+def origins_by_part(variants: Variants, student: str, attempt: Attempt | None) -> dict[str, int]:
+    """Return, for each part, the revision that first asked the question which the attempt was shown."""
+    shown = variants_by_question(variants, student, attempt)
+    return {
+        part: variants.origins(variant).get(name, 0)
+        for name, variant in shown.items()
+        for part in variants.sheet.outline[name].parts
+    }
+
+
 def data_of(variants: Variants, student: str, attempt: Attempt | None) -> dict[str, str]:
     """Return the digest of the data of each question that an attempt was shown."""
     shown = variants_by_question(variants, student, attempt)

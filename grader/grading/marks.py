@@ -43,6 +43,7 @@ class Case(msgspec.Struct, frozen=True, gc=False):
     unread: Attempt | None = None  # the file that could not be marked, where there is no other
     unseen: tuple[str, ...] = ()  # the parts that were added after the student's questions were issued
     ran: dict[str, Answer] = {}  # answers as running their code has left them; decisions are about the originals
+    outdated_ticks: tuple[str, ...] = ()  # the parts whose rubric has changed under the items that a TA ticked
 
 
 def subject_of(attempt: Attempt | None, part: str, issued: str) -> tuple[str, str]:
@@ -135,6 +136,9 @@ def _decided(part: PartResult, name: str, asked: Part, case: Case) -> PartResult
         part = _set_by(part, asked.worth, own)
         if own.key_seen not in ("", asked.text):
             reason = f"It was marked by eye against the key {own.key_seen}, which has since been corrected."
+            return replace(part, review=Concern(reason, CONFIRM))
+        if name in case.outdated_ticks:
+            reason = "It was marked by the rubric as it was, and the items that were ticked now earn other shares."
             return replace(part, review=Concern(reason, CONFIRM))
         if is_right_by_key and not own.was_right and own.share not in (None, "1"):
             reason = "The answer now counts as right, which it did not when its override gave it less."

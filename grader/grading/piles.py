@@ -4,7 +4,7 @@ The web app knows all that was handed in online. Notebooks and paper come back t
 only the staff can say that the last pile is in. They say it with `grade --all-in`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from grader.grading.cases import Cases
@@ -20,37 +20,30 @@ def awaits_first_work(cases: Cases) -> bool:
     state = cases.state
     decisions = (one for student, own in state.decisions.items() if student != EVERYONE for one in own.values())
     has_work = state.attempts or any(decision.share is not None for decision in decisions)
-    return not has_work and state.policy.taken != ("online",) and not state.policy.all_in
+    return not has_work and state.policy.taken != ("online",) and not _is_all_in(cases, EVERYONE)
 
 
-def _had_time_left(cases: Cases, time: str) -> set[str]:
-    """Return the students whose extension or make-up ran on after this time."""
-    state, then = cases.state, cases.calendar.instant(time)
-    with_own_dates = cases.students.keys() & (state.decisions.keys() | state.make_ups.keys())
-    return {student for student in with_own_dates if (end := cases.dates(student).own_end) and end > then}
+def _is_all_in(cases: Cases, student: str) -> bool:
+    """Return whether the staff have said that all work is in, since this student's was due or the quiz was released.
+
+    So a later due date, an extension or a make-up needs them to say it again.
+    """
+    state, dates = cases.state, cases.dates(student)
+    if not state.all_in_at:
+        return False
+    due = dates.own_end if state.policy.released else dates.due
+    return due is None or cases.calendar.instant(state.all_in_at) >= due
 
 
-def _given_work_by_hand(cases: Cases) -> set[str]:
-    """Return the students who were given a notebook or a sheet."""
+def may_have_work_in_a_pile(cases: Cases, students: Iterable[str]) -> list[str]:
+    """Return those of these students who had a notebook or a sheet, unless the staff have said that all work is in."""
+    if cases.state.policy.taken == ("online",):
+        return []
     was_handed_out = (cases.variants.folder / KEY).exists()  # it is written with the notebooks, and for any export
     has_come_back = any(attempt.channel in BY_HAND for attempt in cases.state.attempts.values())
-    if was_handed_out or has_come_back or awaits_first_work(cases):
-        return set(cases.students)
-    return cases.state.took_notebooks & cases.students.keys()
-
-
-def may_have_work_in_a_pile(cases: Cases) -> set[str]:
-    """Return the students who were given a notebook or a sheet, unless the staff have said that all work is in.
-
-    The staff's word does not cover a student who still had time when it was given, or has been given time since.
-    """
-    state = cases.state
-    if state.policy.taken == ("online",):
-        return set()
-    if not state.policy.all_in:
-        return _given_work_by_hand(cases)
-    had_time_left = _had_time_left(cases, state.all_in_at)
-    return had_time_left and had_time_left & _given_work_by_hand(cases)
+    is_for_everyone = was_handed_out or has_come_back or awaits_first_work(cases)
+    had_one = (student for student in students if is_for_everyone or student in cases.state.took_notebooks)
+    return [student for student in had_one if not _is_all_in(cases, student)]
 
 
 def _is_from_a_pile(cases: Cases, fact: Fact) -> bool:
@@ -60,9 +53,10 @@ def _is_from_a_pile(cases: Cases, fact: Fact) -> bool:
     return isinstance(fact, Scanned) or (isinstance(fact, Received) and fact.attempt.channel in BY_HAND)
 
 
-def was_pile_graded(cases: Cases, changes: Sequence[Change], since: datetime | None) -> bool:
-    """Return whether staff have brought in any files, scans or marks for paper since this time."""
+def last_pile_graded(cases: Cases, changes: Sequence[Change]) -> datetime | None:
+    """Return when staff last brought in files, scans or marks for paper, or None if they never have."""
     undone = undone_in(changes)
-    standing = (change for change in changes if change.number not in undone)
-    recent = (change for change in standing if not since or cases.calendar.instant(change.time) >= since)
-    return any(_is_from_a_pile(cases, fact) for change in recent for fact in change.facts)
+    for change in reversed(changes):
+        if change.number not in undone and any(_is_from_a_pile(cases, fact) for fact in change.facts):
+            return cases.calendar.instant(change.time)
+    return None

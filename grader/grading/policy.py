@@ -136,11 +136,10 @@ def changed_fields(policy: Policy, fields: Fields, calendar: Calendar) -> Fields
         if changed.keys() & {earlier, later} and dates.keys() >= {earlier, later} and dates[earlier] > dates[later]:
             times = (calendar.spoken(dates[name]) for name in (earlier, later))
             raise InputError(f'"{earlier}" ({next(times)}) is later than "{later}" ({next(times)}).')
-    # A release, or the word that all work is in, was for the quiz as it stood, and not for one that opens again.
+    # A release was for the quiz as it stood, and not for one that has been opened again.
     is_reopened = any(name in changed and name in dates and dates[name] > clock.now() for name in ("due", "closes"))
-    for name in ("released", "all_in"):
-        if before[name] and is_reopened and name not in fields:
-            changed[name] = False
+    if policy.released and is_reopened and "released" not in fields:
+        changed["released"] = False
     return changed
 
 

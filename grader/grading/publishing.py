@@ -6,6 +6,7 @@ change, and only then do the files move into place.
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from dataclasses import replace as replace_fields
 from itertools import zip_longest
 from pathlib import Path
 from zlib import crc32
@@ -105,12 +106,16 @@ def stage(ledger: Ledger, staging: Staging, derivation: Derivation) -> Grading:
     )
 
 
-def regraded(ledger: Ledger, staging: Staging) -> Grading | None:
-    """Stage the results again, if the quiz has had any."""
-    if not ledger.state.shown:
+def regraded(ledger: Ledger, staging: Staging, before: Results | None = None) -> Grading | None:
+    """Stage the results again, if the quiz has had any. Marks are said to move from `before`, if that is given."""
+    shown = ledger.state.shown
+    if not (shown or before):
         return None
     ledger.hand_in_saved_work()
-    return stage(ledger, staging, derive(ledger, staging, ledger.state.shown.pages))
+    grading = stage(ledger, staging, derive(ledger, staging, pages=bool(shown and shown.pages)))
+    if before is None:
+        return grading
+    return replace_fields(grading, changed=moved_between(before.students, grading.students), first_marked=[])
 
 
 def record(ledger: Ledger, what: str, author: str | None, moved: Moved, undoes: int | None = None) -> int:

@@ -4,6 +4,7 @@ It is the quiz file's, with the items that TAs have since changed for everyone. 
 file itself changes that rubric.
 """
 
+from collections.abc import Iterable
 from fractions import Fraction
 from typing import TypeAlias
 
@@ -24,6 +25,13 @@ def _items(question: Question) -> list[Tick]:
 def stated_rubric(questions: Questions, part: str) -> list[Tick]:
     """Return a part's rubric as the quiz file has it. Every student's is the same."""
     return [item for question in questions.values() if part in question.parts for item in _items(question)]
+
+
+def still_stand(ticked: Iterable[Tick], rubric: list[Tick]) -> bool:
+    """Return whether each ticked item has the same share in this rubric. One that was reworded is found by place."""
+    by_text = {text: share for _, text, share in rubric}
+    by_place = {place: share for place, _, share in rubric}
+    return all(by_text.get(text, by_place.get(place)) == share for place, text, share in ticked)
 
 
 def rubric_digest(stated: list[Tick]) -> str:

@@ -104,7 +104,6 @@ def _with_details(member: Member, person: Person) -> Member:
         other_ids=(*person.other_ids, *(other for other in member.other_ids if ("@" in other) not in kinds)),
         accounts=member.accounts | person.accounts,
         sections=person.sections or member.sections,
-        active=True,
     )
 
 
@@ -121,10 +120,11 @@ class Enrolment(NamedTuple):
         return {student: member for student, member in self.students.items() if member.active}
 
 
-def enrol(
-    people: Sequence[Person], known: Mapping[str, Member], stays: Callable[[str], bool], joined: str
-) -> Enrolment:
-    """Return the class after a roster. Someone whom it lacks leaves, unless they came from the LMS or `stays` holds."""
+def enrol(people: Sequence[Person], known: Mapping[str, Member], stays: Callable[[str], bool], now: str) -> Enrolment:
+    """Return the class after a roster. Someone whom it lacks leaves, unless they came from the LMS or `stays` holds.
+
+    `now` is recorded for those who come and go, or is empty where that time does not matter.
+    """
     students = {student: member for student, member in known.items() if not member.is_staff}
     listed = enrolled(people, as_records(students))
     added = [student for student in listed if student not in students or not students[student].active]
@@ -136,8 +136,8 @@ def enrol(
     dropped = [student for student in absent if not stays(student)]
     for student, person in listed.items():
         member = students.get(student) or Member(student, active=False)
-        students[student] = _with_details(member if member.active else replace(member, joined=joined), person)
-    students |= {student: replace(students[student], active=False) for student in dropped}
+        students[student] = _with_details(member.returning(now), person)
+    students |= {student: students[student].leaving(now) for student in dropped}
     stems: dict[str, str] = {}
     for student in students:
         if (other := stems.setdefault(folded(file_stem(student)), student)) != student:

@@ -122,7 +122,8 @@ def _as_student(member: Member, one: EnrolledAccount) -> Member:
     if not member.from_lms:
         return replace(member, name=member.name or name, sections=member.sections or sections)
     if one.is_student:
-        return replace(member, name=name or member.name, sections=sections or member.sections, active=True)
+        member = member.returning(clock.timestamp())
+        return replace(member, name=name or member.name, sections=sections or member.sections)
     return replace(member, active=False) if one.is_staff else member  # as Moodle lists a TA until they first come
 
 

@@ -40,7 +40,7 @@ def final_scores(folder: Path) -> dict[str, LmsScore]:
     week = week_of(ledger, with_new_rows=False)  # a table that a TA is still editing must not reach the LMS
     cases = ledger.cases()
     withholding, out_of, scores = Withholding(cases), points(week.results.out_of), {}
-    in_a_pile = may_have_work_in_a_pile(cases)
+    in_a_pile = set(may_have_work_in_a_pile(cases, cases.students))
     for student, result in week.results.students.items():
         if week.scores[student].share is None or not access_of(cases, student).sees_marks:
             continue

@@ -144,6 +144,10 @@ class Chooser:
             return filled(other).keys() <= filled(chosen).keys() and not self._is_surely_before(chosen, other)
         if not best.assigned and (self.counting == "best" or (self.counting == "first" and other.channel == "saved")):
             return not self._fault(other)
+        # A page does not show the answers in a notebook, nor the reverse, so a blank may not be meant to erase one.
+        by_other_route = other.file.endswith(TYPED) != chosen.file.endswith(TYPED)
+        if self.counting == "latest" and by_other_route and filled(other).keys() - filled(chosen).keys():
+            return False
         earlier, later = (chosen, other) if self.counting == "first" else (other, chosen)
         return self._is_surely_before(earlier, later)
 

@@ -11,7 +11,6 @@ from msgspec.structs import replace as with_fields
 from grader.grading.deriving import Derivation, derive
 from grader.grading.ledger import Ledger
 from grader.grading.misfiled import misfiled
-from grader.grading.piles import may_have_work_in_a_pile
 from grader.grading.policy import Fields, as_typed, changed_fields, fields_of, stated_time
 from grader.grading.publishing import Grading, publish, record, revealed_data, stage
 from grader.grading.withholding import reveal
@@ -94,10 +93,8 @@ def _set_policy(
         fields |= fields_of(setting, str(value).strip(), calendar, "--" + setting.replace("_", "-"))
     if withhold is not None:  # withholding solutions never opens a quiz again
         fields |= {"withhold": True} if withhold else {"withhold": False, "released": True}
-    if all_in:
-        fields["all_in"] = True
     changed = changed_fields(policy, fields, calendar)
-    if all_in and may_have_work_in_a_pile(ledger.cases()):  # said again, it covers those who had more time
+    if all_in:  # recorded each time, since it speaks only of the work that is due by now
         changed["all_in"] = True
     if changed:
         ledger.add([Ruled(changed, time=clock.timestamp())])

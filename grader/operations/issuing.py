@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from grader.grading.deriving import derive
 from grader.grading.ledger import Ledger
 from grader.grading.policy import as_stated, changed_fields
 from grader.grading.publishing import Grading, publish, record, regraded
@@ -94,8 +95,12 @@ def stage_quiz(
     is_first, has_new_policy = not state.revisions, quiz.policy != state.stated
     has_own_kinds = any(entry.script or entry.tested for entry in quiz.entries)
     revises = is_edited(ledger, quiz) or (force and has_own_kinds and not variants.revision.entries)
+    unwritten = None  # the results before the edit, if those in the folder are behind the records
     if not is_first and (revises or has_new_policy):
         ledger.note_rows()
+        ledger.hand_in_saved_work()  # under the dates as they were, for time that had ended stays ended
+        if state.attempts and (ledger.added or ledger.has_unshown):
+            unwritten = derive(ledger, staging, pages=False).results
     before, issued = notebooks_in_place(ledger), notebooks_of(variants)
     codes = {student: variant.code for student in variants.students if (variant := variants.drawn(student))}
     was_released = is_released(ledger)
@@ -118,7 +123,7 @@ def stage_quiz(
         staging.write(OVERRIDES, csv_bytes([OVERRIDE_HEADINGS]))
     now = {student: variant.code for student in students if (variant := variants.drawn(student))}
     new_data = [student for student, code in codes.items() if was_released and now.get(student, code) != code]
-    grading = regraded(ledger, staging) if revises or has_new_policy or regrade else None
+    grading = regraded(ledger, staging, unwritten) if revises or has_new_policy or regrade else None
     policy = ledger.state.policy if has_new_policy else None
     return Staged(ledger, staging, None if is_first else edit, new_data, restored, policy, grading)
 

@@ -1,8 +1,10 @@
 """The people of a course: its students and its staff."""
 
+from datetime import datetime
 from typing import Literal, TypeAlias
 
 import msgspec
+from msgspec.structs import replace
 
 from grader.store.ids import folded
 
@@ -22,6 +24,8 @@ class Member(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     active: bool = True  # false once they have left the course
     joined: str = ""  # when, if that was after the course was first issued
     from_lms: bool = False  # they came by a launch, so the course file does not list them
+    left: str = ""  # when they last left the course, if that is known
+    away: tuple[tuple[str, str], ...] = ()  # each time that they left, with when they came back
 
     @property
     def is_staff(self) -> bool:
@@ -30,6 +34,24 @@ class Member(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     @property
     def email(self) -> str:
         return next((known_as for known_as in (self.id, *self.other_ids) if "@" in known_as), "")
+
+    def leaving(self, time: str) -> "Member":
+        """Return this person as having left the course at this time."""
+        return replace(self, active=False, left=time) if self.active else self
+
+    def returning(self, time: str) -> "Member":
+        """Return this person as back in the course. If it is not known when they left, they count as newly joined."""
+        if self.active:
+            return self
+        if not (self.left and time):
+            return replace(self, active=True, joined=time)
+        return replace(self, active=True, away=(*self.away, (self.left, time)))
+
+    def was_absent_at(self, moment: datetime) -> bool:
+        """Return whether, at this moment, they had not joined the course yet or had left it for a while."""
+        if self.joined and moment < datetime.fromisoformat(self.joined):
+            return True
+        return any(datetime.fromisoformat(left) < moment < datetime.fromisoformat(back) for left, back in self.away)
 
     def looks_after(self, student: "Member") -> bool:
         """Return whether this member of staff may review the student's work and give them extensions."""

@@ -130,7 +130,7 @@ class Policy(msgspec.Struct, frozen=True):
     taken: tuple[Way, ...] = WAYS
     time_limit: int = 0  # seconds
     password: str = ""
-    all_in: bool = False  # the staff have graded every file and paper, so whoever has no work is missing
+    all_in: bool = False  # the staff have said that every file and paper which was due by then is graded
 
 
 class Results(msgspec.Struct, frozen=True, kw_only=True):

@@ -8,6 +8,8 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.store.facts import (
+    EVERYONE,
+    EXTENSION,
     AccountMatched,
     Appealed,
     Decision,
@@ -53,14 +55,16 @@ class State:
     scans: Scans = field(default_factory=Scans)  # the attempts on paper are among `attempts`
     stacks: dict[tuple[str, str], list[Decision]] = field(default_factory=dict)  # by student and part, oldest first
     decisions: dict[str, dict[str, Decision]] = field(default_factory=dict)  # student → part → what is in force
+    shared_under: dict[str, int] = field(default_factory=dict)  # the revision of each part's last decision for everyone
     rows: dict[tuple[str, str], Decision] = field(default_factory=dict)  # overrides.csv, as last applied
     noted: dict[tuple[str, str], Decision] = field(default_factory=dict)  # its rows that were read and are not applied
     policy: Policy = field(default_factory=Policy)
     stated: dict[str, str] = field(default_factory=dict)  # the policy in the files, as last issued
     released_at: str = ""  # when the quiz was released, if it is and that is known
-    all_in_at: str = ""  # when the staff last said that all work is in
+    all_in_at: str = ""  # when the staff last said that all files and papers are in
     revisions: list[int] = field(default_factory=list)  # those that stand, in order
     make_ups: dict[str, MadeUp] = field(default_factory=dict)  # each student's last
+    first_extensions: dict[str, Decision] = field(default_factory=dict)  # those that came before a student's make-up
     all_make_ups: list[MadeUp] = field(default_factory=list)
     starts: dict[tuple[str, int], str] = field(default_factory=dict)  # the time, by student and sitting
     took_notebooks: set[str] = field(default_factory=set)  # the students who downloaded theirs from the web app
@@ -85,6 +89,7 @@ class State:
         state.decisions = {student: dict(own) for student, own in self.decisions.items()}
         state.stacks, state.waiting = dict(self.stacks), dict(self.waiting)
         state.rows, state.noted = dict(self.rows), dict(self.noted)
+        state.shared_under = dict(self.shared_under)
         state.apply(decisions)
         return state
 
@@ -119,8 +124,8 @@ class State:
             case Ruled(fields, stated, time):
                 if "released" in fields:
                     self.released_at = time if fields["released"] else ""
-                if fields.get("all_in"):
-                    self.all_in_at = time
+                if "all_in" in fields:
+                    self.all_in_at = time if fields["all_in"] else ""
                 self.policy = msgspec.convert(msgspec.to_builtins(self.policy) | fields, Policy)
                 self.stated = self.stated if stated is None else stated
             case Revised(number):
@@ -128,6 +133,8 @@ class State:
             case MadeUp(student):
                 self.make_ups[student] = fact
                 self.all_make_ups.append(fact)
+                if extension := self.decisions.get(student, {}).get(EXTENSION):
+                    self.first_extensions[student] = extension
                 self.revealed_to.pop(student, None)  # a make-up is the way to give them another chance
             case Started(student, sitting, time, as_notebook):
                 self.starts.setdefault((student, sitting), time)
@@ -165,6 +172,8 @@ class State:
             stack = [decision] if decision.alone else [*stack, decision]
             if decision.row is not None:
                 self.rows[place] = decision
+            if decision.student == EVERYONE:
+                self.shared_under[decision.part] = self.revision
             if not decision.reworded:
                 self.waiting.pop(place, None)
         self.stacks[place] = stack

@@ -1,9 +1,8 @@
 """One quiz as the term sees it. It is worked out from the records, so it is never older than they are."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache, partial
 from pathlib import Path
 from shlex import quote
 from typing import Literal, NamedTuple
@@ -12,7 +11,7 @@ from grader.grading.access import has_more_time, is_closed
 from grader.grading.cases import Cases
 from grader.grading.deriving import derive
 from grader.grading.ledger import Ledger
-from grader.grading.piles import awaits_first_work, may_have_work_in_a_pile, was_pile_graded
+from grader.grading.piles import awaits_first_work, last_pile_graded, may_have_work_in_a_pile
 from grader.store.changes import new_change
 from grader.store.drafts import pending_drafts
 from grader.store.facts import EVERYONE
@@ -68,38 +67,31 @@ def _open_for(ledger: Ledger, cases: Cases) -> set[str]:
     return {student for student in cases.students if has_more_time(cases, student)}
 
 
-def _awaited_by_hand(ledger: Ledger, cases: Cases, results: Results) -> list[str]:
-    """Return the students with no work who may have sent a file or a paper, if none was graded since it was due."""
-    changes = [*ledger.changes, new_change("rows that no run has read", None, ledger.added)]
-    in_a_pile = may_have_work_in_a_pile(cases)
-    was_graded_since = cache(partial(was_pile_graded, cases, changes))
-
-    def is_awaited(student: str) -> bool:
+def _awaited_by_hand(ledger: Ledger, cases: Cases, missing: Iterable[str]) -> Iterator[str]:
+    """Yield the missing students who may have sent a file or a paper, if none was graded since theirs was due."""
+    graded = last_pile_graded(cases, [*ledger.changes, new_change("rows that no run has read", None, ledger.added)])
+    for student in may_have_work_in_a_pile(cases, missing):
         dates = cases.dates(student)
-        if dates.own_end:  # the class's pile or release says nothing of an extension or a make-up
-            return not was_graded_since(dates.own_end)
-        return not (ledger.state.policy.released or was_graded_since(dates.due))
-
-    missing = (student for student, result in results.students.items() if result.status == "missing")
-    return [student for student in missing if student in in_a_pile and is_awaited(student)]
+        is_graded_since = graded is not None and (dates.due is None or graded >= dates.due)
+        is_released = ledger.state.policy.released and not dates.own_end
+        if not (is_graded_since or is_released or was_not_enrolled(cases, student)):
+            yield student
 
 
-def joined_too_late(cases: Cases, student: str) -> bool:
-    """Return whether the quiz had closed for a student, by its dates or by its release, before they joined."""
-    if not (joined := cases.students[student].joined):
-        return False
-    dates, state, calendar = cases.dates(student), cases.state, cases.calendar
+def was_not_enrolled(cases: Cases, student: str) -> bool:
+    """Return whether a student was out of the course when the quiz closed, by its dates or by its release."""
+    dates, state = cases.dates(student), cases.state
     ends = [dates.closes] if dates.closes else []
     if state.released_at and student not in state.make_ups:
-        released = calendar.instant(state.released_at)
+        released = cases.calendar.instant(state.released_at)
         ends.append(max(released, dates.own_end or released))
-    return any(end < calendar.instant(joined) for end in ends)
+    return bool(ends) and cases.students[student].was_absent_at(min(ends))
 
 
-def _score(result: Result, results: Results, is_open: bool, is_late_joiner: bool) -> QuizScore:
+def _score(result: Result, results: Results, is_open: bool, was_absent: bool) -> QuizScore:
     if result.status == "excused" or results.out_of == "0":
         return QuizScore("excused")
-    if result.status == "missing" and is_late_joiner:
+    if result.status == "missing" and was_absent:
         return ABSENT
     if is_open:
         return QuizScore("open")
@@ -117,7 +109,7 @@ def _notices(ledger: Ledger, cases: Cases, results: Results, awaited: list[str])
         yield f"In {name}, nobody is missing for sure until each file in review has an owner or is set aside."
     if awaited:
         yield (
-            f"No files or papers of {name} have been graded since it was due, so work may still come from "
+            f"No files or papers of {name} have been graded since they were due, so work may still come from "
             f"{some(awaited)}. If none will, run: kmquiz grade {quote(str(ledger.folder))} --all-in"
         )
 
@@ -138,14 +130,11 @@ def week_of(ledger: Ledger, with_new_rows: bool = True) -> Week:
     derivation = derive(ledger, Staging(folder, folder), pages=False)
     cases, results = derivation.cases, derivation.results
     still_open = _open_for(ledger, cases)
-    awaited = [
-        student
-        for student in _awaited_by_hand(ledger, cases, results)
-        if student not in still_open and not joined_too_late(cases, student)
-    ]
+    missing = (student for student, result in results.students.items() if result.status == "missing")
+    awaited = list(_awaited_by_hand(ledger, cases, (student for student in missing if student not in still_open)))
     still_open.update(awaited)
     scores = {
-        student: _score(result, results, student in still_open, joined_too_late(cases, student))
+        student: _score(result, results, student in still_open, was_not_enrolled(cases, student))
         for student, result in results.students.items()
     }
     notices += _notices(ledger, cases, results, awaited)

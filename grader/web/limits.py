@@ -74,8 +74,23 @@ class FinishedQuiz(NamedTuple):
             live.record("see a solution", self.student, lambda now: reveal(now, self.student, [data]), lasting=True)
 
 
+def is_sitting_an_exam(learner: Learner) -> bool:
+    """Return whether the learner has started a quiz with a time limit or a password, and can still answer it.
+
+    An exam may ask again what an earlier quiz asked, so earlier quizzes' solutions are closed to them meanwhile.
+    """
+    for served, member in learner.places:
+        policies = {content.variants.quiz: content.variants.state.policy for content in served.open_quizzes()}
+        exams = {name for name, policy in policies.items() if policy.time_limit or policy.password}
+        if any(quiz.live.access(member.id).phase == "open" for quiz in served.quizzes.values() if quiz.name in exams):
+            return True
+    return False
+
+
 def quiz_that_is_over(learner: Learner, slug: str) -> FinishedQuiz | None:
     """Return one of the learner's quizzes, if nobody can still answer it and its solutions are not withheld."""
+    if is_sitting_an_exam(learner):
+        return None
     for served, member in learner.places:
         if (quiz := served.quizzes.get(slug)) and not quiz.graded() and quiz.live.access(member.id).sees_marks:
             with quiz.live.reading() as cases:

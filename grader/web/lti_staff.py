@@ -4,7 +4,6 @@ from collections import Counter
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from msgspec.structs import replace
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
@@ -16,6 +15,7 @@ from grader.lti.participants import read_participants
 from grader.lti.platforms import origin_of
 from grader.lti.ties import CourseTie
 from grader.lti.tool import Tool
+from grader.store import clock
 from grader.store.ids import folded
 from grader.web.staff import StaffVisit, instructor, staff
 from grader.web.visits import go, route
@@ -172,7 +172,7 @@ def _remove_leavers(visit: StaffVisit) -> Response:
     with tool.database.writing():
         people, named = tool.course.people(), visit.form.getlist("student")
         left = students_who_left(people, class_lists(tool.course, people) if tool.is_set_up else {})
-        tool.course.save_people(replace(member, active=False) for member in left if member.id in named)
+        tool.course.save_people(member.leaving(clock.timestamp()) for member in left if member.id in named)
     return go(f"{LMS}/class")
 
 

@@ -47,7 +47,7 @@ def _overview(visit: StaffVisit) -> Response:
     quiz, students, items = visit.quiz, visit.students(), visit.items()
     with quiz.live.reading() as cases:
         policy, dates, phase = cases.state.policy, cases.dates(EVERYONE), phase_of_class(cases)
-        in_a_pile = may_have_work_in_a_pile(cases)
+        in_a_pile = may_have_work_in_a_pile(cases, students)
         working = [student for student in Withholding(cases).with_more_time if student in students]
     statuses = {student: result.status for student, result in results.students.items() if student in students}
     drafts = pending_drafts(quiz.course.database, quiz.name)

@@ -12,7 +12,7 @@ from grader.store.course import Scheme
 from grader.student.mastery import Skill
 from grader.student.records import ShownMarks
 from grader.student.skills import WEEK_OF
-from grader.terms.weeks import joined_too_late
+from grader.terms.weeks import was_not_enrolled
 from grader.web.advice import next_to_practise
 from grader.web.courses import ServedCourse
 from grader.web.learners import learner_of
@@ -73,7 +73,7 @@ def _is_missed(quiz: ServedQuiz, standing: QuizStanding) -> bool:
     if standing.access.phase != "closed" or standing.has_handed_in or standing.attempts:
         return False
     with quiz.live.reading() as cases:
-        return not (standing.student in may_have_work_in_a_pile(cases) or joined_too_late(cases, standing.student))
+        return not (may_have_work_in_a_pile(cases, [standing.student]) or was_not_enrolled(cases, standing.student))
 
 
 def _own_quizzes(visit: Visit, served: ServedCourse, student: str) -> list[OwnQuiz]:

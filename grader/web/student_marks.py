@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 from msgspec.structs import replace
+from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from grader.grading.cases import Cases
@@ -25,7 +26,7 @@ from grader.student.skills import outcomes_of
 from grader.web.advice import address_after
 from grader.web.answering import HOME, StudentVisit, student_visit
 from grader.web.learners import learner_of
-from grader.web.limits import quiz_that_is_over
+from grader.web.limits import is_sitting_an_exam, quiz_that_is_over
 from grader.web.papers import body_of
 from grader.web.quizzes import ServedQuiz, day_of
 from grader.web.scanning import own_pages
@@ -133,11 +134,14 @@ def _marks(visit: StudentVisit) -> Response:
     if visit.is_post:
         return _ask_for_a_second_look(visit)
     quiz, student, found = visit.quiz, visit.student, None
+    learner = learner_of(visit)
     if visit.standing.has_marks:
+        if is_sitting_an_exam(learner):
+            raise HTTPException(403, "Your earlier feedback is closed while you sit an exam.")
         found = visit.site.pools.marks.run(visit.who, marked, quiz.folder, quiz.slug, student, True)
     with quiz.live.reading() as cases:
         requests = _requests(cases, student)
-    over = quiz_that_is_over(learner_of(visit), quiz.slug)
+    over = quiz_that_is_over(learner, quiz.slug)
     return visit.page(
         "marks",
         marked=found,

@@ -27,8 +27,8 @@ from problems.errors import InputError, unknown
 
 
 def _check_same_course(course: Course, file: CourseFile) -> None:
-    """Refuse a file that is not this folder's course, or that renames a quiz which has work."""
-    settings, names = course.settings, {listing.file: listing.name for listing in file.listings}
+    """Refuse a file that is not this folder's course, or that may have renamed a quiz which has work."""
+    settings = course.settings
     if settings.is_lone:
         raise InputError(f"{course.folder} holds a lone quiz. Issue the course into a new folder.")
     if settings.name not in ("", file.settings.name):
@@ -36,11 +36,13 @@ def _check_same_course(course: Course, file: CourseFile) -> None:
             f'{file.path} is the course "{file.settings.name}", and {course.folder} holds "{settings.name}". '
             "Issue another course or term into a new folder."
         )
-    for old in course.quizzes().values():
-        if old.name not in file.quizzes and old.file in names and ledger_of(course, old.name).state.attempts:
+    new = [name for name in file.quizzes if name not in course.listings()]
+    for old in course.quizzes():
+        if new and old not in file.quizzes and ledger_of(course, old).state.attempts:
             raise InputError(
-                f'{old.file} was issued as "{old.name}", and is now "{names[old.file]}". Its work is known by that '
-                "name, so change it back. You can change its title."
+                f'{file.path} no longer has "{old}", which has work, and now has "{new[0]}". If that is the same quiz, '
+                f'its work is known by its old name, so set name = "{old}" for it. You can change its title. If it is '
+                f'another, issue the course once without "{old}", and then add the new quiz.'
             )
 
 
@@ -63,8 +65,8 @@ def _enrolment(course: Course, file: CourseFile, id_column: str | None, ledgers:
     if roster := file.settings.roster:
         people = people_of_class(course, file.path.parent / roster, None, id_column or file.settings.id_column or None)
     with_work = cache(lambda: students_with_work(ledgers))
-    joined = clock.timestamp() if known else ""  # the first class was there from the start
-    return enrol(people, known, lambda student: student in with_work(), joined)
+    now = clock.timestamp() if known else ""  # the first class was there from the start
+    return enrol(people, known, lambda student: student in with_work(), now)
 
 
 def _use_settings(course: Course, file: CourseFile, enrolment: Enrolment) -> None:
