@@ -1,4 +1,9 @@
-"""The code form: a visible example, hidden data with their exact answers, and a model solution."""
+"""Make a question's code form, in which the student writes a function that is then called on hidden data.
+
+`in_code_form` draws one visible example and a dozen hidden variants, each with its exact answer. Data are used only if
+the kind's model solution, which works in floats, gets that answer. More variants are then added to fail any mutant of
+the model that would otherwise pass (see mutants.py).
+"""
 
 import inspect
 import warnings
@@ -13,7 +18,7 @@ from typing import Any
 import msgspec
 
 from problems.answers import AnswerType, exact
-from problems.drawing.models import arguments_of, model_source
+from problems.drawing.model_solutions import arguments_of, model_source
 from problems.drawing.mutants import Mutant, changed_sources, fixed_parameters
 from problems.drawing.variant import Recipe, Variant, draw, seed_of
 from problems.errors import InputError, Undefined
@@ -45,6 +50,7 @@ def _is_sound(recipe: Recipe, part: Part, variant: Variant) -> bool:
 
 
 def _gives_the_key(function: Callable[..., Any], arguments: Mapping[str, Any], part: Part) -> bool:
+    """Return whether the function, called with these arguments, returns the part's right answer."""
     with warnings.catch_warnings(action="ignore"):
         returned = function(**arguments)
     asked: AnswerType = part.type
@@ -53,6 +59,7 @@ def _gives_the_key(function: Callable[..., Any], arguments: Mapping[str, Any], p
 
 
 def model_agrees(recipe: Recipe, part: Part, variant: Variant) -> bool:
+    """Return whether the kind's model solution gives this part's key on the variant's data."""
     model = _model(recipe, part)
     try:
         return _gives_the_key(model, arguments_of(model, variant.given), part)
@@ -127,6 +134,7 @@ def varied_variants(recipe: Recipe, seed: int, stated: Mapping[str, Any]) -> Ite
 
 
 def _usable(recipe: Recipe, variants: Iterator[Variant]) -> Iterator[Variant]:
+    """Yield those variants that are new, and on which the model solution gives the key in every part."""
     seen = set()
     for variant in variants:
         data = msgspec.json.encode(variant.question.given)
@@ -136,13 +144,14 @@ def _usable(recipe: Recipe, variants: Iterator[Variant]) -> Iterator[Variant]:
 
 
 def _fails(mutant: Mutant, recipe: Recipe, name: str, variant: Variant) -> bool:
+    """Return whether the mutant gives a wrong answer, or raises, on this variant."""
     part = variant.question.parts[name]
     with suppress(Exception):
         return not _gives_the_key(mutant.function, arguments_of(_model(recipe, part), variant.given), part)
     return True
 
 
-def _telling(recipe: Recipe, chosen: list[Variant], others: Iterator[Variant]) -> list[Variant]:
+def _failing_more_mutants(recipe: Recipe, chosen: list[Variant], others: Iterator[Variant]) -> list[Variant]:
     """Return those of the other variants that fail a mutant of a model which the chosen ones let through."""
     passing = []
     for name, part in chosen[0].question.parts.items():
@@ -169,16 +178,17 @@ def _numbered(part: Part) -> Iterator[tuple[tuple[str, int], Any]]:
 
 
 def _code_part(recipe: Recipe, name: str, variants: list[Variant]) -> Part:
+    """Return a part in the code form, with one call for each variant. The first is the visible example."""
     parts = [variant.question.parts[name] for variant in variants]
     model = _model(recipe, parts[0])
     calls = tuple(
         Call({keyword: wire.packed(value) for keyword, value in arguments_of(model, variant.given).items()}, part.type)
         for variant, part in zip(variants, parts)
     )
-    made = [dict(_numbered(part)) for part in parts]
+    mistaken_answers = [dict(_numbered(part)) for part in parts]
     mistakes = tuple(
-        (way[0], [wrong.get(way, part.answer) for wrong, part in zip(made, parts)])
-        for way in dict.fromkeys(way for wrong in made for way in wrong)
+        (way[0], [wrong.get(way, part.answer) for wrong, part in zip(mistaken_answers, parts)])
+        for way in dict.fromkeys(way for wrong in mistaken_answers for way in wrong)
     )
     starter = f"import numpy as np\n\n\ndef {name}({', '.join(calls[0].arguments)}):\n    ..."
     function = Function(name, starter, model_source(model, name), inspect.getdoc(model) or "", calls, parts[0].answer)
@@ -216,5 +226,5 @@ def in_code_form(recipe: Recipe, seed: int, stated: Mapping[str, Any]) -> tuple[
             f'form = "code" needs data that its function can take and that floats get right, and {data} such. '
             "Leave more to the defaults, or choose another form."
         )
-    hidden += _telling(recipe, example + hidden, islice(varied, MOST_SEARCHED))
+    hidden += _failing_more_mutants(recipe, example + hidden, islice(varied, MOST_SEARCHED))
     return example[0], {name: _code_part(recipe, name, example + hidden) for name in recipe.asks}

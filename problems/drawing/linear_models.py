@@ -22,6 +22,8 @@ BATCH = 64
 
 
 class Labelled(Given, frozen=True):
+    """Given points, each with a number `y` to be predicted."""
+
     points: Points
     y: Point
     intercept: Intercept = False
@@ -45,6 +47,8 @@ class Labelled(Given, frozen=True):
 
 
 class Model(Labelled, frozen=True):
+    """Labelled points, with perhaps some weights `w` and a new point at which to predict."""
+
     point: Annotated[Point | None, about("where to predict")] = None
     w: Point | None = None
 
@@ -65,6 +69,8 @@ class Model(Labelled, frozen=True):
 
 
 class Sizes(Settings, frozen=True):
+    """The settings for how many points and weights there are. 0 leaves a size to the difficulty."""
+
     n: Annotated[int, about("how many points", 2, 8)] = 0
     dimensions: Annotated[int, about("how many coordinates each point has", 1, 3)] = 0
     intercept: Intercept = False
@@ -78,10 +84,10 @@ class Sizes(Settings, frozen=True):
 
         There are at least `spare` more points than weights.
         """
-        s = self.unless_stated(dimensions=max(1, self.level(*weights) - self.intercept))
-        s = s.unless_stated(n=max(s.level(*n), s.size + spare))
-        s.require(s.n >= s.size + spare, "n", f"this question needs at least {s.size + spare} points")
-        return s
+        sizes = self.unless_stated(dimensions=max(1, self.level(*weights) - self.intercept))
+        sizes = sizes.unless_stated(n=max(sizes.level(*n), sizes.size + spare))
+        sizes.require(sizes.n >= sizes.size + spare, "n", f"this question needs at least {sizes.size + spare} points")
+        return sizes
 
 
 def entangled(xxt: Array) -> Array:
@@ -89,71 +95,81 @@ def entangled(xxt: Array) -> Array:
     return np.asarray(np.triu(xxt, 1).any(axis=(1, 2)))
 
 
-def _positions(rng: Generator, s: Sizes, lam: int, wanted: Wanted) -> Iterator[Array]:
+def _positions(rng: Generator, sizes: Sizes, lam: int, wanted: Wanted) -> Iterator[Array]:
     """Yield sets of different points, a row each, whose equations have one solution and a small determinant."""
-    reach = max(4, s.n - 2) if s.dimensions == 1 else 3 if s.dimensions == 2 else 2
+    reach = max(4, sizes.n - 2) if sizes.dimensions == 1 else 3 if sizes.dimensions == 2 else 2
     for _ in range(2000):
-        points = rng.integers(-reach, reach + 1, (BATCH, s.n, s.dimensions))
-        codes = np.sort(points @ 100 ** np.arange(s.dimensions), axis=1)
-        fine = np.diff(codes, axis=1).all(axis=1) & (codes.all(axis=1) | s.intercept)
-        features = np.concatenate([np.ones_like(points[..., : int(s.intercept)]), points], axis=2)
+        points = rng.integers(-reach, reach + 1, (BATCH, sizes.n, sizes.dimensions))
+        codes = np.sort(points @ 100 ** np.arange(sizes.dimensions), axis=1)
+        fine = np.diff(codes, axis=1).all(axis=1) & (codes.all(axis=1) | sizes.intercept)
+        features = np.concatenate([np.ones_like(points[..., : int(sizes.intercept)]), points], axis=2)
         xxt = features.transpose(0, 2, 1) @ features
         fine &= np.linalg.det(xxt) > 1.5
-        if s.size > 1:
+        if sizes.size > 1:
             fine &= wanted(xxt)
-        found = np.flatnonzero(fine)[: 1 if s.size == 1 else 16]
+        found = np.flatnonzero(fine)[: 1 if sizes.size == 1 else 16]
         if len(found):
-            yield features[found[np.linalg.det(xxt[found] + lam * np.eye(s.size)).argmin()]]
+            yield features[found[np.linalg.det(xxt[found] + lam * np.eye(sizes.size)).argmin()]]
 
 
-def labelled(rng: Generator, s: Sizes, lam: int = 0, wanted: Wanted = entangled) -> Iterator[dict[str, Any]]:
+def labelled(rng: Generator, sizes: Sizes, lam: int = 0, wanted: Wanted = entangled) -> Iterator[dict[str, Any]]:
     """Yield givens whose labels lie near a plane, and whose fitted weights have the smallest denominators found."""
     # One weight needs more denominators than several do, or students' answers would be alike.
-    small = 6 if s.size == 1 else s.level(1, 2, 4)
-    for features in _positions(rng, s, lam, wanted):
-        y = np.rint(rng.uniform(-3.5, 3.5, (BATCH, s.size)) @ features.T) + rng.integers(-3, 4, (BATCH, s.n))
-        matrix = features.T @ features + lam * np.eye(s.size)
+    small = 6 if sizes.size == 1 else sizes.level(1, 2, 4)
+    for features in _positions(rng, sizes, lam, wanted):
+        y = np.rint(rng.uniform(-3.5, 3.5, (BATCH, sizes.size)) @ features.T) + rng.integers(-3, 4, (BATCH, sizes.n))
+        matrix = features.T @ features + lam * np.eye(sizes.size)
         determinant = round(np.linalg.det(matrix))
         tops = np.rint(y @ features @ np.linalg.inv(matrix) * determinant).astype(int)
         bottoms = determinant // np.gcd(np.gcd.reduce(tops, axis=1), determinant)
         best = np.where(tops.all(axis=1), np.maximum(bottoms, small), determinant + small).argmin()
-        points = exact_points(features[:, int(s.intercept) :])
-        given = {"points": points, "y": exact_point(y[best].astype(int)), "intercept": s.intercept}
-        if "prediction" not in s.asks:
+        points = exact_points(features[:, int(sizes.intercept) :])
+        given = {"points": points, "y": exact_point(y[best].astype(int)), "intercept": sizes.intercept}
+        if "prediction" not in sizes.asks:
             yield given
-        elif (point := exact_point(nonzero(rng, 6, s.dimensions))) not in points:
+        elif (point := exact_point(nonzero(rng, 6, sizes.dimensions))) not in points:
             yield given | {"point": point}
 
 
-def transposed_data(g: Labelled, lam: Rational) -> Equations | None:
+def transposed_data(given: Labelled, lam: Rational) -> Equations | None:
     """Return the equations of a student who takes X's rows for its columns, or None unless X is square."""
-    return Equations.of(transpose(g.features), g.y, lam) if len(g.points) == g.size else None
+    return Equations.of(transpose(given.features), given.y, lam) if len(given.points) == given.size else None
 
 
-def weight_vector(g: Labelled) -> Vector:
-    return Vector((g.size,), noun="weight vector")
+def weight_vector(given: Labelled) -> Vector:
+    return Vector((given.size,), noun="weight vector")
+
+
+def _intercept_last(given: Labelled, working: Any) -> Point | None:
+    return (*working.weights[1:], working.weights[0]) if given.intercept else None
 
 
 def weights_ask(about: str, catches: Sequence[str], *mistakes: Any, **more: Any) -> Ask[Any, Any]:
     """Return the ask for the weight vector, for a working that has `weights`. `more` are further fields of the ask."""
-    last = ("intercept-last", lambda g, made: (*made.weights[1:], made.weights[0]) if g.intercept else None)
-    return replace(Ask(weight_vector, lambda g, made: made.weights, [*mistakes, last], catches, about=about), **more)
+    all_mistakes = [*mistakes, ("intercept-last", _intercept_last)]
+    ask = Ask[Any, Any](weight_vector, lambda given, working: working.weights, all_mistakes, catches, about=about)
+    return replace(ask, **more)
 
 
-def own_prediction(g: Model, weights: Point) -> Rational | None:
+def own_prediction(given: Model, weights: Point) -> Rational | None:
     """Return the prediction from a student's own weights, or None if they are all 0.
 
     Weights of 0 predict 0 on anybody's data, so nothing follows through from them.
     """
-    return g.predict(weights) if any(weights) else None
+    return given.predict(weights) if any(weights) else None
+
+
+def _intercept_dropped(given: Model, working: Any) -> Rational | None:
+    return given.predict((0, *working.weights[1:])) if given.intercept else None
 
 
 def prediction_ask(*catches: str) -> Ask[Any, Any]:
+    """Return the ask for the prediction at the new point, which must catch these mistakes."""
     return Ask(
         about="the model's prediction at `point`",
-        type=lambda g: Number(),
-        answer=lambda g, made: g.predict(made.weights),
-        mistakes=[("intercept-dropped", lambda g, made: g.predict((0, *made.weights[1:])) if g.intercept else None)],
+        type=lambda given: Number(),
+        answer=lambda given, working: given.predict(working.weights),
+        mistakes=[("intercept-dropped", _intercept_dropped)],
         catches=(*catches, "intercept-dropped"),
         follows={"weights": own_prediction},
     )

@@ -21,6 +21,8 @@ CONFUSED = {"sum": "mean", "mean": "sum", "min": "max", "max": "min", "argmin": 
 
 
 class Mutant(NamedTuple):
+    """A model solution with one small change."""
+
     change: str  # in words
     function: Callable[..., Any]
 
@@ -64,10 +66,11 @@ def _places(tree: ast.AST) -> Iterator[tuple[ast.AST, Callable[[Any], None]]]:
             if isinstance(value, ast.AST):
                 yield value, partial(setattr, parent, field)
             elif isinstance(value, list):
-                yield from ((item, partial(value.__setitem__, at)) for at, item in enumerate(list(value)))
+                yield from ((item, partial(value.__setitem__, index)) for index, item in enumerate(list(value)))
 
 
 def _compiled(tree: ast.Module, name: str) -> Callable[..., Any]:
+    """Return the function `name` of this changed source, with a limit on its loops. It is never a student's code."""
     code = compile(ast.fix_missing_locations(tree), "<mutant>", "exec")
 
     def function(**arguments: Any) -> Any:

@@ -1,4 +1,8 @@
-"""From given data to parts: each ask's key and mistaken answers."""
+"""Turn a variant's given data into its parts, with each ask's key and mistaken answers.
+
+A kind has mistakes of two sorts. Its own spoil the working, from which every ask's answer is then worked out. An ask's
+mistakes give a wrong answer directly.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -13,6 +17,7 @@ from problems.questions.question import Part
 
 
 def spoilt_workings(kind: AnyKind, given: Any, working: Any) -> list[tuple[str, Any]]:
+    """Return the name and the wrong working of each of the kind's mistakes that can be made on these data."""
     spoilt = []
     for name, mistake in kind.mistakes:
         with suppress(Undefined):
@@ -24,6 +29,7 @@ def spoilt_workings(kind: AnyKind, given: Any, working: Any) -> list[tuple[str, 
 def _mistaken(
     kind: AnyKind, ask: str, given: Any, working: Any, spoilt: Sequence[tuple[str, Any]]
 ) -> Iterator[tuple[str, Any]]:
+    """Yield the name and the answer of each mistake, of either sort, that gives this ask an exact answer."""
     attempts = [(name, kind.asks[ask].answer, wrong) for name, wrong in spoilt]
     attempts += [(name, mistake, working) for name, mistake in kind.asks[ask].mistakes]
     for name, answer, used in attempts:

@@ -1,4 +1,8 @@
-"""One student's variant of one question."""
+"""Draw one student's variant of one question from a seed.
+
+A `Recipe` is the question as the instructor set it. `draw` takes the kind's proposals of data in turn, works each out,
+and keeps the first on which the named mistakes give answers that are marked wrong.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -59,6 +63,8 @@ class Recipe:
 
 @dataclass(frozen=True)
 class Variant:
+    """A drawn question, with the data and the working that it was made from."""
+
     question: Question
     given: Any
     working: Any
@@ -88,6 +94,7 @@ def _candidate(recipe: Recipe, given: Any, working: Any) -> _Candidate:
 
 
 def _candidates(recipe: Recipe, seed: int) -> Iterator[_Candidate]:
+    """Yield the seed's proposals that can be worked out and that suit the kind."""
     from numpy.random import default_rng
 
     kind, settings = recipe.kind, recipe.settings
@@ -147,12 +154,15 @@ def _precision(recipe: Recipe, ask: str, answers: Answers) -> tuple[int, bool]:
 
 
 class _Drawn(NamedTuple):
+    """A variant, and how well it tells mistakes from the right answer."""
+
     variant: Variant
     catches: bool  # each mistake that an ask is meant to catch is marked wrong
     is_fair: bool  # so is every mistake that gives another answer, and the key shows at the class's precision
 
 
 def _drawn(recipe: Recipe, candidate: _Candidate, seed: int) -> _Drawn:
+    """Return the variant for a candidate, with each part in its form and at its precision."""
     kind, asks, random = recipe.kind, recipe.asks, Random(seed)
     parts: dict[str, Part] = {}
     catches = is_fair = True

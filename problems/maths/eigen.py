@@ -68,6 +68,7 @@ def _divided(polynomial: Sequence[Any], root: Any) -> list[Any]:
 
 
 def _roots(factor: Sequence[Any], scale: int) -> list[Expr]:
+    """Return the roots of a linear or quadratic factor, divided by `scale`. A longer factor gives none."""
     if len(factor) == 2:
         return [-factor[1] / (ratio(scale) * factor[0])]
     if len(factor) != 3:
@@ -85,6 +86,8 @@ def _factored_roots(polynomial: Poly, scale: int) -> Iterator[Expr]:
 
 @dataclass(frozen=True)
 class Spectrum:
+    """The eigenvalues and eigenvectors of the symmetric matrix with these rows, worked out when first needed."""
+
     rows: tuple[Entries, ...]
 
     @cached_property
@@ -121,9 +124,10 @@ class Spectrum:
 
         The list is empty where the entries are irrational or past the limits.
         """
-        return [ratio(c, self._whole[0] ** at) for at, c in enumerate(self._polynomial)] if self._whole else []
+        return [ratio(c, self._whole[0] ** power) for power, c in enumerate(self._polynomial)] if self._whole else []
 
     def _exact_values(self) -> Iterator[Expr]:
+        """Yield those eigenvalues that have a closed form, in no order."""
         if self._whole:
             scale, left = self._whole[0], self._polynomial
             size, guesses, _ = self._rounded
@@ -173,8 +177,12 @@ class Spectrum:
         near = near * np.sign(near[near.nonzero()][0])
         if value.has(Float) or not (self._whole or len(self.rows) <= MAX_ROWS_IRRATIONAL):
             return tuple([Float(x, 12) for x in near.tolist()])
-        at = int(abs(near).argmax())
-        vector = self._adjugate_column(value, at) if self._whole else self._irrational_vector(value, near / near[at])
+        largest_entry = int(abs(near).argmax())
+        vector = (
+            self._adjugate_column(value, largest_entry)
+            if self._whole
+            else self._irrational_vector(value, near / near[largest_entry])
+        )
         if is_rational(vector):
             vector = tuple(map(ratio, whole_multiple(vector)))
         facing = next(x for x in vector if x != 0) if is_rational(vector) else vector[near.nonzero()[0][0]].evalf()
@@ -191,7 +199,7 @@ class Spectrum:
             return tuple(guess)
         return tuple(shifted.adjugate(method="laplace")[:, int(abs(near).argmax())].expand())
 
-    def _adjugate_column(self, value: Expr, at: int) -> Entries:
+    def _adjugate_column(self, value: Expr, index: int) -> Entries:
         """Return a column of the adjugate of λI − A, which is a multiple of λ's eigenvector."""
         assert self._whole
         scale, whole = self._whole
@@ -202,7 +210,7 @@ class Spectrum:
         column, pairs = [0] * len(whole), [(0, 0)] * len(whole)
         for power, coefficient in enumerate(self._polynomial[:-1]):
             column = [sum(x * y for x, y in zip(row, column)) for row in whole]
-            column[at] += coefficient
+            column[index] += coefficient
             pairs = [(p * a + q * b * d + 2**power * x, p * b + q * a) for (p, q), x in zip(pairs, column)]
         least = whole_multiple([x for pair in pairs for x in pair])
         return tuple([ratio(p) + q * root if q else ratio(p) for p, q in zip(least[::2], least[1::2])])

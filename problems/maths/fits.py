@@ -59,12 +59,12 @@ class Equations:
 
     @property
     def diagonal(self) -> Point:
-        return tuple([row[at] for at, row in enumerate(self.matrix)])
+        return tuple([row[index] for index, row in enumerate(self.matrix)])
 
     @property
     def perpendicular(self) -> bool:
         """Return whether the features are perpendicular, in which case each weight has an equation of its own."""
-        return not any(any(row[:at]) for at, row in enumerate(self.xxt))
+        return not any(any(row[:index]) for index, row in enumerate(self.xxt))
 
 
 @dataclass(frozen=True)

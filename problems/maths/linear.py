@@ -74,7 +74,7 @@ def scatter(points: Sequence[Point]) -> Points:
 
 
 def plus_diagonal(rows: Sequence[Point], amount: Rational) -> Points:
-    return tuple([(*row[:at], row[at] + amount, *row[at + 1 :]) for at, row in enumerate(rows)])
+    return tuple([(*row[:index], row[index] + amount, *row[index + 1 :]) for index, row in enumerate(rows)])
 
 
 def with_constant(points: Sequence[Point], intercept: bool = True) -> Points:
@@ -92,7 +92,7 @@ def _reduced(rows: Iterable[Sequence[Rational]]) -> dict[int, tuple[int, ...]]:
     for row in map(whole_multiple, rows):
         for column, pivot in pivots.items():
             row = cleared(row, column, pivot)
-        if (first := next((at for at, x in enumerate(row) if x), None)) is not None:
+        if (first := next((index for index, x in enumerate(row) if x), None)) is not None:
             pivots = {column: cleared(pivot, first, row) for column, pivot in pivots.items()} | {first: row}
     return pivots
 
@@ -105,7 +105,9 @@ def _a_solution(rows: Sequence[Point], right: Sequence[Rational]) -> tuple[Point
     """Return one solution of equations that have one, and their rank. Free unknowns are 0."""
     pivots = _reduced((*row, value) for row, value in zip(rows, right))
     unknowns = range(len(rows[0]))
-    solution = tuple([ratio(pivots[at][-1], pivots[at][at]) if at in pivots else ZERO for at in unknowns])
+    solution = tuple(
+        [ratio(pivots[index][-1], pivots[index][index]) if index in pivots else ZERO for index in unknowns]
+    )
     return solution, len(pivots.keys() & unknowns)
 
 

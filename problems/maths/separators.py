@@ -79,23 +79,23 @@ def _multipliers(rows: Points, cap: Rational | None) -> Point:
     alpha, held = [ZERO] * len(rows), list[int]()
     while True:
         gaps = [1 - score for score in apply(rows, combination(alpha, rows))]
-        faults = [at for at, gap in enumerate(gaps) if gap and alpha[at] != (cap if gap.p > 0 else 0)]
+        faults = [place for place, gap in enumerate(gaps) if gap and alpha[place] != (cap if gap.p > 0 else 0)]
         if not faults:
             return tuple(alpha)
-        new = max(faults, key=lambda at: abs(gaps[at]))
+        new = max(faults, key=lambda place: abs(gaps[place]))
         way, gap, stopped = 1 if gaps[new].p > 0 else -1, abs(gaps[new]), None
         while stopped != new:
-            shares, rest = _split(rows[new], [rows[at] for at in held])
-            rates = {at: rate for at, rate in zip((new, *held), times(way, (ONE, *times(-1, shares)))) if rate}
-            ends = {at: ZERO if rate.p < 0 else cap for at, rate in rates.items()}
-            stops = [((end - alpha[at]) / rates[at], at) for at, end in ends.items() if end is not None]
+            shares, rest = _split(rows[new], [rows[place] for place in held])
+            rates = {place: rate for place, rate in zip((new, *held), times(way, (ONE, *times(-1, shares)))) if rate}
+            ends = {place: ZERO if rate.p < 0 else cap for place, rate in rates.items()}
+            stops = [((end - alpha[place]) / rates[place], place) for place, end in ends.items() if end is not None]
             if any(rest):
                 stops.insert(0, (gap / dot(rest, rest), new))
             if not stops:
                 raise Inseparable(list(rates))
             step, stopped = min(stops, key=lambda stop: stop[0])
-            for at, rate in rates.items():
-                alpha[at] += step * rate
+            for place, rate in rates.items():
+                alpha[place] += step * rate
             gap -= step * dot(rest, rest)
             if stopped != new:
                 held.remove(stopped)
@@ -123,17 +123,19 @@ class Optimum:
 
         Those can move inwards whose rows cancel each other, up to the rows that are free to move either way.
         """
-        touching = [at for at, score in enumerate(apply(self.rows, self.w)) if score == 1]
-        free = {at for at in touching if self.alpha[at] not in (0, self.cap)}
+        touching = [place for place, score in enumerate(apply(self.rows, self.w)) if score == 1]
+        free = {place for place in touching if self.alpha[place] not in (0, self.cap)}
         loose: set[int] = set()
-        while bound := [at for at in touching if at not in free | loose]:
-            span = [self.rows[at] for at in free | loose]
-            inwards = [times(-1 if self.alpha[at] else 1, _split(self.rows[at], span)[1]) for at in bound]
+        while bound := [place for place in touching if place not in free | loose]:
+            span = [self.rows[place] for place in free | loose]
+            inwards = [times(-1 if self.alpha[place] else 1, _split(self.rows[place], span)[1]) for place in bound]
             try:
                 _multipliers(tuple(inwards), None)
                 break
             except Inseparable as cancelling:
-                loose |= {bound[at] for at in cancelling.places} | {at for at, x in zip(bound, inwards) if not any(x)}
+                loose |= {bound[place] for place in cancelling.places} | {
+                    place for place, x in zip(bound, inwards) if not any(x)
+                }
         return loose
 
     @property
@@ -145,7 +147,7 @@ class Optimum:
     @property
     def support(self) -> list[int]:
         """Return the numbers of the points whose multiplier is positive in some optimum."""
-        return [at + 1 for at, multiplier in enumerate(self.alpha) if multiplier or at in self.loose]
+        return [place + 1 for place, multiplier in enumerate(self.alpha) if multiplier or place in self.loose]
 
 
 def optimum(rows: Points, cap: Rational | None = None) -> Optimum:

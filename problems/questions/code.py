@@ -38,6 +38,8 @@ class Feedback(NamedTuple):
 
 
 class Call(msgspec.Struct, frozen=True):
+    """One call of a student's function: its arguments, and the answer type that reads what it returns."""
+
     arguments: dict[str, Any]  # as `wire` packs them
     type: AnyType
 
@@ -59,6 +61,8 @@ def _python(packed: Any) -> str:
 
 
 class CallResult(NamedTuple):
+    """A call's outcome, with the value that it returned."""
+
     outcome: CallOutcome
     value: Any  # as the call's own type reads it, or None
 
@@ -68,6 +72,7 @@ class _Roughly(tuple[CallResult, ...]):
 
 
 def _is_roughly_right(asked: AnswerType, right: Any, value: Any) -> bool:
+    """Return whether a value would be right if it had been rounded, or worked out in float32."""
     if not asked.rounds:
         return asked.accepts(right, value, PLACES)
     keys, numbers = exact.numbers_in(right), exact.numbers_in(value)
@@ -84,7 +89,7 @@ def _value(answer_type: bytes, text: str) -> Any:
     return msgspec.json.decode(answer_type, type=AnyType).read(text).value
 
 
-def _tried(call: Call, outcome: CallOutcome) -> CallResult:
+def _result(call: Call, outcome: CallOutcome) -> CallResult:
     return CallResult(outcome, None if outcome.fault else _value(msgspec.json.encode(call.type), outcome.returned))
 
 
@@ -133,6 +138,7 @@ class Function(Code, frozen=True):
         return first.show(first.load(self.example))
 
     def bare(self) -> Self:
+        """Return the question as a student's notebook may hold it: without the model or the hidden calls."""
         return replace(self, model="", calls=self.calls[:1])
 
     def load(self, stored: Any) -> Any:
@@ -140,7 +146,7 @@ class Function(Code, frozen=True):
 
     def reading(self, outcomes: Sequence[CallOutcome]) -> Reading:
         """Return the reading of the calls' outcomes. After a call that had to be stopped, the rest have none."""
-        value = tuple(map(_tried, self.calls, outcomes))
+        value = tuple(map(_result, self.calls, outcomes))
         if len(self.calls) == 1:
             return Reading("read", value, note=" ".join(self.feedback(value).sentences))
         rounded = f"it may round its result, or work in float32, where {PLACES} decimal places were asked for"
@@ -156,17 +162,17 @@ class Function(Code, frozen=True):
         return Feedback(True, [works], outcome.printed)
 
     def _failures(self, key: Any, value: Sequence[CallResult]) -> Iterator[tuple[Call, Any, CallResult]]:
-        for call, right, tried in zip(self.calls, key, value):
-            if tried.value is None or not call.type.accepts(right, tried.value, PLACES):
-                yield call, right, tried
+        for call, right, result in zip(self.calls, key, value):
+            if result.value is None or not call.type.accepts(right, result.value, PLACES):
+                yield call, right, result
 
     def accepts(self, key: Any, value: Any, decimals: int) -> bool:
         if len(value) != len(key):
             return False
         if isinstance(value, _Roughly):
             return all(
-                tried.value is not None and _is_roughly_right(call.type, right, tried.value)
-                for call, right, tried in zip(self.calls, key, value)
+                result.value is not None and _is_roughly_right(call.type, right, result.value)
+                for call, right, result in zip(self.calls, key, value)
             )
         return not any(self._failures(key, value))
 
@@ -176,15 +182,16 @@ class Function(Code, frozen=True):
         return max(Fraction(2 * right, len(key)) - 1, Fraction(0))
 
     def why(self, key: Any, value: Any, decimals: int) -> str:
+        """Return a sentence about the shortest of the calls that failed."""
         failures = self._failures(key, value)
         call, right, (outcome, read) = min(failures, key=lambda failure: len(failure[0].written("")))
         asked: AnswerType = call.type
-        said = f"{call.written(self.name)} should return {asked.show(right)}, but "
+        opening = f"{call.written(self.name)} should return {asked.show(right)}, but "
         if outcome.fault:
-            return f"{said}{_clipped(outcome.fault).rstrip('.')}."
+            return f"{opening}{_clipped(outcome.fault).rstrip('.')}."
         reading = asked.read(outcome.returned)
         reason = asked.why(right, read, PLACES) if reading.state == "read" else f"Expected {asked.expected}."
-        return f"{said}it returned {_clipped(outcome.returned)}. {reason}"
+        return f"{opening}it returned {_clipped(outcome.returned)}. {reason}"
 
 
 def _failed_tests(tests: Sequence[str], outcomes: Sequence[CallOutcome]) -> list[str]:
@@ -219,6 +226,7 @@ class Tested(Code, frozen=True):
         return "your code"
 
     def bare(self) -> Self:
+        """Return the question as a student's notebook may hold it: without the model or the hidden tests."""
         return replace(self, model="", tests="", shares={})
 
     def load(self, stored: Any) -> Any:

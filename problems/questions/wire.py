@@ -72,6 +72,7 @@ def _packed_table(pandas: Any, table: Any, handle_of: HandleOf) -> Any:
 
 
 def _packed_number(number: Any) -> Any:
+    """Return a number as JSON's own if that keeps it exactly, and otherwise under a tag."""
     if isinstance(number, numbers.Integral):
         bits = int(number).bit_length()
         if bits < 64:
@@ -154,7 +155,7 @@ def _table(tag: str, rows: list[Any], columns: list[Any], arrays: bool) -> Any:
     series = [pandas.Series(values, index=rows, name=name) for name, values in columns]
     if tag == "series":
         return series[0]
-    frame = pandas.DataFrame({at: column.array for at, column in enumerate(series)}, index=rows)
+    frame = pandas.DataFrame({position: column.array for position, column in enumerate(series)}, index=rows)
     return frame.set_axis([name for name, _ in columns], axis=1)
 
 
@@ -247,6 +248,7 @@ def as_text(data: Any) -> str:
 
 
 def _written(value: Any) -> str:
+    """Return an unpacked value as text that the answer types can read."""
     match value:
         case float():
             return "0" if abs(value) < NOISE else f"{value:.12g}"

@@ -34,6 +34,7 @@ def arguments_of(model: Callable[..., Any], given: Any) -> dict[str, Any]:
 
 
 def _names(code: CodeType) -> list[str]:
+    """Return the global names and attributes that this code uses, and any code inside it."""
     return [
         *code.co_names,
         *(name for inner in code.co_consts if isinstance(inner, CodeType) for name in _names(inner)),
@@ -41,6 +42,7 @@ def _names(code: CodeType) -> list[str]:
 
 
 def _helpers(function: Callable[..., Any], found: dict[str, Callable[..., Any]]) -> None:
+    """Add to `found` the functions of the same module that this one calls, directly or not."""
     for used in map(function.__globals__.get, _names(function.__code__)):
         if inspect.isfunction(used) and used.__module__ == function.__module__ and used.__name__ not in found:
             found[used.__name__] = used
