@@ -3,6 +3,7 @@
 It may already hold a day's typing, so another export only adds to it.
 """
 
+from collections.abc import Collection
 from pathlib import Path
 
 from grader.matching.directory import Directory
@@ -20,10 +21,11 @@ def _blank_row(key: Key, student: str, headings: list[str]) -> list[str]:
     return [inert(facts.get(heading_of(heading), "")) for heading in headings]
 
 
-def _updated(key: Key, table: TableFile, column: int) -> list[list[str]]:
+def _updated(key: Key, table: TableFile, column: int, printed_for: Collection[str]) -> list[list[str]]:
     """Return the table's rows, brought up to date with the key.
 
-    A row with anything typed in it stays as it is, with the variant that its answers were given to.
+    A row with anything typed in it stays as it is, with the variant that its answers were given to. So does the
+    row of a student who is not among `printed_for`, since their sheet is still the earlier one.
     """
     new_parts = [name for name in key.parts if table.column(heading_of(name)) is None]
     headings, directory = table.headings + new_parts, Directory(key.students, {})
@@ -31,14 +33,15 @@ def _updated(key: Key, table: TableFile, column: int) -> list[list[str]]:
     rows, listed = [headings], set()
     for number, row in table.rows.items():
         listed.add(student := directory.find(row[column].strip(), row[column].strip().removeprefix("'")))
-        if any(cell.strip() for index, cell in enumerate(row) if index not in own):
+        is_typed_in = any(cell.strip() for index, cell in enumerate(row) if index not in own)
+        if is_typed_in or (student and student not in printed_for):
             rows.append(row[: table.lengths[number]] + [""] * len(new_parts))
         elif student:
             rows.append(_blank_row(key, student, headings))
     return rows + [_blank_row(key, student, headings) for student in key.students if student not in listed]
 
 
-def write_table(key: Key, path: Path) -> str:
+def write_table(key: Key, path: Path, printed_for: Collection[str]) -> str:
     """Write the table or bring it up to date, and say what to do with it."""
     table = TableFile(path, list(_OWN), {})
     try:
@@ -47,7 +50,7 @@ def write_table(key: Key, path: Path) -> str:
         return f"{path} is left as it is, and may be out of date. {error}"
     if (column := table.column("student")) is None:
         return f'{path} is left as it is, and may be out of date: it has no column "student".'
-    rows = _updated(key, table, column)
+    rows = _updated(key, table, column, printed_for)
     if rows != [table.headings, *table.rows.values()]:
         write_whole(path, csv_bytes(rows, table.separator, verbatim=True))
     return f"With no scanner, key the answers into {path} as text, and give that file to `kmquiz grade`."

@@ -188,7 +188,7 @@ def write(request: ExportRequest) -> list[str]:
     for_staff = f"For staff only: {pages[1]} and {pages[2]}."
     if not style:
         advice = f"Print {pages[0]} from a browser, one-sided. For a PDF that can be scanned, {INSTALL}."
-        return [advice, for_staff, keying.write_table(key, table)]
+        return [advice, for_staff, keying.write_table(key, table, chosen or key.students)]
     from grader.exports.typesetting import bound
 
     documents: dict[str, list[bytes]] = {}
@@ -197,4 +197,4 @@ def write(request: ExportRequest) -> list[str]:
     for path, pieces in _pdfs(main, start, documents).items():
         write_whole(path, bound(pieces))
     scanning = f"Afterwards scan the sheets, and run `kmquiz grade {request.folder} SCANS`."
-    return [*_advice(main, start, bundles), for_staff, scanning, keying.write_table(key, table)]
+    return [*_advice(main, start, bundles), for_staff, scanning, keying.write_table(key, table, chosen or key.students)]

@@ -14,7 +14,7 @@ from grader.grading.dates import dates_of, extension_length
 from grader.lms.times import length_in
 from grader.store.clock import DAY, Calendar
 from grader.store.facts import ON_TIME
-from grader.store.origins import SCAN, WEB, Origin
+from grader.store.origins import WEB, Origin
 from grader.store.results import Attempt, Policy
 from grader.store.state import State
 
@@ -111,7 +111,7 @@ def lateness(
     if made_up and not dates.due:
         return IN_TIME
     is_own = bool(dates.own_end or extension_length(state, student))
-    is_flagged = bool(report and report.status == "late") and origin.lms not in (SCAN, WEB)
+    is_flagged = bool(report and report.status == "late") and origin.lms != WEB and attempt.channel != "paper"
     deadline = Deadline(
         state, calendar, student, dates.due or (dates.own_end if origin.late or is_flagged else None), is_own
     )

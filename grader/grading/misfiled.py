@@ -43,6 +43,7 @@ class _MarkedRow:
         self.parts = parts_of(self.questions)
         marks = {name: mark for name, mark, _ in marked(self.questions, row.answers, self.decimals)}
         self.right = {name for name, mark in marks.items() if mark.verdict == "right"}
+        self.total = sum(mark.marks or 0 for mark in marks.values())
         self.read_as = {name: likeness(mark.read_as) for name, mark in marks.items() if mark.read_as}
         self.lost = [name for name in self.parts if name not in self.right and row.answers[name].typed]  # not blank
 
@@ -57,8 +58,8 @@ class _MarkedRow:
         for code, variant in self.variants.by_code(self.student).items():
             if code != own.code:
                 issued = issued_to(self.variants, self.student, replace(self.row, variant=code))
-                right = _right_parts(questions_of(issued.questions), self.row.answers, variant.decimals)
-                if len(right - set(issued.unseen)) > len(self.right):
+                marks = marked(questions_of(issued.questions), self.row.answers, variant.decimals)
+                if sum(mark.marks or 0 for name, mark, _ in marks if name not in issued.unseen) > self.total:
                     return OTHER_VARIANT.format(variant=code)
         return ""
 

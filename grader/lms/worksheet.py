@@ -66,9 +66,11 @@ def standing(status: str) -> HandInStatus:
     A status is a state, and then remarks such as "3 mins late", "Graded" and "Extension granted until: …".
     """
     state, *remarks = re.split(" [-–] ", f"{status} ")  # a spreadsheet may have changed the dashes
-    # A length of time has a number, and no year as the date of an extension has.
-    if any(re.search(r"\d|(?i:\blate\b)", remark) and not re.search(r"\d{4}|:", remark) for remark in remarks):
-        return "draft" if heading_of(state).startswith(_DRAFT) else "late"
     known: dict[HandInStatus, tuple[str, ...]] = {"on-time": _SUBMITTED, "absent": _ABSENT, "draft": _DRAFT}
     unknown: HandInStatus = "unread" if state.strip() else ""
-    return next((name for name, starts in known.items() if heading_of(state).startswith(starts)), unknown)
+    found = next((name for name, starts in known.items() if heading_of(state).startswith(starts)), unknown)
+    if found in ("absent", "draft"):  # a remark then says that work is overdue, and not that any came late
+        return found
+    # A length of time has a number, and no year as the date of an extension has.
+    is_late = any(re.search(r"\d|(?i:\blate\b)", remark) and not re.search(r"\d{4}|:", remark) for remark in remarks)
+    return "late" if is_late else found

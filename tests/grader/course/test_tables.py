@@ -165,3 +165,21 @@ def test_two_tables_that_have_one_row_alike_stay_two_tables(course):
     course.grade(course.root / "a.csv")
     marks = course.marks(course.table(ant, bee, name="a.csv"), replace=True)
     assert marks == {"ant": FULL, "bee": FULL, "cat": FULL}
+
+
+def test_a_row_that_earns_only_a_mistakes_credit_on_its_earlier_data_goes_to_a_person(draft):
+    draft.add(f'{OWN}; mistakes.once = "a"; credit.once = 0.5').issue()
+    half = int(draft.right("ant")["q1"]) // 2
+    draft.notebook("ant")
+    draft.edit("1000..9999", "100..999")
+    assert draft.marks(draft.table(("ant", {"q1": half})))["ant"] == ("review", "0")
+
+
+def test_a_keyed_paper_is_not_made_late_by_moodles_worksheet(draft):
+    draft.add(head='late_penalty = "50%"').issue()
+    worksheet = draft.root / "worksheet.csv"
+    worksheet.write_text(
+        "Identifier,Full name,ID number,Status,Grade,Maximum grade,Last modified (submission),Last modified (grade)\n"
+        "Participant 7,Sample Ant,ant,Submitted for grading - 2 days late,,10.00,-,-\n"
+    )
+    assert draft.marks(draft.table(("ant", draft.right("ant"))), roster=worksheet)["ant"] == FULL

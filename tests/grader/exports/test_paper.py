@@ -143,3 +143,12 @@ def test_the_table_is_brought_up_to_date_and_keeps_what_was_typed(week):
     assert [row["variant"] for row in after[1:]] == [each["variant"] for each in week.key["students"].values()][1:]
     key_in(table, "José Ñ/2", week.texts("José Ñ/2"))
     assert week.marks(table)["José Ñ/2"] == ("graded", "6")
+
+
+def test_printing_for_one_student_leaves_the_others_rows_on_the_sheets_that_they_have(week):
+    table = printed(week) / "answers.csv"
+    before = rows_of(table)
+    (week.root / "quiz.toml").write_text(QUIZ.replace("seed of the tests", "another"))
+    generate(week.root / "quiz.toml", week.folder, force=True)
+    export(week.folder, "print", table.parent, students="s002")
+    assert [was == now for was, now in zip(before, rows_of(table), strict=True)] == [True, False, True]

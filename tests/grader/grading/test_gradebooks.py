@@ -133,6 +133,7 @@ def test_a_worksheet_in_any_language(tmp_path, language):
         ("Draft (not submitted) - 2 days late -", "draft"),
         ("Borrador (no enviado) -  -", "draft"),
         ("No submission - Assignment is overdue by: 2 days -", "absent"),
+        ("Pas de travail remis - Le devoir est en retard de 2 jours -", "absent"),
         ("評定のために提出済み -  -", "unread"),
         ("", ""),
     ],
