@@ -107,6 +107,7 @@ class Kind(Generic[G, W]):
     These `mistakes` spoil the working itself, and so the answer to every ask.
     An `idle` mistake can be made without looking at the data, so nothing follows through from it.
     A kind is not `tabular` if a plain list of its givens would be unreadable, or would give an answer away.
+    `beside` adapts the settings to the stored givens of a student's other questions of this kind in the same quiz.
     """
 
     name: str
@@ -122,6 +123,7 @@ class Kind(Generic[G, W]):
     settle: Callable[[Any], Settings] = lambda settings: settings
     about: str = ""
     tabular: bool = True
+    beside: Callable[[Any, Sequence[Mapping[str, Any]]], Settings] | None = None
 
     @property
     def mistake_names(self) -> list[str]:

@@ -1,9 +1,9 @@
 """One question of a quiz file, read and ready to draw: from a seed it gives a variant with its finished words."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec.structs import asdict
@@ -19,6 +19,14 @@ from problems.questions.question import Part, Question
 from templates.authored import reworded
 from templates.passage import Passage, without_figures
 from templates.wording import Wording
+
+
+class VariantOrder(NamedTuple):
+    """What one student's variant of a question is drawn from."""
+
+    seed: int
+    issued: Question | None = None  # from this seed before. Its data are kept where they can be
+    others: Sequence[Mapping[str, Any]] = ()  # the givens of the student's other questions of the same kind
 
 
 @dataclass(frozen=True)
@@ -65,26 +73,26 @@ class QuizQuestion:
         own = self.authored.words(variant) if self.authored else self._reworded(variant, wording)
         return wording.finished(own, phrases)
 
-    def _drawn(self, seed: int, issued: Question | None) -> Variant:
+    def _drawn(self, order: VariantOrder) -> Variant:
+        recipe = self._class_recipe
+        if order.others and recipe.kind.beside and recipe.given is None:
+            recipe = replace(recipe, settings=recipe.kind.beside(recipe.settings, order.others))
         try:
-            return draw(self._class_recipe, seed, issued.given if issued else None)
+            return draw(recipe, order.seed, order.issued.given if order.issued else None)
         except NoData:
             if self.authored and self.authored.why_none:
                 raise InputError(self.authored.why_none(self._class_recipe)) from None
             raise
 
-    def all_worded(self, seeds: Iterable[tuple[int, Question | None]], phrases: bytes) -> list[Wording]:
-        """Return the variant of each seed, with its words.
-
-        Beside each seed is any question that was issued from it, whose data are kept where they can be.
-        """
+    def all_worded(self, orders: Iterable[VariantOrder], phrases: bytes) -> list[Wording]:
+        """Return the variant for each order, with its words."""
         with blamed_on(self.recipe.kind.name, self.script):
-            variants = [self._drawn(seed, issued) for seed, issued in seeds]
+            variants = list(map(self._drawn, orders))
             return [self._words(variant, phrases) for variant in variants]
 
     def worded(self, seed: int) -> Wording:
         """Return the variant of this seed, with its words."""
-        return self.all_worded([(seed, None)], b"")[0]
+        return self.all_worded([VariantOrder(seed)], b"")[0]
 
     def on_data(self, given: Mapping[str, Any], phrases: bytes) -> Wording:
         """Return the question worked out and worded on these data, as when an edit corrects earlier work."""

@@ -2,18 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from string import ascii_uppercase
+from typing import Any
 
 import msgspec
 
 from grader.issuing.coding import solution_fault
 from grader.issuing.quiz_file import Quiz
-from grader.issuing.quiz_question import QuizQuestion
+from grader.issuing.quiz_question import QuizQuestion, VariantOrder
 from grader.kinds import blamed_on
 from grader.store.ids import folded
 from grader.store.key import Questions, Sheet
 from problems.drawing.contract import breaches
 from problems.drawing.variant import seed_of
 from problems.errors import InputError
+from problems.questions.given import write_given
 from templates.wording import Wording
 
 
@@ -47,15 +49,27 @@ class Recipient(msgspec.Struct, frozen=True):
     untouched: Questions = {}
 
 
-def _question_for(quiz: Quiz, entry: QuizQuestion, recipients: Sequence[Recipient], phrases: bytes) -> list[Wording]:
-    """Return each recipient's variant of one question."""
-    name, seeds = entry.recipe.id, []
+def _other_givens(quiz: Quiz, entry: QuizQuestion, earlier: Mapping[str, Wording]) -> list[dict[str, Any]]:
+    """Return the data of a student's other questions of this kind: those drawn earlier, and those given to all."""
+    if not entry.recipe.kind.beside:
+        return []
+    recipes = [other.recipe for other in quiz.entries if other is not entry and other.recipe.kind is entry.recipe.kind]
+    drawn = [earlier[recipe.id].question.given for recipe in recipes if recipe.given is None and recipe.id in earlier]
+    return drawn + [write_given(recipe.given) for recipe in recipes if recipe.given is not None]
+
+
+def _question_for(
+    quiz: Quiz, entry: QuizQuestion, recipients: Sequence[tuple[Recipient, Mapping[str, Wording]]], phrases: bytes
+) -> list[Wording]:
+    """Return each recipient's variant of one question. Beside each recipient are their earlier questions."""
+    name, orders = entry.recipe.id, []
     if entry.recipe.form == "code":
         return [entry.coded(_seed(quiz, "code", name)) for _ in recipients]
-    for recipient in recipients:
+    for recipient, earlier in recipients:
         make_up = [f"make-up {recipient.sitting}"] if recipient.sitting else []
-        seeds.append((_seed(quiz, "variant", folded(recipient.student), *make_up, name), recipient.issued.get(name)))
-    return entry.all_worded(seeds, phrases)
+        seed = _seed(quiz, "variant", folded(recipient.student), *make_up, name)
+        orders.append(VariantOrder(seed, recipient.issued.get(name), _other_givens(quiz, entry, earlier)))
+    return entry.all_worded(orders, phrases)
 
 
 def draw_for_all(quiz: Quiz, recipients: Sequence[Recipient], phrases: Mapping[str, bytes]) -> list[dict[str, Wording]]:
@@ -67,7 +81,9 @@ def draw_for_all(quiz: Quiz, recipients: Sequence[Recipient], phrases: Mapping[s
     everyone: list[dict[str, Wording]] = [{} for _ in recipients]
     for entry in quiz.entries:
         name = entry.recipe.id
-        lacking = [recipient for recipient in recipients if name not in recipient.untouched]
+        lacking = [
+            (recipient, earlier) for recipient, earlier in zip(recipients, everyone) if name not in recipient.untouched
+        ]
         try:
             drawn = iter(_question_for(quiz, entry, lacking, phrases.get(name, b"")))
         except InputError as error:

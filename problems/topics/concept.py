@@ -5,10 +5,10 @@ question takes one of the four at random. So every word is as likely in a true s
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 from numpy.random import Generator
@@ -113,6 +113,17 @@ class Mix(Settings, frozen=True):
     week: Weeks = DEFAULT_WEEK
 
 
+class LaterMix(Mix, frozen=True):
+    """The settings of a question in a quiz that has other questions of this kind."""
+
+    taken: frozenset[str] = frozenset()  # the ideas that those use
+
+
+def beside(s: Mix, others: Sequence[Mapping[str, Any]]) -> LaterMix:
+    named = [statement for given in others for statement in given["statements"] if isinstance(statement, str)]
+    return LaterMix(**msgspec.structs.asdict(s), taken=frozenset(name.rpartition("-")[0] for name in named))
+
+
 def settle(settings: Mix) -> Mix:
     s = settings.unless_stated(n=settings.level(5, 5, 6))
     ideas = len(ideas_of(s.week))
@@ -123,15 +134,18 @@ def settle(settings: Mix) -> Mix:
 def propose(rng: Generator, s: Mix) -> Iterator[Concept]:
     """Yield sets of statements with the same mix of levels for everyone.
 
-    A set has at most one statement of an idea, because any one of the four gives the others away.
+    A set has at most one statement of an idea, because any one of the four gives the others away. For the same
+    reason, it takes an idea from another question of the quiz only when no other is left.
     """
     mix = s.level((0, 0, 0, 1), (1, 0, 1, 2), (2, 1, 2))
     ideas = ideas_of(s.week)
+    taken = s.taken if isinstance(s, LaterMix) else frozenset()
     while True:
         unused = rng.permutation(list(ideas)).tolist()
         chosen = []
         for place in range(s.n):
-            name = next((name for name in unused if ideas[name].level == mix[place % len(mix)]), unused[0])
+            free = [name for name in unused if name not in taken] or unused
+            name = next((name for name in free if ideas[name].level == mix[place % len(mix)]), free[0])
             unused.remove(name)
             chosen.append(f"{name}-{SIDES[rng.integers(len(SIDES))]}")
         yield Concept(tuple(rng.permutation(chosen).tolist()), s.week)
@@ -155,4 +169,5 @@ KIND: Kind[Concept, list[bool]] = Kind(
     propose=propose,
     suits=lambda g, holding, s: any(holding) and not all(holding),
     tabular=False,
+    beside=beside,
 )
