@@ -35,6 +35,13 @@ _TAKEN = ("quiz", "student_id", "checked", "x", "y", "z", "x1", "x2", "x3", "pri
 _ID = re.compile("[A-Za-z][A-Za-z0-9_]{0,29}")  # a name in Python, of up to 30 plain characters
 
 
+def _without_an_untold_twist(entry: QuestionEntry, stated: dict[str, Any]) -> dict[str, Any]:
+    """Return a kind's settings with no twist, where other words than the kind's own would leave it untold."""
+    if entry.form == "code" and stated.get("twist"):
+        raise InputError('twist = true does not go with form = "code", whose task is the same for all data.')
+    return {"twist": False} | stated if entry.text.strip() or entry.form == "code" else stated
+
+
 def _settings_and_given(kind: AnyKind, entry: QuestionEntry, stated: dict[str, Any]) -> tuple[Settings, Any]:
     """Return the kind's own settings, and the given data if there are any."""
     asks = kind.checked_asks([entry.ask] if isinstance(entry.ask, str) else entry.ask)
@@ -153,6 +160,8 @@ def read_entry(name: str, stated: dict[str, Any], quiz: Defaults) -> QuizQuestio
         return _with_week(_authored_question(name, entry, own, quiz), entry, week)
     found = find_kind(entry.kind, quiz.folder)
     week = None if "week" in (*found.kind.setting_names, *fields_of(found.kind.given)) else own.pop("week", None)
+    if not found.source and entry.given is None and "twist" in found.kind.setting_names:
+        own = _without_an_untold_twist(entry, own)
     with blamed_on(entry.kind, found.source):
         settings, given = data = _settings_and_given(found.kind, entry, own)
         if found.source and given is None:

@@ -66,6 +66,18 @@ def test_no_contour_of_the_question_touches_the_region():
         assert np.linalg.norm(contours, order, axis=1).min() > np.linalg.norm(solution, order) + 0.25
 
 
+def test_the_solution_on_a_disc_has_no_fixed_place_by_nearness():
+    among_all, on_the_edge = set(), set()
+    for question in drawn("contours", ["solution"], 20, penalty="ridge"):
+        points, centre = floats(stored(question.given["candidates"])), floats(stored(question.given["centre"]))
+        distances, radii = np.linalg.norm(points - centre, axis=1), np.linalg.norm(points, axis=1)
+        solution = question.parts["q"].answer - 1
+        is_nearer = (distances > 0) & (distances < distances[solution])
+        among_all.add(is_nearer.sum())
+        on_the_edge.add((is_nearer & np.isclose(radii, radii[solution])).sum())
+    assert among_all == {1, 2, 3} and on_the_edge == {1, 2}
+
+
 @pytest.mark.parametrize("settings", [{"difficulty": level} for level in LEVELS] + [{"batch": 2, "halved": True}])
 def test_a_gradient_step_lowers_the_loss(settings):
     for question in drawn("gradient", ["weights"], **settings):

@@ -24,6 +24,8 @@ SEGMENTS = {"points": [[0, 2], [4, 2], [5, 7]], "lines": [[0, 1]], "ends": [[0, 
 NORMAL = {"noise": "gaussian", "prior": "gaussian", "sizes": [4, 9]}
 SWEEP = {"knob": "lam", "values": [10, 1, 0.1], "training": [5, 2, 1], "validation": [5.5, 3, 6]}
 TRENDS = {"knob": "lam", "curves": [[1, 2, 5], [6, 2, 1], [8, 5, 7], [1, 1, 1]]}
+TWO_MODELS = {"knob": "lam", "models": [2, 7], "curves": [[1, 2, 5], [6, 2, 1], [3, 4, 8], [9, 5, 3]]}
+CANDIDATES = {"plain": [4, -1], "weights": [[3, -0.5], [0, -2], [2, 0]]}
 CHANGES = {"changes": [{"lever": "lam"}, {"lever": "degree"}, {"lever": "prior", "raised": False}]}
 PAIRS = {"points": [[0, 0], [1, 0], [9, 0], [10, 0]], "candidates": [[1, 2, 2, 1], [1, 1, 2, 2], [1, 2, 2, 2]]}
 
@@ -56,6 +58,10 @@ PAIRS = {"points": [[0, 0], [1, 0], [9, 0], [10, 0]], "candidates": [[1, 2, 2, 1
         ("map-objective", "lam", {**NORMAL, "prior": "precision"}, {"": "36", "precision-as-variance": "4/9"}),
         ("penalty-weights", "ridge", {"weights": [[3, 0], [4, 1], [2, 0.5]]}, {"": 3, "penalties-swapped": 1}),
         ("error-curves", "bias", TRENDS, {"": 1, "ends-swapped": 2, "total-taken": 3}),
+        ("error-curves", "variance", TWO_MODELS, {"": 2, "ends-swapped": 1, "models-swapped": 4}),
+        ("error-curves", "bias", TWO_MODELS, {"": 3, "ends-swapped": 4, "models-swapped": 1}),
+        ("penalty-weights", "lasso", CANDIDATES, {"": 3, "penalties-swapped": 1, "impossible-taken": 2}),
+        ("mle", "map", {"family": "bernoulli", "values": [1, 1, 0], "decay": 2}, {"": "2/5", "mean-for-mode": "3/7"}),
         ("model-changes", "variance", CHANGES, {"": [1, 3], "trend-reversed": [2], "penalty-reversed": [3]}),
         ("model-choice", "best", SWEEP, {"": 2, "least-training-error": 3, "least-gap": 1}),
         ("model-choice", "overfitting", SWEEP, {"": [3], "underfitting-taken": [1]}),
@@ -99,6 +105,7 @@ def test_an_option_is_printed_as_its_numbers_say(kind, given, options):
         ("map-objective", ["objective"], {"prior": "precision", "symbolic": True, "halved": True}),
         ("map-objective", ["formula"], {"noise": "laplace", "prior": "laplace"}),
         ("map-objective", ["lam"], {"noise": "laplace", "prior": "gaussian", "halved": True}),
+        ("error-curves", ["bias"], {"twist": False}),
         ("histogram", ["components", "mean"], {}),
         ("em-rounds", ["first", "responsibilities", "means", "weight"], {}),
         ("kpp-table", ["probability", "ratio"], {"picked": 2, "squared": True}),
@@ -131,7 +138,7 @@ def test_data_that_make_no_sense_are_refused(kind, given, message):
 
 @pytest.mark.parametrize("kind", ["proxy", "histogram", "beta-density", "fit-figure", "error-curves", "cluster-figure"])
 def test_a_figure_question_prints_none_of_its_data(kind):
-    made = recipe(kind)
+    made = recipe(kind, twist=False) if kind == "error-curves" else recipe(kind)  # which names its two models
     texts = {terminal(Wording(draw(made, seed).question, 2).situation()) for seed in range(3)}
     assert len(texts) == 1
 

@@ -1,6 +1,6 @@
 """Reading a figure: which of a few Beta densities is the posterior, and which have their mean above their mode."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Annotated
 
 from numpy.random import Generator
@@ -9,6 +9,7 @@ from sympy import Rational
 from problems.answers import Set
 from problems.drawing.numbered import one_of, only_place, shuffled
 from problems.drawing.sieve import exact_point
+from problems.drawing.twists import Twist, with_twist
 from problems.errors import InputError
 from problems.kind import Ask, Kind, Settings, about
 from problems.maths.points import Points, places_of, ratio
@@ -21,6 +22,7 @@ APART = 0.125  # the least gap between two peaks, and between a peak and an end
 
 class Densities(Tosses, frozen=True, kw_only=True):
     curves: Annotated[Points, about("the two parameters of each curve in the figure")]
+    backwards: Annotated[bool | None, about("the question prints the posterior, and asks for the prior")] = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -32,6 +34,10 @@ class Densities(Tosses, frozen=True, kw_only=True):
     @property
     def drawn(self) -> list[Beta]:
         return [Beta(*curve) for curve in self.curves]
+
+    @property
+    def posterior(self) -> Beta:
+        return self.after(self.ones, self.zeros)
 
     def peaking_at(self, place: Rational | None) -> int:
         return only_place([curve.mode == place for curve in self.drawn], "curves")
@@ -45,12 +51,28 @@ def with_mode(mode: Rational, strength: Rational) -> Beta:
     return Beta(1 + mode * strength, 1 + (1 - mode) * strength)
 
 
-def drawn_tosses(rng: Generator, s: Settings) -> Tosses:
+class Finding(Settings, frozen=True):
+    twist: Twist = None
+
+
+def drawn_tosses(rng: Generator, s: Finding) -> Tosses:
     prior = exact_point(rng.choice(8, 2, replace=False) + 2)
-    return Tosses(prior) if s.difficulty == "easy" else Tosses(prior, *rng.integers(1, 13, 2).tolist())
+    return Tosses(prior) if s.difficulty == "easy" and not s.twist else Tosses(prior, *rng.integers(1, 13, 2).tolist())
 
 
-def peaks(rng: Generator, tosses: Tosses, right: Beta, place: int, leaning: bool) -> list[Rational]:
+def mistaken_modes(tosses: Tosses, backwards: bool | None) -> dict[str, Rational | None]:
+    """Return where each named mistake would put the peak, or None where it cannot be made."""
+    posterior = tosses.after(tosses.ones, tosses.zeros)
+    right, printed = (tosses.before, posterior) if backwards else (posterior, tosses.before)
+    return {
+        "parameters-swapped": 1 - right.mode,
+        "data-ignored": printed.mode if tosses.ones + tosses.zeros else None,
+        "prior-ignored": None if backwards else sample_share(tosses, right),
+        "data-added": tosses.after(2 * tosses.ones, 2 * tosses.zeros).mode if backwards else None,
+    }
+
+
+def peaks(rng: Generator, mistaken: set[Rational], right: Beta, place: int, leaning: bool) -> list[Rational]:
     """Return the right curve's mode, and up to three more, of which `place` are left of it. Mistakes are tried first.
 
     With `leaning`, no peak is so near the middle that its longer tail is in doubt.
@@ -64,7 +86,6 @@ def peaks(rng: Generator, tosses: Tosses, right: Beta, place: int, leaning: bool
         return []
     taken.append(own)
     found, room = [right.mode], {"left": place, "right": 3 - place}
-    mistaken = {1 - right.mode, tosses.before.mode, sample_share(tosses, right) or right.mode}
     for mode in (*shuffled(rng, sorted(mistaken)), *exact_point(rng.permutation(15) + 3, 20)):
         position = mode.p / mode.q
         side = "left" if position < own else "right"
@@ -84,7 +105,7 @@ def leaning_curves(rng: Generator) -> Densities:
     return Densities(curves[0], curves=curves)
 
 
-def propose(rng: Generator, s: Settings) -> Iterator[Densities]:
+def propose(rng: Generator, s: Finding) -> Iterator[Densities]:
     """Yield sets of density curves.
 
     The right curve's place from the left and its rank by width are drawn first, so that neither tells anything.
@@ -94,30 +115,32 @@ def propose(rng: Generator, s: Settings) -> Iterator[Densities]:
     place, width_rank = rng.integers(4, size=2).tolist()
     while True:
         tosses = drawn_tosses(rng, s)
-        right = tosses.after(tosses.ones, tosses.zeros)
-        if len(modes := peaks(rng, tosses, right, place, "skewed" in s.asks)) == 4:
+        right = tosses.before if s.twist else tosses.after(tosses.ones, tosses.zeros)
+        mistaken = {mode for mode in mistaken_modes(tosses, s.twist).values() if mode is not None}
+        if len(modes := peaks(rng, mistaken, right, place, "skewed" in s.asks)) == 4:
             scales = shuffled(rng, [ratio(4, 3) ** (rank - width_rank) for rank in range(4) if rank != width_rank])
             others = [with_mode(mode, (right.a + right.b - 2) * scale) for mode, scale in zip(modes[1:], scales)]
             curves = shuffled(rng, [tuple(curve) for curve in (right, *others)])
-            yield Densities(tosses.prior, tosses.ones, tosses.zeros, curves=curves)
+            yield Densities(tosses.prior, tosses.ones, tosses.zeros, curves=curves, backwards=s.twist or None)
 
 
+def peak_by(mistake: str) -> Callable[[Densities, Beta], int]:
+    return lambda g, _: g.peaking_at(mistaken_modes(g, g.backwards)[mistake])
+
+
+MISTAKES = ("parameters-swapped", "data-ignored", "prior-ignored", "data-added")
 KIND: Kind[Densities, Beta] = Kind(
     name="beta-density",
     about="Read from a figure which Beta density is the posterior, or which have their mean above their mode.",
     given=Densities,
-    work=lambda g: g.after(g.ones, g.zeros),
+    work=lambda g: g.before if g.backwards else g.posterior,
     asks={
         "curve": Ask(
-            about="which curve is the posterior, or the prior where there are no observations",
+            about="which curve is the posterior, or the prior with no observations or with `backwards`",
             type=lambda g: one_of(g.curves),
             answer=Densities.number_of,
-            mistakes=[
-                ("parameters-swapped", lambda g, right: g.peaking_at(1 - right.mode)),
-                ("data-ignored", lambda g, right: g.peaking_at(g.before.mode) if g.ones + g.zeros else None),
-                ("prior-ignored", lambda g, right: g.peaking_at(sample_share(g, right))),
-            ],
-            catches=("parameters-swapped", "data-ignored", "prior-ignored"),
+            mistakes=[(name, peak_by(name)) for name in MISTAKES],
+            catches=MISTAKES,
             pictured=True,
         ),
         "skewed": Ask(
@@ -128,6 +151,8 @@ KIND: Kind[Densities, Beta] = Kind(
             pictured=True,
         ),
     },
+    settings=Finding,
+    settle=lambda s: with_twist(s, "curve" in s.asks, 'the ask "curve"'),
     propose=propose,
     tabular=False,
 )

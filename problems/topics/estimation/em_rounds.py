@@ -11,11 +11,12 @@ from sympy import Expr, Rational
 
 from problems.answers import Number, Vector
 from problems.drawing.sieve import exact_point
+from problems.drawing.twists import Twist, with_twist
 from problems.errors import InputError, Undefined
 from problems.kind import Ask, Given, Kind, Settings, about
 from problems.maths.linear import HALF, ONE, ZERO
-from problems.maths.points import Point, ratio
-from problems.questions.given import check_length, check_points, on_a_line
+from problems.maths.points import Point, ratio, total
+from problems.questions.given import check_length, check_numbers, check_points, on_a_line
 from problems.topics.estimation.em import own_step
 from problems.topics.estimation.steps import Mixed, Step
 
@@ -28,15 +29,23 @@ class Start(Given, frozen=True):
     values: Point
     responsibilities: Annotated[Point, about("of component 1, from the first E step")]
     variance: Annotated[Rational, about("of both components; it is held fixed")]
+    lost: Annotated[
+        int | None, about("the responsibility that is not printed; the first new weight is, in its place")
+    ] = None
 
     def __post_init__(self) -> None:
         check_points(values=on_a_line(self.values), responsibilities=on_a_line(self.responsibilities))
         check_length("responsibilities", self.responsibilities, len(self.values), "values")
+        check_numbers("lost", [self.lost], len(self.values), "the values")
         if len(self.values) > MAX_VALUES or self.variance <= 0:
             raise InputError(f"there may be at most {MAX_VALUES} values, and variance must be above 0")
         shares = self.responsibilities
         if not all(0 <= share <= 1 for share in shares) or max(shares) == 0 or min(shares) == 1:
             raise InputError("responsibilities must be from 0 to 1, and leave something to each component")
+
+
+class Iterating(Settings, frozen=True):
+    twist: Twist = None
 
 
 def both_steps(g: Start, shares: Point) -> tuple[Step, Step]:
@@ -82,6 +91,18 @@ def divided_by_n(g: Start, right: Run) -> Run:
     return replace(right, means=(right.means[0] * right.weight, right.means[1] * (1 - right.weight)), rough=True)
 
 
+def with_the_lost_one(g: Start, share: Rational) -> Run | None:
+    """Return the run of a student who takes the lost responsibility to be `share`, if that can be one."""
+    if not g.lost or not 0 < share < 1:
+        return None
+    return run_from(g, (*g.responsibilities[: g.lost - 1], share, *g.responsibilities[g.lost :]), rough=True)
+
+
+def column_made_one(g: Start, _: Run) -> Run | None:
+    printed = [share for number, share in enumerate(g.responsibilities, 1) if number != g.lost]
+    return with_the_lost_one(g, 1 - total(printed))
+
+
 def from_own_means(g: Start, means: Point) -> Run:
     if not all(mean.is_Rational for mean in means) or means[0] == means[1]:
         raise Undefined("they are no means of this step")
@@ -92,19 +113,26 @@ def from_own_shares(g: Start, shares: Point) -> tuple[Step, Step]:
     return both_steps(g, own_step(Mixed(g.values, responsibilities=g.responsibilities), shares).shares)
 
 
-def propose(rng: Generator, s: Settings) -> Iterator[Start]:
+def propose(rng: Generator, s: Iterating) -> Iterator[Start]:
     """Yield data and first responsibilities.
 
-    The first means are whole or halves, and no second responsibility is so near 0 or 1 that a guess would do.
+    The first means are whole or halves, and no second responsibility is so near 0 or 1 that a guess would do. Where the
+    weight is asked the means may be any fractions, since the few data with round means would share a few weights.
     """
     while True:
         values = np.sort(rng.choice(9, DRAWN_VALUES, replace=False)) + rng.integers(-6, 6)
         tenths = np.sort(rng.integers(1, 10, (BATCH, DRAWN_VALUES)), axis=1)[:, :: rng.choice((-1, 1))]
         tenths = tenths[(tenths != 5).all(axis=1) & (np.diff(tenths) != 0).all(axis=1)]
         means = np.array([share @ values / share.sum(axis=1) for share in (tenths, 10 - tenths)])
-        gaps = abs(means[0] - means[1])
-        for row in tenths[(means * s.level(1, 2, 2) % 1 == 0).all(axis=0) & (gaps >= 1.5)][:1]:
-            yield Start(exact_point(values), exact_point(row, 10), ratio(int(rng.choice((2, 4, 5, 8)))))
+        wanted = abs(means[0] - means[1]) >= 1.5
+        if "weight" not in s.asks:
+            wanted &= (means * s.level(1, 2, 2) % 1 == 0).all(axis=0)
+        if s.twist:  # with a sum of 1, a mistake would find the lost responsibility
+            wanted &= tenths.sum(axis=1) != 10
+        for row in tenths[wanted][:1]:
+            variance = ratio(int(rng.choice((2, 4, 5, 8))))
+            lost = int(rng.choice((1, DRAWN_VALUES))) if s.twist else None  # the middle one is too near the weight
+            yield Start(exact_point(values), exact_point(row, 10), variance, lost)
 
 
 def suits(g: Start, right: Run, s: Settings) -> bool:
@@ -115,7 +143,7 @@ def pair(g: Start) -> Vector:
     return Vector((2,), listed=True)
 
 
-SLIPS = ("hard-assignment", "weights-not-updated", "stopped-after-one")
+SLIPS = ("hard-assignment", "weights-not-updated", "stopped-after-one", "column-made-one")
 KIND: Kind[Start, Run] = Kind(
     name="em-rounds",
     about="Two iterations of EM on a mixture of two Gaussians, from the first iteration's responsibilities.",
@@ -137,7 +165,7 @@ KIND: Kind[Start, Run] = Kind(
             about="both means after the first iteration",
             type=pair,
             answer=lambda g, run: run.means,
-            catches=("hard-assignment", "divided-by-n"),
+            catches=("hard-assignment", "divided-by-n", "column-made-one"),
         ),
         "responsibilities": Ask(
             about="those of component 1 in the second E step",
@@ -160,8 +188,12 @@ KIND: Kind[Start, Run] = Kind(
         ("hard-assignment", hard_assignment),
         ("divided-by-n", divided_by_n),
         ("weights-not-updated", lambda g, right: replace(right, weight=HALF, rough=True)),
+        ("weight-for-responsibility", lambda g, right: with_the_lost_one(g, right.weight)),
+        ("column-made-one", column_made_one),
     ],
     idle=("stopped-after-one",),
+    settings=Iterating,
+    settle=with_twist,
     propose=propose,
     suits=suits,
 )

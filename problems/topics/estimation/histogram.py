@@ -1,8 +1,9 @@
 """Reading a figure: the components of a Gaussian mixture, from the histogram of a large sample."""
 
 from collections.abc import Iterator
-from itertools import pairwise, permutations
-from math import ceil, exp, floor, pi, sqrt
+from itertools import accumulate, pairwise, permutations
+from math import ceil, floor
+from statistics import NormalDist
 from typing import Annotated
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.random import Generator
 from problems.answers import Number
 from problems.drawing.numbered import one_of, only_place, picked, shuffled
 from problems.drawing.sieve import exact_point
+from problems.drawing.twists import Twist, with_twist
 from problems.errors import InputError
 from problems.kind import Ask, Given, Kind, Settings, about
 from problems.maths.linear import dot
@@ -18,7 +20,7 @@ from problems.maths.points import Point, Points, ratio, total
 from problems.questions.given import check_length, check_numbers, check_points, needed
 
 NARROW, WIDE = ratio(1, 2), ratio(6, 5)
-MAX_COMPONENTS, MAX_BARS = 6, 60
+MAX_COMPONENTS, MAX_BARS, CURVE_POINTS = 6, 60, 120
 PERCENTAGES: dict[int, list[tuple[int, ...]]] = {
     2: [(65, 35), (70, 30)],
     3: [(60, 30, 10), (55, 30, 15)],
@@ -32,6 +34,7 @@ class Humps(Given, frozen=True):
     deviations: Annotated[Point, about("each component's σ")]
     component: Annotated[int, about("the one whose mean is asked, counted from the left", 1)] = 1
     options: Annotated[Points | None, about("lists of weights to choose among")] = None
+    cumulative: Annotated[bool | None, about("the figure shows the share of the sample that is at most x")] = None
 
     def __post_init__(self) -> None:
         check_points(weights=[self.weights], means=[self.means], deviations=[self.deviations], options=self.options)
@@ -49,19 +52,34 @@ class Humps(Given, frozen=True):
         return tuple([weight / deviation for weight, deviation in zip(self.weights, self.deviations)])
 
     @property
+    def components(self) -> list[tuple[float, NormalDist]]:
+        """Return each component's weight and distribution in floats, for a figure."""
+        rows = np.array([self.weights, self.means, self.deviations], float).T.tolist()
+        return [(weight, NormalDist(mean, deviation)) for weight, mean, deviation in rows]
+
+    def span(self, deviations: float) -> tuple[int, int]:
+        """Return whole numbers that are so many deviations to the left and to the right of every mean."""
+        ends = [normal.mean + side * deviations * normal.stdev for _, normal in self.components for side in (-1, 1)]
+        return floor(min(ends)), ceil(max(ends))
+
+    @property
     def bars(self) -> list[tuple[tuple[float, float], tuple[float, float]]]:
         """Return two opposite corners of each bar, for a figure."""
-        components = np.array([self.weights, self.means, self.deviations], float).T.tolist()
-        low = floor(min(mean - 2.5 * spread for _, mean, spread in components))
-        high = ceil(max(mean + 2.5 * spread for _, mean, spread in components))
+        components, (low, high) = self.components, self.span(2.5)
         width = max(0.5, (high - low) / MAX_BARS)
-
-        def density(x: float) -> float:
-            terms = (weight / spread * exp(-(((x - mean) / spread) ** 2) / 2) for weight, mean, spread in components)
-            return sum(terms) / sqrt(2 * pi)
-
         middles = np.arange(low + width, high, width).tolist()
-        return [((x - width / 2, 0), (x + width / 2, density(x))) for x in middles]
+        heights = [sum(weight * normal.pdf(x) for weight, normal in components) for x in middles]
+        return [((x - width / 2, 0), (x + width / 2, height)) for x, height in zip(middles, heights)]
+
+    @property
+    def running_shares(self) -> list[tuple[float, float]]:
+        """Return the points of the curve that gives the share of the sample that is at most x, for a figure."""
+        components, places = self.components, np.linspace(*self.span(3.5), CURVE_POINTS).tolist()
+        return [(x, sum(weight * normal.cdf(x) for weight, normal in components)) for x in places]
+
+
+class Showing(Settings, frozen=True):
+    twist: Twist = None
 
 
 def heaviest(sizes: Point) -> int:
@@ -78,25 +96,27 @@ def overall_mean(g: Humps, _: Point) -> int:
     return round(float(dot(g.weights, g.means)))
 
 
-def settle(s: Settings) -> Settings:
+def settle(s: Showing) -> Showing:
     tells_the_count = {"heaviest", "weights"} & {*s.asks}
     s.require("components" not in s.asks or not tells_the_count, "ask", 'the others give "components" away')
     s.require(len(tells_the_count) < 2, "ask", '"weights" holds the answer to "heaviest"')
-    return s
+    return with_twist(s)
 
 
-def propose(rng: Generator, s: Settings) -> Iterator[Humps]:
+def propose(rng: Generator, s: Showing) -> Iterator[Humps]:
     count = int(rng.integers(2, 5)) if "components" in s.asks else 3
     while True:
         weights = shuffled(rng, exact_point(picked(rng, PERCENTAGES[count]), 100))
         # From medium on the second heaviest component is narrow, which makes its hump the tallest.
         narrow = None if s.difficulty == "easy" else sorted(weights)[-2]
         deviations = tuple([NARROW if weight == narrow else WIDE for weight in weights])
+        if s.twist and {"mean", "components"} & {*s.asks}:  # a low, slow rise is too hard to place, or even to see
+            deviations = (NARROW,) * count
         gaps = rng.choice([6] if count == 4 else [6, 8], count - 1)
         means = exact_point(np.cumsum([2 * rng.integers(-10, 16), *gaps]))
         options = shuffled(rng, list(permutations(weights))) if "weights" in s.asks else None
         asked = int(rng.integers(2 if "components" in s.asks else count)) + 1 if "mean" in s.asks else 1
-        yield Humps(weights, means, deviations, asked, options)
+        yield Humps(weights, means, deviations, asked, options, s.twist or None)
 
 
 # The working is the size that each component is taken to have.
@@ -132,11 +152,18 @@ KIND: Kind[Humps, Point] = Kind(
             about="how many components the mixture needs",
             type=lambda g: Number(whole=True),
             answer=lambda g, _: len(g.weights),
-            mistakes=[("low-hump-missed", lambda g, _: len(g.weights) - 1 or None)],
+            mistakes=[
+                ("low-hump-missed", lambda g, _: len(g.weights) - 1 or None),
+                ("one-too-many", lambda g, _: len(g.weights) + 1),
+            ],
             pictured=True,
         ),
     },
-    mistakes=[("heights-for-areas", lambda g, _: g.heights if len(set(g.deviations)) > 1 else None)],
+    mistakes=[
+        ("heights-for-areas", lambda g, _: g.heights if len(set(g.deviations)) > 1 else None),
+        ("levels-for-rises", lambda g, _: tuple(accumulate(g.weights)) if g.cumulative else None),
+    ],
+    settings=Showing,
     settle=settle,
     propose=propose,
     tabular=False,

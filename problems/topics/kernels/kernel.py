@@ -1,22 +1,26 @@
 """A kernel's values, its matrix, and the size of its feature space."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from math import comb
 from typing import Annotated
 
 from numpy.random import Generator
-from sympy import Expr, Rational
+from sympy import Expr, Rational, exp
 
 from problems.answers import Matrix, Number
 from problems.drawing.sieve import exact_points
+from problems.drawing.twists import Twist, with_twist
 from problems.errors import InputError, Undefined
 from problems.kind import Ask, Given, Kind, about
 from problems.maths.kernels import MAX_DEGREE, Kernel
-from problems.maths.linear import minus, transpose
-from problems.maths.points import Points, mean
+from problems.maths.linear import dot, minus, transpose
+from problems.maths.points import Point, Points, mean, squared_distance
 from problems.questions.given import check_points, needed
 from problems.topics.kernels import models
 from problems.topics.kernels.gram import Choice, Gram, Rows, centred
+
+INDIRECT = "the points are not printed: only their lengths and distances, or for the Gaussian kernel their dot products"
 
 
 class Data(Given, frozen=True):
@@ -25,12 +29,15 @@ class Data(Given, frozen=True):
     degree: Annotated[int, about("p, for the kernel (1 + xᵀy)ᵖ")] | None = None
     sigma2: Annotated[Rational | None, about("σ², for the Gaussian kernel; with neither, the kernel is xᵀy")] = None
     features: Annotated[int, about("how many there are, to find the degree from", 1)] | None = None
+    indirect: Annotated[bool | None, about(INDIRECT)] = None
 
     def __post_init__(self) -> None:
         if self.points is None and self.d is None:
             raise InputError('give "points", or their dimension "d"')
         check_points(points=self.points)
         Kernel(self.degree, self.sigma2)
+        if self.indirect and not self.points:
+            raise InputError('indirect needs "points"')
         if self.features and (self.degree or self.sigma2 or self.points):
             raise InputError('"features" is for finding the degree, so give it with "d" alone')
 
@@ -72,9 +79,40 @@ def centred_first(g: Data, w: Gram) -> Rows:
     return w.kernel.matrix([minus(point, mean(points)) for point in points])
 
 
+@dataclass(frozen=True)
+class Misconverted(Kernel):
+    """The kernel of a student who goes wrong between a dot product and a squared distance.
+
+    They take the printed one for the other, or else lose the 2 of ‖x − y‖² = ‖x‖² + ‖y‖² − 2xᵀy.
+    """
+
+    takes_the_printed: bool = False
+
+    def __call__(self, x: Point, y: Point) -> Expr:
+        if x == y:
+            return super().__call__(x, y)
+        product, distance = dot(x, y), squared_distance(x, y)
+        if self.sigma2:
+            return exp(-(product if self.takes_the_printed else distance + product) / (2 * self.sigma2))
+        taken = distance if self.takes_the_printed else 2 * product
+        return (1 + taken) ** self.degree if self.degree else taken
+
+
+def misconverted(takes_the_printed: bool) -> Callable[[Data, Gram], Gram | None]:
+    def spoil(g: Data, _: Gram) -> Gram | None:
+        return (
+            Gram(Misconverted(g.degree, g.sigma2, takes_the_printed=takes_the_printed), g.points)
+            if g.indirect
+            else None
+        )
+
+    return spoil
+
+
 class Sizes(Choice, frozen=True):
     n: Annotated[int, about("how many points a matrix has: 3, or 2 for an easy `matrix`", 2, 4)] = 0
     dimensions: Annotated[int, about("of the points: 2, or 3 when hard", 2, 4)] = 0
+    twist: Twist = None
 
 
 def settle(settings: Sizes) -> Sizes:
@@ -87,6 +125,7 @@ def settle(settings: Sizes) -> Sizes:
     with_matrix = {"matrix", "centred"} & set(s.asks)
     s.require(with_matrix or s.n in (0, 2), "n", "only a matrix takes more than 2 points")
     s = s.unless_stated(n=s.level(2 + ("centred" in s.asks), 3, 3) if with_matrix else 2)
+    s = with_twist(s, with_matrix or "value" in s.asks, "an ask about points")
     has_degree = s.family == "polynomial" and "degree" not in s.asks
     return s.unless_stated(degree=s.level(2, 2 if with_matrix else 3, 3)) if has_degree else s
 
@@ -107,14 +146,14 @@ def propose(rng: Generator, s: Sizes) -> Iterator[Data]:
         fits = (abs(sets).sum(2).min(1) > 0) & (((sets[:, 0] * sets[:, 1]).sum(1) == wanted) | (not asked))
         for points in map(exact_points, sets[fits]):
             if len(set(points)) == s.n:
-                yield Data(points, size, **s.drawn(rng))
+                yield Data(points, size, indirect=s.twist or None, **s.drawn(rng))
 
 
 def square(g: Data, centred: bool = False) -> Matrix:
     return Matrix(len(g.points or ()), len(g.points or ()), centred)
 
 
-SLIPS = ("one-dropped", "one-outside", "two-dropped")
+SLIPS = ("one-dropped", "one-outside", "two-dropped", "printed-number-used", "cross-term-halved")
 KIND: Kind[Data, Gram] = Kind(
     name="kernel",
     about="A kernel's values, its matrix, and the size of its feature space.",
@@ -160,6 +199,8 @@ KIND: Kind[Data, Gram] = Kind(
         ("one-dropped", lambda g, w: w.mistaken("one-dropped")),
         ("one-outside", lambda g, w: w.mistaken("one-outside")),
         ("two-dropped", lambda g, w: w.mistaken("two-dropped")),
+        ("printed-number-used", misconverted(takes_the_printed=True)),
+        ("cross-term-halved", misconverted(takes_the_printed=False)),
     ],
     settings=Sizes,
     settle=settle,

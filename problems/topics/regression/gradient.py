@@ -13,16 +13,19 @@ from sympy import Expr, Rational
 from problems.answers import Number, Vector
 from problems.drawing import linear_models
 from problems.drawing.sieve import exact_point, exact_points, nonzero
+from problems.drawing.twists import Twist, with_twist
 from problems.errors import InputError, Undefined
 from problems.kind import Ask, Kind, about
 from problems.maths.fits import Fit, square_root
 from problems.maths.linear import ZERO, combination, dot, least_squares, minus, times
 from problems.maths.points import Point, Points, greatest, mean, ratio, squared_norm
-from problems.questions.given import check_length, check_points, needed
+from problems.questions.given import check_length, check_numbers, check_points, needed
 from problems.topics.regression import models
 
 MAX_STEPS = 25  # each one lengthens the exact fractions
 STEP_BOTTOMS = (10, 20, 50, 100)  # a drawn step size is 1 over one of these
+STARTS_TRIED, LARGEST_DENOMINATOR = 64, 12  # where the step must fit a point
+MOVING = {"weights", "prediction", "norm"}  # the asks that need the step to be taken
 Halved = Annotated[bool, about("the loss is half the sum of squared errors, so its gradient has no factor 2")]
 Averaged = Annotated[bool, about("a pass in batches returns the mean of the weights after each step, not the last")]
 
@@ -34,6 +37,7 @@ class Gradient(linear_models.Model, frozen=True):
     batch: Annotated[int, about("one pass in consecutive batches of so many points", 1)] | None = None
     averaged: Averaged = False
     arrows: Annotated[Points | None, about("the directions to choose from")] = None
+    lands_on: Annotated[int | None, about("in place of `step`: the point that the new weights fit exactly")] = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -41,6 +45,9 @@ class Gradient(linear_models.Model, frozen=True):
             raise InputError("step must be above 0")
         if len(self.batches) > MAX_STEPS:
             raise InputError(f"a pass may have at most {MAX_STEPS} steps. Raise batch")
+        check_numbers("lands_on", [self.lands_on], len(self.points), "the points")
+        if self.lands_on and (self.step or self.batch):
+            raise InputError('lands_on decides the size of one step, so it goes with neither "step" nor "batch"')
         check_points(arrows=self.arrows)
         for arrow in self.arrows or ():
             check_length("each of the arrows", arrow, self.size, "weights")
@@ -56,6 +63,15 @@ class Gradient(linear_models.Model, frozen=True):
         count = len(self.points)
         return [slice(at, at + (self.batch or count)) for at in range(0, count, self.batch or count)]
 
+    def step_size(self, gradient: Point) -> Rational | None:
+        """Return η, as it is given, or such that a step against this gradient fits the point `lands_on` exactly."""
+        if not self.lands_on:
+            return self.step
+        error, slope = self.fit(self.start).errors[self.lands_on - 1], dot(gradient, self.features[self.lands_on - 1])
+        if error * slope <= 0:
+            raise Undefined("no step against the gradient fits that point exactly")
+        return error / slope
+
     def nearest_arrow(self, direction: Point) -> int:
         # The cosine's square, with its sign, ranks the angles and needs no root.
         along = [(dot(arrow, direction), squared_norm(arrow)) for arrow in needed(self.arrows, '"arrows"')]
@@ -69,6 +85,7 @@ class Descending(linear_models.Sizes, frozen=True):
     halved: Halved = False
     batch: Annotated[int, about("make one pass in consecutive batches of so many points", 1, 7)] = 0
     averaged: Averaged = False
+    twist: Twist = None
 
 
 @dataclass(frozen=True)
@@ -76,6 +93,7 @@ class Step:
     numbers: range  # of the batch's points
     fit: Fit
     gradient: Point
+    size: Rational | None
     after: Point
 
 
@@ -108,13 +126,15 @@ def descend(g: Gradient, sign: int = 1, divided: bool = False) -> Descent:
         fit = Fit(features[batch], g.y[batch], weights)
         factor = ratio(sign * (2 - g.halved), len(fit.y) if divided else 1)
         gradient = times(factor, combination(fit.errors, fit.features))
-        weights = minus(weights, times(g.step or 0, gradient))
-        steps.append(Step(range(1, len(features) + 1)[batch], fit, gradient, weights))
-    return Descent(steps, g.step and (mean([step.after for step in steps]) if g.averaged else weights))
+        size = g.step_size(gradient)
+        weights = minus(weights, times(size or 0, gradient))
+        steps.append(Step(range(1, len(features) + 1)[batch], fit, gradient, size, weights))
+    return Descent(steps, steps[0].size and (mean([step.after for step in steps]) if g.averaged else weights))
 
 
 def stepped(g: Gradient, gradient: Point) -> Point | None:
-    return minus(g.start, times(g.step, gradient)) if g.step and len(g.batches) == 1 else None
+    size = g.step_size(gradient)
+    return minus(g.start, times(size, gradient)) if size and len(g.batches) == 1 else None
 
 
 def settle(settings: Descending) -> Descending:
@@ -123,7 +143,8 @@ def settle(settings: Descending) -> Descending:
     s.require(s.batch < s.n, "batch", f"a batch must be smaller than all {s.n} points")
     s.require(not s.batch or ceil(s.n / s.batch) <= 4, "batch", "more than 4 steps are too many to work by hand")
     s.require(s.batch or not s.averaged, "averaged", 'it needs "batch", since one step has nothing to average')
-    return s
+    has_room = MOVING & {*s.asks} and "direction" not in s.asks and s.size > 1 and not s.batch
+    return with_twist(s, has_room, 'new weights to find, at least two of them, with no "batch" and no "direction"')
 
 
 def descends(g: Gradient) -> bool:
@@ -142,6 +163,21 @@ def with_step(rng: Generator, g: Gradient, s: Descending) -> Gradient | None:
     return next(filter(descends, stepped_data), None)
 
 
+def with_a_landing(rng: Generator, g: Gradient) -> Gradient | None:
+    """Return these data with a start, and a point that a descending step fits by weights with small denominators."""
+    features, starts = np.array(g.features, int), nonzero(rng, 3, (STARTS_TRIED, g.size))
+    errors = starts @ features.T - np.array(g.y, int)
+    half_gradients = errors @ features
+    slopes = half_gradients @ features.T  # of each point's prediction, along each start's gradient
+    denominators = abs(slopes) // np.maximum(np.gcd(errors * np.gcd.reduce(half_gradients, axis=1)[:, None], slopes), 1)
+    # The loss falls as long as the step is less than twice the one to the least loss along the gradient.
+    lengths, curvatures = (np.square(array).sum(axis=1, keepdims=True) for array in (half_gradients, slopes))
+    descends_there = (errors * slopes > 0) & (abs(errors) * curvatures < 2 * lengths * abs(slopes))
+    is_short = (denominators <= LARGEST_DENOMINATOR) & (abs(half_gradients).max(axis=1, keepdims=True) <= 30)
+    found = np.argwhere(descends_there & is_short & errors.all(axis=1, keepdims=True)).tolist()
+    return replace(g, w=exact_point(starts[found[0][0]]), lands_on=found[0][1] + 1) if found else None
+
+
 def rank_from_start(g: Gradient) -> int:
     """Return how many of the arrows lie more nearly along the starting weights than the step's own arrow does."""
     arrows, downhill = g.arrows or (), descend(g).downhill
@@ -150,7 +186,7 @@ def rank_from_start(g: Gradient) -> int:
 
 
 def propose(rng: Generator, s: Descending) -> Iterator[Gradient]:
-    moves = {"weights", "prediction", "norm"} & {*s.asks}
+    moves = MOVING & {*s.asks}
     # How the right arrow lies to the start is drawn first. Along it, the step would be that from 0 too.
     wanted_rank = int(rng.integers(1, 4)) if "direction" in s.asks else 0
     for given in linear_models.labelled(rng, s):
@@ -164,7 +200,8 @@ def propose(rng: Generator, s: Descending) -> Iterator[Gradient]:
             unmoved = replace(unmoved, w=exact_point(np.rint(np.array(best, float)).astype(int) + nonzero(rng, 1, 2)))
             if rank_from_start(unmoved) != wanted_rank:
                 continue
-        if proposal := with_step(rng, unmoved, s) if moves else unmoved:
+        proposal = with_a_landing(rng, unmoved) if s.twist else with_step(rng, unmoved, s) if moves else unmoved
+        if proposal:
             yield proposal
 
 
@@ -182,8 +219,21 @@ def changed(g: Gradient, **changes: object) -> Descent:
     return descend(replace(g, **changes))
 
 
+def misscaled(g: Gradient, sign: int = 1, divided: bool = False, **changes: object) -> Descent:
+    """Return the descent with a wrong multiple of the gradient. A step that must fit a point would make up for that."""
+    return descend(replace(g, lands_on=None, **changes), sign, divided)
+
+
+def along_one_point(g: Gradient, made: Descent) -> Descent | None:
+    """Return the descent of a student who fits the point by a step against the gradient of its own error alone."""
+    if not g.lands_on:
+        return None
+    place = g.lands_on - 1
+    return Descent(made.steps, stepped(g, times(made.steps[0].fit.errors[place], g.features[place])))
+
+
 SCALES = ("factor-2-dropped", "factor-2-added", "uphill")
-CATCHES = (*SCALES, "iterates-averaged", "last-iterate", "one-batch")
+CATCHES = (*SCALES, "iterates-averaged", "last-iterate", "one-batch", "one-point-alone")
 KIND: Kind[Gradient, Descent] = Kind(
     name="gradient",
     about="One step of gradient descent on the squared error, or one pass in batches.",
@@ -218,11 +268,12 @@ KIND: Kind[Gradient, Descent] = Kind(
         ),
     },
     mistakes=[
-        ("factor-2-dropped", lambda g, made: None if g.halved else changed(g, halved=True)),
-        ("factor-2-added", lambda g, made: changed(g, halved=False) if g.halved else None),
-        ("uphill", lambda g, made: descend(g, sign=-1)),
+        ("factor-2-dropped", lambda g, made: None if g.halved else misscaled(g, halved=True)),
+        ("factor-2-added", lambda g, made: misscaled(g, halved=False) if g.halved else None),
+        ("uphill", lambda g, made: misscaled(g, sign=-1)),
         ("start-ignored", lambda g, made: changed(g, w=None) if any(g.start) else None),
-        ("mean-for-sum", lambda g, made: descend(g, divided=True)),
+        ("mean-for-sum", lambda g, made: misscaled(g, divided=True)),
+        ("one-point-alone", along_one_point),
         ("one-batch", lambda g, made: changed(g, batch=None) if g.batch else None),
         ("iterates-averaged", lambda g, made: changed(g, averaged=True) if g.batch and not g.averaged else None),
         ("last-iterate", lambda g, made: changed(g, averaged=False) if g.averaged else None),

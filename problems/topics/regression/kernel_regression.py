@@ -6,17 +6,20 @@ from functools import cached_property
 from math import comb
 from typing import Annotated, Any, Literal
 
+from msgspec.structs import replace as changed
 from numpy.random import Generator
 from sympy import Expr, Rational
 
 from problems.answers import Number, Vector, is_exact
+from problems.drawing.numbered import shuffled
 from problems.drawing.sieve import exact_point, exact_points, grid_points, nonzero
+from problems.drawing.twists import Twist, with_twist
 from problems.errors import InputError, Undefined
 from problems.kind import Ask, Given, Kind, Settings, T, about
 from problems.maths.eigen import exactly
 from problems.maths.kernels import Kernel
 from problems.maths.linear import apply, dot, rank, shortest_solution, weighted
-from problems.maths.points import Point, Points, ratio, squared_distance
+from problems.maths.points import Point, Points, ratio, squared_distance, total
 from problems.questions.given import alone, check_length, check_points, needed
 from problems.topics.regression import models
 from problems.topics.regression.gaussian import DIGITS, gaussian_coefficients
@@ -57,6 +60,7 @@ class Kernels(Settings, frozen=True):
     kernel: Annotated[Literal["polynomial", "gaussian"], about("a Gaussian's coefficients are given")] = "polynomial"
     degree: Annotated[int, about("of the polynomial kernel", 1, 3)] = 0
     supplied: Annotated[bool, about("the question gives the coefficients, not the labels")] = False
+    twist: Twist = None
 
 
 def writable(value: T) -> T:
@@ -82,6 +86,17 @@ class Working:
     def singular(self) -> bool:
         points = self.g.points
         return len(set(points) if self.kernel.sigma2 else range(rank(self.matrix))) < len(points)
+
+    @cached_property
+    def merged(self) -> "Working | None":
+        """Return the working in which each repeated point comes once, with its mean label, if that is invertible."""
+        g = self.g
+        points = tuple(dict.fromkeys(g.points))
+        if g.alpha or g.sigma2 or len(points) == len(g.points):
+            return None
+        labels = [[label for other, label in zip(g.points, g.y or ()) if other == point] for point in points]
+        once = Working(changed(g, points=points, y=tuple([total(own, len(own)) for own in labels])), self.kernel)
+        return None if once.singular else once
 
     @property
     def inputs(self) -> list[Rational]:
@@ -127,40 +142,73 @@ def settle(s: Kernels) -> Kernels:
     s.require(not gaussian or not s.degree, "degree", "a Gaussian kernel has none")
     s.require(not gaussian or "alpha" not in s.asks, "kernel", 'a Gaussian\'s "alpha" is too long to find by hand')
     s.require(not s.supplied or "alpha" not in s.asks, "supplied", 'it would print the answer to "alpha"')
-    s = s.unless_stated(degree=0 if gaussian else s.level(2, 2, 3), supplied=gaussian or "missing" in s.asks)
-    most = 4 if s.supplied else comb(s.degree + s.dimensions, s.degree)
-    s = s.unless_stated(n=min(most, s.level(3, 3, 4) if s.supplied else s.level(2, 3, 3)))
+    s = s.unless_stated(supplied=gaussian or "missing" in s.asks)
+    s = with_twist(s, not s.supplied and s.n != 2, "labels to fit, and at least 3 points")
+    s = s.unless_stated(degree=0 if gaussian else s.level(2, 2, 2 if s.twist else 3))
+    most = 4 if s.supplied else comb(s.degree + s.dimensions, s.degree) + bool(s.twist)
+    s = s.unless_stated(n=min(most, s.level(3, 3, 4) if s.supplied else 3 if s.twist else s.level(2, 3, 3)))
     s.require(s.n <= most, "n", f"this kernel's matrix is singular for more than {most} points")
     return s
 
 
+def with_a_repeat(rng: Generator, kernel: Kernel, points: list[Point], alpha: Point) -> tuple[Points, Point]:
+    """Return the points, of which the first now comes twice, and labels. Its two lie on both sides of the fit."""
+    points, alpha = [points[0], *points], (alpha[0], *alpha)
+    gap = int(rng.integers(1, 7))
+    first, second, *others = apply(kernel.matrix(points), alpha)
+    points_in_order, labels = zip(*shuffled(rng, list(zip(points, (first - gap, second + gap, *others)))))
+    return points_in_order, labels
+
+
 def propose(rng: Generator, s: Kernels) -> Iterator[KernelRegression]:
-    reach = 2 if s.dimensions == 1 or s.n == 2 else 1
+    count = s.n - bool(s.twist)  # of different points
+    reach = 2 if s.dimensions == 1 or count == 2 else 1
     while True:
-        *points, point = exact_points(grid_points(rng, s.n + 1, s.dimensions, -reach, reach))
+        *points, point = exact_points(grid_points(rng, count + 1, s.dimensions, -reach, reach))
         kernel = Kernel(s.degree or None, None if s.degree else ratio(2 ** int(rng.integers(3)), 2))
-        alpha = exact_point(nonzero(rng, 9 if "missing" in s.asks else 4, s.n))
-        given: dict[str, Any] = {"alpha": alpha} if s.supplied else {"y": apply(kernel.matrix(points), alpha)}
+        alpha = exact_point(nonzero(rng, 9 if "missing" in s.asks else 4, count))
+        given: dict[str, Any] = {"points": tuple(points)}
+        if s.twist:
+            given["points"], given["y"] = with_a_repeat(rng, kernel, points, alpha)
+        else:
+            given |= {"alpha": alpha} if s.supplied else {"y": apply(kernel.matrix(points), alpha)}
         if s.asks != ("alpha",):
             given["point"] = point
         if "missing" in s.asks:
             gap = rng.integers(s.n)
             given["alpha"] = (*alpha[:gap], None, *alpha[gap + 1 :])
             given["target"] = weighted(alpha, kernel.against(points, point)) if s.degree else ratio(0)
-        yield KernelRegression(tuple(points), degree=kernel.degree, sigma2=kernel.sigma2, **given)
+        yield KernelRegression(degree=kernel.degree, sigma2=kernel.sigma2, **given)
 
 
 def suits(g: KernelRegression, made: Working, s: Kernels) -> bool:
     if g.point and made.values.count(0) > 1:  # too little work would be left
         return False
-    return s.supplied or (not made.singular and max(map(abs, g.y or ())) <= 99)
+    if s.twist and g.point and len(set(made.values)) == 1:  # the prediction would be the same for many students
+        return False
+    return s.supplied or (max(map(abs, g.y or ())) <= 99 and not (made.merged or made).singular)
 
 
 def with_kernel(made: Working, **changes: Any) -> Working:
     return Working(made.g, replace(made.kernel, **changes))
 
 
-CATCHES = ("constant-dropped", "power-dropped", "two-dropped", "labels-for-alpha")
+def first_label_alone(g: KernelRegression, made: Working) -> Working | None:
+    """Return the working of a student who gives every copy of a repeated point the label of its first."""
+    return (
+        work(changed(g, y=tuple([g.y[g.points.index(point)] for point in g.points]))) if g.y and made.merged else None
+    )
+
+
+def not_shared(g: KernelRegression, made: Working) -> Working | None:
+    """Return the working of a student who gives every copy of a repeated point the whole of its coefficient."""
+    if not made.merged:
+        return None
+    whole = dict(zip(made.merged.g.points, made.merged.alpha))
+    return work(changed(g, alpha=tuple([whole[point] for point in g.points])))
+
+
+CATCHES = ("constant-dropped", "power-dropped", "two-dropped", "labels-for-alpha", "first-label-alone", "not-shared")
 KIND: Kind[KernelRegression, Working] = Kind(
     name="kernel-regression",
     about="The coefficients of kernel regression, and a prediction from them.",
@@ -195,6 +243,8 @@ KIND: Kind[KernelRegression, Working] = Kind(
         ("constant-dropped", lambda g, made: with_kernel(made, constant=0) if g.degree else None),
         ("power-dropped", lambda g, made: with_kernel(made, degree=1) if (g.degree or 0) > 1 else None),
         ("two-dropped", lambda g, made: with_kernel(made, sigma2=g.sigma2 / 2) if g.sigma2 else None),
+        ("first-label-alone", first_label_alone),
+        ("not-shared", not_shared),
     ],
     idle=("labels-for-alpha",),
     settings=Kernels,

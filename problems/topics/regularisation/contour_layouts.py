@@ -12,18 +12,25 @@ from problems.drawing.sieve import Array
 from problems.maths.points import ratio
 from problems.topics.regularisation.penalties import Penalty
 
-EDGE_POINTS = 4  # that are marked, the solution among them
-SIZES = {"lasso": (4, 5, 6), "ridge": (25, 50)}  # the penalty's value on edges that have many whole points
+ALLOWED_POINTS = 4  # that are marked, the solution among them
+SIZES = {"lasso": (4, 5, 6), "ridge": (10, 13, 25)}  # the penalty's value on edges that have many whole points
 CLEARLY_WORSE = 1.1  # the least ratio of a wrong point's excess error to the solution's
 WIDEST = 20  # of a figure whose grid has a line at every whole number
-BATCH = 4096
+BATCHES = {"lasso": 4096, "ridge": 512}
+
+
+class Nearer(NamedTuple):
+    """How many marked points of the region are nearer to the centre than the solution is."""
+
+    on_the_edge: int
+    inside: int = 0
 
 
 class Layout(NamedTuple):
     centre: Array
     xxt: Array
     lam: Rational
-    edge_points: Array
+    allowed_points: Array
 
 
 def _penalty_of(points: Array, penalty: Penalty) -> Array:
@@ -31,18 +38,27 @@ def _penalty_of(points: Array, penalty: Penalty) -> Array:
 
 
 @cache
-def _edge(penalty: Penalty, size: int) -> Array:
-    """Return the whole points at which the penalty has this value."""
+def _whole_points(penalty: Penalty, least: int, most: int) -> Array:
+    """Return the whole points at which the penalty has a value in this range, with the largest values first."""
     grid = np.mgrid[-8:9, -8:9].reshape(2, -1).T
-    return np.asarray(grid[_penalty_of(grid, penalty) == size])
+    grid = grid[np.argsort(-_penalty_of(grid, penalty), kind="stable")]
+    values = _penalty_of(grid, penalty)
+    return np.asarray(grid[(least <= values) & (values <= most)])
 
 
-def _shapes(rng: Generator, tilted: bool) -> tuple[Array, Array]:
+def _shapes(rng: Generator, penalty: Penalty, weights: Array, tilted: bool) -> tuple[Array, Array]:
     """Return matrices of stretched contours, each with a step from the solution to the centre."""
-    a, d = rng.integers(1, 10, (2, BATCH))
-    b = rng.integers(1, 6, BATCH) * rng.choice((-1, 1), BATCH) * tilted
-    gaps = rng.integers(-7, 8, (BATCH, 2))
-    fits = (a * d > b * b) & (np.gcd.reduce([a, b, d]) == 1) & ((gaps**2).sum(axis=1) >= 9)
+    batch = BATCHES[penalty]
+    a, d = rng.integers(1, 10, (2, batch))
+    b = rng.integers(1, 6, batch) * rng.choice((-1, 1), batch) * tilted
+    if penalty == "ridge":  # only a step along the inverse matrix times the weights has its solution there
+        along = np.array([d * weights[0] - b * weights[1], a * weights[1] - b * weights[0]])
+        gaps = (along // np.maximum(np.gcd(*along), 1) * rng.integers(1, 4, batch)).T
+    else:
+        gaps = rng.integers(-7, 8, (batch, 2))
+    fits = (
+        (a * d > b * b) & (np.gcd.reduce([a, b, d]) == 1) & ((gaps**2).sum(axis=1) >= 9) & (abs(gaps).max(axis=1) <= 9)
+    )
     return np.array([[a, b], [b, d]]).transpose(2, 0, 1)[fits], gaps[fits]
 
 
@@ -64,38 +80,47 @@ def _fits_the_grid(edge: Array, weights: Array, centre: Array, xxt: Array) -> bo
     return bool((np.maximum(centre + reach, radius) - np.minimum(centre - reach, -radius)).max() <= WIDEST)
 
 
-def _marked(rng: Generator, edge: Array, weights: Array, centre: Array, xxt: Array, nearer: int) -> Array | None:
-    """Return the solution, `nearer` points that are nearer to the centre, and the next farther ones, if all exist."""
-    distances, own_distance = ((edge - centre) ** 2).sum(axis=1), ((weights - centre) ** 2).sum()
-    excess = (((edge - centre) @ xxt) * (edge - centre)).sum(axis=1)
-    order = np.argsort(distances, kind="stable")
-    order = order[excess[order] >= CLEARLY_WORSE * excess.min()]
-    near, far = order[distances[order] < own_distance], order[distances[order] > own_distance]
-    if len(near) < nearer or distances[near[0]] > distances.min():
+def _decoys(points: Array, weights: Array, centre: Array, xxt: Array) -> tuple[Array, Array]:
+    """Return those points that are clearly worse than the solution: the ones nearer to the centre, and the farther."""
+    steps, own_step = points - centre, weights - centre
+    is_worse = ((steps @ xxt) * steps).sum(axis=1) >= CLEARLY_WORSE * (own_step @ xxt @ own_step)
+    distances, own_distance = (steps**2).sum(axis=1), own_step @ own_step
+    return points[is_worse & (distances < own_distance)], points[is_worse & (distances > own_distance)]
+
+
+def _marked(
+    rng: Generator, penalty: Penalty, weights: Array, centre: Array, xxt: Array, nearer: Nearer
+) -> Array | None:
+    """Return the solution, the points that are nearer to the centre, and the next farther ones, if all exist."""
+    size = int(_penalty_of(weights, penalty))
+    edge = _whole_points(penalty, size, size)
+    edge = edge[np.argsort(((edge - centre) ** 2).sum(axis=1), kind="stable")]
+    near, far = _decoys(edge, weights, centre, xxt)
+    if len(near) < nearer.on_the_edge or (near[0] != edge[0]).any():
         return None
-    chosen = [near[0], *rng.permutation(near[1:])[: nearer - 1], *far[: EDGE_POINTS - 1 - nearer]]
-    return np.vstack([weights, edge[chosen]]) if len(chosen) == EDGE_POINTS - 1 else None
+    inside, _ = _decoys(_whole_points(penalty, 1, size - 1), weights, centre, xxt)
+    chosen = [weights, near[0], *rng.permutation(near[1:])[: nearer.on_the_edge - 1], *inside[: nearer.inside]]
+    chosen += list(far[: ALLOWED_POINTS - 1 - sum(nearer)])
+    return np.array(chosen) if len(chosen) == ALLOWED_POINTS else None
 
 
-def layouts(rng: Generator, penalty: Penalty, dropped: int | None, nearer: int, tilted: bool) -> Iterator[Layout]:
-    """Yield layouts whose solution has a 0 at the place `dropped`, or none.
-
-    So many marked points of the edge as `nearer` says are nearer to the centre. A disc has room for only one.
-    """
+def layouts(rng: Generator, penalty: Penalty, dropped: int | None, nearer: Nearer, tilted: bool) -> Iterator[Layout]:
+    """Yield layouts whose solution has a 0 at the place `dropped`, or none."""
     while True:
         size = int(rng.choice(SIZES[penalty]))
-        edge = _edge(penalty, size)
+        edge = _whole_points(penalty, size, size)
         weights = rng.choice(edge[edge.all(axis=1) if dropped is None else edge[:, dropped] == 0])
-        matrices, gaps = _shapes(rng, tilted)
-        pulls = np.einsum("nij,nj->ni", matrices, gaps)
-        for at in np.flatnonzero(_is_solution(weights, pulls, penalty)):
-            centre, strongest = weights + gaps[at], int(abs(pulls[at]).max())
-            # A centre on an axis would suggest the answer, and one near the region would crowd the figure.
-            if not centre.all() or _penalty_of(centre, penalty) < 1.4 * size:
-                continue
-            if not _fits_the_grid(edge, weights, centre, matrices[at]):
-                continue
-            if (marked := _marked(rng, edge, weights, centre, matrices[at], nearer)) is not None:
-                lam = ratio(strongest, 1 if penalty == "lasso" else int(abs(weights).max()))
-                yield Layout(centre, matrices[at], lam, marked)
+        matrices, gaps = _shapes(rng, penalty, weights, tilted)
+        pulls, centres = np.einsum("nij,nj->ni", matrices, gaps), weights + gaps
+        # A centre on an axis would suggest the answer, and one near the region would crowd the figure.
+        wanted = (
+            _is_solution(weights, pulls, penalty) & centres.all(axis=1) & (_penalty_of(centres, penalty) >= 1.4 * size)
+        )
+        is_nearer = ((edge[:, None] - centres) ** 2).sum(axis=2) < (gaps**2).sum(axis=1)
+        for place in np.flatnonzero(wanted & (is_nearer.sum(axis=0) >= nearer.on_the_edge)):
+            centre, xxt = centres[place], matrices[place]
+            marked = _marked(rng, penalty, weights, centre, xxt, nearer)
+            if marked is not None and _fits_the_grid(edge, weights, centre, xxt):
+                lam = ratio(int(abs(pulls[place]).max()), 1 if penalty == "lasso" else int(abs(weights).max()))
+                yield Layout(centre, xxt, lam, marked)
                 break

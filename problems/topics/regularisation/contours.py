@@ -16,7 +16,7 @@ from problems.maths.fits import Equations, square_root
 from problems.maths.linear import apply, dot, minus, times
 from problems.maths.points import Point, Points, places_of, squared_distance, squared_norm
 from problems.questions.given import check_length, check_points, needed
-from problems.topics.regularisation.contour_layouts import EDGE_POINTS, layouts
+from problems.topics.regularisation.contour_layouts import ALLOWED_POINTS, Nearer, layouts
 from problems.topics.regularisation.penalties import Penalty, absolute_sum, check_lams, lasso_weights
 
 COMPASS = exact_points([(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1) if x or y])
@@ -43,7 +43,9 @@ class Contours(Given, frozen=True):
 
 
 class Reading(Settings, frozen=True):
-    penalty: Annotated[Penalty | None, about("unless stated, some students have each")] = None
+    penalty: Annotated[
+        Penalty | None, about("unless stated, some students have each; when easy, all have the lasso")
+    ] = None
 
 
 @dataclass(frozen=True)
@@ -87,18 +89,30 @@ def decoys(g: Contours, weights: Point) -> Points:
     return (g.centre, *sorted(others, key=lambda point: squared_distance(point, g.centre))[:2])
 
 
+def nearer_points(rng: Generator, penalty: Penalty) -> Nearer:
+    """Return how many marked points are nearer than the solution: one to three, so that no rank is a good guess.
+
+    A disc's edge has room for two nearer points at most. The rest lie just inside it.
+    """
+    count = int(rng.integers(1, ALLOWED_POINTS))
+    if penalty == "lasso":
+        return Nearer(count)
+    on_the_edge = 2 if count + rng.random() > 2.5 else 1
+    return Nearer(on_the_edge, count - on_the_edge)
+
+
 def propose(rng: Generator, s: Reading) -> Iterator[Contours]:
-    zero = int(rng.integers(3))  # the first weight is dropped, the second, or neither
+    # The first weight is dropped, the second, or neither. Unless that is asked, a corner must not be a good guess.
+    zero = int(rng.integers(3 if "dropped" in s.asks else 5))
     if "dropped" in s.asks:  # where the penalty is asked too, the disc stands for "neither"
         lasso = "penalty" not in s.asks or zero < 2
     else:
-        lasso = rng.random() < (1 / 2 if "penalty" in s.asks else 2 / 3)
+        lasso = rng.random() < (1 / 2 if "penalty" in s.asks else s.level(1, 2 / 3, 2 / 3))
     penalty: Penalty = s.penalty or ("lasso" if lasso else "ridge")
     dropped = zero if penalty == "lasso" and zero < 2 else None
-    # The solution is the second, third or fourth nearest point of the edge, so that no such rank is a good guess.
-    nearer = 1 if penalty == "ridge" else int(rng.integers(1 if s.penalty else 2, EDGE_POINTS))
-    for layout in layouts(rng, penalty, dropped, nearer, tilted=s.difficulty != "easy"):
-        marked = exact_points(rng.permutation(np.vstack([layout.centre, layout.edge_points])))
+    tilted = s.difficulty != "easy" or penalty == "ridge"  # upright contours leave a disc room for one nearer point
+    for layout in layouts(rng, penalty, dropped, nearer_points(rng, penalty), tilted):
+        marked = exact_points(rng.permutation(np.vstack([layout.centre, layout.allowed_points])))
         yield Contours(exact_point(layout.centre), exact_points(layout.xxt), penalty, layout.lam, marked)
 
 
@@ -111,6 +125,12 @@ def nearest_taken(g: Contours, made: Touch) -> Touch | None:
     return replace(made, weights=min(on_edge, key=lambda point: squared_distance(point, g.centre)))
 
 
+def inside_taken(g: Contours, made: Touch) -> Point | None:
+    """Return the first marked point that lies inside the region, if the solution is on its edge."""
+    size = absolute_sum if made.lasso else squared_norm
+    return next((point for point in made.marked if size(point) < size(made.weights)), None)
+
+
 KIND: Kind[Contours, Touch] = Kind(
     name="contours",
     about="Read ridge's or lasso's solution from a figure of the error's contours and the allowed region.",
@@ -121,14 +141,21 @@ KIND: Kind[Contours, Touch] = Kind(
             about="which numbered point has the least error in the region",
             type=lambda g: Number(whole=True, most=len(g.candidates or ())),
             answer=lambda g, made: number_of(g, made.weights),
-            mistakes=[("centre-taken", lambda g, made: number_of(g, g.centre))],
+            mistakes=[
+                ("centre-taken", lambda g, made: number_of(g, g.centre)),
+                ("inside-taken", lambda g, made: (point := inside_taken(g, made)) and number_of(g, point)),
+            ],
             catches=("nearest-taken",),
         ),
         "weights": Ask(
             about="the weights with the least error in the region",
             type=lambda g: Vector((2,), noun="weight vector"),
             answer=lambda g, made: made.weights,
-            mistakes=[("centre-taken", lambda g, made: g.centre), ("axes-swapped", lambda g, made: made.weights[::-1])],
+            mistakes=[
+                ("centre-taken", lambda g, made: g.centre),
+                ("axes-swapped", lambda g, made: made.weights[::-1]),
+                ("inside-taken", inside_taken),
+            ],
             catches=("nearest-taken",),
             pictured=True,
         ),

@@ -100,6 +100,16 @@ def is_by_hand(g: CrossValidation) -> bool:
     return all(weight.q <= LARGEST_DENOMINATOR for fold in Validation(g).runs[0] for weight in fold.equations.weights)
 
 
+def depends_on_the_point(g: CrossValidation) -> bool:
+    """Return whether the best λ for the point that is left out differs from the best for leaving out each in turn."""
+    features, labels = np.array(g.features, float), np.array(g.y, float)
+    matrices = features.T @ features + np.array(g.lams, float)[:, None, None] * np.eye(g.size)
+    hats = features @ np.linalg.inv(matrices) @ features.T
+    # A point's error when it is left out is its error in the whole fit, over 1 less its own share in that fit.
+    squared_errors = (((labels - hats @ labels) / (1 - hats.diagonal(axis1=1, axis2=2))) ** 2).round(9)
+    return bool(squared_errors[:, (g.left_out or 0) - 1].argmin() != squared_errors.sum(axis=1).round(6).argmin())
+
+
 def propose(rng: Generator, s: Validating) -> Iterator[CrossValidation]:
     while s.counting or s.tabled:
         yield without_points(rng, s)
@@ -109,9 +119,11 @@ def propose(rng: Generator, s: Validating) -> Iterator[CrossValidation]:
     else:
         training = linear_models.Sizes(("prediction",), s.difficulty, s.n - 1, s.dimensions, s.intercept)
         fitted = (linear_models.Model(**given) for given in linear_models.labelled(rng, training))
-        squares_a_fraction = "error" in s.asks and "best" not in s.asks
         with_held_out = (with_one_more(rng, s, trained) for trained in fitted)
-        yield from preferring(with_held_out, is_by_hand, patience=100 if squares_a_fraction else 0)
+        if "best" in s.asks:
+            yield from preferring(with_held_out, depends_on_the_point, patience=100)
+        else:
+            yield from preferring(with_held_out, is_by_hand, patience=100 if "error" in s.asks else 0)
 
 
 def suits(g: CrossValidation, made: Validation, s: Validating) -> bool:

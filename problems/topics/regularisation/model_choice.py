@@ -8,11 +8,12 @@ from numpy.random import Generator
 
 from problems.answers import Set
 from problems.drawing.numbered import one_of, only_place, picked
-from problems.drawing.sieve import exact_point
+from problems.drawing.sieve import Array, exact_point
+from problems.drawing.twists import Twist, with_twist
 from problems.kind import Ask, Given, Kind, Settings, about
 from problems.maths.linear import minus
 from problems.maths.points import Point, places_of
-from problems.questions.given import check_points
+from problems.questions.given import alone, check_points
 
 Knob: TypeAlias = Literal["degree", "lam"]
 MODELS = 6
@@ -23,22 +24,27 @@ class Errors(Given, frozen=True):
     values: Annotated[Point, about("each model's degree or λ")]
     training: Annotated[Point, about("each model's training error")]
     validation: Annotated[Point, about("each model's validation error")]
+    test: Annotated[Point | None, about("each model's error on a test set, which must play no part in the choice")] = (
+        None
+    )
 
     def __post_init__(self) -> None:
-        check_points(values=[self.values], training=[self.training], validation=[self.validation])
+        check_points(
+            values=[self.values], training=[self.training], validation=[self.validation], test=alone(self.test)
+        )
 
     @property
     def best(self) -> int:
         return least_place(self.validation)
 
-    def beside_the_best(self, freer: bool) -> list[int]:
-        """Return the numbers of the models that are freer than the best one, or of those that are less free."""
-        chosen, wants_larger = self.values[self.best - 1], freer == (self.knob == "degree")
+    def beside(self, number: int, freer: bool) -> list[int]:
+        """Return the numbers of the models that are freer than this one, or of those that are less free."""
+        chosen, wants_larger = self.values[number - 1], freer == (self.knob == "degree")
         return places_of(value > chosen if wants_larger else value < chosen for value in self.values)
 
     @property
     def overfitting(self) -> list[int]:
-        return self.beside_the_best(freer=True)
+        return self.beside(self.best, freer=True)
 
 
 def least_place(errors: Point) -> int:
@@ -47,6 +53,14 @@ def least_place(errors: Point) -> int:
 
 class Choosing(Settings, frozen=True):
     knob: Annotated[Knob | None, about("unless stated, the degree when easy and otherwise λ")] = None
+    twist: Twist = None
+
+
+def misleading_test(rng: Generator, validation: Array, best: int) -> Array:
+    """Return test errors near the validation errors, except that the best model's is the second to fifth least."""
+    test = validation + rng.integers(1, 4, MODELS)
+    test[best] = np.sort(np.delete(test, best))[rng.integers(MODELS - 2)] + 1
+    return np.asarray(test)
 
 
 def propose(rng: Generator, s: Choosing) -> Iterator[Errors]:
@@ -66,9 +80,8 @@ def propose(rng: Generator, s: Choosing) -> Iterator[Errors]:
             lams = picked(rng, [(1000, 100, 30, 10, 3, 1), (500, 200, 50, 20, 5, 2)])
             order = rng.permutation(MODELS)
             values = np.arange(MODELS) + 1 if knob == "degree" else np.array(lams)
-            yield Errors(
-                knob, exact_point(values[order]), *[exact_point(row[order], 10) for row in (training, validation)]
-            )
+            errors = [training, validation] + ([misleading_test(rng, validation, best)] if s.twist else [])
+            yield Errors(knob, exact_point(values[order]), *[exact_point(row[order], 10) for row in errors])
 
 
 KIND: Kind[Errors, None] = Kind(
@@ -84,16 +97,23 @@ KIND: Kind[Errors, None] = Kind(
             mistakes=[
                 ("least-training-error", lambda g, _: least_place(g.training)),
                 ("least-gap", lambda g, _: least_place(minus(g.validation, g.training))),
+                ("least-test-error", lambda g, _: g.test and least_place(g.test)),
             ],
-            catches=("least-training-error", "least-gap"),
+            catches=("least-training-error", "least-gap", "least-test-error"),
         ),
         "overfitting": Ask(
             about="the models that overfit, compared with that one",
             type=lambda g: Set(len(g.values), "model"),
             answer=lambda g, _: g.overfitting,
-            mistakes=[("underfitting-taken", lambda g, _: g.beside_the_best(freer=False))],
+            mistakes=[
+                ("underfitting-taken", lambda g, _: g.beside(g.best, freer=False)),
+                ("least-test-error", lambda g, _: g.test and g.beside(least_place(g.test), freer=True)),
+            ],
+            catches=("least-test-error",),
         ),
     },
     settings=Choosing,
+    settle=with_twist,
     propose=propose,
+    suits=lambda g, _, s: not g.test or g.test.count(min(g.test)) == 1,
 )

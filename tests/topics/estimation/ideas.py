@@ -57,7 +57,10 @@ def beta_density(ask, given):
     if ask == "skewed":
         return np.flatnonzero(curves @ p / curves.sum(axis=1) > p[curves.argmax(axis=1)]) + 1
     ones, zeros = given.get("ones", 0), given.get("zeros", 0)
-    posterior = stats.beta.pdf(p, *floats(given["prior"])) * stats.binom.pmf(ones, ones + zeros, p)
+    tosses = stats.binom.pmf(ones, ones + zeros, p)
+    posterior = stats.beta.pdf(p, *floats(given["prior"])) * tosses
+    if given.get("backwards"):  # the right curve is the one that the tosses turn into the posterior
+        curves = curves * tosses / (curves * tosses).mean(axis=1, keepdims=True)
     [number] = np.flatnonzero(np.abs(curves - posterior / posterior.mean()).max(axis=1) < 1e-3) + 1
     return number
 

@@ -64,6 +64,8 @@ def mle_counts(ask, g):
     p = floats(g["estimate"])
     n = np.arange(1, 2000)
     counts = {"n": n, "ones": n * p, "zeros": n - n * p}
+    if "added" in g:
+        return counts[ask][np.isclose((n * p + g["added"]) / (n + g["added"]), floats(g["later"]), rtol=1e-10)].item()
     [known] = g.keys() - {"estimate"}
     return counts[ask][np.isclose(counts[known], g[known])].item()
 
@@ -91,8 +93,15 @@ def em(ask, g):
 
 def mixture(ask, g):
     k, shares = g["components"], floats(g.get("responsibilities", []))
-    shares = np.append(shares, 1 - shares.sum())
-    return {"parameters": k + k + (k - 1), "remaining": shares[-1], "likeliest": shares.argmax() + 1}[ask]
+    if ask == "parameters":
+        d = g.get("dimensions")
+        return k * d + len(np.triu_indices(d)[0]) + (k - 1) if d else k + k + (k - 1)
+    if "weights" in g:  # the last two add up to the rest, and are in the ratio that Bayes' rule gives
+        first, second = floats(g["weights"]) * floats(g["densities"])
+        shares = np.append(shares, np.linalg.solve([[1, 1], [second, -first]], [1 - shares.sum(), 0]))
+    else:
+        shares = np.append(shares, 1 - shares.sum())
+    return {"remaining": shares[-1], "likeliest": shares.argmax() + 1}[ask]
 
 
 def agrees(kind, ask, given, answer):
@@ -107,6 +116,3 @@ def agrees(kind, ask, given, answer):
 
 
 UNPRINTED = {"histogram": ("weights", "means", "deviations"), "beta-density": ("curves",)}
-EXCUSED = {
-    ("histogram", "components", "take rank 2 by the options' values"): "a count of 2 has one smaller option to offer",
-}

@@ -8,6 +8,8 @@ from tests.topics.floats import close, design, floats
 def least_squares(ask, g):
     x, y = design(g, g["points"]), floats(g["y"])
     fitted = np.linalg.lstsq(x, y, rcond=1e-10)[0]
+    if "on_fit" in g:  # as the question says
+        assert np.isclose(x[g["on_fit"] - 1] @ fitted, y[g["on_fit"] - 1])
     w = floats(g["w"]) if "w" in g else fitted
     if ask == "shortest":
         return fitted
@@ -15,6 +17,14 @@ def least_squares(ask, g):
         return design(g, [g["point"]])[0] @ w
     mse = np.mean((x @ w - y) ** 2)
     return {"weights": fitted, "sse": mse * len(y), "rmse": mse**0.5, "mse": mse / (2 if g.get("halved") else 1)}[ask]
+
+
+def landing_step(x, y, start, slope, place):
+    """Return the step size at which one point's error is 0, from the line through its errors at two sizes."""
+    errors = [x[place] @ (start - step * slope) - y[place] for step in (0, 1)]
+    [step] = np.roots(np.polyfit((0, 1), errors, 1))
+    assert step > 0 and np.sum((x @ (start - step * slope) - y) ** 2) < np.sum((x @ start - y) ** 2)
+    return float(step)
 
 
 def gradient(ask, g):
@@ -27,7 +37,8 @@ def gradient(ask, g):
 
         # A central difference is exact for a quadratic.
         slopes.append(np.array([loss(path[-1] + unit) - loss(path[-1] - unit) for unit in np.eye(x.shape[1])]) / 2)
-        path.append(path[-1] - floats(g.get("step", 0)) * slopes[-1])
+        step = landing_step(x, y, path[-1], slopes[-1], g["lands_on"] - 1) if "lands_on" in g else g.get("step", 0)
+        path.append(path[-1] - floats(step) * slopes[-1])
     w = np.mean(path[1:], axis=0) if g.get("averaged") else path[-1]
     if ask == "direction":
         arrows = floats(g["arrows"])

@@ -83,7 +83,15 @@ def rises_with(lever, quantity):
 
 def error_curves(ask, given):
     steps = np.diff(floats(given["curves"])) * (1 if rises_with(given["knob"], ask) else -1)
-    [number] = np.flatnonzero((steps >= 0).all(axis=1) & steps.any(axis=1)) + 1
+    places = np.flatnonzero((steps >= 0).all(axis=1) & steps.any(axis=1))
+    if "models" in given:
+        fits = [
+            {"lam": value} if given["knob"] == "degree" else {"degree": int(value)} for value in floats(given["models"])
+        ]
+        asked, other = (error_parts(**fit)[ask] for fit in fits)
+        heights = floats(given["curves"])[places] * np.sign(asked - other)
+        places = places[(heights > heights[::-1]).all(axis=1)]
+    [number] = places + 1
     return number
 
 
@@ -100,10 +108,26 @@ def model_choice(ask, given):
     )
 
 
+def from_the_plain_weights(ask, given):
+    """Return the fit for which the penalty's slope cancels the error's at every weight, for some λ and diagonal."""
+    fits, plain = floats(given["weights"]), floats(given["plain"])
+    slopes = np.where(fits == 0, np.nan, fits if ask == "ridge" else np.sign(fits))
+    lam_over_diagonal = (plain - fits) / slopes
+    is_possible = np.nanmin(lam_over_diagonal, axis=1) > 0
+    if given.get("orthonormal"):
+        is_possible &= np.ptp(lam_over_diagonal, axis=1) < 1e-9
+    else:  # a fit with no 0 could be either's, but only one such is possible, and ridge's must be that one
+        is_possible &= fits.all(axis=1) == (ask == "ridge")
+    [number] = np.flatnonzero(is_possible) + 1
+    return number
+
+
 def penalty_weights(ask, given):
     fits = floats(given["weights"])
     if ask == "strongest":  # of two ridge fits, that with the larger λ never has the larger penalty
         return np.linalg.norm(fits, axis=1).argmin() + 1
+    if "plain" in given:
+        return from_the_plain_weights(ask, given)
     [plain] = [at for at, fit in enumerate(fits) if (np.abs(fit) >= np.abs(fits) - 1e-9).all()]
     cuts = np.abs(fits[plain]) - np.abs(fits)
     is_lasso = (np.ptp(cuts, axis=1) < 1e-9) & cuts.all(axis=1) if given.get("orthonormal") else ~fits.all(axis=1)

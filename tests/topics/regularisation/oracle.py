@@ -40,6 +40,9 @@ def lasso(ask, g):
 
     if ask == "loss" and "w" in g:
         return loss(floats(g["w"]))
+    if g.get("first_zero"):  # just below this λ no weight is 0, and at it one is
+        below, there = (lasso("weights", g | {"first_zero": False, "lam": factor * lam}) for factor in (0.999, 1))
+        assert np.abs(below).min() > 1e-9 > np.abs(there).min()
     for _ in range(5000):  # coordinate descent: a weight is best at 0, or where the slope on one side of 0 is 0
         before = w.copy()
         for j, column in enumerate(x.T):
@@ -99,21 +102,8 @@ def agrees(kind, ask, given, answer):
 
 UNPRINTED = {"map-objective": ("options",)}
 EXCUSED = {
-    ("cross-validation", "best", "ignore left_out"): "the answer is one of three values of λ, which any method may hit",
-    **{
-        ("error-curves", ask, f"take rank {rank} by distance of curves from the origin"): "two curves are plausible"
-        for ask in ("bias", "variance")
-        for rank in (2, 3)
-    },
-    ("model-choice", "best", "take rank 1 by validation"): "that is the method",
-    ("penalty-weights", "strongest", "take rank 1 by distance of weights from the origin"): "that is the method",
-    **{
-        (
-            "penalty-weights",
-            ask,
-            f"take rank {rank} by distance of weights from the origin",
-        ): "the longest is plain"
-        for ask in ("ridge", "lasso")
-        for rank in (1, 2)
-    },
+    ("model-choice", "best", "take rank 1 by validation"): "The least validation error is what makes a model the best.",
+    ("penalty-weights", "strongest", "take rank 1 by distance of weights from the origin"): (
+        "The length of ridge's weights falls as λ grows, so taking the shortest is the right method."
+    ),
 }
