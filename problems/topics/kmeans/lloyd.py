@@ -12,7 +12,7 @@ from problems.maths.points import Point, total
 from problems.topics.kmeans import mistakes, models, runs, starts
 from problems.topics.kmeans.centroid import means_type
 from problems.topics.kmeans.maths.kmeans import COURSE_RULES, Centroids, Clustering, Pass, Rules, lloyd
-from problems.topics.kmeans.settings import Passes
+from problems.topics.kmeans.settings import Running
 from problems.topics.kmeans.step import Outset, labels_type
 
 Run: TypeAlias = tuple[Pass, ...]
@@ -39,18 +39,18 @@ def under(rules: Rules) -> Callable[[Outset, Run], Run | None]:
     return mistaken_run
 
 
-def settle(s: Passes) -> Passes:
+def settle(s: Running) -> Running:
     # Few runs on six points take five passes.
     n = (8, 8, 9) if "iterations" in s.asks else (6, 7, 9)
     return starts.sized(s.unless_stated(start="centroids"), n, k=(2, 2, 3))
 
 
-def propose(rng: Generator, settings: Passes) -> Iterator[Outset]:
+def propose(rng: Generator, settings: Running) -> Iterator[Outset]:
     for points, centroids, labels in runs.for_a_run(rng, settings):
         yield Outset(points, labels, centroids)
 
 
-def suits(given: Outset, passes: Run, s: Passes) -> bool:
+def suits(given: Outset, passes: Run, s: Running) -> bool:
     kept = [[centroid for centroid in made.centroids if centroid] for made in passes]
     apart = all(len(set(centroids)) == len(centroids) for centroids in kept)
     return apart and len(passes) in runs.passes_of(s) and len(kept[-1]) == s.k - s.empty
@@ -123,7 +123,7 @@ KIND: Kind[Outset, Run] = Kind(
         ("manhattan", lambda g, passes: run(g, mistakes.MANHATTAN)),
     ],
     idle=mistakes.IDLE,
-    settings=Passes,
+    settings=Running,
     settle=settle,
     propose=propose,
     suits=suits,

@@ -77,5 +77,5 @@ def next_pick(points, chosen):
 # What the hidden data of each model vary, beside the difficulty.
 VARIED = {
     assign: {"start": ("labels", "centroids")},
-    lloyd: {"start": ("labels", "centroids"), "empty": (False, False, True)},
+    lloyd: {"ties": (True,), "start": ("labels", "centroids"), "empty": (False, False, True)},
 }

@@ -14,13 +14,13 @@ from numpy.random import Generator
 
 from problems.drawing.sieve import Array
 from problems.topics.kmeans import batch
-from problems.topics.kmeans.settings import Passes
+from problems.topics.kmeans.settings import Running
 from problems.topics.kmeans.starts import Start, shuffled
 
 STRICT_BATCHES = 10  # after these, any run of the right length will do, so that unusual settings still draw
 
 
-def passes_of(s: Passes) -> tuple[int, ...]:
+def passes_of(s: Running) -> tuple[int, ...]:
     """Return how many passes a run may take.
 
     Runs are equally long, so that the work is equal, unless their length is what is asked.
@@ -45,7 +45,7 @@ def _disputed_steps(dimensions: int) -> tuple[Array, Array]:
     return steps[:, shorter], steps[:, longer]
 
 
-def _with_a_disputed_point(rng: Generator, s: Passes, ending: Array, size: int) -> Array:
+def _with_a_disputed_point(rng: Generator, s: Running, ending: Array, size: int) -> Array:
     """Return points that gather by label round whole means. The two distances disagree about the first point."""
     points = batch.planted(rng, s, ending, size)
     own, rival = (np.flatnonzero(ending == ending[place]) for place in (0, 1))
@@ -60,7 +60,7 @@ def _with_a_disputed_point(rng: Generator, s: Passes, ending: Array, size: int) 
     return points
 
 
-def _settled(rng: Generator, s: Passes, ending: Array, size: int) -> Array:
+def _settled(rng: Generator, s: Running, ending: Array, size: int) -> Array:
     """Return a batch of point sets at which a strict run can end. Each set comes several times, for several starts."""
     plant = _with_a_disputed_point if s.dimensions > 1 else batch.planted  # on a line the two distances agree
     points = plant(rng, s, ending, size // 2)
@@ -70,7 +70,7 @@ def _settled(rng: Generator, s: Passes, ending: Array, size: int) -> Array:
 
 
 def _opening(
-    rng: Generator, s: Passes, points: Array, ending: Array, is_slow: bool
+    rng: Generator, s: Running, points: Array, ending: Array, is_slow: bool
 ) -> tuple[Array | None, Array | None]:
     """Return the given centroids and the given labels, of which one is None.
 
@@ -100,7 +100,7 @@ def _manhattan_moves_on(points: Array, labels: Array, totals: Array, sizes: Arra
     return np.asarray(~batch.own(batch.nearest(distances), labels).all(0))
 
 
-def _runs(rng: Generator, s: Passes, passes: int, size: int, is_strict: bool) -> Iterator[Start]:
+def _runs(rng: Generator, s: Running, passes: int, size: int, is_strict: bool) -> Iterator[Start]:
     """Yield those starts of one batch whose runs take so many passes. Strict runs are those of the module's text."""
     is_small = s.k * s.dimensions <= 6 and s.n <= 9 and not s.empty and passes < 5
     largest = max(s.level(2, 3, 4), 2 * (passes - 2)) if is_small else max(5, s.n // 2)
@@ -134,10 +134,10 @@ def _runs(rng: Generator, s: Passes, passes: int, size: int, is_strict: bool) ->
         yield shuffled(rng, s, points[..., place], *given)
 
 
-def for_a_run(rng: Generator, s: Passes) -> Iterator[Start]:
+def for_a_run(rng: Generator, s: Running) -> Iterator[Start]:
     """Yield starts whose runs have a length in `passes_of`, and go through means with small denominators."""
     passes = int(rng.choice(passes_of(s)))
-    for size in islice(batch.batches(s, 256 if passes == 3 else 512), STRICT_BATCHES):
+    for size in islice(batch.batches(s, 256 if passes == 3 else 512), 0 if s.ties else STRICT_BATCHES):
         yield from _runs(rng, s, passes, size, is_strict=True)
     for size in batch.batches(s, 512):
         yield from _runs(rng, s, passes, size, is_strict=False)

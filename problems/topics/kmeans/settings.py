@@ -31,6 +31,12 @@ class Passes(Sizes, frozen=True):
     empty: Annotated[bool, about("one cluster loses all its points; otherwise none ever does")] = False
 
 
+class Running(Passes, frozen=True):
+    ties: Annotated[bool, about("the run may meet ties, though it then mostly forgives a wrong rule or distance")] = (
+        False
+    )
+
+
 class Seeding(Sizes, frozen=True):
     picked: Annotated[int, about("how many picks have been made", 1, 8)] = 0
 

@@ -41,4 +41,5 @@ def coefficients(points, y, degree):
 VARIED = {
     least_squares: {"intercept": (True, False)},
     gradient: {"intercept": (True, False), "halved": (True, False), "batch": (0, 1, 2)},
+    coefficients: {"twist": (False,)},
 }
