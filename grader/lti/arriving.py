@@ -1,4 +1,4 @@
-"""Who has arrived by a launch that passed its checks, from an LMS course that is tied."""
+"""Work out who has arrived by a launch that has passed its checks, from an LMS course that is tied to this one."""
 
 from dataclasses import dataclass
 from time import time
@@ -19,10 +19,12 @@ FRESH_SECONDS = 10  # for which a class list is not read again on account of a l
 
 @dataclass(frozen=True)
 class Arrival:
+    """The person behind a launch: their LMS course, their role, and who they are in this course."""
+
     tie: CourseTie
     role: Role
     member: Member | None  # None for a guest, and for a student who is not matched yet or is off the roster
-    is_matched: bool = True
+    is_matched: bool = True  # False if staff must first say which student this account is
 
 
 def arrive(tool: Tool, tie: CourseTie, launch: Launch) -> Arrival:
@@ -53,6 +55,7 @@ def arrive(tool: Tool, tie: CourseTie, launch: Launch) -> Arrival:
 
 
 def _member(tool: Tool, launch: Launch, role: Role) -> Member | None:
+    """Return the course's member who has this launch's account, or None."""
     issuer, user_id = launch.platform.issuer, launch.account.user_id
     if role == "student":
         return tool.course.identified(identity_kind(issuer), user_id)
@@ -60,6 +63,7 @@ def _member(tool: Tool, launch: Launch, role: Role) -> Member | None:
 
 
 def _note_link(tool: Tool, tie: CourseTie, launch: Launch) -> None:
+    """Record the gradebook column of the link that was opened, and whether it is the link to the whole term."""
     if launch.picking:
         return
     target = Target.of_link(launch.custom)

@@ -36,6 +36,8 @@ class CallFailed(Exception):
 
 @dataclass(frozen=True)
 class LmsReply:
+    """A successful reply from the LMS."""
+
     host: str
     body: bytes
     next_url: str  # of the next page, exactly as it was given
@@ -82,6 +84,7 @@ def call(method: str, url: str, headers: Mapping[str, str] | None = None, **cont
 
 
 def _refusal(host: str, response: "httpx.Response", text: str) -> CallFailed:
+    """Return the failure for a reply with an error status, with anything like a token left out of its words."""
     status = response.status_code
     if status == 403 and "Rate Limit Exceeded" in text:  # how older Canvases say 429
         status = 429

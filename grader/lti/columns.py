@@ -12,6 +12,8 @@ from grader.store.database import Database
 
 @dataclass(frozen=True)
 class Column:
+    """A column of an LMS's gradebook, and the quiz whose scores go there."""
+
     id: int
     url: str
     course: str  # the kmquiz course that it was made for, which in a copied LMS course may be last term's

@@ -48,6 +48,8 @@ class Target:
 
 @dataclass(frozen=True)
 class Link:
+    """A link that an instructor can pick."""
+
     target: Target
     title: str
     out_of: float = 0  # with 0, the link gets no column in the gradebook
@@ -72,6 +74,7 @@ def signed_reply(launch: Launch, links: Sequence[Link], launch_url: str, key: To
 
 
 def _item(link: Link, launch_url: str, is_moodle: bool) -> dict[str, Any]:
+    """Return a link as a content item of Deep Linking."""
     item: dict[str, Any] = {"type": "ltiResourceLink", "title": link.title, "custom": link.target.custom}
     if not is_moodle:  # given an address, Moodle would look for a tool by it, and might find another
         item["url"] = launch_url

@@ -72,9 +72,12 @@ def _issuers(course: Course) -> list[str]:
 
 
 def class_list_of(course: Course, issuer: str, people: Mapping[str, Member]) -> ClassList:
+    """Return the accounts in one LMS's tied courses, with the student that each is or may be."""
     ties = [tie for tie in read_ties(course.database) if tie.platform.issuer == issuer]
     enrolled, known = _enrolled(course, ties), students_by_account(course, issuer)
-    unknown = [one.account for user_id, one in enrolled.items() if one.is_student and user_id not in known]
+    unknown = [
+        enrollee.account for user_id, enrollee in enrolled.items() if enrollee.is_student and user_id not in known
+    ]
     students = [member for member in people.values() if not member.is_staff]
     return ClassList(enrolled, known, match_accounts(unknown, students, set(known.values())))
 
@@ -85,12 +88,13 @@ def class_lists(course: Course, people: Mapping[str, Member]) -> dict[str, Class
 
 
 def _enrolled(course: Course, ties: list[CourseTie]) -> dict[str, EnrolledAccount]:
+    """Return everyone in these tied courses, by user id."""
     enrolled: dict[str, EnrolledAccount] = {}
     for tie in ties:
         for user_id, participant in read_participants(course.database, tie.id).items():
-            one = enrolled.setdefault(user_id, EnrolledAccount(tie.platform.issuer, participant.account))
-            one.sections[participant.role].append(tie.section)
-            one.has_launched |= participant.launched_as is not None
+            enrollee = enrolled.setdefault(user_id, EnrolledAccount(tie.platform.issuer, participant.account))
+            enrollee.sections[participant.role].append(tie.section)
+            enrollee.has_launched |= participant.launched_as is not None
     return enrolled
 
 
@@ -108,46 +112,47 @@ class _NewStudents:
         is_an_id = len(name) <= MAX_ID and name.isprintable() and "`" not in name and name not in ("*", "-")
         return is_an_id and folded(name) not in self._used and folded(file_stem(name)) not in self._file_names
 
-    def make(self, one: EnrolledAccount) -> Member:
-        names = [name for name in one.account.identifiers if self._is_free(name)]
-        student, *other_ids = names or [f"lms-{digest_of(one.issuer, one.account.user_id)[:12]}"]
+    def make(self, enrollee: EnrolledAccount) -> Member:
+        names = [name for name in enrollee.account.identifiers if self._is_free(name)]
+        student, *other_ids = names or [f"lms-{digest_of(enrollee.issuer, enrollee.account.user_id)[:12]}"]
         self._used.update(map(folded, names))
         self._file_names.add(folded(file_stem(student)))
         return Member(student, other_ids=tuple(other_ids), joined=clock.timestamp(), from_lms=True)
 
 
-def _as_student(member: Member, one: EnrolledAccount) -> Member:
+def _as_student(member: Member, enrollee: EnrolledAccount) -> Member:
     """Return a student with what the LMS says of them. What a roster said of its own students stands."""
-    name, sections = one.account.name, one.student_sections
+    name, sections = enrollee.account.name, enrollee.student_sections
     if not member.from_lms:
         return replace(member, name=member.name or name, sections=member.sections or sections)
-    if one.is_student:
+    if enrollee.is_student:
         member = member.returning(clock.timestamp())
         return replace(member, name=name or member.name, sections=sections or member.sections)
-    return replace(member, active=False) if one.is_staff else member  # as Moodle lists a TA until they first come
+    return replace(member, active=False) if enrollee.is_staff else member  # as Moodle lists a TA until they first come
 
 
-def _as_staff(one: EnrolledAccount) -> Member:
-    person = staff_id_of(one.issuer, one.account.user_id)
-    name = one.account.name or next(iter(one.account.identifiers), f"LMS user {one.account.user_id}")
-    if "instructor" in one.sections:
+def _as_staff(enrollee: EnrolledAccount) -> Member:
+    """Return the member of staff for an account. A TA looks after everyone if any of their courses has no section."""
+    person = staff_id_of(enrollee.issuer, enrollee.account.user_id)
+    name = enrollee.account.name or next(iter(enrollee.account.identifiers), f"LMS user {enrollee.account.user_id}")
+    if "instructor" in enrollee.sections:
         return Member(person, name, "instructor", from_lms=True)
-    sections = one.sections["ta"]
+    sections = enrollee.sections["ta"]
     return Member(person, name, "ta", tuple(dict.fromkeys(sections)) if all(sections) else (), from_lms=True)
 
 
 def _people_of(course: Course, class_list: ClassList, people: Mapping[str, Member]) -> Iterator[Member]:
     """Yield the person behind each account, and record the matches that are sure."""
     new_students = _NewStudents(people)
-    for user_id, one in class_list.enrolled.items():
-        if one.is_staff and (one.has_launched or staff_id_of(one.issuer, user_id) in people):
-            yield _as_staff(one)
+    for user_id, enrollee in class_list.enrolled.items():
+        if enrollee.is_staff and (enrollee.has_launched or staff_id_of(enrollee.issuer, user_id) in people):
+            yield _as_staff(enrollee)
         if user_id in class_list.students:
-            yield _as_student(people[class_list.students[user_id]], one)
+            yield _as_student(people[class_list.students[user_id]], enrollee)
         elif (match := class_list.matches.get(user_id)) and not match.doubt:
-            member = people[match.student] if match.student else new_students.make(one)
-            course.identify(identity_kind(one.issuer), user_id, member.id)
-            yield _as_student(member, one)
+            member = people[match.student] if match.student else new_students.make(enrollee)
+            course.identify(identity_kind(enrollee.issuer), user_id, member.id)
+            yield _as_student(member, enrollee)
 
 
 def enrol(course: Course) -> None:
@@ -192,8 +197,8 @@ def students_who_left(people: Mapping[str, Member], lists: Mapping[str, ClassLis
     listed = {
         class_list.students.get(user_id)
         for class_list in lists.values()
-        for user_id, one in class_list.enrolled.items()
-        if one.is_student
+        for user_id, enrollee in class_list.enrolled.items()
+        if enrollee.is_student
     }
     came = (member for member in people.values() if member.from_lms and member.active and not member.is_staff)
     return [member for member in came if member.id not in listed]

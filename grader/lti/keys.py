@@ -23,6 +23,8 @@ KEEP_SECONDS = 3600  # after which a key that the platform has withdrawn is no l
 
 @dataclass(frozen=True)
 class ToolKey:
+    """The RSA key with which this course signs its messages to an LMS."""
+
     private_pem: str = field(repr=False)
 
     @classmethod
@@ -68,6 +70,8 @@ class ToolKey:
 
 
 class _KeySet(msgspec.Struct):
+    """A JSON Web Key Set, as a platform publishes it."""
+
     keys: list[dict[str, Any]]
 
 

@@ -64,6 +64,8 @@ class Picking:
 
 @dataclass(frozen=True)
 class Launch:
+    """What a checked launch says: who has come, from which LMS course, and by which link."""
+
     platform: Platform
     lms_course: LmsCourse
     account: LmsAccount
@@ -74,12 +76,16 @@ class Launch:
 
 
 class _Grades(msgspec.Struct):
+    """The launch's claim about the gradebook (AGS)."""
+
     scope: list[str] | None = None
     lineitems: str | None = None
     lineitem: str | None = None
 
 
 class _Claims(msgspec.Struct, rename=_NAMES):
+    """A launch's claims as they are signed. `_NAMES` gives their names in the token."""
+
     sub: str
     nonce: str
     message_type: str
@@ -135,7 +141,7 @@ def authorisation_url(platform: Platform, login: Mapping[str, str], launch_url: 
 def checked_launch(
     id_token: str, secret: str, platforms: Sequence[Platform], keys_of: Callable[[Platform], PlatformKeys]
 ) -> Launch:
-    """Return what a signed launch says, or raise Refused. The caller must see that its nonce is used only once."""
+    """Return what a signed launch says, or raise LaunchRefused. The caller must let its nonce be used only once."""
     platform, signed = _verified(id_token, platforms, keys_of)
     try:
         claims = msgspec.convert(signed, _Claims)
@@ -202,6 +208,7 @@ def _text(claim: Mapping[str, Any] | tuple[()] | None, name: str) -> str:
 
 
 def _launch(platform: Platform, claims: _Claims) -> Launch:
+    """Return the launch that checked claims describe."""
     grades = claims.grades or _Grades()
     members_url = _text(claims.members, "context_memberships_url")
     picking = _picking(claims.picking or {}) if claims.message_type == "LtiDeepLinkingRequest" else None

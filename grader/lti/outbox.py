@@ -28,18 +28,18 @@ _FIELDS = "column_id, user_id, score, state, offered, overwrites, tries, reason"
 
 @dataclass(frozen=True)
 class OutboxEntry:
+    """One student's score for one column, and how far it has got."""
+
     column_id: int
     user_id: str
-    score: (
-        LmsScore | None
-    )  # None if it was withdrawn. Such an entry waits only if an instructor asked to clear the grade.
+    # None if it was withdrawn. Such an entry waits only if an instructor asked to clear the grade.
+    score: LmsScore | None
     state: State
-    offered: tuple[
-        LmsScore, ...
-    ]  # the scores of ours that the LMS may hold: the last that it took, and any tried since
+    # The scores of ours that the LMS may hold: the last that it took, and any tried since.
+    offered: tuple[LmsScore, ...]
     overwrites: bool  # whether an instructor said to replace whatever the LMS holds
     tries: int
-    reason: str
+    reason: str  # why it has not been sent
 
 
 def _json(value: object) -> str:
@@ -107,6 +107,7 @@ class Outbox:
             connection.executemany("UPDATE lti_scores SET offered = ? WHERE column_id = ? AND user_id = ?", rows)
 
     def mark_sent(self, entry: OutboxEntry) -> None:
+        """Record that the LMS took this score. An entry that cleared a grade is forgotten."""
         key = (entry.column_id, entry.user_id)
         with self._database.writing() as connection:
             if entry.score is None:

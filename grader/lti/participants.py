@@ -13,6 +13,8 @@ from grader.store.database import Database
 
 @dataclass(frozen=True)
 class Participant:
+    """Someone in a tied LMS course, with the roles that its class list and their own launch gave them."""
+
     account: LmsAccount
     listed_as: Role | None  # None if they have launched since the list was read, and were not on it
     launched_as: Role | None  # None if they have not launched since their role in the list last changed

@@ -42,6 +42,8 @@ class Addresses:
 
 
 class _Configuration(msgspec.Struct):
+    """The platform's OpenID configuration."""
+
     issuer: str
     authorization_endpoint: str
     token_endpoint: str
@@ -54,6 +56,8 @@ class _Configuration(msgspec.Struct):
 
 
 class _Registered(msgspec.Struct):
+    """The platform's reply to a registration."""
+
     client_id: str | int
     tool: dict[str, Any] = msgspec.field(default_factory=dict, name=_TOOL)
 
@@ -93,6 +97,7 @@ def _lies_under(url: str, issuer: str) -> bool:
 
 
 def _description(addresses: Addresses, is_canvas: bool) -> dict[str, Any]:
+    """Return the description of kmquiz that Dynamic Registration posts to the platform."""
     picker: dict[str, Any] = {"type": "LtiDeepLinkingRequest", "target_link_uri": addresses.launch, "label": "kmquiz"}
     tool: dict[str, Any] = {
         "domain": addresses.domain,

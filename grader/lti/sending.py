@@ -97,6 +97,7 @@ class ColumnSender:
         return max(self.column_backoff.seconds_left, self.platform_backoff.seconds_left)
 
     def _without_held(self, entries: list[OutboxEntry], results: Mapping[str, GradebookResult]) -> list[OutboxEntry]:
+        """Hold each score that would replace someone else's grade, and return the rest."""
         free = []
         for entry in entries:
             result = results.get(entry.user_id)
@@ -107,6 +108,7 @@ class ColumnSender:
         return free
 
     def _send(self, entry: OutboxEntry, result: GradebookResult | None) -> None:
+        """Send one score, or clear one grade, and record what came of it."""
         comment = result.comment if result else None
         try:
             if entry.score:
@@ -121,6 +123,7 @@ class ColumnSender:
             self.platform_backoff.succeed()
 
     def _record(self, entries: list[OutboxEntry], failure: CallFailed) -> None:
+        """Record a failed call, with the time at which these scores are tried again."""
         if not failure.is_passing:
             self.outbox.mark_unsent(entries, "failed", str(failure), time() + REFUSED_PAUSE)
             return

@@ -52,6 +52,8 @@ class GradebookResult(msgspec.Struct, rename="camel"):
 
 
 class _Member(msgspec.Struct):
+    """One entry of a class list, as the LMS sends it."""
+
     user_id: str | int
     roles: list[str]
     status: str | None = None
@@ -62,10 +64,14 @@ class _Member(msgspec.Struct):
 
 
 class _Members(msgspec.Struct):
+    """One page of a class list."""
+
     members: list[_Member]
 
 
 class _Token(msgspec.Struct):
+    """The platform's reply to a request for an access token."""
+
     access_token: str
     expires_in: float = 3600
 
@@ -78,6 +84,7 @@ class Tokens:
         self._kept: dict[str, tuple[str, float]] = {}
 
     def get(self, scope: str, renew: bool = False) -> str:
+        """Return an access token for this scope: the kept one while it is good, or else a new one."""
         token, good_until = self._kept.get(scope, ("", 0.0))
         if token and not renew and monotonic() < good_until:
             return token
@@ -170,6 +177,7 @@ class Services:
         )
 
     def _pages(self, url: str, scope: str, media_type: str) -> Iterator[LmsReply]:
+        """Yield each page of a list, up to the limits."""
         seen, size = set[str](), 0
         while url:
             if url in seen or len(seen) >= MOST_PAGES or size > MOST_MEGABYTES * 2**20:
@@ -180,6 +188,7 @@ class Services:
             url, size = page.next_url, size + len(page.body)
 
     def _call(self, method: str, url: str, scope: str, headers: Mapping[str, str], **content: Any) -> LmsReply:
+        """Call one of the course's services. If the token is refused, try once more with a new one."""
         if origin_of(url) not in self.lms_course.origins:
             raise CallFailed("the LMS named an address on a host that none of its launches has named")
 

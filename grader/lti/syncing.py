@@ -34,6 +34,8 @@ class QuizScores:
 
 @dataclass
 class _TieState:
+    """What the syncer remembers about one tied LMS course between rounds."""
+
     list_backoff: Backoff = field(default_factory=Backoff)
     columns_backoff: Backoff = field(default_factory=Backoff)
     columns_read_at: float = 0.0
@@ -59,6 +61,7 @@ class Syncer:
         self.stopping = Event()
 
     def read_class_lists(self) -> None:
+        """Read each class list that is due, or that could not be read last time."""
         if self._tool.wants_retry:
             self._tool.wants_retry = False
             for state in self._states.values():
@@ -110,6 +113,7 @@ class Syncer:
         return [name for name, quiz in quizzes.items() if tie.has_term_link and quiz.scores and name not in having]
 
     def _add_columns(self, tie: CourseTie, quizzes: Mapping[str, QuizScores]) -> bool:
+        """Make the columns that are lacking, and return whether that worked."""
         for name in self._lacking(tie, quizzes):
             quiz, target = quizzes[name], Target(self._tool.course.settings.name, "quiz", name)
             out_of = next(iter(quiz.scores.values())).out_of
@@ -127,11 +131,12 @@ class Syncer:
             return
         known = students_by_account(self._tool.course, tie.platform.issuer)
         participants = read_participants(self._tool.database, tie.id)
-        listed = [user_id for user_id, one in participants.items() if one.role == "student"]
+        listed = [user_id for user_id, participant in participants.items() if participant.role == "student"]
         state.students = {user_id: known[user_id] for user_id in listed if user_id in known}
         state.generation, state.unmatched = generation, len(listed) - len(state.students)
 
     def _fill(self, state: _TieState, column: Column, quiz: QuizScores) -> None:
+        """Bring a column's outbox up to date, if the scores or the students have changed."""
         if state.filled.get(column.id) != (quiz, state.students):
             scores = {user_id: quiz.scores.get(student) for user_id, student in state.students.items()}
             self._outbox.update(column.id, scores)

@@ -12,6 +12,8 @@ from grader.store.database import Database
 
 @dataclass(frozen=True)
 class CourseTie:
+    """An LMS course whose people an instructor has let into this course."""
+
     id: int
     platform: Platform
     lms_course: LmsCourse

@@ -44,7 +44,8 @@ class BackgroundJob:
         return None
 
 
-def _telling(scratch: Path) -> Callable[[str, int, int], None]:
+def _progress_writer(scratch: Path) -> Callable[[str, int, int], None]:
+    """Return a watcher that writes the job's progress to a file, a few times a second at most."""
     last = 0.0
 
     def tell(stage: str, done: int, count: int) -> None:
@@ -58,8 +59,9 @@ def _telling(scratch: Path) -> Callable[[str, int, int], None]:
 
 
 @contextmanager
-def _watched(scratch: Path) -> Iterator[None]:
-    token = watcher.set(_telling(scratch))
+def _reporting_progress(scratch: Path) -> Iterator[None]:
+    """Write the progress of the work inside to the job's folder, and turn an OSError into an InputError."""
+    token = watcher.set(_progress_writer(scratch))
     try:
         yield
     except OSError as error:
@@ -69,18 +71,18 @@ def _watched(scratch: Path) -> Iterator[None]:
 
 
 def grading(scratch: Path, folder: Path, files: list[Path], options: dict[str, Any]) -> str:
-    with _watched(scratch):
+    with _reporting_progress(scratch):
         return grading_summary(grade(folder, files, **options))
 
 
-def for_a_page(said: str, folder: Path, scratch: Path) -> str:
+def for_a_page(summary: str, folder: Path, scratch: Path) -> str:
     """Return what a command said without the server's paths, or the sentences that are advice for a terminal."""
-    said = re.sub(r", with remedies in \S+(?=:)", "", said)
+    summary = re.sub(r", with remedies in \S+(?=:)", "", summary)
     for place in (scratch / UPLOADS, scratch, folder / "results", folder):
-        said = said.replace(f"{place}/", "")
-    lines = (re.split(r"(?<=\.) (?=[A-Z`-])", line) for line in said.splitlines())
+        summary = summary.replace(f"{place}/", "")
+    lines = (re.split(r"(?<=\.) (?=[A-Z`-])", line) for line in summary.splitlines())
     kept = (" ".join(sentence for sentence in line if not _FOR_A_TERMINAL.search(sentence)) for line in lines)
-    return "\n".join(filter(None, kept)).removeprefix("--") or said
+    return "\n".join(filter(None, kept)).removeprefix("--") or summary
 
 
 def term_page(folders: list[Path]) -> str:
@@ -96,5 +98,5 @@ def moved_by_undoing(folder: Path, author: str, change: int) -> Moved:
 
 
 def undoing(scratch: Path, folder: Path, author: str, change: int) -> str:
-    with _watched(scratch):
+    with _reporting_progress(scratch):
         return undo_summary(undo(folder, author=author, change=change))

@@ -26,7 +26,9 @@ REST = 5  # a quiz rests this many times as long as its marking took, so that bu
 
 
 @dataclass(frozen=True)
-class _Known:
+class _CachedScores:
+    """A quiz's final scores, with what they were worked out from (see `_basis`)."""
+
     basis: object
     scores: QuizScores | None  # None if they could not be worked out
     rests_until: float
@@ -54,9 +56,11 @@ def _basis(quiz: ServedQuiz) -> object:
 
 
 class _Scorer:
+    """The keeper of each quiz's final scores, which has them worked out again when the quiz changes."""
+
     def __init__(self, site: Site, tool: Tool) -> None:
         self._site, self._tool = site, tool
-        self._known: dict[str, _Known] = {}
+        self._known: dict[str, _CachedScores] = {}
 
     async def current(self) -> dict[str, QuizScores]:
         """Return the final scores of each quiz for which they are up to date. Older ones must not be sent."""
@@ -64,6 +68,7 @@ class _Scorer:
         return {name: scores for name, scores in found.items() if scores}
 
     async def _scores(self, quiz: ServedQuiz) -> QuizScores | None:
+        """Return a quiz's final scores, or None if they are out of date and cannot be worked out yet."""
         known = self._known.get(quiz.name)
         try:
             basis = await to_thread.run_sync(_basis, quiz)
@@ -74,11 +79,11 @@ class _Scorer:
             scores, seconds = await self._site.pools.scores.do("", timed_scores, quiz.folder) if basis else ({}, 0)
         except (InputError, HTTPException) as error:
             self._tool.quiz_problems[quiz.name] = error.detail if isinstance(error, HTTPException) else str(error)
-            self._known[quiz.name] = _Known(None, None, monotonic() + PAUSE_AFTER_FAULT)
+            self._known[quiz.name] = _CachedScores(None, None, monotonic() + PAUSE_AFTER_FAULT)
             return None
         self._tool.quiz_problems.pop(quiz.name, None)
         title = await to_thread.run_sync(lambda: quiz.live.sheet.title)
-        known = self._known[quiz.name] = _Known(basis, QuizScores(title, scores), monotonic() + REST * seconds)
+        known = self._known[quiz.name] = _CachedScores(basis, QuizScores(title, scores), monotonic() + REST * seconds)
         return known.scores
 
 

@@ -50,6 +50,7 @@ def _login(step: LaunchVisit) -> Response:
 
 
 def _launch(step: LaunchVisit) -> Response:
+    """Check the launch that the LMS has signed, use up its nonce, and answer it."""
     tool, sent = step.tool, _fields(step, "state", "id_token", "error")
     if "id_token" not in sent:
         raise LaunchRefused(f"the LMS did not sign it ({sent.get('error', 'no reason was given')[:100]})")
@@ -65,6 +66,7 @@ def _launch(step: LaunchVisit) -> Response:
 
 
 def _answer(step: LaunchVisit, launch: Launch) -> Response:
+    """Answer a checked launch: sign its person in if the LMS course is tied, or else ask its teacher for the code."""
     if tie := ties.tie_of(step.tool.database, launch):
         arrival = arrive(step.tool, tie, launch)
         response = _ask_for_links(step, launch, arrival) if launch.picking else _lead_on(step, launch, arrival)
@@ -73,12 +75,13 @@ def _answer(step: LaunchVisit, launch: Launch) -> Response:
     elif launch.account.role == "instructor":
         response = step.step("tie", launch=launch, ticket=step.tickets.issue(launch), section="")
     else:
-        said = f"{launch.lms_course.title} is not tied to a course in kmquiz yet."
-        response = step.notice("Not open yet", said, "Its teacher must open this link first.")
+        message = f"{launch.lms_course.title} is not tied to a course in kmquiz yet."
+        response = step.notice("Not open yet", message, "Its teacher must open this link first.")
     return end_session(step.request, response)  # of whoever used this browser before
 
 
 def _lead_on(step: LaunchVisit, launch: Launch, arrival: Arrival) -> Response:
+    """Send someone who has arrived to the page that their link names, or say why they cannot go there."""
     target, member = Target.of_link(launch.custom), arrival.member
     if target.page == "practice" or arrival.role == "test student":
         return go("/practice")
@@ -102,11 +105,12 @@ def _not_admitted(step: LaunchVisit, arrival: Arrival) -> Response:
         return step.notice("This is not open to you", "You are neither a student nor a teacher in this course.")
     if arrival.is_matched:
         return step.notice("This is not open to you", "You are no longer on the class list.", "Ask your teacher.")
-    said = "kmquiz cannot tell for sure which student on the class list you are."
-    return step.notice("Your teacher has to let you in", said, "Tell them that you are waiting on its LMS page.")
+    message = "kmquiz cannot tell for sure which student on the class list you are."
+    return step.notice("Your teacher has to let you in", message, "Tell them that you are waiting on its LMS page.")
 
 
 def _tie(step: LaunchVisit) -> Response:
+    """Tie the launch's LMS course to this one, if its instructor has typed a good code."""
     database, launch = step.tool.database, step.tickets.launch(step.text("ticket"))
     section = " ".join(step.text("section").split())[:LONGEST_SECTION]
     with database.writing():
@@ -132,6 +136,7 @@ def _ticket_of_staff(step: LaunchVisit, *roles: str) -> tuple[Launch, CourseTie]
 
 
 def _adopt(step: LaunchVisit) -> Response:
+    """Let the links that were made for another term lead to this course's quizzes."""
     launch, tie = _ticket_of_staff(step, "instructor")
     ties.adopt_links(step.tool.database, tie, Target.of_link(launch.custom).course)
     return _answer(step, launch)
@@ -165,16 +170,15 @@ def _ask_for_links(step: LaunchVisit, launch: Launch, arrival: Arrival) -> Respo
 
 
 def _pick(step: LaunchVisit) -> Response:
+    """Send the links that a teacher has picked back to the LMS."""
     launch, tie = _ticket_of_staff(step, "instructor", "ta")
     picked = [link for value, link in _links(step, tie).items() if value in step.form.getlist("link")]
     if not launch.picking:
         raise InputError("The LMS did not ask for links.")
     if not picked or (len(picked) > 1 and not launch.picking.takes_several):
         return _picker(step, launch, tie, "Choose what to add.")
-    reply, return_url = (
-        signed_reply(launch, picked, step.tool.addresses.launch, step.tool.key),
-        launch.picking.return_url,
-    )
+    reply = signed_reply(launch, picked, step.tool.addresses.launch, step.tool.key)
+    return_url = launch.picking.return_url
     step.tool.picked_at[tie.id] = time()
     return step.step("picked", posts_to=return_url, return_url=return_url, reply=reply)
 

@@ -28,8 +28,8 @@ def _register(step: LaunchVisit) -> Response:
     if not tool.is_set_up or one_time.look_up(tool.database, "register", code) is None:
         raise InputError("This registration address is not whole, or it has been used or has expired.")
     if not configuration_url:
-        said = "This address is for the LMS itself. Paste it where the LMS asks for a tool's registration URL."
-        return step.notice("Give this address to the LMS", said, status=200)
+        message = "This address is for the LMS itself. Paste it where the LMS asks for a tool's registration URL."
+        return step.notice("Give this address to the LMS", message, status=200)
     if not step.is_post:
         host = urlsplit(require_safe(configuration_url)).netloc
         return step.step("register", lms_host=host, course_title=tool.course.settings.title)
@@ -42,6 +42,7 @@ def _register(step: LaunchVisit) -> Response:
 
 
 def _by_hand(visit: StaffVisit) -> Response:
+    """Show the form on which an instructor enters or corrects an LMS's details, and save it."""
     tool, problem = tool_of(visit), ""
     tool.set_up()
     entered = {name: visit.text(name) for name in (*_FIELDS, "deployments")}

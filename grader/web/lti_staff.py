@@ -25,6 +25,8 @@ LMS = "/staff/lms"
 
 
 class LmsQuizRow(NamedTuple):
+    """One quiz in a tied course's card, with its column and how many of its scores are in each state."""
+
     title: str
     column: Column | None
     counts: Counter[State]
@@ -32,6 +34,8 @@ class LmsQuizRow(NamedTuple):
 
 
 class TieCard(NamedTuple):
+    """What the overview shows of one tied LMS course."""
+
     tie: CourseTie
     students: int
     listed_at: datetime | None
@@ -46,6 +50,7 @@ def tool_of(visit: StaffVisit) -> Tool:
 
 
 def _card(visit: StaffVisit, tool: Tool, tie: CourseTie) -> TieCard:
+    """Return the overview's card for one tied LMS course."""
     columns, outbox, lines = tool.columns(tie), Outbox(tool.database), []
     for quiz in visit.site.quizzes.values():
         title, problem = quiz.live.sheet.title, tool.quiz_problems.get(quiz.name, "")
@@ -61,6 +66,7 @@ def _card(visit: StaffVisit, tool: Tool, tie: CourseTie) -> TieCard:
 
 
 def _overview(visit: StaffVisit, registration_url: str = "", tie_code: str = "") -> Response:
+    """Show what is registered and tied, with any code that has just been made."""
     tool = tool_of(visit)
     people = tool.course.people()
     lists = class_lists(tool.course, people) if tool.is_set_up else {}
@@ -96,6 +102,7 @@ def _remove_platform(visit: StaffVisit) -> Response:
 
 
 def _change_tie(visit: StaffVisit) -> Response:
+    """Do what a button on a tied course's card asks. The default is to read everything and try again now."""
     tool, action = tool_of(visit), visit.text("do")
     tie = next((tie for tie in tool.ties() if tie.id == visit.number("tie")), None)
     if tie is None:
@@ -118,6 +125,7 @@ def _change_tie(visit: StaffVisit) -> Response:
 
 
 def _scores(visit: StaffVisit) -> Response:
+    """Show one column's scores, or record an instructor's choice about those on which the LMS disagrees."""
     tool, number = tool_of(visit), visit.number("column")
     found = [(tie, column) for tie in tool.ties() for column in tool.columns(tie) if column.id == number]
     if not found:
@@ -140,6 +148,7 @@ def _scores(visit: StaffVisit) -> Response:
 
 
 def _class_list(visit: StaffVisit) -> Response:
+    """Show which student each LMS account is, and who is unmatched or has left."""
     tool = tool_of(visit)
     people = tool.course.people()
     lists = class_lists(tool.course, people) if tool.is_set_up else {}
@@ -156,6 +165,7 @@ def _class_list(visit: StaffVisit) -> Response:
 
 
 def _match(visit: StaffVisit) -> Response:
+    """Record which student some accounts are, or that each is a new one."""
     tool, student = tool_of(visit), None
     if not tool.ties():
         raise HTTPException(404, "No LMS course is tied.")

@@ -49,6 +49,8 @@ class Tickets:
 
 @dataclass
 class LaunchVisit(Visit):
+    """A request for one of the steps between the LMS and the course."""
+
     @property
     def tool(self) -> Tool:
         if self.site.lms is None:
@@ -68,8 +70,8 @@ class LaunchVisit(Visit):
         response.headers[POLICY_HEADER] = _POLICY.replace("form-action 'self'", targets)
         return response
 
-    def notice(self, heading: str, said: str, advice: str = "", status: int = 403) -> Response:
-        return self.step("notice", status, heading=heading, said=said, advice=advice)
+    def notice(self, heading: str, message: str, advice: str = "", status: int = 403) -> Response:
+        return self.step("notice", status, heading=heading, message=message, advice=advice)
 
 
 def _admit(request: Request) -> LaunchVisit:
@@ -87,8 +89,8 @@ def step_route(path: str, answer: Callable[[LaunchVisit], Response], methods: st
         try:
             return answer(step)
         except (InputError, CallFailed) as error:
-            said = str(error) if isinstance(error, InputError) else f"The call to the LMS failed: {error}."
-            return step.notice("That did not work", said, advice, 400)
+            message = str(error) if isinstance(error, InputError) else f"The call to the LMS failed: {error}."
+            return step.notice("That did not work", message, advice, 400)
         except HTTPException as error:
             return step.notice("That did not work", error.detail, advice, error.status_code)
 
