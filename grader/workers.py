@@ -117,6 +117,7 @@ def _shared_out(job: BatchJob[Item, ResultT], batches: Iterator[list[Item]], wor
     """Yield the job's results for each batch. This process takes a share, so work goes on while the workers start."""
     from concurrent.futures import Future
 
+    workers = max([workers, *(_pools.get() or ())])  # a larger pool that has started serves better than a new one
     waiting: deque[Future[list[ResultT]]] = deque()
     for batch in batches:
         if sum(not future.done() for future in waiting) < QUEUED * workers:

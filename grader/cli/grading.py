@@ -13,7 +13,13 @@ from grader.cli import arguments
 from grader.cli.arguments import PATH
 from grader.workers import SECONDS_A_FILE, workers_started
 
-ZIPPED_NOTEBOOK = 30_000  # bytes, roughly
+SECONDS_A_STUDENT = 0.02  # to issue a usual quiz
+ZIPPED_NOTEBOOK, ROSTER_ROW = 30_000, 100  # bytes, roughly
+
+
+def _likely_students(count: int | None, roster: Path | None) -> int:
+    """Return a quick guess at the size of a class. It affects only the speed."""
+    return count or (roster.stat().st_size // ROSTER_ROW if roster and roster.is_file() else 0)
 
 
 def _likely_files(path: Path) -> int:
@@ -35,10 +41,12 @@ def _likely_files(path: Path) -> int:
 @option("--dry-run", is_flag=True, help="Only say what would change.")
 def generate(quiz: Path, out: Path, **options: Any) -> None:
     """Issue a course file or a quiz file, or apply an edit."""
-    import grader
-    from grader.summaries.issuing import issue_summary
+    students = _likely_students(options["count"], options["roster"])
+    with workers_started(SECONDS_A_STUDENT * students, "grader.issuing.drawing"):
+        import grader
+        from grader.summaries.issuing import issue_summary
 
-    print(issue_summary(grader.generate(quiz, out, **options)))
+        print(issue_summary(grader.generate(quiz, out, **options)))
     if options["dry_run"]:
         print("That was a dry run, so nothing was changed.")
 

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable
 from functools import cache, lru_cache
 from html import escape
+from operator import add
 from typing import TYPE_CHECKING
 
 from markupsafe import Markup
@@ -54,11 +55,15 @@ def _converted(text: str, inline: bool) -> str:
 
 
 @lru_cache(1 << 12)
-def _with_slots(text: str, inline: bool) -> tuple[str, list[tuple[int, bool, str, str]]]:
-    """Return the text's opening HTML, and its slots.
+def _with_slots(
+    words: tuple[str, ...], code: tuple[str | None, ...], inline: bool
+) -> tuple[str, list[tuple[int, bool, str, str]]]:
+    """Return a text's opening HTML, and its slots. Between its `words` stands `code` or, where that is None, a formula.
 
     Each slot has its number, whether it is inside a tag, its stop, and the HTML that follows it.
     """
+    between = [piece or f"{_SLOT}{number}{_SLOT}" for number, piece in enumerate(code)]
+    text = words[0] + "".join(map(add, between, words[1:]))
     opening, *rest = _SLOTS.split(_converted(text, inline))
     slots, before, in_tag = [], opening, False
     for number, stop, after in zip(rest[::3], rest[1::3], rest[2::3]):
@@ -70,16 +75,11 @@ def _with_slots(text: str, inline: bool) -> tuple[str, list[tuple[int, bool, str
 @lru_cache(1 << 12)
 def prose(text: str, maths: Maths = mathml, inline: bool = False) -> str:
     """Return Markdown with formulas as HTML. `maths` converts each formula, and `inline` leaves out the <p>."""
-    pieces = FORMULA.split(text.replace(_SLOT, ""))
-    words, formulas = pieces[0], list[str]()
-    for start in range(1, len(pieces), 5):
-        code, _, displayed, in_line, after = pieces[start : start + 5]
-        words += (code or f"{_SLOT}{len(formulas)}{_SLOT}") + after
-        if not code:
-            formulas.append((displayed or in_line).strip())
-    written, slots = _with_slots(words, inline)
+    pieces = FORMULA.split(text.replace(_SLOT, ""))  # words, and then the pattern's four groups, by turns
+    written, slots = _with_slots(tuple(pieces[::5]), tuple(pieces[1::5]), inline)
+    displayed, in_line = pieces[3::5], pieces[4::5]
     for number, in_tag, stop, after in slots:
-        tex = formulas[number] if number < len(formulas) else ""
+        tex = (in_line[number] or displayed[number] or "").strip() if number < len(in_line) else ""
         if in_tag:  # such as an image's description
             written += escape(tex) + stop + after
         elif stop:  # browsers would break the line between a formula and its full stop
