@@ -117,24 +117,32 @@ def propose(rng: Generator, s: Sizes) -> Iterator[Gaussians]:
         with suppress(Undefined):
             made = fit(model)
             if suits(model, made, s) and (point := _new_point(rng, made, turns)):
-                if (made.rough_score(point) > 0) == label:
+                if (_rough_scores(made, np.array([point], float))[0] > 0) == label:
                     yield changed(model, point=point)
                 elif model.y:
                     yield changed(model, point=point, y=tuple(1 - own for own in model.y))
 
 
+def _rough_scores(made: Fit, points: Array) -> Array:
+    """Return the log-odds at these points as floats, which is far quicker. They serve the search, and never a key."""
+    covariances, offsets = np.array(made.used, float), points - np.array(made.means, float)[:, None]
+    distances = (offsets @ np.linalg.inv(covariances) * offsets).sum(axis=2)
+    costs = (distances + np.log(np.linalg.det(covariances))[:, None]) / 2
+    return np.asarray(costs[0] - costs[1] + np.log(float(made.odds))).round(9)
+
+
 def _new_point(rng: Generator, made: Fit, turns: bool) -> Point | None:
     """Return a point near the means' midpoint, whose label a careless student gets wrong just if it `turns`."""
     g = made.g
-    careless = replace(made, odds_power=0) if made.odds != 1 else replace(made, shared=not g.shared)
-    for step in grid_points(rng, 7**g.features, g.features, -3, 3):
-        point = exact_point([int(x) for x in made.midpoint] + step)
-        score = made.rough_score(point)
-        # Nor may the commoner class be the better guess.
-        is_fair = made.odds == 1 or ((score > 0) == bool(made.odds > 1)) == turns
-        if abs(score) > 0.2 and is_fair and (not g.points or (score * careless.rough_score(point) < 0) == turns):
-            return point
-    return None
+    points = [int(x) for x in made.midpoint] + grid_points(rng, 7**g.features, g.features, -3, 3)
+    scores = _rough_scores(made, points)
+    is_kept = abs(scores) > 0.2
+    if made.odds != 1:  # nor may the commoner class be the better guess
+        is_kept &= ((scores > 0) == bool(made.odds > 1)) == turns
+    if g.points and is_kept.any():
+        careless = replace(made, odds_power=0) if made.odds != 1 else replace(made, shared=not g.shared)
+        is_kept &= (scores * _rough_scores(careless, points) < 0) == turns
+    return exact_point(points[is_kept][0]) if is_kept.any() else None
 
 
 def bisector(g: Gaussians, made: Fit) -> Point:

@@ -1,6 +1,5 @@
 """Two Gaussian classes: their parameters, and the log-odds of class 1."""
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated
@@ -142,11 +141,6 @@ class Fit:
         """Return the log-odds, ln P(x, y = 1) − ln P(x, y = 0)."""
         (first, second), (a, b) = self.distances(point), self.determinants
         return (first - second) * HALF + log(self.odds) + log(a / b) * HALF
-
-    def rough_score(self, point: Point) -> float:
-        """Return the score as a float, which is far quicker. It serves the search for data, and never a key."""
-        (first, second), (a, b) = self.distances(point), self.determinants
-        return float(first - second) / 2 + math.log(self.odds) + math.log(a / b) / 2
 
     @cached_property
     def w(self) -> Point:

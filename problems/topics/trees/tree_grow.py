@@ -20,6 +20,7 @@ from problems.topics.trees.growing import Candidate, Place, Table, grow, left_ov
 from problems.topics.trees.numbered import numbered
 
 CLEAR_LEAD = 0.04  # in bits, so that two decimal places settle each choice
+LISTING_QUESTIONS = {"thresholds", "features"}
 
 
 class Growing(Settings, frozen=True):
@@ -72,9 +73,15 @@ def work(g: Table) -> Grown:
 
 
 def _labelled_ranks(rng: Generator, n: int, sizes: tuple[int, ...], leaves: int) -> tuple[Array, Array]:
-    """Return each point's rank in each feature, and labels from a hidden chain of questions."""
+    """Return each point's rank in each feature, and labels from a hidden chain of questions.
+
+    The chain has every threshold of a feature with three values, so that the tree has to come back to that feature.
+    """
     ranks = rng.integers(sizes, size=(n, len(sizes)))
     cuts = rng.permutation([(feature, cut) for feature, size in enumerate(sizes) for cut in range(1, size)])
+    if max(sizes) > 2:
+        needed_first = sorted(cuts, key=lambda cut: -sizes[cut[0]])
+        cuts = rng.permutation(needed_first[: leaves - 1])
     y = np.full(n, label := rng.integers(2))
     for feature, cut in cuts[: leaves - 1]:
         y[(ranks[:, feature] < cut) ^ (rng.random() < 0.5)] = label = 1 - label
@@ -95,24 +102,47 @@ def _misleading_ranks(rng: Generator, n: int) -> tuple[Array, Array]:
     return ranks[order], (root & second)[order] ^ rng.integers(2)
 
 
+def _needs_every_value(ranks: Array, y: Array, sizes: tuple[int, ...]) -> bool:
+    """Return whether each feature takes all its values, and the labels need both thresholds of the one with three.
+
+    This is far quicker than growing a tree, only to find that it never comes back to that feature.
+    """
+    columns = [column.tolist() for column in ranks.T]
+    if any(len(set(column)) < size for column, size in zip(columns, sizes)):
+        return False
+    widest = sizes.index(3)
+    for cut in (1, 2):
+        rows = list(zip(*columns[:widest], ranks[:, widest] < cut, *columns[widest + 1 :]))
+        if len(set(rows)) == len(set(zip(rows, y.tolist()))):
+            return False
+    return True
+
+
+def _varies_leaves(s: Growing) -> bool:
+    """Return whether the number of leaves varies. A list of the questions needs a tree on which its mistakes show."""
+    return "leaves" in s.asks and not LISTING_QUESTIONS & {*s.asks}
+
+
 def _misleads(s: Growing) -> bool:
-    return s.difficulty == "medium" and "leaves" not in s.asks
+    return s.difficulty == "medium" and not _varies_leaves(s)
 
 
 def propose(rng: Generator, s: Growing) -> Iterator[Table]:
     """Yield tables with few thresholds to try. No two features share a threshold, so it tells the feature."""
-    sizes = s.level((2, 2, 2) if "leaves" in s.asks else (2, 2), (2, 2, 2), tuple(rng.permutation((3, 2, 2))))
+    sizes = s.level((2, 2, 2) if _varies_leaves(s) else (2, 2), (2, 2, 2), tuple(rng.permutation((3, 2, 2))))
     # These are fixed first, or the commonest label and number of leaves would be worth guessing.
     label, leaves = int(rng.integers(2)), s.level(3, 3, 4)
-    if "leaves" in s.asks:
+    if _varies_leaves(s):
         leaves += int(rng.integers(-1, 2))
     # One size has too few gains to stop copying.
     n = s.n or s.level(7, 8, 8) + int(rng.integers(3)) * ("gains" in s.asks)
     for _ in range(20_000):
         ranks, y = _misleading_ranks(rng, n) if _misleads(s) else _labelled_ranks(rng, n, sizes, leaves)
+        if min(y.sum(), n - y.sum()) < 2 or (s.difficulty == "hard" and not _needs_every_value(ranks, y, sizes)):
+            continue
         values = [np.sort(rng.permutation(10)[:size]) for size in sizes]
         middles = np.concatenate([own[1:] + own[:-1] for own in values])
-        if len(set(middles)) < len(middles) or min(y.sum(), n - y.sum()) < 2:
+        if len(set(middles)) < len(middles):
             continue
         rows = np.column_stack([own[column] for own, column in zip(values, ranks.T)])
         point = exact_point(rng.integers(10, size=len(sizes))) if "label" in s.asks else None
@@ -136,7 +166,7 @@ def suits(g: Table, made: Grown, s: Growing) -> bool:
     asks_twice = any(len({condition.feature for condition in leaf.path}) < len(leaf.path) for leaf in made.leaves)
     if len(made.places[0].best_of_each_feature) < len(g.features) or asks_twice != (s.difficulty == "hard"):
         return False
-    if not {"thresholds", "features"} & {*s.asks}:
+    if not LISTING_QUESTIONS & {*s.asks}:
         return True
     wrong_ways = s.level([by_plain_means], [by_root_gains] if _misleads(s) else [], [by_root_gains, by_plain_means])
     return all(features_of(wrong_way(g, made)) != features_of(made) for wrong_way in wrong_ways)
