@@ -23,6 +23,8 @@ ADDED: dict[Smoothing, Row] = {"none": (), "ones": (1,), "both": (1, 0)}
 
 
 class NaiveBayes(Given, frozen=True):
+    """A naive Bayes model, given by its training points or by its estimates."""
+
     points: Annotated[tuple[Row, ...] | None, about("of 0s and 1s, or of whole numbers that name categories")] = None
     y: tuple[int, ...] | None = None
     prior: Annotated[Rational | None, about("P(y = 1); it is counted from `y` unless stated")] = None
@@ -49,10 +51,12 @@ class NaiveBayes(Given, frozen=True):
 
     @staticmethod
     def givens_with_names(stated: Mapping[str, Any]) -> tuple[str, ...]:
+        """Return the givens in which a student may type names in place of numbers."""
         return "points", "point"
 
     @property
     def binary(self) -> bool:
+        """Return whether every feature is 0 or 1."""
         return {x for row in (*(self.points or ()), self.point or ()) for x in row} <= {0, 1}
 
     @property
@@ -66,7 +70,7 @@ class NaiveBayes(Given, frozen=True):
 
 @dataclass(frozen=True)
 class Model:
-    """The last three fields are for mistakes. Every pair has class 0 first."""
+    """A model's probabilities, with class 0 first in every pair. Only mistakes set the last three fields."""
 
     g: NaiveBayes
     smoothing: Smoothing
@@ -90,6 +94,7 @@ class Model:
 
     @cached_property
     def estimates(self) -> Points:
+        """Return, for each class and feature, the probability that the feature is 1."""
         if not self.g.binary:
             raise Undefined("the features are not all 0 or 1")
         return self.own_estimates or self.g.estimates or self.shares((1,) * self.g.features)
@@ -102,6 +107,7 @@ class Model:
 
     @cached_property
     def factors(self) -> Points:
+        """Return, for each class and feature, the probability of the new point's own value."""
         point = needed(self.g.point, '"point"')
         if not self.g.binary:
             return self.shares(point)
@@ -128,12 +134,14 @@ class Model:
 
     @property
     def terms(self) -> Point:
+        """Return the estimates that the ask `sum` adds up."""
         entries = needed(self.g.entries or None, '"entries"')
         present = [self.estimates[label == 1][feature - 1] for label, feature in entries]
         return tuple([1 - p if self.g.absent else p for p in present])
 
 
 def normalised(joints: Point) -> Rational:
+    """Return class 1's share of the two joint probabilities, which is its posterior."""
     if not total(joints):
         raise Undefined("both classes give the point probability 0")
     return joints[1] / total(joints)

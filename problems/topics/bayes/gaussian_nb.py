@@ -56,6 +56,7 @@ def _offsets(rng: Generator, size: int, features: int) -> Array:
 
 
 def _covariance(rng: Generator, features: int) -> Array:
+    """Return a random covariance matrix of small whole numbers."""
     if features == 1:
         return rng.integers(1, 7, (1, 1))
     lean = rng.choice([-1, 1])
@@ -70,6 +71,7 @@ def _easy_gaps(steps: Array) -> Array:
 
 
 def _models(rng: Generator, s: Sizes) -> Iterator[Gaussians]:
+    """Yield random models, with no new point."""
     asks, d = set(s.asks), s.features
     separate = asks & CURVED or (asks & {"covariances"} and not asks & {*DECIDING, "covariance"})
     shared = not separate if s.shared is None else s.shared
@@ -146,6 +148,7 @@ def _new_point(rng: Generator, made: Fit, turns: bool) -> Point | None:
 
 
 def bisector(g: Gaussians, made: Fit) -> Point:
+    """Return the perpendicular bisector of the two means, which ignores the covariance and the prior."""
     return *made.gap, dot(made.gap, made.midpoint)
 
 
@@ -164,10 +167,12 @@ def own_model(means: Points, covariances: tuple[Points, ...], prior: Rational) -
 
 
 def boundary_from(g: Gaussians, means: Points, covariance: Points, prior: Rational) -> Point:
+    """Return the boundary that follows from a student's own estimates."""
     return own_model(means, (covariance, covariance), prior).boundary
 
 
 def quadratic_from(g: Gaussians, means: Points, covariances: tuple[Points, ...], prior: Rational) -> Point | None:
+    """Return the log-odds' coefficients that follow from a student's own estimates."""
     return None if g.shared else own_model(means, covariances, prior).quadratic
 
 

@@ -55,6 +55,7 @@ def settle(settings: Sizes) -> Sizes:
 
 
 def with_classes_swapped(g: NaiveBayes) -> NaiveBayes:
+    """Return the same model, in which each class has the name of the other."""
     if g.estimates and g.prior:
         return changed(g, estimates=(g.estimates[1], g.estimates[0]), prior=1 - g.prior)
     return changed(g, y=tuple(1 - label for label in g.y or ()))
@@ -110,6 +111,7 @@ def suits(g: NaiveBayes, made: Model, s: Sizes) -> bool:
 
 
 def resmoothed(g: NaiveBayes, made: Model) -> Model | None:
+    """Return the model under the other way of smoothing, if the question smooths."""
     return None if g.smoothing == "none" else Model(g, "ones" if g.smoothing == "both" else "both")
 
 
@@ -127,6 +129,7 @@ def is_slip(g: NaiveBayes, own: Points) -> bool:
 
 
 def from_estimates(answer: Callable[[Model], Any]) -> dict[str, Any]:
+    """Return the rule by which this answer follows through from a student's own estimates."""
     return {"estimates": lambda g, own: answer(Model(g, g.smoothing, own)) if is_slip(g, own) else None}
 
 
@@ -137,6 +140,7 @@ def work(g: NaiveBayes) -> Model:
 def probability(
     words: str, answer: Callable[[Model], Any], follows: Mapping[str, Any], **mistakes: Callable[[Model], Any]
 ) -> Ask[Any, Any]:
+    """Return an ask for one probability. Each keyword names a mistake, and gives the probability that it takes."""
     return Ask(
         about=words,
         type=lambda g: Number(),

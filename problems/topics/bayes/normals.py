@@ -36,6 +36,8 @@ def roots_of(a: Rational, b: Rational, c: Expr) -> list[Expr]:
 
 
 class Gaussians(Given, frozen=True):
+    """Two Gaussian classes, given by their training points or by their parameters."""
+
     points: Points | None = None
     y: tuple[int, ...] | None = None
     point: Annotated[Point | None, about("the new point")] = None
@@ -68,7 +70,7 @@ class Gaussians(Given, frozen=True):
 
 @dataclass(frozen=True)
 class Fit:
-    """The last two fields are for mistakes. Every pair has class 0 first."""
+    """A model's parameters, with class 0 first in every pair. Only mistakes set the last two fields."""
 
     g: Gaussians
     shared: bool
@@ -82,6 +84,7 @@ class Fit:
 
     @cached_property
     def scatters(self) -> list[Points]:
+        """Return each class's sum of the outer products of its offsets from its mean."""
         return [scatter([minus(x, centre) for x in group]) for group, centre in zip(self.groups, self.means)]
 
     @property
@@ -106,6 +109,7 @@ class Fit:
 
     @cached_property
     def pooled(self) -> Points:
+        """Return the covariance that both classes share."""
         if self.g.covariances:
             return needed(self.covariances[0] if len(set(self.covariances)) == 1 else None, "equal covariances")
         summed = tuple([combination((1, 1), pair) for pair in zip(*self.scatters)])
@@ -126,6 +130,7 @@ class Fit:
 
     @property
     def odds(self) -> Rational:
+        """Return the prior odds of class 1."""
         return (self.prior / (1 - self.prior)) ** self.odds_power
 
     @property
@@ -144,12 +149,14 @@ class Fit:
 
     @cached_property
     def w(self) -> Point:
+        """Return the weights of the straight boundary."""
         if self.used[0] != self.used[1]:
             raise Undefined("the classes' covariances differ, so the boundary is not straight")
         return solve(self.used[0], self.gap)
 
     @property
     def gap(self) -> Point:
+        """Return class 1's mean less class 0's."""
         return minus(self.means[1], self.means[0])
 
     @property
@@ -158,12 +165,14 @@ class Fit:
 
     @property
     def boundary(self) -> tuple[Expr, ...]:
+        """Return the straight boundary's weights, followed by the constant on the other side of its equation."""
         if not any(self.w) or self.g.features > 3:
             raise Undefined("an equation needs two different means, in at most three dimensions")
         return *self.w, -self.score()
 
     @property
     def quadratic(self) -> tuple[Expr, ...]:
+        """Return a, b and c of the log-odds ax² + bx + c."""
         if self.g.features > 1:
             raise Undefined("it is for one feature")
         (m0, m1), (v0, v1) = [m for (m,) in self.means], self.determinants

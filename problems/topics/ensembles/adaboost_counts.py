@@ -15,6 +15,8 @@ from problems.maths.points import ratio
 
 
 class Tally(Given, frozen=True):
+    """The number of points, and how many of them AdaBoost's first learner gets wrong."""
+
     n: Annotated[int, about("how many points there are, with equal weights", 2, 10**6)]
     wrong: Annotated[int, about("how many the weak learner gets wrong", 1)]
     withheld: Annotated[bool, about("the question hides `wrong`, and gives the ratio of the new weights")] = False

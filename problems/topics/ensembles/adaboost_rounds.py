@@ -26,6 +26,8 @@ NEEDING_STUMPS = {"stumps", "score"}
 
 
 class Boosted(Given, frozen=True):
+    """Labelled points, with each round's predictions or else the values to choose stumps on."""
+
     y: tuple[int, ...]
     values: Annotated[Points | None, about("each point's feature or features, to choose stumps on")] = None
     predicted: Annotated[tuple[tuple[int, ...], ...] | None, about("a row of labels for each round's learner")] = None
@@ -52,6 +54,8 @@ class Rounds(Settings, frozen=True):
 
 @dataclass(frozen=True)
 class Committee:
+    """The rounds of AdaBoost, and the vote of their learners."""
+
     g: Boosted
 
     @cached_property
@@ -79,6 +83,7 @@ class Committee:
 
     @property
     def new_opinions(self) -> tuple[int, ...]:
+        """Return the sign that each round's stump gives the new point."""
         return tuple(turn.stump.predict((needed(self.g.point, '"point"'),))[0] for turn in self.rounds)
 
     def odds_of(self, opinions: Sequence[int]) -> Rational:
@@ -86,6 +91,7 @@ class Committee:
         return prod(turn.odds**sign for turn, sign in zip(self.rounds, opinions))
 
     def score(self, opinions: Sequence[int]) -> Expr:
+        """Return the weighted vote on a point that the learners give these signs."""
         return log(self.odds_of(opinions)) / 2
 
     def label(self, opinions: Sequence[int]) -> int:
@@ -179,10 +185,12 @@ def last_round_alone(g: Boosted, made: Committee) -> Point:
 
 
 def score_from(g: Boosted, alphas: Point) -> Expr:
+    """Return the weighted vote at the new point that follows from a student's own votes α."""
     return weighted(Committee(g).new_opinions, alphas)
 
 
 def each_round(g: Boosted) -> Vector:
+    """Return the type of an answer that has a number for each round."""
     return Vector((len(g.learners),), listed=True)
 
 

@@ -107,6 +107,7 @@ def propose(rng: Generator, s: Settings) -> Iterator[Labelled]:
 
 
 def counts(g: Labelled, at_the_limit: int) -> tuple[int, int, int]:
+    """Return the three counts, of which only the last depends on where the points are."""
     return 0, len(g.y), at_the_limit
 
 

@@ -38,6 +38,8 @@ PLACES, TOP = [tenth / 10 for tenth in range(-20, 26)], 3.3
 
 
 class Curves(Given, frozen=True):
+    """A figure of losses, or the two losses whose crossing is asked for."""
+
     curves: Annotated[tuple[Name, ...] | None, about("the losses that are drawn, in the order of their numbers")] = None
     loss: Annotated[Name | None, about("the one to pick")] = None
     margin: Annotated[Rational, about("for `crossing`, the hinge is max(0, margin − u)")] = ONE

@@ -23,6 +23,8 @@ class Clue(NamedTuple):
 
 
 class Clues(NamedTuple):
+    """The two units whose values the question prints."""
+
     on: Clue
     off: Clue
 

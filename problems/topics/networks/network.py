@@ -46,11 +46,11 @@ def settle(s: Building) -> Building:
     return s
 
 
-def _fine(s: Building, x: Array, layers: list[Array], biases: list[Array]) -> Array:
+def _are_instructive(s: Building, x: Array, layers: list[Array], biases: list[Array]) -> Array:
     """Return which of many networks have just one unit off in each ReLU layer, and no sigmoid that is nearly flat."""
     fine = np.ones(BATCH, bool)
-    for at, (rows, bias) in enumerate(zip(layers, biases), 1):
-        sums, name = (rows @ x[..., None])[..., 0] + bias, s.last if at == len(layers) else s.activation
+    for number, (rows, bias) in enumerate(zip(layers, biases), 1):
+        sums, name = (rows @ x[..., None])[..., 0] + bias, s.last if number == len(layers) else s.activation
         fine &= ((abs(sums) > 0.01) & (abs(sums) < (3.01 if name == "sigmoid" else 40))).all(axis=1)
         if name == "relu":
             fine &= (sums < 0).sum(axis=1) == 1
@@ -74,11 +74,11 @@ def propose(rng: Generator, s: Building) -> Iterator[Network]:
         layers = [nonzero(rng, most, (BATCH, b, a)) for most, (a, b) in zip(reach, pairwise(s.sizes))]
         biases = [nonzero(rng, most, (BATCH, size)) * s.biases for most, size in zip(reach, s.sizes[1:])]
         real = [[numbers / unit for numbers, unit in zip(parameters, units)] for parameters in (layers, biases)]
-        for at in np.flatnonzero(_fine(s, x, *real)):
+        for place in np.flatnonzero(_are_instructive(s, x, *real)):
             given = Network(
-                exact_point(x[at]),
-                tuple([exact_points(rows[at], unit) for rows, unit in zip(layers, units)]),
-                tuple([exact_point(bias[at], unit) for bias, unit in zip(biases, units)]) if s.biases else None,
+                exact_point(x[place]),
+                tuple([exact_points(rows[place], unit) for rows, unit in zip(layers, units)]),
+                tuple([exact_point(bias[place], unit) for bias, unit in zip(biases, units)]) if s.biases else None,
                 s.last,
                 step=ratio(1, 100 if s.last == "linear" and s.activation == "relu" else 2),
                 activation=s.activation,
@@ -101,6 +101,7 @@ def suits(g: Network, made: Pass, s: Building) -> bool:
 
 
 def output(g: Network, made: Pass) -> Any:
+    """Return the network's one output, or a list if it has several."""
     return made.outputs if len(made.outputs) > 1 else made.outputs[0]
 
 
@@ -121,23 +122,28 @@ def off_unit_solved(g: Network, made: Pass) -> Pass | None:
 
 
 def roughly(made: Pass, **changes: Any) -> Pass:
+    """Return the pass with its sigmoids rounded, which is quicker and is exact enough for a mistake."""
     return replace(made, rough=True, **changes)
 
 
 def by_columns(g: Network, made: Pass) -> Pass | None:
+    """Return the pass of a student who takes the first matrix's columns as its units, if it is square."""
     first, *rest = g.layers
     return misread(g, layers=(transpose(first), *rest)) if len(first) == len(first[0]) else None
 
 
 def other_output(last: str) -> Any:
+    """Return the mistake of giving the output this activation, where it has the other."""
     return lambda g, made: None if g.last == last else output(g, misread(g, last=last, target=None))
 
 
 def ungated(g: Network, made: Pass) -> Any:
+    """Return the new weights of a student who takes ReLU's slope to be 1 even where a unit is off."""
     return roughly(made, gated=False).updated() if g.activation == "relu" else None
 
 
 def other_base(g: Network) -> Pass:
+    """Return the pass with its logarithms in the other base."""
     return misread(g, base=other(g.base))
 
 
@@ -157,13 +163,17 @@ def onwards(g: Network, hidden: Point) -> Any:
 
 
 def from_hidden(g: Network, hidden: Point) -> Any:
-    """Return the output after rounding or a named mistake. Half the class shares a unit that is off, so no other."""
+    """Return the output that follows from hidden values that are only rounded, or come from a named mistake.
+
+    No other values are followed through, since half of the class has the same unit off and could share them.
+    """
     wrong = filter(None, (mistake(g, Pass(g)) for _, mistake in SPOILT))
     mistaken = (output(g, made) for made in wrong if tuple(made.hidden) == hidden and any(hidden))
     return next(mistaken, if_rounded(lambda g: Pass(g).hidden, onwards)(g, hidden))
 
 
 def from_output(g: Network, value: Expr) -> Expr | None:
+    """Return the loss that follows from a student's own output."""
     if not g.target or g.sizes[-1] > 1:
         return None
     if g.last == "linear":

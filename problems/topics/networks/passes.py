@@ -23,6 +23,8 @@ Activation = Annotated[Literal["relu", "sigmoid"], about("that of the hidden uni
 
 
 class Network(Given, frozen=True):
+    """A network's input and parameters, with the target and step size if it is to be trained."""
+
     point: Point
     layers: Annotated[tuple[Points, ...], about("a matrix for each layer after the input, with a row for each unit")]
     biases: Annotated[tuple[Point, ...] | None, about("a list for each layer, with a bias for each unit")] = None
@@ -41,12 +43,12 @@ class Network(Given, frozen=True):
         if {*map(len, last)} == {1} and len(last) == self.sizes[-2] > 1:  # one output's weights, as a plain list
             force_setattr(self, "layers", (*before, transpose(last)))
         check_length("biases", self.biases, len(self.layers), "layers")
-        for at, rows in enumerate(self.layers):
-            check_points(**{f"layer {at + 1}": rows})
-            check_length(f"each row of layer {at + 1}", rows[0], self.sizes[at], "inputs to it")
+        for place, rows in enumerate(self.layers):
+            check_points(**{f"layer {place + 1}": rows})
+            check_length(f"each row of layer {place + 1}", rows[0], self.sizes[place], "inputs to it")
             if self.biases:
-                check_length(f"biases, entry {at + 1}", self.biases[at], len(rows), "units in that layer")
-                check_points(biases=[self.biases[at]])
+                check_length(f"biases, entry {place + 1}", self.biases[place], len(rows), "units in that layer")
+                check_points(biases=[self.biases[place]])
         check_length("target", self.target, self.sizes[-1], "outputs")
         if self.last == "sigmoid" and not {*(self.target or ())} <= {-1, 0, 1}:
             raise InputError("a sigmoid output's target must be the label 0 or 1")
@@ -67,10 +69,13 @@ class Network(Given, frozen=True):
 
     @property
     def sizes(self) -> list[int]:
+        """Return each layer's number of units, starting with the input."""
         return [len(self.point), *map(len, self.layers)]
 
 
 class Layer(NamedTuple):
+    """One layer's inputs, each unit's weighted sum z, and each unit's value after its activation."""
+
     inputs: Point
     sums: Point
     outputs: Point
@@ -93,10 +98,10 @@ class Pass:
     @cached_property
     def layers(self) -> list[Layer]:
         g, layers, values = self.g, [], self.g.point
-        for at, rows in enumerate(g.layers):
-            biases = g.biases[at] if g.biases else (ZERO,) * len(rows)
+        for place, rows in enumerate(g.layers):
+            biases = g.biases[place] if g.biases else (ZERO,) * len(rows)
             sums = tuple([weighted(row, values) + bias for row, bias in zip(rows, biases)])
-            name = g.last if at == len(g.layers) - 1 else g.activation
+            name = g.last if place == len(g.layers) - 1 else g.activation
             layers.append(Layer(values, sums, values := tuple([self.activated(unit_sum, name) for unit_sum in sums])))
         return layers
 
@@ -116,6 +121,7 @@ class Pass:
 
     @property
     def targets(self) -> Point:
+        """Return the targets, where a sigmoid output's label −1 counts as 0."""
         target = needed(self.g.target, '"target"')
         return tuple([max(label, ZERO) for label in target]) if self.g.last == "sigmoid" else target
 
@@ -142,17 +148,18 @@ class Pass:
         """Return, for each layer, the loss's derivative with respect to each unit's sum."""
         g = self.g
         found = [tuple([2 * e if g.last == "linear" else in_base(e, g.base, self.rough) for e in self.errors])]
-        for at in range(len(g.layers) - 1, 0, -1):
-            pairs = zip(self.layers[at - 1].outputs, self.passed_back(at, found[0]))
+        for place in range(len(g.layers) - 1, 0, -1):
+            pairs = zip(self.layers[place - 1].outputs, self.passed_back(place, found[0]))
             found.insert(0, tuple([self.slope(output) * collected for output, collected in pairs]))
         return found
 
-    def passed_back(self, at: int, deltas: Point) -> list[Expr]:
+    def passed_back(self, place: int, deltas: Point) -> list[Expr]:
         """Return the loss's derivative in each input of the layer at this place, from that layer's own deltas."""
-        return [weighted(column, deltas) for column in transpose(self.g.layers[at])]
+        return [weighted(column, deltas) for column in transpose(self.g.layers[place])]
 
     @cached_property
     def gradients(self) -> list[Points]:
+        """Return the loss's derivative in each weight, as a matrix for each layer."""
         pairs = zip(self.deltas, self.layers)
         return [tuple([tuple([delta * x for x in layer.inputs]) for delta in deltas]) for deltas, layer in pairs]
 
@@ -167,6 +174,7 @@ class Pass:
         return Pass(replace(g, layers=layers, biases=biases, withheld=False), rough=True).loss
 
     def updated(self, factor: Rational | int = 1) -> list[Points]:
+        """Return the weight matrices after the step. A mistake multiplies the step size by its own `factor`."""
         step = needed(self.g.step, '"step"') * factor
         return [
             tuple([tuple([weight - step * slope for weight, slope in zip(*pair)]) for pair in zip(rows, gradient)])

@@ -58,6 +58,7 @@ def suits(g: Perceptron, made: Run, s: Running) -> bool:
 
 
 def one_pass(g: Perceptron, made: Run) -> Run:
+    """Return the run of a student who stops after visiting each point once."""
     return Run(made.start, made.visits[: len(g.y)])
 
 

@@ -27,6 +27,8 @@ GRID = np.array([(u, v) for u in range(-5, 6) for v in range(-5, 6)])
 
 
 class Bounded(Given, frozen=True):
+    """The radius and the margin, or the points from which to find them."""
+
     radius: Annotated[Expr | None, about("R, the greatest length of a point; a square root will do")] = None
     margin: Annotated[Expr | None, about("γ, the margin of a unit separator; a square root will do")] = None
     points: Points | None = None
@@ -54,6 +56,8 @@ class Bounded(Given, frozen=True):
 
 @dataclass(frozen=True)
 class Sizes:
+    """The working for the bound. A name that ends in 2 is a square, which is rational where its root is not."""
+
     g: Bounded
 
     @property
@@ -67,6 +71,7 @@ class Sizes:
 
     @cached_property
     def rows(self) -> Points:
+        """Return the products yx."""
         return signed(needed(self.g.points, '"margin", or "points" and "y"'), self.g.y or ())
 
     @cached_property
@@ -76,6 +81,7 @@ class Sizes:
 
     @cached_property
     def widest(self) -> Optimum:
+        """Return the hard-margin SVM, whose boundary has the widest margin."""
         return optimum(self.rows)
 
     @cached_property
@@ -111,6 +117,7 @@ class Sizes:
 
     @property
     def growth(self) -> Rational:
+        """Return the proof's bound on the weights' squared length after one more update."""
         return needed(self.g.before, '"before"') + self.radius2
 
 
@@ -157,6 +164,7 @@ def narrower(g: Bounded, made: Sizes) -> Rational | None:
 
 
 def bound_from(g: Bounded, radius: Expr, margin: Expr) -> Expr:
+    """Return the bound that follows from a student's own radius and margin."""
     return radius**2 / margin**2
 
 

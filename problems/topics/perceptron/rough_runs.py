@@ -19,6 +19,7 @@ class Batch(NamedTuple):
     clue: Array  # the weights after that point's first update
 
     def where(self, is_kept: Array) -> "Batch":
+        """Return the batch of those data sets that are kept."""
         return Batch(*(array[is_kept] for array in self))
 
 

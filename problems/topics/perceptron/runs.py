@@ -25,6 +25,8 @@ Recovery = Literal["change", "weights", "nothing"]
 
 
 class Perceptron(Given, frozen=True):
+    """The training points, and the rules of the perceptron's run."""
+
     points: Points
     y: tuple[int, ...]
     w: Annotated[Point | None, about("where to start; zero unless stated")] = None
@@ -67,6 +69,8 @@ class Perceptron(Given, frozen=True):
 
 @dataclass(frozen=True)
 class Visit:
+    """One test of one point, and the update that follows if it is a mistake."""
+
     number: int  # of the point, from 1
     score: Rational
     before: Point
@@ -75,6 +79,8 @@ class Visit:
 
 @dataclass(frozen=True)
 class Run:
+    """The perceptron's visits, from its starting weights."""
+
     start: Point
     visits: list[Visit]
     endless: str = ""  # why the run has no result

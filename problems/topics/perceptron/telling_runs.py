@@ -41,6 +41,7 @@ def _separable(rng: Generator, s: Running, updates: int, size: int = BATCH_SIZE)
 
 
 def _given(batch: Batch, place: int, s: Running, point: Array | None = None) -> Perceptron:
+    """Return one of the batch's data sets as a question's exact data."""
     return Perceptron(
         exact_points(batch.points[place]),
         tuple(batch.y[place].tolist()),
@@ -77,6 +78,7 @@ def _of_length(rng: Generator, s: Running, updates: int) -> Batch:
 
 
 def _mistaken_runs(batch: Batch, s: Running, updates: int) -> list[RoughRuns]:
+    """Return the runs by each named mistake, and the runs that go on past a stated number of updates."""
     most = s.updates or updates + EXTRA_UPDATES
     found = [rough_runs(batch, rule, most) for rule in get_args(Rule) if rule != s.zero]
     found.append(rough_runs(batch, s.zero, most, restarting=True))

@@ -25,6 +25,8 @@ BATCH_SIZE = 128
 
 
 class Noisy(Given, frozen=True):
+    """Fixed training points whose labels are a true function plus noise."""
+
     points: Points
     truths: Annotated[Point, about("the true function's value at each point, before the noise")]
     point: Annotated[Point, about("where to predict")]
@@ -89,6 +91,7 @@ class Tradeoff:
 
 
 def errors_from(g: Noisy, biases: list[Rational], variances: list[Rational]) -> list[Rational]:
+    """Return the mean squared errors that follow from these biases and variances."""
     return [bias**2 + variance for bias, variance in zip(biases, variances)]
 
 
@@ -133,6 +136,7 @@ def propose(rng: Generator, s: Settings) -> Iterator[Noisy]:
 
 
 def copies_independent(g: Noisy, made: Tradeoff) -> Tradeoff | None:
+    """Return the working of a student who gives each copy of a measurement a noise of its own."""
     return Tradeoff(replace(g, copied=False)) if g.copies else None
 
 
@@ -145,6 +149,7 @@ def copies_dropped(g: Noisy, made: Tradeoff) -> Tradeoff | None:
 
 
 def each_k(g: Noisy) -> Vector:
+    """Return the type of an answer that has a number for each k."""
     return Vector((len(g.ks),), listed=True)
 
 

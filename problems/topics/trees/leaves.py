@@ -20,7 +20,7 @@ MAX_DEPTH = 8
 
 
 class Node(Given, frozen=True):
-    """A question. Each branch is another, or a leaf's label."""
+    """A question about one feature. Each branch is another question, or a leaf's label."""
 
     feature: Annotated[int, about("numbered from 1", 1, MAX_DIMENSIONS)]
     threshold: Rational
@@ -33,16 +33,21 @@ class Node(Given, frozen=True):
 
 
 def depth(node: Node | int) -> int:
+    """Return the number of edges on the longest path down from this node."""
     return 0 if isinstance(node, int) else 1 + max(depth(node.yes), depth(node.no))
 
 
 class Turn(NamedTuple):
+    """A question, and the answer that is given to it."""
+
     node: Node
     yes: bool
 
 
 @dataclass(frozen=True)
 class Leaf:
+    """A leaf's label, and the answers that lead to it from the root."""
+
     label: int
     path: tuple[Turn, ...]
 
@@ -73,6 +78,8 @@ class Leaf:
 
 
 class Region(NamedTuple):
+    """A leaf's box, from its lowest corner to its highest."""
+
     low: Point
     high: Point
     leaf: Leaf

@@ -19,6 +19,8 @@ MAX_PRODUCTS = 12  # points, whose inner products still fit a table
 
 
 class Knn(Given, frozen=True):
+    """Labelled training points, and the number of neighbours to use."""
+
     points: Points
     y: Annotated[Point, about("classes as whole numbers, or any numbers for regression")]
     k: Annotated[int, about("how many neighbours", 1)]
@@ -76,6 +78,7 @@ class Search:
 
     @cached_property
     def distances(self) -> list[Rational]:
+        """Return each training point's squared distance from the new point."""
         return [self.distance(needed(self.g.point, '"point"'), other) for other in self.g.points]
 
     @cached_property
@@ -107,15 +110,18 @@ class Search:
 
     @cached_property
     def _others(self) -> list[list[int]]:
+        """Return, for each training point, the numbers of all the others from the nearest."""
         if len(self.g.points) > MAX_CHECKED:
             raise Undefined(f"errors are counted on at most {MAX_CHECKED} points")
-        return [[other for other in self.ranked(x) if other != at] for at, x in enumerate(self.g.points, 1)]
+        rankings = enumerate(map(self.ranked, self.g.points), 1)
+        return [[other for other in ranking if other != number] for number, ranking in rankings]
 
     def voters(self, held_out: bool) -> list[list[int]]:
         """Return the numbers of the neighbours that vote on each training point in turn."""
         if held_out and self.g.k == len(self.g.points):
             raise Undefined("with one point left out there are fewer than k")
-        return [(row if held_out else [at, *row])[: self.g.k] for at, row in enumerate(self._others, 1)]
+        return [(row if held_out else [number, *row])[: self.g.k] for number, row in enumerate(self._others, 1)]
 
     def errors(self, held_out: bool) -> int:
+        """Return how many training points the vote gets wrong, with each one held out or else voting on itself."""
         return sum(self.vote(row) != label.p for row, label in zip(self.voters(held_out), self.g.y))

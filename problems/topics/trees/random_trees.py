@@ -12,6 +12,7 @@ Box = list[tuple[int, int]]  # the least and the greatest value of each feature
 
 
 def _grown(rng: Generator, leaves: int, box: Box, scale: int, labels: tuple[int, ...]) -> Node | int:
+    """Return a random branch that divides this box. If it is just one leaf, that has the first of the labels."""
     if leaves == 1:
         return labels[0]
     if not (wide := [axis for axis, (low, high) in enumerate(box) if high - low >= 4]):

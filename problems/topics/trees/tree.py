@@ -24,6 +24,8 @@ from problems.topics.trees.thresholds import Inclusive
 
 
 class Tree(Given, frozen=True):
+    """A decision tree, with the points to label or the box to measure."""
+
     tree: Annotated[Node, about("`feature`, `threshold`, `yes` and `no`; a branch is another such, or a label")]
     points: Points | None = None
     box: Annotated[
@@ -51,6 +53,7 @@ class Tree(Given, frozen=True):
 
     @property
     def features(self) -> int:
+        """Return the greatest number of a feature that the tree asks about."""
         return max(turn.node.feature for leaf in leaves_of(self.tree) for turn in leaf.path)
 
     @property
@@ -59,6 +62,7 @@ class Tree(Given, frozen=True):
 
     @property
     def corners(self) -> tuple[Point, Point]:
+        """Return the corners of the box, which is the unit square or cube unless it is given."""
         return self.box or ((ZERO,) * self.dimensions, (ONE,) * self.dimensions)
 
 
@@ -79,6 +83,7 @@ class Reading:
 
     @cached_property
     def reached(self) -> list[Leaf]:
+        """Return the leaf that each point reaches."""
         points = needed(self.g.points, '"points"')
         return [next(leaf for leaf in self.leaves if leaf.holds(point, self.inclusive)) for point in points]
 
@@ -91,6 +96,7 @@ class Reading:
         )
 
     def area(self, positive: bool = True) -> Rational:
+        """Return the area inside the box that is labelled 1, or else the rest."""
         return total(region.area for region in self.regions if (region.leaf.label == 1) == positive)
 
     @cached_property
@@ -108,6 +114,7 @@ def work(g: Tree) -> Reading:
 
 
 def classes(g: Tree, n: int) -> Classes:
+    """Return the type of an answer that is a list of so many of the tree's labels."""
     return Classes(n, labels=classes_of([leaf.label for leaf in leaves_of(g.tree)]))
 
 

@@ -18,6 +18,8 @@ Pair = tuple[int, int]
 
 
 class Blanks(Given, frozen=True):
+    """Labelled points, and a tree of two questions whose thresholds are left blank."""
+
     points: Annotated[tuple[Pair, ...], about("with two whole coordinates each")]
     y: tuple[int, ...]
     leaves: Annotated[tuple[int, int, int], about("their labels, from left to right")]

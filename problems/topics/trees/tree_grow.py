@@ -124,6 +124,7 @@ def _varies_leaves(s: Growing) -> bool:
 
 
 def _misleads(s: Growing) -> bool:
+    """Return whether the root's ranking of the features is to be wrong further down."""
     return s.difficulty == "medium" and not _varies_leaves(s)
 
 
@@ -186,10 +187,12 @@ def by_root_gains(g: Table, made: Grown) -> Grown:
 
 
 def by_plain_means(g: Table, made: Grown) -> Grown:
+    """Return the tree of someone who averages the children's entropies without weighting them by size."""
     return Grown(g, grow(g, lambda candidate: -gain(candidate.counts, by_size=False).roughly))
 
 
 def by_least_gain(g: Table, made: Grown) -> Grown:
+    """Return the tree of someone who picks the least gain at each node."""
     return Grown(g, grow(g, lambda candidate: -left_over(candidate)))
 
 
