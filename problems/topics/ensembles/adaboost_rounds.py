@@ -1,127 +1,79 @@
 """Several rounds of AdaBoost from equal weights, and the vote of their weak learners."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from math import prod
+from itertools import count
 from typing import Annotated
 
 import numpy as np
 from numpy.random import Generator
-from sympy import Expr, Rational, log
+from sympy import Expr, Rational
 
 from problems.answers import Classes, Number, Vector
 from problems.drawing.rounded import if_rounded
-from problems.drawing.sieve import exact_point, exact_points, nonzero, shares_of
-from problems.errors import InputError
-from problems.kind import Ask, Given, Kind, Settings, about
+from problems.drawing.sieve import Array, exact_point, exact_points, nonzero, shares_of
+from problems.kind import Ask, Kind, Settings, about
 from problems.maths.linear import HALF, weighted
-from problems.maths.points import Point, Points, least, ratio
-from problems.maths.separators import classes_of, signs
-from problems.questions.given import alone, check_points, needed
+from problems.maths.points import Point, least, ratio
+from problems.maths.separators import classes_of
 from problems.topics.ensembles.boosting import Boost, Round, vote_of
+from problems.topics.ensembles.committee import Boosted, Committee
 
-MAX_ROUNDS = 5  # the weights' fractions double in length with each round
 NEEDING_STUMPS = {"stumps", "score"}
-
-
-class Boosted(Given, frozen=True):
-    """Labelled points, with each round's predictions or else the values to choose stumps on."""
-
-    y: tuple[int, ...]
-    values: Annotated[Points | None, about("each point's feature or features, to choose stumps on")] = None
-    predicted: Annotated[tuple[tuple[int, ...], ...] | None, about("a row of labels for each round's learner")] = None
-    rounds: Annotated[int, about("how many stumps to choose; 2 unless stated", 1, MAX_ROUNDS)] = 2
-    point: Annotated[Point | None, about("a new point for the stumps to vote on")] = None
-
-    def __post_init__(self) -> None:
-        if bool(self.values) == bool(self.predicted) or len(self.learners) > MAX_ROUNDS:
-            raise InputError(f'give either "values", or "predicted" with a row for each of up to {MAX_ROUNDS} rounds')
-        check_points(values=self.values, point=alone(self.point))
-        for labels in self.learners:
-            Boost(self.y, labels, self.values)  # which checks the labels
-
-    @property
-    def learners(self) -> Sequence[tuple[int, ...] | None]:
-        """Return each round's labels, or None where it chooses a stump."""
-        return self.predicted or [None] * self.rounds
+BATCH_SIZE = 128
+CLEAR_LEAD = 0.05  # of a sum of votes, so that two decimal places settle each label
 
 
 class Rounds(Settings, frozen=True):
     n: Annotated[int, about("how many points; unless stated, it varies", 6, 12)] = 0
-    rounds: Annotated[int, about("how many rounds: 2, or 3 when hard", 2, 3)] = 0
+    rounds: Annotated[int, about("how many rounds: 2, or 3 when hard or for `labels`", 2, 3)] = 0
 
 
-@dataclass(frozen=True)
-class Committee:
-    """The rounds of AdaBoost, and the vote of their learners."""
-
-    g: Boosted
-
-    @cached_property
-    def rounds(self) -> list[Round]:
-        rounds: list[Round] = []
-        for labels in self.g.learners:
-            rounds.append(Round(Boost(self.g.y, labels, self.g.values, rounds[-1].after if rounds else None)))
-        return rounds
-
-    @property
-    def errors(self) -> list[Rational]:
-        return [turn.error for turn in self.rounds]
-
-    @property
-    def alphas(self) -> list[Expr]:
-        return [turn.alpha for turn in self.rounds]
-
-    @cached_property
-    def opinions(self) -> list[tuple[int, ...]]:
-        """Return, for each training point, the sign that each round's learner gives it."""
-        by_round = [
-            [-sign if missed else sign for sign, missed in zip(signs(self.g.y), turn.missed)] for turn in self.rounds
-        ]
-        return list(zip(*by_round))
-
-    @property
-    def new_opinions(self) -> tuple[int, ...]:
-        """Return the sign that each round's stump gives the new point."""
-        return tuple(turn.stump.predict((needed(self.g.point, '"point"'),))[0] for turn in self.rounds)
-
-    def odds_of(self, opinions: Sequence[int]) -> Rational:
-        """Return e to the power of twice the score, which is rational and so settles a tie exactly."""
-        return prod(turn.odds**sign for turn, sign in zip(self.rounds, opinions))
-
-    def score(self, opinions: Sequence[int]) -> Expr:
-        """Return the weighted vote on a point that the learners give these signs."""
-        return log(self.odds_of(opinions)) / 2
-
-    def label(self, opinions: Sequence[int]) -> int:
-        return classes_of(self.g.y)[bool(self.odds_of(opinions) >= 1)]
-
-    @cached_property
-    def labels(self) -> list[int]:
-        return list(map(self.label, self.opinions))
+def _is_about_the_vote(s: Rounds) -> bool:
+    """Return whether the question asks for the ensemble's labels, and for nothing that needs stumps."""
+    return "labels" in s.asks and not NEEDING_STUMPS & {*s.asks}
 
 
 def settle(s: Rounds) -> Rounds:
-    return s.unless_stated(rounds=s.level(2, 2, 3))
+    return s.unless_stated(rounds=3 if _is_about_the_vote(s) else s.level(2, 2, 3))
 
 
-def _has_a_reversed_learner(s: Rounds) -> bool:
-    """Return whether one of the learners is to be worse than a coin, so that its vote counts against it.
+def _has_three_voters(s: Rounds) -> bool:
+    """Return whether three learners are given, on which only a student who weighs the votes gets the labels right.
 
-    Three learners that beat a coin either vote as a plain majority would, or one of them outvotes both of the others.
-    Neither would show whether a student weighs the votes.
+    The vote of two learners is just the stronger one, and three best stumps nearly always vote as a plain majority.
     """
-    return s.difficulty == "hard" and s.rounds == 3 and "labels" in s.asks and not NEEDING_STUMPS & {*s.asks}
+    return _is_about_the_vote(s) and s.rounds == 3
 
 
-def _with_learners(rng: Generator, n: int, s: Rounds) -> Boosted:
-    """Return labels, and each round's predictions of them."""
-    y = rng.permutation(np.arange(n) % 2 * 2 - 1)
-    wrong = [rng.permutation(n) < rng.integers(1, 4) for _ in range(s.rounds)]
-    if _has_a_reversed_learner(s):
-        wrong[rng.integers(1, s.rounds)] ^= True
-    return Boosted(tuple(y.tolist()), predicted=tuple(tuple(np.where(row, -y, y).tolist()) for row in wrong))
+def _with_learners(y: Array, wrong: Array) -> Boosted:
+    """Return the labels, with a learner for each row of `wrong`, which says where that learner is wrong."""
+    return Boosted(tuple(y.tolist()), predicted=tuple(map(tuple, np.where(wrong, -y, y).tolist())))
+
+
+def _random_errors(rng: Generator, shape: tuple[int, ...], most: int) -> Array:
+    """Return where learners are wrong. The last axis is the points', and each learner misses 1 to `most` of them."""
+    return np.asarray(rng.random(shape).argsort() < rng.integers(1, most + 1, (*shape[:-1], 1)))
+
+
+def _three_voters(rng: Generator, n: int, s: Rounds) -> Iterator[Array]:
+    """Yield where each of three learners is wrong, such that a plain majority is not how they vote.
+
+    Below hard, the first or the second outweighs both of the others. When hard, none does, but one is worse than a
+    coin, so its vote counts against it.
+    """
+    special = int(rng.integers(2)) + (s.difficulty == "hard")  # fixed first, or one learner would be worth guessing
+    while True:
+        wrong = _random_errors(rng, (BATCH_SIZE, 3, n), n // 2)
+        wrong[:, special] ^= s.difficulty == "hard"
+        weights, alphas = np.full((BATCH_SIZE, n), 1 / n), np.zeros((BATCH_SIZE, 3))
+        for turn in range(3):
+            error = (weights * wrong[:, turn]).sum(axis=1, keepdims=True)
+            weights /= 2 * np.where(wrong[:, turn], error, 1 - error)
+            alphas[:, turn] = np.log(1 / error[:, 0] - 1) / 2
+        leads = 2 * abs(alphas) - abs(alphas).sum(axis=1, keepdims=True)  # of each vote over the other two
+        is_clear = (leads < -CLEAR_LEAD).all(axis=1) if s.difficulty == "hard" else leads[:, special] > CLEAR_LEAD
+        is_reversed = (np.arange(3) == special) & (s.difficulty == "hard")
+        yield from wrong[is_clear & (np.where(is_reversed, -alphas, alphas) > CLEAR_LEAD).all(axis=1)]
 
 
 def _on_a_line(rng: Generator, n: int, s: Rounds) -> Boosted:
@@ -136,9 +88,12 @@ def _on_a_line(rng: Generator, n: int, s: Rounds) -> Boosted:
 def propose(rng: Generator, s: Rounds) -> Iterator[Boosted]:
     # From equal weights, one size has too few errors to stop copying.
     n = s.n or int(rng.integers(6, 11))
-    gives_learners = _has_a_reversed_learner(s) or (s.difficulty == "easy" and not NEEDING_STUMPS & {*s.asks})
-    while True:
-        yield _with_learners(rng, n, s) if gives_learners else _on_a_line(rng, n, s)
+    y = rng.permutation(np.arange(n) % 2 * 2 - 1)
+    if _has_three_voters(s):
+        return (_with_learners(y, wrong) for wrong in _three_voters(rng, n, s))
+    if s.difficulty == "easy" and not NEEDING_STUMPS & {*s.asks}:
+        return (_with_learners(y, _random_errors(rng, (s.rounds, n), 3)) for _ in count())
+    return (_on_a_line(rng, n, s) for _ in count())
 
 
 def labels_by(g: Boosted, made: Committee, votes: Sequence[int]) -> list[int]:
@@ -156,22 +111,25 @@ def reversed_learner_trusted(g: Boosted, made: Committee) -> list[int] | None:
 
 
 def suits(g: Boosted, made: Committee, s: Rounds) -> bool:
-    """Return whether the learners beat a coin, but for one that is reversed, and no tie decides a stump or a label."""
+    """Return whether the learners beat a coin, unless one is meant not to, and no tie decides a stump."""
     for turn in made.rounds:
-        if turn.error in (0, HALF, 1) or (g.values and len(least([stump.error for stump in turn.stumps])) > 1):
+        if not 0 < turn.error < (1 if _has_three_voters(s) else HALF):
             return False
-    if sum(bool(error > HALF) for error in made.errors) != _has_a_reversed_learner(s):
-        return False
+        if g.values and len(least([stump.error for stump in turn.stumps])) > 1:
+            return False
     if g.point and g.point[0] in [turn.stump.threshold for turn in made.rounds]:
         return False
-    if "labels" in s.asks and s.rounds == 2 and made.labels == labels_by(g, made, (1, 1)):
-        return False
-    if _has_a_reversed_learner(s):
-        # Neither a plain majority, nor any one learner, nor the training labels themselves may be the answer.
-        lazy = [labels_by(g, made, votes) for votes in ((1, 1, 1), (1, 0, 0), (0, 1, 0), (0, 0, 1))]
-        if made.labels in (*lazy, list(g.y)) or any(made.odds_of(opinions) == 1 for opinions in made.opinions):
-            return False
-    return len(set(made.errors)) == len(made.errors)
+    return len(set(made.errors)) == len(made.errors) and made.labels not in _lazy_labels(g, made, s)
+
+
+def _lazy_labels(g: Boosted, made: Committee, s: Rounds) -> list[list[int]]:
+    """Return the labels that a student could reach without weighing the votes, and that these settings can avoid."""
+    if "labels" not in s.asks or (s.rounds == 3 and not _has_three_voters(s)):
+        return []
+    lazy = [labels_by(g, made, [1] * s.rounds), list(g.y)]
+    if _has_three_voters(s) and s.difficulty == "hard":
+        lazy += [labels_by(g, made, votes) for votes in ((1, 0, 0), (0, 1, 0))]
+    return lazy
 
 
 def shares_wrong(g: Boosted, made: Committee) -> list[Rational]:
