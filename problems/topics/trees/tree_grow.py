@@ -15,11 +15,11 @@ from problems.errors import Undefined
 from problems.kind import Ask, Kind, Settings, about
 from problems.maths.linear import ZERO
 from problems.questions.given import needed
+from problems.topics.trees.chains import CLEAR_LEAD, chained_ranks
 from problems.topics.trees.entropy import gain
 from problems.topics.trees.growing import Candidate, Place, Table, grow, left_over
 from problems.topics.trees.numbered import numbered
 
-CLEAR_LEAD = 0.04  # in bits, so that two decimal places settle each choice
 LISTING_QUESTIONS = {"thresholds", "features"}
 
 
@@ -73,15 +73,9 @@ def work(g: Table) -> Grown:
 
 
 def _labelled_ranks(rng: Generator, n: int, sizes: tuple[int, ...], leaves: int) -> tuple[Array, Array]:
-    """Return each point's rank in each feature, and labels from a hidden chain of questions.
-
-    The chain has every threshold of a feature with three values, so that the tree has to come back to that feature.
-    """
+    """Return each point's rank in each feature, and labels from a hidden chain of questions."""
     ranks = rng.integers(sizes, size=(n, len(sizes)))
     cuts = rng.permutation([(feature, cut) for feature, size in enumerate(sizes) for cut in range(1, size)])
-    if max(sizes) > 2:
-        needed_first = sorted(cuts, key=lambda cut: -sizes[cut[0]])
-        cuts = rng.permutation(needed_first[: leaves - 1])
     y = np.full(n, label := rng.integers(2))
     for feature, cut in cuts[: leaves - 1]:
         y[(ranks[:, feature] < cut) ^ (rng.random() < 0.5)] = label = 1 - label
@@ -100,22 +94,6 @@ def _misleading_ranks(rng: Generator, n: int) -> tuple[Array, Array]:
     ranks = rng.permutation(np.column_stack([root, second, spare]), axis=1) ^ rng.integers(2, size=3)
     order = rng.permutation(n)
     return ranks[order], (root & second)[order] ^ rng.integers(2)
-
-
-def _needs_every_value(ranks: Array, y: Array, sizes: tuple[int, ...]) -> bool:
-    """Return whether each feature takes all its values, and the labels need both thresholds of the one with three.
-
-    This is far quicker than growing a tree, only to find that it never comes back to that feature.
-    """
-    columns = [column.tolist() for column in ranks.T]
-    if any(len(set(column)) < size for column, size in zip(columns, sizes)):
-        return False
-    widest = sizes.index(3)
-    for cut in (1, 2):
-        rows = list(zip(*columns[:widest], ranks[:, widest] < cut, *columns[widest + 1 :]))
-        if len(set(rows)) == len(set(zip(rows, y.tolist()))):
-            return False
-    return True
 
 
 def _varies_leaves(s: Growing) -> bool:
@@ -137,9 +115,14 @@ def propose(rng: Generator, s: Growing) -> Iterator[Table]:
         leaves += int(rng.integers(-1, 2))
     # One size has too few gains to stop copying.
     n = s.n or s.level(7, 8, 8) + int(rng.integers(3)) * ("gains" in s.asks)
-    for _ in range(20_000):
-        ranks, y = _misleading_ranks(rng, n) if _misleads(s) else _labelled_ranks(rng, n, sizes, leaves)
-        if min(y.sum(), n - y.sum()) < 2 or (s.difficulty == "hard" and not _needs_every_value(ranks, y, sizes)):
+    if s.difficulty == "hard":
+        labelled = chained_ranks(rng, n, sizes, leaves - 1, shows_mistakes=bool(LISTING_QUESTIONS & {*s.asks}))
+    elif _misleads(s):
+        labelled = (_misleading_ranks(rng, n) for _ in range(20_000))
+    else:
+        labelled = (_labelled_ranks(rng, n, sizes, leaves) for _ in range(20_000))
+    for ranks, y in labelled:
+        if min(y.sum(), n - y.sum()) < 2:
             continue
         values = [np.sort(rng.permutation(10)[:size]) for size in sizes]
         middles = np.concatenate([own[1:] + own[:-1] for own in values])

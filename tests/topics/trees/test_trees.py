@@ -3,6 +3,7 @@ from functools import reduce
 import pytest
 
 from grader import solve
+from problems.drawing.variant import draw
 from problems.errors import InputError
 from problems.topics.concept import facts_of
 from tests.topics.floats import close
@@ -138,6 +139,12 @@ def test_settings_and_several_asks(kind, asks, settings):
 def test_thresholds_that_the_points_do_not_settle(y, reason):
     solution = solve("tree-fit", points=[[1, 1], [5, 1], [5, 6]], y=y, leaves=[0, 1, 0])
     assert reason in solution.undefined["thresholds"]
+
+
+def test_a_hard_tree_may_ask_about_its_repeated_feature_at_any_two_places():
+    made = recipe("tree-grow", ["features", "leaves"], difficulty="hard")
+    answers = [draw(made, seed).question.parts["qa"].answer for seed in range(12)]
+    assert {(first == second, second == third) for first, second, third in answers} == {(1, 0), (0, 1), (0, 0)}
 
 
 def test_statements_by_computation():
