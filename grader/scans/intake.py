@@ -84,16 +84,15 @@ class _OwnerFinder:
 
     def __init__(self, students: Collection[str], scans: Scans) -> None:
         self._spelt = cache(partial(ids.by_spelling, students))
-        self._users: dict[str, list[str]] = {}  # who has pages of each sheet already, by its code
-        for script in scans.scripts.values():
-            self._users.setdefault(script.sheet.code, []).append(script.student)
+        scripts = scans.scripts.values()
+        self._borrowed = {script.sheet.code for script in scripts if script.student != script.sheet.student}
 
     def with_student(self, page: Page) -> Page:
-        if not page.sheet:
+        if not page.sheet or (page.student and page.sheet.code not in self._borrowed):
             return page
-        if page.student:  # a TA may have found that someone else used this student's sheet
-            users = self._users.get(page.sheet.code, [])
-            return replace(page, student=users[0]) if len(users) == 1 else page
+        if page.student:  # with no student, it goes with the sheet's other pages, as a spare's later pages do
+            fault = f"it is page {page.number} of the sheet of {page.student}, which someone else has used"
+            return replace(page, student="", fault=fault)
         reading = page.readings.get(ID_BOX, BoxReading())
         fitting = self._spelt(page.sheet.id_places).get(reading.text, []) if reading.text else []
         if len(fitting) == 1:

@@ -5,7 +5,7 @@ import re
 import pytest
 from PIL import Image, ImageDraw
 
-from grader import InputError
+from grader import InputError, history, undo
 from grader.operations import repairing
 from grader.operations.live import LiveQuiz
 from tests.courses import OWN
@@ -31,9 +31,9 @@ def scan(course, *pages):
     return course.marks(as_pdf(course.root / "scans.pdf", pages))
 
 
-def keep_the_first_of_each(course):
+def keep_one_of_each(course, latest=False):
     def kept(cases):
-        return repairing.keep_one_of_each(cases.state.scans.scripts.values(), latest=False)
+        return repairing.keep_one_of_each(cases.state.scans.scripts.values(), latest)
 
     return LiveQuiz(course.week).record("sort", "Tess", kept)
 
@@ -55,7 +55,7 @@ def test_bubbles_that_fit_an_absent_classmate_give_them_nothing_until_a_person_h
 
 def test_keeping_one_of_each_never_drops_the_page_of_a_student_who_gave_a_classmates_id(course, master):
     scan(course, master.scanned(1, "ant"), master.scanned(1, "ant").rotate(180))
-    assert keep_the_first_of_each(course) is None
+    assert keep_one_of_each(course) is None
     tess = course.staff("Tess")
     assert len(pictures_in(tess.get(f"{tess.home}/ids"))) == 2
 
@@ -63,7 +63,7 @@ def test_keeping_one_of_each_never_drops_the_page_of_a_student_who_gave_a_classm
 def test_keeping_one_of_each_leaves_copies_whose_bubbles_differ(course):
     sheet = print_exam(course.week, course.root / "paper", named=True)["ant"]
     scan(course, sheet.scanned(1, q1=course.wrong_letter("ant", "q1")), sheet.scanned(1))
-    assert keep_the_first_of_each(course) is None
+    assert keep_one_of_each(course) is None
 
 
 def test_a_loose_sheet_and_the_back_of_a_page_reach_whoever_marks_the_part(course):
@@ -113,8 +113,14 @@ def test_a_sheet_that_someone_else_used_stays_theirs_when_the_pile_is_scanned_ag
     LiveQuiz(course.week).record(
         "sort", "Tess", lambda cases: repairing.give(cases, *cases.state.scans.pages.values(), "bee")
     )
+    giving = history(course.week).entries[-1].change.number
     marks = scan(course, page.rotate(180))
     assert (marks["ant"], marks["bee"]) == (("missing", None), ("graded", "1"))
+    keep_one_of_each(course, latest=True)
+    assert course.marks() == marks
+    undo(course.week, author="Tess")
+    undo(course.week, change=giving)
+    assert (course.marks()["ant"], course.marks()["bee"]) == (("graded", "1"), ("missing", None))
 
 
 def test_a_damaged_file_is_listed_though_an_earlier_one_of_its_name_was_set_aside(course, master):
