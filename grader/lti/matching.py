@@ -1,9 +1,10 @@
-"""Which student on the roster an LMS account is. Only an identifier decides that, and never a name."""
+"""Which student on the roster an LMS account is. Only an identifier decides that, and a name can only cast doubt."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
+from grader.lms.names import agree, letters
 from grader.lti.accounts import LmsAccount
 from grader.store.ids import folded
 from grader.store.people import Member
@@ -34,11 +35,26 @@ def match_accounts(
     }
     claims = Counter(holder for holding in candidates.values() for holder in holding)
     matches = {user_id: _match(holding, claims, taken) for user_id, holding in candidates.items() if holding}
+    matches |= _under_classmates_names(accounts, matches, students)
     found = {*taken, *(match.student for match in matches.values())}
     # While anyone on the roster has no account, a stranger may be that student under other identifiers.
     is_anyone_left = any(student.active and not student.from_lms and student.id not in found for student in students)
     stranger = Match(doubt="Nobody on the roster has any of these identifiers.") if is_anyone_left else Match()
     return {user_id: matches.get(user_id, stranger) for user_id in candidates}
+
+
+def _under_classmates_names(
+    accounts: Sequence[LmsAccount], matches: Mapping[str, Match], students: Sequence[Member]
+) -> dict[str, Match]:
+    """Return a doubt for each account that has one student's identifier and another's name, as after a typing slip."""
+    names = {student.id: student.name for student in students}
+    namesakes = {letters(student.name): student.id for student in students if student.name}
+    doubts = {}
+    for account in accounts:
+        student, namesake = matches.get(account.user_id, Match()).student, namesakes.get(letters(account.name))
+        if student and namesake and names[student] and not agree(account.name, names[student]):
+            doubts[account.user_id] = Match(doubt=f"It has an identifier of {student}, but the name of {namesake}.")
+    return doubts
 
 
 def _match(students: tuple[str, ...], claims: Mapping[str, int], taken: Collection[str]) -> Match:

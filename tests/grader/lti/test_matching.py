@@ -23,6 +23,12 @@ def test_an_identifier_matches_in_any_case_and_a_stranger_is_new_once_the_roster
     assert match_accounts(accounts, ROSTER, []) == {"1": Match("s001"), "2": Match("s002"), "3": Match()}
 
 
+def test_an_identifier_that_fits_a_classmate_who_has_no_account_yet_is_asked_about():
+    roster = [Member("s001", "Sample Ant"), Member("s002", "Sample Bee")]
+    assert "the name of s002" in match_accounts([student("1", "s001", name="Bee, Sample")], roster, [])["1"].doubt
+    assert match_accounts([student("1", "s001", name="A new name")], roster, []) == {"1": Match("s001")}
+
+
 def test_with_no_roster_everyone_is_new():
     assert match_accounts([student("1", "s001"), student("2")], [], []) == {"1": Match(), "2": Match()}
 
