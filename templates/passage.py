@@ -1,4 +1,8 @@
-"""A passage is wording before it has a medium: Markdown paragraphs, tables and figures, in order."""
+"""A passage is wording before it has a medium: Markdown paragraphs, tables and figures, in order.
+
+A template's macro gives only text. So where it calls for a table or a figure, the block is set aside and a slot is left
+in the text. `passage` then puts each block in its slot.
+"""
 
 import re
 from collections.abc import Callable, Iterable
@@ -44,7 +48,7 @@ def table(head: Iterable[Any], rows: Iterable[Iterable[Any]]) -> Table:
 
 
 def passage(macro: Callable[..., str], *arguments: Any) -> Passage:
-    """Return what a template's macro writes, split into paragraphs, with its tables and figures in their places."""
+    """Call a template's macro, and return its paragraphs, tables and figures in order."""
     blocks: list[Block] = []
     token = _set_aside.set(blocks)
     try:

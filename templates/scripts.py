@@ -1,4 +1,7 @@
-"""A kind's script: its template, with all that a template may use."""
+"""Load a kind's script, which is its Jinja template as a module with the macros in `MACROS`.
+
+The template may use the shared notation, the figures, and the FILTERS and BLOCKS of its own topic or file.
+"""
 
 from collections.abc import Mapping
 from functools import cache
@@ -17,7 +20,7 @@ from templates.passage import placing
 MACROS = ("situation", "ask", "hint", "solution", "mistake")
 
 
-def _teach(environment: Environment, vocabulary: Mapping[str, Any]) -> Environment:
+def _add_vocabulary(environment: Environment, vocabulary: Mapping[str, Any]) -> Environment:
     """Add a module's FILTERS and BLOCKS to the environment, and return it.
 
     FILTERS give text or values, and BLOCKS give tables and figures.
@@ -28,15 +31,17 @@ def _teach(environment: Environment, vocabulary: Mapping[str, Any]) -> Environme
 
 
 def _environment(*own_folders: Path) -> Environment:
-    made = _teach(new_environment(*own_folders), vars(notation))
-    made.globals.update({name: placing(build) for name, build in FIGURES.items()})
-    return made
+    environment = _add_vocabulary(new_environment(*own_folders), vars(notation))
+    environment.globals.update({name: placing(build) for name, build in FIGURES.items()})
+    return environment
 
 
 @cache
 def _topic_environment(topic: str) -> Environment:
     has_notation = (ROOT / "topics" / topic / "notation.py").is_file()
-    return _teach(_environment(), vars(import_module(f"templates.topics.{topic}.notation")) if has_notation else {})
+    return _add_vocabulary(
+        _environment(), vars(import_module(f"templates.topics.{topic}.notation")) if has_notation else {}
+    )
 
 
 @cache
@@ -46,4 +51,4 @@ def built_in_script(kind: str) -> Any:
 
 
 def own_script(template: Path, vocabulary: Mapping[str, Any]) -> Any:
-    return _teach(_environment(template.parent), vocabulary).get_template(template.name).module
+    return _add_vocabulary(_environment(template.parent), vocabulary).get_template(template.name).module

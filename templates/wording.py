@@ -64,7 +64,7 @@ class Wording:
         self, question: Question, decimals: int, solved: tuple[Any, Any] | None = None, script: Any = None
     ) -> None:
         self.question, self.decimals, self._known, self._own_script = question, decimals, solved, script
-        self._said: dict[str, Passage] = {}
+        self._passages: dict[str, Passage] = {}
 
     @cached_property
     def _stored(self) -> dict[str, msgspec.Raw]:
@@ -90,36 +90,39 @@ class Wording:
         return given, kind.work(given)
 
     def _write(self, name: str, *details: Any) -> Passage:
+        """Run one of the script's macros, with as many of the data, the working and `details` as it takes."""
         macro = getattr(self._script, name)
         return passage(macro, *[*self._solved, *details][: len(macro.arguments)])
 
     def _words(self, macro: str, *names: str) -> Passage:
+        """Return a macro's passage for these arguments: the stored one, or else one that is written now."""
         call = " ".join((macro, *names))
-        if call not in self._said:
+        if call not in self._passages:
             if self.question.words:
-                self._said[call] = _passage.decode(self._stored.get(call) or self._stored.get(macro) or b"[]")
+                self._passages[call] = _passage.decode(self._stored.get(call) or self._stored.get(macro) or b"[]")
             elif macro == "solution":
-                self._said[call] = self._write(macro, [part.ask for part in self.question.parts.values()])
+                self._passages[call] = self._write(macro, [part.ask for part in self.question.parts.values()])
             else:
-                self._said[call] = self._write(macro, *names)
-        return list(self._said[call])
+                self._passages[call] = self._write(macro, *names)
+        return list(self._passages[call])
 
     def finished(self, own: Mapping[str, Passage] | None = None, phrases: bytes = b"") -> "Wording":
         """Return this wording with every passage stored in its question. `own` has those that are not the kind's."""
-        self._said |= own or {}
+        self._passages |= own or {}
         calls: list[tuple[str, ...]] = [("situation",), ("solution",)]
         for part in self.question.parts.values():
             calls += [("ask", part.ask), ("hint", part.ask)]
             calls += [("mistake", name, part.ask) for name, _ in part.mistakes if name != "transposed"]
-        said = {" ".join(call): self._words(*call) for call in calls}
+        passages = {" ".join(call): self._words(*call) for call in calls}
         packer = zlib.compressobj(3, zdict=_dictionary(phrases)) if phrases else zlib.compressobj(3)
-        words = packer.compress(msgspec.json.encode(said)) + packer.flush()
+        words = packer.compress(msgspec.json.encode(passages)) + packer.flush()
         question = msgspec.structs.replace(self.question, words=words, phrases=phrases)
         done = Wording(question, self.decimals, self._known, self._own_script)
-        done._said = said
+        done._passages = passages
         return done
 
     def own_situation(self) -> Passage:
+        """Return the situation without the instructor's introduction."""
         return self._words("situation")
 
     def situation(self, figure: bool = True) -> Passage:
@@ -142,9 +145,10 @@ class Wording:
         """Return the hint for one part, or for each in turn."""
         parts = [self.question.parts[name]] if name in self.question.parts else self.question.parts.values()
         blocks = [block for part in parts for block in self._words("hint", part.ask)]
-        return [block for at, block in enumerate(blocks) if block not in blocks[:at]]
+        return [block for index, block in enumerate(blocks) if block not in blocks[:index]]
 
     def solution(self) -> Passage:
+        """Return the worked solution, then any last step for a part's form, model code and rubric."""
         parts = self.question.parts
         posed = {name: part for name, part in parts.items() if part.form != "typed"}
         last = passage(macros(FORMS).last_step, posed, len(parts) > 1, worked_reduction) if posed else []
@@ -159,6 +163,7 @@ class Wording:
         return [name for name, part in self.question.parts.items() if not part.is_written]
 
     def answer(self, name: str, in_decimals: bool = False) -> Passage:
+        """Return a part's right answer, with its decimals beside it where they help."""
         part = self.question.parts[name]
         value = part.asked.load(part.answer)
         if in_decimals and part.asked.rounds:

@@ -1,4 +1,8 @@
-"""Put together, for each student, what was handed in and what has been decided."""
+"""Put together each student's `Case`: the attempt that counts, how late it is, any doubts, and what staff have decided.
+
+`Cases` is the view of a quiz's records that grading and the web app both work from. It sorts the attempts by student,
+chooses among a student's several attempts, and applies the dates. marks.py then turns a case into a result.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
@@ -17,7 +21,7 @@ from grader.grading.rubrics import Tick, rubric_in_use, stated_rubric, still_sta
 from grader.matching.choosing import ACCEPT, Chooser, Chosen, filled
 from grader.matching.directory import Directory
 from grader.matching.owners import Claim, Owner, owner_of
-from grader.matching.sorting import Sorted, assigning, sort_out
+from grader.matching.sorting import SortedAttempts, assigning, sort_out
 from grader.store.facts import EVERYONE, FILE, ON_TIME, Decision, Revealed
 from grader.store.key import Questions, questions_of
 from grader.store.origins import SCAN
@@ -61,13 +65,15 @@ class Cases:
         return Chooser(self.sheet.quiz, self.state.policy.attempt, self.calendar)
 
     def _owner(self, attempt: Attempt) -> Owner:
+        """Return whose an attempt is. That is remembered, unless the attempt has been read again since."""
         if attempt.id in self._read_again:
             return owner_of(attempt, self.directory)
         owner = self.owners[attempt.id] = self._known_owners.get(attempt.id) or owner_of(attempt, self.directory)
         return owner
 
     @cached_property
-    def sorted(self) -> Sorted:
+    def sorted(self) -> SortedAttempts:
+        """Return all the attempts sorted by whose they are, with those that are nobody's."""
         decisions = (decision for own in self.state.decisions.values() for decision in own.values())
         assigned = {decision.about or "": decision for decision in decisions if decision.part.startswith(FILE)}
         found = sort_out(self.state.attempts.values(), self._owner, self.directory, assigned)
@@ -84,10 +90,12 @@ class Cases:
                 del self.sorted
 
     def attempts(self, student: str) -> list[Attempt]:
+        """Return all that a student has handed in."""
         return [claim.attempt for claim in self.sorted.claims.get(student, ())]
 
     @cached_property
     def _one_of_several(self) -> dict[str, str]:
+        """Return, by the attempt's id, the student of each attempt whose student has more than one."""
         claims = self.sorted.claims
         return {claim.attempt.id: student for student, own in claims.items() if own[1:] for claim in own}
 
@@ -112,9 +120,11 @@ class Cases:
         return attempts
 
     def owes_make_up(self, student: str) -> bool:
+        """Return whether a student has been given a make-up, and has handed in nothing on it."""
         return student in self.state.make_ups and not self.work_in_sitting(student)
 
     def _unwaived(self, student: str, attempt: Attempt) -> Lateness:
+        """Return how late an attempt is, before any waiver."""
         since = (other for other in self.attempts(student) if other.run > attempt.run and not other.attachment)
         is_last = student not in self.state.standings or all(other.origin.lms != "moodle" for other in since)
         made_up = self.is_made_up(student, attempt)
@@ -129,6 +139,7 @@ class Cases:
         return late._replace(doubt=("It is late, but the student joined the course after it was due.", remedy))
 
     def lateness(self, student: str, attempt: Attempt) -> Lateness:
+        """Return how late an attempt is, after any waiver for the student or for everyone."""
         state, late = self.state, self._unwaived(student, attempt)
         if ON_TIME in state.decisions.get(EVERYONE, ()):
             return IN_TIME
@@ -165,6 +176,7 @@ class Cases:
             with_runs(self.variants, list(filter(None, batch)))
 
     def _chosen(self, student: str, weigh: bool) -> Chosen:
+        """Return the student's attempt that counts. With `weigh`, each is marked if the best is to count."""
         claims, results = self._claims(student), {}
         for trial in self._trials(student) if weigh else ():
             result, questions = self._judged(trial, run=False)
@@ -186,6 +198,7 @@ class Cases:
         return self._case(student, self._chosen(student, weigh) if student in self.sorted.claims else _NOTHING)
 
     def _case(self, student: str, chosen: Chosen) -> Case:
+        """Return a student's case, for this choice among their attempts."""
         decisions, variant = self.state.decisions, self.variants.drawn(student)
         concerns, late = (*chosen.concerns, *self.sorted.concerns.get(student, ())), IN_TIME
         if handed_in := chosen.attempt or chosen.unread:
@@ -193,17 +206,17 @@ class Cases:
             doubts = filter(None, (*self._doubts(student, handed_in), late.doubt))
             concerns += tuple(Concern(reason, remedy, handed_in.file) for reason, remedy in doubts)
         return Case(
-            student,
-            self.students[student].name,
-            variant.code if variant else "",
-            chosen.attempt,
-            concerns,
-            chosen.notes,
-            late.days,
-            str(late.penalty(self.state.policy)) if late.days else "0",
-            decisions.get(student, _NO_DECISIONS),
-            self._shared_decisions(student, chosen.attempt),
-            chosen.unread,
+            student=student,
+            name=self.students[student].name,
+            variant=variant.code if variant else "",
+            attempt=chosen.attempt,
+            concerns=concerns,
+            notes=chosen.notes,
+            late=late.days,
+            penalty=str(late.penalty(self.state.policy)) if late.days else "0",
+            own=decisions.get(student, _NO_DECISIONS),
+            shared=self._shared_decisions(student, chosen.attempt),
+            unread=chosen.unread,
             outdated_ticks=self._outdated_ticks(student, chosen.attempt) if student in decisions else (),
         )
 
@@ -255,6 +268,7 @@ class Cases:
         return self.dates(student).due if by_moodle or by_canvas or attempt.origin.lms == SCAN else None
 
     def _came_after(self, student: str, attempt: Attempt, reveal: Revealed) -> bool:
+        """Return whether an attempt was recorded after a reveal, and is not known to have been sent before it."""
         sent = self._came_by(student, attempt)
         return attempt.run > reveal.after and not (sent and sent < self.calendar.instant(reveal.time))
 
@@ -287,7 +301,9 @@ class Cases:
             if any(filled(other).keys() - filled(attempt).keys() for other in earlier):
                 reason = "This make-up was saved but never handed in, and lacks answers that the earlier work has."
                 yield reason, aside
-        if sitting and not any((made.student, made.sitting) == (student, sitting) for made in state.all_make_ups):
+        if sitting and not any(
+            (granted.student, granted.sitting) == (student, sitting) for granted in state.all_make_ups
+        ):
             yield "It was done on a make-up that has been taken back.", aside
         ways = {"files", "paper"} if attempt.origin.lms == "table" else {attempt.channel}
         if attempt.channel in ("files", "paper") and ways.isdisjoint(policy.taken):
@@ -303,10 +319,12 @@ class Cases:
             )
 
     def _judged(self, case: Case, run: bool) -> tuple[Result, Questions]:
+        """Return a case's result and questions. Without `run`, only code that has been run before counts."""
         (case,), _ = with_runs(self.variants, [case], run)
         return judged(case, issued_to(self.variants, case.student, case.attempt))
 
     def judge(self, student: str) -> tuple[Result, Questions]:
+        """Return one student's result and questions, after running any code that they need."""
         self.variants.draw_for([student])
         self.run_attempts([student])
         return self._judged(self.of(student), run=True)

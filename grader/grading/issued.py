@@ -1,4 +1,7 @@
-"""The questions that an attempt is marked against: those that it was shown, under their latest key and marks."""
+"""Find the questions that an attempt is marked against: those that it was shown, under their latest key and marks.
+
+That is simply the student's variant, unless the quiz has been edited or they have had a make-up.
+"""
 
 import msgspec
 from msgspec.structs import replace
@@ -13,7 +16,10 @@ OTHER_KEY = "The key was corrected, or a correction was undone, and that did not
 
 
 class Issued(msgspec.Struct, frozen=True, gc=False):
-    """The questions are JSON, so that they cost little to send to a worker."""
+    """The questions that one attempt is marked against.
+
+    They are kept as JSON, so that they cost little to send to a worker. `variant` is their code.
+    """
 
     variant: str
     questions: bytes
@@ -36,7 +42,8 @@ def variant_of(variants: Variants, student: str, attempt: Attempt | None) -> Sto
         return codes[attempt.variant]
     make_ups = variants.state.all_make_ups
     sitting = max(
-        (made.sitting for made in make_ups if made.student == student and made.after < attempt.run), default=0
+        (make_up.sitting for make_up in make_ups if make_up.student == student and make_up.after < attempt.run),
+        default=0,
     )
     then = variants.issued(student, sitting, attempt.revision)
     return codes.get(then.code, current) if then else current
@@ -69,8 +76,12 @@ def with_marks_of(current: Question, shown: Question) -> Question:
     """Return a question that was shown earlier, with the parts and the marks that its name now has."""
     parts = {}
     for name, part in current.parts.items():
-        was = shown.parts.get(name) or replace(part, follows=())
-        parts[name] = replace(was, marks=part.marks, follows=tuple(one for one in was.follows if one in current.parts))
+        shown_part = shown.parts.get(name) or replace(part, follows=())
+        parts[name] = replace(
+            shown_part,
+            marks=part.marks,
+            follows=tuple(earlier for earlier in shown_part.follows if earlier in current.parts),
+        )
     if shown.kind != current.kind:
         return replace(shown, parts=parts)
     return replace(shown, parts=parts, partial=current.partial, credit=current.credit)
@@ -84,6 +95,7 @@ def _doubt(variants: Variants, variant: StoredVariant) -> str:
 
 
 def issued_to(variants: Variants, student: str, attempt: Attempt | None) -> Issued:
+    """Return the questions that a student's attempt is marked against or, with no attempt, their present ones."""
     whole, current = variant_of(variants, student, attempt), variants.current(student)
     if whole is current and not (attempt and attempt.variants) and not variants.state.rewordings:
         return Issued(current.code, variants.stored(current), current.decimals)
@@ -92,10 +104,14 @@ def issued_to(variants: Variants, student: str, attempt: Attempt | None) -> Issu
     loaded = {digest: questions_of(variants.stored(variant)) for digest, variant in by_digest.items()}
     questions: Questions = {}
     unseen: list[str] = []
-    for name, now in variants.questions(student).items():
-        then = loaded[shown[name].digest].get(name)
-        lacking = [part for part in now.parts if not then or part not in then.parts]
-        questions[name] = with_marks_of(now, then) if then and len(lacking) < len(now.parts) else now
+    for name, current_question in variants.questions(student).items():
+        shown_question = loaded[shown[name].digest].get(name)
+        lacking = [part for part in current_question.parts if not shown_question or part not in shown_question.parts]
+        questions[name] = (
+            with_marks_of(current_question, shown_question)
+            if shown_question and len(lacking) < len(current_question.parts)
+            else current_question
+        )
         unseen += lacking
     doubt = next(filter(None, (_doubt(variants, variant) for variant in by_digest.values())), "")
     decimals = min(variant.decimals for variant in (current, *by_digest.values()))

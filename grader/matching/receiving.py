@@ -1,4 +1,9 @@
-"""What a run's files add to the records. An attempt is its content, its sender and its time, whatever it is called."""
+"""Work out what the files of one run of `grade` add to the records.
+
+Staff grade the same download again and again, under many names. So an attempt is known by its content, its sender and
+its time, whatever it is called. One that is known adds nothing, or only a fresher reading of itself. A sign is a digest
+by which content is recognised: of its bytes, of its answers, or of an LMS's receipt.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -22,15 +27,19 @@ BACK = "It is the same as {old}, and came after {later}: either the student has 
 
 
 class Arrivals(NamedTuple):
+    """The facts that a run's files add."""
+
     facts: list[Fact]
     passed_over: list[Attempt]  # earlier attempts that came again, with no sign that the student sent them again
 
 
 def _name(attempt: Attempt) -> str:
+    """Return an attempt's file name, without the " #2" that tells two of one name apart."""
     return attempt.file.partition(" #")[0]
 
 
 def _download(attempt: Attempt) -> str:
+    """Return the zip or folder that an attempt came in."""
     return attempt.file.partition("/")[0]
 
 
@@ -52,16 +61,20 @@ def _receipt(attempt: Attempt) -> str:
 
 
 def _shows_otherwise(old: Attempt, new: Attempt) -> bool:
+    """Return whether a computed answer has another saved output in the new attempt."""
     pairs = ((answer, new.answers.get(name)) for name, answer in old.answers.items() if answer.computed)
     return any(now and was.outputs and now.outputs and was.outputs[0] not in now.outputs for was, now in pairs)
 
 
 def _reading(attempt: Attempt) -> tuple[object, ...]:
+    """Return all that was read from an attempt's file."""
     return attempt.digest, attempt.origin, attempt.answers, attempt.fault, attempt.attachment
 
 
 @dataclass
 class _Intake:
+    """The files of one run, as they are compared one by one with the attempts on record."""
+
     state: State
     directory: Directory
     run: int
@@ -70,7 +83,7 @@ class _Intake:
         self.now = clock.timestamp()
         self.again: list[tuple[Attempt, Attempt]] = []  # what came, and the attempt that it is known as
         self.held: dict[str, list[Attempt]] = {}  # the attempts in each download or folder
-        self.alike: dict[str, list[Attempt]] = {}
+        self.alike: dict[str, list[Attempt]] = {}  # by sign
         self.by_sender: dict[str, dict[object, list[Attempt]]] = {}
         self.names = {attempt.file for attempt in self.state.attempts.values()}
         self.ids = set(self.state.attempts)
@@ -81,6 +94,7 @@ class _Intake:
                 self.alike.setdefault(sign, []).append(attempt)
 
     def _sender(self, attempt: Attempt) -> object:
+        """Return a value that is equal for two attempts from one sender."""
         origin = attempt.origin
         if origin.account or origin.ids or origin.group:
             return origin.lms, origin.account, origin.ids, origin.group, origin.serial
@@ -99,6 +113,7 @@ class _Intake:
         return self.by_sender[sign].get(sender, [])
 
     def _known_as(self, new: Attempt) -> list[Attempt]:
+        """Return the attempts on record of which this file is a copy."""
         signs = new.digest, _receipt(new), _wording(new)
         if not any(sign in self.alike for sign in signs):
             return []
@@ -111,10 +126,12 @@ class _Intake:
         return [old for old in alike if _name(old) == new.file] or [old for old in alike if old.run != self.run]
 
     def _free_name(self, file: str) -> str:
+        """Return the name, with " #2" or the like after it if it is taken."""
         names = (file if copy == 1 else f"{file} #{copy}" for copy in range(1, len(self.names) + 2))
         return next(name for name in names if name not in self.names)
 
     def take(self, new: Attempt) -> Iterator[Fact]:
+        """Yield the fact for one file: a new attempt, a fresher reading of a known one, or none."""
         known = self._known_as(new)
         if not known:
             yield Received(self.first(new))
@@ -192,7 +209,8 @@ class _Intake:
 
 
 def _opened_zips(known: Sequence[Attempt], new: Sequence[Attempt]) -> list[Attempt]:
-    zips = {attempt.file[: at + 4] for attempt in new if (at := attempt.file.lower().rfind(".zip/")) > 0}
+    """Return the attempts that stood for a zip which could not be opened, and whose files have now come."""
+    zips = {attempt.file[: start + 4] for attempt in new if (start := attempt.file.lower().rfind(".zip/")) > 0}
     return [old for old in known if old.file in zips] if zips else []
 
 

@@ -1,4 +1,4 @@
-"""Sort all the attempts by student. What is nobody's for sure goes to a person."""
+"""Sort a quiz's attempts by student. One that is nobody's for sure goes to a person."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
@@ -13,11 +13,12 @@ from grader.store.results import Attempt, Concern
 
 
 def assigning(file: str) -> str:
+    """Return the words that tell staff how to give a file to a student."""
     return f'a row to overrides.csv with the student\'s id and the part "file:{file}"'
 
 
 @dataclass
-class Sorted:
+class SortedAttempts:
     claims: dict[str, list[Claim]] = field(default_factory=dict)
     concerns: dict[str, list[Concern]] = field(default_factory=dict)  # about files that may be the student's
     unidentified: list[Concern] = field(default_factory=list)
@@ -29,9 +30,9 @@ def sort_out(
     owner: Callable[[Attempt], Owner],
     directory: Directory,
     assigned: Mapping[str, Decision],
-) -> Sorted:
+) -> SortedAttempts:
     """Return the attempts sorted by whose they are. `assigned` has the TAs' decisions by their file's id."""
-    found, unsure, groups = Sorted(), [], []
+    found, unsure, groups = SortedAttempts(), [], []
     for attempt in attempts:
         decision, whose = assigned.get(attempt.id), owner(attempt)
         if decision and (decision.student == NOBODY or decision.student in directory.students):
@@ -63,7 +64,8 @@ def sort_out(
     return found
 
 
-def _left_out_of_groups(attempts: list[Attempt], directory: Directory, found: Sorted) -> None:
+def _left_out_of_groups(attempts: list[Attempt], directory: Directory, found: SortedAttempts) -> None:
+    """Add a concern for each member of a group that handed in nothing of theirs."""
     for attempt in attempts:
         members = senders_of(attempt, directory)
         for student in (member for member in members if member not in found.claims and member not in found.concerns):
@@ -85,12 +87,13 @@ def _own_folders(claims: Mapping[str, list[Claim]]) -> set[str]:
 
 
 def _unidentified(attempt: Attempt, whose: Owner) -> Concern:
-    said = attempt.student or next(iter(attempt.origin.ids), "")
+    """Return the concern about an attempt that is not marked, because it is not surely anyone's."""
+    stated_id = attempt.student or next(iter(attempt.origin.ids), "")
     if whose.student:
         doubt = whose.doubt.replace(", whose variant it is marked against,", ",")
         reason = f"{whose.student} has handed in other work, and this may not be theirs. {doubt}"
     else:
-        reason = whose.doubt or (f'"{said}" is not in the roster' if said else "nothing says whose it is")
+        reason = whose.doubt or (f'"{stated_id}" is not in the roster' if stated_id else "nothing says whose it is")
         reason += f", and {attempt.fault}." if attempt.fault else "."
     remedy = f'Add {assigning(attempt.file)}; the student "{NOBODY}" sets it aside.'
     return Concern(f"Not marked: {reason}", remedy, attempt.file)

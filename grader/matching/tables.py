@@ -1,4 +1,8 @@
-"""What a table of answers adds to the records. Importing only adds: anything else is asked about."""
+"""Work out what a table of answers adds to the records.
+
+Importing only adds. If the table would alter or drop rows that are already in, it may be a correction or another table,
+so staff are asked which. Their answer is the `Intent`.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,12 +21,15 @@ Sender: TypeAlias = tuple[str, ...]
 
 @dataclass(frozen=True)
 class TableImport:
+    """The effect of one table: the rows that it adds, withdraws, and brings up to date."""
+
     new: list[Attempt]
     withdrawn: list[Attempt]
     refreshed: list[Attempt]  # rows that are in already, as they are now to be kept
 
 
 def table_name(attempt: Attempt) -> str:
+    """Return the table that an attempt is a row of, or "" if it is not a row."""
     return attempt.file.partition(": ")[0] if attempt.origin.lms == "table" else ""
 
 
@@ -40,37 +47,40 @@ class _Rows:
         return self.sender(row), row.origin.time[:16] if row.channel == "files" else ""
 
     def whole(self, row: Attempt) -> tuple[object, ...]:
+        """Return all that a row says, which is equal for two copies of one row."""
         answers = frozenset((name, answer.typed) for name, answer in row.answers.items() if answer.typed)
         return self.place(row), row.variant, row.version, answers
 
 
-def _same_tables(name: str, rows: Sequence[Attempt], known: Sequence[Attempt], by: _Rows) -> set[str]:
+def _same_tables(name: str, rows: Sequence[Attempt], known: Sequence[Attempt], keys: _Rows) -> set[str]:
     """Return the tables that this is a later state of.
 
     Those are the ones that have one of its rows or, with no such row, the ones of its name that have one of its
     students, or else all of its name. Two TAs may have keyed in the same sheet, so a table of another name is passed
     over where one of this name fits.
     """
-    wholes, senders = {by.whole(row) for row in rows}, {by.sender(row) for row in rows if not row.cleared}
+    wholes, senders = {keys.whole(row) for row in rows}, {keys.sender(row) for row in rows if not row.cleared}
     namesakes = [old for old in known if table_name(old) == name]
-    sharing_a_row = {old.table for old in known if by.whole(old) in wholes}
+    sharing_a_row = {old.table for old in known if keys.whole(old) in wholes}
     return (
         {table for table in sharing_a_row if table.rpartition(" #")[0] == name}
         or sharing_a_row
-        or {old.table for old in namesakes if by.sender(old) in senders}
+        or {old.table for old in namesakes if keys.sender(old) in senders}
         or {old.table for old in namesakes}
     )
 
 
-def _ask(name: str, altered: Sequence[Attempt], dropped: Sequence[Attempt], by: _Rows) -> Ambiguous:
-    def listed(rows: Sequence[Attempt]) -> str:
-        return f"{counted(len(rows), 'row')} ({some([' or '.join(by.sender(row)) or 'no id' for row in rows])})"
+def _ask(name: str, altered: Sequence[Attempt], dropped: Sequence[Attempt], keys: _Rows) -> Ambiguous:
+    """Return the question for staff, about a table that alters or drops these rows."""
 
-    said = [
+    def listed(rows: Sequence[Attempt]) -> str:
+        return f"{counted(len(rows), 'row')} ({some([' or '.join(keys.sender(row)) or 'no id' for row in rows])})"
+
+    differences = [
         f"{words} {listed(rows)}" for words, rows in (("has other answers for", altered), ("lacks", dropped)) if rows
     ]
     return Ambiguous(
-        f"{name} {' and '.join(said)} that came in before.",
+        f"{name} {' and '.join(differences)} that came in before.",
         {
             "--replace": "it corrects them, so those earlier rows are withdrawn.",
             "--add": "it is another table, so the earlier rows stay. Where a student's rows differ, a person chooses.",
@@ -82,17 +92,17 @@ def import_table(
     rows: Sequence[Attempt], known: Sequence[Attempt], directory: Directory, intent: Intent, run: int
 ) -> TableImport:
     """Compare a table's rows with the `known` rows of all tables, exactly."""
-    name, by = table_name(rows[0]), _Rows((*rows, *known), directory)
-    written = {by.whole(row): row for row in rows if not row.cleared}
-    already_in = {by.whole(old) for old in known}
+    name, keys = table_name(rows[0]), _Rows((*rows, *known), directory)
+    written = {keys.whole(row): row for row in rows if not row.cleared}
+    already_in = {keys.whole(old) for old in known}
     new = [row for whole, row in written.items() if whole not in already_in]
-    same = _same_tables(name, rows, known, by)
+    same = _same_tables(name, rows, known, keys)
     rewritten: dict[object, list[Attempt]] = {}
     for row in new:
-        rewritten.setdefault(by.place(row), []).append(row)
+        rewritten.setdefault(keys.place(row), []).append(row)
 
-    absent = [old for old in known if by.whole(old) not in written]
-    own_places = {by.place(old) for old in absent if old.table in same}
+    absent = [old for old in known if keys.whole(old) not in written]
+    own_places = {keys.place(old) for old in absent if old.table in same}
 
     def is_altered(old: Attempt) -> bool:
         """Return whether a new row corrects this old one.
@@ -100,21 +110,21 @@ def import_table(
         A new row corrects this table's own earlier row, if there is one. Otherwise it corrects another table's, unless
         that is on another variant, such as a make-up.
         """
-        rivals = rewritten.get(by.place(old), ())
-        if by.place(old) in own_places:
+        rivals = rewritten.get(keys.place(old), ())
+        if keys.place(old) in own_places:
             return old.table in same and bool(rivals)
         return any(row.variant in ("", old.variant) or not old.variant for row in rivals)
 
     altered = [old for old in absent if is_altered(old)]
     dropped = [old for old in absent if old.table in same and not is_altered(old)]
     if (altered or dropped) and intent is None:
-        raise _ask(name, altered, dropped, by)
+        raise _ask(name, altered, dropped, keys)
     table = min(same) if same and not (intent == "add" and (altered or dropped)) else f"{name} #{run}"
     withdrawn = [*altered, *dropped] if intent == "replace" else []
-    corrected = {by.place(old): old for old in withdrawn}
-    again = ((old, _refreshed(old, written[by.whole(old)], table)) for old in known if by.whole(old) in written)
+    corrected = {keys.place(old): old for old in withdrawn}
+    again = ((old, _refreshed(old, written[keys.whole(old)], table)) for old in known if keys.whole(old) in written)
     return TableImport(
-        [_as_new(row, corrected.get(by.place(row)), table, run) for row in new],
+        [_as_new(row, corrected.get(keys.place(row)), table, run) for row in new],
         withdrawn,
         [fresher for old, fresher in again if fresher != old],
     )

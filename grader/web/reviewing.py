@@ -1,4 +1,7 @@
-"""The queue's pages: one answer, one file that is nobody's, and the marks given on a part."""
+"""The pages of the review queue: the next item, one answer, one file that is nobody's, and a part's rubric.
+
+Each decision is sent with a token of what the page showed, and is refused if that has changed since.
+"""
 
 from collections.abc import Sequence
 from itertools import chain
@@ -33,7 +36,7 @@ def _scanned_page_called(cases: Cases, name: str) -> Page | None:
 
 
 def _page_of(visit: StaffVisit, item: Item) -> Response:
-    """Return a redirect to the page on which an item is settled."""
+    """Return a redirect to the page on which an item is decided."""
     if item.student and item.part:
         return go(f"{visit.home}/item", item._asdict() | {"queue": 1})
     with visit.quiz.live.reading() as cases:
@@ -47,6 +50,7 @@ def _page_of(visit: StaffVisit, item: Item) -> Response:
 
 
 def _take(visit: StaffVisit) -> Item | None:
+    """Lease the next item to this TA. Items that have been settled since the last results are dropped."""
     queue, appeals = visit.quiz.queue, visit.appeals()
     asked_for = {(appeal.student, appeal.part) for appeal in appeals}
     while item := queue.take(visit.items(), visit.marker):
@@ -57,6 +61,7 @@ def _take(visit: StaffVisit) -> Item | None:
 
 
 def _queue(visit: StaffVisit) -> Response:
+    """Go to the next item or, if there is none, say what is left. A post skips an item."""
     queue, problem = visit.quiz.queue, ""
     if visit.is_post:
         queue.skip(Item(visit.text("student"), visit.text("part")), visit.marker)
@@ -79,6 +84,7 @@ def _ticked_before(rubric: list[rubrics.RubricChoice], decided: Decision | None)
 
 
 def _item_page(visit: StaffVisit, item: Item, problem: str = "", status: int = 200) -> Response:
+    """Show one answer with the key, its twins and the rubric, and hold those items for this TA."""
     queue, appeals = visit.quiz.queue, visit.appeals()
     students = visit.students()
     twins = [student for student in queue.twins(item, visit.marker) if student in students]
@@ -115,6 +121,7 @@ def _item_page(visit: StaffVisit, item: Item, problem: str = "", status: int = 2
 
 
 def _share(visit: StaffVisit, part: str) -> str:
+    """Return the marks that were typed, as a share of the part's worth."""
     return share_of(marks_in(visit.text("marks")), visit.quiz.live.sheet.parts[part].worth) or "0"
 
 
@@ -126,16 +133,21 @@ def _signed_share(visit: StaffVisit, part: str) -> str:
 
 
 def _decision(visit: StaffVisit, item: Item) -> Decision:
-    said, give = Decision(*item, comment=visit.text("comment")), visit.text("give")
+    """Return the decision that the item's form states.
+
+    `give` names the button that was pressed: full or no marks, a transcript, taking back, keeping the marks, a rubric
+    item or an earlier comment. With no button, it is the typed transcript, the typed marks or the ticked items.
+    """
+    base, give = Decision(*item, comment=visit.text("comment")), visit.text("give")
     fixed = {"full": "1", "none": "0"}
     if give in fixed:
-        return replace(said, share=fixed[give])
+        return replace(base, share=fixed[give])
     if give.startswith(READ):
-        return replace(said, transcript=give.removeprefix(READ))
+        return replace(base, transcript=give.removeprefix(READ))
     if not give and (transcript := visit.text("transcript")):
         if visit.text("marks"):
             raise InputError("Type what they wrote, or the marks, but not both.")
-        return replace(said, transcript=transcript)
+        return replace(base, transcript=transcript)
     if give == "back":
         return Decision(*item, taken_back=True)
     with visit.quiz.live.reading() as cases:
@@ -143,51 +155,56 @@ def _decision(visit: StaffVisit, item: Item) -> Decision:
         standing = cases.state.decisions.get(item.student, {}).get(item.part)
     if give == "keep":
         worth = visit.quiz.live.sheet.parts[item.part].worth
-        said = replace(said, share=share_of(marks_in(visit.text("kept")), worth))
-        if standing and standing.share == said.share:
-            return replace(said, comment=f"{standing.comment}\n{said.comment}".strip(), ticked=standing.ticked)
-        return said
+        base = replace(base, share=share_of(marks_in(visit.text("kept")), worth))
+        if standing and standing.share == base.share:
+            return replace(base, comment=f"{standing.comment}\n{base.comment}".strip(), ticked=standing.ticked)
+        return base
     wanted = [give] if give else visit.form.getlist("tick")
     ticks = [(entry.place or 0, entry.text, entry.share) for entry in rubric if entry.id in wanted]
     again = [decision for entry, decision in used if entry.id == give]
     if len(ticks) + len(again) != len(wanted):
         raise Changed("Someone has changed that rubric item or comment since you saw it. Look at it again.")
     if again:
-        comment = f"{again[0].comment}\n{said.comment}".strip()
-        return replace(said, share=again[0].share, comment=comment, ticked=again[0].ticked)
+        comment = f"{again[0].comment}\n{base.comment}".strip()
+        return replace(base, share=again[0].share, comment=comment, ticked=again[0].ticked)
     if visit.text("marks") and set(wanted) in (set(), set(_ticked_before(rubric, standing))):
-        return replace(said, share=_share(visit, item.part))
+        return replace(base, share=_share(visit, item.part))
     if visit.text("marks") or not ticks:
         raise InputError("Type the marks, or tick the rubric, but not both." if rubric else "Type the marks first.")
-    return rubrics.with_ticks(said, ticks)
+    return rubrics.with_ticks(base, ticks)
 
 
-def _with_twins(visit: StaffVisit, said: Decision) -> Sequence[tuple[Decision, str]]:
+def _with_twins(visit: StaffVisit, decision: Decision) -> Sequence[tuple[Decision, str]]:
     """Return the decision for this student and for everyone in a ticked group of identical answers.
 
     Each decision comes with the token of what the page showed.
     """
-    groups = (group for group in visit.form.getlist("twins") if isinstance(group, str) and not said.taken_back)
+    groups = (group for group in visit.form.getlist("twins") if isinstance(group, str) and not decision.taken_back)
     twins = (line.partition(" ") for group in groups for line in group.splitlines() if line)
-    return [(said, visit.text("token")), *((replace(said, student=student), token) for token, _, student in twins)]
+    return [
+        (decision, visit.text("token")),
+        *((replace(decision, student=student), token) for token, _, student in twins),
+    ]
 
 
 def _item(visit: StaffVisit) -> Response:
+    """Show an item or, on a post, record the decision on it and on any ticked twins."""
     item = Item(visit.student(), visit.part())
     if not visit.is_post:
         return _item_page(visit, item)
     try:
         decisions = _with_twins(visit, _decision(visit, item))
-        for said, _ in decisions:
-            visit.check_looks_after(said.student)
+        for decision, _ in decisions:
+            visit.check_looks_after(decision.student)
         visit.ask(marking.decide, visit.marker.name, decisions)
     except InputError as error:
         return _item_page(visit, item, f"{error} Nothing was recorded.", 409 if isinstance(error, Changed) else 400)
-    visit.quiz.queue.drop([Item(said.student, said.part) for said, _ in decisions])
+    visit.quiz.queue.drop([Item(decision.student, decision.part) for decision, _ in decisions])
     return go(f"{visit.home}/queue") if visit.text("queue") else go(f"{visit.home}/student", {"student": item.student})
 
 
 def _file(visit: StaffVisit) -> Response:
+    """Show a file that is nobody's or, on a post, give it to a student or set it aside."""
     visit.require_whole_class()
     name, live = visit.text("name"), visit.quiz.live
     with live.reading() as cases:
@@ -203,6 +220,7 @@ def _file(visit: StaffVisit) -> Response:
 
 
 def _rubric(visit: StaffVisit) -> Response:
+    """Show the rubric items and comments that have been given on a part or, on a post, change one for everyone."""
     part, live = visit.part(), visit.quiz.live
     if visit.is_post:
         visit.require_whole_class()

@@ -28,6 +28,7 @@ _NO_SUCH_PAGE = "There is no such scanned page."
 
 
 def _jpeg(live: LiveQuiz, page: Page, part: str | None = None, headers: dict[str, str] | None = None) -> Response:
+    """Return a page's picture, or only the box of one part."""
     from grader.scans.showing import shown  # it needs the extra, which a course with no scans may lack
 
     if not page.has_picture:
@@ -47,6 +48,7 @@ def own_pages(visit: StudentVisit) -> list[Page]:
 
 
 def _own_page(visit: StudentVisit) -> Response:
+    """Send a student one of their own scanned pages."""
     for page in own_pages(visit):
         if page.digest == visit.request.path_params["digest"]:
             return _jpeg(visit.quiz.live, page)
@@ -66,6 +68,7 @@ def _page_asked_for(visit: StaffVisit) -> Page:
 
 
 def _picture(visit: StaffVisit) -> Response:
+    """Send staff a page's picture, or the box of one part or of the id."""
     # The queue loads the next picture ahead, so the browser must be allowed to keep it for a while.
     keep = {"cache-control": "private, max-age=600"}
     part = ID_BOX if visit.text("id") else visit.text("part") or None
@@ -73,6 +76,7 @@ def _picture(visit: StaffVisit) -> Response:
 
 
 def _scripts(visit: StaffVisit, cases: Cases) -> list[Script]:
+    """Return the scripts of the students whom this person looks after."""
     students = visit.students()
     return [script for script in cases.state.scans.scripts.values() if script.student in students]
 
@@ -93,6 +97,7 @@ def _for_all(visit: StaffVisit, cases: Cases) -> list[Placed]:
 
 
 def _scans(visit: StaffVisit) -> Response:
+    """Show what is missing, doubled or nobody's or, on a post, deal with a whole list at once."""
     if visit.is_post:
         visit.quiz.live.record("sort scanned pages", visit.marker.name, partial(_for_all, visit))
         return go(f"{visit.home}/scans")
@@ -138,6 +143,7 @@ def _ids(visit: StaffVisit) -> Response:
 
 
 def _repair(visit: StaffVisit, cases: Cases) -> list[Placed]:
+    """Return the facts for what the form does with one page: set it aside, keep this copy, or give it to a student."""
     page, action = _page_asked_for(visit), visit.text("do")
     repairing.check_token([page], visit.text("token"))
     if action == "set aside":
@@ -154,6 +160,7 @@ def _page_before(cases: Cases, page: Page) -> Page | None:
 
 
 def _page_to_repair(visit: StaffVisit, problem: str = "", status: int = 200) -> Response:
+    """Show one scanned page, with its copies and the sheets that it may belong to."""
     page = _page_asked_for(visit)
     with visit.quiz.live.reading() as cases:
         scans, before = cases.state.scans, _page_before(cases, page)
@@ -180,6 +187,7 @@ def _page_to_repair(visit: StaffVisit, problem: str = "", status: int = 200) -> 
 
 
 def _scan(visit: StaffVisit) -> Response:
+    """Show one page or, on a post, record its repair and bring the queue up to date."""
     if not visit.is_post:
         return _page_to_repair(visit)
     source = _page_asked_for(visit).source

@@ -60,10 +60,8 @@ NUMBERED = rules(
 )  # fmt: skip
 _OTHER_BRACKETS = rules(
     (r"<([^<>=]+)>", r"(\1)"),  # <1, 2>
-    (
-        r"(?m)^\|([^\n]+)\|$",
-        lambda row: row[1].replace("|", ",") if "|" in row[1] else row[0],
-    ),  # a row of a Markdown table
+    # A row of a Markdown table.
+    (r"(?m)^\|([^\n]+)\|$", lambda row: row[1].replace("|", ",") if "|" in row[1] else row[0]),
     (r"\([^()|]+(?:\|[^()|]+)+\)", lambda point: point[0].replace("|", ";")),  # German schools write (4|-2)
 )
 

@@ -93,10 +93,11 @@ def _places(half_width: int, large: bool, flat: bool) -> list[_NamePlace]:
 
 
 def along(points: Sequence[XY], gap: int) -> Iterator[XY]:
+    """Yield places along a path, at most `gap` pixels apart."""
     for (x1, y1), (x2, y2) in pairwise(points):
         steps = int(dist((x1, y1), (x2, y2)) / gap) + 1
         dx, dy = (x2 - x1) / steps, (y2 - y1) / steps
-        yield from [(x1 + dx * at, y1 + dy * at) for at in range(steps)]
+        yield from [(x1 + dx * step, y1 + dy * step) for step in range(steps)]
 
 
 class Names:
@@ -134,7 +135,7 @@ class Names:
         return near > 1
 
     def _beside_marker(self, marker: Named, square: int) -> None:
-        """Place a marker's name at the first place that costs nothing, or else at the cheapest."""
+        """Place a marker's name where it covers least, is inside the frame and misleads nobody."""
         x0, y0, large, name, colour = marker
         text, subscript, size, half_width = lettered(name)
         around, least = self.covered >> square, inf

@@ -18,6 +18,8 @@ from templates.figures.marks import (
     NUMBER_SIZE,
     SHAPES,
     GridLines,
+    Marker,
+    Patch,
     Ruler,
     Stroke,
     Text,
@@ -40,6 +42,7 @@ def _numbers(ruler: Ruler) -> str:
 
 
 def _grid(grid: GridLines) -> str:
+    """Return the SVG of a grid and the numbers along it."""
     left, top, right, bottom = grid.box
     width, height = right - left, bottom - top
     path = f"M{left} {top}" + f"v{height}m{grid.across.cell}-{height}" * (width // grid.across.cell + 1)
@@ -80,24 +83,35 @@ def _backing(text: Text) -> str:
     return f'<rect x="{left}" y="{top}" width="{right - left}" height="{bottom - top}" rx="3" fill="{BACKING}"/>'
 
 
+def _patch(patch: Patch) -> str:
+    return f'<polygon fill="{patch.colour}" opacity="{patch.opacity}" points="{_points(patch.corners)}"/>'
+
+
+def _marker(marker: Marker) -> str:
+    return f'{_shape(marker.shape, marker.colour)} transform="translate({marker.x} {marker.y})"/>'
+
+
+def _text(text: Text) -> str:
+    letters = _letters(text.text, text.subscript, text.size, text.colour)
+    return f'<text x="{text.x}" y="{text.y + text.size // 3}" {letters}'
+
+
 def svg(scene: Scene) -> str:
+    """Return a scene as one <svg> element."""
     drawing = lay_out(scene)
     width, height = drawing.width, drawing.height
     return "".join([
         f'<svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label="{escape(drawing.alt)}" width="{width}" '
         f'height="{height}" viewBox="0 0 {width} {height}" font-family="Roboto,Helvetica,Arial,sans-serif" '
         'text-anchor="middle">',
-        *[f'<polygon fill="{p.colour}" opacity="{p.opacity}" points="{_points(p.corners)}"/>' for p in drawing.patches],
+        *map(_patch, drawing.patches),
         _grid(drawing.grid) if drawing.grid else "",
         _hairlines("".join([f"M{rule.x1} {rule.y1}L{rule.x2} {rule.y2}" for rule in drawing.rules]), GREY),
         '<g fill="none" stroke-linejoin="round">',
         *map(_stroke, drawing.strokes),
         "</g>",
-        *[f'{_shape(m.shape, m.colour)} transform="translate({m.x} {m.y})"/>' for m in drawing.markers],
+        *map(_marker, drawing.markers),
         *[_backing(text) for text in drawing.texts if text.backed],
-        *[
-            f'<text x="{t.x}" y="{t.y + t.size // 3}" {_letters(t.text, t.subscript, t.size, t.colour)}'
-            for t in drawing.texts
-        ],
+        *map(_text, drawing.texts),
         "</svg>",
     ])  # fmt: skip

@@ -28,7 +28,7 @@ _SIDES = {"cases": ("left",), "aligned": ("right", "left")}
 _LONG = 36  # characters of TeX, past which a formula may wrap
 
 
-def _each(table: dict[str, str], form: str, operand: bool) -> dict[str, tuple[str, bool]]:
+def _atoms(table: dict[str, str], form: str, operand: bool) -> dict[str, tuple[str, bool]]:
     return {token: (form.format(escape(sign)), operand) for token, sign in table.items()}
 
 
@@ -38,11 +38,11 @@ def _function(name: str) -> str:
 
 # Each token's MathML, and whether a sign that follows it has something on its left.
 _ATOMS = {
-    **_each(symbols.LETTERS, "<mi>{}</mi>", True),
-    **_each(symbols.UPRIGHT, '<mi mathvariant="normal">{}</mi>', True),
-    **_each(symbols.RELATIONS | symbols.PRODUCTS | symbols.BIG | {",": ",", ";": ";"}, "<mo>{}</mo>", False),
-    **_each(symbols.OPENING, '<mo stretchy="false">{}</mo>', False),
-    **_each(symbols.CLOSING, '<mo stretchy="false">{}</mo>', True),
+    **_atoms(symbols.LETTERS, "<mi>{}</mi>", True),
+    **_atoms(symbols.UPRIGHT, '<mi mathvariant="normal">{}</mi>', True),
+    **_atoms(symbols.RELATIONS | symbols.PRODUCTS | symbols.BIG | {",": ",", ";": ";"}, "<mo>{}</mo>", False),
+    **_atoms(symbols.OPENING, '<mo stretchy="false">{}</mo>', False),
+    **_atoms(symbols.CLOSING, '<mo stretchy="false">{}</mo>', True),
     **{
         bar: ('<mo stretchy="false" lspace="0" rspace="0">|</mo>', bar != r"\lvert")
         for bar in ("|", r"\lvert", r"\rvert")
@@ -86,12 +86,14 @@ def _row(tokens: list[str], ends: tuple[str, ...]) -> list[str]:
 
 
 def _until(tokens: list[str], end: str) -> str:
+    """Return the MathML of the tokens up to `end`, as one element, and drop `end`."""
     row = _row(tokens, (end,))
     tokens.pop()
     return row[0] if len(row) == 1 else f"<mrow>{''.join(row)}</mrow>"
 
 
 def _argument(tokens: list[str]) -> str:
+    """Return the MathML of a command's next argument: a group in braces, or one token."""
     token = tokens.pop()
     if token == "{":
         return _until(tokens, "}")
@@ -104,6 +106,7 @@ def _argument(tokens: list[str]) -> str:
 
 
 def _scripted(base: str, mark: str, tokens: list[str]) -> str:
+    """Return `base` with the subscript or power that `mark` starts, and the other one if it follows."""
     first = _argument(tokens)
     if tokens[-1] != ("^" if mark == "_" else "_"):
         return f"<msub>{base}{first}</msub>" if mark == "_" else f"<msup>{base}{first}</msup>"
@@ -113,6 +116,7 @@ def _scripted(base: str, mark: str, tokens: list[str]) -> str:
 
 
 def _table(name: str, tokens: list[str]) -> str:
+    """Return the MathML of an environment, such as a matrix, whose start has just been read."""
     (left, right), end = symbols.FENCES[name], rf"\end{{{name}}}"
     rows: list[list[str]] = [[]]
     while True:
@@ -127,6 +131,7 @@ def _table(name: str, tokens: list[str]) -> str:
 
 
 def _compound(token: str, tokens: list[str]) -> str:
+    """Return the MathML of a number, a group, or a command with its arguments."""
     if "0" <= token[0] <= "9" or _SLOT.match(token):
         return f"<mn>{token}</mn>"
     if token in (r"\frac", r"\tfrac", r"\dfrac"):
@@ -163,9 +168,9 @@ def _in_pieces(row: list[str]) -> str:
     Browsers do not break a formula, but the page's style wraps these pieces.
     """
     depth = 0
-    for at, item in enumerate(row):
+    for index, item in enumerate(row):
         if item in _BREAKS:
-            row[at] += "" if depth > 0 else "</mrow><mrow>"
+            row[index] += "" if depth > 0 else "</mrow><mrow>"
         elif "stretchy" in item:
             depth += item.count('"false">(') - item.count('"false">)')
     return f"<mrow>{''.join(row)}</mrow>"
@@ -179,7 +184,7 @@ def _with_slots(pieces: tuple[str, ...], is_long: bool) -> tuple[tuple[str, ...]
     """
     if any(map(_SLOT.search, pieces)):
         raise LookupError("the formula has a slot's character of its own")
-    tokens = _TOKEN.findall(pieces[0] + "".join([_SLOTS[at] + piece for at, piece in enumerate(pieces[1:])]))
+    tokens = _TOKEN.findall(pieces[0] + "".join([_SLOTS[index] + piece for index, piece in enumerate(pieces[1:])]))
     row = _row([_END, *reversed(tokens)], (_END,))
     written = tuple(_SLOT.split(_in_pieces(row) if is_long else f"<mrow>{''.join(row)}</mrow>"))
     return written, [ord(slot) - ord(_SLOTS[0]) for slot in written[1::2]]
@@ -195,6 +200,7 @@ def by_hand(tex: str) -> str:
 
 
 def by_library(tex: str) -> str | None:
+    """Return what latex2mathml puts inside <math>, or None if it fails."""
     from xml.etree.ElementTree import tostring
 
     from latex2mathml.converter import convert_to_element
@@ -216,6 +222,7 @@ def by_library(tex: str) -> str | None:
 
 @lru_cache(1 << 14)
 def mathml(tex: str) -> str:
+    """Return a formula as a <math> element, or as <code> if it is not TeX."""
     bare = _ROW_GAP.sub("", tex) if "\\\\[" in tex else tex
     try:
         inside: str | None = by_hand(bare)
