@@ -15,6 +15,7 @@ from problems.parsing.evaluate import evaluate
 from problems.parsing.plain.tidy import tidy
 
 _NESTED = (tuple, list)
+_HUGE = 10**300
 _COLLECTIONS = (*_NESTED, set, frozenset)
 
 
@@ -39,6 +40,12 @@ def numbers_in(value: Any) -> list[Any]:
     if isinstance(value, _NESTED):
         return [number for item in value for number in numbers_in(item)]
     return [] if value is None else [value]
+
+
+def as_float(number: Any) -> float:
+    """Return the number as a float. One that is too large for sums of floats becomes the largest that is not."""
+    top, bottom = number.as_integer_ratio()
+    return float(top / bottom if abs(top) < bottom * _HUGE else _HUGE if top > 0 else -_HUGE)
 
 
 def refilled(value: Any, numbers: Iterable[Any]) -> Any:

@@ -28,7 +28,9 @@ def _entries(answer_type: AnswerType, option: Any) -> set[Any]:
     """Return the pieces of an option that a student would compare, place by place, with those of another."""
     if isinstance(answer_type, Set):
         return set(option)
-    return set(enumerate(_WORD.findall(option) if answer_type.is_text else map(float, exact.numbers_in(option))))
+    return set(
+        enumerate(_WORD.findall(option) if answer_type.is_text else map(exact.as_float, exact.numbers_in(option)))
+    )
 
 
 def _words(text: str) -> set[Any]:
@@ -53,8 +55,9 @@ def _looks(answer_type: AnswerType, options: Sequence[Any], groups: Array) -> Ar
     """Return every look of every member of every group, with the axes look, member and group."""
     texts = list(map(answer_type.show, options))
     numbers = [[] if answer_type.is_text else exact.numbers_in(option) for option in options]
-    coordinates = np.array(list(zip_longest(*numbers, fillvalue=0)), dtype=float).reshape(-1, len(options))
-    denominators = [sum(number.denominator - 1 for number in row) for row in numbers]
+    floats = [list(map(exact.as_float, row)) for row in numbers]
+    coordinates = np.array(list(zip_longest(*floats, fillvalue=0.0))).reshape(-1, len(options))
+    denominators = [exact.as_float(sum(number.denominator - 1 for number in row)) for row in numbers]
     by_itself = np.array([coordinates.sum(axis=0), list(map(len, texts)), denominators], dtype=float)
 
     entries = [_entries(answer_type, option) for option in options]
@@ -64,10 +67,8 @@ def _looks(answer_type: AnswerType, options: Sequence[Any], groups: Array) -> Ar
     distances = abs(coordinates[:, :, None] - coordinates[:, None, :]).sum(axis=0)
     members = groups.T
     others = np.array([np.roll(members, shift, axis=0) for shift in range(1, len(members))])
-    like_the_others, from_the_nearest = (
-        likenesses[:, members, others].sum(axis=1),
-        distances[members, others].min(axis=0),
-    )
+    like_the_others = likenesses[:, members, others].sum(axis=1)
+    from_the_nearest = distances[members, others].min(axis=0)
     return np.concatenate([by_itself[:, members], like_the_others, [from_the_nearest]])
 
 
@@ -85,6 +86,7 @@ def _payments(looks: Array) -> Array:
 
 @cache
 def _groups(available: int, wanted: int) -> Array:
+    """Return every group of `wanted` places that starts with the key's, a row each."""
     return np.array([(0, *wrong) for wrong in combinations(range(1, available), wanted - 1)])
 
 

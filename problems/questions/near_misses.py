@@ -14,11 +14,12 @@ EDITS = 8  # of the key, half of them smaller than it and half larger
 CROSSINGS = 4  # of those edits with a mistake
 PATIENCE = 24  # edits, after which any new one will do
 MAX_TRIES = 100  # an answer with few alternatives never has enough edits
+WALKS, STEPS = 20, 20  # short, because each nudge makes a closed form longer
 SIMPLE = 12  # the largest factor by which a student would see that one option is a multiple of another
 
 
 def _size(answer_type: AnswerType, value: Any) -> float:
-    return len(value) if answer_type.is_text else sum(map(float, exact.numbers_in(value)))
+    return len(value) if answer_type.is_text else sum(map(exact.as_float, exact.numbers_in(value)))
 
 
 def _edits(answer_type: AnswerType, key: Any, mistakes: Sequence[Any], random: Random) -> Iterator[Any]:
@@ -35,6 +36,15 @@ def _edits(answer_type: AnswerType, key: Any, mistakes: Sequence[Any], random: R
             yield edit
 
 
+def far_misses(answer_type: AnswerType, key: Any, random: Random) -> Iterator[Any]:
+    """Yield values that wander away from the key, for when the rounding rule cannot tell the near ones from it."""
+    for _ in range(WALKS):
+        value = key
+        for _ in range(STEPS):
+            value = answer_type.nudge(value, random)
+            yield value
+
+
 def _slipped_likewise(key: list[Any], slip: list[Any], other: list[Any]) -> list[Any] | None:
     """Return `other` reordered, scaled or taken from 1 in the way that makes `slip` of `key`, if one of these does."""
     if all(right + wrong == 1 for right, wrong in zip(key, slip)):
@@ -44,10 +54,17 @@ def _slipped_likewise(key: list[Any], slip: list[Any], other: list[Any]) -> list
         sources = dict(zip(sorted(places, key=slip.__getitem__), sorted(places, key=key.__getitem__)))
         return [other[sources[place]] for place in places]
     factor = next((Fraction(wrong) / Fraction(right) for right, wrong in zip(key, slip) if right), Fraction(0))
-    simple = Fraction(float(factor)).limit_denominator(SIMPLE)
+    simple = Fraction(exact.as_float(factor)).limit_denominator(SIMPLE)
     if 0 < abs(simple.numerator) <= SIMPLE and all(right * simple == wrong for right, wrong in zip(key, slip)):
         return [number * simple for number in other]
     return None
+
+
+def _both_changes(right: Any, wrong: Any, edited: Any) -> Any:
+    """Return an entry with the change that the slip or the edit makes to it. The same change twice is none."""
+    if wrong == right:
+        return edited
+    return right if wrong == edited else wrong
 
 
 def _crossed(answer_type: AnswerType, key: Any, slip: Any, edit: Any) -> Any:
@@ -68,9 +85,7 @@ def _crossed(answer_type: AnswerType, key: Any, slip: Any, edit: Any) -> Any:
     numbers = _slipped_likewise(*rows)
     # A list's entries hang together: they may have an order or a sum.
     if numbers is None and isinstance(key, tuple) and not (isinstance(answer_type, Vector) and answer_type.listed):
-        numbers = [
-            edited if wrong == right else right if wrong == edited else wrong for right, wrong, edited in zip(*rows)
-        ]
+        numbers = list(map(_both_changes, *rows))
     is_whole = not answer_type.rounds
     if numbers is None or (is_whole and any(number.denominator > 1 for number in numbers)):
         return None

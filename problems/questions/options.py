@@ -1,7 +1,7 @@
 """The options of a choice: the key, with named mistakes and near misses from which it does not stand out."""
 
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, islice
 from random import Random
 from typing import Any
 
@@ -10,7 +10,7 @@ from problems.answers.base import AnswerType
 from problems.answers.multiples import facing_right, simplest
 from problems.errors import InputError
 from problems.parsing.closed import Closed
-from problems.questions.near_misses import near_misses
+from problems.questions.near_misses import far_misses, near_misses
 
 OPTIONS = 4
 MOST_MISTAKES = 5  # from which the options are chosen
@@ -37,13 +37,8 @@ def _stored(answer_type: AnswerType, values: Sequence[Any], decimals: int) -> li
     return list(map(answer_type.dump, values))
 
 
-def _confused(answer_type: AnswerType, pool: Sequence[Any], group: Sequence[int], decimals: int) -> int | None:
-    """Return the place in the pool of a member of the group that could pass for an earlier member, or None."""
-    for earlier, later in combinations(group, 2):
-        first, second = pool[earlier], pool[later]
-        if answer_type.confuses(first, second, decimals) or answer_type.confuses(second, first, decimals):
-            return later
-    return None
+def _are_alike(answer_type: AnswerType, first: Any, second: Any, decimals: int) -> bool:
+    return answer_type.confuses(first, second, decimals) or answer_type.confuses(second, first, decimals)
 
 
 def options_for(
@@ -54,13 +49,21 @@ def options_for(
 
     mistakes = [value for place, value in enumerate(wrong) if value not in (key, *wrong[:place])][:MOST_MISTAKES]
     pool, mistake_count = [key, *mistakes, *near_misses(answer_type, key, mistakes, random)], len(mistakes)
-    stored = _stored(answer_type, pool, decimals)
-    shown = list(map(answer_type.load, stored))
+    reserve = far_misses(answer_type, key, random)
     while len(pool) > 1:
+        stored = _stored(answer_type, pool, decimals)
+        shown = list(map(answer_type.load, stored))
         group = even_group(answer_type, shown, mistake_count, min(OPTIONS, len(pool)), random)
-        twin = _confused(answer_type, pool, group, decimals)
-        if twin is None:
+        # Only the chosen group is checked for values that could pass for each other, because that is slow.
+        pairs = combinations(group, 2)
+        twin = next((later for first, later in pairs if _are_alike(answer_type, pool[first], pool[later], decimals)), 0)
+        if not twin:
             return tuple(stored[place] for place in random.sample(group, len(group)))
-        del pool[twin], stored[twin], shown[twin]
+        del pool[twin]
         mistake_count -= twin <= mistake_count
+        if len(pool) < OPTIONS:
+            distinct = (
+                far for far in reserve if not any(_are_alike(answer_type, far, kept, decimals) for kept in pool)
+            )
+            pool += list(islice(distinct, 1))
     raise InputError('form = "choice" cannot be met: this answer has no alternative to offer.')

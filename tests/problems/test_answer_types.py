@@ -87,6 +87,13 @@ def test_no_option_stands_out():
         assert all(sum(row) == 1 for row in options(*KEYS[6], seed)[0])
 
 
+@pytest.mark.parametrize(
+    "key", [Rational(999, 1000), 1 - exp(-9), Rational(10**400), Rational(1, 10**400), exp(800)], ids=range(5)
+)
+def test_a_key_at_the_end_of_its_range_still_has_four_options(key):
+    assert all(len(set(options(Number(), key, seed)[0])) == 4 for seed in range(3))
+
+
 def test_the_key_is_not_the_option_most_like_the_others():
     wins = 0
     for seed in range(100):
