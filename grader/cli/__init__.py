@@ -14,6 +14,8 @@ from problems.errors import InputError
 
 
 class _Commands(click.Group):
+    """The group of all the commands, which ends quietly on Ctrl+C."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         """Return the commands in the order in which they are used."""
         return list(self.commands)

@@ -138,6 +138,7 @@ def parts_of(stated: Settings) -> list[Settings]:
 
 
 def _formula_form(stated: Settings) -> Form:
+    """Return the form for a question by formula. One with parts has a group of boxes for each."""
     parts = parts_of(stated)
     needed, optional = ([], []) if parts else _answer_fields(stated)
     answer_type = [] if parts else _fields(FormulaEntry, "type")

@@ -71,6 +71,7 @@ class IssueOutcome:
 
 
 def _quiz_outcome(name: str, issue: Issue, course: CourseIssue) -> QuizOutcome:
+    """Return what the editor shows about the issuing of one quiz."""
     sheet, calendar, is_new = issue.variants.sheet, course.calendar, name in course.new
     policy = issue.policy or (issue.variants.state.policy if is_new else None)
     opens, due = (time and calendar.instant(time) for time in ((policy.opens, policy.due) if policy else ("", "")))
@@ -91,6 +92,7 @@ def _quiz_outcome(name: str, issue: Issue, course: CourseIssue) -> QuizOutcome:
 
 
 def _generate(request: IssueRequest, course_file: Path, dry_run: bool) -> IssueOutcome:
+    """Issue the course file, or only try to, and return what that changes."""
     issue = generate(
         course_file,
         request.folder,

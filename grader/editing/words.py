@@ -29,6 +29,8 @@ class Starter(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class _Words(msgspec.Struct, frozen=True):
+    """The file of the editor's labels and starters."""
+
     settings: dict[str, SettingLabel]
     starters: dict[str, Starter]
 

@@ -18,7 +18,9 @@ BY_HAND = ("files", "paper")  # the channels whose work reaches the records only
 def awaits_first_work(cases: Cases) -> bool:
     """Return whether nothing at all has come in yet for a quiz that can be taken in a notebook or on paper."""
     state = cases.state
-    decisions = (one for student, own in state.decisions.items() if student != EVERYONE for one in own.values())
+    decisions = (
+        decision for student, own in state.decisions.items() if student != EVERYONE for decision in own.values()
+    )
     has_work = state.attempts or any(decision.share is not None for decision in decisions)
     return not has_work and state.policy.taken != ("online",) and not _is_all_in(cases, EVERYONE)
 

@@ -36,16 +36,17 @@ class Worksheet:
 
 def _by_maximum(table: TableFile) -> int | None:
     """Return the grade's column. It comes just before the maximum, which is the same in every row."""
-    columns = ((at, set(table.cells(at))) for at in range(len(table.headings) - 1, 1, -1))
-    return next((at - 1 for at, cells in columns if len(cells) == 1 and _MAXIMUM.fullmatch(cells.pop())), None)
+    columns = ((index, set(table.cells(index))) for index in range(len(table.headings) - 1, 1, -1))
+    return next((index - 1 for index, cells in columns if len(cells) == 1 and _MAXIMUM.fullmatch(cells.pop())), None)
 
 
 def worksheet_of(table: TableFile) -> Worksheet | None:
+    """Return where the columns of a Moodle grading worksheet are, or None if the table is not one."""
     if not table.headings:
         return None
     people = [_PARTICIPANT.fullmatch(cell) for cell in table.cells(0)]
     words = {person[1] if person else "" for person in people}
-    dated = [at for at, heading in enumerate(table.headings) if _BRACKETED.fullmatch(heading)]
+    dated = [index for index, heading in enumerate(table.headings) if _BRACKETED.fullmatch(heading)]
     if len(words) != 1 or not (word := words.pop()):
         return None
     # A class list may have ids like "s001" and a column of grades too.
@@ -55,7 +56,9 @@ def worksheet_of(table: TableFile) -> Worksheet | None:
         return None
     status = table.column("status", "statut", "estado", "estatus", "stato")
     if status is None:
-        status = next((at for at in range(grade - 1, 1, -1) if all(" -" in cell for cell in table.cells(at))), None)
+        status = next(
+            (index for index in range(grade - 1, 1, -1) if all(" -" in cell for cell in table.cells(index))), None
+        )
     group = table.column("group", "gruppe", "groupe", "grupo", "gruppo", "groep")
     return Worksheet(grade, dated[-1] if dated else None, status, group, dated[0] if dated[1:] else None)
 

@@ -53,6 +53,7 @@ class Outbox:
         self._database = database
 
     def _entries(self, condition: str, *values: object) -> list[OutboxEntry]:
+        """Return the entries that meet an SQL condition."""
         rows = self._database.rows(f"SELECT {_FIELDS} FROM lti_scores WHERE {condition}", *values)
         return [
             OutboxEntry(

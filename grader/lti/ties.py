@@ -51,6 +51,7 @@ def remove_platform(database: Database, platform_id: int) -> None:
 
 
 def _ties(database: Database, condition: str, *values: object) -> list[CourseTie]:
+    """Return the ties that meet an SQL condition."""
     rows = database.rows(
         f"""SELECT lti_ties.id, platform, lms_course, section, has_term_link, adopted, listed_at, problems
         FROM lti_ties JOIN lti_platforms ON lti_platforms.id = platform_id WHERE {condition} ORDER BY lti_ties.id""",

@@ -19,6 +19,8 @@ def assigning(file: str) -> str:
 
 @dataclass
 class SortedAttempts:
+    """A quiz's attempts, by the student whose they are, and the concerns about those that are in doubt."""
+
     claims: dict[str, list[Claim]] = field(default_factory=dict)
     concerns: dict[str, list[Concern]] = field(default_factory=dict)  # about files that may be the student's
     unidentified: list[Concern] = field(default_factory=list)

@@ -67,8 +67,10 @@ def _timed(attempts: list[Attempt], time: str | None, calendar: Calendar) -> lis
         raise InputError("--handed-in gives the time of the files in the same command. Name them too.")
     stated = stated_time(time, "--handed-in", calendar)
     return [
-        one if one.origin.time else with_fields(one, origin=with_fields(one.origin, time=stated, unclear_time=""))
-        for one in attempts
+        attempt
+        if attempt.origin.time
+        else with_fields(attempt, origin=with_fields(attempt.origin, time=stated, unclear_time=""))
+        for attempt in attempts
     ]
 
 

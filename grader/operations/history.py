@@ -29,6 +29,8 @@ MOST_DECISIONS = 5  # of one change that are told one by one
 
 @dataclass(frozen=True)
 class Event:
+    """One line of a student's history, with the change that it was part of."""
+
     change: int
     time: str
     author: str
@@ -69,6 +71,8 @@ class ChangeEntry:
 
 @dataclass(frozen=True)
 class ChangeLog:
+    """A quiz's changes, with the calendar by which their times are shown."""
+
     entries: list[ChangeEntry]  # oldest first
     calendar: Calendar
 
@@ -81,6 +85,7 @@ def _more_time(decision: Decision, calendar: Calendar) -> str:
 
 
 def _decided(decision: Decision, calendar: Calendar) -> str:
+    """Return a decision as one sentence."""
     if decision.part.startswith(FILE):
         whose = "set aside" if decision.student == NOBODY else f"given to {decision.student}"
         text = f"{decision.part.removeprefix(FILE)} is {whose}"
@@ -104,8 +109,8 @@ def _decided(decision: Decision, calendar: Calendar) -> str:
 def _arrival(attempt: Attempt, again: bool, calendar: Calendar) -> str:
     origin, how = attempt.origin, "last saved" if attempt.channel == "saved" else "handed in"
     details = (origin.time and f"{how} {calendar.spoken(origin.time)}", "late" if origin.late else "", attempt.fault)
-    said = ", ".join(filter(None, (*details, attempt.doubt.rstrip("."))))
-    return f"{'Read again' if again else 'Received'}: {attempt.file}" + (f" ({said})." if said else ".")
+    remarks = ", ".join(filter(None, (*details, attempt.doubt.rstrip("."))))
+    return f"{'Read again' if again else 'Received'}: {attempt.file}" + (f" ({remarks})." if remarks else ".")
 
 
 def _placed(page: Page) -> str:
@@ -144,6 +149,7 @@ class _StudentsStory:
         return page.digest in self.pages
 
     def lines(self, fact: Fact) -> Iterator[str]:
+        """Yield the sentences about a fact, if it concerns this student. Facts must come in order."""
         match fact:
             case facts.Received(attempt):
                 owner = owner_of(attempt, self.directory)
@@ -182,7 +188,7 @@ def students_history(ledger: Ledger, student: str) -> History:
     cases, undone = ledger.cases(), undone_in(ledger.changes)
     student = student_named(student, cases.directory)
     decisions = (fact for change in ledger.changes for fact in change.facts if isinstance(fact, Decision))
-    given = {one.about for one in decisions if one.student == student and one.part.startswith(FILE)}
+    given = {decision.about for decision in decisions if decision.student == student and decision.part.startswith(FILE)}
     story, events = _StudentsStory(student, cases, given), list[Event]()
     for change in ledger.changes:
         lines = [line for fact in change.facts for line in story.lines(fact)]

@@ -44,11 +44,11 @@ def serve_at(course: Course, address: str) -> None:
 
 def share_staff_link(quizzes: Sequence[Course], renew: bool) -> str:
     """Give lone quizzes that are served together one staff link: the newest that any has, so that none comes back."""
-    made, token = max(course.link_of(SHARED_STAFF) for course in quizzes)
+    made_at, token = max(course.link_of(SHARED_STAFF) for course in quizzes)
     if renew or not token:
         quizzes[0].replace_link(SHARED_STAFF)
-        made, token = quizzes[0].link_of(SHARED_STAFF)
+        made_at, token = quizzes[0].link_of(SHARED_STAFF)
     for course in quizzes:
-        if course.link_of(SHARED_STAFF) != (made, token):
-            course.replace_link(SHARED_STAFF, token, made)
+        if course.link_of(SHARED_STAFF) != (made_at, token):
+            course.replace_link(SHARED_STAFF, token, made_at)
     return token

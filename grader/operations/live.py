@@ -53,6 +53,8 @@ AT_ONCE = 100  # students whose saved work is handed in as one change, so that n
 
 @dataclass(frozen=True)
 class View:
+    """One student's result, with their questions and the tokens that a form about them must send back."""
+
     result: Result
     questions: Questions  # that the work is marked against: they hold the key
     tokens: dict[str, str]  # for each part, `checked` and each allowance: what `decide` takes as proof of what was seen
@@ -89,6 +91,7 @@ class LiveQuiz:
             yield cases
 
     def _catch_up(self) -> None:
+        """Take in whatever has been recorded since this view of the quiz was last brought up to date."""
         query = "SELECT edition, (SELECT max(number) FROM changes WHERE quiz = ?) FROM course"
         (edition, last), ledger = self._database.rows(query, self.name)[0], self._ledger
         if edition != ledger.edition:
@@ -203,6 +206,7 @@ class LiveQuiz:
             return newer
 
     def _received(self, cases: Cases, student: str, work: Attempt, time: str) -> Attempt:
+        """Record a hand-in, unless it is past the limit or would lose answers that were given elsewhere."""
         if len(cases.attempts(student)) >= MOST_ATTEMPTS:
             raise InputError(f"This was not handed in: the limit is {MOST_ATTEMPTS} hand-ins. Ask your teacher.")
         last = cases.of(student, weigh=False).attempt if cases.work_in_sitting(student) else None
@@ -230,6 +234,7 @@ class LiveQuiz:
             return self._handed_in_already(student, form) or self._save_and_hand_in(student, form)
 
     def _save_and_hand_in(self, student: str, form: AnswerForm) -> Attempt:
+        """Save the form and hand the draft in, unless it or the quiz has changed under the page."""
         is_out_of_date = self.save(student, form)
         with self._writing() as cases:
             variants, draft = cases.variants, self.draft(student)

@@ -20,6 +20,8 @@ from problems.errors import InputError
 
 @dataclass(frozen=True)
 class MakeUp:
+    """What issuing a make-up did."""
+
     folder: Path
     notebooks: dict[str, Path]  # by student
     due: str  # in words

@@ -21,6 +21,8 @@ from problems.errors import InputError
 
 @dataclass(frozen=True)
 class Undoing:
+    """What taking back a change did, or would do."""
+
     folder: Path
     change: Change
     calendar: Calendar
@@ -60,7 +62,7 @@ def _folder_with(location: Location, author: str, number: int | None) -> Path:
     changes = {
         change.number: (change, quiz) for quiz in course.quizzes() for change in issued_ledger(course, quiz).changes
     }
-    change = _chosen([changes[at][0] for at in sorted(changes)], location, author, number)
+    change = _chosen([changes[key][0] for key in sorted(changes)], location, author, number)
     return course.folder_of(changes[change.number][1])
 
 

@@ -12,6 +12,8 @@ from grader.store.scans import PrintedSheet
 
 
 class ArchivedSheet(NamedTuple):
+    """A sheet as it was printed, with its quiz and the places of its boxes."""
+
     quiz: str
     sheet: PrintedSheet
     layout: Layout

@@ -20,6 +20,8 @@ _TEXT = re.compile(r"K([A-Z2-7]{11})([0-9]{3})([0-3])")  # 16 characters, which 
 
 
 class PageCode(NamedTuple):
+    """What the code on a printed page says: which sheet it is of, and which page."""
+
     sheet: str
     page: int
 

@@ -31,6 +31,8 @@ class Ink:
 
 @dataclass(frozen=True)
 class GroupInk:
+    """The ink in one group of bubbles, and whether its square has writing in it."""
+
     bubbles: list[Ink]
     has_writing: bool  # in the square for its character
 

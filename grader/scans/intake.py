@@ -24,6 +24,8 @@ SECONDS_A_PAGE = 0.06
 
 
 class Intake(NamedTuple):
+    """The facts that some scans add, and how many of their pages were new, repeated or blank."""
+
     facts: list[Fact]
     new: int  # pages that had not come before
     again: int
@@ -55,6 +57,7 @@ def _page(seen: SeenPage, source: str, quiz: str, found: ArchivedSheet | None) -
 
 
 def _read_stretch(folder: Path, quiz: str, stretch: Stretch) -> _Read:
+    """Read a run of pages from one file. A page that cannot be read is recorded with the reason."""
     database = Database(folder)
     printed = cache(partial(archive.printed, database))
 
@@ -88,6 +91,7 @@ class _OwnerFinder:
         self._borrowed = {script.sheet.code for script in scripts if script.student != script.sheet.student}
 
     def with_student(self, page: Page) -> Page:
+        """Return the page with its student, found from its id bubbles if need be, or else with why it has none."""
         if not page.sheet or (page.student and page.sheet.code not in self._borrowed):
             return page
         if page.student:  # with no student, it goes with the sheet's other pages, as a spare's later pages do

@@ -129,6 +129,7 @@ def _lone_jpeg(page: pypdfium2.PdfPage) -> bytes | None:
 
 
 def _of_pdf(document: pypdfium2.PdfDocument, number: int) -> Picture:
+    """Return a PDF's page as a grey picture: its one JPEG if that is all it holds, or else the page rendered."""
     with closing(document[number]) as page:
         if jpeg := _lone_jpeg(page):
             grey = _of_image(Image.open(BytesIO(jpeg), formats=["JPEG"]), 0).image

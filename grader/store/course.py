@@ -138,10 +138,10 @@ class Course:
         found = self.database.rows(query, kind, value) if value.isprintable() else []
         return self.person(found[0][0]) if found else None
 
-    def identify(self, kind: str, value: str, person: str, made: str | None = None) -> None:
-        """Record that an identity belongs to a person. `made` is when, and is by default now."""
+    def identify(self, kind: str, value: str, person: str, made_at: str | None = None) -> None:
+        """Record that an identity belongs to a person. `made_at` is when, and is by default now."""
         with self.database.writing() as connection:
-            row = kind, value, person, datetime.now(UTC).isoformat() if made is None else made
+            row = kind, value, person, datetime.now(UTC).isoformat() if made_at is None else made_at
             connection.execute("REPLACE INTO identities VALUES (?, ?, ?, ?)", row)
 
     def links(self, people: Iterable[str]) -> dict[str, str]:
@@ -155,11 +155,11 @@ class Course:
         found = self.database.rows("SELECT made, value FROM identities WHERE person = ? AND kind = ?", person, LINK)
         return (found[0][0], found[0][1]) if found else ("", "")
 
-    def replace_link(self, person: str, token: str = "", made: str | None = None) -> str:
+    def replace_link(self, person: str, token: str = "", made_at: str | None = None) -> str:
         """Give a person a new link, which ends their old one, and return its token."""
         with self.database.writing() as connection:
             connection.execute("DELETE FROM identities WHERE person = ? AND kind = ?", [person, LINK])
-            self.identify(LINK, token := token or token_urlsafe(24), person, made)
+            self.identify(LINK, token := token or token_urlsafe(24), person, made_at)
         return token
 
     def end_all_links(self) -> None:

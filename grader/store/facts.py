@@ -15,7 +15,7 @@ ALLOWANCES = (ON_TIME, EXTENSION, EXTRA_TIME, EXCUSED)  # decisions that hold wh
 
 
 class _Fact(msgspec.Struct, frozen=True, tag=str.lower, omit_defaults=True, gc=False):
-    pass
+    """The base class of the facts. Each is stored with its class's name in lower case as its tag."""
 
 
 class Received(_Fact, frozen=True):

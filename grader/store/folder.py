@@ -182,6 +182,8 @@ def _checksum(data: bytes) -> bytes:
 
 
 class _Versioned(msgspec.Struct):
+    """The one field that is read first from a stored file, to know how to read the rest."""
+
     format: int
 
 

@@ -113,6 +113,7 @@ class Script:
         return [page for page in self.pages if page.is_id_unchecked]
 
     def as_attempt(self) -> Attempt:
+        """Return the script as an attempt, with each part's answer from the page that has its box."""
         sheet = self.sheet
         return Attempt(
             f"{self.student}'s sheet {sheet.code}",

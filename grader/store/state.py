@@ -39,8 +39,12 @@ def in_force(stack: Sequence[Decision]) -> Decision:
     A transcript counts as marks. It lasts under later marks for the same answer, as other parts may follow from it.
     """
     top = stack[-1]
-    marks = next((one for one in reversed(stack) if one.share is not None or one.transcript is not None), top)
-    transcripts = [one.transcript for one in stack if one.transcript is not None and one.about == marks.about]
+    marks = next(
+        (decision for decision in reversed(stack) if decision.share is not None or decision.transcript is not None), top
+    )
+    transcripts = [
+        decision.transcript for decision in stack if decision.transcript is not None and decision.about == marks.about
+    ]
     if transcripts:
         return replace(marks, comment=top.comment, transcript=transcripts[-1])
     return marks if marks is top else replace(marks, comment=top.comment)
@@ -94,6 +98,7 @@ class State:
         return state
 
     def apply(self, facts: Iterable[Fact], undone: bool = False) -> None:
+        """Fold in one change's facts. Of an undone change, only those that last are applied."""
         for fact in facts:
             if isinstance(fact, Received):
                 self.last_run = max(self.last_run, fact.attempt.run)
@@ -106,6 +111,7 @@ class State:
         self.scans.settle(self.attempts)
 
     def _apply(self, fact: Fact) -> None:
+        """Fold in one fact."""
         match fact:
             case Received(attempt):
                 if attempt.id in self.attempts:

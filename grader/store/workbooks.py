@@ -27,7 +27,7 @@ def _check_extent(path: Path, sheet: bytes) -> None:
     cells = _FILLED.findall(sheet)
     column = max((letters for letters, _ in cells), key=lambda letters: (len(letters), letters), default=b"A")
     row = max((int(digits) for _, digits in cells), default=1)
-    if row * sum((letter - 64) * 26**at for at, letter in enumerate(reversed(column))) > MAX_CELLS:
+    if row * sum((letter - 64) * 26**place for place, letter in enumerate(reversed(column))) > MAX_CELLS:
         raise InputError(
             f"{path} has cells as far as column {column.decode()} and row {row}, past the limit of {MAX_CELLS:,} "
             "cells. Delete the stray cells, or copy the table to a new file."

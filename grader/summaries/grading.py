@@ -56,6 +56,7 @@ def regrading_lines(grading: Grading) -> Iterator[str]:
 
 
 def _grading_lines(grading: Grading) -> Iterator[str]:
+    """Yield the lines of what `grade` says: the headline, what needs a person, and where the files are."""
     students = grading.students
     yield headline(grading)
     yield from review_lines(grading)

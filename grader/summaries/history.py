@@ -18,6 +18,7 @@ def _change_log_lines(log: ChangeLog) -> Iterator[str]:
 
 
 def _history_lines(history: History) -> Iterator[str]:
+    """Yield a student's events, change by change, and then their result as it is now."""
     result = history.result
     for _, events in groupby(history.events, key=lambda event: event.change):
         first, *rest = events

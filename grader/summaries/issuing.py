@@ -47,6 +47,7 @@ def _edit_lines(issue: Issue) -> Iterator[str]:
 
 
 def _quiz_issue_lines(issue: Issue) -> Iterator[str]:
+    """Yield the lines of what `generate` says about a lone quiz."""
     variants, id_column = issue.variants, issue.variants.course.settings.id_column
     earlier = len(variants.students) - len(issue.added)
     yield f"Issued {variants.sheet.quiz} to {counted(len(issue.added), 'student')}." + (
@@ -68,6 +69,7 @@ def _quiz_issue_lines(issue: Issue) -> Iterator[str]:
 
 
 def _course_issue_lines(issue: CourseIssue) -> Iterator[str]:
+    """Yield the lines of what `generate` says about a course."""
     enrolment, students = issue.enrolment, len(issue.enrolment.active)
     yield f"{issue.title}: {counted(len(issue.quizzes), 'quiz', 'quizzes')} for {counted(students, 'student')}."
     late_joiners = enrolment.added if len(enrolment.added) < students else []
@@ -94,12 +96,12 @@ def issue_summary(issue: Issue | CourseIssue) -> str:
     return as_text(_quiz_issue_lines(issue) if isinstance(issue, Issue) else _course_issue_lines(issue))
 
 
-def make_up_summary(made: MakeUp) -> str:
-    due = f"due {made.due}" if made.due else "with no due date"
-    lines = [f"Issued a make-up to {counted(len(made.notebooks), 'student')}, {due}."]
-    if made.unchanged:
-        lines.append(f"There are no fresh data for {some(made.unchanged)}, so classmates know the answers.")
-    if made.excused:
-        lines.append(f"It will not count for {some(made.excused, 200)} while they are excused.")
-    lines += regrading_lines(made.regraded) if made.regraded else []
-    return as_text([*lines, *(f"Hand out:  {path}" for path in made.notebooks.values())])
+def make_up_summary(make_up: MakeUp) -> str:
+    due = f"due {make_up.due}" if make_up.due else "with no due date"
+    lines = [f"Issued a make-up to {counted(len(make_up.notebooks), 'student')}, {due}."]
+    if make_up.unchanged:
+        lines.append(f"There are no fresh data for {some(make_up.unchanged)}, so classmates know the answers.")
+    if make_up.excused:
+        lines.append(f"It will not count for {some(make_up.excused, 200)} while they are excused.")
+    lines += regrading_lines(make_up.regraded) if make_up.regraded else []
+    return as_text([*lines, *(f"Hand out:  {path}" for path in make_up.notebooks.values())])

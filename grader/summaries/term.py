@@ -25,6 +25,7 @@ def _states_lines(quiz: str, rows: Mapping[str, TermRow]) -> Iterator[str]:
 
 
 def _term_lines(totals: Totals) -> Iterator[str]:
+    """Yield the lines of what `term` says: how many totals are final, and what the others wait for."""
     term, rows = totals.term, totals.students
     final = [100 * float(row.total) for row in rows.values() if row.total is not None]
     mean = f" Their mean is {fmean(final):.1f}%." if final else ""

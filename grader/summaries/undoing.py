@@ -15,6 +15,7 @@ def undo_preview(undoing: Undoing) -> str:
 
 
 def undo_summary(undoing: Undoing) -> str:
+    """Return what `undo` says."""
     change, grading = undoing.change, undoing.regraded
     lines = [f"Took back “{change.what}”."]
     if undoing.key_restored:

@@ -28,6 +28,7 @@ def _cell(score: QuizScore, is_dropped: bool) -> list[Any]:
 
 
 def _cells(student: str, row: TermRow) -> list[Any]:
+    """Return a student's row of the page's table: id, name, total, other columns and each quiz's score."""
     total: list[Any] = [None, "–", "score quiet"]
     if row.so_far is not None:
         total = _shaded(row.so_far, look="total")
@@ -53,6 +54,7 @@ def _quiz(week: Week) -> dict[str, Any]:
 
 
 def page(term: Term) -> str:
+    """Return the term's page as HTML."""
     from templates.environment import render
 
     topics, students = topics_of(term), term.students
@@ -71,6 +73,8 @@ def page(term: Term) -> str:
         histogram=histogram(shares, 1),
         quizzes={name: _quiz(week) for name, week in term.quizzes.items()},
         topics=topics,
-        behind=[[*_cells(s, students[s])[:3], reasons[s], _weakest(s, topics)] for s in behind],
+        behind=[
+            [*_cells(student, students[student])[:3], reasons[student], _weakest(student, topics)] for student in behind
+        ],
         rows=[_cells(student, row) for student, row in students.items()],
     )

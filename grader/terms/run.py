@@ -20,6 +20,8 @@ TITLES = ("Term", "Quizzes", "Quiz total")
 
 @dataclass(frozen=True)
 class Totals:
+    """What `term` did: the term's totals, and the files that it wrote."""
+
     term: Term
     table: Path
     page: Path
@@ -65,6 +67,7 @@ def _reason(row: TermRow) -> str:
 
 
 def _upload(whole: Term, gradebook: Path, column: str | None, id_column: str | None) -> Upload:
+    """Return the LMS's gradebook with the final totals in one column."""
     roster = read_roster(gradebook, id_column, next(iter(whole.quizzes.values())).key.id_column)
     shares = {student: row.total for student, row in whole.students.items()}
     reasons = {student: _reason(row) for student, row in whole.students.items() if row.total is None}

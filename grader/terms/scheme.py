@@ -44,7 +44,9 @@ class Grader:
         words = set(re.findall(r"\w+", scheme.total))
         self._used = {word: name for word, name in (term_names(listings) | others).items() if word in words}
         in_groups = {quiz for name in self._used.values() for quiz in self.groups.get(name, ())}
-        self.quizzes = [one.name for one in listings if one.name in in_groups or one.name in self._used.values()]
+        self.quizzes = [
+            listing.name for listing in listings if listing.name in in_groups or listing.name in self._used.values()
+        ]
 
     def _best(self, group: str, scores: Mapping[str, QuizScore]) -> dict[str, Fraction]:
         shares = {quiz: share for quiz in self.groups[group] if (share := scores[quiz].share) is not None}
@@ -52,6 +54,7 @@ class Grader:
         return {quiz: shares[quiz] for quiz in kept}
 
     def standing(self, student: str, scores: Mapping[str, QuizScore]) -> TermStanding:
+        """Return a student's share in each group and outside mark, and their total if it can be known yet."""
         columns: dict[str, Fraction | None] = {
             mark.name: Fraction(mark.marks[student]) / Fraction(mark.out_of) if student in mark.marks else None
             for mark in self.scheme.outside

@@ -46,6 +46,8 @@ class TermRow:
 
 @dataclass(frozen=True)
 class Term:
+    """A term's quizzes and their weights, with a row for each student."""
+
     quizzes: dict[str, Week]  # by the headings of their columns
     weights: dict[str, Fraction]
     best: int | None
@@ -138,6 +140,7 @@ def _without_copies(ledgers: list[Ledger]) -> tuple[list[Ledger], list[str]]:
 
 
 def _weighted_term(quizzes: dict[str, Week], best: int | None, weights: Weights | None) -> Term:
+    """Return the term whose totals are a weighted mean of the quizzes, or of each student's best."""
     weighted = _weights(weights or {}, quizzes)
     most = sum(map(bool, weighted.values()))
     if best is not None and not 1 <= best <= most:
@@ -158,6 +161,7 @@ def _scheme_now(course: Course) -> Scheme:
 
 
 def _course_term(course: Course, best: int | None, weights: Weights | None) -> Term:
+    """Return a course's term, with totals and letters by its [grading] table if it has one."""
     scheme, listings = _scheme_now(course), course.quizzes()
     if scheme.total and (best or weights):
         raise InputError("the course file's [grading] says how the marks add up, so leave out --best and --weight.")

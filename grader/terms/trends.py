@@ -17,6 +17,8 @@ _TOPIC_OF = {kind: topic.title for topic in TOPICS.values() for kind in topic.ki
 
 @dataclass
 class MarksTally:
+    """Marks earned out of marks on offer, and how often each mistake was made."""
+
     earned: float = 0
     worth: float = 0
     mistakes: Counter[str] = field(default_factory=Counter)
@@ -28,6 +30,8 @@ class MarksTally:
 
 @dataclass
 class TopicResults:
+    """One topic's marks: in all, by kind and by student."""
+
     whole: MarksTally = field(default_factory=MarksTally)
     kinds: dict[str, MarksTally] = field(default_factory=lambda: defaultdict(MarksTally))
     students: dict[str, MarksTally] = field(default_factory=lambda: defaultdict(MarksTally))

@@ -41,6 +41,8 @@ ABSENT = QuizScore("absent")
 
 @dataclass(frozen=True)
 class Week:
+    """One quiz as the term sees it: its results, and each student's score."""
+
     folder: Path
     key: Key
     results: Results

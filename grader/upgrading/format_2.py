@@ -115,6 +115,7 @@ class _Converter:
         return next((key for number, key in self.keys.items() if number >= revision), self.keys[max(self.keys)])
 
     def _attempt(self, old: dict[str, Any]) -> Attempt:
+        """Return an old submission as an attempt, with a doubt if the key that it came under is missing."""
         attempt = attempt_from(old)
         self.last_run = max(self.last_run, attempt.run)
         if attempt.origin.lms == WEB and self.is_due_on_the_wall:  # it was then compared by the server's wall clock
@@ -201,7 +202,7 @@ def add_web_store(folder: Path, ledger: Ledger) -> None:
         links = connection.execute("SELECT student, token FROM links").fetchall()
         rows = connection.execute("SELECT student, part, text, variant, time FROM drafts ORDER BY rowid").fetchall()
     for student, token in links:
-        ledger.course.replace_link(student or SHARED_STAFF, token, made="")
+        ledger.course.replace_link(student or SHARED_STAFF, token, made_at="")
     cases, drafts = ledger.cases(), dict[str, Draft]()
     for student, part, text, code, time in (row for row in rows if row[0] in cases.students):
         code = code or ledger.variants.current(student).code

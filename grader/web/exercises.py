@@ -170,8 +170,8 @@ def _tried(sheet: Sheet, texts: Mapping[str, str]) -> dict[str, PartOutcome]:
             tried[name] = PartOutcome(part.ask, None, (), ())
         else:
             is_right = mark.verdict == "right"
-            made = () if is_right else aiming.mistakes_shown(question, part, mark.mistakes, mark.read_as)
-            tried[name] = PartOutcome(part.ask, is_right, made, aiming.catches(question, part))
+            mistakes = () if is_right else aiming.mistakes_shown(question, part, mark.mistakes, mark.read_as)
+            tried[name] = PartOutcome(part.ask, is_right, mistakes, aiming.catches(question, part))
     return tried
 
 

@@ -233,7 +233,9 @@ def _rubric(visit: StaffVisit) -> Response:
             {"part": part, "changed": sum(isinstance(fact, Decision) for fact in change.facts) if change else 0},
         )
     with live.reading() as cases:
-        entries = rubrics.given(cases, part) + [entry for entry, made in rubrics.used(cases, part) if not made.ticked]
+        entries = rubrics.given(cases, part) + [
+            entry for entry, decision in rubrics.used(cases, part) if not decision.ticked
+        ]
     return visit.page("rubric", part=part, entries=entries, changed=visit.number("changed"))
 
 

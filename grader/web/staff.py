@@ -91,6 +91,7 @@ class StaffVisit(Visit):
             raise HTTPException(403, "This is about the whole class, and you have only some of its sections.")
 
     def context(self) -> dict[str, Any]:
+        """Return the values that every staff page's template has."""
         return {
             "role": "staff",
             "home": self.home,

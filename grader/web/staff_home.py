@@ -55,6 +55,7 @@ def _to_review(visit: StaffVisit, quiz: ServedQuiz, students: set[str]) -> int:
 
 
 def _quiz_row(visit: StaffVisit, quiz: ServedQuiz) -> HomeQuizRow:
+    """Return a quiz's row on the staff's home page. Its review count is left out while its results are behind."""
     quiz.live.hand_in_saved_work()
     with quiz.live.reading() as cases:
         students = {student_id for student_id, student in cases.students.items() if visit.member.looks_after(student)}

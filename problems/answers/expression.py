@@ -101,6 +101,7 @@ class Expression(AnswerType, frozen=True):
         return count >= FEWEST_POINTS
 
     def unsure(self, key: str, value: str) -> str:
+        """Return why a person should look at an expression that nearly equals the key, or ""."""
         pairs = list(self._pairs(key, value))
         defined_pairs = [(right, typed) for right, typed in pairs if typed is not None]
         if defined_pairs and all(sampling.agree(*pair) for pair in defined_pairs):

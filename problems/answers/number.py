@@ -78,6 +78,7 @@ class Number(AnswerType, frozen=True):
         return not self.whole
 
     def spellings(self, text: str) -> Iterator[str]:
+        """Yield the ways in which the text may be one number, without any name or unit."""
         text = _TIMES_TEN.sub("*", _UNIT.sub("", rewrite(text, NAMED)))
         text = numbers_for_names(text) if self.most else text
         text = text.replace("%", "") if self.percent else text

@@ -153,6 +153,7 @@ class Set(AnswerType, frozen=True):
         return False
 
     def spellings(self, text: str) -> Iterator[str]:
+        """Yield the text as a plain list, with unions and ranges written out, and then its doubtful meanings."""
         if re.search(r"\} *(?:and|&|-)\s*\{", text):  # an intersection or a difference
             raise Unreadable("it combines sets; list the members themselves")
         text = re.sub(r"\} *(?:or|\|)\s*\{", ",", text)  # a union

@@ -203,6 +203,7 @@ class ChoiceQuestion:
 
     @cached_property
     def kind(self) -> Kind[Offered, ChoiceWorking]:
+        """Return this question as a kind, whose one ask is a letter or the set of options to tick."""
         ask: Ask[Offered, ChoiceWorking]
         if self.ticks_several:
             ask = Ask(

@@ -126,6 +126,7 @@ class _Parser:
         return first
 
     def product(self) -> ExpressionTree:
+        """Parse factors with *, / or nothing between them."""
         total = self.signed()
         while True:
             if self.take("/"):
@@ -146,6 +147,7 @@ class _Parser:
         return ExpressionTree("negative", (self.power(),)) if is_negative else self.power()
 
     def power(self) -> ExpressionTree:
+        """Parse an atom, with any ! or exponent after it."""
         self.depth += 1
         if self.depth > MAX_DEPTH:
             raise Refused(f"it is nested more than {MAX_DEPTH} levels deep")

@@ -35,7 +35,7 @@ def in_plain_words(error: msgspec.ValidationError) -> str:
     reason = reason.replace('Expected "int" >= ', "must be at least ")
     for name, words in _TYPE_WORDS.items():
         reason = re.sub(rf'(?<=["| ]){name}(?="| \|)', words, reason)  # a type's name, alone or in a union
-    place = re.sub(r"\[(\d+)\]", lambda at: f", entry {int(at[1]) + 1}", path.strip("`."))  # people count from 1
+    place = re.sub(r"\[(\d+)\]", lambda index: f", entry {int(index[1]) + 1}", path.strip("`."))  # people count from 1
     return f"{place}: {reason}" if place else reason
 
 

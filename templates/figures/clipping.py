@@ -40,6 +40,7 @@ def polygon_within(corners: list[XY], frame: Frame) -> list[XY]:
 
 
 def paths_within(points: Sequence[XY], frame: Frame) -> Iterator[list[XY]]:
+    """Yield the pieces of a path that lie inside the frame."""
     left, top, right, bottom = frame
     run: list[XY] = []
     for start, end in pairwise(points):

@@ -23,6 +23,7 @@ def between(first: int, last: int) -> str:
 
 
 def cut(source: str, characters: str, name: str, flavour: str | None) -> bytes:
+    """Return a font file with only these characters, under a new name."""
     font = TTFont(source, recalcTimestamp=False)
     cutter = subset.Subsetter(subset.Options(layout_features=[], hinting=False, desubroutinize=True))
     cutter.populate(text=characters)

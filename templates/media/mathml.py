@@ -195,7 +195,7 @@ def by_hand(tex: str) -> str:
     pieces = _NUMBER.split(tex)
     with_slots, order = _with_slots(tuple(pieces[::2]), len(tex) > _LONG)
     numbers, written = pieces[1::2], list(with_slots)
-    written[1::2] = [numbers[at] for at in order]
+    written[1::2] = [numbers[index] for index in order]
     return "".join(written)
 
 

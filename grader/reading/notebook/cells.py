@@ -24,11 +24,15 @@ class Cell(msgspec.Struct, frozen=True, gc=False):
 
 # These name only what is read, so that the decoder skips pictures and metadata.
 class _OutputData(msgspec.Struct, gc=False):
+    """The forms of an output that are read: its plain text and its LaTeX."""
+
     plain: Any = msgspec.field(default="", name="text/plain")
     latex: Any = msgspec.field(default="", name="text/latex")
 
 
 class _Output(msgspec.Struct, gc=False):
+    """One of a cell's outputs, as the notebook file has it."""
+
     output_type: str = ""
     name: str = ""
     text: Any = ""
@@ -36,6 +40,8 @@ class _Output(msgspec.Struct, gc=False):
 
 
 class _StoredCell(msgspec.Struct, gc=False):
+    """A cell as the notebook file has it. Its fields are loosely typed, since any program may have written it."""
+
     cell_type: Any = "code"
     source: Any = ""
     execution_count: Any = None
@@ -44,6 +50,8 @@ class _StoredCell(msgspec.Struct, gc=False):
 
 
 class _Notebook(msgspec.Struct, gc=False):
+    """The part of a notebook file that is read."""
+
     cells: list[_StoredCell]
 
 
@@ -60,6 +68,7 @@ def _text(value: Any) -> str:
 
 
 def _cell(stored: _StoredCell) -> Cell:
+    """Return a stored cell with its outputs sorted into its result, what it printed and what it displayed."""
     source, count = _text(stored.source), stored.execution_count
     if stored.cell_type != "code":
         return Cell(source, False)

@@ -168,6 +168,7 @@ class _Walk:
         self.visit(node.value)
 
     def visit_Call(self, node: ast.Call) -> None:
+        """Note which names a call is given, which of them it may alter, and whether it prints."""
         name, found = called(node), self.found
         slots = {f"#{position}": value for position, value in enumerate(node.args)} | {
             f"#{keyword.arg}": keyword.value for keyword in node.keywords

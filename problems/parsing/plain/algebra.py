@@ -56,6 +56,8 @@ _LETTERS = re.compile(r"[^\W\d_][^\W_]*")
 
 
 class Token(NamedTuple):
+    """One word or sign of a typed expression."""
+
     kind: str  # "number", "variable", "constant", "function", "sign" or "end"
     text: str
 
