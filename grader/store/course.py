@@ -122,7 +122,11 @@ class Course:
 
     def person(self, id: str) -> Member | None:
         """Return the person with this id, unless they have left."""
-        found = [_member.decode(body) for (body,) in self.database.rows("SELECT body FROM people WHERE id = ?", id)]
+        return self._if_active("SELECT body FROM people WHERE id = ?", id)
+
+    def _if_active(self, query: str, *values: str) -> Member | None:
+        """Return the person whom a query finds, unless they have left."""
+        found = [_member.decode(body) for (body,) in self.database.rows(query, *values)]
         return found[0] if found and found[0].active else None
 
     def save_people(self, members: Iterable[Member]) -> None:
@@ -134,9 +138,8 @@ class Course:
 
     def identified(self, kind: str, value: str) -> Member | None:
         """Return the person who has this identity, such as a link's token or an LMS's account."""
-        query = "SELECT person FROM identities WHERE kind = ? AND value = ?"
-        found = self.database.rows(query, kind, value) if value.isprintable() else []
-        return self.person(found[0][0]) if found else None
+        query = "SELECT body FROM identities JOIN people ON id = person WHERE kind = ? AND value = ?"
+        return self._if_active(query, kind, value) if value.isprintable() else None
 
     def identify(self, kind: str, value: str, person: str, made_at: str | None = None) -> None:
         """Record that an identity belongs to a person. `made_at` is when, and is by default now."""

@@ -13,6 +13,7 @@ from grader.lti.tool import Tool
 from grader.operations.links import link_to, share_staff_link, write_links
 from grader.store.folder import LINKS, STAFF_LINKS
 from grader.web.app import app_for
+from grader.web.cores import keep_to_one_core
 from grader.web.courses import ServedCourse, open_courses
 from grader.web.guard import ANY_ADDRESS
 from grader.web.visits import Site
@@ -81,6 +82,7 @@ def serve(
         if host not in LOOPBACK and not site.address.startswith("https:"):
             lines.append("Links and answers cross the network unencrypted. For a real class, host this behind HTTPS.")
         say("\n".join(lines))
+        keep_to_one_core()
         gc.freeze()
         # No access log, since a link's address is its secret.
         config = uvicorn.Config(

@@ -4,6 +4,7 @@ A visitor controls how much some work costs, such as reading an answer. Each sor
 one holds up no other. Saving and handing in typed answers need no worker.
 """
 
+import pickle
 from collections import Counter
 from collections.abc import Callable
 from typing import TypeVar, TypeVarTuple
@@ -11,6 +12,8 @@ from typing import TypeVar, TypeVarTuple
 import anyio
 from anyio import from_thread, to_process
 from starlette.exceptions import HTTPException
+
+from grader.web.cores import ALL_CORES, run_on
 
 ResultT = TypeVar("ResultT")
 Arguments = TypeVarTuple("Arguments")
@@ -22,7 +25,7 @@ class WorkerPool:
 
     def __init__(self, workers: int, waiting: int, seconds: float) -> None:
         self.waiting, self.seconds = waiting, seconds
-        self._free = anyio.Semaphore(workers)
+        self._free = anyio.Semaphore(workers, fast_acquire=True)
         self._unlimited = anyio.CapacityLimiter(workers)  # in place of anyio's own, which all pools would share
         self._jobs: Counter[str] = Counter()
         self._turns: dict[str, anyio.Lock] = {}
@@ -33,9 +36,13 @@ class WorkerPool:
             raise HTTPException(503, "The server is busy. Try again in a moment.", {"retry-after": "5"})
         self._jobs[who] += 1
         try:
-            async with self._turns.setdefault(who, anyio.Lock()), self._free:
+            async with self._turns.setdefault(who, anyio.Lock(fast_acquire=True)), self._free:
                 with anyio.fail_after(self.seconds):
-                    return await to_process.run_sync(job, *arguments, cancellable=True, limiter=self._unlimited)
+                    call = pickle.dumps((job, arguments), pickle.HIGHEST_PROTOCOL)
+                    outcome: ResultT = await to_process.run_sync(
+                        run_on, ALL_CORES, call, cancellable=True, limiter=self._unlimited
+                    )
+                    return outcome
         except TimeoutError:
             raise HTTPException(422, f"That took more than {self.seconds:g} seconds, so it was stopped.") from None
         finally:

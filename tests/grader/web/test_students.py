@@ -1,5 +1,7 @@
 import json
+import os
 import re
+import sys
 
 import pytest
 
@@ -96,3 +98,12 @@ def test_a_practice_quiz_says_what_is_right(course):
     student.hand_in(week.texts("s001"))
     assert "1 of 1 marks" in student.get(f"{student.home}/marks").words
     assert grade(week.folder).students["s001"].total == "1"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lets a program choose its cores")
+def test_the_server_keeps_to_one_core_and_its_workers_may_use_them_all(course, served):
+    student = course.student(served.folder)
+    assert "Hand in" in student.get(student.home).words
+    server, *workers = course.processes
+    assert len(server.cpu_affinity()) == 1
+    assert any(set(worker.cpu_affinity()) == os.sched_getaffinity(0) for worker in workers)
