@@ -32,7 +32,7 @@ class Intake(NamedTuple):
     blank: int
 
 
-class _Read(NamedTuple):
+class _StretchPages(NamedTuple):
     """The pages that were read from one stretch of a file."""
 
     pages: list[Page]
@@ -56,7 +56,7 @@ def _page(seen: SeenPage, source: str, quiz: str, found: ArchivedSheet | None) -
     return Page(seen.digest, source, sheet, seen.code.page, sheet.student, seen.placement or (), seen.readings)
 
 
-def _read_stretch(folder: Path, quiz: str, stretch: Stretch) -> _Read:
+def _read_stretch(folder: Path, quiz: str, stretch: Stretch) -> _StretchPages:
     """Read a run of pages from one file. A page that cannot be read is recorded with the reason."""
     database = Database(folder)
     printed = cache(partial(archive.printed, database))
@@ -71,15 +71,15 @@ def _read_stretch(folder: Path, quiz: str, stretch: Stretch) -> _Read:
             if isinstance(picture, Refusal):
                 pages.append(_refused(source, picture, stretch.path))
                 continue
-            seen = read_picture(picture.image, layout_of, picture.is_black_and_white)
-            pages += [_page(page, source, quiz, page.code and printed(page.code.sheet)) for page in seen]
-            jpegs |= {page.digest: page.jpeg for page in seen}
-            blank += not seen
+            seen_pages = read_picture(picture.image, layout_of, picture.is_black_and_white)
+            pages += [_page(page, source, quiz, page.code and printed(page.code.sheet)) for page in seen_pages]
+            jpegs |= {page.digest: page.jpeg for page in seen_pages}
+            blank += not seen_pages
     except Refusal as refusal:  # the file has changed since it was listed
         pages.append(_refused(stretch.name, refusal, None))
     finally:
         database.close()
-    return _Read(pages, jpegs, blank)
+    return _StretchPages(pages, jpegs, blank)
 
 
 class _OwnerFinder:

@@ -1,4 +1,4 @@
-"""The term on one page."""
+"""Write the term's page: each student's scores and total, how each topic went, and who is falling behind."""
 
 from collections import Counter
 from fractions import Fraction

@@ -1,4 +1,4 @@
-"""Each student's total for the term."""
+"""Work out each student's total for the term, from the quizzes' weights or from the course's grading scheme."""
 
 import re
 from collections import Counter
