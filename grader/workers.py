@@ -20,7 +20,7 @@ ResultT = TypeVar("ResultT")
 BatchJob: TypeAlias = Callable[[list[Item]], list[ResultT]]
 WORTH_SPREADING = 1.5  # seconds on one core; a worker takes up to half of that to start
 SECONDS_A_FILE = 0.002  # to read a handed-in file and mark it, with no feedback
-BATCH_SECONDS, MAX_BATCH = 0.5, 25  # the most work, and the most items, that a process takes at once
+BATCH_SECONDS, MAX_BATCH = 0.5, 50  # the most work, and the most items, that a process takes at once
 QUEUED = 3  # batches for each worker, so that none runs out while this process is busy with its own
 SELDOM = 100_000  # objects between collections: little here is garbage, and looking for it costs a tenth of a run
 # A function that takes the bar's place. It is told the stage, how many items are done and how many there are.
@@ -106,7 +106,7 @@ def workers_started(seconds: float, module: str) -> Iterator[None]:
 
 
 def _batches(items: Iterable[Item], count: int, largest: int, workers: int) -> Iterator[list[Item]]:
-    """Yield the items in lists. The lists shrink towards the end, so that all the processes finish together."""
+    """Yield the items in lists. With workers, the lists shrink towards the end, so that all finish together."""
     remaining = iter(items)
     while batch := list(islice(remaining, max(1, min(largest, count // (2 * QUEUED * workers or 1))))):
         count -= len(batch)
@@ -140,7 +140,7 @@ def streamed_in_batches(
     """
     workers = worker_count(count * seconds_each) if count > 1 else 1
     largest = min(round(BATCH_SECONDS / seconds_each), MAX_BATCH)
-    batches = _batches(items, count, largest, workers)
+    batches = _batches(items, count, largest, max(workers - 1, 0))
     with same_workers(), progress(label, count, count * seconds_each) as advance:
         for results in _shared_out(job, batches, workers - 1) if workers > 1 else map(job, batches):
             for result in results:

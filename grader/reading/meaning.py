@@ -6,11 +6,11 @@ sentences are shown to the student by a check, so they say what to do.
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 
 import msgspec
+from msgspec.structs import replace
 
 from grader.reading.displays import one_line
 from grader.reading.notebook.answers import code_in_box
@@ -223,6 +223,6 @@ def settles(answer: Answer, asked: AnswerType, decimals: int) -> bool:
 def settled(answer: Answer, shown: str) -> Answer:
     """Return the answer, given the text of the value that its code came to."""
     saved = answer.outputs if answer.stale else ()
-    return msgspec.structs.replace(
+    return replace(
         answer, expanded="", computed=True, outputs=(shown,), overruled=saved, stale="", places=None, printed=False
     )

@@ -8,6 +8,7 @@ from base64 import b64encode
 from functools import lru_cache
 from html import unescape
 from io import BytesIO
+from pathlib import Path
 from zipfile import ZipFile
 
 import msgspec
@@ -16,8 +17,10 @@ from grader.reports.feedback import body_of, page_name
 from grader.store.folder import Staging, write_zip
 from grader.store.origins import Origin
 from grader.store.results import Result, Results
+from grader.workers import streamed
 
 ZIPS = {"canvas": "results/feedback-canvas.zip", "moodle": "results/feedback-moodle.zip"}
+SECONDS_A_PAGE = 0.003  # to make a notebook of it
 # Without it, JupyterLab asks which to start.
 _KERNEL = {"kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"}}
 # A figure.
@@ -67,11 +70,12 @@ def _zipped(page: bytes) -> bytes:
     return packed.getvalue()
 
 
-def _entry(origin: Origin, page: bytes) -> tuple[str, bytes]:
+def _entry(returned: tuple[Origin, Path]) -> tuple[str, bytes]:
     """Return the name and content of one student's file in the feedback zip.
 
     Canvas hands feedback back under the name of the student's own upload, so it must be that kind of file.
     """
+    origin, page = returned[0], returned[1].read_bytes()
     if origin.lms == "moodle" or origin.upload in (".html", ".htm"):
         return f"{origin.prefix}feedback.html", page
     if origin.upload == ".zip":
@@ -102,9 +106,7 @@ def write_zips(results: Results, staging: Staging) -> list[str]:
             for student, result in results.students.items()
             if result.origin.lms == lms and is_returned(result)
         }:
-            entries = (
-                _entry(origin, staging.current(page_name(student)).read_bytes()) for student, origin in settled.items()
-            )
-            write_zip(staging.path(name), entries)
+            pages = ((origin, staging.current(page_name(student))) for student, origin in settled.items())
+            write_zip(staging.path(name), streamed(_entry, pages, len(settled), SECONDS_A_PAGE, "Packing feedback"))
             written.append(name)
     return written

@@ -1,19 +1,33 @@
 """The files of kmquiz itself, and a digest of them by which caches notice an upgrade."""
 
+import os
+from collections.abc import Iterator
 from functools import cache
+from io import FileIO
 from pathlib import Path
 from zlib import crc32
 
 ROOT = Path(__file__).parents[2]
 
 
+def _file_names() -> Iterator[str]:
+    """Yield the paths of the program's files. They are plain text, since pathlib would slow every command down."""
+    for package in ("grader", "problems", "templates"):
+        for folder, subfolders, files in os.walk(ROOT / package):
+            subfolders[:] = [name for name in subfolders if name != "__pycache__"]
+            yield from (f"{folder}/{file}" for file in files)
+
+
 def program_files() -> list[Path]:
     """Return every file of the three packages, with their templates and fonts."""
-    found = (path for package in ("grader", "problems", "templates") for path in (ROOT / package).rglob("*.*"))
-    return sorted(path for path in found if path.suffix != ".pyc")
+    return sorted(map(Path, _file_names()))
 
 
 @cache
 def program_digest() -> int:
     """Return a digest of kmquiz's own source. Cached results include it, so an upgrade marks everyone again."""
-    return sum(crc32(path.read_bytes()) for path in program_files())
+    digest = 0
+    for name in _file_names():
+        with FileIO(name) as file:
+            digest += crc32(file.readall())
+    return digest

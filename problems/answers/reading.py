@@ -8,11 +8,13 @@ refused and goes to a person. A far-fetched way earns no marks, but is kept as a
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from enum import Enum
 from fractions import Fraction
 from itertools import product
 from typing import Any, Literal, Protocol
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from problems.answers import rounding
 from problems.answers.exact import TypedDecimal, numbers_in
@@ -55,8 +57,7 @@ class Doubtful(str):
     """A spelling that is too far-fetched to earn marks, but sends the answer to a person if it is right."""
 
 
-@dataclass(frozen=True, slots=True)
-class Reading:
+class Reading(Struct, frozen=True):
     """The result of reading a student's text. It knows nothing of the key, so a graded notebook may show all of it.
 
     `rivals` are the values that it may less plainly mean, each with the condition on which it does.
@@ -86,8 +87,7 @@ class Readable(Protocol):
     def accepts(self, key: Any, value: Any, decimals: int) -> bool: ...
 
 
-@dataclass(frozen=True, slots=True)
-class NotedValue:
+class NotedValue(Struct, frozen=True):
     """A value with a note that tells the student how it was taken. `fit` may return one in place of a bare value."""
 
     value: Any

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from itertools import chain
 from random import Random
 from typing import Any, ClassVar, Self
 
 import msgspec
+from msgspec.structs import replace
 
 from problems.answers import exact, reasons, rounding
 from problems.answers.base import AnswerType, Reading, WrongShape
@@ -101,7 +101,7 @@ class Labels(AnswerType, frozen=True):
         return "labels make one number only up to n = 15 and k = 9" if self.n > 15 or max(key) > 9 else ""
 
     def without_answers(self) -> Self:
-        return msgspec.structs.replace(self, given=())
+        return replace(self, given=())
 
     def dump(self, value: Any) -> list[int]:
         return [int(label) for label in value]
@@ -235,7 +235,7 @@ class Set(AnswerType, frozen=True):
         return "" if fits else "a set makes one number only with members from 0 to 1,000"
 
     def without_answers(self) -> Self:
-        return msgspec.structs.replace(self, barred=(), values=())
+        return replace(self, barred=(), values=())
 
     def dump(self, value: Any) -> list[int]:
         if any(member != int(member) for member in value):

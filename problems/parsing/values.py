@@ -4,11 +4,12 @@ A `Value` is a number, a list, a polynomial in x, y and z, a comparison, or None
 size, so that no answer can be slow to read.
 """
 
-from dataclasses import dataclass
 from enum import IntEnum
 from fractions import Fraction
 from functools import lru_cache
 from typing import TypeAlias
+
+from msgspec import Struct
 
 from problems.parsing import closed
 
@@ -37,8 +38,7 @@ def too_large() -> Refused:
     return Refused(f"it has a number of more than {MAX_DIGITS} digits")
 
 
-@dataclass(frozen=True, slots=True)
-class Num:
+class Num(Struct, frozen=True):
     """A number, with how it was written. Only one that was written as a decimal may count as rounded."""
 
     value: Fraction
@@ -74,38 +74,33 @@ def literal(text: str) -> Num:
 ZERO, ONE, MINUS_ONE = Num(Fraction(0)), Num(Fraction(1)), Num(Fraction(-1))
 
 
-@dataclass(frozen=True, slots=True)
-class Poly:
+class Poly(Struct, frozen=True):
     """A polynomial in x, y, z. A term's key lists the axes that it multiplies: x·y is (0, 1)."""
 
     terms: dict[tuple[int, ...], Num]
 
 
-@dataclass(frozen=True, slots=True)
-class Root:
+class Root(Struct, frozen=True):
     """The square root of a polynomial: a distance, of use only when compared with another."""
 
     square: Poly
 
 
-@dataclass(frozen=True, slots=True)
-class Seq:
+class Seq(Struct, frozen=True):
     """A list, in brackets of any shape. In a `python_list`, + joins and * repeats, as they do in Python."""
 
     items: tuple["Value", ...]
     python_list: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Relation:
+class Relation(Struct, frozen=True):
     """A chain such as 1 <= x <= 3."""
 
     sides: tuple["Value", ...]
     signs: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Either:
+class Either(Struct, frozen=True):
     """A value that stands for statements joined by "or"."""
 
 
