@@ -22,10 +22,10 @@ from grader.reports.feedback import Withheld
 from grader.sandbox.runtime import installed
 from grader.store.folder import RESULTS, Staging, decoded, uncollected
 from grader.store.ids import digest_of
-from grader.store.key import Questions, Sheet
+from grader.store.key import Sheet
 from grader.store.program import program_digest
 from grader.store.results import Concern, Result, Results
-from grader.workers import streamed_in_batches
+from grader.workers import spread
 from problems.errors import InputError
 
 
@@ -51,24 +51,17 @@ class Derivation:
     pages_changed: bool
 
 
-def _with_page(sheet: Sheet, pages: Staging, job: MarkingJob, result: Result, questions: Questions) -> Result:
-    """Write a student's feedback page. Return their result, which goes to review if the page failed."""
-    try:
-        page = feedback.page(sheet, job.case.student, questions, result, job.withheld)
-    except Exception as error:  # our own bug must not stop the batch
-        reason = f"The marks stand, but kmquiz failed to write the feedback page ({error!r:.200})."
-        return replace(result, status="review", review=(*result.review, Concern(reason, "Please report this.")))
-    pages.write(feedback.page_name(job.case.student), page)
+def _graded(sheet: Sheet, pages: Staging | None, job: MarkingJob) -> Result:
+    """Return a student's result. With `pages`, write their feedback page there too."""
+    result, questions = judged(job.case, job.issued)
+    if pages and result.parts:
+        try:
+            page = feedback.page(sheet, job.case.student, questions, result, job.withheld)
+        except Exception as error:  # our own bug must not stop the batch
+            reason = f"The marks stand, but kmquiz failed to write the feedback page ({error!r:.200})."
+            return replace(result, status="review", review=(*result.review, Concern(reason, "Please report this.")))
+        pages.write(feedback.page_name(job.case.student), page)
     return result
-
-
-def _graded(sheet: Sheet, pages: Staging | None, jobs: list[MarkingJob]) -> list[Result]:
-    """Return each job's result. With `pages`, write the feedback pages there too."""
-    marked = [judged(job.case, job.issued) for job in jobs]
-    return [
-        _with_page(sheet, pages, job, result, questions) if pages and result.parts else result
-        for job, (result, questions) in zip(jobs, marked)
-    ]
 
 
 def _last_results(ledger: Ledger) -> tuple[Results, Derived]:
@@ -146,8 +139,7 @@ def derive(ledger: Ledger, staging: Staging, pages: bool) -> Derivation:
     )
     seconds = len(sheet.outline) * (0.0015 if pages else 0.0002)
     mark = partial(_graded, sheet, staging if pages else None)
-    marked = list(streamed_in_batches(mark, work, len(jobs), seconds, "Marking"))
-    students |= zip((case.student for case in jobs), marked)
+    students |= zip((case.student for case in jobs), spread(mark, work, len(jobs), seconds, "Marking"))
     for case in jobs if pages else ():
         if staging.has(feedback.page_name(case.student)):
             plan.current_pages.add(case.student)

@@ -6,6 +6,7 @@ Other types share its way of reading lists.
 import re
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from math import prod
 from random import Random
 from typing import Any
 
@@ -37,6 +38,8 @@ _NAMES_B = re.compile(r"(?i)\bb(?:eta)? *[=:]")
 _BETA = re.compile(r"(?i)^(?:\w{1,5} ?~ ?)?beta ?(?=\()")
 # Numbers with colons between them, as in 1:2 or (1 : -2 : 0.5).
 RATIO = re.compile(r"[(\[]?[-+0-9./ ]+(?::[-+0-9./ ]+)+[)\]]?")
+# Anything but numbers, brackets and commas that could part two entries or stand for one: a space, "][" or "()".
+_OTHER_THAN_COMMAS = re.compile(r"[^-0-9./,()\[\] ]|(?<!,) |[)\]][(\[]|[(\[][)\]]")
 
 
 def _coordinate(match: re.Match[str]) -> str:
@@ -75,8 +78,11 @@ def list_text(text: str) -> str:
     return rewrite(rewrite(text, NAMED), NUMBERED) if only_one else rewrite(rewrite(text, NUMBERED), NAMED)
 
 
-def list_spellings(text: str) -> Iterator[str]:
-    """Yield each way in which the text of a list could be meant."""
+def list_spellings(text: str, numbers: int = 0) -> Iterator[str]:
+    """Yield each way in which the text of a list could be meant. It should hold so many `numbers`, if that is known."""
+    if text.count(",") == numbers - 1 and not _OTHER_THAN_COMMAS.search(text):
+        yield from dialects.listed(text)  # every comma is needed between two numbers, so none is a decimal comma
+        return
     if ":" in text and RATIO.fullmatch(text):
         yield text
         yield Doubtful(text.replace(":", ","))
@@ -157,7 +163,7 @@ class Vector(AnswerType, frozen=True):
         return f"a list of {counted(self.shape[0], self.noun)} in order, as [{point}, ...]"
 
     def spellings(self, text: str) -> Iterator[str]:
-        return list_spellings(_BETA.sub("", text) if self.shape == (2,) else text)
+        return list_spellings(_BETA.sub("", text) if self.shape == (2,) else text, prod(self.shape))
 
     def fit(self, parsed: Value) -> Any:
         if isinstance(parsed, Relation):
