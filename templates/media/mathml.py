@@ -18,8 +18,8 @@ _TOKEN = re.compile(
       | \\[A-Za-z]+ | \\. | \S                                             # any other command or character""",
     re.VERBOSE,
 )
-# A number that TeX takes whole. In x^23 and \frac12 it takes one digit at a time.
-_NUMBER = re.compile(r"([0-9](?<![\w^}.][0-9])[0-9]*(?:\.[0-9]+)?)")
+# A number that TeX takes whole. In x^23, x^ 23 and \frac12 it takes one digit at a time.
+_NUMBER = re.compile(r"([0-9](?<![\w^}.][0-9])(?<![_^] [0-9])[0-9]*(?:\.[0-9]+)?)")
 _SLOTS = [chr(code) for code in range(0xE100, 0xF100)]  # characters for private use
 _SLOT = re.compile(f"([{_SLOTS[0]}-{_SLOTS[-1]}])")
 _ROW_GAP = re.compile(r"(?<=\\\\)\[[0-9.]+[a-z]{2}\]")  # \\[4pt]: the page's style spaces the rows
