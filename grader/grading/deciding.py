@@ -5,6 +5,7 @@ when it no longer applies, and it never passes to another answer unseen.
 """
 
 from collections.abc import Sequence
+from fractions import Fraction
 
 from msgspec.structs import replace
 
@@ -36,8 +37,13 @@ def about_a_part(decision: Decision, cases: Cases) -> Decision:
     about, variant = subject_of(case.attempt, decision.part, issued.variant)
     result, questions = judged(case, issued)
     part_result = result.parts.get(decision.part)
-    if part_result and result.origin.lms == SCAN and decision.share is not None and not part_result.read_as:
-        decision = replace(decision, key_seen=parts_of(questions)[decision.part].text)
+    if part_result and decision.share is not None:
+        asked = parts_of(questions)[decision.part]
+        is_unread = part_result.marks is None and not (asked.is_written or asked.code)
+        if is_unread or (result.origin.lms == SCAN and not part_result.read_as):
+            decision = replace(decision, key_seen=asked.text)
+        if part_result.marks is not None and asked.worth:
+            decision = replace(decision, share_by_key=str(Fraction(part_result.marks) / asked.worth))
     seen = doubts_in(result) if decision.part == CHECKED else tuple(concern.reason for concern in result.review)
     was_right = part_result is not None and part_result.verdict == "right"
     return replace(decision, about=about, variant=variant, attempt=result.attempt, was_right=was_right, seen=seen)

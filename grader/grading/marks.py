@@ -82,6 +82,14 @@ def _to_mark(question: Question) -> str:
     return f"{TO_MARK}, out of {decimal(question.worth)}.{rubric}"
 
 
+def _may_follow(part: Part, mark: Mark, marks: Mapping[str, Mark]) -> str:
+    """Return a doubt about a wrong answer that may be rightly worked from an earlier one which could not be read."""
+    if not part.follows or part.form == "choice" or mark.verdict not in ("wrong", "partial"):
+        return ""
+    unread = [earlier for earlier in part.follows if marks[earlier].marks is None]
+    return f"It may be right, given their own answer to {' and '.join(unread)}, which was not read." if unread else ""
+
+
 def marked(questions: Questions, answers: Mapping[str, Answer], decimals: int) -> Iterator[tuple[str, Mark, str]]:
     """Yield each part's name, its mark, and any reason why a person should look at it."""
     for question in questions.values():
@@ -96,7 +104,7 @@ def marked(questions: Questions, answers: Mapping[str, Answer], decimals: int) -
                 doubt = doubts[name]
                 if mark.marks is None and not doubt:  # it waits for a person, or it would count as 0 unseen
                     doubt = _to_mark(question) if question.parts[name].is_written else mark.note
-                yield name, mark, doubt
+                yield name, mark, doubt or _may_follow(question.parts[name], mark, marks)
 
 
 def _part_result(student: str, name: str, mark: Mark, doubt: str, answer: Answer | None) -> PartResult:
@@ -126,10 +134,19 @@ def _set_by(part: PartResult, worth: Fraction, decision: Decision) -> PartResult
     return replace(part, verdict=verdict, marks=marks, review=None, override=Override(marks, decision.comment, about))
 
 
+def _key_now_gives_more(by_key: PartResult, worth: Fraction, decision: Decision) -> bool:
+    """Return whether the key now gives an answer more than a decision does, and more than the decision's maker saw."""
+    if decision.share is None or by_key.marks is None or Fraction(by_key.marks) <= Fraction(decision.share) * worth:
+        return False
+    if decision.share_by_key:
+        return Fraction(by_key.marks) > Fraction(decision.share_by_key) * worth
+    return by_key.verdict == "right" and not decision.was_right
+
+
 def _decided(part: PartResult, name: str, asked: Part, case: Case) -> PartResult:
     """Return a part's result after any decision for everyone, and then the student's own."""
     own, shared = case.own.get(name), case.shared.get(name)
-    is_right_by_key = part.verdict == "right"
+    by_key = part
     if shared:
         part = _set_by(part, asked.worth, shared)
     if own and _fits(own, case):
@@ -140,8 +157,9 @@ def _decided(part: PartResult, name: str, asked: Part, case: Case) -> PartResult
         if name in case.outdated_ticks:
             reason = "It was marked by the rubric as it was, and the items that were ticked now earn other shares."
             return replace(part, review=Concern(reason, CONFIRM))
-        if is_right_by_key and not own.was_right and own.share not in (None, "1"):
-            reason = "The answer now counts as right, which it did not when its override gave it less."
+        if _key_now_gives_more(by_key, asked.worth, own):
+            now = "counts as right, which it did not" if by_key.verdict == "right" else "earns more than it did"
+            reason = f"The answer now {now} when its override gave it less."
             return replace(part, review=Concern(reason, CONFIRM))
     elif own and own.share is not None:
         other = "another variant or other code" if own.about == part.typed else f"another answer: {own.about or 'none'}"

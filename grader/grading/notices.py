@@ -22,6 +22,11 @@ def _withheld(derivation: Derivation) -> Iterator[str]:
         return
     if cases.state.policy.withhold:
         yield "Answers and solutions are withheld from the feedback, as you asked for that. --release shows them."
+    if cases.state.policy.released and withholding.with_more_time:
+        yield (
+            f"The release does not end the extension or make-up of {some(withholding.with_more_time)}. Classmates now "
+            "see the solutions to any questions that they share, and new answers to those go to review."
+        )
     still_working = [student for student in withholding.with_more_time if student in derivation.withheld]
     waiting = {student: held.verdicts for student, held in derivation.withheld.items() if held.verdicts}
     if waiting := {student: names for student, names in waiting.items() if student not in still_working}:

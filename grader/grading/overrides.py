@@ -20,6 +20,7 @@ from grader.grading.deciding import about_a_file, about_a_part
 from grader.grading.policy import extension_of, extra_time_of
 from grader.matching.directory import Directory
 from grader.store import clock
+from grader.store.answers import typed_of
 from grader.store.facts import (
     ALLOWANCES,
     CHECKED,
@@ -59,6 +60,8 @@ class OverrideRow:
 
     place: str
     written: Decision
+    marks: str = ""  # as they are typed
+    answer: str = ""  # what the row says that they are for, if it was copied from review.csv
 
 
 @contextmanager
@@ -78,6 +81,13 @@ def marks_in(text: str) -> str:
     if reading is None or reading.state != "read":
         raise InputError(f'the marks "{text}" are not one number, such as 1, 0.5 or 2/3')
     return str(Fraction(reading.value))
+
+
+def check_not_out_of(text: str, worth: Fraction) -> None:
+    """Refuse marks such as "3/4" for a part that is worth 4, which may mean three marks or three quarters of one."""
+    top, _, bottom = (piece.strip() for piece in text.partition("/"))
+    if bottom and worth != 1 and marks_in(text) != "0" and Fraction(marks_in(bottom)) == worth:
+        raise InputError(f'"{text}" may mean {top} marks or {decimal(marks_in(text), 4)}. Write the one that you mean')
 
 
 def share_of(marks: str, worth: Fraction) -> str | None:
@@ -166,6 +176,7 @@ def read_rows(folder: Path, cases: Cases, lenient: bool = False) -> list[Overrid
             raise InputError(f"{path}: the headings must be {','.join(OVERRIDE_HEADINGS)}.")
         if table.headings.count(marks := table.headings[columns[2] or 0]) > 1:
             raise InputError(f'{path}: two columns are headed "{marks}". Rename the one that does not count.')
+        answer_column = table.column("answer")
         for number, row in table.rows.items():
             cells = ["" if column is None else row[column].strip() for column in columns]
             extra_cells = [cell.strip() for cell in row[len(table.headings) :] if cell]
@@ -179,7 +190,8 @@ def read_rows(folder: Path, cases: Cases, lenient: bool = False) -> list[Overrid
                     raise InputError(f"the marks may be {guess}. Write them with a point, or word the comment")
                 # A comma in a comment that was typed without quotes.
                 decision = _decision_in([*cells[:3], ", ".join([cells[3], *extra_cells])], parts, cases)
-                if rows.setdefault((decision.student, decision.part), OverrideRow(place, decision)).written != decision:
+                read = OverrideRow(place, decision, cells[2], "" if answer_column is None else row[answer_column])
+                if rows.setdefault((decision.student, decision.part), read).written != decision:
                     raise InputError(f"an earlier row already decides {cells[1]} for {cells[0]}. Keep one")
     return list(rows.values())
 
@@ -220,6 +232,20 @@ def _pinned(decision: Decision, sheet: Sheet, seen: Cases | None, coming: Cases 
     return about_a_part(decision, views[0]) if views else replace(decision, about=None)
 
 
+def _check_answer(row: OverrideRow, decision: Decision, cases: Cases) -> None:
+    """Refuse a row that quotes one of the student's answers, if its marks would go to another of them.
+
+    An `answer` that is none of theirs says nothing, since a spreadsheet may have cut it short or made a date of it.
+    """
+    quoted = row.answer.split()
+    theirs = (typed_of(attempt.answers.get(decision.part)).split() for attempt in cases.attempts(decision.student))
+    if quoted != (decision.about or "").split() and quoted in theirs:
+        raise InputError(
+            f"its answer is not the one that counts now for {decision.student}. Copy the row from review.csv again, "
+            "or empty its answer cell if the marks are for the newer one"
+        )
+
+
 def new_decisions(
     rows: list[OverrideRow], sheet: Sheet, state: State, seen: Callable[[], Cases | None], coming: Cases | None = None
 ) -> list[Decision]:
@@ -239,7 +265,11 @@ def new_decisions(
                 applied, decision = None, replace(decision, share=share_of(written.row, part.worth))
             if decision is None or decision.about is None:
                 written = decision or _with_share_kept(written, state.noted.get(row_key), state.rows.get(row_key))
+                if part and written.share is None and written.row:
+                    check_not_out_of(row.marks, part.worth)
                 decision = _pinned(written, sheet, seen(), coming)
+                if coming and part and row.answer.strip() and written.student != EVERYONE:
+                    _check_answer(row, decision, coming)
             if coming and not applied:
                 check_allowance(decision, state, coming.calendar, clock.now())
             if (

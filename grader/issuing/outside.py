@@ -16,6 +16,14 @@ from problems.errors import InputError
 _HEADINGS = ("marks", "mark", "score", "points", "grade")
 
 
+def _mark_in(text: str, out_of: Fraction) -> str:
+    """Return the marks in a cell, which may be written as "18/20" if they are out of 20."""
+    marks, _, stated_out_of = (piece.strip() for piece in text.partition("/"))
+    if stated_out_of and Fraction(marks_in(stated_out_of)) != out_of:
+        raise InputError(f'"{text}" is not out of {decimal(out_of)}. Write the marks as one number, such as 17.5')
+    return marks_in(marks)
+
+
 def with_marks(outside: Outside, directory: Directory) -> Outside:
     """Return an outside mark with what its table now says. An empty cell is no mark, and never a 0."""
     path, headings = Path(outside.path), (heading_of(outside.name), *_HEADINGS)
@@ -31,7 +39,7 @@ def with_marks(outside: Outside, directory: Directory) -> Outside:
         try:
             if (student := directory.person(person)) is None:
                 raise InputError(f'"{person.id}" is not one student of this course')
-            if not 0 <= Fraction(mark := marks_in(text)) <= Fraction(outside.out_of):
+            if not 0 <= Fraction(mark := _mark_in(text, Fraction(outside.out_of))) <= Fraction(outside.out_of):
                 raise InputError(f"the marks must be from 0 to {decimal(outside.out_of)}, not {text}")
             if marks.setdefault(student, mark) != mark:
                 raise InputError(f"an earlier row gives {student} other marks. Keep one")

@@ -168,14 +168,18 @@ class State:
         """Put a decision on its part's stack, or take one off. A row of overrides.csv has one place in the stack."""
         place = decision.student, decision.part
         stack = self.stacks.get(place, [])
+        above: list[Decision] = []
         if decision.row is not None:
             self.noted.pop(place, None)
-            self.rows.pop(place, None)
+            former = self.rows.pop(place, None)
+            if former and former in stack and former.row == decision.row and not decision.taken_back:
+                # Only its comment is new, so it stays under the decisions that were made since.
+                stack, above = stack[: stack.index(former)], stack[stack.index(former) + 1 :]
             stack = [earlier for earlier in stack if earlier.row is None]
         elif decision.taken_back:
             stack = stack[:-1]
         if not decision.taken_back:
-            stack = [decision] if decision.alone else [*stack, decision]
+            stack = [decision] if decision.alone else [*stack, decision, *above]
             if decision.row is not None:
                 self.rows[place] = decision
             if decision.student == EVERYONE:

@@ -20,6 +20,11 @@ _FILLED = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})([0-9]{1,7})"[^<>]*(
 _FORMULA = rb'<c (r="\w+")(?![^<>]*t="str")[^<>]*><f\b[^<>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v>%b</v>)?</c>'
 # The attributes that make an ods cell an error.
 _ODS_ERROR = re.compile(rb'office:value-type="\w+" office:(?:string-)?value="0?" calcext:value-type="error"')
+_NUMBER = rb"(?P<value>-?[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,2})?)"
+_STYLED_NUMBER = re.compile(
+    rb'<c (?P<address>r="\w+") s="(?P<style>\d+)"(?: t="n")?>(?:<f\b[^<>]*(?:/>|>[^<]*</f>))?<v>%b</v></c>' % _NUMBER
+)
+_ODS_PERCENT = re.compile(rb'office:value-type="percentage" office:value="%b"' % _NUMBER)
 
 
 def _check_extent(path: Path, sheet: bytes) -> None:
@@ -34,10 +39,45 @@ def _check_extent(path: Path, sheet: bytes) -> None:
         )
 
 
-def _with_errors_shown(path: Path, data: bytes) -> BytesIO:
-    """Return a copy of the workbook in which errors and uncalculated formulas are text.
+def _percent_styles(styles: bytes) -> set[bytes]:
+    """Return the numbers of an xlsx file's cell styles that show a value as a percentage."""
+    own_formats = re.findall(rb'<numFmt (?=[^<>]*\bnumFmtId="(\d+)")[^<>]*\bformatCode="([^"]*)"', styles)
+    formats = {b"9", b"10", *(number for number, code in own_formats if _shows_percent(code.decode()))}
+    cell_styles = styles.partition(b"<cellXfs")[2].partition(b"</cellXfs")[0]
+    style_formats = re.findall(rb'<xf\b(?:[^<>]*?\bnumFmtId="(\d+)")?', cell_styles)
+    return {b"%d" % place for place, number in enumerate(style_formats) if number in formats}
 
-    The library reads them as empty cells, which would pass for blank answers.
+
+def _shows_percent(code: str) -> bool:
+    """Return whether a number format multiplies by 100. A sign in quotes or after a backslash is only text."""
+    return "%" in re.sub(r'&quot;.*?&quot;|".*?"|\\.', "", code)
+
+
+def _percent(value: float) -> str:
+    """Return a number as a percentage, to all the digits that a spreadsheet keeps."""
+    return f"{100 * value:.15g}%"
+
+
+def _ods_percent(cell: re.Match[bytes]) -> bytes:
+    return b'office:value-type="string" office:string-value="%b"' % _percent(float(cell["value"])).encode()
+
+
+def _with_percents_shown(sheet: bytes, styles: set[bytes]) -> bytes:
+    """Return an xlsx sheet in which the numbers that have these styles are text, such as "90%"."""
+
+    def as_text(cell: re.Match[bytes]) -> bytes:
+        if cell["style"] not in styles:
+            return cell[0]
+        return b'<c %b t="str"><v>%b</v></c>' % (cell["address"], _percent(float(cell["value"])).encode())
+
+    return _STYLED_NUMBER.sub(as_text, sheet) if styles else sheet
+
+
+def _with_errors_shown(path: Path, data: bytes) -> BytesIO:
+    """Return a copy of the workbook in which errors, uncalculated formulas and percentages are text.
+
+    The library reads the first two as empty cells, which would pass for blank answers. It reads 90% as 0.9, which would
+    pass for marks.
     """
     shown = BytesIO()
     with ZipFile(BytesIO(data)) as source, ZipFile(shown, "w") as target:
@@ -46,13 +86,15 @@ def _with_errors_shown(path: Path, data: bytes) -> BytesIO:
         files = {name: source.read(name) for name in source.namelist()}
         # Programs that cannot calculate save 0 for each formula, and ask Excel to work them all out.
         no_value = b"0?" if b'fullCalcOnLoad="1"' in files.get("xl/workbook.xml", b"") else b""
+        percent_styles = _percent_styles(files.get("xl/styles.xml", b""))
         for name, content in files.items():
             if "worksheets/" in name:
                 _check_extent(path, content)
                 content = re.sub(_FORMULA % no_value, rb'<c \1 t="e"><v>%b</v></c>' % UNCALCULATED.encode(), content)
-                content = content.replace(b' t="e"', b' t="str"')
+                content = _with_percents_shown(content.replace(b' t="e"', b' t="str"'), percent_styles)
             elif name == "content.xml":
                 content = _ODS_ERROR.sub(b'office:value-type="string"', content)
+                content = _ODS_PERCENT.sub(_ods_percent, content)
             target.writestr(name, content)
     shown.seek(0)
     return shown
@@ -74,10 +116,14 @@ def _xls_sheets(path: Path, data: bytes) -> list[list[list[str]]]:
             return str(xlrd.error_text_from_code.get(cell.value, "#N/A"))
         if cell.ctype == xlrd.XL_CELL_DATE:
             return str(xlrd.xldate_as_datetime(cell.value, book.datemode))
+        if cell.ctype == xlrd.XL_CELL_NUMBER:
+            number_format = book.format_map.get(book.xf_list[cell.xf_index].format_key)
+            if number_format and _shows_percent(number_format.format_str or ""):
+                return _percent(cell.value)
         return _cell(bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else cell.value)
 
     try:
-        book = xlrd.open_workbook(file_contents=data, logfile=StringIO())
+        book = xlrd.open_workbook(file_contents=data, logfile=StringIO(), formatting_info=True)
         if sum(sheet.nrows * sheet.ncols for sheet in book.sheets()) > MAX_CELLS:
             raise ValueError(f"it has more than {MAX_CELLS:,} cells")
         return [[list(map(shown, row)) for row in sheet.get_rows()] for sheet in book.sheets()]

@@ -12,7 +12,7 @@ from msgspec.structs import asdict, replace
 
 from grader.grading.issued import data_of
 from grader.grading.ledger import Ledger
-from grader.grading.overrides import new_decisions, read_rows, share_of
+from grader.grading.overrides import OverrideRow, new_decisions, read_rows, share_of
 from grader.grading.withholding import reveal
 from grader.matching.tables import table_name
 from grader.reports.returns import ZIPS, is_returned
@@ -87,7 +87,8 @@ def add_results(folder: Path, ledger: Ledger, keys: dict[int, OldKey]) -> None:
     # The marks may have been changed since those results were written.
     sheet = next((key for key in reversed(keys.values()) if str(key.worth) == old.out_of), keys[max(keys)])
     ledger.add(_received(old, max(keys)))
-    rows = read_rows(folder, ledger.cases(), lenient=True)
+    # The rows are applied already, so they are taken as they were read then, without how their marks were typed.
+    rows = [OverrideRow(row.place, row.written) for row in read_rows(folder, ledger.cases(), lenient=True)]
     # Whose each file is comes first, since that decides which answer the other rows are about.
     ledger.add(
         new_decisions([row for row in rows if row.written.part.startswith(FILE)], sheet, ledger.state, ledger.cases)

@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from grader.grading.cases import Cases
-from grader.grading.overrides import marks_in, share_of
+from grader.grading.overrides import check_not_out_of, marks_in, share_of
 from grader.store.asking import Changed
 from grader.store.facts import FILE, NOBODY, Decision
 from grader.store.results import TO_MARK
@@ -122,7 +122,9 @@ def _item_page(visit: StaffVisit, item: Item, problem: str = "", status: int = 2
 
 def _share(visit: StaffVisit, part: str) -> str:
     """Return the marks that were typed, as a share of the part's worth."""
-    return share_of(marks_in(visit.text("marks")), visit.quiz.live.sheet.parts[part].worth) or "0"
+    marks, worth = visit.text("marks"), visit.quiz.live.sheet.parts[part].worth
+    check_not_out_of(marks, worth)
+    return share_of(marks_in(marks), worth) or "0"
 
 
 def _signed_share(visit: StaffVisit, part: str) -> str:
@@ -154,6 +156,8 @@ def _decision(visit: StaffVisit, item: Item) -> Decision:
         rubric, used = rubrics.rubric(cases, item.part), rubrics.used(cases, item.part)
         standing = cases.state.decisions.get(item.student, {}).get(item.part)
     if give == "keep":
+        if not standing and not visit.ask(marking.is_open, item):
+            return base  # only a reply, so that the part goes on following the key and its corrections
         worth = visit.quiz.live.sheet.parts[item.part].worth
         base = replace(base, share=share_of(marks_in(visit.text("kept")), worth))
         if standing and standing.share == base.share:
