@@ -1,13 +1,13 @@
 """Sort a quiz's attempts by student. One that is nobody's for sure goes to a person."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from itertools import chain
 
 from grader.matching.directory import Directory
 from grader.matching.owners import Claim, Owner, senders_of
-from grader.store.facts import NOBODY, Decision
+from grader.store.facts import FILE, NOBODY, Decision
 from grader.store.origins import WEB
 from grader.store.results import Attempt, Concern
 
@@ -27,14 +27,32 @@ class SortedAttempts:
     is_plain: bool = True  # every file is surely one student's, so a new one changes nothing about the others
 
 
+def _lapsed_decisions(attempts: Collection[Attempt], assigned: Mapping[str, Decision]) -> list[Decision]:
+    """Return the decisions that gave a student an attempt which is no longer in the records."""
+    standing = {attempt.id for attempt in attempts} if assigned else set()
+    return [decision for about, decision in assigned.items() if about not in standing and decision.student != NOBODY]
+
+
+def _given_away_before(attempt: Attempt, student: str, lapsed: list[Decision]) -> str:
+    """Return a doubt if the attempt takes the place of one that a TA gave to another student, or else "".
+
+    A corrected row, or a sheet that has gained a page, is a new attempt under the old name.
+    """
+    for decision in lapsed:
+        if decision.student != student and f"/{attempt.file}".endswith(f"/{decision.part.removeprefix(FILE)}"):
+            return f"It was given to {decision.student}, and has changed since."
+    return ""
+
+
 def sort_out(
-    attempts: Iterable[Attempt],
+    attempts: Collection[Attempt],
     owner: Callable[[Attempt], Owner],
     directory: Directory,
     assigned: Mapping[str, Decision],
 ) -> SortedAttempts:
     """Return the attempts sorted by whose they are. `assigned` has the TAs' decisions by their file's id."""
     found, unsure, groups = SortedAttempts(), [], []
+    lapsed = _lapsed_decisions(attempts, assigned)
     for attempt in attempts:
         decision, whose = assigned.get(attempt.id), owner(attempt)
         if decision and (decision.student == NOBODY or decision.student in directory.students):
@@ -42,7 +60,8 @@ def sort_out(
         elif attempt.origin.lms == WEB and not senders_of(attempt, directory):
             continue  # its student has left the class. It is surely theirs, and counts again if they come back
         elif whose.student and not whose.weak:
-            found.claims.setdefault(whose.student, []).append(Claim(attempt, whose.doubt))
+            doubt = whose.doubt or _given_away_before(attempt, whose.student, lapsed)
+            found.claims.setdefault(whose.student, []).append(Claim(attempt, doubt))
             groups += [attempt] if len(attempt.origin.members) > 1 else []
         else:
             unsure.append((attempt, whose))

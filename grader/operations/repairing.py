@@ -87,12 +87,10 @@ def set_aside(pages: Iterable[Page]) -> list[Placed]:
 
 def keep(script: Script, kept: Page) -> list[Placed]:
     """Set aside the other copies of a page. They may be all that says whose it is, so it is given to its student."""
-    given = (
-        []
-        if kept.student
-        else [Placed(replace(_given_to(kept, script.student), is_id_unchecked=bool(script.unchecked)))]
-    )
-    return given + set_aside(page for page in script.copies[kept.number] if page.digest != kept.digest)
+    facts = set_aside(page for page in script.copies[kept.number] if page.digest != kept.digest)
+    if not kept.student:
+        facts.append(Placed(replace(kept, student=script.student, fault="", is_id_unchecked=bool(script.unchecked))))
+    return facts
 
 
 def _may_be_one_paper(copies: Sequence[Page]) -> bool:

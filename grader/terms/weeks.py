@@ -19,6 +19,7 @@ from grader.store.folder import OVERRIDES, Staging
 from grader.store.key import Key
 from grader.store.origins import WEB
 from grader.store.results import Result, Results
+from grader.store.scans import UNCHECKED_ID
 from problems.words import some
 
 
@@ -90,14 +91,20 @@ def was_not_enrolled(cases: Cases, student: str) -> bool:
     return bool(ends) and cases.students[student].was_absent_at(min(ends))
 
 
-def _score(result: Result, results: Results, is_open: bool, was_absent: bool) -> QuizScore:
+def _has_unowned_work(results: Results) -> bool:
+    """Return whether some file is nobody's, or some sheet's id is unchecked. Either may be a missing student's work."""
+    concerns = (concern for result in results.students.values() for concern in result.review)
+    return bool(results.unidentified) or any(concern.reason == UNCHECKED_ID for concern in concerns)
+
+
+def _score(result: Result, results: Results, is_open: bool, was_absent: bool, has_unowned_work: bool) -> QuizScore:
     if result.status == "excused" or results.out_of == "0":
         return QuizScore("excused")
     if result.status == "missing" and was_absent:
         return ABSENT
     if is_open:
         return QuizScore("open")
-    if result.status == "review" or (result.status == "missing" and results.unidentified):
+    if result.status == "review" or (result.status == "missing" and has_unowned_work):
         return QuizScore("review")
     return QuizScore(result.status, Fraction(result.total or 0) / Fraction(results.out_of))
 
@@ -107,8 +114,8 @@ def _notices(ledger: Ledger, cases: Cases, results: Results, awaited: list[str])
     name = results.quiz
     if _awaits_release(ledger, cases):
         yield f"{name} has no due date, so it is open in the web app until its feedback is released."
-    if results.unidentified and any(result.status == "missing" for result in results.students.values()):
-        yield f"In {name}, nobody is missing for sure until each file in review has an owner or is set aside."
+    if _has_unowned_work(results) and any(result.status == "missing" for result in results.students.values()):
+        yield f"In {name}, nobody is missing for sure until each file or sheet in review has an owner or is set aside."
     if awaited:
         yield (
             f"No files or papers of {name} have been graded since they were due, so work may still come from "
@@ -135,8 +142,9 @@ def week_of(ledger: Ledger, with_new_rows: bool = True) -> Week:
     missing = (student for student, result in results.students.items() if result.status == "missing")
     awaited = list(_awaited_by_hand(ledger, cases, (student for student in missing if student not in still_open)))
     still_open.update(awaited)
+    has_unowned_work = _has_unowned_work(results)
     scores = {
-        student: _score(result, results, student in still_open, was_not_enrolled(cases, student))
+        student: _score(result, results, student in still_open, was_not_enrolled(cases, student), has_unowned_work)
         for student, result in results.students.items()
     }
     notices += _notices(ledger, cases, results, awaited)

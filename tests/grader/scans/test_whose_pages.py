@@ -41,6 +41,7 @@ def keep_one_of_each(course, latest=False):
 def test_bubbles_that_fit_an_absent_classmate_give_them_nothing_until_a_person_has_looked(course, master):
     marks = scan(course, master.scanned(1, "ant"), master.scanned(1, "cat"))  # Bee has bubbled Cat's id
     assert (marks["ant"], marks["cat"]) == (("review", "1"), ("review", "1"))
+    assert course.term()["bee"]["week1"] == ""  # and not 0
     assert not pictures_in(course.student("cat").get("/quiz/week1/cat/marks"))
 
     tess = course.staff("Tess")
@@ -83,6 +84,7 @@ def test_a_sheet_that_a_row_gives_to_a_classmate_is_marked_against_its_own_data(
     scan(draft, sheet.scanned(1))
     draft.override(f"bee,file:ant's sheet {sheet.printed.sheet.code},,")
     assert draft.marks()["bee"] == ("graded", "1")
+    assert scan(draft, sheet.scanned(2))["ant"][0] == "review" and "was given to bee" in draft.reasons()
 
 
 def test_the_queue_shows_the_sheet_of_a_student_who_has_left_and_gives_it_to_whoever_used_it(draft):
