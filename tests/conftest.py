@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import sqlite3
@@ -7,10 +8,21 @@ import pytest
 from hypothesis import settings
 
 from grader import generate
+from grader.workers import SELDOM
 from tests.support import QUIZ, ROSTER, Week
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
+
+# The tests themselves fill the cores, so more threads and workers would only add their start-up.
+# A test of workers asks for them.
+os.environ.update(KMQUIZ_WORKERS="1", OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each process that a test starts would compile kmquiz again
+gc.set_threshold(SELDOM)  # as the command does
+
+
+def pytest_collection_finish():
+    gc.freeze()  # the libraries and the tests stay to the end, so no collection need look through them
 
 
 @pytest.hookimpl(wrapper=True)

@@ -5,10 +5,15 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import chdir
 from pathlib import Path
+from unittest.mock import patch
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from click.testing import CliRunner
+
 from grader import generate, grade
+from grader.cli import main
 from grader.demo.answering import filled_in
 
 ROOT = Path(__file__).parent.parent
@@ -41,11 +46,25 @@ def quiz(*questions, head=""):
 
 
 def kmquiz(*arguments, cwd=None, stdin="", env=None, **options):
+    """Run a command in a process of its own."""
     command = [sys.executable, "-m", "grader", *map(str, arguments)]
     environment = os.environ | {"PYTHONPATH": str(ROOT)} | (env or {})
     return subprocess.run(
         command, cwd=cwd, input=stdin, capture_output=True, encoding="utf-8", env=environment, check=False, **options
     )
+
+
+def kmquiz_here(*arguments, cwd=None, stdin=""):
+    """Run a command in this process, which has the libraries loaded already, and return what `kmquiz` would."""
+    command, status = ["kmquiz", *map(str, arguments)], 0
+    with CliRunner().isolation(stdin) as streams, chdir(cwd or "."), patch("sys.argv", command), patch("gc.freeze"):
+        try:
+            main()
+        except SystemExit as stop:
+            status = stop.code
+        sys.stdout.flush()
+        sys.stderr.flush()
+        return subprocess.CompletedProcess(command, status, *(stream.getvalue().decode() for stream in streams[:2]))
 
 
 def rows_of(path, **options):

@@ -11,7 +11,7 @@ from grader.demo.week import run_demo
 from grader.issuing.quiz_file import QuizEntry
 from grader.issuing.stated import QuestionEntry
 from tests.grader.grading.test_lms import MOODLE
-from tests.support import ROOT, kmquiz, zipped
+from tests.support import ROOT, kmquiz_here, zipped
 
 PATHS = [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]
 PAGES = {path.name: path.read_text("utf-8") for path in PATHS}
@@ -22,7 +22,7 @@ def blocks(page, *languages):
 
 
 def run(line, folder):
-    done = kmquiz(*shlex.split(line)[1:], cwd=folder)
+    done = kmquiz_here(*shlex.split(line)[1:], cwd=folder)
     assert done.returncode == 0, f"{line}\n{done.stderr}"
     return done.stdout
 
@@ -76,7 +76,8 @@ def test_the_course_file(tmp_path):
     assert "3 quizzes" in run("kmquiz generate course.toml --out ml", tmp_path)
 
 
-def test_the_tas_week(tmp_path):
+def test_the_tas_week(tmp_path, monkeypatch):
+    monkeypatch.setattr("grader.demo.week.run_course", lambda *_: None)  # the page is about the demo's first week
     run_demo(tmp_path, print)
     (tmp_path / "late").mkdir()
     (tmp_path / "late/s005.ipynb").write_bytes((tmp_path / "week3/notebooks/s005.ipynb").read_bytes())

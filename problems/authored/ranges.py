@@ -7,6 +7,7 @@ Every value is kept as the text of a formula, so that it stays exact and can be 
 import keyword
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from math import prod
 from typing import TYPE_CHECKING, Any
 
@@ -72,7 +73,8 @@ class Range:
         return spelt(exact.map_numbers(self.choices.__getitem__, indices))
 
 
-def _steps(text: str) -> list[str]:
+@lru_cache(32)  # a quiz file is read several times in one command, and after each edit in the editor
+def _steps(text: str) -> tuple[str, ...]:
     """Return the numbers of "1..9" or "0.1..0.9 by 0.1", with both ends."""
     span, _, step = text.replace(" step ", " by ").partition(" by ")
     low, _, high = span.replace("...", "..").partition("..")
@@ -81,7 +83,7 @@ def _steps(text: str) -> list[str]:
         raise Unreadable('its ends are not whole, so it needs a step, as in "0.1..0.9 by 0.1"')
     if gap <= 0 or not 0 <= (last - first) / gap < MAX_VALUES:
         raise Unreadable(f"it must rise from its first end to its last, in at most {MAX_VALUES:,} steps")
-    return [exact.dump(first + gap * count) for count in range(int((last - first) / gap) + 1)]
+    return tuple(exact.dump(first + gap * count) for count in range(int((last - first) / gap) + 1))
 
 
 def _choices(name: str, stated: Any) -> list[str]:

@@ -1,6 +1,7 @@
 """Interruptions, full disks, rival runs, locales and workers."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -10,7 +11,8 @@ import pytest
 
 from grader import InputError, generate
 from grader.store.folder import changing
-from tests.support import ROOT, Week, contents, kmquiz
+from grader.workers import worker_count
+from tests.support import ROOT, Week, contents, kmquiz, kmquiz_here
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="signals and resource limits")
 
@@ -23,19 +25,34 @@ def generating(week, count):
     return ["generate", week.root / "quiz.toml", "--count", str(count), "--out", week.folder]
 
 
+LARGE = 60  # students, which is enough for a command to be caught at its work
+
+
+@pytest.fixture(scope="module")
+def large_week(issued, tmp_path_factory):
+    """A large class that has handed in, of which one student has been graded."""
+    week = Week(tmp_path_factory.mktemp("large"))
+    shutil.copy(issued / "quiz.toml", week.root)
+    generate(week.root / "quiz.toml", week.folder, count=LARGE)
+    week.grade(week.hand_in("s001.ipynb", week.notebook("s001")), feedback=True)
+    for notebook in sorted((week.folder / "notebooks").iterdir())[1:]:
+        shutil.copy(notebook, week.inbox)
+    return week
+
+
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
 @pytest.mark.parametrize("job", ["generate", "grade"])
-def test_an_interrupted_run_leaves_the_old_files_and_the_next_finishes(week, job, stop):
-    week.grade(week.hand_in("s001.ipynb", week.notebook("s001")), feedback=True)
-    command = generating(week, 120)
-    if job == "grade":
-        generate(week.root / "quiz.toml", week.folder, count=120)
-        for number in range(2, 121):
-            week.hand_in(f"s{number:03}.ipynb", week.blank(f"s{number:03}"))
+def test_an_interrupted_run_leaves_the_old_files_and_the_next_finishes(week, large_week, job, stop):
+    if job == "generate":
+        week.grade(week.hand_in("s001.ipynb", week.notebook("s001")), feedback=True)
+        command = generating(week, LARGE)
+    else:
+        week = Week(shutil.copytree(large_week.root, week.root / "large"))
         command = ["grade", week.folder, week.inbox]
     before = kept(week.folder)
     process = subprocess.Popen(
         [sys.executable, "-m", "grader", *command], cwd=ROOT, stderr=subprocess.PIPE, start_new_session=True,
+        env=os.environ | {"KMQUIZ_WORKERS": "2"},
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
     )  # fmt: skip
     while process.poll() is None and not any(week.folder.glob(".staging-*/*")):
@@ -43,8 +60,8 @@ def test_an_interrupted_run_leaves_the_old_files_and_the_next_finishes(week, job
     os.killpg(process.pid, getattr(signal, stop))
     assert b"Traceback" not in process.communicate()[1]
     assert process.returncode != 0 and kept(week.folder) == before
-    assert kmquiz(*command).returncode == 0
-    assert len(list((week.folder / ("notebooks" if job == "generate" else "results/feedback")).iterdir())) == 120
+    assert kmquiz_here(*command).returncode == 0
+    assert len(list((week.folder / ("notebooks" if job == "generate" else "results/feedback")).iterdir())) == LARGE
     assert not list(week.folder.glob(".staging-*"))
 
 
@@ -81,6 +98,12 @@ def test_the_same_bytes_in_any_locale_and_with_any_workers(week):
         # The records hold the times of the runs.
         outcomes.append({name: data for name, data in kept(own.folder).items() if name.suffix != ".sqlite"})
     assert outcomes[0] == outcomes[1]
+
+
+def test_only_long_work_is_shared_among_the_cores(monkeypatch):
+    monkeypatch.delenv("KMQUIZ_WORKERS")
+    monkeypatch.setattr("loky.cpu_count", lambda: 8)
+    assert [worker_count(seconds) for seconds in (0.1, 3, 1000)] == [1, 4, 8]
 
 
 def test_workers_need_no_main_guard(week):

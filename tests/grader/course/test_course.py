@@ -13,7 +13,7 @@ from grader.operations.live import LiveQuiz
 from grader.operations.opening import open_course
 from tests.courses import DATES, OWN, ROSTER, SHARED, Clock, SmallCourse, served_here, toml
 from tests.serving import Client, Server, links_of
-from tests.support import contents, kmquiz, quiz, rows_of
+from tests.support import contents, kmquiz, kmquiz_here, quiz, rows_of
 
 SCHEME = """
 [[outside]]
@@ -61,7 +61,7 @@ def test_the_scheme_gives_totals_and_letters(whole_term):
     ]
     assert (
         "viva: the total needs a mark, and there is none for cat"
-        in kmquiz("term", whole_term.folder, "--out", whole_term.root).stdout
+        in kmquiz_here("term", whole_term.folder, "--out", whole_term.root).stdout
     )
 
 
@@ -267,15 +267,15 @@ def test_issuing_again_changes_nothing_and_a_quiz_that_is_dropped_keeps_its_work
     assert course.marks()["ant"] == ("graded", "2")
 
 
-def test_init_writes_a_course_that_is_issued_without_drawing_anything(tmp_path):
-    assert (
-        kmquiz("init", "--course", "--start", "13 January 2031", "--timezone", "asia/kolkata", cwd=tmp_path).returncode
-        == 0
-    )
-    file = read_course(tmp_path)
+def test_init_writes_a_course_from_its_start(tmp_path):
+    done = kmquiz_here("init", "--course", "--start", "13 January 2031", "--timezone", "asia/kolkata", cwd=tmp_path)
+    assert done.returncode == 0
+    file = read_course(tmp_path)  # the instructor's guide goes on to issue it
     assert len(file.quizzes) == 14 and file.quizzes["week12"].policy["due"] == "2031-04-06 23:59:00"
-    generate(file.path, tmp_path / "ml")
-    with closing(sqlite3.connect(tmp_path / "ml/records.sqlite")) as database:
+
+
+def test_a_course_is_issued_without_drawing_anything(course):
+    with closing(sqlite3.connect(course.folder / "records.sqlite")) as database:
         assert database.execute("SELECT count(*) FROM variants").fetchall() == [(0,)]
 
 

@@ -5,7 +5,7 @@ import pytest
 from grader import InputError, generate, undo
 from grader.store.asking import Ambiguous
 from tests.courses import OWN, SHARED, WRITTEN, toml
-from tests.support import contents, kmquiz
+from tests.support import contents, kmquiz_here
 
 MSE = 'kind = "formula"; text = "Find the MSE of the error {{ a }}."; vary = { a = "3..90" }; answer = "a^2"'
 STATEMENTS = (
@@ -31,7 +31,7 @@ def to_mae(course):
 def test_other_words_with_another_key_stop_the_command(draft):
     to_mae(with_work(draft, MSE))
     before = contents(draft.folder)
-    done = kmquiz("generate", draft.file, "--out", draft.folder)
+    done = kmquiz_here("generate", draft.file, "--out", draft.folder)
     assert done.returncode == 2 and "--regrade week1/q1" in done.stderr and "--replace week1/q1" in done.stderr
     assert contents(draft.folder) == before
 

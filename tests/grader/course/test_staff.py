@@ -9,7 +9,7 @@ from grader import InputError, history, undo
 from grader.summaries.history import history_summary
 from tests.courses import OWN, WRITTEN
 from tests.serving import decide, finished, ticks_on
-from tests.support import kmquiz, rows_of
+from tests.support import kmquiz_here, rows_of
 
 CLOSED = "2031-01-21"
 
@@ -94,7 +94,7 @@ def test_undo_takes_back_ones_own_change_and_first_says_whose_marks_move(written
     assert list(written.marks().values())[:2] == [("review", None), ("graded", "2")]
     with pytest.raises(InputError, match=r"Tess has nothing to undo.*by Theo: --change"):
         undo(written.week, author="Tess")
-    said = kmquiz("undo", written.folder, "--change", his.rpartition("=")[2]).stdout
+    said = kmquiz_here("undo", written.folder, "--change", his.rpartition("=")[2]).stdout
     assert said.index("bee: 2 → none") < said.index("Took back")
 
 

@@ -18,7 +18,7 @@ from grader.operations.live import LiveQuiz
 from grader.store.asking import Changed
 from grader.store.database import Database
 from grader.store.facts import Decision
-from tests.support import QUIZ, ROOT, contents, kmquiz
+from tests.support import ROOT, contents, kmquiz_here, quiz
 
 WRITER = """
 import os, sys
@@ -100,11 +100,13 @@ class Killed(BaseException):
 
 
 @pytest.mark.parametrize("job", ["grade", "force", "undo"])
-def test_a_kill_at_any_step_loses_nothing(week, monkeypatch, job):
+def test_a_kill_at_any_step_loses_nothing(issue, monkeypatch, job):
+    text = quiz('kind = "kpp-sequence"; figure = false; marks = 2')
+    week = issue(text)
     week.grade(week.hand_in("s001.ipynb", week.notebook("s001", q1="no idea")), feedback=True)
     week.hand_in("s002.ipynb", week.notebook("s002"))
     week.override("s001,q1,1,kept")
-    (week.root / "quiz.toml").write_text(QUIZ.replace("marks = 2", "marks = 4").replace("seed of", "other seed of"))
+    (week.root / "quiz.toml").write_text(text.replace("marks = 2", "marks = 4").replace("seed of", "other seed of"))
 
     def force():
         generate(week.root / "quiz.toml", week.folder, force=True)
@@ -162,8 +164,8 @@ def test_a_students_history(week):
     week.override("s001,q1,1,Half", "s002,q1,,Not hers")
     week.grade(week.inbox / "s002.ipynb", author="Second TA")
     week.grade(week.inbox / "s001.ipynb")
-    assert "Took back “grade s001.ipynb”" in kmquiz("undo", week.folder).stdout
-    told = kmquiz("history", week.folder, "ant@example.edu").stdout
+    assert "Took back “grade s001.ipynb”" in kmquiz_here("undo", week.folder).stdout
+    told = kmquiz_here("history", week.folder, "ant@example.edu").stdout
     order = [
         "First TA",
         "first/s001.ipynb",

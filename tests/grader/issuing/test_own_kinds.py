@@ -7,7 +7,7 @@ import shlex
 import pytest
 
 from grader import InputError, check, generate, new_question, solve
-from tests.support import ROOT, Week, kmquiz
+from tests.support import ROOT, Week, kmquiz, kmquiz_here
 
 MANUAL = dict(re.findall(r"(?s)```(\w+)\n(.*?)```", (ROOT / "docs/reference/own-kinds.md").read_text("utf-8")))
 FILES = {"python": "regression.py", "jinja": "regression.md.j2", "toml": "quiz.toml"}
@@ -113,7 +113,7 @@ def test_solve_practice_and_kinds_find_it_in_the_working_folder(tmp_path, monkey
     assert dict(solve("regression", points=[(1, 2), (2, 3)])) == {"slope": "8/5", "prediction": "16"}
     assert "Predict" in repr(new_question("regression", "prediction", largest=20))
     for line in MANUAL["sh"].splitlines()[1:]:
-        assert "least squares" in kmquiz(*shlex.split(line)[1:], cwd=tmp_path).stdout
+        assert "least squares" in kmquiz_here(*shlex.split(line)[1:], cwd=tmp_path).stdout
 
 
 def test_a_script_that_only_has_a_kinds_name_is_not_run(tmp_path, monkeypatch):

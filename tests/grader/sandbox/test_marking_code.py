@@ -1,6 +1,7 @@
 """Code from the quiz file to the feedback page, through the real sandbox."""
 
 import json
+import shutil
 import sys
 from html import escape
 
@@ -8,7 +9,7 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from grader import InputError, check, export
+from grader import InputError, check, export, generate
 from grader.operations.live import LiveQuiz
 from grader.reading.running import Trial, trials_of, tried_on_examples
 from grader.sandbox import runtime
@@ -21,7 +22,7 @@ from problems.questions.question import Part
 from templates.media.html import html
 from templates.scripts import MACROS
 from tests.coding import code_parts, hand_in, with_code, without_a_sandbox
-from tests.support import quiz
+from tests.support import Week, quiz
 from tests.test_docs import blocks
 
 TWO = quiz(
@@ -37,14 +38,24 @@ IN_LISTS = """def q2(points, labels):
     return [tuple(sum(column) / len(group) for column in zip(*group)) for group in groups]"""
 
 
+@pytest.fixture(scope="module")
+def issued_in_code(tmp_path_factory):
+    root = tmp_path_factory.mktemp("coded")
+    (root / "quiz.toml").write_text(TWO)
+    generate(root / "quiz.toml", root / "week", count=3)
+    return root
+
+
 @pytest.fixture
-def coded(issue):
-    week = issue(TWO)
+def coded(issued_in_code, tmp_path):
+    """TWO, issued to three students, in a folder of the test's own."""
+    week = Week(shutil.copytree(issued_in_code, tmp_path, dirs_exist_ok=True))
     week.models = {name: code.model for name, code in code_parts(week.folder).items()}
     return week
 
 
 def test_functions_are_marked_with_reasons_and_run_once(sandbox, coded, monkeypatch):
+    monkeypatch.setenv("KMQUIZ_WORKERS", "2")  # so that students' code runs side by side
     hand_in(coded, "s001", **coded.models)
     hand_in(coded, "s002", "import torch\n1 / 0", "this is ( not Python", HELPER, q1=NO_TIE_RULE, q2=IN_LISTS)
     hand_in(coded, "s003", q1="def q1(points, centroids, labels):\n    n = 1\n    return points[99]")

@@ -5,7 +5,7 @@ import pytest
 from grader import InputError, check, new_question
 from grader.student.coaching import fresh
 from grader.student.practising import practise
-from tests.support import QUIZ, kmquiz, quiz
+from tests.support import QUIZ, kmquiz_here, quiz
 
 
 def test_a_graded_check_is_the_same_for_right_and_wrong(issue):
@@ -13,7 +13,7 @@ def test_a_graded_check_is_the_same_for_right_and_wrong(issue):
     week = issue(quiz(f'kind = "assign"; ask = "moved"; {given}'), count=1)
     shown = {}
     for typed in ("{2, 3}", "{1, 2}", "{1}"):
-        output = kmquiz("check", week.hand_in("a.ipynb", week.notebook("s001", q1=typed))).stdout
+        output = kmquiz_here("check", week.hand_in("a.ipynb", week.notebook("s001", q1=typed))).stdout
         assert typed in output
         shown[typed] = output.replace(typed, "")
     assert len(set(shown.values())) == 1
@@ -21,7 +21,7 @@ def test_a_graded_check_is_the_same_for_right_and_wrong(issue):
 
 def test_check_says_what_will_not_be_marked(week):
     path = week.hand_in("a.ipynb", week.notebook("s001", q1="[1, 2]", q2a="...", q3="a line"))
-    report = json.loads(kmquiz("check", path, "--json").stdout)
+    report = json.loads(kmquiz_here("check", path, "--json").stdout)
     assert [part["state"] for part in report["parts"].values()] == [
         "wrong-shape",
         "blank",
@@ -74,9 +74,9 @@ def test_practice_costs_no_try_for_the_unreadable_and_returns_to_what_went_wrong
 
 
 def test_practice_takes_a_right_answer_and_ends_at_ctrl_d():
-    first = kmquiz("practice", "concept", "--seed", "2", stdin="solution\n")
+    first = kmquiz_here("practice", "concept", "--seed", "2", stdin="solution\n")
     answer = next(line for line in first.stdout.splitlines() if line.startswith("Answer:")).removeprefix("Answer: ")
-    done = kmquiz("practice", "concept", "--seed", "2", stdin=f"{answer}\n")
+    done = kmquiz_here("practice", "concept", "--seed", "2", stdin=f"{answer}\n")
     assert (done.returncode, done.stderr) == (0, "") and "1 of 1 right" in done.stdout
 
 

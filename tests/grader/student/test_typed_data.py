@@ -7,7 +7,7 @@ from grader import InputError
 from grader.student.typed_data import given_as_typed, read_texts
 from grader.student.typed_trees import tree_text
 from problems.topics import kind_named
-from tests.support import kmquiz
+from tests.support import kmquiz_here
 
 POINTS = [[1, 2], [3, -4], [5.5, 6], [7, 8]]
 FRAME = pd.DataFrame(POINTS, columns=["height", "weight"])
@@ -89,7 +89,8 @@ def test_a_sheet_of_categories_with_its_labels_last():
 
 def test_the_command_takes_a_csv_file(tmp_path):
     (tmp_path / "data.csv").write_text("x,y\r\n1,2\r\n2,4\r\n", "utf-16")
-    assert '"weights": ["2"]' in kmquiz("solve", "least-squares", "--table", tmp_path / "data.csv", "--json").stdout
+    done = kmquiz_here("solve", "least-squares", "--table", tmp_path / "data.csv", "--json")
+    assert '"weights": ["2"]' in done.stdout
 
 
 def test_matrices_have_a_blank_line_between_them():
