@@ -60,7 +60,7 @@ def _run(waiting: list[TrialsByDigest], database: Database) -> dict[str, Run]:
     """Run each student's trials. Outcomes are kept as they come, so an interrupted batch goes on where it stopped."""
     batches = [list(own.values()) for own in waiting]
     try:
-        # Here, so that it is tried once and has the terminal to itself.
+        # The sandbox is set up before the threads start, so that it is tried once and has the terminal to itself.
         runtime.ready(groups_for("\n".join(source for _, source in batches[0][0].cells)))
     except runtime.Unavailable as error:
         return {digest: trial.not_run(error) for own in waiting for digest, trial in own.items()}

@@ -36,7 +36,8 @@ sys.path += settings["package_folders"]
 from grader.sandbox.inside.parent import main
 main(**settings)"""
 PATIENCE = 120  # seconds for a child to start or to take a request
-MOST_RINGS = 8  # that one read of the pipe answers. Each ring stands for less than two pieces
+# A child writes less than two pieces between rings of its bell, so one read of the pipe keeps up with this many.
+MOST_RINGS = 8
 _parents: dict[frozenset[str], "Parent"] = {}
 _starting = Lock()
 
@@ -62,7 +63,7 @@ def version() -> object:
 
 
 class Parent:
-    """The process of `inside/parent.py`. It imports the libraries and proves its guards while kmquiz goes on."""
+    """A handle on the process of `inside/parent.py`, which gets ready in the background."""
 
     def __init__(self, groups: frozenset[str]) -> None:
         self._orders, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
@@ -102,7 +103,8 @@ class Parent:
         socket.send_fds(self._orders, [b"fork"], [requests, replies])
 
     def end(self, pid: int) -> None:
-        with suppress(OSError):  # its children have ended with it
+        """Order the end of a child."""
+        with suppress(OSError):  # the parent has ended, and its children with it
             self._orders.send(str(pid).encode())
 
     def stop(self) -> None:
@@ -123,7 +125,7 @@ def parent_for(groups: frozenset[str]) -> Parent:
 
 
 class Child:
-    """One student's `Process`. `inside/channel.py` describes its socket and its pipe."""
+    """A handle on one student's `Process`. Its socket and its pipe are described in `inside/channel.py`."""
 
     is_native = True
 

@@ -1,4 +1,4 @@
-"""What both sandboxes offer: a process of one student's own."""
+"""The interface that both sandboxes offer: a process of one student's own."""
 
 from typing import Protocol
 

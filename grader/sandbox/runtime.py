@@ -1,4 +1,4 @@
-"""Which sandbox runs the code: Linux's own where it works, and otherwise WebAssembly if that extra is installed."""
+"""Choose the sandbox: Linux's own where it works, and otherwise WebAssembly if that extra is installed."""
 
 import os
 import sys

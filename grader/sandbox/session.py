@@ -56,6 +56,7 @@ class _Stopwatch:
 
 
 def _decoded(line: bytes) -> SandboxReply:
+    """Return the reply in a line. A line that is not plain data counts as a crash, since code may forge one."""
     try:
         reply = _decoder.decode(line)
         wire.unpacked([reply.value, reply.changed], arrays=False)  # only to see that it can be
@@ -133,6 +134,7 @@ class SandboxSession:
         self._unfinished.clear()
 
     def _ask(self, *request: object) -> SandboxReply:
+        """Send a request, and return its first reply."""
         assert self._process
         try:
             self._process.send(msgspec.json.encode(request) + b"\n")
@@ -142,6 +144,7 @@ class SandboxSession:
         return self._next_reply()
 
     def _next_reply(self) -> SandboxReply:
+        """Return the next reply, and stop the process if that reply is a failure that ends it."""
         assert self._process
         if not self._lines and (failure := self._read_more(self._process)):
             reply = SandboxReply(failure=failure)

@@ -38,6 +38,7 @@ def _stop(process: "subprocess.Popen[bytes]") -> None:
 
 
 def _idle_process() -> "subprocess.Popen[bytes]":
+    """Return a tester process that has no job, and start one if need be."""
     with suppress(Empty):
         return _idle.get_nowait()
     start = f"import sys; sys.path.insert(0, sys.argv[1]); from {__name__} import serve; serve()"
@@ -65,6 +66,7 @@ def results_of(cells: Cells, source: str, tests: list[str], files: dict[str, byt
 
 
 def _run(job: TestRequest) -> object:
+    """Run one student's tests, in a folder that has the question's data files."""
     from grader.sandbox.inside.testing import TestOutcomes, run_tests
 
     os.environ[runtime.SETTING] = job.sandbox

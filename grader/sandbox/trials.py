@@ -1,4 +1,4 @@
-"""What is done with one answer's code: call its function, run tests on it, or fetch its value."""
+"""Run one answer's code: call its function, run tests on it, or fetch its value."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -32,6 +32,7 @@ class _Results(msgspec.Struct, frozen=True):
 
 
 def _outcome(reply: SandboxReply, loaded: SandboxReply) -> CallOutcome:
+    """Return what a call returned or why it failed. `loaded` is the reply to loading the code."""
     if not reply.failure:
         return CallOutcome(reply.text, printed=reply.printed)
     failure = blamed(reply.failure, loaded)
@@ -49,6 +50,7 @@ def _suspicion(outcome: CallOutcome) -> str:
 
 
 def _run(loaded: SandboxReply, replies: Sequence[SandboxReply]) -> Run:
+    """Return the run that these replies make up, with any reason for a person to look at it."""
     failures = [reply.failure for reply in replies if reply.failure]
     outcomes = tuple(_outcome(reply, loaded) for reply in replies)
     suspicions = [*map(_suspicion, outcomes), *(reply.unsure for reply in (loaded, *replies))]

@@ -52,6 +52,7 @@ def _zip_our_modules(target: Path) -> None:
 
 
 def _lay_out(downloads: Path, folder: Path) -> None:
+    """Put the runtime together in `folder`, from the downloads and our own files."""
     packages = folder / "packages"
     packages.mkdir(parents=True, exist_ok=True)
     for file in [*SCRIPTS, *(downloads / name for name in [*FROM_NPM, *WHEELS])]:
@@ -77,6 +78,7 @@ def _memory_name(groups: frozenset[str]) -> str:
 
 
 def _save_memory(folder: Path, name: str) -> None:
+    """Import a set of libraries once and save Python's memory, from which each student's process starts."""
     process = start_deno(folder, "save", name)
     layout, _, memory = process.communicate()[0].partition(b"\n")
     if process.returncode:

@@ -1,1 +1,1 @@
-"""What runs inside the sandbox. These modules import no other part of kmquiz but `wire`, which holds no answer."""
+"""The code that runs inside the sandbox. Of the rest of kmquiz it imports only `wire`, which holds no answer."""

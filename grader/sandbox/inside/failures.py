@@ -1,4 +1,4 @@
-"""What an error in a student's code means: where it happened, and whether the student's machine would raise it too."""
+"""Describe an error in a student's code: its place, and whether the student's machine would raise it too."""
 
 import builtins
 import errno

@@ -42,6 +42,7 @@ sched_getaffinity getpid gettid getuid geteuid getgid getegid getrandom uname ex
 
 
 def _bits(argument: int, mask: int, value: int) -> list[ArgCmp]:
+    """Return the condition that a call's argument has this value in the bits of the mask."""
     return [ArgCmp(argument, CmpOp.MASKED_EQ, value, mask)]
 
 
@@ -82,6 +83,7 @@ def _shared_library_folders() -> set[Path]:
 
 
 def _outermost(paths: set[Path]) -> set[Path]:
+    """Return those of the paths that are not inside another."""
     return {path for path in paths if paths.isdisjoint(path.parents)}
 
 
@@ -123,6 +125,7 @@ def _with_access(paths: set[Path]) -> list[tuple[str, AccessFS]]:
 
 
 def _no_higher_than_now(limit: int, most: int) -> int:
+    """Return the lower of `most` and the present hard limit, which a process may not raise."""
     now = resource.getrlimit(limit)[1]
     return most if now == resource.RLIM_INFINITY else min(most, now)
 

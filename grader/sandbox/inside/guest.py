@@ -133,8 +133,18 @@ class Guest:
     def _apply_once(self, name: str, givens: Mapping[str, Any]) -> SandboxReply:
         return self.attempt(lambda: wire.packed(wire.called(self._named(name), givens)))
 
+    def _replies_to_calls(self, name: str, calls: Sequence[Mapping[str, Any]]) -> Iterator[SandboxReply]:
+        """Yield each call's reply as soon as it is made, since each call has its own limit of time."""
+        # Unpacking them all in a row is quicker than unpacking between the calls.
+        unpacked_calls = [dict(zip(call, wire.unpacked(list(call.values())))) for call in calls]
+        for givens in unpacked_calls:
+            reply = self._apply_once(name, givens)
+            yield reply
+            if reply.failure and reply.failure.ends_process:
+                return
+
     def apply(self, name: str, calls: Sequence[Mapping[str, Any]]) -> list[SandboxReply]:
-        return list(self.replies_to("apply", name, calls))
+        return list(self._replies_to_calls(name, calls))
 
     def get(self, name: str, owner: int | None = None) -> SandboxReply:
         return self.attempt(lambda: wire.packed(self._named(name, owner), self._handle_of))
@@ -158,14 +168,8 @@ class Guest:
         return SandboxReply(wire.packed(vars(run_tests(source, tests, self, lambda: self.loaded, Path.cwd()))))
 
     def replies_to(self, request: str, *arguments: Any) -> Iterator[SandboxReply]:
-        """Carry out the method that `request` names. A call has its own time limit, so its reply comes at once."""
-        if request != "apply":
+        """Yield the replies of the method that `request` names."""
+        if request == "apply":
+            yield from self._replies_to_calls(*arguments)
+        else:
             yield getattr(self, request)(*arguments)
-            return
-        name, calls = arguments
-        # All are unpacked first, as a processor does a run of one job much faster than turns of several.
-        for givens in [dict(zip(call, wire.unpacked(list(call.values())))) for call in calls]:
-            reply = self._apply_once(name, givens)
-            yield reply
-            if reply.failure and reply.failure.ends_process:
-                return

@@ -27,9 +27,10 @@ from grader.sandbox.inside.replies import READY
 MADV_COLLAPSE = 25
 
 
-def _serve_student(socket: int, pipe: int) -> None:
-    channel, guest = Channel(socket, pipe), Guest()
-    channel.say([os.getpid(), os.getcwd()])  # noqa: PTH109
+def _serve_student(requests: int, replies: int) -> None:
+    """Tell kmquiz this child's id and working folder, and then answer its requests."""
+    channel, guest = Channel(requests, replies), Guest()
+    channel.say([os.getpid(), os.getcwd()])  # noqa: PTH109 (a Path would touch more pages)
     for request in channel.requests():
         for reply in guest.replies_to(*request):
             channel.say(reply)
@@ -60,6 +61,7 @@ class Children:
         return pid
 
     def end(self, pid: int) -> None:
+        """Kill a child, and remove its scratch space."""
         os.kill(pid, signal.SIGKILL)
         os.waitpid(pid, 0)
         shutil.rmtree(self._scratch.pop(pid), ignore_errors=True)
@@ -106,6 +108,7 @@ def _put_heap_in_huge_pages() -> None:
 
 
 def _prepare(groups: list[str], package_folders: list[str], all_scratch: Path) -> Children:
+    """Import and warm the libraries, and make the guards ready. Return the means of starting children."""
     os.environ["MPLCONFIGDIR"] = str(all_scratch / "matplotlib")
     libraries.prepare(groups)
     _rehearse()
@@ -114,13 +117,14 @@ def _prepare(groups: list[str], package_folders: list[str], all_scratch: Path) -
     sys.dont_write_bytecode = True
     tempfile.tempdir = None  # each child finds that it can write only in its own folder
     os.environ.pop("LD_LIBRARY_PATH", None)
+    gc.freeze()  # or a child's first collection would copy all of this process's memory
+    gc.enable()
+    _put_heap_in_huge_pages()
     return Children(Guards(sys.path, package_folders, all_scratch), all_scratch)
 
 
 def _take_orders(orders: socket.socket, children: Children) -> None:
-    gc.freeze()  # or a child's first collection would copy all of this process's memory
-    gc.enable()
-    _put_heap_in_huge_pages()
+    """Start and end children as kmquiz orders, until it hangs up."""
     while True:
         message, descriptors, _, _ = socket.recv_fds(orders, 32, 2)
         if descriptors:

@@ -1,4 +1,4 @@
-"""What can be asked of a student's code, and what comes back. Both sides of the sandbox's wall use this file."""
+"""The requests that a student's code takes, and its replies. Both kmquiz and the sandbox import this file."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Runs inside the sandbox, where NumPy's default integers have 32 bits and would overflow without a word.
+"""Guard against overflow in WebAssembly, where NumPy's default integers have 32 bits and overflow silently.
 
 Arithmetic that gives such integers is done again with 64 bits, as on the student's machine. The wide result is used
 only where it differs, since NumPy counts and indexes with no other integers than its default ones.
@@ -45,6 +45,7 @@ def _doubt() -> None:
 
 
 def _spend(more: int) -> None:
+    """Count the steps that the checks take, and turn the checks off once they have taken too many."""
     global steps
     steps += more
     if steps > MOST_STEPS:
@@ -53,6 +54,7 @@ def _spend(more: int) -> None:
 
 
 def _use(functions: dict[str, Any]) -> None:
+    """Put these functions where the rewritten code looks for its operators."""
     vars(builtins).update({f"__wide_{name}__": function for name, function in functions.items()})
 
 
@@ -61,6 +63,7 @@ def _is_narrow(value: Any) -> bool:
 
 
 def _widened(value: Any) -> Any:
+    """Return the value with 64-bit integers in place of any 32-bit ones."""
     if type(value) in (int, list, tuple, range) or type(value) in NUMPYS:
         array = np.asanyarray(value)
         return array.astype(np.int64)[()] if array.dtype == np.int32 else value
@@ -68,6 +71,7 @@ def _widened(value: Any) -> Any:
 
 
 def _checked(result: Any, function: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
+    """Return the result of a call, or what the same call gives with 64 bits if that differs."""
     _spend(STEPS_TO_REDO)
     with suppress(Exception):  # what worked once must not fail for being done again
         options = {name: np.int64 if value is int else value for name, value in keywords.items()}
@@ -79,6 +83,7 @@ def _checked(result: Any, function: Callable[..., Any], *arguments: Any, **keywo
 
 
 def _operator(name: str) -> Callable[[Any, Any], Any]:
+    """Return a version of the named operator that checks its 32-bit results."""
     function = PLAIN[name]
 
     def operate(a: Any, b: Any) -> Any:
@@ -96,6 +101,7 @@ def _operator(name: str) -> Callable[[Any, Any], Any]:
 
 
 def _call(function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
+    """Call a library's function, and check its result if that has 32-bit integers."""
     arguments = tuple(list(value) if isinstance(value, Iterator) else value for value in arguments)
     result = function(*arguments, **keywords)
     if not _is_narrow(result) or any(result is given for given in (*arguments, *keywords.values())):  # as `out` is
@@ -122,6 +128,8 @@ def _named(name: str, *arguments: ast.expr) -> ast.Call:
 
 
 class _Checks(ast.NodeTransformer):
+    """A rewriter that sends a cell's operators and calls through the checks above."""
+
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
         self.generic_visit(node)
         name = OPERATORS.get(type(node.op))
@@ -175,5 +183,6 @@ def start() -> None:
 
 
 def with_checks(tree: ast.Module) -> ast.Module:
+    """Return a cell's syntax tree, rewritten so that its arithmetic is checked."""
     checked: ast.Module = _Checks().visit(tree)
     return ast.fix_missing_locations(checked)
