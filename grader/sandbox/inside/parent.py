@@ -4,7 +4,6 @@ It imports the libraries once. It never sees a key, the environment or any stude
 Its standard input is a socket, on which kmquiz sends two orders: a new child's connection, or a child's id to end it.
 """
 
-import ctypes
 import gc
 import os
 import shutil
@@ -17,14 +16,12 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from grader.sandbox.inside import libraries
+from grader.sandbox.inside import huge_pages, libraries
 from grader.sandbox.inside.channel import Channel
 from grader.sandbox.inside.guards import Guards
 from grader.sandbox.inside.guest import Guest
 from grader.sandbox.inside.proof import broken_guards
 from grader.sandbox.inside.replies import READY
-
-MADV_COLLAPSE = 25
 
 
 def _serve_student(requests: int, replies: int) -> None:
@@ -99,17 +96,11 @@ def _rehearse() -> None:
         guest.apply("f", calls)
 
 
-def _put_heap_in_huge_pages() -> None:
-    """Make each fork and exit quicker, as they go through every page. A Linux older than 6.1 ignores the advice."""
-    for line in Path("/proc/self/maps").read_text().splitlines():
-        if line.endswith("[heap]"):
-            start, end = (int(address, 16) for address in line.split()[0].split("-"))
-            ctypes.CDLL(None).madvise(ctypes.c_void_p(start), ctypes.c_size_t(end - start), MADV_COLLAPSE)
-
-
 def _prepare(groups: list[str], package_folders: list[str], all_scratch: Path) -> Children:
     """Import and warm the libraries, and make the guards ready. Return the means of starting children."""
     os.environ["MPLCONFIGDIR"] = str(all_scratch / "matplotlib")
+    if "data" in groups:  # only these libraries are large enough to gain by it
+        huge_pages.set_room_aside()
     libraries.prepare(groups)
     _rehearse()
     # The libraries are found through their own paths from here on, and any other package is simply not there.
@@ -119,7 +110,7 @@ def _prepare(groups: list[str], package_folders: list[str], all_scratch: Path) -
     os.environ.pop("LD_LIBRARY_PATH", None)
     gc.freeze()  # or a child's first collection would copy all of this process's memory
     gc.enable()
-    _put_heap_in_huge_pages()
+    huge_pages.collapse()
     return Children(Guards(sys.path, package_folders, all_scratch), all_scratch)
 
 
