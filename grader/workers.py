@@ -91,6 +91,28 @@ def _pool(workers: int) -> Any:
     return pools[workers]
 
 
+@contextmanager
+def _holding_ctrl_c() -> Iterator[None]:
+    """Hold back Ctrl-C in this block. Workers that start in it inherit that, so none is stopped in its imports."""
+    if sys.platform == "win32":
+        yield
+        return
+    from multiprocessing import resource_tracker
+
+    resource_tracker.ensure_running()  # loky would start it in the block, and its start lets Ctrl-C through again
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _submit(workers: int, job: Callable[[Any], Any], argument: object) -> Any:
+    """Give a job to the pool of so many workers, which starts them if need be, and return its future."""
+    with _holding_ctrl_c():
+        return _pool(workers).submit(job, argument)
+
+
 def _load(module: str) -> None:
     import_module(module)
 
@@ -101,7 +123,7 @@ def workers_started(seconds: float, module: str) -> Iterator[None]:
     with same_workers():
         workers = worker_count(seconds) - 1 if seconds >= WORTH_SPREADING else 0
         for _ in range(workers):
-            _pool(workers).submit(_load, module)
+            _submit(workers, _load, module)
         yield
 
 
@@ -121,7 +143,7 @@ def _shared_out(job: BatchJob[Item, ResultT], batches: Iterator[list[Item]], wor
     waiting: deque[Future[list[ResultT]]] = deque()
     for batch in batches:
         if sum(not future.done() for future in waiting) < QUEUED * workers:
-            waiting.append(_pool(workers).submit(job, batch))
+            waiting.append(_submit(workers, job, batch))
         else:
             waiting.append(Future())
             waiting[-1].set_result(job(batch))
