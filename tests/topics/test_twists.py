@@ -10,6 +10,7 @@ from tests.topics.promises import check_variant, recipe
 from tests.topics.worked import mistaken
 
 UNSEEN = {"points": [[1, 2], [3, -1]], "degree": 2, "indirect": True}
+NO_ONE = {"d": 3, "degree": 2, "homogeneous": True}
 MORE_ONES = {"estimate": 0.5, "added": 10, "later": 0.75}
 TWO_LEFT = {"components": 3, "responsibilities": [0.4], "weights": [0.2, 0.1], "densities": [0.1, 0.4]}
 RISES = {"weights": [0.6, 0.4], "means": [0, 10], "deviations": [1, 1], "cumulative": True}
@@ -40,6 +41,8 @@ SIGNS = {
     ("kind", "ask", "given", "expected"),
     [
         ("kernel", "value", UNSEEN, {"": "4", "printed-number-used": "196", "cross-term-halved": "9"}),
+        ("kernel", "features", NO_ONE, {"": 6, "lower-degrees-counted": 10, "orders-counted": 9}),
+        ("kernel", "degree", NO_ONE | {"degree": None, "features": 10}, {"": 3}),
         ("mle-counts", "ones", MORE_ONES, {"": 5, "size-unchanged": 20, "later-ones-counted": 15}),
         (
             "mixture",

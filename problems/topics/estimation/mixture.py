@@ -18,13 +18,9 @@ from problems.questions.given import check_length, needed
 class Mixture(Given, frozen=True):
     components: Annotated[int, about("how many there are", 1, 10**6)]
     responsibilities: Annotated[Point | None, about("for one value, of all components but the last one or two")] = None
-    weights: Annotated[Point | None, about("of the last two components, if neither has its responsibility given")] = (
-        None
-    )
+    weights: Annotated[Point | None, about("of the last two components, where both are left out")] = None
     densities: Annotated[Point | None, about("of those two components, at the value")] = None
-    dimensions: (
-        Annotated[int, about("of the points, if the components share one covariance matrix", 2, 1000)] | None
-    ) = None
+    dimensions: Annotated[int, about("of points whose components share a covariance matrix", 2, 1000)] | None = None
 
     def __post_init__(self) -> None:
         for name, pair in (("weights", self.weights), ("densities", self.densities)):
@@ -34,9 +30,7 @@ class Mixture(Given, frozen=True):
         if self.weights and total(self.weights) > 1:
             raise InputError("weights cannot add up to more than 1")
         left_out = 2 if self.weights else 1
-        check_length(
-            "responsibilities", self.responsibilities, self.components - left_out, "components to give them for"
-        )
+        check_length("responsibilities", self.responsibilities, self.components - left_out, "earlier components")
         if self.responsibilities and (min(self.responsibilities) < 0 or self.rest < 0):
             raise InputError("responsibilities cannot be below 0, or add up to more than 1")
 
@@ -64,6 +58,7 @@ class Mixture(Given, frozen=True):
 
     @property
     def in_means(self) -> int:
+        """Return how many numbers the means have."""
         return self.components * (self.dimensions or 1)
 
     @property
@@ -108,6 +103,10 @@ def where(given: str, mistake: Callable[[Mixture], object]) -> Callable[[Mixture
     return lambda g, _: mistake(g) if getattr(g, given) else None
 
 
+def symmetry_ignored(g: Mixture, _: None) -> int | None:
+    return g.dimensions and g.parameters - g.in_spreads + g.dimensions**2
+
+
 KIND: Kind[Mixture, None] = Kind(
     name="mixture",
     about="Count a Gaussian mixture's free parameters, or complete one value's responsibilities.",
@@ -121,10 +120,7 @@ KIND: Kind[Mixture, None] = Kind(
             mistakes=[
                 ("every-weight-counted", lambda g, _: g.parameters + 1),
                 ("weights-left-out", lambda g, _: g.in_means + g.in_spreads),
-                (
-                    "symmetry-ignored",
-                    where("dimensions", lambda g: g.parameters - g.in_spreads + (g.dimensions or 0) ** 2),
-                ),
+                ("symmetry-ignored", symmetry_ignored),
                 ("sharing-ignored", where("dimensions", lambda g: g.parameters + (g.components - 1) * g.in_spreads)),
             ],
         ),

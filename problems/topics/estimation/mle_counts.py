@@ -25,9 +25,7 @@ class Counted(Given, frozen=True):
     def __post_init__(self) -> None:
         if [self.n, self.ones, self.zeros, self.added].count(None) != 3:
             raise InputError("give just one of n, ones, zeros and added")
-        if (self.added is None) != (self.later is None) or (
-            self.later is not None and not self.estimate < self.later < 1
-        ):
+        if (self.added or self.later is not None) and not (self.added and self.estimate < (self.later or 0) < 1):
             raise InputError('"added" goes with a "later" that is between the estimate and 1')
         if not 0 < self.estimate < 1:
             raise InputError("estimate must be above 0 and below 1")

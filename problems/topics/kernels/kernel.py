@@ -30,6 +30,7 @@ class Data(Given, frozen=True):
     sigma2: Annotated[Rational | None, about("σ², for the Gaussian kernel; with neither, the kernel is xᵀy")] = None
     features: Annotated[int, about("how many there are, to find the degree from", 1)] | None = None
     indirect: Annotated[bool | None, about(INDIRECT)] = None
+    homogeneous: Annotated[bool | None, about("the kernel whose features are counted is (xᵀy)ᵖ, with no 1")] = None
 
     def __post_init__(self) -> None:
         if self.points is None and self.d is None:
@@ -38,6 +39,8 @@ class Data(Given, frozen=True):
         Kernel(self.degree, self.sigma2)
         if self.indirect and not self.points:
             raise InputError('indirect needs "points"')
+        if self.homogeneous and (self.points or not (self.degree or self.features)):
+            raise InputError('homogeneous is for counting features, so give it with "d", and "degree" or "features"')
         if self.features and (self.degree or self.sigma2 or self.points):
             raise InputError('"features" is for finding the degree, so give it with "d" alone')
 
@@ -50,7 +53,9 @@ class Data(Given, frozen=True):
         return Gram(Kernel(), (self.points or ())[:2])
 
     def monomials(self, degree: int) -> int:
-        return comb(self.size + degree, degree)
+        """Return how many features the kernel has with this degree. Its 1 counts as one more coordinate."""
+        factors = self.size if self.homogeneous else self.size + 1
+        return comb(factors + degree - 1, degree)
 
 
 def value(g: Data, w: Gram) -> Expr:
@@ -64,6 +69,11 @@ def features(g: Data, w: Gram) -> int:
     if g.sigma2 or g.features:
         raise Undefined("the Gaussian kernel has infinitely many" if g.sigma2 else "their number is given")
     return g.monomials(g.degree) if g.degree else g.size
+
+
+def counted_otherwise(g: Data) -> int | None:
+    """Return the count of features if the kernel had a 1 where it has none, or none where it has one."""
+    return g.degree and Data(d=g.size, degree=g.degree, homogeneous=not g.homogeneous).monomials(g.degree)
 
 
 def degree(g: Data, w: Gram) -> int:
@@ -100,11 +110,8 @@ class Misconverted(Kernel):
 
 def misconverted(takes_the_printed: bool) -> Callable[[Data, Gram], Gram | None]:
     def spoil(g: Data, _: Gram) -> Gram | None:
-        return (
-            Gram(Misconverted(g.degree, g.sigma2, takes_the_printed=takes_the_printed), g.points)
-            if g.indirect
-            else None
-        )
+        kernel = Misconverted(g.degree, g.sigma2, takes_the_printed=takes_the_printed)
+        return Gram(kernel, g.points) if g.indirect else None
 
     return spoil
 
@@ -125,7 +132,7 @@ def settle(settings: Sizes) -> Sizes:
     with_matrix = {"matrix", "centred"} & set(s.asks)
     s.require(with_matrix or s.n in (0, 2), "n", "only a matrix takes more than 2 points")
     s = s.unless_stated(n=s.level(2 + ("centred" in s.asks), 3, 3) if with_matrix else 2)
-    s = with_twist(s, with_matrix or "value" in s.asks, "an ask about points")
+    s = with_twist(s)
     has_degree = s.family == "polynomial" and "degree" not in s.asks
     return s.unless_stated(degree=s.level(2, 2 if with_matrix else 3, 3)) if has_degree else s
 
@@ -133,11 +140,13 @@ def settle(settings: Sizes) -> Sizes:
 def propose(rng: Generator, s: Sizes) -> Iterator[Data]:
     if "degree" in s.asks:
         d, power = int(rng.integers(2, s.level(5, 7, 9))), int(rng.integers(2, 7))
-        yield Data(d=d, features=comb(d + power, power))
+        d += bool(s.twist)  # so that the counts are as large without the 1
+        count = Data(d=d, degree=power, homogeneous=s.twist).monomials(power)
+        yield Data(d=d, features=count, homogeneous=s.twist or None)
         return
     size = int(rng.integers(3, 21)) if "features" in s.asks else None
     while s.asks == ("features",):
-        yield Data(d=size, **s.drawn(rng))
+        yield Data(d=size, homogeneous=s.twist or None, **s.drawn(rng))
     # Small dot products are far commoner than large ones, so the one that is asked for is drawn first.
     asked = "value" in s.asks and s.family != "gaussian"
     wanted, reach = rng.choice((*range(-16, -2), *range(1, 15))), 4 if asked or s.n == 2 else s.level(3, 3, 2)
@@ -187,8 +196,10 @@ KIND: Kind[Data, Gram] = Kind(
             type=lambda g: Number(whole=True),
             answer=features,
             mistakes=[
-                ("constant-left-out", lambda g, w: features(g, w) - 1 if g.degree else None),
-                ("top-degree-only", lambda g, w: g.degree and comb(g.size + g.degree - 1, g.degree)),
+                ("constant-left-out", lambda g, w: features(g, w) - 1 if g.degree and not g.homogeneous else None),
+                ("top-degree-only", lambda g, w: None if g.homogeneous else counted_otherwise(g)),
+                ("lower-degrees-counted", lambda g, w: counted_otherwise(g) if g.homogeneous else None),
+                ("orders-counted", lambda g, w: g.size**g.degree if g.homogeneous and g.degree else None),
             ],
         ),
         "degree": Ask(

@@ -84,7 +84,9 @@ def _opening(
         return batch.scattered(rng, s, s.k, size), None
     order = rng.random((s.n, 1, size), dtype=np.float32)
     if is_slow:
-        np.put_along_axis(order, (order + (ending != rng.integers(s.k, size=size))[:, None]).argsort(0)[:2], -1, 0)
+        is_outside = ending != rng.integers(s.k, size=size)
+        first_two_inside = (order + is_outside[:, None]).argsort(0, kind="stable")[:2]
+        np.put_along_axis(order, first_two_inside, -1, 0)
     picks = order.argsort(0, kind="stable")[: s.k]
     return np.take_along_axis(points, picks, 0), None
 
@@ -101,7 +103,10 @@ def _manhattan_moves_on(points: Array, labels: Array, totals: Array, sizes: Arra
 
 
 def _runs(rng: Generator, s: Running, passes: int, size: int, is_strict: bool) -> Iterator[Start]:
-    """Yield those starts of one batch whose runs take so many passes. Strict runs are those of the module's text."""
+    """Yield those starts of one batch whose runs take so many passes.
+
+    A strict run meets no tie, and ends with a disputed point.
+    """
     is_small = s.k * s.dimensions <= 6 and s.n <= 9 and not s.empty and passes < 5
     largest = max(s.level(2, 3, 4), 2 * (passes - 2)) if is_small else max(5, s.n // 2)
     ending = batch.balanced(rng, s)

@@ -195,9 +195,9 @@ def with_kernel(made: Working, **changes: Any) -> Working:
 
 def first_label_alone(g: KernelRegression, made: Working) -> Working | None:
     """Return the working of a student who gives every copy of a repeated point the label of its first."""
-    return (
-        work(changed(g, y=tuple([g.y[g.points.index(point)] for point in g.points]))) if g.y and made.merged else None
-    )
+    if not g.y or not made.merged:
+        return None
+    return work(changed(g, y=tuple([g.y[g.points.index(point)] for point in g.points])))
 
 
 def not_shared(g: KernelRegression, made: Working) -> Working | None:

@@ -26,9 +26,7 @@ Halved = Annotated[bool, about("the MSE divides by 2n, not n")]
 class LeastSquares(linear_models.Model, frozen=True):
     w: Annotated[Point | None, about("used in place of the fit for the prediction and the errors")] = None
     halved: Halved = False
-    on_fit: Annotated[int | None, about("a point whose label is not printed; the fit is said to pass through it")] = (
-        None
-    )
+    on_fit: Annotated[int | None, about("a point that is said to lie on the fit, and has no label printed")] = None
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -56,9 +56,8 @@ def _shapes(rng: Generator, penalty: Penalty, weights: Array, tilted: bool) -> t
         gaps = (along // np.maximum(np.gcd(*along), 1) * rng.integers(1, 4, batch)).T
     else:
         gaps = rng.integers(-7, 8, (batch, 2))
-    fits = (
-        (a * d > b * b) & (np.gcd.reduce([a, b, d]) == 1) & ((gaps**2).sum(axis=1) >= 9) & (abs(gaps).max(axis=1) <= 9)
-    )
+    fits = (a * d > b * b) & (np.gcd.reduce([a, b, d]) == 1)
+    fits &= ((gaps**2).sum(axis=1) >= 9) & (abs(gaps).max(axis=1) <= 9)
     return np.array([[a, b], [b, d]]).transpose(2, 0, 1)[fits], gaps[fits]
 
 
@@ -112,10 +111,9 @@ def layouts(rng: Generator, penalty: Penalty, dropped: int | None, nearer: Neare
         weights = rng.choice(edge[edge.all(axis=1) if dropped is None else edge[:, dropped] == 0])
         matrices, gaps = _shapes(rng, penalty, weights, tilted)
         pulls, centres = np.einsum("nij,nj->ni", matrices, gaps), weights + gaps
+        wanted = _is_solution(weights, pulls, penalty)
         # A centre on an axis would suggest the answer, and one near the region would crowd the figure.
-        wanted = (
-            _is_solution(weights, pulls, penalty) & centres.all(axis=1) & (_penalty_of(centres, penalty) >= 1.4 * size)
-        )
+        wanted &= centres.all(axis=1) & (_penalty_of(centres, penalty) >= 1.4 * size)
         is_nearer = ((edge[:, None] - centres) ** 2).sum(axis=2) < (gaps**2).sum(axis=1)
         for place in np.flatnonzero(wanted & (is_nearer.sum(axis=0) >= nearer.on_the_edge)):
             centre, xxt = centres[place], matrices[place]

@@ -43,9 +43,7 @@ class Contours(Given, frozen=True):
 
 
 class Reading(Settings, frozen=True):
-    penalty: Annotated[
-        Penalty | None, about("unless stated, some students have each; when easy, all have the lasso")
-    ] = None
+    penalty: Annotated[Penalty | None, about("unless stated, some students have each, or all the lasso if easy")] = None
 
 
 @dataclass(frozen=True)
@@ -97,7 +95,7 @@ def nearer_points(rng: Generator, penalty: Penalty) -> Nearer:
     count = int(rng.integers(1, ALLOWED_POINTS))
     if penalty == "lasso":
         return Nearer(count)
-    on_the_edge = 2 if count + rng.random() > 2.5 else 1
+    on_the_edge = int(rng.integers(1, 3)) if count == 2 else min(count, 2)
     return Nearer(on_the_edge, count - on_the_edge)
 
 
@@ -126,7 +124,7 @@ def nearest_taken(g: Contours, made: Touch) -> Touch | None:
 
 
 def inside_taken(g: Contours, made: Touch) -> Point | None:
-    """Return the first marked point that lies inside the region, if the solution is on its edge."""
+    """Return the first marked point that lies inside the region, or None if there is none."""
     size = absolute_sum if made.lasso else squared_norm
     return next((point for point in made.marked if size(point) < size(made.weights)), None)
 

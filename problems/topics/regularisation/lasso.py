@@ -107,9 +107,8 @@ def left_unshrunk(g: Lasso, made: Working) -> Working | None:
     """Return the working of a student who drops the right weight, and leaves the rest at their plain values."""
     if not g.first_zero:
         return None
-    return replace(
-        made, mistaken=tuple([plain if kept else ZERO for plain, kept in zip(made.sums.weights, made.weights)])
-    )
+    pairs = zip(made.sums.weights, made.weights)
+    return replace(made, mistaken=tuple([plain if shrunk else ZERO for plain, shrunk in pairs]))
 
 
 def lengths_ignored(g: Lasso, made: Working) -> Working | None:

@@ -24,9 +24,7 @@ class Errors(Given, frozen=True):
     values: Annotated[Point, about("each model's degree or λ")]
     training: Annotated[Point, about("each model's training error")]
     validation: Annotated[Point, about("each model's validation error")]
-    test: Annotated[Point | None, about("each model's error on a test set, which must play no part in the choice")] = (
-        None
-    )
+    test: Annotated[Point | None, about("each model's test error, which must play no part in the choice")] = None
 
     def __post_init__(self) -> None:
         check_points(

@@ -16,9 +16,8 @@ from problems.maths.linear import minus, rank
 from problems.maths.points import Point, Points, places_of, ratio, squared_norm
 from problems.questions.given import alone, check_points
 
-PLAIN = (
-    "the least-squares weights on perpendicular features; `weights` are then ridge's, the lasso's and impossible ones"
-)
+RIDGE_LIKE, LASSO_LIKE, SPOILT = [0, 2], [1, 3], [2, 3]  # rows among the four drawn fits
+PLAIN = "the least-squares weights, on perpendicular features; `weights` may then include impossible fits"
 
 
 class Fitted(Given, frozen=True, dict=True):
@@ -50,8 +49,10 @@ class Fitted(Given, frozen=True, dict=True):
         return not self.unshrunk(fit) and all(fit) and (not self.orthonormal or len(set(self.shares(fit))) == 1)
 
     def fits_the_lasso(self, fit: Point) -> bool:
-        if self.unshrunk(fit) or not self.orthonormal:
-            return not self.unshrunk(fit) and not all(fit)
+        if self.unshrunk(fit):
+            return False
+        if not self.orthonormal:  # a fit with no 0 could be the lasso's too, but ridge's must be that one
+            return not all(fit)
         cuts = self.cuts(fit)
         return all(cut == max(cuts) for cut, weight in zip(cuts, fit) if weight)
 
@@ -65,9 +66,8 @@ class Fitted(Given, frozen=True, dict=True):
         if self.all_ridge:
             raise Undefined("they are all ridge fits")
         if self.plain:
-            ridge, lasso = (
-                only_place(map(test, self.weights), "fits") for test in (self.fits_ridge, self.fits_the_lasso)
-            )
+            ridge = only_place(map(self.fits_ridge, self.weights), "fits")
+            lasso = only_place(map(self.fits_the_lasso, self.weights), "fits")
             return Roles(None, ridge, lasso)
         plain = self.extreme(max)
         unpenalised = self.weights[plain - 1]
@@ -80,7 +80,7 @@ class Fitted(Given, frozen=True, dict=True):
 
 
 class Roles(NamedTuple):
-    plain: int | None
+    plain: int | None  # None where the plain weights are printed apart
     ridge: int
     lasso: int
 
@@ -107,8 +107,8 @@ def _shrunk_unevenly(rng: Generator) -> tuple[Array, Array]:
     plain = 20 * np.concatenate([rng.choice(sizes, 2, replace=False) for sizes in (range(2, 6), range(12, 20))])
     shares = rng.permutation([0.3, 0.45, 0.6, 0.75])[:, None] + rng.uniform(-0.06, 0.06, (4, 4))
     fits = 10 * np.rint(plain * shares / 10).astype(int)
-    fits[[1, 3], 0] = 0
-    fits[[2, 3], 1] = plain[1] + 10 * rng.integers(1, 4, 2)
+    fits[LASSO_LIKE, 0] = 0
+    fits[SPOILT, 1] = plain[1] + 10 * rng.integers(1, 4, 2)
     return plain, fits
 
 
@@ -116,9 +116,9 @@ def _shrunk_evenly(rng: Generator) -> tuple[Array, Array]:
     """Return the same for features of length 1, where the lasso drops none. A spoilt fit has one weight out of step."""
     plain = 20 * rng.choice(range(6, 20), 4, replace=False)
     fits = plain - 10 * rng.choice(range(2, 10), (4, 1), replace=False)
-    twentieths = np.rint(20 * np.linalg.norm(fits[::2], axis=1) / np.linalg.norm(plain)).astype(int)
-    fits[::2] = twentieths[:, None] * plain // 20
-    fits[[2, 3], rng.integers(4, size=2)] += 10 * nonzero(rng, 1, 2)
+    twentieths = np.rint(20 * np.linalg.norm(fits[RIDGE_LIKE], axis=1) / np.linalg.norm(plain)).astype(int)
+    fits[RIDGE_LIKE] = twentieths[:, None] * plain // 20
+    fits[SPOILT, rng.integers(4, size=2)] += 10 * nonzero(rng, 1, 2)
     return plain, fits
 
 

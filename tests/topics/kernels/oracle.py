@@ -25,10 +25,11 @@ def monomials(d, degree):
 
 
 def kernel(ask, given):
+    d = given.get("d", 0) - given.get("homogeneous", False)  # with no 1, a factor has one choice fewer
     if ask == "features":
-        return monomials(given["d"], given["degree"])
+        return monomials(d, given["degree"])
     if ask == "degree":
-        return next(p for p in range(1, 9) if monomials(given["d"], p) == given["features"])
+        return next(p for p in range(1, 9) if monomials(d, p) == given["features"])
     phi = feature_vectors(given)
     phi = phi - phi.mean(0) * (ask == "centred")
     return phi[0] @ phi[1] if ask == "value" else phi @ phi.T
