@@ -73,3 +73,9 @@ def macros(template: str) -> Any:
 
 def render(template: str, **values: Any) -> str:
     return environment().get_template(template).render(values)
+
+
+def render_file(template: str, **values: Any) -> bytes:
+    """Return a template's text in UTF-8. It is encoded piece by piece, since that only copies a piece that is ASCII."""
+    pieces = environment().get_template(template).generate(values)
+    return b"".join([piece.encode("utf-8", "replace") for piece in pieces])

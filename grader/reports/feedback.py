@@ -43,12 +43,15 @@ def page(
     result: Result,
     withheld: Withheld,
     practice_links: dict[str, str] | None = None,
-) -> str:
-    """Return a student's feedback. In the web app, `practice_links` has an address for each part that lost marks."""
-    from templates.pages import render_page  # grading without feedback needs no SymPy
+) -> bytes:
+    """Return the file of a student's feedback page.
+
+    In the web app, `practice_links` has an address for each part that lost marks.
+    """
+    from templates.pages import render_page_file  # grading without feedback need not load these
     from templates.wording import Wording
 
-    return render_page(
+    return render_page_file(
         "feedback",
         sheet=sheet,
         student=student,

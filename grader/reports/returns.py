@@ -20,20 +20,25 @@ from grader.store.results import Result, Results
 from grader.workers import streamed
 
 ZIPS = {"canvas": "results/feedback-canvas.zip", "moodle": "results/feedback-moodle.zip"}
-SECONDS_A_PAGE = 0.003  # to make a notebook of it
+SECONDS_A_PAGE = 0.002  # to make a notebook of it
 # Without it, JupyterLab asks which to start.
 _KERNEL = {"kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"}}
-# A figure.
-_FIGURE = re.compile(r"<svg .*?</svg>", re.DOTALL)
-# The place before a question's heading.
-_QUESTION = re.compile(r"(?=<h2)")
 
 
-def _image(figure: re.Match[str]) -> str:
+def _image(svg: str) -> str:
     """Return an SVG figure as an image, since notebooks strip inline SVG."""
-    label = re.search(r'aria-label="([^"]*)"', figure[0])  # what the figure shows, in words
-    source = f"data:image/svg+xml;base64,{b64encode(figure[0].encode()).decode()}"
+    label = re.search(r'aria-label="([^"]*)"', svg)  # what the figure shows, in words
+    source = f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"
     return f'<img alt="{label[1] if label else "A figure"}" src="{source}">'
+
+
+def _with_images(html: str) -> str:
+    """Return HTML with an image in place of each SVG figure."""
+    written, *from_each_figure = html.split("<svg ")
+    for piece in from_each_figure:
+        figure, _, after = piece.partition("</svg>")
+        written += _image(f"<svg {figure}</svg>") + after
+    return written
 
 
 @lru_cache(1 << 14)
@@ -45,7 +50,7 @@ def _dollars(alttext: str) -> str:
 def _markdown(html: str) -> str:
     """Return HTML as a notebook can show it, with its maths as TeX and its figures as images."""
     # A dollar that a student typed must not open a formula, nor an empty line end the block of HTML.
-    html = _FIGURE.sub(_image, html).replace("$", "<span>&#36;</span>")
+    html = _with_images(html).replace("$", "<span>&#36;</span>")
     opening, *formulas = html.split('<math alttext="')
     html = opening + "".join(
         [_dollars(formula[: formula.index('"')]) + formula.partition("</math>")[2] for formula in formulas]
@@ -55,10 +60,11 @@ def _markdown(html: str) -> str:
 
 def as_notebook(page: bytes) -> bytes:
     """Return a feedback page as a notebook. It is made from the page itself, so it can never tell more."""
-    body = body_of(page.decode())
+    opening, *questions = body_of(page.decode()).split("<h2")
+    sections = [opening, *[f"<h2{question}" for question in questions]]
     cells = [
         {"cell_type": "markdown", "id": f"feedback-{index}", "metadata": {}, "source": _markdown(section)}
-        for index, section in enumerate(_QUESTION.split(body))
+        for index, section in enumerate(sections)
     ]
     return msgspec.json.encode({"cells": cells, "metadata": _KERNEL, "nbformat": 4, "nbformat_minor": 5})
 

@@ -85,7 +85,7 @@ def marked(folder: Path, slug: str, student: str, with_page: bool) -> VisibleMar
     page = ""
     if with_page:
         links = {name: address_after(outcome) for name, outcome in outcomes.items() if outcome.verdict == "wrong"}
-        page = feedback.page(live.sheet, student, view.questions, result, withheld, links)
+        page = feedback.page(live.sheet, student, view.questions, result, withheld, links).decode()
     return VisibleMarks(
         ShownMarks(basis, total, result.status == "graded", content, replies), parts, outcomes, body_of(page)
     )

@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 from html import escape
 from itertools import chain
 
+from templates.entities import in_ascii
 from templates.figures.layout import lay_out
 from templates.figures.marks import (
     BACKING,
@@ -38,7 +39,9 @@ def _hairlines(path: str, colour: str) -> str:
 
 @lru_cache(1024)
 def _numbers(ruler: Ruler) -> str:
-    return "".join([f'<text x="{number.x}" y="{number.y + 4}">{number.text}</text>' for number in ruler.numbers])
+    return "".join(
+        [f'<text x="{number.x}" y="{number.y + 4}">{in_ascii(number.text)}</text>' for number in ruler.numbers]
+    )
 
 
 def _grid(grid: GridLines) -> str:
@@ -75,7 +78,7 @@ def _stroke(stroke: Stroke) -> str:
 def _letters(text: str, subscript: str, size: int, colour: str) -> str:
     """Return a text's SVG element without its position."""
     lowered = subscript and f'<tspan dy="3" font-size="11">{subscript}</tspan>'
-    return f'fill="{colour}" font-size="{size}">{escape(text)}{lowered}</text>'
+    return f'fill="{colour}" font-size="{size}">{in_ascii(escape(text))}{lowered}</text>'
 
 
 def _backing(text: Text) -> str:

@@ -10,6 +10,7 @@ from functools import lru_cache
 from html import escape, unescape
 from itertools import cycle, pairwise
 
+from templates.entities import in_ascii
 from templates.media import symbols
 
 _TOKEN = re.compile(
@@ -186,8 +187,8 @@ def _with_slots(pieces: tuple[str, ...], is_long: bool) -> tuple[tuple[str, ...]
         raise LookupError("the formula has a slot's character of its own")
     tokens = _TOKEN.findall(pieces[0] + "".join([_SLOTS[index] + piece for index, piece in enumerate(pieces[1:])]))
     row = _row([_END, *reversed(tokens)], (_END,))
-    written = tuple(_SLOT.split(_in_pieces(row) if is_long else f"<mrow>{''.join(row)}</mrow>"))
-    return written, [ord(slot) - ord(_SLOTS[0]) for slot in written[1::2]]
+    written = _SLOT.split(_in_pieces(row) if is_long else f"<mrow>{''.join(row)}</mrow>")
+    return tuple(map(in_ascii, written)), [ord(slot) - ord(_SLOTS[0]) for slot in written[1::2]]
 
 
 def by_hand(tex: str) -> str:

@@ -4,7 +4,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from templates.environment import render
+from templates.environment import render, render_file
 from templates.media.html import html, prose, with_formulas
 
 
@@ -12,9 +12,17 @@ def _inline(passage: list[str]) -> Markup:
     return Markup(prose(passage[0], inline=True))
 
 
+_PASSAGE_WRITERS = {"html": html, "inline": _inline, "with_formulas": with_formulas}
+
+
 def render_web_page(name: str, /, **values: Any) -> str:
-    return render(f"web/{name}.html.j2", html=html, inline=_inline, with_formulas=with_formulas, **values)
+    return render(f"web/{name}.html.j2", **_PASSAGE_WRITERS, **values)
 
 
 def render_page(name: str, **values: Any) -> str:
-    return render(f"pages/{name}.html.j2", html=html, inline=_inline, with_formulas=with_formulas, **values)
+    return render(f"pages/{name}.html.j2", **_PASSAGE_WRITERS, **values)
+
+
+def render_page_file(name: str, **values: Any) -> bytes:
+    """Return a self-contained page as the bytes of its file."""
+    return render_file(f"pages/{name}.html.j2", **_PASSAGE_WRITERS, **values)
