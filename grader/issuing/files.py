@@ -1,4 +1,9 @@
-"""The files of an issued quiz: its notebooks, key.json and versions.csv. All are written from the database."""
+"""Write the files of an issued quiz from the database: its notebooks, key.json and versions.csv.
+
+A notebook shows one variant, which is a set of questions with its own data. A variant's holder is a student or, in a
+quiz with `versions`, a letter that many students share. A make-up gives a student another variant, in a later sitting.
+Files are staged, which means written aside, and go into place only once the command has recorded its change.
+"""
 
 from collections.abc import Mapping
 from functools import partial
@@ -15,10 +20,15 @@ from grader.workers import spread
 from templates.wording import Wording
 
 VERSIONS = "versions.csv"
+SECONDS_A_QUESTION = 0.001  # a rough guess, from which `spread` decides whether to use more cores
 Notebooks = dict[str, tuple[Holder, StoredVariant]]  # by the name of its file
 
 
 def notebook_of(sheet: Sheet, holder: Holder, code: str, stored: bytes) -> bytes:
+    """Return the notebook of a variant's `stored` questions, in which its identifying `code` is printed.
+
+    `sheet` is the part of the quiz that is the same for the whole class, such as its title and its shared phrases.
+    """
     questions = sheet.whole(questions_of(stored))
     wordings = {name: Wording(question, sheet.decimals) for name, question in questions.items()}
     return notebook(sheet, holder.student, holder.version, code, wordings)
@@ -31,10 +41,11 @@ def _write_notebook(sheet: Sheet, staging: Staging, job: tuple[str, Holder, str,
 
 def notebooks_of(variants: Variants) -> Notebooks:
     """Return the notebook of each variant that has been drawn. A lettered version has one even if nobody takes it."""
-    if not variants.state.revisions:
+    if not variants.state.revisions:  # the quiz has never been issued
         return {}
     holders = [Holder("", letter) for letter in ascii_uppercase[: variants.sheet.versions]]
     holders += [Holder(student, "", variants.sitting(student)) for student in variants.students]
+    # A student who takes a lettered version has that version's variant, and so no notebook of their own.
     return {
         notebook_name(holder.student, holder.version): (holder, variant)
         for holder in holders
@@ -43,26 +54,44 @@ def notebooks_of(variants: Variants) -> Notebooks:
 
 
 def has_files(variants: Variants) -> bool:
-    """Return whether a quiz has been written out. Once it has, its files are kept up to date."""
+    """Return whether a quiz's files are in its folder, and so must be kept up to date.
+
+    A lone quiz always has them. A course's quiz is usually answered online, so it has them only once they are wanted.
+    """
     return variants.course.settings.is_lone or (variants.folder / KEY).exists()
 
 
-def stage_files(variants: Variants, staging: Staging, before: Mapping[str, object]) -> list[str]:
-    """Stage key.json and each notebook that differs from those `before`, or is missing. Return the missing ones."""
-    variants.draw_for(variants.students)
-    now = notebooks_of(variants)
-    unstaged = [name for name in now if not staging.has(name)]
-    lost = [name for name in unstaged if before.get(name) == now[name] and not (variants.folder / name).exists()]
-    names = [name for name in unstaged if before.get(name) != now[name]] + lost
-    jobs = ((name, now[name][0], now[name][1].code, variants.stored(now[name][1])) for name in names)
-    seconds = 0.001 * len(variants.sheet.outline)
-    spread(partial(_write_notebook, variants.sheet, staging), jobs, len(names), seconds, "Writing notebooks")
-    in_use = set(map(folded, now))
-    staging.remove(*(name for name in before if folded(name) not in in_use))
-    write_key(variants.key, partial(variants.record_of, with_questions=True), staging)
-    rows = [[student, r.name, r.version, r.notebook] for student, r in variants.key.students.items() if r.version]
+def _stage_notebooks(variants: Variants, staging: Staging, notebooks: Notebooks) -> None:
+    jobs = ((name, holder, variant.code, variants.stored(variant)) for name, (holder, variant) in notebooks.items())
+    seconds = SECONDS_A_QUESTION * len(variants.sheet.outline)
+    spread(partial(_write_notebook, variants.sheet, staging), jobs, len(notebooks), seconds, "Writing notebooks")
+
+
+def _stage_versions(variants: Variants, staging: Staging) -> None:
+    """Stage the table of who takes which lettered version, or its removal if the quiz has no versions."""
+    records = variants.key.students.items()
+    rows = [[student, record.name, record.version, record.notebook] for student, record in records if record.version]
     if rows:
         staging.write(VERSIONS, csv_bytes([["student", "name", "version", "notebook"], *rows]))
     else:
         staging.remove(VERSIONS)
+
+
+def stage_files(
+    variants: Variants, staging: Staging, before: Mapping[str, tuple[Holder, StoredVariant] | None]
+) -> list[str]:
+    """Stage key.json, versions.csv, and each notebook that has changed or is missing. Return the missing ones' names.
+
+    `before` is what `notebooks_of` gave before this command, with None for a file that may be out of date.
+    """
+    variants.draw_for(variants.students)
+    now = notebooks_of(variants)
+    unstaged = [name for name in now if not staging.has(name)]  # drawing a variant may have staged its notebook
+    changed = [name for name in unstaged if before.get(name) != now[name]]
+    lost = [name for name in unstaged if before.get(name) == now[name] and not (variants.folder / name).exists()]
+    _stage_notebooks(variants, staging, {name: now[name] for name in changed + lost})
+    in_use = set(map(folded, now))  # on macOS and Windows, names that differ only in case are one file
+    staging.remove(*(name for name in before if folded(name) not in in_use))
+    write_key(variants.key, partial(variants.record_of, with_questions=True), staging)
+    _stage_versions(variants, staging)
     return lost

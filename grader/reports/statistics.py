@@ -75,7 +75,11 @@ def _summary(
 
 
 def _by_text(variants: Variants, student: str, name: str, result: Result) -> PartResult:
-    """Return an answer to a choice with the options' own texts, since each student has them under other letters."""
+    """Return an answer to a choice with the options' own texts, since each student has them under other letters.
+
+    Such a question has one part, which has its name. Work on a variant that was since replaced had other options, so
+    it gets no texts.
+    """
     answer = result.parts[name]
     options = variants.questions(student)[name].given.get("options", ()) if not result.variant else ()
     picked = {ord(letter) - ord("A") for letter in re.findall("[A-Z]", answer.read_as)}
@@ -85,7 +89,7 @@ def _by_text(variants: Variants, student: str, name: str, result: Result) -> Par
 
 
 def summarise(variants: Variants, students: Mapping[str, Result]) -> list[PartSummary]:
-    """Return the summary of each part, in the quiz's order."""
+    """Return the summary of each part, in the quiz's order. Only students who have some marks count in the means."""
     sheet, marked = variants.sheet, [result for result in students.values() if result.total is not None]
     pairs = {name: Counter[tuple[float, float]]() for name in sheet.parts}  # its marks, and those on the other parts
     for marks, count in Counter(result.marks for result in marked).items():
@@ -94,6 +98,8 @@ def summarise(variants: Variants, students: Mapping[str, Result]) -> list[PartSu
         for name, mark in earned.items():
             pairs[name][mark, round(total - mark, 9)] += count
     lost: dict[str, list[PartResult]] = {name: [] for name in pairs}
+    # An instructor's choice question has the same options for everyone, so their texts can be counted. Any other part
+    # that is set in choice form has each student's own numbers as options, so its letters cannot.
     choices = {name for name, question in sheet.outline.items() if question.kind == "choice"}
     shuffled = {name for name, part in sheet.parts.items() if part.form == "choice"}
     for student, result in students.items():

@@ -24,7 +24,7 @@ class Outside(msgspec.Struct, frozen=True):
 
     name: str
     path: str
-    out_of: str
+    out_of: str  # like all marks, the text of an exact fraction
     marks: dict[str, str] = {}
 
 
@@ -32,7 +32,7 @@ class Scheme(msgspec.Struct, frozen=True):
     """The rules for working out the term's total and letter."""
 
     best: dict[str, int] = {}  # for a group of quizzes, how many of them count
-    total: str = ""
+    total: str = ""  # a formula, such as "0.3*weekly + 0.7*final"
     letters: dict[str, str] = {}  # the least total for each
     outside: tuple[Outside, ...] = ()
 
@@ -46,11 +46,11 @@ class CourseSettings(msgspec.Struct, frozen=True):
     is_lone: bool = True  # it is one quiz's folder, with no course file
     name: str = ""
     title: str = ""
-    seed_digest: str = ""
+    seed_digest: str = ""  # to notice a new seed, without keeping the seed here
     issued_into: str = ""  # the folder in which `generate` last ran
-    file: str = ""  # the course file, as it was last issued
+    file: str = ""  # the path of the course file that was last issued
     address: str = ""  # at which it was last served
-    id_column: str = ""
+    id_column: str = ""  # the roster's heading over the students' ids
     scheme: Scheme = Scheme()
 
 
@@ -139,6 +139,7 @@ class Course:
     def identified(self, kind: str, value: str) -> Member | None:
         """Return the person who has this identity, such as a link's token or an LMS's account."""
         query = "SELECT body FROM identities JOIN people ON id = person WHERE kind = ? AND value = ?"
+        # The value comes from a browser, and SQLite cannot take a broken character.
         return self._if_active(query, kind, value) if value.isprintable() else None
 
     def identify(self, kind: str, value: str, person: str, made_at: str | None = None) -> None:

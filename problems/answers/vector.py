@@ -1,6 +1,9 @@
 """The answer type for a point, a list of numbers or a list of points.
 
-Other types share its way of reading lists.
+Other types share its way of reading lists. A student's text is first rewritten into each spelling that it could mean,
+and the grammar parses those. A spelling that is `Doubtful` never earns marks by itself, but sends an answer that it
+would make right to a person. `fit` then takes the numbers from what was parsed. It raises `WrongShape` for an answer
+that is wrong by its size, and `Unreadable`, or its stricter kind `Refused`, for one that a person must read.
 """
 
 import re
@@ -30,6 +33,7 @@ from problems.parsing.plain.rules import rewrite, rules
 from problems.parsing.values import Num, Refused, Relation, Seq, Unreadable, Value, unwrap
 from problems.words import counted
 
+NEARBY = 150  # characters in which a second name is looked for, so that a long text is not searched again and again
 # "y =" or "y:".
 _NAMES_Y = re.compile(r"(?i)\by *[=:]")
 # "b =" or "beta =".
@@ -44,17 +48,17 @@ _OTHER_THAN_COMMAS = re.compile(r"[^-0-9./,()\[\] ]|(?<!,) |[)\]][(\[]|[(\[][)\]
 
 def _coordinate(match: re.Match[str]) -> str:
     """Return a coordinate's name as its entry's number. With no "y =" beside it, "z =" names the whole list."""
-    beside = _NAMES_Y.search(match.string, max(match.start() - 150, 0), match.end() + 150)
+    beside = _NAMES_Y.search(match.string, max(match.start() - NEARBY, 0), match.end() + NEARBY)
     return f"{'xyz'.index(match[1].lower()) + 1}:" if beside else match[0]
 
 
 def _lettered(match: re.Match[str]) -> str:
     """Return "a =" as the first entry's number, if there is a "b =" beside it. Alone, it names the whole list."""
-    beside = _NAMES_B.search(match.string, max(match.start() - 150, 0), match.end() + 150)
+    beside = _NAMES_B.search(match.string, max(match.start() - NEARBY, 0), match.end() + NEARBY)
     return f"{'abcd'.index(match[1][0].lower()) + 1}:" if beside else match[0]
 
 
-# "mu2 = (1, 5)" and "y = 3" become the grammar's numbered entries.
+# "mu2 = (1, 5)" and "y = 3" become "2: (1, 5)" and "2: 3", which the grammar puts in their numbered places.
 NUMBERED = rules(
     (r"(?i)(?<![a-z0-9])(?:mu|u|m|c|x|z|p|w|alpha|lambda|xi|cluster|centroid|mean|point) ?([0-9]+) *[=:]", r"\1:"),
     (r"(?i)(?<![a-z0-9])([xyz]) *[=:](?! *(?:[\[({]|[\w.]*(?:array|matrix)))", _coordinate),  # lists may be columns
@@ -74,6 +78,7 @@ def list_text(text: str) -> str:
     text = dialects.and_as_comma(rewrite(text, _OTHER_BRACKETS) if "|" in text or "<" in text else text)
     if "=" not in text and ":" not in text:
         return text
+    # A lone name, as in "mu1 = (1, 5)", is the whole answer's, so it is dropped. Several names number the entries.
     only_one = text.count("=") + text.count(":") == 1
     return rewrite(rewrite(text, NAMED), NUMBERED) if only_one else rewrite(rewrite(text, NUMBERED), NAMED)
 
@@ -114,7 +119,7 @@ def restated(asked: AnswerType, parsed: Relation) -> Any:
         raise Unreadable("it has a comparison where numbers belong")
     first, *others = map(asked.fit, parsed.sides)
     for other in others:
-        if not asked.accepts(first, other, 0):
+        if not asked.accepts(first, other, decimals=0):  # however roughly they are rounded
             raise Refused(f"it can mean {asked.show(first)} or {asked.show(other)}")
     return first
 
@@ -142,7 +147,8 @@ class Vector(AnswerType, frozen=True):
 
     shape: tuple[int, ...]
     listed: bool = False  # a list of separate numbers, rather than the coordinates of one thing
-    # What has the coordinates, such as "weight vector". A factory, so that msgspec omits it from a worker's copy too.
+    # What has the coordinates, such as "weight vector". msgspec would leave a plain default out of the stored JSON,
+    # but not out of a copy that was sent to another process. With a factory it is always stored, so both are alike.
     noun: str = msgspec.field(default_factory=lambda: "point")
 
     @property
@@ -175,9 +181,11 @@ class Vector(AnswerType, frozen=True):
         return tuple(None if _is_nothing(row) else tuple(map(one_number, entries(row, size))) for row in rows)
 
     def confuses(self, key: Any, other: Any, decimals: int) -> bool:
+        """Return whether another exact value could pass for the key once a student has rounded it."""
         return all(agreement(key, other, decimals, rounding.confusable))
 
     def share(self, key: Any, value: Any, decimals: int) -> Fraction:
+        """Return the share of the entries that are right. One value repeated throughout is a guess, and earns none."""
         # A point that does not exist weighs as much as one that does.
         items = [list(agreement(key_item, value_item, decimals)) for key_item, value_item in zip(key, value)]
         right = sum((Fraction(sum(item), len(item)) for item in items), Fraction(0))
@@ -196,6 +204,7 @@ class Vector(AnswerType, frozen=True):
 
     @property
     def number_form_rule(self) -> str:
+        """Return how to give this answer as one number, for a paper or an LMS that takes nothing else."""
         if self.is_point:
             return "Give the sum of its coordinates."
         if len(self.shape) == 1:
@@ -221,13 +230,19 @@ class Vector(AnswerType, frozen=True):
         return r",\ ".join([point_tex(item) for item in items])
 
     def nudge(self, value: Any, random: Random) -> Any:
+        """Return a value near this one, for a wrong option. The caller drops any that could pass for the key.
+
+        It keeps what a student can see of the key without working: its zeros, its order, and a sum of 1.
+        """
         if not self.listed:
             return nudged_entry(value, random)
-        # A wrong option keeps what can be seen of the key without working: its zeros, its order, a sum of 1.
-        items = nudged_entry(tuple(x or None for x in value), random) if any(value) else nudged_entry(value, random)
-        items = tuple(x or Fraction(0) for x in items)
-        if sum(value) == 1 and min(value) >= 0 and max(value) < 1:
-            return tuple(random.sample(value, len(value)) if len(set(value)) > 2 else [x / sum(items) for x in items])
+        without_zeros = tuple(number or None for number in value) if any(value) else value  # None is never nudged
+        items = tuple(number or Fraction(0) for number in nudged_entry(without_zeros, random))
+        are_probabilities = sum(value) == 1 and min(value) >= 0 and max(value) < 1
+        if are_probabilities and len(set(value)) > 2:
+            return tuple(random.sample(value, len(value)))
+        if are_probabilities:
+            return tuple(number / sum(items) for number in items)
         return tuple(sorted(items, reverse=True)) if list(value) == sorted(value, reverse=True) else items
 
 

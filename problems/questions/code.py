@@ -112,6 +112,7 @@ class Code(AnswerType, frozen=True):
         return typed.split() in ([], ["..."], self.starter.split())
 
     def read(self, text: str) -> Reading:
+        """Return that text alone cannot be marked. Code is read by `reading`, from the outcomes of running it."""
         return Reading("unreadable", note=f"Expected {self.expected}.")
 
     def tex(self, value: Any) -> str:
@@ -124,7 +125,7 @@ class Function(Code, frozen=True):
     The first call is the example that the question shows, and the rest are hidden. A key has an answer for each.
     """
 
-    task: str
+    task: str  # what the function is to do, in the prompt's words
     calls: tuple[Call, ...]
     example: Any  # the first call's answer, as stored
 
@@ -147,9 +148,10 @@ class Function(Code, frozen=True):
     def reading(self, outcomes: Sequence[CallOutcome]) -> Reading:
         """Return the reading of the calls' outcomes. After a call that had to be stopped, the rest have none."""
         value = tuple(map(_result, self.calls, outcomes))
-        if len(self.calls) == 1:
+        if len(self.calls) == 1:  # only the example is here, so a student is trying their code
             return Reading("read", value, note=" ".join(self.feedback(value).sentences))
         rounded = f"it may round its result, or work in float32, where {PLACES} decimal places were asked for"
+        # If only the rival reading, which compares roughly, is right, then the answer goes to a person.
         return Reading("read", value, "a function", rivals=((_Roughly(value), rounded),))
 
     def feedback(self, value: Sequence[CallResult]) -> Feedback:
@@ -182,7 +184,7 @@ class Function(Code, frozen=True):
         return max(Fraction(2 * right, len(key)) - 1, Fraction(0))
 
     def why(self, key: Any, value: Any, decimals: int) -> str:
-        """Return a sentence about the shortest of the calls that failed."""
+        """Return a sentence about the shortest of the calls that failed. Only a wrong answer is asked why."""
         failures = self._failures(key, value)
         call, right, (outcome, read) = min(failures, key=lambda failure: len(failure[0].written("")))
         asked: AnswerType = call.type
@@ -217,7 +219,7 @@ class Tested(Code, frozen=True):
         return replace(self, contents={digest: known[digest] for digest in self.files.values() if digest in known})
 
     def data_files(self) -> dict[str, bytes]:
-        """Return each data file by its name."""
+        """Return each data file by its name. Larger files than `MOST_DATA` were refused when it was issued."""
         held = {name: self.contents[digest] for name, digest in self.files.items() if digest in self.contents}
         return {name: zlib.decompressobj().decompress(data, MOST_DATA) for name, data in held.items()}
 
@@ -234,7 +236,7 @@ class Tested(Code, frozen=True):
 
     def reading(self, outcomes: Sequence[CallOutcome]) -> Reading:
         value = tuple(outcomes)
-        is_marked = value and len(value) == len(self.shares)
+        is_marked = value and len(value) == len(self.shares)  # a student's own copy has no shares
         return Reading("read", value, note="" if is_marked else " ".join(self.feedback(value).sentences))
 
     def feedback(self, value: Sequence[CallOutcome]) -> Feedback:
