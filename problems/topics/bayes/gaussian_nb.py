@@ -227,7 +227,7 @@ KIND: Kind[Gaussians, Fit] = Kind(
             about="P(y = 1)",
             type=lambda g: Number(),
             answer=lambda g, made: made.prior,
-            mistakes=[("other-class", lambda g, made: 1 - made.prior)],
+            mistakes=[("other-class", lambda g, made: 1 - made.prior), ("odds-for-prior", lambda g, made: made.odds)],
         ),
         "quadratic": Ask(
             about="a, b and c of the log-odds ax² + bx + c, for one feature with a variance for each class",

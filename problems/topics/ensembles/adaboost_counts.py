@@ -8,6 +8,7 @@ from numpy.random import Generator
 from sympy import Expr, Rational
 
 from problems.answers import Number
+from problems.drawing.twists import Twist, with_twist
 from problems.errors import InputError
 from problems.kind import Ask, Given, Kind, Settings, about
 from problems.maths.fits import square_root
@@ -28,6 +29,10 @@ class Tally(Given, frozen=True):
     @property
     def right(self) -> int:
         return self.n - self.wrong
+
+
+class Weighing(Settings, frozen=True):
+    twist: Twist = None
 
 
 @dataclass(frozen=True)
@@ -53,10 +58,10 @@ class FirstRound:
         return (1 + self.odds) / (2 * self.n * self.odds)
 
 
-def propose(rng: Generator, s: Settings) -> Iterator[Tally]:
+def propose(rng: Generator, s: Weighing) -> Iterator[Tally]:
     while True:
         n = int(rng.choice(s.level((10, 20, 25, 40), (20, 25, 40, 50, 100), (24, 30, 36, 45, 60, 75, 90))))
-        yield Tally(n, int(rng.integers(2, (n + 1) // 2)), withheld=s.difficulty == "hard")
+        yield Tally(n, int(rng.integers(2, (n + 1) // 2)), withheld=bool(s.twist))
 
 
 def ratio_as_factor(g: Tally, made: FirstRound) -> FirstRound | None:
@@ -109,5 +114,7 @@ KIND: Kind[Tally, FirstRound] = Kind(
         ),
     },
     mistakes=[("ratio-as-factor", ratio_as_factor), ("ratio-as-share", ratio_as_share)],
+    settings=Weighing,
+    settle=with_twist,
     propose=propose,
 )

@@ -11,6 +11,7 @@ from sympy import Expr, Rational
 from problems.answers import Classes, Number, Vector
 from problems.drawing.rounded import if_rounded
 from problems.drawing.sieve import Array, exact_point, exact_points, nonzero, shares_of
+from problems.drawing.twists import Twist, with_twist
 from problems.kind import Ask, Kind, Settings, about
 from problems.maths.linear import HALF, weighted
 from problems.maths.points import Point, least, ratio
@@ -26,6 +27,7 @@ CLEAR_LEAD = 0.05  # of a sum of votes, so that two decimal places settle each l
 class Rounds(Settings, frozen=True):
     n: Annotated[int, about("how many points; unless stated, it varies", 6, 12)] = 0
     rounds: Annotated[int, about("how many rounds: 2, or 3 when hard or for `labels`", 2, 3)] = 0
+    twist: Twist = None
 
 
 def _is_about_the_vote(s: Rounds) -> bool:
@@ -34,7 +36,8 @@ def _is_about_the_vote(s: Rounds) -> bool:
 
 
 def settle(s: Rounds) -> Rounds:
-    return s.unless_stated(rounds=3 if _is_about_the_vote(s) else s.level(2, 2, 3))
+    s = s.unless_stated(rounds=3 if _is_about_the_vote(s) else s.level(2, 2, 3))
+    return with_twist(s, _has_three_voters(s), 'the ask "labels" and 3 rounds, with no ask about stumps')
 
 
 def _has_three_voters(s: Rounds) -> bool:
@@ -58,21 +61,21 @@ def _random_errors(rng: Generator, shape: tuple[int, ...], most: int) -> Array:
 def _three_voters(rng: Generator, n: int, s: Rounds) -> Iterator[Array]:
     """Yield where each of three learners is wrong, such that a plain majority is not how they vote.
 
-    Below hard, the first or the second outweighs both of the others. When hard, none does, but one is worse than a
+    The first or the second outweighs both of the others. With the twist none does, but one is worse than a
     coin, so its vote counts against it.
     """
-    special = int(rng.integers(2)) + (s.difficulty == "hard")  # fixed first, or one learner would be worth guessing
+    special = int(rng.integers(2)) + bool(s.twist)  # fixed first, or one learner would be worth guessing
     while True:
         wrong = _random_errors(rng, (BATCH_SIZE, 3, n), n // 2)
-        wrong[:, special] ^= s.difficulty == "hard"
+        wrong[:, special] ^= bool(s.twist)
         weights, alphas = np.full((BATCH_SIZE, n), 1 / n), np.zeros((BATCH_SIZE, 3))
         for turn in range(3):
             error = (weights * wrong[:, turn]).sum(axis=1, keepdims=True)
             weights /= 2 * np.where(wrong[:, turn], error, 1 - error)
             alphas[:, turn] = np.log(1 / error[:, 0] - 1) / 2
         leads = 2 * abs(alphas) - abs(alphas).sum(axis=1, keepdims=True)  # of each vote over the other two
-        is_clear = (leads < -CLEAR_LEAD).all(axis=1) if s.difficulty == "hard" else leads[:, special] > CLEAR_LEAD
-        is_reversed = (np.arange(3) == special) & (s.difficulty == "hard")
+        is_clear = (leads < -CLEAR_LEAD).all(axis=1) if s.twist else leads[:, special] > CLEAR_LEAD
+        is_reversed = (np.arange(3) == special) & bool(s.twist)
         yield from wrong[is_clear & (np.where(is_reversed, -alphas, alphas) > CLEAR_LEAD).all(axis=1)]
 
 
@@ -127,7 +130,7 @@ def _lazy_labels(g: Boosted, made: Committee, s: Rounds) -> list[list[int]]:
     if "labels" not in s.asks or (s.rounds == 3 and not _has_three_voters(s)):
         return []
     lazy = [labels_by(g, made, [1] * s.rounds), list(g.y)]
-    if _has_three_voters(s) and s.difficulty == "hard":
+    if s.twist:
         lazy += [labels_by(g, made, votes) for votes in ((1, 0, 0), (0, 1, 0))]
     return lazy
 

@@ -10,6 +10,7 @@ from sympy import Rational
 
 from problems.answers import Vector
 from problems.drawing.sieve import Array, exact_points, nonzero
+from problems.drawing.twists import Twist, with_twist
 from problems.drawing.two_classes import check_labelled
 from problems.kind import Ask, Given, Kind, Settings
 from problems.maths.linear import ZERO
@@ -23,6 +24,10 @@ class Labelled(Given, frozen=True):
 
     def __post_init__(self) -> None:
         check_labelled(self.points, self.y)
+
+
+class Counting(Settings, frozen=True):
+    twist: Twist = None
 
 
 @dataclass(frozen=True)
@@ -84,21 +89,22 @@ def _with_a_stray(rng: Generator, distances: Array, outweighing: int) -> Array:
     return np.append(distances, -rng.integers(sums[outweighing - 2] + 1, sums[outweighing - 1]))
 
 
-def propose(rng: Generator, s: Settings) -> Iterator[Labelled]:
+def propose(rng: Generator, s: Counting) -> Iterator[Labelled]:
     """Yield points on a line. The two classes never come equally near to 0, where a fitted bias would do no harm.
 
-    For half of the students at medium, three points share the nearest place. When hard, one is on the wrong side.
+    The twist has one point on the wrong side. Otherwise, above easy, half of the students have three points that
+    share the nearest place.
     """
     # The number of points varies, or copying would pay.
-    n = s.level(4, 6, 7) + int(rng.integers(s.level(12, 8, 5)))
+    n = int(rng.integers(7, 12) if s.twist else rng.integers(*s.level((4, 16), (6, 14), (8, 16))))
     is_shared, outweighing = bool(rng.integers(2)), int(rng.integers(2, 5))
     while True:
         distances = np.sort(rng.choice(16, n, replace=False) + 1)
         sides = nonzero(rng, 1, n)
-        if s.difficulty == "medium" and is_shared:
-            distances[:3], sides[:3] = distances[0], sides[0]
-        if s.difficulty == "hard":
+        if s.twist:
             distances = _with_a_stray(rng, distances[:-1], outweighing)
+        elif s.difficulty != "easy" and is_shared:
+            distances[:3], sides[:3] = distances[0], sides[0]
         x, y = distances * sides, sides * s.level(1, nonzero(rng, 1, ()), nonzero(rng, 1, ()))
         is_stray_apart = x[-1] not in x[:-1] and abs(x[-1]) <= 18
         if is_stray_apart and abs(sides[:-1].sum()) < n - 1:
@@ -145,5 +151,7 @@ KIND: Kind[Labelled, Limit] = Kind(
             catches=("bias-fitted", "stray-ignored", "stray-unbalanced"),
         ),
     },
+    settings=Counting,
+    settle=with_twist,
     propose=propose,
 )

@@ -139,6 +139,7 @@ def ranges(slacks: Point) -> list[int]:
 
 
 def known(g: Soft, made: Slack) -> Point:
+    """Return each multiplier that its point's score settles, and −1 for the others."""
     return tuple([g.price if u < 1 else -ONE if u == 1 and g.price else ZERO for u in made.scores])
 
 
@@ -246,7 +247,14 @@ KIND: Kind[Soft, Slack] = Kind(
             about="the multipliers as far as the scores settle them, with −1 for a point on the margin",
             type=each_multiplier,
             answer=known,
-            mistakes=[("margin-as-zero", lambda g, made: [max(alpha, ZERO) for alpha in known(g, made)])],
+            mistakes=[
+                ("margin-as-zero", lambda g, made: [max(alpha, ZERO) for alpha in known(g, made)]),
+                ("slack-unsettled", lambda g, made: [-ONE if alpha else ZERO for alpha in known(g, made)]),
+                (
+                    "sides-swapped",
+                    lambda g, made: [own if own < 0 else g.price - own for own in known(g, made)],
+                ),
+            ],
         ),
     },
     settings=Softening,

@@ -9,6 +9,7 @@ from sympy import Expr, Rational
 
 from problems.answers import Number
 from problems.drawing.numbered import picked, shuffled
+from problems.drawing.twists import Twist, with_twist
 from problems.errors import InputError, Undefined
 from problems.kind import Ask, Given, Kind, Settings, about
 from problems.maths import exponentials
@@ -91,24 +92,24 @@ class Curves(Given, frozen=True):
 
 class Picking(Settings, frozen=True):
     loss: Annotated[Name | None, about("the one to pick; unless stated, it varies")] = None
+    twist: Twist = None
 
 
 def settle(s: Picking) -> Picking:
     s.require(not s.loss or "curve" in s.asks, "loss", 'only the ask "curve" uses it')
-    return s
+    return with_twist(s)
 
 
 def propose(rng: Generator, s: Picking) -> Iterator[Curves]:
-    """Yield figures. A hard one shows the losses' slopes, and a hard crossing is for a point of the negative class."""
-    is_hard = s.difficulty == "hard"
-    label: Literal[-1] | None = -1 if is_hard and "crossing" in s.asks else None
+    """Yield figures. The twist shows the losses' slopes, and asks for the crossing at a negative point."""
+    label: Literal[-1] | None = -1 if s.twist and "crossing" in s.asks else None
     names = list(SHAPES)[: s.level(3, 4, 5)]
     if s.loss and s.loss not in names:
         names[-1] = s.loss
     while True:
         margin = ratio(int(rng.integers(2, 26)), 10) if "crossing" in s.asks else ONE
         if "curve" in s.asks:
-            yield Curves(shuffled(rng, names), s.loss or picked(rng, names), margin, is_hard, label)
+            yield Curves(shuffled(rng, names), s.loss or picked(rng, names), margin, bool(s.twist), label)
         else:
             yield Curves(margin=margin, label=label)
 

@@ -13,6 +13,7 @@ from sympy import Expr
 from problems.answers import Matrices, Number, Vector
 from problems.drawing.rounded import if_rounded
 from problems.drawing.sieve import Array, exact_point, exact_points, nonzero
+from problems.drawing.twists import Twist, with_twist
 from problems.kind import Ask, Kind, Settings, about
 from problems.maths.exponentials import in_base, ln
 from problems.maths.linear import ONE, transpose
@@ -30,11 +31,14 @@ class Building(Settings, frozen=True):
     last: Annotated[Literal["linear", "sigmoid"] | None, about("linear, unless `probabilities` is asked")] = None
     activation: Activation = "relu"
     base: Base = "e"
+    twist: Twist = None
 
 
 def settle(s: Building) -> Building:
     smooth, steps = s.activation == "sigmoid", "updated" in s.asks
     usual = s.level((2, 2, 1), (2, 2, 1), (2, 3, 1)) if steps or smooth else s.level((2, 2, 1), (2, 3, 1), (2, 3, 2, 1))
+    if s.twist:
+        usual = (2, 3, 2, 1) if "hidden" in s.asks else max(usual, (2, 3, 1), key=sum)
     s = s.unless_stated(sizes=usual, last="sigmoid" if "probabilities" in s.asks else "linear")
     shaped = len(s.sizes) in (3, 4) and s.sizes[-1] == 1 and all(1 <= size <= 4 for size in s.sizes)
     s.require(shaped, "sizes", "give the input, one or two hidden layers of up to 4 units, and one output")
@@ -43,7 +47,9 @@ def settle(s: Building) -> Building:
     s.require(s.last == "sigmoid" or "probabilities" not in s.asks, "last", '"probabilities" needs a sigmoid output')
     logged = s.last == "sigmoid" and {"loss", "updated"} & {*s.asks}
     s.require(s.base == "e" or logged, "base", "only the loss of a sigmoid output has a logarithm")
-    return s
+    # The twist hides the last input, and the two units that give it away must leave something to work out.
+    leaves_work = s.sizes[1] > 2 and (len(s.sizes) > 3 or "hidden" not in s.asks)
+    return with_twist(s, leaves_work and not smooth, 'a first layer of 3 or 4 ReLU units, and for "hidden" a second')
 
 
 def _are_instructive(s: Building, x: Array, layers: list[Array], biases: list[Array]) -> Array:
@@ -56,12 +62,6 @@ def _are_instructive(s: Building, x: Array, layers: list[Array], biases: list[Ar
             fine &= (sums < 0).sum(axis=1) == 1
         x = np.maximum(sums, 0) if name == "relu" else 1 / (1 + np.exp(-sums.clip(-9, 9)))
     return fine
-
-
-def _withholds(s: Building) -> bool:
-    """Return whether the last input is hidden. The two units that give it away must leave something to work out."""
-    leaves_work = s.sizes[1] > 2 and (len(s.sizes) > 3 or "hidden" not in s.asks)
-    return s.difficulty == "hard" and s.activation == "relu" and leaves_work
 
 
 def propose(rng: Generator, s: Building) -> Iterator[Network]:
@@ -91,7 +91,7 @@ def propose(rng: Generator, s: Building) -> Iterator[Network]:
                 given,
                 target=(target,) if {"loss", "updated"} & {*s.asks} else None,
                 step=given.step if "updated" in s.asks else None,
-                withheld=_withholds(s),
+                withheld=bool(s.twist),
             )
 
 

@@ -6,6 +6,7 @@ from typing import get_args
 from numpy.random import Generator
 
 from problems.answers import Classes, Number, Vector
+from problems.drawing.twists import with_twist
 from problems.errors import Undefined
 from problems.kind import Ask, Kind
 from problems.maths.points import Points
@@ -37,7 +38,10 @@ def settle(settings: Running) -> Running:
     if "mistakes" in s.asks:
         s.require("trace" not in s.asks, "ask", 'the length of "trace" gives "mistakes" away')
         s.require(not s.updates, "updates", 'it gives "mistakes" away')
-    return s.unless_stated(updates=s.level(2, 3, 4)) if "trace" in s.asks else s
+    if "converges" in s.asks:
+        return with_twist(s, not s.updates, "a run with no limit on its updates")
+    s = with_twist(s, s.updates not in (1, 2), "3 updates or more")
+    return s.unless_stated(updates=4 if s.twist else s.level(2, 3, 4)) if "trace" in s.asks else s
 
 
 def propose(rng: Generator, s: Running) -> Iterator[Perceptron]:
@@ -47,12 +51,12 @@ def propose(rng: Generator, s: Running) -> Iterator[Perceptron]:
 def suits(g: Perceptron, made: Run, s: Running) -> bool:
     """Return whether the answer to `converges` rests on the data, and not on the luck of the order of visits.
 
-    Below hard it does not rest on the rule for a score of 0 either.
+    Without the twist it does not rest on the rule for a score of 0 either.
     """
     if "converges" not in s.asks or s.updates:
         return True
     others = [run(g, restarting=True)]
-    if s.difficulty != "hard" and not made.converges:
+    if not s.twist and not made.converges:
         others += [mistaken_run(g, made, rule) for rule in get_args(Rule) if rule != g.zero]
     return all(other.converges is made.converges for other in others)
 

@@ -13,6 +13,7 @@ from sympy import Expr, Rational
 from problems.answers import Number
 from problems.drawing.rounded import if_rounded
 from problems.drawing.sieve import Array, exact_point, grid_points, nonzero
+from problems.drawing.twists import Twist, with_twist
 from problems.drawing.two_classes import check_labelled, from_rows
 from problems.errors import InputError, Undefined
 from problems.kind import Ask, Given, Kind, Settings, about
@@ -133,22 +134,31 @@ def _rows_with_a_nearest_edge(rng: Generator) -> Array | None:
     return None if (rows[2] == rows[3]).all() else rows
 
 
-def propose(rng: Generator, s: Settings) -> Iterator[Bounded]:
-    """Yield data. A hard question gives no separator, so the student must find the one with the widest margin."""
-    needs_margin = bool({"bound", "margin"} & {*s.asks})
+class Bounding(Settings, frozen=True):
+    twist: Twist = None
+
+    @property
+    def needs_margin(self) -> bool:
+        return bool({"bound", "margin"} & {*self.asks})
+
+
+def propose(rng: Generator, s: Bounding) -> Iterator[Bounded]:
+    """Yield data. The twist gives no separator, so the student must find the one with the widest margin."""
+    has_rival = s.difficulty == "hard" and "bound" in s.asks and "margin" not in s.asks
     for _ in range(5000):
         before = ratio(int(rng.integers(5, 60))) if "growth" in s.asks else None
-        if not {"radius", "margin"} & {*s.asks} and (s.difficulty == "easy" or "bound" not in s.asks):
-            margin = ratio(int(rng.choice((1, 2, 4, 5, 10, 20))), 10) if "bound" in s.asks else None
-            yield Bounded(ratio(int(rng.integers(3, 13))), margin, before=before)
-        elif needs_margin and s.difficulty == "hard":
+        if s.twist:
             if (edged := _rows_with_a_nearest_edge(rng)) is not None and (data := from_rows(rng, edged)):
                 yield Bounded(**data, before=before)
+        elif not {"radius", "margin"} & {*s.asks} and (s.difficulty == "easy" or "bound" not in s.asks):
+            margin = ratio(int(rng.choice((1, 2, 4, 5, 10, 20))), 10) if "bound" in s.asks else None
+            yield Bounded(ratio(int(rng.integers(3, 13))), margin, before=before)
         else:
-            reach, dimensions = int(rng.integers(3, 9)), s.level(2, 2, 3)
+            reach, dimensions = int(rng.integers(3, 9)), s.level(2, 2, 2 if has_rival else 3)
             rows, w = grid_points(rng, s.level(3, 4, 4), dimensions, -reach, reach), nonzero(rng, 4, dimensions)
             if (rows @ w).all() and (data := from_rows(rng, rows * np.sign(rows @ w)[:, None])):
-                yield Bounded(**data, w=exact_point(w) if needs_margin else None, before=before)
+                given = Bounded(**data, w=exact_point(w) if s.needs_margin else None, before=before)
+                yield replace(given, rival=exact_point(w + nonzero(rng, 2, dimensions))) if has_rival else given
 
 
 def shortest_as_margin(g: Bounded, made: Sizes) -> Sizes | None:
@@ -184,7 +194,7 @@ KIND: Kind[Bounded, Sizes] = Kind(
                 ("not-unit", lambda g, made: None if g.margin else made.bound / squared_norm(made.w)),
                 ("narrower-margin", narrower),
             ],
-            catches=("radius-unsquared", "nothing-squared", "not-unit", "shortest-as-margin"),
+            catches=("radius-unsquared", "nothing-squared", "not-unit", "narrower-margin", "shortest-as-margin"),
             follows={("radius", "margin"): bound_from},
         ),
         "radius": Ask(
@@ -209,5 +219,7 @@ KIND: Kind[Bounded, Sizes] = Kind(
         ),
     },
     mistakes=[("shortest-as-margin", shortest_as_margin)],
+    settings=Bounding,
+    settle=lambda s: with_twist(s, s.needs_margin, 'the ask "bound" or "margin"'),
     propose=propose,
 )

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from problems.drawing.sieve import Array, exact_point, exact_points, nonzero
+from problems.drawing.twists import Twist
 from problems.kind import Settings, about
 from problems.topics.perceptron.rough_runs import NO_UPDATE, NOT_WITHHELD, Batch, RoughRuns, rough_runs
 from problems.topics.perceptron.runs import Perceptron, Rule, Zero, count_updates, run
@@ -22,6 +23,7 @@ class Running(Settings, frozen=True):
     dimensions: Annotated[int, about("how many coordinates each point has", 2, 3)] = 2
     updates: Annotated[int, about("stop after so many updates", 1, 5)] = 0
     zero: Zero = "positive"
+    twist: Twist = None
 
 
 def _batch_of(points: Array, y: Array) -> Batch:
@@ -72,7 +74,7 @@ def _of_length(rng: Generator, s: Running, updates: int) -> Batch:
     is_kept = (runs.counts == updates) & runs.weights.any(axis=1)
     if not s.updates:
         is_kept &= runs.fits & (runs.visits[:, -1] >= s.n)
-    if s.difficulty == "hard" and updates > 2:
+    if s.twist:
         return _with_a_point_withheld(batch.where(is_kept), RoughRuns(*(array[is_kept] for array in runs)))
     return batch.where(is_kept)
 
@@ -108,11 +110,12 @@ def _shown_mistakes(right: RoughRuns, mistaken: list[RoughRuns], new_points: Arr
 def telling_runs(rng: Generator, s: Running) -> Iterator[Perceptron]:
     """Yield data on which the named mistakes change the answer, or failing that as many of them as can."""
     # With fewer updates than these, no run that needs a second pass depends on the order of its visits.
-    fewest = 4 if s.zero == "mistake" else s.level(3, 3, 4)
+    fewest = 4 if s.zero == "mistake" or s.twist else s.level(3, 3, 4)
     # The count and the label are fixed first, or the commonest would be worth guessing.
-    updates = s.updates or fewest + (int(rng.integers(3)) if "mistakes" in s.asks else 0)
+    most = 5 if s.n == 3 else fewest + 2  # three points hardly ever need more
+    updates = s.updates or (int(rng.integers(fewest, most + 1)) if "mistakes" in s.asks else fewest)
     label, tried = nonzero(rng, 1, ()), 0
-    for _ in range(MOST_BATCHES):
+    for attempt in range(MOST_BATCHES):
         batch = _of_length(rng, s, updates)
         if not len(batch.y):
             continue
@@ -122,7 +125,7 @@ def telling_runs(rng: Generator, s: Running) -> Iterator[Perceptron]:
         tried += len(batch.y)
         # A mistake that now and then gives the right one of two labels still pays less than a guess.
         enough = len(mistaken) * 3 // 4 if "label" in s.asks else len(mistaken)
-        if shown.max() < enough and tried < PATIENCE:
+        if shown.max() < enough and tried < PATIENCE and attempt < MOST_BATCHES // 4:
             continue
         for place, choice in np.argwhere(shown == shown.max()):
             if "label" not in s.asks:
@@ -174,7 +177,7 @@ def _settled_by_labels(rng: Generator, s: Running, stops: bool, updates: int) ->
 def stopping_or_not(rng: Generator, s: Running) -> Iterator[Perceptron]:
     """Yield short runs, half of which do not converge. Those cycle, or with `updates` they are cut short."""
     stops = bool(rng.integers(2))
-    if s.difficulty == "hard" and not s.updates and not (stops and s.zero == "mistake"):
+    if s.twist and not (stops and s.zero == "mistake"):
         proposals, lengths = _settled_by_zero(rng, s, stops), range(3, 7)
     else:
         updates = s.updates or s.level(3, 4, 5)

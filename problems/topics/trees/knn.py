@@ -10,6 +10,7 @@ from sympy import Rational, pi
 
 from problems.answers import Classes, Number, Set
 from problems.drawing.sieve import Array, exact_point, exact_points, grid_points
+from problems.drawing.twists import Twist, with_twist
 from problems.kind import Ask, Kind, Settings, about
 from problems.maths.points import Point, manhattan_distance, ratio, total
 from problems.topics.trees import models
@@ -25,13 +26,16 @@ class Sizes(Settings, frozen=True):
     n: Annotated[int, about("how many training points", 4, 10)] = 0
     k: Annotated[int, about("how many neighbours", 1, 7)] = 0
     dimensions: Annotated[int, about("how many coordinates", 1, 3)] = 0
+    twist: Twist = None
 
 
 def settle(settings: Sizes) -> Sizes:
-    asks = set(settings.asks)
-    s = settings.unless_stated(
-        k=settings.level(1, 3, 3) if asks == {"loo"} else 3,
-        dimensions=settings.level(1, 2, 2) if asks & RATES and "exposed" not in asks else 2,
+    asks, s = set(settings.asks), with_twist(settings, settings.dimensions != 1, "more than one dimension")
+    is_large = s.difficulty == "hard" and not s.twist and not asks & RATES
+    is_on_a_line = s.difficulty == "easy" and not s.twist and asks & RATES
+    s = s.unless_stated(
+        k=s.level(1, 3, 3) if asks == {"loo"} else 5 if is_large else 3,
+        dimensions=2 if "exposed" in asks else 1 if is_on_a_line else 3 if is_large else 2,
     )
     voted = asks - {"mean", "neighbours"}
     s.require(not voted or "mean" not in asks, "ask", '"mean" needs numbers as labels, and a vote needs classes')
@@ -86,15 +90,15 @@ def _telling_labels(rng: Generator, tables: list[Array], s: Sizes, errors: dict[
 
 
 def propose(rng: Generator, s: Sizes) -> Iterator[Knn]:
-    """Yield data. A hard question gives only inner products, from which the student must recover the distances."""
+    """Yield data. The twist gives only inner products, from which the student must recover the distances."""
     # One size has too few error rates to stop copying.
-    n = s.n or max(s.level(5, 6, 6), s.k + 2) + (int(rng.integers(3)) if "loo" in s.asks else 1)
+    n = s.n or max(s.level(5, 6, 6 if s.twist else 7), s.k + 2) + (int(rng.integers(3)) if "loo" in s.asks else 1)
     reach = 12 if s.dimensions == 1 else 6 if "exposed" in s.asks else 4
     for attempt in range(20_000):
         if attempt % 200 == 0:  # some counts cannot be had at some sizes
             errors = {"loo": int(rng.integers(1, n)), "training": int(rng.integers(1, 5))}
         grid = grid_points(rng, n + 1, s.dimensions, -reach, reach)
-        products = s.difficulty == "hard" and s.dimensions > 1 and attempt < PATIENCE
+        products = bool(s.twist) and attempt < PATIENCE
         if {"label", *RATES} & {*s.asks}:
             y = _telling_labels(rng, _distance_tables(grid, products), s, errors)
         elif "mean" in s.asks:

@@ -14,6 +14,7 @@ from sympy import Rational
 
 from problems.answers import Number, Vector
 from problems.drawing.sieve import Array, exact_point, exact_points, nonzero
+from problems.drawing.twists import Twist, with_twist
 from problems.errors import InputError
 from problems.kind import Ask, Given, Kind, Settings, about
 from problems.maths.points import Point, Points, least, ratio
@@ -53,6 +54,10 @@ class Noisy(Given, frozen=True):
         for number, point in enumerate(self.points if self.copied else (), 1):
             numbers_at.setdefault(point, []).append(number)
         return [numbers for numbers in numbers_at.values() if len(numbers) > 1]
+
+
+class Comparing(Settings, frozen=True):
+    twist: Twist = None
 
 
 @dataclass(frozen=True)
@@ -112,18 +117,18 @@ def _placed(rng: Generator, drifts: Array, noise: int, ks: tuple[int, ...], copi
     return Noisy(points, truths, exact_point([place]), ratio(truth), ratio(noise), ks, copied=bool(copied_rank))
 
 
-def propose(rng: Generator, s: Settings) -> Iterator[Noisy]:
+def propose(rng: Generator, s: Comparing) -> Iterator[Noisy]:
     """Yield points on a line whose true values drift away with the distance, so that the bias grows with k.
 
-    A hard question has one measurement twice, which changes the best k, and its true values drift either way.
+    The twist has one measurement twice, which changes the best k, and true values that drift either way.
     """
-    n = s.level(4, 5, 6)
+    n = 6 if s.twist else s.level(4, 5, 6)
     ks = tuple(range(1, n))
     best = rng.choice(ks)  # fixed first, or the middle would be worth guessing
     for _ in range(2000):
         noises = rng.integers(1, 21, BATCH_SIZE) * 3
         drifts = np.sort(rng.integers(0, 2 * n, (BATCH_SIZE, n))) * nonzero(rng, 1, ())
-        if s.difficulty != "hard":
+        if not s.twist:
             copied_rank, is_kept = None, _best_ks(drifts[:, :-1], noises) == best
         else:
             copied_rank = int(rng.integers(2, 4))
@@ -204,6 +209,8 @@ KIND: Kind[Noisy, Tradeoff] = Kind(
         ),
     },
     mistakes=[("copies-independent", copies_independent), ("copy-dropped", copies_dropped)],
+    settings=Comparing,
+    settle=with_twist,
     propose=propose,
     suits=lambda g, made, s: all(abs(a - b) > ratio(1, 10) for a, b in combinations(made.errors, 2)),
 )

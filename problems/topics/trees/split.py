@@ -48,6 +48,7 @@ def settle(s: Sizes) -> Sizes:
 
 
 def _by_counts(rng: Generator, s: Sizes) -> Split:
+    """Return a random node, given by its class counts or by those of its children."""
     if s.asks == ("entropy",):
         return Split(tuple(rng.integers(1, s.level(10, 16, 10), s.classes).tolist()))
     if s.counted:
@@ -63,6 +64,7 @@ def _by_counts(rng: Generator, s: Sizes) -> Split:
 
 
 def _by_values(rng: Generator, s: Sizes) -> Split:
+    """Return a random node, given by one feature's values and their classes."""
     n, start = s.level(7, 8, 9), rng.integers(-12, 12)
     steps, y = rng.integers(1, 4, n), rng.integers(0, 2, n)
     if "perfect" in s.asks:
@@ -87,10 +89,13 @@ def _is_fair(children: tuple[Counts, ...], s: Sizes) -> bool:
 def propose(rng: Generator, s: Sizes) -> Iterator[Split]:
     # Small gains are far the commonest, and would round alike for too many students.
     least = rng.uniform(0.08, 0.45)
+    best = int(rng.integers(s.thresholds)) if "best" in s.asks else None  # or the greatest would be worth guessing
     while True:
         # A node with no points is refused, and here that is only bad luck.
         with suppress(InputError):
             given = (_by_values if BY_VALUE & {*s.asks} and not s.counted else _by_counts)(rng, s)
+            if best is not None and Splitting(given, given.inclusive).best != best:
+                continue
             if not given.children or (_is_fair(given.children, s) and gain(given.children).roughly > least):
                 yield given
 
@@ -116,13 +121,14 @@ def gain_from(g: Split, parent: Expr, children: Sequence[Expr]) -> Expr:
 
 
 def gains_from(g: Split, parent: Expr) -> list[Expr]:
+    """Return each split's gain from a student's own entropy of the node."""
     return [parent - remaining(split).bits for split in Splitting(g, g.inclusive).splits]
 
 
 def gain_ask(
-    words: str, each: Callable[[Splitting, Any], Any], shape: Callable[[Split], Any], follows: Mapping[Any, Any]
+    words: str, measured: Callable[[Splitting, Any], Any], shape: Callable[[Split], Any], follows: Mapping[Any, Any]
 ) -> Ask[Split, Splitting]:
-    """Return an ask for gains, where `each` applies a measure to the one split, or to all."""
+    """Return an ask for gains, where `measured` applies a measure to the one split, or to all."""
     measures: dict[str, Callable[[tuple[Counts, ...]], Expr]] = {
         "natural-log": lambda children: gain(children).nats,
         "children-unweighted": lambda children: gain(children, by_size=False).bits,
@@ -131,8 +137,8 @@ def gain_ask(
     return Ask(
         about=words,
         type=shape,
-        answer=lambda g, made: each(made, lambda children: gain(children).bits),
-        mistakes=[(name, lambda g, made, f=f: each(made, f)) for name, f in measures.items()],
+        answer=lambda g, made: measured(made, lambda children: gain(children).bits),
+        mistakes=[(name, lambda g, made, f=f: measured(made, f)) for name, f in measures.items()],
         catches=["natural-log", "children-unweighted"],
         follows=follows,
     )
@@ -145,6 +151,7 @@ def other_inequality(g: Split, made: Splitting) -> Splitting | None:
 
 
 def worst(g: Split, made: Splitting) -> Expr:
+    """Return the name of the split with the least gain."""
     return made.name(made.splits.index(max(made.splits, key=disorder)))
 
 

@@ -11,6 +11,7 @@ from sympy import Rational
 
 from problems.answers import Classes, Number
 from problems.drawing.sieve import exact_points, grid_points
+from problems.drawing.twists import Twist, with_twist
 from problems.errors import InputError, Undefined
 from problems.kind import Ask, Given, Kind, Settings, about
 from problems.maths.linear import ONE, ZERO, minus
@@ -71,6 +72,7 @@ class Shape(Settings, frozen=True):
     n: Annotated[int, about("how many points to label", 1, 8)] = 0
     unit: Annotated[bool, about("the tree divides the unit square, not one of side 10")] = False
     inclusive: Inclusive = False
+    twist: Twist = None
 
 
 @dataclass(frozen=True)
@@ -126,18 +128,21 @@ def region_labels(g: Tree, made: Reading) -> list[int]:
 
 def _withholds(s: Shape) -> bool:
     """Return whether a threshold is hidden. The clue to it is the area, and a figure of the regions would show it."""
-    return s.difficulty == "hard" and s.asks == ("labels",)
+    return bool(s.twist) and s.asks == ("labels",)
 
 
 def _has_dead_branch(s: Shape) -> bool:
     """Return whether two of the leaves are out of every point's reach."""
-    return s.difficulty == "hard" and not _withholds(s) and s.leaves >= 5
+    return bool(s.twist) and not _withholds(s)
 
 
 def settle(s: Shape) -> Shape:
     s.require(not s.n or "labels" in s.asks, "n", 'it applies only to the ask "labels"')
-    # Fewer than six leaves allow fewer than three depths.
-    leaves = s.level(6, 6, 7) if "depth" in s.asks else s.level(4 + ("regions" in s.asks), 5, 5 if _withholds(s) else 7)
+    s = with_twist(s, s.asks == ("labels",) or s.leaves not in (3, 4), "5 leaves or more")
+    if s.twist:
+        leaves = 5 if _withholds(s) else 7
+    else:  # fewer than six leaves allow fewer than three depths
+        leaves = s.level(6, 6, 7) if "depth" in s.asks else s.level(4 + ("regions" in s.asks), 5, 6)
     return s.unless_stated(leaves=leaves, n=s.level(5, 5, 6) * ("labels" in s.asks))
 
 
@@ -194,7 +199,7 @@ def suits(g: Tree, made: Reading, s: Shape) -> bool:
         [leaf.label for leaf in grown.reached] for grown in (made, replace(made, inclusive=not g.inclusive))
     )
     return len(set(map(id, made.reached))) >= min(2 if g.withheld else 3, s.n) and (labels != others) == (
-        s.difficulty != "easy"
+        s.difficulty != "easy" or g.withheld
     )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from problems.answers import Vector
+from problems.drawing.twists import Twist, with_twist
 from problems.errors import InputError, Undefined
 from problems.kind import Ask, Given, Kind, Settings, about
 from problems.maths.points import places_of
@@ -46,6 +47,7 @@ class Blanks(Given, frozen=True):
 class Sizes(Settings, frozen=True):
     n: Annotated[int, about("how many points: 6, 8 or 10 by difficulty", 5, 14)] = 0
     inclusive: Inclusive = False
+    twist: Twist = None
 
 
 def fitting(g: Blanks) -> list[Pair]:
@@ -78,9 +80,9 @@ def stopped_at_stray(g: Blanks, found: list[Pair]) -> Pair | None:
 def propose(rng: Generator, s: Sizes) -> Iterator[Blanks]:
     """Yield data with a point on either side of each threshold, where its label depends on the side.
 
-    When hard, one more point is inside the first leaf with the other label, so no tree gets every point right.
+    With the twist, one more point is inside the first leaf with the other label, so no tree gets every point right.
     """
-    has_stray = s.difficulty == "hard"
+    has_stray = bool(s.twist)
     a, b, first, second = rng.integers((4 if has_stray else 2, 2, 0, 0), (9, 9, 2, 2)).tolist()
     low, high = (b, 10) if first == second else (0, b)  # where the label is not the first leaf's
     while True:
@@ -115,7 +117,7 @@ KIND: Kind[Blanks, list[Pair]] = Kind(
         ),
     },
     settings=Sizes,
-    settle=lambda s: s.unless_stated(n=s.level(6, 8, 10)),
+    settle=lambda s: with_twist(s).unless_stated(n=s.level(6, 8, 10)),
     propose=propose,
     suits=lambda g, found, s: len(found) == 1,
 )
