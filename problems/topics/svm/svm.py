@@ -61,15 +61,23 @@ def suits(g: Hard, made: Separator, s: Separating) -> bool:
 
 
 def weights_of(g: Hard) -> Vector:
+    """Return the type of an answer that is the weight vector."""
     return Vector((g.size,), noun="weight vector")
 
 
 def point_set(g: Hard) -> Set:
+    """Return the type of an answer that is some of the training points."""
     return Set(len(g.y or ()))
+
+
+def idle_points(g: Hard, made: Separator) -> list[int] | None:
+    """Return the numbers of the points that are on the margin with α = 0, if those are not to be counted."""
+    return None if g.on_margin else sorted({*made.touching} - {*made.best.support}) or None
 
 
 MISCOUNTS = [
     ("every-margin-point", lambda g, made: None if g.on_margin else made.touching),
+    ("idle-point-taken", idle_points),
     ("positive-alpha-only", lambda g, made: made.best.support if g.on_margin else None),
 ]
 KIND: Kind[Hard, Separator] = Kind(

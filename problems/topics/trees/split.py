@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import combinations
+from itertools import combinations, count
 from typing import Annotated, Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from sympy import Expr, ceiling, floor
 
 from problems.answers import Number, Vector
 from problems.drawing.rounded import if_rounded
-from problems.drawing.sieve import exact_point
+from problems.drawing.sieve import Array, exact_point
 from problems.errors import InputError
 from problems.kind import Ask, Kind, Settings, about
 from problems.maths.linear import weighted
@@ -22,6 +22,7 @@ from problems.topics.trees.nodes import Split, Splitting
 from problems.topics.trees.thresholds import Inclusive
 
 BY_VALUE = {"gains", "best", "perfect"}
+PATIENCE = 500  # tries at the chosen place for the best threshold, which four thresholds may not allow
 
 
 class Sizes(Settings, frozen=True):
@@ -63,16 +64,30 @@ def _by_counts(rng: Generator, s: Sizes) -> Split:
     return Split(left=rows[0], right=rows[1])
 
 
-def _by_values(rng: Generator, s: Sizes) -> Split:
+def _labels_and_cuts(rng: Generator, n: int, s: Sizes, best: int | None) -> tuple[Array, Array]:
+    """Return the classes of rising values, and the places of the thresholds among them.
+
+    If `best` is the place of one of those thresholds, it has the greatest gain.
+    """
+    while True:
+        y, cuts = rng.integers(0, 2, n), np.sort(rng.permutation(n - 2)[: s.thresholds] + 1)
+        if best is None:
+            return y, cuts
+        labels, ends = y.tolist(), (cuts + (s.inclusive and s.difficulty != "easy")).tolist()
+        splits = [tuple((side.count(0), side.count(1)) for side in (labels[:end], labels[end:])) for end in ends]
+        if min(splits, key=disorder) is splits[best]:
+            return y, cuts
+
+
+def _by_values(rng: Generator, s: Sizes, best: int | None) -> Split:
     """Return a random node, given by one feature's values and their classes."""
     n, start = s.level(7, 8, 9), rng.integers(-12, 12)
-    steps, y = rng.integers(1, 4, n), rng.integers(0, 2, n)
+    steps, (y, cuts) = rng.integers(1, 4, n), _labels_and_cuts(rng, n, s, best)
     if "perfect" in s.asks:
         change = rng.integers(2, n - 1)
         steps[change], y = rng.integers(2, 20), (np.arange(n) >= change) ^ y[0]
     values = start + steps.cumsum()
     # Easy thresholds are midpoints, where < and ≤ agree. The others are values.
-    cuts = np.sort(rng.choice(np.arange(1, n - 1), s.thresholds, replace=False))
     thresholds = exact_point(values[cuts] + values[cuts - s.level(1, 0, 0)], 2) or None
     order = s.level(np.arange(n), np.arange(n), rng.permutation(n))
     return Split(
@@ -90,12 +105,13 @@ def propose(rng: Generator, s: Sizes) -> Iterator[Split]:
     # Small gains are far the commonest, and would round alike for too many students.
     least = rng.uniform(0.08, 0.45)
     best = int(rng.integers(s.thresholds)) if "best" in s.asks else None  # or the greatest would be worth guessing
-    while True:
+    for attempt in count():
         # A node with no points is refused, and here that is only bad luck.
         with suppress(InputError):
-            given = (_by_values if BY_VALUE & {*s.asks} and not s.counted else _by_counts)(rng, s)
-            if best is not None and Splitting(given, given.inclusive).best != best:
-                continue
+            if BY_VALUE & {*s.asks} and not s.counted:
+                given = _by_values(rng, s, best if attempt < PATIENCE else None)
+            else:
+                given = _by_counts(rng, s)
             if not given.children or (_is_fair(given.children, s) and gain(given.children).roughly > least):
                 yield given
 
