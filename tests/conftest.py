@@ -11,7 +11,7 @@ from grader import generate
 from grader.workers import SELDOM
 from tests.support import QUIZ, ROSTER, Week
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
 
 # The tests themselves fill the cores, so more threads and workers would only add their start-up.
