@@ -45,11 +45,11 @@ def holder_for(quiz: Quiz, student: str, sitting: int) -> Holder:
 
 def new_code(revision: Revision, holder: Holder, wordings: Mapping[str, Wording]) -> str:
     """Return a code for what these questions ask. The secret is in it, so it tells nothing of the seed or the key."""
-    asked = {
-        name: (question.kind, question.given, question.without_answers().parts, [p.options for p in parts])
-        for name, wording in wordings.items()
-        for question, parts in [(wording.question, wording.question.parts.values())]
-    }
+    asked = {}
+    for name, wording in wordings.items():
+        question = wording.question
+        options = [part.options for part in question.parts.values()]
+        asked[name] = question.kind, question.given, question.without_answers().parts, options
     content = msgspec.json.encode([revision.secret, revision.origins, holder.sitting, asked])
     letters = b32encode(sha256(content).digest()).decode()
     return f"{letters[:4]}-{letters[4:8]}"
@@ -67,6 +67,7 @@ def as_issued(
 
 
 def _draw_batch(quiz: Quiz, revision: Revision, staging: Staging | None, holders: list[Holder]) -> list[DrawnVariant]:
+    """Return a new variant for each holder. With `staging`, write their notebooks too."""
     recipients = [Recipient(holder.seed_name, holder.sitting) for holder in holders]
     return [
         as_issued(revision, holder, new_code(revision, holder, wordings), wordings, staging)
@@ -75,6 +76,7 @@ def _draw_batch(quiz: Quiz, revision: Revision, staging: Staging | None, holders
 
 
 def _add_variants(variants: Variants, quiz: Quiz, holders: list[Holder], staging: Staging | None) -> None:
+    """Draw a variant for each holder, on all the cores, and add them to `variants` without saving."""
     job, seconds = partial(_draw_batch, quiz, variants.revision, staging), SECONDS_A_QUESTION * len(quiz.entries)
     all_drawn = streamed_in_batches(job, holders, len(holders), seconds, "Issuing")
     for holder, drawn in zip(holders, all_drawn, strict=True):

@@ -91,7 +91,8 @@ def is_picky(settings: Layout, batch_number: int) -> bool:
 
 def own(table: Array, labels: Array) -> Array:
     """Return each point's entry for its own cluster."""
-    return np.asarray((table * (labels[:, None] == np.arange(table.shape[1])[:, None])).sum(1))
+    is_own = labels[:, None] == np.arange(table.shape[1])[:, None]
+    return np.asarray((table * is_own).sum(1, dtype=table.dtype))
 
 
 def first(near: Array) -> Array:

@@ -72,7 +72,7 @@ def _from_labels(rng: Generator, s: Passes) -> Iterator[Start]:
         totals, sizes = batch.sums(points, labels, s.k)
         centres = totals // sizes
         near = batch.nearest(batch.distances(points, centres))
-        stays, tied = batch.own(near, labels) > 0, near.sum(1) > 1
+        stays, tied = batch.own(near, labels), near.sum(1) > 1
         moves = (~stays).sum(0)
         wanted = (moves >= 1 + ("moved" in s.asks)) & (moves <= max(3, s.n // 3)) & (tied.sum(0) >= least_ties(s))
         wanted &= _loses_as_set(s, batch.sizes_of(batch.reassigned(near, labels), s.k))
