@@ -18,7 +18,7 @@ from grader.store.variants import SPARE, DrawnVariant, Variants, as_drawn, noteb
 from grader.workers import streamed_in_batches
 from templates.wording import Wording
 
-SECONDS_A_QUESTION = 0.003
+SECONDS_A_QUESTION = 0.002
 
 
 class Holder(NamedTuple):
