@@ -22,7 +22,7 @@ WORTH_SPREADING = 1.5  # seconds on one core; a worker takes up to half of that 
 SECONDS_A_FILE = 0.002  # to read a handed-in file and mark it, with no feedback
 BATCH_SECONDS, MAX_BATCH = 0.5, 50  # the most work, and the most items, that a process takes at once
 QUEUED = 3  # batches for each worker, so that none runs out while this process is busy with its own
-SELDOM = 100_000  # objects between collections: little here is garbage, and looking for it costs a tenth of a run
+SELDOM = 300_000  # objects between collections: little here is garbage, and looking for it costs a tenth of a run
 # A function that takes the bar's place. It is told the stage, how many items are done and how many there are.
 watcher: ContextVar[Callable[[str, int, int], object] | None] = ContextVar("watcher", default=None)
 _pools: ContextVar[dict[int, Any] | None] = ContextVar("pools", default=None)

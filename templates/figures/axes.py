@@ -29,12 +29,12 @@ def _scale(step: float, steps: range, cell: int, is_across: bool) -> Scale:
     names = {line: f"{line * step:.10g}".replace("-", "−") for line in range(steps.start, steps.stop + 1)}
     every = ceil((6 * max(map(len, names.values())) + 8 if is_across else 20) / cell)
     shown = {(line - steps.start) * cell: name for line, name in names.items() if line % every == 0}
-    numbers = tuple(
-        Text(*((place, 12) if is_across else (-6 - 3 * len(name), -place)), name, GREY, NUMBER_SIZE)
-        for place, name in shown.items()
-    )
+    if is_across:
+        numbers = [Text(place, 12, name, GREY, NUMBER_SIZE) for place, name in shown.items()]
+    else:
+        numbers = [Text(-6 - 3 * len(name), -place, name, GREY, NUMBER_SIZE) for place, name in shown.items()]
     margin = max(LEFT, 8 + 6 * max(map(len, shown.values()), default=0))
-    return Scale(Ruler(cell, numbers), len(steps) * cell, cell / step, -steps.start * cell, margin)
+    return Scale(Ruler(cell, tuple(numbers)), len(steps) * cell, cell / step, -steps.start * cell, margin)
 
 
 class Axes:

@@ -2,6 +2,7 @@ from random import Random
 
 import pytest
 
+from problems.answers import Vector
 from problems.parsing.evaluate import at_sight
 from problems.parsing.trees import by_grammar
 
@@ -36,3 +37,17 @@ def test_what_is_read_at_sight_has_the_value_that_the_grammar_gives(python_lists
                 assert value == by_grammar(each, python_lists, 0), each
                 seen += 1
     assert seen > 3000
+
+
+@pytest.mark.parametrize(
+    ("shape", "text", "read_as"),
+    [
+        ((2, 2), "[(1/2,1/2),(9/2,2)]", "[(1/2, 1/2), (9/2, 2)]"),
+        ((2,), "1,5", "(1, 5)"),
+        ((2,), "1,5 2", "(1.5, 2)"),
+        ((2,), "1,5;2", "(1.5, 2)"),
+        ((2,), "1,5, 2", "(1.5, 2)"),
+    ],
+)
+def test_a_comma_is_a_decimal_one_only_if_the_list_can_spare_it(shape, text, read_as):
+    assert Vector(shape).read(text).read_as == read_as
