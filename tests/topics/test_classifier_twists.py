@@ -18,7 +18,6 @@ from tests.topics.promises import check_key, recipe
         ("perceptron-bound", "bound", "shortest-as-margin"),
         ("svm-extremes", "counts", "stray-unbalanced"),
         ("adaboost-counts", "raised", "ratio-as-factor"),
-        ("adaboost-rounds", "labels", "negative-vote-unsigned"),
         ("loss-curves", "crossing", "label-dropped"),
         ("network", "output", "off-unit-solved"),
     ],
@@ -31,3 +30,10 @@ def test_hard_has_the_twist_unless_the_setting_says_otherwise(kind, ask, mistake
 
     assert is_twisted(difficulty="hard") and is_twisted(difficulty="easy", twist=True)
     assert not is_twisted() and not is_twisted(difficulty="hard", twist=False)
+
+
+def test_a_hard_ensemble_has_a_negative_vote_although_every_learner_gets_most_points_right():
+    for seed in range(6):
+        rounds = draw(recipe("adaboost-rounds", ["labels"], difficulty="hard"), seed).working.rounds
+        assert all(2 * len(turn.wrong) < len(turn.missed) for turn in rounds)
+        assert sum(bool(turn.alpha < 0) for turn in rounds) == 1

@@ -37,7 +37,8 @@ def _is_about_the_vote(s: Rounds) -> bool:
 
 def settle(s: Rounds) -> Rounds:
     s = s.unless_stated(rounds=3 if _is_about_the_vote(s) else s.level(2, 2, 3))
-    return with_twist(s, _has_three_voters(s), 'the ask "labels" and 3 rounds, with no ask about stumps')
+    has_room = _has_three_voters(s) and (not s.n or s.n >= 9)
+    return with_twist(s, has_room, 'the ask "labels", 3 rounds and 9 points or more, with no ask about stumps')
 
 
 def _has_three_voters(s: Rounds) -> bool:
@@ -58,24 +59,30 @@ def _random_errors(rng: Generator, shape: tuple[int, ...], most: int) -> Array:
     return np.asarray(rng.random(shape).argsort() < rng.integers(1, most + 1, (*shape[:-1], 1)))
 
 
+def _has_a_reversed_learner(s: Rounds) -> bool:
+    """Return whether one of three voters is worse than a coin, so that its vote counts against it."""
+    return _has_three_voters(s) and bool(s.twist or s.difficulty != "easy")
+
+
 def _three_voters(rng: Generator, n: int, s: Rounds) -> Iterator[Array]:
     """Yield where each of three learners is wrong, such that a plain majority is not how they vote.
 
-    The first or the second outweighs both of the others. With the twist none does, but one is worse than a
-    coin, so its vote counts against it.
+    When easy, the first or the second outweighs both of the others. Otherwise none does, but one is reversed. With the
+    twist that one gets most points right, so only its weighted error shows it up.
     """
-    special = int(rng.integers(2)) + bool(s.twist)  # fixed first, or one learner would be worth guessing
+    is_any_reversed = _has_a_reversed_learner(s)
+    special = int(rng.integers(2)) + is_any_reversed  # fixed first, or one learner would be worth guessing
+    is_reversed = (np.arange(3) == special) & is_any_reversed
     while True:
-        wrong = _random_errors(rng, (BATCH_SIZE, 3, n), n // 2)
-        wrong[:, special] ^= bool(s.twist)
+        wrong = _random_errors(rng, (BATCH_SIZE, 3, n), (n - 1) // 2 if s.twist else n // 2)
+        wrong[:, special] ^= is_any_reversed and not s.twist
         weights, alphas = np.full((BATCH_SIZE, n), 1 / n), np.zeros((BATCH_SIZE, 3))
         for turn in range(3):
             error = (weights * wrong[:, turn]).sum(axis=1, keepdims=True)
             weights /= 2 * np.where(wrong[:, turn], error, 1 - error)
             alphas[:, turn] = np.log(1 / error[:, 0] - 1) / 2
         leads = 2 * abs(alphas) - abs(alphas).sum(axis=1, keepdims=True)  # of each vote over the other two
-        is_clear = (leads < -CLEAR_LEAD).all(axis=1) if s.twist else leads[:, special] > CLEAR_LEAD
-        is_reversed = (np.arange(3) == special) & bool(s.twist)
+        is_clear = (leads < -CLEAR_LEAD).all(axis=1) if is_any_reversed else leads[:, special] > CLEAR_LEAD
         yield from wrong[is_clear & (np.where(is_reversed, -alphas, alphas) > CLEAR_LEAD).all(axis=1)]
 
 
@@ -90,7 +97,7 @@ def _on_a_line(rng: Generator, n: int, s: Rounds) -> Boosted:
 
 def propose(rng: Generator, s: Rounds) -> Iterator[Boosted]:
     # From equal weights, one size has too few errors to stop copying.
-    n = s.n or int(rng.integers(6, 11))
+    n = s.n or int(rng.integers(9 if s.twist else 6, 11))
     y = rng.permutation(np.arange(n) % 2 * 2 - 1)
     if _has_three_voters(s):
         return (_with_learners(y, wrong) for wrong in _three_voters(rng, n, s))
@@ -130,7 +137,7 @@ def _lazy_labels(g: Boosted, made: Committee, s: Rounds) -> list[list[int]]:
     if "labels" not in s.asks or (s.rounds == 3 and not _has_three_voters(s)):
         return []
     lazy = [labels_by(g, made, [1] * s.rounds), list(g.y)]
-    if s.twist:
+    if _has_a_reversed_learner(s):
         lazy += [labels_by(g, made, votes) for votes in ((1, 0, 0), (0, 1, 0))]
     return lazy
 

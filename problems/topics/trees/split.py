@@ -67,7 +67,7 @@ def _by_counts(rng: Generator, s: Sizes) -> Split:
 def _labels_and_cuts(rng: Generator, n: int, s: Sizes, best: int | None) -> tuple[Array, Array]:
     """Return the classes of rising values, and the places of the thresholds among them.
 
-    If `best` is the place of one of those thresholds, it has the greatest gain.
+    If `best` is the place of one of those thresholds, it has the greatest gain, and a pure child does not mark it out.
     """
     while True:
         y, cuts = rng.integers(0, 2, n), np.sort(rng.permutation(n - 2)[: s.thresholds] + 1)
@@ -75,7 +75,8 @@ def _labels_and_cuts(rng: Generator, n: int, s: Sizes, best: int | None) -> tupl
             return y, cuts
         labels, ends = y.tolist(), (cuts + (s.inclusive and s.difficulty != "easy")).tolist()
         splits = [tuple((side.count(0), side.count(1)) for side in (labels[:end], labels[end:])) for end in ends]
-        if min(splits, key=disorder) is splits[best]:
+        has_pure_child = [0 in (*left, *right) for left, right in splits]
+        if min(splits, key=disorder) is splits[best] and has_pure_child.count(has_pure_child[best]) > 1:
             return y, cuts
 
 

@@ -39,6 +39,11 @@ class Blanks(Given, frozen=True):
         """
         return 0 if point[0] < a + self.inclusive else 1 if point[1] < b + self.inclusive else 2
 
+    def fewest_errors(self) -> dict[int, int]:
+        """Return, for each way in which the root can part the points, a threshold a and the fewest errors with it."""
+        roots, seconds = ([x - self.inclusive for x in (*sorted({*axis}), max(axis) + 1)] for axis in zip(*self.points))
+        return {a: min(len(self.wrong(a, b)) for b in seconds) for a in roots}
+
     def wrong(self, a: int, b: int) -> list[int]:
         """Return the numbers of the points that the tree gets wrong with these thresholds."""
         return places_of(self.leaves[self.leaf(point, a, b)] != label for point, label in zip(self.points, self.y))
