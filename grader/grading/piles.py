@@ -44,7 +44,9 @@ def may_have_work_in_a_pile(cases: Cases, students: Iterable[str]) -> list[str]:
     was_handed_out = (cases.variants.folder / KEY).exists()  # it is written with the notebooks, and for any export
     has_come_back = any(attempt.channel in BY_HAND for attempt in cases.state.attempts.values())
     is_for_everyone = was_handed_out or has_come_back or awaits_first_work(cases)
-    had_one = (student for student in students if is_for_everyone or student in cases.state.took_notebooks)
+    with_make_up_notebook = cases.state.make_ups.keys() if cases.state.policy.is_handed_out else ()
+    with_own_notebook = {*cases.state.took_notebooks, *with_make_up_notebook}
+    had_one = (student for student in students if is_for_everyone or student in with_own_notebook)
     return [student for student in had_one if not _is_all_in(cases, student)]
 
 

@@ -23,7 +23,8 @@ class MakeUp:
     """What issuing a make-up did."""
 
     folder: Path
-    notebooks: dict[str, Path]  # by student
+    students: list[str]
+    notebooks: dict[str, Path]  # by student; none if the quiz is not handed out as notebooks
     due: str  # in words
     unchanged: list[str]  # questions that have no fresh data to give
     excused: list[str]  # for whom it will not count until that is taken back
@@ -52,7 +53,8 @@ def makeup(
             # A make-up that was undone may have gone out, so its data are not given again.
             sitting = 1 + max(variant.sitting for variant in variants.rows(student))
             ledger.add([MadeUp(student, due, sitting, ledger.state.last_run)])
-        draw(variants, source, named, staging)
+        is_handed_out = ledger.state.policy.is_handed_out
+        draw(variants, source, named, staging if is_handed_out else None)
         if has_files(variants):
             stage_files(variants, staging, before)
         staged = Staged(ledger, staging, regraded=regraded(ledger, staging))
@@ -64,5 +66,5 @@ def makeup(
         if all(variants.current(student).data[name] == old_data[student][name] for student in named)
     ]
     excused = [student for student in named if EXCUSED in ledger.state.decisions.get(student, ())]
-    notebooks = {student: ledger.folder / notebook_name(student, "") for student in named}
-    return MakeUp(ledger.folder, notebooks, due and calendar.spoken(due), unchanged, excused, staged.regraded)
+    notebooks = {student: ledger.folder / notebook_name(student, "") for student in named if is_handed_out}
+    return MakeUp(ledger.folder, named, notebooks, due and calendar.spoken(due), unchanged, excused, staged.regraded)

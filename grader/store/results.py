@@ -132,6 +132,12 @@ class Policy(msgspec.Struct, frozen=True):
     password: str = ""
     all_in: bool = False  # the staff have said that every file and paper which was due by then is graded
 
+    @property
+    def is_handed_out(self) -> bool:
+        """Return whether staff may hand out the notebooks. An exam online shows its questions only once it is begun."""
+        is_behind_start = "online" in self.taken and bool(self.time_limit or self.password)
+        return "files" in self.taken and not is_behind_start
+
 
 class Results(msgspec.Struct, frozen=True, kw_only=True):
     """The contents of results.json: every student's result on one quiz."""

@@ -34,6 +34,11 @@ def _edit_lines(issue: Issue) -> Iterator[str]:
     if issue.edit is not None:
         yield f"Issued as revision {variants.revision.number}" + (f" ({issue.edit})." if issue.edit else ".")
         yield f"`kmquiz undo {issue.folder}` takes that back."
+        if variants.revision.reworded and variants.state.attempts:
+            yield (
+                f"Work that is in keeps its marks on {some(list(variants.revision.reworded))}. If the old words misled "
+                'anyone, give everyone the marks with a row "*,PART,MARKS" in overrides.csv.'
+            )
         if issue.new_data:
             yield f"The questions changed for {some(issue.new_data)}. Work on the old ones is marked against those."
         else:
@@ -64,7 +69,12 @@ def _quiz_issue_lines(issue: Issue) -> Iterator[str]:
         yield f"Everyone has the same answer to {some(alike)}, so it can be copied."
     if variants.sheet.versions:
         yield f"Who takes which version: {issue.folder / 'versions.csv'}"
-    yield f"Hand out:      {issue.folder / NOTEBOOKS}"
+    if variants.state.policy.is_handed_out:
+        yield f"Hand out:      {issue.folder / NOTEBOOKS}"
+    elif "online" in variants.state.policy.taken:
+        yield f"Serve it:      kmquiz serve {issue.folder}"
+    else:
+        yield f"Print it:      kmquiz export {issue.folder} --to print --out FOLDER"
     yield f"Keep private:  {issue.folder / KEY}, and all else in that folder"
 
 
@@ -98,10 +108,12 @@ def issue_summary(issue: Issue | CourseIssue) -> str:
 
 def make_up_summary(make_up: MakeUp) -> str:
     due = f"due {make_up.due}" if make_up.due else "with no due date"
-    lines = [f"Issued a make-up to {counted(len(make_up.notebooks), 'student')}, {due}."]
+    lines = [f"Issued a make-up to {counted(len(make_up.students), 'student')}, {due}."]
     if make_up.unchanged:
         lines.append(f"There are no fresh data for {some(make_up.unchanged)}, so classmates know the answers.")
     if make_up.excused:
         lines.append(f"It will not count for {some(make_up.excused, 200)} while they are excused.")
+    if not make_up.notebooks:
+        lines.append("There is no notebook to hand out. They take it as the class did.")
     lines += regrading_lines(make_up.regraded) if make_up.regraded else []
     return as_text([*lines, *(f"Hand out:  {path}" for path in make_up.notebooks.values())])

@@ -17,7 +17,7 @@ from grader.web import exercises
 from grader.web.advice import skill_title
 from grader.web.exercises import Exercise, Pick, PracticeQuestion, Work
 from grader.web.learners import Learner, learner_of
-from grader.web.limits import CLOSED, FinishedQuiz, limits_of, quiz_that_is_over
+from grader.web.limits import CLOSED, FinishedQuiz, is_asked_again, limits_of, quiz_that_is_over
 from grader.web.visits import Visit, anyone, go, route
 from problems.topics import DEFAULT_WEEK, TOPICS
 
@@ -56,7 +56,7 @@ def _question_at(learner: Learner, address: Visit) -> tuple[PracticeQuestion, bo
     if drawn is None or not limits_of(learner.visit).allows(drawn):
         raise HTTPException(403, CLOSED)
     if drawn.pick.source:
-        if not (found := _quiz_of(learner, drawn.pick.source)):
+        if not (found := _quiz_of(learner, drawn.pick.source)) or is_asked_again(learner.visit, drawn):
             raise HTTPException(403, CLOSED)
         found[0].note_shown(found[1], drawn)
     if not begun:

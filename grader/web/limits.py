@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from grader.grading.withholding import reveal
+from grader.store.key import questions_of
 from grader.store.revisions import Revision
 from grader.store.variants import SHARED_KINDS
 from grader.student.mastery import Skill
@@ -14,7 +15,7 @@ from grader.student.skills import can_be_redrawn, source_name
 from grader.web import exercises
 from grader.web.exercises import PracticeQuestion
 from grader.web.learners import Learner
-from grader.web.quizzes import OpenQuizContent, ServedQuiz
+from grader.web.quizzes import OpenQuizContent, ServedQuiz, traces_of
 from grader.web.visits import Visit
 from problems.topics import ANY_WEEK, TOPICS
 
@@ -49,6 +50,13 @@ def limits_of(visit: Visit) -> PracticeLimits:
 def is_still_asked(visit: Visit, traces: set[str]) -> bool:
     """Return whether any open quiz has given someone the data that these traces are of."""
     return any(quiz.is_still_asked(traces) for quiz in visit.site.quizzes.values())
+
+
+def is_asked_again(visit: Visit, drawn: PracticeQuestion) -> bool:
+    """Return whether an open quiz sets this question of an earlier one, which has the same answer for everyone."""
+    (question,) = questions_of(drawn.question).values()
+    has_one_answer = question.kind in SHARED_KINDS or not question.given
+    return has_one_answer and is_still_asked(visit, traces_of(question.kind, question.given))
 
 
 class FinishedQuiz(NamedTuple):

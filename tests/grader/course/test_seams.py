@@ -4,6 +4,7 @@ import pytest
 
 from grader import InputError, makeup
 from grader.lti.final_scores import final_scores
+from grader.summaries.issuing import make_up_summary
 from tests.courses import DATES, OWN, ROSTER, SHARED
 from tests.serving import decide, ticks_on
 
@@ -19,7 +20,7 @@ def tick_two_items(course, student):
 
 
 def make_up(course, student, due):
-    makeup(course.root / "week1.toml", course.week, [student], due=due)
+    return makeup(course.root / "week1.toml", course.week, [student], due=due)
 
 
 @pytest.mark.parametrize(
@@ -63,7 +64,7 @@ def test_a_quiz_whose_file_is_renamed_keeps_its_work_or_is_refused(draft):
 
 
 def test_earlier_solutions_are_closed_to_whoever_is_sitting_an_exam(draft):
-    draft.add(SHARED, entry=ONLINE).add(SHARED, name="exam", entry=f'{WEEK2}; time_limit = "1 hour"').issue()
+    draft.add(SHARED, entry=ONLINE).add(OWN, name="exam", entry=f'{WEEK2}; time_limit = "1 hour"').issue()
     ant = draft.student("ant")
     ant.hand_in(draft.right("ant"))
     draft.clock.set("2031-01-21 12:00")
@@ -142,3 +143,22 @@ def test_an_edit_says_whose_marks_move_though_nothing_was_ever_graded(draft):
     draft.student("ant").hand_in(draft.right("ant"))
     issue = draft.edit("2*a", "3*a", dry_run=True)
     assert issue.quizzes["week1"].regraded.changed == {"ant": ("1", "0")}
+
+
+def test_a_make_up_of_an_exam_online_has_no_notebook_to_hand_out(draft):
+    draft.add(OWN, entry=f'{DATES}; password = "sesame"').issue()
+    made = make_up(draft, "ant", "2031-01-28")
+    summary = make_up_summary(made)
+    assert "to 1 student" in summary and "Hand out" not in summary
+    assert not list(draft.folder.rglob("*.ipynb"))
+
+
+def test_practice_does_not_solve_a_question_that_an_open_quiz_asks_again(draft):
+    draft.add(SHARED, entry=ONLINE).add(SHARED, name="week2", entry=WEEK2).issue()
+    ant = draft.student("ant")
+    ant.hand_in(draft.right("ant"))
+    draft.clock.set("2031-01-21 12:00")
+    assert "Which is even?" in ant.get("/quiz/week2/ant").words
+    assert "Which is even?" not in ant.get("/practice/next?retry=week1").words
+    draft.clock.set("2031-01-28 12:00")
+    assert "Which is even?" in ant.get("/practice/next?retry=week1").words
