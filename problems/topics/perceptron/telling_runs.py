@@ -111,8 +111,8 @@ def telling_runs(rng: Generator, s: Running) -> Iterator[Perceptron]:
     """Yield data on which the named mistakes change the answer, or failing that as many of them as can."""
     # With fewer updates than these, no run that needs a second pass depends on the order of its visits.
     fewest = 4 if s.zero == "mistake" or s.twist else s.level(3, 3, 4)
-    # The count and the label are fixed first, or the commonest would be worth guessing.
     most = 5 if s.n == 3 else fewest + 2  # three points hardly ever need more
+    # The count and the label are fixed first, or the commonest would be worth guessing.
     updates = s.updates or (int(rng.integers(fewest, most + 1)) if "mistakes" in s.asks else fewest)
     label, tried = nonzero(rng, 1, ()), 0
     for attempt in range(MOST_BATCHES):

@@ -108,7 +108,10 @@ def _misleads(s: Growing) -> bool:
 
 def propose(rng: Generator, s: Growing) -> Iterator[Table]:
     """Yield tables with few thresholds to try. No two features share a threshold, so it tells the feature."""
-    sizes = s.level((2, 2, 2) if _varies_leaves(s) else (2, 2), (2, 2, 2), tuple(rng.permutation((3, 2, 2))))
+    # Two features allow only two orders of questions, and few numbers of leaves.
+    sizes = s.level(
+        (2, 2, 2) if {"features", "leaves"} & {*s.asks} else (2, 2), (2, 2, 2), tuple(rng.permutation((3, 2, 2)))
+    )
     # These are fixed first, or the commonest label and number of leaves would be worth guessing.
     label, leaves = int(rng.integers(2)), s.level(3, 3, 4)
     if _varies_leaves(s):
