@@ -7,6 +7,7 @@ the data and the key as JSON holds them.
 import json
 import re
 from collections import Counter
+from functools import cache
 from importlib import import_module
 from math import sqrt
 
@@ -87,7 +88,7 @@ def followed_blindly(made, count):
     The pairs are the first students' own: their keys, and each of their mistakes with what follows from it.
     """
     variants = [draw(made, seed) for seed in range(count)]
-    worst = 0
+    pairs = set()
     for variant in variants[:4]:
         earlier, later = variant.question.parts.values()
         for answer in (earlier.answer, *(wrong for _, wrong in earlier.mistakes)):
@@ -98,14 +99,18 @@ def followed_blindly(made, count):
                 continue
             if follows is None:
                 continue
-            texts = earlier.type.typed(value), later.type.typed(later.type.load(later.type.dump(follows)))
-            paid = 0
-            for other in variants[4:]:
-                parts = other.question.parts
-                readings = {name: part.asked.read(text) for (name, part), text in zip(parts.items(), texts)}
-                paid += "your own answer" in mark_question(other.question, readings, 2, lambda _: made.kind)["qb"].note
-            worst = max(worst, paid / (count - 4))
-    return worst
+            pairs.add((earlier.type.typed(value), later.type.typed(later.type.load(later.type.dump(follows)))))
+
+    @cache
+    def read(answer_type, text):
+        return answer_type.read(text)
+
+    def is_followed(question, texts):
+        readings = {name: read(part.asked, text) for (name, part), text in zip(question.parts.items(), texts)}
+        return "your own answer" in mark_question(question, readings, 2, lambda _: made.kind)["qb"].note
+
+    paid = [sum(is_followed(other.question, texts) for other in variants[4:]) for texts in pairs]
+    return max(paid, default=0) / (count - 4)
 
 
 def followings(name):

@@ -49,7 +49,7 @@ def test_only_a_pictured_ask_needs_its_figure(name, ask, tmp_path):
 
 @pytest.mark.parametrize(("name", "pair"), [(name, pair) for name in KINDS for pair in followings(name)], ids=str)
 def test_a_copied_or_invented_pair_is_not_followed_through(name, pair):
-    assert followed_blindly(recipe(name, pair), 18) <= 2 / 14  # the sweep holds a whole class to 2%
+    assert followed_blindly(recipe(name, pair), 34) <= 2 / 30  # the sweep holds a whole class to 2%
 
 
 @pytest.mark.parametrize("name", KINDS)

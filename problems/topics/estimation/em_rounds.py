@@ -10,10 +10,11 @@ from numpy.random import Generator
 from sympy import Expr, Rational
 
 from problems.answers import Number, Vector
-from problems.drawing.sieve import exact_point
+from problems.drawing.sieve import Array, exact_point
 from problems.drawing.twists import Twist, with_twist
 from problems.errors import InputError, Undefined
 from problems.kind import Ask, Given, Kind, Settings, about
+from problems.maths.exponentials import MAX_EXPONENT, exp
 from problems.maths.linear import HALF, ONE, ZERO
 from problems.maths.points import Point, ratio, total
 from problems.questions.given import check_length, check_numbers, check_points, on_a_line
@@ -23,6 +24,7 @@ from problems.topics.estimation.steps import Mixed, Step
 MAX_VALUES = 8
 DRAWN_VALUES = 3  # more would only lengthen the arithmetic
 BATCH = 512
+LEAST_MOVE = 0.025  # of the weight in the second iteration, where that is asked
 
 
 class Start(Given, frozen=True):
@@ -69,6 +71,11 @@ class Run:
         mixture = self.g.values, (self.weight, 1 - self.weight), self.means, (self.g.variance,) * 2
         return [Step(Mixed(*mixture, component), self.rough) for component in (1, 2)]
 
+    def terms_at(self, value: Rational) -> list[Rational]:
+        """Return roughly each component's new weight times the exponential in its density, for the second E step."""
+        pairs = zip((self.weight, 1 - self.weight), self.second[0].given.exponents(value))
+        return [weight * exp(max(power, ratio(-MAX_EXPONENT)), rough=True) for weight, power in pairs]
+
     @property
     def final_means(self) -> list[Expr]:
         return [step.mean for step in self.second]
@@ -113,6 +120,13 @@ def from_own_shares(g: Start, shares: Point) -> tuple[Step, Step]:
     return both_steps(g, own_step(Mixed(g.values, responsibilities=g.responsibilities), shares).shares)
 
 
+def second_shares(values: Array, tenths: Array, means: Array, variance: int) -> Array:
+    """Return, in floats, the second responsibilities that follow from each row of first ones and its two means."""
+    weights = tenths.mean(axis=1, keepdims=True) / 10
+    first, second = np.exp(-((values - means[..., None]) ** 2) / (2 * variance))
+    return np.asarray(weights * first / (weights * first + (1 - weights) * second))
+
+
 def propose(rng: Generator, s: Iterating) -> Iterator[Start]:
     """Yield data and first responsibilities.
 
@@ -124,19 +138,18 @@ def propose(rng: Generator, s: Iterating) -> Iterator[Start]:
         tenths = np.sort(rng.integers(1, 10, (BATCH, DRAWN_VALUES)), axis=1)[:, :: rng.choice((-1, 1))]
         tenths = tenths[(tenths != 5).all(axis=1) & (np.diff(tenths) != 0).all(axis=1)]
         means = np.array([share @ values / share.sum(axis=1) for share in (tenths, 10 - tenths)])
-        wanted = abs(means[0] - means[1]) >= 1.5
-        if "weight" not in s.asks:
+        variance = int(rng.choice((2, 4, 5, 8)))
+        shares = second_shares(values, tenths, means, variance)
+        wanted = (abs(means[0] - means[1]) >= 1.5) & (abs(shares - 0.5) < 0.45).all(axis=1)
+        if "weight" in s.asks:
+            wanted &= abs(shares.mean(axis=1) - tenths.mean(axis=1) / 10) >= LEAST_MOVE
+        else:
             wanted &= (means * s.level(1, 2, 2) % 1 == 0).all(axis=0)
         if s.twist:  # with a sum of 1, a mistake would find the lost responsibility
             wanted &= tenths.sum(axis=1) != 10
         for row in tenths[wanted][:1]:
-            variance = ratio(int(rng.choice((2, 4, 5, 8))))
             lost = int(rng.choice((1, DRAWN_VALUES))) if s.twist else None  # the middle one is too near the weight
-            yield Start(exact_point(values), exact_point(row, 10), variance, lost)
-
-
-def suits(g: Start, right: Run, s: Settings) -> bool:
-    return all(ratio(1, 20) < share < ratio(19, 20) for share in right.second[0].roughly.shares)
+            yield Start(exact_point(values), exact_point(row, 10), ratio(variance), lost)
 
 
 def pair(g: Start) -> Vector:
@@ -195,5 +208,4 @@ KIND: Kind[Start, Run] = Kind(
     settings=Iterating,
     settle=with_twist,
     propose=propose,
-    suits=suits,
 )

@@ -18,7 +18,7 @@ from problems.errors import InputError, Undefined
 from problems.kind import Ask, Given, Kind, Settings, T, about
 from problems.maths.eigen import exactly
 from problems.maths.kernels import Kernel
-from problems.maths.linear import apply, dot, rank, shortest_solution, weighted
+from problems.maths.linear import apply, dot, minus, rank, shortest_solution, times, weighted
 from problems.maths.points import Point, Points, ratio, squared_distance, total
 from problems.questions.given import alone, check_length, check_points, needed
 from problems.topics.regression import models
@@ -86,6 +86,17 @@ class Working:
     def singular(self) -> bool:
         points = self.g.points
         return len(set(points) if self.kernel.sigma2 else range(rank(self.matrix))) < len(points)
+
+    @property
+    def eliminations(self) -> list[Points]:
+        """Return what is left of Kα = y as each unknown in turn is removed. A row ends with its right side."""
+        rows = tuple([(*row, label) for row, label in zip(self.matrix, self.g.y or ())])
+        stages = []
+        while len(rows) > 1:
+            (pivot, *top), *others = rows
+            rows = tuple([minus(row[1:], times(row[0] / pivot, tuple(top))) for row in others])
+            stages.append(rows)
+        return stages
 
     @cached_property
     def merged(self) -> "Working | None":
