@@ -130,6 +130,7 @@ def workers_started(seconds: float, module: str) -> Iterator[None]:
 def _batches(items: Iterable[Item], count: int, largest: int, workers: int) -> Iterator[list[Item]]:
     """Yield the items in lists. With workers, the lists shrink towards the end, so that all finish together."""
     remaining = iter(items)
+    # The batches that are queued at one time hold at most half of the work that is left.
     while batch := list(islice(remaining, max(1, min(largest, count // (2 * QUEUED * workers or 1))))):
         count -= len(batch)
         yield batch
@@ -139,7 +140,8 @@ def _shared_out(job: BatchJob[Item, ResultT], batches: Iterator[list[Item]], wor
     """Yield the job's results for each batch. This process takes a share, so work goes on while the workers start."""
     from concurrent.futures import Future
 
-    workers = max([workers, *(_pools.get() or ())])  # a larger pool that has started serves better than a new one
+    started_sizes = (_pools.get() or {}).keys()
+    workers = max([workers, *started_sizes])  # a larger pool that has started serves better than a new one
     waiting: deque[Future[list[ResultT]]] = deque()
     for batch in batches:
         if sum(not future.done() for future in waiting) < QUEUED * workers:

@@ -127,7 +127,7 @@ def parent_for(groups: frozenset[str]) -> Parent:
 class Child:
     """A handle on one student's `Process`. Its socket and its pipe are described in `inside/channel.py`."""
 
-    is_native = True
+    is_native = True  # it runs the same Python as a student's own machine, which WebAssembly does not
 
     def __init__(self, groups: frozenset[str]) -> None:
         self._parent = parent_for(groups)
@@ -152,6 +152,10 @@ class Child:
         self._socket.sendall(data)
 
     def receive(self, seconds: float) -> bytes | None:
+        """Return what the child has written to its pipe: None if nothing has come yet, or b"" if it has ended.
+
+        The child "rings a bell", which is one byte on the socket, when there is something to read.
+        """
         is_connected = self._wait_for_bell(seconds)
         try:
             data = os.read(self._pipe, MOST_RINGS * 2 * PIECE)

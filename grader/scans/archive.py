@@ -24,7 +24,10 @@ def packed(layout: Layout) -> bytes:
 
 
 def save_printed(database: Database, quiz: str, sheets: Iterable[tuple[PrintedSheet, bytes]]) -> None:
-    """Keep these sheets with their packed layouts. A code always stands for the same, so one that is known stays."""
+    """Keep these sheets with their packed layouts.
+
+    A sheet's code is printed on its pages, and is a digest of what they show. So one that is known needs no update.
+    """
     rows = ((sheet.code, quiz, sheet.student, msgspec.json.encode(sheet), layout) for sheet, layout in sheets)
     with database.writing() as connection:
         connection.executemany("INSERT OR IGNORE INTO printed VALUES (?, ?, ?, ?, ?)", rows)
@@ -43,7 +46,7 @@ def printed(database: Database, code: str) -> ArchivedSheet | None:
 
 
 def printed_for(database: Database, quiz: str, student: str) -> list[PrintedSheet]:
-    """Return a student's own sheets, the latest first, and then the masters and spares."""
+    """Return a student's own sheets, the latest first, and then the masters and spares, which name no student."""
     query = "SELECT sheet FROM printed WHERE quiz = ?1 AND student IN (?2, '') ORDER BY student = '', rowid DESC"
     return [msgspec.json.decode(sheet, type=PrintedSheet) for (sheet,) in database.rows(query, quiz, student)]
 

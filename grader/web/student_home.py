@@ -70,6 +70,7 @@ def subtotals(quizzes: Sequence[OwnQuiz], best: Mapping[str, int]) -> list[Subto
 
 def _is_missed(quiz: ServedQuiz, standing: QuizStanding) -> bool:
     """Return whether a quiz has closed with no work of the student's, and none can still turn up."""
+    # A "pile" is notebooks or papers that the staff have not graded yet.
     if standing.access.phase != "closed" or standing.has_handed_in or standing.attempts:
         return False
     with quiz.live.reading() as cases:

@@ -3,6 +3,9 @@
 `in_code_form` draws one visible example and a dozen hidden variants, each with its exact answer. Data are used only if
 the kind's model solution, which works in floats, gets that answer. More variants are then added to fail any mutant of
 the model that would otherwise pass (see mutants.py).
+
+A kind is a sort of question, an ask is one thing that it can ask for, and its givens are the data that it prints. A
+recipe is a kind with the instructor's settings. The typed form is the usual one, in which the student types a value.
 """
 
 import inspect
@@ -28,7 +31,7 @@ from problems.questions.given import read_given
 from problems.questions.question import Part
 from problems.questions.stated import settings_of
 
-HIDDEN = 12  # calls, at the least
+HIDDEN, FEWEST_HIDDEN = 12, 6  # the hidden calls that are wanted, and those that will do
 MOST_SEARCHED = 100  # further variants, for one on which a mutant fails
 MOST_DRAWS = 400
 LEVELS = ("easy", "medium", "hard")
@@ -42,9 +45,13 @@ def _model(recipe: Recipe, part: Part) -> Callable[..., Any]:
 
 
 def _is_sound(recipe: Recipe, part: Part, variant: Variant) -> bool:
-    """Return whether floats can be trusted with these data. An answer that is not rounded turns on comparisons."""
+    """Return whether floats can be trusted with these data.
+
+    An answer such as a label comes from comparing numbers, which a float's tiny error could tip. So unless the answer
+    is one that students round, its data must be exact as floats. Each ask may add a test of its own, `floats`.
+    """
     values = [getattr(variant.given, name) for name in inspect.signature(_model(recipe, part)).parameters]
-    numbers = [number for number in exact.numbers_in(values) if hasattr(number, "is_number")]
+    numbers = [number for number in exact.numbers_in(values) if hasattr(number, "is_number")]  # SymPy's
     is_exact_enough = part.type.rounds or exact.are_floats(numbers)
     return bool(is_exact_enough and recipe.kind.asks[part.ask].floats(variant.given, variant.working))
 
@@ -64,7 +71,7 @@ def model_agrees(recipe: Recipe, part: Part, variant: Variant) -> bool:
     try:
         return _gives_the_key(model, arguments_of(model, variant.given), part)
     except Exception:
-        if recipe.extras.get("own"):  # its author is told of the line
+        if recipe.extras.get("own"):  # the kind is an instructor's own, so they should see the error
             raise
         return False  # a setting has left out a given that the model needs
 
@@ -72,6 +79,7 @@ def model_agrees(recipe: Recipe, part: Part, variant: Variant) -> bool:
 def _varied(recipe: Recipe) -> dict[str, Sequence[Any]]:
     """Return the values that hidden data take in turn, from the table VARIED in each model's own file.
 
+    An example is `VARIED = {boosted_weights: {"first_round": (True, False)}}`, where the key is a model solution.
     The value `...` leaves a setting or a given as it would have been.
     """
     varied: dict[str, Sequence[Any]] = {"difficulty": LEVELS}
@@ -126,6 +134,7 @@ def varied_variants(recipe: Recipe, seed: int, stated: Mapping[str, Any]) -> Ite
         try:
             variant = _varied_variant(recipe, seed_of(str(seed), "hidden", str(number)), chosen)
         except (InputError, Undefined):  # not every choice goes with every other, or with the stated sizes
+            # Settings that failed will fail again. A chosen given may yet suit other drawn data.
             if not any(name.startswith(GIVEN) for name in chosen):
                 impossible.append(chosen)
             continue
@@ -186,9 +195,11 @@ def _code_part(recipe: Recipe, name: str, variants: list[Variant]) -> Part:
         for variant, part in zip(variants, parts)
     )
     mistaken_answers = [dict(_numbered(part)) for part in parts]
+    ways = dict.fromkeys(way for wrong in mistaken_answers for way in wrong)
+    # A function that makes a mistake still returns the right answer on data where that mistake does not show.
     mistakes = tuple(
-        (way[0], [wrong.get(way, part.answer) for wrong, part in zip(mistaken_answers, parts)])
-        for way in dict.fromkeys(way for wrong in mistaken_answers for way in wrong)
+        (mistake, [wrong.get((mistake, number), part.answer) for wrong, part in zip(mistaken_answers, parts)])
+        for mistake, number in ways
     )
     starter = f"import numpy as np\n\n\ndef {name}({', '.join(calls[0].arguments)}):\n    ..."
     function = Function(name, starter, model_source(model, name), inspect.getdoc(model) or "", calls, parts[0].answer)
@@ -202,10 +213,11 @@ def _blame_a_setting(recipe: Recipe, seed: int, stated: Mapping[str, Any]) -> No
         rest = {key: value for key, value in stated.items() if key != name}
         try:
             without = replace(recipe, settings=settings_of(recipe.kind, recipe.settings.asks, rest))
-            works = any(_usable(without, islice(_examples(without, seed), HIDDEN)))
+            is_to_blame = any(_usable(without, islice(_examples(without, seed), HIDDEN)))
         except InputError:
             continue
-        recipe.settings.require(not works, name, 'the function of form = "code" cannot take the data that it gives')
+        reason = 'the function of form = "code" cannot take the data that it gives'
+        recipe.settings.require(not is_to_blame, name, reason)  # this raises unless its condition holds
 
 
 def in_code_form(recipe: Recipe, seed: int, stated: Mapping[str, Any]) -> tuple[Variant, dict[str, Part]]:
@@ -220,7 +232,7 @@ def in_code_form(recipe: Recipe, seed: int, stated: Mapping[str, Any]) -> tuple[
         _blame_a_setting(recipe, seed, stated)
     varied = _usable(recipe, varied_variants(recipe, seed, stated))
     hidden = list(islice(varied, HIDDEN)) if example else []
-    if len(hidden) < HIDDEN // 2:
+    if len(hidden) < FEWEST_HIDDEN:
         data = "these settings give too few" if recipe.given is None or example else "the given data are not"
         raise InputError(
             f'form = "code" needs data that its function can take and that floats get right, and {data} such. '
