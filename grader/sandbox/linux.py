@@ -127,7 +127,7 @@ def parent_for(groups: frozenset[str]) -> Parent:
 class Child:
     """A handle on one student's `Process`. Its socket and its pipe are described in `inside/channel.py`."""
 
-    is_native = True  # it runs the same Python as a student's own machine, which WebAssembly does not
+    is_native = True  # it has the speed and the memory that the code has outside, which WebAssembly lacks
 
     def __init__(self, groups: frozenset[str]) -> None:
         self._parent = parent_for(groups)
