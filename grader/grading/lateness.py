@@ -11,15 +11,16 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from grader.grading.dates import dates_of, extension_length
-from grader.lms.times import length_in
+from grader.lms.times import moment
+from grader.lms.worksheet import extension_in, overdue_in
 from grader.store.clock import DAY, Calendar
-from grader.store.facts import ON_TIME
+from grader.store.facts import ON_TIME, HandInReported
 from grader.store.origins import WEB, Origin
 from grader.store.results import Attempt, Policy
 from grader.store.state import State
 
 WIDEST_ZONE = timedelta(hours=14)  # the furthest that any time zone is from UTC
-SECOND = timedelta(seconds=1)
+SECOND, MINUTE, HOUR = timedelta(seconds=1), timedelta(minutes=1), timedelta(hours=1)
 TIME_IT = f'Grade that file alone with --handed-in TIME, or add "{{student}},{ON_TIME}" to overrides.csv.'
 
 
@@ -75,24 +76,68 @@ class Deadline:
         reason = f"Its time, {origin.time}, has a zone and the due date has none, so it may be {late}."
         return Lateness(least, (reason, f'Set timezone in the quiz file, or give --due as in "{stated}-05:00".'))
 
+    @property
+    def _class_dues(self) -> list[datetime]:
+        """Return every due date that the class has had. The LMS may have been left at any of them."""
+        return [self.calendar.instant(due) for due in self.state.due_dates]
+
+    def _times_sent(
+        self, attempt: Attempt, report: HandInReported, overdue: timedelta, deadlines: list[datetime]
+    ) -> list[datetime]:
+        """Return each time at which work may have been sent, if it was `overdue` after one of Moodle's `deadlines`.
+
+        The worksheet's own time is in the zone of whoever downloaded it, so it is sure only where a deadline bears it
+        out. Moodle rounds that time down to a minute, and a length down to its two largest units.
+        """
+        by_length = [deadline + overdue + SECOND for deadline in deadlines]
+        if not (written := moment(report.submitted)):
+            came = self.calendar.instant(attempt.came) if attempt.came else None
+            return [time for time in by_length if came and time <= came] or by_length
+        stated, rounding = self.calendar.instant(written), HOUR if overdue >= DAY else MINUTE
+        for time in (*by_length, *([self.due + overdue + SECOND] if self.due else [])):
+            if time - MINUTE <= stated <= time + rounding:
+                return [max(time, stated)]
+        return [stated, *by_length]
+
+    def _by_the_worksheet(self, attempt: Attempt, report: HandInReported) -> Lateness | None:
+        """Return the lateness of work that Moodle's worksheet calls late, or None if it does not say how late.
+
+        Moodle counts from the extension that it has for the student, or else from its own due date.
+        """
+        policy, overdue, extension = self.state.policy, overdue_in(report.text), extension_in(report.text)
+        if overdue is None or extension == "":
+            return None
+        if self.due is None:  # Moodle's deadline is the only one
+            allowed = timedelta() if extension else extension_length(self.state, self.student)
+            late_by = overdue + SECOND - allowed
+            return Lateness(-(-late_by // DAY) if late_by.total_seconds() > policy.grace else 0)
+        deadlines = [self.calendar.instant(extension)] if extension else self._class_dues
+        if not deadlines:
+            return None
+        due = max(self.due, *deadlines) if extension else self.due
+        days = [self._days(due, sent) for sent in self._times_sent(attempt, report, overdue, deadlines)]
+        least, most = Lateness(min(days)), Lateness(max(days))
+        if least.penalty(policy) == most.penalty(policy):
+            return least
+        reason = (
+            f"Moodle has it as “{report.text}”, but may be counting from another deadline than "
+            f"{self.calendar.spoken(due)}, or be in another time zone."
+        )
+        return Lateness(least.days, (reason, TIME_IT.format(student=self.student)))
+
     def by_the_flag(self, attempt: Attempt) -> Lateness:
-        """Return the lateness of work that an LMS calls late. The LMS's deadline is taken to be the class's."""
-        policy, due = self.state.policy, self.due
+        """Return the lateness of work that an LMS calls late."""
+        policy, due, report = self.state.policy, self.due, self.state.standings.get(self.student)
+        report = report if report and report.status == "late" else None
+        has_more_time = self.is_own or bool(report and due and any(former < due for former in self._class_dues))
         if self.is_own and due and attempt.came and self.calendar.instant(attempt.came) <= due:
             return IN_TIME  # we already had the file before their own deadline
-        # Moodle's worksheet says by how much the work missed the class's deadline.
-        report = self.state.standings.get(self.student)
-        overdue = length_in(report.text) if report and report.status == "late" else None
-        extension = extension_length(self.state, self.student)
-        if overdue is not None and (not self.is_own or (policy.due and due) or extension):
-            allowed = due - self.calendar.instant(policy.due) if policy.due and due else extension
-            late_by = overdue + SECOND - allowed  # Moodle rounds down
-            days_begun = -(-late_by // DAY)
-            return Lateness(days_begun if late_by.total_seconds() > policy.grace else 0)
+        if report and (found := self._by_the_worksheet(attempt, report)):
+            return found
         # Only the flag is known. It proves one day, unless the student had more time than the LMS knows of.
-        least_days = 0 if self.is_own or policy.grace else 1
+        least_days = 0 if has_more_time or policy.grace else 1
         if policy.late_penalty == "0" or (least_days and not policy.per_day):
-            return Lateness(0 if self.is_own else 1)
+            return Lateness(0 if has_more_time else 1)
         reason = "The LMS calls it late and does not say when it came"
         if self.is_own:
             reason += ", so it may have missed their own deadline" + (f", {self.calendar.spoken(due)}" if due else "")
@@ -119,6 +164,8 @@ def lateness(
         found = deadline.by_the_clock(origin, deadline.due)
         if found.days or is_own or state.policy.grace or not (is_flagged and is_last):
             return found
+        flagged = deadline.by_the_flag(attempt)
+        return found if flagged.doubt else flagged  # giving the time is the remedy for such a doubt
     if origin.late or is_flagged:
         found = deadline.by_the_flag(attempt)
         if is_last or origin.late or found == IN_TIME:

@@ -2,8 +2,10 @@
 
 import re
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Literal, TypeAlias
 
+from grader.lms.times import length_of, moment
 from grader.store.tables import TableFile, heading_of
 
 HandInStatus: TypeAlias = Literal["", "on-time", "late", "draft", "absent", "unread"]
@@ -63,14 +65,31 @@ def worksheet_of(table: TableFile) -> Worksheet | None:
     return Worksheet(grade, dated[-1] if dated else None, status, group, dated[0] if dated[1:] else None)
 
 
+def _pieces(status: str) -> list[str]:
+    """Return a status's state, and then its remarks. A spreadsheet may have changed the dashes between them."""
+    return [piece.strip() for piece in re.split(" [-–] ", f"{status} ")]
+
+
+def overdue_in(status: str) -> timedelta | None:
+    """Return the length in a remark such as "1 day 3 hours late", or None if there is no such remark in English."""
+    remarks = (remark for remark in _pieces(status) if remark.endswith(" late"))
+    return next((length_of(remark.removesuffix(" late")) for remark in remarks), None)
+
+
+def extension_in(status: str) -> str | None:
+    """Return in ISO form the end of the extension that a status states: None if none, and "" if it cannot be read."""
+    remarks = (remark for remark in _pieces(status) if remark.startswith("Extension granted until"))
+    return next((moment(remark.partition(":")[2]) for remark in remarks), None)
+
+
 def standing(status: str) -> HandInStatus:
     """Return the standing that a Moodle status describes.
 
     A status is a state, and then remarks such as "3 mins late", "Graded" and "Extension granted until: …".
     """
-    state, *remarks = re.split(" [-–] ", f"{status} ")  # a spreadsheet may have changed the dashes
+    state, *remarks = _pieces(status)
     known: dict[HandInStatus, tuple[str, ...]] = {"on-time": _SUBMITTED, "absent": _ABSENT, "draft": _DRAFT}
-    unknown: HandInStatus = "unread" if state.strip() else ""
+    unknown: HandInStatus = "unread" if state else ""
     found = next((name for name, starts in known.items() if heading_of(state).startswith(starts)), unknown)
     if found in ("absent", "draft"):  # a remark then says that work is overdue, and not that any came late
         return found

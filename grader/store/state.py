@@ -63,6 +63,7 @@ class State:
     rows: dict[tuple[str, str], Decision] = field(default_factory=dict)  # overrides.csv, as last applied
     noted: dict[tuple[str, str], Decision] = field(default_factory=dict)  # its rows that were read and are not applied
     policy: Policy = field(default_factory=Policy)
+    due_dates: list[str] = field(default_factory=list)  # each that the class has had, since an LMS may keep an old one
     stated: dict[str, str] = field(default_factory=dict)  # the policy in the files, as last issued
     released_at: str = ""  # when the quiz was released, if it is and that is known
     all_in_at: str = ""  # when the staff last said that all files and papers are in
@@ -133,6 +134,8 @@ class State:
                 if "all_in" in fields:
                     self.all_in_at = time if fields["all_in"] else ""
                 self.policy = msgspec.convert(msgspec.to_builtins(self.policy) | fields, Policy)
+                if (due := self.policy.due or self.policy.closes) and due not in self.due_dates:
+                    self.due_dates.append(due)
                 self.stated = self.stated if stated is None else stated
             case Revised(number):
                 self.revisions.append(number)
