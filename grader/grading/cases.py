@@ -22,7 +22,7 @@ from grader.matching.choosing import ACCEPT, Chooser, Chosen, filled
 from grader.matching.directory import Directory
 from grader.matching.owners import Claim, Owner, owner_of
 from grader.matching.sorting import SortedAttempts, assigning, sort_out
-from grader.store.facts import EVERYONE, FILE, ON_TIME, Decision, Revealed
+from grader.store.facts import CHECKED, EVERYONE, FILE, ON_TIME, Decision, Revealed
 from grader.store.key import Questions, questions_of
 from grader.store.origins import SCAN
 from grader.store.results import Attempt, Concern, Result
@@ -205,6 +205,9 @@ class Cases:
             variant, late = self.variants.current(student), self.lateness(student, handed_in)
             doubts = filter(None, (*self._doubts(student, handed_in), late.doubt))
             concerns += tuple(Concern(reason, remedy, handed_in.file) for reason, remedy in doubts)
+        elif not concerns and (report := self.state.standings.get(student)) and report.status in ("on-time", "late"):
+            remedy = f'Grade a fresh download. If they handed in nothing, add "{student},{CHECKED}" to overrides.csv.'
+            concerns = (Concern("Moodle's worksheet says that they handed in, but no file has come.", remedy),)
         return Case(
             student=student,
             name=self.students[student].name,

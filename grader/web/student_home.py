@@ -74,6 +74,8 @@ def _is_missed(quiz: ServedQuiz, standing: QuizStanding) -> bool:
     if standing.access.phase != "closed" or standing.has_handed_in or standing.attempts:
         return False
     with quiz.live.reading() as cases:
+        if cases.of(standing.student).concerns and cases.judge(standing.student)[0].status == "review":
+            return False
         return not (may_have_work_in_a_pile(cases, [standing.student]) or was_not_enrolled(cases, standing.student))
 
 

@@ -64,3 +64,13 @@ def test_with_no_time_a_later_due_date_puts_the_penalty_in_doubt(week, status):
 def test_a_time_and_a_length_that_give_different_penalties_go_to_review(week, late, time, expected):
     sheet = worksheet(week, f"{SUBMITTED} - {late} late", f"Sunday, 4 March 2001, {time}")
     assert week.marks(download(week), roster=sheet)["s001"] == expected
+
+
+def test_a_hand_in_whose_file_has_not_come_is_in_review(week):
+    sheet = worksheet(week, SUBMITTED, number=7732, who="bee")
+    marks = week.marks(download(week), roster=sheet, all_in=True)
+    assert (marks["s002"], marks["s003"]) == (("review", None), ("missing", None))
+    assert "no file has come" in week.review[0]["reason"]
+    week.override("s002,checked")
+    assert week.marks()["s002"] == ("missing", None)
+    assert week.marks(week.hand_in("s002.ipynb", week.notebook("s002")))["s002"] == ("graded", "6")
