@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace as updated_with
 from functools import partial
 from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
 
 from msgspec.structs import replace as with_fields
@@ -15,9 +16,11 @@ from grader.grading.policy import Fields, as_typed, changed_fields, fields_of, s
 from grader.grading.publishing import Grading, publish, record, revealed_data, stage
 from grader.grading.withholding import reveal
 from grader.lms.gradebook import fill_gradebook, grade_column
+from grader.lms.names import letters
 from grader.lms.roster import Roster, read_roster
 from grader.lms.times import length_in
 from grader.matching.directory import Directory
+from grader.matching.owners import owner_of
 from grader.matching.receiving import Arrivals, received
 from grader.matching.tables import Intent
 from grader.operations.opening import are_files_stale, working_on
@@ -40,6 +43,28 @@ __all__ = ["Grading", "grade"]
 
 def _gist(standing: HandInReported) -> tuple[object, ...]:
     return standing.status, length_in(standing.text), standing.submitted
+
+
+def _check_assignment(export: Roster, attempts: Iterable[Attempt], directory: Directory) -> None:
+    """Refuse a Moodle worksheet that is for another assignment than the downloads, which number its people otherwise.
+
+    A worksheet of other people may be another section's. A team's folder has the team's number, and so tells nothing.
+    """
+    if export.lms != "moodle":
+        return
+    numbers = {person.accounts.get("moodle") for person in export.people}
+    teams = {letters(person.group) for person in export.people if person.group}
+    files = [attempt for attempt in attempts if attempt.origin.lms == "moodle" and attempt.origin.account]
+    if any(attempt.origin.account in numbers for attempt in files):
+        return
+    listed = set(map(directory.person, export.people))
+    for attempt in files:
+        if (student := owner_of(attempt, directory).student) in listed and letters(attempt.origin.name) not in teams:
+            raise InputError(
+                f"{export.table.path} seems to be the worksheet of another assignment: none of its participant numbers "
+                f"is in a download, where {student} has {attempt.origin.account}. Give this assignment's worksheet. "
+                "If the quiz has a second assignment, give that one's download together with its worksheet."
+            )
 
 
 def _learn(exports: Sequence[Roster], directory: Directory, ledger: Ledger) -> list[str]:
@@ -194,6 +219,8 @@ def grade(
         batch = _timed(attempts, handed_in, calendar)
         variants.draw_for(variants.students if batch or scans else ())
         directory = Directory(variants.key.students, state.accounts)
+        for export in exports:
+            _check_assignment(export, chain(state.attempts.values(), batch), directory)
         outdated = _learn(exports, directory, ledger)
         arrivals = received(
             state, batch, directory, ledger.cases().counting, intent, partial(misfiled, variants, directory)

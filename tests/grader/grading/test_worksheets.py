@@ -2,6 +2,7 @@
 
 import pytest
 
+from grader import InputError, history
 from tests.support import zipped
 
 DUE = "2001-03-04 17:00"
@@ -68,9 +69,23 @@ def test_a_time_and_a_length_that_give_different_penalties_go_to_review(week, la
 
 def test_a_hand_in_whose_file_has_not_come_is_in_review(week):
     sheet = worksheet(week, SUBMITTED, number=7732, who="bee")
-    marks = week.marks(download(week), roster=sheet, all_in=True)
+    marks = week.marks(week.hand_in("s001.ipynb", week.notebook("s001")), roster=sheet, all_in=True)
     assert (marks["s002"], marks["s003"]) == (("review", None), ("missing", None))
     assert "no file has come" in week.review[0]["reason"]
     week.override("s002,checked")
     assert week.marks()["s002"] == ("missing", None)
     assert week.marks(week.hand_in("s002.ipynb", week.notebook("s002")))["s002"] == ("graded", "6")
+
+
+@pytest.mark.parametrize("option", ["roster", "gradebook"])
+def test_another_assignments_worksheet_is_refused_and_changes_nothing(week, option):
+    other = {option: worksheet(week, f"{SUBMITTED} - 3 days late", number=8800)}
+    with pytest.raises(InputError, match="another assignment"):
+        week.grade(download(week), **other)
+    week.grade(download(week), roster=worksheet(week, SUBMITTED))
+    changes = len(history(week.folder).entries)
+    with pytest.raises(InputError, match="s001 has 7731"):
+        week.grade(late_penalty="50%", **other)
+    assert len(history(week.folder).entries) == changes and not (week.folder / "results/upload.csv").exists()
+    assert week.marks()["s001"] == ("graded", "6")
+    assert week.marks(download(week, 8800, q1="[1]"), **other)["s001"][0] == "review"  # taken, as a second attempt
