@@ -6,8 +6,11 @@ from typing import Literal, TypeAlias
 
 from grader.grading.cases import Cases
 from grader.grading.dates import Dates
+from grader.grading.marks import subject_of
 from grader.store import clock
-from grader.store.facts import EVERYONE, EXCUSED
+from grader.store.facts import CHECKED, EVERYONE, EXCUSED
+from grader.store.results import Attempt
+from grader.store.scans import UNCHECKED_ID
 
 # A student is `ready` until they start an exam that has a time limit or a password. They have `finished` if they can
 # no longer answer, though the quiz has not closed.
@@ -53,6 +56,19 @@ def is_closed(cases: Cases, student: str, now: datetime | None = None) -> bool:
         return True
     has_no_close = closes is None and student in cases.state.make_ups
     return (cases.state.policy.released or has_no_close) and not has_more_time(cases, student)
+
+
+def has_id_to_check(cases: Cases, student: str, attempt: Attempt | None) -> bool:
+    """Return whether only bubbles say that a scanned sheet is the student's, so that they may see nothing of it.
+
+    Accepting its answers with `checked` settles that too.
+    """
+    if attempt is None or attempt.doubt != UNCHECKED_ID:
+        return False
+    accepted = cases.state.decisions.get(student, {}).get(CHECKED)
+    if not (accepted and UNCHECKED_ID in accepted.seen):
+        return True
+    return accepted.attempt != attempt.id and accepted.about != subject_of(attempt, CHECKED, "")[0]
 
 
 def phase_of_class(cases: Cases) -> str:

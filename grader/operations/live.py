@@ -14,7 +14,7 @@ from threading import RLock
 
 from msgspec.structs import replace
 
-from grader.grading.access import Access, access_of
+from grader.grading.access import Access, access_of, has_id_to_check
 from grader.grading.cases import Cases
 from grader.grading.saved_work import (
     AnswerForm,
@@ -284,9 +284,9 @@ class LiveQuiz:
         if not self.access(student).sees_marks or not (view := self.view(student)).result.parts:
             return None
         with self._writing() as cases:
-            if not access_of(cases, student).sees_marks:
-                return None
             withholding, attempt = Withholding(cases), cases.state.attempts.get(view.result.attempt)
+            if not access_of(cases, student).sees_marks or has_id_to_check(cases, student, attempt):
+                return None
             withheld = withholding.of(student, attempt)
             data = withholding.revealed_data(student, attempt, withheld)
             self._save("see the feedback", student, reveal(cases, student, data))

@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 from markupsafe import Markup
 
 from grader.grading.cases import Cases
-from grader.store.facts import CHECKED
-from grader.store.scans import UNCHECKED_ID, Page, Script
+from grader.store.scans import Page, Script
 from problems.answers import AnswerType, exact
 from problems.answers.choice import Choice
 from problems.answers.rounding import rounded
@@ -46,12 +45,6 @@ def script_of(cases: Cases, student: str) -> Script | None:
     """Return the student's scanned sheet, if that is the attempt that counts."""
     attempt = cases.of(student).attempt if cases.state.scans.scripts and student in cases.students else None
     return cases.state.scans.scripts.get(attempt.id) if attempt else None
-
-
-def has_id_to_check(cases: Cases, script: Script) -> bool:
-    """Return whether only bubbles say whose a script is. Accepting its marks with `checked` settles that too."""
-    accepted = cases.state.decisions.get(script.student, {}).get(CHECKED)
-    return bool(script.unchecked) and not (accepted and UNCHECKED_ID in accepted.seen)
 
 
 def pages_with(script: Script | None, part: str) -> list[Page]:

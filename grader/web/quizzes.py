@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec.json import encode
 
-from grader.grading.access import Access, access_of
+from grader.grading.access import Access, access_of, has_id_to_check
 from grader.grading.withholding import Withholding, has_handed_in
 from grader.operations.live import LiveQuiz
 from grader.store import clock
@@ -36,6 +36,7 @@ class QuizStanding:
     attempts: Sequence[Attempt]
     counting: Attempt | None  # the attempt that counts
     has_handed_in: bool
+    awaits_id_check: bool  # the sheet that counts may be a classmate's. No such sheet is in `attempts` or `counting`
 
     @property
     def student(self) -> str:
@@ -48,7 +49,7 @@ class QuizStanding:
     @property
     def has_marks(self) -> bool:
         """Return whether the student has marks that they may see."""
-        return self.has_handed_in and self.access.sees_marks
+        return self.has_handed_in and self.access.sees_marks and not self.awaits_id_check
 
     @property
     def may_hand_in(self) -> bool:
@@ -143,14 +144,16 @@ class ServedQuiz:
                 return None
             case = cases.of(student, weigh=False)  # which attempt is the best is costly to tell
             has_work = (has_handed_in(case) or bool(case.attempt)) and not cases.owes_make_up(student)
+            awaits_id_check = has_id_to_check(cases, student, case.attempt)
             return QuizStanding(
                 sheet=cases.sheet,
                 member=cases.students[student],
                 policy=cases.state.policy,
                 access=access_of(cases, student),
-                attempts=cases.attempts(student),
-                counting=case.attempt,
+                attempts=[work for work in cases.attempts(student) if not has_id_to_check(cases, student, work)],
+                counting=None if awaits_id_check else case.attempt,
                 has_handed_in=has_work,
+                awaits_id_check=awaits_id_check,
             )
 
     def graded(self) -> OpenQuizContent | None:

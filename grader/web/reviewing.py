@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
+from grader.grading.access import has_id_to_check
 from grader.grading.cases import Cases
 from grader.grading.overrides import check_not_out_of, marks_in, share_of
 from grader.store.asking import Changed
@@ -17,7 +18,7 @@ from grader.store.facts import FILE, NOBODY, Decision
 from grader.store.results import TO_MARK
 from grader.store.scans import Page
 from grader.web import marking, rubrics
-from grader.web.handwriting import has_id_to_check, pages_with, script_of
+from grader.web.handwriting import pages_with, script_of
 from grader.web.queue import Item
 from grader.web.staff import StaffVisit, staff
 from grader.web.visits import go, route
@@ -42,7 +43,7 @@ def _page_of(visit: StaffVisit, item: Item) -> Response:
     with visit.quiz.live.reading() as cases:
         if item.student:
             script = script_of(cases, item.student)
-            page_name = "ids" if script and has_id_to_check(cases, script) else "student"
+            page_name = "ids" if script and has_id_to_check(cases, script.student, script.as_attempt()) else "student"
             return go(f"{visit.home}/{page_name}", item._asdict() | {"queue": 1})
         if page := _scanned_page_called(cases, item.part):
             return go(f"{visit.home}/scan", {"page": page.digest, "queue": 1, "item": item.part})

@@ -7,6 +7,7 @@ from itertools import pairwise
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
+from grader.grading.access import has_id_to_check
 from grader.grading.cases import Cases
 from grader.operations import repairing
 from grader.operations.live import LiveQuiz
@@ -16,7 +17,7 @@ from grader.store.facts import Placed
 from grader.store.scans import Page, Script
 from grader.web.answering import HOME as STUDENTS_HOME
 from grader.web.answering import StudentVisit, student_visit
-from grader.web.handwriting import has_id_to_check, script_of
+from grader.web.handwriting import script_of
 from grader.web.queue import Item
 from grader.web.staff import StaffVisit, staff
 from grader.web.visits import go, route
@@ -41,8 +42,7 @@ def own_pages(visit: StudentVisit) -> list[Page]:
     live = visit.quiz.live
     with live.reading() as cases:
         script = script_of(cases, visit.student)
-        may_be_a_classmates = script and has_id_to_check(cases, script)
-    if not (script and visit.standing.has_marks) or may_be_a_classmates or live.withheld(visit.student).verdicts:
+    if not (script and visit.standing.has_marks) or live.withheld(visit.student).verdicts:
         return []
     return script.pages
 
@@ -105,7 +105,7 @@ def _scans(visit: StaffVisit) -> Response:
         scans, scripts = cases.state.scans, _scripts(visit, cases)
         everything = list(scans.pages.values()) if visit.has_whole_class else []
         strays = scans.strays() if visit.has_whole_class else []
-        ids_to_check = sum(has_id_to_check(cases, script) for script in scripts)
+        ids_to_check = sum(has_id_to_check(cases, script.student, script.as_attempt()) for script in scripts)
     return visit.page(
         "scans",
         scripts=scripts,
@@ -133,7 +133,9 @@ def _ids(visit: StaffVisit) -> Response:
         visit.quiz.live.record("check ids", visit.marker.name, partial(_confirm_ids, visit))
         return go(f"{visit.home}/{'queue' if in_queue else 'ids'}")
     with visit.quiz.live.reading() as cases:
-        scripts = [script for script in _scripts(visit, cases) if has_id_to_check(cases, script)]
+        scripts = [
+            script for script in _scripts(visit, cases) if has_id_to_check(cases, script.student, script.as_attempt())
+        ]
         names = {script.student: cases.students[script.student].name for script in scripts}
     if not scripts:
         return go(f"{visit.home}/scans")

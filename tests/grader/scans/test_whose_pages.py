@@ -54,6 +54,21 @@ def test_bubbles_that_fit_an_absent_classmate_give_them_nothing_until_a_person_h
     assert course.marks() == {"ant": ("graded", "1"), "bee": ("graded", "1"), "cat": ("missing", None)}
 
 
+def test_a_student_sees_nothing_of_a_sheet_until_its_id_is_checked(course, master):
+    scan(course, master.scanned(1, "cat"))
+    cat, sheet = course.student("cat"), course.grade().students["cat"].attempt
+
+    def is_shown():
+        marks, receipt = (cat.get(f"/quiz/week1/cat/{page}") for page in ("marks", f"receipt/{sheet}"))
+        feedback = LiveQuiz(course.week).feedback("cat")
+        return ["Q1" in marks.words, receipt.status == 200, feedback is not None, "100%" in cat.get("/").words]
+
+    assert not any(is_shown())
+    course.override("cat,checked,,")
+    course.marks()
+    assert all(is_shown())
+
+
 def test_keeping_one_of_each_never_drops_the_page_of_a_student_who_gave_a_classmates_id(course, master):
     scan(course, master.scanned(1, "ant"), master.scanned(1, "ant").rotate(180))
     assert keep_one_of_each(course) is None
