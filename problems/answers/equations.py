@@ -13,6 +13,7 @@ from problems.answers.base import WrongShape
 from problems.answers.closed_forms import is_sum
 from problems.answers.multiples import Coefficients, leading, simplest
 from problems.answers.nudging import nudged
+from problems.answers.reading import Doubtful
 from problems.parsing import dialects, values
 from problems.parsing.closed import Closed
 from problems.parsing.plain.rules import rewrite, rules
@@ -45,7 +46,10 @@ _ORDINARY = re.compile(r"[-+*/0-9., xy<>=and]*")
 
 def equation_spellings(text: str) -> Iterator[str]:
     """Return each way in which the text could be meant, rewritten in the parser's own x, y and z."""
-    return dialects.decimal_commas(text if _ORDINARY.fullmatch(text) else rewrite(text, _PLAINER))
+    text = text if _ORDINARY.fullmatch(text) else rewrite(text, _PLAINER)
+    yield from dialects.decimal_commas(text)
+    if joined := dialects.ungrouped(text):
+        yield Doubtful(joined)
 
 
 def comparisons_in(parsed: Value) -> Iterator[tuple[Value, str, Value]]:

@@ -25,8 +25,6 @@ _NAME = r"""(?x)^
 NAMED = rules((_NAME, ""))
 # The x of 3 x 10^-4.
 _TIMES_TEN = re.compile(r"(?<=[0-9]) ?[xX] ?(?=10\^)")
-# The thousands separator in 1/1,640.
-_GROUPED = re.compile(r"(?<![0-9.,])([1-9][0-9]{0,2}),(?=[0-9]{3}(?![0-9]))")
 # A ratio such as 1:3.
 _RATIO = re.compile(r"([0-9.]+) ?: ?([0-9.]+)")
 # A word before or after the number, as in "about 0.3" or "4 passes".
@@ -86,10 +84,10 @@ class Number(AnswerType, frozen=True):
             # As odds, 1:3 is 1/4.
             yield from (f"{ratio[1]}/{ratio[2]}", Doubtful(f"{ratio[1]}/({ratio[1]}+{ratio[2]})"))
             return
-        if "," in text and "/" in text and _GROUPED.search(text):
-            yield _GROUPED.sub(r"\1", text)
         yield from dialects.decimal_commas(next(dialects.spaced(text)))
         yield from dialects.thousands(text)
+        if "," in text and (joined := dialects.ungrouped(text)):
+            yield joined if "/" in text else Doubtful(joined)
         if "%" in text:  # an instructor's own question may ask for a percentage
             yield Doubtful(text.replace("%", ""))
 

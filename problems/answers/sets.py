@@ -169,6 +169,8 @@ class Set(AnswerType, frozen=True):
             yield Doubtful(_DASH.sub(",", signed))
         if signed != text:
             yield Doubtful(_without_ranges(text))
+        if joined := dialects.ungrouped(signed):  # 1,200 is plainly two members, but may be one
+            yield from map(Doubtful, dialects.spaced(joined))
 
     def _read(self, text: str) -> Reading:
         reading = super()._read(text)

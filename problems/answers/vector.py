@@ -92,9 +92,12 @@ def list_spellings(text: str, numbers: int = 0) -> Iterator[str]:
         yield text
         yield Doubtful(text.replace(":", ","))
         return
-    for index, spelling in enumerate(dialects.decimal_commas(list_text(text))):
+    text = list_text(text)
+    for index, spelling in enumerate(dialects.decimal_commas(text)):
         # In (1,-2,0) one bare comma parts two entries, so the other most likely does too.
         yield from map(Doubtful, dialects.listed(spelling)) if index and ",-" in text else dialects.listed(spelling)
+    if joined := dialects.ungrouped(text):
+        yield from dialects.listed(joined)
 
 
 def entries(parsed: Value, count: int | None, noun: str = "number", plural: str = "") -> tuple[Value, ...]:

@@ -24,6 +24,10 @@ _BRACKETED_PAIR = re.compile(r"[A-Za-z]\(|[(\[{]\s*[-+]?[0-9]+,[0-9]+\s*[)\]}]")
 _PRINTED_ROW = re.compile(r"\[ ?-?[0-9.]+(?: +-[0-9.]+)+ *\]")  # NumPy's [ 4 -2] is no subtraction
 # 1,640 or 1 640.5.
 _THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:([, ])[0-9]{3})(?:\1[0-9]{3})*(?:\.[0-9]+)?")
+# 1,640 among other text.
+_GROUPED = re.compile(r"(?<![0-9.])[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])")
+# A quick sign of one.
+_MAY_BE_GROUPED = re.compile(",[0-9]{3}")
 _AND = rules((r"(?i),?\s{0,9}(?:\band\b|&)", ","))  # "and" or "&" between entries
 # Two spaces or a tab between entries, as in a printed table.
 _WIDE_GAP = re.compile(r"(?<=[0-9A-Za-z.)\]}])(?: {2,}|\t) *(?=[-+]?[0-9A-Za-z.(\[{\\])")
@@ -94,3 +98,11 @@ def thousands(text: str) -> Iterator[str]:
     """Yield the text without its thousands separators, if it is one number that could have them."""
     if _THOUSANDS.fullmatch(text):
         yield text.replace(",", "").replace(" ", "")
+
+
+def ungrouped(text: str) -> str:
+    """Return the text with each 1,640 in it as one number, or "" if it has no comma that could mark thousands."""
+    if not _MAY_BE_GROUPED.search(text):
+        return ""
+    joined = _GROUPED.sub(lambda number: number[0].replace(",", ""), text)
+    return "" if joined == text else joined
