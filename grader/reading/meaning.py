@@ -147,10 +147,9 @@ def _rival(answer: Answer, reading: Reading, asked: AnswerType, decimals: int) -
     return ""
 
 
-def cells_in(answer: Answer, asked: Function | Tested) -> tuple[tuple[int, str], ...]:
-    """Return the code to run for a code part, with the number of each cell. A box is read as a notebook's cell is."""
-    code = answer.code if answer.in_cell or answer.code else code_in_box(answer.typed, asked)
-    return tuple((piece.cell, piece.source) for piece in code)
+def with_code(answer: Answer, asked: Function | Tested) -> Answer:
+    """Return a code part's answer with the code to run for it. A box is read as a notebook's cell is."""
+    return answer if answer.in_cell or answer.code else code_in_box(answer.typed, asked)
 
 
 def _as_code(answer: Answer, asked: Function | Tested) -> Reading:
@@ -161,7 +160,8 @@ def _as_code(answer: Answer, asked: Function | Tested) -> Reading:
         return asked.reading(answer.ran)
     if asked.is_untouched(answer.typed):
         return Reading("blank")
-    note = "Its code has not been run." if cells_in(answer, asked) else f"No code was found. Expected {asked.expected}."
+    has_code = with_code(answer, asked).code
+    note = "Its code has not been run." if has_code else f"No code was found. Expected {asked.expected}."
     return Reading("unreadable", note=note)
 
 

@@ -6,21 +6,22 @@ A `Trial` is one such piece of code: a part that asks for code, or a computed an
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from hashlib import sha256
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
-from grader.reading.meaning import cells_in, settled, settles
+from grader.reading.meaning import settled, settles, with_code
 from grader.reading.notebook.statements import statements, syntax_fault
 from grader.sandbox import runtime, trials
 from grader.sandbox.inside.replies import Cells
 from grader.sandbox.session import SandboxSession
 from grader.sandbox.trials import Run
-from grader.store.answers import Answer
+from grader.store.answers import Answer, CellCode
 from problems.questions.code import Function, Tested
 from problems.questions.question import Part
 
-MOST_STATEMENTS = 500  # of a box, that a check runs for their output
+MOST_STATEMENTS = 500  # that are run one by one. Longer code is run a cell at a time
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,8 @@ class Trial:
     asked: Function | Tested | None
     visible_only: bool = False  # as for a student's own check
     whole_box: Cells = ()  # all that they typed, if a check is to show what the rest of it prints
+    untrimmed: Cells = ()  # the cells with the statements that the answer does not seem to need, if there are any
+    key: Any = None  # the part's stored answer, which never enters the sandbox
 
     def digest(self, student: str) -> str:
         """Return a digest of all that goes in, with the student: one part's code can leave traces for their next."""
@@ -40,16 +43,32 @@ class Trial:
             given = [call.arguments for call in self.asked.calls]
         elif self.asked:
             given = self.asked.tests, self.asked.files
+        if self.untrimmed:
+            given = given, self.untrimmed, self.key
         return sha256(msgspec.json.encode([runtime.version(), student, self.name, self.cells, given])).hexdigest()
 
-    def _run(self, session: SandboxSession) -> Run:
+    def _run_cells(self, session: SandboxSession, cells: Cells) -> Run:
         if isinstance(self.asked, Function):
-            return trials.call(session, session.load(self.cells), self.asked)
+            return trials.call(session, session.load(cells), self.asked)
         if self.asked is None:
-            return trials.fetch(session, self.cells, self.name)
+            return trials.fetch(session, cells, self.name)
         if self.visible_only:
-            return trials.try_visible(session, self.cells, self.asked) if self.asked.visible else Run()
-        return trials.examine(self.cells, self.asked)
+            return trials.try_visible(session, cells, self.asked) if self.asked.visible else Run()
+        return trials.examine(cells, self.asked)
+
+    def _run(self, session: SandboxSession) -> Run:
+        """Return the run of the needed code or, if that fails and the untrimmed code does better, of the latter.
+
+        What an answer needs is judged from syntax, which can miss a statement. That must never cost marks.
+        """
+        run = self._run_cells(session, self.cells)
+        if not (self.asked and self.untrimmed) or all(passes := self.asked.passes(self.key, run.outcomes)):
+            return run
+        with SandboxSession() as apart:  # so that the rest of the notebook leaves no trace for the next part
+            whole = self._run_cells(apart, _one_by_one(self.untrimmed))
+        if sum(self.asked.passes(self.key, whole.outcomes)) > sum(passes):
+            return whole
+        return replace(run, suspect=run.suspect or whole.doubt, repeatable=run.repeatable and whole.repeatable)
 
     def run(self, session: SandboxSession) -> Run:
         """Return the outcome of running the code. It never raises: any failure is a doubt for a person."""
@@ -81,21 +100,33 @@ class Trial:
         return replace(settled(answer, run.outcomes[0].returned), ran=run.outcomes, suspect=suspect or answer.left_out)
 
 
+def _cells(code: tuple[CellCode, ...]) -> Cells:
+    return tuple((piece.cell, piece.source) for piece in code)
+
+
+def _one_by_one(cells: Cells) -> Cells:
+    """Return each statement as a cell of its own, so that one which fails does not stop those below it."""
+    found = [(number, statement) for number, source in cells for statement in statements(source)]
+    if len(found) > MOST_STATEMENTS:
+        return cells
+    return tuple((number, "\n" * (statement.line - 1) + statement.text) for number, statement in found)
+
+
 def _whole_box(text: str, needed: Cells) -> Cells:
     """Return each statement of a box as a cell of its own, or nothing if the needed code has them all already."""
-    found = statements(text)
-    if all(statement.text in needed[0][1] for statement in found):
+    if all(statement.text in needed[0][1] for statement in statements(text)):
         return ()
-    return tuple((0, "\n" * (statement.line - 1) + statement.text) for statement in found[:MOST_STATEMENTS])
+    return _one_by_one(((0, text),))
 
 
 def _code_trials(parts: Mapping[str, Part], answers: Mapping[str, Answer], visible_only: bool) -> Iterator[Trial]:
     """Yield a trial for each part that asks for code, and has been given some."""
     for name, answer in answers.items():
         asked = parts[name].code if name in parts else None
-        if asked and not asked.is_untouched(answer.typed) and (cells := cells_in(answer, asked)):
-            is_in_a_box = visible_only and cells[0][0] == 0
-            yield Trial(name, cells, asked, visible_only, _whole_box(answer.typed, cells) if is_in_a_box else ())
+        if asked and not asked.is_untouched(answer.typed) and (found := with_code(answer, asked)).code:
+            cells = _cells(found.code)
+            whole_box = _whole_box(answer.typed, cells) if visible_only and cells[0][0] == 0 else ()
+            yield Trial(name, cells, asked, visible_only, whole_box, _cells(found.whole), parts[name].answer)
 
 
 def trials_of(
@@ -106,7 +137,7 @@ def trials_of(
     for name, answer in answers.items() if settling else ():
         part = parts.get(name) if answer.code and not answer.spoilt else None
         if part and not part.code and settles(answer, part.asked, part.precision(decimals)):
-            yield Trial(name, tuple((code.cell, code.source) for code in answer.code), None)
+            yield Trial(name, _cells(answer.code), None)
 
 
 def run_all(waiting: list[Trial]) -> list[Run]:

@@ -35,6 +35,7 @@ class Answer(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     ran: tuple[CallOutcome, ...] | None = None  # for a code part, what came of running it; never recorded here
     overruled: tuple[str, ...] = ()  # the stale outputs, once running its code has given `outputs`
     left_out: str = ""  # why running `code` alone may not give what the whole notebook does
+    whole: tuple[CellCode, ...] = ()  # for a code part, `code` with the notebook's other statements, if any can matter
 
 
 def typed_of(answer: Answer | None) -> str:

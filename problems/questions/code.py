@@ -168,6 +168,14 @@ class Function(Code, frozen=True):
             if result.value is None or not call.type.accepts(right, result.value, PLACES):
                 yield call, right, result
 
+    def passes(self, stored_key: Any, outcomes: Sequence[CallOutcome]) -> list[bool]:
+        """Return whether each call came out right. With no key, only the example can be judged."""
+        key, value = self.load(stored_key or [self.example]), tuple(map(_result, self.calls, outcomes))
+        return [
+            result.value is not None and call.type.accepts(right, result.value, PLACES)
+            for call, right, result in zip(self.calls, key, value)
+        ]
+
     def accepts(self, key: Any, value: Any, decimals: int) -> bool:
         if len(value) != len(key):
             return False
@@ -248,6 +256,10 @@ class Tested(Code, frozen=True):
         count = f"It passes {len(value) - len(failed)} of {len(value)} visible tests."
         more = [] if failed else ["Hidden tests may be run too when it is marked."]
         return Feedback(not failed, [count, *failed, *more], printed)
+
+    def passes(self, stored_key: Any, outcomes: Sequence[CallOutcome]) -> list[bool]:
+        """Return whether each test passed."""
+        return [not outcome.fault for outcome in outcomes]
 
     def accepts(self, key: Any, value: Any, decimals: int) -> bool:
         return len(value) == len(self.shares) and not any(outcome.fault for outcome in value)

@@ -164,7 +164,16 @@ def _blank(flow: Flow, name: str, part: Part, cell_index: int, others: set[int])
     return Answer("...")
 
 
-def _as_code(answer: Answer, asked: Code) -> Answer:
+def _whole_code(flow: Flow, spellings: list[str]) -> tuple[CellCode, ...]:
+    """Return a code part's last attempt with the rest of the notebook. `spellings` are its name in any capitals."""
+    name = max(spellings, key=lambda spelling: flow.writers[spelling][-1].index)
+    last = flow.writers[name][-1]
+    if _defines(name, last):
+        return evidence.whole_code(flow, name, evidence.needed_by_function(flow, name, last))
+    return evidence.whole_code(flow, name, evidence.needed_for(flow, name, last, len(flow.steps)))
+
+
+def _as_code(answer: Answer, asked: Code, whole: tuple[CellCode, ...]) -> Answer:
     """Return a code part's answer. The last definition counts, but if it is wrong an earlier one may be meant."""
     lines = [line for code in answer.code for line in code.source.splitlines() if line.strip()]
     issued = {line.partition("#")[0].strip() for line in asked.starter.splitlines()}
@@ -179,19 +188,22 @@ def _as_code(answer: Answer, asked: Code) -> Answer:
     if isinstance(asked, Function) and not answer.defines:
         suspect = f"{asked.name} is set with “=”, and may hold a result. Expected {asked.expected}."
     typed = _clipped("\n".join(lines)) or answer.typed
-    return Answer(typed, doubt=answer.doubt, in_cell=answer.in_cell, suspect=suspect, code=answer.code)
+    return Answer(typed, doubt=answer.doubt, in_cell=answer.in_cell, suspect=suspect, code=answer.code, whole=whole)
 
 
-def code_in_box(text: str, asked: Function | Tested) -> tuple[CellCode, ...]:
-    """Return the statements that a code part needs, of those that were typed into a box. Their cell is number 0."""
+def code_in_box(text: str, asked: Function | Tested) -> Answer:
+    """Return what was typed into a box as a code part's answer, with its `code` and `whole` in a cell numbered 0."""
     handed_in = asked.starter.rpartition("\n")[2]  # as in q1 = [norm, unit], which a box has no need of
     if handed_in.startswith(f"{asked.name} = [") and handed_in.partition("[")[0] not in text:
         text = f"{text}\n{handed_in}"
     try:
         answer = find_answers([Cell(text)], {asked.name: Part("", "1", Number(), code=asked)}).get(asked.name)
     except TooTangled:
-        return ()
-    return tuple(CellCode(0, code.source) for code in answer.code) if answer else ()
+        answer = None
+    if not answer:
+        return Answer(text)
+    needed, whole = (tuple(CellCode(0, code.source) for code in cells) for cells in (answer.code, answer.whole))
+    return Answer(text, code=needed, whole=whole)
 
 
 def _in_text_cells(
@@ -237,7 +249,8 @@ def find_answers(cells: Sequence[Cell], parts: Mapping[str, Part]) -> dict[str, 
             *earlier, last = attempts
             answers[name] = replace(last, rivals=tuple(earlier[-MAX_RIVALS:])) if earlier else last
             if name in parts and (code_part := parts[name].code):
-                answers[name] = _as_code(answers[name], code_part)
+                whole = _whole_code(flow, spellings[name]) if last.code else ()
+                answers[name] = _as_code(answers[name], code_part, whole)
         elif name in untouched_cells and name in parts:
             answered_cells = (flow.writers[spelling][-1].cell for part in parts for spelling in spellings[part])
             others = {*untouched_cells.values(), *answered_cells}

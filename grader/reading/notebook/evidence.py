@@ -155,6 +155,22 @@ def needed_by_function(flow: Flow, name: str, last: FlowStep) -> list[FlowStep]:
     return flow.needed([last, *filter(None, helpers), *flow.writers.get("*", ())])
 
 
+def whole_code(flow: Flow, name: str, needed: Sequence[FlowStep]) -> tuple[CellCode, ...]:
+    """Return the needed code with every other statement that does anything, or nothing if there is no such statement.
+
+    Syntax cannot tell all the ways in which a statement changes a value, but to change one it must use some name.
+    A statement that gives the answer's own name another value stays out, since it is not the attempt that is marked.
+    """
+    are_needed = set(needed)
+    others = [
+        step
+        for step in flow.steps
+        if step.reads and step not in are_needed
+        if not (step.statement.text.isidentifier() or name in step.statement.effects.binds)
+    ]
+    return code_of(flow.needed([*needed, *others])) if others else ()
+
+
 def code_of(needed: Sequence[FlowStep]) -> tuple[CellCode, ...]:
     """Return the needed statements, cell by cell. Each stays on its own line, so errors name the right one."""
     code = []

@@ -254,6 +254,13 @@ def _typed(text):
     return {"q2": Answer(text, in_cell=False)}
 
 
+def test_a_function_that_fails_without_the_rest_of_its_box_is_run_with_it(linux, coded):
+    scaled = IN_LISTS.replace("sum(column)", "SCALE[0][0] * sum(column)")
+    box = f"SCALE = [[]]\nfor row in SCALE:\n    row += [1]\n{scaled}"
+    results = coded.grade(coded.table(s001={"q2": box}, s002={"q2": box.replace("[1]", "[2]")}))
+    assert [results.students[student].parts["q2"].verdict for student in ("s001", "s002")] == ["right", "wrong"]
+
+
 def test_code_typed_into_a_box_is_marked(sandbox, coded):
     desk = LiveQuiz(coded.folder)
     desk.hand_in("s001", {"q1": code_parts(coded.folder)["q1"].starter, "q2": IN_LISTS})

@@ -66,6 +66,23 @@ def test_the_instructors_tests_each_have_their_marks(sandbox, issue, tmp_path):
     assert not check(untouched).sheet.parts["q1"].code.tests
 
 
+@pytest.mark.parametrize(
+    "setting_up",
+    [
+        "W = np.full((2, 2), 0.5)\nfor row in W:\n    row *= 2\n",
+        "W = np.zeros((2, 2))\n1 / len(W[:0])\ncolumn = W[:, 0]\ncolumn += 1\n",
+        "W = {}\ndef register(function):\n    W[0, 0] = function()\n@register\ndef one():\n    return 1\n",
+    ],
+)
+def test_a_statement_that_does_not_seem_to_be_needed_costs_no_marks(linux, issue, tmp_path, setting_up):
+    (tmp_path / "test_vectors.py").write_text(TESTS)
+    week = issue(OWN)
+    source = f"import numpy as np\n{setting_up}def norm(x):\n    return W[0, 0] * np.sqrt(x @ x)\n{UNIT}"
+    hand_in(week, "s001", q1=source + HANDED)
+    hand_in(week, "s002", q1=source.replace("x @ x", "x @ x + 1") + HANDED)
+    assert list(week.marks(week.inbox).values())[:2] == [("graded", "4"), ("graded", "1")]
+
+
 def test_a_broken_test_is_never_the_students_failure(sandbox, issue, tmp_path):
     (tmp_path / "test_vectors.py").write_text(TESTS.replace("np.zeros", "zeros"))
     with pytest.raises(InputError, match=r"solution does not pass.*test_zero"):
