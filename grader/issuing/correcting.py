@@ -73,6 +73,25 @@ def _prompts(question: Question, parts: list[str]) -> bytes:
     return encode([wording.situation(), *map(wording.prompt, parts)])
 
 
+def _parts_have_moved(shown: Question, corrected: Question, count_now: int) -> bool:
+    """Return whether a formula's parts have changed places. They are lettered by place, so their asks do not tell.
+
+    A part with a new key may be another part if their number has changed, or if its new words, or all the new keys,
+    were there before in another order.
+    """
+    names = list(corrected.parts)
+    old_keys, new_keys = (
+        [_key_of(replace(question.parts[name], ask="")) for name in names] for question in (shown, corrected)
+    )
+    if shown.kind != "formula" or old_keys == new_keys:
+        return False
+    if count_now != len(shown.parts):
+        return True
+    old_words, new_words = (list(map(Wording(question, 0).prompt, names)) for question in (shown, corrected))
+    reworded = [new for old, new in zip(old_words, new_words) if old != new]
+    return bool(reworded) and (sorted(old_keys) == sorted(new_keys) or any(new in old_words for new in reworded))
+
+
 def _among_options(shown: Part, part: Part) -> Part | None:
     """Return a part with its corrected answer among the options that the student was given, if it is there."""
     if shown.form != "choice" or encode(shown.options) == encode(part.options):
@@ -148,7 +167,7 @@ class Correction:
 
     def changes(self, shown: Question, corrected: Corrected | None) -> set[str]:
         """Return what the edit changes for a student who was shown this question."""
-        if corrected is None:
+        if corrected is None or _parts_have_moved(shown, corrected.question, len(self.new.parts)):
             return {ANOTHER}
         question, changed = corrected.question, set()
         names = [name for name in shown.parts if name in self.new.parts]

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from grader import InputError, generate, makeup, undo
+from grader.store.asking import Ambiguous
 from grader.summaries.issuing import issue_summary
 from tests.support import QUIZ, ROOT, contents, quiz
 
@@ -287,3 +288,48 @@ def test_a_practice_notebook_earns_no_graded_marks_unseen(issue):
     week.edit('mode = "practice"', "")
     week.hand_in("s002.ipynb", week.notebook("s002"))
     assert list(week.marks().values()) == [("review", "1"), ("graded", "1")]
+
+
+def with_parts(*parts):
+    """Return a formula question's parts as TOML. Each is given as its text, its answer and its marks."""
+    return "".join(
+        f'[[question.part]]\ntext = "{text}"\nanswer = "{answer}"\nmarks = {marks}\n' for text, answer, marks in parts
+    )
+
+
+DOUBLE, TRIPLE, SQUARE = ("Double it.", "2*a", 1), ("Triple it.", "3*a", 1), ("Square it.", "a*a", 2)
+
+
+def with_work_on_parts(issue, *parts):
+    """Return a formula question on which s001 is right, s002 is wrong in the last part, and s003 is all wrong."""
+    question = 'kind = "formula"; text = "Take {{ a }}."; vary = { a = "100..999" }'
+    week = issue(f"{quiz(question)}\n{with_parts(*parts)}")
+    names = list(week.texts("s001"))
+    for student, wrong in {"s001": [], "s002": names[-1:], "s003": names}.items():
+        week.hand_in(f"{student}.ipynb", week.notebook(student, **dict.fromkeys(wrong, "7")))
+    week.grade()
+    return week
+
+
+@pytest.mark.parametrize(
+    "edited",
+    [
+        (TRIPLE, SQUARE),
+        (TRIPLE, DOUBLE, SQUARE),
+        (("Find 3a.", "3*a", 1), ("Find 2a.", "2*a", 1), SQUARE),
+        (("Add 1.", "a+1", 1), DOUBLE, TRIPLE, SQUARE),
+    ],
+)
+def test_a_formula_whose_parts_have_moved_is_another_question(issue, edited):
+    week = with_work_on_parts(issue, DOUBLE, TRIPLE, SQUARE)
+    with pytest.raises(Ambiguous, match="cannot mark earlier work"):
+        week.edit(with_parts(DOUBLE, TRIPLE, SQUARE), with_parts(*edited), regrade="q1")
+
+
+def test_a_formula_may_lose_its_last_part_and_have_its_keys_exchanged(issue):
+    muddled = (("Double it.", "3*a", 1), ("Triple it.", "2*a", 1))
+    week = with_work_on_parts(issue, *muddled, SQUARE)
+    week.edit(with_parts(SQUARE), "")
+    assert week.marks()["s002"] == ("graded", "2")
+    week.edit(with_parts(*muddled), with_parts(DOUBLE, TRIPLE))
+    assert week.marks()["s002"] == ("graded", "0")
