@@ -97,6 +97,14 @@ def suits(g: Data, w: Analysis, s: Choices) -> bool:
 
 
 SLIPS = ("not-centred", "divided-by-n-minus-one")
+
+
+def went_too_far(g: Data, w: Analysis) -> int | None:
+    """Return one component more than is needed, if there is one."""
+    count = w.enough(g.wanted) + 1
+    return count if count <= len(w.values) else None
+
+
 KIND: Kind[Data, Analysis] = Kind(
     name="pca",
     about="The covariance matrix, its components, and the variance that they hold.",
@@ -148,7 +156,7 @@ KIND: Kind[Data, Analysis] = Kind(
             about="the least k that holds at least `share` of the variance",
             type=lambda g: Number(whole=True),
             answer=lambda g, w: w.enough(g.wanted),
-            mistakes=[("stopped-short", lambda g, w: w.enough(g.wanted) - 1 or None)],
+            mistakes=[("stopped-short", lambda g, w: w.enough(g.wanted) - 1 or None), ("went-too-far", went_too_far)],
         ),
         "error": Ask(
             about="the mean squared residue off `direction`, or else off the top `k` components",

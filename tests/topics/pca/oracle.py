@@ -82,8 +82,3 @@ def agrees(kind, ask, given, answer):
         pca(ask, given, answer) if kind == "pca" else (projection if kind == "projection" else storage)(ask, given)
     )
     return np.shape(answer) == np.shape(expected) and np.allclose(answer, expected, atol=1e-9)
-
-
-EXCUSED = {
-    ("pca", "needed", "take rank 2 by the options' values"): "a count such as 2 has only one smaller option to offer",
-}
