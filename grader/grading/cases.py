@@ -37,8 +37,8 @@ _NO_DECISIONS: dict[str, Decision] = {}
 def judged(case: Case, issued: Issued) -> tuple[Result, Questions]:
     """Return the result of a case, and the questions that it was marked against."""
     questions, is_replaced = questions_of(issued.questions), issued.variant != case.variant
-    if is_replaced or issued.unseen:
-        case = replace(case, variant=issued.variant, unseen=issued.unseen)
+    if is_replaced or issued.unseen or issued.replaced:
+        case = replace(case, variant=issued.variant, unseen=issued.unseen, replaced=issued.replaced)
     if issued.doubt and case.attempt:
         concern = Concern(issued.doubt, ACCEPT.format(student=case.student) + ".", case.attempt.file)
         case = replace(case, concerns=(*case.concerns, concern))

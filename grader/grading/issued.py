@@ -6,6 +6,7 @@ That is simply the student's variant, unless the quiz has been edited or they ha
 import msgspec
 from msgspec.structs import replace
 
+from grader.grading.replaced import has_other_parts
 from grader.grading.rubrics import with_rubrics_in_use
 from grader.store.key import Questions, questions_of
 from grader.store.results import Attempt
@@ -26,6 +27,7 @@ class Issued(msgspec.Struct, frozen=True, gc=False):
     decimals: int
     doubt: str = ""
     unseen: tuple[str, ...] = ()  # the parts that were added after it was issued
+    replaced: bytes = b""  # the questions that it was shown, where those that replace them have other parts
 
 
 def variant_of(variants: Variants, student: str, attempt: Attempt | None) -> StoredVariant:
@@ -104,6 +106,7 @@ def issued_to(variants: Variants, student: str, attempt: Attempt | None) -> Issu
     loaded = {digest: questions_of(variants.stored(variant)) for digest, variant in by_digest.items()}
     questions: Questions = {}
     unseen: list[str] = []
+    replaced: Questions = {}
     for name, current_question in variants.questions(student).items():
         shown_question = loaded[shown[name].digest].get(name)
         lacking = [part for part in current_question.parts if not shown_question or part not in shown_question.parts]
@@ -113,7 +116,11 @@ def issued_to(variants: Variants, student: str, attempt: Attempt | None) -> Issu
             else current_question
         )
         unseen += lacking
+        is_replaced = variants.origins(shown[name]).get(name) != variants.origins(current).get(name)
+        if shown_question and is_replaced and has_other_parts(shown_question, current_question):
+            replaced[name] = shown_question
     doubt = next(filter(None, (_doubt(variants, variant) for variant in by_digest.values())), "")
     decimals = min(variant.decimals for variant in (current, *by_digest.values()))
     questions = with_rubrics_in_use(variants.state, questions)
-    return Issued(whole.code, msgspec.json.encode(questions), decimals, doubt, tuple(unseen))
+    earlier = msgspec.json.encode(replaced) if replaced else b""
+    return Issued(whole.code, msgspec.json.encode(questions), decimals, doubt, tuple(unseen), earlier)

@@ -11,13 +11,14 @@ from functools import lru_cache
 import msgspec
 from msgspec.structs import replace
 
+from grader.grading.replaced import in_present_parts
 from grader.kinds import issued_kind
 from grader.matching.choosing import ACCEPT, code_of, filled
 from grader.reading.meaning import meanings
 from grader.store.answers import Answer, typed_of
 from grader.store.facts import CHECKED, EXCUSED, Decision
 from grader.store.ids import digest_of
-from grader.store.key import Questions, parts_of
+from grader.store.key import Questions, parts_of, questions_of
 from grader.store.results import TO_MARK, Attempt, Concern, Override, PartResult, Result, Status, decimal
 from problems.answers import exact
 from problems.questions.marking import Mark, Verdict, mark_question
@@ -44,6 +45,7 @@ class Case(msgspec.Struct, frozen=True, gc=False):
     unseen: tuple[str, ...] = ()  # the parts that were added after the student's questions were issued
     ran: dict[str, Answer] = {}  # answers as running their code has left them; decisions are about the originals
     outdated_ticks: tuple[str, ...] = ()  # the parts whose rubric has changed under the items that a TA ticked
+    replaced: bytes = b""  # as in `Issued`
 
 
 def subject_of(attempt: Attempt | None, part: str, issued: str) -> tuple[str, str]:
@@ -175,7 +177,7 @@ def _concerns(case: Case, parts: Mapping[str, PartResult]) -> list[Concern]:
     if attempt.variant not in ("", case.variant) and not concerns:
         reason = f"It is the variant {attempt.variant}, but is marked against the student's own, {case.variant}."
         concerns.append(Concern(reason, ACCEPT.format(student=case.student) + ".", attempt.file))
-    if all(part.verdict == "blank" for part in parts.values()):
+    if all(part.verdict == "blank" for part in parts.values()) and not (case.replaced and filled(attempt)):
         reason = "Every answer is blank: this may be the untouched notebook, or one that was not saved."
         concerns.append(Concern(reason, ACCEPT.format(student=case.student) + ".", attempt.file))
     return concerns
@@ -232,6 +234,19 @@ def may_beat(one: tuple[Result, str], other: tuple[Result, str], questions: Ques
     return lead > 0
 
 
+def _on_replaced(
+    case: Case, attempt: Attempt, questions: Questions, parts: Mapping[str, PartResult], decimals: int
+) -> Iterator[tuple[str, PartResult]]:
+    """Yield the result of each part of a question that has replaced, with other parts, one which the work was shown."""
+    answers = attempt.answers | _transcribed(case)
+    for question_name, shown in questions_of(case.replaced).items():
+        own = {}
+        for name, mark, doubt in marked({question_name: shown}, answers | case.ran, decimals):
+            by_key = _part_result(case.student, name, mark, doubt, answers.get(name))
+            own[name] = _decided(by_key, name, shown.parts[name], case)
+        yield from in_present_parts(case.student, shown, own, questions[question_name], parts).items()
+
+
 def result_of(case: Case, questions: Questions, decimals: int) -> Result:
     """Return a student's result on these questions."""
     attempt = case.attempt
@@ -251,6 +266,8 @@ def result_of(case: Case, questions: Questions, decimals: int) -> Result:
     concerns = _concerns(case, parts)
     for name in parts.keys() & {*case.own, *case.shared}:
         parts[name] = _decided(parts[name], name, asked[name], case)
+    if attempt and case.replaced:
+        parts |= dict(_on_replaced(case, attempt, questions, parts, decimals))
     for name in [name for name in parts if not worths[name]]:  # dropped, so there is nothing to decide
         parts[name] = replace(parts[name], marks="0", review=None)
     concerns = _after_marking_by_hand(concerns, case, worths) if case.own else concerns

@@ -215,7 +215,8 @@ def grade(
         exports = [read_roster(Path(path), id_column, usual_column) for path in (roster, gradebook) if path]
         column = grade_column(exports[-1], variants.sheet, gradebook_column) if gradebook else None
         takes_scans = was_printed(ledger.database, ledger.quiz)
-        attempts, scans = read_batch(paths, ledger.folder, variants.sheet.parts, id_column, takes_scans)
+        parts, replaced_parts = variants.sheet.parts, variants.replaced_parts()
+        attempts, scans = read_batch(paths, ledger.folder, parts, id_column, takes_scans, replaced_parts)
         batch = _timed(attempts, handed_in, calendar)
         variants.draw_for(variants.students if batch or scans else ())
         directory = Directory(variants.key.students, state.accounts)

@@ -111,8 +111,12 @@ def read_batch(
     parts: Mapping[str, Part],
     id_column: str | None = None,
     takes_scans: bool = False,
+    replaced_parts: Mapping[str, Part] | None = None,
 ) -> Batch:
-    """Return the attempts in these files, folders, zips and tables. The quiz's own files among them are passed over."""
+    """Return the attempts in these files, folders, zips and tables. The quiz's own files among them are passed over.
+
+    A notebook may have been issued before an edit, so its answers to any `replaced_parts` are read too.
+    """
     attempts: list[Attempt] = []
     files: list[File] = []
     in_code = [name for name, part in parts.items() if part.code]
@@ -128,7 +132,8 @@ def read_batch(
                 files += [file for file in files_in(path) if not file.name.startswith(ours)]
         scans = [file for file in files if takes_scans and _is_scan(file)]
         files = [file for file in files if not (takes_scans and _is_scan(file))]
-        for attempt in streamed(partial(_read, parts), _with_origins(files), len(files), SECONDS_A_FILE, "Reading"):
+        read = partial(_read, {**(replaced_parts or {}), **parts})
+        for attempt in streamed(read, _with_origins(files), len(files), SECONDS_A_FILE, "Reading"):
             attempts.append(attempt)
             runtime.start_ahead(_code_in(attempt, in_code))
         return Batch(attempts, scans)

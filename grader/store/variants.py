@@ -23,7 +23,7 @@ from grader.store.people import Member
 from grader.store.revisions import Revision, read_revisions, save_revision
 from grader.store.state import State
 from grader.store.unsaved import UnsavedQuestions
-from problems.questions.question import Question
+from problems.questions.question import Part, Question
 
 # Everyone who has a question of one of these kinds shares its key, however it is shuffled or drawn from a bank.
 SHARED_KINDS = ("choice", "concept", "written")
@@ -195,6 +195,18 @@ class Variants:
     def origins(self, variant: StoredVariant) -> dict[str, int]:
         """Return, for each of a variant's questions, the revision in which it was first set."""
         return self.revisions[variant.revision].origins | variant.origins
+
+    def replaced_parts(self) -> dict[str, Part]:
+        """Return the parts of the questions that have been replaced, which a notebook may still answer."""
+        now = self.revision
+        return {
+            part_name: part
+            for revision in self.revisions.values()
+            if revision.number >= now.first_shown
+            for name, question in revision.sheet.outline.items()
+            if name in now.origins and revision.origins[name] != now.origins[name]
+            for part_name, part in question.parts.items()
+        }
 
     def stored(self, variant: StoredVariant) -> bytes:
         """Return a variant's questions, for `questions_of`. They hold the key."""

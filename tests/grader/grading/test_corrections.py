@@ -333,3 +333,28 @@ def test_a_formula_may_lose_its_last_part_and_have_its_keys_exchanged(issue):
     assert week.marks()["s002"] == ("graded", "2")
     week.edit(with_parts(*muddled), with_parts(DOUBLE, TRIPLE))
     assert week.marks()["s002"] == ("graded", "0")
+
+
+@pytest.mark.parametrize(
+    ("edited", "full", "half"),
+    [
+        ((TRIPLE, SQUARE), "3", "3/2"),
+        ((SQUARE,), "2", "1"),
+        ((SQUARE, TRIPLE, DOUBLE), "4", "2"),
+        ((("Add 1.", "a+1", 1), DOUBLE, TRIPLE, SQUARE), "5", "5/2"),
+    ],
+)
+def test_work_on_a_replaced_question_keeps_the_share_that_its_own_parts_earn(issue, edited, full, half):
+    week = with_work_on_parts(issue, DOUBLE, TRIPLE, SQUARE)
+    week.edit(with_parts(DOUBLE, TRIPLE, SQUARE), with_parts(*edited), replace="q1")
+    assert list(week.marks(feedback=True).values()) == [("graded", full), ("graded", half), ("graded", "0")]
+
+
+def test_a_part_that_a_replacement_lacks_keeps_its_override_and_its_doubt(issue):
+    week = with_work_on_parts(issue, DOUBLE, TRIPLE, SQUARE)
+    week.override("s002,q1c,2")
+    week.grade(week.hand_in("s003.ipynb", week.notebook("s003", q1c="no idea")))
+    week.edit(with_parts(DOUBLE), "", replace="q1")
+    assert week.marks()["s002"] == ("graded", "3") and week.marks()["s003"][0] == "review"
+    week.override("s003,q1a,1", "s003,q1b,0")
+    assert week.marks()["s003"] == ("graded", "1")
