@@ -237,8 +237,10 @@ def test_a_reworded_prompt_has_all_the_data(tmp_path):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_kind_can_be_reworded(tmp_path, kind):
+    untwisted = "; twist = false" if "twist" in kind_named(kind).setting_names else ""  # as any with its own text is
+
     def shown(text):
-        [own] = wordings(tmp_path, quiz(f'kind = "{kind}"; text = "{text}"'))
+        [own] = wordings(tmp_path, quiz(f'kind = "{kind}"; text = "{text}"' + ("" if text else untwisted)))
         return terminal(own["q1"].situation())
 
     assert shown("Mine. {{ situation }} Well?") == f"Mine.\n\n{shown('')}".strip()
