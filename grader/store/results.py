@@ -42,7 +42,9 @@ class Attempt(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     answers: dict[str, Answer] = {}
     variants: dict[str, str] = {}  # for each question that was answered under another code than `variant`
     holder: str = ""  # on paper, whose `variant` it is: a student may sit a spare, a version or a classmate's sheet
-    channel: Channel = "files"
+    # msgspec would leave a plain default out of the JSON, but not out of a copy that came from a worker. That copy
+    # would then have another digest, and be marked again by the next run. With a factory the channel is always there.
+    channel: Channel = msgspec.field(default_factory=lambda: "files")
     run: int = 0  # it grows with each command or hand-in that brings attempts
     digest: str = ""  # of a file's bytes
     cleared: bool = False  # a row of a table that has an id and no answers

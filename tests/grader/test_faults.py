@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from grader import InputError, generate
+from grader import InputError, generate, grade
 from grader.store.folder import changing
 from grader.workers import worker_count
 from tests.support import ROOT, Week, contents, kmquiz, kmquiz_here
@@ -98,6 +98,15 @@ def test_the_same_bytes_in_any_locale_and_with_any_workers(week):
         # The records hold the times of the runs.
         outcomes.append({name: data for name, data in kept(own.folder).items() if name.suffix != ".sqlite"})
     assert outcomes[0] == outcomes[1]
+
+
+def test_work_that_a_worker_read_is_not_marked_again(week, monkeypatch):
+    monkeypatch.setenv("KMQUIZ_WORKERS", "2")
+    week.hand_in_all()
+    grade(week.folder, week.inbox)
+    pages = {page: page.stat().st_ino for page in (week.folder / "results/feedback").iterdir()}
+    grade(week.folder)
+    assert pages and {page: page.stat().st_ino for page in pages} == pages
 
 
 def test_only_long_work_is_shared_among_the_cores(monkeypatch):
