@@ -37,13 +37,17 @@ def _is_all_in(cases: Cases, student: str) -> bool:
     return due is None or cases.calendar.instant(state.all_in_at) >= due
 
 
+def _has_come_back(cases: Cases) -> bool:
+    """Return whether any notebook or paper has been graded."""
+    return any(attempt.channel in BY_HAND for attempt in cases.state.attempts.values())
+
+
 def may_have_work_in_a_pile(cases: Cases, students: Iterable[str]) -> list[str]:
     """Return those of these students who had a notebook or a sheet, unless the staff have said that all work is in."""
     if cases.state.policy.taken == ("online",):
         return []
     was_handed_out = (cases.variants.folder / KEY).exists()  # it is written with the notebooks, and for any export
-    has_come_back = any(attempt.channel in BY_HAND for attempt in cases.state.attempts.values())
-    is_for_everyone = was_handed_out or has_come_back or awaits_first_work(cases)
+    is_for_everyone = was_handed_out or _has_come_back(cases) or awaits_first_work(cases)
     with_make_up_notebook = cases.state.make_ups.keys() if cases.state.policy.is_handed_out else ()
     with_own_notebook = {*cases.state.took_notebooks, *with_make_up_notebook}
     had_one = (student for student in students if is_for_everyone or student in with_own_notebook)
