@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 
 from grader import generate, grade
 from grader.issuing.course_starter import init_course
-from tests.benchmarks.web import AT_ONCE, GOAL, MOST_STUDENTS, QUIZ, percentile
+from tests.benchmarks.web import AT_ONCE, GOAL, MOST_STUDENTS, QUIZ, percentile, print_times
 from tests.serving import Server, links_of
 from tests.support import kmquiz
 
@@ -104,10 +104,7 @@ def timed_exam(folder, count):
     print(f"{len(done)} of {count} opened it in {took:.1f} s. The server handed in {by_the_server}; {counted} count.")
     columns = dict(zip(STEPS, zip(*done)))
     columns["all"] = [seconds for times in done for seconds in times]
-    for name, column in columns.items():
-        print(
-            f"{name:10} median {percentile(column, 0.5) * 1e3:6.0f} ms   95% {percentile(column, 0.95) * 1e3:6.0f} ms"
-        )
+    print_times(columns)
     return counted == count and took <= OPENED_WITHIN and percentile(columns["all"], 0.95) < GOAL
 
 

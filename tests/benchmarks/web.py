@@ -50,6 +50,14 @@ def percentile(seconds, share):
     return sorted(seconds)[int(share * (len(seconds) - 1))]
 
 
+def print_times(columns):
+    """Print the median and the 95th percentile of each step's seconds."""
+    for name, column in columns.items():
+        print(
+            f"{name:10} median {percentile(column, 0.5) * 1e3:6.0f} ms   95% {percentile(column, 0.95) * 1e3:6.0f} ms"
+        )
+
+
 def run(folder, count, seconds):
     random, students = Random(count), generate(QUIZ, folder, count=count).key.students
     work = {name: attempt(questions_of(record.questions), 0.75, random) for name, record in students.items()}
@@ -75,10 +83,7 @@ def run(folder, count, seconds):
     print(f"CPU for each student's {len(STEPS)} requests: {every:.1f} ms, {main:.1f} of them in the main process.")
     columns = dict(zip(STEPS, zip(*(times for times, _ in done.values()))))
     columns["all"] = [step for column in columns.values() for step in column]
-    for name, column in columns.items():
-        print(
-            f"{name:10} median {percentile(column, 0.5) * 1e3:6.0f} ms   95% {percentile(column, 0.95) * 1e3:6.0f} ms"
-        )
+    print_times(columns)
     return kept == count and took <= seconds and percentile(columns["all"], 0.95) < GOAL
 
 
