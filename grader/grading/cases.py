@@ -1,11 +1,11 @@
 """Put together each student's `Case`: the attempt that counts, how late it is, any doubts, and what staff have decided.
 
 `Cases` is the view of a quiz's records that grading and the web app both work from. It sorts the attempts by student,
-chooses among a student's several attempts, and applies the dates. marks.py then turns a case into a result.
+chooses among a student's several attempts, and applies the dates. doubts.py finds the reasons why an attempt may not
+count, and marks.py then turns a case into a result.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
-from datetime import datetime
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import cached_property
 from itertools import zip_longest
@@ -14,7 +14,8 @@ from msgspec.structs import replace
 
 from grader.grading.code_runs import with_runs
 from grader.grading.dates import Dates, dates_of
-from grader.grading.issued import Issued, data_of, issued_to, origins_by_part, variant_of
+from grader.grading.doubts import Doubts
+from grader.grading.issued import Issued, is_on_last_make_up, issued_to, origins_by_part
 from grader.grading.lateness import IN_TIME, Lateness, lateness
 from grader.grading.marks import CONFIRM, Case, may_beat, result_of
 from grader.grading.rubrics import Tick, rubric_in_use, stated_rubric, still_stand
@@ -22,14 +23,13 @@ from grader.matching.choosing import ACCEPT, Chooser, Chosen, filled
 from grader.matching.directory import Directory
 from grader.matching.owners import Claim, Owner, owner_of
 from grader.matching.sorting import SortedAttempts, assigning, sort_out
-from grader.store.facts import CHECKED, EVERYONE, FILE, ON_TIME, Decision, Revealed
+from grader.store.facts import CHECKED, EVERYONE, FILE, ON_TIME, Decision
 from grader.store.key import Questions, questions_of
 from grader.store.origins import SCAN
 from grader.store.results import Attempt, Concern, Result
 from grader.store.state import State
 from grader.store.variants import Variants
 
-AFTER_SOLUTIONS = "It came in after solutions or verdicts on the same data were given out, or made ready to be."
 _NOTHING = Chosen()
 _NO_DECISIONS: dict[str, Decision] = {}
 
@@ -47,7 +47,11 @@ def judged(case: Case, issued: Issued) -> tuple[Result, Questions]:
 
 
 class Cases:
-    """A view of one state of the records. `owners` are those already worked out for the same roster and accounts."""
+    """A view of one state of a quiz's records, from which any student's case can be had.
+
+    A claim is an attempt that is taken to be a certain student's. `owners` says whose each attempt is, by its id, where
+    that has already been worked out for the same roster and accounts.
+    """
 
     def __init__(self, variants: Variants, state: State, owners: Mapping[str, Owner] | None = None) -> None:
         self.variants, self.state, self.calendar = variants, state, variants.course.calendar
@@ -56,8 +60,7 @@ class Cases:
         self.owners: dict[str, Owner] = {}
         self._known_owners = owners or {}
         self._read_again = {attempt.id for attempt in state.former}
-        self._first_reveals: dict[str, Revealed] = {}
-        self._reveals_read = 0
+        self.doubts = Doubts(variants, state)
         self._rubrics: dict[str, list[Tick]] = {}
 
     @property
@@ -97,7 +100,7 @@ class Cases:
     def _one_of_several(self) -> dict[str, str]:
         """Return, by the attempt's id, the student of each attempt whose student has more than one."""
         claims = self.sorted.claims
-        return {claim.attempt.id: student for student, own in claims.items() if own[1:] for claim in own}
+        return {claim.attempt.id: student for student, own in claims.items() if len(own) > 1 for claim in own}
 
     def counting(self, attempt: Attempt) -> Attempt | None:
         """Return the attempt that counts, if this one's student has several. Not for a view that used `take_in`."""
@@ -107,16 +110,14 @@ class Cases:
     def dates(self, student: str) -> Dates:
         return dates_of(self.state, self.calendar, student)
 
-    def is_made_up(self, student: str, attempt: Attempt) -> bool:
-        """Return whether an attempt is work on the student's last make-up."""
-        make_up = self.state.make_ups.get(student)
-        return make_up is not None and variant_of(self.variants, student, attempt).sitting == make_up.sitting
+    def _is_made_up(self, student: str, attempt: Attempt) -> bool:
+        return is_on_last_make_up(self.variants, self.state, student, attempt)
 
     def work_in_sitting(self, student: str) -> list[Attempt]:
         """Return the student's attempts that have answers: those on their make-up, if they have one."""
         attempts = [attempt for attempt in self.attempts(student) if filled(attempt)]
         if student in self.state.make_ups:
-            return [attempt for attempt in attempts if self.is_made_up(student, attempt)]
+            return [attempt for attempt in attempts if self._is_made_up(student, attempt)]
         return attempts
 
     def owes_make_up(self, student: str) -> bool:
@@ -127,7 +128,7 @@ class Cases:
         """Return how late an attempt is, before any waiver."""
         since = (other for other in self.attempts(student) if other.run > attempt.run and not other.attachment)
         is_last = student not in self.state.standings or all(other.origin.lms != "moodle" for other in since)
-        made_up = self.is_made_up(student, attempt)
+        made_up = self._is_made_up(student, attempt)
         return lateness(self.state, self.calendar, student, attempt, made_up=made_up, is_last=is_last)
 
     def _minding_when_they_joined(self, student: str, late: Lateness) -> Lateness:
@@ -160,20 +161,27 @@ class Cases:
 
         def may_be_the_make_up(attempt: Attempt) -> bool:
             is_later_scan = attempt.origin.lms == SCAN and attempt.run > given_after  # perhaps it was sat on a spare
-            return is_later_scan or self.is_made_up(student, attempt)
+            return is_later_scan or self._is_made_up(student, attempt)
 
         return [claim for claim in claims if claim.assigned or may_be_the_make_up(claim.attempt)]
 
     def _trials(self, student: str) -> list[Case]:
         """Return a case for each attempt that could be the best, with nothing that was decided for one answer."""
         claims = self._claims(student) if self.state.policy.attempt == "best" else []
-        rivals = self._chooser.contenders(claims) if claims[1:] else []
-        return [replace(self._case(student, Chosen(claim.attempt)), own={}) for claim in rivals if rivals[1:]]
+        rivals = self._chooser.contenders(claims) if len(claims) > 1 else []
+        if len(rivals) < 2:
+            return []
+        return [replace(self._case(student, Chosen(claim.attempt)), own={}) for claim in rivals]
 
     def run_attempts(self, students: Iterable[str]) -> None:
-        """Run any code on which the choice of the best attempt depends. `of` never does, as it may hold the records."""
-        for batch in zip_longest(*map(self._trials, students)) if self.state.policy.attempt == "best" else ():
-            with_runs(self.variants, list(filter(None, batch)))
+        """Run any code on which the choice of the best attempt depends.
+
+        `of` never runs code, since its caller may be holding a lock on the records.
+        """
+        if self.state.policy.attempt != "best":
+            return
+        for one_trial_each in zip_longest(*map(self._trials, students)):
+            with_runs(self.variants, [trial for trial in one_trial_each if trial])
 
     def _chosen(self, student: str, weigh: bool) -> Chosen:
         """Return the student's attempt that counts. With `weigh`, each is marked if the best is to count."""
@@ -186,10 +194,11 @@ class Cases:
         if not (chosen.attempt and (best := results.pop(chosen.attempt.id, None))):
             return chosen
         remedy = f"{ACCEPT.format(student=student)}. Otherwise add {assigning('NAME')} for the file that should count."
+        best_result, _ = best
         concerns = (
-            Concern(f"This file is marked, but {other[0].file} may earn more from a person.", remedy, best[0].file)
-            for other in results.values()
-            if may_beat(other, best, questions)
+            Concern(f"This file is marked, but {other.file} may earn more from a person.", remedy, best_result.file)
+            for other, penalty in results.values()
+            if may_beat((other, penalty), best, questions)
         )
         return replace(chosen, concerns=(*chosen.concerns, *concerns))
 
@@ -203,7 +212,9 @@ class Cases:
         concerns, late = (*chosen.concerns, *self.sorted.concerns.get(student, ())), IN_TIME
         if handed_in := chosen.attempt or chosen.unread:
             variant, late = self.variants.current(student), self.lateness(student, handed_in)
-            doubts = filter(None, (*self._doubts(student, handed_in), late.doubt))
+            doubts = list(self.doubts.about(student, handed_in, self.attempts(student)))
+            if late.doubt:
+                doubts.append(late.doubt)
             concerns += tuple(Concern(reason, remedy, handed_in.file) for reason, remedy in doubts)
         elif not concerns and (report := self.state.standings.get(student)) and report.status in ("on-time", "late"):
             remedy = f'Grade a fresh download. If they handed in nothing, add "{student},{CHECKED}" to overrides.csv.'
@@ -249,77 +260,6 @@ class Cases:
             stated = stated_rubric(self.variants.questions(student), part)
             self._rubrics[part] = rubric_in_use(self.state, part, stated)
         return self._rubrics[part]
-
-    def first_reveals(self) -> dict[str, Revealed]:
-        """Return, for the data of each question, when its verdict or solution was first revealed."""
-        for reveal in self.state.reveals[self._reveals_read :]:
-            for data in reveal.data.split():
-                self._first_reveals.setdefault(data, reveal)
-        self._reveals_read = len(self.state.reveals)
-        return self._first_reveals
-
-    def _came_by(self, student: str, attempt: Attempt) -> datetime | None:
-        """Return a time by which an attempt was surely sent: its own, or else the student's due date.
-
-        The due date holds if an LMS calls the attempt on time, and for a scan, which is never late.
-        """
-        if attempt.origin.time:
-            return self.calendar.instant(attempt.origin.time)
-        standing = self.state.standings.get(student)
-        by_moodle = attempt.origin.lms == "moodle" and standing is not None and standing.status == "on-time"
-        by_canvas = attempt.origin.lms == "canvas" and not attempt.origin.late
-        return self.dates(student).due if by_moodle or by_canvas or attempt.origin.lms == SCAN else None
-
-    def _came_after(self, student: str, attempt: Attempt, reveal: Revealed) -> bool:
-        """Return whether an attempt was recorded after a reveal, and is not known to have been sent before it."""
-        sent = self._came_by(student, attempt)
-        return attempt.run > reveal.after and not (sent and sent < self.calendar.instant(reveal.time))
-
-    def _could_use_a_reveal(self, student: str, attempt: Attempt) -> bool:
-        """Return whether any answer in an attempt is new since its question's verdict or solution was revealed."""
-        if not self.state.reveals or attempt.run <= self.state.reveals[0].after:
-            return False
-        answers, reveals = filled(attempt), self.first_reveals()
-        for name, data in data_of(self.variants, student, attempt).items():
-            if data in reveals and self._came_after(student, attempt, reveals[data]):
-                others = self.attempts(student)
-                before = [filled(other) for other in others if not self._came_after(student, other, reveals[data])]
-                parts = (part for part in self.sheet.outline[name].parts if part in answers)
-                if any(all(earlier.get(part) != answers[part] for earlier in before) for part in parts):
-                    return True
-        return False
-
-    def _doubts(self, student: str, attempt: Attempt) -> Iterator[tuple[str, str]]:
-        """Yield each reason why an attempt may not count at all, with the remedy."""
-        state, policy, accept = self.state, self.state.policy, ACCEPT.format(student=student)
-        aside = f'{accept}, or set it aside with "-,file:NAME".'
-        if self._could_use_a_reveal(student, attempt):
-            yield AFTER_SOLUTIONS, aside
-        make_up = state.make_ups.get(student)
-        if make_up and attempt.run > make_up.after and not self.is_made_up(student, attempt):
-            yield "It is the quiz as first issued, and came in after this student was given a make-up.", aside
-        sitting = variant_of(self.variants, student, attempt).sitting
-        if sitting and attempt.channel == "saved":
-            earlier = (other for other in self.attempts(student) if not self.is_made_up(student, other))
-            if any(filled(other).keys() - filled(attempt).keys() for other in earlier):
-                reason = "This make-up was saved but never handed in, and lacks answers that the earlier work has."
-                yield reason, aside
-        if sitting and not any(
-            (granted.student, granted.sitting) == (student, sitting) for granted in state.all_make_ups
-        ):
-            yield "It was done on a make-up that has been taken back.", aside
-        ways = {"files", "paper"} if attempt.origin.lms == "table" else {attempt.channel}
-        if attempt.channel in ("files", "paper") and ways.isdisjoint(policy.taken):
-            yield f"It came by {attempt.channel}, but this quiz is taken only by: {', '.join(policy.taken)}.", aside
-        closes = self.dates(student).closes if policy.closes and attempt.channel == "files" else None
-        if closes and attempt.origin.time and self.calendar.instant(attempt.origin.time) > closes:
-            yield "It came in after the quiz had closed.", aside
-        standing = state.standings.get(student)
-        if standing and standing.status == "draft" and attempt.channel == "files":
-            yield (
-                f"The LMS has it as “{standing.text}”: it was never handed in.",
-                f"{accept}, or give a fresh worksheet.",
-            )
 
     def _judged(self, case: Case, run: bool) -> tuple[Result, Questions]:
         """Return a case's result and questions. Without `run`, only code that has been run before counts."""

@@ -10,6 +10,7 @@ from grader.grading.replaced import has_other_parts
 from grader.grading.rubrics import with_rubrics_in_use
 from grader.store.key import Questions, questions_of
 from grader.store.results import Attempt
+from grader.store.state import State
 from grader.store.variants import StoredVariant, Variants
 from problems.questions.question import Question
 
@@ -49,6 +50,12 @@ def variant_of(variants: Variants, student: str, attempt: Attempt | None) -> Sto
     )
     then = variants.issued(student, sitting, attempt.revision)
     return codes.get(then.code, current) if then else current
+
+
+def is_on_last_make_up(variants: Variants, state: State, student: str, attempt: Attempt) -> bool:
+    """Return whether an attempt is work on the last make-up that the student was given."""
+    make_up = state.make_ups.get(student)
+    return make_up is not None and variant_of(variants, student, attempt).sitting == make_up.sitting
 
 
 def variants_by_question(variants: Variants, student: str, attempt: Attempt | None) -> dict[str, StoredVariant]:

@@ -112,6 +112,6 @@ class Withholding:
 
 def reveal(cases: Cases, student: str, data: Iterable[str]) -> list[Revealed]:
     """Return the fact to record before verdicts on these data go to a student, or with "" to the class."""
-    known = cases.state.revealed_to.get(student, ()) if student else cases.first_reveals()
+    known = cases.state.revealed_to.get(student, ()) if student else cases.doubts.first_reveals()
     new = " ".join(dict.fromkeys(digest for digest in data if digest not in known))
     return [Revealed(student, new, clock.timestamp(), cases.state.last_run)] if new else []

@@ -16,7 +16,7 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.grading.access import access_of
-from grader.grading.cases import AFTER_SOLUTIONS
+from grader.grading.doubts import AFTER_SOLUTIONS
 from grader.grading.ledger import Ledger
 from grader.grading.rubrics import rubric_digest, stated_rubric
 from grader.store.changes import Change

@@ -15,11 +15,11 @@ from grader.scans.layout import ID_BOX
 from grader.store.asking import Changed
 from grader.store.facts import Placed
 from grader.store.scans import Page, Script
-from grader.web.answering import HOME as STUDENTS_HOME
-from grader.web.answering import StudentVisit, student_visit
 from grader.web.handwriting import script_of
 from grader.web.queue import Item
 from grader.web.staff import StaffVisit, staff
+from grader.web.student_visits import HOME as STUDENTS_HOME
+from grader.web.student_visits import StudentVisit, student_visit
 from grader.web.visits import go, route
 from problems.errors import InputError
 

@@ -24,12 +24,12 @@ from grader.student.mastery import FirstAnswer
 from grader.student.records import PracticeRecords, ShownMarks
 from grader.student.skills import outcomes_of
 from grader.web.advice import address_after
-from grader.web.answering import HOME, StudentVisit, student_visit
 from grader.web.learners import learner_of
 from grader.web.limits import is_sitting_an_exam, quiz_that_is_over
 from grader.web.papers import body_of
 from grader.web.quizzes import ServedQuiz, day_of
 from grader.web.scanning import own_pages
+from grader.web.student_visits import HOME, StudentVisit, student_visit
 from grader.web.visits import Visit, go, route
 from problems.errors import InputError
 

@@ -7,7 +7,7 @@ import anyio
 import pytest
 from starlette.exceptions import HTTPException
 
-from grader.web import answering, reviewing, running, students
+from grader.web import answering, receipts, reviewing, running, student_files, students
 from grader.web.worker_pools import WorkerPool
 from tests.serving import Server, links_of
 from tests.support import kmquiz
@@ -32,10 +32,9 @@ def test_no_link_opens_another_students_work_or_a_staff_page(course, served):
     receipt = bee.hand_in(served.texts("s002")).path.rpartition("/")[2]
     assert ant.get(f"{ant.home}/receipt/{receipt}").status == 404
     ant.cookies |= {"kmquiz-staff": next(iter(ant.cookies.values())), "kmquiz-name": "a:Ant"}
-    closed = requests_to(
-        [*answering.ROUTES, *running.ROUTES, *reviewing.ROUTES, *students.ROUTES], served.folder, "s002"
-    )
-    closed += requests_to(answering.ROUTES, course.root / "mixed", "s001")
+    own_pages = [*answering.ROUTES, *student_files.ROUTES, *receipts.ROUTES]
+    closed = requests_to([*own_pages, *running.ROUTES, *reviewing.ROUTES, *students.ROUTES], served.folder, "s002")
+    closed += requests_to(own_pages, course.root / "mixed", "s001")
     assert {client.send(*each).status for each in closed for client in (ant, course.client())} == {403}
 
 

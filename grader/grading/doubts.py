@@ -1,0 +1,116 @@
+"""Find the reasons why an attempt may not count at all.
+
+For example, it came after the solutions were out, after the quiz had closed, or by a channel that the quiz does not
+take. Nothing is decided here. cases.py adds each doubt to the student's case, and a person settles it in review.
+
+Attempts, reveals and make-ups are ordered by `run`, a number that grows with each command or hand-in that brings
+attempts. An attempt was recorded after a reveal or a make-up if its `run` is higher than the other's `after`.
+"""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from grader.grading.dates import dates_of
+from grader.grading.issued import data_of, is_on_last_make_up, variant_of
+from grader.matching.choosing import ACCEPT, filled
+from grader.store.facts import Revealed
+from grader.store.origins import SCAN
+from grader.store.results import Attempt
+from grader.store.state import State
+from grader.store.variants import Variants
+
+AFTER_SOLUTIONS = "It came in after solutions or verdicts on the same data were given out, or made ready to be."
+
+
+class Doubts:
+    """Finds the doubts about attempts, in one state of a quiz's records."""
+
+    def __init__(self, variants: Variants, state: State) -> None:
+        self.variants, self.state, self.calendar = variants, state, variants.course.calendar
+        self._first_reveals: dict[str, Revealed] = {}
+        self._reveals_read = 0
+
+    def about(self, student: str, attempt: Attempt, all_attempts: Sequence[Attempt]) -> Iterator[tuple[str, str]]:
+        """Yield each reason why an attempt may not count, with the remedy. `all_attempts` are the student's."""
+        accept = ACCEPT.format(student=student)
+        accept_or_set_aside = f'{accept}, or set it aside with "-,file:NAME".'
+        if self._could_use_a_reveal(student, attempt, all_attempts):
+            yield AFTER_SOLUTIONS, accept_or_set_aside
+        for reason in self._about_make_ups(student, attempt, all_attempts):
+            yield reason, accept_or_set_aside
+        for reason in self._about_the_policy(student, attempt):
+            yield reason, accept_or_set_aside
+        standing = self.state.standings.get(student)  # what Moodle's worksheet says of the student
+        if standing and standing.status == "draft" and attempt.channel == "files":
+            reason = f"The LMS has it as “{standing.text}”: it was never handed in."
+            yield reason, f"{accept}, or give a fresh worksheet."
+
+    def _about_make_ups(self, student: str, attempt: Attempt, all_attempts: Sequence[Attempt]) -> Iterator[str]:
+        """Yield the doubts that arise because the student has, or once had, a make-up."""
+        variants, state = self.variants, self.state
+        make_up = state.make_ups.get(student)
+        if make_up and attempt.run > make_up.after and not is_on_last_make_up(variants, state, student, attempt):
+            yield "It is the quiz as first issued, and came in after this student was given a make-up."
+        sitting = variant_of(variants, student, attempt).sitting
+        if sitting == 0:  # the quiz as first issued
+            return
+        if attempt.channel == "saved":
+            earlier = (other for other in all_attempts if not is_on_last_make_up(variants, state, student, other))
+            if any(filled(other).keys() - filled(attempt).keys() for other in earlier):
+                yield "This make-up was saved but never handed in, and lacks answers that the earlier work has."
+        if not any(granted.student == student and granted.sitting == sitting for granted in state.all_make_ups):
+            yield "It was done on a make-up that has been taken back."
+
+    def _about_the_policy(self, student: str, attempt: Attempt) -> Iterator[str]:
+        """Yield the doubts about work that came by a channel which the quiz does not take, or after it had closed."""
+        policy = self.state.policy
+        # A table of answers that staff have typed may have been copied from files or from paper.
+        channels = {"files", "paper"} if attempt.origin.lms == "table" else {attempt.channel}
+        if attempt.channel in ("files", "paper") and channels.isdisjoint(policy.taken):
+            yield f"It came by {attempt.channel}, but this quiz is taken only by: {', '.join(policy.taken)}."
+        if policy.closes and attempt.channel == "files" and attempt.origin.time:
+            closes = dates_of(self.state, self.calendar, student).closes
+            if closes and self.calendar.instant(attempt.origin.time) > closes:
+                yield "It came in after the quiz had closed."
+
+    def first_reveals(self) -> dict[str, Revealed]:
+        """Return, by the digest of a question's data, when its verdict or solution was first revealed."""
+        for reveal in self.state.reveals[self._reveals_read :]:
+            for data in reveal.data.split():
+                self._first_reveals.setdefault(data, reveal)
+        self._reveals_read = len(self.state.reveals)
+        return self._first_reveals
+
+    def _could_use_a_reveal(self, student: str, attempt: Attempt, all_attempts: Sequence[Attempt]) -> bool:
+        """Return whether any answer in an attempt is new since its question's verdict or solution was revealed."""
+        if not self.state.reveals or attempt.run <= self.state.reveals[0].after:
+            return False
+        answers, reveals = filled(attempt), self.first_reveals()
+        for question, data in data_of(self.variants, student, attempt).items():
+            reveal = reveals.get(data)
+            if reveal is None or not self._came_after(student, attempt, reveal):
+                continue
+            sent_before = [filled(other) for other in all_attempts if not self._came_after(student, other, reveal)]
+            for part in self.variants.sheet.outline[question].parts:
+                if part in answers and all(earlier.get(part) != answers[part] for earlier in sent_before):
+                    return True
+        return False
+
+    def _came_after(self, student: str, attempt: Attempt, reveal: Revealed) -> bool:
+        """Return whether an attempt was recorded after a reveal, and is not known to have been sent before it."""
+        sent = self._surely_sent_by(student, attempt)
+        return attempt.run > reveal.after and not (sent and sent < self.calendar.instant(reveal.time))
+
+    def _surely_sent_by(self, student: str, attempt: Attempt) -> datetime | None:
+        """Return a time by which an attempt was surely sent: its own, or else the student's due date.
+
+        The due date holds if an LMS calls the attempt on time, and for a scan, which is never late.
+        """
+        if attempt.origin.time:
+            return self.calendar.instant(attempt.origin.time)
+        standing = self.state.standings.get(student)
+        on_time_in_moodle = attempt.origin.lms == "moodle" and standing is not None and standing.status == "on-time"
+        on_time_in_canvas = attempt.origin.lms == "canvas" and not attempt.origin.late
+        if on_time_in_moodle or on_time_in_canvas or attempt.origin.lms == SCAN:
+            return dates_of(self.state, self.calendar, student).due
+        return None
