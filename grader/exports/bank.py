@@ -19,8 +19,7 @@ import msgspec
 
 from grader.kinds import issued_kind
 from grader.store.key import Key, questions_of
-from problems.answers import AnyType, Classes, Labels, Matrix, Number, Set, rounding
-from problems.answers.choice import Choice
+from problems.answers import AnyType, rounding
 from problems.answers.own import Own
 from problems.errors import InputError
 from problems.questions.forms import in_form
@@ -32,6 +31,7 @@ from templates.passage import Passage, part_title
 from templates.wording import Wording, form_words
 
 MOST_BOXES = 30
+MOST_DIGITS = 12  # of a number that stands for a list of labels
 _PRECISE = Context(prec=18)
 _EMBEDDED = re.compile(r'src="data:image/(\w+)[\w+]*;base64,([^"]*)"')  # an image in the instructor's text
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # control characters, which XML cannot hold
@@ -53,7 +53,7 @@ class Files:
     """A writer of HTML for a platform that keeps images as files, under `address`."""
 
     address: str
-    table: str  # the tag that opens one
+    table: str  # the HTML tag that opens a table
     draws: bool = True  # false where only the length of the HTML matters
     images: dict[str, bytes] = field(default_factory=dict)
 
@@ -78,22 +78,36 @@ class Files:
 def pool(key: Key, most: int) -> dict[str, list[Wording]]:
     """Return up to `most` different variants of each question, from those issued."""
     found: dict[str, dict[bytes, Wording]] = {name: {} for name in key.outline}
+    record_by_variant = {record.variant: record for record in key.students.values()}
     # Twice as many students as variants are enough to fill the pool, where it can be filled.
-    for record in list({record.variant: record for record in key.students.values()}.values())[: 2 * most]:
+    for record in list(record_by_variant.values())[: 2 * most]:
         for name, question in key.whole(questions_of(record.questions)).items():
-            found[name].setdefault(
-                msgspec.json.encode([question.given, question.parts]), Wording(question, key.decimals)
-            )
+            content = msgspec.json.encode([question.given, question.parts])
+            found[name].setdefault(content, Wording(question, key.decimals))
     return {name: list(variants.values())[:most] for name, variants in found.items()}
 
 
 def boxes(part: Part) -> dict[int, str]:
     """Return the label of each box that could be ticked, where the answer is a pick among numbered things."""
-    asked = part.asked
-    if isinstance(asked, Set):
-        members = range(1, (asked.among or 0) + 1)
-        return {member: f"{asked.noun.capitalize()} {member}" for member in members if member not in asked.barred}
-    return {point: f"Point {point}" for point in range(1, (asked.n or 0) + 1)} if isinstance(asked, Classes) else {}
+    picks = part.asked.picks
+    if picks and picks.several:
+        members = range(1, len(picks.values) + 1)
+        return {member: f"{picks.noun.capitalize()} {member}" for member in members if member not in picks.barred}
+    if picks and picks.positive_label is not None:  # a point is ticked if it is in the positive class
+        return {point: f"Point {point}" for point in range(1, picks.points + 1)}
+    return {}
+
+
+def is_one_number(part: Part) -> bool:
+    """Return whether the part's answer is one number as it stands."""
+    layout = part.asked.entry_layout
+    return layout is not None and layout.depth == 0
+
+
+def option_letters(part: Part) -> tuple[str, ...]:
+    """Return the letters of the part's options, or none if it is not a choice."""
+    picks = part.asked.picks
+    return picks.values if picks and picks.are_letters else ()
 
 
 def fits_one_number(part: Part) -> bool:
@@ -102,17 +116,20 @@ def fits_one_number(part: Part) -> bool:
     Labels, classes and sets make one number that no other answer makes.
     """
     asked = part.asked
-    if isinstance(asked, Labels):
-        return asked.n <= 12 and (asked.k or 9) <= 9
-    if isinstance(asked, Number):
-        return not asked.whole or abs(part.answer) < 2**53  # the platforms compare floats
+    picks, layout = asked.picks, asked.entry_layout
+    if picks and layout and layout.are_labels:  # each label is one digit of the number
+        return picks.points <= MOST_DIGITS and len(picks.values) <= 9
+    if is_one_number(part):
+        return asked.rounds or abs(part.answer) < 2**53  # the platforms compare floats
     return 0 < len(boxes(part)) <= MOST_BOXES
 
 
 def mistakes_alike(part: Part) -> tuple[tuple[str, Any], ...]:
     """Return the part's mistakes without any transposed matrix, which fits neither the blanks nor the other options."""
-    is_oblong = isinstance(part.asked, Matrix) and part.asked.rows != part.asked.columns
-    return tuple(mistake for mistake in part.mistakes if not (is_oblong and len(mistake[1]) != len(part.answer)))
+    layout = part.asked.entry_layout
+    if layout and layout.depth == 2 and not layout.row_noun and layout.rows != layout.columns:
+        return tuple((mistake, rows) for mistake, rows in part.mistakes if len(rows) == len(part.answer))
+    return part.mistakes
 
 
 def _in_form(wording: Wording, name: str, form: Form) -> tuple[Part, set[str]]:
@@ -140,7 +157,8 @@ def _in_form(wording: Wording, name: str, form: Form) -> tuple[Part, set[str]]:
 
 def one_number_tells(wording: Wording, name: str) -> bool:
     """Return whether the part's one number tells the key from every named mistake."""
-    return not _in_form(wording, name, "number")[1]
+    _, passing_mistakes = _in_form(wording, name, "number")
+    return not passing_mistakes
 
 
 def posed(wording: Wording, name: str, form: Form) -> PosedPart:
@@ -149,12 +167,7 @@ def posed(wording: Wording, name: str, form: Form) -> PosedPart:
     if len(wording.question.parts) > 1:
         prompt = [f"**{part_title(name)}.** {prompt[0]}", *prompt[1:]]
     answer = str(wording.answer(name)[0])
-    if (
-        part.is_written
-        or isinstance(part.asked, Choice)
-        or form == "typed"
-        or (form == "number" and isinstance(part.asked, Number))
-    ):
+    if part.is_written or option_letters(part) or form == "typed" or (form == "number" and is_one_number(part)):
         return PosedPart(name, part, prompt, answer, False)
     new, _ = _in_form(wording, name, form)
     return PosedPart(name, new, prompt + form_words(new), f"{answer}, so the answer is {new.answer}", True)

@@ -7,7 +7,7 @@ from grader.exports import ExportRequest, bank
 from grader.exports.bank import Files, PosedPart
 from grader.store.folder import write_zip
 from grader.store.results import decimal
-from problems.answers import Number, rounding
+from problems.answers import rounding
 from problems.errors import InputError
 from problems.words import counted
 from templates.environment import render
@@ -37,7 +37,7 @@ def _posed(wording: Wording) -> list[PosedPart]:
 def _too_fine(posed: PosedPart, decimals: int) -> bool:
     """Return whether a part's answer needs more decimal places than Canvas keeps."""
     asked = posed.part.asked
-    if not isinstance(asked, Number) or asked.whole:
+    if not (bank.is_one_number(posed.part) and asked.rounds):
         return False
     key = asked.load(posed.part.answer)
     return rounding.places(key, posed.part.precision(decimals)) > PLACES
@@ -70,8 +70,8 @@ def _item(identifier: str, wording: Wording, parts: list[PosedPart], images: Fil
         text += images.html(posed.prompt) + (f"<p>Answer: [part_{posed.name}]</p>" if len(parts) > 1 else "")
     part = parts[0].part
     asked, ranges = part.asked, []
-    if isinstance(asked, Number):
-        accepted = bank.accepted(asked.load(part.answer), part.precision(wording.decimals), asked.whole)
+    if bank.is_one_number(part):
+        accepted = bank.accepted(asked.load(part.answer), part.precision(wording.decimals), whole=not asked.rounds)
         ranges = [(bank.plain_decimal(value - slack), bank.plain_decimal(value + slack)) for value, slack in accepted]
     alone = "essay" if part.is_written else "numerical" if ranges else "multiple_choice"
     return {
@@ -89,11 +89,27 @@ def _markable(name: str, wordings: list[Wording]) -> list[tuple[Wording, list[Po
     variants = [(wording, _posed(wording)) for wording in wordings]
     kept = [(wording, parts) for wording, parts in variants if not _too_fine(parts[0], wording.decimals)]
     if not kept:
+        _, first_parts = variants[0]
         raise InputError(
             f"{name} cannot go to Canvas, which rounds what students type to {PLACES} places: its answer, "
-            f'{variants[0][1][0].part.text}, needs more. Rescale its data, or set form = "choice".'
+            f'{first_parts[0].part.text}, needs more. Rescale its data, or set form = "choice".'
         )
     return kept
+
+
+def _note(name: str, wordings: list[Wording], exported: int, parts: list[PosedPart]) -> str:
+    """Return what the instructor should know of one question, of whose variants so many were `exported`."""
+    question = wordings[0].question
+    remarks = [f"{name}: {counted(exported, 'variant')}.", *bank.conversions(parts)]
+    if len({posed.part.worth for posed in parts}) > 1:
+        remarks.append("Canvas weighs its parts equally. To keep their own marks, make each a question.")
+    if len(parts) > 1:
+        remarks.append("Its parts are drop-downs in one item, since Canvas cannot keep separate items together.")
+    if exported < len(wordings):
+        remarks.append(f"{len(wordings) - exported} are left out: their answers need more than {PLACES} places.")
+    if question.partial or question.credit:
+        remarks.append("Canvas gives no partial credit for it.")
+    return " ".join(remarks)
 
 
 def write(request: ExportRequest) -> list[str]:
@@ -105,18 +121,8 @@ def write(request: ExportRequest) -> list[str]:
         question, variants = wordings[0].question, _markable(name, wordings)
         items = [_item(f"{quiz}_{name}_{number}", *variant, images) for number, variant in enumerate(variants, 1)]
         groups.append({"name": name, "points": decimal(question.worth, PLACES), "items": items})
-        remarks = [f"{name}: {counted(len(items), 'variant')}.", *bank.conversions(variants[0][1])]
-        if len({posed.part.worth for posed in variants[0][1]}) > 1:
-            remarks.append("Canvas weighs its parts equally. To keep their own marks, make each a question.")
-        if len(variants[0][1]) > 1:
-            remarks.append("Its parts are drop-downs in one item, since Canvas cannot keep separate items together.")
-        if len(variants) < len(wordings):
-            remarks.append(
-                f"{len(wordings) - len(variants)} are left out: their answers need more than {PLACES} places."
-            )
-        if question.partial or question.credit:
-            remarks.append("Canvas gives no partial credit for it.")
-        notes.append(" ".join(remarks))
+        _, first_parts = variants[0]
+        notes.append(_note(name, wordings, len(variants), first_parts))
     total = decimal(key.worth, PLACES)
     intro = images.html([key.intro]) if key.intro else ""
     files = {f"images/{name}": image for name, image in images.images.items()}

@@ -2,6 +2,9 @@
 
 A vector or a matrix gets one blank for each entry, and a set gets check boxes. `layout` gives the words with a gap for
 each blank, and `blanks` gives what goes in the gaps. Named mistakes become options with their own feedback.
+
+In that syntax ~ parts the options. An option starts with = if it is right, or with its share of the marks, as in %50%,
+and its feedback follows a #. Here `stored` is an answer as the key holds it, in JSON.
 """
 
 import re
@@ -13,9 +16,9 @@ from typing import Any
 
 from grader.exports import bank
 from grader.exports.bank import PosedPart
-from problems.answers import Classes, Direction, Line, Matrices, Matrix, Number, Vector, exact, rounding
-from problems.answers.choice import Choice
+from problems.answers import exact, rounding
 from problems.answers.multiples import facing_right
+from problems.answers.shapes import EntryLayout
 from problems.questions.question import Form, Part
 from templates.media.terminal import plain
 from templates.passage import Passage, Table
@@ -44,7 +47,16 @@ def has_boxes(part: Part) -> bool:
 
 def _is_scaled_to_one(part: Part) -> bool:
     """Return whether any multiple of the answer is right, so that its first number is given as 1."""
-    return isinstance(part.asked, Line) or (isinstance(part.asked, Direction) and not part.asked.scaled)
+    entries, comparisons = part.asked.entry_layout, part.asked.comparisons
+    if comparisons:
+        return not comparisons.are_inequalities
+    return entries is not None and entries.free == "scale"
+
+
+def _positive_label(part: Part) -> int | None:
+    """Return the label of the points that are to be ticked, if the answer puts points into two classes."""
+    picks = part.asked.picks
+    return picks.positive_label if picks else None
 
 
 def form_for(part: Part) -> Form:
@@ -52,28 +64,31 @@ def form_for(part: Part) -> Form:
     if part.also:  # blanks are marked one by one, so they cannot hold a second whole answer
         return "choice"
     if _is_scaled_to_one(part):
-        return "typed" if part.asked.load(part.answer)[0] and part.answer[1:] else "choice"
-    if has_boxes(part) or isinstance(part.asked, Matrix | Matrices | Direction):
+        first, *others = part.asked.load(part.answer)
+        return "typed" if first != 0 and others else "choice"
+    if has_boxes(part):
         return "typed"
-    if isinstance(part.asked, Vector):
-        return "choice" if None in part.answer else "typed"
+    entries = part.asked.entry_layout
+    if entries and entries.depth > 0 and not entries.are_labels:
+        return "choice" if None in part.answer else "typed"  # no blank can say that a point does not exist
     return "number" if bank.fits_one_number(part) else "choice"
 
 
 def _numbers(part: Part, stored: Any) -> list[Fraction | None]:
     """Return the number that goes in each blank."""
-    asked, value = part.asked, exact.map_numbers(Fraction, part.asked.load(stored))
+    entries, value = part.asked.entry_layout, exact.map_numbers(Fraction, part.asked.load(stored))
     if _is_scaled_to_one(part):
         return [factor / value[0] if value[0] else None for factor in value[1:]]
-    if isinstance(asked, Vector) and len(asked.shape) == 2:
-        return [number for row in value for number in row or [None] * asked.shape[1]]
-    return exact.numbers_in(facing_right(value) if isinstance(asked, Direction) and any(value) else value)
+    if entries and entries.row_noun:  # a list of points, any of which may be None
+        return [number for row in value for number in row or [None] * entries.columns]
+    has_free_sign = entries is not None and entries.free == "sign"
+    return exact.numbers_in(facing_right(value) if has_free_sign and any(value) else value)
 
 
 def _ticked(part: Part, stored: Any) -> set[int]:
     """Return the numbers of the check boxes that stand for an answer."""
-    if isinstance(part.asked, Classes):
-        return {place for place, label in enumerate(stored, 1) if label == max(part.asked.labels)}
+    if (positive := _positive_label(part)) is not None:
+        return {place for place, label in enumerate(stored, 1) if label == positive}
     return set(stored)
 
 
@@ -107,7 +122,9 @@ def _share_earned(part: Part, stored: Any, decimals: int) -> Fraction:
 
 def prompt(posed: PosedPart) -> Passage:
     """Return a part's prompt and its blanks, without the words that the blanks would contradict."""
-    if not (isinstance(posed.part.type, Direction | Line) or has_boxes(posed.part)):
+    entries, comparisons = posed.part.type.entry_layout, posed.part.type.comparisons
+    leaves_a_freedom = (entries and entries.free) or (comparisons and not comparisons.are_inequalities)
+    if not (leaves_a_freedom or has_boxes(posed.part)):
         return posed.prompt + layout(posed.part)
     words = [_OVERRULED.sub("", block) if isinstance(block, str) else block for block in posed.prompt]
     return [block for block in words if block] + layout(posed.part)
@@ -123,33 +140,40 @@ def _matrix(rows: int, columns: int) -> Table:
     return Table(head, [[f"row {number}", *GAP * columns] for number in range(1, rows + 1)])
 
 
+def _entry_gaps(entries: EntryLayout) -> Passage:
+    """Return a gap for each entry of a list or a matrix, with the words around the gaps."""
+    gaps = [GAP] * entries.columns
+    if entries.free == "scale":
+        return [f"Enter the multiple whose first entry is 1: {_point('1', *gaps[1:])}"]
+    if entries.free == "sign":
+        return [f"Enter it so that its first entry that is not 0 is positive: {_point(*gaps)}"]
+    if entries.is_point:
+        return [_point(*gaps)]
+    if entries.depth == 1:
+        return [f"Entry {number}: {GAP}" for number in range(1, entries.columns + 1)]
+    if entries.row_noun:
+        return [f"{entries.row_noun.capitalize()} {number}: {_point(*gaps)}" for number in range(1, entries.rows + 1)]
+    if entries.depth == 2:
+        return [_matrix(entries.rows, entries.columns)]
+    blocks: Passage = []
+    for number, (rows, columns) in enumerate(entries.shapes, 1):
+        blocks += [f"Matrix {number}:", _matrix(rows, columns)]
+    return blocks
+
+
 def layout(part: Part) -> Passage:
     """Return the words under a part's prompt, with a gap where each blank goes."""
-    asked = part.asked
+    entries, comparisons = part.asked.entry_layout, part.asked.comparisons
     if has_boxes(part):
-        which = f"those whose label is {max(asked.labels)}" if isinstance(asked, Classes) else "all that apply"
+        positive = _positive_label(part)
+        which = "all that apply" if positive is None else f"those whose label is {positive}"
         return [f"Tick {which}: {GAP}"]
-    if isinstance(asked, Line):
-        terms = "".join(f" + {GAP} ${variable}$" for variable in "yz"[: asked.dimensions - 1])
+    if comparisons and not comparisons.are_inequalities:
+        terms = "".join(f" + {GAP} ${variable}$" for variable in comparisons.variables[1:])
         return [f"Enter it in this form: $x${terms} = {GAP}"]
-    if isinstance(asked, Direction) and not asked.scaled:
-        return [f"Enter the multiple whose first entry is 1: {_point('1', *GAP * (asked.size - 1))}"]
-    if isinstance(asked, Direction):
-        return [f"Enter it so that its first entry that is not 0 is positive: {_point(*GAP * asked.size)}"]
-    if isinstance(asked, Matrix):
-        return [_matrix(asked.rows, asked.columns)]
-    if isinstance(asked, Matrices):
-        matrices = (
-            (f"Matrix {number}:", _matrix(len(rows), len(rows[0]))) for number, rows in enumerate(part.answer, 1)
-        )
-        return [block for blocks in matrices for block in blocks]
-    if not isinstance(asked, Vector):
-        return [f"Answer: {GAP}"]
-    point = _point(*GAP * asked.shape[-1])
-    if asked.is_point:
-        return [point]
-    name, blank = ("Entry", GAP) if len(asked.shape) == 1 else (asked.noun.capitalize(), point)
-    return [f"{name} {number}: {blank}" for number in range(1, asked.shape[0] + 1)]
+    if entries and entries.depth > 0 and not entries.are_labels:
+        return _entry_gaps(entries)
+    return [f"Answer: {GAP}"]
 
 
 def _inert(text: str) -> str:
@@ -165,12 +189,16 @@ def _wrong(wording: Wording, name: str, mistakes: list[str], option: str, priced
     return f"%{round(100 * credit)}%{option}#{_inert(why)}"
 
 
-def _letters(wording: Wording, posed: PosedPart, letters: str) -> Iterator[str]:
+def _letters(wording: Wording, posed: PosedPart, letters: tuple[str, ...]) -> Iterator[str]:
     """Yield the options of a choice."""
     for letter in letters:
         mistakes = [mistake for mistake, wrong in posed.part.mistakes if wrong == letter]
-        is_right = letter in (posed.part.answer, *posed.part.also)
-        yield f"={letter}" if is_right else _wrong(wording, posed.name, mistakes, letter, True) if mistakes else letter
+        if letter in (posed.part.answer, *posed.part.also):
+            yield f"={letter}"
+        elif mistakes:
+            yield _wrong(wording, posed.name, mistakes, letter, priced=True)
+        else:
+            yield letter
 
 
 def _ticks(wording: Wording, part: Part) -> Iterator[str]:
@@ -190,21 +218,20 @@ def _ranges(number: Fraction, decimals: int, whole: bool) -> Iterator[str]:
     step = rounding.unit(number, decimals) / 1000
     for value, slack in bank.accepted(number, decimals, whole):
         low, high = ceil((value - slack) / step) * step, floor((value + slack) / step) * step
-        yield ":".join(
-            map(bank.plain_decimal, ((low + high) / 2, (high - low) / 2) if value and slack else (value, slack))
-        )
+        centre, tolerance = ((low + high) / 2, (high - low) / 2) if value and slack else (value, slack)
+        yield f"{bank.plain_decimal(centre)}:{bank.plain_decimal(tolerance)}"
 
 
 def blanks(wording: Wording, posed: PosedPart) -> Iterator[str]:
     """Yield each blank's type and options, in the order of the layout's gaps."""
     part, decimals = posed.part, posed.part.precision(wording.decimals)
-    if isinstance(part.asked, Choice):
-        yield "MULTICHOICE:" + "~".join(_letters(wording, posed, part.asked.letters))
+    if letters := bank.option_letters(part):
+        yield "MULTICHOICE:" + "~".join(_letters(wording, posed, letters))
         return
     if has_boxes(part):
         yield "MULTIRESPONSE:" + "~".join(_ticks(wording, part))
         return
-    whole, keys = isinstance(part.asked, Number) and part.asked.whole, _numbers(part, part.answer)
+    whole, keys = bank.is_one_number(part) and not part.asked.rounds, _numbers(part, part.answer)
     mistaken = [(mistake, _numbers(part, stored)) for mistake, stored in bank.mistakes_alike(part)]
     for index, key in enumerate(keys):
         assert key is not None

@@ -12,8 +12,8 @@ from typing import Literal, NamedTuple
 from grader.exports.bank import MOST_BOXES, boxes
 from grader.scans import ids
 from grader.scans.layout import CAPTION, PITCH, BubbleGroup, Bubbles
-from problems.answers import Classes, Direction, Labels, Matrix, Number, Set, Vector, exact, rounding
-from problems.answers.choice import Choice
+from problems.answers import exact, rounding
+from problems.answers.shapes import Picks
 from problems.questions.question import Part
 
 WIDTH = 518  # in points, inside a box as wide as the page's text
@@ -52,6 +52,12 @@ def _row(left: float, top: float, texts: Sequence[str], values: Sequence[str]) -
     ]
 
 
+def _bottom(columns: Sequence[BubbleGroup]) -> float:
+    """Return the height at which some columns of bubbles end, with clear space under the lowest."""
+    _, lowest_y = columns[0].centres[-1]
+    return lowest_y + CLEAR
+
+
 def _one_of(options: Sequence[str]) -> BubbleGrid:
     """Return one row of bubbles, of which the student fills one."""
     top = CAPTION + CLEAR + MARGIN
@@ -74,22 +80,22 @@ def _table(
     return tuple(groups), labels, left + PITCH * (len(columns) - 0.5)
 
 
-def _members(asked: Set, members: Collection[int]) -> BubbleGrid:
+def _members(noun: str, members: Collection[int]) -> BubbleGrid:
     """Return the bubbles for a set. Each member has a yes and a no, so a cross never has to be told from a tick."""
-    rows = ("true", "false") if asked.noun == "statement" else ("yes", "no")
+    rows = ("true", "false") if noun == "statement" else ("yes", "no")
     groups, labels, width = _table({member: (str(member), "") for member in members}, rows)
     bubbles = Bubbles((groups,), "{%}", width, is_set=True)
-    return BubbleGrid(
-        f"For each {asked.noun}, fill {' or '.join(rows)}.", bubbles, labels, groups[0].centres[-1][1] + CLEAR
-    )
+    return BubbleGrid(f"For each {noun}, fill {' or '.join(rows)}.", bubbles, labels, _bottom(groups))
 
 
 def _labelling(count: int, choices: Sequence[str]) -> BubbleGrid:
     """Return a column of bubbles for each of `count` points, with a row for each label."""
-    values = {point: [choice + ", " * (point < count) for choice in choices] for point in range(1, count + 1)}
+    # The scanner joins the columns' values, so all but the last end in a comma.
+    values = {point: [f"{choice}, " for choice in choices] for point in range(1, count)}
+    values[count] = list(choices)
     groups, labels, width = _table(values, [f"label {choice}" for choice in choices])
     bubbles = Bubbles((groups,), "[%]", width)
-    return BubbleGrid("For each point, fill its label.", bubbles, labels, groups[0].centres[-1][1] + CLEAR)
+    return BubbleGrid("For each point, fill its label.", bubbles, labels, _bottom(groups))
 
 
 def _number_grid(
@@ -112,28 +118,26 @@ def _number_grid(
 
 
 def _entries(part: Part) -> tuple[str, list[str]] | None:
-    """Return the pattern of an answer that is made of numbers, and a name for each of them."""
-    asked = part.asked
-    if isinstance(asked, Number):
-        return "%", [""]
-    if isinstance(asked, Matrix):
-        shape, nouns = (asked.rows, asked.columns), ("row", "column")
-    elif isinstance(asked, Vector) and len(asked.shape) == 2:
-        shape, nouns = (asked.shape[0], asked.shape[1]), (asked.noun, "entry")
-    elif isinstance(asked, Vector | Direction):
-        size = asked.size if isinstance(asked, Direction) else asked.shape[0]
-        return f"[{', '.join('%' * size)}]", [f"entry {entry}" for entry in range(1, size + 1)]
-    else:
+    """Return the pattern of an answer that is made of numbers, such as "[%, %]", and a name for each number."""
+    layout = part.asked.entry_layout
+    if layout is None or layout.are_labels or layout.depth > 2:
         return None
-    row = f"[{', '.join('%' * shape[1])}]"
-    names = [f"{nouns[0]} {i + 1}, {nouns[1]} {j + 1}" for i in range(shape[0]) for j in range(shape[1])]
-    return f"[{', '.join([row] * shape[0])}]", names
+    if layout.depth == 0:
+        return "%", [""]
+    rows, columns = range(1, layout.rows + 1), range(1, layout.columns + 1)
+    row_pattern = "[" + ", ".join("%" for _ in columns) + "]"
+    if layout.depth == 1:
+        return row_pattern, [f"entry {column}" for column in columns]
+    row_noun, column_noun = (layout.row_noun, "entry") if layout.row_noun else ("row", "column")
+    names = [f"{row_noun} {row}, {column_noun} {column}" for row in rows for column in columns]
+    return "[" + ", ".join(row_pattern for _ in rows) + "]", names
 
 
 def _characters_needed(number: Fraction, precision: int) -> int:
     """Return the length of the number as a signed decimal with all the places that are asked for."""
     places = 0 if number.denominator == 1 else rounding.places(number, precision)
-    return 1 + len(str(int(abs(number)) + 1)) + bool(places) + places
+    whole_digits = len(str(int(abs(number)) + 1))  # it may round up to the next whole number
+    return len("-") + whole_digits + (len(".") + places if places else 0)
 
 
 def _numbers(part: Part, precision: int) -> BubbleGrid | None:
@@ -151,30 +155,33 @@ def _numbers(part: Part, precision: int) -> BubbleGrid | None:
     labels, top = [], float(CAPTION)
     for place, name in enumerate(names):
         if place and place % across == 0:
-            top = grids[-1][0].centres[-1][1] + CLEAR
+            top = _bottom(grids[-1])
         left = MARGIN + grid_width * (place % across)
         grid, its_labels = _number_grid(left, top, name, columns, "-./" if part.asked.rounds else "-")
         grids.append(grid)
         labels += its_labels
     bubbles = Bubbles(tuple(grids), pattern, MARGIN + grid_width * min(across, len(names)))
     instruction = "Write a character in each square, and fill its bubble."
-    return BubbleGrid(instruction, bubbles, labels, grids[-1][0].centres[-1][1] + CLEAR)
+    return BubbleGrid(instruction, bubbles, labels, _bottom(grids[-1]))
+
+
+def _picked(part: Part, picks: Picks) -> BubbleGrid | None:
+    """Return the bubbles for an answer that is picked from some values, or None if they would not fit."""
+    if picks.several:
+        members = boxes(part)
+        return _members(picks.noun, members) if 0 < len(members) <= MOST_BOXES else None
+    if not picks.are_letters and not 0 < len(picks.values) <= MOST_LABELS:
+        return None
+    if picks.points:
+        return _labelling(picks.points, picks.values) if picks.points <= MOST_BOXES else None
+    return _one_of(picks.values)
 
 
 def drawing_for(part: Part, precision: int, with_numbers: bool) -> BubbleGrid | None:
     """Return the bubbles for a part, or None if its answer is to be handwritten."""
-    asked = part.asked
-    if isinstance(asked, Choice):
-        return _one_of(asked.letters)
-    if isinstance(asked, Number) and asked.most and asked.most <= MOST_LABELS:
-        return _one_of([str(label) for label in range(1, asked.most + 1)])
-    if isinstance(asked, Set) and 0 < len(boxes(part)) <= MOST_BOXES:
-        return _members(asked, boxes(part))
-    if isinstance(asked, Classes) and (asked.n or 0) <= MOST_BOXES:
-        classes = [f"{label:+}" if min(asked.labels) < 0 else str(label) for label in asked.labels]
-        return _labelling(asked.n, classes) if asked.n else _one_of(classes)
-    if isinstance(asked, Labels) and asked.n <= MOST_BOXES and asked.k and asked.k <= MOST_LABELS:
-        return _labelling(asked.n, [str(label) for label in range(1, asked.k + 1)])
+    picks = part.asked.picks
+    if picks and (grid := _picked(part, picks)):
+        return grid
     return _numbers(part, precision) if with_numbers else None
 
 

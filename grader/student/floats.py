@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from grader.student.solution import Solution
-from problems.answers import Direction, Line, Region, exact
+from problems.answers import exact
 from problems.questions.given import plain
 
 NOISE = 1e-12  # of the largest entry: rounding errors in a matrix or its eigenvalues stay under this
@@ -21,15 +21,17 @@ def _are_floats(values: Any) -> bool:
     return isinstance(values, list) and bool(values) and all(isinstance(value, float) for value in values)
 
 
+def _is_square_matrix_of_floats(rows: Any) -> bool:
+    return isinstance(rows, list) and bool(rows) and all(_are_floats(row) and len(row) == len(rows) for row in rows)
+
+
 def _denoised(name: str, value: Any) -> Any:
     """Return one given with nearly-zero eigenvalues made 0, or a nearly symmetric matrix made symmetric."""
     listed = plain(value)
     if name in SPECTRA and _are_floats(listed):
         least = NOISE * max(map(abs, listed))
         return [0.0 if abs(number) < least else number for number in listed]
-    if not (
-        isinstance(listed, list) and listed and all(_are_floats(line) and len(line) == len(listed) for line in listed)
-    ):
+    if not _is_square_matrix_of_floats(listed):
         return value
     least = NOISE * max(abs(number) for row in listed for number in row)
     places = [(row, column) for row in range(len(listed)) for column in range(row)]
@@ -63,12 +65,16 @@ def at_a_readable_scale(solution: Solution) -> Solution:
     question = solution.wording.question
     parts = dict(question.parts)
     for ask, part in question.parts.items():
-        if isinstance(part.type, Direction) and not part.type.scaled:
+        layout, comparisons = part.type.entry_layout, part.type.comparisons
+        if layout and layout.free == "scale":
             entries = [float(exact.load(entry)) for entry in part.answer]
             answers[ask] = [float(f"{entry / hypot(*entries):.12g}") for entry in entries]
             rounded[ask] = "(" + ", ".join(f"{entry:.6g}" for entry in answers[ask]) + ")"
-        elif isinstance(part.type, Line | Region):
-            answers[ask] = _led_by_one(part.answer) if isinstance(part.type, Line) else [*map(_led_by_one, part.answer)]
+        elif comparisons:
+            if comparisons.are_inequalities:
+                answers[ask] = [_led_by_one(row) for row in part.answer]
+            else:
+                answers[ask] = _led_by_one(part.answer)
             parts[ask] = msgspec.structs.replace(part, answer=answers[ask])
     wording = copy(solution.wording)
     wording.question = msgspec.structs.replace(question, parts=parts)

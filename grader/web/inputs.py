@@ -5,13 +5,12 @@ without its answers, as a graded notebook has it, and from the figure that the q
 """
 
 from dataclasses import dataclass
-from math import prod
 from unicodedata import normalize
 
 from markupsafe import Markup
 
-from problems.answers import AnswerType, Classes, Direction, Labels, Line, Matrices, Matrix, Number, Region, Set, Vector
-from problems.answers.choice import Choice
+from problems.answers import AnswerType
+from problems.answers.shapes import numbers_up_to
 from problems.questions.question import Part
 from problems.words import unquoted
 from templates.figures.layout import lay_out
@@ -23,7 +22,8 @@ from templates.titles import in_words
 MOST_BUTTONS, MOST_CELLS = 24, 64  # a larger answer is quicker to type
 CODE_LINES, PROSE_LINES = 10, 6
 # What each key shows, what a screen reader calls it, and what it types. The caret goes inside a pair of brackets.
-SIGN_KEYS = (("−", "minus", "-"), ("+", "plus", "+"), ("/", "over", "/"))
+MINUS_KEY = ("−", "minus", "-")
+SIGN_KEYS = (MINUS_KEY, ("+", "plus", "+"), ("/", "over", "/"))
 BRACKET_KEYS = (("(", "open a bracket", "()"), (")", "close the bracket", ")"))
 FUNCTION_KEYS = (("√", "square root", "sqrt()"), ("^", "to the power", "^"), ("eˣ", "exponential", "exp()"))
 Key = tuple[str, str, str]
@@ -78,51 +78,39 @@ class Input:
     is_code: bool = False
 
 
-def _numbers(count: int) -> tuple[str, ...]:
-    return tuple(str(number) for number in range(1, count + 1))
-
-
 def _buttons(asked: AnswerType) -> Buttons | None:
     """Return the buttons for a type whose answers are picked from a few values, or None."""
-    match asked:
-        case Choice():
-            return Buttons(tuple(asked.letters), "option")
-        case Set(among=int(count)) if count <= MOST_BUTTONS:
-            return Buttons(_numbers(count), asked.noun, several=True)
-        case Number(most=int(count)) if 0 < count <= MOST_BUTTONS:
-            return Buttons(_numbers(count))
-        case Labels(k=int(count)) if max(asked.n, count) <= MOST_BUTTONS:
-            return Buttons(_numbers(count), rows=_numbers(asked.n))
-        case Classes() if (asked.n or 0) <= MOST_BUTTONS:
-            return Buttons(tuple(asked.either.split(" or ")), rows=_numbers(asked.n or 0))
-    return None
+    picks = asked.picks
+    if not (picks and picks.values):
+        return None
+    if max(len(picks.values), picks.points) > MOST_BUTTONS and not picks.are_letters:
+        return None
+    return Buttons(picks.values, picks.noun, rows=numbers_up_to(picks.points), several=picks.several)
 
 
 def _grid(asked: AnswerType) -> InputGrid | None:
     """Return the grid for a type whose answers have a fixed number of entries, or None."""
-    match asked:
-        case Vector(shape=(size,) | (size, 1)) | Direction(size=size) | Labels(n=size) if size > 1:
-            grid = InputGrid(((1, size),), depth=1)
-        case Vector(shape=(count, size)) if size > 1:
-            grid = InputGrid(((count, size),), depth=2, row_noun=in_words(asked.noun))
-        case Matrix():
-            grid = InputGrid(((asked.rows, asked.columns),), depth=2)
-        case Matrices():
-            grid = InputGrid(asked.shapes, depth=3)
-        case _:
-            return None
-    return grid if sum(map(prod, grid.shapes)) <= MOST_CELLS else None
+    layout = asked.entry_layout
+    if layout is None:
+        return None
+    cells = sum(rows * columns for rows, columns in layout.shapes)
+    if cells > MOST_CELLS:
+        return None
+    is_list_of_numbers = layout.depth <= 1 or (layout.row_noun and layout.columns == 1)
+    if is_list_of_numbers:
+        return InputGrid(((1, cells),), depth=1) if cells > 1 else None
+    return InputGrid(layout.shapes, layout.depth, in_words(layout.row_noun))
 
 
 def _keys(asked: AnswerType) -> tuple[Key, ...]:
     """Return the extra keys that a phone's number pad needs for this type, or none if it takes words."""
-    if isinstance(asked, Line | Region):
-        signs = ["="] if isinstance(asked, Line) else ["≤", "≥", "and"]
-        letters = [(letter, letter, letter) for letter in "xyz"[: asked.dimensions]]
+    if comparisons := asked.comparisons:
+        signs = ["≤", "≥", "and"] if comparisons.are_inequalities else ["="]
+        letters = [(letter, letter, letter) for letter in comparisons.variables]
         return (*letters, *SIGN_KEYS, *((sign, sign, f" {sign} ") for sign in signs))
-    if isinstance(asked, Set):
-        return ((",", "comma", ", "), SIGN_KEYS[0])
-    if not isinstance(asked, Number | Vector | Direction | Matrix | Matrices):
+    if asked.picks and asked.picks.several:
+        return ((",", "comma", ", "), MINUS_KEY)
+    if asked.entry_layout is None or asked.entry_layout.are_labels:
         return ()
     logarithm = ("log₂", "logarithm to base 2", "log2()") if asked.log2 else ("ln", "natural logarithm", "ln()")
     return (*SIGN_KEYS, *BRACKET_KEYS, *FUNCTION_KEYS, logarithm)

@@ -22,6 +22,7 @@ from problems.answers.prompt_notation import with_values
 from problems.answers.reading import ListArithmetic, read_spellings
 from problems.answers.reading import Reading as Reading
 from problems.answers.reading import WrongShape as WrongShape
+from problems.answers.shapes import Comparisons, EntryLayout, Picks
 from problems.parsing import dialects
 from problems.parsing.closed import NoValue
 from problems.parsing.plain.tidy import tidy
@@ -111,9 +112,10 @@ class AnswerType(msgspec.Struct, frozen=True, tag=str.lower, omit_defaults=True,
     def near(self, key: Any, value: Any, decimals: int) -> bool:
         """Return whether a wrong answer is a slip, which a guess or another student's answer would seldom be."""
         pairs = list(paired(key, value))
-        if self.rounds and all(
+        is_only_misrounded = self.rounds and all(
             right == typed or (right and typed and _misrounded(right, typed, decimals)) for right, typed in pairs
-        ):
+        )
+        if is_only_misrounded:
             return True
         return self.share(key, value, decimals) >= Fraction(2, 3) or one_slip(pairs, decimals)
 
@@ -149,6 +151,23 @@ class AnswerType(msgspec.Struct, frozen=True, tag=str.lower, omit_defaults=True,
         """Return why this key and these mistaken answers cannot be asked as one number, or "" if they can."""
         return "a word or an expression makes no number" if self.is_text else ""
 
+    # What an answer is made of, from which buttons, grids, bubbles and blanks are chosen. shapes.py explains these.
+
+    @property
+    def picks(self) -> Picks | None:
+        """Return the values from which an answer is picked, or None if it is not picked."""
+        return None
+
+    @property
+    def entry_layout(self) -> EntryLayout | None:
+        """Return how an answer's entries are laid out, or None if it has no fixed number of them."""
+        return None
+
+    @property
+    def comparisons(self) -> Comparisons | None:
+        """Return the description of an answer's equation or inequalities, or None if it has neither."""
+        return None
+
     # Storing and writing
 
     def without_answers(self) -> Self:
@@ -181,6 +200,10 @@ class AnswerType(msgspec.Struct, frozen=True, tag=str.lower, omit_defaults=True,
     def nudge(self, value: Any, random: Random) -> Any:
         """Return a well-formed value close to this one, for a choice that lacks options."""
         return nudged_entry(value, random)
+
+    def as_option(self, value: Any) -> Any:
+        """Return the value as a choice offers it: in a standard form, so that no option's form marks it out."""
+        return value
 
 
 def paired(key: Any, value: Any) -> Iterator[tuple[Any, Any]]:
@@ -229,7 +252,9 @@ def one_slip(pairs: list[tuple[Any, Any]], decimals: int) -> bool:
     if len(wrong) != 1:
         return False
     [(right, typed)] = wrong
-    is_hard_to_guess = sum(abs(entry.numerator) + entry.denominator - 1 for entry, _ in pairs) > 4
+    # Small whole numbers and simple fractions, such as 2 or 1/2, are what a student would guess.
+    complexity = sum(abs(entry.numerator) + entry.denominator - 1 for entry, _ in pairs)
+    is_hard_to_guess = complexity > 4
     return is_hard_to_guess and rounding.close(-right, typed, decimals)
 
 

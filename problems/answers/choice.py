@@ -6,6 +6,7 @@ from string import ascii_uppercase
 from typing import ClassVar
 
 from problems.answers.base import AnswerType, Reading
+from problems.answers.shapes import Picks
 from problems.parsing.values import Refused, Unreadable
 
 # One letter, perhaps in brackets or after "option".
@@ -54,6 +55,10 @@ class Choice(AnswerType, frozen=True):
     @property
     def least_chance(self) -> float:
         return 1 / len(self.letters)
+
+    @property
+    def picks(self) -> Picks:
+        return Picks(tuple(self.letters), "option", are_letters=True)
 
     def dump(self, value: str) -> str:
         return value

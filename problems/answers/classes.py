@@ -10,6 +10,7 @@ from problems.answers import exact, reasons
 from problems.answers.base import AnswerType, Reading, WrongShape
 from problems.answers.number import one_number
 from problems.answers.reading import ListArithmetic, read_spellings
+from problems.answers.shapes import Picks
 from problems.answers.vector import entries, list_text
 from problems.parsing import dialects
 from problems.parsing.values import Value
@@ -35,7 +36,13 @@ class Classes(AnswerType, frozen=True):
     @property
     def either(self) -> str:
         """Return the two labels in words, such as "-1 or +1"."""
-        return " or ".join(f"{label:+}" if min(self.labels) < 0 else str(label) for label in self.labels)
+        return " or ".join(self.picks.values)
+
+    @property
+    def picks(self) -> Picks:
+        has_signs = min(self.labels) < 0
+        names = tuple(f"{label:+}" if has_signs else str(label) for label in self.labels)
+        return Picks(names, points=self.n or 0, positive_label=max(self.labels))
 
     @property
     def expected(self) -> str:

@@ -18,6 +18,7 @@ from problems.answers.multiples import (
     simplest,
 )
 from problems.answers.nudging import nudged_entry
+from problems.answers.shapes import EntryLayout
 from problems.answers.vector import RATIO, Vector, list_spellings, point_tex
 from problems.parsing import closed
 from problems.parsing.values import Value
@@ -25,13 +26,14 @@ from problems.words import counted
 
 
 def _length(row: Coefficients) -> Fraction:
-    return closed.power(sum((x * x for x in row), Fraction(0)), Fraction(1, 2))
+    """Return a vector's Euclidean length, exactly."""
+    return closed.power(sum((entry * entry for entry in row), Fraction(0)), Fraction(1, 2))
 
 
 def _parallel(key: Coefficients, value: Coefficients, decimals: int) -> bool:
     """Return whether the value is a multiple of the key, as far as its rounding shows."""
     # At a scale of the student's own choosing, whole numbers are meant exactly.
-    if all(x.denominator == 1 for x in value):
+    if all(entry.denominator == 1 for entry in value):
         value = tuple(map(Fraction, value))
     return any(scales(key, value, rounding.close, rounding.at_scale_of(value, decimals)))
 
@@ -84,7 +86,9 @@ class Direction(AnswerType, frozen=True):
         if any(other) and not self.scaled:  # as students write it: with unit length, or with an entry of 1
             exact_row = tuple(map(Fraction, other))
             multiples += [
-                tuple(x / size for x in exact_row) for size in (Fraction(_length(exact_row)), *exact_row) if size
+                tuple(entry / size for entry in exact_row)
+                for size in (Fraction(_length(exact_row)), *exact_row)
+                if size
             ]
         return any(AnswerType.confuses(self, key, row, decimals) for row in multiples)
 
@@ -119,8 +123,15 @@ class Direction(AnswerType, frozen=True):
         return f"{first_step} {list_as_number_rule(self.size)}"
 
     def number_form_terms(self, value: Coefficients) -> list[tuple[int, Any]]:
-        standard = facing_right(value) if self.scaled else tuple(x / leading(value) for x in value)
+        standard = facing_right(value) if self.scaled else tuple(entry / leading(value) for entry in value)
         return super().number_form_terms(standard)
+
+    @property
+    def entry_layout(self) -> EntryLayout:
+        return EntryLayout(((1, self.size),), depth=1, free="sign" if self.scaled else "scale")
+
+    def as_option(self, value: Coefficients) -> Coefficients:
+        return facing_right(value if self.scaled else simplest(value))
 
     def show(self, value: Coefficients) -> str:
         return Vector((self.size,), listed=self.sign_only).show(value)
@@ -135,6 +146,6 @@ class Direction(AnswerType, frozen=True):
         # Of the same length, or the key would be the only unit vector.
         if random.random() < 0.8:
             signs = [random.choice((1, -1)) if self.unit else 1 for _ in value]
-            return tuple(sign * x for sign, x in zip(signs, random.sample(value, len(value))))
+            return tuple(sign * entry for sign, entry in zip(signs, random.sample(value, len(value))))
         moved = nudged_entry(value, random)
-        return tuple(x / _length(moved) for x in moved) if self.unit and any(moved) else tuple(moved)
+        return tuple(entry / _length(moved) for entry in moved) if self.unit and any(moved) else tuple(moved)

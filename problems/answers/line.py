@@ -1,4 +1,8 @@
-"""The answer type for a line a·x + b·y = c, such as a decision boundary. Any multiple of the equation is right."""
+"""The answer type for a line a·x + b·y = c, such as a decision boundary. Any multiple of the equation is right.
+
+A value is the tuple (a, b, c), so `value[:-1]` is the line's normal, which fixes its direction. equations.py turns a
+student's text into such a tuple, and multiples.py looks for a scale at which it agrees with the key.
+"""
 
 import re
 from collections.abc import Iterator
@@ -17,9 +21,10 @@ from problems.answers.equations import (
     row_of,
 )
 from problems.answers.multiples import Coefficients, facing_right, far_apart, is_rounded, roughly, scales, simplest
+from problems.answers.shapes import Comparisons
 from problems.parsing.values import Refused, Value
 
-# Between two spellings of one equation.
+# What joins two forms of one equation, as in "2x + 2y = 4, so x + y = 2". The group is the first form's right side.
 _THEREFORE = re.compile(r"(?<==)([^=<>]*?)(?:>=|<=>|⇒|,? i\.e\.,?|,? so |\n)(?=[^=<>]*=)")
 
 
@@ -54,7 +59,7 @@ class Line(AnswerType, frozen=True):
             raise WrongShape("it is not an equation")
         first, *others = (facing_right(row_of(left, right, self.dimensions)) for left, _, right in comparisons)
         for other in others:
-            if not any(scales(first, other, rounding.close, 2)):
+            if not any(scales(first, other, rounding.close, decimals=2)):
                 raise Refused(f"it can mean {self.show(first)} or {self.show(other)}")
         return first
 
@@ -99,6 +104,10 @@ class Line(AnswerType, frozen=True):
 
     def number_form_terms(self, value: Coefficients) -> list[tuple[int, Any]]:
         return number_form_terms_of(facing_right(value))
+
+    @property
+    def comparisons(self) -> Comparisons:
+        return Comparisons("xyz"[: self.dimensions])
 
     def dump(self, value: Any) -> list[str]:
         return [exact.dump(factor) for factor in facing_right(simplest(value))]

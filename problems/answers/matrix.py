@@ -9,6 +9,7 @@ from problems.answers import exact, reasons, rounding
 from problems.answers.base import AnswerType, WrongShape, entry_fault
 from problems.answers.nudging import nudged
 from problems.answers.number import one_number
+from problems.answers.shapes import EntryLayout
 from problems.answers.vector import entries, list_spellings, restated
 from problems.parsing.values import Num, Relation, Seq, Unreadable, Value, unwrap
 from problems.words import counted
@@ -78,6 +79,10 @@ class Matrix(AnswerType, frozen=True):
         terms = super().number_form_terms(value)
         return [(place**2, number) for place, number in terms] if self.centred else terms
 
+    @property
+    def entry_layout(self) -> EntryLayout:
+        return EntryLayout(((self.rows, self.columns),), depth=2)
+
     def tex(self, value: Rows) -> str:
         rows = r" \\ ".join(" & ".join(map(rounding.tex, row)) for row in value)
         return rf"\begin{{bmatrix}} {rows} \end{{bmatrix}}"
@@ -121,6 +126,10 @@ class Matrices(AnswerType, frozen=True):
     @property
     def number_form_rule(self) -> str:
         return _matrix_as_number_rule("matrix by matrix, row by row,")
+
+    @property
+    def entry_layout(self) -> EntryLayout:
+        return EntryLayout(self.shapes, depth=3)
 
     def tex(self, value: Any) -> str:
         return r",\ ".join(Matrix(*shape).tex(rows) for shape, rows in zip(self.shapes, value))

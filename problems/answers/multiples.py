@@ -50,14 +50,16 @@ def scales(key: Coefficients, row: Coefficients, rule: Callable[..., bool], deci
     """Yield the scales at which every entry of the key passes `rule` against the row's."""
     with suppress(NoValue):  # at a scale that is past the limits, nothing passes
         for scale in _likely_scales(key, row, decimals):
-            if all(rule(x * scale, y, decimals) for x, y in zip(key, row)):
+            if all(rule(right * scale, typed, decimals) for right, typed in zip(key, row)):
                 yield scale
 
 
 def far_apart(key: Coefficients, other: Coefficients) -> bool:
     """Return whether two rows differ by over 8°, which no rounding can bridge. That spares trying every spelling."""
-    a, b = halfplanes.whole_multiple(key), halfplanes.whole_multiple(other)
-    return 100 * sum(map(mul, a, b)) ** 2 < 98 * sum(map(mul, a, a)) * sum(map(mul, b, b))  # cos² of the angle < 0.98
+    first, second = halfplanes.whole_multiple(key), halfplanes.whole_multiple(other)
+    dot_product = sum(map(mul, first, second))
+    squared_lengths = sum(map(mul, first, first)) * sum(map(mul, second, second))
+    return 100 * dot_product**2 < 98 * squared_lengths  # the squared cosine of their angle is under 0.98
 
 
 def roughly(key: Coefficients, row: Coefficients) -> bool:
@@ -83,4 +85,6 @@ def _likely_scales(key: Coefficients, row: Coefficients, decimals: int) -> Itera
         least = max((typed - below * unit) / right for right, typed, unit in sizes)
         most = min((typed + (1 - below) * unit) / right for right, typed, unit in sizes)
         if least <= most:
-            yield (least + most) / 2 * (1 if (pairs[0][0] > 0) == (pairs[0][1] > 0) else -1)
+            first_right, first_typed = pairs[0]
+            sign = 1 if (first_right > 0) == (first_typed > 0) else -1
+            yield sign * (least + most) / 2

@@ -11,6 +11,7 @@ from problems.answers.base import AnswerType, WrongShape
 from problems.answers.nudging import nudged
 from problems.answers.prompt_notation import numbers_for_names
 from problems.answers.reading import Doubtful
+from problems.answers.shapes import EntryLayout, Picks, numbers_up_to
 from problems.parsing import dialects
 from problems.parsing.plain.rules import rewrite, rules
 from problems.parsing.values import Either, Num, Refused, Relation, Seq, Unreadable, Value, unwrap
@@ -119,6 +120,14 @@ class Number(AnswerType, frozen=True):
     def number_form_rule(self) -> str:
         return ""
 
+    @property
+    def picks(self) -> Picks | None:
+        return Picks(numbers_up_to(self.most)) if self.most else None
+
+    @property
+    def entry_layout(self) -> EntryLayout:
+        return EntryLayout(((1, 1),), depth=0)
+
     def dump(self, value: Any) -> int | str:
         return int(value) if self.whole else exact.dump(value)
 
@@ -132,4 +141,6 @@ class Number(AnswerType, frozen=True):
         if self.most:
             return Fraction(random.randint(1, self.most))
         moved = nudged(value, random)
-        return max(moved, Fraction(value > 0)) if self.whole and value >= 0 else moved
+        if self.whole and value >= 0:  # a count is never negative, and one that is positive stays so
+            return max(moved, Fraction(1 if value > 0 else 0))
+        return moved

@@ -10,7 +10,8 @@ from problems.answers.base import AnswerType
 from problems.answers.reading import Reading
 
 OWN_MODULE = "kmquiz_own_"  # the start of the name under which an instructor's module is loaded
-_ANSWERED_HERE = {"expected", "rounds", "without_answers"}  # the stand-in never passes these on to the real type
+# The stand-in never passes these on to the real type. So an instructor's own type is always typed into a plain box.
+_ANSWERED_HERE = {"expected", "rounds", "without_answers", "picks", "entry_layout", "comparisons", "as_option"}
 _INTERFACE = {name for name in vars(AnswerType) if not name.startswith("_")} - _ANSWERED_HERE
 
 

@@ -26,6 +26,7 @@ from problems.answers.equations import (
 from problems.answers.line import Line
 from problems.answers.multiples import Coefficients, is_rounded, scales, simplest
 from problems.answers.reading import ListArithmetic, read_spellings
+from problems.answers.shapes import Comparisons
 from problems.maths import halfplanes
 from problems.parsing import dialects
 from problems.parsing.values import Refused, Unreadable, Value
@@ -134,6 +135,10 @@ class Region(AnswerType, frozen=True):
 
     def number_form_terms(self, value: Sequence[Coefficients]) -> list[tuple[int, Any]]:
         return [term for row in value for term in number_form_terms_of(row)]
+
+    @property
+    def comparisons(self) -> Comparisons:
+        return Comparisons("xyz"[: self.dimensions], are_inequalities=True)
 
     def dump(self, value: Any) -> list[list[str]]:
         return [[exact.dump(factor) for factor in simplest(row)] for row in value]

@@ -15,6 +15,7 @@ from problems.answers.base import AnswerType, Reading, WrongShape
 from problems.answers.number import one_number
 from problems.answers.prompt_notation import numbers_for_names
 from problems.answers.reading import Doubtful, ListArithmetic, NotedValue, read_spellings
+from problems.answers.shapes import EntryLayout, Picks, numbers_up_to
 from problems.answers.vector import entries, list_text
 from problems.errors import Undefined
 from problems.parsing import dialects
@@ -102,6 +103,14 @@ class Labels(AnswerType, frozen=True):
 
     def without_answers(self) -> Self:
         return replace(self, given=())
+
+    @property
+    def picks(self) -> Picks:
+        return Picks(numbers_up_to(self.k or 0), points=self.n)
+
+    @property
+    def entry_layout(self) -> EntryLayout:
+        return EntryLayout(((1, self.n),), depth=1, are_labels=True)
 
     def dump(self, value: Any) -> list[int]:
         return [int(label) for label in value]
@@ -209,7 +218,8 @@ class Set(AnswerType, frozen=True):
         return Fraction(max(found - (len(value) - found), 0), len(key))
 
     def near(self, key: tuple[Fraction, ...], value: tuple[Fraction, ...], decimals: int) -> bool:
-        return 3 * len(set(key) & set(value)) >= 2 * len({*key, *value}) and self.share(key, value, decimals) > 0
+        in_both, in_either = len(set(key) & set(value)), len(set(key) | set(value))
+        return in_both >= Fraction(2, 3) * in_either and self.share(key, value, decimals) > 0
 
     def why(self, key: tuple[Fraction, ...], value: tuple[Fraction, ...], decimals: int) -> str:
         missing = [rounding.show(member) for member in key if member not in value]
@@ -238,6 +248,10 @@ class Set(AnswerType, frozen=True):
 
     def without_answers(self) -> Self:
         return replace(self, barred=(), values=())
+
+    @property
+    def picks(self) -> Picks:
+        return Picks(numbers_up_to(self.among or 0), self.noun, several=True, barred=self.barred)
 
     def dump(self, value: Any) -> list[int]:
         if any(member != int(member) for member in value):

@@ -28,6 +28,7 @@ from problems.answers.base import (
 from problems.answers.nudging import nudged_entry
 from problems.answers.number import NAMED, one_number
 from problems.answers.reading import Doubtful
+from problems.answers.shapes import EntryLayout
 from problems.parsing import dialects
 from problems.parsing.plain.rules import rewrite, rules
 from problems.parsing.values import Num, Refused, Relation, Seq, Unreadable, Value, unwrap
@@ -222,6 +223,13 @@ class Vector(AnswerType, frozen=True):
             for place, item in enumerate(value, 1)
             for number in exact.numbers_in(item)
         ]
+
+    @property
+    def entry_layout(self) -> EntryLayout:
+        if len(self.shape) == 1:
+            return EntryLayout(((1, self.shape[0]),), depth=1, is_point=self.is_point)
+        count, size = self.shape
+        return EntryLayout(((count, size),), depth=2, row_noun=self.noun)
 
     def show(self, value: Any) -> str:
         if self.is_point:

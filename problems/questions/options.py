@@ -1,13 +1,17 @@
-"""The options of a choice: the key, with named mistakes and near misses from which it does not stand out."""
+"""Choose the options of a part that is asked as a multiple choice.
+
+The options are the key and three wrong values. Those come from a pool: the answers that the kind's named mistakes give,
+and made-up near misses (near_misses.py). looks.py picks from the pool so that the key does not stand out. If two of the
+picked values could be confused once they are rounded, one leaves the pool, and the pick is made again.
+"""
 
 from collections.abc import Sequence
 from itertools import combinations, islice
 from random import Random
 from typing import Any
 
-from problems.answers import Direction, exact, rounding
+from problems.answers import exact, rounding
 from problems.answers.base import AnswerType
-from problems.answers.multiples import facing_right, simplest
 from problems.errors import InputError
 from problems.parsing.closed import Closed
 from problems.questions.near_misses import far_misses, near_misses
@@ -17,9 +21,11 @@ MOST_MISTAKES = 5  # from which the options are chosen
 
 
 def _in_decimals(number: Any, decimals: int) -> str:
+    """Return a number as rounded text that has a point, since only such text is loaded as a decimal."""
     text = rounding.show(rounding.rounded(number, decimals))
-    # Only a number with a point is loaded as a decimal.
-    return text if "." in text else text.replace("e", ".e") if "e" in text else text + "."
+    if "." in text:
+        return text
+    return text.replace("e", ".e") if "e" in text else text + "."
 
 
 def _stored(answer_type: AnswerType, values: Sequence[Any], decimals: int) -> list[Any]:
@@ -27,12 +33,12 @@ def _stored(answer_type: AnswerType, values: Sequence[Any], decimals: int) -> li
 
     If a root or a long fraction would mark one out, all are decimals.
     """
-    if isinstance(answer_type, Direction):  # nor may an option's sign or scale mark it out
-        values = [facing_right(value if answer_type.scaled else simplest(value)) for value in values]
+    values = [answer_type.as_option(value) for value in values]
     if answer_type.rounds:
         numbers = exact.numbers_in(list(values))
-        longest = max((number.denominator for number in exact.numbers_in(values[0])), default=1)
-        if any(type(number) is Closed or number.denominator > min(1000 * longest, 10**6) for number in numbers):
+        keys_denominator = max((number.denominator for number in exact.numbers_in(values[0])), default=1)
+        largest_denominator = min(1000 * keys_denominator, 10**6)
+        if any(type(number) is Closed or number.denominator > largest_denominator for number in numbers):
             return [exact.map_numbers(lambda number: _in_decimals(number, decimals), value, list) for value in values]
     return list(map(answer_type.dump, values))
 
@@ -49,6 +55,7 @@ def options_for(
 
     mistakes = [value for place, value in enumerate(wrong) if value not in (key, *wrong[:place])][:MOST_MISTAKES]
     pool, mistake_count = [key, *mistakes, *near_misses(answer_type, key, mistakes, random)], len(mistakes)
+    # The key is at place 0 in the pool, and the mistakes come next.
     reserve = far_misses(answer_type, key, random)
     while len(pool) > 1:
         stored = _stored(answer_type, pool, decimals)
@@ -56,11 +63,14 @@ def options_for(
         group = even_group(answer_type, shown, mistake_count, min(OPTIONS, len(pool)), random)
         # Only the chosen group is checked for values that could pass for each other, because that is slow.
         pairs = combinations(group, 2)
-        twin = next((later for first, later in pairs if _are_alike(answer_type, pool[first], pool[later], decimals)), 0)
-        if not twin:
+        twin = next(
+            (later for first, later in pairs if _are_alike(answer_type, pool[first], pool[later], decimals)), None
+        )
+        if twin is None:
             return tuple(stored[place] for place in random.sample(group, len(group)))
         del pool[twin]
-        mistake_count -= twin <= mistake_count
+        if twin <= mistake_count:
+            mistake_count -= 1
         if len(pool) < OPTIONS:
             distinct = (
                 far for far in reserve if not any(_are_alike(answer_type, far, kept, decimals) for kept in pool)
