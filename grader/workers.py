@@ -18,13 +18,15 @@ from problems.errors import InputError
 Item = TypeVar("Item")
 ResultT = TypeVar("ResultT")
 BatchJob: TypeAlias = Callable[[list[Item]], list[ResultT]]
-WORTH_SPREADING = 1.5  # seconds on one core; a worker takes up to half of that to start
+WORTH_SPREADING = 1.5  # seconds on one core; a fresh worker takes up to half of that to start
+WORTH_COPYING = 0.3  # the same for a worker that is a copy of this process, and has nothing to import
 SECONDS_A_FILE = 0.002  # to read a handed-in file and mark it, with no feedback
 BATCH_SECONDS, MAX_BATCH = 0.5, 50  # the most work, and the most items, that a process takes at once
 QUEUED = 3  # batches for each worker, so that none runs out while this process is busy with its own
 SELDOM = 300_000  # objects between collections: little here is garbage, and looking for it costs a tenth of a run
 # A function that takes the bar's place. It is told the stage, how many items are done and how many there are.
 watcher: ContextVar[Callable[[str, int, int], object] | None] = ContextVar("watcher", default=None)
+_SINGLE_THREADED = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 _pools: ContextVar[dict[int, Any] | None] = ContextVar("pools", default=None)
 
 
@@ -33,17 +35,40 @@ def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the main process's to report
 
 
-def worker_count(seconds: float) -> int:
+def _end_with_command() -> None:
+    """Wait until the command's process is gone, as it is after a kill, and then end this worker."""
+    from multiprocessing import parent_process
+
+    if command := parent_process():
+        command.join()
+        os._exit(1)
+
+
+def _start_copy() -> None:
+    """Start a worker that is a copy of the command, and that lasts as long as the command does.
+
+    loky replaces a worker that is idle or has grown, but by then the command has threads and is not safe to copy.
+    """
+    from threading import Thread
+
+    from loky import process_executor
+
+    _start_worker()
+    process_executor._MAX_MEMORY_LEAK_SIZE = sys.maxsize
+    Thread(target=_end_with_command, daemon=True).start()
+
+
+def worker_count(seconds: float, worth_spreading: float = WORTH_SPREADING) -> int:
     """Return how many processes, this one included, should share work that takes so long on one core."""
     if stated := os.environ.get("KMQUIZ_WORKERS"):
         if not stated.isdecimal():
             raise InputError(f'KMQUIZ_WORKERS is "{stated}". Set it to a number of processes, or unset it.')
         return int(stated)
-    if seconds < WORTH_SPREADING:
+    if seconds < worth_spreading:
         return 1
     from loky import cpu_count
 
-    return min(int(cpu_count()), round(2 * seconds / WORTH_SPREADING))
+    return min(int(cpu_count()), round(2 * seconds / worth_spreading))
 
 
 @contextmanager
@@ -64,31 +89,17 @@ def progress(label: str, count: int, seconds: float) -> Iterator[Callable[[], ob
 
 
 @contextmanager
-def same_workers() -> Iterator[None]:
-    """Keep the workers that one stage starts for the later stages, until this block ends."""
+def same_workers() -> Iterator[dict[int, Any]]:
+    """Keep the workers that one stage starts for the later stages, until this block ends. Yield the pools by size."""
     outer = _pools.get()
     pools = {} if outer is None else outer
     _pools.set(pools)
     try:
-        yield
+        yield pools
     finally:
         _pools.set(outer)
         for pool in pools.values() if outer is None else ():
             pool.shutdown(kill_workers=True)
-
-
-def _pool(workers: int) -> Any:
-    """Return the pool of so many workers that `same_workers` keeps, which is made on first use."""
-    # loky starts fresh processes without running the caller's script again, so it works alike in a
-    # notebook, on Windows and in a script with no main guard.
-    from loky import ProcessPoolExecutor
-
-    pools = _pools.get()
-    assert pools is not None
-    if workers not in pools:
-        single_threaded = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
-        pools[workers] = ProcessPoolExecutor(workers, initializer=_start_worker, timeout=10, env=single_threaded)
-    return pools[workers]
 
 
 @contextmanager
@@ -97,9 +108,6 @@ def _holding_ctrl_c() -> Iterator[None]:
     if sys.platform == "win32":
         yield
         return
-    from multiprocessing import resource_tracker
-
-    resource_tracker.ensure_running()  # loky would start it in the block, and its start lets Ctrl-C through again
     before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
         yield
@@ -107,10 +115,37 @@ def _holding_ctrl_c() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _submit(workers: int, job: Callable[[Any], Any], argument: object) -> Any:
-    """Give a job to the pool of so many workers, which starts them if need be, and return its future."""
+def _fresh_workers(count: int) -> Any:
+    """Return a pool of new processes.
+
+    loky starts them without running the caller's script again, so they work alike in a notebook, on Windows and in a
+    script with no main guard.
+    """
+    from multiprocessing import resource_tracker
+
+    from loky import ProcessPoolExecutor
+
+    if sys.platform != "win32":
+        resource_tracker.ensure_running()  # loky would start it while Ctrl-C is held, and its start lets Ctrl-C through
+    return ProcessPoolExecutor(count, initializer=_start_worker, timeout=10, env=_SINGLE_THREADED)
+
+
+def _copied_workers(count: int, module: str) -> Any:
+    """Load a module, and return a pool of copies of this process, which need not load it again."""
+    from multiprocessing import get_context
+
+    from loky import ProcessPoolExecutor
+
+    os.environ.update(_SINGLE_THREADED)
+    _load(module)
+    gc.freeze()  # or each collection in a worker would touch, and so copy, all the memory that it shares
+    return ProcessPoolExecutor(count, context=get_context("fork"), initializer=_start_copy)
+
+
+def _submit(pool: Any, job: Callable[[Any], Any], argument: object) -> Any:
+    """Give a job to a pool, which starts its workers if need be, and return the job's future."""
     with _holding_ctrl_c():
-        return _pool(workers).submit(job, argument)
+        return pool.submit(job, argument)
 
 
 def _load(module: str) -> None:
@@ -119,11 +154,17 @@ def _load(module: str) -> None:
 
 @contextmanager
 def workers_started(seconds: float, module: str) -> Iterator[None]:
-    """Start the workers that so much work will need, and have them load a module while this process loads its own."""
-    with same_workers():
-        workers = worker_count(seconds) - 1 if seconds >= WORTH_SPREADING else 0
-        for _ in range(workers):
-            _submit(workers, _load, module)
+    """Start the workers that so much work will need, with a module loaded.
+
+    This is for the very start of a command. A process is safe to copy only on Linux, and only while it has no threads
+    and no open database. Fresh workers load the module while this process loads its own.
+    """
+    can_copy = sys.platform == "linux"
+    with same_workers() as pools:
+        if (count := worker_count(seconds, WORTH_COPYING if can_copy else WORTH_SPREADING) - 1) > 0:
+            pools[count] = _copied_workers(count, module) if can_copy else _fresh_workers(count)
+            for _ in range(count):
+                _submit(pools[count], _load, module)
         yield
 
 
@@ -136,16 +177,16 @@ def _batches(items: Iterable[Item], count: int, largest: int, workers: int) -> I
         yield batch
 
 
-def _shared_out(job: BatchJob[Item, ResultT], batches: Iterator[list[Item]], workers: int) -> Iterator[list[ResultT]]:
+def _shared_out(
+    job: BatchJob[Item, ResultT], batches: Iterator[list[Item]], pool: Any, workers: int
+) -> Iterator[list[ResultT]]:
     """Yield the job's results for each batch. This process takes a share, so work goes on while the workers start."""
     from concurrent.futures import Future
 
-    started_sizes = (_pools.get() or {}).keys()
-    workers = max([workers, *started_sizes])  # a larger pool that has started serves better than a new one
     waiting: deque[Future[list[ResultT]]] = deque()
     for batch in batches:
         if sum(not future.done() for future in waiting) < QUEUED * workers:
-            waiting.append(_submit(workers, job, batch))
+            waiting.append(_submit(pool, job, batch))
         else:
             waiting.append(Future())
             waiting[-1].set_result(job(batch))
@@ -162,11 +203,14 @@ def streamed_in_batches(
 
     `seconds_each` is a rough guess, which affects only the speed.
     """
-    workers = worker_count(count * seconds_each) if count > 1 else 1
     largest = min(round(BATCH_SECONDS / seconds_each), MAX_BATCH)
-    batches = _batches(items, count, largest, max(workers - 1, 0))
-    with same_workers(), progress(label, count, count * seconds_each) as advance:
-        for results in _shared_out(job, batches, workers - 1) if workers > 1 else map(job, batches):
+    with same_workers() as pools, progress(label, count, count * seconds_each) as advance:
+        # Workers that have started already cost nothing more, so even short work goes to them.
+        workers = max(0, worker_count(count * seconds_each) - 1, *pools) if count > 1 else 0
+        if workers and workers not in pools:
+            pools[workers] = _fresh_workers(workers)
+        batches = _batches(items, count, largest, workers)
+        for results in _shared_out(job, batches, pools[workers], workers) if workers else map(job, batches):
             for result in results:
                 yield result
                 advance()

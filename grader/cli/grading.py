@@ -77,7 +77,7 @@ def grade(folder: Path, submissions: tuple[Path, ...], **options: Any) -> None:
     DIR is a quiz's folder, such as week3 or ml/week3. SUBMISSIONS are files, folders, zips or a table of answers.
     With none, overrides.csv is applied again.
     """
-    with workers_started(SECONDS_A_FILE * sum(map(_likely_files, submissions)), "grader.grading.deriving"):
+    with workers_started(SECONDS_A_FILE * sum(map(_likely_files, submissions)), "grader.operations.grading"):
         import grader
         from grader.summaries.grading import grading_summary
 
