@@ -1,7 +1,16 @@
 """The definition of a kind of question: its data, the working that solves it, and the things that can be asked.
 
-Each module in `problems/topics`, and each instructor's own kind, builds one `Kind` from these classes. The type
-variable G stands for the kind's `Given`, and W for its working.
+Take a kind that fits a line to some points:
+
+- Its `Given` is the data that one student's question prints: the points.
+- Its working is whatever `work` computes from those: the equations and their solution.
+- Each `Ask` is one thing that a part can ask for, such as the weights, or the prediction at a new point.
+- A mistake is a named wrong way to get an answer, such as forgetting the intercept, for which feedback has words.
+- Its `Settings` are what an instructor may choose, such as how many points there are.
+
+Each module in `problems/topics`, and each instructor's own kind, builds one `Kind` from these classes.
+drawing/variant.py then draws each student's question from it. The type variable G stands for the kind's `Given`, and W
+for its working.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -63,7 +72,7 @@ class Settings(msgspec.Struct, frozen=True):
     @property
     def stated(self) -> dict[str, Any]:
         """Return the settings that have a value, apart from `asks`."""
-        return {name: value for name in self.__struct_fields__[1:] if (value := getattr(self, name))}
+        return {name: value for name in self.__struct_fields__ if name != "asks" and (value := getattr(self, name))}
 
 
 @dataclass(frozen=True)
@@ -133,7 +142,7 @@ class Kind(Generic[G, W]):
     @property
     def setting_names(self) -> tuple[str, ...]:
         """Return the names of the settings that a quiz file may state, apart from `asks`."""
-        return self.settings.__struct_fields__[1:]
+        return tuple(name for name in self.settings.__struct_fields__ if name != "asks")
 
     def checked_asks(self, asks: Sequence[str]) -> tuple[str, ...]:
         """Return the asks that were stated, or the kind's first if none was. Refuse unknown and repeated ones."""

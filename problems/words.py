@@ -10,7 +10,7 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 
 def some(items: Sequence[str], most: int = 12) -> str:
     """Return the first items with commas between them, and a count of the rest."""
-    return ", ".join(items[:most]) + (f" and {len(items) - most} more" if items[most:] else "")
+    return ", ".join(items[:most]) + (f" and {len(items) - most} more" if len(items) > most else "")
 
 
 def unquoted(words: str) -> str:

@@ -60,12 +60,13 @@ class _ExpressionWriter:
     tex: bool
 
     def sum(self, number: Fraction) -> str:
+        """Return any number as it is written, as a sum of one or more terms."""
         terms = _terms(number)
         # 1 + e^-2 and 3 - √2: a positive constant comes first, and no sum starts with a minus if it need not.
-        first = min(terms, key=lambda term: (term[0] < 0, bool(_step(term[1]))))
-        terms.insert(0, terms.pop(terms.index(first)))
-        written = "".join((" - " if sign < 0 else " + ") + self.product(term) for sign, term in terms)
-        return written[3:] if written[1] == "+" else "-" + written[3:]
+        ranks = [(sign < 0, _step(term) != "") for sign, term in terms]
+        first_sign, first_term = terms.pop(ranks.index(min(ranks)))
+        text = ("-" if first_sign < 0 else "") + self.product(first_term)
+        return text + "".join((" - " if sign < 0 else " + ") + self.product(term) for sign, term in terms)
 
     def product(self, number: Fraction) -> str:
         """Return the product as it is written, without its sign."""
@@ -74,8 +75,8 @@ class _ExpressionWriter:
         logs = [factor for factor in above if _step(factor) == "ln"]
         above = [factor for factor in above if _step(factor) != "ln"]
         written = [self.log(log, _take_base(below)) for log in logs]
-        if self.tex and logs and not below:
-            front = self.fraction([str(top)], [str(bottom)] * (bottom > 1)) if top * bottom > 1 else ""
+        if self.tex and logs and not below:  # a fraction stands in front of a logarithm, as in ½ ln 3
+            front = self.fraction([str(top)], [str(bottom)] if bottom > 1 else []) if top * bottom > 1 else ""
             return " ".join([front, *map(self.factor, above), *written]).strip()
         alone = self.tex and (below or bottom > 1)  # a sum that has one side of a fraction to itself
         over = self.side(top, above, written, bool(alone))
@@ -85,15 +86,18 @@ class _ExpressionWriter:
         """Return the written factors of a numerator or a denominator. A sum that is `alone` there needs no brackets."""
         if alone and whole == 1 and len(factors) == 1 and not logs:
             return [self.sum(factors[0])]
-        return [str(whole)] * (whole > 1) + [self.factor(factor) for factor in factors] + logs
+        coefficient = [str(whole)] if whole > 1 else []
+        return [*coefficient, *map(self.factor, factors), *logs]
 
     def fraction(self, above: list[str], below: list[str]) -> str:
         """Return written factors as one fraction, or as a product if nothing is below the line."""
         if self.tex:
             top = above[0] + "".join((r" \cdot " if part[0].isdigit() else " ") + part for part in above[1:])
             return rf"\frac{{{top}}}{{{self.fraction(below, [])}}}" if below else top
-        bottom = "*".join(below)
-        return "*".join(above) + (f"/({bottom})" if len(below) > 1 else f"/{bottom}" if below else "")
+        top, bottom = "*".join(above), "*".join(below)
+        if not below:
+            return top
+        return f"{top}/({bottom})" if len(below) > 1 else f"{top}/{bottom}"
 
     def bracketed(self, number: Fraction) -> str:
         text = self.sum(number)
@@ -102,6 +106,7 @@ class _ExpressionWriter:
         return rf"\left({text}\right)" if self.tex and "frac" in text else f"({text})"
 
     def log(self, number: Fraction, base: Fraction = Fraction(0)) -> str:
+        """Return a logarithm as it is written. It is natural if `base` is 0."""
         [inside], name = _operands(number), str(base) if base else ""
         if not self.tex:
             return f"{'log' + name if name else 'ln'}({self.sum(inside)})"

@@ -1,4 +1,8 @@
-"""The answer type for a vector that counts only up to a multiple or up to its sign, such as an eigenvector."""
+"""The answer type for a vector that counts only up to a multiple or up to its sign, such as an eigenvector.
+
+Where the key is (1, 2), a student may give (-2, -4) or (0.45, 0.89). multiples.py looks for the scale that they chose.
+base.py says what each method of an answer type is for.
+"""
 
 from collections.abc import Iterator
 from fractions import Fraction

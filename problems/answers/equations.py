@@ -71,12 +71,13 @@ def row_of(left: Value, right: Value, dimensions: int) -> Coefficients:
     left, right = values.unwrap(left), values.unwrap(right)
     if isinstance(left, Root) and isinstance(right, Root):  # two distances are compared by their squares
         left, right = left.square, right.square
+    # A polynomial's terms are keyed by their variables: (0,) is x, (0, 1) is xy, and () is the constant.
     if isinstance(left, Poly) and isinstance(right, Num) and () not in left.terms:  # as the prompt has it
         terms, constant = left.terms, right
     else:
         terms = values.polynomial(values.subtract(left, right)).terms
         constant = terms.get((), values.ZERO) * values.MINUS_ONE
-    used = [axes for axes, factor in terms.items() if axes and factor.value]  # (0,) is x, and (0, 1) is xy
+    used = [axes for axes, factor in terms.items() if axes and factor.value]
     if any(len(axes) > 1 for axes in used):
         raise WrongShape("it is not linear")
     if not used or max(used)[0] >= dimensions:
@@ -91,7 +92,9 @@ def _coefficient(factor: Any, write: Callable[[Any], str]) -> str:
     """Return a coefficient's size as it stands before a variable: nothing for 1, and in brackets where needed."""
     if type(factor) is not Closed:
         size = write(factor).lstrip("-")
-        return "" if size == "1" else f"({size})" if "/" in size else size
+        if size == "1":
+            return ""
+        return f"({size})" if "/" in size else size
     size = write(abs(factor))
     # Only a short form in TeX, such as a root, is clear without brackets. A logarithm ("l") would take the variable in.
     needs_brackets = "/" in size or is_sum(factor) or "l" in size or "\\" not in size
@@ -105,7 +108,7 @@ def equation(row: Sequence[Any], sign: str, write: Callable[[Any], str]) -> str:
         if factor:
             factor = factor if hasattr(factor, "denominator") else exact.as_fraction(factor)
             terms += (" - " if factor < 0 else " + ") + _coefficient(factor, write) + variable
-    left = terms[3:] if terms.startswith(" + ") else "-" + terms[3:]
+    left = terms.removeprefix(" + ") if terms.startswith(" + ") else "-" + terms.removeprefix(" - ")
     return f"{left} {sign} {write(row[-1])}"
 
 

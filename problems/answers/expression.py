@@ -1,4 +1,9 @@
-"""The answer type for an expression in named variables, such as a derivative. Any equal expression is right."""
+"""The answer type for an expression in named variables, such as a derivative. Any equal expression is right.
+
+parsing/expressions.py parses a student's text, and the value is that tree written back as plain text. No algebra is
+done: the value and the key are both evaluated at fixed points (parsing/sampling.py), and must agree at them all.
+base.py says what each method of an answer type is for.
+"""
 
 import re
 from collections.abc import Iterator
@@ -114,16 +119,20 @@ class Expression(AnswerType, frozen=True):
         if may_be_meant and all(sampling.agree(*pair) for pair in first_points):
             return "It equals the answer for some values of the variables, such as positive ones, but not for all."
         is_near = 2 * sum(sampling.agree(*pair, digits=1) for pair in defined_pairs) > len(defined_pairs)
-        if is_near and re.search(r"[0-9]*\.[0-9]{2}", value):
+        has_two_decimal_places = re.search(r"[0-9]*\.[0-9]{2}", value)
+        if is_near and has_two_decimal_places:
             return "It is near the answer but not equal to it, and may have a rounded number in it."
         return ""
+
+    def _entry_texts(self, value: str) -> list[str]:
+        return [printing.plain(entry) for entry in sampling.entries_of(self._tree(value))]
 
     def why(self, key: str, value: str, decimals: int) -> str:
         if self.size == 1 and self.accepts(key, f"-({value})", decimals):
             return "It has the wrong sign."
         if self.size == 1:
             return "It is not equal to the right expression."
-        entries = zip(*(map(printing.plain, sampling.entries_of(self._tree(text))) for text in (key, value)))
+        entries = zip(self._entry_texts(key), self._entry_texts(value))
         wrong = [
             (place, "") for place, (right, typed) in enumerate(entries, 1) if not self.accepts(right, typed, decimals)
         ]
@@ -161,7 +170,11 @@ class Expression(AnswerType, frozen=True):
         if not spots:
             return self.canonical(random.choice(("-", "2*", "1 + ")) + value)
         spot = random.choice(spots)
-        other = {" + ": " - ", " - ": " + "}.get(spot[0]) or str(int(spot[0]) + random.choice((1, 2, int(spot[0]))))
+        if spot[0].isdigit():
+            number = int(spot[0])
+            other = str(number + random.choice((1, 2, number)))
+        else:
+            other = " - " if spot[0] == " + " else " + "
         changed = value[: spot.start()] + other + value[spot.end() :]
         with suppress(Undefined):
             return self.dump(changed)

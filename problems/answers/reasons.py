@@ -1,6 +1,7 @@
 """The sentences that tell a student why a number, or a list of numbers, is wrong.
 
 Each says only what the key and the answer themselves show. Named mistakes have their own words, in the templates.
+`key` is the right number, `typed` is the student's, and `decimals` is the rounding rule (rounding.py).
 """
 
 from collections.abc import Sequence
@@ -32,11 +33,16 @@ def too_few_digits(key: Fraction, typed: Fraction, decimals: int) -> bool:
     """Return whether the number is the key, rounded or cut off at an earlier place."""
     if type(typed) is not TypedDecimal or not typed:
         return False
-    exact, last = Fraction(key), rounding.unit(key, decimals)
-    steps = [last * 10**fewer for fewer in range(1, decimals + 2) if last * 10**fewer < 1]
-    return typed.denominator > 1 and any(
-        typed % step == 0 and (abs(exact - typed) <= step / 2 or typed == int(exact / step) * step) for step in steps
-    )
+    if typed.denominator == 1:
+        return False
+    exact, last_place = Fraction(key), rounding.unit(key, decimals)
+    earlier_places = (last_place * 10**fewer for fewer in range(1, decimals + 2))  # such as 0.01 and 0.1
+    for place in earlier_places:
+        if place < 1 and typed % place == 0:
+            is_rounded, is_cut_off = abs(exact - typed) <= place / 2, typed == int(exact / place) * place
+            if is_rounded or is_cut_off:
+                return True
+    return False
 
 
 def fault(key: Fraction, typed: Fraction, decimals: int) -> str:
@@ -46,7 +52,8 @@ def fault(key: Fraction, typed: Fraction, decimals: int) -> str:
     # Most wrong answers differ in size from the key by more than 1/3, or by 3 where no places are asked for. None of
     # the slow checks below can explain those. This is worked in whole numbers, with key = a/b and typed = c/d.
     (a, b), (c, d) = key.as_integer_ratio(), typed.as_integer_ratio()
-    if 3 * abs(abs(a * d) - abs(c * b)) > b * d * (1 if decimals else 9) and abs(a) < rounding.LARGE * b:
+    is_far = 3 * abs(abs(a * d) - abs(c * b)) > b * d * (1 if decimals else 9)
+    if is_far and abs(a) < rounding.LARGE * b:  # a very large key is rounded to fewer places
         return ""
     if rounding.close(-key, typed, decimals):
         return "has the wrong sign"

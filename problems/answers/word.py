@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from problems.answers.base import AnswerType, Reading
 
 MAX_LENGTH = 200
+# A command that only sets a font, or one of TeX's own signs.
 _TEX = re.compile(r"\\(?:text|mathrm|mathbf|operatorname)\b|[\\${}]")
 # Spaces and underscores, and a hyphen or dash that joins a word to what follows. A minus sign stays.
 _SPACING = re.compile(r"[\s_]+|(?<=[^\W\d_])\s*[-‐‑–](?=\s*\w)|(?<=\d)[-‐‑–](?=[^\W\d_])")

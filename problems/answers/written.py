@@ -10,8 +10,9 @@ MAX_TEXT = 30_000  # characters: a spreadsheet's cell holds little more
 
 def clipped(text: str) -> str:
     """Return the text cut to the limit, with a note of any cut for whoever marks it."""
-    rest = f"\n[It goes on past {MAX_TEXT:,} characters: read the rest in the file.]" * (len(text) > MAX_TEXT)
-    return encodable(text[:MAX_TEXT]) + rest
+    if len(text) <= MAX_TEXT:
+        return encodable(text)
+    return encodable(text[:MAX_TEXT]) + f"\n[It goes on past {MAX_TEXT:,} characters: read the rest in the file.]"
 
 
 class Written(AnswerType, frozen=True):

@@ -1,5 +1,12 @@
 """The kind `formula`: values are drawn from the instructor's ranges, and answers are worked out from them.
 
+    vary = { a = "1..9", b = "1..9" }
+    text = "Find the mean of {{ a }} and {{ b }}."
+    answer = "(a + b)/2"
+
+`FormulaQuestion` checks such an entry of the quiz file, and builds a `Kind` (kind.py) from it, which is then drawn and
+marked like a built-in one. A student's data are the drawn values, and the working is the value of every name.
+
 The formulas are read by `problems/parsing/formula.py`, and never run as Python. A question has one ask, "answer", or
 one for each [[question.part]], lettered from "a". A part with a `name` can be used by later parts, which then follow
 through from the student's own answer to it.
@@ -38,12 +45,10 @@ def _parts_of(entry: FormulaEntry) -> dict[str, FormulaPart]:
     if len(entry.part) > len(ascii_lowercase):
         raise InputError(f"a question may have up to {len(ascii_lowercase)} parts.")
     parts: dict[str, FormulaPart] = dict(zip(ascii_lowercase, entry.part)) if entry.part else {"answer": entry}
-    return {
-        ask: replace(part, type="expression", variables=part.variables or entry.variables)
-        if part.type == "expression" or (part.variables and not part.type)
-        else part
-        for ask, part in parts.items()
-    }
+    for ask, part in parts.items():
+        if part.type == "expression" or (part.variables and not part.type):
+            parts[ask] = replace(part, type="expression", variables=part.variables or entry.variables)
+    return parts
 
 
 def _check(part: FormulaPart, taken: list[str]) -> None:
@@ -97,7 +102,7 @@ class FormulaQuestion:
                 if part.name:
                     check_name(part.name, taken)
                     taken.append(part.name)
-        self._worked = lru_cache(64)(lambda items: self.work(dict(items)))
+        self._cached_work = lru_cache(64)(lambda items: self.work(dict(items)))
 
     @contextmanager
     def blamed(self, ask: str) -> Iterator[None]:
@@ -128,31 +133,28 @@ class FormulaQuestion:
         part = self.parts[ask]
         return key_of(part, "answer", part.answers[0], names, type_of(part, names))
 
+    def _class_labels(self, part: FormulaPart) -> tuple[int, int]:
+        """Return the two labels of a part whose answer is classes. They must be the same for every student.
+
+        A key of all ones does not show the other label, and passes for -1 and 1, so all the listed values are tried.
+        """
+        found = {(-1, 1)}
+        for values in self.varying.listed:
+            with suppress(Undefined):
+                found.add(type_of(part, self.work(values)).labels)
+        return max(found)  # any other pair that was seen comes after (-1, 1)
+
     def _ask(self, ask: str, earlier: Mapping[str, FormulaPart]) -> Ask[Any, Names]:
         """Return the ask for one part. `earlier` are the parts before it, by their asks."""
         part = self.parts[ask]
 
-        @cache
-        def classes() -> tuple[int, int]:
-            """Return the two labels, which must be the same for everyone.
-
-            A key of all ones does not show the other label, and passes for -1 and 1, so all the listed values are
-            tried.
-            """
-            found = {(-1, 1)}
-            for values in self.varying.listed:
-                with suppress(Undefined):
-                    found.add(type_of(part, self.work(values)).labels)
-            return max(found)
-
-        def asked(names: Names) -> Any:
-            own = type_of(part, names)
-            return replace(own, labels=classes()) if part.type == "classes" else own
+        classes = cache(lambda: self._class_labels(part))
 
         @lru_cache(64)
         def type_for(given: Given) -> Any:
             with self.blamed(ask):
-                return asked(self._work(given))
+                own = type_of(part, self._work(given))
+                return replace(own, labels=classes()) if part.type == "classes" else own
 
         def answer_by(place: str, formula: Formula) -> Callable[[Any, Names], Any]:
             """Return the function that gives this formula's value as an answer. `place` names it in errors."""
@@ -194,7 +196,8 @@ class FormulaQuestion:
         )
 
     def _work(self, given: Given) -> Names:
-        names: Names = self._worked(tuple(asdict(given).items()))
+        """Return every name's value for one student's data. Several asks need it, so it is cached."""
+        names: Names = self._cached_work(tuple(asdict(given).items()))
         return names
 
     @cached_property

@@ -1,7 +1,10 @@
 """The settings of a formula question, and the answer type and key that each of its parts gives.
 
 A formula's value is written out as text, and then read by the part's answer type, just as a student's answer is. So a
-key is always something that a student could type. `place` names the setting that a formula came from, for errors.
+key is always something that a student could type. formula.py builds the question from these.
+
+`names` has the value of each name that a formula may use, for one student. `place` names the setting that a formula
+came from, such as "answer", for errors.
 """
 
 import re
@@ -135,7 +138,10 @@ def type_of(part: FormulaPart, names: Names) -> Any:
     text = _key_text(part, "answer", part.answers[0], names)
     if _is_set(part) and (part.type or text[0] == "["):
         return Set(noun="member")
-    by_shape = "matrix" if text.startswith("[[") else "vector" if text.startswith("[") else "number"
+    if text.startswith("["):
+        by_shape = "matrix" if text.startswith("[[") else "vector"
+    else:
+        by_shape = "number"
     asked = TYPES[part.type or by_shape](text)
     return replace(asked, noun="vector") if isinstance(asked, Vector) and len(asked.shape) == 1 else asked
 

@@ -1,7 +1,13 @@
 """Draw the values of an authored question, and work out the names that follow from them.
 
 `vary` gives each drawn name its range, `let` defines further names by formulas, and `require` lists conditions that the
-values must meet.
+values must meet. For example:
+
+    vary = { a = "1..9", b = "1..9" }
+    let = { gap = "a - b" }
+    require = "gap > 0"
+
+One student's `Values` might be {"a": "7", "b": "2"}, and their `Names` are then a = 7, b = 2 and gap = 5.
 """
 
 import re
@@ -51,7 +57,8 @@ def value_of(place: str, formula: Formula, names: Names) -> Any:
             worked[text] = calculate(text, names)
         return worked[text]
     except Refused as reason:
-        raise (Tied if isinstance(reason, UnbrokenTie) else Undefined)(f"{place} has no value: {reason}.") from None
+        error_type = Tied if isinstance(reason, UnbrokenTie) else Undefined
+        raise error_type(f"{place} has no value: {reason}.") from None
     except Unreadable as reason:
         raise InputError(f'{place} = "{text[:60]}" cannot be worked out: {reason}.') from None
 
@@ -164,4 +171,4 @@ class Varying:
         tied = (self.behind(names_in([condition])) & self.ranges.keys() for condition in self.conditions)
         told = self.behind(printed).union(*(names for names in tied if len(names) > 1))
         hidden = self.behind(needed) - told
-        return [name for name, stated in self.ranges.items() if name in hidden and stated.choices[1:]]
+        return [name for name, stated in self.ranges.items() if name in hidden and len(stated.choices) > 1]

@@ -2,7 +2,8 @@
 
 It is unfair if most draws give it no answer, if the text hides a value that the answer needs, or if working from the
 rounded numbers in the text gives a wrong answer. `steps` is how much arithmetic one draw takes, by which the samples
-are sized.
+are sized. `vary`, `let` and `require` are settings of the quiz file, which varying.py explains. `precisions` has the
+rounding rule of each part.
 """
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
@@ -53,8 +54,8 @@ def check_values(varying: Varying, work: Callable[[Values], object]) -> int:
             break
     real_faults = [fault for fault in faults if not isinstance(fault, Tied)]
     if 5 * len(real_faults) > 3 * tried:  # more than three in five
-        advice = " That is so for most values in vary. Narrow them, or keep those out with require." * (tried > 1)
-        raise InputError(f"{real_faults[0]}{advice}")
+        advice = " That is so for most values in vary. Narrow them, or keep those out with require."
+        raise InputError(f"{real_faults[0]}{advice if tried > 1 else ''}")
     return steps // tried
 
 
@@ -90,7 +91,11 @@ def _with_neighbours(varying: Varying, count: int) -> Iterator[Values]:
 def check_shown(
     varying: Varying, shown: Callable[[Names], Hashable], differ: Callable[[Values, Values], bool], steps: int
 ) -> None:
-    """Refuse a question if two students could be shown the same words, and have different answers."""
+    """Refuse a question if two students could be shown the same words, and have different answers.
+
+    `shown` returns what the text prints for some values, and `differ` whether two sets of values have different
+    answers.
+    """
     seen: dict[Hashable, Values] = {}
     for values in _with_neighbours(varying, affordable(PAIRED_SAMPLE, steps)):
         with suppress(Undefined):

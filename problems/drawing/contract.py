@@ -1,4 +1,9 @@
-"""The promises that every kind keeps, ours and an instructor's own."""
+"""Check the promises that every kind of question must keep, whether it is built in or an instructor's own.
+
+`breaches` draws one variant (one student's question) and tests it. The same seed must give it again, its own key must
+earn full marks, a near miss and nonsense must not, and each named mistake must be recognised. A `Recipe` is a kind with
+the instructor's settings, from which variants are drawn.
+"""
 
 from collections.abc import Mapping, Sequence
 from random import Random
@@ -13,6 +18,7 @@ from problems.questions.question import Question
 from problems.questions.stated import settings_of
 
 NONSENSE = "no idea ?!"
+SEEDS_TRIED = 20  # to see whether a setting changes the data
 
 
 def _marked(recipe: Recipe, question: Question, name: str, text: str) -> Mark:
@@ -57,8 +63,10 @@ def check_heeded(kind: AnyKind, asks: Sequence[str], stated: Mapping[str, Any]) 
     for name in stated.keys() - {"difficulty"}:
         try:
             usual = settings_of(kind, asks, {other: value for other, value in stated.items() if other != name})
-            pairs = ([draw(Recipe("q", kind, tried), seed).given for tried in (usual, settings)] for seed in range(20))
-            ignored = usual != settings and all(first == second for first, second in pairs)
+            without_it, with_it = Recipe("q", kind, usual), Recipe("q", kind, settings)
+            ignored = usual != settings and all(
+                draw(without_it, seed).given == draw(with_it, seed).given for seed in range(SEEDS_TRIED)
+            )
         except InputError:
             continue
         if ignored:

@@ -1,4 +1,10 @@
-"""What the kinds that fit a linear model to numbers share: givens, settings, random data and two asks."""
+"""What the kinds of question that fit a linear model share: their data, their settings, random data and two asks.
+
+kind.py explains kinds, givens and asks. The regression kinds build on `Labelled` or `Model` for their givens, on
+`Sizes` for their settings, and on `labelled` to propose data that can be worked by hand. The weights w solve (XXᵀ +
+λI)w = Xy, where X has the points as its columns and `lam` is λ. So the weights are simple fractions if that matrix has
+a small determinant. NumPy tries a batch of random candidates at a time, and the simplest is kept.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -17,8 +23,9 @@ from problems.maths.points import Point, Points
 from problems.questions.given import check_length, check_points, needed, on_a_line
 
 Intercept = Annotated[bool, about("a constant 1 is the first feature")]
-Wanted = Callable[[Array], Array]  # sifts many XXᵀ at once
-BATCH = 64
+Wanted = Callable[[Array], Array]  # takes a batch of matrices XXᵀ, and returns whether each will do
+BATCH = 64  # candidates that are drawn at a time
+MOST_BATCHES = 2000
 
 
 class Labelled(Given, frozen=True):
@@ -97,32 +104,39 @@ def entangled(xxt: Array) -> Array:
 
 def _positions(rng: Generator, sizes: Sizes, lam: int, wanted: Wanted) -> Iterator[Array]:
     """Yield sets of different points, a row each, whose equations have one solution and a small determinant."""
-    reach = max(4, sizes.n - 2) if sizes.dimensions == 1 else 3 if sizes.dimensions == 2 else 2
-    for _ in range(2000):
+    reach = {1: max(4, sizes.n - 2), 2: 3}.get(sizes.dimensions, 2)  # the largest size of a coordinate
+    for _ in range(MOST_BATCHES):
         points = rng.integers(-reach, reach + 1, (BATCH, sizes.n, sizes.dimensions))
+        # Each point as one number, with its coordinates as digits in base 100. Only the origin is 0.
         codes = np.sort(points @ 100 ** np.arange(sizes.dimensions), axis=1)
-        fine = np.diff(codes, axis=1).all(axis=1) & (codes.all(axis=1) | sizes.intercept)
-        features = np.concatenate([np.ones_like(points[..., : int(sizes.intercept)]), points], axis=2)
+        are_different, avoid_origin = np.diff(codes, axis=1).all(axis=1), codes.all(axis=1)
+        fine = are_different & (avoid_origin | sizes.intercept)
+        constants = np.ones_like(points[..., : int(sizes.intercept)])  # a column of ones, or no column
+        features = np.concatenate([constants, points], axis=2)
         xxt = features.transpose(0, 2, 1) @ features
-        fine &= np.linalg.det(xxt) > 1.5
+        fine &= np.linalg.det(xxt) > 1.5  # it is a whole number, and neither 0 nor 1
         if sizes.size > 1:
             fine &= wanted(xxt)
-        found = np.flatnonzero(fine)[: 1 if sizes.size == 1 else 16]
-        if len(found):
-            yield features[found[np.linalg.det(xxt[found] + lam * np.eye(sizes.size)).argmin()]]
+        candidates = np.flatnonzero(fine)[: 1 if sizes.size == 1 else 16]
+        if len(candidates):
+            determinants = np.linalg.det(xxt[candidates] + lam * np.eye(sizes.size))
+            yield features[candidates[determinants.argmin()]]
 
 
 def labelled(rng: Generator, sizes: Sizes, lam: int = 0, wanted: Wanted = entangled) -> Iterator[dict[str, Any]]:
     """Yield givens whose labels lie near a plane, and whose fitted weights have the smallest denominators found."""
     # One weight needs more denominators than several do, or students' answers would be alike.
-    small = 6 if sizes.size == 1 else sizes.level(1, 2, 4)
+    small_enough = 6 if sizes.size == 1 else sizes.level(1, 2, 4)
     for features in _positions(rng, sizes, lam, wanted):
-        y = np.rint(rng.uniform(-3.5, 3.5, (BATCH, sizes.size)) @ features.T) + rng.integers(-3, 4, (BATCH, sizes.n))
+        planes = rng.uniform(-3.5, 3.5, (BATCH, sizes.size))
+        y = np.rint(planes @ features.T) + rng.integers(-3, 4, (BATCH, sizes.n))  # a row of labels for each candidate
         matrix = features.T @ features + lam * np.eye(sizes.size)
         determinant = round(np.linalg.det(matrix))
-        tops = np.rint(y @ features @ np.linalg.inv(matrix) * determinant).astype(int)
-        bottoms = determinant // np.gcd(np.gcd.reduce(tops, axis=1), determinant)
-        best = np.where(tops.all(axis=1), np.maximum(bottoms, small), determinant + small).argmin()
+        # Each candidate's weights are whole numbers over the determinant, which may cancel to a smaller denominator.
+        numerators = np.rint(y @ features @ np.linalg.inv(matrix) * determinant).astype(int)
+        denominators = determinant // np.gcd(np.gcd.reduce(numerators, axis=1), determinant)
+        has_no_zero_weight, worst_cost = numerators.all(axis=1), determinant + small_enough
+        best = np.where(has_no_zero_weight, np.maximum(denominators, small_enough), worst_cost).argmin()
         points = exact_points(features[:, int(sizes.intercept) :])
         given = {"points": points, "y": exact_point(y[best].astype(int)), "intercept": sizes.intercept}
         if "prediction" not in sizes.asks:
@@ -141,6 +155,7 @@ def weight_vector(given: Labelled) -> Vector:
 
 
 def _intercept_last(given: Labelled, working: Any) -> Point | None:
+    """Return the answer of a student who lists the intercept last, or None if there is no intercept."""
     return (*working.weights[1:], working.weights[0]) if given.intercept else None
 
 
@@ -160,6 +175,7 @@ def own_prediction(given: Model, weights: Point) -> Rational | None:
 
 
 def _intercept_dropped(given: Model, working: Any) -> Rational | None:
+    """Return the prediction of a student who forgets the intercept, or None if there is none."""
     return given.predict((0, *working.weights[1:])) if given.intercept else None
 
 

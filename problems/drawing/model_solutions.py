@@ -1,4 +1,9 @@
-"""A model solution of the code form: the arguments that it takes, and its source as a student would read it."""
+"""Prepare a model solution: the arguments to call it with, and its source as a student would read it.
+
+Where a question asks for code, the student writes a function, and the model solution is the kind's own NumPy version of
+that function. Its parameters are named after the givens, which are the question's exact data. hidden.py calls it on
+those, and feedback shows its source.
+"""
 
 import ast
 import inspect
@@ -18,6 +23,7 @@ def _argument(value: Any) -> Any:
     if not isinstance(value, tuple | list):
         return value if value is None or isinstance(value, int | str) else float(value)
     items = [_argument(item) for item in value]
+    # Items of one shape make an array, with nan for any that is None. Any other list stays a list.
     shapes = {
         np.shape(item) if isinstance(item, np.ndarray | int | float) else None for item in items if item is not None
     }
@@ -27,10 +33,15 @@ def _argument(value: Any) -> Any:
 
 
 def arguments_of(model: Callable[..., Any], given: Any) -> dict[str, Any]:
-    """Return the model's arguments. A given's `may_be_classes` names fields that hold classes or any numbers."""
-    found = {name: _argument(getattr(given, name)) for name in inspect.signature(model).parameters}
-    whole = (name for name in getattr(given, "may_be_classes", ()) if name in found and not (found[name] % 1).any())
-    return found | {name: found[name].astype(int) for name in whole}
+    """Return the model's arguments, by name, for one question's data.
+
+    The data's `may_be_classes` names fields that hold either classes or any numbers. Whole ones become integers.
+    """
+    arguments = {name: _argument(getattr(given, name)) for name in inspect.signature(model).parameters}
+    for name in getattr(given, "may_be_classes", ()):
+        if name in arguments and not (arguments[name] % 1).any():
+            arguments[name] = arguments[name].astype(int)
+    return arguments
 
 
 def _names(code: CodeType) -> list[str]:
@@ -50,6 +61,7 @@ def _helpers(function: Callable[..., Any], found: dict[str, Callable[..., Any]])
 
 
 def _source(function: Callable[..., Any], with_docstring: bool) -> str:
+    """Return a function's source, with or without its docstring."""
     text = dedent(inspect.getsource(function))
     lines, first = text.splitlines(), ast.parse(text).body[0].body[0]  # type: ignore[attr-defined]
     if function.__doc__ and not with_docstring:
@@ -61,7 +73,9 @@ def model_source(model: Callable[..., Any], name: str) -> str:
     """Return the model under the part's name, below the helpers that it uses."""
     helpers: dict[str, Callable[..., Any]] = {}
     _helpers(model, helpers)
-    # A docstring of several lines is the task of another ask.
-    sources = [_source(helper, "\n" not in (helper.__doc__ or "")) for helper in reversed(helpers.values())]
-    renamed = _source(model, False).replace(f"def {model.__name__}(", f"def {name}(", 1)
+    # A helper with a docstring of several lines is itself a model solution, and that is its task, which is left out.
+    sources = [
+        _source(helper, with_docstring="\n" not in (helper.__doc__ or "")) for helper in reversed(helpers.values())
+    ]
+    renamed = _source(model, with_docstring=False).replace(f"def {model.__name__}(", f"def {name}(", 1)
     return "\n\n\n".join(["import numpy as np", *sources, renamed])

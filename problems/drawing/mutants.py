@@ -1,4 +1,9 @@
-"""Wrong versions of a model solution, each with one small change. Hidden data are chosen so that these fail."""
+"""Make mutants: wrong versions of a model solution, each with one small change.
+
+Where a question asks for code, the student's function is called on hidden data, and compared with the model solution.
+Those data should fail a function that is nearly right, such as one with < for <=. So hidden.py tries each mutant, and
+adds data until it fails. A mutant is made by changing the model's syntax tree, or by fixing one of its arguments.
+"""
 
 import ast
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -55,6 +60,7 @@ def _replacements(node: ast.AST) -> Iterator[ast.expr]:
             yield ast.Attribute(owner, CONFUSED[name], ast.Load())
         case ast.Call(ast.Attribute(owner, "argmin" | "argmax" | "argsort" as search), arguments, keywords):
             is_method = getattr(owner, "id", "") != "np"
+            # This becomes a call of `_reversed_search`, under the name that `_compiled` gives it.
             given = [ast.Constant(search), *([owner] if is_method else []), *arguments]
             yield ast.Call(ast.Name("last_of_equals", ast.Load()), given, keywords)
 
@@ -105,7 +111,8 @@ def fixed_parameters(model: Callable[..., Any], calls: Iterable[Mapping[str, Any
     def with_fixed_unless_none(name: str, value: Any, /, **arguments: Any) -> Any:
         return model(**arguments) if arguments[name] is None else with_fixed(name, value, **arguments)
 
-    plain = (pair for call in calls for pair in call.items() if isinstance(pair[1], int | float | str | None))
+    arguments_seen = (argument for call in calls for argument in call.items())
+    plain = ((name, value) for name, value in arguments_seen if isinstance(value, int | float | str | None))
     for name, value in dict.fromkeys(plain):
         yield Mutant(f"{name} is always {value!r}", partial(with_fixed, name, value))
         if value is not None:

@@ -1,4 +1,7 @@
-"""What the kinds share whose answer is the number of one of a few printed or drawn things."""
+"""Helpers for the kinds of question that print or draw a few numbered things, and ask which of them fits.
+
+"Which of these four arrows is the first principal component?" is one. Its answer is a number from 1 to 4.
+"""
 
 from collections.abc import Iterable, Sequence
 from typing import TypeVar

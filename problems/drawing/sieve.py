@@ -1,4 +1,8 @@
-"""Small whole numbers from NumPy, as the exact data of a question. The exact code then sifts them."""
+"""Helpers with which a kind of question proposes random data.
+
+A kind draws small whole numbers with NumPy, which is quick. The `exact_` functions turn those into the SymPy numbers
+that a question holds. variant.py then goes through the proposals, and keeps the first that makes a good question.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
@@ -15,11 +19,11 @@ T = TypeVar("T")
 
 
 def exact_point(numbers: ArrayLike, denominator: int = 1) -> Point:
-    return tuple([ratio(x, denominator) for x in np.asarray(numbers).tolist()])
+    return tuple([ratio(number, denominator) for number in np.asarray(numbers).tolist()])
 
 
 def exact_points(points: ArrayLike, denominator: int = 1) -> Points:
-    return tuple([tuple([ratio(x, denominator) for x in point]) for point in np.asarray(points).tolist()])
+    return tuple([tuple([ratio(number, denominator) for number in point]) for point in np.asarray(points).tolist()])
 
 
 def exact_labels(labels: Array) -> Labelling:
@@ -35,6 +39,7 @@ def grid_points(rng: Generator, count: int, dimensions: int, low: int, high: int
 
 
 def nonzero(rng: Generator, reach: int, shape: Any) -> Array:
+    """Return an array of this shape, of random whole numbers from -reach to reach that are never 0."""
     return np.asarray(rng.integers(1, reach + 1, shape) * (2 * rng.integers(0, 2, shape) - 1))
 
 

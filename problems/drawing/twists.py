@@ -1,4 +1,9 @@
-"""The setting `twist`, by which a hard question needs a further idea, and not only more arithmetic."""
+"""The setting `twist`, by which a hard question needs a further idea, and not only more arithmetic.
+
+A kind of question that has such a version declares `twist: Twist = None` among its settings, and calls `with_twist`
+while it fills in their defaults. The instructor may state true or false. Otherwise a hard question has the twist
+wherever its other settings leave room for one.
+"""
 
 from typing import Annotated, TypeAlias, TypeVar
 

@@ -1,4 +1,8 @@
-"""What the kinds with two classes share: checks of their givens, and random labelled points."""
+"""What the kinds of question with two classes share: checks of their data, and random labelled points.
+
+The perceptron and the support vector machine see a point xᵢ with the label yᵢ = ±1 only through its row, yᵢxᵢ. So such
+a kind first draws rows that have the solution that it wants, and `from_rows` then turns them into labelled points.
+"""
 
 from collections.abc import Sequence
 from typing import Annotated, Any
@@ -27,9 +31,13 @@ def check_labelled(points: Points | None, y: Sequence[int] | None, **vectors: Po
 
 
 def from_rows(rng: Generator, rows: Array) -> dict[str, Any] | None:
-    """Return different points of both classes, in a random order, whose products yᵢxᵢ are these rows."""
+    """Return points with random labels, in a random order, whose products yᵢxᵢ are these rows.
+
+    Return None if the labels come out all the same, or two of the points do.
+    """
     y = nonzero(rng, 1, len(rows))
     points = rng.permutation(rows) * y[:, None]
-    if abs(y.sum()) == len(y) or len({*map(tuple, points.tolist())}) < len(y):
+    is_one_class, has_repeats = abs(y.sum()) == len(y), len(set(map(tuple, points.tolist()))) < len(y)
+    if is_one_class or has_repeats:
         return None
     return {"points": exact_points(points), "y": tuple(y.tolist())}

@@ -1,6 +1,8 @@
-"""Powers of e and logarithms. A key needs the closed form, but SymPy takes a millisecond to write each one.
+"""Powers of e, logarithms and the logistic function, on SymPy's numbers, for the topics that need them.
 
-So a mistake asks for the `rough` value: a fraction with twelve significant digits.
+A key needs the exact closed form, such as exp(-2), but SymPy takes a millisecond to write each one. The answer that a
+named mistake gives is only compared with what a student typed. So each function has a quicker `rough` form for that,
+which returns a fraction with twelve significant digits.
 """
 
 from decimal import Context, Decimal
@@ -21,6 +23,7 @@ def _decimal(number: Rational) -> Decimal:
 
 
 def shortened(number: Rational) -> Rational:
+    """Return the number rounded to twelve significant digits."""
     return ratio(*_decimal(number).as_integer_ratio())
 
 
@@ -41,6 +44,7 @@ def in_base(natural: Expr, base: str | int, rough: bool = False) -> Expr:
 
 @lru_cache(4096)
 def sigmoid(score: Expr, rough: bool = False) -> Expr:
+    """Return σ(score), which is 1 / (1 + exp(−score))."""
     value = 1 / (1 + exp(-score, rough))
     return shortened(value) if rough else value
 

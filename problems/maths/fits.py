@@ -1,4 +1,8 @@
-"""How a linear model is fitted, and how well it then does."""
+"""Least squares and ridge regression in exact numbers, for the topics that fit a linear model.
+
+`Equations` finds the weights, and `Fit` says how well some weights predict. As in the course, X has the points as its
+columns, y holds their targets, and λ (`lam`) is the ridge penalty, which is 0 for plain least squares.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,6 +19,7 @@ MAX_ROOT_DIGITS = 100
 
 
 def square_root(square: Rational) -> Expr:
+    """Return the exact root, or raise `Undefined` for a number so long that SymPy would be slow to simplify it."""
     if square.p * square.q >= 10**MAX_ROOT_DIGITS:
         raise Undefined(f"it is the root of a number of more than {MAX_ROOT_DIGITS} digits")
     return sqrt(square)
@@ -30,14 +35,17 @@ class Equations:
 
     @classmethod
     def of(cls, features: Sequence[Point], y: Sequence[Rational], lam: Rational = linear.ZERO) -> Self:
+        """Return the normal equations of these points and their targets."""
         return cls(linear.scatter(features), linear.combination(y, features), lam)
 
     @cached_property
     def matrix(self) -> Points:
+        """Return XXᵀ + λI."""
         return linear.plus_diagonal(self.xxt, self.lam)
 
     @cached_property
     def weights(self) -> Point:
+        """Return the w that solves the equations, or the shortest one if there are many."""
         return linear.shortest_solution(self.matrix, self.xy)
 
     @property
@@ -85,6 +93,7 @@ class Fit:
 
     @property
     def sse(self) -> Rational:
+        """Return the sum of the squared errors. `mse` is their mean, and `rmse` is its root."""
         return squared_norm(self.errors)
 
     @property

@@ -1,4 +1,7 @@
-"""The course's kernels."""
+"""The three kernel functions of the course (linear, polynomial and Gaussian), evaluated exactly on SymPy's numbers.
+
+The topics on kernels and support vector machines make a `Kernel` from a question's data, and call it on two points.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,7 +22,7 @@ class Kernel:
 
     degree: int | None = None
     sigma2: Rational | None = None
-    constant: int = 1  # a named mistake drops it
+    constant: int = 1  # the 1 of the polynomial kernel. It is 0 for the mistake of forgetting it
 
     def __post_init__(self) -> None:
         if self.degree is not None and self.sigma2 is not None:
@@ -40,7 +43,9 @@ class Kernel:
         return dot(x, y) if self.degree is None else (self.constant + dot(x, y)) ** self.degree
 
     def against(self, points: Sequence[Point], point: Point) -> tuple[Expr, ...]:
+        """Return the kernel's value between each of `points` and one other point."""
         return tuple([self(other, point) for other in points])
 
     def matrix(self, points: Sequence[Point]) -> tuple[tuple[Expr, ...], ...]:
+        """Return the kernel matrix, which has the kernel's value for every pair of the points."""
         return tuple([self.against(points, point) for point in points])

@@ -1,6 +1,7 @@
 """Vectors and matrices as tuples of SymPy rationals. A matrix is its rows.
 
-SymPy's own Matrix takes a millisecond for what these do in microseconds.
+SymPy's own Matrix takes a millisecond for what these do in microseconds. For the same reason, the inner
+loops work on whole numerators and denominators, which a Rational calls `p` and `q`.
 """
 
 from collections.abc import Iterable, Sequence
@@ -16,6 +17,7 @@ ZERO, HALF, ONE = ratio(0), ratio(1, 2), ratio(1)
 
 
 def dot(a: Iterable[Rational | int], b: Iterable[Rational | int]) -> Rational:
+    """Return the dot product. The sum is kept as `top / bottom`, and made a Rational only at the end."""
     top, bottom = 0, 1
     for x, y in zip(a, b):
         scale = x.denominator * y.denominator
@@ -59,6 +61,7 @@ def combination(weights: Sequence[Rational | int], points: Sequence[Point]) -> P
 
 
 def product(a: Sequence[Point], b: Sequence[Point]) -> Points:
+    """Return the matrix product ab."""
     columns = transpose(b)
     return tuple([apply(columns, row) for row in a])
 
@@ -74,6 +77,7 @@ def scatter(points: Sequence[Point]) -> Points:
 
 
 def plus_diagonal(rows: Sequence[Point], amount: Rational) -> Points:
+    """Return the matrix plus `amount` times the identity."""
     return tuple([(*row[:index], row[index] + amount, *row[index + 1 :]) for index, row in enumerate(rows)])
 
 
@@ -87,6 +91,7 @@ def _reduced(rows: Iterable[Sequence[Rational]]) -> dict[int, tuple[int, ...]]:
     pivots: dict[int, tuple[int, ...]] = {}
 
     def cleared(row: tuple[int, ...], column: int, by: tuple[int, ...]) -> tuple[int, ...]:
+        """Return a combination of the two rows that has 0 in this column."""
         return whole_multiple([x * by[column] - y * row[column] for x, y in zip(row, by)]) if row[column] else row
 
     for row in map(whole_multiple, rows):
@@ -131,7 +136,8 @@ def shortest_solution(symmetric: Sequence[Point], right: Sequence[Rational]) -> 
         return solution
     # It lies in A's range, so it is Az, and its normal equations are A³z = Ab.
     cube = product(gram(symmetric), symmetric)
-    return apply(symmetric, _a_solution(cube, apply(symmetric, right))[0])
+    z, _ = _a_solution(cube, apply(symmetric, right))
+    return apply(symmetric, z)
 
 
 def least_squares(points: Sequence[Point], y: Sequence[Rational], penalty: Rational = ZERO) -> Point:

@@ -1,7 +1,8 @@
 """Exact arithmetic on an author's numbers, vectors and matrices, which behave as NumPy's arrays do.
 
-A vector is a tuple of Fractions, and a matrix is a tuple of its rows. Each operation calls `spend`, so that a formula
-which is too costly is refused, at the same point on every machine.
+formula.py and library.py use these functions to work out an instructor's formula. A vector is a tuple of Fractions, and
+a matrix is a tuple of its rows. Each operation calls `spend`, so that a formula which is too costly is refused, at the
+same point on every machine.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -32,7 +33,7 @@ class UnbrokenTie(Refused):
 
 
 class Unknown:
-    """An expression in the student's variables. A subclass says how to work with it."""
+    """A value that is an expression in the student's variables, such as 2w. authored/symbolic.py implements it."""
 
     def applied(self, name: str, operands: Sequence[Any]) -> Any:
         """Return the result of the named operator or function on operands that include this one."""
@@ -113,7 +114,10 @@ def entries_of(value: Any) -> list[Any]:
 
 
 def _depth(value: Any) -> int:
-    return 1 + (_depth(value[0]) if value else 0) if isinstance(value, tuple) else 0
+    """Return how deeply a value's lists are nested: 0 for a number, 1 for a vector and 2 for a matrix."""
+    if not isinstance(value, tuple):
+        return 0
+    return 1 + _depth(value[0]) if value else 1
 
 
 def entrywise(function: Callable[..., Any], *operands: Any) -> Any:
@@ -121,6 +125,7 @@ def entrywise(function: Callable[..., Any], *operands: Any) -> Any:
     depths = [_depth(operand) for operand in operands]
     if not (deepest := max(depths, default=0)):
         return function(*operands)
+    # As in NumPy's broadcasting, a shallower operand becomes a list of one, and a list of one is repeated to fit.
     padded = [operand if depth == deepest else (operand,) for operand, depth in zip(operands, depths)]
     lengths = {len(operand) for operand in padded} - {1} or {1}
     if len(lengths) > 1:

@@ -2,6 +2,8 @@
 
 "1,5" may be one number or two, and "1 -2" two numbers or a subtraction. Nothing is decided here: the answer type tries
 every spelling, and keeps those that have the shape that was asked for.
+
+Each pattern whose comment calls it "a quick sign" is a cheap test, which spares most answers the slower pattern.
 """
 
 import re
@@ -34,7 +36,10 @@ _WIDE_GAP = re.compile(r"(?<=[0-9A-Za-z.)\]}])(?: {2,}|\t) *(?=[-+]?[0-9A-Za-z.(
 # A space after a number that multiplies a function, as in 2 ln(3).
 _FACTOR_GAP = re.compile(r"(?<=[0-9]) (?=[a-z]\w+\()")
 # One factor before a whole list, as in 1/3 [6 -3; -3 6], or on a line above its rows, as MATLAB prints it.
-_FACTORED = re.compile(r"(?s)([^\s\[\],;]+) *(?:\* *)?\[(.*)\]|([0-9.]+e[-+][0-9]+) \*\s*\n(.*)")
+_FACTORED = re.compile(
+    r"(?s)(?P<factor>[^\s\[\],;]+) *(?:\* *)?\[(?P<rows>.*)\]"
+    r"|(?P<matlab_factor>[0-9.]+e[-+][0-9]+) \*\s*\n(?P<matlab_rows>.*)"
+)
 # Where people leave out brackets or a sign.
 _UNBRACKETED = rules(
     (r"(?<=/)([0-9]+[ \u2062]?(?:ln|log\w*)\([^()]*\))", r"(\1)"),  # 1/2 ln(3)
@@ -79,9 +84,12 @@ def decimal_commas(text: str) -> Iterator[str]:
 def listed(text: str) -> Iterator[str]:
     """Yield the spellings from `spaced`, and those of a list whose entries are products or have a common factor."""
     if factored := text[:1] != "[" and _FACTORED.fullmatch(text):
-        factor, rows = factored.group(1, 2) if factored[1] else factored.group(3, 4)
+        is_matlabs = factored["matlab_factor"] is not None
+        factor, rows = (
+            factored.group("matlab_factor", "matlab_rows") if is_matlabs else factored.group("factor", "rows")
+        )
         yield from (f"({factor})({spelling})" for spelling in spaced(f"[{rows.strip()}]"))
-        if factored[3]:
+        if is_matlabs:
             return
     yield from spaced(text)
     if " " in text and _FACTOR_GAP.search(text):

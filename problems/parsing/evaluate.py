@@ -14,14 +14,17 @@ _NUMBER = r"-?[0-9]{1,20}(?:\.[0-9]{1,20}|/[1-9][0-9]{0,20})?"  # -3, 2.5 or 7/3
 _MORE = rf"(?:, ?{_NUMBER})"  # a comma and another number
 _ROW = rf"\({_NUMBER}{_MORE}+\)|\[{_NUMBER}{_MORE}*\]|\{{{_NUMBER}{_MORE}*\}}"  # (1, 2), [1, 2] or {1, 2}
 # A number, a row, or rows in square brackets.
-_PLAIN = re.compile(rf"({_NUMBER})|({_ROW})|\[(?:{_ROW})(?:, ?(?:{_ROW}))*\]")
+_PLAIN = re.compile(rf"(?P<number>{_NUMBER})|(?P<row>{_ROW})|\[(?:{_ROW})(?:, ?(?:{_ROW}))*\]")
 _NUMBERS, _ROWS = re.compile(_NUMBER), re.compile(_ROW)
 # 2x - 3y <= 5, where either term may be missing.
-_LINEAR = re.compile(rf" *(?:(-?[0-9]{{0,20}})x *)?(?:((?(1)[-+] *|-?)[0-9]{{0,20}})y *)?([<>]=?|=) *({_NUMBER}) *")
+_X_TERM = r"(?:(-?[0-9]{0,20})x *)?"
+_Y_TERM = r"(?:((?(1)[-+] *|-?)[0-9]{0,20})y *)?"  # after an x term, it must start with a sign
+_LINEAR = re.compile(rf" *{_X_TERM}{_Y_TERM}([<>]=?|=) *({_NUMBER}) *")
 
 
 @lru_cache(4096)
 def _row(text: str, python_lists: bool) -> Seq:
+    """Return the value of one bracketed list of plain numbers."""
     return Seq(tuple(map(literal, _NUMBERS.findall(text))), python_lists and text[0] == "[")
 
 
@@ -41,8 +44,10 @@ def _linear(text: str) -> Relation | None:
 def at_sight(text: str, python_lists: bool) -> Value:
     """Return the value of a text that is simple enough to read without the grammar, or else None."""
     if plain := _PLAIN.fullmatch(text):
-        if plain[1] or plain[2]:
-            return literal(text) if plain[1] else _row(text, python_lists)
+        if plain["number"]:
+            return literal(text)
+        if plain["row"]:
+            return _row(text, python_lists)
         return Seq(tuple([_row(row, python_lists) for row in _ROWS.findall(text, 1)]), python_lists)
     if "x" not in text and "y" not in text:
         return None

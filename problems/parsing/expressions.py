@@ -1,7 +1,11 @@
 """Parse a student's expression in named variables, such as "2w(3w - 5)", into a tree.
 
-Some texts can be grouped in two ways, as 1/2w can. The parser takes the usual way first, and numbers each such doubt as
-it meets it. It is then run again with each set of those doubts taken the other way.
+Some texts can be grouped in two ways: 1/2w is usually (1/2)·w, but may be 1/(2w). The parser takes the usual way first,
+and numbers each such doubt as it meets it. It is then run again with each set of those doubts taken the other way.
+`readings` returns all the trees, and the answer type (answers/expression.py) compares each with the key.
+
+The parser has a method for each level of precedence, from the loosest: `items`, `sum`, `product`, `signed`, `power` and
+`atom`. Its tokens come from plain/algebra.py.
 """
 
 import re
@@ -50,7 +54,7 @@ def _called(name: str, arguments: tuple[ExpressionTree, ...], base: ExpressionTr
     if len(arguments) not in _ARGUMENT_COUNTS.get(name, (1,)):
         raise Unreadable(f"{name} has the wrong number of arguments")
     if name == "log":
-        return _logarithm(arguments[0], arguments[1] if arguments[1:] else base)
+        return _logarithm(arguments[0], arguments[1] if len(arguments) == 2 else base)
     return ExpressionTree("^" if name == "pow" else name, arguments)
 
 
@@ -118,7 +122,10 @@ class _Parser:
         return opens or self.next.kind in ("variable", "constant", "function")
 
     def with_more_factors(self, first: ExpressionTree, divides: bool = False) -> ExpressionTree:
-        """Return `first`, or the other way of reading it: with the factors that follow taken in."""
+        """Return `first`, with as many of the factors that follow as this run takes to belong to it.
+
+        Each is a doubt: in 1/2w, the w may belong to the divisor 2. With `divides`, so may what follows a slash.
+        """
         while self.starts_factor() or (divides and self.next.text == "/"):
             if not self.takes_other_way():
                 break
@@ -209,10 +216,11 @@ class _Parser:
         if name in ("frac", "binom"):  # LaTeX's, with two groups
             return ExpressionTree("/" if name == "frac" else "comb", (self.group(), self.group()))
         base = _whole(self.log_base) if self.log_base else None
-        if name in ("log2", "log10") and self.next.kind == "variable" and self.takes_other_way():
-            return _logarithm(ExpressionTree("*", (_whole(int(name[3:])), self.power())), base)  # log2x
         if name in ("log2", "log10"):
-            name, base = "log", _whole(int(name[3:]))
+            number = _whole(int(name.removeprefix("log")))
+            if self.next.kind == "variable" and self.takes_other_way():  # log2x may be log(2x)
+                return _logarithm(ExpressionTree("*", (number, self.power())), base)
+            name, base = "log", number
         elif name == "log" and self.take("_"):
             base = self.group()
         exponent = self.group() if self.take("^") else None  # σ²(z)
@@ -246,6 +254,7 @@ class _Parser:
 
 def _groupings(tokens: Sequence[Token], log_base: int) -> Iterator[ExpressionTree]:
     """Yield the usual tree, and then the others. Only a fault in the usual one is raised."""
+    # The sets of doubts to take the other way. The list grows while it is walked, so the smallest sets come first.
     waiting = [frozenset[int]()]
     for count, unusual in enumerate(waiting):
         if count == MOST_READINGS:  # those that are left are unusual in several places at once
@@ -258,6 +267,7 @@ def _groupings(tokens: Sequence[Token], log_base: int) -> Iterator[ExpressionTre
                 raise
         if parser.doubts > MOST_DOUBTS:
             raise Refused("it can be read in too many ways: add brackets and *")
+        # Only later doubts are added, so that no set is tried twice.
         waiting += [unusual | {doubt} for doubt in range(max(unusual, default=-1) + 1, parser.doubts)]
 
 
@@ -269,5 +279,6 @@ def usual_reading(text: str, variables: Sequence[str]) -> ExpressionTree:
 def readings(text: str, variables: Sequence[str]) -> list[ExpressionTree]:
     """Return each tree that plain text could mean, the usual one first. A bare "log" is usually natural."""
     tokens = tokens_of(text, variables)
-    bases = (0, 2, 10) if re.search(r"(?i)log(?![_0-9])", text) else (0,)
+    has_bare_log = re.search(r"(?i)log(?![_0-9])", text)
+    bases = (0, 2, 10) if has_bare_log else (0,)  # 0 stands for e
     return list(dict.fromkeys(tree for base in bases for tree in _groupings(tokens, base)))

@@ -56,7 +56,8 @@ def holds(value: Any) -> bool:
     """Return whether a value is true as a condition."""
     if isinstance(value, Unknown):
         raise Unreadable("it has a condition on one of the student's variables; use max, min, abs or sign")
-    return (any if isinstance(value, _Differences) else all)(entries_of(value))
+    entries = entries_of(value)
+    return any(entries) if isinstance(value, _Differences) else all(entries)
 
 
 def calculate(formula: str, names: Mapping[str, Any]) -> Any:
@@ -91,7 +92,7 @@ def _parsed(formula: str) -> tuple[str, ast.expr]:
         raise Unreadable("it is not a formula: write * for each product, == for equality, and every bracket") from None
     if isinstance(in_brackets, ast.List) and len(in_brackets.elts) > 1:  # Python makes a pair of 7,850
         raise Unreadable("it has a comma outside brackets: write a number without one, and a list as [a, b]")
-    level: list[ast.AST] = [tree]
+    level: list[ast.AST] = [tree]  # the nodes at one depth. Any that are left after the loop are too deep
     for _ in range(4 * MAX_DEPTH):
         level = [child for node in level for child in ast.iter_child_nodes(node)]
     if level:
@@ -188,7 +189,7 @@ class _Calculator:
             case ast.Compare(first, signs, others) if not any(isinstance(sign, ast.Is | ast.IsNot) for sign in signs):
                 sides = [self.of(side) for side in (first, *others)]
                 links = list(map(_compared, sides, signs, sides[1:]))
-                return entrywise(lambda *truths: all(truths), *links) if links[1:] else links[0]
+                return entrywise(lambda *truths: all(truths), *links) if len(links) > 1 else links[0]
             case ast.IfExp(test, then, otherwise):
                 return self.of(then if holds(self.of(test)) else otherwise)
             case ast.Call(ast.Name() | ast.Attribute() as function, arguments, keywords):
@@ -196,6 +197,7 @@ class _Calculator:
         raise Unreadable(f"“{ast.unparse(node)[:40]}” is not arithmetic")
 
     def number(self, node: ast.expr) -> Fraction:
+        """Return a number exactly as its digits spell it. Python's offsets count bytes, not characters."""
         digits = self.text.encode()[node.col_offset : node.end_col_offset].decode()
         try:
             return literal(digits).value

@@ -12,7 +12,7 @@ from functools import reduce
 from problems.parsing import closed, values
 from problems.parsing.values import Num, NumberStyle, Refused, Relation, Seq, Unreadable, Value
 
-MAX_SIDE = 50
+MAX_SIDE = 50  # of the matrix that diag() makes
 ValueFunction = Callable[[tuple[Value, ...]], Value]
 
 
@@ -24,6 +24,7 @@ def _only(arguments: tuple[Value, ...]) -> Value:
 
 
 def _ratio(arguments: tuple[Value, ...]) -> Value:
+    """Return the value of Fraction(1, 3), or of Fraction(x), which is x."""
     return values.divide(*arguments) if len(arguments) == 2 else _only(arguments)
 
 
@@ -35,6 +36,7 @@ def _collection(arguments: tuple[Value, ...]) -> Value:
 
 
 def _set(arguments: tuple[Value, ...]) -> Value:
+    """Return the members of a set as a list, in order and each once."""
     members = _collection(arguments)
     assert isinstance(members, Seq)
     numbers = {values.number(member).value: member for member in members.items}
@@ -49,7 +51,9 @@ def _array(arguments: tuple[Value, ...]) -> Value:
     """Return the list of an array or a matrix. SymPy also takes the rows, the columns and one flat list."""
     match arguments:
         case Num(rows), Num(columns), Seq(items) if rows * columns == len(items) >= columns >= 1:  # SymPy's
-            return Seq(tuple(map(Seq, zip(*[iter(items)] * int(columns)))))
+            width = int(columns)
+            starts = range(0, len(items) - width + 1, width)
+            return Seq(tuple(Seq(items[start : start + width]) for start in starts))
     return _collection((_only(arguments),))
 
 
@@ -118,6 +122,7 @@ def _numbers(arguments: tuple[Value, ...]) -> list[Num]:
 
 
 def _extreme(pick: Callable[..., Num]) -> ValueFunction:
+    """Return `max` or `min` as an answer's function."""
     return lambda arguments: pick(_numbers(arguments), key=lambda number: number.value)
 
 
@@ -182,6 +187,7 @@ def _short(dotted_name: str) -> str:
 
 
 def known(dotted_name: str) -> bool:
+    """Return whether an answer may call the function with this name, such as "np.sqrt"."""
     return _short(dotted_name) in FUNCTIONS
 
 
@@ -198,8 +204,8 @@ def call(dotted_name: str, arguments: tuple[Value, ...], log_base: int = 0) -> V
     """
     if dotted_name == "log":
         return logarithm(arguments, log_base)
-    if dotted_name.startswith("log_") and dotted_name[4:].isdigit():
-        return logarithm((_only(arguments), Num(Fraction(int(dotted_name[4:20])))))
+    if dotted_name.startswith("log_") and (base := dotted_name.removeprefix("log_")).isdigit():
+        return logarithm((_only(arguments), Num(Fraction(int(base[:16])))))  # so that it is never slow to convert
     if (factor := constant(dotted_name)) is not None:  # pi(1 + 2) is a product
         return values.multiply(factor, _only(arguments))
     if not known(dotted_name):

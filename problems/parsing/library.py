@@ -38,6 +38,7 @@ _OF_WHOLE_NUMBERS: dict[str, Callable[..., int]] = {
     "factorial": math.factorial,
     "comb": math.comb,
 }
+# The functions of one number, which apply to each entry of a list.
 _ENTRYWISE = "sqrt cbrt root exp ln log log2 log10 log1p sigmoid expit sinh cosh tanh sech abs floor ceil sign"
 
 
@@ -48,6 +49,7 @@ def _whole(number: Any) -> int:
 
 
 def _of_whole_numbers(name: str, *numbers: Any) -> Any:
+    """Return the result of gcd, lcm, factorial or comb, which take only whole numbers."""
     if any(isinstance(number, Unknown) for number in numbers):
         return scalar(name, *numbers)
     if any(value % 1 or (name not in ("gcd", "lcm") and not 0 <= value <= MAX_COUNT) for value in numbers):
@@ -58,7 +60,7 @@ def _of_whole_numbers(name: str, *numbers: Any) -> Any:
 
 def _round(number: Any, places: Any = 0) -> Any:
     result = scalar("round", number, places)
-    if 2 * abs(result - number) * Fraction(10) ** places == 1:
+    if abs(result - number) * Fraction(10) ** places == Fraction(1, 2):
         raise UnbrokenTie("it rounds an exact half, which people round up and Python to the even side")
     return result
 
@@ -88,7 +90,7 @@ def _place_of(extreme: str, items: Sequence[Any]) -> Fraction:
     """Return the index of the "min" or the "max" of the items."""
     best = scalar(extreme, *_some(items))
     places = [index for index, item in enumerate(items) if item == best]
-    if places[1:]:
+    if len(places) > 1:
         raise UnbrokenTie(f"arg{extreme} meets a tie")
     return Fraction(places[0])
 
@@ -138,7 +140,7 @@ def _range(*ends: Any) -> tuple[Fraction, ...]:
     if len(ends) == 3 and not ends[2]:
         raise Unreadable("range has a step of 0")
     numbers = range(*map(_whole, ends))
-    spend(len(numbers[: 10**6]))
+    spend(len(numbers[: 10**6]))  # `len` itself fails on a huge range
     return tuple(map(Fraction, numbers))
 
 
@@ -158,13 +160,14 @@ def _reduction(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
         # mean(X, 0) gives the axis. max(v, 0) would too in NumPy, but is more often meant entry by entry.
         if len(arguments) == 2 and isinstance(arguments[0], tuple) and name not in ("min", "max") and axis is None:
             return along(partial(function, **options), arguments[0], _whole(arguments[1]))
-        if arguments[1:] and any(isinstance(argument, tuple) for argument in arguments):
+        if len(arguments) > 1 and any(isinstance(argument, tuple) for argument in arguments):
             raise Unreadable("it gives a list and something else: write axis=0 or axis=1, or use maximum or minimum")
         return along(partial(function, **options), arguments[0] if len(arguments) == 1 else arguments, axis)
 
     return reduced
 
 
+# The functions that make one value of a list.
 _REDUCTIONS: dict[str, Callable[..., Any]] = {
     "sum": total,
     "prod": lambda items: reduce(times, items, Fraction(1)),

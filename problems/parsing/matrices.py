@@ -1,4 +1,9 @@
-"""Exact linear algebra for an author's formulas. Entries may hold roots and logarithms."""
+"""Exact linear algebra for an author's formulas: rank, determinant, inverse and eigenvalues.
+
+library.py offers these under NumPy's names. A matrix is a tuple of rows, whose entries may hold roots and logarithms.
+So all arithmetic goes through arrays.py (`plus`, `minus`, `times` and `over`), which also counts its cost. `Unreadable`
+says that the formula is wrong for any values, and `Refused` that it has no value for these ones.
+"""
 
 from fractions import Fraction
 from typing import Any
@@ -28,7 +33,7 @@ def _checked(rows: Any, function: str, is_square: bool = True) -> Rows:
     """Return the rows, or refuse a value that is not the matrix which this function needs."""
     shape = shape_of(rows)
     if len(shape) != 2 or (is_square and shape[0] != shape[1]):
-        raise Unreadable(f"{function} needs a {'square ' * is_square}matrix, not {described(rows)}")
+        raise Unreadable(f"{function} needs a {'square ' if is_square else ''}matrix, not {described(rows)}")
     checked: Rows = rows
     return checked
 
@@ -70,7 +75,8 @@ def _eliminated(rows: Rows) -> tuple[list[list[Any]], list[int], Any]:
 
 
 def rank(rows: Any) -> Fraction:
-    return Fraction(len(_eliminated(_checked(rows, "rank", is_square=False))[1]))
+    _, pivots, _ = _eliminated(_checked(rows, "rank", is_square=False))
+    return Fraction(len(pivots))
 
 
 def determinant(rows: Any) -> Any:
@@ -118,7 +124,9 @@ def _factored_roots(rows: Rows) -> list[Any]:
         raise Unreadable(f"eigenvalues need a 2 × 2 matrix, or up to {MAX_EIGEN_ROWS} rows of fractions")
     spend(40 * len(rows) ** 2)
     roots = []
-    for factor, count in sympy.Matrix(rows).charpoly().factor_list()[1]:
+    _, factors = sympy.Matrix(rows).charpoly().factor_list()
+    for factor, count in factors:
+        # The coefficients after the leading 1: x + b has the root -b, and x² + bx + c has the sum -b and product c.
         _, *rest = (Fraction(number.p, number.q) for number in factor.monic().all_coeffs())
         if len(rest) > 2:
             raise Refused("the eigenvalues are the roots of a cubic or worse, which nobody could find by hand")

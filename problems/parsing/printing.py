@@ -1,4 +1,9 @@
-"""Write an expression's tree in TeX, or in plain text that has only one reading."""
+"""Write an expression's tree (expressions.py) in TeX, or in plain text that has only one reading.
+
+This shows a student how their answer was read, and shows the key. Brackets are added only where they are needed: each
+tree binds with some tightness, each place in a larger tree `needs` some tightness, and a looser tree is bracketed. So
+the sum in (a + b)·c gets brackets, and the product in a·b + c gets none.
+"""
 
 from problems.parsing.expressions import ExpressionTree
 from problems.parsing.plain.algebra import GREEK, letter_and_index
@@ -48,7 +53,10 @@ def plain(tree: ExpressionTree, needs: int = _SUM) -> str:
 def _variable(name: str) -> str:
     """Return a variable's name in TeX, with its Greek letter and its subscript."""
     letter, index = letter_and_index(name)
-    written = rf"\{letter}" if letter in GREEK.values() else rf"\mathrm{{{letter}}}" if letter[1:] else letter
+    if letter in GREEK.values():
+        written = rf"\{letter}"
+    else:
+        written = rf"\mathrm{{{letter}}}" if len(letter) > 1 else letter
     return f"{written}_{{{index.replace('_', '')}}}" if index else written
 
 

@@ -124,11 +124,14 @@ def _coordinate(random: Random, domain: str, size: float, is_signed: bool) -> An
 
 @lru_cache(256)
 def points_for(domains: tuple[tuple[str, str], ...], is_wide: bool) -> list[Point]:
-    """Return the points at which to compare. A wide set has more of them, to reach every piece of a max or abs."""
+    """Return the points at which to compare, given each variable's name and domain, such as ("p", "probability").
+
+    A wide set has more points, to reach every piece of a max or an abs. The points are the same every time.
+    """
     random = Random(0)
     return [
         {name: _coordinate(random, domain, size, is_signed) for name, domain in domains}
-        for count, size, is_signed in _USUAL_BATCHES + _WIDE_BATCHES * is_wide
+        for count, size, is_signed in (_USUAL_BATCHES + _WIDE_BATCHES if is_wide else _USUAL_BATCHES)
         for _ in range(count)
     ]
 

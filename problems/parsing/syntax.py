@@ -1,4 +1,9 @@
-"""Parse a tidied answer by grammar.lark, or raise a message that shows where the text goes astray."""
+"""Parse a tidied answer by grammar.lark, or raise a message that shows where the text goes astray.
+
+Parsing is slow, and a class's answers differ mostly in their numbers. So each number is first replaced by a slot, which
+is its place in a list: "sqrt(7)/2.5" becomes the shape "sqrt(0)/1." and the list ["7", "2.5"]. Each shape is parsed
+only once. trees.py then works out the tree's value, looking up each slot in the list.
+"""
 
 import re
 from functools import cache, lru_cache
@@ -12,6 +17,7 @@ from problems.parsing.values import MAX_DEPTH, Refused, Unreadable
 _BRACKETS = re.compile(r"[][(){}]")
 # A number such as 12, .5 or 1e-3.
 _DIGITS = r"(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?+"
+# A name is matched only so that the digits in it are skipped. The group is a number.
 _NAME_OR_NUMBER = re.compile(
     rf"""[A-Za-z_]\w* | (
         (?<![^(\[{{,;])-?[0-9]{{1,99}}+/[1-9][0-9]{{0,99}}+(?![^)\]}},;])  # a fraction that is a whole entry
@@ -35,15 +41,20 @@ def too_deep() -> Refused:
 def parse(text: str) -> tuple[Node, list[str]]:
     """Return the text's parse tree and a list of its numbers. The tree holds only each number's place in that list."""
     brackets = _BRACKETS.findall(text) if len(text) > MAX_DEPTH else ()
-    if len(brackets) > MAX_DEPTH and max(accumulate(1 if bracket in "([{" else -1 for bracket in brackets)) > MAX_DEPTH:
-        raise too_deep()
+    if len(brackets) > MAX_DEPTH:
+        depths = accumulate(1 if bracket in "([{" else -1 for bracket in brackets)
+        if max(depths) > MAX_DEPTH:
+            raise too_deep()
     numbers: list[str] = []
 
     def slot(match: re.Match[str]) -> str:
-        if not match[1]:
+        """Return a name as it is, or a number's slot. That ends in a point unless the number is whole."""
+        number = match[1]
+        if not number:
             return match[0]
-        numbers.append(match[1])
-        return str(len(numbers) - 1) + ("" if match[1].lstrip("-").isdigit() else ".")
+        numbers.append(number)
+        place = str(len(numbers) - 1)
+        return place if number.lstrip("-").isdigit() else f"{place}."
 
     tree = _tree(_NAME_OR_NUMBER.sub(slot, text.replace(", ", ",")))
     if tree is None:
@@ -53,10 +64,7 @@ def parse(text: str) -> tuple[Node, list[str]]:
 
 @lru_cache(4096)
 def _tree(shape: str) -> Node | None:
-    """Return the parse tree of a text's shape, or None if it has none.
-
-    A class's answers differ mostly in their numbers, so each shape is parsed once, with slots for them.
-    """
+    """Return the parse tree of a text's shape, or None if it has none."""
     try:
         return _parser().parse(shape)
     except UnexpectedInput:

@@ -151,10 +151,11 @@ class _Evaluator:
         return Seq(self.items(node))
 
     def call(self, name: Token, node: Node | None = None) -> Value:
-        return functions.call(name[:-1], self.items(node), self.log_base)
+        return functions.call(name.removesuffix("("), self.items(node), self.log_base)
 
     def relation(self, *nodes: Node) -> Value:
-        return Relation(tuple(map(self.value, nodes[::2])), tuple(map(str, nodes[1::2])))
+        sides, signs = nodes[::2], nodes[1::2]
+        return Relation(tuple(map(self.value, sides)), tuple(map(str, signs)))
 
     def sum(self, first: Node, *rest: Node) -> Value:
         total = self.value(first)
@@ -170,7 +171,9 @@ class _Evaluator:
 
     def product(self, first: Node, *rest: Node) -> Value:
         """Return a run of factors, between which a * may be left out."""
-        total, sign, divided = self.value(first), "", False
+        total = self.value(first)
+        sign = ""  # the * or / that stands before the next factor, if any
+        divided = False  # whether the last factor was a divisor
         for node in rest:
             if isinstance(node, Token) and node.type == "TIMES":
                 sign = node.value

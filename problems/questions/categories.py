@@ -1,7 +1,8 @@
 """Replace the names of classes and categories, such as "spam" or "H", by the numbers that a kind takes.
 
 People give their own data to `solve` with names in it, and kinds compute only with numbers. Each function that replaces
-names also returns their codes, so that the answer can be shown with a key.
+names also returns their codes, such as {"ham": 0, "spam": 1}, to be shown beside the answer. The givens are a
+question's data, by name, and `stated` holds them as the person wrote them.
 """
 
 import re
@@ -33,8 +34,10 @@ def codes_of(names: Iterable[str]) -> dict[str, int]:
     order = sorted(set(names))
     if all(name[0] in "+-" for name in order):
         return {name: int(f"{name[0]}1") for name in order}
-    pair = next((pair for pair in _PAIRS if {name.lower() for name in order} <= {*pair}), None)
-    return {name: pair.index(name.lower()) if pair else index for index, name in enumerate(order)}
+    for pair in _PAIRS:
+        if all(name.lower() in pair for name in order):
+            return {name: pair.index(name.lower()) for name in order}
+    return {name: index for index, name in enumerate(order)}
 
 
 def categories_of(given_type: type[Given], stated: Mapping[str, Any]) -> tuple[str, ...]:
@@ -54,11 +57,15 @@ def numbered_categories(
     extra_rows = [] if stated.get(row) is None else [nested(plain(stated[row]), 1)]
     if not rows or None in rows or len(set(map(len, rows + extra_rows))) > 1:
         return dict(stated), []  # reading them says what is wrong
-    codes = [codes_of(names_in(column)) if list(column) == leaves(column) else {} for column in zip(*rows, *extra_rows)]
+    all_rows = rows + extra_rows
+    # A column of numbers, or one that has lists in it, has no codes.
+    codes = [codes_of(names_in(column)) if list(column) == leaves(column) else {} for column in zip(*all_rows)]
     if not any(codes):
         return dict(stated), []
-    coded = [[code[cell] if code else cell for code, cell in zip(codes, row)] for row in rows + extra_rows]
-    numbered = {**stated, table: coded[: len(rows)], **({row: coded[-1]} if extra_rows else {})}
+    coded = [[code[cell] if code else cell for code, cell in zip(codes, cells)] for cells in all_rows]
+    numbered = {**stated, table: coded[: len(rows)]}
+    if extra_rows:
+        numbered[row] = coded[-1]
     if columns:
         named = [number for number, code in enumerate(codes, 1) if code]
         numbered[columns] = [*(nested(plain(stated.get(columns)), 1) or ()), *named]

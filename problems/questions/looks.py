@@ -1,7 +1,11 @@
 """Choose a choice's wrong options so that the right one cannot be told by its looks.
 
 A look is a way to put options in order without doing the question: by size, by length, by simplicity, or by how like
-the others they are. The rule is that the key takes each place in each of these orders equally often.
+the others they are. "Always pick the second longest" is then a strategy, and none may do better than chance. So the
+rule is that the key takes each place in each of these orders equally often.
+
+options.py supplies a pool of values, with the key first. A group is one way to pick the options from that pool, as a
+row of places in it. `even_group` weighs all the groups at once, in NumPy arrays, and returns one.
 """
 
 import re
@@ -72,7 +76,7 @@ def _looks(answer_type: AnswerType, options: Sequence[Any], groups: Array) -> Ar
     return np.concatenate([by_itself[:, members], like_the_others, [from_the_nearest]])
 
 
-def _payments(looks: Array) -> Array:
+def _chances_of_places(looks: Array) -> Array:
     """Return, for each group, the chance that each place in each look's order is the key's.
 
     The key is each group's first member. Options that tie in a look share their places.
@@ -102,9 +106,9 @@ def even_group(
     offered_mistakes = (groups[:, 1:] <= mistakes).sum(axis=1)
     if mistakes:
         groups, offered_mistakes = groups[offered_mistakes > 0], offered_mistakes[offered_mistakes > 0]
-    growth = np.exp(_payments(_looks(answer_type, options, groups)))
+    growth = np.exp(_chances_of_places(_looks(answer_type, options, groups)))
     discounts = DISCOUNT**offered_mistakes
-    # A place weighs the more, the more often it has paid so far. So the next group avoids the best-paid places.
+    # A place weighs the more, the more often the key has stood in it so far. So the next group avoids those places.
     weights = np.ones(growth.shape[1])
     for _ in range(random.randint(1, HAND)):
         costs = growth @ weights * discounts

@@ -1,4 +1,9 @@
-"""Wrong values that no named mistake gives, from which a choice can fill up its options."""
+"""Make up wrong values that no named mistake gives, from which a choice can fill up its options (options.py).
+
+An edit is the key after a small random change, which the answer type's `nudge` makes. If every wrong option were an
+edit, the key would be the one that is most like all the others. So some edits are also crossed with a slip, which is a
+named mistake's answer or another edit. Where the key is (1, 2), the slip (5, 2) and the edit (1, 3), that gives (5, 3).
+"""
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
@@ -19,13 +24,14 @@ SIMPLE = 12  # the largest factor by which a student would see that one option i
 
 
 def _size(answer_type: AnswerType, value: Any) -> float:
+    """Return a rough size, by which a student might put options in order."""
     return len(value) if answer_type.is_text else sum(map(exact.as_float, exact.numbers_in(value)))
 
 
 def _edits(answer_type: AnswerType, key: Any, mistakes: Sequence[Any], random: Random) -> Iterator[Any]:
     """Yield new values, each a nudge of the key or of an earlier one, evenly on both sides of the key's size."""
     family, key_size = [key], _size(answer_type, key)
-    room = {True: EDITS // 2, False: EDITS // 2}
+    room = {True: EDITS // 2, False: EDITS // 2}  # how many more edits are wanted, by whether they are smaller
     for tries in range(MAX_TRIES):
         edit = answer_type.nudge(random.choice(family if tries < PATIENCE else [*family, *mistakes]), random)
         size = _size(answer_type, edit)

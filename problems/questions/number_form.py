@@ -1,6 +1,7 @@
 """The number form: one number that stands for a whole answer, for platforms that can only take a number.
 
-Each answer type says how its number is made, in `number_form_rule` and `number_form_terms`.
+For example, the list [3, 5, 2] is given as 3 + 2·5 + 3·2 = 19. Each answer type says how its number is made, in
+`number_form_rule` and `number_form_terms`. `asked` is the answer type, and `value` is an answer of that type.
 """
 
 from fractions import Fraction

@@ -1,4 +1,9 @@
-"""Make an exact SymPy number from one that an instructor, NumPy or pandas has given."""
+"""Make an exact SymPy number from one that an instructor, NumPy or pandas has given.
+
+A question's data must be exact, or a tie could be lost to a float's rounding error. So `exact_number` turns 0.1 into
+1/10, 1.3333333333333333 into 4/3, and the text "sqrt(2)" into that root. stated.py calls it for each number that it
+reads.
+"""
 
 import re
 from decimal import Decimal

@@ -1,6 +1,7 @@
 """`mark_answer`, the public function that marks one typed answer against a key that is also text.
 
 There is no question here to say what shape the answer has, so the answer type is inferred from the key.
+For example, `mark_answer("vector", "(1/3, 2)", "[0.33, 2]")` takes the key for two numbers, and returns a right `Mark`.
 """
 
 import re
@@ -50,7 +51,9 @@ def _shape(key: str) -> tuple[int, ...]:
     parsed = unwrap(_items(key))
     items = parsed.items if isinstance(parsed, Seq) else (parsed,)
     sizes = [len(item.items) for item in items if isinstance(item, Seq)]
-    return (len(items), sizes[0]) if sizes else (len(items), 1) if None in items else (len(items),)
+    if sizes:
+        return len(items), sizes[0]
+    return (len(items), 1) if None in items else (len(items),)  # only a list of points can have a None
 
 
 def _matrix(key: str) -> Matrix:
@@ -77,6 +80,7 @@ def _expression(key: str) -> Expression:
     return Expression(variables, size=len(entries_of(usual_reading(text, variables))))
 
 
+# For each type's name, the function that makes the type from a key's text.
 TYPES: dict[str, Callable[[str], AnswerType]] = {
     "number": lambda key: Number(),
     "vector": lambda key: Vector(_shape(key)),
@@ -112,4 +116,5 @@ def mark_answer(type: str, key: str, typed: str, decimals: int = DECIMALS) -> Ma
         return Mark("unreadable", None, reading.read_as, unsure)
     is_transposed = type == "matrix" and asked.accepts(transposed(right.value), reading.value, decimals)
     why = asked.why(right.value, reading.value, decimals) if is_read else ""
-    return Mark("wrong", Fraction(0), reading.read_as, reading.note, ("transposed",) * is_transposed, why)
+    mistakes = ("transposed",) if is_transposed else ()
+    return Mark("wrong", Fraction(0), reading.read_as, reading.note, mistakes, why)

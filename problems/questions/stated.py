@@ -1,7 +1,8 @@
 """Turn what a person has stated into a kind's givens or settings, or refuse it in plain words.
 
-The values come from a quiz file, a command's options or a form. msgspec checks them against the kind's declared fields;
-this module forgives other spellings of an option, keeps numbers exact and rewords msgspec's errors.
+A kind of question (kind.py) declares two structs: its givens, which are the data that a question prints, and its
+settings. The values come from a quiz file, a command's options or a form. msgspec checks them against those fields.
+This module forgives other spellings of an option, keeps numbers exact and rewords msgspec's errors.
 """
 
 import re
@@ -123,9 +124,11 @@ def _number(side: int, wanted: type, value: Any) -> Any:
     number = exact_number(value, object)
     if isinstance(number, wanted):
         return number
-    # Term by term, so that multiples of one root still cancel.
-    terms = number.expand().as_coefficients_dict().items()
-    return sum(factor * (1 if term == 1 else ((term * _UNIT).round() + side) / _UNIT) for term, factor in terms)
+    # Each root is rounded by itself, so that multiples of one root still cancel.
+    total = 0
+    for term, factor in number.expand().as_coefficients_dict().items():
+        total += factor if term == 1 else factor * ((term * _UNIT).round() + side) / _UNIT
+    return total
 
 
 def settings_of(

@@ -1,6 +1,12 @@
-"""Names placed where they cover nothing, and cannot be taken for another marker's.
+"""Place the names on a plot where they cover nothing, and cannot be taken for another marker's.
 
-What is covered is one large integer, with a bit for each square of four pixels, so a place is tried in a single step.
+plot_layout.py makes a `Names` from the markers and lines, and reads its `texts` and `leaders` afterwards. Each name
+tries some places round its marker, the best first, and takes the one that costs least. A place costs more if the name
+covers something there, sticks out of the frame, or is near a second marker.
+
+To make that quick, the figure is cut into squares of 4 × 4 pixels, which are numbered row by row. A set of squares is
+then one large integer, called a mask, with a bit for each square. So `a | b` joins two masks, `a & b` is their overlap,
+and `mask << n` moves a shape n squares on. Rows run downwards, as y does.
 """
 
 from bisect import bisect
@@ -8,6 +14,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise, repeat
 from math import ceil, dist, hypot, inf
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -16,49 +23,68 @@ from templates.figures.marks import GREY, Stroke, Text, width_of
 from templates.figures.scene import XY
 
 Named = tuple[int, int, bool, str, str]  # a marker's x and y, whether it is large, its name and its colour
-HALF_HEIGHT = 8
-SQUARE, ROW, ABOVE = 4, 128, 18  # pixels to a square, squares to a row, and spare rows above the figure
+HALF_HEIGHT = 8  # of a name, in pixels
+SQUARE = 4  # pixels along the side of a square
+ROW = 128  # squares in a row
+ABOVE = 18  # spare rows above the figure, so that a mask can reach above the point that it is made round
+# The directions from a marker in which its name may stand, the best first. On a number line it is above or below.
 _AROUND = ((1, -1), (-1, -1), (1, 1), (-1, 1), (0, -1), (0, 1), (1, 0), (-1, 0))
 _UPRIGHT = ((0, -1), (0, 1))
-_OUTSIDE, _MISLEADING = 40, 6.5  # as bad as covering so many squares
+# The costs of sticking out of the frame and of being near a second marker. Covering one square costs 1.
+_OUTSIDE, _MISLEADING = 40, 6.5
+
+
+class Lettering(NamedTuple):
+    """How a name is printed. The sizes are in pixels."""
+
+    text: str
+    subscript: str
+    size: int
+    half_width: int
 
 
 @lru_cache(1024)
-def lettered(name: str) -> tuple[str, str, int, int]:
-    """Return a name's text, subscript, size and half width. One letter and a number is a symbol, as in x12."""
-    if name[0].isalpha() and name[1:].isascii() and name[1:].isdigit():
-        return name[0], name[1:], 15, 2 + 3 * len(name)
+def lettered(name: str) -> Lettering:
+    """Return how a name is printed. One letter and a number, as in x12, is a symbol with a subscript."""
+    letter, rest = name[0], name[1:]
+    if letter.isalpha() and rest.isascii() and rest.isdigit():
+        return Lettering(letter, rest, size=15, half_width=2 + 3 * len(name))
     size = 15 if len(name) < 3 else 13
-    return name, "", size, round(width_of(name, size) / 2) + 1
+    return Lettering(name, "", size, half_width=round(width_of(name, size) / 2) + 1)
 
 
 @lru_cache(4096)
 def _box(x: int, y: int, half_width: int, half_height: int) -> int:
-    """Return the squares whose middles are in a box round (x, y)."""
+    """Return the mask of the squares whose middles are in a box round (x, y)."""
     left, right, top, bottom = (
         ceil(edge / SQUARE - 0.5) for edge in (x - half_width, x + half_width, y - half_height, y + half_height)
     )
-    return sum(((1 << right - left) - 1) << max((row + ABOVE) * ROW + left, 0) for row in range(top, bottom))
+    one_row = (1 << (right - left)) - 1  # a bit for each square across the box
+    return sum(one_row << max((row + ABOVE) * ROW + left, 0) for row in range(top, bottom))
 
 
 _SMALL_MARKER, _LARGE_MARKER = _box(0, 0, 5, 5), _box(0, 0, 11, 11)
 
 
 def _square(x: float, y: float) -> int:
-    """Return how far a box is shifted to stand round (x, y)."""
+    """Return the number of the square nearest to (x, y). A mask made round (0, 0) and shifted by it stands there."""
     return int(y + 2) // SQUARE * ROW + int(x + 2) // SQUARE
 
 
 def _line(start: int, end: int) -> int:
-    """Return the squares along a line from one square to a later one.
+    """Return the mask of a straight line from one square to a later one.
 
-    A piece and its copy make one of twice the length.
+    The line starts as one square. Each round adds a copy of what there is so far, moved along by 1/8, 1/4 and at last
+    1/2 of the whole way. So the squares are evenly dotted along it, closely enough that no name fits between two.
     """
-    down, across, squares = end // ROW - start // ROW, end % ROW - start % ROW, 1
-    for halvings in range(((down + abs(across)) // 4).bit_length(), 0, -1):
-        half = 1 << halvings - 1
-        squares |= squares << abs((down + half >> halvings) * ROW + (across + half >> halvings))
-    return squares << start + ABOVE * ROW
+    down, across = end // ROW - start // ROW, end % ROW - start % ROW
+    rounds = ((down + abs(across)) // 4).bit_length()
+    mask = 1
+    for halvings in range(rounds, 0, -1):
+        to_round = 1 << (halvings - 1)  # added first, so that the halved lengths are rounded to the nearest
+        rows, columns = (down + to_round) >> halvings, (across + to_round) >> halvings
+        mask |= mask << abs(rows * ROW + columns)
+    return mask << (start + ABOVE * ROW)
 
 
 class _NamePlace(Struct, frozen=True, gc=False):
@@ -66,10 +92,10 @@ class _NamePlace(Struct, frozen=True, gc=False):
 
     dx: int
     dy: int
-    box: int  # the squares that the name covers there
+    box: int  # the mask of the name there, for a marker at (0, 0)
     reach: float  # no other marker should be nearer to the name than this
     is_far: bool  # so that it needs a leader line
-    may_be_crowded: bool
+    may_be_crowded: bool  # it may be taken even if the name covers something
 
 
 @lru_cache(1024)
@@ -78,13 +104,15 @@ def _places(half_width: int, large: bool, flat: bool) -> list[_NamePlace]:
 
     Every place comes twice: first only if it is empty, which is quick to see, and then however crowded it is.
     """
-    radius, furthest = (14, 22) if large else (7, 16)
-    offsets = [
-        (dx * (gap + half_width), dy * (gap + HALF_HEIGHT), gap > furthest)
-        for extra in ((0, 16, 32) if flat else (0, 8, 18))
-        for dx, dy in (_UPRIGHT if flat else _AROUND)
-        for gap in [extra + (radius - 3 if dx and dy else radius + (dy < 0))]
-    ]
+    radius, furthest = (14, 22) if large else (7, 16)  # of the gap to the marker, with no leader line
+    offsets = []
+    for extra_gap in (0, 16, 32) if flat else (0, 8, 18):
+        for across, down in _UPRIGHT if flat else _AROUND:
+            if across and down:
+                gap = radius + extra_gap - 3  # on a diagonal, the name's corner can come closer
+            else:
+                gap = radius + extra_gap + (1 if down < 0 else 0)
+            offsets.append((across * (gap + half_width), down * (gap + HALF_HEIGHT), gap > furthest))
     return [
         _NamePlace(dx, dy, _box(dx, dy, half_width, HALF_HEIGHT), hypot(dx, dy) + 1, is_far, may_be_crowded)
         for may_be_crowded in (False, True)
@@ -103,26 +131,28 @@ def along(points: Sequence[XY], gap: int) -> Iterator[XY]:
 class Names:
     """The layout of a figure's names: first those of the markers, and then those of the shapes one by one.
 
-    A name that must stand far from its marker, or nearer another, gets a leader line.
+    A name that must stand far from its marker, or nearer another, gets a leader: a thin line to its marker. A `flat`
+    figure is a number line.
     """
 
     def __init__(self, frame: Frame, markers: list[Named], strokes: list[Stroke], flat: bool) -> None:
-        self.frame, self.flat, self.covered = frame, flat, 0
+        self.frame, self.flat = frame, flat
+        self.covered = 0  # the mask of the lines, the markers and the names placed so far
         self.texts: list[Text] = []
         self.leaders: list[Stroke] = []
         for stroke in strokes:
             for start, end in pairwise([_square(x, y) for x, y in stroke.points]):
                 self.covered |= _line(start, end) if start < end else _line(end, start)
-        squares = [_square(marker[0], marker[1]) for marker in markers]
-        for marker, square in zip(markers, squares):
-            self.covered |= (_LARGE_MARKER if marker[2] else _SMALL_MARKER) << square
-        self.centres = sorted({marker[:2] for marker in markers})
+        for x, y, large, _, _ in markers:
+            self.covered |= (_LARGE_MARKER if large else _SMALL_MARKER) << _square(x, y)
+        self.centres = sorted({(x, y) for x, y, _, _, _ in markers})  # from left to right, to be searched by `xs`
         self.xs = [x for x, _ in self.centres]
-        for marker, square in zip(markers, squares):
-            if marker[3]:
-                self._beside_marker(marker, square)
+        for x, y, large, name, colour in markers:
+            if name:
+                self._beside_marker(x, y, large, name, colour)
 
     def _inside(self, x: float, y: float, half_width: int) -> bool:
+        """Return whether a name whose middle is at (x, y) is inside the frame, or only just past its right edge."""
         left, top, right, bottom = self.frame
         return left + half_width <= x <= right + 8 - half_width and top <= y <= bottom - 6
 
@@ -131,52 +161,60 @@ class Names:
         near, limit = 0, reach * reach
         for other_x, other_y in self.centres[bisect(self.xs, x - reach) : bisect(self.xs, x + reach)]:
             across, down = other_x - x, other_y - y
-            near += across * across + down * down < limit
+            if across * across + down * down < limit:
+                near += 1
         return near > 1
 
-    def _beside_marker(self, marker: Named, square: int) -> None:
+    def _beside_marker(self, marker_x: int, marker_y: int, large: bool, name: str, colour: str) -> None:
         """Place a marker's name where it covers least, is inside the frame and misleads nobody."""
-        x0, y0, large, name, colour = marker
         text, subscript, size, half_width = lettered(name)
-        around, least = self.covered >> square, inf
+        square = _square(marker_x, marker_y)
+        around = self.covered >> square  # moved so that the marker is at (0, 0), as it is in each place's mask
+        least_cost = inf
         for place in _places(half_width, large, self.flat):
-            if (clash := around & place.box) and not place.may_be_crowded:
+            overlap = around & place.box
+            if overlap and not place.may_be_crowded:
                 continue
-            x, y = x0 + place.dx, y0 + place.dy
+            x, y = marker_x + place.dx, marker_y + place.dy
             misleads = self._misleads(x, y, place.reach)
-            cost = (_MISLEADING if misleads else 0) + (0 if self._inside(x, y, half_width) else _OUTSIDE)
-            if (cost := cost + (clash and clash.bit_count())) < least:
-                least, best = cost, (x, y, place, misleads)
-                if not cost:
+            cost = overlap.bit_count() + (_MISLEADING if misleads else 0)
+            if not self._inside(x, y, half_width):
+                cost += _OUTSIDE
+            if cost < least_cost:
+                least_cost, best, needs_leader = cost, place, misleads or place.is_far
+                if cost == 0:
                     break
-        x, y, place, misleads = best
-        self.covered |= place.box << square
-        self.texts.append(Text(x, y, text, colour, size, subscript))
-        if misleads or place.is_far:
-            share = 1 - (HALF_HEIGHT + 1) / hypot(place.dx, place.dy)
-            self.leaders.append(Stroke(((x0, y0), (x0 + place.dx * share, y0 + place.dy * share)), GREY, 1))
+        self.covered |= best.box << square
+        self.texts.append(Text(marker_x + best.dx, marker_y + best.dy, text, colour, size, subscript))
+        if needs_leader:
+            share = 1 - (HALF_HEIGHT + 1) / hypot(best.dx, best.dy)  # of the way, so that it stops short of the name
+            end = (marker_x + best.dx * share, marker_y + best.dy * share)
+            self.leaders.append(Stroke(((marker_x, marker_y), end), GREY, 1))
 
     def beside_shape(self, name: str, colour: str, anchors: Sequence[XY], others: list[XY], inside: bool) -> None:
-        """Place a shape's name by the first of `anchors` that has room and is clear of `others`.
+        """Place the name of a line or a region by the first of `anchors` that has room and is clear of `others`.
 
-        Those are places on other shapes.
+        The anchors are points of this shape, and `others` are points of other shapes. With `inside`, the shape is a
+        region, so the name may stand on the anchor itself.
         """
         text, subscript, size, half_width = lettered(name)
         places = [(0, 0, _box(0, 0, half_width, HALF_HEIGHT))] if inside else []
-        places += [(place.dx, place.dy, place.box) for place in _places(half_width, False, False)[: len(_AROUND)]]
-        least = inf
+        nearest_ring = _places(half_width, large=False, flat=False)[: len(_AROUND)]
+        places += [(place.dx, place.dy, place.box) for place in nearest_ring]
+        least_cost = inf
         for anchor in anchors:
             square = _square(*anchor)
             around = self.covered >> square
             near = [] if inside else [other for other in others if dist(other, anchor) < 2 * half_width + 40]
             for dx, dy, box in places:
                 x, y = place = anchor[0] + dx, anchor[1] + dy
+                # How much nearer the name is to its own shape than to any other. Under 10 pixels, that has a cost.
                 room = min(map(dist, repeat(place), near), default=999) - dist(place, anchor)
                 outside = not self._inside(x, y - 6, half_width) or not self._inside(x, y, half_width)
                 cost = 3 * (around & box).bit_count() + _OUTSIDE * outside + max(10 - room, 0) / 4
-                if cost < least:
-                    least, best = cost, (place, box << square)
-            if not least:
+                if cost < least_cost:
+                    least_cost, best_x, best_y, best_mask = cost, x, y, box << square
+            if least_cost == 0:
                 break
-        self.covered |= best[1]
-        self.texts.append(Text(max(round(best[0][0]), half_width), round(best[0][1]), text, colour, size, subscript))
+        self.covered |= best_mask
+        self.texts.append(Text(max(round(best_x), half_width), round(best_y), text, colour, size, subscript))

@@ -138,7 +138,7 @@ def lay_out_plane(scene: Plane) -> Drawing:
     for shape, inside, own in shapes:
         if shape.name and own:
             _name_shape(shape, inside, own, strokes, names)
-            width = max(width, names.texts[-1].x + lettered(shape.name)[3])
+            width = max(width, names.texts[-1].x + lettered(shape.name).half_width)
 
     texts, width = names.texts + legend_texts, max(width, right + RIGHT)
     if scene.title:

@@ -1,4 +1,8 @@
-"""Rewrite an expression in Unicode, LaTeX or Python as plain text, and split it into tokens."""
+"""Rewrite an expression in Unicode, LaTeX or Python as plain text, and split it into tokens.
+
+This is the first step in reading an answer such as "2λw₁²". `plain_algebra` makes that "2 lambdaw1^(2)", and
+`tokens_of` splits it by the question's own variables into 2, lambda, w1, ^, (, 2 and ). expressions.py parses those.
+"""
 
 import re
 import unicodedata
@@ -44,12 +48,12 @@ _RAISED = rules(
     (r"\\(?!frac)(?=(?:alpha|beta|gamma|lambda|sigma|mu|xi)(?![a-z]))", " "),  # or two letters would join
 )
 _WORDS = rules(
-    (r"\b(?:np|numpy|math|sp|sympy|torch)\.", ""),
-    (r"\\(?=[A-Za-z])", " "),
+    (r"\b(?:np|numpy|math|sp|sympy|torch)\.", ""),  # a module's name
+    (r"\\(?=[A-Za-z])", " "),  # the backslash of any LaTeX command that is left
     (r"\*\*", "^"),
     (r"(?<=[A-Za-z])(?<![Ll]og)_(?:\{(\w+)\}|(?=\w))", r"\1"),  # w_1 and w_{1} are w1
-    (r"^\s*r?'(.*)'\s*$", r"\1"),
-    (r"[.;]\s*$", ""),
+    (r"^\s*r?'(.*)'\s*$", r"\1"),  # quotes round the whole
+    (r"[.;]\s*$", ""),  # a final full stop
 )
 _NUMBER = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE]-?[0-9]+(?![A-Za-z(]))?")
 _LETTERS = re.compile(r"[^\W\d_][^\W_]*")
@@ -87,8 +91,8 @@ def _vocabulary(variables: tuple[str, ...]) -> Mapping[str, Token]:
             (name, name.title(), name.upper(), name.replace("relu", "ReLU")), Token("function", meant)
         )
     if not {"c", "C"} & {*variables}:
-        known["C"] = Token("function", "comb")
-    for variable in variables:
+        known["C"] = Token("function", "comb")  # as in C(n, k)
+    for variable in variables:  # W is taken for w, unless it means something else
         known.setdefault(variable.swapcase().replace("_", ""), Token("variable", variable))
     for variable in variables:
         letter, index = letter_and_index(variable)

@@ -22,15 +22,17 @@ _COMMAND |= {name: name for name in ("alpha", "beta", "gamma", "epsilon", "lambd
 
 def _environment(match: re.Match[str]) -> str:
     """Return a matrix as a list of rows, or a system of equations as a list of them."""
-    rows = [row for row in re.split(r"\\\\(?:\[[0-9.]+[a-z]{2}\])?", match[2]) if row.strip()]  # \\ or \\[2pt]
-    if re.search(r"[<>=]|\\[lg](?:eq?|t|eqslant)\b", match[2]):  # a system of equations or inequalities
+    body = match[2]
+    rows = [row for row in re.split(r"\\\\(?:\[[0-9.]+[a-z]{2}\])?", body) if row.strip()]  # \\ or \\[2pt]
+    if re.search(r"[<>=]|\\[lg](?:eq?|t|eqslant)\b", body):  # a system of equations or inequalities
         return "[" + ",".join(row.replace("&", "").strip().rstrip(",") for row in rows) + "]"
     return "[" + ",".join(f"[{row.replace('&', ',')}]" for row in rows) + "]"
 
 
 def _mixed(match: re.Match[str]) -> str:
     """Return a whole number and a fraction as one mixed number, joined by the invisible plus, if it is proper."""
-    return f"{match[1]}\u2064{match[2]}/{match[3]}" if int(match[2]) < int(match[3]) else match[0]
+    whole, top, bottom = match.groups()
+    return f"{whole}\u2064{top}/{bottom}" if int(top) < int(bottom) else match[0]
 
 
 _LATEX = rules(
@@ -42,7 +44,7 @@ _LATEX = rules(
     (r"\\[,;:! ]|~", " "),  # spaces
     (r"\\\|", "||"),  # a norm's bars
     (r"\\([{}%])", r"\1"),  # an escaped sign
-    # A recurring decimal.
+    # A recurring decimal, as in 0.\overline{3}. Twelve repeats are enough for it to be rounded rightly.
     (r"([0-9]*\.[0-9]*)\\(?:overline|bar|dot) ?\{?([0-9]{1,20})\}?", lambda match: match[1] + match[2] * 12),
     (r"\\([A-Za-z]+)", lambda match: _COMMAND.get(match[1], match[0])),  # any other command
     (r"\\frac\s*([0-9])", r"\\frac{\1}"),  # the 1 of \frac12

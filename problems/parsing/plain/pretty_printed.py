@@ -1,18 +1,31 @@
 """Rewrite on one line what SymPy's pretty printer draws on several: fractions, powers, roots and matrices.
 
 The text is treated as a picture, and read from left to right, one piece at a time. A fraction bar, a root or a tall
-bracket cuts out smaller pictures, which are read in the same way.
+bracket cuts out smaller pictures, which are read in the same way. For example, this becomes "((1)/(e^(2)))":
+
+    1
+    ──
+     2
+    e
 """
 
 import re
 from itertools import groupby
+from typing import NamedTuple
 
 from problems.parsing.values import Refused, Unreadable
 
 MAX_CELLS = 20_000
 MAX_DEPTH = 12
 Picture = list[str]  # lines of one length
-Piece = tuple[int, str]  # the line on which it stands, and its text
+
+
+class Piece(NamedTuple):
+    """Some of a picture, written on one line. `row` is the line of the picture on which it stands."""
+
+    row: int
+    text: str
+
 
 # Box-drawing characters or, in ASCII, a root, a fraction bar, or the empty line between a matrix's rows.
 _DRAWN = re.compile(r"[─╲⎛⎡]|\\/|(?<![-|:])--+(?![-|:>])|^\[ +\]$", re.MULTILINE)
@@ -48,17 +61,18 @@ def flattened(text: str) -> str:
         return text
     if all(line[0] in "⎡⎢⎣[" for line in picture):
         return _matrix([line[1 : width - 1] for line in picture])
-    return _line(picture, 0)[1]
+    return _line(picture, 0).text
 
 
 def _matrix(picture: Picture) -> str:
     """Return a matrix, without its side brackets, as a list of rows."""
     if any("," in line for line in picture):  # a list
-        return f"[{_line(picture, 0)[1]}]"
+        return f"[{_line(picture, 0).text}]"
+    # One line that has a # for each column in which anything is drawn.
     used = "".join("#" if "".join(column).strip() else " " for column in zip(*picture))
     columns = [entry.span() for entry in re.finditer("#+(?: #+)*", used)]  # two empty columns part the entries
     rows = [list(lines) for filled, lines in groupby(picture, lambda line: bool(line.strip())) if filled]
-    written = (",".join(_line(_cut(row, *span), 0)[1] for span in columns) for row in rows)
+    written = (",".join(_line(_cut(row, *span), 0).text for span in columns) for row in rows)
     return "[" + ",".join(f"[{row}]" for row in written) + "]"
 
 
@@ -74,7 +88,8 @@ def _line(picture: Picture, depth: int) -> Piece:
     pieces, column = [], 0
     while picture and column < len(picture[0]):
         piece, column = _piece(picture, column, depth + 1)
-        pieces += [piece] if piece else []
+        if piece:
+            pieces.append(piece)
     if not pieces:
         raise Unreadable(_UNCLEAR)
     return _joined(pieces)
@@ -82,18 +97,19 @@ def _line(picture: Picture, depth: int) -> Piece:
 
 def _joined(pieces: list[Piece]) -> Piece:
     """Return the pieces joined into one. Whatever stands above the lowest line is an exponent."""
-    base = max(line for line, _ in pieces)
-    if pieces[0][0] != base:
+    base = max(piece.row for piece in pieces)
+    if pieces[0].row != base:
         raise Unreadable(_UNCLEAR)
-    runs = [(is_on_base, list(run)) for is_on_base, run in groupby(pieces, lambda piece: piece[0] == base)]
-    return base, "".join(
-        "".join(text for _, text in run) if is_on_base else f"^({_joined(run)[1]})" for is_on_base, run in runs
-    )
+    text = ""
+    for is_on_base, group in groupby(pieces, lambda piece: piece.row == base):
+        run = list(group)
+        text += "".join(piece.text for piece in run) if is_on_base else f"^({_joined(run).text})"
+    return Piece(base, text)
 
 
 def _piece(picture: Picture, column: int, depth: int) -> tuple[Piece | None, int]:
     """Return the piece that starts in this column, if any, and the column after it."""
-    characters = [(row, line[column]) for row, line in enumerate(picture) if line[column] != " "]
+    characters = [Piece(row, line[column]) for row, line in enumerate(picture) if line[column] != " "]
     if not characters:
         return None, column + 1
     bars = [(bar.end(), row) for row, line in enumerate(picture) if (bar := _BAR.match(line, column))]
@@ -101,11 +117,12 @@ def _piece(picture: Picture, column: int, depth: int) -> tuple[Piece | None, int
         end, row = max(bars)
         above, below = _cut(picture[:row], column, end), _cut(picture[row + 1 :], column, end)
         if "".join(above + below).strip():
-            return (row, f"(({_line(above, depth)[1]})/({_line(below, depth)[1]}))"), end
-    if characters[0][1] == "⎛":
-        return _bracketed(picture, characters[0][0], column, depth)
-    if characters[-1][1] in "╲\\" and picture[characters[-1][0]][column + 1 : column + 2] in ("╱", "/"):
-        return _root(picture, characters[-1][0], column, depth)
+            return Piece(row, f"(({_line(above, depth).text})/({_line(below, depth).text}))"), end
+    highest, lowest = characters[0], characters[-1]
+    if highest.text == "⎛":
+        return _bracketed(picture, highest.row, column, depth)
+    if lowest.text in "╲\\" and picture[lowest.row][column + 1 : column + 2] in ("╱", "/"):  # the foot of a root
+        return _root(picture, lowest.row, column, depth)
     if len(characters) > 1:
         raise Unreadable(_UNCLEAR)
     return characters[0], column + 1
@@ -118,7 +135,7 @@ def _bracketed(picture: Picture, top: int, column: int, depth: int) -> tuple[Pie
         level += (mark == "⎛") - (mark == "⎞")
         if not level:
             row, text = _line(_cut(picture, column + 1, end), depth)
-            return (row, f"({text})"), end + 1
+            return Piece(row, f"({text})"), end + 1
     raise Unreadable(_UNCLEAR)
 
 
@@ -132,4 +149,4 @@ def _root(picture: Picture, foot: int, start: int, depth: int) -> tuple[Piece, i
         raise Unreadable(_UNCLEAR)
     degree = picture[foot - 1][start].strip() or "2"
     line, text = _line(_cut(picture[row + 1 :], column, roof.end()), depth)
-    return (row + 1 + line, f"(({text})^(1/{degree}))"), roof.end()
+    return Piece(row + 1 + line, f"(({text})^(1/{degree}))"), roof.end()

@@ -1,7 +1,10 @@
-"""Rewrite a student's answer as the plain text of the grammar.
+"""Rewrite a student's answer as the plain text that the grammar reads. This is the first step in reading any answer.
 
-Answers are pasted from anywhere, so they come in Unicode, LaTeX and Python's own printing. A few signs are left for the
-grammar itself, such as † for a transpose.
+Answers are pasted from anywhere, so they come in Unicode, LaTeX and Python's own printing. `tidy` turns "$−2 × √3$"
+into "-2 * sqrt(3)". A few signs are left for the grammar itself, such as † for a transpose.
+
+The rules run in the order that `_translated` gives. NFKC is Unicode's own normalisation, which turns look-alikes such
+as full-width digits into plain ones. `JOIN` (U+2062) is an invisible mark that keeps two names apart.
 """
 
 import re
@@ -17,7 +20,7 @@ from problems.parsing.values import Refused
 MAX_LENGTH = 10_000
 
 
-def _vulgar(match: re.Match[str]) -> str:
+def _plain_fraction(match: re.Match[str]) -> str:
     """Return a fraction sign such as ½ as 1/2, with any whole number before it."""
     whole, gap, fraction = match[1], match[2], unicodedata.normalize("NFKC", match[3]).replace("⁄", "/")
     # U+2064 is the invisible plus: 3½ is one number, whatever else spaces may separate.
@@ -26,7 +29,7 @@ def _vulgar(match: re.Match[str]) -> str:
 
 # These come before NFKC, which would turn x² into x2 and 3½ into 31/2.
 _RAISED = rules(
-    (r"(?:(?<![√∛])([0-9])(\s?))?([¼-¾⅐-⅞]|[⁰¹²³⁴-⁹]{1,9}[⁄/][₀-₉]+)", _vulgar),  # ½, 3½ or ¹⁄₂
+    (r"(?:(?<![√∛])([0-9])(\s?))?([¼-¾⅐-⅞]|[⁰¹²³⁴-⁹]{1,9}[⁄/][₀-₉]+)", _plain_fraction),  # ½, 3½ or ¹⁄₂
     (r"[⁺⁻]?[⁰¹²³⁴-⁹]+", r"^(\g<0>)"),  # an exponent
     (r"[₀-₉ₑ]+", r"_{\g<0>}"),  # a subscript
     ("ᵀ|⊤", "†"),  # a transpose

@@ -7,7 +7,7 @@ from problems.answers import rounding
 from templates.notation import added, tex
 
 
-class Function(NamedTuple):
+class ParameterTerm(NamedTuple):
     """A term's function of the parameter: `base` itself, or its logarithm."""
 
     base: str
@@ -20,16 +20,16 @@ STATISTICS = {
     "gaussian": ("n", r"\sum x_i^2"),
     "laplace": ("n", r"\sum \lvert x_i \rvert"),
 }
-_COIN = (Function("p", True), Function("(1 - p)", True))
-_RATE = (Function(r"\lambda", True), Function(r"\lambda", False))
+_COIN = (ParameterTerm("p", True), ParameterTerm("(1 - p)", True))
+_RATE = (ParameterTerm(r"\lambda", True), ParameterTerm(r"\lambda", False))
 FUNCTIONS = {
     "bernoulli": _COIN,
     "geometric": _COIN,
-    "categorical": (Function("p_1", True), Function("p_2", True), Function("(1 - p_1 - p_2)", True)),
+    "categorical": (ParameterTerm("p_1", True), ParameterTerm("p_2", True), ParameterTerm("(1 - p_1 - p_2)", True)),
     "exponential": _RATE,
     "poisson": _RATE,
-    "gaussian": (Function(r"\sigma", True), Function(r"\frac{1}{\sigma^2}", False)),
-    "laplace": (Function("b", True), Function(r"\frac{1}{b}", False)),
+    "gaussian": (ParameterTerm(r"\sigma", True), ParameterTerm(r"\frac{1}{\sigma^2}", False)),
+    "laplace": (ParameterTerm("b", True), ParameterTerm(r"\frac{1}{b}", False)),
 }
 
 
@@ -60,7 +60,7 @@ def _sum_of(parts: Sequence[tuple[Any, str]]) -> str:
     return added(_multiple(multiple, symbol) for multiple, symbol in parts)
 
 
-def _term(factor: Sequence[Any], function: Function, family: str) -> str:
+def _term(factor: Sequence[Any], function: ParameterTerm, family: str) -> str:
     written = rf"\ln {function.base}" if function.is_logged else function.base
     parts = _parts(factor, family)
     if len(parts) > 1:
