@@ -5,7 +5,7 @@ slip in an earlier part, and never for an invented or copied answer.
 """
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from itertools import combinations
+from itertools import combinations, islice, product
 from typing import Any, NamedTuple, TypeAlias
 
 from problems.answers import to_sympy
@@ -27,10 +27,13 @@ class OwnKey(NamedTuple):
 
 
 class _OwnAnswer(NamedTuple):
-    """A student's answer to an earlier part, with the named mistakes that give it."""
+    """A student's answer to an earlier part, with the named mistakes that give it.
+
+    They may have worked on from any of its `values`: the one that they wrote, or an exact one that rounds to it.
+    """
 
     part: str
-    value: Any
+    values: list[Any]
     mistakes: list[str]
 
 
@@ -43,15 +46,20 @@ def _own_answer(name: str, part: Part, reading: Reading, is_right: bool, decimal
     mistakes_made = [mistake for mistake, wrong in part.mistakes if asked.accepts(asked.load(wrong), value, precision)]
     # One number is too often near another student's by chance.
     if is_right or mistakes_made or (isinstance(key, tuple) and asked.near(key, value, precision)):
-        return _OwnAnswer(name, part.unposed(value), mistakes_made)
+        known = map(asked.load, (*part.also, *(wrong for _, wrong in part.mistakes)))
+        unrounded = [exact for exact in known if exact != value and asked.accepts(exact, value, precision)]
+        return _OwnAnswer(name, [part.unposed(used) for used in (value, *unrounded)], mistakes_made)
     return None
 
 
-def _selections(asks: Sequence[str]) -> Iterator[tuple[str, ...]]:
-    """Yield the sets of earlier answers that a student may have worked from, smallest first."""
-    sizes = range(1, len(asks) + 1) if len(asks) <= MOST_MIXED else (1, len(asks))
+def _selections(asks: Sequence[str], own_by_ask: Mapping[str, _OwnAnswer]) -> Iterator[dict[str, Any]]:
+    """Yield the sets of earlier answers that a student may have worked from, by their asks, smallest first."""
+    answered = [ask for ask in asks if ask in own_by_ask]
+    sizes = range(1, len(answered) + 1) if len(answered) <= MOST_MIXED else (1, len(answered))
     for size in sizes:
-        yield from combinations(asks, size)
+        for used in combinations(answered, size):
+            for values in islice(product(*(own_by_ask[ask].values for ask in used)), 2**MOST_MIXED):
+                yield dict(zip(used, values))
 
 
 def _exact_answer(kind: AnyKind, ask: str, given: Any) -> Any:
@@ -89,9 +97,9 @@ def own_keys(
     given = read_given(kind.given, question.given)
     for source, follow in kind.asks[part.ask].follows.items():
         asks = (source,) if isinstance(source, str) else source
-        for used in _selections([ask for ask in asks if ask in own_by_ask]):
+        for used in _selections(asks, own_by_ask):
             try:
-                values = [own_by_ask[ask].value if ask in used else _exact_answer(kind, ask, given) for ask in asks]
+                values = [used[ask] if ask in used else _exact_answer(kind, ask, given) for ask in asks]
                 answer = follow(given, *map(to_sympy, values))
                 stored: Any = None if answer is None else part.type.dump(answer)
             except (Undefined, ZeroDivisionError):

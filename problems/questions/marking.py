@@ -97,6 +97,7 @@ def _mark(question: Question, part: Part, reading: Reading, precision: int, foll
     for earlier, own_key in followed:
         if asked.accepts(own_key, value, precision):
             return Mark("right", part.worth, reading.read_as, f"Right, given your own answer to {earlier}.")
+        keys.append(own_key)  # it can raise a doubt and earn shares, as the true key can
     for right in keys:
         if unsure := doubt(asked, right, reading, precision) or (not mistakes_made and asked.unsure(right, value)):
             return Mark("unreadable", None, reading.read_as, unsure)

@@ -1,0 +1,38 @@
+"""The marks of an instructor's own questions, where the student or the author has made a usual slip."""
+
+import pytest
+
+from grader.issuing.quiz_file import read_quiz
+from grader.issuing.variants import draw_questions
+from grader.kinds import issued_kind
+from problems.questions.marking import mark_question
+from tests.support import quiz
+
+FORMULA = 'kind = "formula"; text = "Find it."; '
+FIRST_PART = '{ name = "p", text = "?", answer = "1/3", accept = ["1/9"], mistakes.odds = "2/7" }'
+
+
+def last_verdict(tmp_path, settings, *typed):
+    (tmp_path / "quiz.toml").write_text(quiz(FORMULA + settings))
+    question = draw_questions(read_quiz(tmp_path / "quiz.toml"), "ant")["q1"].question
+    readings = {name: part.asked.read(text) for (name, part), text in zip(question.parts.items(), typed)}
+    return list(mark_question(question, readings, 2, issued_kind).values())[-1].verdict
+
+
+@pytest.mark.parametrize(
+    ("answer", "earlier", "later", "verdict"),
+    [
+        ("100*p", "0.29", "29", "right"),
+        ("100*p", "0.29", "28.57", "right"),
+        ("100*p", "0.11", "11.11", "right"),
+        ("100*p", "0.33", "28.57", "wrong"),
+        ("100*p", "0.9", "90", "wrong"),
+        ("100*p", "2/7", "28.57%", "unreadable"),
+        ("log2(p)", "2/7", "log(2/7)", "unreadable"),
+        ("[p, 2*p, 3*p]", "2/7", "[2/7, 4/7, 1/7]", "partial"),
+        ("[p, 2*p, 3*p]", "0.9", "[0.9, 1.8, 2]", "wrong"),
+    ],
+)
+def test_a_key_that_follows_from_a_slip_is_as_good_as_the_true_one(tmp_path, answer, earlier, later, verdict):
+    parts = f'partial = true; part = [{FIRST_PART}, {{ text = "?", answer = "{answer}" }}]'
+    assert last_verdict(tmp_path, parts, earlier, later) == verdict
