@@ -5,6 +5,7 @@ this module makes its words from the entry's texts, filling in each student's va
 each, and each returns an `Authored`.
 """
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
@@ -35,6 +36,7 @@ Words = Callable[[Variant], dict[str, Passage]]
 WORDS = "shared/authored.md.j2"  # the template of the sentences that all such questions share
 PART_SETTINGS = ("marks", "decimals", "tolerance")  # which a part of a formula states as any question does
 MOST_SAMPLED = 40  # an author's ranges may give answers of any size, so their places need a large sample
+_EIGENVECTOR = re.compile(r"\s*eigvec\(.*, *-?[0-9]+\s*\)\s*")  # as a formula's last step
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,7 @@ class Authored:
     vetted: Callable[[Recipe], Recipe] = lambda recipe: recipe
     why_none: Callable[[Recipe], str] | None = None  # explains to the author why no values gave a usable variant
     rubric: tuple[written.RubricRow, ...] = ()
+    slip: str = ""  # why it cannot be issued as it stands. A quiz that is already out is still drawn
 
 
 class _TextFiller:
@@ -206,6 +209,16 @@ def _vetted_formula(question: FormulaQuestion, filler: _TextFiller, recipe: Reci
     return recipe
 
 
+def _open_sign(parts: Iterable[FormulaPart]) -> str:
+    """Return a request for the type of an answer that is an eigenvector, whose negative is usually as good, or ""."""
+    if any(not part.type and not part.accept and _EIGENVECTOR.fullmatch(str(part.answer)) for part in parts):
+        return (
+            'answer is an eigenvector, so its negative would be marked wrong. Set type = "direction", '
+            'or type = "vector" if your text fixes its sign and length.'
+        )
+    return ""
+
+
 def _part_tables(stated: Mapping[str, Any]) -> list[dict[str, Any]]:
     """Return the [[question.part]] tables of a question."""
     sections = stated.get("part", [])
@@ -239,6 +252,7 @@ def _formula(stated: Mapping[str, Any], folder: Path) -> Authored:
         source=msgspec.json.encode(source).decode(),
         vetted=partial(_vetted_formula, question, filler),
         why_none=lambda recipe: vetting.why_none(question, _precisions(recipe)),
+        slip=_open_sign(question.parts.values()),
     )
 
 

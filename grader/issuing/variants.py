@@ -111,6 +111,9 @@ def sheet_of(quiz: Quiz) -> Sheet:
                 found = breaches(recipe, seed)
             if found:
                 raise InputError(f"{quiz.path}: question {recipe.id}: the kind breaks its contract: {found[0]}.")
+    for entry in quiz.entries:
+        if slip := entry.authored and entry.authored.slip:
+            raise InputError(f"{quiz.path}: question {entry.recipe.id}: {slip}")
     for tested in filter(None, (entry.tested for entry in quiz.entries)):
         if fault := solution_fault(tested):
             raise InputError(f"{quiz.path}: question {tested.name}: the solution does not pass the tests. {fault}")

@@ -9,10 +9,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from hashlib import sha256
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from msgspec.json import encode
 
+from problems.answers import AnswerType, exact
 from problems.answers.own import Own
 from problems.answers.reading import Reading, doubt
 from problems.questions.code import PLACES, Function
@@ -101,6 +102,8 @@ def _mark(question: Question, part: Part, reading: Reading, precision: int, foll
     for right in keys:
         if unsure := doubt(asked, right, reading, precision) or (not mistakes_made and asked.unsure(right, value)):
             return Mark("unreadable", None, reading.read_as, unsure)
+    if question.kind == "formula" and not mistakes_made and _may_be_rounding(asked, key, value, precision):
+        return Mark("unreadable", None, reading.read_as, "It is right if the key is only a rounding of it.")
     entries_share = max(asked.share(right, value, precision) for right in keys) if question.partial else NOTHING
     # Of several possible mistakes none is certain, so the cheapest sets the price.
     share = min(
@@ -109,6 +112,18 @@ def _mark(question: Question, part: Part, reading: Reading, precision: int, foll
     verdict: Verdict = "partial" if share else "wrong"
     why = asked.why(key, value, precision)
     return Mark(verdict, part.worth * share, reading.read_as, reading.note, tuple(dict.fromkeys(mistakes_made)), why)
+
+
+def _is_decimal(value: Any) -> bool:
+    """Return whether each number of a value can be written out in full as a decimal."""
+    return all(10**17 % Fraction(number).denominator == 0 for number in exact.numbers_in(value))
+
+
+def _may_be_rounding(asked: AnswerType, key: Any, value: Any, precision: int) -> bool:
+    """Return whether an author may have written the key as a rounding of this exact answer, as 0.693 is of ln 2."""
+    if not asked.rounds or not _is_decimal(key):
+        return False
+    return (asked.is_scale_free or not _is_decimal(value)) and asked.confuses(key, value, precision)
 
 
 def _unmarked(reading: Reading) -> Mark:

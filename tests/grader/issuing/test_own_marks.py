@@ -2,6 +2,7 @@
 
 import pytest
 
+from grader import InputError
 from grader.issuing.quiz_file import read_quiz
 from grader.issuing.variants import draw_questions
 from grader.kinds import issued_kind
@@ -36,3 +37,32 @@ def last_verdict(tmp_path, settings, *typed):
 def test_a_key_that_follows_from_a_slip_is_as_good_as_the_true_one(tmp_path, answer, earlier, later, verdict):
     parts = f'partial = true; part = [{FIRST_PART}, {{ text = "?", answer = "{answer}" }}]'
     assert last_verdict(tmp_path, parts, earlier, later) == verdict
+
+
+@pytest.mark.parametrize(
+    ("settings", "typed", "verdict"),
+    [
+        ("answer = 0.33", "1/3", "unreadable"),
+        ("answer = 0.66", "2/3", "unreadable"),
+        ("answer = 0.693", "ln(2)", "unreadable"),
+        ('answer = "np.round([1/3, 2/3], 2)"', "[1/3, 2/3]", "unreadable"),
+        ('answer = [0.45, 0.89]; type = "direction"', "(1, 2)", "unreadable"),
+        ('answer = "y = 0.33*x + 1"; type = "line"', "y = x/3 + 1", "unreadable"),
+        ("answer = 0.33", "0.333", "right"),
+        ("answer = 0.35", "1/3", "wrong"),
+        ('answer = "1/3"', "33/100", "wrong"),
+        ('answer = "pi"', "22/7", "wrong"),
+        ('answer = "1/8"', "12/100", "wrong"),
+        ('answer = [4, 9]; type = "direction"', "(1, 2)", "wrong"),
+    ],
+)
+def test_an_exact_answer_is_not_wrong_for_a_key_that_its_author_rounded(tmp_path, settings, typed, verdict):
+    assert last_verdict(tmp_path, settings, typed) == verdict
+
+
+def test_an_eigenvector_needs_its_type(tmp_path, issue):
+    settings = 'answer = "eigvec([[2, 1], [1, 2]], 0)"'
+    assert last_verdict(tmp_path, settings, "(0.71, 0.71)") == "right"  # as in a quiz that is already out
+    with pytest.raises(InputError, match=r'question q1: .* type = "direction"'):
+        issue(quiz(FORMULA + settings))
+    issue(quiz(f'{FORMULA}{settings}; type = "vector"'))
