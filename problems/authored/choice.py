@@ -29,13 +29,20 @@ if TYPE_CHECKING:
 MAX_OPTIONS, MAX_ACCEPTED = 12, 4
 _BLANK = re.compile(r"\{\{.*?\}\}")  # a place for a value
 _ONE_BLANK = re.compile(r"\$?\{\{([^{}]*)\}\}\$?")  # an option that is nothing but one such place
-_OF_THE_REST = re.compile(r"(?i)the above|^\W*(?:none|all) of these")  # an option that speaks of those before it
+# An option that speaks of those before it.
+_OF_THE_REST = re.compile(
+    r"(?i)the above|^\W*(?:none|all) of these"
+    r"|^\W*(?:none|all|both|neither|any)\b(?: of)?(?: the)? (?:above|previous|preceding|foregoing|earlier)\b"
+)
 # Words that name an option by its place. A needless match only keeps the order, but a missed one changes the meaning.
 _BY_PLACE = re.compile(
     r"(?i)\b[a-l1-9]\)? (?:and|n?or|&) \(?[a-l1-9]\b"  # "A and B", "(a) or (c)", "1 & 3"
     r"|\b(?:option|choice)s? \(?[a-l1-9]\b"  # "option C"
     r"|\b(?:first|second|third|fourth|last) (?:option|choice)"
-    r"|(?<!\S)\([a-l]\)|^[a-l][.)] "  # "(b)", or the instructor's own lettering
+    r"|\b(?:first|last) (?:two|three)(?: options| choices|\W*$)"  # "The first two"
+    r"|(?<!\S)\([a-l]\)|^[a-l1-9][.)] "  # "(b)", or the instructor's own lettering or numbering
+    r"|^[a-l](?:, ?[a-l])+\.?$"  # "a, b, c"
+    r"|(?-i:(?<!\S)[A-H]\.?$)"  # "All except A", or "Plot B", which must not get another letter
     r"|(?-i:\b(?:[A-H] (?:only|is)|(?:[Oo]nly|is) [A-H])\b)"  # "B only", "the answer is B"
 )
 

@@ -160,12 +160,20 @@ def test_options_that_name_letters_keep_their_order_and_code_its_lines(tmp_path)
     ("said", "moves"),
     [
         *[(said, False) for said in ("Both (a) and (b)", "1 and 3", "A & B", "B only", "c) Noise", "The first option")],
+        *[(said, False) for said in ("The first two", "All except A", "Plot C", "C", "a, b", "3. Noise")],
+        *[(said, True) for said in ("The first two components", "The previous centroid", "Raise $C$", "3.5 bits")],
         *[(said, True) for said in ("A line or a plane", "$f(a)$", "II only", "It is a choice of K")],
     ],
 )
 def test_options_move_unless_one_names_a_place(tmp_path, said, moves):
     drawn = wordings(tmp_path, quiz(CHOICE + f'options = ["p", "q", "{said}"]; right = 1'), 8)
     assert (len({own["q1"].question.parts["q1"].answer for own in drawn}) > 1) == moves
+
+
+@pytest.mark.parametrize("said", ["All above", "All of the previous", "None of the preceding options"])
+def test_an_option_about_those_before_it_stays_last(tmp_path, said):
+    drawn = wordings(tmp_path, quiz(CHOICE + f'options = ["p", "q", "{said}"]; right = 3'), 8)
+    assert {own["q1"].question.parts["q1"].answer for own in drawn} == {"C"}
 
 
 @pytest.mark.parametrize("stated", ["[true, false]; right = false", "[1.5, 0.5]; right = 0.5", '[3, 1]; right = "1"'])
