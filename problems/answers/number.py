@@ -28,6 +28,8 @@ NAMED = rules((_NAME, ""))
 _TIMES_TEN = re.compile(r"(?<=[0-9]) ?[xX] ?(?=10\^)")
 # A ratio such as 1:3.
 _RATIO = re.compile(r"([0-9.]+) ?: ?([0-9.]+)")
+# One number that may be given in two forms, as in "2/3, 0.67".
+_TWO_FORMS = re.compile(r"([^,;]+)[,;] ([^,;]+)")
 # A word before or after the number, as in "about 0.3" or "4 passes".
 _UNIT = re.compile(
     r"(?i)^(?:cluster|c|about|approx\.?|approximately|~) ?(?=[-0-9.])"
@@ -89,6 +91,8 @@ class Number(AnswerType, frozen=True):
         yield from dialects.thousands(text)
         if "," in text and (joined := dialects.ungrouped(text)):
             yield joined if "/" in text else Doubtful(joined)
+        if _TWO_FORMS.fullmatch(text):
+            yield Doubtful(_TWO_FORMS.sub(r"\1=\2", text))
         if "%" in text:  # an instructor's own question may ask for a percentage
             yield Doubtful(text.replace("%", ""))
 

@@ -18,7 +18,7 @@ from msgspec.structs import replace
 
 from problems.answers import rounding
 from problems.answers.exact import TypedDecimal, numbers_in
-from problems.parsing.dialects import regrouped
+from problems.parsing.dialects import regrouped, without_products
 from problems.parsing.evaluate import evaluate
 from problems.parsing.plain.bracketless import JOIN
 from problems.parsing.values import Refused, Unreadable, Value
@@ -125,8 +125,10 @@ def read_spellings(asked: Readable, text: str, spellings: Iterable[str], lists: 
     faults: list[Exception] = []
     usual_base = 2 if asked.log2 else 0
     distinct = dict.fromkeys(spellings)
-    # The student may have left out brackets. That grouping is tried last, and only as a rival.
-    distinct.setdefault(Doubtful(regrouped(next(iter(distinct)))))
+    # The student may have left out brackets, or not have meant a product. Those are tried last, and only as rivals.
+    plainest = next(iter(distinct))
+    distinct.setdefault(Doubtful(regrouped(plainest)))
+    distinct.setdefault(Doubtful(without_products(plainest)))
     for spelling in distinct:
         bases = _BASES if "log" in spelling and _BARE_LOG.search(spelling) else (usual_base,)
         list_meanings = lists.value if "[" in spelling and _LIST_ARITHMETIC.search(spelling) else (False,)

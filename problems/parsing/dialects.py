@@ -24,8 +24,8 @@ _COMMA_IN_DIGITS = re.compile(",(?<=[0-9],)[0-9]")
 # A call, or a pair in brackets.
 _BRACKETED_PAIR = re.compile(r"[A-Za-z]\(|[(\[{]\s*[-+]?[0-9]+,[0-9]+\s*[)\]}]")
 _PRINTED_ROW = re.compile(r"\[ ?-?[0-9.]+(?: +-[0-9.]+)+ *\]")  # NumPy's [ 4 -2] is no subtraction
-# 1,640 or 1 640.5.
-_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:([, ])[0-9]{3})(?:\1[0-9]{3})*(?:\.[0-9]+)?")
+# 1,640 or 1 640.5, or in lakhs 12,34,567.
+_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:([, ])[0-9]{3}(?:\1[0-9]{3})*|(?:,[0-9]{2})+,[0-9]{3})(?:\.[0-9]+)?")
 # 1,640 among other text.
 _GROUPED = re.compile(r"(?<![0-9.])[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])")
 # A quick sign of one.
@@ -49,6 +49,13 @@ _UNBRACKETED = rules(
 )
 # A quick sign that one of those may apply.
 _MAY_LACK_BRACKETS = re.compile(r"[\^l]|e[-x]")
+# What reads as a product, and may be one number.
+_NO_PRODUCT = rules(
+    (r"(?<=[0-9)]) (?:\((?:[^\s(),;]|\([^\s(),;]*\))+\)|\[[^\s\[\],;]+\])", ""),  # given again, as in 2.5 (5/2)
+    (r"(?<![\w.*/^])([0-9]+)\*([0-9]+)(?![\w.*/^])", r"\1.\2"),  # 0·67, whose raised point was taken for times
+)
+# A quick sign that one of those may apply.
+_MAY_BE_NO_PRODUCT = re.compile(r"[0-9)] [(\[]|\*[0-9]")
 
 
 def and_as_comma(text: str) -> str:
@@ -100,6 +107,11 @@ def listed(text: str) -> Iterator[str]:
 def regrouped(text: str) -> str:
     """Return the text with the brackets that its writer may have had in mind."""
     return rewrite(text, _UNBRACKETED) if _MAY_LACK_BRACKETS.search(text) else text
+
+
+def without_products(text: str) -> str:
+    """Return the text with one number for each product that its writer may not have meant as one."""
+    return rewrite(text, _NO_PRODUCT) if _MAY_BE_NO_PRODUCT.search(text) else text
 
 
 def thousands(text: str) -> Iterator[str]:

@@ -66,3 +66,24 @@ def test_an_eigenvector_needs_its_type(tmp_path, issue):
     with pytest.raises(InputError, match=r'question q1: .* type = "direction"'):
         issue(quiz(FORMULA + settings))
     issue(quiz(f'{FORMULA}{settings}; type = "vector"'))
+
+
+@pytest.mark.parametrize(
+    ("answer", "typed", "verdict"),
+    [
+        ("5/2", "2.5 (5/2)", "unreadable"),
+        ("sqrt(2)", "√2 (1.41)", "unreadable"),
+        ("sqrt(2)", "1.41 (sqrt(2))", "unreadable"),
+        ("sqrt(2)", "√2, 1.41", "unreadable"),
+        ("[1/3, 2/3]", "0.33 (1/3), 0.67 (2/3)", "unreadable"),
+        ("[1/3, 2/3]", "(0·33, 0·67)", "unreadable"),
+        ("1234567", "12,34,567", "right"),
+        ("25/4", "2.5 (5/2)", "right"),
+        ("10", "2·5", "right"),
+        ("3", "2.5 (5/2)", "wrong"),
+        ("2/3", "2/3, 1/3", "wrong"),
+        ("[1, 2]", "(1, 2) (3, 4)", "wrong"),
+    ],
+)
+def test_one_number_is_not_wrong_for_looking_like_two(tmp_path, answer, typed, verdict):
+    assert last_verdict(tmp_path, f'answer = "{answer}"', typed) == verdict
