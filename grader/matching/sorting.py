@@ -5,6 +5,9 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from itertools import chain
 
+from msgspec.structs import replace
+
+from grader.lms.names import agree
 from grader.matching.directory import Directory
 from grader.matching.owners import Claim, Owner, senders_of
 from grader.store.facts import FILE, NOBODY, Decision
@@ -44,6 +47,18 @@ def _given_away_before(attempt: Attempt, student: str, lapsed: list[Decision]) -
     return ""
 
 
+def _given_by(decision: Decision, attempt: Attempt, whose: Owner, directory: Directory) -> Claim:
+    """Return the claim that a TA's decision makes, with a way back for feedback only if the student sent the file.
+
+    An LMS hands feedback to whoever uploaded the file, who may be a friend of the student whose work it is.
+    """
+    student, sender_name = directory.students.get(decision.student), attempt.origin.name
+    has_their_name = bool(student and student.name and sender_name and agree(sender_name, student.name))
+    if whose.student == decision.student or (has_their_name and not whose.student):
+        return Claim(attempt, "", decision)
+    return Claim(replace(attempt, origin=replace(attempt.origin, prefix="")), "", decision)
+
+
 def sort_out(
     attempts: Collection[Attempt],
     owner: Callable[[Attempt], Owner],
@@ -56,7 +71,7 @@ def sort_out(
     for attempt in attempts:
         decision, whose = assigned.get(attempt.id), owner(attempt)
         if decision and (decision.student == NOBODY or decision.student in directory.students):
-            found.claims.setdefault(decision.student, []).append(Claim(attempt, "", decision))
+            found.claims.setdefault(decision.student, []).append(_given_by(decision, attempt, whose, directory))
         elif attempt.origin.lms == WEB and not senders_of(attempt, directory):
             continue  # its student has left the class. It is surely theirs, and counts again if they come back
         elif whose.student and not whose.weak:

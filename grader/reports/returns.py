@@ -97,7 +97,7 @@ def is_returned(result: Result) -> bool:
 def left_out(results: Results) -> list[str]:
     """Return the students who have handed in but are in no zip, each with the reason."""
     return [
-        f"{student} ({'review' if result.status == 'review' else 'did not hand in through Canvas or Moodle'})"
+        f"{student} ({'review' if result.status == 'review' else 'not sent from their Canvas or Moodle account'})"
         for student, result in results.students.items()
         if result.status not in ("missing", "excused") and not is_returned(result)
     ]

@@ -155,7 +155,7 @@ def test_feedback_for_canvas_is_the_kind_of_file_that_was_handed_in(week):
     text = "".join(cell.source for cell in notebook.cells)
     assert "5 of 6 marks" in text and "<span>&#36;</span>5 &lt;b&gt;" in text and "<svg" not in text
     assert r"$\mu_1 = " in text.replace("{1}", "1") and "<math" not in text
-    assert left_out(grading.results) == ["s003 (did not hand in through Canvas or Moodle)"]
+    assert left_out(grading.results) == ["s003 (not sent from their Canvas or Moodle account)"]
 
 
 def worksheet(week, status):
