@@ -16,7 +16,7 @@ from grader.grading.code_runs import with_runs
 from grader.grading.dates import Dates, dates_of
 from grader.grading.doubts import Doubts
 from grader.grading.issued import Issued, is_on_last_make_up, issued_to, origins_by_part
-from grader.grading.lateness import IN_TIME, Lateness, lateness
+from grader.grading.lateness import IN_TIME, Lateness, is_earlier_copy, lateness
 from grader.grading.marks import CONFIRM, Case, may_beat, result_of
 from grader.grading.rubrics import Tick, rubric_in_use, stated_rubric, still_stand
 from grader.matching.choosing import ACCEPT, Chooser, Chosen, filled
@@ -125,7 +125,16 @@ class Cases:
         return student in self.state.make_ups and not self.work_in_sitting(student)
 
     def _unwaived(self, student: str, attempt: Attempt) -> Lateness:
-        """Return how late an attempt is, before any waiver."""
+        """Return how late an attempt is, before any waiver. Sending the same answers again does not make them later."""
+        late = self._lateness_by_itself(student, attempt)
+        if not late.days:
+            return late
+        copies = (other for other in self.attempts(student) if is_earlier_copy(other, attempt))
+        of_copies = [self._lateness_by_itself(student, copy) for copy in copies]
+        return min([late, *of_copies], key=lambda found: found.days)
+
+    def _lateness_by_itself(self, student: str, attempt: Attempt) -> Lateness:
+        """Return how late an attempt is by its own time, or by what its LMS says of it."""
         since = (other for other in self.attempts(student) if other.run > attempt.run and not other.attachment)
         is_last = student not in self.state.standings or all(other.origin.lms != "moodle" for other in since)
         made_up = self._is_made_up(student, attempt)

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from grader.grading.dates import dates_of, extension_length
 from grader.lms.times import moment
 from grader.lms.worksheet import extension_in, overdue_in
+from grader.matching.choosing import filled
 from grader.store.clock import DAY, Calendar
 from grader.store.facts import ON_TIME, HandInReported
 from grader.store.origins import WEB, Origin
@@ -142,6 +143,16 @@ class Deadline:
         if self.is_own:
             reason += ", so it may have missed their own deadline" + (f", {self.calendar.spoken(due)}" if due else "")
         return Lateness(least_days, (f"{reason}.", TIME_IT.format(student=self.student)))
+
+
+def is_earlier_copy(other: Attempt, attempt: Attempt) -> bool:
+    """Return whether another hand-in has just the same answers, and its own evidence of when it came.
+
+    A file with no time that came outside any LMS has none, and so cannot show that the answers were in time.
+    """
+    has_evidence = bool(other.origin.time) or other.origin.lms in ("canvas", "moodle")
+    is_same = other.variant == attempt.variant and filled(other) == filled(attempt) != {}
+    return other.id != attempt.id and other.run <= attempt.run and has_evidence and is_same
 
 
 def lateness(

@@ -7,8 +7,6 @@ from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
 
-from msgspec.structs import replace as with_fields
-
 from grader.grading.deriving import Derivation, derive
 from grader.grading.ledger import Ledger
 from grader.grading.misfiled import misfiled
@@ -23,6 +21,7 @@ from grader.matching.directory import Directory
 from grader.matching.owners import owner_of
 from grader.matching.receiving import Arrivals, received
 from grader.matching.tables import Intent
+from grader.matching.timing import overtaken_in_moodle, with_time
 from grader.operations.opening import are_files_stale, working_on
 from grader.reading.batch import read_batch
 from grader.reading.files import File
@@ -31,7 +30,6 @@ from grader.scans import INSTALL, LIBRARIES
 from grader.scans.archive import was_printed
 from grader.store import clock
 from grader.store.asking import Changed
-from grader.store.clock import Calendar
 from grader.store.facts import HandInReported, Received, Revealed, Ruled
 from grader.store.folder import UPLOAD, Location, paths_in
 from grader.store.results import Attempt
@@ -82,21 +80,6 @@ def _learn(exports: Sequence[Roster], directory: Directory, ledger: Ledger) -> l
         else:
             ledger.add([new])
     return outdated
-
-
-def _timed(attempts: list[Attempt], time: str | None, calendar: Calendar) -> list[Attempt]:
-    """Return the attempts with the time that a TA gives for them. A time that an LMS recorded stands."""
-    if time is None:
-        return attempts
-    if not attempts:
-        raise InputError("--handed-in gives the time of the files in the same command. Name them too.")
-    stated = stated_time(time, "--handed-in", calendar)
-    return [
-        attempt
-        if attempt.origin.time
-        else with_fields(attempt, origin=with_fields(attempt.origin, time=stated, unclear_time=""))
-        for attempt in attempts
-    ]
 
 
 def _set_policy(
@@ -217,16 +200,22 @@ def grade(
         takes_scans = was_printed(ledger.database, ledger.quiz)
         parts, replaced_parts = variants.sheet.parts, variants.replaced_parts()
         attempts, scans = read_batch(paths, ledger.folder, parts, id_column, takes_scans, replaced_parts)
-        batch = _timed(attempts, handed_in, calendar)
-        variants.draw_for(variants.students if batch or scans else ())
+        variants.draw_for(variants.students if attempts or scans else ())
         directory = Directory(variants.key.students, state.accounts)
         for export in exports:
-            _check_assignment(export, chain(state.attempts.values(), batch), directory)
+            _check_assignment(export, chain(state.attempts.values(), attempts), directory)
+        reports_before = dict(state.standings)
         outdated = _learn(exports, directory, ledger)
+        if handed_in is not None:
+            attempts = with_time(attempts, stated_time(handed_in, "--handed-in", calendar), state, directory)
         arrivals = received(
-            state, batch, directory, ledger.cases().counting, intent, partial(misfiled, variants, directory)
+            state, attempts, directory, ledger.cases().counting, intent, partial(misfiled, variants, directory)
         )
         ledger.add(arrivals.facts)
+        newly_reported = [
+            student for student, report in state.standings.items() if report != reports_before.get(student)
+        ]
+        ledger.add(list(overtaken_in_moodle(newly_reported, state, directory, calendar)))
         scanned = [_add_scans(ledger, scans)] if scans else []
         ledger.apply_overrides()
         ledger.hand_in_saved_work()

@@ -1,0 +1,74 @@
+"""A time that staff or Moodle give makes only the work late that it is about."""
+
+import pytest
+
+from problems.errors import InputError
+from tests.courses import DATES, OWN
+from tests.support import zipped
+
+HEADINGS = (
+    "Identifier,Full name,ID number,Status,Grade,Maximum grade,Last modified (submission),Last modified (grade)\n"
+)
+ANTS_FOLDER = "Sample Ant_7731_assignsubmission_file"
+FULL, THREE_DAYS_LATE = ("graded", "2"), ("graded", "7/5")
+
+
+@pytest.fixture
+def course(draft):
+    draft.add(OWN, OWN, entry=f'{DATES}; late_penalty = "10% a day"').issue()
+    draft.clock.set("2031-01-20 09:00")
+    return draft
+
+
+def download(course, name, entry, **answers):
+    return zipped(course.root / name, {entry: course.notebook("ant", "sent.ipynb", **answers).read_bytes()})
+
+
+def worksheet(course, time, remark=""):
+    row = f'Participant 7731,Sample Ant,ant,Submitted for grading{remark},,10.00,"{time}",-\n'
+    (course.root / "worksheet.csv").write_text(HEADINGS + row)
+    return course.root / "worksheet.csv"
+
+
+@pytest.mark.parametrize("entry", [f"{ANTS_FOLDER}/q.ipynb", "antsample_4101_880001_q.ipynb"])
+def test_the_time_of_a_late_mail_is_not_given_to_a_download(course, entry):
+    with pytest.raises(InputError, match="did not come together"):
+        course.grade(download(course, "all.zip", entry), course.notebook("cat"), handed_in="2031-01-22 10:00")
+
+
+def test_the_time_of_a_late_mail_is_not_given_to_the_earlier_mail_beside_it(course):
+    course.grade(course.notebook("ant").parent)
+    with pytest.raises(InputError, match="did not come together"):
+        course.grade(course.notebook("cat").parent, handed_in="2031-01-22 10:00")
+
+
+def test_files_that_came_together_get_one_time_and_it_can_be_corrected(course):
+    files = course.notebook("ant"), course.notebook("cat")
+    assert course.marks(*files, handed_in="2031-01-22 10:00")["ant"] == THREE_DAYS_LATE
+    assert course.marks(*files, handed_in="2031-01-19 10:00")["cat"] == FULL
+
+
+@pytest.mark.parametrize("with_old_download", [False, True])
+def test_a_worksheet_that_is_newer_than_the_download_asks_for_the_newer_work(course, with_old_download):
+    old = download(course, "old.zip", f"{ANTS_FOLDER}/q.ipynb", q1="1")
+    assert course.marks(old, roster=worksheet(course, "18 January 2031, 10:00 AM"))["ant"] == ("graded", "1")
+    course.clock.set("2031-01-27 09:00")
+    fresh = worksheet(course, "22 January 2031, 12:59 AM", " - 2 days 1 hour late")
+    assert course.marks(*[old] * with_old_download, gradebook=fresh)["ant"][0] == "review"
+    assert course.marks(download(course, "new.zip", f"{ANTS_FOLDER}/q.ipynb"))["ant"] == THREE_DAYS_LATE
+
+
+def test_a_worksheet_from_a_zone_further_east_raises_no_doubt_about_its_own_download(course):
+    course.clock.set("2031-01-18 10:00")
+    files, sheet = download(course, "a.zip", f"{ANTS_FOLDER}/q.ipynb"), worksheet(course, "18 January 2031, 1:00 PM")
+    assert course.marks(files, roster=sheet)["ant"] == FULL
+    course.clock.set("2031-01-27 09:00")
+    assert course.marks(files, gradebook=sheet)["ant"] == FULL
+
+
+@pytest.mark.parametrize(("first_answer", "marks"), [({}, FULL), ({"q1": "1"}, ("review", "7/5"))])
+def test_answers_that_are_sent_again_unchanged_are_no_later_than_before(course, first_answer, marks):
+    course.grade(course.notebook("ant", **first_answer), handed_in="2031-01-19 19:00")
+    course.clock.set("2031-01-27 09:00")
+    late = worksheet(course, "22 January 2031, 12:59 AM", " - 2 days 1 hour late")
+    assert course.marks(download(course, "a.zip", f"{ANTS_FOLDER}/q.ipynb"), roster=late)["ant"] == marks
