@@ -1,4 +1,4 @@
-"""Rows of a table whose answers are right for someone else's data, or for the next column.
+"""Rows of a table whose answers are right for someone else's data, for the next column, or for another quiz.
 
 Whoever keys a table in can slip by a row or a column, and the student would get 0 for it. So such a row goes to a
 person, unless chance explains the match. No mark is changed.
@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from grader.grading.issued import issued_to, variant_of
 from grader.grading.marks import marked
+from grader.grading.other_quizzes import RowReading, quiz_that_fits_better
 from grader.matching.directory import Directory
 from grader.matching.owners import owner_of
 from grader.reports.copying import RightAnswers
@@ -23,6 +24,7 @@ from grader.store.results import Attempt
 from grader.store.variants import Variants
 
 BY_CHANCE = 0.05  # a match that an honest row would have more often than this is passed over
+OTHER_QUIZ = "This table's answers fit {quiz} better than this quiz. If it is that quiz's table, undo its grading."
 OTHER_VARIANT = (
     "It earns more on this student's variant {variant}. If it was done on that, put that code in a variant column."
 )
@@ -111,9 +113,14 @@ def misfiled(
     """Yield the name and the doubt of each of a table's `new` rows that may be misfiled."""
     right_answers = RightAnswers(variants)
     students = [owner_of(row, directory).student for row in table]
+    readings, doubts = list[RowReading](), dict[str, str]()
     for position, (student, row) in enumerate(zip(students, table)):
         if student and row.file in new:
             around = students[max(position - 1, 0) : position + 2]
             neighbours = [other for other in around if other not in ("", student)]
-            if doubt := _doubt(_MarkedRow(variants, right_answers, student, row), neighbours):
-                yield row.file, doubt
+            marked_row = _MarkedRow(variants, right_answers, student, row)
+            readings.append(RowReading(student, marked_row.read_as, marked_row.right))
+            doubts[row.file] = _doubt(marked_row, neighbours)
+    if readings and (quiz := quiz_that_fits_better(variants, readings, BY_CHANCE)):
+        doubts = dict.fromkeys(doubts, OTHER_QUIZ.format(quiz=quiz))
+    yield from ((file, doubt) for file, doubt in doubts.items() if doubt)

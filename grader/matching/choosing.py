@@ -57,6 +57,15 @@ def _two_senders(one: Attempt, other: Attempt) -> bool:
     return one.origin.lms == other.origin.lms and all(accounts) and accounts[0] != accounts[1]
 
 
+def _carries_on(earlier: Attempt, later: Attempt) -> bool:
+    """Return whether the student had the earlier answers before them, so that a blank is meant to erase one.
+
+    The web page and a notebook each keep their own answers, but do not show each other's. A form starts empty.
+    """
+    has_a_row = "table" in (earlier.origin.lms, later.origin.lms)
+    return not has_a_row and earlier.file.endswith(TYPED) == later.file.endswith(TYPED)
+
+
 @dataclass(frozen=True)
 class Chooser:
     """A chooser among one student's attempts at the quiz that has this name."""
@@ -144,9 +153,11 @@ class Chooser:
             return filled(other).keys() <= filled(chosen).keys() and not self._is_surely_before(chosen, other)
         if not best.assigned and (self.counting == "best" or (self.counting == "first" and other.channel == "saved")):
             return not self._fault(other)
-        # A page does not show the answers in a notebook, nor the reverse, so a blank may not be meant to erase one.
-        by_other_route = other.file.endswith(TYPED) != chosen.file.endswith(TYPED)
-        if self.counting == "latest" and by_other_route and filled(other).keys() - filled(chosen).keys():
+        if (
+            self.counting == "latest"
+            and not _carries_on(other, chosen)
+            and filled(other).keys() - filled(chosen).keys()
+        ):
             return False
         earlier, later = (chosen, other) if self.counting == "first" else (other, chosen)
         return self._is_surely_before(earlier, later)

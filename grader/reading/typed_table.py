@@ -137,6 +137,19 @@ def _written_times(table: TableFile) -> list[str]:
     return [""] * len(table.rows) if named is None else table.cells(named)
 
 
+def _not_keyed_in(table: TableFile, columns: Mapping[str, int], parts: Mapping[str, Part]) -> list[str]:
+    """Return the parts whose empty cells may have an answer on the paper.
+
+    Nobody types an essay in, and a column that is empty for a whole pile of sheets has not been typed yet.
+    """
+    keyed = [row for row in table.rows.values() if any(row[column].strip() for column in columns.values())]
+    return [
+        name
+        for name, column in columns.items()
+        if parts[name].is_written or (len(keyed) > 1 and not any(row[column].strip() for row in keyed))
+    ]
+
+
 def typed_attempts(path: Path, parts: Mapping[str, Part], id_column: str | None) -> Iterator[Attempt]:
     """Yield an attempt for each row of a table of answers."""
     names = {name.lower(): name for name in parts}
@@ -151,6 +164,7 @@ def typed_attempts(path: Path, parts: Mapping[str, Part], id_column: str | None)
     written = _written_times(table)
     times = dict(zip(table.rows, zip(moments(written), written)))
     asked = {name: part.asked for name, part in parts.items()}
+    on_paper_only = _not_keyed_in(table, columns, parts)
     for person in people_in(table, id_column).people:
         row, (time, as_written) = table.rows[person.row], times[person.row]
         if is_roster_heading(person.id) and is_header(row):
@@ -175,7 +189,7 @@ def typed_attempts(path: Path, parts: Mapping[str, Part], id_column: str | None)
             yield Attempt(file, origin, cleared=True, channel=channel)
             continue
         if channel == "paper":
-            answers |= {name: _NOT_KEYED for name, part in parts.items() if part.is_written and not answers[name].typed}
+            answers |= {name: _NOT_KEYED for name in on_paper_only if not answers[name].typed}
         code, letter = ("" if column is None else row[column].strip().upper() for column in (variant, version))
         letter = letter.removeprefix("VERSION").strip(" -")
         yield Attempt(file, origin, version=letter, variant=code, answers=answers, channel=channel)

@@ -131,6 +131,10 @@ class Variants:
             self._last_row = database.rows("SELECT coalesce(max(rowid), 0) FROM variants")[0][0]
         return holders
 
+    def of_quiz(self, quiz: str) -> "Variants":
+        """Return the variants that have been drawn for another quiz of the course, without that quiz's state."""
+        return Variants(self.course, quiz, self._draw)
+
     def follow(self, state: State) -> None:
         """Use the revision and the make-ups of this state."""
         self.state = state
