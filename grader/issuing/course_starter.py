@@ -18,6 +18,7 @@ from grader.issuing.starter import starter_quiz
 from grader.store import clock
 from grader.store.clock import Calendar, zone_named, zone_of_this_computer
 from grader.store.folder import KEY, RECORDS, write_whole
+from grader.store.tables import csv_bytes
 from problems.errors import InputError
 from problems.topics import TOPICS
 from templates.environment import render
@@ -111,9 +112,11 @@ def next_term(old: Path, start: str | None, zone: str | None) -> Files:
         is_inside = (folder / listing.file).resolve().is_relative_to(folder.resolve())
         table["file"] = listing.file if is_inside else Path(listing.file).name
         files[Path(str(table["file"]))] = tomlkit.dumps(quiz)
+    columns: dict[Path, list[str]] = {}  # the outside marks that each table holds
     for table in document.get("outside", ()):
         table["file"] = f"{Path(table['file']).stem}.csv"
-        files[Path(str(table["file"]))] = "id,marks\n"
+        columns.setdefault(Path(str(table["file"])), []).append(str(table["name"]))
+    files |= {path: csv_bytes([["id", *names]]) for path, names in columns.items()}
     if course.settings.roster:
         document["roster"], files[Path("roster.csv")] = "roster.csv", ROSTER
         document.pop("id_column", None)

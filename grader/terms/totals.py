@@ -156,7 +156,9 @@ def _weighted_term(quizzes: dict[str, Week], best: int | None, weights: Weights 
 def _scheme_now(course: Course) -> Scheme:
     """Return a course's scheme, with the outside marks as their tables have them now, or else as last issued."""
     scheme, directory = course.settings.scheme, Directory(as_records(course.people()), {})
-    outside = tuple(with_marks(mark, directory) if Path(mark.path).is_file() else mark for mark in scheme.outside)
+    outside = tuple(
+        with_marks(mark, scheme, directory) if Path(mark.path).is_file() else mark for mark in scheme.outside
+    )
     return msgspec.structs.replace(scheme, outside=outside)
 
 

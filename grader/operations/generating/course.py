@@ -72,7 +72,7 @@ def _enrolment(course: Course, file: CourseFile, id_column: str | None, ledgers:
 def _use_settings(course: Course, file: CourseFile, enrolment: Enrolment) -> None:
     """Work under the file's names, time zone and grading scheme from now on."""
     directory = Directory(as_records(enrolment.students), {})
-    outside_marks = tuple(with_marks(mark, directory) for mark in file.scheme.outside)
+    outside_marks = tuple(with_marks(mark, file.scheme, directory) for mark in file.scheme.outside)
     settings = with_fields(
         course.settings,
         name=file.settings.name,
