@@ -82,9 +82,15 @@ def _awaited_by_hand(ledger: Ledger, cases: Cases, missing: Iterable[str]) -> It
 
 
 def was_not_enrolled(cases: Cases, student: str) -> bool:
-    """Return whether a student was out of the course when the quiz closed, by its dates or by its release."""
+    """Return whether a student was out of the course when the quiz fell due, or was released if that was sooner.
+
+    A quiz with no dates falls due when the staff say that all its work is in.
+    """
     dates, state = cases.dates(student), cases.state
-    ends = [dates.closes] if dates.closes else []
+    ends = [dates.due] if dates.due else []
+    if state.all_in_at and not dates.due and student not in state.make_ups:
+        all_in = cases.calendar.instant(state.all_in_at)
+        ends.append(max(all_in, dates.own_end or all_in))
     if state.released_at and student not in state.make_ups:
         released = cases.calendar.instant(state.released_at)
         ends.append(max(released, dates.own_end or released))
