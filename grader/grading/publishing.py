@@ -15,6 +15,7 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.grading.deriving import Derivation, derive
+from grader.grading.edited import keep_if_edited
 from grader.grading.ledger import Ledger
 from grader.grading.notices import notices
 from grader.grading.withholding import reveal
@@ -96,13 +97,17 @@ def stage(ledger: Ledger, staging: Staging, derivation: Derivation) -> Grading:
     staging.remove(DERIVED, *withdrawn, *derivation.stale)
     staging.write("results/grades.csv", listings.grades(ledger.variants.sheet, results))
     staging.write("results/review.csv", listings.review(results))
+    about_edits = [
+        *keep_if_edited(staging, "results/grades.csv", lambda: listings.grades(ledger.variants.sheet, old)),
+        *keep_if_edited(staging, "results/review.csv", lambda: listings.review(old)),
+    ]
     staging.write("results/report.html", class_report.page(ledger.variants, results, derivation.derived.pages))
     staging.write(RESULTS, written := msgspec.json.encode(results))
     staging.write(DERIVED, cache_bytes(replace(derivation.derived, results=crc32(written))))
     changed = moved_between(old.students, results.students)
     firsts = [student for student in changed if _only_adds(old.students[student], results.students[student])]
     return Grading(
-        folder, results, changed, withdrawn=withdrawn, notices=list(notices(derivation)), first_marked=firsts
+        folder, results, changed, withdrawn=withdrawn, notices=[*about_edits, *notices(derivation)], first_marked=firsts
     )
 
 
