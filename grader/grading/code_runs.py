@@ -15,7 +15,7 @@ from grader.reading.running import Trial, run_all, trials_of
 from grader.sandbox import runtime
 from grader.sandbox.inside.libraries import groups_for
 from grader.sandbox.trials import Run
-from grader.store.changes import recall_outcome, remember_outcomes
+from grader.store.changes import recall_outcomes, remember_outcomes
 from grader.store.database import Database
 from grader.store.key import questions_of
 from grader.store.variants import Variants
@@ -96,8 +96,8 @@ def _with_outcomes(case: Case, trials: TrialsByDigest, runs: dict[str, Run]) -> 
 def with_runs(variants: Variants, cases: Sequence[Case], run: bool = True) -> tuple[list[Case], set[str]]:
     """Return the cases with what their code gave, and the students for whom another try might give more."""
     database, wanted = variants.course.database, _trials(variants, cases)
-    kept = ((digest, recall_outcome(database, digest)) for own in wanted.values() for digest in own)
-    runs = {digest: msgspec.json.decode(found, type=Run) for digest, found in kept if found}
+    kept = recall_outcomes(database, [digest for own in wanted.values() for digest in own])
+    runs = {digest: msgspec.json.decode(outcome, type=Run) for digest, outcome in kept.items()}
     not_run = ({digest: trial for digest, trial in own.items() if digest not in runs} for own in wanted.values())
     if run and (waiting := list(filter(None, not_run))):
         runs |= _run(waiting, database)

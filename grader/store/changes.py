@@ -119,10 +119,13 @@ def new_change(
     return Change(0, clock.timestamp(), author_of(author), what, undoable, undoes, moved or {}, facts)
 
 
-def recall_outcome(database: Database, digest: str) -> bytes | None:
-    """Return what came of running a student's code. The digest covers all that went in, so it never goes stale."""
-    found = database.rows("SELECT outcome FROM outcomes WHERE digest = ?", digest)
-    return found[0][0] if found else None
+def recall_outcomes(database: Database, digests: Sequence[str]) -> dict[str, bytes]:
+    """Return what came of running students' code, for those of the digests that have been run.
+
+    A digest covers all that went in, so its outcome never goes stale.
+    """
+    query = "SELECT digest, outcome FROM outcomes WHERE digest IN (SELECT value FROM json_each(?))"
+    return dict(database.rows(query, msgspec.json.encode(digests).decode())) if digests else {}
 
 
 def remember_outcomes(database: Database, outcomes: Mapping[str, bytes]) -> None:
