@@ -26,9 +26,10 @@ def with_code(blank, *above, **sources):
 def tried(session, body, **givens):
     """The reply to a function that has this body and takes these arguments."""
     indented = body.replace("\n", "\n    ")
-    loaded = session.load(((1, f"def f({', '.join(givens)}):\n    {indented}"),))
-    assert not (loaded.failure or loaded.skipped)
-    reply = session.apply("f", [{name: wire.packed(value) for name, value in givens.items()}])[0]
+    cells = ((1, f"def f({', '.join(givens)}):\n    {indented}"),)
+    replies = session.load_and_apply(cells, "f", [{name: wire.packed(value) for name, value in givens.items()}])
+    loaded, reply = replies[0], replies[-1]  # the same, if the process was stopped before either reply was read
+    assert not loaded.skipped
     return replace(reply, unsure=reply.unsure or loaded.unsure)
 
 

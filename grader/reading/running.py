@@ -40,7 +40,7 @@ class Trial:
         """Return a digest of all that goes in, with the student: one part's code can leave traces for their next."""
         given: object = None
         if isinstance(self.asked, Function):
-            given = [call.arguments for call in self.asked.calls]
+            given = self.asked.arguments
         elif self.asked:
             given = self.asked.tests, self.asked.files
         if self.untrimmed:
@@ -49,7 +49,7 @@ class Trial:
 
     def _run_cells(self, session: SandboxSession, cells: Cells) -> Run:
         if isinstance(self.asked, Function):
-            return trials.call(session, session.load(cells), self.asked)
+            return trials.call(session, cells, self.asked)
         if self.asked is None:
             return trials.fetch(session, cells, self.name)
         if self.visible_only:

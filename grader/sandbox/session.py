@@ -102,16 +102,17 @@ class SandboxSession:
 
         `tests` is the source of the tests to come, whose data may need a library that the cells do not name.
         """
-        groups = groups_for("\n".join([tests, *(source for _, source in cells)]))
-        if not self.running or not groups <= self._groups:
-            self.stop()
-            self._process, self._groups = runtime.start(groups), groups
-            self._next_look = time.monotonic() + GLANCE
+        self._start_for(cells, tests)
         return self._ask("load", cells, {name: b64encode(data).decode() for name, data in (files or {}).items()})
 
-    def apply(self, name: str, calls: Sequence[Mapping[str, Any]]) -> list[SandboxReply]:
-        replies = [self._ask("apply", name, calls)]
-        while self.running and len(replies) < len(calls):
+    def load_and_apply(self, cells: Cells, name: str, calls: Sequence[Mapping[str, Any]]) -> list[SandboxReply]:
+        """Return the reply to loading the cells, and then one for each call of the function until one is stopped.
+
+        It is a single request because waking a process takes longer than most calls do.
+        """
+        self._start_for(cells)
+        replies = [self._ask("load_and_apply", cells, name, calls)]
+        while self.running and len(replies) < 1 + len(calls):
             replies.append(self._next_reply())
         return replies
 
@@ -132,6 +133,14 @@ class SandboxSession:
         self._process = None
         self._lines.clear()
         self._unfinished.clear()
+
+    def _start_for(self, cells: Cells, tests: str = "") -> None:
+        """Start a process, unless the one that is running has all the libraries that this code names."""
+        groups = groups_for("\n".join([tests, *(source for _, source in cells)]))
+        if not self.running or not groups <= self._groups:
+            self.stop()
+            self._process, self._groups = runtime.start(groups), groups
+            self._next_look = time.monotonic() + GLANCE
 
     def _ask(self, *request: object) -> SandboxReply:
         """Send a request, and return its first reply."""

@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.sandbox import runtime, tester
-from grader.sandbox.inside.replies import MOST_KEPT, Cells, Runner, SandboxReply, blamed, doubt_about
+from grader.sandbox.inside.replies import MOST_KEPT, Cells, SandboxReply, blamed, doubt_about
 from grader.sandbox.session import SandboxSession
 from problems.questions import wire
 from problems.questions.code import CallOutcome, Function, Tested
@@ -49,7 +49,7 @@ def _suspicion(outcome: CallOutcome) -> str:
     return ""
 
 
-def _run(loaded: SandboxReply, replies: Sequence[SandboxReply]) -> Run:
+def run_of(loaded: SandboxReply, replies: Sequence[SandboxReply]) -> Run:
     """Return the run that these replies make up, with any reason for a person to look at it."""
     failures = [reply.failure for reply in replies if reply.failure]
     outcomes = tuple(_outcome(reply, loaded) for reply in replies)
@@ -62,18 +62,17 @@ def _run(loaded: SandboxReply, replies: Sequence[SandboxReply]) -> Run:
     )
 
 
-def call(code: Runner, loaded: SandboxReply, function: Function) -> Run:
+def call(session: SandboxSession, cells: Cells, function: Function) -> Run:
     """Return what a question's function gives on each call. Only the arguments go in, and never the answers."""
-    if loaded.failure:
-        return _run(loaded, [loaded])
-    return _run(loaded, code.apply(function.name, [call.arguments for call in function.calls]))
+    loaded, *replies = session.load_and_apply(cells, function.name, function.arguments)
+    return run_of(loaded, [loaded] if loaded.failure else replies)
 
 
 def fetch(session: SandboxSession, cells: Cells, name: str) -> Run:
     """Return a computed answer's value, which counts only if all that it depends on ran to its end."""
     loaded = session.load(cells)
     failure = loaded.failure or next(iter(loaded.skipped), None)
-    return _run(loaded, [SandboxReply(failure=failure) if failure else session.get(name)])
+    return run_of(loaded, [SandboxReply(failure=failure) if failure else session.get(name)])
 
 
 def run_of_tests(results: Any, tests: Sequence[str]) -> Run:

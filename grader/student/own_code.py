@@ -38,7 +38,8 @@ def _run(names: dict[str, Any], trial: Trial) -> Run:
     if not callable(names[name]):
         return Run(doubt=f"{name} now holds a value. Give that another name, and run the function's cell again.")
     assert isinstance(trial.asked, Function)
-    return Run(trials.call(Guest(names), SandboxReply(), trial.asked).outcomes)
+    replies = list(Guest(names).apply(name, trial.asked.arguments))
+    return Run(trials.run_of(SandboxReply(), replies).outcomes)
 
 
 def in_kernel(names: dict[str, Any], waiting: list[Trial]) -> list[Run]:

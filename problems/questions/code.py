@@ -134,6 +134,11 @@ class Function(Code, frozen=True):
         return f"a function, def {self.name}({', '.join(self.calls[0].arguments)})"
 
     @property
+    def arguments(self) -> list[dict[str, Any]]:
+        """Return each call's arguments, which are all that the sandbox is told of the question."""
+        return [call.arguments for call in self.calls]
+
+    @property
     def example_answer(self) -> str:
         first: AnswerType = self.calls[0].type
         return first.show(first.load(self.example))

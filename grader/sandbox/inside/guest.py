@@ -133,8 +133,11 @@ class Guest:
     def _apply_once(self, name: str, givens: Mapping[str, Any]) -> SandboxReply:
         return self.attempt(lambda: wire.packed(wire.called(self._named(name), givens)))
 
-    def _replies_to_calls(self, name: str, calls: Sequence[Mapping[str, Any]]) -> Iterator[SandboxReply]:
-        """Yield each call's reply as soon as it is made, since each call has its own limit of time."""
+    def apply(self, name: str, calls: Sequence[Mapping[str, Any]]) -> Iterator[SandboxReply]:
+        """Call a question's function on each set of givens, until a call has to be stopped.
+
+        Each reply is yielded as soon as it is made, since each call has its own limit of time.
+        """
         # Unpacking them all in a row is quicker than unpacking between the calls.
         unpacked_calls = [dict(zip(call, wire.unpacked(list(call.values())))) for call in calls]
         for givens in unpacked_calls:
@@ -143,8 +146,9 @@ class Guest:
             if reply.failure and reply.failure.ends_process:
                 return
 
-    def apply(self, name: str, calls: Sequence[Mapping[str, Any]]) -> list[SandboxReply]:
-        return list(self._replies_to_calls(name, calls))
+    def load_and_apply(self, cells: Cells, name: str, calls: Sequence[Mapping[str, Any]]) -> Iterator[SandboxReply]:
+        yield self.load(cells, {})
+        yield from self.apply(name, calls)
 
     def get(self, name: str, owner: int | None = None) -> SandboxReply:
         return self.attempt(lambda: wire.packed(self._named(name, owner), self._handle_of))
@@ -169,7 +173,7 @@ class Guest:
 
     def replies_to(self, request: str, *arguments: Any) -> Iterator[SandboxReply]:
         """Yield the replies of the method that `request` names."""
-        if request == "apply":
-            yield from self._replies_to_calls(*arguments)
+        if request == "load_and_apply":
+            yield from self.load_and_apply(*arguments)
         else:
             yield getattr(self, request)(*arguments)

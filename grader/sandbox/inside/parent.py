@@ -92,8 +92,7 @@ def _rehearse() -> None:
     calls = [{"x": {"array": ["f", [2], [1.0, 2.0]]}}] * 5
     guest = Guest()
     for _ in range(10):
-        guest.load(((1, cell),), {})
-        guest.apply("f", calls)
+        list(guest.load_and_apply(((1, cell),), "f", calls))
 
 
 def _prepare(groups: list[str], package_folders: list[str], all_scratch: Path) -> Children:

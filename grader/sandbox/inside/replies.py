@@ -1,6 +1,6 @@
 """The requests that a student's code takes, and its replies. Both kmquiz and the sandbox import this file."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, Protocol, TypeAlias
@@ -81,9 +81,6 @@ class Runner(Protocol):
     @property
     def running(self) -> bool:
         """Return whether the code that was last loaded is still there."""
-
-    def apply(self, name: str, calls: Sequence[Mapping[str, Any]]) -> Sequence[SandboxReply]:
-        """Call a question's function on each set of givens, until one has to be stopped."""
 
     def get(self, name: str, owner: int | None = None) -> SandboxReply:
         """Return the value of one of the code's names, or an attribute of the object whose handle is `owner`."""

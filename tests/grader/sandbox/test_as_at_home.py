@@ -51,10 +51,11 @@ def test_whole_numbers_do_not_overflow_at_32_bits(sandbox):
     x, here = np.array([300000, 400000]), {}
     exec(GROWING.replace(", pandas as pd", ""), here)
     with SandboxSession() as session:
-        assert not session.load(((1, GROWING),)).skipped
-        [long] = session.apply("long", [{}])  # in WebAssembly its checks end, and are back for the next call
+        # In WebAssembly the checks end in so long a call, and are back for the next.
+        loaded, long = session.load_and_apply(((1, GROWING),), "long", [{}])
+        assert not loaded.skipped
         assert (long.value, bool(long.unsure)) == (1_100_000, sandbox == "webassembly")
-        [reply] = session.apply("f", [{"x": wire.packed(x), "n": 40}])
+        _, reply = session.load_and_apply(((1, GROWING),), "f", [{"x": wire.packed(x), "n": 40}])
         assert (reply.failure, wire.as_text(reply.value)) == (None, wire.as_text(wire.packed(here["f"](x, 40))))
 
 

@@ -258,15 +258,16 @@ def test_large_sets_and_dicts_with_a_few_collisions_are_read():
 def test_replies_that_overfill_the_pipe_arrive_without_a_wait(linux, monkeypatch):
     monkeypatch.setattr("grader.sandbox.session.GLANCE", 1000)  # only the child's bell can wake us
     with SandboxSession() as session:
-        session.load(((1, "def f(n): return 'x' * n"),))
+        cells = ((1, "def f(n): return 'x' * n"),)
         sizes = [10**6, 4090, 10**5, *[100] * 2000]
-        assert [len(reply.value) for reply in session.apply("f", [{"n": size} for size in sizes])] == sizes
+        _, *replies = session.load_and_apply(cells, "f", [{"n": size} for size in sizes])
+        assert [len(reply.value) for reply in replies] == sizes
 
 
 def test_the_replies_before_a_call_that_never_ends_are_kept(linux):
     with SandboxSession(0.1) as session:
-        session.load(((1, "def f(n):\n    while n == 2: pass\n    return n"),))
-        *kept, stopped = session.apply("f", [{"n": n} for n in range(4)])
+        cells = ((1, "def f(n):\n    while n == 2: pass\n    return n"),)
+        _, *kept, stopped = session.load_and_apply(cells, "f", [{"n": n} for n in range(4)])
     assert [reply.value for reply in kept] == [0, 1] and stopped.failure.cause == "time"
 
 

@@ -72,9 +72,9 @@ def test_functions_are_marked_with_reasons_and_run_once(sandbox, coded, monkeypa
     assert "def squared_distances" in page and "Likely mistake: tie to smallest" in page
 
     # Nothing but the students' cells and the calls' arguments went in.
-    arguments = [[call.arguments for call in code.calls] for code in code_parts(coded.folder).values()]
+    arguments = [code.arguments for code in code_parts(coded.folder).values()]
     for request in sent:
-        assert request[0] == "load" or (request[0] == "apply" and request[2] in arguments)
+        assert request[0] == "load_and_apply" and request[3] in arguments
     assert sum("def squared_distances" in json.dumps(request) for request in sent) == 1  # s001's own
 
     sent.clear()
