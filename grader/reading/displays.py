@@ -1,4 +1,12 @@
-"""Rewrite what pandas, NumPy and SymPy show as one line that the grammar reads."""
+"""Rewrite what pandas, NumPy and SymPy show as one line that the grammar of answers reads.
+
+Where a student's code computes an answer, its value is taken from the output that the notebook saved. That output may
+be a table or a drawing on several lines. `one_line` turns this DataFrame into "[[1, 2], [3, 4]]":
+
+       x  y
+    0  1  2
+    1  3  4
+"""
 
 import re
 
@@ -10,9 +18,15 @@ _WORD = re.compile(r"\S+")  # in a row
 _SERIES_FOOT = re.compile(r"(?:Name: .*, )?dtype: \w+")  # pandas' last line
 _NUMBERED = re.compile(r"\D*([0-9]{1,9})")  # a row's or a column's name, such as 2 or x2
 _AXES = ("x", "y", "z")
+
+
+def _without_noise(number: re.Match[str]) -> str:
+    return repr(round(float(number[0]), 10))
+
+
 _BESIDE_THE_VALUE = rules(
     # The noise in 2.9999999999999996.
-    (r"(?<![\w.])[0-9]{1,9}\.[0-9]*?(?:0{9}|9{9})[0-9]{1,7}(?![\w.])", lambda m: repr(round(float(m[0]), 10))),
+    (r"(?<![\w.])[0-9]{1,9}\.[0-9]*?(?:0{9}|9{9})[0-9]{1,7}(?![\w.])", _without_noise),
     (r"(?<=[0-9. ])[-+]0\.?0*(?:e\+00)? *j|\bnp\.complex[0-9]+", ""),  # real eigenvalues come as 2.+0.j
     (r"^(?:Index|dict_keys|dict_values)\((\[[^][]*\])[^][]*\)$", r"\1"),  # what holds a list
     (r"\b\w+\(x=([^(),]+), y=([^(),]+)\)", r"(\1, \2)"),  # a named tuple
@@ -35,10 +49,14 @@ def _series(lines: list[str]) -> str:
     return f"[{', '.join(value.rpartition('  ')[2] for _, value in rows)}]"
 
 
+def _words_by_end(line: str) -> dict[int, str]:
+    """Return a line's words, by the position at which each ends. A word at the margin is only the row's name."""
+    return {word.end(): word[0] for word in _WORD.finditer(line) if word.start() > 0}
+
+
 def _frame(head: str, lines: list[str]) -> str:
     """Return a DataFrame's entries as a list of rows. pandas ends each under the end of its column's name."""
-    columns = {word.end(): word[0] for word in _WORD.finditer(head) if word.start()}
-    rows = [{word.end(): word[0] for word in _WORD.finditer(line) if word.start()} for line in lines]
+    columns, rows = _words_by_end(head), [_words_by_end(line) for line in lines]
     if rows and not rows[0].keys() & columns:  # the name of the index
         rows, lines = rows[1:], lines[1:]
     ends = [end for end in columns if all(end in row for row in rows)]
@@ -46,7 +64,8 @@ def _frame(head: str, lines: list[str]) -> str:
         raise Refused("its columns cannot be told apart")
     _in_order([line.split()[0] for line in lines])
     _in_order([columns[end] for end in ends])
-    return "[" + ", ".join(f"[{', '.join(row[end] for end in ends)}]" for row in rows) + "]"
+    written_rows = ["[" + ", ".join(row[end] for end in ends) + "]" for row in rows]
+    return "[" + ", ".join(written_rows) + "]"
 
 
 def one_line(text: str) -> str:

@@ -1,7 +1,8 @@
 """Aim a practice question at one mistake, and tell which mistakes a wrong answer shows.
 
-A variant catches a mistake if making it would give a wrong answer. To bring a mistake back, variants are drawn until
-one catches it.
+Each kind of question names the mistakes that students make in it, such as forgetting to centre the data. A variant,
+which is one draw of the question's numbers, catches a mistake if making it would give a wrong answer. To bring a
+student's mistake back for practice (mastery.py), variants are drawn until one catches it.
 """
 
 from collections.abc import Callable, Iterable

@@ -1,4 +1,9 @@
-"""Describe the kinds that can be set, for `kmquiz kinds` and the manual, from the kinds' own declarations."""
+"""Describe the kinds of question that can be set, for `kmquiz kinds` and the manual.
+
+All of it comes from the kinds' own declarations (problems/kind.py): their asks, their settings, their givens (the data
+that a question prints) and their named mistakes. `inspect` is msgspec's, which describes a declared field's type.
+`Found` is a kind with its source and template, as grader/kinds.py finds it.
+"""
 
 import json
 import shlex
@@ -57,7 +62,8 @@ def _option(name: str, value: Any) -> str:
 
 def example_given(found: Found) -> dict[str, Any]:
     """Return the data of an easy question of this kind."""
-    given = fresh_from(found, None, "example", {"difficulty": "easy"})[1].question.given
+    _, wording = fresh_from(found, None, "example", {"difficulty": "easy"})
+    given = wording.question.given
     return {name: value for name, value in msgspec.to_builtins(given).items() if value not in ((), [])}
 
 
@@ -73,7 +79,8 @@ def reference(found: Found) -> Passage:
     fields = fields_of(kind.settings)
     settings = [
         [f"`{name}`", _values(fields[name]), _default(fields[name]), description(fields[name].type)]
-        for name in kind.setting_names[1:]
+        for name in kind.setting_names
+        if name != "difficulty"  # every kind has it
     ]
     passage: Passage = [kind.about] if kind.about else []
     passage.append(Table(["ask", "answer"], [[f"`{name}`", ask.about] for name, ask in kind.asks.items()]))

@@ -1,4 +1,9 @@
-"""Draw a fresh practice question, and give help with it a little at a time."""
+"""Draw a fresh practice question, and give help with it a little at a time.
+
+`kmquiz practice` and `new_question` in a notebook both use this. `fresh` returns a `Sheet`, against which the student's
+answer is checked, and a `Wording`, which has the question's prompt, hint and worked solution. A `Coach` then shows that
+solution step by step.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -30,10 +35,13 @@ class Coach:
         return remaining[0] if remaining else ["That was the last step.", *self.answers()]
 
     def answers(self) -> Passage:
+        """Return a line with each part's answer."""
         names = self.wording.question.parts
-        return [
-            f"**Answer{f' to {name}' if len(names) > 1 else ''}:** {self.wording.answer(name)[0]}" for name in names
-        ]
+        lines: Passage = []
+        for name in names:
+            label = f"Answer to {name}" if len(names) > 1 else "Answer"
+            lines.append(f"**{label}:** {self.wording.answer(name)[0]}")
+        return lines
 
     def solution(self) -> Passage:
         return self.wording.solution() + self.answers()
@@ -45,8 +53,11 @@ def fresh_from(found: Found, ask: Any, seed: object, stated: Mapping[str, Any]) 
     With no `seed` it is random. Its seed is never one that a quiz file could give, so it gives nobody's quiz away.
     """
     kind, stated = found.kind, dict(stated)
-    asks = list(ask) if isinstance(ask, list | tuple) else [ask] if ask else []
-    if asks[1:]:
+    if isinstance(ask, list | tuple):
+        asks = list(ask)
+    else:
+        asks = [ask] if ask else []
+    if len(asks) > 1:
         raise InputError(f'a practice question has one ask, such as ask="{asks[0]}".')
     form = stated.pop("form", "typed")
     if form not in ("typed", "number", "choice"):

@@ -28,7 +28,12 @@ def _tapped(owner: Any, method: str, listen: Callable[..., None]) -> Callable[[]
         return original(*arguments, **options)
 
     setattr(owner, method, tap)
-    return lambda: setattr(owner, method, original) if getattr(owner, method) is tap else None
+
+    def untap() -> None:
+        if getattr(owner, method) is tap:  # or else other code has replaced the method since
+            setattr(owner, method, original)
+
+    return untap
 
 
 def _texts(data: dict[str, Any]) -> tuple[str, ...]:
@@ -129,6 +134,16 @@ def _answered(cell: Cell, parts: Collection[str]) -> set[str]:
     return {name for effects in found for name in effects.binds - effects.reads if name in parts}
 
 
+def _place_of(run: Cell, cells: list[Cell], answered: set[str], parts: Collection[str]) -> int | None:
+    """Return the index of the last cell with a run's id, or else its source, or else one of the `answered` parts."""
+    matches = [index for index, cell in enumerate(cells) if run.id and cell.id == run.id]
+    if not matches:
+        matches = [index for index, cell in enumerate(cells) if cell.source.strip() == run.source.strip()]
+    if not matches and answered:
+        matches = [index for index, cell in enumerate(cells) if answered & _answered(cell, parts)]
+    return matches[-1] if matches else None
+
+
 def _merged(saved: list[Cell], runs: list[Cell], parts: Collection[str]) -> list[Cell]:
     """Return the saved cells, with each run in place of its cell.
 
@@ -140,19 +155,12 @@ def _merged(saved: list[Cell], runs: list[Cell], parts: Collection[str]) -> list
         answered = set() if has_ids else _answered(run, parts)
         # With no ids to go by, a new answer is taken for an edit of the old one.
         unsaved = [cell for cell in unsaved if not answered & _answered(cell, parts)]
-        matches = [index for index, cell in enumerate(cells) if run.id and cell.id == run.id]
-        matches = matches or [index for index, cell in enumerate(cells) if cell.source.strip() == run.source.strip()]
-        matches = matches or [
-            index for index, cell in enumerate(cells) if answered and answered & _answered(cell, parts)
-        ]
-        if not matches:
+        place = _place_of(run, cells, answered, parts)
+        if place is None:
             unsaved.append(run)
-        elif (
-            (cells[matches[-1]].source, cells[matches[-1]].count) != (run.source, run.count)
-            or run.result
-            or run.printed
-        ):
-            cells[matches[-1] : matches[-1] + 1], unsaved = [*unsaved, run], []
+        elif (cells[place].source, cells[place].count) != (run.source, run.count) or run.result or run.printed:
+            cells[place : place + 1] = [*unsaved, run]
+            unsaved = []
     return cells + unsaved
 
 

@@ -79,7 +79,10 @@ class NotebookQuiz:
 
     def _question(self, command: str, arguments: tuple[object, ...]) -> str:
         """Return the question that is named, however loosely, or with no name the one that was last named."""
-        names = [argument for argument in arguments[:1] if isinstance(argument, str)] if arguments else [self._last]
+        if arguments:
+            names = [arguments[0]] if isinstance(arguments[0], str) else []
+        else:
+            names = [self._last]
         if arguments and self._history:  # without its quotes, the name has become the student's answer
             names += _UNQUOTED.findall(self._history.source)[-1:]
         for name in map(_bare, names):
@@ -100,6 +103,7 @@ class NotebookQuiz:
         question, parts = self._question("check", arguments) if arguments else "", self._sheet.parts
         saved_at, saved = self._history.saved(self._packed)
         attempt = attempt_of("", self._history.cells(saved_at, saved, parts), Origin(), parts)
+        # With no saved file to go by, the kernel knows nothing of text cells, or of cells that it has not run.
         unseen_texts = {} if saved else {name: _UNSEEN for name, part in parts.items() if part.is_written}
         unseen = {} if saved else dict.fromkeys(parts.keys() - attempt.answers.keys() - unseen_texts.keys(), _NOT_RUN)
         only = self._sheet.outline[question].parts if question else None
@@ -108,7 +112,8 @@ class NotebookQuiz:
         passage = replace(checked, unseen=len(unseen)).passage(summary=not question)
         lost = [name for name, part in checked.parts.items() if part.mark and part.mark.verdict in ("wrong", "partial")]
         if question and lost:  # each part has a hint of its own
-            name = self._last = self._last if self._last in lost else lost[0]
+            name = self._last if self._last in lost else lost[0]
+            self._last = name
             passage.append(f'For help, run `quiz.hint("{name}")`, `quiz.step("{name}")` or `quiz.solution("{name}")`.')
         return passage
 

@@ -96,7 +96,8 @@ class Progress:
         def strength(skill: Skill) -> tuple[bool, bool, float]:
             record = self.records.get(skill, Record())
             is_done_today = len(record.run) >= RIGHT_ANSWERS and record.run[-1] == today
-            return self.is_mastered(skill), is_done_today, (record.right + 1) / (record.answers + 2)
+            share_right = (record.right + 1) / (record.answers + 2)  # as if they began with one right and one wrong
+            return self.is_mastered(skill), is_done_today, share_right
 
         return sorted(skills, key=strength)
 

@@ -53,7 +53,7 @@ def number_in(cell: str) -> Any:
     if reading.value.denominator == 1:
         return reading.value.numerator
     is_decimal = isinstance(reading.value, rounding.TypedDecimal)
-    if is_decimal and type(reading.value)(str(float(reading.value))) == reading.value:
+    if is_decimal and rounding.TypedDecimal(str(float(reading.value))) == reading.value:  # a float loses none of it
         return float(reading.value)  # so that the working is shown in decimals too
     return f"{reading.value.numerator}/{reading.value.denominator}" if is_decimal else rounding.show(reading.value)
 
@@ -149,7 +149,8 @@ def table_in(text: str) -> Pasted:
         raise InputError(f"it has more than {MAX_DIMENSIONS} columns")
     headings = rows.pop(0) if _has_headings(rows) else []
     headings = headings[1:] if headings[:1] == [""] else headings
-    are_numbered = [row[0] for row in rows] in ([str(n + start) for n in range(len(rows))] for start in (0, 1))
+    first_column, counting = [row[0] for row in rows], [str(number) for number in range(len(rows) + 1)]
+    are_numbered = first_column in (counting[:-1], counting[1:])  # from 0, as in pandas, or from 1, as in R
     if headings and are_numbered and all(len(row) == len(headings) + 1 for row in rows):
         rows = [row[1:] for row in rows]
     for number, row in enumerate(rows, 1):

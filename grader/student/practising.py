@@ -1,4 +1,9 @@
-"""`kmquiz practice`: fresh questions in the terminal, until the student stops."""
+"""`kmquiz practice`: fresh questions in the terminal, until the student stops.
+
+`practise` keeps a shuffled queue of what to set: each entry is a kind of question and one of its asks, the things that
+the kind can ask for. `TerminalPractice.question` sets one, marks up to two tries, gives help, and keeps the score.
+Nothing is stored.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -26,12 +31,12 @@ HELP = "Type an answer, or: hint, step, solution, skip, quit."
 
 @dataclass
 class TerminalPractice:
-    """One sitting of practice. `ask` reads a line and `say` prints, as `input` and `print` do.
+    """One sitting of practice. `read_line` and `say` do as `input` and `print` do.
 
     `asked` and `right` count first tries by kind, and `mistakes` counts the named mistakes.
     """
 
-    ask: Callable[[str], str]
+    read_line: Callable[[str], str]
     say: Callable[[str], object]
     week: int | str
     asked: Counter[str] = field(default_factory=Counter)
@@ -48,7 +53,7 @@ class TerminalPractice:
         self.say(terminal([*wording.situation(), *wording.prompt("answer"), *wording.rounding()]))
         self.say(f"\nGive {expected}.")
         while tries < TRIES:
-            typed = self.ask("> ").strip()
+            typed = self.read_line("> ").strip()
             command = typed.lower()
             if command in ("quit", "exit", "q"):
                 raise EOFError

@@ -49,7 +49,9 @@ class ShownMarks(msgspec.Struct, frozen=True):
         """Return what has changed since the student last opened their feedback, in a few words, or ""."""
         if self.replies > self.read_replies:
             return "New reply"
-        return "" if self.content == self.read_content else "Marks changed" if self.read_content else "New marks"
+        if self.content == self.read_content:
+            return ""
+        return "Marks changed" if self.read_content else "New marks"
 
 
 class PracticeRecords:

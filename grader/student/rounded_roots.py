@@ -1,7 +1,8 @@
-"""Solve data that hold roots or logarithms with a kind that takes only fractions.
+"""Let `solve` take data that hold roots or logarithms, for a kind of question that computes only with fractions.
 
-The kind is solved twice, with those numbers rounded down and rounded up at the 16th place. The two solutions are merged
-here: where they agree to 11 digits that is the answer, and where they do not, the rounding decided a tie.
+solving.py solves the kind twice: once with √2 rounded down at the 16th place, and once with it rounded up. `between`
+merges the two solutions. Where they agree to 11 digits that is the answer. Where they do not, the rounding has decided
+a tie, and the data are refused.
 """
 
 from dataclasses import replace
@@ -17,7 +18,8 @@ def _from_one(row: Any) -> Any:
     """Return a row, or each of a list of rows, scaled so that its first entry that is not 0 is 1 or -1."""
     if isinstance(row[0], list):
         return list(map(_from_one, row))
-    return [x / abs(next(filter(None, row))) for x in row]
+    leading = next((entry for entry in row if entry), 1)
+    return [entry / abs(leading) for entry in row]
 
 
 def _floats(solution: Solution, ask: str) -> Any:
@@ -25,7 +27,7 @@ def _floats(solution: Solution, ask: str) -> Any:
 
     Such an answer is stored in whole numbers, which a rounded root makes huge.
     """
-    floats = exact.map_numbers(lambda x: float(exact.load(str(x))), solution.get(ask), list)
+    floats = exact.map_numbers(lambda number: float(exact.load(str(number))), solution.get(ask), list)
     part = solution.wording.question.parts.get(ask)
     return _from_one(floats) if part and part.type.is_scale_free and floats else floats
 
@@ -51,6 +53,8 @@ def between(low: Solution, high: Solution) -> Solution:
     """
     asks = [ask for ask in low.answers | high.answers if low.get(ask) != high.get(ask)]
     floats = {ask: _agreed(_floats(low, ask), _floats(high, ask)) for ask in asks}
-    shown = {ask: str(exact.map_numbers(lambda x: float(f"{x:.6g}"), value, list)) for ask, value in floats.items()}
+    shown = {
+        ask: str(exact.map_numbers(lambda number: float(f"{number:.6g}"), value, list)) for ask, value in floats.items()
+    }
     note = "Roots and logarithms in the data are rounded to 16 places."
     return replace(low, answers=low.answers | floats, rounded=low.rounded | shown, notes=(note,))

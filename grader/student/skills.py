@@ -1,4 +1,9 @@
-"""Tell which skill a quiz's question tests, and what a student's result on the quiz says of their skills."""
+"""Tell which skill a quiz's question tests, and what a student's result on the quiz says of their skills.
+
+A skill is a kind of question in one week. mastery.py works out what a student should practise from their first answers,
+and `outcomes_of` turns a marked quiz into such answers. An instructor's own question has no built-in kind, so it is
+known by its source: its quiz and its name, as in "week3:q2".
+"""
 
 from contextlib import suppress
 from datetime import date
@@ -44,7 +49,9 @@ def skill_of(question: Question, source: str) -> Skill:
         return Skill(question.week, source)
     if question.kind == "wrong-step":
         return Skill(_week_of_method(question.given["method"]), question.kind)
-    return Skill(WEEK_OF.get(question.kind) or weeks_of(question.given.get("week", DEFAULT_WEEK))[-1], question.kind)
+    # A kind that is in every week, such as `concept`, has its weeks among its data. It counts under the last.
+    week = WEEK_OF.get(question.kind) or weeks_of(question.given.get("week", DEFAULT_WEEK))[-1]
+    return Skill(week, question.kind)
 
 
 def can_be_redrawn(question: Question) -> bool:

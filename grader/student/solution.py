@@ -1,4 +1,9 @@
-"""The `Solution` that `solve` returns: a mapping of answers, which shows itself with its working."""
+"""The `Solution` that `solve` returns: a mapping of answers, which shows itself with its working.
+
+An ask is one thing that a kind of question can ask for, so `solution["centroids"]` is the answer to that ask. In a
+terminal or a notebook the whole solution is shown as a passage: a list of paragraphs, tables and figures, which the
+kind's template words. solving.py makes the solution.
+"""
 
 import re
 from collections.abc import Collection, Iterator, Mapping

@@ -1,7 +1,8 @@
-"""`solve`: work out every ask of a kind, exactly, for data that the user gives.
+"""`solve`: work out every answer of one kind of question, exactly, for data that the user gives.
 
-Unlike drawn data, these may hold floats, roots or the names of classes. They are made fit for the kind first, and the
-solution notes how they were taken.
+It returns a `Solution` with an answer for each ask, which is each thing that the kind
+can ask for. Unlike drawn data, a user's may hold floats, roots or the names of classes. They are made fit for the kind
+first, and the solution notes how they were taken. `found.source` is set only for an instructor's own kind.
 """
 
 from collections.abc import Mapping
@@ -69,16 +70,17 @@ def solution_of(found: Found, stated: Mapping[str, Any]) -> Solution:
     stated, classes = numbered_classes(without_noise(stated))
     named = categories_of(found.kind.given, stated)
     stated, columns = numbered_categories(stated, *named) if named else (stated, [])
-    solution, names = _solved(found, stated), {code: name for name, code in classes.items()}
+    solution = _solved(found, stated)
+    # A predicted class gets its name back.
+    names = {code: name for name, code in classes.items()}
     predicted = solution.keys() & LABELS if classes else ()
-    labels = {
-        ask: exact.map_numbers(lambda code_number: names.get(code_number, code_number), solution[ask], list)
-        for ask in predicted
-    }
-    coded = [
-        (f"In feature {feature}, " if columns[1:] else "Here ", column) for feature, column in enumerate(columns, 1)
-    ]
-    notes = (_note(where, codes) for where, codes in (*coded, ("Here ", classes)) if codes)
+    labels = {ask: exact.map_numbers(lambda code: names.get(code, code), solution[ask], list) for ask in predicted}
+    notes = []
+    for feature, codes in enumerate(columns, 1):
+        if codes:
+            notes.append(_note(f"In feature {feature}, " if len(columns) > 1 else "Here ", codes))
+    if classes:
+        notes.append(_note("Here ", classes))
     return replace(solution, answers=solution.answers | labels, notes=(*solution.notes, *notes))
 
 
@@ -90,5 +92,6 @@ def solve(kind: str = "", given: Any = None, *extra: Any, **more: Any) -> Soluti
     names = found.kind.given.__struct_fields__
     if extra:
         raise InputError(f'name the data, as in solve("{kind}", {names[0]}=...). It takes: {", ".join(names)}.')
-    stated = given if isinstance(given, Mapping) else {} if given is None else {names[0]: given}
-    return solution_of(found, {**stated, **more})
+    if given is not None and not isinstance(given, Mapping):  # a bare value is the kind's first given
+        given = {names[0]: given}
+    return solution_of(found, {**(given or {}), **more})

@@ -1,7 +1,8 @@
 """Read a kind's givens as people type them: in a command's options, in a form's boxes, or in a JSON or TOML file.
 
-The given's declared type decides how its text is read: as numbers in brackets, a pasted table, words, or a tree. The
-result is plain JSON values, which `solve` then checks.
+The givens are the data of a kind of question, such as its `points`. Each one's declared type, as msgspec's `inspect`
+describes it, decides how its text is read: as numbers in brackets, a pasted table, words, or a tree. Its depth is how
+many levels of lists it has. The result is plain JSON values, which `solve` then checks.
 """
 
 import json
@@ -145,7 +146,10 @@ def _from_text(text: str, declared: inspect.Type, may_name: bool) -> Any:
 
 
 def _read(data: TypedData, name: str, text: str, declared: inspect.Type, may_name: bool) -> None:
-    """Add one given to the data, in whichever of the accepted ways it was written."""
+    """Add one given to the data, in whichever of the accepted ways it was written.
+
+    With `may_name`, it may hold the names of classes or categories in place of numbers.
+    """
     depth = depth_of(declared)
     holds_words = any(
         isinstance(item_type, inspect.StrType | inspect.LiteralType | inspect.StructType)

@@ -71,10 +71,10 @@ def _cell(stored: _StoredCell) -> Cell:
     """Return a stored cell with its outputs sorted into its result, what it printed and what it displayed."""
     source, count = _text(stored.source), stored.execution_count
     if stored.cell_type != "code":
-        return Cell(source, False)
+        return Cell(source, is_code=False)
     count = count if isinstance(count, int) else None
     if not stored.outputs:
-        return Cell(source, True, (), "", count, (), False, _text(stored.id))
+        return Cell(source, count=count, id=_text(stored.id))
     result: tuple[str, ...] = ()
     printed, displays, failed = [], [], False
     for output in stored.outputs:
@@ -102,6 +102,7 @@ def _without_pictures(data: bytes) -> bytes:
     """Return the file without the prompts' figures. They are most of it, and are quicker to skip than to decode."""
     pieces, kept_from, start = [], 0, data.find(_PICTURE)
     while start >= 0 and (quote := data.find(b'"', start)) >= 0:
+        # A figure is ![...](data:image/png;base64,...), so it ends at a bracket inside the same JSON string.
         end = data.find(b")", start, quote)
         if end > 0 and data.find(b"\\", start, end) < 0:
             pieces.append(data[kept_from:start])

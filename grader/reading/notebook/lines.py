@@ -1,6 +1,7 @@
 """Split a cell that is not valid Python into statements, so that one syntax error does not hide the next line.
 
-Students type mathematics such as `q1 = 2x + y <= 3`, and may spread one answer over several lines.
+Students type mathematics such as `q1 = 2x + y <= 3`, and may spread one answer over several lines. Python's parser
+refuses such a cell whole, so statements.py calls `chunks`, which follows only strings, comments and brackets.
 """
 
 import re
@@ -58,7 +59,7 @@ def _abandoned(source: str, position: int) -> bool:
 
 
 def runs_on(value: str, line: str) -> bool:
-    """Return whether this line is more of the same answer, written with no brackets round it."""
+    """Return whether this line is more of the same answer, written with no brackets round it. `value` is the rest."""
     if len(value) > 10_000:
         return False
     if not value or _UNFINISHED.search(value[-5:]):
@@ -73,12 +74,13 @@ def runs_on(value: str, line: str) -> bool:
 def chunks(source: str) -> list[tuple[int, str]]:
     """Return each top-level statement, or what stands in the place of one, with the number of its first line."""
     found: list[tuple[int, list[str]]] = []
-    last = 0
+    last = 0  # the number of the last line that has been taken
     for number, line in _lines(source):
         text = line.strip().strip("\ufeff\u200b")
         above = found[-1][1] if found else [""]  # the lines of the statement before
-        if BLOCK.match(above[0]) and (line[0].isspace() or _LATER_CLAUSE.match(line) or above[-1].startswith("@")):
-            above.append("\n" * (number - last - 1) + line)
+        may_be_in_a_block = line[0].isspace() or _LATER_CLAUSE.match(line) or above[-1].startswith("@")
+        if may_be_in_a_block and BLOCK.match(above[0]):
+            above.append("\n" * (number - last - 1) + line)  # with any blank lines, so that each keeps its number
         elif text and (assigned := ASSIGNMENT.match(above[0])) and runs_on(assigned[2], text):
             above[0] += f"\n{text}"
         elif text:

@@ -1,8 +1,10 @@
 """Find, in a cell's saved output, the text that shows one name's value.
 
-showing.py says what each statement prints: fixed words, with slots for values between them. The words are sought in the
-output, and what lies between them is the values. Where that could be done in two ways nothing is returned, and the
-answer's code is run instead.
+showing.py says what each statement prints: fixed words, with slots for values between them. For `print("J =", q1,
+"after", n)` the words are "J = ", " after " and "". They are sought in the output, and what lies between them is the
+values. Where that could be done in two ways nothing is returned, and the answer's code is run instead.
+
+A step is one statement of the notebook (flow.py), and a record is one printed line, or the several lines of one array.
 """
 
 import re
@@ -19,8 +21,8 @@ _TABLE_ROW = re.compile(r"[^][(){}=<>]*\S  +\S[^][(){}]*|\s.*|[-─ ]+")  # colu
 # A setting of NumPy, IPython or pandas that shortens every number shown, with its places or its format
 # if it states them.
 _SHORTENED = re.compile(
-    r"""(?:printoptions\((?:[^()]{0,200}precision *= *)?|%precision +|precision["']? *[,=] *)([0-9]{1,2})\b"""
-    r"|(?:formatter|float_format|%precision)[^\n]{0,80}?(\.[0-9]{1,2}[a-z%])"
+    r"""(?:printoptions\((?:[^()]{0,200}precision *= *)?|%precision +|precision["']? *[,=] *)(?P<places>[0-9]{1,2})\b"""
+    r"|(?:formatter|float_format|%precision)[^\n]{0,80}?(?P<format>\.[0-9]{1,2}[a-z%])"
     r"|printoptions\([^()]{0,200}precision|formatter *= *\{|(?<=\.)float_format"
 )
 
@@ -38,7 +40,7 @@ def display_places(cells: Sequence[Cell]) -> int | None:
     sources = (cell.source for cell in cells if cell.is_code)
     worded = (text for text in sources if "precision" in text or "format" in text or "printoptions" in text)
     settings = [match for text in worded for match in _SHORTENED.finditer(text)]
-    return min((int(match[1] or format_places(match[2] or "") or 0) for match in settings), default=None)
+    return min((int(match["places"] or format_places(match["format"] or "") or 0) for match in settings), default=None)
 
 
 def _opened(text: str) -> int:
@@ -79,6 +81,7 @@ def _cut(text: str, words: list[str]) -> list[str] | None:
 
 def _values(text: str, words: list[str]) -> list[str] | None:
     """Return the values in a printed text, if there is only one way to tell them from the words around them."""
+    # If the first chance for each word from the left is also the first from the right, there is no other.
     forwards, backwards = _cut(text, words), _cut(text[::-1], [word[::-1] for word in reversed(words)])
     return forwards if backwards and forwards == [value[::-1] for value in reversed(backwards)] else None
 
@@ -87,7 +90,10 @@ def _words(pieces: Iterable[str | Slot]) -> list[str]:
     """Return the words before, between and after the values."""
     words = [""]
     for piece in pieces:
-        words[-1:] = [words[-1] + piece] if isinstance(piece, str) else [words[-1], ""]
+        if isinstance(piece, str):
+            words[-1] += piece
+        else:
+            words.append("")
     return words
 
 
@@ -129,6 +135,16 @@ def _printed(cell: Cell, step: FlowStep, steps: Sequence[FlowStep], words: list[
     return None if is_piece or any("──" in line for line in beside) else found[0]
 
 
+def _displayed(cell: Cell, step: FlowStep, steps: Sequence[FlowStep], place: int) -> tuple[str, ...]:
+    """Return the texts of one argument of a step's display(), if the cell's displays match its calls one for one."""
+    owners = []  # for each thing that is displayed, the step that displays it
+    for other in steps:
+        if (show := other.statement.show) and show.way == "display":
+            owners += [other] * len(show.pieces)
+    displays = [texts for texts in cell.displays if texts and not texts[0].startswith("<Figure")]
+    return displays[owners.index(step) + place] if len(owners) == len(displays) else ()
+
+
 def output_of(name: str, step: FlowStep, cell: Cell, steps: Sequence[FlowStep]) -> Output | None:
     """Return what `step` showed of `name`. `steps` are all those of its cell."""
     show = step.statement.show
@@ -142,14 +158,7 @@ def output_of(name: str, step: FlowStep, cell: Cell, steps: Sequence[FlowStep]) 
             values = _values(texts[0][:MAX_PRINTED], _words(show.pieces)) if texts else None
             texts = (values[place].strip(),) if values else ()
     elif show.way == "display":
-        shows = [
-            (other, other_show)
-            for other in steps
-            if (other_show := other.statement.show) and other_show.way == "display"
-        ]
-        owners = [other for other, shown in shows for _ in shown.pieces]
-        displays = [texts for texts in cell.displays if texts and not texts[0].startswith("<Figure")]
-        texts = displays[owners.index(step) + place] if len(owners) == len(displays) else ()
+        texts = _displayed(cell, step, steps, place)
     elif show.way == "print" and cell.printed and (values := _printed(cell, step, steps, _words(show.pieces))):
         texts = (values[place],)
     is_picked = show.way != "display" and step.statement.text != name

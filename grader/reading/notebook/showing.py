@@ -37,10 +37,14 @@ class Show:
 
 
 def format_places(spec: str) -> int | None:
-    """Return the decimal places that a format is sure to keep."""
+    """Return the decimal places that a format such as ".2f" is sure to keep, or None if it shortens nothing."""
     if match := _PRECISION.search(spec):
         digits = int(match[1])
-        return {"f": digits, "F": digits, "%": digits + 2}.get(match[2], 0 if digits < 6 else None)
+        if match[2] in ("f", "F"):
+            return digits
+        if match[2] == "%":
+            return digits + 2
+        return 0 if digits < 6 else None  # these are significant digits, and six of them are plenty
     return 0 if spec.endswith(("d", "i")) else None
 
 
@@ -64,7 +68,7 @@ def _slot(node: ast.expr, places: int | None = None) -> Slot:
 
 def _filled(template: str, fields: re.Pattern[str], values: list[ast.expr]) -> Iterator[str | Slot]:
     """Yield the words and slots of a format string, whose fields match the pattern `fields`."""
-    words = fields.split(template)
+    words = fields.split(template)  # the words and the fields' formats, by turns
     if len(words) != 2 * len(values) + 1:
         yield Slot()
         return
@@ -104,10 +108,12 @@ def show_of(node: ast.stmt) -> Show | None:
     if isinstance(call, ast.Call) and called(call) in ("print", "pprint", "pretty_print"):
         options = {keyword.arg: getattr(keyword.value, "value", None) for keyword in call.keywords}
         between = str(options.get("sep", " "))
-        pieces = [piece for argument in call.args for piece in (between, *_pieces(argument))][1:]
+        pieces = [piece for argument in call.args for piece in (between, *_pieces(argument))][1:]  # none comes first
         return None if "end" in options or "file" in options else Show("print", tuple(pieces))
     slots = [_slot(shown) for shown in (call.elts if isinstance(call, ast.Tuple) else [call])]
     if not any(slot.name for slot in slots):
         return None
-    listed = [piece for slot in slots for piece in (",", slot)][1:]
-    return Show("result", ("(", *listed, ")") if isinstance(call, ast.Tuple) else (*slots,))
+    if not isinstance(call, ast.Tuple):
+        return Show("result", tuple(slots))
+    with_commas = [piece for slot in slots for piece in (",", slot)][1:]
+    return Show("result", ("(", *with_commas, ")"))

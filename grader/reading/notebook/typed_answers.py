@@ -2,6 +2,9 @@
 
 It may use the student's own names, as in `a = 2` and `q1 = a / 3`, which are replaced by their own text. Where the
 value could depend on running the code, `Computed` is raised, and the saved output is used instead.
+
+A `Flow` (flow.py) lists the notebook's statements in order, as steps, with those that write, read and show each name.
+A spelt value (spelt_values.py) is an expression made only of literals, arithmetic, known functions and names.
 """
 
 import re
@@ -43,7 +46,8 @@ class Typed:
         self.uses_names = False  # of the student's own
         self.has_unknowns = False  # names that nothing in the file binds
         self._chain: set[FlowStep] = set()  # the steps whose text has gone into the answer
-        self._bound, self.text = cache(self._bindings), cache(self._text)
+        self._bound = cache(self._bindings)
+        self.text = cache(self._text)
 
     def _bindings(self, name: str) -> list[FlowStep]:
         """Return the student's own steps that write a name. An import is not one."""
@@ -73,13 +77,14 @@ class Typed:
         if spelt is None or depth > MAX_DEPTH or any(map(self._bound, spelt.functions)):
             raise Computed
         self.uses_names |= any(map(self._may_differ, spelt.functions))
-        if any(self._readers(binder, step) for binder in _BIND_ANY_NAME):
+        if any(self._readers(binder, step) for binder in _BIND_ANY_NAME):  # exec() and the like could change anything
             raise Computed
         if (spelt.mutable or spelt.names) and self._is_exposed(name, step) and self._holds_a_list(name, step):
             raise Computed
-        if spelt.equation[0] and re.fullmatch(self.own_words, spelt.equation[0]):
-            offset = len(spelt.equation[1]) - len(uncommented(spelt.text))
-            return spelt.equation[1][:offset] + self._filled(name, step, depth)
+        variable, equation = spelt.equation  # in q1 = y = 3, the answer is the whole equation y = 3
+        if variable and re.fullmatch(self.own_words, variable):
+            left_side = equation[: len(equation) - len(uncommented(spelt.text))]
+            return left_side + self._filled(name, step, depth)
         return self._filled(name, step, depth)
 
     def _holds_a_list(self, name: str, step: FlowStep) -> bool:
@@ -105,8 +110,9 @@ class Typed:
                 continue
             # Which of several bindings held depends on the order of running, unless it is in the same cell.
             writer = self.flow.writer_before(used, step.index)
-            updates = used == name and not self.flow.cells[step.cell].count  # once run, w = w - g may have run twice
-            if not writer or (writer.cell != step.cell and len(bound) > 1 + updates) or len(text) > MAX_LENGTH:
+            # A line such as w = w - g is itself a second binding, and a safe one unless it was run, perhaps twice.
+            most_bindings = 2 if used == name and not self.flow.cells[step.cell].count else 1
+            if not writer or (writer.cell != step.cell and len(bound) > most_bindings) or len(text) > MAX_LENGTH:
                 raise Computed
             inner = self.text(used, writer, depth + 1)
             if spelt.operates and inner.lstrip("(").startswith(_NO_NUMBER):

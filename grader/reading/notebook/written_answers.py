@@ -1,5 +1,9 @@
 """Find the written answers in a notebook: all that a student added between such a question's prompt and the next.
 
+A written question is one that is answered in words. It is issued as a text cell with the prompt, and then a text cell
+that starts with a cue, "Your answer to q3:". Students write under the cue, but also in the prompt's cell, or in new
+cells. So `_Finder` reads every line in order, and keeps track of the part under which it stands.
+
 A cell of the instructor's words ends in a seal, which is a comment with a checksum of each of its lines. So what a
 student typed into that cell can be told apart, however the cells were merged, and even if the question has been
 reworded since.
@@ -25,14 +29,16 @@ _SEALED = re.compile(rf"{SEAL}((?: [0-9a-f]{{6}})*) -->")  # the seal, with its 
 _CUE = re.compile(r"[*_ ]{0,4}Your answer to (\w{1,31})(?:[*_]{0,2}:|[*_]{2})(?:\*\*)? ?")  # heads the answer's cell
 _PLACEHOLDER = re.compile(r"\*?Double-click here, and replace this line with your answer\.\*?")  # under the cue
 _IMAGE = re.compile(r"!\[(?:[^\]\n!]++|!(?!\[))*+\]\([^()\s]*+\)")  # in Markdown; a search stops at the next one
-_SOLUTION = ("<summary>Worked solution</summary>", "</details>")
+_SOLUTION_START, _SOLUTION_END = "<summary>Worked solution</summary>", "</details>"
 _ASSIGNED = re.compile(r"(?m)^(?:def +)?(\w+) *[=(]")  # a name that a line of code starts by binding
 _ADDRESSED = re.compile(r"(?i)\W{0,9}(?:(?:my )?answer (?:to|for) )?(?:question ?([0-9]+)|(\w+))")  # "Q3: because"
 
 
 def _checksum(line: str) -> str:
     """Return a line's checksum. It leaves out spaces and the bytes of pictures, which some editors change."""
-    return f"{crc32(''.join(_IMAGE.sub('!', line).split()).encode('utf-8', 'replace')) >> 8:06x}"
+    bare = "".join(_IMAGE.sub("!", line).split())
+    first_24_bits = crc32(bare.encode("utf-8", "replace")) >> 8
+    return f"{first_24_bits:06x}"
 
 
 def _name_in(title: str) -> str:
@@ -42,7 +48,8 @@ def _name_in(title: str) -> str:
 
 def sealed(text: str) -> str:
     """Return a cell's text with its seal after it."""
-    return f"{text}\n\n{' '.join([SEAL, *map(_checksum, filter(str.strip, text.splitlines()))])} -->"
+    checksums = [_checksum(line) for line in text.splitlines() if line.strip()]
+    return f"{text}\n\n{' '.join([SEAL, *checksums])} -->"
 
 
 def _lines(cell: Cell, is_script: bool, most: int) -> Iterator[tuple[str, str, bool]]:
@@ -68,7 +75,8 @@ class _Finder:
         self.ours = Counter(
             checksum for cell in cells for seal in _SEALED.findall(cell.source) for checksum in seal.split()
         )
-        self.section = self.owner = ""  # whose prompt came last, and whose answer the next line is
+        self.section = ""  # the part whose prompt came last, or the closing heading after all the questions
+        self.owner = ""  # the part whose answer the next line is
         # By part, the text of each cell, so that a copy counts once.
         self.pieces: dict[str, list[str]] = defaultdict(list)
         self.cued = Counter[str]()  # by part, how many times "Your answer to ..." has been met
@@ -94,8 +102,8 @@ class _Finder:
     def _added(self, line: str) -> str | None:
         """Return what the student wrote on a line, or None if it is all ours."""
         text = line.strip()
-        self.in_solution = text == _SOLUTION[0] or (self.in_solution and text != _SOLUTION[1])
-        if self.in_solution or text in (*_SOLUTION, "<details>") or OUR_LINE.fullmatch(text):
+        self.in_solution = text == _SOLUTION_START or (self.in_solution and text != _SOLUTION_END)
+        if self.in_solution or text in (_SOLUTION_END, "<details>") or OUR_LINE.fullmatch(text):
             return None
         if text and (not self.section or self.section in self.written) and self.ours[checksum := _checksum(text)]:
             self.ours[checksum] -= 1  # the same line again is the student's
@@ -109,7 +117,8 @@ class _Finder:
         """
         addressed = _ADDRESSED.match(text)
         named = self.names.get(f"q{addressed[1]}" if addressed[1] else addressed[2].lower()) if addressed else None
-        for name in self.written if is_last else self.written & {named, self.section} - {self.owner}:
+        may_be_for = self.written if is_last else self.written & ({named, self.section} - {self.owner})
+        for name in may_be_for:
             self.strays.setdefault(name, text)
 
     def take(self, cell: Cell) -> Cell:
@@ -118,7 +127,8 @@ class _Finder:
         bound = {self.names.get(name.lower()) for name in _ASSIGNED.findall(cell.source)} if cell.is_code else set()
         answers_another_part = not is_script and bool(bound - {None, *self.written})
         is_last = self.section == CLOSING[0] and not cell.is_code
-        kept, answer_lines = [], defaultdict(list)
+        kept = []  # the cell's lines, with an empty one in place of each that is taken out
+        answer_lines = defaultdict(list)  # by the part, and by which of its cues they follow
         for line, text, is_prose in _lines(cell, is_script, max(MAX_LINES - self.lines_read, 50)):
             added = self._added(self._after_bounds(text))
             is_taken = self.owner in self.written and (is_prose or not answers_another_part)
