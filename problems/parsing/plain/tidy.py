@@ -82,6 +82,8 @@ _QUOTES = re.compile(r"""(?<![\w)\]])[rRuU](?=["'])|["'`$]""")
 _APOSTROPHES = str.maketrans(dict.fromkeys("‘’´′ʼ＇", "'"))
 # An apostrophe after a bracket, as in [1 2; 3 4]' or [1 2; 3 4].'
 _PRIME = re.compile(r"(?<=[)\]]) ?\.?'")
+# A quote between two digits. Spain writes 3'6 for 3.6, and Switzerland 3'600 for 3600.
+_QUOTE_IN_NUMBER = re.compile(r"(?<![0-9])[0-9]+['`][0-9]+")
 # Most answers are plain already. Skipping the rules for them is most of the speed of marking.
 _NEEDS_WORK = re.compile(r'[^-+/*0-9.,;()\[\]{} xy<>="and]|\.\.\.|\*\*|[=<>] ?[<>]|[=<>] =|==|^\W*=|\(=')
 
@@ -108,6 +110,8 @@ def tidy(text: str) -> str:
 def _translated(text: str) -> str:
     """Return the text after all the rewriting rules, which most answers do not need."""
     text = text.translate(_APOSTROPHES)
+    if quoted := _QUOTE_IN_NUMBER.search(text):
+        raise Refused(f"the mark in “{quoted[0]}” may be a decimal point, or may group digits")
     if text.count("'") % 2:  # one is no quote, so it may be MATLAB's transpose
         text = _PRIME.sub("†", text, 1)
     text = undressed(text.strip(" \n\"'"))
