@@ -18,6 +18,7 @@ from grader.grading.doubts import Doubts
 from grader.grading.issued import Issued, is_on_last_make_up, issued_to, origins_by_part
 from grader.grading.lateness import IN_TIME, Lateness, is_earlier_copy, lateness
 from grader.grading.marks import CONFIRM, Case, may_beat, result_of
+from grader.grading.repeats import Repeats
 from grader.grading.rubrics import Tick, rubric_in_use, stated_rubric, still_stand
 from grader.matching.choosing import ACCEPT, Chooser, Chosen, filled
 from grader.matching.directory import Directory
@@ -62,6 +63,10 @@ class Cases:
         self._read_again = {attempt.id for attempt in state.former}
         self.doubts = Doubts(variants, state)
         self._rubrics: dict[str, list[Tick]] = {}
+
+    @cached_property
+    def repeats(self) -> Repeats:
+        return Repeats(self.variants)
 
     @property
     def _chooser(self) -> Chooser:

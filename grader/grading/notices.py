@@ -22,6 +22,9 @@ def _withheld(derivation: Derivation) -> Iterator[str]:
         return
     if cases.state.policy.withhold:
         yield "Answers and solutions are withheld from the feedback, as you asked for that. --release shows them."
+    if repeated := withholding.open_elsewhere:
+        others = some(list(dict.fromkeys(repeated.values())))
+        yield f"The solutions of {some(list(repeated))} are withheld while they can be answered in {others}."
     if cases.state.policy.released and withholding.with_more_time:
         yield (
             f"The release does not end the extension or make-up of {some(withholding.with_more_time)}. Classmates now "

@@ -65,6 +65,14 @@ class Withholding:
         everyone = self._everyone or (cases.of(student, weigh=False) for student in cases.students)
         return [case.student for case in everyone if case.student in self.with_more_time or not has_handed_in(case)]
 
+    @cached_property
+    def open_elsewhere(self) -> dict[str, str]:
+        """Return the questions whose solutions wait for another quiz that asks them too, each with that quiz.
+
+        Their marks do not wait, or a question that is set every week would hold every total back until the term ends.
+        """
+        return self._cases.repeats.open_elsewhere() if self._is_graded else {}
+
     def _data_held_by(self, student: str) -> set[str]:
         """Return the data of every notebook that a student could still hand in for their present sitting."""
         variants = self._cases.variants
@@ -91,13 +99,14 @@ class Withholding:
         if self.open_until or student in self.with_more_time:
             return Withheld(self._names, self._names)
         withhold = self._cases.state.policy.withhold
-        if not (withhold or self.awaited):
+        if not (withhold or self.awaited or self.open_elsewhere):
             return _NOTHING
         # Before the close, "Right" on a shared question would tell what `withhold` is there to hide.
         secret = self._shared_data if withhold and self._is_graded and not self.is_closed else self._awaited_data
         data = data_of(self._cases.variants, student, attempt)
         sealed = tuple(name for name in self._names if data.get(name) in secret)
-        return Withheld(self._names if withhold else sealed, sealed)
+        unsolved = tuple(name for name in self._names if withhold or name in sealed or name in self.open_elsewhere)
+        return Withheld(unsolved, sealed)
 
     def awaited_by(self, students: Iterable[str]) -> list[str]:
         """Return those who can still answer, and share data with any of these students."""

@@ -28,6 +28,7 @@ from grader.store.ids import digest_of
 from grader.store.key import Mode
 from grader.store.revisions import Revision, Source
 from grader.store.tables import text_in
+from grader.store.variants import SHARED_KINDS
 from problems.drawing.variant import Recipe
 from problems.errors import InputError, unknown
 from problems.questions.marking import DECIMALS
@@ -108,6 +109,22 @@ class Quiz:
             files = [path.read_bytes() for path in own_kind] if entry.script else []
             stated = msgspec.json.encode({name: table[name] for name in table if name != "id"}, order="sorted")
             digests[entry.recipe.id] = digest_of(shared, stated, files, entry.tested)
+        return digests
+
+    @property
+    def common_questions(self) -> dict[str, str]:
+        """Return a digest of each question whose solution helps everyone. It is the same in any quiz that asks it."""
+        digests = {}
+        for entry, table in zip(self.entries, self.tables):
+            recipe = entry.recipe
+            is_drawn = "vary" in table if recipe.kind.name == "formula" else recipe.given is None
+            if recipe.kind.name in SHARED_KINDS or recipe.form == "code" or not is_drawn:
+                # An author's question is known by its words, and any other by its data, or else by what it asks.
+                texts = [table.get("text"), *(part.get("text") for part in table.get("part", ()))]
+                words = texts, table.get("let"), sorted(map(str, table.get("options", ())))
+                data = table.get("given") or (recipe.settings.asks, table.get("week"))
+                asked = msgspec.json.encode(words if entry.authored or entry.tested else data, order="sorted")
+                digests[recipe.id] = digest_of(recipe.kind.name, asked)
         return digests
 
     @property

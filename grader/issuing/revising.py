@@ -212,6 +212,7 @@ def _next_revision(variants: Variants, quiz: Quiz, replaced: Collection[str], is
         replace(quiz.source, path=str(quiz.path.resolve())),
         quiz.digests,
         before.first_shown if before else number,
+        common=quiz.common_questions,
     )
 
 

@@ -86,6 +86,13 @@ def read_changes(database: Database, quiz: str, after: int = 0) -> list[Change]:
         raise InputError(f"{database.path} is damaged ({error}). Restore it from a backup.") from None
 
 
+def last_staff_change(database: Database, quiz: str) -> int:
+    """Return the number of the last change that the staff made to a quiz or took back, or 0 if there is none."""
+    query = "SELECT coalesce(max(number), 0) FROM changes WHERE quiz = ? AND (undoable OR undoes)"
+    number: int = database.rows(query, quiz)[0][0]
+    return number
+
+
 def _table_for(fact: Fact) -> str:
     """Return which of the three tables of facts keeps this one."""
     if isinstance(fact, Received | Withdrawn | Scanned):

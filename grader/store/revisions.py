@@ -3,6 +3,7 @@
 Each is its file as it was issued once, with what the instructor said that the edit meant.
 """
 
+from collections.abc import Collection
 from typing import Any
 
 import msgspec
@@ -35,12 +36,23 @@ class Revision(msgspec.Struct, frozen=True):
     first_shown: int = 1  # the revisions before this one were replaced before any student saw them
     reworded: tuple[str, ...] = ()  # the questions whose words it changed
     rekeyed: tuple[str, ...] = ()  # the questions whose key it changed
+    # For each question that has the same solution for everyone, a digest by which it is known in any quiz.
+    common: dict[str, str] = {}
 
 
 def read_revisions(database: Database, quiz: str) -> dict[int, Revision]:
     """Return all a quiz's revisions by number, with any that have been undone."""
     rows = database.rows("SELECT number, body FROM revisions WHERE quiz = ? ORDER BY number", quiz)
     return {number: msgspec.json.decode(body, type=Revision) for number, body in rows}
+
+
+def quizzes_that_have_had(database: Database, digests: Collection[str]) -> list[str]:
+    """Return the quizzes that have any of these digests in the `common` of some revision."""
+    query = (
+        "SELECT DISTINCT quiz FROM revisions, json_each(CAST(body AS TEXT), '$.common') "
+        f"WHERE value IN ({', '.join('?' * len(digests))})"
+    )
+    return [quiz for (quiz,) in database.rows(query, *digests)]
 
 
 def save_revision(database: Database, quiz: str, revision: Revision) -> None:
