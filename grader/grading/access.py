@@ -9,6 +9,7 @@ from grader.grading.dates import Dates
 from grader.grading.marks import subject_of
 from grader.store import clock
 from grader.store.facts import CHECKED, EVERYONE, EXCUSED
+from grader.store.origins import SCAN
 from grader.store.results import Attempt
 from grader.store.scans import UNCHECKED_ID
 
@@ -83,9 +84,27 @@ def phase_of_class(cases: Cases) -> str:
     return "Taking late work" if is_late_at(cases, EVERYONE, clock.now()) else "Open"
 
 
+def _is_surely_their_work(cases: Cases, student: str, attempt: Attempt) -> bool:
+    """Return whether an attempt is known to hold this student's answers.
+
+    A scanned sheet may be a classmate's, or the unused sheet of someone who was absent. Its handwritten boxes look like
+    answers until a person has read them.
+    """
+    if attempt.origin.lms != SCAN:
+        return True
+    decisions = cases.state.decisions.get(student, {}).values()
+    has_read_box = any(
+        decision.attempt == attempt.id and (decision.transcript or decision.share not in (None, "0"))
+        for decision in decisions
+    )
+    has_bubbles = any(answer.typed and not answer.spoilt for answer in attempt.answers.values())
+    return (has_read_box or has_bubbles) and not has_id_to_check(cases, student, attempt)
+
+
 def _why_finished(cases: Cases, student: str, time_is_up: bool) -> str:
     """Return why a student can no longer answer a quiz that has not closed, or "" if they can."""
-    work, revealed = cases.work_in_sitting(student), cases.state.revealed_to.get(student)
+    work = [attempt for attempt in cases.work_in_sitting(student) if _is_surely_their_work(cases, student, attempt)]
+    revealed = cases.state.revealed_to.get(student)
     if revealed and not revealed.isdisjoint(cases.variants.current(student).data.values()):
         return "You have had your feedback on this quiz, so you cannot answer it again."
     if any(attempt.channel == "paper" for attempt in work):

@@ -11,6 +11,7 @@ from zlib import crc32
 import msgspec
 from msgspec.structs import replace
 
+from grader.grading.access import has_id_to_check
 from grader.grading.cases import Cases, judged
 from grader.grading.code_runs import with_runs
 from grader.grading.issued import Issued, issued_to
@@ -35,6 +36,7 @@ class MarkingJob(msgspec.Struct, frozen=True, gc=False):
     case: Case
     issued: Issued
     withheld: Withheld
+    has_page: bool  # false for a scanned sheet that may be a classmate's
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ class Derivation:
 def _graded(sheet: Sheet, pages: Staging | None, job: MarkingJob) -> Result:
     """Return a student's result. With `pages`, write their feedback page there too."""
     result, questions = judged(job.case, job.issued)
-    if pages and result.parts:
+    if pages and result.parts and job.has_page:
         try:
             page = feedback.page(sheet, job.case.student, questions, result, job.withheld)
         except Exception as error:  # our own bug must not stop the batch
@@ -135,7 +137,13 @@ def derive(ledger: Ledger, staging: Staging, pages: bool) -> Derivation:
     plan, withholding = _planned(cases, old, last, existing, pages)
     (jobs, unfinished), students = with_runs(variants, plan.jobs), plan.students
     work = (
-        MarkingJob(case, issued_to(variants, case.student, case.attempt), plan.withheld[case.student]) for case in jobs
+        MarkingJob(
+            case,
+            issued_to(variants, case.student, case.attempt),
+            plan.withheld[case.student],
+            has_page=not has_id_to_check(cases, case.student, case.attempt),
+        )
+        for case in jobs
     )
     seconds = len(sheet.outline) * (0.0015 if pages else 0.0002)
     mark = partial(_graded, sheet, staging if pages else None)
@@ -143,7 +151,7 @@ def derive(ledger: Ledger, staging: Staging, pages: bool) -> Derivation:
     for case in jobs if pages else ():
         if staging.has(feedback.page_name(case.student)):
             plan.current_pages.add(case.student)
-        elif students[case.student].parts:  # the page failed, so nothing of this is to be trusted next time
+        elif students[case.student].parts:  # the page failed or must wait, so it is tried again next time
             del plan.bases[case.student]
     for student in unfinished:  # their code is to be tried again
         plan.bases.pop(student, None)

@@ -148,3 +148,21 @@ def test_a_damaged_file_is_listed_though_an_earlier_one_of_its_name_was_set_asid
     assert not course.grade(scans).results.unidentified
     scans.write_bytes(b"%PDF-1.4 another pile, cut off too")
     assert course.grade(scans).results.unidentified
+
+
+def test_a_sheet_has_no_feedback_page_until_its_id_is_checked(course, master):
+    page = course.week / "results/feedback/cat.html"
+    course.grade(as_pdf(course.root / "scans.pdf", [master.scanned(1, "cat")]), feedback=True)
+    assert not page.exists()
+    course.override("cat,checked,,")
+    course.grade(feedback=True)
+    assert page.exists()
+
+
+def test_an_unread_sheet_bars_answering_online_only_once_a_person_finds_an_answer_on_it(draft):
+    draft.add(OWN).issue()
+    sheets = print_exam(draft.week, draft.root / "paper")
+    scan(draft, sheets["ant"].scanned(1, q1=""), sheets["bee"].scanned(1))
+    draft.override("ant,q1,0,", "bee,q1,1,")
+    draft.grade()
+    assert [LiveQuiz(draft.week).access(student).may_type for student in ("ant", "bee")] == [True, False]
