@@ -8,9 +8,11 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from grader.grading.cases import Cases
+from grader.scans.archive import was_printed
 from grader.store.changes import Change, undone_in
 from grader.store.facts import EVERYONE, Decision, Fact, Received, Scanned
 from grader.store.folder import KEY
+from grader.store.origins import SCAN
 
 BY_HAND = ("files", "paper")  # the channels whose work reaches the records only when staff grade it
 
@@ -68,3 +70,22 @@ def last_pile_graded(cases: Cases, changes: Sequence[Change]) -> datetime | None
         if change.number not in undone and any(_is_from_a_pile(cases, fact) for fact in change.facts):
             return cases.calendar.instant(change.time)
     return None
+
+
+def in_untouched_piles(cases: Cases) -> set[str]:
+    """Return the students of each pile from which nothing has been graded: a section's work, or the printed sheets."""
+    marked = {
+        student
+        for student, decisions in cases.state.decisions.items()
+        if student in cases.students and any(decision.share is not None for decision in decisions.values())
+    }
+    if "paper" in cases.state.policy.taken and was_printed(cases.variants.course.database, cases.variants.quiz):
+        is_scanned_or_typed = any(work.origin.lms in (SCAN, "table") for work in cases.state.attempts.values())
+        if not is_scanned_or_typed and all(map(cases.attempts, marked)):
+            return set(cases.students)
+    sections: dict[tuple[str, ...], set[str]] = {}
+    for student, member in cases.students.items():
+        sections.setdefault(member.sections, set()).add(student)
+    with_work = marked | cases.sorted.claims.keys()
+    piles = (students for students in sections.values() if len(students) > 1)  # one student alone is only missing
+    return {student for students in piles if students.isdisjoint(with_work) for student in students}

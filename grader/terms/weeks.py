@@ -11,7 +11,7 @@ from grader.grading.access import has_more_time, is_closed
 from grader.grading.cases import Cases
 from grader.grading.deriving import derive
 from grader.grading.ledger import Ledger
-from grader.grading.piles import awaits_first_work, last_pile_graded, may_have_work_in_a_pile
+from grader.grading.piles import awaits_first_work, in_untouched_piles, last_pile_graded, may_have_work_in_a_pile
 from grader.store.changes import new_change
 from grader.store.drafts import pending_drafts
 from grader.store.facts import EVERYONE
@@ -71,13 +71,15 @@ def _open_for(ledger: Ledger, cases: Cases) -> set[str]:
 
 
 def _awaited_by_hand(ledger: Ledger, cases: Cases, missing: Iterable[str]) -> Iterator[str]:
-    """Yield the missing students who may have sent a file or a paper, if none was graded since theirs was due."""
+    """Yield the missing students who may have sent a file or a paper, if their pile may not be graded yet."""
     graded = last_pile_graded(cases, [*ledger.changes, new_change("rows that no run has read", None, ledger.added)])
+    untouched = in_untouched_piles(cases)
     for student in may_have_work_in_a_pile(cases, missing):
         dates = cases.dates(student)
         is_graded_since = graded is not None and (dates.due is None or graded >= dates.due)
         is_released = ledger.state.policy.released and not dates.own_end
-        if not (is_graded_since or is_released or was_not_enrolled(cases, student)):
+        is_pile_done = (is_graded_since or is_released) and student not in untouched
+        if not (is_pile_done or was_not_enrolled(cases, student)):
             yield student
 
 
@@ -124,7 +126,7 @@ def _notices(ledger: Ledger, cases: Cases, results: Results, awaited: list[str])
         yield f"In {name}, nobody is missing for sure until each file or sheet in review has an owner or is set aside."
     if awaited:
         yield (
-            f"No files or papers of {name} have been graded since they were due, so work may still come from "
+            f"Some files or papers of {name} may not have been graded yet, so work may still come from "
             f"{some(awaited)}. If none will, run: kmquiz grade {quote(str(ledger.folder))} --all-in"
         )
 

@@ -126,3 +126,21 @@ def test_the_upload_leaves_out_a_student_who_can_still_change_their_answers(ant_
     gradebook = course.root / "gradebook.csv"
     gradebook.write_text("Student,ID,SIS User ID,Section,week1 (5)\nPoints Possible,,,,10\nSample Ant,11,ant,A,\n")
     assert course.grade(gradebook=gradebook).upload.left_out == ["ant (has more time)"]
+
+
+def test_the_term_waits_for_a_section_from_which_nothing_has_come(course):
+    course.edit("cat,Sample Cat,B\n", "cat,Sample Cat,B\ndog,Sample Dog,B\n", file="roster.csv")
+    course.clock.set(AFTER_THE_CLOSE)
+    course.grade(course.notebook("ant"))
+    assert in_the_term(course) == {"ant": "graded", "bee": "missing", "cat": "open", "dog": "open"}
+    course.grade(course.notebook("cat"))
+    assert in_the_term(course)["dog"] == "missing"
+
+
+def test_the_term_waits_for_printed_sheets_though_the_download_is_graded(course):
+    export(course.week, "print", out=course.root / "paper")
+    course.clock.set(AFTER_THE_CLOSE)
+    course.grade(course.notebook("ant"))
+    assert in_the_term(course)["bee"] == "open"
+    course.grade(course.table(("cat", course.right("cat"))))
+    assert in_the_term(course)["bee"] == "missing"
