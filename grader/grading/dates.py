@@ -40,7 +40,7 @@ def _extension(state: State, student: str, made_up: bool) -> str:
     if latest is None or student not in state.make_ups:
         return _allowance(state, student, EXTENSION)
     if made_up:
-        return "" if latest is first else latest.until
+        return latest.until if latest.sitting == state.make_ups[student].sitting else ""
     return (first or latest).until
 
 

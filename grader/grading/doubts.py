@@ -20,6 +20,7 @@ from grader.store.state import State
 from grader.store.variants import Variants
 
 AFTER_SOLUTIONS = "It came in after solutions or verdicts on the same data were given out, or made ready to be."
+AFTER_THE_TOTAL = "It came in, with other answers, after this student's total was put in an upload for the LMS."
 
 
 class Doubts:
@@ -36,6 +37,8 @@ class Doubts:
         accept_or_set_aside = f'{accept}, or set it aside with "-,file:NAME".'
         if self._could_use_a_reveal(student, attempt, all_attempts):
             yield AFTER_SOLUTIONS, accept_or_set_aside
+        elif self._could_use_their_total(student, attempt, all_attempts):
+            yield AFTER_THE_TOTAL, accept_or_set_aside
         for reason in self._about_make_ups(student, attempt, all_attempts):
             yield reason, accept_or_set_aside
         for reason in self._about_the_policy(student, attempt):
@@ -95,6 +98,14 @@ class Doubts:
                 if part in answers and all(earlier.get(part) != answers[part] for earlier in sent_before):
                     return True
         return False
+
+    def _could_use_their_total(self, student: str, attempt: Attempt, all_attempts: Sequence[Attempt]) -> bool:
+        """Return whether the student has answered differently since their total was given out."""
+        total = self.state.totals_given.get(student)
+        if total is None or not self._came_after(student, attempt, total):
+            return False
+        sent_before = (other for other in all_attempts if not self._came_after(student, other, total))
+        return filled(attempt) not in map(filled, sent_before)
 
     def _came_after(self, student: str, attempt: Attempt, reveal: Revealed) -> bool:
         """Return whether an attempt was recorded after a reveal, and is not known to have been sent before it."""

@@ -185,7 +185,7 @@ def described(policy: Policy, calendar: Calendar, fields: Fields | None = None) 
         "time_limit": f"a time limit of {typed['time_limit']}" if policy.time_limit else "no time limit",
         "password": "a password" if policy.password else "no password",
         "released": "feedback released" if policy.released else "the release ended",
-        "all_in": "all work is in" if policy.all_in else "more work may come",
+        "all_in": "all work is in",
         "withhold": "solutions withheld" if policy.withhold else "solutions no longer withheld",
     }
     if fields is None:

@@ -40,10 +40,14 @@ class Upload:
 
     content: bytes
     column: str  # the heading of the one that was filled in
-    filled: int
+    students: list[str]  # whose rows have been filled in
     left_out: list[str]  # each student who has no row, with the reason
     scaled_to: str  # the column's maximum, if that is not the quiz's own
     replaced: int  # grades that were there already, and different
+
+    @property
+    def filled(self) -> int:
+        return len(self.students)
 
 
 def _words(title: str) -> list[str]:
@@ -158,7 +162,7 @@ def fill_column(
     finer = (100 * maximum).denominator > 1  # so rounding could pass it, and the LMS would refuse the grade
     has_comma = "," in stated[-3:] or (finer and "," in stated)
     found = [find(person) for person in roster.people]
-    rows, left_out, replaced, listed = [], [], 0, Counter(found)
+    rows, left_out, replaced, listed = {}, [], 0, Counter(found)
     for person, student in zip(roster.people, found):
         row = table.rows[person.row]
         if student is None or student not in shares:
@@ -167,7 +171,7 @@ def fill_column(
             left_out.append(f"{student} (row {person.row} has the name {person.name}, but the roster has {name})")
         elif (reasons or {}).get(student) == "excused" and roster.lms == "canvas" and listed[student] == 1:
             replaced += _number(row[column]) is not None
-            rows.append([*row[:column], "EX", *row[column + 1 :]])
+            rows[student] = [*row[:column], "EX", *row[column + 1 :]]
         elif (share := shares[student]) is None:
             left_out.append(f"{student} ({(reasons or {}).get(student, 'no total')})")
         elif listed[student] > 1:
@@ -179,7 +183,7 @@ def fill_column(
             grade = decimal(maximum, 9) if finer and Fraction(grade) > maximum else grade
             replaced += _number(row[column]) not in (None, Fraction(grade))
             grade = grade.replace(".", ",") if has_comma else grade
-            rows.append([*row[:column], grade, *row[column + 1 :]])
+            rows[student] = [*row[:column], grade, *row[column + 1 :]]
     left_out += [
         f"{student} (not in the export)"
         for student, share in shares.items()
@@ -189,13 +193,13 @@ def fill_column(
     columns = sorted(exact | names)
     upload = [
         [inert(row[index]) if index in names else row[index] for index in columns]
-        for row in (table.headings, *_points_row(roster), *rows)
+        for row in (table.headings, *_points_row(roster), *rows.values())
     ]
     separator = ";" if table.separator == ";" and roster.lms in ("canvas", "moodle") else ","
     # Blackboard's older help asks that every cell of a comma file be quoted, as in its own downloads.
     content = csv_bytes(upload, separator, verbatim=True, quoted=roster.lms == "blackboard")
     return Upload(
-        content, table.headings[column], len(rows), left_out, decimal(maximum) if maximum != out_of else "", replaced
+        content, table.headings[column], list(rows), left_out, decimal(maximum) if maximum != out_of else "", replaced
     )
 
 

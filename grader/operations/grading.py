@@ -14,11 +14,10 @@ from grader.grading.policy import Fields, as_typed, changed_fields, fields_of, s
 from grader.grading.publishing import Grading, publish, record, revealed_data, stage
 from grader.grading.withholding import reveal
 from grader.lms.gradebook import fill_gradebook, grade_column
-from grader.lms.names import letters
 from grader.lms.roster import Roster, read_roster
 from grader.lms.times import length_in
+from grader.matching.assignments import check_download, check_worksheet
 from grader.matching.directory import Directory
-from grader.matching.owners import owner_of
 from grader.matching.receiving import Arrivals, received
 from grader.matching.tables import Intent
 from grader.matching.timing import overtaken_in_moodle, with_time
@@ -32,7 +31,7 @@ from grader.store import clock
 from grader.store.asking import Changed
 from grader.store.facts import HandInReported, Received, Revealed, Ruled
 from grader.store.folder import UPLOAD, Location, paths_in
-from grader.store.results import Attempt
+from grader.store.origins import WEB
 from problems.errors import InputError
 from problems.words import counted, some
 
@@ -41,28 +40,6 @@ __all__ = ["Grading", "grade"]
 
 def _gist(standing: HandInReported) -> tuple[object, ...]:
     return standing.status, length_in(standing.text), standing.submitted
-
-
-def _check_assignment(export: Roster, attempts: Iterable[Attempt], directory: Directory) -> None:
-    """Refuse a Moodle worksheet that is for another assignment than the downloads, which number its people otherwise.
-
-    A worksheet of other people may be another section's. A team's folder has the team's number, and so tells nothing.
-    """
-    if export.lms != "moodle":
-        return
-    numbers = {person.accounts.get("moodle") for person in export.people}
-    teams = {letters(person.group) for person in export.people if person.group}
-    files = [attempt for attempt in attempts if attempt.origin.lms == "moodle" and attempt.origin.account]
-    if any(attempt.origin.account in numbers for attempt in files):
-        return
-    listed = set(map(directory.person, export.people))
-    for attempt in files:
-        if (student := owner_of(attempt, directory).student) in listed and letters(attempt.origin.name) not in teams:
-            raise InputError(
-                f"{export.table.path} seems to be the worksheet of another assignment: none of its participant numbers "
-                f"is in a download, where {student} has {attempt.origin.account}. Give this assignment's worksheet. "
-                "If the quiz has a second assignment, give that one's download together with its worksheet."
-            )
 
 
 def _learn(exports: Sequence[Roster], directory: Directory, ledger: Ledger) -> list[str]:
@@ -131,6 +108,17 @@ def _sent_back(derivation: Derivation) -> Iterator[Revealed]:
     for student, result in derivation.results.students.items():
         if returns.is_returned(result):
             yield from reveal(derivation.cases, student, revealed_data(derivation, student))
+
+
+def _totals_given(derivation: Derivation, students: Iterable[str]) -> Iterator[Revealed]:
+    """Yield a record of each uploaded total whose student can still hand in, by the quiz's dates or in the web app."""
+    state, withholding = derivation.cases.state, derivation.withholding
+    if withholding.is_closed or derivation.cases.sheet.mode != "graded":
+        return
+    for student in students:
+        result = derivation.results.students[student]
+        if result.parts and student not in state.totals_given and (withholding.open_until or result.origin.lms == WEB):
+            yield Revealed(student, "", clock.timestamp(), state.last_run, is_total_only=True)
 
 
 def _not_followed(
@@ -203,7 +191,9 @@ def grade(
         variants.draw_for(variants.students if attempts or scans else ())
         directory = Directory(variants.key.students, state.accounts)
         for export in exports:
-            _check_assignment(export, chain(state.attempts.values(), attempts), directory)
+            check_worksheet(export, chain(state.attempts.values(), attempts), directory)
+        if not any(export.lms == "moodle" for export in exports):
+            check_download(attempts, state, directory)
         reports_before = dict(state.standings)
         outdated = _learn(exports, directory, ledger)
         if handed_in is not None:
@@ -233,6 +223,7 @@ def grade(
                 derivation.withholding.with_more_time,
             )
             staging.write(UPLOAD, upload.content)
+            ledger.add(_totals_given(derivation, upload.students))
         zips = returns.write_zips(results, staging) if feedback and (feedback_zip or gradebook) else []
         ledger.add(list(_sent_back(derivation)) if zips else [])
         grading = stage(ledger, staging, derivation)

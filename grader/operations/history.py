@@ -172,6 +172,8 @@ class _StudentsStory:
                 yield "They opened their questions."
             case facts.HandInReported(self.student, status, text):
                 yield f"The LMS's export says: {text or status}."
+            case facts.Revealed(self.student, is_total_only=True):
+                yield "Their total was put in an upload for the LMS, while they could still answer."
             case facts.Revealed(self.student):
                 yield "Feedback was shown to them, or packed for them."
             case facts.Appealed(self.student, part, text):

@@ -63,6 +63,7 @@ class Decision(_Fact, frozen=True):
     ticked: tuple[tuple[int, str, str], ...] = ()  # each rubric item in the share: its place, its text and its share
     reworded: bool = False  # by a change for everyone who got it, so nobody has looked at the work again
     until: str = ""  # an extension's end in ISO form; or a length in seconds; or extra time as a percentage
+    sitting: int = 0  # that an extension is for. `State` fills it in, from the make-ups that were recorded before it
     alone: bool = False  # it takes the place of all earlier decisions on its part, instead of lying on top of them
 
 
@@ -75,7 +76,8 @@ class OverrideNoted(_Fact, frozen=True, tag="noted"):
 class Ruled(_Fact, frozen=True):
     """The fact that some fields of the policy were set.
 
-    The others stay as they were, so each change can be undone by itself.
+    The others stay as they were, so each change can be undone by itself. The field "all_in" is no part of the policy:
+    with it, the staff say that every file and paper which was due by `time` has been graded.
     """
 
     fields: dict[str, Any]
@@ -135,6 +137,7 @@ class Revealed(_Fact, frozen=True):
     data: str  # the digest of each question's data, with spaces between
     time: str
     after: int  # attempts with a higher `run` came after it
+    is_total_only: bool = False  # it went into an upload for the LMS, and tells the student's classmates nothing
 
 
 class Appealed(_Fact, frozen=True):

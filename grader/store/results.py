@@ -132,7 +132,6 @@ class Policy(msgspec.Struct, frozen=True):
     taken: tuple[Way, ...] = WAYS
     time_limit: int = 0  # seconds
     password: str = ""
-    all_in: bool = False  # the staff have said that every file and paper which was due by then is graded
 
     @property
     def is_handed_out(self) -> bool:

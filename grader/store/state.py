@@ -78,6 +78,7 @@ class State:
     former_standings: dict[str, list[HandInReported]] = field(default_factory=dict)
     reveals: list[Revealed] = field(default_factory=list)
     revealed_to: dict[str, set[str]] = field(default_factory=dict)  # the data whose verdicts each student has had
+    totals_given: dict[str, Revealed] = field(default_factory=dict)  # each student's first, while they could answer
     appeals: dict[str, list[Appealed]] = field(default_factory=dict)  # by student
     waiting: dict[tuple[str, str], list[Appealed]] = field(default_factory=dict)  # those with no decision since
     rewordings: dict[tuple[str, str, int], Reworded] = field(default_factory=dict)  # by part, rubric and place
@@ -132,7 +133,7 @@ class State:
                 if "released" in fields:
                     self.released_at = time if fields["released"] else ""
                 if "all_in" in fields:
-                    self.all_in_at = time if fields["all_in"] else ""
+                    self.all_in_at = time
                 self.policy = msgspec.convert(msgspec.to_builtins(self.policy) | fields, Policy)
                 if (due := self.policy.due or self.policy.closes) and due not in self.due_dates:
                     self.due_dates.append(due)
@@ -145,6 +146,7 @@ class State:
                 if extension := self.decisions.get(student, {}).get(EXTENSION):
                     self.first_extensions[student] = extension
                 self.revealed_to.pop(student, None)  # a make-up is the way to give them another chance
+                self.totals_given.pop(student, None)
             case Started(student, sitting, time, as_notebook):
                 self.starts.setdefault((student, sitting), time)
                 if as_notebook:
@@ -155,6 +157,8 @@ class State:
                 if student in self.standings:
                     self.former_standings.setdefault(student, []).append(self.standings[student])
                 self.standings[student] = fact
+            case Revealed(student, is_total_only=True):
+                self.totals_given.setdefault(student, fact)
             case Revealed(student, data):
                 self.reveals.append(fact)
                 if student:
@@ -172,11 +176,14 @@ class State:
         place = decision.student, decision.part
         stack = self.stacks.get(place, [])
         above: list[Decision] = []
+        if decision.part == EXTENSION and decision.student in self.make_ups:
+            decision = replace(decision, sitting=self.make_ups[decision.student].sitting)
         if decision.row is not None:
             self.noted.pop(place, None)
             former = self.rows.pop(place, None)
             if former and former in stack and former.row == decision.row and not decision.taken_back:
                 # Only its comment is new, so it stays under the decisions that were made since.
+                decision = replace(decision, sitting=former.sitting)
                 stack, above = stack[: stack.index(former)], stack[stack.index(former) + 1 :]
             stack = [earlier for earlier in stack if earlier.row is None]
         elif decision.taken_back:

@@ -89,3 +89,10 @@ def test_another_assignments_worksheet_is_refused_and_changes_nothing(week, opti
     assert len(history(week.folder).entries) == changes and not (week.folder / "results/upload.csv").exists()
     assert week.marks()["s001"] == ("graded", "6")
     assert week.marks(download(week, 8800, q1="[1]"), **other)["s001"][0] == "review"  # taken, as a second attempt
+
+
+def test_a_download_is_refused_after_another_assignments_worksheet_until_its_own_is_given(week):
+    week.grade(roster=worksheet(week, f"{SUBMITTED} - 2 days late", number=9000))
+    with pytest.raises(InputError, match="of another assignment"):
+        week.grade(download(week))
+    assert week.marks(download(week), roster=worksheet(week, SUBMITTED))["s001"] == ("graded", "6")
