@@ -25,17 +25,21 @@ def _content(attempt: Attempt) -> tuple[object, ...]:
     return attempt.origin.ids, attempt.student, frozenset(filled(attempt).items())
 
 
-def _check_came_together(attempts: Sequence[Attempt], state: State, directory: Directory) -> None:
+def _check_came_together(attempts: Sequence[Attempt], time: str, state: State, directory: Directory) -> None:
     """Refuse one time for several students' work, if what is known of it shows that it did not come together.
 
     That is so if it came by different routes, if an LMS calls only some of it late, or if only some of it is new.
+    Work that is nobody's, or that has this time already, cannot be made late by it.
     """
     recorded_times = {_content(attempt): attempt.origin.time for attempt in state.attempts.values()}
     students, example_by_evidence = set[str](), dict[tuple[object, ...], str]()
     for attempt in attempts:
         student, origin = owner_of(attempt, directory).student, attempt.origin
+        recorded_time = recorded_times.get(_content(attempt))
+        if not student or recorded_time == time:
+            continue
         report = state.standings.get(student) if origin.lms == "moodle" else None
-        evidence = origin.lms, origin.late, report and report.status, recorded_times.get(_content(attempt))
+        evidence = origin.lms, origin.late, report and report.status, recorded_time
         example_by_evidence.setdefault(evidence, attempt.file)
         students.add(student)
     if len(students) > 1 and len(example_by_evidence) > 1:
@@ -51,7 +55,7 @@ def with_time(attempts: Sequence[Attempt], time: str, state: State, directory: D
     if not attempts:
         raise InputError("--handed-in gives the time of the files in the same command. Name them too.")
     untimed = [attempt for attempt in attempts if not (attempt.origin.time or attempt.cleared)]
-    _check_came_together(untimed, state, directory)
+    _check_came_together(untimed, time, state, directory)
     return [
         attempt if attempt.origin.time else replace(attempt, origin=replace(attempt.origin, time=time, unclear_time=""))
         for attempt in attempts

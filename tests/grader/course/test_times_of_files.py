@@ -48,6 +48,12 @@ def test_files_that_came_together_get_one_time_and_it_can_be_corrected(course):
     assert course.marks(*files, handed_in="2031-01-19 10:00")["cat"] == FULL
 
 
+def test_a_growing_table_may_be_given_the_same_time_again(course):
+    rows = [(student, course.right(student)) for student in ("ant", "bee")]
+    course.grade(course.table(rows[0]), handed_in="2031-01-19 10:00")
+    assert course.marks(course.table(*rows), handed_in="2031-01-19 10:00")["bee"] == FULL
+
+
 @pytest.mark.parametrize("with_old_download", [False, True])
 def test_a_worksheet_that_is_newer_than_the_download_asks_for_the_newer_work(course, with_old_download):
     old = download(course, "old.zip", f"{ANTS_FOLDER}/q.ipynb", q1="1")
