@@ -1,7 +1,8 @@
 """Answers that are typed in the browser: how a form changes the saved draft, and how a draft becomes an attempt.
 
 A student may have two pages open, and the quiz may be edited while they type. So each saved answer remembers the
-variant (`code`) and the revision that it was typed for, and each form says what it was made from.
+variant (`code`) and the revision that it was typed for, and each form says what it was made from. An answer
+is kept even if an edit takes its box away, since it is marked on the question that it was typed for.
 """
 
 from collections.abc import Collection, Iterator, Mapping
@@ -17,7 +18,7 @@ from grader.store import clock
 from grader.store.answers import Answer
 from grader.store.asking import Changed
 from grader.store.drafts import Draft, SavedAnswer
-from grader.store.facts import Received
+from grader.store.facts import NOBODY, Received
 from grader.store.ids import digest_of
 from grader.store.key import Sheet, questions_of
 from grader.store.origins import TYPED, WEB, Origin
@@ -39,8 +40,20 @@ class AnswerForm:
 
 def is_blank(sheet: Sheet, part: str, text: str) -> bool:
     """Return whether a box is empty, or holds only the code that it started with."""
-    code = sheet.parts[part].code
+    code = sheet.parts[part].code if part in sheet.parts else None
     return text in UNTOUCHED or (code is not None and text == code.starter.strip())
+
+
+def boxes_ever_shown(variants: Variants) -> dict[str, str]:
+    """Return the name of the question of each part that the quiz has now, or had before an edit."""
+    now = variants.revision
+    earlier = (revision for revision in variants.revisions.values() if revision.number >= now.first_shown)
+    return {
+        part: name
+        for revision in (*earlier, now)
+        for name, question in revision.sheet.outline.items()
+        for part in question.parts
+    }
 
 
 def _as_shown(question: Question) -> tuple[object, ...]:
@@ -69,13 +82,28 @@ def saved_texts(variants: Variants, student: str, draft: Draft, code: str) -> tu
     alike = {other: parts_alike(variants, student, code, other) for other in typed_for}
     fitting, earlier = {}, {}
     for part, saved in draft.answers.items():
-        if part not in sheet.parts or is_blank(sheet, part, saved.text):
+        if is_blank(sheet, part, saved.text):
             continue
-        if part in alike[saved.variant]:
+        if saved.variant == code or part in alike[saved.variant]:
             fitting[part] = saved.text
         elif saved.variant in codes and codes[saved.variant].sitting == codes[code].sitting:
             earlier[part] = saved.text
     return fitting, earlier
+
+
+def in_present_boxes(variants: Variants, fitting: Collection[str], earlier: Mapping[str, str]) -> dict[str, str]:
+    """Return answers to earlier questions under the boxes where a page tells of them.
+
+    An answer whose box has gone is told of at the top of its question, until the student answers that again.
+    """
+    outline, question_of, shown = variants.sheet.outline, boxes_ever_shown(variants), dict[str, list[str]]()
+    for part, text in earlier.items():
+        boxes = outline[question_of[part]].parts if question_of.get(part) in outline else {}
+        if part in boxes:
+            shown.setdefault(part, []).append(text)
+        elif boxes and boxes.keys().isdisjoint(fitting):
+            shown.setdefault(next(iter(boxes)), []).append(text)
+    return {box: "; ".join(texts) for box, texts in shown.items()}
 
 
 def _comes_after(page: str, other: str) -> bool:
@@ -127,14 +155,16 @@ def has_changed_since(cases: Cases, student: str, form: AnswerForm) -> list[str]
 def as_attempt(variants: Variants, student: str, draft: Draft, code: str) -> Attempt:
     """Return saved answers as an attempt on this code. A question with only earlier answers keeps its earlier data."""
     texts, earlier = saved_texts(variants, student, draft, code)
-    elsewhere = {}
-    for name, question in variants.sheet.outline.items():
-        kept = [part for part in question.parts if part in earlier]
-        if kept and texts.keys().isdisjoint(question.parts):
+    question_of, elsewhere = boxes_ever_shown(variants), {}
+    answered = {question_of.get(part) for part in texts}
+    for name in dict.fromkeys(question_of.values()):
+        kept = [part for part in earlier if question_of.get(part) == name]
+        if kept and name not in answered:
             elsewhere[name] = max((draft.answers[part] for part in kept), key=lambda saved: saved.revision).variant
             on_those_data, _ = saved_texts(variants, student, draft, elsewhere[name])
             texts |= {part: on_those_data[part] for part in kept if part in on_those_data}
-    answers = {part: Answer(texts.get(part, ""), in_cell=False) for part in variants.sheet.parts}
+    boxes = [*variants.sheet.parts, *variants.replaced_parts(), *texts]
+    answers = {part: Answer(texts.get(part, ""), in_cell=False) for part in boxes}
     return Attempt(TYPED, variant=code, variants=elsewhere, answers=answers)
 
 
@@ -152,6 +182,14 @@ def is_same_work(one: Attempt, other: Attempt) -> bool:
     return (filled(one), one.variant, one.variants) == (filled(other), other.variant, other.variants)
 
 
+def _last_typed(cases: Cases, student: str) -> Attempt | None:
+    """Return the last attempt that was made of a student's typed answers, even if the staff have set it aside."""
+    state = cases.state
+    set_aside = (state.attempts.get(decision.about or "") for decision in state.decisions.get(NOBODY, {}).values())
+    own = [*cases.attempts(student), *(work for work in set_aside if work and work.origin.ids == (student,))]
+    return max((work for work in own if work.file.endswith(TYPED)), key=lambda work: work.run, default=None)
+
+
 def due_to_be_handed_in(cases: Cases, drafts: Mapping[str, Draft], ending: Collection[str] = ()) -> Iterator[Received]:
     """Yield the saved work of each student whose time has ended, or whose due date has passed since they saved.
 
@@ -164,9 +202,8 @@ def due_to_be_handed_in(cases: Cases, drafts: Mapping[str, Draft], ending: Colle
         was_in_time = access.is_late and not is_late_at(cases, student, cases.calendar.instant(draft.time))
         if access.phase not in ("finished", "closed") and not was_in_time and student not in ending:
             continue
-        online = [attempt for attempt in cases.attempts(student) if attempt.file.endswith(TYPED)]
-        work = as_attempt(cases.variants, student, draft, draft.variant)
-        if filled(work) and not (online and is_same_work(online[-1], work)):
+        work, last = as_attempt(cases.variants, student, draft, draft.variant), _last_typed(cases, student)
+        if filled(work) and not (last and is_same_work(last, work)):
             fact = received_online(cases, student, work, "saved", draft.time)
             if fact.attempt.id not in cases.state.attempts:
                 yield fact

@@ -10,7 +10,14 @@ from secrets import token_hex
 from starlette.responses import JSONResponse, Response
 
 from grader.grading.cases import Cases
-from grader.grading.saved_work import AnswerForm, has_changed_since, is_blank, saved_texts
+from grader.grading.saved_work import (
+    AnswerForm,
+    boxes_ever_shown,
+    has_changed_since,
+    in_present_boxes,
+    is_blank,
+    saved_texts,
+)
 from grader.matching.choosing import filled
 from grader.store import clock
 from grader.store.answers import typed_of
@@ -67,11 +74,12 @@ def quiz_page(
         texts, earlier = saved_texts(cases.variants, student, draft, variant.code)
         changed = set(has_changed_since(cases, student, sent)) if sent else set()
         changed |= _changed_since_answered(cases, student, draft, texts)
-        revision = cases.variants.revision.number
-    if handed_in and not access.may_type:
-        shown = {name: typed_of(handed_in.answers[name]) for name in filled(handed_in)}
-        texts, earlier = (shown, {}) if handed_in.variant in ("", variant.code) else ({}, shown)
-    kept = texts | earlier
+        if handed_in and not access.may_type:
+            shown = {name: typed_of(handed_in.answers[name]) for name in filled(handed_in)}
+            texts, earlier = (shown, {}) if handed_in.variant in ("", variant.code) else ({}, shown)
+        kept, revision = texts | earlier, cases.variants.revision.number
+        texts = {part: text for part, text in texts.items() if part in standing.sheet.parts}
+        earlier = in_present_boxes(cases.variants, texts, earlier)
     refused = {part: text for part, text in sent.texts.items() if text != kept.get(part, "")} if sent else {}
     return visit.page(
         "quiz",
@@ -94,7 +102,10 @@ def quiz_page(
 
 def _form(visit: StudentVisit) -> AnswerForm:
     """Return the answers that a form sent, with what each box held before and which variant the page showed."""
-    parts = [name for name in visit.standing.sheet.parts if name in visit.form or f"was.{name}" in visit.form]
+    present = visit.standing.sheet.parts
+    with visit.quiz.live.reading() as cases:
+        boxes = {**present, **boxes_ever_shown(cases.variants)}  # the page may be from before an edit
+    parts = [name for name in boxes if name in visit.form or f"was.{name}" in visit.form]
     return AnswerForm(
         {name: visit.text(name) for name in parts},
         {name: visit.text(f"was.{name}") for name in parts if f"was.{name}" in visit.form},
@@ -121,7 +132,8 @@ def _autosave(visit: StudentVisit, form: AnswerForm) -> Response:
     with visit.quiz.live.reading() as cases:
         changed = has_changed_since(cases, visit.student, form)
     news = {".newer": newer} if newer else {}
-    messages = read_answers(visit, as_typed({**form.texts, **newer}))
+    texts = {part: text for part, text in {**form.texts, **newer}.items() if part in visit.standing.sheet.parts}
+    messages = read_answers(visit, as_typed(texts))
     return JSONResponse({**messages, **news, **({".changed": changed} if changed else {})})
 
 

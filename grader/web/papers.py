@@ -27,6 +27,7 @@ from grader.web.inputs import Input, input_for
 from problems.answers import Number
 from problems.errors import InputError
 from problems.questions.code import Tested
+from problems.questions.question import Part
 from problems.words import unquoted
 from templates.figures.scene import Scene
 from templates.media.html import html
@@ -149,12 +150,13 @@ def readings(sheet: Sheet, stored: bytes, given: Mapping[str, Answer], in_full: 
     return messages_on(replace(sheet, outline=sheet.whole(questions_of(stored))), given, in_full)
 
 
-def notebook_from(sheet: Sheet, name: str, data: bytes) -> Attempt:
+def notebook_from(sheet: Sheet, name: str, data: bytes, replaced_parts: Mapping[str, Part]) -> Attempt:
     """Return the attempt in an uploaded notebook.
 
-    A file that would earn nothing is refused, while the student can still put it right.
+    It may have been downloaded before an edit, so its answers to any `replaced_parts` are read too. A file that would
+    earn nothing is refused, while the student can still put it right.
     """
-    work = read_attempt(name, data, Origin(), sheet.parts)
+    work = read_attempt(name, data, Origin(), {**replaced_parts, **sheet.parts})
     if work.fault:
         raise InputError(f"That file was not handed in: {work.fault}.")
     if work.quiz not in ("", sheet.quiz):

@@ -62,7 +62,10 @@ def _notebook_request(visit: StudentVisit) -> Response:
         if len(files := visit.files("notebook")) != 1:
             raise InputError("Nothing was handed in. Choose your notebook first.")
         name, data, arrival = files[0].filename or "", files[0].file.read(), clock.now()
-        work = visit.site.pools.notebooks.run(visit.who, papers.notebook_from, visit.standing.sheet, name, data)
+        sheet = visit.standing.sheet
+        with visit.quiz.live.reading() as cases:
+            replaced_parts = cases.variants.replaced_parts()
+        work = visit.site.pools.notebooks.run(visit.who, papers.notebook_from, sheet, name, data, replaced_parts)
         visit.site.hand_ins.count(visit.who)
         return go_to_receipt(visit, visit.quiz.live.hand_in_file(visit.student, work, arrival))
     except InputError as error:

@@ -1,0 +1,86 @@
+"""What a student has typed online stays theirs, through edits, further time, make-ups and undo."""
+
+import pytest
+
+from grader import undo
+from tests.courses import DATES, OWN, toml
+
+ONLINE = f'{DATES}; taken = "online"'
+TRIPLE = OWN.replace("Double", "Triple").replace("2*a", "3*a")
+TWO_PARTS = (
+    'kind = "formula"; text = "Take {{ a }}."; vary = { a = "100..999" }; '
+    '[[question.part]]; text = "Double it."; answer = "2*a"; [[question.part]]; text = "Add 7."; answer = "a + 7"'
+)
+ONE_PART = f"marks = 2; {TRIPLE}"
+
+
+def save(student, answers, form=None):
+    return student.post(student.home, (form or student.form()) | answers | {"do": "read"})
+
+
+def rewrite(course, *questions, **meant):
+    (course.root / "week1.toml").write_text("".join(f"[[question]]\n{toml(question)}\n" for question in questions))
+    course.issue(**meant)
+
+
+def final_marks(course):
+    course.clock.set("2031-03-01 12:00")
+    return course.marks()["ant"]
+
+
+@pytest.mark.parametrize(("old", "new"), [(TWO_PARTS, ONE_PART), (ONE_PART, TWO_PARTS)])
+@pytest.mark.parametrize("way", ["saved before", "saved on the old page", "handed in again"])
+def test_answers_outlast_the_boxes_of_a_question_that_is_replaced(draft, old, new, way):
+    draft.add(old, OWN, entry=ONLINE).issue()
+    ant, right = draft.student(), draft.right("ant")
+    old_form = ant.form()
+    if way != "saved on the old page":
+        save(ant, right)
+    rewrite(draft, new, OWN, replace=["week1/q1"])
+    if way == "saved on the old page":
+        save(ant, right, old_form)
+    first_answer = next(iter(right.values()))
+    assert f"You answered {first_answer}" in ant.get(ant.home).words
+    if way == "handed in again":
+        assert first_answer in ant.hand_in(ant.form()).words
+    assert final_marks(draft) == ("graded", "3")
+
+
+def test_an_uploaded_notebook_may_answer_a_question_that_has_been_replaced(draft):
+    draft.add(TWO_PARTS, OWN).issue()
+    notebook, ant = draft.notebook("ant").read_bytes(), draft.student()
+    rewrite(draft, ONE_PART, OWN, replace=["week1/q1"])
+    ant.post(f"{ant.home}/notebook", files={"notebook": ("quiz.ipynb", notebook)})
+    assert final_marks(draft) == ("graded", "3")
+
+
+def test_a_new_answer_takes_the_place_of_those_whose_boxes_have_gone(draft):
+    draft.add(TWO_PARTS, entry=ONLINE).issue()
+    save(ant := draft.student(), draft.right("ant"))
+    rewrite(draft, ONE_PART, replace=["week1/q1"])
+    save(ant, {"q1": "1"})
+    assert "You answered" not in ant.get(ant.home).words
+    assert final_marks(draft) == ("graded", "0")
+
+
+def test_a_question_that_is_put_back_has_the_answers_that_were_saved_for_it(draft):
+    draft.add(OWN, TRIPLE, entry=ONLINE).issue()
+    save(ant := draft.student(), draft.right("ant"))
+    rewrite(draft, OWN)
+    assert "1 of 1 answered" in ant.get(ant.home).words
+    ant.hand_in(ant.form())
+    undo(draft.week)
+    assert final_marks(draft) == ("graded", "2")
+
+
+def test_an_edit_does_not_hand_in_again_what_was_set_aside(draft):
+    draft.add(OWN, entry=f'{ONLINE}; late_penalty = "10%"').issue()
+    ant = draft.student()
+    ant.hand_in(ant.form() | draft.right("ant"))
+    draft.clock.set("2031-01-22 12:00")
+    save(ant, {"q1": "1"})
+    assert final_marks(draft) == ("graded", "0")
+    draft.override(f"-,file:{draft.grade().students['ant'].file},,")
+    assert final_marks(draft) == ("graded", "1")
+    rewrite(draft, OWN, f"marks = 0; {TRIPLE}")
+    assert final_marks(draft) == ("graded", "1")
