@@ -168,6 +168,16 @@ def as_attempt(variants: Variants, student: str, draft: Draft, code: str) -> Att
     return Attempt(TYPED, variant=code, variants=elsewhere, answers=answers)
 
 
+def as_draft(attempt: Attempt, variants: Variants) -> Draft:
+    """Return the draft from which an attempt of typed answers was made, as it stood once that was handed in."""
+    question_of = boxes_ever_shown(variants)
+    answers = {
+        part: SavedAnswer(text, attempt.variants.get(question_of.get(part, ""), attempt.variant), attempt.revision)
+        for part, text in filled(attempt).items()
+    }
+    return Draft(answers, attempt.variant, attempt.origin.time)
+
+
 def received_online(cases: Cases, student: str, work: Attempt, channel: Channel, time: str) -> Received:
     """Return the fact that records work from the web app. Saved work has the same id in whichever process finds it."""
     run, origin = cases.state.last_run + 1, Origin(WEB, ids=(student,), time=time)

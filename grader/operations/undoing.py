@@ -6,16 +6,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grader.grading.deriving import derive
+from grader.grading.issued import variant_of
 from grader.grading.ledger import Ledger
 from grader.grading.overrides import as_typed
 from grader.grading.publishing import Grading, moved_between, regraded
+from grader.grading.saved_work import as_draft
 from grader.issuing.files import has_files, stage_files
 from grader.operations.issuing import Staged, committing, finish_writing, notebooks_in_place
 from grader.operations.opening import are_files_stale, issued_ledger, open_course, quiz_named_by, working_on
 from grader.store.changes import Change, Moved, author_of, read_changes, state_of, undone_in
 from grader.store.clock import Calendar
+from grader.store.drafts import save_draft
 from grader.store.facts import MadeUp, Revised
 from grader.store.folder import Location
+from grader.store.origins import TYPED
 from problems.errors import InputError
 
 
@@ -74,6 +78,15 @@ def _check_revision(ledger: Ledger, change: Change) -> None:
             raise InputError("that edit was made before this release. Change the quiz file back, and issue it again.")
 
 
+def _bring_back_drafts(ledger: Ledger, students: Sequence[str]) -> None:
+    """Put these students' last typed answers back in their boxes, where a make-up's had taken their place."""
+    cases, variants = ledger.cases(), ledger.variants
+    for student in students:
+        typed = (attempt for attempt in cases.attempts(student) if attempt.file.endswith(TYPED))
+        if own := [work for work in typed if variant_of(variants, student, work).sitting == variants.sitting(student)]:
+            save_draft(ledger.database, ledger.quiz, student, as_draft(own[-1], variants))
+
+
 def _stopped_undo(ledger: Ledger) -> Change | None:
     """Return the change that the last command took back, if that was an undo."""
     last = next((change for change in reversed(ledger.changes) if change.undoable or change.undoes), None)
@@ -92,7 +105,8 @@ def undo(folder: Location, *, author: str | None = None, change: int | None = No
         _check_revision(ledger, last)
         with suppress(InputError):  # if overrides.csv cannot be read, the next `grade` will say so
             written = ledger.note_rows()
-        ledger.hand_in_saved_work()
+        leaving_make_up = [student for student, make_up in ledger.state.make_ups.items() if make_up in last.facts]
+        ledger.hand_in_saved_work(ending=leaving_make_up)
         before, notebooks = derive(ledger, staging, pages=False).results, notebooks_in_place(ledger)
         state = state_of(ledger.changes, also_undone=last.number)
         state.apply(ledger.added)
@@ -110,5 +124,6 @@ def undo(folder: Location, *, author: str | None = None, change: int | None = No
                     new.undoable or new.undoes for new in read_changes(ledger.database, ledger.quiz, ledger.last_change)
                 ):
                     raise InputError("something else was recorded meanwhile, so nothing was undone. Try again.")
+                _bring_back_drafts(ledger, leaving_make_up)
     rows = [f"{student},{as_typed(part)}" for student, part in ledger.state.noted if (student, part) in written]
     return Undoing(ledger.folder, last, ledger.course.calendar, moved, grading, rows, key_restored)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from grader import undo
+from grader import makeup, undo
 from tests.courses import DATES, OWN, toml
 
 ONLINE = f'{DATES}; taken = "online"'
@@ -84,3 +84,17 @@ def test_an_edit_does_not_hand_in_again_what_was_set_aside(draft):
     assert final_marks(draft) == ("graded", "1")
     rewrite(draft, OWN, f"marks = 0; {TRIPLE}")
     assert final_marks(draft) == ("graded", "1")
+
+
+def test_taking_a_make_up_back_puts_the_earlier_answers_back_in_their_boxes(draft):
+    draft.add(OWN, TRIPLE, entry=ONLINE).issue()
+    ant, right = draft.student(), draft.right("ant")
+    save(ant, {"q1": right["q1"]})
+    makeup(draft.root / "week1.toml", draft.week, "ant", due="2031-01-28")
+    draft.clock.on(hours=1)
+    save(ant, {"q1": "5"})
+    undo(draft.week)
+    assert draft.marks()["ant"] == ("review", "0")  # what was typed for the make-up is kept too
+    draft.clock.on(hours=1)
+    save(ant, {"q2": right["q2"]})
+    assert final_marks(draft) == ("graded", "2")
