@@ -135,6 +135,20 @@ def _signed_share(visit: StaffVisit, part: str) -> str:
     return f"-{share}" if marks.startswith("-") and share != "0" else share
 
 
+def _kept(visit: StaffVisit, reply: Decision, standing: Decision | None) -> Decision:
+    """Return the decision to keep a part's marks. `standing` is the one that is in force on it, if there is one.
+
+    If the marks are not in doubt, it is only a reply. They then still follow the key, or the decision that gave them.
+    """
+    both_comments = f"{standing.comment if standing else ''}\n{reply.comment}".strip()
+    if not visit.ask(marking.is_open, Item(reply.student, reply.part)):
+        return replace(reply, comment=both_comments)
+    share = share_of(marks_in(visit.text("kept")), visit.quiz.live.sheet.parts[reply.part].worth)
+    if standing and standing.share == share:
+        return replace(reply, share=share, comment=both_comments, ticked=standing.ticked)
+    return replace(reply, share=share)
+
+
 def _decision(visit: StaffVisit, item: Item) -> Decision:
     """Return the decision that the item's form states.
 
@@ -157,13 +171,7 @@ def _decision(visit: StaffVisit, item: Item) -> Decision:
         rubric, used = rubrics.rubric(cases, item.part), rubrics.used(cases, item.part)
         standing = cases.state.decisions.get(item.student, {}).get(item.part)
     if give == "keep":
-        if not standing and not visit.ask(marking.is_open, item):
-            return base  # only a reply, so that the part goes on following the key and its corrections
-        worth = visit.quiz.live.sheet.parts[item.part].worth
-        base = replace(base, share=share_of(marks_in(visit.text("kept")), worth))
-        if standing and standing.share == base.share:
-            return replace(base, comment=f"{standing.comment}\n{base.comment}".strip(), ticked=standing.ticked)
-        return base
+        return _kept(visit, base, standing)
     wanted = [give] if give else visit.form.getlist("tick")
     ticks = [(entry.place or 0, entry.text, entry.share) for entry in rubric if entry.id in wanted]
     again = [decision for entry, decision in used if entry.id == give]
