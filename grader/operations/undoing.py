@@ -17,9 +17,10 @@ from grader.operations.opening import are_files_stale, issued_ledger, open_cours
 from grader.store.changes import Change, Moved, author_of, read_changes, state_of, undone_in
 from grader.store.clock import Calendar
 from grader.store.drafts import save_draft
-from grader.store.facts import MadeUp, Revised
+from grader.store.facts import ALLOWANCES, Decision, MadeUp, Revised
 from grader.store.folder import Location
 from grader.store.origins import TYPED
+from grader.store.state import State
 from problems.errors import InputError
 
 
@@ -78,6 +79,26 @@ def _check_revision(ledger: Ledger, change: Change) -> None:
             raise InputError("that edit was made before this release. Change the quiz file back, and issue it again.")
 
 
+def _check_decisions(change: Change, before: State, after: State) -> None:
+    """Refuse to undo marks that a later change acted on. `before` and `after` are the states either side of the undo.
+
+    A change for everyone has copied the marks, so they would stay. Where they have been taken back, that would take
+    back the marks under them instead.
+    """
+    for decision in (fact for fact in change.facts if isinstance(fact, Decision) and fact.part not in ALLOWANCES):
+        place = decision.student, decision.part
+        stack, left = before.stacks.get(place, []), after.stacks.get(place, [])
+        above = stack[stack.index(decision) + 1 :] if decision in stack else []
+        next_marks = next((later for later in above if later.share is not None), None)
+        is_copied = next_marks is not None and next_marks.reworded and decision.share is not None
+        if is_copied or any(other != decision and other not in left for other in stack):
+            since = "changed for everyone who got them" if is_copied else "taken back already"
+            raise InputError(
+                f"the marks for {decision.student}'s {decision.part} have since been {since}. "
+                "Undo that later change first, or give the part new marks."
+            )
+
+
 def _bring_back_drafts(ledger: Ledger, students: Sequence[str]) -> None:
     """Put these students' last typed answers back in their boxes, where a make-up's had taken their place."""
     cases, variants = ledger.cases(), ledger.variants
@@ -110,6 +131,7 @@ def undo(folder: Location, *, author: str | None = None, change: int | None = No
         before, notebooks = derive(ledger, staging, pages=False).results, notebooks_in_place(ledger)
         state = state_of(ledger.changes, also_undone=last.number)
         state.apply(ledger.added)
+        _check_decisions(last, ledger.state, state)
         ledger.use(state)
         key_restored = any(isinstance(fact, Revised | MadeUp) for fact in last.facts)
         if key_restored and has_files(ledger.variants) and not dry_run:

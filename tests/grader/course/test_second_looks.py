@@ -2,9 +2,9 @@
 
 import pytest
 
-from grader import undo
-from tests.courses import DATES, OWN
-from tests.serving import decide
+from grader import InputError, undo
+from tests.courses import DATES, OWN, WRITTEN
+from tests.serving import decide, ticks_on
 
 ONLINE = f'{DATES}; taken = "online"'
 CLOSED = "2031-01-21 12:00"
@@ -19,9 +19,9 @@ def answer(course, text, student="ant"):
     device.hand_in(device.form() | {"q1": text})
 
 
-def ask_again(course, part="q1"):
+def ask_again(course):
     ant = course.student()
-    ant.post(f"{ant.home}/marks", {"part": part, "reason": "Please look again."})
+    ant.post(f"{ant.home}/marks", {"part": "q1", "reason": "Please look again."})
 
 
 @pytest.fixture
@@ -50,3 +50,27 @@ def test_marks_that_were_kept_go_with_the_decision_that_gave_them(wrong):
     assert wrong.marks()["ant"] == ("graded", "1/2")
     undo(wrong.week, author="Tess")
     assert wrong.marks()["ant"] == ("graded", "0")
+
+
+def test_undoing_marks_that_were_taken_back_does_not_remove_those_under_them(wrong):
+    tess, theo = wrong.staff("Tess"), wrong.staff("Theo")
+    decide(tess, item(tess), marks="0.5")
+    decide(theo, item(theo), give="full")
+    decide(tess, item(tess), give="back")
+    with pytest.raises(InputError, match="taken back already"):
+        undo(wrong.week, author="Theo")
+    assert wrong.marks()["ant"] == ("graded", "1/2")
+
+
+def test_an_undo_does_not_seem_to_remove_marks_that_a_change_for_everyone_has_copied(draft):
+    draft.add(WRITTEN, entry=ONLINE).issue()
+    answer(draft, "It must.")
+    tess, theo = draft.staff("Tess"), draft.staff("Theo")
+    decide(tess, item(tess), tick=ticks_on(item(tess))[:1])
+    page = theo.get(f"{theo.home}/rubric?part=q1")
+    theo.post(page.path, {"entry": page.field("entry"), "text": "It falls", "marks": "0.5"})
+    with pytest.raises(InputError, match="changed for everyone"):
+        undo(draft.week, author="Tess")
+    undo(draft.week, author="Theo")
+    undo(draft.week, author="Tess")
+    assert draft.marks()["ant"] == ("review", None)
