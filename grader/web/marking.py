@@ -75,8 +75,7 @@ def _twins(folder: Path, part: str, answer: str, question: Question, students: S
         view = live_at(folder).view(student)
         part_result, theirs = view.result.parts.get(part), _question_of(view.questions, part)
         if part_result and part_result.review and plain(part_result.typed) == plain(answer):
-            same_data = (theirs.given, theirs.parts[part]) == (question.given, question.parts[part])
-            twins.append(Twin(student, view.tokens[part], same_data))
+            twins.append(Twin(student, view.tokens[part], same_data=theirs == question))
     return twins
 
 
@@ -97,7 +96,7 @@ def shown(folder: Path, item: Item, alike: Sequence[str]) -> ItemView:
         html(wording.mistakes(part, part_result.mistakes) if part_result else []),
         html(wording.solution()),
         {name: parts[name].typed for name in question.parts if name != part and name in parts},
-        _twins(folder, part, part_result.typed, question, alike)
+        _twins(folder, part, part_result.typed, _question_of(view.questions, part), alike)
         if part_result and part_result.review and not script
         else [],
         on_paper(script, wording, part) if script else None,

@@ -129,9 +129,10 @@ class StaffVisit(Visit):
         return part
 
     def appeals(self) -> list[Appealed]:
-        """Return the requests for a second look that are open."""
+        """Return the requests for a second look that are open, but for those on a part that an edit has removed."""
         with self.quiz.live.reading() as cases:
-            return [appeal for asked in cases.state.waiting.values() for appeal in asked]
+            waiting = (appeal for asked in cases.state.waiting.values() for appeal in asked)
+            return [appeal for appeal in waiting if appeal.part in cases.sheet.parts]
 
     def items(self) -> list[Item]:
         """Return the items in the queue that are this person's to decide."""

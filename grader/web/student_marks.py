@@ -47,8 +47,8 @@ class VisibleMarks(NamedTuple):
 
 def _requests(cases: Cases, student: str) -> list[tuple[Appealed, bool]]:
     """Return a student's requests for a second look, each with whether it still waits for a marker."""
-    waiting = cases.state.waiting
-    return [(asked, asked in waiting.get((student, asked.part), ())) for asked in cases.state.appeals.get(student, ())]
+    requests = (asked for asked in cases.state.appeals.get(student, ()) if asked.part in cases.sheet.parts)
+    return [(asked, asked in cases.state.waiting.get((student, asked.part), ())) for asked in requests]
 
 
 def _basis(cases: Cases, student: str) -> str:

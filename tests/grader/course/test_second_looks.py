@@ -74,3 +74,22 @@ def test_an_undo_does_not_seem_to_remove_marks_that_a_change_for_everyone_has_co
     undo(draft.week, author="Theo")
     undo(draft.week, author="Tess")
     assert draft.marks()["ant"] == ("review", None)
+
+
+def test_a_decision_does_not_pass_to_the_same_words_on_a_question_that_replaced_it(draft):
+    draft.add(WRITTEN, entry=ONLINE).issue()
+    answer(draft, "Yes.", "ant")
+    answer(draft, "Yes.", "bee")
+    draft.edit("Why does ridge shrink?", "Is the lasso smooth?", replace=["week1/q1"])
+    answer(draft, "Yes.", "cat")
+    tess = draft.staff("Tess")
+    tess.get(tess.home)
+    decide(tess, item(tess), give="full")
+    assert draft.marks() == {"ant": ("graded", "4"), "bee": ("graded", "4"), "cat": ("review", None)}
+
+
+def test_a_request_on_a_part_that_has_gone_does_not_block_the_queue(wrong):
+    ask_again(wrong)
+    wrong.edit("kind =", 'id = "other"\nmarks = 0\nkind =', replace=["week1/other"])
+    tess = wrong.staff("Tess")
+    assert tess.get(f"{tess.home}/queue").status == 200
