@@ -1,6 +1,7 @@
 """The filters that an author's text may use on a value, such as {{ x | round(2) }} or {{ points | table }}.
 
 They write it as TeX, round it, or show it as a table or a plot. `FILTERS`, at the end, lists them all.
+authored.py gives them to the Jinja sandbox in which the text of an instructor's own question is filled in.
 """
 
 from collections.abc import Callable, Sequence
@@ -68,15 +69,13 @@ def _as_table(value: Any, labels: Any = None, names: Sequence[str] = (), **colum
     columns = ({"label": labels} if labels is not None else {}) | columns
     if any(len(column) != len(points) for column in columns.values()) or len(names) not in (0, len(points[0])):
         raise TemplateError("table needs one entry in each column for each point, and one name for each coordinate")
-    head = [
-        "point",
-        *(names or ["position"]),
-        *(name.replace("_", " ") if name[1:] else f"${name}$" for name in columns),
-    ]
-    rows = [
-        [f"$x_{{{number}}}$", *map(_cell, (*(point if names else [point]), *more))]
-        for number, (point, *more) in enumerate(zip(points, *columns.values()), 1)
-    ]
+    # A name of one letter is a symbol.
+    more_headings = [name.replace("_", " ") if len(name) > 1 else f"${name}$" for name in columns]
+    head = ["point", *(names or ["position"]), *more_headings]
+    rows = []
+    for number, (point, *more) in enumerate(zip(points, *columns.values()), 1):
+        position = point if names else [point]
+        rows.append([f"$x_{{{number}}}$", *map(_cell, position), *map(_cell, more)])
     return Blocks([Table(list(map(str, head)), rows)])
 
 

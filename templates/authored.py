@@ -28,20 +28,23 @@ from templates.passage import FORMULA, Passage, Table
 
 MAX_POWER = 100
 MAX_PRINTED, MAX_LENGTH = 2000, 2**24  # values and characters in one text, its images included
-_MARK = "\ue002"
+_MARK = "\ue002"  # a character that no text has. It is also the name under which rendering collects the values
 _MARKED = re.compile(f"{_MARK}([0-9]+){_MARK}")  # a value's place in the text
 _BRACE = re.compile(r"\{(?=\{\{)")  # TeX's own, as in \frac{{{ a }}}{2}
 # TeX that takes only the next character unless that is a brace, as in x^{{ a }} and \frac{{ a }}{{ b }}.
 _TAKES_ONE = re.compile(r"(?:[_^]|\\(?:sqrt(?:\[\w+\])?|overline|math[a-z]+|(?:[dt]?frac|binom)(?:\{[^{}]*\})?)) *$")
+# A sign between two expressions, such as = or \le.
 _RELATION = r"[$=<>,;:&|]|\\(?:[lgn]eq?|[lg]t|approx|sim|in|to|mid|q?quad)\b|\\\\"
 # Where an expression starts, and where it stops.
 _STARTS = re.compile(rf"(?:{_RELATION}|[(\[{{]|\\l(?:angle|brace|[vV]ert)|\\(?:begin|text)(?:\{{[^{{}}]*\}})+)\s*$")
 _STOPS = re.compile(rf"\s*(?:{_RELATION}|[-+.)\]}}]|\\(?:right|end|text))")
+# A formula between any of the usual delimiters, or a dollar sign that only starts a price.
 _DELIMITED = re.compile(
     rf"{FORMULA.pattern}|\\\[(?P<displayed>[^$]+?)\\\]|\\\((?P<in_line>[^$]+?)\\\)"
     r"|(?<!\\)\$(?![0-9{][^$]* \$)(?P<loose>(?:[^$\n]|\n(?!\n))+)(?<!\\)\$(?![^\s.,;:?!)])"  # $ x $, or over two lines
     r"|(?<![\w}\\])(?P<price>\$)(?=[0-9{])"
 )
+# A name that is printed whole, as in {{ a }} or {{ a | matrix }}.
 _WHOLE = re.compile(r"\{\{ *(\w+) *(?:\| *(?:term|column|matrix|about|decimal|tex|table|plot)\b[^|{}]*)?\}\}")
 _PUNCTUATION = " \n.,:;"
 
@@ -97,7 +100,8 @@ def _check_simple(tree: nodes.Template) -> None:
 def _rendered(text: str, names: Mapping[str, Any]) -> str:
     """Return the text as Jinja renders it, unless that is too long."""
     pieces, length = [], 0
-    for piece in _parsed(text)[0].generate(names):
+    template, _ = _parsed(text)
+    for piece in template.generate(names):
         pieces.append(piece)
         length += len(piece)
         if length > MAX_LENGTH:
@@ -140,13 +144,11 @@ def _inline(value: Any, in_maths: bool, decimals: bool) -> str:
 def _bracketed(value: Any, written: str, before: str, after: str) -> str:
     """Return the written value, in brackets where -3^2, x -3 or 2 next to 3 would say something else."""
     is_digits, has_terms = written.replace(".", "").isdigit(), not isinstance(value, float) and is_sum(value)
-    if (
-        before.rstrip()[-1:].isdigit()
-        or after.lstrip()[:1].isdigit()
-        or (not is_digits and (before.rstrip().endswith("/") or after.lstrip().startswith(("^", "!"))))
-        or ((written.startswith("-") or has_terms) and not _STARTS.search(before))
-        or (has_terms and not _STOPS.match(after))
-    ):
+    touches_a_digit = before.rstrip()[-1:].isdigit() or after.lstrip()[:1].isdigit()
+    is_divisor_or_base = before.rstrip().endswith("/") or after.lstrip().startswith(("^", "!"))
+    runs_into_left = (written.startswith("-") or has_terms) and not _STARTS.search(before)
+    runs_into_right = has_terms and not _STOPS.match(after)
+    if touches_a_digit or (is_divisor_or_base and not is_digits) or runs_into_left or runs_into_right:
         return rf"\left({written}\right)" if "frac" in written else f"({written})"
     return written
 
@@ -170,7 +172,8 @@ def in_dollars(value: Any) -> Any:
 def printed_by(text: str) -> set[str]:
     """Return the names that the text uses."""
     with _blamed("text", ()):
-        return _parsed(text)[1]
+        _, names = _parsed(text)
+    return names
 
 
 def rounded_by(text: str) -> dict[str, int]:
@@ -197,9 +200,9 @@ def filled(text: str, names: Mapping[str, Any], place: str = "text", decimals: b
     values: list[Any] = []
     with _blamed(place, names):
         marked = _rendered(text, {**names, _MARK: values})
-    maths = [match.span() for match in FORMULA.finditer(marked) if not match[1]]
-    blocks: Passage = [""]
-    end = 0
+    maths = [match.span() for match in FORMULA.finditer(marked) if not match[0].startswith("`")]  # not code
+    blocks: Passage = [""]  # the last is the text that is being built
+    end = 0  # of the last mark
     for match in _MARKED.finditer(marked):
         value, before, end = values[int(match[1])], marked[end : match.start()], match.end()
         if isinstance(value, Blocks):
@@ -242,7 +245,12 @@ def _listed(name: str, value: Any) -> str:
 
 
 def reworded(text: str, givens: Mapping[str, Any], situation: Passage, tabular: bool) -> Passage:
-    """Return the text that replaces a kind's own situation. `table` has all the data that it does not name."""
+    """Return an instructor's own opening for a built-in kind of question, in place of the kind's usual `situation`.
+
+    The text may name any of the `givens`, which are the student's data. It may also use {{ table }} for all the data
+    that it does not name, {{ figure }} and {{ situation }}. A kind that is not `tabular` has data that no table can
+    show.
+    """
     tables = [block for block in situation if isinstance(block, Table)]
     used = printed_by(text)
     if not tabular and ("situation" not in used or "table" in used):

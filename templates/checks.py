@@ -1,4 +1,9 @@
-"""Word what a student's own check found: for each part, how it is read and, in practice, whether it is right."""
+"""Word what a student's own check found: for each part, how it is read and, in practice, whether it is right.
+
+`check` is a `Check`, and `checked` one of its `CheckedPart`s, from grader/student/checking.py. They are typed as Any
+because this package may not import that one. A passage is a list of Markdown paragraphs, tables and figures. `Wording`
+is imported only for a wrong answer in practice, since it is slow to load.
+"""
 
 import re
 from collections.abc import Callable

@@ -1,4 +1,9 @@
-"""How any kind's template writes numbers, points, matrices, sums and tables."""
+"""How the templates of questions write numbers, points, matrices, sums and tables.
+
+Each kind of question has a Jinja template for its prompt and its worked solution. The functions in `FILTERS` are
+offered there as filters, as in `{{ centroid | point }}`, and return TeX without dollar signs unless they say otherwise.
+Those in `BLOCKS` return tables. scripts.py adds both to the templates' environment.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from contextvars import ContextVar
@@ -19,8 +24,8 @@ from problems.maths.points import squared_norm
 from problems.parsing.closed import Closed
 from templates.passage import Table, table
 
-LONGEST_SUM = 9
-DECIMAL_ENDS = 10**8
+LONGEST_SUM = 9  # terms. A longer sum is cut short with dots
+DECIMAL_ENDS = 10**8  # a fraction whose denominator divides this is a decimal of up to 8 places
 # Someone whose own data are decimals wants the working in decimals too.
 in_decimals = ContextVar("in_decimals", default=False)
 _top_and_bottom = attrgetter("p", "q")  # of a SymPy rational
@@ -138,15 +143,18 @@ def squares(a: Sequence[Any], b: Sequence[Any]) -> str:
 
 
 def listed(items: Iterable[Any], word: str = "and") -> str:
+    """Return the items in words, as "a, b and c"."""
     *most, last = map(str, items)
     return f"{', '.join(most)} {word} {last}" if most else last
 
 
 def named(numbers: Iterable[int], letter: str = "x") -> str:
+    """Return some points' names in Markdown, such as "$x_1$ and $x_3$"."""
     return listed([f"${letter}_{{{number}}}$" for number in numbers] or ["no point"])
 
 
 def line(row: Sequence[Any], sign: str = "=", simplified: bool = False) -> str:
+    """Return the coefficients (a, b, c) as the equation ax + by = c, or with another sign."""
     return equation(lowest_terms(row) if simplified else row, sign, tex)
 
 

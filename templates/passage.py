@@ -26,7 +26,13 @@ Block: TypeAlias = str | Table | Scene
 Passage: TypeAlias = list[Block]
 
 # A formula, unless it is inside code. Like pandoc, this leaves "$5 and $6" alone.
-FORMULA = re.compile(r"(?=[`$])(?:((`+)[\s\S]*?\2)|\$\$([^$]+)\$\$|(?<!\\)\$(?=\S)([^$\n]+)(?<=[^\s\\])\$(?![0-9]))")
+FORMULA = re.compile(
+    r"(?=[`$])(?:"
+    r"((`+)[\s\S]*?\2)"  # code, in group 1
+    r"|\$\$([^$]+)\$\$"  # a displayed formula, in group 3
+    r"|(?<!\\)\$(?=\S)([^$\n]+)(?<=[^\s\\])\$(?![0-9])"  # a formula in the line, in group 4
+    r")"
+)
 _SLOT = "\ue001"
 _set_aside: ContextVar[list[Block]] = ContextVar("blocks")
 

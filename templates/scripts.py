@@ -1,6 +1,8 @@
-"""Load a kind's script, which is its Jinja template as a module with the macros in `MACROS`.
+"""Load the script of a kind of question: its Jinja template, as a module whose attributes are the template's macros.
 
-The template may use the shared notation, the figures, and the FILTERS and BLOCKS of its own topic or file.
+The macros in `MACROS` write the question's situation, each part's prompt, a hint, the worked solution and the sentence
+for each named mistake. wording.py calls them. A template may use the shared notation (notation.py), the figures, and a
+vocabulary of its own: the FILTERS and BLOCKS in its topic's notation.py, or in an instructor's own module.
 """
 
 from collections.abc import Mapping

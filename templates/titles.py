@@ -1,5 +1,6 @@
 """What a teacher calls each kind, its givens and its asks, and a search among those words.
 
+A kind of question is known in code by a short name, as are its givens (its data) and its asks (what it can ask for).
 The titles are in each topic's titles.toml, so a list of kinds loads none of their code.
 """
 
@@ -84,4 +85,5 @@ def kinds_matching(query: str) -> list[str]:
                 by_title.append(kind)
             elif _mentions(" ".join([titles.title, titles.keywords, topic.title, *titles.asks.values()]), query):
                 by_keyword.append(kind)
+    # Among those, a match in the title's first word comes first.
     return sorted(by_title, key=lambda kind: not _mentions(kind_title(kind).split()[0], query)) + by_keyword

@@ -1,6 +1,7 @@
 """A course's question banks in the editor: offer their questions, find the one that a quiz uses, and add to one.
 
-A bank is a TOML file of questions that is not itself a quiz. A quiz takes a question from it with `use`.
+A bank is a TOML file of questions that is not itself a quiz. A quiz takes a question from it with `use`, as in
+use = "bank.toml#ID". `stated` is one question's table in such a file, as a dict.
 """
 
 import re
@@ -62,7 +63,7 @@ def keep_in_bank(files: CourseFiles, quiz: TomlFile, stated: Settings) -> None:
     if files.state_of(bank) != "bank":
         raise InputError(f"{BANK} is a quiz of this course, so no question was added to it.")
     words = re.findall("[a-z]+", title_of(stated).lower())[:WORDS_IN_AN_ID]
-    stem = "_".join(words if words[1:] else ["question", *words])[:LONGEST_ID]  # one word may be a reserved one
+    stem = "_".join(words if len(words) > 1 else ["question", *words])[:LONGEST_ID]  # one word may be a reserved one
     candidates = chain([stem], (f"{stem}_{number}" for number in count(2)))
     question_id = next(candidate for candidate in candidates if candidate not in _ids(bank))
     moved = with_images_under(stated, relpath(quiz.path.parent, files.root))

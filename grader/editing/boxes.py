@@ -3,6 +3,9 @@
 A form is a list of `FieldGroup`s. Each field is a `SettingBox` for one setting, or `Rows` for a table. A setting whose
 boxes still say what they were filled with is left exactly as the file has it. So opening a question and saving it
 changes nothing, however it was written.
+
+`stated` is one table of the TOML file, as a dict. A control on the page is named after its group's `prefix` and its
+setting, as in "set.part.0.answer", and `applied` turns the texts that come back under those names into new settings.
 """
 
 import re
@@ -42,7 +45,9 @@ def _finite(text: str) -> float | str:
 
 def value_in(text: str) -> Any:
     """Return the number, truth or list that a text spells, or else the text. A list needs no brackets."""
-    for spelling in (text, f"[{text}]") if "#" not in text else ():
+    if "#" in text:  # TOML would drop the rest as a comment
+        return text
+    for spelling in (text, f"[{text}]"):
         with suppress(tomllib.TOMLDecodeError, RecursionError, ValueError):
             read = tomllib.loads(f"value = {spelling}", parse_float=_finite)
             if len(read) == 1 and isinstance(read["value"], str | int | float | list | dict):
@@ -84,7 +89,9 @@ def as_lines(value: Any) -> str:
 
 def listed(value: Any) -> list[Any]:
     """Return a setting as a list: one value is a list of one, and an absent setting is an empty list."""
-    return value if isinstance(value, list) else [] if value is None else [value]
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [value]
 
 
 class MenuItem(NamedTuple):
@@ -212,6 +219,7 @@ def applied(form: Sequence[FieldGroup], stated: Settings, texts: Texts) -> Setti
             raise BoxError(str(error), group.prefix + field.setting) from None
         if edits is None:
             continue
+        # A table such as `given` is made when something is first typed into it.
         if len(group.path) == 1 and not isinstance(changed.get(name := str(group.path[0])), dict):
             changed[name] = {}
         table = group.table(changed)

@@ -1,7 +1,8 @@
 """A course's files as the editor sees them.
 
 Each TOML file beside the course file is a quiz that has been issued, one that has been edited since, a draft that has
-not been issued, or a bank of questions.
+not been issued, or a bank of questions. The course file lists each issued quiz in a [[quiz]] table, with its dates.
+A file's `sections.top` are its settings outside any such table, and a `Ledger` is an issued quiz's records.
 """
 
 import re
@@ -127,6 +128,7 @@ class CourseFiles:
         """Write a draft: with no questions, or with the starter for some weeks. It replaces no file."""
         stem = "-".join(re.findall("[a-z0-9]+", title.lower()))[:LONGEST_NAME].strip("-")
         stem = stem if stem[:1].isalpha() else f"quiz-{stem}".strip("-")  # the term's total can then name it
+        # The name must differ from every quiz, file, group of quizzes and column of the term's table.
         taken = {folded(name) for name in self.course.listings()} | {folded(path.stem) for path in self.root.iterdir()}
         taken |= {folded(str(entry.get("group"))) for entry in self.file.sections.entries} | {*COLUMNS, Path(BANK).stem}
         name = next(name for name in chain([stem], (f"{stem}-{number}" for number in count(2))) if name not in taken)

@@ -1,4 +1,9 @@
-"""The form for a quiz's dates and rules, which are kept in its [[quiz]] in the course file."""
+"""The editor's form for a quiz's dates and rules, which are kept in the quiz's [[quiz]] table in the course file.
+
+A date can be set in two places: in the files, and later on the quiz's overview page, which changes the records and no
+file. So `dates_of` works out what would really hold, to fill the form with. `with_dates` writes into the course file
+only the boxes that were then changed. The dates and rules together are the quiz's policy (grading/policy.py).
+"""
 
 from contextlib import suppress
 from datetime import datetime
@@ -29,6 +34,7 @@ def _as_typed_time(time: datetime | str) -> str:
 
 
 def _box(setting: str) -> SettingBox:
+    """Return the box for one setting: a date and time, a menu, or a line of text."""
     words = label_of(setting)
     choices = tuple(MenuItem(*pair) for pair in words.choices.items())
     if setting in DATES:
@@ -59,12 +65,13 @@ def dates_of(files: CourseFiles, quiz: TomlFile) -> Settings:
 def with_dates(files: CourseFiles, quiz: TomlFile, texts: Texts) -> Sections:
     """Return the course file with this quiz in it, under the dates that were typed."""
     shown, entry = dates_of(files, quiz), files.entry_of(quiz) or {"file": quiz.name}
-    typed, inherited = applied(dates_form(), shown, texts), files.file.sections.top | quiz.sections.top
+    typed = applied(dates_form(), shown, texts)
+    inherited = files.file.sections.top | quiz.sections.top  # what holds where the [[quiz]] table says nothing
     changed = [name for name in shown | typed if shown.get(name) != typed.get(name)]
     for name in changed:
         if as_text(typed.get(name, "")) == as_text((inherited | entry).get(name, "")):  # so issuing would do nothing
             raise InputError(f"“{label_of(name).label}” was last changed on the quiz's overview. Change it back there.")
-        if name in typed or name in inherited:
+        if name in typed or name in inherited:  # an inherited setting is cleared by stating it as empty
             entry[name] = typed.get(name, "")
         else:
             entry.pop(name, None)

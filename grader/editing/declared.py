@@ -1,6 +1,8 @@
-"""Choose the box for a setting from the type that the setting is declared with.
+"""Choose the editor's box for a setting from the type that the setting is declared with.
 
-So a kind's new setting or given appears in the editor with no code here.
+A setting declared as a `Literal` or a bool gets a menu, a bounded int gets a box that shows its range, and so on. So a
+kind of question's new setting or given (a piece of its data) appears in the editor with no code here. `inspect` is
+msgspec's, which describes a struct's fields. A box's `read` turns its text into a value, and `write` does the reverse.
 """
 
 import json

@@ -1,5 +1,8 @@
 """The form for a question or a quiz, made from the same declarations that read the quiz file.
 
+A form is a list of groups of fields (boxes.py). The declarations are msgspec structs, here called shapes, such as
+`QuestionEntry`. `stated` is the question's table in the quiz file, as a dict.
+
 No form has a box for Python, or for the name of a file of it. Such a setting can only be changed in the file itself.
 """
 
@@ -97,8 +100,13 @@ def _spellings_in(text: str) -> str | list[str]:
 
 def _variables_in(text: str) -> list[str] | dict[str, str]:
     """Return the variables of a text such as "w, lam: positive"."""
-    pairs = [[word.strip() for word in item.partition(":")[::2]] for item in text.split(",") if item.strip()]
-    return {name: domain or "real" for name, domain in pairs} if ":" in text else text.replace(",", " ").split()
+    if ":" not in text:
+        return text.replace(",", " ").split()
+    domains = {}
+    for item in filter(str.strip, text.split(",")):
+        name, _, domain = item.partition(":")
+        domains[name.strip()] = domain.strip() or "real"
+    return domains
 
 
 def _as_variables(stated: Any) -> str:
@@ -158,6 +166,7 @@ def _formula_form(stated: Settings) -> Form:
     return _with_the_rest(form, [FormulaEntry, QuestionEntry], left_out, plain_box("week"), rows.credit())
 
 
+# The settings that apply only to a question whose answer is worked out from data.
 _NEEDS_A_KEY = ("kind", "ask", "given", "figure", "credit", "form", "follow_through", "decimals", "tolerance")
 
 

@@ -1,4 +1,8 @@
-"""List the questions that can be added to a quiz: starters for one's own, those of a bank, and the built-in kinds."""
+"""List the questions that can be added to a quiz: starters for one's own, those of a bank, and the built-in kinds.
+
+`shelves` returns the offers for the editor's page, under their headings. Each has a short text, its `pick`, which the
+page sends back when it is chosen. `picked` turns that into the new question's table for the quiz file.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple

@@ -1,6 +1,8 @@
 """The settings that the editor shows as tables: options, varied values, mistakes, a rubric and the like.
 
 Each is a `Rows`, with one function that turns the file's settings into rows of text, and one that turns them back.
+For example, vary = { a = "1..9" } becomes the row {"name": "a", "values": "1..9"}. `stated` is the question's table in
+the quiz file, as a dict, and `under` has the texts of any boxes that stand under the table on the page.
 """
 
 import re
@@ -72,11 +74,12 @@ def _options(rows: list[RowTexts], under: Texts) -> Settings:
     """Return the settings for the rows of options, and for the boxes under them."""
     options = [row["text"] for row in rows]
     has_numbers = any(option.strip("$ ").isdecimal() for option in options)  # then a place could mean an option
-    right, accepted = (
-        [row["text"] if has_numbers else place for place, row in enumerate(rows, 1) if row[setting]]
-        + [*lines_in(under.get(f"{setting}-formula", ""))]
-        for setting in ("right", "accept")
-    )
+
+    def picks(setting: str) -> list[Any]:
+        ticked = [row["text"] if has_numbers else place for place, row in enumerate(rows, 1) if row[setting]]
+        return [*ticked, *lines_in(under.get(f"{setting}-formula", ""))]
+
+    right, accepted = picks("right"), picks("accept")
     settings = {"options": options, "right": right[0] if len(right) == 1 and not under["several"] else right}
     return settings | ({"accept": accepted} if accepted else {})
 
@@ -215,6 +218,14 @@ RUBRIC = Rows(
 )
 
 
+def _asks_in(rows: list[RowTexts], under: Texts) -> Settings:
+    """Return the setting `ask` for these rows. A single ask is written without a list."""
+    names = [row["ask"] for row in rows]
+    if not names:
+        return {}
+    return {"ask": names if len(names) > 1 else names[0]}
+
+
 def asks(kind: AnyKind) -> Rows:
     """Return the table in which a built-in kind's asks are chosen, one for each part."""
     choices = [
@@ -227,7 +238,7 @@ def asks(kind: AnyKind) -> Rows:
         "Several make parts on the same data. List them in the order of the working.",
         (SettingBox("ask", "Part", placeholder="Add a part…", look="select", choices=tuple(choices)),),
         lambda stated: [{"ask": str(ask)} for ask in listed(stated.get("ask")) or [choices[0].text]],
-        lambda rows, under: {"ask": [row["ask"] for row in rows] if rows[1:] else rows[0]["ask"]} if rows else {},
+        _asks_in,
     )
 
 

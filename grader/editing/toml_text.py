@@ -49,28 +49,41 @@ def _joined(pieces: Iterable[str]) -> str:
     return "\n\n".join(piece.strip("\n") for piece in pieces if piece.strip()) + "\n"
 
 
+def _start_with_comments(text: str, header_start: int, comment_lines: Mapping[int, int]) -> int:
+    """Return where a header's section starts: at the comments just above it, if a blank line is above those.
+
+    `comment_lines` has the start of each line that is only a comment, by the start of the line after it.
+    """
+    start = header_start
+    while start in comment_lines:
+        start = comment_lines[start]
+    line_above = text[text.rfind("\n", 0, max(start - 1, 0)) + 1 : start]
+    return header_start if line_above.strip() else start
+
+
 def _cut(text: str) -> list[tuple[str, str]]:
     """Return each header line with the text that belongs to it. The first pair, with no header, is the file's top.
 
     Comments go with the header under them, unless they run on from a setting with no blank line between.
     """
-    starts, depth = [("", 0)], 0
-    comment_lines: dict[int, int] = {}  # for a line that is only a comment: where it ends, and where it starts
+    headers, starts = [""], [0]
+    depth = 0  # of square brackets. Inside a list, a [ at the start of a line is no header
+    comment_lines: dict[int, int] = {}
     for token in _TOKEN.finditer(text):
-        if not depth and (token["comment"] or token["opening"]):
-            line = text.rfind("\n", 0, token.start()) + 1
-            is_first_on_line = not text[line : token.start()].strip()
+        if depth == 0 and (token["comment"] or token["opening"]):
+            line_start = text.rfind("\n", 0, token.start()) + 1
+            is_first_on_line = not text[line_start : token.start()].strip()
             if is_first_on_line and token["comment"]:
-                comment_lines[token.end() + 1] = line
+                comment_lines[token.end() + 1] = line_start
             elif is_first_on_line:
-                above = line
-                while above in comment_lines:
-                    above = comment_lines[above]
-                follows_a_blank = not text[text.rfind("\n", 0, max(above - 1, 0)) + 1 : above].strip()
-                starts.append((text[line : text.index("\n", line)], above if follows_a_blank else line))
-        depth += bool(token["opening"]) - bool(token["closing"])
-    ends = [start for _, start in starts[1:]] + [len(text)]
-    return [(header, text[start:end]) for (header, start), end in zip(starts, ends)]
+                headers.append(text[line_start : text.index("\n", line_start)])
+                starts.append(_start_with_comments(text, line_start, comment_lines))
+        if token["opening"]:
+            depth += 1
+        elif token["closing"]:
+            depth -= 1
+    ends = [*starts[1:], len(text)]
+    return [(header, text[start:end]) for header, start, end in zip(headers, starts, ends)]
 
 
 def _string(text: str) -> Item:
@@ -122,6 +135,7 @@ def _update(table: MutableMapping[str, Any], old: Settings, new: Settings) -> No
         if name in old and repr(old[name]) == repr(value):  # 1, 1.0 and true are equal to Python, but not to a quiz
             continue
         current = table.get(name)
+        # AoT is tomlkit's array of tables, such as [[question.part]].
         if isinstance(current, AoT) and isinstance(value, list) and len(value) == len(current):
             for section, before, after in zip(current, old[name], value):
                 _update(section, before, after)

@@ -1,6 +1,8 @@
-"""Upgrade a folder of format 1, which kept its attempts, policy and decisions in results.json.
+"""Upgrade a quiz folder that the first release wrote (format 1), which kept everything in results.json.
 
-They become the first change in the new records.
+Today a quiz's records are a list of changes, each made of facts such as "this attempt was received" (store/facts.py).
+`add_results` turns the old attempts, dates and LMS accounts into such facts, with the TAs' decisions from overrides.csv
+and any solutions that were sent out. They are saved as one change, which cannot be undone. No mark changes.
 """
 
 from collections.abc import Iterator
@@ -62,7 +64,11 @@ def _received(old: _OldResults, revision: int) -> Iterator[Fact]:
 
 
 def _as_it_stood(decision: Decision, result: Result | None, sheet: Sheet) -> Decision:
-    """Return a decision about the answer that it was made for, which may not be the one that now counts."""
+    """Return a decision about the answer that it was made for, which may not be the one that now counts.
+
+    A decision holds only for the answer that it is `about`. The row of overrides.csv does not say which that was, but
+    the old result does. A student who has since handed in something else must not get the old decision for it.
+    """
     if result is None:
         return decision
     if decision.part == CHECKED and result.checked and result.checked.comment == decision.comment:

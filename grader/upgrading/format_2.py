@@ -1,6 +1,8 @@
 """Upgrade the records, links and saved answers of format 2.
 
 Its facts were much like today's, so each old change is converted under its own number, and the history survives.
+A change is one command, and its facts are what it recorded (store/facts.py). Format 2 had a key file for each time that
+the quiz was issued, counted from 0. Each becomes a revision, counted from 1 (old_keys.py).
 """
 
 import json
@@ -99,15 +101,13 @@ class _Converter:
         self.revision, self.last_run = 1, 0
         self.policies: dict[int, dict[str, Any]] = {0: msgspec.to_builtins(Policy())}  # by the change that set each
         undone = {change.undoes for change in changes}
-        rules = (
-            fact
-            for change in changes
-            if change.number not in undone
-            for fact in change.facts
-            if fact["type"] == "ruled"
-        )
-        due = ["", *(rule["policy"].get("due") for rule in rules)][-1]
-        self.is_due_on_the_wall = bool(due and not datetime.fromisoformat(due).tzinfo)
+        due = ""  # the last that was set
+        for change in changes:
+            for fact in change.facts:
+                if fact["type"] == "ruled" and change.number not in undone:
+                    due = fact["policy"].get("due")
+        self.is_due_without_zone = bool(due and not datetime.fromisoformat(due).tzinfo)
+        # By revision and then by student, the digests of the questions whose solutions they would have been sent.
         self._data: dict[int, dict[str, list[str]]] = {}
 
     def _key(self, revision: int) -> OldKey:
@@ -118,8 +118,9 @@ class _Converter:
         """Return an old submission as an attempt, with a doubt if the key that it came under is missing."""
         attempt = attempt_from(old)
         self.last_run = max(self.last_run, attempt.run)
-        if attempt.origin.lms == WEB and self.is_due_on_the_wall:  # it was then compared by the server's wall clock
-            attempt = replace(attempt, origin=replace(attempt.origin, time=attempt.origin.time[:19]))
+        if attempt.origin.lms == WEB and self.is_due_without_zone:  # it was then compared by the server's wall clock
+            time_without_zone = attempt.origin.time[: len("2027-01-31T12:00:00")]
+            attempt = replace(attempt, origin=replace(attempt.origin, time=time_without_zone))
         doubt = attempt.doubt or self.doubts.get(attempt.id, "")
         if not doubt and attempt.revision not in self.keys:
             current = self.keys[max(self.keys)].students.values()
@@ -130,7 +131,7 @@ class _Converter:
     def _revealed(self, student: str, time: str) -> Revealed:
         """Return the fact of which solutions a student had, which format 2 did not record.
 
-        Solutions on shared data were often held back.
+        Solutions on shared data were often held back, so only those on the student's own data count, if they had any.
         """
         if self.revision not in self._data:
             key = self._key(self.revision)
@@ -154,7 +155,8 @@ class _Converter:
 
     def facts(self, change: OldChange) -> Iterator[Fact]:
         """Yield today's facts for one old change. The changes must be given in order."""
-        self.policies.pop(change.undoes or -1, None)
+        if change.undoes:
+            self.policies.pop(change.undoes, None)
         rewordings: set[Reworded] = set()
         for old in change.facts:
             match old["type"]:
@@ -190,8 +192,10 @@ def upgraded_changes(folder: Path, changes: list[OldChange], keys: dict[int, Old
     converter = _Converter(folder, changes, keys)
     rekeyings = {change.number for change in changes if any(fact["type"] == "rekeyed" for fact in change.facts)}
     for change in changes:
-        converter.revision += change.undoes in rekeyings  # putting a key back set the other aside in its turn
-        yield Change._make((*change[:-1], {}, list(converter.facts(change))))
+        if change.undoes in rekeyings:  # putting a key back set the other aside in its turn
+            converter.revision += 1
+        facts = list(converter.facts(change))
+        yield Change(change.number, change.time, change.author, change.what, change.undoable, change.undoes, {}, facts)
 
 
 def add_web_store(folder: Path, ledger: Ledger) -> None:
@@ -204,7 +208,9 @@ def add_web_store(folder: Path, ledger: Ledger) -> None:
     for student, token in links:
         ledger.course.replace_link(student or SHARED_STAFF, token, made_at="")
     cases, drafts = ledger.cases(), dict[str, Draft]()
-    for student, part, text, code, time in (row for row in rows if row[0] in cases.students):
+    for student, part, text, code, time in rows:
+        if student not in cases.students:
+            continue
         code = code or ledger.variants.current(student).code
         answers = drafts.get(student, Draft()).answers | {part: SavedAnswer(text, code, ledger.state.revision)}
         drafts[student] = Draft(answers, code, time)

@@ -1,6 +1,8 @@
-"""Work out what format 2 took its edits to mean.
+"""Work out what an old release (format 2) took an instructor's edits of a quiz to mean.
 
-It did not record that, but inferred it from how alike two keys were.
+An edit after students have answered may correct a question, so that their work is marked against the new key. Or it may
+replace the question, so that they keep the old one. Format 2 did not record which, but inferred it from how alike the
+two keys were. `as_format_2_marked` is the way in, and old_keys.py stores its result.
 
 The inference is made once more here, by format 2's own rules, so that an upgrade changes no mark. These rules must
 therefore never be improved. After the upgrade, staff are asked what an edit means.
@@ -75,8 +77,11 @@ def _same_data(old: Question, new: Question) -> bool:
 
 def _is_typo(old: str, new: str) -> bool:
     """Return whether two words are the same, or differ by one letter that is not a prefix."""
-    if old == new or not (old + new).isalpha() or max(len(old), len(new)) < 3 or old == new[1:] or new == old[1:]:
-        return old == new
+    if old == new:
+        return True
+    differs_by_a_prefix = old == new[1:] or new == old[1:]  # as in "symmetric" and "asymmetric"
+    if differs_by_a_prefix or not (old + new).isalpha() or max(len(old), len(new)) < 3:
+        return False
     kept = sum(block.size for block in SequenceMatcher(None, old, new, False).get_matching_blocks())
     return kept >= max(len(old), len(new)) - 1
 
@@ -84,7 +89,8 @@ def _is_typo(old: str, new: str) -> bool:
 def _own_words(question: Question) -> str:
     """Return the text of a question that the instructor wrote, as opposed to a built-in kind's."""
     if not question.own:
-        return " ".join(_printed(question)[1])
+        _, statements = _printed(question)
+        return " ".join(statements)
     from templates.wording import Wording
 
     wording = Wording(question, 0)
@@ -169,7 +175,11 @@ def _is_renamed(then: Questions, now: Questions, replaced: Iterable[str]) -> boo
 
 
 def as_format_2_marked(editions: list[Edition]) -> tuple[Questions, list[str], str]:
-    """Return what work on the first edition was marked against, which of those are gone, and any doubt."""
+    """Return what work on the first edition was marked against. The editions are one student's, oldest first.
+
+    The three results are the questions, the names of those whose data another question has taken over, and any doubt
+    that a person had to settle.
+    """
     then, now = editions[0], editions[-1].questions
     later = [questions for edition in editions[1:] for questions in (edition.questions, *edition.on_replaced_data)]
     questions, gone, replaced, doubt = dict(now), [], [], ""

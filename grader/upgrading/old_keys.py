@@ -1,4 +1,9 @@
-"""Turn the keys of formats 1 and 2 into revisions: key-N.json is revision N, and key.json is the last."""
+"""Turn the key files of the old releases (formats 1 and 2) into today's revisions and variants.
+
+A key held every student's questions and answers. Each time that a quiz was issued again, the last key was set aside as
+key-N.json. So key-N.json becomes revision N, and key.json the last. A student's questions under one revision are their
+variant, which is known by the code that their notebook prints.
+"""
 
 import re
 from pathlib import Path
@@ -53,16 +58,17 @@ def _with_fields(drawn: DrawnVariant, record: Student, **fields: object) -> Draw
 def _replaced_codes(student: str, keys: dict[int, OldKey], revision: Revision) -> list[DrawnVariant]:
     """Return each code that a student once had, with the questions that the old release marked it against."""
     own_keys = {number: key for number, key in keys.items() if student in key.students}
+    # For each code, the number of the last key that had it.
     last_with = {key.students[student].variant: number for number, key in own_keys.items()}
     found = []
-    for code, first in last_with.items():
-        if first != revision.number:
-            editions = [key.edition(student) for number, key in own_keys.items() if number >= first]
+    for code, last_key in last_with.items():
+        if last_key != revision.number:
+            editions = [key.edition(student) for number, key in own_keys.items() if number >= last_key]
             questions, gone, doubt = as_format_2_marked(editions)
-            if keys[first].mode == "practice" != revision.sheet.mode:
+            if keys[last_key].mode == "practice" and revision.sheet.mode != "practice":
                 doubt = PRACTICE
             drawn = as_drawn(code, questions, revision, dict.fromkeys(gone, 0))
-            record, decimals = keys[first].students[student], keys[first].decimals
+            record, decimals = keys[last_key].students[student], keys[last_key].decimals
             found.append(_with_fields(drawn, record, is_issued=False, decimals=decimals, doubt=doubt))
     return found
 
