@@ -1,4 +1,9 @@
-"""Someone as their LMS describes them, at a launch or in its class list."""
+"""Describe a person as their LMS, such as Moodle or Canvas, tells of them, and work out their role.
+
+An LMS tells of people in two ways: in a launch, which is the signed message that comes with someone who opens a link to
+kmquiz, and in its class list. Both give roles as long addresses from the LTI standard's vocabulary. `role_in_course`
+reduces those to one of kmquiz's few roles.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

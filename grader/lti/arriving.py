@@ -1,4 +1,9 @@
-"""Work out who has arrived by a launch that has passed its checks, from an LMS course that is tied to this one."""
+"""Work out who has just opened a link to kmquiz in their LMS.
+
+They come with a launch, the LMS's signed message, which launches.py has already checked. A tie is the record that an
+instructor has let one LMS course into this course. `arrive` notes what the launch says, reads the LMS's class list
+again if the person's role is a surprise, enrols them if they are new, and returns who they are here.
+"""
 
 from dataclasses import dataclass
 from time import time
@@ -30,14 +35,16 @@ class Arrival:
 def arrive(tool: Tool, tie: CourseTie, launch: Launch) -> Arrival:
     """Record what a launch tells of its course, its link and its person, and return who that is here."""
     database, account = tool.database, launch.account
-    known, tie = tie, ties.learn_from(database, tie, launch)
-    if tie != known:
+    tie_as_it_was = tie
+    tie = ties.learn_from(database, tie, launch)
+    if tie != tie_as_it_was:
         tool.note_origins()
     before = read_participant(database, tie.id, account.user_id)
     listed_as = before.listed_as if before else None
     # A role that the list does not bear out may be new. A student whom it lacks needs no such check.
     is_surprise = listed_as != account.role and "instructor" in (listed_as, account.role)
-    if (is_surprise or not tie.listed_at) and not tie.problems.get("list") and time() - tie.listed_at > FRESH_SECONDS:
+    may_read_list = not tie.problems.get("list") and time() - tie.listed_at > FRESH_SECONDS
+    if may_read_list and (is_surprise or not tie.listed_at):
         tool.read_class_list(tie)
     with database.writing():
         participant = note_launch(database, tie.id, account)
@@ -51,7 +58,8 @@ def arrive(tool: Tool, tie: CourseTie, launch: Launch) -> Arrival:
     member = _member(tool, launch, role)
     if member or role != "student":
         return Arrival(tie, role, member)
-    return Arrival(tie, role, None, account.user_id in students_by_account(tool.course, launch.platform.issuer))
+    is_matched = account.user_id in students_by_account(tool.course, launch.platform.issuer)
+    return Arrival(tie, role, None, is_matched)
 
 
 def _member(tool: Tool, launch: Launch, role: Role) -> Member | None:

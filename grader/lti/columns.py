@@ -1,4 +1,9 @@
-"""Which column of an LMS's gradebook belongs to which quiz. A launch says so, and so does the list of columns."""
+"""Record which column of an LMS's gradebook belongs to which quiz, so that scores are sent to the right one.
+
+There are three sources. A launch, which comes when someone opens a link to a quiz, names that link's column. The LMS
+lists its columns, which LTI calls line items. And kmquiz may make a column itself. A column that kmquiz asked for has a
+resource id, such as "kmquiz:COURSE/QUIZ", that names its quiz. `tie_id` says which LMS course it is in (ties.py).
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,9 @@
-"""The links that an instructor puts into an LMS course, and the signed reply that carries them there."""
+"""The links that an instructor puts into an LMS course, and the signed reply that carries them there.
+
+LTI calls this Deep Linking. The LMS sends the instructor to kmquiz to pick some links, such as one for each quiz.
+`signed_reply` describes those to the LMS, which adds them to its course, with a gradebook column for each quiz. Each
+link carries parameters, from which `Target.of_link` later tells which page a student wants.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -23,10 +28,13 @@ class Target:
 
     @classmethod
     def of_link(cls, custom: Mapping[str, str]) -> "Target":
+        """Return the target of a link that has been opened, from the parameters that `custom` gave it."""
         course, page = custom.get("kmquiz_course", ""), custom.get("kmquiz_page", "")
         if page == "quiz":
             return cls(course, "quiz", custom.get("kmquiz_quiz", ""))
-        return cls(course, "term" if page == "term" else "practice" if page == "practice" else "home")
+        if page == "term":
+            return cls(course, "term")
+        return cls(course, "practice" if page == "practice" else "home")
 
     @classmethod
     def of_column(cls, resource_id: str) -> "Target | None":

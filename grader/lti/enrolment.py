@@ -1,4 +1,8 @@
-"""The course's people, kept in step with those of the tied LMS courses.
+"""Keep the course's people in step with those of the LMS courses that an instructor has tied to it.
+
+`enrol` goes through every account in those courses. It finds the student that each is (matching.py), makes a new
+student for a stranger, and adds the staff. Where a match is in doubt, an instructor settles it by `match_by_hand`. An
+LMS is known by its issuer, which is its address, and an account by its user id within that LMS.
 
 A student's LMS account is one more identity of theirs. Nobody is taken out of the class because the LMS stopped listing
 them, since a concluded course lists nobody: an instructor is asked.
@@ -64,6 +68,7 @@ def staff_id_of(issuer: str, user_id: str) -> str:
 
 
 def students_by_account(course: Course, issuer: str) -> dict[str, str]:
+    """Return the student that each matched account of one LMS is, by the account's user id."""
     return dict(course.database.rows("SELECT value, person FROM identities WHERE kind = ?", identity_kind(issuer)))
 
 

@@ -1,4 +1,9 @@
-"""The scores of a quiz that may go to the LMS: those that are final, and that their students may see."""
+"""Work out the scores of a quiz that may go to the LMS's gradebook: those that are final, and that students may see.
+
+A score is held back while a TA has still to mark some of the work, and while its marks or any of its verdicts are
+withheld from the student. A 0 for missing work is held back while the work may be in a pile: notebooks or papers that
+the staff have, and have not graded yet. syncing.py sends the rest.
+"""
 
 from datetime import UTC
 from fractions import Fraction

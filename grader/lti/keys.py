@@ -1,4 +1,9 @@
-"""The key with which kmquiz signs, and the keys with which the platforms do. PyJWT is imported late, for it is slow."""
+"""The keys with which kmquiz and an LMS sign their messages to each other.
+
+In LTI each message is a JSON Web Token, signed with the sender's RSA key. `ToolKey` is this course's own key.
+`PlatformKeys` fetches and remembers the public keys of an LMS, which LTI calls a platform, so that its messages can be
+checked. PyJWT and cryptography are imported late, because they are slow to load.
+"""
 
 from dataclasses import dataclass, field
 from functools import cached_property

@@ -1,4 +1,9 @@
-"""A launch: the login that starts it, the checks that it must pass, and what it says.
+"""Check a launch: the signed message with which an LMS sends someone to kmquiz, saying who they are.
+
+1. Someone opens a link in the LMS (the platform), which sends their browser to kmquiz's login address.
+2. `platform_logging_in` finds the LMS's registration, and `authorisation_url` sends the browser back to it.
+3. The LMS signs a token, whose fields are called claims, and the browser posts that to kmquiz.
+4. `checked_launch` checks the token's signature, times and nonce, and returns what it says as a `Launch`.
 
 The login stores nothing on the server. It gives the browser a cookie that is named after the state and holds a secret,
 and asks the platform to sign the secret's digest as the nonce. So a launch works only in the browser that began it.

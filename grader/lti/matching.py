@@ -1,4 +1,8 @@
-"""Which student on the roster an LMS account is. Only an identifier decides that, and a name can only cast doubt."""
+"""Work out which student on the roster each account of an LMS is.
+
+Only an identifier decides that: a student number, a username or an email address. A name can only cast doubt. Where two
+students or two accounts fit, nothing is guessed, and the `Match` has a doubt for an instructor to settle.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
@@ -25,10 +29,11 @@ def match_accounts(
 
     `taken` has the ids of the students who already have an account in this LMS.
     """
-    holders: defaultdict[str, set[str]] = defaultdict(set)
+    holders: defaultdict[str, set[str]] = defaultdict(set)  # the students who have each identifier
     for student in students:
         for identifier in (student.id, *student.other_ids):
             holders[folded(identifier)].add(student.id)
+    # For each account, the students who have any of its identifiers.
     candidates = {
         account.user_id: tuple(sorted({holder for name in account.identifiers for holder in holders[folded(name)]}))
         for account in accounts
@@ -58,6 +63,7 @@ def _under_classmates_names(
 
 
 def _match(students: tuple[str, ...], claims: Mapping[str, int], taken: Collection[str]) -> Match:
+    """Return the match of an account whose identifiers these students have. `claims` counts each one's accounts."""
     if len(students) > 1:
         return Match(doubt=f"These identifiers belong to different students: {', '.join(students)}.")
     if students[0] in taken or claims[students[0]] > 1:

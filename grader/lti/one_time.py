@@ -1,4 +1,9 @@
-"""Secrets that expire: the codes that register an LMS and tie a course, used nonces, and sessions."""
+"""Keep the secrets of the LMS link that expire, in the course's database.
+
+There are four purposes: the code with which an administrator registers an LMS, the code with which an instructor ties
+an LMS course to this one, the nonce of a launch, which must not be used twice, and a signed-in person's session. Only a
+secret's digest is stored, so a copy of the database gives none away.
+"""
 
 import secrets
 from hashlib import sha256

@@ -1,6 +1,9 @@
 """The outbox: the score that each student should have in each column of the LMS, and what has become of it.
 
 It holds only the latest score, and is brought up to date from the course, so a kill can at worst send one twice.
+
+syncing.py fills it by `update`. sending.py takes what is `due`, posts it to the LMS's gradebook, and records the
+outcome. The staff's page shows the entries, and `choose` records what an instructor decides about a disputed one.
 """
 
 from collections import Counter
@@ -75,7 +78,7 @@ class Outbox:
         changed, dropped = [], [(column_id, user_id) for user_id in entries if user_id not in scores]
         for user_id, score in scores.items():
             entry = entries.get(user_id)
-            if score == (entry and entry.score):
+            if score == (entry.score if entry else None):
                 continue
             if score or (entry and entry.offered):
                 changed.append((column_id, user_id, _json(score), "waiting" if score else "withdrawn"))

@@ -1,4 +1,8 @@
-"""Who is in each tied LMS course, from its class list and from launches."""
+"""Record who is in each LMS course that is tied to this one (ties.py), and with what role.
+
+There are two sources, which may disagree: the LMS's class list, and the launch that comes with a person when they open
+a link to kmquiz. Both roles are kept, and `Participant.role` decides between them.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,9 @@
-"""A registered LMS, which LTI calls a platform, and the addresses that may be trusted."""
+"""A registered LMS, which LTI calls a platform, and the test of which web addresses may be trusted.
+
+A registration holds the LMS's name for itself (its issuer), its name for kmquiz (the client id), and the addresses for
+logging in, for access tokens and for its public keys. Tokens and marks are sent to those, so each must be https, or on
+this same machine.
+"""
 
 from contextlib import suppress
 from dataclasses import dataclass

@@ -1,4 +1,9 @@
-"""How kmquiz describes itself to an LMS: by Dynamic Registration, or in settings that an administrator pastes."""
+"""How kmquiz describes itself to an LMS: by Dynamic Registration, or in settings that an administrator pastes.
+
+With Dynamic Registration, the administrator gives the LMS one address of kmquiz's. The LMS then names the address of
+its own configuration, and `register` reads that, posts a description of kmquiz, and gets a client id back. LTI calls
+the LMS the platform, and kmquiz the tool.
+"""
 
 from dataclasses import dataclass
 from typing import Any

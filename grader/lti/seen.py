@@ -1,4 +1,8 @@
-"""A score in the LMS tells a student their verdicts, so it is recorded as feedback that they have seen."""
+"""Record, before scores are sent to the LMS, that their students will have seen them.
+
+A score tells a student something of which answers were right, just as feedback does. So it is recorded as a reveal, and
+any work that they hand in later on the same data goes to a person (grading/doubts.py).
+"""
 
 from collections.abc import Collection
 

@@ -1,4 +1,9 @@
-"""Sending the outbox's scores, one at a time, without replacing a grade that someone entered in the LMS."""
+"""Send the scores in the outbox (outbox.py) to an LMS's gradebook, one at a time.
+
+`ColumnSender.send_due` first reads what the column holds. A grade that someone entered in the LMS is never replaced:
+that score is held for an instructor. After a passing error, such as a timeout, sending pauses for twice as long each
+time. A score that the LMS refuses outright is tried again after an hour.
+"""
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass

@@ -1,4 +1,9 @@
-"""What kmquiz asks of an LMS course: its class list (Names and Roles), its columns and its grades (AGS)."""
+"""Call the services of an LMS course: read its class list, and read and write its gradebook.
+
+LTI calls these Names and Roles, and Assignment and Grade Services (AGS), in which a column is a line item. Each call
+needs an access token for its scope, which `Tokens` gets from the LMS in return for a signed request. calls.py does the
+HTTP.
+"""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass

@@ -1,4 +1,9 @@
-"""One round of keeping the LMS up to date: read its class lists, fill the outbox, and send what is due."""
+"""One round of keeping the LMS up to date: read its class lists, fill the outbox, and send what is due.
+
+The server runs such rounds in the background. A tie is an LMS course that an instructor has let into this course
+(ties.py). Each has gradebook columns, and each column has an outbox of the scores that it should hold (outbox.py). A
+`Backoff` delays the next call to a service that has been failing.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping

@@ -1,4 +1,9 @@
-"""The registered platforms, and the LMS courses that an instructor has tied to this course."""
+"""Store the registered LMSs, which LTI calls platforms, and the LMS courses that are tied to this course.
+
+Registering an LMS lets nobody in, since it serves many courses. An instructor must also tie one of its courses to this
+one. The tie keeps what the launches from that course have told of it, such as the address of its class list. A launch
+is the signed message that comes with someone who opens a link to kmquiz.
+"""
 
 from dataclasses import dataclass, replace
 from typing import Literal

@@ -1,4 +1,9 @@
-"""One served course as an LTI tool: its key, and what it holds in memory about the platforms."""
+"""`Tool`: one served course's side of the link to an LMS, through which the pages and the syncer reach the rest.
+
+LTI calls kmquiz the tool, and an LMS a platform. A tie is an LMS course that an instructor has let into this course.
+The `Tool` holds the course's signing key and, in memory, each platform's public keys and access tokens. It also reads a
+tie's class list and gradebook, and records any failure for the staff to see.
+"""
 
 from functools import cached_property
 from threading import Lock
@@ -56,6 +61,7 @@ class Tool:
         return ties.read_ties(self.database) if self.is_set_up else []
 
     def note_origins(self) -> None:
+        """Work out again which sites may show the course's pages in a frame: those of the tied LMS courses."""
         origins = {
             origin for tie in self.ties() for origin in (origin_of(tie.platform.issuer), *tie.lms_course.origins)
         }

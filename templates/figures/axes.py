@@ -1,4 +1,9 @@
-"""Choose a plot's axes: a round step for the grid, bounds that take in the data, and the mapping to pixels."""
+"""Choose a plot's axes: a round step for the grid, bounds that take in the data, and the mapping to pixels.
+
+plot_layout.py calls `squared_axes` where distances must look right, or `stretched_axes` for a graph. A step is the
+distance between two grid lines in the data's units, such as 0.5 or 2, and a cell is that distance in pixels. An axis's
+bounds are a `range` of steps: with a step of 2, range(-1, 3) runs from -2 to 6. A flat plot is a number line.
+"""
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -9,6 +14,7 @@ from templates.figures.clipping import Frame
 from templates.figures.marks import GREY, NUMBER_SIZE, GridLines, Rule, Ruler, Text
 from templates.figures.scene import XY
 
+# The largest sizes of a plot's frame, and the margins round it, in pixels.
 SIDE, FLAT_WIDTH, FLAT_HEIGHT, GRAPH_HEIGHT = 340, 380, 96, 230
 LEFT, BOTTOM, RIGHT = 38, 24, 14
 
@@ -27,7 +33,8 @@ class Scale(NamedTuple):
 def _scale(step: float, steps: range, cell: int, is_across: bool) -> Scale:
     """Return a scale whose grid lines are `step` apart in the data and `cell` in pixels. `steps` are its bounds."""
     names = {line: f"{line * step:.10g}".replace("-", "−") for line in range(steps.start, steps.stop + 1)}
-    every = ceil((6 * max(map(len, names.values())) + 8 if is_across else 20) / cell)
+    room = 6 * max(map(len, names.values())) + 8 if is_across else 20  # the pixels that a number needs along the axis
+    every = ceil(room / cell)  # only every so many grid lines get a number
     shown = {(line - steps.start) * cell: name for line, name in names.items() if line % every == 0}
     if is_across:
         numbers = [Text(place, 12, name, GREY, NUMBER_SIZE) for place, name in shown.items()]
@@ -58,7 +65,8 @@ class Axes:
 @lru_cache(1024)
 def _step(extent: float, largest: float, most: int, whole: bool) -> float:
     """Return a round distance between grid lines, such that at most so many cells cover the extent."""
-    rough = max(extent / most, 1e-12 * largest, whole and extent >= 2)
+    least = 1 if whole and extent >= 2 else 0
+    rough = max(extent / most, 1e-12 * largest, least)  # floats cannot tell a step that is tiny beside the values
     unit = 10.0 ** floor(log10(rough))
     return next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough)
 
@@ -82,7 +90,7 @@ def squared_axes(points: list[XY], flat: bool, tight: bool, top: int) -> Axes:
     xs, ys = zip(*points)
     left, right, low, high = min(xs), max(xs), min(ys), max(ys)
     extent = max(right - left, high - low) or 1
-    step = _step(extent, max(-left, right, -low, high), 26 if flat else 20, True)
+    step = _step(extent, max(-left, right, -low, high), most=26 if flat else 20, whole=True)
     if tight:
         across, up = _tight(left, right, step), _tight(low, high, step)
     else:
@@ -99,7 +107,7 @@ def stretched_axes(points: list[XY], top: int) -> Axes:
 
     def scale(values: Sequence[float], most: int, pixels: int, is_across: bool) -> Scale:
         low, high = min(values), max(values)
-        step = _step(high - low or 1, max(-low, high), most, False)
+        step = _step(high - low or 1, max(-low, high), most, whole=False)
         steps = _tight(low, high, step)
         return _scale(step, steps, pixels // len(steps), is_across)
 

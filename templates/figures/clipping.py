@@ -1,4 +1,9 @@
-"""Polygons and paths, cut off at a line or a frame."""
+"""Polygons and paths, cut off at a line or a frame.
+
+A plot shows only what lies inside its frame, and a Voronoi cell is the frame cut by several lines. `clipped` does one
+such cut, by walking round the polygon's corners (Sutherland and Hodgman's method). The other functions repeat it for
+the frame's four sides. All places are in pixels.
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -17,7 +22,7 @@ def clipped(corners: list[XY], a: float, b: float, c: float) -> tuple[list[XY], 
     """Return the part of a polygon where a·x + b·y ≤ c, and where that line crosses its sides."""
     kept, cuts = [], []
     x1, y1 = corners[-1] if corners else (0, 0)
-    here = a * x1 + b * y1 - c
+    here = a * x1 + b * y1 - c  # how far this corner is past the line. `there` is the same for the next
     for corner in corners:
         x2, y2 = corner
         there = a * x2 + b * y2 - c
@@ -35,7 +40,7 @@ def polygon_within(corners: list[XY], frame: Frame) -> list[XY]:
     left, top, right, bottom = frame
     # Half a pixel of grace keeps what runs along the frame itself.
     for a, b, c in ((-1, 0, -left), (0, -1, -top), (1, 0, right), (0, 1, bottom)):
-        corners = clipped(corners, a, b, c + 0.5)[0]
+        corners, _ = clipped(corners, a, b, c + 0.5)
     return corners
 
 

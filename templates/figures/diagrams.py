@@ -1,4 +1,8 @@
-"""Figures without axes."""
+"""The figures without axes that a question's template can call: a bar chart, a decision tree and a neural network.
+
+Each function returns a scene (scene.py), which says what is shown but not where, or None if it would be too crowded to
+read. layout.py later places it in pixels. `alt` is the description for a reader who cannot see the figure.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -56,7 +60,8 @@ def network(
     sizes = [len(weights[0][0]), *map(len, weights)] if weights else list(map(int, layers))
     if max(sizes) > MAX_UNITS:
         return None
-    letters = ["x", *("h" if len(sizes) == 3 else "" for _ in sizes[2:]), "y"]
+    hidden_layers = len(sizes) - 2
+    letters = ["x", *(["h"] if hidden_layers == 1 else [""] * hidden_layers), "y"]  # several go unnamed
     usual = [
         [f"{letter}_{unit + 1}" if letter and size > 1 else letter for unit in range(size)]
         for letter, size in zip(letters, sizes)

@@ -44,10 +44,14 @@ def lay_out(scene: Scene) -> Drawing:
 def _bars(scene: Bars) -> Drawing:
     """Lay out a bar chart, with each bar's value at its end and its name below."""
     names = [lettered(name or " ") for name in scene.names or [f"x{index + 1}" for index in range(len(scene.heights))]]
-    slot = round(max(40, *(width_of(text, 12) + 8 for text in scene.captions), *(2 * name[3] + 8 for name in names)))
+    # The width that each bar has, with room for its value and its name.
+    slot = round(
+        max(40, *(width_of(text, 12) + 8 for text in scene.captions), *(2 * name.half_width + 8 for name in names))
+    )
     high, low = max(0, *scene.heights), min(0, *scene.heights)
     scale = 130 / (high - low or 1)
-    floor, foot = 30 + round(high * scale), 173 + 18 * (low < 0)
+    floor = 30 + round(high * scale)  # the height of 0, on which the bars stand
+    foot = 191 if low < 0 else 173  # the height of the names, under any value below a negative bar
     patches, texts = [], []
     for index, (height, caption, (name, subscript, size, _)) in enumerate(zip(scene.heights, scene.captions, names)):
         x, end = slot * index + slot // 2 + 8, floor - round(height * scale)

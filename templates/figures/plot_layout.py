@@ -1,4 +1,9 @@
-"""Lay out a plot (a `Plane`) in pixels: its axes, shaded cells, shapes, markers, names and legend."""
+"""Lay out a plot (a `Plane`) in pixels: its axes, shaded cells, shapes, markers, names and legend.
+
+A `Plane` (scene.py) says what is shown, in the data's own coordinates. `lay_out_plane`, at the end, turns it into a
+`Drawing` (marks.py), which svg.py and png.py paint. A spot is a point or a centroid, a patch is a filled polygon, and a
+stroke is a line. In pixels, y runs downwards.
+"""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -18,9 +23,10 @@ def _cells(scene: Plane, axes: Axes) -> Iterator[Patch]:
     sites = dict(zip(axes.pixels([spot.at for spot in centres]), [spot.group for spot in centres]))
     for (x, y), group in sites.items():
         corners = corners_of(axes.box)
-        for u, v in sites:
-            if u != x or v != y:
-                corners = clipped(corners, 2 * (u - x), 2 * (v - y), u * u + v * v - x * x - y * y)[0]
+        for other_x, other_y in sites:
+            if other_x != x or other_y != y:  # keep the side that is nearer to (x, y)
+                offset = other_x * other_x + other_y * other_y - x * x - y * y
+                corners, _ = clipped(corners, 2 * (other_x - x), 2 * (other_y - y), offset)
         if len(corners) > 2:
             yield Patch(tuple(corners), colour_of(group), TINT)
 
@@ -46,6 +52,7 @@ def _head(tail: XY, tip: XY) -> tuple[XY, ...]:
 def _drawn(shape: Shape, axes: Axes) -> tuple[list[XY], list[Stroke]]:
     """Return the corners of the area that the shape shades, and the shape's strokes."""
     if shape.line:
+        # The line a·x + b·y = c is rewritten in pixels, and cuts the frame.
         (a, b, c), (x0, y0, across, up) = shape.line, axes.mapping
         a, b = a / across, b / up if up else 0
         inside, cuts = clipped(corners_of(axes.box), -a, -b, -c - a * x0 - b * y0)
@@ -73,7 +80,7 @@ def _name_shape(shape: Shape, inside: list[XY], own: list[Stroke], strokes: list
         anchors = [own[0].points[-1]]
     else:
         anchors = [place for stroke in own for place in along(stroke.points, 16)][::-1]
-        anchors = anchors[:: len(anchors) // 16 + 1]
+        anchors = anchors[:: len(anchors) // 16 + 1]  # at most 16, evenly spread
     names.beside_shape(shape.name, colour_of(shape.colour), anchors, others, region)
 
 
@@ -115,11 +122,11 @@ def _axes(scene: Plane, top: int) -> Axes:
 
 def lay_out_plane(scene: Plane) -> Drawing:
     """Return the drawing of a plot."""
-    heading = 22 * bool(scene.title)
+    heading = 22 if scene.title else 0  # the height that the title takes
     groups = frozenset([spot.group for spot in scene.spots if not spot.centre])
-    keys, legend_texts, width = _legend(groups, scene.legend, heading)
-    across, up = (*scene.axes, "", "")[:2]
-    axes = _axes(scene, 10 + heading + 20 * bool(keys) + 16 * bool(up))
+    legend_markers, legend_texts, width = _legend(groups, scene.legend, heading)
+    x_title, y_title = (*scene.axes, "", "")[:2]
+    axes = _axes(scene, top=10 + heading + (20 if legend_markers else 0) + (16 if y_title else 0))
     left, top, right, bottom = axes.box
 
     patches = list(_cells(scene, axes)) if scene.cells else []
@@ -144,9 +151,11 @@ def lay_out_plane(scene: Plane) -> Drawing:
     if scene.title:
         width = max(width, min(round(width_of(scene.title, 14)) + 16, 2 * SIDE))
         texts.append(Text(width // 2, 14, scene.title, INK, 14))
-    if across:
-        texts.append(Text((left + right) // 2, bottom + 29, across, INK, 13))
-    if up:
-        texts.append(Text(max(left, round(width_of(up, 13) / 2) + 6), top - 15, up, INK, 13))
-    height, strokes = bottom + BOTTOM + 16 * bool(across), strokes + names.leaders
-    return Drawing(width, height, scene.alt, patches, axes.grid, axes.through_origin, strokes, markers + keys, texts)
+    if x_title:
+        texts.append(Text((left + right) // 2, bottom + 29, x_title, INK, 13))
+    if y_title:
+        texts.append(Text(max(left, round(width_of(y_title, 13) / 2) + 6), top - 15, y_title, INK, 13))
+    height, strokes = bottom + BOTTOM + (16 if x_title else 0), strokes + names.leaders
+    return Drawing(
+        width, height, scene.alt, patches, axes.grid, axes.through_origin, strokes, markers + legend_markers, texts
+    )

@@ -1,6 +1,8 @@
-"""What a figure shows, in the data's own coordinates. Floats are fine here: no verdict depends on a picture.
+"""The scenes: what a figure shows, in the data's own coordinates, before anything has a place in pixels.
 
-Keys store scenes, so a new field goes last and has a default.
+A question's template makes a scene by plots.py or diagrams.py, and layout.py turns it into a drawing. Floats are fine
+here: no verdict depends on a picture. Scenes are stored with each question's words, so a new field goes last and has a
+default.
 """
 
 from typing import TypeAlias

@@ -48,6 +48,7 @@ def _grid(grid: GridLines) -> str:
     """Return the SVG of a grid and the numbers along it."""
     left, top, right, bottom = grid.box
     width, height = right - left, bottom - top
+    # Each upright line is drawn down (v), and the pen then moves (m) to the top of the next. Likewise across (h).
     path = f"M{left} {top}" + f"v{height}m{grid.across.cell}-{height}" * (width // grid.across.cell + 1)
     numbers = _numbers(grid.across)
     if grid.up:
@@ -68,7 +69,7 @@ def _shape(name: str, colour: str) -> str:
 
 
 def _stroke(stroke: Stroke) -> str:
-    dashes = f' stroke-dasharray="{DASH} {GAP}"' * stroke.dashed
+    dashes = f' stroke-dasharray="{DASH} {GAP}"' if stroke.dashed else ""
     return (
         f'<polyline stroke="{stroke.colour}" stroke-width="{stroke.width}"{dashes} points="{_points(stroke.points)}"/>'
     )

@@ -1,6 +1,9 @@
-"""Makes the two fonts again: python -m templates.fonts.subset Roboto-Regular.ttf latinmodern-math.otf
+"""Make the two small fonts in this folder again, from the full fonts that they are cut from.
 
-It needs the extra `tools`.
+    python -m templates.fonts.subset Roboto-Regular.ttf latinmodern-math.otf
+
+figures.ttf has the characters that figures use. maths.css carries those of formulas, and goes into every page, so it
+must be small. Run this after adding a symbol to media/symbols.py. It needs the extra `tools`.
 """
 
 import sys
@@ -29,7 +32,7 @@ def cut(source: str, characters: str, name: str, flavour: str | None) -> bytes:
     cutter.populate(text=characters)
     cutter.subset(font)
     for record in font["name"].names:
-        if record.nameID in (1, 3, 4, 6):
+        if record.nameID in (1, 3, 4, 6):  # the family, unique, full and PostScript names
             record.string = name
     if "MATH" in font:  # TeX hangs a subscript from a letter's baseline, but browsers hang it from the letter's tail
         font["MATH"].table.MathConstants.SubscriptBaselineDropMin.Value = 30

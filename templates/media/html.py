@@ -1,7 +1,8 @@
-"""A passage as HTML that needs no script and no network.
+"""Write a passage (Markdown with TeX formulas, tables and figures) as HTML that needs no script and no network.
 
-Markdown is slow to convert, but students' paragraphs differ mostly in their formulas. So a paragraph is converted
-once, with a slot for each formula.
+Markdown is slow to convert, but students' paragraphs differ mostly in their formulas. So a paragraph is converted once,
+with a numbered slot for each formula, and `prose` fills each student's formulas into those slots. A stop is a
+punctuation mark just after a formula, which must stay on the same line.
 """
 
 import re
@@ -66,9 +67,10 @@ def _with_slots(
     text = words[0] + "".join(map(add, between, words[1:]))
     opening, *rest = _SLOTS.split(_converted(text, inline))
     slots, before, in_tag = [], opening, False
-    for number, stop, after in zip(rest[::3], rest[1::3], rest[2::3]):
+    for number, stop, after in zip(rest[::3], rest[1::3], rest[2::3]):  # the pattern's two groups, and what follows
         in_tag = before.rfind("<") > before.rfind(">") or (in_tag and ">" not in before)
-        slots.append((int(number), in_tag, stop, before := after))
+        slots.append((int(number), in_tag, stop, after))
+        before = after
     return opening, slots
 
 
@@ -76,8 +78,8 @@ def _with_slots(
 def prose(text: str, maths: Maths = mathml, inline: bool = False) -> str:
     """Return Markdown with formulas as HTML. `maths` converts each formula, and `inline` leaves out the <p>."""
     pieces = FORMULA.split(text.replace(_SLOT, ""))  # words, and then the pattern's four groups, by turns
-    written, slots = _with_slots(tuple(pieces[::5]), tuple(pieces[1::5]), inline)
-    displayed, in_line = pieces[3::5], pieces[4::5]
+    words, code, displayed, in_line = pieces[::5], pieces[1::5], pieces[3::5], pieces[4::5]
+    written, slots = _with_slots(tuple(words), tuple(code), inline)
     for number, in_tag, stop, after in slots:
         tex = (in_line[number] or displayed[number] or "").strip() if number < len(in_line) else ""
         if in_tag:  # such as an image's description
@@ -101,6 +103,7 @@ def with_formulas(text: str) -> Markup:
 
 @cache
 def _cell_writer(maths: Maths) -> Callable[[str], str]:
+    """Return a function that writes a table's cell. It has its own cache, so that cells do not crowd out paragraphs."""
     return lru_cache(1 << 13)(lambda cell: prose.__wrapped__(cell, maths, True))
 
 
@@ -126,11 +129,12 @@ def _table(table: Table, maths: Maths) -> str:
 
 def html(passage: Passage, maths: Maths = mathml, figure: Callable[[Scene], str] = svg) -> Markup:
     """Return the passage as HTML. A platform that shows maths or figures in its own way gives `maths` or `figure`."""
-    return Markup(
-        "".join([
-            prose(block, maths) if isinstance(block, str)
-            else _table(block, maths) if isinstance(block, Table)
-            else f"<figure>{figure(block)}</figure>\n"
-            for block in passage
-        ])
-    )  # fmt: skip
+    written = []
+    for block in passage:
+        if isinstance(block, str):
+            written.append(prose(block, maths))
+        elif isinstance(block, Table):
+            written.append(_table(block, maths))
+        else:
+            written.append(f"<figure>{figure(block)}</figure>\n")
+    return Markup("".join(written))

@@ -1,4 +1,9 @@
-"""A formula on one line of Unicode. It is read from the MathML, so a terminal knows all the TeX that a page does."""
+r"""Write a TeX formula on one line of Unicode, for a terminal or a screen reader.
+
+For example, \frac{1}{2} x^2 becomes (1/2)x². The formula is converted to MathML (mathml.py), and that tree is then
+written as text, so a terminal knows all the TeX that a page does. Most of the work is in adding the brackets and spaces
+that one line needs, where a page has a fraction bar or a raised position.
+"""
 
 import re
 from functools import lru_cache
@@ -53,9 +58,12 @@ def _row(children: list[Element]) -> str:
         if child.tag == "mfrac" and touches and not child.get("linethickness"):
             text = f"({text})"
         elif (child.tag == "msqrt" and following[:1].isalnum()) or (child.tag == "msup" and "^" in text):
-            text += " " * following[:1].isalnum()
+            if following[:1].isalnum():  # or it would seem to be under the root, or in the power
+                text += " "
         elif _is_function(child):
-            text = " " * written[-1:].isalnum() + text + " " * (following[:1] != "(")
+            space_before = " " if written[-1:].isalnum() else ""
+            space_after = "" if following.startswith("(") else " "
+            text = space_before + text + space_after
         written += text
     return written
 
@@ -72,7 +80,8 @@ def _text(element: Element) -> str:
         case "mfrac", [top, bottom] if element.get("linethickness") == "0":
             return f"{top} choose {bottom}"
         case "mfrac", [top, bottom]:
-            return f"{f'({top})' if {' ', '/'} & set(_collapsed(top)) else top}/{_unit(bottom)}"
+            has_several_terms = any(sign in _collapsed(top) for sign in " /")
+            return f"({top})/{_unit(bottom)}" if has_several_terms else f"{top}/{_unit(bottom)}"
         case "msub" | "msubsup" | "munder" | "munderover", [base, below, *above]:
             # Points are called x1 and x2 in a terminal, as they are typed.
             lowered = below if below.isdigit() and not base[-1:].isdigit() else _script(below, "_", _LOWERED)
@@ -86,13 +95,15 @@ def _text(element: Element) -> str:
         case "mtr", _:
             return ", ".join(part.rstrip(",") for part in parts).replace(", = ", " = ")
         case "mtable", _:
-            return "; ".join(parts) + "}" * (element.find("mtr/mtd[1][@columnalign='left']") is not None)
+            is_cases = element.find("mtr/mtd[1][@columnalign='left']") is not None  # its brace needs closing
+            return "; ".join(parts) + ("}" if is_cases else "")
         case "mspace", _:
             return " "
         case "mo", _ if own in _SPACED and element.get("form") != "prefix":
             return f" {own} "
         case "mo", _:
-            return own + " " * (own in (",", ";"))
+            return f"{own} " if own in (",", ";") else own
+    # Bold and italic letters lie beyond U+FFFF, and become plain ones.
     return "".join(parts) or "".join(normalize("NFKC", sign) if sign > "\uffff" else sign for sign in own)
 
 

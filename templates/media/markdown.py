@@ -1,9 +1,13 @@
-"""A passage as a notebook's Markdown."""
+"""Write a passage (Markdown with TeX formulas, tables and figures) as the Markdown of a notebook's text cell.
+
+Paragraphs stay as they are, a table becomes a Markdown table, and a figure becomes a PNG image inside the text.
+"""
 
 import re
 
 from templates.passage import FORMULA, Block, Passage, Table, escaped
 
+# An escaped dollar sign. Formulas and code are matched only so that any inside them is left alone.
 _DOLLAR = re.compile(rf"{FORMULA.pattern}|\\\$")
 
 

@@ -1,8 +1,11 @@
-"""TeX as MathML.
+"""Convert a TeX formula to MathML, which browsers show with no script. The way in is `mathml`, at the end.
 
-latex2mathml is too slow for the thousands of formulas in a class's feedback, so the TeX that the templates write
-is converted here, token by token. A formula with anything else in it goes to the library whole. Students' formulas
-differ mostly in their numbers, so each is converted with a slot for every number, and only once for the class.
+latex2mathml is too slow for the thousands of formulas in a class's feedback, so the TeX that the templates write is
+converted here, token by token (`by_hand`). A formula with anything else in it goes to the library whole (`by_library`).
+
+Students' formulas differ mostly in their numbers. So each number is first replaced by a slot, which is one character
+for private use. "x + 12" and "x + 7" then have one conversion, which is cached, and their numbers are put back
+afterwards.
 """
 
 import re
@@ -24,8 +27,8 @@ _NUMBER = re.compile(r"([0-9](?<![\w^}.][0-9])(?<![_^] [0-9])[0-9]*(?:\.[0-9]+)?
 _SLOTS = [chr(code) for code in range(0xE100, 0xF100)]  # characters for private use
 _SLOT = re.compile(f"([{_SLOTS[0]}-{_SLOTS[-1]}])")
 _ROW_GAP = re.compile(r"(?<=\\\\)\[[0-9.]+[a-z]{2}\]")  # \\[4pt]: the page's style spaces the rows
-_END = ""
-_SIDES = {"cases": ("left",), "aligned": ("right", "left")}
+_END = ""  # the token after a formula's last
+_SIDES = {"cases": ("left",), "aligned": ("right", "left")}  # how these environments align their columns
 _LONG = 36  # characters of TeX, past which a formula may wrap
 
 
@@ -50,8 +53,10 @@ _ATOMS = {
     },
     **{"\\" + name: (_function(name), False) for name in symbols.FUNCTIONS},
 }
+# Each sign's MathML as a prefix, as in -3, and between two terms.
 _SIGNS = {token: (f'<mo form="prefix">{sign}</mo>', f"<mo>{sign}</mo>") for token, sign in symbols.SIGNS.items()}
 _DELIMITERS = symbols.OPENING | symbols.CLOSING | {".": ""}
+# The signs after which a long formula may wrap.
 _BREAKS = {f"<mo>{escape(sign)}</mo>" for sign in (*symbols.RELATIONS.values(), "+", "−", ",", "⋅", "×")}
 
 
@@ -67,13 +72,14 @@ def _row(tokens: list[str], ends: tuple[str, ...]) -> list[str]:
     not know.
     """
     row: list[str] = []
-    operand = False
+    operand = False  # whether the last item can be the left side of a sign
     while True:
         token = tokens.pop()
         if token in _ATOMS:
             item, operand = _ATOMS[token]
         elif token in _SIGNS:
-            item, operand = _SIGNS[token][operand], False
+            as_prefix, between_terms = _SIGNS[token]
+            item, operand = between_terms if operand else as_prefix, False
         elif token in ends:
             tokens.append(token)
             return row
@@ -103,7 +109,13 @@ def _argument(tokens: list[str]) -> str:
     if "0" <= token[0] <= "9" and token[1:]:  # TeX takes one digit: \frac12 is a half
         tokens += reversed(_TOKEN.findall(token[1:]))
         token = token[0]
-    return _ATOMS[token][0] if token in _ATOMS else _SIGNS[token][0] if token in _SIGNS else _compound(token, tokens)
+    if token in _ATOMS:
+        item, _ = _ATOMS[token]
+        return item
+    if token in _SIGNS:
+        as_prefix, _ = _SIGNS[token]
+        return as_prefix
+    return _compound(token, tokens)
 
 
 def _scripted(base: str, mark: str, tokens: list[str]) -> str:
@@ -149,7 +161,7 @@ def _compound(token: str, tokens: list[str]) -> str:
         return _fenced("(", f'<mfrac linethickness="0">{_argument(tokens)}{_argument(tokens)}</mfrac>', ")")
     if token in symbols.ACCENTS:
         return f'<mover accent="true">{_argument(tokens)}<mo stretchy="false">{symbols.ACCENTS[token]}</mo></mover>'
-    match token[1:-1].partition("{"):
+    match token[1:-1].partition("{"):  # a command on plain words, such as \text{if}, without its \ and }
         case "text", "{", words:
             return f"<mtext>{escape(words).replace(' ', chr(0xA0))}</mtext>"
         case "mathrm", "{", words if words.isalnum():

@@ -1,10 +1,15 @@
-"""The TeX that stands for one character or word."""
+r"""Tables of the TeX commands that stand for one character or word, such as \alpha for α.
+
+They are grouped by how they are spaced and set. mathml.py converts formulas by them, and fonts/subset.py keeps just
+these characters in the font that pages carry.
+"""
 
 from string import ascii_letters
 from unicodedata import lookup
 
 
 def _table(text: str) -> dict[str, str]:
+    """Return a table of commands, from a text in which names and their characters come by turns."""
     words = text.split()
     return {"\\" + name: sign for name, sign in zip(words[::2], words[1::2])}
 

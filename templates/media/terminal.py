@@ -1,4 +1,7 @@
-"""A passage as plain text, with Unicode in place of TeX."""
+"""Write a passage (Markdown with TeX formulas, tables and figures) as plain text for a terminal.
+
+Formulas become Unicode (linear.py), tables are padded into columns, and figures are left out.
+"""
 
 import re
 import textwrap
@@ -14,7 +17,9 @@ def plain(text: str) -> str:
     """Return a paragraph of Markdown as plain text."""
 
     def formula(match: re.Match[str]) -> str:
-        return match[0] if match[1] else linear((match[3] or match[4]).strip()).replace("*", r"\*")
+        code, _, displayed, in_line = match.groups()
+        # A star in a formula is escaped, so that it is not then removed as emphasis.
+        return code or linear((displayed or in_line).strip()).replace("*", r"\*")
 
     text = _IMAGE.sub(lambda match: f"[Image: {match[1]}]" if match[1] else "[Image]", text)
     return _EMPHASIS.sub(r"\1", FORMULA.sub(formula, text))
@@ -22,7 +27,7 @@ def plain(text: str) -> str:
 
 def _table(table: Table) -> str:
     # A star stands for bold, which marks the least distance.
-    rows = [[plain(cell) + "*" * cell.startswith("**") for cell in row] for row in (table.head, *table.rows)]
+    rows = [[plain(cell) + ("*" if cell.startswith("**") else "") for cell in row] for row in (table.head, *table.rows)]
     widths = [max(map(len, column)) for column in zip(*rows)]
     rows.insert(1, ["─" * width for width in widths])
     return "\n".join("  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

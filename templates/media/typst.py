@@ -1,4 +1,8 @@
-"""A passage as Typst markup, for the functions in templates/exports/paper.typ.
+"""Write a passage (Markdown with TeX formulas, tables and figures) as markup for Typst, which typesets printed quizzes.
+
+A paragraph is converted to HTML first (html.py), and that tree is written as Typst. typst_maths.py converts its
+formulas. A figure is embedded as SVG. Calls such as #words, #numbers and #drawing are to the functions in
+templates/exports/paper.typ.
 
 Words only ever appear inside strings, so nobody's text can be Typst's own code.
 """
@@ -42,15 +46,25 @@ def _tex(tex: str) -> str:
 
 
 def _inside(element: Element) -> str:
-    loose = element.tag in ("passage", "blockquote", "li") and any(child.tag in ("p", "ul", "ol") for child in element)
-    words = (lambda between: text(between) if between.strip() else "") if loose else text
-    return words(element.text or "") + "".join([_markup(child) + words(child.tail or "") for child in element])
+    """Return the Typst markup of an element's contents. Spaces between paragraphs or lists are dropped."""
+    may_hold_blocks = element.tag in ("passage", "blockquote", "li")
+    holds_blocks = may_hold_blocks and any(child.tag in ("p", "ul", "ol") for child in element)
+
+    def words(between: str | None) -> str:
+        return text(between) if between and (between.strip() or not holds_blocks) else ""
+
+    return words(element.text) + "".join([_markup(child) + words(child.tail) for child in element])
 
 
 def _grid(rows: list[list[str]]) -> str:
     width = max(map(len, rows))
     cells = ",".join([f"[{cell}]" for row in rows for cell in row + [""] * (width - len(row))])
     return f"#words({width},{cells})" if width else ""
+
+
+def _items(listing: Element) -> str:
+    """Return the items of an HTML list as the arguments of a Typst one."""
+    return ",".join(f"[{_inside(item)}]" for item in listing)
 
 
 def _markup(element: Element) -> str:
@@ -61,12 +75,13 @@ def _markup(element: Element) -> str:
     if tag == "p" and [child.tag for child in element] == ["tex"] and not (element.text or element[0].tail):
         return f"#displayed($ {unbroken(element[0].text or '')} $)"
     if tag in ("code", "pre"):
-        return f"#raw({string(''.join(element.itertext()).rstrip(chr(10)))}{',block:true' * (tag == 'pre')})"
+        code = string("".join(element.itertext()).rstrip("\n"))
+        return f"#raw({code},block:true)" if tag == "pre" else f"#raw({code})"
     if tag == "ul":
         lettered = all(_LETTER.fullmatch(item.findtext(".//strong") or "") for item in element)
-        return f"#list({'marker:none,' * lettered}{','.join(f'[{_inside(item)}]' for item in element)})"
+        return f"#list(marker:none,{_items(element)})" if lettered else f"#list({_items(element)})"
     if tag == "ol":
-        return f"#enum(start:{int(element.get('start', 1))},{','.join(f'[{_inside(item)}]' for item in element)})"
+        return f"#enum(start:{int(element.get('start', 1))},{_items(element)})"
     if tag == "table":
         return _grid([list(map(_inside, row)) for row in element.iter("tr")])
     if tag == "img":
@@ -99,9 +114,13 @@ def figure(scene: Scene, scale: float = 0.65) -> tuple[str, float, float]:
     size = _SIZE.search(drawn)
     assert size
     width, height = (float(pixels) * scale for pixels in size.groups())
-    drawn = _TYPE.sub(
-        lambda match: f"{match[1]}{max(float(match[3]), (SMALLEST_TYPE - bool(match[2])) / scale):.1f}", drawn
-    )
+
+    def legible(match: re.Match[str]) -> str:
+        opening, is_subscript, pixels = match.groups()
+        least_points = SMALLEST_TYPE - 1 if is_subscript else SMALLEST_TYPE
+        return f"{opening}{max(float(pixels), least_points / scale):.1f}"
+
+    drawn = _TYPE.sub(legible, drawn)
     drawn = _FONT.sub('font-family="KmquizFigures"', drawn)
     return f"#drawing({string(drawn)},{width:.1f}pt)", width, height
 
@@ -109,7 +128,7 @@ def figure(scene: Scene, scale: float = 0.65) -> tuple[str, float, float]:
 @lru_cache(1 << 14)
 def _entry(cell: str) -> str | None:
     """Return a cell as Typst maths if it has only formulas and short labels, or else None."""
-    pieces = cell.split("$")
+    pieces = cell.split("$")  # labels and formulas, by turns
     if len(pieces) % 2 == 0 or not all(map(_LABEL.fullmatch, pieces[::2])) or not all(pieces[1::2]):
         return None
     written = [unbroken(piece) if index % 2 else string(piece) for index, piece in enumerate(pieces) if piece]
@@ -127,6 +146,7 @@ def width_of(table: Table) -> int:
 
 
 def _table(table: Table, room: float) -> str:
+    """Return a table's markup. A short one of numbers is set as one matrix, and any other cell by cell."""
     rows = [table.head, *table.rows]
     entries = [list(map(_entry, row)) for row in rows]
     if 1 < len(rows) <= 20 and all(row and all(row) for row in entries):

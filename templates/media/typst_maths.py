@@ -1,4 +1,8 @@
-"""TeX as Typst's maths, by way of the MathML that pages show, so that paper and screen read a formula alike.
+"""Convert a TeX formula to the maths of Typst, which typesets printed quizzes.
+
+The formula is converted to the MathML that pages show (mathml.py), and that tree is written as Typst, so that paper and
+screen read a formula alike. `in_line` and `unbroken`, at the end, are the ways in. In Typst, `lr` makes brackets grow
+with what they hold, `mat` is a matrix, and `attach` sets a script at the top (t) or the bottom (b).
 
 Every character is written as an escape or inside a string, so nothing in a formula can be Typst's own code.
 """
@@ -54,11 +58,11 @@ def _table(table: Element) -> str:
     is_aligned, is_cases = (table.find(f"*/*[1][@columnalign='{side}']") is not None for side in ("right", "left"))
     between = "&" if is_aligned else ","
     rows = ";".join(between.join(_row(list(cell)) for cell in row) or _NOTHING for row in table) or _NOTHING
-    return f"display(mat(delim:#none,augment:#none,{'align:#left,' * is_cases}{rows}))"
+    return f"display(mat(delim:#none,augment:#none,{'align:#left,' if is_cases else ''}{rows}))"
 
 
-def _is_delimiter(element: Element | None, among: str) -> bool:
-    return element is not None and element.tag == "mo" and (element.text or "") in among
+def _is_delimiter(element: Element, among: str) -> bool:
+    return element.tag == "mo" and (element.text or "") in among
 
 
 def _is_tall(element: Element) -> bool:
@@ -73,7 +77,9 @@ def _pieces(children: list[Element]) -> list[str]:
     pieces = list(map(_maths, children))
     for index, child in enumerate(children):
         if _is_tall(child) and index and _is_delimiter(children[index - 1], _OPENING):
-            end = index + 1 + _is_delimiter(children[index + 1] if children[index + 1 :] else None, _CLOSING)
+            is_closed = index + 1 < len(children) and _is_delimiter(children[index + 1], _CLOSING)
+            end = index + 2 if is_closed else index + 1
+            # The pieces are joined into the first, and the others are left empty, so that every place stays.
             pieces[index - 1 : end] = [f"lr({''.join(pieces[index - 1 : end])})"] + [""] * (end - index)
     return pieces
 
@@ -87,7 +93,7 @@ def _row(children: list[Element]) -> str:
 def _scripted(element: Element) -> str:
     """Return the Typst maths of an element with something above or below it: scripts, limits or an accent."""
     base, *scripts = [_maths(child) or _NOTHING for child in element] or [_NOTHING]
-    mark = element[-1].text or "" if len(element) == 2 else ""
+    mark = (element[-1].text or "") if len(element) == 2 else ""
     if element.tag == "mover" and mark in _ACCENTS:
         return f"accent({base},{_ACCENTS[mark]})"
     if rule := {"mover": _OVER, "munder": _UNDER}.get(element.tag, {}).get(mark):
@@ -95,7 +101,8 @@ def _scripted(element: Element) -> str:
     if element.tag == "msup" and mark and not mark.strip("′"):
         return f"attach({base},tr:primes(#{len(mark)}))"
     places = ",".join(f"{place}:{script}" for place, script in zip(_SCRIPTS[element.tag], scripts))
-    return f"attach({base if element.tag.startswith('ms') else f'limits({base})'},{places})"
+    is_beside = element.tag in ("msub", "msup", "msubsup")  # and not straight above or below
+    return f"attach({base},{places})" if is_beside else f"attach(limits({base}),{places})"
 
 
 def _maths(element: Element) -> str:
@@ -111,8 +118,10 @@ def _maths(element: Element) -> str:
             return f"root({second},{first})"
         return f"mat(delim:#none,augment:#none,{first};{second})" if _is_tall(element) else f"frac({first},{second})"
     if tag == "mspace":
+        if element.get("linebreak"):
+            return f"\\ {_NOTHING}"
         width = element.get("width", "")
-        return f"\\ {_NOTHING}" if element.get("linebreak") else f"gap(#{width})" if _LENGTH.fullmatch(width) else ""
+        return f"gap(#{width})" if _LENGTH.fullmatch(width) else ""
     if tag == "mtable":
         return _table(element)
     if tag == "mstyle" and element.get("displaystyle") == "true":
@@ -143,8 +152,10 @@ def pieces_of(tex: str) -> tuple[str, ...]:
 
 
 def in_line(tex: str) -> str:
+    """Return a formula as Typst markup inside a line of text, which may end between its pieces."""
     return " ".join([f"#tall(${piece}$)" if "mat(" in piece else f"${piece}$" for piece in pieces_of(tex)])
 
 
 def unbroken(tex: str) -> str:
+    """Return a formula as Typst maths in one piece, without dollar signs."""
     return "gap(#0.4em)".join(pieces_of(tex))
