@@ -1,4 +1,9 @@
-"""Suggest what a learner should practise next, with the titles, reasons and links that pages show."""
+"""Suggest what a learner should practise next, with the titles, reasons and links that pages show.
+
+A skill is a kind of question in one week, and a review is a mistake that is due to come back (student/mastery.py). An
+instructor's own question is a skill by itself, whose `kind` is its source, such as "week3:q2". Each suggestion links to
+/practice/next, which draws the question (practice.py).
+"""
 
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
@@ -45,8 +50,9 @@ def address_after(outcome: FirstAnswer) -> str:
 def open_skills(learner: Learner, limits: PracticeLimits, progress: Progress) -> list[Skill]:
     """Return every skill that the learner can practise now. An own question that they have met is one too."""
     met = [skill for skill in progress.records if is_source(skill.kind)]
-    over = {slug for slug in {skill.kind.rpartition(":")[0] for skill in met} if quiz_that_is_over(learner, slug)}
-    own = [*offered_skills(learner), *(skill for skill in met if skill.kind.rpartition(":")[0] in over)]
+    quiz_of = {skill: skill.kind.rpartition(":")[0] for skill in met}
+    over = {slug for slug in set(quiz_of.values()) if quiz_that_is_over(learner, slug)}
+    own = [*offered_skills(learner), *(skill for skill in met if quiz_of[skill] in over)]
     return [skill for week in TOPICS for skill in limits.skills(week)] + list(dict.fromkeys(own))
 
 

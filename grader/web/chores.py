@@ -1,4 +1,9 @@
-"""The server's work in the background: it hands in saved work when time ends, and draws variants ahead of need."""
+"""The server's work in the background, which it does for every quiz every few seconds.
+
+When a student's time ends, the answers that they have saved are handed in for them. And each student's variant, their
+own version of the questions, is drawn a day before the quiz opens, so that nobody waits for it when a whole class
+starts at once.
+"""
 
 from datetime import timedelta
 from logging import getLogger

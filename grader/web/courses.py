@@ -1,4 +1,9 @@
-"""The courses that are being served. Each follows its database, so a new or changed quiz needs no restart."""
+"""The courses that are being served. Each follows its database, so a new or changed quiz needs no restart.
+
+A lone quiz is one that was issued with no course file, and is served as a course of one quiz. A slug is the name of a
+course or a quiz in addresses. The course's edition is a number that grows whenever its settings, people or quizzes
+change, so comparing it tells whether they must be read again.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -49,7 +54,8 @@ class ServedCourse:
     def open_quizzes(self) -> list[OpenQuizContent]:
         """Return what each open quiz holds. That changes only with the time, the records or the variants."""
         query = "SELECT edition, (SELECT max(number) FROM changes), (SELECT max(rowid) FROM variants) FROM course"
-        moment, (known_at, found) = (clock.now(), self.course.database.rows(query)), self._open
+        moment = clock.now(), self.course.database.rows(query)
+        known_at, found = self._open
         if moment != known_at:
             found = [graded for quiz in self.quizzes.values() if (graded := quiz.graded())]
             self._open = moment, found

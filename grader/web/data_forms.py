@@ -1,6 +1,8 @@
-"""Build the form of "Your data" for a kind, say how each box was read, and work out the solution.
+"""Build the form of the page "Your data", say how each of its boxes was read, and work out the solution.
 
-These functions run in worker processes. The page itself is in own_data.py.
+On that page a user picks a kind of question, types their own data, and gets the worked solution. The form has a box for
+each of the kind's givens, which are the pieces of its data, such as `points`. A given's depth is how many levels of
+lists it has: 1 for a list, and 2 for rows. These functions run in worker processes. The page itself is in own_data.py.
 """
 
 import re
@@ -99,7 +101,9 @@ def _as_text(value: Any) -> str:
 def _sentence(words: str) -> str:
     """Return a given's description as a sentence. One that starts with a symbol, such as "p, for", keeps its case."""
     starts_with_a_word = re.match(r"a |[a-z]{2}", words)
-    return (words[0].upper() + words[1:] if starts_with_a_word else words) + "." * bool(words)
+    if starts_with_a_word:
+        words = words[0].upper() + words[1:]
+    return f"{words}." if words else ""
 
 
 def _box(kind: str, declared: inspect.Field, example: Any) -> GivenBox:
@@ -108,6 +112,10 @@ def _box(kind: str, declared: inspect.Field, example: Any) -> GivenBox:
     options = ("no", "yes") if is_switch(declared.type) else tuple(map(str, options_of(declared.type)))
     about = TREE_ADVICE if is_tree(declared.type) else with_titles(kind, givens, " " + description(declared.type))
     text = "" if example in (None, (), []) else _as_text(example)
+    if is_tree(declared.type):
+        lines = 6
+    else:
+        lines = 4 if depth > 1 or "\n" in text else depth
     return GivenBox(
         name,
         given_title(kind, name),
@@ -116,7 +124,7 @@ def _box(kind: str, declared: inspect.Field, example: Any) -> GivenBox:
         is_usual=declared.required or bool(text) or name in USUAL,
         is_optional=not (declared.required or text or options),
         example=text,
-        lines=6 if is_tree(declared.type) else 4 if depth > 1 or "\n" in text else depth,
+        lines=lines,
         options=options,
         default=_as_text(declared.default) if options and not declared.required else "",
     )
@@ -143,7 +151,7 @@ def _read_as(name: str, value: Any, declared: inspect.Type, headings: list[str],
     if not depth or not value:
         return ReadAs(_as_text(value) or "nothing")
     if depth == 1:
-        shown = "; ".join(map(_as_text, value[: 2 * SHOWN_ROWS])) + " …" * (len(value) > 2 * SHOWN_ROWS)
+        shown = "; ".join(map(_as_text, value[: 2 * SHOWN_ROWS])) + (" …" if len(value) > 2 * SHOWN_ROWS else "")
         return ReadAs(f"{counted(len(value), 'value')}: {shown}")
     rows = [[_as_text(cell).replace("\n", "; ") for cell in row or [None]] for row in value]
     noun = "point" if name in ("points", "centroids") else "row"
@@ -153,7 +161,7 @@ def _read_as(name: str, value: Any, declared: inspect.Type, headings: list[str],
         words = f"{counted(len(rows), noun)} of different lengths"
     else:
         words = f"{counted(len(rows), noun)} with {counted(len(rows[0]), 'value')} each"
-    more = f", of which these are the first {SHOWN_ROWS}" * (len(rows) > SHOWN_ROWS)
+    more = f", of which these are the first {SHOWN_ROWS}" if len(rows) > SHOWN_ROWS else ""
     return ReadAs(words + more, headings, rows[:SHOWN_ROWS])
 
 

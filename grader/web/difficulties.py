@@ -1,4 +1,9 @@
-"""The staff's page on what the class finds hard: the commonest skills and mistakes of a week, by section."""
+"""The staff's page on what the class finds hard: the commonest skills and mistakes of a week, by section.
+
+A skill is a kind of question in one week of the course, and a mistake is a named wrong way to do one. The page counts
+the students who went wrong in each during seven days, in quizzes and in practice together. A TA sees only the sections
+that they look after.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -113,15 +118,17 @@ def commonest(
         for student, outcome in outcomes:
             if student in sections[ALL]:
                 findings.add(student, outcome, where)
-    skills = sorted(findings.skills.items(), key=lambda item: (-len(item[1].wrong), len(item[1].tried)))
+    tallies, made_by = findings.skills, findings.mistakes
+    skills = sorted(tallies, key=lambda skill: (-len(tallies[skill].wrong), len(tallies[skill].tried)))
     skill_rows = [
-        DifficultyRow(skill, "", _counts(tally.wrong, tally.tried, sections)) for skill, tally in skills[:MOST_ROWS]
+        DifficultyRow(skill, "", _counts(tallies[skill].wrong, tallies[skill].tried, sections))
+        for skill in skills[:MOST_ROWS]
     ]
-    mistakes = sorted(findings.mistakes.items(), key=lambda item: -len(item[1]))
-    mistake_rows = [
-        DifficultyRow(skill, _mistake_in_words(skill, name), _counts(students, findings.skills[skill].tried, sections))
-        for (skill, name), students in mistakes[:MOST_ROWS]
-    ]
+    mistakes = sorted(made_by, key=lambda mistake: -len(made_by[mistake]))
+    mistake_rows = []
+    for skill, name in mistakes[:MOST_ROWS]:
+        counts = _counts(made_by[skill, name], tallies[skill].tried, sections)
+        mistake_rows.append(DifficultyRow(skill, _mistake_in_words(skill, name), counts))
     return skill_rows, mistake_rows, findings.answers
 
 

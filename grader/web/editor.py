@@ -58,7 +58,11 @@ def _files_page(visit: EditorVisit) -> Response:
 
 
 def _after_action(visit: EditorVisit, quiz: Sections) -> tuple[Sections, int]:
-    """Return the quiz after what a question's button asks for, and the number of the question to show next."""
+    """Return the quiz after what a question's button asks for, and the number of the question to show next.
+
+    The button's value is an action and any numbers, such as "move 3 1". Questions are numbered from 1, and 0 is the
+    quiz as a whole.
+    """
     number, index = visit.question, visit.question - 1
     action, *words = visit.text("do", "save").split(" ")
     numbers = [int(word) for word in words if word.isascii() and word.isdecimal() and len(word) < 5]
@@ -89,7 +93,8 @@ def _save(visit: EditorVisit) -> Response:
     quiz = quiz.with_entry(visit.question - 1, edited) if visit.question else quiz.with_top(edited)
     quiz, number = _after_action(visit, quiz)
     visit.file.saved(quiz)
-    return go(visit.address("quiz", question=number, **{"banked": 1} if visit.text("do") == "bank" else {}))
+    notice = {"banked": 1} if visit.text("do") == "bank" else {}
+    return go(visit.address("quiz", question=number, **notice))
 
 
 def _quiz_page(visit: EditorVisit) -> Response:
@@ -137,7 +142,7 @@ ROUTES = [
     route(EDITOR, editor, _files_page, "GET POST"),
     route(f"{EDITOR}/quiz", editor, _quiz_page, "GET POST"),
     route(f"{EDITOR}/add", editor, _add_page, "GET POST"),
-    route(f"{EDITOR}/picture", editor, _upload_picture, "POST", MAX_FILE >> 20),
+    route(f"{EDITOR}/picture", editor, _upload_picture, "POST", MAX_FILE // 2**20),
     route(f"{EDITOR}/example", editor, editor_examples.example, "POST"),
     route(f"{EDITOR}/standings", editor, editor_examples.standings),
     route(f"{EDITOR}/issue", editor, editor_issuing.issue_page, "GET POST"),

@@ -1,6 +1,10 @@
 """Answer the requests that the editor's script makes as the instructor types: an example, its spread, or verdicts.
 
 A half-typed question may be slow to draw, so the work is done in worker processes, which can be stopped.
+
+An example is the question as one student would get it. Its spread says how much it varies over a class, and so how much
+copying would earn. Verdicts are on answers that the instructor tries. A draft is the question as it stands in the form,
+saved or not (editing/examples.py).
 """
 
 from collections.abc import Mapping

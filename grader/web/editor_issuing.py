@@ -1,4 +1,9 @@
-"""The editor's last page: set a quiz's dates, see what issuing would do, say what an edit means, and issue."""
+"""The editor's last page: set a quiz's dates, see what issuing would do, say what an edit means, and issue.
+
+An edit to a question that students have seen can mean two things. It may correct the question, so that their work is
+marked again by the new key (--regrade), or replace it, so that work on the old question keeps the old key (--replace).
+Where issuing cannot tell, it raises `Ambiguous`, and the page asks.
+"""
 
 from typing import Any
 
@@ -22,9 +27,8 @@ def _meant(visit: EditorVisit) -> dict[str, str]:
 def _request(visit: EditorVisit) -> IssueRequest:
     """Return the request to issue that the form states."""
     files, meant = visit.course_files, _meant(visit)
-    regrade, replace = (
-        [name for name in sorted(meant) if meant[name] == option] for option in ("--regrade", "--replace")
-    )
+    regrade = [name for name in sorted(meant) if meant[name] == "--regrade"]
+    replace = [name for name in sorted(meant) if meant[name] == "--replace"]
     dated = with_dates(files, visit.file, visit.texts)
     return IssueRequest(files.course.folder, files.file, dated, regrade, replace, visit.marker.name)
 

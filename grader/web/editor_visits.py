@@ -1,4 +1,9 @@
-"""A request to one of the editor's pages: the file that it is about, and the question."""
+"""`EditorVisit`: an instructor's request to one of the pages that edit quiz files in the browser.
+
+Its address names a file and a question, as in /staff/editor/quiz?file=week3.toml&question=2. The visit reads that file,
+builds the question's form, and applies what was typed, for the pages in editor.py to use. `stated` is the question's
+table in the file, as a dict.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,6 +1,8 @@
-"""The page of one practice question.
+"""The page of one practice question: show it, check answers, give help, and record the first answer.
 
-Its address holds how far the student has got with the question, so Back and Reload work as on any page.
+Its address holds how far the student has got, so Back and Reload work as on any page. The address has the `Pick` that
+draws the question (exercises.py), what has been typed, and whether it was checked, hinted or stepped through. So each
+button only redirects to a new address, and `_question` shows whatever an address says.
 """
 
 from dataclasses import replace
@@ -41,7 +43,10 @@ def drawn_for(learner: Learner, pick: Pick, mistake: str = "") -> PracticeQuesti
     if not pick.source:
         return pool.run(who, exercises.drawn, pick, mistake)
     found = _quiz_of(learner, pick.source)
-    return pool.run(who, exercises.redrawn, pick, mistake, found[0].revision) if found else None
+    if found is None:
+        return None
+    finished_quiz, _ = found
+    return pool.run(who, exercises.redrawn, pick, mistake, finished_quiz.revision)
 
 
 def _question_at(learner: Learner, address: Visit) -> tuple[PracticeQuestion, bool]:
@@ -58,7 +63,8 @@ def _question_at(learner: Learner, address: Visit) -> tuple[PracticeQuestion, bo
     if drawn.pick.source:
         if not (found := _quiz_of(learner, drawn.pick.source)) or is_asked_again(learner.visit, drawn):
             raise HTTPException(403, CLOSED)
-        found[0].note_shown(found[1], drawn)
+        finished_quiz, name = found
+        finished_quiz.note_shown(name, drawn)
     if not begun:
         learner.begin(number, f"{QUESTION}?{urlencode(drawn.pick._asdict())}", msgspec.json.encode(drawn))
     return drawn, bool(begun and begun.is_helped)
@@ -70,7 +76,9 @@ def _after_button(visit: Visit, address: Visit, texts: dict[str, str]) -> Respon
     if any(len(text) > LONGEST_ANSWER for text in texts.values()):
         raise HTTPException(413, f"An answer in Practice may have at most {LONGEST_ANSWER:,} characters.")
     is_unchanged = all(text == address.text(TYPED + name) for name, text in texts.items())
-    steps = EVERY_STEP if action == "solution" else address.number("steps") + (action == "step")
+    steps = EVERY_STEP if action == "solution" else address.number("steps")
+    if action == "step":
+        steps += 1
     state = {
         "checked": int(action == "check" or ("checked" in before and is_unchanged)),
         "hinted": int(action == "hint" or "hinted" in before),
@@ -87,7 +95,9 @@ def _outcomes(learner: Learner, drawn: PracticeQuestion, exercise: Exercise, is_
     outcomes, origin = {}, drawn.pick.source or drawn.pick.difficulty
     for name, tried in exercise.tried.items():
         if tried.is_right is not None or exercise.answers:
-            verdict: Verdict = "wrong" if not tried.is_right else "helped" if is_helped else "right"
+            verdict: Verdict = "wrong"
+            if tried.is_right:
+                verdict = "helped" if is_helped else "right"
             catches = (*tried.catches, drawn.pick.aim) if drawn.pick.aim else tried.catches
             outcomes[name] = FirstAnswer(learner.today, drawn.skill, tried.ask, verdict, tried.made, catches, origin)
     return outcomes

@@ -1,6 +1,10 @@
 """Draw a practice question, check answers to it, and turn it into HTML.
 
 These functions run in worker processes. The page itself is in exercise_page.py.
+
+`drawn` makes a question from a built-in kind, and `redrawn` from a question of a quiz that is over. Either may be aimed
+at a mistake that the student has made, by drawing until the data would show that mistake again. `exercise` then returns
+what the page shows, after the student's answers and the help that they have asked for.
 """
 
 from collections.abc import Callable, Mapping
@@ -158,7 +162,8 @@ def _opened(question: bytes, decimals: int) -> tuple[Sheet, Wording]:
 
 def readings(question: PracticeQuestion, texts: Mapping[str, str]) -> dict[str, AnswerMessage]:
     """Return how each text is read, with no word of whether it is right."""
-    return messages_on(_opened(question.question, question.decimals)[0], as_typed(texts), False)
+    sheet, _ = _opened(question.question, question.decimals)
+    return messages_on(sheet, as_typed(texts), in_full=False)
 
 
 def _tried(sheet: Sheet, texts: Mapping[str, str]) -> dict[str, PartOutcome]:

@@ -67,7 +67,10 @@ class Guard:
         async def with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 own = dict(message["headers"])
-                message["headers"] = [*message["headers"], *(header for header in _RAW_HEADERS if header[0] not in own)]
+                message["headers"] = [
+                    *message["headers"],
+                    *((name, value) for name, value in _RAW_HEADERS if name not in own),
+                ]
                 if framers := self._framers():
                     headers = MutableHeaders(scope=message)
                     allowed = f"frame-ancestors {' '.join(framers)}"

@@ -2,6 +2,8 @@
 
 A TA does not give marks for handwriting, but says what is written: a transcript, which is then marked like a typed
 answer. The key and each named mistake are offered, so that most take one key press.
+
+A script is one student's scanned answer sheet, with all its pages.
 """
 
 from fractions import Fraction
@@ -12,7 +14,6 @@ from markupsafe import Markup
 from grader.grading.cases import Cases
 from grader.store.scans import Page, Script
 from problems.answers import AnswerType, exact
-from problems.answers.choice import Choice
 from problems.answers.rounding import rounded
 from problems.errors import InputError
 from problems.questions.question import Part, Question
@@ -68,8 +69,8 @@ def _shown(asked: AnswerType, value: Any, precision: int) -> Markup:
 def _offers(part: Part, precision: int) -> list[OfferedTranscript]:
     """Return the wrong answers to offer: each named mistake's, and for a choice every other letter."""
     asked, mistakes = part.asked, dict[str, list[str]]()
-    if isinstance(asked, Choice):
-        mistakes = {letter: [] for letter in asked.letters if letter != part.answer}
+    if asked.picks and asked.picks.are_letters:
+        mistakes = {letter: [] for letter in asked.picks.values if letter != part.answer}
     for name, stored in part.mistakes:
         value = asked.load(stored)
         if asked.rounds and not asked.is_text:

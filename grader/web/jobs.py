@@ -1,4 +1,9 @@
-"""The commands that staff run from a page. Each runs in a worker process, and gives what the terminal would say."""
+"""The commands that staff run from a page. Each runs in a worker process, and gives what the terminal would say.
+
+Grading a class takes too long for one request. So a page starts a `BackgroundJob` and asks for its progress, which the
+worker writes to a file in the job's scratch folder. When it ends, `for_a_page` cuts the command's summary down to what
+makes sense in a browser.
+"""
 
 import json
 import re
@@ -23,6 +28,7 @@ from problems.errors import InputError
 
 PROGRESS = "progress.json"
 UPLOADS = "upload"  # the records name a loose file with its folder
+# A sentence that names an option, a command or a file.
 _FOR_A_TERMINAL = re.compile(r" --[a-z]|^--[a-z-]+ shows|`|^(?:Grades|Report|Feedback to upload): |add .* to overrides")
 
 
@@ -80,9 +86,12 @@ def for_a_page(summary: str, folder: Path, scratch: Path) -> str:
     summary = re.sub(r", with remedies in \S+(?=:)", "", summary)
     for place in (scratch / UPLOADS, scratch, folder / "results", folder):
         summary = summary.replace(f"{place}/", "")
-    lines = (re.split(r"(?<=\.) (?=[A-Z`-])", line) for line in summary.splitlines())
-    kept = (" ".join(sentence for sentence in line if not _FOR_A_TERMINAL.search(sentence)) for line in lines)
-    return "\n".join(filter(None, kept)).removeprefix("--") or summary
+    kept_lines = []
+    for line in summary.splitlines():
+        sentences = re.split(r"(?<=\.) (?=[A-Z`-])", line)
+        if kept := " ".join(sentence for sentence in sentences if not _FOR_A_TERMINAL.search(sentence)):
+            kept_lines.append(kept)
+    return "\n".join(kept_lines).removeprefix("--") or summary
 
 
 def term_page(folders: list[Path]) -> str:

@@ -1,6 +1,10 @@
 """Keep Practice and "Your data" from giving away a graded quiz that is still open.
 
 Once a quiz is over for everyone, the opposite holds: its questions can be practised again with new numbers.
+
+Practice draws fresh questions with worked solutions, and "Your data" solves any data that are typed in. So while a quiz
+is open, a practice question with a student's own numbers is refused, and "Your data" is closed for the quiz's weeks.
+Data are compared by digests. A trace is a digest that ignores the data's names and order (quizzes.py).
 """
 
 from dataclasses import dataclass
@@ -110,7 +114,8 @@ def quiz_that_is_over(learner: Learner, slug: str) -> FinishedQuiz | None:
 def offered_skills(learner: Learner) -> list[Skill]:
     """Return the instructor's own questions that have `practice = true`, from the quizzes that are over."""
     skills, visit = [], learner.visit
-    for slug, quiz in (item for served, _ in learner.places for item in served.quizzes.items()):
+    quizzes = [(slug, quiz) for served, _ in learner.places for slug, quiz in served.quizzes.items()]
+    for slug, quiz in quizzes:
         outline = quiz.live.sheet.outline
         if any(question.week for question in outline.values()) and (over := quiz_that_is_over(learner, slug)):
             number = over.revision.number

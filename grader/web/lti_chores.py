@@ -1,4 +1,8 @@
-"""What the server does by itself for a tied LMS: it works out final scores when a quiz changes, and sends them."""
+"""The server's work in the background for a course that is linked to an LMS: it keeps the LMS's gradebook up to date.
+
+Every second, `_Scorer` checks whether any closed quiz has changed and, if so, has a worker process work out its final
+scores again. The `Syncer` (lti/syncing.py) then sends the scores that are new, and reads any class list that is due.
+"""
 
 from collections.abc import Collection
 from dataclasses import dataclass

@@ -1,4 +1,13 @@
-"""The way in from the LMS: login and launch, and the forms on which a teacher ties a course and picks links."""
+"""The way in from the LMS: login and launch, and the forms on which a teacher ties a course and picks links.
+
+When someone opens a link in the LMS, their browser comes to /lti/login, goes back to the LMS, and returns to
+/lti/launch with a signed message that says who they are (lti/launches.py). What they see next depends on that:
+
+- In an LMS course that is not yet tied to this one, its teacher is asked for a code that ties it.
+- A teacher who is adding links to the LMS course is asked to pick them.
+- A link that was copied from another term is shown to the instructor, who may adopt it.
+- Anyone else is signed in, and sent to the page that their link names.
+"""
 
 from secrets import token_hex, token_urlsafe
 from time import time

@@ -1,4 +1,9 @@
-"""Registering kmquiz with an LMS: from a one-time address, or by hand."""
+"""The pages that register kmquiz with an LMS, so that each knows the other's addresses and keys.
+
+The instructor gives the LMS's administrator an address with a one-time code in it. The LMS opens that address, and
+`_register` does the rest (lti/registration.py). For an LMS that cannot do so, the instructor types its details by hand.
+/lti/jwks publishes kmquiz's public key, by which the LMS checks its messages.
+"""
 
 import json
 import re

@@ -1,4 +1,9 @@
-"""The session that a launch starts. Its cookie also works inside the LMS's frame, where that of a link does not."""
+"""The session of someone who has come from their LMS: start it, find whose it is, and end it.
+
+A launch, the LMS's signed message, says who they are only once. So they are given a random token in a cookie, whose
+digest is kept for a day. The LMS may show kmquiz inside a frame, so this cookie is made to work there, where the cookie
+of a personal link does not.
+"""
 
 from secrets import token_urlsafe
 

@@ -1,4 +1,9 @@
-"""The staff's LMS pages: what is registered and tied, who is who, and which scores have gone."""
+"""The staff's LMS pages: what is registered and tied, who is who, and which scores have gone.
+
+An LMS is first registered, and then one or more of its courses are tied to this course (lti/ties.py). The overview has
+a card for each tie, with each quiz's gradebook column. The scores page shows one column's outbox (lti/outbox.py), and
+the class page shows which student each LMS account is. The work is done in grader/lti.
+"""
 
 from collections import Counter
 from datetime import UTC, datetime

@@ -1,4 +1,9 @@
-"""What the pages between the LMS and the course share. Nobody is signed in yet, so any site may frame them."""
+"""What the pages between the LMS and the course share. Each such page is called a step.
+
+Someone who opens a link in the LMS passes through a few steps before they are signed in (lti_launch.py). They bring a
+launch, the LMS's signed message, which can be used only once. So where a step has a form, the launch is kept in memory
+under a ticket. Nobody is signed in yet, so any site may show these pages in a frame.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass

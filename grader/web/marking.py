@@ -65,7 +65,9 @@ def is_open(folder: Path, item: Item) -> bool:
     if not live.course.person(item.student):
         return False
     result = live.view(item.student).result
-    return bool(item.part in result.parts and result.parts[item.part].review if item.part else result.review)
+    if not item.part:
+        return bool(result.review)
+    return item.part in result.parts and bool(result.parts[item.part].review)
 
 
 def _twins(folder: Path, part: str, answer: str, question: Question, students: Sequence[str]) -> list[Twin]:
@@ -87,19 +89,20 @@ def shown(folder: Path, item: Item, alike: Sequence[str]) -> ItemView:
     wording, part_result = Wording(question, live.sheet.decimals), parts.get(part)
     with live.reading() as cases:
         script = script_of(cases, item.student)
+    twins = []
+    if part_result and part_result.review and not script:
+        twins = _twins(folder, part, part_result.typed, _question_of(view.questions, part), alike)
     return ItemView(
-        view.result.name,
-        part_result,
-        view.tokens[part],
-        html([*wording.situation(), *wording.prompt(part)]),
-        html(wording.answer(part) if part in wording.keyed else []),
-        html(wording.mistakes(part, part_result.mistakes) if part_result else []),
-        html(wording.solution()),
-        {name: parts[name].typed for name in question.parts if name != part and name in parts},
-        _twins(folder, part, part_result.typed, _question_of(view.questions, part), alike)
-        if part_result and part_result.review and not script
-        else [],
-        on_paper(script, wording, part) if script else None,
+        name=view.result.name,
+        got=part_result,
+        token=view.tokens[part],
+        question=html([*wording.situation(), *wording.prompt(part)]),
+        key=html(wording.answer(part) if part in wording.keyed else []),
+        mistakes=html(wording.mistakes(part, part_result.mistakes) if part_result else []),
+        solution=html(wording.solution()),
+        others={name: parts[name].typed for name in question.parts if name != part and name in parts},
+        twins=twins,
+        paper=on_paper(script, wording, part) if script else None,
     )
 
 

@@ -1,6 +1,7 @@
-"""The page "Your data", where anyone can have a kind solve data of their own.
+"""The page "Your data", where anyone can pick a kind of question, type their own data, and get the worked solution.
 
-It needs no link, and the server keeps nothing of what is typed there. It refuses data that are in an open quiz.
+data_forms.py builds the form and solves it. The page needs no link, and the server keeps nothing of what is typed
+there. It refuses data that are in an open quiz.
 """
 
 from dataclasses import replace
@@ -59,11 +60,12 @@ def _solve(visit: Visit) -> Response:
     typed = {box.name: box.example for box in form.boxes} if wants_example else typed
     texts = {box.name: typed[box.name] for box in form.boxes if typed.get(box.name, "") not in ("", box.default)}
     # A page that has its data in its address can be reloaded, and reached again by Back.
-    address = "/solve?" + urlencode({"kind": kind, "do": "solve", "labelled": "yes" * labelled} | texts)
+    address = "/solve?" + urlencode({"kind": kind, "do": "solve", "labelled": "yes" if labelled else ""} | texts)
     if visit.is_post and len(address) <= LONGEST_ADDRESS:
         return RedirectResponse(address + "#outcome", 303)
     is_asked = visit.is_post or wants_example or bool(visit.text("do"))
     worked = _worked(visit, kind, texts, labelled) if is_asked else SolvedForm({}, {})
+    # The page warns of boxes that still hold the example, beside others that the user has changed.
     examples = {box.name for box in form.boxes if box.example and _same(texts.get(box.name, ""), box.example)}
     return visit.page(
         "solve",

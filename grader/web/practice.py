@@ -2,6 +2,10 @@
 
 The next question is one that was left unanswered, or else a mistake that is due to come back, or else one on a weak
 skill. It is then shown by exercise_page.py.
+
+A skill is a kind of question in one week (student/mastery.py). A run is a series of questions that the learner has
+asked for, such as one week's, and is carried from address to address. A `Pick` is the choices that draw one question
+(exercises.py). Its source, such as "week3:q2", names a question of a finished quiz to draw again.
 """
 
 from collections.abc import Iterator, Sequence
@@ -72,11 +76,11 @@ def _weak_skill(skills: Sequence[Skill], progress: Progress, learner: Learner) -
 
 def _picks(skill: Skill, ask: str, origin: str) -> Iterator[Pick]:
     """Yield the ways to set a question on a skill: as the quiz had it, if it came from one, and as its kind does."""
-    source = skill.kind if is_source(skill.kind) else origin if is_source(origin) else ""
+    source = next((name for name in (skill.kind, origin) if is_source(name)), "")
     if source:
-        yield Pick(skill.kind, ask, skill.week, USUAL_DIFFICULTY, 0, source)
+        yield Pick(skill.kind, ask, skill.week, USUAL_DIFFICULTY, number=0, source=source)
     if not is_source(skill.kind):
-        yield Pick(skill.kind, ask, skill.week, USUAL_DIFFICULTY if source else origin, 0)
+        yield Pick(skill.kind, ask, skill.week, USUAL_DIFFICULTY if source else origin, number=0)
 
 
 def _fresh(learner: Learner, limits: PracticeLimits, pick: Pick, mistake: str = "") -> PracticeQuestion | None:
@@ -120,7 +124,8 @@ def _retry(learner: Learner, limits: PracticeLimits, slug: str) -> Response:
     if not (over := quiz_that_is_over(learner, slug)):
         raise HTTPException(403, "You can try this quiz again once it is over for everyone, and its solutions are out.")
     names, after = over.questions, learner.visit.text("after")
-    for name in names[names.index(after) + 1 if after in names else 0 :]:
+    start = names.index(after) + 1 if after in names else 0
+    for name in names[start:]:
         if drawn := _fresh(learner, limits, Pick("", "", 0, USUAL_DIFFICULTY, 0, source_name(slug, name))):
             return _go_to_question(learner, drawn)
     return go("/practice")

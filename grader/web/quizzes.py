@@ -1,4 +1,9 @@
-"""A quiz that is being served: where a student stands with it, and what practice must not give away of it."""
+"""A quiz that is being served: where a student stands with it, and what practice must not give away of it.
+
+`ServedQuiz` is what the server keeps in memory for each quiz. Its `live` reads and writes the records. `standing` says
+what one student may see and do now. While a graded quiz is open, `graded` returns digests of every student's data, by
+which limits.py keeps Practice and "Your data" from solving them.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -64,7 +69,7 @@ class OpenQuizContent:
     weeks: frozenset[int]  # whose kinds it has; one kind's working often holds the answer to its neighbour
     statements: frozenset[int]  # the weeks whose true-or-false statements it draws on
     data: set[str] = field(default_factory=set)  # a digest of each question's, for every student
-    traces: set[str] = field(default_factory=set)
+    traces: set[str] = field(default_factory=set)  # see `traces_of`
     _with_data: set[str] = field(default_factory=set)  # the holders whose data are in `data`
     _with_traces: set[str] = field(default_factory=set)
 
@@ -104,7 +109,7 @@ def traces_of(kind: str, given: Mapping[str, Any]) -> set[str]:
     return {digest_of(kind, sorted(map(encode, values))) for values in lists or [numbers]}
 
 
-def _graded(variants: Variants) -> OpenQuizContent:
+def _content_of(variants: Variants) -> OpenQuizContent:
     """Return a quiz's content, with its weeks and as yet no data."""
     outline = variants.sheet.outline.values()
     weeks = {question.week or WEEK_OF.get(question.kind, 0) for question in outline}
@@ -126,7 +131,7 @@ class ServedQuiz:
         self.readings: dict[str, dict[str, Any]] = {}  # the last of each student's parts, with what it was of
         self.offered: dict[int, list[str]] = {}  # the questions with `practice = true`, by revision
         self.queue = Queue()
-        self._graded: OpenQuizContent | None = None
+        self._content: OpenQuizContent | None = None
 
     @cached_property
     def live(self) -> LiveQuiz:
@@ -164,10 +169,10 @@ class ServedQuiz:
                 return None
             if withholding.is_closed and not (withholding.with_more_time or cases.state.policy.withhold):
                 return None
-            if not self._graded or self._graded.variants is not cases.variants:
-                self._graded = _graded(cases.variants)
-            self._graded.read_data()
-            return self._graded
+            if not self._content or self._content.variants is not cases.variants:
+                self._content = _content_of(cases.variants)
+            self._content.read_data()
+            return self._content
 
     def is_still_asked(self, traces: set[str]) -> bool:
         """Return whether these are someone's data in this quiz, while it is open."""

@@ -1,6 +1,10 @@
 """The pages of the review queue: the next item, one answer, one file that is nobody's, and a part's rubric.
 
 Each decision is sent with a token of what the page showed, and is refused if that has changed since.
+
+An item is something that needs a person, most often one student's answer to one part (queue.py). Its twins are other
+students' identical answers, which can be decided with it. `visit.ask` runs a function of marking.py in a worker
+process.
 """
 
 from collections.abc import Sequence
@@ -24,7 +28,7 @@ from grader.web.staff import StaffVisit, staff
 from grader.web.visits import go, route
 from problems.errors import InputError
 
-REUSED = "qwert"  # the keys of the commonest decisions
+REUSED = "qwert"  # the keyboard's shortcuts for the commonest decisions
 READ = "read:"  # how the value of a button starts, if it says what is written in a box on paper
 
 
@@ -192,12 +196,14 @@ def _with_twins(visit: StaffVisit, decision: Decision) -> Sequence[tuple[Decisio
 
     Each decision comes with the token of what the page showed.
     """
-    groups = (group for group in visit.form.getlist("twins") if isinstance(group, str) and not decision.taken_back)
-    twins = (line.partition(" ") for group in groups for line in group.splitlines() if line)
-    return [
-        (decision, visit.text("token")),
-        *((replace(decision, student=student), token) for token, _, student in twins),
-    ]
+    decisions = [(decision, visit.text("token"))]
+    groups = [] if decision.taken_back else visit.form.getlist("twins")
+    for group in groups:
+        # A ticked group's value has a line "TOKEN STUDENT" for each of its students.
+        for line in filter(None, group.splitlines()) if isinstance(group, str) else ():
+            token, _, student = line.partition(" ")
+            decisions.append((replace(decision, student=student), token))
+    return decisions
 
 
 def _item(visit: StaffVisit) -> Response:

@@ -69,17 +69,21 @@ def _leaves(node: Node) -> list[str]:
 def _tree(scene: Tree) -> Drawing:
     """Lay out a tree from the top down, with each node over the middle of its children."""
     drawing = Drawing(0, 0, scene.alt, [], None, [], [], [], [])
+    # A leaf's place in this list gives its colour. The positive class comes first, as in every plot.
     leaves = sorted(set(_leaves(scene.root)), key=lambda leaf: (leaf not in ("1", "+1"), leaf))
 
     def half(node: Node) -> int:
+        """Return half the width of a node's box, in pixels."""
         return max(round(width_of(node.text, 13) / 2) + 8, 15)
 
     def breadth(node: Node) -> int:
+        """Return the width that a node and all below it need, in pixels."""
         return max(2 * half(node) + 10, 56, sum(map(breadth, node.children)))
 
     def place(node: Node, left: int, y: int) -> int:
         """Draw a node and all below it, and return the x of its middle."""
-        start, below = left + (breadth(node) - sum(map(breadth, node.children))) // 2, []
+        start = left + (breadth(node) - sum(map(breadth, node.children))) // 2
+        below = []  # the x of each child's middle
         for child in node.children:
             below.append(place(child, start, y + LEVEL))
             start += breadth(child)
@@ -90,7 +94,8 @@ def _tree(scene: Tree) -> Drawing:
             drawing.texts.append(Text((x + 2 * end) // 3, y + LEVEL // 2 + 4, branch, GREY, backed=True))
         colour = INK if below or len(leaves) > 4 else colour_of(leaves.index(node.text) + 1)
         corners = corners_of((x - half(node), y - 13, x + half(node), y + 13))
-        drawing.patches.extend([] if below else [Patch(tuple(corners), colour, TINT)])
+        if not below:  # a leaf is shaded
+            drawing.patches.append(Patch(tuple(corners), colour, TINT))
         drawing.strokes.append(Stroke((*corners, corners[0]), colour, 1))
         drawing.texts.append(Text(x, y, node.text, INK, 13))
         return x
@@ -106,8 +111,13 @@ def _between(start: XY, end: XY, share: float) -> XY:
 def _network(scene: Network) -> Drawing:
     """Lay out a network with a column of units for each layer, and any weights on the edges."""
     most = max(map(len, scene.units))
-    across, down = (140, 92) if scene.weights else (max(280 // len(scene.units), 70), 60 if scene.notes else 40)
-    top = 24 + 22 * bool(scene.captions)
+    # The pixels between two layers, and between two units of a layer.
+    if scene.weights:
+        across, down = 140, 92
+    else:
+        across, down = max(280 // len(scene.units), 70), 60 if scene.notes else 40
+    top = 46 if scene.captions else 24
+    # The centre of each unit. A layer with fewer units than the largest is centred on it.
     places = [
         [(36 + layer * across, top + (2 * unit + most - len(units)) * down // 2) for unit in range(len(units))]
         for layer, units in enumerate(scene.units)
@@ -116,7 +126,7 @@ def _network(scene: Network) -> Drawing:
     for layer, (starts, ends) in enumerate(pairwise(places)):
         for row, end in enumerate(ends):
             for column, start in enumerate(starts):
-                rim = UNIT / dist(start, end)
+                rim = UNIT / dist(start, end)  # the share of the edge that is hidden inside a unit
                 strokes.append(Stroke((_between(start, end, rim), _between(end, start, rim)), GREY, 1))
                 if scene.weights:
                     # Edges cross at simple fractions of their length, so weights stand clear of those.
@@ -127,5 +137,5 @@ def _network(scene: Network) -> Drawing:
         texts += [Text(x, y, name, INK, 14) for (x, y), name in zip(spots, names) if name]
     for spots, notes in zip(places, scene.notes):
         texts += [Text(x, y + UNIT + 11, note, GREY) for (x, y), note in zip(spots, notes)]
-    height = top + (most - 1) * down + 24 + 16 * bool(scene.notes)
+    height = top + (most - 1) * down + 24 + (16 if scene.notes else 0)
     return Drawing(places[-1][0][0] + 36, height, scene.alt, [], None, [], strokes, markers, texts)

@@ -1,4 +1,9 @@
-"""The few things that a painter must be able to draw, in pixels."""
+"""The marks from which every figure is drawn, in pixels: markers, texts, rules, strokes, patches and a grid.
+
+layout.py turns a scene into a `Drawing` of these, and svg.py and png.py each paint one. So a figure is laid out once,
+and a painter needs to know only these few things. A group is a cluster or a class, counted from 1, and each has its own
+colour and marker shape. Group 0 is a point that belongs to none.
+"""
 
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -13,8 +18,8 @@ from templates.figures.scene import XY
 COLOURS = ("#30343b", "#0072b2", "#d55e00", "#00875f", "#b5529a", "#a87400", "#2f8fc4", "#6a4fb3", "#7a7a00")
 INK, GREY, GRID = COLOURS[0], "#6b7280", "#d5dae0"
 BACKING = "#eef0f3"
-TINT = 0.13
-DASH, GAP = 6, 5
+TINT = 0.13  # the opacity of a shaded area
+DASH, GAP = 6, 5  # of a dashed line
 NUMBER_SIZE = 11  # of the numbers along an axis
 
 
@@ -27,7 +32,11 @@ def _regular(corners: int, radius: float, turn: float = 0) -> tuple[XY, ...]:
 def _cross(arm: float, width: float) -> tuple[XY, ...]:
     """Return the corners of a diagonal cross round the origin."""
     tip = [(0, -width), (arm - width / 2, -arm - width / 2), (arm + width / 2, -arm + width / 2)]
-    return tuple(corner for turn in range(4) for x, y in tip for corner in [((x, y), (-y, x), (-x, -y), (y, -x))[turn]])
+    corners: list[XY] = []
+    for _ in range(4):
+        corners += tip
+        tip = [(-y, x) for x, y in tip]  # a quarter turn
+    return tuple(corners)
 
 
 # A number is the radius of a circle.
@@ -45,7 +54,7 @@ SHAPES: dict[str, float | tuple[XY, ...]] = {
     "unit": 16.0,
 }
 HOLLOW = ("ring", "unit")
-_GROUP_SHAPES = list(SHAPES)[1:8]
+_GROUP_SHAPES = ("circle", "square", "triangle", "diamond", "wedge", "pentagon", "hexagon")
 
 
 @cache
