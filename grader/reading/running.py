@@ -47,6 +47,10 @@ class Trial:
             given = given, self.untrimmed, self.key
         return sha256(msgspec.json.encode([runtime.version(), student, self.name, self.cells, given])).hexdigest()
 
+    @property
+    def _data_files(self) -> dict[str, bytes]:
+        return self.asked.data_files() if isinstance(self.asked, Tested) else {}
+
     def _run_cells(self, session: SandboxSession, cells: Cells) -> Run:
         if isinstance(self.asked, Function):
             return trials.call(session, cells, self.asked)
@@ -64,11 +68,16 @@ class Trial:
         run = self._run_cells(session, self.cells)
         if not (self.asked and self.untrimmed) or all(passes := self.asked.passes(self.key, run.outcomes)):
             return run
+        cells = _one_by_one(self.untrimmed)
         with SandboxSession() as apart:  # so that the rest of the notebook leaves no trace for the next part
-            whole = self._run_cells(apart, _one_by_one(self.untrimmed))
-        if sum(self.asked.passes(self.key, whole.outcomes)) > sum(passes):
-            return whole
-        return replace(run, suspect=run.suspect or whole.doubt, repeatable=run.repeatable and whole.repeatable)
+            whole = self._run_cells(apart, cells)
+            if sum(self.asked.passes(self.key, whole.outcomes)) > sum(passes):
+                return whole
+            doubt = run.suspect or whole.doubt
+            fails_otherwise = whole.outcomes != run.outcomes and all(outcome.fault for outcome in whole.outcomes)
+            if fails_otherwise and not doubt and (stop := apart.load(cells, self._data_files).failure):
+                doubt = f"It fails by itself, and could not be tried with the rest of the student's code: {stop}."
+        return replace(run, suspect=doubt, repeatable=run.repeatable and whole.repeatable)
 
     def run(self, session: SandboxSession) -> Run:
         """Return the outcome of running the code. It never raises: any failure is a doubt for a person."""
@@ -76,8 +85,7 @@ class Trial:
             run = self._run(session)
             if not self.whole_box:
                 return run
-            files = self.asked.data_files() if isinstance(self.asked, Tested) else {}
-            return trials.with_output_of(session.load(self.whole_box, files), run)
+            return trials.with_output_of(session.load(self.whole_box, self._data_files), run)
         except runtime.Unavailable as error:
             return self.not_run(error)
         except Exception as error:  # our own bug is never a student's failure, and must not stop the batch

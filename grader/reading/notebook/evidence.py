@@ -131,7 +131,8 @@ def needed_for(flow: Flow, name: str, last: FlowStep, until: int) -> list[FlowSt
 def left_out(flow: Flow, needed: Sequence[FlowStep]) -> str:
     """Return why running only the needed steps may give another value than the whole notebook, or nothing.
 
-    Any other step that reads one of their values may keep hold of it, and change it later through the holder.
+    Any other step that reads one of their values may put it under a name or into an object, which then holds it.
+    A later step may change it through that holder. One value may also hold another, so a change to any counts too.
     """
     data_steps = (step for step in needed if not (step.statement.effects.imports or step.statement.defines))
     values = {name for step in data_steps for name in step.statement.effects.binds}
@@ -141,10 +142,11 @@ def left_out(flow: Flow, needed: Sequence[FlowStep]) -> str:
         if step in are_run or step.statement.show:
             continue
         binds = step.statement.effects.binds
-        if not holders.isdisjoint(step.changes if binds else step.reads):
+        changes_a_value = step.index < needed[-1].index and not values.isdisjoint(step.changes)
+        if changes_a_value or not holders.isdisjoint(step.changes if binds else step.reads):
             return f"Its code was run without {_quoted(step)}, which may change its value."
         if not (values.isdisjoint(step.reads) and holders.isdisjoint(step.reads)):
-            holders |= binds
+            holders.update(binds, step.changes)
     return ""
 
 

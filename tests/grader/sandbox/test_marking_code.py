@@ -11,6 +11,7 @@ from nbclient import NotebookClient
 
 from grader import InputError, check, export, generate
 from grader.operations.live import LiveQuiz
+from grader.reading import running
 from grader.reading.running import Trial, trials_of, tried_on_examples
 from grader.sandbox import runtime
 from grader.sandbox.session import SandboxSession
@@ -318,3 +319,26 @@ KIND = Kind(
     (tmp_path / "mid.py").unlink()
     hand_in(week, "s001", q1=code_parts(week.folder)["q1"].model)
     assert week.marks() == {"s001": ("graded", "1")}
+
+
+def test_a_function_that_cannot_be_run_with_the_rest_of_its_box_goes_to_a_person(linux, coded, monkeypatch):
+    monkeypatch.setattr(running, "SandboxSession", lambda: SandboxSession(seconds=0.3))
+    scaled = IN_LISTS.replace("sum(column)", "SCALE[0][0] * sum(column)")
+    box = f"SCALE = [[]]\nfor row in SCALE:\n    row += [1]\n{scaled}\nwhile len(SCALE):\n    pass"
+    part = coded.grade(coded.table(s001={"q2": box})).students["s001"].parts["q2"]
+    assert "could not be tried with the rest" in part.review.reason
+
+
+@pytest.mark.parametrize(
+    "filling",
+    [
+        "found = []\nboxes = []\nboxes.append(found)\nboxes[0].append(14 / 3)",
+        "found = []\nboxes = {}\nboxes['a'] = found\nboxes['a'].append(14 / 3)",
+        "boxes = {'a': []}\nfound = boxes.get('a')\nboxes['a'].append(14 / 3)",
+        "found = []\nother = found\nother += [14 / 3]",
+    ],
+)
+def test_a_list_that_is_filled_through_another_name_never_makes_a_computed_answer_wrong(linux, issue, filling):
+    week = issue(quiz('kind = "centroid"; ask = "objective"; given = { points = [0, 1, 3], labels = [1, 1, 1] }'), 1)
+    hand_in(week, "s001", q1=f"{filling}\nq1 = sum(found) + len(found) * 0")
+    assert week.marks()["s001"] != ("graded", "0")
