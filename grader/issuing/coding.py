@@ -9,13 +9,14 @@ import zlib
 from collections.abc import Mapping
 from fractions import Fraction
 from hashlib import sha256
+from itertools import product
 from pathlib import Path
 from textwrap import dedent
 from typing import Any
 
 import msgspec
 
-from grader.issuing.visible_tests import test_names, with_only
+from grader.issuing.visible_tests import test_names, uses_attribute, with_only
 from grader.sandbox import runtime
 from grader.sandbox.session import SandboxSession
 from grader.sandbox.trials import examine, try_visible
@@ -136,6 +137,30 @@ def weighted(tested: Tested, marks: Mapping[str, Fraction]) -> Tested:
 def worth_of(tested: Tested, marks: Mapping[str, Fraction]) -> Fraction:
     """Return the question's marks: the sum of its tests', where a test that is not named has 1."""
     return sum((marks.get(name, Fraction(1)) for name in tested.shares), Fraction(0))
+
+
+def solution_in_visible_tests(tested: Tested) -> str:
+    """Return the name of a helper of the visible tests that would do as an answer, or "" if there is none.
+
+    Every notebook carries those helpers. Each is tried in the place of each name that the starter defines, against the
+    tests that use that name.
+    """
+    carried = [node for node in ast.parse(tested.visible_tests).body if not test_names([node])]
+    helpers = [node.name for node in carried if isinstance(node, ast.FunctionDef | ast.ClassDef)]
+    try:
+        if helpers:
+            runtime.ready()
+    except runtime.Unavailable:
+        return ""
+    for helper, wanted in product(helpers, _defined(ast.parse(tested.starter), "")):
+        using = [test for test in tested.shares if uses_attribute(with_only([test], tested.tests), wanted)]
+        if not using:
+            continue
+        sources = (tested.starter, *map(ast.unparse, carried), f"{wanted} = {helper}")
+        run = examine(tuple(enumerate(sources, 1)), msgspec.structs.replace(tested, shares=dict.fromkeys(using, "1")))
+        if run.outcomes and not any(outcome.fault for outcome in run.outcomes):
+            return helper
+    return ""
 
 
 def solution_fault(tested: Tested) -> str:

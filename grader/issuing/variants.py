@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from grader.issuing.coding import solution_fault
+from grader.issuing.coding import solution_fault, solution_in_visible_tests
 from grader.issuing.quiz_file import Quiz
 from grader.issuing.quiz_question import QuizQuestion, VariantOrder
 from grader.kinds import blamed_on
@@ -117,6 +117,11 @@ def sheet_of(quiz: Quiz) -> Sheet:
     for tested in filter(None, (entry.tested for entry in quiz.entries)):
         if fault := solution_fault(tested):
             raise InputError(f"{quiz.path}: question {tested.name}: the solution does not pass the tests. {fault}")
+        if helper := solution_in_visible_tests(tested):
+            raise InputError(
+                f"{quiz.path}: question {tested.name}: a visible test uses {helper}, which is a solution and would be "
+                "in every notebook. Hide that test, or write the expected values into it."
+            )
     outline = {name: wording.question.without_answers() for name, wording in trial.items()}
     drawn = {entry.recipe.id: trial[entry.recipe.id].question for entry in quiz.entries if entry.recipe.form != "code"}
     phrases = {name: question.words for name, question in drawn.items() if isinstance(question.words, bytes)}

@@ -54,3 +54,8 @@ def with_only(visible: Sequence[str], source: str) -> str:
         used = _names_used(node) | {"*"}  # a star import may bind any name
         needed += [other for other in body if other not in needed and _names_bound(other) & used]
     return "\n\n".join(ast.unparse(node) for node in body if node in needed) + "\n"
+
+
+def uses_attribute(source: str, name: str) -> bool:
+    """Return whether some Python reads an attribute of this name, as a test does in `student.norm`."""
+    return any(isinstance(node, ast.Attribute) and node.attr == name for node in ast.walk(ast.parse(source)))

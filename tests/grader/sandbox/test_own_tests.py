@@ -83,6 +83,17 @@ def test_a_statement_that_does_not_seem_to_be_needed_costs_no_marks(linux, issue
     assert list(week.marks(week.inbox).values())[:2] == [("graded", "4"), ("graded", "1")]
 
 
+def test_a_solution_in_a_visible_test_is_refused_and_other_helpers_are_not(linux, issue, tmp_path):
+    helpers = "def sample(size):\n    return np.ones(size)\ndef length(x):\n    return np.sqrt(x @ x)\n"
+    test = "def test_ones(student):\n    assert student.norm(sample(4)) == EXPECTED\n"
+    shown = f'{OWN}visible = ["test_ones"]'
+    (tmp_path / "test_vectors.py").write_text(TESTS + helpers + test.replace("EXPECTED", "length(sample(4))"))
+    with pytest.raises(InputError, match="a visible test uses length, which is a solution"):
+        issue(shown)
+    (tmp_path / "test_vectors.py").write_text(TESTS + helpers + test.replace("EXPECTED", "2"))
+    assert "def sample" in code_parts(issue(shown).folder)["q1"].visible_tests
+
+
 def test_a_broken_test_is_never_the_students_failure(sandbox, issue, tmp_path):
     (tmp_path / "test_vectors.py").write_text(TESTS.replace("np.zeros", "zeros"))
     with pytest.raises(InputError, match=r"solution does not pass.*test_zero"):
