@@ -130,9 +130,12 @@ class Deadline:
         """Return the lateness of work that an LMS calls late."""
         policy, due, report = self.state.policy, self.due, self.state.standings.get(self.student)
         report = report if report and report.status == "late" else None
-        has_more_time = self.is_own or bool(report and due and any(former < due for former in self._class_dues))
-        if self.is_own and due and attempt.came and self.calendar.instant(attempt.came) <= due:
-            return IN_TIME  # we already had the file before their own deadline
+        # Canvas's flag follows its due date, so only one from before a postponement can be out of date.
+        may_be_outdated = report is not None or attempt.run <= self.state.due_moved_after
+        is_postponed = due is not None and any(former < due for former in self._class_dues)
+        has_more_time = self.is_own or (is_postponed and may_be_outdated)
+        if (self.is_own or is_postponed) and due and attempt.came and self.calendar.instant(attempt.came) <= due:
+            return IN_TIME  # we already had the file before their new deadline
         if report and (found := self._by_the_worksheet(attempt, report)):
             return found
         # Only the flag is known. It proves one day, unless the student had more time than the LMS knows of.

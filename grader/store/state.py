@@ -64,6 +64,7 @@ class State:
     noted: dict[tuple[str, str], Decision] = field(default_factory=dict)  # its rows that were read and are not applied
     policy: Policy = field(default_factory=Policy)
     due_dates: list[str] = field(default_factory=list)  # each that the class has had, since an LMS may keep an old one
+    due_moved_after: int = 0  # attempts with a higher `run` came after the last of those was set
     stated: dict[str, str] = field(default_factory=dict)  # the policy in the files, as last issued
     released_at: str = ""  # when the quiz was released, if it is and that is known
     all_in_at: str = ""  # when the staff last said that all files and papers are in
@@ -137,6 +138,7 @@ class State:
                 self.policy = msgspec.convert(msgspec.to_builtins(self.policy) | fields, Policy)
                 if (due := self.policy.due or self.policy.closes) and due not in self.due_dates:
                     self.due_dates.append(due)
+                    self.due_moved_after = self.last_run
                 self.stated = self.stated if stated is None else stated
             case Revised(number):
                 self.revisions.append(number)

@@ -78,3 +78,11 @@ def test_answers_that_are_sent_again_unchanged_are_no_later_than_before(course, 
     course.clock.set("2031-01-27 09:00")
     late = worksheet(course, "22 January 2031, 12:59 AM", " - 2 days 1 hour late")
     assert course.marks(download(course, "a.zip", f"{ANTS_FOLDER}/q.ipynb"), roster=late)["ant"] == marks
+
+
+@pytest.mark.parametrize(("moved_to", "expected"), [("2031-01-20", ("review", "2")), ("2031-01-25", FULL)])
+def test_canvass_flag_costs_nothing_once_the_due_date_has_been_moved_later(draft, moved_to, expected):
+    draft.add(entry='due = 2031-01-19; late_penalty = "10%"').issue()
+    draft.clock.set("2031-01-22 12:00")
+    assert draft.marks(draft.notebook("ant", "mail/antsample_LATE_4101_880017_q.ipynb"))["ant"] == ("graded", "9/5")
+    assert draft.marks(due=moved_to)["ant"] == expected
