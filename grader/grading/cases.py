@@ -13,9 +13,9 @@ from itertools import zip_longest
 from msgspec.structs import replace
 
 from grader.grading.code_runs import with_runs
-from grader.grading.dates import Dates, dates_of
+from grader.grading.dates import Dates, dates_of, make_ups_of
 from grader.grading.doubts import Doubts
-from grader.grading.issued import Issued, is_on_last_make_up, issued_to, origins_by_part
+from grader.grading.issued import Issued, issued_to, origins_by_part, variant_of
 from grader.grading.lateness import IN_TIME, Lateness, is_earlier_copy, lateness
 from grader.grading.marks import CONFIRM, Case, may_beat, result_of
 from grader.grading.repeats import Repeats
@@ -115,15 +115,14 @@ class Cases:
     def dates(self, student: str) -> Dates:
         return dates_of(self.state, self.calendar, student)
 
-    def _is_made_up(self, student: str, attempt: Attempt) -> bool:
-        return is_on_last_make_up(self.variants, self.state, student, attempt)
+    def _sitting_of(self, student: str, attempt: Attempt) -> int:
+        """Return the make-up that an attempt was done on, or 0. With no make-up that stands, it is always 0."""
+        return variant_of(self.variants, student, attempt).sitting if student in self.state.make_ups else 0
 
     def work_in_sitting(self, student: str) -> list[Attempt]:
         """Return the student's attempts that have answers: those on their make-up, if they have one."""
         attempts = [attempt for attempt in self.attempts(student) if filled(attempt)]
-        if student in self.state.make_ups:
-            return [attempt for attempt in attempts if self._is_made_up(student, attempt)]
-        return attempts
+        return [attempt for attempt in attempts if self._sitting_of(student, attempt) == self.variants.sitting(student)]
 
     def owes_make_up(self, student: str) -> bool:
         """Return whether a student has been given a make-up, and has handed in nothing on it."""
@@ -142,8 +141,8 @@ class Cases:
         """Return how late an attempt is by its own time, or by what its LMS says of it."""
         since = (other for other in self.attempts(student) if other.run > attempt.run and not other.attachment)
         is_last = student not in self.state.standings or all(other.origin.lms != "moodle" for other in since)
-        made_up = self._is_made_up(student, attempt)
-        return lateness(self.state, self.calendar, student, attempt, made_up=made_up, is_last=is_last)
+        sitting = self._sitting_of(student, attempt)
+        return lateness(self.state, self.calendar, student, attempt, sitting=sitting, is_last=is_last)
 
     def _minding_when_they_joined(self, student: str, late: Lateness) -> Lateness:
         """Return the lateness, in doubt if it costs marks and the student could not have been in time."""
@@ -169,13 +168,17 @@ class Cases:
     def _claims(self, student: str) -> list[Claim]:
         """Return the claims to choose among. Work on a make-up displaces others, unless the best counts."""
         claims = self.sorted.claims.get(student, [])
-        if student not in self.state.make_ups or self.state.policy.attempt == "best" or self.owes_make_up(student):
+        if student not in self.state.make_ups or self.state.policy.attempt == "best":
             return claims
-        given_after = self.state.make_ups[student].after
+        sat = {self._sitting_of(student, claim.attempt) for claim in claims if filled(claim.attempt)}
+        done = [make_up for sitting, make_up in make_ups_of(self.state, student).items() if sitting in sat]
+        if not done:
+            return claims
+        given_after, last_sat = done[-1].after, done[-1].sitting
 
         def may_be_the_make_up(attempt: Attempt) -> bool:
             is_later_scan = attempt.origin.lms == SCAN and attempt.run > given_after  # perhaps it was sat on a spare
-            return is_later_scan or self._is_made_up(student, attempt)
+            return is_later_scan or self._sitting_of(student, attempt) >= last_sat
 
         return [claim for claim in claims if claim.assigned or may_be_the_make_up(claim.attempt)]
 
@@ -199,11 +202,15 @@ class Cases:
 
     def _chosen(self, student: str, weigh: bool) -> Chosen:
         """Return the student's attempt that counts. With `weigh`, each is marked if the best is to count."""
-        claims, results = self._claims(student), {}
+        claims, results, totals = self._claims(student), {}, {}
+        decisions = self.state.decisions.get(student, _NO_DECISIONS)
+        on_parts = {part: decision for part, decision in decisions.items() if part in self.sheet.parts}
         for trial in self._trials(student) if weigh else ():
             result, questions = self._judged(trial, run=False)
+            totals[result.attempt] = Fraction(result.total or 0)
+            if on_parts:  # a person's marks never change the choice, but they may put it in doubt
+                result, _ = self._judged(replace(trial, own=on_parts), run=False)
             results[result.attempt] = result, trial.penalty
-        totals = {attempt: Fraction(result.total or 0) for attempt, (result, _) in results.items()}
         chosen = self._chooser.choose(student, claims, totals) if claims else _NOTHING
         if not (chosen.attempt and (best := results.pop(chosen.attempt.id, None))):
             return chosen

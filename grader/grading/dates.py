@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from grader.store.clock import Calendar
-from grader.store.facts import EXTENSION, EXTRA_TIME, Decision
+from grader.store.facts import EXTENSION, EXTRA_TIME, Decision, MadeUp
 from grader.store.state import State
 from problems.errors import InputError
 
@@ -34,14 +34,20 @@ def _allowance(state: State, student: str, name: str) -> str:
     return decision.until if decision else ""
 
 
-def _extension(state: State, student: str, made_up: bool) -> str:
-    """Return a student's extension for their make-up, or for the quiz as first issued."""
-    latest, first = state.decisions.get(student, {}).get(EXTENSION), state.first_extensions.get(student)
+def make_ups_of(state: State, student: str) -> dict[int, MadeUp]:
+    """Return a student's make-ups that stand, by sitting, from the first to the last."""
+    among = state.all_make_ups if student in state.make_ups else ()
+    return {make_up.sitting: make_up for make_up in among if make_up.student == student}
+
+
+def _extension(state: State, student: str, sitting: int) -> str:
+    """Return a student's extension for one sitting: a make-up, or 0 for the quiz as first issued."""
+    latest = state.decisions.get(student, {}).get(EXTENSION)
     if latest is None or student not in state.make_ups:
         return _allowance(state, student, EXTENSION)
-    if made_up:
-        return latest.until if latest.sitting == state.make_ups[student].sitting else ""
-    return (first or latest).until
+    if sitting == state.make_ups[student].sitting:
+        return latest.until if latest.sitting == sitting else ""
+    return state.earlier_extensions.get((student, sitting), latest).until
 
 
 def extension_length(state: State, student: str) -> timedelta:
@@ -65,16 +71,16 @@ def _extended(due: datetime | None, until: str, calendar: Calendar) -> datetime 
     return max(filter(None, (due, calendar.instant(until) if until else None)), default=None)
 
 
-def dates_of(state: State, calendar: Calendar, student: str, made_up: bool = True) -> Dates:
-    """Return a student's dates, with any extension and extra time. Without `made_up`, any make-up is left out."""
+def dates_of(state: State, calendar: Calendar, student: str, sitting: int | None = None) -> Dates:
+    """Return a student's dates, with any extension and extra time. They are for one sitting, by default the last."""
     policy = state.policy
-    make_up = state.make_ups.get(student) if made_up else None
+    make_up = state.make_ups.get(student) if sitting is None else make_ups_of(state, student).get(sitting)
     times = (policy.opens, make_up.due, "") if make_up else (policy.opens, policy.due or policy.closes, policy.closes)
     opens, usual_due, usual_close = (calendar.instant(time) if time else None for time in times)
     extra_time = _extra_time(state, student)
     time_limit = timedelta(seconds=policy.time_limit) + extra_time
     grace = timedelta(seconds=policy.grace)
-    extended_due = _extended(usual_due, _extension(state, student, made_up), calendar)
+    extended_due = _extended(usual_due, _extension(state, student, make_up.sitting if make_up else 0), calendar)
     if not (usual_due and extended_due):
         return Dates(opens, None, None, time_limit, own_end=None if make_up else extended_due)
     due = extended_due + extra_time

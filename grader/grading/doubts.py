@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from grader.grading.dates import dates_of
-from grader.grading.issued import data_of, is_on_last_make_up, variant_of
+from grader.grading.issued import as_shown, data_of, is_on_last_make_up, question_shown, variant_of
 from grader.matching.choosing import ACCEPT, filled
 from grader.store.facts import Revealed
 from grader.store.origins import SCAN
@@ -65,8 +65,12 @@ class Doubts:
             yield "It was done on a make-up that has been taken back."
 
     def _about_the_policy(self, student: str, attempt: Attempt) -> Iterator[str]:
-        """Yield the doubts about work that came by a channel which the quiz does not take, or after it had closed."""
+        """Yield the doubts about work that came by a channel which the quiz does not take, or outside its dates."""
         policy = self.state.policy
+        if attempt.channel == "saved" and policy.time_limit and policy.opens:
+            started = self.state.starts.get((student, variant_of(self.variants, student, attempt).sitting))
+            if started and self.calendar.instant(started) < self.calendar.instant(policy.opens):
+                yield "They started before the exam was postponed, and never handed in, so they may have lost time."
         # A table of answers that staff have typed may have been copied from files or from paper.
         channels = {"files", "paper"} if attempt.origin.lms == "table" else {attempt.channel}
         if attempt.channel in ("files", "paper") and channels.isdisjoint(policy.taken):
@@ -88,16 +92,31 @@ class Doubts:
         """Return whether any answer in an attempt is new since its question's verdict or solution was revealed."""
         if not self.state.reveals or attempt.run <= self.state.reveals[0].after:
             return False
-        answers, reveals = filled(attempt), self.first_reveals()
+        reveals = self.first_reveals()
         for question, data in data_of(self.variants, student, attempt).items():
             reveal = reveals.get(data)
             if reveal is None or not self._came_after(student, attempt, reveal):
                 continue
-            sent_before = [filled(other) for other in all_attempts if not self._came_after(student, other, reveal)]
-            for part in self.variants.sheet.outline[question].parts:
-                if part in answers and all(earlier.get(part) != answers[part] for earlier in sent_before):
-                    return True
+            sent_before = [other for other in all_attempts if not self._came_after(student, other, reveal)]
+            if self._answers_anew(student, attempt, question, sent_before):
+                return True
         return False
+
+    def _answers_anew(self, student: str, attempt: Attempt, name: str, others: Sequence[Attempt]) -> bool:
+        """Return whether an attempt gives an answer to the named question that none of these others gives.
+
+        The same letter is another answer where the options were in another order, as they are in a make-up.
+        """
+        if (question := question_shown(self.variants, student, attempt, name)) is None:
+            return False
+        given_before = [
+            filled(other)
+            for other in others
+            if (theirs := question_shown(self.variants, student, other, name))
+            and as_shown(theirs) == as_shown(question)
+        ]
+        answers = ((part, text) for part, text in filled(attempt).items() if part in question.parts)
+        return any(all(earlier.get(part) != text for earlier in given_before) for part, text in answers)
 
     def _could_use_their_total(self, student: str, attempt: Attempt, all_attempts: Sequence[Attempt]) -> bool:
         """Return whether the student has answered differently since their total was given out."""

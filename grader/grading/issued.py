@@ -81,6 +81,16 @@ def data_of(variants: Variants, student: str, attempt: Attempt | None) -> dict[s
     return {name: variant.data[name] for name, variant in shown.items() if name in variant.data}
 
 
+def as_shown(question: Question) -> tuple[object, ...]:
+    """Return what a student sees of a question that bears on their answer."""
+    return question.kind, question.given, [part.options for part in question.parts.values()]
+
+
+def question_shown(variants: Variants, student: str, attempt: Attempt, name: str) -> Question | None:
+    """Return the question that an attempt was shown under this name, or None if it was added since."""
+    return questions_of(variants.stored(variants_by_question(variants, student, attempt)[name])).get(name)
+
+
 def with_marks_of(current: Question, shown: Question) -> Question:
     """Return a question that was shown earlier, with the parts and the marks that its name now has."""
     parts = {}

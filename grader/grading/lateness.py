@@ -10,7 +10,7 @@ from datetime import UTC, datetime, timedelta
 from fractions import Fraction
 from typing import NamedTuple
 
-from grader.grading.dates import dates_of, extension_length
+from grader.grading.dates import dates_of, extension_length, make_ups_of
 from grader.lms.times import moment
 from grader.lms.worksheet import extension_in, overdue_in
 from grader.matching.choosing import filled
@@ -159,15 +159,15 @@ def is_earlier_copy(other: Attempt, attempt: Attempt) -> bool:
 
 
 def lateness(
-    state: State, calendar: Calendar, student: str, attempt: Attempt, *, made_up: bool, is_last: bool
+    state: State, calendar: Calendar, student: str, attempt: Attempt, *, sitting: int, is_last: bool
 ) -> Lateness:
-    """Return how late an attempt is. `made_up` says whether it is for a make-up, which has its own due date.
+    """Return how late an attempt is. Its `sitting` may be a make-up, which has its own due date.
 
     Moodle's worksheet reports on only the last attempt that Moodle had, and `is_last` says whether this is that one.
     """
-    dates = dates_of(state, calendar, student, made_up)
+    dates = dates_of(state, calendar, student, sitting)
     origin, report = attempt.origin, state.standings.get(student)
-    if made_up and not dates.due:
+    if sitting in make_ups_of(state, student) and not dates.due:
         return IN_TIME
     is_own = bool(dates.own_end or extension_length(state, student))
     is_flagged = bool(report and report.status == "late") and origin.lms != WEB and attempt.channel != "paper"

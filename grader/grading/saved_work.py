@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from grader.grading.access import access_of, is_late_at
 from grader.grading.cases import Cases
+from grader.grading.issued import as_shown
 from grader.matching.choosing import filled
 from grader.reading.notebook.answers import UNTOUCHED
 from grader.store import clock
@@ -24,7 +25,6 @@ from grader.store.key import Sheet, questions_of
 from grader.store.origins import TYPED, WEB, Origin
 from grader.store.results import Attempt, Channel
 from grader.store.variants import Variants
-from problems.questions.question import Question
 
 
 @dataclass(frozen=True)
@@ -56,11 +56,6 @@ def boxes_ever_shown(variants: Variants) -> dict[str, str]:
     }
 
 
-def _as_shown(question: Question) -> tuple[object, ...]:
-    """Return what a student sees of a question that bears on their answer."""
-    return question.kind, question.given, [part.options for part in question.parts.values()]
-
-
 def parts_alike(variants: Variants, student: str, code: str, other: str) -> set[str]:
     """Return the parts that ask the same under two of a student's codes, so that one answer fits both."""
     if code == other:
@@ -71,7 +66,7 @@ def parts_alike(variants: Variants, student: str, code: str, other: str) -> set[
     ours, theirs = (questions_of(variants.stored(codes[name])) for name in (code, other))
     our_origins, their_origins = (variants.origins(codes[name]) for name in (code, other))
     names = (name for name in ours if name in theirs and our_origins[name] == their_origins[name])
-    alike = (name for name in names if _as_shown(ours[name]) == _as_shown(theirs[name]))
+    alike = (name for name in names if as_shown(ours[name]) == as_shown(theirs[name]))
     return {part for name in alike for part in ours[name].parts if part in theirs[name].parts}
 
 

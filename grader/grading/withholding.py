@@ -114,8 +114,14 @@ class Withholding:
         return [student for student in self.awaited if not theirs.isdisjoint(self._data_held_by(student))]
 
     def revealed_data(self, student: str, attempt: Attempt | None, withheld: Withheld) -> list[str]:
-        """Return the data whose verdicts this student's feedback shows."""
-        data = data_of(self._cases.variants, student, attempt) if self._is_graded else {}
+        """Return the data whose verdicts this student's feedback shows, unless the work was only for practice.
+
+        A quiz that has been turned into a practice one may be turned back.
+        """
+        variants = self._cases.variants
+        done_under = variants.revisions.get(attempt.revision) if attempt else None
+        was_graded = done_under is not None and done_under.sheet.mode == "graded"
+        data = data_of(variants, student, attempt) if self._is_graded or was_graded else {}
         return [digest for name, digest in data.items() if name not in withheld.verdicts]
 
 

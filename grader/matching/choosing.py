@@ -126,6 +126,8 @@ class Chooser:
         sent = [claim for claim in fit if claim.attempt.channel != "saved"]
         if sent and (self.counting == "first" or not all(claim.attempt.file.endswith(TYPED) for claim in sent)):
             fit = sent
+        elif self.counting == "first":  # nothing was handed in, so the student was free to carry on
+            fit = [max(fit, key=lambda claim: claim.attempt.run)]
         # A second account that turns up later may be anyone's, so it does not displace the first.
         first = min((claim.attempt for claim in fit), key=lambda attempt: (not attempt.origin.account, attempt.run))
         return [claim for claim in fit if not (claim.attempt.run > first.run and _two_senders(claim.attempt, first))]

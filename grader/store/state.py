@@ -70,7 +70,7 @@ class State:
     all_in_at: str = ""  # when the staff last said that all files and papers are in
     revisions: list[int] = field(default_factory=list)  # those that stand, in order
     make_ups: dict[str, MadeUp] = field(default_factory=dict)  # each student's last
-    first_extensions: dict[str, Decision] = field(default_factory=dict)  # those that came before a student's make-up
+    earlier_extensions: dict[tuple[str, int], Decision] = field(default_factory=dict)  # by student and past sitting
     all_make_ups: list[MadeUp] = field(default_factory=list)
     starts: dict[tuple[str, int], str] = field(default_factory=dict)  # the time, by student and sitting
     took_notebooks: set[str] = field(default_factory=set)  # the students who downloaded theirs from the web app
@@ -146,7 +146,7 @@ class State:
                 self.make_ups[student] = fact
                 self.all_make_ups.append(fact)
                 if extension := self.decisions.get(student, {}).get(EXTENSION):
-                    self.first_extensions[student] = extension
+                    self.earlier_extensions[student, extension.sitting] = extension
                 self.revealed_to.pop(student, None)  # a make-up is the way to give them another chance
                 self.totals_given.pop(student, None)
             case Started(student, sitting, time, as_notebook):

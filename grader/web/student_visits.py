@@ -18,6 +18,8 @@ from grader.store.clock import Calendar
 from grader.store.ids import file_stem
 from grader.store.variants import StoredVariant
 from grader.web import papers
+from grader.web.learners import learner_of
+from grader.web.limits import is_sitting_an_exam
 from grader.web.papers import AnswerMessage
 from grader.web.quizzes import QuizStanding, ServedQuiz
 from grader.web.visits import Visit, person_in
@@ -35,11 +37,13 @@ class StudentVisit(Visit):
 
     @cached_property
     def standing(self) -> QuizStanding:
-        """Return where the student stands with the quiz. Refuse the request if it has not opened."""
+        """Return where the student stands with the quiz. Refuse the request if they may not see it now."""
         if not (found := self.quiz.standing(self.student)):
             raise HTTPException(403, NO_LINK)
         if found.access.phase == "before" and found.access.dates.opens:
             raise HTTPException(403, f"This quiz opens on {self.when(found.access.dates.opens)}.")
+        if found.sheet.mode == "practice" and is_sitting_an_exam(learner_of(self)):
+            raise HTTPException(403, "Practice quizzes show their answers, so they are closed while you sit an exam.")
         return found
 
     @cached_property
