@@ -2,6 +2,8 @@
 
 A file is read only when it is asked for. Only scans are ever unpacked to disk.
 """
+# Paths on disk are plain text here, since pathlib is slow with a file for each student.
+# ruff: noqa: PTH113, PTH202, PTH206
 
 import os
 import re
@@ -13,7 +15,7 @@ from functools import lru_cache, partial
 from io import BytesIO
 from pathlib import Path
 from shutil import copyfileobj
-from typing import IO, NoReturn
+from typing import IO, NamedTuple, NoReturn
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from problems.words import encodable
@@ -36,8 +38,7 @@ class Unopenable(Exception):
     pass
 
 
-@dataclass(frozen=True)
-class File:
+class File(NamedTuple):
     """One file, which may be on disk or inside a zip."""
 
     name: str  # with "/" between folders, from the folder or zip that the TA named
@@ -130,9 +131,9 @@ def _unpacked(source: Path | File, entry: ZipInfo, allowance: _Allowance, spare:
     return spare
 
 
-def _in_place(path: Path, spare: Path) -> Path:
-    _check_scan_size(path.stat().st_size)
-    return path
+def _in_place(path: str, size: int, spare: Path) -> Path:
+    _check_scan_size(size)
+    return Path(path)
 
 
 def _entries(source: Path | File, depth: int, allowance: _Allowance) -> list[ZipInfo]:
@@ -172,23 +173,30 @@ def _in_zip(name: str, source: Path | File, depth: int, allowance: _Allowance) -
             yield file
 
 
-def _open_file(path: Path) -> IO[bytes]:
-    return path.open("rb")
+def _read_file(path: str, size: int) -> bytes:
+    return _limited(partial(open, path, "rb"), size)
 
 
-def _on_disk(path: Path, name: str) -> Iterable[File]:
+def _on_disk(path: str, name: str) -> Iterable[File]:
     """Return the file at this path or, if it is a zip, those in it."""
-    size = path.stat().st_size
-    if path.suffix.lower() == ".zip":
-        return _in_zip(name, path, 1, _Allowance(MAX_ENTRIES, max(FREE_UNPACKED, MAX_RATIO * size)))
-    return [File(name, partial(_limited, partial(_open_file, path), size), partial(_in_place, path))]
+    size = os.path.getsize(path)
+    if path.lower().endswith(".zip"):
+        return _in_zip(name, Path(path), 1, _Allowance(MAX_ENTRIES, max(FREE_UNPACKED, MAX_RATIO * size)))
+    return [File(name, partial(_read_file, path, size), partial(_in_place, path, size))]
+
+
+def _paths_under(folder: Path) -> list[str]:
+    """Return the paths of all the files under a folder, in order."""
+    paths = (parent + os.sep + name for parent, _, names in os.walk(folder) for name in names)
+    return sorted(paths, key=lambda path: os.path.normcase(path).split(os.sep))
 
 
 def files_in(path: Path) -> Iterator[File]:
     """Yield the files at a path. Their names start with their folder's, since a student's id may be there."""
     path = path.resolve()
     root = path.parent if path.is_dir() or path.suffix.lower() == ".zip" else path.parent.parent
-    for entry in sorted(path.rglob("*")) if path.is_dir() else [path]:
-        name = _tidy(os.fsencode(entry.relative_to(root)).decode("utf-8", "replace"))  # the same in any locale
-        if entry.is_file() and not _CLUTTER.search(name):
+    for entry in _paths_under(path) if path.is_dir() else [str(path)]:
+        from_root = entry.removeprefix(str(root)).lstrip(os.sep)
+        name = _tidy(os.fsencode(from_root).decode("utf-8", "replace"))  # the same in any locale
+        if os.path.isfile(entry) and not _CLUTTER.search(name):
             yield from _on_disk(entry, name)

@@ -131,7 +131,7 @@ def restated(asked: AnswerType, parsed: Relation) -> Any:
 def _is_nothing(parsed: Value) -> bool:
     """Return whether a student has written that a point does not exist, as None or (nan, nan)."""
     parsed = unwrap(parsed)
-    return parsed is None or (isinstance(parsed, Seq) and all(item is None for item in parsed.items))
+    return parsed is None or (isinstance(parsed, Seq) and not any(parsed.items))
 
 
 def _written(value: Any, write_number: Callable[[Any], str], brackets: tuple[str, str], nothing: str) -> str:

@@ -66,7 +66,9 @@ def added_near(name: str, cells: Sequence[Cell], cell_index: int, others: set[in
 def _opening(names: tuple[str, ...]) -> re.Pattern[str]:
     """Return the pattern for the start of an answer in a text cell."""
     # A line that starts with a part's name and "=", perhaps quoted, in bold or as code.
-    return re.compile(rf"\n[ \t>*`]{{0,20}}((?i:{'|'.join(map(re.escape, names))}))[ *`]{{0,9}}=")
+    equals = "[ *`]{0,9}="
+    any_name = rf"\w++{equals}"  # looked for first, which rules out nearly every line without trying each name
+    return re.compile(rf"\n[ \t>*`]{{0,20}}+(?={any_name})((?i:{'|'.join(map(re.escape, names))})){equals}")
 
 
 def written_in(source: str, names: tuple[str, ...]) -> list[tuple[str, str]]:

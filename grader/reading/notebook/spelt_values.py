@@ -4,20 +4,20 @@ A spelt value is marked from its text, so it needs no saved output and is never 
 """
 
 import ast
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from problems.parsing.functions import FUNCTIONS
 
 _SIGNS = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.Pow, ast.BitXor, ast.BitAnd, ast.BitOr)
 
 
-@dataclass(slots=True)
-class SpeltValue:
+class SpeltValue(Struct):
     """A value that is spelt out: literals, arithmetic, known functions and names, or any text that is not Python."""
 
     text: str
-    names: list[tuple[int, int, str]] = field(default_factory=list)  # where each stands in the text's bytes
-    functions: set[str] = field(default_factory=set)  # the known functions that it calls, or their modules
+    names: list[tuple[int, int, str]] = []  # where each stands in the text's bytes
+    functions: set[str] = set()  # the known functions that it calls, or their modules
     mutable: bool = False  # whether it may be a list or an array, which other code could change
     operates: bool = False  # whether it has any arithmetic
     equation: tuple[str, str] = ("", "")  # in q1 = y = 3, the y and "y = 3"

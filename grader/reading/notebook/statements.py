@@ -8,9 +8,10 @@ import ast
 import re
 import warnings
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import accumulate
+
+from msgspec import Struct
 
 from grader.reading.notebook.effects import Effects, effects_of
 from grader.reading.notebook.layout import without_set_up
@@ -33,14 +34,13 @@ _PLAIN = re.compile(
 _CHECK = re.compile(r'(?:#.*\n)?quiz\.check\((?:"\w+")?\)')  # a cell of the notebook's own
 
 
-@dataclass(slots=True)
-class Statement:
+class Statement(Struct):
     """One statement of a cell. The notebooks of a class share statements, so nothing changes one once it is made."""
 
     text: str
     line: int  # where it starts in its cell
     effects: Effects
-    values: dict[str, SpeltValue] = field(default_factory=dict)  # the names that it binds to spelt values
+    values: dict[str, SpeltValue] = {}  # the names that it binds to spelt values
     value: str = ""  # what follows the `=`
     show: Show | None = None
     defines: bool = False  # whether it is a `def`
