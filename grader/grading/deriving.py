@@ -19,14 +19,14 @@ from grader.grading.ledger import Derived, Ledger
 from grader.grading.marks import Case
 from grader.grading.withholding import Withholding
 from grader.reports import feedback
-from grader.reports.feedback import Withheld
+from grader.reports.feedback import Feedback, Withheld
 from grader.sandbox.runtime import installed
 from grader.store.folder import RESULTS, Staging, decoded, uncollected
 from grader.store.ids import digest_of
 from grader.store.key import Sheet
 from grader.store.program import program_digest
 from grader.store.results import Concern, Result, Results
-from grader.workers import spread
+from grader.workers import streamed_in_batches
 from problems.errors import InputError
 
 
@@ -53,17 +53,33 @@ class Derivation:
     pages_changed: bool
 
 
-def _graded(sheet: Sheet, pages: Staging | None, job: MarkingJob) -> Result:
-    """Return a student's result. With `pages`, write their feedback page there too."""
-    result, questions = judged(job.case, job.issued)
-    if pages and result.parts and job.has_page:
-        try:
-            page = feedback.page(sheet, job.case.student, questions, result, job.withheld)
-        except Exception as error:  # our own bug must not stop the batch
-            reason = f"The marks stand, but kmquiz failed to write the feedback page ({error!r:.200})."
-            return replace(result, status="review", review=(*result.review, Concern(reason, "Please report this.")))
-        pages.write(feedback.page_name(job.case.student), page)
-    return result
+def _write_pages(sheet: Sheet, staging: Staging, all_feedback: list[Feedback]) -> dict[str, Concern]:
+    """Write these students' feedback pages, and return a concern for each student whose page failed."""
+    try:
+        pages = feedback.pages(sheet, all_feedback)
+    except Exception as error:  # our own bug must not stop the batch
+        if len(all_feedback) > 1:
+            failures = (_write_pages(sheet, staging, [own]) for own in all_feedback)
+            return {student: concern for failure in failures for student, concern in failure.items()}
+        reason = f"The marks stand, but kmquiz failed to write the feedback page ({error!r:.200})."
+        return {own.student: Concern(reason, "Please report this.") for own in all_feedback}
+    for own, page in zip(all_feedback, pages):
+        staging.write(feedback.page_name(own.student), page)
+    return {}
+
+
+def _graded(sheet: Sheet, pages: Staging | None, jobs: list[MarkingJob]) -> list[Result]:
+    """Return some students' results. With `pages`, write their feedback pages there too."""
+    results, all_feedback = {}, []
+    for job in jobs:
+        result, questions = judged(job.case, job.issued)
+        results[job.case.student] = result
+        if pages and result.parts and job.has_page:
+            all_feedback.append(Feedback(job.case.student, questions, result, job.withheld))
+    if pages and all_feedback:
+        for student, concern in _write_pages(sheet, pages, all_feedback).items():
+            results[student] = replace(results[student], status="review", review=(*results[student].review, concern))
+    return list(results.values())
 
 
 def _last_results(ledger: Ledger) -> tuple[Results, Derived]:
@@ -147,7 +163,8 @@ def derive(ledger: Ledger, staging: Staging, pages: bool) -> Derivation:
     )
     seconds = len(sheet.outline) * (0.0015 if pages else 0.0002)
     mark = partial(_graded, sheet, staging if pages else None)
-    students |= zip((case.student for case in jobs), spread(mark, work, len(jobs), seconds, "Marking"))
+    marked = list(streamed_in_batches(mark, work, len(jobs), seconds, "Marking"))
+    students |= zip((case.student for case in jobs), marked)
     for case in jobs if pages else ():
         if staging.has(feedback.page_name(case.student)):
             plan.current_pages.add(case.student)

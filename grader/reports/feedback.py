@@ -1,8 +1,10 @@
 """A student's feedback page: one file of HTML, with their marks and as much of the solutions as they may see."""
 
 import os
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -17,6 +19,16 @@ class Withheld(msgspec.Struct, frozen=True, gc=False):
 
     solutions: tuple[str, ...] = ()  # nor their answers, mistakes, or why marks were lost
     verdicts: tuple[str, ...] = ()  # of these, not even the marks: "right" would give the key to those who share it
+
+
+class Feedback(NamedTuple):
+    """All that one student's feedback page is made from, apart from the sheet."""
+
+    student: str
+    questions: Questions
+    result: Result
+    withheld: Withheld
+    practice_links: dict[str, str] | None = None  # in the web app, an address for each part that lost marks
 
 
 @lru_cache(1 << 17)
@@ -36,28 +48,21 @@ def body_of(page: str) -> str:
     return page.partition("<main>")[2].rpartition("</main>")[0]
 
 
-def page(
-    sheet: Sheet,
-    student: str,
-    questions: Questions,
-    result: Result,
-    withheld: Withheld,
-    practice_links: dict[str, str] | None = None,
-) -> bytes:
-    """Return the file of a student's feedback page.
-
-    In the web app, `practice_links` has an address for each part that lost marks.
-    """
-    from templates.pages import render_page_file  # grading without feedback need not load these
+def pages(sheet: Sheet, all_feedback: Iterable[Feedback]) -> Iterator[bytes]:
+    """Return the file of each student's feedback page. Many are written together faster than one by one."""
+    from templates.pages import render_page_files  # grading without feedback need not load these
     from templates.wording import Wording
 
-    return render_page_file(
-        "feedback",
-        sheet=sheet,
-        student=student,
-        result=result,
-        wordings={name: Wording(question, sheet.decimals) for name, question in sheet.whole(questions).items()},
-        withheld=withheld,
-        practice_links=practice_links,
-        decimal=decimal,
-    )
+    def values_of(feedback: Feedback) -> dict[str, Any]:
+        questions = sheet.whole(feedback.questions)
+        wordings = {name: Wording(question, sheet.decimals) for name, question in questions.items()}
+        return {**feedback._asdict(), "wordings": wordings, "sheet": sheet, "decimal": decimal}
+
+    return render_page_files("feedback", map(values_of, all_feedback))
+
+
+def page(
+    sheet: Sheet, student: str, questions: Questions, result: Result, withheld: Withheld, practice_links: dict[str, str]
+) -> bytes:
+    """Return one student's feedback page for the web app."""
+    return next(pages(sheet, [Feedback(student, questions, result, withheld, practice_links)]))

@@ -1,10 +1,11 @@
 """Pages that show questions: self-contained ones, and the web app's."""
 
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from markupsafe import Markup
 
-from templates.environment import render, render_file
+from templates.environment import render, render_files
 from templates.media.html import html, prose, with_formulas
 
 
@@ -23,6 +24,6 @@ def render_page(name: str, **values: Any) -> str:
     return render(f"pages/{name}.html.j2", **_PASSAGE_WRITERS, **values)
 
 
-def render_page_file(name: str, **values: Any) -> bytes:
-    """Return a self-contained page as the bytes of its file."""
-    return render_file(f"pages/{name}.html.j2", **_PASSAGE_WRITERS, **values)
+def render_page_files(name: str, all_values: Iterable[dict[str, Any]]) -> Iterator[bytes]:
+    """Return a self-contained page for each set of values, as the bytes of its file."""
+    return render_files(f"pages/{name}.html.j2", [_PASSAGE_WRITERS | values for values in all_values])

@@ -6,7 +6,7 @@ import pytest
 
 from grader import InputError, grade
 from grader.demo.answering import attempt
-from grader.store.key import questions_of, read_key
+from grader.store.key import Sheet, questions_of, read_key
 from tests.support import quiz, rows_of
 
 
@@ -131,3 +131,18 @@ def test_the_issued_notebooks_are_not_taken_for_submissions(week):
     (week.folder / "s001.ipynb").write_bytes(week.notebook("s001"))
     assert week.marks(week.folder) == {"s001": ("graded", "6"), "s002": ("missing", None), "s003": ("missing", None)}
     assert week.review == []
+
+
+def test_a_page_that_fails_goes_to_review_and_the_others_are_written(week, monkeypatch):
+    def whole(sheet, questions, as_usual=Sheet.whole):
+        if questions == unlucky:
+            raise ValueError("a bug")
+        return as_usual(sheet, questions)
+
+    unlucky = questions_of(read_key(week.folder).students["s002"].questions)
+    monkeypatch.setattr(Sheet, "whole", whole)
+    week.hand_in_all()
+    students = grade(week.folder, week.inbox).students
+    failed = [student for student, result in students.items() if "a bug" in str(result.review)]
+    assert failed == ["s002"] and students["s002"].status == "review"
+    assert {page.stem for page in (week.folder / "results/feedback").iterdir()} == students.keys() - {"s002"}
