@@ -1,4 +1,10 @@
-"""From the ink in a page's bubbles to answers. Whatever has more than one reading is left for a person."""
+"""Turn the ink in a scanned page's bubbles into answers. Whatever has more than one reading is left for a person.
+
+ink.py measures each bubble's darkness, from 0 to 1. A part's box has one or more grids, and a grid has groups: rows or
+columns in each of which the student fills one bubble (layout.py). `chosen_bubble` reads one group, which gives one
+character. A grid's characters spell one entry, and the entries fill the box's pattern, such as "[%, %]". Any `Doubt` on
+the way sends the whole box to a person.
+"""
 
 from collections.abc import Sequence
 from statistics import median
@@ -41,7 +47,8 @@ class Doubt(Exception):
 
 def chosen_bubble(ink: GroupInk, least_plain: float) -> int | None:
     """Return the place of the one bubble that is marked, or None if all are plainly empty. Otherwise raise Doubt."""
-    place, darkest = max(enumerate(ink.bubbles), key=lambda pair: pair[1].darkness)
+    place = max(range(len(ink.bubbles)), key=lambda index: ink.bubbles[index].darkness)
+    darkest = ink.bubbles[place]
     others = [bubble for bubble in ink.bubbles if bubble is not darkest]
     if darkest.darkness < EMPTY:
         if ink.has_writing:
@@ -65,6 +72,7 @@ def _is_erased(bubble: Ink, replacement: Ink) -> bool:
 
 
 def _characters(grid: Sequence[BubbleGroup], inks: Sequence[GroupInk] | None, least_plain: float) -> list[str | None]:
+    """Return the character of each group of a grid, or None for a group that is empty."""
     if inks is None:
         raise Doubt(NOT_FOUND)
     places = [chosen_bubble(ink, least_plain) for ink in inks]
@@ -81,6 +89,7 @@ def _entry(characters: Sequence[str | None], is_number: bool) -> str:
 
 
 def _text(bubbles: Bubbles, grids: Sequence[Sequence[str | None]]) -> str:
+    """Return the answer that a box's characters spell, or "" if every bubble is empty."""
     if all(character is None for grid in grids for character in grid):
         return ""
     if bubbles.is_set:

@@ -1,4 +1,8 @@
-"""The QR codes in a page's four corners. Each names the sheet, the page and its own corner, and holds no answer."""
+"""The QR codes in a page's four corners. Each names the sheet, the page and its own corner, and holds no answer.
+
+Printing calls `code_as_svg` for each corner. Scanning calls `find_codes`, which tells which printed page a picture
+shows, and where its corners lie. straightening.py then works out from those where everything else on the page is.
+"""
 
 import re
 from base64 import b32encode
@@ -36,7 +40,7 @@ class Sighting(NamedTuple):
 
 def sheet_code(*facts: object) -> str:
     """Return the name of the sheet that has these facts, so that printing it again gives the same codes."""
-    return b32encode(sha256(msgspec.json.encode(facts)).digest())[:11].decode()
+    return b32encode(sha256(msgspec.json.encode(facts)).digest())[:11].decode()  # the 11 letters of `_TEXT`
 
 
 def code_as_svg(code: PageCode, corner: int) -> str:
@@ -53,13 +57,15 @@ def printed_outline(corner: int, paper: Point) -> list[Point]:
 
 
 def _sightings(picture: Image.Image, scale: float) -> Iterator[Sighting]:
+    """Yield our codes in a picture that has been enlarged by `scale`, with their places in the original."""
     formats = zxingcpp.BarcodeFormats(zxingcpp.BarcodeFormat.QRCode)
     for symbol in zxingcpp.read_barcodes(picture, formats, try_rotate=False, try_downscale=False, try_invert=False):
         if match := _TEXT.fullmatch(symbol.text):
             place = symbol.position
             points = place.top_left, place.top_right, place.bottom_right, place.bottom_left
             outline = tuple((point.x / scale, point.y / scale) for point in points)
-            yield Sighting(PageCode(match[1], int(match[2])), int(match[3]), outline)
+            sheet, page, corner = match.groups()
+            yield Sighting(PageCode(sheet, int(page)), int(corner), outline)
 
 
 def _views(picture: Image.Image) -> Iterator[tuple[Image.Image, float]]:

@@ -1,4 +1,9 @@
-"""A student's id in bubbles, for a sheet that was not printed with it. Only the characters that differ are asked."""
+"""A student's id in bubbles, for a sheet that was not printed with it. Only the characters that differ are asked.
+
+If a class's ids run from "s2401" to "s2499", only the last two places tell them apart, so the sheet has bubbles for
+just those. An id's spelling is its characters at the places that are asked, here "01". Printing uses `telling_places`
+and `alphabet`, and scanning looks up what was filled in by `by_spelling`.
+"""
 
 from collections.abc import Collection, Sequence
 from string import digits

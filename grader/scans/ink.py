@@ -1,4 +1,14 @@
-"""How much ink there is in and round each bubble. Darkness runs from 0, for the paper just there, to 1."""
+"""Measure how much ink there is in and round each bubble of a scanned page.
+
+`measure_grid` cuts one grid of bubbles out of the picture, upright, and goes through four steps:
+
+1. `darkness_of` gives each pixel a darkness, from 0 for the paper just there to 1 for black.
+2. `_shifts` finds the printed rings, since curled paper moves them from where the corner codes put them.
+3. `_are_rings_there` gives up if any ring is not found.
+4. `_inks` measures the inside of each bubble, and looks for lines just outside it.
+
+bubbles.py decides what the measurements mean. Lengths are in points, unless they are said to be in pixels.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +24,7 @@ SEARCH = 11  # in points: how far curled paper may have moved a grid from where 
 PLAY = 2  # in points: how far it may have moved one bubble from the rest of its grid
 INSIDE = RADIUS - 1.8  # the radius within which a blurred ring leaves no ink
 AROUND = (RADIUS + 2.1, RADIUS + 2.8, RADIUS + 3.5)  # radii past a hasty filling, and short of the next bubble
-SECTORS = 12
+SECTORS = 12  # into which the surroundings of a bubble are divided
 LINE = 0.15  # the least darkness of a line that was meant, printed or drawn
 _WIDEST_MARK = 16  # in points. Anything dark that is wider is a shadow
 
@@ -39,8 +49,8 @@ class GroupInk:
 
 def _running(values: np.ndarray, extreme: np.ufunc, width: int) -> np.ndarray:
     """Return the maximum or minimum of each square of this width, which is a power of 2."""
-    for _ in range(2):
-        step = 1
+    for _ in range(2):  # down, and then across
+        step = 1  # each round doubles the run of values that an entry covers
         while step < width:
             values, step = extreme(values[:-step], values[step:]), 2 * step
         values = values.T
@@ -50,6 +60,7 @@ def _running(values: np.ndarray, extreme: np.ufunc, width: int) -> np.ndarray:
 def darkness_of(piece: Image.Image) -> np.ndarray:
     """Return each pixel's darkness against the paper near it, so that shadows and tinted paper count for nothing."""
     coarse = np.pad(np.asarray(piece.reduce(SCALE)), _WIDEST_MARK - 1, mode="edge")
+    # The brightest value nearby wipes out any mark, and the darkest of those then puts the shadows' edges back.
     without_marks = _running(_running(coarse, np.maximum, _WIDEST_MARK), np.minimum, _WIDEST_MARK)
     paper = Image.fromarray(without_marks).resize(piece.size, Image.Resampling.BILINEAR)
     lightness: np.ndarray = np.asarray(piece, np.float32) / np.maximum(np.asarray(paper, np.float32), 1)
@@ -58,12 +69,14 @@ def darkness_of(piece: Image.Image) -> np.ndarray:
 
 
 def _circle(radius: float, count: int) -> np.ndarray:
+    """Return the offsets, in pixels, of so many points round a circle."""
     angles = np.arange(count) * 2 * np.pi / count
     offsets: np.ndarray = np.column_stack([np.cos(angles), np.sin(angles)]) * radius * SCALE
     return offsets
 
 
 def _square(reach: float) -> np.ndarray:
+    """Return the offsets, in pixels, of every pixel within this reach across and down."""
     steps = np.arange(-round(reach * SCALE), round(reach * SCALE) + 1)
     return np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)
 
@@ -90,12 +103,14 @@ def _likeness_to_a_ring(darkness: np.ndarray) -> np.ndarray:
 def _shifts(darkness: np.ndarray, centres: np.ndarray) -> np.ndarray:
     """Return how far each printed ring lies from its expected centre, in pixels."""
     likeness, candidates = _likeness_to_a_ring(darkness), _square(SEARCH)
+    # First one shift for the whole grid, and then a small one of its own for each bubble.
     shift = candidates[_sample(likeness, centres, candidates).sum(axis=0).argmax()]
     nearby = _square(PLAY)
     own = nearby[_sample(likeness, centres + shift, nearby).argmax(axis=1)]
     # Ink pulls a marked bubble's own shift astray. So the shifts are smoothed, with most weight on the empty ones.
     is_empty = _sample(darkness, centres + shift + own, _circle(INSIDE / 2, 8)).max(axis=1) < LINE
     weights = np.where(is_empty, 1, 0.2)[:, None]
+    # Smoothing fits the shifts as a linear function of the bubbles' places.
     terms = np.column_stack([np.ones(len(centres)), centres - centres.mean(axis=0)])
     smooth: np.ndarray = terms @ np.linalg.lstsq(terms * weights, own * weights, rcond=None)[0]
     found: np.ndarray = shift + smooth + (0.5 - centres % 1)  # a likeness belongs to the middle of its pixel
@@ -109,14 +124,18 @@ def _are_rings_there(darkness: np.ndarray, centres: np.ndarray) -> bool:
 
 
 def _inks(darkness: np.ndarray, centres: np.ndarray) -> list[Ink]:
-    disc = _square(INSIDE)
-    inside = np.sort(_sample(darkness, centres, disc[np.hypot(*disc.T) <= INSIDE * SCALE]), axis=1)
-    darkest = inside[:, -inside.shape[1] // 6 :].mean(axis=1)
+    """Return the measurements of the bubbles with these centres. Each array has a row for each bubble."""
+    square = _square(INSIDE)
+    disc = square[np.hypot(*square.T) <= INSIDE * SCALE]
+    inside = np.sort(_sample(darkness, centres, disc), axis=1)
+    darkest_sixth = inside[:, -inside.shape[1] // 6 :].mean(axis=1)
+    # The darkness in each of many directions just outside the ring, and then whether a line crosses each sector.
     around = np.mean([_sample(darkness, centres, _circle(radius, 6 * SECTORS)) for radius in AROUND], axis=0)
-    crossed = around.reshape(len(centres), SECTORS, -1).max(axis=2) > LINE
-    opposite = np.any([np.roll(crossed, turn, axis=1) for turn in range(SECTORS // 2 - 1, SECTORS // 2 + 2)], axis=0)
-    measures = darkest, inside.mean(axis=1), crossed.any(axis=1), (crossed & opposite).any(axis=1)
-    return [Ink(*measure) for measure in zip(*(values.tolist() for values in measures))]
+    is_crossed = around.reshape(len(centres), SECTORS, -1).max(axis=2) > LINE
+    about_half_a_turn = range(SECTORS // 2 - 1, SECTORS // 2 + 2)
+    is_opposite_crossed = np.any([np.roll(is_crossed, turn, axis=1) for turn in about_half_a_turn], axis=0)
+    is_touched, is_struck = is_crossed.any(axis=1), (is_crossed & is_opposite_crossed).any(axis=1)
+    return list(map(Ink, darkest_sixth.tolist(), inside.mean(axis=1).tolist(), is_touched.tolist(), is_struck.tolist()))
 
 
 def _has_lines(darkness: np.ndarray) -> bool:

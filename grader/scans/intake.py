@@ -1,4 +1,9 @@
-"""Read a batch of scans. Each picture goes into the database as soon as it is read, so memory does not grow."""
+"""Read a batch of scanned files, and return the facts that they add to a quiz's records. The way in is `take_in`.
+
+Each file is cut into stretches of a few pages, which worker processes read (pages.py). A page's corner codes name the
+printed sheet that it is from, and so usually its student. A file or page that cannot be opened is recorded too, as a
+refusal, for staff to see. Each picture goes into the database as soon as it is read, so memory does not grow.
+"""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache, partial
@@ -47,6 +52,7 @@ def _refused(source: str, reason: Exception, path: Path | None) -> Page:
 
 
 def _page(seen: SeenPage, source: str, quiz: str, found: ArchivedSheet | None) -> Page:
+    """Return the record of a page that was seen. `found` is the printed sheet that its code names, if any."""
     if not seen.code:
         return Page(seen.digest, source, fault="none of its corner codes can be read")
     if not found or found.quiz != quiz:
@@ -74,7 +80,8 @@ def _read_stretch(folder: Path, quiz: str, stretch: Stretch) -> _StretchPages:
             seen_pages = read_picture(picture.image, layout_of, picture.is_black_and_white)
             pages += [_page(page, source, quiz, page.code and printed(page.code.sheet)) for page in seen_pages]
             jpegs |= {page.digest: page.jpeg for page in seen_pages}
-            blank += not seen_pages
+            if not seen_pages:
+                blank += 1
     except Refusal as refusal:  # the file has changed since it was listed
         pages.append(_refused(stretch.name, refusal, None))
     finally:
@@ -88,6 +95,7 @@ class _OwnerFinder:
     def __init__(self, students: Collection[str], scans: Scans) -> None:
         self._spelt = cache(partial(ids.by_spelling, students))
         scripts = scans.scripts.values()
+        # The codes of the sheets that have been used by someone other than the student whom they were printed for.
         self._borrowed = {script.sheet.code for script in scripts if script.student != script.sheet.student}
 
     def with_student(self, page: Page) -> Page:
@@ -144,7 +152,8 @@ def take_in(
         stretches = [stretch for stretch in listed if isinstance(stretch, Stretch)]
         pages = [page for page in listed if isinstance(page, Page)]
         blank, finder = 0, _OwnerFinder(students, scans)
-        seconds = SECONDS_A_PAGE * max(sum(len(stretch.pages) for stretch in stretches) / max(len(stretches), 1), 1)
+        pages_in_a_stretch = sum(len(stretch.pages) for stretch in stretches) / max(len(stretches), 1)
+        seconds = SECONDS_A_PAGE * max(pages_in_a_stretch, 1)  # from which the number of workers is chosen
         job = partial(_read_stretch, database.folder, quiz)
         for read in streamed(job, stretches, len(stretches), seconds, "Reading scans"):
             archive.save_pictures(database, read.jpegs)

@@ -1,4 +1,9 @@
-"""From a picture to the printed pages in it: which they are, where they lie, and what their bubbles say."""
+"""Find the printed pages in one scanned picture: which they are, where they lie, and what their bubbles say.
+
+`read_picture` is the way in. It finds the QR codes in the corners (codes.py), which name the sheet and the page. From
+those it works out the placement, which maps the printed page onto the picture (straightening.py). It then reads each
+box of bubbles where the sheet's layout says that it is (bubbles.py).
+"""
 
 from collections.abc import Callable
 from hashlib import sha256

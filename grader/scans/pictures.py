@@ -1,4 +1,9 @@
-"""The pages of a PDF or an image file as grey pictures of a workable size, within limits."""
+"""Open a scanned PDF or image file, and give its pages as grey pictures of a workable size.
+
+`stretches_of` cuts a file into stretches of a few pages, so that the work can be shared among processes. `pictures_in`
+then decodes one stretch. Whatever is damaged, locked or past the limits gives a `Refusal`, whose reason staff are
+shown.
+"""
 
 import warnings
 from collections.abc import Iterator
@@ -91,6 +96,7 @@ def stretches_of(path: Path, name: str) -> list[Stretch]:
 
 
 def _grey(image: Image.Image) -> Image.Image:
+    """Return an image in 8-bit grey. What is transparent becomes white."""
     if image.mode.startswith("I;16"):
         return image.point(lambda value: value / 257).convert("L")
     if image.has_transparency_data:
@@ -99,6 +105,7 @@ def _grey(image: Image.Image) -> Image.Image:
 
 
 def _reduction(image: Image.Image) -> int:
+    """Return the whole factor by which an image's sides can shrink, and leave it `WORKING_PIXELS`."""
     return max(1, int(sqrt(image.width * image.height / WORKING_PIXELS)))
 
 
@@ -124,7 +131,7 @@ def _lone_jpeg(page: pypdfium2.PdfPage) -> bytes | None:
     if len(shown) != 1 or shown[0].type != pdfium.FPDF_PAGEOBJ_IMAGE or pdfium.FPDFPage_GetAnnotCount(page):
         return None
     a, b, c, d, _, _ = shown[0].get_matrix().get()
-    is_mirrored = a * d < b * c
+    is_mirrored = a * d < b * c  # the matrix that places it on the page has a negative determinant
     return bytes(shown[0].get_data()) if shown[0].get_filters() == ["DCTDecode"] and not is_mirrored else None
 
 

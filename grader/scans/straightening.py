@@ -1,4 +1,9 @@
-"""From a page's codes to the place of each of its points in the picture, and pieces of the page cut out upright."""
+"""Work out where a printed page lies in a scan or a photograph, and cut pieces of the page out upright.
+
+The page may be shifted, turned or seen at an angle. But its corner codes were printed at known places, and codes.py
+finds them in the picture. `locate` fits the perspective map that takes the one to the other, which is the page's
+placement. `cut_out` then uses it to give any rectangle of the page as if it lay flat.
+"""
 
 from collections.abc import Sequence
 from typing import TypeAlias
@@ -32,6 +37,7 @@ def locate(sightings: Sequence[Sighting], paper: Point) -> Placement | None:
     unit = 1000
     (x, y), (u, v) = printed.T / unit, seen.T / unit
     one, zero = np.ones_like(x), np.zeros_like(x)
+    # Each corner (x, y) that was seen at (u, v) gives two equations that are linear in a to h.
     across = np.column_stack([x, y, one, zero, zero, zero, -u * x, -u * y])
     down = np.column_stack([zero, zero, zero, x, y, one, -v * x, -v * y])
     solution = np.linalg.lstsq(np.vstack([across, down]), np.concatenate([u, v]), rcond=None)[0]

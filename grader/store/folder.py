@@ -145,8 +145,9 @@ def write_zip(path: Path, files: Iterable[tuple[str, str | bytes]]) -> None:
     with _replacing(path) as unfinished, ZipFile(unfinished, "w") as archive:
         for name, content in files:
             entry, data = ZipInfo(name), _bytes(content)
-            entry.external_attr = (0o100755 if data.startswith(b"#!") else 0o100644) << 16
-            archive.writestr(entry, data, ZIP_DEFLATED, 3)
+            unix_mode = 0o100755 if data.startswith(b"#!") else 0o100644
+            entry.external_attr = unix_mode << 16  # where a zip keeps it
+            archive.writestr(entry, data, ZIP_DEFLATED, compresslevel=3)
 
 
 @contextmanager

@@ -2,6 +2,11 @@
 
 Only the pages are recorded. A student's attempt is made from those that stand, so taking back any one batch or repair
 leaves the attempt that the others give.
+
+A sheet is one printed copy of the quiz, and each of its pages has codes that name it. Most sheets are printed for one
+student. A spare is printed for nobody, and a master is photocopied for many, so on those the student gives their id in
+bubbles. A script is the pages of one sheet that one student handed in, and `Scans` keeps the scripts up to date as
+pages come.
 """
 
 from collections.abc import Iterator, Sequence
@@ -58,9 +63,8 @@ class Page(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     is_set_aside: bool = False
     sheet_was_chosen: bool = False  # by a TA, since no code was read
     is_id_unchecked: bool = False  # `student` was read from bubbles, and no person has compared what is written
-    run: int = (
-        0  # as for an attempt: it says whether the page came in after a make-up was given or solutions were shown
-    )
+    # As for an attempt, this says whether the page came in after a make-up was given or solutions were shown.
+    run: int = 0
 
     @property
     def parts(self) -> list[str]:
@@ -75,7 +79,7 @@ def _answer(part: str, number: int, copies: Sequence[Page]) -> Answer:
     reading = readings.pop()
     if reading and not reading.doubt and not readings:
         return Answer(reading.text, in_cell=False)
-    if copies[1:]:
+    if len(copies) > 1:
         why = f"Page {number} came in {len(copies)} times. To say which counts, {REPAIR[0].lower()}{REPAIR[1:]}"
     elif not copies[0].placement:
         why = f"The corner codes of page {number} could not all be read, so a person must read the page."
@@ -105,7 +109,7 @@ class Script:
     @property
     def doubled(self) -> list[int]:
         """Return the numbers of the pages with boxes that have come in more than once."""
-        return sorted({number for number in self.sheet.parts.values() if self.copies.get(number, [])[1:]})
+        return sorted({number for number in self.sheet.parts.values() if len(self.copies.get(number, [])) > 1})
 
     @property
     def unchecked(self) -> list[Page]:
@@ -166,9 +170,9 @@ class Scans:
 
     pages: dict[str, Page] = field(default_factory=dict)  # by digest
     scripts: dict[str, Script] = field(default_factory=dict)  # by the id of their attempts
-    _piles: dict[Pile, dict[str, Page]] = field(default_factory=dict)
-    _attempts: dict[Pile, list[str]] = field(default_factory=dict)
-    _changed: dict[Pile, None] = field(default_factory=dict)
+    _piles: dict[Pile, dict[str, Page]] = field(default_factory=dict)  # each pile's pages, by digest
+    _attempts: dict[Pile, list[str]] = field(default_factory=dict)  # the ids of the attempts that each pile makes
+    _changed: dict[Pile, None] = field(default_factory=dict)  # since the last `settle`, as a set that keeps its order
 
     def put(self, page: Page) -> None:
         """Add a page, or replace the one that has its digest. `settle` must follow."""

@@ -10,10 +10,11 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from io import StringIO
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from grader.store.workbooks import MAX_CELLS, sheets_of
 from problems.errors import InputError
@@ -21,6 +22,7 @@ from problems.errors import InputError
 MAX_BYTES = 50 * 2**20
 TITLE_ROWS = 30  # the headings are sought among this many rows from the top
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # of a zip, as xlsx and ods are, and of an xls file
 Rows = list[list[str]]
 # How a cell starts that a spreadsheet would run. A plain negative number or fraction is harmless.
 _FORMULA = re.compile(r"\s*[=+@\t\r-](?![0-9./]+$)")
@@ -124,6 +126,30 @@ def _rows(path: Path, text: str, separator: str, width: int) -> Rows:
     return rows
 
 
+class _Layout(NamedTuple):
+    """One way to read a file as rows: a sheet of a workbook, or the top of a text under one separator."""
+
+    separator: str
+    rows: Rows
+
+
+class _Header(NamedTuple):
+    """A row that may be the header. Of two, the greater is the likelier."""
+
+    known: int  # how many of its cells are known headings
+    width: int
+    negated_index: int  # so that the earlier row wins a tie
+
+
+def _likeliest_header(layout: _Layout, is_heading: Callable[[str], object]) -> _Header:
+    """Return the early row that is most like a header."""
+    candidates = (
+        _Header(sum(1 for cell in row if is_heading(cell)), len(row), -index)
+        for index, row in enumerate(layout.rows[:TITLE_ROWS])
+    )
+    return max(candidates, default=_Header(0, 0, 0))
+
+
 def read_table(
     path: Path, is_heading: Callable[[str], object], suffices: Callable[[list[str]], object] = lambda row: False
 ) -> TableFile:
@@ -136,26 +162,23 @@ def read_table(
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is larger than {MAX_BYTES >> 20} MB, which is the limit for a table.")
     data, text, usable = path.read_bytes(), None, []
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        layouts = [(",", sheet) for sheet in sheets_of(path, data)]
-        usable = [layout for layout in layouts if any(map(suffices, layout[1][:TITLE_ROWS]))]
+    if data.startswith(_WORKBOOK_STARTS):
+        layouts = [_Layout(",", sheet) for sheet in sheets_of(path, data)]
+        usable = [layout for layout in layouts if any(map(suffices, layout.rows[:TITLE_ROWS]))]
         layouts = usable or layouts
     elif (text := as_text(data)) is None or "\0" in text:
         raise InputError(f"{path} is not a table of text. Save it as CSV (UTF-8) or xlsx.")
     else:
         opening = text[: csv.field_size_limit()]
-        layouts = [(sign, [row for _, _, row in islice(_records(path, opening, sign), TITLE_ROWS)]) for sign in ",;\t|"]
-
-    def best_header(layout: tuple[str, Rows]) -> tuple[int, int, int]:
-        """Return the known headings, the width and the negated index of the row that is most like a header."""
-        rows = enumerate(layout[1][:TITLE_ROWS])
-        return max(
-            ((sum(map(bool, map(is_heading, row))), len(row), -number) for number, row in rows), default=(0, 0, 0)
-        )
-
-    separator, rows = max(layouts, key=best_header, default=(",", []))
-    known, width, negated_index = best_header((separator, rows))
-    if usable[1:] or (text is None and known and sum(best_header(layout)[0] == known for layout in layouts) > 1):
+        layouts = [
+            _Layout(sign, [row for _, _, row in islice(_records(path, opening, sign), TITLE_ROWS)]) for sign in ",;\t|"
+        ]
+    header_of = partial(_likeliest_header, is_heading=is_heading)
+    best = max(layouts, key=header_of, default=_Layout(",", []))
+    separator, rows = best
+    known, width, negated_index = header_of(best)
+    is_workbook = text is None
+    if len(usable) > 1 or (is_workbook and known and sum(header_of(layout).known == known for layout in layouts) > 1):
         raise InputError(f"{path} has several sheets with the same headings. Put their rows on one sheet.")
     rows = rows if text is None else _rows(path, text, separator, width)
     first = 1 - negated_index if known else 0  # the index of the first row of data

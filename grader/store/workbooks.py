@@ -1,4 +1,10 @@
-"""The cells of a spreadsheet's own file, as text."""
+"""Read the cells of a spreadsheet's own file (xlsx, ods or xls) as text. tables.py calls `sheets_of`.
+
+The library calamine reads xlsx and ods, which are zips of XML. But it gives an empty cell for an error such as #DIV/0!,
+and 0.5 for 50%, and a student's answer must not change like that unseen. So the XML is first rewritten, by the patterns
+below, to hold those cells as the text that the spreadsheet shows. In xlsx, <c> is a cell, <f> its formula and <v> its
+value.
+"""
 
 import re
 import zlib
@@ -21,6 +27,7 @@ _FORMULA = rb'<c (r="\w+")(?![^<>]*t="str")[^<>]*><f\b[^<>]*(?:/>|>[^<]*</f>)(?:
 # The attributes that make an ods cell an error.
 _ODS_ERROR = re.compile(rb'office:value-type="\w+" office:(?:string-)?value="0?" calcext:value-type="error"')
 _NUMBER = rb"(?P<value>-?[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,2})?)"
+# An xlsx cell that holds a number, and has a style that may show it as a percentage.
 _STYLED_NUMBER = re.compile(
     rb'<c (?P<address>r="\w+") s="(?P<style>\d+)"(?: t="n")?>(?:<f\b[^<>]*(?:/>|>[^<]*</f>))?<v>%b</v></c>' % _NUMBER
 )
@@ -32,7 +39,8 @@ def _check_extent(path: Path, sheet: bytes) -> None:
     cells = _FILLED.findall(sheet)
     column = max((letters for letters, _ in cells), key=lambda letters: (len(letters), letters), default=b"A")
     row = max((int(digits) for _, digits in cells), default=1)
-    if row * sum((letter - 64) * 26**place for place, letter in enumerate(reversed(column))) > MAX_CELLS:
+    column_number = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(column)))
+    if row * column_number > MAX_CELLS:
         raise InputError(
             f"{path} has cells as far as column {column.decode()} and row {row}, past the limit of {MAX_CELLS:,} "
             "cells. Delete the stray cells, or copy the table to a new file."
@@ -42,6 +50,7 @@ def _check_extent(path: Path, sheet: bytes) -> None:
 def _percent_styles(styles: bytes) -> set[bytes]:
     """Return the numbers of an xlsx file's cell styles that show a value as a percentage."""
     own_formats = re.findall(rb'<numFmt (?=[^<>]*\bnumFmtId="(\d+)")[^<>]*\bformatCode="([^"]*)"', styles)
+    # Formats 9 and 10 are Excel's own 0% and 0.00%.
     formats = {b"9", b"10", *(number for number, code in own_formats if _shows_percent(code.decode()))}
     cell_styles = styles.partition(b"<cellXfs")[2].partition(b"</cellXfs")[0]
     style_formats = re.findall(rb'<xf\b(?:[^<>]*?\bnumFmtId="(\d+)")?', cell_styles)

@@ -1,6 +1,9 @@
 """The rubric items and comments that TAs give again and again on a part, and changing one for everyone who got it.
 
 All of this is read from the decisions, with nothing stored of its own, so an undo covers it.
+
+A tick is one item of a rubric as it was given: its place in the rubric, its text, and its share of the part's marks. A
+decision is a TA's marks and comment for one student's part, with the items that they ticked.
 """
 
 from collections import Counter
@@ -85,15 +88,20 @@ def used(cases: Cases, part: str) -> list[tuple[RubricChoice, Decision]]:
 
 
 def reworded(cases: Cases, part: str, entry: str, text: str, share: str) -> list[Fact]:
-    """Return the facts that change an item for everyone. Each decision stays about the answer that it was for."""
+    """Return the facts that change an item for everyone. Each decision stays about the answer that it was for.
+
+    `entry` is the id of the item as the TA saw it, and `text` and `share` are what it becomes.
+    """
     if not text:
         raise InputError("Give the item some words.")
     changed: list[Fact] = []
     for decision in _decisions(cases, part):
-        ticked = [(tick[0], text, share) if RubricChoice(*tick, 0).id == entry else tick for tick in decision.ticked]
-        if any(RubricChoice(*tick, 0).id == entry for tick in decision.ticked):
+        matching = [tick for tick in decision.ticked if RubricChoice(*tick, given=0).id == entry]
+        if matching:
+            place, _, _ = matching[0]
+            ticked = [(place, text, share) if tick in matching else tick for tick in decision.ticked]
             changed.append(replace(with_ticks(decision, ticked), row=None, reworded=True))
-        elif not ticked and _entry_of(decision).id == entry:
+        elif not decision.ticked and _entry_of(decision).id == entry:
             if share.startswith("-"):
                 raise InputError("Only an item of the rubric can take marks off.")
             changed.append(replace(decision, share=share, comment=text, row=None, reworded=True))

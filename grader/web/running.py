@@ -155,15 +155,23 @@ def _job(visit: StaffVisit) -> Response:
         return _answer(visit, job, error)
     visit.quiz.queue.fill(read_results(folder, visit.quiz.slug))
     question = error if isinstance(error, Ambiguous) else None
+    status = 400 if error else 200
     return visit.page(
         "job",
-        409 if isinstance(error, Changed | Ambiguous) else 400 if error else 200,
+        409 if isinstance(error, Changed | Ambiguous) else status,
         job=job,
         said=jobs.for_a_page(summary, folder, job.scratch) if visit.has_whole_class else "",
         problem=jobs.for_a_page(question.doubt if question else str(error or ""), folder, job.scratch),
         meanings=question.meanings if question else {},
         files=[name for name in _files_there(visit) if FILES[name] in summary and visit.has_whole_class],
     )
+
+
+def _require_current_results(visit: StaffVisit) -> None:
+    """Bring the results up to date, or raise the reason why that fails."""
+    _, problem = visit.results()
+    if problem:
+        raise InputError(problem)
 
 
 def _download(visit: StaffVisit) -> Response:
@@ -173,8 +181,7 @@ def _download(visit: StaffVisit) -> Response:
         visit.require_instructor()
         write_links(course)
         return FileResponse(course.folder / LINKS, filename=name)
-    if problem := visit.results()[1]:  # old marks must not reach the LMS
-        raise InputError(problem)
+    _require_current_results(visit)  # old marks must not reach the LMS
     if name not in _files_there(visit):
         raise HTTPException(404, "That file is not there, or the marks have changed. Fill in the gradebook again.")
     return FileResponse(visit.quiz.folder / FILES[name], filename=name)
@@ -182,8 +189,7 @@ def _download(visit: StaffVisit) -> Response:
 
 def _report(visit: StaffVisit) -> Response:
     """Show the class report, on results that are up to date."""
-    if problem := visit.results()[1]:
-        raise InputError(problem)
+    _require_current_results(visit)
     return framed(visit.ask(marking.report), visit.home)
 
 
@@ -216,9 +222,8 @@ def _undo(visit: StaffVisit) -> Response:
         return _started(visit, visit.start("Undoing", jobs.undoing, author, number))
     (entry,) = entries_of([change], "", visit.calendar)
     moved = visit.ask(jobs.moved_by_undoing, author, number)
-    return visit.page(
-        "undo", entry=entry, moved={student: pair for student, pair in moved.items() if pair[0] != pair[1]}
-    )
+    changed = {student: (before, after) for student, (before, after) in moved.items() if before != after}
+    return visit.page("undo", entry=entry, moved=changed)
 
 
 _HOME = "/staff/quiz/{quiz}"

@@ -1,4 +1,10 @@
-"""The pages for scans: what is missing, doubled or nobody's, one page to repair, and the pictures themselves."""
+"""The pages for scans: what is missing, doubled or nobody's, one page to repair, and the pictures themselves.
+
+After a paper quiz is scanned, a script is the pages of one sheet that one student handed in (store/scans.py). A stray
+is a page that is in nobody's script. Staff give strays to students, choose among doubled pages, and check the ids that
+were read from bubbles. operations/repairing.py has the rules. Each form carries a token, a digest of the pages that it
+showed, and is refused if they have changed.
+"""
 
 from collections.abc import Sequence
 from functools import partial

@@ -45,6 +45,16 @@ def _listening(host: str, port: int) -> socket.socket:
     return listener
 
 
+def _local_address(host: str, listener: socket.socket) -> str:
+    """Return the address at which a browser reaches the socket. The system chooses the port if 0 was asked for."""
+    _, port, *_ = listener.getsockname()
+    if host in EVERYWHERE:
+        host = socket.gethostname()
+    elif ":" in host:  # an IPv6 address
+        host = f"[{host}]"
+    return f"http://{host.lower()}:{port}"
+
+
 def _link_lines(courses: Sequence[ServedCourse], renew: bool) -> list[str]:
     """Return the lines that give an instructor's link, and say where everyone's are. `renew` ends the staff's."""
     first = courses[0].course
@@ -56,10 +66,8 @@ def _link_lines(courses: Sequence[ServedCourse], renew: bool) -> list[str]:
         first.replace_link(member.id)
     write_links(first)
     head = next(member for member in staff if member.role == "instructor")
-    own = (
-        f"Staff:     {link_to(first, first.link_of(head.id)[1])} ({head.name}; all are in {first.folder / STAFF_LINKS})"
-    )
-    return [own, *tables]
+    _, token = first.link_of(head.id)
+    return [f"Staff:     {link_to(first, token)} ({head.name}; all are in {first.folder / STAFF_LINKS})", *tables]
 
 
 def serve(
@@ -68,8 +76,7 @@ def serve(
     """Serve the courses in these folders until Ctrl-C. `url` is the public address, if a proxy is in front."""
     public = url and _public(url)
     with _listening(host, port) as listener, ExitStack() as stack:
-        name = socket.gethostname() if host in EVERYWHERE else f"[{host}]" if ":" in host else host
-        local = f"http://{name.lower()}:{listener.getsockname()[1]}"
+        local = _local_address(host, listener)
         site = Site(public or local, open_courses(folders, public or local))
         for served in site.courses:
             stack.enter_context(served.course.database.serving())
@@ -83,7 +90,7 @@ def serve(
             lines.append("Links and answers cross the network unencrypted. For a real class, host this behind HTTPS.")
         say("\n".join(lines))
         keep_to_one_core()
-        gc.freeze()
+        gc.freeze()  # what is loaded by now is never garbage, so collections need not look at it
         # No access log, since a link's address is its secret.
         config = uvicorn.Config(
             app,

@@ -192,10 +192,11 @@ class StaffVisit(Visit):
             try:
                 _, problem = self.ended(job)
             finally:
-                shared.refresh = None if job.future.done() and shared.refresh is job else shared.refresh
+                if job.future.done() and shared.refresh is job:
+                    shared.refresh = None
             results = read_results(quiz.folder, quiz.slug)
         quiz.queue.fill(results)
-        reason = job and problem and jobs.for_a_page(str(problem), quiz.folder, job.scratch)
+        reason = jobs.for_a_page(str(problem), quiz.folder, job.scratch) if job and problem else ""
         return results, f"The results could not be brought up to date: {reason}" if reason else ""
 
 
@@ -212,7 +213,7 @@ def name_cookie(marker: Reviewer) -> str:
 def any_staff(request: Request) -> StaffVisit:
     """Admit a member of staff, whether or not they have given their name."""
     site, slug = request.app.state.site, request.path_params.get("quiz")
-    served = site.quiz_at(slug)[0] if slug else None
+    served, _ = site.quiz_at(slug) if slug else (None, None)
     among = (served,) if served else site.courses
     found = next(((course, member) for course in among if (member := person_in(request, course, staff=True))), None)
     if not found:
@@ -220,11 +221,12 @@ def any_staff(request: Request) -> StaffVisit:
     if slug and not served:
         raise HTTPException(404, "No quiz of that name is being served.")
     browser, _, name = request.cookies.get(NAME_COOKIE, "").partition(":")
-    member = found[1]
-    marker = (
-        Reviewer(unquote(name), browser) if member.id == SHARED_STAFF else Reviewer(member.name or member.id, member.id)
-    )
-    return StaffVisit(request, f"staff {marker.browser}", *found, marker)
+    course, member = found
+    if member.id == SHARED_STAFF:  # all the staff of a lone quiz have one link, so a cookie has each one's name
+        marker = Reviewer(unquote(name), browser)
+    else:
+        marker = Reviewer(member.name or member.id, member.id)
+    return StaffVisit(request, f"staff {marker.browser}", course, member, marker)
 
 
 def staff(request: Request) -> StaffVisit:

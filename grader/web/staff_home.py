@@ -1,4 +1,9 @@
-"""The staff's pages for a whole course: its quizzes, its people and links, and the term."""
+"""The staff's pages for a whole course: its quizzes, its people and links, and the term.
+
+Everyone signs in by a private link, which an instructor can replace here. A lone quiz is one that is served with no
+course file. Its staff share one link, so each is asked for their name. A TA's counts cover only the students whom they
+look after.
+"""
 
 from collections import Counter
 from pathlib import Path

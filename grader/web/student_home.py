@@ -1,4 +1,8 @@
-"""A student's home page for the term: what is due, what is new, the total so far, and what to practise."""
+"""A student's home page for the term: what is due, what is new, the total so far, and what to practise.
+
+A quiz's standing says what this student may see and do in it now (quizzes.py). The total so far is a mean for each
+group of quizzes, over those whose marks are final.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -40,7 +44,9 @@ class OwnQuiz:
     def share(self) -> Fraction | None:
         """Return the student's share of the quiz's marks that counts towards the term, or None until it is settled."""
         sheet, marks = self.standing.sheet, self.marks
-        total = "0" if self.is_missed else marks.total if marks and marks.is_final else None
+        total = marks.total if marks and marks.is_final else None
+        if self.is_missed:
+            total = "0"
         if total is None or sheet.mode != "graded" or not (worth := sheet.worth):
             return None
         return Fraction(total) / worth
@@ -107,7 +113,7 @@ def _home(visit: Visit) -> Response:
         return go("/practice")
     learner = learner_of(visit)
     own = [quiz for served, member in learner.places for quiz in _own_quizzes(visit, served, member.id)]
-    settings = learner.places[0][0].course.settings if learner.places else None
+    settings = next((served.course.settings for served, _ in learner.places), None)
     return visit.page(
         "home",
         signed_in=learner.name,

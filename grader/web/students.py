@@ -1,4 +1,9 @@
-"""The staff's page for one student: their marks, files, time, history and link."""
+"""The staff's page for one student: their marks, files, time, history and link.
+
+Here a TA chooses which of a student's files counts, and grants or takes back an allowance, such as an extension. Each
+form carries a token, a digest of what the page showed, and is refused if that has changed. `visit.ask` runs a function
+of marking.py in a worker process.
+"""
 
 from starlette.responses import Response
 
