@@ -3,7 +3,7 @@
 A file is read only when it is asked for. Only scans are ever unpacked to disk.
 """
 # Paths on disk are plain text here, since pathlib is slow with a file for each student.
-# ruff: noqa: PTH113, PTH202, PTH206
+# ruff: noqa: PTH113, PTH123, PTH202, PTH206
 
 import os
 import re
@@ -174,7 +174,7 @@ def _in_zip(name: str, source: Path | File, depth: int, allowance: _Allowance) -
 
 
 def _read_file(path: str, size: int) -> bytes:
-    return _limited(partial(open, path, "rb"), size)
+    return _limited(lambda: open(path, "rb"), size)
 
 
 def _on_disk(path: str, name: str) -> Iterable[File]:
