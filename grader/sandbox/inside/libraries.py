@@ -1,6 +1,7 @@
 """The libraries that students' code may use. They are imported once, and each student starts from a copy."""
 
 import builtins
+import math
 import os
 import random
 import site
@@ -19,6 +20,7 @@ GROUPS = {
 }
 ALWAYS = """collections copy dataclasses decimal fractions functools heapq itertools math operator random statistics
 typing numpy numpy.linalg numpy.ma numpy.random"""
+FROM_SET_UP = ("sqrt", "exp", "log2", "log10", "tanh", "pi")  # the names that a notebook's set-up cell gives, with ln
 # Any other module of these libraries can be imported too, at the cost of each student who does.
 MODULES = {
     "sympy": "sympy",
@@ -89,7 +91,7 @@ def prepare(groups: list[str]) -> None:
                 import_module(name)
     _keep_eigenvalues_real(sys.modules["numpy.linalg"])
     _warm_up()
-    vars(builtins)["display"] = print
+    vars(builtins).update({name: getattr(math, name) for name in FROM_SET_UP}, ln=math.log, display=print)
     site.setquit()
 
 

@@ -1,5 +1,6 @@
 """Code that is right on the student's machine is right in the sandbox."""
 
+import json
 import random
 
 import numpy as np
@@ -190,3 +191,15 @@ def test_parameters_may_be_renamed_or_reordered():
 def test_classes_come_as_whole_numbers_and_positions_as_floats(issue):
     for call in code_parts(issue(quiz('kind = "knn"; form = "code"')).folder)["q1"].calls:
         assert [wire.unpacked(call.arguments[name]).dtype.kind for name in ("y", "points")] == ["i", "f"]
+
+
+def test_code_has_the_names_that_the_set_up_cell_gives(sandbox, issue):
+    cells = json.loads(issue(quiz('kind = "assign"')).blank("s001"))["cells"]
+    set_up = next("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
+    at_home = {}
+    exec(set_up, at_home)
+    names = [name for name in at_home if not name.startswith("_") and name != "quiz"]
+    values = ", ".join(f"{name}(x)" if callable(at_home[name]) else name for name in names)
+    with SandboxSession() as session:
+        reply = tried(session, f"return [{values}]", x=2)
+    assert "sqrt" in names and wire.unpacked(reply.value) == pytest.approx(eval(values, at_home | {"x": 2}))
