@@ -164,20 +164,37 @@ def _blank(flow: Flow, name: str, part: Part, cell_index: int, others: set[int])
     return Answer("...")
 
 
-def _whole_code(flow: Flow, spellings: list[str]) -> tuple[CellCode, ...]:
-    """Return a code part's last attempt with the rest of the notebook. `spellings` are its name in any capitals."""
+def _lines_of(code: tuple[CellCode, ...]) -> list[str]:
+    return [line for piece in code for line in piece.source.splitlines() if line.strip()]
+
+
+def _is_as_issued(code: tuple[CellCode, ...], asked: Code) -> bool:
+    """Return whether there is code, and all its lines are the starter's."""
+    issued = {line.partition("#")[0].strip() for line in asked.starter.splitlines()}
+    return bool(code) and issued.issuperset(line.partition("#")[0].strip() for line in _lines_of(code))
+
+
+def _with_whole_code(answer: Answer, flow: Flow, spellings: list[str], asked: Code) -> Answer:
+    """Return a code part's last attempt with the rest of the notebook. `spellings` are its name in any capitals.
+
+    A student may leave the starter as it is, and write its functions in a cell below. Those are then the attempt.
+    """
     name = max(spellings, key=lambda spelling: flow.writers[spelling][-1].index)
     last = flow.writers[name][-1]
     if _defines(name, last):
-        return evidence.whole_code(flow, name, evidence.needed_by_function(flow, name, last))
-    return evidence.whole_code(flow, name, evidence.needed_for(flow, name, last, len(flow.steps)))
+        return replace(answer, whole=evidence.whole_code(flow, name, evidence.needed_by_function(flow, name, last)))
+    needed = evidence.needed_for(flow, name, last, len(flow.steps))
+    if _is_as_issued(answer.code, asked):
+        handed_in = last.statement.effects.reads
+        definitions = (step for used in handed_in for step in flow.writers.get(used, ()) if _defines(used, step))
+        needed = flow.needed([*needed, *definitions])
+        answer = replace(answer, code=evidence.code_of(needed))
+    return replace(answer, whole=evidence.whole_code(flow, name, needed))
 
 
-def _as_code(answer: Answer, asked: Code, whole: tuple[CellCode, ...]) -> Answer:
+def _as_code(answer: Answer, asked: Code) -> Answer:
     """Return a code part's answer. The last definition counts, but if it is wrong an earlier one may be meant."""
-    lines = [line for code in answer.code for line in code.source.splitlines() if line.strip()]
-    issued = {line.partition("#")[0].strip() for line in asked.starter.splitlines()}
-    if lines and issued.issuperset(line.partition("#")[0].strip() for line in lines):
+    if _is_as_issued(answer.code, asked):
         return Answer("...")
     is_answered_twice = any(rival.in_cell and rival.typed != answer.typed for rival in answer.rivals)
     suspect = (
@@ -187,8 +204,10 @@ def _as_code(answer: Answer, asked: Code, whole: tuple[CellCode, ...]) -> Answer
     )
     if isinstance(asked, Function) and not answer.defines:
         suspect = f"{asked.name} is set with “=”, and may hold a result. Expected {asked.expected}."
-    typed = _clipped("\n".join(lines)) or answer.typed
-    return Answer(typed, doubt=answer.doubt, in_cell=answer.in_cell, suspect=suspect, code=answer.code, whole=whole)
+    typed = _clipped("\n".join(_lines_of(answer.code))) or answer.typed
+    return Answer(
+        typed, doubt=answer.doubt, in_cell=answer.in_cell, suspect=suspect, code=answer.code, whole=answer.whole
+    )
 
 
 def code_in_box(text: str, asked: Function | Tested) -> Answer:
@@ -249,8 +268,9 @@ def find_answers(cells: Sequence[Cell], parts: Mapping[str, Part]) -> dict[str, 
             *earlier, last = attempts
             answers[name] = replace(last, rivals=tuple(earlier[-MAX_RIVALS:])) if earlier else last
             if name in parts and (code_part := parts[name].code):
-                whole = _whole_code(flow, spellings[name]) if last.code else ()
-                answers[name] = _as_code(answers[name], code_part, whole)
+                if last.code:
+                    answers[name] = _with_whole_code(answers[name], flow, spellings[name], code_part)
+                answers[name] = _as_code(answers[name], code_part)
         elif name in untouched_cells and name in parts:
             answered_cells = (flow.writers[spelling][-1].cell for part in parts for spelling in spellings[part])
             others = {*untouched_cells.values(), *answered_cells}

@@ -160,14 +160,16 @@ def needed_by_function(flow: Flow, name: str, last: FlowStep) -> list[FlowStep]:
 def whole_code(flow: Flow, name: str, needed: Sequence[FlowStep]) -> tuple[CellCode, ...]:
     """Return the needed code with every other statement that does anything, or nothing if there is no such statement.
 
-    Syntax cannot tell all the ways in which a statement changes a value, but to change one it must use some name.
+    Syntax cannot tell all the ways in which a statement changes a value, but to change one it must use some name, or
+    give a needed name another value, as a function that is mended in a later cell does.
     A statement that gives the answer's own name another value stays out, since it is not the attempt that is marked.
     """
     are_needed = set(needed)
+    needed_names = {bound for step in needed for bound in step.statement.effects.binds}
     others = [
         step
         for step in flow.steps
-        if step.reads and step not in are_needed
+        if step not in are_needed and (step.reads or not needed_names.isdisjoint(step.statement.effects.binds))
         if not (step.statement.text.isidentifier() or name in step.statement.effects.binds)
     ]
     return code_of(flow.needed([*needed, *others])) if others else ()

@@ -296,3 +296,18 @@ def test_the_manuals_examples(sandbox, issue, tmp_path):
     week = issue(HEAD + "\n".join(text for _, text in blocks("code.md", "toml")), 1)
     hand_in(week, "s001", q1=code_parts(week.folder)["q1"].model, q2=NORM + UNIT + "q2 = [norm, unit]")
     assert week.marks() == {"s001": ("graded", "6")}
+
+
+def test_a_function_may_be_written_or_mended_in_a_later_cell(sandbox, issue, tmp_path):
+    (tmp_path / "test_vectors.py").write_text(TESTS)
+    week = issue(OWN)
+    wrong_norm = "def norm(x):\n    return -1\n"
+    for student, answer_cell, later_cell in [
+        ("s001", {}, NORM + UNIT),
+        ("s002", {"q1": wrong_norm + UNIT + HANDED}, NORM),
+        ("s003", {"q1": NORM + UNIT + HANDED}, wrong_norm),
+    ]:
+        notebook = with_code(week.blank(student), **answer_cell)
+        notebook["cells"].append(notebook["cells"][-1] | {"id": "later", "source": later_cell})
+        week.hand_in(f"{student}.ipynb", notebook)
+    assert [(result.status, result.total) for result in week.grade().students.values()] == [("graded", "4")] * 3
