@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from grader.issuing.coding import solution_fault, solution_in_visible_tests
+from grader.issuing.idle_tests import idle_check
 from grader.issuing.quiz_file import Quiz
 from grader.issuing.quiz_question import QuizQuestion, VariantOrder
 from grader.kinds import blamed_on
@@ -112,7 +113,7 @@ def sheet_of(quiz: Quiz) -> Sheet:
             if found:
                 raise InputError(f"{quiz.path}: question {recipe.id}: the kind breaks its contract: {found[0]}.")
     for entry in quiz.entries:
-        if slip := entry.authored and entry.authored.slip:
+        if slip := idle_check(entry.tested.tests) if entry.tested else entry.authored and entry.authored.slip:
             raise InputError(f"{quiz.path}: question {entry.recipe.id}: {slip}")
     for tested in filter(None, (entry.tested for entry in quiz.entries)):
         if fault := solution_fault(tested):

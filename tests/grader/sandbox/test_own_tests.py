@@ -8,6 +8,7 @@ from nbclient import NotebookClient
 
 from grader import InputError, check
 from grader.issuing import coding
+from grader.issuing.idle_tests import idle_check
 from grader.reading.running import Trial, run_all, syntax_faults, tried_on_examples
 from grader.store.answers import Answer
 from grader.store.key import read_key
@@ -311,3 +312,25 @@ def test_a_function_may_be_written_or_mended_in_a_later_cell(sandbox, issue, tmp
         notebook["cells"].append(notebook["cells"][-1] | {"id": "later", "source": later_cell})
         week.hand_in(f"{student}.ipynb", notebook)
     assert [(result.status, result.total) for result in week.grade().students.values()] == [("graded", "4")] * 3
+
+
+@pytest.mark.parametrize(
+    ("tests", "message"),
+    [
+        ("def test_norm(student):\n    return student.norm(0) == 0", "line 2 of tests compares"),
+        ("def test_norm(student):\n    for x in (0, 1):\n        np.allclose(student.norm(x), x)", "line 3 of tests"),
+        ("def test_norm(student):\n    assert (student.norm(0) == 0, 'It is not 0')", "always true"),
+        ("def norm(x):\n    return 0\ndef test_norm():\n    assert norm(0) == 0", "never uses"),
+    ],
+)
+def test_a_test_that_cannot_fail_is_refused(issue, tmp_path, tests, message):
+    (tmp_path / "test_vectors.py").write_text(tests)
+    with pytest.raises(InputError, match=message):
+        issue(OWN)
+
+
+def test_a_helper_may_return_a_comparison_and_one_may_be_expected_to_raise():
+    assert not idle_check(
+        "def test_norm(student):\n    def is_zero(x):\n        return x == 0\n    assert is_zero(student.norm(0))\n"
+        "    with pytest.raises(TypeError):\n        student.norm(None) < 1"
+    )
