@@ -185,9 +185,7 @@ def _with_whole_code(answer: Answer, flow: Flow, spellings: list[str], asked: Co
         return replace(answer, whole=evidence.whole_code(flow, name, evidence.needed_by_function(flow, name, last)))
     needed = evidence.needed_for(flow, name, last, len(flow.steps))
     if _is_as_issued(answer.code, asked):
-        handed_in = last.statement.effects.reads
-        definitions = (step for used in handed_in for step in flow.writers.get(used, ()) if _defines(used, step))
-        needed = flow.needed([*needed, *definitions])
+        needed = flow.needed([*needed, *evidence.needed_by_last_definitions(flow, last.statement.effects.reads)])
         answer = replace(answer, code=evidence.code_of(needed))
     return replace(answer, whole=evidence.whole_code(flow, name, needed))
 

@@ -7,7 +7,7 @@ attempt.
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import groupby
 
@@ -153,8 +153,14 @@ def left_out(flow: Flow, needed: Sequence[FlowStep]) -> str:
 def needed_by_function(flow: Flow, name: str, last: FlowStep) -> list[FlowStep]:
     """Return what a function needs. It is called once its cell has run, so it sees the helpers below it too."""
     end = max(step.index for step in flow.steps if step.cell == last.cell) + 1
-    helpers = (flow.writer_before(used, end) or flow.writer_below(used) for used in flow.used_by([name]) - {name})
+    helpers = (flow.writer_before(used, end) or flow.writer_below(used) for used in flow.used_by([name], end) - {name})
     return flow.needed([last, *filter(None, helpers), *flow.writers.get("*", ())])
+
+
+def needed_by_last_definitions(flow: Flow, names: Iterable[str]) -> list[FlowStep]:
+    """Return the last step that writes each of these names, with all that it needs if it defines a function."""
+    written = (name for name in names if flow.writers.get(name))
+    return [step for name in written for step in needed_by_function(flow, name, flow.writers[name][-1])]
 
 
 def whole_code(flow: Flow, name: str, needed: Sequence[FlowStep]) -> tuple[CellCode, ...]:
@@ -165,11 +171,13 @@ def whole_code(flow: Flow, name: str, needed: Sequence[FlowStep]) -> tuple[CellC
     A statement that gives the answer's own name another value stays out, since it is not the attempt that is marked.
     """
     are_needed = set(needed)
-    needed_names = {bound for step in needed for bound in step.statement.effects.binds}
+    needed_names = {bound for step in needed for bound in step.statement.effects.binds} - {name}
+    rebound = (bound for bound in needed_names if flow.writers.get(bound) and flow.writers[bound][-1] not in are_needed)
+    mending = set(needed_by_last_definitions(flow, rebound))
     others = [
         step
         for step in flow.steps
-        if step not in are_needed and (step.reads or not needed_names.isdisjoint(step.statement.effects.binds))
+        if step not in are_needed and (step.reads or step in mending)
         if not (step.statement.text.isidentifier() or name in step.statement.effects.binds)
     ]
     return code_of(flow.needed([*needed, *others])) if others else ()

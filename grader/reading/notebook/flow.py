@@ -100,11 +100,13 @@ class Flow:
                     altered |= owners
         return altered
 
-    def used_by(self, names: Iterable[str]) -> set[str]:
-        """Return these names, and all that the functions among them read."""
+    def used_by(self, names: Iterable[str], index: int) -> set[str]:
+        """Return these names, and all that the functions among them read, as those are defined before this step."""
         reads, waiting = set(names), list(names)
         while waiting:
-            if function := self._functions.get(waiting.pop()):
+            if function := self._functions.get(name := waiting.pop()):
+                writer = self.writer_before(name, index)
+                function = writer.statement.effects.functions.get(name, function) if writer else function
                 waiting += function.reads - reads
                 reads |= function.reads
         return reads
@@ -112,7 +114,7 @@ class Flow:
     def _follow(self, step: FlowStep) -> None:
         """Fill in what a step reads and changes through the functions that it calls, and through other names."""
         effects = step.statement.effects
-        step.reads = self.used_by(effects.reads)
+        step.reads = self.used_by(effects.reads, step.index)
         bodies = [effects, *(self._functions[name] for name in step.reads if name in self._functions)]
         altered = self._altered(effects, {})
         altered = altered.union(*(self._within.get(name, ()) for name in altered))
@@ -172,7 +174,8 @@ class Flow:
     def sources(self, step: FlowStep) -> list[tuple[str, FlowStep]]:
         """Return where each name that a step uses gets its value, if the notebook is run from the top."""
         found = []
-        for name in sorted(self.used_by(step.reads) | step.changes):  # a function may be passed on, and not called
+        used = self.used_by(step.reads, step.index)  # a function may be passed on, and not called
+        for name in sorted(used | step.changes):
             below = self.writer_below(name)
             if writer := self.writer_before(name, step.index) or (below if below and below.cell > step.cell else None):
                 found.append((name, writer))
