@@ -5,9 +5,10 @@ answers whatever becomes of the kind's code, and needs no SymPy.
 """
 
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import msgspec
@@ -104,16 +105,24 @@ class Wording:
                 self._passages[call] = self._write(macro, [part.ask for part in self.question.parts.values()])
             else:
                 self._passages[call] = self._write(macro, *names)
-        return list(self._passages[call])
+        return self._passages[call]
 
-    def finished(self, own: Mapping[str, Passage] | None = None, phrases: bytes = b"") -> "Wording":
-        """Return this wording with every passage stored in its question. `own` has those that are not the kind's."""
-        self._passages |= own or {}
+    def use(self, own: Mapping[str, Passage]) -> None:
+        """Take an author's own passages in place of the kind's."""
+        self._passages |= own
+
+    @cached_property
+    def _calls(self) -> list[tuple[str, ...]]:
+        """Return the macro and the arguments of every passage that a question stores."""
         calls: list[tuple[str, ...]] = [("situation",), ("solution",)]
         for part in self.question.parts.values():
             calls += [("ask", part.ask), ("hint", part.ask)]
             calls += [("mistake", name, part.ask) for name, _ in part.mistakes if name != "transposed"]
-        passages = {" ".join(call): self._words(*call) for call in calls}
+        return calls
+
+    def finished(self, phrases: bytes = b"") -> "Wording":
+        """Return this wording with every passage stored in its question, compressed against `phrases`."""
+        passages = {" ".join(call): self._words(*call) for call in self._calls}
         packer = zlib.compressobj(3, zdict=_dictionary(phrases)) if phrases else zlib.compressobj(3)
         words = packer.compress(msgspec.json.encode(passages)) + packer.flush()
         question = msgspec.structs.replace(self.question, words=words, phrases=phrases)
@@ -123,7 +132,7 @@ class Wording:
 
     def own_situation(self) -> Passage:
         """Return the situation without the instructor's introduction."""
-        return self._words("situation")
+        return list(self._words("situation"))
 
     def situation(self, figure: bool = True) -> Passage:
         intro: Passage = [self.question.intro] if self.question.intro else []
@@ -193,6 +202,17 @@ class Wording:
         if question.own or not question.figure or not hasattr(self._script, "picture"):
             return []
         return self._write("picture", question.parts[name].ask, value)
+
+
+def all_finished(wordings: Sequence[Wording], phrases: bytes) -> list[Wording]:
+    """Return many variants of one question, each as `Wording.finished` gives it.
+
+    One passage is written for everyone before the next. Its code then stays in the processor's cache.
+    """
+    calls = [(call, wording) for wording in wordings for call in wording._calls]
+    for call, wording in sorted(calls, key=itemgetter(0)):
+        wording._words(*call)
+    return [wording.finished(phrases) for wording in wordings]
 
 
 def _shown(number: Fraction) -> Fraction:

@@ -11,14 +11,14 @@ from msgspec.structs import asdict
 from grader.issuing.authoring import Authored
 from grader.kinds import blamed_on
 from problems.drawing.hidden import in_code_form
-from problems.drawing.variant import NoData, Recipe, Variant, draw, with_class_precision
+from problems.drawing.variant import NoData, Order, Recipe, Variant, draw, draw_all, with_class_precision
 from problems.errors import InputError
 from problems.questions.code import Tested
 from problems.questions.given import read_given
 from problems.questions.question import Part, Question
 from templates.authored import reworded
 from templates.passage import Passage, without_figures
-from templates.wording import Wording
+from templates.wording import Wording, all_finished
 
 
 class VariantOrder(NamedTuple):
@@ -63,32 +63,37 @@ class QuizQuestion:
         if seed not in self._coded:
             with blamed_on(self.recipe.kind.name, self.script):
                 example, parts = self._with_code(seed)
-                question = msgspec.structs.replace(self._words(example).question, parts=parts)
+                question = msgspec.structs.replace(self._words([example])[0].question, parts=parts)
             self._coded[seed] = Wording(question, self.recipe.decimals)
         return self._coded[seed]
 
-    def _words(self, variant: Variant, phrases: bytes = b"") -> Wording:
-        """Return a variant with all its passages written and stored, compressed against `phrases`."""
-        wording = Wording(variant.question, self.recipe.decimals, (variant.given, variant.working), self.script)
-        own = self.authored.words(variant) if self.authored else self._reworded(variant, wording)
-        return wording.finished(own, phrases)
+    def _words(self, variants: Sequence[Variant], phrases: bytes = b"") -> list[Wording]:
+        """Return the variants with all their passages written and stored, compressed against `phrases`."""
+        wordings = []
+        for variant in variants:
+            wording = Wording(variant.question, self.recipe.decimals, (variant.given, variant.working), self.script)
+            wording.use(self.authored.words(variant) if self.authored else self._reworded(variant, wording))
+            wordings.append(wording)
+        return all_finished(wordings, phrases)
 
-    def _drawn(self, order: VariantOrder) -> Variant:
+    def _order(self, order: VariantOrder) -> Order:
+        """Return the order with the recipe for this student, which avoids the data of their other questions."""
         recipe = self._class_recipe
         if order.others and recipe.kind.beside and recipe.given is None:
             recipe = replace(recipe, settings=recipe.kind.beside(recipe.settings, order.others))
-        try:
-            return draw(recipe, order.seed, order.issued.given if order.issued else None)
-        except NoData:
-            if self.authored and self.authored.why_none:
-                raise InputError(self.authored.why_none(self._class_recipe)) from None
-            raise
+        return Order(recipe, order.seed, order.issued.given if order.issued else None)
 
     def all_worded(self, orders: Iterable[VariantOrder], phrases: bytes) -> list[Wording]:
         """Return the variant for each order, with its words."""
         with blamed_on(self.recipe.kind.name, self.script):
-            variants = list(map(self._drawn, orders))
-            return [self._words(variant, phrases) for variant in variants]
+            with_recipes = list(map(self._order, orders))
+            try:
+                variants = draw_all(with_recipes)
+            except NoData:
+                if self.authored and self.authored.why_none:
+                    raise InputError(self.authored.why_none(self._class_recipe)) from None
+                raise
+            return self._words(variants, phrases)
 
     def worded(self, seed: int) -> Wording:
         """Return the variant of this seed, with its words."""
@@ -98,7 +103,7 @@ class QuizQuestion:
         """Return the question worked out and worded on these data, as when an edit corrects earlier work."""
         with blamed_on(self.recipe.kind.name, self.script):
             recipe = replace(self._class_recipe, given=read_given(self.recipe.kind.given, given))
-            return self._words(draw(recipe, 0), phrases)
+            return self._words([draw(recipe, 0)], phrases)[0]
 
     def _reworded(self, variant: Variant, usual: Wording) -> dict[str, Passage]:
         """Return the author's words for a kind. With one part they are the whole prompt, and otherwise its opening."""

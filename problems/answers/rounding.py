@@ -179,6 +179,8 @@ def confusable(key: Fraction, other: Fraction, decimals: int) -> bool:
     is_far = abs(a * d - c * b) * 10**decimals >= 2 * b * d and abs(a) < LARGE * b  # by two units of the last place
     if is_far and not has_tolerance(decimals):
         return False
+    if a * d == c * b:
+        return True
     spellings = TypedDecimal(other), rounded(other, decimals), cut_off(other, decimals)
     return any(close(key, spelling, decimals) for spelling in spellings)
 

@@ -3,12 +3,12 @@
 from collections.abc import Container, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
-from problems.answers.base import AnswerType
 from problems.answers.exact import numbers_in
 from problems.answers.rounding import Precision, has_tolerance, places_to_show
 from problems.errors import InputError
+from problems.questions.question import Part
 
 MOST_PLACES = 6  # past this, the part asks for significant digits
 EXACTLY = Precision(30)
@@ -16,18 +16,18 @@ MOST_ADDED = 2  # places, for the sake of a mistake or of an entry that is tiny 
 _fraction = lru_cache(4096)(Fraction)  # a Fraction is slow to make
 
 
-class Answers(NamedTuple):
-    """One variant's answers to one part, in the form asked. Each mistake is a name and the answer that it gives."""
+class Answers:
+    """One variant's answers to a part whose key and mistakes are as they are typed, in the part's own `form`."""
 
-    asked: AnswerType
-    key: Any
-    mistakes: Sequence[tuple[str, Any]]
-
-    @property
-    def sizes(self) -> list[Fraction]:
+    def __init__(self, part: Part) -> None:
+        self._part, self.asked = part, part.asked
+        self.key = self._posed(part.answer)
         numbers = () if self.asked.is_scale_free else numbers_in(self.key)
         ratios = [number.as_integer_ratio() for number in numbers if isinstance(number, Fraction)]
-        return [_fraction(abs(top), bottom) for top, bottom in ratios if top]
+        self.sizes = [_fraction(abs(top), bottom) for top, bottom in ratios if top]
+
+    def _posed(self, stored: Any) -> Any:
+        return self._part.posed(self._part.type.load(stored), 0)
 
     def places_needed(self, least: int) -> int:
         """Return the places, from `least` up, at which two digits of each of the key's numbers show."""
@@ -39,14 +39,14 @@ class Answers(NamedTuple):
         is_fixed = isinstance(precision, Precision) and not has_tolerance(precision)
         return is_fixed and bool(self.sizes) and places_to_show(max(self.sizes), 1) > precision
 
-    def with_only(self, names: Container[str]) -> "Answers":
-        """Return these answers with only the mistakes that have one of the names."""
-        return Answers(self.asked, self.key, [(name, value) for name, value in self.mistakes if name in names])
+    def keeps_mistakes_wrong(self, precision: int, only: Container[str] | None = None) -> bool:
+        """Return whether every mistake that gives another answer still does so after rounding.
 
-    def keeps_mistakes_wrong(self, precision: int) -> bool:
-        """Return whether every mistake that gives another answer still does so after rounding."""
-        asked, key = self.asked, self.key
-        others = (value for _, value in self.mistakes if value != key)
+        With `only`, just the mistakes of those names are tried.
+        """
+        asked, key, part = self.asked, self.key, self._part
+        tried = (stored for name, stored in part.mistakes if (only is None or name in only) and stored != part.answer)
+        others = (value for value in map(self._posed, tried) if value != key)
         return all(asked.accepts(key, value, EXACTLY) for value in others if asked.confuses(key, value, precision))
 
 

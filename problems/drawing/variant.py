@@ -4,7 +4,7 @@ A `Recipe` is the question as the instructor set it. `draw` takes the kind's pro
 and keeps the first on which the named mistakes give answers that are marked wrong.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from dataclasses import replace as replace_fields
@@ -18,7 +18,8 @@ from msgspec.json import encode
 from msgspec.structs import replace
 
 from problems.answers.rounding import Precision
-from problems.drawing.parts import sources, spoilt_workings, typed_part
+from problems.drawing.candidates import Candidate, Search, candidate_from, candidates_of
+from problems.drawing.parts import sources
 from problems.drawing.precision import Answers, check_stated, precision_for
 from problems.errors import InputError, Undefined
 from problems.kind import AnyKind, Settings
@@ -27,7 +28,7 @@ from problems.questions.given import write_given
 from problems.questions.marking import DECIMALS
 from problems.questions.question import Form, Part, Question
 
-MAX_PROPOSALS, MAX_PASSED_OVER = 2000, 40
+MAX_PASSED_OVER = 40
 SAMPLE = 16  # variants, from which a class's precision is chosen
 
 
@@ -51,6 +52,9 @@ class Recipe:
     def precision(self, ask: str) -> int:
         """Return the precision that the class is given for this ask."""
         return self.stated_precision.get(ask, self.class_precision.get(ask, self.decimals))
+
+    def search(self, seed: int) -> Search:
+        return Search(self.kind, self.settings, seed)
 
     @property
     def asks(self) -> dict[str, str]:
@@ -79,38 +83,19 @@ def seed_of(*names: str) -> int:
     return int.from_bytes(sha256(repr(names).encode()).digest(), "big")
 
 
-class _Candidate(NamedTuple):
-    """A draw of data that suit the kind, with their working and each ask's typed part."""
-
-    given: Any
-    working: Any
-    parts: dict[str, Part]
+def _stated_candidate(recipe: Recipe) -> Candidate:
+    """Return the candidate on the data that the recipe itself gives."""
+    return candidate_from(recipe.kind, recipe.settings, recipe.given, recipe.kind.work(recipe.given))
 
 
-def _candidate(recipe: Recipe, given: Any, working: Any) -> _Candidate:
-    spoilt = spoilt_workings(recipe.kind, given, working)
-    parts = {ask: typed_part(recipe.kind, ask, given, working, spoilt) for ask in recipe.settings.asks}
-    return _Candidate(given, working, parts)
-
-
-def _candidates(recipe: Recipe, seed: int) -> Iterator[_Candidate]:
-    """Yield the seed's proposals that can be worked out and that suit the kind."""
-    from numpy.random import default_rng
-
-    kind, settings = recipe.kind, recipe.settings
-    for given in islice(kind.propose(default_rng(seed), settings), MAX_PROPOSALS):
-        with suppress(Undefined):
-            if kind.suits(given, working := kind.work(given), settings):
-                yield _candidate(recipe, given, working)
+def _candidates(recipe: Recipe, seed: int) -> Iterable[Candidate]:
+    return candidates_of([recipe.search(seed)])[0]
 
 
 def _answers(typed: Part, form: Form) -> Answers | None:
     """Return the part's answers in this form, or None if students do not round them."""
     part = replace(typed, form=form)
-    if form not in ("typed", "number") or not part.asked.rounds:
-        return None
-    mistakes = [(name, part.posed(typed.type.load(stored), 0)) for name, stored in typed.mistakes]
-    return Answers(part.asked, part.posed(typed.type.load(typed.answer), 0), mistakes)
+    return Answers(part) if form in ("typed", "number") and part.asked.rounds else None
 
 
 def with_class_precision(recipe: Recipe, size: int = SAMPLE) -> Recipe:
@@ -118,10 +103,9 @@ def with_class_precision(recipe: Recipe, size: int = SAMPLE) -> Recipe:
 
     The sample has a seed of its own, so the result depends on nothing but the question's settings.
     """
-    kind, samples = recipe.kind, dict[str, list[Answers]]()
-    candidates: Iterable[_Candidate] = islice(_candidates(recipe, seed_of("precision")), size)
-    if recipe.given is not None:
-        candidates = [_candidate(recipe, recipe.given, kind.work(recipe.given))]
+    samples: dict[str, list[Answers]] = {}
+    is_stated = recipe.given is not None
+    candidates = [_stated_candidate(recipe)] if is_stated else islice(_candidates(recipe, seed_of("precision")), size)
     for candidate in candidates:
         for ask, part in candidate.parts.items():
             if answers := _answers(part, recipe.form):
@@ -161,7 +145,7 @@ class _Drawn(NamedTuple):
     is_fair: bool  # so is every mistake that gives another answer, and the key shows at the class's precision
 
 
-def _drawn(recipe: Recipe, candidate: _Candidate, seed: int) -> _Drawn:
+def _drawn(recipe: Recipe, candidate: Candidate, seed: int) -> _Drawn:
     """Return the variant for a candidate, with each part in its form and at its precision."""
     kind, asks, random = recipe.kind, recipe.asks, Random(seed)
     parts: dict[str, Part] = {}
@@ -173,7 +157,7 @@ def _drawn(recipe: Recipe, candidate: _Candidate, seed: int) -> _Drawn:
             is_fair &= is_large_enough
         part, passing = in_form(typed, recipe.form, precision, random)
         if answers and passing:
-            is_fair &= answers.with_only(passing).keeps_mistakes_wrong(precision)
+            is_fair &= answers.keeps_mistakes_wrong(precision, only=passing)
         catches &= not passing.intersection(kind.asks[ask].catches)
         follows = sources(kind, asks, name) * recipe.follow_through
         unreduced = typed.answer if recipe.form == "number" else None
@@ -195,18 +179,14 @@ def _as_issued(recipe: Recipe, seed: int, issued: Mapping[str, Any]) -> Variant 
     return None
 
 
-def draw(recipe: Recipe, seed: int, issued: Mapping[str, Any] | None = None) -> Variant:
-    """Return the variant of this seed: the first that suits the kind, and in which every named mistake stays wrong.
+def _first_fair(recipe: Recipe, seed: int, candidates: Iterable[Candidate]) -> Variant:
+    """Return the variant of the first candidate in which every named mistake stays wrong.
 
     Some settings put a mistake nearer to the key than any sensible rounding can tell. Then, unless the ask is meant to
     catch that mistake, the first variant that was passed over is taken after all.
     """
-    if recipe.given is not None:
-        return _drawn(recipe, _candidate(recipe, recipe.given, recipe.kind.work(recipe.given)), seed).variant
-    if issued and (kept := _as_issued(recipe, seed, issued)):
-        return kept
     passed_over: list[Variant] = []
-    for candidate in _candidates(recipe, seed):
+    for candidate in candidates:
         with suppress(Undefined):
             drawn = _drawn(recipe, candidate, seed)
             if drawn.catches and drawn.is_fair:
@@ -221,3 +201,34 @@ def draw(recipe: Recipe, seed: int, issued: Mapping[str, Any] | None = None) -> 
     raise NoData(
         f"no suitable data were found for {stated}. Bring these nearer to their defaults, or lower the difficulty."
     )
+
+
+class Order(NamedTuple):
+    """What one variant is drawn from."""
+
+    recipe: Recipe
+    seed: int
+    issued: Mapping[str, Any] | None = None  # data that this seed gave before, which are kept where they can be
+
+
+def _without_search(order: Order) -> Variant | None:
+    """Return the variant whose data are already settled, because the recipe gives them or they have been issued."""
+    recipe, seed, issued = order
+    if recipe.given is not None:
+        return _drawn(recipe, _stated_candidate(recipe), seed).variant
+    return _as_issued(recipe, seed, issued) if issued else None
+
+
+def draw_all(orders: Sequence[Order]) -> list[Variant]:
+    """Return the variant for each order. Each depends on its own order alone, but many are quicker to draw together."""
+    settled = list(map(_without_search, orders))
+    searches = [order.recipe.search(order.seed) for order, variant in zip(orders, settled) if not variant]
+    candidates = iter(candidates_of(searches))
+    return [
+        variant or _first_fair(order.recipe, order.seed, next(candidates)) for order, variant in zip(orders, settled)
+    ]
+
+
+def draw(recipe: Recipe, seed: int) -> Variant:
+    """Return the variant of this seed: the first that suits the kind, and in which every named mistake stays wrong."""
+    return draw_all([Order(recipe, seed)])[0]

@@ -24,13 +24,22 @@ def lowest_terms(row: Sequence[Any]) -> tuple[Fraction, ...]:
     return tuple(map(_fraction, whole_multiple(row)))
 
 
+def _tightest(bounds: Sequence[tuple[int, ...]]) -> tuple[int, ...]:
+    """Return the tightest of some bounds ax < c on a line, all of which face the same way."""
+    best = bounds[0]
+    for bound in bounds[1:]:
+        if bound[1] * abs(best[0]) < best[1] * abs(bound[0]):
+            best = bound
+    return best
+
+
 def _has_interior(rows: set[tuple[int, ...]]) -> bool:
     """Return whether all of a·x < c can hold at once, by Fourier–Motzkin elimination of one coordinate at a time."""
     while rows and len(next(iter(rows))) > 1:
         upper, lower = [row for row in rows if row[0] > 0], [row for row in rows if row[0] < 0]
         free = {row[1:] for row in rows if not row[0]}
         if len(next(iter(rows))) == 2 and upper and lower:  # on a line, only the tightest bounds matter
-            upper, lower = ([min(side, key=lambda r: Fraction(r[1], abs(r[0])))] for side in (upper, lower))
+            upper, lower = [_tightest(upper)], [_tightest(lower)]
         rows = free | {
             tuple([a * -low[0] + b * up[0] for a, b in zip(up[1:], low[1:])]) for up in upper for low in lower
         }

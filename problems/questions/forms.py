@@ -45,6 +45,9 @@ def in_form(typed: Part, form: Form, decimals: int, random: Random) -> tuple[Par
 
     mistakes, passing = [], set()
     for name, stored in typed_mistakes:
+        if stored == typed.answer:  # on these data the mistake changes nothing
+            passing.add(name)
+            continue
         value = own_type.load(stored)
         posed = part.posed(value, decimals)
         if own_type.confuses(key, value, decimals) if form == "choice" else asked.confuses(answer, posed, decimals):

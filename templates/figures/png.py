@@ -6,12 +6,13 @@ from struct import pack
 
 import numpy as np
 from isal import isal_zlib  # compresses a figure in a sixth of the time that Pillow takes
+from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 from templates.figures.layout import lay_out
 from templates.figures.marks import BACKING, DASH, GAP, GREY, GRID, Drawing, GridLines, Ruler, Stroke, backing_of
 from templates.figures.scene import Scene
-from templates.figures.stamps import FAINTEST, PALETTE, TIP, ZOOM, Pixels, Stamp, index, letters, marker, tips
+from templates.figures.stamps import FAINTEST, PALETTE, TIP, ZOOM, Pixels, Stamp, index, letters, marker, stamp_of, tips
 
 
 def _ground(drawing: Drawing) -> Pixels:
@@ -43,16 +44,21 @@ def _stroke(canvas: Pixels, stroke: Stroke) -> None:
     np.maximum.at(pixels, places, shades + white)
 
 
+@lru_cache(4096)
+def _offsets(stamp: Stamp, canvas_width: int) -> NDArray[np.intp]:
+    """Return how far each of a stamp's pixels is from its corner, in a canvas that is read as one long row."""
+    return stamp.rows * canvas_width + stamp.columns
+
+
 def _press(canvas: Pixels, stamp: Stamp, x: int, y: int) -> None:
     """Put a stamp on the canvas at (x, y)."""
-    pixels, covers, left, top, width, height = stamp
-    x, y = x + left, y + top
-    under = canvas[y : y + height, x : x + width]
-    if under.shape != (height, width):  # at the edge: keep what fits
-        under = canvas[max(y, 0) : y + height, max(x, 0) : x + width]
-        fits = np.s_[max(-y, 0) : max(-y, 0) + under.shape[0], max(-x, 0) : max(-x, 0) + under.shape[1]]
-        pixels, covers = pixels[fits], covers[fits]
-    np.copyto(under, pixels, where=covers)
+    (height, width), left, top = canvas.shape, x + stamp.left, y + stamp.top
+    if 0 <= left <= width - stamp.width and 0 <= top <= height - stamp.height:
+        canvas.ravel()[top * width + left :][_offsets(stamp, width)] = stamp.inks
+    else:  # at the edge: keep what fits
+        rows, columns = stamp.rows + top, stamp.columns + left
+        fits = (rows >= 0) & (rows < height) & (columns >= 0) & (columns < width)
+        canvas[rows[fits], columns[fits]] = stamp.inks[fits]
 
 
 @lru_cache(1024)
@@ -65,7 +71,7 @@ def _numbers(ruler: Ruler) -> Stamp:
     pixels = np.zeros((height, width), np.uint8)
     for stamp, x, y in stamps:
         _press(pixels, stamp, x - left, y - top)
-    return Stamp(pixels, pixels > 0, left, top, width, height)
+    return stamp_of(pixels, pixels > 0, left, top)
 
 
 def _paint_grid(canvas: Pixels, grid: GridLines) -> None:

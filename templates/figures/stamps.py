@@ -4,9 +4,9 @@ A pixel is an index into a palette that has 16 shades of each colour, from white
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,15 +28,23 @@ PALETTE = bytes(
 )
 
 
-class Stamp(NamedTuple):
-    """A small picture. Only the pixels in `covers` replace what is under them."""
+@dataclass(frozen=True, eq=False)
+class Stamp:
+    """A small picture, as the row, the column and the ink of each pixel that it covers."""
 
-    pixels: Pixels
-    covers: NDArray[np.bool_]
+    rows: NDArray[np.intp]
+    columns: NDArray[np.intp]
+    inks: Pixels
     left: int  # from the place that it is stamped on
     top: int
     width: int
     height: int
+
+
+def stamp_of(pixels: Pixels, covers: NDArray[np.bool_], left: int, top: int) -> Stamp:
+    """Return the stamp that has those of a picture's pixels which `covers` marks."""
+    (rows, columns), (height, width) = covers.nonzero(), covers.shape
+    return Stamp(rows, columns, pixels[covers], left, top, width, height)
 
 
 @cache
@@ -55,7 +63,7 @@ def _shades(width: int, height: int, paint: Callable[[ImageDraw.ImageDraw], obje
 
 
 def _stamp(shades: Pixels, left: int, top: int, colour: str) -> Stamp:
-    return Stamp(shades + np.uint8(index(colour, 0)), shades >= FAINTEST, left, top, shades.shape[1], shades.shape[0])
+    return stamp_of(shades + np.uint8(index(colour, 0)), shades >= FAINTEST, left, top)
 
 
 @cache

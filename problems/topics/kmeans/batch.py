@@ -6,6 +6,7 @@ Each distance is one division of two whole numbers, so equal distances are equal
 """
 
 from collections.abc import Iterator
+from functools import cache
 from itertools import islice
 
 import numpy as np
@@ -17,6 +18,12 @@ from problems.topics.kmeans.settings import Layout, Sizes
 MAX_WORK = 10**8  # coordinates compared before a search gives up: a second or two
 MOST_FROM_A_BATCH = 16  # candidates
 PICKY_BATCHES = 60  # after these, data will do on which absolute differences give the right answer too
+
+
+@cache
+def _counting(count: int, axes_after: int) -> Array:
+    """Return 0, 1, 2, … along the first axis, to be compared with an array that has so many more axes."""
+    return np.arange(count, dtype=np.int16).reshape(count, *[1] * axes_after)
 
 
 def batches(settings: Layout, first: int = 128) -> Iterator[int]:
@@ -41,27 +48,34 @@ def scattered(rng: Generator, settings: Layout, count: int, size: int) -> Array:
 
 
 def balanced(rng: Generator, settings: Sizes) -> Array:
-    """Return labels of shape (n, 1), with cluster sizes as equal as they can be."""
-    return rng.permutation(settings.k)[np.arange(settings.n) % settings.k, None]
+    """Return labels of shape (n, 1), with cluster sizes as equal as they can be. Every kth label is the same."""
+    return rng.permutation(settings.k).astype(np.int16)[np.arange(settings.n) % settings.k, None]
 
 
 def planted(rng: Generator, settings: Sizes, labels: Array, size: int, whole: bool = True) -> Array:
-    """Return points that gather by label. With `whole`, each cluster's mean has whole coordinates."""
+    """Return points that gather by their `balanced` labels. With `whole`, each cluster's mean has whole coordinates."""
     n, k, dimensions = settings.n, settings.k, settings.dimensions
     apart, within = ((3 * k, 3 + n // k), (k + 1, 3), (k // 2 + 1, 2))[dimensions - 1]
     centres = rng.integers(-apart, apart + 1, (k, dimensions, size), dtype=np.int32)
-    points = centres[labels[:, 0]] + rng.integers(-within, within + 1, (n, dimensions, size), dtype=np.int32)
-    for cluster in range(k if whole else 0):
-        rows = (labels == cluster).nonzero()[0]
-        members = points[rows]
-        remainders = members.sum(0, dtype=np.int32) % len(rows)
-        points[rows] = members - (np.arange(len(rows), dtype=np.int32)[:, None, None] < remainders)
+    points = rng.integers(-within, within + 1, (n, dimensions, size), dtype=np.int32)
+    points += centres.take(labels[:, 0], axis=0)
+    for first_member in range(k if whole else 0):
+        members = points[first_member::k]
+        totals, count = members.sum(0, dtype=np.int32), len(members)
+        remainders = totals - totals // count * count  # NumPy's % takes five times as long
+        members -= _counting(count, axes_after=2) < remainders
     return points
+
+
+def planted_means(points: Array, labels: Array, k: int) -> Array:
+    """Return the whole means (k, dimensions, batch) of `planted` points."""
+    clusters = (points[first_member::k] for first_member in labels[:k, 0].argsort().tolist())
+    return np.array([members.sum(0, dtype=np.int32) // len(members) for members in clusters])
 
 
 def sums(points: Array, labels: Array, k: int) -> tuple[Array, Array]:
     """Return each cluster's sum (k, dimensions, batch) and size (k, 1, batch)."""
-    member = (labels == np.arange(k)[:, None, None])[:, :, None].astype(np.int32)
+    member = (labels == _counting(k, axes_after=2))[:, :, None].astype(np.int32)
     return (member * points).sum(1, dtype=np.int32), member.sum(1, dtype=np.int32)
 
 
@@ -77,7 +91,7 @@ def distances(points: Array, centres: Array, sizes: Array | None = None) -> Arra
 
 
 def manhattan(points: Array, centres: Array) -> Array:
-    return np.asarray(np.abs(points[:, None] - centres).sum(2))
+    return np.asarray(np.abs(points[:, None] - centres).sum(2, dtype=np.int32))
 
 
 def nearest(table: Array) -> Array:
@@ -89,15 +103,21 @@ def is_picky(settings: Layout, batch_number: int) -> bool:
     return settings.dimensions > 1 and batch_number < PICKY_BATCHES
 
 
+def tied(near: Array) -> Array:
+    """Return which points have several nearest centres."""
+    return np.asarray(near.sum(1, dtype=np.int16) > 1)
+
+
 def own(table: Array, labels: Array) -> Array:
     """Return each point's entry for its own cluster."""
-    is_own = labels[:, None] == np.arange(table.shape[1])[:, None]
+    is_own = labels[:, None] == _counting(table.shape[1], axes_after=1)
     return np.asarray((table * is_own).sum(1, dtype=table.dtype))
 
 
 def first(near: Array) -> Array:
+    """Return the smallest number among each point's nearest centres."""
     k = near.shape[1]
-    return np.asarray(k - (near * np.arange(k, 0, -1, dtype=np.int8)[:, None]).max(1))
+    return np.asarray(k - (near * (k - _counting(k, axes_after=1))).max(1))
 
 
 def reassigned(near: Array, labels: Array | None) -> Array:
@@ -105,7 +125,7 @@ def reassigned(near: Array, labels: Array | None) -> Array:
 
 
 def sizes_of(labels: Array, k: int) -> Array:
-    return np.asarray((labels == np.arange(k)[:, None, None]).sum(1))
+    return np.asarray((labels == _counting(k, axes_after=2)).sum(1, dtype=np.int16))
 
 
 def kept(wanted: Array, *arrays: Array) -> list[Array]:

@@ -35,6 +35,10 @@ def at_target(given: NextPick, probabilities: Sequence[Rational]) -> Rational:
     return probabilities[needed(given.target, 'a "target"') - 1]
 
 
+def chance_of_target(given: NextPick, draw: Draw) -> Rational:
+    return draw.probability(needed(given.target, 'a "target"'))
+
+
 def own(numbers: Sequence[Rational], most: Rational | None = None) -> Sequence[Rational]:
     """Return a student's own scores or probabilities, or raise `Undefined` if they could not be such."""
     if min(numbers) < 0 or len(set(numbers)) == 1 or (most and max(numbers) > most):
@@ -86,11 +90,11 @@ KIND: Kind[NextPick, Draw] = Kind(
         "probability": Ask(
             about="that `target` is next",
             type=lambda g: Number(),
-            answer=lambda g, draw: at_target(g, draw.probabilities),
+            answer=chance_of_target,
             mistakes=[
                 ("uniform-pick", lambda g, draw: at_target(g, uniform(g, g.chosen))),
                 ("uniform-pick", lambda g, draw: at_target(g, uniform(g, ()))),
-                ("one-over-n-put-in", lambda g, draw: at_target(g, draw.probabilities) / len(g.points)),
+                ("one-over-n-put-in", lambda g, draw: chance_of_target(g, draw) / len(g.points)),
             ],
             catches=(*mistakes.SCORES, "uniform-pick"),
             follows={

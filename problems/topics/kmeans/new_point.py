@@ -63,15 +63,16 @@ def propose(rng: Generator, s: Sizes) -> Iterator[NewPoint]:
     for batch_number, size in enumerate(batch.batches(s, 256)):
         labels = batch.balanced(rng, s)
         points, new = batch.planted(rng, s, labels, size), batch.scattered(rng, s, 1, size)
-        totals, sizes = batch.sums(points, labels, s.k)
-        centres = totals // sizes
+        centres = batch.planted_means(points, labels, s.k)
         near = batch.nearest(batch.distances(new, centres))
-        # The data punish two short cuts: looking for the nearest data point, and adding absolute differences.
-        neighbours = batch.nearest(batch.distances(new, points))[0]
-        wanted = ~(neighbours & (labels == batch.first(near))).any(0)
+        joined = batch.first(near)
+        wanted = (near.sum(1)[0] == nearest) & (joins is None or joined[0] == joins)
+        # The data punish two short cuts: adding absolute differences, and looking for the nearest data point.
         if batch.is_picky(s, batch_number):
-            wanted &= (batch.first(batch.nearest(batch.manhattan(new, centres))) != batch.first(near))[0]
-        wanted &= (near.sum(1)[0] == nearest) & (joins is None or batch.first(near)[0] == joins)
+            wanted &= (batch.first(batch.nearest(batch.manhattan(new, centres))) != joined)[0]
+        points, new, centres, joined = batch.kept(wanted, points, new, centres, joined)
+        neighbours = batch.nearest(batch.distances(new, points))[0]
+        wanted = ~(neighbours & (labels == joined)).any(0)
         wanted &= batch.own(batch.nearest(batch.distances(points, centres)), labels).all(0)
         everything = np.concatenate([points, new])
         for at in batch.survivors(wanted, everything, centres):

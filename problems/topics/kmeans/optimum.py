@@ -61,11 +61,11 @@ class Comparison:
     def best(self) -> Clustering:
         return best_clustering(self.given.points, self.given.clusters)
 
-    @property
+    @cached_property
     def winners(self) -> list[int]:
         return [number for number, c in enumerate(self.candidates, 1) if c.objective == self.best.objective]
 
-    @property
+    @cached_property
     def stuck(self) -> list[int]:
         """Return the fixed points that are not the best."""
         return [number for number, made in enumerate(self.passes, 1) if not (made.moved or number in self.winners)]

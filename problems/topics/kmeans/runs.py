@@ -48,15 +48,15 @@ def _disputed_steps(dimensions: int) -> tuple[Array, Array]:
 def _with_a_disputed_point(rng: Generator, s: Running, ending: Array, size: int) -> Array:
     """Return points that gather by label round whole means. The two distances disagree about the first point."""
     points = batch.planted(rng, s, ending, size)
-    own, rival = (np.flatnonzero(ending == ending[place]) for place in (0, 1))
+    own, rival = points[0 :: s.k], points[1 :: s.k]  # views of the clusters of the first two points
     shorter, longer = _disputed_steps(s.dimensions)
     chosen = rng.integers(shorter.shape[1], size=size)
-    own_sum = points[own].sum(0)
+    own_sum = own.sum(0, dtype=np.int32)
     points[0] = own_sum // len(own) + shorter.take(chosen, axis=1)
     # The others of its cluster make up for the move, so that their mean stays where it was.
     others = own[1:]
-    points[others] -= (points[own].sum(0) - own_sum + np.arange(len(others))[:, None, None]) // len(others)
-    points[rival] += points[0] + longer.take(chosen, axis=1) - points[rival].sum(0) // len(rival)
+    others -= (own.sum(0) - own_sum + np.arange(len(others))[:, None, None]) // len(others)
+    rival += points[0] + longer.take(chosen, axis=1) - rival.sum(0, dtype=np.int32) // len(rival)
     return points
 
 
@@ -92,7 +92,7 @@ def _opening(
 
 
 def _has_no_tie(nearest: Array) -> Array:
-    return np.asarray(nearest.sum((0, 1)) == len(nearest))
+    return np.asarray(nearest.sum((0, 1), dtype=np.int32) == len(nearest))
 
 
 def _manhattan_moves_on(points: Array, labels: Array, totals: Array, sizes: Array) -> Array:

@@ -61,7 +61,7 @@ def _punishes_manhattan(s: Passes, near: Array, points: Array, centres: Array, l
     if "moved" in s.asks and labels is not None:
         differs &= (batch.own(mistaken, labels) != batch.own(near, labels)).any(0)
     if "tied" in s.asks:
-        differs &= ((mistaken.sum(1) > 1) != (near.sum(1) > 1)).any(0)
+        differs &= (batch.tied(mistaken) != batch.tied(near)).any(0)
     return np.asarray(differs)
 
 
@@ -69,17 +69,18 @@ def _from_labels(rng: Generator, s: Passes) -> Iterator[Start]:
     for batch_number, size in enumerate(batch.batches(s, s.level(256, 256, 1024))):
         labels = batch.balanced(rng, s)
         points = batch.planted(rng, s, labels, size)
-        totals, sizes = batch.sums(points, labels, s.k)
-        centres = totals // sizes
+        centres = batch.planted_means(points, labels, s.k)
         near = batch.nearest(batch.distances(points, centres))
-        stays, tied = batch.own(near, labels), near.sum(1) > 1
+        # Few candidates have ties, so the other tests are made on those alone.
+        near, points, centres = batch.kept(batch.tied(near).sum(0) >= least_ties(s), near, points, centres)
+        stays, first_nearest = batch.own(near, labels), batch.first(near)
         moves = (~stays).sum(0)
-        wanted = (moves >= 1 + ("moved" in s.asks)) & (moves <= max(3, s.n // 3)) & (tied.sum(0) >= least_ties(s))
-        wanted &= _loses_as_set(s, batch.sizes_of(batch.reassigned(near, labels), s.k))
+        wanted = (moves >= 1 + ("moved" in s.asks)) & (moves <= max(3, s.n // 3))
+        wanted &= _loses_as_set(s, batch.sizes_of(np.where(stays, labels, first_nearest), s.k))
         if not s.empty:
-            wanted &= (stays & (batch.first(near) != labels)).any(0)
+            wanted &= (stays & (first_nearest != labels)).any(0)
             if s.difficulty == "hard":
-                wanted &= (tied & ~stays).any(0)
+                wanted &= (batch.tied(near) & ~stays).any(0)
         if batch.is_picky(s, batch_number):
             near, points, centres = batch.kept(wanted, near, points, centres)
             wanted = _punishes_manhattan(s, near, points, centres, labels)
@@ -93,7 +94,7 @@ def _from_centroids(rng: Generator, s: Passes) -> Iterator[Start]:
         near = batch.nearest(batch.distances(points, centres))
         sizes = batch.sizes_of(batch.first(near), s.k)
         ties = max(least_ties(s), 2 * (s.difficulty == "hard" and not s.empty))
-        wanted = ((near.sum(1) > 1).sum(0) >= ties) & _loses_as_set(s, sizes)
+        wanted = (batch.tied(near).sum(0) >= ties) & _loses_as_set(s, sizes)
         wanted &= sizes.max(0) <= -(-s.n // (s.k - s.empty)) + (s.k > 3)
         if batch.is_picky(s, batch_number):
             wanted &= _punishes_manhattan(s, near, points, centres, None)

@@ -11,7 +11,7 @@ from problems.answers import Labels, Region, Set, Vector
 from problems.drawing.sieve import Array, exact_points
 from problems.errors import Undefined
 from problems.kind import Ask, Given, Kind
-from problems.maths.points import Point, Points, mean
+from problems.maths.points import Point, Points, mean, ratio
 from problems.questions.given import check_numbers, needed
 from problems.topics.kmeans import batch, mistakes
 from problems.topics.kmeans.checks import check_centroids
@@ -67,7 +67,7 @@ class Cells:
 
 
 def flipped(rows: list[Row]) -> list[Row]:
-    return [tuple(-factor for factor in row) for row in rows]
+    return [tuple([ratio(-factor.p, factor.q) for factor in row]) for row in rows]
 
 
 def one_flipped(given: Voronoi, cells: Cells) -> list[Row]:
@@ -106,7 +106,7 @@ def propose(rng: Generator, s: Sizes) -> Iterator[Voronoi]:
             wanted &= _neat_vertex(centres, s)
         if "labels" in s.asks:
             near = batch.nearest(batch.distances(points, centres))
-            wanted &= (near.sum(1) > 1).sum(0) == s.level(0, 0, 1)
+            wanted &= batch.tied(near).sum(0) == s.level(0, 0, 1)
             if s.dimensions > 1:
                 wanted &= (batch.first(batch.nearest(batch.manhattan(points, centres))) != batch.first(near)).any(0)
         # Saying that cells 1, 2 and 3 meet would give away two neighbours of any of them.

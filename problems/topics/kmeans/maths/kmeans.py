@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from operator import ne
 from typing import TypeAlias
 
 from sympy import Rational
 
 from problems.errors import Undefined
-from problems.maths.points import Labelling, Point, Points, least, mean, squared_distance, total
+from problems.maths.points import Labelling, Point, Points, least, mean, places_of, squared_distance, total
 
 MAX_PASSES = 200
 Centroids: TypeAlias = tuple[Point | None, ...]  # None is a dropped cluster
@@ -71,7 +72,7 @@ class Pass:
 
     @property
     def moved(self) -> tuple[int, ...]:
-        return tuple(i for i, (old, new) in enumerate(zip(self.before or (), self.labels), 1) if old != new)
+        return tuple(places_of(map(ne, self.before or (), self.labels)))
 
     @property
     def tied(self) -> tuple[int, ...]:

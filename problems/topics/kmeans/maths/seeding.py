@@ -8,6 +8,7 @@ from math import prod
 from sympy import Rational
 
 from problems.errors import Undefined
+from problems.maths.linear import dot
 from problems.maths.points import Points, least, ratio, squared_distance, total
 
 MAX_UNORDERED = 8
@@ -42,16 +43,23 @@ class Draw:
     def total(self) -> Rational:
         return total(self.scores)
 
+    def probability(self, pick: int) -> Rational:
+        return _share(self.scores[pick - 1], self.total) if self.chosen else ratio(1, len(self.points))
+
     @cached_property
     def probabilities(self) -> tuple[Rational, ...]:
-        return shares(self.scores if self.chosen else [ratio(1)] * len(self.points))
+        return tuple(map(self.probability, range(1, len(self.points) + 1)))
+
+
+def _share(score: Rational, whole: Rational) -> Rational:
+    if not whole.p:
+        raise Undefined("every point coincides with a pick, so all scores are 0 and no probability exists")
+    return ratio(score.p * whole.q, score.q * whole.p)
 
 
 def shares(scores: Sequence[Rational]) -> tuple[Rational, ...]:
     whole = total(scores)
-    if not whole.p:
-        raise Undefined("every point coincides with a pick, so all scores are 0 and no probability exists")
-    return tuple([ratio(score.p * whole.q, score.q * whole.p) for score in scores])
+    return tuple([_share(score, whole) for score in scores])
 
 
 def draws(points: Points, sequence: Sequence[int], score: Score = nearest_pick) -> list[Draw]:
@@ -63,7 +71,7 @@ def conditional(later_draws: Sequence[Draw], sequence: Sequence[int]) -> Rationa
     """Return the probability of the later picks in this order, given the first."""
     factors = []
     for draw, pick in zip(later_draws, sequence[1:]):
-        factors.append(draw.probabilities[pick - 1])
+        factors.append(draw.probability(pick))
         if not factors[-1].p:  # the run cannot get this far, so later draws need not exist
             break
     return ratio(prod(factor.p for factor in factors), prod(factor.q for factor in factors))
@@ -81,8 +89,9 @@ def unordered(points: Points, picks: Sequence[int], score: Score = nearest_pick)
         left = [pick for pick in picks if pick not in made]
         if not left:
             return ratio(1)
-        chances = Draw(points, tuple(sorted(made)), score).probabilities
-        return total([chances[pick - 1] * finishing(made | {pick}) for pick in left if chances[pick - 1].p])
+        draw = Draw(points, tuple(sorted(made)), score)
+        possible = {pick: chance for pick in left if (chance := draw.probability(pick)).p}
+        return dot(possible.values(), [finishing(made | {pick}) for pick in possible])
 
     return finishing(frozenset())
 

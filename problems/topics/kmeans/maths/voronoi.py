@@ -5,7 +5,7 @@ from sympy import Rational
 from problems.errors import Undefined
 from problems.maths import halfplanes
 from problems.maths.linear import dot
-from problems.maths.points import Point, Points, ratio, squared_norm
+from problems.maths.points import Point, Points, mean, ratio
 
 MAX_CELLS = 30
 Row = tuple[Rational, ...]
@@ -15,8 +15,8 @@ def bisector(near: Point, far: Point) -> Row:
     """Return the bisector 2(far − near)·x = ‖far‖² − ‖near‖². As a half-space it is the side of `near`."""
     if near == far:
         raise Undefined("two equal centroids have no bisector: every point is equally far from both")
-    normal = [ratio(2 * (b.p * a.q - a.p * b.q), a.q * b.q) for a, b in zip(near, far)]
-    return (*normal, squared_norm(far) - squared_norm(near))
+    normal = tuple([ratio(2 * (b.p * a.q - a.p * b.q), a.q * b.q) for a, b in zip(near, far)])
+    return through(normal, mean((near, far)))
 
 
 def through(normal: Point, point: Point) -> Row:
