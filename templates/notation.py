@@ -132,6 +132,11 @@ def added(terms: Iterable[str]) -> str:
     return " + ".join(terms if len(terms) <= LONGEST_SUM else [*terms[:3], r"\dots", terms[-1]]).replace("+ -", "- ")
 
 
+def summed(numbers: Iterable[Any]) -> str:
+    """Return a sum of numbers, written out."""
+    return added(map(tex, numbers))
+
+
 def products(a: Iterable[Any], b: Iterable[Any]) -> str:
     """Return a dot product, written out."""
     return added(rf"{term(x)} \cdot {term(y)}" for x, y in zip(a, b))
@@ -180,6 +185,6 @@ def columns(named_columns: dict[str, Iterable[Any]]) -> Table:
 
 FILTERS = (
     about, added, cell, column, datum, decimal, line, listed, matrix, named, point, products, shortened,
-    squared_norm, squares, term, tex,
+    squared_norm, squares, summed, term, tex,
 )  # fmt: skip
 BLOCKS = (table, data_table, columns)

@@ -5,10 +5,10 @@ answers whatever becomes of the kind's code, and needs no SymPy.
 """
 
 import zlib
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from operator import itemgetter
 from typing import Any, NamedTuple
 
 import msgspec
@@ -93,7 +93,7 @@ class Wording:
     def _write(self, name: str, *details: Any) -> Passage:
         """Run one of the script's macros, with as many of the data, the working and `details` as it takes."""
         macro = getattr(self._script, name)
-        return passage(macro, *[*self._solved, *details][: len(macro.arguments)])
+        return passage(macro, *(self._solved + details)[: len(macro.arguments)])
 
     def _words(self, macro: str, *names: str) -> Passage:
         """Return a macro's passage for these arguments: the stored one, or else one that is written now."""
@@ -209,9 +209,13 @@ def all_finished(wordings: Sequence[Wording], phrases: bytes) -> list[Wording]:
 
     One passage is written for everyone before the next. Its code then stays in the processor's cache.
     """
-    calls = [(call, wording) for wording in wordings for call in wording._calls]
-    for call, wording in sorted(calls, key=itemgetter(0)):
-        wording._words(*call)
+    by_call = defaultdict(list)
+    for wording in wordings:
+        for call in wording._calls:
+            by_call[call].append(wording)
+    for call, sharing in by_call.items():
+        for wording in sharing:
+            wording._words(*call)
     return [wording.finished(phrases) for wording in wordings]
 
 

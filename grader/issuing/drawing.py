@@ -1,7 +1,7 @@
 """Draw the variants that a revision lacks, with their notebooks where those are wanted."""
 
 from base64 import b32encode
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from hashlib import sha256
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from grader.issuing.notebook import notebook
+from grader.issuing.notebook import NotebookContent, notebooks
 from grader.issuing.quiz_file import Quiz, quiz_of_revision
 from grader.issuing.variants import Recipient, draw_for_all, letters_of, version_of
 from grader.store.folder import Staging
@@ -18,7 +18,7 @@ from grader.store.variants import SPARE, DrawnVariant, Variants, as_drawn, noteb
 from grader.workers import streamed_in_batches
 from templates.wording import Wording
 
-SECONDS_A_QUESTION = 0.002
+SECONDS_A_QUESTION = 0.0015
 
 
 class Holder(NamedTuple):
@@ -55,13 +55,15 @@ def new_code(revision: Revision, holder: Holder, wordings: Mapping[str, Wording]
     return f"{letters[:4]}-{letters[4:8]}"
 
 
-def as_issued(
-    revision: Revision, holder: Holder, code: str, wordings: Mapping[str, Wording], staging: Staging | None
-) -> DrawnVariant:
-    """Return a holder's questions in the form that is stored. With `staging`, write their notebook too."""
-    if staging and not holder.name.startswith(SPARE):
-        content = notebook(revision.sheet, holder.student, holder.version, code, wordings)
-        staging.write(notebook_name(holder.student, holder.version), content)
+def write_notebooks(revision: Revision, contents: Sequence[NotebookContent], staging: Staging) -> None:
+    """Stage these notebooks. A spare sheet has none."""
+    wanted = [content for content in contents if not content.student.startswith(SPARE)]
+    for content, file in zip(wanted, notebooks(revision.sheet, wanted)):
+        staging.write(notebook_name(content.student, content.version), file)
+
+
+def as_issued(revision: Revision, holder: Holder, code: str, wordings: Mapping[str, Wording]) -> DrawnVariant:
+    """Return a holder's questions in the form that is stored."""
     drawn = as_drawn(code, {name: wording.question for name, wording in wordings.items()}, revision)
     return drawn._replace(variant=replace(drawn.variant, version=holder.version, sitting=holder.sitting))
 
@@ -69,10 +71,13 @@ def as_issued(
 def _draw_batch(quiz: Quiz, revision: Revision, staging: Staging | None, holders: list[Holder]) -> list[DrawnVariant]:
     """Return a new variant for each holder. With `staging`, write their notebooks too."""
     recipients = [Recipient(holder.seed_name, holder.sitting) for holder in holders]
-    return [
-        as_issued(revision, holder, new_code(revision, holder, wordings), wordings, staging)
+    contents = [
+        NotebookContent(holder.student, holder.version, new_code(revision, holder, wordings), wordings)
         for holder, wordings in zip(holders, draw_for_all(quiz, recipients, revision.sheet.phrases))
     ]
+    if staging:
+        write_notebooks(revision, contents, staging)
+    return [as_issued(revision, holder, content.code, content.wordings) for holder, content in zip(holders, contents)]
 
 
 def _add_variants(variants: Variants, quiz: Quiz, holders: list[Holder], staging: Staging | None) -> None:

@@ -10,7 +10,7 @@ from functools import partial
 from string import ascii_uppercase
 
 from grader.issuing.drawing import Holder
-from grader.issuing.notebook import notebook
+from grader.issuing.notebook import NotebookContent, notebooks
 from grader.store.folder import KEY, Staging
 from grader.store.ids import folded
 from grader.store.key import Sheet, questions_of, write_key
@@ -31,7 +31,7 @@ def notebook_of(sheet: Sheet, holder: Holder, code: str, stored: bytes) -> bytes
     """
     questions = sheet.whole(questions_of(stored))
     wordings = {name: Wording(question, sheet.decimals) for name, question in questions.items()}
-    return notebook(sheet, holder.student, holder.version, code, wordings)
+    return next(notebooks(sheet, [NotebookContent(holder.student, holder.version, code, wordings)]))
 
 
 def _write_notebook(sheet: Sheet, staging: Staging, job: tuple[str, Holder, str, bytes]) -> None:
@@ -61,10 +61,10 @@ def has_files(variants: Variants) -> bool:
     return variants.course.settings.is_lone or (variants.folder / KEY).exists()
 
 
-def _stage_notebooks(variants: Variants, staging: Staging, notebooks: Notebooks) -> None:
-    jobs = ((name, holder, variant.code, variants.stored(variant)) for name, (holder, variant) in notebooks.items())
+def _stage_notebooks(variants: Variants, staging: Staging, wanted: Notebooks) -> None:
+    jobs = ((name, holder, variant.code, variants.stored(variant)) for name, (holder, variant) in wanted.items())
     seconds = SECONDS_A_QUESTION * len(variants.sheet.outline)
-    spread(partial(_write_notebook, variants.sheet, staging), jobs, len(notebooks), seconds, "Writing notebooks")
+    spread(partial(_write_notebook, variants.sheet, staging), jobs, len(wanted), seconds, "Writing notebooks")
 
 
 def _stage_versions(variants: Variants, staging: Staging) -> None:

@@ -1,8 +1,8 @@
 """Write a student's notebook, in nbformat 4.5."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
 import msgspec
 from msgspec.structs import replace
@@ -24,6 +24,16 @@ _METADATA = {
 _FOLDED = {"jupyter": {"source_hidden": True}, "cellView": "form"}
 # An answer need not be Python, as in 2x + 3y = 5. With this tag, Run All goes on past its error.
 _RUNS_ON = ["raises-exception"]
+Cell: TypeAlias = dict[str, Any]
+
+
+class NotebookContent(NamedTuple):
+    """What the notebook of one student, or of one lettered version, shows."""
+
+    student: str
+    version: str
+    code: str  # of the variant
+    wordings: Mapping[str, Wording]
 
 
 @lru_cache(4096)
@@ -32,12 +42,28 @@ def _usual(macro: str, *arguments: str) -> str:
     return str(getattr(macros(TEMPLATE), macro)(*arguments))
 
 
-def _cell(name: str, source: str, code: bool = False, **metadata: Any) -> dict[str, Any]:
-    cell: dict[str, Any] = {"cell_type": "code" if code else "markdown", "id": name, "metadata": metadata}
+def _cell(name: str, source: str, code: bool = False, **metadata: Any) -> Cell:
+    cell: Cell = {"cell_type": "code" if code else "markdown", "id": name, "metadata": metadata}
     if code:
         cell.update(execution_count=None, outputs=[])
     cell["source"] = source.strip().splitlines(keepends=True)
     return cell
+
+
+@lru_cache(4096)
+def _usual_code_cell(name: str, macro: str, *arguments: str) -> Cell:
+    return _cell(name, _usual(macro, *arguments), True)
+
+
+@lru_cache(1024)
+def _answer_cell(part_name: str, starter: str) -> Cell:
+    return _cell(f"{part_name}-answer", starter, True, deletable=False, tags=_RUNS_ON)
+
+
+@lru_cache(8)
+def _set_up_cell(packed_sheet: str, install: str) -> Cell:
+    """Return the cell that switches the checks on. In a graded quiz it is mostly the same for the whole class."""
+    return _cell("set-up", macros(TEMPLATE).set_up(packed_sheet, repr(install)), True, **_FOLDED)
 
 
 def _title(sheet: Sheet, name: str) -> str:
@@ -46,10 +72,10 @@ def _title(sheet: Sheet, name: str) -> str:
     return heading if heading.lower() == name.lower() else f"{heading} · `{name}`"
 
 
-def _question_cells(name: str, wording: Wording, sheet: Sheet) -> Iterator[dict[str, Any]]:
+def _question_cells(sheet: Sheet, name: str, title: str, situation: str, wording: Wording) -> Iterator[Cell]:
     """Yield a question's cells: a prompt and an answer for each part, a check, and in practice a solution."""
     question = wording.question
-    lead = _usual("heading", _title(sheet, name), decimal(question.worth)) + "\n\n" + markdown(wording.situation())
+    lead = _usual("heading", title, decimal(question.worth)) + "\n\n" + situation
     for part_name, part in question.parts.items():
         label = _usual("label", _title(sheet, part_name), decimal(part.worth)) if len(question.parts) > 1 else ""
         prompt = markdown(wording.prompt(part_name) + wording.rounding(part_name))
@@ -60,30 +86,52 @@ def _question_cells(name: str, wording: Wording, sheet: Sheet) -> Iterator[dict[
             continue
         yield _cell(f"{part_name}-prompt", asking)
         starter = part.code.starter if part.code else _usual("answer", part_name, part.asked.expected)
-        yield _cell(f"{part_name}-answer", starter, True, deletable=False, tags=_RUNS_ON)
+        yield _answer_cell(part_name, starter)
     if not part.is_written:  # a kernel cannot see a text cell until the notebook is saved
-        yield _cell(f"{name}-check", _usual("check", name), True)
+        yield _usual_code_cell(f"{name}-check", "check", name)
     if sheet.mode == "practice":
         answers = {part_name: markdown(wording.answer(part_name)) for part_name in wording.keyed}
         yield _cell(f"{name}-solution", macros(TEMPLATE).solution(markdown(wording.solution()), answers))
 
 
-def notebook(sheet: Sheet, student: str, version: str, variant: str, wordings: Mapping[str, Wording]) -> bytes:
-    """Return the file of a student's notebook, or of a lettered version's. `variant` is its code."""
+def _carried(sheet: Sheet, wordings: Mapping[str, Wording]) -> Sheet:
+    """Return the sheet that a notebook carries for its checks. Only in practice does it have the answers."""
+    questions = {name: wording.question for name, wording in wordings.items()}
+    if sheet.mode == "practice":
+        outline = {name: replace(question, source="") for name, question in questions.items()}
+    else:
+        outline = {name: question.without_answers() for name, question in questions.items()}
+    return replace(sheet, outline=outline, intro="")
+
+
+def _file(sheet: Sheet, content: NotebookContent, question_cells: list[Cell]) -> bytes:
+    """Return a notebook's file, which has the questions' cells between those that open and close it."""
     words = macros(TEMPLATE)
-    identity = words.identity(sheet.quiz, student, version, variant)
-    own = {name: replace(wording.question, source="") for name, wording in wordings.items()}
-    outline = own if sheet.mode == "practice" else {name: question.without_answers() for name, question in own.items()}
-    carried = replace(sheet, outline=outline, intro="")
-    total = decimal(sheet.worth)
+    identity = words.identity(sheet.quiz, content.student, content.version, content.code)
     cells = [
-        _cell("opening", words.opening(sheet, identity, total)),
+        _cell("opening", words.opening(sheet, identity, decimal(sheet.worth))),
         *([_cell("intro", sealed(markdown([sheet.intro])))] if sheet.intro else []),
-        _cell("set-up", words.set_up(packed(carried), repr(sheet.install)), True, **_FOLDED),
-        *([_cell("student-id", words.student_id(), True)] if version else []),
-        *(cell for name, wording in wordings.items() for cell in _question_cells(name, wording, sheet)),
+        _set_up_cell(packed(_carried(sheet, content.wordings)), sheet.install),
+        *([_usual_code_cell("student-id", "student_id")] if content.version else []),
+        *question_cells,
         _cell("closing", words.closing(sheet)),
         _cell("check-all", words.check_all(identity), True),
     ]
     whole = {"cells": cells, "metadata": _METADATA, "nbformat": 4, "nbformat_minor": 5}
     return msgspec.json.format(msgspec.json.encode(whole), indent=1) + b"\n"
+
+
+def notebooks(sheet: Sheet, contents: Sequence[NotebookContent]) -> Iterator[bytes]:
+    """Yield the file of each notebook.
+
+    One question is written for everyone before the next, and first its figures, which would otherwise push all else
+    out of the processor's cache.
+    """
+    everyones_cells: list[list[Cell]] = [[] for _ in contents]
+    for name in contents[0].wordings if contents else ():
+        title, wordings = _title(sheet, name), [content.wordings[name] for content in contents]
+        situations = [markdown(wording.situation()) for wording in wordings]
+        for cells, situation, wording in zip(everyones_cells, situations, wordings):
+            cells += _question_cells(sheet, name, title, situation, wording)
+    for content, cells in zip(contents, everyones_cells):
+        yield _file(sheet, content, cells)

@@ -16,7 +16,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from grader.issuing.correcting import ANOTHER, DATA, KEY, WORDS, Correction, reworded_statements
-from grader.issuing.drawing import SECONDS_A_QUESTION, Holder, as_issued, holder_for, new_code
+from grader.issuing.drawing import SECONDS_A_QUESTION, Holder, as_issued, holder_for, new_code, write_notebooks
+from grader.issuing.notebook import NotebookContent
 from grader.issuing.quiz_file import Quiz
 from grader.issuing.variants import Recipient, draw_for_all, letters_of, secret_of, sheet_of
 from grader.store.asking import Ambiguous
@@ -140,7 +141,9 @@ def _revised(edit: _Edit, job: tuple[_Holding, dict[str, bytes]]) -> _Revised:
         for variant in earlier
         if variant.code != code
     ]
-    return _Revised(as_issued(after, holder, code, wordings, edit.staging), others, changes)
+    if edit.staging:
+        write_notebooks(after, [NotebookContent(holder.student, holder.version, code, wordings)], edit.staging)
+    return _Revised(as_issued(after, holder, code, wordings), others, changes)
 
 
 def _holdings(variants: Variants, quiz: Quiz) -> Iterator[tuple[str, _Holding]]:

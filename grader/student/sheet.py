@@ -6,6 +6,7 @@ The sheet is the quiz's outline. In a practice notebook it has the answers too.
 import re
 import zlib
 from base64 import b64decode, b64encode
+from functools import lru_cache
 
 import msgspec
 from msgspec.structs import replace
@@ -23,7 +24,12 @@ def packed(sheet: Sheet) -> str:
 
     That keeps the cell short and a practice answer out of sight. It does not keep a secret.
     """
-    return "kmquiz1:" + b64encode(zlib.compress(msgspec.json.encode(replace(sheet, phrases={})))).decode()
+    return _compressed(msgspec.json.encode(replace(sheet, phrases={})))
+
+
+@lru_cache(8)  # the students of a graded quiz mostly have the same sheet
+def _compressed(encoded: bytes) -> str:
+    return "kmquiz1:" + b64encode(zlib.compress(encoded)).decode()
 
 
 def unpacked(text: str) -> Sheet:

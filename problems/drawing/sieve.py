@@ -5,7 +5,7 @@ that a question holds. variant.py then goes through the proposals, and keeps the
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import islice, repeat
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -23,7 +23,7 @@ def exact_point(numbers: ArrayLike, denominator: int = 1) -> Point:
 
 
 def exact_points(points: ArrayLike, denominator: int = 1) -> Points:
-    return tuple([tuple([ratio(number, denominator) for number in point]) for point in np.asarray(points).tolist()])
+    return tuple([tuple(map(ratio, point, repeat(denominator))) for point in np.asarray(points).tolist()])
 
 
 def exact_labels(labels: Array) -> Labelling:

@@ -106,7 +106,7 @@ def check_points(**lists: Sequence[Point | None] | None) -> None:
                         f"{name}, entry {number} has {len(point)} coordinates, but every point needs "
                         f"the same number of them (1 to {MAX_DIMENSIONS})"
                     )
-                common_denominator = lcm(common_denominator, *[getattr(x, "q", 1) for x in point])
+        common_denominator = lcm(common_denominator, *{getattr(x, "q", 1) for point in points for x in point or ()})
         if common_denominator > 10**MAX_DIGITS:
             raise InputError(f"the common denominator of {name} has more than {MAX_DIGITS} digits")
 

@@ -34,8 +34,8 @@ def if_drawable(build: Callable[Options, Built]) -> Callable[Options, Built | No
 
 def real(value: Any) -> float:
     try:
-        return float(value.numerator / value.denominator)  # SymPy's own float() takes fifty times as long
-    except (AttributeError, TypeError):
+        return float(value.p / value.q)  # SymPy's own float() takes fifty times as long
+    except AttributeError:
         return float(value)
 
 

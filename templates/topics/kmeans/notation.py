@@ -9,12 +9,16 @@ from problems.maths.points import greatest, least
 from problems.topics.kmeans.maths.seeding import least_likely
 from problems.topics.kmeans.mistakes import first_misscore, first_slip
 from templates import notation
-from templates.notation import cell, datum, listed, point
+from templates.notation import added, cell, datum, listed, point
 from templates.passage import Table
 
 
 def members(points: Sequence[Any], labels: Sequence[int], cluster: int) -> list[Any]:
     return [member for member, label in zip(points, labels) if label == cluster]
+
+
+def points_summed(points: Sequence[Any]) -> str:
+    return added(map(datum, points))
 
 
 def centroids(points: Sequence[Any], only: Sequence[int] = ()) -> str:
@@ -86,5 +90,15 @@ def side_by_side(points: Sequence[Any], labellings: Sequence[Sequence[int]]) -> 
     }
 
 
-FILTERS = (centroids, first_misscore, first_slip, greatest, least_likely, members, shaded_sides, side_by_side)
+FILTERS = (
+    centroids,
+    first_misscore,
+    first_slip,
+    greatest,
+    least_likely,
+    members,
+    points_summed,
+    shaded_sides,
+    side_by_side,
+)
 BLOCKS = (cluster_table, pass_table, score_table)
