@@ -5,13 +5,14 @@ for each named mistake. wording.py calls them. A template may use the shared not
 vocabulary of its own: the FILTERS and BLOCKS in its topic's notation.py, or in an instructor's own module.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment
+from jinja2.runtime import Context
 
 from problems.topics import KINDS
 from templates import notation
@@ -20,6 +21,25 @@ from templates.figures.builders import FIGURES
 from templates.passage import placing
 
 MACROS = ("situation", "ask", "hint", "solution", "mistake")
+
+
+class _ScriptContext(Context):
+    """Jinja's context for a script, which calls macros and functions directly.
+
+    The usual context first asks each of them whether it wants to be given the context. A script's never need it, and
+    the asking takes longer than most of its macros do.
+    """
+
+    def call(
+        self,
+        function: Callable[..., Any],
+        /,
+        *arguments: Any,
+        _loop_vars: Any = None,
+        _block_vars: Any = None,
+        **options: Any,
+    ) -> Any:
+        return function(*arguments, **options)
 
 
 def _add_vocabulary(environment: Environment, vocabulary: Mapping[str, Any]) -> Environment:
@@ -34,6 +54,7 @@ def _add_vocabulary(environment: Environment, vocabulary: Mapping[str, Any]) -> 
 
 def _environment(*own_folders: Path) -> Environment:
     environment = _add_vocabulary(new_environment(*own_folders), vars(notation))
+    environment.context_class = _ScriptContext
     environment.globals.update({name: placing(build) for name, build in FIGURES.items()})
     return environment
 
