@@ -25,9 +25,11 @@ from problems.questions.question import Part
 
 # A spreadsheet turns 1/3 into the first of March, and 2027-03-01 would then pass for a subtraction. 1:3 becomes a time.
 _DATE = re.compile(
-    r"[0-9]{4}([-/])[0-9]{1,2}\1[0-9]{1,2}(?:[ T].*)?|[0-9]{1,2}([/.-])[0-9]{1,2}\2(?:19|20)[0-9]{2}(?: .*)?"
-    r"|[0-9]{1,2}/[0-9]{1,2}/[0-9]{2}|[0-9]{1,2}[-. ]+[A-Za-zä]{3}\.?|[A-Za-z]{3}[- ][0-9]{1,2}"
-    r"|(?:[0-9]+ days?, )?[0-9]{1,2}:[0-9]{2}:[0-9]{2}.{0,7}|0[0-9]:[0-9]{2}|[0-9]:0[0-9]"
+    r"[0-9]{4}([-/])[0-9]{1,2}\1[0-9]{1,2}(?:[ T].*)?"  # 2027-03-01
+    r"|[0-9]{1,2}([/.-])[0-9]{1,2}\2(?:19|20)[0-9]{2}(?: .*)?"  # 01.03.2027
+    r"|[0-9]{1,2}/[0-9]{1,2}/[0-9]{2}"  # 1/3/27
+    r"|[0-9]{1,2}[-. ]+[A-Za-zä]{3}\.?|[A-Za-z]{3}[- ][0-9]{1,2}"  # 1-Mar, or Mar 1
+    r"|(?:[0-9]+ days?, )?[0-9]{1,2}:[0-9]{2}:[0-9]{2}.{0,7}|0[0-9]:[0-9]{2}|[0-9]:0[0-9]"  # 1:03:00, 01:03 or 1:03
 )
 # What a spreadsheet makes of a short list: 4,6 becomes 4.6, (3) becomes -3, and 1,234 becomes 1234.
 _JOINED = re.compile(r"-?[0-9]+\.[0-9]+|-[0-9]+|[0-9]{4,}")
@@ -50,7 +52,7 @@ def _is_day_number(text: str) -> bool:
     """
     if not (len(text) == 5 and text.isdecimal()):
         return False
-    day = date(1899, 12, 30) + timedelta(int(text))
+    day = date(1899, 12, 30) + timedelta(days=int(text))  # spreadsheets count from that day
     return 2015 <= day.year <= 2040 or (day.day == 1 and 1930 <= day.year <= 2049)
 
 
@@ -106,7 +108,7 @@ def _columns(table: TableFile, names: Mapping[str, str]) -> dict[str, int]:
 
 def _check_lengths(table: TableFile, columns: list[int]) -> None:
     """Refuse a row with a cell too few or too many, which would put answers under the wrong parts."""
-    all_padded = len(set(table.lengths.values())) == 1 < len(table.lengths)
+    all_padded = len(table.lengths) > 1 and len(set(table.lengths.values())) == 1
     next_column = max(columns) + 1
     is_next_unheaded = next_column < len(table.headings) and not table.headings[next_column].strip()
     for number, row in table.rows.items():
@@ -115,11 +117,8 @@ def _check_lengths(table: TableFile, columns: list[int]) -> None:
         if is_off and any(row[column].strip() for column in columns):
             raise table.misaligned(number)
         # A spreadsheet pads every row, so there a shift shows as a gap among the answers and a cell just past them.
-        if (
-            is_next_unheaded
-            and row[next_column].strip()
-            and {bool(row[column].strip()) for column in columns} == {True, False}
-        ):
+        are_filled = [bool(row[column].strip()) for column in columns]
+        if is_next_unheaded and row[next_column].strip() and any(are_filled) and not all(are_filled):
             raise InputError(
                 f"{table.path}, row {number}: an answer is empty and a cell has no heading, so the answers may have "
                 "moved along. Move them back, or give that column a heading."
@@ -180,10 +179,11 @@ def typed_attempts(path: Path, parts: Mapping[str, Part], id_column: str | None)
             continue
         origin = Origin("table", ids=ids, name=person.name, time=time, unclear_time="" if time else as_written)
         # Named by the sender, so that sorting the table cannot turn one row into another.
-        rows_by_sender[sender := person.id or f"row {person.row}"] += 1
-        file = f"{path.resolve().parent.name}/{path.name}: {sender}" + f" ({rows_by_sender[sender]})" * (
-            rows_by_sender[sender] > 1
-        )
+        sender = person.id or f"row {person.row}"
+        rows_by_sender[sender] += 1
+        file = f"{path.resolve().parent.name}/{path.name}: {sender}"
+        if rows_by_sender[sender] > 1:
+            file += f" ({rows_by_sender[sender]})"
         channel: Channel = "files" if as_written else "paper"  # a form's responses have times, and keyed rows do not
         if is_empty:  # a student who was not there, or whose answers have been taken out
             yield Attempt(file, origin, cleared=True, channel=channel)

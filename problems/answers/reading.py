@@ -112,8 +112,8 @@ def caution(reading: Reading, decimals: int) -> str:
     for decimal in _DECIMAL.finditer(reading.spelling):
         number, written = Fraction(decimal[0]), len(decimal[1])
         needed = rounding.places(number, decimals)
-        # Halves and quarters are nearly always exact.
-        if number in numbers and written < needed and 4 % number.denominator:
+        is_surely_exact = number.denominator in (1, 2, 4)  # halves and quarters nearly always are
+        if number in numbers and written < needed and not is_surely_exact:
             return f"{decimal[0]} has {counted(written, 'decimal place')}. Unless it is exact, give {needed}."
     return ""
 
@@ -148,7 +148,8 @@ def read_spellings(asked: Readable, text: str, spellings: Iterable[str], lists: 
     if len(readings) > 1:
         raise Refused(f"it can mean {readings[0].read_as} or {readings[1].read_as}")
     if rivals and not readings:
-        raise Refused(f"it has the form of an answer only if {rivals[0][1]}")
+        _, condition = rivals[0]
+        raise Refused(f"it has the form of an answer only if {condition}")
     found = readings[0] if readings else _misshapen(asked, text, faults)
     return replace(found, rivals=tuple(rivals)) if rivals else found
 

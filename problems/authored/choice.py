@@ -2,6 +2,9 @@
 
 One `right` option gives a lettered choice, and a list gives "tick all that apply". With `vary`, the options' texts have
 values filled in, and `right` may be a formula.
+
+`ChoiceQuestion` checks the entry of the quiz file, and builds a `Kind` (kind.py) from it. From then on the question is
+drawn and marked like a built-in one: `_propose` draws a student's data, and `work` fills the values into the options.
 """
 
 import re
@@ -199,6 +202,7 @@ class ChoiceQuestion:
     def _propose(self, rng: "Generator", settings: Settings) -> Iterator[Offered]:
         """Yield data with one shuffle of the options, for each draw of the values."""
         # "None of the above" means something else in any other place, and "A and B" in any other order.
+        # The movable options are shuffled among their own places, and the others stay where they are.
         words = (_BLANK.sub("#", text) for text in (self.entry.solution, *self.texts))
         shuffles = self.entry.shuffle and not any(map(_BY_PLACE.search, words))
         movable = [index for index, text in enumerate(self.texts) if shuffles and not _OF_THE_REST.search(text)]

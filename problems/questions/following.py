@@ -1,7 +1,10 @@
 """Follow-through: a later part is right if it is rightly worked from the student's own earlier answer.
 
-This module works out the keys that follow from those answers, using each ask's `follows`. It pays for a rounding or a
-slip in an earlier part, and never for an invented or copied answer.
+Say that part (a) asks for some weights, and part (b) for the prediction that they give. If a student's weights are
+slightly wrong, `own_keys` works out the prediction that their weights give, and marking.py accepts that as well as the
+true key. It pays for a rounding or a slip in an earlier part, and never for an invented or copied answer.
+
+Each part sets one ask of the question's kind (kind.py), and the ask's `follows` has the function that does this work.
 """
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -92,7 +95,7 @@ def own_keys(
     own_by_ask = {
         question.parts[answer.part].ask: answer
         for answer in earlier_answers
-        if answer and not {*answer.mistakes} & {*kind.idle}
+        if answer and set(answer.mistakes).isdisjoint(kind.idle)  # an idle mistake needs no look at the data
     }
     given = read_given(kind.given, question.given)
     for source, follow in kind.asks[part.ask].follows.items():
@@ -105,6 +108,5 @@ def own_keys(
             except (Undefined, ZeroDivisionError):
                 continue
             if stored is not None:
-                yield OwnKey(
-                    " and ".join(own_by_ask[ask].part for ask in used), part.posed(part.type.load(stored), decimals)
-                )
+                earlier_parts = " and ".join(own_by_ask[ask].part for ask in used)
+                yield OwnKey(earlier_parts, part.posed(part.type.load(stored), decimals))

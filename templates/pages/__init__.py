@@ -1,4 +1,8 @@
-"""Pages that show questions: self-contained ones, and the web app's."""
+"""Render the HTML pages that show questions, from Jinja templates.
+
+Those in templates/pages are self-contained files, such as a student's feedback. Those in templates/web are the web
+app's. Both are given the functions that write a passage (Markdown, tables and figures) as HTML.
+"""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -10,6 +14,7 @@ from templates.media.html import html, prose, with_formulas
 
 
 def _inline(passage: list[str]) -> Markup:
+    """Return a passage of one paragraph as HTML that can stand inside a line."""
     return Markup(prose(passage[0], inline=True))
 
 

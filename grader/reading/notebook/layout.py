@@ -18,6 +18,7 @@ _SOLUTION = "<details>\n<summary>Worked solution"
 # The advice above an answer, a call of the checks, and the line that says whose notebook it is.
 OUR_LINE = re.compile(r"# If code computes it, .*|quiz\.\w+\([^()]*\)|# Quiz `.*")
 HEADER = re.compile(r"# (\w+): [a-z]+[ ,].*")  # a part's name, and the form of its answer in words
+# A line such as "Answer: 3", or one of only numbers and brackets, that a student has added at the end of a prompt.
 _ANSWER_IN_PROMPT = re.compile(r"(?im)^[ *>]{0,9}(?:(?:my )?ans(?:wer)?\** ?[:=].*|[-0-9(\[{][-0-9 ,./()\[\]{}]*\Z)")
 
 
@@ -73,10 +74,11 @@ def _opening(names: tuple[str, ...]) -> re.Pattern[str]:
 
 def written_in(source: str, names: tuple[str, ...]) -> list[tuple[str, str]]:
     """Return each `name = value` in a text cell."""
+    # After the text before the first name, the pieces are a name and the text that follows it, by turns.
     pieces = _opening(names).split("\n" + source)[1:][-2 * MAX_NOTES :]
-    if not pieces:
-        return []
-    values = (text[: 2 * MAX_LENGTH].split("\n\n")[0].replace("`", "") for text in pieces[1::2])
-    return [
-        (name, chunks(f"{name} ={text}")[0][1].partition("=")[2].strip()) for name, text in zip(pieces[::2], values)
-    ]
+    found = []
+    for name, text in zip(pieces[::2], pieces[1::2]):
+        paragraph = text[: 2 * MAX_LENGTH].split("\n\n")[0].replace("`", "")
+        _, statement = chunks(f"{name} ={paragraph}")[0]
+        found.append((name, statement.partition("=")[2].strip()))
+    return found

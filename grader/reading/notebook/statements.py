@@ -28,8 +28,10 @@ _CHANGED = re.compile(r"(?m)^[ \t]*+(\w++) *+(?:[\[.]|[-+*/]?=)")  # a line that
 # Most cells are an answer as it was issued, filled in with plain numbers or one string, and need no parser.
 # A "[" after a value would be an index, and "//" a whole division.
 _PLAIN = re.compile(
-    r"""((?:#.*\n)*+)([a-z]\w*) = ((?![^\n]*(?://|[])0-9] *\[))[-0-9(\[.][-0-9./, ()\[\]]*(?<![-/, ])|\{[0-9, ]*\}"""
-    r"""|"[^"\\\n]*")\n\2\n?"""
+    r"(?P<comments>(?:#.*\n)*+)(?P<name>[a-z]\w*) = (?P<value>"
+    r"(?![^\n]*(?://|[])0-9] *\[))[-0-9(\[.][-0-9./, ()\[\]]*(?<![-/, ])"  # numbers and brackets,
+    r'|\{[0-9, ]*\}|"[^"\\\n]*"'  # or a set, or a string
+    r")\n(?P=name)\n?"  # and then the name again, which shows its value
 )
 _CHECK = re.compile(r'(?:#.*\n)?quiz\.check\((?:"\w+")?\)')  # a cell of the notebook's own
 
@@ -86,8 +88,9 @@ def _statement(node: ast.stmt, source: bytes, starts: list[int], line: int) -> S
     pairs = [pair for target in targets for pair in _assigned(target, node.value)]
     values = {name: found for name, value in pairs if (found := spelt(value, source, starts))}
     value = uncommented(text).partition("=")[2].strip()
-    if len(targets) > 1 and len(values) == len(targets):
-        values[pairs[0][0]].equation = pairs[1][0], value
+    if len(targets) > 1 and len(values) == len(targets):  # q1 = y = 3 may give the equation y = 3 as the answer
+        (answer_name, _), (variable, _) = pairs[:2]
+        values[answer_name].equation = variable, value
     return Statement(text, line, effects_of(node), values, value, untouched=value in UNTOUCHED)
 
 
@@ -147,7 +150,7 @@ def _shown(name: str, line: int) -> Statement:
 def statements(source: str) -> tuple[Statement, ...]:
     """Return a cell's top-level statements, without magics or our own set-up code."""
     if plain := _PLAIN.fullmatch(source):
-        name, value, line = plain[2], plain[3], plain[1].count("\n") + 1
+        name, value, line = plain["name"], plain["value"], plain["comments"].count("\n") + 1
         return _typed(name, value, line), _shown(name, line + 1)
     if _CHECK.fullmatch(source):
         return ()
@@ -160,12 +163,11 @@ def statements(source: str) -> tuple[Statement, ...]:
         source = _MAGIC.sub(r"\1pass", _TIMED.sub(r"\1", source))
     if (found := _python(source, 1)) is not None:
         return tuple(_joined(found))
-    parsed = ((line, text, _python(text, line)) for line, text in chunks(source))
-    return tuple(
-        statement
-        for line, text, found in parsed
-        for statement in ([_not_python(text, line)] if found is None or _was_joined(text, found) else found)
-    )
+    pieces = []
+    for line, text in chunks(source):
+        found = _python(text, line)
+        pieces += [_not_python(text, line)] if found is None or _was_joined(text, found) else found
+    return tuple(pieces)
 
 
 def _was_joined(text: str, found: list[Statement]) -> bool:
