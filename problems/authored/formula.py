@@ -103,6 +103,7 @@ class FormulaQuestion:
                     check_name(part.name, taken)
                     taken.append(part.name)
         self._cached_work = lru_cache(64)(lambda items: self.work(dict(items)))
+        self._counts_from_0 = cache(self._has_label_0)
 
     @contextmanager
     def blamed(self, ask: str) -> Iterator[None]:
@@ -114,10 +115,15 @@ class FormulaQuestion:
                 raise
             raise type(error)(f"part {ascii_lowercase.index(ask) + 1}: {error}") from None
 
-    def work(self, values: Values, own: Names | None = None) -> dict[str, Any]:
-        """Return every name's value. Those in `own` stand in for the true ones, as a student's own answers do."""
+    def work(self, values: Values, own: Names | None = None, before: str = "") -> dict[str, Any]:
+        """Return every name's value, or those that are known `before` one part.
+
+        Those in `own` stand in for the true ones, as a student's own answers do.
+        """
         names = self.varying.names(values, shown=own)
         for ask, part in self.parts.items():
+            if ask == before:
+                break
             if own and part.name in own:
                 names[part.name] = own[part.name]
             elif part.name:
@@ -131,7 +137,19 @@ class FormulaQuestion:
     def key(self, ask: str, names: Names) -> Any:
         """Return one part's right answer, for these values of the names."""
         part = self.parts[ask]
-        return key_of(part, "answer", part.answers[0], names, type_of(part, names))
+        return key_of(part, "answer", part.answers[0], names, type_of(part, names), self._counts_from_0(ask))
+
+    def _has_label_0(self, ask: str) -> bool:
+        """Return whether a part's answer is labels that count from 0, as those of `argmin` do.
+
+        One student's labels need not use the first cluster, so all the listed values are tried.
+        """
+        part = self.parts[ask]
+        for values in self.varying.listed if part.type == "labels" else ():
+            with suppress(Undefined):
+                if 0 in exact.numbers_in(value_of("answer", part.answers[0], self.work(values, before=ask))):
+                    return True
+        return False
 
     def _class_labels(self, part: FormulaPart) -> tuple[int, int]:
         """Return the two labels of a part whose answer is classes. They must be the same for every student.
@@ -162,7 +180,7 @@ class FormulaQuestion:
             def answer(given: Given, names: Names) -> Any:
                 own_type = type_for(given)
                 with self.blamed(ask):
-                    return key_of(part, place, formula, names, own_type)
+                    return key_of(part, place, formula, names, own_type, self._counts_from_0(ask))
 
             return answer
 

@@ -146,11 +146,16 @@ def type_of(part: FormulaPart, names: Names) -> Any:
     return replace(asked, noun="vector") if isinstance(asked, Vector) and len(asked.shape) == 1 else asked
 
 
-def key_of(part: FormulaPart, place: str, formula: Formula, names: Names, asked: Any) -> Any:
-    """Return the value of the answer or of a mistake, as the type `asked` holds it."""
+def key_of(part: FormulaPart, place: str, formula: Formula, names: Names, asked: Any, from_0: bool = False) -> Any:
+    """Return the value of the answer or of a mistake, as the type `asked` holds it.
+
+    `from_0` says that the formula gives labels which count from 0, even where this student's happen to have no 0.
+    """
     if part.type == "word":
         return _word(place, formula, names)
     text = _key_text(part, place, formula, names)
+    if from_0:
+        text = _shown(exact.map_numbers(lambda label: label + 1, value_of(place, formula, names)))
     if part.type == "expression":
         try:
             return asked.dump(text)

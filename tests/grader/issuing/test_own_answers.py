@@ -269,3 +269,16 @@ def test_a_week_for_reports_and_practice(tmp_path):
 def test_a_refusal_names_its_cause(tmp_path, question, message):
     with pytest.raises(InputError, match=f"question q1: .*{message}"):
         only(tmp_path, question)
+
+
+@pytest.mark.parametrize("shift", ["", " + 1"])
+def test_labels_count_from_1_also_where_nobody_is_in_the_first_cluster(issue, shift):
+    question = (
+        'kind = "formula"; type = "labels"; text = "Label {{ x }}."; vary.x = { shape = [3], values = [1, 4, 9] }; '
+        f'answer = "[argmin(abs([0, 5, 10] - v)){shift} for v in x]"'
+    )
+    students = issue(quiz(question), 12).key["students"].values()
+    questions = [student["questions"]["q1"] for student in students]
+    expected = [[{"1": 1, "4": 2, "9": 3}[point] for point in drawn["given"]["x"][1::3]] for drawn in questions]
+    assert [drawn["parts"]["q1"]["answer"] for drawn in questions] == expected
+    assert any(1 not in labels for labels in expected)
