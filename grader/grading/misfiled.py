@@ -25,6 +25,7 @@ from grader.store.variants import Variants
 
 BY_CHANCE = 0.05  # a match that an honest row would have more often than this is passed over
 OTHER_QUIZ = "This table's answers fit {quiz} better than this quiz. If it is that quiz's table, undo its grading."
+OTHER_SPARE = "Its answers fit the spare {variant}. If it was done on that, put that code in a variant column."
 OTHER_VARIANT = (
     "It earns more on this student's variant {variant}. If it was done on that, put that code in a variant column."
 )
@@ -80,6 +81,8 @@ class _MarkedRow:
                 tries = len(neighbouring_sources) if source in neighbouring_sources else len(self.keys.sources) - 1
                 # A bound on the chance that an honest row matches as many keys of any one of those sources.
                 if tries * comb(len(self.lost), gain) * prod(chances) < BY_CHANCE:
+                    if spare := self.variants.spares.get(source):
+                        return OTHER_SPARE.format(variant=spare.code)
                     version = self.variants.current(source).version
                     whose = f"version {version}" if version else source
                     return f"Its answers fit the data of {whose} better than this student's. Check the row's id."
@@ -107,11 +110,22 @@ def _doubt(row: _MarkedRow, neighbours: Sequence[str]) -> str:
     return row.for_own_other_variant() or row.for_someone_else(neighbours) or row.for_the_next_column()
 
 
+def with_their_spares(variants: Variants, attempts: Sequence[Attempt]) -> list[Attempt]:
+    """Return the attempts, where each row that has a spare sheet's code is to be marked against that spare."""
+    holders = {code: holder for holder in variants.spares for code in variants.by_code(holder)}
+    return [
+        replace(attempt, holder=holders[attempt.variant])
+        if attempt.origin.lms == "table" and attempt.variant in holders
+        else attempt
+        for attempt in attempts
+    ]
+
+
 def misfiled(
     variants: Variants, directory: Directory, table: Sequence[Attempt], new: set[str]
 ) -> Iterator[tuple[str, str]]:
     """Yield the name and the doubt of each of a table's `new` rows that may be misfiled."""
-    right_answers = RightAnswers(variants)
+    right_answers = RightAnswers(variants, with_spares=True)
     students = [owner_of(row, directory).student for row in table]
     readings, doubts = list[RowReading](), dict[str, str]()
     for position, (student, row) in enumerate(zip(students, table)):

@@ -31,10 +31,11 @@ class Likeness:
 
 
 class RightAnswers:
-    """The right answers to each part over the class, with one student standing for each variant."""
+    """The right answers to each part over the class, with one student or spare standing for each variant."""
 
-    def __init__(self, variants: Variants) -> None:
+    def __init__(self, variants: Variants, with_spares: bool = False) -> None:
         drawn = {student: variant for student in variants.students if (variant := variants.drawn(student))}
+        drawn |= variants.spares if with_spares else {}
         by_code = {variant.code: student for student, variant in drawn.items()}
         self.sources = list(by_code.values())
         self.source_of = {student: by_code[variant.code] for student, variant in drawn.items()}

@@ -165,6 +165,11 @@ class Variants:
     def holders(self) -> list[str]:
         return list(self._rows)
 
+    @property
+    def spares(self) -> dict[str, StoredVariant]:
+        """Return the present variant of each spare sheet that has data of its own, by its holder."""
+        return {holder: row for holder in self._rows if holder.startswith(SPARE) and (row := self.issued(holder))}
+
     def issued(self, holder: str, sitting: int = 0, revision: int = 0) -> StoredVariant | None:
         """Return the variant that was issued under a revision, by default the current one, if it has been drawn."""
         wanted = revision or self.state.revision, sitting

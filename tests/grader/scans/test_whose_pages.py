@@ -166,3 +166,13 @@ def test_an_unread_sheet_bars_answering_online_only_once_a_person_finds_an_answe
     draft.override("ant,q1,0,", "bee,q1,1,")
     draft.grade()
     assert [LiveQuiz(draft.week).access(student).may_type for student in ("ant", "bee")] == [True, False]
+
+
+def test_a_keyed_in_spare_is_marked_against_its_own_data_or_else_goes_to_review(draft):
+    draft.add(OWN, OWN.replace("Double", "Halve").replace("2*a", "a/2"), entry=ON_PAPER).issue()
+    spares = print_exam(draft.week, draft.root / "paper", "spares", spares=2).values()
+    codes = [spare.printed.sheet.variant for spare in spares]
+    ants, bees = ({name: part.text for name, part in spare.parts.items()} for spare in spares)
+    marks = draft.marks(draft.table(("ant", ants | {"variant": codes[0]}), ("bee", bees)))
+    assert (marks["ant"], marks["bee"]) == (("graded", "2"), ("review", "0"))
+    assert f"fit the spare {codes[1]}" in draft.reasons()
