@@ -3,6 +3,8 @@
 That is simply the student's variant, unless the quiz has been edited or they have had a make-up.
 """
 
+from collections.abc import Iterator
+
 import msgspec
 from msgspec.structs import replace
 
@@ -79,6 +81,22 @@ def data_of(variants: Variants, student: str, attempt: Attempt | None) -> dict[s
     """Return the digest of the data of each question that an attempt was shown."""
     shown = variants_by_question(variants, student, attempt)
     return {name: variant.data[name] for name, variant in shown.items() if name in variant.data}
+
+
+def data_in_feedback(variants: Variants, student: str, attempt: Attempt | None) -> Iterator[tuple[str, str]]:
+    """Yield each question's name with the digest of any data that the feedback on an attempt solves for it.
+
+    Those are the data that the attempt was shown. Where it lacks a part, because the question has been added or
+    replaced since, the feedback has the student's present question instead.
+    """
+    current, outline = variants.current(student), variants.sheet.outline
+    for name, variant in variants_by_question(variants, student, attempt).items():
+        if name in variant.data:
+            yield name, variant.data[name]
+        if variant is not current:
+            first_asked = variants.revisions[variants.origins(variant)[name]] if name in variant.data else None
+            if first_asked is None or outline[name].parts.keys() - first_asked.sheet.outline[name].parts.keys():
+                yield name, current.data[name]
 
 
 def as_shown(question: Question) -> tuple[object, ...]:

@@ -10,7 +10,7 @@ from functools import cached_property
 
 from grader.grading.access import access_of, has_more_time, is_closed
 from grader.grading.cases import Cases
-from grader.grading.issued import data_of
+from grader.grading.issued import data_in_feedback
 from grader.grading.marks import Case
 from grader.reading.notebook.answers import UNTOUCHED
 from grader.reports.feedback import Withheld
@@ -103,8 +103,8 @@ class Withholding:
             return _NOTHING
         # Before the close, "Right" on a shared question would tell what `withhold` is there to hide.
         secret = self._shared_data if withhold and self._is_graded and not self.is_closed else self._awaited_data
-        data = data_of(self._cases.variants, student, attempt)
-        sealed = tuple(name for name in self._names if data.get(name) in secret)
+        solved = data_in_feedback(self._cases.variants, student, attempt)
+        sealed = tuple(dict.fromkeys(name for name, data in solved if data in secret))
         unsolved = tuple(name for name in self._names if withhold or name in sealed or name in self.open_elsewhere)
         return Withheld(unsolved, sealed)
 
@@ -121,8 +121,8 @@ class Withholding:
         variants = self._cases.variants
         done_under = variants.revisions.get(attempt.revision) if attempt else None
         was_graded = done_under is not None and done_under.sheet.mode == "graded"
-        data = data_of(variants, student, attempt) if self._is_graded or was_graded else {}
-        return [digest for name, digest in data.items() if name not in withheld.verdicts]
+        solved = data_in_feedback(variants, student, attempt) if self._is_graded or was_graded else ()
+        return [data for name, data in solved if name not in withheld.verdicts]
 
 
 def reveal(cases: Cases, student: str, data: Iterable[str]) -> list[Revealed]:

@@ -3,7 +3,7 @@
 import pytest
 
 from grader import makeup, undo
-from tests.courses import DATES, OWN, SHARED
+from tests.courses import DATES, OWN, SHARED, toml
 from tests.serving import decide
 
 ONLINE = f'{DATES}; taken = "online"'
@@ -104,3 +104,19 @@ def test_solutions_that_were_seen_while_a_quiz_was_for_practice_stay_seen(draft)
     assert right in ant.get(f"{ant.home}/marks").words
     undo(draft.week)
     assert "You have had your feedback" in answer(draft).words
+
+
+@pytest.mark.parametrize("replaced", [[], ["week1/q1"]])
+def test_a_question_that_the_work_lacks_is_not_solved_while_a_make_up_asks_it(draft, replaced):
+    two_parts = 'kind = "step"; ask = ["centroids", "labels"]'
+    draft.add(two_parts if replaced else OWN, entry=ONLINE).issue()
+    answer(draft)
+    questions = [SHARED] if replaced else [OWN, SHARED]
+    (draft.root / "week1.toml").write_text("".join(f"[[question]]\n{toml(question)}\n" for question in questions))
+    draft.issue(replace=replaced)
+    draft.clock.set("2031-01-21 12:00")
+    make_up(draft, "2031-01-28", "bee")
+    ant = draft.student()
+    assert "The answer is" not in ant.get(f"{ant.home}/marks").words.partition("Which is even?")[2]
+    draft.clock.set(AFTER_TERM)
+    assert "The answer is" in ant.get(f"{ant.home}/marks").words.partition("Which is even?")[2]
