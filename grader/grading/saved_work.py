@@ -134,7 +134,9 @@ def merged(variants: Variants, student: str, draft: Draft, form: AnswerForm) -> 
             answers[part] = SavedAnswer(text, code, revision, form.page)
     if answers == draft.answers:
         return draft, newer
-    return Draft(answers, code, clock.timestamp(), is_pending=True), newer
+    # Once the student has answered the present questions, an older page does not take them back to earlier ones.
+    newest_code = current.code if draft.variant == current.code else code
+    return Draft(answers, newest_code, clock.timestamp(), is_pending=True), newer
 
 
 def has_changed_since(cases: Cases, student: str, form: AnswerForm) -> list[str]:

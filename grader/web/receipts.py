@@ -3,12 +3,16 @@
 It lists the answers that were recorded, so that the student can mend a mistake while there is still time.
 """
 
+from collections.abc import Mapping
+
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
+from grader.grading.saved_work import boxes_ever_shown
 from grader.matching.choosing import filled
 from grader.store.answers import typed_of
 from grader.store.results import Attempt
+from grader.store.variants import Variants
 from grader.web.student_visits import HOME, StudentVisit, read_answers, student_visit
 from grader.web.visits import go, route
 
@@ -16,6 +20,15 @@ from grader.web.visits import go, route
 def go_to_receipt(visit: StudentVisit, attempt: Attempt) -> Response:
     """Return a redirect to the receipt for an attempt that has just been handed in."""
     return go(f"{visit.home}/receipt/{attempt.id}")
+
+
+def _boxes_of(variants: Variants, texts: Mapping[str, str]) -> list[str]:
+    """Return the parts that a receipt lists. Answers whose boxes an edit has taken away stand for their question."""
+    question_of, rows = boxes_ever_shown(variants), list[str]()
+    for name, question in variants.sheet.outline.items():
+        answered = [part for part in texts if question_of.get(part) == name]
+        rows += question.parts if question.parts.keys() >= set(answered) else answered
+    return rows
 
 
 def _receipt(visit: StudentVisit) -> Response:
@@ -29,7 +42,8 @@ def _receipt(visit: StudentVisit) -> Response:
     doubts = [reading for reading in messages.values() if reading.look == "unreadable"]
     with visit.quiz.live.reading() as cases:
         late = cases.lateness(standing.student, work).days
-    return visit.page("receipt", work=work, texts=texts, doubts=doubts, late=late)
+        rows = _boxes_of(cases.variants, texts)
+    return visit.page("receipt", work=work, texts=texts, rows=rows, doubts=doubts, late=late)
 
 
 ROUTES = [route(f"{HOME}/receipt/{{receipt}}", student_visit, _receipt)]

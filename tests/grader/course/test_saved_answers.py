@@ -42,7 +42,8 @@ def test_answers_outlast_the_boxes_of_a_question_that_is_replaced(draft, old, ne
     first_answer = next(iter(right.values()))
     assert f"You answered {first_answer}" in ant.get(ant.home).words
     if way == "handed in again":
-        assert first_answer in ant.hand_in(ant.form()).words
+        receipt = ant.hand_in(ant.form()).words
+        assert first_answer in receipt and "blank" not in receipt
     assert final_marks(draft) == ("graded", "3")
 
 
@@ -57,8 +58,10 @@ def test_an_uploaded_notebook_may_answer_a_question_that_has_been_replaced(draft
 def test_a_new_answer_takes_the_place_of_those_whose_boxes_have_gone(draft):
     draft.add(TWO_PARTS, entry=ONLINE).issue()
     save(ant := draft.student(), draft.right("ant"))
+    old_form = ant.form()
     rewrite(draft, ONE_PART, replace=["week1/q1"])
     save(ant, {"q1": "1"})
+    save(ant, {"q1b": "2"}, old_form)  # on a page that was left open
     assert "You answered" not in ant.get(ant.home).words
     assert final_marks(draft) == ("graded", "0")
 
