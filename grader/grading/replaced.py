@@ -33,6 +33,7 @@ def in_present_parts(
     counted = [own[name] for name, part in shown.parts.items() if part.worth]
     is_settled = counted and all(result.marks is not None and not result.review for result in counted)
     earned = sum((Fraction(result.marks or 0) for result in counted), Fraction(0))
+    earlier_answers = "\n".join(f"{name}, as first asked: {result.typed}" for name, result in own.items())
     results = {}
     for name, part in current.parts.items():
         result = present[name]
@@ -40,7 +41,8 @@ def in_present_parts(
         if not is_settled:
             remedy = f'Add "{student},{name},MARKS,COMMENT" to overrides.csv.'
             concern = Concern(f"{REPLACED}, and the work cannot be marked for sure on its own.", remedy)
-            results[name] = result if is_set_by_hand or result.review else replace(result, review=concern)
+            result = result if is_set_by_hand or result.review else replace(result, review=concern)
+            results[name] = result if name in own else replace(result, typed=earlier_answers)
         elif name in own or not is_set_by_hand:
             share = earned / shown.worth
             note = f"{REPLACED}. The work earned {decimal(earned)} of {decimal(shown.worth)}; each part has that share."

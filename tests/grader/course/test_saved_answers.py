@@ -101,3 +101,12 @@ def test_taking_a_make_up_back_puts_the_earlier_answers_back_in_their_boxes(draf
     draft.clock.on(hours=1)
     save(ant, {"q2": right["q2"]})
     assert final_marks(draft) == ("graded", "2")
+
+
+def test_a_marker_sees_the_answers_whose_boxes_have_gone(draft):
+    draft.add(TWO_PARTS, entry=ONLINE).issue()
+    ant = draft.student()
+    ant.hand_in(ant.form() | {"q1a": "about twice that"})
+    rewrite(draft, ONE_PART, replace=["week1/q1"])
+    tess = draft.staff("Tess")
+    assert "q1a, as first asked: about twice that" in tess.get(f"{tess.home}/item?student=ant&part=q1").words
