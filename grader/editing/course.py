@@ -19,7 +19,7 @@ from grader.editing.files import TomlFile
 from grader.editing.questions import id_of
 from grader.editing.toml_text import Sections, Settings
 from grader.grading.ledger import Ledger
-from grader.issuing.course_file import COLUMNS
+from grader.issuing.grading_scheme import COLUMNS
 from grader.issuing.starter import starter_quiz
 from grader.operations.issuing import is_released
 from grader.operations.opening import ledger_of

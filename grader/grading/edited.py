@@ -6,8 +6,20 @@ there.
 
 from collections.abc import Callable
 from itertools import count
+from pathlib import Path
 
 from grader.store.folder import DERIVED, OVERRIDES, Staging
+
+
+def is_newer(path: Path, other: Path) -> bool:
+    """Return whether both files exist, and the first was saved after the other."""
+    return path.exists() and other.exists() and path.stat().st_mtime > other.stat().st_mtime
+
+
+def free_name_for_edited(table: Path) -> Path:
+    """Return the first of table-edited-1.csv, table-edited-2.csv and so on that does not exist."""
+    names = (table.with_stem(f"{table.stem}-edited-{number}") for number in count(1))
+    return next(name for name in names if not name.exists())
 
 
 def keep_if_edited(staging: Staging, name: str, as_written: Callable[[], bytes]) -> list[str]:
@@ -16,13 +28,12 @@ def keep_if_edited(staging: Staging, name: str, as_written: Callable[[], bytes])
     `as_written` gives what the last run wrote. A run writes its cache last, and only if it finishes, so a table is
     compared only if it is newer than that.
     """
-    table, cache = staging.folder / name, staging.folder / DERIVED
-    if not (table.exists() and cache.exists()) or table.stat().st_mtime <= cache.stat().st_mtime:
+    table = staging.folder / name
+    if not is_newer(table, staging.folder / DERIVED):
         return []
     content = table.read_bytes()
     if content == as_written():
         return []
-    names = (f"{name.removesuffix('.csv')}-edited-{number}.csv" for number in count(1))
-    copy = next(free for free in names if not (staging.folder / free).exists())
+    copy = free_name_for_edited(table).relative_to(staging.folder).as_posix()
     staging.write(copy, content)
     return [f"Someone had changed {name}, which is kept as {copy}. Marks count only if they are in {OVERRIDES}."]

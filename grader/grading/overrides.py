@@ -83,6 +83,12 @@ def marks_in(text: str) -> str:
     return str(Fraction(reading.value))
 
 
+def check_not_split(marks: str, comment: str, separator: str) -> None:
+    """Refuse marks such as 1,5 that a comma file may have split into the marks 1 and the comment 5."""
+    if marks.isdigit() and comment.isdigit() and separator == ",":
+        raise InputError(f"the marks may be {marks},{comment}. Write them with a point, or word the comment")
+
+
 def check_not_out_of(text: str, worth: Fraction) -> None:
     """Refuse marks such as "3/4" for a part that is worth 4, which may mean three marks or three quarters of one."""
     top, _, bottom = (piece.strip() for piece in text.partition("/"))
@@ -185,9 +191,7 @@ def read_rows(folder: Path, cases: Cases, lenient: bool = False) -> list[Overrid
             ):  # copied from review.csv, and not marked yet
                 continue
             with _blamed_on(place := f"{path}, row {number}", lenient):
-                if cells[2].isdigit() and cells[3].isdigit() and table.separator == ",":
-                    guess = f"{cells[2]},{cells[3]}"
-                    raise InputError(f"the marks may be {guess}. Write them with a point, or word the comment")
+                check_not_split(cells[2], cells[3], table.separator)
                 # A comma in a comment that was typed without quotes.
                 decision = _decision_in([*cells[:3], ", ".join([cells[3], *extra_cells])], parts, cases)
                 read = OverrideRow(place, decision, cells[2], "" if answer_column is None else row[answer_column])

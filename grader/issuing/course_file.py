@@ -8,28 +8,23 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from fractions import Fraction
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 import msgspec
-from msgspec import Meta
 
 from grader.grading.policy import SETTINGS, as_stated, as_text, changed_fields
+from grader.issuing.grading_scheme import check_groups_count, check_letters_can_differ, outside_of, scheme_of
 from grader.issuing.quiz_file import Quiz, QuizEntry, read_quiz, toml_data, toml_text
 from grader.store.clock import Calendar, zone_named
-from grader.store.course import Listing, Outside, Scheme
+from grader.store.course import Listing, Scheme
 from grader.store.ids import file_stem, folded
 from grader.store.people import Member, staff_id
 from grader.store.results import Policy
 from problems.errors import InputError, unknown
-from problems.parsing.formula import calculate
-from problems.parsing.values import Refused, Unreadable
 from problems.questions.stated import converted
 
 COURSE_FILE, MAX_QUIZZES = "course.toml", 200
-COLUMNS = ("student", "name", "section", "total", "letter")  # of term.csv, so nothing else may be called so
-Number = int | float
 # Those that a course may state for its quizzes.
 _QUIZ_SETTINGS = {*QuizEntry.__struct_fields__} - {"question", "seed", "timezone"}
 
@@ -41,28 +36,6 @@ class StaffEntry(msgspec.Struct, frozen=True):
     role: Literal["ta", "instructor"] = "ta"
     sections: list[str | int] | str | int = []
     email: str = ""
-
-
-class OutsideEntry(msgspec.Struct, frozen=True):
-    """One [[outside]] table: marks that come from elsewhere, such as a viva's."""
-
-    name: str
-    file: str
-    out_of: Annotated[int, Meta(gt=0)] | Annotated[float, Meta(gt=0)]
-
-
-class GroupEntry(msgspec.Struct, frozen=True):
-    """The rule for one group of quizzes: how many of a student's best count."""
-
-    best: Annotated[int, Meta(ge=1)] | None = None
-
-
-class GradingEntry(msgspec.Struct, frozen=True):
-    """The [grading] table. `total` is a formula, and `letters` has the least total for each letter."""
-
-    groups: dict[str, dict[str, Any]] = {}
-    total: str = ""
-    letters: dict[str, Number] = {}
 
 
 class CourseEntry(msgspec.Struct, frozen=True):
@@ -91,11 +64,6 @@ class CourseFile:
     listings: list[Listing]  # each quiz's name, place, group and file
     quizzes: dict[str, Quiz]  # by name
     scheme: Scheme  # without the outside marks themselves
-
-
-def formula_name(name: str) -> str:
-    """Return what a quiz, a group or an outside mark is called in the formula for the total."""
-    return re.sub(r"\W", "_", name)
 
 
 def is_course_file(path: Path) -> bool:
@@ -168,52 +136,6 @@ def _quiz(course: Path, seed: str, defaults: dict[str, Any], entry: dict[str, An
     return quiz
 
 
-def _check_total(total: str, names: list[str]) -> None:
-    """Refuse a formula for the total that does not give one number. It is tried on made-up marks."""
-    if re.search(r"[0-9] ?%", total):
-        raise InputError('in total, write a weight as a decimal: "0.3*weekly", and not "30% weekly".')
-    try:
-        value = calculate(total, {name: Fraction(50 + position) for position, name in enumerate(names)})
-    except (Unreadable, Refused) as reason:
-        raise InputError(f"total cannot be worked out: {reason}.") from None
-    if not isinstance(value, Fraction):
-        raise InputError("total must come to one number.")
-
-
-def term_names(listings: list[Listing]) -> dict[str, str]:
-    """Return each quiz's name by what the formula may call it: its name, or its file's."""
-    by_file = {formula_name(Path(listing.file).stem): listing.name for listing in listings}
-    return by_file | {formula_name(listing.name): listing.name for listing in listings}
-
-
-def _scheme(stated: dict[str, Any], listings: list[Listing], outside: list[Outside]) -> Scheme:
-    """Return the grading scheme that the [grading] table states."""
-    entry = converted(stated, GradingEntry, "setting")
-    groups = [listing.group for listing in listings if listing.group]  # once for each quiz
-    best: dict[str, int] = {}
-    for name, rule in entry.groups.items():
-        if name not in groups:
-            raise unknown("group", name, dict.fromkeys(groups))
-        count = converted(rule, GroupEntry, "setting of a group").best
-        if count and count > groups.count(name):
-            raise InputError(f"the best {count} of {name} are to count, but that group has {groups.count(name)}.")
-        if count:
-            best[name] = count
-    names = [*dict.fromkeys(groups), *(mark.name for mark in outside), *(listing.name for listing in listings)]
-    column_names = [formula_name(name) for name in (*COLUMNS, *names)]
-    for name in names:
-        if column_names.count(formula_name(name)) > 1:
-            raise InputError(f'"{name}" would head two columns of the term. Give the quiz, group or mark another name.')
-    if entry.total:
-        _check_total(entry.total, list(dict.fromkeys((*map(formula_name, names), *term_names(listings)))))
-    elif outside or best:
-        raise InputError('say how the marks add up, as in total = "0.3*weekly + 0.7*final".')
-    least_totals = {letter: Fraction(str(bound)) for letter, bound in entry.letters.items()}
-    if least_totals and (min(least_totals.values()) != 0 or len(set(least_totals.values())) < len(least_totals)):
-        raise InputError("each letter needs a least total of its own, and the lowest must be 0, as in F = 0.")
-    return Scheme(best, entry.total, {letter: str(bound) for letter, bound in least_totals.items()}, tuple(outside))
-
-
 def read_course(path: Path) -> CourseFile:
     """Read a course file, or the one in a folder, and all its quizzes."""
     path = path / COURSE_FILE if path.is_dir() else path
@@ -245,10 +167,14 @@ def read_course(path: Path) -> CourseFile:
             listings.append(Listing(name, position, stated.get("group", ""), stated["file"]))
     for position, stated in enumerate(entry.outside):
         with places.within("outside", position):
-            mark = converted(stated, OutsideEntry, "setting")
-            if not (marks := path.parent / mark.file).is_file():
-                raise InputError(f'{marks} does not exist. Until there are marks, it needs only the line "id,marks".')
-            outside.append(Outside(mark.name, str(marks.resolve()), str(Fraction(str(mark.out_of)))))
+            outside.append(mark := outside_of(stated, path.parent))
+            if not Path(mark.path).is_file():
+                raise InputError(
+                    f'{mark.path} does not exist. Until there are marks, it needs only the line "id,marks".'
+                )
     with places.within("grading"):
-        scheme = _scheme(entry.grading, listings, outside)
+        scheme = scheme_of(entry.grading, listings, outside)
+        graded = [listing for listing in listings if quizzes[listing.name].settings.mode == "graded"]
+        check_groups_count(scheme, graded, entry.grading.get("groups", ()))
+        check_letters_can_differ(scheme, listings)
     return CourseFile(path, entry, calendar, staff, listings, quizzes, scheme)

@@ -1,16 +1,20 @@
 """Read marks that come from elsewhere, such as a viva's, from a table with ids and a column of marks."""
 
+from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from grader.grading.overrides import marks_in
-from grader.lms.roster import is_roster_heading, people_in
+from grader.grading.edited import is_newer
+from grader.grading.overrides import check_not_split, marks_in
+from grader.issuing.enrolling import as_records
+from grader.lms.gradebook import points_row
+from grader.lms.roster import Roster, is_roster_heading, people_in
 from grader.matching.directory import Directory
-from grader.store.course import Outside, Scheme
+from grader.store.course import Course, Outside, Scheme
 from grader.store.results import decimal
-from grader.store.tables import TableFile, heading_of, read_table
+from grader.store.tables import TableFile, heading_of, read_table, saved_as
 from problems.errors import InputError
 
 _HEADINGS = ("marks", "mark", "score", "points", "grade")
@@ -43,25 +47,42 @@ def _column_of(outside: Outside, table: TableFile, is_shared: bool) -> int:
     return found[0]
 
 
-def _check_maximum(outside: Outside, table: TableFile, column: int) -> None:
-    """Refuse a table that states another maximum in the column after the marks, as Moodle's worksheet does."""
-    if column + 1 < len(table.headings) and heading_of(table.headings[column + 1]) in _MAXIMUM_HEADINGS:
-        for stated in filter(None, dict.fromkeys(table.cells(column + 1))):
-            if Fraction(marks_in(stated)) != Fraction(outside.out_of):
-                raise InputError(
-                    f"{table.path} has marks out of {stated}, but the course file has {outside.name} out of "
-                    f"{decimal(outside.out_of)}. Correct one of them."
-                )
+def _stated_maxima(roster: Roster, column: int) -> Iterator[str]:
+    """Yield whatever a table says that the marks in a column are out of.
+
+    A column such as "out of" is about the column before it or, where the marks are headed only "marks", about those.
+    """
+    table = roster.table
+    if "%" in table.headings[column]:
+        yield "100"
+    yield from (row[column] for row in points_row(roster))
+    is_only_mark = heading_of(table.headings[column]) in _HEADINGS
+    for index, heading in enumerate(table.headings):
+        if heading_of(heading) in _MAXIMUM_HEADINGS and (is_only_mark or index == column + 1):
+            yield from dict.fromkeys(table.cells(index))
 
 
-def with_marks(outside: Outside, scheme: Scheme, directory: Directory) -> Outside:
-    """Return one of a scheme's outside marks with what its table now says. An empty cell is no mark, and never a 0."""
-    path, headings = Path(outside.path), (heading_of(outside.name), *_HEADINGS)
+def _check_maximum(outside: Outside, roster: Roster, column: int) -> None:
+    """Refuse a table that states another maximum than the course file does."""
+    for stated in filter(None, _stated_maxima(roster, column)):
+        if Fraction(marks_in(stated)) != Fraction(outside.out_of):
+            raise InputError(
+                f"{roster.table.path} has marks out of {stated}, but the course file has {outside.name} out of "
+                f"{decimal(outside.out_of)}. Correct one of them."
+            )
+
+
+def _marks_in_table(path: Path, outside: Outside, scheme: Scheme, directory: Directory) -> dict[str, str]:
+    """Return each student's marks in one table. An empty cell is no mark, and never a 0."""
+    headings = (heading_of(outside.name), *_HEADINGS)
     table = read_table(path, lambda heading: is_roster_heading(heading) or heading_of(heading) in headings)
     column = _column_of(outside, table, is_shared=sum(other.path == outside.path for other in scheme.outside) > 1)
-    _check_maximum(outside, table, column)
+    if not table.rows:
+        return {}
+    roster = people_in(table)
+    _check_maximum(outside, roster, column)
     marks: dict[str, str] = {}
-    for person in people_in(table).people if table.rows else ():
+    for person in roster.people:
         if not (text := table.rows[person.row][column].strip()):
             continue
         try:
@@ -69,10 +90,43 @@ def with_marks(outside: Outside, scheme: Scheme, directory: Directory) -> Outsid
                 raise InputError(f'"{person.id}" is not one student of this course')
             if directory.other_name(person, student) and (namesake := directory.namesake(person.name)):
                 raise InputError(f"it has the id of {student}, but the name of {namesake}")
+            if table.column("comment", "comments") == column + 1:
+                check_not_split(text, table.rows[person.row][column + 1].strip(), table.separator)
             if not 0 <= Fraction(mark := _mark_in(text, Fraction(outside.out_of))) <= Fraction(outside.out_of):
                 raise InputError(f"the marks must be from 0 to {decimal(outside.out_of)}, not {text}")
             if marks.setdefault(student, mark) != mark:
                 raise InputError(f"an earlier row gives {student} other marks. Keep one")
         except InputError as error:
             raise InputError(f"{path}, row {person.row}: {error}.") from None
+    return marks
+
+
+def with_marks(outside: Outside, scheme: Scheme, directory: Directory) -> Outside:
+    """Return one of a scheme's outside marks with what its table now says.
+
+    A spreadsheet offers to save viva.csv as viva.xlsx. So the table is refused if such a copy is newer, and differs.
+    """
+    path = Path(outside.path)
+    marks = _marks_in_table(path, outside, scheme, directory)
+    for copy in (copy for copy in saved_as(path) if is_newer(copy, path)):
+        try:
+            newer_marks = _marks_in_table(copy, outside, scheme, directory)
+        except InputError:  # it is some other table
+            continue
+        if newer_marks.items() - marks.items():
+            raise InputError(
+                f"{copy} is newer than {path.name}, and has other marks. Save the right ones as {path.name}."
+            )
     return replace(outside, marks=marks)
+
+
+def scheme_now(course: Course) -> Scheme:
+    """Return a course's scheme, with the outside marks as their tables have them now, or else as they are recorded."""
+    scheme, directory = course.settings.scheme, Directory(as_records(course.people()), {})
+    located = (
+        replace(mark, path=str(moved)) if (moved := course.moved_with_it(mark.path)).is_file() else mark
+        for mark in scheme.outside
+    )
+    scheme = replace(scheme, outside=tuple(located))
+    outside = (with_marks(mark, scheme, directory) if Path(mark.path).is_file() else mark for mark in scheme.outside)
+    return replace(scheme, outside=tuple(outside))

@@ -97,7 +97,7 @@ def _number(text: str) -> Fraction | None:
     return Fraction(f"{''.join(filter(str.isdigit, match[1]))}.{match[3] or 0}") if match else None
 
 
-def _points_row(roster: Roster) -> list[list[str]]:
+def points_row(roster: Roster) -> list[list[str]]:
     """Return Canvas's "Points Possible" row in a list, which is empty if there is no such row.
 
     Its label may be translated. It is then the row above the students that has numbers.
@@ -111,7 +111,7 @@ def _stated_maximum(roster: Roster, column: int) -> str:
     """Return a column's maximum as the export writes it, or "" if it has none in points."""
     table = roster.table
     if roster.lms == "canvas":
-        return next((row[column] for row in _points_row(roster)), "")
+        return next((row[column] for row in points_row(roster)), "")
     if roster.lms == "moodle":
         # Moodle marks no thousands, so 10.000 is ten. Of its decimals, the zeros past the second are dropped.
         return re.sub(r"(?<=[.,][0-9]{2})0+$", "", "".join(table.rows[roster.people[0].row][column + 1 : column + 2]))
@@ -193,7 +193,7 @@ def fill_column(
     columns = sorted(exact | names)
     upload = [
         [inert(row[index]) if index in names else row[index] for index in columns]
-        for row in (table.headings, *_points_row(roster), *rows.values())
+        for row in (table.headings, *points_row(roster), *rows.values())
     ]
     separator = ";" if table.separator == ";" and roster.lms in ("canvas", "moodle") else ","
     # Blackboard's older help asks that every cell of a comma file be quoted, as in its own downloads.

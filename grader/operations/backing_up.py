@@ -1,11 +1,16 @@
 """`backup`: a whole and consistent copy of a course, also while it is being served."""
 
 import shutil
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from secrets import token_hex
 
+from msgspec.structs import replace
+
+from grader.issuing.outside import scheme_now
 from grader.operations.opening import open_course
+from grader.store.course import Course
+from grader.store.database import Database
 from grader.store.folder import RECORDS, STAMP, Location
 from problems.errors import InputError
 
@@ -16,6 +21,14 @@ _LEFT_OUT = shutil.ignore_patterns(f"{RECORDS}*", STAMP, ".lock", ".cache", ".st
 def _copy_if_there(source: str, target: str) -> None:
     with suppress(FileNotFoundError):  # a command may have removed a page meanwhile
         shutil.copy2(source, target)
+
+
+def _record_outside_marks(course: Course, copy: Path) -> None:
+    """Record in the copy the outside marks as they are now, since their tables are not in the course's folder."""
+    with suppress(InputError), closing(Database(copy)) as database:  # a table's mistake must not stop a backup
+        copied = Course(database)
+        copied.use_settings(replace(copied.settings, scheme=scheme_now(course)))
+        copied.save_settings()
 
 
 def backup(folder: Location, out: Location) -> Path:
@@ -30,6 +43,7 @@ def backup(folder: Location, out: Location) -> Path:
         # The files come first. They are all made from the database, which so holds at least what they show.
         shutil.copytree(course.folder, unfinished, ignore=_LEFT_OUT, copy_function=_copy_if_there)
         course.database.copy_to(unfinished)
+        _record_outside_marks(course, unfinished)
         if target.exists():
             target.rmdir()
         unfinished.rename(target)

@@ -5,6 +5,7 @@ A lone quiz folder is a course of one quiz.
 
 from collections.abc import Iterable
 from datetime import UTC, datetime
+from os.path import relpath
 from pathlib import Path
 from secrets import token_urlsafe
 
@@ -183,6 +184,13 @@ class Course:
         known = self.listings()
         changed = [listing for listing in listings if listing != known.get(listing.name)]
         self._save("REPLACE INTO quizzes VALUES (?, ?)", [(new.name, msgspec.json.encode(new)) for new in changed])
+
+    def moved_with_it(self, recorded: str) -> Path:
+        """Return where a file of the course is now, if it has been moved or copied together with this folder."""
+        path, issued_into = Path(recorded), Path(self.settings.issued_into or self.folder.resolve())
+        if path.anchor != issued_into.anchor:  # it is on another drive
+            return path
+        return (self.folder.resolve() / relpath(path, issued_into)).resolve()
 
     def folder_of(self, quiz: str) -> Path:
         """Return the folder that holds a quiz's key, notebooks and results."""

@@ -43,6 +43,8 @@ def _term_lines(totals: Totals) -> Iterator[str]:
         yield from week.notices
     if totals.upload:
         yield from upload_lines(totals.upload, totals.upload_path)
+    if totals.kept:
+        yield f"Someone had changed {totals.table}, which is kept as {totals.kept}. Those changes do not count here."
     if totals.withdrawn:
         yield f"Removed, as the totals have changed: {totals.upload_path}."
     yield from (f"Totals: {totals.table}", f"Page:   {totals.page}")

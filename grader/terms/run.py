@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
+from grader.grading.edited import free_name_for_edited, is_newer
 from grader.lms.gradebook import Upload, column_titled, fill_column
 from grader.lms.roster import read_roster
 from grader.store.folder import OVERRIDES, Location, paths_in, write_whole
@@ -28,6 +29,7 @@ class Totals:
     upload_path: Path
     upload: Upload | None
     withdrawn: bool  # an earlier upload was removed, as it is out of date
+    kept: Path | None = None  # the earlier table, if someone had changed it
 
     @property
     def students(self) -> dict[str, TermRow]:
@@ -44,6 +46,9 @@ def _cells(whole: Term, student: str, row: TermRow) -> list[str]:
 
 
 def table_of(whole: Term) -> bytes:
+    """Return the table of totals, or refuse if they follow a scheme that the instructor has since changed."""
+    if whole.unissued:
+        raise InputError(whole.unissued)
     others = next((list(row.columns) for row in whole.students.values()), [])
     headings = ["student", "name", *whole.quizzes, *others, "total", *(["letter"] if whole.scheme.letters else [])]
     return csv_bytes([headings, *(_cells(whole, student, row) for student, row in whole.students.items())])
@@ -103,11 +108,15 @@ def term(
         _upload(whole, Path(gradebook), gradebook_column, id_column) if gradebook else None,
         table_of(whole),
     )
-    withdrawn = not upload and uploaded.exists() and table.exists() and table.read_bytes() != content
+    is_unchanged = table.exists() and table.read_bytes() == content
+    withdrawn = not upload and uploaded.exists() and not is_unchanged
+    # The page is written after the table, so a table that is newer than the page has been saved by someone else.
+    is_edited = not is_unchanged and is_newer(table, report)
+    kept = table.rename(free_name_for_edited(table)) if is_edited else None
     if withdrawn:
         uploaded.unlink()
     write_whole(table, content)
     write_whole(report, page(whole))
     if upload:
         write_whole(uploaded, upload.content)
-    return Totals(whole, table, report, uploaded, upload, withdrawn)
+    return Totals(whole, table, report, uploaded, upload, withdrawn, kept)

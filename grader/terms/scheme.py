@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
-from grader.issuing.course_file import formula_name, term_names
+from grader.issuing.grading_scheme import formula_name, term_names
 from grader.store.course import Listing, Scheme
 from grader.store.results import decimal
 from grader.terms.weeks import QuizScore

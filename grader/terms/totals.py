@@ -7,17 +7,15 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
 
-import msgspec
-
 from grader.grading.ledger import Ledger
-from grader.issuing.enrolling import as_records
-from grader.issuing.outside import with_marks
+from grader.issuing.outside import scheme_now
 from grader.matching.directory import Directory
 from grader.operations.opening import issued_ledger, open_course, open_quiz, quiz_named_by
 from grader.store.course import Course, Scheme
 from grader.store.folder import Location
 from grader.terms.people import class_of
 from grader.terms.scheme import Grader, letter_for
+from grader.terms.unissued import unissued_scheme
 from grader.terms.weeks import ABSENT, QuizScore, Week, week_of
 from problems.answers import Number
 from problems.errors import InputError, unknown
@@ -56,6 +54,7 @@ class Term:
     scheme: Scheme = field(default_factory=Scheme)
     title: str = "The term"
     notices: tuple[str, ...] = ()
+    unissued: str = ""  # why the totals may not be given out, if the course file has another scheme by now
 
 
 def best_of(shares: Mapping[str, Fraction], weights: Mapping[str, Fraction], best: int) -> tuple[list[str], Fraction]:
@@ -153,18 +152,9 @@ def _weighted_term(quizzes: dict[str, Week], best: int | None, weights: Weights 
     return Term(quizzes, weighted, best, students, Directory(people, {}))
 
 
-def _scheme_now(course: Course) -> Scheme:
-    """Return a course's scheme, with the outside marks as their tables have them now, or else as last issued."""
-    scheme, directory = course.settings.scheme, Directory(as_records(course.people()), {})
-    outside = tuple(
-        with_marks(mark, scheme, directory) if Path(mark.path).is_file() else mark for mark in scheme.outside
-    )
-    return msgspec.structs.replace(scheme, outside=outside)
-
-
 def _course_term(course: Course, best: int | None, weights: Weights | None) -> Term:
     """Return a course's term, with totals and letters by its [grading] table if it has one."""
-    scheme, listings = _scheme_now(course), course.quizzes()
+    scheme, listings = scheme_now(course), course.quizzes()
     if scheme.total and (best or weights):
         raise InputError("the course file's [grading] says how the marks add up, so leave out --best and --weight.")
     if not listings:
@@ -185,11 +175,15 @@ def _course_term(course: Course, best: int | None, weights: Weights | None) -> T
             row = replace(row, counted=standing.counted, so_far=so_far, waiting=waiting, lacking=standing.lacking)
         students[student] = replace(row, letter=letter_for(scheme, row.total))
     notices = tuple(
-        f"{mark.path} is not there, so {mark.name} has the marks that it had when the course was last issued."
+        f"{mark.path} is not there, so {mark.name} has the marks that it had at the last issue or backup."
         for mark in scheme.outside
         if not Path(mark.path).is_file()
     )
-    return replace(term, students=students, scheme=scheme, title=course.settings.title, notices=notices)
+    unissued = unissued_scheme(course)
+    notices += (unissued,) if unissued else ()
+    return replace(
+        term, students=students, scheme=scheme, title=course.settings.title, notices=notices, unissued=unissued
+    )
 
 
 def term_of(folders: Iterable[Location], best: int | None = None, weights: Weights | None = None) -> Term:
