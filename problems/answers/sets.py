@@ -33,6 +33,8 @@ _DASH = re.compile(r"(?<=[0-9]) ?- ?(?=[0-9])")
 # The empty set in words.
 _NO_MEMBERS = re.compile(r"(?i)nothing|(?:the )?empty set|no (?:points?|ties?|ones?)|none of them|nil")
 
+_SHIFTED = "Your labels start from 0, so 1 was added to each."
+
 
 class Labels(AnswerType, frozen=True):
     """An answer that gives each of `n` points a cluster's number, from 1 to `k`.
@@ -60,7 +62,12 @@ class Labels(AnswerType, frozen=True):
             yield ",".join(digits)
 
     def _read(self, text: str) -> Reading:
-        return read_spellings(self, text, self.spellings(text), ListArithmetic.PYTHON)
+        reading = read_spellings(self, text, self.spellings(text), ListArithmetic.PYTHON)
+        if reading.state != "read" or _SHIFTED in reading.note:
+            return reading
+        # Labels that start from 0 have no 0 in them if the first cluster is empty.
+        shifted = tuple(label + 1 for label in reading.value)
+        return replace(reading, rivals=(*reading.rivals, (shifted, "its labels start from 0")))
 
     def fit(self, parsed: Value) -> NotedValue:
         numbers = [one_number(item) for item in entries(parsed, self.n, "label")]
@@ -70,7 +77,7 @@ class Labels(AnswerType, frozen=True):
         shift = int(0 in labels)
         if min(labels) < 0 or (self.k and max(labels) + shift > self.k):
             raise WrongShape(f"labels run from 1 to {self.k or 'K'}")
-        note = "Your labels start from 0, so 1 was added to each." if shift else ""
+        note = _SHIFTED if shift else ""
         return NotedValue(tuple(label + shift for label in labels), note)
 
     def accepts(self, key: tuple[int, ...], value: tuple[int, ...], decimals: int) -> bool:

@@ -241,3 +241,8 @@ def test_a_slip_is_near_and_another_students_answer_seldom_is():
 def test_a_list_with_one_certain_entry_has_wrong_options():
     certain = Vector((3,), listed=True).load(["0", "1", "0"])
     assert len({Vector((3,), listed=True).nudge(certain, Random(seed)) for seed in range(40)} - {certain}) >= 3
+
+
+def test_labels_that_may_start_from_0_though_they_have_none_go_to_a_person():
+    verdicts = [mark_answer("labels", "[2, 2, 3]", typed).verdict for typed in ("[1, 1, 2]", "[0, 0, 1]", "[2, 2, 3]")]
+    assert verdicts == ["unreadable", "wrong", "right"]
