@@ -199,6 +199,23 @@ def _check_meaning(quiz: Quiz, changes: Changes, meant: Meant) -> None:
         raise Ambiguous(f"{quiz.path}: {'; '.join(reasons)}.", meanings)
 
 
+def _check_not_solved_in_practice(quiz: Quiz, before: Revision, after: Revision, meant: Meant) -> None:
+    """Raise `Ambiguous` if a practice quiz is made to count with questions that have no other data to give."""
+    if before.sheet.mode != "practice" or after.sheet.mode == "practice":
+        return
+    kept = (name for name in after.common if before.origins.get(name) == after.origins[name])
+    unchanged = (name for name in kept if before.common.get(name, after.common[name]) == after.common[name])
+    if solved := [name for name in unchanged if name not in meant.regrade]:
+        meanings = {}
+        for name in solved:
+            meanings[f"--regrade {meant.prefix}{name}"] = "it is to count, though students may have seen its solution."
+            meanings[f"--replace {meant.prefix}{name}"] = "it has been changed into another question."
+        raise Ambiguous(
+            f"{quiz.path}: the practice quiz has shown the solution of {some(solved)}, which is the same for everyone.",
+            meanings,
+        )
+
+
 def _next_revision(variants: Variants, quiz: Quiz, replaced: Collection[str], is_released: bool) -> Revision:
     """Return the revision that the quiz would become. A question keeps its origin unless it is `replaced`."""
     number, sheet = max(variants.revisions, default=0) + 1, sheet_of(quiz)
@@ -252,6 +269,7 @@ def revise(variants: Variants, quiz: Quiz, meant: Meant, is_released: bool, stag
         variants.revise(after)
         return after.number, ""
     before = variants.revision
+    _check_not_solved_in_practice(quiz, before, after, meant)
     origins = {number: revision.origins for number, revision in variants.revisions.items()}
     holdings = dict(_holdings(variants, quiz))
     # The students of one version mostly have one history, which is worked on once.

@@ -3,6 +3,7 @@
 import pytest
 
 from grader import makeup, undo
+from grader.store.asking import Ambiguous
 from tests.courses import DATES, OWN, SHARED, toml
 from tests.serving import decide
 
@@ -120,3 +121,13 @@ def test_a_question_that_the_work_lacks_is_not_solved_while_a_make_up_asks_it(dr
     assert "The answer is" not in ant.get(f"{ant.home}/marks").words.partition("Which is even?")[2]
     draft.clock.set(AFTER_TERM)
     assert "The answer is" in ant.get(f"{ant.home}/marks").words.partition("Which is even?")[2]
+
+
+def test_a_question_that_practice_has_solved_counts_only_if_the_instructor_says_so(draft):
+    draft.add(OWN, SHARED, entry=ONLINE, head='mode = "practice"').issue()
+    answer(draft)
+    with pytest.raises(Ambiguous, match="has shown the solution of q2,"):
+        draft.edit('"practice"', '"graded"')
+    draft.issue(regrade=["week1/q2"])
+    answer(draft)
+    assert draft.marks()["ant"] == ("graded", "2")
