@@ -1,6 +1,6 @@
 """The Jinja environment of pages and notebooks. Pages escape everything; Markdown escapes by name."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable
 from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
@@ -8,13 +8,11 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined, select_autoescape
 from jinja2.bccache import Bucket
-from markupsafe import Markup
 
 from templates.passage import escaped, part_title
 from templates.titles import ask_title, kind_title
 
 ROOT = Path(__file__).parent
-_END_OF_TURN = Markup("<end of turn>")  # no escaped text is equal to it
 
 
 class _Cache(FileSystemBytecodeCache):
@@ -77,25 +75,7 @@ def render(template: str, **values: Any) -> str:
     return environment().get_template(template).render(values)
 
 
-def _take_turn(stream: Iterator[str], pieces: list[str]) -> bool:
-    """Add a template's pieces of text up to the end of its turn, and return whether more are to come."""
-    for piece in stream:
-        if piece == _END_OF_TURN:
-            return True
-        pieces.append(piece)
-    return False
-
-
-def render_files(template: str, all_values: Iterable[Mapping[str, Any]]) -> Iterator[bytes]:
-    """Return a template's text in UTF-8 for each set of values.
-
-    The files are written in turns, each as far as the template's next `{{ end_of_turn }}`. The code for one passage
-    then runs for all of them while it is in the processor's cache, which saves a fifth of the time.
-    """
-    generate = environment().get_template(template).generate
-    files = [(generate(values, end_of_turn=_END_OF_TURN), list[str]()) for values in all_values]
-    unfinished = files
-    while unfinished:
-        unfinished = [file for file in unfinished if _take_turn(*file)]
-    # A file is encoded piece by piece, since that only copies a piece that is ASCII.
-    return (b"".join([piece.encode("utf-8", "replace") for piece in pieces]) for _, pieces in files)
+def render_file(template: str, **values: Any) -> bytes:
+    """Return a template's text in UTF-8. It is encoded piece by piece, since that only copies a piece that is ASCII."""
+    pieces = environment().get_template(template).generate(values)
+    return b"".join([piece.encode("utf-8", "replace") for piece in pieces])

@@ -56,15 +56,16 @@ class Derivation:
 def _write_pages(sheet: Sheet, staging: Staging, all_feedback: list[Feedback]) -> dict[str, Concern]:
     """Write these students' feedback pages, and return a concern for each student whose page failed."""
     try:
-        pages = feedback.pages(sheet, all_feedback)
+        for own, page in zip(all_feedback, feedback.pages(sheet, all_feedback)):
+            staging.write(feedback.page_name(own.student), page)
+    except OSError:  # such as a full disk
+        raise
     except Exception as error:  # our own bug must not stop the batch
         if len(all_feedback) > 1:
             failures = (_write_pages(sheet, staging, [own]) for own in all_feedback)
             return {student: concern for failure in failures for student, concern in failure.items()}
         reason = f"The marks stand, but kmquiz failed to write the feedback page ({error!r:.200})."
         return {own.student: Concern(reason, "Please report this.") for own in all_feedback}
-    for own, page in zip(all_feedback, pages):
-        staging.write(feedback.page_name(own.student), page)
     return {}
 
 

@@ -1,10 +1,10 @@
 """A student's feedback page: one file of HTML, with their marks and as much of the solutions as they may see."""
 
 import os
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 
@@ -48,17 +48,19 @@ def body_of(page: str) -> str:
     return page.partition("<main>")[2].rpartition("</main>")[0]
 
 
-def pages(sheet: Sheet, all_feedback: Iterable[Feedback]) -> Iterator[bytes]:
-    """Return the file of each student's feedback page. Many are written together faster than one by one."""
-    from templates.pages import render_page_files  # grading without feedback need not load these
+def pages(sheet: Sheet, all_feedback: Sequence[Feedback]) -> Iterator[bytes]:
+    """Yield the file of each student's feedback page. Many are written together faster than one by one."""
+    from templates.pages import render_page_file  # grading without feedback need not load these
+    from templates.pages.feedback import shown_questions
     from templates.wording import Wording
 
-    def values_of(feedback: Feedback) -> dict[str, Any]:
-        questions = sheet.whole(feedback.questions)
-        wordings = {name: Wording(question, sheet.decimals) for name, question in questions.items()}
-        return {**feedback._asdict(), "wordings": wordings, "sheet": sheet, "decimal": decimal}
+    def worded(questions: Questions) -> dict[str, Wording]:
+        return {name: Wording(question, sheet.decimals) for name, question in sheet.whole(questions).items()}
 
-    return render_page_files("feedback", map(values_of, all_feedback))
+    all_shown = shown_questions([(worded(own.questions), own.withheld.solutions) for own in all_feedback])
+    shared = {"sheet": sheet, "heading": cache(sheet.heading), "decimal": decimal}
+    for own, shown in zip(all_feedback, all_shown):
+        yield render_page_file("feedback", **shared, **own._asdict() | {"questions": shown})
 
 
 def page(

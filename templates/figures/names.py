@@ -176,10 +176,10 @@ class Names:
             if overlap and not place.may_be_crowded:
                 continue
             x, y = marker_x + place.dx, marker_y + place.dy
-            misleads = self._misleads(x, y, place.reach)
-            cost = overlap.bit_count() + (_MISLEADING if misleads else 0)
-            if not self._inside(x, y, half_width):
-                cost += _OUTSIDE
+            cost: float = overlap.bit_count() + (0 if self._inside(x, y, half_width) else _OUTSIDE)
+            misleads = cost < least_cost and self._misleads(x, y, place.reach)  # slow, so only where it can matter
+            if misleads:
+                cost += _MISLEADING
             if cost < least_cost:
                 least_cost, best, needs_leader = cost, place, misleads or place.is_far
                 if cost == 0:

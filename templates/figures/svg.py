@@ -18,6 +18,7 @@ from templates.figures.marks import (
     HOLLOW,
     NUMBER_SIZE,
     SHAPES,
+    Drawing,
     GridLines,
     Marker,
     Patch,
@@ -102,7 +103,11 @@ def _text(text: Text) -> str:
 
 def svg(scene: Scene) -> str:
     """Return a scene as one <svg> element."""
-    drawing = lay_out(scene)
+    return painted(lay_out(scene))
+
+
+def painted(drawing: Drawing) -> str:
+    """Return a drawing as one <svg> element."""
     width, height = drawing.width, drawing.height
     return "".join([
         f'<svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label="{escape(drawing.alt)}" width="{width}" '

@@ -6,7 +6,7 @@ punctuation mark just after a formula, which must stay on the same line.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from html import escape
 from operator import add
@@ -14,8 +14,9 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
+from templates.figures.layout import lay_out
 from templates.figures.scene import Scene
-from templates.figures.svg import svg
+from templates.figures.svg import painted, svg
 from templates.media.linear import linear
 from templates.media.mathml import mathml
 from templates.passage import FORMULA, Passage, Table
@@ -91,6 +92,11 @@ def prose(text: str, maths: Maths = mathml, inline: bool = False) -> str:
     return written
 
 
+def in_line_html(passage: Passage) -> Markup:
+    """Return a passage of one paragraph as HTML that can stand inside a sentence."""
+    return Markup(prose(str(passage[0]), inline=True))
+
+
 def with_formulas(text: str) -> Markup:
     """Return a comment as it was typed, with only its formulas typeset."""
     written, end = [], 0
@@ -138,3 +144,10 @@ def html(passage: Passage, maths: Maths = mathml, figure: Callable[[Scene], str]
         else:
             written.append(f"<figure>{figure(block)}</figure>\n")
     return Markup("".join(written))
+
+
+def html_of_all(passages: Sequence[Passage]) -> list[Markup]:
+    """Return the `html` of each passage. All their figures are laid out first, and then painted, which is faster."""
+    drawings = [lay_out(block) for passage in passages for block in passage if isinstance(block, Scene)]
+    figures = iter([painted(drawing) for drawing in drawings])
+    return [html(passage, figure=lambda _: next(figures)) for passage in passages]

@@ -4,21 +4,12 @@ Those in templates/pages are self-contained files, such as a student's feedback.
 app's. Both are given the functions that write a passage (Markdown, tables and figures) as HTML.
 """
 
-from collections.abc import Iterable, Iterator
 from typing import Any
 
-from markupsafe import Markup
+from templates.environment import render, render_file
+from templates.media.html import html, in_line_html, with_formulas
 
-from templates.environment import render, render_files
-from templates.media.html import html, prose, with_formulas
-
-
-def _inline(passage: list[str]) -> Markup:
-    """Return a passage of one paragraph as HTML that can stand inside a line."""
-    return Markup(prose(passage[0], inline=True))
-
-
-_PASSAGE_WRITERS = {"html": html, "inline": _inline, "with_formulas": with_formulas}
+_PASSAGE_WRITERS = {"html": html, "inline": in_line_html, "with_formulas": with_formulas}
 
 
 def render_web_page(name: str, /, **values: Any) -> str:
@@ -29,6 +20,6 @@ def render_page(name: str, **values: Any) -> str:
     return render(f"pages/{name}.html.j2", **_PASSAGE_WRITERS, **values)
 
 
-def render_page_files(name: str, all_values: Iterable[dict[str, Any]]) -> Iterator[bytes]:
-    """Return a self-contained page for each set of values, as the bytes of its file."""
-    return render_files(f"pages/{name}.html.j2", [_PASSAGE_WRITERS | values for values in all_values])
+def render_page_file(name: str, **values: Any) -> bytes:
+    """Return a self-contained page as the bytes of its file."""
+    return render_file(f"pages/{name}.html.j2", **_PASSAGE_WRITERS, **values)
