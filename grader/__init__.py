@@ -1,4 +1,8 @@
-"""The workflow: issuing a quiz, reading what comes back, marking it and reporting."""
+"""The workflow: issuing a quiz, reading what comes back, marking it and reporting.
+
+This file is the public Python API: `from grader import generate, grade` gives the functions behind the commands of the
+same names. Each is imported only when it is first used, from the module that `_HOMES` gives for it.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

@@ -1,7 +1,10 @@
-"""Find a kind of question by its name.
+"""Find a kind of question by its name, such as the "pca" of `kind = "pca"` in a quiz file.
 
-A kind is built in, or is an instructor's own: NAME.py and NAME.md.j2 beside the quiz file. An own kind's Python is run
-only from the staff's files or their key, and never from anything that a student hands in.
+A kind is the Python that draws one sort of question and works out its answers. It is either built in (problems/topics)
+or an instructor's own: NAME.py, with its wording in NAME.md.j2, beside the quiz file. An own kind's Python is run only
+from the staff's files or from the copy in their key, and never from anything that a student hands in.
+
+`find_kind` is for reading a quiz file. `issued_kind` and `built_in_kind` are for a question that has been issued.
 """
 
 import sys

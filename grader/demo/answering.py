@@ -42,7 +42,9 @@ def _wrong(part: Part, random: Random) -> str:
     """Return a wrong answer: mostly a named mistake, with the first ones likeliest, and otherwise a slip."""
     asked, key = part.asked, part.asked.load(part.answer)
     if part.mistakes and random.random() < 0.7:
-        return asked.typed(asked.load(part.mistakes[int(len(part.mistakes) * random.random() ** 2)][1]))
+        position = int(len(part.mistakes) * random.random() ** 2)  # the square leans towards 0
+        _, mistaken_answer = part.mistakes[position]
+        return asked.typed(asked.load(mistaken_answer))
     slips = (asked.nudge(key, random) for _ in range(100))
     return next((asked.typed(slip) for slip in slips if not asked.confuses(key, slip, 2)), "...")
 

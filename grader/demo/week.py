@@ -66,7 +66,8 @@ def _handed_in(key: Key, folder: Path) -> Iterator[tuple[str, bytes]]:
         if student == UNREADABLE:
             answers[_puzzling(key)] = '"see my working on paper"'
         content = filled_in((folder / record.notebook).read_bytes(), answers)
-        name = f"{STUDENTS[student].lower()}demo{'_LATE' * (student == LATE)}_{_account(student)}_8800{number:02}"
+        late_flag = "_LATE" if student == LATE else ""
+        name = f"{STUDENTS[student].lower()}demo{late_flag}_{_account(student)}_8800{number:02}"
         if student != MISSING:
             yield f"{name}_{key.quiz}.ipynb", content[: len(content) // 2] if student == DAMAGED else content
 

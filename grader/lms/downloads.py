@@ -1,6 +1,14 @@
 """Read who sent each file of an LMS's bulk download, and when, from the names that the LMS gave its files and folders.
 
-Each LMS has one function, which takes one piece of a path and returns an `Origin`, or None if the name is not its.
+A bulk download is the zip of a whole class's work that a TA fetches from the LMS. Its names look like these:
+
+    Canvas       doejane_LATE_4101_880012_week3.ipynb
+    Moodle       Jane Doe_5512_assignsubmission_file/week3.ipynb
+    Blackboard   Week 3_jdoe_attempt_2031-03-14-09-30-00_week3.ipynb
+    Brightspace  4101-77 - Jane Doe - Mar 14, 2031 930 AM - week3.ipynb
+
+Each of these LMSs has one function, which takes one piece of a path (a folder's or a file's name) and returns an
+`Origin`, or None if the name is not in its style. Gradescope lists the senders in a file of its own instead.
 """
 
 import re
@@ -24,15 +32,17 @@ _NOT_CANVAS = re.compile(
     r"|(?:[^_]*_)?(?:20[2-9][0-9]_[0-9]{1,2}|[0-9]{1,2}_[0-9]{1,2}_20[2-9][0-9])(?![0-9])"
 )
 # A name and a participant's number. The default group has no number.
-_MOODLE = re.compile(r"(.*?)(?:_([0-9]+))?_assignsubmission_")
+_MOODLE = re.compile(r"(?P<name>.*?)(?:_(?P<account>[0-9]+))?_assignsubmission_")
 # The usual words in the name of a team. Other teams show by a name that is not their number's.
 _TEAM = re.compile(r"(?i)(?<![^\W\d])(?:team|group|gruppe|groupe|grupo|gruppo|groep|equipo|[eé]quipe)(?![^\W\d])")
 # A title and a username, the local word for "attempt", a time, and then a file or the receipt's ending.
-_BLACKBOARD = re.compile(r"(.+)_[^_0-9]+_([0-9]{4}(?:-[0-9]{2}){5})(?:_|(\.txt$))")
+_BLACKBOARD = re.compile(r"(?P<title_and_user>.+)_[^_0-9]+_(?P<time>[0-9]{4}(?:-[0-9]{2}){5})(?:_|(?P<receipt>\.txt$))")
 # The sender's number and the assignment's, unless they are an academic year; a name; a time; a file's own name.
 _BRIGHTSPACE = re.compile(
-    r"(?!20[0-9]{2}-(?:20)?[0-9]{2} )([0-9]+)-[0-9]+ - (.+?)(?: ?- (.*[0-9]{4}.*?)(?: - .*)?)?"
-)  # fmt: skip
+    r"(?!20[0-9]{2}-(?:20)?[0-9]{2} )(?P<account>[0-9]+)-[0-9]+ - (?P<name>.+?)"
+    r"(?: ?- (?P<time>.*[0-9]{4}.*?)(?: - .*)?)?"
+)
+_LONGEST_NAME = 400  # no more of a name is matched, so that a very long one cannot make the patterns slow
 
 
 def _canvas(piece: str) -> Origin | None:
@@ -50,31 +60,33 @@ def _canvas(piece: str) -> Origin | None:
 def _moodle(piece: str) -> Origin | None:
     if not (match := _MOODLE.match(piece)):
         return None
+    name, account = match["name"], match["account"]
     # Before version 4.1, a member's folder had the team's name, a hyphen, and the member's own name and number.
-    if not match[2] or (_TEAM.search(match[1]) and not re.search(r"-\S+ \S", match[1])):
-        return Origin("moodle", group=match[1])
-    return Origin("moodle", match[2], name=match[1], prefix=f"{match[0]}file/")
+    if not account or (_TEAM.search(name) and not re.search(r"-\S+ \S", name)):
+        return Origin("moodle", group=name)
+    return Origin("moodle", account, name=name, prefix=f"{match[0]}file/")
 
 
 def _blackboard(piece: str) -> Origin | None:
-    if not (match := _BLACKBOARD.match(piece)) or not moment(match[2]):
+    if not (match := _BLACKBOARD.match(piece)) or not (time := moment(match["time"])):
         return None
-    # Both the title and the username may hold underscores, so offer each tail, the longest first.
-    words = match[1].split("_")
+    # Both the title and the username may hold underscores, so offer each tail as the username, the longest first.
+    words = match["title_and_user"].split("_")
     ids = tuple("_".join(words[start:]) for start in range(1, len(words)))
     # The download itself is called gradebook_COURSE_TITLE_TIME.
-    return Origin("blackboard", ids=ids, time=moment(match[2])) if ids and words[0] != "gradebook" else None
+    return Origin("blackboard", ids=ids, time=time) if ids and words[0] != "gradebook" else None
 
 
 def _brightspace(piece: str) -> Origin | None:
     match = _BRIGHTSPACE.fullmatch(piece)
     if not match:
         return None
-    name = match[2].split(" - ")[0]
+    name = match["name"].split(" - ")[0]
     # Some sites put the username or the student number before the name.
     ids = tuple(word for word in name.split()[:1] if any(map(str.isdigit, word)))
-    time = moment(match[3] or "")
-    return Origin("brightspace", match[1], ids, name, time, "" if time else match[3] or "")
+    written_time = match["time"] or ""
+    time = moment(written_time)
+    return Origin("brightspace", match["account"], ids, name, time, "" if time else written_time)
 
 
 _PATTERNS: tuple[Callable[[str], Origin | None], ...] = (_moodle, _blackboard, _brightspace, _canvas)
@@ -83,13 +95,16 @@ _PATTERNS: tuple[Callable[[str], Origin | None], ...] = (_moodle, _blackboard, _
 def origin_of(path: str, described: dict[str, Origin]) -> Origin:
     """Return the origin that the outermost LMS name in a path gives.
 
-    The LMS made that name, and the student made those inside it.
+    The LMS made that name, and the student made those inside it. `described` has the origins of the names that
+    Gradescope lists.
     """
     for piece in path.split("/"):
         if piece in described:
             return described[piece]
-        for pattern in _PATTERNS if "_" in piece or " - " in piece else ():
-            if origin := pattern(piece[:400]):
+        if "_" not in piece and " - " not in piece:  # every LMS's names have one or the other
+            continue
+        for pattern in _PATTERNS:
+            if origin := pattern(piece[:_LONGEST_NAME]):
                 return origin
     return Origin()
 
@@ -112,13 +127,17 @@ def own_words(piece: str) -> str:
     if not origin_of(piece, {}).lms:
         return piece
     lms_part = _MOODLE.match(piece) or _BLACKBOARD.match(piece) or _CANVAS.match(piece)
-    return piece[lms_part.end() :] if lms_part else piece.rpartition(" - ")[2] * ("." in piece[-8:])
+    if lms_part:
+        return piece[lms_part.end() :]
+    # Brightspace ends a file's name with the student's own. A folder's name has no extension, and nothing of theirs.
+    has_extension = "." in piece[-8:]
+    return piece.rpartition(" - ")[2] if has_extension else ""
 
 
 def is_receipt(path: str) -> bool:
     """Return whether a file is the receipt that Blackboard puts beside each upload."""
-    match = _BLACKBOARD.match(path.rpartition("/")[2][:400])
-    return bool(match and match[3])
+    match = _BLACKBOARD.match(path.rpartition("/")[2][:_LONGEST_NAME])
+    return bool(match and match["receipt"])
 
 
 def _ids(person: dict[str, Any]) -> tuple[str, ...]:

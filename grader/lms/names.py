@@ -1,4 +1,8 @@
-"""People's names as LMSs rewrite them. A name is only ever a reason to doubt."""
+"""Compare people's names, which each LMS rewrites in its own way: "Jane Doe", "Doe, Jane" or "doejane".
+
+Work is matched to students by their ids (grader/matching). A name that does not fit is only ever a reason to ask a
+person, and never decides whose a file is.
+"""
 
 from grader.store.tables import heading_of
 

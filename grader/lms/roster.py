@@ -2,6 +2,10 @@
 
 The columns of ids, names and sections are found by their headings, in several languages. If two columns could equally
 hold the ids, the user is asked which.
+
+`read_roster` is the way in. It gives a `Roster`, with a `Person` for each row. `check_class` adds the checks that a
+class list must pass before a quiz is issued to it. Headings are compared as `heading_of` gives them, in lower case and
+without spaces or accents, so "Student ID" is "studentid" in the lists below.
 """
 
 import re
@@ -19,7 +23,8 @@ from grader.store.workbooks import ERROR
 from problems.errors import InputError, unknown
 
 MAX_STUDENTS, MAX_ID = 100_000, 200
-# Best first. Two full columns of one rank are ambiguous.
+# The headings of columns of ids, in three ranks from the best: student numbers, usernames and e-mail addresses.
+# Two full columns of one rank are ambiguous.
 _RANKS = [
     set(rank.split())
     for rank in (
@@ -82,12 +87,9 @@ def _clean(cell: str) -> str:
     """Return an id without invisible characters or what programs wrap it in. A spreadsheet's error gives ""."""
     if ERROR.fullmatch(cell.strip()):
         return ""
-    visible = (
-        "".join(character for character in cell if unicodedata.category(character) != "Cf")
-        if not cell.isascii()
-        else cell
-    )
-    return _WRAPPING.sub(r"\1\2", unicodedata.normalize("NFC", visible).strip()).strip()
+    if not cell.isascii():  # Unicode's category Cf holds the invisible characters
+        cell = "".join(character for character in cell if unicodedata.category(character) != "Cf")
+    return _WRAPPING.sub(r"\1\2", unicodedata.normalize("NFC", cell).strip()).strip()
 
 
 def _lms_of(table: TableFile) -> tuple[str, int | None]:
@@ -169,7 +171,8 @@ def _canvas_students(table: TableFile, account: int) -> dict[int, list[str]]:
 
     Above them are rows for the posting policy and the points, with no number. The last row may be a test student.
     """
-    first, name = next((index for index, row in table.rows.items() if row[account].strip()), inf), _name(table, -1)
+    first = next((index for index, row in table.rows.items() if row[account].strip()), inf)
+    name = _name(table, id_column=-1)  # no column has been chosen for the ids yet
     return {
         index: row for index, row in table.rows.items() if index >= first and heading_of(name(row)) not in _NOT_STUDENTS
     }

@@ -1,6 +1,9 @@
 """Read times and lengths of time as LMSs, spreadsheets and people write them.
 
 A time that could be misread, such as 03/04/2031, is not guessed at.
+
+`moment` turns one time into ISO form, "Mar 14, 2031 9:30 AM" into "2031-03-14T09:30:00", and `moments` does so for a
+whole column. `length_of` reads a length such as "1 day 12 hours", and `in_words` writes one.
 """
 
 import re
@@ -22,9 +25,12 @@ _ZONES = {
     "HST": -10,
 }  # fmt: skip
 # A zone's name at the end, with any offset from it: "MDT", "GMT+5:30".
-_ZONE = re.compile(r" ([A-Z]{3,4})(?:([-+−])([0-9]{1,2}):?([0-9]{2})?)?$")
+_ZONE = re.compile(r" (?P<name>[A-Z]{3,4})(?:(?P<sign>[-+−])(?P<hours>[0-9]{1,2}):?(?P<minutes>[0-9]{2})?)?$")
+_LARGEST_OFFSET = 14  # in hours, of any zone
 # A date whose day and month could be in either order, and the clock after it.
-_EITHER_ORDER = re.compile(r"([0-9]{1,2})[/.-]([0-9]{1,2})[/.-](?:20)?([0-9]{2}),? (.*)")
+_EITHER_ORDER = re.compile(
+    r"(?P<first>[0-9]{1,2})[/.-](?P<second>[0-9]{1,2})[/.-](?:20)?(?P<year>[0-9]{2}),? (?P<clock>.*)"
+)
 # A weekday in front, or the comma or "at" between the day and the clock.
 _PADDING = re.compile(r"^[A-Z][a-z]+day,? |^(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? |,| at(?= )")
 # A number and its unit: "2 days", "90 min" or "1.5h".
@@ -35,7 +41,7 @@ _LENGTH = re.compile(
 _UNITS = {"w": 7 * 86400, "d": 86400, "h": 3600, "m": 60, "s": 1}
 
 
-def _on_the_wall(text: str) -> datetime | None:
+def _in_a_known_layout(text: str) -> datetime | None:
     """Return the time that a text spells in any of the known layouts, or None."""
     with suppress(ValueError):
         # Without the space that Gradescope puts before the offset.
@@ -50,35 +56,45 @@ def _on_the_wall(text: str) -> datetime | None:
     return None
 
 
+def _offset_of(zone: re.Match[str]) -> timedelta:
+    """Return how far a zone is ahead of UTC: by the offset that it states, or else by its name."""
+    if not zone["sign"]:
+        return timedelta(hours=_ZONES[zone["name"]])
+    offset = timedelta(hours=int(zone["hours"]), minutes=int(zone["minutes"] or 0))
+    return offset if zone["sign"] == "+" else -offset
+
+
+def _year_first(date: re.Match[str], is_day_first: bool) -> str:
+    """Return a time such as "14/3/31 9:30" in an order that cannot be misread: "2031/3/14 9:30"."""
+    day, month = date.group("first", "second") if is_day_first else date.group("second", "first")
+    return f"20{date['year']}/{month}/{day} {date['clock']}"
+
+
 def moment(text: str) -> str:
     """Return a time in ISO form, with its zone if it has one, or "" if it could be misread, like 03/04/2031."""
     text = " ".join(text.split())
     zone = _ZONE.search(text)
-    time = _on_the_wall(text[: zone.start()] if zone else text) if text else None
-    if time is None or (zone and (zone[1] not in _ZONES or int(zone[3] or 0) > 14)):
+    without_zone = text[: zone.start()] if zone else text
+    time = _in_a_known_layout(without_zone) if text else None
+    if time is None or (zone and (zone["name"] not in _ZONES or int(zone["hours"] or 0) > _LARGEST_OFFSET)):
         return ""
     if zone and not time.tzinfo:
-        offset = timedelta(hours=int(zone[3] or 0), minutes=int(zone[4] or 0)) * (1 if zone[2] == "+" else -1)
-        time = time.replace(tzinfo=timezone(offset if zone[2] else timedelta(hours=_ZONES[zone[1]])))
+        time = time.replace(tzinfo=timezone(_offset_of(zone)))
     return time.isoformat(timespec="seconds")
 
 
 def readings_of(text: str) -> set[str]:
     """Return the times that a text may mean if its day and month could be in either order."""
     date = _EITHER_ORDER.fullmatch(text)
-    return (
-        {moment(f"20{date[3]}/{date[month]}/{date[3 - month]} {date[4]}") for month in (1, 2)} - {""} if date else set()
-    )
+    if not date:
+        return set()
+    return {moment(_year_first(date, is_day_first)) for is_day_first in (False, True)} - {""}
 
 
 def length_in(text: str) -> timedelta | None:
     """Return the sum of the lengths of time that a text states in English, or None if it states none."""
-    found = _LENGTH.findall(text)
-    return (
-        timedelta(seconds=round(sum(float(amount) * _UNITS[unit[0].lower()] for amount, unit in found)))
-        if found
-        else None
-    )
+    seconds = [float(amount) * _UNITS[unit[0].lower()] for amount, unit in _LENGTH.findall(text)]
+    return timedelta(seconds=round(sum(seconds))) if seconds else None
 
 
 def length_of(text: str) -> timedelta | None:
@@ -96,11 +112,12 @@ def in_words(length: timedelta) -> str:
 def moments(texts: list[str]) -> list[str]:
     """Return a column of times in ISO form. One date such as 3/14/2031 settles the order of day and month."""
     dates = [_EITHER_ORDER.fullmatch(text) for text in texts]
-    days = {field for date in dates if date for field in (1, 2) if int(date[field]) > 12}
-    settled = days.pop() if len(days) == 1 else 0
+    has_day_first = any(int(date["first"]) > 12 for date in dates if date)
+    has_day_second = any(int(date["second"]) > 12 for date in dates if date)
+    is_settled = has_day_first != has_day_second
 
-    def year_first(date: re.Match[str]) -> str:
-        day = settled or int(int(date[1]) == int(date[2]))
-        return f"20{date[3]}/{date[3 - day]}/{date[day]} {date[4]}" if day else ""
+    def plain(date: re.Match[str]) -> str:
+        is_clear = is_settled or int(date["first"]) == int(date["second"])
+        return _year_first(date, has_day_first) if is_clear else ""
 
-    return [moment(year_first(date) if date else text) for date, text in zip(dates, texts)]
+    return [moment(plain(date) if date else text) for date, text in zip(dates, texts)]

@@ -1,4 +1,13 @@
-"""Moodle's grading worksheet. Its headings are translated, so it is known by its layout."""
+"""Recognise Moodle's grading worksheet, and read what it says of each student's work.
+
+The worksheet is the table that Moodle exports for one assignment, and takes back with the grades filled in:
+
+    Identifier        Full name  Status                               Grade  Maximum Grade  Last modified (grade)
+    Participant 5512  Jane Doe   Submitted for grading - 3 mins late         100.00         -
+
+Its headings are translated into the site's language, so `worksheet_of` knows it mainly by its layout. The other public
+functions read the cell under "Status".
+"""
 
 import re
 from dataclasses import dataclass
@@ -27,7 +36,7 @@ _DRAFT = ("draft", "entwurf", "brouillon", "borrador", "rascunho", "bozza", "con
 
 @dataclass(frozen=True)
 class Worksheet:
-    """The columns."""
+    """The position of each column of a worksheet that matters here, or None for one that it lacks."""
 
     grade: int
     modified: int | None  # when the grade last changed, without which Moodle refuses an upload
@@ -49,7 +58,7 @@ def worksheet_of(table: TableFile) -> Worksheet | None:
     people = [_PARTICIPANT.fullmatch(cell) for cell in table.cells(0)]
     words = {person[1] if person else "" for person in people}
     dated = [index for index, heading in enumerate(table.headings) if _BRACKETED.fullmatch(heading)]
-    if len(words) != 1 or not (word := words.pop()):
+    if len(words) != 1 or not (word := words.pop()):  # every row must start with the same word for "Participant"
         return None
     # A class list may have ids like "s001" and a column of grades too.
     named = table.column(*_GRADES) if len(word) > 4 and table.column(*IDENTIFIERS) == 0 else None
@@ -57,12 +66,15 @@ def worksheet_of(table: TableFile) -> Worksheet | None:
     if grade is None:
         return None
     status = table.column("status", "statut", "estado", "estatus", "stato")
-    if status is None:
+    if status is None:  # in another language, it is the last column before the grade with a dash in every cell
         status = next(
             (index for index in range(grade - 1, 1, -1) if all(" -" in cell for cell in table.cells(index))), None
         )
     group = table.column("group", "gruppe", "groupe", "grupo", "gruppo", "groep")
-    return Worksheet(grade, dated[-1] if dated else None, status, group, dated[0] if dated[1:] else None)
+    # "Last modified (submission)" comes before "Last modified (grade)", and may be left out.
+    modified = dated[-1] if dated else None
+    submitted = dated[0] if len(dated) > 1 else None
+    return Worksheet(grade, modified, status, group, submitted)
 
 
 def _pieces(status: str) -> list[str]:
@@ -83,9 +95,10 @@ def extension_in(status: str) -> str | None:
 
 
 def standing(status: str) -> HandInStatus:
-    """Return the standing that a Moodle status describes.
+    """Return whether a Moodle status says that the work is on time, late, a draft or absent.
 
-    A status is a state, and then remarks such as "3 mins late", "Graded" and "Extension granted until: …".
+    A status is a state, and then remarks such as "3 mins late", "Graded" and "Extension granted until: …". A state in
+    words that are not known gives "unread".
     """
     state, *remarks = _pieces(status)
     known: dict[HandInStatus, tuple[str, ...]] = {"on-time": _SUBMITTED, "absent": _ABSENT, "draft": _DRAFT}

@@ -2,6 +2,11 @@
 
 A sound attempt with answers always wins over a damaged or blank one. If another attempt has different answers, and it
 is not certain which came first, the choice is still made, but goes to a person.
+
+An attempt is one hand-in: a file, a row of a table, or what was typed on the web page. A `Claim` (owners.py) is an
+attempt that is taken to be this student's. An attempt's `run` numbers the run of `grade` that brought it in, and its
+`origin` has what the LMS said of it. `Chooser.choose` is the way in: `_best` picks the attempt, and `_against` then
+says of each of the others whether a person should look at it.
 """
 
 import re
@@ -117,6 +122,7 @@ class Chooser:
         """Return the claims among which the policy chooses."""
 
         def fitness(claim: Claim) -> tuple[bool, ...]:
+            """Rank a claim: by being markable, then a TA's choice, then not blank, then no mere attachment."""
             attempt = claim.attempt
             return not self._fault(attempt), bool(claim.assigned), bool(filled(attempt)), not attempt.attachment
 
@@ -138,7 +144,9 @@ class Chooser:
         if totals:
             fit = [claim for claim in fit if totals[claim.attempt.id] == max(totals.values())]
         # Of attempts that are as good as each other, the first is the least likely to be late or doubted.
-        sign, pick = (-1, min) if self.counting == "first" or totals else (1, max)
+        wants_first = self.counting == "first" or totals
+        sign, pick = (-1, min) if wants_first else (1, max)
+        # Keep those that no other beats by the LMS's record. Among them, the run and then the file's name decide.
         ahead = [
             claim for claim in fit if all(sign * self._by_record(claim.attempt, other.attempt) >= 0 for other in fit)
         ]
@@ -176,7 +184,10 @@ class Chooser:
             return "", ""
         if (self._gives_way(other, best) and not two_senders) or (best.assigned and other.id in best.assigned.seen):
             return "", f"{chosen.file} is marked in place of {other.file}."
-        why = f"but {fault}" if fault else "from another account" if two_senders else "with other answers"
+        if fault:
+            why = f"but {fault}"
+        else:
+            why = "from another account" if two_senders else "with other answers"
         since = "has come since it was chosen" if best.assigned else "was handed in too"
         return f"This file is marked. {other.file} {since}, {why}.", ""
 

@@ -1,4 +1,9 @@
-"""Look a student up by any id that the roster or an LMS's export gave. Never by name."""
+"""Look a student up by any id that the roster or an LMS's export gave, and never by name.
+
+Each student has one main id, which the lookups return. They may also have aliases, such as a login or an e-mail
+address, and an account in each LMS: the number that it puts in the names of their files. So "s001", "JDoe" and Canvas's
+account 4101 may all lead to the student "s001".
+"""
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property

@@ -2,6 +2,9 @@
 
 The evidence is the sender that an LMS names, the file's name, and the student line in the notebook. Where those
 disagree the attempt is doubted or given to nobody, so that one student's file can never change another's marks.
+
+An attempt is one hand-in. `owner_of` is the way in, and sorting.py calls it for each attempt of the class. Below,
+`stated` is the student whom the notebook's own line names, and a piece is one folder's or file's name in a path.
 """
 
 import re
@@ -37,18 +40,25 @@ class Claim(msgspec.Struct, frozen=True, gc=False):
     assigned: Decision | None = None
 
 
+def _may_be_an_id(text: str) -> bool:
+    """Return whether some words of a name could be an id. The "3" of "week 3" and the "2027" of a date could not."""
+    return len(text) > 2 and not _YEAR.fullmatch(text)
+
+
 def _in_name(piece: str, stated: str | None, directory: Directory) -> str | None:
     """Return the student whose id is the file's or folder's name, or a run of whole words in that name."""
     stem = _ENDING.sub("", piece).removeprefix("Copy of ")
-    if whole := (directory.find if len(stem) > 2 and not _YEAR.fullmatch(stem) else directory.exactly)(stem):
+    look_up = directory.find if _may_be_an_id(stem) else directory.exactly
+    if whole := look_up(stem):
         return whole
-    words = _BREAK.split(stem)[:40]
+    words = _BREAK.split(stem)[:40]  # the words are at the even places, and what parts them at the odd ones
     runs = {
         "".join(words[start:end]) for start in range(0, len(words), 2) for end in range(start + 1, len(words) + 1, 2)
     }
-    # "3" in "week 3" and "2027" in a date are no student's id.
-    found = {directory.exactly(run) for run in runs if len(run) > 2 and not _YEAR.fullmatch(run)} - {None}
-    return stated if stated in found else found.pop() if len(found) == 1 else None
+    found = {directory.exactly(run) for run in runs if _may_be_an_id(run)} - {None}
+    if stated in found:
+        return stated
+    return found.pop() if len(found) == 1 else None
 
 
 def _foreign(sender: str, attempt: Attempt) -> str:
@@ -75,10 +85,8 @@ def _from_names(attempt: Attempt, stated: str | None, directory: Directory) -> O
     if sender is None:
         return Owner()
     spaced = pieces if any(named) else (piece.replace("_", " ") for piece in pieces)
-    for name in (
-        origin.name,
-        *(words for piece in spaced if " " in piece for words in _ENDING.sub("", piece).split(" - ")),
-    ):
+    possible_names = [words for piece in spaced if " " in piece for words in _ENDING.sub("", piece).split(" - ")]
+    for name in (origin.name, *possible_names):
         if disputed := _under_another_name(name, sender, directory):
             return disputed
     if attempt.student and stated != sender:
@@ -123,7 +131,8 @@ def owner_of(attempt: Attempt, directory: Directory) -> Owner:
         return Owner(doubt=f"its ids point to different students, {' and '.join(senders)}", suspects=tuple(senders))
     if not senders:
         return Owner() if origin.lms == "table" else _from_names(attempt, stated, directory)
-    (sender,), known_as = senders, directory.students[senders[0]].name
+    [sender] = senders
+    known_as = directory.students[sender].name
     if origin.lms == "table":
         holder = directory.holder(attempt.variant) if attempt.variant else None
         if holder not in (None, sender):

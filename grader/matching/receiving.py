@@ -1,5 +1,9 @@
 """Work out what the files of one run of `grade` add to the records.
 
+Each file has been read into an attempt. `received` compares these with the attempts on record (the `State`), and
+returns the facts to store: `Received` for a new attempt, and `Withdrawn` for one that no longer stands. The rows of
+tables are compared in tables.py.
+
 Staff grade the same download again and again, under many names. So an attempt is known by its content, its sender and
 its time, whatever it is called. One that is known adds nothing, or only a fresher reading of itself. A sign is a digest
 by which content is recognised: of its bytes, of its answers, or of an LMS's receipt.
@@ -43,6 +47,11 @@ def _download(attempt: Attempt) -> str:
     return attempt.file.partition("/")[0]
 
 
+def _time(attempt: Attempt) -> str:
+    """Return when an attempt was handed in, to the second and without its zone, or "" if that is not known."""
+    return attempt.origin.time[: len("2031-03-14T09:30:00")]
+
+
 def _wording(attempt: Attempt) -> str:
     """Return a digest that stands in for an attempt's bytes, where the records have no digest of those."""
     typed = {name: answer.typed for name, answer in attempt.answers.items()}
@@ -57,7 +66,7 @@ def _receipt(attempt: Attempt) -> str:
     """
     origin = attempt.origin
     is_numbered = origin.lms not in ("", "table") and (origin.serial or origin.time)
-    return digest_of(origin.serial, origin.time[:19], attempt.file.rpartition("/")[2]) if is_numbered else ""
+    return digest_of(origin.serial, _time(attempt), attempt.file.rpartition("/")[2]) if is_numbered else ""
 
 
 def _shows_otherwise(old: Attempt, new: Attempt) -> bool:
@@ -120,7 +129,7 @@ class _Intake:
         by_bytes, by_receipt, by_wording = (self._sent(sign, self._sender(new)) for sign in signs)
         alike = (*by_bytes, *by_receipt, *(old for old in by_wording if not _shows_otherwise(old, new)))
         if new.origin.lms:
-            return [old for old in alike if len({old.origin.time[:19], new.origin.time[:19]} - {""}) < 2]
+            return [old for old in alike if not (_time(old) and _time(new)) or _time(old) == _time(new)]
         # A time that a TA gives for a plain file corrects the one before. Copies in one run are all kept, since each
         # says whose its folder is.
         return [old for old in alike if _name(old) == new.file] or [old for old in alike if old.run != self.run]
@@ -141,7 +150,7 @@ class _Intake:
             self.held.setdefault(_download(new), []).append(old)
             # A time that is given for the file itself corrects it, but a later copy does not make it late.
             is_copy = not new.origin.lms and _name(old) != new.file
-            is_later = is_copy and old.origin.time[:19] < new.origin.time[:19]
+            is_later = is_copy and _time(old) < _time(new)
             origin = old.origin if old.origin.time and (is_later or not new.origin.time) else new.origin
             kept = {name: getattr(old, name) for name in ("file", "run", "id", "revision", "came", "zipped", "doubt")}
             fresher = replace(new, origin=origin, **kept)

@@ -1,4 +1,9 @@
-"""Sort a quiz's attempts by student. One that is nobody's for sure goes to a person."""
+"""Sort a quiz's attempts (its hand-ins) by student. One that is nobody's for sure goes to a person.
+
+owners.py says whose each attempt seems to be, and a TA's decision in overrides.csv overrules that. `sort_out` first
+gives each student the attempts that are surely theirs, as claims. It then deals with the doubtful ones, so that none of
+those can displace sure work. choosing.py goes on to pick one claim for each student.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping
@@ -77,18 +82,20 @@ def sort_out(
         elif whose.student and not whose.weak:
             doubt = whose.doubt or _given_away_before(attempt, whose.student, lapsed)
             found.claims.setdefault(whose.student, []).append(Claim(attempt, doubt))
-            groups += [attempt] if len(attempt.origin.members) > 1 else []
+            if len(attempt.origin.members) > 1:
+                groups.append(attempt)
         else:
             unsure.append((attempt, whose))
     found.claims.pop(NOBODY, None)
     found.is_plain = not (unsure or groups)
+    # Now the doubtful attempts. `sure` has the students who already have answers that are surely theirs.
     sure = {student for student, claims in found.claims.items() if any(claim.attempt.answers for claim in claims)}
     own = _own_folders(found.claims) if any(attempt.attachment for attempt, _ in unsure) else set()
     group_origins = {attempt.origin for attempt in groups}
     for attempt, whose in unsure:
         waiting = [student for student in whose.suspects if student not in sure or student == whose.student]
         if attempt.attachment and (own & _folders(attempt.file) or attempt.origin in group_origins):
-            continue
+            continue  # it only came along with work whose owner is known
         if whose.student and whose.student not in sure:
             found.claims.setdefault(whose.student, []).append(Claim(attempt, whose.doubt))
         elif waiting:

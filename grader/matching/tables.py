@@ -1,7 +1,10 @@
 """Work out what a table of answers adds to the records.
 
+Such a table is a form's export, or paper sheets that a TA has keyed in. Each of its rows has been read into an attempt,
+and `import_table` compares these with the rows that are on record.
+
 Importing only adds. If the table would alter or drop rows that are already in, it may be a correction or another table,
-so staff are asked which. Their answer is the `Intent`.
+so staff are asked which. Their answer, --replace or --add, is the `Intent`.
 """
 
 from collections.abc import Sequence
@@ -44,7 +47,8 @@ class _Rows:
 
     def place(self, row: Attempt) -> tuple[Sender, str]:
         """Return whose row it is and, for a form's response, its minute. A spreadsheet may drop the seconds."""
-        return self.sender(row), row.origin.time[:16] if row.channel == "files" else ""
+        minute = row.origin.time[: len("2031-03-14T09:30")]
+        return self.sender(row), minute if row.channel == "files" else ""
 
     def whole(self, row: Attempt) -> tuple[object, ...]:
         """Return all that a row says, which is equal for two copies of one row."""

@@ -1,4 +1,9 @@
-"""Apply what staff and Moodle's worksheet say about when files were handed in, where the files do not say it."""
+"""Apply what staff and Moodle's worksheet say about when files were handed in, where the files do not say it.
+
+A file that came by e-mail, or a sheet of paper, carries no time, so a TA may give one with `grade --handed-in`
+(`with_time`). Moodle's downloads carry none either, but its worksheet can show that a student has handed in again since
+their file was graded (`overtaken_in_moodle`).
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 

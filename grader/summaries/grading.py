@@ -1,4 +1,10 @@
-"""The summary of `grade`, and the lines that other commands print when they mark work again."""
+"""The summary of `grade`, and the lines that other commands print when they mark work again.
+
+The functions take the `Grading` that the command returned. The summary starts like this:
+
+    week3: 21 graded, 2 to review, 1 missing. Mean 7.4 of 10.
+    Needs a person (2), with remedies in week3/results/review.csv:
+"""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -26,7 +32,7 @@ def review_lines(grading: Grading) -> Iterator[str]:
     for item in items[:SHOWN]:
         line = f"  {' '.join(filter(None, (item.student or item.file, item.part)))}: {item.reason}"
         yield line if len(line) <= LONGEST_LINE else line[: LONGEST_LINE - 1] + "…"
-    if items[SHOWN:]:
+    if len(items) > SHOWN:
         yield f"  and {len(items) - SHOWN} more"
 
 

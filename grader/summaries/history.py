@@ -1,4 +1,8 @@
-"""The summary of `history`: the staff's changes, or one student's events."""
+"""Write what `kmquiz history` prints.
+
+With no student named, that is the `ChangeLog`: each change that staff have made, and whose marks it moved. For one
+student it is their `History`: what each change did to them, and then their marks as they are now.
+"""
 
 from collections.abc import Iterator
 from itertools import groupby

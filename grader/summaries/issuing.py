@@ -1,4 +1,8 @@
-"""The summaries of `generate` and `makeup`."""
+"""Write what `kmquiz generate` and `kmquiz makeup` print.
+
+`generate` returns an `Issue` for one quiz, or a `CourseIssue` for a course. The summary says who has been issued what,
+what an edit has changed, and what the teacher does next.
+"""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -21,6 +25,7 @@ def _parts_with_one_answer(variants: Variants) -> list[str]:
     """Return the parts whose data differ between students but whose answer does not."""
     outline = variants.sheet.outline
     sample = list(islice(filter(None, map(variants.drawn, variants.students)), SAMPLE))
+    # A variant's `texts` are its answers to all the parts, joined by "\0". Regroup them by part.
     answers = dict(zip(variants.sheet.parts, zip(*(variant.texts.split("\0") for variant in sample))))
     varied = [name for name in outline if len({variant.data[name] for variant in sample}) >= VARIED]
     return [part for name in varied for part in outline[name].parts if len(set(answers[part])) == 1]

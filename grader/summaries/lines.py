@@ -1,4 +1,4 @@
-"""What all the summaries share."""
+"""Write the lines that the summaries of several commands share, and join lines into text that is safe to print."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -9,7 +9,7 @@ from grader.store.results import decimal
 from problems.words import counted, some
 
 SHOWN = 8  # items of a list, before "and N more"
-MOST_FIRST_MARKS = 50
+MOST_FIRST_MARKS = 50  # how many of the students who had no marks before are listed by name
 
 
 def _printable(line: str) -> str:
@@ -27,7 +27,8 @@ def moved_lines(moved: Moved, first_marked: Iterable[str] = ()) -> Iterator[str]
     totals = {student: (old, new) for student, (old, new) in moved.items() if old != new}
     if totals:
         yield f"Marks changed for {counted(len(totals), 'student')}:"
-    unlisted = set([student for student in first_marked if student in totals][MOST_FIRST_MARKS:])
+    newly_marked = [student for student in first_marked if student in totals]
+    unlisted = set(newly_marked[MOST_FIRST_MARKS:])
     for student, (old, new) in totals.items():
         if student not in unlisted:
             yield f"  {student}: {decimal(old) or 'none'} → {decimal(new) or 'none'}"

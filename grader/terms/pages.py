@@ -1,4 +1,8 @@
-"""Write the term's page: each student's scores and total, how each topic went, and who is falling behind."""
+"""Write the term's page: each student's scores and total, how each topic went, and who is falling behind.
+
+`page` gathers the values for templates/pages/term.html.j2. The page's script builds its tables, so each score is sent
+as a cell of three items: the number that it sorts by, its text, and its CSS classes.
+"""
 
 from collections import Counter
 from fractions import Fraction
@@ -12,42 +16,53 @@ from grader.terms.totals import Term, TermRow
 from grader.terms.trends import LOW, TopicResults, topics_of, why_behind
 from grader.terms.weeks import QuizScore, Week
 
-_WORDS = {"absent": "–", "review": "to review"}
+_WORDS = {"absent": "–", "review": "to review"}  # for the states that are not shown by their own names
+_HIGH = 0.75  # the share of the marks from which a score is shaded as high
+_EMPTY = [None, "–", "score quiet"]
 
 
 def _shaded(share: Fraction, text: str = "", look: str = "") -> list[Any]:
-    """Return a cell of a listing: what it sorts by, its text and its classes."""
-    band = "low" if share < LOW else "middling" if share < 0.75 else "high"
+    """Return the cell for a share of the marks, shaded by how high it is. It shows `text`, or else a percentage."""
+    if share < LOW:
+        band = "low"
+    else:
+        band = "middling" if share < _HIGH else "high"
     return [round(float(share), 4), text or decimal(100 * share, 1), f"score {band} {look}".strip()]
 
 
 def _cell(score: QuizScore, is_dropped: bool) -> list[Any]:
+    """Return the cell for one quiz's score. A dropped quiz is one that does not count towards the student's total."""
     if score.share is None:
         return [None, _WORDS.get(score.state, score.state), "score " + ("quiet" if score.is_settled else "waiting")]
-    return _shaded(score.share, "missing" * (score.state == "missing"), "dropped" * is_dropped)
+    return _shaded(score.share, "missing" if score.state == "missing" else "", "dropped" if is_dropped else "")
+
+
+def _total_cell(row: TermRow) -> list[Any]:
+    """Return the cell for a student's total, with their letter if it is final, and "so far" if it is not."""
+    if row.so_far is None:
+        return _EMPTY
+    order, text, classes = _shaded(row.so_far, look="total")
+    if row.total is None:
+        return [order, f"{text} so far", "score waiting"]
+    return [order, f"{text} ({row.letter})" if row.letter else text, classes]
 
 
 def _cells(student: str, row: TermRow) -> list[Any]:
     """Return a student's row of the page's table: id, name, total, other columns and each quiz's score."""
-    total: list[Any] = [None, "–", "score quiet"]
-    if row.so_far is not None:
-        total = _shaded(row.so_far, look="total")
-        if row.total is None:
-            total[1:] = [f"{total[1]} so far", "score waiting"]
-        elif row.letter:
-            total[1] += f" ({row.letter})"
-    others = ([None, "–", "score quiet"] if share is None else _shaded(share) for share in row.columns.values())
+    others = (_EMPTY if share is None else _shaded(share) for share in row.columns.values())
     scores = (_cell(score, quiz not in row.counted) for quiz, score in row.scores.items())
-    return [student, row.name, total, *others, *scores]
+    return [student, row.name, _total_cell(row), *others, *scores]
 
 
 def _weakest(student: str, topics: dict[str, TopicResults]) -> str:
+    """Return the topic on which a student has done worst, with their percentage, or "" if they have lost no marks."""
     shares = {title: topic.students[student].share for title, topic in topics.items() if student in topic.students}
     title = min(shares, key=shares.__getitem__, default="")
     return f"{title} ({shares[title]:.0%})" if title and shares[title] < 1 else ""
 
 
 def _quiz(week: Week) -> dict[str, Any]:
+    """Return what the page says of one quiz: its title, its mean, and how many students are in each state."""
     shares = [float(score.share or 0) for score in week.scores.values() if score.state == "graded"]
     states = Counter(score.state for score in week.scores.values())
     return {"title": week.key.title, "mean": fmean(shares) if shares else None, "states": states}
@@ -74,7 +89,14 @@ def page(term: Term) -> str:
         quizzes={name: _quiz(week) for name, week in term.quizzes.items()},
         topics=topics,
         behind=[
-            [*_cells(student, students[student])[:3], reasons[student], _weakest(student, topics)] for student in behind
+            [
+                student,
+                students[student].name,
+                _total_cell(students[student]),
+                reasons[student],
+                _weakest(student, topics),
+            ]
+            for student in behind
         ],
         rows=[_cells(student, row) for student, row in students.items()],
     )

@@ -1,4 +1,8 @@
-"""Who is who across quizzes whose rosters differ, and may even go by different ids."""
+"""Find who is who across the quizzes of a term, whose rosters may differ and even use different kinds of id.
+
+One week's roster may list Jane Doe as "s001", and the next as "jdoe". They are one student if any id or LMS account
+links them and their names agree. The term knows each student by the id that they had in their first quiz.
+"""
 
 from collections.abc import Sequence
 
@@ -18,14 +22,20 @@ def _people(week: Week) -> list[Person]:
     """Return the week's students as people, without Moodle's numbers, which are new for each assignment."""
     accounts: dict[str, dict[str, str]] = {student: {} for student in week.key.students}
     for lms, known in week.accounts.items():
-        for account, student in known.items() if lms != "moodle" else ():
-            accounts[student][lms] = account
-    return [Person(s, record.name, record.other_ids, accounts[s]) for s, record in week.key.students.items()]
+        if lms != "moodle":
+            for account, student in known.items():
+                accounts[student][lms] = account
+    return [
+        Person(student, record.name, record.other_ids, accounts[student])
+        for student, record in week.key.students.items()
+    ]
 
 
 def _matched(week: Week, known: dict[str, Student]) -> dict[str, Person]:
     """Return each of the week's students, under the id by which the term knows them."""
-    directory, spelling, people = Directory(known, {}), {folded(student): student for student in known}, _people(week)
+    directory, people = Directory(known, {}), _people(week)
+    # First, those who have the same id as before, apart from its capitals.
+    spelling = {folded(student): student for student in known}
     found = {spelling[folded(person.id)]: person for person in people if folded(person.id) in spelling}
     for student, person in found.items():
         if is_someone_else(person, known[student]):
@@ -34,6 +44,7 @@ def _matched(week: Week, known: dict[str, Student]) -> dict[str, Person]:
                 "A term needs each id to stay with its person. If only the name has changed, give both names in the "
                 "earlier quiz's roster, and run `generate` with it again."
             )
+    # Each of the rest is either known by another of their ids, or new.
     for person in (person for person in people if folded(person.id) not in spelling):
         same = directory.person(person)
         is_same = same and same not in found and agree(person.name, known[same].name)

@@ -1,4 +1,8 @@
-"""How each topic went, and who is falling behind. Floats are fine here: no mark depends on them."""
+"""Work out, for the term's page, how each topic went and who is falling behind.
+
+`topics_of` adds up the marks of every answer by its question's topic, and `why_behind` looks at one student's run of
+scores. Floats are fine here, since no mark depends on them.
+"""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -11,7 +15,9 @@ from problems.questions.question import Question
 from problems.topics import TOPICS
 from templates.titles import kind_title
 
-LOW, FALL, RECENT = 0.5, 0.25, 2  # a share of the marks, a loss of share, and a number of quizzes
+LOW = 0.5  # a student with less than this share of the marks is struggling
+RECENT = 2  # how many of the latest quizzes are compared with the earlier ones
+FALL = 0.25  # the loss of share, from the earlier quizzes to those, that is worth telling the teacher
 _TOPIC_OF = {kind: topic.title for topic in TOPICS.values() for kind in topic.kinds.split()}
 
 
@@ -68,7 +74,9 @@ def topics_of(term: Term) -> dict[str, TopicResults]:
     for quiz, week in term.quizzes.items():
         places = _places(week.key) if term.weights[quiz] else {}
         for student, row in term.students.items():
-            for name, part in week.results.students[row.ids[quiz]].parts.items() if quiz in row.ids else ():
+            if quiz not in row.ids:
+                continue
+            for name, part in week.results.students[row.ids[quiz]].parts.items():
                 if name in places and part.marks is not None:
                     title, kind, worth = places[name]
                     topic = topics[title]

@@ -1,4 +1,10 @@
-"""One quiz as the term sees it. It is worked out from the records, so it is never older than they are."""
+"""Work out each student's score on one quiz, for the term's totals. A quiz with its scores is called a `Week`.
+
+The scores come afresh from the quiz's records (its `Ledger`), so they are never out of date. The hard part is the
+student who has handed in nothing. They are "missing", and get 0, only once no work can still come from them. Until then
+they are "open", and have no total: the quiz may not have closed, or their work may lie in a pile (a download or a stack
+of papers) that a TA has yet to grade.
+"""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -106,6 +112,10 @@ def _has_unowned_work(results: Results) -> bool:
 
 
 def _score(result: Result, results: Results, is_open: bool, was_absent: bool, has_unowned_work: bool) -> QuizScore:
+    """Return a student's score. `is_open` says that work may still come, and `was_absent` that they were not enrolled.
+
+    A student who seems to be missing goes to review while there is work that has no owner, since it may be theirs.
+    """
     if result.status == "excused" or results.out_of == "0":
         return QuizScore("excused")
     if result.status == "missing" and was_absent:
