@@ -1,4 +1,9 @@
-"""What a student may see and do now. Every page and command asks here."""
+"""Work out what a student may see and do in a quiz now. Every page and command asks here.
+
+`access_of` is the way in. It gives the student's phase, which usually goes from "before" through "open" to "closed",
+and says whether they may type answers, upload a notebook, and see the questions or their marks. `Cases` (cases.py) is
+the view of the quiz's records, and dates.py gives each student's own dates.
+"""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta

@@ -1,4 +1,9 @@
-"""Run the code that a class's marks wait for, each piece once, and keep what came of it in the records."""
+"""Run the code that a class's marks wait for, each piece once, and keep what came of it in the records.
+
+A `Trial` (grader/reading/running.py) is one part's code from one student, with what is to be tried on it, and a `Run`
+is its outcome. Each outcome is stored under the digest of its trial, so grading again runs only what is new.
+`with_runs` is the way in: it puts the outcomes into each student's `Case`, for marks.py to mark.
+"""
 
 import time
 from collections.abc import Sequence
@@ -31,7 +36,8 @@ _undecoded = msgspec.json.Decoder(dict[str, msgspec.Raw])
 
 def _trials(variants: Variants, cases: Sequence[Case]) -> dict[str, TrialsByDigest]:
     """Return the trials of each student who has any."""
-    sheet, settling = variants.sheet, runtime.installed()
+    sheet = variants.sheet
+    settling = runtime.installed()  # with a sandbox at hand, a computed answer with no sure output is run too
     outline = sheet.parts
     has_code = any(part.code for part in outline.values())
     contents: dict[str, bytes] = {}
@@ -40,6 +46,7 @@ def _trials(variants: Variants, cases: Sequence[Case]) -> dict[str, TrialsByDige
 
     @lru_cache(256)  # the whole class has the same question, and then shares one copy of it
     def parts_in(stored: bytes) -> dict[str, Part]:
+        """Return the parts of one question, from its JSON. `questions_of` reads only a dict, so it is put in one."""
         return questions_of(b'{"": %b}' % stored)[""].with_file_contents(contents).parts
 
     found = {}
@@ -61,7 +68,8 @@ def _run(waiting: list[TrialsByDigest], database: Database) -> dict[str, Run]:
     batches = [list(own.values()) for own in waiting]
     try:
         # The sandbox is set up before the threads start, so that it is tried once and has the terminal to itself.
-        runtime.ready(groups_for("\n".join(source for _, source in batches[0][0].cells)))
+        first_trial = batches[0][0]
+        runtime.ready(groups_for("\n".join(source for _, source in first_trial.cells)))
     except runtime.Unavailable as error:
         return {digest: trial.not_run(error) for own in waiting for digest, trial in own.items()}
     runs: dict[str, Run] = {}
@@ -86,6 +94,7 @@ def _run(waiting: list[TrialsByDigest], database: Database) -> dict[str, Run]:
 
 
 def _with_outcomes(case: Case, trials: TrialsByDigest, runs: dict[str, Run]) -> Case:
+    """Return a case with the answers as running their code has left them."""
     if not (case.attempt and trials):
         return case
     answers = case.attempt.answers

@@ -2,6 +2,11 @@
 
 The student may hand in again, or the key may change. Because the decision records what its maker saw, marking can tell
 when it no longer applies, and it never passes to another answer unseen.
+
+For example, a TA gives half marks to the answer "2.5". `about_a_part` stores "2.5" in the decision, with the student's
+variant, what the key gave, and the doubts that were showing. If the student then hands in "3", marks.py sees that the
+decision is about another answer, and sends the part to review. The decision `checked` accepts the marks of a whole
+attempt in spite of its doubts.
 """
 
 from collections.abc import Sequence

@@ -1,6 +1,12 @@
 """Find the questions that an attempt is marked against: those that it was shown, under their latest key and marks.
 
-That is simply the student's variant, unless the quiz has been edited or they have had a make-up.
+A variant is one student's own set of questions, known by a short code that is printed in their notebook. Usually a
+student has only one, and `issued_to` simply returns it. But an edit of the quiz (a new revision) or a make-up (a new
+sitting) gives them another, and work on the old one may still come in. That work is marked on the old data, but with
+the parts and marks that the quiz has now.
+
+A question's origin is the revision that first asked it. It changes when the question is replaced, and not when it is
+only corrected.
 """
 
 from collections.abc import Iterator
@@ -38,7 +44,7 @@ def variant_of(variants: Variants, student: str, attempt: Attempt | None) -> Sto
     current = variants.current(student)
     if attempt is None or attempt.variant == current.code:
         return current
-    if attempt.holder not in ("", student):
+    if attempt.holder not in ("", student):  # it was done on a sheet that is not their own, such as a spare
         return variants.by_code(attempt.holder)[attempt.variant]
     if len(variants.rows(student)) == 1:
         return current

@@ -1,4 +1,8 @@
-"""The notices that `grade` prints: what the staff should know after a run, though it needs no decision."""
+"""The notices that `grade` prints: what the staff should know after a run, though it needs no decision.
+
+`notices` is the way in. It takes the `Derivation`, which is the outcome of marking the class (deriving.py), and each
+helper yields the sentences on one subject. `some` lists the first few of many names.
+"""
 
 from collections.abc import Iterator
 from fractions import Fraction
@@ -34,10 +38,8 @@ def _withheld(derivation: Derivation) -> Iterator[str]:
     waiting = {student: held.verdicts for student, held in derivation.withheld.items() if held.verdicts}
     if waiting := {student: names for student, names in waiting.items() if student not in still_working}:
         shared = {name for names in waiting.values() for name in names}
-        questions, awaited = (
-            [name for name in cases.sheet.outline if name in shared],
-            withholding.awaited_by(waiting),
-        )
+        questions = [name for name in cases.sheet.outline if name in shared]
+        awaited = withholding.awaited_by(waiting)
         why = f"the same data are held by {some(awaited)}, who may still hand in" if awaited else "others share them"
         yield (
             f"The marks and solutions of {some(questions)}, and the total, are withheld from the feedback for "

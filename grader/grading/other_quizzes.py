@@ -2,6 +2,9 @@
 
 A notebook or a scanned sheet says which quiz it is. A table does not, and every week has a q1 and a q2, so the wrong
 week's table would give the class 0. Its answers give it away, since they are right for the other quiz.
+
+misfiled.py calls `quiz_that_fits_better` with a table's new rows. A key is a part's right answer, and a `likeness` is a
+standard spelling of an answer, by which two can be compared as text.
 """
 
 from collections import Counter
@@ -37,7 +40,8 @@ def _fits_better(other: Variants, rows: list[RowReading], least_chances: Mapping
     """
     keys = {student: _keys_of(other, student) for student in other.holders}
     holders = Counter(chain.from_iterable(keys.values()))
-    chances, forfeited, wrong = list[float](), 0, 0
+    chances: list[float] = []  # for each answer that is right only for the other quiz, the chance that this is luck
+    forfeited = wrong = 0  # how many answers are right only for this quiz, and how many are wrong for it
     for row in rows:
         matching = {name for name, text in row.read_as.items() if (name, text) in keys.get(row.student, ())}
         for name in matching - row.right:

@@ -1,7 +1,8 @@
-"""Whether a student with no work in the records is missing, or may have work in a pile that nobody has graded yet.
+"""Tell whether a student with no work in the records is missing, or may have work in a pile that is not graded yet.
 
-The web app knows all that was handed in online. Notebooks and paper come back through the staff, a pile at a time, so
-only the staff can say that the last pile is in. They say it with `grade --all-in`.
+A pile is a download of notebooks, or a stack of paper. The web app knows all that was handed in online. But notebooks
+and paper come back through the staff, a pile at a time, so only the staff can say that the last pile is in. They say it
+with `grade --all-in`. The term's totals (grader/terms/weeks.py) ask here before they give anyone 0.
 """
 
 from collections.abc import Iterable, Sequence

@@ -2,6 +2,8 @@
 
 The same settings are typed in quiz files, in options and in forms. `fields_of` reads one into fields of `Policy`,
 `as_typed` writes them back, and `described` puts them in words for a summary or the history.
+
+For example, the setting `late_penalty = "10% a day"` gives the fields {"late_penalty": "1/10", "per_day": True}.
 """
 
 import re
@@ -67,7 +69,8 @@ def extension_of(text: str, calendar: Calendar, known: str = "") -> str:
     """Return an extension's end in ISO form, or its length in seconds. A spreadsheet may respell a `known` end."""
     if (length := length_of(text)) is not None:
         return str(int(length.total_seconds()))
-    if known[:16] in {reading[:16] for reading in readings_of(with_clock(text))}:
+    to_the_minute = slice(len("2031-03-06T17:00"))
+    if known[to_the_minute] in {reading[to_the_minute] for reading in readings_of(with_clock(text))}:
         return known
     if text.strip().isdecimal() or not text.strip():
         raise InputError('an extension needs its end or its length, such as "2031-03-06 17:00" or "2 days".')
@@ -157,6 +160,10 @@ def as_typed(policy: Policy, calendar: Calendar) -> dict[str, str]:
     percent = 100 * Fraction(policy.late_penalty)
     is_exact = Fraction(decimal(percent, 6)) == percent  # a third is not, and stays a fraction
     penalty = f"{decimal(percent, 6)}%" if is_exact else policy.late_penalty
+    if policy.per_day:
+        penalty += " a day"
+    elif not percent:
+        penalty = ""
     lengths = {"grace": policy.grace, "time_limit": policy.time_limit}
     dates = {
         name: time and calendar.local(calendar.instant(time)) for name, time in asdict(policy).items() if name in DATES
@@ -164,7 +171,7 @@ def as_typed(policy: Policy, calendar: Calendar) -> dict[str, str]:
     return {
         **{name: f"{moment:%Y-%m-%d %H:%M:%S}".removesuffix(":00") if moment else "" for name, moment in dates.items()},
         **{name: in_words(timedelta(seconds=seconds)) if seconds else "" for name, seconds in lengths.items()},
-        "late_penalty": f"{penalty} a day" if policy.per_day else penalty if percent else "",
+        "late_penalty": penalty,
         "attempt": policy.attempt,
         "taken": ", ".join(policy.taken),
         "password": policy.password,

@@ -2,6 +2,9 @@
 
 The order is always `stage`, `record`, `publish`: the files are written aside, the facts go into the database as one
 change, and only then do the files move into place.
+
+The `Ledger` has the facts that the run has added, and the `Derivation` (deriving.py) has the results. A `Staging` holds
+the files that are written aside. `DERIVED` is the cache that lets the next run skip the students who have not changed.
 """
 
 from collections.abc import Mapping
@@ -139,6 +142,6 @@ def publish(ledger: Ledger, staging: Staging, recorded: int, author: str | None,
     has_results = staging.has(RESULTS)
     staging.commit(KEY, RESULTS, DERIVED)
     had_pages = bool(ledger.state.shown and ledger.state.shown.pages)
-    if has_results and (recorded or ledger.has_unshown or pages > had_pages):
+    if has_results and (recorded or ledger.has_unshown or (pages and not had_pages)):
         shown = ResultsWritten(ledger.last_change, recorded, pages or had_pages)
         save_change(ledger.database, ledger.quiz, new_change("results written", author, [shown]))

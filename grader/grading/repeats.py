@@ -2,6 +2,9 @@
 
 An instructor may set one question in two quizzes. If it has the same solution for everyone, the first quiz's feedback
 would give the second quiz's answer away.
+
+So withholding.py asks `Repeats.open_elsewhere`, and keeps those solutions back until the other quiz closes. A
+revision's `common` has a digest of each question that is the same for everyone, and two quizzes are compared by those.
 """
 
 from datetime import datetime

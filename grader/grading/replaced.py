@@ -2,6 +2,9 @@
 
 Results have a column for each part of the quiz as it now is. So the work is marked on its own parts, and the share of
 the marks that it earns there is given in each of the present ones.
+
+For example, a student answered q1 when it had two parts, and earned 3 of its 4 marks. The q1 that replaces it has three
+parts, worth 2 each. The student gets 1.5 in each of them.
 """
 
 from collections.abc import Mapping

@@ -2,6 +2,9 @@
 
 It is the quiz file's, with the items that TAs have since changed for everyone. Such a change holds only until the quiz
 file itself changes that rubric.
+
+A rubric is a list of items, such as "Names the assumption", each worth a share of the question's marks. A TA marks an
+answer by ticking the items that it earns.
 """
 
 from collections.abc import Iterable

@@ -1,8 +1,12 @@
 """Answers that are typed in the browser: how a form changes the saved draft, and how a draft becomes an attempt.
 
 A student may have two pages open, and the quiz may be edited while they type. So each saved answer remembers the
-variant (`code`) and the revision that it was typed for, and each form says what it was made from. An answer
-is kept even if an edit takes its box away, since it is marked on the question that it was typed for.
+variant (`code`) and the revision that it was typed for, and each form says what it was made from. An answer is kept
+even if an edit takes its box away, since it is marked on the question that it was typed for.
+
+The page sends its boxes as an `AnswerForm` while the student types, and `merged` folds each form into their `Draft`.
+When they hand in, `as_attempt` turns the draft into an attempt, which is then marked like a notebook. If their time
+ends first, `due_to_be_handed_in` does that for them.
 """
 
 from collections.abc import Collection, Iterator, Mapping
@@ -104,7 +108,8 @@ def in_present_boxes(variants: Variants, fitting: Collection[str], earlier: Mapp
 def _comes_after(page: str, other: str) -> bool:
     """Return whether these are two sendings by one page, in this order. A slow network may swap them."""
     (page_id, _, count), (other_id, _, other_count) = page.partition("."), other.partition(".")
-    return page_id == other_id != "" and (len(count), count) >= (len(other_count), other_count)
+    is_one_page = page_id != "" and page_id == other_id
+    return is_one_page and (len(count), count) >= (len(other_count), other_count)  # this orders digits as numbers
 
 
 def merged(variants: Variants, student: str, draft: Draft, form: AnswerForm) -> tuple[Draft, dict[str, str]]:

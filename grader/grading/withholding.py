@@ -1,7 +1,11 @@
-"""Decide which verdicts and solutions are held back from each student's feedback.
+"""Decide which verdicts (right or wrong) and worked solutions are held back from each student's feedback.
 
-A student sees a question's once they, and all who share its data, can no longer answer it. A question's data are known
-by their digest, which two students share if the solution of one would help the other.
+Feedback must not help anyone who can still answer. So a student sees how they did on a question only once they, and all
+who share its data, can no longer answer it. A question's data are known by their digest, which two students share if
+the solution of one would help the other. For example, a multiple-choice question is the same for the whole class, so
+its verdict waits for the last extension to end, unless the staff release the quiz.
+
+`Withholding.of` is the way in. `reveal` records what has been shown, so that later answers on those data go to review.
 """
 
 from collections import Counter

@@ -3,6 +3,11 @@
 A built-in kind has a module and a template. For these three, `problems/authored` makes a `Kind` from the entry, and
 this module makes its words from the entry's texts, filling in each student's values. `AUTHORS` has one builder for
 each, and each returns an `Authored`.
+
+For example, a formula question may have `vary = { n = "3..9" }` and `text = "What is {{ n }} squared?"`. Each student's
+variant then has its own n. A passage is a text as a list of blocks (words, tables and figures), the situation is what
+comes before the parts, and an ask is one part's request. A `Recipe` is a kind with the settings under which it is
+drawn.
 """
 
 import re
@@ -64,7 +69,8 @@ class _TextFiller:
 
     def __init__(self, varying: Varying, vary: Mapping[str, Any], texts: list[str], needed: set[str]) -> None:
         self.varying, self.needed = varying, needed
-        self.decimals = "." in str(vary).replace("..", "")  # numbers are shown as the instructor wrote them
+        # Numbers are shown as decimals if the instructor wrote any so. The ".." of a range is no decimal point.
+        self.decimals = "." in str(vary).replace("..", "")
         left_out = varying.untold(needed, printed_by(" ".join(texts)))
         self.text = "\n\n".join([texts[0].strip(), *(f"Here {name} = {{{{ {name} }}}}." for name in left_out)])
         self.all_text = "\n\n".join([self.text, *texts[1:]])

@@ -3,6 +3,9 @@
 A student's work is always marked on the data that they were shown. So when a quiz is edited, the new question is worked
 out again on those old data (`Correction.applied_to`), and the outcome is compared with what was shown
 (`Correction.changes`). Every comparison is exact. Where that leaves two meanings, revising.py asks the instructor.
+
+There are four outcomes. Mending a typo changes WORDS; correcting which option is right changes the KEY (the right
+answer); other ranges for the numbers change the DATA; and another kind of question under the same name is ANOTHER.
 """
 
 from collections.abc import Mapping

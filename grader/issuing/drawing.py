@@ -1,4 +1,10 @@
-"""Draw the variants that a revision lacks, with their notebooks where those are wanted."""
+"""Draw the variants that a revision lacks, with their notebooks where those are wanted.
+
+A variant is one set of questions with its own data, drawn at random from the quiz's seed. A revision is one edition of
+the quiz file. Each variant has a holder: usually a student, but it may be a letter that many share, or a spare paper
+sheet. A sitting is 0, or the number of a make-up. `draw` is the way in; a quiz that is answered online calls
+`draw_when_needed` for each student as they arrive.
+"""
 
 from base64 import b32encode
 from collections.abc import Collection, Mapping, Sequence

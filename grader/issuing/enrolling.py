@@ -2,6 +2,9 @@
 
 An id decides a student's questions and holds their marks. So a roster that would give an issued id to someone else, as
 a badly sorted spreadsheet does, is refused whole.
+
+`enrol` is the way in. A `Person` is a row of the new roster, and a `Member` is someone whom the course already has on
+record. `enrolled` pairs the two, and `enrol` then notes who has joined and who has left.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -97,7 +100,8 @@ def as_records(members: Mapping[str, Member]) -> dict[str, Student]:
 
 def _with_details(member: Member, person: Person) -> Member:
     """Return a student with what a roster says of them. What it leaves out stays as it was."""
-    kinds = {"@" in other for other in person.other_ids}  # a new address replaces the old; a new number, the old number
+    # Other ids are of two kinds: e-mail addresses and the rest. New ones replace the old ones of their own kind.
+    kinds = {"@" in other for other in person.other_ids}
     return replace(
         member,
         name=person.name or member.name,

@@ -1,4 +1,11 @@
-"""A decision that a TA makes on a page: the proof of what they saw, the checks on it, and whose marks it moves."""
+"""Check a decision that a TA makes on a web page, such as marks for a part or an extension, before it is recorded.
+
+Two TAs may work at once, and a student may hand in again while a page is open. So each form carries a token, which is a
+digest of what the page showed (`tokens_of`). `pinned` refuses a decision whose token is out of date, and otherwise ties
+it to the answer that it is about. `moved_by` then finds whose totals it changes, for the history.
+
+An allowance is a decision that gives no marks: an extension, extra time, a waiver of lateness, or an excusal.
+"""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -79,7 +86,9 @@ def moved_by(cases: Cases, facts: Sequence[Fact]) -> Moved:
     files = {decision.about for decision in decisions if decision.part.startswith(FILE)}
     students = {decision.student for decision in decisions} & cases.students.keys()
     if files:
-        students |= {who for who, claims in cases.sorted.claims.items() if any(c.attempt.id in files for c in claims)}
+        for student, claims in cases.sorted.claims.items():  # whoever has one of the files now may lose it
+            if any(claim.attempt.id in files for claim in claims):
+                students.add(student)
     if not students:
         return {}
 
@@ -87,4 +96,6 @@ def moved_by(cases: Cases, facts: Sequence[Fact]) -> Moved:
         ran, _ = with_runs(view.variants, [view.of(student) for student in sorted(students)], run=False)
         return {case.student: judged(case, issued_to(view.variants, case.student, case.attempt))[0] for case in ran}
 
-    return moved_between(results(cases), results(Cases(cases.variants, cases.state.after(decisions), cases.owners)))
+    before = results(cases)
+    after = results(Cases(cases.variants, cases.state.after(decisions), cases.owners))
+    return moved_between(before, after)

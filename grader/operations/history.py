@@ -1,4 +1,9 @@
-"""`history`: what has changed in a course or a quiz, or how one student's marks came about."""
+"""`history`: what has changed in a course or a quiz, or how one student's marks came about.
+
+A quiz's records are a log of changes, each of which holds facts (grader/store/facts.py). This module puts those facts
+in words, such as "Decided: q2 gets 50% of its marks." `students_history` picks out the facts that bear on one student,
+and `change_log` lists what staff have done.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -62,7 +67,7 @@ class ChangeEntry:
     @property
     def moved(self) -> Moved:
         """Return the students whose total moved. Marks can also move between parts and leave the total as it was."""
-        return {student: totals for student, totals in self.change.moved.items() if totals[0] != totals[1]}
+        return {student: (old, new) for student, (old, new) in self.change.moved.items() if old != new}
 
     @property
     def first_marked(self) -> list[str]:
@@ -78,9 +83,13 @@ class ChangeLog:
 
 
 def _more_time(decision: Decision, calendar: Calendar) -> str:
-    what, until = "an extension" if decision.part == EXTENSION else "extra time", decision.until
-    if until.isdecimal() or until.endswith("%"):
-        return f"{what} of {until if until.endswith('%') else in_words(timedelta(seconds=int(until)))}"
+    """Return an extension or extra time in words. It is stored as a percentage, a number of seconds or an end."""
+    what = "an extension" if decision.part == EXTENSION else "extra time"
+    until = decision.until
+    if until.endswith("%"):
+        return f"{what} of {until}"
+    if until.isdecimal():
+        return f"{what} of {in_words(timedelta(seconds=int(until)))}"
     return f"{what} until {calendar.spoken(until)}" if until else what
 
 
@@ -107,6 +116,7 @@ def _decided(decision: Decision, calendar: Calendar) -> str:
 
 
 def _arrival(attempt: Attempt, again: bool, calendar: Calendar) -> str:
+    """Return the sentence for an attempt that came in or, with `again`, was read again."""
     origin, how = attempt.origin, "last saved" if attempt.channel == "saved" else "handed in"
     details = (origin.time and f"{how} {calendar.spoken(origin.time)}", "late" if origin.late else "", attempt.fault)
     remarks = ", ".join(filter(None, (*details, attempt.doubt.rstrip("."))))
@@ -178,7 +188,7 @@ class _StudentsStory:
                 yield "Feedback was shown to them, or packed for them."
             case facts.Appealed(self.student, part, text):
                 yield f"They asked for a second look at {part}: “{shorten(text, 500)}”"
-            case facts.Revised(1):
+            case facts.Revised(1):  # the first issue is no news
                 pass
             case _:
                 yield from _for_the_class(fact, self.calendar)
@@ -225,11 +235,16 @@ def lines_of(change: Change, calendar: Calendar) -> list[str]:
 def entries_of(changes: list[Change], quiz: str, calendar: Calendar) -> list[ChangeEntry]:
     """Return the changes that staff made. What students did is in each one's own history."""
     undone = undone_in(changes)
-    by_staff = (c for c in changes if c.undoable or c.undoes or any(isinstance(f, facts.Revised) for f in c.facts))
+    by_staff = (
+        change
+        for change in changes
+        if change.undoable or change.undoes or any(isinstance(fact, facts.Revised) for fact in change.facts)
+    )
     return [ChangeEntry(change, quiz, lines_of(change, calendar), change.number in undone) for change in by_staff]
 
 
 def change_log(folder: Location) -> ChangeLog:
+    """Return the changes that staff made to the quiz in this folder, or to the whole course, oldest first."""
     course = open_course(folder)
     named, calendar = quiz_named_by(course, folder), course.calendar
     entries = [ChangeEntry(change, "", [], False) for change in read_changes(course.database, WHOLE_COURSE)]

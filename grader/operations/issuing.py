@@ -1,4 +1,10 @@
-"""The steps that `generate`, `makeup`, `undo` and `export` share: stage a quiz's files, and put them in place."""
+"""The steps that `generate`, `makeup`, `undo` and `export` share: stage a quiz's files, and put them in place.
+
+To stage is to work out a change and write its files aside, so that a mistake or a kill leaves the folder as it was.
+`stage_quiz` does that for a new or edited quiz file, and `committing` then records it and moves the files into place. A
+revision is one edition of the quiz file, and a variant is one student's questions, known by a short code. The `Ledger`
+is the quiz's records.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -67,6 +73,7 @@ def keep_source(ledger: Ledger, quiz: Quiz) -> None:
 
 
 def _check_not_overwritten(staging: Staging, before: Notebooks, now: Notebooks) -> None:
+    """Refuse to write a new student's notebook over another file of the same name."""
     for name in (name for name, (holder, _) in now.items() if name not in before and not holder.version):
         there = staging.folder / name
         if there.exists() and there.read_bytes() != staging.current(name).read_bytes():
@@ -101,11 +108,13 @@ def stage_quiz(
         ledger.hand_in_saved_work()  # under the dates as they were, for time that had ended stays ended
         if state.attempts and (ledger.added or ledger.has_unshown):
             unwritten = derive(ledger, staging, pages=False).results
+    # Note how things stand, and then take in the new class, policy and questions.
     before, issued = notebooks_in_place(ledger), notebooks_of(variants)
     codes = {student: variant.code for student in variants.students if (variant := variants.drawn(student))}
     was_released = is_released(ledger)
     variants.enrol(students)
     ledger.add([Ruled(fields, quiz.policy)] if has_new_policy else [])
+    # Notebooks are written only if they are needed. A quiz that is answered online draws its variants on demand.
     is_by_file_alone = "files" in state.policy.taken and "online" not in state.policy.taken
     files = staging if write_files or is_by_file_alone or has_files(variants) else None
     edit = None
@@ -121,6 +130,7 @@ def stage_quiz(
         _check_not_overwritten(staging, issued, notebooks_of(variants))
     if not saved_as(ledger.folder / OVERRIDES):
         staging.write(OVERRIDES, csv_bytes([OVERRIDE_HEADINGS]))
+    # Find whose questions have changed under them, and whose marks move.
     now = {student: variant.code for student in students if (variant := variants.drawn(student))}
     new_data = [student for student, code in codes.items() if was_released and now.get(student, code) != code]
     grading = regraded(ledger, staging, unwritten) if revises or has_new_policy or regrade else None

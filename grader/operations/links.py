@@ -1,4 +1,9 @@
-"""The private links of a course, and the tables of them for a mail merge."""
+"""The private links of a course, and the tables of them for a mail merge.
+
+Nobody has a password for the web app. Each person instead has a link with a secret token in it, which signs them in. A
+link starts with the address at which the course is served, so the tables are written only once that is known. A lone
+quiz, which has no course file, has one link that all its staff share.
+"""
 
 from collections.abc import Iterable, Sequence
 
@@ -15,9 +20,13 @@ def link_to(course: Course, token: str) -> str:
 
 
 def _write_table(course: Course, name: str, heading: str, people: Iterable[Member]) -> None:
+    """Write a table of these people's links, if it has changed. Only its owner may read the file."""
     members = list(people)
     tokens, path = course.links(member.id for member in members), course.folder / name
-    rows = [[m.role if m.is_staff else m.id, m.name, m.email, link_to(course, tokens[m.id])] for m in members]
+    rows = [
+        [member.role if member.is_staff else member.id, member.name, member.email, link_to(course, tokens[member.id])]
+        for member in members
+    ]
     content = csv_bytes([[heading, "name", "email", "link"], *rows])
     if not path.exists() or path.read_bytes() != content:
         write_whole(path, content, private=True)

@@ -1,4 +1,9 @@
-"""`makeup`: fresh data for some students, which count for the same quiz."""
+"""`makeup`: fresh data for some students, which count for the same quiz.
+
+A student who missed a quiz may have seen their classmates' solutions, so they sit it again on other numbers. Each
+make-up is a numbered sitting, where the quiz as first issued is sitting 0. `makeup` records it, draws the new
+questions, writes any notebooks, and marks the class again.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -1,4 +1,10 @@
-"""Open the course or the quiz that a folder names, after checking that its database is whole and up to date."""
+"""Open the course or the quiz that a folder names, after checking that its database is whole and up to date.
+
+Every command starts here. `open_course` and `open_quiz` are for reading. `working_on` and `issuing_into` are for
+changing: they lock the folder, and give a `Staging` in which files are written aside. A lone quiz is a course of one
+quiz, in one folder. The stamp is a small file that tells how far the database had got, so that an older or missing
+database is noticed.
+"""
 
 import shutil
 from collections.abc import Collection, Iterator

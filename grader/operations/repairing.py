@@ -1,5 +1,9 @@
 """What a TA can say of scanned pages: whose one is, that it is nobody's, and which of several copies counts.
 
+A scanned page normally says whose it is, by its printed codes or by the id that the student filled into its bubbles.
+These functions are for the pages where that failed, and the web app's page of scans calls them. A script is all the
+pages of one student's sheet, and a master is a sheet that was photocopied for many students.
+
 Each function returns the facts to record, for `LiveQuiz.record`.
 """
 
@@ -43,7 +47,7 @@ def _sheet_meant(cases: Cases, page: Page, student: str, code: str) -> PrintedSh
         raise InputError(f"No such sheet was printed for {student}. Give their marks in the queue or in overrides.csv.")
     begun = {script.sheet.code for script in cases.state.scans.scripts.values() if script.student == student}
     sheets = [sheet for sheet in sheets if sheet.code in begun] or sheets
-    if sheets[1:]:
+    if len(sheets) > 1:
         raise InputError("Choose the sheet that it is from, as the foot of the page names it.")
     return sheets[0]
 
@@ -51,7 +55,7 @@ def _sheet_meant(cases: Cases, page: Page, student: str, code: str) -> PrintedSh
 def _rest_of_its_sheet(scans: Scans, page: Page) -> list[Page]:
     """Return the other pages that surely belong with this one. None does on a master, or if any is doubled."""
     script = scans.script_with(page)
-    if not script or script.sheet.is_master or any(copies[1:] for copies in script.copies.values()):
+    if not script or script.sheet.is_master or any(len(copies) > 1 for copies in script.copies.values()):
         return []
     return [other for other in script.pages if other.digest != page.digest]
 

@@ -1,4 +1,9 @@
-"""`undo`: take back a change. The records keep it, and that it was taken back."""
+"""`undo`: take back a change, such as a run of `grade`, a TA's decision or an edit of the quiz.
+
+The records are a log of changes, and nothing is ever deleted from it. An undo is one more change, which says that an
+earlier one no longer counts. So `undo` picks the change, works out the state without it, refuses if later changes rest
+on it, marks the class again, and records the undo.
+"""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -64,14 +69,17 @@ def _folder_with(location: Location, author: str, number: int | None) -> Path:
     course = open_course(location)
     if quiz_named_by(course, location) is not None:
         return Path(location)
-    changes = {
-        change.number: (change, quiz) for quiz in course.quizzes() for change in issued_ledger(course, quiz).changes
-    }
-    change = _chosen([changes[key][0] for key in sorted(changes)], location, author, number)
-    return course.folder_of(changes[change.number][1])
+    changes, quiz_of = [], {}
+    for quiz in course.quizzes():
+        for change in issued_ledger(course, quiz).changes:
+            changes.append(change)
+            quiz_of[change.number] = quiz
+    changes.sort(key=lambda change: change.number)
+    return course.folder_of(quiz_of[_chosen(changes, location, author, number).number])
 
 
 def _check_revision(ledger: Ledger, change: Change) -> None:
+    """Refuse to undo an edit of the quiz that is not the latest."""
     for revised in (fact for fact in change.facts if isinstance(fact, Revised)):
         if revised.number != ledger.state.revision:
             raise InputError("the quiz has been edited again since that change. Undo the later edit first.")
@@ -87,6 +95,7 @@ def _check_decisions(change: Change, before: State, after: State) -> None:
     """
     for decision in (fact for fact in change.facts if isinstance(fact, Decision) and fact.part not in ALLOWANCES):
         place = decision.student, decision.part
+        # A stack is all the decisions on one student's part, with the latest on top.
         stack, left = before.stacks.get(place, []), after.stacks.get(place, [])
         above = stack[stack.index(decision) + 1 :] if decision in stack else []
         next_marks = next((later for later in above if later.share is not None), None)

@@ -1,4 +1,8 @@
-"""Write report.html, which shows the whole class on one page: its marks, its open items and how each part went."""
+"""Write report.html, which shows the whole class on one page: its marks, its open items and how each part went.
+
+`page` gathers the values for templates/pages/report.html.j2. The long tables are sent as rows of JSON, from which the
+page's script builds them, so the order of the items in a row must match the template's.
+"""
 
 from collections.abc import Collection
 from functools import lru_cache

@@ -1,6 +1,11 @@
 """Find students whose wrong answers are the right ones for another variant, where chance is an unlikely cause.
 
 This is evidence for a person to weigh. It never changes a mark.
+
+Each student has their own variant of the questions, so a copied answer is usually wrong for the copier and right for
+its source. The chance of such a match by luck is the share of the variants that have that answer, multiplied over the
+questions that match. That is then scaled up by the number of ways in which a match could arise anywhere in the class.
+`find_copying` lists those who are still below `FALSE_ALARM`.
 """
 
 from collections import Counter
@@ -39,6 +44,7 @@ class RightAnswers:
         by_code = {variant.code: student for student, variant in drawn.items()}
         self.sources = list(by_code.values())
         self.source_of = {student: by_code[variant.code] for student, variant in drawn.items()}
+        # A variant's `texts` are its right answers to all the parts, joined by "\0". Regroup them by part.
         columns = zip(*(drawn[source].texts.split("\0") for source in self.sources))
         self._columns = dict(zip(variants.sheet.parts, columns))
         self.counts = {name: Counter(column) for name, column in self._columns.items()}
@@ -73,10 +79,10 @@ def _wrong_answers(key: Key, students: Mapping[str, Result], least: int) -> Iter
 def find_copying(issued: Variants, students: Mapping[str, Result]) -> list[Likeness]:
     """Return the likenesses that chance does not explain, the least likely first."""
     key, right = issued.key, RightAnswers(issued)
-    variants = len(right.sources)
-    pairs = sum(bool(result.parts) for result in students.values()) * variants
+    variant_count = len(right.sources)
+    pairs = sum(bool(result.parts) for result in students.values()) * variant_count
     # Fewer wrong answers than this could not tell, however rare each is.
-    least = next((count for count in range(2, 100) if pairs < FALSE_ALARM * variants**count), 100)
+    least = next((count for count in range(2, 100) if pairs < FALSE_ALARM * variant_count**count), 100)
     found = (_closest(student, wrong, right, pairs) for student, wrong in _wrong_answers(key, students, least))
     likenesses = sorted(
         (match for match in found if match and match.chance < FALSE_ALARM), key=lambda match: match.chance
@@ -94,14 +100,15 @@ def _closest(student: str, wrong: Wrong, right: RightAnswers, pairs: int) -> Lik
 
     `pairs` is how many pairs of a student and a variant are compared in the class, each of which is a chance to match.
     """
-    variants = len(right.sources)
+    variant_count = len(right.sources)
     counts = (
         [count for name, text in answers.items() if (count := right.counts[name][text])] for answers in wrong.values()
     )
-    if pairs * prod(min(holder_counts) / variants for holder_counts in counts if holder_counts) >= FALSE_ALARM:
+    if pairs * prod(min(holder_counts) / variant_count for holder_counts in counts if holder_counts) >= FALSE_ALARM:
         return None  # not even a match on all of them would tell
+    # For each question, and each of its wrong parts, the group of sources for whom the student's answer is right.
     held = [
-        {pair[0]: right.holders[pair] for pair in answers.items() if pair in right.holders}
+        {name: right.holders[name, text] for name, text in answers.items() if (name, text) in right.holders}
         for answers in wrong.values()
     ]
     groups = sorted((group for question in held for group in question.values()), key=len)
@@ -109,9 +116,10 @@ def _closest(student: str, wrong: Wrong, right: RightAnswers, pairs: int) -> Lik
     def likeness_to(source: str) -> Likeness:
         # Parts of one question are not independent, so each question counts once, by its rarest answer.
         matched = [{name: len(group) for name, group in question.items() if source in group} for question in held]
-        rarest = [min(sizes.values()) / variants for sizes in matched if sizes]
+        rarest = [min(sizes.values()) / variant_count for sizes in matched if sizes]
         ways = comb(len(wrong), len(rarest)) * prod(len(answers) for answers in wrong.values())
         return Likeness(student, source, [name for sizes in matched for name in sizes], pairs * ways * prod(rarest))
 
+    # For speed, only those who hold a fairly rare answer are tried, or else the holders of the rarest.
     sources = sorted(set().union(*(group for group in groups if len(group) <= 100)) or groups[0])
     return min(map(likeness_to, sources), key=lambda match: match.chance)

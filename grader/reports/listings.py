@@ -1,4 +1,9 @@
-"""Write the two tables of results: grades.csv, and review.csv with all that needs a person."""
+"""Write the two tables of results: grades.csv, and review.csv with all that needs a person.
+
+grades.csv has each student's marks, for the teacher's own use. review.csv is the TAs' list of things to do: each row
+has a reason and a remedy, which is usually a row to add to overrides.csv. `inert` keeps a spreadsheet from taking a
+student's text for a formula.
+"""
 
 from collections.abc import Iterator
 from functools import lru_cache

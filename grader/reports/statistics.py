@@ -1,6 +1,7 @@
 """Work out how the class did on each part, for the class report.
 
-Floats are fine here, since no mark depends on them.
+`summarise` gives each part's facility (how easy it was), its discrimination (whether those who did well elsewhere did
+well on it too), and its commonest wrong answers. Floats are fine here, since no mark depends on them.
 """
 
 import re

@@ -29,7 +29,7 @@ class CallOutcome(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     printed: str = ""
 
 
-class Feedback(NamedTuple):
+class CodeFeedback(NamedTuple):
     """The feedback for a student who tries their code. `passed` is None if there was nothing to try it on."""
 
     passed: bool | None
@@ -159,14 +159,14 @@ class Function(Code, frozen=True):
         # If only the rival reading, which compares roughly, is right, then the answer goes to a person.
         return Reading("read", value, "a function", rivals=((_Roughly(value), rounded),))
 
-    def feedback(self, value: Sequence[CallResult]) -> Feedback:
+    def feedback(self, value: Sequence[CallResult]) -> CodeFeedback:
         """Return what came of the example."""
         key, outcome = self.load([self.example]), value[0].outcome
         if not self.accepts(key, value[:1], PLACES):
-            return Feedback(False, [self.why(key, value, PLACES)], outcome.printed)
+            return CodeFeedback(False, [self.why(key, value, PLACES)], outcome.printed)
         works = f"On the example it returns {_clipped(outcome.returned)}, as it should. It is marked on other data"
         works += f", to {PLACES} decimal places, so do not round." if self.calls[0].type.rounds else "."
-        return Feedback(True, [works], outcome.printed)
+        return CodeFeedback(True, [works], outcome.printed)
 
     def _failures(self, key: Any, value: Sequence[CallResult]) -> Iterator[tuple[Call, Any, CallResult]]:
         for call, right, result in zip(self.calls, key, value):
@@ -252,15 +252,15 @@ class Tested(Code, frozen=True):
         is_marked = value and len(value) == len(self.shares)  # a student's own copy has no shares
         return Reading("read", value, note="" if is_marked else " ".join(self.feedback(value).sentences))
 
-    def feedback(self, value: Sequence[CallOutcome]) -> Feedback:
+    def feedback(self, value: Sequence[CallOutcome]) -> CodeFeedback:
         """Return what came of the visible tests."""
         printed = "".join(outcome.printed for outcome in value)
         if not (value and self.visible):
-            return Feedback(None, ["It is valid Python. Its tests are run when it is marked."], printed)
+            return CodeFeedback(None, ["It is valid Python. Its tests are run when it is marked."], printed)
         failed = _failed_tests(self.visible, value)
         count = f"It passes {len(value) - len(failed)} of {len(value)} visible tests."
         more = [] if failed else ["Hidden tests may be run too when it is marked."]
-        return Feedback(not failed, [count, *failed, *more], printed)
+        return CodeFeedback(not failed, [count, *failed, *more], printed)
 
     def passes(self, stored_key: Any, outcomes: Sequence[CallOutcome]) -> list[bool]:
         """Return whether each test passed."""

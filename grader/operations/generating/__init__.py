@@ -1,4 +1,9 @@
-"""`generate`: issue a quiz or a whole course, or bring it up to date after an edit."""
+"""`generate`: issue a quiz or a whole course, or bring it up to date after an edit.
+
+To issue a quiz is to give each student their own questions, and to record them. `generate` only sorts out what it was
+given. course.py then issues a course file, and quiz.py a quiz file: either a lone quiz, which has a folder of its own,
+or one quiz of a course that is already issued.
+"""
 
 from collections.abc import Iterable
 from pathlib import Path

@@ -1,4 +1,9 @@
-"""`generate` for a course file: its people, its settings and all its quizzes, recorded together."""
+"""`generate` for a course file: its people, its settings and all its quizzes, recorded together.
+
+`generate_course` reads the file, brings the class up to date with the roster, and stages each quiz: it works out the
+changes and writes the files aside. Only then is everything recorded, in one transaction. A `Ledger` is one quiz's
+records, and a listing is its entry in the course's list of quizzes.
+"""
 
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack

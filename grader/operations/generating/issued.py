@@ -1,4 +1,9 @@
-"""The reports that `generate` returns."""
+"""The reports that `generate` returns: an `Issue` for one quiz, and a `CourseIssue` for a whole course.
+
+To issue a quiz is to give each student their own questions. grader/summaries/issuing.py puts these reports in words for
+the terminal. `links_ended` says that everyone's private link to the web app was replaced, as happens when a course's
+folder is copied for a new term.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

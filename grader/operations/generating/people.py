@@ -1,4 +1,8 @@
-"""The steps of `generate` that concern the people and the settings, for a course and a lone quiz alike."""
+"""The steps of `generate` that concern the people and the settings, for a course and a lone quiz alike.
+
+course.py and quiz.py call these. A lone quiz is one that was issued without a course file. The seed is the secret from
+which every student's data are drawn, and a link is a person's private address in the web app.
+"""
 
 from collections.abc import Iterable
 from pathlib import Path

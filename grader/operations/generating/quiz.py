@@ -1,4 +1,9 @@
-"""`generate` for a quiz file: a lone quiz, or one quiz of a course."""
+"""`generate` for a quiz file: a lone quiz, which was issued without a course file, or one quiz of a course.
+
+Either way, the file is read, `stage_quiz` works out what changes and writes the files aside, and `committing` records
+that and moves them into place. A lone quiz also has its own class and settings to bring up to date. `meant` has what
+--regrade and --replace say of edits that could mean two things (request.py).
+"""
 
 from functools import cache
 from pathlib import Path

@@ -1,4 +1,9 @@
-"""What one `generate` is asked to do, and what its `--regrade` and `--replace` say of each quiz."""
+"""What one `generate` is asked to do, and what its `--regrade` and `--replace` say of each quiz.
+
+An edit to a question that students have seen can mean two things. `--regrade q1` says that it is the same question with
+a corrected key, so the work that is in is marked again. `--replace q1` says that it is another question, so that work
+stays marked against the old one.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -45,12 +50,14 @@ def _question_named(option: str, name: str, quizzes: Mapping[str, Quiz], edited:
     if quiz_name and quiz_name not in by_name:
         raise unknown(f"quiz under {option}", quiz_name, by_name)
     candidates = [by_name[quiz_name]] if quiz_name else edited or list(quizzes)
-    questions = [(key, id) for key in candidates for id in quizzes[key].digests]
-    found = [(key, id) for key, id in questions if folded(id) == folded(question)]
+    questions = [(key, question_id) for key in candidates for question_id in quizzes[key].digests]
+    found = [(key, question_id) for key, question_id in questions if folded(question_id) == folded(question)]
     if not found:
-        raise unknown(f"question under {option}", question, dict.fromkeys(id for _, id in questions))
+        known = dict.fromkeys(question_id for _, question_id in questions)
+        raise unknown(f"question under {option}", question, known)
     if len(found) > 1 and edited:
-        raise InputError(f"several quizzes have changed. Say which, as in {option} {found[0][0]}/{question}.")
+        first_quiz, _ = found[0]
+        raise InputError(f"several quizzes have changed. Say which, as in {option} {first_quiz}/{question}.")
     return found[0]
 
 
