@@ -5,19 +5,20 @@ chooses among a student's several attempts, and applies the dates. doubts.py fin
 count, and marks.py then turns a case into a result.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import zip_longest
 
 from msgspec.structs import replace
 
+from grader.grading.by_key import marked_together
 from grader.grading.code_runs import with_runs
 from grader.grading.dates import Dates, dates_of, make_ups_of
 from grader.grading.doubts import Doubts
 from grader.grading.issued import Issued, issued_to, origins_by_part, variant_of
 from grader.grading.lateness import IN_TIME, Lateness, is_earlier_copy, lateness
-from grader.grading.marks import CONFIRM, Case, may_beat, result_of
+from grader.grading.marks import CONFIRM, Case, may_beat, result_from, work_of
 from grader.grading.repeats import Repeats
 from grader.grading.rubrics import Tick, rubric_in_use, stated_rubric, still_stand
 from grader.matching.choosing import ACCEPT, Chooser, Chosen, filled
@@ -35,16 +36,28 @@ _NOTHING = Chosen()
 _NO_DECISIONS: dict[str, Decision] = {}
 
 
-def judged(case: Case, issued: Issued) -> tuple[Result, Questions]:
-    """Return the result of a case, and the questions that it was marked against."""
-    questions, is_replaced = questions_of(issued.questions), issued.variant != case.variant
-    if is_replaced or issued.unseen or issued.replaced:
+def _as_issued(case: Case, issued: Issued) -> Case:
+    """Return a case with what the questions that it is marked against add to it: their variant, and any doubt."""
+    if issued.variant != case.variant or issued.unseen or issued.replaced:
         case = replace(case, variant=issued.variant, unseen=issued.unseen, replaced=issued.replaced)
     if issued.doubt and case.attempt:
         concern = Concern(issued.doubt, ACCEPT.format(student=case.student) + ".", case.attempt.file)
         case = replace(case, concerns=(*case.concerns, concern))
-    result = result_of(case, questions, issued.decimals)
-    return replace(result, variant=issued.variant) if is_replaced and result.parts else result, questions
+    return case
+
+
+def judged_together(batch: Sequence[tuple[Case, Issued]]) -> Iterator[tuple[Result, Questions]]:
+    """Yield the result of each case, and the questions that it was marked against."""
+    cases = [(_as_issued(case, issued), questions_of(issued.questions), issued.decimals) for case, issued in batch]
+    all_marks = marked_together([work_of(*with_key) for with_key in cases])
+    for (given, issued), (case, questions, decimals), by_key in zip(batch, cases, all_marks):
+        result, is_replaced = result_from(by_key, case, questions, decimals), issued.variant != given.variant
+        yield replace(result, variant=issued.variant) if is_replaced and result.parts else result, questions
+
+
+def judged(case: Case, issued: Issued) -> tuple[Result, Questions]:
+    """Return the result of a case, and the questions that it was marked against."""
+    return next(judged_together([(case, issued)]))
 
 
 class Cases:

@@ -12,7 +12,7 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.grading.access import has_id_to_check
-from grader.grading.cases import Cases, judged
+from grader.grading.cases import Cases, judged_together
 from grader.grading.code_runs import with_runs
 from grader.grading.issued import Issued, issued_to
 from grader.grading.ledger import Derived, Ledger
@@ -72,8 +72,7 @@ def _write_pages(sheet: Sheet, staging: Staging, all_feedback: list[Feedback]) -
 def _graded(sheet: Sheet, pages: Staging | None, jobs: list[MarkingJob]) -> list[Result]:
     """Return some students' results. With `pages`, write their feedback pages there too."""
     results, all_feedback = {}, []
-    for job in jobs:
-        result, questions = judged(job.case, job.issued)
+    for job, (result, questions) in zip(jobs, judged_together([(job.case, job.issued) for job in jobs])):
         results[job.case.student] = result
         if pages and result.parts and job.has_page:
             all_feedback.append(Feedback(job.case.student, questions, result, job.withheld))

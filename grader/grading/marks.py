@@ -4,25 +4,24 @@ A decision applies only to the answer that it was made about. If the answer or t
 back to a person. Nothing here reads the records or the clock, so it can run in a worker.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import lru_cache
 
 import msgspec
 from msgspec.structs import replace
 
+from grader.grading.by_key import PartMark, Work, marked
 from grader.grading.replaced import in_present_parts
-from grader.kinds import issued_kind
 from grader.matching.choosing import ACCEPT, code_of, filled
-from grader.reading.meaning import meanings
 from grader.store.answers import Answer, typed_of
 from grader.store.facts import CHECKED, EXCUSED, Decision
 from grader.store.ids import digest_of
 from grader.store.key import Questions, parts_of, questions_of
-from grader.store.results import TO_MARK, Attempt, Concern, Override, PartResult, Result, Status, decimal
+from grader.store.results import Attempt, Concern, Override, PartResult, Result, Status
 from problems.answers import exact
-from problems.questions.marking import Mark, Verdict, mark_question
-from problems.questions.question import Part, Question
+from problems.questions.marking import Mark, Verdict
+from problems.questions.question import Part
 
 CONFIRM = "Remove its row from overrides.csv, or change its marks or comment to confirm it."
 UNSEEN = "This part was added after the student's questions were issued, so they may never have seen it."
@@ -76,37 +75,6 @@ def _transcribed(case: Case) -> dict[str, Answer]:
         for name, decision in case.own.items()
         if decision.transcript is not None and _fits(decision, case)
     }
-
-
-def _to_mark(question: Question) -> str:
-    """Return the review item's text for a written question, with its rubric."""
-    rubric = "".join(f"\n- {row.shown}: {row.text}" for row in question.rubric)
-    return f"{TO_MARK}, out of {decimal(question.worth)}.{rubric}"
-
-
-def _may_follow(part: Part, mark: Mark, marks: Mapping[str, Mark]) -> str:
-    """Return a doubt about a wrong answer that may be rightly worked from an earlier one which could not be read."""
-    if not part.follows or part.form == "choice" or mark.verdict not in ("wrong", "partial"):
-        return ""
-    unread = [earlier for earlier in part.follows if marks[earlier].marks is None]
-    return f"It may be right, given their own answer to {' and '.join(unread)}, which was not read." if unread else ""
-
-
-def marked(questions: Questions, answers: Mapping[str, Answer], decimals: int) -> Iterator[tuple[str, Mark, str]]:
-    """Yield each part's name, its mark, and any reason why a person should look at it."""
-    for question in questions.values():
-        try:
-            readings, doubts = meanings(question, answers, decimals)
-            marks = mark_question(question, readings, decimals, issued_kind)
-        except Exception as error:  # our own bug is never a student's failure
-            note = f"kmquiz failed on this answer ({error!r:.200}); please report this."
-            yield from ((name, Mark("unreadable", None, note=note), note) for name in question.parts)
-        else:
-            for name, mark in marks.items():
-                doubt = doubts[name]
-                if mark.marks is None and not doubt:  # it waits for a person, or it would count as 0 unseen
-                    doubt = _to_mark(question) if question.parts[name].is_written else mark.note
-                yield name, mark, doubt or _may_follow(question.parts[name], mark, marks)
 
 
 def _part_result(student: str, name: str, mark: Mark, doubt: str, answer: Answer | None) -> PartResult:
@@ -247,8 +215,20 @@ def _on_replaced(
         yield from in_present_parts(case.student, shown, own, questions[question_name], parts).items()
 
 
+def work_of(case: Case, questions: Questions, decimals: int) -> Work:
+    """Return what the key must mark in a case, which is nothing if there is no attempt or the student is excused."""
+    if case.attempt is None or EXCUSED in case.own:
+        return Work({}, {}, decimals)
+    return Work(questions, case.attempt.answers | _transcribed(case) | case.ran, decimals)
+
+
 def result_of(case: Case, questions: Questions, decimals: int) -> Result:
     """Return a student's result on these questions."""
+    return result_from(marked(*work_of(case, questions, decimals)), case, questions, decimals)
+
+
+def result_from(by_key: Iterable[PartMark], case: Case, questions: Questions, decimals: int) -> Result:
+    """Return a student's result, given the marks that the key gives to `work_of` their case."""
     attempt = case.attempt
     if EXCUSED in case.own:
         return Result("excused", None, {}, case.name)
@@ -257,7 +237,7 @@ def result_of(case: Case, questions: Questions, decimals: int) -> Result:
     parts: dict[str, PartResult] = {}
     if attempt:
         answers = attempt.answers | _transcribed(case)
-        for name, mark, doubt in marked(questions, answers | case.ran, decimals):
+        for name, mark, doubt in by_key:
             doubt = UNSEEN if name in case.unseen else doubt
             parts[name] = _part_result(case.student, name, mark, doubt, answers.get(name))
     elif any(name in worths and own.share is not None for name, own in case.own.items()):  # marked by hand

@@ -11,8 +11,8 @@ from math import comb, prod
 
 from msgspec.structs import replace
 
+from grader.grading.by_key import marked
 from grader.grading.issued import issued_to, variant_of
-from grader.grading.marks import marked
 from grader.grading.other_quizzes import RowReading, quiz_that_fits_better
 from grader.matching.directory import Directory
 from grader.matching.owners import owner_of

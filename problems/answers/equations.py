@@ -78,12 +78,12 @@ def row_of(left: Value, right: Value, dimensions: int) -> Coefficients:
         terms = values.polynomial(values.subtract(left, right)).terms
         constant = terms.get((), values.ZERO) * values.MINUS_ONE
     used = [axes for axes, factor in terms.items() if axes and factor.value]
-    if any(len(axes) > 1 for axes in used):
+    if max(map(len, used), default=0) > 1:
         raise WrongShape("it is not linear")
     if not used or max(used)[0] >= dimensions:
         raise WrongShape(f"each comparison must involve {' or '.join('xyz'[:dimensions])}, and nothing else")
-    numbers = [*(terms.get((axis,), values.ZERO) for axis in range(dimensions)), constant]
-    if any(number.style is NumberStyle.DECIMAL for number in numbers):
+    numbers = [terms.get((axis,), values.ZERO) for axis in range(dimensions)] + [constant]
+    if NumberStyle.DECIMAL in [number.style for number in numbers]:
         return tuple(map(rounding.as_typed, numbers))
     return simplest([number.value for number in numbers])
 
@@ -107,7 +107,7 @@ def equation(row: Sequence[Any], sign: str, write: Callable[[Any], str]) -> str:
     for factor, variable in zip(row[:-1], "xyz"):
         if factor:
             factor = factor if hasattr(factor, "denominator") else exact.as_fraction(factor)
-            terms += (" - " if factor < 0 else " + ") + _coefficient(factor, write) + variable
+            terms += (" - " if factor.numerator < 0 else " + ") + _coefficient(factor, write) + variable
     left = terms.removeprefix(" + ") if terms.startswith(" + ") else "-" + terms.removeprefix(" - ")
     return f"{left} {sign} {write(row[-1])}"
 

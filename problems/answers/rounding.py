@@ -157,13 +157,13 @@ def close(key: Fraction, typed: Fraction, decimals: int) -> bool:
         return abs(Fraction(key) - Fraction(typed)) <= tolerance(key, decimals)
     # Every number of every answer comes here, so this is worked in whole numbers: key = a/b and typed = c/d.
     (a, b), (c, d) = key.as_integer_ratio(), typed.as_integer_ratio()
+    if a == c and b == d:
+        return True
     # A long whole number is exact for a whole key, but for any other key it can only be a rounding.
     is_long_rounding = d == 1 and b > 1 and abs(c) >= LARGE
     if type(typed) is not TypedDecimal and not is_long_rounding:
         return _is_exactly(key, typed)
     gap = abs(a * d - c * b)  # their difference, times b·d
-    if not gap:
-        return True
     if gap * 10**decimals >= b * d and abs(a) < LARGE * b:
         return False  # it is out by a whole unit of the last place
     if b == d == 1 and c % 10 and abs(a) < 2**53:

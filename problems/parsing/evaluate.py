@@ -15,7 +15,8 @@ _MORE = rf"(?:, ?{_NUMBER})"  # a comma and another number
 _ROW = rf"\({_NUMBER}{_MORE}+\)|\[{_NUMBER}{_MORE}*\]|\{{{_NUMBER}{_MORE}*\}}"  # (1, 2), [1, 2] or {1, 2}
 # A number, a row, or rows in square brackets.
 _PLAIN = re.compile(rf"(?P<number>{_NUMBER})|(?P<row>{_ROW})|\[(?:{_ROW})(?:, ?(?:{_ROW}))*\]")
-_NUMBERS, _ROWS = re.compile(_NUMBER), re.compile(_ROW)
+# The numbers, and the rows, in a text that is known to be plain.
+_NUMBERS, _ROWS = re.compile(r"[-0-9./]+"), re.compile(r"[(\[{][-0-9./, ]+.")
 # 2x - 3y <= 5, where either term may be missing.
 _X_TERM = r"(?:(-?[0-9]{0,20})x *)?"
 _Y_TERM = r"(?:((?(1)[-+] *|-?)[0-9]{0,20})y *)?"  # after an x term, it must start with a sign

@@ -6,11 +6,11 @@ the named mistake that gives it, or a share for its right entries.
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from fractions import Fraction
 from hashlib import sha256
 from typing import Any, Literal, TypeAlias
 
+from msgspec import Struct
 from msgspec.json import encode
 
 from problems.answers import AnswerType, exact
@@ -26,8 +26,7 @@ NOTHING = Fraction(0)
 MOST_REMEMBERED = 4096
 
 
-@dataclass(frozen=True, slots=True)
-class Mark:
+class Mark(Struct, frozen=True):
     """The mark for one part.
 
     `marks` is None for an answer that could not be read. `mistakes` holds every named mistake that gives this answer.

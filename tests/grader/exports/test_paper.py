@@ -9,7 +9,7 @@ from pypdfium2 import PdfDocument
 from grader import InputError, export, generate
 from grader.exports import paper
 from grader.exports.fonts import unprintable
-from grader.grading.marks import marked
+from grader.grading.by_key import marked
 from grader.operations.opening import open_quiz
 from grader.store.answers import Answer
 from grader.web.handwriting import on_paper
