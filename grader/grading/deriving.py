@@ -19,7 +19,7 @@ from grader.grading.ledger import Derived, Ledger
 from grader.grading.marks import Case
 from grader.grading.withholding import Withholding
 from grader.reports import feedback
-from grader.reports.feedback import Feedback, Withheld
+from grader.reports.feedback import PageContent, Withheld
 from grader.sandbox.runtime import installed
 from grader.store.folder import RESULTS, Staging, decoded, uncollected
 from grader.store.ids import digest_of
@@ -53,31 +53,31 @@ class Derivation:
     pages_changed: bool
 
 
-def _write_pages(sheet: Sheet, staging: Staging, all_feedback: list[Feedback]) -> dict[str, Concern]:
+def _write_pages(sheet: Sheet, staging: Staging, contents: list[PageContent]) -> dict[str, Concern]:
     """Write these students' feedback pages, and return a concern for each student whose page failed."""
     try:
-        for own, page in zip(all_feedback, feedback.pages(sheet, all_feedback)):
+        for own, page in zip(contents, feedback.pages(sheet, contents)):
             staging.write(feedback.page_name(own.student), page)
     except OSError:  # such as a full disk
         raise
     except Exception as error:  # our own bug must not stop the batch
-        if len(all_feedback) > 1:
-            failures = (_write_pages(sheet, staging, [own]) for own in all_feedback)
+        if len(contents) > 1:
+            failures = (_write_pages(sheet, staging, [own]) for own in contents)
             return {student: concern for failure in failures for student, concern in failure.items()}
         reason = f"The marks stand, but kmquiz failed to write the feedback page ({error!r:.200})."
-        return {own.student: Concern(reason, "Please report this.") for own in all_feedback}
+        return {own.student: Concern(reason, "Please report this.") for own in contents}
     return {}
 
 
 def _graded(sheet: Sheet, pages: Staging | None, jobs: list[MarkingJob]) -> list[Result]:
     """Return some students' results. With `pages`, write their feedback pages there too."""
-    results, all_feedback = {}, []
+    results, contents = {}, []
     for job, (result, questions) in zip(jobs, judged_together([(job.case, job.issued) for job in jobs])):
         results[job.case.student] = result
         if pages and result.parts and job.has_page:
-            all_feedback.append(Feedback(job.case.student, questions, result, job.withheld))
-    if pages and all_feedback:
-        for student, concern in _write_pages(sheet, pages, all_feedback).items():
+            contents.append(PageContent(job.case.student, questions, result, job.withheld))
+    if pages and contents:
+        for student, concern in _write_pages(sheet, pages, contents).items():
             results[student] = replace(results[student], status="review", review=(*results[student].review, concern))
     return list(results.values())
 

@@ -21,7 +21,7 @@ class Withheld(msgspec.Struct, frozen=True, gc=False):
     verdicts: tuple[str, ...] = ()  # of these, not even the marks: "right" would give the key to those who share it
 
 
-class Feedback(NamedTuple):
+class PageContent(NamedTuple):
     """All that one student's feedback page is made from, apart from the sheet."""
 
     student: str
@@ -48,7 +48,7 @@ def body_of(page: str) -> str:
     return page.partition("<main>")[2].rpartition("</main>")[0]
 
 
-def pages(sheet: Sheet, all_feedback: Sequence[Feedback]) -> Iterator[bytes]:
+def pages(sheet: Sheet, contents: Sequence[PageContent]) -> Iterator[bytes]:
     """Yield the file of each student's feedback page. Many are written together faster than one by one."""
     from templates.pages import render_page_file  # grading without feedback need not load these
     from templates.pages.feedback import shown_questions
@@ -57,9 +57,9 @@ def pages(sheet: Sheet, all_feedback: Sequence[Feedback]) -> Iterator[bytes]:
     def worded(questions: Questions) -> dict[str, Wording]:
         return {name: Wording(question, sheet.decimals) for name, question in sheet.whole(questions).items()}
 
-    all_shown = shown_questions([(worded(own.questions), own.withheld.solutions) for own in all_feedback])
+    all_shown = shown_questions([(worded(own.questions), own.withheld.solutions) for own in contents])
     shared = {"sheet": sheet, "heading": cache(sheet.heading), "decimal": decimal}
-    for own, shown in zip(all_feedback, all_shown):
+    for own, shown in zip(contents, all_shown):
         yield render_page_file("feedback", **shared, **own._asdict() | {"questions": shown})
 
 
@@ -67,4 +67,4 @@ def page(
     sheet: Sheet, student: str, questions: Questions, result: Result, withheld: Withheld, practice_links: dict[str, str]
 ) -> bytes:
     """Return one student's feedback page for the web app."""
-    return next(pages(sheet, [Feedback(student, questions, result, withheld, practice_links)]))
+    return next(pages(sheet, [PageContent(student, questions, result, withheld, practice_links)]))
