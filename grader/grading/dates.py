@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from fractions import Fraction
 from typing import NamedTuple
 
+from grader.lms.worksheet import extension_in
 from grader.store.clock import Calendar
 from grader.store.facts import EXTENSION, EXTRA_TIME, Decision, MadeUp
 from grader.store.state import State
@@ -81,6 +82,8 @@ def dates_of(state: State, calendar: Calendar, student: str, sitting: int | None
     time_limit = timedelta(seconds=policy.time_limit) + extra_time
     grace = timedelta(seconds=policy.grace)
     extended_due = _extended(usual_due, _extension(state, student, make_up.sitting if make_up else 0), calendar)
+    if usual_due and not make_up and (report := state.standings.get(student)):  # Moodle may give them longer
+        extended_due = _extended(extended_due, extension_in(report.text) or "", calendar)
     if not (usual_due and extended_due):
         return Dates(opens, None, None, time_limit, own_end=None if make_up else extended_due)
     due = extended_due + extra_time

@@ -176,7 +176,9 @@ def lateness(
     )
     if origin.time and deadline.due:
         found = deadline.by_the_clock(origin, deadline.due)
-        if found.days or is_own or state.policy.grace or not (is_flagged and is_last):
+        # The worksheet says nothing of when a copy came by e-mail or by a form. `attempt` may have borrowed its origin.
+        came_by_moodle = state.attempts.get(attempt.id, attempt).origin.lms == "moodle"
+        if found.days or is_own or state.policy.grace or not (is_flagged and is_last and came_by_moodle):
             return found
         flagged = deadline.by_the_flag(attempt)
         return found if flagged.doubt else flagged  # giving the time is the remedy for such a doubt

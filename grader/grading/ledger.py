@@ -12,15 +12,17 @@ import msgspec
 from grader.grading.cases import Cases
 from grader.grading.overrides import new_decisions, read_rows, taken_back
 from grader.grading.saved_work import due_to_be_handed_in
+from grader.grading.stray_overrides import check_for_strays
 from grader.matching.owners import Owner
 from grader.store.changes import Change, as_shown, read_changes, state_of
 from grader.store.course import Course
 from grader.store.drafts import pending_drafts
 from grader.store.facts import FILE, Decision, Fact, MadeUp, OverrideNoted, Received, Revised, Ruled, is_lasting
-from grader.store.folder import DERIVED, read_cache
+from grader.store.folder import DERIVED, OVERRIDES, read_cache
 from grader.store.ids import digest_of
 from grader.store.program import program_digest
 from grader.store.state import State
+from grader.store.tables import saved_as
 from grader.store.variants import Drawer, Variants
 
 
@@ -136,7 +138,8 @@ class Ledger:
     def apply_overrides(self) -> None:
         """Add a decision for each row of overrides.csv that is new, and take back those whose rows have gone."""
         sheet, state, coming = self.variants.sheet, self.state, self.cases()
-        rows = read_rows(self.folder, coming)
+        rows = read_rows(saved_as(self.folder / OVERRIDES), coming)
+        check_for_strays(self.folder, rows, coming)
         # Whose each file is comes first: a row that gives a file to a student may come with rows that mark it.
         files = [row for row in rows if row.written.part.startswith(FILE)]
         moves = [*taken_back(rows, state), *new_decisions(files, sheet, state, lambda: self.last_shown, coming)]
@@ -149,7 +152,7 @@ class Ledger:
 
         Return each row's student and part.
         """
-        rows = read_rows(self.folder, self.cases(), lenient=True)
+        rows = read_rows(saved_as(self.folder / OVERRIDES), self.cases(), lenient=True)
         new = new_decisions(rows, self.variants.sheet, self.state, lambda: self.last_shown)
         self.add(
             OverrideNoted(decision)

@@ -6,7 +6,7 @@ changes it. A new or altered row becomes a decision (`new_decisions`), and delet
 """
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
@@ -18,6 +18,7 @@ from grader.grading.cases import Cases
 from grader.grading.dates import check_allowance
 from grader.grading.deciding import about_a_file, about_a_part
 from grader.grading.policy import extension_of, extra_time_of
+from grader.lms.roster import Person
 from grader.matching.directory import Directory
 from grader.store import clock
 from grader.store.answers import typed_of
@@ -33,11 +34,11 @@ from grader.store.facts import (
     ON_TIME,
     Decision,
 )
-from grader.store.folder import OVERRIDE_HEADINGS, OVERRIDES
+from grader.store.folder import OVERRIDE_HEADINGS
 from grader.store.key import Sheet
 from grader.store.results import decimal
 from grader.store.state import State
-from grader.store.tables import heading_of, read_table, saved_as
+from grader.store.tables import heading_of, read_table
 from problems.answers import Number
 from problems.errors import InputError, unknown
 
@@ -151,6 +152,8 @@ def _decision_in(cells: list[str], parts: Collection[str], cases: Cases) -> Deci
         return Decision(student, name, comment=comment, row=until, until=until)
     if name == EXTRA_TIME:
         return Decision(student, name, comment=comment, row=extra_time_of(marks), until=extra_time_of(marks))
+    if name in parts and marks.startswith("+"):
+        raise InputError(f'"{marks}" may mean marks to add. Write all the marks that the part is to have, with no sign')
     if name not in parts and marks:
         raise InputError(f'"{what}" takes no marks. Give marks to a part')
     return Decision(student, name, comment=comment, row=marks and marks_in(marks))
@@ -160,8 +163,15 @@ def _is_header(row: list[str]) -> bool:
     return all({*map(heading_of, row)} & {*_SYNONYMS[name]} for name in OVERRIDE_HEADINGS[:3])
 
 
-def read_rows(folder: Path, cases: Cases, lenient: bool = False) -> list[OverrideRow]:
-    """Return the rows of overrides.csv, and of any copy that a spreadsheet has saved under another ending.
+def _check_name(name: str, student: str, directory: Directory) -> None:
+    """Refuse a row with one student's id and another's name, as a badly sorted spreadsheet has."""
+    has_other_name = student in directory.students and directory.other_name(Person(student, name), student)
+    if has_other_name and (namesake := directory.namesake(name)):
+        raise InputError(f"it has the id of {student}, but the name of {namesake}")
+
+
+def read_rows(paths: Iterable[Path], cases: Cases, lenient: bool = False) -> list[OverrideRow]:
+    """Return the rows of these tables of overrides.
 
     With `lenient`, a mistyped row is left for the next `grade` to report.
     """
@@ -171,7 +181,7 @@ def read_rows(folder: Path, cases: Cases, lenient: bool = False) -> list[Overrid
     former = (part for _, part in (*state.rows, *state.noted) if part not in (CHECKED, *ALLOWANCES))
     parts = dict.fromkeys((*sheet.parts, *(part for part in former if not part.startswith(FILE))))
     written_parts = {name.lower() for name, part in sheet.parts.items() if part.is_written}
-    for path in saved_as(folder / OVERRIDES):
+    for path in paths:
         if path.read_bytes().strip() in (b"", ",".join(OVERRIDE_HEADINGS).encode()):
             continue
         table = read_table(
@@ -182,7 +192,7 @@ def read_rows(folder: Path, cases: Cases, lenient: bool = False) -> list[Overrid
             raise InputError(f"{path}: the headings must be {','.join(OVERRIDE_HEADINGS)}.")
         if table.headings.count(marks := table.headings[columns[2] or 0]) > 1:
             raise InputError(f'{path}: two columns are headed "{marks}". Rename the one that does not count.')
-        answer_column = table.column("answer")
+        answer_column, name_column = table.column("answer"), table.column("name", "fullname", "studentname")
         for number, row in table.rows.items():
             cells = ["" if column is None else row[column].strip() for column in columns]
             extra_cells = [cell.strip() for cell in row[len(table.headings) :] if cell]
@@ -194,6 +204,7 @@ def read_rows(folder: Path, cases: Cases, lenient: bool = False) -> list[Overrid
                 check_not_split(cells[2], cells[3], table.separator)
                 # A comma in a comment that was typed without quotes.
                 decision = _decision_in([*cells[:3], ", ".join([cells[3], *extra_cells])], parts, cases)
+                _check_name("" if name_column is None else row[name_column], decision.student, cases.directory)
                 read = OverrideRow(place, decision, cells[2], "" if answer_column is None else row[answer_column])
                 if rows.setdefault((decision.student, decision.part), read).written != decision:
                     raise InputError(f"an earlier row already decides {cells[1]} for {cells[0]}. Keep one")

@@ -16,6 +16,7 @@ from grader.grading.access import access_of, has_more_time, is_closed
 from grader.grading.cases import Cases
 from grader.grading.issued import data_in_feedback
 from grader.grading.marks import Case
+from grader.lms.worksheet import extension_in
 from grader.reading.notebook.answers import UNTOUCHED
 from grader.reports.feedback import Withheld
 from grader.store import clock
@@ -51,6 +52,7 @@ class Withholding:
         """Return the students who can still answer because of an extension, extra time or a make-up."""
         cases, state = self._cases, self._cases.state
         allowed = {student for student, own in state.decisions.items() if EXTENSION in own or EXTRA_TIME in own}
+        allowed.update(student for student, report in state.standings.items() if extension_in(report.text))
         return [
             student
             for student in sorted((allowed | state.make_ups.keys()) & cases.students.keys())

@@ -139,6 +139,16 @@ def _kept(roster: Roster, column: int) -> tuple[set[int], set[int]]:
     return exact, set(range((max(roster.identifying) if last is None else last) + 1)) - exact
 
 
+def is_excused(cell: str) -> bool:
+    """Return whether a gradebook's cell says that the student is excused."""
+    return cell.strip().lower() in _EXCUSED
+
+
+def has_marks(cell: str) -> bool:
+    """Return whether a gradebook's cell holds a grade above 0."""
+    return bool(_number(cell))
+
+
 def fill_column(
     roster: Roster,
     column: int,
@@ -176,7 +186,7 @@ def fill_column(
             left_out.append(f"{student} ({(reasons or {}).get(student, 'no total')})")
         elif listed[student] > 1:
             left_out.append(f"{student} (row {person.row} is one of several with their ids)")
-        elif row[column].strip().lower() in _EXCUSED:
+        elif is_excused(row[column]):
             left_out.append(f"{student} (excused)")
         else:
             grade = decimal(share * maximum)

@@ -176,7 +176,9 @@ class Chooser:
         """Return why a person should look at an attempt that is not marked, or else a note that it was passed over."""
         chosen, fault, two_senders = best.attempt, self._fault(other), _two_senders(other, best.attempt)
         if other.attachment:
-            adds_nothing = self._by_time(other, chosen) <= 0
+            # A PDF or a photo that an LMS took later may be meant in place of the notebook.
+            is_sent_later = bool(other.origin.lms) and self._is_surely_before(chosen, other)
+            adds_nothing = not is_sent_later and self._by_time(other, chosen) <= 0
         else:
             adds_nothing = not fault and filled(other) in ({}, filled(chosen))
         is_wrong_week = self._is_foreign(other) and other.run < chosen.run  # and the right download has come since

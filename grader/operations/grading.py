@@ -8,6 +8,7 @@ from itertools import chain
 from pathlib import Path
 
 from grader.grading.deriving import Derivation, derive
+from grader.grading.entered import take_in_entered
 from grader.grading.ledger import Ledger
 from grader.grading.misfiled import misfiled, with_their_spares
 from grader.grading.policy import Fields, as_typed, changed_fields, fields_of, stated_time
@@ -210,6 +211,7 @@ def grade(
         scanned = [_add_scans(ledger, scans)] if scans else []
         ledger.apply_overrides()
         ledger.hand_in_saved_work()
+        entered = [] if column is None else take_in_entered(ledger, exports[-1], column, directory)
 
         derivation = derive(ledger, staging, feedback)
         results = derivation.results
@@ -228,7 +230,7 @@ def grade(
         zips = returns.write_zips(results, staging) if feedback and (feedback_zip or gradebook) else []
         ledger.add(list(_sent_back(derivation)) if zips else [])
         grading = stage(ledger, staging, derivation)
-        grading.notices[:0] = scanned
+        grading.notices[:0] = [*scanned, *entered]
         grading.notices.extend(_not_followed(arrivals, outdated, exports, derivation))
         if feedback and (feedback_zip or zips) and (left_out := returns.left_out(results)):
             grading.notices.append(f"In no feedback zip: {some(left_out, 200)}.")

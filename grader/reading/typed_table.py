@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from datetime import date, timedelta
+from math import isclose
 from pathlib import Path
 
 from grader.lms.roster import is_microsoft_form, is_roster_heading, people_in
@@ -92,6 +93,21 @@ def _part_of(heading: str, names: Mapping[str, str]) -> str | None:
     return names.get(f"q{number}{letter}" if number else name + letter)
 
 
+def _holds_marks(table: TableFile, columns: list[int]) -> bool:
+    """Return whether a table is a grades.csv, or has a total that the parts' cells add up to in every filled row."""
+    total = table.column("total", "totalmarks", "sum", "marks", "score")
+    if total is None or total in columns:
+        return False
+    if table.column("status") is not None and table.column("outof") is not None:
+        return True
+    rows = [row for row in table.rows.values() if any(row[column].strip() for column in columns)]
+    try:
+        numbers = [[float(row[column].strip().replace(",", ".") or 0) for column in (total, *columns)] for row in rows]
+    except ValueError:
+        return False
+    return any(stated for stated, *_ in numbers) and all(isclose(stated, sum(parts)) for stated, *parts in numbers)
+
+
 def _columns(table: TableFile, names: Mapping[str, str]) -> dict[str, int]:
     """Return the index of each part's column, or refuse a table that does not have exactly one for each."""
     found = [_part_of(heading, names) for heading in table.headings]
@@ -101,9 +117,10 @@ def _columns(table: TableFile, names: Mapping[str, str]) -> dict[str, int]:
                 f'{table.path}: {found.count(name) or "no"} columns are headed "{name}". A table of answers needs one '
                 f"column for each of: {', '.join(names.values())}."
             )
-    if all(table.column(heading) is not None for heading in ("status", "total", "outof")):
+    columns = {name: found.index(name) for name in names.values()}
+    if _holds_marks(table, list(columns.values())):
         raise InputError(f"{table.path} holds marks, not answers. To fill in an LMS's export, use --gradebook.")
-    return {name: found.index(name) for name in names.values()}
+    return columns
 
 
 def _check_lengths(table: TableFile, columns: list[int]) -> None:

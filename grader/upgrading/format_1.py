@@ -30,10 +30,11 @@ from grader.store.facts import (
     ResultsWritten,
     Ruled,
 )
-from grader.store.folder import FEEDBACK, RECORDS, RESULTS, load
+from grader.store.folder import FEEDBACK, OVERRIDES, RECORDS, RESULTS, load
 from grader.store.ids import digest_of
 from grader.store.key import Sheet
 from grader.store.results import Result, Results
+from grader.store.tables import saved_as
 from grader.upgrading.format_2 import attempt_from
 from grader.upgrading.old_keys import OldKey
 from problems.errors import InputError
@@ -94,7 +95,8 @@ def add_results(folder: Path, ledger: Ledger, keys: dict[int, OldKey]) -> None:
     sheet = next((key for key in reversed(keys.values()) if str(key.worth) == old.out_of), keys[max(keys)])
     ledger.add(_received(old, max(keys)))
     # The rows are applied already, so they are taken as they were read then, without how their marks were typed.
-    rows = [OverrideRow(row.place, row.written) for row in read_rows(folder, ledger.cases(), lenient=True)]
+    tables = saved_as(folder / OVERRIDES)
+    rows = [OverrideRow(row.place, row.written) for row in read_rows(tables, ledger.cases(), lenient=True)]
     # Whose each file is comes first, since that decides which answer the other rows are about.
     ledger.add(
         new_decisions([row for row in rows if row.written.part.startswith(FILE)], sheet, ledger.state, ledger.cases)

@@ -86,3 +86,30 @@ def test_canvass_flag_costs_nothing_once_the_due_date_has_been_moved_later(draft
     draft.clock.set("2031-01-22 12:00")
     assert draft.marks(draft.notebook("ant", "mail/antsample_LATE_4101_880017_q.ipynb"))["ant"] == ("graded", "9/5")
     assert draft.marks(due=moved_to)["ant"] == expected
+
+
+def test_a_copy_that_was_mailed_in_time_is_not_made_late_by_moodles_worksheet(course):
+    course.clock.set("2031-01-23 09:00")
+    late = worksheet(course, "Wednesday, 22 January 2031, 12:59 AM", " - 2 days 1 hour late")
+    assert course.marks(download(course, "all.zip", f"{ANTS_FOLDER}/q.ipynb"), roster=late)["ant"] == THREE_DAYS_LATE
+    assert course.marks(course.notebook("ant"), handed_in="2031-01-19 20:00")["ant"] == FULL
+
+
+def test_an_extension_in_moodle_holds_back_the_zero_and_the_shared_solution(draft):
+    draft.add().issue()
+    draft.clock.set("2031-01-21 09:00")
+    status = "No submission - Extension granted until: Friday, 24 January 2031, 11:59 PM"
+    (draft.root / "worksheet.csv").write_text(f'{HEADINGS}Participant 7731,Sample Ant,ant,"{status}",,10.00,-,-\n')
+    draft.grade(draft.notebook("bee"), roster=draft.root / "worksheet.csv", feedback=True)
+    assert [draft.term()[student]["week1"] for student in ("ant", "bee")] == ["", "100"]
+    draft.clock.set("2031-01-23 09:00")
+    assert draft.marks(download(draft, "all.zip", f"{ANTS_FOLDER}/q.ipynb"))["ant"] == FULL
+
+
+@pytest.mark.parametrize(("is_later", "status"), [(False, "graded"), (True, "review")])
+def test_a_pdf_that_is_handed_in_after_the_notebook_is_not_passed_over(course, is_later, status):
+    notebook = download(course, "first.zip", "antsample_4101_880001_q.ipynb", q1="1")
+    pdf = zipped(course.root / "second.zip", {"antsample_4101_880002_ant.pdf": b"%PDF-1.4"})
+    if is_later:
+        course.grade(notebook)
+    assert course.marks(notebook, pdf)["ant"][0] == status

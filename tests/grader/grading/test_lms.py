@@ -113,7 +113,7 @@ def test_the_canvas_gradebook(week):
         '"Ant, Sample",4101,s001,007311,A,8',
     ]
     assert (week.folder / "results/upload.csv").read_text().splitlines() == expected
-    assert grading.upload.left_out == ["s002 (review)", "s003 (missing)"]
+    assert grading.upload.left_out == ["s002 (review)", "s003 (review)"]  # Canvas has a grade for s003, and no work
     assert ZipFile(week.folder / grading.zips[0]).namelist() == ["antsample_4101_880017_feedback.ipynb"]
     week.override("s001,q1,2,")
     assert len(week.grade().withdrawn) == 2 and not (week.folder / "results/upload.csv").exists()
