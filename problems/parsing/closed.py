@@ -7,7 +7,7 @@ write it.
 
 import operator
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 DIGITS = 200
@@ -108,10 +108,16 @@ def _mpmath() -> Any:
 
 def _apply(step: str, *numbers: Fraction | int) -> Fraction:
     """Return the result of one step: a plain Fraction if it is rational, and otherwise a `Closed`."""
-    context = _mpmath()
     operands = tuple(
         number if type(number) is Closed else Fraction(number.numerator, number.denominator) for number in numbers
     )
+    # A whole class uses ln(2) and sqrt(3). A `Closed` is no key for a cache, since equal ones may differ in form.
+    return _work_out(step, operands) if Closed in map(type, operands) else _work_out_once(step, operands)
+
+
+def _work_out(step: str, operands: tuple[Fraction, ...]) -> Fraction:
+    """Return what `_apply` does, for operands that are each a plain Fraction or a `Closed`."""
+    context = _mpmath()
     as_floats = [context.mpf(number.numerator) / number.denominator for number in operands]
     result = (_ARITHMETIC.get(step) or getattr(context, step))(*as_floats)
     if result and abs(context.mag(result)) > MAX_EXPONENT * 3 // 2:  # in bits, and e is about 2^1.5
@@ -127,6 +133,9 @@ def _apply(step: str, *numbers: Fraction | int) -> Fraction:
         if abs(value - simple) <= abs(value) * _NOISE:
             return simple
     return Closed(value, step, operands)
+
+
+_work_out_once = lru_cache(1024)(_work_out)
 
 
 def pi() -> Fraction:
