@@ -21,7 +21,7 @@ PartMark: TypeAlias = tuple[str, Mark, str]  # a part's name, its mark, and any 
 _Meanings: TypeAlias = tuple[dict[str, Reading], dict[str, str]]  # each part's reading, and each part's doubt
 
 
-class Work(NamedTuple):
+class AnsweredQuestions(NamedTuple):
     """One student's questions and answers."""
 
     questions: Questions
@@ -49,7 +49,7 @@ def _failed(question: Question, error: Exception) -> list[PartMark]:
     return [(name, Mark("unreadable", None, note=note), note) for name in question.parts]
 
 
-def _read(question: Question, work: Work) -> _Meanings | Exception:
+def _read(question: Question, work: AnsweredQuestions) -> _Meanings | Exception:
     """Return the readings of a student's answers to one question, or the error with which kmquiz failed."""
     try:
         return meanings(question, work.answers, work.decimals)
@@ -75,7 +75,7 @@ def _compared(question: Question, read: _Meanings | Exception, decimals: int) ->
         yield name, mark, doubt or _may_follow(question.parts[name], mark, marks)
 
 
-def marked_together(works: Sequence[Work]) -> list[list[PartMark]]:
+def marked_together(works: Sequence[AnsweredQuestions]) -> list[list[PartMark]]:
     """Return the marks of all the parts in each student's work."""
     all_marks: list[list[PartMark]] = [[] for _ in works]
     for questions in zip_longest(*[work.questions.values() for work in works]):  # everyone's first, and so on
@@ -88,4 +88,4 @@ def marked_together(works: Sequence[Work]) -> list[list[PartMark]]:
 
 def marked(questions: Questions, answers: Mapping[str, Answer], decimals: int) -> list[PartMark]:
     """Return the marks of all the parts in one student's work."""
-    return marked_together([Work(questions, answers, decimals)])[0]
+    return marked_together([AnsweredQuestions(questions, answers, decimals)])[0]

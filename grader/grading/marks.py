@@ -11,7 +11,7 @@ from functools import lru_cache
 import msgspec
 from msgspec.structs import replace
 
-from grader.grading.by_key import PartMark, Work, marked
+from grader.grading.by_key import AnsweredQuestions, PartMark, marked
 from grader.grading.replaced import in_present_parts
 from grader.matching.choosing import ACCEPT, code_of, filled
 from grader.store.answers import Answer, typed_of
@@ -215,11 +215,11 @@ def _on_replaced(
         yield from in_present_parts(case.student, shown, own, questions[question_name], parts).items()
 
 
-def work_of(case: Case, questions: Questions, decimals: int) -> Work:
+def work_of(case: Case, questions: Questions, decimals: int) -> AnsweredQuestions:
     """Return what the key must mark in a case, which is nothing if there is no attempt or the student is excused."""
     if case.attempt is None or EXCUSED in case.own:
-        return Work({}, {}, decimals)
-    return Work(questions, case.attempt.answers | _transcribed(case) | case.ran, decimals)
+        return AnsweredQuestions({}, {}, decimals)
+    return AnsweredQuestions(questions, case.attempt.answers | _transcribed(case) | case.ran, decimals)
 
 
 def result_of(case: Case, questions: Questions, decimals: int) -> Result:
