@@ -1,4 +1,9 @@
-"""Find a test that passes whatever the student wrote, because its author left out `assert` or the student's code."""
+"""Find a test that passes whatever the student wrote, because its author left out `assert` or the student's code.
+
+The tests are an instructor's pytest file for a code question. A line such as `student.norm([3, 4]) == 5`, with no
+`assert` before it, compares and then throws the result away, so the whole class would get its marks. `idle_check` finds
+such slips from the file's syntax, without running it.
+"""
 
 import ast
 from collections.abc import Iterator

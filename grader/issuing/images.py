@@ -13,10 +13,13 @@ from problems.errors import InputError
 WIDEST = 1000  # pixels, on either side, of an image that is made smaller
 LIGHT = 100_000  # bytes, up to which a PNG or a JPEG is embedded as it is
 MAX_FILE = 20 * 2**20  # bytes
-# ![alt](path) or ![alt](<path> "title"), unless the path is an address. Group 2 is the alt text, and group 3 the path.
-# Code in backticks matches too, as group 1, so that it can be passed over.
+# A Markdown image: ![A plot](plot.png), or ![A plot](<my plot.png> "title").
 _IMAGE = re.compile(
-    r'(`+).*?\1|!\[([^\]\n]{0,500})\]\( *<?(?!https?://|data:)([^\n"<>]{1,300}?)>? *(?:"[^"\n]*")?\)(?!\.\w+\))'
+    r"(?P<code>`+).*?(?P=code)"  # code in backticks matches too, so that an image inside it can be passed over
+    r"|!\[(?P<alt>[^\]\n]{0,500})\]\( *<?"
+    r'(?!https?://|data:)(?P<path>[^\n"<>]{1,300}?)'  # an address names no file of ours, so it is left alone
+    r'>? *(?:"[^"\n]*")?\)'
+    r"(?!\.\w+\))"  # the first closing bracket of ![](plot (1).png) is not the end
 )
 
 
@@ -24,7 +27,7 @@ def with_images_under(value: Any, prefix: str) -> Any:
     """Return a value from another file, with its images' paths starting from the folder `prefix`."""
 
     def moved(image: re.Match[str]) -> str:
-        return image[0] if image[1] else f"![{image[2]}]({Path(prefix, image[3]).as_posix()})"
+        return image[0] if image["code"] else f"![{image['alt']}]({Path(prefix, image['path']).as_posix()})"
 
     if isinstance(value, dict):
         return {name: with_images_under(item, prefix) for name, item in value.items()}
@@ -49,15 +52,19 @@ def _data_uri(path: Path) -> str:
         raise InputError(f"{path} is not an image that every notebook can show. Save it as PNG or JPEG.") from None
     if image_format not in ("PNG", "JPEG") or len(data) > LIGHT:  # every student's notebook has its own copy
         picture.thumbnail((WIDEST, WIDEST))
-        image_format, smaller = "JPEG" if image_format == "JPEG" else "PNG", BytesIO()
-        (picture.convert("RGB") if image_format == "JPEG" else picture.quantize()).save(smaller, image_format)
+        if image_format == "JPEG":
+            picture = picture.convert("RGB")
+        else:
+            image_format, picture = "PNG", picture.quantize()  # 256 colours make a much smaller file
+        smaller = BytesIO()
+        picture.save(smaller, image_format)
         data = smaller.getvalue()
     return f"data:image/{image_format.lower()};base64,{b64encode(data).decode()}"
 
 
 def _paths(image: re.Match[str], folder: Path) -> list[Path]:
     """Return the files that an image may name: as it is written, and with its %20s read as spaces."""
-    return [folder / name.replace("\\", "/") for name in (image[3], unquote(image[3]))]
+    return [folder / name.replace("\\", "/") for name in (image["path"], unquote(image["path"]))]
 
 
 def image_paths(value: Any, folder: Path) -> list[Path]:
@@ -66,17 +73,17 @@ def image_paths(value: Any, folder: Path) -> list[Path]:
         items = value.values() if isinstance(value, dict) else value
         return [path for item in items for path in image_paths(item, folder)]
     images = _IMAGE.finditer(value) if isinstance(value, str) else ()
-    return [path for image in images if not image[1] for path in _paths(image, folder)]
+    return [path for image in images if not image["code"] for path in _paths(image, folder)]
 
 
 def with_images(value: Any, folder: Path) -> Any:
     """Return any value from the quiz file, with the images that its texts name embedded in them."""
 
     def embedded(match: re.Match[str]) -> str:
-        if match[1]:
+        if match["code"]:
             return match[0]
         names = _paths(match, folder)
-        return f"![{match[2]}]({_data_uri(next(filter(isfile, names), names[0]))})"
+        return f"![{match['alt']}]({_data_uri(next(filter(isfile, names), names[0]))})"
 
     if isinstance(value, dict):
         return {name: with_images(item, folder) for name, item in value.items()}

@@ -1,4 +1,11 @@
-"""Write a student's notebook, in nbformat 4.5."""
+"""Write a student's notebook, in nbformat 4.5.
+
+Its cells are, in order: an opening that says whose it is; a folded set-up cell, which carries the questions for the
+checks; for each question its prompts, answer cells such as `q1 = ...`, and a check; and a closing. The fixed words are
+macros in templates/notebook.md.j2. The `Sheet` is what the whole class shares, such as the title and the marks, and a
+`Wording` is one student's question with its words. `sealed` adds hidden checksums to a cell, so that its lines can
+later be told from any that the student adds.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
@@ -79,7 +86,8 @@ def _question_cells(sheet: Sheet, name: str, title: str, situation: str, wording
     for part_name, part in question.parts.items():
         label = _usual("label", _title(sheet, part_name), decimal(part.worth)) if len(question.parts) > 1 else ""
         prompt = markdown(wording.prompt(part_name) + wording.rounding(part_name))
-        asking, lead = f"{lead}\n\n{label}{prompt}", ""
+        asking = f"{lead}\n\n{label}{prompt}"
+        lead = ""  # the heading and the situation go only above the first part
         if part.is_written:
             yield _cell(f"{part_name}-prompt", sealed(asking))
             yield _cell(f"{part_name}-answer", _usual("written", part_name), deletable=False)

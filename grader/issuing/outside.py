@@ -1,4 +1,9 @@
-"""Read marks that come from elsewhere, such as a viva's, from a table with ids and a column of marks."""
+"""Read marks that come from elsewhere, such as a viva's, from a table with ids and a column of marks.
+
+Such an outside mark is an [[outside]] table of the course file, which gives its name, its file and what it is out of.
+It can then stand in the formula for the term's total (grader/terms/scheme.py). `with_marks` reads the file, and refuses
+anything that could put a mark on the wrong student or the wrong scale.
+"""
 
 from collections.abc import Iterator
 from fractions import Fraction

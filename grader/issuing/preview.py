@@ -1,4 +1,9 @@
-"""Write the page of `kmquiz preview`: a few variants with their solutions, and how varied each question is."""
+"""Write the page of `kmquiz preview`: a few variants with their solutions, and how varied each question is.
+
+A variant is one student's own data for a question. The instructor looks at this page before issuing a quiz. `variety`
+draws on a sample of made-up students to show whether copying would pay, how ugly the fractions get, and how often each
+named mistake leads to a wrong answer.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -48,6 +53,7 @@ def variety(variants: Sequence[Question]) -> list[Variety]:
     varieties = []
     for name, first in variants[0].parts.items():
         parts = [question.parts[name] for question in variants]
+        # Of all ordered pairs of variants, those with the same answer. Their share is what copying earns.
         equal_pairs = sum(count * (count - 1) for count in Counter(part.text for part in parts).values())
         denominators = [_largest_denominator(part.answer) for part in parts]
         caught = Counter(mistake for part in parts for mistake in dict(part.mistakes))

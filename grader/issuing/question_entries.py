@@ -3,6 +3,10 @@
 A table mixes the settings that any question may have (`QuestionEntry`) with its kind's own, which are called `own`
 here. `read_entry` separates them, and then follows one of three paths: a built-in or own kind, a question written in
 the file (authoring.py), or a code question (coding.py).
+
+A kind is the Python that draws one sort of question, and an own kind is one that the instructor wrote. An ask is one
+thing that a kind can ask for, and becomes a part. The givens are a question's data, which `given = {...}` fixes for
+everyone. A twist is a change to the usual task, which only the kind's own words explain.
 """
 
 import keyword
@@ -163,7 +167,7 @@ def read_entry(name: str, stated: dict[str, Any], quiz: Defaults) -> QuizQuestio
     if not found.source and entry.given is None and "twist" in found.kind.setting_names:
         own = _without_an_untold_twist(entry, own)
     with blamed_on(entry.kind, found.source):
-        settings, given = data = _settings_and_given(found.kind, entry, own)
+        settings, given = _settings_and_given(found.kind, entry, own)
         if found.source and given is None:
             check_heeded(found.kind, settings.asks, own)
 
@@ -171,5 +175,5 @@ def read_entry(name: str, stated: dict[str, Any], quiz: Defaults) -> QuizQuestio
         """Return an own kind's Python if marking needs it: for follow-through, or for its own answer types."""
         return found.source if follows or found.has_types else ""
 
-    recipe = recipe_of(name, entry, quiz, found.kind, data, source_to_keep if found.source else None)
+    recipe = recipe_of(name, entry, quiz, found.kind, (settings, given), source_to_keep if found.source else None)
     return _with_week(QuizQuestion(recipe, found.script, entry.text.strip(), stated=own), entry, week)

@@ -2,6 +2,9 @@
 
 `read_quiz` reads one from disk. Its text and the course's settings for it are kept as a `Source` in the records, so
 `quiz_of_revision` can read it again later, to draw a latecomer's variant from the quiz as it was issued.
+
+A quiz file is TOML: a name, a seed, any other settings (`QuizEntry`), and a [[question]] table for each question, which
+question_entries.py reads. A variant is one student's own data, and a revision is one edition of the file.
 """
 
 import os
@@ -39,15 +42,21 @@ MAX_BYTES, MAX_QUESTIONS = 2**20, 100
 _BACKSLASHES = "Put text that has backslashes, such as TeX, in 'single quotes'."
 # What gives away a file of questions that was written for another program.
 _OTHER_FORMATS = {
-    "an exercise of R/exams": re.compile(r"(?m)^(?:%+ *\\)?(?:extype|exsolution)[:{]"),
+    "an exercise of R/exams": re.compile(r"(?m)^(?:%+ *\\)?(?:extype|exsolution)[:{]"),  # "extype: num"
     "Moodle XML": re.compile(r"(?m)^\s{0,80}<question type="),
     "Moodle's GIFT format": re.compile(
-        r"(?m)\A(?![\s\S]*\[\[question\]\])[\s\S]*?(?:^::.{0,200}::|\{\s{0,80}(?:[=~#]|(?:T|F|TRUE|FALSE)\}))"
+        r"(?m)\A(?![\s\S]*\[\[question\]\])"  # a file that has [[question]] anywhere is meant for kmquiz
+        r"[\s\S]*?(?:^::.{0,200}::"  # a title, as in ::Q1::
+        r"|\{\s{0,80}(?:[=~#]|(?:T|F|TRUE|FALSE)\}))"  # or answers, as in {=right ~wrong}, {#3.14} or {TRUE}
     ),
 }
 _NAME = re.compile(r"\w[\w .-]{0,59}")  # up to 60 characters that a file's name may hold
 # In double quotes, TOML turns the \f of \frac and the \n of \nu into control characters.
-_SPOILT_TEX = re.compile(r"[\b\f\r]|\A(?:[^$]*+\$[^$]*+\$)*?[^$]*+\$[^$]*[\t\n][a-z][^$]*+\$")
+_SPOILT_TEX = re.compile(
+    r"[\b\f\r]"  # these are never meant: they are what is left of \beta, \frac or \rho
+    r"|\A(?:[^$]*+\$[^$]*+\$)*?[^$]*+"  # a tab or a new line may be meant, so pass over any whole formulas,
+    r"\$[^$]*[\t\n][a-z][^$]*+\$"  # and find one in which it comes before a letter, as from $\theta$ or $\nu$
+)
 
 
 class QuizEntry(msgspec.Struct, frozen=True):
@@ -130,7 +139,7 @@ class Quiz:
     @property
     def needs_other_files(self) -> bool:
         """Return whether the quiz reads other files, such as images or tests, which may change after it is issued."""
-        try:
+        try:  # read it again as if it stood in a folder that has nothing else
             alone = quiz_from(msgspec.structs.replace(self.source, path=f"{os.devnull}/{self.path.name}"))
         except (InputError, OSError):
             return True
@@ -145,8 +154,9 @@ def _check_tex(value: Any) -> None:
     """Refuse any text, however deeply nested, in which TOML has swallowed a backslash of TeX."""
     if isinstance(value, str) and _SPOILT_TEX.search(value):
         raise InputError(f"a backslash in {value[:40]!r} has become a control character. {_BACKSLASHES}")
-    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
-        _check_tex(item)
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            _check_tex(item)
 
 
 def _read_questions(settings: QuizEntry, folder: Path) -> tuple[list[dict[str, Any]], list[QuizQuestion]]:

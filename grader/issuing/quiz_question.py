@@ -1,4 +1,10 @@
-"""One question of a quiz file, read and ready to draw: from a seed it gives a variant with its finished words."""
+"""One question of a quiz file, read and ready to draw: from a seed it gives a variant with its finished words.
+
+question_entries.py makes a `QuizQuestion`, and variants.py asks it for each student's variant with `all_worded`. That
+draws the data (problems/drawing), and then writes every passage of the question, such as its situation, hints and
+solution, into a `Wording`. `phrases` is text that the class's variants have in common, against which each is compressed
+to keep the records small.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace

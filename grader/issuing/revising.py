@@ -110,6 +110,7 @@ def _revised(edit: _Edit, job: tuple[_Holding, dict[str, bytes]]) -> _Revised:
     """Return one holder's variants under the new revision. The job has their stored questions, by digest."""
     (holder, basis, issued, earlier), stored = job
     quiz, after = edit.quiz, edit.after
+    # Draw the new questions, keeping the old data wherever the edit allows.
     basis_questions, _, carried_over = (
         edit.shown_in(DrawnVariant(basis, stored[basis.digest])) if basis else ({}, {}, set[str]())
     )
@@ -117,6 +118,7 @@ def _revised(edit: _Edit, job: tuple[_Holding, dict[str, bytes]]) -> _Revised:
     data = {name: basis_questions[name] for name in carried_over}
     recipient = Recipient(holder.seed_name, holder.sitting, data, untouched)
     (wordings,) = draw_for_all(quiz, [recipient], after.sheet.phrases)
+    # Compare each with the question that the holder was shown, to find what the edit changes for them.
     shown, _, still_asked = edit.shown_in(DrawnVariant(issued, stored[issued.digest]))
     is_same_draw = after.secret == edit.before.secret and holder.version == issued.version
     corrections = {}
@@ -130,6 +132,7 @@ def _revised(edit: _Edit, job: tuple[_Holding, dict[str, bytes]]) -> _Revised:
         for name in still_asked
         if edit.touches(name, issued)
     }
+    # Keep the code if their notebook still asks the same, and correct the keys under all their other codes.
     keeps_code = basis and carried_over == wordings.keys() and edit.before.sheet.mode == after.sheet.mode
     keeps_code = keeps_code and all(
         corrections[name].still_fits(corrections[name].applied_to(basis_questions[name], issued.decimals))
@@ -157,6 +160,12 @@ def _holdings(variants: Variants, quiz: Quiz) -> Iterator[tuple[str, _Holding]]:
             basis = variants.issued(holder.name, holder.sitting)
             keeps_its_holder = basis and basis.version == holder.version
             yield name, _Holding(holder, basis if keeps_its_holder else None, issued, earlier)
+
+
+def _stored_questions(variants: Variants, holding: _Holding) -> dict[str, bytes]:
+    """Return the stored questions of each of a holder's variants, by its digest."""
+    held = (holding.basis, holding.issued, *holding.earlier)
+    return {variant.digest: variants.stored(variant) for variant in held if variant}
 
 
 def _only_in(revision: Revision, other: Revision) -> dict[str, str]:
@@ -275,17 +284,7 @@ def revise(variants: Variants, quiz: Quiz, meant: Meant, is_released: bool, stag
     # The students of one version mostly have one history, which is worked on once.
     job_keys = {name: repr(holding) if holding.holder.version else name for name, holding in holdings.items()}
     distinct = {key: holdings[name] for name, key in job_keys.items()}
-    jobs = (
-        (
-            holding,
-            {
-                variant.digest: variants.stored(variant)
-                for variant in (holding.basis, holding.issued, *holding.earlier)
-                if variant
-            },
-        )
-        for holding in distinct.values()
-    )
+    jobs = ((holding, _stored_questions(variants, holding)) for holding in distinct.values())
     work = partial(_revised, _Edit(quiz, before, after, origins, staging))
     seconds = SECONDS_A_QUESTION * len(quiz.entries)
     outcomes = dict(zip(distinct, spread(work, jobs, len(distinct), seconds, "Issuing")))

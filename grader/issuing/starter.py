@@ -1,4 +1,9 @@
-"""Write a quiz file and a class list to start from, for `kmquiz init`."""
+"""Write a quiz file and a class list to start from, for `kmquiz init`.
+
+The quiz is put together from templates: each week's topic has its own sample questions in templates/topics/.
+`--starter` picks the week's usual quiz, a short one or an exam, and a run of weeks such as "1-6" takes a share from
+each.
+"""
 
 from pathlib import Path
 from secrets import token_hex
@@ -17,8 +22,11 @@ def starter_quiz(starter: str, seed: str, week: int | str = DEFAULT_WEEK, name: 
     if starter not in STARTERS:
         raise unknown("starter", starter, STARTERS)
     weeks = weeks_of(week)
-    week_range = f"{weeks[0]}-{weeks[-1]}" if weeks[1:] else ""
-    file = "exam-share" if week_range else "starter" if starter == "week" else starter
+    week_range = f"{weeks[0]}-{weeks[-1]}" if len(weeks) > 1 else ""
+    if week_range:
+        file = "exam-share"
+    else:
+        file = "starter" if starter == "week" else starter
     sections = [f"topics/{TOPICS[number].folder}/{file}.toml.j2" for number in weeks]
     if (week_range and starter != "week") or not (ROOT / sections[0]).is_file():
         raise InputError(f"--starter {starter} is for week {DEFAULT_WEEK}. Leave it out for --week {week}.")

@@ -2,6 +2,10 @@
 
 A recipe is all that `problems/drawing` needs to draw a variant. The kind's own settings are read in
 question_entries.py.
+
+An ask is one thing that the question asks for, and becomes a part. `credit` gives a share of the marks for a named
+mistake. Follow-through gives marks for a part that is rightly worked from the student's own wrong answer to an earlier
+one.
 """
 
 import re
@@ -22,7 +26,7 @@ from problems.questions.question import Form
 Amount = int | float | str  # a number as an instructor writes it, such as 2, 0.5 or "1/3"
 Places = Annotated[int, msgspec.Meta(ge=0, le=8)]
 _AMOUNT = re.compile(r"[0-9]{1,9}(?:\.[0-9]{1,20}|/0*[1-9][0-9]{0,8})?")  # whole, a decimal or a fraction
-_TOLERANCE = re.compile(r"[0-9]{0,9}\.?[0-9]{1,20}(?:[eE]-?[0-9]{1,2})?")
+_TOLERANCE = re.compile(r"[0-9]{0,9}\.?[0-9]{1,20}(?:[eE]-?[0-9]{1,2})?")  # 2, 0.05, .5 or 1e-3
 
 
 class QuestionEntry(msgspec.Struct, frozen=True):
@@ -70,18 +74,19 @@ def _marks(marks: Amount | list[Amount] | dict[str, Amount] | None, parts: int) 
     if isinstance(marks, dict):
         raise InputError('marks must be a number, or a list with one for each ask. Only kind = "code" takes a table.')
     if not isinstance(marks, list):
-        return ("1" if marks is None else str(amount_of(marks, "marks", 1000) / parts),) * parts
+        each = "1" if marks is None else str(amount_of(marks, "marks", 1000) / parts)
+        return (each,) * parts
     if len(marks) != parts:
-        raise InputError(
-            f"marks lists {len(marks)} numbers for {parts} part{'s' * (parts > 1)}. Give one for each ask."
-        )
+        noun = "parts" if parts > 1 else "part"
+        raise InputError(f"marks lists {len(marks)} numbers for {parts} {noun}. Give one for each ask.")
     return tuple(str(amount_of(amount, "marks", 1000)) for amount in marks)
 
 
 def _tolerance(stated: Amount) -> str:
     """Return a tolerance as students will read it, such as "0.05" or "2%"."""
     text = str(stated).strip()
-    amount, unit = text.removesuffix("%").strip(), "%" * text.endswith("%")
+    amount = text.removesuffix("%").strip()
+    unit = "%" if text.endswith("%") else ""
     if not _TOLERANCE.fullmatch(amount) or not 0 < Fraction(amount) < (100 if unit else 10**9):
         raise InputError(
             f'tolerance must be a number above 0, such as 0.05, or a percentage such as "2%", not {stated}.'

@@ -1,6 +1,11 @@
 """A quiz for a long-running program: one student at a time, safe beside other processes and the commands.
 
 Nothing here writes `results/`. The next `grade` does that, from the same records.
+
+The web app keeps one `LiveQuiz` for each quiz. A student's calls go `start`, `save`, `hand_in` and then `feedback`; a
+TA's go `view` and then `decide`. Reading holds the quiz's records in memory as `Cases`, and catches up with the
+database first. Writing locks the database, checks against the records as they then are, and adds its facts as one
+change. A draft is a student's saved answers, and is pending until it has been handed in.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence

@@ -1,6 +1,10 @@
 """Turn the bytes of one handed-in file into an `Attempt`: its answers, and whose it says it is.
 
 The file may be a notebook or a script that was exported from one, whichever program saved it.
+
+`read_attempt` is the way in. It splits the file into cells, and notebook/answers.py finds each part's answer among
+them. A file that cannot be marked is still an attempt, with a fault that says why. An attachment is a file that only
+came along with the work, such as a PDF, so its fault needs nobody's attention.
 """
 
 import json
@@ -17,7 +21,8 @@ from problems.questions.question import Part
 from problems.words import encodable
 
 MAX_CELLS, MAX_CODE = 5000, 200_000
-# The line that says whose notebook it is, whatever has become of the dots between its fields.
+# The line that says whose notebook it is: Quiz `week3` · Student `s001` · Variant `K3PD-7QAX`. The dots may be any few
+# characters, since a change of encoding can spoil them.
 IDENTITY = re.compile(
     r"Quiz `([^`\n]{1,200})`[^`\n]{1,12}(Student|Version) `([^`\n]{1,200})`[^`\n]{1,12}Variant `([^`\n]{1,20})`"
 )
@@ -35,7 +40,8 @@ class NotANotebook(Exception):
 def _script_cells(text: str) -> list[Cell]:
     """Return the cells of a script. Colab's .py download keeps Markdown cells as strings between the code."""
     pieces = _COLAB_PROSE.split(text.replace("\r\n", "\n"))
-    return [Cell(piece, index % 2 == 0) for index, piece in enumerate(pieces)]
+    # Splitting leaves the code at the even places, and the strings at the odd ones.
+    return [Cell(piece, is_code=index % 2 == 0) for index, piece in enumerate(pieces)]
 
 
 def _json_cells(data: bytes) -> list[Cell]:
@@ -89,7 +95,8 @@ def attempt_of(name: str, cells: Sequence[Cell], origin: Origin, parts: Mapping[
         stated.setdefault("student", own_id.typed.strip("\"'“” ")[:200])
     if not answers:
         fault = "it has none of this quiz's answer cells"
-        return Attempt(name, origin, fault, not (stated or _MEANT_AS_NOTEBOOK.search(name)), **stated)
+        is_attachment = not (stated or _MEANT_AS_NOTEBOOK.search(name))
+        return Attempt(name, origin, fault, is_attachment, **stated)
     return Attempt(name, origin, answers=answers, **stated)
 
 
@@ -99,4 +106,5 @@ def read_attempt(name: str, data: bytes, origin: Origin, parts: Mapping[str, Par
         return attempt_of(name, cells_of(name, data), origin, parts)
     except NotANotebook as fault:
         # Even a damaged file may still say whose it is.
-        return Attempt(name, origin, str(fault), not _MEANT_AS_NOTEBOOK.search(name), **_identity([decoded(data)]))
+        is_attachment = not _MEANT_AS_NOTEBOOK.search(name)
+        return Attempt(name, origin, str(fault), is_attachment, **_identity([decoded(data)]))

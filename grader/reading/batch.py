@@ -1,4 +1,9 @@
-"""Read everything that a TA names: files, folders, zips and tables of answers."""
+"""Read everything that a TA names in `kmquiz grade`: files, folders, zips and tables of answers.
+
+`read_batch` lists the files (files.py), finds each one's `Origin`, which is who sent it and when as an LMS's download
+tells (grader/lms/downloads.py), and reads each into an `Attempt` (attempts.py). Each row of a table is an attempt too.
+Scans of paper are only set apart here, for grader/scans to read.
+"""
 
 import re
 from collections import Counter

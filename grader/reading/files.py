@@ -1,5 +1,8 @@
 """List the files in folders and zips, and in zips inside those, within limits on their number and size.
 
+`files_in` is the way in. The limits are there because a student's zip could unpack to any size. A file that passes one,
+or is damaged, is still listed, and says why when it is read, so that it never stops the rest of the class.
+
 A file is read only when it is asked for. Only scans are ever unpacked to disk.
 """
 # Paths on disk are plain text here, since pathlib is slow with a file for each student.
@@ -75,7 +78,8 @@ def _entry_name(entry: ZipInfo) -> str:
     macOS writes UTF-8 names without saying so, which makes zipfile read them as an old DOS code page.
     """
     try:
-        return entry.filename if entry.flag_bits & 0x800 else entry.filename.encode("cp437").decode()
+        says_utf8 = entry.flag_bits & 0x800
+        return entry.filename if says_utf8 else entry.filename.encode("cp437").decode()
     except UnicodeError:
         return entry.filename
 

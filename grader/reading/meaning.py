@@ -2,6 +2,10 @@
 
 Each part gets a `Reading`, and perhaps a doubt, which is a sentence that says why a person should look. The same
 sentences are shown to the student by a check, so they say what to do.
+
+For example, `q1 = 2/3` is read from its text. But `q1 = X.mean()` is computed, so it is read from the output that the
+notebook saved under it, provided that this is up to date and shows enough digits. `asked` is the part's answer type,
+such as a number or a vector, and a rival is another cell that answers the same part.
 """
 
 import re
@@ -30,8 +34,13 @@ from problems.questions.question import Question
 
 RUN_IT = "End its cell with the answer's name, run the cell and save the notebook."
 _IF_COMPUTED = f"If code computes it, {RUN_IT[0].lower()}{RUN_IT[1:]}"
-_NUMBER = re.compile(r"(?<![\w.])([0-9]{1,30}(\.[0-9]{0,30})?)(?:e([-+][0-9]{1,2}))?(%)?")  # as Python shows one
-_GUESSES_A_FRACTION = ("limit_denominator", "nsimplify")
+# A number as Python shows one, such as 12, 0.25, 2.5e-03 or 25%. The look-behind passes over the 64 of "float64".
+# The groups are all its digits, its point with the digits after that, its power of ten, and its percent sign.
+_NUMBER = re.compile(r"(?<![\w.])([0-9]{1,30}(\.[0-9]{0,30})?)(?:e([-+][0-9]{1,2}))?(%)?")
+_GUESSES_A_FRACTION = (
+    "limit_denominator",
+    "nsimplify",
+)  # these turn a rounded decimal into a fraction that looks exact
 _ZERO_NEEDS = 3  # places, before a 0 on show is believed
 _types = msgspec.json.Decoder(AnyType)
 
@@ -61,8 +70,9 @@ def _is_cut(text: str, kept: int, decimals: int) -> bool:
         shift = int(power or 0)
         number = Fraction(digits) * Fraction(10) ** shift / (100 if percent else 1)
         needed = places(number, decimals) if number else max(decimals, _ZERO_NEEDS)
-        is_affected = not kept or ((point or percent) and len(point) - 1 <= kept)
-        if is_affected and max(kept, len(point) - 1) - shift < needed:
+        places_shown = len(point) - 1
+        is_affected = not kept or ((point or percent) and places_shown <= kept)
+        if is_affected and max(kept, places_shown) - shift < needed:
             return True
     return False
 

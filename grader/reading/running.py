@@ -1,6 +1,10 @@
 """Find which answers need their code run, run them in the sandbox, and put the outcomes back into the answers.
 
 A `Trial` is one such piece of code: a part that asks for code, or a computed answer that has no sure saved output.
+
+The sandbox (grader/sandbox) is a confined process in which a student's code can do no harm. A part that asks for code
+is either a `Function`, which is called on hidden inputs, or `Tested`, which is marked by the instructor's pytest file.
+A `Run` is a trial's outcome. Grading uses `trials_of` and `run_all`; a student's own check uses `tried_on_examples`.
 """
 
 from collections.abc import Callable, Iterator, Mapping
@@ -122,7 +126,8 @@ def _one_by_one(cells: Cells) -> Cells:
 
 def _whole_box(text: str, needed: Cells) -> Cells:
     """Return each statement of a box as a cell of its own, or nothing if the needed code has them all already."""
-    if all(statement.text in needed[0][1] for statement in statements(text)):
+    _, needed_source = needed[0]
+    if all(statement.text in needed_source for statement in statements(text)):
         return ()
     return _one_by_one(((0, text),))
 
@@ -133,7 +138,8 @@ def _code_trials(parts: Mapping[str, Part], answers: Mapping[str, Answer], visib
         asked = parts[name].code if name in parts else None
         if asked and not asked.is_untouched(answer.typed) and (found := with_code(answer, asked)).code:
             cells = _cells(found.code)
-            whole_box = _whole_box(answer.typed, cells) if visible_only and cells[0][0] == 0 else ()
+            is_from_a_box = found.code[0].cell == 0  # a notebook's cells are numbered from 1
+            whole_box = _whole_box(answer.typed, cells) if visible_only and is_from_a_box else ()
             yield Trial(name, cells, asked, visible_only, whole_box, _cells(found.whole), parts[name].answer)
 
 

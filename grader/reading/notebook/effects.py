@@ -1,5 +1,8 @@
 """Work out which names a Python statement reads and may change, from its syntax alone.
 
+For example, `y = f(x)` reads f and x, and binds y. `M[0] = 1` binds nothing, but alters M. These effects tell which of
+a notebook's statements an answer depends on, and whether its saved output may be out of date.
+
 Nothing here runs code or works out a value. flow.py puts these effects together over a whole notebook.
 """
 
@@ -13,9 +16,10 @@ _CHANGE_AS_STATEMENT = {
     "put", "seed", "appendleft", "difference_update", "intersection_update", "row_swap", "col_swap",
 }  # fmt: skip
 _CHANGE_ANYWHERE = {"pop", "popleft", "setdefault", "fit", "fit_predict", "fit_transform", "partial_fit"}
+# Functions that change their first argument.
 _CHANGE_ARGUMENT = {"shuffle", "fill_diagonal", "copyto", "putmask", "heappush", "heappop", "heapify", "insort", "next"}
 _PRINTS = {"print", "pprint", "pretty_print", "write"}
-_PIECES = (ast.Subscript, ast.Attribute, ast.Starred)
+_PIECES = (ast.Subscript, ast.Attribute, ast.Starred)  # M[0], M.T and *M are each a piece of M
 _OUR_PACKAGES = {"grader", "problems"}
 
 

@@ -2,6 +2,9 @@
 
 This joins the effects of single statements (effects.py) with what the functions that they call do, and with which names
 hold the same object. From that, `Flow.needed` finds all the statements that an answer depends on.
+
+For example, after `a = [1]`, `b = a`, `b.append(2)` and `q1 = sum(a)`, the answer q1 needs all four, because b is
+another name for a. To bind a name is to assign to it, and to alter it is to change its object in place.
 """
 
 import builtins
@@ -117,8 +120,10 @@ class Flow:
         step.reads = self.used_by(effects.reads, step.index)
         bodies = [effects, *(self._functions[name] for name in step.reads if name in self._functions)]
         altered = self._altered(effects, {})
+        # Altering a piece of an object alters the whole, and so it does under each of that object's other names.
         altered = altered.union(*(self._within.get(name, ()) for name in altered))
-        altered = altered.union(*{id(same): same for name in altered if (same := self._same.get(name))}.values())
+        alias_groups = {id(same): same for name in altered if (same := self._same.get(name))}  # each group only once
+        altered = altered.union(*alias_groups.values())
         step.changes = altered.union(*(body.rebinds for body in bodies)) - effects.binds
         self._links += len(step.reads) + len(step.changes) + sum(len(body.calls) for body in bodies) // 20
         if self._links > MAX_LINKS:
