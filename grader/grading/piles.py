@@ -14,8 +14,14 @@ from grader.store.changes import Change, undone_in
 from grader.store.facts import EVERYONE, Decision, Fact, Received, Scanned
 from grader.store.folder import KEY
 from grader.store.origins import SCAN
+from grader.store.results import Attempt
 
 BY_HAND = ("files", "paper")  # the channels whose work reaches the records only when staff grade it
+
+
+def _holds_work(attempts: Iterable[Attempt]) -> bool:
+    """Return whether any of these is more than an attachment, such as a photo or a grade seen in the gradebook."""
+    return any(not attempt.attachment for attempt in attempts)
 
 
 def awaits_first_work(cases: Cases) -> bool:
@@ -24,7 +30,7 @@ def awaits_first_work(cases: Cases) -> bool:
     decisions = (
         decision for student, own in state.decisions.items() if student != EVERYONE for decision in own.values()
     )
-    has_work = state.attempts or any(decision.share is not None for decision in decisions)
+    has_work = _holds_work(state.attempts.values()) or any(decision.share is not None for decision in decisions)
     return not has_work and state.policy.taken != ("online",) and not _is_all_in(cases, EVERYONE)
 
 
@@ -61,7 +67,9 @@ def _is_from_a_pile(cases: Cases, fact: Fact) -> bool:
     """Return whether a fact is work that staff brought in, or their marks for work that the records do not hold."""
     if isinstance(fact, Decision):
         return fact.share is not None and fact.student in cases.students and not cases.attempts(fact.student)
-    return isinstance(fact, Scanned) or (isinstance(fact, Received) and fact.attempt.channel in BY_HAND)
+    if isinstance(fact, Received):
+        return fact.attempt.channel in BY_HAND and _holds_work([fact.attempt])
+    return isinstance(fact, Scanned)
 
 
 def last_pile_graded(cases: Cases, changes: Sequence[Change]) -> datetime | None:
@@ -87,6 +95,6 @@ def in_untouched_piles(cases: Cases) -> set[str]:
     sections: dict[tuple[str, ...], set[str]] = {}
     for student, member in cases.students.items():
         sections.setdefault(member.sections, set()).add(student)
-    with_work = marked | cases.sorted.claims.keys()
+    with_work = marked | {student for student in cases.sorted.claims if _holds_work(cases.attempts(student))}
     piles = (students for students in sections.values() if len(students) > 1)  # one student alone is only missing
     return {student for students in piles if students.isdisjoint(with_work) for student in students}

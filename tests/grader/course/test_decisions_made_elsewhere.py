@@ -78,6 +78,15 @@ def test_a_grade_in_the_gradebook_with_no_work_behind_it_is_no_zero(course):
     assert (marks["bee"], marks["cat"]) == (("graded", "8/5"), ("graded", "2"))
 
 
+def test_a_grade_in_the_gradebook_is_no_sign_that_the_download_has_been_graded(draft):
+    draft.add(OWN, OWN).issue()
+    draft.clock.set("2031-01-21 09:00")
+    draft.grade(gradebook=gradebook(draft))
+    assert [row["week1"] for row in draft.term().values()] == ["", "", ""]
+    draft.grade(draft.notebook("cat"))
+    assert draft.term()["bee"]["week1"] == ""
+
+
 def test_a_table_of_marks_is_not_graded_as_answers(course):
     with pytest.raises(InputError, match="holds marks, not answers"):
         course.grade(course.table(("bee", {"q1": 1, "q2": "0.5", "Total": "1.5"}), ("cat", {"q1": 1, "Total": 1})))
