@@ -19,6 +19,7 @@ from grader.exports.grids import id_drawing
 from grader.exports.sheets import Style, expected
 from grader.matching.directory import Directory
 from grader.scans import INSTALL, LIBRARIES, archive, ids
+from grader.scans.archive import PrintedBatch
 from grader.scans.layout import ID_BOX
 from grader.store.folder import write_whole
 from grader.store.ids import file_stem
@@ -41,8 +42,7 @@ class _TypesetBatch(NamedTuple):
     """The result of typesetting a batch of sheets."""
 
     bodies: list[bytes]  # its share of each of the HTML pages
-    pdf: bytes = b""
-    printed: Sequence[tuple[PrintedSheet, bytes]] = ()  # each sheet with its packed layout
+    printed: PrintedBatch = PrintedBatch()
 
 
 def _set_batch(sheet: Sheet, secret: str, style: Style | None, batch: list[Copy]) -> _TypesetBatch:
@@ -75,8 +75,8 @@ def _set_batch(sheet: Sheet, secret: str, style: Style | None, batch: list[Copy]
         parts = {box.part: box.page for box in layout.boxes if box.part != ID_BOX}
         is_master, id_places = heading.asks_id == "on every page", () if student else style.id_places
         record = PrintedSheet(code, heading.label, holder, heading.variant, parts, student, is_master, id_places)
-        printed.append((record, archive.packed(layout)))
-    return _TypesetBatch(bodies, pdf, printed)
+        printed.append((record, layout))
+    return _TypesetBatch(bodies, PrintedBatch(printed, pdf))
 
 
 def _chosen(key: Key, typed: Sequence[str]) -> list[str]:
@@ -173,7 +173,7 @@ def write(request: ExportRequest) -> list[str]:
         done = spread(job, (batch for _, batch in batches), len(batches), seconds, "Printing")
     # The layouts are kept before any sheet is written, so that whatever is printed can be read.
     variants = request.issued
-    archive.save_printed(variants.course.database, variants.quiz, (sheet for batch in done for sheet in batch.printed))
+    archive.save_printed(variants.course.database, variants.quiz, (batch.printed for batch in done))
 
     pages = [main.with_suffix(".html"), *(Path(f"{start}{name}.html") for name in _PAGES[1:])]
     for place, (path, section) in enumerate(zip(pages, _PAGES)):
@@ -193,7 +193,7 @@ def write(request: ExportRequest) -> list[str]:
 
     documents: dict[str, list[bytes]] = {}
     for (name, _), batch in zip(batches, done):
-        documents.setdefault(name, []).append(batch.pdf)
+        documents.setdefault(name, []).append(batch.printed.pdf)
     for path, pieces in _pdfs(main, start, documents).items():
         write_whole(path, bound(pieces))
     scanning = f"Afterwards scan the sheets, and run `kmquiz grade {request.folder} SCANS`."

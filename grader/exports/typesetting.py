@@ -1,7 +1,7 @@
 """Sheets as a PDF, set by Typst, with a record of where their boxes came to lie."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from hashlib import sha256
 from io import BytesIO
@@ -10,14 +10,12 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import typst
-from msgspec.structs import replace
 from pypdfium2 import PdfDocument
 
 from grader.exports.fonts import fonts, unprintable
 from grader.exports.sheets import Heading, SheetWriter, Style
 from grader.scans import codes, layout
 from grader.scans.layout import Bubbles, Layout, PrintedBox
-from grader.scans.stray_ink import print_of
 from grader.store.key import Sheet
 from problems.errors import InputError
 from templates.environment import ROOT
@@ -54,17 +52,6 @@ def _layouts(marks: list[dict[str, Any]], bubbles: Sequence[Mapping[str, Bubbles
     return layouts
 
 
-def _with_prints(pdf: bytes, sheets: Sequence[tuple[str, Layout]]) -> Iterator[tuple[str, Layout]]:
-    """Yield each sheet's code and layout, with a picture of each of its pages on which bubbles can be left empty."""
-    pages_before = 0
-    with closing(PdfDocument(pdf)) as document:
-        for code, laid_out in sheets:
-            numbers = {box.page for box in laid_out.boxes if box.bubbles and box.part != layout.ID_BOX}
-            prints = {number: print_of(document[pages_before + number - 1]) for number in sorted(numbers)}
-            yield code, replace(laid_out, prints=prints)
-            pages_before += laid_out.pages
-
-
 def typeset(
     sheet: Sheet, style: Style, secret: str, copies: Sequence[tuple[Heading, Mapping[str, Wording]]]
 ) -> tuple[bytes, list[tuple[str, Layout]]]:
@@ -88,21 +75,22 @@ def typeset(
                 "Install a font for them, such as one of the Noto family, and export again."
             )
         lengths = "".join(f"#let {name} = {points}pt\n" for name, points in _LENGTHS.items())
+        lengths += f"#let code-pixels = {codes.PIXELS}\n"
         source = lengths + (ROOT / "exports/paper.typ").read_text("utf-8") + "".join(markups)
         (root / "main.typ").write_text(source, "utf-8", "replace")
-        (root / "codes.json").write_text("[]")
+        (root / "codes").touch()
         try:
             compiler = typst.Compiler(root / "main.typ", root=root, font_paths=fonts())
             layouts = _layouts(json.loads(compiler.eval(_MARKS)), [writer.bubbles for writer in writers])
             named = [(codes.sheet_code(secret, markup, laid), laid) for markup, laid in zip(markups, layouts)]
             pages = [codes.PageCode(code, page) for code, laid in named for page in range(1, laid.pages + 1)]
-            drawn = [[codes.code_as_svg(page, corner) for corner in codes.CORNERS] for page in pages]
-            (root / "codes.json").write_text(json.dumps(drawn))
+            drawn = [codes.code_as_pixels(page, corner) for page in pages for corner in codes.CORNERS]
+            (root / "codes").write_bytes(b"".join(drawn))
             pdf = compiler.compile(pdf_tags=False)
         except typst.TypstError as error:
             raise InputError(f"the PDF cannot be set ({error.message}). Check the quiz's images and TeX.") from None
     assert isinstance(pdf, bytes)
-    return pdf, list(_with_prints(pdf, named))
+    return pdf, named
 
 
 def bound(documents: Sequence[bytes]) -> bytes:

@@ -1,12 +1,14 @@
-"""What the database keeps for paper: each sheet that was printed, and each picture that came back."""
+"""What the database keeps for paper: each sheet that was printed, with its PDF, and each picture that came back."""
 
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from hashlib import sha256
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
-from grader.scans.layout import Layout
+from grader.scans.layout import ID_BOX, Layout
 from grader.store.database import Database
 from grader.store.scans import PrintedSheet
 
@@ -19,18 +21,30 @@ class ArchivedSheet(NamedTuple):
     layout: Layout
 
 
-def packed(layout: Layout) -> bytes:
-    return zlib.compress(msgspec.json.encode(layout))
+class PrintedBatch(NamedTuple):
+    """Some sheets that were set together, each with its layout, and their PDF."""
+
+    sheets: Sequence[tuple[PrintedSheet, Layout]] = ()
+    pdf: bytes = b""
 
 
-def save_printed(database: Database, quiz: str, sheets: Iterable[tuple[PrintedSheet, bytes]]) -> None:
-    """Keep these sheets with their packed layouts.
+def save_printed(database: Database, quiz: str, batches: Iterable[PrintedBatch]) -> None:
+    """Keep these sheets with their layouts, and with their PDF if a scan may have to be compared with it.
 
     A sheet's code is printed on its pages, and is a digest of what they show. So one that is known needs no update.
     """
-    rows = ((sheet.code, quiz, sheet.student, msgspec.json.encode(sheet), layout) for sheet, layout in sheets)
     with database.writing() as connection:
-        connection.executemany("INSERT OR IGNORE INTO printed VALUES (?, ?, ?, ?, ?)", rows)
+        for sheets, pdf in batches:
+            digest, pages_before = sha256(pdf).hexdigest(), 0
+            for sheet, layout in sheets:
+                needs_pdf = any(box.bubbles and box.part != ID_BOX for box in layout.boxes)
+                kept = replace(layout, pdf_digest=digest, pages_before=pages_before) if needs_pdf else layout
+                packed = zlib.compress(msgspec.json.encode(kept))
+                row = sheet.code, quiz, sheet.student, msgspec.json.encode(sheet), packed
+                is_new = connection.execute("INSERT OR IGNORE INTO printed VALUES (?, ?, ?, ?, ?)", row).rowcount
+                if is_new and needs_pdf:
+                    save_pictures(database, {digest: pdf})
+                pages_before += layout.pages
 
 
 def was_printed(database: Database, quiz: str) -> bool:
@@ -41,6 +55,8 @@ def printed(database: Database, code: str) -> ArchivedSheet | None:
     """Return the sheet that has this code, from whichever quiz of the course."""
     for quiz, sheet, layout in database.rows("SELECT quiz, sheet, layout FROM printed WHERE code = ?", code):
         unpacked = msgspec.json.decode(zlib.decompress(layout), type=Layout)
+        if unpacked.pdf_digest:
+            unpacked = replace(unpacked, pdf=picture(database, unpacked.pdf_digest))
         return ArchivedSheet(quiz, msgspec.json.decode(sheet, type=PrintedSheet), unpacked)
     return None
 
@@ -51,11 +67,12 @@ def printed_for(database: Database, quiz: str, student: str) -> list[PrintedShee
     return [msgspec.json.decode(sheet, type=PrintedSheet) for (sheet,) in database.rows(query, quiz, student)]
 
 
-def save_pictures(database: Database, jpegs: Mapping[str, bytes]) -> None:
+def save_pictures(database: Database, files: Mapping[str, bytes]) -> None:
+    """Keep these files by their digests. Each is the JPEG of a scanned page, or the PDF of some printed ones."""
     with database.writing() as connection:
-        connection.executemany("INSERT OR IGNORE INTO pictures VALUES (?, ?)", jpegs.items())
+        connection.executemany("INSERT OR IGNORE INTO pictures VALUES (?, ?)", files.items())
 
 
 def picture(database: Database, digest: str) -> bytes:
-    jpeg: bytes = database.rows("SELECT jpeg FROM pictures WHERE digest = ?", digest)[0][0]
-    return jpeg
+    file: bytes = database.rows("SELECT jpeg FROM pictures WHERE digest = ?", digest)[0][0]
+    return file

@@ -1,6 +1,6 @@
 """The QR codes in a page's four corners. Each names the sheet, the page and its own corner, and holds no answer.
 
-Printing calls `code_as_svg` for each corner. Scanning calls `find_codes`, which tells which printed page a picture
+Printing calls `code_as_pixels` for each corner. Scanning calls `find_codes`, which tells which printed page a picture
 shows, and where its corners lie. straightening.py then works out from those where everything else on the page is.
 """
 
@@ -20,6 +20,8 @@ SIDE, INSET_X, INSET_Y = 36, 37, 22  # in points: a code's side, and its distanc
 CORNERS = range(4)  # clockwise from the top left
 LEAST_CODES = 3  # to tell where a page lies. A staple or a thumb may hide one
 MAX_PAGES = 999
+_DOT = 5  # pixels to the side of one dot, which keeps a code sharp even in a printer that smooths pictures
+PIXELS = 21 * _DOT  # the smallest QR code has 21 dots on a side
 _TEXT = re.compile(r"K([A-Z2-7]{11})([0-9]{3})([0-3])")  # 16 characters, which the smallest QR code holds
 
 
@@ -43,10 +45,11 @@ def sheet_code(*facts: object) -> str:
     return b32encode(sha256(msgspec.json.encode(facts)).digest())[:11].decode()  # the 11 letters of `_TEXT`
 
 
-def code_as_svg(code: PageCode, corner: int) -> str:
+def code_as_pixels(code: PageCode, corner: int) -> bytes:
+    """Return a code as a grey picture that is `PIXELS` on a side, with a byte for each pixel."""
     text = f"K{code.sheet}{code.page:03}{corner}"
     symbol = zxingcpp.create_barcode(text, zxingcpp.BarcodeFormat.QRCode, ec_level="Q")
-    return zxingcpp.write_barcode_to_svg(symbol, add_quiet_zones=False)
+    return bytes(zxingcpp.write_barcode_to_image(symbol, scale=_DOT, add_quiet_zones=False))
 
 
 def printed_outline(corner: int, paper: Point) -> list[Point]:

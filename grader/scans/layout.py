@@ -50,7 +50,12 @@ class Layout(msgspec.Struct, frozen=True, omit_defaults=True):
     size: Point  # of the paper
     pages: int
     boxes: tuple[PrintedBox, ...]
-    prints: dict[int, bytes] = {}  # a picture of each page that has bubbles, to tell its print from a student's ink
+    # To tell print from a student's ink, a sheet with bubbles keeps the PDF that it is in. Several sheets share one, so
+    # it is stored apart, under its digest, and `archive.printed` fills it in.
+    pdf_digest: str = ""
+    pages_before: int = 0  # in that PDF
+    pdf: bytes = b""
+    prints: dict[int, bytes] = {}  # in place of the PDF, kmquiz 3.1.0 kept a PNG of each page that has bubbles
 
     def boxes_on(self, page: int) -> list[PrintedBox]:
         return [box for box in self.boxes if box.page == page]

@@ -18,7 +18,7 @@ from grader.scans.codes import LEAST_CODES, PageCode, Sighting, find_codes
 from grader.scans.ink import LINE, darkness_of
 from grader.scans.layout import ID_BOX, Layout
 from grader.scans.straightening import Placement, locate
-from grader.scans.stray_ink import has_stray_ink
+from grader.scans.stray_ink import has_stray_ink, print_of
 from grader.store.scans import BoxReading
 
 JPEG_QUALITY = 60
@@ -77,8 +77,8 @@ def _read_page(
     if is_black_and_white:
         return readings | dict.fromkeys(unanswered, BoxReading(doubt=NO_GREYS))
     used_boxes = [box for box in boxes if box.part not in unanswered or readings[box.part].text]
-    print_png = layout.prints.get(number)  # kmquiz 3.0.0 kept none
-    if not print_png or has_stray_ink(picture, placement, print_png, used_boxes):
+    printed = print_of(layout, number)
+    if printed is None or has_stray_ink(picture, placement, printed, used_boxes):
         return readings | dict.fromkeys(unanswered, BoxReading(doubt=ELSEWHERE))
     return readings
 

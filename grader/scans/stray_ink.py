@@ -4,17 +4,18 @@ A student may ring or tick an option in the question, and leave its bubbles empt
 """
 
 from collections.abc import Sequence
+from contextlib import closing
 from io import BytesIO
 from itertools import product
 from math import hypot
 
 import numpy as np
 from PIL import Image
-from pypdfium2 import PdfPage
+from pypdfium2 import PdfDocument
 
 from grader.scans.codes import INSET_Y, SIDE
 from grader.scans.ink import LINE, SCALE, darkness_of
-from grader.scans.layout import PrintedBox
+from grader.scans.layout import Layout, PrintedBox
 from grader.scans.straightening import Placement, cut_out
 
 # Lengths are in points, and the arrays here have one pixel to a point.
@@ -26,12 +27,15 @@ MOST_DUST = 3  # the square points of ink that one square may have without a mar
 _WHITE = 240  # the least brightness of a rendered pixel that has no print
 
 
-def print_of(page: PdfPage) -> bytes:
-    """Return a black-and-white PNG that shows where a page of a PDF has print."""
-    rendered = page.render(1, grayscale=True).to_pil().convert("L")
-    written = BytesIO()
-    Image.fromarray(np.asarray(rendered) < _WHITE).save(written, "PNG", compress_level=1)
-    return written.getvalue()
+def print_of(layout: Layout, number: int) -> np.ndarray | None:
+    """Return which points of a sheet's page have print, or None if that was not kept, as by kmquiz 3.0.0."""
+    if png := layout.prints.get(number):
+        return np.asarray(Image.open(BytesIO(png)))
+    if not layout.pdf:
+        return None
+    with closing(PdfDocument(layout.pdf)) as document:
+        rendered = document[layout.pages_before + number - 1].render(1, grayscale=True)
+        return np.asarray(rendered.to_pil().convert("L")) < _WHITE
 
 
 def _thickened(printed: np.ndarray) -> np.ndarray:
@@ -58,9 +62,9 @@ def _ink_outside(
     return is_dark
 
 
-def has_stray_ink(picture: Image.Image, placement: Placement, print_png: bytes, boxes: Sequence[PrintedBox]) -> bool:
+def has_stray_ink(picture: Image.Image, placement: Placement, printed: np.ndarray, boxes: Sequence[PrintedBox]) -> bool:
     """Return whether a scanned page has ink that was not printed, and is in none of these boxes."""
-    is_paper = ~_thickened(np.asarray(Image.open(BytesIO(print_png))))
+    is_paper = ~_thickened(printed)
     rows, columns = np.nonzero(_ink_outside(picture, placement, is_paper.shape, boxes))
     tiles = rows // TILE * (is_paper.shape[1] // TILE + 1) + columns // TILE
     shifts = product(range(-REACH, REACH + 1), repeat=2)

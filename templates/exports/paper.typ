@@ -92,8 +92,14 @@
 #let corner-codes = context {
   metadata((is: "page", width: page.width.pt(), height: page.height.pt()))
   let corners = ((left + top, 1, 1), (right + top, -1, 1), (right + bottom, -1, -1), (left + bottom, 1, -1))
-  for (svg, (corner, across, down)) in json("codes.json").at(here().page() - 1, default: ()).zip(corners) {
-    place(corner, dx: across * code-inset-x, dy: down * code-inset-y, image(bytes(svg), format: "svg", width: code-side))
+  let (all, size) = (read("codes", encoding: none), code-pixels * code-pixels)
+  let format = (encoding: "luma8", width: code-pixels, height: code-pixels)
+  for (index, (corner, across, down)) in corners.enumerate() {
+    let start = (4 * (here().page() - 1) + index) * size
+    if start < all.len() {
+      let code = image(all.slice(start, count: size), format: format, scaling: "pixelated", width: code-side)
+      place(corner, dx: across * code-inset-x, dy: down * code-inset-y, code)
+    }
   }
 }
 
