@@ -31,6 +31,13 @@ _pools: ContextVar[dict[int, Any] | None] = ContextVar("pools", default=None)
 
 
 def _start_worker() -> None:
+    """Set up a worker's process.
+
+    loky would take a cache, such as Typst's, for a leak, and start again with a new worker whenever it had filled.
+    """
+    from loky import process_executor
+
+    process_executor._MAX_MEMORY_LEAK_SIZE = sys.maxsize
     gc.set_threshold(SELDOM)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the main process's to report
 
@@ -47,14 +54,11 @@ def _end_with_command() -> None:
 def _start_copy() -> None:
     """Start a worker that is a copy of the command, and that lasts as long as the command does.
 
-    loky replaces a worker that is idle or has grown, but by then the command has threads and is not safe to copy.
+    It is never replaced, since the command has threads by then and is not safe to copy.
     """
     from threading import Thread
 
-    from loky import process_executor
-
     _start_worker()
-    process_executor._MAX_MEMORY_LEAK_SIZE = sys.maxsize
     Thread(target=_end_with_command, daemon=True).start()
 
 

@@ -1,10 +1,13 @@
 """Find the fonts for a PDF, and the characters that none of them has."""
 
+import re
 from functools import cache
 from typing import Any
 
 from templates.environment import ROOT
 from templates.media.typst_maths import string
+
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 
 
 @cache
@@ -29,5 +32,5 @@ def _has_a_font(character: str) -> bool:
 
 def unprintable(text: str) -> str:
     """Return the letters of the text that would print as empty boxes."""
-    letters = (character for character in dict.fromkeys(text) if not character.isascii() and character.isalpha())
+    letters = filter(str.isalpha, dict.fromkeys(_NOT_ASCII.findall(text)))
     return "".join(letter for letter in letters if not _has_a_font(letter))

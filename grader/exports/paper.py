@@ -4,7 +4,6 @@ All are written as HTML. If the extra for scanning is installed, the sheets are 
 scanned back in. copies.py chooses the sheets, and typesetting.py sets them.
 """
 
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from glob import escape
@@ -30,6 +29,8 @@ from grader.workers import spread
 from problems.errors import InputError, unknown
 from problems.words import counted, some
 from templates.environment import render
+from templates.media.html import html
+from templates.media.typst import paper_svg
 from templates.pages import render_page
 from templates.wording import Wording
 
@@ -55,7 +56,8 @@ def _set_batch(sheet: Sheet, secret: str, style: Style | None, batch: list[Copy]
         }
         for copy in batch
     ]
-    page = partial(render_page, "paper-section", sheet=sheet, decimal=decimal, expected=expected)
+    as_html = partial(html, figure=paper_svg)
+    page = partial(render_page, "paper-section", sheet=sheet, decimal=decimal, expected=expected, as_html=as_html)
     bodies = [
         "".join(
             page(
@@ -166,11 +168,8 @@ def write(request: ExportRequest) -> list[str]:
         for first in range(0, len(bundle), BATCH)
     ]
     seconds = BATCH * len(key.outline) * (0.005 if style else 0.0015)
-    with warnings.catch_warnings():
-        # loky takes Typst's cache for a leak, and starts a fresh worker. No work is lost.
-        warnings.filterwarnings("ignore", "A worker ", module="loky")
-        job = partial(_set_batch, key.sheet, key.secret, style)
-        done = spread(job, (batch for _, batch in batches), len(batches), seconds, "Printing")
+    job = partial(_set_batch, key.sheet, key.secret, style)
+    done = spread(job, (batch for _, batch in batches), len(batches), seconds, "Printing")
     # The layouts are kept before any sheet is written, so that whatever is printed can be read.
     variants = request.issued
     archive.save_printed(variants.course.database, variants.quiz, (batch.printed for batch in done))

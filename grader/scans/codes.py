@@ -11,6 +11,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 import msgspec
+import numpy as np
 import zxingcpp
 from PIL import Image, ImageFilter
 
@@ -49,7 +50,7 @@ def code_as_pixels(code: PageCode, corner: int) -> bytes:
     """Return a code as a grey picture that is `PIXELS` on a side, with a byte for each pixel."""
     text = f"K{code.sheet}{code.page:03}{corner}"
     symbol = zxingcpp.create_barcode(text, zxingcpp.BarcodeFormat.QRCode, ec_level="Q")
-    return bytes(zxingcpp.write_barcode_to_image(symbol, scale=_DOT, add_quiet_zones=False))
+    return np.asarray(zxingcpp.write_barcode_to_image(symbol, scale=_DOT, add_quiet_zones=False)).tobytes()
 
 
 def printed_outline(corner: int, paper: Point) -> list[Point]:

@@ -35,6 +35,8 @@ _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")  # 
 _IMAGE = re.compile("#picture\\(\ue003([^\ue003]*)\ue003")  # an image's data, until it has a path
 _WRAPPERS = {"strong": "strong", "em": "emph", "s": "strike", "blockquote": "quoted", "sub": "sub", "sup": "super"}
 _WRAPPERS |= {f"h{level}": "subheading" for level in range(1, 7)}
+# A sheet is written both as HTML and for Typst, and its figures are drawn only once for the two.
+paper_svg = lru_cache(256)(svg)
 
 
 def text(words: str) -> str:
@@ -110,7 +112,7 @@ def _bytes(data: str) -> bytes:
 
 def figure(scene: Scene, scale: float = 0.65) -> tuple[str, float, float]:
     """Return a figure's Typst markup, and its width and height in points, at `scale` points to a pixel."""
-    drawn = svg(scene)
+    drawn = paper_svg(scene)
     size = _SIZE.search(drawn)
     assert size
     width, height = (float(pixels) * scale for pixels in size.groups())
@@ -135,6 +137,7 @@ def _entry(cell: str) -> str | None:
     return "".join(written) or string("")
 
 
+@lru_cache(1 << 14)
 def length_of(markdown: str) -> int:
     """Return about how many characters the Markdown has once it is typeset."""
     return len(_COMMAND.sub("..", _UNSEEN.sub("", markdown)))

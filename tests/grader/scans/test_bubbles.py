@@ -4,12 +4,15 @@ from collections import Counter
 from io import BytesIO
 from random import Random
 
+import numpy as np
 import pytest
+from msgspec.structs import replace
 from PIL import Image, ImageDraw
 
 from grader.scans import bubbles, ids
 from grader.scans.pages import read_picture
 from grader.scans.straightening import SHOWN_MARGIN, SHOWN_SCALE, box_picture
+from grader.scans.stray_ink import print_of
 from grader.store.scans import BoxReading
 from tests.grader.scans.exams import choices_for
 from tests.grader.scans.simulation import SCALE, Hand, Paper, captured, simulated_page, tally
@@ -85,6 +88,20 @@ def test_an_empty_box_is_a_blank_only_if_its_page_has_no_other_ink(sheets, mark,
         Hand(Random(0), "tick", darkness=0.55).mark(paper, (x - 12, y))
     readings = read(sheet, Image.open(BytesIO(captured(paper.image(), Random(1), device)))).readings
     assert readings == {"q1": BoxReading("{1}"), "q2": BoxReading(doubt="" if mark == "none" else bubbles.ELSEWHERE)}
+
+
+def test_each_sheet_of_a_shared_pdf_is_compared_with_its_own_print(sheets):
+    for sheet in sheets.values():
+        own = np.asarray(sheet.pages[1].render(1, grayscale=True).to_pil().convert("L")) < 240
+        assert np.array_equal(print_of(sheet.printed.layout, 2), own)
+
+
+def test_a_sheet_that_was_kept_as_pictures_still_has_blanks(sheets):
+    sheet, png = sheets["s002"], BytesIO()
+    Image.fromarray(print_of(sheet.printed.layout, 1)).save(png, "PNG")
+    as_in_3_1 = replace(sheet.printed.layout, pdf=b"", prints={1: png.getvalue()})
+    (page,) = read_picture(Paper(sheet.pages[0]).image().reduce(2), lambda code: as_in_3_1)
+    assert page.readings["q2"] == BoxReading()
 
 
 def test_a_statement_that_is_answered_beside_its_words_is_not_taken_for_false(sheets):
