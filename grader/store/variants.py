@@ -172,8 +172,11 @@ class Variants:
 
     def issued(self, holder: str, sitting: int = 0, revision: int = 0) -> StoredVariant | None:
         """Return the variant that was issued under a revision, by default the current one, if it has been drawn."""
-        wanted = revision or self.state.revision, sitting
-        return next((row for row in self.rows(holder) if row.is_issued and (row.revision, row.sitting) == wanted), None)
+        revision = revision or self.state.revision
+        for row in self.rows(holder):
+            if row.revision == revision and row.sitting == sitting and row.is_issued:
+                return row
+        return None
 
     def drawn(self, student: str) -> StoredVariant | None:
         """Return the variant that a student has now, or None if it has not been drawn."""
