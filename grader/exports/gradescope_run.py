@@ -81,10 +81,12 @@ def _marked(key: Key, student: str, attempts: list[Attempt], directory: Director
     # The outline has no answers, so this much can be shown at once.
     seen = check_answers(replace(key.sheet, mode="graded"), chosen.answers, student)
     remarks = [terminal(seen.passage(), gap="\n"), *(concern.reason for concern in result.review)]
+    # Whether a part goes to review can depend on the key, so only the doubts of the check itself may show.
+    is_in_doubt = bool(result.review) or any(part.doubt for part in seen.parts.values())
     tests = [
         _visible(
             f"{seen.found} of {len(seen.parts)} answers found" + " (needs review)" * bool(result.review and seen.found),
-            seen.found == len(seen.parts) and result.status == "graded",
+            seen.found == len(seen.parts) and not is_in_doubt,
             "\n".join(remarks),
         )
     ]

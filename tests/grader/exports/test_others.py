@@ -7,7 +7,9 @@ from zipfile import ZipFile
 import pytest
 
 from grader import InputError, export, generate
-from tests.support import QUIZ, rows_of
+from grader.exports import gradescope_run
+from grader.store.folder import KEY
+from tests.support import QUIZ, quiz, rows_of
 
 
 def test_the_web_folder(week):
@@ -86,3 +88,15 @@ def test_each_member_of_a_group_is_marked_on_their_own(week, autograde):
     users = {"sid": "s001"}, {"sid": "s002"}
     score, visible = autograde(week.notebook("s001"), *users, second=week.notebook("s002", q4="7"))
     assert score == 5.5 and "s001, s002" in visible["output"]
+
+
+def test_what_gradescope_shows_at_once_does_not_depend_on_the_key(issue):
+    week = issue(quiz('kind = "formula"; type = "word"; text = "Which penalty?"; answer = "lasso"'), 1)
+    export(week.folder, "gradescope", week.root / "grader.zip")
+    ZipFile(week.root / "grader.zip").extract(KEY, week.root / "source")
+    (week.root / "submission").mkdir()
+    (week.root / "submission_metadata.json").write_text("{}")
+    for word, score in (("lasso", 1), ("ridge", 0)):
+        (week.root / "submission/quiz.ipynb").write_bytes(week.notebook("s001", q1=f'"{word}"'))
+        results = gradescope_run.report(week.root)
+        assert (results["score"], results["tests"][0]["status"]) == (score, "passed")
