@@ -19,7 +19,7 @@ import msgspec
 
 from grader.kinds import issued_kind
 from grader.store.key import Key, questions_of
-from problems.answers import AnyType, rounding
+from problems.answers import AnyType, Vector, rounding
 from problems.answers.own import Own
 from problems.errors import InputError
 from problems.questions.forms import in_form
@@ -135,10 +135,14 @@ def mistakes_alike(part: Part) -> tuple[tuple[str, Any], ...]:
 def _in_form(wording: Wording, name: str, form: Form) -> tuple[Part, set[str]]:
     """Return the part in another form, and the named mistakes that would pass in it."""
     part = wording.question.parts[name]
+    asked = cast(AnyType, part.asked)
+    if form == "number" and isinstance(asked, Vector) and asked.is_point:
+        # A list's entries are weighted. A point's plain sum would pass them in any order, and is 1 for probabilities.
+        asked = msgspec.structs.replace(asked, listed=True)
     typed = Part(
         part.ask,
         part.marks,
-        cast(AnyType, part.asked),
+        asked,
         answer=part.answer,
         mistakes=mistakes_alike(part),
         also=part.also,

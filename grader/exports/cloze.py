@@ -59,13 +59,22 @@ def _positive_label(part: Part) -> int | None:
     return picks.positive_label if picks else None
 
 
-def form_for(part: Part) -> Form:
+def _survives_scaling(part: Part, decimals: int) -> bool:
+    """Return whether an answer can be scaled so that its first number is 1, with no other then passing for 0."""
+    numbers = _numbers(part, part.answer)
+    return bool(numbers) and all(
+        number is not None and (number == 0 or not rounding.confusable(number, Fraction(0), decimals))
+        for number in numbers
+    )
+
+
+def form_for(wording: Wording, name: str) -> Form:
     """Return the form in which Moodle asks a part. "typed" means in blanks or check boxes."""
+    part = wording.question.parts[name]
     if part.also:  # blanks are marked one by one, so they cannot hold a second whole answer
         return "choice"
     if _is_scaled_to_one(part):
-        first, *others = part.asked.load(part.answer)
-        return "typed" if first != 0 and others else "choice"
+        return "typed" if _survives_scaling(part, part.precision(wording.decimals)) else "choice"
     if has_boxes(part):
         return "typed"
     entries = part.asked.entry_layout
@@ -99,7 +108,7 @@ def rewards_a_mistake(wording: Wording, name: str) -> bool:
     """
     question = wording.question
     part = question.parts[name]
-    if question.partial or form_for(part) != "typed":
+    if question.partial or form_for(wording, name) != "typed":
         return False
     return any(
         _share_earned(part, stored, part.precision(wording.decimals)) > Fraction(question.credit.get(mistake, 0))

@@ -50,7 +50,7 @@ def _item(wording: Wording, parts: list[PosedPart]) -> dict[str, Any]:
 def _posed_part(wordings: list[Wording], name: str) -> list[PosedPart]:
     """Return one part of each variant, in a form in which no named mistake earns more than it does in kmquiz."""
     if not any(cloze.rewards_a_mistake(wording, name) for wording in wordings):
-        return [bank.posed(wording, name, cloze.form_for(wording.question.parts[name])) for wording in wordings]
+        return [bank.posed(wording, name, cloze.form_for(wording, name)) for wording in wordings]
     form: Form = "number" if all(bank.one_number_tells(wording, name) for wording in wordings) else "choice"
     return [bank.posed(wording, name, form) for wording in wordings]
 

@@ -40,6 +40,8 @@ def numbers(prompt, part, stored):
         return [Fraction("".join(map(str, value)))]
     if "2^i" in prompt and part.form == "typed":
         return [Fraction(sum(2**member for member in value))]
+    if part.form == "typed" and "Answer with one number" in prompt and getattr(part.asked, "is_point", False):
+        return [sum(at * Fraction(entry) for at, entry in enumerate(value, 1))]
     if part.form == "typed" and "Answer with one number" in prompt:
         return [Fraction(reduced(part.asked, value))]
     return [Fraction(999) if x is None else Fraction(x) for x in flat(value)]

@@ -113,6 +113,18 @@ def test_blanks_that_would_pay_a_mistake_are_kept_only_with_partial(issue):
     assert (len(BLANK.findall(strict)), len(BLANK.findall(lenient))) == (1, 2)
 
 
+def test_one_number_tells_probabilities_from_any_others(issue):
+    question = 'kind = "formula"; text = "Both."; answer = "[0.2, 0.8]"; mistakes.slip = "[0.2, 0.2]"'
+    [blank] = BLANK.finditer(*texts_of(exported(issue(quiz(question), 1))))
+    assert [response(blank, entered)[0] for entered in (0.2 + 2 * 0.8, 0.8 + 2 * 0.2, 1)] == [1, 0, 0]
+
+
+def test_a_line_whose_scaled_numbers_would_round_to_0_is_a_choice(issue):
+    lines = [f'kind = "formula"; text = "Which?"; type = "line"; answer = "{a}*x + y = 2"' for a in (300, 3)]
+    steep, ordinary = texts_of(exported(issue(quiz(*lines), 1)))
+    assert (BLANK.search(steep)[2], BLANK.search(ordinary)[2]) == ("MULTICHOICE", "NUMERICAL")
+
+
 def test_images_are_inside_and_text_stays_text(root):
     assert root.findtext("question/category/text") == "$course$/week3/q1"
     for holder in (*root.iter("questiontext"), *root.iter("generalfeedback")):
