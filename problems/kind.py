@@ -75,6 +75,10 @@ class Settings(msgspec.Struct, frozen=True):
         return {name: value for name in self.__struct_fields__ if name != "asks" and (value := getattr(self, name))}
 
 
+class AnyOf(tuple[Any, ...]):
+    """Several answers that all earn the marks, which a function under `follows` may give in place of one."""
+
+
 @dataclass(frozen=True)
 class Ask(Generic[G, W]):
     """One thing to ask. Its functions take the given data and the working.

@@ -13,22 +13,44 @@ from problems.answers.base import AnswerType, Reading
 MAX_LENGTH = 200
 # A command that only sets a font, or one of TeX's own signs.
 _TEX = re.compile(r"\\(?:text|mathrm|mathbf|operatorname)\b|[\\${}]")
-# Spaces and underscores, and a hyphen or dash that joins a word to what follows. A minus sign stays.
-_SPACING = re.compile(r"[\s_]+|(?<=[^\W\d_])\s*[-‐‑–](?=\s*\w)|(?<=\d)[-‐‑–](?=[^\W\d_])")
-_AROUND = " \t\r\n\"'`‘’“”*"
+_SPACING = re.compile(r"[\s_]+")
+_DASH = re.compile("[‐‑–−]")
+# A hyphen beside a word, as in k-means or 1-norm. Between single letters or numbers, as in n-1, it is a minus sign.
+_HYPHEN = re.compile(r"(?<=[^\W\d]{2})-(?=\w)|(?<=\w)-(?=[^\W\d]{2})")
+_BEFORE_A_NUMBER = re.compile(r"(?<=[^\W\d])-(?=\d)")  # a hyphen after a letter, as in L-1
+_SUPERSCRIPT = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹ⁿⁱᵀᵈᵏ⁺⁻]+")
+_POWER = re.compile(r"(?<=.)\^(-?[\w^]+|\([^()]*\))")
+# The signs that TeX cannot print inside \text, each as it is written outside.
+_SIGNS = {"&": r"\&", "#": r"\#", "%": r"\%", "_": r"\_", "~": r"{\sim}", "^": r"{\wedge}"}
+_QUOTES = "\"'`‘’“”*"
 
 
 def _bare(text: str) -> str:
-    """Return the text without the quotes, brackets and full stop round it."""
-    text = text.strip(_AROUND).removesuffix(".").strip(_AROUND)
+    """Return the text without the quotes, brackets and full stop round it. The signs of w* and f' stay."""
+    text = text.strip().removesuffix(".").strip()
+    if text.startswith(tuple(_QUOTES)):
+        return _bare(text[1:-1] if text.endswith(tuple(_QUOTES)) else text[1:])
     inside = text[1:-1]
     return _bare(inside) if text[:1] + text[-1:] == "()" and "(" not in inside else text
 
 
 def folded(word: str) -> str:
     """Return the form in which two words are compared: case and spacing are ignored."""
-    plain = unicodedata.normalize("NFKC", _TEX.sub("", word.replace(r"\ell", "l"))).replace("−", "-")
-    return _SPACING.sub("", _bare(plain)).casefold()
+    plain = _TEX.sub("", word.replace(r"\ell", "l"))
+    plain = unicodedata.normalize("NFKC", _SUPERSCRIPT.sub(r"^\g<0>", plain))
+    return _HYPHEN.sub("", _SPACING.sub("", _DASH.sub("-", _bare(plain)))).casefold()
+
+
+def _stands_for(typed: str, listed: str) -> bool:
+    """Return whether a student's word is the listed one. They may write L-1 for L1, but not n1 for n-1."""
+    word = folded(typed)
+    return folded(listed) in (word, _BEFORE_A_NUMBER.sub("", word))
+
+
+def _text_tex(text: str) -> str:
+    """Return TeX that prints this text with all its signs."""
+    pieces = re.split(f"([{re.escape(''.join(_SIGNS))}])", text)
+    return "".join(_SIGNS.get(piece, rf"\text{{{piece}}}") for piece in pieces if piece)
 
 
 class Word(AnswerType, frozen=True):
@@ -55,10 +77,10 @@ class Word(AnswerType, frozen=True):
         return Reading("blank") if word in ("", "Ellipsis") else Reading("read", word, word)
 
     def accepts(self, key: str, value: str, decimals: int) -> bool:
-        return folded(key) == folded(value)
+        return _stands_for(value, key)
 
     def unsure(self, key: str, value: str) -> str:
-        is_listed = folded(value) in map(folded, self.wrong)
+        is_listed = any(_stands_for(value, word) for word in self.wrong)
         return "" if is_listed else f"“{value}” is not among the words that are known to be right or wrong."
 
     def share(self, key: str, value: str, decimals: int) -> Fraction:
@@ -79,7 +101,10 @@ class Word(AnswerType, frozen=True):
     show = dump
 
     def tex(self, value: str) -> str:
-        return r"\text{" + re.sub(r"[\\{}$&#%^_~\"]", "", _TEX.sub("", value)) + "}"
+        pieces = _POWER.split(_TEX.sub("", value))  # every second piece is an exponent
+        return "".join(
+            f"^{{{_text_tex(piece)}}}" if place % 2 else _text_tex(piece) for place, piece in enumerate(pieces)
+        )
 
     def typed(self, value: str) -> str:
         return f'"{value}"'

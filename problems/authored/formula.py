@@ -30,7 +30,7 @@ from problems.authored.keys import FormulaPart as FormulaPart
 from problems.authored.ranges import check_name, spelt
 from problems.authored.varying import FinalNames, Formula, Names, Values, Varying, value_of
 from problems.errors import InputError, Undefined, unknown
-from problems.kind import AnyKind, Ask, Given, Kind
+from problems.kind import AnyKind, AnyOf, Ask, Given, Kind
 from problems.parsing.plain.algebra import FUNCTIONS
 
 MAX_VARIABLES, MAX_ANSWERS = 12, 50
@@ -200,7 +200,8 @@ class FormulaQuestion:
             # A name that is left out is worked out afresh, so a slip is followed through all the parts after it.
             own = dict(zip(names_by_ask.values(), exact.map_numbers(exact.as_fraction, answers)))
             slips = {name: value for name, value in own.items() if value != self._work(given)[name]}
-            return right(given, self.work(asdict(given), slips))
+            names = self.work(asdict(given), slips)
+            return AnyOf([right(given, names), *accepted(given, names)])
 
         return Ask(
             type=type_for,

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, TypeAlias
 from problems.answers import to_sympy
 from problems.answers.base import Reading
 from problems.errors import Undefined
-from problems.kind import AnyKind
+from problems.kind import AnyKind, AnyOf
 from problems.questions.question import Part, Question
 
 # Finds a question's kind, or gives None where its code may not be run.
@@ -103,10 +103,11 @@ def own_keys(
         for used in _selections(asks, own_by_ask):
             try:
                 values = [used[ask] if ask in used else _exact_answer(kind, ask, given) for ask in asks]
-                answer = follow(given, *map(to_sympy, values))
-                stored: Any = None if answer is None else part.type.dump(answer)
+                followed = follow(given, *map(to_sympy, values))
+                answers = followed if isinstance(followed, AnyOf) else [followed]
+                own: list[Any] = [part.type.dump(answer) for answer in answers if answer is not None]
             except (Undefined, ZeroDivisionError):
                 continue
-            if stored is not None:
+            for stored in own:
                 earlier_parts = " and ".join(own_by_ask[ask].part for ask in used)
                 yield OwnKey(earlier_parts, part.posed(part.type.load(stored), decimals))
