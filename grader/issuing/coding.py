@@ -78,6 +78,13 @@ def _data_files(names: list[str], folder: Path) -> dict[str, bytes]:
     return {path.name: path.read_bytes() for path in paths}
 
 
+def _check_no_secret(files: Mapping[str, bytes], secrets: Mapping[str, str]) -> None:
+    """Refuse a data file that holds the text of one of these settings, since every student is given the files."""
+    for (file, content), (setting, secret) in product(files.items(), secrets.items()):
+        if secret and content.decode("utf-8-sig", "replace").split() == secret.split():
+            raise InputError(f'files names "{file}", which would put the {setting} in every notebook. Remove it.')
+
+
 def _defined(starter: ast.Module, name: str) -> list[str]:
     """Return the names that students hand in. Beside a function with the part's own name, a class is only a helper."""
     names, classes = [], set()
@@ -109,11 +116,13 @@ def tested_by(name: str, stated: Mapping[str, Any], folder: Path) -> tuple[Teste
         starter += f"\n\n\n{name} = [{', '.join(defined)}]  # what you hand in: leave this line as it is"
     visible = tuple(test for test in names if test in entry.visible)
     files = _data_files(entry.files, folder)
+    model = _python("solution", entry.solution, folder)[0] if entry.solution else ""
+    _check_no_secret(files, {"tests": tests, "solution": model})
     digests = {file: sha256(data).hexdigest()[:24] for file, data in files.items()}
     tested = Tested(
         name=name,
         starter=starter,
-        model=_python("solution", entry.solution, folder)[0] if entry.solution else "",
+        model=model,
         tests=tests,
         shares=dict.fromkeys(names, str(Fraction(1, len(names)))),
         visible=visible,
@@ -137,6 +146,15 @@ def weighted(tested: Tested, marks: Mapping[str, Fraction]) -> Tested:
 def worth_of(tested: Tested, marks: Mapping[str, Fraction]) -> Fraction:
     """Return the question's marks: the sum of its tests', where a test that is not named has 1."""
     return sum((marks.get(name, Fraction(1)) for name in tested.shares), Fraction(0))
+
+
+def starter_is_a_solution(tested: Tested) -> bool:
+    """Return whether the starter passes every test as it stands, so that each notebook would hold the answer."""
+    try:
+        runtime.ready()
+    except runtime.Unavailable:
+        return False
+    return tested.accepts(None, examine(((0, tested.starter),), tested).outcomes, 0)
 
 
 def solution_in_visible_tests(tested: Tested) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from grader.issuing.coding import solution_fault, solution_in_visible_tests
+from grader.issuing.coding import solution_fault, solution_in_visible_tests, starter_is_a_solution
 from grader.issuing.idle_tests import idle_check
 from grader.issuing.quiz_file import Quiz
 from grader.issuing.quiz_question import QuizQuestion, VariantOrder
@@ -100,6 +100,16 @@ def draw_questions(quiz: Quiz, student: str) -> dict[str, Wording]:
     return draw_for_all(quiz, [Recipient(student)], {})[0]
 
 
+def _part_with_a_fixed_number(entry: QuizQuestion) -> str:
+    """Return a part whose one number needs no work, as the sum of some probabilities is always 1, or ""."""
+    samples = [entry.worded(seed).question.parts for seed in range(10)]
+    for name in samples[0]:
+        answers, numbers = {str(parts[name].unreduced) for parts in samples}, {parts[name].text for parts in samples}
+        if len(answers) > 1 and len(numbers) == 1:
+            return name
+    return ""
+
+
 def sheet_of(quiz: Quiz) -> Sheet:
     """Return the quiz's sheet, made from one trial variant.
 
@@ -115,9 +125,19 @@ def sheet_of(quiz: Quiz) -> Sheet:
     for entry in quiz.entries:
         if slip := idle_check(entry.tested.tests) if entry.tested else entry.authored and entry.authored.slip:
             raise InputError(f"{quiz.path}: question {entry.recipe.id}: {slip}")
+        if entry.authored and entry.recipe.form == "number" and (name := _part_with_a_fixed_number(entry)):
+            raise InputError(
+                f'{quiz.path}: question {entry.recipe.id}: form = "number" cannot be met: the answers to {name} '
+                "differ, but all make the same number. Ask for one of their entries, or use another form."
+            )
     for tested in filter(None, (entry.tested for entry in quiz.entries)):
         if fault := solution_fault(tested):
             raise InputError(f"{quiz.path}: question {tested.name}: the solution does not pass the tests. {fault}")
+        if starter_is_a_solution(tested):
+            raise InputError(
+                f"{quiz.path}: question {tested.name}: the starter passes every test, so each notebook would hold the "
+                "answer. Take the solution out of it, or add a test that it fails."
+            )
         if helper := solution_in_visible_tests(tested):
             raise InputError(
                 f"{quiz.path}: question {tested.name}: a visible test uses {helper}, which is a solution and would be "

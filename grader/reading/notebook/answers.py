@@ -254,7 +254,12 @@ def find_answers(cells: Sequence[Cell], parts: Mapping[str, Part]) -> dict[str, 
         part = known.get(name.lower())
         spellings[part].append(name)
         if part and part in parts and parts[part].code:
-            flow.writers[name] = _without_results(name, flow.writers[name])
+            # A line such as q1 = [norm, unit] hands in other functions than the part's own.
+            handed_in = (
+                flow.writers[name][-1].statement.effects.reads if isinstance(parts[part].code, Tested) else set()
+            )
+            for function in (name, *(handed_in & flow.writers.keys())):
+                flow.writers[function] = _without_results(function, flow.writers[function])
     untouched_cells = {name: step.cell for name, step in flow.untouched.items()}
     in_text = _in_text_cells(cells, names, untouched_cells)
 

@@ -163,6 +163,16 @@ def needed_by_last_definitions(flow: Flow, names: Iterable[str]) -> list[FlowSte
     return [step for name in written for step in needed_by_function(flow, name, flow.writers[name][-1])]
 
 
+def _displaces(step: FlowStep, functions: set[str]) -> bool:
+    """Return whether a step gives the name of one of a student's functions to something that they did not write.
+
+    That may be a result, or a library's function which they imported to compare with their own.
+    """
+    statement = step.statement
+    rebound = statement.effects.binds & functions - statement.effects.functions.keys()
+    return bool(rebound) and not statement.defines and not statement.value.isidentifier()
+
+
 def whole_code(flow: Flow, name: str, needed: Sequence[FlowStep]) -> tuple[CellCode, ...]:
     """Return the needed code with every other statement that does anything, or nothing if there is no such statement.
 
@@ -180,7 +190,11 @@ def whole_code(flow: Flow, name: str, needed: Sequence[FlowStep]) -> tuple[CellC
         if step not in are_needed and (step.reads or step in mending)
         if not (step.statement.text.isidentifier() or name in step.statement.effects.binds)
     ]
-    return code_of(flow.needed([*needed, *others])) if others else ()
+    if not others:
+        return ()
+    functions = {function for step in needed for function in step.statement.effects.functions}
+    kept = (step for step in flow.needed([*needed, *others]) if step in are_needed or not _displaces(step, functions))
+    return code_of(list(kept))
 
 
 def code_of(needed: Sequence[FlowStep]) -> tuple[CellCode, ...]:

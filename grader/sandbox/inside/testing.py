@@ -104,6 +104,7 @@ class Examiner:
         self._test = ""
         self._failures: list[Failure] = []  # in the test that is running
         self._calls = 0  # likewise
+        self._only_printed = ""  # likewise: what a call printed, if it returned nothing
 
     def _doubt(self, reason: str) -> None:
         self.results.doubt = self.results.doubt or reason
@@ -147,6 +148,8 @@ class Examiner:
             return self._code.call(*wire.packed([function, list(arguments), keywords], self._handle_of))
 
         reply = self._ask(request)
+        if reply.value is None and reply.printed.strip():
+            self._only_printed = reply.printed.strip()[-200:]
         if reply.changed:
             changed_arguments, changed_keywords = wire.unpacked(reply.changed)
             _copy_into((*arguments, *keywords.values()), (*changed_arguments, *changed_keywords.values()))
@@ -172,7 +175,7 @@ class Examiner:
         if call.excinfo and not self.results.faults[self._test]:
             self._fail(call.excinfo.value, call.when)
         self._failures.clear()
-        self._calls = 0
+        self._calls, self._only_printed = 0, ""
 
     def _fail(self, error: BaseException, stage: str) -> None:
         first_line = str(error).strip().partition("\n")[0]
@@ -180,6 +183,8 @@ class Examiner:
         fault = first_line if is_a_verdict and first_line else f"{type(error).__name__}: {first_line}"
         self.results.faults[self._test] = fault
         self._doubt(doubt_about(self._failures))
+        if self._only_printed and not self.results.unsure:
+            self.results.unsure = f"It prints, but returns nothing. It printed: {self._only_printed}"
         is_broken = (stage != "call" and not is_a_verdict) or isinstance(error, NOT_THE_STUDENTS)
         if is_broken and not isinstance(error, StudentError):
             self._doubt(f"The instructor's {self._test} did not run to its end: {fault}.")

@@ -165,6 +165,44 @@ def test_a_word_that_depends_on_the_values(tmp_path):
         assert [verdict(own["q1"], word) for word in ("Yes", "no")] == ["right", "wrong"][:: 1 if a > b else -1]
 
 
+@pytest.mark.parametrize(
+    ("key", "same", "others"),
+    [
+        ("n-1", ["N - 1", "n−1"], ["n1", "n_1"]),
+        ("2^n", ["2ⁿ", "$2^{n}$"], ["2n"]),
+        ("w*", ["'w*'", "**w***"], ["w"]),
+        ("k-means", ["kmeans", "K means", "k - means.", "*k–means*"], ["means"]),
+    ],
+)
+def test_a_word_keeps_its_signs(tmp_path, key, same, others):
+    wording = only(tmp_path, f'kind = "formula"; type = "word"; text = "?"; answer = "{key}"')
+    assert {verdict(wording, typed) for typed in same} == {"right"}
+    assert {verdict(wording, typed) for typed in others} == {"unreadable"}
+
+
+def test_words_that_differ_by_a_sign_are_different_options(issue):
+    words = 'answer = "O(2^n)"; wrong = ["O(2n)", "50% a_b & #c ~d ^"]; form = "choice"'
+    week = issue(quiz(f'kind = "formula"; type = "word"; text = "?"; {words}'), 1)
+    prompt = terminal(read_quiz(week.root / "quiz.toml").entries[0].worded(0).prompt("q1"))
+    assert prompt.count("O(2n)") == 1 and "O(2^n)" in prompt and "50%" in prompt and "a_b" in prompt
+    assert export(week.folder, "print", week.root / "paper")
+
+
+def test_an_accepted_answer_is_followed_through(issue):
+    first = '{ text = "p?", answer = "2/7", name = "p", mistakes.odds = "2/5" }'
+    second = '{ text = "Its logarithm?", answer = "ln(p)", accept = "log2(p)" }'
+    week = issue(quiz(f'kind = "formula"; text = "?"; part = [{first}, {second}]'))
+    for student, (chance, logarithm) in {"s001": (0.4, -1.32), "s002": (0.29, -1.79), "s003": (0.4, -1.5)}.items():
+        week.hand_in(f"{student}.ipynb", week.notebook(student, q1a=str(chance), q1b=str(logarithm)))
+    assert [result.total for result in week.grade().students.values()] == ["1", "2", "0"]
+
+
+def test_one_number_that_is_the_same_for_every_answer_is_refused(issue):
+    with pytest.raises(InputError, match="all make the same number"):
+        issue(quiz(SHOWN + 'answer = "[a, b]/(a + b)"; form = "number"'))
+    assert issue(quiz(SHOWN + 'answer = "[a, b]"; form = "number"'), 1)
+
+
 def test_an_expression_from_let_and_diff_is_printed_and_marked(tmp_path):
     wording = only(
         tmp_path,

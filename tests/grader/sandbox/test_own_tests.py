@@ -210,7 +210,8 @@ def test_a_check_runs_the_visible_tests_and_the_notebook_has_no_others(sandbox, 
 
 def test_tests_that_a_notebook_carries_run_only_in_the_sandbox(linux, issue, tmp_path):
     made = tmp_path / "made.txt"
-    (tmp_path / "test_vectors.py").write_text(f"def test_norm(student):\n    open({str(made)!r}, 'w')")
+    test = f"def test_norm(student):\n    assert student.norm(np.ones(1))\n    open({str(made)!r}, 'w')"
+    (tmp_path / "test_vectors.py").write_text(f"import numpy as np\n{test}")
     week = issue(OWN + 'visible = ["test_norm"]', 1)
     checked = check(hand_in(week, "s001", q1=NORM + UNIT + HANDED))
     assert "PermissionError" in checked.parts["q1"].reading.note and not made.exists()
@@ -312,6 +313,45 @@ def test_a_function_may_be_written_or_mended_in_a_later_cell(sandbox, issue, tmp
         notebook["cells"].append(notebook["cells"][-1] | {"id": "later", "source": later_cell})
         week.hand_in(f"{student}.ipynb", notebook)
     assert [(result.status, result.total) for result in week.grade().students.values()] == [("graded", "4")] * 3
+
+
+def test_a_result_or_an_import_does_not_replace_a_function(linux, issue, tmp_path):
+    (tmp_path / "test_vectors.py").write_text(TESTS)
+    week = issue(OWN)
+    wrong = NORM.replace("x @ x", "x @ x + 1") + UNIT + HANDED
+    for student, answer_cell, later_cell in [
+        ("s001", NORM + UNIT + "norm = norm(np.ones(2))\n" + HANDED, ""),
+        ("s002", wrong, "from numpy.linalg import norm\nlength = norm([3, 4])"),
+        ("s003", wrong, "norm = np.linalg.norm"),
+    ]:
+        notebook = with_code(week.blank(student), q1=answer_cell)
+        notebook["cells"].append(notebook["cells"][-1] | {"id": "later", "source": later_cell})
+        week.hand_in(f"{student}.ipynb", notebook)
+    assert list(week.marks().values()) == [("graded", "4"), ("graded", "1"), ("graded", "1")]
+
+
+def test_a_function_that_prints_its_result_goes_to_a_person(linux, issue, tmp_path):
+    (tmp_path / "test_vectors.py").write_text(TESTS)
+    week = issue(OWN)
+    hand_in(week, "s001", q1=NORM + UNIT.replace("return x / norm(x)", "print(x / norm(x))") + HANDED)
+    hand_in(week, "s002", q1=NORM + UNIT.replace("return x / norm(x)", "print(x); return x") + HANDED)
+    printing, wrong, *_ = week.grade().students.values()
+    assert "prints, but returns nothing" in printing.parts["q1"].review.reason
+    assert (wrong.status, wrong.total) == ("graded", "3")
+
+
+def test_a_starter_that_is_a_solution_is_refused(linux, issue, tmp_path):
+    (tmp_path / "test_vectors.py").write_text(TESTS)
+    with pytest.raises(InputError, match="the starter passes every test"):
+        issue(OWN.replace("def norm(x):\n    ...\n\ndef unit(x):\n    ...\n", NORM + UNIT))
+
+
+@pytest.mark.parametrize(("file", "secret"), [("test_vectors.py", "tests"), ("model.py", "solution")])
+def test_the_tests_and_the_solution_are_no_data_files(issue, tmp_path, file, secret):
+    (tmp_path / "test_vectors.py").write_text(TESTS, newline="\r\n")
+    (tmp_path / "model.py").write_text(NORM + UNIT)
+    with pytest.raises(InputError, match=f"would put the {secret} in every notebook"):
+        issue(f'{OWN}solution = "model.py"\nfiles = ["{file}"]')
 
 
 @pytest.mark.parametrize(
