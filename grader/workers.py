@@ -166,6 +166,7 @@ def workers_started(seconds: float, module: str) -> Iterator[None]:
     can_copy = sys.platform == "linux"
     with same_workers() as pools:
         if (count := worker_count(seconds, WORTH_COPYING if can_copy else WORTH_SPREADING) - 1) > 0:
+            sys.setswitchinterval(0.0005)  # or a worker waits while the threads that feed it wait for their turn
             pools[count] = _copied_workers(count, module) if can_copy else _fresh_workers(count)
             for _ in range(count):
                 _submit(pools[count], _load, module)
