@@ -173,6 +173,17 @@ def _displaces(step: FlowStep, functions: set[str]) -> bool:
     return bool(rebound) and not statement.defines and not statement.value.isidentifier()
 
 
+def _given_other_values(flow: Flow, needed: Sequence[FlowStep]) -> set[str]:
+    """Return the names that these steps bind, and that the notebook binds last in other words.
+
+    Students repeat their imports and helpers in every cell, which gives nothing a new value.
+    """
+    texts = {name: step.statement.text for step in needed for name in step.statement.effects.binds}
+    return {
+        name for name, text in texts.items() if flow.writers.get(name) and flow.writers[name][-1].statement.text != text
+    }
+
+
 def whole_code(flow: Flow, name: str, needed: Sequence[FlowStep]) -> tuple[CellCode, ...]:
     """Return the needed code with every other statement that does anything, or nothing if there is no such statement.
 
@@ -181,9 +192,7 @@ def whole_code(flow: Flow, name: str, needed: Sequence[FlowStep]) -> tuple[CellC
     A statement that gives the answer's own name another value stays out, since it is not the attempt that is marked.
     """
     are_needed = set(needed)
-    needed_names = {bound for step in needed for bound in step.statement.effects.binds} - {name}
-    rebound = (bound for bound in needed_names if flow.writers.get(bound) and flow.writers[bound][-1] not in are_needed)
-    mending = set(needed_by_last_definitions(flow, rebound))
+    mending = set(needed_by_last_definitions(flow, _given_other_values(flow, needed) - {name}))
     others = [
         step
         for step in flow.steps

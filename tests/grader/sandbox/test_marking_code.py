@@ -12,10 +12,13 @@ from nbclient import NotebookClient
 from grader import InputError, check, export, generate
 from grader.operations.live import LiveQuiz
 from grader.reading import running
+from grader.reading.notebook.answers import find_answers
+from grader.reading.notebook.cells import Cell
 from grader.reading.running import Trial, trials_of, tried_on_examples
 from grader.sandbox import runtime
 from grader.sandbox.session import SandboxSession
 from grader.store.answers import Answer
+from grader.store.key import questions_of, read_key
 from grader.student.own_code import in_kernel
 from problems.answers import Number
 from problems.questions.code import CallOutcome
@@ -342,3 +345,11 @@ def test_a_list_that_is_filled_through_another_name_never_makes_a_computed_answe
     week = issue(quiz('kind = "centroid"; ask = "objective"; given = { points = [0, 1, 3], labels = [1, 1, 1] }'), 1)
     hand_in(week, "s001", q1=f"{filling}\nq1 = sum(found) + len(found) * 0")
     assert week.marks()["s001"] != ("graded", "0")
+
+
+def test_a_repeated_import_or_helper_is_no_reason_to_run_wrong_code_again(coded):
+    parts = questions_of(read_key(coded.folder).students["s001"].questions)["q1"].parts
+    helper = "import numpy as np\ndef size(points):\n    return np.size(points)\n"
+    answer = Cell(f"{helper}def q1(points, centroids, labels):\n    return size(points)")
+    assert not find_answers([answer, Cell(helper)], parts)["q1"].whole
+    assert find_answers([answer, Cell(helper.replace("np.size", "len"))], parts)["q1"].whole
