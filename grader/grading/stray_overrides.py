@@ -37,7 +37,7 @@ def check_for_strays(folder: Path, rows: Sequence[OverrideRow], cases: Cases) ->
             stray_rows = read_rows([stray], cases, lenient=True)
         except InputError:  # it is no table of overrides
             continue
-        is_latest = all(is_newer(stray, own) for own in saved_as(folder / OVERRIDES))
+        is_latest = any(is_newer(stray, own) for own in saved_as(folder / OVERRIDES))
         for row in stray_rows:
             if row.written not in written and (is_latest or (row.written.student, row.written.part) not in decided):
                 raise InputError(

@@ -99,10 +99,12 @@ def scheme_of(stated: dict[str, Any], listings: list[Listing], outside: list[Out
 
 
 def check_groups_count(scheme: Scheme, listings: list[Listing], listed_groups: Collection[str]) -> None:
-    """Refuse a group that [grading] never mentions, since a misspelt one would drop its quizzes from the total."""
+    """Refuse a group that [grading] never mentions, since it may be a misspelling of a group that counts."""
     words = set(re.findall(r"\w+", scheme.total))
+    if not any(formula_name(listing.group) in words for listing in listings):
+        return
     named_quizzes = {quiz for word, quiz in term_names(listings).items() if word in words}
-    for listing in listings if scheme.total else ():
+    for listing in listings:
         is_counted = listing.name in named_quizzes or formula_name(listing.group) in words
         if listing.group and listing.group not in listed_groups and not is_counted:
             raise InputError(

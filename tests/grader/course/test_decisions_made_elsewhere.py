@@ -37,6 +37,13 @@ def test_overrides_that_were_saved_in_the_wrong_place_are_named(course, name):
     assert course.marks()["ant"] == ("graded", "3/2")
 
 
+def test_renaming_the_overrides_takes_their_decisions_back(course):
+    course.override("ant,q1,0.5,")
+    course.grade()
+    (course.week / "overrides.csv").rename(course.week / "overrides-old.csv")
+    assert course.marks()["ant"] == ("graded", "2")
+
+
 def test_a_kept_copy_of_earlier_overrides_stops_nothing(course):
     course.override("ant,q1,0.5,")
     course.grade()

@@ -75,6 +75,11 @@ def test_a_scheme_with_a_slip_is_refused(course, old, new, message):
         course.edit(old, new, "course.toml")
 
 
+def test_a_total_need_not_use_any_group(course):
+    course.edit("0*weekly + viva", "viva", "course.toml")
+    assert course.term()["ant"]["weekly"] == "0"
+
+
 def test_a_group_may_be_listed_only_to_be_shown(course):
     course.change('"weekly" # week2', '"warm-up"', "course.toml")
     course.edit("[grading]", '[grading]\ngroups = { "warm-up" = {} }', "course.toml")
