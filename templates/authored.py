@@ -30,19 +30,26 @@ MAX_POWER = 100
 MAX_PRINTED, MAX_LENGTH = 2000, 2**24  # values and characters in one text, its images included
 _MARK = "\ue002"  # a character that no text has. It is also the name under which rendering collects the values
 _MARKED = re.compile(f"{_MARK}([0-9]+){_MARK}")  # a value's place in the text
-_BRACE = re.compile(r"\{(?=\{\{)")  # TeX's own, as in \frac{{{ a }}}{2}
+# A brace of TeX's just before a value, as in \frac{{{ a }}}{2}. It is given a space, or Jinja would pair the wrong two.
+_BRACE = re.compile(r"\{(?=\{\{)")
 # TeX that takes only the next character unless that is a brace, as in x^{{ a }} and \frac{{ a }}{{ b }}.
 _TAKES_ONE = re.compile(r"(?:[_^]|\\(?:sqrt(?:\[\w+\])?|overline|math[a-z]+|(?:[dt]?frac|binom)(?:\{[^{}]*\})?)) *$")
 # A sign between two expressions, such as = or \le.
 _RELATION = r"[$=<>,;:&|]|\\(?:[lgn]eq?|[lg]t|approx|sim|in|to|mid|q?quad)\b|\\\\"
-# Where an expression starts, and where it stops.
+# The end of a text after which an expression starts afresh, such as "x = " or "(". A negative value needs no brackets
+# there.
 _STARTS = re.compile(rf"(?:{_RELATION}|[(\[{{]|\\l(?:angle|brace|[vV]ert)|\\(?:begin|text)(?:\{{[^{{}}]*\}})+)\s*$")
+# The start of a text before which an expression may stop, such as " + 1" or ")". A sum needs no brackets there.
 _STOPS = re.compile(rf"\s*(?:{_RELATION}|[-+.)\]}}]|\\(?:right|end|text))")
 # A formula between any of the usual delimiters, or a dollar sign that only starts a price.
 _DELIMITED = re.compile(
-    rf"{FORMULA.pattern}|\\\[(?P<displayed>[^$]+?)\\\]|\\\((?P<in_line>[^$]+?)\\\)"
-    r"|(?<!\\)\$(?![0-9{][^$]* \$)(?P<loose>(?:[^$\n]|\n(?!\n))+)(?<!\\)\$(?![^\s.,;:?!)])"  # $ x $, or over two lines
-    r"|(?<![\w}\\])(?P<price>\$)(?=[0-9{])"
+    rf"{FORMULA.pattern}"  # code, or a formula that is as we want it already
+    r"|\\\[(?P<displayed>[^$]+?)\\\]"  # \[ x \]
+    r"|\\\((?P<in_line>[^$]+?)\\\)"  # \( x \)
+    # "$ x $", or a formula over two lines. Its dollars must not be escaped, it must not look like the prices in
+    # "$5 or $ 6", and a space or punctuation must follow it.
+    r"|(?<!\\)\$(?![0-9{][^$]* \$)(?P<loose>(?:[^$\n]|\n(?!\n))+)(?<!\\)\$(?![^\s.,;:?!)])"
+    r"|(?<![\w}\\])(?P<price>\$)(?=[0-9{])"  # the dollar of "$5" or "${{ cost }}", at the start of a word
 )
 # A name that is printed whole, as in {{ a }} or {{ a | matrix }}.
 _WHOLE = re.compile(r"\{\{ *(\w+) *(?:\| *(?:term|column|matrix|about|decimal|tex|table|plot)\b[^|{}]*)?\}\}")

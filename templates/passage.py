@@ -25,12 +25,15 @@ class Table(msgspec.Struct, frozen=True, tag=True):
 Block: TypeAlias = str | Table | Scene
 Passage: TypeAlias = list[Block]
 
-# A formula, unless it is inside code. Like pandoc, this leaves "$5 and $6" alone.
+# A formula between dollar signs. Code matches too, so that a dollar inside it is passed over. Callers use the groups by
+# number, since `split` gives them so.
 FORMULA = re.compile(
-    r"(?=[`$])(?:"
-    r"((`+)[\s\S]*?\2)"  # code, in group 1
-    r"|\$\$([^$]+)\$\$"  # a displayed formula, in group 3
-    r"|(?<!\\)\$(?=\S)([^$\n]+)(?<=[^\s\\])\$(?![0-9])"  # a formula in the line, in group 4
+    r"(?=[`$])(?:"  # this only makes the search faster
+    r"((`+)[\s\S]*?\2)"  # `code`, in group 1, with its backticks in group 2
+    r"|\$\$([^$]+)\$\$"  # a $$displayed formula$$, in group 3
+    # A $formula$ in the line, in group 4. As in pandoc, its dollars must not be escaped or have a space inside them,
+    # and no digit may follow it. That leaves "$5 and $6" alone.
+    r"|(?<!\\)\$(?=\S)([^$\n]+)(?<=[^\s\\])\$(?![0-9])"
     r")"
 )
 _SLOT = "\ue001"

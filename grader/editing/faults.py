@@ -11,11 +11,12 @@ from typing import NamedTuple
 
 from grader.editing.boxes import FieldGroup, SettingBox, Texts, cleaned, controls
 
-# The number of the part that a message is about.
+# The number of the part that a message is about, as in "part 2" or "part, entry 2".
 _PART = re.compile(r"\bpart(?:, entry)? ([0-9]{1,2})\b")
-# What a message repeats of the author's own text, which may spell a setting's name by chance.
+# What a message repeats of the author's own text, which may spell a setting's name by chance: the value in answer =
+# "hint + 1", anything in curly quotes, or the list of their names.
 _AUTHORS_WORDS = re.compile(r'(?<== )"[^"]*"|“[^”]*”|The names are: .*')
-# Anything in quotes.
+# Anything in quotes. The opening one must not follow a letter, or the apostrophe of "question's" would count.
 _QUOTED = re.compile(r"""(?<!\w)["'“]([^"'”]+)["'”]""")
 
 
@@ -44,6 +45,7 @@ def _places(message: str, form: list[FieldGroup], texts: Texts) -> Iterator[_Pla
     for group, field in controls(form):
         name, is_other_part = group.prefix + field.setting, part is not None and group.path != ("part", part)
         settings = "|".join(map(re.escape, field.settings))
+        # The setting's name as a whole word, and whether the message goes on to quote its value.
         for found in re.finditer(rf"(?<![\w-])(?:{settings})(?![\w-])(?P<equals> =)?", plain):
             yield _Place(not found["equals"], found.start(), is_other_part, is_unquoted(texts.get(name, "")), name)
         if isinstance(field, SettingBox):

@@ -15,6 +15,7 @@ from problems.errors import InputError
 from problems.questions.stated import fields_of
 from templates.titles import kind_title
 
+# The id that a question has from its place in the file, such as q3.
 _BY_PLACE = re.compile(r"q([0-9]{1,9})", re.IGNORECASE)
 _OWN_SORTS = {
     "choice": "Multiple choice",
@@ -22,6 +23,7 @@ _OWN_SORTS = {
     "written": "Written answer",
     "code": "Programming",
 }
+# A place for a student's value in a text, such as {{ a }}.
 _BLANK = re.compile(r"\{\{.*?\}\}")
 _MARKUP = re.compile(r"!\[[^\]]*\]\([^)]*\)|[$*{}\\]")  # a picture, or a sign of Markdown's or TeX's
 MOST_PARTS = 26

@@ -18,7 +18,9 @@ from tomlkit.items import AbstractTable, AoT, InlineTable, Item
 from problems.errors import InputError
 
 Settings = dict[str, Any]
-# Strings are matched so that a # or a [ inside one is passed over.
+# A string, a comment or a square bracket. The first four lines are TOML's four kinds of string, in three double quotes,
+# three single ones, and one of each. They are matched so that a # or a [ inside a string is passed over. A string in
+# three quotes may hold a quote that two more do not follow, and may end in up to two of its own.
 _TOKEN = re.compile(
     r"""
       \"{3} (?:[^"\\]|\\.|"(?!""))*+ "{3,5}

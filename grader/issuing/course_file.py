@@ -90,6 +90,7 @@ class _Places:
             raise InputError(f"{self.path}{place}: {error}") from None
 
     def _place_of(self, table: str, position: int) -> str:
+        """Return the place of a table in words, such as "[[quiz]] number 2 at line 14"."""
         heading = re.compile(rf"\s*\[+\s*{table}\s*\]")
         lines = [number for number, line in enumerate(self.text.splitlines(), 1) if heading.match(line)]
         name = "[grading]" if table == "grading" else f"[[{table}]] number {position + 1}"

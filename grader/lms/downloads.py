@@ -19,25 +19,29 @@ from typing import Any
 from grader.lms.times import moment
 from grader.store.origins import Origin
 
-# The sender's name in any script, a late flag, their number or an anonymous code, and the file's number.
-# A flag marks where the name ends. Without one, the name is as short as it can be.
+# The start of a name such as doejane_LATE_4101_880012_week3.ipynb. Canvas writes the sender's name in any script, but
+# with no spaces or capitals.
 _CANVAS = re.compile(
-    r"(?:(?:(?P<flagged>[^\sA-Z]*)[_-])?(?P<late>LATE|(?<=[_-])late)_|(?P<name>[^\sA-Z]*?)_|(?=anon_))"
-    r"(?:(?P<account>[1-9][0-9]*)|anon_(?P<code>[A-Za-z0-9]+))_"
-    r"(?:(?P<serial>[1-9][0-9]{0,17})_|(?=(?:link|text)\.html$))"
+    r"(?:(?:(?P<flagged>[^\sA-Z]*)[_-])?(?P<late>LATE|(?<=[_-])late)_"  # the name and a flag: "doejane_LATE_"
+    r"|(?P<name>[^\sA-Z]*?)_"  # or, with no flag to end it, the shortest name that fits: "doejane_"
+    r"|(?=anon_))"  # or no name, where marking is anonymous
+    r"(?:(?P<account>[1-9][0-9]*)|anon_(?P<code>[A-Za-z0-9]+))_"  # the sender: "4101_" or "anon_x7Qa_"
+    r"(?:(?P<serial>[1-9][0-9]{0,17})_|(?=(?:link|text)\.html$))"  # the file's number, which a link or a text lacks
 )
-# Names that people and LMSs give to a whole download, and names that start with words and a date.
+# Names that would fit that pattern by chance.
 _NOT_CANVAS = re.compile(
-    r"(?:submissions?|gradebook|download|export)_"
-    r"|(?:[^_]*_)?(?:20[2-9][0-9]_[0-9]{1,2}|[0-9]{1,2}_[0-9]{1,2}_20[2-9][0-9])(?![0-9])"
+    r"(?:submissions?|gradebook|download|export)_"  # a whole download's, such as submissions_12_345_all
+    r"|(?:[^_]*_)?(?:20[2-9][0-9]_[0-9]{1,2}|[0-9]{1,2}_[0-9]{1,2}_20[2-9][0-9])(?![0-9])"  # a date: quiz_2031_3_14
 )
 # A name and a participant's number. The default group has no number.
 _MOODLE = re.compile(r"(?P<name>.*?)(?:_(?P<account>[0-9]+))?_assignsubmission_")
-# The usual words in the name of a team. Other teams show by a name that is not their number's.
+# The usual words in the name of a team, such as "Group 3" or "Team_A". No letter may touch the word, so "Steam" is
+# none. A team with another name is noticed later, when that name is not its number's owner's (matching/owners.py).
 _TEAM = re.compile(r"(?i)(?<![^\W\d])(?:team|group|gruppe|groupe|grupo|gruppo|groep|equipo|[eé]quipe)(?![^\W\d])")
 # A title and a username, the local word for "attempt", a time, and then a file or the receipt's ending.
 _BLACKBOARD = re.compile(r"(?P<title_and_user>.+)_[^_0-9]+_(?P<time>[0-9]{4}(?:-[0-9]{2}){5})(?:_|(?P<receipt>\.txt$))")
-# The sender's number and the assignment's, unless they are an academic year; a name; a time; a file's own name.
+# The sender's number and the assignment's; a name; a time; and a file's own name. The look-ahead rules out a folder
+# that starts with an academic year, such as "2030-31 - Week 3".
 _BRIGHTSPACE = re.compile(
     r"(?!20[0-9]{2}-(?:20)?[0-9]{2} )(?P<account>[0-9]+)-[0-9]+ - (?P<name>.+?)"
     r"(?: ?- (?P<time>.*[0-9]{4}.*?)(?: - .*)?)?"
@@ -61,7 +65,7 @@ def _moodle(piece: str) -> Origin | None:
     if not (match := _MOODLE.match(piece)):
         return None
     name, account = match["name"], match["account"]
-    # Before version 4.1, a member's folder had the team's name, a hyphen, and the member's own name and number.
+    # Before version 4.1, a member's own folder had the team's name too, as in "Team A-Jane Doe_5512".
     if not account or (_TEAM.search(name) and not re.search(r"-\S+ \S", name)):
         return Origin("moodle", group=name)
     return Origin("moodle", account, name=name, prefix=f"{match[0]}file/")

@@ -43,7 +43,8 @@ _KNOWN = {*_FULL_NAMES, *_FIRST_NAMES, *_LAST_NAMES, *IDENTIFIERS}.union(*_RANKS
 _NOT_STUDENTS = {"studenttest", "teststudent", "pointspossible"}
 # Blackboard ends the heading of each column of grades with a bar and its number.
 _BLACKBOARD_ITEM = re.compile(r"\] ?\|[0-9]+\s*$")
-# Brightspace's #, the marks that keep an id text in Excel, and the .0 of pandas.
+# What programs put round the id 123: Brightspace's #123, Excel's '123 and ="123", and the 123.0 of pandas. Where there
+# is a group, it is the id.
 _WRAPPING = re.compile(r"""^[#']|^="(.*)"$|^([0-9]+)\.0$""")
 # A long number as Excel shows it, like 2.03E+11.
 _ROUNDED = re.compile(r"[0-9](?:[.,][0-9]+)?E\+[0-9]+")

@@ -35,8 +35,9 @@ _EITHER_ORDER = re.compile(
 _PADDING = re.compile(r"^[A-Z][a-z]+day,? |^(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? |,| at(?= )")
 # A number and its unit: "2 days", "90 min" or "1.5h".
 _LENGTH = re.compile(
-    r"(?i)(?<![0-9.,-])([0-9]{1,4}(?:\.[0-9]{1,3})?) ?(w(?:eeks?)?|d(?:ays?)?|h(?:(?:ou)?rs?)?|m(?:in(?:ute)?s?)?"
-    r"|s(?:ec(?:ond)?s?)?)(?![^\W0-9])"
+    r"(?i)(?<![0-9.,-])([0-9]{1,4}(?:\.[0-9]{1,3})?) ?"  # the whole number, and not the 5 of "1,5" or "-5"
+    r"(w(?:eeks?)?|d(?:ays?)?|h(?:(?:ou)?rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)"
+    r"(?![^\W0-9])"  # no letter may follow, so the m of "3 March" is no minute. A digit may, as in "1h30m"
 )
 _UNITS = {"w": 7 * 86400, "d": 86400, "h": 3600, "m": 60, "s": 1}
 

@@ -19,6 +19,8 @@ SECONDS = 20.0
 MEGABYTES = 16
 # Canvas refuses a call with no User-Agent. A reply that is not compressed cannot grow past the limit once it is here.
 _HEADERS = {"user-agent": "kmquiz (LTI 1.3 tool)", "accept-encoding": "identity"}
+# A long run of characters that may be a secret token. An LMS's error may quote one, and it must not reach a page or a
+# log.
 _TOKEN_LIKE = re.compile(r"[\w.~+/=-]{32,}")
 
 T = TypeVar("T")

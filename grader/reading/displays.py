@@ -24,13 +24,14 @@ def _without_noise(number: re.Match[str]) -> str:
     return repr(round(float(number[0]), 10))
 
 
+# Rewrites that remove what Python prints beside a value.
 _BESIDE_THE_VALUE = rules(
-    # The noise in 2.9999999999999996.
+    # "2.9999999999999996" → 3: a decimal that stands alone, with nine 0s or 9s in a row and then a few stray digits.
     (r"(?<![\w.])[0-9]{1,9}\.[0-9]*?(?:0{9}|9{9})[0-9]{1,7}(?![\w.])", _without_noise),
-    (r"(?<=[0-9. ])[-+]0\.?0*(?:e\+00)? *j|\bnp\.complex[0-9]+", ""),  # real eigenvalues come as 2.+0.j
-    (r"^(?:Index|dict_keys|dict_values)\((\[[^][]*\])[^][]*\)$", r"\1"),  # what holds a list
-    (r"\b\w+\(x=([^(),]+), y=([^(),]+)\)", r"(\1, \2)"),  # a named tuple
-    (r"\nCategories \(.*$", ""),  # under a Series of categories
+    (r"(?<=[0-9. ])[-+]0\.?0*(?:e\+00)? *j|\bnp\.complex[0-9]+", ""),  # "2.+0.j" → "2.", as for real eigenvalues
+    (r"^(?:Index|dict_keys|dict_values)\((\[[^][]*\])[^][]*\)$", r"\1"),  # "dict_keys([1, 2])" → "[1, 2]"
+    (r"\b\w+\(x=([^(),]+), y=([^(),]+)\)", r"(\1, \2)"),  # "Point(x=1, y=2)" → "(1, 2)"
+    (r"\nCategories \(.*$", ""),  # the last line of a pandas Series of categories
 )
 
 

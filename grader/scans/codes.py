@@ -23,6 +23,7 @@ LEAST_CODES = 3  # to tell where a page lies. A staple or a thumb may hide one
 MAX_PAGES = 999
 _DOT = 5  # pixels to the side of one dot, which keeps a code sharp even in a printer that smooths pictures
 PIXELS = 21 * _DOT  # the smallest QR code has 21 dots on a side
+# A K, and then the groups: the sheet's code, the page's number, and which corner of the page the QR code is in.
 _TEXT = re.compile(r"K([A-Z2-7]{11})([0-9]{3})([0-3])")  # 16 characters, which the smallest QR code holds
 
 

@@ -24,7 +24,8 @@ TITLE_ROWS = 30  # the headings are sought among this many rows from the top
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # of a zip, as xlsx and ods are, and of an xls file
 Rows = list[list[str]]
-# How a cell starts that a spreadsheet would run. A plain negative number or fraction is harmless.
+# How a cell starts that a spreadsheet would run as a formula, such as "=A1" or "@x". The look-ahead spares a plain
+# number or fraction, such as -2/3.
 _FORMULA = re.compile(r"\s*[=+@\t\r-](?![0-9./]+$)")
 
 

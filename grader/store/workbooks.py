@@ -20,17 +20,20 @@ UNCALCULATED = "#FORMULA!"
 # What stands in a cell that has no value, like #NAME?, #DIV/0!, #N/A or LibreOffice's Err:502.
 ERROR = re.compile(r"#[^\W\d_][\w/ ]{1,14}[!?]|#N/?[ADV]|#{3,}|#¿\w+\?|#¡[\w/]+!|Err:[0-9]{3}")
 
-# An xlsx cell that is not empty, with the letters and digits of its address.
+# An xlsx cell that is not empty, such as <c r="B12" s="1">, with the letters and digits of its address. An empty one
+# ends in "/>".
 _FILLED = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})([0-9]{1,7})"[^<>]*(?<!/)>')
-# An xlsx cell with a formula and no saved value. A text formula may truly have given nothing.
+# An xlsx cell with a formula and no saved value, such as <c r="B2"><f>1/3</f></c>. One with t="str" is a formula for
+# text, which may truly have given nothing. The %b is filled in with what else counts as no value.
 _FORMULA = rb'<c (r="\w+")(?![^<>]*t="str")[^<>]*><f\b[^<>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v>%b</v>)?</c>'
 # The attributes that make an ods cell an error.
 _ODS_ERROR = re.compile(rb'office:value-type="\w+" office:(?:string-)?value="0?" calcext:value-type="error"')
 _NUMBER = rb"(?P<value>-?[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,2})?)"
-# An xlsx cell that holds a number, and has a style that may show it as a percentage.
+# An xlsx cell that holds a number, and has a style that may show it as a percentage: <c r="B2" s="3"><v>0.25</v></c>.
 _STYLED_NUMBER = re.compile(
     rb'<c (?P<address>r="\w+") s="(?P<style>\d+)"(?: t="n")?>(?:<f\b[^<>]*(?:/>|>[^<]*</f>))?<v>%b</v></c>' % _NUMBER
 )
+# The attributes of an ods cell that is shown as a percentage.
 _ODS_PERCENT = re.compile(rb'office:value-type="percentage" office:value="%b"' % _NUMBER)
 
 
@@ -49,6 +52,7 @@ def _check_extent(path: Path, sheet: bytes) -> None:
 
 def _percent_styles(styles: bytes) -> set[bytes]:
     """Return the numbers of an xlsx file's cell styles that show a value as a percentage."""
+    # The id and the code of each <numFmt numFmtId="164" formatCode="0.0%"/>. The look-ahead allows either order.
     own_formats = re.findall(rb'<numFmt (?=[^<>]*\bnumFmtId="(\d+)")[^<>]*\bformatCode="([^"]*)"', styles)
     # Formats 9 and 10 are Excel's own 0% and 0.00%.
     formats = {b"9", b"10", *(number for number, code in own_formats if _shows_percent(code.decode()))}

@@ -14,9 +14,17 @@ from problems.answers import Number, rounding
 from problems.errors import InputError
 from problems.questions.given import MAX_DIMENSIONS, MAX_POINTS
 
-# Text that brackets give its shape: "[[1, 2], ...", "(1, 2) ..." or "np.array([...".
-_BRACKETED = re.compile(r"\s*(?:[\w.]+\()?[\[{]|\s*\([^()]*[,;\s]|\s*\([^()]*\)\s*[,;\n]\s*\(|\s*\(\(|\s*\\")
+# The start of a text that has its shape from brackets, and so is no table.
+_BRACKETED = re.compile(
+    r"\s*(?:[\w.]+\()?[\[{]"  # "[[1, 2]", "{1, 2" or "np.array(["
+    r"|\s*\([^()]*[,;\s]"  # "(1, 2"
+    r"|\s*\([^()]*\)\s*[,;\n]\s*\("  # "(1), (2"
+    r"|\s*\(\("
+    r"|\s*\\"  # LaTeX
+)
+# The line under the headings of a Markdown table, such as "|---|:-:|".
 _MARKDOWN_RULE = re.compile(r"[-|:\s]*\|[-|:\s]*")
+# A letter, in any script.
 _WORD = re.compile(r"[^\W\d_]")
 MOST_TITLE_LINES = 5
 

@@ -21,6 +21,7 @@ from templates.passage import Passage, escaped
 from templates.titles import ask_title, given_title, in_words, kind_title
 from templates.wording import Wording
 
+# A name in quotes or backticks, such as "points".
 _QUOTED_NAME = re.compile(r'["`](\w+)["`]')
 
 

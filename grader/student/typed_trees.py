@@ -12,11 +12,14 @@ from grader.student.pasted import number_in
 from problems.errors import InputError
 
 MAX_STEPS = 511  # the questions and leaves of a full tree of depth 8
-# One question or one leaf, perhaps after a word that says which branch it is.
+# One question or one leaf, perhaps after a word that says which branch it is: "x1 < 3", "yes: 0" or "else if x2 <= 5".
 _STEP = re.compile(
     r"""(?ix)
+    # The branch and its punctuation. The look-ahead stops short of a label's own minus, as in "no: -1".
     (?:(?P<branch>yes|then|no|else)\b[\s:>-]*?(?=[\s(]*(?:if\b|x|[-+]?\d)))?[\s(]*
+    # A question,
     (?:(?:if\s+)?x_?(?P<feature>\d{1,2})\s*(?P<sign><=|≤|<)\s*(?P<threshold>[-+]?[\d.]+(?:/\d+)?)\??
+    # or a leaf's label, which is a whole number and not the start of a decimal.
       |(?P<label>[-+]?\d{1,9})(?![\d.]))
     [\s,;:)]*"""
 )

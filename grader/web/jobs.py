@@ -28,8 +28,13 @@ from problems.errors import InputError
 
 PROGRESS = "progress.json"
 UPLOADS = "upload"  # the records name a loose file with its folder
-# A sentence that names an option, a command or a file.
-_FOR_A_TERMINAL = re.compile(r" --[a-z]|^--[a-z-]+ shows|`|^(?:Grades|Report|Feedback to upload): |add .* to overrides")
+# A sentence that is of no use in a browser.
+_FOR_A_TERMINAL = re.compile(
+    r" --[a-z]|^--[a-z-]+ shows"  # it names an option, as in "--release shows them."
+    r"|`"  # or a command
+    r"|^(?:Grades|Report|Feedback to upload): "  # or the path of a file on the server
+    r"|add .* to overrides"
+)
 
 
 @dataclass(frozen=True)
@@ -88,6 +93,7 @@ def for_a_page(summary: str, folder: Path, scratch: Path) -> str:
         summary = summary.replace(f"{place}/", "")
     kept_lines = []
     for line in summary.splitlines():
+        # A sentence ends at a full stop and a space, if a capital, a command or an option follows.
         sentences = re.split(r"(?<=\.) (?=[A-Z`-])", line)
         if kept := " ".join(sentence for sentence in sentences if not _FOR_A_TERMINAL.search(sentence)):
             kept_lines.append(kept)

@@ -16,11 +16,12 @@ from problems.parsing import dialects
 from problems.parsing.values import Value
 from problems.words import counted
 
-# "class 1".
+# The word before a label, as in "class 1" or "label -1".
 _NAME = re.compile(r"(?i)\b(?:class|label) ?(?=[-+0-9])")
-# A sign or a word that stands for +1 or -1.
+# A sign or a word that stands for +1 or -1, as in "[+, -, +]". The group is there if it is -1. A sign that has a number
+# or a bracket after it is only that number's sign.
 _SIGN = re.compile(r"(?i)\+(?:ve)?(?! ?[0-9(\[])|\bpositive\b|(-(?:ve)?(?! ?[0-9(\[.])|\bnegative\b)")
-# What a comparison in NumPy gives, or the word that the prompt numbers 1 or 0.
+# A word that stands for 1 or 0: "yes", "False" or NumPy's "np.True_". The group is there if it is 1.
 _TRUTH = re.compile(r"(?i)\b(?:np\.)?(?:(true|yes)|false|no)_?\b")
 
 

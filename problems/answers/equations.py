@@ -27,25 +27,32 @@ def _vector_x(match: re.Match[str]) -> str:
     return "*(x,y)" if re.search(r"(?<![A-Za-z])[(\[][^()\[\],]+, ?[^()\[\],]+[)\]]$", before) else match[0]
 
 
+# Rewrites of the ways in which people state a line or a region, into plain comparisons in x, y and z.
 _PLAINER = rules(
-    (r"^(?:[A-Za-z]\w{0,20} ?:|[CLRV][0-9]? ?=)\s*", ""),  # a name, as in "L: ..." or "C1 = ..."
-    (r"^f\(x\)", "y"),  # f(x) = 2x + 1
-    (r"(?s)^\{ *(?:\(x1?, ?(?:y|x2)\)|x) *(?:∈ *R\^?[({]?2[)}]?)? *[:|](.*)\}$", r"\1"),  # {(x, y) : ...}
-    (r"\bx\[([012])\]", lambda match: "xyz"[int(match[1])]),  # x[0]
-    (r"(\w{1,2}) *∈ *[(\[]([^,]{1,40}),([^,]{1,40}?)[)\]]", r"\2<=\1<=\3"),  # x ∈ [1, 3]
-    # SymPy adds bounds at infinity, which say nothing.
+    (r"^(?:[A-Za-z]\w{0,20} ?:|[CLRV][0-9]? ?=)\s*", ""),  # "L: y = x" or "C1 = y < x" loses its name
+    (r"^f\(x\)", "y"),  # "f(x) = 2x" → "y = 2x"
+    # "{(x, y) ∈ R^2 : x < y}" → "x < y".
+    (r"(?s)^\{ *(?:\(x1?, ?(?:y|x2)\)|x) *(?:∈ *R\^?[({]?2[)}]?)? *[:|](.*)\}$", r"\1"),
+    (r"\bx\[([012])\]", lambda match: "xyz"[int(match[1])]),  # "x[0] + x[1]" → "x + y"
+    (r"(\w{1,2}) *∈ *[(\[]([^,]{1,40}),([^,]{1,40}?)[)\]]", r"\2<=\1<=\3"),  # "x ∈ [1, 3]" → "1 <= x <= 3"
+    # "(-oo < x)" or "(x < oo)" → "()". SymPy adds such bounds, which say nothing. The look-behinds take the closing
+    # bracket only if the opening one was taken.
     (r"\(? ?(?:- ?oo < \w{1,2}|\w{1,2} < oo)(?:(?<=\(-oo < .)\)|(?<=\(. < oo)\))?", "()"),
-    # ||(x, y) - (1, 3)|| is the root of a dot product with itself.
+    # "||x - (1, 3)||" → the root of the dot product of (x, y) - (1, 3) with itself.
     (r"\|\| *(?:x|\(x1?, ?(?:y|x2)\)) *- *(\([^()|]{1,60}\)) *\|\|", r"sqrt(((x,y)-\1)*((x,y)-\1))"),
-    (r"(?<=[)\]])†? *[*@.]? *x\b(?! *[-+] *[^=<>]{0,40}y)", _vector_x),  # a vector times x
-    (r"(?<=[)\]]) *@", "*"),  # NumPy's product
+    # "(6, 2)† x" → "(6, 2)*(x,y)", where † is a transpose. If a term in y follows, x is only the first coordinate.
+    (r"(?<=[)\]])†? *[*@.]? *x\b(?! *[-+] *[^=<>]{0,40}y)", _vector_x),
+    (r"(?<=[)\]]) *@", "*"),  # "[6, 2] @ [x, y]" → "[6, 2]* [x, y]", for NumPy's product
 )
 # Text that none of those rules can change.
 _ORDINARY = re.compile(r"[-+*/0-9., xy<>=and]*")
 
 
 def equation_spellings(text: str) -> Iterator[str]:
-    """Return each way in which the text could be meant, rewritten in the parser's own x, y and z."""
+    """Yield each way in which the text could be meant, rewritten in the parser's own x, y and z.
+
+    A `Doubtful` spelling is too far-fetched to earn marks, but sends the answer to a person if it is right.
+    """
     text = text if _ORDINARY.fullmatch(text) else rewrite(text, _PLAINER)
     yield from dialects.decimal_commas(text)
     if joined := dialects.ungrouped(text):

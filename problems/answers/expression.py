@@ -166,6 +166,7 @@ class Expression(AnswerType, frozen=True):
 
     def nudge(self, value: str, random: Random) -> str:
         """Return the expression with one of its signs turned, or one of its whole numbers changed."""
+        # A sign between two terms, or a whole number that is no part of a name such as w1 or of a decimal.
         spots = list(re.finditer(r" [-+] |(?<![\w.])[0-9]+(?![.0-9])", value))
         if not spots:
             return self.canonical(random.choice(("-", "2*", "1 + ")) + value)

@@ -24,8 +24,12 @@ from problems.answers.multiples import Coefficients, facing_right, far_apart, is
 from problems.answers.shapes import Comparisons
 from problems.parsing.values import Refused, Value
 
-# What joins two forms of one equation, as in "2x + 2y = 4, so x + y = 2". The group is the first form's right side.
-_THEREFORE = re.compile(r"(?<==)([^=<>]*?)(?:>=|<=>|⇒|,? i\.e\.,?|,? so |\n)(?=[^=<>]*=)")
+# What joins two forms of one equation. "2x + 2y = 4, so x + y = 2" becomes the list "2x + 2y = 4, x + y = 2".
+_THEREFORE = re.compile(
+    r"(?<==)([^=<>]*?)"  # the first form's right side, which is kept
+    r"(?:>=|<=>|⇒|,? i\.e\.,?|,? so |\n)"  # the join. An arrow => has been tidied into >= by now
+    r"(?=[^=<>]*=)"  # and another equation must follow
+)
 
 
 class Line(AnswerType, frozen=True):

@@ -16,9 +16,10 @@ from problems.parsing import dialects
 from problems.parsing.plain.rules import rewrite, rules
 from problems.parsing.values import Either, Num, Refused, Relation, Seq, Unreadable, Value, unwrap
 
-# "J = 43" and "P(x3) = 1/4" name the answer before they give it.
+# The name with which an answer may start, and which is removed: the "J = " of "J = 43", or the "P(x3) = " of "P(x3) =
+# 1/4". Its "=" must not be half of "==".
 _NAME = r"""(?x)^
-    (?!(?:sqrt|ln|log\w*|exp|sigm\w+)\(-?[0-9]|e\^[-({0-9])  # though ln(2) = 0.69 gives it twice
+    (?!(?:sqrt|ln|log\w*|exp|sigm\w+)\(-?[0-9]|e\^[-({0-9])  # not the ln(2) of ln(2) = 0.69, which is a value
     (?:[^\W0-9_][\w ]{0,30} | \|\|\w\|\|)                    # a word, or a norm
     (?:\^?\*|\^\{\*\}|\^\w|_\{\w+\})?                        # w*, or R^2
     (?:\^?\{?\([^()]{0,30}\)\}?)?                            # P(y = 1 | x), or w^(2)
@@ -48,7 +49,9 @@ def one_number(parsed: Value) -> Fraction:
         raise WrongShape("there is a list where one number belongs")
     if isinstance(parsed, Either):
         raise Refused("it offers more than one answer")
-    found = "None or nan" if parsed is None else "a comparison" if isinstance(parsed, Relation) else "x, y or z"
+    if parsed is None:
+        raise Unreadable("it has None or nan where a number belongs")
+    found = "a comparison" if isinstance(parsed, Relation) else "x, y or z"
     raise Unreadable(f"it has {found} where a number belongs")
 
 

@@ -24,11 +24,12 @@ from problems.parsing.plain.bracketless import JOIN
 from problems.parsing.values import Refused, Unreadable, Value
 from problems.words import counted
 
-# A list beside * or +: Python repeats or joins it, and mathematics scales or adds it.
+# A list beside * or +, as in "2 * [1, 2]" or "[1] + [2]". Python repeats or joins it, and mathematics scales or adds
+# it.
 _LIST_ARITHMETIC = re.compile(r"\]\)? *[*+]|\* *\(?\[")
-# "log" with no module before it and no base after it.
+# The "log" of log(2), whose base is in doubt. That of np.log(2) or log2(2) is not.
 _BARE_LOG = re.compile(r"(?<![a-z.])log(?=\()")
-# A decimal with no exponent or % sign, and its places.
+# A decimal such as 0.25, with its places as the group. 2.5e-3 and 2.5% do not count, since their places mean otherwise.
 _DECIMAL = re.compile(r"(?<![0-9.])[0-9]*\.([0-9]+)(?![0-9eE%])")
 # What a bare "log" may be, where 0 stands for the natural logarithm.
 _BASES = {0: "natural", 2: "to base 2", 10: "to base 10"}

@@ -24,7 +24,8 @@ from problems.words import counted
 
 # The word before a label, as in "cluster 2" or "C2".
 _CLUSTER = re.compile(r"(?i)\b(?:cluster ?|c)(?=[0-9])")
-# A range that is a whole entry of the list, as in "1-3", "1 - 3" or "-2 to 2".
+# A range such as "1-3", "1 - 3", "1..3" or "-2 to 2". The groups are its start, its joining sign and its end. It must
+# be a whole entry, so only a space, a separator, a bracket or nothing at all may stand on either side.
 _RANGE = re.compile(r"(?<![^\s,;({\[])(-?[0-9]{1,2}) ?(-|to|\.\.\.?) ?(-?[0-9]{1,2})(?![^\s,;)}\]])")
 # The space before a negative member, as in NumPy's [-2 -1].
 _BEFORE_SIGN = re.compile(r"(?<=[0-9])\s+(?=-[0-9])")

@@ -39,7 +39,7 @@ NEARBY = 150  # characters in which a second name is looked for, so that a long 
 _NAMES_Y = re.compile(r"(?i)\by *[=:]")
 # "b =" or "beta =".
 _NAMES_B = re.compile(r"(?i)\bb(?:eta)? *[=:]")
-# The name of a Beta distribution, whose parameters are the list.
+# The name of a Beta distribution, whose parameters are the list: the words before the bracket in "p ~ Beta(3, 5)".
 _BETA = re.compile(r"(?i)^(?:\w{1,5} ?~ ?)?beta ?(?=\()")
 # Numbers with colons between them, as in 1:2 or (1 : -2 : 0.5).
 RATIO = re.compile(r"[(\[]?[-+0-9./ ]+(?::[-+0-9./ ]+)+[)\]]?")
@@ -59,12 +59,17 @@ def _lettered(match: re.Match[str]) -> str:
     return f"{'abcd'.index(match[1][0].lower()) + 1}:" if beside else match[0]
 
 
-# "mu2 = (1, 5)" and "y = 3" become "2: (1, 5)" and "2: 3", which the grammar puts in their numbered places.
+# Rewrites of entries that are given by name. Each name becomes a number and a colon, such as "2:", and the parser then
+# puts the entry in that place. A name must not be the end of a longer word.
 NUMBERED = rules(
+    # "mu2 = (1, 5)" → "2: (1, 5)".
     (r"(?i)(?<![a-z0-9])(?:mu|u|m|c|x|z|p|w|alpha|lambda|xi|cluster|centroid|mean|point) ?([0-9]+) *[=:]", r"\1:"),
-    (r"(?i)(?<![a-z0-9])([xyz]) *[=:](?! *(?:[\[({]|[\w.]*(?:array|matrix)))", _coordinate),  # lists may be columns
+    # "x = 1, y = 3" → "1: 1, 2: 3". Not before a list, since "x = [...], y = [...]" may give the columns of a table.
+    (r"(?i)(?<![a-z0-9])([xyz]) *[=:](?! *(?:[\[({]|[\w.]*(?:array|matrix)))", _coordinate),
+    # "a = 2, b = 5" or "alpha = 2, beta = 5" → "1: 2, 2: 5". Again, not before a list.
     (r"(?i)(?<![a-z0-9])([a-d]|alpha|beta) *[=:](?! *[\[({])", _lettered),
-    (r"^\([a-z][a-z0-9]{0,2}(?:, ?[a-z][a-z0-9]{0,2})+\) *=", ""),  # (x, y) = ...
+    # "(x, y) = (1, 3)" → "(1, 3)".
+    (r"^\([a-z][a-z0-9]{0,2}(?:, ?[a-z][a-z0-9]{0,2})+\) *=", ""),
 )  # fmt: skip
 _OTHER_BRACKETS = rules(
     (r"<([^<>=]+)>", r"(\1)"),  # <1, 2>

@@ -34,6 +34,7 @@ SEARCH_STEPS = 30 * MAX_STEPS  # of arithmetic, in one search for values
 Formula = str | int | float | list[Any]
 Values = dict[str, str]  # each as a formula that gives it, or a word
 Names = Mapping[str, Any]  # the value of each name
+# A name in a formula. The e5 of 1e5, and the T of M.T, are not names.
 NAME = re.compile(r"(?<![\w.])[A-Za-z_]\w*")
 
 

@@ -11,22 +11,25 @@ from collections.abc import Iterator
 
 from problems.parsing.plain.rules import rewrite, rules
 
-# A space separates entries where a value ends and the next begins. "1 -2" is two values, "1 - 2" is one.
-_GAP = re.compile(r"(?<=[0-9A-Za-z.)\]}%])\s+(?=[-+]?[0-9A-Za-z.(\[{\\])|(?<=\))(?=\()|(?<=\])(?=\[)")
+# A place where one entry of a list ends and the next begins, with no comma.
+_GAP = re.compile(
+    r"(?<=[0-9A-Za-z.)\]}%])\s+(?=[-+]?[0-9A-Za-z.(\[{\\])"  # the space in "1 2" or "1 -2", but none in "1 - 2"
+    r"|(?<=\))(?=\()|(?<=\])(?=\[)"  # the middle of "(1, 2)(3, 4)" or "[1, 2][3, 4]"
+)
 # A quick sign of such a place.
 _MAY_HAVE_GAP = re.compile(r"\s(?<!,\s)|[)\]][(\[]")
 # A line break that is not just after or before a bracket, separator or operator.
 _LINE_BREAK = re.compile(r"(?<=[^\s,;(\[{+*/=&-])[ \t]*\r?\n\s*(?=[^\s,;)\]}+*/=&])")
-# 0,5 but not 1,2,3 or 1.5,2.
+# The "0,5" that means 0.5. The look-arounds rule out a number that has a point or another comma, as in 1.5,2 or 1,2,3.
 _DECIMAL_COMMA = re.compile(r"(?<![0-9.])(?<![0-9],)([0-9]+),([0-9]+)(?![0-9.]|,[0-9])")
 # A quick sign of one.
 _COMMA_IN_DIGITS = re.compile(",(?<=[0-9],)[0-9]")
-# A call, or a pair in brackets.
+# A call such as round(1/3,2), or a pair such as (1,5). In neither is a comma a decimal point.
 _BRACKETED_PAIR = re.compile(r"[A-Za-z]\(|[(\[{]\s*[-+]?[0-9]+,[0-9]+\s*[)\]}]")
 _PRINTED_ROW = re.compile(r"\[ ?-?[0-9.]+(?: +-[0-9.]+)+ *\]")  # NumPy's [ 4 -2] is no subtraction
 # 1,640 or 1 640.5, or in lakhs 12,34,567.
 _THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:([, ])[0-9]{3}(?:\1[0-9]{3})*|(?:,[0-9]{2})+,[0-9]{3})(?:\.[0-9]+)?")
-# 1,640 among other text.
+# A number such as 1,640 among other text. It must be whole, and not a piece of 0.1,640 or 1,6400.
 _GROUPED = re.compile(r"(?<![0-9.])[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])")
 # A quick sign of one.
 _MAY_BE_GROUPED = re.compile(",[0-9]{3}")
@@ -40,19 +43,21 @@ _FACTORED = re.compile(
     r"(?s)(?P<factor>[^\s\[\],;]+) *(?:\* *)?\[(?P<rows>.*)\]"
     r"|(?P<matlab_factor>[0-9.]+e[-+][0-9]+) \*\s*\n(?P<matlab_rows>.*)"
 )
-# Where people leave out brackets or a sign.
+# Where people leave out brackets or a sign, with what they may have meant.
 _UNBRACKETED = rules(
-    (r"(?<=/)([0-9]+[ \u2062]?(?:ln|log\w*)\([^()]*\))", r"(\1)"),  # 1/2 ln(3)
-    (r"(?<![\w.])e(?=-[0-9])", "e^"),  # e-2
-    (r"\^(-?[0-9]+/[0-9]+)", r"^(\1)"),  # e^-1/2
-    (r"(?<=/)(1 ?\+ ?e(?:\^|xp)[^,;]{1,30})$", r"(\1)"),  # 1/1+e^-2
+    (r"(?<=/)([0-9]+[ \u2062]?(?:ln|log\w*)\([^()]*\))", r"(\1)"),  # "1/2 ln(3)" → "1/(2 ln(3))"
+    (r"(?<![\w.])e(?=-[0-9])", "e^"),  # "e-2" → "e^-2", but not in 1e-2
+    (r"\^(-?[0-9]+/[0-9]+)", r"^(\1)"),  # "e^-1/2" → "e^(-1/2)"
+    (r"(?<=/)(1 ?\+ ?e(?:\^|xp)[^,;]{1,30})$", r"(\1)"),  # "1/1+e^-2" → "1/(1+e^-2)"
 )
 # A quick sign that one of those may apply.
 _MAY_LACK_BRACKETS = re.compile(r"[\^l]|e[-x]")
 # What reads as a product, and may be one number.
 _NO_PRODUCT = rules(
-    (r"(?<=[0-9)]) (?:\((?:[^\s(),;]|\([^\s(),;]*\))+\)|\[[^\s\[\],;]+\])", ""),  # given again, as in 2.5 (5/2)
-    (r"(?<![\w.*/^])([0-9]+)\*([0-9]+)(?![\w.*/^])", r"\1.\2"),  # 0·67, whose raised point was taken for times
+    # "2.5 (5/2)" → "2.5", where the brackets only give the number again.
+    (r"(?<=[0-9)]) (?:\((?:[^\s(),;]|\([^\s(),;]*\))+\)|\[[^\s\[\],;]+\])", ""),
+    # "0*67" → "0.67", since a raised decimal point, as in 0·67, has become a star. No other sign may touch it.
+    (r"(?<![\w.*/^])([0-9]+)\*([0-9]+)(?![\w.*/^])", r"\1.\2"),
 )
 # A quick sign that one of those may apply.
 _MAY_BE_NO_PRODUCT = re.compile(r"[0-9)] [(\[]|\*[0-9]")

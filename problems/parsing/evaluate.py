@@ -19,7 +19,8 @@ _PLAIN = re.compile(rf"(?P<number>{_NUMBER})|(?P<row>{_ROW})|\[(?:{_ROW})(?:, ?(
 _NUMBERS, _ROWS = re.compile(r"[-0-9./]+"), re.compile(r"[(\[{][-0-9./, ]+.")
 # 2x - 3y <= 5, where either term may be missing.
 _X_TERM = r"(?:(-?[0-9]{0,20})x *)?"
-_Y_TERM = r"(?:((?(1)[-+] *|-?)[0-9]{0,20})y *)?"  # after an x term, it must start with a sign
+# (?(1)a|b) matches a if group 1, the x term, was there, and otherwise b. So after an x term it must start with a sign.
+_Y_TERM = r"(?:((?(1)[-+] *|-?)[0-9]{0,20})y *)?"
 _LINEAR = re.compile(rf" *{_X_TERM}{_Y_TERM}([<>]=?|=) *({_NUMBER}) *")
 
 

@@ -279,6 +279,6 @@ def usual_reading(text: str, variables: Sequence[str]) -> ExpressionTree:
 def readings(text: str, variables: Sequence[str]) -> list[ExpressionTree]:
     """Return each tree that plain text could mean, the usual one first. A bare "log" is usually natural."""
     tokens = tokens_of(text, variables)
-    has_bare_log = re.search(r"(?i)log(?![_0-9])", text)
+    has_bare_log = re.search(r"(?i)log(?![_0-9])", text)  # with no base, unlike log2 or log_10
     bases = (0, 2, 10) if has_bare_log else (0,)  # 0 stands for e
     return list(dict.fromkeys(tree for base in bases for tree in _groupings(tokens, base)))

@@ -15,9 +15,12 @@ from problems.parsing.values import MAX_DEPTH, Refused, Unreadable
 
 # Any bracket.
 _BRACKETS = re.compile(r"[][(){}]")
-# A number such as 12, .5 or 1e-3.
+# A number such as 12, .5 or 1e-3. A doubled + means that a match never gives characters back, which keeps it fast.
 _DIGITS = r"(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?+"
-# A name is matched only so that the digits in it are skipped. The group is a number.
+# A name is matched only so that the digits in it, as in x1, are skipped. The group is a number.
+# A fraction is one number only where it is a whole entry, between brackets or commas: [1/2, 3], but not 2^1/2. A minus
+# is part of a number only at the start of an entry or after a comparison, and not where it covers more than that
+# number, as in -2^2 or the mixed number -3 1/2. (?<![^...]) means "after one of these, or at the start".
 _NAME_OR_NUMBER = re.compile(
     rf"""[A-Za-z_]\w* | (
         (?<![^(\[{{,;])-?[0-9]{{1,99}}+/[1-9][0-9]{{0,99}}+(?![^)\]}},;])  # a fraction that is a whole entry

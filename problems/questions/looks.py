@@ -25,6 +25,7 @@ Array: TypeAlias = NDArray[Any]
 
 HAND = 16  # groups of options that between them place the key evenly
 DISCOUNT = 0.985  # on a group's cost, for each named mistake that it offers
+# A number, a name or a sign: "2.5x - y" has the words 2.5x, - and y.
 _WORD = re.compile(r"[\w.]+|[-+]")
 
 

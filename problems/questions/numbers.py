@@ -18,7 +18,7 @@ from problems.answers import Number, to_sympy
 from problems.maths.points import ratio
 
 MAX_DIGITS = 30
-# A fraction, or a decimal with an optional exponent.
+# A fraction such as -2/3, whose denominator is not 0, or a decimal such as .5 or 1e-3. The look-ahead demands a digit.
 _PLAIN = re.compile(r"[-+]?(?:[0-9]+/0*[1-9][0-9]*|(?=\.?[0-9])[0-9]*\.?[0-9]*(?:[eE][-+]?[0-9]{1,2})?)")
 
 

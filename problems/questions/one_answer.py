@@ -75,6 +75,7 @@ def _dimensions(key: str) -> int:
 def _expression(key: str) -> Expression:
     """Return the type whose variables are the names in the key."""
     text = plain_algebra(key)
+    # A name must start its word, so that the e5 of 1e5 is not taken for one.
     names = (name for name in re.findall(r"(?<![\w.])[A-Za-z]\w*", text) if name not in ("e", "E", "pi"))
     variables = tuple(dict.fromkeys(name for name in names if name.lower() not in FUNCTIONS.keys() - {"sigma"}))
     return Expression(variables, size=len(entries_of(usual_reading(text, variables))))

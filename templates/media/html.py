@@ -25,10 +25,14 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 Maths = Callable[[str], str]
+# A character that no text has. One stands on either side of a slot's number.
 _SLOT = "\ue000"
 # A slot's number, and the stop that follows it.
 _SLOTS = re.compile(f"{_SLOT}([0-9]+){_SLOT}([.,:;?]?)")
-# Words in which Markdown has nothing to do, but for bold at the start.
+# A paragraph in which Markdown has nothing to do, but for bold at the start, as in "**Hint.** Add them up." Most are
+# like that, and skip the slow converter. Group 1 is the bold words, and group 2 the rest.
+# The rest must not start as a list's item does ("1. " or "- ") or with an indent, and must not end in a space, which
+# Markdown would drop. (?(1)|...) skips the test for a bullet where the bold came first.
 _PLAIN = re.compile(
     rf"""(?:\*\*([^\W_](?:[\w .,/-]*[\w.])?)\*\*(?=[ ]|$))?     # the bold
          ((?![0-9]+[.)](?:\s|$))                                # no numbered list
@@ -101,7 +105,8 @@ def with_formulas(text: str) -> Markup:
     """Return a comment as it was typed, with only its formulas typeset."""
     written, end = [], 0
     for found in FORMULA.finditer(text):
-        if tex := found[3] or found[4]:
+        _code, _backticks, displayed, in_line = found.groups()
+        if tex := displayed or in_line:
             written += [escape(text[end : found.start()]), mathml(tex.strip())]
             end = found.end()
     return Markup("".join(written) + escape(text[end:]))
@@ -119,8 +124,8 @@ def _heading(text: str, maths: Maths) -> str:
     if not text:
         return "<td></td>"
     written, formula = _cell_writer(maths)(text), FORMULA.fullmatch(text)
-    if maths is mathml and formula and formula[4]:
-        written = f'<span role="img" aria-label="{escape(linear(formula[4]))}">{written}</span>'
+    if maths is mathml and formula and (tex := formula[4]):  # the group of a formula in the line
+        written = f'<span role="img" aria-label="{escape(linear(tex))}">{written}</span>'
     return f"<th>{written}</th>"
 
 

@@ -17,7 +17,8 @@ _RAISED = dict(zip("0123456789−+⊤T∗′", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻�
 _LOWERED = dict(zip("0123456789ijkn=+−", "₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₙ₌₊₋"))
 _ACCENTS = {"ˆ": "\u0302", "^": "\u0302", "¯": "\u0304", "―": "\u0304", "˜": "\u0303", "~": "\u0303", "→": "\u20d7"}
 _SPACED = {*symbols.RELATIONS.values(), *symbols.PRODUCTS.values(), *symbols.SIGNS.values(), "·"}
-# A number, or one letter with its scripts, perhaps under a root.
+# A number, or one letter with its scripts and accents, perhaps under a root: 2.5, x1, x² or √n. A null character stands
+# for a whole bracket (see `_collapsed`).
 _ONE_THING = re.compile(r"√?(?:[0-9.]+|[^\W\d][0-9]*|\0)[⁰¹²³⁴-⁹₀-₉ᵢⱼₖₙᵀ⁻\u0300-\u036f]*")
 _BRACKETED = re.compile(r"\([^()]*\)|\[[^][]*\]|‖[^‖]*‖[0-9]?")  # an innermost pair
 

@@ -22,9 +22,12 @@ _TOKEN = re.compile(
       | \\[A-Za-z]+ | \\. | \S                                             # any other command or character""",
     re.VERBOSE,
 )
-# A number that TeX takes whole. In x^23, x^ 23 and \frac12 it takes one digit at a time.
+# A number that TeX takes whole, such as the 2.5 of "x + 2.5". In x^23, x^ 23 and \frac12 TeX takes one digit at a time,
+# so the look-behinds refuse a first digit that comes after a letter, a brace, a point or a script's sign.
 _NUMBER = re.compile(r"([0-9](?<![\w^}.][0-9])(?<![_^] [0-9])[0-9]*(?:\.[0-9]+)?)")
 _SLOTS = [chr(code) for code in range(0xE100, 0xF100)]  # characters for private use
+# One of those characters. Each stands in for a number, so that formulas which differ only in their numbers are
+# converted once.
 _SLOT = re.compile(f"([{_SLOTS[0]}-{_SLOTS[-1]}])")
 _ROW_GAP = re.compile(r"(?<=\\\\)\[[0-9.]+[a-z]{2}\]")  # \\[4pt]: the page's style spaces the rows
 _END = ""  # the token after a formula's last

@@ -25,14 +25,17 @@ SMALLEST_TYPE = 7  # points, and one less for a subscript
 Picture = Callable[[bytes], str]  # keeps an image's bytes, and gives the path by which Typst finds them
 _DATA = re.compile(r"data:image/[\w+.-]+;base64,(.*)")  # an image that is inside the text
 _SIZE = re.compile(r'viewBox="0 0 ([0-9.]+) ([0-9.]+)"')  # a figure's width and height
-_TYPE = re.compile(r'(<(?:g|text|(tspan)) [^>]*?font-size=")([0-9.]+)')  # of a figure's text, or a subscript
+# The size of some text in an SVG figure, as in <text font-size="12">. The groups are all that comes before the size,
+# "tspan" if it is a subscript, and the size.
+_TYPE = re.compile(r'(<(?:g|text|(tspan)) [^>]*?font-size=")([0-9.]+)')
 _FONT = re.compile(r'font-family="[^"]*"')  # which Typst would look for among all the system's, text by text
 _LABEL = re.compile(r"[\w .,:?+−()-]{0,24}")  # a number or a few words, with no Markdown in them
 _LETTER = re.compile(r"[A-Z0-9]{1,2}\.")  # an option's, which needs no bullet too
 _UNSEEN = re.compile(r"\\(?:left|right|frac|text|mathbf)\b|\(data:[^)]*|[${}_^* ]")  # what takes next to no room
 _COMMAND = re.compile(r"\\[a-zA-Z]+|[+=<>]")  # a symbol of TeX's, or a sign that has space round it
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")  # control characters and non-characters
-_IMAGE = re.compile("#picture\\(\ue003([^\ue003]*)\ue003")  # an image's data, until it has a path
+# An image in Typst's markup, whose data stand between two private characters until it has been given a path.
+_IMAGE = re.compile("#picture\\(\ue003([^\ue003]*)\ue003")
 _WRAPPERS = {"strong": "strong", "em": "emph", "s": "strike", "blockquote": "quoted", "sub": "sub", "sup": "super"}
 _WRAPPERS |= {f"h{level}": "subheading" for level in range(1, 7)}
 # A sheet is written both as HTML and for Typst, and its figures are drawn only once for the two.

@@ -12,12 +12,14 @@ from grader.reading.notebook.lines import chunks
 from problems.parsing.plain.tidy import MAX_LENGTH
 
 MAX_NOTES = 100
-PROMPT = re.compile(r"(?m)^(?:## |\*\*)([^\n*]{1,80}) \([0-9./]+ marks?\)")  # a question's heading, or a part's
+# A question's heading, "## Q1 (2 marks)", or a part's, "**Q1a (1 mark)". The group is its title.
+PROMPT = re.compile(r"(?m)^(?:## |\*\*)([^\n*]{1,80}) \([0-9./]+ marks?\)")
 CLOSING = ("## Before you hand in", "## How did it go?")
 _SOLUTION = "<details>\n<summary>Worked solution"
 # The advice above an answer, a call of the checks, and the line that says whose notebook it is.
 OUR_LINE = re.compile(r"# If code computes it, .*|quiz\.\w+\([^()]*\)|# Quiz `.*")
-HEADER = re.compile(r"# (\w+): [a-z]+[ ,].*")  # a part's name, and the form of its answer in words
+# The comment at the top of an answer cell, such as "# q1: one number, as a fraction". The group is the part's name.
+HEADER = re.compile(r"# (\w+): [a-z]+[ ,].*")
 # A line such as "Answer: 3", or one of only numbers and brackets, that a student has added at the end of a prompt.
 _ANSWER_IN_PROMPT = re.compile(r"(?im)^[ *>]{0,9}(?:(?:my )?ans(?:wer)?\** ?[:=].*|[-0-9(\[{][-0-9 ,./()\[\]{}]*\Z)")
 

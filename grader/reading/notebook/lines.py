@@ -7,21 +7,26 @@ refuses such a cell whole, so statements.py calls `chunks`, which follows only s
 import re
 from collections.abc import Iterator
 
-# A string in triple, single or double quotes.
+# A string in triple, single or double quotes. A quote after a backslash neither opens one nor closes it.
 _STRING = r"""'{3}[\s\S]*?'{3}|"{3}[\s\S]*?"{3}|(?<!\\)'(?:\\[\s\S]|[^'\\\n])*+'|(?<!\\)"(?:\\[\s\S]|[^"\\\n])*+\""""
-_PIECES = re.compile(rf"{_STRING}|#[^\n]*|\\\n|[][(){{}}\n;]")  # all that bears on where a line ends
-_COMMENT = re.compile(rf"({_STRING})|#[^\n]*|\\(?=\n)")  # or a backslash that joins lines; strings are kept
+# All that bears on where a line ends: a string, a comment, a continued line, a bracket, a line break or a semicolon.
+_PIECES = re.compile(rf"{_STRING}|#[^\n]*|\\\n|[][(){{}}\n;]")
+# A comment, or a backslash that joins lines. A string matches too, as the group, so that a # inside it is kept.
+_COMMENT = re.compile(rf"({_STRING})|#[^\n]*|\\(?=\n)")
 _NAME = r"[^\W\d]\w*"
-# name = value, perhaps with an annotation.
+# "q1 = 3" or "q1: int = 3", but not "q1 == 3". The groups are the name and the value.
 ASSIGNMENT = re.compile(rf"({_NAME})[ \t]*(?::[ \t]*(?:{_NAME}[\w\[\], .]{{0,60}})?)?[=＝](?!=)\s*(.*)", re.DOTALL)
-# An assignment, a check, a bare name or a print.
+# The start of a line that cannot be more of an answer: "q2 = ", "quiz.check(", a bare "q1", or "print(".
 _NEW_STATEMENT = re.compile(rf"{_NAME}(?:[ \t]*=(?!=)|\.check\(|[ \t]*(?:\n|$))|(?:print|display)\(")
 # The same after a semicolon, which otherwise parts the rows of a matrix.
 _AFTER_SEMICOLON = re.compile(rf"[ \t]*(?:{_NAME}[ \t]*(?:=(?!=)|\n|$)|(?:print|display)\(|import |from )")
-_UNFINISHED = re.compile(r"(?:[=,+*/&-]|\band)$")  # ends in a sign
-_CONTINUATION = re.compile(r"[+*/^&=,]|- |and ")  # starts with one
+# The end of a line that must go on, such as "2x +" or "x > 0 and".
+_UNFINISHED = re.compile(r"(?:[=,+*/&-]|\band)$")
+# The start of a line that goes on from the one above, such as "+ 3y" or "and y > 0". A minus needs a space after it.
+_CONTINUATION = re.compile(r"[+*/^&=,]|- |and ")
 _INEQUALITY = re.compile(r"[<>≤≥]")  # any of its signs
-_DATA = re.compile(r"(?:[-+*/0-9.,;()\s<>=≤≥&xyz_\"']|and\b)+")  # no words
+# A line of mathematics with no words in it, such as "1 2 3" or "x + y <= 3".
+_DATA = re.compile(r"(?:[-+*/0-9.,;()\s<>=≤≥&xyz_\"']|and\b)+")
 _SEVERAL = re.compile(r"[0-9][ ,]+[-0-9]")  # numbers in a row
 _LATER_CLAUSE = re.compile(r"(?:else|elif|except|finally)\b")  # of a compound statement
 BLOCK = re.compile(r"(?:def|class|for|while|if|with|try)\b|@")  # what opens one

@@ -17,12 +17,19 @@ from grader.reading.notebook.showing import Slot, format_places
 
 MAX_PRINTED = 100_000
 _TIMING = re.compile(r"(?m)^(?:CPU times|Wall time): .*\n?")  # what %%time adds
-_TABLE_ROW = re.compile(r"[^][(){}=<>]*\S  +\S[^][(){}]*|\s.*|[-─ ]+")  # columns, an indent or a fraction's bar
-# A setting of NumPy, IPython or pandas that shortens every number shown, with its places or its format
-# if it states them.
+# A line of something that is printed over several lines.
+_TABLE_ROW = re.compile(
+    r"[^][(){}=<>]*\S  +\S[^][(){}]*"  # columns that two spaces part, as in "0  1.5  2.0"
+    r"|\s.*"  # an indented line
+    r"|[-─ ]+"  # a fraction's bar
+)
+# A setting of NumPy, IPython or pandas that shortens every number that is shown.
 _SHORTENED = re.compile(
+    # With its places: np.set_printoptions(precision=2), %precision 2, or pd.set_option("display.precision", 2).
     r"""(?:printoptions\((?:[^()]{0,200}precision *= *)?|%precision +|precision["']? *[,=] *)(?P<places>[0-9]{1,2})\b"""
+    # With its format: pd.options.display.float_format = "{:.2f}".format.
     r"|(?:formatter|float_format|%precision)[^\n]{0,80}?(?P<format>\.[0-9]{1,2}[a-z%])"
+    # With neither to be seen: np.set_printoptions(precision=n).
     r"|printoptions\([^()]{0,200}precision|formatter *= *\{|(?<=\.)float_format"
 )
 

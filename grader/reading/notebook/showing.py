@@ -18,7 +18,8 @@ _SAME_VALUE = {
 }  # fmt: skip
 _PERCENT = re.compile(r"%([-+ 0-9.]*[a-z])")  # a field of "%.2f" % value
 _BRACES = re.compile(r"\{(?:![rs])?(?::([^{}]*))?\}")  # a field of "{:.2f}".format(value)
-_PRECISION = re.compile(r"\.([0-9]{1,2})([a-zA-Z%]?)")  # in a format
+# The ".2f" of a format. The groups are its digits and its letter.
+_PRECISION = re.compile(r"\.([0-9]{1,2})([a-zA-Z%]?)")
 
 
 class Slot(NamedTuple):

@@ -20,11 +20,16 @@ from grader.reading.notebook.showing import Show, Slot, show_of
 from grader.reading.notebook.spelt_values import SpeltValue, span, spelt
 
 UNTOUCHED = ("...", "…", "")
-_TIMED = re.compile(r"(?m)^([ \t]*)%time +")  # runs the rest of its line as Python
-_MAGIC = re.compile(r"(?m)^([ \t]*)(?:%%?[A-Za-z]|![^=\n]).*")  # a magic or a shell command
-_OTHER_LANGUAGE = re.compile(r"\s*%%(?!time\b|capture\b|prun\b)")  # a cell magic whose body binds no names
+# IPython's "%time ", which runs the rest of its line as Python. The group is the indent.
+_TIMED = re.compile(r"(?m)^([ \t]*)%time +")
+# A line that is for IPython and not Python: a magic such as "%matplotlib inline", or a shell command such as "!pip
+# ...".
+_MAGIC = re.compile(r"(?m)^([ \t]*)(?:%%?[A-Za-z]|![^=\n]).*")
+# The start of a cell such as "%%bash", which is not Python. Under %%time, %%capture and %%prun it still is.
+_OTHER_LANGUAGE = re.compile(r"\s*%%(?!time\b|capture\b|prun\b)")
 _DEFINED = re.compile(r"(?:def|class) +(\w+)")  # the name in a heading
-_CHANGED = re.compile(r"(?m)^[ \t]*+(\w++) *+(?:[\[.]|[-+*/]?=)")  # a line that may change the name at its start
+# A line that may change the name at its start, such as "a = 1", "a += 1", "a[0] = 1" or "a.sort()".
+_CHANGED = re.compile(r"(?m)^[ \t]*+(\w++) *+(?:[\[.]|[-+*/]?=)")
 # Most cells are an answer as it was issued, filled in with plain numbers or one string, and need no parser.
 # A "[" after a value would be an index, and "//" a whole division.
 _PLAIN = re.compile(

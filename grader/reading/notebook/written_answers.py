@@ -26,12 +26,17 @@ SEAL = "<!-- kmquiz"
 MAX_LINES = 50_000  # past these, the rest of a long cell is taken as one line, so that no file is slow
 PICTURE = "[a picture: see the notebook]"
 _SEALED = re.compile(rf"{SEAL}((?: [0-9a-f]{{6}})*) -->")  # the seal, with its checksums
-_CUE = re.compile(r"[*_ ]{0,4}Your answer to (\w{1,31})(?:[*_]{0,2}:|[*_]{2})(?:\*\*)? ?")  # heads the answer's cell
+# The words that head a written answer's cell, such as "**Your answer to Q3:**". The group is the part's name.
+_CUE = re.compile(r"[*_ ]{0,4}Your answer to (\w{1,31})(?:[*_]{0,2}:|[*_]{2})(?:\*\*)? ?")
 _PLACEHOLDER = re.compile(r"\*?Double-click here, and replace this line with your answer\.\*?")  # under the cue
-_IMAGE = re.compile(r"!\[(?:[^\]\n!]++|!(?!\[))*+\]\([^()\s]*+\)")  # in Markdown; a search stops at the next one
+# A Markdown image, ![description](address). The description may not hold the start of another, which keeps a search
+# fast.
+_IMAGE = re.compile(r"!\[(?:[^\]\n!]++|!(?!\[))*+\]\([^()\s]*+\)")
 _SOLUTION_START, _SOLUTION_END = "<summary>Worked solution</summary>", "</details>"
 _ASSIGNED = re.compile(r"(?m)^(?:def +)?(\w+) *[=(]")  # a name that a line of code starts by binding
-_ADDRESSED = re.compile(r"(?i)\W{0,9}(?:(?:my )?answer (?:to|for) )?(?:question ?([0-9]+)|(\w+))")  # "Q3: because"
+# The start of a line that says which part it answers, such as "Q3: because" or "My answer to question 3". The first
+# group is the number after "question", and otherwise the second is the first word.
+_ADDRESSED = re.compile(r"(?i)\W{0,9}(?:(?:my )?answer (?:to|for) )?(?:question ?([0-9]+)|(\w+))")
 
 
 def _checksum(line: str) -> str:

@@ -2,6 +2,9 @@
 
 This is the first step in reading an answer such as "2λw₁²". `plain_algebra` makes that "2 lambdaw1^(2)", and
 `tokens_of` splits it by the question's own variables into 2, lambda, w1, ^, (, 2 and ). expressions.py parses those.
+
+Both errors send the answer to a person. `Unreadable` says that the text has no sure meaning, so a notebook's saved
+output may be read in its place. `Refused` says that it is past a limit, which no output could settle.
 """
 
 import re
@@ -11,7 +14,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from problems.parsing.plain.bracketless import JOIN
-from problems.parsing.plain.decoration import undressed
+from problems.parsing.plain.decoration import without_decoration
 from problems.parsing.plain.latex import without_latex
 from problems.parsing.plain.rules import rewrite, rules
 from problems.parsing.values import Refused, Unreadable
@@ -32,30 +35,38 @@ _FUNCTIONS = {
 }  # fmt: skip
 FUNCTIONS = {name: meant or name for names, meant in _FUNCTIONS.items() for name in names.split()}
 
+# Each key lists the signs that become its text. JOIN is an invisible mark that latex.py puts round a name such as \ln.
 _SIGNS = {"‐‑‒–—―−": "-", "×·⋅∙•∗": "*", "÷⁄∕": "/", "∣": "|", "⟨": "(", "⟩": ")", "√": " sqrt ", JOIN: " "}
 _PLAIN = {ord(sign): plain for signs, plain in _SIGNS.items() for sign in signs}
 _PLAIN |= {ord(letter): f" {name}" for letter, name in GREEK.items()}
-_PLAIN |= dict.fromkeys(map(ord, '"“”„`$\u200b\u2060\u2061\ufeff'), "")
-# These come before NFKC, which would turn x² into x2.
+_PLAIN |= dict.fromkeys(map(ord, '"“”„`$\u200b\u2060\u2061\ufeff'), "")  # quotes, dollars and invisible characters
+# These rewrites come before Unicode's own normalisation (NFKC), which would turn x² into x2.
 _RAISED = rules(
-    (r"(?<=[)\]])(?:ᵀ|\^\{?(?:T|\\top)\}?|\.T)\s*(?=[\"'$]*$)", ""),  # a list is the same upright
-    (r"(?<=[0-9])[¼-¾⅐-⅞]", " ?"),  # 3½ may be a sum or a product
-    (r"[¼-¾⅐-⅞]", r"(\g<0>)"),
-    (r"[⁺⁻⁰¹²³⁴-⁹ⁿⁱᵃᵇᶜᵈᵏᵐᵖᵗᵘᵛʷˣʸᶻ]+", r"^(\g<0>)"),
-    (r"[₀-₉ₑ₊]+", r"_{\g<0>}"),
-    (r"\\[lr]?vert\b", "|"),
-    (r"\\(?:var)?(epsilon|phi|theta)\b", r" \1"),
-    (r"\\(?!frac)(?=(?:alpha|beta|gamma|lambda|sigma|mu|xi)(?![a-z]))", " "),  # or two letters would join
+    # "[a, b]ᵀ", "[a, b]^T" or "[a, b].T" → "[a, b]", at the very end. A row and a column are the same answer.
+    (r"(?<=[)\]])(?:ᵀ|\^\{?(?:T|\\top)\}?|\.T)\s*(?=[\"'$]*$)", ""),
+    # "3½" → "3 ?". It may be a sum or a product, and the "?" makes the parser give up, so that a person reads it.
+    (r"(?<=[0-9])[¼-¾⅐-⅞]", " ?"),
+    (r"[¼-¾⅐-⅞]", r"(\g<0>)"),  # "½x" → "(½)x"
+    (r"[⁺⁻⁰¹²³⁴-⁹ⁿⁱᵃᵇᶜᵈᵏᵐᵖᵗᵘᵛʷˣʸᶻ]+", r"^(\g<0>)"),  # "x²" → "x^(²)"
+    (r"[₀-₉ₑ₊]+", r"_{\g<0>}"),  # "w₁" → "w_{₁}"
+    (r"\\[lr]?vert\b", "|"),  # "\lvert x \rvert" → "| x |"
+    (r"\\(?:var)?(epsilon|phi|theta)\b", r" \1"),  # "\varphi" → " phi"
+    # "e\lambda" → "e lambda". latex.py would drop the backslash, and so join the two names into one word.
+    (r"\\(?!frac)(?=(?:alpha|beta|gamma|lambda|sigma|mu|xi)(?![a-z]))", " "),
 )
+# These rewrites come last.
 _WORDS = rules(
-    (r"\b(?:np|numpy|math|sp|sympy|torch)\.", ""),  # a module's name
-    (r"\\(?=[A-Za-z])", " "),  # the backslash of any LaTeX command that is left
-    (r"\*\*", "^"),
-    (r"(?<=[A-Za-z])(?<![Ll]og)_(?:\{(\w+)\}|(?=\w))", r"\1"),  # w_1 and w_{1} are w1
-    (r"^\s*r?'(.*)'\s*$", r"\1"),  # quotes round the whole
-    (r"[.;]\s*$", ""),  # a final full stop
+    (r"\b(?:np|numpy|math|sp|sympy|torch)\.", ""),  # "np.exp(x)" → "exp(x)"
+    (r"\\(?=[A-Za-z])", " "),  # "\eta" → " eta", for any LaTeX command that is left
+    (r"\*\*", "^"),  # "x**2" → "x^2"
+    (r"(?<=[A-Za-z])(?<![Ll]og)_(?:\{(\w+)\}|(?=\w))", r"\1"),  # "w_1" or "w_{1}" → "w1", but log_2 keeps its base
+    (r"^\s*r?'(.*)'\s*$", r"\1"),  # "'x + 1'" → "x + 1"
+    (r"[.;]\s*$", ""),  # "x + 1." → "x + 1"
 )
+# A number such as 12, .5 or 1e-3. In "2e-3x" the e may be Euler's number, so no letter or bracket may follow an
+# exponent.
 _NUMBER = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE]-?[0-9]+(?![A-Za-z(]))?")
+# A letter, and any letters or digits after it, such as "xy" or "w1".
 _LETTERS = re.compile(r"[^\W\d_][^\W_]*")
 
 
@@ -70,7 +81,7 @@ def plain_algebra(text: str) -> str:
     """Return an expression as plain text, without LaTeX, Unicode signs or Python's modules."""
     if len(text) > MAX_LENGTH:
         raise Refused(f"it is longer than {MAX_LENGTH:,} characters")
-    text = without_latex(rewrite(undressed(text.strip()), _RAISED))
+    text = without_latex(rewrite(without_decoration(text.strip()), _RAISED))
     text = unicodedata.normalize("NFKC", text).translate(_PLAIN)
     return rewrite(text.replace("‘", "'").replace("’", "'"), _WORDS).strip()
 

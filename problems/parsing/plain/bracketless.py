@@ -1,6 +1,7 @@
-"""Give brackets to functions that were written without them, as in ln 2, √3 and log_2 3.
+"""Give brackets to functions that were written without them: "ln 2" becomes "ln(2)", and "log_2 3" becomes "log_2(3)".
 
-Where it is not clear how far a function reaches, as in ln 2/3, the text is refused.
+tidy.py calls `with_brackets` once Unicode and LaTeX have become plain text. Where it is not clear how far a function
+reaches, as in ln 2/3, the text is `Refused`, so that a person reads it.
 """
 
 import re
@@ -8,9 +9,13 @@ import re
 from problems.parsing.values import Refused
 
 MAX_FUNCTIONS = 500
-JOIN = "\u2062"  # the invisible times: it parts two names, where a space would also part the entries of a list
+# An invisible character (Unicode's "invisible times") that keeps two names apart, as when π√2 becomes pi and sqrt. A
+# space would not do, since it also parts the entries of a list. The patterns below spell it \u2062.
+JOIN = "\u2062"
 
-# A function's name with any base or degree, up to where its operand starts.
+# A function's name with any base or degree, up to where its operand starts. It must not be the end of a longer name or
+# follow a module's, as in np.log. No letter may come straight after it either, unless that is the e or pi of "lne" or
+# "sqrtpi".
 _HEAD = re.compile(
     r"""(?<![A-Za-z_.])(?:
         log\u2062?(?:
@@ -24,7 +29,7 @@ _HEAD = re.compile(
     )[\ \u2062]*""",
     re.VERBOSE | re.IGNORECASE,
 )
-# A quick sign of one of those.
+# A cheap test that spares most answers the pattern above.
 _MAY_HAVE_ONE = re.compile("ln|log|exp|rt|root|sig")
 # A number, a constant, or the name of a call, up to its bracket.
 _ATOM = re.compile(r"(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:e-?[0-9]+)?|(?:pi|e)\b|\w+(?=\()|\\frac")

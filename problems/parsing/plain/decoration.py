@@ -1,20 +1,28 @@
-"""Remove what only decorates an answer: Markdown, bullets, comments and a leading phrase such as "The mean is"."""
+"""Remove what only decorates an answer: Markdown, bullets, comments and a leading phrase such as "The mean is".
+
+For example, "**The mean is 2.33 (2 d.p.)**" becomes "2.33". tidy.py and algebra.py call this early, before they rewrite
+any mathematics.
+"""
 
 import re
 
 from problems.parsing.plain.rules import rewrite, rules
 
-# "- 2" may be a negative number and "1. 2" two numbers, so those count as bullets only before something else.
-_BULLET = re.compile(r"(?:[•◦▪*] |- (?![0-9.])|([0-9]+)(?:\) |\. (?=[^-0-9\s])))\s*")
+# The mark at the start of a list's item. The group is the item's number, if it has one.
+_BULLET = re.compile(
+    r"(?:[•◦▪*] "
+    r"|- (?![0-9.])"  # a dash, but not in "- 2", which may be a negative number
+    r"|([0-9]+)(?:\) |\. (?=[^-0-9\s])))\s*"  # "1) " or "1. ", but not in "1. 2", which may be two numbers
+)
 _AROUND = rules(
-    (r"^```[a-z]*\n", ""),  # a code fence
-    (r"(?m)(?<=\s)# .*", ""),  # a comment
-    (r"(?s)^\s*\*\*([^*].*?)\*\*\.?\s*$", r"\1"),  # bold
+    (r"^```[a-z]*\n", ""),  # the line that opens a block of code
+    (r"(?m)(?<=\s)# .*", ""),  # "3  # by hand" → "3". The space before and after the # keeps "#2", a point's name
+    (r"(?s)^\s*\*\*([^*].*?)\*\*\.?\s*$", r"\1"),  # "**3**" → "3"
     (r"(?i)^(?:the [a-z ]{1,40} (?:is|are)|it is|answer is|only):? ", ""),  # "The mean is ..."
     (r"(?i) *\((?:to )?[0-9] ?(?:d\.?p\.?|s\.?f\.?|decimal places)\)\s*$", ""),  # "(2 d.p.)"
 )
-# A quick sign that one of those rules may apply.
-_MAY_BE_DRESSED = re.compile(r"[`#]|^\s*\*\*|^[TtIiAaOo][a-z]+ |[a-z.]\)\s*$")
+# A cheap test of whether any of those rules may apply. Most answers fail it, and skip the rules.
+_MAY_BE_DECORATED = re.compile(r"[`#]|^\s*\*\*|^[TtIiAaOo][a-z]+ |[a-z.]\)\s*$")
 
 
 def _without_bullets(text: str) -> str:
@@ -27,7 +35,7 @@ def _without_bullets(text: str) -> str:
     return "\n".join(line[bullet.end() :] for line, bullet in zip(lines, bullets))
 
 
-def undressed(text: str) -> str:
+def without_decoration(text: str) -> str:
     """Return the text without its decoration."""
     text = _without_bullets(text) if "\n" in text else text
-    return rewrite(text, _AROUND) if _MAY_BE_DRESSED.search(text) else text
+    return rewrite(text, _AROUND) if _MAY_BE_DECORATED.search(text) else text

@@ -1,4 +1,8 @@
-"""Rewrite common LaTeX as the plain text of the grammar. Only \\frac is left for the grammar itself."""
+r"""Rewrite common LaTeX as the plain text that an answer is parsed from. Only \frac is left for the parser itself.
+
+For example, "\left(2 \cdot 3, \mathbf{x} \le 4\right)" becomes "(2 * 3, x <= 4)". `JOIN` is an invisible mark that is
+put round a function's name, so that "\pi\sqrt{2}" does not run into the one word "pisqrt".
+"""
 
 import re
 
@@ -36,24 +40,26 @@ def _mixed(match: re.Match[str]) -> str:
 
 
 _LATEX = rules(
-    # A matrix, an array or cases.
+    # "\begin{bmatrix} 1 & 2 \\ 3 & 4 \end{bmatrix}" → "[[1, 2], [3, 4]]". The groups are its name and its body.
     (r"(?s)\\begin\{([a-zA-Z*]+)\}(?:\{[lcr]+\})?(.{0,4000}?)\\end\{\1\}", _environment),
-    # A change of font, or an accent on a name.
+    # "\mathbf{x}" or "\hat{x}" → "x".
     (r"\\(?:text|textbf|mathrm|mathbf|mathit|boldsymbol|bm|vec|hat|mathbb|operatorname) ?\{([^{}]*)\}", r"\1"),
-    (r"\\(?:left|right)\.|\\[][()]|\\\n", ""),  # an invisible bracket, \( or \[, or a continued line
-    (r"\\[,;:! ]|~", " "),  # spaces
+    (r"\\(?:left|right)\.|\\[][()]|\\\n", ""),  # an invisible bracket, the \( or \[ round a formula, a continued line
+    (r"\\[,;:! ]|~", " "),  # "\," and the other spaces
     (r"\\\|", "||"),  # a norm's bars
-    (r"\\([{}%])", r"\1"),  # an escaped sign
-    # A recurring decimal, as in 0.\overline{3}. Twelve repeats are enough for it to be rounded rightly.
+    (r"\\([{}%])", r"\1"),  # "\{1\}" → "{1}"
+    # "0.\overline{3}" → "0.333333333333". Twelve repeats are enough for it to be rounded rightly.
     (r"([0-9]*\.[0-9]*)\\(?:overline|bar|dot) ?\{?([0-9]{1,20})\}?", lambda match: match[1] + match[2] * 12),
-    (r"\\([A-Za-z]+)", lambda match: _COMMAND.get(match[1], match[0])),  # any other command
-    (r"\\frac\s*([0-9])", r"\\frac{\1}"),  # the 1 of \frac12
-    (r"(\\frac\{[^{}]*\})\s*([0-9])", r"\1{\2}"),  # and its 2
-    (r"(?<![\w.^\u2062])(?<!\u2062 )([0-9]{1,9}) ?\\frac\{([0-9]{1,9})\}\{([0-9]{1,9})\}", _mixed),  # 3\frac{1}{2}
+    (r"\\([A-Za-z]+)", lambda match: _COMMAND.get(match[1], match[0])),  # "\le" → "<=", by the table above
+    (r"\\frac\s*([0-9])", r"\\frac{\1}"),  # "\frac12" → "\frac{1}2"
+    (r"(\\frac\{[^{}]*\})\s*([0-9])", r"\1{\2}"),  # and then → "\frac{1}{2}"
+    # "3\frac{1}{2}" → a mixed number. The 3 must stand alone, unlike that of x3, 0.3, 2^3 or \ln 3.
+    (r"(?<![\w.^\u2062])(?<!\u2062 )([0-9]{1,9}) ?\\frac\{([0-9]{1,9})\}\{([0-9]{1,9})\}", _mixed),
 )
-# A command whose backslash is doubled, as in a Python string.
+# A command whose backslash is doubled, as in the Python string "\\frac". Three in a row are a new line and a command.
 _ESCAPED = re.compile(r"(?<!\\)\\\\(?:[dt]?frac|begin|left|le|ge|cdot|times|mu|sqrt|ln|log|exp|pi|[{(%])")
-# What Python makes of "\frac", "\begin", "\times" and "\right" outside a raw string.
+# Outside a raw string, Python reads the \f of "\frac" as a control character, and likewise in "\begin", "\times",
+# "\right" and "\alpha". Each rule puts the backslash back where the rest of a command follows.
 _SWALLOWED = rules(
     ("\f(?=rac)", r"\\f"),
     ("\b(?=egin|oxed)", r"\\b"),

@@ -27,9 +27,15 @@ class Piece(NamedTuple):
     text: str
 
 
-# Box-drawing characters or, in ASCII, a root, a fraction bar, or the empty line between a matrix's rows.
-_DRAWN = re.compile(r"[─╲⎛⎡]|\\/|(?<![-|:])--+(?![-|:>])|^\[ +\]$", re.MULTILINE)
-# Euler's number on its own.
+# A sign that the text is a drawing.
+_DRAWN = re.compile(
+    r"[─╲⎛⎡]"  # Unicode's bars, roots and tall brackets
+    r"|\\/"  # a root in ASCII: \/ 2
+    r"|(?<![-|:])--+(?![-|:>])"  # a fraction bar in ASCII, but not a Markdown table's |---| or an arrow -->
+    r"|^\[ +\]$",  # the empty line between a matrix's rows
+    re.MULTILINE,
+)
+# Euler's number on its own: not the e of 1e5 or of a word, and not one that has its exponent already.
 _E = re.compile(r"(?<![\w.])[eℯ](?![\w^])")
 # A line that may be nothing but exponents.
 _EXPONENTS = re.compile("[-0-9/ ]+")

@@ -11,7 +11,7 @@ import re
 import unicodedata
 
 from problems.parsing.plain.bracketless import JOIN, with_brackets
-from problems.parsing.plain.decoration import undressed
+from problems.parsing.plain.decoration import without_decoration
 from problems.parsing.plain.latex import without_latex
 from problems.parsing.plain.pretty_printed import flattened
 from problems.parsing.plain.rules import rewrite, rules
@@ -22,19 +22,22 @@ MAX_LENGTH = 10_000
 
 def _plain_fraction(match: re.Match[str]) -> str:
     """Return a fraction sign such as ½ as 1/2, with any whole number before it."""
-    whole, gap, fraction = match[1], match[2], unicodedata.normalize("NFKC", match[3]).replace("⁄", "/")
+    whole, gap, sign = match.groups()
+    fraction = unicodedata.normalize("NFKC", sign).replace("⁄", "/")
     # U+2064 is the invisible plus: 3½ is one number, whatever else spaces may separate.
     return whole + (" " if gap else "\u2064") + fraction if whole else f"({fraction})"
 
 
 # These come before NFKC, which would turn x² into x2 and 3½ into 31/2.
 _RAISED = rules(
-    (r"(?:(?<![√∛])([0-9])(\s?))?([¼-¾⅐-⅞]|[⁰¹²³⁴-⁹]{1,9}[⁄/][₀-₉]+)", _plain_fraction),  # ½, 3½ or ¹⁄₂
-    (r"[⁺⁻]?[⁰¹²³⁴-⁹]+", r"^(\g<0>)"),  # an exponent
-    (r"[₀-₉ₑ]+", r"_{\g<0>}"),  # a subscript
-    ("ᵀ|⊤", "†"),  # a transpose
+    # "½" or "¹⁄₂" → "(1/2)", and "3½" → a mixed number. In "√3½" the 3 belongs to the root, so it is not taken.
+    (r"(?:(?<![√∛])([0-9])(\s?))?([¼-¾⅐-⅞]|[⁰¹²³⁴-⁹]{1,9}[⁄/][₀-₉]+)", _plain_fraction),
+    (r"[⁺⁻]?[⁰¹²³⁴-⁹]+", r"^(\g<0>)"),  # "e⁻²" → "e^(⁻²)"
+    (r"[₀-₉ₑ]+", r"_{\g<0>}"),  # "log₂" → "log_{₂}"
+    ("ᵀ|⊤", "†"),  # "[1, 2]ᵀ" → "[1, 2]†"
     ("″", '"'),  # what word processors make of quotes
 )
+# Each key lists the signs that become its text.
 _SIGNS = {
     "‐‑‒–—―−﹣": "-", "×·⋅∙•∗✕": "*", "÷⁄∕": "/", "≤⩽≦": "<=", "≥⩾≧": ">=", "≈≃≅": "=",
     "∧∩": " and ", "∨∪": " or ", "∅Ø⌀φϕ": "{}", "⟨〈": "(", "⟩〉": ")", "、،": ",", "‖∥": "||",
@@ -53,30 +56,33 @@ def _without_dtype(match: re.Match[str]) -> str:
     return match[0] if "int" in match[0] and re.search(r"/|\.[0-9]", match.string) else ""  # 1/2 or 0.5
 
 
-# A final point after a bracket, a word, a decimal or a fraction.
+# A final point after a bracket, a word, a decimal or a fraction, as in "(1, 2)." or "2.5.". That of "2." is a decimal
+# point.
 _FULL_STOP = re.compile(r"(?:[)\]}%a-zA-Z]|[./][0-9]+)\.$")
 _WORDS = rules(
-    (r",\s{0,200}(?:dtype|evaluate)\s*=\s*[\w.]+|\.tolist\(\)", _without_dtype),  # what leaves a value as it is
-    (r"\bEmptySet\b", "{}"),  # SymPy's
-    (r"\bnp\.nan\b", "nan"),  # NumPy's
-    (r"(?i)(?<=[0-9 ])(?:percent|per cent)\b", "%"),  # 50 percent
-    (r"(?i)(?<![a-z])(x|z|c|mu|m|p|v|w|alpha|lambda|xi)(?:_\{([0-9]+)\}|_([0-9]+))", r"\1\2\3"),  # x_1 is x1
-    (r"\^\{?T\}?|(?<=[)\]])\.T\b", "†"),  # a transpose
-    (r"(\.[0-9]+)\.{3,}(?![.0-9])|(?<=[0-9])\.{3,}(?!\.| ?[0-9])", r"\1"),  # the dots of 0.333..., but not of 3...6
-    (r"(?<=[0-9])_(?=[0-9]{3}\b)", ""),  # 1_000
-    (r" out of ", "/"),  # 3 out of 5
-    (r"\*\*", "^"),  # Python's power
+    (r",\s{0,200}(?:dtype|evaluate)\s*=\s*[\w.]+|\.tolist\(\)", _without_dtype),  # "a.tolist()" → "a"
+    (r"\bEmptySet\b", "{}"),  # as SymPy prints it
+    (r"\bnp\.nan\b", "nan"),  # as NumPy names it
+    (r"(?i)(?<=[0-9 ])(?:percent|per cent)\b", "%"),  # "50 percent" → "50 %"
+    (r"(?i)(?<![a-z])(x|z|c|mu|m|p|v|w|alpha|lambda|xi)(?:_\{([0-9]+)\}|_([0-9]+))", r"\1\2\3"),  # "x_1" → "x1"
+    (r"\^\{?T\}?|(?<=[)\]])\.T\b", "†"),  # "[1, 2]^T" or "[1, 2].T" → "[1, 2]†"
+    (r"(\.[0-9]+)\.{3,}(?![.0-9])|(?<=[0-9])\.{3,}(?!\.| ?[0-9])", r"\1"),  # "0.33..." → "0.33"; "3...6" is a range
+    (r"(?<=[0-9])_(?=[0-9]{3}\b)", ""),  # "1_000" → "1000"
+    (r" out of ", "/"),  # "3 out of 5" → "3/5"
+    (r"\*\*", "^"),  # "2**3" → "2^3"
     ("=<|< =", "<="),  # slips in typing ≤
     ("=>|> =", ">="),  # and ≥
     ("==|~=", "="),  # Python's equality, and "about"
-    (r"^\s*=", ""),  # a spreadsheet's formula
-    (r"\(=([^()]*)\)\s*$", r"=\1"),  # 7/3 (≈ 2.33)
+    (r"^\s*=", ""),  # "=1/3" → "1/3", as typed for a spreadsheet
+    (r"\(=([^()]*)\)\s*$", r"=\1"),  # "7/3 (= 2.33)" → "7/3 = 2.33". By now any ≈ has become =
 )
-# A JOIN that does not stand between two letters or digits.
+# A JOIN that does not stand between two letters or digits, and so keeps nothing apart. The one in "2", JOIN, "pi"
+# stays.
 _IDLE_JOIN = re.compile(r"(?<![A-Za-z0-9])\u2062+|\u2062+(?![A-Za-z0-9\u2062])")
 # 0.(6), or 0.1(6).
 _RECURRING = re.compile(r"\.([0-9]{0,20})\(([0-9]{1,9})\)")
-# Quotes, with Python's prefixes, and the marks round code and mathematics.
+# Quotes, the backticks of code and the dollars of mathematics. Python's prefix, as in r"...", goes too, unless it is
+# the last letter of a word.
 _QUOTES = re.compile(r"""(?<![\w)\]])[rRuU](?=["'])|["'`$]""")
 # What phones and word processors make of an apostrophe.
 _APOSTROPHES = str.maketrans(dict.fromkeys("‘’´′ʼ＇", "'"))
@@ -84,7 +90,9 @@ _APOSTROPHES = str.maketrans(dict.fromkeys("‘’´′ʼ＇", "'"))
 _PRIME = re.compile(r"(?<=[)\]]) ?\.?'")
 # A quote between two digits. Spain writes 3'6 for 3.6, and Switzerland 3'600 for 3600.
 _QUOTE_IN_NUMBER = re.compile(r"(?<![0-9])[0-9]+['`][0-9]+")
-# Most answers are plain already. Skipping the rules for them is most of the speed of marking.
+# Anything that a rule may have to rewrite: a character that "2x + y <= 3 and x > 0" or "[1/2, 0.5]" would not have, or
+# a pair of signs such as ** or =<. Most answers have none, and skipping the rules for them is most of the speed of
+# marking.
 _NEEDS_WORK = re.compile(r'[^-+/*0-9.,;()\[\]{} xy<>="and]|\.\.\.|\*\*|[=<>] ?[<>]|[=<>] =|==|^\W*=|\(=')
 
 
@@ -114,7 +122,7 @@ def _translated(text: str) -> str:
         raise Refused(f"the mark in “{quoted[0]}” may be a decimal point, or may group digits")
     if text.count("'") % 2:  # one is no quote, so it may be MATLAB's transpose
         text = _PRIME.sub("†", text, 1)
-    text = undressed(text.strip(" \n\"'"))
+    text = without_decoration(text.strip(" \n\"'"))
     if not text.isascii():
         text = unicodedata.normalize("NFKC", rewrite(text, _RAISED)).translate(_PLAIN)
     text = with_brackets(rewrite(without_latex(_QUOTES.sub("", text)), _WORDS))
