@@ -1,4 +1,10 @@
-"""Spread a class's work over the cores, with a progress bar, when there is enough of it."""
+"""Spread a class's work over the cores, with a progress bar, when there is enough of it.
+
+`spread(job, items, count, seconds_each, label)` is like `list(map(job, items))`, and `streamed` yields the same results
+as they come. Short work is simply done in this process. Longer work is cut into batches, which a pool of worker
+processes (from the library loky) shares with this one. A worker is either fresh, and must import everything, or on
+Linux a copy of this process that `workers_started` made when the command began.
+"""
 
 import gc
 import os

@@ -28,7 +28,8 @@ GAP = "\ue002"  # where a blank goes
 # Moodle makes a blank as wide as its longest option. This one is longer than the rest, so the width tells nothing.
 _WIDEST = "-98765432109"
 _SYNTAX = re.compile(r"[~{}#&\\/\"]|^[=%*]")  # what would end an option, or give it marks
-# The texts that Moodle's emoticon filter turns into pictures, even in a formula: O(n) gets a thumb.
+# The texts that Moodle's emoticon filter turns into pictures, even in a formula. The (n) of O(n) becomes a thumb that
+# points down, and the ;-) of a list a wink.
 EMOTICON = re.compile(
     r"\((?:[hny ]|heart|grr|martin)\)|:[-o]?\)|:-?\(|[;B^8]-\)|:-[DPpIXoO/]|[V8|]-\.|8-[o\[]|P-\||xx-P"
 )

@@ -16,7 +16,8 @@ from templates.environment import render
 from templates.passage import Passage
 from templates.wording import Wording
 
-_LIKE_A_BLANK = re.compile(r"\{(?=[0-9]*:)")  # a brace, any weight and a colon
+# A brace that Moodle would take for the start of a blank to fill in, as in {1:NUMERICAL:=3} or {:.
+_LIKE_A_BLANK = re.compile(r"\{(?=[0-9]*:)")
 
 
 def _text(passage: Passage, blanks: list[str]) -> dict[str, Any]:

@@ -2,6 +2,10 @@
 
 Each result is kept with its basis, which is a digest of all that it depends on. Only a student whose basis has changed
 since the last run is marked again.
+
+`derive` is the way in. `_planned` finds who must be marked, any code of theirs is run, and `_graded` marks them in
+batches, in worker processes if there are enough of them. Pages are written to a `Staging`, which holds files aside
+until publishing.py moves them into place.
 """
 
 from dataclasses import dataclass, field
@@ -90,7 +94,9 @@ def _last_results(ledger: Ledger) -> tuple[Results, Derived]:
     path, nothing = ledger.folder / RESULTS, Results(quiz=ledger.variants.sheet.quiz)
     try:
         data = path.read_bytes()
-        return decoded(path, data, Results, ""), ledger.derived if crc32(data) == ledger.derived.results else Derived()
+        results = decoded(path, data, Results, "")
+        is_from_the_same_run = crc32(data) == ledger.derived.results
+        return results, ledger.derived if is_from_the_same_run else Derived()
     except (FileNotFoundError, InputError):
         return nothing, Derived()
 
@@ -151,7 +157,8 @@ def derive(ledger: Ledger, staging: Staging, pages: bool) -> Derivation:
     old, last = _last_results(ledger)
     existing = feedback.existing_pages(staging.folder)
     plan, withholding = _planned(cases, old, last, existing, pages)
-    (jobs, unfinished), students = with_runs(variants, plan.jobs), plan.students
+    jobs, unfinished = with_runs(variants, plan.jobs)
+    students = plan.students
     work = (
         MarkingJob(
             case,
@@ -161,7 +168,7 @@ def derive(ledger: Ledger, staging: Staging, pages: bool) -> Derivation:
         )
         for case in jobs
     )
-    seconds = len(sheet.outline) * (0.0015 if pages else 0.0002)
+    seconds = len(sheet.outline) * (0.0015 if pages else 0.0002)  # a guess at one student's time, to choose the workers
     mark = partial(_graded, sheet, staging if pages else None)
     marked = list(streamed_in_batches(mark, work, len(jobs), seconds, "Marking"))
     students |= zip((case.student for case in jobs), marked)

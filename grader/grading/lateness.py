@@ -3,6 +3,10 @@
 There are two kinds of evidence: the time at which the work came, and an LMS's flag that calls it late. The time is used
 where it is known. If the evidence leaves the penalty in doubt, the student gets the smaller, and the doubt goes to a
 person with its remedy.
+
+`lateness` is the way in. It makes the student's `Deadline`, and then asks that `by_the_clock` or `by_the_flag`.
+Moodle's worksheet (grader/lms/worksheet.py) is the table in which Moodle reports on each student's work, with remarks
+such as "1 day 3 hours late". An attempt's `came` is when kmquiz first saw it.
 """
 
 from dataclasses import dataclass
@@ -111,7 +115,8 @@ class Deadline:
         if self.due is None:  # Moodle's deadline is the only one
             allowed = timedelta() if extension else extension_length(self.state, self.student)
             late_by = overdue + SECOND - allowed
-            return Lateness(-(-late_by // DAY) if late_by.total_seconds() > policy.grace else 0)
+            days_begun = -(-late_by // DAY)  # division that rounds up
+            return Lateness(days_begun if late_by.total_seconds() > policy.grace else 0)
         deadlines = [self.calendar.instant(extension)] if extension else self._class_dues
         if not deadlines:
             return None
@@ -171,9 +176,9 @@ def lateness(
         return IN_TIME
     is_own = bool(dates.own_end or extension_length(state, student))
     is_flagged = bool(report and report.status == "late") and origin.lms != WEB and attempt.channel != "paper"
-    deadline = Deadline(
-        state, calendar, student, dates.due or (dates.own_end if origin.late or is_flagged else None), is_own
-    )
+    # With no due date, the end of an extension stands in for one, but only for work that an LMS calls late.
+    due = dates.due or (dates.own_end if origin.late or is_flagged else None)
+    deadline = Deadline(state, calendar, student, due, is_own)
     if origin.time and deadline.due:
         found = deadline.by_the_clock(origin, deadline.due)
         # The worksheet says nothing of when a copy came by e-mail or by a form. `attempt` may have borrowed its origin.

@@ -1,7 +1,11 @@
 """The `Ledger`: one quiz's records, opened for a command or for the web app.
 
-A command adds facts to the ledger, where they take effect at once. Nothing is written until publishing.py records them
-all as one change.
+The records are a log of changes, each of which holds facts, such as "this file was received" or "a TA gave these
+marks". The `State` is what all those facts add up to. A command adds facts to the ledger, where they take effect at
+once. Nothing is written until publishing.py records them all as one change.
+
+Staff write their decisions as rows of overrides.csv, while looking at the last results. So a row is tied to the work as
+those results showed it (`last_shown`), and not to anything that has come in since.
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -30,9 +34,9 @@ class Derived(msgspec.Struct, frozen=True):
     """The pieces that the last run worked out, each under a digest of all that it depends on."""
 
     results: int = 0  # the checksum of the results.json that goes with it
-    bases: dict[str, str] = {}  # each student's result's
-    pages: dict[str, str] = {}  # each feedback page's
-    roster: str = ""  # of the roster under which `owners` were worked out
+    bases: dict[str, str] = {}  # by student, the digest of all that their result depends on
+    pages: dict[str, str] = {}  # the same for their feedback page
+    roster: str = ""  # the digest of the roster under which `owners` were worked out
     owners: dict[str, Owner] = {}  # whose each attempt is, by its id
 
 

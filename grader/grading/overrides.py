@@ -3,6 +3,14 @@
 Staff edit that file to give marks, extensions and the like, or to say whose a file is. kmquiz reads it and never
 changes it. A new or altered row becomes a decision (`new_decisions`), and deleting a row takes its decision back
 (`taken_back`). A row is known by its student and its part.
+
+The file looks like this, where `*` stands for everyone:
+
+    student,part,marks,comment
+    s012,q6,0.5,Your working has the right idea.
+    s015,extension,2 days,
+    *,q2,1,The wording was misleading.
+    s020,file:untitled.ipynb,,
 """
 
 import re
@@ -195,19 +203,18 @@ def read_rows(paths: Iterable[Path], cases: Cases, lenient: bool = False) -> lis
         answer_column, name_column = table.column("answer"), table.column("name", "fullname", "studentname")
         for number, row in table.rows.items():
             cells = ["" if column is None else row[column].strip() for column in columns]
-            extra_cells = [cell.strip() for cell in row[len(table.headings) :] if cell]
-            if cells[1].lower() in written_parts and not (
-                cells[2] or cells[3]
-            ):  # copied from review.csv, and not marked yet
+            who, what, marks, comment = cells
+            if what.lower() in written_parts and not (marks or comment):  # copied from review.csv, and not marked yet
                 continue
             with _blamed_on(place := f"{path}, row {number}", lenient):
-                check_not_split(cells[2], cells[3], table.separator)
-                # A comma in a comment that was typed without quotes.
-                decision = _decision_in([*cells[:3], ", ".join([cells[3], *extra_cells])], parts, cases)
+                check_not_split(marks, comment, table.separator)
+                # Each comma in a comment that was typed without quotes starts another cell.
+                extra_cells = [cell.strip() for cell in row[len(table.headings) :] if cell]
+                decision = _decision_in([who, what, marks, ", ".join([comment, *extra_cells])], parts, cases)
                 _check_name("" if name_column is None else row[name_column], decision.student, cases.directory)
-                read = OverrideRow(place, decision, cells[2], "" if answer_column is None else row[answer_column])
+                read = OverrideRow(place, decision, marks, "" if answer_column is None else row[answer_column])
                 if rows.setdefault((decision.student, decision.part), read).written != decision:
-                    raise InputError(f"an earlier row already decides {cells[1]} for {cells[0]}. Keep one")
+                    raise InputError(f"an earlier row already decides {what} for {who}. Keep one")
     return list(rows.values())
 
 

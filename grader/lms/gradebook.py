@@ -1,6 +1,10 @@
 """Fill in the teacher's own gradebook export from Canvas, Moodle, Blackboard or Brightspace, ready to upload.
 
-Only the ids and one column are kept, and only settled marks are written, so an upload cannot erase anything else.
+The export is a table with a row for each student and a column for each assignment, which roster.py has read into a
+`Roster`. `column_titled` finds the column to fill in. `fill_column` then scales each student's share of the marks (0 to
+1) to that column's maximum, and returns the new file as an `Upload`.
+
+Only the ids and that one column are kept, and only settled marks are written, so an upload cannot erase anything else.
 """
 
 import re
@@ -16,7 +20,7 @@ from grader.store.results import Results, decimal
 from grader.store.tables import csv_bytes, heading_of, inert
 from problems.errors import InputError, unknown
 
-Finder = Callable[[Person], str | None]
+Finder = Callable[[Person], str | None]  # the student whom a row of the export names, if any
 OtherName = Callable[[Person, str], str]  # a student's own name, if a row with their id has another
 # The heading of a column of grades: its title, and any details that hold its maximum.
 _ITEM = {
@@ -26,10 +30,12 @@ _ITEM = {
 }
 # The first number after a colon, and the words after it.
 _DETAILS = re.compile(r": ?([0-9](?:[0-9., ]*[0-9])?)(.*)")
-# A whole part with any marks between its thousands, and decimals. Three digits after one mark are thousands if
-# they end in 0, as in 1,500, and decimals if not, as in 3.125.
+# A number in any country's style. Three digits after one mark are thousands if they end in 0, as in 1,500, and
+# decimals if not, as in 3.125.
 _NUMBER = re.compile(
-    r"((?![0-9]+[.,][0-9]{2}[1-9]$)[1-9][0-9]{0,2}(?:[.,'’ ][0-9]{3})+|[0-9]{1,9})(?:([.,])([0-9]{1,9}))?"
+    r"(?P<whole>(?![0-9]+[.,][0-9]{2}[1-9]$)[1-9][0-9]{0,2}(?:[.,'’ ][0-9]{3})+"  # with marks between its thousands,
+    r"|[0-9]{1,9})"  # or without
+    r"(?:[.,](?P<decimals>[0-9]{1,9}))?"
 )
 _EXCUSED = ("ex", "excused", "exempt")
 
@@ -94,7 +100,10 @@ def grade_column(roster: Roster, sheet: Sheet, stated: str | None) -> int:
 def _number(text: str) -> Fraction | None:
     """Return the number in a cell, in any country's way of writing it, or None."""
     match = _NUMBER.fullmatch(" ".join(text.split()))
-    return Fraction(f"{''.join(filter(str.isdigit, match[1]))}.{match[3] or 0}") if match else None
+    if not match:
+        return None
+    whole = "".join(filter(str.isdigit, match["whole"]))
+    return Fraction(f"{whole}.{match['decimals'] or 0}")
 
 
 def points_row(roster: Roster) -> list[list[str]]:
@@ -169,10 +178,12 @@ def fill_column(
             f'{table.path} gives no maximum in points for "{table.headings[column]}", so the marks cannot be scaled to '
             "it. Set one in the LMS, export again, and leave the file as it comes."
         )
-    finer = (100 * maximum).denominator > 1  # so rounding could pass it, and the LMS would refuse the grade
-    has_comma = "," in stated[-3:] or (finer and "," in stated)
+    # A grade is rounded to two decimals. It could then pass a maximum that has more, and the LMS would refuse it.
+    has_more_decimals = (100 * maximum).denominator > 1
+    has_decimal_comma = "," in stated[-3:] or (has_more_decimals and "," in stated)
     found = [find(person) for person in roster.people]
-    rows, left_out, replaced, listed = {}, [], 0, Counter(found)
+    listed = Counter(found)  # how many rows each student has
+    rows, left_out, replaced = {}, [], 0
     for person, student in zip(roster.people, found):
         row = table.rows[person.row]
         if student is None or student not in shares:
@@ -190,9 +201,10 @@ def fill_column(
             left_out.append(f"{student} (excused)")
         else:
             grade = decimal(share * maximum)
-            grade = decimal(maximum, 9) if finer and Fraction(grade) > maximum else grade
+            if has_more_decimals and Fraction(grade) > maximum:
+                grade = decimal(maximum, 9)
             replaced += _number(row[column]) not in (None, Fraction(grade))
-            grade = grade.replace(".", ",") if has_comma else grade
+            grade = grade.replace(".", ",") if has_decimal_comma else grade
             rows[student] = [*row[:column], grade, *row[column + 1 :]]
     left_out += [
         f"{student} (not in the export)"

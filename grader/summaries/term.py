@@ -1,4 +1,4 @@
-"""The summary of `term`."""
+"""Write what `kmquiz term` prints: how many totals are final, what the others wait for, and where the files are."""
 
 from collections.abc import Iterator, Mapping
 from statistics import fmean
@@ -8,6 +8,7 @@ from grader.terms.run import Totals
 from grader.terms.totals import TermRow
 from problems.words import counted, some
 
+# What each state of a score means for the total. It is printed between the quiz's name and the students' ids.
 MEANINGS = {
     "review": "to review, so there is no total for",
     "open": "still open or not graded yet, so there is no total for",

@@ -1,4 +1,8 @@
-"""`term`: write the table, the page and any upload."""
+"""Run the command `kmquiz term`: add up the quizzes (totals.py), and write the files that show the result.
+
+These are term.csv, with a row of percentages for each student; term.html (pages.py); and, if the teacher gives their
+LMS's gradebook, term-upload.csv with the final totals filled in.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -16,7 +20,7 @@ from grader.terms.totals import Term, TermRow, Weights, term_of
 from grader.workers import same_workers
 from problems.errors import InputError
 
-TITLES = ("Term", "Quizzes", "Quiz total")
+TITLES = ("Term", "Quizzes", "Quiz total")  # what the gradebook's column may be called, if the teacher names none
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,9 @@
-"""A course's grading scheme: each group's mean, the total by its formula, and the letter."""
+"""Apply a course's grading scheme to one student: work out each group's mean, the total, and the letter.
+
+The scheme is the [grading] table of the course file. Its total is a formula in percentages, such as "0.4 * weekly + 0.6
+* exam". Each name in it is a quiz, a group of quizzes (their mean, perhaps of only the best few), or an outside mark:
+one that was given elsewhere and is read from a table.
+"""
 
 import re
 from collections.abc import Mapping
@@ -37,18 +42,22 @@ class Grader:
 
     def __init__(self, scheme: Scheme, listings: list[Listing], practice: set[str]) -> None:
         self.scheme = scheme
+        # The quizzes of each group. A practice quiz counts in none.
         self.groups: dict[str, list[str]] = {listing.group: [] for listing in listings if listing.group}
         for listing in (listing for listing in listings if listing.group and listing.name not in practice):
             self.groups[listing.group].append(listing.name)
         others = {formula_name(name): name for name in (*self.groups, *(mark.name for mark in scheme.outside))}
         words = set(re.findall(r"\w+", scheme.total))
+        # The quiz, group or outside mark that each word of the formula stands for.
         self._used = {word: name for word, name in (term_names(listings) | others).items() if word in words}
         in_groups = {quiz for name in self._used.values() for quiz in self.groups.get(name, ())}
+        # The quizzes that the formula uses, by name or through a group.
         self.quizzes = [
             listing.name for listing in listings if listing.name in in_groups or listing.name in self._used.values()
         ]
 
     def _best(self, group: str, scores: Mapping[str, QuizScore]) -> dict[str, Fraction]:
+        """Return a student's shares in those quizzes of a group that count: their best few, or else all."""
         shares = {quiz: share for quiz in self.groups[group] if (share := scores[quiz].share) is not None}
         kept = sorted(shares, key=shares.__getitem__, reverse=True)[: self.scheme.best.get(group)]
         return {quiz: shares[quiz] for quiz in kept}
@@ -63,7 +72,8 @@ class Grader:
         for group, quizzes in self.groups.items():
             best = self._best(group, scores)
             dropped.update(quiz for quiz in quizzes if quiz not in best and quiz not in self._used.values())
-            unsettled.update([group] if unsettled.intersection(quizzes) else [])
+            if unsettled.intersection(quizzes):
+                unsettled.add(group)
             columns[group] = sum(best.values(), Fraction(0)) / len(best) if best and group not in unsettled else None
         shares = {quiz: score.share for quiz, score in scores.items()} | columns
         percents = {word: 100 * share for word, name in self._used.items() if (share := shares[name]) is not None}

@@ -1,4 +1,9 @@
-"""Work out each student's total for the term, from the quizzes' weights or from the course's grading scheme."""
+"""Work out each student's total for the term, from the quizzes' weights or from the course's grading scheme.
+
+`term_of` is the way in. For separate quizzes, the total is a weighted mean, perhaps of each student's best few
+(`_weighted_term`). For a course, that is then replaced by what its formula gives, if it has one (`_course_term`). A
+share is a score as a fraction of the full marks, and a `Week` (weeks.py) is one quiz with its scores.
+"""
 
 import re
 from collections import Counter
@@ -67,17 +72,18 @@ def best_of(shares: Mapping[str, Fraction], weights: Mapping[str, Fraction], bes
     while True:
         above = {name: weights[name] * (share - mean) for name, share in shares.items()}
         kept = sorted(above, key=above.__getitem__, reverse=True)[:best]
-        before, mean = (
-            mean,
-            sum(weights[name] * shares[name] for name in kept) / sum(map(weights.__getitem__, kept), Fraction(0)),
+        new_mean = sum(weights[name] * shares[name] for name in kept) / sum(
+            (weights[name] for name in kept), Fraction(0)
         )
-        if mean == before:
+        if new_mean == mean:
             return kept, mean
+        mean = new_mean
 
 
 def _row(
     name: str, ids: dict[str, str], quizzes: Mapping[str, Week], weights: Mapping[str, Fraction], best: int
 ) -> TermRow:
+    """Return a student's row, with the weighted mean of their `best` quizzes. `ids` has their id in each quiz."""
     scores = {quiz: week.scores[ids[quiz]] if quiz in ids else ABSENT for quiz, week in quizzes.items()}
     shares = {quiz: score.share for quiz, score in scores.items() if score.share is not None and weights[quiz]}
     counted, mean = best_of(shares, weights, best) if shares else ([], None)
@@ -126,6 +132,7 @@ def _without_copies(ledgers: list[Ledger]) -> tuple[list[Ledger], list[str]]:
     """Return the quizzes without any copy of one of them, such as a backup, and a notice for each that is left out."""
 
     def standing(ledger: Ledger) -> tuple[int, bool, int]:
+        """Rank the copies of a quiz: by the latest change, then by being the original, then by the shortest path."""
         course = ledger.course
         return ledger.last_change, course.settings.issued_into == str(course.folder.resolve()), -len(str(ledger.folder))
 

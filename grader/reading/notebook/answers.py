@@ -3,6 +3,9 @@
 An answer is what the student assigns to the part's name, as in `q1 = 3`. If it is typed out, its text is the answer. If
 code computes it, the `Answer` carries the saved output and the code behind it, for marking to judge. Where several
 cells answer one part the last counts, and the earlier ones are kept as its rivals.
+
+The work is done on a `Flow` (flow.py), which lists the notebook's statements in order, as steps. `flow.writers[name]`
+are the steps that give a name a value or change it, and `flow.shows[name]` are those that print or display it.
 """
 
 import re
@@ -10,6 +13,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from operator import itemgetter
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -35,7 +39,9 @@ STUDENT_ID = "student_id"
 MAX_RIVALS = 5
 SOLVED = "It is computed by kmquiz's own solver. Give your own answer in its place."
 _PLACEHOLDERS = ("[]", "None")  # a value that only starts a computation, and is no attempt at the answer
-_LOOSE_VALUE = re.compile(r"""(?:[-0-9(\[{]|["'][-0-9xy])[^A-Za-w]*""")  # a line of numbers, x, y and z
+# A line that looks like an answer with no name before it, such as "[1, 2]" or "2x + y". It starts as a value does, and
+# has no letters but x, y and z.
+_LOOSE_VALUE = re.compile(r"""(?:[-0-9(\[{]|["'][-0-9xy])[^A-Za-w]*""")
 
 
 def _clipped(text: str) -> str:
@@ -68,8 +74,8 @@ def _with_evidence(answer: Answer, flow: Flow, name: str, last: FlowStep, until:
 
 def _loose_line(flow: Flow, last: FlowStep) -> str:
     """Return a doubt if the line under an answer is a bare value, which may be the rest of it, or else ""."""
-    below = flow.steps[last.index + 1 : last.index + 2]
-    if below and below[0].cell == last.cell and _LOOSE_VALUE.fullmatch(text := below[0].statement.text):
+    below = flow.steps[last.index + 1] if last.index + 1 < len(flow.steps) else None
+    if below and below.cell == last.cell and _LOOSE_VALUE.fullmatch(text := below.statement.text):
         return f"The line under it may belong to the answer, but is not marked: {_clipped(text)[:200]}"
     return ""
 
@@ -111,6 +117,7 @@ def _answer(flow: Flow, name: str, last: FlowStep, until: int, own_words: str) -
     except Computed:
         own_text = statement.value if statement.effects.binds == {name} else ""
         return _with_evidence(Answer(_clipped(own_text or statement.text), computed=True), flow, name, last, until)
+    # A literal needs no evidence. Names, functions and arithmetic on lists may mean something else to Python.
     spelt = statement.values[name]
     if not (spelt.names or spelt.functions or (spelt.operates and "," in text)):
         return Answer(text, doubt=_loose_line(flow, last))
@@ -121,22 +128,30 @@ def _answer(flow: Flow, name: str, last: FlowStep, until: int, own_words: str) -
     return replace(answer, expanded="", computed=True) if reader.has_unknowns and answer.outputs else answer
 
 
-def _attempts(flow: Flow, name: str) -> Iterator[tuple[str, FlowStep, int]]:
-    """Yield the last step of each attempt at an answer, and where the next attempt starts."""
+class _Try(NamedTuple):
+    """One go at an answer in a notebook's code."""
+
+    name: str  # as the student spelt it
+    last: FlowStep  # the step that gives it its final value
+    until: int  # the index of the step at which the next go starts
+
+
+def _tries(flow: Flow, name: str) -> Iterator[_Try]:
+    """Yield each go at an answer. A new one starts where another cell sets the name without using its old value."""
     writers = flow.writers[name]
     for step, after in pairwise(writers):
         starts_afresh = after.cell != step.cell and name not in after.changes and name not in after.reads
         if starts_afresh and step.statement.value not in _PLACEHOLDERS:
-            yield name, step, after.index
-    yield name, writers[-1], len(flow.steps)
+            yield _Try(name, step, after.index)
+    yield _Try(name, writers[-1], len(flow.steps))
 
 
 def _in_code(flow: Flow, spellings: list[str], own_words: str) -> list[Answer]:
     """Return the last few attempts at a part in code cells, in order. `spellings` are its name in any capitals."""
-    attempts = [attempt for name in spellings for attempt in _attempts(flow, name)]
+    tries = [one_try for name in spellings for one_try in _tries(flow, name)]
     if len(spellings) > 1:
-        attempts.sort(key=lambda attempt: attempt[1].index)
-    return [_answer(flow, *attempt, own_words) for attempt in attempts[-MAX_RIVALS - 1 :]]
+        tries.sort(key=lambda one_try: one_try.last.index)
+    return [_answer(flow, name, last, until, own_words) for name, last, until in tries[-(MAX_RIVALS + 1) :]]
 
 
 def _blank(flow: Flow, name: str, part: Part, cell_index: int, others: set[int]) -> Answer:
@@ -195,11 +210,9 @@ def _as_code(answer: Answer, asked: Code) -> Answer:
     if _is_as_issued(answer.code, asked):
         return Answer("...")
     is_answered_twice = any(rival.in_cell and rival.typed != answer.typed for rival in answer.rivals)
-    suspect = (
-        "Two cells answer it, and the last was marked. Delete the one that you do not mean."
-        if is_answered_twice
-        else ""
-    )
+    suspect = ""
+    if is_answered_twice:
+        suspect = "Two cells answer it, and the last was marked. Delete the one that you do not mean."
     if isinstance(asked, Function) and not answer.defines:
         suspect = f"{asked.name} is set with “=”, and may hold a result. Expected {asked.expected}."
     typed = _clipped("\n".join(_lines_of(answer.code))) or answer.typed
