@@ -1,7 +1,12 @@
-"""The words of one question, the same for every channel.
+"""The words of one student's question, the same for a notebook, a web page and paper.
 
-A question is worded once, when it is issued, and the key keeps the words. So its feedback is of a piece with its
-answers whatever becomes of the kind's code, and needs no SymPy.
+A `Wording` gives each passage: the situation, each part's prompt and hint, the solution, and a sentence for each named
+mistake. A passage is a list of paragraphs, tables and figures. They are written by the macros of the kind's template
+(its script), from the question's data and its working.
+
+A question is worded once, when it is issued, and the key keeps the words. So its feedback always fits its answers,
+whatever becomes of the kind's code, and needs no SymPy. Students' words differ mostly in their numbers, so each is
+compressed against `phrases`, which are the words of one sample variant.
 """
 
 import zlib
@@ -81,6 +86,7 @@ class Wording:
 
     @cached_property
     def _solved(self) -> tuple[Any, Any]:
+        """Return the question's data and its working. They are worked out again if they were not given."""
         if self._known:
             return self._known
         from problems.questions.given import read_given  # a key of format 1 has no words for a built-in kind
@@ -135,11 +141,13 @@ class Wording:
         return list(self._words("situation"))
 
     def situation(self, figure: bool = True) -> Passage:
+        """Return what stands above the parts: the instructor's introduction, the setting and the data."""
         intro: Passage = [self.question.intro] if self.question.intro else []
         words = self.own_situation()
         return intro + (words if figure and self.question.figure else without_figures(words))
 
     def prompt(self, name: str) -> Passage:
+        """Return what one part asks, with any options."""
         return self._words("ask", self.question.parts[name].ask) + form_words(self.question.parts[name])
 
     def rounding(self, name: str | None = None, fractions: bool = True) -> Passage:

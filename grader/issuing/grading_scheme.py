@@ -1,4 +1,16 @@
-"""Read and check the tables of course.toml that say how a term adds up: [grading] and [[outside]]."""
+"""Read and check the tables of course.toml that say how a term adds up: [grading] and [[outside]].
+
+For example:
+
+    [grading]
+    groups = { weekly = { best = 10 } }
+    total = "0.3*weekly + 0.6*final + 0.1*viva"
+    letters = { A = 80, B = 65, F = 0 }
+
+Each name in the total is a percentage: of a quiz, of a group of quizzes, or of an outside mark, which was given
+elsewhere. A `Listing` is a quiz's entry in the course file. grader/terms/scheme.py applies the `Scheme` that is read
+here.
+"""
 
 import re
 from collections.abc import Collection

@@ -1,4 +1,10 @@
-"""All the questions of one student, or of one lettered version."""
+"""Draw all the questions of one student, or of one lettered version, and try a quiz out before it is issued.
+
+Nothing is left to chance: each question's data come from a seed that is made of the quiz's own seed, the student's id
+and the question's name. So the same student always gets the same variant, whoever else is in the class. A `Wording` is
+a drawn question with its words. `sheet_of` makes the `Sheet`, which is the part of the quiz that the whole class
+shares.
+"""
 
 from collections.abc import Mapping, Sequence
 from string import ascii_uppercase
@@ -26,6 +32,7 @@ def _seed(quiz: Quiz, *names: str) -> int:
 
 
 def version_of(quiz: Quiz, student: str) -> str:
+    """Return the letter of the version that a student takes, or "" if each student has their own data."""
     versions = quiz.settings.versions
     return ascii_uppercase[_seed(quiz, "version", folded(student)) % versions] if versions else ""
 
@@ -35,6 +42,7 @@ def letters_of(quiz: Quiz) -> str:
 
 
 def secret_of(quiz: Quiz) -> str:
+    """Return a text that nobody can guess without the seed, from which codes and private names are made."""
     return f"{_seed(quiz, 'secret'):064x}"
 
 
@@ -123,7 +131,8 @@ def sheet_of(quiz: Quiz) -> Sheet:
             if found:
                 raise InputError(f"{quiz.path}: question {recipe.id}: the kind breaks its contract: {found[0]}.")
     for entry in quiz.entries:
-        if slip := idle_check(entry.tested.tests) if entry.tested else entry.authored and entry.authored.slip:
+        slip = idle_check(entry.tested.tests) if entry.tested else entry.authored and entry.authored.slip
+        if slip:  # a fault of the author's that would give wrong marks
             raise InputError(f"{quiz.path}: question {entry.recipe.id}: {slip}")
         if entry.authored and entry.recipe.form == "number" and (name := _part_with_a_fixed_number(entry)):
             raise InputError(
@@ -146,7 +155,15 @@ def sheet_of(quiz: Quiz) -> Sheet:
     outline = {name: wording.question.without_answers() for name, wording in trial.items()}
     drawn = {entry.recipe.id: trial[entry.recipe.id].question for entry in quiz.entries if entry.recipe.form != "code"}
     phrases = {name: question.words for name, question in drawn.items() if isinstance(question.words, bytes)}
-    s = quiz.settings
+    settings = quiz.settings
     return Sheet(
-        s.name, s.title or s.name, s.mode, s.decimals, outline, s.versions, s.install, s.intro.strip(), phrases
+        quiz=settings.name,
+        title=settings.title or settings.name,
+        mode=settings.mode,
+        decimals=settings.decimals,
+        outline=outline,
+        versions=settings.versions,
+        install=settings.install,
+        intro=settings.intro.strip(),
+        phrases=phrases,
     )

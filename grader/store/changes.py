@@ -2,6 +2,9 @@
 
 Each change is one command or form, with the facts that it added. A change is never altered or deleted: `undo` is one
 more change, which names the one that it takes back. The quiz's present state is all the others, applied in order.
+
+A fact (facts.py) is one thing that happened, such as "this file was received". A lasting fact, such as a student's own
+hand-in, is one that no undo takes back. This module also keeps the outcomes of running students' code.
 """
 
 import getpass
@@ -23,6 +26,7 @@ Moved: TypeAlias = dict[str, tuple[str | None, str | None]]  # each student's to
 WHOLE_COURSE = "/"  # in the place of a quiz's name, for a change to the people or the settings
 _facts = msgspec.json.Decoder(list[Fact])
 _moved = msgspec.json.Decoder(Moved)
+# The query for a quiz's facts after some change, from all the tables that hold facts.
 _FACTS_SINCE = " UNION ALL ".join(
     f"SELECT change, position, body FROM changes JOIN {table} ON change = number WHERE quiz = ?1 AND number > ?2"
     for table in FACT_TABLES
@@ -77,7 +81,8 @@ def read_changes(database: Database, quiz: str, after: int = 0) -> list[Change]:
         for number, _, body in sorted(connection.execute(_FACTS_SINCE, [quiz, after])) if rows else ():
             bodies[number].append(body)
     try:
-        with uncollected():
+        with uncollected():  # the garbage collector is paused, for speed
+            # Each change's facts are joined into one JSON list, which is far quicker to decode than each by itself.
             return [
                 Change._make((*row, _moved.decode(moved), _facts.decode(b"[" + b",".join(bodies[row[0]]) + b"]")))
                 for *row, moved in rows

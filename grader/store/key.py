@@ -1,6 +1,10 @@
 """The `Sheet` that a whole class shares, each student's stored questions, and key.json, which holds both.
 
 The database is the truth. key.json is written from it, for scripts and for Gradescope.
+
+The key is all that marking needs, with the right answers, so it is for the staff alone. A variant is one student's own
+data for the questions. A question's phrases are the words of one sample variant, against which every student's words
+are compressed (templates/wording.py).
 """
 
 import re
@@ -48,7 +52,11 @@ class Sheet(msgspec.Struct, frozen=True):
         return parts_of(self.outline)
 
     def heading(self, name: str) -> str:
-        """Return what a question or a part is called on a page. An `own_id` of the instructor's own is no heading."""
+        """Return what a question or a part is called on a page, such as "Q2a".
+
+        An id that the instructor chose, such as "means", would make a poor heading. That question is called by its
+        place instead: "Question 2", or "Question 2 (a)" for a part.
+        """
         for number, (own_id, question) in enumerate(self.outline.items(), 1):
             if (name == own_id or name in question.parts) and not re.fullmatch("[qQ][0-9]+", own_id):
                 return f"Question {number}" + (f" ({name.removeprefix(own_id)})" if name != own_id else "")
@@ -125,6 +133,7 @@ def as_stored(questions: Questions, phrases: Mapping[str, bytes]) -> bytes:
 def write_key(key: Key, record_of: Callable[[str], Student], staging: Staging) -> None:
     """Write key.json one student at a time, or a large class would be in memory twice."""
     with staging.path(KEY).open("wb") as file:
+        # The JSON ends in "students":{}}. Leave those braces open, and write each "id":{...} without its own.
         file.write(msgspec.json.encode(replace(key, students={})).removesuffix(b"}}"))
         for position, student in enumerate(key.students):
             file.write((b"," if position else b"") + msgspec.json.encode({student: record_of(student)})[1:-1])

@@ -49,7 +49,7 @@ class Attempt(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     digest: str = ""  # of a file's bytes
     cleared: bool = False  # a row of a table that has an id and no answers
     id: str = ""  # given when it is recorded
-    revision: int = 0  # the one that stood when it came
+    revision: int = 0  # the edition of the quiz that stood when it came
     table: str = ""  # the same for the rows of one table, however often that is edited
     doubt: str = ""  # why a person should look at it
     came: str = ""  # when it was recorded, if it has no time of its own
@@ -77,14 +77,14 @@ class PartResult(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
     verdict: Verdict
     marks: str | None
-    read_as: str
+    read_as: str  # what the answer was taken to mean, such as "2/3"
     mistake: str | None  # the named mistake, if just one gives this answer
     typed: str = ""
     note: str = ""
     possible_mistakes: tuple[str, ...] = ()  # those that do, if there are several
     review: Concern | None = None
     override: Override | None = None
-    why: str = ""  # this tells something of the key
+    why: str = ""  # why it lost marks. That hints at the right answer, so it is withheld with the solution
 
     @property
     def mistakes(self) -> tuple[str, ...]:
@@ -165,6 +165,7 @@ def decimal(marks: str | Fraction | None, places: int = 2) -> str:
     if marks is None or "/" not in str(marks):
         return "" if marks is None else str(marks)
     exact = Fraction(marks)
+    # Round in whole numbers, with halves away from 0.
     whole, fraction = divmod(int(abs(exact) * 10**places + Fraction(1, 2)), 10**places)
     sign = "-" if exact < 0 and (whole or fraction) else ""
     return f"{sign}{whole}.{fraction:0{places}}".rstrip("0").rstrip(".")

@@ -1,6 +1,8 @@
-"""The revisions of a quiz.
+"""Read and write the revisions of a quiz. A revision is one edition of the quiz file, as it was issued.
 
-Each is its file as it was issued once, with what the instructor said that the edit meant.
+The first `generate` makes revision 1, and each later edit makes another (grader/issuing/revising.py). Old ones are
+kept, since work may still come in that was done on one. Each has the file's text, so that a student's own questions
+(their variant) can be drawn from it later, whatever has become of the file.
 """
 
 from collections.abc import Collection

@@ -1,9 +1,13 @@
 """Store each student's questions under each revision, so that one student's cost little to read in any class.
 
-A variant's code names what the student was shown. Every revision keeps a row for each code that a student has ever had,
-with the questions that work under that code is marked against. So marking looks a code up, and infers nothing.
+A variant is one set of questions with its own data, and a revision is one edition of the quiz file. A variant's code,
+such as K3PD-7QAX, is printed in the notebook and names what the student was shown. Every revision keeps a row for each
+code that a student has ever had, with the questions that work under that code is marked against. So marking looks a
+code up, and infers nothing.
 
-A variant's holder is a student, a lettered version or a spare paper sheet.
+A variant's holder is a student, a lettered version or a spare paper sheet. The last two have names that start with a
+backtick, which no student's id may have. A sitting is 0, or the number of a make-up. A question's origin is the
+revision that first asked it.
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping
@@ -37,7 +41,7 @@ class StoredVariant(msgspec.Struct, frozen=True, array_like=True, gc=False):
     revision: int
     digest: str
     data: dict[str, str]  # the `data_digest` of each question
-    texts: str  # the likeness of each part's answer, with NUL between
+    texts: str  # each part's right answer in a standard spelling (its `likeness`), with "\0" between
     decimals: int
     is_issued: bool = True  # false for a code that a revision has replaced
     sitting: int = 0  # from 1 for a make-up
@@ -59,6 +63,7 @@ def data_digest(kind: str, given: bytes) -> str:
 
 
 def _data_of(name: str, question: Question, origin: int) -> str:
+    """Return the digest of a question's data. One with no data of its own is known by its name and its origin."""
     if question.kind in SHARED_KINDS:
         return data_digest(question.kind, f"{name} {origin}".encode())
     return data_digest(question.kind, msgspec.json.encode(question.given or [name, origin]))
@@ -141,6 +146,7 @@ class Variants:
         self._forget_key()
 
     def _forget_key(self) -> None:
+        """Drop the cached properties, so that they are worked out again."""
         for name in ("key", "roster_digest"):
             vars(self).pop(name, None)
 

@@ -1,6 +1,8 @@
 """Pack and unpack the sheet that a notebook carries, so that it can be checked without the course's records.
 
-The sheet is the quiz's outline. In a practice notebook it has the answers too.
+The `Sheet` is the quiz's outline: its parts, and what type of answer each takes. In a practice notebook it has the
+answers too. It is written into the notebook's set-up cell as one line of text, "kmquiz1:eJyr...", from which
+`quiz.check()` reads it back on the student's own computer.
 """
 
 import re

@@ -2,6 +2,9 @@
 
 A kind computes with SymPy's numbers. The key stores them as text, such as "7/2". Marking compares them as `Fraction`s,
 or as `Closed` where they are irrational, so that it never has to load SymPy.
+
+A `Closed` is an exact form such as sqrt(2)/2. It behaves as a Fraction that is very near to it, and remembers its last
+step and that step's operands. A value may be one number, or nested lists of them.
 """
 
 from collections.abc import Callable, Iterable
@@ -45,7 +48,9 @@ def numbers_in(value: Any) -> list[Any]:
 def as_float(number: Any) -> float:
     """Return the number as a float. One that is too large for sums of floats becomes the largest that is not."""
     top, bottom = number.as_integer_ratio()
-    return float(top / bottom if abs(top) < bottom * _HUGE else _HUGE if top > 0 else -_HUGE)
+    if abs(top) < bottom * _HUGE:
+        return float(top / bottom)
+    return float(_HUGE if top > 0 else -_HUGE)
 
 
 def refilled(value: Any, numbers: Iterable[Any]) -> Any:
@@ -110,4 +115,5 @@ def to_sympy(value: Any) -> Any:
 
 def are_floats(value: Any) -> bool:
     """Return whether binary floats hold all these numbers exactly, with room to spare for their squares."""
+    # That is so if each denominator is a small power of 2. A number that has none counts as having 3, which fails.
     return all(2**20 % getattr(number, "denominator", 3) == 0 for number in numbers_in(value))

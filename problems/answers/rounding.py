@@ -5,6 +5,10 @@ Whatever obeys the sentence beside the answer's box is right. Each function take
 - a `Precision` stands for "correct to 3 decimal places", or "within 2%";
 - a plain int stands for "correct to 2 places with at least two significant digits". Quizzes of formats 1 and 2 printed
   this, and so does a part whose values are too small for any fixed number of places.
+
+`close` is the rule itself. For the key (the right answer) 2/3 at 2 places, 0.67, 0.667 and the cut-off 0.66 are all
+right. But 67/100 is wrong, because only a `TypedDecimal` may have been rounded: a fraction claims to be exact. A
+`Closed` is an exact form such as sqrt(2).
 """
 
 from decimal import Context, Decimal
@@ -22,7 +26,7 @@ LARGE = 10**7  # from this size on, a display may have cut a number's last digit
 HUGE = 10**12  # and from this size on, it is written in scientific notation
 MOST_STEPS_SHOWN = 40  # a closed form with more operations than this is shown as a decimal
 SHOWN_PLACES = 6  # decimal places, where an exact number is rounded for reading
-_SHOWN = Context(prec=17)
+_SHOWN = Context(prec=17)  # as many significant digits as a float has
 
 _rounded = lru_cache(4096)(TypedDecimal)  # a Fraction is slow to make, and a class types the same few numbers
 
@@ -123,6 +127,7 @@ def tolerance(key: Fraction, decimals: int) -> Fraction:
 def _in_units(key: Any, decimals: int, halves_added: int) -> TypedDecimal:
     """Return the key in whole units of its last place: cut off with no half added, and rounded with one."""
     key = exact.as_fraction(key)
+    # The key is a/b, and one unit is c/d.
     (a, b), (c, d) = key.as_integer_ratio(), unit(key, decimals).as_integer_ratio()
     units = (2 * abs(a) * d + halves_added * b * c) // (2 * b * c)  # in whole numbers, which are ten times as fast
     return TypedDecimal(units * c if a > 0 else -units * c, d)
@@ -142,6 +147,7 @@ def _is_exactly(key: Fraction, typed: Fraction) -> bool:
     """Return whether a number that was typed in an exact form equals the key."""
     if type(typed) is Closed and type(key) is not Closed and key.denominator > 10**4:
         return abs(key - Fraction(typed)) < abs(key) / 10**5  # a mistake may hold a root to six places
+    # A `Closed` must stand on the left, so that its own test of equality is the one that is used.
     return typed == key if type(typed) is Closed else key == typed
 
 
@@ -167,7 +173,7 @@ def close(key: Fraction, typed: Fraction, decimals: int) -> bool:
     if gap * 10**decimals >= b * d and abs(a) < LARGE * b:
         return False  # it is out by a whole unit of the last place
     if b == d == 1 and c % 10 and abs(a) < 2**53:
-        return False  # it shows its last digit, which a float holds exactly
+        return False  # both are whole and differ, and neither rounding (it would end in 0) nor a float explains that
     if Fraction(gap, b * d) <= tolerance(key, decimals) or typed == cut_off(key, decimals):
         return True
     return type(decimals) is not Precision and _gains_a_digit(key, typed, decimals)
@@ -175,6 +181,7 @@ def close(key: Fraction, typed: Fraction, decimals: int) -> bool:
 
 def confusable(key: Fraction, other: Fraction, decimals: int) -> bool:
     """Return whether a student who got `other`, and wrote it as a decimal, would pass for `key`."""
+    # In whole numbers, for speed: key = a/b and other = c/d.
     (a, b), (c, d) = key.as_integer_ratio(), other.as_integer_ratio()
     is_far = abs(a * d - c * b) * 10**decimals >= 2 * b * d and abs(a) < LARGE * b  # by two units of the last place
     if is_far and not has_tolerance(decimals):

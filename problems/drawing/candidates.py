@@ -2,6 +2,10 @@
 
 A search has three steps: the kind proposes data, it works them out to see whether they suit, and each ask's answers are
 found. Every step is a lazy stream, because the first candidate is usually the one that is kept.
+
+A kind is the Python for one sort of question, and an ask is one thing that it can ask for. The givens are the
+question's data, and the working is all that the kind computes from them. A kind raises `Undefined` for data that have
+no answer, such as a tie, and those are passed over. variant.py picks among the candidates.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -35,6 +39,7 @@ class Candidate(NamedTuple):
 
 
 def candidate_from(kind: AnyKind, settings: Settings, given: Any, working: Any) -> Candidate:
+    """Return the candidate on these data: for each ask, its right answer and those of the named mistakes."""
     spoilt = spoilt_workings(kind, given, working)
     return Candidate(given, working, {ask: typed_part(kind, ask, given, working, spoilt) for ask in settings.asks})
 

@@ -2,6 +2,11 @@
 
 A kind has mistakes of two sorts. Its own spoil the working, from which every ask's answer is then worked out. An ask's
 mistakes give a wrong answer directly.
+
+A kind is the Python for one sort of question, and an ask is one thing that it can ask for, which becomes a part. The
+working is all that the kind computes from the given data, and the key is the right answer. For example, "forgot to
+centre the data" spoils the working of a question on PCA, and so changes every ask. "Gave the standard deviation" is a
+mistake of only the ask for a variance. Marking later names a mistake by matching a student's answer with these.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -42,6 +47,7 @@ def _mistaken(
 
 
 def _is_closed_form(number: Any) -> bool:
+    """Return whether this is a real number of SymPy's that has no float in it, such as sqrt(2)."""
     return bool(getattr(number, "is_number", False) and number.evalf().is_real and "." not in str(number))
 
 

@@ -1,4 +1,9 @@
-"""How many decimal places a part asks for: enough to show its smallest values, and to keep its mistakes wrong."""
+"""Choose how many decimal places a part asks for: enough to show its smallest values, and to keep its mistakes wrong.
+
+If the answers are near 0.004, then "2 places" would let 0 pass. And if a named mistake gives 0.334 where the key (the
+right answer) is 0.333, then 2 places would mark that mistake right. So `precision_for` looks at the `Answers` of a
+sample of variants, and picks one number of places for the whole class.
+"""
 
 from collections.abc import Container, Sequence
 from fractions import Fraction
@@ -11,7 +16,7 @@ from problems.errors import InputError
 from problems.questions.question import Part
 
 MOST_PLACES = 6  # past this, the part asks for significant digits
-EXACTLY = Precision(30)
+EXACTLY = Precision(30)  # so many places that only equal answers pass
 MOST_ADDED = 2  # places, for the sake of a mistake or of an entry that is tiny beside the others
 _fraction = lru_cache(4096)(Fraction)  # a Fraction is slow to make
 
@@ -22,11 +27,13 @@ class Answers:
     def __init__(self, part: Part) -> None:
         self._part, self.asked = part, part.asked
         self.key = self._posed(part.answer)
+        # `sizes` has the key's numbers, without signs or zeros. They say nothing where any multiple is right.
         numbers = () if self.asked.is_scale_free else numbers_in(self.key)
         ratios = [number.as_integer_ratio() for number in numbers if isinstance(number, Fraction)]
         self.sizes = [_fraction(abs(top), bottom) for top, bottom in ratios if top]
 
     def _posed(self, stored: Any) -> Any:
+        """Return a stored answer as the student would give it in the part's form, which may be a single number."""
         return self._part.posed(self._part.type.load(stored), 0)
 
     def places_needed(self, least: int) -> int:

@@ -2,6 +2,10 @@
 
 A `Recipe` is the question as the instructor set it. `draw` takes the kind's proposals of data in turn, works each out,
 and keeps the first on which the named mistakes give answers that are marked wrong.
+
+A kind is the Python for one sort of question, and an ask is one thing that it can ask for, which becomes a part. A
+`Candidate` (candidates.py) is one proposal with its answers. A part's form is how it is answered: typed, as a choice,
+as one number, or in code.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -80,6 +84,7 @@ class NoData(InputError):
 
 
 def seed_of(*names: str) -> int:
+    """Return a seed for random numbers that depends only on these names, and is the same on every computer."""
     return int.from_bytes(sha256(repr(names).encode()).digest(), "big")
 
 
@@ -155,11 +160,12 @@ def _drawn(recipe: Recipe, candidate: Candidate, seed: int) -> _Drawn:
         if answers := _answers(typed, recipe.form):
             precision, is_large_enough = _precision(recipe, ask, answers)
             is_fair &= is_large_enough
+        # `passing` has the names of the mistakes that would be marked right.
         part, passing = in_form(typed, recipe.form, precision, random)
         if answers and passing:
             is_fair &= answers.keeps_mistakes_wrong(precision, only=passing)
         catches &= not passing.intersection(kind.asks[ask].catches)
-        follows = sources(kind, asks, name) * recipe.follow_through
+        follows = sources(kind, asks, name) if recipe.follow_through else ()
         unreduced = typed.answer if recipe.form == "number" else None
         parts[name] = replace(part, marks=marks, follows=follows, unreduced=unreduced).with_precision(precision)
     question = Question(kind.name, write_given(candidate.given), parts, **recipe.extras)

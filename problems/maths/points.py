@@ -1,6 +1,8 @@
-"""Points with SymPy rational coordinates.
+"""Exact sums, distances and means of points, which the kinds of question use to work out their answers.
 
-The inner loops work on numerators and denominators, since SymPy's own operators take ten times as long.
+A point is a tuple of SymPy's rationals. SymPy's own operators are slow, so the loops here work on whole numbers
+instead, ten times as fast. A rational's `p` is its numerator and `q` its denominator, and a running result is held as
+the fraction top/bottom.
 """
 
 from collections.abc import Iterable, Sequence
@@ -12,9 +14,9 @@ from sympy import Rational
 
 Point: TypeAlias = tuple[Rational, ...]
 Points: TypeAlias = tuple[Point, ...]
-Labelling: TypeAlias = tuple[int, ...]
+Labelling: TypeAlias = tuple[int, ...]  # each point's cluster or class
 
-ratio = lru_cache(1 << 16)(Rational)
+ratio = lru_cache(1 << 16)(Rational)  # ratio(2, 3) is 2/3, made only once
 
 
 def total(numbers: Iterable[Rational], divisor: int = 1) -> Rational:
@@ -32,7 +34,7 @@ def total(numbers: Iterable[Rational], divisor: int = 1) -> Rational:
 def squared_distance(a: Point, b: Point) -> Rational:
     top, bottom = 0, 1
     for x, y in zip(a, b):
-        gap, scale = x.p * y.q - y.p * x.q, x.q * y.q
+        gap, scale = x.p * y.q - y.p * x.q, x.q * y.q  # x - y is gap/scale
         scale *= scale
         top, bottom = top * scale + gap * gap * bottom, bottom * scale
     return ratio(top, bottom)
@@ -54,7 +56,7 @@ def root(square: Rational) -> Rational:
 def least(numbers: Sequence[Rational | None]) -> tuple[int, ...]:
     """Return the places, from 1, of all the smallest numbers."""
     places: list[int] = []
-    top, bottom = 1, 0
+    top, bottom = 1, 0  # the smallest so far, which starts at infinity
     for place, number in enumerate(numbers, 1):
         if number is not None:
             excess = number.p * bottom - top * number.q
@@ -66,6 +68,7 @@ def least(numbers: Sequence[Rational | None]) -> tuple[int, ...]:
 
 
 def greatest(numbers: Sequence[Rational]) -> tuple[int, ...]:
+    """Return the places, from 1, of all the largest numbers."""
     return least([ratio(-number.p, number.q) for number in numbers])
 
 

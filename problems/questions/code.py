@@ -1,4 +1,9 @@
-"""Answers that are code. Nothing here runs any: a value is what came of running it, one outcome for each trial."""
+"""The two answer types for code: a `Function`, which is marked by calling it, and `Tested`, which is marked by pytest.
+
+Nothing here runs any code. The grader runs it in its sandbox, and hands over one `CallOutcome` for each call or test.
+Those outcomes are then the answer's value, which these types compare with the key (the right answers), as any other
+answer type compares a number or a vector.
+"""
 
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -49,6 +54,7 @@ class Call(msgspec.Struct, frozen=True):
 
 
 def _python(packed: Any) -> str:
+    """Return an argument, as wire.py has packed it, in Python's own spelling."""
     match packed:
         case {"array": _}:
             # As Python, nan needs its module.

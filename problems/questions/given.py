@@ -2,6 +2,10 @@
 
 `read_given` takes data in any of the shapes that people and libraries give it. The checks at the end are for kinds to
 call on their own givens; each raises an `InputError` that names the given at fault.
+
+The givens are a question's data, such as its points and its starting centres. Each kind of question declares them as
+the fields of a `Given` class. They are usually drawn at random, but an instructor may state them in a quiz file, and a
+student may pass their own to `solve`.
 """
 
 from collections.abc import Mapping, Sequence
@@ -24,18 +28,20 @@ T = TypeVar("T")
 
 def depth_of(declared: inspect.Type) -> int:
     """Return how many levels of lists a field has: 0 for a number, 1 for a point, 2 for points."""
-    return max(
-        1 + depth_of(alternative.item_type) if isinstance(alternative, inspect.CollectionType)
-        else 1 + depth_of(alternative.item_types[0]) if isinstance(alternative, inspect.TupleType)
-        else 0
-        for alternative in alternatives(declared)
-    )  # fmt: skip
+    depths = [0]
+    for alternative in alternatives(declared):  # the members of a union, such as `Point | None`
+        if isinstance(alternative, inspect.CollectionType):
+            depths.append(1 + depth_of(alternative.item_type))
+        elif isinstance(alternative, inspect.TupleType):
+            depths.append(1 + depth_of(alternative.item_types[0]))
+    return max(depths)
 
 
 def plain(value: Any, level: int = 0) -> Any:
     """Return the value with lists in place of pandas' frames, NumPy's arrays and SymPy's matrices."""
     value = value.to_numpy() if hasattr(value, "to_numpy") else value
-    if getattr(getattr(value, "dtype", None), "kind", "") == "f" and value.dtype.itemsize < 8:
+    has_numpy_floats = getattr(getattr(value, "dtype", None), "kind", "") == "f"
+    if has_numpy_floats and value.dtype.itemsize < 8:  # such as float32
         value = list(value.__array__()) if value.ndim else value  # as a Python float, 0.1 would gain digits
     elif hasattr(value, "tolist"):
         value = value.tolist()
@@ -69,8 +75,11 @@ def read_given(given_type: type[G], data: Mapping[str, Any], side: int = 0) -> G
 
 def leaves(value: Any) -> list[Any]:
     """Return everything inside nested lists and mappings, as one flat list."""
-    inner = value.values() if isinstance(value, Mapping) else value if isinstance(value, list | tuple) else None
-    return [value] if inner is None else [leaf for item in inner for leaf in leaves(item)]
+    if isinstance(value, Mapping):
+        value = list(value.values())
+    if isinstance(value, list | tuple):
+        return [leaf for item in value for leaf in leaves(item)]
+    return [value]
 
 
 def has_decimals(stated: Mapping[str, Any]) -> bool:

@@ -1,7 +1,12 @@
-"""Plain data as JSON, both ways through the sandbox's wall. The same file runs on each side.
+"""Pack values as JSON and unpack them, to carry them into and out of the sandbox in which students' code runs.
 
-JSON's own values stand for themselves. Anything else is `{tag: contents}`. Nothing here builds an object that
-the sender names, so reading what a student's code sent runs none of it.
+The arguments of a call go in, and what it returns comes out, so this same file runs on each side. JSON's own values
+stand for themselves. Anything else is `{tag: contents}`: (1, 2) is {"tuple": [1, 2]}, and a 2 by 1 array of floats is
+{"array": ["f", [2, 1], [0.5, 1.5]]}.
+
+Nothing here builds an object that the sender names, so reading what a student's code sent runs none of it. The limits
+below keep a small message from costing much time or memory. A value that cannot be packed is `Opaque`; its handle is a
+number by which the other side can ask for it to be used where it is.
 """
 
 import math
@@ -24,8 +29,9 @@ MOST_AXES, MOST_EMPTY_ROWS = 8, 100
 MOST_BITS = 10_000  # reducing a fraction takes the square of its length
 MOST_COMPARISONS = 100  # for each key of a set or a dict, on average
 MOST_TEXT = 5000
-NOISE = 1e-13
+NOISE = 1e-13  # a float that is smaller than this is taken for 0
 _NESTING = frozenset([list, dict])
+# The type that an array is given, by NumPy's letter for its kind of entry.
 DTYPES = {"b": "bool", "i": "int64", "u": "int64", "f": "float64", "U": "str"}
 
 
@@ -49,6 +55,7 @@ Revive: TypeAlias = Callable[[Opaque], Any] | None
 
 
 def _packed_array(numpy: Any, array: Any, handle_of: HandleOf) -> Any:
+    """Return a NumPy array as its kind of entry, its shape, and its entries in one flat list."""
     if array.size > MOST_ENTRIES:
         return {"opaque": f"array of {array.size} entries"}
     kind = array.dtype.kind
@@ -61,6 +68,7 @@ def _packed_array(numpy: Any, array: Any, handle_of: HandleOf) -> Any:
 
 
 def _packed_table(pandas: Any, table: Any, handle_of: HandleOf) -> Any:
+    """Return a pandas table as the names of its rows, and each column's name and values."""
     if table.size > MOST_ENTRIES:
         return {"opaque": f"table of {table.size} entries"}
     if isinstance(table, pandas.Index):
@@ -121,6 +129,7 @@ def _array(kind: str, shape: list[int], entries: list[Any]) -> Any:
 
 
 def _nested(shape: list[int], entries: list[Any]) -> list[Any]:
+    """Return a flat list of entries as nested lists of this shape."""
     if len(shape) <= 1:
         return entries
     size = math.prod(shape[1:])

@@ -1,4 +1,9 @@
-"""Paint a drawing as a PNG, the only picture that every notebook front end shows."""
+"""Paint a drawing as a PNG, the only picture that every notebook front end shows.
+
+layout.py turns a `Scene` into a `Drawing`, in which everything has its place in pixels. That is painted here on a
+canvas, which is a NumPy array with one byte for each pixel: its place in the palette of stamps.py. Markers and letters
+are ready-made `Stamp`s. `png` then writes the file's few chunks by hand, which is faster than a library.
+"""
 
 from base64 import b64encode
 from functools import lru_cache
@@ -30,15 +35,19 @@ def _stroke(canvas: Pixels, stroke: Stroke) -> None:
     """Draw a stroke on the canvas, by stamping a round tip at every half pixel along it."""
     height, width = canvas.shape
     xs, ys = np.array(stroke.points).T
+    # Find the stops: the distances along the stroke at which the tip is put down.
     travelled = np.concatenate([[0], np.hypot(np.diff(xs), np.diff(ys)).cumsum()])
     stops = np.arange(0, travelled[-1] + 0.5, 0.5)
     if stroke.dashed:
         stops = stops[stops % (DASH + GAP) < DASH - 1]
+    # Each stop's pixel (x, y), and where in that pixel it is, in steps of 1/ZOOM.
     x, across = np.divmod((np.interp(stops, travelled, xs).clip(1, width - TIP) * ZOOM).astype(int), ZOOM)
     y, down = np.divmod((np.interp(stops, travelled, ys).clip(1, height - TIP) * ZOOM).astype(int), ZOOM)
+    # The square of pixels under the tip at each stop, as places in the canvas read as one long row, and their shades.
     places = ((y - 1) * width + x - 1)[:, None] + (np.arange(TIP)[:, None] * width + np.arange(TIP)).ravel()
     shades = tips(stroke.width)[down, across]
     places, shades = places[shades >= FAINTEST], shades[shades >= FAINTEST]
+    # Clear those pixels to this colour's palest shade, and then keep the darkest that any stop gives each.
     pixels, white = canvas.ravel(), np.uint8(index(stroke.colour, 0))
     pixels[places] = white
     np.maximum.at(pixels, places, shades + white)
@@ -104,6 +113,7 @@ def _painted(drawing: Drawing) -> Pixels:
 
 
 def _chunk(name: bytes, data: bytes) -> bytes:
+    """Return one chunk of a PNG file: its length, its name, its data and their checksum."""
     return pack(">I", len(data)) + name + data + pack(">I", isal_zlib.crc32(name + data))
 
 

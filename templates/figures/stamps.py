@@ -1,6 +1,8 @@
-"""Smooth markers, letters and pen tips, each drawn large once. Stamping them is far faster than drawing each figure.
+"""Make the small pictures from which png.py builds a figure: markers, letters, and the tip of a pen.
 
-A pixel is an index into a palette that has 16 shades of each colour, from white.
+Each is drawn once, `ZOOM` times too large, and then shrunk, which makes its edges smooth. Stamping these is far faster
+than drawing each figure afresh. A pixel is an index into a palette that has 16 shades of each colour, from white to the
+full colour.
 """
 
 from collections.abc import Callable
@@ -20,6 +22,7 @@ SHADES, ZOOM = 16, 4
 FAINTEST = 2  # a fainter shade would be a pale fringe on a tint
 TIP = 4  # a pen tip's side in pixels
 _INKS = (*COLOURS, GREY, GRID, BACKING)
+# The red, green and blue of each shade of each ink, which is a colour such as "#1f77b4".
 PALETTE = bytes(
     round(255 + (channel - 255) * shade / (SHADES - 1))
     for ink in _INKS
@@ -59,7 +62,9 @@ def _shades(width: int, height: int, paint: Callable[[ImageDraw.ImageDraw], obje
     paint(ImageDraw.Draw(large))
     cover = large.reduce(ZOOM)
     box = cover.getbbox() or (0, 0, 1, 1)
-    return np.rint(np.asarray(cover.crop(box)) / 17).astype(np.uint8), box[0] - width // 2, box[1] - height // 2
+    left, top, _, _ = box
+    shades = np.rint(np.asarray(cover.crop(box)) / 17).astype(np.uint8)  # from 0 to 255, into 0 to 15
+    return shades, left - width // 2, top - height // 2
 
 
 def _stamp(shades: Pixels, left: int, top: int, colour: str) -> Stamp:
@@ -69,10 +74,10 @@ def _stamp(shades: Pixels, left: int, top: int, colour: str) -> Stamp:
 @cache
 def marker(shape: str, colour: str) -> Stamp:
     """Return the stamp of a marker."""
-    outline, centre = SHAPES[shape], 17.5 * ZOOM
+    outline, centre = SHAPES[shape], 17.5 * ZOOM  # the middle of a square of 35 pixels
 
     def paint(pen: ImageDraw.ImageDraw) -> None:
-        if isinstance(outline, tuple):
+        if isinstance(outline, tuple):  # a polygon's corners, and otherwise a circle's radius
             pen.polygon([(centre + x * ZOOM, centre + y * ZOOM) for x, y in outline], 255)
         else:
             pen.circle((centre, centre), outline * ZOOM, None if shape in HOLLOW else 255, 255, 6)
@@ -92,6 +97,7 @@ def _written(text: str, subscript: str, size: int) -> tuple[Pixels, int, int]:
     lead = main.getlength(text)
 
     def paint(pen: ImageDraw.ImageDraw) -> None:
+        # "ls" places a text by the left end of its baseline. The subscript's is a little lower.
         pen.text((ZOOM, 1.33 * size * ZOOM), text, 255, main, "ls")
         pen.text((ZOOM + lead, 1.55 * size * ZOOM), subscript, 255, small, "ls")
 
@@ -105,8 +111,13 @@ def letters(text: str, subscript: str, size: int, colour: str) -> Stamp:
 
 @cache
 def tips(width: float) -> Pixels:
-    """Return the shades under a round pen, for each place of its centre, down and across, in the tip's second pixel."""
+    """Return the shades under a round pen of this width, for each of the places within one pixel at which it may be.
+
+    The result is indexed by how far down and across the centre is, in steps of 1/ZOOM. Each entry is a square of TIP by
+    TIP pixels as one row, and the centre lies in its second row and column.
+    """
     away = (np.arange(TIP) - 1 - (np.arange(ZOOM)[:, None] + 0.5) / ZOOM) ** 2
     distance = np.sqrt(away[:, None, :, None] + away[None, :, None, :]).reshape(ZOOM, ZOOM, -1)
+    # A pixel is full inside the pen's radius, and fades over one pixel at its edge.
     shades: Pixels = np.rint(np.clip(width / 2 + 0.55 - distance, 0, 1) * (SHADES - 1)).astype(np.uint8)
     return shades

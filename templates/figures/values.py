@@ -1,4 +1,8 @@
-"""From the values that templates hold to a scene's floats and short texts."""
+"""Convert the values that templates hold, which are exact numbers and points, into the floats and texts of a figure.
+
+A figure is described as a `Scene`, which holds only floats and short captions. The functions that build scenes use
+`real` and `xy` for positions, and `caption` for labels, so that "x_1 <= -2" is shown as "x₁ ≤ −2".
+"""
 
 import re
 from collections.abc import Callable
