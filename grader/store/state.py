@@ -195,7 +195,8 @@ class State:
             if decision.row is not None:
                 self.rows[place] = decision
             if decision.student == EVERYONE:
-                self.shared_under[decision.part] = self.revision
+                # Records from format 2 have no fact for their first revision, so it is 0 until their first edit.
+                self.shared_under[decision.part] = max(self.revision, 1)
             if not decision.reworded:
                 self.waiting.pop(place, None)
         self.stacks[place] = stack

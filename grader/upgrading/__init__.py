@@ -15,7 +15,7 @@ from grader.store.changes import new_change, save_change
 from grader.store.clock import zone_of_this_computer
 from grader.store.course import LONE_QUIZ, Course, CourseSettings, Listing
 from grader.store.database import Database, format_of
-from grader.store.facts import Fact, Revised, Ruled
+from grader.store.facts import Fact, MadeUp, Revised, Ruled
 from grader.store.folder import FORMAT, RECORDS, RESULTS, STAMP
 from grader.store.ids import digest_of
 from grader.store.locking import lock
@@ -51,6 +51,8 @@ def _build(folder: Path, aside: Path, draw: Drawer) -> None:
         for change in format_2.upgraded_changes(folder, changes, keys):
             save_change(database, LONE_QUIZ, change)
         facts: list[Fact] = [Revised(max(keys), f"carried over from format {current.format}")]
+        if not changes:  # only the key still says who has had a make-up, and nothing says when it was due
+            facts += [MadeUp(student, "", record.sitting, 0) for student, record in records if record.sitting]
         if not changes and current.policy:
             facts.append(Ruled(as_stated(current.policy, {}, course.calendar), current.policy))
         save_change(database, LONE_QUIZ, new_change("upgrade", "kmquiz", facts, lasting=True))

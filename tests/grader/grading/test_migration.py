@@ -105,3 +105,19 @@ def test_an_old_database_that_is_put_back_after_the_upgrade_is_refused(served):
     shutil.copy(served.folder / "records-format-2.sqlite", served.folder / "records.sqlite")
     with pytest.raises(InputError, match="is older than"):
         served.grade()
+
+
+def test_marks_for_everyone_from_before_the_first_edit_are_kept(served):
+    with closing(sqlite3.connect(served.folder / "records.sqlite")) as old, old:
+        decision = {"type": "decision", "student": "*", "part": "q1", "share": "1/4"}
+        old.execute("INSERT INTO facts (change, fact) SELECT min(change), ? FROM facts", [json.dumps(decision)])
+    assert served.grade().students["s004"].parts["q1"].marks == "1/4"
+
+
+def test_a_folder_that_is_started_afresh_keeps_its_make_up(served):
+    made_up = next(student for student, record in served.key["students"].items() if record.get("sitting"))
+    (served.folder / "overrides.csv").unlink()
+    (served.folder / "records.sqlite").unlink()
+    shutil.rmtree(served.folder / "results")
+    result = served.grade(served.hand_in("again.ipynb", served.notebook(made_up))).students[made_up]
+    assert result.parts["q1"].verdict == "right" and not result.review
