@@ -23,7 +23,7 @@ from grader.store.changes import Change, Moved, author_of, read_changes, state_o
 from grader.store.clock import Calendar
 from grader.store.drafts import save_draft
 from grader.store.facts import ALLOWANCES, Decision, MadeUp, Revised
-from grader.store.folder import Location
+from grader.store.folder import Location, Staging
 from grader.store.origins import TYPED
 from grader.store.state import State
 from problems.errors import InputError
@@ -71,7 +71,10 @@ def _folder_with(location: Location, author: str, number: int | None) -> Path:
         return Path(location)
     changes, quiz_of = [], {}
     for quiz in course.quizzes():
-        for change in issued_ledger(course, quiz).changes:
+        ledger = issued_ledger(course, quiz)
+        if (stopped := _stopped_undo(ledger)) and number in (None, stopped.number):
+            return ledger.folder
+        for change in ledger.changes:
             changes.append(change)
             quiz_of[change.number] = quiz
     changes.sort(key=lambda change: change.number)
@@ -118,19 +121,39 @@ def _bring_back_drafts(ledger: Ledger, students: Sequence[str]) -> None:
 
 
 def _stopped_undo(ledger: Ledger) -> Change | None:
-    """Return the change that the last command took back, if that was an undo."""
+    """Return the change that the last command took back, if that was an undo which was stopped before its end."""
     last = next((change for change in reversed(ledger.changes) if change.undoable or change.undoes), None)
-    return next((change for change in ledger.changes if last and change.number == last.undoes), None)
+    if last is None or not last.undoes:
+        return None
+    shown = ledger.state.shown
+    are_results_behind = shown is not None and max(shown.upto, shown.own) < last.number
+    if not (are_results_behind or are_files_stale(ledger)):
+        return None
+    return next(change for change in ledger.changes if change.number == last.undoes)
+
+
+def _restores_key(change: Change) -> bool:
+    """Return whether taking this change back gives anyone other questions, or another key."""
+    return any(isinstance(fact, Revised | MadeUp) for fact in change.facts)
+
+
+def _finish_undo(ledger: Ledger, staging: Staging, author: str) -> Grading | None:
+    """Write the files and the results that a stopped undo did not."""
+    if are_files_stale(ledger):
+        finish_writing(ledger, staging)
+    staged = Staged(ledger, staging, regraded=regraded(ledger, staging))
+    with committing(ledger.course, [staged], "write the results", author):
+        return staged.regraded
 
 
 def undo(folder: Location, *, author: str | None = None, change: int | None = None, dry_run: bool = False) -> Undoing:
     """Take back the author's last change, or the one with this number. With `dry_run`, only say what that would do."""
     author = author_of(author)
     with working_on(_folder_with(folder, author, change)) as (ledger, staging):
-        if are_files_stale(ledger) and (stopped := _stopped_undo(ledger)):  # running it again must not undo more
-            if not dry_run:
-                finish_writing(ledger, staging)
-            return Undoing(ledger.folder, stopped, ledger.course.calendar, {}, None, [], key_restored=True)
+        stopped = _stopped_undo(ledger)
+        if stopped and change in (None, stopped.number):  # running it again must not undo more
+            finished = None if dry_run else _finish_undo(ledger, staging, author)
+            return Undoing(ledger.folder, stopped, ledger.course.calendar, {}, finished, [], _restores_key(stopped))
         last, written = _chosen(ledger.changes, folder, author, change), []
         _check_revision(ledger, last)
         with suppress(InputError):  # if overrides.csv cannot be read, the next `grade` will say so
@@ -142,7 +165,7 @@ def undo(folder: Location, *, author: str | None = None, change: int | None = No
         state.apply(ledger.added)
         _check_decisions(last, ledger.state, state)
         ledger.use(state)
-        key_restored = any(isinstance(fact, Revised | MadeUp) for fact in last.facts)
+        key_restored = _restores_key(last)
         if key_restored and has_files(ledger.variants) and not dry_run:
             stage_files(ledger.variants, staging, notebooks)
         grading = None if dry_run else regraded(ledger, staging)
