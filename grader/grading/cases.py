@@ -12,6 +12,7 @@ from itertools import zip_longest
 
 from msgspec.structs import replace
 
+from grader.grading.by_eye import outdated_by_edits
 from grader.grading.by_key import marked_together
 from grader.grading.code_runs import with_runs
 from grader.grading.dates import Dates, dates_of, make_ups_of
@@ -253,6 +254,7 @@ class Cases:
         elif not concerns and (report := self.state.standings.get(student)) and report.status in ("on-time", "late"):
             remedy = f'Grade a fresh download. If they handed in nothing, add "{student},{CHECKED}" to overrides.csv.'
             concerns = (Concern("Moodle's worksheet says that they handed in, but no file has come.", remedy),)
+        own = decisions.get(student, _NO_DECISIONS)
         return Case(
             student=student,
             name=self.students[student].name,
@@ -262,10 +264,11 @@ class Cases:
             notes=chosen.notes,
             late=late.days,
             penalty=str(late.penalty(self.state.policy)) if late.days else "0",
-            own=decisions.get(student, _NO_DECISIONS),
+            own=own,
             shared=self._shared_decisions(student, chosen.attempt),
             unread=chosen.unread,
-            outdated_ticks=self._outdated_ticks(student, chosen.attempt) if student in decisions else (),
+            outdated_ticks=self._outdated_ticks(student, chosen.attempt) if own else (),
+            outdated_by_eye=tuple(outdated_by_edits(self.variants, student, chosen.attempt, own)) if own else (),
         )
 
     def _shared_decisions(self, student: str, attempt: Attempt | None) -> dict[str, Decision]:

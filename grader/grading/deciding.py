@@ -17,12 +17,21 @@ from msgspec.structs import replace
 from grader.grading.cases import Cases, judged
 from grader.grading.code_runs import with_runs
 from grader.grading.issued import issued_to
-from grader.grading.marks import doubts_in, subject_of
+from grader.grading.marks import Case, doubts_in, subject_of
 from grader.store.facts import ALLOWANCES, CHECKED, EVERYONE, FILE, ON_TIME, Decision
 from grader.store.key import parts_of
 from grader.store.origins import SCAN
-from grader.store.results import Attempt
+from grader.store.results import Attempt, Result
 from problems.errors import InputError
+
+
+def _settled_by_marks(case: Case, result: Result) -> tuple[str, ...]:
+    """Return the doubts that marks for every part would settle: those about what the answers are worth.
+
+    Whoever marks an answer has not thereby said whose it is, which of two attempts counts, or whether it came in time.
+    """
+    about_the_attempt = case.concerns if case.attempt else ()
+    return tuple(concern.reason for concern in result.review if concern not in about_the_attempt)
 
 
 def about_a_part(decision: Decision, cases: Cases) -> Decision:
@@ -42,14 +51,16 @@ def about_a_part(decision: Decision, cases: Cases) -> Decision:
     about, variant = subject_of(case.attempt, decision.part, issued.variant)
     result, questions = judged(case, issued)
     part_result = result.parts.get(decision.part)
-    if part_result and decision.share is not None:
-        asked = parts_of(questions)[decision.part]
-        is_unread = part_result.marks is None and not (asked.is_written or asked.code)
-        if is_unread or (result.origin.lms == SCAN and not part_result.read_as):
-            decision = replace(decision, key_seen=asked.text)
-        if part_result.marks is not None and asked.worth:
+    asked = parts_of(questions).get(decision.part)
+    if asked and decision.share is not None:
+        is_unread = (part_result is None or part_result.marks is None) and not (asked.is_written or asked.code)
+        if is_unread or (part_result and result.origin.lms == SCAN and not part_result.read_as):
+            # Work that the records do not hold has no variant, so other data must not look like another key.
+            key_seen = asked.text if case.attempt else ""
+            decision = replace(decision, key_seen=key_seen, revision=cases.variants.state.revision)
+        if part_result and part_result.marks is not None and asked.worth:
             decision = replace(decision, share_by_key=str(Fraction(part_result.marks) / asked.worth))
-    seen = doubts_in(result) if decision.part == CHECKED else tuple(concern.reason for concern in result.review)
+    seen = doubts_in(result) if decision.part == CHECKED else _settled_by_marks(case, result)
     was_right = part_result is not None and part_result.verdict == "right"
     return replace(decision, about=about, variant=variant, attempt=result.attempt, was_right=was_right, seen=seen)
 

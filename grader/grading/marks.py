@@ -44,6 +44,7 @@ class Case(msgspec.Struct, frozen=True, gc=False):
     unseen: tuple[str, ...] = ()  # the parts that were added after the student's questions were issued
     ran: dict[str, Answer] = {}  # answers as running their code has left them; decisions are about the originals
     outdated_ticks: tuple[str, ...] = ()  # the parts whose rubric has changed under the items that a TA ticked
+    outdated_by_eye: tuple[str, ...] = ()  # those that were marked by eye, before their key or its rules changed
     replaced: bytes = b""  # as in `Issued`
 
 
@@ -123,6 +124,9 @@ def _decided(part: PartResult, name: str, asked: Part, case: Case) -> PartResult
         part = _set_by(part, asked.worth, own)
         if own.key_seen not in ("", asked.text):
             reason = f"It was marked by eye against the key {own.key_seen}, which has since been corrected."
+            return replace(part, review=Concern(reason, CONFIRM))
+        if name in case.outdated_by_eye:
+            reason = "It was marked by eye, and an edit of the quiz has since changed which answers earn marks."
             return replace(part, review=Concern(reason, CONFIRM))
         if name in case.outdated_ticks:
             reason = "It was marked by the rubric as it was, and the items that were ticked now earn other shares."

@@ -55,6 +55,7 @@ class Decision(_Fact, frozen=True):
     variant: str = ""  # what that work was done on, with a digest of any code behind the answer
     attempt: str = ""  # the attempt that it was in, which may be read in another way after an upgrade
     key_seen: str = ""  # for an answer that only a person could read, the key that they compared it with
+    revision: int = 0  # of the quiz, if its maker compared an answer with the key by eye
     was_right: bool = False  # by the key of the day
     share_by_key: str = ""  # what it earned by that key, if that is known
     seen: tuple[str, ...] = ()  # the doubts that its maker had before them; for a file or a waiver, the attempts
