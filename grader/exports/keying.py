@@ -15,13 +15,16 @@ from problems.errors import InputError
 _OWN = ("student", "name", "variant")  # the columns that kmquiz fills in
 
 
-def _blank_row(key: Key, student: str, headings: list[str]) -> list[str]:
+def _blank_row(key: Key, student: str, headings: list[str], has_masters: bool) -> list[str]:
+    """Return a student's row. A student may take a copy of any master, so only their sheet can tell its code."""
     record = key.students[student]
-    facts = dict(zip(_OWN, (student, record.name, record.variant)))
+    facts = dict(zip(_OWN, (student, record.name, "" if has_masters and record.version else record.variant)))
     return [inert(facts.get(heading_of(heading), "")) for heading in headings]
 
 
-def _updated(key: Key, table: TableFile, column: int, printed_for: Collection[str]) -> list[list[str]]:
+def _updated(
+    key: Key, table: TableFile, column: int, printed_for: Collection[str], has_masters: bool
+) -> list[list[str]]:
     """Return the table's rows, brought up to date with the key.
 
     A row with anything typed in it stays as it is, with the variant that its answers were given to. So does the
@@ -37,11 +40,11 @@ def _updated(key: Key, table: TableFile, column: int, printed_for: Collection[st
         if is_typed_in or (student and student not in printed_for):
             rows.append(row[: table.lengths[number]] + [""] * len(new_parts))
         elif student:
-            rows.append(_blank_row(key, student, headings))
-    return rows + [_blank_row(key, student, headings) for student in key.students if student not in listed]
+            rows.append(_blank_row(key, student, headings, has_masters))
+    return rows + [_blank_row(key, student, headings, has_masters) for student in key.students if student not in listed]
 
 
-def write_table(key: Key, path: Path, printed_for: Collection[str]) -> str:
+def write_table(key: Key, path: Path, printed_for: Collection[str], has_masters: bool = False) -> str:
     """Write the table or bring it up to date, and say what to do with it."""
     table = TableFile(path, list(_OWN), {})
     try:
@@ -50,7 +53,7 @@ def write_table(key: Key, path: Path, printed_for: Collection[str]) -> str:
         return f"{path} is left as it is, and may be out of date. {error}"
     if (column := table.column("student")) is None:
         return f'{path} is left as it is, and may be out of date: it has no column "student".'
-    rows = _updated(key, table, column, printed_for)
+    rows = _updated(key, table, column, printed_for, has_masters)
     if rows != [table.headings, *table.rows.values()]:
         write_whole(path, csv_bytes(rows, table.separator, verbatim=True))
     return f"With no scanner, key the answers into {path} as text, and give that file to `kmquiz grade`."

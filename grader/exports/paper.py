@@ -196,4 +196,6 @@ def write(request: ExportRequest) -> list[str]:
     for path, pieces in _pdfs(main, start, documents).items():
         write_whole(path, bound(pieces))
     scanning = f"Afterwards scan the sheets, and run `kmquiz grade {request.folder} SCANS`."
-    return [*_advice(main, start, bundles), for_staff, scanning, keying.write_table(key, table, chosen or key.students)]
+    has_masters = any(name.startswith(MASTER) for name in bundles)
+    about_the_table = keying.write_table(key, table, chosen or key.students, has_masters)
+    return [*_advice(main, start, bundles), for_staff, scanning, about_the_table]

@@ -17,6 +17,7 @@ from grader.grading.other_quizzes import RowReading, quiz_that_fits_better
 from grader.matching.directory import Directory
 from grader.matching.owners import owner_of
 from grader.reports.copying import RightAnswers
+from grader.scans.archive import masters_printed
 from grader.store.answers import Answer
 from grader.store.key import Questions, parts_of, questions_of
 from grader.store.likeness import likeness
@@ -26,6 +27,7 @@ from grader.store.variants import Variants
 BY_CHANCE = 0.05  # a match that an honest row would have more often than this is passed over
 OTHER_QUIZ = "This table's answers fit {quiz} better than this quiz. If it is that quiz's table, undo its grading."
 OTHER_SPARE = "Its answers fit the spare {variant}. If it was done on that, put that code in a variant column."
+OTHER_MASTER = "It earns more on {label}, whose code is {variant}. Put its sheet's code in a variant column."
 OTHER_VARIANT = (
     "It earns more on this student's variant {variant}. If it was done on that, put that code in a variant column."
 )
@@ -55,15 +57,27 @@ class _MarkedRow:
         count = self.keys.counts[name][self.read_as.get(name, "")] - but_for
         return max(self.parts[name].asked.least_chance, count / max(len(self.keys.sources) - but_for, 1))
 
+    def _earns_more_as(self, row: Attempt) -> bool:
+        """Return whether the answers earn more in this copy of the row, which names another variant."""
+        issued = issued_to(self.variants, self.student, row)
+        marks = marked(questions_of(issued.questions), row.answers, issued.decimals)
+        return sum(mark.marks or 0 for name, mark, _ in marks if name not in issued.unseen) > self.total
+
     def for_own_other_variant(self) -> str:
         """Return a message if the row earns more on another of the student's own variants, or else ""."""
         own = variant_of(self.variants, self.student, self.row)
-        for code, variant in self.variants.by_code(self.student).items():
-            if code != own.code:
-                issued = issued_to(self.variants, self.student, replace(self.row, variant=code))
-                marks = marked(questions_of(issued.questions), self.row.answers, variant.decimals)
-                if sum(mark.marks or 0 for name, mark, _ in marks if name not in issued.unseen) > self.total:
-                    return OTHER_VARIANT.format(variant=code)
+        holder = self.row.holder if own.version and self.row.holder else self.student
+        for code in self.variants.by_code(holder):
+            if code != own.code and self._earns_more_as(replace(self.row, variant=code, holder=holder)):
+                return OTHER_VARIANT.format(variant=code)
+        return ""
+
+    def for_another_master(self, masters: Mapping[str, str]) -> str:
+        """Return a message if the row has no code, and earns more on another version that the student could take."""
+        for holder, label in masters.items() if not self.row.variant else ():
+            for code in self.variants.by_code(holder):
+                if self._earns_more_as(replace(self.row, variant=code, holder=holder)):
+                    return OTHER_MASTER.format(label=label, variant=code)
         return ""
 
     def for_someone_else(self, neighbours: Sequence[str]) -> str:
@@ -100,19 +114,21 @@ class _MarkedRow:
         return ""
 
 
-def _doubt(row: _MarkedRow, neighbours: Sequence[str]) -> str:
+def _doubt(row: _MarkedRow, neighbours: Sequence[str], masters: Mapping[str, str]) -> str:
     """Return why a row may be misfiled, or "". `neighbours` are the students of the rows above and below it."""
-    issued = row.variants.current(row.student).version
+    issued = variant_of(row.variants, row.student, row.row).version
     if row.row.version not in ("", issued):
-        return f"The row says version {row.row.version}, but the student was issued {issued or 'their own data'}."
+        return f"The row says version {row.row.version}, but is marked against {issued or 'their own data'}."
     if not row.lost:
         return ""
-    return row.for_own_other_variant() or row.for_someone_else(neighbours) or row.for_the_next_column()
+    on_another_sheet = row.for_own_other_variant() or row.for_another_master(masters)
+    return on_another_sheet or row.for_someone_else(neighbours) or row.for_the_next_column()
 
 
-def with_their_spares(variants: Variants, attempts: Sequence[Attempt]) -> list[Attempt]:
-    """Return the attempts, where each row that has a spare sheet's code is to be marked against that spare."""
-    holders = {code: holder for holder in variants.spares for code in variants.by_code(holder)}
+def with_their_sheets(variants: Variants, attempts: Sequence[Attempt]) -> list[Attempt]:
+    """Return the attempts, where a row that has the code of a spare or a master is to be marked against that sheet."""
+    for_anyone = [*variants.spares, *masters_printed(variants.course.database, variants.quiz)]
+    holders = {code: holder for holder in for_anyone for code in variants.by_code(holder)}
     return [
         replace(attempt, holder=holders[attempt.variant])
         if attempt.origin.lms == "table" and attempt.variant in holders
@@ -126,6 +142,7 @@ def misfiled(
 ) -> Iterator[tuple[str, str]]:
     """Yield the name and the doubt of each of a table's `new` rows that may be misfiled."""
     right_answers = RightAnswers(variants, with_spares=True)
+    masters = masters_printed(variants.course.database, variants.quiz)
     students = [owner_of(row, directory).student for row in table]
     readings, doubts = list[RowReading](), dict[str, str]()
     for position, (student, row) in enumerate(zip(students, table)):
@@ -134,7 +151,7 @@ def misfiled(
             neighbours = [other for other in around if other not in ("", student)]
             marked_row = _MarkedRow(variants, right_answers, student, row)
             readings.append(RowReading(student, marked_row.read_as, marked_row.right))
-            doubts[row.file] = _doubt(marked_row, neighbours)
+            doubts[row.file] = _doubt(marked_row, neighbours, masters if row.channel == "paper" else {})
     if readings and (quiz := quiz_that_fits_better(variants, readings, BY_CHANCE)):
         doubts = dict.fromkeys(doubts, OTHER_QUIZ.format(quiz=quiz))
     yield from ((file, doubt) for file, doubt in doubts.items() if doubt)

@@ -180,7 +180,9 @@ class Chooser:
             is_sent_later = bool(other.origin.lms) and self._is_surely_before(chosen, other)
             adds_nothing = not is_sent_later and self._by_time(other, chosen) <= 0
         else:
-            adds_nothing = not fault and filled(other) in ({}, filled(chosen))
+            # The same bubbles on a sheet with other data are other answers.
+            is_other_sheet = other.origin.lms == chosen.origin.lms == SCAN and other.variant != chosen.variant
+            adds_nothing = not fault and (not filled(other) or (filled(other) == filled(chosen) and not is_other_sheet))
         is_wrong_week = self._is_foreign(other) and other.run < chosen.run  # and the right download has come since
         if (adds_nothing and not (two_senders and filled(other))) or is_wrong_week:
             return "", ""

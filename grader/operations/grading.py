@@ -10,7 +10,7 @@ from pathlib import Path
 from grader.grading.deriving import Derivation, derive
 from grader.grading.entered import take_in_entered
 from grader.grading.ledger import Ledger
-from grader.grading.misfiled import misfiled, with_their_spares
+from grader.grading.misfiled import misfiled, with_their_sheets
 from grader.grading.policy import Fields, as_typed, changed_fields, fields_of, stated_time
 from grader.grading.publishing import Grading, publish, record, revealed_data, stage
 from grader.grading.withholding import reveal
@@ -189,7 +189,7 @@ def grade(
         takes_scans = was_printed(ledger.database, ledger.quiz)
         parts, replaced_parts = variants.sheet.parts, variants.replaced_parts()
         attempts, scans = read_batch(paths, ledger.folder, parts, id_column, takes_scans, replaced_parts)
-        attempts = with_their_spares(variants, attempts)
+        attempts = with_their_sheets(variants, attempts)
         variants.draw_for(variants.students if attempts or scans else ())
         directory = Directory(variants.key.students, state.accounts)
         for export in exports:

@@ -67,6 +67,11 @@ def printed_for(database: Database, quiz: str, student: str) -> list[PrintedShee
     return [msgspec.json.decode(sheet, type=PrintedSheet) for (sheet,) in database.rows(query, quiz, student)]
 
 
+def masters_printed(database: Database, quiz: str) -> dict[str, str]:
+    """Return the label of each version that has been printed for anyone to take, by the name of its holder."""
+    return {sheet.holder: sheet.label for sheet in printed_for(database, quiz, "") if sheet.is_master}
+
+
 def save_pictures(database: Database, files: Mapping[str, bytes]) -> None:
     """Keep these files by their digests. Each is the JPEG of a scanned page, or the PDF of some printed ones."""
     with database.writing() as connection:

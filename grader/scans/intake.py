@@ -133,10 +133,10 @@ def _listed(files: Sequence[File], scratch: Path) -> Iterator[Stretch | Page]:
 
 
 def _new_facts(pages: Sequence[Page], opened: Collection[str], known: Mapping[str, Page], run: int) -> list[Fact]:
-    """Return the pages that are new, and set aside the refusal of any file that now opens."""
+    """Return the pages that are new or whose sheet is now known, and set aside the refusal of a file that now opens."""
     new: dict[str, Page] = {}
     for page in pages:
-        if page.digest not in known:
+        if page.digest not in known or (page.sheet and not known[page.digest].sheet):
             new.setdefault(page.digest, replace(page, run=run))
     refusals = (page for page in known.values() if not (page.has_picture or page.is_set_aside))
     mended = [Placed(replace(page, is_set_aside=True)) for page in refusals if page.source in opened]
