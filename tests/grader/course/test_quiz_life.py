@@ -83,6 +83,19 @@ def test_statements_wait_for_a_classmate_who_draws_on_the_same_bank(draft):
     assert "2 of 2 marks" in marks_page(ant)
 
 
+def test_a_doubt_that_comes_from_the_key_waits_with_the_marks(draft):
+    word = 'kind = "formula"; type = "word"; text = "Which penalty?"; answer = "lasso"'
+    draft.add(word, 'kind = "formula"; text = "A half?"; answer = "1/2"').issue()
+    ant = draft.student("ant")
+    ant.hand_in({"q1": "ridge", "q2": "1/0"})
+    draft.override("bee,extension,2 days")
+    draft.grade()
+    draft.clock.set(AFTER_THE_DUE_DATE)
+    assert "not among the words" not in marks_page(ant) and "zero" in marks_page(ant)
+    draft.clock.on(days=2)
+    assert "not among the words" in marks_page(ant)
+
+
 def test_a_paper_exam_cannot_be_answered_again_online(course):
     assert course.marks(course.table(("ant", {"q1": "1", "q2": course.right("ant")["q2"]})))["ant"] == HALF
     assert "You took this quiz on paper" in course.student("ant").hand_in(course.right("ant")).words
