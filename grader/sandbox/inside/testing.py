@@ -104,7 +104,7 @@ class Examiner:
         self._test = ""
         self._failures: list[Failure] = []  # in the test that is running
         self._calls = 0  # likewise
-        self._only_printed = ""  # likewise: what a call printed, if it returned nothing
+        self._only_printed = ""  # what that test's last request printed, if it was a call that returned nothing
 
     def _doubt(self, reason: str) -> None:
         self.results.doubt = self.results.doubt or reason
@@ -117,6 +117,7 @@ class Examiner:
 
     def _ask(self, request: Callable[[], SandboxReply]) -> SandboxReply:
         self._calls += 1
+        self._only_printed = ""
         if self._calls > MOST_CALLS:
             pytest.fail(f"it was stopped after {MOST_CALLS} calls")
         if self._loaded is None or not self._code.running:
@@ -148,7 +149,7 @@ class Examiner:
             return self._code.call(*wire.packed([function, list(arguments), keywords], self._handle_of))
 
         reply = self._ask(request)
-        if reply.value is None and reply.printed.strip():
+        if reply.value is None:
             self._only_printed = reply.printed.strip()[-200:]
         if reply.changed:
             changed_arguments, changed_keywords = wire.unpacked(reply.changed)

@@ -340,6 +340,14 @@ def test_a_function_that_prints_its_result_goes_to_a_person(linux, issue, tmp_pa
     assert (wrong.status, wrong.total) == ("graded", "3")
 
 
+def test_a_function_that_only_reports_its_progress_raises_no_doubt(linux, issue, tmp_path):
+    test = "def test_norm(student):\n    student.unit(1)\n    assert student.norm(1)"
+    (tmp_path / "test_vectors.py").write_text(test)
+    week = issue(OWN, 1)
+    hand_in(week, "s001", q1="def unit(x):\n    print('working')\ndef norm(x):\n    return 0\n" + HANDED)
+    assert week.marks() == {"s001": ("graded", "0")}
+
+
 def test_a_starter_that_is_a_solution_is_refused(linux, issue, tmp_path):
     (tmp_path / "test_vectors.py").write_text(TESTS)
     with pytest.raises(InputError, match="the starter passes every test"):
