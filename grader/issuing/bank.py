@@ -60,6 +60,20 @@ def _check_right_option(used: Mapping[str, Any], stated: Mapping[str, Any]) -> N
             raise InputError(f"options moves an option that the bank's {setting} gives by place. State {setting} too.")
 
 
+def _without(settings: Mapping[str, Any], *names: str) -> dict[str, Any]:
+    return {name: value for name, value in settings.items() if name not in names}
+
+
+def _inherited(used: Mapping[str, Any], stated: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the bank's settings, without those that would contradict the ones stated beside `use`."""
+    inherited = _without(used, "id")  # which only finds it in the bank. The answer's name is this quiz's to give
+    if "decimals" in stated or "tolerance" in stated:
+        inherited = _without(inherited, "decimals", "tolerance")
+    if "marks" in stated and isinstance(parts := inherited.get("part"), list):
+        inherited["part"] = [_without(part, "marks") if isinstance(part, dict) else part for part in parts]
+    return inherited
+
+
 def resolved(stated: Mapping[str, Any], folder: Path, within: Path | None = None, depth: int = 0) -> dict[str, Any]:
     """Return a question's settings, with those of the question that it uses under its own.
 
@@ -84,6 +98,4 @@ def resolved(stated: Mapping[str, Any], folder: Path, within: Path | None = None
         raise InputError(f'use names {name}, where two questions have the id "{wanted}".')
     used = _moved(resolved(questions[ids.index(wanted)], path.parent, within, depth + 1), relative.parent)
     _check_right_option(used, stated)
-    # The id in the bank only finds it there. The answer's name is this quiz's to give.
-    inherited = {setting: value for setting, value in used.items() if setting != "id"}
-    return inherited | {setting: value for setting, value in stated.items() if setting != "use"}
+    return _inherited(used, stated) | _without(stated, "use")

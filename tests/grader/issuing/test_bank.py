@@ -54,6 +54,14 @@ def test_new_options_do_not_make_another_one_right(tmp_path, right, is_by_place)
     assert resolved(moving | {"options": ["a", "b, reworded", "new"]}, tmp_path)
 
 
+def test_marks_and_places_beside_use_replace_the_banks_however_it_states_them(tmp_path):
+    parts = '[{ text = "a", answer = "1/3", marks = 2 }, { text = "b", answer = "1/7" }]'
+    (tmp_path / "bank.toml").write_text(quiz(f'kind = "formula"; text = "?"; tolerance = 0.1; part = {parts}'))
+    (tmp_path / "quiz.toml").write_text(quiz('use = "bank.toml#q1"; marks = [1, 5]; decimals = 3'))
+    issued = read_quiz(tmp_path / "quiz.toml").entries[0].worded(0).question.parts.values()
+    assert [(part.worth, part.decimals, part.tolerance) for part in issued] == [(1, 3, ""), (5, 3, "")]
+
+
 @pytest.mark.parametrize(
     ("use", "message"),
     [
