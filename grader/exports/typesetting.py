@@ -75,8 +75,8 @@ def typeset(
                 "Install a font for them, such as one of the Noto family, and export again."
             )
         lengths = "".join(f"#let {name} = {points}pt\n" for name, points in _LENGTHS.items())
-        lengths += f"#let code-pixels = {codes.PIXELS}\n"
-        source = lengths + (ROOT / "exports/paper.typ").read_text("utf-8") + "".join(markups)
+        geometry = f"{lengths}#let code-pixels = {codes.PIXELS}\n"
+        source = geometry + (ROOT / "exports/paper.typ").read_text("utf-8") + "".join(markups)
         (root / "main.typ").write_text(source, "utf-8", "replace")
         (root / "codes").touch()
         try:

@@ -93,8 +93,10 @@ class QuizQuestion:
         """Return the variant for each order, with its words."""
         with blamed_on(self.recipe.kind.name, self.script):
             with_recipes = list(map(self._order, orders))
+            # An own kind may seed a generator that all its searches share, so each must end before the next starts.
+            groups = [[order] for order in with_recipes] if self.script else [with_recipes]
             try:
-                variants = draw_all(with_recipes)
+                variants = [variant for group in groups for variant in draw_all(group)]
             except NoData:
                 if self.authored and self.authored.why_none:
                     raise InputError(self.authored.why_none(self._class_recipe)) from None

@@ -22,7 +22,7 @@ _fraction = lru_cache(4096)(Fraction)  # a Fraction is slow to make
 
 
 class Answers:
-    """One variant's answers to a part whose key and mistakes are as they are typed, in the part's own `form`."""
+    """One variant's key and mistaken answers for one part, converted from the typed form to the part's `form`."""
 
     def __init__(self, part: Part) -> None:
         self._part, self.asked = part, part.asked

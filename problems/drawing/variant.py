@@ -1,6 +1,6 @@
 """Draw one student's variant of one question from a seed.
 
-A `Recipe` is the question as the instructor set it. `draw` takes the kind's proposals of data in turn, works each out,
+A `Recipe` is the question as the instructor set it. `draw` takes the candidates that candidates.py finds in turn,
 and keeps the first on which the named mistakes give answers that are marked wrong.
 
 A kind is the Python for one sort of question, and an ask is one thing that it can ask for, which becomes a part. A

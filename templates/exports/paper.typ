@@ -88,7 +88,8 @@
   layout(room => block(breakable: measure(body, width: room.width).height > room.height, width: 100%, body))
 }
 
-// The four codes of each page of the document, which are known once it has been laid out.
+// The four codes of each page of the document, which are known once it has been laid out. Until then their file is
+// empty, and afterwards it has their pixels, one code after another.
 #let corner-codes = context {
   metadata((is: "page", width: page.width.pt(), height: page.height.pt()))
   let corners = ((left + top, 1, 1), (right + top, -1, 1), (right + bottom, -1, -1), (left + bottom, 1, -1))

@@ -7,6 +7,8 @@ import shlex
 import pytest
 
 from grader import InputError, check, generate, new_question, solve
+from grader.issuing.quiz_file import read_quiz
+from grader.issuing.variants import Recipient, draw_for_all, draw_questions
 from tests.support import ROOT, Week, kmquiz, kmquiz_here
 
 MANUAL = dict(re.findall(r"(?s)```(\w+)\n(.*?)```", (ROOT / "docs/reference/own-kinds.md").read_text("utf-8")))
@@ -120,3 +122,18 @@ def test_a_script_that_only_has_a_kinds_name_is_not_run(tmp_path, monkeypatch):
     (tmp_path / "centroid.py").write_text("raise SystemExit")
     monkeypatch.chdir(tmp_path)
     assert solve("centroid", points=[1, 3], labels=[1, 1])["centroids"] == [["2"]]
+
+
+def test_a_kind_that_seeds_pythons_own_generator_gives_a_student_the_same_data_in_any_class(tmp_path):
+    write(
+        tmp_path,
+        *("    while True:", "    import random\n    random.seed(int(rng.integers(10**9)))\n    while True:"),
+        *(
+            "rng.integers(1, settings.largest + 1, (settings.level(3, 4, 6), 2))",
+            "[random.choices([1, 2, settings.largest], k=2) for _ in range(4)]",
+        ),
+    )
+    quiz, students = read_quiz(tmp_path / "quiz.toml"), ["s001", "s002", "s003", "s004"]
+    together = draw_for_all(quiz, list(map(Recipient, students)), {})
+    for student, wordings in zip(students, together):
+        assert draw_questions(quiz, student)["q1"].question.given == wordings["q1"].question.given
