@@ -10,7 +10,6 @@ from typing import Any
 
 from grader.issuing.images import with_images_under
 from grader.store.tables import text_in
-from problems.authored.keys import listed
 from problems.errors import InputError, unknown
 
 MAX_BYTES, MAX_CHAIN = 2**20, 5
@@ -45,19 +44,6 @@ def _moved(question: dict[str, Any], prefix: Path) -> dict[str, Any]:
     if isinstance(question.get("files"), list):
         question["files"] = [str(prefix / str(name)) for name in question["files"]]
     return question
-
-
-def _check_right_option(used: Mapping[str, Any], stated: Mapping[str, Any]) -> None:
-    """Refuse new `options` that move an option which the bank names by its place, since another would then be right."""
-    old, new = used.get("options"), stated.get("options")
-    if not (isinstance(old, list) and isinstance(new, list)):
-        return
-    moved = [place for place, option in enumerate(old, 1) if option in new and new.index(option) + 1 != place]
-    for setting in ("right", "accept") if moved else ():
-        picks = [] if setting in stated else listed(used.get(setting, []))
-        # A pick that is neither a place nor an option's text is a formula, which may give any place.
-        if any(pick in moved if isinstance(pick, int) else pick not in old for pick in picks):
-            raise InputError(f"options moves an option that the bank's {setting} gives by place. State {setting} too.")
 
 
 def _without(settings: Mapping[str, Any], *names: str) -> dict[str, Any]:
@@ -97,5 +83,4 @@ def resolved(stated: Mapping[str, Any], folder: Path, within: Path | None = None
     if ids.count(wanted) > 1:
         raise InputError(f'use names {name}, where two questions have the id "{wanted}".')
     used = _moved(resolved(questions[ids.index(wanted)], path.parent, within, depth + 1), relative.parent)
-    _check_right_option(used, stated)
     return _inherited(used, stated) | _without(stated, "use")

@@ -2,7 +2,6 @@
 
 import json
 import re
-from contextlib import nullcontext
 
 import pytest
 from PIL import Image
@@ -42,16 +41,6 @@ def test_a_banks_images_and_banks_are_found_from_its_own_folder(tmp_path):
     (tmp_path / "quiz.toml").write_text(quiz('use = "shared/term.toml#q1"; id = "why"'))
     wording = read_quiz(tmp_path / "quiz.toml").entries[0].worded(0)
     assert wording.question.worth == 3 and wording.prompt("why")[0].startswith("![A run](data:image/png")
-
-
-@pytest.mark.parametrize(("right", "is_by_place"), [("2", True), ("[2]", True), ('"3 - k"', True), ('"b"', False)])
-def test_new_options_do_not_make_another_one_right(tmp_path, right, is_by_place):
-    (tmp_path / "bank.toml").write_text(f'[[question]]\nkind = "choice"\noptions = ["a", "b"]\nright = {right}')
-    moving = {"use": "bank.toml#q1", "options": ["new", "a", "b"]}
-    with pytest.raises(InputError, match="State right too") if is_by_place else nullcontext():
-        resolved(moving, tmp_path)
-    assert resolved(moving | {"right": 3}, tmp_path)["right"] == 3
-    assert resolved(moving | {"options": ["a", "b, reworded", "new"]}, tmp_path)
 
 
 def test_marks_and_places_beside_use_replace_the_banks_however_it_states_them(tmp_path):
