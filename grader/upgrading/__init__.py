@@ -11,7 +11,7 @@ import msgspec
 
 from grader.grading.ledger import Ledger
 from grader.grading.policy import as_stated
-from grader.store.changes import new_change, save_change
+from grader.store.changes import new_change, read_changes, save_change, state_of
 from grader.store.clock import zone_of_this_computer
 from grader.store.course import LONE_QUIZ, Course, CourseSettings, Listing
 from grader.store.database import Database, format_of
@@ -51,8 +51,13 @@ def _build(folder: Path, aside: Path, draw: Drawer) -> None:
         for change in format_2.upgraded_changes(folder, changes, keys):
             save_change(database, LONE_QUIZ, change)
         facts: list[Fact] = [Revised(max(keys), f"carried over from format {current.format}")]
-        if not changes:  # only the key still says who has had a make-up, and nothing says when it was due
-            facts += [MadeUp(student, "", record.sitting, 0) for student, record in records if record.sitting]
+        # If grading was started afresh, only the key says who has a make-up, and nothing says when it was due.
+        recorded = state_of(read_changes(database, LONE_QUIZ)).make_ups
+        facts += [
+            MadeUp(student, "", record.sitting, 0)
+            for student, record in records
+            if record.sitting and student not in recorded
+        ]
         if not changes and current.policy:
             facts.append(Ruled(as_stated(current.policy, {}, course.calendar), current.policy))
         save_change(database, LONE_QUIZ, new_change("upgrade", "kmquiz", facts, lasting=True))

@@ -114,10 +114,17 @@ def test_marks_for_everyone_from_before_the_first_edit_are_kept(served):
     assert served.grade().students["s004"].parts["q1"].marks == "1/4"
 
 
-def test_a_folder_that_is_started_afresh_keeps_its_make_up(served):
+@pytest.mark.parametrize("has_records", [False, True])
+def test_a_folder_that_is_started_afresh_keeps_its_make_up(served, has_records):
     made_up = next(student for student, record in served.key["students"].items() if record.get("sitting"))
     (served.folder / "overrides.csv").unlink()
-    (served.folder / "records.sqlite").unlink()
+    if has_records:  # those that format 2 began afresh know of no make-up
+        with closing(sqlite3.connect(served.folder / "records.sqlite")) as old, old:
+            for (trigger,) in old.execute("SELECT name FROM sqlite_master WHERE type = 'trigger'").fetchall():
+                old.execute(f"DROP TRIGGER {trigger}")
+            old.execute("DELETE FROM facts WHERE json_extract(CAST(fact AS TEXT), '$.type') = 'madeup'")
+    else:
+        (served.folder / "records.sqlite").unlink()
     shutil.rmtree(served.folder / "results")
     result = served.grade(served.hand_in("again.ipynb", served.notebook(made_up))).students[made_up]
     assert result.parts["q1"].verdict == "right" and not result.review
