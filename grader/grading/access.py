@@ -144,7 +144,11 @@ def access_of(cases: Cases, student: str, now: datetime | None = None) -> Access
     must_start = bool(policy.time_limit or policy.password) and not started
     sees_questions = (online or by_file) and not must_start
     if is_closed(cases, student, now):
-        return Access("closed", dates, ends, "This quiz is closed.", sees_questions=sees_questions, sees_marks=True)
+        # A make-up can close while a quiz with no dates goes on taking work from the class.
+        sees_marks = bool(policy.released or policy.due or policy.closes)
+        return Access(
+            "closed", dates, ends, "This quiz is closed.", sees_questions=sees_questions, sees_marks=sees_marks
+        )
     if why_not := _why_finished(cases, student, bool(timer and now > timer)):
         return Access("finished", dates, ends, why_not, sees_questions=sees_questions and bool(started))
     if not (online or by_file):

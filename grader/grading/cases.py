@@ -17,7 +17,7 @@ from grader.grading.by_key import marked_together
 from grader.grading.code_runs import with_runs
 from grader.grading.dates import Dates, dates_of, make_ups_of
 from grader.grading.doubts import Doubts
-from grader.grading.issued import Issued, issued_to, origins_by_part, variant_of
+from grader.grading.issued import Issued, data_of, issued_to, origins_by_part, variant_of
 from grader.grading.lateness import IN_TIME, Lateness, is_earlier_copy, lateness
 from grader.grading.marks import CONFIRM, Case, may_beat, result_from, work_of
 from grader.grading.repeats import Repeats
@@ -147,6 +147,9 @@ class Cases:
         late = self._lateness_by_itself(student, attempt)
         if not late.days:
             return late
+        sitting = variant_of(self.variants, student, attempt).sitting
+        if sitting and sitting not in make_ups_of(self.state, student):
+            return IN_TIME  # its make-up has been undone with its due date, and a person decides whether it counts
         copies = (other for other in self.attempts(student) if is_earlier_copy(other, attempt))
         of_copies = [self._lateness_by_itself(student, copy) for copy in copies]
         return min([late, *of_copies], key=lambda found: found.days)
@@ -158,13 +161,24 @@ class Cases:
         sitting = self._sitting_of(student, attempt)
         return lateness(self.state, self.calendar, student, attempt, sitting=sitting, is_last=is_last)
 
-    def _minding_when_they_joined(self, student: str, late: Lateness) -> Lateness:
-        """Return the lateness, in doubt if it costs marks and the student could not have been in time."""
+    def _answers_an_added_question(self, student: str, attempt: Attempt) -> bool:
+        """Return whether an attempt answers a question that the quiz lacked when the student handed in on time."""
+        on_time = [other for other in self.work_in_sitting(student) if not self._unwaived(student, other).days]
+        asked_then = {name for other in on_time for name in data_of(self.variants, student, other)}
+        added = (question for name, question in self.sheet.outline.items() if name not in asked_then)
+        return bool(on_time) and any(part in filled(attempt) for question in added for part in question.parts)
+
+    def _doubted_if_unavoidable(self, student: str, attempt: Attempt, late: Lateness) -> Lateness:
+        """Return the lateness, in doubt if it costs marks and the student may have had no way to be in time."""
         due = self.dates(student).due if late.days and late.penalty(self.state.policy) else None
-        if not (due and self.students[student].was_absent_at(due)):
+        if due and self.students[student].was_absent_at(due):
+            reason = "It is late, but the student joined the course after it was due."
+        elif due and self._answers_an_added_question(student, attempt):
+            reason = "It is late, but it answers a question that was added after the student had handed in on time."
+        else:
             return late
         remedy = f'{ACCEPT.format(student=student)}. Otherwise give an extension, or add "{student},{ON_TIME}".'
-        return late._replace(doubt=("It is late, but the student joined the course after it was due.", remedy))
+        return late._replace(doubt=(reason, remedy))
 
     def lateness(self, student: str, attempt: Attempt) -> Lateness:
         """Return how late an attempt is, after any waiver for the student or for everyone."""
@@ -172,7 +186,7 @@ class Cases:
         if ON_TIME in state.decisions.get(EVERYONE, ()):
             return IN_TIME
         if (waiver := state.decisions.get(student, _NO_DECISIONS).get(ON_TIME)) is None:
-            return self._minding_when_they_joined(student, late)
+            return self._doubted_if_unavoidable(student, attempt, late)
         # A waiver that was given before anything was late is for whatever comes.
         seen = (self._unwaived(student, other) for other in self.attempts(student) if other.id in waiver.seen)
         if 0 < max((waived.penalty(state.policy) for waived in seen), default=0) < late.penalty(state.policy):

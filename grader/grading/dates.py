@@ -7,9 +7,11 @@ from datetime import datetime, timedelta
 from fractions import Fraction
 from typing import NamedTuple
 
+from grader.lms.times import in_words
 from grader.lms.worksheet import extension_in
 from grader.store.clock import Calendar
 from grader.store.facts import EXTENSION, EXTRA_TIME, Decision, MadeUp
+from grader.store.results import Policy
 from grader.store.state import State
 from problems.errors import InputError
 
@@ -44,11 +46,10 @@ def make_ups_of(state: State, student: str) -> dict[int, MadeUp]:
 def _extension(state: State, student: str, sitting: int) -> str:
     """Return a student's extension for one sitting: a make-up, or 0 for the quiz as first issued."""
     latest = state.decisions.get(student, {}).get(EXTENSION)
-    if latest is None or student not in state.make_ups:
-        return _allowance(state, student, EXTENSION)
-    if sitting == state.make_ups[student].sitting:
-        return latest.until if latest.sitting == sitting else ""
-    return state.earlier_extensions.get((student, sitting), latest).until
+    if student not in state.make_ups or sitting == state.make_ups[student].sitting:
+        return latest.until if latest and latest.sitting == sitting else ""
+    extension = state.earlier_extensions.get((student, sitting), latest)
+    return extension.until if extension else ""
 
 
 def extension_length(state: State, student: str) -> timedelta:
@@ -72,12 +73,20 @@ def _extended(due: datetime | None, until: str, calendar: Calendar) -> datetime 
     return max(filter(None, (due, calendar.instant(until) if until else None)), default=None)
 
 
+def _from_due_to_close(policy: Policy, calendar: Calendar) -> timedelta:
+    """Return how long after its due date a quiz closes for the class. A student with a later date has as long."""
+    due, closes = (calendar.local(calendar.instant(time)) for time in (policy.due or policy.closes, policy.closes))
+    return closes - due
+
+
 def dates_of(state: State, calendar: Calendar, student: str, sitting: int | None = None) -> Dates:
     """Return a student's dates, with any extension and extra time. They are for one sitting, by default the last."""
     policy = state.policy
     make_up = state.make_ups.get(student) if sitting is None else make_ups_of(state, student).get(sitting)
-    times = (policy.opens, make_up.due, "") if make_up else (policy.opens, policy.due or policy.closes, policy.closes)
-    opens, usual_due, usual_close = (calendar.instant(time) if time else None for time in times)
+    times = policy.opens, make_up.due if make_up else policy.due or policy.closes
+    opens, usual_due = (calendar.instant(time) if time else None for time in times)
+    if make_up and opens and usual_due and usual_due <= opens:  # it is sat ahead of the class
+        opens = None
     extra_time = _extra_time(state, student)
     time_limit = timedelta(seconds=policy.time_limit) + extra_time
     grace = timedelta(seconds=policy.grace)
@@ -87,8 +96,8 @@ def dates_of(state: State, calendar: Calendar, student: str, sitting: int | None
     if not (usual_due and extended_due):
         return Dates(opens, None, None, time_limit, own_end=None if make_up else extended_due)
     due = extended_due + extra_time
-    if usual_close:  # the close stays as far after the due date as it is for the class
-        closes = calendar.later(due, calendar.local(usual_close) - calendar.local(usual_due))
+    if policy.closes and (not make_up or policy.late_penalty != "0"):
+        closes = calendar.later(due, _from_due_to_close(policy, calendar))
     elif policy.late_penalty != "0":
         closes = calendar.later(due, LATE_WORK_IS_TAKEN_FOR)
     else:
@@ -96,10 +105,33 @@ def dates_of(state: State, calendar: Calendar, student: str, sitting: int | None
     return Dates(opens, due, closes, time_limit, own_end=due + grace if make_up or due > usual_due else None)
 
 
+def _check_takes_no_time_away(decision: Decision, state: State, calendar: Calendar) -> None:
+    """Refuse an allowance that is shorter than the one which it replaces, since it may be meant to add to that one.
+
+    That is for a page's form. A row of overrides.csv plainly states the whole.
+    """
+    student = decision.student
+    if decision.row is not None:
+        return
+    before, after = (dates_of(records, calendar, student) for records in (state, state.after([decision])))
+    if after.time_limit < before.time_limit:
+        they_have = f"{in_words(_extra_time(state, student))} of extra time"
+    elif before.own_end and (after.own_end is None or after.own_end < before.own_end):
+        they_have = f"until {calendar.spoken(before.due or before.own_end)}"
+    else:
+        return
+    raise InputError(
+        f"{student} already has {they_have}, and this would leave less. "
+        "Give the whole of their time, or first take back what they have."
+    )
+
+
 def check_allowance(decision: Decision, state: State, calendar: Calendar, now: datetime) -> None:
     """Refuse an extension or extra time that would give the student no more time."""
     if decision.part == EXTRA_TIME and not state.policy.time_limit:
         raise InputError("the quiz has no time limit, so extra time would change nothing. Give an extension instead.")
+    if decision.part in (EXTENSION, EXTRA_TIME):
+        _check_takes_no_time_away(decision, state, calendar)
     if decision.part != EXTENSION:
         return
     make_up = state.make_ups.get(decision.student)

@@ -64,7 +64,7 @@ class Decision(_Fact, frozen=True):
     ticked: tuple[tuple[int, str, str], ...] = ()  # each rubric item in the share: its place, its text and its share
     reworded: bool = False  # by a change for everyone who got it, so nobody has looked at the work again
     until: str = ""  # an extension's end in ISO form; or a length in seconds; or extra time as a percentage
-    sitting: int = 0  # that an extension is for. `State` fills it in, from the make-ups that were recorded before it
+    sitting: int = 0  # that an extension is for. Where it is 0, `State` fills it in from the make-ups before it
     alone: bool = False  # it takes the place of all earlier decisions on its part, instead of lying on top of them
 
 

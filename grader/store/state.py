@@ -178,8 +178,12 @@ class State:
         place = decision.student, decision.part
         stack = self.stacks.get(place, [])
         above: list[Decision] = []
-        if decision.part == EXTENSION and decision.student in self.make_ups:
-            decision = replace(decision, sitting=self.make_ups[decision.student].sitting)
+        if decision.part == EXTENSION:
+            make_up = self.make_ups.get(decision.student)
+            sitting = make_up.sitting if make_up else 0
+            if decision.sitting > sitting:  # it was for a make-up that has been undone
+                return
+            decision = replace(decision, sitting=sitting)
         if decision.row is not None:
             self.noted.pop(place, None)
             former = self.rows.pop(place, None)
@@ -199,6 +203,9 @@ class State:
                 self.shared_under[decision.part] = max(self.revision, 1)
             if not decision.reworded:
                 self.waiting.pop(place, None)
+        elif decision.part == EXTENSION:
+            for gone in (extension for extension in self.stacks.get(place, []) if extension not in stack):
+                self.earlier_extensions.pop((decision.student, gone.sitting), None)
         self.stacks[place] = stack
         own = self.decisions.setdefault(decision.student, {})
         if stack:

@@ -148,13 +148,15 @@ class ServedQuiz:
             if student not in cases.students:
                 return None
             case = cases.of(student, weigh=False)  # which attempt is the best is costly to tell
-            has_work = (has_handed_in(case) or bool(case.attempt)) and not cases.owes_make_up(student)
+            access = access_of(cases, student)
+            is_to_sit_again = cases.owes_make_up(student) and access.can_still_answer
+            has_work = (has_handed_in(case) or bool(case.attempt)) and not is_to_sit_again
             awaits_id_check = has_id_to_check(cases, student, case.attempt)
             return QuizStanding(
                 sheet=cases.sheet,
                 member=cases.students[student],
                 policy=cases.state.policy,
-                access=access_of(cases, student),
+                access=access,
                 attempts=[work for work in cases.attempts(student) if not has_id_to_check(cases, student, work)],
                 counting=None if awaits_id_check else case.attempt,
                 has_handed_in=has_work,

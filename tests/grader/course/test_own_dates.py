@@ -1,0 +1,124 @@
+"""A student's own dates: extensions, extra time and make-ups, when they are given again or taken back."""
+
+import pytest
+
+from grader import undo
+from grader.operations.live import LiveQuiz
+from grader.operations.undoing import can_be_undone
+from grader.store.facts import EXTENSION, EXTRA_TIME, Decision
+from problems.errors import InputError
+from tests.courses import OWN, SHARED, toml
+from tests.grader.course.test_sittings import AFTER_TERM, EXAM, ONLINE, answer, make_up
+
+PENALTY = f'{ONLINE}; late_penalty = "10% a day"'
+
+
+def allow(course, what, until=""):
+    """Give ant an allowance as a page does or, with no length, take it back."""
+    quiz = LiveQuiz(course.week)
+    quiz.decide("Tess", (Decision("ant", what, until=until, taken_back=not until), quiz.view("ant").tokens[what]))
+
+
+def last_change(course):
+    return can_be_undone(LiveQuiz(course.week).changes)[-1].number
+
+
+def phase(course):
+    return LiveQuiz(course.week).access("ant").phase
+
+
+@pytest.mark.parametrize(
+    ("what", "first", "less", "more"),
+    [(EXTENSION, "3 days", "1 day", "4 days"), (EXTRA_TIME, "50%", "5 minutes", "35 minutes")],
+)
+def test_a_second_allowance_does_not_silently_take_time_away(draft, what, first, less, more):
+    draft.add(OWN, entry=EXAM).issue()
+    allow(draft, what, first)
+    with pytest.raises(InputError, match="would leave less"):
+        allow(draft, what, less)
+    allow(draft, what, more)
+    allow(draft, what)
+    allow(draft, what, less)
+
+
+def test_a_row_may_be_edited_to_a_shorter_extension(draft):
+    draft.add(OWN, entry=ONLINE).issue()
+    for length in ("3 days", "1 day"):
+        draft.override(f"ant,extension,{length},")
+        draft.grade()
+    draft.clock.set("2031-01-21 12:00")
+    assert phase(draft) == "closed"
+
+
+@pytest.mark.parametrize("taken_back", ["its extension", "the make-up"])
+def test_the_first_sittings_extension_outlasts_a_make_ups(draft, taken_back):
+    draft.add(OWN, entry=PENALTY).issue()
+    allow(draft, EXTENSION, "3 days")
+    draft.clock.set("2031-01-22 12:00")
+    answer(draft)
+    make_up(draft, "2031-01-28")
+    change = last_change(draft)
+    allow(draft, EXTENSION, "1 day")
+    if taken_back == "the make-up":
+        undo(draft.week, change=change)
+    else:
+        allow(draft, EXTENSION)
+    assert draft.marks()["ant"] == ("graded", "1")
+
+
+def test_the_first_sittings_extension_can_be_taken_back_after_a_make_up(draft):
+    draft.add(OWN, entry=PENALTY).issue()
+    allow(draft, EXTENSION, "3 days")
+    draft.clock.set("2031-01-20 12:00")
+    answer(draft)
+    make_up(draft, "2031-01-28")
+    allow(draft, EXTENSION)
+    assert draft.marks()["ant"] == ("graded", "9/10")
+
+
+def test_a_make_up_can_be_sat_in_time_and_closes_as_the_class_does(draft):
+    draft.add(OWN, entry=f"{PENALTY}; closes = 2031-01-19T23:59:00").issue()
+    draft.clock.set("2031-01-08 12:00")
+    make_up(draft, "2031-01-10")
+    assert phase(draft) == "open"
+    draft.clock.set("2031-01-11 12:00")
+    assert phase(draft) == "closed"
+
+
+def test_accepted_work_on_an_undone_make_up_is_not_late_by_the_dates_of_the_class(draft):
+    draft.add(OWN, entry=PENALTY).issue()
+    draft.clock.set("2031-01-27 12:00")
+    make_up(draft, "2031-01-28")
+    answer(draft)
+    undo(draft.week)
+    assert draft.marks()["ant"] == ("review", "1")
+
+
+def test_a_make_up_shows_no_marks_while_a_quiz_with_no_dates_is_open(draft):
+    draft.add(OWN, SHARED, entry='taken = "online"').issue()
+    make_up(draft, "")
+    for student in ("ant", "bee", "cat"):
+        answer(draft, student)
+    ant = draft.student()
+    assert "The answer is" not in ant.get(f"{ant.home}/marks").words
+
+
+def test_whoever_misses_a_make_up_sees_the_marks_that_count(draft):
+    draft.add(OWN, entry=ONLINE).issue()
+    answer(draft)
+    make_up(draft, "2031-01-28")
+    draft.clock.set(AFTER_TERM)
+    ant = draft.student()
+    assert "1 of 1" in ant.get(f"{ant.home}/marks").words
+
+
+def test_answering_an_added_question_does_not_silently_make_on_time_work_late(draft):
+    draft.add(OWN, entry=PENALTY).issue()
+    answer(draft)
+    draft.clock.set("2031-01-20 12:00")
+    (draft.root / "week1.toml").write_text(f"[[question]]\n{toml(OWN)}\n" * 2)
+    draft.issue()
+    answer(draft)
+    answer(draft, "bee")
+    marks = draft.marks()
+    assert (marks["ant"], marks["bee"]) == (("review", "9/5"), ("graded", "9/5"))
