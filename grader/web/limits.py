@@ -56,11 +56,16 @@ def is_still_asked(visit: Visit, traces: set[str]) -> bool:
     return any(quiz.is_still_asked(traces) for quiz in visit.site.quizzes.values())
 
 
+def _has_one_answer(drawn: PracticeQuestion) -> bool:
+    """Return whether a question has no other data to give, so that it has the same answer for everyone."""
+    (question,) = questions_of(drawn.question).values()
+    return question.kind in SHARED_KINDS or not question.given
+
+
 def is_asked_again(visit: Visit, drawn: PracticeQuestion) -> bool:
     """Return whether an open quiz sets this question of an earlier one, which has the same answer for everyone."""
     (question,) = questions_of(drawn.question).values()
-    has_one_answer = question.kind in SHARED_KINDS or not question.given
-    return has_one_answer and is_still_asked(visit, traces_of(question.kind, question.given))
+    return _has_one_answer(drawn) and is_still_asked(visit, traces_of(question.kind, question.given))
 
 
 class FinishedQuiz(NamedTuple):
@@ -80,7 +85,7 @@ class FinishedQuiz(NamedTuple):
         live, sheet = self.quiz.live, self.revision.sheet
         with live.reading() as cases:
             data = cases.variants.current(self.student).data.get(name, "")
-            is_theirs = data == drawn.digest or sheet.outline[name].kind in SHARED_KINDS
+            is_theirs = data == drawn.digest or _has_one_answer(drawn)
             is_new = sheet.mode == "graded" and is_theirs and reveal(cases, self.student, [data])
         if is_new:
             live.record("see a solution", self.student, lambda now: reveal(now, self.student, [data]), lasting=True)

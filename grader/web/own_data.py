@@ -1,7 +1,7 @@
 """The page "Your data", where anyone can pick a kind of question, type their own data, and get the worked solution.
 
 data_forms.py builds the form and solves it. The page needs no link, and the server keeps nothing of what is typed
-there. It refuses data that are in an open quiz.
+there. It refuses data that are in an open quiz, and notes that it has solved those of a closed one.
 """
 
 from dataclasses import replace
@@ -40,6 +40,8 @@ def _worked(visit: Visit, kind: str, texts: dict[str, str], labelled: bool) -> S
         return SolvedForm({}, {"": error.detail})
     if is_still_asked(visit, set(worked.traces)):
         return replace(worked, faults={"": IN_A_QUIZ}, working=Markup())
+    for quiz in visit.site.quizzes.values():
+        quiz.note_solved(WEEK_OF[kind], set(worked.traces))
     return worked
 
 

@@ -14,7 +14,8 @@ from typing import Any
 from msgspec.json import encode
 
 from grader.grading.access import Access, access_of, has_id_to_check
-from grader.grading.withholding import Withholding, has_handed_in
+from grader.grading.cases import Cases
+from grader.grading.withholding import Withholding, has_handed_in, reveal
 from grader.operations.live import LiveQuiz
 from grader.store import clock
 from grader.store.clock import Calendar
@@ -69,7 +70,7 @@ class OpenQuizContent:
     weeks: frozenset[int]  # whose kinds it has; one kind's working often holds the answer to its neighbour
     statements: frozenset[int]  # the weeks whose true-or-false statements it draws on
     data: set[str] = field(default_factory=set)  # a digest of each question's, for every student
-    traces: set[str] = field(default_factory=set)  # see `traces_of`
+    traces: dict[str, set[str]] = field(default_factory=dict)  # see `traces_of`; each with the data that have it
     _with_data: set[str] = field(default_factory=set)  # the holders whose data are in `data`
     _with_traces: set[str] = field(default_factory=set)
 
@@ -85,8 +86,9 @@ class OpenQuizContent:
         """Add the traces of new variants. That decodes their questions, so it is done only when needed."""
         for holder in set(self.variants.holders) - self._with_traces:
             for variant in self.variants.by_code(holder).values():
-                for question in questions_of(self.variants.stored(variant)).values():
-                    self.traces.update(traces_of(question.kind, question.given))
+                for name, question in questions_of(self.variants.stored(variant)).items():
+                    for trace in traces_of(question.kind, question.given):
+                        self.traces.setdefault(trace, set()).add(variant.data[name])
             self._with_traces.add(holder)
 
 
@@ -163,18 +165,26 @@ class ServedQuiz:
                 awaits_id_check=awaits_id_check,
             )
 
+    def _content_in(self, cases: Cases) -> OpenQuizContent:
+        """Return what the quiz holds. It is kept until the course is issued again."""
+        if not self._content or self._content.variants is not cases.variants:
+            self._content = _content_of(cases.variants)
+        self._content.read_data()
+        return self._content
+
     def graded(self) -> OpenQuizContent | None:
-        """Return what the quiz holds, if anyone can answer it now or it withholds its solutions."""
+        """Return what the quiz holds, if anyone who can see it, or has seen it, can still answer it.
+
+        A quiz that withholds its solutions counts too.
+        """
         with self.live.reading() as cases:
             opens, withholding = cases.dates(EVERYONE).opens, Withholding(cases)
-            if cases.sheet.mode != "graded" or (opens and clock.now() < opens):
+            is_unseen = opens and clock.now() < opens and not cases.state.starts
+            if cases.sheet.mode != "graded" or is_unseen:
                 return None
             if withholding.is_closed and not (withholding.with_more_time or cases.state.policy.withhold):
                 return None
-            if not self._content or self._content.variants is not cases.variants:
-                self._content = _content_of(cases.variants)
-            self._content.read_data()
-            return self._content
+            return self._content_in(cases)
 
     def is_still_asked(self, traces: set[str]) -> bool:
         """Return whether these are someone's data in this quiz, while it is open."""
@@ -182,4 +192,20 @@ class ServedQuiz:
             return False
         with self.live.reading():
             graded.read_traces()
-        return not graded.traces.isdisjoint(traces)
+        return not graded.traces.keys().isdisjoint(traces)
+
+    def note_solved(self, week: int, traces: set[str]) -> None:
+        """Record that a kind of this week has solved these data, if they are someone's in this quiz.
+
+        The quiz has closed, but that student may yet be given an extension.
+        """
+        with self.live.reading() as cases:
+            if cases.sheet.mode != "graded" or not cases.variants.holders:
+                return
+            if week not in (content := self._content_in(cases)).weeks:  # reading a whole term's traces would be slow
+                return
+            content.read_traces()
+            solved = sorted({data for trace in traces for data in content.traces.get(trace, ())})
+            is_new = reveal(cases, "", solved)
+        if is_new:
+            self.live.record("solve a student's data", "kmquiz", lambda now: reveal(now, "", solved), lasting=True)

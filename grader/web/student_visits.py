@@ -42,9 +42,17 @@ class StudentVisit(Visit):
             raise HTTPException(403, NO_LINK)
         if found.access.phase == "before" and found.access.dates.opens:
             raise HTTPException(403, f"This quiz opens on {self.when(found.access.dates.opens)}.")
-        if found.sheet.mode == "practice" and is_sitting_an_exam(learner_of(self)):
-            raise HTTPException(403, "Practice quizzes show their answers, so they are closed while you sit an exam.")
+        if found.sheet.mode == "practice":
+            self._check_gives_nothing_away()
         return found
+
+    def _check_gives_nothing_away(self) -> None:
+        """Refuse a practice quiz while the answers that it shows could be used in a graded one."""
+        if is_sitting_an_exam(learner_of(self)):
+            raise HTTPException(403, "Practice quizzes show their answers, so they are closed while you sit an exam.")
+        with self.quiz.live.reading() as cases:
+            if cases.repeats.open_elsewhere():
+                raise HTTPException(403, "This practice quiz is closed while a graded quiz asks one of its questions.")
 
     @cached_property
     def variant(self) -> tuple[StoredVariant, bytes]:

@@ -88,7 +88,7 @@ def test_a_person_chooses_when_their_marks_put_the_best_attempt_below_another(dr
 
 
 def test_a_practice_quiz_is_closed_to_whoever_is_sitting_an_exam(draft):
-    draft.add(SHARED, entry=EXAM).add(SHARED, name="drill", entry="", head='mode = "practice"').issue()
+    draft.add(OWN, entry=EXAM).add(SHARED, name="drill", entry="", head='mode = "practice"').issue()
     drill = draft.student(quiz="drill")
     pages = [drill.home, f"{drill.home}/notebook"]
     start(draft)

@@ -1,0 +1,58 @@
+"""What Practice and "Your data" solve cannot be handed in for marks unseen."""
+
+import json
+from urllib.parse import urlencode
+
+from grader.operations.live import LiveQuiz
+from tests.courses import OWN, SHARED
+from tests.grader.course.test_sittings import ONLINE, answer
+
+AFTER_THE_CLOSE = "2031-01-21 12:00"
+
+
+def solve_data_of(course, student):
+    """Type a student's data into "Your data"."""
+    question = LiveQuiz(course.week).questions(student)["q1"]
+    boxes = {name: json.dumps(value) for name, value in question.given.items()}
+    return course.student(student).get("/solve?" + urlencode({"kind": question.kind, "do": "solve"} | boxes))
+
+
+def extend(course, *students):
+    course.override(*(f"{student},extension,5 days," for student in students))
+    course.grade()
+
+
+def test_data_that_were_solved_after_the_close_go_to_review_in_an_extension(draft):
+    draft.add('kind = "assign"', entry=ONLINE).issue()
+    draft.clock.set(AFTER_THE_CLOSE)
+    assert solve_data_of(draft, "ant").status == 200
+    extend(draft, "ant", "bee")
+    answer(draft, "ant")
+    answer(draft, "bee")
+    marks = draft.marks()
+    assert (marks["ant"], marks["bee"]) == (("review", "1"), ("graded", "1"))
+
+
+def test_your_data_stays_closed_when_a_quiz_that_has_been_seen_is_postponed(draft):
+    draft.add('kind = "assign"', entry=ONLINE).issue()
+    draft.student().form()
+    draft.edit("2031-01-13T", "2031-01-17T", "course.toml")
+    assert solve_data_of(draft, "ant").status == 403
+
+
+def test_trying_a_formula_with_no_data_again_counts_as_seeing_its_solution(draft):
+    draft.add('kind = "formula"; text = "What are six sevens?"; answer = "42"', entry=ONLINE).issue()
+    draft.clock.set(AFTER_THE_CLOSE)
+    assert "six sevens" in draft.student().get("/practice/next?retry=week1").words
+    extend(draft, "ant")
+    assert "You have had your feedback" in answer(draft).words
+
+
+def test_a_practice_quiz_waits_for_a_graded_one_that_asks_its_question(draft):
+    draft.add(OWN, SHARED, entry=ONLINE)
+    draft.add(SHARED, name="same", entry="", head='mode = "practice"')
+    draft.add(OWN, name="own", entry="", head='mode = "practice"').issue()
+    same, own = draft.student(quiz="same"), draft.student(quiz="own")
+    assert (same.get(same.home).status, own.get(own.home).status) == (403, 200)
+    draft.clock.set(AFTER_THE_CLOSE)
+    assert same.get(same.home).status == 200
