@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 from typing import Literal, TypeAlias
 
 from grader.grading.cases import Cases
-from grader.grading.dates import Dates
+from grader.grading.dates import Dates, exam_started
 from grader.grading.marks import subject_of
 from grader.store import clock
 from grader.store.facts import CHECKED, EVERYONE, EXCUSED
@@ -138,8 +138,9 @@ def access_of(cases: Cases, student: str, now: datetime | None = None) -> Access
             sees_marks=True,
             is_late=is_late,
         )
-    started = cases.state.starts.get((student, cases.variants.sitting(student)))
-    timer = cases.calendar.instant(started) + dates.time_limit if started and dates.time_limit else None
+    sitting = cases.variants.sitting(student)
+    started = exam_started(cases.state, cases.calendar, student, sitting)
+    timer = started + dates.time_limit if started and dates.time_limit else None
     ends = min(filter(None, (timer, dates.closes)), default=None)
     must_start = bool(policy.time_limit or policy.password) and not started
     sees_questions = (online or by_file) and not must_start
@@ -150,7 +151,8 @@ def access_of(cases: Cases, student: str, now: datetime | None = None) -> Access
             "closed", dates, ends, "This quiz is closed.", sees_questions=sees_questions, sees_marks=sees_marks
         )
     if why_not := _why_finished(cases, student, bool(timer and now > timer)):
-        return Access("finished", dates, ends, why_not, sees_questions=sees_questions and bool(started))
+        has_seen_them = (student, sitting) in cases.state.starts
+        return Access("finished", dates, ends, why_not, sees_questions=sees_questions and has_seen_them)
     if not (online or by_file):
         return Access("open", dates, ends, "This quiz is taken on paper.")
     if must_start:

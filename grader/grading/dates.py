@@ -105,6 +105,13 @@ def dates_of(state: State, calendar: Calendar, student: str, sitting: int | None
     return Dates(opens, due, closes, time_limit, own_end=due + grace if make_up or due > usual_due else None)
 
 
+def exam_started(state: State, calendar: Calendar, student: str, sitting: int) -> datetime | None:
+    """Return when a student pressed "Start" on an exam, unless they have not, or it has been postponed since."""
+    starts = [calendar.instant(time) for time in state.exam_starts.get((student, sitting), ())]
+    opens = dates_of(state, calendar, student, sitting).opens if starts else None
+    return next((start for start in starts if opens is None or start >= opens), None)
+
+
 def _check_takes_no_time_away(decision: Decision, state: State, calendar: Calendar) -> None:
     """Refuse an allowance that is shorter than the one which it replaces, since it may be meant to add to that one.
 

@@ -10,7 +10,7 @@ attempts. An attempt was recorded after a reveal or a make-up if its `run` is hi
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from grader.grading.dates import dates_of
+from grader.grading.dates import dates_of, exam_started
 from grader.grading.issued import as_shown, data_of, is_on_last_make_up, question_shown, variant_of
 from grader.matching.choosing import ACCEPT, filled
 from grader.store.facts import Revealed
@@ -64,13 +64,22 @@ class Doubts:
         if not any(granted.student == student and granted.sitting == sitting for granted in state.all_make_ups):
             yield "It was done on a make-up that has been taken back."
 
+    def _about_a_postponement(self, student: str, attempt: Attempt) -> Iterator[str]:
+        """Yield the doubt about work on a timed exam that was postponed after the student had started it."""
+        sitting = variant_of(self.variants, student, attempt).sitting
+        if not (starts := self.state.exam_starts.get((student, sitting))):
+            return
+        started = exam_started(self.state, self.calendar, student, sitting)
+        if started is None and attempt.channel == "saved":
+            yield "They started before the exam was postponed, and never handed in, so they may have lost time."
+        elif started and started > self.calendar.instant(starts[0]):
+            yield "They started the exam both before and after it was postponed, so they have had more time."
+
     def _about_the_policy(self, student: str, attempt: Attempt) -> Iterator[str]:
         """Yield the doubts about work that came by a channel which the quiz does not take, or outside its dates."""
         policy = self.state.policy
-        if attempt.channel == "saved" and policy.time_limit and policy.opens:
-            started = self.state.starts.get((student, variant_of(self.variants, student, attempt).sitting))
-            if started and self.calendar.instant(started) < self.calendar.instant(policy.opens):
-                yield "They started before the exam was postponed, and never handed in, so they may have lost time."
+        if policy.time_limit and policy.opens:
+            yield from self._about_a_postponement(student, attempt)
         # A table of answers that staff have typed may have been copied from files or from paper.
         channels = {"files", "paper"} if attempt.origin.lms == "table" else {attempt.channel}
         if attempt.channel in ("files", "paper") and channels.isdisjoint(policy.taken):

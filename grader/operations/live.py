@@ -164,7 +164,8 @@ class LiveQuiz:
         """Note that a student has their questions before them. An exam's clock starts, if its password is given."""
         with self.reading() as cases:
             has_started = (student, cases.variants.sitting(student)) in cases.state.starts
-            if has_started and (not as_notebook or student in cases.state.took_notebooks):
+            is_noted = has_started and (not as_notebook or student in cases.state.took_notebooks)
+            if is_noted and access_of(cases, student).phase != "ready":
                 return
         with self._writing() as cases:
             access, wanted = access_of(cases, student), cases.state.policy.password

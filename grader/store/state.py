@@ -73,6 +73,8 @@ class State:
     earlier_extensions: dict[tuple[str, int], Decision] = field(default_factory=dict)  # by student and past sitting
     all_make_ups: list[MadeUp] = field(default_factory=list)
     starts: dict[tuple[str, int], str] = field(default_factory=dict)  # the time, by student and sitting
+    # Every such time at which the quiz was an exam, which has a time limit or a password. Only these start a clock.
+    exam_starts: dict[tuple[str, int], list[str]] = field(default_factory=dict)
     took_notebooks: set[str] = field(default_factory=set)  # the students who downloaded theirs from the web app
     accounts: dict[str, dict[str, str]] = field(default_factory=dict)  # LMS → its number → student
     standings: dict[str, HandInReported] = field(default_factory=dict)
@@ -151,6 +153,8 @@ class State:
                 self.totals_given.pop(student, None)
             case Started(student, sitting, time, as_notebook):
                 self.starts.setdefault((student, sitting), time)
+                if not as_notebook and (self.policy.time_limit or self.policy.password):
+                    self.exam_starts.setdefault((student, sitting), []).append(time)
                 if as_notebook:
                     self.took_notebooks.add(student)
             case AccountMatched(lms, account, student):

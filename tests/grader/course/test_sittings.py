@@ -78,6 +78,30 @@ def test_work_that_was_cut_short_by_postponing_the_exam_goes_to_review(draft):
     assert draft.marks()["ant"] == ("review", "1")
 
 
+def test_a_postponed_exam_can_be_started_again_and_that_work_goes_to_review(draft):
+    draft.add(OWN, entry=EXAM).issue()
+    start(draft)
+    draft.edit("2031-01-15T", "2031-01-17T", "course.toml")
+    draft.clock.set("2031-01-17 12:00")
+    start(draft)
+    answer(draft)
+    assert draft.marks()["ant"] == ("review", "1")
+    assert "both before and after" in draft.reasons()
+
+
+@pytest.mark.parametrize("setting", ['time_limit = "60 minutes"', 'password = "open"'])
+def test_a_look_at_a_quiz_before_it_became_an_exam_is_no_start(draft, setting):
+    draft.add(OWN, entry=ONLINE).issue()
+    ant = draft.student()
+    ant.get(ant.home)
+    draft.clock.on(days=1)
+    draft.edit("taken", f"{setting}\ntaken", "course.toml")
+    assert "You have not started" in answer(draft).words
+    ant.post(ant.home, {"do": "start", "password": "open"})
+    answer(draft)
+    assert draft.marks()["ant"] == ("graded", "1")
+
+
 def test_a_person_chooses_when_their_marks_put_the_best_attempt_below_another(draft):
     draft.add(OWN, OWN, entry=f'{ONLINE}; attempt = "best"').issue()
     answer(draft, q1="1")
