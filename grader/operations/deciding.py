@@ -43,8 +43,10 @@ def tokens_of(cases: Cases, student: str) -> dict[str, str]:
     """Return a digest of what a TA sees when deciding each thing. An allowance does not depend on the work."""
     case, variant = cases.of(student), cases.variants.current(student)
     seen = digest_of(variant.digest, case.attempt, case.concerns)
+    requests = cases.state.waiting  # a decision settles these, so its maker must have read them
     tokens = {
-        name: digest_of(seen, case.own.get(name), case.shared.get(name)) for name in (*cases.sheet.parts, CHECKED)
+        name: digest_of(seen, case.own.get(name), case.shared.get(name), requests.get((student, name)))
+        for name in (*cases.sheet.parts, CHECKED)
     }
     tokens[FILE] = digest_of(seen, [attempt.id for attempt in cases.attempts(student)])
     return tokens | {name: digest_of(case.own.get(name), seen if name == ON_TIME else "") for name in ALLOWANCES}

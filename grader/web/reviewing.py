@@ -91,7 +91,8 @@ def _ticked_before(rubric: list[rubrics.RubricChoice], decided: Decision | None)
 def _item_page(visit: StaffVisit, item: Item, problem: str = "", status: int = 200) -> Response:
     """Show one answer with the key, its twins and the rubric, and hold those items for this TA."""
     queue, appeals = visit.quiz.queue, visit.appeals()
-    students = visit.students()
+    # Whoever has asked for a second look at the part is decided alone, with their request in view.
+    students = visit.students() - {appeal.student for appeal in appeals if appeal.part == item.part}
     twins = [student for student in queue.twins(item, visit.marker) if student in students]
     holder, shown = queue.holder(item, visit.marker), visit.ask(marking.shown, item, twins)
     items, in_queue = visit.items(), bool(visit.text("queue"))

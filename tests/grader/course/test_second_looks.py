@@ -93,3 +93,19 @@ def test_a_request_on_a_part_that_has_gone_does_not_block_the_queue(wrong):
     wrong.edit("kind =", 'id = "other"\nmarks = 0\nkind =', replace=["week1/other"])
     tess = wrong.staff("Tess")
     assert tess.get(f"{tess.home}/queue").status == 200
+
+
+def test_no_decision_settles_a_request_that_its_maker_has_not_read(draft):
+    draft.add(WRITTEN).issue()
+    ant, bee, tess = draft.student("ant"), draft.student("bee"), draft.staff("Tess")
+    for device in (ant, bee):
+        device.hand_in({"q1": "It falls."})
+    draft.clock.set("2031-01-21 12:00")
+    bee.post(f"{bee.home}/marks", {"part": "q1", "reason": "Please read the notes."})
+    tess.get(tess.home)
+    page = tess.get(f"{tess.home}/item?student=ant&part=q1")
+    ant.post(f"{ant.home}/marks", {"part": "q1", "reason": "Please read the book."})
+    page = decide(tess, page, give="none")
+    assert page.status == 409 and "Please read the book." in page.words
+    decide(tess, page, give="none")
+    assert [draft.marks()[student][0] for student in ("ant", "bee")] == ["graded", "review"]
