@@ -98,7 +98,7 @@ class State:
         state.decisions = {student: dict(own) for student, own in self.decisions.items()}
         state.stacks, state.waiting = dict(self.stacks), dict(self.waiting)
         state.rows, state.noted = dict(self.rows), dict(self.noted)
-        state.shared_under = dict(self.shared_under)
+        state.shared_under, state.earlier_extensions = dict(self.shared_under), dict(self.earlier_extensions)
         state.apply(decisions)
         return state
 

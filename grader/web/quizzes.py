@@ -179,7 +179,7 @@ class ServedQuiz:
         """
         with self.live.reading() as cases:
             opens, withholding = cases.dates(EVERYONE).opens, Withholding(cases)
-            is_unseen = opens and clock.now() < opens and not cases.state.starts
+            is_unseen = opens and clock.now() < opens and not (cases.state.starts or cases.state.make_ups)
             if cases.sheet.mode != "graded" or is_unseen:
                 return None
             if withholding.is_closed and not (withholding.with_more_time or cases.state.policy.withhold):

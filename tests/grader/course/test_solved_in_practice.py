@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 
 from grader.operations.live import LiveQuiz
 from tests.courses import OWN, SHARED
-from tests.grader.course.test_sittings import ONLINE, answer
+from tests.grader.course.test_sittings import ONLINE, answer, make_up
 
 AFTER_THE_CLOSE = "2031-01-21 12:00"
 
@@ -56,3 +56,11 @@ def test_a_practice_quiz_waits_for_a_graded_one_that_asks_its_question(draft):
     assert (same.get(same.home).status, own.get(own.home).status) == (403, 200)
     draft.clock.set(AFTER_THE_CLOSE)
     assert same.get(same.home).status == 200
+
+
+def test_a_make_up_that_closes_before_the_quiz_opens_cannot_be_tried_again(draft):
+    draft.add(SHARED, entry=ONLINE).issue()
+    draft.clock.set("2031-01-08 12:00")
+    make_up(draft, "2031-01-10")
+    draft.clock.set("2031-01-11 12:00")
+    assert draft.student().get("/practice/next?retry=week1").status == 403
