@@ -1,4 +1,8 @@
-"""The command line. Each command imports its work only when it runs, so that --help is quick."""
+"""The command line. Each command imports its work only when it runs, so that --help is quick.
+
+`main` is what the program `kmquiz` runs. The commands are written with the library click, in one module for each group,
+and each module lists its own in `COMMANDS`. A command's docstring is its help text.
+"""
 
 import errno
 import gc

@@ -1,4 +1,4 @@
-"""Arguments that several commands take."""
+"""Arguments and options that several commands take, as click's decorators: a command writes `@arguments.folder`."""
 
 from pathlib import Path
 

@@ -1,4 +1,8 @@
-"""The commands about the kinds of question themselves: kinds and solve."""
+"""The commands about the kinds of question themselves: kinds and solve.
+
+A kind is one sort of question, such as a step of k-means, and its givens are its data. `kinds` describes them, and
+`solve` works one out on the user's own data. An ask is one thing that a kind can work out.
+"""
 
 import json
 import sys
@@ -33,11 +37,13 @@ def _kind_and_options(words: tuple[str, ...]) -> tuple[str, dict[str, str]]:
 
     The options depend on the kind, so they are read here. One with no value, such as --intercept, is true.
     """
-    names, options, waiting = [], {}, ""
+    names, options = [], {}
+    waiting = ""  # the option whose value may be the next word
     for word in words:
         if word.startswith("--"):
-            name, equals, value = word[2:].partition("=")
-            options[name], waiting = (value, "") if equals else ("true", name)
+            name, equals, value = word.removeprefix("--").partition("=")
+            options[name] = value if equals else "true"
+            waiting = "" if equals else name
         elif waiting:
             options[waiting], waiting = word, ""
         else:

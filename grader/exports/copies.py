@@ -1,7 +1,8 @@
-"""Choose which sheets an export prints, and in which files.
+"""Choose which sheets an export to paper prints, and in which files.
 
-There are students' own sheets, a master of each lettered version to photocopy, and numbered spares. A bundle is the
-sheets of one file.
+There are three sorts of `Copy`. A named one is a student's own, with their own data. A master is one lettered version,
+to be photocopied for everyone who takes it. A spare is for someone who turns up without a sheet. A bundle is the sheets
+of one PDF file, such as one section's. paper.py has these typeset.
 """
 
 from collections.abc import Sequence
@@ -18,15 +19,15 @@ from problems.errors import InputError
 NAMED, SPARES = "quiz", "spares"  # names of bundles, and so of files
 MASTER, SECTION = "master-", "section-"  # how the names of others start
 MAX_SPARES = 500
-LEAST_SPARES, SPARE_SHARE = 2, 0.02
+LEAST_SPARES, SPARE_SHARE = 2, 0.02  # by default there are this many spares, or this share of the class if that is more
 
 
 class Copy(NamedTuple):
     """One sheet to print."""
 
     heading: Heading
-    holder: str  # under whose name its variant is kept
-    questions: bytes
+    holder: str  # the student, version or spare under whose name its questions are stored
+    questions: bytes  # as JSON
     student: str = ""
 
 

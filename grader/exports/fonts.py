@@ -1,4 +1,8 @@
-"""Find the fonts for a PDF, and the characters that none of them has."""
+"""Find the fonts for a PDF, and the characters that none of them has.
+
+Printed sheets are set by Typst, which silently prints an empty box for a character that no font has. So the export asks
+`unprintable` first. It then leaves such a student's name off their sheet, and refuses such a quiz.
+"""
 
 import re
 from functools import cache

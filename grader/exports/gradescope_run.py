@@ -1,6 +1,10 @@
 """The program that runs inside Gradescope: it marks one submission, and writes Gradescope's results.json.
 
 A student sees at once only how their answers were read. Marks and answers are shown when the grades are published.
+
+gradescope.py exports this with the quiz's key, as an autograder. Gradescope runs it with one folder, which has the key
+in source/, the student's files in submission/, and who sent them in submission_metadata.json. A `Report` is the JSON
+that Gradescope wants back: a score, and a list of "tests", each with its own score, output and visibility.
 """
 
 import json
@@ -83,9 +87,10 @@ def _marked(key: Key, student: str, attempts: list[Attempt], directory: Director
     remarks = [terminal(seen.passage(), gap="\n"), *(concern.reason for concern in result.review)]
     # Whether a part goes to review can depend on the key, so only the doubts of the check itself may show.
     is_in_doubt = bool(result.review) or any(part.doubt for part in seen.parts.values())
+    flag = " (needs review)" if result.review and seen.found else ""
     tests = [
         _visible(
-            f"{seen.found} of {len(seen.parts)} answers found" + " (needs review)" * bool(result.review and seen.found),
+            f"{seen.found} of {len(seen.parts)} answers found{flag}",
             seen.found == len(seen.parts) and not is_in_doubt,
             "\n".join(remarks),
         )

@@ -1,6 +1,8 @@
 """Export a zip by which Moodle hands each student their own notebook.
 
-It is uploaded with an assignment's "Upload multiple feedback files in a zip".
+Moodle has no way to give each student a different file with an assignment, but it can give each their own feedback
+file. So the teacher uploads this zip with "Upload multiple feedback files in a zip". Moodle knows whose each file is by
+the participant's number in its folder's name, and those numbers come from the assignment's grading worksheet.
 """
 
 from grader.exports import ExportRequest

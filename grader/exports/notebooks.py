@@ -1,4 +1,4 @@
-"""Export the students' notebooks into a folder of their own, to hand out."""
+"""Export the students' notebooks into a folder of their own, to hand out. That folder has nothing secret in it."""
 
 from pathlib import PurePosixPath
 
@@ -8,6 +8,7 @@ from problems.words import counted
 
 
 def write(request: ExportRequest) -> list[str]:
+    """Copy each notebook once, though the students of a lettered version share one. Return what to tell the teacher."""
     names = {record.notebook for record in request.key.students.values()}
     for name in names:
         write_whole(request.out / PurePosixPath(name).name, (request.folder / name).read_bytes())

@@ -2,6 +2,10 @@
 
 The layout is decided here, from estimated heights: a figure stands beside the words where there is room, and a
 question's data stay on the page of its first part.
+
+Typst is the typesetter that makes the PDF (typesetting.py). `SheetWriter.markup` is the way in. Each part gets a box,
+with bubbles to fill in where a scanner can read the answer from those (grader/scans/bubbles.py), and otherwise with
+room to write. Lengths are in points, of which there are 72 to an inch.
 """
 
 from collections.abc import Mapping
@@ -67,7 +71,7 @@ def expected(part: Part) -> str:
 
 
 def _marks(worth: Any) -> str:
-    return f"{decimal(worth)} mark{'s' * (worth != 1)}"
+    return f"{decimal(worth)} {'mark' if worth == 1 else 'marks'}"
 
 
 def _box_height(part: Part) -> int:
@@ -75,7 +79,8 @@ def _box_height(part: Part) -> int:
     asked = part.asked
     if part.code or part.is_written:
         return 200 if part.code else 150
-    return max(36, 16 + 18 * getattr(asked, "rows", 1), 40 * ("list" in asked.expected))
+    least = 40 if "list" in asked.expected else 36
+    return max(least, 16 + 18 * getattr(asked, "rows", 1))
 
 
 def _height(passage: Passage) -> int:
@@ -83,12 +88,14 @@ def _height(passage: Passage) -> int:
 
     def lines(block: Block) -> float:
         if isinstance(block, str):
-            return 1 + length_of(block) / 55 + block.count("\n") + block.count("\\\\") + 20 * ("![" in block)
-        if isinstance(block, Table):
+            breaks = block.count("\n") + block.count("\\\\")  # the second is a new row of a matrix
+            for_an_image = 20 if "![" in block else 0
+            return 1 + length_of(block) / 55 + breaks + for_an_image  # a line holds about 55 characters
+        if isinstance(block, Table):  # a row grows by a line for each 30 characters of its longest cell
             return sum(1.2 + max(map(len, row), default=0) // 30 for row in block.rows) + 2
-        return 22
+        return 22  # a figure
 
-    return round(12 * sum(map(lines, passage)))
+    return round(12 * sum(map(lines, passage)))  # a line is 12 points high
 
 
 def _drawn(drawing: BubbleGrid | None) -> str:
@@ -145,6 +152,7 @@ class SheetWriter:
         parts = [self._part(part, wording) for part in wording.question.parts]
         scenes = [block for block in situation if not isinstance(block, str | Table)]
         drawn, width, height = figure(scenes[0], SCALE) if len(scenes) == 1 else ("", WIDTH, 0)
+        # The situation is split into what stands above, at full width, and what stands in a column beside the figure.
         above, column = situation, Passage()
         if is_beside := WIDTH - width >= COLUMN and height > width / 3:
             words = [block for block in situation if block is not scenes[0]]
@@ -153,6 +161,7 @@ class SheetWriter:
             split = max((place for place, wide in enumerate(is_wide, 1) if wide), default=0)
             above, column = words[:split], words[split:]
         markup, filled = typst(column, self.picture, WIDTH - width - GUTTER), float(_height(column))
+        # Add parts to the column until it is about as tall as the figure. `filled` is its height so far.
         placed = 0
         for part in parts if is_beside else ():
             if not part.fits_a_column or (placed and filled + 15 >= height):

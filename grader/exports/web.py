@@ -1,4 +1,8 @@
-"""Export the notebooks as a folder for any static web host, with a table of private links for a mail merge."""
+"""Export the notebooks as a folder for any static web host, with a table of private links for a mail merge.
+
+A static host has no log-in, so a notebook is kept private by its address alone: site/TOKEN/s001.ipynb. The token is
+made from the quiz's secret and the student's id. links.csv has each student's address, to be sent to them by e-mail.
+"""
 
 import hmac
 from contextlib import suppress
@@ -11,11 +15,13 @@ from grader.store.ids import file_stem, folded
 from grader.store.key import email_of
 from grader.store.tables import csv_bytes
 
+TOKEN_LENGTH = 24  # in hexadecimal digits
+
 
 def _earlier(site: Path, quiz: str) -> set[Path]:
     """Return this quiz's notebooks from an earlier export. Another quiz may share the site."""
     own_line = f"Quiz `{quiz}`".encode()
-    return {path for path in site.glob(f"{'[0-9a-f]' * 24}/*.ipynb") if own_line in path.read_bytes()}
+    return {path for path in site.glob(f"{'[0-9a-f]' * TOKEN_LENGTH}/*.ipynb") if own_line in path.read_bytes()}
 
 
 def write(request: ExportRequest) -> list[str]:
@@ -27,7 +33,10 @@ def write(request: ExportRequest) -> list[str]:
     for student, record in key.students.items():
         file = f"{file_stem(student)}.ipynb"
         # A link that has been sent keeps working, even if the seed has changed.
-        token = tokens.get(file) or hmac.digest(key.secret.encode(), folded(student).encode(), "sha256").hex()[:24]
+        token = (
+            tokens.get(file)
+            or hmac.digest(key.secret.encode(), folded(student).encode(), "sha256").hex()[:TOKEN_LENGTH]
+        )
         earlier.discard(site / (name := f"{token}/{file}"))
         write_whole(site / name, (request.folder / record.notebook).read_bytes())
         rows.append(

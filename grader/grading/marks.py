@@ -2,6 +2,11 @@
 
 A decision applies only to the answer that it was made about. If the answer or the key has changed since, the part goes
 back to a person. Nothing here reads the records or the clock, so it can run in a worker.
+
+`result_of` is the way in. A `Case` (put together by cases.py) has the attempt that counts and the staff's decisions. A
+decision gives a share of a part's marks, from 0 to 1, or a transcript of handwriting; the decision `checked` accepts
+the marks as they stand. A doubt, or `Concern`, is a reason for a person to look, and puts the result in "review". Marks
+are exact fractions, kept as text such as "2/3".
 """
 
 from collections.abc import Iterable, Iterator, Mapping
@@ -193,13 +198,14 @@ def _total(marks: tuple[str | None, ...]) -> Fraction | None:
 
 def may_beat(one: tuple[Result, str], other: tuple[Result, str], questions: Questions) -> bool:
     """Return whether a person's marks could put one attempt above the other. Each comes with its penalty."""
-    (ours, kept), (theirs, their_kept) = ((result.parts, 1 - Fraction(share)) for result, share in (one, other))
-    lead = Fraction(0)
+    (our_result, our_penalty), (their_result, their_penalty) = one, other
+    ours, theirs = our_result.parts, their_result.parts
+    kept, their_kept = 1 - Fraction(our_penalty), 1 - Fraction(their_penalty)
+    lead = Fraction(0)  # at its greatest: our unmarked parts get full marks, and theirs get none
     for name, part in parts_of(questions).items():
         our_part, their_part = ours[name], theirs[name]
-        if (
-            our_part.marks is their_part.marks is None and our_part.typed == their_part.typed
-        ):  # the same answer will get the same marks
+        are_both_unmarked = our_part.marks is None and their_part.marks is None
+        if are_both_unmarked and our_part.typed == their_part.typed:  # the same answer will get the same marks
             lead += max(part.worth * (kept - their_kept), Fraction(0))
         else:
             lead += Fraction(our_part.marks or part.worth) * kept - Fraction(their_part.marks or 0) * their_kept
@@ -256,13 +262,17 @@ def result_from(by_key: Iterable[PartMark], case: Case, questions: Questions, de
         parts[name] = replace(parts[name], marks="0", review=None)
     concerns = _after_marking_by_hand(concerns, case, worths) if case.own else concerns
     checked = case.own.get(CHECKED)
-    if checked := checked if checked and _fits(checked, case) else None:
+    if checked and not _fits(checked, case):
+        checked = None
+    if checked:
         concerns = [concern for concern in concerns if concern.reason not in checked.seen]
         parts = {name: _accepted(part, name, checked) for name, part in parts.items()}
     total = _total(tuple(part.marks for part in parts.values()))
     penalty = total * exact.load(case.penalty) if case.late and total else 0
     needs_review = concerns or any(part.review for part in parts.values())
-    status: Status = "review" if needs_review else "graded" if parts else "missing"
+    status: Status = "graded" if parts else "missing"
+    if needs_review:
+        status = "review"
     result = Result(
         status,
         None if total is None else str(total - penalty if penalty else total),

@@ -1,7 +1,11 @@
-"""Rows of a table whose answers are right for someone else's data, for the next column, or for another quiz.
+"""Find the rows of a table whose answers are right for someone else's data, for the next column, or for another quiz.
 
-Whoever keys a table in can slip by a row or a column, and the student would get 0 for it. So such a row goes to a
-person, unless chance explains the match. No mark is changed.
+Whoever keys in a table of paper answers can slip by a row or a column, and the student would get 0 for it. So such a
+row goes to a person, unless chance explains the match. No mark is changed.
+
+`misfiled` is the way in. Each student has their own data, and so their own key (the right answers). If three of a row's
+wrong answers are just the key of the student in the next row, that is no accident; one such "yes" could well be. A
+spare is a printed sheet that was issued to nobody, for a student who turns up without their own.
 """
 
 from collections import Counter

@@ -1,4 +1,9 @@
-"""The files of the WebAssembly sandbox: fetched once, and checked against pinned sums."""
+"""Fetch the files of the WebAssembly sandbox once, and check them against pinned sums.
+
+Where Linux's own sandbox is not to be had, students' code runs in Pyodide, which is Python compiled to WebAssembly.
+Pyodide runs under Deno, a JavaScript engine. `fetch` gets Pyodide from npm and the libraries from PyPI. Each table
+below gives a file's SHA-256 sum, and a file that differs is never used.
+"""
 
 import hashlib
 import os
@@ -85,5 +90,5 @@ def fetch(downloads: Path) -> None:
     npm = [deno(), "cache", "--no-config", "--no-lock", f"npm:pyodide@{PYODIDE}"]
     _fetch("Pyodide (6 MB)", npm, FROM_NPM, downloads, **network_settings())
     pip = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary=:all:", "--python-version=3.14"]
-    pins = ["==".join(name.split("-")[:2]) for name in WHEELS]
+    pins = ["==".join(name.split("-")[:2]) for name in WHEELS]  # such as "sympy==1.14.0"
     _fetch("NumPy, SymPy and pytest (14 MB)", [*pip, f"--platform={PLATFORM}", *pins], WHEELS, downloads)

@@ -1,4 +1,11 @@
-"""The sandbox on Linux: a parent process imports the libraries, and forks a confined child for each student."""
+"""The sandbox on Linux: a parent process imports the libraries, and forks a confined child for each student.
+
+Importing NumPy takes far longer than running an answer, so it is done once, in the parent (inside/parent.py). Each
+child is a copy of that, which shuts itself off from files and the network before it reads any student's code. This
+module is the grader's own side: `Parent` and `Child` are handles on those processes. A group is a set of libraries,
+such as pandas, that is imported only if some code names it. The guards are the restrictions, which the parent tries out
+before it says that it is ready.
+"""
 
 import atexit
 import json
@@ -30,6 +37,7 @@ ENVIRONMENT = {
     "NPY_ENABLE_CPU_FEATURES": "none",
     "MPLBACKEND": "agg",
 }
+# The program that the parent runs. It starts with no site packages, so it is told where the libraries are.
 START = """import json, sys
 settings = json.loads(sys.argv[1])
 sys.path += settings["package_folders"]

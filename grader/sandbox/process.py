@@ -1,4 +1,8 @@
-"""The interface that both sandboxes offer: a process of one student's own."""
+"""The interface that both sandboxes offer: a process of one student's own.
+
+linux.py's `Child` and webassembly.py's `Deno` each implement `Process`. session.py sends such a process requests, one
+line of JSON each, and reads its replies, without knowing which sort it is.
+"""
 
 from typing import Protocol
 

@@ -1,4 +1,10 @@
-"""Choose the sandbox: Linux's own where it works, and otherwise WebAssembly if that extra is installed."""
+"""Choose the sandbox: Linux's own where it works, and otherwise WebAssembly if that extra is installed.
+
+Linux's needs Landlock, which is the kernel's way for a process to give up its access to files. The extra is the
+optional dependencies that `pip install ".[code]"` brings. The rest of the grader calls `start` for a new confined
+process, and never needs to know which sandbox it is. A group is a set of libraries, such as pandas, that is imported
+ahead for code that names it.
+"""
 
 import os
 import sys

@@ -1,4 +1,10 @@
-"""One student's process: cells and calls go in, and plain data or a failure comes out."""
+"""Talk to one student's process in the sandbox: cells and calls go in, and plain data or a failure comes out.
+
+Each request and each reply is one line of JSON, and inside/guest.py is the other end. A usual exchange is `load`, which
+runs the student's cells, and then `get` or `call`. While it waits for a reply, the session looks at the process every
+`GLANCE` seconds, and ends it if it has used too much time, memory, output or disk. Nothing that the process sends is
+trusted.
+"""
 
 import time
 from base64 import b64encode
@@ -39,9 +45,10 @@ class _Stopwatch:
 
         try:
             process = psutil.Process(self._pid)
-            cpu, status, resident = sum(process.cpu_times()[:2]), process.status(), process.memory_info().rss
+            times, status, resident = process.cpu_times(), process.status(), process.memory_info().rss
         except psutil.Error:  # it has ended, as the next read will show
             return None
+        cpu = times.user + times.system
         used = 0 if self._last_cpu is None else cpu - self._last_cpu
         self._last_cpu = cpu
         if status == psutil.STATUS_SLEEPING:

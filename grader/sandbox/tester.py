@@ -1,6 +1,10 @@
 """Processes that run an instructor's hidden tests, outside the sandbox. Each serves one student after another.
 
 The tests have processes of their own because pytest is not safe in threads, and a test may change what it likes.
+
+The student's code still runs only in the sandbox. A test reaches it through a stand-in, which passes each call across
+(inside/testing.py), so the code can never read the tests. `results_of` is the grader's side: it sends a `TestRequest`
+as a line of JSON to an idle process. `serve` is that process's side.
 """
 
 import atexit
@@ -84,6 +88,7 @@ def _run(job: TestRequest) -> object:
             job.source,
             job.tests,
             session,
+            # The first load has been done already, and any later one is done afresh.
             lambda: loaded.pop() if loaded else session.load(job.cells, job.files, libraries),
             Path(folder),
         )

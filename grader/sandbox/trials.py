@@ -1,4 +1,12 @@
-"""Run one answer's code: call its function, run tests on it, or fetch its value."""
+"""Run one answer's code: call its function, run tests on it, or fetch its value.
+
+- `call` is for a `Function` question, whose answer is called on hidden arguments.
+- `examine` is for a `Tested` question, which the instructor's pytest file marks. `try_visible` runs only some.
+- `fetch` is for an ordinary answer that a notebook computes, such as `q1 = X.mean()`.
+
+Each returns a `Run`, which only says what happened. It is marked later, against the key. `cells` are the pieces of the
+student's code, each with the number of its cell.
+"""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,4 +1,10 @@
-"""The sandbox on other systems: Python compiled to WebAssembly (Pyodide), under Deno."""
+"""The sandbox on other systems: Python compiled to WebAssembly (Pyodide), under the JavaScript engine Deno.
+
+Code in WebAssembly can reach only what its host allows, and Deno is allowed only to read its own folder. Starting
+Pyodide and importing NumPy is slow. So `folder_for` does that once and saves the interpreter's whole memory in a file,
+from which each student's process (`Deno`) starts. A group is a set of libraries, such as SymPy, that is imported only
+if some code names it.
+"""
 
 import hashlib
 import json
@@ -16,7 +22,9 @@ from grader.sandbox.downloads import FROM_NPM, WHEELS, announce, deno, fetch
 from grader.sandbox.inside.replies import MEMORY
 from grader.sandbox.process import Unavailable
 
-# Two hooks for inside/main.mjs, in a file whose sum is pinned: where an extension goes, and where chance comes from.
+# Two changes to Pyodide's loader, each as its old text and its new. They let inside/main.mjs choose where in memory a
+# compiled extension is put, and supply the random bytes. The file's sum is pinned, so the old texts are sure to be
+# there.
 HOOKS = {
     b"getMemory(metadata.memorySize+memAlign)": b"Module.placeAt??getMemory(metadata.memorySize+memAlign)",
     b"(randomFill=initRandomFill())(view)": b"Module.chance(view)",

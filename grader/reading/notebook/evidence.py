@@ -1,9 +1,12 @@
 """Find the saved output of a computed answer, and anything that casts doubt on it.
 
-A saved output can be out of date, because cells can be run in any order and edited afterwards. The execution counts
-give most of that away. This module also picks out the statements that the answer needs, so that the sandbox can run
-just those. Throughout, `last` is the step that gives the answer its value, and steps from `until` on belong to a later
-attempt.
+A saved output can be out of date, because cells can be run in any order and edited afterwards. The execution counts,
+the numbers that Jupyter prints beside each cell, give most of that away. This module also picks out the statements that
+the answer needs, so that the sandbox can run just those.
+
+A `Flow` (flow.py) lists the notebook's statements in order, as steps. A name's writers are the steps that set or change
+it, and its shows are those that print or display it. Throughout, `last` is the step that gives the answer its value,
+and steps from `until` on belong to a later attempt at it.
 """
 
 from bisect import bisect_left, bisect_right
@@ -23,7 +26,7 @@ FROM_THE_TOP = "Run the notebook again from the top, and save it."
 def _quoted(step: FlowStep) -> str:
     """Return the start of a step's text, in quotes, for a message."""
     line = step.statement.text.partition("\n")[0]
-    return f"“{line[:60]}{'…' * (len(line) > 60)}”"
+    return f"“{line[:60]}{'…' if len(line) > 60 else ''}”"
 
 
 def _shows(flow: Flow, name: str, last: FlowStep, until: int) -> tuple[str, list[FlowStep]]:
@@ -45,9 +48,8 @@ def outputs_of(flow: Flow, name: str, last: FlowStep, until: int) -> list[Output
     name, shows = _shows(flow, name, last, until)
     for step in shows[-MAX_SHOWS:]:
         cell = flow.cells[step.cell]
-        is_later = (
-            step.cell == last.cell or (cell.count or 0) > (assigned_count or 0) or cell.count is assigned_count is None
-        )
+        has_no_counts = cell.count is None and assigned_count is None  # some programs save none
+        is_later = step.cell == last.cell or (cell.count or 0) > (assigned_count or 0) or has_no_counts
         if is_later and (cell.result or cell.printed or cell.displays):
             found.append(output_of(name, step, cell, [other for other in flow.steps if other.cell == step.cell]))
     outputs = [output for output in found if output]
@@ -71,6 +73,7 @@ class _Runs:
         # For each execution count, the first cell that has it.
         self.first = {cell.count: index for index, cell in reversed(list(enumerate(flow.cells)))}
         self.counts = sorted(filter(None, self.first))
+        # For each name, the steps that write it, in the order in which they were run.
         self.writers = cache(lambda name: sorted(flow.writers.get(name, ()), key=self.count))
 
     def count(self, step: FlowStep) -> int:
@@ -89,15 +92,13 @@ class _Runs:
             return f"The cell with {_quoted(source)} {fault}, so the output may be out of date."
         if self.is_restarted(source) and not self.is_restarted(step):
             return f"The cell with {_quoted(source)} seems to have been run again after a restart."
-        for other in writers[
-            bisect_right(writers, source_count, key=self.count) : bisect_left(writers, step_count, key=self.count)
-        ]:
+        first_between = bisect_right(writers, source_count, key=self.count)
+        for other in writers[first_between : bisect_left(writers, step_count, key=self.count)]:
             if other.statement.text != source.statement.text or name in other.changes:
                 return f"The cell with {_quoted(other)} was run out of order, and changes {name}."
         # A count that no cell holds any longer may be an earlier run of this very cell.
-        has_gap = (
-            bisect_left(self.counts, step_count) - bisect_left(self.counts, source_count) < step_count - source_count
-        )
+        counts_held = bisect_left(self.counts, step_count) - bisect_left(self.counts, source_count)
+        has_gap = counts_held < step_count - source_count
         if has_gap and name in self.flow.writers and _repeats(self.flow, name, step.cell):
             return f"The cell with {_quoted(step)} changes {name}, and may have been run twice."
         return ""

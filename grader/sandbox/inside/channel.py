@@ -1,8 +1,9 @@
-"""A child's connection to kmquiz, on Linux.
+"""The connection to kmquiz of a child, which is the confined process that runs one student's code on Linux.
 
 Requests come in on a socket, and replies go out on a pipe. Each reply is written at once, so that it survives a later
 call that never ends. But waking kmquiz for each would cost more than most calls do, so kmquiz does not wait on the
-pipe. It waits on the socket, where the child rings a bell when a request is done or the pipe is filling up.
+pipe. It waits on the socket, where the child rings a bell when a request is done or the pipe is filling up. To ring is
+to write one byte. The other end is `Child`, in sandbox/linux.py.
 """
 
 import os

@@ -1,4 +1,9 @@
-"""Describe an error in a student's code: its place, and whether the student's machine would raise it too."""
+"""Describe an error in a student's code: its place, and whether the student's machine would raise it too.
+
+That matters for marks. An error of the code's own, such as a division by zero, makes the answer wrong. But code may
+fail only because the sandbox lacks a package, or has another version of NumPy. Such a failure gets the cause "lacking",
+and goes to a person. `failure_of` is the way in.
+"""
 
 import builtins
 import errno
@@ -45,6 +50,7 @@ def _may_be_a_hidden_builtin(error: BaseException, names: Mapping[str, Any]) -> 
 
 
 def _cause(error: BaseException, names: Mapping[str, Any], source: str) -> Cause:
+    """Return the cause of an error: a limit that was passed, something that the sandbox lacks, or the code itself."""
     if isinstance(error, TooMuchOutput):
         return "output"
     if isinstance(error, MemoryError):

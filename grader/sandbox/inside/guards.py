@@ -1,6 +1,11 @@
 """The rights that a student's process gives up on Linux: Landlock for files, seccomp for calls, and limits.
 
 None of it needs root, and all of it binds root too.
+
+Landlock and seccomp are two features of Linux by which a process restricts itself for good. The first lists the paths
+that it may open, and the second the system calls that it may make. The parent process (parent.py) builds `Guards` once,
+and each child calls `confine` before it reads any student's code. A child's scratch space is the one folder in which it
+may write. proof.py checks that the guards really hold.
 """
 
 import ctypes
@@ -30,8 +35,8 @@ DISCARD = AccessFS.READ_FILE | AccessFS.WRITE_FILE
 LOADER_CACHE = Path("/etc/ld.so.cache")
 MOST_SECONDS = 3600  # of CPU in all. kmquiz stops each call long before
 MOST_OPEN_FILES = 64
-PR_SET_PDEATHSIG = 1
-FUTEX_PRIVATE = 128
+PR_SET_PDEATHSIG = 1  # Linux's number for "send me this signal when my parent ends"
+FUTEX_PRIVATE = 128  # the flag of a lock that is used only within one process
 
 # These calls reach only the process itself, or a file that Landlock has let it open.
 HARMLESS_CALLS = """read write readv writev pread64 pwrite64 lseek close dup dup2 dup3 ftruncate fsync getdents64 getcwd
@@ -101,8 +106,9 @@ def _around(path: Path, fenced: set[Path]) -> Iterator[Path]:
 def _readable(standard: Sequence[str], package_folders: Sequence[str]) -> tuple[set[Path], set[Path]]:
     """Return the paths that students may read, and a few folders that hold them all.
 
-    They are Python's own library and the libraries that have been imported. Whatever else is installed stays closed,
-    kmquiz included, even where it lies inside Python's own library.
+    They are Python's own library, whose folders are `standard`, and the libraries that have been imported. Whatever
+    else is installed in `package_folders` is fenced off, kmquiz included, even where it lies inside Python's own
+    library.
     """
     fenced = {Path(folder).resolve() for folder in package_folders}
     fenced |= {Path(folder, "site-packages").resolve() for folder in standard}
@@ -169,6 +175,7 @@ class Guards:
             rules.restrict()
             rules.close()
         os.dup2(1, 0)  # the parent's orders came in on 0, and 1 is the null device
+        # Close every file descriptor above the standard three, but for those that are kept.
         for below, above in pairwise([2, *sorted(kept), 2**16]):
             os.closerange(below + 1, above)
         for limit, most in self._limits.items():

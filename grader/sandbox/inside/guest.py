@@ -1,4 +1,10 @@
-"""Load a student's cells and call their functions. In the sandbox, nothing that this module says is trusted."""
+"""Load a student's cells and call their functions. This is the program that runs inside the sandbox.
+
+sandbox/session.py sends it requests. Each names a method of `Guest`, such as `load`, `get` or `call`, and gets a
+`SandboxReply`. Values cross as JSON, packed by wire.py. An object that cannot be packed, such as a student's function,
+stays here, and the other side refers to it by a handle. The student's code shares this process and could change any of
+it, so nothing that this module says is trusted.
+"""
 
 import ast
 import io
@@ -59,6 +65,7 @@ class Guest:
         self._objects: list[Any] = []  # a handle is a place in this list
 
     def compiled(self, source: str, file: str) -> CodeType:
+        """Return a cell's compiled code. It is parsed first only if it imports several modules on one line."""
         if not re.search(r"(?m)^import .*,", source):
             return compile(source, file, "exec")
         return compile(self.parsed(source, file), file, "exec")
@@ -104,6 +111,8 @@ class Guest:
         return self.attempt(lambda: exec(self.compiled(source, f"{CELL}{number}>"), self.names))
 
     def _watch_for_chained_assignment(self) -> None:
+        """Note it if pandas warns of code such as `df["a"][0] = 1`, which worked in the student's older pandas."""
+
         def note(message: Any, category: type, *place: Any) -> None:
             if category.__name__ == "ChainedAssignmentError":
                 self.unsure = CHAINED
@@ -113,6 +122,7 @@ class Guest:
         vars(warnings)["showwarning"] = note
 
     def _named(self, name: str, owner: int | None = None) -> Any:
+        """Return the value of one of the student's names, or an attribute of the object whose handle is `owner`."""
         if owner is not None:
             return getattr(self._objects[owner], name)
         if name in self.names:
@@ -154,7 +164,10 @@ class Guest:
         return self.attempt(lambda: wire.packed(self._named(name, owner), self._handle_of))
 
     def call(self, function: Any, arguments: Any, keywords: Any) -> SandboxReply:
+        """Call a function, and return its value. The reply also has the arguments, if the call changed them."""
+
         def call_and_compare() -> Any:
+            # `given` is the list of arguments and the dict of keywords.
             called, *given = wire.unpacked([function, arguments, keywords], revive=self._object_of)
             before = wire.packed(given)
             value = wire.packed(called(*given[0], **given[1]), self._handle_of)

@@ -1,4 +1,9 @@
-"""The libraries that students' code may use. They are imported once, and each student starts from a copy."""
+"""The libraries that students' code may use. They are imported once, and each student starts from a copy.
+
+`groups_for` tells from some code's text which groups of libraries it needs. `prepare` imports those in the process that
+is then copied, and makes it behave as a student's notebook does. `ALWAYS` has the modules that every process gets, and
+`MODULES` those that each group adds.
+"""
 
 import builtins
 import math
@@ -49,7 +54,8 @@ def _keep_eigenvalues_real(linalg: Any) -> None:
 
     def real_eig(a: Any) -> Any:
         found = eig(a)
-        return found if found[0].imag.any() else type(found)(found[0].real, found[1].real)
+        values, vectors = found
+        return found if values.imag.any() else type(found)(values.real, vectors.real)
 
     def real_eigvals(a: Any) -> Any:
         found = eigvals(a)
@@ -92,7 +98,7 @@ def prepare(groups: list[str]) -> None:
     _keep_eigenvalues_real(sys.modules["numpy.linalg"])
     _warm_up()
     vars(builtins).update({name: getattr(math, name) for name in FROM_SET_UP}, ln=math.log, display=print)
-    site.setquit()
+    site.setquit()  # this defines exit() and quit()
 
 
 def fix_chance() -> None:

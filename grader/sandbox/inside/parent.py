@@ -1,7 +1,11 @@
 """The process that each student's process is forked from, on Linux.
 
-It imports the libraries once. It never sees a key, the environment or any student's code, so a child inherits none.
-Its standard input is a socket, on which kmquiz sends two orders: a new child's connection, or a child's id to end it.
+It imports the libraries once. It never sees a key, the environment or any student's code, so a child inherits none. Its
+standard input is a socket, on which kmquiz sends two orders: a new child's connection, or a child's id to end it.
+
+`main` prepares the libraries and the guards, which are the restrictions in guards.py. It proves on one child that they
+hold, and then takes orders. Each child confines itself, gets a folder of its own to write in (its scratch space), and
+runs guest.py. The other end of the socket is `Parent`, in sandbox/linux.py.
 """
 
 import gc

@@ -1,4 +1,9 @@
-"""A trial of each guard, made before any student's code runs. A kernel or a container may leave one without effect."""
+"""Check that the sandbox's restrictions hold, before any student's code runs.
+
+A kernel or a container may accept a restriction (a guard, in guards.py) and leave it without effect. So parent.py
+confines one child process as it would a student's, and that child tries each thing that must be impossible. If any
+succeeds, the sandbox is not used.
+"""
 
 import mmap
 import os

@@ -1,4 +1,9 @@
-"""The requests that a student's code takes, and its replies. Both kmquiz and the sandbox import this file."""
+"""The requests that a student's code takes, and its replies. Both kmquiz and the sandbox import this file.
+
+The student's code runs in a confined process. kmquiz asks it for values and calls, as `Runner` describes, and each
+request gets a `SandboxReply`. Where the code gave no value, the reply has a `Failure`. Values cross as JSON, packed by
+problems/questions/wire.py; an object that cannot be packed stays inside, and is known by a number, its handle.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,7 +1,12 @@
 """Run an instructor's pytest tests on a student's code, which they reach through the fixture `student`.
 
-Hidden tests run outside the sandbox, and visible ones beside the code. Values cross as `wire` packs them in both
-cases, so a test has the same result in both.
+Hidden tests run outside the sandbox, and visible ones beside the code. Values cross as `wire` packs them in both cases,
+so a test has the same result in both.
+
+A test says, for example, `assert student.norm([3, 4]) == 5`. `student` is a `Remote`: looking up `norm` on it sends a
+request to the code, which gives back another `Remote` for that function, and calling that sends a second request. The
+`Examiner` carries those requests, and notes each test's outcome. It also tells a test that the code failed from one
+that is itself broken, which is a doubt for a person. `run_tests` is the way in.
 """
 
 import io
@@ -116,6 +121,7 @@ class Examiner:
         return reply
 
     def _ask(self, request: Callable[[], SandboxReply]) -> SandboxReply:
+        """Return the reply to a request, after loading the code if need be. Raise any error that the code had."""
         self._calls += 1
         self._only_printed = ""
         if self._calls > MOST_CALLS:
@@ -132,6 +138,7 @@ class Examiner:
         return Remote(self, sent, self._loaded)
 
     def _handle_of(self, value: Any) -> int | None:
+        """Return the number by which the sandbox knows an object that a test passes back to the student's code."""
         if not isinstance(value, Remote):
             kind = type(value).__name__
             self._doubt(f"The instructor's {self._test} passes a {kind}, which cannot enter the sandbox.")
@@ -167,7 +174,9 @@ class Examiner:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
-        self._test = item.nodeid.partition("::")[2].partition("[")[0]  # a parametrised test's cases count as one
+        self._test = item.nodeid.partition("::")[2].partition("[")[
+            0
+        ]  # of "file.py::test_norm[3]": its cases count as one
         if self.results.faults.setdefault(self._test, ""):
             pytest.skip("an earlier case has failed, and an endless loop would be waited for in every one")
 
@@ -179,6 +188,7 @@ class Examiner:
         self._calls, self._only_printed = 0, ""
 
     def _fail(self, error: BaseException, stage: str) -> None:
+        """Record why the running test failed, with a doubt if the test or the sandbox may be to blame."""
         first_line = str(error).strip().partition("\n")[0]
         is_a_verdict = isinstance(error, StudentError | AssertionError | pytest.fail.Exception)
         fault = first_line if is_a_verdict and first_line else f"{type(error).__name__}: {first_line}"

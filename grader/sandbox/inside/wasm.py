@@ -1,4 +1,9 @@
-"""The guest as it runs in WebAssembly, where `main.mjs` calls `prepare` and `answer`."""
+"""The Python side of the WebAssembly sandbox, which is used where Linux's own is not to be had.
+
+The JavaScript in main.mjs calls `prepare` once, and the interpreter's memory is then saved. Each student's process
+starts from that memory, and main.mjs calls `answer` for each request. A `Guest` (guest.py) is what runs the student's
+cells. Here NumPy's integers have only 32 bits, so `WideGuest` adds the checks for overflow in wide.py.
+"""
 
 import importlib.machinery
 import importlib.util

@@ -1,8 +1,11 @@
 """Guard against overflow in WebAssembly, where NumPy's default integers have 32 bits and overflow silently.
 
 Arithmetic that gives such integers is done again with 64 bits, as on the student's machine. The wide result is used
-only where it differs, since NumPy counts and indexes with no other integers than its default ones.
-That mends most code but not all, so wherever the width may have mattered, `is_sure` says so.
+only where it differs, since NumPy counts and indexes with no other integers than its default ones. That mends most code
+but not all, so wherever the width may have mattered, `is_sure` says so.
+
+`with_checks` rewrites each cell before it runs: `a * b` becomes `__wide_mul__(a, b)`, and `np.sum(x)` becomes
+`__wide_watched__(np.sum)(x)`. `start` puts those names among Python's built-ins. Narrow means 32 bits, and wide 64.
 """
 
 import ast
@@ -24,6 +27,7 @@ OPERATORS = {
     ast.Pow: "pow",
     ast.LShift: "lshift",
 }
+# The functions whose results can be much larger than their arguments.
 GROWING = {
     "sum", "prod", "cumsum", "cumprod", "nansum", "nanprod", "reduce", "accumulate", "add", "subtract", "multiply",
     "square", "pow", "power", "matrix_power", "left_shift", "dot", "vdot", "vecdot", "inner", "outer", "matmul",
@@ -31,7 +35,8 @@ GROWING = {
 }  # fmt: skip
 # Names by which code can tell how wide an integer is.
 WIDTHS = {"int64", "int32", "iinfo", "maxsize", "itemsize", "nbytes", "view", "tobytes", "hash"}
-NUMPYS = frozenset([np.ndarray, np.matrix, np.int32, np.intc, np.long])
+NUMPYS = frozenset([np.ndarray, np.matrix, np.int32, np.intc, np.long])  # the types that may hold narrow integers
+# Python's own operators by name: "add" for +, and "iadd" for +=.
 PLAIN = {prefix + name: getattr(operator, prefix + name) for name in OPERATORS.values() for prefix in ("", "i")}
 # Checks slow a long loop, which must not run out of time for that. So in each call they end after about a second.
 MOST_STEPS, STEPS_TO_REDO = 1_000_000, 40
@@ -66,7 +71,7 @@ def _widened(value: Any) -> Any:
     """Return the value with 64-bit integers in place of any 32-bit ones."""
     if type(value) in (int, list, tuple, range) or type(value) in NUMPYS:
         array = np.asanyarray(value)
-        return array.astype(np.int64)[()] if array.dtype == np.int32 else value
+        return array.astype(np.int64)[()] if array.dtype == np.int32 else value  # [()] gives a lone number as itself
     return np.int64 if value is int else value
 
 
@@ -169,6 +174,7 @@ class _Checks(ast.NodeTransformer):
         return node
 
     def visit_MatchValue(self, node: ast.MatchValue) -> ast.AST:
+        """Leave the pattern of a `case` alone, since it may not hold a call."""
         return node
 
 
