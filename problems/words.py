@@ -8,7 +8,7 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count} {noun if count == 1 else plural or noun + 's'}"
 
 
-def some(items: Sequence[str], most: int = 12) -> str:
+def first_few(items: Sequence[str], most: int = 12) -> str:
     """Return the first items with commas between them, and a count of the rest."""
     return ", ".join(items[:most]) + (f" and {len(items) - most} more" if len(items) > most else "")
 
@@ -18,6 +18,6 @@ def unquoted(words: str) -> str:
     return words.replace(", in quotes", "").replace(" in quotes", "")
 
 
-def encodable(text: str) -> str:
+def utf8_safe(text: str) -> str:
     """Return the text without the broken halves of characters that JSON and file names can bring."""
     return text.encode("utf-8", "replace").decode()

@@ -24,7 +24,7 @@ from grader.issuing.starter import starter_quiz
 from grader.operations.issuing import is_released
 from grader.operations.opening import ledger_of
 from grader.store.course import Course
-from grader.store.ids import folded
+from grader.store.ids import caseless
 from problems.errors import InputError
 
 State = Literal["bank", "draft", "edited", "issued"]
@@ -129,8 +129,13 @@ class CourseFiles:
         stem = "-".join(re.findall("[a-z0-9]+", title.lower()))[:LONGEST_NAME].strip("-")
         stem = stem if stem[:1].isalpha() else f"quiz-{stem}".strip("-")  # the term's total can then name it
         # The name must differ from every quiz, file, group of quizzes and column of the term's table.
-        taken = {folded(name) for name in self.course.listings()} | {folded(path.stem) for path in self.root.iterdir()}
-        taken |= {folded(str(entry.get("group"))) for entry in self.file.sections.entries} | {*COLUMNS, Path(BANK).stem}
+        taken = {caseless(name) for name in self.course.listings()} | {
+            caseless(path.stem) for path in self.root.iterdir()
+        }
+        taken |= {caseless(str(entry.get("group"))) for entry in self.file.sections.entries} | {
+            *COLUMNS,
+            Path(BANK).stem,
+        }
         name = next(name for name in chain([stem], (f"{stem}-{number}" for number in count(2))) if name not in taken)
         sections = Sections.of(starter_quiz("week", "", weeks, name) if weeks else "", "question")
         text = sections.with_top(sections.top | {"name": name, "title": title or name}).text

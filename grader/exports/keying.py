@@ -9,7 +9,7 @@ from pathlib import Path
 from grader.matching.directory import Directory
 from grader.store.folder import write_whole
 from grader.store.key import Key
-from grader.store.tables import TableFile, csv_bytes, heading_of, inert, read_table
+from grader.store.tables import TableFile, csv_bytes, plain_heading, read_table, spreadsheet_safe
 from problems.errors import InputError
 
 _OWN = ("student", "name", "variant")  # the columns that kmquiz fills in
@@ -19,7 +19,7 @@ def _blank_row(key: Key, student: str, headings: list[str], has_masters: bool) -
     """Return a student's row. A student may take a copy of any master, so only their sheet can tell its code."""
     record = key.students[student]
     facts = dict(zip(_OWN, (student, record.name, "" if has_masters and record.version else record.variant)))
-    return [inert(facts.get(heading_of(heading), "")) for heading in headings]
+    return [spreadsheet_safe(facts.get(plain_heading(heading), "")) for heading in headings]
 
 
 def _updated(
@@ -30,7 +30,7 @@ def _updated(
     A row with anything typed in it stays as it is, with the variant that its answers were given to. So does the
     row of a student who is not among `printed_for`, since their sheet is still the earlier one.
     """
-    new_parts = [name for name in key.parts if table.column(heading_of(name)) is None]
+    new_parts = [name for name in key.parts if table.column(plain_heading(name)) is None]
     headings, directory = table.headings + new_parts, Directory(key.students, {})
     own = {table.column(name) for name in _OWN}
     rows, listed = [headings], set()
@@ -48,7 +48,7 @@ def write_table(key: Key, path: Path, printed_for: Collection[str], has_masters:
     """Write the table or bring it up to date, and say what to do with it."""
     table = TableFile(path, list(_OWN), {})
     try:
-        table = read_table(path, lambda heading: heading_of(heading) in _OWN) if path.exists() else table
+        table = read_table(path, lambda heading: plain_heading(heading) in _OWN) if path.exists() else table
     except InputError as error:
         return f"{path} is left as it is, and may be out of date. {error}"
     if (column := table.column("student")) is None:

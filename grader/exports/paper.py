@@ -27,7 +27,7 @@ from grader.store.results import decimal
 from grader.store.scans import PrintedSheet
 from grader.workers import spread
 from problems.errors import InputError, unknown
-from problems.words import counted, some
+from problems.words import counted, first_few
 from templates.environment import render
 from templates.media.html import html
 from templates.media.typst import paper_svg
@@ -143,16 +143,20 @@ def _advice(main: Path, start: str, bundles: Mapping[str, list[Copy]]) -> Iterat
     """Yield what to print or copy, and whose names could not be printed."""
     sections = [f"{start}{name}.pdf" for name in bundles if name.startswith(SECTION)]
     if sections:
-        by_section = f" For one section at a time, print {some(sections, 2)}." if sections[1:] else ""
+        by_section = f" For one section at a time, print {first_few(sections, 2)}." if sections[1:] else ""
         yield f"Print {main.with_suffix('.pdf')}, on one side or two: each student starts a new sheet.{by_section}"
     if masters := [f"{start}{name}.pdf" for name in bundles if name.startswith(MASTER)]:
-        yield f"Copy {some(masters, 4)}. Students give their id on every page, or --named prints each one's own sheet."
+        yield (
+            f"Copy {first_few(masters, 4)}. Students give their id on every page, or --named prints each one's "
+            "own sheet."
+        )
     if SPARES in bundles:
         yield f"{start}{SPARES}.pdf has {counted(len(bundles[SPARES]), 'spare')}. Use each only once."
     everyone = (copy for bundle in bundles.values() for copy in bundle)
     if nameless := [copy.student for copy in everyone if unprintable(copy.heading.name)]:
         yield (
-            f"The sheets of {some(nameless)} have the id and no name, since this computer has no font for the name's "
+            f"The sheets of {first_few(nameless)} have the id and no name, since this computer has no font "
+            "for the name's "
             "letters. One of the Noto family would do."
         )
 

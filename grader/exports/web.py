@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from grader.exports import ExportRequest
 from grader.store.folder import write_whole
-from grader.store.ids import file_stem, folded
+from grader.store.ids import caseless, file_stem
 from grader.store.key import email_of
 from grader.store.tables import csv_bytes
 
@@ -35,7 +35,7 @@ def write(request: ExportRequest) -> list[str]:
         # A link that has been sent keeps working, even if the seed has changed.
         token = (
             tokens.get(file)
-            or hmac.digest(key.secret.encode(), folded(student).encode(), "sha256").hex()[:TOKEN_LENGTH]
+            or hmac.digest(key.secret.encode(), caseless(student).encode(), "sha256").hex()[:TOKEN_LENGTH]
         )
         earlier.discard(site / (name := f"{token}/{file}"))
         write_whole(site / name, (request.folder / record.notebook).read_bytes())

@@ -22,10 +22,10 @@ from grader.grading.lateness import IN_TIME, Lateness, is_earlier_copy, lateness
 from grader.grading.marks import CONFIRM, Case, may_beat, result_from, work_of
 from grader.grading.repeats import Repeats
 from grader.grading.rubrics import Tick, rubric_in_use, stated_rubric, still_stand
-from grader.matching.choosing import ACCEPT, Chooser, Chosen, filled
+from grader.matching.choosing import ACCEPT, Chooser, Chosen, answered_parts
 from grader.matching.directory import Directory
 from grader.matching.owners import Claim, Owner, owner_of
-from grader.matching.sorting import SortedAttempts, assigning, sort_out
+from grader.matching.sorting import SortedAttempts, how_to_assign, sort_out
 from grader.store.facts import CHECKED, EVERYONE, FILE, ON_TIME, Decision
 from grader.store.key import Questions, questions_of
 from grader.store.origins import SCAN
@@ -135,7 +135,7 @@ class Cases:
 
     def work_in_sitting(self, student: str) -> list[Attempt]:
         """Return the student's attempts that have answers: those on their make-up, if they have one."""
-        attempts = [attempt for attempt in self.attempts(student) if filled(attempt)]
+        attempts = [attempt for attempt in self.attempts(student) if answered_parts(attempt)]
         return [attempt for attempt in attempts if self._sitting_of(student, attempt) == self.variants.sitting(student)]
 
     def owes_make_up(self, student: str) -> bool:
@@ -166,7 +166,7 @@ class Cases:
         on_time = [other for other in self.work_in_sitting(student) if not self._unwaived(student, other).days]
         asked_then = {name for other in on_time for name in data_of(self.variants, student, other)}
         added = (question for name, question in self.sheet.outline.items() if name not in asked_then)
-        return bool(on_time) and any(part in filled(attempt) for question in added for part in question.parts)
+        return bool(on_time) and any(part in answered_parts(attempt) for question in added for part in question.parts)
 
     def _doubted_if_unavoidable(self, student: str, attempt: Attempt, late: Lateness) -> Lateness:
         """Return the lateness, in doubt if it costs marks and the student may have had no way to be in time."""
@@ -198,7 +198,7 @@ class Cases:
         claims = self.sorted.claims.get(student, [])
         if student not in self.state.make_ups or self.state.policy.attempt == "best":
             return claims
-        sat = {self._sitting_of(student, claim.attempt) for claim in claims if filled(claim.attempt)}
+        sat = {self._sitting_of(student, claim.attempt) for claim in claims if answered_parts(claim.attempt)}
         done = [make_up for sitting, make_up in make_ups_of(self.state, student).items() if sitting in sat]
         if not done:
             return claims
@@ -242,7 +242,9 @@ class Cases:
         chosen = self._chooser.choose(student, claims, totals) if claims else _NOTHING
         if not (chosen.attempt and (best := results.pop(chosen.attempt.id, None))):
             return chosen
-        remedy = f"{ACCEPT.format(student=student)}. Otherwise add {assigning('NAME')} for the file that should count."
+        remedy = (
+            f"{ACCEPT.format(student=student)}. Otherwise add {how_to_assign('NAME')} for the file that should count."
+        )
         best_result, _ = best
         concerns = (
             Concern(f"This file is marked, but {other.file} may earn more from a person.", remedy, best_result.file)

@@ -25,7 +25,7 @@ from grader.grading.withholding import Withholding
 from grader.reports import feedback
 from grader.reports.feedback import PageContent, Withheld
 from grader.sandbox.runtime import installed
-from grader.store.folder import RESULTS, Staging, decoded, uncollected
+from grader.store.folder import RESULTS, Staging, decoded, garbage_collection_paused
 from grader.store.ids import digest_of
 from grader.store.key import Sheet
 from grader.store.program import program_digest
@@ -116,7 +116,7 @@ class _Plan:
     current_pages: set[str] = field(default_factory=set)
 
 
-@uncollected()
+@garbage_collection_paused()
 def _planned(cases: Cases, old: Results, last: Derived, existing: set[str], pages: bool) -> tuple[_Plan, Withholding]:
     """Return who must be marked again, and whose last result and page still hold."""
     variants, plan, state = cases.variants, _Plan(), cases.state

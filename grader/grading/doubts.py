@@ -12,7 +12,7 @@ from datetime import datetime
 
 from grader.grading.dates import dates_of, exam_started
 from grader.grading.issued import as_shown, data_of, is_on_last_make_up, question_shown, variant_of
-from grader.matching.choosing import ACCEPT, filled
+from grader.matching.choosing import ACCEPT, answered_parts
 from grader.store.facts import Revealed
 from grader.store.origins import SCAN
 from grader.store.results import Attempt
@@ -59,7 +59,7 @@ class Doubts:
             return
         if attempt.channel == "saved":
             earlier = (other for other in all_attempts if not is_on_last_make_up(variants, state, student, other))
-            if any(filled(other).keys() - filled(attempt).keys() for other in earlier):
+            if any(answered_parts(other).keys() - answered_parts(attempt).keys() for other in earlier):
                 yield "This make-up was saved but never handed in, and lacks answers that the earlier work has."
         if not any(granted.student == student and granted.sitting == sitting for granted in state.all_make_ups):
             yield "It was done on a make-up that has been taken back."
@@ -119,12 +119,12 @@ class Doubts:
         if (question := question_shown(self.variants, student, attempt, name)) is None:
             return False
         given_before = [
-            filled(other)
+            answered_parts(other)
             for other in others
             if (theirs := question_shown(self.variants, student, other, name))
             and as_shown(theirs) == as_shown(question)
         ]
-        answers = ((part, text) for part, text in filled(attempt).items() if part in question.parts)
+        answers = ((part, text) for part, text in answered_parts(attempt).items() if part in question.parts)
         return any(all(earlier.get(part) != text for earlier in given_before) for part, text in answers)
 
     def _could_use_their_total(self, student: str, attempt: Attempt, all_attempts: Sequence[Attempt]) -> bool:
@@ -133,7 +133,7 @@ class Doubts:
         if total is None or not self._came_after(student, attempt, total):
             return False
         sent_before = (other for other in all_attempts if not self._came_after(student, other, total))
-        return filled(attempt) not in map(filled, sent_before)
+        return answered_parts(attempt) not in map(answered_parts, sent_before)
 
     def _came_after(self, student: str, attempt: Attempt, reveal: Revealed) -> bool:
         """Return whether an attempt was recorded after a reveal, and is not known to have been sent before it."""

@@ -13,7 +13,7 @@ from grader.matching.receiving import received
 from grader.store.facts import EXCUSED, Decision
 from grader.store.origins import Origin
 from grader.store.results import Attempt
-from problems.words import some
+from problems.words import first_few
 
 
 def _cells(gradebook: Roster, column: int, directory: Directory) -> Iterator[tuple[str, str]]:
@@ -51,4 +51,4 @@ def take_in_entered(ledger: Ledger, gradebook: Roster, column: int, directory: D
     ]
     ledger.add(received(ledger.state, unseen_work, directory, cases.counting, None, lambda rows, new: ()).facts)
     excused = _excuse(ledger, [student for student, cell in cells if is_excused(cell)])
-    return [f"Excused in the gradebook, and so here too: {some(excused, 200)}."] if excused else []
+    return [f"Excused in the gradebook, and so here too: {first_few(excused, 200)}."] if excused else []

@@ -15,9 +15,9 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from grader.grading.dates import dates_of, extension_length, make_ups_of
-from grader.lms.times import moment
+from grader.lms.times import iso_time
 from grader.lms.worksheet import extension_in, overdue_in
-from grader.matching.choosing import filled
+from grader.matching.choosing import answered_parts
 from grader.store.clock import DAY, Calendar
 from grader.store.facts import ON_TIME, HandInReported
 from grader.store.origins import WEB, Origin
@@ -95,7 +95,7 @@ class Deadline:
         out. Moodle rounds that time down to a minute, and a length down to its two largest units.
         """
         by_length = [deadline + overdue + SECOND for deadline in deadlines]
-        if not (written := moment(report.submitted)):
+        if not (written := iso_time(report.submitted)):
             came = self.calendar.instant(attempt.came) if attempt.came else None
             return [time for time in by_length if came and time <= came] or by_length
         stated, rounding = self.calendar.instant(written), HOUR if overdue >= DAY else MINUTE
@@ -159,7 +159,7 @@ def is_earlier_copy(other: Attempt, attempt: Attempt) -> bool:
     A file with no time that came outside any LMS has none, and so cannot show that the answers were in time.
     """
     has_evidence = bool(other.origin.time) or other.origin.lms in ("canvas", "moodle")
-    is_same = other.variant == attempt.variant and filled(other) == filled(attempt) != {}
+    is_same = other.variant == attempt.variant and answered_parts(other) == answered_parts(attempt) != {}
     return other.id != attempt.id and other.run <= attempt.run and has_evidence and is_same
 
 

@@ -18,7 +18,7 @@ from msgspec.structs import replace
 
 from grader.grading.by_key import AnsweredQuestions, PartMark, marked
 from grader.grading.replaced import in_present_parts
-from grader.matching.choosing import ACCEPT, code_of, filled
+from grader.matching.choosing import ACCEPT, answered_parts, code_of
 from grader.store.answers import Answer, typed_of
 from grader.store.facts import CHECKED, EXCUSED, Decision
 from grader.store.ids import digest_of
@@ -63,7 +63,7 @@ def subject_of(attempt: Attempt | None, part: str, issued: str) -> tuple[str, st
     variant, answer = attempt.variant or issued, attempt.answers.get(part)
     variant = " ".join([variant, *attempt.variants.values()])
     if part == CHECKED:
-        return digest_of(filled(attempt)), variant
+        return digest_of(answered_parts(attempt)), variant
     return typed_of(answer), f"{variant} {digest_of(code_of(answer))}" if answer and answer.code else variant
 
 
@@ -154,7 +154,7 @@ def _concerns(case: Case, parts: Mapping[str, PartResult]) -> list[Concern]:
     if attempt.variant not in ("", case.variant) and not concerns:
         reason = f"It is the variant {attempt.variant}, but is marked against the student's own, {case.variant}."
         concerns.append(Concern(reason, ACCEPT.format(student=case.student) + ".", attempt.file))
-    if all(part.verdict == "blank" for part in parts.values()) and not (case.replaced and filled(attempt)):
+    if all(part.verdict == "blank" for part in parts.values()) and not (case.replaced and answered_parts(attempt)):
         reason = "Every answer is blank: this may be the untouched notebook, or one that was not saved."
         concerns.append(Concern(reason, ACCEPT.format(student=case.student) + ".", attempt.file))
     return concerns

@@ -46,7 +46,7 @@ from grader.store.folder import OVERRIDE_HEADINGS
 from grader.store.key import Sheet
 from grader.store.results import decimal
 from grader.store.state import State
-from grader.store.tables import heading_of, read_table
+from grader.store.tables import plain_heading, read_table
 from problems.answers import Number
 from problems.errors import InputError, unknown
 
@@ -168,7 +168,7 @@ def _decision_in(cells: list[str], parts: Collection[str], cases: Cases) -> Deci
 
 
 def _is_header(row: list[str]) -> bool:
-    return all({*map(heading_of, row)} & {*_SYNONYMS[name]} for name in OVERRIDE_HEADINGS[:3])
+    return all({*map(plain_heading, row)} & {*_SYNONYMS[name]} for name in OVERRIDE_HEADINGS[:3])
 
 
 def _check_name(name: str, student: str, directory: Directory) -> None:
@@ -193,7 +193,7 @@ def read_rows(paths: Iterable[Path], cases: Cases, lenient: bool = False) -> lis
         if path.read_bytes().strip() in (b"", ",".join(OVERRIDE_HEADINGS).encode()):
             continue
         table = read_table(
-            path, lambda heading: any(heading_of(heading) in names for names in _SYNONYMS.values()), _is_header
+            path, lambda heading: any(plain_heading(heading) in names for names in _SYNONYMS.values()), _is_header
         )
         columns = [table.column(*_SYNONYMS[name]) for name in OVERRIDE_HEADINGS]
         if None in columns[:3]:

@@ -14,7 +14,7 @@ from typing import Any, get_args
 
 from msgspec.structs import asdict
 
-from grader.lms.times import in_words, length_of, moments, readings_of
+from grader.lms.times import in_words, iso_times, length_of, readings_of
 from grader.store import clock
 from grader.store.clock import Calendar
 from grader.store.results import WAYS, Counting, Policy, decimal
@@ -42,7 +42,7 @@ def with_clock(text: str, clock_time: str = "23:59:59") -> str:
 def _in_own_zone(text: str, calendar: Calendar) -> str:
     """Return a time that ends in a name of the course's own zone, such as IST, in ISO form. Otherwise return ""."""
     rest, _, name = text.rpartition(" ")
-    if not (name.isalpha() or name[:1] in "+-") or not (time := moments([rest])[0]):
+    if not (name.isalpha() or name[:1] in "+-") or not (time := iso_times([rest])[0]):
         return ""
     for fold in (0, 1):  # in the hour that comes twice, the name says which is meant
         local = datetime.fromisoformat(time).replace(tzinfo=calendar.zone, fold=fold)
@@ -54,11 +54,11 @@ def _in_own_zone(text: str, calendar: Calendar) -> str:
 def stated_time(text: str, option: str, calendar: Calendar, clock_time: str = "23:59:59") -> str:
     """Return a typed time in ISO form, or refuse it in the name of `option`. A day alone gets `clock_time`."""
     whole = with_clock(text.strip(), clock_time)
-    if time := _in_own_zone(whole, calendar) or moments([whole])[0]:
+    if time := _in_own_zone(whole, calendar) or iso_times([whole])[0]:
         return time
     if readings_of(whole):
         fault = "could have its day or its month first"
-    elif moments([whole.rpartition(" ")[0]])[0]:
+    elif iso_times([whole.rpartition(" ")[0]])[0]:
         fault = f"names a zone that is not known in {calendar.zone_name}, which is the timezone in use"
     else:
         fault = "is not a time"

@@ -27,7 +27,7 @@ from grader.reports import class_report, listings, returns
 from grader.reports.feedback import Withheld
 from grader.store.changes import Moved, new_change, save_change
 from grader.store.facts import ResultsWritten
-from grader.store.folder import DERIVED, KEY, RESULTS, UPLOAD, Staging, cache_bytes, uncollected
+from grader.store.folder import DERIVED, KEY, RESULTS, UPLOAD, Staging, cache_bytes, garbage_collection_paused
 from grader.store.results import Result, Results
 
 
@@ -83,7 +83,7 @@ def _note_reveals(ledger: Ledger, derivation: Derivation) -> None:
         ledger.add(reveal(derivation.cases, "", data))
 
 
-@uncollected()
+@garbage_collection_paused()
 def stage(ledger: Ledger, staging: Staging, derivation: Derivation) -> Grading:
     """Write the results aside. An upload or a zip that is not staged by now is removed if it is out of date."""
     _note_reveals(ledger, derivation)

@@ -17,7 +17,7 @@ from msgspec.structs import replace
 from grader.grading.access import access_of, is_late_at
 from grader.grading.cases import Cases
 from grader.grading.issued import as_shown
-from grader.matching.choosing import filled
+from grader.matching.choosing import answered_parts
 from grader.reading.notebook.answers import UNTOUCHED
 from grader.store import clock
 from grader.store.answers import Answer
@@ -175,7 +175,7 @@ def as_draft(attempt: Attempt, variants: Variants) -> Draft:
     question_of = boxes_ever_shown(variants)
     answers = {
         part: SavedAnswer(text, attempt.variants.get(question_of.get(part, ""), attempt.variant), attempt.revision)
-        for part, text in filled(attempt).items()
+        for part, text in answered_parts(attempt).items()
     }
     return Draft(answers, attempt.variant, attempt.origin.time)
 
@@ -191,7 +191,7 @@ def received_online(cases: Cases, student: str, work: Attempt, channel: Channel,
 
 def is_same_work(one: Attempt, other: Attempt) -> bool:
     """Return whether two attempts give the same answers to the same questions."""
-    return (filled(one), one.variant, one.variants) == (filled(other), other.variant, other.variants)
+    return (answered_parts(one), one.variant, one.variants) == (answered_parts(other), other.variant, other.variants)
 
 
 def _last_typed(cases: Cases, student: str) -> Attempt | None:
@@ -215,7 +215,7 @@ def due_to_be_handed_in(cases: Cases, drafts: Mapping[str, Draft], ending: Colle
         if access.phase not in ("finished", "closed") and not was_in_time and student not in ending:
             continue
         work, last = as_attempt(cases.variants, student, draft, draft.variant), _last_typed(cases, student)
-        if filled(work) and not (last and is_same_work(last, work)):
+        if answered_parts(work) and not (last and is_same_work(last, work)):
             fact = received_online(cases, student, work, "saved", draft.time)
             if fact.attempt.id not in cases.state.attempts:
                 yield fact

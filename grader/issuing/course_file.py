@@ -18,7 +18,7 @@ from grader.issuing.grading_scheme import check_groups_count, check_letters_can_
 from grader.issuing.quiz_file import Quiz, QuizEntry, read_quiz, toml_data, toml_text
 from grader.store.clock import Calendar, zone_named
 from grader.store.course import Listing, Scheme
-from grader.store.ids import file_stem, folded
+from grader.store.ids import caseless, file_stem
 from grader.store.people import Member, staff_id
 from grader.store.results import Policy
 from problems.errors import InputError, unknown
@@ -162,7 +162,7 @@ def read_course(path: Path) -> CourseFile:
         with places.within("quiz", position):
             quiz = _quiz(path, f"{entry.name} {entry.seed}", defaults, stated, calendar)
             name = quiz.settings.name
-            if any(folded(file_stem(name)) == folded(file_stem(other.name)) for other in listings):
+            if any(caseless(file_stem(name)) == caseless(file_stem(other.name)) for other in listings):
                 raise InputError(f'an earlier quiz is also called "{name}". Give each a name of its own.')
             quizzes[name] = quiz
             listings.append(Listing(name, position, stated.get("group", ""), stated["file"]))

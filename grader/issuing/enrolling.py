@@ -13,13 +13,13 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from grader.lms.names import agree
+from grader.lms.names import names_agree
 from grader.lms.roster import Person
 from grader.matching.directory import Directory
-from grader.store.ids import file_stem, folded
+from grader.store.ids import caseless, file_stem
 from grader.store.key import Student
 from grader.store.people import Member
-from grader.store.tables import heading_of
+from grader.store.tables import plain_heading
 from problems.errors import InputError
 
 REMEDY = "An issued id stays with its person, so nothing was changed. Correct the roster, or issue into a new folder."
@@ -30,21 +30,21 @@ def is_someone_else(person: Person, record: Student) -> bool:
 
     A name or an e-mail address may change, but not all that is known of a person at once.
     """
-    new_ids, old_ids = ({*map(folded, entry.other_ids), *entry.accounts.values()} for entry in (person, record))
-    is_named_otherwise = person.name and record.name and not agree(person.name, record.name)
+    new_ids, old_ids = ({*map(caseless, entry.other_ids), *entry.accounts.values()} for entry in (person, record))
+    is_named_otherwise = person.name and record.name and not names_agree(person.name, record.name)
     if not is_named_otherwise or new_ids & old_ids:
         return False
-    new_words, old_words = ({*map(heading_of, entry.name.replace("-", " ").split())} for entry in (person, record))
+    new_words, old_words = ({*map(plain_heading, entry.name.replace("-", " ").split())} for entry in (person, record))
     return bool(new_ids and old_ids) or not new_words & old_words
 
 
 def _by_issued_id(people: Sequence[Person], issued: Mapping[str, Student], directory: Directory) -> dict[str, Person]:
     """Return each person, under the id that they were issued if they have one."""
-    issued_ids = {folded(student): student for student in issued}
-    listed = {issued_ids[folded(person.id)] for person in people if folded(person.id) in issued_ids}
+    issued_ids = {caseless(student): student for student in issued}
+    listed = {issued_ids[caseless(person.id)] for person in people if caseless(person.id) in issued_ids}
     found: dict[str, Person] = {}
     for person in people:
-        student = issued_ids.get(folded(person.id))
+        student = issued_ids.get(caseless(person.id))
         if not student:
             # A spreadsheet may have dropped an id's leading zeros, or the list may now go by another of their ids.
             known = directory.find(person.id)
@@ -61,7 +61,7 @@ def enrolled(people: Sequence[Person], issued: Mapping[str, Student]) -> dict[st
         record = issued.get(student)
         # The students on record whom this row's e-mail address, LMS account or name points to.
         matches = directory.named_by(person) if person.other_ids or person.accounts else []
-        has_new_name = person.name and not (record and record.name and agree(person.name, record.name))
+        has_new_name = person.name and not (record and record.name and names_agree(person.name, record.name))
         namesake = directory.namesake(person.name) if has_new_name else None
         # Two people may have one name, so it tells only if its holder's row has gone or has another name now.
         if namesake and (record or not person.other_ids) and not _keeps_name(namesake, found, issued):
@@ -81,12 +81,12 @@ def enrolled(people: Sequence[Person], issued: Mapping[str, Student]) -> dict[st
 
 def _keeps_name(student: str, found: Mapping[str, Person], issued: Mapping[str, Student]) -> bool:
     """Return whether a student is still in the roster, under the name that is on record."""
-    return student in found and agree(found[student].name, issued[student].name)
+    return student in found and names_agree(found[student].name, issued[student].name)
 
 
 def _shares_an_id(one: Person, other: Person) -> bool:
     """Return whether two people share one of their other ids, such as an office's address."""
-    return bool({*map(folded, one.other_ids)} & {*map(folded, other.other_ids)})
+    return bool({*map(caseless, one.other_ids)} & {*map(caseless, other.other_ids)})
 
 
 def as_records(members: Mapping[str, Member]) -> dict[str, Student]:
@@ -144,6 +144,6 @@ def enrol(people: Sequence[Person], known: Mapping[str, Member], stays: Callable
     students |= {student: students[student].leaving(now) for student in dropped}
     stems: dict[str, str] = {}
     for student in students:
-        if (other := stems.setdefault(folded(file_stem(student)), student)) != student:
+        if (other := stems.setdefault(caseless(file_stem(student)), student)) != student:
             raise InputError(f'the ids "{other}" and "{student}" would name the same file. Change one.')
     return Enrolment(students, added, [student for student in absent if students[student].active], dropped)

@@ -12,7 +12,7 @@ from string import ascii_uppercase
 from grader.issuing.drawing import Holder
 from grader.issuing.notebook import NotebookContent, notebooks
 from grader.store.folder import KEY, Staging
-from grader.store.ids import folded
+from grader.store.ids import caseless
 from grader.store.key import Sheet, questions_of, write_key
 from grader.store.tables import csv_bytes
 from grader.store.variants import StoredVariant, Variants, notebook_name
@@ -90,8 +90,8 @@ def stage_files(
     changed = [name for name in unstaged if before.get(name) != now[name]]
     lost = [name for name in unstaged if before.get(name) == now[name] and not (variants.folder / name).exists()]
     _stage_notebooks(variants, staging, {name: now[name] for name in changed + lost})
-    in_use = set(map(folded, now))  # on macOS and Windows, names that differ only in case are one file
-    staging.remove(*(name for name in before if folded(name) not in in_use))
+    in_use = set(map(caseless, now))  # on macOS and Windows, names that differ only in case are one file
+    staging.remove(*(name for name in before if caseless(name) not in in_use))
     write_key(variants.key, partial(variants.record_of, with_questions=True), staging)
     _stage_versions(variants, staging)
     return lost

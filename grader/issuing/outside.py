@@ -19,7 +19,7 @@ from grader.lms.roster import Roster, is_roster_heading, people_in
 from grader.matching.directory import Directory
 from grader.store.course import Course, Outside, Scheme
 from grader.store.results import decimal
-from grader.store.tables import TableFile, heading_of, read_table, saved_as
+from grader.store.tables import TableFile, plain_heading, read_table, saved_as
 from problems.errors import InputError
 
 _HEADINGS = ("marks", "mark", "score", "points", "grade")
@@ -39,8 +39,8 @@ def _column_of(outside: Outside, table: TableFile, is_shared: bool) -> int:
 
     A table that `is_shared` by several outside marks must name each, or one column would count for them all.
     """
-    headings = list(map(heading_of, table.headings))
-    found = [index for index, heading in enumerate(headings) if heading == heading_of(outside.name)]
+    headings = list(map(plain_heading, table.headings))
+    found = [index for index, heading in enumerate(headings) if heading == plain_heading(outside.name)]
     if not (found or is_shared):
         found = [index for index, heading in enumerate(headings) if heading in _HEADINGS]
     if not found:
@@ -61,9 +61,9 @@ def _stated_maxima(roster: Roster, column: int) -> Iterator[str]:
     if "%" in table.headings[column]:
         yield "100"
     yield from (row[column] for row in points_row(roster))
-    is_only_mark = heading_of(table.headings[column]) in _HEADINGS
+    is_only_mark = plain_heading(table.headings[column]) in _HEADINGS
     for index, heading in enumerate(table.headings):
-        if heading_of(heading) in _MAXIMUM_HEADINGS and (is_only_mark or index == column + 1):
+        if plain_heading(heading) in _MAXIMUM_HEADINGS and (is_only_mark or index == column + 1):
             yield from dict.fromkeys(table.cells(index))
 
 
@@ -79,8 +79,8 @@ def _check_maximum(outside: Outside, roster: Roster, column: int) -> None:
 
 def _marks_in_table(path: Path, outside: Outside, scheme: Scheme, directory: Directory) -> dict[str, str]:
     """Return each student's marks in one table. An empty cell is no mark, and never a 0."""
-    headings = (heading_of(outside.name), *_HEADINGS)
-    table = read_table(path, lambda heading: is_roster_heading(heading) or heading_of(heading) in headings)
+    headings = (plain_heading(outside.name), *_HEADINGS)
+    table = read_table(path, lambda heading: is_roster_heading(heading) or plain_heading(heading) in headings)
     column = _column_of(outside, table, is_shared=sum(other.path == outside.path for other in scheme.outside) > 1)
     if not table.rows:
         return {}

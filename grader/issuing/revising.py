@@ -27,7 +27,7 @@ from grader.store.revisions import Revision
 from grader.store.variants import SPARE, DrawnVariant, StoredVariant, Variants, as_drawn
 from grader.workers import spread
 from problems.errors import InputError
-from problems.words import some
+from problems.words import first_few
 
 NO_OPTION = "The key of {name} has been corrected, and none of the options that this student was given is right."
 PRACTICE = "It was done on the practice quiz, whose notebook holds the solutions."
@@ -220,7 +220,8 @@ def _check_not_solved_in_practice(quiz: Quiz, before: Revision, after: Revision,
             meanings[f"--regrade {meant.prefix}{name}"] = "it is to count, though students may have seen its solution."
             meanings[f"--replace {meant.prefix}{name}"] = "it has been changed into another question."
         raise Ambiguous(
-            f"{quiz.path}: the practice quiz has shown the solution of {some(solved)}, which is the same for everyone.",
+            f"{quiz.path}: the practice quiz has shown the solution of {first_few(solved)}, which is the same "
+            "for everyone.",
             meanings,
         )
 
@@ -263,7 +264,7 @@ def _in_words(before: Revision, after: Revision, changes: Changes) -> str:
             if name in before.origins and question.worth != before.sheet.outline[name].worth
         ],
     }
-    return "; ".join(f"{what}: {some(list(group))}" for what, group in groups.items() if group)
+    return "; ".join(f"{what}: {first_few(list(group))}" for what, group in groups.items() if group)
 
 
 def revise(variants: Variants, quiz: Quiz, meant: Meant, is_released: bool, staging: Staging | None) -> tuple[int, str]:

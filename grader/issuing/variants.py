@@ -17,7 +17,7 @@ from grader.issuing.idle_tests import idle_check
 from grader.issuing.quiz_file import Quiz
 from grader.issuing.quiz_question import QuizQuestion, VariantOrder
 from grader.kinds import blamed_on
-from grader.store.ids import folded
+from grader.store.ids import caseless
 from grader.store.key import Questions, Sheet
 from problems.drawing.contract import breaches
 from problems.drawing.variant import seed_of
@@ -34,7 +34,7 @@ def _seed(quiz: Quiz, *names: str) -> int:
 def version_of(quiz: Quiz, student: str) -> str:
     """Return the letter of the version that a student takes, or "" if each student has their own data."""
     versions = quiz.settings.versions
-    return ascii_uppercase[_seed(quiz, "version", folded(student)) % versions] if versions else ""
+    return ascii_uppercase[_seed(quiz, "version", caseless(student)) % versions] if versions else ""
 
 
 def letters_of(quiz: Quiz) -> str:
@@ -76,7 +76,7 @@ def _question_for(
         return [entry.coded(_seed(quiz, "code", name)) for _ in recipients]
     for recipient, earlier in recipients:
         make_up = [f"make-up {recipient.sitting}"] if recipient.sitting else []
-        seed = _seed(quiz, "variant", folded(recipient.student), *make_up, name)
+        seed = _seed(quiz, "variant", caseless(recipient.student), *make_up, name)
         orders.append(VariantOrder(seed, recipient.issued.get(name), _other_givens(quiz, entry, earlier)))
     return entry.all_worded(orders, phrases)
 

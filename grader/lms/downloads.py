@@ -16,7 +16,7 @@ from collections.abc import Callable
 from pathlib import PurePosixPath
 from typing import Any
 
-from grader.lms.times import moment
+from grader.lms.times import iso_time
 from grader.store.origins import Origin
 
 # The start of a name such as doejane_LATE_4101_880012_week3.ipynb. Canvas writes the sender's name in any script, but
@@ -72,7 +72,7 @@ def _moodle(piece: str) -> Origin | None:
 
 
 def _blackboard(piece: str) -> Origin | None:
-    if not (match := _BLACKBOARD.match(piece)) or not (time := moment(match["time"])):
+    if not (match := _BLACKBOARD.match(piece)) or not (time := iso_time(match["time"])):
         return None
     # Both the title and the username may hold underscores, so offer each tail as the username, the longest first.
     words = match["title_and_user"].split("_")
@@ -89,7 +89,7 @@ def _brightspace(piece: str) -> Origin | None:
     # Some sites put the username or the student number before the name.
     ids = tuple(word for word in name.split()[:1] if any(map(str.isdigit, word)))
     written_time = match["time"] or ""
-    time = moment(written_time)
+    time = iso_time(written_time)
     return Origin("brightspace", match["account"], ids, name, time, "" if time else written_time)
 
 
@@ -164,7 +164,7 @@ def gradescope_origins(metadata: bytes) -> dict[str, Origin]:
         origins[name] = Origin(
             "gradescope",
             ids=sum(members, ()),
-            time=moment(str(entry.get(":created_at", ""))),
+            time=iso_time(str(entry.get(":created_at", ""))),
             members=members if len(members) > 1 else (),
         )
     return origins

@@ -17,7 +17,7 @@ from grader.lms.roster import Person, Roster
 from grader.lms.worksheet import worksheet_of
 from grader.store.key import Sheet
 from grader.store.results import Results, decimal
-from grader.store.tables import csv_bytes, heading_of, inert
+from grader.store.tables import csv_bytes, plain_heading, spreadsheet_safe
 from problems.errors import InputError, unknown
 
 Finder = Callable[[Person], str | None]  # the student whom a row of the export names, if any
@@ -58,7 +58,7 @@ class Upload:
 
 def _words(title: str) -> list[str]:
     """Return a title's words and numbers, so that "week3" is "Week 3", and "Week 1.1" is not "Week 11"."""
-    return list(filter(None, map(heading_of, re.split(r"([0-9]+)", title))))  # runs of digits stand apart
+    return list(filter(None, map(plain_heading, re.split(r"([0-9]+)", title))))  # runs of digits stand apart
 
 
 def column_titled(roster: Roster, titles: Sequence[str], stated: str | None) -> int:
@@ -112,7 +112,7 @@ def points_row(roster: Roster) -> list[list[str]]:
     Its label may be translated. It is then the row above the students that has numbers.
     """
     above = (row for index, row in roster.table.rows.items() if index < roster.people[0].row and any(map(_number, row)))
-    labelled = [row for row in roster.table.rows.values() if heading_of(row[0]) == "pointspossible"]
+    labelled = [row for row in roster.table.rows.values() if plain_heading(row[0]) == "pointspossible"]
     return (labelled or list(above))[:1] if roster.lms == "canvas" else []
 
 
@@ -129,7 +129,7 @@ def _stated_maximum(roster: Roster, column: int) -> str:
     if not details or roster.lms == "brightspace":
         return details[1] if details else ""
     # Blackboard reads an upload in the form in which the column is shown.
-    shown = heading_of(details[2])
+    shown = plain_heading(details[2])
     if shown.startswith(("percent", "prozent", "pourcent", "porcent")):
         return "100"
     return "" if shown.startswith(("letter", "text", "complete")) else details[1]
@@ -214,7 +214,7 @@ def fill_column(
     exact, names = _kept(roster, column)
     columns = sorted(exact | names)
     upload = [
-        [inert(row[index]) if index in names else row[index] for index in columns]
+        [spreadsheet_safe(row[index]) if index in names else row[index] for index in columns]
         for row in (table.headings, *points_row(roster), *rows.values())
     ]
     separator = ";" if table.separator == ";" and roster.lms in ("canvas", "moodle") else ","

@@ -4,17 +4,17 @@ Work is matched to students by their ids (grader/matching). A name that does not
 person, and never decides whose a file is.
 """
 
-from grader.store.tables import heading_of
+from grader.store.tables import plain_heading
 
 
-def letters(name: str) -> str:
+def sorted_letters(name: str) -> str:
     """Return a name's letters, sorted: the same for "Jane Doe", "Doe, Jane" and Canvas's "doejane"."""
-    return "".join(sorted(heading_of(name)))
+    return "".join(sorted(plain_heading(name)))
 
 
-def agree(one: str, other: str) -> bool:
+def names_agree(one: str, other: str) -> bool:
     """Return whether two names could be one person's. Either may lack a middle name, or start with a username."""
     for words, whole in ((one, other), (other, one)):
-        if all(heading_of(word) in heading_of(whole) for word in words.split()):
+        if all(plain_heading(word) in plain_heading(whole) for word in words.split()):
             return True
-    return letters(one) == letters(other)
+    return sorted_letters(one) == sorted_letters(other)

@@ -4,8 +4,8 @@ The columns of ids, names and sections are found by their headings, in several l
 hold the ids, the user is asked which.
 
 `read_roster` is the way in. It gives a `Roster`, with a `Person` for each row. `check_class` adds the checks that a
-class list must pass before a quiz is issued to it. Headings are compared as `heading_of` gives them, in lower case and
-without spaces or accents, so "Student ID" is "studentid" in the lists below.
+class list must pass before a quiz is issued to it. Headings are compared as `plain_heading` gives them, in lower case
+and without spaces or accents, so "Student ID" is "studentid" in the lists below.
 """
 
 import re
@@ -17,8 +17,8 @@ from pathlib import Path
 
 from grader.lms.times import TIME
 from grader.lms.worksheet import IDENTIFIERS, HandInStatus, standing, worksheet_of
-from grader.store.ids import folded
-from grader.store.tables import TableFile, heading_of, read_table
+from grader.store.ids import caseless
+from grader.store.tables import TableFile, plain_heading, read_table
 from grader.store.workbooks import ERROR
 from problems.errors import InputError, unknown
 
@@ -117,7 +117,7 @@ def is_microsoft_form(table: TableFile) -> bool:
 
 def _id_columns(table: TableFile, account: int | None) -> list[list[int]]:
     """Return the columns that may hold ids, in ranks from the best sort of id to the worst."""
-    plain = [heading_of(heading) for heading in table.headings]
+    plain = [plain_heading(heading) for heading in table.headings]
     passed_over = 0 if is_microsoft_form(table) else account
     ranks = [[index for index, name in enumerate(plain) if name in rank and index != passed_over] for rank in _RANKS]
     # A heading may be in any language, but a column of e-mail addresses is plain to see.
@@ -135,7 +135,7 @@ def _id_columns(table: TableFile, account: int | None) -> list[list[int]]:
 def _chosen(table: TableFile, ranks: list[list[int]], stated: str | None) -> int:
     """Return the column of ids: the stated one, or the best that is filled in, if possible in every row."""
     if stated:
-        if (column := table.column(heading_of(stated))) is None:
+        if (column := table.column(plain_heading(stated))) is None:
             raise InputError(f"{table.path}: {unknown('column', stated, table.headings)}")
         return column
     for is_enough in (all, any):
@@ -175,7 +175,9 @@ def _canvas_students(table: TableFile, account: int) -> dict[int, list[str]]:
     first = next((index for index, row in table.rows.items() if row[account].strip()), inf)
     name = _name(table, id_column=-1)  # no column has been chosen for the ids yet
     return {
-        index: row for index, row in table.rows.items() if index >= first and heading_of(name(row)) not in _NOT_STUDENTS
+        index: row
+        for index, row in table.rows.items()
+        if index >= first and plain_heading(name(row)) not in _NOT_STUDENTS
     }
 
 
@@ -229,13 +231,15 @@ def people_in(table: TableFile, id_column: str | None = None) -> Roster:
 
 def is_roster_heading(heading: str) -> bool:
     """Return whether a roster may have this heading. Blackboard's grade columns show the header in any language."""
-    return heading_of(heading) in _KNOWN or bool(_BLACKBOARD_ITEM.search(heading))
+    return plain_heading(heading) in _KNOWN or bool(_BLACKBOARD_ITEM.search(heading))
 
 
 def read_roster(path: Path, id_column: str | None = None, usual_column: str = "") -> Roster:
     """Read a roster from a file. `usual_column` held the ids last time, and is used again if the table has it."""
-    wanted = heading_of(id_column or usual_column)
-    table = read_table(path, lambda heading: is_roster_heading(heading) or (wanted and heading_of(heading) == wanted))
+    wanted = plain_heading(id_column or usual_column)
+    table = read_table(
+        path, lambda heading: is_roster_heading(heading) or (wanted and plain_heading(heading) == wanted)
+    )
     if not table.headings and table.rows:  # a worksheet in a language of which no heading is known
         first, *rest = table.rows
         headed = replace(table, headings=table.rows[first], rows={index: table.rows[index] for index in rest})
@@ -256,7 +260,7 @@ def check_class(roster: Roster) -> None:
             raise InputError(f"{place}: an id must be one line of up to {MAX_ID} characters, with no backtick.")
         if _ROUNDED.fullmatch(person.id):
             raise InputError(f"{place}: a spreadsheet has rounded the id to {person.id}. Export the list again.")
-        first = seen.setdefault(folded(person.id), person)
+        first = seen.setdefault(caseless(person.id), person)
         # An export may list one person twice, as for two sections. Two rows with no names may be two people.
         is_same = (first.name, first.other_ids, first.accounts) == (person.name, person.other_ids, person.accounts)
         if not is_same or (first is not person and not person.name):

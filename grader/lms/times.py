@@ -2,8 +2,8 @@
 
 A time that could be misread, such as 03/04/2031, is not guessed at.
 
-`moment` turns one time into ISO form, "Mar 14, 2031 9:30 AM" into "2031-03-14T09:30:00", and `moments` does so for a
-whole column. `length_of` reads a length such as "1 day 12 hours", and `in_words` writes one.
+`iso_time` turns one time into ISO form, "Mar 14, 2031 9:30 AM" into "2031-03-14T09:30:00", and `iso_times` does so for
+a whole column. `length_of` reads a length such as "1 day 12 hours", and `in_words` writes one.
 """
 
 import re
@@ -71,7 +71,7 @@ def _year_first(date: re.Match[str], is_day_first: bool) -> str:
     return f"20{date['year']}/{month}/{day} {date['clock']}"
 
 
-def moment(text: str) -> str:
+def iso_time(text: str) -> str:
     """Return a time in ISO form, with its zone if it has one, or "" if it could be misread, like 03/04/2031."""
     text = " ".join(text.split())
     zone = _ZONE.search(text)
@@ -89,7 +89,7 @@ def readings_of(text: str) -> set[str]:
     date = _EITHER_ORDER.fullmatch(text)
     if not date:
         return set()
-    return {moment(_year_first(date, is_day_first)) for is_day_first in (False, True)} - {""}
+    return {iso_time(_year_first(date, is_day_first)) for is_day_first in (False, True)} - {""}
 
 
 def length_in(text: str) -> timedelta | None:
@@ -110,7 +110,7 @@ def in_words(length: timedelta) -> str:
     return counted(seconds // _UNITS[unit[0]], unit)
 
 
-def moments(texts: list[str]) -> list[str]:
+def iso_times(texts: list[str]) -> list[str]:
     """Return a column of times in ISO form. One date such as 3/14/2031 settles the order of day and month."""
     dates = [_EITHER_ORDER.fullmatch(text) for text in texts]
     has_day_first = any(int(date["first"]) > 12 for date in dates if date)
@@ -121,4 +121,4 @@ def moments(texts: list[str]) -> list[str]:
         is_clear = is_settled or int(date["first"]) == int(date["second"])
         return _year_first(date, has_day_first) if is_clear else ""
 
-    return [moment(plain(date) if date else text) for date, text in zip(dates, texts)]
+    return [iso_time(plain(date) if date else text) for date, text in zip(dates, texts)]

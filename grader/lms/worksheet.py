@@ -14,8 +14,8 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Literal, TypeAlias
 
-from grader.lms.times import length_of, moment
-from grader.store.tables import TableFile, heading_of
+from grader.lms.times import iso_time, length_of
+from grader.store.tables import TableFile, plain_heading
 
 HandInStatus: TypeAlias = Literal["", "on-time", "late", "draft", "absent", "unread"]
 IDENTIFIERS = ("identifier", "id", "identifiant", "identificador", "identificativo", "identificatie")
@@ -91,7 +91,7 @@ def overdue_in(status: str) -> timedelta | None:
 def extension_in(status: str) -> str | None:
     """Return in ISO form the end of the extension that a status states: None if none, and "" if it cannot be read."""
     remarks = (remark for remark in _pieces(status) if remark.startswith("Extension granted until"))
-    return next((moment(remark.partition(":")[2]) for remark in remarks), None)
+    return next((iso_time(remark.partition(":")[2]) for remark in remarks), None)
 
 
 def standing(status: str) -> HandInStatus:
@@ -103,7 +103,7 @@ def standing(status: str) -> HandInStatus:
     state, *remarks = _pieces(status)
     known: dict[HandInStatus, tuple[str, ...]] = {"on-time": _SUBMITTED, "absent": _ABSENT, "draft": _DRAFT}
     unknown: HandInStatus = "unread" if state else ""
-    found = next((name for name, starts in known.items() if heading_of(state).startswith(starts)), unknown)
+    found = next((name for name, starts in known.items() if plain_heading(state).startswith(starts)), unknown)
     if found in ("absent", "draft"):  # a remark then says that work is overdue, and not that any came late
         return found
     # A length of time has a number, and no year as the date of an extension has.

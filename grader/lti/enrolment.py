@@ -22,7 +22,7 @@ from grader.lti.participants import read_participants
 from grader.lti.ties import CourseTie, read_ties
 from grader.store import clock
 from grader.store.course import Course
-from grader.store.ids import digest_of, file_stem, folded
+from grader.store.ids import caseless, digest_of, file_stem
 from grader.store.people import Member, staff_id
 from problems.errors import InputError
 
@@ -110,18 +110,18 @@ class _NewStudents:
     """
 
     def __init__(self, people: Mapping[str, Member]) -> None:
-        self._used = {folded(name) for member in people.values() for name in (member.id, *member.other_ids)}
-        self._file_names = {folded(file_stem(member.id)) for member in people.values()}
+        self._used = {caseless(name) for member in people.values() for name in (member.id, *member.other_ids)}
+        self._file_names = {caseless(file_stem(member.id)) for member in people.values()}
 
     def _is_free(self, name: str) -> bool:
         is_an_id = len(name) <= MAX_ID and name.isprintable() and "`" not in name and name not in ("*", "-")
-        return is_an_id and folded(name) not in self._used and folded(file_stem(name)) not in self._file_names
+        return is_an_id and caseless(name) not in self._used and caseless(file_stem(name)) not in self._file_names
 
     def make(self, enrollee: EnrolledAccount) -> Member:
         names = [name for name in enrollee.account.identifiers if self._is_free(name)]
         student, *other_ids = names or [f"lms-{digest_of(enrollee.issuer, enrollee.account.user_id)[:12]}"]
-        self._used.update(map(folded, names))
-        self._file_names.add(folded(file_stem(student)))
+        self._used.update(map(caseless, names))
+        self._file_names.add(caseless(file_stem(student)))
         return Member(student, other_ids=tuple(other_ids), joined=clock.timestamp(), from_lms=True)
 
 

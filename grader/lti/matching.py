@@ -8,9 +8,9 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from grader.lms.names import agree, letters
+from grader.lms.names import names_agree, sorted_letters
 from grader.lti.accounts import LmsAccount
-from grader.store.ids import folded
+from grader.store.ids import caseless
 from grader.store.people import Member
 
 
@@ -32,10 +32,10 @@ def match_accounts(
     holders: defaultdict[str, set[str]] = defaultdict(set)  # the students who have each identifier
     for student in students:
         for identifier in (student.id, *student.other_ids):
-            holders[folded(identifier)].add(student.id)
+            holders[caseless(identifier)].add(student.id)
     # For each account, the students who have any of its identifiers.
     candidates = {
-        account.user_id: tuple(sorted({holder for name in account.identifiers for holder in holders[folded(name)]}))
+        account.user_id: tuple(sorted({holder for name in account.identifiers for holder in holders[caseless(name)]}))
         for account in accounts
     }
     claims = Counter(holder for holding in candidates.values() for holder in holding)
@@ -53,11 +53,11 @@ def _under_classmates_names(
 ) -> dict[str, Match]:
     """Return a doubt for each account that has one student's identifier and another's name, as after a typing slip."""
     names = {student.id: student.name for student in students}
-    namesakes = {letters(student.name): student.id for student in students if student.name}
+    namesakes = {sorted_letters(student.name): student.id for student in students if student.name}
     doubts = {}
     for account in accounts:
-        student, namesake = matches.get(account.user_id, Match()).student, namesakes.get(letters(account.name))
-        if student and namesake and names[student] and not agree(account.name, names[student]):
+        student, namesake = matches.get(account.user_id, Match()).student, namesakes.get(sorted_letters(account.name))
+        if student and namesake and names[student] and not names_agree(account.name, names[student]):
             doubts[account.user_id] = Match(doubt=f"It has an identifier of {student}, but the name of {namesake}.")
     return doubts
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from grader.lms.names import letters
+from grader.lms.names import sorted_letters
 from grader.lms.roster import Roster
 from grader.matching.directory import Directory
 from grader.matching.owners import owner_of
@@ -19,13 +19,15 @@ def check_worksheet(export: Roster, attempts: Iterable[Attempt], directory: Dire
     if export.lms != "moodle":
         return
     numbers = {person.accounts.get("moodle") for person in export.people}
-    teams = {letters(person.group) for person in export.people if person.group}
+    teams = {sorted_letters(person.group) for person in export.people if person.group}
     files = [attempt for attempt in attempts if attempt.origin.lms == "moodle" and attempt.origin.account]
     if any(attempt.origin.account in numbers for attempt in files):
         return
     listed = set(map(directory.person, export.people))
     for attempt in files:
-        if (student := owner_of(attempt, directory).student) in listed and letters(attempt.origin.name) not in teams:
+        if (student := owner_of(attempt, directory).student) in listed and sorted_letters(
+            attempt.origin.name
+        ) not in teams:
             raise InputError(
                 f"{export.table.path} seems to be the worksheet of another assignment: none of its participant numbers "
                 f"is in a download, where {student} has {attempt.origin.account}. Give this assignment's worksheet. "

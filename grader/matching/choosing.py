@@ -18,7 +18,7 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.matching.owners import Claim
-from grader.matching.sorting import assigning
+from grader.matching.sorting import how_to_assign
 from grader.reading.notebook.answers import UNTOUCHED
 from grader.store.answers import Answer, typed_of
 from grader.store.clock import Calendar
@@ -44,7 +44,7 @@ def code_of(answer: Answer) -> str:
     return "\n".join(code.source.strip() for code in answer.code)
 
 
-def filled(attempt: Attempt) -> dict[str, str]:
+def answered_parts(attempt: Attempt) -> dict[str, str]:
     """Return what each answered part says."""
     answers = attempt.answers.items()
     return {name: typed_of(answer) + code_of(answer) for name, answer in answers if answer.typed not in UNTOUCHED}
@@ -124,7 +124,7 @@ class Chooser:
         def fitness(claim: Claim) -> tuple[bool, ...]:
             """Rank a claim: by being markable, then a TA's choice, then not blank, then no mere attachment."""
             attempt = claim.attempt
-            return not self._fault(attempt), bool(claim.assigned), bool(filled(attempt)), not attempt.attachment
+            return not self._fault(attempt), bool(claim.assigned), bool(answered_parts(attempt)), not attempt.attachment
 
         top = max(map(fitness, claims))
         fit = [claim for claim in claims if fitness(claim) == top]
@@ -160,13 +160,15 @@ class Chooser:
         if "paper" in (other.channel, chosen.channel):
             return False
         if other.channel == "saved" and not chosen.file.endswith(TYPED):
-            return filled(other).keys() <= filled(chosen).keys() and not self._is_surely_before(chosen, other)
+            return answered_parts(other).keys() <= answered_parts(chosen).keys() and not self._is_surely_before(
+                chosen, other
+            )
         if not best.assigned and (self.counting == "best" or (self.counting == "first" and other.channel == "saved")):
             return not self._fault(other)
         if (
             self.counting == "latest"
             and not _carries_on(other, chosen)
-            and filled(other).keys() - filled(chosen).keys()
+            and answered_parts(other).keys() - answered_parts(chosen).keys()
         ):
             return False
         earlier, later = (chosen, other) if self.counting == "first" else (other, chosen)
@@ -182,9 +184,11 @@ class Chooser:
         else:
             # The same bubbles on a sheet with other data are other answers.
             is_other_sheet = other.origin.lms == chosen.origin.lms == SCAN and other.variant != chosen.variant
-            adds_nothing = not fault and (not filled(other) or (filled(other) == filled(chosen) and not is_other_sheet))
+            adds_nothing = not fault and (
+                not answered_parts(other) or (answered_parts(other) == answered_parts(chosen) and not is_other_sheet)
+            )
         is_wrong_week = self._is_foreign(other) and other.run < chosen.run  # and the right download has come since
-        if (adds_nothing and not (two_senders and filled(other))) or is_wrong_week:
+        if (adds_nothing and not (two_senders and answered_parts(other))) or is_wrong_week:
             return "", ""
         if (self._gives_way(other, best) and not two_senders) or (best.assigned and other.id in best.assigned.seen):
             return "", f"{chosen.file} is marked in place of {other.file}."
@@ -216,7 +220,9 @@ class Chooser:
             return Chosen(chosen)
         verdicts = [self._against(claim.attempt, best) for claim in claims if claim is not best]
         reasons = filter(None, (best.doubt, chosen.doubt, *(reason for reason, _ in verdicts)))
-        remedy = f"{ACCEPT.format(student=student)}. Otherwise add {assigning('NAME')} for the file that should count."
+        remedy = (
+            f"{ACCEPT.format(student=student)}. Otherwise add {how_to_assign('NAME')} for the file that should count."
+        )
         attempts = [claim.attempt for claim in claims if not self._is_foreign(claim.attempt)]
         return Chosen(
             self._with_way_back(chosen, attempts),

@@ -8,10 +8,10 @@ account 4101 may all lead to the student "s001".
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
-from grader.lms.names import agree, letters
+from grader.lms.names import names_agree, sorted_letters
 from grader.lms.roster import Person
 from grader.store.facts import AccountMatched
-from grader.store.ids import file_stem, folded
+from grader.store.ids import caseless, file_stem
 from grader.store.key import Student
 
 
@@ -44,14 +44,16 @@ class Directory:
 
     @cached_property
     def _ids(self) -> dict[str, str]:
-        return {folded(student): student for student in self.students}
+        return {caseless(student): student for student in self.students}
 
     @cached_property
     def _aliases(self) -> dict[str, str]:
         """Return the student of each other id, such as a login or the name of their notebook."""
         records = self.students.items()
         return _unique(
-            (folded(alias), student) for student, record in records for alias in (file_stem(student), *record.other_ids)
+            (caseless(alias), student)
+            for student, record in records
+            for alias in (file_stem(student), *record.other_ids)
         )
 
     @cached_property
@@ -63,7 +65,7 @@ class Directory:
 
     @cached_property
     def _names(self) -> dict[str, str]:
-        return _unique((letters(record.name), student) for student, record in self.students.items())
+        return _unique((sorted_letters(record.name), student) for student, record in self.students.items())
 
     @cached_property
     def _variants(self) -> dict[str, str]:
@@ -71,7 +73,7 @@ class Directory:
 
     def exactly(self, text: str) -> str | None:
         """Return the student who has just this id, whatever its capitals, or None."""
-        return self._ids.get(alias := folded(text)) or self._aliases.get(alias)
+        return self._ids.get(alias := caseless(text)) or self._aliases.get(alias)
 
     def find(self, *ids: str) -> str | None:
         """Return the student who has one of these ids, or None.
@@ -95,7 +97,9 @@ class Directory:
         lasting = {lms: account for lms, account in person.accounts.items() if lms != "moodle"}
         found = self.everyone((person.id, *person.other_ids), lasting)
         return found or [
-            student for student in self.everyone((), person.accounts) if agree(person.name, self.students[student].name)
+            student
+            for student in self.everyone((), person.accounts)
+            if names_agree(person.name, self.students[student].name)
         ]
 
     def person(self, person: Person) -> str | None:
@@ -106,7 +110,7 @@ class Directory:
     def other_name(self, person: Person, student: str) -> str:
         """Return the student's name if a row that has their id has another, and otherwise nothing."""
         name = self.students[student].name
-        return "" if not (name and person.name) or agree(person.name, name) else name
+        return "" if not (name and person.name) or names_agree(person.name, name) else name
 
     def learn(self, people: Iterable[Person]) -> list[AccountMatched]:
         """Take in the accounts that an LMS's export gives these people, and return those that are new."""
@@ -126,7 +130,7 @@ class Directory:
 
         A name is only a reason to doubt, and never decides whose a file is.
         """
-        return self._names.get(letters(name))
+        return self._names.get(sorted_letters(name))
 
     def holder(self, variant: str) -> str | None:
         """Return the one student who was issued this variant, or None."""

@@ -12,7 +12,7 @@ import re
 import msgspec
 
 from grader.lms.downloads import own_words
-from grader.lms.names import agree
+from grader.lms.names import names_agree
 from grader.matching.directory import Directory
 from grader.store.facts import Decision
 from grader.store.results import Attempt
@@ -69,7 +69,7 @@ def _foreign(sender: str, attempt: Attempt) -> str:
 def _under_another_name(name: str, student: str, directory: Directory) -> Owner | None:
     """Return a disputed owner if the name is another student's and not this one's, or else None."""
     namesake, own = directory.namesake(name) if name else None, directory.students[student].name
-    if namesake in (None, student) or (own and agree(name, own)):
+    if namesake in (None, student) or (own and names_agree(name, own)):
         return None
     doubt = f"it is {student}'s, but was sent under the name {name}, which the roster gives to {namesake}"
     return Owner(doubt=doubt, suspects=(student, str(namesake)))
@@ -138,7 +138,7 @@ def owner_of(attempt: Attempt, directory: Directory) -> Owner:
         if holder not in (None, sender):
             return Owner(sender, f"The row has the id of {sender}, but the variant of {holder}.", weak=True)
         return _under_another_name(origin.name, sender, directory) or Owner(sender)
-    if origin.lms == "moodle" and known_as and not agree(origin.name, known_as) and stated != sender:
+    if origin.lms == "moodle" and known_as and not names_agree(origin.name, known_as) and stated != sender:
         # A team's number can be a participant's too.
         doubt = f"its folder has the number of {sender}, but the name {origin.name}"
         return Owner(doubt=doubt, suspects=(stated or sender,))

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from grader.matching.choosing import filled
+from grader.matching.choosing import answered_parts
 from grader.matching.directory import Directory
 from grader.matching.owners import owner_of
 from grader.matching.tables import Intent, import_table, table_name
@@ -186,7 +186,12 @@ class _Intake:
         for new, old in self.again:
             is_dated = new.origin.lms and (new.origin.time or new.origin.serial)
             later = None if is_dated else counting(old)
-            if later is None or later.run <= old.run or later.id in here or filled(old) in ({}, filled(later)):
+            if (
+                later is None
+                or later.run <= old.run
+                or later.id in here
+                or answered_parts(old) in ({}, answered_parts(later))
+            ):
                 continue
             if later.id not in self.ids:  # this run withdraws it
                 continue

@@ -12,7 +12,7 @@ from itertools import chain
 
 from msgspec.structs import replace
 
-from grader.lms.names import agree
+from grader.lms.names import names_agree
 from grader.matching.directory import Directory
 from grader.matching.owners import Claim, Owner, senders_of
 from grader.store.facts import FILE, NOBODY, Decision
@@ -20,7 +20,7 @@ from grader.store.origins import WEB
 from grader.store.results import Attempt, Concern
 
 
-def assigning(file: str) -> str:
+def how_to_assign(file: str) -> str:
     """Return the words that tell staff how to give a file to a student."""
     return f'a row to overrides.csv with the student\'s id and the part "file:{file}"'
 
@@ -58,7 +58,7 @@ def _given_by(decision: Decision, attempt: Attempt, whose: Owner, directory: Dir
     An LMS hands feedback to whoever uploaded the file, who may be a friend of the student whose work it is.
     """
     student, sender_name = directory.students.get(decision.student), attempt.origin.name
-    has_their_name = bool(student and student.name and sender_name and agree(sender_name, student.name))
+    has_their_name = bool(student and student.name and sender_name and names_agree(sender_name, student.name))
     if whose.student == decision.student or (has_their_name and not whose.student):
         return Claim(attempt, "", decision)
     return Claim(replace(attempt, origin=replace(attempt.origin, prefix="")), "", decision)
@@ -138,5 +138,5 @@ def _unidentified(attempt: Attempt, whose: Owner) -> Concern:
     else:
         reason = whose.doubt or (f'"{stated_id}" is not in the roster' if stated_id else "nothing says whose it is")
         reason += f", and {attempt.fault}." if attempt.fault else "."
-    remedy = f'Add {assigning(attempt.file)}; the student "{NOBODY}" sets it aside.'
+    remedy = f'Add {how_to_assign(attempt.file)}; the student "{NOBODY}" sets it aside.'
     return Concern(f"Not marked: {reason}", remedy, attempt.file)

@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from grader.matching.directory import Directory
 from grader.store.asking import Ambiguous
 from grader.store.results import Attempt
-from problems.words import counted, some
+from problems.words import counted, first_few
 
 Intent: TypeAlias = Literal["replace", "add"] | None
 Sender: TypeAlias = tuple[str, ...]
@@ -78,7 +78,7 @@ def _ask(name: str, altered: Sequence[Attempt], dropped: Sequence[Attempt], keys
     """Return the question for staff, about a table that alters or drops these rows."""
 
     def listed(rows: Sequence[Attempt]) -> str:
-        return f"{counted(len(rows), 'row')} ({some([' or '.join(keys.sender(row)) or 'no id' for row in rows])})"
+        return f"{counted(len(rows), 'row')} ({first_few([' or '.join(keys.sender(row)) or 'no id' for row in rows])})"
 
     differences = [
         f"{words} {listed(rows)}" for words, rows in (("has other answers for", altered), ("lacks", dropped)) if rows

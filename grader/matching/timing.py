@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from grader.lms.times import moment
-from grader.matching.choosing import filled
+from grader.lms.times import iso_time
+from grader.matching.choosing import answered_parts
 from grader.matching.directory import Directory
 from grader.matching.owners import owner_of
 from grader.store import clock
@@ -27,7 +27,7 @@ NEWER_IN_MOODLE = (
 
 def _content(attempt: Attempt) -> tuple[object, ...]:
     """Return a value that is equal for a file or a table's row, and for the copy of it that is in the records."""
-    return attempt.origin.ids, attempt.student, frozenset(filled(attempt).items())
+    return attempt.origin.ids, attempt.student, frozenset(answered_parts(attempt).items())
 
 
 def _check_came_together(attempts: Sequence[Attempt], time: str, state: State, directory: Directory) -> None:
@@ -81,7 +81,7 @@ def overtaken_in_moodle(
             files[student].append(attempt)
     for student, own_files in files.items():
         report = state.standings[student]
-        changed = moment(report.submitted)
+        changed = iso_time(report.submitted)
         if not (changed and own_files and all(file.came for file in own_files)):
             continue
         last_graded = max(calendar.instant(file.came) for file in own_files)

@@ -34,7 +34,7 @@ from grader.store.facts import HandInReported, Received, Revealed, Ruled
 from grader.store.folder import UPLOAD, Location, paths_in
 from grader.store.origins import WEB
 from problems.errors import InputError
-from problems.words import counted, some
+from problems.words import counted, first_few
 
 __all__ = ["Grading", "grade"]
 
@@ -128,17 +128,19 @@ def _not_followed(
     """Yield a warning for each way in which this run's files and the records are of different ages."""
     state, students = derivation.cases.state, derivation.results.students
     if arrivals.passed_over and state.policy.attempt == "latest":
-        files = some([attempt.file for attempt in arrivals.passed_over], 200)
+        files = first_few([attempt.file for attempt in arrivals.passed_over], 200)
         yield (
             f"Graded before, so what has come since still counts: {files}. "
             'If a student has gone back to such a file, add "STUDENT,file:NAME" to overrides.csv.'
         )
     if outdated:
-        yield f"The worksheet seems older than the last, so its status is not used for {some(outdated, 200)}."
+        yield f"The worksheet seems older than the last, so its status is not used for {first_few(outdated, 200)}."
     if state.standings and not any(person.status for export in exports for person in export.people):
         new = {e.attempt.id for e in arrivals.facts if isinstance(e, Received) and e.attempt.origin.lms == "moodle"}
-        if again := [s for s, result in students.items() if result.attempt in new and result.notes]:
-            yield f"Handed in again, so give a fresh worksheet with --roster, for any lateness: {some(again, 200)}."
+        if again := [student for student, result in students.items() if result.attempt in new and result.notes]:
+            yield (
+                f"Handed in again, so give a fresh worksheet with --roster, for any lateness: {first_few(again, 200)}."
+            )
 
 
 def grade(
@@ -233,8 +235,8 @@ def grade(
         grading.notices[:0] = [*scanned, *entered]
         grading.notices.extend(_not_followed(arrivals, outdated, exports, derivation))
         if feedback and (feedback_zip or zips) and (left_out := returns.left_out(results)):
-            grading.notices.append(f"In no feedback zip: {some(left_out, 200)}.")
+            grading.notices.append(f"In no feedback zip: {first_few(left_out, 200)}.")
         staging.check_free()
-        what = " ".join(filter(None, ("grade", intent and f"--{intent}", some([path.name for path in paths], 3))))
+        what = " ".join(filter(None, ("grade", intent and f"--{intent}", first_few([path.name for path in paths], 3))))
         publish(ledger, staging, record(ledger, what, author, grading.changed), author, feedback)
     return updated_with(grading, upload=upload, zips=zips)

@@ -26,7 +26,7 @@ from grader.store.folder import Location
 from grader.store.results import Attempt, Result, decimal
 from grader.store.scans import Page
 from grader.store.state import State
-from problems.words import counted, some
+from problems.words import counted, first_few
 
 _WORDS = {CHECKED: "the marks are checked", ON_TIME: "lateness is waived", EXCUSED: "excused from this quiz"}
 MOST_DECISIONS = 5  # of one change that are told one by one
@@ -229,7 +229,7 @@ def lines_of(change: Change, calendar: Calendar) -> list[str]:
     decisions = [fact for fact in change.facts if isinstance(fact, Decision)]
     lines += [f"{decision.student}: {_decided(decision, calendar)}" for decision in decisions[:MOST_DECISIONS]]
     others = [decision.student for decision in decisions[MOST_DECISIONS:]]
-    return [*lines, f"And decisions for {some(others)}."] if others else lines
+    return [*lines, f"And decisions for {first_few(others)}."] if others else lines
 
 
 def entries_of(changes: list[Change], quiz: str, calendar: Calendar) -> list[ChangeEntry]:

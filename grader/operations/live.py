@@ -31,7 +31,7 @@ from grader.grading.saved_work import (
     received_online,
 )
 from grader.grading.withholding import Withholding, reveal
-from grader.matching.choosing import filled
+from grader.matching.choosing import answered_parts
 from grader.operations.deciding import moved_by, pinned, tokens_of
 from grader.operations.opening import issued_ledger, open_quiz
 from grader.reports.feedback import Withheld
@@ -219,7 +219,9 @@ class LiveQuiz:
         # Its answers are not in view on a page or in a notebook that did not make it.
         if last and last.file.endswith(TYPED) != work.file.endswith(TYPED) and last.channel != "saved":
             lost = [
-                part.capitalize() for part in filled(last) if part not in filled(work) and part in cases.sheet.parts
+                part.capitalize()
+                for part in answered_parts(last)
+                if part not in answered_parts(work) and part in cases.sheet.parts
             ]
             if lost:
                 raise InputError(
@@ -249,7 +251,7 @@ class LiveQuiz:
                 raise Changed("Some answers have been changed on another page. Look at them, and hand in again.")
             if has_changed_since(cases, student, form):
                 raise Changed("The quiz has changed since you opened it. Look at what is new, and hand in again.")
-            if not filled(work := as_attempt(variants, student, draft, code)):
+            if not answered_parts(work := as_attempt(variants, student, draft, code)):
                 raise InputError("Nothing was handed in, because every answer is blank.")
             attempt = self._received(cases, student, work, clock.timestamp())
             save_draft(self._database, self.name, student, replace(draft, is_pending=False))

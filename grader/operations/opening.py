@@ -18,12 +18,12 @@ from grader.grading.ledger import Ledger
 from grader.store.clock import zone_of_this_computer
 from grader.store.course import LONE_QUIZ, Course, CourseSettings
 from grader.store.database import Database, format_of, stamp_in
-from grader.store.folder import FORMAT, KEY, LINKS, RECORDS, RESULTS, STAMP, Location, Staging, changing
+from grader.store.folder import FORMAT, KEY, LINKS, RECORDS, RESULTS, STAMP, Location, Staging, locked_for_change
 from grader.store.ids import file_stem
 from grader.store.variants import Variants
 from grader.workers import same_workers
 from problems.errors import InputError, unknown
-from problems.words import some
+from problems.words import first_few
 
 
 def _draw(variants: Variants, students: Collection[str]) -> None:
@@ -57,7 +57,7 @@ def _check_for_loss(folder: Path, version: int) -> None:
         raise InputError(f"{path} is older than what this folder has already given out. Restore the newer file.")
     is_lone = (folder / KEY).is_file()
     if not version and (not is_lone or (stamp_in(folder) and (given_out or path.exists()))):
-        afresh = f" To start afresh, delete {some([RECORDS, *(name.partition('/')[0] for name in given_out)])}."
+        afresh = f" To start afresh, delete {first_few([RECORDS, *(name.partition('/')[0] for name in given_out)])}."
         raise InputError(
             f"{path} is {'empty' if path.exists() else 'missing'}, and it held the work, the decisions and the links. "
             "Restore it from a backup." + (afresh if is_lone else "")
@@ -120,7 +120,7 @@ def open_quiz(location: Location) -> Ledger:
 def working_on(location: Location) -> Iterator[tuple[Ledger, Staging]]:
     """Open a quiz for a command, and hold its folder against other commands meanwhile."""
     course, quiz = _course_and_quiz(location)
-    with changing(course.folder_of(quiz)) as staging, same_workers():
+    with locked_for_change(course.folder_of(quiz)) as staging, same_workers():
         yield issued_ledger(course, quiz), staging
 
 
@@ -147,7 +147,7 @@ def issuing_into(folder: Path, is_lone: bool) -> Iterator[tuple[Course, Staging]
     """Hold a folder for `generate`, and yield its course. A folder that was made for nothing is removed again."""
     is_new = not folder.exists()
     try:
-        with changing(folder) as staging, same_workers(), _course_to_issue(folder, is_lone) as course:
+        with locked_for_change(folder) as staging, same_workers(), _course_to_issue(folder, is_lone) as course:
             yield course, staging
     except InputError:
         if is_new and not (folder / RECORDS).exists():

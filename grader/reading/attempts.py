@@ -18,7 +18,7 @@ from grader.reading.notebook.flow import MAX_LINKS, TooTangled
 from grader.store.origins import Origin
 from grader.store.results import Attempt
 from problems.questions.question import Part
-from problems.words import encodable
+from problems.words import utf8_safe
 
 MAX_CELLS, MAX_CODE = 5000, 200_000
 # The line that says whose notebook it is: Quiz `week3` · Student `s001` · Variant `K3PD-7QAX`. The dots may be any few
@@ -79,7 +79,7 @@ def _identity(texts: Iterable[str]) -> dict[str, Any]:
     match = next(filter(None, (IDENTITY.search(text) for text in texts if "Variant `" in text)), None)
     if not match:
         return {}
-    quiz, role, who, variant = map(encodable, match.groups())
+    quiz, role, who, variant = map(utf8_safe, match.groups())
     return {"quiz": quiz, role.lower(): who, "variant": variant}
 
 

@@ -21,7 +21,7 @@ from shutil import copyfileobj
 from typing import IO, NamedTuple, NoReturn
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
-from problems.words import encodable
+from problems.words import utf8_safe
 
 MAX_FILE, MAX_SCAN = 25 * 2**20, 2 * 2**30
 MAX_ENTRIES, MAX_INNER_ENTRIES = 200_000, 2000
@@ -69,7 +69,7 @@ def _limited(open_it: Callable[[], IO[bytes]], size: int) -> bytes:
 
 def _tidy(name: str) -> str:
     """Return a path with "/" between its folders, in one Unicode form."""
-    return encodable(unicodedata.normalize("NFC", name.replace("\\", "/")))
+    return utf8_safe(unicodedata.normalize("NFC", name.replace("\\", "/")))
 
 
 def _entry_name(entry: ZipInfo) -> str:

@@ -12,7 +12,7 @@ from math import isclose
 from pathlib import Path
 
 from grader.lms.roster import is_microsoft_form, is_roster_heading, people_in
-from grader.lms.times import TIME, moments
+from grader.lms.times import TIME, iso_times
 from grader.store.answers import Answer
 from grader.store.origins import Origin
 from grader.store.results import Attempt, Channel
@@ -178,7 +178,7 @@ def typed_attempts(path: Path, parts: Mapping[str, Part], id_column: str | None)
     version = table.column("version")
     _check_lengths(table, list(columns.values()))
     written = _written_times(table)
-    times = dict(zip(table.rows, zip(moments(written), written)))
+    times = dict(zip(table.rows, zip(iso_times(written), written)))
     asked = {name: part.asked for name, part in parts.items()}
     on_paper_only = _not_keyed_in(table, columns, parts)
     for person in people_in(table, id_column).people:

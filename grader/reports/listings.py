@@ -1,8 +1,8 @@
 """Write the two tables of results: grades.csv, and review.csv with all that needs a person.
 
 grades.csv has each student's marks, for the teacher's own use. review.csv is the TAs' list of things to do: each row
-has a reason and a remedy, which is usually a row to add to overrides.csv. `inert` keeps a spreadsheet from taking a
-student's text for a formula.
+has a reason and a remedy, which is usually a row to add to overrides.csv. `spreadsheet_safe` keeps a spreadsheet from
+taking a student's text for a formula.
 """
 
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from grader.store.key import Sheet
 from grader.store.results import TO_MARK, Results, decimal
-from grader.store.tables import csv_bytes, inert
+from grader.store.tables import csv_bytes, spreadsheet_safe
 
 PLACES = 4
 LONGEST_ANSWER = 500
@@ -70,11 +70,11 @@ def _cells(marks: tuple[str | None, ...]) -> list[str]:
 def grades(sheet: Sheet, results: Results) -> bytes:
     """Return the contents of grades.csv, with a row for each student and a column for each part."""
     out_of, no_marks = decimal(results.out_of, PLACES), [""] * len(sheet.parts)
-    rows = [["student", "name", "status", "total", "out_of", *map(inert, sheet.parts)]]
+    rows = [["student", "name", "status", "total", "out_of", *map(spreadsheet_safe, sheet.parts)]]
     rows += (
         [
-            inert(student),
-            inert(result.name),
+            spreadsheet_safe(student),
+            spreadsheet_safe(result.name),
             result.status,
             decimal(result.total, PLACES),
             out_of,

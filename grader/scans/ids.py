@@ -8,7 +8,7 @@ and `alphabet`, and scanning looks up what was filled in by `by_spelling`.
 from collections.abc import Collection, Sequence
 from string import digits
 
-from grader.store.ids import folded
+from grader.store.ids import caseless
 
 MAX_PLACES = 12
 NO_CHARACTER = " "  # stands in each place past the end of a short id
@@ -16,7 +16,7 @@ NO_CHARACTER = " "  # stands in each place past the end of a short id
 
 def spelling(student: str, places: Sequence[int]) -> str:
     """Return the characters of an id at these places, which count from 0."""
-    characters = folded(student)
+    characters = caseless(student)
     return "".join(characters[place : place + 1] or NO_CHARACTER for place in places)
 
 
@@ -26,7 +26,7 @@ def telling_places(students: Collection[str]) -> tuple[int, ...]:
     There are none if that takes too many. Students then only write their ids, and a TA reads them.
     """
     places: list[int] = []
-    for place in range(max(map(len, map(folded, students)), default=0)):
+    for place in range(max(map(len, map(caseless, students)), default=0)):
         if len({spelling(student, places) for student in students}) == len(students):
             break
         if len({spelling(student, [place]) for student in students}) > 1:

@@ -17,10 +17,10 @@ import msgspec
 from grader.store import clock
 from grader.store.database import FACT_TABLES, Database
 from grader.store.facts import Decision, Fact, Received, ResultsWritten, Scanned, Withdrawn, is_lasting
-from grader.store.folder import uncollected
+from grader.store.folder import garbage_collection_paused
 from grader.store.state import State
 from problems.errors import InputError
-from problems.words import encodable
+from problems.words import utf8_safe
 
 Moved: TypeAlias = dict[str, tuple[str | None, str | None]]  # each student's total before and after
 WHOLE_COURSE = "/"  # in the place of a quiz's name, for a change to the people or the settings
@@ -81,7 +81,7 @@ def read_changes(database: Database, quiz: str, after: int = 0) -> list[Change]:
         for number, _, body in sorted(connection.execute(_FACTS_SINCE, [quiz, after])) if rows else ():
             bodies[number].append(body)
     try:
-        with uncollected():  # the garbage collector is paused, for speed
+        with garbage_collection_paused():  # the garbage collector is paused, for speed
             # Each change's facts are joined into one JSON list, which is far quicker to decode than each by itself.
             return [
                 Change._make((*row, _moved.decode(moved), _facts.decode(b"[" + b",".join(bodies[row[0]]) + b"]")))
@@ -108,7 +108,7 @@ def _table_for(fact: Fact) -> str:
 def save_change(database: Database, quiz: str, change: Change) -> Change:
     """Add a change under its own number or, if that is 0, under the next one."""
     with database.writing() as connection:
-        heading = change.time, encodable(change.author), encodable(change.what), change.undoable, change.undoes
+        heading = change.time, utf8_safe(change.author), utf8_safe(change.what), change.undoable, change.undoes
         row = change.number or None, quiz, *heading, msgspec.json.encode(change.moved)
         number = connection.execute("INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
         for position, fact in enumerate(change.facts):

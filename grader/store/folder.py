@@ -108,7 +108,7 @@ class Staging:
 
 
 @contextmanager
-def changing(folder: Path) -> Iterator[Staging]:
+def locked_for_change(folder: Path) -> Iterator[Staging]:
     """Hold the folder's lock, and yield a place for its new files. Whatever is not committed is thrown away."""
     folder.mkdir(parents=True, exist_ok=True)
     # A name of its own, because a killed run's workers may still be writing to theirs.
@@ -151,7 +151,7 @@ def write_zip(path: Path, files: Iterable[tuple[str, str | bytes]]) -> None:
 
 
 @contextmanager
-def uncollected() -> Iterator[None]:
+def garbage_collection_paused() -> Iterator[None]:
     """Pause the garbage collector, since a large class is a million small objects and none is garbage."""
     was_on = gc.isenabled()
     gc.disable()
@@ -166,7 +166,7 @@ def read_cache(path: Path, record: type[Stored]) -> Stored | None:
     """Return a cache's content, or None if it is absent or damaged and must be made again."""
     try:
         data = path.read_bytes()
-        with uncollected():
+        with garbage_collection_paused():
             return msgspec.msgpack.decode(data[4:], type=record) if data[:4] == _checksum(data[4:]) else None
     except (OSError, msgspec.DecodeError):
         return None
@@ -200,7 +200,7 @@ def decoded(path: Path, data: bytes, record: type[Stored], remedy: str) -> Store
     `remedy`.
     """
     try:
-        with uncollected():
+        with garbage_collection_paused():
             loaded = msgspec.json.decode(data, type=record)
         version = loaded.format  # type: ignore[attr-defined]
     except msgspec.DecodeError as error:

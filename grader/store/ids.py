@@ -11,7 +11,7 @@ _PLAIN = re.compile(r"[A-Za-z0-9]{1,80}")  # as most ids are
 _RESERVED = re.compile(r"(?i)(?:con|prn|aux|nul|com.|lpt.)(?:\.|$)")
 
 
-def folded(student: str) -> str:
+def caseless(student: str) -> str:
     """Return an id in a form in which case, and the way that an accent is stored, make no difference."""
     return student.strip().lower() if student.isascii() else unicodedata.normalize("NFKC", student.strip()).casefold()
 
@@ -28,7 +28,7 @@ def file_stem(student: str) -> str:
     stem = re.sub(r"[^\w@.+-]|^[.-]|\.$|^$", "_", unaccented)[:80]
     if stem == student and not _RESERVED.match(stem):
         return stem
-    return f"{stem.replace('.', '_')}-{sha256(folded(student).encode()).hexdigest()[:8]}"
+    return f"{stem.replace('.', '_')}-{sha256(caseless(student).encode()).hexdigest()[:8]}"
 
 
 def digest_of(*values: object) -> str:

@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 import msgspec
 from msgspec.structs import replace
 
-from grader.store.ids import folded
+from grader.store.ids import caseless
 
 Role: TypeAlias = Literal["student", "ta", "instructor"]
 SHARED_STAFF = "`staff"  # the holder of a lone quiz's staff link. No student's id has a backtick
@@ -57,9 +57,9 @@ class Member(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
         """Return whether this member of staff may review the student's work and give them extensions."""
         if self.role == "instructor" or not self.sections:
             return True
-        return not {*map(folded, self.sections)}.isdisjoint(map(folded, student.sections))
+        return not {*map(caseless, self.sections)}.isdisjoint(map(caseless, student.sections))
 
 
 def staff_id(name: str) -> str:
     """Return the id of the member of staff with this name. Its backtick keeps it apart from every student's."""
-    return f"`{folded(name)}`"
+    return f"`{caseless(name)}`"

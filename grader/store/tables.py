@@ -41,7 +41,7 @@ class TableFile:
 
     def column(self, *names: str) -> int | None:
         """Return the column of the first of these plain headings that the table has, or None."""
-        plain = [heading_of(heading) for heading in self.headings]
+        plain = [plain_heading(heading) for heading in self.headings]
         return next((plain.index(name) for name in names if name in plain), None)
 
     def cells(self, column: int) -> list[str]:
@@ -64,7 +64,7 @@ class TableFile:
 
 
 @lru_cache(1024)
-def heading_of(text: str) -> str:
+def plain_heading(text: str) -> str:
     """Return the text without case, accents, spaces or punctuation."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text[:200]).casefold()))
 
@@ -196,7 +196,7 @@ def read_table(
     return TableFile(path, headings, padded, separator, {number: len(row) for number, row in kept.items()})
 
 
-def inert(cell: str) -> str:
+def spreadsheet_safe(cell: str) -> str:
     """Return the cell, with an apostrophe in front if a spreadsheet would run it as a formula."""
     return "'" + cell if _FORMULA.match(cell) else cell
 
@@ -207,7 +207,7 @@ def csv_bytes(
     """Return the rows as a file. Unless `verbatim`, every cell is made inert. With `quoted`, every cell has quotes."""
     written = StringIO()
     writer = csv.writer(written, delimiter=separator, quoting=csv.QUOTE_ALL if quoted else csv.QUOTE_MINIMAL)
-    writer.writerows(rows if verbatim else (map(inert, row) for row in rows))
+    writer.writerows(rows if verbatim else (map(spreadsheet_safe, row) for row in rows))
     text = written.getvalue()
     # Excel shows accents rightly only after a byte order mark.
     return text.encode("ascii" if text.isascii() else "utf-8-sig", "replace")

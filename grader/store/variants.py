@@ -19,7 +19,7 @@ import msgspec
 from msgspec.structs import asdict
 
 from grader.store.course import Course
-from grader.store.folder import NOTEBOOKS, uncollected
+from grader.store.folder import NOTEBOOKS, garbage_collection_paused
 from grader.store.ids import digest_of, file_stem
 from grader.store.key import Key, Questions, Sheet, Student, as_stored, questions_of
 from grader.store.likeness import likeness
@@ -127,7 +127,7 @@ class Variants:
         """Take in the variants that other processes have drawn, and return whose they are."""
         query = "SELECT student, body FROM variants WHERE rowid > ? AND quiz = ? ORDER BY rowid"
         database, holders = self.course.database, set()
-        with database.reading(), uncollected():
+        with database.reading(), garbage_collection_paused():
             for holder, body in database.rows(query, self._last_row, self.quiz):
                 rows, variant = self._rows.setdefault(holder, []), _variant.decode(body)
                 if variant not in rows:

@@ -16,7 +16,7 @@ from grader.reports.statistics import as_float
 from grader.store.folder import UPLOAD
 from grader.store.results import decimal
 from grader.summaries.lines import SHOWN, as_text, moved_lines, upload_lines
-from problems.words import counted, some
+from problems.words import counted, first_few
 
 LONGEST_LINE = 150
 
@@ -51,7 +51,7 @@ def headline(grading: Grading) -> str:
 def withdrawn_lines(grading: Grading) -> Iterator[str]:
     """Yield a line that names any upload or zip which was removed for being out of date."""
     if grading.withdrawn:
-        yield f"Removed, as the results have changed: {some(grading.withdrawn)}. Grade with --gradebook again."
+        yield f"Removed, as the results have changed: {first_few(grading.withdrawn)}. Grade with --gradebook again."
 
 
 def regrading_lines(grading: Grading) -> Iterator[str]:
@@ -73,7 +73,7 @@ def _grading_lines(grading: Grading) -> Iterator[str]:
             student for student, result in students.items() if result.notes
         ],
     }
-    yield from (f"{title}: {some(group)}." for title, group in groups.items() if group)
+    yield from (f"{title}: {first_few(group)}." for title, group in groups.items() if group)
     yield from moved_lines(grading.changed, grading.first_marked)
     yield from grading.notices
     if grading.upload:

@@ -15,7 +15,7 @@ from grader.store.folder import KEY, LINKS, NOTEBOOKS
 from grader.store.variants import Variants
 from grader.summaries.grading import regrading_lines
 from grader.summaries.lines import as_text
-from problems.words import counted, some
+from problems.words import counted, first_few
 
 LINKS_ENDED = f"This is a copy of another folder, with a new seed, so its links are ended. {LINKS} has the new ones."
 SAMPLE, VARIED = 30, 10  # a question's data vary if a sample of this many students has this many different ones
@@ -35,17 +35,20 @@ def _edit_lines(issue: Issue) -> Iterator[str]:
     """Yield what has changed in a quiz that had been issued before."""
     variants = issue.variants
     if issue.restored:
-        yield f"Written again, because they were missing: {some(issue.restored)}."
+        yield f"Written again, because they were missing: {first_few(issue.restored)}."
     if issue.edit is not None:
         yield f"Issued as revision {variants.revision.number}" + (f" ({issue.edit})." if issue.edit else ".")
         yield f"`kmquiz undo {issue.folder}` takes that back."
         if variants.revision.reworded and variants.state.attempts:
             yield (
-                f"Work that is in keeps its marks on {some(list(variants.revision.reworded))}. If the old words misled "
+                f"Work that is in keeps its marks on {first_few(list(variants.revision.reworded))}. If the "
+                "old words misled "
                 'anyone, give everyone the marks with a row "*,PART,MARKS" in overrides.csv.'
             )
         if issue.new_data:
-            yield f"The questions changed for {some(issue.new_data)}. Work on the old ones is marked against those."
+            yield (
+                f"The questions changed for {first_few(issue.new_data)}. Work on the old ones is marked against those."
+            )
         else:
             yield "The data are the same, so questions that are out already still fit."
     if issue.policy:
@@ -66,12 +69,12 @@ def _quiz_issue_lines(issue: Issue) -> Iterator[str]:
     if id_column.lower() not in ("", "id"):
         yield f'Their ids are from the column "{id_column}".'
     if issue.not_in_roster:
-        yield f"Kept, though no longer in the roster: {some(issue.not_in_roster)}."
+        yield f"Kept, though no longer in the roster: {first_few(issue.not_in_roster)}."
     yield from _edit_lines(issue)
     if issue.links_ended:
         yield LINKS_ENDED
     if alike := _parts_with_one_answer(variants):
-        yield f"Everyone has the same answer to {some(alike)}, so it can be copied."
+        yield f"Everyone has the same answer to {first_few(alike)}, so it can be copied."
     if variants.sheet.versions:
         yield f"Who takes which version: {issue.folder / 'versions.csv'}"
     if variants.state.policy.is_handed_out:
@@ -94,7 +97,7 @@ def _course_issue_lines(issue: CourseIssue) -> Iterator[str]:
         "Removed, with their links": enrolment.dropped,
         "No longer in the course, though their work is kept": issue.unlisted,
     }
-    yield from (f"{title}: {some(group)}." for title, group in groups.items() if group)
+    yield from (f"{title}: {first_few(group)}." for title, group in groups.items() if group)
     if issue.links_ended:
         yield LINKS_ENDED
     for name, quiz in issue.quizzes.items():
@@ -115,9 +118,9 @@ def make_up_summary(make_up: MakeUp) -> str:
     due = f"due {make_up.due}" if make_up.due else "with no due date"
     lines = [f"Issued a make-up to {counted(len(make_up.students), 'student')}, {due}."]
     if make_up.unchanged:
-        lines.append(f"There are no fresh data for {some(make_up.unchanged)}, so classmates know the answers.")
+        lines.append(f"There are no fresh data for {first_few(make_up.unchanged)}, so classmates know the answers.")
     if make_up.excused:
-        lines.append(f"It will not count for {some(make_up.excused, 200)} while they are excused.")
+        lines.append(f"It will not count for {first_few(make_up.excused, 200)} while they are excused.")
     if not make_up.notebooks:
         lines.append("There is no notebook to hand out. They take it as the class did.")
     lines += regrading_lines(make_up.regraded) if make_up.regraded else []

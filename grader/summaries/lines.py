@@ -6,7 +6,7 @@ from pathlib import Path
 from grader.lms.gradebook import Upload
 from grader.store.changes import Moved
 from grader.store.results import decimal
-from problems.words import counted, some
+from problems.words import counted, first_few
 
 SHOWN = 8  # items of a list, before "and N more"
 MOST_FIRST_MARKS = 50  # how many of the students who had no marks before are listed by name
@@ -43,4 +43,4 @@ def upload_lines(upload: Upload, path: Path) -> Iterator[str]:
     if upload.replaced:
         yield f"It changes {counted(upload.replaced, 'existing grade')}: make sure that the column is the right one."
     if upload.left_out:
-        yield f"Left out of it: {some(upload.left_out, 200)}."
+        yield f"Left out of it: {first_few(upload.left_out, 200)}."

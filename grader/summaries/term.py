@@ -6,7 +6,7 @@ from statistics import fmean
 from grader.summaries.lines import SHOWN, as_text, upload_lines
 from grader.terms.run import Totals
 from grader.terms.totals import TermRow
-from problems.words import counted, some
+from problems.words import counted, first_few
 
 # What each state of a score means for the total. It is printed between the quiz's name and the students' ids.
 MEANINGS = {
@@ -22,7 +22,7 @@ def _states_lines(quiz: str, rows: Mapping[str, TermRow]) -> Iterator[str]:
     """Yield the names of the students who are not simply graded in this quiz, with what that means for their total."""
     for state, meaning in MEANINGS.items():
         if students := [student for student, row in rows.items() if row.scores[quiz].state == state]:
-            yield f"{quiz}: {meaning} {some(students, SHOWN)}."
+            yield f"{quiz}: {meaning} {first_few(students, SHOWN)}."
 
 
 def _term_lines(totals: Totals) -> Iterator[str]:
@@ -35,7 +35,7 @@ def _term_lines(totals: Totals) -> Iterator[str]:
     yield from term.notices
     for name in dict.fromkeys(name for row in rows.values() for name in row.lacking):
         lacking = [student for student, row in rows.items() if name in row.lacking]
-        yield f"{name}: the total needs a mark, and there is none for {some(lacking, SHOWN)}."
+        yield f"{name}: the total needs a mark, and there is none for {first_few(lacking, SHOWN)}."
     for quiz, week in term.quizzes.items():
         if term.weights[quiz]:
             yield from _states_lines(quiz, rows)

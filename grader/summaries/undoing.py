@@ -3,7 +3,7 @@
 from grader.operations.undoing import Undoing
 from grader.summaries.grading import headline, review_lines, withdrawn_lines
 from grader.summaries.lines import as_text, moved_lines
-from problems.words import some
+from problems.words import first_few
 
 
 def undo_preview(undoing: Undoing) -> str:
@@ -25,6 +25,6 @@ def undo_summary(undoing: Undoing) -> str:
         lines += (headline(grading), *review_lines(grading), *grading.notices, *withdrawn_lines(grading))
     if undoing.rows:
         lines.append(
-            f"The next `grade` applies these rows of overrides.csv, unless you delete them: {some(undoing.rows)}."
+            f"The next `grade` applies these rows of overrides.csv, unless you delete them: {first_few(undoing.rows)}."
         )
     return as_text(lines)

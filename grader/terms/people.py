@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from grader.issuing.enrolling import is_someone_else
-from grader.lms.names import agree
+from grader.lms.names import names_agree
 from grader.lms.roster import Person
 from grader.matching.directory import Directory
-from grader.store.ids import folded
+from grader.store.ids import caseless
 from grader.store.key import Student
 from grader.terms.weeks import Week
 from problems.errors import InputError
@@ -35,8 +35,8 @@ def _matched(week: Week, known: dict[str, Student]) -> dict[str, Person]:
     """Return each of the week's students, under the id by which the term knows them."""
     directory, people = Directory(known, {}), _people(week)
     # First, those who have the same id as before, apart from its capitals.
-    spelling = {folded(student): student for student in known}
-    found = {spelling[folded(person.id)]: person for person in people if folded(person.id) in spelling}
+    spelling = {caseless(student): student for student in known}
+    found = {spelling[caseless(person.id)]: person for person in people if caseless(person.id) in spelling}
     for student, person in found.items():
         if is_someone_else(person, known[student]):
             raise InputError(
@@ -45,9 +45,9 @@ def _matched(week: Week, known: dict[str, Student]) -> dict[str, Person]:
                 "earlier quiz's roster, and run `generate` with it again."
             )
     # Each of the rest is either known by another of their ids, or new.
-    for person in (person for person in people if folded(person.id) not in spelling):
+    for person in (person for person in people if caseless(person.id) not in spelling):
         same = directory.person(person)
-        is_same = same and same not in found and agree(person.name, known[same].name)
+        is_same = same and same not in found and names_agree(person.name, known[same].name)
         found[same if same and is_same else person.id] = person
     return found
 

@@ -14,7 +14,7 @@ from grader.lms.gradebook import Upload, column_titled, fill_column
 from grader.lms.roster import read_roster
 from grader.store.folder import OVERRIDES, Location, paths_in, write_whole
 from grader.store.results import decimal
-from grader.store.tables import csv_bytes, heading_of, read_table
+from grader.store.tables import csv_bytes, plain_heading, read_table
 from grader.terms.pages import page
 from grader.terms.totals import Term, TermRow, Weights, term_of
 from grader.workers import same_workers
@@ -62,7 +62,7 @@ def _may_replace(table: Path) -> bool:
     """Return whether a file may be overwritten: an earlier term table may, but not a roster or a quiz's grades."""
     if not table.is_file() or not table.stat().st_size:
         return table.name != OVERRIDES
-    headings = list(map(heading_of, read_table(table, lambda heading: heading in ("student", "total")).headings))
+    headings = list(map(plain_heading, read_table(table, lambda heading: heading in ("student", "total")).headings))
     return headings[:2] == ["student", "name"] and "total" in headings and "status" not in headings
 
 

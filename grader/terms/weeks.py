@@ -26,7 +26,7 @@ from grader.store.key import Key
 from grader.store.origins import WEB
 from grader.store.results import Result, Results
 from grader.store.scans import UNCHECKED_ID
-from problems.words import some
+from problems.words import first_few
 
 
 class QuizScore(NamedTuple):
@@ -137,7 +137,7 @@ def _notices(ledger: Ledger, cases: Cases, results: Results, awaited: list[str])
     if awaited:
         yield (
             f"Some files or papers of {name} may not have been graded yet, so work may still come from "
-            f"{some(awaited)}. If none will, run: kmquiz grade {quote(str(ledger.folder))} --all-in"
+            f"{first_few(awaited)}. If none will, run: kmquiz grade {quote(str(ledger.folder))} --all-in"
         )
 
 

@@ -18,7 +18,7 @@ from grader.grading.saved_work import (
     is_blank,
     saved_texts,
 )
-from grader.matching.choosing import filled
+from grader.matching.choosing import answered_parts
 from grader.store import clock
 from grader.store.answers import typed_of
 from grader.store.asking import Changed
@@ -28,7 +28,7 @@ from grader.web import papers
 from grader.web.papers import as_typed
 from grader.web.receipts import go_to_receipt
 from grader.web.student_visits import HOME, StudentVisit, read_answers, student_visit
-from grader.web.visits import LONGEST_TEXT, go, route
+from grader.web.visits import LONGEST_TEXT, redirect_to, route
 from problems.errors import InputError
 
 
@@ -75,7 +75,7 @@ def quiz_page(
         changed = set(has_changed_since(cases, student, sent)) if sent else set()
         changed |= _changed_since_answered(cases, student, draft, texts)
         if handed_in and not access.may_type:
-            shown = {name: typed_of(handed_in.answers[name]) for name in filled(handed_in)}
+            shown = {name: typed_of(handed_in.answers[name]) for name in answered_parts(handed_in)}
             texts, earlier = (shown, {}) if handed_in.variant in ("", variant.code) else ({}, shown)
         kept, revision = texts | earlier, cases.variants.revision.number
         texts = {part: text for part, text in texts.items() if part in standing.sheet.parts}
@@ -90,7 +90,7 @@ def quiz_page(
         texts=texts,
         said=read_answers(visit, as_typed(texts), in_full) if access.may_type else {},
         is_elsewhere=bool(handed_in and not handed_in.file.endswith(TYPED)),
-        is_ahead=bool(handed_in and draft.is_pending and kept != filled(handed_in)),
+        is_ahead=bool(handed_in and draft.is_pending and kept != answered_parts(handed_in)),
         earlier=earlier,
         changed=changed if access.may_type else set(),
         refused={part: text for part, text in refused.items() if not is_blank(standing.sheet, part, text)},
@@ -148,7 +148,7 @@ def _quiz_request(visit: StudentVisit) -> Response:
         if action == "start":
             visit.site.hand_ins.count(visit.who)  # so that a password cannot be guessed
             live.start(visit.student, visit.text("password"))
-            return go(visit.home)
+            return redirect_to(visit.home)
         blanks = _blanks_to_confirm(visit, form) if action == "hand in" else []
         if action == "hand in" and not blanks:
             visit.site.hand_ins.count(visit.who)
@@ -162,7 +162,7 @@ def _quiz_request(visit: StudentVisit) -> Response:
     if blanks or has_changed:
         return quiz_page(visit, sent=form, blanks=blanks)
     code = next((f"#{name}" for name, part in visit.standing.sheet.parts.items() if part.code), "")
-    return go(f"{visit.home}?checked=1{code}")
+    return redirect_to(f"{visit.home}?checked=1{code}")
 
 
 ROUTES = [route(HOME, student_visit, _quiz_request, "GET POST")]

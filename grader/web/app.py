@@ -39,7 +39,7 @@ from grader.web.guard import Guard
 from grader.web.lti_chores import keep_lms_up_to_date
 from grader.web.lti_sessions import end_session
 from grader.web.lti_steps import Tickets
-from grader.web.visits import Site, Visit, anyone, go, route, static
+from grader.web.visits import Site, Visit, anyone, redirect_to, route, static
 from grader.web.worker_pools import WorkerPool
 from problems.errors import InputError
 
@@ -55,9 +55,9 @@ def _link(visit: Visit) -> Response:
     for served in visit.site.courses:
         if member := served.course.identified(LINK, token):
             lone_quiz = next(iter(served.quizzes.values())).home(member.id) if served.is_lone else "/"
-            response = end_session(visit.request, go("/staff" if member.is_staff else lone_quiz))
+            response = end_session(visit.request, redirect_to("/staff" if member.is_staff else lone_quiz))
             return visit.remember(response, served.cookie(member.is_staff), token)
-    return go("/link")
+    return redirect_to("/link")
 
 
 def _arrival(request: Request) -> Visit:
@@ -74,7 +74,7 @@ def _no_link(visit: Visit) -> Response:
 
 def _leave(visit: Visit) -> Response:
     """Sign out, by deleting all our cookies."""
-    response = go("/")
+    response = redirect_to("/")
     for name in (name for name in visit.request.cookies if name.startswith("kmquiz")):
         response.delete_cookie(name)
     return end_session(visit.request, response)

@@ -19,7 +19,7 @@ from grader.editing.toml_text import Sections
 from grader.issuing.images import MAX_FILE
 from grader.web import editor_examples, editor_issuing
 from grader.web.editor_visits import EDITOR, EditorVisit, editor, editor_address
-from grader.web.visits import go, route
+from grader.web.visits import redirect_to, route
 from problems.errors import InputError
 from problems.topics import TOPICS
 
@@ -47,7 +47,9 @@ def _files_page(visit: EditorVisit) -> Response:
         if not 0 < len(title := " ".join(visit.text("title").split())) <= LONGEST_TITLE:
             raise InputError(f"give the quiz a title of up to {LONGEST_TITLE} characters.")
         quiz = files.new_quiz(title, visit.text("weeks"))
-        return go(editor_address("quiz", quiz.name, question=1) if quiz.sections else editor_address("add", quiz.name))
+        return redirect_to(
+            editor_address("quiz", quiz.name, question=1) if quiz.sections else editor_address("add", quiz.name)
+        )
     lines = [_line(files, quiz) for quiz in files.unlisted()]
     for name in files.listed_names:
         try:
@@ -94,7 +96,7 @@ def _save(visit: EditorVisit) -> Response:
     quiz, number = _after_action(visit, quiz)
     visit.file.saved(quiz)
     notice = {"banked": 1} if visit.text("do") == "bank" else {}
-    return go(visit.address("quiz", question=number, **notice))
+    return redirect_to(visit.address("quiz", question=number, **notice))
 
 
 def _quiz_page(visit: EditorVisit) -> Response:
@@ -128,7 +130,7 @@ def _add_page(visit: EditorVisit) -> Response:
     # This adds to the file as it is now, so it can overwrite nothing.
     seen = visit.course_files.seen_ids(visit.file)
     quiz = visit.file.saved(questions.with_question(visit.file.sections, visit.picked(), seen)).sections
-    return go(visit.address("quiz", question=len(quiz)))
+    return redirect_to(visit.address("quiz", question=len(quiz)))
 
 
 def _upload_picture(visit: EditorVisit) -> Response:

@@ -20,7 +20,7 @@ from grader.web.advice import skill_title
 from grader.web.exercises import Exercise, Pick, PracticeQuestion, Work
 from grader.web.learners import Learner, learner_of
 from grader.web.limits import CLOSED, FinishedQuiz, is_asked_again, limits_of, quiz_that_is_over
-from grader.web.visits import Visit, anyone, go, route
+from grader.web.visits import Visit, anyone, redirect_to, route
 from problems.topics import DEFAULT_WEEK, TOPICS
 
 QUESTION = "/practice/question"
@@ -87,7 +87,7 @@ def _after_button(visit: Visit, address: Visit, texts: dict[str, str]) -> Respon
     query = {**before, **{TYPED + name: text for name, text in texts.items()}, **state}
     places = {"hint": "hint", "step": f"step-{steps}", "solution": "working"}
     place = places.get(action, f"{next(iter(texts))}-said")
-    return go(f"{QUESTION}?{urlencode({name: value for name, value in query.items() if value})}#{place}")
+    return redirect_to(f"{QUESTION}?{urlencode({name: value for name, value in query.items() if value})}#{place}")
 
 
 def _outcomes(learner: Learner, drawn: PracticeQuestion, exercise: Exercise, is_helped: bool) -> dict[str, FirstAnswer]:

@@ -30,7 +30,7 @@ from grader.lti.launches import (
 from grader.lti.ties import CourseTie
 from grader.web.lti_sessions import end_session, set_frame_cookie, start_session
 from grader.web.lti_steps import LaunchVisit, step_route
-from grader.web.visits import go
+from grader.web.visits import redirect_to
 from problems.errors import InputError
 
 LOGIN_COOKIE = "kmquiz-login-"  # and the state, so that two tabs do not collide
@@ -50,12 +50,12 @@ def _login(step: LaunchVisit) -> Response:
     platform = platform_logging_in(list(step.tool.platforms().values()), login)
     if not (state := step.text("began")):
         state = token_hex(16)
-        response = go("/lti/login", login | {"began": state})
+        response = redirect_to("/lti/login", login | {"began": state})
         set_frame_cookie(response, LOGIN_COOKIE + state, token_urlsafe(24), LOGIN_SECONDS, "/lti/")
         return response
     if not (secret := step.request.cookies.get(LOGIN_COOKIE + state)):
         return step.step("window", posts_to=platform.login_url, login=login, host=step.tool.addresses.domain)
-    return go(authorisation_url(platform, login, step.tool.addresses.launch, state, secret))
+    return redirect_to(authorisation_url(platform, login, step.tool.addresses.launch, state, secret))
 
 
 def _launch(step: LaunchVisit) -> Response:
@@ -93,7 +93,7 @@ def _lead_on(step: LaunchVisit, launch: Launch, arrival: Arrival) -> Response:
     """Send someone who has arrived to the page that their link names, or say why they cannot go there."""
     target, member = Target.of_link(launch.custom), arrival.member
     if target.page == "practice" or arrival.role == "test student":
-        return go("/practice")
+        return redirect_to("/practice")
     if member is None:
         return _not_admitted(step, arrival)
     if not step.tool.is_for_this_course(arrival.tie, target.course):
@@ -102,10 +102,10 @@ def _lead_on(step: LaunchVisit, launch: Launch, arrival: Arrival) -> Response:
         ticket, name = step.tickets.issue(launch), step.tool.course.settings.name
         return step.step("adopt", target=target, course_name=name, ticket=ticket)
     if target.page != "quiz":
-        return go("/staff" if member.is_staff else "/")
+        return redirect_to("/staff" if member.is_staff else "/")
     for slug, quiz in step.site.quizzes.items():
         if quiz.name == target.quiz:
-            return go(f"/staff/quiz/{slug}" if member.is_staff else quiz.home(member.id))
+            return redirect_to(f"/staff/quiz/{slug}" if member.is_staff else quiz.home(member.id))
     return step.notice("There is nothing here", f'The course has no quiz called "{target.quiz}".', status=404)
 
 

@@ -17,7 +17,7 @@ from grader.lti.registration import canvas_settings, register
 from grader.web.lti_staff import LMS, tool_of
 from grader.web.lti_steps import LaunchVisit, step_route
 from grader.web.staff import StaffVisit, instructor
-from grader.web.visits import go, route
+from grader.web.visits import redirect_to, route
 from problems.errors import InputError
 
 _FIELDS = ("issuer", "client_id", "login_url", "token_url", "keys_url", "token_audience")
@@ -59,7 +59,7 @@ def _by_hand(visit: StaffVisit) -> Response:
             problem = str(error)
         else:
             ties.save_platform(tool.database, platform)
-            return go(LMS)
+            return redirect_to(LMS)
     elif known := tool.platforms().get(visit.number("platform")):
         entered = {name: getattr(known, name) for name in _FIELDS} | {"deployments": " ".join(known.deployments)}
     return visit.page(

@@ -21,9 +21,9 @@ from grader.lti.platforms import origin_of
 from grader.lti.ties import CourseTie
 from grader.lti.tool import Tool
 from grader.store import clock
-from grader.store.ids import folded
+from grader.store.ids import caseless
 from grader.web.staff import StaffVisit, instructor, staff
-from grader.web.visits import go, route
+from grader.web.visits import redirect_to, route
 from problems.errors import InputError
 
 LMS = "/staff/lms"
@@ -103,7 +103,7 @@ def _remove_platform(visit: StaffVisit) -> Response:
         ties.remove_platform(tool.database, visit.number("platform"))
         enrol(tool.course)
         tool.note_origins()
-    return go(LMS)
+    return redirect_to(LMS)
 
 
 def _change_tie(visit: StaffVisit) -> Response:
@@ -126,7 +126,7 @@ def _change_tie(visit: StaffVisit) -> Response:
         for column in tool.columns(tie):
             Outbox(tool.database).try_now(column.id)
         tool.wants_retry = True
-    return go(LMS)
+    return redirect_to(LMS)
 
 
 def _scores(visit: StaffVisit) -> Response:
@@ -139,7 +139,7 @@ def _scores(visit: StaffVisit) -> Response:
     if visit.is_post:
         visit.require_instructor()
         outbox.choose(column.id, map(str, visit.form.getlist("user")), visit.text("do"))
-        return go(f"{LMS}/scores", {"column": column.id})
+        return redirect_to(f"{LMS}/scores", {"column": column.id})
     people, students = tool.course.people(), students_by_account(tool.course, tie.platform.issuer)
     rows = [(entry, people[students[entry.user_id]]) for entry in outbox.entries(number) if entry.user_id in students]
     titles = {quiz.name: quiz.live.sheet.title for quiz in visit.site.quizzes.values()}
@@ -175,11 +175,11 @@ def _match(visit: StaffVisit) -> Response:
     if not tool.ties():
         raise HTTPException(404, "No LMS course is tied.")
     if visit.text("do") != "new":
-        students = {folded(student): student for student in tool.course.students()}
-        if (student := students.get(folded(visit.text("student")))) is None:
+        students = {caseless(student): student for student in tool.course.students()}
+        if (student := students.get(caseless(visit.text("student")))) is None:
             raise InputError(f'No student has the id "{visit.text("student")}". Go back, and choose one from the list.')
     match_by_hand(tool.course, visit.text("issuer"), dict.fromkeys(map(str, visit.form.getlist("user")), student))
-    return go(f"{LMS}/class")
+    return redirect_to(f"{LMS}/class")
 
 
 def _remove_leavers(visit: StaffVisit) -> Response:
@@ -188,7 +188,7 @@ def _remove_leavers(visit: StaffVisit) -> Response:
         people, named = tool.course.people(), visit.form.getlist("student")
         left = students_who_left(people, class_lists(tool.course, people) if tool.is_set_up else {})
         tool.course.save_people(member.leaving(clock.timestamp()) for member in left if member.id in named)
-    return go(f"{LMS}/class")
+    return redirect_to(f"{LMS}/class")
 
 
 ROUTES = [

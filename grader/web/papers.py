@@ -12,7 +12,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 from msgspec.structs import replace
 
-from grader.matching.choosing import filled
+from grader.matching.choosing import answered_parts
 from grader.operations.live import live_at
 from grader.reading.attempts import read_attempt
 from grader.reading.running import tried_on_examples, without_sound_code
@@ -161,7 +161,7 @@ def notebook_from(sheet: Sheet, name: str, data: bytes, replaced_parts: Mapping[
         raise InputError(f"That file was not handed in: {work.fault}.")
     if work.quiz not in ("", sheet.quiz):
         raise InputError(f"That file was not handed in: it is a notebook of the quiz “{work.quiz}”.")
-    if not filled(work):
+    if not answered_parts(work):
         raise InputError("That file was not handed in: every answer is blank. Save the notebook, and choose it again.")
     return replace(work, file="notebook.ipynb", digest=sha256(data).hexdigest()[:24])
 

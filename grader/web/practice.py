@@ -24,7 +24,7 @@ from grader.web.exercise_page import QUESTION, drawn_for
 from grader.web.exercises import Pick, PracticeQuestion
 from grader.web.learners import Learner, learner_of
 from grader.web.limits import CLOSED, PracticeLimits, limits_of, quiz_that_is_over
-from grader.web.visits import Visit, anyone, go, route
+from grader.web.visits import Visit, anyone, redirect_to, route
 from problems.drawing.variant import NoData
 from problems.errors import InputError, unknown
 from problems.topics import DEFAULT_WEEK, KINDS, TOPICS, weeks_of
@@ -116,7 +116,7 @@ def _go_to_question(learner: Learner, drawn: PracticeQuestion | None, **more: st
     query = {name: value for name, value in (run | more | drawn.pick._asdict()).items() if value}
     address = f"{QUESTION}?{urlencode(query)}"
     learner.begin(drawn.pick.number, address, msgspec.json.encode(drawn))
-    return go(address)
+    return redirect_to(address)
 
 
 def _retry(learner: Learner, limits: PracticeLimits, slug: str) -> Response:
@@ -128,7 +128,7 @@ def _retry(learner: Learner, limits: PracticeLimits, slug: str) -> Response:
     for name in names[start:]:
         if drawn := _fresh(learner, limits, Pick("", "", 0, USUAL_DIFFICULTY, 0, source_name(slug, name))):
             return _go_to_question(learner, drawn)
-    return go("/practice")
+    return redirect_to("/practice")
 
 
 def _can_carry_on(visit: Visit, left: SetQuestion, skills: Sequence[Skill], limits: PracticeLimits) -> bool:
@@ -152,7 +152,7 @@ def _next_question(visit: Visit) -> Response:
         )
     if not (visit.text("skip") or visit.text("ask")):
         if (left := learner.unanswered()) and _can_carry_on(visit, left, skills, limits):
-            return go(left.address)
+            return redirect_to(left.address)
         review = progress.next_review(skills, learner.today)
         if review and (drawn := _like(learner, limits, *review.mistake, review.origin)):
             return _go_to_question(learner, drawn, again="1")

@@ -9,17 +9,17 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from grader.grading.saved_work import boxes_ever_shown
-from grader.matching.choosing import filled
+from grader.matching.choosing import answered_parts
 from grader.store.answers import typed_of
 from grader.store.results import Attempt
 from grader.store.variants import Variants
 from grader.web.student_visits import HOME, StudentVisit, read_answers, student_visit
-from grader.web.visits import go, route
+from grader.web.visits import redirect_to, route
 
 
 def go_to_receipt(visit: StudentVisit, attempt: Attempt) -> Response:
     """Return a redirect to the receipt for an attempt that has just been handed in."""
-    return go(f"{visit.home}/receipt/{attempt.id}")
+    return redirect_to(f"{visit.home}/receipt/{attempt.id}")
 
 
 def _boxes_of(variants: Variants, texts: Mapping[str, str]) -> list[str]:
@@ -37,7 +37,7 @@ def _receipt(visit: StudentVisit) -> Response:
     work = next((attempt for attempt in standing.attempts if attempt.id == visit.request.path_params["receipt"]), None)
     if work is None:
         raise HTTPException(404, "You have no hand-in with that receipt.")
-    texts = {name: typed_of(work.answers[name]) for name in filled(work)}
+    texts = {name: typed_of(work.answers[name]) for name in answered_parts(work)}
     messages = read_answers(visit, {name: work.answers[name] for name in texts if name in standing.sheet.parts})
     doubts = [reading for reading in messages.values() if reading.look == "unreadable"]
     with visit.quiz.live.reading() as cases:

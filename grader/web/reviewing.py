@@ -25,7 +25,7 @@ from grader.web import marking, rubrics
 from grader.web.handwriting import pages_with, script_of
 from grader.web.queue import Item
 from grader.web.staff import StaffVisit, staff
-from grader.web.visits import go, route
+from grader.web.visits import redirect_to, route
 from problems.errors import InputError
 
 REUSED = "qwert"  # the keyboard's shortcuts for the commonest decisions
@@ -43,15 +43,15 @@ def _scanned_page_called(cases: Cases, name: str) -> Page | None:
 def _page_of(visit: StaffVisit, item: Item) -> Response:
     """Return a redirect to the page on which an item is decided."""
     if item.student and item.part:
-        return go(f"{visit.home}/item", item._asdict() | {"queue": 1})
+        return redirect_to(f"{visit.home}/item", item._asdict() | {"queue": 1})
     with visit.quiz.live.reading() as cases:
         if item.student:
             script = script_of(cases, item.student)
             page_name = "ids" if script and has_id_to_check(cases, script.student, script.as_attempt()) else "student"
-            return go(f"{visit.home}/{page_name}", item._asdict() | {"queue": 1})
+            return redirect_to(f"{visit.home}/{page_name}", item._asdict() | {"queue": 1})
         if page := _scanned_page_called(cases, item.part):
-            return go(f"{visit.home}/scan", {"page": page.digest, "queue": 1, "item": item.part})
-    return go(f"{visit.home}/file", {"name": item.part})
+            return redirect_to(f"{visit.home}/scan", {"page": page.digest, "queue": 1, "item": item.part})
+    return redirect_to(f"{visit.home}/file", {"name": item.part})
 
 
 def _take(visit: StaffVisit) -> Item | None:
@@ -70,7 +70,7 @@ def _queue(visit: StaffVisit) -> Response:
     queue, problem = visit.quiz.queue, ""
     if visit.is_post:
         queue.skip(Item(visit.text("student"), visit.text("part")), visit.marker)
-        return go(f"{visit.home}/queue")
+        return redirect_to(f"{visit.home}/queue")
     if not (item := _take(visit)):
         _, problem = visit.results()
         item = _take(visit)
@@ -220,7 +220,11 @@ def _item(visit: StaffVisit) -> Response:
     except InputError as error:
         return _item_page(visit, item, f"{error} Nothing was recorded.", 409 if isinstance(error, Changed) else 400)
     visit.quiz.queue.drop([Item(decision.student, decision.part) for decision, _ in decisions])
-    return go(f"{visit.home}/queue") if visit.text("queue") else go(f"{visit.home}/student", {"student": item.student})
+    return (
+        redirect_to(f"{visit.home}/queue")
+        if visit.text("queue")
+        else redirect_to(f"{visit.home}/student", {"student": item.student})
+    )
 
 
 def _file(visit: StaffVisit) -> Response:
@@ -236,7 +240,7 @@ def _file(visit: StaffVisit) -> Response:
         return visit.page("file", work=work, concern=concern)
     student = NOBODY if visit.text("do") == "set aside" else visit.student()
     visit.ask(marking.decide, visit.marker.name, [(Decision(student, FILE + name), None)])
-    return go(f"{visit.home}/queue")
+    return redirect_to(f"{visit.home}/queue")
 
 
 def _rubric(visit: StaffVisit) -> Response:
@@ -248,7 +252,7 @@ def _rubric(visit: StaffVisit) -> Response:
         change = live.record(
             "change a rubric item", visit.marker.name, lambda cases: rubrics.reworded(cases, part, *new)
         )
-        return go(
+        return redirect_to(
             f"{visit.home}/rubric",
             {"part": part, "changed": sum(isinstance(fact, Decision) for fact in change.facts) if change else 0},
         )

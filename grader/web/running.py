@@ -28,7 +28,7 @@ from grader.store.results import read_results
 from grader.web import jobs, marking
 from grader.web.staff import StaffVisit, new_scratch, staff
 from grader.web.staff_home import framed
-from grader.web.visits import go, route
+from grader.web.visits import redirect_to, route
 from problems.errors import InputError
 
 DOWNLOAD_MEGABYTES, CHANGES_SHOWN = 4000, 200
@@ -112,7 +112,7 @@ def _started(visit: StaffVisit, job: jobs.BackgroundJob) -> Response:
     """List a job that has been started, and redirect to its page."""
     with visit.jobs.lock:
         visit.jobs.started.append(job)
-        return go(f"{visit.home}/job", {"number": len(visit.jobs.started)})
+        return redirect_to(f"{visit.home}/job", {"number": len(visit.jobs.started)})
 
 
 def _staff_of_the_whole_class(request: Request) -> StaffVisit:

@@ -26,7 +26,7 @@ from grader.web.queue import Item
 from grader.web.staff import StaffVisit, staff
 from grader.web.student_visits import HOME as STUDENTS_HOME
 from grader.web.student_visits import StudentVisit, student_visit
-from grader.web.visits import go, route
+from grader.web.visits import redirect_to, route
 from problems.errors import InputError
 
 MOST_LISTED = 200
@@ -106,7 +106,7 @@ def _scans(visit: StaffVisit) -> Response:
     """Show what is missing, doubled or nobody's or, on a post, deal with a whole list at once."""
     if visit.is_post:
         visit.quiz.live.record("sort scanned pages", visit.marker.name, partial(_for_all, visit))
-        return go(f"{visit.home}/scans")
+        return redirect_to(f"{visit.home}/scans")
     with visit.quiz.live.reading() as cases:
         scans, scripts = cases.state.scans, _scripts(visit, cases)
         everything = list(scans.pages.values()) if visit.has_whole_class else []
@@ -137,14 +137,14 @@ def _ids(visit: StaffVisit) -> Response:
     in_queue = bool(visit.text("queue"))
     if visit.is_post:
         visit.quiz.live.record("check ids", visit.marker.name, partial(_confirm_ids, visit))
-        return go(f"{visit.home}/{'queue' if in_queue else 'ids'}")
+        return redirect_to(f"{visit.home}/{'queue' if in_queue else 'ids'}")
     with visit.quiz.live.reading() as cases:
         scripts = [
             script for script in _scripts(visit, cases) if has_id_to_check(cases, script.student, script.as_attempt())
         ]
         names = {script.student: cases.students[script.student].name for script in scripts}
     if not scripts:
-        return go(f"{visit.home}/scans")
+        return redirect_to(f"{visit.home}/scans")
     scripts.sort(key=lambda script: script.student != visit.text("student"))  # the queue's student comes first
     shown = {repairing.token_of(script.pages): script for script in scripts[:IDS_AT_ONCE]}
     return visit.page("ids", scripts=shown, names=names, left=len(scripts), in_queue=in_queue)
@@ -206,7 +206,7 @@ def _scan(visit: StaffVisit) -> Response:
     placed = [fact.page for fact in change.facts if isinstance(fact, Placed)] if change else []
     visit.quiz.queue.drop([Item("", source)])
     visit.quiz.queue.add(Item(page.student, part) for page in placed if page.student for part in page.parts)
-    return go(f"{visit.home}/{'queue' if visit.text('queue') else 'scans'}")
+    return redirect_to(f"{visit.home}/{'queue' if visit.text('queue') else 'scans'}")
 
 
 _HOME = "/staff/quiz/{quiz}"

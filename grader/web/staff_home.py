@@ -26,7 +26,7 @@ from grader.web.guard import POLICY
 from grader.web.queue import Reviewer
 from grader.web.quizzes import ServedQuiz
 from grader.web.staff import NAME_COOKIE, StaffVisit, any_staff, instructor, name_cookie, staff
-from grader.web.visits import go, route
+from grader.web.visits import redirect_to, route
 
 LONGEST_NAME = 60
 
@@ -50,7 +50,7 @@ def _name(visit: StaffVisit) -> Response:
     name = " ".join(visit.text("name").split())
     if not (visit.is_post and 0 < len(name) <= LONGEST_NAME and name.isprintable()):
         return visit.page("name", 400 if visit.is_post else 200, longest=LONGEST_NAME)
-    return visit.remember(go("/staff"), NAME_COOKIE, name_cookie(Reviewer(name, token_hex(4))))
+    return visit.remember(redirect_to("/staff"), NAME_COOKIE, name_cookie(Reviewer(name, token_hex(4))))
 
 
 def _to_review(visit: StaffVisit, quiz: ServedQuiz, students: set[str]) -> int:
@@ -83,7 +83,7 @@ def _course(visit: StaffVisit) -> Response:
     """Show the course's quizzes and staff. One lone quiz has no such page, and goes to its overview."""
     quizzes, course = visit.site.quizzes, visit.served.course
     if visit.served.is_lone and len(quizzes) == 1:
-        return go(f"/staff/quiz/{next(iter(quizzes))}")
+        return redirect_to(f"/staff/quiz/{next(iter(quizzes))}")
     people = [] if visit.served.is_lone else [member for member in course.people().values() if member.active]
     members = [member for member in people if member.is_staff]
     tokens = course.links(member.id for member in members) if visit.is_instructor else {}
@@ -106,8 +106,8 @@ def _replace_link(visit: StaffVisit) -> Response:
     token = course.replace_link(member.id)
     write_links(course)
     if member.id == visit.member.id:
-        return visit.remember(go("/staff"), visit.served.cookie(for_staff=True), token)
-    return go("/staff#staff")
+        return visit.remember(redirect_to("/staff"), visit.served.cookie(for_staff=True), token)
+    return redirect_to("/staff#staff")
 
 
 def _links(visit: StaffVisit) -> Response:

@@ -23,7 +23,7 @@ from grader.web.learners import learner_of
 from grader.web.limits import limits_of
 from grader.web.quizzes import QuizStanding, ServedQuiz
 from grader.web.student_marks import marks_now
-from grader.web.visits import Visit, anyone, go, person_in, route
+from grader.web.visits import Visit, anyone, person_in, redirect_to, route
 
 MOST_SUGGESTIONS = 4
 
@@ -110,7 +110,7 @@ def _coming_skills(quizzes: Sequence[OwnQuiz]) -> set[Skill]:
 def _home(visit: Visit) -> Response:
     """Show the home page. A server with no course has only Practice."""
     if not visit.site.courses:
-        return go("/practice")
+        return redirect_to("/practice")
     learner = learner_of(visit)
     own = [quiz for served, member in learner.places for quiz in _own_quizzes(visit, served, member.id)]
     settings = next((served.course.settings for served, _ in learner.places), None)

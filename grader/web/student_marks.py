@@ -30,7 +30,7 @@ from grader.web.papers import body_of
 from grader.web.quizzes import ServedQuiz, day_of
 from grader.web.scanning import own_pages
 from grader.web.student_visits import HOME, StudentVisit, student_visit
-from grader.web.visits import Visit, go, route
+from grader.web.visits import Visit, redirect_to, route
 from problems.errors import InputError
 
 LONGEST_APPEAL = 2000
@@ -115,7 +115,7 @@ def _ask_for_a_second_look(visit: StudentVisit) -> Response:
     visit.site.hand_ins.count(visit.who)
     appeal = Appealed(visit.student, part, reason)
     visit.quiz.live.record("ask for a second look", visit.student, lambda _: [appeal], lasting=True)
-    return go(f"{visit.home}/marks#requests")
+    return redirect_to(f"{visit.home}/marks#requests")
 
 
 def _note_as_read(visit: StudentVisit, found: VisibleMarks) -> bool:

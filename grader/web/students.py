@@ -8,14 +8,14 @@ of marking.py in a worker process.
 from starlette.responses import Response
 
 from grader.grading.saved_work import is_blank
-from grader.matching.choosing import filled
+from grader.matching.choosing import answered_parts
 from grader.operations.links import link_to, write_links
 from grader.store.asking import Changed
 from grader.store.facts import ALLOWANCES, CHECKED, FILE, NOBODY, Decision
 from grader.web import marking
 from grader.web.queue import Item
 from grader.web.staff import StaffVisit, staff
-from grader.web.visits import go, route
+from grader.web.visits import redirect_to, route
 from problems.errors import InputError
 
 
@@ -46,7 +46,7 @@ def _page(visit: StaffVisit, student: str, problem: str = "", status: int = 200)
         events=events,
         files=_files(visit, student, [concern.file for concern in result.review]),
         draft=draft,
-        saved=saved if all(saved != filled(attempt) for attempt in standing.attempts) else {},
+        saved=saved if all(saved != answered_parts(attempt) for attempt in standing.attempts) else {},
         allowed=allowed,
         link=link_to(course, course.links([student])[student]) if visit.is_instructor else "",
         appeals={appeal.part for appeal in visit.appeals() if appeal.student == student},
@@ -81,13 +81,13 @@ def _student(visit: StaffVisit) -> Response:
     except InputError as error:
         return _page(visit, student, f"{error} Nothing was recorded.", 409 if isinstance(error, Changed) else 400)
     if visit.text("queue") and not visit.ask(marking.is_open, Item(student, "")):
-        return go(f"{visit.home}/queue")
-    return go(f"{visit.home}/student", {"student": student, "queue": visit.text("queue")})
+        return redirect_to(f"{visit.home}/queue")
+    return redirect_to(f"{visit.home}/student", {"student": student, "queue": visit.text("queue")})
 
 
 def _from_report(visit: StaffVisit) -> Response:
     """Redirect the class report's link to a feedback page to the student's page in the app."""
-    return go(f"{visit.home}/student", {"student": visit.request.path_params["stem"]})
+    return redirect_to(f"{visit.home}/student", {"student": visit.request.path_params["stem"]})
 
 
 ROUTES = [

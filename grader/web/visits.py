@@ -158,7 +158,7 @@ class Visit:
         return response
 
 
-def go(path: str, query: Mapping[str, object] | None = None) -> Response:
+def redirect_to(path: str, query: Mapping[str, object] | None = None) -> Response:
     """Return a redirect, which a browser follows with a GET."""
     return RedirectResponse(f"{path}?{urlencode(query)}" if query else path, 303)
 

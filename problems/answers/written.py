@@ -3,7 +3,7 @@
 from typing import Any
 
 from problems.answers.base import AnswerType, Reading
-from problems.words import encodable
+from problems.words import utf8_safe
 
 MAX_TEXT = 30_000  # characters: a spreadsheet's cell holds little more
 
@@ -11,8 +11,8 @@ MAX_TEXT = 30_000  # characters: a spreadsheet's cell holds little more
 def clipped(text: str) -> str:
     """Return the text cut to the limit, with a note of any cut for whoever marks it."""
     if len(text) <= MAX_TEXT:
-        return encodable(text)
-    return encodable(text[:MAX_TEXT]) + f"\n[It goes on past {MAX_TEXT:,} characters: read the rest in the file.]"
+        return utf8_safe(text)
+    return utf8_safe(text[:MAX_TEXT]) + f"\n[It goes on past {MAX_TEXT:,} characters: read the rest in the file.]"
 
 
 class Written(AnswerType, frozen=True):

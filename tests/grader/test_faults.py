@@ -10,7 +10,7 @@ import time
 import pytest
 
 from grader import InputError, generate, grade
-from grader.store.folder import changing
+from grader.store.folder import locked_for_change
 from grader.workers import worker_count
 from tests.support import ROOT, Week, contents, kmquiz, kmquiz_here
 
@@ -78,7 +78,7 @@ def test_a_full_disk(week):
 
 
 def test_a_second_run_is_refused(week):
-    with changing(week.folder):
+    with locked_for_change(week.folder):
         done = kmquiz("grade", week.folder)
         with pytest.raises(InputError, match="another kmquiz"):
             generate(week.root / "quiz.toml", week.folder, count=5)

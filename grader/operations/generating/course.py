@@ -25,8 +25,8 @@ from grader.operations.links import write_links
 from grader.operations.opening import issuing_into, ledger_of
 from grader.store import clock
 from grader.store.course import Course
-from grader.store.folder import changing
-from grader.store.ids import folded
+from grader.store.folder import locked_for_change
+from grader.store.ids import caseless
 from grader.store.people import Member
 from problems.errors import InputError, unknown
 
@@ -54,10 +54,10 @@ def _check_same_course(course: Course, file: CourseFile) -> None:
 def _staff_after(course: Course, file: CourseFile, students: Mapping[str, Member]) -> list[Member]:
     """Return the course file's staff, and those whom it has dropped, whose links then end."""
     if file.settings.roster:
-        sections = {folded(section): section for student in students.values() for section in student.sections}
+        sections = {caseless(section): section for student in students.values() for section in student.sections}
         for member in file.staff:
             for section in member.sections:
-                if folded(section) not in sections:
+                if caseless(section) not in sections:
                     raise InputError(f"{file.path}, {member.name}: {unknown('section', section, sections.values())}")
     listed = {member.id for member in file.staff}
     earlier_staff = (member for member in course.people().values() if member.is_staff and not member.from_lms)
@@ -98,7 +98,7 @@ def generate_course(request: GenerateRequest, folder: Path) -> CourseIssue:
     with issuing_into(folder, is_lone=False) as (course, _), ExitStack() as stack:
         _check_same_course(course, file)
         old_calendar, old_listings = course.calendar, course.listings()
-        stagings = {name: stack.enter_context(changing(course.folder_of(name))) for name in file.quizzes}
+        stagings = {name: stack.enter_context(locked_for_change(course.folder_of(name))) for name in file.quizzes}
         ledgers = {name: ledger_of(course, name) for name in {**old_listings, **file.quizzes}}
         ends_links = use_seed(course, file.settings.seed)
         enrolment = _enrolment(course, file, request.id_column, ledgers.values())

@@ -19,7 +19,7 @@ from grader.store.drafts import pending_drafts
 from grader.store.ids import digest_of
 from grader.store.people import Member
 from problems.errors import InputError
-from problems.words import some
+from problems.words import first_few
 
 
 def students_with_work(ledgers: Iterable[Ledger]) -> set[str]:
@@ -53,9 +53,9 @@ def save_course(
     course.save_people([*enrolment.students.values(), *staff])
     news = []
     if enrolment.added and not is_first_issue:
-        news.append(f"added: {some(enrolment.added, 50)}")
+        news.append(f"added: {first_few(enrolment.added, 50)}")
     if enrolment.dropped:
-        news.append(f"left: {some(enrolment.dropped, 50)}")
+        news.append(f"left: {first_few(enrolment.dropped, 50)}")
     if ends_links:
         course.end_all_links()
         news.append("every link was ended")

@@ -13,7 +13,7 @@ from grader.grading.ledger import Ledger
 from grader.issuing.quiz_file import Quiz
 from grader.issuing.revising import Meant
 from grader.operations.issuing import is_edited
-from grader.store.ids import folded
+from grader.store.ids import caseless
 from problems.errors import InputError, unknown
 
 
@@ -51,7 +51,7 @@ def _question_named(option: str, name: str, quizzes: Mapping[str, Quiz], edited:
         raise unknown(f"quiz under {option}", quiz_name, by_name)
     candidates = [by_name[quiz_name]] if quiz_name else edited or list(quizzes)
     questions = [(key, question_id) for key in candidates for question_id in quizzes[key].digests]
-    found = [(key, question_id) for key, question_id in questions if folded(question_id) == folded(question)]
+    found = [(key, question_id) for key, question_id in questions if caseless(question_id) == caseless(question)]
     if not found:
         known = dict.fromkeys(question_id for _, question_id in questions)
         raise unknown(f"question under {option}", question, known)

@@ -31,7 +31,7 @@ from problems.answers import Number
 from problems.parsing.plain.tidy import MAX_LENGTH
 from problems.questions.code import Code, Function, Tested
 from problems.questions.question import Part
-from problems.words import encodable
+from problems.words import utf8_safe
 
 __all__ = ["STUDENT_ID", "UNTOUCHED", "code_in_box", "find_answers"]
 
@@ -46,7 +46,7 @@ _LOOSE_VALUE = re.compile(r"""(?:[-0-9(\[{]|["'][-0-9xy])[^A-Za-w]*""")
 
 def _clipped(text: str) -> str:
     """Return the text cut just past the limit, so that it is still refused."""
-    return encodable(text[: MAX_LENGTH + 1])
+    return utf8_safe(text[: MAX_LENGTH + 1])
 
 
 def _with_evidence(answer: Answer, flow: Flow, name: str, last: FlowStep, until: int) -> Answer:

@@ -17,7 +17,7 @@ from itertools import groupby
 from grader.reading.notebook.flow import Flow, FlowStep
 from grader.reading.notebook.outputs import Output, output_of
 from grader.store.answers import CellCode
-from problems.words import encodable
+from problems.words import utf8_safe
 
 MAX_SHOWS = 5
 FROM_THE_TOP = "Run the notebook again from the top, and save it."
@@ -217,5 +217,5 @@ def code_of(needed: Sequence[FlowStep]) -> tuple[CellCode, ...]:
             same_line_gap = "; " if pieces else ""
             pieces += ["\n" * (statement.line - line) or same_line_gap, statement.text]
             line = statement.line + statement.text.count("\n")
-        code.append(CellCode(cell + 1, encodable("".join(pieces))))
+        code.append(CellCode(cell + 1, utf8_safe("".join(pieces))))
     return tuple(code)

@@ -3,7 +3,7 @@
 import pytest
 
 from grader.lms.downloads import gradescope_origins, origin_of
-from grader.lms.names import agree
+from grader.lms.names import names_agree
 from tests.support import zipped
 
 
@@ -70,5 +70,5 @@ def test_a_gradescope_group_lists_its_members():
 
 
 def test_names_agree_in_any_order():
-    assert all(agree(name, "Jane Doe") for name in ("doejane", "Doe, Jane", "jd12 Jane M. Doé"))
-    assert not any(agree(name, "Jane Doe") for name in ("Red Rockets", "doerick"))
+    assert all(names_agree(name, "Jane Doe") for name in ("doejane", "Doe, Jane", "jd12 Jane M. Doé"))
+    assert not any(names_agree(name, "Jane Doe") for name in ("Red Rockets", "doerick"))

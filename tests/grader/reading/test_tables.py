@@ -10,7 +10,7 @@ import openpyxl
 import pytest
 
 from grader import InputError
-from grader.lms.times import moment, moments
+from grader.lms.times import iso_time, iso_times
 from grader.reading.typed_table import typed_attempts
 from grader.store.tables import as_text, read_table, saved_as
 from problems.answers import Number, Set
@@ -158,7 +158,7 @@ def test_an_id_with_a_space(tmp_path):
     ],
 )
 def test_a_time_keeps_its_zone(text, time):
-    assert [moment(text)] == moments([text]) == [time]
+    assert [iso_time(text)] == iso_times([text]) == [time]
 
 
 def test_a_forms_zone_counts_against_the_deadline(week):
