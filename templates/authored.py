@@ -77,7 +77,7 @@ class _Sandbox(ImmutableSandboxedEnvironment):
 def _set_aside(context: Context, value: Any) -> str:
     """Return a mark in place of the value. Only the whole text shows whether the value stands in a formula."""
     if isinstance(value, Undefined):
-        return str(value)  # which raises
+        return str(value)  # Jinja raises its own error here, which names what is undefined
     if not isinstance(value, str | int | float | Fraction | tuple | list) and not hasattr(value, "evalf"):
         raise TemplateError("something between {{ and }} is neither a number, a list nor text")
     if len(context[_MARK]) == MAX_PRINTED:

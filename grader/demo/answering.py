@@ -10,7 +10,7 @@ from grader.store.key import Questions, parts_of
 from problems.answers import rounding
 from problems.questions.question import Part
 
-_FRACTION = re.compile(r"[0-9]+/[0-9]+")  # of whole numbers
+_FRACTION = re.compile(r"[0-9]+/[0-9]+")  # such as 2/3
 _CLOSED_FORM = re.compile(r"[a-z0-9]\(|\^")  # a function or a power, whose brackets and fractions must stay
 
 

@@ -67,7 +67,7 @@ def heading_of(file: TomlFile, settings: Settings) -> QuizEntry:
 class Spread(NamedTuple):
     """A summary of how a question varies over a sample of students."""
 
-    size: int  # of the sample
+    size: int  # how many variants were drawn
     copying: float  # the share of the marks that another student's right answers earn
     parts: list[Variety]  # those that a person does not mark
     has_same_options: bool  # in another order at most, so that an option's words can be copied if not its letter

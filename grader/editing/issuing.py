@@ -51,7 +51,7 @@ class QuizOutcome:
     questions: int
     edit: str | None  # what a new revision changes, in words
     policy: str  # in words, if it is new or has changed
-    is_open_at_once: bool  # to a class of whom nobody has started it
+    is_open_at_once: bool  # students could start it as soon as it is issued, and none has started it yet
     is_practice: bool
     is_past_due: bool
     new_data: Sequence[str]  # the students whose data are drawn again
@@ -62,7 +62,7 @@ class QuizOutcome:
 class IssueOutcome:
     """The effect of issuing on the course. The course file is issued whole, so its other edits come too."""
 
-    quizzes: list[QuizOutcome]  # those that change
+    quizzes: list[QuizOutcome]  # the quizzes that issuing would change
     students: int
     added: Sequence[str]
     dropped: Sequence[str]

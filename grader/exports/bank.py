@@ -149,7 +149,7 @@ def _in_form(wording: Wording, name: str, form: Form) -> tuple[Part, set[str]]:
     )
     try:
         if isinstance(part.asked, Own):
-            issued_kind(wording.question)  # which loads the type's code
+            issued_kind(wording.question)  # this loads the code of an instructor's own answer type
         precision = part.precision(wording.decimals)
         return in_form(typed.with_precision(precision), form, precision, Random(f"{name} {wording.question.given}"))
     except Exception as error:  # an instructor's own type may raise anything

@@ -42,7 +42,7 @@ BATCH = 5  # sheets to a run of Typst, which keeps its last ten runs in memory. 
 class _TypesetBatch(NamedTuple):
     """The result of typesetting a batch of sheets."""
 
-    bodies: list[bytes]  # its share of each of the HTML pages
+    bodies: list[bytes]  # this batch's part of each of the HTML pages
     printed: PrintedBatch = PrintedBatch()
 
 

@@ -34,7 +34,7 @@ class Access:
     may_type: bool = False
     may_upload: bool = False  # a notebook
     sees_questions: bool = False
-    sees_marks: bool = False  # as far as `Withholding` allows
+    sees_marks: bool = False  # they may open their feedback, though withholding.py may still hold some of it back
     is_late: bool = False  # work that is handed in now
 
     @property

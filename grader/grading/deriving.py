@@ -52,7 +52,7 @@ class Derivation:
     results: Results
     derived: Derived  # lacks only the checksum
     withholding: Withholding
-    withheld: dict[str, Withheld]  # for those who have a result, and not all of its solutions
+    withheld: dict[str, Withheld]  # by student, for those whose feedback lacks some solutions
     stale: list[str]  # pages that are out of date and were not made again
     pages_changed: bool
 

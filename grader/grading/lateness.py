@@ -33,7 +33,7 @@ class Lateness(NamedTuple):
     """How late an attempt is, and any doubt about that for a person to settle."""
 
     days: int = 0  # each day that has begun counts. Where it is in doubt, the fewest
-    doubt: tuple[str, str] | None = None  # with its remedy
+    doubt: tuple[str, str] | None = None  # the reason for the doubt, and its remedy
 
     def penalty(self, policy: Policy) -> Fraction:
         """Return the share of the marks that is lost."""

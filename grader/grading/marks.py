@@ -44,13 +44,15 @@ class Case(msgspec.Struct, frozen=True, gc=False):
     late: int = 0  # days
     penalty: str = "0"  # the share of the marks that this costs
     own: dict[str, Decision] = {}  # the decisions about this student, by part
-    shared: dict[str, Decision] = {}  # those for everyone
+    shared: dict[str, Decision] = {}  # the decisions that were made for everyone, by part
     unread: Attempt | None = None  # the file that could not be marked, where there is no other
     unseen: tuple[str, ...] = ()  # the parts that were added after the student's questions were issued
     ran: dict[str, Answer] = {}  # answers as running their code has left them; decisions are about the originals
     outdated_ticks: tuple[str, ...] = ()  # the parts whose rubric has changed under the items that a TA ticked
-    outdated_by_eye: tuple[str, ...] = ()  # those that were marked by eye, before their key or its rules changed
-    replaced: bytes = b""  # as in `Issued`
+    # The parts that a person marked by eye, before their key or its rules changed.
+    outdated_by_eye: tuple[str, ...] = ()
+    # The JSON of any questions that the work was shown, and that have since been replaced by ones with other parts.
+    replaced: bytes = b""
 
 
 def subject_of(attempt: Attempt | None, part: str, issued: str) -> tuple[str, str]:

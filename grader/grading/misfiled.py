@@ -54,7 +54,8 @@ class _MarkedRow:
         self.right = {name for name, mark in marks.items() if mark.verdict == "right"}
         self.total = sum(mark.marks or 0 for mark in marks.values())
         self.read_as = {name: likeness(mark.read_as) for name, mark in marks.items() if mark.read_as}
-        self.lost = [name for name in self.parts if name not in self.right and row.answers[name].typed]  # not blank
+        # The parts that are answered, but not rightly.
+        self.lost = [name for name in self.parts if name not in self.right and row.answers[name].typed]
 
     def _chance(self, name: str, but_for: int) -> float:
         """Return how often the class has this row's answer as its key to a part, not counting `but_for` variants."""

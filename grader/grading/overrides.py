@@ -283,7 +283,8 @@ def new_decisions(
             applied = _as_written(state.rows.get(row_key), written)
             decision = applied or _as_written(state.noted.get(row_key), written)
             part = sheet.parts.get(written.part)
-            if decision and written.row and decision.share is None and part and part.worth:  # it counts again
+            # The part was worth nothing when the row was read, and has marks again.
+            if decision and written.row and decision.share is None and part and part.worth:
                 applied, decision = None, replace(decision, share=share_of(written.row, part.worth))
             if decision is None or decision.about is None:
                 written = decision or _with_share_kept(written, state.noted.get(row_key), state.rows.get(row_key))

@@ -96,5 +96,6 @@ def in_untouched_piles(cases: Cases) -> set[str]:
     for student, member in cases.students.items():
         sections.setdefault(member.sections, set()).add(student)
     with_work = marked | {student for student in cases.sorted.claims if _holds_work(cases.attempts(student))}
-    piles = (students for students in sections.values() if len(students) > 1)  # one student alone is only missing
+    # A section of one student is no pile: that student is simply missing.
+    piles = (students for students in sections.values() if len(students) > 1)
     return {student for students in piles if students.isdisjoint(with_work) for student in students}

@@ -44,7 +44,7 @@ def _in_own_zone(text: str, calendar: Calendar) -> str:
     rest, _, name = text.rpartition(" ")
     if not (name.isalpha() or name[:1] in "+-") or not (time := iso_times([rest])[0]):
         return ""
-    for fold in (0, 1):  # in the hour that comes twice, the name says which is meant
+    for fold in (0, 1):  # when the clocks go back, an hour comes twice, and the zone's name says which is meant
         local = datetime.fromisoformat(time).replace(tzinfo=calendar.zone, fold=fold)
         if local.tzname() == name:
             return local.isoformat()

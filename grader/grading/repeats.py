@@ -23,10 +23,12 @@ from grader.store.variants import Variants
 class _OtherQuiz(NamedTuple):
     """What another quiz asks, and when. It is kept in place of that quiz's records, which are slow to read."""
 
-    common: set[str]  # as in its revision. A practice quiz has nothing to give away, so it has none
+    # The digests of the questions that are the same for everyone. A practice quiz has nothing to give away, so it has
+    # none.
+    common: set[str]
     opens: datetime | None
-    last_end: datetime | None  # of the class's time, the extensions and the make-ups
-    awaits_release: bool  # it has no close of its own
+    last_end: datetime | None  # when the last student's time ends, with any extension or make-up
+    awaits_release: bool  # it has no closing time, so it is open until its feedback is released
 
     @property
     def is_open(self) -> bool:

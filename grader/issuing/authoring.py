@@ -39,9 +39,11 @@ from templates.passage import Passage, passage
 # Gives a variant's passages, under names such as "situation", "ask NAME" and "hint NAME".
 Words = Callable[[Variant], dict[str, Passage]]
 WORDS = "shared/authored.md.j2"  # the template of the sentences that all such questions share
-PART_SETTINGS = ("marks", "decimals", "tolerance")  # which a part of a formula states as any question does
+# The general settings that each part of a formula may state for itself.
+PART_SETTINGS = ("marks", "decimals", "tolerance")
 MOST_SAMPLED = 40  # an author's ranges may give answers of any size, so their places need a large sample
-_EIGENVECTOR = re.compile(r"\s*eigvec\(.*, *-?[0-9]+\s*\)\s*")  # as a formula's last step
+# A formula whose last step gives an eigenvector, such as "eigvec(C, 1)".
+_EIGENVECTOR = re.compile(r"\s*eigvec\(.*, *-?[0-9]+\s*\)\s*")
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ class Authored:
 
     kind: AnyKind
     words: Words  # every passage, under the name that the key gives it
-    given: Any = None  # where everyone has the same data
+    given: Any = None  # the question's data, if everyone has the same
     parts: list[dict[str, Any]] = field(default_factory=list)  # each part's PART_SETTINGS
     source: str = ""  # what follow-through needs
     # Refuses an unfair question, or else returns its recipe with the precision for the class.

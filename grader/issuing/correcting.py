@@ -179,9 +179,10 @@ class Correction:
         if _prompts(question, names) != _prompts(shown, names):
             changed.add(WORDS)
         if changed == {DATA, WORDS} and any(isinstance(part.code, Function) for part in shown.parts.values()):
-            return {DATA}  # its example and its hidden calls were drawn again
+            return {DATA}  # a function's example and hidden calls were drawn again, which changes no more than the data
         is_rekeyed = any(_key_of(question.parts[name]) != _key_of(shown.parts[name]) for name in names)
-        is_written = any(part.is_written for part in shown.parts.values())  # it has only its words to be known by
+        # A written question has no key, so only its words tell whether it is the same question.
+        is_written = any(part.is_written for part in shown.parts.values())
         if corrected.has_no_answer or is_rekeyed or (is_written and WORDS in changed):
             changed.add(KEY)
         return changed

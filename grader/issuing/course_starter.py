@@ -25,7 +25,7 @@ from templates.environment import render
 
 ROSTER = "id,name,section\ns001,Sample Student One,A\ns002,Sample Student Two,A\ns003,Sample Student Three,B\n"
 EXAMS = {"midterm": "1-6", "final": "1-12"}
-Files = dict[Path, str | bytes]  # by their places in the new folder
+Files = dict[Path, str | bytes]  # each file's contents, by its path in the new folder
 
 
 def first_day(text: str | None, calendar: Calendar) -> date:
@@ -81,7 +81,7 @@ def _files_beside(folder: Path) -> Iterator[Path]:
 def _needed_by(texts: list[str], folder: Path) -> Iterator[Path]:
     """Yield the files that these quiz files name, such as images, tests and own kinds, and those that these name."""
     unnamed = list(_files_beside(folder))
-    for text in texts:  # it grows as banks are found
+    for text in texts:  # the list grows as banks of questions are found, so those are searched too
         for path in list(unnamed):
             kind = path.name.removesuffix(".py").removesuffix(".md.j2")
             if path.name in text or (kind != path.name and (f'"{kind}"' in text or f"'{kind}'" in text)):

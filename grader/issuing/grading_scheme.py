@@ -27,7 +27,8 @@ from problems.parsing.formula import calculate
 from problems.parsing.values import Refused, Unreadable
 from problems.questions.stated import converted
 
-COLUMNS = ("student", "name", "section", "total", "letter")  # of term.csv, so nothing else may be called so
+# Term.csv has these columns, so no quiz or group may take their names.
+COLUMNS = ("student", "name", "section", "total", "letter")
 Number = int | float
 
 

@@ -39,7 +39,7 @@ class NotebookContent(NamedTuple):
 
     student: str
     version: str
-    code: str  # of the variant
+    code: str  # the code that names the student's variant, such as K3PD-7QAX
     wordings: Mapping[str, Wording]
 
 

@@ -35,7 +35,7 @@ class Variety:
     distinct: float  # the share of variants whose data differ
     copying: float  # what another student's right answer earns
     denominators: tuple[int, int]  # the least and the greatest, of each answer's largest
-    mistakes: dict[str, float]  # in how many variants each gives a wrong answer
+    mistakes: dict[str, float]  # for each named mistake, the share of the variants in which it gives a wrong answer
 
 
 def _largest_denominator(stored: object) -> int:

@@ -31,7 +31,7 @@ class VariantOrder(NamedTuple):
     """What one student's variant of a question is drawn from."""
 
     seed: int
-    issued: Question | None = None  # from this seed before. Its data are kept where they can be
+    issued: Question | None = None  # what this seed gave before an edit. Its data are kept where they can be
     others: Sequence[Mapping[str, Any]] = ()  # the givens of the student's other questions of the same kind
 
 
@@ -44,7 +44,7 @@ class QuizQuestion:
 
     recipe: Recipe
     script: Any = None  # an own kind's template
-    text: str = ""  # in place of the kind's own prompt
+    text: str = ""  # the instructor's own words, in place of the kind's prompt
     authored: Authored | None = None
     stated: Mapping[str, Any] = field(default_factory=dict)  # the kind's own settings
     tested: Tested | None = None  # for a code question, its starter and tests

@@ -54,7 +54,7 @@ class _Edit:
     quiz: Quiz
     before: Revision
     after: Revision
-    origins: dict[int, dict[str, int]]  # of each revision
+    origins: dict[int, dict[str, int]]  # by revision, the origin of each of its questions
     staging: Staging | None
 
     def shown_in(self, drawn: DrawnVariant) -> tuple[Questions, dict[str, int], set[str]]:

@@ -50,7 +50,7 @@ def with_only(visible: Sequence[str], source: str) -> str:
     """
     body = _without_hidden(ast.parse(source).body, visible)
     needed = [node for node in body if test_names([node])]
-    for node in needed:  # it grows as we go
+    for node in needed:  # the list grows in the loop, so what a helper uses is followed too
         used = _names_used(node) | {"*"}  # a star import may bind any name
         needed += [other for other in body if other not in needed and _names_bound(other) & used]
     return "\n\n".join(ast.unparse(node) for node in body if node in needed) + "\n"

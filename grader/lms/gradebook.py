@@ -72,7 +72,8 @@ def column_titled(roster: Roster, titles: Sequence[str], stated: str | None) -> 
             f"{table.path} is not a gradebook of Canvas, Blackboard or Brightspace, or a Moodle grading worksheet. "
             "Give the export as it came, with no column moved or row added. For another LMS, import results/grades.csv."
         )
-    if roster.lms == "moodle" and (sheet := worksheet_of(table)):  # it is one assignment's, and does not say which
+    # A worksheet is for one assignment and does not name it, so its one column of grades is taken.
+    if roster.lms == "moodle" and (sheet := worksheet_of(table)):
         items, titles = {sheet.grade: table.headings[sheet.grade]}, [table.headings[sheet.grade]]
     else:
         matches = {index: _ITEM[roster.lms].fullmatch(heading.strip()) for index, heading in enumerate(table.headings)}

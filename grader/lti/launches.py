@@ -64,7 +64,7 @@ class Picking:
 
     return_url: str
     takes_several: bool
-    data: Any  # to be sent back as it came
+    data: Any  # the LMS's own value, which must be sent back to it unchanged
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,8 @@ class Platform:
     login_url: str
     token_url: str
     keys_url: str
-    token_audience: str = ""  # if the platform wants another than `token_url`
+    # The audience to name when asking for an access token, if the LMS wants another than `token_url`.
+    token_audience: str = ""
     deployments: tuple[str, ...] = ()  # with none, a deployment is accepted when an instructor ties its course
 
     def __post_init__(self) -> None:

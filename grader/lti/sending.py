@@ -132,7 +132,7 @@ class ColumnSender:
         if not failure.is_passing:
             self.outbox.mark_unsent(entries, "failed", str(failure), time() + REFUSED_PAUSE)
             return
-        if failure.status != 409:  # which is about one student's last score alone
+        if failure.status != 409:  # a conflict (409) concerns only this student's last score
             (self.platform_backoff if failure.status == 429 else self.column_backoff).fail(failure.retry_after)
         # At least a second, since Moodle takes only one score a second for a student.
         pause = 1 + pause_after(min(entry.tries for entry in entries) + 1)

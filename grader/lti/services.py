@@ -27,7 +27,7 @@ RESULTS_SCOPE = "https://purl.imsglobal.org/spec/lti-ags/scope/result.readonly"
 SCORE_SCOPE = "https://purl.imsglobal.org/spec/lti-ags/scope/score"
 SCOPES = (MEMBERS_SCOPE, COLUMNS_SCOPE, RESULTS_SCOPE, SCORE_SCOPE)
 MEMBERS_PER_PAGE = 500  # Moodle pages only if it is asked to
-MOST_PAGES, MOST_MEGABYTES = 2000, 128  # of one list. Canvas's pages have 50 rows.
+MOST_PAGES, MOST_MEGABYTES = 2000, 128  # the limits on reading one list from the LMS. Canvas's pages have 50 rows
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,8 @@ class Chosen(msgspec.Struct, frozen=True, gc=False):
     attempt: Attempt | None = None
     concerns: tuple[Concern, ...] = ()
     notes: tuple[str, ...] = ()
-    unread: Attempt | None = None  # it still tells when and how the student handed in
+    # The file that could not be marked. It still tells when and how the student handed in.
+    unread: Attempt | None = None
 
 
 def code_of(answer: Answer) -> str:

@@ -92,7 +92,7 @@ class _Intake:
         self.now = clock.timestamp()
         self.again: list[tuple[Attempt, Attempt]] = []  # what came, and the attempt that it is known as
         self.held: dict[str, list[Attempt]] = {}  # the attempts in each download or folder
-        self.alike: dict[str, list[Attempt]] = {}  # by sign
+        self.alike: dict[str, list[Attempt]] = {}  # the attempts that have each sign (see the top of this file)
         self.by_sender: dict[str, dict[object, list[Attempt]]] = {}
         self.names = {attempt.file for attempt in self.state.attempts.values()}
         self.ids = set(self.state.attempts)
@@ -171,7 +171,9 @@ class _Intake:
         """Return whether there is a sign that `new` is more than a copy of what was graded before `later` came."""
         beside, is_zip = self.held[_download(new)], _download(new).lower().endswith(".zip")
         is_newer = max(attempt.run for attempt in beside) >= later.run
-        if new.file == _name(later):  # but downloads often share a name, and an old one lacks others' later work too
+        # A shared name is weak evidence, since downloads often share one, and an old download would lack others' later
+        # work too.
+        if new.file == _name(later):
             return is_newer or not is_zip or self._absent[later.run, _download(later)] == 1
         if new.origin.lms:  # an LMS gives only the last that it was sent
             return is_newer and self._sender(new) == self._sender(later)

@@ -29,7 +29,7 @@ from grader.store.state import State
 from problems.words import counted, first_few
 
 _WORDS = {CHECKED: "the marks are checked", ON_TIME: "lateness is waived", EXCUSED: "excused from this quiz"}
-MOST_DECISIONS = 5  # of one change that are told one by one
+MOST_DECISIONS = 5  # how many of one change's decisions are listed one by one
 
 
 @dataclass(frozen=True)

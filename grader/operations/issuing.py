@@ -42,7 +42,7 @@ class Staged:
     restored: Sequence[str] = ()  # notebooks that were missing
     policy: Policy | None = None  # if the files have set or changed it
     regraded: Grading | None = None
-    moved: Moved | None = None  # if that is not what `regraded` has
+    moved: Moved | None = None  # whose totals move, if that differs from what `regraded` says
 
 
 def notebooks_in_place(ledger: Ledger) -> Notebooks:

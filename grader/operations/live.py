@@ -61,8 +61,9 @@ class View:
     """One student's result, with their questions and the tokens that a form about them must send back."""
 
     result: Result
-    questions: Questions  # that the work is marked against: they hold the key
-    tokens: dict[str, str]  # for each part, `checked` and each allowance: what `decide` takes as proof of what was seen
+    questions: Questions  # the questions that the work is marked against, with their right answers
+    # A digest of what the page shows for each thing that can be decided. `decide` refuses one that is out of date.
+    tokens: dict[str, str]
 
 
 class LiveQuiz:

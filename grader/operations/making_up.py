@@ -32,7 +32,7 @@ class MakeUp:
     notebooks: dict[str, Path]  # by student; none if the quiz is not handed out as notebooks
     due: str  # in words
     unchanged: list[str]  # questions that have no fresh data to give
-    excused: list[str]  # for whom it will not count until that is taken back
+    excused: list[str]  # the students who are excused, for whom the make-up does not count until that is taken back
     regraded: Grading | None
 
 

@@ -27,7 +27,8 @@ IDENTITY = re.compile(
     r"Quiz `([^`\n]{1,200})`[^`\n]{1,12}(Student|Version) `([^`\n]{1,200})`[^`\n]{1,12}Variant `([^`\n]{1,20})`"
 )
 _COLAB_PROSE = re.compile(r'^"""(.*?)"""$', re.DOTALL | re.MULTILINE)  # a string that has its lines to itself
-_MEANT_AS_NOTEBOOK = re.compile(r"(?i)\.ipynb(?:\.\w+)?$|(?:^|/)[^./]+$")  # by its ending, or by having none
+# A name that ends in .ipynb or .ipynb.txt, or has no ending.
+_MEANT_AS_NOTEBOOK = re.compile(r"(?i)\.ipynb(?:\.\w+)?$|(?:^|/)[^./]+$")
 _TEXT_ENDINGS = re.compile(r"(?i)\.(?:py|txt|md)$")  # what a notebook is exported as
 
 

@@ -14,7 +14,7 @@ from problems.parsing.plain.pretty_printed import flattened
 from problems.parsing.plain.rules import rewrite, rules
 from problems.parsing.values import Refused
 
-_WORD = re.compile(r"\S+")  # in a row
+_WORD = re.compile(r"\S+")  # one entry of a printed row
 _SERIES_FOOT = re.compile(r"(?:Name: .*, )?dtype: \w+")  # pandas' last line
 _NUMBERED = re.compile(r"\D*([0-9]{1,9})")  # a row's or a column's name, such as 2 or x2
 _AXES = ("x", "y", "z")

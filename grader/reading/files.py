@@ -49,7 +49,7 @@ class File(NamedTuple):
     # Given a spare path, return one that has the file's bytes: its own, or the spare. It may raise Unopenable.
     # Scans are opened in this way, since they may be too large to `read`.
     on_disk: Callable[[Path], Path]
-    zipped: tuple[int, ...] = ()  # its date in its zip, from the year down
+    zipped: tuple[int, ...] = ()  # its date in its zip: (year, month, day, hour, minute, second)
 
 
 def _refuse(reason: str, *_: object) -> NoReturn:

@@ -37,10 +37,8 @@ _IF_COMPUTED = f"If code computes it, {RUN_IT[0].lower()}{RUN_IT[1:]}"
 # A number as Python shows one, such as 12, 0.25, 2.5e-03 or 25%. The look-behind passes over the 64 of "float64".
 # The groups are all its digits, its point with the digits after that, its power of ten, and its percent sign.
 _NUMBER = re.compile(r"(?<![\w.])([0-9]{1,30}(\.[0-9]{0,30})?)(?:e([-+][0-9]{1,2}))?(%)?")
-_GUESSES_A_FRACTION = (
-    "limit_denominator",
-    "nsimplify",
-)  # these turn a rounded decimal into a fraction that looks exact
+# Functions that turn a rounded decimal into a fraction which looks exact.
+_GUESSES_A_FRACTION = ("limit_denominator", "nsimplify")
 _ZERO_NEEDS = 3  # places, before a 0 on show is believed
 _types = msgspec.json.Decoder(AnyType)
 

@@ -25,7 +25,8 @@ from grader.store.answers import Answer, CellCode
 from problems.questions.code import Function, Tested
 from problems.questions.question import Part
 
-MOST_STATEMENTS = 500  # that are run one by one. Longer code is run a cell at a time
+# Code of up to this many statements is run one statement at a time, and longer code a cell at a time.
+MOST_STATEMENTS = 500
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Trial:
     name: str
     cells: Cells
     asked: Function | Tested | None
-    visible_only: bool = False  # as for a student's own check
+    visible_only: bool = False  # run only the example or the visible tests, as for a student's own check
     whole_box: Cells = ()  # all that they typed, if a check is to show what the rest of it prints
     untrimmed: Cells = ()  # the cells with the statements that the answer does not seem to need, if there are any
     key: Any = None  # the part's stored answer, which never enters the sandbox
@@ -189,5 +190,6 @@ def tried_on_examples(
         trial for trial in sound if trial.whole_box or not isinstance(trial.asked, Tested) or trial.asked.visible
     ]
     for trial, done in zip(waiting, run(waiting)):
-        runs[trial.name] = replace(done, suspect="")  # that is for a marker, who knows whether it is right
+        # A suspicion matters only if the answer is wrong, which a student's check cannot know.
+        runs[trial.name] = replace(done, suspect="")
     return {**answers, **{trial.name: trial.answer(answers[trial.name], runs[trial.name]) for trial in found}}

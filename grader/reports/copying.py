@@ -105,7 +105,7 @@ def _closest(student: str, wrong: Wrong, right: RightAnswers, pairs: int) -> Lik
         [count for name, text in answers.items() if (count := right.counts[name][text])] for answers in wrong.values()
     )
     if pairs * prod(min(holder_counts) / variant_count for holder_counts in counts if holder_counts) >= FALSE_ALARM:
-        return None  # not even a match on all of them would tell
+        return None  # even a match on all these answers could be chance
     # For each question, and each of its wrong parts, the group of sources for whom the student's answer is right.
     held = [
         {name: right.holders[name, text] for name, text in answers.items() if (name, text) in right.holders}

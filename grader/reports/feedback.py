@@ -18,7 +18,8 @@ class Withheld(msgspec.Struct, frozen=True, gc=False):
     """The questions of which a student may not yet see everything."""
 
     solutions: tuple[str, ...] = ()  # nor their answers, mistakes, or why marks were lost
-    verdicts: tuple[str, ...] = ()  # of these, not even the marks: "right" would give the key to those who share it
+    # The questions whose marks are held back too, since "right" would give the answer to those who share it.
+    verdicts: tuple[str, ...] = ()
 
 
 class PageContent(NamedTuple):

@@ -20,7 +20,7 @@ from grader.store.results import Result, Results
 from grader.workers import streamed
 
 ZIPS = {"canvas": "results/feedback-canvas.zip", "moodle": "results/feedback-moodle.zip"}
-SECONDS_A_PAGE = 0.002  # to make a notebook of it
+SECONDS_A_PAGE = 0.002  # a guess at the time to turn one feedback page into a notebook
 # Without it, JupyterLab asks which to start.
 _KERNEL = {"kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"}}
 

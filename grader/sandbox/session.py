@@ -21,10 +21,11 @@ from grader.sandbox.inside.replies import MEMORY, MOST_OUTPUT, Cells, Failure, S
 from grader.sandbox.process import Process
 from problems.questions import wire
 
-SECONDS = 10.0  # for one call, of CPU or of sleep, so that a busy machine fails nobody
+SECONDS = 10.0  # the limit on one call. Only computing and sleeping count, so that a busy machine fails nobody
 GLANCE = 0.05  # seconds between looks at the process
 STALLED = 120  # seconds in a row in which the process neither runs nor sleeps
-MOST_RESIDENT = 2 * MEMORY  # in WebAssembly, files take memory too
+# The most memory that the process may hold. It is doubled since WebAssembly keeps its files in memory.
+MOST_RESIDENT = 2 * MEMORY
 SHORT = 2000  # bytes of a reply that is worth remembering
 SLOWER = "It met a limit in WebAssembly, which is slower than the student's machine and has less memory."
 _NOT_PLAIN = (ValueError, TypeError, LookupError, ArithmeticError, RecursionError, msgspec.MsgspecError)
@@ -66,7 +67,7 @@ def _decoded(line: bytes) -> SandboxReply:
     """Return the reply in a line. A line that is not plain data counts as a crash, since code may forge one."""
     try:
         reply = _decoder.decode(line)
-        wire.unpacked([reply.value, reply.changed], arrays=False)  # only to see that it can be
+        wire.unpacked([reply.value, reply.changed], arrays=False)  # this raises if the values are not properly packed
     except _NOT_PLAIN:
         return SandboxReply(failure=Failure("crash"))
     return reply

@@ -50,7 +50,8 @@ def _outcome(reply: SandboxReply, loaded: SandboxReply) -> CallOutcome:
 
 def _suspicion(outcome: CallOutcome) -> str:
     """Return why a call that is not right as it stands may still have worked out the right value."""
-    if outcome.returned.startswith("<"):  # as `wire` writes what is not plain data
+    # An object that cannot leave the sandbox is written as its type, such as "<function>".
+    if outcome.returned.startswith("<"):
         return f"It returns a {outcome.returned}, which kmquiz cannot read."
     if outcome.returned == "None" and outcome.printed:
         return f"It prints, but returns nothing. It printed: {outcome.printed.strip()[-200:]}"

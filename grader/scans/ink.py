@@ -33,8 +33,8 @@ _WIDEST_MARK = 16  # in points. Anything dark that is wider is a shadow
 class Ink:
     """The measurements of one bubble."""
 
-    darkness: float  # of its darkest sixth, which a tick covers and a speck of dust does not
-    mean: float  # of all of its inside
+    darkness: float  # the darkness of its darkest sixth, which a tick covers and a speck of dust does not
+    mean: float  # the mean darkness of all its inside
     is_touched: bool  # a line passes just outside it
     is_struck: bool  # lines leave it on opposite sides, as when it is crossed out
 
@@ -44,7 +44,7 @@ class GroupInk:
     """The ink in one group of bubbles, and whether its square has writing in it."""
 
     bubbles: list[Ink]
-    has_writing: bool  # in the square for its character
+    has_writing: bool  # something is written in the square that goes with these bubbles
 
 
 def _running(values: np.ndarray, extreme: np.ufunc, width: int) -> np.ndarray:

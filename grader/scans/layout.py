@@ -53,7 +53,7 @@ class Layout(msgspec.Struct, frozen=True, omit_defaults=True):
     # To tell print from a student's ink, a sheet with bubbles keeps the PDF that it is in. Several sheets share one, so
     # it is stored apart, under its digest, and `archive.printed` fills it in.
     pdf_digest: str = ""
-    pages_before: int = 0  # in that PDF
+    pages_before: int = 0  # how many pages of its PDF come before this sheet
     pdf: bytes = b""
     prints: dict[int, bytes] = {}  # in place of the PDF, kmquiz 3.1.0 kept a PNG of each page that has bubbles
 

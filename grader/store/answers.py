@@ -19,7 +19,7 @@ class Answer(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """One part's answer, as a file gives it after the part's `=`."""
 
     typed: str
-    expanded: str = ""  # with the student's own names replaced by what they stand for
+    expanded: str = ""  # the typed text, with each of the student's own names replaced by what it stands for
     computed: bool = False  # its value comes from running code, and not from its text
     outputs: tuple[str, ...] = ()  # what the saved outputs show for it
     rivals: tuple["Answer", ...] = ()  # answers in other cells

@@ -22,7 +22,7 @@ class Draft(msgspec.Struct, frozen=True, gc=False):
     """One student's saved answers to one quiz, by part."""
 
     answers: dict[str, SavedAnswer] = {}
-    variant: str = ""  # of the newest page that has changed it
+    variant: str = ""  # the code of the questions on the newest page that has changed it
     time: str = ""  # when it last changed
     is_pending: bool = False  # it has changed since "Hand in" was last pressed
 

@@ -21,7 +21,7 @@ class _Fact(msgspec.Struct, frozen=True, tag=str.lower, omit_defaults=True, gc=F
 class Received(_Fact, frozen=True):
     """A new attempt or, under an id that is known, a fresher reading of one."""
 
-    attempt: Attempt = msgspec.field(name="submission")  # its name in the records
+    attempt: Attempt = msgspec.field(name="submission")  # the stored records call this field "submission"
 
 
 class Withdrawn(_Fact, frozen=True):
@@ -56,15 +56,17 @@ class Decision(_Fact, frozen=True):
     attempt: str = ""  # the attempt that it was in, which may be read in another way after an upgrade
     key_seen: str = ""  # for an answer that only a person could read, the key that they compared it with
     revision: int = 0  # of the quiz, if its maker compared an answer with the key by eye
-    was_right: bool = False  # by the key of the day
+    was_right: bool = False  # whether the key, as it then was, counted the answer as right
     share_by_key: str = ""  # what it earned by that key, if that is known
     seen: tuple[str, ...] = ()  # the doubts that its maker had before them; for a file or a waiver, the attempts
     row: str | None = None  # the marks as overrides.csv has them, if it was made there
     taken_back: bool = False
     ticked: tuple[tuple[int, str, str], ...] = ()  # each rubric item in the share: its place, its text and its share
-    reworded: bool = False  # by a change for everyone who got it, so nobody has looked at the work again
+    # It was made by changing a rubric's item for everyone who got it, so nobody has looked at the work again.
+    reworded: bool = False
     until: str = ""  # an extension's end in ISO form; or a length in seconds; or extra time as a percentage
-    sitting: int = 0  # that an extension is for. Where it is 0, `State` fills it in from the make-ups before it
+    # The sitting that an extension is for. If it is 0, `State` fills it in from the make-ups before it.
+    sitting: int = 0
     alone: bool = False  # it takes the place of all earlier decisions on its part, instead of lying on top of them
 
 

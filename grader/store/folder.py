@@ -146,7 +146,7 @@ def write_zip(path: Path, files: Iterable[tuple[str, str | bytes]]) -> None:
         for name, content in files:
             entry, data = ZipInfo(name), _bytes(content)
             unix_mode = 0o100755 if data.startswith(b"#!") else 0o100644
-            entry.external_attr = unix_mode << 16  # where a zip keeps it
+            entry.external_attr = unix_mode << 16  # a zip keeps a file's permissions in the upper 16 bits
             archive.writestr(entry, data, ZIP_DEFLATED, compresslevel=3)
 
 

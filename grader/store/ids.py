@@ -6,7 +6,7 @@ from hashlib import sha256
 
 import msgspec
 
-_PLAIN = re.compile(r"[A-Za-z0-9]{1,80}")  # as most ids are
+_PLAIN = re.compile(r"[A-Za-z0-9]{1,80}")  # an id that can be a file's name as it is, as most can
 # Names that Windows keeps for devices, with any ending.
 _RESERVED = re.compile(r"(?i)(?:con|prn|aux|nul|com.|lpt.)(?:\.|$)")
 

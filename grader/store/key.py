@@ -86,7 +86,7 @@ class Student(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     version: str = ""
     other_ids: tuple[str, ...] = ()  # login, e-mail and the like
     accounts: dict[str, str] = {}  # an LMS's own number for the student
-    sitting: int = 0  # from 1 for a make-up
+    sitting: int = 0  # 0, or the number of their make-up
 
 
 def email_of(student: str, record: Student) -> str:
@@ -98,10 +98,11 @@ class Key(Sheet, frozen=True, kw_only=True):
     """The contents of key.json: the sheet, and every student's questions with their answers."""
 
     format: int = FORMAT
-    fingerprint: str  # of the quiz file's settings
-    secret: str  # for names that cannot be guessed
+    fingerprint: str  # a digest of the quiz file's settings
+    secret: str  # derived from the seed, for making codes and addresses that cannot be guessed
     id_column: str = ""
-    policy: dict[str, str] = {}  # as the files state it; the database has what holds
+    # The dates and rules as the quiz file states them. Staff may since have changed them in the database.
+    policy: dict[str, str] = {}
     students: dict[str, Student]  # last, for `write_key`
 
     @property

@@ -23,7 +23,7 @@ class Member(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     accounts: dict[str, str] = {}  # each LMS's own number for them
     active: bool = True  # false once they have left the course
     joined: str = ""  # when, if that was after the course was first issued
-    from_lms: bool = False  # they came by a launch, so the course file does not list them
+    from_lms: bool = False  # they joined by following a link in the LMS, so the course file does not list them
     left: str = ""  # when they last left the course, if that is known
     away: tuple[tuple[str, str], ...] = ()  # each time that they left, with when they came back
 

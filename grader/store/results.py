@@ -45,8 +45,8 @@ class Attempt(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     # msgspec would leave a plain default out of the JSON, but not out of a copy that came from a worker. That copy
     # would then have another digest, and be marked again by the next run. With a factory the channel is always there.
     channel: Channel = msgspec.field(default_factory=lambda: "files")
-    run: int = 0  # it grows with each command or hand-in that brings attempts
-    digest: str = ""  # of a file's bytes
+    run: int = 0  # the number of the command or the hand-in that brought it. Later ones have higher numbers
+    digest: str = ""  # a digest of the file's bytes
     cleared: bool = False  # a row of a table that has an id and no answers
     id: str = ""  # given when it is recorded
     revision: int = 0  # the edition of the quiz that stood when it came
@@ -81,7 +81,7 @@ class PartResult(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     mistake: str | None  # the named mistake, if just one gives this answer
     typed: str = ""
     note: str = ""
-    possible_mistakes: tuple[str, ...] = ()  # those that do, if there are several
+    possible_mistakes: tuple[str, ...] = ()  # the named mistakes that give this answer, if there are several
     review: Concern | None = None
     override: Override | None = None
     why: str = ""  # why it lost marks. That hints at the right answer, so it is withheld with the solution
@@ -106,7 +106,7 @@ class Result(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     notes: tuple[str, ...] = ()
     review: tuple[Concern, ...] = ()  # the concerns about the whole attempt; each part has its own
     attempt: str = ""  # the id of the attempt that counts
-    variant: str = ""  # only where the work was done on data that have since been replaced
+    variant: str = ""  # the code of the work's questions, but only if those have since been replaced
 
     @property
     def marks(self) -> tuple[str | None, ...]:

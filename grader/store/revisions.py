@@ -29,8 +29,8 @@ class Revision(msgspec.Struct, frozen=True):
 
     number: int
     sheet: Sheet
-    fingerprint: str  # of the quiz file's settings
-    secret: str  # for names that cannot be guessed
+    fingerprint: str  # a digest of the quiz file's settings
+    secret: str  # derived from the seed, for making codes and addresses that cannot be guessed
     # For each question, the revision in which it was first set, or last replaced by another of the same name.
     origins: dict[str, int]
     source: Source | None = None  # an upgraded folder has none until `generate` is next run

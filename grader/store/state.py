@@ -61,14 +61,16 @@ class State:
     decisions: dict[str, dict[str, Decision]] = field(default_factory=dict)  # student → part → what is in force
     shared_under: dict[str, int] = field(default_factory=dict)  # the revision of each part's last decision for everyone
     rows: dict[tuple[str, str], Decision] = field(default_factory=dict)  # overrides.csv, as last applied
-    noted: dict[tuple[str, str], Decision] = field(default_factory=dict)  # its rows that were read and are not applied
+    # The rows of overrides.csv that have been read, and are not yet applied.
+    noted: dict[tuple[str, str], Decision] = field(default_factory=dict)
     policy: Policy = field(default_factory=Policy)
     due_dates: list[str] = field(default_factory=list)  # each that the class has had, since an LMS may keep an old one
     due_moved_after: int = 0  # attempts with a higher `run` came after the last of those was set
     stated: dict[str, str] = field(default_factory=dict)  # the policy in the files, as last issued
     released_at: str = ""  # when the quiz was released, if it is and that is known
     all_in_at: str = ""  # when the staff last said that all files and papers are in
-    revisions: list[int] = field(default_factory=list)  # those that stand, in order
+    # The numbers of the revisions that have not been undone, in order.
+    revisions: list[int] = field(default_factory=list)
     make_ups: dict[str, MadeUp] = field(default_factory=dict)  # each student's last
     earlier_extensions: dict[tuple[str, int], Decision] = field(default_factory=dict)  # by student and past sitting
     all_make_ups: list[MadeUp] = field(default_factory=list)
@@ -83,7 +85,8 @@ class State:
     revealed_to: dict[str, set[str]] = field(default_factory=dict)  # the data whose verdicts each student has had
     totals_given: dict[str, Revealed] = field(default_factory=dict)  # each student's first, while they could answer
     appeals: dict[str, list[Appealed]] = field(default_factory=dict)  # by student
-    waiting: dict[tuple[str, str], list[Appealed]] = field(default_factory=dict)  # those with no decision since
+    # The requests for a second look that have had no decision since, by student and part.
+    waiting: dict[tuple[str, str], list[Appealed]] = field(default_factory=dict)
     rewordings: dict[tuple[str, str, int], Reworded] = field(default_factory=dict)  # by part, rubric and place
     shown: ResultsWritten | None = None
     last_run: int = 0  # the highest `run` of any attempt, even one that was taken back

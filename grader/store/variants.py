@@ -44,7 +44,7 @@ class StoredVariant(msgspec.Struct, frozen=True, array_like=True, gc=False):
     texts: str  # each part's right answer in a standard spelling (its `likeness`), with "\0" between
     decimals: int
     is_issued: bool = True  # false for a code that a revision has replaced
-    sitting: int = 0  # from 1 for a make-up
+    sitting: int = 0  # 0, or the number of a make-up
     version: str = ""
     origins: dict[str, int] = {}  # of the questions whose origin is not the revision's own
     doubt: str = ""  # why any work under this code needs a person

@@ -42,7 +42,7 @@ class FirstAnswer:
     ask: str
     verdict: Verdict
     made: tuple[str, ...] = ()  # the named mistakes that it shows
-    catches: tuple[str, ...] = ()  # those that these data would have shown
+    catches: tuple[str, ...] = ()  # the named mistakes that would have given a wrong answer on these data
     origin: str = "medium"  # the difficulty, or the quiz's question, by which others like it are drawn
 
 

@@ -33,10 +33,10 @@ class TermRow:
     """One student. The dicts are by quiz, and shares run from 0 to 1."""
 
     name: str
-    ids: dict[str, str]  # in each quiz that they were issued
+    ids: dict[str, str]  # the student's id in each quiz that they were issued
     scores: dict[str, QuizScore]
     counted: tuple[str, ...]
-    so_far: Fraction | None  # from what is settled
+    so_far: Fraction | None  # their total from the quizzes that are settled
     waiting: tuple[str, ...]  # the quizzes that keep it from being final
     lacking: tuple[str, ...] = ()  # what a course's formula needs, and this student has no mark for
     columns: dict[str, Fraction | None] = field(default_factory=dict)  # a course's outside marks and groups

@@ -26,7 +26,7 @@ RENAMED = (
 )
 NO_OPTION = "The key of {name} has been corrected, and none of the options that this student was given is right."
 REWORDED = 0.8  # a statement that was less like the old one than this was another statement
-_WORD = re.compile(r"\w+|[-+*/^<>=]")  # or a sign, but no punctuation
+_WORD = re.compile(r"\w+|[-+*/^<>=]")  # a word or a mathematical sign, but no punctuation
 
 
 class Edition(NamedTuple):

@@ -84,7 +84,7 @@ class PartOutcome(NamedTuple):
     ask: str
     is_right: bool | None
     made: tuple[str, ...]  # the named mistakes that the answer shows
-    catches: tuple[str, ...]  # those that these data would have shown
+    catches: tuple[str, ...]  # the named mistakes that would have given a wrong answer on these data
 
 
 @dataclass(frozen=True)

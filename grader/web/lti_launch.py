@@ -33,7 +33,7 @@ from grader.web.lti_steps import LaunchVisit, step_route
 from grader.web.visits import redirect_to
 from problems.errors import InputError
 
-LOGIN_COOKIE = "kmquiz-login-"  # and the state, so that two tabs do not collide
+LOGIN_COOKIE = "kmquiz-login-"  # the cookie's name ends in the login's state, so that two tabs do not collide
 LONGEST_SECTION = 100
 _LOGIN_FIELDS = ("iss", "client_id", "login_hint", "lti_message_hint")
 

@@ -36,7 +36,8 @@ _NO_SUCH_PAGE = "There is no such scanned page."
 
 def _jpeg(live: LiveQuiz, page: Page, part: str | None = None, headers: dict[str, str] | None = None) -> Response:
     """Return a page's picture, or only the box of one part."""
-    from grader.scans.showing import shown  # it needs the extra, which a course with no scans may lack
+    # This needs the optional libraries for paper, which a course with no scans may lack.
+    from grader.scans.showing import shown
 
     if not page.has_picture:
         raise HTTPException(404, _NO_SUCH_PAGE)

@@ -60,7 +60,7 @@ class WorkerPools:
 
     def __init__(self) -> None:
         self.pages = WorkerPool(2, 200, 30)
-        self.drawing = WorkerPool(1, 1, 600)  # of variants that will soon be needed
+        self.drawing = WorkerPool(1, 1, 600)  # for drawing the variants that will soon be needed
         self.readings = WorkerPool(2, 100, 10)
         self.notebooks = WorkerPool(2, 100, 30)
         self.code = WorkerPool(2, 100, 120)  # trying a student's code on its example
@@ -70,7 +70,7 @@ class WorkerPools:
         self.editing = WorkerPool(2, 20, 30)  # the example beside the editor's form
         self.sampling = WorkerPool(1, 20, 120)  # how its questions vary over a class
         self.review = WorkerPool(2, 40, 600)
-        self.scores = WorkerPool(1, 1, 3600)  # that go to an LMS
+        self.scores = WorkerPool(1, 1, 3600)  # for working out the scores that go to an LMS
         self.grading = WorkerPool(1, 20, 6 * 3600)
 
     @property

@@ -79,7 +79,8 @@ def row_of(left: Value, right: Value, dimensions: int) -> Coefficients:
     if isinstance(left, Root) and isinstance(right, Root):  # two distances are compared by their squares
         left, right = left.square, right.square
     # A polynomial's terms are keyed by their variables: (0,) is x, (0, 1) is xy, and () is the constant.
-    if isinstance(left, Poly) and isinstance(right, Num) and () not in left.terms:  # as the prompt has it
+    # The variables are already on the left and the number on the right, so each keeps its spelling.
+    if isinstance(left, Poly) and isinstance(right, Num) and () not in left.terms:
         terms, constant = left.terms, right
     else:
         terms = values.polynomial(values.subtract(left, right)).terms

@@ -38,8 +38,8 @@ MAX_INEQUALITIES = 100
 class _EdgeCounts(NamedTuple):
     """How a student's inequalities compare with a region's edges."""
 
-    edges: int  # that the region has
-    found: int  # of those, that the student has
+    edges: int  # how many edges the region has
+    found: int  # how many of those the student has
     extra: int  # the student's other inequalities that cut off part of the region
 
 

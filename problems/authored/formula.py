@@ -34,7 +34,8 @@ from problems.kind import AnyKind, AnyOf, Ask, Given, Kind
 from problems.parsing.plain.algebra import FUNCTIONS
 
 MAX_VARIABLES, MAX_ANSWERS = 12, 50
-_ROUNDED = re.compile(r"\s*round\(.*, *[1-9]\s*\)\s*")  # to some places, as a formula's last step
+# A formula whose last step rounds to some places, such as "round(a/b, 2)".
+_ROUNDED = re.compile(r"\s*round\(.*, *[1-9]\s*\)\s*")
 _TEXT_TYPES = ("word", "expression")
 
 

@@ -147,7 +147,8 @@ class _Drawn(NamedTuple):
 
     variant: Variant
     catches: bool  # each mistake that an ask is meant to catch is marked wrong
-    is_fair: bool  # so is every mistake that gives another answer, and the key shows at the class's precision
+    # Every mistake that gives another answer is marked wrong, and the key does not round away at the class's precision.
+    is_fair: bool
 
 
 def _drawn(recipe: Recipe, candidate: Candidate, seed: int) -> _Drawn:

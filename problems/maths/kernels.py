@@ -13,7 +13,7 @@ from problems.maths.linear import dot
 from problems.maths.points import Point, squared_distance
 
 MAX_DEGREE = 20
-MAX_EXPONENT = 5000  # of e: the most that a key can hold
+MAX_EXPONENT = 5000  # the largest power of e that a key can hold
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from problems.parsing.closed import Closed
 from problems.parsing.values import Num, Refused, Unreadable
 
 MAX_STEPS = 20_000  # of arithmetic on fractions, in one formula
-IRRATIONAL_STEP = 25  # one with roots or logarithms takes about as long as so many
+IRRATIONAL_STEP = 25  # a step with roots or logarithms counts as this many steps on fractions
 _OPERATORS: dict[str, Callable[..., Any]] = {
     "+": values.add,
     "-": values.subtract,

@@ -11,7 +11,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 DIGITS = 200
-MAX_EXPONENT = 5000  # of e
+MAX_EXPONENT = 5000  # the largest power of e
 MAX_DEPTH, MAX_STEPS = 100, 5000
 _EQUAL = Fraction(1, 10**60)  # two numbers whose relative difference is within this are the same
 _NOISE = Fraction(1, 10 ** (DIGITS - 30))  # a relative difference within this is only rounding error

@@ -115,7 +115,8 @@ class _Evaluator:
             return literal(self.numbers[int(node.rstrip("."))])
         if node.type == "NAME":
             return _name(node.value)
-        return _mixed(*(literal(self.numbers[int(slot)]) for slot in re.findall("[0-9]+", node)))  # its three slots
+        # The places in `numbers` of its whole part, its numerator and its denominator.
+        return _mixed(*(literal(self.numbers[int(slot)]) for slot in re.findall("[0-9]+", node)))
 
     def value(self, node: Node) -> Value:
         found = self.of(node)

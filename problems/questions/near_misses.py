@@ -15,8 +15,8 @@ from problems.answers import Direction, Line, Number, Region, Set, Vector, exact
 from problems.answers.base import AnswerType
 from problems.answers.multiples import simplest
 
-EDITS = 8  # of the key, half of them smaller than it and half larger
-CROSSINGS = 4  # of those edits with a mistake
+EDITS = 8  # how many wrong options are made by editing the key, half of them smaller than it and half larger
+CROSSINGS = 4  # how many are made by combining such an edit with a mistake
 PATIENCE = 24  # edits, after which any new one will do
 MAX_TRIES = 100  # an answer with few alternatives never has enough edits
 WALKS, STEPS = 20, 20  # short, because each nudge makes a closed form longer

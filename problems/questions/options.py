@@ -17,7 +17,7 @@ from problems.parsing.closed import Closed
 from problems.questions.near_misses import far_misses, near_misses
 
 OPTIONS = 4
-MOST_MISTAKES = 5  # from which the options are chosen
+MOST_MISTAKES = 5  # the most named mistakes that are considered as options
 
 
 def _in_decimals(number: Any, decimals: int) -> str:

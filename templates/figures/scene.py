@@ -18,7 +18,7 @@ class Spot(Struct, frozen=True, array_like=True):
     at: XY
     group: int  # its cluster's or class's place in the legend; 0 is none
     name: str = ""
-    centre: bool = False  # of its group
+    centre: bool = False  # it is its group's centre
     ringed: bool = False
 
 

@@ -38,7 +38,7 @@ class Stamp:
     rows: NDArray[np.intp]
     columns: NDArray[np.intp]
     inks: Pixels
-    left: int  # from the place that it is stamped on
+    left: int  # the offset of its top left corner from the place that it is stamped on
     top: int
     width: int
     height: int

@@ -28,7 +28,8 @@ _SIZE = re.compile(r'viewBox="0 0 ([0-9.]+) ([0-9.]+)"')  # a figure's width and
 # The size of some text in an SVG figure, as in <text font-size="12">. The groups are all that comes before the size,
 # "tspan" if it is a subscript, and the size.
 _TYPE = re.compile(r'(<(?:g|text|(tspan)) [^>]*?font-size=")([0-9.]+)')
-_FONT = re.compile(r'font-family="[^"]*"')  # which Typst would look for among all the system's, text by text
+# A figure's own list of fonts, which is replaced, or Typst would search all the system's for each text.
+_FONT = re.compile(r'font-family="[^"]*"')
 _LABEL = re.compile(r"[\w .,:?+−()-]{0,24}")  # a number or a few words, with no Markdown in them
 _LETTER = re.compile(r"[A-Z0-9]{1,2}\.")  # an option's, which needs no bullet too
 _UNSEEN = re.compile(r"\\(?:left|right|frac|text|mathbf)\b|\(data:[^)]*|[${}_^* ]")  # what takes next to no room

@@ -223,7 +223,8 @@ def _as_code(answer: Answer, asked: Code) -> Answer:
 
 def code_in_box(text: str, asked: Function | Tested) -> Answer:
     """Return what was typed into a box as a code part's answer, with its `code` and `whole` in a cell numbered 0."""
-    handed_in = asked.starter.rpartition("\n")[2]  # as in q1 = [norm, unit], which a box has no need of
+    # The starter's last line may be such as q1 = [norm, unit], which code in a box need not have.
+    handed_in = asked.starter.rpartition("\n")[2]
     if handed_in.startswith(f"{asked.name} = [") and handed_in.partition("[")[0] not in text:
         text = f"{text}\n{handed_in}"
     try:

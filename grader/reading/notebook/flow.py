@@ -20,7 +20,7 @@ from grader.reading.notebook.effects import Effects
 from grader.reading.notebook.statements import Statement
 
 MAX_CALL_DEPTH = 8
-MAX_LINKS = 100_000  # from a statement to a name that it reads or changes
+MAX_LINKS = 100_000  # a link goes from a statement to a name that it reads or changes
 _NONE: Set[str] = frozenset()
 _INDEX = attrgetter("index")
 
@@ -96,7 +96,8 @@ class Flow:
         for name, slot, owners in effects.calls:
             if name in self._functions and depth < MAX_CALL_DEPTH:
                 if name not in known:
-                    known[name] = set()  # it may call itself
+                    # An entry for now, so that a function which calls itself is not followed for ever.
+                    known[name] = set()
                     known[name] = self._altered(self._functions[name], known, depth + 1)
                 altered |= {changed for changed in known[name] if changed[0] != "#"}
                 if slot in known[name]:
@@ -185,7 +186,8 @@ class Flow:
             if writer := self.writer_before(name, step.index) or (below if below and below.cell > step.cell else None):
                 found.append((name, writer))
             else:
-                found += [(name, star) for star in self.writers.get("*", ())]  # from sympy import *
+                # The name may come from a line such as `from sympy import *`.
+                found += [(name, star) for star in self.writers.get("*", ())]
         return found
 
     def needed(self, last: Iterable[FlowStep]) -> list[FlowStep]:

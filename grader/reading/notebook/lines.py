@@ -28,7 +28,7 @@ _INEQUALITY = re.compile(r"[<>≤≥]")  # any of its signs
 # A line of mathematics with no words in it, such as "1 2 3" or "x + y <= 3".
 _DATA = re.compile(r"(?:[-+*/0-9.,;()\s<>=≤≥&xyz_\"']|and\b)+")
 _SEVERAL = re.compile(r"[0-9][ ,]+[-0-9]")  # numbers in a row
-_LATER_CLAUSE = re.compile(r"(?:else|elif|except|finally)\b")  # of a compound statement
+_LATER_CLAUSE = re.compile(r"(?:else|elif|except|finally)\b")  # a later clause of an `if` or a `try`
 BLOCK = re.compile(r"(?:def|class|for|while|if|with|try)\b|@")  # what opens one
 
 

@@ -16,7 +16,7 @@ class SpeltValue(Struct):
     """A value that is spelt out: literals, arithmetic, known functions and names, or any text that is not Python."""
 
     text: str
-    names: list[tuple[int, int, str]] = []  # where each stands in the text's bytes
+    names: list[tuple[int, int, str]] = []  # each name in it, after its start and its end in the text's bytes
     functions: set[str] = set()  # the known functions that it calls, or their modules
     mutable: bool = False  # whether it may be a list or an array, which other code could change
     operates: bool = False  # whether it has any arithmetic

@@ -43,7 +43,7 @@ class Typed:
 
     def __init__(self, flow: Flow, own_words: str, shown: int) -> None:
         self.flow, self.own_words, self.shown = flow, own_words, shown
-        self.uses_names = False  # of the student's own
+        self.uses_names = False  # whether the value uses any names that the student has defined
         self.has_unknowns = False  # names that nothing in the file binds
         self._chain: set[FlowStep] = set()  # the steps whose text has gone into the answer
         self._bound = cache(self._bindings)

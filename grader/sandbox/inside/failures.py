@@ -14,7 +14,7 @@ from typing import Any
 from grader.sandbox.inside.libraries import groups_for
 from grader.sandbox.inside.replies import Cause, Failure
 
-CELL = "<cell "  # and then its number, as the name of the file that a cell is compiled from
+CELL = "<cell "  # the file's name under which cell 3 is compiled is "<cell 3>"
 # The words of errors that come of the sandbox, and not of the code.
 NOT_AT_HOME = (
     # a newer NumPy

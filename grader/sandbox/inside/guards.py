@@ -27,7 +27,7 @@ from seccompy import supported as has_seccomp
 
 from grader.sandbox.inside.replies import MEMORY, MOST_WRITTEN
 
-OUR_PACKAGES = ("grader", "problems", "templates")  # they hold the model solutions
+OUR_PACKAGES = ("grader", "problems", "templates")  # students may not read these, since they hold the model solutions
 READ = AccessFS.READ_FILE | AccessFS.READ_DIR
 # There are no folders or links in scratch space, so that it is simple to count and safe to empty.
 SCRATCH = READ | AccessFS.WRITE_FILE | AccessFS.TRUNCATE | AccessFS.MAKE_REG | AccessFS.REMOVE_FILE

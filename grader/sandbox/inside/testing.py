@@ -108,7 +108,7 @@ class Examiner:
         self._loaded: SandboxReply | None = None
         self._test = ""
         self._failures: list[Failure] = []  # in the test that is running
-        self._calls = 0  # likewise
+        self._calls = 0  # how many requests that test has made
         self._only_printed = ""  # what that test's last request printed, if it was a call that returned nothing
 
     def _doubt(self, reason: str) -> None:
@@ -174,9 +174,8 @@ class Examiner:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
-        self._test = item.nodeid.partition("::")[2].partition("[")[
-            0
-        ]  # of "file.py::test_norm[3]": its cases count as one
+        # Of the id "file.py::test_norm[3]", keep "test_norm". The cases of a parametrised test count as one.
+        self._test = item.nodeid.partition("::")[2].partition("[")[0]
         if self.results.faults.setdefault(self._test, ""):
             pytest.skip("an earlier case has failed, and an endless loop would be waited for in every one")
 

@@ -41,7 +41,7 @@ PLAIN = {prefix + name: getattr(operator, prefix + name) for name in OPERATORS.v
 # Checks slow a long loop, which must not run out of time for that. So in each call they end after about a second.
 MOST_STEPS, STEPS_TO_REDO = 1_000_000, 40
 steps = 0
-is_sure = True  # that the request which is running gives what it would with 64 bits
+is_sure = True  # whether the running request surely gives what it would with 64 bits
 
 
 def _doubt() -> None:
@@ -109,7 +109,8 @@ def _call(function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> 
     """Call a library's function, and check its result if that has 32-bit integers."""
     arguments = tuple(list(value) if isinstance(value, Iterator) else value for value in arguments)
     result = function(*arguments, **keywords)
-    if not _is_narrow(result) or any(result is given for given in (*arguments, *keywords.values())):  # as `out` is
+    # A result that is one of the arguments, as with `out=`, was changed in place, and cannot be redone.
+    if not _is_narrow(result) or any(result is given for given in (*arguments, *keywords.values())):
         return result
     if _is_narrow(owner := getattr(function, "__self__", None)):
         function = getattr(_widened(owner), function.__name__)

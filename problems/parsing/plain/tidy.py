@@ -120,7 +120,7 @@ def _translated(text: str) -> str:
     text = text.translate(_APOSTROPHES)
     if quoted := _QUOTE_IN_NUMBER.search(text):
         raise Refused(f"the mark in “{quoted[0]}” may be a decimal point, or may group digits")
-    if text.count("'") % 2:  # one is no quote, so it may be MATLAB's transpose
+    if text.count("'") % 2:  # an odd one closes no quotation, so it may be MATLAB's transpose
         text = _PRIME.sub("†", text, 1)
     text = without_decoration(text.strip(" \n\"'"))
     if not text.isascii():
