@@ -96,10 +96,10 @@ def _packed_number(number: Any) -> Any:
 
 def packed(value: Any, handle_of: HandleOf = None) -> Any:
     """Return a value as JSON's own values. `handle_of` gives a handle to whatever is not plain data."""
-    if value is None or isinstance(value, bool | str):
+    if value is None or isinstance(value, (bool, str)):
         return value
     numpy, pandas, sympy = map(sys.modules.get, ("numpy", "pandas", "sympy"))
-    if numpy and isinstance(value, numpy.ndarray | numpy.generic):
+    if numpy and isinstance(value, (numpy.ndarray, numpy.generic)):
         return _packed_array(numpy, value, handle_of)
     if isinstance(value, (int, float, complex, Decimal, numbers.Real)):
         return _packed_number(value)

@@ -20,6 +20,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 from landlockpy import AccessFS, Ruleset, Scope
 from seccompy import Action, ArgCmp, CmpOp, Filter
@@ -136,6 +137,13 @@ def _no_higher_than_now(limit: int, most: int) -> int:
     return most if now == resource.RLIM_INFINITY else min(most, now)
 
 
+class ScratchSpace(NamedTuple):
+    """The one folder in which a child may write, and the rules that keep the child to it."""
+
+    folder: str
+    rules: Ruleset
+
+
 class Guards:
     """The guards, made ready once in the parent so that each child has little to do.
 
@@ -164,16 +172,19 @@ class Guards:
         }
         self._limits = {limit: _no_higher_than_now(limit, most) for limit, most in limits.items()}
 
-    def confine(self, scratch: str, kept: Sequence[int]) -> None:
+    def scratch_space(self, folder: str) -> ScratchSpace:
+        """Return a new folder's scratch space, with the short set of rules for the child that will work there."""
+        rules = Ruleset()
+        _allow_reading(rules, self._holders)
+        rules.allow_path(folder, SCRATCH)
+        return ScratchSpace(folder, rules)
+
+    def confine(self, scratch: ScratchSpace, kept: Sequence[int]) -> None:
         """Give up this process's rights for good. It keeps its scratch space, and the file descriptors in `kept`."""
         self._prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
-        os.chdir(scratch)
-        own_rules = Ruleset()
-        _allow_reading(own_rules, self._holders)
-        own_rules.allow_path(scratch, SCRATCH)
-        for rules in (self._shared_rules, own_rules):
-            rules.restrict()
-            rules.close()
+        os.chdir(scratch.folder)
+        self._shared_rules.restrict()
+        scratch.rules.restrict()
         os.dup2(1, 0)  # the parent's orders came in on 0, and 1 is the null device
         # Close every file descriptor above the standard three, but for those that are kept.
         for below, above in pairwise([2, *sorted(kept), 2**16]):

@@ -22,10 +22,12 @@ from pathlib import Path
 
 from grader.sandbox.inside import huge_pages, libraries
 from grader.sandbox.inside.channel import Channel
-from grader.sandbox.inside.guards import Guards
+from grader.sandbox.inside.guards import Guards, ScratchSpace
 from grader.sandbox.inside.guest import Guest
 from grader.sandbox.inside.proof import broken_guards
 from grader.sandbox.inside.replies import READY
+
+NEVER = 10**9  # a time long past. A folder keeps it until a file is made there
 
 
 def _serve_student(requests: int, replies: int) -> None:
@@ -43,12 +45,22 @@ class Children:
     def __init__(self, guards: Guards, all_scratch: Path) -> None:
         self._guards = guards
         self._folders = (f"{all_scratch}/{number}" for number in count())
-        self._scratch: dict[int, str] = {}
+        self._scratch: dict[int, ScratchSpace] = {}
+        self._unwritten: list[ScratchSpace] = []  # left by children that made no file, as most do
+
+    def _empty_scratch(self) -> ScratchSpace:
+        """Return a scratch space in which no file has ever been made, and whose times say nothing of earlier use."""
+        if self._unwritten:
+            scratch = self._unwritten.pop()
+        else:
+            Path(folder := next(self._folders)).mkdir()
+            scratch = self._guards.scratch_space(folder)
+        os.utime(scratch.folder, (NEVER, NEVER))
+        return scratch
 
     def start(self, job: Callable[..., None], descriptors: list[int]) -> int:
         """Fork a child that gives up its rights and then does the job on these file descriptors. Return its id."""
-        scratch = next(self._folders)
-        os.mkdir(scratch)  # noqa: PTH102 (after each fork, every page that this process touches is copied)
+        scratch = self._empty_scratch()
         pid = os.fork()
         if pid == 0:
             try:
@@ -62,10 +74,15 @@ class Children:
         return pid
 
     def end(self, pid: int) -> None:
-        """Kill a child, and remove its scratch space."""
+        """Kill a child, and remove its scratch space if it has made any file there."""
         os.kill(pid, signal.SIGKILL)
         os.waitpid(pid, 0)
-        shutil.rmtree(self._scratch.pop(pid), ignore_errors=True)
+        scratch = self._scratch.pop(pid)
+        if os.path.getmtime(scratch.folder) == NEVER:  # noqa: PTH204 (every page that this process touches is copied)
+            self._unwritten.append(scratch)
+        else:
+            scratch.rules.close()
+            shutil.rmtree(scratch.folder, ignore_errors=True)
 
     def end_all(self) -> None:
         for pid in list(self._scratch):

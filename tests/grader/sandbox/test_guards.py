@@ -208,6 +208,21 @@ return [float(np.sum([1, 2])), os.listdir(), chance]"""
         assert tried(second, "open(left)", left=left).failure
 
 
+def test_a_folder_serves_the_next_student_only_if_it_shows_nothing_of_the_last(linux):
+    look = "import os\nfolder = os.stat('.')\nreturn [os.getcwd(), folder.st_atime, folder.st_mtime, folder.st_size]"
+
+    def seen_before(deed):
+        with SandboxSession() as session:
+            seen = tried(session, look).value
+            assert not tried(session, f"import os\n{deed}").failure
+        return seen
+
+    first = seen_before("os.listdir()")
+    assert seen_before("open('gone', 'w').close()\nos.remove('gone')") == first
+    folder, *traces = seen_before("pass")
+    assert folder != first[0] and traces == first[1:]
+
+
 def test_a_students_process_and_files_end_with_their_session(linux):
     with SandboxSession() as session:
         pid, folder = tried(session, "import os\nopen('left', 'w').close()\nreturn [os.getpid(), os.getcwd()]").value
