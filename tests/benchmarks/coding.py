@@ -3,6 +3,7 @@
 import argparse
 import csv
 import os
+import shutil
 import subprocess
 import sys
 from fractions import Fraction
@@ -92,9 +93,12 @@ def hand_in(exam: Exam, folder: Path, size: int):
 
 
 def kmquiz(folder: Path) -> tuple[Timing, list[Fraction]]:
+    """Return the median of three runs, each on the folder as it was issued, and the totals."""
     runtime.ready()  # WebAssembly is fetched once for each machine, as nbgrader is installed once
-    timing = timed(KMQUIZ, "grade", folder / "week", folder / "in", "--no-feedback")
-    return timing, [Fraction(result.total) for result in read_results(folder / "week", "code").students.values()]
+    copies = [shutil.copytree(folder / "week", folder / f"week-{number}") for number in range(3)]
+    timings = [timed(KMQUIZ, "grade", copy, folder / "in", "--no-feedback") for copy in copies]
+    totals = [Fraction(result.total) for result in read_results(copies[0], "code").students.values()]
+    return sorted(timings, key=lambda timing: timing.wall)[1], totals
 
 
 def _source(exam: Exam, parts):
