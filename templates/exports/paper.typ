@@ -1,5 +1,6 @@
-// The look of a paper quiz. kmquiz puts the lengths by which it reads scans above this, and a call of `sheet` for
-// each student below it. Each `metadata` tells kmquiz where something has come to lie.
+// The look of a paper quiz, in the language of the typesetter Typst. grader/exports/typesetting.py puts the lengths by
+// which scans are read above this, such as `radius` and `code-side`. Below it goes a call of `sheet` for each student,
+// from grader/exports/sheets.py. Each `metadata` is an invisible mark that tells kmquiz where something has come to lie.
 
 #let grey = luma(95)
 #let small(body) = text(8pt, fill: grey, body)
@@ -88,7 +89,7 @@
   layout(room => block(breakable: measure(body, width: room.width).height > room.height, width: 100%, body))
 }
 
-// The four codes of each page of the document, which are known once it has been laid out. Until then their file is
+// The four QR codes of each page of the document, which are known once it has been laid out. Until then their file is
 // empty, and afterwards it has their pixels, one code after another.
 #let corner-codes = context {
   metadata((is: "page", width: page.width.pt(), height: page.height.pt()))

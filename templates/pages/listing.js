@@ -1,7 +1,9 @@
 // Sortable, searchable lists. Only the first rows are in the page at any time, so a large class stays quick.
+// Each is written by the macro `listing` in listing.html.j2, which puts its rows into the page as JSON.
 // A cell is a value, or a list of the value to sort by, the text and the classes.
 const collator = new Intl.Collator("en", { numeric: true });
 
+// Return what a cell sorts by (at 0) or shows (at 1). For a plain value they are the same.
 const piece = (cell, at) => (Array.isArray(cell) ? cell[at] : cell);
 
 function compare(a, b) {

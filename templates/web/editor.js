@@ -1,4 +1,6 @@
-// The editor's live example, its tables that grow, and saving before the page is left.
+// The script of the quiz editor: its live example, its tables that grow, and saving before the page is left.
+// `connectEditing` sets up the page for one question, and `connectGallery` the page for adding one. As the instructor
+// types, the unsaved form goes to the server (grader/web/editor_examples.py), which sends back HTML to show beside it.
 
 const PAUSE = 15, LONG_PAUSE = 600; // milliseconds after a key, before the example and before the sample
 const LEAST_GAP = 125; // between two requests, so that a key held down stays within the server's limit
@@ -68,8 +70,10 @@ function showExample(pane, html, keepsAnswers) {
 // Keep the example beside a form in step with it. Return the function to call when the form has changed.
 function connectExample(form) {
   const pane = one("[data-example]");
+  // `student` numbers the made-up student who is shown. Edits are counted so that a reply to an old one can be dropped.
   let student = 0, edits = 0, editsDrawn = 0;
 
+  // Ask the server for an "example", for its "spread" over a sample class, or for "verdicts" on answers that are tried.
   async function answerTo(want, more = []) {
     const body = new URLSearchParams([...new FormData(form), ["want", want], ["student", student], ...more]);
     return ask(form.dataset.examples, body).then((reply) => reply.json()).catch((error) => ({ fault: error.message }));
@@ -115,6 +119,7 @@ function connectExample(form) {
   };
 }
 
+// Show in the outline a question's marks, or that it has a fault, and add up the quiz's marks again.
 function showStanding(badge, { marks = 0, fault }) {
   if (!badge) return;
   const worth = (amount) => `${Number(Number(amount).toFixed(2))} mark${Number(amount) === 1 ? "" : "s"}`;
@@ -156,6 +161,7 @@ function keepOneRight(form, { target }) {
   all("[name$='.right']", form).forEach((tick) => (tick.checked &&= tick === target));
 }
 
+// Upload a chosen picture, and put its Markdown into the text box that was last used.
 function connectPictures(form) {
   const chooser = one("[type=file]", form);
   let box = one(".prose", form);
@@ -177,6 +183,7 @@ function connectPictures(form) {
   });
 }
 
+// Fill in each question's marks in the outline, and let the questions be dragged into another order.
 function connectOutline(outline, send) {
   ask(outline.dataset.standings)
     .then((reply) => reply.json())
@@ -200,6 +207,7 @@ function connectOutline(outline, send) {
   });
 }
 
+// Set up the form for one question, which is saved by its button, by Ctrl-S, or by following a link.
 function connectEditing(form) {
   const redraw = connectExample(form);
   let isUnsaved = false;
@@ -257,6 +265,7 @@ function connectEditing(form) {
   connectOutline(one(".outline"), send);
 }
 
+// Set up the list of questions to add: picking one shows an example, and the search narrows the list as it is typed.
 function connectGallery(form) {
   const redraw = connectExample(form), search = one("[role=search]");
   form.addEventListener("input", redraw);

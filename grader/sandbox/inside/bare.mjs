@@ -2,6 +2,7 @@
 // inner one, and it also removes what permissions do not cover, such as localStorage, which outlives a process.
 
 const { args, exit, openSync, readFileSync, stdin, stdout } = Deno;
+// Every global name but these is deleted. The few functions of Deno's that main.mjs needs were taken just above.
 const KEPT = new Set(
   `globalThis undefined NaN Infinity parseInt parseFloat isNaN isFinite encodeURIComponent decodeURIComponent
   Object Function Array Number Boolean String Symbol BigInt Date RegExp Promise JSON Math Proxy Reflect Iterator
@@ -20,7 +21,7 @@ delete WebAssembly.promising;
 
 const nothing = () => {};
 let seed = 1;
-// Chance is the same in every run, so that the same code gets the same marks.
+// Chance is the same in every run, so that the same code gets the same marks. This is Lehmer's generator.
 const randomByte = () => (seed = (seed * 48271) % 2147483647) % 256;
 Object.assign(globalThis, {
   read: nothing, // Pyodide knows a shell by `read` and `load`

@@ -1,3 +1,5 @@
+// The host of the WebAssembly sandbox. It runs under Deno, and starts Pyodide, which is Python compiled to WebAssembly.
+// sandbox/webassembly.py starts it, and wasm.py is the Python that it calls.
 // One process serves one student. `main.mjs save numpy+sympy` prints the memory of a Python that has imported those;
 // `main.mjs serve numpy+sympy` starts from that memory, many times as fast, and answers a request a line.
 
@@ -24,6 +26,8 @@ function mount(FS) {
 
 // Pyodide's snapshots leave out compiled extensions, so we note where each lay and load it there again.
 function extensions({ LDSO, HEAPU32 }) {
+  // A handle is the address of the loader's record of a library, which has its place in memory at byte 12, and its
+  // place in the table of functions at byte 20.
   const field = (handle, offset) => HEAPU32[(Number(handle) + offset) / 4];
   return Object.entries(LDSO.loadedLibsByHandle)
     .filter(([, { name }]) => name.endsWith(".so"))
@@ -36,6 +40,7 @@ function tableFrom({ wasmTable }, first) {
   return Array.from({ length: wasmTable.length - first }, (_, at) => wasmTable.get(first + at)?.name).join();
 }
 
+// Put the saved state back: load each compiled extension where it lay, and then read the saved memory in.
 function restore(module, saved) {
   module.growMemory(saved.size);
   for (const { handle, name, memory, table } of saved.extensions) {
@@ -67,6 +72,7 @@ function start(options, prepare = () => {}) {
   });
 }
 
+// Import the libraries, and print one line of JSON that describes Python's memory, followed by that memory itself.
 async function save() {
   const python = await start({ _makeSnapshot: true });
   python.runPython(`import sys
@@ -80,6 +86,7 @@ wasm.prepare("${imported}".split("+")[1:])`);
   write(snapshot.subarray(-size));
 }
 
+// Start from the saved memory, say "{}" to show that all is ready, and answer requests until the input ends.
 async function serve() {
   const saved = readJson(`${imported}.json`);
   const python = await start({ _loadSnapshot: new Uint8Array(saved.header) }, (module) => restore(module, saved));
