@@ -13,7 +13,7 @@ class InputError(ValueError):
 
 
 class Undefined(InputError):
-    """The data do not allow this ask, like the inverse of a singular matrix."""
+    """What was asked does not exist for these data, like the inverse of a singular matrix."""
 
 
 class OnlyApproximate(Undefined):
@@ -34,7 +34,7 @@ class OnlyApproximate(Undefined):
 class Missing(InputError, KeyError, AttributeError):
     """A name was looked up and not found. `get` and `hasattr` treat this as their usual error."""
 
-    __str__ = ValueError.__str__
+    __str__ = ValueError.__str__  # a KeyError would put the message in quotes
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> InputError:

@@ -1,4 +1,8 @@
-"""The Jinja environment of pages and notebooks. Pages escape everything; Markdown escapes by name."""
+"""Set up Jinja, the template engine that writes our pages, notebooks and exports, and render a template by its name.
+
+A name is a path under templates/, such as "pages/feedback.html.j2". In HTML and XML templates, every value is escaped.
+A Markdown template escapes only what it passes through the filter `escaped`.
+"""
 
 from collections.abc import Callable, Hashable
 from contextlib import suppress
@@ -72,6 +76,7 @@ def macros(template: str) -> Any:
 
 
 def render(template: str, **values: Any) -> str:
+    """Return a template's text, with these values filled in."""
     return environment().get_template(template).render(values)
 
 

@@ -1,4 +1,7 @@
-"""Make up students' answers for the demo, and fill them into notebooks."""
+"""Make up students' answers for the demo, and fill them into notebooks.
+
+Some made-up students answer wrongly, so that the demo's results have something to show.
+"""
 
 import json
 import re

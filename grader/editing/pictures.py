@@ -17,6 +17,8 @@ def keep_picture(quiz: TomlFile, name: str, content: bytes) -> str:
     """Save a picture, and return the Markdown that shows it.
 
     Its content gives its file's name and ending, so it replaces no other file and cannot be taken for Python.
+
+    For example, "my plot.png" is saved as pictures/my-plot-DIGEST.png, and "![my plot](pictures/…)" is returned.
     """
     from PIL import Image
 

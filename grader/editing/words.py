@@ -1,4 +1,8 @@
-"""The editor's labels for settings, and the starters for own questions, from templates/web/editor.toml."""
+"""The editor's labels for settings, and the starters for own questions, from templates/web/editor.toml.
+
+The editor is the web page on which an instructor changes a quiz file. It shows a box for each setting, with these
+labels. A starter is a ready-made example that it offers to an instructor who wants to write a question of their own.
+"""
 
 from functools import cache
 from typing import Any

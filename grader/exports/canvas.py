@@ -1,4 +1,10 @@
-"""Export a quiz to Canvas as a QTI 1.2 zip, with a group for each question and an item for each variant."""
+"""Export a quiz to Canvas as a QTI 1.2 zip, with a group for each question and an item for each variant.
+
+QTI is the XML format in which Canvas imports quizzes. A variant is a question with one set of data, and an item is
+Canvas's word for one question. Canvas draws one item from each group for each student, and marks it itself. bank.py
+draws the variants and turns each part into something that an LMS can ask, a `PosedPart`. `write` is the way in, and the
+XML is in templates/exports/canvas-*.xml.j2.
+"""
 
 from hashlib import sha256
 from typing import Any
@@ -29,6 +35,7 @@ def _posed(wording: Wording) -> list[PosedPart]:
         bank.posed(wording, name, "number" if alone and bank.fits_one_number(part) and not part.also else "choice")
         for name, part in parts.items()
     ]
+    # A part's `also` holds the further answers that the instructor has chosen to accept.
     if disputed := next((posed_part.name for posed_part in posed if posed_part.part.also), ""):
         raise InputError(f"{disputed} cannot go to Canvas, where only one option can be right. Remove its accept.")
     return posed
@@ -73,10 +80,15 @@ def _item(identifier: str, wording: Wording, parts: list[PosedPart], images: Fil
     if bank.is_one_number(part):
         accepted = bank.accepted(asked.load(part.answer), part.precision(wording.decimals), whole=not asked.rounds)
         ranges = [(bank.plain_decimal(value - slack), bank.plain_decimal(value + slack)) for value, slack in accepted]
-    alone = "essay" if part.is_written else "numerical" if ranges else "multiple_choice"
+    if len(parts) > 1:
+        item_type = "multiple_dropdowns"
+    elif part.is_written:
+        item_type = "essay"
+    else:
+        item_type = "numerical" if ranges else "multiple_choice"
     return {
         "id": identifier,
-        "type": "multiple_dropdowns" if len(parts) > 1 else alone,
+        "type": item_type,
         "text": text + images.html(bank.rounding_rule(wording, parts)),
         "solution": _feedback(wording, parts, images),
         "parts": parts,
@@ -114,7 +126,8 @@ def _note(name: str, wordings: list[Wording], exported: int, parts: list[PosedPa
 
 def write(request: ExportRequest) -> list[str]:
     """Write the zip, and return how to import it and how Canvas's marking differs."""
-    key, path, images = request.key, request.file("canvas.zip"), Files("%24IMS-CC-FILEBASE%24/images", _TABLE)
+    key, path = request.key, request.file("canvas.zip")
+    images = Files("%24IMS-CC-FILEBASE%24/images", _TABLE)  # Canvas puts the address of the zip's files for this
     quiz = "kmquiz_" + sha256(f"{key.quiz} {key.secret}".encode()).hexdigest()[:16]
     groups, notes = [], []
     for name, wordings in bank.pool(key, request.variants).items():

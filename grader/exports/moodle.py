@@ -1,4 +1,9 @@
-"""Export a quiz as Moodle XML, with a category for each question and a cloze question for each variant."""
+"""Export a quiz as Moodle XML, with a category for each question and a cloze question for each variant.
+
+A variant is a question with one set of data. Moodle draws one from each category for each student, and marks it itself.
+A cloze question is a text with blanks, each written as {WEIGHT:TYPE:ANSWERS}. bank.py draws the variants, cloze.py
+writes the blanks, and templates/exports/moodle.xml.j2 has the XML. `write` is the way in.
+"""
 
 import re
 from base64 import b64encode
@@ -24,7 +29,9 @@ def _text(passage: Passage, blanks: list[str]) -> dict[str, Any]:
     """Return a passage as HTML with these blanks in its gaps, and the images that it needs."""
     files = Files("@@PLUGINFILE@@", '<table class="generaltable">')
     # Only blanks have bare braces, so that neither TeX nor the instructor's own words can pass for one.
+    # &#8288; is an invisible character that breaks up what looks like a blank, and &#123; and &#125; are the braces.
     written = _LIKE_A_BLANK.sub("{&#8288;", files.html(passage)).replace("{", "&#123;").replace("}", "&#125;")
+    # Moodle turns text such as (y) into a picture, unless its last character is written as a code.
     written = cloze.EMOTICON.sub(lambda match: f"{match[0][:-1]}&#{ord(match[0][-1])};", written)
     html = "".join(words + blank for words, blank in zip(written.split(cloze.GAP), [*blanks, ""]))
     return {"html": html, "files": {name: b64encode(image).decode() for name, image in files.images.items()}}

@@ -2,6 +2,9 @@
 
 A batch of students is marked one question at a time: all their answers to it are read, and then all are compared with
 their keys. The code for each step then stays in the processor's cache.
+
+Each answer is first read, which turns its text into a value, and then compared with the key. A doubt is a sentence that
+sends an answer to a person. `marked_together` is the way in for a batch, and `marked` for one student.
 """
 
 from collections.abc import Iterator, Mapping, Sequence

@@ -1,6 +1,9 @@
 """Take in what teachers have entered in the quiz's column of the LMS's gradebook: excusals, and grades of their own.
 
 Otherwise a student whom the LMS excuses, or has a grade for, would be missing here, and get 0 in the term.
+
+`take_in_entered` is the way in. The `Ledger` is the quiz's records, and the `Directory` finds which student a row is. A
+grade with no work behind it is recorded as a hand-in with no answers, which puts it before a person.
 """
 
 from collections.abc import Iterator

@@ -1,4 +1,8 @@
-"""Embed the images that an instructor's Markdown names, as data URIs, so that every notebook and page has them."""
+"""Embed the images that an instructor's Markdown names, as data URIs, so that every notebook and page has them.
+
+A data URI holds a whole file in its address, so "![A plot](plot.png)" becomes "![A plot](data:image/png;base64,…)".
+`with_images` is the way in. It takes any value from a quiz file, and goes through its tables and lists to the texts.
+"""
 
 import re
 from base64 import b64encode

@@ -1,4 +1,8 @@
-"""Cut an instructor's pytest file down to what students may see: the visible tests, and only what those use."""
+"""Cut an instructor's pytest file down to what students may see: the visible tests, and only what those use.
+
+A coding question is marked by a pytest file. Students get the tests that the instructor names as visible, to try their
+code with, and the rest stay hidden. `with_only` is the way in. It works on the file's syntax tree, and runs nothing.
+"""
 
 import ast
 from collections.abc import Sequence

@@ -1,4 +1,8 @@
-"""Every call that kmquiz makes to an LMS goes through here, with a limit on its time and on the size of the reply."""
+"""Every call that kmquiz makes to an LMS goes through here, with a limit on its time and on the size of the reply.
+
+An LMS is a school's course site, such as Canvas or Moodle. kmquiz calls it for its public keys, for access tokens, for
+the class list, and to send marks. Whatever goes wrong becomes a `CallFailed`, which says whether to try again.
+"""
 
 import re
 from collections.abc import Mapping
@@ -45,6 +49,7 @@ class LmsReply:
     next_url: str  # of the next page, exactly as it was given
 
     def read(self, shape: type[T]) -> T:
+        """Return the reply's JSON as this type, or raise CallFailed if it does not fit."""
         try:
             return msgspec.json.decode(self.body, type=shape, strict=False)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:

@@ -1,4 +1,8 @@
-"""The tables that the LMS link keeps in the course's database. They are made when an instructor first sets it up."""
+"""The tables that the LMS link keeps in the course's database. They are made when an instructor first sets it up.
+
+The LMS link lets students open a quiz from a course site such as Canvas, by the LTI standard, and sends their marks
+back. The other modules of grader/lti read and write these tables. A column that holds a whole record has it as JSON.
+"""
 
 from grader.store.database import Database
 
@@ -13,6 +17,7 @@ CREATE TABLE IF NOT EXISTS lti_secrets (
 ) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS lti_secrets_by_expiry ON lti_secrets (expires);
 
+-- Each LMS with which kmquiz is registered. LTI calls an LMS a platform, and its address the issuer.
 CREATE TABLE IF NOT EXISTS lti_platforms (
     id INTEGER PRIMARY KEY AUTOINCREMENT, issuer TEXT NOT NULL, client_id TEXT NOT NULL, platform TEXT NOT NULL,
     UNIQUE (issuer, client_id)
@@ -27,11 +32,13 @@ CREATE TABLE IF NOT EXISTS lti_ties (
     UNIQUE (platform_id, deployment, context)
 );
 
+-- The people of each tied LMS course, with their role on its class list and their role when they followed a link.
 CREATE TABLE IF NOT EXISTS lti_participants (
     tie_id INTEGER NOT NULL, user_id TEXT NOT NULL, account TEXT NOT NULL, listed_as TEXT, launched_as TEXT,
     PRIMARY KEY (tie_id, user_id)
 ) WITHOUT ROWID;
 
+-- The columns of each tied LMS course's gradebook, each with the quiz whose marks go into it.
 CREATE TABLE IF NOT EXISTS lti_columns (
     id INTEGER PRIMARY KEY AUTOINCREMENT, tie_id INTEGER NOT NULL, path TEXT NOT NULL, url TEXT NOT NULL,
     course TEXT NOT NULL, quiz TEXT NOT NULL, resource_id TEXT, has_link INTEGER NOT NULL,

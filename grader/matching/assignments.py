@@ -1,4 +1,9 @@
-"""Check that a Moodle worksheet and a download are of one assignment. Moodle numbers people afresh for each."""
+"""Check that a Moodle worksheet and a download are of one assignment. Moodle numbers people afresh for each.
+
+A download is Moodle's zip of the files that were handed in. A worksheet is its table of who handed in and when. Both
+give each student a participant number, so if they share no number, they are of different assignments. The `Directory`
+finds which student a row or a file belongs to, and `state.standings` has what earlier worksheets said.
+"""
 
 from collections.abc import Iterable, Sequence
 
@@ -25,9 +30,8 @@ def check_worksheet(export: Roster, attempts: Iterable[Attempt], directory: Dire
         return
     listed = set(map(directory.person, export.people))
     for attempt in files:
-        if (student := owner_of(attempt, directory).student) in listed and sorted_letters(
-            attempt.origin.name
-        ) not in teams:
+        student = owner_of(attempt, directory).student
+        if student in listed and sorted_letters(attempt.origin.name) not in teams:
             raise InputError(
                 f"{export.table.path} seems to be the worksheet of another assignment: none of its participant numbers "
                 f"is in a download, where {student} has {attempt.origin.account}. Give this assignment's worksheet. "

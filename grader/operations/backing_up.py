@@ -1,4 +1,8 @@
-"""`backup`: a whole and consistent copy of a course, also while it is being served."""
+"""`backup`: a whole and consistent copy of a course, also while it is being served.
+
+The copy is made under a hidden name and renamed at the end, so a backup that was cut short cannot pass for a whole one.
+Outside marks are those of work that kmquiz does not mark, such as an exam. A lone quiz is one with no course file.
+"""
 
 import shutil
 from contextlib import closing, suppress

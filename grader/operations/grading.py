@@ -1,4 +1,9 @@
-"""`grade`: record what is new, and derive the results."""
+"""The `grade` command: add the new submissions to a quiz's records, mark all its work, and write the results.
+
+The `Ledger` is the quiz's records, to which facts are only ever added. `derive` works the results out from them. New
+files wait in `staging` until `publish` puts them in place, so a run that fails changes nothing. An export is a class
+list or gradebook that was downloaded from an LMS, and an attempt is one hand-in.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace as updated_with
@@ -40,6 +45,7 @@ __all__ = ["Grading", "grade"]
 
 
 def _gist(standing: HandInReported) -> tuple[object, ...]:
+    """Return what matters in an LMS's report of a hand-in, for comparing two: the status, the lateness and the time."""
     return standing.status, length_in(standing.text), standing.submitted
 
 
@@ -136,7 +142,8 @@ def _not_followed(
     if outdated:
         yield f"The worksheet seems older than the last, so its status is not used for {first_few(outdated, 200)}."
     if state.standings and not any(person.status for export in exports for person in export.people):
-        new = {e.attempt.id for e in arrivals.facts if isinstance(e, Received) and e.attempt.origin.lms == "moodle"}
+        attempts = [fact.attempt for fact in arrivals.facts if isinstance(fact, Received)]
+        new = {attempt.id for attempt in attempts if attempt.origin.lms == "moodle"}
         if again := [student for student, result in students.items() if result.attempt in new and result.notes]:
             yield (
                 f"Handed in again, so give a fresh worksheet with --roster, for any lateness: {first_few(again, 200)}."
@@ -181,10 +188,14 @@ def grade(
             from grader.operations.issuing import finish_writing
 
             finish_writing(ledger, staging)
+
+        # Record the dates and rules that were given.
         dates = {"opens": opens, "due": due, "closes": closes}
         settings = {**dates, "late_penalty": late_penalty, "grace": grace, "attempt": attempt}
         ledger.hand_in_saved_work()  # under the dates as they were, for time that had ended stays ended
         _set_policy(ledger, settings, withhold, all_in, made_from)
+
+        # Read the files, and check that they belong to this quiz.
         usual_column = ledger.course.settings.id_column
         exports = [read_roster(Path(path), id_column, usual_column) for path in (roster, gradebook) if path]
         column = grade_column(exports[-1], variants.sheet, gradebook_column) if gradebook else None
@@ -198,6 +209,8 @@ def grade(
             check_worksheet(export, chain(state.attempts.values(), attempts), directory)
         if not any(export.lms == "moodle" for export in exports):
             check_download(attempts, state, directory)
+
+        # Record what is new in them.
         reports_before = dict(state.standings)
         outdated = _learn(exports, directory, ledger)
         if handed_in is not None:
@@ -215,6 +228,7 @@ def grade(
         ledger.hand_in_saved_work()
         entered = [] if column is None else take_in_entered(ledger, exports[-1], column, directory)
 
+        # Mark everything, and write the results and the files for the LMS.
         derivation = derive(ledger, staging, feedback)
         results = derivation.results
         upload = None

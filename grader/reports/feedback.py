@@ -1,4 +1,8 @@
-"""A student's feedback page: one file of HTML, with their marks and as much of the solutions as they may see."""
+"""A student's feedback page: one file of HTML, with their marks and as much of the solutions as they may see.
+
+This module gathers what the page shows, and templates/pages/feedback.html.j2 lays it out. The sheet is what all
+students of a quiz share, such as its title and parts, and `questions` are one student's own, with their data.
+"""
 
 import os
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,9 @@
-"""What the database keeps for paper: each sheet that was printed, with its PDF, and each picture that came back."""
+"""What the database keeps for paper: each sheet that was printed, with its PDF, and each picture that came back.
+
+A sheet is one printed copy of a quiz, and its layout says where its answer boxes are. The QR codes on a scanned page
+give the sheet's code, by which `printed` finds both. A sheet is one student's own, or a master, which is a version that
+is photocopied for anyone to take, or a spare. The PDF is kept only for sheets with bubbles to fill in.
+"""
 
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
@@ -79,5 +84,6 @@ def save_pictures(database: Database, files: Mapping[str, bytes]) -> None:
 
 
 def picture(database: Database, digest: str) -> bytes:
+    """Return the kept file that has this digest."""
     file: bytes = database.rows("SELECT jpeg FROM pictures WHERE digest = ?", digest)[0][0]
     return file

@@ -1,4 +1,8 @@
-"""A scanned page, or one box of it, as a JPEG for a person to look at."""
+"""A scanned page, or one box of it, as a JPEG for a person to look at.
+
+A marker sees these beside the answers on paper that they review. A page's `placement` says where the printed sheet lies
+in the scanned picture, and is what lets a box be cut out and turned upright.
+"""
 
 from io import BytesIO
 

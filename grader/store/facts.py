@@ -1,4 +1,12 @@
-"""The facts that a change can add to the records. A fact is never altered; state.py has what they come to."""
+"""The facts that a quiz's records are made of, such as "this work came in" or "a TA gave this part half marks".
+
+A change is the facts that one command or form adds, and it can be undone as a whole. A fact is never altered. state.py
+applies the facts in order to get the present state, and the marks are worked out from that.
+
+An attempt is one hand-in, and its `run` numbers the batch in which it came. The policy is the quiz's dates and rules. A
+sitting is 0 for the quiz as first issued, and otherwise the number of a make-up. A share is a fraction of a part's
+marks, as text. overrides.csv is a table in which staff may write decisions by hand.
+"""
 
 from typing import Any, TypeAlias
 
@@ -7,7 +15,9 @@ import msgspec
 from grader.store.results import Attempt
 from grader.store.scans import Page
 
+# These stand in a decision in place of a student's id. A file that is given to NOBODY is set aside.
 EVERYONE, NOBODY = "*", "-"
+# These stand in a decision in place of a part's name. CHECKED says that a person has looked into a hand-in's doubts.
 # No part can have one of these names, though it may be called "extension" or "excused".
 CHECKED, ON_TIME, EXTENSION, EXTRA_TIME, EXCUSED = "checked", "on-time", "more-time", "extra-time", "left-out"
 FILE = "file:"

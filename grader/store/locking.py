@@ -1,4 +1,7 @@
-"""The lock that lets only one command at a time change the files in a folder."""
+"""The lock that lets only one command at a time change the files in a folder.
+
+Use it as `with lock(folder):`. A second command does not queue: it stops with a message.
+"""
 
 import sqlite3
 from contextlib import closing

@@ -1,4 +1,8 @@
-"""The people of a course: its students and its staff."""
+"""The people of a course: its students and its staff.
+
+This is the record of one person, as the course's database keeps it. A section is a teaching group. Times are in ISO
+form. A lone quiz is one that was issued by itself, with no course file to name its staff, so they share one link.
+"""
 
 from datetime import datetime
 from typing import Literal, TypeAlias

@@ -1,4 +1,7 @@
-"""The files of kmquiz itself, and a digest of them by which caches notice an upgrade."""
+"""The files of kmquiz itself, and a digest of them by which caches notice an upgrade.
+
+The digest is the sum of the files' checksums, so the order in which the system lists them makes no difference.
+"""
 
 import os
 from collections.abc import Iterator

@@ -1,4 +1,11 @@
-"""The state that a quiz's facts come to, when they are applied in the order in which they were recorded."""
+"""The state that a quiz's facts come to, when they are applied in the order in which they were recorded.
+
+facts.py defines the facts and their words. `State.apply` is the way in. The state is never stored as the truth: the
+facts are, and so undoing a change is only a matter of applying the others.
+
+The decisions on one part of one student's work lie in a stack, with the latest on top. Taking one back uncovers the one
+before, and `in_force` says what a stack comes to.
+"""
 
 from collections.abc import Iterable, Sequence
 from copy import copy

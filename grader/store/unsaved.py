@@ -1,4 +1,7 @@
-"""Questions that have been drawn and are not in the course's database yet."""
+"""Questions that have been drawn and are not in the course's database yet.
+
+A variant is one student's questions, with their own data. An empty file name asks SQLite for a private database.
+"""
 
 import sqlite3
 import weakref

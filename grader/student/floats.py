@@ -1,4 +1,9 @@
-"""Help `solve` with data that were computed in floats: remove their noise, and show the answers at a readable size."""
+"""Help `solve` with data that were computed in floats: remove their noise, and show the answers at a readable size.
+
+`solve` lets a student have a question worked on their own data, which may come from NumPy. kmquiz computes in exact
+fractions, where 1e-17 is not 0. So `without_noise` tidies the data before, and `at_a_readable_scale` the answers after.
+A given is one named piece of the data, and an ask is one thing that is asked about them.
+"""
 
 from collections.abc import Mapping
 from copy import copy
@@ -18,6 +23,7 @@ SPECTRA = ("eigenvalues", "variances")  # the givens that may be a singular matr
 
 
 def _are_floats(values: Any) -> bool:
+    """Return whether this is a list of one or more floats."""
     return isinstance(values, list) and bool(values) and all(isinstance(value, float) for value in values)
 
 

@@ -2,6 +2,9 @@
 
 Instructors tune weights and letters at the end of term, and then run `term` again. The records know nothing of such an
 edit until `generate` has run.
+
+The scheme is how marks add up to a grade: the groups of quizzes, their weights, the letters, and the outside marks,
+which are those of work that kmquiz does not mark, such as an exam.
 """
 
 from pathlib import Path

@@ -1,4 +1,9 @@
-"""Assemble the web app: all the routes, signing in by a link, the error pages, and the work at start-up."""
+"""Assemble the web app: all the routes, signing in by a link, the error pages, and the work at start-up.
+
+The app is a Starlette app, which server.py runs. Each page's module has its own `ROUTES`. A `Site` is all that is being
+served, and a `Visit` is one request with who made it. Nobody has a password: each person has a private link. The
+workers are processes that do slow jobs, such as drawing a student's questions, and the chores run in the background.
+"""
 
 from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager, suppress
@@ -69,6 +74,7 @@ def _arrival(request: Request) -> Visit:
 
 
 def _no_link(visit: Visit) -> Response:
+    """Show the page to which a link that is not in use leads."""
     raise HTTPException(404, _NO_SUCH_LINK)
 
 
@@ -81,6 +87,7 @@ def _leave(visit: Visit) -> Response:
 
 
 async def _static(request: Request) -> Response:
+    """Return a stylesheet or script, which browsers may keep for a year."""
     name = request.url.path[1:]
     kind = "text/css" if name.endswith(".css") else "text/javascript"
     return Response(static(name)[0], media_type=kind, headers={"cache-control": "max-age=31536000, immutable"})

@@ -1,4 +1,8 @@
-"""Start the web app for `kmquiz serve`: open the folders, listen on a port, and print the addresses."""
+"""Start the web app for `kmquiz serve`: open the folders, listen on a port, and print the addresses.
+
+app.py builds the app, and uvicorn runs it. A folder holds a course, or a lone quiz: one that was issued with no course
+file. A lone quiz has no list of staff, so they share one link, and it cannot be linked to an LMS.
+"""
 
 import gc
 import socket

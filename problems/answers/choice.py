@@ -1,4 +1,7 @@
-"""The answer type of a multiple-choice part: the letter of one option."""
+"""The answer type of a multiple-choice part: the letter of one option.
+
+"b", "(B)" and "option B." are all read as B. base.py says what each method of an answer type is for.
+"""
 
 import re
 from random import Random

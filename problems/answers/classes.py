@@ -1,4 +1,7 @@
-"""The answer type for a classifier's predictions, in the question's own two labels, such as -1 and +1."""
+"""The answer type for a classifier's predictions, in the question's own two labels, such as -1 and +1.
+
+base.py says what each method of an answer type is for.
+"""
 
 import re
 from collections.abc import Iterator

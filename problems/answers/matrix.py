@@ -1,4 +1,8 @@
-"""The answer types for a matrix and for a list of matrices, such as a network's weights."""
+"""The answer types for a matrix and for a list of matrices, such as a network's weights.
+
+base.py says what each method of an answer type is for. The number form is for an LMS that can mark only one number:
+there a student gives a weighted sum of the entries, such as 1·5 + 2·6 + 3·7 + 4·8 for [[5, 6], [7, 8]].
+"""
 
 from collections.abc import Iterator
 from fractions import Fraction

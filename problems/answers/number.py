@@ -1,4 +1,7 @@
-"""The answer type for one number, and the reading of each number inside other answers."""
+"""The answer type for one number, and the reading of each number inside other answers.
+
+base.py says what each method of an answer type is for.
+"""
 
 import re
 from collections.abc import Iterator

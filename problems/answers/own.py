@@ -1,4 +1,9 @@
-"""An instructor's own answer type, in a form that the key and a notebook can hold."""
+"""An instructor's own answer type, in a form that the key and a notebook can hold.
+
+A kind is a family of questions, and an instructor may write one in Python, with an answer type of its own. The key is
+the staff's file of questions and answers. It is stored as JSON, which can name only the built-in types. So it holds an
+`Own`, which says where to find the real one. base.py says what each method of an answer type is for.
+"""
 
 import sys
 from typing import Any, Self

@@ -1,4 +1,7 @@
-"""The answer types that are made of whole numbers: `Labels`, with a cluster for each point, and `Set`."""
+"""The answer types that are made of whole numbers: `Labels`, with a cluster for each point, and `Set`.
+
+base.py says what each method of an answer type is for.
+"""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,7 @@
-"""The answer type for a word or short phrase, such as "lasso"."""
+"""The answer type for a word or short phrase, such as "lasso".
+
+"K-Means", "k means" and "kmeans" count as one word. base.py says what each method of an answer type is for.
+"""
 
 import re
 import unicodedata
@@ -13,12 +16,16 @@ from problems.answers.base import AnswerType, Reading
 MAX_LENGTH = 200
 # A command that only sets a font, or one of TeX's own signs.
 _TEX = re.compile(r"\\(?:text|mathrm|mathbf|operatorname)\b|[\\${}]")
+# Spaces and underscores, which make no difference to a word.
 _SPACING = re.compile(r"[\s_]+")
+# The dashes and the minus sign of Unicode, which all count as a hyphen.
 _DASH = re.compile("[‐‑–−]")
 # A hyphen beside a word, as in k-means or 1-norm. Between single letters or numbers, as in n-1, it is a minus sign.
 _HYPHEN = re.compile(r"(?<=[^\W\d]{2})-(?=\w)|(?<=\w)-(?=[^\W\d]{2})")
 _BEFORE_A_NUMBER = re.compile(r"(?<=[^\W\d])-(?=\d)")  # a hyphen after a letter, as in L-1
+# A run of raised characters, so that x² can be rewritten as x^2.
 _SUPERSCRIPT = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹ⁿⁱᵀᵈᵏ⁺⁻]+")
+# A ^ that follows something, and its exponent: the "2" of x^2, the "-1" of A^-1, or the "(n+1)" of x^(n+1).
 _POWER = re.compile(r"(?<=.)\^(-?[\w^]+|\([^()]*\))")
 # The signs that TeX cannot print inside \text, each as it is written outside.
 _SIGNS = {"&": r"\&", "#": r"\#", "%": r"\%", "_": r"\_", "~": r"{\sim}", "^": r"{\wedge}"}

@@ -1,4 +1,7 @@
-"""The answer type for a reply in the student's own words, which only a person can mark."""
+"""The answer type for a reply in the student's own words, which only a person can mark.
+
+The methods for a key do nothing here, since there is none. base.py says what each method of an answer type is for.
+"""
 
 from typing import Any
 

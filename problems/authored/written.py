@@ -1,4 +1,9 @@
-"""The kind `written`: a question that is answered in words, which a person marks by a rubric."""
+"""The kind `written`: a question that is answered in words, which a person marks by a rubric.
+
+A kind is a family of questions. The others draw data (`propose`), work them through (`work`) and have an answer for
+each thing that can be asked (`asks`). This one fills those places with nothing, so that the rest of kmquiz can treat a
+written question like any other. A rubric is the list of items that a marker can tick, each with its marks.
+"""
 
 from typing import Annotated
 
