@@ -1,4 +1,10 @@
-"""Sheets as a PDF, set by Typst, with a record of where their boxes came to lie."""
+"""Make a PDF of printed sheets with the typesetter Typst, and record where each answer box came to lie.
+
+sheets.py writes each sheet's markup. That record, its `Layout`, is what lets grader/scans find the answers on a scanned
+page. A QR code in each corner of a page names the sheet and the page, and so leads back to the layout. To learn the
+places, templates/exports/paper.typ leaves an invisible mark at each box's corners, and `_MARKS` asks Typst where those
+fell.
+"""
 
 import json
 from collections.abc import Mapping, Sequence

@@ -3,6 +3,10 @@
 kmquiz marks a typed or transcribed answer again after any edit. It cannot do that for an answer that only a person has
 read, as with "No marks" for handwriting, or marks for a paper that was never scanned. Such a decision records the
 revision under which it was made, and is looked at again if the answer could now earn something else.
+
+Each edit makes a new revision of the quiz. A variant is one student's questions, and its holder is that student or, on
+paper, a printed version that many share. A part's `text` is its key, and `also` has the further answers that the
+instructor accepts. `outdated_by_edits` is the way in.
 """
 
 from collections.abc import Iterator, Mapping

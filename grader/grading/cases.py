@@ -3,6 +3,10 @@
 `Cases` is the view of a quiz's records that grading and the web app both work from. It sorts the attempts by student,
 chooses among a student's several attempts, and applies the dates. doubts.py finds the reasons why an attempt may not
 count, and marks.py then turns a case into a result.
+
+The way in is `Cases.of(student)`, or `Cases.judge(student)` to have the case marked too. An attempt is one hand-in. A
+sitting is 0 for the quiz as first issued, and otherwise the number of a make-up. A waiver is a TA's decision that late
+work counts as on time.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -104,7 +108,7 @@ class Cases:
 
     def take_in(self, attempt: Attempt) -> None:
         """Add an attempt that the state has just gained. Sorting a whole class again for each would be too slow."""
-        if "sorted" in vars(self):
+        if "sorted" in vars(self):  # the cached property has been worked out
             is_new, whose = attempt.id not in self.owners, self._owner(attempt)
             if is_new and self.sorted.is_plain and whose.student and not whose.weak:
                 self.sorted.claims.setdefault(whose.student, []).append(Claim(attempt, whose.doubt))
@@ -189,7 +193,8 @@ class Cases:
             return self._doubted_if_unavoidable(student, attempt, late)
         # A waiver that was given before anything was late is for whatever comes.
         seen = (self._unwaived(student, other) for other in self.attempts(student) if other.id in waiver.seen)
-        if 0 < max((waived.penalty(state.policy) for waived in seen), default=0) < late.penalty(state.policy):
+        penalty_waived = max((waived.penalty(state.policy) for waived in seen), default=0)
+        if 0 < penalty_waived < late.penalty(state.policy):
             return Lateness(0, ("Lateness was waived for an earlier attempt, and this one is later still.", CONFIRM))
         return IN_TIME
 
@@ -210,7 +215,7 @@ class Cases:
 
         return [claim for claim in claims if claim.assigned or may_be_the_make_up(claim.attempt)]
 
-    def _trials(self, student: str) -> list[Case]:
+    def _rival_cases(self, student: str) -> list[Case]:
         """Return a case for each attempt that could be the best, with nothing that was decided for one answer."""
         claims = self._claims(student) if self.state.policy.attempt == "best" else []
         rivals = self._chooser.contenders(claims) if len(claims) > 1 else []
@@ -225,7 +230,7 @@ class Cases:
         """
         if self.state.policy.attempt != "best":
             return
-        for one_trial_each in zip_longest(*map(self._trials, students)):
+        for one_trial_each in zip_longest(*map(self._rival_cases, students)):
             with_runs(self.variants, [trial for trial in one_trial_each if trial])
 
     def _chosen(self, student: str, weigh: bool) -> Chosen:
@@ -233,7 +238,7 @@ class Cases:
         claims, results, totals = self._claims(student), {}, {}
         decisions = self.state.decisions.get(student, _NO_DECISIONS)
         on_parts = {part: decision for part, decision in decisions.items() if part in self.sheet.parts}
-        for trial in self._trials(student) if weigh else ():
+        for trial in self._rival_cases(student) if weigh else ():
             result, questions = self._judged(trial, run=False)
             totals[result.attempt] = Fraction(result.total or 0)
             if on_parts:  # a person's marks never change the choice, but they may put it in doubt

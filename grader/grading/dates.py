@@ -1,6 +1,10 @@
 """Work out when a quiz opens, falls due and closes for one student.
 
 The class's dates are in the quiz's policy. An extension, extra time or a make-up moves one student's own.
+
+`dates_of` is the way in. Work is on time until it is due, late until the quiz closes, and not taken after that. If the
+class is due on Monday and closes on Wednesday, a student with an extension of a day is due on Tuesday and closes on
+Thursday. A make-up is a second sitting on fresh data, with a due date of its own.
 """
 
 from datetime import datetime, timedelta

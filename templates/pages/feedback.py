@@ -2,6 +2,9 @@
 
 Each step is done for all the students before the next step starts. Its code then stays in the processor's cache, which
 saves a quarter of the time.
+
+`shown_questions` is the way in. A `Wording` gives the texts of one student's question: its situation, which sets the
+scene, a prompt for each part, and the worked solution. A variant is a question with one student's data.
 """
 
 from collections import defaultdict
