@@ -101,11 +101,17 @@ def attempt_of(name: str, cells: Sequence[Cell], origin: Origin, parts: Mapping[
     return Attempt(name, origin, answers=answers, **stated)
 
 
-def read_attempt(name: str, data: bytes, origin: Origin, parts: Mapping[str, Part]) -> Attempt:
-    """Return the attempt in a file. One that is no notebook has a fault, and may be an attachment."""
+def cells_or_fault(name: str, data: bytes, origin: Origin) -> list[Cell] | Attempt:
+    """Return a file's cells. If it is no notebook, return an attempt that has a fault, and may be an attachment."""
     try:
-        return attempt_of(name, cells_of(name, data), origin, parts)
+        return cells_of(name, data)
     except NotANotebook as fault:
         # Even a damaged file may still say whose it is.
         is_attachment = not _MEANT_AS_NOTEBOOK.search(name)
         return Attempt(name, origin, str(fault), is_attachment, **_identity([decoded(data)]))
+
+
+def read_attempt(name: str, data: bytes, origin: Origin, parts: Mapping[str, Part]) -> Attempt:
+    """Return the attempt in a file."""
+    found = cells_or_fault(name, data, origin)
+    return found if isinstance(found, Attempt) else attempt_of(name, found, origin, parts)

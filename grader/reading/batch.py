@@ -10,21 +10,23 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from hashlib import sha256
+from itertools import starmap
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from grader.lms.downloads import gradescope_origins, is_receipt, origin_in_batch
-from grader.reading.attempts import read_attempt
+from grader.reading.attempts import attempt_of, cells_or_fault
 from grader.reading.files import File, Unopenable, close_zips, files_in
+from grader.reading.notebook.cells import Cell
 from grader.reading.typed_table import typed_attempts
 from grader.sandbox import runtime
 from grader.store.folder import KEY, LINKS, NOTEBOOKS, STAMP
 from grader.store.origins import Origin
 from grader.store.results import Attempt
 from grader.store.tables import SUFFIXES
-from grader.workers import SECONDS_A_FILE, streamed
+from grader.workers import SECONDS_A_FILE, streamed_in_batches
 from problems.errors import InputError
 from problems.questions.question import Part
 
@@ -40,25 +42,37 @@ class Batch(NamedTuple):
     scans: list[File]  # which have not been read yet
 
 
-def _attempt_in(parts: Mapping[str, Part], name: str, origin: Origin, content: bytes) -> Attempt:
-    """Return the attempt in one file's bytes. It never raises: any fault is recorded in the attempt."""
-    if origin.lms == "blackboard" and is_receipt(name):
-        return Attempt(name, origin, "it is Blackboard's receipt, and no notebook came with it", attachment=True)
-    try:
-        return read_attempt(name, content, origin, parts)
-    except Exception as error:  # our own bug is never a student's failure, and never stops the batch
-        return Attempt(name, origin, f"kmquiz failed on it ({error!r:.200}); please report this")
+def _failed(file: File, origin: Origin, error: Exception) -> Attempt:
+    """Return an attempt that goes to a person. Our own bug is never a student's failure, and never stops the batch."""
+    return Attempt(file.name, origin, f"kmquiz failed on it ({error!r:.200}); please report this")
 
 
-def _read(parts: Mapping[str, Part], handed_in: tuple[File, Origin]) -> Attempt:
-    """Return a loaded file's attempt, with the digest of its bytes."""
-    file, origin = handed_in
+def _opened(file: File, origin: Origin) -> tuple[list[Cell] | Attempt, str]:
+    """Return a file's cells, or an attempt that says why it has none, and the digest of its bytes."""
     try:
         content = file.read()
     except Unopenable as fault:
-        return Attempt(file.name, origin, str(fault))
-    attempt = _attempt_in(parts, file.name, origin, content)
-    return replace(attempt, digest=sha256(content).hexdigest()[:24], zipped=file.zipped)
+        return Attempt(file.name, origin, str(fault)), ""
+    digest = sha256(content).hexdigest()[:24]
+    if origin.lms == "blackboard" and is_receipt(file.name):
+        reason = "it is Blackboard's receipt, and no notebook came with it"
+        return Attempt(file.name, origin, reason, attachment=True), digest
+    try:
+        return cells_or_fault(file.name, content, origin), digest
+    except Exception as error:
+        return _failed(file, origin, error), digest
+
+
+def _read(parts: Mapping[str, Part], handed_in: list[tuple[File, Origin]]) -> list[Attempt]:
+    """Return the attempt in each file. All are opened first, or their bytes would push the rest out of the cache."""
+    attempts = []
+    for (file, origin), (found, digest) in zip(handed_in, list(starmap(_opened, handed_in))):
+        try:
+            attempt = found if isinstance(found, Attempt) else attempt_of(file.name, found, origin, parts)
+        except Exception as error:
+            attempt = _failed(file, origin, error)
+        attempts.append(replace(attempt, digest=digest, zipped=file.zipped) if digest else attempt)
+    return attempts
 
 
 def _described(files: Sequence[File]) -> dict[str, Origin]:
@@ -138,7 +152,7 @@ def read_batch(
         scans = [file for file in files if takes_scans and _is_scan(file)]
         files = [file for file in files if not (takes_scans and _is_scan(file))]
         read = partial(_read, {**(replaced_parts or {}), **parts})
-        for attempt in streamed(read, _with_origins(files), len(files), SECONDS_A_FILE, "Reading"):
+        for attempt in streamed_in_batches(read, _with_origins(files), len(files), SECONDS_A_FILE, "Reading"):
             attempts.append(attempt)
             runtime.start_ahead(_code_in(attempt, in_code))
         return Batch(attempts, scans)
