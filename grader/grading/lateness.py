@@ -170,12 +170,14 @@ def lateness(
 
     Moodle's worksheet reports on only the last attempt that Moodle had, and `is_last` says whether this is that one.
     """
-    dates = dates_of(state, calendar, student, sitting)
     origin, report = attempt.origin, state.standings.get(student)
+    is_flagged = bool(report and report.status == "late") and origin.lms != WEB and attempt.channel != "paper"
+    if not (origin.time or origin.unclear_time or origin.late or is_flagged):  # nothing says when it came
+        return IN_TIME
+    dates = dates_of(state, calendar, student, sitting)
     if sitting in make_ups_of(state, student) and not dates.due:
         return IN_TIME
     is_own = bool(dates.own_end or extension_length(state, student))
-    is_flagged = bool(report and report.status == "late") and origin.lms != WEB and attempt.channel != "paper"
     # With no due date, the end of an extension stands in for one, but only for work that an LMS calls late.
     due = dates.due or (dates.own_end if origin.late or is_flagged else None)
     deadline = Deadline(state, calendar, student, due, is_own)
