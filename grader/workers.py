@@ -27,12 +27,13 @@ BatchJob: TypeAlias = Callable[[list[Item]], list[ResultT]]
 WORTH_SPREADING = 1.5  # seconds on one core; a fresh worker takes up to half of that to start
 WORTH_COPYING = 0.3  # the same for a worker that is a copy of this process, and has nothing to import
 SECONDS_A_FILE = 0.002  # to read a handed-in file and mark it, with no feedback
-BATCH_SECONDS, MAX_BATCH = 0.5, 50  # the most work, and the most items, that a process takes at once
+BATCH_SECONDS, MAX_BATCH = 0.5, 100  # the most work, and the most items, that a process takes at once
 QUEUED = 3  # batches for each worker, so that none runs out while this process is busy with its own
 SELDOM = 300_000  # objects between collections: little here is garbage, and looking for it costs a tenth of a run
 # A function that takes the bar's place. It is told the stage, how many items are done and how many there are.
 watcher: ContextVar[Callable[[str, int, int], object] | None] = ContextVar("watcher", default=None)
 _SINGLE_THREADED = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+_chores: deque[Callable[[], object]] = deque()  # as given to `workers_started`
 _pools: ContextVar[dict[int, Any] | None] = ContextVar("pools", default=None)
 
 
@@ -163,16 +164,18 @@ def _load(module: str) -> None:
 
 
 @contextmanager
-def workers_started(seconds: float, module: str) -> Iterator[None]:
+def workers_started(seconds: float, module: str, *chores: Callable[[], object]) -> Iterator[None]:
     """Start the workers that so much work will need, with a module loaded.
 
     This is for the very start of a command. A process is safe to copy only on Linux, and only while it has no threads
     and no open database. Fresh workers load the module while this process loads its own.
+
+    `chores` load what this process will need later, when the workers would be idle. It does them while they are busy.
     """
     can_copy = sys.platform == "linux"
     with same_workers() as pools:
         if (count := worker_count(seconds, WORTH_COPYING if can_copy else WORTH_SPREADING) - 1) > 0:
-            sys.setswitchinterval(0.0005)  # or a worker waits while the threads that feed it wait for their turn
+            _chores.extend(chores)
             pools[count] = _copied_workers(count, module) if can_copy else _fresh_workers(count)
             for _ in range(count):
                 _submit(pools[count], _load, module)
@@ -199,6 +202,8 @@ def _shared_out(
         if sum(not future.done() for future in waiting) < QUEUED * workers:
             waiting.append(_submit(pool, job, batch))
         else:
+            if _chores:
+                _chores.popleft()()
             waiting.append(Future())
             waiting[-1].set_result(job(batch))
         while waiting and waiting[0].done():

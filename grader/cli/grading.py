@@ -4,6 +4,8 @@ Each calls the public function of its name, and prints a summary.
 """
 
 import sys
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -77,7 +79,11 @@ def grade(folder: Path, submissions: tuple[Path, ...], **options: Any) -> None:
     DIR is a quiz's folder, such as week3 or ml/week3. SUBMISSIONS are files, folders, zips or a table of answers.
     With none, overrides.csv is applied again.
     """
-    with workers_started(SECONDS_A_FILE * sum(map(_likely_files, submissions)), "grader.operations.grading"):
+    from grader.store.program import program_digest
+
+    seconds = SECONDS_A_FILE * sum(map(_likely_files, submissions))
+    load_templates = partial(import_module, "templates.environment")
+    with workers_started(seconds, "grader.operations.grading", program_digest, load_templates):
         import grader
         from grader.summaries.grading import grading_summary
 
