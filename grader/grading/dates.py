@@ -11,7 +11,6 @@ from datetime import datetime, timedelta
 from fractions import Fraction
 from typing import NamedTuple
 
-from grader.lms.times import in_words
 from grader.lms.worksheet import extension_in
 from grader.store.clock import Calendar
 from grader.store.facts import EXTENSION, EXTRA_TIME, Decision, MadeUp
@@ -116,33 +115,10 @@ def exam_started(state: State, calendar: Calendar, student: str, sitting: int) -
     return next((start for start in starts if opens is None or start >= opens), None)
 
 
-def _check_takes_no_time_away(decision: Decision, state: State, calendar: Calendar) -> None:
-    """Refuse an allowance that is shorter than the one which it replaces, since it may be meant to add to that one.
-
-    That is for a page's form. A row of overrides.csv plainly states the whole.
-    """
-    student = decision.student
-    if decision.row is not None:
-        return
-    before, after = (dates_of(records, calendar, student) for records in (state, state.after([decision])))
-    if after.time_limit < before.time_limit:
-        they_have = f"{in_words(_extra_time(state, student))} of extra time"
-    elif before.own_end and (after.own_end is None or after.own_end < before.own_end):
-        they_have = f"until {calendar.spoken(before.due or before.own_end)}"
-    else:
-        return
-    raise InputError(
-        f"{student} already has {they_have}, and this would leave less. "
-        "Give the whole of their time, or first take back what they have."
-    )
-
-
 def check_allowance(decision: Decision, state: State, calendar: Calendar, now: datetime) -> None:
     """Refuse an extension or extra time that would give the student no more time."""
     if decision.part == EXTRA_TIME and not state.policy.time_limit:
         raise InputError("the quiz has no time limit, so extra time would change nothing. Give an extension instead.")
-    if decision.part in (EXTENSION, EXTRA_TIME):
-        _check_takes_no_time_away(decision, state, calendar)
     if decision.part != EXTENSION:
         return
     make_up = state.make_ups.get(decision.student)

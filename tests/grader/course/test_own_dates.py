@@ -5,10 +5,9 @@ import pytest
 from grader import undo
 from grader.operations.live import LiveQuiz
 from grader.operations.undoing import can_be_undone
-from grader.store.facts import EXTENSION, EXTRA_TIME, Decision
-from problems.errors import InputError
+from grader.store.facts import EXTENSION, Decision
 from tests.courses import OWN, SHARED, toml
-from tests.grader.course.test_sittings import AFTER_TERM, EXAM, ONLINE, answer, make_up
+from tests.grader.course.test_sittings import AFTER_TERM, ONLINE, answer, make_up
 
 PENALTY = f'{ONLINE}; late_penalty = "10% a day"'
 
@@ -25,20 +24,6 @@ def last_change(course):
 
 def phase(course):
     return LiveQuiz(course.week).access("ant").phase
-
-
-@pytest.mark.parametrize(
-    ("what", "first", "less", "more"),
-    [(EXTENSION, "3 days", "1 day", "4 days"), (EXTRA_TIME, "50%", "5 minutes", "35 minutes")],
-)
-def test_a_second_allowance_does_not_silently_take_time_away(draft, what, first, less, more):
-    draft.add(OWN, entry=EXAM).issue()
-    allow(draft, what, first)
-    with pytest.raises(InputError, match="would leave less"):
-        allow(draft, what, less)
-    allow(draft, what, more)
-    allow(draft, what)
-    allow(draft, what, less)
 
 
 def test_a_row_may_be_edited_to_a_shorter_extension(draft):
