@@ -95,6 +95,8 @@ def _load_own_kind(name: str, path: Path, template: Path) -> Found:
     kind = getattr(module, "KIND", None)
     if not isinstance(kind, Kind) or kind.name != name:
         raise InputError(f'{path} must set KIND = Kind(name="{name}", ...).')
+    # An ask is one thing that the kind can ask for. It names the mistakes that it shows up, and the asks that it builds
+    # on.
     for ask in kind.asks.values():
         for mistake in ask.catches:
             if mistake not in kind.mistake_names:

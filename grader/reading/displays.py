@@ -47,6 +47,7 @@ def _series(lines: list[str]) -> str:
     """Return the values of a pandas Series, as a list."""
     rows = [words for line in lines if len(words := line.split(None, 1)) == 2]
     _in_order([name for name, _ in rows])
+    # A value is what follows the last double space, since an index may have several columns.
     return f"[{', '.join(value.rpartition('  ')[2] for _, value in rows)}]"
 
 
@@ -58,7 +59,7 @@ def _words_by_end(line: str) -> dict[int, str]:
 def _frame(head: str, lines: list[str]) -> str:
     """Return a DataFrame's entries as a list of rows. pandas ends each under the end of its column's name."""
     columns, rows = _words_by_end(head), [_words_by_end(line) for line in lines]
-    if rows and not rows[0].keys() & columns:  # the name of the index
+    if rows and not rows[0].keys() & columns:  # a line with nothing under any column only names the index
         rows, lines = rows[1:], lines[1:]
     ends = [end for end in columns if all(end in row for row in rows)]
     if not rows or not ends or any(line[:1].isspace() for line in lines):
@@ -73,11 +74,11 @@ def one_line(text: str) -> str:
     """Return a saved output as one line of text, without what only surrounds its value."""
     text = rewrite(text, _BESIDE_THE_VALUE)
     lines = text.strip("\n").split("\n")
-    if len(lines) == 1 or lines[0].startswith("$"):
+    if len(lines) == 1 or lines[0].startswith("$"):  # LaTeX is read as it is
         return text
     if _SERIES_FOOT.fullmatch(lines[-1]):
         return _series(lines[:-1])
-    if (line := flattened(text)) != text:
+    if (line := flattened(text)) != text:  # mathematics that is drawn over several lines, as SymPy's pprint does
         return line
     is_frame = "  " in lines[0] and not any(bracket in lines[0] for bracket in "([{")
     return _frame(lines[0], lines[1:]) if is_frame else text

@@ -24,9 +24,9 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 from problems.words import utf8_safe
 
 MAX_FILE, MAX_SCAN = 25 * 2**20, 2 * 2**30
-MAX_ENTRIES, MAX_INNER_ENTRIES = 200_000, 2000
+MAX_ENTRIES, MAX_INNER_ENTRIES = 200_000, 2000  # files in a zip on disk, and in a zip inside that
 MAX_NESTING = 3
-FREE_UNPACKED, MAX_RATIO = 100 * 2**20, 50  # a zip may unpack to the larger of these
+FREE_UNPACKED, MAX_RATIO = 100 * 2**20, 50  # a zip may unpack to so many bytes, or so many times its size if more
 # Folders and files that editors, systems and LMSs add, and that are nobody's work.
 _CLUTTER = re.compile(
     r"(?i)(?:^|/)(?:\.ipynb_checkpoints|__MACOSX|__pycache__|\.git|\.venv|\.vscode|\.idea|\.staging-\w+)/"
@@ -53,6 +53,7 @@ class File(NamedTuple):
 
 
 def _refuse(reason: str, *_: object) -> NoReturn:
+    """Stand in for both `read` and `on_disk` of a file that cannot be opened."""
     raise Unopenable(reason)
 
 
@@ -136,6 +137,7 @@ def _unpacked(source: Path | File, entry: ZipInfo, allowance: _Allowance, spare:
 
 
 def _in_place(path: str, size: int, spare: Path) -> Path:
+    """Return the path of a scan that is on disk already, and so needs no spare."""
     _check_scan_size(size)
     return Path(path)
 
@@ -158,7 +160,10 @@ def _entries(source: Path | File, depth: int, allowance: _Allowance) -> list[Zip
 
 
 def _in_zip(name: str, source: Path | File, depth: int, allowance: _Allowance) -> Iterator[File]:
-    """Yield the files in a zip and in any zips inside it. One that cannot be opened is one file that says why."""
+    """Yield the files in a zip and in any zips inside it. One that cannot be opened is one file that says why.
+
+    `source` is the zip's path or, for a zip inside another, its `File`. `depth` is 1 for a zip on disk.
+    """
     try:
         entries = _entries(source, depth, allowance)
     except Unopenable as fault:

@@ -63,12 +63,17 @@ def _agree(one: Reading, other: Reading, asked: AnswerType, decimals: int) -> bo
 
 
 def _is_cut(text: str, kept: int, decimals: int) -> bool:
-    """Return whether a display that keeps so many places may have taken a digit that the rounding rule asks for."""
+    """Return whether a display that keeps so many places may have taken a digit that the rounding rule asks for.
+
+    `kept` is the display's decimal places, where 0 may also mean that they are unknown. `decimals` is the rule's
+    precision, from which `places` works out how many a number of this size needs.
+    """
     for digits, point, power, percent in _NUMBER.findall(text):
         shift = int(power or 0)
         number = Fraction(digits) * Fraction(10) ** shift / (100 if percent else 1)
         needed = places(number, decimals) if number else max(decimals, _ZERO_NEEDS)
         places_shown = len(point) - 1
+        # A whole number, or one with more places than are kept, was not rounded by this display.
         is_affected = not kept or ((point or percent) and places_shown <= kept)
         if is_affected and max(kept, places_shown) - shift < needed:
             return True
@@ -78,6 +83,7 @@ def _is_cut(text: str, kept: int, decimals: int) -> bool:
 def _either_way_up(line: str, asked: AnswerType) -> Reading:
     """Return an output's reading, with a point in each row or, as in the lectures, in each column."""
     reading = asked.read(line)
+    # Only a matrix with several rows and several columns can be the other way up.
     if not isinstance(asked, Vector) or len(asked.shape) == 1 or 1 in asked.shape:
         return reading
     turned = Vector(asked.shape[::-1]).read(line)
@@ -85,6 +91,7 @@ def _either_way_up(line: str, asked: AnswerType) -> Reading:
         return reading
     value, meant = tuple(zip(*turned.value)), f"each column is one {asked.noun}"
     if reading.state == "read":
+        # It fits both ways, as a square does. A reading's `rivals` are other values that may be meant, each with why.
         return replace(reading, rivals=(*reading.rivals, (value, meant)))
     return Reading("read", value, asked.show(value), f"In its output, {meant}.")
 
@@ -97,6 +104,7 @@ def _shown(text: str, answer: Answer, asked: AnswerType) -> Reading:
         return Reading("unreadable", note=f"Its output cannot be read for sure: {reason}. Make it a list or an array.")
     reading = _either_way_up(line, asked)
     if reading.state == "read" and any(word in code.source for code in answer.code for word in _GUESSES_A_FRACTION):
+        # A second possible value, in which each fraction is judged as a rounded decimal would be.
         rounded = map_numbers(
             lambda number: TypedDecimal(number) if isinstance(number, Fraction) else number, reading.value
         )
@@ -128,13 +136,14 @@ def _from_output(answer: Answer, asked: AnswerType, decimals: int) -> Reading | 
 
 def _reading(answer: Answer, asked: AnswerType, decimals: int) -> Reading:
     """Return the reading of an answer that is a value. Text that cannot be read falls back on the saved output."""
-    if answer.spoilt:
+    if answer.spoilt:  # why it cannot be trusted at all
         return Reading("unreadable", note=answer.spoilt)
     if answer.defines:
         return Reading("unreadable", note=f"It is a function. Expected {asked.expected}.")
     if answer.computed:
         shown = _from_output(answer, asked, decimals)
         return shown or Reading("unreadable", note=f"No saved output shows its value. {RUN_IT}")
+    # `expanded` is the typed text with the student's own names replaced by their values, if it has any.
     reading = _read(asked, answer.expanded or answer.typed)
     # Python knows more than the grammar does, and joins tuples where the grammar adds them.
     is_lost = reading.state == "unreadable" or (reading.state == "misshapen" and answer.code and answer.outputs)
@@ -147,6 +156,7 @@ def _rival(answer: Answer, reading: Reading, asked: AnswerType, decimals: int) -
     """Return a doubt if another cell gives this part a different answer, or else ""."""
     for rival in answer.rivals:
         other = _reading(rival, asked, decimals)
+        # `in_cell` means in a code cell. A text cell that cannot be read as an answer is only a note.
         is_prose = not rival.in_cell and other.state == "unreadable"
         is_copy = rival.typed == answer.typed and (not rival.computed or other.state != "read")
         if not (is_prose or is_copy or _agree(other, reading, asked, decimals)):
@@ -164,7 +174,7 @@ def _as_code(answer: Answer, asked: Function | Tested) -> Reading:
     """Return the reading of an answer that is code, which is what came of running it."""
     if answer.spoilt:
         return Reading("unreadable", note=answer.spoilt)
-    if answer.ran is not None:
+    if answer.ran is not None:  # the outcomes of its calls or tests
         return asked.reading(answer.ran)
     if asked.is_untouched(answer.typed):
         return Reading("blank")
@@ -215,6 +225,7 @@ def meanings(
         answer, asked = answers.get(name), part.asked
         precision = part.precision(decimals)
         reading, doubt = meaning(name, answer, asked, precision)
+        # A suspicion becomes a doubt unless the answer is right. `part.answer` is the key's.
         if answer and not doubt and (suspect := answer.suspect or _overruled(answer, reading, asked, precision)):
             can_tell = reading.state == "read" and part.answer is not None  # a graded notebook has no key
             is_right = can_tell and asked.accepts(asked.load(part.answer), reading.value, precision)
@@ -229,7 +240,10 @@ def settles(answer: Answer, asked: AnswerType, decimals: int) -> bool:
 
 
 def settled(answer: Answer, shown: str) -> Answer:
-    """Return the answer, given the text of the value that its code came to."""
+    """Return the answer, given the text of the value that its code came to.
+
+    That text takes the place of the saved outputs. Stale ones are kept as `overruled`, to be compared with it.
+    """
     saved = answer.outputs if answer.stale else ()
     return replace(
         answer, expanded="", computed=True, outputs=(shown,), overruled=saved, stale="", places=None, printed=False

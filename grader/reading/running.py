@@ -34,10 +34,10 @@ class Trial:
     """One answer's code. Without `asked`, it is run for the value of a computed answer."""
 
     name: str
-    cells: Cells
+    cells: Cells  # only the statements that the answer needs, as pairs of a cell's number and its source
     asked: Function | Tested | None
     visible_only: bool = False  # run only the example or the visible tests, as for a student's own check
-    whole_box: Cells = ()  # all that they typed, if a check is to show what the rest of it prints
+    whole_box: Cells = ()  # all that was typed in a web page's box, if a check is to show what the rest of it prints
     untrimmed: Cells = ()  # the cells with the statements that the answer does not seem to need, if there are any
     key: Any = None  # the part's stored answer, which never enters the sandbox
 
@@ -71,6 +71,7 @@ class Trial:
         What an answer needs is judged from syntax, which can miss a statement. That must never cost marks.
         """
         run = self._run_cells(session, self.cells)
+        # `passes` says for each call or test whether it came out right.
         if not (self.asked and self.untrimmed) or all(passes := self.asked.passes(self.key, run.outcomes)):
             return run
         cells = _one_by_one(self.untrimmed)
@@ -79,6 +80,7 @@ class Trial:
             if sum(self.asked.passes(self.key, whole.outcomes)) > sum(passes):
                 return whole
             doubt = run.suspect or whole.doubt
+            # If the whole code fails everywhere, and not as the needed code did, it may never have finished loading.
             fails_otherwise = whole.outcomes != run.outcomes and all(outcome.fault for outcome in whole.outcomes)
             if fails_otherwise and not doubt and (stop := apart.load(cells, self._data_files).failure):
                 doubt = f"It fails by itself, and could not be tried with the rest of the student's code: {stop}."
@@ -105,11 +107,14 @@ class Trial:
         """Return the answer with what came of its run."""
         suspect = answer.suspect or run.suspect
         if self.asked:
+            # `spoilt` sends an answer to a person whatever it says, and `suspect` does so unless it is right.
             return replace(answer, ran=run.outcomes, spoilt=run.doubt or answer.spoilt, suspect=suspect)
         if run.doubt or run.outcomes[0].fault:
             # It stays with a person, who may as well know what happened.
             reason = run.doubt or f"When its code was run, {run.outcomes[0].fault}."
             return replace(answer, spoilt=reason) if run.outcomes else answer
+        # The run's value takes the place of a saved output. `left_out` names a statement that was not run and may
+        # matter.
         return replace(settled(answer, run.outcomes[0].returned), ran=run.outcomes, suspect=suspect or answer.left_out)
 
 
@@ -151,8 +156,9 @@ def trials_of(
     yield from _code_trials(parts, answers, visible_only=False)
     for name, answer in answers.items() if settling else ():
         part = parts.get(name) if answer.code and not answer.spoilt else None
+        # `settles` is true if the answer cannot be read as it stands, and has code that would give its value.
         if part and not part.code and settles(answer, part.asked, part.precision(decimals)):
-            yield Trial(name, _cells(answer.code), None)
+            yield Trial(name, _cells(answer.code), asked=None)
 
 
 def run_all(waiting: list[Trial]) -> list[Run]:
@@ -186,6 +192,7 @@ def tried_on_examples(
     found = list(_code_trials(parts, answers, visible_only=True))
     runs = {trial.name: Run(doubt=faults.get(trial.name, "")) for trial in found}
     sound = (trial for trial in found if trial.name not in faults)
+    # A tested part with no visible tests has nothing to run, unless its box has statements whose output is to be shown.
     waiting = [
         trial for trial in sound if trial.whole_box or not isinstance(trial.asked, Tested) or trial.asked.visible
     ]

@@ -63,6 +63,7 @@ def _damage(text: str, asked: AnswerType) -> str:
         return "The cell is a formula, and the spreadsheet has saved no value for it"
     if ERROR.fullmatch(text):
         return "The spreadsheet has turned this answer into an error"
+    # "log 2" has the shape of "Mar 1".
     if _DATE.fullmatch(text) and not any(name in text for name in ("log", "exp", "sin", "cos", "tan")):
         return "The spreadsheet has turned this answer into a date or a time"
     if isinstance(asked, Number) and len(text) < 40 and _BRACKETED.fullmatch(text):
@@ -72,12 +73,17 @@ def _damage(text: str, asked: AnswerType) -> str:
 
 
 def _answer(text: str, asked: AnswerType) -> Answer:
-    """Return the answer in a cell, with any damage that a spreadsheet may have done to it."""
+    """Return the answer in a cell, with any damage that a spreadsheet may have done to it.
+
+    `spoilt` sends an answer to a person whatever it says, and `suspect` does so unless it is right. `in_cell=False`
+    says that it is not from a notebook's code cell, so it is never run.
+    """
     if isinstance(asked, Written) and not ERROR.fullmatch(text.strip()) and text != UNCALCULATED:
         return Answer(clipped(text.strip()), in_cell=False)
     text = text.strip()[: MAX_LENGTH + 1]
     if damage := _damage(text, asked):
         return Answer(text, spoilt=f"{damage}. Type it again, in a cell that is formatted as text.")
+    # One number reads as a set of one, but may have been two.
     if isinstance(asked, Set) and _JOINED.fullmatch(text):
         return Answer(text, in_cell=False, suspect=f"{_MAY_BE_JOINED}.")
     suspect = "The spreadsheet may have turned this answer into a date, and shown that as a number."
@@ -125,6 +131,7 @@ def _columns(table: TableFile, names: Mapping[str, str]) -> dict[str, int]:
 
 def _check_lengths(table: TableFile, columns: list[int]) -> None:
     """Refuse a row with a cell too few or too many, which would put answers under the wrong parts."""
+    # `lengths` has each row's number of cells as it was written. If all have the same, spare cells are only padding.
     all_padded = len(table.lengths) > 1 and len(set(table.lengths.values())) == 1
     next_column = max(columns) + 1
     is_next_unheaded = next_column < len(table.headings) and not table.headings[next_column].strip()
@@ -149,6 +156,7 @@ def _written_times(table: TableFile) -> list[str]:
     """
     named = table.column("timestamp", "completiontime", "submitted", "submittedat", "submissiontime", "time")
     if named is None and (is_microsoft_form(table) or all(map(TIME.match, table.cells(0)))):
+        # Microsoft Forms has the time of completion in its third column.
         named = 2 if is_microsoft_form(table) else 0
     return [""] * len(table.rows) if named is None else table.cells(named)
 
@@ -183,6 +191,7 @@ def typed_attempts(path: Path, parts: Mapping[str, Part], id_column: str | None)
     on_paper_only = _not_keyed_in(table, columns, parts)
     for person in people_in(table, id_column).people:
         row, (time, as_written) = table.rows[person.row], times[person.row]
+        # The headings may come again further down, as where two tables were joined.
         if is_roster_heading(person.id) and is_header(row):
             if all(_part_of(row[column_index], names) == name for name, column_index in columns.items()):
                 continue

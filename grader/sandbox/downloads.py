@@ -67,7 +67,11 @@ def _sum(file: Path) -> str:
 
 
 def _fetch(what: str, command: list[str], sums: Mapping[str, str], downloads: Path, **settings: str) -> None:
-    """Fetch what is missing through a registry's own client, so that the user's mirrors and proxies apply."""
+    """Fetch what is missing through a registry's own client, so that the user's mirrors and proxies apply.
+
+    `command` is run in a scratch folder, and each file that `sums` names is moved from there to `downloads`. `settings`
+    are environment variables for the command, and the user's own override them.
+    """
     if all((downloads / name).is_file() and _sum(downloads / name) == pinned for name, pinned in sums.items()):
         return
     announce(f"fetching {what}")
@@ -86,6 +90,7 @@ def _fetch(what: str, command: list[str], sums: Mapping[str, str], downloads: Pa
 
 
 def fetch(downloads: Path) -> None:
+    """Put Pyodide's files and the wheels in the folder `downloads`, unless they are there already."""
     downloads.mkdir(parents=True, exist_ok=True)
     npm = [deno(), "cache", "--no-config", "--no-lock", f"npm:pyodide@{PYODIDE}"]
     _fetch("Pyodide (6 MB)", npm, FROM_NPM, downloads, **network_settings())

@@ -88,7 +88,7 @@ class Parent:
                 env=ENVIRONMENT | loader,
                 start_new_session=True,  # it has no terminal, and Ctrl-C is ours to handle
             )
-        self._verdict: str | None = None
+        self._verdict: str | None = None  # READY or what is wrong; None until it has been waited for
         self._waiting = Lock()
         atexit.register(self.stop)
 
@@ -189,7 +189,10 @@ class Child:
         os.close(self._pipe)
 
     def has_written_too_much(self) -> bool:
-        """Count all that it has written, since a file that is removed while it is open still takes room."""
+        """Count all that it has written, since a file that is removed while it is open still takes room.
+
+        Linux's counter `wchar` includes the replies and rings that were sent to us, so those are taken off.
+        """
         try:
             counters = dict(line.split(": ") for line in Path(f"/proc/{self.pid}/io").read_text().splitlines())
             files = len(list(Path(self._scratch).iterdir()))

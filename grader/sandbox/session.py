@@ -52,6 +52,7 @@ class _Stopwatch:
         cpu = times.user + times.system
         used = 0 if self._last_cpu is None else cpu - self._last_cpu
         self._last_cpu = cpu
+        # Sleeping takes no CPU, but must count, or code could wait for ever.
         if status == psutil.STATUS_SLEEPING:
             used = max(used, GLANCE)
         self._spent += used
@@ -90,10 +91,10 @@ class SandboxSession:
     def __init__(self, seconds: float = SECONDS) -> None:
         self._seconds = seconds
         self._process: Process | None = None
-        self._groups = frozenset[str]()
+        self._groups = frozenset[str]()  # the sets of libraries, such as "sympy", that the process has imported
         self._lines = deque[bytes]()  # that have come, and are not yet read
         self._unfinished = bytearray()  # the start of the next line
-        self._next_look = 0.0
+        self._next_look = 0.0  # when the process's limits are next checked, by time.monotonic()
 
     def __enter__(self) -> Self:
         return self
@@ -168,6 +169,7 @@ class SandboxSession:
         else:
             line = self._lines.popleft()
             reply = _decoded_again(line) if len(line) < SHORT else _decoded(line)
+        # WebAssembly is slower and has less memory, so a limit that is met there may not be the code's fault.
         if not self._process.is_native and _met_a_limit(reply):
             reply = SandboxReply(failure=reply.failure, skipped=reply.skipped, unsure=SLOWER)
         if reply.failure and reply.failure.ends_process:
@@ -181,7 +183,7 @@ class SandboxSession:
             if len(self._unfinished) > MOST_OUTPUT:
                 return Failure("output")
             data = process.receive(GLANCE)
-            if data == b"":
+            if data == b"":  # the process has ended. None only means that nothing has come yet
                 return Failure("crash")
             if data:
                 self._take(data)

@@ -31,9 +31,9 @@ class TestRequest(msgspec.Struct, frozen=True):
 
     cells: Cells
     source: str  # of the tests
-    tests: list[str]
-    files: dict[str, bytes]
-    sandbox: str  # the setting that chooses it
+    tests: list[str]  # their names
+    files: dict[str, bytes]  # the question's data files, by name
+    sandbox: str  # the grader's value of KMQUIZ_SANDBOX, which chooses the sandbox
 
 
 def _stop(process: "subprocess.Popen[bytes]") -> None:
@@ -74,7 +74,7 @@ def _run(job: TestRequest) -> object:
     from grader.sandbox.inside.testing import TestOutcomes, run_tests
 
     os.environ[runtime.SETTING] = job.sandbox
-    # The tests themselves stay here, so the sandbox needs no pytest.
+    # The sandbox imports each library that this text names. The tests themselves stay here, so it needs no pytest.
     libraries = job.source.replace("pytest", "")
     with TemporaryDirectory() as folder, chdir(folder), SandboxSession() as session:
         for name, content in job.files.items():

@@ -88,6 +88,7 @@ def _memory_name(groups: frozenset[str]) -> str:
 def _save_memory(folder: Path, name: str) -> None:
     """Import a set of libraries once and save Python's memory, from which each student's process starts."""
     process = start_deno(folder, "save", name)
+    # The process writes a line of JSON that describes the memory, and then the memory. On failure the line says why.
     layout, _, memory = process.communicate()[0].partition(b"\n")
     if process.returncode:
         raise Unavailable(f"the sandbox does not start on this machine. {layout.decode(errors='replace')}")
@@ -140,7 +141,7 @@ class Deno:
         self._written: Queue[bytes] = Queue(100)
         Thread(target=self._read_all, daemon=True).start()
         greeting = self.receive(PATIENCE)
-        if greeting != b"{}\n":
+        if greeting != b"{}\n":  # main.mjs writes this line when it is ready
             self.stop()
             raise Unavailable(f"the sandbox does not start on this machine. {greeting!r:.500}")
 

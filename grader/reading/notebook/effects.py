@@ -89,7 +89,7 @@ class _Walk:
         is_copy = isinstance(getattr(value, "slice", None), ast.Slice)
         owners = set() if is_copy else self.owners(value)
         self.visit(target)
-        for name in getattr(target, "elts", [target]):
+        for name in getattr(target, "elts", [target]):  # each of `a, b = ...`, or the one target
             if isinstance(name, ast.Name):
                 self.found.within[name.id] = owners
 
@@ -123,11 +123,12 @@ class _Walk:
 
     visit_NamedExpr = visit_AnnAssign
 
-    def visit_AugAssign(self, node: ast.AugAssign) -> None:
+    def visit_AugAssign(self, node: ast.AugAssign) -> None:  # such as a += b
         self.visit(node.value)
         if isinstance(node.target, ast.Name):
             self.visit(ast.Name(node.target.id, ast.Load()))
             self.found.rebinds.add(node.target.id)
+            # If the name holds one of a function's arguments, += may change the caller's object in place.
             self.found.alters |= {slot for slot in self.found.within.get(node.target.id, ()) if slot[0] == "#"}
         else:
             self.visit(node.target)
@@ -177,10 +178,13 @@ class _Walk:
         slots = {f"#{position}": value for position, value in enumerate(node.args)} | {
             f"#{keyword.arg}": keyword.value for keyword in node.keywords
         }
+        # The object whose method is called, as the M of M.sort(). For a plain function it is the call, which no name
+        # owns.
         slots["#self"] = getattr(node.func, "value", node)
         found.calls += [(name, slot, self.owners(value)) for slot, value in slots.items()]
         if name in _CHANGE_ANYWHERE or "#inplace" in slots:
             found.alters |= self.owners(slots["#self"])
+        # Any other call changes only what it is given as NumPy's `out=`.
         found.alters |= self.owners(slots.get("#0" if name in _CHANGE_ARGUMENT else "#out"))
         found.prints |= name in _PRINTS
         self.generic_visit(node)
@@ -210,6 +214,7 @@ class _Walk:
         body.all(node.body)
         methods = body.found.functions
         self.found.reads |= body.found.reads
+        # Each method counts as a function of its own, and a call of the class reads all that its methods read.
         self.found.functions |= methods | {
             node.name: Effects(set().union(*(method.reads for method in methods.values())))
         }

@@ -35,6 +35,7 @@ def _shows(flow: Flow, name: str, last: FlowStep, until: int) -> tuple[str, list
     source_name = last.statement.value
     if own_shows or not source_name.isidentifier() or last.statement.effects.binds != {name}:
         return name, own_shows
+    # Only a show in the same cell counts, and only while that name still has the value that the answer took.
     source = flow.writer_before(source_name, last.index)
     beside = (step for step in flow.shows.get(source_name, ()) if step.cell == last.cell)
     return source_name, [
@@ -49,6 +50,7 @@ def outputs_of(flow: Flow, name: str, last: FlowStep, until: int) -> list[Output
     for step in shows[-MAX_SHOWS:]:
         cell = flow.cells[step.cell]
         has_no_counts = cell.count is None and assigned_count is None  # some programs save none
+        # The output counts only if it was made after the value was assigned.
         is_later = step.cell == last.cell or (cell.count or 0) > (assigned_count or 0) or has_no_counts
         if is_later and (cell.result or cell.printed or cell.displays):
             found.append(output_of(name, step, cell, [other for other in flow.steps if other.cell == step.cell]))
@@ -93,6 +95,7 @@ class _Runs:
         if self.is_restarted(source) and not self.is_restarted(step):
             return f"The cell with {_quoted(source)} seems to have been run again after a restart."
         first_between = bisect_right(writers, source_count, key=self.count)
+        # These are the steps that wrote the name after `source` was run and before `step` was.
         for other in writers[first_between : bisect_left(writers, step_count, key=self.count)]:
             if other.statement.text != source.statement.text or name in other.changes:
                 return f"The cell with {_quoted(other)} was run out of order, and changes {name}."
@@ -144,6 +147,7 @@ def left_out(flow: Flow, needed: Sequence[FlowStep]) -> str:
             continue
         binds = step.statement.effects.binds
         changes_a_value = step.index < needed[-1].index and not values.isdisjoint(step.changes)
+        # A step that binds nothing is there for its side effects, so it may change any holder that it reads.
         if changes_a_value or not holders.isdisjoint(step.changes if binds else step.reads):
             return f"Its code was run without {_quoted(step)}, which may change its value."
         if not (values.isdisjoint(step.reads) and holders.isdisjoint(step.reads)):
@@ -155,7 +159,7 @@ def needed_by_function(flow: Flow, name: str, last: FlowStep) -> list[FlowStep]:
     """Return what a function needs. It is called once its cell has run, so it sees the helpers below it too."""
     end = max(step.index for step in flow.steps if step.cell == last.cell) + 1
     helpers = (flow.writer_before(used, end) or flow.writer_below(used) for used in flow.used_by([name], end) - {name})
-    return flow.needed([last, *filter(None, helpers), *flow.writers.get("*", ())])
+    return flow.needed([last, *filter(None, helpers), *flow.writers.get("*", ())])  # "*" is any `import *`
 
 
 def needed_by_last_definitions(flow: Flow, names: Iterable[str]) -> list[FlowStep]:
@@ -175,7 +179,7 @@ def _displaces(step: FlowStep, functions: set[str]) -> bool:
 
 
 def _given_other_values(flow: Flow, needed: Sequence[FlowStep]) -> set[str]:
-    """Return the names that these steps bind, and that the notebook binds last in other words.
+    """Return the names that these steps bind, and whose last writer in the notebook has a different text.
 
     Students repeat their imports and helpers in every cell, which gives nothing a new value.
     """

@@ -60,9 +60,9 @@ class Flow:
         self.writers: dict[str, list[FlowStep]] = defaultdict(list)
         self.shows: dict[str, list[FlowStep]] = defaultdict(list)
         self.untouched: dict[str, FlowStep] = {}
-        self._functions: dict[str, Effects] = {}
+        self._functions: dict[str, Effects] = {}  # by name, what a call of each of the student's functions does
         self._same: dict[str, set[str]] = {}  # after a = b, both names hold one object
-        self._within: dict[str, set[str]] = {}
+        self._within: dict[str, set[str]] = {}  # after row = M[0], "row" has {"M"}
         self._links = 0
         statements = list(statements)
         for _, statement in reversed(statements):  # a helper may stand below its first use
@@ -84,6 +84,7 @@ class Flow:
             for name in effects.binds | step.changes if step.changes else effects.binds:
                 self.writers[name].append(step)
             for piece in statement.show.pieces if statement.show else ():
+                # A piece is either fixed words or a slot for a name's value.
                 if not isinstance(piece, str):
                     self.shows[piece.name].append(step)
 
@@ -93,6 +94,8 @@ class Flow:
         `known` caches that for each function. A name that starts with "#" stands for one of a function's arguments.
         """
         altered = set(effects.alters)
+        # There is an entry for each argument of each call: the function, the slot (such as "#0"), and the names whose
+        # object is passed there.
         for name, slot, owners in effects.calls:
             if name in self._functions and depth < MAX_CALL_DEPTH:
                 if name not in known:
@@ -126,6 +129,7 @@ class Flow:
         alias_groups = {id(same): same for name in altered if (same := self._same.get(name))}  # each group only once
         altered = altered.union(*alias_groups.values())
         step.changes = altered.union(*(body.rebinds for body in bodies)) - effects.binds
+        # A call is cheap to follow, so twenty count as one link.
         self._links += len(step.reads) + len(step.changes) + sum(len(body.calls) for body in bodies) // 20
         if self._links > MAX_LINKS:
             raise TooTangled
@@ -134,7 +138,8 @@ class Flow:
     def _note_aliases(self, statement: Statement) -> None:
         """Record which names hold the same object after this statement, and which hold a piece of another's."""
         binds = statement.effects.binds
-        source = statement.value.rpartition("=")[2].strip()
+        source = statement.value.rpartition("=")[2].strip()  # what follows the last "=", as the c of a = b = c
+        # The names that share the assigned object, or None if the statement gives it no second name.
         same = self._same.setdefault(source, {source}) if source.isidentifier() else None
         if same is None and len(statement.values) > 1 and "=" in statement.value:  # a = b = [1, 2]
             same = set()

@@ -11,10 +11,10 @@ from grader.reading.notebook.cells import Cell
 from grader.reading.notebook.lines import chunks
 from problems.parsing.plain.tidy import MAX_LENGTH
 
-MAX_NOTES = 100
+MAX_NOTES = 100  # how many `name = value` are read from one text cell, counting from its end
 # A question's heading, "## Q1 (2 marks)", or a part's, "**Q1a (1 mark)". The group is its title.
 PROMPT = re.compile(r"(?m)^(?:## |\*\*)([^\n*]{1,80}) \([0-9./]+ marks?\)")
-CLOSING = ("## Before you hand in", "## How did it go?")
+CLOSING = ("## Before you hand in", "## How did it go?")  # the headings that may follow the last question
 _SOLUTION = "<details>\n<summary>Worked solution"
 # The advice above an answer, a call of the checks, and the line that says whose notebook it is.
 OUR_LINE = re.compile(r"# If code computes it, .*|quiz\.\w+\([^()]*\)|# Quiz `.*")
@@ -30,6 +30,7 @@ def without_set_up(source: str) -> str:
     if not 0 <= start < call:
         return source
     end = source.find("\n", call + 1)
+    # Empty lines take its place, so that the lines below keep their numbers.
     return source[:start] + ("\n" * source.count("\n", start, end) + source[end:] if end > 0 else "")
 
 

@@ -68,11 +68,13 @@ def runs_on(value: str, line: str) -> bool:
     if len(value) > 10_000:
         return False
     if not value or _UNFINISHED.search(value[-5:]):
+        # "y = 2x" looks like a new statement, but under an unfinished answer it is that answer's equation.
         return not _NEW_STATEMENT.match(line) or (line[0] in "xy" and "=" in line)
     if _CONTINUATION.match(line):
         return True
     if not _DATA.fullmatch(line) or not _DATA.fullmatch(value):
         return False
+    # The two lines are inequalities of one system, or rows of one matrix.
     return all(map(_INEQUALITY.search, (value, line))) or all(map(_SEVERAL.search, (value, line)))
 
 

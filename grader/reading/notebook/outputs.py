@@ -105,7 +105,11 @@ def _words(pieces: Iterable[str | Slot]) -> list[str]:
 
 
 def _in_whole(printed: str, step: FlowStep, printers: list[FlowStep]) -> list[str] | None:
-    """Return the values from `step` on, where the cell's own calls of print account for all its text."""
+    """Return the values from `step` on, where the cell's own calls of print account for all its text.
+
+    `printers` are the cell's steps that print, in order. The result is None if one of them prints in a way that cannot
+    be foreseen, as from inside a loop or a function.
+    """
     shows = [show for printer in printers if (show := printer.statement.show) and show.way == "print"]
     if len(shows) < len(printers):
         return None
@@ -123,6 +127,7 @@ def _printed(cell: Cell, step: FlowStep, steps: Sequence[FlowStep], words: list[
     position = printers.index(step)
     if not words[0].strip() and position and "end=" in printers[position - 1].statement.text:
         return None  # its line starts with what was printed before
+    # `height` is how many records the step prints, and `starts` are the records at which they may begin.
     records, height = _records(printed), sum(word.count("\n") for word in words) + 1
     # The step's text can be found if it comes last or first, starts with a word, or each print gave one record.
     if step is printers[-1]:
@@ -159,7 +164,7 @@ def output_of(name: str, step: FlowStep, cell: Cell, steps: Sequence[FlowStep]) 
     slots = [piece for piece in show.pieces if isinstance(piece, Slot)]
     place, slot = next((index, slot) for index, slot in enumerate(slots) if slot.name == name)
     texts: tuple[str, ...] = ()
-    if show.way == "result" and step is steps[-1]:
+    if show.way == "result" and step is steps[-1]:  # Jupyter shows only a cell's last expression
         texts = cell.result
         if len(show.pieces) > 1:  # a tuple
             values = _values(texts[0][:MAX_PRINTED], _words(show.pieces)) if texts else None

@@ -54,6 +54,7 @@ def _slot(node: ast.expr, places: int | None = None) -> Slot:
     match node:
         case ast.Name(name):
             return Slot(name, places)
+        # round(x, 2) or np.round(x, 2); np.round(x, decimals=2); x.round(2)
         case (
             ast.Call(ast.Name("round") | ast.Attribute(_, "round" | "around"), [inner, ast.Constant(int(kept))])
             | ast.Call(
@@ -62,6 +63,7 @@ def _slot(node: ast.expr, places: int | None = None) -> Slot:
             | ast.Call(ast.Attribute(inner, "round"), [ast.Constant(int(kept))])
         ):
             return _slot(inner, kept if places is None else min(kept, places))
+        # float(x) or x.tolist()
         case ast.Call(_, [inner], []) | ast.Call(ast.Attribute(inner), [], []) if called(node) in _SAME_VALUE:
             return _slot(inner, places)
     return Slot()
@@ -70,7 +72,7 @@ def _slot(node: ast.expr, places: int | None = None) -> Slot:
 def _filled(template: str, fields: re.Pattern[str], values: list[ast.expr]) -> Iterator[str | Slot]:
     """Yield the words and slots of a format string, whose fields match the pattern `fields`."""
     words = fields.split(template)  # the words and the fields' formats, by turns
-    if len(words) != 2 * len(values) + 1:
+    if len(words) != 2 * len(values) + 1:  # the fields and values do not pair up, so all of it is one unknown value
         yield Slot()
         return
     for before, spec, value in zip(words[::2], words[1::2], values):
@@ -85,15 +87,15 @@ def _pieces(node: ast.expr) -> Iterator[str | Slot]:
             yield text
         case ast.JoinedStr(values):
             yield from (piece for value in values for piece in _pieces(value))
-        case ast.FormattedValue(value, _, None):
+        case ast.FormattedValue(value, _, None):  # {x} in an f-string
             yield _slot(value)
-        case ast.FormattedValue(value, _, ast.JoinedStr([ast.Constant(str(spec))])):
+        case ast.FormattedValue(value, _, ast.JoinedStr([ast.Constant(str(spec))])):  # {x:.2f}
             yield _slot(value, format_places(spec))
-        case ast.BinOp(ast.Constant(str(text)), ast.Mod(), values):
+        case ast.BinOp(ast.Constant(str(text)), ast.Mod(), values):  # "%.2f" % x
             yield from _filled(text, _PERCENT, values.elts if isinstance(values, ast.Tuple) else [values])
-        case ast.Call(ast.Attribute(ast.Constant(str(text)), "format"), values):
+        case ast.Call(ast.Attribute(ast.Constant(str(text)), "format"), values):  # "{:.2f}".format(x)
             yield from _filled(text, _BRACES, values)
-        case ast.BinOp(ast.Constant(str()) | ast.JoinedStr() as left, ast.Add(), right):
+        case ast.BinOp(ast.Constant(str()) | ast.JoinedStr() as left, ast.Add(), right):  # "J = " + str(x)
             yield from (*_pieces(left), *_pieces(right))
         case _:
             yield _slot(node)

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from problems.parsing.functions import FUNCTIONS
 
+# Students write ^ for a power, and may join inequalities with & or |.
 _SIGNS = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.Pow, ast.BitXor, ast.BitAnd, ast.BitOr)
 
 
@@ -56,6 +57,7 @@ def _spells(node: ast.expr | None, spelt: SpeltValue, names: list[ast.Name]) -> 
         case ast.Attribute(ast.Name(), "pi" | "e" | "E" | "nan"):
             return True
         case ast.Call(ast.Name(name) | ast.Attribute(ast.Name(), name) as function, items) if name in FUNCTIONS:
+            # "sqrt" for sqrt(2), and "np" for np.sqrt(2): the name that the student's code might have bound.
             spelt.functions.add(getattr(function, "value", function).id)  # type: ignore[union-attr]
             spelt.mutable, inner = True, [*items]
         case ast.Call(ast.Constant() | ast.BinOp() | ast.UnaryOp() as factor, items):  # 2(x + 1)

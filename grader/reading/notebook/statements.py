@@ -19,7 +19,7 @@ from grader.reading.notebook.lines import ASSIGNMENT, BLOCK, chunks, runs_on, un
 from grader.reading.notebook.showing import Show, Slot, show_of
 from grader.reading.notebook.spelt_values import SpeltValue, span, spelt
 
-UNTOUCHED = ("...", "…", "")
+UNTOUCHED = ("...", "…", "")  # what follows the "=" of an answer that has not been filled in
 # IPython's "%time ", which runs the rest of its line as Python. The group is the indent.
 _TIMED = re.compile(r"(?m)^([ \t]*)%time +")
 # A line that is for IPython and not Python: a magic such as "%matplotlib inline", or a shell command such as "!pip
@@ -105,6 +105,7 @@ def _python(text: str, line: int) -> list[Statement] | None:
         source = text.encode()
         with warnings.catch_warnings(action="ignore"):
             body = ast.parse(text).body
+        # Where each line starts, in bytes, since the parser counts its columns in bytes.
         starts = [0, *accumulate(map(len, source.splitlines(keepends=True)))]
         return [_statement(node, source, starts, line) for node in body if not isinstance(node, ast.Pass)]
     except (SyntaxError, ValueError, RecursionError, MemoryError):
@@ -135,6 +136,7 @@ def _joined(found: list[Statement]) -> Iterator[Statement]:
     """Yield the statements, with a line such as `+ 1/3` joined to the answer above it, as the student means."""
     above = None
     for statement in found:
+        # `runs_on` tells whether the line continues the value above it.
         if above and len(above.values) == 1 and not statement.show and runs_on(above.value, statement.text):
             above = _typed(next(iter(above.values)), f"{above.value}\n{statement.text}", above.line)
             continue
@@ -148,7 +150,7 @@ def _joined(found: list[Statement]) -> Iterator[Statement]:
 @lru_cache(2048)
 def _shown(name: str, line: int) -> Statement:
     """Return the statement that is a bare name, which shows its value."""
-    return Statement(name, line, Effects({name}), show=Show("result", (Slot(name),)))
+    return Statement(name, line, Effects(reads={name}), show=Show("result", (Slot(name),)))
 
 
 @lru_cache(2048)

@@ -58,7 +58,10 @@ def sealed(text: str) -> str:
 
 
 def _lines(cell: Cell, is_script: bool, most: int) -> Iterator[tuple[str, str, bool]]:
-    """Yield each line, what it says, and whether it is prose. A script has its text cells as comments."""
+    """Yield each line, what it says, and whether it is prose. A script has its text cells as comments.
+
+    What a line says is its text without a script's "# ". After `most` lines, the rest of the cell is one line.
+    """
     is_prose = not cell.is_code
     for line in cell.source.split("\n", most):
         text = line.rstrip()
@@ -110,6 +113,7 @@ class _Finder:
         self.in_solution = text == _SOLUTION_START or (self.in_solution and text != _SOLUTION_END)
         if self.in_solution or text in (_SOLUTION_END, "<details>") or OUR_LINE.fullmatch(text):
             return None
+        # Seals are checked only before the first question, and under a written one.
         if text and (not self.section or self.section in self.written) and self.ours[checksum := _checksum(text)]:
             self.ours[checksum] -= 1  # the same line again is the student's
             return None
@@ -130,6 +134,7 @@ class _Finder:
         """Return the cell without its written answers and sealed lines, which must not be read as other answers."""
         is_script = cell.is_code and (f"# {SEAL}" in cell.source or "# **Your answer to " in cell.source)
         bound = {self.names.get(name.lower()) for name in _ASSIGNED.findall(cell.source)} if cell.is_code else set()
+        # Code that assigns to a part which is not written belongs to that part, wherever it stands.
         answers_another_part = not is_script and bool(bound - {None, *self.written})
         is_last = self.section == CLOSING[0] and not cell.is_code
         kept = []  # the cell's lines, with an empty one in place of each that is taken out
@@ -141,6 +146,7 @@ class _Finder:
                 answer_lines[self.owner, self.cued[self.owner]].append(added)
             if added and added.strip() and (is_prose or not answers_another_part):
                 self._note_stray(added.strip(), is_last and not is_taken)
+            # Prose that is a written answer or our own is blanked, but for headings, which still divide the notebook.
             is_hidden = is_prose and (is_taken or (added is None and not self.in_solution))
             kept.append("" if is_hidden and not PROMPT.match(line) else line)
         for (name, _), lines in answer_lines.items():
@@ -154,7 +160,7 @@ class _Finder:
     def answer(self, name: str) -> Answer:
         """Return a written part's answer. An empty one goes to a person if stray text may be meant for it."""
         if text := "\n\n".join(filter(None, dict.fromkeys(self.pieces[name]))):
-            return Answer(clipped(text), in_cell=False)
+            return Answer(clipped(text), in_cell=False)  # `in_cell` would mean in a code cell
         if stray := self.strays.get(name):
             doubt = f"Nothing is written under it, but there is other text: {clipped(stray)[:200]}"
             return Answer("", doubt=f"{doubt}. If that is your answer, move it there.", in_cell=False)

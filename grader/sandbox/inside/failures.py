@@ -37,6 +37,7 @@ def _may_be_another_version(error: BaseException, source: str) -> bool:
     pandas, SciPy and scikit-learn often drop a method, a keyword or a setting's value.
     """
     is_gone = isinstance(error, AttributeError) or type(error).__name__ == "InvalidParameterError"
+    # "data" is the group of those three libraries, so this asks whether the code names any of them.
     return (is_gone or "unexpected keyword" in str(error)) and "data" in groups_for(source)
 
 
@@ -55,7 +56,7 @@ def _cause(error: BaseException, names: Mapping[str, Any], source: str) -> Cause
         return "output"
     if isinstance(error, MemoryError):
         return "memory"
-    if isinstance(error, OSError) and error.errno == errno.EFBIG:
+    if isinstance(error, OSError) and error.errno == errno.EFBIG:  # a file has passed the limit on size
         return "files"
     if isinstance(error, ImportError | OSError | EOFError):  # a package, a file or a keyboard
         return "lacking"
@@ -65,7 +66,7 @@ def _cause(error: BaseException, names: Mapping[str, Any], source: str) -> Cause
 
 
 def _place(error: BaseException, names: Mapping[str, Any]) -> tuple[int, int]:
-    """Return the cell and the line of the student's own code that were the last to run."""
+    """Return the cell and the line of the student's own code that were the last to run. Each is 0 if unknown."""
     frames = traceback.walk_tb(error.__traceback__)
     places = [(frame.f_code.co_filename, line) for frame, line in frames if frame.f_globals is names]
     if isinstance(error, SyntaxError) and (error.filename or "").startswith(CELL):

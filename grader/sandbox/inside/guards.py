@@ -56,6 +56,7 @@ def _call_filter() -> Filter:
     """Return the allow-list of system calls. Any other call, such as a socket, a fork or a signal, gets an error."""
     if not has_seccomp():  # asking also finds the C library, which would take each child 3 ms
         raise OSError("this Linux has no seccomp")
+    # In the conditions below, a number is the position of one of the system call's arguments, from 0.
     calls = Filter(default=Action.ERRNO | errno.EACCES)
     for name in HARMLESS_CALLS.split():
         with suppress(ValueError):  # ARM lacks the older calls
@@ -70,7 +71,7 @@ def _call_filter() -> Filter:
     for command in (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_DUPFD_CLOEXEC):  # others can send signals
         calls.allow("fcntl", args={1: command})
     calls.allow("prlimit64", args={0: 0, 2: 0})  # to read its own limits, but not to set them
-    calls.errno("ioctl", errno.ENOTTY)
+    calls.errno("ioctl", errno.ENOTTY)  # "not a terminal", which Python expects of an ordinary file
     assert calls.program  # it is compiled now, and not again for each student
     return calls
 

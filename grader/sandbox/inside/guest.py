@@ -55,12 +55,12 @@ def _drop_unused_imports(tree: ast.Module, source: str) -> None:
 class Guest:
     """A `Runner` for code in this very process. In a student's own notebook, `names` are the notebook's."""
 
-    running = True
+    running = True  # `Runner` asks whether the loaded code is still there, and in this process it always is
 
     def __init__(self, names: dict[str, Any] | None = None) -> None:
         self.names = {} if names is None else names
-        self.source = ""
-        self.loaded = SandboxReply()
+        self.source = ""  # of all the loaded cells together
+        self.loaded = SandboxReply()  # the reply to the last `load`
         self.unsure = ""  # why the request that is running may give something else on the student's machine
         self._objects: list[Any] = []  # a handle is a place in this list
 
@@ -94,6 +94,7 @@ class Guest:
             Path(name).write_bytes(b64decode(content))
         self.names.clear()  # what the last part kept must not count against this one's memory
         self._objects.clear()
+        # The cells run as the module __main__, as they do in a notebook.
         sys.modules["__main__"] = ModuleType("__main__")
         self.names = vars(sys.modules["__main__"])
         self.source = "\n".join(source for _, source in cells)
@@ -103,7 +104,7 @@ class Guest:
         self.loaded = SandboxReply(
             skipped=tuple(reply.failure for reply in replies if reply.failure),
             printed="".join(reply.printed for reply in replies)[-MOST_KEPT:],
-            unsure=max((reply.unsure for reply in replies), default=""),
+            unsure=max((reply.unsure for reply in replies), default=""),  # any reason that is not empty
         )
         return self.loaded
 
@@ -141,6 +142,7 @@ class Guest:
         return self._objects[sent.handle]
 
     def _apply_once(self, name: str, givens: Mapping[str, Any]) -> SandboxReply:
+        """Call the named function on one set of givens, which are its arguments by name."""
         return self.attempt(lambda: wire.packed(wire.called(self._named(name), givens)))
 
     def apply(self, name: str, calls: Sequence[Mapping[str, Any]]) -> Iterator[SandboxReply]:

@@ -53,6 +53,7 @@ def _keep_eigenvalues_real(linalg: Any) -> None:
     eig, eigvals = linalg.eig, linalg.eigvals
 
     def real_eig(a: Any) -> Any:
+        """Return what `eig` does, in the same named tuple, but real if no eigenvalue has an imaginary part."""
         found = eig(a)
         values, vectors = found
         return found if values.imag.any() else type(found)(values.real, vectors.real)

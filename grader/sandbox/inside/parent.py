@@ -31,7 +31,7 @@ NEVER = 10**9  # a time long past. A folder keeps it until a file is made there
 
 
 def _serve_student(requests: int, replies: int) -> None:
-    """Tell kmquiz this child's id and working folder, and then answer its requests."""
+    """Tell kmquiz this child's id and working folder, and then answer its requests. Both arguments are descriptors."""
     channel, guest = Channel(requests, replies), Guest()
     channel.say([os.getpid(), os.getcwd()])  # noqa: PTH109 (a Path would touch more pages)
     for request in channel.requests():
@@ -110,7 +110,7 @@ def _prove(children: Children, all_scratch: Path) -> str:
 def _rehearse() -> None:
     """Serve some code of our own, so that Python has filled its caches and no child need do so."""
     cell = "import numpy as np\ndef f(x):\n    return np.unique(x).mean() + x @ x"
-    calls = [{"x": {"array": ["f", [2], [1.0, 2.0]]}}] * 5
+    calls = [{"x": {"array": ["f", [2], [1.0, 2.0]]}}] * 5  # x is the array [1.0, 2.0], as wire.py packs it
     guest = Guest()
     for _ in range(10):
         list(guest.load_and_apply(((1, cell),), "f", calls))
@@ -137,7 +137,7 @@ def _prepare(groups: list[str], package_folders: list[str], all_scratch: Path) -
 def _take_orders(orders: socket.socket, children: Children) -> None:
     """Start and end children as kmquiz orders, until it hangs up."""
     while True:
-        message, descriptors, _, _ = socket.recv_fds(orders, 32, 2)
+        message, descriptors, _, _ = socket.recv_fds(orders, bufsize=32, maxfds=2)
         if descriptors:
             children.start(_serve_student, descriptors)
         elif message:
@@ -147,7 +147,11 @@ def _take_orders(orders: socket.socket, children: Children) -> None:
 
 
 def main(groups: list[str], package_folders: list[str], temporary: str) -> None:
-    """Say READY or what is wrong, and then take orders until kmquiz hangs up."""
+    """Say READY or what is wrong, and then take orders until kmquiz hangs up.
+
+    `groups` are the sets of libraries to import, such as "sympy", and `package_folders` are where packages are
+    installed. All scratch space is made under the folder `temporary`.
+    """
     gc.disable()  # imports leave little garbage, and looking for it takes a seventh of their time
     orders = socket.socket(fileno=0)
     with tempfile.TemporaryDirectory(prefix="kmquiz-", dir=temporary) as folder:

@@ -34,8 +34,8 @@ class Failure:
     """
 
     cause: Cause
-    type: str = ""
-    message: str = ""
+    type: str = ""  # the name of the error's class
+    message: str = ""  # the error's text or, for the cause "time", the limit in seconds
     cell: int = 0
     line: int = 0
     classes: tuple[str, ...] = ()
@@ -47,6 +47,7 @@ class Failure:
 
     @property
     def ends_process(self) -> bool:
+        """Return whether the process has crashed or passed a limit, and so can take no more requests."""
         return self.cause not in ("error", "lacking")
 
     def __str__(self) -> str:
@@ -95,7 +96,10 @@ class Runner(Protocol):
 
 
 def blamed(failure: Failure, loaded: SandboxReply) -> Failure:
-    """Return the failure to report. A name is usually missing because its cell failed, and that failure says more."""
+    """Return the failure to report, given the reply to loading the code.
+
+    A name is usually missing because its cell failed, and that failure says more.
+    """
     return loaded.skipped[0] if failure.type == "NameError" and loaded.skipped else failure
 
 

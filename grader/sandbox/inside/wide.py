@@ -55,6 +55,7 @@ def _spend(more: int) -> None:
     steps += more
     if steps > MOST_STEPS:
         _doubt()
+        # From here on, the rewritten code gets Python's own operators and its functions unwrapped.
         _use(PLAIN | {"watched": lambda function: function})
 
 
@@ -112,7 +113,7 @@ def _call(function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> 
     # A result that is one of the arguments, as with `out=`, was changed in place, and cannot be redone.
     if not _is_narrow(result) or any(result is given for given in (*arguments, *keywords.values())):
         return result
-    if _is_narrow(owner := getattr(function, "__self__", None)):
+    if _is_narrow(owner := getattr(function, "__self__", None)):  # a method, as in x.sum(), needs x widened too
         function = getattr(_widened(owner), function.__name__)
     return _checked(result, function, *arguments, **keywords)
 
@@ -142,7 +143,7 @@ class _Checks(ast.NodeTransformer):
         return ast.copy_location(_named(name, node.left, node.right), node) if name else node
 
     def visit_AugAssign(self, node: ast.AugAssign) -> ast.AST:
-        # The target is then worked out twice, which a call in it could notice.
+        # `a += b` becomes `a = __wide_iadd__(a, b)`. That works the target out twice, so it must have no call in it.
         is_plain = not any(isinstance(inner, ast.Call | ast.NamedExpr) for inner in ast.walk(node.target))
         self.generic_visit(node)
         if not (is_plain and (name := OPERATORS.get(type(node.op)))):
