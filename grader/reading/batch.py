@@ -64,7 +64,10 @@ def _opened(file: File, origin: Origin) -> tuple[list[Cell] | Attempt, str]:
 
 
 def _read(parts: Mapping[str, Part], handed_in: list[tuple[File, Origin]]) -> list[Attempt]:
-    """Return the attempt in each file. All are opened first, or their bytes would push the rest out of the cache."""
+    """Return the attempt in each file.
+
+    All the files are opened first, or their bytes would keep pushing the reader's code out of the processor's cache.
+    """
     attempts = []
     for (file, origin), (found, digest) in zip(handed_in, list(starmap(_opened, handed_in))):
         try:

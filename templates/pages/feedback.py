@@ -1,7 +1,7 @@
 """Write the questions of many students' feedback pages as HTML, ready for feedback.html.j2.
 
 Each step is done for all the students before the next step starts. Its code then stays in the processor's cache, which
-saves a quarter of the time.
+saves about a fifth of the time.
 
 `shown_questions` is the way in. A `Wording` gives the texts of one student's question: its situation, which sets the
 scene, a prompt for each part, and the worked solution. A variant is a question with one student's data.
