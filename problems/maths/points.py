@@ -16,7 +16,7 @@ Point: TypeAlias = tuple[Rational, ...]
 Points: TypeAlias = tuple[Point, ...]
 Labelling: TypeAlias = tuple[int, ...]  # each point's cluster or class
 
-ratio = lru_cache(1 << 16)(Rational)  # ratio(2, 3) is 2/3, made only once
+ratio = lru_cache(1 << 12)(Rational)  # ratio(2, 3) is 2/3, made only once
 
 
 def total(numbers: Iterable[Rational], divisor: int = 1) -> Rational:

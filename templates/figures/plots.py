@@ -14,6 +14,7 @@ Colour 0 is ink, 1 is that of the first cluster or class (+1 or 1), 2 that of th
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from math import cos, isfinite, pi, sin, sqrt
 from typing import Any
 
@@ -104,6 +105,12 @@ def _classes(classes: Sequence[Any]) -> tuple[list[int], tuple[str, ...]]:
     return [places.get(label, 0) for label in classes], tuple(f"class {name}" for name in names.values())
 
 
+@lru_cache(256)
+def _usual_names(letter: str, count: int) -> tuple[str, ...]:
+    """Return the names x1, x2, … of so many points, or empty names if there is no letter or there are too many."""
+    return tuple([f"{letter}{number}" if letter and count <= MAX_NAMED else "" for number in range(1, count + 1)])
+
+
 @if_drawable
 def plane(
     alt: str,
@@ -142,7 +149,7 @@ def plane(
     if names is not None:
         names = list(map(caption, names))
     else:
-        names = [f"{letter}{i}" if letter and len(points) <= MAX_NAMED else "" for i in range(1, len(points) + 1)]
+        names = _usual_names(letter, len(points))
     spots = [Spot(xy(point), int(groups[i]), names[i], ringed=i + 1 in ringed) for i, point in enumerate(points)]
     spots += [Spot(xy(point), 0, caption(name), ringed=True) for name, point in extra.items()]
     spots += [Spot(xy(centroid), k, f"μ{k}", True) for k, centroid in enumerate(centroids, 1) if centroid]

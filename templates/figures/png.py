@@ -6,6 +6,7 @@ are ready-made `Stamp`s. `png` then writes the file's few chunks by hand, which 
 """
 
 from base64 import b64encode
+from collections.abc import Sequence
 from functools import lru_cache
 from struct import pack
 
@@ -15,20 +16,18 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 from templates.figures.layout import lay_out
-from templates.figures.marks import BACKING, DASH, GAP, GREY, GRID, Drawing, GridLines, Ruler, Stroke, backing_of
+from templates.figures.marks import BACKING, DASH, GAP, GREY, GRID, Drawing, GridLines, Patch, Ruler, Stroke, backing_of
 from templates.figures.scene import Scene
 from templates.figures.stamps import FAINTEST, PALETTE, TIP, ZOOM, Pixels, Stamp, index, letters, marker, stamp_of, tips
 
 
-def _ground(drawing: Drawing) -> Pixels:
-    """Return a new canvas, with the drawing's shaded patches on it."""
-    if not drawing.patches:
-        return np.zeros((drawing.height, drawing.width), np.uint8)
-    image = Image.new("L", (drawing.width, drawing.height))
+def _shade(canvas: Pixels, patches: Sequence[Patch]) -> None:
+    """Paint the shaded patches on an empty canvas."""
+    image = Image.new("L", canvas.shape[::-1])
     pen = ImageDraw.Draw(image)
-    for patch in drawing.patches:
+    for patch in patches:
         pen.polygon(patch.corners, index(patch.colour, patch.opacity))
-    return np.array(image)
+    canvas[:] = np.asarray(image)
 
 
 def _stroke(canvas: Pixels, stroke: Stroke) -> None:
@@ -93,9 +92,10 @@ def _paint_grid(canvas: Pixels, grid: GridLines) -> None:
             _press(canvas, _numbers(ruler), left, bottom)
 
 
-def _painted(drawing: Drawing) -> Pixels:
-    """Return the drawing as an array of indices into the palette."""
-    canvas = _ground(drawing)
+def _paint(canvas: Pixels, drawing: Drawing) -> None:
+    """Paint a drawing on an empty canvas, whose pixels are indices into the palette."""
+    if drawing.patches:
+        _shade(canvas, drawing.patches)
     if drawing.grid:
         _paint_grid(canvas, drawing.grid)
     for rule in drawing.rules:
@@ -109,7 +109,6 @@ def _painted(drawing: Drawing) -> Pixels:
             left, top, right, bottom = backing_of(text)
             canvas[top:bottom, left:right] = index(BACKING)
         _press(canvas, letters(text.text, text.subscript, text.size, text.colour), text.x, text.y)
-    return canvas
 
 
 def _chunk(name: bytes, data: bytes) -> bytes:
@@ -119,15 +118,18 @@ def _chunk(name: bytes, data: bytes) -> bytes:
 
 def png(scene: Scene) -> bytes:
     """Return the bytes of a scene's PNG file."""
-    canvas = _painted(lay_out(scene))
-    height, width = canvas.shape
-    rows = np.zeros((height, width + 1), np.uint8)  # each starts with the number of its filter, which is none
-    rows[:, 1:] = canvas
+    drawing = lay_out(scene)
+    width, height = drawing.width, drawing.height
+    # In a PNG each row starts with a 0, for "no filter". So the canvas starts one byte in, and has a spare last column.
+    rows = np.zeros(1 + height * (width + 1), np.uint8)
+    canvas = rows[1:].reshape(height, width + 1)
+    _paint(canvas, drawing)
+    canvas[:, width] = 0
     return b"".join([
         b"\x89PNG\r\n\x1a\n",
         _chunk(b"IHDR", pack(">IIBBBBB", width, height, 8, 3, 0, 0, 0)),  # a byte for each pixel, from a palette
         _chunk(b"PLTE", PALETTE),
-        _chunk(b"IDAT", isal_zlib.compress(rows.data, 1)),
+        _chunk(b"IDAT", isal_zlib.compress(rows[:-1].data, 1)),
         _chunk(b"IEND", b""),
     ])  # fmt: skip
 
