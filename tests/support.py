@@ -13,7 +13,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from click.testing import CliRunner
 
 from grader import generate, grade
-from grader.cli import run
+from grader.cli import main
 from grader.demo.answering import filled_in
 
 ROOT = Path(__file__).parent.parent
@@ -57,9 +57,9 @@ def kmquiz(*arguments, cwd=None, stdin="", env=None, **options):
 def kmquiz_here(*arguments, cwd=None, stdin=""):
     """Run a command in this process, which has the libraries loaded already, and return what `kmquiz` would."""
     command, status = ["kmquiz", *map(str, arguments)], 0
-    with CliRunner().isolation(stdin) as streams, chdir(cwd or "."), patch("sys.argv", command):
+    with CliRunner().isolation(stdin) as streams, chdir(cwd or "."), patch("sys.argv", command), patch("gc.freeze"):
         try:
-            run()
+            main()
         except SystemExit as stop:
             status = stop.code
         sys.stdout.flush()

@@ -4,11 +4,9 @@
 and each module lists its own in `COMMANDS`. A command's docstring is its help text.
 """
 
-import atexit
 import errno
 import gc
 import io
-import os
 import sys
 from typing import Any
 
@@ -45,7 +43,7 @@ def app() -> None:
     """Set, issue and grade exact quizzes for a machine-learning course. Start with: kmquiz demo"""
 
 
-def run() -> None:
+def main() -> None:
     """Run the command line. A user's error, or the system's, is printed in one line with the exit status 2."""
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -61,22 +59,5 @@ def run() -> None:
         place = f"{error.filename2 or error.filename}: " if error.filename else ""
         print(f"kmquiz: {place}{error.strerror or error}.{remedy}", file=sys.stderr)
         sys.exit(2)
-
-
-def _leave_at_once() -> None:
-    """End the process with success, and spare Python the freeing of every module and cached object."""
-    sys.stdout.flush()
-    sys.stderr.flush()
-    os._exit(0)
-
-
-def main() -> None:
-    """Run the command line as the whole of a process."""
-    atexit.register(_leave_at_once)  # the first to be registered runs last, after all other cleaning up
-    try:
-        run()
-    except BaseException as ending:
-        has_failed = not isinstance(ending, SystemExit) or ending.code
-        if has_failed:
-            atexit.unregister(_leave_at_once)
-        raise
+    finally:
+        gc.freeze()  # or Python would walk through every cached object on its way out
