@@ -34,6 +34,7 @@ SELDOM = 300_000  # objects between collections: little here is garbage, and loo
 watcher: ContextVar[Callable[[str, int, int], object] | None] = ContextVar("watcher", default=None)
 _SINGLE_THREADED = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 _chores: deque[Callable[[], object]] = deque()  # as given to `workers_started`
+# The running pools by their number of workers, inside a `same_workers` block, and otherwise None.
 _pools: ContextVar[dict[int, Any] | None] = ContextVar("pools", default=None)
 
 
@@ -79,6 +80,7 @@ def worker_count(seconds: float, worth_spreading: float = WORTH_SPREADING) -> in
         return 1
     from loky import cpu_count
 
+    # Each process should get at least as much work as its start may cost, which is half of `worth_spreading`.
     return min(int(cpu_count()), round(2 * seconds / worth_spreading))
 
 
@@ -110,6 +112,7 @@ def same_workers() -> Iterator[dict[int, Any]]:
     finally:
         _pools.set(outer)
         for pool in pools.values() if outer is None else ():
+            # Only the outermost block ends the workers.
             pool.shutdown(kill_workers=True)
 
 
@@ -204,7 +207,7 @@ def _shared_out(
         else:
             if _chores:
                 _chores.popleft()()
-            waiting.append(Future())
+            waiting.append(Future())  # the workers have enough, so this batch is done here and keeps its place in line
             waiting[-1].set_result(job(batch))
         while waiting and waiting[0].done():
             yield waiting.popleft().result()

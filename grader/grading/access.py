@@ -60,6 +60,7 @@ def is_closed(cases: Cases, student: str, now: datetime | None = None) -> bool:
     closes = cases.dates(student).closes
     if closes and (now or clock.now()) > closes:
         return True
+    # A make-up with no due date closes when it is handed in.
     has_no_close = closes is None and student in cases.state.make_ups
     return (cases.state.policy.released or has_no_close) and not has_more_time(cases, student)
 
@@ -74,6 +75,7 @@ def has_id_to_check(cases: Cases, student: str, attempt: Attempt | None) -> bool
     accepted = cases.state.decisions.get(student, {}).get(CHECKED)
     if not (accepted and UNCHECKED_ID in accepted.seen):
         return True
+    # The acceptance holds only if it was made for this attempt, or for one with just the same answers.
     return accepted.attempt != attempt.id and accepted.about != subject_of(attempt, CHECKED, "")[0]
 
 
@@ -109,6 +111,7 @@ def _is_surely_their_work(cases: Cases, student: str, attempt: Attempt) -> bool:
 def _why_finished(cases: Cases, student: str, time_is_up: bool) -> str:
     """Return why a student can no longer answer a quiz that has not closed, or "" if they can."""
     work = [attempt for attempt in cases.work_in_sitting(student) if _is_surely_their_work(cases, student, attempt)]
+    # The digests of the data on which they have had feedback, to be compared with those of their present questions.
     revealed = cases.state.revealed_to.get(student)
     if revealed and not revealed.isdisjoint(cases.variants.current(student).data.values()):
         return "You have had your feedback on this quiz, so you cannot answer it again."
@@ -125,7 +128,7 @@ def access_of(cases: Cases, student: str, now: datetime | None = None) -> Access
     if EXCUSED in cases.state.decisions.get(student, ()):
         return Access("excused", dates, why_not="You are excused from this quiz.")
     if dates.opens and now < dates.opens:
-        return Access("before", dates, dates.closes, "This quiz has not opened yet.")
+        return Access("before", dates, ends=dates.closes, why_not="This quiz has not opened yet.")
     online, by_file = "online" in policy.taken, "files" in policy.taken
     is_late = is_late_at(cases, student, now)
     if cases.sheet.mode == "practice":  # it shows its own answers, so there is nothing to close
@@ -138,7 +141,7 @@ def access_of(cases: Cases, student: str, now: datetime | None = None) -> Access
             sees_marks=True,
             is_late=is_late,
         )
-    sitting = cases.variants.sitting(student)
+    sitting = cases.variants.sitting(student)  # 0, or the number of their make-up
     started = exam_started(cases.state, cases.calendar, student, sitting)
     timer = started + dates.time_limit if started and dates.time_limit else None
     ends = min(filter(None, (timer, dates.closes)), default=None)

@@ -34,6 +34,7 @@ def _may_earn_otherwise(decision: Decision, then: Question | None, now: Question
     old, new = then.parts[name], now.parts[name]
     if old.text != new.text or any(accepted not in new.also for accepted in old.also):
         return True
+    # Other changes to the rules are not checked for an answer that already has full marks.
     return decision.share != "1" and _allowed_for(then, name) != _allowed_for(now, name)
 
 
@@ -57,6 +58,7 @@ def outdated_by_edits(
     variants: Variants, student: str, attempt: Attempt | None, decisions: Mapping[str, Decision]
 ) -> Iterator[str]:
     """Yield the parts whose marks were given by eye, under a key or rules that have since changed."""
+    # A decision's `revision` is 0 unless it was made by eye.
     earlier = {part for part, decision in decisions.items() if decision.revision not in (0, variants.state.revision)}
     for name, question in variants.sheet.outline.items() if earlier else ():
         for part in (part for part in question.parts if part in earlier):

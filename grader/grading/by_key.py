@@ -40,6 +40,8 @@ def _to_mark(question: Question) -> str:
 
 def _may_follow(part: Part, mark: Mark, marks: Mapping[str, Mark]) -> str:
     """Return a doubt about a wrong answer that may be rightly worked from an earlier one which could not be read."""
+    # `follows` names the earlier parts from whose answers this one may be worked. A choice among options earns no such
+    # credit.
     if not part.follows or part.form == "choice" or mark.verdict not in ("wrong", "partial"):
         return ""
     unread = [earlier for earlier in part.follows if marks[earlier].marks is None]
@@ -67,6 +69,7 @@ def _compared(question: Question, read: _Meanings | Exception, decimals: int) ->
         return
     readings, doubts = read
     try:
+        # `issued_kind` finds a question's Python, for marking that needs more than the stored key.
         marks = mark_question(question, readings, decimals, issued_kind)
     except Exception as error:
         yield from _failed(question, error)

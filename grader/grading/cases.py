@@ -56,6 +56,7 @@ def judged_together(batch: Sequence[tuple[Case, Issued]]) -> Iterator[tuple[Resu
     cases = [(_as_issued(case, issued), questions_of(issued.questions), issued.decimals) for case, issued in batch]
     all_marks = marked_together([work_of(*with_key) for with_key in cases])
     for (given, issued), (case, questions, decimals), by_key in zip(batch, cases, all_marks):
+        # A result names its variant only if the work was on other questions than the student's present ones.
         result, is_replaced = result_from(by_key, case, questions, decimals), issued.variant != given.variant
         yield replace(result, variant=issued.variant) if is_replaced and result.parts else result, questions
 
@@ -78,7 +79,7 @@ class Cases:
         self.directory = Directory(variants.key.students, state.accounts)
         self.owners: dict[str, Owner] = {}
         self._known_owners = owners or {}
-        self._read_again = {attempt.id for attempt in state.former}
+        self._read_again = {attempt.id for attempt in state.former}  # the ids of attempts that have an older reading
         self.doubts = Doubts(variants, state)
         self._rubrics: dict[str, list[Tick]] = {}
 
@@ -110,6 +111,8 @@ class Cases:
         """Add an attempt that the state has just gained. Sorting a whole class again for each would be too slow."""
         if "sorted" in vars(self):  # the cached property has been worked out
             is_new, whose = attempt.id not in self.owners, self._owner(attempt)
+            # If no attempt is in doubt, this one included, it cannot change whose the others are. Otherwise all are
+            # sorted again.
             if is_new and self.sorted.is_plain and whose.student and not whose.weak:
                 self.sorted.claims.setdefault(whose.student, []).append(Claim(attempt, whose.doubt))
             else:
@@ -161,6 +164,8 @@ class Cases:
     def _lateness_by_itself(self, student: str, attempt: Attempt) -> Lateness:
         """Return how late an attempt is by its own time, or by what its LMS says of it."""
         since = (other for other in self.attempts(student) if other.run > attempt.run and not other.attachment)
+        # `standings` has what Moodle's worksheet says of each student, which is about their last attempt in Moodle
+        # only.
         is_last = student not in self.state.standings or all(other.origin.lms != "moodle" for other in since)
         sitting = self._sitting_of(student, attempt)
         return lateness(self.state, self.calendar, student, attempt, sitting=sitting, is_last=is_last)
@@ -191,7 +196,8 @@ class Cases:
             return IN_TIME
         if (waiver := state.decisions.get(student, _NO_DECISIONS).get(ON_TIME)) is None:
             return self._doubted_if_unavoidable(student, attempt, late)
-        # A waiver that was given before anything was late is for whatever comes.
+        # A waiver covers the attempts that its maker saw, and others that would lose no more. One that was given before
+        # anything was late is for whatever comes.
         seen = (self._unwaived(student, other) for other in self.attempts(student) if other.id in waiver.seen)
         penalty_waived = max((waived.penalty(state.policy) for waived in seen), default=0)
         if 0 < penalty_waived < late.penalty(state.policy):
@@ -207,6 +213,7 @@ class Cases:
         done = [make_up for sitting, make_up in make_ups_of(self.state, student).items() if sitting in sat]
         if not done:
             return claims
+        # An attempt with a higher `run` than `given_after` was recorded after that make-up was given.
         given_after, last_sat = done[-1].after, done[-1].sitting
 
         def may_be_the_make_up(attempt: Attempt) -> bool:

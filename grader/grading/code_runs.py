@@ -103,7 +103,10 @@ def _with_outcomes(case: Case, trials: TrialsByDigest, runs: dict[str, Run]) -> 
 
 
 def with_runs(variants: Variants, cases: Sequence[Case], run: bool = True) -> tuple[list[Case], set[str]]:
-    """Return the cases with what their code gave, and the students for whom another try might give more."""
+    """Return the cases with what their code gave, and the students for whom another try might give more.
+
+    Without `run`, nothing new is run, and only the outcomes that were kept earlier are used.
+    """
     database, wanted = variants.course.database, _trials(variants, cases)
     kept = recall_outcomes(database, [digest for own in wanted.values() for digest in own])
     runs = {digest: msgspec.json.decode(outcome, type=Run) for digest, outcome in kept.items()}

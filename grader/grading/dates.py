@@ -49,6 +49,8 @@ def make_ups_of(state: State, student: str) -> dict[int, MadeUp]:
 def _extension(state: State, student: str, sitting: int) -> str:
     """Return a student's extension for one sitting: a make-up, or 0 for the quiz as first issued."""
     latest = state.decisions.get(student, {}).get(EXTENSION)
+    # The extension in force counts for their present sitting only if it was given for that. Past sittings have their
+    # own.
     if student not in state.make_ups or sitting == state.make_ups[student].sitting:
         return latest.until if latest and latest.sitting == sitting else ""
     extension = state.earlier_extensions.get((student, sitting), latest)
@@ -72,6 +74,7 @@ def _extra_time(state: State, student: str) -> timedelta:
 def _extended(due: datetime | None, until: str, calendar: Calendar) -> datetime | None:
     """Return the end of an extension, which never brings a due date forward."""
     if until.isdecimal():
+        # A length counts from the due date, so with no due date it has no end.
         return due and calendar.later(due, timedelta(seconds=int(until)))
     return max(filter(None, (due, calendar.instant(until) if until else None)), default=None)
 
@@ -96,9 +99,11 @@ def dates_of(state: State, calendar: Calendar, student: str, sitting: int | None
     extended_due = _extended(usual_due, _extension(state, student, make_up.sitting if make_up else 0), calendar)
     if usual_due and not make_up and (report := state.standings.get(student)):  # Moodle may give them longer
         extended_due = _extended(extended_due, extension_in(report.text) or "", calendar)
+    # With no due date, nothing is late or closed by the clock. An extension with a stated end still has that end.
     if not (usual_due and extended_due):
         return Dates(opens, None, None, time_limit, own_end=None if make_up else extended_due)
     due = extended_due + extra_time
+    # A make-up stays open past its due date only if late work has a penalty.
     if policy.closes and (not make_up or policy.late_penalty != "0"):
         closes = calendar.later(due, _from_due_to_close(policy, calendar))
     elif policy.late_penalty != "0":

@@ -53,6 +53,8 @@ def about_a_part(decision: Decision, cases: Cases) -> Decision:
     part_result = result.parts.get(decision.part)
     asked = parts_of(questions).get(decision.part)
     if asked and decision.share is not None:
+        # If kmquiz has no reading of the answer, the TA compared it with the key by eye. So the key and the revision
+        # are recorded, for a later correction to send it back to a person.
         is_unread = (part_result is None or part_result.marks is None) and not (asked.is_written or asked.code)
         if is_unread or (part_result and result.origin.lms == SCAN and not part_result.read_as):
             # Work that the records do not hold has no variant, so other data must not look like another key.

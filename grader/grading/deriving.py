@@ -50,7 +50,7 @@ class Derivation:
     cases: Cases
     old: Results
     results: Results
-    derived: Derived  # lacks only the checksum
+    derived: Derived  # the cache for the next run, still without the checksum of results.json
     withholding: Withholding
     withheld: dict[str, Withheld]  # by student, for those whose feedback lacks some solutions
     stale: list[str]  # pages that are out of date and were not made again
@@ -94,7 +94,7 @@ def _last_results(ledger: Ledger) -> tuple[Results, Derived]:
     path, nothing = ledger.folder / RESULTS, Results(quiz=ledger.variants.sheet.quiz)
     try:
         data = path.read_bytes()
-        results = decoded(path, data, Results, "")
+        results = decoded(path, data, Results, remedy="")
         is_from_the_same_run = crc32(data) == ledger.derived.results
         return results, ledger.derived if is_from_the_same_run else Derived()
     except (FileNotFoundError, InputError):
@@ -125,6 +125,7 @@ def _planned(cases: Cases, old: Results, last: Derived, existing: set[str], page
     cases.run_attempts(cases.students)
     everyone = list(map(cases.of, cases.students))
     withholding = Withholding(cases, everyone)
+    # What every result depends on: kmquiz's own code, the quiz and its edits, changed rubrics, and having a sandbox.
     common = digest_of(
         program_digest(),
         cases.sheet,
@@ -144,6 +145,7 @@ def _planned(cases: Cases, old: Results, last: Derived, existing: set[str], page
         if has_page := last.pages.get(student) == page_basis and feedback.page_name(student) in existing:
             plan.current_pages.add(student)
         earlier = old.students.get(student) if last.bases.get(student) == basis else None
+        # The last result stands unless a page is wanted for it and is out of date. A result with no parts has no page.
         if earlier and (has_page or not pages or not earlier.parts):
             plan.students[student] = earlier
         else:
@@ -188,12 +190,14 @@ def derive(ledger: Ledger, staging: Staging, pages: bool) -> Derivation:
     )
     kept = {student: basis for student, basis in plan.page_bases.items() if student in plan.current_pages}
     return Derivation(
-        cases,
-        old,
-        results,
-        Derived(0, plan.bases, kept, ledger.roster_digest(ledger.state), cases.owners),
-        withholding,
-        {student: held for student, held in plan.withheld.items() if held.solutions and students[student].parts},
-        sorted(existing - set(map(feedback.page_name, kept))),
-        kept != last.pages,
+        cases=cases,
+        old=old,
+        results=results,
+        derived=Derived(bases=plan.bases, pages=kept, roster=ledger.roster_digest(ledger.state), owners=cases.owners),
+        withholding=withholding,
+        withheld={
+            student: held for student, held in plan.withheld.items() if held.solutions and students[student].parts
+        },
+        stale=sorted(existing - set(map(feedback.page_name, kept))),
+        pages_changed=kept != last.pages,
     )

@@ -29,7 +29,7 @@ class Doubts:
     def __init__(self, variants: Variants, state: State) -> None:
         self.variants, self.state, self.calendar = variants, state, variants.course.calendar
         self._first_reveals: dict[str, Revealed] = {}
-        self._reveals_read = 0
+        self._reveals_read = 0  # how many of the state's reveals are in `_first_reveals`
 
     def about(self, student: str, attempt: Attempt, all_attempts: Sequence[Attempt]) -> Iterator[tuple[str, str]]:
         """Yield each reason why an attempt may not count, with the remedy. `all_attempts` are the student's."""
@@ -57,7 +57,7 @@ class Doubts:
         sitting = variant_of(variants, student, attempt).sitting
         if sitting == 0:  # the quiz as first issued
             return
-        if attempt.channel == "saved":
+        if attempt.channel == "saved":  # it was left on the web page, and handed in for them when time ended
             earlier = (other for other in all_attempts if not is_on_last_make_up(variants, state, student, other))
             if any(answered_parts(other).keys() - answered_parts(attempt).keys() for other in earlier):
                 yield "This make-up was saved but never handed in, and lacks answers that the earlier work has."

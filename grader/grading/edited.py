@@ -29,7 +29,7 @@ def keep_if_edited(staging: Staging, name: str, as_written: Callable[[], bytes])
     compared only if it is newer than that.
     """
     table = staging.folder / name
-    if not is_newer(table, staging.folder / DERIVED):
+    if not is_newer(table, staging.folder / DERIVED):  # DERIVED is that cache
         return []
     content = table.read_bytes()
     if content == as_written():

@@ -45,13 +45,15 @@ def take_in_entered(ledger: Ledger, gradebook: Roster, column: int, directory: D
         Attempt(
             f"gradebook/{student}",
             Origin(),
-            f"the LMS's gradebook has the grade {cell} for them, and none of their work has come",
+            fault=f"the LMS's gradebook has the grade {cell} for them, and none of their work has come",
             attachment=True,  # so that it gives way to any work that comes later
             student=student,
         )
         for student, cell in cells
         if has_marks(cell) and not (cases.attempts(student) or ledger.state.decisions.get(student))
     ]
-    ledger.add(received(ledger.state, unseen_work, directory, cases.counting, None, lambda rows, new: ()).facts)
+    # `received` leaves out those that an earlier run has recorded. Its last two arguments matter only for tables.
+    arrivals = received(ledger.state, unseen_work, directory, cases.counting, intent=None, doubts=lambda rows, new: ())
+    ledger.add(arrivals.facts)
     excused = _excuse(ledger, [student for student, cell in cells if is_excused(cell)])
     return [f"Excused in the gradebook, and so here too: {first_few(excused, 200)}."] if excused else []

@@ -51,6 +51,7 @@ def variant_of(variants: Variants, student: str, attempt: Attempt | None) -> Sto
     codes = variants.by_code(student)
     if attempt.variant in codes:
         return codes[attempt.variant]
+    # The attempt names no code of theirs, so take the sitting and the revision that they had when it was recorded.
     make_ups = variants.state.all_make_ups
     sitting = max(
         (make_up.sitting for make_up in make_ups if make_up.student == student and make_up.after < attempt.run),
@@ -68,6 +69,8 @@ def is_on_last_make_up(variants: Variants, state: State, student: str, attempt: 
 
 def variants_by_question(variants: Variants, student: str, attempt: Attempt | None) -> dict[str, StoredVariant]:
     """Return the variant in which the attempt saw each question of the quiz, or would have seen one that is new."""
+    # Answers that were typed online before an edit may be on another variant than the rest. `attempt.variants` has
+    # those.
     whole, others = variant_of(variants, student, attempt), attempt.variants if attempt else {}
     codes = variants.by_code(student) if others else {}
     return {name: codes.get(others.get(name, ""), whole) for name in variants.sheet.outline}
@@ -127,6 +130,7 @@ def with_marks_of(current: Question, shown: Question) -> Question:
         )
     if shown.kind != current.kind:
         return replace(shown, parts=parts)
+    # The same kind of question also takes today's rules for partial marks and for named mistakes.
     return replace(shown, parts=parts, partial=current.partial, credit=current.credit)
 
 
@@ -140,6 +144,7 @@ def _doubt(variants: Variants, variant: StoredVariant) -> str:
 def issued_to(variants: Variants, student: str, attempt: Attempt | None) -> Issued:
     """Return the questions that a student's attempt is marked against or, with no attempt, their present ones."""
     whole, current = variant_of(variants, student, attempt), variants.current(student)
+    # The usual case: the work is all on the present variant, and no TA has changed a rubric.
     if whole is current and not (attempt and attempt.variants) and not variants.state.rewordings:
         return Issued(current.code, variants.stored(current), current.decimals)
     shown = variants_by_question(variants, student, attempt)

@@ -73,6 +73,7 @@ class Deadline:
             return Lateness(self._days(due, calendar.instant(origin.time)))
         if due_zone or origin.lms in ("table", ""):
             return Lateness(self._days(due, calendar.instant(sent.replace(tzinfo=due_zone).isoformat())))
+        # The time has a zone and the due date has none, so try the due date in the furthest zones on both sides.
         due_as_utc = calendar.local(due).replace(tzinfo=UTC)
         least, most = (self._days(due_as_utc + shift, sent) for shift in (WIDEST_ZONE, -WIDEST_ZONE))
         if least == most or (least and not policy.per_day):
@@ -94,6 +95,7 @@ class Deadline:
         The worksheet's own time is in the zone of whoever downloaded it, so it is sure only where a deadline bears it
         out. Moodle rounds that time down to a minute, and a length down to its two largest units.
         """
+        # Moodle has rounded the length down, so a second more gives the earliest time that it can mean.
         by_length = [deadline + overdue + SECOND for deadline in deadlines]
         if not (written := iso_time(report.submitted)):
             came = self.calendar.instant(attempt.came) if attempt.came else None
@@ -110,6 +112,7 @@ class Deadline:
         Moodle counts from the extension that it has for the student, or else from its own due date.
         """
         policy, overdue, extension = self.state.policy, overdue_in(report.text), extension_in(report.text)
+        # `extension` is None if Moodle states none, and "" if its end cannot be read.
         if overdue is None or extension == "":
             return None
         if self.due is None:  # Moodle's deadline is the only one
@@ -185,6 +188,8 @@ def lateness(
         found = deadline.by_the_clock(origin, deadline.due)
         # The worksheet says nothing of when a copy came by e-mail or by a form. `attempt` may have borrowed its origin.
         came_by_moodle = state.attempts.get(attempt.id, attempt).origin.lms == "moodle"
+        # The time stands, unless it says "on time" for the very attempt that Moodle calls late, with no extension or
+        # grace to explain that.
         if found.days or is_own or state.policy.grace or not (is_flagged and is_last and came_by_moodle):
             return found
         flagged = deadline.by_the_flag(attempt)

@@ -44,6 +44,7 @@ class Ledger:
     """A quiz's changes, state and variants. `state` includes the facts in `added`, which are not recorded yet."""
 
     def __init__(self, course: Course, quiz: str, draw: Drawer) -> None:
+        """Read a quiz's records. `draw` is called to make a student's questions when they are first needed."""
         self.course, self.quiz, self.database = course, quiz, course.database
         self.folder = course.folder_of(quiz)
         with self.database.reading():
@@ -51,6 +52,7 @@ class Ledger:
             self.changes: list[Change] = read_changes(self.database, quiz)
             self.variants = Variants(course, quiz, draw)
         self.added: list[Fact] = []
+        # A roster's digest, and whose each attempt is under that roster.
         self._owners: tuple[str, Mapping[str, Owner]] | None = None
         self.use(state_of(self.changes))
 
@@ -129,6 +131,8 @@ class Ledger:
         if not (shown := self.state.shown):
             return True
         later = (change for change in self.changes if change.number > shown.upto and change.number != shown.own)
+        # A lasting fact, such as that a student opened the quiz, changes no result unless it is work that was handed
+        # in.
         return any(
             change.undoes or any(isinstance(fact, Received) or not is_lasting(fact) for fact in change.facts)
             for change in later
@@ -142,6 +146,8 @@ class Ledger:
     def apply_overrides(self) -> None:
         """Add a decision for each row of overrides.csv that is new, and take back those whose rows have gone."""
         sheet, state, coming = self.variants.sheet, self.state, self.cases()
+        # `saved_as` also finds the table as overrides.xlsx and the like. `check_for_strays` refuses decisions that were
+        # saved where they are not read.
         rows = read_rows(saved_as(self.folder / OVERRIDES), coming)
         check_for_strays(self.folder, rows, coming)
         # Whose each file is comes first: a row that gives a file to a student may come with rows that mark it.

@@ -63,6 +63,7 @@ def subject_of(attempt: Attempt | None, part: str, issued: str) -> tuple[str, st
     if attempt is None:
         return "", ""
     variant, answer = attempt.variant or issued, attempt.answers.get(part)
+    # `attempt.variants` has the variants of any questions that were answered on other data than the rest.
     variant = " ".join([variant, *attempt.variants.values()])
     if part == CHECKED:
         return digest_of(answered_parts(attempt)), variant
@@ -116,6 +117,7 @@ def _key_now_gives_more(by_key: PartResult, worth: Fraction, decision: Decision)
     """Return whether the key now gives an answer more than a decision does, and more than the decision's maker saw."""
     if decision.share is None or by_key.marks is None or Fraction(by_key.marks) <= Fraction(decision.share) * worth:
         return False
+    # `share_by_key` is what the key gave when the decision was made. Without it, only `was_right` is known.
     if decision.share_by_key:
         return Fraction(by_key.marks) > Fraction(decision.share_by_key) * worth
     return by_key.verdict == "right" and not decision.was_right
@@ -129,6 +131,8 @@ def _decided(part: PartResult, name: str, asked: Part, case: Case) -> PartResult
         part = _set_by(part, asked.worth, shared)
     if own and _fits(own, case):
         part = _set_by(part, asked.worth, own)
+        # `key_seen` is the right answer that the TA compared it with by eye, if they did. `asked.text` is the right
+        # answer now.
         if own.key_seen not in ("", asked.text):
             reason = f"It was marked by eye against the key {own.key_seen}, which has since been corrected."
             return replace(part, review=Concern(reason, CONFIRM))
@@ -174,6 +178,7 @@ def _accepted(part: PartResult, name: str, checked: Decision) -> PartResult:
     An answer that could not be read, or an override that no longer fits, still needs marks from a person.
     """
     doubt = part.review
+    # `checked.seen` has the doubts that were showing when the TA accepted the marks.
     settled = doubt and part.marks is not None and doubt.remedy != CONFIRM and f"{name}: {doubt.reason}" in checked.seen
     return replace(part, review=None) if settled else part
 

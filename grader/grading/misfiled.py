@@ -60,6 +60,7 @@ class _MarkedRow:
     def _chance(self, name: str, but_for: int) -> float:
         """Return how often the class has this row's answer as its key to a part, not counting `but_for` variants."""
         count = self.keys.counts[name][self.read_as.get(name, "")] - but_for
+        # `least_chance` is the answer type's own floor for a match by luck.
         return max(self.parts[name].asked.least_chance, count / max(len(self.keys.sources) - but_for, 1))
 
     def _earns_more_as(self, row: Attempt) -> bool:
@@ -71,6 +72,7 @@ class _MarkedRow:
     def for_own_other_variant(self) -> str:
         """Return a message if the row earns more on another of the student's own variants, or else ""."""
         own = variant_of(self.variants, self.student, self.row)
+        # A variant's holder is the name under which it is kept: a student, or a lettered version or a spare.
         holder = self.row.holder if own.version and self.row.holder else self.student
         for code in self.variants.by_code(holder):
             if code != own.code and self._earns_more_as(replace(self.row, variant=code, holder=holder)):
@@ -78,7 +80,10 @@ class _MarkedRow:
         return ""
 
     def for_another_master(self, masters: Mapping[str, str]) -> str:
-        """Return a message if the row has no code, and earns more on another version that the student could take."""
+        """Return a message if the row has no code, and earns more on another version that the student could take.
+
+        A master is a version that was printed for anyone to take. `masters` has each one's label, by its holder.
+        """
         for holder, label in masters.items() if not self.row.variant else ():
             for code in self.variants.by_code(holder):
                 if self._earns_more_as(replace(self.row, variant=code, holder=holder)):
@@ -95,8 +100,9 @@ class _MarkedRow:
         gains = Counter(source for name in self.lost for source in holders.get(name, ()))
         neighbouring_sources = {self.keys.source_of[student] for student in neighbours}
         for source, gain in gains.most_common():
+            # It must gain more parts on that source's data than it would lose of those that are right now.
             if gain > sum(source not in holders.get(name, ()) for name in self.right):
-                chances = [self._chance(name, 1) for name in self.lost if source in holders.get(name, ())]
+                chances = [self._chance(name, but_for=1) for name in self.lost if source in holders.get(name, ())]
                 tries = len(neighbouring_sources) if source in neighbouring_sources else len(self.keys.sources) - 1
                 # A bound on the chance that an honest row matches as many keys of any one of those sources.
                 if tries * comb(len(self.lost), gain) * prod(chances) < BY_CHANCE:
@@ -114,7 +120,10 @@ class _MarkedRow:
             tried = {meant: name for name, meant in pairs if name in self.lost and meant not in self.right}
             moved = {meant: self.row.answers[name] for meant, name in tried.items()}
             gained = [tried[meant] for meant in _right_parts(self.questions, moved, self.decimals)] if moved else []
-            if gained and comb(len(tried), len(gained)) * prod(self._chance(name, 0) for name in gained) < BY_CHANCE:
+            if (
+                gained
+                and comb(len(tried), len(gained)) * prod(self._chance(name, but_for=0) for name in gained) < BY_CHANCE
+            ):
                 return f"The answer under {min(gained)} is right for the next column: the row may have moved {side}."
         return ""
 

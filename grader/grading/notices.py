@@ -93,6 +93,7 @@ def _untimed(state: State, results: Results) -> Iterator[str]:
         untimed = [
             student
             for student, result in results.students.items()
+            # Canvas flags late work itself, paper is never late, and Moodle's worksheet (`standings`) tells of its own.
             if result.file and result.origin.lms not in ("canvas", SCAN)
             if not (result.origin.time or result.origin.unclear_time)
             if result.origin.lms != "table" or results.policy.taken != ("paper",)
@@ -130,6 +131,8 @@ def notices(derivation: Derivation) -> Iterator[str]:
     yield from _below_everyone(state, results)
     yield from _untimed(state, results)
     yield from _incomplete_sheets(state)
+    # `result.variant` is set for work that is not on the student's present questions. That is no news if it was done on
+    # a spare sheet, which has another holder, or if the student has had a make-up.
     on_other_data = (student for student, result in results.students.items() if result.variant)
     holders = {student: state.attempts[results.students[student].attempt].holder for student in on_other_data}
     others = (student for student, holder in holders.items() if holder in ("", student))

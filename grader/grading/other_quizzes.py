@@ -60,6 +60,7 @@ def quiz_that_fits_better(variants: Variants, rows: list[RowReading], by_chance:
 
     A match is passed over if an honest table would have one as good more often than `by_chance`.
     """
+    # For each part, its answer type's own floor for the chance of a match by luck.
     least_chances = {name: part.asked.least_chance for name, part in variants.sheet.parts.items()}
     others = [name for name in variants.course.quizzes() if name != variants.quiz]
     for name in others:

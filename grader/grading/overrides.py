@@ -123,7 +123,7 @@ def student_named(text: str, directory: Directory, special: str = "\0") -> str:
     """Return the id of the student whom a cell names.
 
     `special` is a sign that may stand in place of a student, for everyone or for nobody. A spreadsheet may put an
-    apostrophe before it, or before an id.
+    apostrophe before it, or before an id. The default is a character that nobody types.
     """
     if text == special or text == f"'{special}":
         return special
@@ -157,6 +157,7 @@ def _decision_in(cells: list[str], parts: Collection[str], cases: Cases) -> Deci
     if name == EXTENSION:
         known = cases.state.rows.get((student, name))
         until = extension_of(marks, cases.calendar, known.until if known else "")
+        # `row` is the marks cell in a standard form, by which a later run tells whether the row has changed.
         return Decision(student, name, comment=comment, row=until, until=until)
     if name == EXTRA_TIME:
         return Decision(student, name, comment=comment, row=extra_time_of(marks), until=extra_time_of(marks))
@@ -275,18 +276,20 @@ def new_decisions(
 
     Each is tied to what its writer could see: the last results, or else `coming`. Without `coming`, a row that cannot
     be applied is left for the next `grade` to report.
+    `seen` gives the class's work as those results showed it, and `coming` is that work as this run leaves it.
+    `state.rows` has the rows that have been applied, and `state.noted` those that were only read and tied to an answer.
     """
     decisions, file_owners = [], dict[str | None, str]()
     for row in rows:
         written, row_key = row.written, (row.written.student, row.written.part)
-        with _blamed_on(row.place, coming is None):
+        with _blamed_on(row.place, lenient=coming is None):
             applied = _as_written(state.rows.get(row_key), written)
             decision = applied or _as_written(state.noted.get(row_key), written)
             part = sheet.parts.get(written.part)
             # The part was worth nothing when the row was read, and has marks again.
             if decision and written.row and decision.share is None and part and part.worth:
                 applied, decision = None, replace(decision, share=share_of(written.row, part.worth))
-            if decision is None or decision.about is None:
+            if decision is None or decision.about is None:  # the row is new, or is not yet tied to an answer
                 written = decision or _with_share_kept(written, state.noted.get(row_key), state.rows.get(row_key))
                 if part and written.share is None and written.row:
                     check_not_out_of(row.marks, part.worth)

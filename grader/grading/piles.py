@@ -42,6 +42,7 @@ def _is_all_in(cases: Cases, student: str) -> bool:
     state, dates = cases.state, cases.dates(student)
     if not state.all_in_at:
         return False
+    # A release ends the quiz at once, but for a student whose extension or make-up runs on until `own_end`.
     due = dates.own_end if state.policy.released else dates.due
     return due is None or cases.calendar.instant(state.all_in_at) >= due
 
@@ -90,6 +91,8 @@ def in_untouched_piles(cases: Cases) -> set[str]:
     }
     if "paper" in cases.state.policy.taken and was_printed(cases.variants.course.database, cases.variants.quiz):
         is_scanned_or_typed = any(work.origin.lms in (SCAN, "table") for work in cases.state.attempts.values())
+        # Sheets were printed, and there is no sign of them: no scan, no table, and no marks for a student who has no
+        # attempt.
         if not is_scanned_or_typed and all(map(cases.attempts, marked)):
             return set(cases.students)
     sections: dict[tuple[str, ...], set[str]] = {}

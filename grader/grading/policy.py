@@ -42,6 +42,7 @@ def with_clock(text: str, clock_time: str = "23:59:59") -> str:
 def _in_own_zone(text: str, calendar: Calendar) -> str:
     """Return a time that ends in a name of the course's own zone, such as IST, in ISO form. Otherwise return ""."""
     rest, _, name = text.rpartition(" ")
+    # Some zones have no letters, and are named such as "+04".
     if not (name.isalpha() or name[:1] in "+-") or not (time := iso_times([rest])[0]):
         return ""
     for fold in (0, 1):  # when the clocks go back, an hour comes twice, and the zone's name says which is meant
@@ -56,7 +57,7 @@ def stated_time(text: str, option: str, calendar: Calendar, clock_time: str = "2
     whole = with_clock(text.strip(), clock_time)
     if time := _in_own_zone(whole, calendar) or iso_times([whole])[0]:
         return time
-    if readings_of(whole):
+    if readings_of(whole):  # it is a date such as 03/04/2031
         fault = "could have its day or its month first"
     elif iso_times([whole.rpartition(" ")[0]])[0]:
         fault = f"names a zone that is not known in {calendar.zone_name}, which is the timezone in use"

@@ -80,6 +80,7 @@ def _note_reveals(ledger: Ledger, derivation: Derivation) -> None:
     if derivation.withholding.is_closed and (is_released or derivation.derived.pages):
         students = (student for student, result in derivation.results.students.items() if result.parts)
         data = (digest for student in students for digest in revealed_data(derivation, student))
+        # The empty id stands for the whole class.
         ledger.add(reveal(derivation.cases, "", data))
 
 
@@ -116,7 +117,7 @@ def stage(ledger: Ledger, staging: Staging, derivation: Derivation) -> Grading:
 
 def regraded(ledger: Ledger, staging: Staging, before: Results | None = None) -> Grading | None:
     """Stage the results again, if the quiz has had any. Marks are said to move from `before`, if that is given."""
-    shown = ledger.state.shown
+    shown = ledger.state.shown  # the last time that results were written, or None
     if not (shown or before):
         return None
     ledger.hand_in_saved_work()
@@ -138,10 +139,14 @@ def record(ledger: Ledger, what: str, author: str | None, moved: Moved, undoes: 
 
 
 def publish(ledger: Ledger, staging: Staging, recorded: int, author: str | None, pages: bool = False) -> None:
-    """Move the staged files into place. This comes after `record`, since they can be made again from the facts."""
+    """Move the staged files into place. This comes after `record`, since they can be made again from the facts.
+
+    `recorded` is the number that `record` returned. That results were written is then recorded too, so that later rows
+    of overrides.csv can be tied to what the staff saw.
+    """
     has_results = staging.has(RESULTS)
-    staging.commit(KEY, RESULTS, DERIVED)
+    staging.commit(KEY, RESULTS, DERIVED)  # these three move last, in this order
     had_pages = bool(ledger.state.shown and ledger.state.shown.pages)
     if has_results and (recorded or ledger.has_unshown or (pages and not had_pages)):
-        shown = ResultsWritten(ledger.last_change, recorded, pages or had_pages)
+        shown = ResultsWritten(upto=ledger.last_change, own=recorded, pages=pages or had_pages)
         save_change(ledger.database, ledger.quiz, new_change("results written", author, [shown]))

@@ -43,7 +43,7 @@ def _other_quiz(course: Course, quiz: str) -> _OtherQuiz:
     revision = read_revisions(course.database, quiz)[state.revision]
     of_the_class = dates_of(state, course.calendar, EVERYONE)
     of_students = [dates_of(state, course.calendar, student) for student in {*state.decisions, *state.make_ups}]
-    if state.policy.released:
+    if state.policy.released:  # only extensions and make-ups run on after a release
         ends = [dates.own_end for dates in of_students]
     else:
         ends = [dates.closes for dates in (of_the_class, *of_students)]

@@ -21,6 +21,7 @@ REPLACED = "This question has been replaced by one with other parts"
 
 def has_other_parts(shown: Question, current: Question) -> bool:
     """Return whether two questions differ in the names of their parts, or in how the marks are shared among them."""
+    # The parts' shares of their questions are compared by cross-multiplying, since a question may be worth 0.
     return shown.parts.keys() != current.parts.keys() or any(
         part.worth * current.worth != current.parts[name].worth * shown.worth for name, part in shown.parts.items()
     )
@@ -32,6 +33,7 @@ def in_present_parts(
     """Return the results of the present parts, given the work's `own` results on the question that it was shown.
 
     While any of its own parts waits for a person, so does each present part that nobody has given marks.
+    `present` has the results as they stand on the `current` question, with any marks that a TA has given there.
     """
     counted = [own[name] for name, part in shown.parts.items() if part.worth]
     is_settled = counted and all(result.marks is not None and not result.review for result in counted)
@@ -50,6 +52,6 @@ def in_present_parts(
             share = earned / shown.worth
             note = f"{REPLACED}. The work earned {decimal(earned)} of {decimal(shown.worth)}; each part has that share."
             by_share: Verdict = "right" if share == 1 else "partial" if share else "wrong"
-            result = own.get(name) or PartResult(by_share, None, "", None)
+            result = own.get(name) or PartResult(by_share, marks=None, read_as="", mistake=None)
             results[name] = replace(result, marks=str(share * part.worth), note=f"{result.note} {note}".strip())
     return results

@@ -44,6 +44,7 @@ def rubric_digest(stated: list[Tick]) -> str:
 
 def rubric_in_use(state: State, part: str, stated: list[Tick]) -> list[Tick]:
     """Return a part's rubric items, with each as TAs last changed it."""
+    # `rewordings` has the TAs' changes, by the part, the rubric that they were made to, and the item's place.
     changed = (state.rewordings.get((part, rubric_digest(stated), place)) for place, _, _ in stated)
     return [(new.place, new.text, new.share) if new else item for item, new in zip(stated, changed)]
 

@@ -131,6 +131,8 @@ def merged(variants: Variants, student: str, draft: Draft, form: AnswerForm) -> 
         )
         if text == stored:
             continue
+        # The saved answer wins if it was typed for a later revision's question. It also wins if this page last saw
+        # other text in the box, unless it was this page that saved it.
         is_for_later_data = saved is not None and saved.text and not stored and saved.revision > revision
         is_own = saved is not None and _comes_after(form.page, saved.page)
         if saved and (is_for_later_data or (stored != was and not is_own)):
@@ -157,6 +159,7 @@ def has_changed_since(cases: Cases, student: str, form: AnswerForm) -> list[str]
 def as_attempt(variants: Variants, student: str, draft: Draft, code: str) -> Attempt:
     """Return saved answers as an attempt on this code. A question with only earlier answers keeps its earlier data."""
     texts, earlier = saved_texts(variants, student, draft, code)
+    # `elsewhere` will have the code of each question whose only answers were typed for earlier data.
     question_of, elsewhere = boxes_ever_shown(variants), {}
     answered = {question_of.get(part) for part in texts}
     for name in dict.fromkeys(question_of.values()):
@@ -211,6 +214,7 @@ def due_to_be_handed_in(cases: Cases, drafts: Mapping[str, Draft], ending: Colle
         if student not in cases.students or not draft.is_pending:
             continue
         access = access_of(cases, student)
+        # The due date has passed since they saved, so the work is handed in now to count as on time.
         was_in_time = access.is_late and not is_late_at(cases, student, cases.calendar.instant(draft.time))
         if access.phase not in ("finished", "closed") and not was_in_time and student not in ending:
             continue

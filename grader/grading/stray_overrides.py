@@ -31,6 +31,7 @@ def check_for_strays(folder: Path, rows: Sequence[OverrideRow], cases: Cases) ->
     A row of an older table is passed over if its part has been decided at some time, since that may be a kept copy.
     """
     written = {row.written for row in rows}
+    # Pairs of a student and a part.
     decided = {*cases.state.stacks, *((decision.student, decision.part) for decision in written)}
     for stray in _strays(folder, cases.variants.course.folder):
         try:

@@ -45,6 +45,7 @@ class Withholding:
         self.is_closed = is_closed(cases, EVERYONE)
         closes = cases.dates(EVERYONE).closes
         self._is_graded = cases.sheet.mode == "graded"  # a practice notebook holds its own solutions
+        # The class's closing time, while that is still to come. Until then everything is held back from everyone.
         self.open_until = closes if self._is_graded and not self.is_closed else None
 
     @cached_property
@@ -103,8 +104,8 @@ class Withholding:
     def of(self, student: str, attempt: Attempt | None) -> Withheld:
         """Return what is held back from the feedback on this attempt."""
         if self.open_until or student in self.with_more_time:
-            return Withheld(self._names, self._names)
-        withhold = self._cases.state.policy.withhold
+            return Withheld(solutions=self._names, verdicts=self._names)
+        withhold = self._cases.state.policy.withhold  # the staff have asked for no solutions to be shown
         if not (withhold or self.awaited or self.open_elsewhere):
             return _NOTHING
         # Before the close, "Right" on a shared question would tell what `withhold` is there to hide.
@@ -112,7 +113,7 @@ class Withholding:
         solved = data_in_feedback(self._cases.variants, student, attempt)
         sealed = tuple(dict.fromkeys(name for name, data in solved if data in secret))
         unsolved = tuple(name for name in self._names if withhold or name in sealed or name in self.open_elsewhere)
-        return Withheld(unsolved, sealed)
+        return Withheld(solutions=unsolved, verdicts=sealed)
 
     def awaited_by(self, students: Iterable[str]) -> list[str]:
         """Return those who can still answer, and share data with any of these students."""

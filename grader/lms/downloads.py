@@ -53,7 +53,8 @@ def _canvas(piece: str) -> Origin | None:
     if not (match := _CANVAS.match(piece)) or _NOT_CANVAS.match(piece):
         return None
     name, account = match["flagged"] or match["name"] or "", match["account"] or f"anon_{match['code']}"
-    # Canvas takes the first two numbers in the name of feedback for the sender's and the file's.
+    # `prefix` is how the feedback's file must be named to reach the sender. Canvas takes the first two numbers in that
+    # for the sender's and the file's, so a sender's name that has a number in it is replaced by "student".
     prefix = "student" + match[0][len(name) :] if any(map(str.isdigit, name.split("_"))) else match[0]
     return Origin(
         "canvas", account, name=name, serial=int(match["serial"] or 0), late=bool(match["late"]), prefix=prefix,
@@ -65,7 +66,8 @@ def _moodle(piece: str) -> Origin | None:
     if not (match := _MOODLE.match(piece)):
         return None
     name, account = match["name"], match["account"]
-    # Before version 4.1, a member's own folder had the team's name too, as in "Team A-Jane Doe_5512".
+    # A team's folder names no person. But before Moodle 4.1 a member's own folder had the team's name too, as in
+    # "Team A-Jane Doe_5512", which the pattern knows by a dash and then two words.
     if not account or (_TEAM.search(name) and not re.search(r"-\S+ \S", name)):
         return Origin("moodle", group=name)
     return Origin("moodle", account, name=name, prefix=f"{match[0]}file/")
@@ -90,7 +92,7 @@ def _brightspace(piece: str) -> Origin | None:
     ids = tuple(word for word in name.split()[:1] if any(map(str.isdigit, word)))
     written_time = match["time"] or ""
     time = iso_time(written_time)
-    return Origin("brightspace", match["account"], ids, name, time, "" if time else written_time)
+    return Origin("brightspace", match["account"], ids, name, time, unclear_time="" if time else written_time)
 
 
 _PATTERNS: tuple[Callable[[str], Origin | None], ...] = (_moodle, _blackboard, _brightspace, _canvas)
@@ -118,7 +120,7 @@ def origin_in_batch(path: str, described: dict[str, Origin], is_alone: bool) -> 
 
     Anyone may have chosen that first name, so the names inside it usually decide. But it may also be one sender's own
     folder or zip. Canvas's and Brightspace's names are easily hit by chance, so these count only round a single
-    notebook.
+    notebook: `is_alone` says that the folder or zip holds no more than one.
     """
     batch, _, within = path.partition("/")
     inner, outer = origin_of(within, described), origin_of(batch, described)

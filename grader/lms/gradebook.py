@@ -126,6 +126,8 @@ def _stated_maximum(roster: Roster, column: int) -> str:
         # Moodle marks no thousands, so 10.000 is ten. Of its decimals, the zeros past the second are dropped.
         return re.sub(r"(?<=[.,][0-9]{2})0+$", "", "".join(table.rows[roster.people[0].row][column + 1 : column + 2]))
     item = _ITEM[roster.lms].fullmatch(table.headings[column].strip())
+    # The heading holds the maximum, as in "MaxPoints:6" or "Total Pts: 100 Score". Its groups are the number and the
+    # rest.
     details = _DETAILS.search(item[2] or "") if item else None
     if not details or roster.lms == "brightspace":
         return details[1] if details else ""
@@ -141,6 +143,7 @@ def _kept(roster: Roster, column: int) -> tuple[set[int], set[int]]:
     table = roster.table
     exact = {*roster.identifying, column}
     if roster.lms == "moodle" and (sheet := worksheet_of(table)):
+        # Column 1 has the name, unless it is the status or an id. Column 0 is kept anyway, so `or 0` adds nothing.
         return exact | {sheet.modified or 0}, {1} - exact - {sheet.status}
     if roster.lms == "brightspace":
         return exact | {table.column("endoflineindicator") or 0}, set()
@@ -172,6 +175,9 @@ def fill_column(
 
     A share of None is not settled, perhaps for one of the `reasons`. Its row is left out, because an empty cell would
     erase an existing grade. Of the LMSs, only Canvas reads that a student is excused.
+
+    `find` gives the student whom a row names. `out_of` is the marks' own maximum, and only tells whether they are
+    scaled. `other_name` gives the roster's name for a student whose row has a different one, and otherwise "".
     """
     table, stated = roster.table, _stated_maximum(roster, column)
     if not (maximum := _number(stated)):
@@ -181,7 +187,7 @@ def fill_column(
         )
     # A grade is rounded to two decimals. It could then pass a maximum that has more, and the LMS would refuse it.
     has_more_decimals = (100 * maximum).denominator > 1
-    has_decimal_comma = "," in stated[-3:] or (has_more_decimals and "," in stated)
+    has_decimal_comma = "," in stated[-3:] or (has_more_decimals and "," in stated)  # such as "10,00"
     found = [find(person) for person in roster.people]
     listed = Counter(found)  # how many rows each student has
     rows, left_out, replaced = {}, [], 0

@@ -40,7 +40,7 @@ _FULL_NAMES = ("name", "fullname", "studentname", "vollstandigername", "nomcompl
 _FIRST_NAMES = ("firstname", "givenname", "forename", "first", "vorname", "prenom", "nombre")
 _LAST_NAMES = ("lastname", "surname", "familyname", "last", "nachname", "nom", "apellidos")
 _KNOWN = {*_FULL_NAMES, *_FIRST_NAMES, *_LAST_NAMES, *IDENTIFIERS}.union(*_RANKS)
-_NOT_STUDENTS = {"studenttest", "teststudent", "pointspossible"}
+_NOT_STUDENTS = {"studenttest", "teststudent", "pointspossible"}  # the plain names of rows that Canvas adds
 # Blackboard ends the heading of each column of grades with a bar and its number.
 _BLACKBOARD_ITEM = re.compile(r"\] ?\|[0-9]+\s*$")
 # What programs put round the id 123: Brightspace's #123, Excel's '123 and ="123", and the 123.0 of pandas. Where there
@@ -99,6 +99,7 @@ def _lms_of(table: TableFile) -> tuple[str, int | None]:
         return "brightspace", None
     if any(map(_BLACKBOARD_ITEM.search, table.headings)):
         return "blackboard", None
+    # A Canvas gradebook has "ID", and either starts with the names and has "Section", or has one of its SIS columns.
     in_order = table.column("student", "lastname") == 0 and table.column("section")
     if table.column("id") is not None and (in_order or table.column("sisuserid", "sisloginid") is not None):
         return "canvas", table.column("id")
@@ -118,6 +119,7 @@ def is_microsoft_form(table: TableFile) -> bool:
 def _id_columns(table: TableFile, account: int | None) -> list[list[int]]:
     """Return the columns that may hold ids, in ranks from the best sort of id to the worst."""
     plain = [plain_heading(heading) for heading in table.headings]
+    # A column headed "ID" is no student's id if it numbers a form's responses, or the LMS's own accounts.
     passed_over = 0 if is_microsoft_form(table) else account
     ranks = [[index for index, name in enumerate(plain) if name in rank and index != passed_over] for rank in _RANKS]
     # A heading may be in any language, but a column of e-mail addresses is plain to see.
@@ -195,6 +197,7 @@ def people_in(table: TableFile, id_column: str | None = None) -> Roster:
     students = replace(table, rows=rows)
     if not rows:
         raise InputError(f"{table.path} lists no students.")
+    # A bare list of ids, one to a line.
     if not table.headings and all(len(row) == 1 for row in rows.values()) and not id_column:
         return Roster(table, "", "", [Person(_clean(row[0]), row=index) for index, row in rows.items()])
     ranks = _id_columns(students, account)

@@ -47,7 +47,7 @@ def _in_a_known_layout(text: str) -> datetime | None:
     with suppress(ValueError):
         # Without the space that Gradescope puts before the offset.
         return datetime.fromisoformat(re.sub(r" (?=Z$|[-+][0-9:]{4,5}$)", "", text))
-    with suppress(ValueError):
+    with suppress(ValueError):  # Blackboard's, in the names of its files
         return datetime.strptime(text, "%Y-%m-%d-%H-%M-%S")
     # Brightspace writes 1:05 as 105.
     text = re.sub(r" ([0-9]{3})(?= [AP]M$|$)", r" 0\1", _PADDING.sub("", text).replace(".m.", "m"))
@@ -100,6 +100,7 @@ def length_in(text: str) -> timedelta | None:
 
 def length_of(text: str) -> timedelta | None:
     """Return the length of time in a text that says nothing else, such as "1 day 12 hours", or else None."""
+    # Without its lengths, the text may have only "and" and punctuation left.
     return None if _LENGTH.sub("", text).replace("and", "").strip(" ,+'") else length_in(text)
 
 
@@ -118,6 +119,7 @@ def iso_times(texts: list[str]) -> list[str]:
     is_settled = has_day_first != has_day_second
 
     def plain(date: re.Match[str]) -> str:
+        # A date such as 03/03/2031 is the same in either order.
         is_clear = is_settled or int(date["first"]) == int(date["second"])
         return _year_first(date, has_day_first) if is_clear else ""
 

@@ -57,10 +57,12 @@ def worksheet_of(table: TableFile) -> Worksheet | None:
         return None
     people = [_PARTICIPANT.fullmatch(cell) for cell in table.cells(0)]
     words = {person[1] if person else "" for person in people}
+    # The "Last modified (...)" columns, which are known in any language by their brackets.
     dated = [index for index, heading in enumerate(table.headings) if _BRACKETED.fullmatch(heading)]
     if len(words) != 1 or not (word := words.pop()):  # every row must start with the same word for "Participant"
         return None
-    # A class list may have ids like "s001" and a column of grades too.
+    # A class list may have ids like "s001" and a column of grades too, so a short word is not taken for "Participant".
+    # If the headings are in an unknown language, the grade's column is found from the layout.
     named = table.column(*_GRADES) if len(word) > 4 and table.column(*IDENTIFIERS) == 0 else None
     grade = _by_maximum(table) if named is None and len(dated) > 1 else named
     if grade is None:

@@ -44,6 +44,7 @@ def check_download(new: Sequence[Attempt], state: State, directory: Directory) -
 
     That worksheet is another assignment's, so what it says of lateness and drafts must not be applied to this work.
     """
+    # There is nothing to check if no worksheet has come, or if this is not the first download.
     if not state.standings or any(attempt.origin.lms == "moodle" for attempt in state.attempts.values()):
         return
     files = [attempt for attempt in new if attempt.origin.lms == "moodle" and attempt.origin.account]

@@ -69,6 +69,7 @@ def _carries_on(earlier: Attempt, later: Attempt) -> bool:
     The web page and a notebook each keep their own answers, but do not show each other's. A form starts empty.
     """
     has_a_row = "table" in (earlier.origin.lms, later.origin.lms)
+    # An attempt that was typed on the web page has a file's name that ends in TYPED.
     return not has_a_row and earlier.file.endswith(TYPED) == later.file.endswith(TYPED)
 
 
@@ -90,6 +91,7 @@ class Chooser:
     def _by_record(self, one: Attempt, other: Attempt) -> int:
         """Return the sign of their order by what an LMS recorded: times, or else Canvas's file numbers."""
         ours, theirs = one.origin.serial, other.origin.serial
+        # The result is positive if `one` is later. A serial of 0 means that there is none.
         return self._by_time(one, other) or (ours and theirs and ours - theirs)
 
     def _is_surely_before(self, one: Attempt, other: Attempt) -> bool:
@@ -104,6 +106,8 @@ class Chooser:
             return order < 0
         if one.run > other.run:
             return False
+        # Here `one` was graded in an earlier run. `came` is when kmquiz recorded it, and `zipped` a file's date in its
+        # zip.
         if other.origin.time:
             return not one.came or self.calendar.instant(one.came) <= self.calendar.instant(other.origin.time)
         by_one_route = one.origin.lms != WEB and other.origin.lms in ("", one.origin.lms)
@@ -156,16 +160,25 @@ class Chooser:
         )
 
     def _gives_way(self, other: Attempt, best: Claim) -> bool:
-        """Return whether the rules leave no doubt that the best attempt counts in place of this other one."""
+        """Return whether the rules leave no doubt that the best attempt counts in place of this other one.
+
+        A claim is `assigned` if a TA chose it. The channel "saved" is work that was left on the web page, and handed in
+        for the student when their time ended.
+        """
         chosen = best.attempt
-        if "paper" in (other.channel, chosen.channel):
+        if "paper" in (other.channel, chosen.channel):  # a person always chooses between paper and other work
             return False
+        # Saved answers give way to a file that answers all their parts, unless they are known to be newer.
         if other.channel == "saved" and not chosen.file.endswith(TYPED):
             return answered_parts(other).keys() <= answered_parts(chosen).keys() and not self._is_surely_before(
                 chosen, other
             )
+        # In these cases the order does not matter, but an attempt that could not be read might have been the one to
+        # count.
         if not best.assigned and (self.counting == "best" or (self.counting == "first" and other.channel == "saved")):
             return not self._fault(other)
+        # The other attempt answers a part that the chosen one leaves blank, and the student may not have meant to erase
+        # it.
         if (
             self.counting == "latest"
             and not _carries_on(other, chosen)
@@ -176,7 +189,10 @@ class Chooser:
         return self._is_surely_before(earlier, later)
 
     def _against(self, other: Attempt, best: Claim) -> tuple[str, str]:
-        """Return why a person should look at an attempt that is not marked, or else a note that it was passed over."""
+        """Return why a person should look at an attempt that is not marked, or else a note.
+
+        The result is the pair of them, of which at most one is not empty. The note says that it was passed over.
+        """
         chosen, fault, two_senders = best.attempt, self._fault(other), _two_senders(other, best.attempt)
         if other.attachment:
             # A PDF or a photo that an LMS took later may be meant in place of the notebook.
@@ -191,6 +207,7 @@ class Chooser:
         is_wrong_week = self._is_foreign(other) and other.run < chosen.run  # and the right download has come since
         if (adds_nothing and not (two_senders and answered_parts(other))) or is_wrong_week:
             return "", ""
+        # `assigned.seen` has the attempts that the TA had before them when they chose.
         if (self._gives_way(other, best) and not two_senders) or (best.assigned and other.id in best.assigned.seen):
             return "", f"{chosen.file} is marked in place of {other.file}."
         if fault:

@@ -110,6 +110,7 @@ class Directory:
     def other_name(self, person: Person, student: str) -> str:
         """Return the student's name if a row that has their id has another, and otherwise nothing."""
         name = self.students[student].name
+        # A missing name contradicts nothing.
         return "" if not (name and person.name) or names_agree(person.name, name) else name
 
     def learn(self, people: Iterable[Person]) -> list[AccountMatched]:

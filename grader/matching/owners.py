@@ -84,6 +84,8 @@ def _from_names(attempt: Attempt, stated: str | None, directory: Directory) -> O
     sender = next(filter(None, named), stated)
     if sender is None:
         return Owner()
+    # Any words in the path may be a person's name, which must not be another student's. Underscores count as spaces
+    # only if the path has no id.
     spaced = pieces if any(named) else (piece.replace("_", " ") for piece in pieces)
     possible_names = [words for piece in spaced if " " in piece for words in _ENDING.sub("", piece).split(" - ")]
     for name in (origin.name, *possible_names):
@@ -93,6 +95,7 @@ def _from_names(attempt: Attempt, stated: str | None, directory: Directory) -> O
         return Owner(sender, _foreign(sender, attempt), weak=True, suspects=(sender,))
     if origin.group:
         return Owner(sender, f"It came from the group {origin.group}, but only {sender} gets its marks.")
+    # The LMS named a sender whom the roster lacks: by an id, or by an account although that LMS's accounts are known.
     is_stranger = origin.ids or (directory.accounts.get(origin.lms) and not origin.account.startswith("anon_"))
     if is_stranger and origin.lms != "brightspace":
         who = origin.account or next(iter(origin.ids), origin.name)
@@ -124,7 +127,7 @@ def owner_of(attempt: Attempt, directory: Directory) -> Owner:
     """
     origin = attempt.origin
     stated = directory.find(attempt.student) if attempt.student else None
-    if len(origin.members) > 1:
+    if len(origin.members) > 1:  # the LMS lists several senders
         return _of_a_group(attempt, stated, directory)
     senders = senders_of(attempt, directory)
     if len(senders) > 1:

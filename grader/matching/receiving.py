@@ -86,16 +86,18 @@ class _Intake:
 
     state: State
     directory: Directory
-    run: int
+    run: int  # the number of this run of `grade`
 
     def __post_init__(self) -> None:
         self.now = clock.timestamp()
         self.again: list[tuple[Attempt, Attempt]] = []  # what came, and the attempt that it is known as
         self.held: dict[str, list[Attempt]] = {}  # the attempts in each download or folder
         self.alike: dict[str, list[Attempt]] = {}  # the attempts that have each sign (see the top of this file)
-        self.by_sender: dict[str, dict[object, list[Attempt]]] = {}
+        self.by_sender: dict[str, dict[object, list[Attempt]]] = {}  # `alike`, split by sender when first needed
         self.names = {attempt.file for attempt in self.state.attempts.values()}
         self.ids = set(self.state.attempts)
+        # `state.former` has withdrawn attempts and older readings. One with no digest is left out if it has got one
+        # since.
         with_bytes = {attempt.id for attempt in self.state.attempts.values() if attempt.digest}
         former = (attempt for attempt in self.state.former if attempt.digest or attempt.id not in with_bytes)
         for attempt in (*self.state.attempts.values(), *former):
@@ -153,6 +155,7 @@ class _Intake:
             is_later = is_copy and _time(old) < _time(new)
             origin = old.origin if old.origin.time and (is_later or not new.origin.time) else new.origin
             kept = {name: getattr(old, name) for name in ("file", "run", "id", "revision", "came", "zipped", "doubt")}
+            # The new reading takes over the known attempt's identity, and its place in time.
             fresher = replace(new, origin=origin, **kept)
             # An older download, graded again, does not bring back what a newer one took away.
             is_news = _reading(fresher) not in map(_reading, known) or (origin != old.origin and not origin.lms)
@@ -173,10 +176,13 @@ class _Intake:
         is_newer = max(attempt.run for attempt in beside) >= later.run
         # A shared name is weak evidence, since downloads often share one, and an old download would lack others' later
         # work too.
+        # So under the name of `later`, it must have come with newer work, or outside a zip, or in a zip that lacks
+        # nothing else of that download.
         if new.file == _name(later):
             return is_newer or not is_zip or self._absent[later.run, _download(later)] == 1
         if new.origin.lms:  # an LMS gives only the last that it was sent
             return is_newer and self._sender(new) == self._sender(later)
+        # A lone file under a new name was probably sent afresh.
         return len(beside) == 1 and not is_zip and new.file != _name(old)
 
     def gone_back(self, counting: Callable[[Attempt], Attempt | None]) -> Arrivals:
@@ -188,6 +194,8 @@ class _Intake:
         for new, old in self.again:
             is_dated = new.origin.lms and (new.origin.time or new.origin.serial)
             later = None if is_dated else counting(old)
+            # There is nothing to go back to unless a later attempt counts, is absent from this run, and has other
+            # answers.
             if (
                 later is None
                 or later.run <= old.run
@@ -241,6 +249,8 @@ def received(
     """Return the facts that a run's files and tables add.
 
     `counting` gives the attempt that counts in place of another. `doubts` gives those about a table's new rows.
+    It takes all the table's rows and the names of the new ones, and yields pairs of a row's name and its doubt.
+    `intent` is the staff's --replace or --add, if they gave one.
     """
     if not new:
         return Arrivals([], [])

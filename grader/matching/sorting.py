@@ -60,8 +60,9 @@ def _given_by(decision: Decision, attempt: Attempt, whose: Owner, directory: Dir
     student, sender_name = directory.students.get(decision.student), attempt.origin.name
     has_their_name = bool(student and student.name and sender_name and names_agree(sender_name, student.name))
     if whose.student == decision.student or (has_their_name and not whose.student):
-        return Claim(attempt, "", decision)
-    return Claim(replace(attempt, origin=replace(attempt.origin, prefix="")), "", decision)
+        return Claim(attempt, assigned=decision)
+    # `prefix` is how feedback is named to reach the sender, so without one none goes back.
+    return Claim(replace(attempt, origin=replace(attempt.origin, prefix="")), assigned=decision)
 
 
 def sort_out(
@@ -79,6 +80,7 @@ def sort_out(
             found.claims.setdefault(decision.student, []).append(_given_by(decision, attempt, whose, directory))
         elif attempt.origin.lms == WEB and not senders_of(attempt, directory):
             continue  # its student has left the class. It is surely theirs, and counts again if they come back
+        # An owner is `weak` if the attempt could well be someone else's.
         elif whose.student and not whose.weak:
             doubt = whose.doubt or _given_away_before(attempt, whose.student, lapsed)
             found.claims.setdefault(whose.student, []).append(Claim(attempt, doubt))
@@ -93,6 +95,7 @@ def sort_out(
     own = _own_folders(found.claims) if any(attempt.attachment for attempt, _ in unsure) else set()
     group_origins = {attempt.origin for attempt in groups}
     for attempt, whose in unsure:
+        # `suspects` are those who may have sent it. These of them get a concern, which holds their result for review.
         waiting = [student for student in whose.suspects if student not in sure or student == whose.student]
         if attempt.attachment and (own & _folders(attempt.file) or attempt.origin in group_origins):
             continue  # it only came along with work whose owner is known

@@ -62,6 +62,7 @@ def _same_tables(name: str, rows: Sequence[Attempt], known: Sequence[Attempt], k
     Those are the ones that have one of its rows or, with no such row, the ones of its name that have one of its
     students, or else all of its name. Two TAs may have keyed in the same sheet, so a table of another name is passed
     over where one of this name fits.
+    A recorded row's `table` is its table's name and the run that first brought that, as in "week3/marks.csv #2".
     """
     wholes, senders = {keys.whole(row) for row in rows}, {keys.sender(row) for row in rows if not row.cleared}
     namesakes = [old for old in known if table_name(old) == name]
@@ -97,10 +98,12 @@ def import_table(
 ) -> TableImport:
     """Compare a table's rows with the `known` rows of all tables, exactly."""
     name, keys = table_name(rows[0]), _Rows((*rows, *known), directory)
+    # A row is `cleared` if it has an id and no answers.
     written = {keys.whole(row): row for row in rows if not row.cleared}
     already_in = {keys.whole(old) for old in known}
     new = [row for whole, row in written.items() if whole not in already_in]
     same = _same_tables(name, rows, known, keys)
+    # The new rows by their place, which is their student and, for a form, their minute.
     rewritten: dict[object, list[Attempt]] = {}
     for row in new:
         rewritten.setdefault(keys.place(row), []).append(row)
@@ -123,6 +126,7 @@ def import_table(
     dropped = [old for old in absent if old.table in same and not is_altered(old)]
     if (altered or dropped) and intent is None:
         raise _ask(name, altered, dropped, keys)
+    # The rows join the table that this one continues, unless the staff have said that it is another.
     table = min(same) if same and not (intent == "add" and (altered or dropped)) else f"{name} #{run}"
     withdrawn = [*altered, *dropped] if intent == "replace" else []
     corrected = {keys.place(old): old for old in withdrawn}

@@ -43,6 +43,7 @@ def _check_came_together(attempts: Sequence[Attempt], time: str, state: State, d
         recorded_time = recorded_times.get(_content(attempt))
         if not student or recorded_time == time:
             continue
+        # What Moodle's worksheet says of them.
         report = state.standings.get(student) if origin.lms == "moodle" else None
         evidence = origin.lms, origin.late, report and report.status, recorded_time
         example_by_evidence.setdefault(evidence, attempt.file)
@@ -82,6 +83,7 @@ def overtaken_in_moodle(
     for student, own_files in files.items():
         report = state.standings[student]
         changed = iso_time(report.submitted)
+        # `came` is when kmquiz recorded a file, and is empty for one that has a time of its own.
         if not (changed and own_files and all(file.came for file in own_files)):
             continue
         last_graded = max(calendar.instant(file.came) for file in own_files)

@@ -49,6 +49,7 @@ def tokens_of(cases: Cases, student: str) -> dict[str, str]:
         for name in (*cases.sheet.parts, CHECKED)
     }
     tokens[FILE] = digest_of(seen, [attempt.id for attempt in cases.attempts(student)])
+    # Of the allowances, only a waiver of lateness is about particular work.
     return tokens | {name: digest_of(case.own.get(name), seen if name == ON_TIME else "") for name in ALLOWANCES}
 
 
@@ -72,6 +73,7 @@ def pinned(cases: Cases, decision: Decision, token: str | None) -> Decision:
         decision = replace(decision, sitting=cases.variants.sitting(decision.student))
     share = decision.share and str(Fraction(decision.share))
     # A new allowance takes the place of the last, so that taking it back leaves none.
+    # `row=None` says that it does not come from overrides.csv.
     return about_a_part(replace(decision, share=share, row=None, alone=decision.part in ALLOWANCES), cases)
 
 

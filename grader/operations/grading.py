@@ -59,6 +59,7 @@ def _learn(exports: Sequence[Roster], directory: Directory, ledger: Ledger) -> l
         )
         if not student or _gist(new) == _gist(state.standings.get(student, HandInReported("", ""))):
             continue
+        # A report that was on record once, and has been superseded, comes from an old worksheet.
         if new.submitted and _gist(new) in map(_gist, state.former_standings.get(student, ())):
             outdated.append(student)
         else:
@@ -85,7 +86,8 @@ def _set_policy(
                 f"someone has set “{words}” to “{now or 'none'}” since you opened the page. Look at it again."
             )
         fields |= fields_of(setting, str(value).strip(), calendar, "--" + setting.replace("_", "-"))
-    if withhold is not None:  # withholding solutions never opens a quiz again
+    # False is --release, which also closes the quiz. Withholding the solutions later does not open it again.
+    if withhold is not None:
         fields |= {"withhold": True} if withhold else {"withhold": False, "released": True}
     changed = changed_fields(policy, fields, calendar)
     if all_in:  # recorded each time, since it speaks only of the work that is due by now
@@ -177,6 +179,7 @@ def grade(
 
     `replace` and `add` say what is meant by a table that would withdraw or alter rows which are in already.
     `all_in` says that no more files or papers will come, so that whoever has no work gets 0.
+    `made_from` has the settings as a web form showed them, so that a change by someone else meanwhile is refused.
     """
     if replace and add:
         raise InputError("a table either replaces earlier rows or adds to them. Give --replace or --add, not both.")
@@ -184,7 +187,7 @@ def grade(
     paths = paths_in(submissions)
     with working_on(folder) as (ledger, staging):
         variants, state, calendar = ledger.variants, ledger.state, ledger.course.calendar
-        if are_files_stale(ledger):
+        if are_files_stale(ledger):  # an earlier command was stopped before it had written the notebooks
             from grader.operations.issuing import finish_writing
 
             finish_writing(ledger, staging)
@@ -202,7 +205,7 @@ def grade(
         takes_scans = was_printed(ledger.database, ledger.quiz)
         parts, replaced_parts = variants.sheet.parts, variants.replaced_parts()
         attempts, scans = read_batch(paths, ledger.folder, parts, id_column, takes_scans, replaced_parts)
-        attempts = with_their_sheets(variants, attempts)
+        attempts = with_their_sheets(variants, attempts)  # a table's row may give the code of a spare sheet
         variants.draw_for(variants.students if attempts or scans else ())
         directory = Directory(variants.key.students, state.accounts)
         for export in exports:
@@ -215,8 +218,9 @@ def grade(
         outdated = _learn(exports, directory, ledger)
         if handed_in is not None:
             attempts = with_time(attempts, stated_time(handed_in, "--handed-in", calendar), state, directory)
+        # `misfiled` doubts a table's row whose answers fit another student, column or quiz.
         arrivals = received(
-            state, attempts, directory, ledger.cases().counting, intent, partial(misfiled, variants, directory)
+            state, attempts, directory, ledger.cases().counting, intent, doubts=partial(misfiled, variants, directory)
         )
         ledger.add(arrivals.facts)
         newly_reported = [
@@ -226,10 +230,11 @@ def grade(
         scanned = [_add_scans(ledger, scans)] if scans else []
         ledger.apply_overrides()
         ledger.hand_in_saved_work()
+        # Excusals and grades that teachers have typed into the gradebook itself.
         entered = [] if column is None else take_in_entered(ledger, exports[-1], column, directory)
 
         # Mark everything, and write the results and the files for the LMS.
-        derivation = derive(ledger, staging, feedback)
+        derivation = derive(ledger, staging, pages=feedback)
         results = derivation.results
         upload = None
         if column is not None:

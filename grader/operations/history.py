@@ -104,7 +104,7 @@ def _decided(decision: Decision, calendar: Calendar) -> str:
         text = _WORDS[decision.part]
     elif decision.transcript is not None:
         text = f"{decision.part} on paper says {shorten(decision.transcript, 200) or 'nothing'}"
-    elif decision.taken_back and decision.row is None:
+    elif decision.taken_back and decision.row is None:  # taken back on a web page, and not by deleting a row
         text = f"the last decision on {decision.part}"
     else:
         share = decision.share and f"{decimal(100 * Fraction(decision.share))}% of its marks"
@@ -131,6 +131,8 @@ def _for_the_class(fact: Fact, calendar: Calendar) -> Iterator[str]:
     """Yield the line for a fact that bears on every student."""
     match fact:
         case facts.Ruled(fields) if fields:
+            # The fact has only the fields that it set, so they are applied to an empty state to get a policy to
+            # describe.
             state = State()
             state.apply([fact])
             yield f"Policy: {described(state.policy, calendar, fields)}."
@@ -149,7 +151,7 @@ class _StudentsStory:
 
     def __init__(self, student: str, cases: Cases, given: set[str | None]) -> None:
         self.student, self.directory, self.calendar, self.given = student, cases.directory, cases.calendar, given
-        self.files: dict[str, str] = {}
+        self.files: dict[str, str] = {}  # the names of their attempts so far, by id
         self.scans, self.pages = cases.state.scans, set[str]()
 
     def _has_had(self, page: Page) -> bool:
@@ -247,7 +249,9 @@ def change_log(folder: Location) -> ChangeLog:
     """Return the changes that staff made to the quiz in this folder, or to the whole course, oldest first."""
     course = open_course(folder)
     named, calendar = quiz_named_by(course, folder), course.calendar
-    entries = [ChangeEntry(change, "", [], False) for change in read_changes(course.database, WHOLE_COURSE)]
+    entries = [
+        ChangeEntry(change, quiz="", lines=[], undone=False) for change in read_changes(course.database, WHOLE_COURSE)
+    ]
     for quiz in course.quizzes() if named is None else [named]:
         entries += entries_of(issued_ledger(course, quiz).changes, quiz if named is None else "", calendar)
     return ChangeLog(sorted(entries, key=lambda entry: entry.change.number), calendar)

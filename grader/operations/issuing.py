@@ -93,18 +93,24 @@ def stage_quiz(
     write_files: bool = False,
     regrade: bool = False,
 ) -> Staged:
-    """Bring a quiz up to date with its file and its class. Nothing is recorded or moved into place yet."""
+    """Bring a quiz up to date with its file and its class. Nothing is recorded or moved into place yet.
+
+    `meant` is what --regrade and --replace say of the edits. `write_files` asks for the notebooks even if the quiz does
+    not need them, and `regrade` for new results even if the quiz is unchanged.
+    """
     variants, state, calendar = ledger.variants, ledger.state, ledger.course.calendar
     try:
         fields = changed_fields(state.policy, as_stated(quiz.policy, state.stated, calendar), calendar)
     except InputError as error:
         raise InputError(f"{quiz.path}: {error}") from None
     is_first, has_new_policy = not state.revisions, quiz.policy != state.stated
+    # A quiz may have Python or tests in files of their own. An upgraded revision has no digests (`entries`) by which to
+    # notice an edit to those, so there --force assumes one.
     has_own_kinds = any(entry.script or entry.tested for entry in quiz.entries)
     revises = is_edited(ledger, quiz) or (force and has_own_kinds and not variants.revision.entries)
     unwritten = None  # the results before the edit, if those in the folder are behind the records
     if not is_first and (revises or has_new_policy):
-        ledger.note_rows()
+        ledger.note_rows()  # tie unread rows of overrides.csv to the results that their writer saw
         ledger.hand_in_saved_work()  # under the dates as they were, for time that had ended stays ended
         if state.attempts and (ledger.added or ledger.has_unshown):
             unwritten = derive(ledger, staging, pages=False).results
@@ -123,8 +129,10 @@ def stage_quiz(
         ledger.add([Revised(number, edit)])
     else:
         keep_source(ledger, quiz)
+    # A quiz that reads other files, such as images, is drawn now, since those may have changed by later.
     if files or quiz.needs_other_files:
         draw(variants, quiz, students, files)
+    # A notebook that was issued but is not known to be in place gets None, and so is written again.
     restored = stage_files(variants, staging, dict.fromkeys(issued) | before) if files else []
     if files and not force:
         _check_not_overwritten(staging, issued, notebooks_of(variants))
@@ -153,6 +161,7 @@ def committing(
     """
     for staged in quizzes:
         staged.staging.check_free()
+    # The quizzes whose notebooks and key will be out of step with the database until they are moved into place.
     marked = [
         staged.ledger
         for staged in quizzes

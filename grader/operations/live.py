@@ -52,7 +52,8 @@ from grader.store.origins import TYPED
 from grader.store.results import Attempt, Result
 from problems.errors import InputError
 
-HAND_IN, MOST_ATTEMPTS = "hand in", 100
+HAND_IN = "hand in"  # what the history calls such a change
+MOST_ATTEMPTS = 100  # hand-ins of one student
 AT_ONCE = 100  # students whose saved work is handed in as one change, so that no request waits long for it
 
 
@@ -77,7 +78,7 @@ class LiveQuiz:
         self.course, self.name, self.folder = self._ledger.course, self._ledger.quiz, self._ledger.folder
         self._database = self.course.database
         self._cases = self._ledger.cases()
-        self._depth = 0
+        self._depth = 0  # how many `reading` blocks are open. Only the outermost catches up
 
     @contextmanager
     def reading(self) -> Iterator[Cases]:
@@ -100,7 +101,7 @@ class LiveQuiz:
         """Take in whatever has been recorded since this view of the quiz was last brought up to date."""
         query = "SELECT edition, (SELECT max(number) FROM changes WHERE quiz = ?) FROM course"
         (edition, last), ledger = self._database.rows(query, self.name)[0], self._ledger
-        if edition != ledger.edition:
+        if edition != ledger.edition:  # the course's people, settings or questions have changed, so all is read again
             self.course.reload()
             self._ledger = issued_ledger(self.course, self.name)
             self._cases = self._ledger.cases()
@@ -137,6 +138,7 @@ class LiveQuiz:
     def _save(
         self, what: str, author: str, facts: Sequence[Fact], lasting: bool = False, moved: Moved | None = None
     ) -> Change | None:
+        """Record these facts as one change, if there are any. No undo takes back a change that is `lasting`."""
         change = new_change(what, author, facts, lasting=lasting, moved=moved)
         return save_change(self._database, self.name, change) if facts else None
 
@@ -170,7 +172,7 @@ class LiveQuiz:
                 return
         with self._writing() as cases:
             access, wanted = access_of(cases, student), cases.state.policy.password
-            if access.phase == "ready" and password is not None:
+            if access.phase == "ready" and password is not None:  # they have pressed "Start" on an exam
                 if wanted and not compare_digest(password.strip().casefold().encode(), wanted.casefold().encode()):
                     raise InputError("That is not the password.")
             elif not access.sees_questions:
@@ -217,7 +219,8 @@ class LiveQuiz:
         if len(cases.attempts(student)) >= MOST_ATTEMPTS:
             raise InputError(f"This was not handed in: the limit is {MOST_ATTEMPTS} hand-ins. Ask your teacher.")
         last = cases.of(student, weigh=False).attempt if cases.work_in_sitting(student) else None
-        # Its answers are not in view on a page or in a notebook that did not make it.
+        # One of the two was typed on the page and the other is a notebook, so the student did not have the last answers
+        # before them, and a blank may not be meant to erase one.
         if last and last.file.endswith(TYPED) != work.file.endswith(TYPED) and last.channel != "saved":
             lost = [
                 part.capitalize()
@@ -263,6 +266,8 @@ class LiveQuiz:
         self.hand_in_saved_work([student])
         with self.reading() as cases:
             access, work, draft = access_of(cases, student), cases.work_in_sitting(student), self.draft(student)
+            # Work that was handed in for the student is no reason to skip their own hand-in, while that is still on
+            # time.
             if not work or (work[-1].channel == "saved" and access.may_type and not access.is_late):
                 return None
             changed, newer = merged(cases.variants, student, draft, form)

@@ -49,27 +49,27 @@ def makeup(
         named = list(dict.fromkeys(student_named(student.strip(" ,"), directory) for student in listed))
         if not named:
             raise InputError("name the students who are to have a make-up.")
-        keep_source(ledger, source)
-        ledger.note_rows()
+        keep_source(ledger, source)  # store the file's text, from which variants may be drawn later
+        ledger.note_rows()  # tie unread rows of overrides.csv to the results that their writer saw
         ledger.hand_in_saved_work(ending=named)  # what they type for the make-up takes the place of what is saved
-        draw(variants, source, named)
+        draw(variants, source, named)  # their present questions, if those were never drawn
         before, old_data = notebooks_in_place(ledger), {student: variants.current(student).data for student in named}
         for student in named:
             # A make-up that was undone may have gone out, so its data are not given again.
             sitting = 1 + max(variant.sitting for variant in variants.rows(student))
-            ledger.add([MadeUp(student, due, sitting, ledger.state.last_run)])
+            ledger.add([MadeUp(student, due, sitting, after=ledger.state.last_run)])
         is_handed_out = ledger.state.policy.is_handed_out
         draw(variants, source, named, staging if is_handed_out else None)
         if has_files(variants):
             stage_files(variants, staging, before)
         staged = Staged(ledger, staging, regraded=regraded(ledger, staging))
         with committing(ledger.course, [staged], f"makeup {' '.join(named)}"[:200], author):
-            ledger.course.start_edition()
+            ledger.course.start_edition()  # so that a running server reads the new questions
     unchanged = [
         name
         for name in variants.sheet.outline
         if all(variants.current(student).data[name] == old_data[student][name] for student in named)
     ]
     excused = [student for student in named if EXCUSED in ledger.state.decisions.get(student, ())]
-    notebooks = {student: ledger.folder / notebook_name(student, "") for student in named if is_handed_out}
+    notebooks = {student: ledger.folder / notebook_name(student, version="") for student in named if is_handed_out}
     return MakeUp(ledger.folder, named, notebooks, due and calendar.spoken(due), unchanged, excused, staged.regraded)

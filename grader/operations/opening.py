@@ -45,13 +45,18 @@ def course_folder_of(folder: Path) -> Path | None:
     if _holds_a_course(folder):
         return folder
     parent = folder.parent if folder.name not in ("", "..") else folder.resolve().parent
+    # A parent with a key.json of its own is a lone quiz, whose subfolders are no quizzes.
     if _holds_a_course(parent) and not (parent / KEY).exists():
         return parent
     return folder if (folder / KEY).is_file() else None
 
 
 def _check_for_loss(folder: Path, version: int) -> None:
-    """Refuse a folder whose database is gone or has been put back to an older format, if anything rests on it."""
+    """Refuse a folder whose database is gone or has been put back to an older format, if anything rests on it.
+
+    `version` is the database's format, which is an old one or 0 for none. Only today's format writes a stamp. A lone
+    quiz with no database may simply be from the first release, which had none.
+    """
     path, given_out = folder / RECORDS, [name for name in (RESULTS, LINKS) if (folder / name).exists()]
     if version and stamp_in(folder):
         raise InputError(f"{path} is older than what this folder has already given out. Restore the newer file.")
@@ -138,7 +143,7 @@ def _course_to_issue(folder: Path, is_lone: bool) -> Iterator[Course]:
     finally:
         if database:
             database.close()
-        if not stamp_in(folder):
+        if not stamp_in(folder):  # the first write makes the stamp
             (folder / RECORDS).unlink(missing_ok=True)
 
 

@@ -68,7 +68,7 @@ def give(cases: Cases, page: Page, student: str, number: int = 0, sheet_code: st
     """Give a page to a student. If its codes were not read, `number` and `sheet_code` say which page it is."""
     if not page.has_picture:
         raise InputError(f"{page.source} could not be opened, so it can only be set aside.")
-    if page.placement:
+    if page.placement:  # its codes were read, so its sheet and number are known
         return [Placed(_given_to(moved, student)) for moved in (page, *_rest_of_its_sheet(cases.state.scans, page))]
     sheet = _sheet_meant(cases, page, student, sheet_code)
     if number not in sheet.parts.values():
@@ -105,6 +105,7 @@ def _may_be_one_paper(copies: Sequence[Page]) -> bool:
     if any(page.is_id_unchecked or page.sheet_was_chosen for page in copies):
         return False
     read = {(part, box.text) for page in copies for part, box in page.readings.items() if not box.doubt}
+    # No box was surely read in two different ways.
     return len(read) == len({part for part, _ in read})
 
 

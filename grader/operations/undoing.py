@@ -93,8 +93,8 @@ def _check_revision(ledger: Ledger, change: Change) -> None:
 def _check_decisions(change: Change, before: State, after: State) -> None:
     """Refuse to undo marks that a later change acted on. `before` and `after` are the states either side of the undo.
 
-    A change for everyone has copied the marks, so they would stay. Where they have been taken back, that would take
-    back the marks under them instead.
+    There are two such cases. A later change to the rubric (`reworded`) has copied the marks, so they would outlast the
+    undo. Or a TA has since taken them back, and without them that step would remove the decision below instead.
     """
     for decision in (fact for fact in change.facts if isinstance(fact, Decision) and fact.part not in ALLOWANCES):
         place = decision.student, decision.part
@@ -153,11 +153,19 @@ def undo(folder: Location, *, author: str | None = None, change: int | None = No
         stopped = _stopped_undo(ledger)
         if stopped and change in (None, stopped.number):  # running it again must not undo more
             finished = None if dry_run else _finish_undo(ledger, staging, author)
-            return Undoing(ledger.folder, stopped, ledger.course.calendar, {}, finished, [], _restores_key(stopped))
+            return Undoing(
+                ledger.folder,
+                stopped,
+                ledger.course.calendar,
+                moved={},
+                regraded=finished,
+                rows=[],
+                key_restored=_restores_key(stopped),
+            )
         last, written = _chosen(ledger.changes, folder, author, change), []
         _check_revision(ledger, last)
         with suppress(InputError):  # if overrides.csv cannot be read, the next `grade` will say so
-            written = ledger.note_rows()
+            written = ledger.note_rows()  # the student and part of each of its rows
         leaving_make_up = [student for student, make_up in ledger.state.make_ups.items() if make_up in last.facts]
         ledger.hand_in_saved_work(ending=leaving_make_up)
         before, notebooks = derive(ledger, staging, pages=False).results, notebooks_in_place(ledger)
@@ -174,6 +182,7 @@ def undo(folder: Location, *, author: str | None = None, change: int | None = No
         if not dry_run:
             staged = Staged(ledger, staging, regraded=grading, moved=moved)
             with committing(ledger.course, [staged], f"undo “{last.what}”", author, undoes=last.number):
+                # Students may have handed in meanwhile, but no other member of staff may have changed anything.
                 if any(
                     new.undoable or new.undoes for new in read_changes(ledger.database, ledger.quiz, ledger.last_change)
                 ):

@@ -59,7 +59,7 @@ def _json_cells(data: bytes) -> list[Cell]:
 
 def cells_of(name: str, data: bytes) -> list[Cell]:
     """Return a file's cells, or raise `NotANotebook`. Its content decides what it is, more than its name."""
-    text = "{" if data.startswith(b"{") else decoded(data).lstrip()
+    text = "{" if data.startswith(b"{") else decoded(data).lstrip()  # plain JSON need not be decoded here
     if not text:
         raise NotANotebook("the file is empty")
     if text.startswith("{"):
@@ -92,6 +92,7 @@ def attempt_of(name: str, cells: Sequence[Cell], origin: Origin, parts: Mapping[
     except TooTangled:
         return Attempt(name, origin, f"its code is past the limit of {MAX_LINKS:,} uses of names", **stated)
     own_id = answers.pop(STUDENT_ID, None)
+    # A student may type their id on the line `student_id = ...`. It counts if the notebook's own line names nobody.
     if own_id and own_id.typed not in UNTOUCHED:
         stated.setdefault("student", own_id.typed.strip("\"'“” ")[:200])
     if not answers:

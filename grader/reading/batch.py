@@ -85,6 +85,7 @@ def _described(files: Sequence[File]) -> dict[str, Origin]:
     """
     described: dict[str, Origin] = {}
     for file in (file for file in files if file.name.endswith(GRADESCOPE_METADATA)):
+        # It is a student's own if it is in a submission's folder, or has a name that an LMS gave it.
         if "/submission_" in file.name.removesuffix(GRADESCOPE_METADATA) or origin_in_batch(file.name, {}, False).lms:
             continue
         try:
@@ -97,6 +98,7 @@ def _described(files: Sequence[File]) -> dict[str, Origin]:
 def _with_origins(files: Sequence[File]) -> Iterator[tuple[File, Origin]]:
     """Yield each file that may hold work, with what its name or the LMS's metadata says of where it came from."""
     described = _described(files)
+    # How many notebooks each folder or zip that the TA named holds. With only one, its name may be the sender's.
     notebooks = Counter(file.name.partition("/")[0] for file in files if ".ipynb" in file.name.lower())
     for file in files:
         if not file.name.endswith(GRADESCOPE_METADATA):
@@ -157,6 +159,7 @@ def read_batch(
         read = partial(_read, {**(replaced_parts or {}), **parts})
         for attempt in streamed_in_batches(read, _with_origins(files), len(files), SECONDS_A_FILE, "Reading"):
             attempts.append(attempt)
+            # The sandbox imports its libraries in the background while the other files are read.
             runtime.start_ahead(_code_in(attempt, in_code))
         return Batch(attempts, scans)
     finally:

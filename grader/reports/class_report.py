@@ -45,6 +45,8 @@ def _open_row(item: ReviewItem, result: Result | None, variants: Variants, pages
     """Return one item's row of the table of what needs review."""
     right = ""
     if result and item.part:
+        # `result.variant` is set only for work on other questions than the student's present ones, whose key would
+        # mislead.
         right = "(its data were replaced)" if result.variant else _right_answer(variants, item)
     whose = [_link(item.student, pages), item.student, result.name if result else ""]
     return [*whose, item.part, item.file, item.answer, right, item.reason, item.remedy]
@@ -61,6 +63,7 @@ def page(variants: Variants, results: Results, pages: Collection[str]) -> str:
 
     students = results.students
     totals = [as_float(result.total) for result in students.values() if result.total is not None]
+    # Written answers are listed apart, grouped by their part and its reason, which holds the rubric.
     items, written = review_items(results), dict[tuple[str, str], list[list[str]]]()
     for item in (item for item in items if item.is_written):
         row = [_link(item.student, pages), item.student, students[item.student].name, item.answer]

@@ -42,7 +42,7 @@ class RightAnswers:
         drawn = {student: variant for student in variants.students if (variant := variants.drawn(student))}
         drawn |= variants.spares if with_spares else {}
         by_code = {variant.code: student for student, variant in drawn.items()}
-        self.sources = list(by_code.values())
+        self.sources = list(by_code.values())  # one holder for each different variant
         self.source_of = {student: by_code[variant.code] for student, variant in drawn.items()}
         # A variant's `texts` are its right answers to all the parts, joined by "\0". Regroup them by part.
         columns = zip(*(drawn[source].texts.split("\0") for source in self.sources))
@@ -71,6 +71,7 @@ def _wrong_answers(key: Key, students: Mapping[str, Result], least: int) -> Iter
         ]
         wrong: Wrong = {}
         for name, read_as in lost if len(lost) >= least else ():
+            # `likeness` rounds the numbers in an answer, so that 1/3 and 0.33 compare equal.
             wrong.setdefault(question_of[name], {})[name] = likeness(read_as)
         if len(wrong) >= least:
             yield student, wrong
@@ -81,7 +82,7 @@ def find_copying(issued: Variants, students: Mapping[str, Result]) -> list[Liken
     key, right = issued.key, RightAnswers(issued)
     variant_count = len(right.sources)
     pairs = sum(bool(result.parts) for result in students.values()) * variant_count
-    # Fewer wrong answers than this could not tell, however rare each is.
+    # Fewer wrong answers than this could not tell, even if each were right for only one variant.
     least = next((count for count in range(2, 100) if pairs < FALSE_ALARM * variant_count**count), 100)
     found = (_closest(student, wrong, right, pairs) for student, wrong in _wrong_answers(key, students, least))
     likenesses = sorted(
@@ -117,6 +118,7 @@ def _closest(student: str, wrong: Wrong, right: RightAnswers, pairs: int) -> Lik
         # Parts of one question are not independent, so each question counts once, by its rarest answer.
         matched = [{name: len(group) for name, group in question.items() if source in group} for question in held]
         rarest = [min(sizes.values()) / variant_count for sizes in matched if sizes]
+        # The match could have been on any so many of the wrong questions, and on any one part of each.
         ways = comb(len(wrong), len(rarest)) * prod(len(answers) for answers in wrong.values())
         return Likeness(student, source, [name for sizes in matched for name in sizes], pairs * ways * prod(rarest))
 

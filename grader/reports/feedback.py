@@ -62,6 +62,7 @@ def pages(sheet: Sheet, contents: Sequence[PageContent]) -> Iterator[bytes]:
     def worded(questions: Questions) -> dict[str, Wording]:
         return {name: Wording(question, sheet.decimals) for name, question in sheet.whole(questions).items()}
 
+    # Each student's questions as the template takes them, without any solutions that are withheld.
     all_shown = shown_questions([(worded(own.questions), own.withheld.solutions) for own in contents])
     shared = {"sheet": sheet, "heading": cache(sheet.heading), "decimal": decimal}
     for own, shown in zip(contents, all_shown):

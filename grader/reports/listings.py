@@ -29,6 +29,7 @@ class ReviewItem(NamedTuple):
 
     @property
     def is_written(self) -> bool:
+        """Return whether the item is an answer in words that only waits for its marks."""
         return self.reason.startswith(TO_MARK)
 
 

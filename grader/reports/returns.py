@@ -90,7 +90,10 @@ def _entry(returned: tuple[Origin, Path]) -> tuple[str, bytes]:
 
 
 def is_returned(result: Result) -> bool:
-    """Return whether a student's feedback goes in a zip. An open review item delays it, as in the gradebook."""
+    """Return whether a student's feedback goes in a zip. An open review item delays it, as in the gradebook.
+
+    `origin.prefix` is how the file must be named to reach the student, and is empty if there is no way back to them.
+    """
     return result.status == "graded" and result.origin.lms in ZIPS and bool(result.origin.prefix)
 
 

@@ -31,7 +31,7 @@ class PartSummary:
 
     name: str
     kind: str
-    ask: str
+    ask: str  # which of its kind's tasks the part sets
     facility: float | None  # the mean share of the marks
     discrimination: float | None  # correlation with the marks on the other parts
     blank: int  # how many left it blank
@@ -48,6 +48,8 @@ def _correlation(pairs: Mapping[tuple[float, float], int]) -> float | None:
         return None
     means = [fmean([pair[side] for pair in pairs], list(pairs.values())) for side in (0, 1)]
 
+    # Side 0 is the marks on the part, and side 1 those on the rest. Two sides give a covariance, and one twice a
+    # variance, both without their common divisor.
     def moment(first_side: int, second_side: int) -> float:
         return sum(
             count * (marks[first_side] - means[first_side]) * (marks[second_side] - means[second_side])
@@ -67,11 +69,11 @@ def _summary(
         name,
         kind,
         part.ask,
-        mean / float(part.worth) if mean is not None and part.worth else None,
-        _correlation(pairs),
-        sum(answer.verdict == "blank" for answer in lost),
-        Counter(" or ".join(mistakes) for mistakes, _ in wrong if mistakes).most_common(),
-        Counter(read_as[:80] for mistakes, read_as in wrong if read_as and not mistakes).most_common(3),
+        facility=mean / float(part.worth) if mean is not None and part.worth else None,
+        discrimination=_correlation(pairs),
+        blank=sum(answer.verdict == "blank" for answer in lost),
+        mistakes=Counter(" or ".join(mistakes) for mistakes, _ in wrong if mistakes).most_common(),
+        unnamed=Counter(read_as[:80] for mistakes, read_as in wrong if read_as and not mistakes).most_common(3),
     )
 
 

@@ -115,7 +115,7 @@ def examine(cells: Cells, tested: Tested) -> Run:
 def try_visible(session: SandboxSession, cells: Cells, tested: Tested) -> Run:
     """Run the visible tests. They may come from anyone's notebook, so they run in the sandbox too."""
     # `tests` is only searched for the names of libraries, which the sandbox then starts with.
-    loaded = session.load(cells, tested.data_files(), tests=f"import  pytest\n{tested.visible_tests}")
+    loaded = session.load(cells, tested.data_files(), tests=f"import pytest\n{tested.visible_tests}")
     reply = loaded if loaded.failure else session.test(tested.visible_tests, list(tested.visible))
     if reply.failure:  # the whole request was cut off, so every test gets the same fault
         return Run((_outcome(reply, loaded),) * len(tested.visible), doubt=doubt_about([reply.failure]))

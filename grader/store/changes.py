@@ -68,7 +68,10 @@ def state_of(changes: Sequence[Change], also_undone: int | None = None) -> State
 
 
 def as_shown(changes: Sequence[Change], shown: ResultsWritten) -> list[Change]:
-    """Return the changes from which the last results were written."""
+    """Return the changes from which the last results were written.
+
+    Those are the ones that the command had read (`upto`) and the one that it recorded (`own`). Others may lie between.
+    """
     return [change for change in changes if change.number <= shown.upto or change.number == shown.own]
 
 

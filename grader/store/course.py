@@ -43,7 +43,7 @@ class CourseSettings(msgspec.Struct, frozen=True):
 
     id: str  # random, and the same in every copy of the folder
     zone: str  # the name of its time zone
-    zone_is_stated: bool = False
+    zone_is_stated: bool = False  # false if the zone was only taken from the computer
     is_lone: bool = True  # it is one quiz's folder, with no course file
     name: str = ""
     title: str = ""

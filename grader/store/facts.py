@@ -60,7 +60,8 @@ class Decision(_Fact, frozen=True):
     share: str | None = None  # of the part's marks, so that it follows a re-weighting
     comment: str = ""
     transcript: str | None = None  # what they read in a box on paper, which is marked as if it had been typed
-    # The answer's text; for `checked`, a digest of them all; for a file, its id. None until there are results to see.
+    # What it is about: the answer's text; for `checked`, a digest of all the answers; for a file, its id.
+    # It is None until there are results to see.
     about: str | None = ""
     variant: str = ""  # what that work was done on, with a digest of any code behind the answer
     attempt: str = ""  # the attempt that it was in, which may be read in another way after an upgrade
@@ -70,7 +71,7 @@ class Decision(_Fact, frozen=True):
     share_by_key: str = ""  # what it earned by that key, if that is known
     seen: tuple[str, ...] = ()  # the doubts that its maker had before them; for a file or a waiver, the attempts
     row: str | None = None  # the marks as overrides.csv has them, if it was made there
-    taken_back: bool = False
+    taken_back: bool = False  # it removes the last decision on its part or, with `row`, that row's decision
     ticked: tuple[tuple[int, str, str], ...] = ()  # each rubric item in the share: its place, its text and its share
     # It was made by changing a rubric's item for everyone who got it, so nobody has looked at the work again.
     reworded: bool = False

@@ -84,6 +84,7 @@ class Staging:
         tables = (self.folder / name for name in (*self._names(), *self.removed) if name.endswith((".csv", ".zip")))
         for path in filter(Path.exists, tables):
             try:
+                # Neither call changes the file. They are made only to see whether they are refused.
                 path.replace(path)
                 path.open("r+b").close()
             except PermissionError:
@@ -207,7 +208,7 @@ def decoded(path: Path, data: bytes, record: type[Stored], remedy: str) -> Store
         try:
             version = msgspec.json.decode(data, type=_Versioned).format
         except msgspec.DecodeError:
-            version = FORMAT
+            version = FORMAT  # not even its format can be read, so it is simply damaged
         if version <= FORMAT:
             raise InputError(f"{path} is damaged ({error}). {remedy}") from None
     if version > FORMAT:

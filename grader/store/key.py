@@ -36,9 +36,9 @@ class Sheet(msgspec.Struct, frozen=True):
     quiz: str
     title: str
     mode: Mode
-    decimals: int
+    decimals: int  # the decimal places that answers need
     outline: Questions
-    versions: int = 0
+    versions: int = 0  # how many lettered versions the class shares, or 0 if each student has their own data
     install: str = ""
     intro: str = ""  # Markdown
     phrases: dict[str, bytes] = {}  # each question's. They hold a solution, so they are as secret as the key
@@ -117,8 +117,8 @@ def questions_of(stored: msgspec.Raw | bytes) -> Questions:
     """
     questions = _questions.decode(stored)
     for question in questions.values():
-        if question.source:
-            issued_kind(question)
+        if question.source:  # the code of an instructor's own kind of question
+            issued_kind(question)  # called only to run that code, which defines its answer types
     return questions
 
 

@@ -21,7 +21,7 @@ Counting: TypeAlias = Literal["latest", "first", "best"]
 Way: TypeAlias = Literal["online", "files", "paper"]
 Channel: TypeAlias = Way | Literal["saved"]  # the last is work that was saved online, and handed in for the student
 WAYS: tuple[Way, ...] = ("online", "files", "paper")
-TO_MARK = "A written answer waits for its marks"
+TO_MARK = "A written answer waits for its marks"  # how the review reason of such an answer starts
 
 
 class Attempt(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
@@ -101,9 +101,9 @@ class Result(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     file: str = ""
     origin: Origin = msgspec.field(default_factory=Origin)
     late: bool = False
-    penalty: str = ""
+    penalty: str = ""  # the marks that were taken off for lateness
     checked: Override | None = None  # the decision that accepted the work as it stands, in spite of its doubts
-    notes: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()  # each names another attempt that was passed over
     review: tuple[Concern, ...] = ()  # the concerns about the whole attempt; each part has its own
     attempt: str = ""  # the id of the attempt that counts
     variant: str = ""  # the code of the work's questions, but only if those have since been replaced
@@ -120,16 +120,16 @@ class Result(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 class Policy(msgspec.Struct, frozen=True):
     """A quiz's dates and rules. Times are in ISO form, and one with no zone is in the course's."""
 
-    withhold: bool = False
+    withhold: bool = False  # answers and solutions are left out of the feedback
     due: str = ""
-    late_penalty: str = "0"
+    late_penalty: str = "0"  # the share of the marks that late work loses
     released: bool = False  # the quiz has been closed by hand, and its feedback given out
     per_day: bool = False  # the penalty is for each day that has begun
     grace: int = 0  # seconds
-    attempt: Counting = "latest"
+    attempt: Counting = "latest"  # which of a student's attempts counts
     opens: str = ""
     closes: str = ""
-    taken: tuple[Way, ...] = WAYS
+    taken: tuple[Way, ...] = WAYS  # the ways in which students may answer
     time_limit: int = 0  # seconds
     password: str = ""
 

@@ -77,6 +77,7 @@ def _answer(part: str, number: int, copies: Sequence[Page]) -> Answer:
         return Answer(f"[page {number} is missing]", in_cell=False, spoilt=f"Page {number} has not been scanned.")
     readings = {page.readings.get(part) for page in copies}
     reading = readings.pop()
+    # Every copy of the page has the same sure reading. A handwritten box has no reading at all.
     if reading and not reading.doubt and not readings:
         return Answer(reading.text, in_cell=False)
     if len(copies) > 1:

@@ -86,6 +86,7 @@ class State:
     exam_starts: dict[tuple[str, int], list[str]] = field(default_factory=dict)
     took_notebooks: set[str] = field(default_factory=set)  # the students who downloaded theirs from the web app
     accounts: dict[str, dict[str, str]] = field(default_factory=dict)  # LMS → its number → student
+    # By student, what an LMS's export last said of their work.
     standings: dict[str, HandInReported] = field(default_factory=dict)
     former_standings: dict[str, list[HandInReported]] = field(default_factory=dict)
     reveals: list[Revealed] = field(default_factory=list)
@@ -95,7 +96,7 @@ class State:
     # The requests for a second look that have had no decision since, by student and part.
     waiting: dict[tuple[str, str], list[Appealed]] = field(default_factory=dict)
     rewordings: dict[tuple[str, str, int], Reworded] = field(default_factory=dict)  # by part, rubric and place
-    shown: ResultsWritten | None = None
+    shown: ResultsWritten | None = None  # the last time that results were written, if ever
     last_run: int = 0  # the highest `run` of any attempt, even one that was taken back
 
     @property
@@ -119,6 +120,8 @@ class State:
                 self.last_run = max(self.last_run, fact.attempt.run)
             elif isinstance(fact, Scanned):
                 self.last_run = max(self.last_run, fact.page.run)
+            # A decision with a `row` came from overrides.csv. Undoing it leaves the row in the file, so what it was
+            # written about is kept for when it is applied again.
             if undone and isinstance(fact, Decision) and fact.row is not None and not fact.taken_back:
                 self.noted[fact.student, fact.part] = fact
             elif not undone or is_lasting(fact):
@@ -191,14 +194,14 @@ class State:
         """Put a decision on its part's stack, or take one off. A row of overrides.csv has one place in the stack."""
         place = decision.student, decision.part
         stack = self.stacks.get(place, [])
-        above: list[Decision] = []
+        above: list[Decision] = []  # the decisions that are to stay on top of this one
         if decision.part == EXTENSION:
             make_up = self.make_ups.get(decision.student)
             sitting = make_up.sitting if make_up else 0
             if decision.sitting > sitting:  # it was for a make-up that has been undone
                 return
             decision = replace(decision, sitting=sitting)
-        if decision.row is not None:
+        if decision.row is not None:  # it comes from overrides.csv, and replaces that row's earlier decision
             self.noted.pop(place, None)
             former = self.rows.pop(place, None)
             if former and former in stack and former.row == decision.row and not decision.taken_back:
@@ -215,6 +218,7 @@ class State:
             if decision.student == EVERYONE:
                 # Records from format 2 have no fact for their first revision, so it is 0 until their first edit.
                 self.shared_under[decision.part] = max(self.revision, 1)
+            # A decision answers any request for a second look, unless it only follows from a change to the rubric.
             if not decision.reworded:
                 self.waiting.pop(place, None)
         elif decision.part == EXTENSION:

@@ -97,6 +97,7 @@ def saved_as(path: Path) -> list[Path]:
 def _records(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str], list[str]]]:
     """Yield each row's first line number, the lines that it was read from, and its cells."""
     lines = list(StringIO(text, newline=""))
+    # Spaces after a separator are skipped only if some stand before a quote, which would otherwise not open a cell.
     reader, start = csv.reader(lines, delimiter=separator, skipinitialspace=f'{separator} "' in text), 0
     try:
         for row in reader:
@@ -162,6 +163,7 @@ def read_table(
     """
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is larger than {MAX_BYTES >> 20} MB, which is the limit for a table.")
+    # `text` stays None for a workbook, and `usable` has its sheets whose header suffices.
     data, text, usable = path.read_bytes(), None, []
     if data.startswith(_WORKBOOK_STARTS):
         layouts = [_Layout(",", sheet) for sheet in sheets_of(path, data)]
@@ -204,7 +206,10 @@ def spreadsheet_safe(cell: str) -> str:
 def csv_bytes(
     rows: Iterable[Sequence[str]], separator: str = ",", verbatim: bool = False, quoted: bool = False
 ) -> bytes:
-    """Return the rows as a file. Unless `verbatim`, every cell is made inert. With `quoted`, every cell has quotes."""
+    """Return the rows as a file. With `quoted`, every cell has quotes.
+
+    Unless `verbatim`, each cell goes through `spreadsheet_safe`.
+    """
     written = StringIO()
     writer = csv.writer(written, delimiter=separator, quoting=csv.QUOTE_ALL if quoted else csv.QUOTE_MINIMAL)
     writer.writerows(rows if verbatim else (map(spreadsheet_safe, row) for row in rows))

@@ -45,7 +45,7 @@ class StoredVariant(msgspec.Struct, frozen=True, array_like=True, gc=False):
     decimals: int
     is_issued: bool = True  # false for a code that a revision has replaced
     sitting: int = 0  # 0, or the number of a make-up
-    version: str = ""
+    version: str = ""  # its letter, if it is one of a few versions that the class shares
     origins: dict[str, int] = {}  # of the questions whose origin is not the revision's own
     doubt: str = ""  # why any work under this code needs a person
 
@@ -116,11 +116,11 @@ class Variants:
         self.revisions = read_revisions(course.database, quiz)
         self.students: dict[str, Member] = course.students()
         self.state = State()
-        self._rows: dict[str, list[StoredVariant]] = {}
+        self._rows: dict[str, list[StoredVariant]] = {}  # by holder
         self._unsaved: list[tuple[str, StoredVariant]] = []
         self._unsaved_questions = UnsavedQuestions()
         self._unsaved_revisions: list[Revision] = []
-        self._last_row = 0
+        self._last_row = 0  # the highest rowid that has been read from the database
         self.read_new_rows()
 
     def read_new_rows(self) -> set[str]:
@@ -206,6 +206,7 @@ class Variants:
 
     def by_code(self, holder: str) -> dict[str, StoredVariant]:
         """Return every code that a student has had, each under the last revision that stands, or else the last."""
+        # No student saw the revisions before `first_shown`. A revision stands unless it has been undone.
         shown = (row for row in self.rows(holder) if row.revision >= self.revision.first_shown)
         ranked = sorted(shown, key=lambda row: (row.revision in self.state.revisions, row.revision))
         return {row.code: row for row in ranked}

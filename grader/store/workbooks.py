@@ -16,7 +16,7 @@ from zipfile import BadZipFile, ZipFile
 from problems.errors import InputError
 
 MAX_CELLS, MAX_UNPACKED = 5_000_000, 300 * 2**20
-UNCALCULATED = "#FORMULA!"
+UNCALCULATED = "#FORMULA!"  # our own text for a formula that has no saved value
 # What stands in a cell that has no value, like #NAME?, #DIV/0!, #N/A or LibreOffice's Err:502.
 ERROR = re.compile(r"#[^\W\d_][\w/ ]{1,14}[!?]|#N/?[ADV]|#{3,}|#¿\w+\?|#¡[\w/]+!|Err:[0-9]{3}")
 

@@ -69,6 +69,7 @@ def _grading_lines(grading: Grading) -> Iterator[str]:
     groups = {
         "Missing": [student for student, result in students.items() if result.status == "missing"],
         "Late": [student for student, result in students.items() if result.late],
+        # A result's notes each name a file that was passed over.
         "Sent several files (the report says which counts)": [
             student for student, result in students.items() if result.notes
         ],

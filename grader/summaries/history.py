@@ -35,6 +35,7 @@ def _history_lines(history: History) -> Iterator[str]:
         yield f"    Marked: {result.file}"
     for name, part in result.parts.items():
         by = ", by a decision" if part.override and part.override.marks is not None else ""
+        # An answer in words has no verdict until a person has marked it.
         verdict = "written" if part.review and part.review.reason.startswith(TO_MARK) else part.verdict
         yield f"    {name}: {decimal(part.marks) or 'no marks'} ({verdict}{by})  {part.typed[:80]}".rstrip()
     if result.late:

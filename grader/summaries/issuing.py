@@ -36,7 +36,7 @@ def _edit_lines(issue: Issue) -> Iterator[str]:
     variants = issue.variants
     if issue.restored:
         yield f"Written again, because they were missing: {first_few(issue.restored)}."
-    if issue.edit is not None:
+    if issue.edit is not None:  # a new revision was issued. `edit` says what it changed, and may be empty
         yield f"Issued as revision {variants.revision.number}" + (f" ({issue.edit})." if issue.edit else ".")
         yield f"`kmquiz undo {issue.folder}` takes that back."
         if variants.revision.reworded and variants.state.attempts:
@@ -77,7 +77,7 @@ def _quiz_issue_lines(issue: Issue) -> Iterator[str]:
         yield f"Everyone has the same answer to {first_few(alike)}, so it can be copied."
     if variants.sheet.versions:
         yield f"Who takes which version: {issue.folder / 'versions.csv'}"
-    if variants.state.policy.is_handed_out:
+    if variants.state.policy.is_handed_out:  # the staff may give the notebooks out
         yield f"Hand out:      {issue.folder / NOTEBOOKS}"
     elif "online" in variants.state.policy.taken:
         yield f"Serve it:      kmquiz serve {issue.folder}"
@@ -90,6 +90,7 @@ def _course_issue_lines(issue: CourseIssue) -> Iterator[str]:
     """Yield the lines of what `generate` says about a course."""
     enrolment, students = issue.enrolment, len(issue.enrolment.active)
     yield f"{issue.title}: {counted(len(issue.quizzes), 'quiz', 'quizzes')} for {counted(students, 'student')}."
+    # At the first issue everyone is added, and nobody has joined late.
     late_joiners = enrolment.added if len(enrolment.added) < students else []
     groups = {
         "Added, and not counted in the quizzes that have closed": late_joiners,

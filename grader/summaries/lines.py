@@ -23,7 +23,11 @@ def as_text(lines: Iterable[str]) -> str:
 
 
 def moved_lines(moved: Moved, first_marked: Iterable[str] = ()) -> Iterator[str]:
-    """Yield each total that has moved. First marks are no news beside corrected ones, so only some are listed."""
+    """Yield each total that has moved. First marks are no news beside corrected ones, so only some are listed.
+
+    `moved` has each student's old and new total, or None for no total. `first_marked` are those who only got marks that
+    they lacked.
+    """
     totals = {student: (old, new) for student, (old, new) in moved.items() if old != new}
     if totals:
         yield f"Marks changed for {counted(len(totals), 'student')}:"

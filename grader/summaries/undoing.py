@@ -18,7 +18,7 @@ def undo_summary(undoing: Undoing) -> str:
     """Return what `undo` says."""
     change, grading = undoing.change, undoing.regraded
     lines = [f"Took back “{change.what}”."]
-    if undoing.key_restored:
+    if undoing.key_restored:  # the change was an edit of the quiz, or a make-up
         advice = "" if change.what.startswith("makeup") else " Change the quiz file back too."
         lines.append(f"The questions and their key are as they were.{advice}")
     if grading:

@@ -18,7 +18,7 @@ from grader.terms.weeks import QuizScore, Week
 
 _WORDS = {"absent": "–", "review": "to review"}  # for the states that are not shown by their own names
 _HIGH = 0.75  # the share of the marks from which a score is shaded as high
-_EMPTY = [None, "–", "score quiet"]
+_EMPTY = [None, "–", "score quiet"]  # the cell for no score
 
 
 def _shaded(share: Fraction, text: str = "", look: str = "") -> list[Any]:
@@ -85,7 +85,7 @@ def page(term: Term) -> str:
         columns=next((list(row.columns) for row in students.values()), []),
         waiting=sum(bool(row.waiting or row.lacking) for row in students.values()),
         median=median(shares) if shares else None,
-        histogram=histogram(shares, 1),
+        histogram=histogram(shares, out_of=1),
         quizzes={name: _quiz(week) for name, week in term.quizzes.items()},
         topics=topics,
         behind=[

@@ -33,7 +33,7 @@ def _people(week: Week) -> list[Person]:
 
 def _matched(week: Week, known: dict[str, Student]) -> dict[str, Person]:
     """Return each of the week's students, under the id by which the term knows them."""
-    directory, people = Directory(known, {}), _people(week)
+    directory, people = Directory(known, {}), _people(week)  # an index of the known students by all their ids
     # First, those who have the same id as before, apart from its capitals.
     spelling = {caseless(student): student for student in known}
     found = {spelling[caseless(person.id)]: person for person in people if caseless(person.id) in spelling}
@@ -46,7 +46,7 @@ def _matched(week: Week, known: dict[str, Student]) -> dict[str, Person]:
             )
     # Each of the rest is either known by another of their ids, or new.
     for person in (person for person in people if caseless(person.id) not in spelling):
-        same = directory.person(person)
+        same = directory.person(person)  # the known student whom one of their other ids or accounts points to, or None
         is_same = same and same not in found and names_agree(person.name, known[same].name)
         found[same if same and is_same else person.id] = person
     return found

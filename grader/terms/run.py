@@ -45,13 +45,14 @@ def _percent(share: Fraction | None) -> str:
 
 
 def _cells(whole: Term, student: str, row: TermRow) -> list[str]:
+    """Return a student's row of term.csv: their id, name, quizzes, groups and outside marks, total and any letter."""
     shares = (*(score.share for score in row.scores.values()), *row.columns.values(), row.total)
     return [student, row.name, *map(_percent, shares), *([row.letter] if whole.scheme.letters else [])]
 
 
 def table_of(whole: Term) -> bytes:
     """Return the table of totals, or refuse if they follow a scheme that the instructor has since changed."""
-    if whole.unissued:
+    if whole.unissued:  # a message, if the course file has been edited since it was last issued
         raise InputError(whole.unissued)
     others = next((list(row.columns) for row in whole.students.values()), [])
     headings = ["student", "name", *whole.quizzes, *others, "total", *(["letter"] if whole.scheme.letters else [])]

@@ -49,6 +49,7 @@ class Grader:
         others = {formula_name(name): name for name in (*self.groups, *(mark.name for mark in scheme.outside))}
         words = set(re.findall(r"\w+", scheme.total))
         # The quiz, group or outside mark that each word of the formula stands for.
+        # Such as {"week_1": "week-1"}.
         self._used = {word: name for word, name in (term_names(listings) | others).items() if word in words}
         in_groups = {quiz for name in self._used.values() for quiz in self.groups.get(name, ())}
         # The quizzes that the formula uses, by name or through a group.
@@ -71,6 +72,7 @@ class Grader:
         dropped, unsettled = set[str](), {quiz for quiz, score in scores.items() if not score.is_settled}
         for group, quizzes in self.groups.items():
             best = self._best(group, scores)
+            # A quiz that the formula also uses by its own name still counts.
             dropped.update(quiz for quiz in quizzes if quiz not in best and quiz not in self._used.values())
             if unsettled.intersection(quizzes):
                 unsettled.add(group)
@@ -79,6 +81,7 @@ class Grader:
         percents = {word: 100 * share for word, name in self._used.items() if (share := shares[name]) is not None}
         lacking = tuple(name for word, name in self._used.items() if word not in percents and name not in unsettled)
         counted = tuple(quiz for quiz in self.quizzes if quiz not in dropped)
+        # There is no total without a formula, or while any name in it has no value.
         if not self.scheme.total or len(percents) < len(self._used):
             return TermStanding(columns, counted, None, lacking)
         try:

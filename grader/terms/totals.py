@@ -35,7 +35,7 @@ class TermRow:
     name: str
     ids: dict[str, str]  # the student's id in each quiz that they were issued
     scores: dict[str, QuizScore]
-    counted: tuple[str, ...]
+    counted: tuple[str, ...]  # the quizzes that are not dropped
     so_far: Fraction | None  # their total from the quizzes that are settled
     waiting: tuple[str, ...]  # the quizzes that keep it from being final
     lacking: tuple[str, ...] = ()  # what a course's formula needs, and this student has no mark for
@@ -53,9 +53,9 @@ class Term:
 
     quizzes: dict[str, Week]  # by the headings of their columns
     weights: dict[str, Fraction]
-    best: int | None
+    best: int | None  # how many of each student's quizzes count, or None for all
     students: dict[str, TermRow]
-    directory: Directory
+    directory: Directory  # finds a student by any of their ids
     scheme: Scheme = field(default_factory=Scheme)
     title: str = "The term"
     notices: tuple[str, ...] = ()
@@ -169,6 +169,7 @@ def _course_term(course: Course, best: int | None, weights: Weights | None) -> T
     quizzes = {name: week_of(issued_ledger(course, name)) for name in listings}
     practice = {name for name, week in quizzes.items() if week.key.mode == "practice"}
     grader = Grader(scheme, list(listings.values()), practice)
+    # The plain mean of the quizzes that the formula uses stands in as "so far", until the formula has a value.
     term = _weighted_term(
         quizzes, best, {name: int(name in grader.quizzes) for name in quizzes} if grader.quizzes else weights
     )
@@ -198,6 +199,7 @@ def term_of(folders: Iterable[Location], best: int | None = None, weights: Weigh
     paths = _in_order(list({Path(folder).resolve(): Path(folder) for folder in folders}.values()))
     if not paths:
         raise InputError("name the folder of the course, or those of the term's quizzes.")
+    # The one folder is a whole course, and not one of its quizzes.
     if len(paths) == 1 and quiz_named_by(course := open_course(paths[0]), paths[0]) is None:
         return _course_term(course, best, weights)
     ledgers, notices = _without_copies([open_quiz(path) for path in paths])

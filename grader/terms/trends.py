@@ -59,6 +59,7 @@ def _places(key: Key) -> dict[str, tuple[str, str, float]]:
     return {
         name: (
             _topic_of(question) or usual,
+            # An instructor's own question is listed by itself, with its quiz and its id.
             kind_title(question.kind) if question.kind in _TOPIC_OF else f"{question.kind} ({key.quiz} {title})",
             float(part.worth),
         )

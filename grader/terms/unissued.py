@@ -32,6 +32,7 @@ def _adds_up_as_issued(course: Course, file: Path) -> bool:
     if any((listing.file, listing.group) not in stated_groups for listing in listings):
         return False
     stated = scheme_of(entry.grading, listings, [outside_of(table, file.parent) for table in entry.outside])
+    # The file gives only where the outside marks are, so the recorded marks are left out of the comparison.
     outside = tuple(replace(mark, path=str(course.moved_with_it(mark.path)), marks={}) for mark in issued.outside)
     return stated == replace(issued, outside=outside)
 
@@ -41,6 +42,7 @@ def unissued_scheme(course: Course) -> str:
 
     A backup under another name keeps the scheme of its day, whatever has become of the file.
     """
+    # The course file is sought where it would be if it had been moved or copied along with the folder.
     file = course.moved_with_it(course.settings.file)
     if not file.is_file() or course.folder.resolve().name != Path(course.settings.issued_into).name:
         return ""

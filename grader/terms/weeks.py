@@ -54,7 +54,7 @@ class Week:
     key: Key
     results: Results
     scores: dict[str, QuizScore]  # by this quiz's own ids
-    accounts: dict[str, dict[str, str]]
+    accounts: dict[str, dict[str, str]]  # for each LMS, the student of each of its accounts
     notices: list[str]
 
 
@@ -78,11 +78,13 @@ def _open_for(ledger: Ledger, cases: Cases) -> set[str]:
 
 def _awaited_by_hand(ledger: Ledger, cases: Cases, missing: Iterable[str]) -> Iterator[str]:
     """Yield the missing students who may have sent a file or a paper, if their pile may not be graded yet."""
+    # When staff last brought in any work. Rows of overrides.csv that are not recorded yet count as brought in now.
     graded = last_pile_graded(cases, [*ledger.changes, new_change("rows that no run has read", None, ledger.added)])
     untouched = in_untouched_piles(cases)
     for student in may_have_work_in_a_pile(cases, missing):
         dates = cases.dates(student)
         is_graded_since = graded is not None and (dates.due is None or graded >= dates.due)
+        # `own_end` is the end of an extension or a make-up, which a release does not cut short.
         is_released = ledger.state.policy.released and not dates.own_end
         is_pile_done = (is_graded_since or is_released) and student not in untouched
         if not (is_pile_done or was_not_enrolled(cases, student)):
@@ -96,6 +98,7 @@ def was_not_enrolled(cases: Cases, student: str) -> bool:
     """
     dates, state = cases.dates(student), cases.state
     ends = [dates.due] if dates.due else []
+    # `all_in_at` is when the staff last ran `grade --all-in`. A make-up is ended by neither that nor a release.
     if state.all_in_at and not dates.due and student not in state.make_ups:
         all_in = cases.calendar.instant(state.all_in_at)
         ends.append(max(all_in, dates.own_end or all_in))
@@ -154,6 +157,7 @@ def week_of(ledger: Ledger, with_new_rows: bool = True) -> Week:
             f"{OVERRIDES} of {ledger.variants.sheet.quiz} has rows that no run has read yet. They count here."
         )
     ledger.hand_in_saved_work()
+    # It writes no pages, so this staging is never used.
     derivation = derive(ledger, Staging(folder, folder), pages=False)
     cases, results = derivation.cases, derivation.results
     still_open = _open_for(ledger, cases)

@@ -72,10 +72,13 @@ def _as_it_stood(decision: Decision, result: Result | None, sheet: Sheet) -> Dec
     """
     if result is None:
         return decision
+    # The decision `checked` accepts a whole attempt in spite of its doubts. If the old result still had doubts, it was
+    # made for other work, so it is now tied to none.
     if decision.part == CHECKED and result.checked and result.checked.comment == decision.comment:
         is_open = any(part.review and part.marks is not None and not part.override for part in result.parts.values())
         return replace(decision, about="", attempt="") if result.review or is_open else decision
     part = result.parts.get(decision.part)
+    # The old result shows this same decision, made for another answer than the one that is typed now.
     if part and (override := part.override) and override.comment == decision.comment and override.answer != part.typed:
         has_same_marks = share_of(override.marks or "", sheet.parts[decision.part].worth) == decision.share
         if has_same_marks and decision.share is not None:
@@ -93,6 +96,7 @@ def add_results(folder: Path, ledger: Ledger, keys: dict[int, OldKey]) -> None:
         )
     # The marks may have been changed since those results were written.
     sheet = next((key for key in reversed(keys.values()) if str(key.worth) == old.out_of), keys[max(keys)])
+    # The highest of the keys' numbers is the present revision of the quiz.
     ledger.add(_received(old, max(keys)))
     # The rows are applied already, so they are taken as they were read then, without how their marks were typed.
     tables = saved_as(folder / OVERRIDES)
@@ -104,10 +108,11 @@ def add_results(folder: Path, ledger: Ledger, keys: dict[int, OldKey]) -> None:
     cases = ledger.cases()
     decisions = new_decisions(rows, sheet, ledger.state, lambda: cases)
     ledger.add(_as_it_stood(decision, old.students.get(decision.student), sheet) for decision in decisions)
+    # A student whose feedback was in a zip for their LMS has had the solutions on their data, which is now recorded.
     zipped = {lms for lms, name in ZIPS.items() if (folder / name).exists() and not old.policy.withhold}
     for student, result in old.students.items():
         if result.origin.lms in zipped and is_returned(result) and student in cases.students:
-            ledger.add(reveal(cases, student, data_of(ledger.variants, student, None).values()))
+            ledger.add(reveal(cases, student, data_of(ledger.variants, student, attempt=None).values()))
     number = ledger.last_change + 1
-    facts = [*ledger.added, ResultsWritten(number, number, (folder / FEEDBACK).is_dir())]
+    facts = [*ledger.added, ResultsWritten(upto=number, own=number, pages=(folder / FEEDBACK).is_dir())]
     save_change(ledger.database, ledger.quiz, new_change("carried over from format 1", "kmquiz", facts, lasting=True))

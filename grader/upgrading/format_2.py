@@ -89,6 +89,7 @@ def _doubts_in_results(folder: Path) -> dict[str, str]:
 def _decision(old: dict[str, Any]) -> Decision:
     """Return a decision that takes the place of the one before it, as every decision then did."""
     decision = msgspec.convert(old, Decision)
+    # `seen` has the words of the doubts that the decision settles, and one of those has been reworded since.
     seen = tuple(AFTER_SOLUTIONS if reason == AFTER_PACKING else reason for reason in decision.seen)
     return replace(decision, seen=seen, alone=True)
 
@@ -98,6 +99,7 @@ class _Converter:
 
     def __init__(self, folder: Path, changes: list[OldChange], keys: dict[int, OldKey]) -> None:
         self.keys, self.doubts = keys, _doubts_in_results(folder)
+        # The quiz's revision and the highest run of `grade`, as of the change in hand.
         self.revision, self.last_run = 1, 0
         self.policies: dict[int, dict[str, Any]] = {0: msgspec.to_builtins(Policy())}  # by the change that set each
         undone = {change.undoes for change in changes}
@@ -122,6 +124,7 @@ class _Converter:
             time_without_zone = attempt.origin.time[: len("2027-01-31T12:00:00")]
             attempt = replace(attempt, origin=replace(attempt.origin, time=time_without_zone))
         doubt = attempt.doubt or self.doubts.get(attempt.id, "")
+        # A missing key does no harm if the attempt's variant is still one of the present key's.
         if not doubt and attempt.revision not in self.keys:
             current = self.keys[max(self.keys)].students.values()
             if not any(attempt.variant == record.variant for record in current):
@@ -157,7 +160,7 @@ class _Converter:
         """Yield today's facts for one old change. The changes must be given in order."""
         if change.undoes:
             self.policies.pop(change.undoes, None)
-        rewordings: set[Reworded] = set()
+        rewordings: set[Reworded] = set()  # a change for everyone is in each student's decision, and is wanted once
         for old in change.facts:
             match old["type"]:
                 case "received":
@@ -167,6 +170,7 @@ class _Converter:
                     rewordings.update(self._rewordings(decision) if decision.reworded else ())
                 case "noted":
                     yield OverrideNoted(_decision(old["decision"]))
+                # An old fact has the whole policy, and today's has only the fields that changed.
                 case "ruled":
                     before = self.policies[max(self.policies)]
                     self.policies[change.number] = before | old["policy"]
@@ -177,9 +181,9 @@ class _Converter:
                 case "madeup":
                     record = self._key(old["key"] + 1).students.get(old["student"])
                     yield MadeUp(old["student"], old["due"], record.sitting if record else 1, self.last_run)
-                case "packed":
+                case "packed":  # feedback was put in a zip for the student
                     yield self._revealed(old["student"], change.time)
-                case "rekeyed":
+                case "rekeyed":  # an edit was issued, and "replaced" names the file to which the old key went
                     self.revision = int("".join(filter(str.isdigit, old["replaced"]))) + 1
                     yield Revised(self.revision)
                 case _:

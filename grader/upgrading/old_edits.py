@@ -56,7 +56,10 @@ def _without_statements(given: Any, statements: list[str]) -> Any:
 
 
 def _printed(question: Question) -> tuple[bytes, list[str]]:
-    """Return what a question prints, as its data without the instructor's statements, and those statements."""
+    """Return what a question prints, as its data without the instructor's statements, and those statements.
+
+    Two questions that differ only in the wording of those statements so have equal bytes.
+    """
     statements: list[str] = []
     parts = [(name, part.ask, part.form, part.options) for name, part in question.parts.items()]
     return encode([question.kind, _without_statements(question.given, statements), parts]), statements
@@ -71,6 +74,7 @@ def _is_reworded(old: str, new: str) -> bool:
 def _same_data(old: Question, new: Question) -> bool:
     """Return whether two questions print the same data and options, but for rewording."""
     (old_data, old_texts), (new_data, new_texts) = _printed(old), _printed(new)
+    # A statement that now stands in another place is a reordering, and no rewording.
     has_moved = any(text in new_texts and text != now for text, now in zip(old_texts, new_texts))
     return old_data == new_data and not has_moved and all(map(_is_reworded, old_texts, new_texts))
 
@@ -105,6 +109,8 @@ def _same_question(old: Question, new: Question) -> bool:
     if old.kind == "written":
         return _own_words(old) in _own_words(new) or _is_reworded(_own_words(old), _own_words(new))
     old_key, new_key = (encode([part.answer for part in question.parts.values()]) for question in (old, new))
+    # `own` is true of a question that is not of a built-in kind. With a changed key, it is the same question
+    # only if its words differ by no more than typos.
     if bool(old.own) != bool(new.own) or old_key == new_key:
         return True
     old_words, new_words = (_WORD.findall(_own_words(question).casefold()) for question in (old, new))
@@ -115,6 +121,7 @@ def _among_options(shown: Part, part: Part, decimals: int) -> Part | None:
     """Return a part with its corrected answer among the options that were given, or None if it is not there."""
     if not (shown.form == part.form == "choice") or shown.options == part.options:
         return part
+    # `unposed` turns the new key's letter into its value, and `posed` finds that value's letter among the old options.
     if (letter := shown.posed(part.unposed(part.answer), decimals)) is None:
         return None
     return shown if letter == shown.answer else replace(shown, answer=letter, text=f'"{letter}"', mistakes=())
@@ -153,7 +160,11 @@ def _kinds_and_asks(questions: Questions) -> dict[str, tuple[str, str]]:
 
 
 def _is_renamed(then: Questions, now: Questions, replaced: Iterable[str]) -> bool:
-    """Return whether a name may have passed to another question."""
+    """Return whether a name may have passed to another question. `replaced` names those that were not just corrected.
+
+    There are three signs: parts have swapped their marks, what one part asked is now asked by another, or questions
+    changed in the same edit that added or removed one.
+    """
     old, new = parts_of(then), parts_of(now)
     old_asks, new_asks = _kinds_and_asks(then), _kinds_and_asks(now)
     changed = [
@@ -188,6 +199,7 @@ def as_format_2_marked(editions: list[Edition]) -> tuple[Questions, list[str], s
         corrected, is_displaced, has_no_answer = _corrected(then.questions[name], versions, then.decimals)
         keeps_a_part = not corrected.parts.keys().isdisjoint(now[name].parts)
         if now[name].parts.keys() <= corrected.parts.keys() or (corrected.kind == now[name].kind and keeps_a_part):
+            # The work keeps the question that it was shown, with the parts and marks that the quiz has now.
             questions[name] = with_marks_of(now[name], corrected)
         if not _same_question(corrected, now[name]):
             replaced.append(name)

@@ -67,6 +67,8 @@ def _replaced_codes(student: str, keys: dict[int, OldKey], revision: Revision) -
             questions, gone, doubt = as_format_2_marked(editions)
             if keys[last_key].mode == "practice" and revision.sheet.mode != "practice":
                 doubt = PRACTICE
+            # `gone` names the questions whose data another has taken over. Origin 0 sets them apart from every
+            # revision's own.
             drawn = as_drawn(code, questions, revision, dict.fromkeys(gone, 0))
             record, decimals = keys[last_key].students[student], keys[last_key].decimals
             found.append(_with_fields(drawn, record, is_issued=False, decimals=decimals, doubt=doubt))
@@ -78,12 +80,14 @@ def add_revisions(variants: Variants, keys: dict[int, OldKey]) -> None:
     current = keys[max(keys)]
     for number, key in keys.items():
         sheet = replace(key.sheet, phrases=current.phrases)
+        # A question's origin is the revision that first asked it. Old keys did not record that, so all count as from 1.
         revision = Revision(number, sheet, key.fingerprint, key.secret, dict.fromkeys(key.outline, 1))
         variants.revise(revision)
         for student, record in key.students.items():
             drawn = _with_fields(as_drawn(record.variant, key.questions(student), revision), record)
             variants.add(student, drawn)
-            if record.version and not variants.issued(version_holder(record.version), 0, number):
+            # A lettered version is also kept once under a name of its own, for the whole class.
+            if record.version and not variants.issued(version_holder(record.version), revision=number):
                 variants.add(version_holder(record.version), drawn)
     for student in current.students if len(keys) > 1 else ():
         for drawn in _replaced_codes(student, keys, revision):

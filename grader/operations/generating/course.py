@@ -71,7 +71,7 @@ def _enrolment(course: Course, file: CourseFile, id_column: str | None, ledgers:
         people = people_of_class(course, file.path.parent / roster, None, id_column or file.settings.id_column or None)
     with_work = cache(lambda: students_with_work(ledgers))
     now = clock.timestamp() if known else ""  # the first class was there from the start
-    return enrol(people, known, lambda student: student in with_work(), now)
+    return enrol(people, known, stays=lambda student: student in with_work(), now=now)
 
 
 def _use_settings(course: Course, file: CourseFile, enrolment: Enrolment) -> None:
@@ -100,12 +100,13 @@ def generate_course(request: GenerateRequest, folder: Path) -> CourseIssue:
         old_calendar, old_listings = course.calendar, course.listings()
         stagings = {name: stack.enter_context(locked_for_change(course.folder_of(name))) for name in file.quizzes}
         ledgers = {name: ledger_of(course, name) for name in {**old_listings, **file.quizzes}}
+        # A copied folder with a new seed is another term's, so everyone's private link is to be replaced.
         ends_links = use_seed(course, file.settings.seed)
         enrolment = _enrolment(course, file, request.id_column, ledgers.values())
         staff = _staff_after(course, file, enrolment.active)
         _use_settings(course, file, enrolment)
 
-        meanings = meanings_of(request, file.quizzes, ledgers)
+        meanings = meanings_of(request, file.quizzes, ledgers)  # by quiz, what --regrade and --replace say of its edits
         # A new time zone can change what is late, and a student who has left changes the results.
         regrade = course.calendar != old_calendar or bool(enrolment.dropped)
         staged = {

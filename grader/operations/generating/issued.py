@@ -25,10 +25,10 @@ class Issue:
 
     folder: Path
     variants: Variants
-    added: list[str]
+    added: list[str]  # the students who are new
     restored: Sequence[str]  # notebooks that were missing, and were written again
     not_in_roster: list[str]  # issued earlier, and kept
-    edit: str | None  # what a new revision changed, in words
+    edit: str | None  # what a new revision changed, in words; None at the first issue, or if there was no edit
     new_data: Sequence[str]  # whose notebooks have other data than before
     regraded: Grading | None  # the results after the change, if there were any before it
     policy: Policy | None = None  # if the quiz file has set or changed it
@@ -48,7 +48,7 @@ class CourseIssue:
     calendar: Calendar
     enrolment: Enrolment
     quizzes: dict[str, Issue]
-    new: list[str]
+    new: list[str]  # the quizzes that were issued for the first time
     unlisted: list[str] = field(default_factory=list)  # quizzes that the course file has dropped
     links_ended: bool = False
 

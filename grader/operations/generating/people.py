@@ -27,7 +27,7 @@ def students_with_work(ledgers: Iterable[Ledger]) -> set[str]:
     found: set[str] = set()
     for ledger in (ledger for ledger in ledgers if ledger.state.revisions):
         state = ledger.state
-        ledger.note_rows()
+        ledger.note_rows()  # this puts unapplied rows of overrides.csv in `state.noted`
         found.update(ledger.cases().sorted.claims, state.make_ups, pending_drafts(ledger.database, ledger.quiz))
         found.update(student for student, own in state.decisions.items() if own)
         found.update(student for student, _ in state.noted)

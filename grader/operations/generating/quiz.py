@@ -40,11 +40,14 @@ def generate_lone_quiz(request: GenerateRequest, folder: Path) -> Issue:
         if quiz.settings.timezone:
             zone = zone_named(quiz.settings.timezone)
             course.use_settings(with_fields(course.settings, zone=zone, zone_is_stated=True))
+        # A copied folder with a new seed is another term's, so everyone's private link is to be replaced.
         ends_links = use_seed(course, quiz.settings.seed)
         people = people_of_class(course, request.roster, request.count, request.id_column)
         # Whoever has left the roster is kept, unless --force is given and they have no work.
         with_work = cache(lambda: students_with_work([ledger]))
-        enrolment = enrol(people, course.people(), lambda student: not request.force or student in with_work(), "")
+        enrolment = enrol(
+            people, course.people(), stays=lambda student: not request.force or student in with_work(), now=""
+        )
         meant = meanings_of(request, {LONE_QUIZ: quiz}, {LONE_QUIZ: ledger})[LONE_QUIZ]
         # A new time zone can change what is late, and a student who has left changes the results.
         regrade = course.calendar != calendar or bool(enrolment.dropped)
@@ -77,4 +80,4 @@ def generate_quiz_of_a_course(request: GenerateRequest, folder: Path) -> Issue:
         if not request.dry_run:
             with committing(ledger.course, [staged], request.command, request.author):
                 pass  # only the quiz changes, and not the course's people or settings
-    return issue_of(staged, Enrolment(students, [], [], []))
+    return issue_of(staged, Enrolment(students, added=[], kept=[], dropped=[]))

@@ -50,6 +50,7 @@ def _question_named(option: str, name: str, quizzes: Mapping[str, Quiz], edited:
     if quiz_name and quiz_name not in by_name:
         raise unknown(f"quiz under {option}", quiz_name, by_name)
     candidates = [by_name[quiz_name]] if quiz_name else edited or list(quizzes)
+    # `digests` has an entry for each question, by its id.
     questions = [(key, question_id) for key in candidates for question_id in quizzes[key].digests]
     found = [(key, question_id) for key, question_id in questions if caseless(question_id) == caseless(question)]
     if not found:
@@ -71,9 +72,9 @@ def meanings_of(
     replaced = [_question_named("--replace", name, quizzes, edited) for name in request.replace]
     return {
         name: Meant(
-            [question for quiz, question in regraded if quiz == name],
-            [question for quiz, question in replaced if quiz == name],
-            f"{name}/" if name else "",
+            regrade=[question for quiz, question in regraded if quiz == name],
+            replace=[question for quiz, question in replaced if quiz == name],
+            prefix=f"{name}/" if name else "",  # how messages name the quiz. A lone quiz's name is empty here
         )
         for name in quizzes
     }
