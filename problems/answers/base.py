@@ -61,11 +61,13 @@ class AnswerType(msgspec.Struct, frozen=True, tag=str.lower, omit_defaults=True,
         """Return what a student's text says. Text that cannot be read gives a `Reading` with the reason."""
         try:
             plain = tidy(text)
-            if plain in ("", "...", "Ellipsis"):
+            if plain in ("", "...", "Ellipsis"):  # a notebook's box starts as `...`, which Python prints as Ellipsis
                 return Reading("blank")
             plain = plain.removeprefix("...").lstrip()
             return self._read(with_values(plain, self.names) if self.names else plain)
         except (Unreadable, NoValue) as reason:
+            # Both go to a person. Running the student's cell may settle an unreadable text, but not a refused one,
+            # which is ambiguous or has no value, like 1/0.
             state: Any = "refused" if isinstance(reason, Refused | NoValue) else "unreadable"
             return Reading(state, note=f"Could not be read: {reason}. Expected {self.expected}.")
 
@@ -94,7 +96,7 @@ class AnswerType(msgspec.Struct, frozen=True, tag=str.lower, omit_defaults=True,
         if self.accepts(key, other, decimals):
             return True
         ways_to_round: list[Any] = [
-            exact.TypedDecimal,
+            exact.TypedDecimal,  # written as a decimal with all its digits
             partial(rounding.rounded, decimals=decimals),
             partial(rounding.cut_off, decimals=decimals),
         ]
@@ -226,7 +228,8 @@ def agreement(key: Any, value: Any, decimals: int, rule: Callable[..., bool] = r
         if right is None or typed is None or type(typed) is tuple:
             yield right is typed
         elif type(decimals) is not rounding.Precision and not right and typed:
-            # A 0 has no significant digits, so it has the places of the largest entry.
+            # The key's entry is 0, and the rule is a plain int, which also asks for two significant digits. A 0 has
+            # none, so it takes the places of the key's largest entry.
             yield rule(right, typed, rounding.at_scale_of(key, decimals))
         else:
             yield rule(right, typed, decimals)
@@ -245,7 +248,10 @@ def _misrounded(key: Any, typed: Any, decimals: int) -> bool:
 
 
 def one_slip(pairs: list[tuple[Any, Any]], decimals: int) -> bool:
-    """Return whether all is right but one sign. That counts only where the size alone would be hard to guess."""
+    """Return whether all is right but one sign. That counts only where the size alone would be hard to guess.
+
+    `pairs` holds each entry of the key with the student's.
+    """
     if not all(isinstance(right, Fraction) and isinstance(typed, Fraction) for right, typed in pairs):
         return False
     wrong = [(right, typed) for right, typed in pairs if not rounding.close(right, typed, decimals)]

@@ -36,13 +36,17 @@ def _terms(number: Fraction, sign: int = 1) -> list[tuple[int, Fraction]]:
     if _step(number) == "+":
         return [term for operand in _operands(number) for term in _terms(operand, sign)]
     coefficient, above, below = _factors(number)
+    # A sum that is only multiplied by 1 or -1 is opened up, so that -(a + b) gives the terms -a and -b.
     if abs(coefficient) == 1 and not below and [_step(factor) for factor in above] == ["+"]:
         return _terms(above[0], sign * int(coefficient))
     return [(sign if coefficient > 0 else -sign, number)]
 
 
 def _take_base(divisors: list[Fraction]) -> Fraction:
-    """Remove a division by ln 2 or ln 10, and return that 2 or 10, or 0 if there is no such division."""
+    """Remove a division by ln 2 or ln 10, and return that 2 or 10, or 0 if there is no such division.
+
+    A logarithm to base 2 is held as ln(x)/ln(2), and this lets it be written as log2(x) again.
+    """
     for index, divisor in enumerate(divisors):
         if _step(divisor) == "ln" and _operands(divisor)[0] in (2, 10):
             return _operands(divisors.pop(index))[0]

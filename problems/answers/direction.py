@@ -50,7 +50,7 @@ class Direction(AnswerType, frozen=True):
 
     size: int
     unit: bool = False  # the prompt asks for unit length, and the key has it
-    sign_only: bool = False  # a list of any length, such as scores along a component
+    sign_only: bool = False  # its length is fixed but need not be 1, as with the scores along a component
 
     @property
     def scaled(self) -> bool:
@@ -70,6 +70,7 @@ class Direction(AnswerType, frozen=True):
 
     def spellings(self, text: str) -> Iterator[str]:
         text = text.removeprefix("±").removeprefix("+-").removeprefix("+/-").lstrip()
+        # Where any multiple is right, the ratio 1:2 is the direction (1, 2).
         return list_spellings(text.replace(":", ",") if self.is_scale_free and RATIO.fullmatch(text) else text)
 
     def fit(self, parsed: Value) -> Coefficients:
@@ -84,7 +85,7 @@ class Direction(AnswerType, frozen=True):
         return _parallel(key, value, decimals)
 
     def confuses(self, key: Coefficients, other: Coefficients, decimals: int) -> bool:
-        if far_apart(key, other):
+        if far_apart(key, other):  # by a wider angle than rounding could bridge
             return False
         multiples = [other]
         if any(other) and not self.scaled:  # as students write it: with unit length, or with an entry of 1
@@ -105,6 +106,8 @@ class Direction(AnswerType, frozen=True):
         return super().share(self._aligned(key, value, decimals), value, decimals) if self.sign_only else Fraction(0)
 
     def near(self, key: Coefficients, value: Coefficients, decimals: int) -> bool:
+        # It has the right direction at the wrong length, or it is in decimals within an eighth of a multiple of the
+        # key.
         if (self.scaled and _parallel(key, value, decimals)) or roughly(key, value):
             return True
         return any(AnswerType.near(self, row, value, decimals) for row in (key, negated(key)))
@@ -135,6 +138,7 @@ class Direction(AnswerType, frozen=True):
         return EntryLayout(((1, self.size),), depth=1, free="sign" if self.scaled else "scale")
 
     def as_option(self, value: Coefficients) -> Coefficients:
+        """Return the vector with a positive first entry, and in lowest terms if its length is free."""
         return facing_right(value if self.scaled else simplest(value))
 
     def show(self, value: Coefficients) -> str:
@@ -147,7 +151,7 @@ class Direction(AnswerType, frozen=True):
         if not self.scaled:
             moved = nudged_entry(simplest(value), random)
             return simplest(moved) if any(moved) else value
-        # Of the same length, or the key would be the only unit vector.
+        # Mostly the entries are shuffled, which keeps the length. Otherwise the key could be the only unit vector.
         if random.random() < 0.8:
             signs = [random.choice((1, -1)) if self.unit else 1 for _ in value]
             return tuple(sign * entry for sign, entry in zip(signs, random.sample(value, len(value))))

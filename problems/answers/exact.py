@@ -72,7 +72,7 @@ def dump(number: Any) -> str:
     """Return the number as SymPy prints it."""
     if type(number) is Closed:
         return str(to_sympy(number))
-    if (bottom := getattr(number, "denominator", None)) is None:
+    if (bottom := getattr(number, "denominator", None)) is None:  # one of SymPy's irrational numbers
         return _printed(number)
     # SymPy's own printer takes twenty times as long.
     return str(number.numerator) if bottom == 1 else f"{number.numerator}/{bottom}"
@@ -95,6 +95,7 @@ def is_exact(value: Any) -> bool:
     if value is None or hasattr(value, "denominator"):
         return True
     try:
+        # It must be SymPy's, have no float in it, and be read back by `load`, which raises for anything but a number.
         return hasattr(value, "is_number") and "." not in dump(value) and load(dump(value)) is not None
     except values.Unreadable:
         return False

@@ -72,6 +72,7 @@ class Expression(AnswerType, frozen=True):
 
     def _read(self, text: str) -> Reading:
         """Return the reading of an expression. Where it is restated after "=", all its forms must be equal."""
+        # `readings` gives each tree that a text could mean, with the usual one first.
         *earlier, last = (readings(side, self.variables) for side in self._sides(text))
         earlier_trees = [side[0] for side in earlier]  # the usual reading of each
         if any(node.step == "list" for tree in (*last, *earlier_trees) for node in _inner_nodes(tree)):
@@ -85,6 +86,7 @@ class Expression(AnswerType, frozen=True):
                 raise Refused("a comma or a bracket in it leaves the number of its entries in doubt")
             note = f"Wrong shape: it has {counted(size, 'entry', 'entries')}. Expected {self.expected}."
             return Reading("misshapen", None, value, note)
+        # A rival is a less usual meaning. It earns no marks, but sends the answer to a person if it is right.
         return Reading("read", value, value, rivals=tuple((other, f"it means {other}") for other in others))
 
     def _pairs(self, key: str, value: str) -> Iterator[_Pair]:
@@ -111,13 +113,15 @@ class Expression(AnswerType, frozen=True):
         defined_pairs = [(right, typed) for right, typed in pairs if typed is not None]
         if defined_pairs and all(sampling.agree(*pair) for pair in defined_pairs):
             return "It equals the answer wherever it has a value, but does not have one everywhere."
-        first_points = defined_pairs[:FEWEST_POINTS]
+        first_points = defined_pairs[:FEWEST_POINTS]  # the first sample points give every variable a positive value
         if not first_points:
             return ""
-        # As with √(σ²) for σ: the question may mean only positive values. An author's max or abs does mean all.
+        # As with √(σ²) for σ: the question may mean only positive values. It does not if the author has stated the
+        # domains, or if the key has a max or an abs, which shows that negative values matter.
         may_be_meant = not self.domains and not sampling.is_piecewise(self._tree(key))
         if may_be_meant and all(sampling.agree(*pair) for pair in first_points):
             return "It equals the answer for some values of the variables, such as positive ones, but not for all."
+        # At most of the points.
         is_near = 2 * sum(sampling.agree(*pair, digits=1) for pair in defined_pairs) > len(defined_pairs)
         has_two_decimal_places = re.search(r"[0-9]*\.[0-9]{2}", value)
         if is_near and has_two_decimal_places:

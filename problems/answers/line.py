@@ -62,12 +62,15 @@ class Line(AnswerType, frozen=True):
         if not comparisons or any(sign != "=" for _, sign, _ in comparisons):
             raise WrongShape("it is not an equation")
         first, *others = (facing_right(row_of(left, right, self.dimensions)) for left, _, right in comparisons)
+        # A student may restate the equation, and then every form must be the same line.
         for other in others:
             if not any(scales(first, other, rounding.close, decimals=2)):
                 raise Refused(f"it can mean {self.show(first)} or {self.show(other)}")
         return first
 
     def accepts(self, key: Coefficients, value: Coefficients, decimals: int) -> bool:
+        # Exact rows are in lowest terms with a positive first entry, so they are the same line only if they are equal.
+        # A row that has a decimal may be rounded, and is right if some multiple of the key rounds to it.
         if key == value or not is_rounded(key + value):
             return key == value
         return any(scales(key, value, rounding.close, rounding.at_scale_of(value[:-1], decimals)))

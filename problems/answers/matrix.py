@@ -48,7 +48,7 @@ class Matrix(AnswerType, frozen=True):
 
     def fit(self, parsed: Value) -> Any:
         if isinstance(parsed, Relation):
-            return restated(self, parsed)
+            return restated(self, parsed)  # as in [[1/3, 1]] = [[0.33, 1]], whose sides must agree
         if not isinstance(unwrap(parsed), Seq | Num):
             raise Unreadable("it is not a list of rows")
         rows = tuple(tuple(map(one_number, entries(row, None))) for row in entries(parsed, None))
@@ -62,6 +62,7 @@ class Matrix(AnswerType, frozen=True):
             raise WrongShape("its rows differ in length")
         if lengths <= {1}:
             raise WrongShape(f"it is one list of {counted(len(rows), 'number')}")
+        # The rows go with the error, so that marking can tell a transposed matrix.
         raise WrongShape(f"it has {counted(len(rows), 'row')} and {counted(lengths.pop(), 'column')}", rows)
 
     def why(self, key: Rows, value: Rows, decimals: int) -> str:

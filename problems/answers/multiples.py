@@ -33,8 +33,10 @@ def facing_right(row: Coefficients) -> Coefficients:
 
 def simplest(numbers: Sequence[Any]) -> Coefficients:
     """Return the one positive multiple whose rational entries are whole and in lowest terms."""
+    # All are rational. (A `Closed` is an irrational number such as sqrt(2), and SymPy's own have no denominator.)
     if all(hasattr(number, "denominator") and type(number) is not Closed for number in numbers):
         return halfplanes.lowest_terms(numbers)
+    # Dividing by the first entry takes out a common root. The entries that are then rational decide the scale.
     row = tuple(map(exact.as_fraction, numbers))
     row = tuple(factor / abs(leading(row)) for factor in row)
     scale = abs(leading(halfplanes.lowest_terms([factor for factor in row if type(factor) is not Closed])))
@@ -47,8 +49,11 @@ def is_rounded(row: Coefficients) -> bool:
 
 
 def scales(key: Coefficients, row: Coefficients, rule: Callable[..., bool], decimals: int) -> Iterator[Fraction]:
-    """Yield the scales at which every entry of the key passes `rule` against the row's."""
-    with suppress(NoValue):  # at a scale that is past the limits, nothing passes
+    """Yield the scales at which every entry of the key passes `rule` against the row's.
+
+    `rule` takes the scaled key's entry, the row's entry and `decimals`, the rounding rule, as `rounding.close` does.
+    """
+    with suppress(NoValue):  # the scaled key is too large or too long to work out, so it cannot pass
         for scale in _likely_scales(key, row, decimals):
             if all(rule(right * scale, typed, decimals) for right, typed in zip(key, row)):
                 yield scale

@@ -45,6 +45,8 @@ class _EdgeCounts(NamedTuple):
 
 def _is_edge(row: Coefficients, edge: Coefficients, decimals: int) -> bool:
     """Return whether a student's inequality is this one of the key's."""
+    # Exact rows are in lowest terms, so they must be equal. A row that has a decimal may be a rounded multiple of the
+    # edge. The multiple must be positive, since a negative one is the other side of the line.
     if not is_rounded(edge + row):
         return edge == row
     precision = rounding.at_scale_of(row[:-1], decimals)
@@ -58,6 +60,7 @@ def _has_edge(value: Sequence[Coefficients], edge: Coefficients, decimals: int) 
 def _cutting(key: Sequence[Coefficients], value: Sequence[Coefficients], decimals: int) -> int:
     """Return how many of a student's inequalities are none of the key's, and cut something off the exact region."""
     foreign = [row for row in value if not any(_is_edge(row, edge, decimals) for edge in key)]
+    # The key may have inequalities that the others make needless, and `edges` leaves those out.
     edges = halfplanes.edges(key) if foreign else []
     return sum(halfplanes.cuts(row, edges) for row in foreign)
 
@@ -66,7 +69,7 @@ class Region(AnswerType, frozen=True):
     """An answer that is a region, held as rows (a, b, c) that each say a·x + b·y ≤ c."""
 
     dimensions: int = 2
-    noun: str = msgspec.field(default_factory=lambda: "condition that defines it")  # what gives each inequality
+    noun: str = msgspec.field(default_factory=lambda: "condition that defines it")  # as in "one for each {noun}"
     own_words: ClassVar[str] = "[xyz]|x_?[123]"  # the coordinates
 
     @property

@@ -144,9 +144,12 @@ def rounded(key: Any, decimals: int) -> TypedDecimal:
 
 
 def _is_exactly(key: Fraction, typed: Fraction) -> bool:
-    """Return whether a number that was typed in an exact form equals the key."""
+    """Return whether a number that was typed in an exact form equals the key.
+
+    A rational key with a long denominator may itself be a rounded root, so an irrational number need only be near it.
+    """
     if type(typed) is Closed and type(key) is not Closed and key.denominator > 10**4:
-        return abs(key - Fraction(typed)) < abs(key) / 10**5  # a mistake may hold a root to six places
+        return abs(key - Fraction(typed)) < abs(key) / 10**5
     # A `Closed` must stand on the left, so that its own test of equality is the one that is used.
     return typed == key if type(typed) is Closed else key == typed
 

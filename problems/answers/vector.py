@@ -101,13 +101,18 @@ def list_spellings(text: str, numbers: int = 0) -> Iterator[str]:
     text = list_text(text)
     for index, spelling in enumerate(dialects.decimal_commas(text)):
         # In (1,-2,0) one bare comma parts two entries, so the other most likely does too.
+        # So every spelling but the first, which is the text as typed, is doubtful there.
         yield from map(Doubtful, dialects.listed(spelling)) if index and ",-" in text else dialects.listed(spelling)
+    # The same text with each 1,640 as one number, or "" if no comma could mark thousands.
     if joined := dialects.ungrouped(text):
         yield from dialects.listed(joined)
 
 
 def entries(parsed: Value, count: int | None, noun: str = "number", plural: str = "") -> tuple[Value, ...]:
-    """Return the items of a list that should have `count` of them, however many brackets are round it."""
+    """Return the items of a list that should have `count` of them, however many brackets are round it.
+
+    With a `count` of None, any number of items will do. `noun` and `plural` are what an error calls them.
+    """
     parsed = unwrap(parsed)
     if parsed is None:
         raise Unreadable("it has no numbers")

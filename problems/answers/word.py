@@ -81,7 +81,7 @@ class Word(AnswerType, frozen=True):
         if len(text) > MAX_LENGTH:
             return Reading("refused", note=f"It is longer than {MAX_LENGTH} characters. Expected {self.expected}.")
         word = " ".join(_bare(text.strip().removeprefix("...").removeprefix("…")).split())
-        return Reading("blank") if word in ("", "Ellipsis") else Reading("read", word, word)
+        return Reading("blank") if word in ("", "Ellipsis") else Reading("read", word, word)  # how Python prints `...`
 
     def accepts(self, key: str, value: str, decimals: int) -> bool:
         return _stands_for(value, key)

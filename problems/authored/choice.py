@@ -114,7 +114,8 @@ class ChoiceQuestion:
 
     def __init__(self, entry: ChoiceEntry, fill: Fill) -> None:
         self.entry, self.texts = entry, [str(option).strip() for option in entry.options]
-        self.varying = Varying(entry.vary, entry.let, entry.require, {})
+        self.varying = Varying(entry.vary, entry.let, entry.require, unknowns={})
+        # `taken` lists the names under `vary` and `let`. With none, there is nothing to fill in.
         self.fill: Fill = fill if self.varying.taken else lambda text, names: text
         if not 2 <= len(self.texts) <= MAX_OPTIONS or not all(self.texts):
             raise InputError(f"options must list 2 to {MAX_OPTIONS} texts, none of them empty.")
@@ -126,7 +127,7 @@ class ChoiceQuestion:
         for setting in ("right", "accept"):
             for pick in listed(getattr(entry, setting)):
                 if not self._is_formula(pick):
-                    self._place(setting, pick)
+                    self._place(setting, pick)  # only to refuse a pick that names no option
 
     @property
     def ticks_several(self) -> bool:
@@ -161,6 +162,7 @@ class ChoiceQuestion:
                 f"{setting} = {getattr(self.entry, setting)!r} must give options' texts in quotes, or their places, "
                 f"1 to {len(self.texts)}, without."
             )
+        # Among the options "2", "4" and "1", the pick 1 could be the first place or the text "1".
         bare = [text.strip("$ ") for text in self.texts]
         if str(pick) in bare and bare[pick - 1] != str(pick):
             raise InputError(
@@ -187,7 +189,7 @@ class ChoiceQuestion:
     def work(self, given: Offered) -> ChoiceWorking:
         """Return the options as this student sees them. Values that make two of them the same raise `Tied`."""
         names = self.varying.names(given.values)
-        # Stored options keep their own truth, unless it is a formula's to say.
+        # Each option is stored with whether it is right. That is worked out again only if a formula decides it.
         options = self._options([option.text for option in given.options], names) if self.formulas else given.options
         shown = [replace(option, text=self.fill(option.text, names)) for option in options]
         if len({option.text for option in shown}) < len(shown):

@@ -114,6 +114,7 @@ def _key_text(part: FormulaPart, place: str, formula: Formula, names: Names) -> 
         raise InputError(f'{place} is true or false, not a number. Write "1 if ... else 0".')
     if any(isinstance(entry, str) for entry in entries):
         raise InputError(f'{place} is a word, so it needs type = "word".')
+    # An `Unknown` is a value that still has one of the student's variables in it, such as 2w.
     if part.type != "expression" and any(isinstance(entry, Unknown) for entry in entries):
         raise InputError(f'{place} has the variables in it, so it needs type = "expression".')
     if not entries and not _is_set(part):
@@ -122,6 +123,7 @@ def _key_text(part: FormulaPart, place: str, formula: Formula, names: Names) -> 
 
 
 def _is_set(part: FormulaPart) -> bool:
+    """Return whether the answer is a set, by its stated type or by being written in braces."""
     return part.type == "set" or (not part.type and spelt(part.answer).lstrip()[:1] == "{")
 
 
@@ -136,13 +138,14 @@ def type_of(part: FormulaPart, names: Names) -> Any:
         stated = tuple(part.domains.values()) if isinstance(part.variables, dict) else ()
         return Expression(tuple(part.domains), stated, size)
     text = _key_text(part, "answer", part.answers[0], names)
+    # Braces without a stated type make a set only if the formula's value is a list.
     if _is_set(part) and (part.type or text[0] == "["):
         return Set(noun="member")
     if text.startswith("["):
         by_shape = "matrix" if text.startswith("[[") else "vector"
     else:
         by_shape = "number"
-    asked = TYPES[part.type or by_shape](text)
+    asked = TYPES[part.type or by_shape](text)  # this infers the type's size from the key's text
     return replace(asked, noun="vector") if isinstance(asked, Vector) and len(asked.shape) == 1 else asked
 
 
@@ -168,6 +171,7 @@ def key_of(part: FormulaPart, place: str, formula: Formula, names: Names, asked:
     has_none = reading.state == "refused" or (
         part.type in ("line", "region", "direction") and reading.state != "unreadable"
     )
+    # `Undefined` only has these values passed over, while a plain `InputError` refuses the question.
     raise (Undefined if has_none else InputError)(
         f"{place} gives {text[:60]}, which does not fit the answer's type. {reading.note}"
     )

@@ -27,6 +27,7 @@ MAX_VALUES, MAX_NAMES, MAX_ENTRIES = 100_000, 30, 200
 
 def check_name(name: str, taken: Sequence[str]) -> None:
     """Refuse a name that a formula could not use, or that is already taken."""
+    # "lambda" is the one keyword that is allowed, since the formulas' parser renames it.
     is_reserved = name == "answer" or (keyword.iskeyword(name) and name != "lambda")
     if not (name.isidentifier() and name.isascii()) or name[0] == "_" or is_reserved:
         raise InputError(f'"{name}" cannot name a value. Use letters and digits, such as "a" or "lam".')
@@ -113,6 +114,7 @@ def _array(name: str, stated: Mapping[str, Any]) -> Range:
         raise InputError(f"in vary, {name} needs a shape of one or two sizes, with up to {MAX_ENTRIES} entries in all.")
     if entry.symmetric and (entry.distinct or shape != (shape[0], shape[0])):
         raise InputError(f"in vary, {name} can be symmetric only if it is square and not distinct.")
+    # The power is the number of different rows that there can be, or of different entries for a vector.
     if entry.distinct and len(set(choices)) ** prod(shape[1:]) < shape[0]:
         raise InputError(f"in vary, {name} has too few values for {shape[0]} distinct ones.")
     return Range(list(dict.fromkeys(choices)) if entry.distinct else choices, shape, entry.distinct, entry.symmetric)

@@ -55,10 +55,12 @@ class SymbolicValue(Unknown):
 
     def applied(self, name: str, operands: Sequence[Any]) -> "SymbolicValue":
         """Return the result of an operator or a function on these operands, within the limits on size."""
+        # Each operand must be symbolic or a number, which has a denominator. A word or a list is refused.
         if name not in _STEPS or not all(
             isinstance(item, SymbolicValue) or hasattr(item, "denominator") for item in operands
         ):
             raise Unreadable(f"{name} cannot be used there with the student's variables")
+        # Adding Fraction(0) makes a Fraction of an int or a bool.
         exact = [
             item.expression if isinstance(item, SymbolicValue) else to_sympy(item + Fraction(0)) for item in operands
         ]
@@ -73,8 +75,8 @@ class SymbolicValue(Unknown):
         nodes = list(islice(sympy.preorder_traversal(result), MAX_NODES + 1))
         if len(nodes) > MAX_NODES or any(node.is_Rational and max(abs(node.p), node.q) > 10**100 for node in nodes):
             raise Unreadable("it makes an expression that is too long to ask for")
-        spend(IRRATIONAL_STEP + len(nodes))
-        if result.has(sympy.nan, sympy.zoo, sympy.I):
+        spend(IRRATIONAL_STEP + len(nodes))  # count this against the formula's limit on arithmetic
+        if result.has(sympy.nan, sympy.zoo, sympy.I):  # `zoo` is SymPy's 1/0, and `I` its root of -1
             raise Refused("it divides by zero, or is not real")
         return SymbolicValue(result)
 

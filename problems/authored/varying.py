@@ -57,10 +57,10 @@ def value_of(place: str, formula: Formula, names: Names) -> Any:
         if text not in worked:
             worked[text] = calculate(text, names)
         return worked[text]
-    except Refused as reason:
+    except Refused as reason:  # it has no value for these numbers, as with a division by zero
         error_type = Tied if isinstance(reason, UnbrokenTie) else Undefined
         raise error_type(f"{place} has no value: {reason}.") from None
-    except Unreadable as reason:
+    except Unreadable as reason:  # it is wrong for any numbers
         raise InputError(f'{place} = "{text[:60]}" cannot be worked out: {reason}.') from None
 
 
@@ -96,7 +96,7 @@ class Varying:
         for name in (*unknowns, *let):
             check_name(name, self.taken)
             self.taken.append(name)
-        self._behind_conditions = self.behind(names_in(self.conditions))
+        self._behind_conditions = self.behind(names_in(self.conditions))  # the only names that `meets` must work out
 
     def behind(self, names: set[str]) -> set[str]:
         """Return these names, and all that they are worked out from."""
@@ -148,7 +148,7 @@ class Varying:
     def allowed(self, most: int) -> list[Values]:
         """Return up to `most` values that meet the conditions, the same ones every time."""
         found: list[Values] = []
-        with metered() as meter:
+        with metered() as meter:  # counts the steps of arithmetic, so that a costly search stops
             for values in self._everything():
                 if self.meets(values):
                     found.append(values)

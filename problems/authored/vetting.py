@@ -52,6 +52,7 @@ def check_values(varying: Varying, work: Callable[[Values], object]) -> int:
         steps, tried = steps + meter.steps, tried + 1
         if steps > VETTING_STEPS and not faults:
             break
+    # A tie, as in an argmax, is no fault of the formula. Such values are simply never drawn.
     real_faults = [fault for fault in faults if not isinstance(fault, Tied)]
     if 5 * len(real_faults) > 3 * tried:  # more than three in five
         advice = " That is so for most values in vary. Narrow them, or keep those out with require."
@@ -63,7 +64,7 @@ def typed_parts(question: FormulaQuestion, values: Values) -> dict[str, Part]:
     """Return each ask's part for these values, as drawing makes it. Raises Undefined if a key has no value."""
     kind = question.kind
     given = kind.given(**values)
-    return {ask: typed_part(kind, ask, given, kind.work(given), ()) for ask in kind.asks}
+    return {ask: typed_part(kind, ask, given, kind.work(given), spoilt=()) for ask in kind.asks}
 
 
 def why_none(question: FormulaQuestion, precisions: Mapping[str, int]) -> str:
@@ -110,7 +111,10 @@ def check_shown(
 
 
 def _fails(question: FormulaQuestion, true: Names, used: Names, precisions: Mapping[str, int]) -> bool:
-    """Return whether a student who works from the `used` values, and rounds as asked, would lose a part."""
+    """Return whether a student who works from the `used` values, and rounds as asked, would lose a part.
+
+    `true` has the names' exact values, from which the keys come.
+    """
     for ask, part in question.parts.items():
         asked, found = type_of(part, true), question.key(ask, used)
         typed: Any = exact.map_numbers(exact.TypedDecimal, found) if asked.rounds else found

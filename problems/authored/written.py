@@ -12,7 +12,7 @@ import msgspec
 from problems.answers.written import Written
 from problems.kind import AnyKind, Ask, Given, Kind, about
 
-ASK = "words"
+ASK = "words"  # the name of its one ask
 # It has no data and no key: its words come from its entry, and its marks from a person.
 KIND: AnyKind = Kind(
     name="written",

@@ -40,7 +40,7 @@ class Candidate(NamedTuple):
 
 def candidate_from(kind: AnyKind, settings: Settings, given: Any, working: Any) -> Candidate:
     """Return the candidate on these data: for each ask, its right answer and those of the named mistakes."""
-    spoilt = spoilt_workings(kind, given, working)
+    spoilt = spoilt_workings(kind, given, working)  # the working as each of the kind's own mistakes would leave it
     return Candidate(given, working, {ask: typed_part(kind, ask, given, working, spoilt) for ask in settings.asks})
 
 

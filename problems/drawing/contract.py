@@ -39,6 +39,7 @@ def breaches(recipe: Recipe, seed: int) -> list[str]:
     for name, part in question.parts.items():
         asked, key = part.asked, part.asked.load(part.answer)
         decimals = part.precision(recipe.decimals)
+        # A near miss is the key changed a little, by enough that it cannot pass for the key once it is rounded.
         nudges = (asked.nudge(key, random) for _ in range(200))
         near_miss = next((value for value in nudges if not asked.confuses(key, value, decimals)), None)
         if _marked(recipe, question, name, part.text).marks != part.worth:
@@ -67,7 +68,7 @@ def check_heeded(kind: AnyKind, asks: Sequence[str], stated: Mapping[str, Any]) 
             ignored = usual != settings and all(
                 draw(without_it, seed).given == draw(with_it, seed).given for seed in range(SEEDS_TRIED)
             )
-        except InputError:
+        except InputError:  # one of the two cannot be drawn, so there is nothing to compare
             continue
         if ignored:
             raise InputError(f"{name} = {stated[name]} makes no difference to the data that {kind.name} draws.")

@@ -39,6 +39,7 @@ GIVEN = "given."  # before a name in VARIED that is a given's, and not a setting
 
 
 def _model(recipe: Recipe, part: Part) -> Callable[..., Any]:
+    """Return the model solution of the part's ask, which `in_code_form` has checked that it has."""
     model = recipe.kind.asks[part.ask].code
     assert model
     return model
@@ -61,6 +62,7 @@ def _gives_the_key(function: Callable[..., Any], arguments: Mapping[str, Any], p
     with warnings.catch_warnings(action="ignore"):
         returned = function(**arguments)
     asked: AnswerType = part.type
+    # The result is turned into text and read, just as the result of a student's function is.
     value = asked.read(wire.as_text(wire.packed(returned))).value
     return value is not None and asked.accepts(asked.load(part.answer), value, PLACES)
 
@@ -114,7 +116,10 @@ def _is_sound_in_every_part(recipe: Recipe, variant: Variant) -> bool:
 
 
 def _examples(recipe: Recipe, seed: int) -> Iterator[Variant]:
-    """Yield typed variants of the question as it is set, on which floats can be trusted."""
+    """Yield typed variants of the question as it is set, on which floats can be trusted.
+
+    A recipe that states its own data has only the one variant.
+    """
     for number in range(MOST_DRAWS if recipe.given is None else 1):
         variant = _typed_variant(recipe, seed_of(str(seed), str(number)))
         if _is_sound_in_every_part(recipe, variant):

@@ -89,7 +89,8 @@ class Sizes(Settings, frozen=True):
     def sized(self, n: tuple[int, int, int], weights: tuple[int, int, int], spare: int = 0) -> Self:
         """Return the settings with the default sizes for their difficulty.
 
-        There are at least `spare` more points than weights.
+        `n` and `weights` have the counts for an easy, a medium and a hard question. There are at least `spare` more
+        points than weights.
         """
         sizes = self.unless_stated(dimensions=max(1, self.level(*weights) - self.intercept))
         sizes = sizes.unless_stated(n=max(sizes.level(*n), sizes.size + spare))
@@ -110,6 +111,7 @@ def _positions(rng: Generator, sizes: Sizes, lam: int, wanted: Wanted) -> Iterat
         # Each point as one number, with its coordinates as digits in base 100. Only the origin is 0.
         codes = np.sort(points @ 100 ** np.arange(sizes.dimensions), axis=1)
         are_different, avoid_origin = np.diff(codes, axis=1).all(axis=1), codes.all(axis=1)
+        # Without an intercept, a point at the origin would have no effect on the weights.
         fine = are_different & (avoid_origin | sizes.intercept)
         constants = np.ones_like(points[..., : int(sizes.intercept)])  # a column of ones, or no column
         features = np.concatenate([constants, points], axis=2)
@@ -117,6 +119,7 @@ def _positions(rng: Generator, sizes: Sizes, lam: int, wanted: Wanted) -> Iterat
         fine &= np.linalg.det(xxt) > 1.5  # it is a whole number, and neither 0 nor 1
         if sizes.size > 1:
             fine &= wanted(xxt)
+        # The simplest of up to 16 is kept. With one weight any will do, and taking the first keeps the data varied.
         candidates = np.flatnonzero(fine)[: 1 if sizes.size == 1 else 16]
         if len(candidates):
             determinants = np.linalg.det(xxt[candidates] + lam * np.eye(sizes.size))
@@ -135,6 +138,8 @@ def labelled(rng: Generator, sizes: Sizes, lam: int = 0, wanted: Wanted = entang
         # Each candidate's weights are whole numbers over the determinant, which may cancel to a smaller denominator.
         numerators = np.rint(y @ features @ np.linalg.inv(matrix) * determinant).astype(int)
         denominators = determinant // np.gcd(np.gcd.reduce(numerators, axis=1), determinant)
+        # The first candidate whose denominator is small enough wins, or else the smallest. One with a weight of 0 comes
+        # last.
         has_no_zero_weight, worst_cost = numerators.all(axis=1), determinant + small_enough
         best = np.where(has_no_zero_weight, np.maximum(denominators, small_enough), worst_cost).argmin()
         points = exact_points(features[:, int(sizes.intercept) :])
@@ -161,6 +166,7 @@ def _intercept_last(given: Labelled, working: Any) -> Point | None:
 
 def weights_ask(about: str, catches: Sequence[str], *mistakes: Any, **more: Any) -> Ask[Any, Any]:
     """Return the ask for the weight vector, for a working that has `weights`. `more` are further fields of the ask."""
+    # Each mistake is a name with a function that gives its answer. `catches` names those that must be marked wrong.
     all_mistakes = [*mistakes, ("intercept-last", _intercept_last)]
     ask = Ask[Any, Any](weight_vector, lambda given, working: working.weights, all_mistakes, catches, about=about)
     return replace(ask, **more)

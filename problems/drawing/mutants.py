@@ -22,6 +22,7 @@ FLIPPED: dict[type, type[ast.cmpop]] = {
     ast.Is: ast.IsNot,
     ast.IsNot: ast.Is,
 }
+# The NumPy function or method that a student might write in place of each.
 CONFUSED = {"sum": "mean", "mean": "sum", "min": "max", "max": "min", "argmin": "argmax", "argmax": "argmin"}
 
 
@@ -91,6 +92,7 @@ def _compiled(tree: ast.Module, name: str) -> Callable[..., Any]:
 def changed_sources(source: str, name: str) -> Iterator[Mutant]:
     """Yield the function `name` of this source with a term dropped, a comparison flipped, or the like."""
     tree = ast.parse(source)
+    # Each `while` loop gets a first statement that counts its passes, so that a mutant cannot run for ever.
     for loop in ast.walk(tree):
         if isinstance(loop, ast.While):
             loop.body.insert(0, ast.Expr(ast.Call(ast.Name("count_a_pass", ast.Load()), [], [])))

@@ -57,8 +57,10 @@ def typed_part(kind: AnyKind, ask: str, given: Any, working: Any, spoilt: Sequen
     Unless `spoilt` is None, the part has all its mistakes, starting with those that it is meant to catch.
     """
     key, answer_type = kind.asks[ask].answer(given, working), kind.asks[ask].type(given)
+    # An instructor's own answer type cannot be stored as JSON, so the part holds a stand-in that names it.
     if type(answer_type).__module__.startswith(OWN_MODULE):
         answer_type = Own.of(answer_type)
+    # A true closed form that cannot be stored is the fault of these data, which are passed over. A float is the kind's.
     if not is_exact(key) and not answer_type.is_text:
         if all(map(_is_closed_form, numbers_in(key))):
             raise Undefined("its exact value is too long or too small to write")
@@ -71,6 +73,9 @@ def typed_part(kind: AnyKind, ask: str, given: Any, working: Any, spoilt: Sequen
 
 
 def sources(kind: AnyKind, asks: Mapping[str, str], name: str) -> tuple[str, ...]:
-    """Return the earlier parts that this one can be worked out from."""
+    """Return the earlier parts that the part `name` can be worked out from.
+
+    `asks` has each part's ask by its name. The names, such as q1a and q1b, sort in the order of the parts.
+    """
     ask = kind.asks[asks[name]]
     return tuple(other for other in asks if other < name and asks[other] in ask.sources)

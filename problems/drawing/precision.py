@@ -3,6 +3,9 @@
 If the answers are near 0.004, then "2 places" would let 0 pass. And if a named mistake gives 0.334 where the key (the
 right answer) is 0.333, then 2 places would mark that mistake right. So `precision_for` looks at the `Answers` of a
 sample of variants, and picks one number of places for the whole class.
+
+A precision is a rounding rule. A `Precision` is a fixed number of places, or an author's tolerance. A plain int means
+that many places with at least two significant digits.
 """
 
 from collections.abc import Container, Sequence
@@ -34,10 +37,13 @@ class Answers:
 
     def _posed(self, stored: Any) -> Any:
         """Return a stored answer as the student would give it in the part's form, which may be a single number."""
-        return self._part.posed(self._part.type.load(stored), 0)
+        return self._part.posed(self._part.type.load(stored), decimals=0)
 
     def places_needed(self, least: int) -> int:
-        """Return the places, from `least` up, at which two digits of each of the key's numbers show."""
+        """Return the places, from `least` up, at which two digits of each of the key's numbers show.
+
+        A number that is tiny beside the largest adds no more than `MOST_ADDED` places.
+        """
         needs = [places_to_show(size, 2, least) for size in self.sizes] or [least]
         return min(max(needs), min(needs) + MOST_ADDED)
 
@@ -54,6 +60,7 @@ class Answers:
         asked, key, part = self.asked, self.key, self._part
         tried = (stored for name, stored in part.mistakes if (only is None or name in only) and stored != part.answer)
         others = (value for value in map(self._posed, tried) if value != key)
+        # A value that could pass is harmless only if it is the key in another form, such as a multiple of a direction.
         return all(asked.accepts(key, value, EXACTLY) for value in others if asked.confuses(key, value, precision))
 
 
@@ -65,7 +72,7 @@ def precision_for(sample: Sequence[Answers], least: int) -> int:
     needed = max(answers.places_needed(least) for answers in sample)
     most = max(MOST_PLACES, least)
     if needed > most:
-        return least
+        return least  # a plain int, which asks for significant digits
     options = [Precision(places) for places in range(needed, min(needed + MOST_ADDED, most) + 1)]
     counts = []
     for precision in options:

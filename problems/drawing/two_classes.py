@@ -35,7 +35,7 @@ def from_rows(rng: Generator, rows: Array) -> dict[str, Any] | None:
 
     Return None if the labels come out all the same, or two of the points do.
     """
-    y = nonzero(rng, 1, len(rows))
+    y = nonzero(rng, 1, len(rows))  # each is -1 or 1
     points = rng.permutation(rows) * y[:, None]
     is_one_class, has_repeats = abs(y.sum()) == len(y), len(set(map(tuple, points.tolist()))) < len(y)
     if is_one_class or has_repeats:

@@ -32,7 +32,7 @@ from problems.questions.given import write_given
 from problems.questions.marking import DECIMALS
 from problems.questions.question import Form, Part, Question
 
-MAX_PASSED_OVER = 40
+MAX_PASSED_OVER = 40  # candidates that are not quite fair, after which the first of them is taken
 SAMPLE = 16  # variants, from which a class's precision is chosen
 
 
@@ -49,7 +49,8 @@ class Recipe:
     decimals: int = DECIMALS
     follow_through: bool = True
     extras: Mapping[str, Any] = field(default_factory=dict)  # further fields of the Question
-    # By ask. An ask that is in neither has the precision that each variant needs by itself.
+    # The rounding rule of each ask, as the author stated it or as `with_class_precision` chose it. An ask that is in
+    # neither has the precision that each variant needs by itself.
     stated_precision: Mapping[str, Precision] = field(default_factory=dict)
     class_precision: Mapping[str, int] = field(default_factory=dict)
 
@@ -116,7 +117,7 @@ def with_class_precision(recipe: Recipe, size: int = SAMPLE) -> Recipe:
             if answers := _answers(part, recipe.form):
                 samples.setdefault(ask, []).append(answers)
         if not samples:
-            break  # no part rounds
+            break  # no part is rounded, so further candidates would add nothing
     for ask in samples.keys() & recipe.stated_precision.keys():
         check_stated(samples[ask], recipe.stated_precision[ask])
     chosen = {ask: precision_for(sample, recipe.decimals) for ask, sample in samples.items()}
@@ -126,11 +127,12 @@ def with_class_precision(recipe: Recipe, size: int = SAMPLE) -> Recipe:
 def _precision(recipe: Recipe, ask: str, answers: Answers) -> tuple[int, bool]:
     """Return the precision that a variant prints for this ask, and whether its key is large enough to show at it."""
     precision = recipe.stated_precision.get(ask, recipe.class_precision.get(ask))
+    # Whether it is a fixed number of places that was chosen for the class, which one variant may depart from.
     is_chosen = ask not in recipe.stated_precision and isinstance(precision, Precision)
     is_large_enough = True
     if precision is None:
         precision = precision_for([answers], recipe.decimals)
-    elif recipe.extras.get("own"):
+    elif recipe.extras.get("own"):  # the instructor wrote this question or its kind
         # An author may yet correct the answer, so its size must not decide which values are drawn.
         precision = (
             precision_for([answers], recipe.decimals) if is_chosen and answers.rounds_to_zero(precision) else precision

@@ -1,5 +1,4 @@
-"""Find the eigenvalues and eigenvectors of a symmetric matrix, exactly where that is possible. The way in is
-`Spectrum`.
+"""Find the eigenvalues and eigenvectors of a symmetric matrix, exactly where possible. The way in is `Spectrum`.
 
 SymPy's own methods are too slow for a class's worth of matrices, so the work is done in three steps:
 
@@ -172,7 +171,7 @@ class Spectrum:
                 unsolved = quotient
                 yield ratio(guess, scale)
         degree = len(unsolved) - 1
-        guesses_may_have_missed = largest * NOISE > 1
+        guesses_may_have_missed = largest * NOISE > 1  # a float's error could round to the wrong whole number
         if degree <= 2:
             yield from _roots(unsolved, scale)
         elif degree > 3 or guesses_may_have_missed:  # a cubic with no rational root has no factor
@@ -242,7 +241,7 @@ class Spectrum:
         """
         shifted = value * Matrix.eye(len(self.rows)) - Matrix(self.rows)
         guess = [Rational(entry).limit_denominator(100) for entry in estimate.tolist()]
-        if not any((shifted * Matrix(guess)).expand()):
+        if not any((shifted * Matrix(guess)).expand()):  # (λI − A)·guess is 0, so the guess is an eigenvector
             return tuple(guess)
         return tuple(shifted.adjugate(method="laplace")[:, int(abs(estimate).argmax())].expand())
 

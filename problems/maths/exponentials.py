@@ -19,7 +19,7 @@ _DIGITS = Context(prec=12)
 
 
 def _decimal(number: Rational) -> Decimal:
-    return _DIGITS.divide(number.p, number.q)
+    return _DIGITS.divide(number.p, number.q)  # its numerator over its denominator
 
 
 def shortened(number: Rational) -> Rational:

@@ -20,7 +20,7 @@ MAX_ROOT_DIGITS = 100
 
 def square_root(square: Rational) -> Expr:
     """Return the exact root, or raise `Undefined` for a number so long that SymPy would be slow to simplify it."""
-    if square.p * square.q >= 10**MAX_ROOT_DIGITS:
+    if square.p * square.q >= 10**MAX_ROOT_DIGITS:  # its numerator times its denominator
         raise Undefined(f"it is the root of a number of more than {MAX_ROOT_DIGITS} digits")
     return sqrt(square)
 
@@ -62,6 +62,7 @@ class Equations:
             (pivot, *top), *rest = rows
             if pivot < 0 or (pivot == 0 and any(top)):
                 return False
+            # Eliminate the first column, and go on with the smaller matrix that is left.
             rows = tuple([linear.minus(row[1:], linear.times(row[0] / (pivot or 1), tuple(top))) for row in rest])
         return True
 
@@ -98,7 +99,7 @@ class Fit:
 
     @property
     def mse(self) -> Rational:
-        return total([self.sse], len(self.y))
+        return total([self.sse], len(self.y))  # sse divided by the number of points
 
     @property
     def rmse(self) -> Expr:

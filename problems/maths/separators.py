@@ -127,6 +127,7 @@ def _multipliers(rows: Points, cap: Rational | None) -> Point:
     while True:
         w = combination(alpha, rows)
         gaps = [1 - score for score in apply(rows, w)]
+        # A row whose score is under 1 must have its multiplier at the cap, and one whose score is over 1 must have 0.
         at_fault = [place for place, gap in enumerate(gaps) if gap and alpha[place] != (cap if gap.p > 0 else 0)]
         if not at_fault:
             return tuple(alpha)
@@ -166,7 +167,7 @@ class Optimum:
                 _, perpendicular = _split(self.rows[place], movable_rows)
                 changes.append(times(-1 if self.alpha[place] else 1, perpendicular))
             try:
-                _multipliers(tuple(changes), None)  # this fails just when some of the changes cancel each other
+                _multipliers(tuple(changes), cap=None)  # this fails just when some of the changes cancel each other
                 break
             except Inseparable as cancelling:
                 loose |= {at_bound[index] for index in cancelling.places}

@@ -3,6 +3,9 @@
 formula.py and library.py use these functions to work out an instructor's formula. A vector is a tuple of Fractions, and
 a matrix is a tuple of its rows. Each operation calls `spend`, so that a formula which is too costly is refused, at the
 same point on every machine.
+
+`Unreadable` says that a formula is wrong for any values, and `Refused` that it has no value for these ones. A `Closed`
+is an irrational number in exact form, such as sqrt(2).
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -77,6 +80,7 @@ def scalar(name: str, *operands: Any) -> Any:
             return operand.applied(name, operands)
         if not isinstance(operand, Fraction | int):
             raise Unreadable("it does arithmetic with a word" if isinstance(operand, str) else _NOT_A_NUMBER)
+    # The arithmetic is that of students' answers, which works on `Num`s and has limits on size.
     numbers = tuple(Num(operand if isinstance(operand, Fraction) else Fraction(operand)) for operand in operands)
     result = values.number(_OPERATORS[name](*numbers) if name in _OPERATORS else functions.call(name, numbers)).value
     spend(IRRATIONAL_STEP if any(type(number) is Closed for number in (result, *operands)) else 1)
@@ -137,6 +141,7 @@ def entrywise(function: Callable[..., Any], *operands: Any) -> Any:
 
 
 def transposed(value: Any) -> Any:
+    """Return a matrix's transpose. As in NumPy, a vector or a number stays as it is."""
     spend(len(entries_of(value)) // 4)
     return tuple(zip(*value)) if len(shape_of(value)) == 2 else value
 

@@ -128,6 +128,7 @@ def _work_out(step: str, operands: tuple[Fraction, ...]) -> Fraction:
         return Fraction(0)
     # A rational and an irrational number give an irrational one. Any other step may not: ln(8)/ln(2) is 3.
     mixed = step in "+*/" and not all(type(number) is Closed for number in operands)
+    # The result is taken to be rational if a fraction with a short denominator matches nearly all its digits.
     if not mixed and abs(value) < 10**30:
         simple = value.limit_denominator(10**15)
         if abs(value - simple) <= abs(value) * _NOISE:
@@ -165,6 +166,7 @@ def power(base: Fraction, exponent: Fraction) -> Fraction:
         return exp(base.operands[0] * exponent)
     if base < 0 and exponent.denominator != 1:
         raise NoValue("it takes a root of a negative number")
+    # Judge the size first. `bits` is about the size of the base's logarithm to base 2.
     bits = abs(base.numerator.bit_length() - base.denominator.bit_length()) + 1
     if bits * abs(Fraction(exponent)) > 4 * MAX_EXPONENT:
         raise NoValue("it has a number that is too large or too small")

@@ -95,6 +95,7 @@ def decimal_commas(text: str) -> Iterator[str]:
 
 def listed(text: str) -> Iterator[str]:
     """Yield the spellings from `spaced`, and those of a list whose entries are products or have a common factor."""
+    # "1/3 [6 -3]" is spelt "(1/3)([6,-3])".
     if factored := text[:1] != "[" and _FACTORED.fullmatch(text):
         is_matlabs = factored["matlab_factor"] is not None
         factor, rows = (
@@ -104,6 +105,7 @@ def listed(text: str) -> Iterator[str]:
         if is_matlabs:
             return
     yield from spaced(text)
+    # The space in "2 ln(3)" may be a product. Then only wide gaps part the entries, or all the other spaces do.
     if " " in text and _FACTOR_GAP.search(text):
         yield _WIDE_GAP.sub(",", lines_as(";", text))
         yield from spaced(_FACTOR_GAP.sub("*", text))

@@ -35,7 +35,7 @@ def _linear(text: str) -> Relation | None:
     if not (match := _LINEAR.fullmatch(text)):
         return None
     x_factor, y_factor, sign, constant = match.groups()
-    terms: dict[tuple[int, ...], Num] = {}
+    terms: dict[tuple[int, ...], Num] = {}  # the factor of x under (0,), and that of y under (1,)
     for axis, factor in enumerate((x_factor, y_factor)):
         if factor is not None:
             digits = factor.strip("+").replace(" ", "")
@@ -50,6 +50,7 @@ def at_sight(text: str, python_lists: bool) -> Value:
             return literal(text)
         if plain["row"]:
             return _row(text, python_lists)
+        # The search for rows starts after the outer bracket.
         return Seq(tuple([_row(row, python_lists) for row in _ROWS.findall(text, 1)]), python_lists)
     if "x" not in text and "y" not in text:
         return None

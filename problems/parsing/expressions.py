@@ -138,6 +138,7 @@ class _Parser:
         while True:
             if self.take("/"):
                 divisor = self.with_more_factors(self.signed())  # 1/2w
+                # Nobody divides by 1, so "1/1 + e^-z" most likely means 1/(1 + e^-z).
                 if divisor == _whole(1) and self.next.text in ("+", "-"):
                     raise Refused("it is not clear where its divisor ends: add brackets")
                 total = ExpressionTree("/", (total, divisor))
@@ -174,6 +175,7 @@ class _Parser:
         """Return the exponent. Without brackets, e^-2x, x^1/2 and p^n-1 may each be meant as one power."""
         is_bracketed = self.next.text in _CLOSING
         exponent = self.signed()
+        # A square or a cube ends there: x^2y is x²·y. That is less sure of e^2x and 2^3x.
         if is_bracketed or (base.step not in ("e", "number") and exponent in (_whole(2), _whole(3))):
             return exponent
         exponent = self.with_more_factors(exponent, divides=True)
@@ -184,7 +186,7 @@ class _Parser:
     def bracketed(self) -> tuple[ExpressionTree, ...]:
         """Return the items inside the bracket that comes next."""
         closing, bars = _CLOSING[self.take(*_CLOSING)], self.open_bars
-        self.open_bars = 0
+        self.open_bars = 0  # a bar inside the brackets cannot close one that was opened outside
         items = self.items()
         self.expect(closing)
         self.open_bars = bars
@@ -247,6 +249,7 @@ class _Parser:
         while name != "sqrt" and self.next.kind in ("variable", "constant") and not self.takes_other_way():
             argument = ExpressionTree("*", (argument, self.power()))  # ln 2x
         argument = self.with_more_factors(argument, divides=True)
+        # ln 1 is 0, so "ln 1 + x" most likely means ln(1 + x).
         if name in ("ln", "log") and argument == _whole(1) and self.next.text in ("+", "-"):
             raise Refused("it is not clear where its logarithm ends: add brackets")
         return (argument,)
@@ -273,7 +276,7 @@ def _groupings(tokens: Sequence[Token], log_base: int) -> Iterator[ExpressionTre
 
 def usual_reading(text: str, variables: Sequence[str]) -> ExpressionTree:
     """Return the tree that plain text most usually means."""
-    return next(_groupings(tokens_of(text, variables), 0))
+    return next(_groupings(tokens_of(text, variables), log_base=0))
 
 
 def readings(text: str, variables: Sequence[str]) -> list[ExpressionTree]:

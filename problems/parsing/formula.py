@@ -116,6 +116,7 @@ def _compared(left: Any, sign: ast.cmpop, right: Any) -> Any:
     if isinstance(sign, ast.In | ast.NotIn):
         return (left in right) == isinstance(sign, ast.In)
     is_equality = isinstance(sign, ast.Eq | ast.NotEq)
+    # Lists of different lengths are simply unequal, though their entries cannot be paired.
     if is_equality and isinstance(left, tuple) and isinstance(right, tuple) and len(left) != len(right):
         return isinstance(sign, ast.NotEq)
     truths = entrywise(_COMPARISONS[type(sign)], left, right)

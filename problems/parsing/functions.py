@@ -2,6 +2,9 @@
 
 They are those that only spell a value, as Python, NumPy and SymPy print and accept them. Each takes a tuple of parsed
 arguments, and is worked out exactly here; nothing is run. An author's formula has more, in library.py.
+
+A `Num` is a number together with the style in which it was written, a `Seq` is a list, and a `Relation` is a
+comparison. values.py has these and their arithmetic.
 """
 
 import math

@@ -2,6 +2,10 @@
 
 Where the result would depend on how a tie is broken, as in argmax or in rounding a half, `UnbrokenTie` is raised, and
 values that do that are never drawn.
+
+`Unreadable` says that a formula is wrong for any values, and `Refused` that it has no value for these ones. The
+arithmetic is that of arrays.py: `scalar` applies a named operation to single numbers, `entrywise` to each entry, and
+`along` to all entries or to each row or column. `spend` counts steps against a formula's limit.
 """
 
 import math
@@ -50,7 +54,7 @@ def _whole(number: Any) -> int:
 
 def _of_whole_numbers(name: str, *numbers: Any) -> Any:
     """Return the result of gcd, lcm, factorial or comb, which take only whole numbers."""
-    if any(isinstance(number, Unknown) for number in numbers):
+    if any(isinstance(number, Unknown) for number in numbers):  # an expression in the student's variables
         return scalar(name, *numbers)
     if any(value % 1 or (name not in ("gcd", "lcm") and not 0 <= value <= MAX_COUNT) for value in numbers):
         raise Refused(f"{name} is given a number that is not whole, or is out of its range")

@@ -98,7 +98,7 @@ def inverse(rows: Any) -> Rows:
 def pseudo_inverse(rows: Any) -> Rows:
     """Return A⁺, from A = CF, where C has the independent columns of A and F the rows of its echelon form."""
     reduced, pivots, _ = _eliminated(_checked(rows, "pinv", is_square=False))
-    if not pivots:
+    if not pivots:  # every entry is 0, and so is every entry of the pseudo-inverse
         return tuple(zip(*rows))
     c_transposed = tuple(transposed(rows)[column] for column in pivots)
     f_transposed = tuple(zip(*reduced[: len(pivots)]))
@@ -122,7 +122,7 @@ def _factored_roots(rows: Rows) -> list[Any]:
 
     if len(rows) > MAX_EIGEN_ROWS or any(type(entry) is Closed for row in rows for entry in row):
         raise Unreadable(f"eigenvalues need a 2 × 2 matrix, or up to {MAX_EIGEN_ROWS} rows of fractions")
-    spend(40 * len(rows) ** 2)
+    spend(40 * len(rows) ** 2)  # a rough price for SymPy's factoring, in steps of arithmetic
     roots = []
     _, factors = sympy.Matrix(rows).charpoly().factor_list()
     for factor, count in factors:

@@ -18,6 +18,7 @@ _IN_TEX = {
 
 def _binding(tree: ExpressionTree) -> int:
     """Return how tightly the tree holds together. A minus sign in front of a product loosens it."""
+    # A first factor that binds like a sum without being one starts with a minus, as in -a·b.
     if tree.step in ("*", "/") and _binding(tree.operands[0]) == _SUM and tree.operands[0].step not in "+-":
         return _SUM
     return _BINDING.get(tree.step, _ATOM)

@@ -38,7 +38,7 @@ def _exp(power: Any) -> Any:
 
 
 def _power(base: Any, exponent: Any) -> Any:
-    if base and (abs(_context().mag(base)) + 1) * abs(exponent) > _MOST_BITS:
+    if base and (abs(_context().mag(base)) + 1) * abs(exponent) > _MOST_BITS:  # `mag` is about log2 of the size
         raise OverflowError
     return base**exponent
 
@@ -68,7 +68,7 @@ _STEPS: dict[str, Callable[..., Any]] = {
     "tanh": lambda number: 1 - 2 / (1 + _exp(2 * number)),
     "factorial": _factorial,
     "comb": lambda n, k: _factorial(n) / (_factorial(k) * _factorial(n - k)),
-    "e": lambda: +_context().e,
+    "e": lambda: +_context().e,  # the + makes a number of mpmath's lazy constant
 }
 
 
@@ -83,7 +83,7 @@ def _value(tree: ExpressionTree, point: Point) -> Any:
     result = (_STEPS.get(tree.step) or getattr(context, tree.step))(
         *(_value(operand, point) for operand in tree.operands)
     )
-    if isinstance(result, context.mpc) or not context.isfinite(result):
+    if isinstance(result, context.mpc) or not context.isfinite(result):  # `mpc` is a complex number
         raise ValueError
     return result
 

@@ -80,6 +80,7 @@ def _fault(text: str) -> str:
         _parser().parse(text)
     except UnexpectedInput as error:
         return _place(text, error)
+    # The text parses though its shape did not, as where "1.2.3" is taken for the two numbers 1.2 and .3.
     return "a number in it has two decimal points"
 
 

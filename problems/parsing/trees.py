@@ -1,6 +1,9 @@
 """Work out the value of an answer's parse tree, which syntax.py makes by the rules in grammar.lark.
 
 Where the usual way of writing leaves two meanings, as 1/2(3) does, the text is refused and never guessed at.
+
+A value is a `Num` (a number), a `Seq` (a list), a `Poly` (a polynomial in x, y and z), a `Relation` (a comparison), an
+`Either` (statements joined by "or") or None. values.py has these and their arithmetic.
 """
 
 import re
@@ -107,7 +110,7 @@ class _Evaluator:
 
     def of(self, node: Node | None) -> Any:
         """Return a node's value, or a `_Numbered` if it is an entry that names its place."""
-        if node is None:
+        if node is None:  # there is nothing between the brackets
             return Seq(())
         if not isinstance(node, Token):
             return getattr(self, str(node.data))(*node.children)
@@ -138,6 +141,7 @@ class _Evaluator:
         return _Numbered(self.value(place), self.value(value))
 
     def either(self, *nodes: Node) -> Value:
+        # "2 or 3" hedges between two answers. "x < 1 or x > 2" is one answer, which the answer type will judge.
         if not all(isinstance(self.value(node), Relation | Seq) for node in nodes):
             raise Refused("it offers more than one answer")
         return Either()
@@ -184,6 +188,7 @@ class _Evaluator:
                 raise Refused("a/b c/d can be a product, or a division by a mixed number: add * or brackets")
             if not sign and _starts_with_number(node):
                 raise Unreadable("two of its numbers have no sign or comma between them")
+            # A factor that is not a number is let through, since 1/2x is plainly half of x.
             if not sign and divided and isinstance(factor, Num) and not _is_weighted_log(total, node):
                 raise Refused("a/b(c) can mean (a/b)·c or a/(b·c): add brackets")
             divided = sign == "/"

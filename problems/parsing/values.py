@@ -13,9 +13,9 @@ from msgspec import Struct
 
 from problems.parsing import closed
 
-MAX_DIGITS = 300
-MAX_BITS = 1000
-MAX_DEPTH = 30
+MAX_DIGITS = 300  # in a number as it is typed
+MAX_BITS = 1000  # in the numerator or the denominator of any result, which is about as many digits
+MAX_DEPTH = 30  # of brackets inside one another
 
 
 class Unreadable(Exception):
@@ -46,6 +46,7 @@ class Num(Struct, frozen=True):
 
     def __post_init__(self) -> None:
         top, bottom = self.value.as_integer_ratio()
+        # A `Closed` is an irrational number such as sqrt(2). It is held as a long fraction, and has limits of its own.
         if max(top.bit_length(), bottom.bit_length()) > MAX_BITS and type(self.value) is not closed.Closed:
             raise too_large()
 

@@ -22,6 +22,7 @@ def names_in(value: Any) -> list[str]:
     """Return the entries of a list of classes if all are names, such as "spam" or "+", or else an empty list."""
     entries = leaves(plain(value))
     are_words = all(isinstance(entry, str) and _NAME.fullmatch(entry) for entry in entries)
+    # Words such as "pi" and "e" are numbers, so at least one entry must be a word that cannot be read as a number.
     return entries if are_words and any(Number().read(entry).state != "read" for entry in set(entries)) else []
 
 
@@ -41,7 +42,11 @@ def codes_of(names: Iterable[str]) -> dict[str, int]:
 
 
 def categories_of(given_type: type[Given], stated: Mapping[str, Any]) -> tuple[str, ...]:
-    """Return the givens that deal with named categories: a table, one more row, and perhaps its columns."""
+    """Return the givens that deal with named categories: a table, one more row, and perhaps its columns.
+
+    These are the `table`, `row` and `columns` of `numbered_categories`. A kind whose data may hold names says so in its
+    own `givens_with_names`. For any other kind the result is empty.
+    """
     return given_type.givens_with_names(stated) if hasattr(given_type, "givens_with_names") else ()
 
 
@@ -53,10 +58,11 @@ def numbered_categories(
     `table` and `row` name the givens that hold the training rows and the one row to classify. `columns` names the
     given, if the kind has one, that lists the columns which hold categories.
     """
+    # `plain` turns arrays and frames into lists, and `nested` adds or removes brackets to give so many levels of them.
     rows = nested(plain(stated.get(table)), 2) or []
     extra_rows = [] if stated.get(row) is None else [nested(plain(stated[row]), 1)]
     if not rows or None in rows or len(set(map(len, rows + extra_rows))) > 1:
-        return dict(stated), []  # reading them says what is wrong
+        return dict(stated), []  # the table is missing or ragged, which `read_given` will report
     all_rows = rows + extra_rows
     # A column of numbers, or one that has lists in it, has no codes.
     codes = [codes_of(names_in(column)) if list(column) == leaves(column) else {} for column in zip(*all_rows)]

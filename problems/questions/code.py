@@ -22,7 +22,7 @@ from problems.questions import wire
 PLACES = Precision(6)  # far coarser than floats' errors on small data, and far finer than any mistake
 ROUGH_PLACES = Precision(2)  # a function that is right only to these goes to a person
 FLOAT32_ERROR = Fraction(1, 10**5)  # as a share of the value
-MOST_SHOWN = 400
+MOST_SHOWN = 400  # characters of a returned value or an error that feedback quotes
 MOST_DATA = 5_000_000  # bytes in all of a question's data files
 
 
@@ -91,7 +91,10 @@ def _is_roughly_right(asked: AnswerType, right: Any, value: Any) -> bool:
 
 @lru_cache(4096)
 def _value(answer_type: bytes, text: str) -> Any:
-    """Return the value that a text reads as. It is cached because most of a class returns the same values."""
+    """Return the value that a text reads as. It is cached because most of a class returns the same values.
+
+    The answer type comes as JSON, so that it can be part of the cache's key.
+    """
     return msgspec.json.decode(answer_type, type=AnyType).read(text).value
 
 
@@ -106,8 +109,8 @@ def _clipped(text: str) -> str:
 class Code(AnswerType, frozen=True):
     """The base class of the two types of code answer. `model` is a right answer, which only the key holds."""
 
-    name: str
-    starter: str
+    name: str  # the part's name, which is also that of a `Function`'s function
+    starter: str  # the code with which the student's cell starts
     model: str
 
     @property
@@ -115,6 +118,7 @@ class Code(AnswerType, frozen=True):
         return False
 
     def is_untouched(self, typed: str) -> bool:
+        """Return whether the student has left the cell empty, or has left the starter code as it was."""
         return typed.split() in ([], ["..."], self.starter.split())
 
     def read(self, text: str) -> Reading:
@@ -175,6 +179,7 @@ class Function(Code, frozen=True):
         return CodeFeedback(True, [works], outcome.printed)
 
     def _failures(self, key: Any, value: Sequence[CallResult]) -> Iterator[tuple[Call, Any, CallResult]]:
+        """Yield each call that came out wrong, with its right answer and its result."""
         for call, right, result in zip(self.calls, key, value):
             if result.value is None or not call.type.accepts(right, result.value, PLACES):
                 yield call, right, result

@@ -38,7 +38,10 @@ def depth_of(declared: inspect.Type) -> int:
 
 
 def plain(value: Any, level: int = 0) -> Any:
-    """Return the value with lists in place of pandas' frames, NumPy's arrays and SymPy's matrices."""
+    """Return the value with lists in place of pandas' frames, NumPy's arrays and SymPy's matrices.
+
+    `level` counts the lists that the value is inside.
+    """
     value = value.to_numpy() if hasattr(value, "to_numpy") else value
     has_numpy_floats = getattr(getattr(value, "dtype", None), "kind", "") == "f"
     if has_numpy_floats and value.dtype.itemsize < 8:  # such as float32
@@ -49,6 +52,7 @@ def plain(value: Any, level: int = 0) -> Any:
         if len(value) > MAX_POINTS:
             raise InputError(f"a list must hold 1 to {MAX_POINTS} points or numbers")
         return [plain(item, level + 1) for item in value]
+    # Inside a list, True and False are labels. Outside one they may be the value of a given that is a switch.
     return int(value) if level and isinstance(value, bool) else value
 
 
@@ -65,7 +69,10 @@ def nested(value: Any, depth: int) -> Any:
 
 
 def read_given(given_type: type[G], data: Mapping[str, Any], side: int = 0) -> G:
-    """Return stated data as a kind's `Given`. `converted` says what `side` does to roots and logarithms."""
+    """Return stated data as a kind's `Given`.
+
+    A root or a logarithm where a fraction belongs is refused. A `side` of -1 or 1 rounds it down or up instead.
+    """
     fields = fields_of(given_type)
     depths = {name: depth_of(fields[name].type) for name in data if name in fields}
     shaped = {name: nested(plain(value), depths.get(name, 0)) for name, value in data.items()}
@@ -85,7 +92,8 @@ def leaves(value: Any) -> list[Any]:
 def has_decimals(stated: Mapping[str, Any]) -> bool:
     """Return whether the data were given as decimals. The float 4/3 counts as a fraction."""
     decimals = [leaf for leaf in leaves([plain(value) for value in stated.values()]) if _is_decimal(str(leaf))]
-    denominators = (exact_number(number).q for number in decimals)
+    denominators = (exact_number(number).q for number in decimals)  # `q` is SymPy's name for the denominator
+    # A decimal that ends has a denominator that divides a power of 10. A whole number such as 2.0 does not count.
     return any(bottom > 1 and 10**MAX_DIGITS % bottom == 0 for bottom in denominators)
 
 
@@ -100,7 +108,10 @@ def write_given(given: Given) -> dict[str, Any]:
 
 
 def check_points(**lists: Sequence[Point | None] | None) -> None:
-    """Check that each list of points is not empty, is within the limits, and has the same dimension as the others."""
+    """Check that each list of points is not empty, is within the limits, and has the same dimension as the others.
+
+    Each keyword is a given's name, for the messages. A list or a point that is None was not given, and is passed over.
+    """
     dimensions, common_denominator = 0, 1
     for name, points in lists.items():
         if points is None:
@@ -115,6 +126,7 @@ def check_points(**lists: Sequence[Point | None] | None) -> None:
                         f"{name}, entry {number} has {len(point)} coordinates, but every point needs "
                         f"the same number of them (1 to {MAX_DIMENSIONS})"
                     )
+        # Exact arithmetic is slow with long denominators. `q` is a SymPy fraction's denominator, which a root lacks.
         common_denominator = lcm(common_denominator, *{getattr(x, "q", 1) for point in points for x in point or ()})
         if common_denominator > 10**MAX_DIGITS:
             raise InputError(f"the common denominator of {name} has more than {MAX_DIGITS} digits")

@@ -61,8 +61,11 @@ def _looks(answer_type: AnswerType, options: Sequence[Any], groups: Array) -> Ar
     texts = list(map(answer_type.show, options))
     numbers = [[] if answer_type.is_text else exact.numbers_in(option) for option in options]
     floats = [list(map(exact.as_float, row)) for row in numbers]
+    # A row for each entry and a column for each option. Shorter options are filled up with zeros.
     coordinates = np.array(list(zip_longest(*floats, fillvalue=0.0))).reshape(-1, len(options))
+    # How far from whole numbers it is.
     denominators = [exact.as_float(sum(number.denominator - 1 for number in row)) for row in numbers]
+    # The looks that an option has alone: its size, its length as printed, and how awkward its fractions are.
     by_itself = np.array([coordinates.sum(axis=0), list(map(len, texts)), denominators], dtype=float)
 
     entries = [_entries(answer_type, option) for option in options]
@@ -70,6 +73,7 @@ def _looks(answer_type: AnswerType, options: Sequence[Any], groups: Array) -> Ar
         [_shares_in_common(entries), _shares_in_common(list(map(_words, texts))), _plain_edits(coordinates)]
     )
     distances = abs(coordinates[:, :, None] - coordinates[:, None, :]).sum(axis=0)
+    # The remaining looks compare a member with its group. `others[k]` has, for each member, the one k + 1 places away.
     members = groups.T
     others = np.array([np.roll(members, shift, axis=0) for shift in range(1, len(members))])
     like_the_others = likenesses[:, members, others].sum(axis=1)
@@ -98,7 +102,7 @@ def _groups(available: int, wanted: int) -> Array:
 def even_group(
     answer_type: AnswerType, options: Sequence[Any], mistakes: int, wanted: int, random: Random
 ) -> list[int]:
-    """Return the places of the `wanted` options to offer. The key is first in `options`, and `mistakes` follow it.
+    """Return the places of the `wanted` options to offer. `options` has the key, then so many `mistakes`, then others.
 
     A hand of groups is dealt, in which each group best evens out those before it. One of the hand is taken at random.
     Every group has a named mistake, if there is one.
@@ -107,10 +111,12 @@ def even_group(
     offered_mistakes = (groups[:, 1:] <= mistakes).sum(axis=1)
     if mistakes:
         groups, offered_mistakes = groups[offered_mistakes > 0], offered_mistakes[offered_mistakes > 0]
+    # For each group, the factor by which dealing it multiplies the weight of each place in each look's order.
     growth = np.exp(_chances_of_places(_looks(answer_type, options, groups)))
     discounts = DISCOUNT**offered_mistakes
     # A place weighs the more, the more often the key has stood in it so far. So the next group avoids those places.
     weights = np.ones(growth.shape[1])
+    # Dealing stops at a random point, which comes to the same as dealing the whole hand and taking one of it.
     for _ in range(random.randint(1, HAND)):
         costs = growth @ weights * discounts
         dealt = (costs <= costs.min() * (1 + 1e-9)).argmax()  # a tie is the same tie on every machine

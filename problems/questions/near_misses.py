@@ -17,9 +17,11 @@ from problems.answers.multiples import simplest
 
 EDITS = 8  # how many wrong options are made by editing the key, half of them smaller than it and half larger
 CROSSINGS = 4  # how many are made by combining such an edit with a mistake
-PATIENCE = 24  # edits, after which any new one will do
+PATIENCE = 24  # tries, after which any new edit will do, whether it is smaller or larger than the key
 MAX_TRIES = 100  # an answer with few alternatives never has enough edits
-WALKS, STEPS = 20, 20  # short, because each nudge makes a closed form longer
+# `far_misses` makes so many walks from the key, of so many nudges. They are short because each nudge makes an exact
+# form such as sqrt(2)/3 longer.
+WALKS, STEPS = 20, 20
 SIMPLE = 12  # the largest factor by which a student would see that one option is a multiple of another
 
 
@@ -57,6 +59,7 @@ def _slipped_likewise(key: list[Any], slip: list[Any], other: list[Any]) -> list
         return [1 - number for number in other]
     if sorted(key) == sorted(slip):
         places = range(len(key))
+        # For each place of the slip, the place in the key that its entry came from.
         sources = dict(zip(sorted(places, key=slip.__getitem__), sorted(places, key=key.__getitem__)))
         return [other[sources[place]] for place in places]
     factor = next((Fraction(wrong) / Fraction(right) for right, wrong in zip(key, slip) if right), Fraction(0))
@@ -67,7 +70,10 @@ def _slipped_likewise(key: list[Any], slip: list[Any], other: list[Any]) -> list
 
 
 def _both_changes(right: Any, wrong: Any, edited: Any) -> Any:
-    """Return an entry with the change that the slip or the edit makes to it. The same change twice is none."""
+    """Return an entry with the change that the slip or the edit makes to it. The same change twice is none.
+
+    `right` is the entry in the key, `wrong` in the slip and `edited` in the edit. If both change it, the slip wins.
+    """
     if wrong == right:
         return edited
     return right if wrong == edited else wrong
@@ -81,6 +87,7 @@ def _crossed(answer_type: AnswerType, key: Any, slip: Any, edit: Any) -> Any:
     if isinstance(answer_type, Set):
         return tuple(sorted(set(key) ^ set(slip) ^ set(edit)))
     if isinstance(answer_type, Line):  # two of each direction, so that the options do not tell the slope
+        # A line is (a, b, c). The result has the direction (a, b) of one, and the other's change to the constant c.
         turned, shifted = (edit, slip) if simplest(slip[:-1]) == simplest(key[:-1]) else (slip, edit)
         return simplest((*turned[:-1], turned[-1] + shifted[-1] - key[-1]))
     if answer_type.is_text or isinstance(answer_type, Direction | Region):
@@ -89,12 +96,14 @@ def _crossed(answer_type: AnswerType, key: Any, slip: Any, edit: Any) -> Any:
     if len(set(map(len, rows))) > 1:
         return None
     numbers = _slipped_likewise(*rows)
-    # A list's entries hang together: they may have an order or a sum.
+    # Otherwise the changes are mixed entry by entry, as for a point or a matrix. A `listed` vector is left out, since
+    # that could break an order or a sum that its entries must have.
     if numbers is None and isinstance(key, tuple) and not (isinstance(answer_type, Vector) and answer_type.listed):
         numbers = list(map(_both_changes, *rows))
     is_whole = not answer_type.rounds
     if numbers is None or (is_whole and any(number.denominator > 1 for number in numbers)):
         return None
+    # A `Number` that has a `most` is a label, which runs from 1 to that.
     is_no_label = isinstance(answer_type, Number) and answer_type.most and not 1 <= numbers[0] <= answer_type.most
     return None if is_no_label else exact.refilled(key, numbers)
 

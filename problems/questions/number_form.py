@@ -27,5 +27,6 @@ def worked_reduction(asked: AnswerType, value: Any) -> str:
         text = rounding.tex(number)
         text = rf"\left({text}\right)" if text[0] == "-" or is_sum(number) else text
         terms.append(text if weight == 1 else rf"{weight} \cdot {text}")
+    # Storing the sum and loading it again lets SymPy simplify any roots and logarithms in it.
     total = rounding.tex(exact.load(exact.dump(reduced(asked, value))))
     return f"{' + '.join(terms)} = {total}" if len(terms) > 1 else total

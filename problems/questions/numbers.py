@@ -41,7 +41,8 @@ def _written(text: str) -> Expr:
     """Return the number in a text. Anything but a plain decimal or fraction is read as a student's answer would be."""
     plain = text.replace(" ", "").replace("−", "-")
     if len(plain) <= MAX_DIGITS and _PLAIN.fullmatch(plain):
-        return ratio(*Fraction(plain).as_integer_ratio())
+        return ratio(*Fraction(plain).as_integer_ratio())  # `ratio` makes a SymPy Rational
+    # A text with a comma is refused, since "1,500" could be meant in two ways.
     reading = Number().read(text) if len(plain) <= 4 * MAX_DIGITS and "," not in plain else None
     if (
         reading is None
@@ -61,6 +62,7 @@ def exact_number(value: Any, wanted: type = Rational) -> Expr:
         raise ValueError("Expected a number")
     if isinstance(value, Float):
         value = float(value)
+    # A real number that has no denominator is a float. The pattern leaves out nan and inf, which `_written` refuses.
     if isinstance(value, Real) and not hasattr(value, "denominator") and _PLAIN.fullmatch(str(value)):
         return ratio(*_meant(value).as_integer_ratio())
     number = _written(str(value))

@@ -77,6 +77,7 @@ def _expression(key: str) -> Expression:
     text = plain_algebra(key)
     # A name must start its word, so that the e5 of 1e5 is not taken for one.
     names = (name for name in re.findall(r"(?<![\w.])[A-Za-z]\w*", text) if name not in ("e", "E", "pi"))
+    # The name of a function, such as exp, is no variable. But "sigma" is more often a variable than the sigmoid.
     variables = tuple(dict.fromkeys(name for name in names if name.lower() not in FUNCTIONS.keys() - {"sigma"}))
     return Expression(variables, size=len(entries_of(usual_reading(text, variables))))
 
@@ -97,7 +98,10 @@ TYPES: dict[str, Callable[[str], AnswerType]] = {
 
 
 def mark_answer(type: str, key: str, typed: str, decimals: int = DECIMALS) -> Mark:
-    """Mark one typed answer against a key, both given as text."""
+    """Mark one typed answer against a key, both given as text.
+
+    `type` is one of the names in `TYPES`. A right answer earns 1 mark, and no part marks are given.
+    """
     if type not in TYPES:
         raise unknown("answer type", type, TYPES)
     key, typed = str(key), str(typed)
@@ -113,6 +117,7 @@ def mark_answer(type: str, key: str, typed: str, decimals: int = DECIMALS) -> Ma
     if reading.state == "read" and asked.accepts(right.value, reading.value, decimals):
         return Mark("right", Fraction(1), reading.read_as, reading.note)
     is_read = reading.state == "read"
+    # A person must decide if a less plain reading of the text would be right, or if the type itself cannot tell.
     if unsure := doubt(asked, right.value, reading, decimals) or (is_read and asked.unsure(right.value, reading.value)):
         return Mark("unreadable", None, reading.read_as, unsure)
     is_transposed = type == "matrix" and asked.accepts(transposed(right.value), reading.value, decimals)

@@ -33,11 +33,12 @@ def _stored(answer_type: AnswerType, values: Sequence[Any], decimals: int) -> li
 
     If a root or a long fraction would mark one out, all are decimals.
     """
-    values = [answer_type.as_option(value) for value in values]
+    values = [answer_type.as_option(value) for value in values]  # such as every direction scaled in the same way
     if answer_type.rounds:
         numbers = exact.numbers_in(list(values))
         keys_denominator = max((number.denominator for number in exact.numbers_in(values[0])), default=1)
         largest_denominator = min(1000 * keys_denominator, 10**6)
+        # A `Closed` is an irrational number in exact form, such as sqrt(2).
         if any(type(number) is Closed or number.denominator > largest_denominator for number in numbers):
             return [exact.map_numbers(lambda number: _in_decimals(number, decimals), value, list) for value in values]
     return list(map(answer_type.dump, values))
@@ -56,10 +57,10 @@ def options_for(
     mistakes = [value for place, value in enumerate(wrong) if value not in (key, *wrong[:place])][:MOST_MISTAKES]
     pool, mistake_count = [key, *mistakes, *near_misses(answer_type, key, mistakes, random)], len(mistakes)
     # The key is at place 0 in the pool, and the mistakes come next.
-    reserve = far_misses(answer_type, key, random)
+    reserve = far_misses(answer_type, key, random)  # made only as they are needed, if the pool runs short
     while len(pool) > 1:
         stored = _stored(answer_type, pool, decimals)
-        shown = list(map(answer_type.load, stored))
+        shown = list(map(answer_type.load, stored))  # as the student will see them, which may be rounded
         group = even_group(answer_type, shown, mistake_count, min(OPTIONS, len(pool)), random)
         # Only the chosen group is checked for values that could pass for each other, because that is slow.
         pairs = combinations(group, 2)

@@ -83,7 +83,11 @@ class Part(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
         return replace(self, decimals=None, tolerance="")
 
     def held_to(self, shown: "Part", decimals: int) -> "Part":
-        """Return this part under the rounding rule of `shown`, unless its own is more lenient."""
+        """Return this part under the rounding rule of `shown`, unless its own is more lenient.
+
+        `shown` is this part as a student saw it before the quiz was corrected. They are not to lose marks for rounding
+        as it asked. The part's own rule stays only if it is wider for some number of the key and narrower for none.
+        """
         if not self.asked.rounds or not shown.asked.rounds:
             return self
         numbers = [number for number in exact.numbers_in(self.asked.load(self.answer)) if isinstance(number, Fraction)]
@@ -112,7 +116,7 @@ class Part(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
         """Return a student's answer as a value of the part's own type, or None if its form cannot be turned back."""
         if self.form == "choice":
             return self.type.load(self.options[ord(value) - ord("A")])
-        return value if self.asked is self.type else None
+        return value if self.asked is self.type else None  # a list cannot be got back from its one number
 
     def without_answers(self) -> "Part":
         """Return the part without its key, which makes it safe to put in a graded notebook."""
@@ -149,8 +153,8 @@ class Question(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     kind: str
     given: dict[str, Any]  # the data that it prints, as JSON
     parts: dict[str, Part]
-    intro: str = ""
-    figure: bool = True
+    intro: str = ""  # the instructor's own words, printed before the question
+    figure: bool = True  # whether the kind's figure is shown, if it has one
     partial: bool = False  # whether a wrong list earns marks for its right entries
     credit: dict[str, str] = {}  # the share of a part's marks that each named mistake earns
     # The finished wording, compressed. Format 1 has it plain, and only for an instructor's own kind.
@@ -162,6 +166,7 @@ class Question(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     week: int = 0  # under which reports list it, where its author has said
 
     def __post_init__(self) -> None:
+        # Records of format 1 have no `own` field. There, only an instructor's own kind has its words as a plain dict.
         if self.words and isinstance(self.words, dict):
             force_setattr(self, "own", True)
 

@@ -100,6 +100,7 @@ def converted(data: Mapping[str, Any], shape: type[Shape], noun: str, strict: bo
     """Return the stated data as a `shape`, or raise an error that names the field at fault.
 
     With a `side` of -1 or 1, a root or logarithm where a fraction belongs is rounded down or up.
+    `noun` is what an error calls a field, such as "setting". Without `strict`, msgspec takes 2.0 for a whole number.
     """
     fields = fields_of(shape)
     meant = {}
@@ -142,5 +143,6 @@ def settings_of(
         if name not in kind.setting_names:
             slip = unknown("setting", name, [*kind.setting_names, *others])
             takes = f'"{name}" does not apply to the kind {kind.name}, which takes: {", ".join(kind.setting_names)}.'
+            # A name that is near a known one is a slip of spelling. Any other may be a setting of some other kind.
             raise slip if "Did you mean" in str(slip) else InputError(takes)
     return kind.settle(converted({**(stated or {}), "asks": kind.checked_asks(asks)}, kind.settings, "setting"))

@@ -24,11 +24,11 @@ from operator import index
 from types import FunctionType
 from typing import Any, TypeAlias
 
-MOST_ENTRIES = 200_000
+MOST_ENTRIES = 200_000  # in one array or table
 MOST_AXES, MOST_EMPTY_ROWS = 8, 100
 MOST_BITS = 10_000  # reducing a fraction takes the square of its length
 MOST_COMPARISONS = 100  # for each key of a set or a dict, on average
-MOST_TEXT = 5000
+MOST_TEXT = 5000  # characters that `as_text` returns
 NOISE = 1e-13  # a float that is smaller than this is taken for 0
 _NESTING = frozenset([list, dict])
 # The type that an array is given, by NumPy's letter for its kind of entry.
@@ -50,6 +50,7 @@ class Opaque:
     handle: int | None = None
 
 
+# The sender's function that gives a value its handle, and the receiver's that turns a handle into something to use.
 HandleOf: TypeAlias = Callable[[Any], int | None] | None
 Revive: TypeAlias = Callable[[Opaque], Any] | None
 
@@ -63,6 +64,7 @@ def _packed_array(numpy: Any, array: Any, handle_of: HandleOf) -> Any:
         plain = array.tolist()
         return packed(float(plain) if isinstance(plain, numpy.floating) else plain, handle_of)
     entries = numpy.asarray(array).ravel().tolist()
+    # Whether the entries can go as they are. JSON has no nan or infinity, and a finite sum shows that there is none.
     is_json = kind in "biU" or (kind == "f" and array.itemsize <= 8 and math.isfinite(sum(entries)))
     return {"array": [kind, list(array.shape), entries if is_json else packed(entries)]}
 
@@ -98,6 +100,7 @@ def packed(value: Any, handle_of: HandleOf = None) -> Any:
     """Return a value as JSON's own values. `handle_of` gives a handle to whatever is not plain data."""
     if value is None or isinstance(value, (bool, str)):
         return value
+    # None of these is imported here, which would be slow. A value can be theirs only if they are already loaded.
     numpy, pandas, sympy = map(sys.modules.get, ("numpy", "pandas", "sympy"))
     if numpy and isinstance(value, (numpy.ndarray, numpy.generic)):
         return _packed_array(numpy, value, handle_of)

@@ -125,7 +125,7 @@ def tokens_of(text: str, variables: Sequence[str]) -> list[Token]:
             position = number.end()
         elif word := _LETTERS.match(text, position):
             name = next((name for name in vocabulary if word[0].startswith(name)), None)
-            if name is None:
+            if name is None:  # the error quotes the whole word, though its start may have been understood
                 whole = next(found[0] for found in _LETTERS.finditer(text) if found.end() > position)
                 raise Unreadable(f"it has “{whole[:30]}”, and may use only {', '.join(variables)}")
             tokens.append(vocabulary[name])

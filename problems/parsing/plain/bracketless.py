@@ -64,6 +64,7 @@ def _operand_end(text: str, start: int) -> int:
         return _group_end(text, start)
     if atom[0] == "\\frac":
         return _group_end(text, _group_end(text, atom.end()))
+    # A function's name takes its bracketed arguments with it. A number or a constant stands alone.
     return _group_end(text, atom.end()) if atom[0][0].isalpha() and atom[0] not in ("pi", "e") else atom.end()
 
 
@@ -80,7 +81,7 @@ def _called(text: str, head: re.Match[str]) -> str:
         if name == "log" and operand in ("2", "10", "e") and text[end : end + 1] == "(":  # log(2)(3)
             raise Refused(f"in “log({operand})(…)” the {operand} can be the base or the number")
     else:
-        if raised := _RAISED.match(text, end):
+        if raised := _RAISED.match(text, end):  # "ln 2^3" is ln(2^3)
             end = _operand_end(text, raised.end())
             operand = text[start:end]
         if more := (_AFTER_ROOT if name in ("sqrt", "cbrt", "root") else _AFTER_LOG).match(text, end):

@@ -30,7 +30,8 @@ def _without_bullets(text: str) -> str:
     lines = [line.strip() for line in text.strip().split("\n")]
     bullets = [bullet for line in lines if (bullet := _BULLET.match(line))]
     in_order = all(bullet[1] in (None, str(number)) for number, bullet in enumerate(bullets, 1))
-    if len(bullets) < max(len(lines), 2) or not in_order:
+    is_a_list = len(bullets) == len(lines) >= 2
+    if not (is_a_list and in_order):
         return text
     return "\n".join(line[bullet.end() :] for line, bullet in zip(lines, bullets))
 

@@ -72,7 +72,7 @@ def flattened(text: str) -> str:
 
 def _matrix(picture: Picture) -> str:
     """Return a matrix, without its side brackets, as a list of rows."""
-    if any("," in line for line in picture):  # a list
+    if any("," in line for line in picture):  # commas show that it is a list in tall brackets, and not a matrix
         return f"[{_line(picture, 0).text}]"
     # One line that has a # for each column in which anything is drawn.
     used = "".join("#" if "".join(column).strip() else " " for column in zip(*picture))
@@ -118,6 +118,7 @@ def _piece(picture: Picture, column: int, depth: int) -> tuple[Piece | None, int
     characters = [Piece(row, line[column]) for row, line in enumerate(picture) if line[column] != " "]
     if not characters:
         return None, column + 1
+    # The longest bar that starts here is the main fraction's. With nothing above or below it, it is only a minus sign.
     bars = [(bar.end(), row) for row, line in enumerate(picture) if (bar := _BAR.match(line, column))]
     if bars:
         end, row = max(bars)
@@ -153,6 +154,6 @@ def _root(picture: Picture, foot: int, start: int, depth: int) -> tuple[Piece, i
     roof = _ROOF.match(picture[row], column) if row >= 0 else None
     if not roof or picture[row][column - 1] == "_":
         raise Unreadable(_UNCLEAR)
-    degree = picture[foot - 1][start].strip() or "2"
+    degree = picture[foot - 1][start].strip() or "2"  # a cube root has its 3 just above the foot
     line, text = _line(_cut(picture[row + 1 :], column, roof.end()), depth)
     return Piece(row + 1 + line, f"(({text})^(1/{degree}))"), roof.end()

@@ -98,7 +98,7 @@ _NEEDS_WORK = re.compile(r'[^-+/*0-9.,;()\[\]{} xy<>="and]|\.\.\.|\*\*|[=<>] ?[<
 
 def _recurring(match: re.Match[str]) -> str:
     """Return 0.(6) as a decimal with enough digits to be rounded rightly."""
-    if match[1]:
+    if match[1]:  # there are digits before the bracket, so 0.1(6) may also be 0.1 times 6
         raise Refused(f"“{match[0]}” can end a recurring decimal or a product")
     return "." + match[2] * 12
 
@@ -108,6 +108,7 @@ def tidy(text: str) -> str:
     if len(text) > MAX_LENGTH:
         raise Refused(f"it is longer than {MAX_LENGTH:,} characters")
     text = flattened(text) if "\n" in text else text
+    # "{,}" is how LaTeX writes a decimal comma.
     text = _RECURRING.sub(_recurring, text.replace("{,}", ","))
     text = _translated(text) if _NEEDS_WORK.search(text) else text.replace('"', "")
     # A full stop or a semicolon at the very end only ends the sentence, unless it is the point of a number like 2.
