@@ -29,7 +29,10 @@ class Blocks(list[Any]):
 
 
 def as_maths(value: Any, decimals: bool) -> str:
-    """Return a number, a vector or a matrix in TeX, without dollar signs."""
+    """Return a number, a vector or a matrix in TeX, without dollar signs.
+
+    With `decimals`, a fraction that ends is written as a decimal. An exact form that is too long to read is rounded.
+    """
     if isinstance(value, float):  # from the text's own arithmetic, whose last digits are noise
         return f"{value:.12g}"
     value = exact.map_numbers(lambda number: rounded(number, SHOWN_PLACES) if is_unwieldy(number) else number, value)
@@ -60,7 +63,7 @@ def _points(value: Any) -> list[Any]:
 
 
 def _cell(value: Any) -> str:
-    return value if isinstance(value, str) else f"${as_maths(value, True)}$"
+    return value if isinstance(value, str) else f"${as_maths(value, decimals=True)}$"
 
 
 def _as_table(value: Any, labels: Any = None, names: Sequence[str] = (), **columns: Any) -> Blocks:
@@ -102,7 +105,7 @@ def _as_plot(value: Any, labels: Any = None, centroids: Any = None, point: Any =
 
 
 def _joined(items: Sequence[Any], separator: str = ", ") -> Tex:
-    return Tex(str(separator)[:MAX_SEPARATOR].join(as_maths(item, True) for item in items))
+    return Tex(str(separator)[:MAX_SEPARATOR].join(as_maths(item, decimals=True) for item in items))
 
 
 def _as_tex(write: Callable[..., str]) -> Callable[..., Tex]:

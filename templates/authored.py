@@ -78,6 +78,7 @@ def _set_aside(context: Context, value: Any) -> str:
     """Return a mark in place of the value. Only the whole text shows whether the value stands in a formula."""
     if isinstance(value, Undefined):
         return str(value)  # Jinja raises its own error here, which names what is undefined
+    # What has `evalf` is one of SymPy's numbers.
     if not isinstance(value, str | int | float | Fraction | tuple | list) and not hasattr(value, "evalf"):
         raise TemplateError("something between {{ and }} is neither a number, a list nor text")
     if len(context[_MARK]) == MAX_PRINTED:
@@ -191,6 +192,7 @@ def rounded_by(text: str) -> dict[str, int]:
         for call in tree.find_all(nodes.Filter)
         if call.name == "round" and isinstance(call.node, nodes.Name)
     ]
+    # Also used unrounded.
     exactly = {use.name for use in tree.find_all(nodes.Name) if not any(use is name for name, _ in roundings)}
     return {name.name: places for name, places in roundings if name.name not in exactly and isinstance(places, int)}
 
@@ -221,6 +223,7 @@ def filled(text: str, names: Mapping[str, Any], place: str = "text", decimals: b
         except Unreadable:
             raise InputError(f"in {place}, a list can be printed only if it holds numbers, or rows of them.") from None
         before, after = f"{blocks[-1]}{before}", marked[end : end + 12]
+        # The value is grouped so that it is read as one thing: by braces after ^ or \frac, and otherwise by brackets.
         if inside and _TAKES_ONE.search(before[-40:]):
             written = f"{{{written}}}"
         elif inside and not isinstance(value, str | tuple | list):
@@ -229,6 +232,7 @@ def filled(text: str, names: Mapping[str, Any], place: str = "text", decimals: b
             written = f"({written})"
         blocks[-1] = before + written
     blocks[-1] = f"{blocks[-1]}{marked[end:]}"
+    # A scrap of text that is only punctuation, such as the full stop after a table, is dropped.
     return [block.strip() if isinstance(block, str) else block for block in blocks if str(block).strip(_PUNCTUATION)]
 
 
@@ -247,8 +251,8 @@ def _listed(name: str, value: Any) -> str:
     if isinstance(value, bool):
         value = "yes" if value else "no"
     if isinstance(value, tuple) and isinstance(value[0], tuple):
-        return f"- {name}: " + ", ".join(_inline(item, False, True) for item in value if item)
-    return f"- {name}: {_inline(value, False, True)}"
+        return f"- {name}: " + ", ".join(_inline(item, in_maths=False, decimals=True) for item in value if item)
+    return f"- {name}: {_inline(value, in_maths=False, decimals=True)}"
 
 
 def reworded(text: str, givens: Mapping[str, Any], situation: Passage, tabular: bool) -> Passage:
@@ -273,7 +277,7 @@ def reworded(text: str, givens: Mapping[str, Any], situation: Passage, tabular: 
         "situation": Blocks(situation),
     }
     passage = filled(text, stated | blocks, decimals=True)
-    if any(blocks.get(name) for name in used):
+    if any(blocks.get(name) for name in used):  # it shows a table, a figure or the situation
         return passage
     # Nobody could answer without the lists that the text leaves out.
     lists = [_listed(name, value) for name, value in unnamed.items() if isinstance(value, tuple)]

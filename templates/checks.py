@@ -14,7 +14,7 @@ from problems.words import counted
 from templates.passage import Passage, escaped, part_title
 
 _VERDICTS = {"right": "✓ Right", "partial": "◐ Partly right", "wrong": "✗ Not right"}
-_TRIALS = {True: "✓ ", False: "✗ ", None: ""}
+_TRIALS = {True: "✓ ", False: "✗ ", None: ""}  # by whether a student's code passed, or None if there was nothing to try
 
 
 def _verbatim(text: str) -> str:
@@ -64,6 +64,7 @@ def _part(name: str, checked: Any, decimals: int, figures: bool) -> Passage:
         return [*_code_trial(title, checked, note), *doubt, *_mistakes(name, checked, decimals)]
     read_as = f"${part.asked.tex(reading.value)}$"
     if mark is None:
+        # `caution` warns of a decimal that has fewer places than were asked for.
         note = note or caution(reading, part.precision(decimals))
         return [f"{title} is read as {read_as}. {note}".strip(), *doubt]
     blocks: Passage = [f"{title} {_VERDICTS[mark.verdict]}: {read_as}. {note}".strip(), *doubt]
@@ -71,13 +72,16 @@ def _part(name: str, checked: Any, decimals: int, figures: bool) -> Passage:
         return blocks
     from templates.wording import Wording
 
-    value = part.unposed(reading.value)
+    value = part.unposed(reading.value)  # an option's value for its letter, or None for a list given as one number
     picture = Wording(checked.question, decimals).picture(name, value) if figures and value is not None else []
     return [*blocks, *_mistakes(name, checked, decimals), *picture]
 
 
 def check_passage(check: Any, summary: bool, decimal: Callable[[Any], str]) -> Passage:
-    """Return a check's words for each part. With `summary` there are no figures, and a count ends it."""
+    """Return a check's words for each part. With `summary` there are no figures, and a count ends it.
+
+    `decimal` writes a number of marks.
+    """
     blocks = [
         block for name, part in check.parts.items() for block in _part(name, part, check.sheet.decimals, not summary)
     ]
@@ -90,7 +94,7 @@ def check_passage(check: Any, summary: bool, decimal: Callable[[Any], str]) -> P
             f"**This check cannot see {check.unseen} of the {len(check.parts)} answers**, as their cells have not been "
             "run since the kernel started. Nothing that you typed is lost. Run all the cells, and check again.",
         ]
-    if check.sheet.versions and not check.student:
+    if check.sheet.versions and not check.student:  # students share notebooks, so each must say whose it is
         blocks.append("⚠ Your `student_id` is not filled in.")
     if check.sheet.mode != "practice":
         return [*blocks, f"{found} This check does not say whether they are right."]

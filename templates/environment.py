@@ -59,7 +59,7 @@ def new_environment(*own_folders: Path) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
-        auto_reload=bool(own_folders),
+        auto_reload=bool(own_folders),  # an instructor may edit theirs while the app is running
     )
     jinja.filters.update(escaped=escaped, part_title=part_title)
     jinja.globals.update(zip=zip, cached=_cached, kind_title=kind_title, ask_title=ask_title)

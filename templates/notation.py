@@ -32,6 +32,7 @@ _top_and_bottom = attrgetter("p", "q")  # of a SymPy rational
 
 
 def _is_rational(number: Any) -> bool:
+    """Return whether this is a whole number or a fraction. A `Closed`, such as sqrt(2), only acts as one."""
     return hasattr(number, "denominator") and type(number) is not Closed
 
 
@@ -43,7 +44,8 @@ def _shown(number: Any) -> Any:
 def _remembered(write: Callable[[Any], str], top: int, bottom: int, _in_decimals: bool) -> str:
     """Return a fraction as `write` writes it, from a cache.
 
-    A class's questions have the same few numbers, and plain integers hash far faster than SymPy's.
+    A class's questions have the same few numbers, and plain integers hash far faster than SymPy's. `_in_decimals` is
+    only part of the cache's key, since the result depends on that setting.
     """
     return write(_shown(Fraction(top, bottom)))
 
@@ -60,7 +62,7 @@ def cell(value: Any) -> str:
         return _remembered(rounding.show, value.p, value.q, in_decimals.get())
     if _is_rational(value):
         return rounding.show(_shown(value))
-    return f"${tex(value)}$" if hasattr(value, "evalf") or type(value) is Closed else str(value)
+    return f"${tex(value)}$" if hasattr(value, "evalf") or type(value) is Closed else str(value)  # `evalf` is SymPy's
 
 
 def decimal(number: Any) -> str:
@@ -76,12 +78,12 @@ def shortened(number: Any) -> Any:
 
 
 def point(numbers: Sequence[Any] | None) -> str:
-    return _point(numbers, False) if numbers else point_tex(None, tex)
+    return _point(numbers, is_datum=False) if numbers else point_tex(None, tex)
 
 
 def datum(numbers: Sequence[Any]) -> str:
     """Return a point of the given data, in decimals if they all end."""
-    return _point(numbers, True)
+    return _point(numbers, is_datum=True)
 
 
 def _point(numbers: Sequence[Any], is_datum: bool) -> str:

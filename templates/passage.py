@@ -36,8 +36,8 @@ FORMULA = re.compile(
     r"|(?<!\\)\$(?=\S)([^$\n]+)(?<=[^\s\\])\$(?![0-9])"
     r")"
 )
-_SLOT = "\ue001"
-_set_aside: ContextVar[list[Block]] = ContextVar("blocks")
+_SLOT = "\ue001"  # a character that no text has
+_set_aside: ContextVar[list[Block]] = ContextVar("blocks")  # those of the macro that is running, in order
 
 
 def placing(build: Callable[..., Block | None]) -> Callable[..., str]:

@@ -70,7 +70,7 @@ def _topic_environment(topic: str) -> Environment:
 @cache
 def built_in_script(kind: str) -> Any:
     name = Path("topics", KINDS[kind], f"{kind}.md.j2")
-    return _topic_environment(KINDS[kind]).get_template(name.as_posix()).module
+    return _topic_environment(KINDS[kind]).get_template(name.as_posix()).module  # `KINDS` has each kind's topic
 
 
 def own_script(template: Path, vocabulary: Mapping[str, Any]) -> Any:

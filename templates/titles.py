@@ -43,7 +43,7 @@ def shared_given_titles() -> dict[str, str]:
 
 def titles_of(kind: str) -> Titles:
     """Return a kind's titles. An instructor's own kind has none, and goes by its name."""
-    if kind == "concept":
+    if kind == "concept":  # it is in every topic, so it is in no topic's file
         return Titles(CONCEPT_TITLE)
     listed = _topic_titles(KINDS[kind]) if kind in KINDS else {}
     return listed.get(kind) or Titles(in_words(kind))

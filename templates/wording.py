@@ -26,7 +26,7 @@ from problems.questions.question import Part, Question
 from templates.environment import macros
 from templates.passage import Passage, passage, without_figures
 
-FORMS = "shared/forms.md.j2"
+FORMS = "shared/forms.md.j2"  # the template of the sentences that all kinds share
 ROUGH_PLACES = 4  # at least, beside an answer that has roots or logarithms
 MAX_WORDS = 2**24  # bytes unpacked: a notebook's words come from outside
 _stored = msgspec.json.Decoder(dict[str, msgspec.Raw])
@@ -74,7 +74,8 @@ class Wording:
 
     @cached_property
     def _stored(self) -> dict[str, msgspec.Raw]:
-        words = self.question.words
+        """Return the stored passages, still as JSON, by their macros and arguments, such as "hint weights"."""
+        words = self.question.words  # compressed, or a plain dict in a key of format 1
         unpacked = _unpacked(words, self.question.phrases) if isinstance(words, bytes) else None
         return _stored.decode(unpacked or msgspec.json.encode(words))
 
@@ -185,9 +186,11 @@ class Wording:
         value = part.asked.load(part.answer)
         if in_decimals and part.asked.rounds:
             value = exact.map_numbers(_shown, value)
+        # For a choice, `value` is a letter and `meant` is that option's value.
         meant = part.unposed(value) if part.form == "choice" else value
         rounds = (part.type if part.form == "choice" else part.asked).rounds
         roughly = _as_decimals(meant, part.precision(self.decimals), part.form != "choice") if rounds else None
+        # An author's formula can give an exact form that is too long to read. Then only its decimals are shown.
         if self.question.own and part.form != "choice" and any(map(is_unwieldy, exact.numbers_in(value))):
             value, roughly = roughly, None
         return passage(macros(FORMS).answer, part, value, roughly)
@@ -232,7 +235,11 @@ def _shown(number: Fraction) -> Fraction:
 
 
 def _as_decimals(value: Any, precision: int, is_typed: bool) -> Any:
-    """Return an answer in decimals, where a student could not compare theirs with its exact form. Otherwise None."""
+    """Return an answer in decimals, where a student could not compare theirs with its exact form. Otherwise None.
+
+    That is so if it has a root or a logarithm, or if it `is_typed`, not picked, and has a fraction that must be
+    rounded.
+    """
     numbers = [number for number in exact.numbers_in(value) if isinstance(number, Fraction)]
     if any(type(number) is Closed for number in numbers):
         return exact.map_numbers(lambda number: rounded(number, max(int(precision), ROUGH_PLACES)), value)

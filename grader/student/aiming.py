@@ -31,11 +31,13 @@ def mistakes_shown(question: Question, part: Part, named: tuple[str, ...], read_
     `named` are those that would give this answer. If there are two, neither is claimed.
     """
     statements = _statements(question)
+    # Only a typed true-or-false answer says more: each statement that it judges wrongly is a mistake of its own.
     if named or not statements or part.form != "typed":
         return named if len(named) == 1 else ()
-    reading = part.asked.read(read_as)
+    reading = part.asked.read(read_as)  # `read_as` is the student's answer, as marking showed it back to them
     if reading.state != "read":
         return ()
+    # Both list the numbers of the statements that are held to be true.
     misjudged = set(reading.value) ^ set(part.answer)
     return tuple(name for number, name in statements.items() if number in misjudged)
 

@@ -42,6 +42,7 @@ def _values(field: inspect.Field) -> str:
 
 def _default(field: inspect.Field) -> str:
     """Return a field's default in Markdown, or "" if it has none or the kind settles it."""
+    # A default of 0, "" or None means that the kind decides. False is a real default.
     stated = field.default is False or (field.default and not field.required)
     return f"`{json.dumps(field.default, default=str)}`" if stated else ""
 
@@ -62,7 +63,7 @@ def _option(name: str, value: Any) -> str:
 
 def example_given(found: Found) -> dict[str, Any]:
     """Return the data of an easy question of this kind."""
-    _, wording = fresh_from(found, None, "example", {"difficulty": "easy"})
+    _, wording = fresh_from(found, ask=None, seed="example", stated={"difficulty": "easy"})
     given = wording.question.given
     return {name: value for name, value in msgspec.to_builtins(given).items() if value not in ((), [])}
 
@@ -94,7 +95,8 @@ def reference(found: Found) -> Passage:
 
 def described(found: Found) -> Passage:
     """Return all that `kmquiz kinds KIND` shows: the reference, and an example with its answer."""
-    _, wording = fresh_from(found, None, "example", {"difficulty": "easy"})
+    _, wording = fresh_from(found, ask=None, seed="example", stated={"difficulty": "easy"})
+    # A practice question's one part is named "answer".
     example = [*wording.situation(figure=False), *wording.prompt("answer"), f"Answer: {wording.answer('answer')[0]}"]
     remark = "The first ask is the default. Every kind also takes `difficulty`: easy, medium or hard."
     heading = f"**{escaped(found.kind.name)}**: {escaped(kind_title(found.kind.name))}"

@@ -75,6 +75,7 @@ class Check:
         return whose | {"found": self.found, "parts": parts}
 
     def passage(self, summary: bool = True) -> Passage:
+        """Return the check in words. With `summary` it has no figures, and ends with a count of the answers."""
         return check_passage(self, summary, decimal)
 
     def _repr_markdown_(self) -> str:
@@ -91,7 +92,9 @@ def check_answers(
     for question in sheet.outline.values():
         if only is not None and not question.parts.keys() & only:
             continue
+        # For each part: what its answer is read as, and why a person would have to look at it.
         readings, doubts = meanings(question, answers, sheet.decimals)
+        # Code that is marked by pytest gets no mark even in practice, since a check runs only its visible tests.
         is_marked = sheet.mode == "practice" and not any(
             isinstance(part.code, Tested) for part in question.parts.values()
         )
@@ -116,7 +119,9 @@ def check(notebook: str | PathLike[str]) -> Check:
         sheet = unpacked(packed_sheet[0])
     except (NotANotebook, InputError) as fault:
         raise InputError(f"{path}: {fault}") from None
+    # The attempt is the student's id and answers, as found in the cells. Its `Origin` is empty: no LMS sent the file.
     attempt = attempt_of(path.name, cells, Origin(), sheet.parts)
     if attempt.fault:
         raise InputError(f"{path}: {attempt.fault}")
+    # Answers that are code are first run on their examples and visible tests.
     return check_answers(sheet, tried_on_examples(sheet.parts, attempt.answers), attempt.student)

@@ -50,6 +50,8 @@ class Coach:
 def fresh_from(found: Found, ask: Any, seed: object, stated: Mapping[str, Any]) -> tuple[Sheet, Wording]:
     """Return a one-part practice question, as a sheet to check answers by, and its words.
 
+    `found` is the kind of question, with its source if it is an instructor's own. `ask` is what to ask for, or None for
+    the kind's first, and `stated` has the settings.
     With no `seed` it is random. Its seed is never one that a quiz file could give, so it gives nobody's quiz away.
     """
     kind, stated = found.kind, dict(stated)
@@ -62,8 +64,8 @@ def fresh_from(found: Found, ask: Any, seed: object, stated: Mapping[str, Any]) 
     form = stated.pop("form", "typed")
     if form not in ("typed", "number", "choice"):
         raise unknown("form", str(form), ["typed", "number", "choice"])
-    with blamed_on(kind.name, found.source):
-        settings = settings_of(kind, list(map(str, asks)), stated, ["ask", "form", "seed"])
+    with blamed_on(kind.name, found.source):  # an error in an own kind is reported with its file and line
+        settings = settings_of(kind, list(map(str, asks)), stated, others=["ask", "form", "seed"])
         recipe = Recipe("answer", kind, settings, form=form, extras={"own": bool(found.source)})
         variant = draw(recipe, seed_of("fresh", str(randbits(64) if seed is None else seed)))
         wording = Wording(variant.question, DECIMALS, (variant.given, variant.working), found.script).finished()

@@ -72,6 +72,7 @@ def at_a_readable_scale(solution: Solution) -> Solution:
     parts = dict(question.parts)
     for ask, part in question.parts.items():
         layout, comparisons = part.type.entry_layout, part.type.comparisons
+        # The first case is a direction, of which any multiple is right. The second is a line or a region.
         if layout and layout.free == "scale":
             entries = [float(exact.load(entry)) for entry in part.answer]
             answers[ask] = [float(f"{entry / hypot(*entries):.12g}") for entry in entries]

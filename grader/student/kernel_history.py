@@ -70,7 +70,7 @@ class KernelHistory:
 
     def _start(self, info: Any) -> None:
         """Begin to listen to a cell's printed text, result and displays. IPython calls this before each run."""
-        if info.store_history:
+        if info.store_history:  # false for code that a front end or an extension runs by itself
             self._running, self._printed = Cell(info.raw_cell, id=getattr(info, "cell_id", None) or ""), []
             self._untap = [
                 _tapped(sys.stdout, "write", lambda text: self._printed.append(str(text))),
@@ -106,6 +106,8 @@ class KernelHistory:
         """Return the time and the cells of the saved notebook.
 
         That is the file that JupyterLab or VS Code names, or else the only notebook of this quiz in the folder.
+        `packed` is the quiz's text in the set-up cell, by which such a notebook is known.
+        If none is found, the time is 0 and there are no cells.
         """
         named = [Path(str(self.shell.user_ns.get(name, ""))) for name in ("__session__", "__vsc_ipynb_file__")]
         for paths in (named, Path().glob("*.ipynb")):
@@ -129,7 +131,7 @@ def _notebooks(paths: Iterator[Path] | list[Path], packed: str) -> Iterator[tupl
 
 
 def _answered(cell: Cell, parts: Collection[str]) -> set[str]:
-    """Return the parts that a cell answers afresh."""
+    """Return the parts that a cell answers afresh: it assigns to the part's name, without using its old value."""
     found = [statement.effects for statement in statements(cell.source)] if cell.is_code else []
     return {name for effects in found for name in effects.binds - effects.reads if name in parts}
 
@@ -147,7 +149,8 @@ def _place_of(run: Cell, cells: list[Cell], answered: set[str], parts: Collectio
 def _merged(saved: list[Cell], runs: list[Cell], parts: Collection[str]) -> list[Cell]:
     """Return the saved cells, with each run in place of its cell.
 
-    The run of a cell that is not yet saved goes above the cell that was run next.
+    The run of a cell that is not yet saved goes above the cell that was run next. A saved cell stays if it is that very
+    run and the run shows no output, since the file may have outputs that were not heard here.
     """
     cells, unsaved = list(saved), list[Cell]()
     has_ids = any(run.id and run.id == cell.id for run in runs for cell in saved)

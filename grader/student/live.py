@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from grader.student.coaching import Coach
 
 _UNQUOTED = re.compile(r"\.\w+\( *(\w+) *\)")  # the q1 of quiz.hint(q1)
+# Stand-ins for answers that a check cannot see. `spoilt` is the reason that is shown for each.
 _NOT_RUN = Answer("", spoilt="Its cell has not been run since the kernel started. Run it.")
 _UNSEEN = Answer("", spoilt="This check cannot see text cells here. What you write in them is handed in all the same.")
 
@@ -107,6 +108,7 @@ class NotebookQuiz:
         unseen_texts = {} if saved else {name: _UNSEEN for name, part in parts.items() if part.is_written}
         unseen = {} if saved else dict.fromkeys(parts.keys() - attempt.answers.keys() - unseen_texts.keys(), _NOT_RUN)
         only = self._sheet.outline[question].parts if question else None
+        # Answers that are code are tried on their examples, by calling the functions that this kernel has.
         answers = tried_on_examples(only or parts, attempt.answers, partial(in_kernel, self._history.shell.user_ns))
         checked = check_answers(self._sheet, answers | unseen | unseen_texts, attempt.student, only)
         passage = replace(checked, unseen=len(unseen)).passage(summary=not question)
@@ -183,7 +185,7 @@ class FreshQuestion(DisplayedPassage):
             return DisplayedPassage([self._advice])
         value: Any = given[0] if len(given) == 1 else given
         if isinstance(value, str):
-            answer = Answer(value, in_cell=False)
+            answer = Answer(value, in_cell=False)  # plain text, and not code that could be run
         else:  # NumPy's print options may hide digits, which a list keeps
             shown = repr(value.tolist() if type(value).__module__ == "numpy" else value)
             answer = Answer(shown, computed=value is not ..., outputs=(shown,))

@@ -111,7 +111,7 @@ class Progress:
         return review.avoided > 0 or self.answers - review.made_at >= COMEBACK
 
     def add(self, answer: FirstAnswer) -> None:
-        """Take account of one more answer."""
+        """Take account of one more answer. One that was "helped" neither breaks a run nor adds to it."""
         self.answers += 1
         record = self.records.setdefault(answer.skill, Record())
         record.answers += 1

@@ -2,6 +2,9 @@
 
 It is their own code on their own machine, so no sandbox is needed. The sandbox's `Guest` still makes the calls, so the
 check behaves as marking will. `names` is the notebook's namespace.
+
+A `Trial` is one part's code answer that waits to be tried. A `Run` is what came of it: an outcome for each call or
+test, or a `doubt` that says why there is none.
 """
 
 from collections.abc import Iterable
@@ -25,7 +28,8 @@ def _visible_tests(guest: Guest, tested: Tested) -> Run:
     with TemporaryDirectory() as folder:
         results = run_tests(tested.visible_tests, list(tested.visible), guest, SandboxReply, Path(folder))
     run = trials.run_of_tests(vars(results), tested.visible)
-    return Run(run.outcomes) if run.outcomes else run  # no sandbox is here to be doubted
+    # A run's doubt is dropped unless it is all that there is to say, since no person reviews a student's own check.
+    return Run(run.outcomes) if run.outcomes else run
 
 
 def _run(names: dict[str, Any], trial: Trial) -> Run:
@@ -39,6 +43,7 @@ def _run(names: dict[str, Any], trial: Trial) -> Run:
         return Run(doubt=f"{name} now holds a value. Give that another name, and run the function's cell again.")
     assert isinstance(trial.asked, Function)
     replies = list(Guest(names).apply(name, trial.asked.arguments))
+    # The empty reply stands for the loading of their code, which the notebook has already done.
     return Run(trials.run_of(SandboxReply(), replies).outcomes)
 
 
@@ -52,6 +57,6 @@ def write_data_files(parts: Iterable[Part]) -> None:
     for part in parts:
         files = part.code.data_files() if isinstance(part.code, Tested) else {}
         for name, content in files.items():
-            path = Path(Path(name).name)
+            path = Path(Path(name).name)  # without any folders, so that nothing is written elsewhere
             if not path.exists():
                 path.write_bytes(content)

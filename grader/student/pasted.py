@@ -153,10 +153,11 @@ def table_in(text: str) -> Pasted:
         raise InputError("one of its cells is too long") from None
     if not rows:
         raise InputError("it has no values")
+    # The two further columns may be row numbers and labels. A single row may be a long list of numbers.
     if len(rows) > 1 and max(map(len, rows)) > MAX_DIMENSIONS + 2:
         raise InputError(f"it has more than {MAX_DIMENSIONS} columns")
     headings = rows.pop(0) if _has_headings(rows) else []
-    headings = headings[1:] if headings[:1] == [""] else headings
+    headings = headings[1:] if headings[:1] == [""] else headings  # an empty corner stands over the row numbers
     first_column, counting = [row[0] for row in rows], [str(number) for number in range(len(rows) + 1)]
     are_numbered = first_column in (counting[:-1], counting[1:])  # from 0, as in pandas, or from 1, as in R
     if headings and are_numbered and all(len(row) == len(headings) + 1 for row in rows):

@@ -45,6 +45,7 @@ class TerminalPractice:
 
     def question(self, number: int, kind: str, ask: str, difficulty: str, seed: float) -> bool | None:
         """Ask one question, and return whether it was right at the first try, or None if it was skipped."""
+        # That kind sets true-or-false statements on any week.
         settings = {"week": self.week} if kind == "concept" else {}
         sheet, wording = fresh(kind, ask, seed, difficulty=difficulty, **settings)
         coach, tries = Coach(wording), 0
@@ -56,7 +57,7 @@ class TerminalPractice:
             typed = self.read_line("> ").strip()
             command = typed.lower()
             if command in ("quit", "exit", "q"):
-                raise EOFError
+                raise EOFError  # as Ctrl-D does, which ends the sitting
             if command == "skip":
                 return None
             if command == "solution":
@@ -77,7 +78,8 @@ class TerminalPractice:
             tries += 1
             if tries < TRIES:
                 self.say("Try once more, or type hint, step or solution.")
-        self.record(kind, tries == 0, False, None)
+        # This counts only a student who asked for the solution before any try. Tries were recorded above.
+        self.record(kind, first_try=tries == 0, right=False, mistake=None)
         self.say("\n" + terminal(coach.solution()))
         return False
 
@@ -114,7 +116,11 @@ def practise(
     questions: int | None = None,
     seed: str | None = None,
 ) -> TerminalPractice:
-    """Set questions of these kinds, or of a week's, in a shuffled order. One that goes wrong comes back soon."""
+    """Set questions of these kinds, or of a week's, in a shuffled order. One that goes wrong comes back soon.
+
+    Here `ask` and `say` do as `input` and `print` do. With no number of `questions`, it goes on until the student
+    stops.
+    """
     named = list(kinds)
     if week or not kinds:
         named += [*kinds_of(week or DEFAULT_WEEK), "concept"]

@@ -77,6 +77,7 @@ class PracticeRecords:
         with self._database.writing() as connection:
             row = student, number, address, drawn
             connection.execute("INSERT OR IGNORE INTO practice_questions VALUES (?, ?, ?, 0, ?)", row)
+            # All but the student's newest few. To SQLite, a limit of -1 is no limit.
             older = "SELECT rowid FROM practice_questions WHERE student = ? ORDER BY rowid DESC LIMIT -1 OFFSET ?"
             connection.execute(f"DELETE FROM practice_questions WHERE rowid IN ({older})", [student, KEPT_QUESTIONS])
 
@@ -123,4 +124,4 @@ class PracticeRecords:
             connection.execute("REPLACE INTO shown_marks VALUES (?, ?, ?)", [student, quiz, msgspec.json.encode(marks)])
             if outcomes is not None:
                 connection.execute("DELETE FROM practice_answers WHERE student = ? AND quiz = ?", [student, quiz])
-                self.add_answers(student, 0, outcomes, quiz)
+                self.add_answers(student, 0, outcomes, quiz)  # only practice questions have a number

@@ -3,6 +3,9 @@
 solving.py solves the kind twice: once with √2 rounded down at the 16th place, and once with it rounded up. `between`
 merges the two solutions. Where they agree to 11 digits that is the answer. Where they do not, the rounding has decided
 a tie, and the data are refused.
+
+A `Solution` maps each ask, which is one thing that the kind can ask for, to its answer as JSON. Its `rounded` has the
+printed form of each answer that is not exact.
 """
 
 from dataclasses import replace

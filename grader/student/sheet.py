@@ -26,6 +26,7 @@ def packed(sheet: Sheet) -> str:
 
     That keeps the cell short and a practice answer out of sight. It does not keep a secret.
     """
+    # The sheet's `phrases` are the words of a sample variant, which hold a solution, so no notebook may carry them.
     return _compressed(msgspec.json.encode(replace(sheet, phrases={})))
 
 

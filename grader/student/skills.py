@@ -64,16 +64,19 @@ def outcomes_of(quiz: str, questions: Questions, result: Result, day: date) -> d
     outcomes = {}
     for name, question in questions.items():
         source = source_name(quiz, name)
+        # The origin says how practice draws more like it: from the quiz's own question, or from its kind at a
+        # difficulty.
         skill, origin = skill_of(question, source), source if can_be_redrawn(question) else USUAL_DIFFICULTY
-        if is_source(skill.kind) and not can_be_redrawn(question):
+        if is_source(skill.kind) and not can_be_redrawn(question):  # there would be nothing to practise it with
             continue
         for part_name, part in question.parts.items():
             part_result = result.parts.get(part_name)
             if part_result is None or part_result.marks is None or not part.worth:
                 continue
             if Fraction(part_result.marks) == part.worth:
-                outcomes[part_name] = FirstAnswer(day, skill, part.ask, "right", (), catches(question, part), origin)
+                avoided = catches(question, part)
+                outcomes[part_name] = FirstAnswer(day, skill, part.ask, "right", catches=avoided, origin=origin)
             else:
                 mistakes_made = mistakes_shown(question, part, part_result.mistakes, part_result.read_as)
-                outcomes[part_name] = FirstAnswer(day, skill, part.ask, "wrong", mistakes_made, (), origin)
+                outcomes[part_name] = FirstAnswer(day, skill, part.ask, "wrong", made=mistakes_made, origin=origin)
     return outcomes

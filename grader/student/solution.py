@@ -66,6 +66,7 @@ class Solution(Mapping[str, Any]):
         wording = self.wording
         if not wording.question.parts:
             return []
+        # An own kind's fault is reported with its file and line.
         with blamed_on(wording.question.kind, wording.question.own):
             situation, solution = wording.situation(), wording.solution()
         # A figure in the solution is the situation's own with more on it, unless it is of another sort.

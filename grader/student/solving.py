@@ -1,8 +1,9 @@
 """`solve`: work out every answer of one kind of question, exactly, for data that the user gives.
 
-It returns a `Solution` with an answer for each ask, which is each thing that the kind
-can ask for. Unlike drawn data, a user's may hold floats, roots or the names of classes. They are made fit for the kind
-first, and the solution notes how they were taken. `found.source` is set only for an instructor's own kind.
+It returns a `Solution` with an answer for each ask, which is each thing that the kind can ask for. Unlike drawn data, a
+user's may hold floats, roots or the names of classes. They are made fit for the kind first, and the solution notes how
+they were taken. `found.source` is set only for an instructor's own kind, whose errors `blamed_on` reports with their
+file and line.
 """
 
 from collections.abc import Mapping
@@ -36,9 +37,9 @@ def _exactly(found: Found, data: Any, in_decimals: bool) -> Solution:
     for name in kind.asks:
         try:
             if not found.source and (given := NEEDS.get((kind.name, name))):
-                needed(getattr(data, given), f'"{given}"')
-            parts[name] = typed_part(kind, name, data, working, None)
-        except OnlyApproximate as answer:
+                needed(getattr(data, given), f'"{given}"')  # raises Undefined if it was left out
+            parts[name] = typed_part(kind, name, data, working, spoilt=None)  # with no mistakes
+        except OnlyApproximate as answer:  # it has no closed form, and the error carries it in floats
             floats[name], rounded[name] = answer.value, answer.shown
         except Undefined as reason:
             undefined[name] = str(reason).rstrip(".")
@@ -51,10 +52,11 @@ def _exactly(found: Found, data: Any, in_decimals: bool) -> Solution:
 def _solved(found: Found, stated: Mapping[str, Any]) -> Solution:
     """Return the solution for stated data. Roots that the kind cannot take are rounded both ways."""
     with blamed_on(found.kind.name, found.source):
+        # The data with any roots rounded down, and rounded up. They are equal if nothing had to be rounded.
         low, high = (read_given(found.kind.given, stated, side) for side in (-1, 1))
-        solution = _exactly(found, low, low != high or has_decimals(stated))
+        solution = _exactly(found, low, in_decimals=low != high or has_decimals(stated))
         if low != high:
-            return between(solution, _exactly(found, high, True))
+            return between(solution, _exactly(found, high, in_decimals=True))
         return at_a_readable_scale(solution) if solution.in_decimals else solution
 
 

@@ -53,6 +53,7 @@ def given_in(path: Path) -> dict[str, Any]:
     """Return the givens in a JSON or TOML file."""
     text = text_in(path, MAX_BYTES) or ""
     try:
+        # A TOML file may start with a bracket too, as in [given], so one bracket alone does not show JSON.
         data = (json.loads if text.lstrip().startswith(("{", "[[", "[\n")) else tomllib.loads)(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is neither JSON nor TOML: {error}.") from None
@@ -155,17 +156,18 @@ def _read(data: TypedData, name: str, text: str, declared: inspect.Type, may_nam
         isinstance(item_type, inspect.StrType | inspect.LiteralType | inspect.StructType)
         for item_type in _item_types(declared)
     )
+    # Brackets with quotes in them are most likely JSON. If they are not, the other ways are tried.
     if text.lstrip().startswith(("{", "[")) and '"' in text:
         with suppress(ValueError, RecursionError):
             data.given[name] = json.loads(text)
             return
     if is_tree(declared):
         data.given[name], inclusive = tree_in(text)
-        if inclusive:
+        if inclusive:  # its questions ask ≤ and not <, which is a given of its own
             data.given["inclusive"] = True
     elif holds_words or not depth or not is_table(text):
         data.given[name] = _from_text(text, declared, may_name)
-    elif depth == 3:
+    elif depth == 3:  # a list of matrices
         data.given[name] = [values_in(table_in(block).rows, may_name) for block in _BLANK_LINE.split(text.strip())]
     else:
         table = table_in(text)
@@ -181,7 +183,7 @@ def label_given(kind: AnyKind) -> str:
 def read_texts(kind: AnyKind, texts: Mapping[str, str], labelled: bool = False) -> TypedData:
     """Return what each given's text says. With `labelled`, the last column of `points` holds the labels."""
     fields, data = fields_of(kind.given), TypedData()
-    may_name = CLASSES + categories_of(kind.given, texts)
+    may_name = CLASSES + categories_of(kind.given, texts)  # the givens that may hold names, such as "spam"
     for name, text in texts.items():
         try:
             if name == "points" and labelled and (labels := label_given(kind)):
@@ -200,7 +202,10 @@ def read_texts(kind: AnyKind, texts: Mapping[str, str], labelled: bool = False) 
 
 
 def given_as_typed(kind: AnyKind, texts: Mapping[str, str], prefix: str = "", labelled: bool = False) -> dict[str, Any]:
-    """Return the givens in some options, such as "(1, 2) (3, 4)" for the points, or raise the first fault."""
+    """Return the givens in some options, such as "(1, 2) (3, 4)" for the points, or raise the first fault.
+
+    `prefix` goes before a given's name in an error, as "--" does for a command's option.
+    """
     fields = fields_of(kind.given)
     spelt = {name.lower().replace("_", "-"): name for name in fields}
     named = {}

@@ -35,6 +35,7 @@ def _branch(steps: deque[re.Match[str]]) -> Any:
         if not steps:
             raise InputError(f"the question x{step['feature']} {step['sign']} {step['threshold']} needs two branches")
         stated = {"yes": "yes", "then": "yes", "no": "no", "else": "no"}.get((steps[0]["branch"] or "").lower())
+        # A branch that does not say which it is takes the first that is free.
         side = stated or ("no" if "yes" in node else "yes")
         if side in node:
             raise InputError(f"the question about x{step['feature']} has two “{side}” branches")

@@ -53,7 +53,7 @@ class Axes:
         self.box: Frame = left, top, right, bottom
         self.mapping = x0, y0, x.unit, -y.unit if y else 0  # the origin's pixel, and how far a unit moves it
         self.grid = GridLines(self.box, x.ruler, y and y.ruler)
-        self.through_origin = [Rule(x0, top, x0, bottom)] if y and left <= x0 <= right else []
+        self.through_origin = [Rule(x0, top, x0, bottom)] if y and left <= x0 <= right else []  # the axes
         if top <= y0 <= bottom:
             self.through_origin.append(Rule(left, y0, right, y0))
 
@@ -65,6 +65,7 @@ class Axes:
 @lru_cache(1024)
 def _step(extent: float, largest: float, most: int, whole: bool) -> float:
     """Return a round distance between grid lines, such that at most so many cells cover the extent."""
+    # With `whole`, no step is below 1 unless the data are very close together. `largest` is their largest size.
     least = 1 if whole and extent >= 2 else 0
     rough = max(extent / most, 1e-12 * largest, least)  # floats cannot tell a step that is tiny beside the values
     unit = 10.0 ** floor(log10(rough))
@@ -86,7 +87,10 @@ def _roomy(low: float, high: float, step: float, least: int) -> range:
 
 
 def squared_axes(points: list[XY], flat: bool, tight: bool, top: int) -> Axes:
-    """Return axes that take in the points, with the same scale on both."""
+    """Return axes that take in the points, with the same scale on both.
+
+    `tight` leaves no room round the points. `top` is the pixels above the frame.
+    """
     xs, ys = zip(*points)
     left, right, low, high = min(xs), max(xs), min(ys), max(ys)
     extent = max(right - left, high - low) or 1
@@ -97,9 +101,9 @@ def squared_axes(points: list[XY], flat: bool, tight: bool, top: int) -> Axes:
         least = max(round(extent / step * 0.6), 6)
         across, up = _roomy(left, right, step, least), _roomy(low, high, step, least)
     if flat:
-        return Axes(_scale(step, across, FLAT_WIDTH // len(across), True), None, top)
+        return Axes(_scale(step, across, FLAT_WIDTH // len(across), is_across=True), None, top)
     cell = min(SIDE // max(len(across), len(up)), 80 if tight else 44)
-    return Axes(_scale(step, across, cell, True), _scale(step, up, cell, False), top)
+    return Axes(_scale(step, across, cell, is_across=True), _scale(step, up, cell, is_across=False), top)
 
 
 def stretched_axes(points: list[XY], top: int) -> Axes:
@@ -112,4 +116,4 @@ def stretched_axes(points: list[XY], top: int) -> Axes:
         return _scale(step, steps, pixels // len(steps), is_across)
 
     xs, ys = zip(*points)
-    return Axes(scale(xs, 12, SIDE, True), scale(ys, 9, GRAPH_HEIGHT, False), top)
+    return Axes(scale(xs, 12, SIDE, is_across=True), scale(ys, 9, GRAPH_HEIGHT, is_across=False), top)

@@ -26,7 +26,7 @@ def clipped(corners: list[XY], a: float, b: float, c: float) -> tuple[list[XY], 
     for corner in corners:
         x2, y2 = corner
         there = a * x2 + b * y2 - c
-        if (here <= 0.0) is not (there <= 0.0):
+        if (here <= 0.0) is not (there <= 0.0):  # this side of the polygon crosses the line
             share = here / (here - there)
             cuts.append((x1 + share * (x2 - x1), y1 + share * (y2 - y1)))
             kept.append(cuts[-1])
@@ -51,9 +51,9 @@ def paths_within(points: Sequence[XY], frame: Frame) -> Iterator[list[XY]]:
     for start, end in pairwise(points):
         ends = [start, end]
         if not all(left <= x <= right and top <= y <= bottom for x, y in ends):
-            # A segment is a polygon with two corners.
+            # A segment is cut as a polygon with two corners. Sorting puts what is left in order from start to end.
             ends = sorted(polygon_within(ends, frame), reverse=start > end)
-        if run and (not ends or run[-1] != ends[0]):
+        if run and (not ends or run[-1] != ends[0]):  # the path has left the frame, so this piece ends
             yield run
             run = []
         if ends:

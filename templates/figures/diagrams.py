@@ -13,7 +13,7 @@ from templates.figures.values import caption, if_drawable, real
 MAX_BARS, MAX_UNITS = 12, 10
 
 
-@if_drawable
+@if_drawable  # which gives None for a value that is past a float's range
 def bars(alt: str, values: Sequence[Any], picked: int | None = None, names: Sequence[Any] = ()) -> Bars | None:
     """Return a chart with a bar for each value, called x₁, x₂, … or by `names`.
 
@@ -56,12 +56,16 @@ def network(
     `names` has a list of short texts or numbers for each layer, the input's too; `biases` has one for each layer after
     the input; `captions` stand over the layers. A layer of more than ten units has no picture.
     """
-    weights = tuple(map(_captions, layers)) if hasattr(layers[0], "__len__") else ()
+    weights = tuple(map(_captions, layers)) if hasattr(layers[0], "__len__") else ()  # none if `layers` are only sizes
     sizes = [len(weights[0][0]), *map(len, weights)] if weights else list(map(int, layers))
     if max(sizes) > MAX_UNITS:
         return None
     hidden_layers = len(sizes) - 2
-    letters = ["x", *(["h"] if hidden_layers == 1 else [""] * hidden_layers), "y"]  # several go unnamed
+    letters = [
+        "x",
+        *(["h"] if hidden_layers == 1 else [""] * hidden_layers),
+        "y",
+    ]  # hidden units are h only in a single layer
     usual = [
         [f"{letter}_{unit + 1}" if letter and size > 1 else letter for unit in range(size)]
         for letter, size in zip(letters, sizes)

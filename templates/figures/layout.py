@@ -1,6 +1,10 @@
 """Lay a scene out as a `Drawing`: marks at places in pixels, which png.py and svg.py then paint.
 
 Bar charts, trees and networks are laid out here, and plots in plot_layout.py.
+
+A `Drawing` has a width, a height and a description, and then its layers: patches (filled polygons), a grid, rules
+(hairlines), strokes, markers and texts. A `Text` is given its centre, its words, its colour and its size. In pixels, y
+runs downwards.
 """
 
 from itertools import pairwise

@@ -17,7 +17,7 @@ from templates.figures.scene import XY
 # Ink, then Okabe and Ito's colours, which stay apart for colour-blind readers, darkened to carry text.
 COLOURS = ("#30343b", "#0072b2", "#d55e00", "#00875f", "#b5529a", "#a87400", "#2f8fc4", "#6a4fb3", "#7a7a00")
 INK, GREY, GRID = COLOURS[0], "#6b7280", "#d5dae0"
-BACKING = "#eef0f3"
+BACKING = "#eef0f3"  # of the box behind a label
 TINT = 0.13  # the opacity of a shaded area
 DASH, GAP = 6, 5  # of a dashed line
 NUMBER_SIZE = 11  # of the numbers along an axis
@@ -53,7 +53,7 @@ SHAPES: dict[str, float | tuple[XY, ...]] = {
     "ring": 10.0,
     "unit": 16.0,
 }
-HOLLOW = ("ring", "unit")
+HOLLOW = ("ring", "unit")  # the shapes that are drawn as outlines
 _GROUP_SHAPES = ("circle", "square", "triangle", "diamond", "wedge", "pentagon", "hexagon")
 
 

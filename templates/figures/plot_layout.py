@@ -36,7 +36,8 @@ def _borders(patches: list[Patch], axes: Axes) -> Iterator[Stroke]:
     left, top, right, bottom = axes.box
     for patch in patches:
         for start, end in pairwise(patch.corners + patch.corners[:1]):
-            # Two cells go along their border in opposite directions, and one draws it. By π, no slope is a tie.
+            # Two cells go along their border in opposite directions, and only the one that goes forwards draws it.
+            # Dividing by π keeps this sum from being 0 for a border of any simple slope, which neither would draw.
             forwards = end[0] - start[0] + (end[1] - start[1]) / pi > 0
             if forwards and left < (start[0] + end[0]) / 2 < right and top < (start[1] + end[1]) / 2 < bottom:
                 yield Stroke((start, end), GREY, 1.4)
@@ -62,6 +63,7 @@ def _drawn(shape: Shape, axes: Axes) -> tuple[list[XY], list[Stroke]]:
         inside = polygon_within(points, axes.box) if shape.shaded else []
         paths = list(paths_within(points, axes.box))
     colour = colour_of(shape.colour)
+    # A dashed line and a closed outline are thinner.
     width = 1.4 if shape.dashed or (shape.points and shape.points[0] == shape.points[-1]) else 2
     strokes = [Stroke(tuple(path), colour, width, shape.dashed) for path in paths]
     if shape.arrow and paths:
@@ -116,6 +118,7 @@ def _markers(scene: Plane, axes: Axes) -> tuple[list[Marker], list[Named]]:
 
 def _axes(scene: Plane, top: int) -> Axes:
     seen = [spot.at for spot in scene.spots] + [point for shape in scene.shapes for point in shape.points]
+    # A stated frame fixes the view. Otherwise the view takes in all that is drawn, and the places in `include`.
     seen = list(scene.frame) or [*seen, *scene.include] or [(0, 0)]
     return stretched_axes(seen, top) if scene.stretched else squared_axes(seen, scene.flat, bool(scene.frame), top)
 

@@ -91,7 +91,7 @@ def _shapes(sort: str, items: Any, span: Sequence[Any] | None) -> Iterator[Shape
             continue
         for path in reversed(_paths(sort, geometry, span)):
             yield Shape(tuple(map(short, path)), arrow=sort == "arrows", **style)
-            style["name"] = ""
+            style["name"] = ""  # of an item's several contours, only one is named
 
 
 def _classes(classes: Sequence[Any]) -> tuple[list[int], tuple[str, ...]]:
@@ -145,14 +145,14 @@ def plane(
     """
     points, centroids, extra = points or (), centroids or (), extra or {}
     first = next((point for point in (*points, *centroids, *extra.values()) if point is not None), (0, 0))
-    groups, known = _classes(classes) if classes else (labels or [0] * len(points), ())
+    groups, known = _classes(classes) if classes else (labels or [0] * len(points), ())  # `known` is the usual legend
     if names is not None:
         names = list(map(caption, names))
     else:
         names = _usual_names(letter, len(points))
     spots = [Spot(xy(point), int(groups[i]), names[i], ringed=i + 1 in ringed) for i, point in enumerate(points)]
     spots += [Spot(xy(point), 0, caption(name), ringed=True) for name, point in extra.items()]
-    spots += [Spot(xy(centroid), k, f"μ{k}", True) for k, centroid in enumerate(centroids, 1) if centroid]
+    spots += [Spot(xy(centroid), k, f"μ{k}", centre=True) for k, centroid in enumerate(centroids, 1) if centroid]
     return Plane(
         alt,
         tuple(spots),

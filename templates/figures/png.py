@@ -3,6 +3,9 @@
 layout.py turns a `Scene` into a `Drawing`, in which everything has its place in pixels. That is painted here on a
 canvas, which is a NumPy array with one byte for each pixel: its place in the palette of stamps.py. Markers and letters
 are ready-made `Stamp`s. `png` then writes the file's few chunks by hand, which is faster than a library.
+
+`index` gives the palette's place for a colour at some opacity. A stroke is drawn with a pen tip, which is a square of
+`TIP` pixels whose shades `tips` gives for each of `ZOOM` × `ZOOM` positions inside one pixel.
 """
 
 from base64 import b64encode

@@ -80,7 +80,7 @@ def marker(shape: str, colour: str) -> Stamp:
         if isinstance(outline, tuple):  # a polygon's corners, and otherwise a circle's radius
             pen.polygon([(centre + x * ZOOM, centre + y * ZOOM) for x, y in outline], 255)
         else:
-            pen.circle((centre, centre), outline * ZOOM, None if shape in HOLLOW else 255, 255, 6)
+            pen.circle((centre, centre), outline * ZOOM, fill=None if shape in HOLLOW else 255, outline=255, width=6)
 
     return _stamp(*_shades(35, 35, paint), colour)
 

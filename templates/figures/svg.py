@@ -61,7 +61,10 @@ def _grid(grid: GridLines) -> str:
 
 @cache
 def _shape(name: str, colour: str) -> str:
-    """Return a marker's SVG element without its position."""
+    """Return a marker's SVG element without its position.
+
+    The tag is left open, for `_marker` to finish.
+    """
     outline = SHAPES[name]
     if isinstance(outline, tuple):
         return f'<polygon fill="{colour}" points="{_points(outline)}"'
@@ -78,7 +81,10 @@ def _stroke(stroke: Stroke) -> str:
 
 @lru_cache(4096)
 def _letters(text: str, subscript: str, size: int, colour: str) -> str:
-    """Return a text's SVG element without its position."""
+    """Return a text's SVG element without its position.
+
+    It lacks the start of its tag, which `_text` supplies.
+    """
     lowered = subscript and f'<tspan dy="3" font-size="11">{subscript}</tspan>'
     return f'fill="{colour}" font-size="{size}">{in_ascii(escape(text))}{lowered}</text>'
 

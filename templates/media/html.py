@@ -47,6 +47,8 @@ def _markdown() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
     class WithImages(MarkdownIt):
+        """The converter, which also allows an SVG image that is inside the text."""
+
         def validateLink(self, url: str) -> bool:
             return url.startswith("data:image/svg+xml;base64,") or super().validateLink(url)
 
@@ -54,6 +56,7 @@ def _markdown() -> "MarkdownIt":
 
 
 def _converted(text: str, inline: bool) -> str:
+    # An underscore may be emphasis, and the pattern's \w would let it through.
     if "_" not in text and (plain := _PLAIN.fullmatch(text)):
         words = f"<strong>{plain[1]}</strong>{plain[2]}" if plain[1] else text
         return words if inline else f"<p>{words}</p>\n"
@@ -115,7 +118,7 @@ def with_formulas(text: str) -> Markup:
 @cache
 def _cell_writer(maths: Maths) -> Callable[[str], str]:
     """Return a function that writes a table's cell. It has its own cache, so that cells do not crowd out paragraphs."""
-    return lru_cache(1 << 13)(lambda cell: prose.__wrapped__(cell, maths, True))
+    return lru_cache(1 << 13)(lambda cell: prose.__wrapped__(cell, maths, inline=True))  # `prose` without its cache
 
 
 @lru_cache(1 << 10)

@@ -16,6 +16,7 @@ from templates.media.mathml import mathml
 _RAISED = dict(zip("0123456789−+⊤T∗′", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺ᵀᵀ*′"))
 _LOWERED = dict(zip("0123456789ijkn=+−", "₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₙ₌₊₋"))
 _ACCENTS = {"ˆ": "\u0302", "^": "\u0302", "¯": "\u0304", "―": "\u0304", "˜": "\u0303", "~": "\u0303", "→": "\u20d7"}
+# The signs that get a space on each side.
 _SPACED = {*symbols.RELATIONS.values(), *symbols.PRODUCTS.values(), *symbols.SIGNS.values(), "·"}
 # A number, or one letter with its scripts and accents, perhaps under a root: 2.5, x1, x² or √n. A null character stands
 # for a whole bracket (see `_collapsed`).
@@ -56,7 +57,7 @@ def _row(children: list[Element]) -> str:
         # Beside a factor or after a function, a bare 1/2 would take the wrong thing under its line.
         # The patterns are the start of a factor and the end of one.
         touches = re.match(r"[\w(\[√‖/∑]", following) or re.search(r"[\w)/] ?$", written)
-        if child.tag == "mfrac" and touches and not child.get("linethickness"):
+        if child.tag == "mfrac" and touches and not child.get("linethickness"):  # only a binomial states one
             text = f"({text})"
         elif (child.tag == "msqrt" and following[:1].isalnum()) or (child.tag == "msup" and "^" in text):
             if following[:1].isalnum():  # or it would seem to be under the root, or in the power

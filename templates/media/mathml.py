@@ -187,7 +187,7 @@ def _in_pieces(row: list[str]) -> str:
     for index, item in enumerate(row):
         if item in _BREAKS:
             row[index] += "" if depth > 0 else "</mrow><mrow>"
-        elif "stretchy" in item:
+        elif "stretchy" in item:  # it has a bracket. Plain round ones are <mo stretchy="false">(</mo> and its pair
             depth += item.count('"false">(') - item.count('"false">)')
     return f"<mrow>{''.join(row)}</mrow>"
 
@@ -226,7 +226,7 @@ def by_library(tex: str) -> str | None:
     except Exception:  # latex2mathml has no common error class, and an instructor's TeX may be anything
         return None
     for element in root.iter():
-        element.attrib.pop("href", None)
+        element.attrib.pop("href", None)  # no formula may carry a link
         element.text = element.text and unescape(element.text)
         for before, sign in pairwise(element):
             # latex2mathml spaces every minus as a subtraction.

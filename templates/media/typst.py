@@ -48,6 +48,7 @@ def text(words: str) -> str:
 
 
 def _tex(tex: str) -> str:
+    """Return a formula as an element of our own, which carries it through the HTML to `_markup`."""
     return f"<tex>{escape(tex)}</tex>"
 
 
@@ -78,6 +79,7 @@ def _markup(element: Element) -> str:
     tag = element.tag
     if tag == "tex":
         return in_line(element.text or "")
+    # A paragraph that is nothing but one formula is displayed on a line of its own.
     if tag == "p" and [child.tag for child in element] == ["tex"] and not (element.text or element[0].tail):
         return f"#displayed($ {unbroken(element[0].text or '')} $)"
     if tag in ("code", "pre"):
@@ -135,6 +137,7 @@ def figure(scene: Scene, scale: float = 0.65) -> tuple[str, float, float]:
 def _entry(cell: str) -> str | None:
     """Return a cell as Typst maths if it has only formulas and short labels, or else None."""
     pieces = cell.split("$")  # labels and formulas, by turns
+    # An even count means an unpaired dollar sign, and an empty formula means a displayed one, between $$.
     if len(pieces) % 2 == 0 or not all(map(_LABEL.fullmatch, pieces[::2])) or not all(pieces[1::2]):
         return None
     written = [unbroken(piece) if index % 2 else string(piece) for index, piece in enumerate(pieces) if piece]
@@ -159,7 +162,7 @@ def _table(table: Table, room: float) -> str:
     if 1 < len(rows) <= 20 and all(row and all(row) for row in entries):
         matrix = ";".join(",".join(filter(None, row)) for row in entries)
         return f"#numbers({width_of(table) / room:.2f},$display(mat({matrix}))$)"
-    return _grid([[_prose(cell, True) for cell in row] for row in rows])
+    return _grid([[_prose(cell, inline=True) for cell in row] for row in rows])
 
 
 def _block(block: Block, room: float) -> str:

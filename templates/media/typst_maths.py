@@ -49,12 +49,13 @@ def _token(element: Element) -> str:
         )
     if text == "&":  # of an aligned environment
         return "&"
-    if len(text) > 1 and text.strip("′"):
+    if len(text) > 1 and text.strip("′"):  # a name such as ln, and not a run of primes
         return f"op({string(text)})"
     return style.format(_escapes(text)) if text else ""
 
 
 def _table(table: Element) -> str:
+    # The first column tells TeX's environments apart: `aligned` sets it to the right, and `cases` to the left.
     is_aligned, is_cases = (table.find(f"*/*[1][@columnalign='{side}']") is not None for side in ("right", "left"))
     between = "&" if is_aligned else ","
     rows = ";".join(between.join(_row(list(cell)) for cell in row) or _NOTHING for row in table) or _NOTHING
@@ -66,6 +67,7 @@ def _is_delimiter(element: Element, among: str) -> bool:
 
 
 def _is_tall(element: Element) -> bool:
+    """Return whether the element is a matrix or a binomial, which MathML holds as a fraction with no line."""
     return element.tag == "mtable" or element.get("linethickness") == "0"
 
 
